@@ -1,0 +1,19 @@
+//! `regress` tells a person, a CI job or a coding agent whether a change broke anything.
+//!
+//! `docs/architecture.md` shows how the modules fit together.
+
+mod cli;
+mod discover;
+mod error;
+mod exec;
+mod files;
+mod plan;
+mod runner;
+mod shell;
+mod strategy;
+mod text;
+mod workspace;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

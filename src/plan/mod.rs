@@ -1,0 +1,146 @@
+//! Request + project = what will run, what will not, and why. `--dry-run` prints this value.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::discover::PassedOver;
+use crate::strategy::{Prerequisites, Restriction};
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub shape: Shape,
+    /// In the order of the report.
+    pub entries: Vec<Entry>,
+    pub unmapped: Vec<Unmapped>,
+    pub notes: Vec<Note>,
+}
+
+/// Which of the report's three layouts answers the request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Single,
+    Workspace { members: usize },
+    Tokens { full_requested: bool },
+}
+
+#[derive(Debug, Clone)]
+pub enum Entry {
+    Run(Box<Run>),
+    NotRun(NotRun),
+    /// A workspace member with no command; its block is a FAIL.
+    Undiscoverable {
+        repo: String,
+        root: PathBuf,
+    },
+}
+
+/// One command to execute.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub repo: String,
+    /// The root of the repo that it runs in.
+    pub root: PathBuf,
+    pub mode: Mode,
+    /// For `/bin/sh -c`.
+    pub command: String,
+    pub cwd: PathBuf,
+    /// Variables from `regress.toml`. They may be secret, so no report shows them.
+    pub env: BTreeMap<String, String>,
+    pub timeout: Option<Duration>,
+    pub source: Source,
+    /// The strategy rows that the run serves. If there are any, one must meet its prerequisites.
+    pub locations: Vec<Location>,
+    pub passed_over: Vec<PassedOver>,
+    /// The piece of shell that would keep a failing test from failing the command.
+    pub hidden_status: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Full,
+    Scoped,
+}
+
+/// Where a command came from.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    CommandOption,
+    Prompt,
+    Strategy,
+    Config,
+    /// Discovery, from this file of the repo.
+    Discovered(PathBuf),
+}
+
+#[derive(Debug, Clone)]
+pub struct Location {
+    pub subject: Subject,
+    pub prerequisites: Prerequisites,
+}
+
+/// What a `Not run:` entry is about: a repo, or one location of its strategy.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Subject {
+    pub repo: String,
+    pub location: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct NotRun {
+    pub subject: Subject,
+    pub reason: NotRunReason,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum NotRunReason {
+    NoTests,
+    Restricted(Restriction),
+    EnvVarUnset(String),
+    ServiceUnavailable(String),
+    RunDirectoryUnavailable,
+    NoCommand,
+    RepoNotFound,
+    Interrupted,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Unmapped {
+    pub token: String,
+    pub reason: UnmappedReason,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UnmappedReason {
+    RepoNotFound,
+    MappingUnresolved,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Note {
+    pub level: Level,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    /// Hidden by `-q`.
+    Note,
+    Warning,
+}
+
+impl Note {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            level: Level::Note,
+            text: text.into(),
+        }
+    }
+
+    pub fn warning(text: impl Into<String>) -> Self {
+        Self {
+            level: Level::Warning,
+            text: text.into(),
+        }
+    }
+}

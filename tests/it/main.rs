@@ -1,0 +1,5 @@
+//! Tests that drive the real binary, in real git repos.
+//!
+//! Tests that need a real runner are `#[ignore]`d; `.ci/test` installs the runners and includes them.
+
+mod support;
