@@ -8,6 +8,7 @@ mod error;
 mod exec;
 mod files;
 mod plan;
+mod render;
 mod runner;
 mod shell;
 mod strategy;

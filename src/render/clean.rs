@@ -1,0 +1,80 @@
+//! Makes foreign text (output, file names, table cells) safe to show.
+
+/// Markers that GitHub Actions, Azure Pipelines and TeamCity obey anywhere in a line, after `##`.
+const INLINE_COMMANDS: [&str; 3] = ["[", "vso[", "teamcity["];
+
+/// `bytes` as one line: no escapes, no control characters, and nothing that a CI system would obey.
+pub fn line(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    let mut plain = String::with_capacity(text.len());
+    for character in anstream::adapter::strip_str(&text).flat_map(str::chars) {
+        match character {
+            '\t' => plain.push_str("    "),
+            '\n' | '\r' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => plain.push(' '),
+            // These reorder the text around them, or hide at the start of it.
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => {}
+            _ if character.is_control() => {}
+            _ => plain.push(character),
+        }
+    }
+    plain.truncate(plain.trim_end().len());
+    without_commands(plain)
+}
+
+/// [`line`] for text.
+pub fn text(text: &str) -> String {
+    line(text.as_bytes())
+}
+
+fn without_commands(mut line: String) -> String {
+    let body = line.trim_start_matches(|c: char| c.is_whitespace() || c == '|');
+    if body.starts_with("::") {
+        line.insert(line.len() - body.len() + 1, ' ');
+    }
+    if !line.contains("##") {
+        return line;
+    }
+    INLINE_COMMANDS.iter().fold(line, |line, marker| {
+        line.replace(&format!("##{marker}"), &format!("## {marker}"))
+    })
+}
+
+/// Keeps a search for the gate's label from finding it in text that is no verdict.
+pub fn without_gate_label(line: &str) -> String {
+    line.replace("Gate result:", "Gate result :")
+        .replace("gate result:", "gate result :")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn ordinary_text_is_kept() {
+        for kept in ["  at std::error::Error — é 日本", "## Heading", "a[0]::b"] {
+            assert_eq!(text(kept), kept);
+        }
+    }
+
+    #[test]
+    fn escapes_go_and_commands_are_broken_up() {
+        assert_eq!(line(b"\x1b[31mred\x1b[0m\x1b]0;title\x07\xff\r"), "red\u{fffd}");
+        assert_eq!(text("  :\x1b[m:error::x"), "  : :error::x");
+        assert_eq!(text("a #\0#[error] ##vso[x]"), "a ## [error] ## vso[x]");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn nothing_harmful_is_left(input in "[:#\\[ |m\x1b\r\n\t\0\u{9b}\u{2028}]{0,16}") {
+            let line = text(&input);
+            prop_assert!(!line.contains(|c: char| c.is_control() || c == '\u{2028}'), "control");
+            prop_assert!(!line.contains("##["));
+            prop_assert!(!line.trim_start_matches([' ', '|']).starts_with("::"));
+        }
+    }
+}
