@@ -91,8 +91,8 @@ fn is_absent(error: &io::Error) -> bool {
 pub fn decode(bytes: Vec<u8>) -> String {
     let by_bom = encoding_rs::Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
     let encoding = by_bom.or(match bytes[..] {
-        [1.., 0, _, 0, ..] => Some(encoding_rs::UTF_16LE),
-        [0, 1.., 0, _, ..] => Some(encoding_rs::UTF_16BE),
+        [1..=255, 0, _, 0, ..] => Some(encoding_rs::UTF_16LE),
+        [0, 1..=255, 0, _, ..] => Some(encoding_rs::UTF_16BE),
         _ => None,
     });
     let text = match encoding {
