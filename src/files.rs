@@ -129,11 +129,14 @@ pub fn parse_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Inp
 
 /// Parses `text`, the content of `path`, as TOML.
 pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, InputError> {
-    toml::from_str(text).map_err(|error| {
-        let cause = format!("invalid TOML: {}", error.message().trim());
-        InputError::new(path, cause, "Correct the file and try again.")
-            .at_line(line_of(text, error.span().map_or(0, |span| span.start)))
-    })
+    toml::from_str(text).map_err(|error| toml_error(path, text, &error))
+}
+
+/// Places a TOML syntax error in `text`, the content of `path`.
+pub fn toml_error(path: &Path, text: &str, error: &toml::de::Error) -> InputError {
+    let cause = format!("invalid TOML: {}", error.message().trim());
+    InputError::new(path, cause, "Correct the file and try again.")
+        .at_line(line_of(text, error.span().map_or(0, |span| span.start)))
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.
@@ -161,6 +164,11 @@ pub fn normalize(path: &Path) -> PathBuf {
         return PathBuf::from(".");
     }
     parts.iter().collect()
+}
+
+/// A path from a file that may have been written on Windows, normalized.
+pub fn typed_path(text: &str) -> PathBuf {
+    normalize(Path::new(&text.replace('\\', "/")))
 }
 
 /// The way from the folder `from` to `path`. Both are absolute and normalized.

@@ -17,6 +17,12 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, candidate)| candidate)
 }
 
+/// Whether `short` is `word` with letters left out, as `cmd` is `command`.
+pub fn abbreviates(short: &str, word: &str) -> bool {
+    let mut letters = word.chars();
+    short.len() > 1 && short.chars().all(|kept| letters.any(|c| c == kept))
+}
+
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

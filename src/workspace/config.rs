@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use super::setting::{Key, Setting};
 use crate::error::InputError;
+use crate::files;
 
 pub const FILE_NAME: &str = "regress.toml";
 
@@ -13,20 +16,127 @@ pub struct Config {
     /// Relative to the file.
     pub dir: Option<PathBuf>,
     /// Zero means no limit.
-    pub timeout: Option<std::time::Duration>,
+    pub timeout: Option<Duration>,
     pub env: BTreeMap<String, String>,
-    /// The members of `[workspace]`, relative to the file.
+    /// The members of `[workspace]`, relative to the file. Empty where the table has no `repos`.
     pub workspace_repos: Option<Vec<PathBuf>>,
 }
 
+const KEYS: &[Key<Config>] = &[
+    ("command", |config, setting| {
+        config.command = Some(setting.text(r#""npm test""#)?);
+        Ok(())
+    }),
+    ("dir", |config, setting| {
+        config.dir = Some(setting.path(r#""backend""#)?);
+        Ok(())
+    }),
+    ("timeout", |config, setting| {
+        config.timeout = Some(duration(setting)?);
+        Ok(())
+    }),
+    ("env", |config, setting| {
+        config.env = variables(setting)?;
+        Ok(())
+    }),
+    ("workspace", |config, setting| {
+        config.workspace_repos = Some(setting.read(WORKSPACE_KEYS)?);
+        Ok(())
+    }),
+];
+
+const WORKSPACE_KEYS: &[Key<Vec<PathBuf>>] = &[("repos", |repos, setting| {
+    const EXAMPLE: &str = r#"["shop", "billing"]"#;
+    for entry in setting.list(EXAMPLE)? {
+        let path = entry.path(EXAMPLE)?;
+        if path.is_absolute() {
+            let cause = format!("`{}` is not a relative path", path.display());
+            return Err(entry.error(cause, "Give the way from this file to the repo."));
+        }
+        repos.push(path);
+    }
+    Ok(())
+})];
+
 impl Config {
     /// Reads the file in `root`; the defaults if there is none.
-    pub fn load(_root: &Path) -> Result<Self, InputError> {
-        Ok(Self::default())
+    pub fn load(root: &Path) -> Result<Self, InputError> {
+        let file = root.join(FILE_NAME);
+        match files::read_text(&file)? {
+            Some(text) => Setting::read_file(&file, &text, KEYS),
+            None => Ok(Self::default()),
+        }
     }
 }
 
+fn duration(setting: &Setting) -> Result<Duration, InputError> {
+    parse_duration(&setting.scalar(r#""10m""#)?).map_err(|cause| {
+        let cause = format!("`{}`: {cause}", setting.key());
+        setting.error(cause, "Correct the value.")
+    })
+}
+
+fn variables(table: &Setting) -> Result<BTreeMap<String, String>, InputError> {
+    let mut variables = BTreeMap::new();
+    for setting in table.entries()? {
+        let name = setting.key();
+        if name.is_empty() || name.contains(['=', '\0']) {
+            let cause = format!("{name:?} is not a variable name");
+            return Err(setting.error(cause, r#"Write each as `NAME = "value"`."#));
+        }
+        // TOML puts every key after `[env]` into it, so the suite would quietly lose this setting.
+        if KEYS.iter().any(|(key, _)| *key == name) {
+            return Err(setting.error(
+                format!("`{name}` stands below `[env]`, which makes it a variable"),
+                "Move the line above `[env]`.",
+            ));
+        }
+        variables.insert(name.to_owned(), setting.scalar(r#""value""#)?);
+    }
+    Ok(variables)
+}
+
 /// Reads a time limit as `--timeout` and `timeout` take it: `90s`, `1h 30m`, a number of seconds, or `0`.
-pub fn parse_duration(text: &str) -> Result<std::time::Duration, String> {
-    humantime::parse_duration(text).map_err(|error| error.to_string())
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    // Far enough away to mean "never", near enough to add to a clock.
+    const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
+    // In lower case, because humantime would take `10M` for ten months.
+    let mut spelled = text
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .to_lowercase();
+    if spelled.chars().all(|c| c.is_ascii_digit() || c == '.') {
+        spelled.push('s');
+    }
+    humantime::parse_duration(&spelled)
+        .map(|duration| duration.min(LONGEST))
+        .map_err(|_| format!("`{text}` is not a duration such as 90s, 10m, 1h30m, or 0 for none"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_are_read_as_people_write_them() {
+        for (text, milliseconds) in [
+            ("0", 0),
+            ("90", 90_000),
+            ("0.5", 500),
+            ("250ms", 250),
+            (" 90 S ", 90_000),
+            ("10M", 600_000),
+            ("1.5m", 90_000),
+            ("2\u{a0}minutes", 120_000),
+            ("1h 30m", 5_400_000),
+            ("1h30m", 5_400_000),
+        ] {
+            let expected = Duration::from_millis(milliseconds);
+            assert_eq!(parse_duration(text), Ok(expected), "{text}");
+        }
+        for text in ["", "soon", "-5", "-5s", "1h 30", "1,5m", "1:30", "inf"] {
+            assert!(parse_duration(text).is_err(), "{text}");
+        }
+    }
 }

@@ -1,6 +1,7 @@
 //! Where am I? The project root, the members of a workspace, and the repo that a prefix names.
 
 pub mod config;
+mod setting;
 
 use std::path::{Path, PathBuf};
 
