@@ -1,9 +1,18 @@
 //! The only code that starts a project's commands.
 
+mod capture;
+mod entry;
+mod environment;
+mod log;
+mod prerequisites;
+mod process;
+mod schedule;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::plan::{NotRun, Note, Plan, Run};
+use crate::platform::Interrupts;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -15,11 +24,29 @@ pub struct Options {
     pub log_dir: Option<PathBuf>,
 }
 
+impl Options {
+    /// Whether it is too late to start anything.
+    fn must_stop(&self) -> bool {
+        Interrupts::signal().is_some() || self.within_deadline(None) == Some(Duration::ZERO)
+    }
+
+    /// `limit`, or the time until the deadline if that is shorter.
+    fn within_deadline(&self, limit: Option<Duration>) -> Option<Duration> {
+        let left =
+            (self.deadline).map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        limit.into_iter().chain(left).min()
+    }
+}
+
 /// Hears what happens, from any thread, while it happens.
 pub trait Observer: Sync {
     fn started(&self, entry: usize, run: &Run);
-    /// Output as it arrives, in chunks of any size.
+    /// Output as it arrives, in chunks of any size. It must not block: the same thread keeps the run's time.
     fn output(&self, entry: usize, run: &Run, bytes: &[u8]);
+    /// While true, suites are made to wait with their output. Their time runs on.
+    fn is_congested(&self) -> bool {
+        false
+    }
     /// The run's command has ended; runs end in any order.
     fn ended(&self, entry: usize, run: &Run, execution: &Execution);
     /// Called once for every entry of the plan, in the plan's order.
@@ -69,10 +96,20 @@ pub enum End {
     Interrupted,
 }
 
-pub fn execute(_plan: &Plan, _options: &Options, _observer: &dyn Observer) -> Outcome {
+/// Runs `plan`. Once a signal has interrupted the process, later calls start nothing either.
+pub fn execute(plan: &Plan, options: &Options, observer: &dyn Observer) -> Outcome {
+    // Before any thread starts or anything is announced. If it fails, each run fails to start and says why.
+    let _ = Interrupts::catch();
+    let executor = entry::Executor::new(options, observer);
+    let entries = schedule::run(
+        &plan.entries,
+        options.jobs,
+        |index, entry| executor.perform(index, entry),
+        |index, outcome| observer.settled(index, outcome),
+    );
     Outcome {
-        entries: Vec::new(),
-        signal: None,
-        log_failed: false,
+        entries,
+        signal: Interrupts::signal(),
+        log_failed: executor.log_failed(),
     }
 }

@@ -1,0 +1,149 @@
+//! One entry of the plan, from its prerequisites to its outcome.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::capture::Capture;
+use super::log::Log;
+use super::process::{self, Finished, Sink};
+use super::{End, EntryOutcome, Execution, Observer, Options, environment, prerequisites};
+use crate::plan::{Entry, NotRun, NotRunReason, Note, Run};
+
+const MOST_NAMES: usize = 5;
+
+pub struct Executor<'a> {
+    options: &'a Options,
+    observer: &'a dyn Observer,
+    began: Instant,
+    log_failed: AtomicBool,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(options: &'a Options, observer: &'a dyn Observer) -> Self {
+        Self {
+            options,
+            observer,
+            began: Instant::now(),
+            log_failed: AtomicBool::new(false),
+        }
+    }
+
+    pub fn log_failed(&self) -> bool {
+        self.log_failed.load(Ordering::Relaxed)
+    }
+
+    pub fn perform(&self, index: usize, entry: &Entry) -> EntryOutcome {
+        let mut outcome = EntryOutcome::default();
+        match entry {
+            Entry::Run(run) => self.attempt(index, run, &mut outcome),
+            Entry::NotRun(not_run) => outcome.not_run.push(not_run.clone()),
+            Entry::Undiscoverable { .. } => {}
+        }
+        outcome
+    }
+
+    fn attempt(&self, index: usize, run: &Run, outcome: &mut EntryOutcome) {
+        let served = prerequisites::check(run, self.options, outcome);
+        if !served.is_empty() && !self.options.must_stop() {
+            outcome.execution = Some(self.start(index, run, &mut outcome.notes));
+        }
+        if (outcome.execution.as_ref()).is_none_or(|execution| execution.end == End::Interrupted) {
+            outcome
+                .not_run
+                .extend(served.into_iter().map(|subject| NotRun {
+                    subject,
+                    reason: NotRunReason::Interrupted,
+                }));
+        }
+        // Checks and the run fail at different times, but the list keeps the order of the rows.
+        outcome.not_run.sort_by_key(|not_run| {
+            (run.locations.iter()).position(|location| location.subject == not_run.subject)
+        });
+    }
+
+    fn start(&self, index: usize, run: &Run, notes: &mut Vec<Note>) -> Execution {
+        let mut capture = Capture::for_lines(self.options.tail_lines);
+        let mut listeners = Listeners {
+            observer: self.observer,
+            index,
+            run,
+            log: (self.options.log_dir.as_ref()).map(|dir| Log::create(dir, index, &run.repo)),
+        };
+        self.observer.started(index, run);
+        let started_after = self.began.elapsed();
+        let finished = process::run(
+            environment::shell(&run.command, &run.cwd, run),
+            self.options.within_deadline(run.timeout),
+            &mut capture,
+            &mut listeners,
+        );
+        notes.extend(process_notes(&run.repo, &finished));
+        if let Some(log) = &listeners.log {
+            notes.extend(self.log_note(&run.repo, log, &finished.end));
+        }
+        let (output, truncated) = capture.finish();
+        let execution = Execution {
+            end: finished.end,
+            started_after,
+            duration: finished.duration,
+            output,
+            truncated,
+        };
+        self.observer.ended(index, run, &execution);
+        execution
+    }
+
+    fn log_note(&self, repo: &str, log: &Log, end: &End) -> Option<Note> {
+        let path = log.path.display();
+        if let Some(error) = log.error() {
+            self.log_failed.store(true, Ordering::Relaxed);
+            return Some(Note::warning(format!(
+                "{path}: cannot be written: {error}. Give --log-dir a folder that can be."
+            )));
+        }
+        (*end != End::Exited(0))
+            .then(|| Note::new(format!("{repo}: the whole output is in {path}")))
+    }
+}
+
+fn process_notes(repo: &str, finished: &Finished) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if !finished.leftovers.is_empty() {
+        let names: BTreeSet<_> = finished.leftovers.iter().map(String::as_str).collect();
+        let mut shown: Vec<_> = names.iter().copied().take(MOST_NAMES).collect();
+        shown.extend((names.len() > MOST_NAMES).then_some("..."));
+        let count = finished.leftovers.len();
+        notes.push(Note::new(format!(
+            "{repo}: ended {count} {} that the suite left running ({})",
+            if count == 1 { "process" } else { "processes" },
+            shown.join(", ")
+        )));
+    }
+    if finished.survivors {
+        notes.push(Note::warning(format!(
+            "{repo}: a process of the suite could not be killed and may still be running"
+        )));
+    }
+    notes
+}
+
+struct Listeners<'a> {
+    observer: &'a dyn Observer,
+    index: usize,
+    run: &'a Run,
+    log: Option<Log>,
+}
+
+impl Sink for Listeners<'_> {
+    fn write(&mut self, bytes: &[u8]) {
+        if let Some(log) = &mut self.log {
+            log.write(bytes);
+        }
+        self.observer.output(self.index, self.run, bytes);
+    }
+
+    fn is_congested(&self) -> bool {
+        self.observer.is_congested()
+    }
+}

@@ -1,0 +1,98 @@
+//! The shell and the variables that a project's command starts with.
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+use crate::git;
+use crate::plan::Run;
+
+/// The roots of the repos whose suites enclose this process, one to a line.
+pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
+
+/// `script` as a command in `dir`, with the variables of `run`.
+pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.arg("-c").arg(script).current_dir(dir);
+    for name in git::LOCAL_VARIABLES {
+        command.env_remove(name);
+    }
+    // With it, `node --test` takes itself for part of another test run, runs nothing and exits 0.
+    command.env_remove("NODE_TEST_CONTEXT");
+    for name in ["MAKEFLAGS", "GNUMAKEFLAGS", "MFLAGS"] {
+        if let Some(flags) = env::var_os(name) {
+            command.env(name, without_no_op_flags(&flags.to_string_lossy()));
+        }
+    }
+    // With no terminal to ask on, npx would install a missing package and run it.
+    let is_yes = |name: &str| name.eq_ignore_ascii_case("npm_config_yes");
+    if !env::vars_os().any(|(name, _)| name.to_str().is_some_and(is_yes))
+        && !run.env.keys().any(|name| is_yes(name))
+    {
+        command.env("npm_config_yes", "false");
+    }
+    let mut roots = env::var_os(RUNNING_IN).unwrap_or_default();
+    if !roots.is_empty() {
+        roots.push("\n");
+    }
+    roots.push(&run.root);
+    command.envs(&run.env).env(RUNNING_IN, roots);
+    command
+}
+
+/// Make's `flags` without those that keep it from running recipes or from failing with them.
+fn without_no_op_flags(flags: &str) -> String {
+    const LONG: [&str; 6] = [
+        "--dry-run",
+        "--ignore-errors",
+        "--just-print",
+        "--question",
+        "--recon",
+        "--touch",
+    ];
+    const TAKE_A_VALUE: [char; 9] = ['C', 'E', 'f', 'I', 'j', 'l', 'o', 'O', 'W'];
+
+    let (options, variables) = flags.split_at(flags.find(" -- ").unwrap_or(flags.len()));
+    let mut kept = Vec::new();
+    for (position, word) in options.trim_start().split(' ').enumerate() {
+        if word.starts_with("--") {
+            // Make accepts any unambiguous start of a long option.
+            if word == "--" || !LONG.iter().any(|long| long.starts_with(word)) {
+                kept.push(word.to_owned());
+            }
+        } else if word.starts_with('-') || (position == 0 && !word.contains('=')) {
+            let (letters, value) = word.split_at(word.find(TAKE_A_VALUE).unwrap_or(word.len()));
+            let word = letters.replace(['n', 'i', 'q', 't'], "") + value;
+            if word != "-" {
+                kept.push(word);
+            }
+        } else {
+            kept.push(word.to_owned());
+        }
+    }
+    kept.join(" ") + variables
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_flags_that_hide_a_failure_are_dropped() {
+        for (flags, expected) in [
+            ("", ""),
+            ("n", ""),
+            ("iknqst", "ks"),
+            ("-n -j4 -ki", "-j4 -k"),
+            (
+                "--dry-run --ignore --no-print-directory",
+                "--no-print-directory",
+            ),
+            ("n -Iinit -Otarget -I tint", " -Iinit -Otarget -I tint"),
+            ("t -- UNIT=it\\ -n", " -- UNIT=it\\ -n"),
+            ("unit=int", "unit=int"),
+        ] {
+            assert_eq!(without_no_op_flags(flags), expected, "{flags}");
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The prerequisites that can only be known just before a run: its services and its folder.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::capture::Capture;
+use super::process::{self, Discard};
+use super::{End, EntryOutcome, Options, environment};
+use crate::plan::{NotRun, NotRunReason, Note, Run, Subject};
+use crate::strategy::Prerequisites;
+
+const CHECK_LIMIT: Duration = Duration::from_secs(10);
+
+/// What `run` can serve now. The rest goes to `outcome` as not run.
+pub fn check(run: &Run, options: &Options, outcome: &mut EntryOutcome) -> Vec<Subject> {
+    let none = Prerequisites::default();
+    let mut wanted: Vec<_> = (run.locations.iter())
+        .map(|location| (location.subject.clone(), &location.prerequisites))
+        .collect();
+    if wanted.is_empty() {
+        let whole_repo = Subject {
+            repo: run.repo.clone(),
+            location: None,
+        };
+        wanted.push((whole_repo, &none));
+    }
+    let mut checker = Checker {
+        run,
+        options,
+        answers: BTreeMap::new(),
+        notes: &mut outcome.notes,
+    };
+    let mut met = Vec::new();
+    for (subject, prerequisites) in wanted {
+        match checker.obstacle(prerequisites) {
+            Some(reason) => outcome.not_run.push(NotRun { subject, reason }),
+            None => met.push(subject),
+        }
+    }
+    met
+}
+
+struct Checker<'a> {
+    run: &'a Run,
+    options: &'a Options,
+    /// By check command, which the locations of one run often share.
+    answers: BTreeMap<String, End>,
+    notes: &'a mut Vec<Note>,
+}
+
+impl Checker<'_> {
+    fn obstacle(&mut self, prerequisites: &Prerequisites) -> Option<NotRunReason> {
+        if self.options.must_stop() {
+            return Some(NotRunReason::Interrupted);
+        }
+        for service in &prerequisites.services {
+            let Some(check) = &service.check else {
+                continue;
+            };
+            let failure = match self.ask(check) {
+                End::Exited(0) => continue,
+                End::Exited(code) => format!("exited with {code}"),
+                End::Signalled(signal) => format!("died of signal {signal}"),
+                End::FailedToStart(error) => format!("could not start: {error}"),
+                End::TimedOut(CHECK_LIMIT) => format!("took over {} s", CHECK_LIMIT.as_secs()),
+                End::TimedOut(_) | End::Interrupted => return Some(NotRunReason::Interrupted),
+            };
+            let advice = (prerequisites.how_to_start.as_ref())
+                .map_or(String::new(), |how| format!(" How to start: {how}"));
+            let note = Note::warning(format!(
+                "{}: {} is unavailable: `{check}` {failure}.{advice}",
+                self.run.repo, service.name
+            ));
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+            return Some(NotRunReason::ServiceUnavailable(service.name.clone()));
+        }
+        (!self.run.cwd.is_dir()).then_some(NotRunReason::RunDirectoryUnavailable)
+    }
+
+    fn ask(&mut self, check: &str) -> End {
+        let Self { run, options, .. } = *self;
+        let answer = self.answers.entry(check.to_owned()).or_insert_with(|| {
+            if options.must_stop() {
+                return End::Interrupted;
+            }
+            let dir = if run.cwd.is_dir() {
+                &run.cwd
+            } else {
+                &run.root
+            };
+            let command = environment::shell(check, dir, run);
+            let limit = options.within_deadline(Some(CHECK_LIMIT));
+            process::run(command, limit, &mut Capture::for_lines(0), &mut Discard).end
+        });
+        answer.clone()
+    }
+}

@@ -1,0 +1,221 @@
+//! One command from its start until its last process is gone.
+
+use std::io::{self, PipeReader};
+use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use super::End;
+use super::capture::Capture;
+use crate::platform::{Event, Interrupts, Tree, wait_readable};
+
+/// The time between TERM and KILL.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// How soon to ask a congested sink again.
+const CONGESTION_PAUSE: Duration = Duration::from_millis(2);
+
+/// More than a pipe holds. A process that could not be ended might write for ever.
+const MOST_LEFT_IN_PIPE: usize = 2 << 20;
+
+/// Where output goes as it arrives.
+pub trait Sink {
+    fn write(&mut self, _bytes: &[u8]) {}
+
+    fn is_congested(&self) -> bool {
+        false
+    }
+}
+
+/// For a command of which only the end matters.
+pub struct Discard;
+
+impl Sink for Discard {}
+
+pub struct Finished {
+    pub end: End,
+    pub duration: Duration,
+    /// The names of the processes that the command left running, and that were then ended.
+    pub leftovers: Vec<String>,
+    /// Whether a process outlived KILL.
+    pub survivors: bool,
+}
+
+/// Runs `command` for at most `limit`, and leaves none of its processes behind.
+pub fn run(
+    command: Command,
+    limit: Option<Duration>,
+    capture: &mut Capture,
+    sink: &mut dyn Sink,
+) -> Finished {
+    let started = Instant::now();
+    let watch = Interrupts::catch().and_then(|interrupts| {
+        let (tree, pipe) = Tree::spawn(command)?;
+        Ok(Watch {
+            tree,
+            output: Output {
+                pipe: Some(pipe),
+                capture,
+                sink,
+            },
+            interrupts,
+            started,
+            limit,
+            phase: Phase::Running,
+            ended: None,
+            leftovers: Vec::new(),
+        })
+    });
+    match watch {
+        Ok(watch) => watch.until_gone(),
+        Err(error) => Finished {
+            end: End::FailedToStart(error.to_string()),
+            duration: started.elapsed(),
+            leftovers: Vec::new(),
+            survivors: false,
+        },
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Running,
+    Terminating { kill_at: Instant },
+    Killing,
+}
+
+struct Watch<'a> {
+    tree: Tree,
+    output: Output<'a>,
+    interrupts: &'a Interrupts,
+    started: Instant,
+    limit: Option<Duration>,
+    phase: Phase,
+    /// The first cause wins, so a suite that answers TERM with exit 0 has still timed out.
+    ended: Option<(End, Duration)>,
+    leftovers: Vec<String>,
+}
+
+impl Watch<'_> {
+    fn until_gone(mut self) -> Finished {
+        let mut signals = 0;
+        let survivors = loop {
+            // Processes that are being ended must be free to say their last words.
+            let held = self.phase == Phase::Running && self.output.sink.is_congested();
+            let pause = held.then(|| Instant::now() + CONGESTION_PAUSE);
+            let pipe = self.output.pipe.as_ref().filter(|_| !held);
+            let [has_output, has_event, _] = wait_readable(
+                [
+                    pipe.map(AsFd::as_fd),
+                    Some(self.tree.events()),
+                    self.interrupts.bell(signals),
+                ],
+                pause.into_iter().chain(self.due()).min(),
+            );
+            if has_output {
+                self.output.read();
+            }
+            if has_event {
+                match self.tree.next_event() {
+                    Event::Exited { status, leftovers } => self.on_exit(status, leftovers),
+                    Event::Gone { survivors } => break survivors,
+                }
+            }
+            signals = self.interrupts.count();
+            self.escalate(signals);
+        };
+        self.output.drain();
+        // No status came, so the supervisor was killed, and the command after it.
+        let killed = (End::Signalled(libc::SIGKILL), self.started.elapsed());
+        let (end, duration) = self.ended.unwrap_or(killed);
+        Finished {
+            end,
+            duration,
+            leftovers: self.leftovers,
+            survivors,
+        }
+    }
+
+    /// When the present phase runs out.
+    fn due(&self) -> Option<Instant> {
+        match self.phase {
+            Phase::Running => self.started.checked_add(self.limit?),
+            Phase::Terminating { kill_at } => Some(kill_at),
+            Phase::Killing => None,
+        }
+    }
+
+    fn on_exit(&mut self, status: ExitStatus, has_leftovers: bool) {
+        if self.phase == Phase::Running {
+            self.end(match status.code() {
+                Some(code) => End::Exited(code),
+                None => End::Signalled(status.signal().unwrap_or_default()),
+            });
+            if has_leftovers {
+                self.leftovers = self.tree.terminate();
+            }
+        }
+    }
+
+    fn escalate(&mut self, signals: usize) {
+        let is_due = self.due().is_some_and(|due| due <= Instant::now());
+        if self.phase == Phase::Running && (signals > 0 || is_due) {
+            self.end(match self.limit {
+                Some(limit) if signals == 0 => End::TimedOut(limit),
+                _ => End::Interrupted,
+            });
+            self.tree.terminate();
+        } else if is_due {
+            self.kill();
+        }
+        if signals > 1 && self.phase != Phase::Killing {
+            self.kill();
+        }
+    }
+
+    fn end(&mut self, end: End) {
+        self.ended = Some((end, self.started.elapsed()));
+        self.phase = Phase::Terminating {
+            kill_at: Instant::now() + GRACE,
+        };
+    }
+
+    fn kill(&mut self) {
+        self.tree.kill();
+        self.phase = Phase::Killing;
+    }
+}
+
+struct Output<'a> {
+    /// `None` once it has closed.
+    pipe: Option<PipeReader>,
+    capture: &'a mut Capture,
+    sink: &'a mut dyn Sink,
+}
+
+impl Output<'_> {
+    /// Passes on one chunk, and returns its length.
+    fn read(&mut self) -> usize {
+        match self.pipe.as_ref().map(|pipe| self.capture.read_from(pipe)) {
+            Some(Ok(bytes @ [_, ..])) => {
+                self.sink.write(bytes);
+                return bytes.len();
+            }
+            Some(Err(error)) if error.kind() == io::ErrorKind::Interrupted => {}
+            _ => self.pipe = None,
+        }
+        0
+    }
+
+    /// Takes what is in the pipe now. A process outside the tree may hold it open, so its end is not awaited.
+    fn drain(&mut self) {
+        let mut taken = 0;
+        while taken < MOST_LEFT_IN_PIPE
+            && let Some(pipe) = &self.pipe
+            && wait_readable([Some(pipe.as_fd())], Some(Instant::now())) == [true]
+        {
+            taken += self.read();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Processes and signals on Linux and macOS: the only module with `unsafe` or code for one system.
+
+#![allow(unsafe_code)]
+
+mod interrupts;
+mod supervisor;
+mod tree;
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod os;
+
+use std::os::fd::BorrowedFd;
+use std::time::Instant;
+
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+pub use interrupts::Interrupts;
+pub use tree::{Event, Tree};
+
+/// A live process, as the system lists it.
+struct Process<'a> {
+    id: libc::pid_t,
+    parent: libc::pid_t,
+    session: libc::pid_t,
+    name: &'a [u8],
+}
+
+/// Sleeps until one of `sources` can be read, or until `until`, and says which can. It may wake early.
+pub fn wait_readable<const N: usize>(
+    sources: [Option<BorrowedFd>; N],
+    until: Option<Instant>,
+) -> [bool; N] {
+    let timeout = until.map_or(PollTimeout::NONE, |until| {
+        let left = until.saturating_duration_since(Instant::now());
+        PollTimeout::try_from(left.as_micros().div_ceil(1000)).unwrap_or(PollTimeout::MAX)
+    });
+    let mut polled: Vec<_> = sources
+        .iter()
+        .flatten()
+        .map(|&source| PollFd::new(source, PollFlags::POLLIN))
+        .collect();
+    if poll(&mut polled, timeout).is_err() {
+        return [false; N];
+    }
+    let mut ready = polled.iter().map(|source| source.any().unwrap_or(true));
+    sources.map(|source| source.is_some() && ready.next() == Some(true))
+}

@@ -1,0 +1,148 @@
+//! A command and every process that descends from it.
+
+use std::collections::BTreeSet;
+use std::io::{self, PipeReader, Read};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::unistd::{Pid, getpgid};
+
+use super::{os, supervisor};
+
+/// The processes of one command. Dropping it kills them.
+pub struct Tree {
+    supervisor: Child,
+    line: UnixStream,
+    /// The command's process group.
+    group: Pid,
+    exited: bool,
+}
+
+pub enum Event {
+    /// The command itself has ended.
+    Exited { status: ExitStatus, leftovers: bool },
+    /// The last event. `survivors` are processes that could not be killed.
+    Gone { survivors: bool },
+}
+
+impl Tree {
+    /// Starts `command` with no stdin and no terminal. The pipe carries its stdout and stderr, in order.
+    pub fn spawn(mut command: Command) -> io::Result<(Self, PipeReader)> {
+        let (output, writer) = io::pipe()?;
+        os::widen_pipe(output.as_fd());
+        let (mut line, far_end) = UnixStream::pair()?;
+        command
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer);
+        // SAFETY: `split` is made to run between fork and exec.
+        unsafe { command.pre_exec(move || supervisor::split(far_end.as_raw_fd())) };
+        let supervisor = command.spawn()?;
+        // It holds the far ends of the pipe and the line, which would never close.
+        drop(command);
+        let tree = Self {
+            supervisor,
+            group: Pid::from_raw(receive(&mut line)?),
+            line,
+            exited: false,
+        };
+        Ok((tree, output))
+    }
+
+    /// Readable when [`Tree::next_event`] has something to say.
+    pub fn events(&self) -> BorrowedFd<'_> {
+        self.line.as_fd()
+    }
+
+    pub fn next_event(&mut self) -> Event {
+        if let (Ok(status), Ok(leftovers)) = (receive(&mut self.line), receive(&mut self.line)) {
+            self.exited = true;
+            return Event::Exited {
+                status: ExitStatus::from_raw(status),
+                leftovers: leftovers != 0,
+            };
+        }
+        let code = self.supervisor.wait().ok().and_then(|status| status.code());
+        if code.is_none() {
+            // Someone killed the supervisor, so its work is left to us.
+            self.signal(&[Signal::SIGKILL]);
+        }
+        Event::Gone {
+            survivors: code == Some(supervisor::SURVIVORS),
+        }
+    }
+
+    /// Asks every process to end, and returns their names.
+    pub fn terminate(&self) -> Vec<String> {
+        // A stopped process acts on TERM only once it is continued.
+        self.signal(&[Signal::SIGTERM, Signal::SIGCONT])
+    }
+
+    /// Kills every process; [`Event::Gone`] follows.
+    pub fn kill(&self) {
+        let _ = self.line.shutdown(Shutdown::Write);
+        let _ = kill(self.root(), Signal::SIGCONT);
+        if !os::ADOPTS_ORPHANS {
+            self.signal(&[Signal::SIGKILL]);
+        }
+    }
+
+    fn root(&self) -> Pid {
+        Pid::from_raw(self.supervisor.id().cast_signed())
+    }
+
+    /// Signals whole groups, which a process cannot slip out of by forking. No group reaches
+    /// beyond its session, and each of these sessions began inside the tree.
+    fn signal(&self, signals: &[Signal]) -> Vec<String> {
+        let members = self.members();
+        let mut done = BTreeSet::from([self.root()]);
+        let groups = members.iter().filter_map(|(id, _)| getpgid(Some(*id)).ok());
+        // Once the command is gone, its number may be another's.
+        let own = (!self.exited).then_some(self.group);
+        for group in own.into_iter().chain(groups) {
+            if done.insert(group) {
+                for &signal in signals {
+                    let _ = killpg(group, signal);
+                }
+            }
+        }
+        members.into_iter().map(|(_, name)| name).collect()
+    }
+
+    fn members(&self) -> Vec<(Pid, String)> {
+        let root = self.root().as_raw();
+        let mut others = Vec::new();
+        os::for_each_process(|process| {
+            if process.id != root {
+                let name = String::from_utf8_lossy(process.name).into_owned();
+                others.push((process.id, process.parent, process.session, name));
+            }
+        });
+        let mut ids = BTreeSet::from([root]);
+        let mut members = Vec::new();
+        loop {
+            let known = members.len();
+            others.retain_mut(|(id, parent, session, name)| {
+                let belongs = ids.contains(parent) || ids.contains(session);
+                if belongs {
+                    ids.insert(*id);
+                    members.push((Pid::from_raw(*id), std::mem::take(name)));
+                }
+                !belongs
+            });
+            if members.len() == known {
+                return members;
+            }
+        }
+    }
+}
+
+fn receive(line: &mut UnixStream) -> io::Result<i32> {
+    let mut bytes = [0; 4];
+    line.read_exact(&mut bytes)?;
+    Ok(i32::from_ne_bytes(bytes))
+}
