@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` shows how the modules fit together.
 
+mod analyze;
 mod cli;
 mod discover;
 mod error;

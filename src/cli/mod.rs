@@ -1,5 +1,56 @@
 //! The command line.
 
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+mod args;
+mod autopilot;
+mod call;
+mod live;
+mod prompt;
+mod questions;
+mod words;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::analyze::{Body, CallResult, Stop, StopKind};
+use crate::render::console::{ColorChoice, Console};
+use crate::render::json;
+use args::{Args, Format};
+use call::Call;
+
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    match Args::try_parse_from(&arguments) {
+        Ok(args) => Call::new(&args).run(),
+        Err(error) if error.use_stderr() => usage_error(&error, Format::asked_by(&arguments)),
+        Err(help) => {
+            // A reader such as `head` may leave early.
+            let _ = help.print();
+            ExitCode::SUCCESS
+        }
+    }
+}
+
+fn usage_error(error: &clap::Error, format: Format) -> ExitCode {
+    let console = Console::new(ColorChoice::Never, false);
+    let message = error.to_string().trim_end().to_owned();
+    message.lines().for_each(|line| console.say(line));
+    let kind = StopKind::Usage;
+    let result = CallResult {
+        body: Body::Stopped(Stop { kind, message }),
+        notes: Vec::new(),
+        rejected_arguments: Vec::new(),
+        signal: None,
+        file_failed: false,
+    };
+    if format == Format::Json {
+        console.out(&json::render(&result, None));
+    }
+    exit_code(&result)
+}
+
+fn exit_code(result: &CallResult) -> ExitCode {
+    let (_, code) = result.verdict();
+    ExitCode::from(code)
 }

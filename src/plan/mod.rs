@@ -1,11 +1,20 @@
 //! Request + project = what will run, what will not, and why. `--dry-run` prints this value.
 
+mod build;
+mod full;
+mod prerequisites;
+mod request;
+mod wording;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::discover::PassedOver;
 use crate::strategy::{Prerequisites, Restriction};
+
+pub use build::{PlanError, build};
+pub use request::{GivenCommand, Request, Selection, Settings, Token};
 
 #[derive(Debug, Clone)]
 pub struct Plan {
@@ -14,6 +23,22 @@ pub struct Plan {
     pub entries: Vec<Entry>,
     pub unmapped: Vec<Unmapped>,
     pub notes: Vec<Note>,
+}
+
+impl Plan {
+    pub fn runs(&self) -> impl Iterator<Item = &Run> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Run(run) => Some(&**run),
+            Entry::NotRun(_) | Entry::Undiscoverable { .. } => None,
+        })
+    }
+
+    pub fn not_run(&self) -> impl Iterator<Item = &NotRun> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::NotRun(not_run) => Some(not_run),
+            Entry::Run(_) | Entry::Undiscoverable { .. } => None,
+        })
+    }
 }
 
 /// Which of the report's three layouts answers the request.
@@ -56,7 +81,9 @@ pub struct Run {
     pub hidden_status: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
 pub enum Mode {
     Full,
     Scoped,
@@ -84,6 +111,15 @@ pub struct Location {
 pub struct Subject {
     pub repo: String,
     pub location: Option<PathBuf>,
+}
+
+impl Subject {
+    pub fn whole(repo: &str) -> Self {
+        Self {
+            repo: repo.to_owned(),
+            location: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

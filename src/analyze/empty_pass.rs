@@ -1,0 +1,25 @@
+//! A PASS that may prove nothing gets a warning. The gate stays the exit status.
+
+use super::{Block, Gate};
+use crate::plan::Note;
+use crate::runner;
+
+pub fn empty_pass_warning(block: &Block) -> Option<Note> {
+    let (Block::Ran { run, execution }, Gate::Pass) = (block, block.gate()) else {
+        return None;
+    };
+    // Output that was dropped may have held the summary of another runner, which did run tests.
+    let no_test_ran = !execution.truncated && {
+        let output = String::from_utf8_lossy(&execution.output);
+        runner::says_no_test_ran(&anstream::adapter::strip_str(&output).to_string())
+    };
+    let doubts = [
+        no_test_ran.then(|| "the runner says that no test ran".to_owned()),
+        run.hidden_status.as_ref().map(|piece| {
+            format!("`{piece}` hides the exit status, so a failing test would not fail the command")
+        }),
+    ];
+    let doubts: Vec<_> = doubts.into_iter().flatten().collect();
+    (!doubts.is_empty())
+        .then(|| Note::warning(format!("{} passed, but {}.", run.repo, doubts.join(", and "))))
+}

@@ -1,0 +1,94 @@
+//! Why a command ended, where its own output does not say, and what to try.
+
+use std::path::Path;
+use std::time::Duration;
+use std::{env, fs};
+
+use nix::sys::signal::Signal;
+
+use crate::exec::{End, Execution};
+use crate::plan::Run;
+use crate::text;
+
+/// The statuses that a shell reserves for a program that it could not start.
+const NOT_EXECUTABLE: i32 = 126;
+const NOT_FOUND: i32 = 127;
+
+/// One sentence, or `None` for an ordinary exit.
+pub fn explain_ending(run: &Run, execution: &Execution) -> Option<String> {
+    Some(match &execution.end {
+        End::TimedOut(limit) => format!("timed out after {}", rounded(*limit)),
+        End::Signalled(signal) => format!("killed by {}", signal_name(*signal)),
+        End::FailedToStart(cause) => format!("failed to start: {cause}"),
+        End::Interrupted => "interrupted".to_owned(),
+        End::Exited(NOT_EXECUTABLE) => "failed to start: a program is not executable \
+            (exit status 126). Check its permissions and its `#!` line."
+            .to_owned(),
+        End::Exited(NOT_FOUND) => missing_program(&execution.output, &run.cwd),
+        End::Exited(status @ 129..=143) => format!(
+            "exit status {status}, which a shell gives for a command killed by {}",
+            signal_name(status - 128)
+        ),
+        End::Exited(_) => return None,
+    })
+}
+
+fn rounded(duration: Duration) -> humantime::FormattedDuration {
+    humantime::format_duration(match duration.as_secs() {
+        0..10 => Duration::from_millis((duration.as_secs_f64() * 100.0).round() as u64 * 10),
+        _ => Duration::from_secs(duration.as_secs_f64().round() as u64),
+    })
+}
+
+fn signal_name(number: i32) -> String {
+    match Signal::try_from(number) {
+        Ok(signal) => format!("signal {number} ({signal})"),
+        Err(_) => format!("signal {number}"),
+    }
+}
+
+fn missing_program(output: &[u8], cwd: &Path) -> String {
+    let output = String::from_utf8_lossy(output);
+    match output.lines().rev().find_map(program_not_found) {
+        Some(program) => format!(
+            "failed to start: `{program}` was not found (exit status 127). {}",
+            remedy(program, cwd)
+        ),
+        None => "a program was not found (exit status 127). Install it, or add it to PATH.".to_owned(),
+    }
+}
+
+/// The program in a complaint of dash, bash or env.
+fn program_not_found(line: &str) -> Option<&str> {
+    let (before, complaint) = line.trim_end().rsplit_once(": ")?;
+    let (_, program) = before.rsplit_once(": ")?;
+    let known = ["not found", "command not found", "No such file or directory"];
+    (known.contains(&complaint) && program.len() <= 255).then(|| program.trim_matches(['\'', '‘', '’']))
+}
+
+fn remedy(program: &str, cwd: &Path) -> String {
+    let manifest = crate::files::read_text(&cwd.join("package.json")).ok().flatten();
+    let is_package_manager = ["node", "npm", "npx", "pnpm", "yarn", "bun"].contains(&program);
+    if manifest.is_some_and(|manifest| manifest.contains(program))
+        && !is_package_manager
+        && !cwd.join("node_modules").exists()
+    {
+        return "There is no node_modules folder: install the project's dependencies first.".to_owned();
+    }
+    if program.contains('/') {
+        return "Check the path, and the `#!` line if it is a script.".to_owned();
+    }
+    let installed: Vec<String> = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .flat_map(fs::read_dir)
+        .flatten()
+        .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+        .filter(|name| name != program)
+        .collect();
+    match text::closest(program, installed.iter().map(String::as_str)) {
+        // One package manager is no misspelling of another.
+        Some(similar) if !is_package_manager => {
+            format!("Install it, or add it to PATH. Did you mean `{similar}`?")
+        }
+        _ => "Install it, or add it to PATH.".to_owned(),
+    }
+}

@@ -1,0 +1,81 @@
+//! The only place that decides a gate result, an outcome or an exit code.
+
+use serde::Serialize;
+
+use super::{Block, Body, CallResult, Report};
+use crate::exec::End;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Gate {
+    Pass,
+    Fail,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Outcome {
+    Passed,
+    GateFailed,
+    GateNoResult,
+    Planned,
+    Stopped,
+    Interrupted,
+}
+
+const SUCCESS: u8 = 0;
+const FAILED: u8 = 1;
+const TROUBLE: u8 = 2;
+const NOTHING_RUN: u8 = 3;
+const SIGNAL_BASE: u8 = 128;
+
+impl Block {
+    pub fn gate(&self) -> Gate {
+        match self {
+            Self::Ran { execution, .. } if execution.end == End::Exited(0) => Gate::Pass,
+            Self::Ran { .. } | Self::Undiscoverable { .. } => Gate::Fail,
+        }
+    }
+}
+
+impl Report {
+    /// `None` when there is no block.
+    fn gate(&self) -> Option<Gate> {
+        if self.blocks.iter().any(|block| block.gate() == Gate::Fail) {
+            Some(Gate::Fail)
+        } else {
+            (!self.blocks.is_empty()).then_some(Gate::Pass)
+        }
+    }
+}
+
+impl CallResult {
+    /// The overall gate result. A call that was cut short can fail, but cannot pass.
+    pub fn overall(&self) -> Option<Gate> {
+        let Body::Ran(report) = &self.body else {
+            return None;
+        };
+        report.gate().filter(|&gate| gate == Gate::Fail || self.signal.is_none())
+    }
+
+    /// The outcome and its exit code.
+    pub fn verdict(&self) -> (Outcome, u8) {
+        if let Some(signal) = self.signal {
+            let signal = u8::try_from(signal).unwrap_or(u8::MAX);
+            return (Outcome::Interrupted, SIGNAL_BASE.saturating_add(signal));
+        }
+        match &self.body {
+            Body::Stopped(_) => (Outcome::Stopped, TROUBLE),
+            Body::Planned(plan) if plan.runs().next().is_none() => (Outcome::Planned, NOTHING_RUN),
+            Body::Planned(_) => (Outcome::Planned, SUCCESS),
+            Body::Ran(report) => match report.gate() {
+                None => (Outcome::GateNoResult, NOTHING_RUN),
+                Some(Gate::Fail) => (Outcome::GateFailed, FAILED),
+                Some(Gate::Pass) if self.file_failed => (Outcome::Passed, TROUBLE),
+                Some(Gate::Pass) => (Outcome::Passed, SUCCESS),
+            },
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The options, as typed.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Parser, ValueEnum};
+
+use crate::render::console::ColorChoice;
+use crate::strategy::Restriction;
+use crate::workspace::config::parse_duration;
+
+const AFTER_HELP: &str = "\
+Examples:
+  regress full                  Run the whole suite of this repo or workspace
+  regress full --dry-run        Show what would run, and why
+  regress full:shop full:site   Run the suites of two repos
+
+Exit codes:
+  0 passed, 1 failed, 2 stopped, 3 nothing ran, 128+N interrupted by signal N";
+
+/// Finds a project's real test command, runs it, and says whether a change broke anything.
+#[derive(Debug, Parser)]
+#[command(name = "regress", version, args_override_self = true, after_help = AFTER_HELP)]
+pub struct Args {
+    /// `full`, or any mix of `full:<repo>`, `<repo>:UC-<id>` and `<repo>:domain-<name>`
+    #[arg(value_name = "SCOPE")]
+    pub words: Vec<OsString>,
+
+    /// Never ask: take the recommended choice or stop, and log each decision
+    #[arg(long)]
+    pub autopilot: bool,
+
+    /// Print the plan and run nothing
+    #[arg(long)]
+    pub dry_run: bool,
+
+    /// The full-suite command, run in the repo's root
+    #[arg(long, value_name = "CMD", value_parser = parse_command, help_heading = "Running")]
+    pub command: Option<String>,
+
+    /// Time limit for each run; 0 for none [default: 60m]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Running")]
+    pub timeout: Option<Duration>,
+
+    /// Time limit for the whole call, which still prints its report
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Running")]
+    pub deadline: Option<Duration>,
+
+    /// How many suites run at once
+    #[arg(short, long, value_name = "N", default_value = "1", value_parser = parse_jobs, help_heading = "Running")]
+    pub jobs: NonZeroUsize,
+
+    /// Also run the locations with this `Local run` value
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Running")]
+    pub include: Vec<Restriction>,
+
+    /// Act as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", value_parser = clap::value_parser!(OsString))]
+    pub directories: Vec<OsString>,
+
+    /// What goes to stdout
+    #[arg(long, default_value = "text", help_heading = "Output")]
+    pub format: Format,
+
+    /// Lines of output to show after a failure [default: 80, within 16 KiB]
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    pub tail: Option<usize>,
+
+    /// Show the suites' output on stderr while they run
+    #[arg(long, help_heading = "Output")]
+    pub stream: bool,
+
+    /// Keep each run's whole output in a file in DIR
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    pub log_dir: Option<PathBuf>,
+
+    /// How to show progress on stderr
+    #[arg(long, value_name = "STYLE", default_value = "auto", help_heading = "Output")]
+    pub progress: ProgressChoice,
+
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    pub color: ColorChoice,
+
+    /// Hide notes and progress
+    #[arg(short, long, help_heading = "Output")]
+    pub quiet: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ProgressChoice {
+    Auto,
+    Plain,
+    Json,
+    None,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Format {
+    /// The format that a command line asks for, even if the rest of it cannot be parsed.
+    pub fn asked_by(arguments: &[OsString]) -> Self {
+        let mut format = Self::Text;
+        let mut options = arguments.iter().filter_map(|word| word.to_str()).take_while(|&word| word != "--");
+        while let Some(option) = options.next() {
+            let value = match option {
+                "--format" => options.next(),
+                _ => option.strip_prefix("--format="),
+            };
+            format = value.and_then(|value| Self::from_str(value, false).ok()).unwrap_or(format);
+        }
+        format
+    }
+}
+
+/// An unset variable in `--command "$TESTS"` must not become a suite that passes.
+fn parse_command(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("the command is empty"),
+        _ => Ok(text.to_owned()),
+    }
+}
+
+fn parse_jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().or(Err("expected a whole number, 1 or more"))
+}

@@ -1,0 +1,202 @@
+//! One call, from its arguments to its result: find the project, plan, run, print.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use super::args::{Args, Format};
+use super::autopilot::Autopilot;
+use super::live::Live;
+use super::words::{self, Words};
+use crate::analyze::{Body, CallResult, Report, Stop, StopKind};
+use crate::exec;
+use crate::plan::{self, GivenCommand, Note, Plan, PlanError, Request, Settings, Source};
+use crate::render::console::Console;
+use crate::render::report::TextReport;
+use crate::render::tail::Tails;
+use crate::render::{dry_run, json, notes};
+use crate::workspace::{Project, Scope};
+
+const NO_PROJECT: &str = "Could not identify the project root. \
+    Please launch from the repo root, a service subdirectory, or the workspace root.";
+
+pub struct Call<'a> {
+    pub(super) args: &'a Args,
+    pub(super) console: Console,
+    pub(super) autopilot: Option<Autopilot>,
+    pub(super) signal: Option<i32>,
+    started: Instant,
+    notes: Vec<Note>,
+    rejected_arguments: Vec<String>,
+    file_failed: bool,
+    /// The text report, once its first part is printed.
+    text: Option<TextReport>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(args: &'a Args) -> Self {
+        Self {
+            args,
+            console: Console::new(args.color, args.quiet),
+            autopilot: None,
+            signal: None,
+            started: Instant::now(),
+            notes: Vec::new(),
+            rejected_arguments: Vec::new(),
+            file_failed: false,
+            text: None,
+        }
+    }
+
+    pub fn run(mut self) -> ExitCode {
+        let body = match self.plan() {
+            Err(stop) => Body::Stopped(stop),
+            Ok(plan) if self.args.dry_run => Body::Planned(plan),
+            Ok(plan) => Body::Ran(self.execute(&plan)),
+        };
+        self.finish(body)
+    }
+
+    pub(super) fn note(&mut self, note: Note) {
+        self.console.note(&note);
+        self.notes.push(note);
+    }
+
+    fn plan(&mut self) -> Result<Plan, Stop> {
+        let cwd = enter(self.args)?;
+        self.autopilot = self.args.autopilot.then(|| Autopilot::start(&cwd));
+        let words = words::parse(&self.args.words);
+        let project = self.find_project(&cwd, &words)?;
+        let request = match (&words, &project.scope) {
+            (Words::Tokens(tokens), _) => Request::Tokens(tokens),
+            (_, Scope::Single(repo)) => Request::Repo(repo),
+            (_, Scope::Workspace { members, .. }) => Request::Workspace(members),
+            (_, Scope::Clones(repos)) => Request::Repo(self.choose_repo(repos)?),
+        };
+        if matches!(words, Words::Undecided { .. }) {
+            self.choose_mode(&project)?;
+        }
+        let given = self.args.command.clone().map(|text| GivenCommand {
+            text,
+            source: Source::CommandOption,
+        });
+        self.build(&project, request, given)
+    }
+
+    fn find_project(&mut self, cwd: &Path, words: &Words) -> Result<Project, Stop> {
+        let project = Project::find(cwd, self.args.command.is_some());
+        if let Words::Undecided { rejected } = words {
+            let known = project.as_ref().ok().and_then(Option::as_ref);
+            for word in rejected {
+                self.note(Note::warning(words::rejection(word, known)));
+            }
+            self.rejected_arguments.clone_from(rejected);
+        }
+        project
+            .map_err(|error| Stop::new(StopKind::InvalidInput, &error.to_string()))?
+            .ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))
+    }
+
+    fn build(&mut self, project: &Project, request: Request, command: Option<GivenCommand>) -> Result<Plan, Stop> {
+        let settings = Settings {
+            command,
+            timeout: self.args.timeout,
+            include: self.args.include.clone(),
+            dry_run: self.args.dry_run,
+        };
+        let error = match plan::build(project, request, &settings) {
+            Ok(plan) => {
+                self.show_plan_notes(&plan.notes);
+                return Ok(plan);
+            }
+            Err(error) => error,
+        };
+        let message = error.to_string();
+        let kind = match error {
+            PlanError::Input(_) => StopKind::InvalidInput,
+            PlanError::CommandNeedsOneRepo(_) => StopKind::Usage,
+            PlanError::Nested(_) => StopKind::NestedCall,
+            PlanError::NoCommand { notes, suggestions, .. } => {
+                self.show_plan_notes(&notes);
+                let text = self.ask_for_command(&message, &suggestions)?;
+                let source = Source::Prompt;
+                return self.build(project, request, Some(GivenCommand { text, source }));
+            }
+        };
+        Err(Stop::new(kind, &message))
+    }
+
+    fn show_plan_notes(&mut self, planned: &[Note]) {
+        if self.args.dry_run {
+            planned.iter().for_each(|note| self.console.note(note));
+        } else {
+            notes::summarise(self.console, planned);
+        }
+        self.notes.extend_from_slice(planned);
+    }
+
+    fn execute(&mut self, plan: &Plan) -> Report {
+        let tails = Tails::new(self.args.tail, plan.entries.len());
+        let deadline = self.args.deadline.filter(|limit| !limit.is_zero());
+        let options = exec::Options {
+            jobs: self.args.jobs,
+            deadline: deadline.and_then(|limit| self.started.checked_add(limit)),
+            tail_lines: tails.lines(),
+            log_dir: self.args.log_dir.clone(),
+        };
+        let text = (self.args.format == Format::Text)
+            .then(|| TextReport::new(plan.shape, self.console.stdout, tails));
+        let live = Live::start(plan, self.args, self.console, text);
+        let outcome = exec::execute(plan, &options, &live);
+        let (text, notes) = live.finish();
+        self.text = text;
+        self.notes.extend(notes);
+        self.signal = outcome.signal;
+        self.file_failed = outcome.log_failed;
+        Report::new(plan, &outcome.entries)
+    }
+
+    fn finish(mut self, body: Body) -> ExitCode {
+        if let Some(warning) = self.autopilot.as_ref().and_then(Autopilot::warning) {
+            self.note(warning);
+        }
+        let console = self.console;
+        let result = CallResult {
+            body,
+            notes: self.notes,
+            rejected_arguments: self.rejected_arguments,
+            signal: self.signal,
+            file_failed: self.file_failed,
+        };
+        if let Body::Stopped(stop) = &result.body {
+            stop.message.lines().for_each(|line| console.say(line));
+        }
+        match (self.args.format, &result.body, &mut self.text) {
+            (Format::Json, ..) => console.out(&json::render(&result, self.args.tail)),
+            (Format::Text, Body::Planned(plan), _) => console.out(&dry_run::render(plan)),
+            (Format::Text, Body::Ran(report), Some(text)) => {
+                console.out(&text.closing(report, result.overall()));
+            }
+            (Format::Text, ..) => {}
+        }
+        for line in self.autopilot.iter().flat_map(Autopilot::summary) {
+            console.say(&line);
+        }
+        super::exit_code(&result)
+    }
+}
+
+/// Follows each `-C` in turn, and returns the folder that they lead to.
+fn enter(args: &Args) -> Result<PathBuf, Stop> {
+    for dir in args.directories.iter().filter(|dir| !dir.is_empty()) {
+        env::set_current_dir(dir).map_err(|error| {
+            let message = format!("Cannot change to `{}`: {error}. Check the `-C` option.", dir.display());
+            Stop::new(StopKind::Usage, &message)
+        })?;
+    }
+    env::current_dir().map_err(|error| {
+        let message = format!("Cannot use the current folder: {error}. Change to another one.");
+        Stop::new(StopKind::InvalidInput, &message)
+    })
+}

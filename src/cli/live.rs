@@ -1,0 +1,79 @@
+//! Everything that is printed while suites run.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::args::Args;
+use crate::analyze::{Block, empty_pass_warning};
+use crate::exec::{End, EntryOutcome, Execution, Observer};
+use crate::plan::{Entry, Note, Plan, Run};
+use crate::render::clean;
+use crate::render::console::Console;
+use crate::render::report::TextReport;
+use crate::render::tail::{self, Tails};
+
+pub struct Live<'a> {
+    plan: &'a Plan,
+    args: &'a Args,
+    console: Console,
+    printed: Mutex<Printed>,
+}
+
+struct Printed {
+    /// `None` when stdout carries another format.
+    text: Option<TextReport>,
+    notes: Vec<Note>,
+}
+
+impl<'a> Live<'a> {
+    pub fn start(plan: &'a Plan, args: &'a Args, console: Console, text: Option<TextReport>) -> Self {
+        if let Some(text) = &text {
+            console.out(&text.opening());
+        }
+        Self {
+            plan,
+            args,
+            console,
+            printed: Mutex::new(Printed { text, notes: Vec::new() }),
+        }
+    }
+
+    /// The report, to be closed, and the notes that came up.
+    pub fn finish(self) -> (Option<TextReport>, Vec<Note>) {
+        let printed = self.printed.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (printed.text, printed.notes)
+    }
+
+    fn print(&self, entry: &Entry, outcome: &EntryOutcome) {
+        let mut printed = self.printed.lock().unwrap_or_else(PoisonError::into_inner);
+        let block = Block::new(entry, outcome);
+        let warning = block.as_ref().and_then(empty_pass_warning);
+        for note in outcome.notes.iter().cloned().chain(warning) {
+            self.console.note(&note);
+            printed.notes.push(note);
+        }
+        if let (Some(block), Some(text)) = (&block, &mut printed.text) {
+            self.console.out(&text.next(block));
+        }
+        if let (Entry::Run(run), Some(execution)) = (entry, &outcome.execution)
+            && execution.end == End::Interrupted
+        {
+            let tail = tail::indented(&Tails::new(self.args.tail, 1).of(run, execution));
+            self.console.say(&format!("The last output of {}:", run.repo));
+            self.console.err(&clean::without_gate_label(&tail));
+        }
+    }
+}
+
+impl Observer for Live<'_> {
+    fn started(&self, _entry: usize, _run: &Run) {}
+
+    fn output(&self, _entry: usize, _run: &Run, _bytes: &[u8]) {}
+
+    fn ended(&self, _entry: usize, _run: &Run, _execution: &Execution) {}
+
+    fn settled(&self, entry: usize, outcome: &EntryOutcome) {
+        if let Some(entry) = self.plan.entries.get(entry) {
+            self.print(entry, outcome);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The three open points of a call: autopilot settles one, a person answers it, or the call stops.
+
+use super::autopilot::Decision;
+use super::call::Call;
+use super::prompt::{self, FULL_SUITE, MODE_QUESTION, NoAnswer, SCOPED};
+use crate::analyze::{Stop, StopKind};
+use crate::plan::Note;
+use crate::shell;
+use crate::workspace::{Project, Repo, config};
+
+const REPO_QUESTION: &str = "Several unrelated repos are here. Which repo do you mean?";
+
+impl Call<'_> {
+    pub fn choose_repo<'r>(&mut self, repos: &'r [Repo]) -> Result<&'r Repo, Stop> {
+        if self.can_ask() {
+            let names: Vec<_> = repos.iter().map(|repo| &repo.name).collect();
+            let chosen = prompt::select(REPO_QUESTION, &names)
+                .and_then(|index| repos.get(index).ok_or_else(NoAnswer::default));
+            return chosen.map_err(|why| self.cancelled(&why));
+        }
+        self.record(Decision::RepoAmbiguity);
+        let commands = repos.iter().map(|repo| {
+            format!("  regress {}", shell::quote(&format!("full:{}", repo.name)))
+        });
+        Err(Stop::new(StopKind::RepoAmbiguity, REPO_QUESTION).with(commands))
+    }
+
+    /// Returns if the full suite is chosen.
+    pub fn choose_mode(&mut self, project: &Project) -> Result<(), Stop> {
+        if self.args.autopilot {
+            self.record(Decision::ModeChoice);
+            return Ok(());
+        }
+        let repo = project.current.as_ref().map_or("<repo>", |repo| &repo.name);
+        let scoped = format!("regress {repo}:UC-<id> {repo}:domain-<name>");
+        let stop = |cause| Stop::new(StopKind::ModeChoice, cause);
+        if !self.can_ask() {
+            return Err(stop(MODE_QUESTION).with([
+                format!("  {FULL_SUITE}"),
+                "    regress full".to_owned(),
+                format!("  {SCOPED}"),
+                format!("    {scoped}"),
+            ]));
+        }
+        match prompt::select(MODE_QUESTION, &[FULL_SUITE, SCOPED]) {
+            Ok(0) => Ok(()),
+            Ok(_) => Err(stop("Name the use cases or domains as arguments:").with([format!("  {scoped}")])),
+            Err(why) => Err(self.cancelled(&why)),
+        }
+    }
+
+    /// Asks for the command that could not be found; `problem` says so.
+    pub fn ask_for_command(&mut self, problem: &str, suggestions: &[String]) -> Result<String, Stop> {
+        let hint = format!(
+            "Pass it as `--command CMD`, or keep it as `command = \"CMD\"` in {}.",
+            config::FILE_NAME
+        );
+        if !self.can_ask() {
+            self.record(Decision::NoCommand);
+            return Err(Stop::new(StopKind::NoCommand, problem).with(suggestions).with([hint]));
+        }
+        self.console.say(problem);
+        suggestions.iter().for_each(|line| self.console.say(line));
+        match prompt::input("Test command (empty to stop)") {
+            Ok(command) => {
+                let line = format!("command = {}", serde_json::json!(command));
+                let keep = format!("To keep it, put this line in {}: {line}", config::FILE_NAME);
+                self.note(Note::new(keep));
+                Ok(command)
+            }
+            Err(NoAnswer { signal: None }) => {
+                Err(Stop::new(StopKind::NoCommand, "No command was given.").with([hint]))
+            }
+            Err(why) => Err(self.cancelled(&why)),
+        }
+    }
+
+    fn can_ask(&self) -> bool {
+        !self.args.autopilot && prompt::can_ask()
+    }
+
+    fn record(&mut self, decision: Decision) {
+        if let Some(autopilot) = &mut self.autopilot {
+            autopilot.record(decision);
+        }
+    }
+
+    fn cancelled(&mut self, why: &NoAnswer) -> Stop {
+        self.signal = why.signal;
+        Stop::new(StopKind::Cancelled, "Cancelled; nothing was run.")
+    }
+}

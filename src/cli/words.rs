@@ -1,0 +1,129 @@
+//! The arguments that say what to run, and help with those that are misspelled.
+
+use std::ffi::OsString;
+
+use crate::plan::{Selection, Token};
+use crate::text;
+use crate::workspace::Project;
+
+const FULL: [&str; 2] = ["full", "full-suite"];
+
+#[derive(Debug, PartialEq)]
+pub enum Words {
+    Full,
+    Tokens(Vec<Token>),
+    /// No argument, or at least one that is not understood.
+    Undecided { rejected: Vec<String> },
+}
+
+pub fn parse(arguments: &[OsString]) -> Words {
+    let words: Vec<_> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    if !words.is_empty() && words.iter().all(|word| is_full(word)) {
+        return Words::Full;
+    }
+    let mut tokens = Vec::new();
+    let mut rejected = Vec::new();
+    for word in words {
+        match token(&word) {
+            Some(token) => tokens.push(token),
+            None if rejected.contains(&word) => {}
+            None => rejected.push(word),
+        }
+    }
+    if tokens.is_empty() || !rejected.is_empty() {
+        return Words::Undecided { rejected };
+    }
+    Words::Tokens(tokens)
+}
+
+fn is_full(word: &str) -> bool {
+    FULL.iter().any(|full| word.eq_ignore_ascii_case(full))
+}
+
+fn token(word: &str) -> Option<Token> {
+    let (prefix, selection) = match after(word, "full:") {
+        Some(repo) => (repo, Selection::Full),
+        None => {
+            let (prefix, rest) = word.rsplit_once(':')?;
+            (prefix, selection(rest)?)
+        }
+    };
+    // Two tokens joined by a comma or inside one pair of quotes leave a colon here.
+    (!prefix.is_empty() && !prefix.contains(':')).then(|| Token {
+        prefix: prefix.to_owned(),
+        selection,
+    })
+}
+
+fn selection(word: &str) -> Option<Selection> {
+    let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    if after(word, "UC-").is_some_and(is_name) {
+        Some(Selection::UseCase(word.to_owned()))
+    } else if after(word, "domain-").is_some_and(is_name) {
+        Some(Selection::Domain(word.to_owned()))
+    } else {
+        None
+    }
+}
+
+/// What follows `start`, in any letter case, if anything does.
+fn after<'a>(word: &'a str, start: &str) -> Option<&'a str> {
+    let (head, rest) = word.split_at_checked(start.len())?;
+    (head.eq_ignore_ascii_case(start) && !rest.is_empty()).then_some(rest)
+}
+
+/// What to tell the person who typed `word`.
+pub fn rejection(word: &str, project: Option<&Project>) -> String {
+    let problem = format!(
+        "`{word}` is not recognized: `full` stands alone, and scope tokens need a `<repo>:` prefix."
+    );
+    match likely_spelling(word.trim(), project) {
+        Some(spelling) => format!("{problem} Did you mean `{spelling}`?"),
+        None => format!("{problem} Write `full:<repo>`, `<repo>:UC-<id>` or `<repo>:domain-<name>`."),
+    }
+}
+
+fn likely_spelling(word: &str, project: Option<&Project>) -> Option<String> {
+    let current = project.and_then(|project| project.current.as_ref());
+    let here = current.map_or("<repo>", |repo| &repo.name);
+    let is_repo = |name| project.is_some_and(|project| matches!(project.repo_named(name), Ok(Some(_))));
+    let is_like_full = |word| text::closest(word, FULL).is_some();
+
+    let parts: Vec<_> = word.split([',', ' ']).filter(|part| !part.is_empty()).collect();
+    if !parts.is_empty() && parts.iter().all(|part| token(part).is_some()) {
+        return Some(parts.join(" "));
+    }
+    let (prefix, rest) = word.split_once([':', '/', '=']).unwrap_or(("", word));
+    let repo = if prefix.is_empty() { here } else { prefix };
+    match (prefix, rest) {
+        ("", "") => None,
+        ("", _) if is_full(rest) => Some(format!("full:{here}")),
+        ("", _) if is_repo(rest) => Some(format!("full:{rest}")),
+        ("", _) if is_like_full(rest) || rest == "all" => Some("full".to_owned()),
+        ("", _) => likely_selection(rest).map(|selection| format!("{here}:{selection}")),
+        (_, "") if is_like_full(prefix) => Some(format!("full:{here}")),
+        _ if is_like_full(prefix) => Some(format!("full:{rest}")),
+        _ if rest.is_empty() || is_like_full(rest) => Some(format!("full:{repo}")),
+        _ => {
+            let domain = || selection(&format!("domain-{rest}")).map(|_| format!("domain-{rest}"));
+            let is_bare_label = ["uc-", "domain-"].contains(&&*rest.to_lowercase());
+            let selection = likely_selection(rest).or_else(domain).filter(|_| !is_bare_label)?;
+            Some(format!("{repo}:{selection}"))
+        }
+    }
+}
+
+/// `uc08`, `8` or `domain_billing`, spelled as a token needs it.
+fn likely_selection(word: &str) -> Option<String> {
+    let separators = ['-', '_', ' ', ':'];
+    let id = after(word, "uc").unwrap_or(word).trim_start_matches(separators);
+    let spelled = if selection(word).is_some() {
+        word.to_owned()
+    } else if id.starts_with(|c: char| c.is_ascii_digit()) {
+        format!("UC-{id}")
+    } else {
+        let (label, name) = word.split_once(separators)?;
+        format!("{}-{name}", text::closest(label, ["domain"])?)
+    };
+    selection(&spelled).map(|_| spelled)
+}

@@ -1,0 +1,221 @@
+//! Turns a request into a plan, repo by repo.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::full::{FullSuite, Resolved};
+use super::{
+    Entry, NotRun, NotRunReason, Note, Plan, Request, Selection, Settings, Shape, Subject, Token,
+    Unmapped, UnmappedReason,
+};
+use crate::error::InputError;
+use crate::strategy::Restriction;
+use crate::workspace::{Member, Project, Repo};
+
+/// Why there is no plan.
+#[derive(Debug, thiserror::Error)]
+pub enum PlanError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(
+        "`--command` needs exactly one repo with a full run, but this call has {0}. \
+         Name the repo with `full:<repo>`."
+    )]
+    CommandNeedsOneRepo(usize),
+    #[error("{}", no_command_message(.repo))]
+    NoCommand {
+        repo: String,
+        suggestions: Vec<String>,
+        notes: Vec<Note>,
+    },
+    #[error(
+        "`regress` is already running the tests of {}, and their command calls `regress` again. \
+         Make that command start the test runner itself.",
+        .0.display()
+    )]
+    Nested(PathBuf),
+}
+
+pub fn build(project: &Project, request: Request, settings: &Settings) -> Result<Plan, PlanError> {
+    let shape = match request {
+        Request::Repo(_) => Shape::Single,
+        Request::Workspace(members) => Shape::Workspace {
+            members: members.len(),
+        },
+        Request::Tokens(tokens) => Shape::Tokens {
+            full_requested: tokens.iter().any(|token| token.selection == Selection::Full),
+        },
+    };
+    let mut builder = Builder {
+        project,
+        settings,
+        plan: Plan {
+            shape,
+            entries: Vec::new(),
+            unmapped: Vec::new(),
+            notes: project.notes.iter().map(Note::new).collect(),
+        },
+    };
+    match request {
+        Request::Repo(repo) => builder.add_single(repo)?,
+        Request::Workspace(members) => builder.add_members(members)?,
+        Request::Tokens(tokens) => builder.add_tokens(tokens)?,
+    }
+    builder.finish()
+}
+
+struct Builder<'a> {
+    project: &'a Project,
+    settings: &'a Settings,
+    plan: Plan,
+}
+
+impl Builder<'_> {
+    fn add_single(&mut self, repo: &Repo) -> Result<(), PlanError> {
+        match self.resolve(repo, None)? {
+            Resolved::Entries(entries) => {
+                self.plan.entries = entries;
+                Ok(())
+            }
+            Resolved::NothingFound(suggestions) => Err(PlanError::NoCommand {
+                repo: repo.name.clone(),
+                suggestions,
+                notes: std::mem::take(&mut self.plan.notes),
+            }),
+        }
+    }
+
+    fn add_members(&mut self, members: &[Member]) -> Result<(), PlanError> {
+        let present = members.iter().filter(|member| matches!(member, Member::Present(_)));
+        self.check_command_has_one_repo(present.count())?;
+        for member in members {
+            let repo = match member {
+                Member::Present(repo) => repo,
+                Member::Missing { name } => {
+                    self.add_not_run(name, NotRunReason::RepoNotFound);
+                    continue;
+                }
+            };
+            let problem = match self.add_full(repo, None) {
+                Ok(true) => continue,
+                Ok(false) => no_command_message(&repo.name),
+                Err(error) => error.to_string(),
+            };
+            self.plan.notes.push(Note::warning(problem));
+            self.plan.entries.push(Entry::Undiscoverable {
+                repo: repo.name.clone(),
+                root: repo.root.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    fn add_tokens(&mut self, typed: &[Token]) -> Result<(), PlanError> {
+        let mut full_repos: Vec<Repo> = Vec::new();
+        for token in distinct(typed, self.project.current.as_ref()) {
+            let reason = match (self.project.repo_named(&token.prefix)?, &token.selection) {
+                (None, _) => UnmappedReason::RepoNotFound,
+                (Some(repo), Selection::Full) => {
+                    if !full_repos.iter().any(|known| known.root == repo.root) {
+                        full_repos.push(repo);
+                    }
+                    continue;
+                }
+                (Some(_), Selection::UseCase(_) | Selection::Domain(_)) => {
+                    self.plan.notes.push(Note::new(format!(
+                        "`{token}` is not run: this version cannot select tests by use case or domain."
+                    )));
+                    UnmappedReason::MappingUnresolved
+                }
+            };
+            let token = token.to_string();
+            self.plan.unmapped.push(Unmapped { token, reason });
+        }
+        self.check_command_has_one_repo(full_repos.len())?;
+        for repo in &full_repos {
+            let asking = self.project.current.as_ref();
+            if !self.add_full(repo, asking.filter(|asking| asking.root != repo.root))? {
+                self.add_not_run(&repo.name, NotRunReason::NoCommand);
+            }
+        }
+        Ok(())
+    }
+
+    fn resolve(&mut self, repo: &Repo, asking: Option<&Repo>) -> Result<Resolved, InputError> {
+        FullSuite::new(repo, self.settings, &mut self.plan.notes)?.resolve(asking)
+    }
+
+    /// Adds the full suite of `repo`. False if it has no command.
+    fn add_full(&mut self, repo: &Repo, asking: Option<&Repo>) -> Result<bool, InputError> {
+        match self.resolve(repo, asking)? {
+            Resolved::Entries(entries) => {
+                self.plan.entries.extend(entries);
+                Ok(true)
+            }
+            Resolved::NothingFound(suggestions) => {
+                let note = |text| Note::new(format!("{} has no full-suite command. {text}", repo.name));
+                self.plan.notes.extend(suggestions.iter().map(note));
+                Ok(false)
+            }
+        }
+    }
+
+    fn add_not_run(&mut self, repo: &str, reason: NotRunReason) {
+        let subject = Subject::whole(repo);
+        self.plan.entries.push(Entry::NotRun(NotRun { subject, reason }));
+    }
+
+    fn check_command_has_one_repo(&self, full_repos: usize) -> Result<(), PlanError> {
+        if self.settings.command.is_some() && full_repos != 1 {
+            return Err(PlanError::CommandNeedsOneRepo(full_repos));
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Plan, PlanError> {
+        let mut plan = self.plan;
+        if !self.settings.dry_run
+            && let Some(run) = plan.runs().find(|run| is_being_tested(&run.root))
+        {
+            return Err(PlanError::Nested(run.root.clone()));
+        }
+        let ci_only = NotRunReason::Restricted(Restriction::CiOnly);
+        if plan.not_run().any(|entry| entry.reason == ci_only)
+            && env::var_os("CI").is_some_and(|value| !value.is_empty())
+        {
+            plan.notes.push(Note::new(
+                "`CI` is set, yet a ci-only location is left out. Add `--include ci-only` to run it.",
+            ));
+        }
+        Ok(plan)
+    }
+}
+
+/// `typed` without repeats, and with `.` spelled as the current repo's name.
+fn distinct(typed: &[Token], current: Option<&Repo>) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::new();
+    for mut token in typed.iter().cloned() {
+        if let (".", Some(current)) = (&*token.prefix, current) {
+            token.prefix.clone_from(&current.name);
+        }
+        if !tokens.iter().any(|earlier| earlier.repeats(&token)) {
+            tokens.push(token);
+        }
+    }
+    tokens
+}
+
+/// Whether this call comes from a suite that `regress` is running in `root`.
+fn is_being_tested(root: &Path) -> bool {
+    env::var_os("REGRESS_RUNNING_IN").is_some_and(|roots| {
+        let roots = format!("\n{}\n", roots.to_string_lossy());
+        roots.contains(&format!("\n{}\n", root.display()))
+    })
+}
+
+fn no_command_message(repo: &str) -> String {
+    format!(
+        "Could not find a full-suite test command for `{repo}`. \
+         Specify one directly, or run `/make-it-work:define-test-strategy` first."
+    )
+}

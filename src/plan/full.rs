@@ -1,0 +1,205 @@
+//! One repo's full suite: the first source that has a command, and the notes that go with it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{
+    Entry, Location, Mode, NotRun, NotRunReason, Note, Run, Settings, Source, Subject,
+    prerequisites,
+};
+use crate::discover::{self, Discovery, Found};
+use crate::error::InputError;
+use crate::strategy::{self, LayerStatus, Row, Strategy, StrategyFile};
+use crate::workspace::Repo;
+use crate::workspace::config::Config;
+use crate::{files, runner};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+
+pub enum Resolved {
+    Entries(Vec<Entry>),
+    /// Holds a sentence for each command that a person might want to use.
+    NothingFound(Vec<String>),
+}
+
+pub struct FullSuite<'a> {
+    repo: &'a Repo,
+    config: Config,
+    settings: &'a Settings,
+    notes: &'a mut Vec<Note>,
+}
+
+impl<'a> FullSuite<'a> {
+    pub fn new(
+        repo: &'a Repo,
+        settings: &'a Settings,
+        notes: &'a mut Vec<Note>,
+    ) -> Result<Self, InputError> {
+        Ok(Self {
+            repo,
+            config: Config::load(&repo.root)?,
+            settings,
+            notes,
+        })
+    }
+
+    /// `asking` is the current repo, whose strategy may say how to test this one.
+    pub fn resolve(mut self, asking: Option<&Repo>) -> Result<Resolved, InputError> {
+        if let Some(given) = &self.settings.command {
+            let run = self.run(&given.text, self.repo.root.clone(), given.source.clone());
+            return Ok(only(run));
+        }
+        match strategy::load(&self.repo.root)? {
+            StrategyFile::Current(strategy) => return Ok(self.own_row(&strategy)),
+            StrategyFile::Older => self.note(
+                "its test strategy has no `## Test Map`, so it is an older one and is not used. \
+                 Renew it with `/make-it-work:define-test-strategy` or `regress init`.",
+            ),
+            StrategyFile::Missing => {}
+        }
+        if let Some(asking) = asking
+            && let StrategyFile::Current(strategy) = strategy::load(&asking.root)?
+            && let Some(entries) = self.rows_of_another(asking, &strategy)
+        {
+            return Ok(entries);
+        }
+        let dir = self.config.dir.as_deref().unwrap_or(Path::new("."));
+        let dir = files::normalize(&self.repo.root.join(dir));
+        match self.config.command.clone() {
+            Some(command) => Ok(only(self.run(&command, dir, Source::Config))),
+            None => self.discovered(&dir),
+        }
+    }
+
+    fn own_row(&mut self, strategy: &Strategy) -> Resolved {
+        let Some((own, others)) = strategy.rows.split_first() else {
+            return Resolved::NothingFound(Vec::new());
+        };
+        if !others.is_empty() {
+            let rows = others.iter().map(|row| format!("{} ({})", row.location.display(), row.repo));
+            self.note_list("a full run covers the strategy's first row. Left out", rows);
+        }
+        let idle_layers = strategy.layers.iter().filter_map(|layer| match layer.status {
+            LayerStatus::Configured => None,
+            LayerStatus::Planned => Some(format!("{} (planned)", layer.name)),
+            LayerStatus::Deferred => Some(format!("{} (deferred)", layer.name)),
+        });
+        self.note_list("layers not executed", idle_layers);
+        let repo = self.repo;
+        Resolved::Entries(self.rows(&repo.root, &[(own, Subject::whole(&repo.name))]))
+    }
+
+    /// The rows of `owner`'s strategy that lie in this repo, if there are any.
+    fn rows_of_another(&mut self, owner: &Repo, strategy: &Strategy) -> Option<Resolved> {
+        let mut groups: Vec<Vec<(&Row, Subject)>> = Vec::new();
+        for row in strategy.rows.iter().filter(|row| row.repo == self.repo.name) {
+            let subject = Subject {
+                repo: owner.name.clone(),
+                location: Some(row.location.clone()),
+            };
+            let runs_alike = |(other, _): &(&Row, Subject)| {
+                other.command == row.command && other.run_from == row.run_from
+            };
+            match groups.iter_mut().find(|group| group.iter().any(runs_alike)) {
+                Some(group) => group.push((row, subject)),
+                None => groups.push(vec![(row, subject)]),
+            }
+        }
+        let entries: Vec<_> = groups.iter().flat_map(|rows| self.rows(&owner.root, rows)).collect();
+        (!entries.is_empty()).then_some(Resolved::Entries(entries))
+    }
+
+    /// Plans `rows`, which share one command and folder, from the strategy at `strategy_root`.
+    fn rows(&mut self, strategy_root: &Path, rows: &[(&Row, Subject)]) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        let mut shared: Option<Run> = None;
+        for (row, subject) in rows {
+            let subject = subject.clone();
+            let cwd = files::normalize(&strategy_root.join(&row.run_from));
+            let Some(command) = &row.command else {
+                let reason = NotRunReason::NoTests;
+                entries.push(Entry::NotRun(NotRun { subject, reason }));
+                continue;
+            };
+            if let Some(reason) = prerequisites::obstacle(row, &cwd, &self.config.env, self.settings) {
+                entries.push(Entry::NotRun(NotRun { subject, reason }));
+                continue;
+            }
+            let services = row.prerequisites.services.iter();
+            let unchecked = services.filter(|service| service.check.is_none());
+            self.note_list(
+                "services with no check command are taken to be up",
+                unchecked.map(|service| service.name.clone()),
+            );
+            let prerequisites = row.prerequisites.clone();
+            shared
+                .get_or_insert_with(|| self.run(command, cwd, Source::Strategy))
+                .locations
+                .push(Location { subject, prerequisites });
+        }
+        entries.extend(shared.map(|run| Entry::Run(Box::new(run))));
+        entries
+    }
+
+    fn discovered(&mut self, dir: &Path) -> Result<Resolved, InputError> {
+        let Discovery { chosen, passed_over, left_out, suggestions } = discover::discover(dir)?;
+        let Some(found) = chosen else {
+            for lost in &passed_over {
+                let candidate = self.describe(&lost.candidate);
+                self.note(&format!("passed over {candidate}: {}.", lost.reason));
+            }
+            let suggest = |found| format!("It may be {}.", self.describe(found));
+            return Ok(Resolved::NothingFound(suggestions.iter().map(suggest).collect()));
+        };
+        self.note_list(&format!("`{}` does not reach", found.command), left_out.into_iter());
+        let file = files::relative(&files::normalize(&dir.join(&found.file)), &self.repo.root);
+        let run = self.run(&found.command, found.dir, Source::Discovered(file));
+        Ok(only(Run { passed_over, ..run }))
+    }
+
+    fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
+        let prepared = runner::prepare(command, &cwd);
+        prepared.notes.iter().for_each(|note| self.note(note));
+        let timeout = self.settings.timeout.or(self.config.timeout).unwrap_or(DEFAULT_TIMEOUT);
+        Run {
+            repo: self.repo.name.clone(),
+            root: self.repo.root.clone(),
+            mode: Mode::Full,
+            command: prepared.command,
+            cwd,
+            env: self.config.env.clone(),
+            timeout: (!timeout.is_zero()).then_some(timeout),
+            source,
+            locations: Vec::new(),
+            passed_over: Vec::new(),
+            hidden_status: prepared.hidden_status,
+        }
+    }
+
+    fn describe(&self, found: &Found) -> String {
+        let place = if found.dir == self.repo.root {
+            String::new()
+        } else {
+            format!(" in {}", files::relative(&found.dir, &self.repo.root).display())
+        };
+        format!("`{}`{place} ({})", found.command, found.file.display())
+    }
+
+    fn note(&mut self, text: &str) {
+        let note = Note::new(format!("{}: {text}", self.repo.name));
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    fn note_list(&mut self, lead: &str, items: impl Iterator<Item = String>) {
+        let items: Vec<_> = items.collect();
+        if !items.is_empty() {
+            self.note(&format!("{lead}: {}.", items.join(", ")));
+        }
+    }
+}
+
+fn only(run: Run) -> Resolved {
+    Resolved::Entries(vec![Entry::Run(Box::new(run))])
+}

@@ -1,0 +1,51 @@
+//! A plan as text. It shares no label with the report that could be taken for a result.
+
+use super::clean;
+use super::report::{NOT_RUN, UNDISCOVERABLE, UNMAPPED, field, list};
+use crate::plan::{Entry, Plan, Run};
+use crate::{files, shell, text};
+
+pub fn render(plan: &Plan) -> String {
+    let runs = text::count(plan.runs().count(), "command");
+    let mut lines = vec![format!("Dry run: {runs} would run\n\n")];
+    for entry in &plan.entries {
+        match entry {
+            Entry::Run(run) => lines.extend(describe(run)),
+            Entry::Undiscoverable { repo, .. } => lines.extend([
+                field("Repo", repo),
+                field("Command", "None"),
+                field("Problem", UNDISCOVERABLE),
+            ]),
+            Entry::NotRun(_) => continue,
+        }
+        lines.push("\n".to_owned());
+    }
+    lines.push(list(NOT_RUN, plan.not_run()));
+    lines.push(list(UNMAPPED, &plan.unmapped));
+    clean::without_gate_label(&lines.concat())
+}
+
+fn describe(run: &Run) -> Vec<String> {
+    let mut lines = vec![
+        field("Repo", &run.repo),
+        field("Command", shell::one_line(&run.command)),
+        field("Folder", run.cwd.display()),
+        field("Source", &run.source),
+    ];
+    let services = run.locations.iter().flat_map(|location| &location.prerequisites.services);
+    lines.extend(services.map(|service| field("Needs", format!("{} (not checked)", service.name))));
+    lines.extend(
+        run.hidden_status
+            .iter()
+            .map(|piece| field("Warning", format!("`{piece}` hides the exit status"))),
+    );
+    lines.extend(run.passed_over.iter().map(|lost| {
+        let found = &lost.candidate;
+        let mut origin = found.file.display().to_string();
+        if found.dir != run.cwd {
+            origin += &format!(", in {}", files::relative(&found.dir, &run.root).display());
+        }
+        field("Passed over", format!("{} ({origin}) — {}", found.command, lost.reason))
+    }));
+    lines
+}

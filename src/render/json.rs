@@ -1,0 +1,242 @@
+//! The JSON result. Fields are only ever added; the comments on them become `docs/result.schema.json`.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::report::UNDISCOVERABLE;
+use super::tail::Tails;
+use crate::analyze::{Block, Body, CallResult, Gate, Outcome, Stop};
+use crate::discover::PassedOver;
+use crate::exec::End;
+use crate::plan::{Entry, Level, Mode, NotRun, Run, Unmapped};
+use crate::shell;
+
+const SCHEMA_VERSION: u32 = 1;
+
+/// What `regress --format json` prints.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "regress result"))]
+struct Document<'a> {
+    schema_version: u32,
+    outcome: Outcome,
+    /// The exit code of `regress`.
+    exit_code: u8,
+    /// Why there is no report.
+    stop: Option<&'a Stop>,
+    /// One for each block of the report, or for each planned one.
+    runs: Vec<RunRecord>,
+    not_run: Vec<NotRunRecord>,
+    unmapped: Vec<UnmappedRecord>,
+    /// Every note and warning, also under `-q`.
+    notes: Vec<&'a str>,
+    /// Those of `notes` that are warnings.
+    warnings: Vec<&'a str>,
+    /// Arguments that were not understood.
+    rejected_arguments: &'a [String],
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct RunRecord {
+    repo: String,
+    mode: Mode,
+    /// For `/bin/sh -c`, on one line. Null if none could be discovered.
+    command: Option<String>,
+    /// The absolute path of the folder that it runs in.
+    cwd: String,
+    /// `--command`, `prompt`, or the file that the command came from.
+    source: Option<String>,
+    /// Null under `--dry-run`.
+    result: Option<Gate>,
+    /// Null unless the command exited by itself.
+    exit_code: Option<i32>,
+    /// The number of the signal that killed the command.
+    signal: Option<i32>,
+    timed_out: bool,
+    /// Null if nothing ran.
+    duration_ms: Option<u64>,
+    /// The lines that follow a failed block in the text report, without their prefix.
+    output_tail: String,
+    /// Why there is no command.
+    reason: Option<&'static str>,
+    /// The candidates that lost to the command.
+    passed_over: Vec<PassedOverRecord>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct PassedOverRecord {
+    command: String,
+    cwd: String,
+    source: String,
+    reason: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct NotRunRecord {
+    repo: String,
+    /// A location of the repo's strategy; null for the repo as a whole.
+    location: Option<String>,
+    reason: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct UnmappedRecord {
+    token: String,
+    reason: String,
+}
+
+pub fn render(result: &CallResult, requested_tail: Option<usize>) -> String {
+    let (outcome, exit_code) = result.verdict();
+    let warnings = result.notes.iter().filter(|note| note.level == Level::Warning);
+    let mut document = Document {
+        schema_version: SCHEMA_VERSION,
+        outcome,
+        exit_code,
+        stop: None,
+        runs: Vec::new(),
+        not_run: Vec::new(),
+        unmapped: Vec::new(),
+        notes: result.notes.iter().map(|note| &*note.text).collect(),
+        warnings: warnings.map(|note| &*note.text).collect(),
+        rejected_arguments: &result.rejected_arguments,
+    };
+    match &result.body {
+        Body::Stopped(stop) => document.stop = Some(stop),
+        Body::Planned(plan) => {
+            document.runs = plan.entries.iter().filter_map(RunRecord::of_entry).collect();
+            document.not_run = plan.not_run().map(Into::into).collect();
+            document.unmapped = plan.unmapped.iter().map(Into::into).collect();
+        }
+        Body::Ran(report) => {
+            let mut tails = Tails::new(requested_tail, report.blocks.len());
+            let record = |block| RunRecord::of_block(block, &mut tails);
+            document.runs = report.blocks.iter().map(record).collect();
+            document.not_run = report.not_run.iter().map(Into::into).collect();
+            document.unmapped = report.unmapped.iter().map(Into::into).collect();
+        }
+    }
+    // These records hold nothing that JSON cannot express.
+    let json = serde_json::to_string_pretty(&document).unwrap_or_default();
+    // The same value to a parser, but no longer a command to a CI system that reads the log.
+    json.replace("##", r"#\u0023") + "\n"
+}
+
+impl RunRecord {
+    fn bare(repo: &str, cwd: &Path) -> Self {
+        Self {
+            repo: repo.to_owned(),
+            mode: Mode::Full,
+            command: None,
+            cwd: cwd.display().to_string(),
+            source: None,
+            result: None,
+            exit_code: None,
+            signal: None,
+            timed_out: false,
+            duration_ms: None,
+            output_tail: String::new(),
+            reason: None,
+            passed_over: Vec::new(),
+        }
+    }
+
+    fn planned(run: &Run) -> Self {
+        Self {
+            mode: run.mode,
+            command: Some(shell::one_line(&run.command)),
+            source: Some(run.source.to_string()),
+            passed_over: run.passed_over.iter().map(Into::into).collect(),
+            ..Self::bare(&run.repo, &run.cwd)
+        }
+    }
+
+    fn undiscoverable(repo: &str, root: &Path) -> Self {
+        Self {
+            reason: Some(UNDISCOVERABLE),
+            ..Self::bare(repo, root)
+        }
+    }
+
+    fn of_entry(entry: &Entry) -> Option<Self> {
+        match entry {
+            Entry::Run(run) => Some(Self::planned(run)),
+            Entry::Undiscoverable { repo, root } => Some(Self::undiscoverable(repo, root)),
+            Entry::NotRun(_) => None,
+        }
+    }
+
+    fn of_block(block: &Block, tails: &mut Tails) -> Self {
+        let mut record = match block {
+            Block::Ran { run, .. } => Self::planned(run),
+            Block::Undiscoverable { repo, root } => Self::undiscoverable(repo, root),
+        };
+        record.result = Some(block.gate());
+        record.output_tail = tails.after(block).join("\n");
+        if let Block::Ran { execution, .. } = block {
+            record.duration_ms = execution.duration.as_millis().try_into().ok();
+            match execution.end {
+                End::Exited(code) => record.exit_code = Some(code),
+                End::Signalled(signal) => record.signal = Some(signal),
+                End::TimedOut(_) => record.timed_out = true,
+                End::FailedToStart(_) | End::Interrupted => {}
+            }
+        }
+        record
+    }
+}
+
+impl From<&PassedOver> for PassedOverRecord {
+    fn from(lost: &PassedOver) -> Self {
+        Self {
+            command: lost.candidate.command.clone(),
+            cwd: lost.candidate.dir.display().to_string(),
+            source: lost.candidate.file.display().to_string(),
+            reason: lost.reason.to_string(),
+        }
+    }
+}
+
+impl From<&NotRun> for NotRunRecord {
+    fn from(NotRun { subject, reason }: &NotRun) -> Self {
+        Self {
+            repo: subject.repo.clone(),
+            location: subject.location.as_ref().map(|path| path.display().to_string()),
+            reason: reason.to_string(),
+        }
+    }
+}
+
+impl From<&Unmapped> for UnmappedRecord {
+    fn from(unmapped: &Unmapped) -> Self {
+        Self {
+            token: unmapped.token.clone(),
+            reason: unmapped.reason.to_string(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+
+    use super::*;
+
+    #[test]
+    fn the_published_schema_is_current() {
+        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let schema = generator.into_root_schema_for::<Document>();
+        let schema = format!("{:#}\n", schema.as_value());
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/result.schema.json");
+        if std::env::var_os("UPDATE_SCHEMA").is_some() {
+            std::fs::write(&path, &schema).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(&path).unwrap() == schema,
+            "docs/result.schema.json is out of date; run `UPDATE_SCHEMA=1 cargo test schema`"
+        );
+    }
+}
