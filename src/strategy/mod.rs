@@ -1,8 +1,16 @@
 //! The strategy file: where a repo's tests are, how they run, and what they need.
 
+mod cell;
+mod env_vars;
+mod prerequisites;
+mod services;
+mod tables;
+
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
+use crate::files;
+use crate::markdown::{Document, Kind, Section, inline};
 
 /// Where a repo keeps its strategy.
 pub const PATH: &str = ".claude/skills/test-strategy/SKILL.md";
@@ -83,7 +91,140 @@ pub enum LayerStatus {
     Deferred,
 }
 
+const REPO_ID: &str = "Repo ID";
+const LOCATIONS: &str = "Test Locations";
+const LAYERS: &str = "Layers";
+const PREREQUISITES: &str = "Run Prerequisites";
+const TEST_MAP: &str = "Test Map";
+
 /// Reads the strategy of the repo at `root`.
-pub fn load(_root: &Path) -> Result<StrategyFile, InputError> {
-    Ok(StrategyFile::Missing)
+pub fn load(root: &Path) -> Result<StrategyFile, InputError> {
+    Ok(read(root, parse)?.unwrap_or(StrategyFile::Missing))
 }
+
+/// The Repo ID alone, which an older strategy has too.
+pub fn repo_id(root: &Path) -> Result<Option<String>, InputError> {
+    Ok(read(root, parse_repo_id)?.flatten())
+}
+
+fn read<T>(root: &Path, parse: fn(&Document) -> Result<T, Fault>) -> Result<Option<T>, InputError> {
+    let file = root.join(PATH);
+    files::read_text(&file)?
+        .map(|text| parse(&Document::parse(&text)))
+        .transpose()
+        .map_err(|fault| InputError::new(&file, fault.cause, fault.next_step).at_line(fault.line))
+}
+
+/// An [`InputError`] before its file is known.
+#[derive(Debug)]
+struct Fault {
+    line: usize,
+    cause: String,
+    next_step: String,
+}
+
+impl Fault {
+    fn new(line: usize, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self {
+            line,
+            cause: cause.into(),
+            next_step: next_step.into(),
+        }
+    }
+}
+
+fn parse(document: &Document) -> Result<StrategyFile, Fault> {
+    check_nothing_is_hidden(document)?;
+    let Some(&marker) = sections(document, TEST_MAP).first() else {
+        return Ok(StrategyFile::Older);
+    };
+    let locations = only_section(document, LOCATIONS)?.ok_or_else(|| {
+        Fault::new(
+            marker.line,
+            "there is a `## Test Map` but no `## Test Locations`",
+            "Add that section and its table.",
+        )
+    })?;
+    let repo_id = parse_repo_id(document)?;
+    let mut rows = tables::locations(locations, repo_id.as_deref())?;
+    prerequisites::attach(document, &mut rows)?;
+    let layers = tables::layers(&sections(document, LAYERS))?;
+    Ok(StrategyFile::Current(Strategy {
+        repo_id,
+        rows,
+        layers,
+    }))
+}
+
+/// A forgotten fence must not turn a current strategy into an older one, or drop its last rows.
+fn check_nothing_is_hidden(document: &Document) -> Result<(), Fault> {
+    let Some(unclosed) = &document.unclosed else {
+        return Ok(());
+    };
+    let hides_section = unclosed
+        .hidden
+        .lines()
+        .filter(|line| line.trim_start().starts_with('#'))
+        .any(|heading| {
+            [LOCATIONS, PREREQUISITES, TEST_MAP]
+                .iter()
+                .any(|name| inline::is_label(heading, name))
+        });
+    let last = document
+        .sections()
+        .filter(|section| section.level <= 2)
+        .last();
+    if hides_section || last.is_some_and(|last| last.is(LOCATIONS) || last.is(PREREQUISITES)) {
+        return Err(Fault::new(
+            unclosed.line,
+            "this code fence or comment is never closed, so it hides the rest of the file",
+            "Close it.",
+        ));
+    }
+    Ok(())
+}
+
+/// The sections of this name. They may be deeper than `##` only where Test Locations is too.
+fn sections<'a>(document: &'a Document, name: &str) -> Vec<Section<'a>> {
+    let locations = document.sections().filter(|section| section.is(LOCATIONS));
+    let deepest = locations
+        .map(|section| section.level)
+        .min()
+        .unwrap_or(2)
+        .max(2);
+    document
+        .sections()
+        .filter(|section| section.level <= deepest && section.is(name))
+        .collect()
+}
+
+fn only_section<'a>(document: &'a Document, name: &str) -> Result<Option<Section<'a>>, Fault> {
+    match sections(document, name)[..] {
+        [] => Ok(None),
+        [section] => Ok(Some(section)),
+        [first, second, ..] => Err(Fault::new(
+            second.line,
+            format!("`## {name}` is already on line {}", first.line),
+            "Keep one of the two sections.",
+        )),
+    }
+}
+
+fn parse_repo_id(document: &Document) -> Result<Option<String>, Fault> {
+    let first = only_section(document, REPO_ID)?.and_then(|section| section.blocks.first());
+    let Some(block) = first.filter(|block| !matches!(block.kind, Kind::Heading { .. })) else {
+        return Ok(None);
+    };
+    let name = match inline::split_remark(&block.text) {
+        (label, Some(id)) if ["id", "repoid"].contains(&&*inline::key(label)) => inline::name(id),
+        _ => inline::name(&block.text),
+    };
+    let id = name
+        .split_whitespace()
+        .next()
+        .map(|word| inline::unwrap(word.trim_end_matches(['.', ','])));
+    Ok(id.filter(|id| !cell::is_none(id)).map(str::to_owned))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,19 +1,17 @@
 //! Where am I? The project root, the members of a workspace, and the repo that a prefix names.
 
 pub mod config;
+mod members;
+mod orientation;
+mod repo;
 mod setting;
 
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
+use crate::strategy;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Repo {
-    /// The name of its folder.
-    pub name: String,
-    /// Absolute, with links resolved.
-    pub root: PathBuf,
-}
+pub use repo::Repo;
 
 /// The surroundings of the folder that `regress` was started in.
 #[derive(Debug)]
@@ -22,6 +20,7 @@ pub struct Project {
     pub current: Option<Repo>,
     pub scope: Scope,
     pub notes: Vec<String>,
+    cwd: PathBuf,
 }
 
 /// What a bare `full` covers.
@@ -45,30 +44,101 @@ pub enum Member {
     },
 }
 
+impl Member {
+    fn name(&self) -> &str {
+        let (Self::Present(Repo { name, .. }) | Self::Missing { name }) = self;
+        name
+    }
+
+    fn repo(&self) -> Option<&Repo> {
+        match self {
+            Self::Present(repo) => Some(repo),
+            Self::Missing { .. } => None,
+        }
+    }
+}
+
 impl Project {
     /// Looks around `cwd`. `None` when nothing there marks a project.
-    pub fn find(cwd: &Path, _has_command: bool) -> Result<Option<Self>, InputError> {
-        let name = cwd
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        let repo = Repo {
-            name,
-            root: cwd.to_owned(),
+    pub fn find(cwd: &Path, has_command: bool) -> Result<Option<Self>, InputError> {
+        let cwd = cwd.canonicalize().map_err(|error| {
+            InputError::new(
+                cwd,
+                format!("cannot be entered: {error}"),
+                "Start from another folder.",
+            )
+        })?;
+        let mut notes = Vec::new();
+        let mut current = cwd
+            .ancestors()
+            .find(|dir| repo::is_repo(dir))
+            .and_then(Repo::at);
+        let below = match &current {
+            Some(repo) if repo.root == cwd => None,
+            enclosing => members::below(&cwd, enclosing.as_ref(), &mut notes)?,
+        };
+        let is_marked = || has_command || cwd.join(config::FILE_NAME).symlink_metadata().is_ok();
+        if current.is_none() && below.is_none() && is_marked() {
+            current = Repo::at(&cwd);
+        }
+        let scope = match (below, &current) {
+            (Some(scope), _) => scope,
+            (None, Some(repo)) => members::around(repo, &mut notes)?,
+            (None, None) => return Ok(None),
         };
         Ok(Some(Self {
-            current: Some(repo.clone()),
-            scope: Scope::Single(repo),
-            notes: Vec::new(),
+            current,
+            scope,
+            notes,
+            cwd,
         }))
     }
 
     /// The repo that a token's prefix names.
     pub fn repo_named(&self, prefix: &str) -> Result<Option<Repo>, InputError> {
-        Ok(self
-            .current
-            .clone()
-            .filter(|repo| prefix == "." || repo.name == prefix))
+        let current = self.current.as_ref();
+        if prefix == "." || current.is_some_and(|repo| repo.name == prefix) {
+            return Ok(current.cloned());
+        }
+        if prefix.is_empty() || prefix == ".." || prefix.contains('/') {
+            return Ok(None);
+        }
+        let workspace_root = match &self.scope {
+            Scope::Workspace { root, .. } => Some(root),
+            Scope::Single(_) | Scope::Clones(_) => None,
+        };
+        let folders: Vec<_> = [Some(&self.cwd), workspace_root]
+            .into_iter()
+            .flatten()
+            .filter_map(|dir| Repo::at(&dir.join(prefix)))
+            .collect();
+        // A plain folder comes last: a source folder `billing/` must not stand in for the repo `billing`.
+        if let Some(repo) = folders.iter().find(|folder| repo::is_repo(&folder.root)) {
+            return Ok(Some(repo.clone()));
+        }
+        if let Some(member) = self.member_named(prefix)? {
+            return Ok(member.repo().cloned());
+        }
+        match current {
+            Some(repo) if strategy::repo_id(&repo.root)?.as_deref() == Some(prefix) => {
+                Ok(Some(repo.clone()))
+            }
+            _ => Ok(folders.into_iter().next()),
+        }
+    }
+
+    fn member_named(&self, name: &str) -> Result<Option<&Member>, InputError> {
+        let Scope::Workspace { root, members } = &self.scope else {
+            return Ok(None);
+        };
+        let mut namesakes = members.iter().filter(|member| member.name() == name);
+        match (namesakes.next(), namesakes.next()) {
+            (member, None) => Ok(member),
+            _ => Err(InputError::new(
+                &root.join(config::FILE_NAME),
+                format!("several members are named `{name}`"),
+                "Start inside the one you mean, or rename a folder.",
+            )),
+        }
     }
 }
