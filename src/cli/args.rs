@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::{Parser, ValueEnum};
 
 use crate::render::console::ColorChoice;
+use crate::render::progress::ProgressChoice;
 use crate::strategy::Restriction;
 use crate::workspace::config::parse_duration;
 
@@ -87,14 +88,6 @@ pub struct Args {
     /// Hide notes and progress
     #[arg(short, long, help_heading = "Output")]
     pub quiet: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum ProgressChoice {
-    Auto,
-    Plain,
-    Json,
-    None,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -147,7 +147,7 @@ impl<'a> Call<'a> {
         };
         let text = (self.args.format == Format::Text)
             .then(|| TextReport::new(plan.shape, self.console.stdout, tails));
-        let live = Live::start(plan, self.args, self.console, text);
+        let live = Live::start(plan, self.args, self.console, text, options.deadline);
         let outcome = exec::execute(plan, &options, &live);
         let (text, notes) = live.finish();
         self.text = text;
@@ -183,6 +183,7 @@ impl<'a> Call<'a> {
         for line in self.autopilot.iter().flat_map(Autopilot::summary) {
             console.say(&line);
         }
+        console.flush();
         super::exit_code(&result)
     }
 }

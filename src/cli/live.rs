@@ -1,6 +1,7 @@
 //! Everything that is printed while suites run.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use super::args::Args;
 use crate::analyze::{Block, empty_pass_warning};
@@ -8,13 +9,17 @@ use crate::exec::{End, EntryOutcome, Execution, Observer};
 use crate::plan::{Entry, Note, Plan, Run};
 use crate::render::clean;
 use crate::render::console::Console;
+use crate::render::progress::Progress;
 use crate::render::report::TextReport;
+use crate::render::stream::Stream;
 use crate::render::tail::{self, Tails};
 
 pub struct Live<'a> {
     plan: &'a Plan,
     args: &'a Args,
     console: Console,
+    progress: Option<Arc<Progress>>,
+    stream: Option<Stream>,
     printed: Mutex<Printed>,
 }
 
@@ -25,14 +30,17 @@ struct Printed {
 }
 
 impl<'a> Live<'a> {
-    pub fn start(plan: &'a Plan, args: &'a Args, console: Console, text: Option<TextReport>) -> Self {
+    pub fn start(plan: &'a Plan, args: &'a Args, console: Console, text: Option<TextReport>, deadline: Option<Instant>) -> Self {
         if let Some(text) = &text {
             console.out(&text.opening());
         }
+        let overlapping = args.jobs.get() > 1 && plan.entries.len() > 1;
         Self {
             plan,
             args,
             console,
+            progress: Progress::new(args.progress, console, plan),
+            stream: args.stream.then(|| Stream::new(console, overlapping, deadline)),
             printed: Mutex::new(Printed { text, notes: Vec::new() }),
         }
     }
@@ -65,11 +73,35 @@ impl<'a> Live<'a> {
 }
 
 impl Observer for Live<'_> {
-    fn started(&self, _entry: usize, _run: &Run) {}
+    fn started(&self, entry: usize, run: &Run) {
+        if let Some(stream) = &self.stream {
+            stream.started(run);
+        }
+        if let Some(progress) = &self.progress {
+            progress.started(entry, run);
+        }
+    }
 
-    fn output(&self, _entry: usize, _run: &Run, _bytes: &[u8]) {}
+    fn output(&self, entry: usize, run: &Run, bytes: &[u8]) {
+        if let Some(stream) = &self.stream {
+            stream.output(entry, run, bytes);
+        } else if let Some(progress) = &self.progress {
+            progress.output(entry, bytes);
+        }
+    }
 
-    fn ended(&self, _entry: usize, _run: &Run, _execution: &Execution) {}
+    fn is_congested(&self) -> bool {
+        self.stream.as_ref().is_some_and(Stream::is_congested)
+    }
+
+    fn ended(&self, entry: usize, run: &Run, execution: &Execution) {
+        if let Some(stream) = &self.stream {
+            stream.ended(entry, run);
+        }
+        if let Some(progress) = &self.progress {
+            progress.ended(entry, execution);
+        }
+    }
 
     fn settled(&self, entry: usize, outcome: &EntryOutcome) {
         if let Some(entry) = self.plan.entries.get(entry) {

@@ -8,7 +8,7 @@ use crate::git;
 use crate::plan::Run;
 
 /// The roots of the repos whose suites enclose this process, one to a line.
-pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
+const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
 
 /// `script` as a command in `dir`, with the variables of `run`.
 pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {

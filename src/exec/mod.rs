@@ -44,9 +44,7 @@ pub trait Observer: Sync {
     /// Output as it arrives, in chunks of any size. It must not block: the same thread keeps the run's time.
     fn output(&self, entry: usize, run: &Run, bytes: &[u8]);
     /// While true, suites are made to wait with their output. Their time runs on.
-    fn is_congested(&self) -> bool {
-        false
-    }
+    fn is_congested(&self) -> bool;
     /// The run's command has ended; runs end in any order.
     fn ended(&self, entry: usize, run: &Run, execution: &Execution);
     /// Called once for every entry of the plan, in the plan's order.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use super::clean;
+use super::{clean, display, relay};
 use crate::plan::{Level, Note};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -71,17 +71,28 @@ impl Console {
 
     /// Writes `text` to stdout as it is, at once.
     pub fn out(self, text: &str) {
-        if let Err(error) = write(io::stdout().lock(), text)
+        relay::catch_up();
+        if let Err(error) = display::step_aside(|| write(io::stdout().lock(), text))
             && error.kind() != ErrorKind::BrokenPipe
         {
             self.note(&Note::warning(format!("Could not write to stdout: {error}.")));
         }
     }
 
-    /// Writes `text` to stderr as it is, at once.
+    /// Writes `text` to stderr as it is.
     pub fn err(self, text: &str) {
-        // There is nowhere left to report this failure.
-        let _ = write(io::stderr().lock(), text);
+        if !relay::offer(text) {
+            write_stderr(text);
+        }
+    }
+
+    /// From now on writing to stderr never blocks, and [`Console::flush`] is due before the exit.
+    pub fn relay_stderr(self) {
+        relay::open(write_stderr);
+    }
+
+    pub fn flush(self) {
+        relay::finish();
     }
 
     /// Writes one line of any text to stderr.
@@ -105,6 +116,11 @@ impl Console {
 
 fn harmless(line: &str) -> String {
     clean::without_gate_label(&clean::text(line))
+}
+
+fn write_stderr(text: &str) {
+    // There is nowhere left to report this failure.
+    let _ = display::step_aside(|| write(io::stderr().lock(), text));
 }
 
 /// Unbuffered, and patient with a pipe that the caller left non-blocking, as Node.js does.

@@ -2,4 +2,5 @@
 //!
 //! Tests that need a real runner are `#[ignore]`d; `.ci/test` installs the runners and includes them.
 
+mod running;
 mod support;

@@ -1,5 +1,6 @@
 //! A sandbox to build projects in and to run `regress` on them.
 
+mod process;
 mod ran;
 
 use std::ffi::OsString;

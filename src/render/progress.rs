@@ -1,0 +1,232 @@
+//! `--progress`: what is running, on stderr.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{env, thread};
+
+use serde::Serialize;
+
+use super::clean;
+use super::console::Console;
+use super::display::Display;
+use crate::exec::{End, Execution};
+use crate::plan::{Entry, Plan, Run};
+
+const FRAME: Duration = Duration::from_millis(100);
+const HEARTBEAT: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum ProgressChoice {
+    Auto,
+    Plain,
+    Json,
+    None,
+}
+
+pub struct Progress {
+    console: Console,
+    view: View,
+    /// The plan's entries that are runs.
+    runs: Vec<usize>,
+    running: Mutex<BTreeMap<usize, Running>>,
+}
+
+enum View {
+    Live(Display),
+    Plain,
+    Json,
+}
+
+struct Running {
+    repo: String,
+    command: String,
+    since: Instant,
+}
+
+/// One line of `--progress json`.
+#[derive(Serialize)]
+struct Event<'a> {
+    event: Kind,
+    activity: String,
+    repo: &'a str,
+    command: &'a str,
+    run: usize,
+    runs: usize,
+    elapsed_ms: u128,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<RunResult>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Start,
+    Heartbeat,
+    End,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum RunResult {
+    Pass,
+    Fail,
+    Interrupted,
+}
+
+impl Progress {
+    /// `None` where no progress is wanted.
+    pub fn new(choice: ProgressChoice, console: Console, plan: &Plan) -> Option<Arc<Self>> {
+        let (view, period) = match choice {
+            _ if console.quiet => return None,
+            ProgressChoice::None => return None,
+            ProgressChoice::Auto if can_redraw() => (View::Live(Display::default()), FRAME),
+            ProgressChoice::Auto | ProgressChoice::Plain => (View::Plain, HEARTBEAT),
+            ProgressChoice::Json => (View::Json, HEARTBEAT),
+        };
+        let progress = Arc::new(Self {
+            console,
+            view,
+            runs: (plan.entries.iter().enumerate())
+                .filter_map(|(index, entry)| matches!(entry, Entry::Run(_)).then_some(index))
+                .collect(),
+            running: Mutex::default(),
+        });
+        let weak = Arc::downgrade(&progress);
+        // Without the thread there are still the lines at start and end.
+        let _ = thread::Builder::new().spawn(move || {
+            thread::sleep(period);
+            while weak.upgrade().map(|progress| progress.tick()).is_some() {
+                thread::sleep(period);
+            }
+        });
+        Some(progress)
+    }
+
+    pub fn started(&self, entry: usize, run: &Run) {
+        let running = Running {
+            repo: run.repo.clone(),
+            command: run.command.clone(),
+            since: Instant::now(),
+        };
+        if let View::Live(display) = &self.view {
+            let label = format!("{}{}", self.counter(entry), clean::text(&run.repo));
+            display.add(entry, &label, &run.command);
+        }
+        let activity = format!("Running `{}` in {}.", run.command, run.repo);
+        self.show(self.event(Kind::Start, entry, &running, activity), entry);
+        self.running().insert(entry, running);
+    }
+
+    pub fn output(&self, entry: usize, bytes: &[u8]) {
+        if let View::Live(display) = &self.view {
+            display.output(entry, bytes);
+        }
+    }
+
+    pub fn ended(&self, entry: usize, execution: &Execution) {
+        let Some(running) = self.running().remove(&entry) else {
+            return;
+        };
+        if let View::Live(display) = &self.view {
+            display.remove(entry);
+        }
+        let (result, verb) = match execution.end {
+            End::Exited(0) => (RunResult::Pass, "passed in"),
+            End::Interrupted => (RunResult::Interrupted, "was interrupted after"),
+            End::TimedOut(_) => (RunResult::Fail, "ran out of time after"),
+            _ => (RunResult::Fail, "failed after"),
+        };
+        let activity = format!(
+            "The suite of {} {verb} {}.",
+            running.repo,
+            brief(execution.duration)
+        );
+        let event = Event {
+            result: Some(result),
+            elapsed_ms: execution.duration.as_millis(),
+            ..self.event(Kind::End, entry, &running, activity)
+        };
+        self.show(event, entry);
+    }
+
+    fn tick(&self) {
+        if let View::Live(display) = &self.view {
+            return display.draw();
+        }
+        // The lock is held throughout, so that no heartbeat follows its run's end.
+        for (&entry, running) in self.running().iter() {
+            let elapsed = brief(running.since.elapsed());
+            let activity = format!(
+                "The suite of {} is still running after {elapsed}.",
+                running.repo
+            );
+            self.show(self.event(Kind::Heartbeat, entry, running, activity), entry);
+        }
+    }
+
+    fn event<'a>(
+        &self,
+        event: Kind,
+        entry: usize,
+        running: &'a Running,
+        activity: String,
+    ) -> Event<'a> {
+        Event {
+            event,
+            activity: clean::text(&activity),
+            repo: &running.repo,
+            command: &running.command,
+            run: self.number(entry),
+            runs: self.runs.len(),
+            elapsed_ms: running.since.elapsed().as_millis(),
+            result: None,
+        }
+    }
+
+    fn show(&self, event: Event, entry: usize) {
+        match self.view {
+            View::Live(_) => {}
+            View::Plain => {
+                (self.console).say(&format!("{}{}", self.counter(entry), event.activity))
+            }
+            View::Json => {
+                if let Ok(line) = serde_json::to_string(&event) {
+                    // These escapes keep the values, and hide them from a CI system or a search for the gate.
+                    let line = line
+                        .replace("##", r"#\u0023")
+                        .replace("ate result:", r"ate result\u003a");
+                    self.console.err(&format!("{line}\n"));
+                }
+            }
+        }
+    }
+
+    fn number(&self, entry: usize) -> usize {
+        self.runs.partition_point(|&run| run <= entry)
+    }
+
+    fn counter(&self, entry: usize) -> String {
+        match self.runs.len() {
+            1 => String::new(),
+            runs => format!("[{}/{runs}] ", self.number(entry)),
+        }
+    }
+
+    fn running(&self) -> MutexGuard<'_, BTreeMap<usize, Running>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn can_redraw() -> bool {
+    io::stderr().is_terminal() && env::var_os("TERM").is_some_and(|term| term != "dumb")
+}
+
+/// `0.4s`, `2m 05s`.
+fn brief(duration: Duration) -> String {
+    match duration.as_secs() {
+        ..60 => format!("{:.1}s", duration.as_secs_f64()),
+        seconds => format!("{}m {:02}s", seconds / 60, seconds % 60),
+    }
+}
