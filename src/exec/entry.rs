@@ -72,12 +72,13 @@ impl<'a> Executor<'a> {
         };
         self.observer.started(index, run);
         let started_after = self.began.elapsed();
-        let finished = process::run(
-            environment::shell(&run.command, &run.cwd, run),
-            self.options.within_deadline(run.timeout),
-            &mut capture,
-            &mut listeners,
-        );
+        let limit = self.options.within_deadline(run.timeout);
+        let mut launch = |command| process::run(command, limit, &mut capture, &mut listeners);
+        // The shell has the last word on a program that will not start.
+        let finished = environment::direct(&run.command, &run.cwd, run)
+            .map(&mut launch)
+            .filter(|finished| !matches!(finished.end, End::FailedToStart(_)))
+            .unwrap_or_else(|| launch(environment::shell(&run.command, &run.cwd, run)));
         notes.extend(process_notes(&run.repo, &finished));
         if let Some(log) = &listeners.log {
             notes.extend(self.log_note(&run.repo, log, &finished.end));

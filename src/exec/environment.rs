@@ -12,8 +12,29 @@ const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
 
 /// `script` as a command in `dir`, with the variables of `run`.
 pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {
-    let mut command = Command::new("/bin/sh");
-    command.arg("-c").arg(script).current_dir(dir);
+    let mut command = program("/bin/sh", dir, run);
+    command.arg("-c").arg(script);
+    command
+}
+
+/// [`shell`] without the shell, where `script` is plain words and surely names no builtin.
+///
+/// For a quick script, a shell's start is a large part of the whole.
+pub fn direct(script: &str, dir: &Path, run: &Run) -> Option<Command> {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" /._-".contains(&byte);
+    let mut words = script.split_ascii_whitespace();
+    let name =
+        (words.next()).filter(|&name| name.contains('/') || name == "sh" || name == "bash")?;
+    script.bytes().all(is_plain).then(|| {
+        let mut command = program(name, dir, run);
+        command.args(words);
+        command
+    })
+}
+
+fn program(name: &str, dir: &Path, run: &Run) -> Command {
+    let mut command = Command::new(name);
+    command.current_dir(dir).env("PWD", dir);
     for name in git::LOCAL_VARIABLES {
         command.env_remove(name);
     }

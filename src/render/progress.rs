@@ -81,7 +81,7 @@ impl Progress {
         let (view, period) = match choice {
             _ if console.quiet => return None,
             ProgressChoice::None => return None,
-            ProgressChoice::Auto if can_redraw() => (View::Live(Display::default()), FRAME),
+            ProgressChoice::Auto if can_redraw() => (View::Live(Display::new()), FRAME),
             ProgressChoice::Auto | ProgressChoice::Plain => (View::Plain, HEARTBEAT),
             ProgressChoice::Json => (View::Json, HEARTBEAT),
         };
@@ -112,7 +112,7 @@ impl Progress {
         };
         if let View::Live(display) = &self.view {
             let label = format!("{}{}", self.counter(entry), clean::text(&run.repo));
-            display.add(entry, &label, &run.command);
+            display.add(entry, label, &run.command);
         }
         let activity = format!("Running `{}` in {}.", run.command, run.repo);
         self.show(self.event(Kind::Start, entry, &running, activity), entry);

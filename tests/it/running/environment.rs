@@ -80,3 +80,17 @@ fn the_suite_is_told_which_repos_are_running() {
     let root = repo.path.to_str().unwrap();
     assert_eq!(repo.logged(), [root, "/outer", root]);
 }
+
+#[test]
+fn a_plain_command_means_what_it_means_to_the_shell() {
+    let repo = project("./no-first-line  a b");
+    repo.script("no-first-line", "")
+        .file("no-first-line", "echo $# $1 ${PWD##*/} >> $RAN_LOG")
+        .file("not-executable", "");
+    repo.regress(&["full"]).exits(0);
+    assert_eq!(repo.logged(), ["2 a shop"]);
+    for (command, code) in [("./missing", 127), ("./not-executable", 126)] {
+        let ran = repo.regress(&["full", "--format", "json", "--command", command]);
+        assert_eq!(ran.exits(1).json()["runs"][0]["exit_code"], code);
+    }
+}
