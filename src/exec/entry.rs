@@ -2,20 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
 
 use super::capture::Capture;
 use super::log::Log;
 use super::process::{self, Finished, Sink};
 use super::{End, EntryOutcome, Execution, Observer, Options, environment, prerequisites};
 use crate::plan::{Entry, NotRun, NotRunReason, Note, Run};
+use crate::platform::Interrupts;
 
 const MOST_NAMES: usize = 5;
 
 pub struct Executor<'a> {
     options: &'a Options,
     observer: &'a dyn Observer,
-    began: Instant,
+    deadline_explained: AtomicBool,
     log_failed: AtomicBool,
 }
 
@@ -24,7 +24,7 @@ impl<'a> Executor<'a> {
         Self {
             options,
             observer,
-            began: Instant::now(),
+            deadline_explained: AtomicBool::new(false),
             log_failed: AtomicBool::new(false),
         }
     }
@@ -56,6 +56,13 @@ impl<'a> Executor<'a> {
                     reason: NotRunReason::Interrupted,
                 }));
         }
+        if (outcome.not_run.iter()).any(|not_run| not_run.reason == NotRunReason::Interrupted)
+            && Interrupts::signal().is_none()
+            && !self.deadline_explained.swap(true, Ordering::Relaxed)
+        {
+            let text = "The --deadline has passed, so the remaining suites are not run.";
+            outcome.notes.push(Note::warning(text));
+        }
         // Checks and the run fail at different times, but the list keeps the order of the rows.
         outcome.not_run.sort_by_key(|not_run| {
             (run.locations.iter()).position(|location| location.subject == not_run.subject)
@@ -71,7 +78,6 @@ impl<'a> Executor<'a> {
             log: (self.options.log_dir.as_ref()).map(|dir| Log::create(dir, index, &run.repo)),
         };
         self.observer.started(index, run);
-        let started_after = self.began.elapsed();
         let limit = self.options.within_deadline(run.timeout);
         let mut launch = |command| process::run(command, limit, &mut capture, &mut listeners);
         // The shell has the last word on a program that will not start.
@@ -86,7 +92,6 @@ impl<'a> Executor<'a> {
         let (output, truncated) = capture.finish();
         let execution = Execution {
             end: finished.end,
-            started_after,
             duration: finished.duration,
             output,
             truncated,

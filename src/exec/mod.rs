@@ -73,8 +73,6 @@ pub struct EntryOutcome {
 #[derive(Debug, Clone)]
 pub struct Execution {
     pub end: End,
-    /// Since the executor began.
-    pub started_after: Duration,
     pub duration: Duration,
     /// The end of stdout and stderr together, as it was written.
     pub output: Vec<u8>,

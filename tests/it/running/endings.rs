@@ -113,7 +113,7 @@ fn the_option_beats_the_configured_timeout_and_zero_means_none() {
 fn the_deadline_fails_the_current_run_and_starts_no_other() {
     let root = workspace(&[("api", "./linger suite"), ("web", "echo web >> $RAN_LOG")]);
     let ran = root.regress(&["full", "--deadline", "2s", "--format", "json"]);
-    let json = ran.exits(1).json();
+    let json = ran.exits(1).says("The --deadline has passed").json();
     assert_eq!(json["runs"][0]["timed_out"], true);
     assert_eq!(json["not_run"][0]["repo"], "web");
     assert_eq!(json["not_run"][0]["reason"], "interrupted");
@@ -171,6 +171,18 @@ fn a_second_signal_kills_at_once() {
     call.signal(Signal::SIGTERM);
     call.wait().exits(130).prints("Not run: shop — interrupted");
     assert!(repo.logged().is_empty());
+}
+
+#[test]
+fn a_second_signal_ends_a_call_whose_own_output_is_blocked() {
+    let repo = project("seq 100000; ./linger suite");
+    let call = repo.spawn(&["full", "--tail", "100000"]);
+    repo.await_file("suite");
+    call.signal(Signal::SIGINT);
+    call.signal(Signal::SIGTERM);
+    let ran = call.wait_unread();
+    assert!(matches!(ran.code, Some(130 | 143)), "{:?}", ran.code);
+    assert!(!repo.lives("suite"));
 }
 
 #[test]
