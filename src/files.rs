@@ -135,8 +135,14 @@ pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Inp
 /// Places a TOML syntax error in `text`, the content of `path`.
 pub fn toml_error(path: &Path, text: &str, error: &toml::de::Error) -> InputError {
     let cause = format!("invalid TOML: {}", error.message().trim());
-    InputError::new(path, cause, "Correct the file and try again.")
-        .at_line(line_of(text, error.span().map_or(0, |span| span.start)))
+    let line = line_of(text, error.span().map_or(0, |span| span.start));
+    let source = text.lines().nth(line - 1).unwrap_or_default();
+    let next_step = if source.contains(['“', '”', '‘', '’']) {
+        "Use straight quotes."
+    } else {
+        "Correct the file and try again."
+    };
+    InputError::new(path, cause, next_step).at_line(line)
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

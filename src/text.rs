@@ -23,6 +23,28 @@ pub fn abbreviates(short: &str, word: &str) -> bool {
     short.len() > 1 && short.chars().all(|kept| letters.any(|c| c == kept))
 }
 
+/// Makes the spaces that word processors and web pages leave behind ordinary, and drops the invisible ones.
+pub fn plain_spaces(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_owned();
+    }
+    text.chars()
+        .filter(|c| {
+            !matches!(
+                c,
+                '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
+            )
+        })
+        .map(|c| {
+            if c.is_whitespace() && !c.is_ascii() {
+                ' '
+            } else {
+                c
+            }
+        })
+        .collect()
+}
+
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -160,9 +160,8 @@ pub fn unwrap(text: &str) -> &str {
         .find_map(|(open, close)| {
             let inner = text.strip_prefix(open)?.strip_suffix(close)?;
             // `**/e2e/**` is a glob.
-            let is_glob = inner.starts_with('/');
-            (!inner.is_empty() && !inner.contains(close) && !(*open == "**" && is_glob))
-                .then_some(inner)
+            let is_glob = *open == "**" && inner.starts_with('/');
+            (!(inner.is_empty() || inner.contains(close) || is_glob)).then_some(inner)
         })
         .map_or(text, unwrap)
 }

@@ -10,6 +10,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+use crate::text::plain_spaces;
+
 pub use table::{Row, Table};
 
 #[derive(Debug)]
@@ -175,28 +177,6 @@ fn list_item(text: &str) -> Option<&str> {
 fn underline_level(source: &str) -> Option<usize> {
     let made_of = |mark| source.len() > 2 && source.trim_start().chars().all(|c| c == mark);
     made_of('=').then_some(1).or(made_of('-').then_some(2))
-}
-
-/// Makes the spaces that word processors and web pages leave behind ordinary, and drops the invisible ones.
-pub fn plain_spaces(text: &str) -> String {
-    if text.is_ascii() {
-        return text.to_owned();
-    }
-    text.chars()
-        .filter(|c| {
-            !matches!(
-                c,
-                '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
-            )
-        })
-        .map(|c| {
-            if c.is_whitespace() && !c.is_ascii() {
-                ' '
-            } else {
-                c
-            }
-        })
-        .collect()
 }
 
 /// Empties the lines of YAML front matter, so that the others keep their numbers.

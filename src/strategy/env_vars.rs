@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::prerequisites::Entry;
+use super::bullets::Entry;
 use super::{Fault, cell};
 use crate::markdown::inline;
 
@@ -20,11 +20,13 @@ pub fn read(entries: &[Entry]) -> Result<Vec<String>, Fault> {
         for part in inline::split(&text, &[',', ';']) {
             let (head, remark) = inline::split_remark(part);
             let (listed, prose) = leading_names(head, in_remark);
+            let is_prose_alone = listed.is_empty() && !prose.is_empty() && !in_remark;
+            let may_go_on = matches!(prose[..], ["or", word, ..] | [word, ..] if word.len() > 1 && is_capitals(&bare(word)));
             let mut unread = prose
                 .iter()
                 .copied()
                 .chain(words(remark.unwrap_or_default()));
-            if (listed.is_empty() && !prose.is_empty() && !in_remark) || unread.any(may_be_name) {
+            if is_prose_alone || may_go_on || unread.any(may_be_name) {
                 return Err(Fault::new(
                     entry.line,
                     format!(
@@ -53,11 +55,7 @@ fn leading_names(text: &str, in_remark: bool) -> (Vec<String>, Vec<&str>) {
     let mut names = Vec::new();
     for (at, word) in words.iter().enumerate() {
         let is_code = word.contains('`');
-        let content = if is_code {
-            inline::name(word)
-        } else {
-            (*word).to_owned()
-        };
+        let content = inline::unwrap(word).replace('`', "");
         let listed: Vec<_> = if content.contains('=') {
             assigned(&content)
         } else {

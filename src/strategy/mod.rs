@@ -1,5 +1,6 @@
 //! The strategy file: where a repo's tests are, how they run, and what they need.
 
+mod bullets;
 mod cell;
 mod env_vars;
 mod prerequisites;

@@ -1,6 +1,6 @@
 //! The services in a `Services` bullet, each with its check command.
 
-use super::prerequisites::Entry;
+use super::bullets::Entry;
 use super::{Fault, Service, cell};
 use crate::markdown::inline;
 
@@ -8,24 +8,8 @@ use crate::markdown::inline;
 const LEAD_INS: [&str; 6] = ["check", "verif", "probe", "ready", "health", "readiness"];
 
 /// Programs that read like everyday words.
-const PLAIN_PROGRAMS: [&str; 16] = [
-    "true",
-    "false",
-    "exit",
-    "test",
-    "sleep",
-    "echo",
-    "sh",
-    "bash",
-    "curl",
-    "wget",
-    "nc",
-    "pgrep",
-    "mysqladmin",
-    "kubectl",
-    "systemctl",
-    "docker",
-];
+const PLAIN_PROGRAMS: &str = "true false exit test sleep echo sh bash cat ls ping curl wget nc pgrep psql mysqladmin \
+    docker kubectl systemctl make just npm npx node python python3";
 
 pub fn read(entries: &[Entry]) -> Result<Vec<Service>, Fault> {
     let mut services = Vec::new();
@@ -58,7 +42,8 @@ pub fn read(entries: &[Entry]) -> Result<Vec<Service>, Fault> {
 
 /// Cuts a list into one text per service. A comma parts two only where what follows reads as a new one.
 fn descriptions(list: &str) -> Vec<String> {
-    let list = list.replace("<br>", ";");
+    // A pipe is often escaped here as it is in the table.
+    let list = list.replace("<br>", ";").replace(" \\| ", " | ");
     let mut found: Vec<String> = Vec::new();
     for group in inline::split(&list, &[';']) {
         let mut has_detail = false;
@@ -146,8 +131,9 @@ fn looks_like_command(text: &str) -> bool {
     let has_option = text
         .split(' ')
         .any(|word| word.len() > 1 && word.starts_with('-'));
-    let is_sentence = program.starts_with(char::is_uppercase) && !program.contains('=');
-    let is_program = PLAIN_PROGRAMS.contains(&program)
+    let is_sentence = (program.starts_with(char::is_uppercase) && !program.contains('='))
+        || text.starts_with("make sure");
+    let is_program = PLAIN_PROGRAMS.split(' ').any(|known| known == program)
         || program.contains(['_', '/', '$', '['])
         || program.ends_with("-cli");
     !cell::is_none(text) && !is_sentence && !program.contains("://") && (has_option || is_program)

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::setting::{Key, Setting};
 use crate::error::InputError;
 use crate::files;
+use crate::text::plain_spaces;
 
 pub const FILE_NAME: &str = "regress.toml";
 
@@ -63,9 +64,15 @@ impl Config {
     pub fn load(root: &Path) -> Result<Self, InputError> {
         let file = root.join(FILE_NAME);
         match files::read_text(&file)? {
-            Some(text) => Setting::read_file(&file, &text, KEYS),
+            Some(text) => Self::parse(&file, &text),
             None => Ok(Self::default()),
         }
+    }
+
+    pub(super) fn parse(file: &Path, text: &str) -> Result<Self, InputError> {
+        // TOML allows only ASCII spaces outside strings. A file that is valid as it stands keeps its values exactly.
+        Setting::read_file(file, text, KEYS)
+            .or_else(|_| Setting::read_file(file, &plain_spaces(text), KEYS))
     }
 }
 

@@ -142,3 +142,6 @@ impl Project {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

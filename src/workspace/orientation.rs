@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::repo;
-use crate::markdown::{self, inline};
+use crate::markdown::inline;
+use crate::text::plain_spaces;
 
 const FILE_NAMES: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "SERVICES.md", "service-map.md"];
 
@@ -38,7 +39,7 @@ pub struct Names {
 
 impl Names {
     pub fn read(text: &str) -> Self {
-        let text = markdown::plain_spaces(text);
+        let text = plain_spaces(text);
         let mut names = Self::default();
         // The text of the current block, and where in it each open bold text or link began.
         let (mut block, mut starts) = (String::new(), Vec::new());

@@ -125,12 +125,12 @@ impl<'a> Setting<'a> {
         Ok(text)
     }
 
-    /// A string that is not blank, without the spaces around it.
+    /// A string that is not blank, with ordinary spaces in it and none around it.
     pub fn text(&self, example: &str) -> Result<String, InputError> {
         if !self.value.get_ref().is_str() {
             return Err(self.unfit("must be text in quotes", example));
         }
-        match self.scalar(example)?.trim() {
+        match text::plain_spaces(&self.scalar(example)?).trim() {
             "" => Err(self.unfit("is empty", example)),
             text => Ok(text.to_owned()),
         }

@@ -4,3 +4,6 @@
 
 mod running;
 mod support;
+mod config_file;
+mod strategy_file;
+mod where_am_i;

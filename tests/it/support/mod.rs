@@ -1,6 +1,7 @@
 //! A sandbox to build projects in and to run `regress` on them.
 
 mod process;
+pub mod inputs;
 mod ran;
 
 use std::ffi::OsString;
