@@ -190,17 +190,19 @@ pub fn unescape(text: &str) -> String {
 
 /// The letters and digits of `text`, in lower case.
 pub fn key(text: &str) -> String {
+    letters(text).collect()
+}
+
+fn letters(text: &str) -> impl Iterator<Item = char> {
     text.chars()
         .filter(|c| c.is_alphanumeric())
         .flat_map(char::to_lowercase)
-        .collect()
 }
 
 /// Whether `text` is `label`, whatever its case, spacing, emphasis or trailing remark.
 pub fn is_label(text: &str, label: &str) -> bool {
-    let label = key(label);
-    let text_key = key(text);
-    !label.is_empty()
-        && text_key.starts_with(&label)
-        && (text_key == label || key(&without_asides(split_remark(text).0)) == label)
+    let mut rest = letters(text);
+    letters(label).next().is_some()
+        && letters(label).all(|letter| rest.next() == Some(letter))
+        && (rest.next().is_none() || key(&without_asides(split_remark(text).0)) == key(label))
 }
