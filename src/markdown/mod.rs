@@ -16,7 +16,7 @@ pub use table::{Row, Table};
 
 #[derive(Debug)]
 pub struct Document {
-    blocks: Vec<Block>,
+    pub blocks: Vec<Block>,
     /// A code fence or comment that is never closed, and so hides the rest of the file.
     pub unclosed: Option<Unclosed>,
 }

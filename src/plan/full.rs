@@ -142,7 +142,8 @@ impl<'a> FullSuite<'a> {
     }
 
     fn discovered(&mut self, dir: &Path) -> Result<Resolved, InputError> {
-        let Discovery { chosen, passed_over, left_out, suggestions } = discover::discover(dir)?;
+        let Discovery { chosen, passed_over, left_out, suggestions, unreadable } = discover::discover(dir)?;
+        self.notes.extend(unreadable.iter().map(|error| Note::warning(error.to_string())));
         let Some(found) = chosen else {
             for lost in &passed_over {
                 let candidate = self.describe(&lost.candidate);
@@ -152,8 +153,9 @@ impl<'a> FullSuite<'a> {
             return Ok(Resolved::NothingFound(suggestions.iter().map(suggest).collect()));
         };
         self.note_list(&format!("`{}` does not reach", found.command), left_out.into_iter());
-        let file = files::relative(&files::normalize(&dir.join(&found.file)), &self.repo.root);
-        let run = self.run(&found.command, found.dir, Source::Discovered(file));
+        let file = files::relative(&found.file, &self.repo.root);
+        let mut run = self.run(&found.command, found.dir, Source::Discovered(file));
+        run.env = found.secrets.into_iter().chain(run.env).collect();
         Ok(only(Run { passed_over, ..run }))
     }
 
@@ -182,7 +184,7 @@ impl<'a> FullSuite<'a> {
         } else {
             format!(" in {}", files::relative(&found.dir, &self.repo.root).display())
         };
-        format!("`{}`{place} ({})", found.command, found.file.display())
+        format!("`{}`{place} ({})", found.command, files::relative(&found.file, &self.repo.root).display())
     }
 
     fn note(&mut self, text: &str) {

@@ -9,6 +9,9 @@ use nix::sys::stat::Mode;
 
 use super::Process;
 
+/// What `uname` prints.
+pub const SYSTEM_NAME: &str = "Linux";
+
 pub const ADOPTS_ORPHANS: bool = true;
 
 pub const LAST_SIGNAL: libc::c_int = 64;

@@ -6,6 +6,9 @@ use libc::{c_int, pid_t};
 
 use super::Process;
 
+/// What `uname` prints.
+pub const SYSTEM_NAME: &str = "Darwin";
+
 /// Orphans go to launchd, so only their session still shows whose they are.
 pub const ADOPTS_ORPHANS: bool = false;
 

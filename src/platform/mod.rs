@@ -16,6 +16,7 @@ use std::time::Instant;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 pub use interrupts::Interrupts;
+pub use os::SYSTEM_NAME;
 pub use tree::{Event, Tree};
 
 /// A live process, as the system lists it.

@@ -41,7 +41,7 @@ fn describe(run: &Run) -> Vec<String> {
     );
     lines.extend(run.passed_over.iter().map(|lost| {
         let found = &lost.candidate;
-        let mut origin = found.file.display().to_string();
+        let mut origin = files::relative(&found.file, &run.root).display().to_string();
         if found.dir != run.cwd {
             origin += &format!(", in {}", files::relative(&found.dir, &run.root).display());
         }

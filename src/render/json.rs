@@ -149,7 +149,7 @@ impl RunRecord {
             mode: run.mode,
             command: Some(shell::one_line(&run.command)),
             source: Some(run.source.to_string()),
-            passed_over: run.passed_over.iter().map(Into::into).collect(),
+            passed_over: run.passed_over.iter().map(|lost| PassedOverRecord::new(lost, run)).collect(),
             ..Self::bare(&run.repo, &run.cwd)
         }
     }
@@ -189,12 +189,12 @@ impl RunRecord {
     }
 }
 
-impl From<&PassedOver> for PassedOverRecord {
-    fn from(lost: &PassedOver) -> Self {
+impl PassedOverRecord {
+    fn new(lost: &PassedOver, run: &Run) -> Self {
         Self {
             command: lost.candidate.command.clone(),
             cwd: lost.candidate.dir.display().to_string(),
-            source: lost.candidate.file.display().to_string(),
+            source: crate::files::relative(&lost.candidate.file, &run.root).display().to_string(),
             reason: lost.reason.to_string(),
         }
     }

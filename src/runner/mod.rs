@@ -1,26 +1,26 @@
 //! Test runners and the wrappers around them: what a command really runs.
+//!
+//! [`Follower`] turns a command into a tree of [`Step`]s, through package scripts, make targets and
+//! the like, down to the runners in `tools/`.
 
-use std::path::Path;
+mod arguments;
+mod chore;
+mod custom;
+mod follow;
+mod language;
+mod launcher;
+mod prepare;
+mod step;
+mod summary;
+mod tools;
+mod wrappers;
 
-/// A command of the user's, made fit to run unattended.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Prepared {
-    /// The command, changed only where a runner would watch or `make` would do nothing.
-    pub command: String,
-    pub notes: Vec<String>,
-    /// The piece of shell, such as `|| true`, that keeps a failing test from failing the command.
-    pub hidden_status: Option<String>,
-}
-
-/// Looks into `command`, to be run in `dir`. Discovered commands pass through here too.
-pub fn prepare(command: &str, _dir: &Path) -> Prepared {
-    Prepared {
-        command: command.to_owned(),
-        ..Prepared::default()
-    }
-}
-
-/// Whether the runners' own summaries in `output` say that no test ran.
-pub fn says_no_test_ran(_output: &str) -> bool {
-    false
-}
+pub use arguments::lists;
+pub use chore::Chore;
+pub use custom::{mentions, name_parts};
+pub use follow::Follower;
+pub use language::Language;
+pub use prepare::prepare;
+pub use step::{Call, Kind, Scope, Step, Suite, Via};
+pub use summary::says_no_test_ran;
+pub use tools::{Intent, Profile, Selection, pytest};

@@ -1,11 +1,82 @@
 //! Reading and writing POSIX shell.
 
+mod parse;
+mod word;
+
+pub use parse::{Item, Joint, Node, Simple, parse};
+pub use word::{Word, is_name};
+
 /// `word` as one argument.
 pub fn quote(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "%+,-./:=@_".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+/// The words as they were typed, a space between each two.
+pub fn join<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
+    let typed: Vec<&str> = words.into_iter().map(|word| word.raw.as_str()).collect();
+    typed.join(" ")
+}
+
+/// `command` with the shell assignments in `variables` in force for all of it.
+pub fn with_variables(variables: &[String], command: &str) -> String {
+    let assignments = variables.join(" ");
+    // An assignment in front of a command is not seen by the expansions in that command.
+    let is_plain_command = |items: Vec<Item>| match &items[..] {
+        [only] => only.simple().is_some_and(|simple| simple.words.iter().all(|word| !word.expands)),
+        _ => false,
+    };
+    if variables.is_empty() {
+        command.to_owned()
+    } else if parse(command).is_some_and(is_plain_command) {
+        format!("{assignments} {command}")
+    } else {
+        format!("export {assignments}; {command}")
+    }
+}
+
+/// Whether a variable should be passed to a command without being shown.
+pub fn looks_secret(name: &str, value: &str) -> bool {
+    let name = name.to_uppercase();
+    let has_login = value.split_once("://").and_then(|(_, rest)| rest.split_once('@')).is_some_and(|(login, _)| login.contains(':'));
+    has_login || ["TOKEN", "SECRET", "PASSW", "_PASS", "KEY", "CREDENTIAL"].iter().any(|word| name.contains(word))
 }
 
 /// `command` with the same meaning, on one line and free of control characters.
 pub fn one_line(command: &str) -> String {
-    command.to_owned()
+    if !command.contains(breaks_line) {
+        return command.trim_start().to_owned();
+    }
+    parse(command)
+        .map(|items| write(&items))
+        .filter(|line| !line.contains(breaks_line) && !line.contains("<<"))
+        .unwrap_or_else(|| format!("eval \"$(printf %b {})\"", quote(&escape(command))))
 }
+
+fn breaks_line(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
+}
+
+fn write(items: &[Item]) -> String {
+    let line: String = items.iter().flat_map(|item| [item.source.as_str(), item.then.text()]).collect();
+    line.strip_suffix(Joint::Sequence.text()).unwrap_or(&line).to_owned()
+}
+
+/// `text` in the notation of `printf %b`.
+fn escape(text: &str) -> String {
+    text.chars()
+        .map(|c| match c {
+            '\\' => r"\\".to_owned(),
+            '\n' => r"\n".to_owned(),
+            c if breaks_line(c) => c.to_string().bytes().map(|byte| format!("\\0{byte:03o}")).collect(),
+            c => c.to_string(),
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests;

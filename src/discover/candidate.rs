@@ -1,0 +1,144 @@
+//! Judges one proposed command by what it runs.
+
+use std::collections::BTreeSet;
+
+use super::reach::{self, Reach};
+use super::{Found, Loss, PassedOver, Search};
+use crate::error::InputError;
+use crate::runner::{Chore, Intent, Kind, Language, Step, Suite};
+
+/// How strong a claim to be the whole suite a candidate's origin gives it, strongest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// A script or target named as the whole suite: `test`, `test:all`, `check`.
+    Named,
+    /// Any other script or target.
+    Part,
+    Ci,
+    Convention,
+    /// End-to-end tests, a job that needs services, and the like: chosen only for want of another.
+    Reserve,
+}
+
+/// A command that runs tests and is safe to run.
+#[derive(Debug, Clone)]
+pub struct Assessed {
+    pub found: Found,
+    pub standing: Standing,
+    pub suites: Vec<Suite>,
+    pub reach: Reach,
+    /// It installs something or edits sources on the way.
+    pub has_side_effects: bool,
+}
+
+impl Assessed {
+    pub fn languages(&self) -> BTreeSet<Option<Language>> {
+        self.suites.iter().map(|suite| suite.language).collect()
+    }
+
+    /// Whether it runs tests that none of `others` is seen to run. Where the files cannot tell,
+    /// standing `beside` them in one job or manifest is taken as the sign that it does.
+    fn adds_to(&self, others: &[&Self], beside: bool) -> bool {
+        let suites: Vec<Suite> = others.iter().flat_map(|other| other.suites.clone()).collect();
+        let is_new = |file| !others.iter().any(|other| other.reach.possible.contains(file));
+        let all_partial = suites.iter().all(|suite| suite.runner.is_none() || !suite.selection.filters.is_empty());
+        let cannot_tell = beside && (self.reach.possible.is_empty() || all_partial);
+        let is_alike = beside || others.iter().any(|other| other.languages() == self.languages());
+        is_alike && !reach::covers(&suites, &self.suites) && (cannot_tell || self.reach.possible.iter().any(is_new))
+    }
+}
+
+impl Search<'_> {
+    /// Puts `found` among the candidates or among the rejected.
+    pub(super) fn propose(&mut self, found: Found, standing: Standing) -> Result<(), InputError> {
+        let is_same = |other: &Found| other.command == found.command && other.dir == found.dir;
+        if self.candidates.iter().any(|known| is_same(&known.found) && known.standing != Standing::Reserve)
+            || self.rejected.iter().any(|known| is_same(&known.candidate))
+        {
+            return Ok(());
+        }
+        match self.assess(found.clone(), standing)? {
+            Ok(assessed) => {
+                self.candidates.retain(|known| !is_same(&known.found));
+                self.candidates.push(assessed);
+            }
+            Err(Loss::Cycle) if standing == Standing::Named => {
+                let cause = format!("`{}` calls itself, in a cycle that never ends", found.command);
+                return Err(InputError::new(&found.file, cause, "Break the cycle, or give the test command with --command."));
+            }
+            Err(reason) => self.rejected.push(PassedOver { candidate: found, reason }),
+        }
+        Ok(())
+    }
+
+    /// Proposes the commands of `groups` that each add tests, joined, and then each alone.
+    pub(super) fn propose_together(&mut self, groups: Vec<Vec<(Found, Standing)>>) -> Result<(), InputError> {
+        let mut assessed = Vec::new();
+        for (group, parts) in groups.iter().enumerate() {
+            for (found, standing) in parts {
+                let part = self.assess(found.clone(), *standing)?.ok();
+                assessed.extend(part.filter(|part| part.standing != Standing::Reserve).map(|part| (group, part)));
+            }
+        }
+        let mut kept: Vec<&Assessed> = Vec::new();
+        for (group, part) in &assessed {
+            let beside = assessed.first().is_some_and(|(first, _)| first == group);
+            if kept.first().is_none_or(|first| first.found.dir == part.found.dir && part.adds_to(&kept, beside)) {
+                kept.retain(|earlier| !reach::covers(&part.suites, &earlier.suites));
+                kept.push(part);
+            }
+        }
+        if let [first, ..] = kept[..] {
+            let commands = kept.iter().map(|part| match &part.found.command {
+                command if command.starts_with("export ") && kept.len() > 1 => format!("({command})"),
+                command => command.clone(),
+            });
+            let secrets = kept.iter().flat_map(|part| part.found.secrets.clone()).collect();
+            self.propose(Found { command: commands.collect::<Vec<_>>().join(" && "), secrets, ..first.found.clone() }, first.standing)?;
+        }
+        groups.into_iter().flatten().try_for_each(|(found, standing)| self.propose(found, standing))
+    }
+
+    pub(super) fn assess(&mut self, found: Found, standing: Standing) -> Result<Result<Assessed, Loss>, InputError> {
+        let tree = self.follower.follow(&found.command, &found.dir)?;
+        if let Some(loss) = objection(&tree, standing) {
+            return Ok(Err(loss));
+        }
+        let suites: Vec<Suite> = tree.suites().cloned().collect();
+        let is_special = suites.iter().all(Suite::is_end_to_end) || (tree.doing(Chore::Provision).is_some() && standing != Standing::Ci);
+        Ok(Ok(Assessed {
+            found,
+            standing: if is_special && standing != Standing::Named { Standing::Reserve } else { standing },
+            reach: Reach::of(&suites, self.inventory),
+            suites,
+            has_side_effects: tree.doing(Chore::Provision).or(tree.doing(Chore::Rewrite)).is_some(),
+        }))
+    }
+}
+
+fn objection(tree: &Step, standing: Standing) -> Option<Loss> {
+    // What happens only in some branch, such as an update that a variable switches on, is no objection.
+    let certainly = |intent| {
+        tree.certain().any(|step| matches!(&step.kind, Kind::Suite(suite) if suite.intent == intent)) || tree.suites().all(|suite| suite.intent == intent)
+    };
+    let missing = tree.certain().find_map(|step| match &step.kind {
+        Kind::Missing(what) => Some(what.clone()),
+        _ => None,
+    });
+    if tree.doing(Chore::Regress).is_some() {
+        Some(Loss::CallsRegress)
+    } else if let Some(step) = tree.doing(Chore::Publish) {
+        Some(Loss::Publishes(step.source.clone()))
+    } else if tree.certain().any(|step| matches!(step.kind, Kind::Cycle)) {
+        Some(Loss::Cycle)
+    } else if !tree.runs_tests() {
+        Some(missing.map_or(Loss::NoTests, Loss::Missing))
+    } else if certainly(Intent::Watch) {
+        Some(Loss::Watches)
+    } else if certainly(Intent::UpdateSnapshots) {
+        Some(Loss::UpdatesSnapshots)
+    } else {
+        // The project's own entry point may create what it lacks; if not, its failure is the answer.
+        missing.filter(|_| standing != Standing::Named).map(Loss::Missing)
+    }
+}

@@ -1,0 +1,114 @@
+//! The test files of a repo, by their names.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::files;
+use crate::runner::{Language, lists, mentions};
+
+/// Enough to compare commands by; a larger repo is judged on this much of it.
+const MAX_ENTRIES: usize = 200_000;
+
+const NEVER_TESTS: &str = "node_modules bower_components site-packages __pycache__ fixtures __fixtures__ testdata __mocks__";
+
+/// These hold no tests of the project's own, unless they are package names below `src`.
+const ASIDE: &str = "vendor third_party third-party thirdparty external extern deps target dist build _build out obj coverage venv env \
+    example examples sample samples demo demos playground docs doc website template templates bench benches benchmark benchmarks fuzz";
+
+#[derive(Debug, Default)]
+pub struct Inventory {
+    pub files: Vec<TestFile>,
+}
+
+#[derive(Debug)]
+pub struct TestFile {
+    pub path: PathBuf,
+    pub language: Language,
+    /// The nearest folder with a manifest for its language.
+    pub project: Option<PathBuf>,
+    pub end_to_end: bool,
+}
+
+impl Inventory {
+    pub fn of(root: &Path) -> Self {
+        let top = root.to_owned();
+        let walk = ignore::WalkBuilder::new(root)
+            .parents(false)
+            .ignore(false)
+            .git_global(false)
+            .git_exclude(false)
+            .filter_entry(move |entry| !entry.file_type().is_some_and(|kind| kind.is_dir()) || may_hold_tests(entry.path(), &top))
+            .build();
+        let mut manifests = BTreeSet::new();
+        let mut found = Vec::new();
+        for entry in walk.take(MAX_ENTRIES).flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir())) {
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+            manifests.extend(manifest_language(&name).zip(path.parent().map(Path::to_owned)));
+            let inside = path.strip_prefix(root).unwrap_or(path);
+            if let Some(language) = Language::of(path).filter(|language| is_test(*language, path, inside, &name)) {
+                let end_to_end = mentions(&inside.to_string_lossy(), "e2e cypress playwright");
+                found.push(TestFile { path: path.to_owned(), language, project: None, end_to_end });
+            }
+        }
+        for file in &mut found {
+            let mut folders = file.path.ancestors().skip(1).take_while(|dir| dir.starts_with(root)).map(Path::to_owned);
+            file.project = folders.find(|dir| manifests.contains(&(file.language, dir.clone())));
+        }
+        found.sort_by(|a, b| a.path.cmp(&b.path));
+        Self { files: found }
+    }
+
+    pub fn under<'a>(&'a self, dir: &'a Path, language: Language) -> impl Iterator<Item = &'a TestFile> {
+        self.files.iter().filter(move |file| file.language == language && file.path.starts_with(dir))
+    }
+}
+
+fn may_hold_tests(dir: &Path, root: &Path) -> bool {
+    let name = dir.file_name().unwrap_or_default().to_string_lossy();
+    let is_source = dir.strip_prefix(root).is_ok_and(|inside| inside.iter().any(|part| part == "src"));
+    let is_aside = lists(NEVER_TESTS, &name) || (!is_source && lists(ASIDE, &name));
+    !is_aside && !dir.join(".git").exists()
+}
+
+fn manifest_language(name: &str) -> Option<Language> {
+    Some(match name {
+        "package.json" | "deno.json" | "deno.jsonc" => Language::JavaScript,
+        "pyproject.toml" | "setup.py" | "setup.cfg" | "requirements.txt" | "pytest.ini" | "tox.ini" | "manage.py" | "Pipfile" => Language::Python,
+        "Cargo.toml" => Language::Rust,
+        "go.mod" => Language::Go,
+        "pom.xml" | "build.gradle" | "build.gradle.kts" => Language::Jvm,
+        "Gemfile" => Language::Ruby,
+        "composer.json" => Language::Php,
+        "mix.exs" => Language::Elixir,
+        "CMakeLists.txt" => Language::C,
+        _ if [".sln", ".slnx", ".csproj", ".fsproj"].iter().any(|ending| name.ends_with(ending)) => Language::DotNet,
+        _ => return None,
+    })
+}
+
+fn is_test(language: Language, path: &Path, inside: &Path, name: &str) -> bool {
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let folders = inside.parent().unwrap_or(inside).to_string_lossy();
+    let in_folder = |names| folders.split('/').any(|folder| lists(names, folder));
+    match language {
+        Language::JavaScript => {
+            let is_marked = stem.rsplit(['.', '_', '-']).next().is_some_and(|last| lists("test tests spec cy", last)) || stem.starts_with("test-");
+            let is_support = stem.ends_with(".d") || mentions(&inside.to_string_lossy(), "config setup helper helpers support utils");
+            (is_marked && stem.contains('.')) || ((is_marked || in_folder("test tests __tests__ spec")) && !is_support)
+        }
+        Language::Python => stem.starts_with("test_") || stem.ends_with("_test") || lists("test tests", stem),
+        Language::Go | Language::Elixir => stem.ends_with("_test"),
+        Language::Rust => holds_rust_tests(path),
+        Language::Jvm | Language::DotNet => mentions(&folders, "test tests specs"),
+        Language::Ruby => stem.ends_with("_spec") || stem.ends_with("_test") || (in_folder("test") && (stem.starts_with("test_") || stem.starts_with("spec_"))),
+        Language::Php => stem.ends_with("Test"),
+        Language::C => mentions(&inside.to_string_lossy(), "test tests unittest"),
+        Language::Shell => true,
+    }
+}
+
+/// Rust's tests live in any file, and in its documentation.
+fn holds_rust_tests(path: &Path) -> bool {
+    let text = files::read_text(path).ok().flatten().unwrap_or_default();
+    ["#[test", "::test]", "::test(", "#[rstest", "/// ```", "//! ```"].iter().any(|mark| text.contains(mark))
+}

@@ -1,0 +1,112 @@
+//! Which tests a command reaches, so that commands can be compared.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::inventory::{Inventory, TestFile};
+use crate::runner::Suite;
+
+/// Indices into the inventory.
+#[derive(Debug, Clone, Default)]
+pub struct Reach {
+    /// Files that a known runner is seen to run.
+    pub sure: BTreeSet<usize>,
+    /// Those, and the ones that a program of the project's own might run.
+    pub possible: BTreeSet<usize>,
+}
+
+impl Reach {
+    pub fn of(suites: &[Suite], inventory: &Inventory) -> Self {
+        let mut reach = Self::default();
+        for suite in suites {
+            let patterns: Vec<Pattern> = roots(suite).into_iter().map(Pattern::new).collect();
+            let in_language = || inventory.files.iter().enumerate().filter(|(_, file)| suite.language.is_none_or(|own| own == file.language));
+            let selected: Vec<usize> = in_language()
+                .filter(|(_, file)| patterns.iter().any(|pattern| pattern.matches(&file.path)) && is_within_bounds(suite, file))
+                .map(|(index, _)| index)
+                .collect();
+            if selected.is_empty() && (suite.is_end_to_end() || !suite.selection.paths.is_empty()) {
+                // It names its tests otherwise than we do; they may be compiled ones.
+                reach.possible.extend(in_language().filter(|(_, file)| file.path.starts_with(&suite.call.scope.dir)).map(|(index, _)| index));
+            }
+            reach.sure.extend(selected.iter().filter(|_| suite.runner.is_some()));
+            reach.possible.extend(selected);
+        }
+        reach
+    }
+}
+
+fn roots(suite: &Suite) -> Vec<&Path> {
+    match &suite.selection.paths[..] {
+        [] => vec![&suite.call.scope.dir],
+        paths => paths.iter().map(PathBuf::as_path).collect(),
+    }
+}
+
+fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
+    let selection = &suite.selection;
+    let is_nested = file.project.as_ref().is_some_and(|project| !suite.call.scope.dir.starts_with(project));
+    let is_skipped = selection.skipped_endings.iter().any(|ending| file.path.to_string_lossy().ends_with(ending));
+    // A runner with no paths is configured to leave another runner's end-to-end tests alone.
+    let is_another_runners = file.end_to_end != suite.is_end_to_end() && selection.paths.is_empty() && suite.runner.is_some() && file.language == crate::runner::Language::JavaScript;
+    !(is_skipped || is_another_runners || (is_nested && selection.stops_at_nested_projects))
+}
+
+enum Pattern<'a> {
+    Path(&'a Path),
+    Glob(globset::GlobMatcher),
+    /// What is no file may be a part of a file's path.
+    Part(&'a Path, String),
+}
+
+impl<'a> Pattern<'a> {
+    fn new(path: &'a Path) -> Self {
+        let text = path.to_string_lossy();
+        if path.exists() {
+            return Self::Path(path);
+        }
+        match globset::GlobBuilder::new(&text).literal_separator(true).build() {
+            Ok(glob) if text.contains(['*', '{', '?']) => Self::Glob(glob.compile_matcher()),
+            _ => Self::Part(path.parent().unwrap_or(path), path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+        }
+    }
+
+    fn matches(&self, file: &Path) -> bool {
+        match self {
+            Self::Path(path) => file.starts_with(path),
+            Self::Glob(glob) => glob.is_match(file),
+            Self::Part(dir, part) => file.strip_prefix(dir).is_ok_and(|rest| rest.to_string_lossy().contains(part)),
+        }
+    }
+}
+
+/// Whether both are the same tool with the same configuration, whatever they select.
+pub fn same_tool(a: &Suite, b: &Suite) -> bool {
+    match (a.runner, b.runner) {
+        (Some(one), Some(other)) => {
+            let identity = |profile: &crate::runner::Profile| (profile.language, profile.commands, profile.valued);
+            identity(one.profile()) == identity(other.profile()) && a.selection.variants == b.selection.variants
+        }
+        (None, None) => a.call.words == b.call.words && a.call.scope.dir == b.call.scope.dir,
+        _ => false,
+    }
+}
+
+/// Whether the commands alone show that `wide` runs every test that `narrow` does.
+pub fn covers(wide: &[Suite], narrow: &[Suite]) -> bool {
+    narrow.iter().all(|narrow| {
+        let holders = || wide.iter().filter(|wide| same_tool(wide, narrow) && has_no_tighter_limits(wide, narrow));
+        roots(narrow).iter().all(|path| holders().flat_map(roots).any(|root| path.starts_with(root)))
+    })
+}
+
+fn has_no_tighter_limits(wide: &Suite, narrow: &Suite) -> bool {
+    let in_another_project = wide.call.scope.dir != narrow.call.scope.dir && wide.selection.stops_at_nested_projects;
+    let (wide, narrow) = (&wide.selection, &narrow.selection);
+    let has_every_feature = wide.extras.iter().any(|extra| extra.starts_with("--all-features"));
+    wide.filters.iter().all(|filter| narrow.filters.contains(filter))
+        && (has_every_feature || narrow.extras.iter().all(|extra| wide.extras.contains(extra)))
+        && wide.stops_at_nested_projects <= narrow.stops_at_nested_projects
+        && wide.skipped_endings.len() <= narrow.skipped_endings.len()
+        && !in_another_project
+}

@@ -1,0 +1,71 @@
+//! The test steps of CI configuration.
+
+mod circle;
+mod github;
+mod gitlab;
+mod test_lines;
+
+use std::path::{Path, PathBuf};
+
+use super::named::SPECIAL_WORDS;
+use crate::discover::Search;
+use crate::discover::candidate::Standing;
+use crate::error::InputError;
+use crate::manifest::yaml;
+use crate::runner::mentions;
+
+/// A job that could run on this system, in terms that all CI systems share.
+struct Job {
+    name: String,
+    /// It runs for ordinary changes, and not just for releases or by the clock.
+    is_routine: bool,
+    needs_services: bool,
+    steps: Vec<Script>,
+}
+
+/// The shell text of one step.
+struct Script {
+    /// With the job's matrix unresolved, and then resolved in each way.
+    readings: Vec<String>,
+    dir: String,
+    env: Vec<(String, String)>,
+}
+
+struct System {
+    files: fn(&Path) -> Vec<PathBuf>,
+    jobs: fn(&Path, &serde_json::Value) -> Result<Vec<Job>, InputError>,
+}
+
+const SYSTEMS: &[System] = &[github::SYSTEM, gitlab::SYSTEM, circle::SYSTEM];
+
+pub fn propose(search: &mut Search) -> Result<(), InputError> {
+    let has_stronger_source = !search.candidates.is_empty();
+    for system in SYSTEMS {
+        for file in (system.files)(search.root) {
+            match yaml::read(&file).and_then(|document| (system.jobs)(search.root, &document)) {
+                Ok(jobs) => propose_jobs(search, &file, &jobs)?,
+                Err(error) if has_stronger_source => search.unreadable.push(error),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A suite may be split over steps and jobs, so a file's test lines are proposed together.
+fn propose_jobs(search: &mut Search, file: &Path, jobs: &[Job]) -> Result<(), InputError> {
+    let file_name = file.file_stem().unwrap_or_default().to_string_lossy();
+    let mut groups = Vec::new();
+    for job in jobs {
+        let mut parts = Vec::new();
+        let is_special = !job.is_routine || job.needs_services || mentions(&job.name, SPECIAL_WORDS) || mentions(&file_name, SPECIAL_WORDS);
+        for script in &job.steps {
+            for line in test_lines::find(search, file, script)? {
+                let standing = if is_special || line.is_special { Standing::Reserve } else { Standing::Ci };
+                parts.push((line.found, standing));
+            }
+        }
+        groups.push(parts);
+    }
+    search.propose_together(groups)
+}

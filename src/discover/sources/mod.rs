@@ -1,0 +1,17 @@
+//! The places where test commands are found, one file each.
+
+mod ci;
+mod conventions;
+pub mod docs;
+mod named;
+mod package;
+mod python;
+mod recipes;
+
+use super::Search;
+use crate::error::InputError;
+
+type Source = fn(&mut Search) -> Result<(), InputError>;
+
+/// In the order of their authority.
+pub const ALL: &[Source] = &[package::propose, recipes::propose, ci::propose, python::propose, conventions::propose];

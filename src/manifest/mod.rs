@@ -1,0 +1,86 @@
+//! Readers for the files in which projects define their commands. They execute nothing.
+
+pub mod justfile;
+pub mod makefile;
+pub mod package;
+pub mod taskfile;
+pub mod yaml;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::error::InputError;
+use crate::files;
+
+/// Stands in shell text for a value that cannot be known without executing something.
+pub const UNKNOWN: &str = "${REGRESS_UNKNOWN}";
+
+/// A make target, just recipe or Task task, with its variables filled in.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Recipe {
+    /// Recipes that run first.
+    pub needs: Vec<String>,
+    pub lines: Vec<Line>,
+    /// Exported variables, as `NAME=value` shell words.
+    pub env: Vec<String>,
+    /// Where it runs, if not beside its file.
+    pub dir: Option<PathBuf>,
+}
+
+/// Text that is handed to one shell.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Line {
+    pub script: String,
+    /// Its failure does not fail the recipe.
+    pub ignores_failure: bool,
+    /// Shell options in force, as `set` takes them.
+    pub options: String,
+}
+
+/// The first of `names` that `dir` holds.
+pub fn first_present(dir: &Path, names: &[&str]) -> Option<PathBuf> {
+    names.iter().map(|name| dir.join(name)).find(|path| path.exists() && !path.is_dir())
+}
+
+/// Replaces each `{{ expression }}` in `text`, and the `prefix` before it.
+pub fn interpolate(text: &str, prefix: &str, mut value: impl FnMut(&str) -> String) -> String {
+    let opener = format!("{prefix}{{{{");
+    let mut filled = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once(&opener)
+        && let Some((expression, after)) = after.split_once("}}")
+    {
+        filled.push_str(before);
+        // Values that hold each other could otherwise grow without end.
+        let value = value(expression.trim());
+        filled.push_str(if filled.len() + value.len() > 1 << 16 { UNKNOWN } else { &value });
+        rest = after;
+    }
+    filled + rest
+}
+
+/// Takes the `@`, `-` and `+` marks off a recipe line, and says whether `-` was among them.
+fn strip_marks(line: &str) -> (&str, bool) {
+    let script = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
+    (script, line[..line.len() - script.len()].contains('-'))
+}
+
+/// `NAME=value` as a shell word; substitutions that stand in for computed values stay live.
+fn assignment(name: &str, value: &str) -> String {
+    if value.contains("$(") || value.contains("${") {
+        format!("{name}=\"{value}\"")
+    } else {
+        format!("{name}={}", crate::shell::quote(value))
+    }
+}
+
+/// A JSON manifest, in which Deno allows comments and trailing commas; null if it is not there.
+pub fn read_json(path: &Path) -> Result<Value, InputError> {
+    let Some(mut text) = files::read_text(path)? else { return Ok(Value::Null) };
+    if path.file_stem().is_some_and(|stem| stem == "deno") {
+        // What cannot be stripped is left for the parser, whose error has a line.
+        let _ = json_strip_comments::strip(&mut text);
+    }
+    files::parse_json(path, &text)
+}

@@ -1,0 +1,98 @@
+//! Commands that are known not to be tests.
+
+use super::Call;
+use super::arguments::lists;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Chore {
+    /// Prints, or does nothing.
+    Idle,
+    /// Changes the shell's own state in a way that we cannot follow, like `source`.
+    ShellState,
+    /// Builds, generates, moves or cleans.
+    Build,
+    /// Lints, or checks types or formatting.
+    Check,
+    /// Edits the project's sources.
+    Rewrite,
+    /// Installs packages, starts containers or resets databases.
+    Provision,
+    /// Deploys, publishes or uploads.
+    Publish,
+    /// Is `regress` itself.
+    Regress,
+}
+
+/// The commands of each chore, separated by commas. The first match counts.
+const CHORES: &[(Chore, &str)] = &[
+    (Chore::Regress, "regress"),
+    (Chore::Idle, "echo,printf,true,false,:,exit,return,sleep,wait,pwd,ls,cat,tee,which,type,date,clear,open,shift,tput,head,tail,sort,awk,tr"),
+    (Chore::ShellState, "source,.,trap,unset,ulimit,umask,eval,shopt"),
+    (
+        Chore::Publish,
+        "codecov,codecovcli,coveralls,goveralls,php-coveralls,codeclimate-test-reporter,cc-test-reporter,codacy-coverage,\
+         python-codacy-coverage,sonar-scanner,semantic-release,release-it,np,chromatic,gh-pages,goreleaser release,twine upload,\
+         npm publish,pnpm publish,yarn publish,yarn npm publish,bun publish,lerna publish,changeset publish,cargo publish,uv publish,\
+         poetry publish,flit publish,hatch publish,gem push,dotnet nuget push,mix hex.publish,mix coveralls.github,mix coveralls.post,\
+         deno publish,jsr publish,vsce publish,docker push,podman push,git push,gh release,scp,aws s3 cp,aws s3 sync,gsutil cp,\
+         kubectl apply,helm upgrade,helm install,terraform apply,vercel,pulumi up,mkdocs gh-deploy,rake release",
+    ),
+    (
+        Chore::Provision,
+        "npm ci,npm install,npm i,pnpm install,pnpm i,pnpm add,yarn install,yarn add,bun install,pip,pip3,uv sync,uv pip,uv venv,venv,virtualenv,\
+         poetry install,pipenv install,pdm install,bundle,gem install,composer install,composer update,composer require,go install,go get,\
+         go mod download,cargo install,rustup,mix deps.get,dotnet restore,playwright install,cypress install,apt,apt-get,brew,sudo,\
+         docker compose up,docker compose down,docker-compose up,docker-compose down,dropdb,createdb,prisma migrate reset",
+    ),
+    (Chore::Rewrite, "go fmt,go mod tidy,cargo fix,pre-commit"),
+    (
+        Chore::Check,
+        "eslint,oxlint,tslint,stylelint,jshint,jscs,standard,semistandard,ts-standard,xo,biome,rome,tsd,tstyche,flow,vue-tsc,svelte-check,attw,publint,knip,\
+         madge,depcheck,size-limit,cspell,markdownlint,markdownlint-cli2,remark,commitlint,lint-staged,next lint,ng lint,astro check,npm audit,\
+         deno lint,deno check,flake8,pyflakes,pycodestyle,pydocstyle,pylint,mypy,pyright,basedpyright,ty,ruff,bandit,codespell,typos,twine,\
+         cargo clippy,cargo check,cargo deny,cargo audit,cargo machete,go vet,golint,golangci-lint,staticcheck,govulncheck,revive,errcheck,gosec,\
+         rubocop,standardrb,phpstan,psalm,phpcs,parallel-lint,mix credo,mix dialyzer,shellcheck,yamllint,actionlint,hadolint,clang-tidy,cppcheck,git diff",
+    ),
+    (
+        Chore::Build,
+        "tsc,tsgo,tsup,tsdown,tshy,unbuild,rollup,webpack,esbuild,babel,swc,parcel,microbundle,browserify,terser,uglifyjs,sass,postcss,vite,next,nuxt,nuxi,astro,\
+         svelte-kit,ng build,react-scripts build,typedoc,jsdoc,prisma generate,cargo build,cargo doc,cargo clean,cargo bench,go build,go generate,go tool,go mod,go clean,\
+         cc,c++,gcc,g++,clang,clang++,ar,javac,cmake,dotnet build,mix compile,sphinx-build,mkdocs,coverage,nyc,c8,build,compileall,py_compile,docker build,\
+         mkdir,rm,rmdir,rimraf,del,del-cli,shx,cp,mv,ln,touch,chmod,install,tar,git",
+    ),
+];
+
+/// Formatters that check unless told to write, and those that write unless told to check.
+const CHECK_BY_DEFAULT: &str = "prettier,gofmt,goimports,gofumpt,shfmt,clang-format";
+const WRITE_BY_DEFAULT: &str = "cargo fmt,rustfmt,black,isort,ruff format,deno fmt,mix format,dotnet format,dprint,oxfmt,php-cs-fixer";
+
+/// What `call` does, if it is a command that we know.
+pub fn of(call: &Call) -> Option<Chore> {
+    let is_among = |commands: &str| commands.split(',').any(|command| call.starts_with(command).is_some());
+    let has = |words: &str| call.arguments().iter().any(|word| lists(words, &word.text));
+    if uploads(call) {
+        return Some(Chore::Publish);
+    }
+    if is_among(WRITE_BY_DEFAULT) {
+        let checks = has("check --check --check-only --check-formatted --diff --dry-run --verify-no-changes");
+        return Some(if checks { Chore::Check } else { Chore::Rewrite });
+    }
+    let listed = CHORES.iter().find(|(_, commands)| is_among(commands)).map(|(chore, _)| *chore);
+    let only_checks_syntax = lists("node sh bash php ruby", call.program()) && call.arguments().first().is_some_and(|word| lists("--check -n -l", &word.text));
+    match listed.or((is_among(CHECK_BY_DEFAULT) || only_checks_syntax).then_some(Chore::Check))? {
+        Chore::Check if has("--fix --write -w -i --apply --autocorrect") => Some(Chore::Rewrite),
+        Chore::Build if has("--noEmit") => Some(Chore::Check),
+        chore => Some(chore),
+    }
+}
+
+fn uploads(call: &Call) -> bool {
+    let has = |words: &str| call.arguments().iter().any(|word| lists(words, &word.text));
+    let mentions = |text: &str| call.words.iter().any(|word| word.text.contains(text));
+    match call.program() {
+        "curl" | "wget" | "bash" | "sh" => mentions("codecov") || mentions("coveralls") || has("-T --upload-file"),
+        "docker" => has("--push"),
+        "rsync" => mentions(":"),
+        program => lists("wrangler firebase netlify serverless sls cdk fly flyctl gcloud sam", program) && has("deploy publish"),
+    }
+}

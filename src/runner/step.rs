@@ -1,0 +1,205 @@
+//! The tree of what a command runs.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::Arguments;
+use super::tools::{Intent, Runner, Selection};
+use super::{Chore, Language};
+use crate::shell::{self, Word};
+
+/// One command, and what it turned out to be.
+#[derive(Debug, Clone)]
+pub struct Step {
+    /// Shell text that runs just this step, in `scope`.
+    pub source: String,
+    pub scope: Scope,
+    pub kind: Kind,
+    /// The piece of shell that keeps its failure from failing what contains it.
+    pub hidden_by: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Kind {
+    Suite(Box<Suite>),
+    /// It runs these steps, in order.
+    Wrapper(Via, Vec<Step>),
+    Chore(Chore),
+    /// A program that we know nothing about.
+    Unknown(Call),
+    /// It names a script, target or file that is not there.
+    Missing(String),
+    /// It starts a script or target that is already running.
+    Cycle,
+}
+
+/// How a wrapper holds its steps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Via {
+    /// Steps that simply run one after the other.
+    Sequence,
+    /// Steps that may not run, or run many times: an `if`, a loop, what follows `||`.
+    Branches,
+    /// A script of npm, Composer or Deno, which gets the arguments of its call.
+    Script,
+    /// The same script in several packages.
+    FanOut,
+    /// A make target, just recipe or Task task.
+    Recipe {
+        /// The tool would skip it as up to date.
+        skippable: bool,
+    },
+    /// A shell script of the project's own.
+    ScriptFile,
+}
+
+/// Where and with what a command runs, beyond what the outermost command was started with.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Scope {
+    pub dir: PathBuf,
+    /// False after a `cd` to a computed folder; `dir` is then the last one known.
+    pub dir_is_known: bool,
+    /// In the order in which they were set.
+    pub variables: Vec<Variable>,
+    /// The words of prefixes such as `uv run` or `c8` through which it is started.
+    pub launcher: Vec<Word>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Variable {
+    pub name: String,
+    pub value: Word,
+    pub exported: bool,
+}
+
+impl Scope {
+    pub fn new(dir: &Path) -> Self {
+        Self { dir: dir.to_owned(), dir_is_known: true, variables: Vec::new(), launcher: Vec::new() }
+    }
+
+    pub fn in_dir(&self, dir: impl AsRef<Path>) -> Self {
+        Self { dir: self.path(dir), ..self.clone() }
+    }
+
+    /// `path` as a command here means it.
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        crate::files::normalize(&self.dir.join(path))
+    }
+
+    pub fn export(&mut self, (name, value): (String, Word)) {
+        self.variables.push(Variable { name, value, exported: true });
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Word> {
+        self.variables.iter().rfind(|variable| variable.name == name).map(|variable| &variable.value)
+    }
+}
+
+/// A program and its arguments.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    pub words: Vec<Word>,
+    pub scope: Scope,
+}
+
+impl Call {
+    /// The program's name, without folder, version or the ending of a script.
+    pub fn program(&self) -> &str {
+        let path = self.words.first().map_or("", |word| &word.text);
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = name.split('@').next().unwrap_or(name);
+        let is_installed = path.contains("node_modules/") || name.ends_with(".phar");
+        match name.split('.').next() {
+            Some("python" | "python2" | "python3" | "pypy3") => "python",
+            Some(stem) if is_installed => stem.trim_start_matches('_'),
+            _ => name,
+        }
+    }
+
+    pub fn arguments(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    /// If the call starts with `command`, such as `cargo test`, the number of its words.
+    pub fn starts_with(&self, command: &str) -> Option<usize> {
+        let mut parts = command.split(' ');
+        let mut given = self.arguments().iter();
+        let matches = parts.next() == Some(self.program()) && parts.all(|part| given.next().is_some_and(|word| word == part));
+        matches.then(|| command.split(' ').count())
+    }
+
+    /// The arguments that follow the first `skip` words; the options in `valued` take a value.
+    pub fn parse(&self, skip: usize, valued: &str) -> Arguments {
+        Arguments::parse(self.words.get(skip..).unwrap_or_default(), valued)
+    }
+
+    pub fn text(&self) -> String {
+        shell::join(&self.words)
+    }
+}
+
+/// A command that runs tests.
+#[derive(Debug, Clone)]
+pub struct Suite {
+    /// `None` for a program of the project's own, whose tests cannot be seen.
+    pub runner: Option<&'static dyn Runner>,
+    pub call: Call,
+    /// `None` if it may run tests in any language.
+    pub language: Option<Language>,
+    pub intent: Intent,
+    pub selection: Selection,
+}
+
+impl Suite {
+    /// Whether it needs a browser or a running application.
+    pub fn is_end_to_end(&self) -> bool {
+        self.runner.is_some_and(|runner| runner.profile().end_to_end)
+    }
+}
+
+impl Step {
+    pub fn new(source: impl Into<String>, scope: &Scope, kind: Kind) -> Self {
+        Self { source: source.into(), scope: scope.clone(), kind, hidden_by: None }
+    }
+
+    pub fn children(&self) -> &[Step] {
+        match &self.kind {
+            Kind::Wrapper(_, steps) => steps,
+            _ => &[],
+        }
+    }
+
+    /// This step and all below it, in the order in which they start.
+    pub fn walk(&self) -> impl Iterator<Item = &Step> {
+        self.walk_where(|_| true)
+    }
+
+    /// The steps of [`Step::walk`] that run whenever this one does.
+    pub fn certain(&self) -> impl Iterator<Item = &Step> {
+        self.walk_where(|step| !matches!(step.kind, Kind::Wrapper(Via::Branches | Via::ScriptFile, _)))
+    }
+
+    fn walk_where(&self, enter: fn(&Step) -> bool) -> impl Iterator<Item = &Step> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let step = pending.pop()?;
+            pending.extend(step.children().iter().rev().filter(|_| enter(step)));
+            Some(step)
+        })
+    }
+
+    pub fn suites(&self) -> impl Iterator<Item = &Suite> {
+        self.walk().filter_map(|step| match &step.kind {
+            Kind::Suite(suite) => Some(&**suite),
+            _ => None,
+        })
+    }
+
+    pub fn runs_tests(&self) -> bool {
+        self.suites().next().is_some()
+    }
+
+    /// The first step below that is this chore.
+    pub fn doing(&self, chore: Chore) -> Option<&Step> {
+        self.walk().find(|step| matches!(step.kind, Kind::Chore(found) if found == chore))
+    }
+}

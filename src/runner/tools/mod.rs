@@ -1,0 +1,208 @@
+//! One file per test runner, all behind [`Runner`].
+
+mod bats;
+mod bun;
+mod cargo;
+mod deno;
+mod doctest;
+mod go;
+mod gradle;
+mod jest;
+mod maven;
+mod mocha;
+mod nextest;
+mod node;
+mod others;
+mod phpunit;
+mod playwright;
+pub mod pytest;
+mod rspec;
+mod tox;
+mod unittest;
+mod vitest;
+
+use std::path::PathBuf;
+
+use super::arguments::{Argument, Arguments};
+use super::{Call, Chore, Kind, Language, Suite, summary};
+
+pub const RUNNERS: &[&dyn Runner] = &[
+    &node::Node,
+    &jest::JEST,
+    &jest::REACT_SCRIPTS,
+    &vitest::Vitest,
+    &mocha::MOCHA,
+    &playwright::PLAYWRIGHT,
+    &bun::BUN,
+    &deno::DENO,
+    &pytest::Pytest,
+    &unittest::Unittest,
+    &doctest::DOCTEST,
+    &tox::Tox,
+    &tox::Nox,
+    &nextest::Nextest,
+    &cargo::Cargo,
+    &go::Go,
+    &rspec::RSPEC,
+    &phpunit::PHPUNIT,
+    &bats::BATS,
+    &maven::Maven,
+    &gradle::Gradle,
+    &others::JAVASCRIPT,
+    &others::ANGULAR,
+    &others::CYPRESS,
+    &others::DJANGO,
+    &others::Rake,
+    &others::MIX,
+    &others::DOTNET,
+    &others::Ctest,
+];
+
+/// A test runner. A [`Profile`] alone is one; a runner with rules of its own overrides methods.
+pub trait Runner: Sync + std::fmt::Debug {
+    fn profile(&self) -> &Profile;
+
+    /// If `call` starts this runner, the number of words that come before its arguments.
+    fn recognize(&self, call: &Call) -> Option<usize> {
+        self.profile().commands.iter().find_map(|command| call.starts_with(command))
+    }
+
+    /// What a call is for, or the chore that it is instead of a test run.
+    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        self.profile().intent_by_options(arguments)
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        self.profile().selection_by_options(call, arguments)
+    }
+
+    /// How many tests ran, if `line` is a summary of this runner's.
+    fn tests_run(&self, line: &str) -> Option<u64> {
+        self.profile().summaries.iter().filter_map(|pattern| summary::count(line, pattern)).max()
+    }
+}
+
+/// What can be said about a runner in a table. Lists of options are separated by spaces.
+#[derive(Debug)]
+pub struct Profile {
+    pub language: Language,
+    pub commands: &'static [&'static str],
+    /// Options that take a value.
+    pub valued: &'static str,
+    /// Options that leave tests out.
+    pub filters: &'static str,
+    /// Options that choose another set of tests, such as a configuration file.
+    pub variants: &'static str,
+    /// Options that bring in tests which do not run by default.
+    pub extras: &'static str,
+    pub watch: &'static str,
+    pub cure: Option<Cure>,
+    pub update: &'static str,
+    /// Options with which no test runs.
+    pub idle: &'static str,
+    pub end_to_end: bool,
+    /// Summary lines: `{}` is the number of tests that ran, and a line without it says that none did.
+    pub summaries: &'static [&'static str],
+}
+
+/// How a runner that would watch is made to run once.
+#[derive(Debug, Clone, Copy)]
+pub enum Cure {
+    Option(&'static str),
+    Ci,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    Test,
+    /// It watches or opens a window because it was told to.
+    Watch,
+    /// It is the ordinary way to run these tests, and watches unless told not to.
+    WatchByDefault,
+    UpdateSnapshots,
+}
+
+/// Which of the tests under its folder a call runs. The default is all of them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Selection {
+    /// Files, folders, globs or parts of names, joined to the call's folder.
+    pub paths: Vec<PathBuf>,
+    pub filters: Vec<String>,
+    pub variants: Vec<String>,
+    pub extras: Vec<String>,
+    /// Projects nested in the folder are not reached.
+    pub stops_at_nested_projects: bool,
+    /// Files whose names end in one of these are not reached.
+    pub skipped_endings: &'static [&'static str],
+}
+
+impl Profile {
+    pub const fn new(language: Language, commands: &'static [&'static str]) -> Self {
+        Self {
+            language,
+            commands,
+            valued: "",
+            filters: "",
+            variants: "",
+            extras: "",
+            watch: "",
+            cure: None,
+            update: "",
+            idle: "",
+            end_to_end: false,
+            summaries: &[],
+        }
+    }
+
+    fn intent_by_options(&self, arguments: &Arguments) -> Result<Intent, Chore> {
+        let is_cured = matches!(self.cure, Some(Cure::Option(cure)) if arguments.has(cure));
+        if arguments.has(self.idle) || arguments.has("--help --version") {
+            Err(Chore::Idle)
+        } else if arguments.has(self.update) {
+            Ok(Intent::UpdateSnapshots)
+        } else if arguments.has(self.watch) && !is_cured {
+            Ok(Intent::Watch)
+        } else {
+            Ok(Intent::Test)
+        }
+    }
+
+    fn selection_by_options(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let given = |names| arguments.options(names).map(|(name, value)| format!("{name}={}", value.unwrap_or_default())).collect();
+        let mut paths = Vec::new();
+        let mut may_be_value = false;
+        for argument in &arguments.0 {
+            if let Argument::Operand(word) = argument {
+                let path = call.scope.path(&word.text);
+                // After an option that we do not know, only a word that looks like a path is one.
+                if !word.expands && (!may_be_value || word.text.contains(['*', '/']) || path.exists()) {
+                    paths.push(path);
+                }
+            }
+            may_be_value = matches!(argument, Argument::Option { value: None, .. });
+        }
+        Selection { paths, filters: given(self.filters), variants: given(self.variants), extras: given(self.extras), ..Selection::default() }
+    }
+}
+
+impl Runner for Profile {
+    fn profile(&self) -> &Profile {
+        self
+    }
+}
+
+/// What `call` is, if it starts a known runner.
+pub fn recognize(call: &Call) -> Option<Kind> {
+    let (runner, length) = RUNNERS.iter().find_map(|runner| Some((*runner, runner.recognize(call)?)))?;
+    let arguments = call.parse(length, runner.profile().valued);
+    Some(match runner.intent(call, &arguments) {
+        Ok(intent) => Kind::Suite(Box::new(Suite {
+            runner: Some(runner),
+            call: call.clone(),
+            language: Some(runner.profile().language),
+            intent,
+            selection: runner.selection(call, &arguments),
+        })),
+        Err(chore) => Kind::Chore(chore),
+    })
+}

@@ -1,0 +1,135 @@
+//! Runners that are only recognised: `regress` runs them whole and goes by their exit status.
+
+use super::{Cure, Intent, Profile, Runner};
+use crate::runner::arguments::{Arguments, lists};
+use crate::runner::{Call, Chore, Language, Selection, name_parts};
+
+pub const JAVASCRIPT: Profile = Profile {
+    valued: "-r --require -m --match -i --ignore --config --reporter --timeout",
+    filters: "-m --match --grep --filter",
+    watch: "-w --watch --no-single-run --auto-watch",
+    update: "-u --update-snapshots --snapshot",
+    ..Profile::new(
+        Language::JavaScript,
+        &["ava", "tap", "tape", "uvu", "borp", "jasmine", "qunit", "lab", "poku", "karma start", "web-test-runner", "wtr", "ember test"],
+    )
+};
+
+pub const ANGULAR: WatchesByDefault = WatchesByDefault(Profile {
+    watch: "--watch",
+    cure: Some(Cure::Option("--watch=false")),
+    ..Profile::new(Language::JavaScript, &["ng test"])
+});
+
+pub const CYPRESS: Profile = Profile {
+    valued: "-b --browser -s --spec -c --config",
+    filters: "-s --spec",
+    end_to_end: true,
+    ..Profile::new(Language::JavaScript, &["cypress run", "wdio", "nightwatch", "testcafe"])
+};
+
+pub const DJANGO: WithoutPaths = WithoutPaths(Profile {
+    valued: "--settings -k --tag --exclude-tag -v --verbosity",
+    filters: "-k --tag --exclude-tag",
+    summaries: &["Ran {} test"],
+    ..Profile::new(Language::Python, &["python manage.py test", "python ./manage.py test", "manage.py test", "django test", "django-admin test"])
+});
+
+pub const MIX: Profile = Profile {
+    valued: "--only --exclude --include --seed --max-cases",
+    filters: "--only --exclude --failed --stale",
+    extras: "--include",
+    summaries: &["{} tests, ", "{} test, "],
+    ..Profile::new(Language::Elixir, &["mix test"])
+};
+
+pub const DOTNET: WithoutPaths = WithoutPaths(Profile {
+    valued: "--filter -c --configuration -f --framework -l --logger -v --verbosity",
+    filters: "--filter -f --framework --no-build --no-restore",
+    idle: "-t --list-tests",
+    summaries: &["Passed: {}", "No test is available"],
+    ..Profile::new(Language::DotNet, &["dotnet test"])
+});
+
+#[derive(Debug)]
+pub struct WatchesByDefault(Profile);
+
+impl Runner for WatchesByDefault {
+    fn profile(&self) -> &Profile {
+        &self.0
+    }
+
+    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        if arguments.options("--watch --no-watch").next().is_none() {
+            return Ok(Intent::WatchByDefault);
+        }
+        self.0.intent_by_options(arguments)
+    }
+}
+
+/// A runner whose operands are labels or projects, not paths of tests.
+#[derive(Debug)]
+pub struct WithoutPaths(Profile);
+
+impl Runner for WithoutPaths {
+    fn profile(&self) -> &Profile {
+        &self.0
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        Selection { paths: Vec::new(), ..self.0.selection_by_options(call, arguments) }
+    }
+}
+
+#[derive(Debug)]
+pub struct Rake;
+
+const RAKE: Profile = Profile { summaries: &["{} runs, "], ..Profile::new(Language::Ruby, &["rake", "rails"]) };
+
+impl Runner for Rake {
+    fn profile(&self) -> &Profile {
+        &RAKE
+    }
+
+    fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        let tasks: Vec<Vec<String>> = arguments.operands().filter(|word| word.assignment().is_none()).map(|word| name_parts(&word.text)).collect();
+        let starts_with = |names| tasks.iter().any(|task| task.first().is_some_and(|part| lists(names, part)));
+        let rakefile = || crate::files::read_text(&call.scope.path("Rakefile")).ok().flatten().unwrap_or_default();
+        let default_tests = || rakefile().lines().any(|line| line.contains("default") && name_parts(line).iter().any(|part| lists("test spec", part)));
+        if starts_with("release deploy publish") {
+            Err(Chore::Publish)
+        } else if starts_with("test spec") || (tasks.is_empty() && default_tests()) {
+            Ok(Intent::Test)
+        } else {
+            Err(Chore::Build)
+        }
+    }
+
+    fn selection(&self, _call: &Call, arguments: &Arguments) -> Selection {
+        let slices = arguments.operands().map(|task| task.text.clone()).filter(|task| task.starts_with("test:") || task.starts_with("spec:"));
+        Selection { filters: slices.filter(|task| !task.ends_with(":all")).collect(), ..Selection::default() }
+    }
+}
+
+#[derive(Debug)]
+pub struct Ctest;
+
+const CTEST: Profile = Profile {
+    valued: "-R -E -L -LE -C -j --test-dir --preset --timeout --build-config",
+    filters: "-R -E -L -LE",
+    idle: "-N --show-only",
+    summaries: &["failed out of {}", "No tests were found", "No test configuration file found"],
+    ..Profile::new(Language::C, &["ctest"])
+};
+
+impl Runner for Ctest {
+    fn profile(&self) -> &Profile {
+        &CTEST
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        // It runs in a build folder, and its tests' sources lie in the project above that.
+        let project = call.scope.dir.ancestors().find(|dir| dir.join("CMakeLists.txt").is_file());
+        Selection { paths: project.map(Into::into).into_iter().collect(), ..CTEST.selection_by_options(call, arguments) }
+    }
+}

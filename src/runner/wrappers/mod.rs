@@ -1,0 +1,68 @@
+//! Programs that run commands which the project's files define.
+
+mod composer;
+mod deno_task;
+mod fan_out;
+mod just;
+mod make;
+mod package;
+mod parallel;
+mod shell_script;
+mod task;
+
+use super::follow::Followed;
+use super::{Call, Follower, Kind, Scope, Step, Via, custom};
+use crate::manifest::Recipe;
+use crate::shell::{self, Word};
+
+/// Gives `None` for a call of another program.
+type Wrapper = fn(&mut Follower, &Call) -> Followed<Option<Kind>>;
+
+pub const ALL: &[Wrapper] = &[
+    package::follow,
+    parallel::follow,
+    fan_out::follow,
+    make::follow,
+    just::follow,
+    task::follow,
+    composer::follow,
+    deno_task::follow,
+    shell_script::follow,
+];
+
+/// The steps of a script's `body`, to which its runner appends `arguments` as text.
+fn script_steps(follower: &mut Follower, name: &str, body: &str, arguments: &[Word], scope: &Scope) -> Followed<Vec<Step>> {
+    let mut steps = follower.script(&format!("{body} {}", shell::join(arguments)), scope, "", &[])?;
+    custom::take_name_at_its_word(name, &mut steps);
+    Ok(steps)
+}
+
+/// The steps of `recipe`, after those of what it needs.
+fn recipe_steps(follower: &mut Follower, name: &str, recipe: &Recipe, mut steps: Vec<Step>, scope: &Scope) -> Followed<Vec<Step>> {
+    let mut scope = recipe.dir.as_ref().map_or_else(|| scope.clone(), |dir| scope.in_dir(dir));
+    let assignments = recipe.env.iter().filter_map(|assignment| shell::parse(assignment)).flatten();
+    for item in assignments {
+        item.simple().into_iter().flat_map(|simple| &simple.assignments).for_each(|pair| scope.export(pair.clone()));
+    }
+    for line in &recipe.lines {
+        let kind = Kind::Wrapper(Via::Sequence, follower.script(&line.script, &scope, &line.options, &[])?);
+        let hidden_by = line.ignores_failure.then(|| format!("-{}", line.script));
+        steps.push(Step { hidden_by, ..Step::new(&line.script, &scope, kind) });
+    }
+    custom::take_name_at_its_word(name, &mut steps);
+    Ok(steps)
+}
+
+/// One step stands for itself; several run in order.
+fn in_order(mut steps: Vec<Step>) -> Kind {
+    match steps.pop() {
+        Some(only) if steps.is_empty() => only.kind,
+        last => Kind::Wrapper(Via::Sequence, steps.into_iter().chain(last).collect()),
+    }
+}
+
+/// Whether `name` matches `pattern`, where `*` stands for any text.
+fn matches_pattern(pattern: &str, name: &str, separator: char) -> bool {
+    let glob = globset::GlobBuilder::new(&pattern.replace(separator, "/")).literal_separator(true).build();
+    glob.is_ok_and(|glob| glob.compile_matcher().is_match(name.replace(separator, "/")))
+}

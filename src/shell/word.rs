@@ -1,0 +1,51 @@
+//! One word of a shell command.
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Word {
+    /// Without its quotes. Expansions stand as they were typed.
+    pub text: String,
+    /// As it was typed, so that it means the same in another command.
+    pub raw: String,
+    /// It holds a variable or a command substitution, so `text` is not its value.
+    pub expands: bool,
+}
+
+impl Word {
+    pub fn literal(text: &str) -> Self {
+        Self { text: text.to_owned(), raw: super::quote(text), expands: false }
+    }
+
+    /// The name and default of a word that is just `$NAME`, `${NAME}` or `${NAME:-default}`.
+    pub fn variable(&self) -> Option<(&str, Option<&str>)> {
+        let body = self.text.strip_prefix('$').filter(|_| self.expands)?;
+        let body = body.strip_prefix('{').and_then(|body| body.strip_suffix('}')).unwrap_or(body);
+        let (name, default) = match body.split_once(['-', '=']) {
+            Some((name, default)) => (name.trim_end_matches(':'), Some(default)),
+            None => (body, None),
+        };
+        (is_name(name) || matches!(name, "@" | "*")).then_some((name, default))
+    }
+
+    /// The two sides of `NAME=value`.
+    pub fn assignment(&self) -> Option<(String, Word)> {
+        let (name, text) = self.text.split_once('=').filter(|(name, _)| is_name(name))?;
+        let raw = match self.raw.strip_prefix(name).and_then(|rest| rest.strip_prefix('=')) {
+            Some(raw) => raw.to_owned(),
+            // The quotes enclose the name too, as in `env "A=b c"`.
+            None => self.raw.replacen(&format!("{name}="), "", 1),
+        };
+        Some((name.to_owned(), Word { text: text.to_owned(), raw, expands: self.expands }))
+    }
+}
+
+impl PartialEq<str> for Word {
+    fn eq(&self, other: &str) -> bool {
+        self.text == other
+    }
+}
+
+/// Whether `text` can name a variable.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
