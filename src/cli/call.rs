@@ -12,6 +12,7 @@ use super::words::{self, Words};
 use crate::analyze::{Body, CallResult, Report, Stop, StopKind};
 use crate::exec;
 use crate::plan::{self, GivenCommand, Note, Plan, PlanError, Request, Settings, Source};
+use crate::platform::Interrupts;
 use crate::render::console::Console;
 use crate::render::report::TextReport;
 use crate::render::tail::Tails;
@@ -25,7 +26,6 @@ pub struct Call<'a> {
     pub(super) args: &'a Args,
     pub(super) console: Console,
     pub(super) autopilot: Option<Autopilot>,
-    pub(super) signal: Option<i32>,
     started: Instant,
     notes: Vec<Note>,
     rejected_arguments: Vec<String>,
@@ -40,7 +40,6 @@ impl<'a> Call<'a> {
             args,
             console: Console::new(args.color, args.quiet),
             autopilot: None,
-            signal: None,
             started: Instant::now(),
             notes: Vec::new(),
             rejected_arguments: Vec::new(),
@@ -50,6 +49,8 @@ impl<'a> Call<'a> {
     }
 
     pub fn run(mut self) -> ExitCode {
+        // From here on a signal still gets its result. Should this fail, every run says why.
+        let _ = Interrupts::catch();
         let body = match self.plan() {
             Err(stop) => Body::Stopped(stop),
             Ok(plan) if self.args.dry_run => Body::Planned(plan),
@@ -152,7 +153,6 @@ impl<'a> Call<'a> {
         let (text, notes) = live.finish();
         self.text = text;
         self.notes.extend(notes);
-        self.signal = outcome.signal;
         self.file_failed = outcome.log_failed;
         Report::new(plan, &outcome.entries)
     }
@@ -166,7 +166,7 @@ impl<'a> Call<'a> {
             body,
             notes: self.notes,
             rejected_arguments: self.rejected_arguments,
-            signal: self.signal,
+            signal: Interrupts::signal(),
             file_failed: self.file_failed,
         };
         if let Body::Stopped(stop) = &result.body {

@@ -1,16 +1,20 @@
-//! Questions on a terminal.
+//! Questions on a terminal. There is no answer when the person leaves one, or a signal ends it.
 
-use std::io::{self, ErrorKind, IsTerminal};
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 use std::{fmt, thread};
 
 use dialoguer::console::Term;
 use dialoguer::theme::Theme;
-use dialoguer::{Input, Select};
+use dialoguer::Select;
 use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::iterator::Signals;
 
+use crate::platform::Interrupts;
 use crate::render::clean;
+use crate::render::console::Console;
+
+const SIGNAL_CHECK: Duration = Duration::from_millis(50);
 
 pub struct Choice {
     pub label: &'static str,
@@ -33,54 +37,44 @@ impl fmt::Display for Choice {
     }
 }
 
-/// The person left the question, or a signal ended it.
-#[derive(Debug, Default)]
-pub struct NoAnswer {
-    pub signal: Option<i32>,
-}
-
 pub fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
 /// The index of the chosen item.
-pub fn select(question: &'static str, items: &[impl fmt::Display]) -> Result<usize, NoAnswer> {
+pub fn select(question: &'static str, items: &[impl fmt::Display]) -> Option<usize> {
     let items: Vec<_> = items.iter().map(|item| clean::text(&item.to_string())).collect();
     ask(move || Select::with_theme(&Plain).with_prompt(question).items(&items).default(0).interact_opt())
 }
 
-/// A line that is not blank.
-pub fn input(label: &'static str) -> Result<String, NoAnswer> {
-    ask(move || {
-        let answer: String = Input::with_theme(&Plain).with_prompt(label).allow_empty(true).interact()?;
-        Ok(Some(answer.trim().to_owned()).filter(|answer| !answer.is_empty()))
-    })
+/// A line that is not blank. The terminal's own editing applies, Ctrl-D included, which dialoguer would ignore.
+pub fn input(console: Console, label: &str) -> Option<String> {
+    console.err(&format!("{label}: "));
+    let line = ask(|| Ok(io::stdin().lines().next().transpose()?));
+    if line.is_none() {
+        console.err("\n");
+    }
+    Some(line?.trim().to_owned()).filter(|line| !line.is_empty())
 }
 
 /// Runs `question` on a thread, so that a signal can end it and still leave the terminal usable.
 fn ask<T: Send + 'static>(
     question: impl FnOnce() -> dialoguer::Result<Option<T>> + Send + 'static,
-) -> Result<T, NoAnswer> {
-    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT]).or(Err(NoAnswer::default()))?;
+) -> Option<T> {
     let modes = tcgetattr(io::stdin());
-    let waiting = signals.handle();
-    let asking = thread::spawn(move || {
-        let answer = question();
-        waiting.close();
-        answer
-    });
-    let signal = match signals.forever().next() {
-        Some(signal) => Some(signal),
-        None => match asking.join() {
-            Ok(Ok(Some(answer))) => return Ok(answer),
-            Ok(Err(dialoguer::Error::IO(error))) if error.kind() == ErrorKind::Interrupted => Some(SIGINT),
-            _ => None,
-        },
-    };
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(question()));
+    while Interrupts::signal().is_none() {
+        match receiver.recv_timeout(SIGNAL_CHECK) {
+            Ok(Ok(Some(answer))) => return Some(answer),
+            Err(RecvTimeoutError::Timeout) => {}
+            _ => break,
+        }
+    }
     // The terminal may be gone, and then there is nothing to restore.
     let _ = modes.and_then(|modes| tcsetattr(io::stdin(), SetArg::TCSANOW, &modes));
     let _ = Term::stderr().show_cursor();
-    Err(NoAnswer { signal })
+    None
 }
 
 /// dialoguer's simple theme, without the colon that it puts after a question mark.

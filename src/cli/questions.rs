@@ -2,7 +2,7 @@
 
 use super::autopilot::Decision;
 use super::call::Call;
-use super::prompt::{self, FULL_SUITE, MODE_QUESTION, NoAnswer, SCOPED};
+use super::prompt::{self, FULL_SUITE, MODE_QUESTION, SCOPED};
 use crate::analyze::{Stop, StopKind};
 use crate::plan::Note;
 use crate::shell;
@@ -14,9 +14,8 @@ impl Call<'_> {
     pub fn choose_repo<'r>(&mut self, repos: &'r [Repo]) -> Result<&'r Repo, Stop> {
         if self.can_ask() {
             let names: Vec<_> = repos.iter().map(|repo| &repo.name).collect();
-            let chosen = prompt::select(REPO_QUESTION, &names)
-                .and_then(|index| repos.get(index).ok_or_else(NoAnswer::default));
-            return chosen.map_err(|why| self.cancelled(&why));
+            let chosen = prompt::select(REPO_QUESTION, &names);
+            return chosen.and_then(|index| repos.get(index)).ok_or_else(cancelled);
         }
         self.record(Decision::RepoAmbiguity);
         let commands = repos.iter().map(|repo| {
@@ -43,9 +42,9 @@ impl Call<'_> {
             ]));
         }
         match prompt::select(MODE_QUESTION, &[FULL_SUITE, SCOPED]) {
-            Ok(0) => Ok(()),
-            Ok(_) => Err(stop("Name the use cases or domains as arguments:").with([format!("  {scoped}")])),
-            Err(why) => Err(self.cancelled(&why)),
+            Some(0) => Ok(()),
+            Some(_) => Err(stop("Name the use cases or domains as arguments:").with([format!("  {scoped}")])),
+            None => Err(cancelled()),
         }
     }
 
@@ -61,18 +60,12 @@ impl Call<'_> {
         }
         self.console.say(problem);
         suggestions.iter().for_each(|line| self.console.say(line));
-        match prompt::input("Test command (empty to stop)") {
-            Ok(command) => {
-                let line = format!("command = {}", serde_json::json!(command));
-                let keep = format!("To keep it, put this line in {}: {line}", config::FILE_NAME);
-                self.note(Note::new(keep));
-                Ok(command)
-            }
-            Err(NoAnswer { signal: None }) => {
-                Err(Stop::new(StopKind::NoCommand, "No command was given.").with([hint]))
-            }
-            Err(why) => Err(self.cancelled(&why)),
-        }
+        let command = prompt::input(self.console, "Test command (empty to stop)")
+            .ok_or_else(|| Stop::new(StopKind::NoCommand, "No command was given.").with([hint]))?;
+        // A JSON string is a TOML string too.
+        let line = format!("command = {}", serde_json::json!(command));
+        self.note(Note::new(format!("To keep it, put this line in {}: {line}", config::FILE_NAME)));
+        Ok(command)
     }
 
     fn can_ask(&self) -> bool {
@@ -84,9 +77,8 @@ impl Call<'_> {
             autopilot.record(decision);
         }
     }
+}
 
-    fn cancelled(&mut self, why: &NoAnswer) -> Stop {
-        self.signal = why.signal;
-        Stop::new(StopKind::Cancelled, "Cancelled; nothing was run.")
-    }
+fn cancelled() -> Stop {
+    Stop::new(StopKind::Cancelled, "Cancelled; nothing was run.")
 }

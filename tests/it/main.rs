@@ -3,6 +3,12 @@
 //! Tests that need a real runner are `#[ignore]`d; `.ci/test` installs the runners and includes them.
 
 mod running;
+mod arguments;
+mod autopilot;
+mod json;
+mod planning;
+mod prompts;
+mod report;
 mod support;
 mod config_file;
 mod strategy_file;

@@ -2,7 +2,9 @@
 
 mod process;
 pub mod inputs;
+pub mod projects;
 mod ran;
+pub mod terminal;
 
 use std::ffi::OsString;
 use std::fs;
