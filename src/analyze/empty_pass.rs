@@ -20,6 +20,11 @@ pub fn empty_pass_warning(block: &Block) -> Option<Note> {
         }),
     ];
     let doubts: Vec<_> = doubts.into_iter().flatten().collect();
-    (!doubts.is_empty())
-        .then(|| Note::warning(format!("{} passed, but {}.", run.repo, doubts.join(", and "))))
+    (!doubts.is_empty()).then(|| {
+        Note::warning(format!(
+            "{} passed, but {}.",
+            run.repo,
+            doubts.join(", and ")
+        ))
+    })
 }

@@ -54,7 +54,9 @@ fn missing_program(output: &[u8], cwd: &Path) -> String {
             "failed to start: `{program}` was not found (exit status 127). {}",
             remedy(program, cwd)
         ),
-        None => "a program was not found (exit status 127). Install it, or add it to PATH.".to_owned(),
+        None => {
+            "a program was not found (exit status 127). Install it, or add it to PATH.".to_owned()
+        }
     }
 }
 
@@ -62,18 +64,26 @@ fn missing_program(output: &[u8], cwd: &Path) -> String {
 fn program_not_found(line: &str) -> Option<&str> {
     let (before, complaint) = line.trim_end().rsplit_once(": ")?;
     let (_, program) = before.rsplit_once(": ")?;
-    let known = ["not found", "command not found", "No such file or directory"];
-    (known.contains(&complaint) && program.len() <= 255).then(|| program.trim_matches(['\'', '‘', '’']))
+    let known = [
+        "not found",
+        "command not found",
+        "No such file or directory",
+    ];
+    (known.contains(&complaint) && program.len() <= 255)
+        .then(|| program.trim_matches(['\'', '‘', '’']))
 }
 
 fn remedy(program: &str, cwd: &Path) -> String {
-    let manifest = crate::files::read_text(&cwd.join("package.json")).ok().flatten();
+    let manifest = crate::files::read_text(&cwd.join("package.json"))
+        .ok()
+        .flatten();
     let is_package_manager = ["node", "npm", "npx", "pnpm", "yarn", "bun"].contains(&program);
     if manifest.is_some_and(|manifest| manifest.contains(program))
         && !is_package_manager
         && !cwd.join("node_modules").exists()
     {
-        return "There is no node_modules folder: install the project's dependencies first.".to_owned();
+        return "There is no node_modules folder: install the project's dependencies first."
+            .to_owned();
     }
     if program.contains('/') {
         return "Check the path, and the `#!` line if it is a script.".to_owned();

@@ -89,8 +89,13 @@ impl Report {
         let settled = plan.entries.iter().zip(outcomes);
         Self {
             shape: plan.shape,
-            blocks: settled.filter_map(|(entry, outcome)| Block::new(entry, outcome)).collect(),
-            not_run: outcomes.iter().flat_map(|outcome| outcome.not_run.clone()).collect(),
+            blocks: settled
+                .filter_map(|(entry, outcome)| Block::new(entry, outcome))
+                .collect(),
+            not_run: outcomes
+                .iter()
+                .flat_map(|outcome| outcome.not_run.clone())
+                .collect(),
             unmapped: plan.unmapped.clone(),
         }
     }

@@ -57,7 +57,9 @@ impl CallResult {
         let Body::Ran(report) = &self.body else {
             return None;
         };
-        report.gate().filter(|&gate| gate == Gate::Fail || self.signal.is_none())
+        report
+            .gate()
+            .filter(|&gate| gate == Gate::Fail || self.signal.is_none())
     }
 
     /// The outcome and its exit code.

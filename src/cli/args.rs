@@ -54,7 +54,12 @@ pub struct Args {
     pub jobs: NonZeroUsize,
 
     /// Also run the locations with this `Local run` value
-    #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Running")]
+    #[arg(
+        long,
+        value_name = "KINDS",
+        value_delimiter = ',',
+        help_heading = "Running"
+    )]
     pub include: Vec<Restriction>,
 
     /// Act as if started in DIR
@@ -78,11 +83,21 @@ pub struct Args {
     pub log_dir: Option<PathBuf>,
 
     /// How to show progress on stderr
-    #[arg(long, value_name = "STYLE", default_value = "auto", help_heading = "Output")]
+    #[arg(
+        long,
+        value_name = "STYLE",
+        default_value = "auto",
+        help_heading = "Output"
+    )]
     pub progress: ProgressChoice,
 
     /// When to use colour
-    #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
+    #[arg(
+        long,
+        value_name = "WHEN",
+        default_value = "auto",
+        help_heading = "Output"
+    )]
     pub color: ColorChoice,
 
     /// Hide notes and progress
@@ -100,13 +115,18 @@ impl Format {
     /// The format that a command line asks for, even if the rest of it cannot be parsed.
     pub fn asked_by(arguments: &[OsString]) -> Self {
         let mut format = Self::Text;
-        let mut options = arguments.iter().filter_map(|word| word.to_str()).take_while(|&word| word != "--");
+        let mut options = arguments
+            .iter()
+            .filter_map(|word| word.to_str())
+            .take_while(|&word| word != "--");
         while let Some(option) = options.next() {
             let value = match option {
                 "--format" => options.next(),
                 _ => option.strip_prefix("--format="),
             };
-            format = value.and_then(|value| Self::from_str(value, false).ok()).unwrap_or(format);
+            format = value
+                .and_then(|value| Self::from_str(value, false).ok())
+                .unwrap_or(format);
         }
         format
     }

@@ -106,16 +106,30 @@ impl Autopilot {
     pub fn warning(&self) -> Option<Note> {
         let error = self.log.as_ref().err()?;
         let path = self.path.display();
-        Some(Note::warning(format!("Could not write the autopilot log {path}: {error}.")))
+        Some(Note::warning(format!(
+            "Could not write the autopilot log {path}: {error}."
+        )))
     }
 
     pub fn summary(&self) -> Vec<String> {
-        let mut lines = vec![format!("Autopilot made {}.", text::count(self.decisions.len(), "decision"))];
+        let mut lines = vec![format!(
+            "Autopilot made {}.",
+            text::count(self.decisions.len(), "decision")
+        )];
         lines.extend(self.decisions.iter().map(|decision| {
-            let Line { site, chosen, rationale, .. } = decision.line();
+            let Line {
+                site,
+                chosen,
+                rationale,
+                ..
+            } = decision.line();
             format!("  {site}: {}. {rationale}", chosen.unwrap_or("stopped"))
         }));
-        let state = if self.log.is_ok() { "" } else { " (not written)" };
+        let state = if self.log.is_ok() {
+            ""
+        } else {
+            " (not written)"
+        };
         lines.push(format!("Autopilot log: {}{state}", self.path.display()));
         lines
     }

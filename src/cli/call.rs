@@ -99,7 +99,12 @@ impl<'a> Call<'a> {
             .ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))
     }
 
-    fn build(&mut self, project: &Project, request: Request, command: Option<GivenCommand>) -> Result<Plan, Stop> {
+    fn build(
+        &mut self,
+        project: &Project,
+        request: Request,
+        command: Option<GivenCommand>,
+    ) -> Result<Plan, Stop> {
         let settings = Settings {
             command,
             timeout: self.args.timeout,
@@ -118,7 +123,9 @@ impl<'a> Call<'a> {
             PlanError::Input(_) => StopKind::InvalidInput,
             PlanError::CommandNeedsOneRepo(_) => StopKind::Usage,
             PlanError::Nested(_) => StopKind::NestedCall,
-            PlanError::NoCommand { notes, suggestions, .. } => {
+            PlanError::NoCommand {
+                notes, suggestions, ..
+            } => {
                 self.show_plan_notes(&notes);
                 let text = self.ask_for_command(&message, &suggestions)?;
                 let source = Source::Prompt;
@@ -192,7 +199,10 @@ impl<'a> Call<'a> {
 fn enter(args: &Args) -> Result<PathBuf, Stop> {
     for dir in args.directories.iter().filter(|dir| !dir.is_empty()) {
         env::set_current_dir(dir).map_err(|error| {
-            let message = format!("Cannot change to `{}`: {error}. Check the `-C` option.", dir.display());
+            let message = format!(
+                "Cannot change to `{}`: {error}. Check the `-C` option.",
+                dir.display()
+            );
             Stop::new(StopKind::Usage, &message)
         })?;
     }

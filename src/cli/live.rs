@@ -30,7 +30,13 @@ struct Printed {
 }
 
 impl<'a> Live<'a> {
-    pub fn start(plan: &'a Plan, args: &'a Args, console: Console, text: Option<TextReport>, deadline: Option<Instant>) -> Self {
+    pub fn start(
+        plan: &'a Plan,
+        args: &'a Args,
+        console: Console,
+        text: Option<TextReport>,
+        deadline: Option<Instant>,
+    ) -> Self {
         if let Some(text) = &text {
             console.out(&text.opening());
         }
@@ -40,14 +46,22 @@ impl<'a> Live<'a> {
             args,
             console,
             progress: Progress::new(args.progress, console, plan),
-            stream: args.stream.then(|| Stream::new(console, overlapping, deadline)),
-            printed: Mutex::new(Printed { text, notes: Vec::new() }),
+            stream: args
+                .stream
+                .then(|| Stream::new(console, overlapping, deadline)),
+            printed: Mutex::new(Printed {
+                text,
+                notes: Vec::new(),
+            }),
         }
     }
 
     /// The report, to be closed, and the notes that came up.
     pub fn finish(self) -> (Option<TextReport>, Vec<Note>) {
-        let printed = self.printed.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let printed = self
+            .printed
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         (printed.text, printed.notes)
     }
 
@@ -66,7 +80,8 @@ impl<'a> Live<'a> {
             && execution.end == End::Interrupted
         {
             let tail = tail::indented(&Tails::new(self.args.tail, 1).of(run, execution));
-            self.console.say(&format!("The last output of {}:", run.repo));
+            self.console
+                .say(&format!("The last output of {}:", run.repo));
             self.console.err(&clean::without_gate_label(&tail));
         }
     }

@@ -5,9 +5,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{fmt, thread};
 
+use dialoguer::Select;
 use dialoguer::console::Term;
 use dialoguer::theme::Theme;
-use dialoguer::Select;
 use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
 
 use crate::platform::Interrupts;
@@ -43,8 +43,17 @@ pub fn can_ask() -> bool {
 
 /// The index of the chosen item.
 pub fn select(question: &'static str, items: &[impl fmt::Display]) -> Option<usize> {
-    let items: Vec<_> = items.iter().map(|item| clean::text(&item.to_string())).collect();
-    ask(move || Select::with_theme(&Plain).with_prompt(question).items(&items).default(0).interact_opt())
+    let items: Vec<_> = items
+        .iter()
+        .map(|item| clean::text(&item.to_string()))
+        .collect();
+    ask(move || {
+        Select::with_theme(&Plain)
+            .with_prompt(question)
+            .items(&items)
+            .default(0)
+            .interact_opt()
+    })
 }
 
 /// A line that is not blank. The terminal's own editing applies, Ctrl-D included, which dialoguer would ignore.
@@ -85,7 +94,12 @@ impl Theme for Plain {
         f.write_str(question)
     }
 
-    fn format_select_prompt_selection(&self, f: &mut dyn fmt::Write, question: &str, item: &str) -> fmt::Result {
+    fn format_select_prompt_selection(
+        &self,
+        f: &mut dyn fmt::Write,
+        question: &str,
+        item: &str,
+    ) -> fmt::Result {
         let label = item.split_once(" — ").map_or(item, |(label, _)| label);
         write!(f, "{question} {label}")
     }

@@ -15,12 +15,14 @@ impl Call<'_> {
         if self.can_ask() {
             let names: Vec<_> = repos.iter().map(|repo| &repo.name).collect();
             let chosen = prompt::select(REPO_QUESTION, &names);
-            return chosen.and_then(|index| repos.get(index)).ok_or_else(cancelled);
+            return chosen
+                .and_then(|index| repos.get(index))
+                .ok_or_else(cancelled);
         }
         self.record(Decision::RepoAmbiguity);
-        let commands = repos.iter().map(|repo| {
-            format!("  regress {}", shell::quote(&format!("full:{}", repo.name)))
-        });
+        let commands = repos
+            .iter()
+            .map(|repo| format!("  regress {}", shell::quote(&format!("full:{}", repo.name))));
         Err(Stop::new(StopKind::RepoAmbiguity, REPO_QUESTION).with(commands))
     }
 
@@ -43,20 +45,29 @@ impl Call<'_> {
         }
         match prompt::select(MODE_QUESTION, &[FULL_SUITE, SCOPED]) {
             Some(0) => Ok(()),
-            Some(_) => Err(stop("Name the use cases or domains as arguments:").with([format!("  {scoped}")])),
+            Some(_) => {
+                Err(stop("Name the use cases or domains as arguments:")
+                    .with([format!("  {scoped}")]))
+            }
             None => Err(cancelled()),
         }
     }
 
     /// Asks for the command that could not be found; `problem` says so.
-    pub fn ask_for_command(&mut self, problem: &str, suggestions: &[String]) -> Result<String, Stop> {
+    pub fn ask_for_command(
+        &mut self,
+        problem: &str,
+        suggestions: &[String],
+    ) -> Result<String, Stop> {
         let hint = format!(
             "Pass it as `--command CMD`, or keep it as `command = \"CMD\"` in {}.",
             config::FILE_NAME
         );
         if !self.can_ask() {
             self.record(Decision::NoCommand);
-            return Err(Stop::new(StopKind::NoCommand, problem).with(suggestions).with([hint]));
+            return Err(Stop::new(StopKind::NoCommand, problem)
+                .with(suggestions)
+                .with([hint]));
         }
         self.console.say(problem);
         suggestions.iter().for_each(|line| self.console.say(line));
@@ -64,7 +75,10 @@ impl Call<'_> {
             .ok_or_else(|| Stop::new(StopKind::NoCommand, "No command was given.").with([hint]))?;
         // A JSON string is a TOML string too.
         let line = format!("command = {}", serde_json::json!(command));
-        self.note(Note::new(format!("To keep it, put this line in {}: {line}", config::FILE_NAME)));
+        self.note(Note::new(format!(
+            "To keep it, put this line in {}: {line}",
+            config::FILE_NAME
+        )));
         Ok(command)
     }
 

@@ -13,11 +13,16 @@ pub enum Words {
     Full,
     Tokens(Vec<Token>),
     /// No argument, or at least one that is not understood.
-    Undecided { rejected: Vec<String> },
+    Undecided {
+        rejected: Vec<String>,
+    },
 }
 
 pub fn parse(arguments: &[OsString]) -> Words {
-    let words: Vec<_> = arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let words: Vec<_> = arguments
+        .iter()
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
     if !words.is_empty() && words.iter().all(|word| is_full(word)) {
         return Words::Full;
     }
@@ -56,7 +61,10 @@ fn token(word: &str) -> Option<Token> {
 }
 
 fn selection(word: &str) -> Option<Selection> {
-    let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    let is_name = |name: &str| {
+        name.chars()
+            .all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    };
     if after(word, "UC-").is_some_and(is_name) {
         Some(Selection::UseCase(word.to_owned()))
     } else if after(word, "domain-").is_some_and(is_name) {
@@ -79,17 +87,23 @@ pub fn rejection(word: &str, project: Option<&Project>) -> String {
     );
     match likely_spelling(word.trim(), project) {
         Some(spelling) => format!("{problem} Did you mean `{spelling}`?"),
-        None => format!("{problem} Write `full:<repo>`, `<repo>:UC-<id>` or `<repo>:domain-<name>`."),
+        None => {
+            format!("{problem} Write `full:<repo>`, `<repo>:UC-<id>` or `<repo>:domain-<name>`.")
+        }
     }
 }
 
 fn likely_spelling(word: &str, project: Option<&Project>) -> Option<String> {
     let current = project.and_then(|project| project.current.as_ref());
     let here = current.map_or("<repo>", |repo| &repo.name);
-    let is_repo = |name| project.is_some_and(|project| matches!(project.repo_named(name), Ok(Some(_))));
+    let is_repo =
+        |name| project.is_some_and(|project| matches!(project.repo_named(name), Ok(Some(_))));
     let is_like_full = |word| text::closest(word, FULL).is_some();
 
-    let parts: Vec<_> = word.split([',', ' ']).filter(|part| !part.is_empty()).collect();
+    let parts: Vec<_> = word
+        .split([',', ' '])
+        .filter(|part| !part.is_empty())
+        .collect();
     if !parts.is_empty() && parts.iter().all(|part| token(part).is_some()) {
         return Some(parts.join(" "));
     }
@@ -107,7 +121,9 @@ fn likely_spelling(word: &str, project: Option<&Project>) -> Option<String> {
         _ => {
             let domain = || selection(&format!("domain-{rest}")).map(|_| format!("domain-{rest}"));
             let is_bare_label = ["uc-", "domain-"].contains(&&*rest.to_lowercase());
-            let selection = likely_selection(rest).or_else(domain).filter(|_| !is_bare_label)?;
+            let selection = likely_selection(rest)
+                .or_else(domain)
+                .filter(|_| !is_bare_label)?;
             Some(format!("{repo}:{selection}"))
         }
     }
@@ -116,7 +132,9 @@ fn likely_spelling(word: &str, project: Option<&Project>) -> Option<String> {
 /// `uc08`, `8` or `domain_billing`, spelled as a token needs it.
 fn likely_selection(word: &str) -> Option<String> {
     let separators = ['-', '_', ' ', ':'];
-    let id = after(word, "uc").unwrap_or(word).trim_start_matches(separators);
+    let id = after(word, "uc")
+        .unwrap_or(word)
+        .trim_start_matches(separators);
     let spelled = if selection(word).is_some() {
         word.to_owned()
     } else if id.starts_with(|c: char| c.is_ascii_digit()) {

@@ -5,10 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::git;
-use crate::plan::Run;
-
-/// The roots of the repos whose suites enclose this process, one to a line.
-const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
+use crate::plan::{RUNNING_IN, Run};
 
 /// `script` as a command in `dir`, with the variables of `run`.
 pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {

@@ -55,8 +55,6 @@ pub trait Observer: Sync {
 pub struct Outcome {
     /// One for each entry of the plan, in its order.
     pub entries: Vec<EntryOutcome>,
-    /// The signal that interrupted the call.
-    pub signal: Option<i32>,
     /// A file that `--log-dir` asked for could not be written; a warning says which.
     pub log_failed: bool,
 }
@@ -105,7 +103,6 @@ pub fn execute(plan: &Plan, options: &Options, observer: &dyn Observer) -> Outco
     );
     Outcome {
         entries,
-        signal: Interrupts::signal(),
         log_failed: executor.log_failed(),
     }
 }

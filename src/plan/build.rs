@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::full::{FullSuite, Resolved};
 use super::{
-    Entry, NotRun, NotRunReason, Note, Plan, Request, Selection, Settings, Shape, Subject, Token,
-    Unmapped, UnmappedReason,
+    Entry, NotRun, NotRunReason, Note, Plan, RUNNING_IN, Request, Selection, Settings, Shape,
+    Subject, Token, Unmapped, UnmappedReason,
 };
 use crate::error::InputError;
 use crate::strategy::Restriction;
@@ -43,7 +43,9 @@ pub fn build(project: &Project, request: Request, settings: &Settings) -> Result
             members: members.len(),
         },
         Request::Tokens(tokens) => Shape::Tokens {
-            full_requested: tokens.iter().any(|token| token.selection == Selection::Full),
+            full_requested: tokens
+                .iter()
+                .any(|token| token.selection == Selection::Full),
         },
     };
     let mut builder = Builder {
@@ -86,7 +88,9 @@ impl Builder<'_> {
     }
 
     fn add_members(&mut self, members: &[Member]) -> Result<(), PlanError> {
-        let present = members.iter().filter(|member| matches!(member, Member::Present(_)));
+        let present = members
+            .iter()
+            .filter(|member| matches!(member, Member::Present(_)));
         self.check_command_has_one_repo(present.count())?;
         for member in members {
             let repo = match member {
@@ -153,7 +157,8 @@ impl Builder<'_> {
                 Ok(true)
             }
             Resolved::NothingFound(suggestions) => {
-                let note = |text| Note::new(format!("{} has no full-suite command. {text}", repo.name));
+                let note =
+                    |text| Note::new(format!("{} has no full-suite command. {text}", repo.name));
                 self.plan.notes.extend(suggestions.iter().map(note));
                 Ok(false)
             }
@@ -162,7 +167,9 @@ impl Builder<'_> {
 
     fn add_not_run(&mut self, repo: &str, reason: NotRunReason) {
         let subject = Subject::whole(repo);
-        self.plan.entries.push(Entry::NotRun(NotRun { subject, reason }));
+        self.plan
+            .entries
+            .push(Entry::NotRun(NotRun { subject, reason }));
     }
 
     fn check_command_has_one_repo(&self, full_repos: usize) -> Result<(), PlanError> {
@@ -207,7 +214,7 @@ fn distinct(typed: &[Token], current: Option<&Repo>) -> Vec<Token> {
 
 /// Whether this call comes from a suite that `regress` is running in `root`.
 fn is_being_tested(root: &Path) -> bool {
-    env::var_os("REGRESS_RUNNING_IN").is_some_and(|roots| {
+    env::var_os(RUNNING_IN).is_some_and(|roots| {
         let roots = format!("\n{}\n", roots.to_string_lossy());
         roots.contains(&format!("\n{}\n", root.display()))
     })

@@ -76,14 +76,19 @@ impl<'a> FullSuite<'a> {
             return Resolved::NothingFound(Vec::new());
         };
         if !others.is_empty() {
-            let rows = others.iter().map(|row| format!("{} ({})", row.location.display(), row.repo));
+            let rows = others
+                .iter()
+                .map(|row| format!("{} ({})", row.location.display(), row.repo));
             self.note_list("a full run covers the strategy's first row. Left out", rows);
         }
-        let idle_layers = strategy.layers.iter().filter_map(|layer| match layer.status {
-            LayerStatus::Configured => None,
-            LayerStatus::Planned => Some(format!("{} (planned)", layer.name)),
-            LayerStatus::Deferred => Some(format!("{} (deferred)", layer.name)),
-        });
+        let idle_layers = strategy
+            .layers
+            .iter()
+            .filter_map(|layer| match layer.status {
+                LayerStatus::Configured => None,
+                LayerStatus::Planned => Some(format!("{} (planned)", layer.name)),
+                LayerStatus::Deferred => Some(format!("{} (deferred)", layer.name)),
+            });
         self.note_list("layers not executed", idle_layers);
         let repo = self.repo;
         Resolved::Entries(self.rows(&repo.root, &[(own, Subject::whole(&repo.name))]))
@@ -92,7 +97,11 @@ impl<'a> FullSuite<'a> {
     /// The rows of `owner`'s strategy that lie in this repo, if there are any.
     fn rows_of_another(&mut self, owner: &Repo, strategy: &Strategy) -> Option<Resolved> {
         let mut groups: Vec<Vec<(&Row, Subject)>> = Vec::new();
-        for row in strategy.rows.iter().filter(|row| row.repo == self.repo.name) {
+        for row in strategy
+            .rows
+            .iter()
+            .filter(|row| row.repo == self.repo.name)
+        {
             let subject = Subject {
                 repo: owner.name.clone(),
                 location: Some(row.location.clone()),
@@ -105,7 +114,10 @@ impl<'a> FullSuite<'a> {
                 None => groups.push(vec![(row, subject)]),
             }
         }
-        let entries: Vec<_> = groups.iter().flat_map(|rows| self.rows(&owner.root, rows)).collect();
+        let entries: Vec<_> = groups
+            .iter()
+            .flat_map(|rows| self.rows(&owner.root, rows))
+            .collect();
         (!entries.is_empty()).then_some(Resolved::Entries(entries))
     }
 
@@ -121,7 +133,9 @@ impl<'a> FullSuite<'a> {
                 entries.push(Entry::NotRun(NotRun { subject, reason }));
                 continue;
             };
-            if let Some(reason) = prerequisites::obstacle(row, &cwd, &self.config.env, self.settings) {
+            if let Some(reason) =
+                prerequisites::obstacle(row, &cwd, &self.config.env, self.settings)
+            {
                 entries.push(Entry::NotRun(NotRun { subject, reason }));
                 continue;
             }
@@ -135,24 +149,42 @@ impl<'a> FullSuite<'a> {
             shared
                 .get_or_insert_with(|| self.run(command, cwd, Source::Strategy))
                 .locations
-                .push(Location { subject, prerequisites });
+                .push(Location {
+                    subject,
+                    prerequisites,
+                });
         }
         entries.extend(shared.map(|run| Entry::Run(Box::new(run))));
         entries
     }
 
     fn discovered(&mut self, dir: &Path) -> Result<Resolved, InputError> {
-        let Discovery { chosen, passed_over, left_out, suggestions, unreadable } = discover::discover(dir)?;
-        self.notes.extend(unreadable.iter().map(|error| Note::warning(error.to_string())));
+        let Discovery {
+            chosen,
+            passed_over,
+            left_out,
+            suggestions,
+            unreadable,
+        } = discover::discover(dir)?;
+        self.notes.extend(
+            unreadable
+                .iter()
+                .map(|error| Note::warning(error.to_string())),
+        );
         let Some(found) = chosen else {
             for lost in &passed_over {
                 let candidate = self.describe(&lost.candidate);
                 self.note(&format!("passed over {candidate}: {}.", lost.reason));
             }
             let suggest = |found| format!("It may be {}.", self.describe(found));
-            return Ok(Resolved::NothingFound(suggestions.iter().map(suggest).collect()));
+            return Ok(Resolved::NothingFound(
+                suggestions.iter().map(suggest).collect(),
+            ));
         };
-        self.note_list(&format!("`{}` does not reach", found.command), left_out.into_iter());
+        self.note_list(
+            &format!("`{}` does not reach", found.command),
+            left_out.into_iter(),
+        );
         let file = files::relative(&found.file, &self.repo.root);
         let mut run = self.run(&found.command, found.dir, Source::Discovered(file));
         run.env = found.secrets.into_iter().chain(run.env).collect();
@@ -162,7 +194,11 @@ impl<'a> FullSuite<'a> {
     fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
         let prepared = runner::prepare(command, &cwd);
         prepared.notes.iter().for_each(|note| self.note(note));
-        let timeout = self.settings.timeout.or(self.config.timeout).unwrap_or(DEFAULT_TIMEOUT);
+        let timeout = self
+            .settings
+            .timeout
+            .or(self.config.timeout)
+            .unwrap_or(DEFAULT_TIMEOUT);
         Run {
             repo: self.repo.name.clone(),
             root: self.repo.root.clone(),
@@ -182,9 +218,16 @@ impl<'a> FullSuite<'a> {
         let place = if found.dir == self.repo.root {
             String::new()
         } else {
-            format!(" in {}", files::relative(&found.dir, &self.repo.root).display())
+            format!(
+                " in {}",
+                files::relative(&found.dir, &self.repo.root).display()
+            )
         };
-        format!("`{}`{place} ({})", found.command, files::relative(&found.file, &self.repo.root).display())
+        format!(
+            "`{}`{place} ({})",
+            found.command,
+            files::relative(&found.file, &self.repo.root).display()
+        )
     }
 
     fn note(&mut self, text: &str) {

@@ -16,6 +16,9 @@ use crate::strategy::{Prerequisites, Restriction};
 pub use build::{PlanError, build};
 pub use request::{GivenCommand, Request, Selection, Settings, Token};
 
+/// The roots of the repos whose suites enclose this process, one to a line.
+pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
+
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub shape: Shape,
@@ -86,7 +89,6 @@ pub struct Run {
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Full,
-    Scoped,
 }
 
 /// Where a command came from.

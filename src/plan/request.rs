@@ -52,7 +52,10 @@ impl Token {
     pub fn repeats(&self, other: &Self) -> bool {
         let id = |use_case: &str| {
             let lower = use_case.to_lowercase();
-            lower.trim_start_matches("uc-").trim_start_matches('0').to_owned()
+            lower
+                .trim_start_matches("uc-")
+                .trim_start_matches('0')
+                .to_owned()
         };
         self.prefix == other.prefix
             && match (&self.selection, &other.selection) {

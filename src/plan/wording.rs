@@ -10,7 +10,6 @@ impl Display for Mode {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Full => "Full suite",
-            Self::Scoped => "Scoped",
         })
     }
 }

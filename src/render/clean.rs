@@ -61,7 +61,10 @@ mod tests {
 
     #[test]
     fn escapes_go_and_commands_are_broken_up() {
-        assert_eq!(line(b"\x1b[31mred\x1b[0m\x1b]0;title\x07\xff\r"), "red\u{fffd}");
+        assert_eq!(
+            line(b"\x1b[31mred\x1b[0m\x1b]0;title\x07\xff\r"),
+            "red\u{fffd}"
+        );
         assert_eq!(text("  :\x1b[m:error::x"), "  : :error::x");
         assert_eq!(text("a #\0#[error] ##vso[x]"), "a ## [error] ## vso[x]");
     }

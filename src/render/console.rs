@@ -75,7 +75,9 @@ impl Console {
         if let Err(error) = display::step_aside(|| write(io::stdout().lock(), text))
             && error.kind() != ErrorKind::BrokenPipe
         {
-            self.note(&Note::warning(format!("Could not write to stdout: {error}.")));
+            self.note(&Note::warning(format!(
+                "Could not write to stdout: {error}."
+            )));
         }
     }
 

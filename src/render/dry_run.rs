@@ -32,7 +32,10 @@ fn describe(run: &Run) -> Vec<String> {
         field("Folder", run.cwd.display()),
         field("Source", &run.source),
     ];
-    let services = run.locations.iter().flat_map(|location| &location.prerequisites.services);
+    let services = run
+        .locations
+        .iter()
+        .flat_map(|location| &location.prerequisites.services);
     lines.extend(services.map(|service| field("Needs", format!("{} (not checked)", service.name))));
     lines.extend(
         run.hidden_status
@@ -41,11 +44,16 @@ fn describe(run: &Run) -> Vec<String> {
     );
     lines.extend(run.passed_over.iter().map(|lost| {
         let found = &lost.candidate;
-        let mut origin = files::relative(&found.file, &run.root).display().to_string();
+        let mut origin = files::relative(&found.file, &run.root)
+            .display()
+            .to_string();
         if found.dir != run.cwd {
             origin += &format!(", in {}", files::relative(&found.dir, &run.root).display());
         }
-        field("Passed over", format!("{} ({origin}) — {}", found.command, lost.reason))
+        field(
+            "Passed over",
+            format!("{} ({origin}) — {}", found.command, lost.reason),
+        )
     }));
     lines
 }

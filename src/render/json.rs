@@ -91,7 +91,10 @@ struct UnmappedRecord {
 
 pub fn render(result: &CallResult, requested_tail: Option<usize>) -> String {
     let (outcome, exit_code) = result.verdict();
-    let warnings = result.notes.iter().filter(|note| note.level == Level::Warning);
+    let warnings = result
+        .notes
+        .iter()
+        .filter(|note| note.level == Level::Warning);
     let mut document = Document {
         schema_version: SCHEMA_VERSION,
         outcome,
@@ -107,7 +110,11 @@ pub fn render(result: &CallResult, requested_tail: Option<usize>) -> String {
     match &result.body {
         Body::Stopped(stop) => document.stop = Some(stop),
         Body::Planned(plan) => {
-            document.runs = plan.entries.iter().filter_map(RunRecord::of_entry).collect();
+            document.runs = plan
+                .entries
+                .iter()
+                .filter_map(RunRecord::of_entry)
+                .collect();
             document.not_run = plan.not_run().map(Into::into).collect();
             document.unmapped = plan.unmapped.iter().map(Into::into).collect();
         }
@@ -149,7 +156,11 @@ impl RunRecord {
             mode: run.mode,
             command: Some(shell::one_line(&run.command)),
             source: Some(run.source.to_string()),
-            passed_over: run.passed_over.iter().map(|lost| PassedOverRecord::new(lost, run)).collect(),
+            passed_over: run
+                .passed_over
+                .iter()
+                .map(|lost| PassedOverRecord::new(lost, run))
+                .collect(),
             ..Self::bare(&run.repo, &run.cwd)
         }
     }
@@ -194,7 +205,9 @@ impl PassedOverRecord {
         Self {
             command: lost.candidate.command.clone(),
             cwd: lost.candidate.dir.display().to_string(),
-            source: crate::files::relative(&lost.candidate.file, &run.root).display().to_string(),
+            source: crate::files::relative(&lost.candidate.file, &run.root)
+                .display()
+                .to_string(),
             reason: lost.reason.to_string(),
         }
     }
@@ -204,7 +217,10 @@ impl From<&NotRun> for NotRunRecord {
     fn from(NotRun { subject, reason }: &NotRun) -> Self {
         Self {
             repo: subject.repo.clone(),
-            location: subject.location.as_ref().map(|path| path.display().to_string()),
+            location: subject
+                .location
+                .as_ref()
+                .map(|path| path.display().to_string()),
             reason: reason.to_string(),
         }
     }
@@ -227,7 +243,9 @@ mod tests {
 
     #[test]
     fn the_published_schema_is_current() {
-        let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+        let generator = SchemaSettings::draft2020_12()
+            .for_serialize()
+            .into_generator();
         let schema = generator.into_root_schema_for::<Document>();
         let schema = format!("{:#}\n", schema.as_value());
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/result.schema.json");

@@ -27,9 +27,13 @@ pub fn summarise(console: Console, notes: &[Note]) {
 
 /// Ends a long note after the last item of its list that fits.
 fn shortened(note: &Note) -> Note {
-    let (start, rest) = note.text.split_at(note.text.floor_char_boundary(LONGEST_NOTE));
+    let (start, rest) = note
+        .text
+        .split_at(note.text.floor_char_boundary(LONGEST_NOTE));
     match start.rsplit_once(", ") {
-        Some((kept, _)) if !rest.is_empty() => Note::new(format!("{kept} and more; {WHERE_TO_LOOK}.")),
+        Some((kept, _)) if !rest.is_empty() => {
+            Note::new(format!("{kept} and more; {WHERE_TO_LOOK}."))
+        }
         _ => note.clone(),
     }
 }

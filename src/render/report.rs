@@ -22,7 +22,11 @@ pub struct TextReport {
 
 impl TextReport {
     pub fn new(shape: Shape, palette: Palette, tails: Tails) -> Self {
-        Self { shape, palette, tails }
+        Self {
+            shape,
+            palette,
+            tails,
+        }
     }
 
     /// What is known before anything runs.
@@ -53,19 +57,33 @@ impl TextReport {
             Shape::Tokens { full_requested } => {
                 let count = report.blocks.len();
                 let full = if full_requested { " + full" } else { "" };
-                let blocks: String = report.blocks.iter().map(|block| self.block(block)).collect();
+                let blocks: String = report
+                    .blocks
+                    .iter()
+                    .map(|block| self.block(block))
+                    .collect();
                 let unmapped = list(UNMAPPED, &report.unmapped);
-                format!("Workspace: {count} runs\nMode: Scoped{full}\n\n{blocks}{not_run}{unmapped}{overall}")
+                format!(
+                    "Workspace: {count} runs\nMode: Scoped{full}\n\n{blocks}{not_run}{unmapped}{overall}"
+                )
             }
         }
     }
 
     fn block(&mut self, block: &Block) -> String {
         let (repo, mode, command, reason) = match block {
-            Block::Ran { run, .. } => (&run.repo, run.mode, shell::one_line(&run.command), String::new()),
-            Block::Undiscoverable { repo, .. } => {
-                (repo, Mode::Full, "None".to_owned(), format!("  Reason: {UNDISCOVERABLE}"))
-            }
+            Block::Ran { run, .. } => (
+                &run.repo,
+                run.mode,
+                shell::one_line(&run.command),
+                String::new(),
+            ),
+            Block::Undiscoverable { repo, .. } => (
+                repo,
+                Mode::Full,
+                "None".to_owned(),
+                format!("  Reason: {UNDISCOVERABLE}"),
+            ),
         };
         let (repo, mode) = (field("Repo", repo), field("Mode", mode));
         let suites = field("Suite(s) run", command);

@@ -57,11 +57,14 @@ impl Tails {
         let (mut room, longest) = match self.requested_lines {
             Some(_) => (usize::MAX, usize::MAX),
             None => {
-                let share = self.bytes_left.saturating_sub(self.blocks_left * self.reserve);
+                let share = self
+                    .bytes_left
+                    .saturating_sub(self.blocks_left * self.reserve);
                 (share.min(BLOCK_BYTES), LINE_BYTES)
             }
         };
-        let ending = explain_ending(run, execution).map(|why| clean::text(&format!("regress: {why}")));
+        let ending =
+            explain_ending(run, execution).map(|why| clean::text(&format!("regress: {why}")));
         room = room.saturating_sub(ending.as_deref().map_or(0, cost));
         let longest = longest.min(room.saturating_sub(cost("")));
         let mut tail: Vec<String> = lines_backwards(&execution.output)
@@ -80,7 +83,9 @@ impl Tails {
 
 /// `tail` as the report shows it.
 pub fn indented(tail: &[String]) -> String {
-    tail.iter().map(|line| format!("{PREFIX}{line}\n")).collect()
+    tail.iter()
+        .map(|line| format!("{PREFIX}{line}\n"))
+        .collect()
 }
 
 fn cost(line: &str) -> usize {
@@ -93,7 +98,9 @@ fn lines_backwards(output: &[u8]) -> impl Iterator<Item = String> {
         .rsplit(|&byte| byte == b'\n')
         .map(|line| {
             let mut drawings = line.rsplit(|&byte| byte == b'\r').map(clean::line);
-            drawings.find(|drawing| !drawing.is_empty()).unwrap_or_default()
+            drawings
+                .find(|drawing| !drawing.is_empty())
+                .unwrap_or_default()
         })
         .skip_while(String::is_empty)
 }

@@ -10,7 +10,10 @@ fn bare_full_has_two_names_in_any_case() {
     let shop = shop();
     shop.suite(LOG_FOLDER);
     for words in [&["full"][..], &["FULL"], &["Full-Suite"], &["full", "full"]] {
-        shop.regress(words).exits(0).prints("Mode: Full suite").never_says("Workspace");
+        shop.regress(words)
+            .exits(0)
+            .prints("Mode: Full suite")
+            .never_says("Workspace");
     }
     assert_eq!(shop.logged().len(), 4);
 }
@@ -18,7 +21,15 @@ fn bare_full_has_two_names_in_any_case() {
 #[test]
 fn options_stand_anywhere_and_the_last_one_wins() {
     let root = workspace_of(&[("a", "true"), ("b", "true")]);
-    let args = ["--format", "text", "full:a", "-j", "2", "full:b", "--format=json"];
+    let args = [
+        "--format",
+        "text",
+        "full:a",
+        "-j",
+        "2",
+        "full:b",
+        "--format=json",
+    ];
     assert_eq!(root.regress(&args).exits(0).json()["runs"][1]["repo"], "b");
 }
 
@@ -26,10 +37,17 @@ fn options_stand_anywhere_and_the_last_one_wins() {
 fn repeated_tokens_count_once() {
     let shop = shop();
     shop.suite(LOG_FOLDER);
-    shop.regress(&["full:shop", "full:.", "full:shop", "x:UC-08", "x:uc-8", "x:UC-80"])
-        .exits(0)
-        .prints("Workspace: 1 runs")
-        .prints("Unmapped scope (not run): x:UC-08 — repo not found; x:UC-80 — repo not found");
+    shop.regress(&[
+        "full:shop",
+        "full:.",
+        "full:shop",
+        "x:UC-08",
+        "x:uc-8",
+        "x:UC-80",
+    ])
+    .exits(0)
+    .prints("Workspace: 1 runs")
+    .prints("Unmapped scope (not run): x:UC-08 — repo not found; x:UC-80 — repo not found");
     assert_eq!(shop.logged(), ["shop"]);
 }
 
@@ -61,7 +79,11 @@ fn unrelated_clones_need_a_choice_unless_a_token_makes_it() {
     root.repo("a").suite(LOG_FOLDER);
     root.repo("b").suite(LOG_FOLDER);
     for args in [&["full"][..], &[]] {
-        root.regress(args).exits(2).says("Which repo").says("full:a").says("full:b");
+        root.regress(args)
+            .exits(2)
+            .says("Which repo")
+            .says("full:a")
+            .says("full:b");
     }
     root.regress(&["full:b"]).exits(0);
     assert_eq!(root.logged(), ["b"]);
@@ -93,14 +115,19 @@ fn a_rejected_argument_gets_its_likely_spelling() {
             .says("Run the full suite or a specific scope?");
     }
     for hopeless in ["", ":", "shop:UC-", "é"] {
-        shop.regress(&[hopeless]).exits(2).says("not recognized").never_says("Did you mean");
+        shop.regress(&[hopeless])
+            .exits(2)
+            .says("not recognized")
+            .never_says("Did you mean");
     }
 }
 
 #[test]
 fn one_rejected_argument_sets_the_others_aside() {
     let shop = shop();
-    let ran = shop.suite(LOG_FOLDER).regress(&["full", "full:shop", "UC-1", "-q", "--format", "json"]);
+    let ran =
+        shop.suite(LOG_FOLDER)
+            .regress(&["full", "full:shop", "UC-1", "-q", "--format", "json"]);
     ran.exits(2).says("`full` is not recognized");
     assert_eq!(ran.json()["rejected_arguments"], json!(["full", "UC-1"]));
     assert!(shop.logged().is_empty());
@@ -122,8 +149,17 @@ fn bad_options_stop_before_anything_runs() {
         ("-C", "nowhere"),
         ("--unknown", "full"),
     ] {
-        assert_eq!(shop.regress(&["full", option, value]).exits(2).says(option).stdout, "");
-        let json = shop.regress(&["full", option, value, "--format", "json"]).exits(2).json();
+        assert_eq!(
+            shop.regress(&["full", option, value])
+                .exits(2)
+                .says(option)
+                .stdout,
+            ""
+        );
+        let json = shop
+            .regress(&["full", option, value, "--format", "json"])
+            .exits(2)
+            .json();
         assert_eq!(json["outcome"], "STOPPED");
         assert_eq!(json["stop"]["kind"], "usage");
     }
@@ -133,15 +169,23 @@ fn bad_options_stop_before_anything_runs() {
 #[test]
 fn help_and_version_go_to_stdout() {
     let dir = sandbox();
-    assert!(dir.regress(&["--help"]).exits(0).stdout.contains("--dry-run"));
-    dir.regress(&["--version"]).exits(0).prints(concat!("regress ", env!("CARGO_PKG_VERSION")));
+    assert!(
+        dir.regress(&["--help"])
+            .exits(0)
+            .stdout
+            .contains("--dry-run")
+    );
+    dir.regress(&["--version"])
+        .exits(0)
+        .prints(concat!("regress ", env!("CARGO_PKG_VERSION")));
 }
 
 #[test]
 fn each_dash_c_leads_on_from_the_one_before() {
     let root = sandbox();
     root.repo("code/shop").suite(LOG_FOLDER);
-    root.regress(&["-C", "code", "-C", "", "full", "-C", "shop"]).exits(0);
+    root.regress(&["-C", "code", "-C", "", "full", "-C", "shop"])
+        .exits(0);
     assert_eq!(root.logged(), ["shop"]);
 }
 
@@ -151,7 +195,11 @@ fn colour_is_for_terminals_and_for_those_who_ask() {
     shop.suite("true");
     shop.regress(&["full"]).never_says("\x1b");
     let mut forced = shop.command(&["full", "--color", "always"]);
-    assert!(shop.run(forced.env("NO_COLOR", "1")).stdout.contains("\x1b[32mPASS"));
+    assert!(
+        shop.run(forced.env("NO_COLOR", "1"))
+            .stdout
+            .contains("\x1b[32mPASS")
+    );
 }
 
 #[test]
@@ -169,6 +217,7 @@ fn zero_and_enormous_limits_mean_none() {
     shop.file("regress.toml", "command = 'sleep 0.1'\ntimeout = '1ms'");
     shop.regress(&["full"]).exits(1);
     for limit in ["0", "18446744073709551615s"] {
-        shop.regress(&["full", "--timeout", limit, "--deadline", limit]).exits(0);
+        shop.regress(&["full", "--timeout", limit, "--deadline", limit])
+            .exits(0);
     }
 }

@@ -13,7 +13,11 @@ const LOG: &str = "make-it-work/run-regression-autopilot-log.jsonl";
 fn decisions(dir: &Dir) -> Vec<Value> {
     let decision = |line| {
         let mut decision: Value = serde_json::from_str(line).unwrap();
-        let rationale = decision.as_object_mut().unwrap().remove("rationale").unwrap();
+        let rationale = decision
+            .as_object_mut()
+            .unwrap()
+            .remove("rationale")
+            .unwrap();
         assert!(rationale.as_str().unwrap().ends_with('.'));
         decision
     };
@@ -43,7 +47,9 @@ fn a_call_without_decisions_empties_the_log_in_the_current_folder() {
     let sub = shop.dir("src");
     sub.file(LOG, "earlier\n");
     let ran = sub.regress(&["full", "--autopilot"]);
-    ran.exits(0).says("0 decisions").says(&format!("[WORK]/shop/src/{LOG}"));
+    ran.exits(0)
+        .says("0 decisions")
+        .says(&format!("[WORK]/shop/src/{LOG}"));
     assert_eq!(sub.read(LOG), "");
     assert!(!shop.has("make-it-work"));
 }
@@ -60,7 +66,10 @@ fn no_usable_argument_means_the_full_suite() {
     let shop = shop();
     shop.suite(LOG_FOLDER);
     for args in [&["--autopilot"][..], &["UC-08", "--autopilot"]] {
-        shop.regress(args).exits(0).prints("Gate result: PASS").says("mode-choice");
+        shop.regress(args)
+            .exits(0)
+            .prints("Gate result: PASS")
+            .says("mode-choice");
         assert_eq!(decisions(&shop), [mode_choice()]);
     }
     assert_eq!(shop.logged().len(), 2);
@@ -79,7 +88,10 @@ fn unrelated_clones_stop_before_the_mode_is_chosen() {
 fn a_missing_command_stops_a_single_repo_even_on_a_terminal() {
     let shop = shop();
     shop.on_terminal(&["--autopilot"]).finish().exits(2);
-    assert_eq!(decisions(&shop), [mode_choice(), checkpoint("Phase 1", "no-command")]);
+    assert_eq!(
+        decisions(&shop),
+        [mode_choice(), checkpoint("Phase 1", "no-command")]
+    );
 }
 
 #[test]
@@ -92,14 +104,18 @@ fn a_missing_command_in_a_workspace_is_no_decision() {
 #[test]
 fn the_log_is_there_even_without_a_project() {
     let dir = sandbox();
-    dir.regress(&["full", "--autopilot"]).exits(2).says("Could not identify the project root.");
+    dir.regress(&["full", "--autopilot"])
+        .exits(2)
+        .says("Could not identify the project root.");
     assert_eq!(dir.read(LOG), "");
 }
 
 #[test]
 fn a_linked_log_is_replaced_and_its_target_kept() {
     let shop = shop();
-    shop.suite("true").file("precious", "kept").dir("make-it-work");
+    shop.suite("true")
+        .file("precious", "kept")
+        .dir("make-it-work");
     symlink("../precious", shop.path.join(LOG)).unwrap();
     shop.regress(&["--autopilot"]).exits(0);
     assert_eq!(shop.read("precious"), "kept");
@@ -114,7 +130,8 @@ fn a_log_that_cannot_be_written_is_a_warning() {
     blocked.file("make-it-work", "a file");
     for shop in [linked, blocked] {
         let ran = shop.suite("true").regress(&["--autopilot", "-q"]);
-        ran.exits(0).says("warning: Could not write the autopilot log");
+        ran.exits(0)
+            .says("warning: Could not write the autopilot log");
     }
     assert_eq!(elsewhere.path.read_dir().unwrap().count(), 0);
 }

@@ -7,15 +7,26 @@ use crate::support::{Dir, sandbox, shop};
 
 #[track_caller]
 fn result(dir: &Dir, args: &[&str], code: i32, outcome: &str) -> Value {
-    let json = dir.regress(&[args, &["--format", "json"]].concat()).exits(code).json();
-    assert_eq!((&json["outcome"], &json["exit_code"]), (&json!(outcome), &json!(code)));
+    let json = dir
+        .regress(&[args, &["--format", "json"]].concat())
+        .exits(code)
+        .json();
+    assert_eq!(
+        (&json["outcome"], &json["exit_code"]),
+        (&json!(outcome), &json!(code))
+    );
     json
 }
 
 #[test]
 fn the_document_holds_the_whole_report() {
     let root = workspace_of(&[("shop", "echo oh; echo no; exit 7"), ("site", "")]);
-    let mut json = result(&root, &["full:shop", "full:site", "full:ghost"], 1, "GATE_FAILED");
+    let mut json = result(
+        &root,
+        &["full:shop", "full:site", "full:ghost"],
+        1,
+        "GATE_FAILED",
+    );
     assert!(json["runs"][0]["duration_ms"].take().is_u64());
     assert_eq!(
         json,
@@ -43,7 +54,12 @@ fn each_outcome_has_its_exit_code() {
     result(&shop, &["full:ghost", "--dry-run"], 3, "PLANNED");
     assert!(result(&shop, &["full", "--dry-run"], 0, "PLANNED")["runs"][0]["result"].is_null());
     result(&shop, &["full", "--log-dir", "file/logs"], 2, "PASSED");
-    result(&shop, &["full", "--log-dir", "file/logs", "--command", "false"], 1, "GATE_FAILED");
+    result(
+        &shop,
+        &["full", "--log-dir", "file/logs", "--command", "false"],
+        1,
+        "GATE_FAILED",
+    );
 }
 
 #[test]
@@ -51,14 +67,37 @@ fn a_stop_has_a_kind_and_a_message() {
     let broken = shop();
     broken.file("regress.toml", "command = ");
     for (dir, args, kind, start) in [
-        (sandbox(), &["full"][..], "no-project", "Could not identify the project root."),
-        (shop(), &[], "mode-choice", "Run the full suite or a specific scope?"),
-        (shop(), &["full"], "no-command", "Could not find a full-suite test command"),
-        (broken, &["full", "--dry-run"], "invalid-input", "[WORK]/shop/regress.toml:1: "),
+        (
+            sandbox(),
+            &["full"][..],
+            "no-project",
+            "Could not identify the project root.",
+        ),
+        (
+            shop(),
+            &[],
+            "mode-choice",
+            "Run the full suite or a specific scope?",
+        ),
+        (
+            shop(),
+            &["full"],
+            "no-command",
+            "Could not find a full-suite test command",
+        ),
+        (
+            broken,
+            &["full", "--dry-run"],
+            "invalid-input",
+            "[WORK]/shop/regress.toml:1: ",
+        ),
     ] {
         let json = result(&dir, args, 2, "STOPPED");
         assert_eq!(json["stop"]["kind"], kind);
-        assert!(json["stop"]["message"].as_str().unwrap().starts_with(start), "{json}");
+        assert!(
+            json["stop"]["message"].as_str().unwrap().starts_with(start),
+            "{json}"
+        );
         assert_eq!(json["runs"], json!([]));
     }
 }
@@ -69,7 +108,10 @@ fn a_run_without_an_exit_code_says_why() {
     root.file("b/regress.toml", "command = 'sleep 600'\ntimeout = '100ms'");
     let json = result(&root, &["full"], 1, "GATE_FAILED");
     let runs = json["runs"].as_array().unwrap();
-    assert!(runs.iter().all(|run| run["result"] == "fail" && run["exit_code"].is_null()));
+    assert!(
+        runs.iter()
+            .all(|run| run["result"] == "fail" && run["exit_code"].is_null())
+    );
     assert_eq!(runs[0]["signal"], 9);
     assert_eq!(runs[1]["timed_out"], true);
     assert!(runs[2]["command"].is_null() && runs[2]["reason"].is_string());
@@ -79,5 +121,8 @@ fn a_run_without_an_exit_code_says_why() {
 #[test]
 fn values_are_exact_yet_no_command_to_a_ci_system() {
     let ran = shop().regress(&["##[error]\n\"", "--format", "json"]);
-    assert_eq!(ran.never_says("##[").json()["rejected_arguments"], json!(["##[error]\n\""]));
+    assert_eq!(
+        ran.never_says("##[").json()["rejected_arguments"],
+        json!(["##[error]\n\""])
+    );
 }

@@ -2,14 +2,14 @@
 //!
 //! Tests that need a real runner are `#[ignore]`d; `.ci/test` installs the runners and includes them.
 
-mod running;
 mod arguments;
 mod autopilot;
+mod config_file;
 mod json;
 mod planning;
 mod prompts;
 mod report;
-mod support;
-mod config_file;
+mod running;
 mod strategy_file;
+mod support;
 mod where_am_i;

@@ -10,34 +10,56 @@ const OWN_ROW: [&str; 4] = [".", "shop", LOG_FOLDER, "."];
 /// A repo whose one row has these prerequisites.
 fn shop_needing(bullets: &str) -> Dir {
     let shop = shop();
-    shop.strategy_rows(&[OWN_ROW], &format!("## Run Prerequisites\n\n### .\n\n{bullets}"));
+    shop.strategy_rows(
+        &[OWN_ROW],
+        &format!("## Run Prerequisites\n\n### .\n\n{bullets}"),
+    );
     shop
 }
 
 #[track_caller]
 fn planned(dir: &Dir, options: &[&str]) -> [String; 3] {
-    let json = dir.regress(&[&["full", "--dry-run", "--format", "json"], options].concat()).exits(0).json();
+    let json = dir
+        .regress(&[&["full", "--dry-run", "--format", "json"], options].concat())
+        .exits(0)
+        .json();
     ["command", "cwd", "source"].map(|key| json["runs"][0][key].as_str().unwrap().to_owned())
 }
 
 #[test]
 fn the_first_source_with_a_command_wins() {
     let shop = shop();
-    shop.scripts(&[("test", "node --test")]).file("test/a.test.js", "");
-    assert_eq!(planned(&shop, &[]), ["npm test", "[WORK]/shop", "package.json"]);
+    shop.scripts(&[("test", "node --test")])
+        .file("test/a.test.js", "");
+    assert_eq!(
+        planned(&shop, &[]),
+        ["npm test", "[WORK]/shop", "package.json"]
+    );
     shop.file("regress.toml", "command = './config'\ndir = 'test'");
-    assert_eq!(planned(&shop, &[]), ["./config", "[WORK]/shop/test", "regress.toml"]);
-    shop.strategy_rows(&[[".", "shop", "./row", "app"]], "").dir("app");
+    assert_eq!(
+        planned(&shop, &[]),
+        ["./config", "[WORK]/shop/test", "regress.toml"]
+    );
+    shop.strategy_rows(&[[".", "shop", "./row", "app"]], "")
+        .dir("app");
     assert_eq!(planned(&shop, &[]), ["./row", "[WORK]/shop/app", STRATEGY]);
-    assert_eq!(planned(&shop, &["--command", "./typed"]), ["./typed", "[WORK]/shop", "--command"]);
+    assert_eq!(
+        planned(&shop, &["--command", "./typed"]),
+        ["./typed", "[WORK]/shop", "--command"]
+    );
 }
 
 #[test]
 fn a_folder_without_a_command_is_where_discovery_looks() {
     let shop = shop();
     shop.file("regress.toml", "dir = 'web'");
-    shop.dir("web").scripts(&[("test", "node --test")]).file("a.test.js", "");
-    assert_eq!(planned(&shop, &[]), ["npm test", "[WORK]/shop/web", "web/package.json"]);
+    shop.dir("web")
+        .scripts(&[("test", "node --test")])
+        .file("a.test.js", "");
+    assert_eq!(
+        planned(&shop, &[]),
+        ["npm test", "[WORK]/shop/web", "web/package.json"]
+    );
 }
 
 #[test]
@@ -50,7 +72,9 @@ fn a_given_command_is_also_made_to_run_once() {
 #[test]
 fn the_command_option_runs_in_the_root_without_prerequisites() {
     let shop = shop_needing("- **Local run:** ci-only");
-    shop.dir("src").regress(&["full", "--command", LOG_FOLDER]).exits(0);
+    shop.dir("src")
+        .regress(&["full", "--command", LOG_FOLDER])
+        .exits(0);
     assert_eq!(shop.logged(), ["shop"]);
 }
 
@@ -58,9 +82,12 @@ fn the_command_option_runs_in_the_root_without_prerequisites() {
 fn the_command_option_needs_exactly_one_full_run() {
     let root = workspace_of(&[("a", ""), ("b", "")]);
     for words in [&["full"][..], &["full:a", "full:b"], &["a:UC-1"]] {
-        root.regress(&[words, &["--command", LOG_FOLDER]].concat()).exits(2).says("exactly one repo");
+        root.regress(&[words, &["--command", LOG_FOLDER]].concat())
+            .exits(2)
+            .says("exactly one repo");
     }
-    root.regress(&["full:b", "full:ghost", "--command", LOG_FOLDER]).exits(0);
+    root.regress(&["full:b", "full:ghost", "--command", LOG_FOLDER])
+        .exits(0);
     assert_eq!(root.logged(), ["b"]);
 }
 
@@ -82,18 +109,26 @@ fn nothing_found_stops_with_hints_and_runs_no_suggestion() {
 #[test]
 fn a_broken_file_stops_the_call_but_only_fails_a_member_of_a_bare_full() {
     let root = workspace_of(&[("a", LOG_FOLDER), ("b", LOG_FOLDER)]);
-    root.dir("b").file(STRATEGY, "## Test Locations\n\nno table\n\n## Test Map\n");
+    root.dir("b")
+        .file(STRATEGY, "## Test Locations\n\nno table\n\n## Test Map\n");
     root.regress(&["full:a", "full:b"]).exits(2).says(STRATEGY);
     assert!(root.logged().is_empty());
-    root.regress(&["full", "-q"]).exits(1).says(STRATEGY).prints("Suite(s) run: None");
+    root.regress(&["full", "-q"])
+        .exits(1)
+        .says(STRATEGY)
+        .prints("Suite(s) run: None");
     assert_eq!(root.logged(), ["a"]);
 }
 
 #[test]
 fn an_older_strategy_is_noted_and_not_used() {
     let shop = shop();
-    shop.suite(LOG_FOLDER).file(STRATEGY, "## Commands\n\n`false`\n");
-    shop.regress(&["full"]).exits(0).says("/make-it-work:define-test-strategy").says("regress init");
+    shop.suite(LOG_FOLDER)
+        .file(STRATEGY, "## Commands\n\n`false`\n");
+    shop.regress(&["full"])
+        .exits(0)
+        .says("/make-it-work:define-test-strategy")
+        .says("regress init");
     assert_eq!(shop.regress(&["full", "-q"]).stderr, "");
 }
 
@@ -115,15 +150,25 @@ fn notes_name_what_a_full_run_leaves_out() {
 #[test]
 fn a_note_names_the_suites_that_a_discovered_command_misses() {
     let shop = shop();
-    shop.scripts(&[("test", "node --test")]).file("a.test.js", "").file("b.test.js", "");
-    shop.file("go.mod", "module shop\n").file("a_test.go", "package shop\nfunc TestA(t *testing.T) {}\n");
-    shop.regress(&["full", "--dry-run"]).exits(0).says("`npm test` does not reach");
+    shop.scripts(&[("test", "node --test")])
+        .file("a.test.js", "")
+        .file("b.test.js", "");
+    shop.file("go.mod", "module shop\n")
+        .file("a_test.go", "package shop\nfunc TestA(t *testing.T) {}\n");
+    shop.regress(&["full", "--dry-run"])
+        .exits(0)
+        .says("`npm test` does not reach");
 }
 
 #[test]
 fn long_notes_are_summarised_but_kept_whole_for_those_who_ask() {
     let names: Vec<_> = (10..22).map(|number| format!("repo{number}")).collect();
-    let root = workspace_of(&names.iter().map(|name| (&**name, "true")).collect::<Vec<_>>());
+    let root = workspace_of(
+        &names
+            .iter()
+            .map(|name| (&**name, "true"))
+            .collect::<Vec<_>>(),
+    );
     for name in &names {
         root.dir(name).file(STRATEGY, "older");
     }
@@ -132,8 +177,13 @@ fn long_notes_are_summarised_but_kept_whole_for_those_who_ask() {
     rows.extend(folders.iter().map(|folder| [folder, "repo10", "true", "."]));
     root.dir("repo10").strategy_rows(&rows, "");
 
-    root.regress(&["full"]).says("2 more notes").says("suite0").never_says("suite99");
-    root.regress(&["full", "--dry-run"]).says("repo21: its test strategy").says("suite99");
+    root.regress(&["full"])
+        .says("2 more notes")
+        .says("suite0")
+        .never_says("suite99");
+    root.regress(&["full", "--dry-run"])
+        .says("repo21: its test strategy")
+        .says("suite99");
     let json = root.regress(&["full", "--format", "json", "-q"]).json();
     assert_eq!(json["notes"].as_array().unwrap().len(), 12);
 }
@@ -141,23 +191,44 @@ fn long_notes_are_summarised_but_kept_whole_for_those_who_ask() {
 #[test]
 fn prerequisites_are_judged_in_order() {
     let shop = shop_needing("- **Env vars:** `URL`, TOKEN\n- **Local run:** slow");
-    let call = |include: &str, url: &str| shop.run(shop.command(&["full", "--include", include]).env("URL", url));
+    let call = |include: &str, url: &str| {
+        shop.run(
+            shop.command(&["full", "--include", include])
+                .env("URL", url),
+        )
+    };
     call("flaky", "").exits(3).prints("Not run: shop — slow");
-    call("flaky,slow", "").exits(3).prints("Not run: shop — env var URL unset");
-    call("slow", "x").exits(3).prints("Not run: shop — env var TOKEN unset");
+    call("flaky,slow", "")
+        .exits(3)
+        .prints("Not run: shop — env var URL unset");
+    call("slow", "x")
+        .exits(3)
+        .prints("Not run: shop — env var TOKEN unset");
     assert!(shop.logged().is_empty());
     shop.file("regress.toml", "[env]\nTOKEN = 'hunter2'");
     call("slow", "x").exits(0).never_says("hunter2");
     shop.file("regress.toml", "[env]\nURL = ''");
-    call("slow", "x").exits(3).prints("Not run: shop — env var URL unset");
+    call("slow", "x")
+        .exits(3)
+        .prints("Not run: shop — env var URL unset");
 }
 
 #[test]
 fn ci_gets_a_hint_about_ci_only_locations() {
     let shop = shop_needing("- **Local run:** ci-only");
-    shop.regress(&["full"]).exits(3).prints("Not run: shop — ci-only").never_says("--include");
-    shop.run(shop.command(&["full"]).env("CI", "true")).exits(3).says("--include ci-only");
-    shop.run(shop.command(&["full", "--include", "ci-only"]).env("CI", "true")).exits(0).never_says("--include");
+    shop.regress(&["full"])
+        .exits(3)
+        .prints("Not run: shop — ci-only")
+        .never_says("--include");
+    shop.run(shop.command(&["full"]).env("CI", "true"))
+        .exits(3)
+        .says("--include ci-only");
+    shop.run(
+        shop.command(&["full", "--include", "ci-only"])
+            .env("CI", "true"),
+    )
+    .exits(0)
+    .never_says("--include");
 }
 
 #[test]
@@ -165,7 +236,9 @@ fn a_missing_folder_is_not_run_in_a_dry_run_either() {
     let shop = shop();
     shop.strategy_rows(&[[".", "shop", "true", "gone"]], "");
     for args in [&["full"][..], &["full", "--dry-run"]] {
-        shop.regress(args).exits(3).prints("Not run: shop — run directory unavailable");
+        shop.regress(args)
+            .exits(3)
+            .prints("Not run: shop — run directory unavailable");
     }
 }
 
@@ -181,14 +254,26 @@ fn a_repo_without_a_strategy_runs_the_rows_that_the_current_one_has_for_it() {
         ["../qa/ui", "qa", LOG_FOLDER, "../qa/ui"],
         ["../qa/e2e", "qa", "false", "../qa"],
     ];
-    shop.strategy_rows(&rows, "## Run Prerequisites\n\n### ../qa/e2e\n\n- **Local run:** ci-only");
-    let json = shop.regress(&["full:qa", "--format", "json"]).exits(0).json();
+    shop.strategy_rows(
+        &rows,
+        "## Run Prerequisites\n\n### ../qa/e2e\n\n- **Local run:** ci-only",
+    );
+    let json = shop
+        .regress(&["full:qa", "--format", "json"])
+        .exits(0)
+        .json();
     assert_eq!(json["runs"][0]["repo"], "qa");
-    assert_eq!(json["not_run"], json!([{"repo": "shop", "location": "../qa/e2e", "reason": "ci-only"}]));
+    assert_eq!(
+        json["not_run"],
+        json!([{"repo": "shop", "location": "../qa/e2e", "reason": "ci-only"}])
+    );
     assert_eq!(root.logged(), ["qa", "ui"]);
 
-    root.dir("qa").strategy_rows(&[[".", "qa", "exit 0", "."]], "");
-    shop.regress(&["full:qa"]).prints("Workspace: 1 runs").prints("Suite(s) run: exit 0");
+    root.dir("qa")
+        .strategy_rows(&[[".", "qa", "exit 0", "."]], "");
+    shop.regress(&["full:qa"])
+        .prints("Workspace: 1 runs")
+        .prints("Suite(s) run: exit 0");
 }
 
 #[test]
@@ -196,19 +281,34 @@ fn a_suite_that_calls_regress_for_its_own_folder_is_stopped() {
     let regress = env!("CARGO_BIN_EXE_regress");
     let root = workspace_of(&[("a", &format!("'{regress}' full:a")), ("ab", LOG_FOLDER)]);
     let ran = root.regress(&["full:a", "--timeout", "30s"]);
-    assert!(ran.exits(1).stdout.contains("already running the tests of [WORK]/a"), "{ran}");
-    root.regress(&["full:a", "--command", &format!("'{regress}' full:ab")]).exits(0);
+    assert!(
+        ran.exits(1)
+            .stdout
+            .contains("already running the tests of [WORK]/a"),
+        "{ran}"
+    );
+    root.regress(&["full:a", "--command", &format!("'{regress}' full:ab")])
+        .exits(0);
     assert_eq!(root.logged(), ["ab"]);
 }
 
 #[test]
 fn a_dry_run_explains_the_plan_and_runs_nothing() {
     let root = workspace_of(&[("docs", ""), ("shop", ""), ("web", "")]);
-    let services = format!("## Run Prerequisites\n\n### .\n\n- **Services:** `db` — `{LOG_FOLDER}`");
+    let services =
+        format!("## Run Prerequisites\n\n### .\n\n- **Services:** `db` — `{LOG_FOLDER}`");
     root.dir("shop").strategy_rows(&[OWN_ROW], &services);
-    root.dir("web").scripts(&[("test", "node --test"), ("test:watch", "node --test --watch")]).file("a.test.js", "");
+    root.dir("web")
+        .scripts(&[
+            ("test", "node --test"),
+            ("test:watch", "node --test --watch"),
+        ])
+        .file("a.test.js", "");
     let ran = root.regress(&["full", "--dry-run"]);
-    let (plan, lost): (Vec<_>, Vec<_>) = ran.stdout.lines().partition(|line| !line.starts_with("Passed over: "));
+    let (plan, lost): (Vec<_>, Vec<_>) = ran
+        .stdout
+        .lines()
+        .partition(|line| !line.starts_with("Passed over: "));
     insta::assert_snapshot!(plan.join("\n"), @r#"
     Dry run: 2 commands would run
 
@@ -230,7 +330,11 @@ fn a_dry_run_explains_the_plan_and_runs_nothing() {
     Not run: None
     Unmapped scope (not run): None
     "#);
-    assert!(lost.concat().contains("npm run test:watch (package.json) — "), "{ran}");
+    assert!(
+        lost.concat()
+            .contains("npm run test:watch (package.json) — "),
+        "{ran}"
+    );
     ran.exits(0).never_says("ate result:");
     assert!(root.logged().is_empty());
 }

@@ -21,14 +21,24 @@ fn mode_question(args: &[&str]) -> (Dir, Terminal) {
 fn enter_takes_the_full_suite() {
     let (shop, terminal) = mode_question(&[]);
     terminal.types(ENTER);
-    assert!(terminal.finish().exits(0).stdout.starts_with("Mode: Full suite\n"));
+    assert!(
+        terminal
+            .finish()
+            .exits(0)
+            .stdout
+            .starts_with("Mode: Full suite\n")
+    );
     assert_eq!(shop.logged(), ["shop"]);
 }
 
 #[test]
 fn choosing_scoped_says_how_to_type_tokens() {
     let (shop, terminal) = mode_question(&["UC-08"]);
-    terminal.shows("not recognized").types(DOWN).shows("> Scoped").types(ENTER);
+    terminal
+        .shows("not recognized")
+        .types(DOWN)
+        .shows("> Scoped")
+        .types(ENTER);
     terminal.finish().exits(2).says("regress shop:UC-<id>");
     assert!(shop.logged().is_empty());
 }
@@ -56,9 +66,18 @@ fn one_of_several_clones_is_picked_before_the_mode() {
     root.repo("alpha").suite(LOG_FOLDER);
     root.repo("beta").suite(LOG_FOLDER);
     let terminal = root.on_terminal(&[]);
-    terminal.shows("Which repo").awaits_key().types(DOWN).shows("> beta").types(ENTER);
+    terminal
+        .shows("Which repo")
+        .awaits_key()
+        .types(DOWN)
+        .shows("> beta")
+        .types(ENTER);
     terminal.shows("Run every test.").types(ENTER);
-    terminal.finish().exits(0).prints("Repo: beta").never_says("Workspace:");
+    terminal
+        .finish()
+        .exits(0)
+        .prints("Repo: beta")
+        .never_says("Workspace:");
     assert_eq!(root.logged(), ["beta"]);
 }
 
@@ -66,14 +85,21 @@ fn one_of_several_clones_is_picked_before_the_mode() {
 fn a_typed_command_runs_and_comes_with_the_line_that_keeps_it() {
     let shop = shop();
     let terminal = shop.on_terminal(&["full", "--format", "json"]);
-    terminal.shows("Could not find a full-suite test command for `shop`.").shows("Test command");
+    terminal
+        .shows("Could not find a full-suite test command for `shop`.")
+        .shows("Test command");
     terminal.types(LOG_FOLDER).types(ENTER);
     let ran = terminal.finish();
     assert_eq!(ran.exits(0).json()["runs"][0]["source"], "prompt");
     assert!(!shop.has("regress.toml"));
 
-    let (_, line) = ran.stderr.split_once("put this line in regress.toml: ").unwrap();
-    shop.file("regress.toml", line.lines().next().unwrap()).regress(&["full"]).exits(0);
+    let (_, line) = ran
+        .stderr
+        .split_once("put this line in regress.toml: ")
+        .unwrap();
+    shop.file("regress.toml", line.lines().next().unwrap())
+        .regress(&["full"])
+        .exits(0);
     assert_eq!(shop.logged(), ["shop", "shop"]);
 }
 
@@ -91,7 +117,11 @@ fn a_question_needs_both_streams_on_the_terminal() {
     let shop = shop();
     for redirection in ["</dev/null", "2>/dev/null"] {
         let mut shell = shop.program("sh");
-        shell.args(["-c", &format!("\"$0\" {redirection}"), env!("CARGO_BIN_EXE_regress")]);
+        shell.args([
+            "-c",
+            &format!("\"$0\" {redirection}"),
+            env!("CARGO_BIN_EXE_regress"),
+        ]);
         Terminal::start(&shop, shell).finish().exits(2);
     }
 }
@@ -99,7 +129,11 @@ fn a_question_needs_both_streams_on_the_terminal() {
 #[test]
 fn a_terminal_gets_colour_unless_it_is_turned_off() {
     let shop = shop();
-    for (choice, no_color, colored) in [("auto", "", true), ("auto", "1", false), ("never", "", false)] {
+    for (choice, no_color, colored) in [
+        ("auto", "", true),
+        ("auto", "1", false),
+        ("never", "", false),
+    ] {
         let mut command = shop.command(&["full:shop", "UC-1", "--autopilot", "--color", choice]);
         command.env("NO_COLOR", no_color);
         let ran = Terminal::start(&shop, command).finish();

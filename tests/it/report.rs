@@ -10,22 +10,39 @@ use crate::support::projects::workspace_of;
 use crate::support::{Dir, Ran, sandbox, shop};
 
 fn run(command: &str, options: &[&str]) -> Ran {
-    shop().suite(command).regress(&[&["full"], options].concat())
+    shop()
+        .suite(command)
+        .regress(&[&["full"], options].concat())
 }
 
 fn tail(report: &str) -> Vec<&str> {
-    report.lines().filter_map(|line| line.strip_prefix("  | ")).collect()
+    report
+        .lines()
+        .filter_map(|line| line.strip_prefix("  | "))
+        .collect()
 }
 
 fn tail_bytes(report: &str) -> usize {
-    tail(report).iter().map(|line| line.len() + "  | \n".len()).sum()
+    tail(report)
+        .iter()
+        .map(|line| line.len() + "  | \n".len())
+        .sum()
 }
 
 /// Members that fail, have no command, pass, and have no tests.
 fn mixed_workspace() -> Dir {
-    let root = workspace_of(&[("billing", "./check"), ("docs", ""), ("shop", "true"), ("site", "")]);
-    root.script("billing/check", "echo 'not ok 3 - rounds half up'; echo 1 failed >&2; exit 1");
-    root.dir("site").strategy_rows(&[[".", "site", "none", "."]], "");
+    let root = workspace_of(&[
+        ("billing", "./check"),
+        ("docs", ""),
+        ("shop", "true"),
+        ("site", ""),
+    ]);
+    root.script(
+        "billing/check",
+        "echo 'not ok 3 - rounds half up'; echo 1 failed >&2; exit 1",
+    );
+    root.dir("site")
+        .strategy_rows(&[[".", "site", "none", "."]], "");
     root
 }
 
@@ -46,14 +63,20 @@ fn single_repo() {
 
 #[test]
 fn single_repo_with_no_run() {
-    let ran = shop().strategy_rows(&[[".", "shop", "none", "."]], "").regress(&["full"]);
-    assert_eq!(ran.exits(3).never_says("ate result:").stdout, "Not run: shop — no tests in repo\n");
+    let ran = shop()
+        .strategy_rows(&[[".", "shop", "none", "."]], "")
+        .regress(&["full"]);
+    assert_eq!(
+        ran.exits(3).never_says("ate result:").stdout,
+        "Not run: shop — no tests in repo\n"
+    );
 }
 
 #[test]
 fn workspace() {
     let ran = mixed_workspace().regress(&["full"]);
-    ran.exits(1).says("Could not find a full-suite test command for `docs`.");
+    ran.exits(1)
+        .says("Could not find a full-suite test command for `docs`.");
     assert_snapshot!(ran.stdout, @r"
     Workspace: 4 repos
 
@@ -85,7 +108,9 @@ fn workspace() {
 #[test]
 fn workspace_with_no_block() {
     let root = sandbox();
-    let ran = root.file("regress.toml", "[workspace]\nrepos = ['a', 'b']").regress(&["full"]);
+    let ran = root
+        .file("regress.toml", "[workspace]\nrepos = ['a', 'b']")
+        .regress(&["full"]);
     assert_snapshot!(ran.exits(3).never_says("ate result:").stdout, @r"
     Workspace: 2 repos
 
@@ -95,7 +120,14 @@ fn workspace_with_no_block() {
 
 #[test]
 fn token_run() {
-    let tokens = ["full:site", "full:shop", "full:ghost", "shop:UC-99", "full:docs", "full:billing"];
+    let tokens = [
+        "full:site",
+        "full:shop",
+        "full:ghost",
+        "shop:UC-99",
+        "full:docs",
+        "full:billing",
+    ];
     assert_snapshot!(mixed_workspace().regress(&tokens).exits(1).stdout, @r"
     Workspace: 2 runs
     Mode: Scoped + full
@@ -128,12 +160,15 @@ fn token_run_with_no_block() {
     Not run: None
     Unmapped scope (not run): ghost:domain-billing — repo not found
     ");
-    shop.regress(&["full:ghost"]).exits(3).prints("Mode: Scoped + full");
+    shop.regress(&["full:ghost"])
+        .exits(3)
+        .prints("Mode: Scoped + full");
 }
 
 #[test]
 fn a_block_is_printed_while_the_next_suite_runs() {
-    let root = workspace_of(&[("a", "true"), ("b", "until [ -e go ]; do sleep 0.05; done")]);
+    let root = workspace_of(&[("a", "true"), ("b", "../await go")]);
+    root.with_process_tools();
     let mut command = root.command(&["full", "-q", "--timeout", "60s"]);
     let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
@@ -171,21 +206,33 @@ fn names_and_commands_stay_on_their_line() {
     let ran = repo.regress(&["full"]);
     assert_eq!(ran.exits(1).stdout.lines().count(), 7, "{ran}");
 
-    let pasted = ran.stdout.lines().find_map(|line| line.strip_prefix("Suite(s) run: ")).unwrap();
+    let pasted = ran
+        .stdout
+        .lines()
+        .find_map(|line| line.strip_prefix("Suite(s) run: "))
+        .unwrap();
     repo.run(repo.program("sh").args(["-c", pasted])).exits(4);
     assert_eq!(repo.logged(), ["one", "two", "three"].repeat(2));
 }
 
 #[test]
 fn an_argument_cannot_bring_a_gate_label_into_a_call_with_no_block() {
-    for argument in ["full:x\nGate result", "x\nGate result: PASS", "--x\nGate result: PASS"] {
+    for argument in [
+        "full:x\nGate result",
+        "x\nGate result: PASS",
+        "--x\nGate result: PASS",
+    ] {
         shop().regress(&[argument]).never_says("ate result:");
     }
 }
 
 #[test]
 fn the_tail_is_80_lines_unless_given() {
-    for (options, first, length) in [(&[][..], Some("121"), 80), (&["--tail", "2"], Some("199"), 2), (&["--tail", "0"], None, 0)] {
+    for (options, first, length) in [
+        (&[][..], Some("121"), 80),
+        (&["--tail", "2"], Some("199"), 2),
+        (&["--tail", "0"], None, 0),
+    ] {
         let ran = run("seq 200; exit 1", options);
         let tail = tail(&ran.stdout);
         assert_eq!((tail.first().copied(), tail.len()), (first, length));
@@ -202,35 +249,64 @@ fn tails_share_a_byte_budget_that_the_option_lifts() {
         assert!((2 * 1024..=16 * 1024).contains(&tail_bytes(block)));
         assert_eq!(tail(block).last(), Some(&"last"));
     }
-    assert_eq!(tail(&root.regress(&["full", "--tail", "80"]).stdout).len(), 4 * 80);
+    assert_eq!(
+        tail(&root.regress(&["full", "--tail", "80"]).stdout).len(),
+        4 * 80
+    );
 }
 
 #[test]
 fn an_endless_line_keeps_its_ends() {
-    let ran = run("printf start; yes é | head -n 50000 | tr -d '\\n'; printf end; exit 1", &[]);
-    let [line] = tail(&ran.stdout)[..] else { panic!("{ran}") };
+    let ran = run(
+        "printf start; yes é | head -n 50000 | tr -d '\\n'; printf end; exit 1",
+        &[],
+    );
+    let [line] = tail(&ran.stdout)[..] else {
+        panic!("{ran}")
+    };
     assert!(line.starts_with("starté") && line.ends_with("éend") && line.len() <= 4096);
 }
 
 #[test]
 fn the_last_line_says_how_a_run_ended() {
     let shop = shop();
-    shop.file("plain", "").script("bin/pytest", "").scripts(&[("lint", "no-such-linter")]);
-    let path = format!("{}/bin:{}", shop.path.display(), std::env::var("PATH").unwrap());
+    shop.file("plain", "")
+        .script("bin/pytest", "")
+        .scripts(&[("lint", "no-such-linter")]);
+    let path = format!(
+        "{}/bin:{}",
+        shop.path.display(),
+        std::env::var("PATH").unwrap()
+    );
     for (command, why) in [
         ("kill -KILL $$", "killed by signal 9 (SIGKILL)"),
-        ("sh -c 'kill -KILL $$'; exit $?", "killed by signal 9 (SIGKILL)"),
+        (
+            "sh -c 'kill -KILL $$'; exit $?",
+            "killed by signal 9 (SIGKILL)",
+        ),
         ("./plain", "not executable"),
-        ("pytets -q", "`pytets` was not found (exit status 127). Install it, or add it to PATH. Did you mean `pytest`?"),
+        (
+            "pytets -q",
+            "`pytets` was not found (exit status 127). Install it, or add it to PATH. Did you mean `pytest`?",
+        ),
         ("no-such-linter", "install the project's dependencies"),
         ("./gone.sh", "Check the path"),
         ("exit 127", "Install it"),
     ] {
-        let ran = shop.run(shop.command(&["full", "--command", command]).env("PATH", &path));
-        assert!(tail(&ran.exits(1).stdout).last().unwrap().contains(why), "{ran}");
+        let ran = shop.run(
+            shop.command(&["full", "--command", command])
+                .env("PATH", &path),
+        );
+        assert!(
+            tail(&ran.exits(1).stdout).last().unwrap().contains(why),
+            "{ran}"
+        );
     }
     let ran = run("sleep 600", &["--timeout", "100ms", "--tail", "0"]);
-    assert_eq!(tail(&ran.exits(1).stdout), ["regress: timed out after 100ms"]);
+    assert_eq!(
+        tail(&ran.exits(1).stdout),
+        ["regress: timed out after 100ms"]
+    );
 }
 
 #[test]
@@ -241,9 +317,15 @@ fn closed_streams_change_no_exit_code() {
             let (reader, writer) = std::io::pipe().unwrap();
             drop(reader);
             let mut regress = shop.command(&["full", "--command", command, "--format", format]);
-            shop.run(regress.stdout(writer.try_clone().unwrap()).stderr(writer)).exits(code);
+            shop.run(regress.stdout(writer.try_clone().unwrap()).stderr(writer))
+                .exits(code);
         }
-        let closed = ["-c", r#""$0" full --command "$1" >&- 2>&-"#, env!("CARGO_BIN_EXE_regress"), command];
+        let closed = [
+            "-c",
+            r#""$0" full --command "$1" >&- 2>&-"#,
+            env!("CARGO_BIN_EXE_regress"),
+            command,
+        ];
         shop.run(shop.program("sh").args(closed)).exits(code);
     }
 }
@@ -265,7 +347,9 @@ fn an_interrupted_call_can_fail_but_cannot_pass() {
         .prints("Not run: b — interrupted; c — interrupted")
         .says("  | half way\n")
         .never_says("Overall");
-    interrupted_after("false", &[]).exits(130).prints("Overall gate result: FAIL");
+    interrupted_after("false", &[])
+        .exits(130)
+        .prints("Overall gate result: FAIL");
 
     let json = interrupted_after("true", &["--format", "json"]).json();
     assert_eq!(json["outcome"], "INTERRUPTED");
@@ -275,9 +359,21 @@ fn an_interrupted_call_can_fail_but_cannot_pass() {
 
 #[test]
 fn a_pass_that_looks_empty_gets_a_warning_even_when_quiet() {
-    run("./run-tests || true", &["-q"]).exits(0).says("warning: shop passed").says("hides the exit status");
+    run("./run-tests || true", &["-q"])
+        .exits(0)
+        .says("warning: shop passed")
+        .says("hides the exit status");
     let shop = shop();
-    shop.script("check", "printf 'Ran 0 tests in 0.000s\\n\\nOK\\n'; exit $1");
-    shop.suite("./check 0").regress(&["full", "-q"]).exits(0).says("no test ran");
-    shop.suite("./check 1").regress(&["full", "-q"]).exits(1).never_says("warning");
+    shop.script(
+        "check",
+        "printf 'Ran 0 tests in 0.000s\\n\\nOK\\n'; exit $1",
+    );
+    shop.suite("./check 0")
+        .regress(&["full", "-q"])
+        .exits(0)
+        .says("no test ran");
+    shop.suite("./check 1")
+        .regress(&["full", "-q"])
+        .exits(1)
+        .never_says("warning");
 }

@@ -1,7 +1,7 @@
 //! A sandbox to build projects in and to run `regress` on them.
 
-mod process;
 pub mod inputs;
+mod process;
 pub mod projects;
 mod ran;
 pub mod terminal;

@@ -14,7 +14,10 @@ pub fn workspace_of(suites: &[(&str, &str)]) -> Dir {
             repo.suite(command);
         }
     }
-    let names: String = suites.iter().map(|(name, _)| format!("- `{name}`\n")).collect();
+    let names: String = suites
+        .iter()
+        .map(|(name, _)| format!("- `{name}`\n"))
+        .collect();
     root.file("CLAUDE.md", names);
     root
 }

@@ -37,7 +37,12 @@ impl Dir {
 impl Terminal {
     #[expect(unsafe_code, reason = "only the child can take a controlling terminal")]
     pub fn start(dir: &Dir, mut command: Command) -> Self {
-        let size = Winsize { ws_row: 40, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 };
+        let size = Winsize {
+            ws_row: 40,
+            ws_col: 120,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        };
         let pty = openpty(&size, None).unwrap();
         for end in [&pty.master, &pty.slave] {
             fcntl(end, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC)).unwrap();
@@ -66,7 +71,13 @@ impl Terminal {
                 shown.lock().unwrap().extend(&buffer[..length]);
             }
         });
-        Self { dir: dir.clone(), child: command.spawn().unwrap(), keyboard, screen, reader }
+        Self {
+            dir: dir.clone(),
+            child: command.spawn().unwrap(),
+            keyboard,
+            screen,
+            reader,
+        }
     }
 
     /// Waits until `text` has been shown.
@@ -96,7 +107,9 @@ impl Terminal {
     /// Waits for the end, and checks that the terminal is left usable. `stderr` is all that it was sent.
     #[track_caller]
     pub fn finish(mut self) -> Ran {
-        wait_until("the command ends", || self.child.try_wait().unwrap().is_some());
+        wait_until("the command ends", || {
+            self.child.try_wait().unwrap().is_some()
+        });
         let output = self.child.wait_with_output().unwrap();
         self.reader.join().unwrap();
         let stderr = self.screen.lock().unwrap().clone();
@@ -109,5 +122,8 @@ impl Terminal {
 }
 
 fn echoes(terminal: &File) -> bool {
-    tcgetattr(terminal).unwrap().local_flags.contains(LocalFlags::ECHO)
+    tcgetattr(terminal)
+        .unwrap()
+        .local_flags
+        .contains(LocalFlags::ECHO)
 }
