@@ -8,6 +8,7 @@ mod linux;
 mod output;
 mod progress;
 mod services;
+mod terminal;
 
 use crate::support::{Dir, sandbox, shop};
 
