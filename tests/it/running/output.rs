@@ -100,7 +100,7 @@ fn overlapping_streams_keep_their_lines_whole_and_named() {
 
 #[test]
 fn a_reader_that_comes_late_loses_nothing() {
-    let repo = project("seq 20000; touch half; seq 20001 300000");
+    let repo = project("seq 20000 && touch half && seq 20001 300000");
     let call = repo.spawn(&["full", "-q", "--stream"]);
     repo.await_file("half");
     let expected: String = (1..=300_000)
