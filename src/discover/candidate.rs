@@ -39,12 +39,26 @@ impl Assessed {
     /// Whether it runs tests that none of `others` is seen to run. Where the files cannot tell,
     /// standing `beside` them in one job or manifest is taken as the sign that it does.
     fn adds_to(&self, others: &[&Self], beside: bool) -> bool {
-        let suites: Vec<Suite> = others.iter().flat_map(|other| other.suites.clone()).collect();
-        let is_new = |file| !others.iter().any(|other| other.reach.possible.contains(file));
-        let all_partial = suites.iter().all(|suite| suite.runner.is_none() || !suite.selection.filters.is_empty());
+        let suites: Vec<Suite> = others
+            .iter()
+            .flat_map(|other| other.suites.clone())
+            .collect();
+        let is_new = |file| {
+            !others
+                .iter()
+                .any(|other| other.reach.possible.contains(file))
+        };
+        let all_partial = suites
+            .iter()
+            .all(|suite| suite.runner.is_none() || !suite.selection.filters.is_empty());
         let cannot_tell = beside && (self.reach.possible.is_empty() || all_partial);
-        let is_alike = beside || others.iter().any(|other| other.languages() == self.languages());
-        is_alike && !reach::covers(&suites, &self.suites) && (cannot_tell || self.reach.possible.iter().any(is_new))
+        let is_alike = beside
+            || others
+                .iter()
+                .any(|other| other.languages() == self.languages());
+        is_alike
+            && !reach::covers(&suites, &self.suites)
+            && (cannot_tell || self.reach.possible.iter().any(is_new))
     }
 }
 
@@ -52,7 +66,10 @@ impl Search<'_> {
     /// Puts `found` among the candidates or among the rejected.
     pub(super) fn propose(&mut self, found: Found, standing: Standing) -> Result<(), InputError> {
         let is_same = |other: &Found| other.command == found.command && other.dir == found.dir;
-        if self.candidates.iter().any(|known| is_same(&known.found) && known.standing != Standing::Reserve)
+        if self
+            .candidates
+            .iter()
+            .any(|known| is_same(&known.found) && known.standing != Standing::Reserve)
             || self.rejected.iter().any(|known| is_same(&known.candidate))
         {
             return Ok(());
@@ -63,55 +80,100 @@ impl Search<'_> {
                 self.candidates.push(assessed);
             }
             Err(Loss::Cycle) if standing == Standing::Named => {
-                let cause = format!("`{}` calls itself, in a cycle that never ends", found.command);
-                return Err(InputError::new(&found.file, cause, "Break the cycle, or give the test command with --command."));
+                let cause = format!(
+                    "`{}` calls itself, in a cycle that never ends",
+                    found.command
+                );
+                return Err(InputError::new(
+                    &found.file,
+                    cause,
+                    "Break the cycle, or give the test command with --command.",
+                ));
             }
-            Err(reason) => self.rejected.push(PassedOver { candidate: found, reason }),
+            Err(reason) => self.rejected.push(PassedOver {
+                candidate: found,
+                reason,
+            }),
         }
         Ok(())
     }
 
     /// Proposes the commands of `groups` that each add tests, joined, and then each alone.
-    pub(super) fn propose_together(&mut self, groups: Vec<Vec<(Found, Standing)>>) -> Result<(), InputError> {
+    pub(super) fn propose_together(
+        &mut self,
+        groups: Vec<Vec<(Found, Standing)>>,
+    ) -> Result<(), InputError> {
         let mut assessed = Vec::new();
         for (group, parts) in groups.iter().enumerate() {
             for (found, standing) in parts {
                 let part = self.assess(found.clone(), *standing)?.ok();
-                assessed.extend(part.filter(|part| part.standing != Standing::Reserve).map(|part| (group, part)));
+                assessed.extend(
+                    part.filter(|part| part.standing != Standing::Reserve)
+                        .map(|part| (group, part)),
+                );
             }
         }
         let mut kept: Vec<&Assessed> = Vec::new();
         for (group, part) in &assessed {
             let beside = assessed.first().is_some_and(|(first, _)| first == group);
-            if kept.first().is_none_or(|first| first.found.dir == part.found.dir && part.adds_to(&kept, beside)) {
+            if kept.first().is_none_or(|first| {
+                first.found.dir == part.found.dir && part.adds_to(&kept, beside)
+            }) {
                 kept.retain(|earlier| !reach::covers(&part.suites, &earlier.suites));
                 kept.push(part);
             }
         }
         if let [first, ..] = kept[..] {
             let commands = kept.iter().map(|part| match &part.found.command {
-                command if command.starts_with("export ") && kept.len() > 1 => format!("({command})"),
+                command if command.starts_with("export ") && kept.len() > 1 => {
+                    format!("({command})")
+                }
                 command => command.clone(),
             });
-            let secrets = kept.iter().flat_map(|part| part.found.secrets.clone()).collect();
-            self.propose(Found { command: commands.collect::<Vec<_>>().join(" && "), secrets, ..first.found.clone() }, first.standing)?;
+            let secrets = kept
+                .iter()
+                .flat_map(|part| part.found.secrets.clone())
+                .collect();
+            self.propose(
+                Found {
+                    command: commands.collect::<Vec<_>>().join(" && "),
+                    secrets,
+                    ..first.found.clone()
+                },
+                first.standing,
+            )?;
         }
-        groups.into_iter().flatten().try_for_each(|(found, standing)| self.propose(found, standing))
+        groups
+            .into_iter()
+            .flatten()
+            .try_for_each(|(found, standing)| self.propose(found, standing))
     }
 
-    pub(super) fn assess(&mut self, found: Found, standing: Standing) -> Result<Result<Assessed, Loss>, InputError> {
+    pub(super) fn assess(
+        &mut self,
+        found: Found,
+        standing: Standing,
+    ) -> Result<Result<Assessed, Loss>, InputError> {
         let tree = self.follower.follow(&found.command, &found.dir)?;
         if let Some(loss) = objection(&tree, standing) {
             return Ok(Err(loss));
         }
         let suites: Vec<Suite> = tree.suites().cloned().collect();
-        let is_special = suites.iter().all(Suite::is_end_to_end) || (tree.doing(Chore::Provision).is_some() && standing != Standing::Ci);
+        let is_special = suites.iter().all(Suite::is_end_to_end)
+            || (tree.doing(Chore::Provision).is_some() && standing != Standing::Ci);
         Ok(Ok(Assessed {
             found,
-            standing: if is_special && standing != Standing::Named { Standing::Reserve } else { standing },
+            standing: if is_special && standing != Standing::Named {
+                Standing::Reserve
+            } else {
+                standing
+            },
             reach: Reach::of(&suites, self.inventory),
             suites,
-            has_side_effects: tree.doing(Chore::Provision).or(tree.doing(Chore::Rewrite)).is_some(),
+            has_side_effects: tree
+                .doing(Chore::Provision)
+                .or(tree.doing(Chore::Rewrite))
+                .is_some(),
         }))
     }
 }
@@ -119,7 +181,9 @@ impl Search<'_> {
 fn objection(tree: &Step, standing: Standing) -> Option<Loss> {
     // What happens only in some branch, such as an update that a variable switches on, is no objection.
     let certainly = |intent| {
-        tree.certain().any(|step| matches!(&step.kind, Kind::Suite(suite) if suite.intent == intent)) || tree.suites().all(|suite| suite.intent == intent)
+        tree.certain()
+            .any(|step| matches!(&step.kind, Kind::Suite(suite) if suite.intent == intent))
+            || tree.suites().all(|suite| suite.intent == intent)
     };
     let missing = tree.certain().find_map(|step| match &step.kind {
         Kind::Missing(what) => Some(what.clone()),
@@ -139,6 +203,8 @@ fn objection(tree: &Step, standing: Standing) -> Option<Loss> {
         Some(Loss::UpdatesSnapshots)
     } else {
         // The project's own entry point may create what it lacks; if not, its failure is the answer.
-        missing.filter(|_| standing != Standing::Named).map(Loss::Missing)
+        missing
+            .filter(|_| standing != Standing::Named)
+            .map(Loss::Missing)
     }
 }

@@ -37,35 +37,62 @@ impl Inventory {
             .ignore(false)
             .git_global(false)
             .git_exclude(false)
-            .filter_entry(move |entry| !entry.file_type().is_some_and(|kind| kind.is_dir()) || may_hold_tests(entry.path(), &top))
+            .filter_entry(move |entry| {
+                !entry.file_type().is_some_and(|kind| kind.is_dir())
+                    || may_hold_tests(entry.path(), &top)
+            })
             .build();
         let mut manifests = BTreeSet::new();
         let mut found = Vec::new();
-        for entry in walk.take(MAX_ENTRIES).flatten().filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir())) {
+        for entry in walk
+            .take(MAX_ENTRIES)
+            .flatten()
+            .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
+        {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
             manifests.extend(manifest_language(&name).zip(path.parent().map(Path::to_owned)));
             let inside = path.strip_prefix(root).unwrap_or(path);
-            if let Some(language) = Language::of(path).filter(|language| is_test(*language, path, inside, &name)) {
+            if let Some(language) =
+                Language::of(path).filter(|language| is_test(*language, path, inside, &name))
+            {
                 let end_to_end = mentions(&inside.to_string_lossy(), "e2e cypress playwright");
-                found.push(TestFile { path: path.to_owned(), language, project: None, end_to_end });
+                found.push(TestFile {
+                    path: path.to_owned(),
+                    language,
+                    project: None,
+                    end_to_end,
+                });
             }
         }
         for file in &mut found {
-            let mut folders = file.path.ancestors().skip(1).take_while(|dir| dir.starts_with(root)).map(Path::to_owned);
+            let mut folders = file
+                .path
+                .ancestors()
+                .skip(1)
+                .take_while(|dir| dir.starts_with(root))
+                .map(Path::to_owned);
             file.project = folders.find(|dir| manifests.contains(&(file.language, dir.clone())));
         }
         found.sort_by(|a, b| a.path.cmp(&b.path));
         Self { files: found }
     }
 
-    pub fn under<'a>(&'a self, dir: &'a Path, language: Language) -> impl Iterator<Item = &'a TestFile> {
-        self.files.iter().filter(move |file| file.language == language && file.path.starts_with(dir))
+    pub fn under<'a>(
+        &'a self,
+        dir: &'a Path,
+        language: Language,
+    ) -> impl Iterator<Item = &'a TestFile> {
+        self.files
+            .iter()
+            .filter(move |file| file.language == language && file.path.starts_with(dir))
     }
 }
 
 fn may_hold_tests(dir: &Path, root: &Path) -> bool {
     let name = dir.file_name().unwrap_or_default().to_string_lossy();
-    let is_source = dir.strip_prefix(root).is_ok_and(|inside| inside.iter().any(|part| part == "src"));
+    let is_source = dir
+        .strip_prefix(root)
+        .is_ok_and(|inside| inside.iter().any(|part| part == "src"));
     let is_aside = lists(NEVER_TESTS, &name) || (!is_source && lists(ASIDE, &name));
     !is_aside && !dir.join(".git").exists()
 }
@@ -73,7 +100,8 @@ fn may_hold_tests(dir: &Path, root: &Path) -> bool {
 fn manifest_language(name: &str) -> Option<Language> {
     Some(match name {
         "package.json" | "deno.json" | "deno.jsonc" => Language::JavaScript,
-        "pyproject.toml" | "setup.py" | "setup.cfg" | "requirements.txt" | "pytest.ini" | "tox.ini" | "manage.py" | "Pipfile" => Language::Python,
+        "pyproject.toml" | "setup.py" | "setup.cfg" | "requirements.txt" | "pytest.ini"
+        | "tox.ini" | "manage.py" | "Pipfile" => Language::Python,
         "Cargo.toml" => Language::Rust,
         "go.mod" => Language::Go,
         "pom.xml" | "build.gradle" | "build.gradle.kts" => Language::Jvm,
@@ -81,7 +109,12 @@ fn manifest_language(name: &str) -> Option<Language> {
         "composer.json" => Language::Php,
         "mix.exs" => Language::Elixir,
         "CMakeLists.txt" => Language::C,
-        _ if [".sln", ".slnx", ".csproj", ".fsproj"].iter().any(|ending| name.ends_with(ending)) => Language::DotNet,
+        _ if [".sln", ".slnx", ".csproj", ".fsproj"]
+            .iter()
+            .any(|ending| name.ends_with(ending)) =>
+        {
+            Language::DotNet
+        }
         _ => return None,
     })
 }
@@ -92,15 +125,30 @@ fn is_test(language: Language, path: &Path, inside: &Path, name: &str) -> bool {
     let in_folder = |names| folders.split('/').any(|folder| lists(names, folder));
     match language {
         Language::JavaScript => {
-            let is_marked = stem.rsplit(['.', '_', '-']).next().is_some_and(|last| lists("test tests spec cy", last)) || stem.starts_with("test-");
-            let is_support = stem.ends_with(".d") || mentions(&inside.to_string_lossy(), "config setup helper helpers support utils");
-            (is_marked && stem.contains('.')) || ((is_marked || in_folder("test tests __tests__ spec")) && !is_support)
+            let is_marked = stem
+                .rsplit(['.', '_', '-'])
+                .next()
+                .is_some_and(|last| lists("test tests spec cy", last))
+                || stem.starts_with("test-");
+            let is_support = stem.ends_with(".d")
+                || mentions(
+                    &inside.to_string_lossy(),
+                    "config setup helper helpers support utils",
+                );
+            (is_marked && stem.contains('.'))
+                || ((is_marked || in_folder("test tests __tests__ spec")) && !is_support)
         }
-        Language::Python => stem.starts_with("test_") || stem.ends_with("_test") || lists("test tests", stem),
+        Language::Python => {
+            stem.starts_with("test_") || stem.ends_with("_test") || lists("test tests", stem)
+        }
         Language::Go | Language::Elixir => stem.ends_with("_test"),
         Language::Rust => holds_rust_tests(path),
         Language::Jvm | Language::DotNet => mentions(&folders, "test tests specs"),
-        Language::Ruby => stem.ends_with("_spec") || stem.ends_with("_test") || (in_folder("test") && (stem.starts_with("test_") || stem.starts_with("spec_"))),
+        Language::Ruby => {
+            stem.ends_with("_spec")
+                || stem.ends_with("_test")
+                || (in_folder("test") && (stem.starts_with("test_") || stem.starts_with("spec_")))
+        }
         Language::Php => stem.ends_with("Test"),
         Language::C => mentions(&inside.to_string_lossy(), "test tests unittest"),
         Language::Shell => true,
@@ -110,5 +158,9 @@ fn is_test(language: Language, path: &Path, inside: &Path, name: &str) -> bool {
 /// Rust's tests live in any file, and in its documentation.
 fn holds_rust_tests(path: &Path) -> bool {
     let text = files::read_text(path).ok().flatten().unwrap_or_default();
-    ["#[test", "::test]", "::test(", "#[rstest", "/// ```", "//! ```"].iter().any(|mark| text.contains(mark))
+    [
+        "#[test", "::test]", "::test(", "#[rstest", "/// ```", "//! ```",
+    ]
+    .iter()
+    .any(|mark| text.contains(mark))
 }

@@ -42,7 +42,12 @@ pub struct Found {
 
 impl Found {
     fn new(command: impl Into<String>, dir: &Path, file: &Path) -> Self {
-        Self { command: command.into(), dir: dir.to_owned(), file: file.to_owned(), secrets: BTreeMap::new() }
+        Self {
+            command: command.into(),
+            dir: dir.to_owned(),
+            file: file.to_owned(),
+            secrets: BTreeMap::new(),
+        }
     }
 }
 
@@ -94,47 +99,89 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     let inventory = Inventory::of(root);
     let mut search = Search::run(root, &inventory)?;
     let mut suggestions = Vec::new();
-    if search.candidates.iter().all(|candidate| candidate.found.dir != root) {
+    if search
+        .candidates
+        .iter()
+        .all(|candidate| candidate.found.dir != root)
+    {
         suggestions = search.look_into_subprojects()?;
     }
     let winner = rank::winner(&search.candidates, &inventory).filter(|_| suggestions.is_empty());
 
     let mut passed_over: Vec<PassedOver> = (search.candidates.iter())
         .filter(|candidate| winner.is_none_or(|winner| winner.found != candidate.found))
-        .map(|loser| PassedOver { candidate: loser.found.clone(), reason: winner.map_or(Loss::OneOfSeveral, |winner| rank::loss(loser, winner)) })
+        .map(|loser| PassedOver {
+            candidate: loser.found.clone(),
+            reason: winner.map_or(Loss::OneOfSeveral, |winner| rank::loss(loser, winner)),
+        })
         .collect();
     passed_over.append(&mut search.rejected);
     let chosen = winner.map(|winner| winner.found.clone());
-    let left_out = winner.map(|winner| search.left_out(winner)).unwrap_or_default();
+    let left_out = winner
+        .map(|winner| search.left_out(winner))
+        .unwrap_or_default();
     if chosen.is_none() {
         suggestions.extend(sources::docs::suggestions(&mut search)?);
     }
-    Ok(Discovery { chosen, passed_over, left_out, suggestions, unreadable: search.unreadable })
+    Ok(Discovery {
+        chosen,
+        passed_over,
+        left_out,
+        suggestions,
+        unreadable: search.unreadable,
+    })
 }
 
 impl<'a> Search<'a> {
     fn run(root: &'a Path, inventory: &'a Inventory) -> Result<Self, InputError> {
-        let mut search =
-            Self { root, inventory, follower: Follower::default(), candidates: Vec::new(), rejected: Vec::new(), unreadable: Vec::new() };
-        sources::ALL.iter().try_for_each(|source| source(&mut search))?;
+        let mut search = Self {
+            root,
+            inventory,
+            follower: Follower::default(),
+            candidates: Vec::new(),
+            rejected: Vec::new(),
+            unreadable: Vec::new(),
+        };
+        sources::ALL
+            .iter()
+            .try_for_each(|source| source(&mut search))?;
         Ok(search)
     }
 
     /// With no command at the root, a lone project below it is the repo's suite. Several are only listed.
     fn look_into_subprojects(&mut self) -> Result<Vec<Found>, InputError> {
-        let projects: BTreeSet<&Path> = self.inventory.files.iter().filter_map(|file| file.project.as_deref()).collect();
-        let from_ci = self.candidates.iter().map(|candidate| candidate.found.dir.as_path());
-        let folders: BTreeSet<PathBuf> = projects.into_iter().chain(from_ci).filter(|dir| *dir != self.root).map(Path::to_owned).collect();
+        let projects: BTreeSet<&Path> = self
+            .inventory
+            .files
+            .iter()
+            .filter_map(|file| file.project.as_deref())
+            .collect();
+        let from_ci = self
+            .candidates
+            .iter()
+            .map(|candidate| candidate.found.dir.as_path());
+        let folders: BTreeSet<PathBuf> = projects
+            .into_iter()
+            .chain(from_ci)
+            .filter(|dir| *dir != self.root)
+            .map(Path::to_owned)
+            .collect();
         let mut apps: Vec<Found> = Vec::new();
         for folder in &folders {
             if apps.iter().any(|app| folder.starts_with(&app.dir)) {
                 continue;
             }
             let mut inner = Search::run(folder, self.inventory)?.candidates;
-            inner.extend(self.candidates.iter().filter(|candidate| candidate.found.dir == *folder).cloned());
+            inner.extend(
+                self.candidates
+                    .iter()
+                    .filter(|candidate| candidate.found.dir == *folder)
+                    .cloned(),
+            );
             if let Some(winner) = rank::winner(&inner, self.inventory) {
                 apps.push(winner.found.clone());
-                self.candidates.retain(|candidate| candidate.found != winner.found);
+                self.candidates
+                    .retain(|candidate| candidate.found != winner.found);
                 self.candidates.insert(0, winner.clone());
             }
         }
@@ -146,19 +193,39 @@ impl<'a> Search<'a> {
         let mut projects: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (index, file) in self.inventory.files.iter().enumerate() {
             if let Some(project) = &file.project {
-                projects.entry((project, file.language)).or_default().push(index);
+                projects
+                    .entry((project, file.language))
+                    .or_default()
+                    .push(index);
             }
         }
         let mut left_out = Vec::new();
         for ((project, language), files) in projects {
-            let missed: Vec<&usize> = files.iter().filter(|file| !winner.reach.possible.contains(file)).collect();
-            let by_another = |other: &&Assessed| missed.iter().any(|file| other.reach.sure.contains(file));
-            let other = self.candidates.iter().filter(by_another).min_by_key(|other| other.standing == Standing::Reserve);
+            let missed: Vec<&usize> = files
+                .iter()
+                .filter(|file| !winner.reach.possible.contains(file))
+                .collect();
+            let by_another =
+                |other: &&Assessed| missed.iter().any(|file| other.reach.sure.contains(file));
+            let other = self
+                .candidates
+                .iter()
+                .filter(by_another)
+                .min_by_key(|other| other.standing == Standing::Reserve);
             if missed.len() == files.len() || other.is_some() {
                 let place = files::relative(project, self.root);
-                let place = if *project == self.root { String::new() } else { format!(" in {}", place.display()) };
-                let command = other.map(|other| format!(" (`{}`)", other.found.command)).unwrap_or_default();
-                left_out.push(format!("{}{place}{command}", text::count(missed.len(), &format!("{language} test file"))));
+                let place = if *project == self.root {
+                    String::new()
+                } else {
+                    format!(" in {}", place.display())
+                };
+                let command = other
+                    .map(|other| format!(" (`{}`)", other.found.command))
+                    .unwrap_or_default();
+                left_out.push(format!(
+                    "{}{place}{command}",
+                    text::count(missed.len(), &format!("{language} test file"))
+                ));
             }
         }
         left_out

@@ -8,11 +8,18 @@ use super::reach::{covers, same_tool};
 pub fn winner<'a>(candidates: &'a [Assessed], inventory: &Inventory) -> Option<&'a Assessed> {
     let mut ordered: Vec<&Assessed> = candidates.iter().collect();
     ordered.sort_by_key(|candidate| candidate.standing);
-    ordered.into_iter().reduce(|holder, challenger| if beats(challenger, holder, inventory) { challenger } else { holder })
+    ordered.into_iter().reduce(|holder, challenger| {
+        if beats(challenger, holder, inventory) {
+            challenger
+        } else {
+            holder
+        }
+    })
 }
 
 pub fn loss(loser: &Assessed, winner: &Assessed) -> Loss {
-    let is_covered = covers(&winner.suites, &loser.suites) && !covers(&loser.suites, &winner.suites);
+    let is_covered =
+        covers(&winner.suites, &loser.suites) && !covers(&loser.suites, &winner.suites);
     if loser.standing == Standing::Reserve && winner.standing != Standing::Reserve {
         Loss::Special
     } else if is_covered || loser.reach.possible.len() < winner.reach.sure.len() {
@@ -24,47 +31,90 @@ pub fn loss(loser: &Assessed, winner: &Assessed) -> Loss {
 
 fn beats(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> bool {
     let held = holder.languages();
-    let elsewhere = challenger.reach.possible.iter().map(|index| &inventory.files[*index]).filter(|file| {
-        !file.end_to_end && !held.contains(&Some(file.language)) && !held.contains(&None)
-    });
+    let elsewhere = challenger
+        .reach
+        .possible
+        .iter()
+        .map(|index| &inventory.files[*index])
+        .filter(|file| {
+            !file.end_to_end && !held.contains(&Some(file.language)) && !held.contains(&None)
+        });
     // Another language's suite wins by its size alone.
-    if elsewhere.count() > holder.reach.possible.len() && (challenger.standing == Standing::Named || !challenger.languages().contains(&None)) {
+    if elsewhere.count() > holder.reach.possible.len()
+        && (challenger.standing == Standing::Named || !challenger.languages().contains(&None))
+    {
         return true;
     }
-    let costs_more = (challenger.standing == Standing::Reserve && holder.standing != Standing::Reserve)
+    let costs_more = (challenger.standing == Standing::Reserve
+        && holder.standing != Standing::Reserve)
         || (challenger.has_side_effects && !holder.has_side_effects);
-    !costs_more && (runs_the_same_and_more(challenger, holder) || reaches_more_files(challenger, holder) || says_it_at_once(challenger, holder))
+    !costs_more
+        && (runs_the_same_and_more(challenger, holder)
+            || reaches_more_files(challenger, holder)
+            || says_it_at_once(challenger, holder))
 }
 
 fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed) -> bool {
     if !covers(&challenger.suites, &holder.suites) || covers(&holder.suites, &challenger.suites) {
         return false;
     }
-    let adds_a_suite = challenger.suites.iter().any(|suite| !holder.suites.iter().any(|held| same_tool(held, suite)));
-    let is_filtered = holder.suites.iter().any(|suite| !suite.selection.filters.is_empty());
-    let adds_features = challenger.suites.iter().any(|suite| suite.selection.extras.iter().any(|extra| extra.starts_with("--all-features")));
+    let adds_a_suite = challenger
+        .suites
+        .iter()
+        .any(|suite| !holder.suites.iter().any(|held| same_tool(held, suite)));
+    let is_filtered = holder
+        .suites
+        .iter()
+        .any(|suite| !suite.selection.filters.is_empty());
+    let adds_features = challenger.suites.iter().any(|suite| {
+        suite
+            .selection
+            .extras
+            .iter()
+            .any(|extra| extra.starts_with("--all-features"))
+    });
     // What a project's own entry point leaves out, it leaves out on purpose; only the project may say otherwise.
-    let is_overruled = holder.standing == Standing::Named && challenger.standing == Standing::Convention;
+    let is_overruled =
+        holder.standing == Standing::Named && challenger.standing == Standing::Convention;
     // A wider path that holds no further test file is no broader.
     let cannot_tell = holder.reach.possible.is_empty();
-    adds_a_suite || (!is_overruled && (is_filtered || adds_features || cannot_tell))
-        || (challenger.standing <= Standing::Part && challenger.reach.sure.len() > holder.reach.possible.len())
+    adds_a_suite
+        || (!is_overruled && (is_filtered || adds_features || cannot_tell))
+        || (challenger.standing <= Standing::Part
+            && challenger.reach.sure.len() > holder.reach.possible.len())
 }
 
 fn reaches_more_files(challenger: &Assessed, holder: &Assessed) -> bool {
     let (more, fewer) = (&challenger.reach.sure, &holder.reach.possible);
     // A stray file or two does not outweigh the project's own choice.
-    let margin = if holder.standing == Standing::Ci { 0 } else { fewer.len() / 10 };
+    let margin = if holder.standing == Standing::Ci {
+        0
+    } else {
+        fewer.len() / 10
+    };
     let is_clearly_more = more.len() > fewer.len() + margin;
-    let is_unfiltered = challenger.suites.iter().any(|suite| suite.selection.filters.is_empty() && suite.selection.variants.is_empty());
+    let is_unfiltered = challenger
+        .suites
+        .iter()
+        .any(|suite| suite.selection.filters.is_empty() && suite.selection.variants.is_empty());
     // A part, such as the integration tests, does not replace the whole by being large.
-    let replaces_whole = challenger.standing == Standing::Part && holder.standing == Standing::Named;
-    let runs_its_tools = || holder.suites.iter().all(|held| challenger.suites.iter().any(|suite| same_tool(held, suite)));
-    is_clearly_more && is_unfiltered && (!replaces_whole || (more.is_superset(fewer) && runs_its_tools()))
+    let replaces_whole =
+        challenger.standing == Standing::Part && holder.standing == Standing::Named;
+    let runs_its_tools = || {
+        holder
+            .suites
+            .iter()
+            .all(|held| challenger.suites.iter().any(|suite| same_tool(held, suite)))
+    };
+    is_clearly_more
+        && is_unfiltered
+        && (!replaces_whole || (more.is_superset(fewer) && runs_its_tools()))
 }
 
 /// Whether one command does what CI spreads over several steps.
 fn says_it_at_once(challenger: &Assessed, holder: &Assessed) -> bool {
-    let is_joined = |candidate: &Assessed| candidate.standing == Standing::Ci && candidate.found.command.contains(" && ");
+    let is_joined = |candidate: &Assessed| {
+        candidate.standing == Standing::Ci && candidate.found.command.contains(" && ")
+    };
     is_joined(holder) && !is_joined(challenger) && covers(&challenger.suites, &holder.suites)
 }

@@ -20,16 +20,31 @@ impl Reach {
         let mut reach = Self::default();
         for suite in suites {
             let patterns: Vec<Pattern> = roots(suite).into_iter().map(Pattern::new).collect();
-            let in_language = || inventory.files.iter().enumerate().filter(|(_, file)| suite.language.is_none_or(|own| own == file.language));
+            let in_language = || {
+                inventory
+                    .files
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, file)| suite.language.is_none_or(|own| own == file.language))
+            };
             let selected: Vec<usize> = in_language()
-                .filter(|(_, file)| patterns.iter().any(|pattern| pattern.matches(&file.path)) && is_within_bounds(suite, file))
+                .filter(|(_, file)| {
+                    patterns.iter().any(|pattern| pattern.matches(&file.path))
+                        && is_within_bounds(suite, file)
+                })
                 .map(|(index, _)| index)
                 .collect();
             if selected.is_empty() && (suite.is_end_to_end() || !suite.selection.paths.is_empty()) {
                 // It names its tests otherwise than we do; they may be compiled ones.
-                reach.possible.extend(in_language().filter(|(_, file)| file.path.starts_with(&suite.call.scope.dir)).map(|(index, _)| index));
+                reach.possible.extend(
+                    in_language()
+                        .filter(|(_, file)| file.path.starts_with(&suite.call.scope.dir))
+                        .map(|(index, _)| index),
+                );
             }
-            reach.sure.extend(selected.iter().filter(|_| suite.runner.is_some()));
+            reach
+                .sure
+                .extend(selected.iter().filter(|_| suite.runner.is_some()));
             reach.possible.extend(selected);
         }
         reach
@@ -45,10 +60,19 @@ fn roots(suite: &Suite) -> Vec<&Path> {
 
 fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
     let selection = &suite.selection;
-    let is_nested = file.project.as_ref().is_some_and(|project| !suite.call.scope.dir.starts_with(project));
-    let is_skipped = selection.skipped_endings.iter().any(|ending| file.path.to_string_lossy().ends_with(ending));
+    let is_nested = file
+        .project
+        .as_ref()
+        .is_some_and(|project| !suite.call.scope.dir.starts_with(project));
+    let is_skipped = selection
+        .skipped_endings
+        .iter()
+        .any(|ending| file.path.to_string_lossy().ends_with(ending));
     // A runner with no paths is configured to leave another runner's end-to-end tests alone.
-    let is_another_runners = file.end_to_end != suite.is_end_to_end() && selection.paths.is_empty() && suite.runner.is_some() && file.language == crate::runner::Language::JavaScript;
+    let is_another_runners = file.end_to_end != suite.is_end_to_end()
+        && selection.paths.is_empty()
+        && suite.runner.is_some()
+        && file.language == crate::runner::Language::JavaScript;
     !(is_skipped || is_another_runners || (is_nested && selection.stops_at_nested_projects))
 }
 
@@ -65,9 +89,18 @@ impl<'a> Pattern<'a> {
         if path.exists() {
             return Self::Path(path);
         }
-        match globset::GlobBuilder::new(&text).literal_separator(true).build() {
+        match globset::GlobBuilder::new(&text)
+            .literal_separator(true)
+            .build()
+        {
             Ok(glob) if text.contains(['*', '{', '?']) => Self::Glob(glob.compile_matcher()),
-            _ => Self::Part(path.parent().unwrap_or(path), path.file_name().unwrap_or_default().to_string_lossy().into_owned()),
+            _ => Self::Part(
+                path.parent().unwrap_or(path),
+                path.file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned(),
+            ),
         }
     }
 
@@ -75,7 +108,9 @@ impl<'a> Pattern<'a> {
         match self {
             Self::Path(path) => file.starts_with(path),
             Self::Glob(glob) => glob.is_match(file),
-            Self::Part(dir, part) => file.strip_prefix(dir).is_ok_and(|rest| rest.to_string_lossy().contains(part)),
+            Self::Part(dir, part) => file
+                .strip_prefix(dir)
+                .is_ok_and(|rest| rest.to_string_lossy().contains(part)),
         }
     }
 }
@@ -84,8 +119,11 @@ impl<'a> Pattern<'a> {
 pub fn same_tool(a: &Suite, b: &Suite) -> bool {
     match (a.runner, b.runner) {
         (Some(one), Some(other)) => {
-            let identity = |profile: &crate::runner::Profile| (profile.language, profile.commands, profile.valued);
-            identity(one.profile()) == identity(other.profile()) && a.selection.variants == b.selection.variants
+            let identity = |profile: &crate::runner::Profile| {
+                (profile.language, profile.commands, profile.valued)
+            };
+            identity(one.profile()) == identity(other.profile())
+                && a.selection.variants == b.selection.variants
         }
         (None, None) => a.call.words == b.call.words && a.call.scope.dir == b.call.scope.dir,
         _ => false,
@@ -95,17 +133,32 @@ pub fn same_tool(a: &Suite, b: &Suite) -> bool {
 /// Whether the commands alone show that `wide` runs every test that `narrow` does.
 pub fn covers(wide: &[Suite], narrow: &[Suite]) -> bool {
     narrow.iter().all(|narrow| {
-        let holders = || wide.iter().filter(|wide| same_tool(wide, narrow) && has_no_tighter_limits(wide, narrow));
-        roots(narrow).iter().all(|path| holders().flat_map(roots).any(|root| path.starts_with(root)))
+        let holders = || {
+            wide.iter()
+                .filter(|wide| same_tool(wide, narrow) && has_no_tighter_limits(wide, narrow))
+        };
+        roots(narrow)
+            .iter()
+            .all(|path| holders().flat_map(roots).any(|root| path.starts_with(root)))
     })
 }
 
 fn has_no_tighter_limits(wide: &Suite, narrow: &Suite) -> bool {
-    let in_another_project = wide.call.scope.dir != narrow.call.scope.dir && wide.selection.stops_at_nested_projects;
+    let in_another_project =
+        wide.call.scope.dir != narrow.call.scope.dir && wide.selection.stops_at_nested_projects;
     let (wide, narrow) = (&wide.selection, &narrow.selection);
-    let has_every_feature = wide.extras.iter().any(|extra| extra.starts_with("--all-features"));
-    wide.filters.iter().all(|filter| narrow.filters.contains(filter))
-        && (has_every_feature || narrow.extras.iter().all(|extra| wide.extras.contains(extra)))
+    let has_every_feature = wide
+        .extras
+        .iter()
+        .any(|extra| extra.starts_with("--all-features"));
+    wide.filters
+        .iter()
+        .all(|filter| narrow.filters.contains(filter))
+        && (has_every_feature
+            || narrow
+                .extras
+                .iter()
+                .all(|extra| wide.extras.contains(extra)))
         && wide.stops_at_nested_projects <= narrow.stops_at_nested_projects
         && wide.skipped_endings.len() <= narrow.skipped_endings.len()
         && !in_another_project

@@ -40,7 +40,10 @@ pub struct Line {
 
 /// The first of `names` that `dir` holds.
 pub fn first_present(dir: &Path, names: &[&str]) -> Option<PathBuf> {
-    names.iter().map(|name| dir.join(name)).find(|path| path.exists() && !path.is_dir())
+    names
+        .iter()
+        .map(|name| dir.join(name))
+        .find(|path| path.exists() && !path.is_dir())
 }
 
 /// Replaces each `{{ expression }}` in `text`, and the `prefix` before it.
@@ -54,7 +57,11 @@ pub fn interpolate(text: &str, prefix: &str, mut value: impl FnMut(&str) -> Stri
         filled.push_str(before);
         // Values that hold each other could otherwise grow without end.
         let value = value(expression.trim());
-        filled.push_str(if filled.len() + value.len() > 1 << 16 { UNKNOWN } else { &value });
+        filled.push_str(if filled.len() + value.len() > 1 << 16 {
+            UNKNOWN
+        } else {
+            &value
+        });
         rest = after;
     }
     filled + rest
@@ -77,7 +84,9 @@ fn assignment(name: &str, value: &str) -> String {
 
 /// A JSON manifest, in which Deno allows comments and trailing commas; null if it is not there.
 pub fn read_json(path: &Path) -> Result<Value, InputError> {
-    let Some(mut text) = files::read_text(path)? else { return Ok(Value::Null) };
+    let Some(mut text) = files::read_text(path)? else {
+        return Ok(Value::Null);
+    };
     if path.file_stem().is_some_and(|stem| stem == "deno") {
         // What cannot be stripped is left for the parser, whose error has a line.
         let _ = json_strip_comments::strip(&mut text);

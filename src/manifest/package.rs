@@ -22,7 +22,9 @@ pub enum Manager {
 
 impl Manager {
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Npm, Self::Pnpm, Self::Yarn, Self::Bun].into_iter().find(|manager| manager.program() == name)
+        [Self::Npm, Self::Pnpm, Self::Yarn, Self::Bun]
+            .into_iter()
+            .find(|manager| manager.program() == name)
     }
 
     pub fn program(self) -> &'static str {
@@ -37,7 +39,11 @@ impl Manager {
     /// The command that runs `script`.
     pub fn command(self, script: &str) -> String {
         // `bun test` is Bun's own runner, and ignores the script.
-        let run = if script == "test" && self != Self::Bun { "" } else { " run" };
+        let run = if script == "test" && self != Self::Bun {
+            ""
+        } else {
+            " run"
+        };
         format!("{}{run} {}", self.program(), crate::shell::quote(script))
     }
 }
@@ -56,9 +62,14 @@ pub struct Package {
 impl Package {
     pub fn read(dir: &Path) -> Result<Option<Self>, InputError> {
         let path = dir.join(FILE_NAME);
-        let Some(text) = files::read_text(&path)? else { return Ok(None) };
+        let Some(text) = files::read_text(&path)? else {
+            return Ok(None);
+        };
         let package: Self = files::parse_json(&path, &text)?;
-        Ok(Some(Self { dir: dir.to_owned(), ..package }))
+        Ok(Some(Self {
+            dir: dir.to_owned(),
+            ..package
+        }))
     }
 
     pub fn script(&self, name: &str) -> Option<&str> {
@@ -79,20 +90,38 @@ impl Package {
             ("package-lock.json", Manager::Npm),
             ("pnpm-workspace.yaml", Manager::Pnpm),
         ];
-        let field = self.package_manager.as_str().and_then(|field| field.split('@').next());
+        let field = self
+            .package_manager
+            .as_str()
+            .and_then(|field| field.split('@').next());
         let by_lock = || {
             let lock_in = |dir: &Path| locks.iter().find(|(lock, _)| dir.join(lock).is_file());
-            folders_up_to_repo(&self.dir).find_map(lock_in).map(|(_, manager)| *manager)
+            folders_up_to_repo(&self.dir)
+                .find_map(lock_in)
+                .map(|(_, manager)| *manager)
         };
-        field.and_then(|name| Manager::named(&name.trim().to_lowercase())).or_else(by_lock).unwrap_or(Manager::Npm)
+        field
+            .and_then(|name| Manager::named(&name.trim().to_lowercase()))
+            .or_else(by_lock)
+            .unwrap_or(Manager::Npm)
     }
 
     /// The folders of the workspace's packages, sorted.
     pub fn member_dirs(&self) -> Result<Vec<PathBuf>, InputError> {
         let pnpm = yaml::read(&self.dir.join("pnpm-workspace.yaml"))?;
         let lerna = super::read_json(&self.dir.join("lerna.json"))?;
-        let lists = [&pnpm["packages"], &self.workspaces, &self.workspaces["packages"], &lerna["packages"]];
-        let patterns = lists.into_iter().find_map(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+        let lists = [
+            &pnpm["packages"],
+            &self.workspaces,
+            &self.workspaces["packages"],
+            &lerna["packages"],
+        ];
+        let patterns = lists
+            .into_iter()
+            .find_map(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
         let mut dirs: Vec<PathBuf> = Vec::new();
         for pattern in patterns {
             let matched = packages_matching(&self.dir, pattern.trim_start_matches('!'));
@@ -109,26 +138,41 @@ impl Package {
 
 /// `dir` and its parents, as far as the root of the repo that it is in.
 pub fn folders_up_to_repo(dir: &Path) -> impl Iterator<Item = &Path> {
-    let depth = dir.ancestors().position(|folder| folder.join(".git").exists());
+    let depth = dir
+        .ancestors()
+        .position(|folder| folder.join(".git").exists());
     dir.ancestors().take(depth.unwrap_or(0) + 1)
 }
 
 fn packages_matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
     const DEEPEST: usize = 6;
     let pattern = files::normalize(Path::new(pattern));
-    let Ok(glob) = GlobBuilder::new(&pattern.to_string_lossy()).literal_separator(true).build() else {
+    let Ok(glob) = GlobBuilder::new(&pattern.to_string_lossy())
+        .literal_separator(true)
+        .build()
+    else {
         return Vec::new();
     };
     let glob = glob.compile_matcher();
-    let fixed: PathBuf = pattern.iter().take_while(|part| !part.to_string_lossy().contains(['*', '{', '[', '?'])).collect();
-    let depth = if pattern.iter().any(|part| part == "**") { DEEPEST } else { pattern.iter().count() - fixed.iter().count() };
+    let fixed: PathBuf = pattern
+        .iter()
+        .take_while(|part| !part.to_string_lossy().contains(['*', '{', '[', '?']))
+        .collect();
+    let depth = if pattern.iter().any(|part| part == "**") {
+        DEEPEST
+    } else {
+        pattern.iter().count() - fixed.iter().count()
+    };
     walkdir::WalkDir::new(root.join(fixed))
         .max_depth(depth)
         .into_iter()
         .filter_entry(|entry| entry.file_name() != "node_modules" && entry.file_name() != ".git")
         .flatten()
         .map(walkdir::DirEntry::into_path)
-        .filter(|dir| dir.strip_prefix(root).is_ok_and(|inside| glob.is_match(inside)))
+        .filter(|dir| {
+            dir.strip_prefix(root)
+                .is_ok_and(|inside| glob.is_match(inside))
+        })
         .filter(|dir| dir.join(FILE_NAME).is_file())
         .collect()
 }

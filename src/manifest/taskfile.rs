@@ -27,17 +27,22 @@ impl Taskfile {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        yaml::entries(&self.0["tasks"]).filter(|(_, task)| task["internal"] != true).map(|(name, _)| name.as_str())
+        yaml::entries(&self.0["tasks"])
+            .filter(|(_, task)| task["internal"] != true)
+            .map(|(name, _)| name.as_str())
     }
 
     /// Whether `name` belongs to a file that this one includes.
     pub fn is_included(&self, name: &str) -> bool {
-        name.split(':').next().is_some_and(|namespace| self.0["includes"].get(namespace).is_some())
+        name.split(':')
+            .next()
+            .is_some_and(|namespace| self.0["includes"].get(namespace).is_some())
     }
 
     /// Whether Task skips `name` when it takes it to be up to date.
     pub fn may_skip(&self, name: &str) -> bool {
-        self.task(name).is_some_and(|task| task.get("sources").or(task.get("status")).is_some())
+        self.task(name)
+            .is_some_and(|task| task.get("sources").or(task.get("status")).is_some())
     }
 
     pub fn recipe(&self, name: &str) -> Option<Recipe> {
@@ -46,39 +51,63 @@ impl Taskfile {
         for (name, value) in yaml::entries(&self.0["vars"]).chain(yaml::entries(&task["vars"])) {
             variables.insert(name.clone(), fill(&value_text(value), &variables));
         }
-        let commands = if task.is_object() { task.get("cmds").unwrap_or(&task["cmd"]) } else { task };
+        let commands = if task.is_object() {
+            task.get("cmds").unwrap_or(&task["cmd"])
+        } else {
+            task
+        };
         let lines = yaml::items(commands).into_iter().filter_map(|command| {
-            let call = command["task"].as_str().map(|name| format!("task {}", shell::quote(name)));
+            let call = command["task"]
+                .as_str()
+                .map(|name| format!("task {}", shell::quote(name)));
             Some(Line {
-                script: fill(&call.or(yaml::scalar(command.get("cmd").unwrap_or(command)))?, &variables),
+                script: fill(
+                    &call.or(yaml::scalar(command.get("cmd").unwrap_or(command)))?,
+                    &variables,
+                ),
                 ignores_failure: command["ignore_error"] == true || task["ignore_error"] == true,
                 options: "-e".to_owned(),
             })
         });
         let env = yaml::entries(&self.0["env"]).chain(yaml::entries(&task["env"]));
-        let needs = yaml::items(&task["deps"]).into_iter().filter_map(|need| yaml::scalar(need.get("task").unwrap_or(need)));
+        let needs = yaml::items(&task["deps"])
+            .into_iter()
+            .filter_map(|need| yaml::scalar(need.get("task").unwrap_or(need)));
         Some(Recipe {
             needs: needs.collect(),
             lines: lines.collect(),
-            env: env.map(|(name, value)| super::assignment(name, &fill(&value_text(value), &variables))).collect(),
+            env: env
+                .map(|(name, value)| super::assignment(name, &fill(&value_text(value), &variables)))
+                .collect(),
             dir: task["dir"].as_str().map(|dir| fill(dir, &variables).into()),
         })
     }
 
     fn task(&self, name: &str) -> Option<&Value> {
-        let answers_to = |(own, task): &(&String, &Value)| *own == name || yaml::items(&task["aliases"]).iter().any(|alias| *alias == name);
-        yaml::entries(&self.0["tasks"]).find(answers_to).map(|(_, task)| task)
+        let answers_to = |(own, task): &(&String, &Value)| {
+            *own == name
+                || yaml::items(&task["aliases"])
+                    .iter()
+                    .any(|alias| *alias == name)
+        };
+        yaml::entries(&self.0["tasks"])
+            .find(answers_to)
+            .map(|(_, task)| task)
     }
 }
 
 fn value_text(value: &Value) -> String {
     let computed = || value["sh"].as_str().map(|command| format!("$({command})"));
-    yaml::scalar(value).or_else(computed).unwrap_or_else(|| UNKNOWN.to_owned())
+    yaml::scalar(value)
+        .or_else(computed)
+        .unwrap_or_else(|| UNKNOWN.to_owned())
 }
 
 fn fill(text: &str, variables: &BTreeMap<String, String>) -> String {
     super::interpolate(text, "", |expression| {
-        let value = expression.strip_prefix('.').and_then(|name| variables.get(name));
+        let value = expression
+            .strip_prefix('.')
+            .and_then(|name| variables.get(name));
         value.map_or(UNKNOWN, String::as_str).to_owned()
     })
 }

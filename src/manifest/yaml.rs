@@ -16,11 +16,12 @@ pub fn read(path: &Path) -> Result<Value, InputError> {
         with_snippet: false,
         duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
     };
-    let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
-        let line = error.location().map_or(1, |at| at.line() as usize);
-        let cause = format!("invalid YAML, or past the limit on nesting and aliases: {error}");
-        InputError::new(path, cause, "Correct the file and try again.").at_line(line)
-    })?;
+    let documents: Vec<Value> =
+        serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
+            let line = error.location().map_or(1, |at| at.line() as usize);
+            let cause = format!("invalid YAML, or past the limit on nesting and aliases: {error}");
+            InputError::new(path, cause, "Correct the file and try again.").at_line(line)
+        })?;
     // GitLab puts a header document before the pipeline.
     Ok(documents.into_iter().next_back().unwrap_or_default())
 }

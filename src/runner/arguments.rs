@@ -6,7 +6,10 @@ use crate::shell::Word;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Argument {
-    Option { name: String, value: Option<String> },
+    Option {
+        name: String,
+        value: Option<String>,
+    },
     Operand(Word),
     /// A literal `--`.
     Separator,
@@ -26,16 +29,27 @@ impl Arguments {
         let mut words = words.iter().peekable();
         while let Some(word) = words.next() {
             let text = word.text.as_str();
-            let option = |name: &str, value: Option<&str>| Argument::Option { name: name.to_owned(), value: value.map(str::to_owned) };
+            let option = |name: &str, value: Option<&str>| Argument::Option {
+                name: name.to_owned(),
+                value: value.map(str::to_owned),
+            };
             arguments.push(if text == "--" {
                 Argument::Separator
             } else if !text.starts_with('-') || text == "-" {
                 Argument::Operand(word.clone())
             } else if lists(valued, text) {
-                option(text, words.next_if(|value| !value.text.starts_with("--")).map(|value| value.text.as_str()))
+                option(
+                    text,
+                    words
+                        .next_if(|value| !value.text.starts_with("--"))
+                        .map(|value| value.text.as_str()),
+                )
             } else if let Some((name, value)) = text.split_once('=') {
                 option(name, Some(value))
-            } else if let Some((name, value)) = text.split_at_checked(2).filter(|(name, _)| lists(valued, name)) {
+            } else if let Some((name, value)) = text
+                .split_at_checked(2)
+                .filter(|(name, _)| lists(valued, name))
+            {
                 option(name, Some(value))
             } else {
                 option(text, None)
@@ -45,16 +59,23 @@ impl Arguments {
     }
 
     /// The options among `names` that were given, with their values.
-    pub fn options<'a>(&'a self, names: &'a str) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+    pub fn options<'a>(
+        &'a self,
+        names: &'a str,
+    ) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
         self.0.iter().filter_map(move |argument| match argument {
-            Argument::Option { name, value } if lists(names, name) => Some((name.as_str(), value.as_deref())),
+            Argument::Option { name, value } if lists(names, name) => {
+                Some((name.as_str(), value.as_deref()))
+            }
             _ => None,
         })
     }
 
     /// Whether one of `names` is given, and not switched off again.
     pub fn has(&self, names: &str) -> bool {
-        self.options(names).last().is_some_and(|(_, value)| value != Some("false"))
+        self.options(names)
+            .last()
+            .is_some_and(|(_, value)| value != Some("false"))
     }
 
     pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a str> {
@@ -73,7 +94,12 @@ impl Arguments {
 pub fn first_operand(words: &[Word], valued: &str) -> Option<usize> {
     let mut index = 0;
     // A variable among the options is taken for more of them.
-    let is_option = |index: usize| Some(words.get(index)?.text.starts_with('-') || (words[index].variable().is_some() && index + 1 < words.len()));
+    let is_option = |index: usize| {
+        Some(
+            words.get(index)?.text.starts_with('-')
+                || (words[index].variable().is_some() && index + 1 < words.len()),
+        )
+    };
     while is_option(index)? {
         index += 1 + usize::from(lists(valued, &words[index].text));
     }

@@ -26,8 +26,14 @@ pub enum Chore {
 /// The commands of each chore, separated by commas. The first match counts.
 const CHORES: &[(Chore, &str)] = &[
     (Chore::Regress, "regress"),
-    (Chore::Idle, "echo,printf,true,false,:,exit,return,sleep,wait,pwd,ls,cat,tee,which,type,date,clear,open,shift,tput,head,tail,sort,awk,tr"),
-    (Chore::ShellState, "source,.,trap,unset,ulimit,umask,eval,shopt"),
+    (
+        Chore::Idle,
+        "echo,printf,true,false,:,exit,return,sleep,wait,pwd,ls,cat,tee,which,type,date,clear,open,shift,tput,head,tail,sort,awk,tr",
+    ),
+    (
+        Chore::ShellState,
+        "source,.,trap,unset,ulimit,umask,eval,shopt",
+    ),
     (
         Chore::Publish,
         "codecov,codecovcli,coveralls,goveralls,php-coveralls,codeclimate-test-reporter,cc-test-reporter,codacy-coverage,\
@@ -68,17 +74,30 @@ const WRITE_BY_DEFAULT: &str = "cargo fmt,rustfmt,black,isort,ruff format,deno f
 
 /// What `call` does, if it is a command that we know.
 pub fn of(call: &Call) -> Option<Chore> {
-    let is_among = |commands: &str| commands.split(',').any(|command| call.starts_with(command).is_some());
+    let is_among = |commands: &str| {
+        commands
+            .split(',')
+            .any(|command| call.starts_with(command).is_some())
+    };
     let has = |words: &str| call.arguments().iter().any(|word| lists(words, &word.text));
     if uploads(call) {
         return Some(Chore::Publish);
     }
     if is_among(WRITE_BY_DEFAULT) {
-        let checks = has("check --check --check-only --check-formatted --diff --dry-run --verify-no-changes");
+        let checks = has(
+            "check --check --check-only --check-formatted --diff --dry-run --verify-no-changes",
+        );
         return Some(if checks { Chore::Check } else { Chore::Rewrite });
     }
-    let listed = CHORES.iter().find(|(_, commands)| is_among(commands)).map(|(chore, _)| *chore);
-    let only_checks_syntax = lists("node sh bash php ruby", call.program()) && call.arguments().first().is_some_and(|word| lists("--check -n -l", &word.text));
+    let listed = CHORES
+        .iter()
+        .find(|(_, commands)| is_among(commands))
+        .map(|(chore, _)| *chore);
+    let only_checks_syntax = lists("node sh bash php ruby", call.program())
+        && call
+            .arguments()
+            .first()
+            .is_some_and(|word| lists("--check -n -l", &word.text));
     match listed.or((is_among(CHECK_BY_DEFAULT) || only_checks_syntax).then_some(Chore::Check))? {
         Chore::Check if has("--fix --write -w -i --apply --autocorrect") => Some(Chore::Rewrite),
         Chore::Build if has("--noEmit") => Some(Chore::Check),
@@ -90,9 +109,16 @@ fn uploads(call: &Call) -> bool {
     let has = |words: &str| call.arguments().iter().any(|word| lists(words, &word.text));
     let mentions = |text: &str| call.words.iter().any(|word| word.text.contains(text));
     match call.program() {
-        "curl" | "wget" | "bash" | "sh" => mentions("codecov") || mentions("coveralls") || has("-T --upload-file"),
+        "curl" | "wget" | "bash" | "sh" => {
+            mentions("codecov") || mentions("coveralls") || has("-T --upload-file")
+        }
         "docker" => has("--push"),
         "rsync" => mentions(":"),
-        program => lists("wrangler firebase netlify serverless sls cdk fly flyctl gcloud sam", program) && has("deploy publish"),
+        program => {
+            lists(
+                "wrangler firebase netlify serverless sls cdk fly flyctl gcloud sam",
+                program,
+            ) && has("deploy publish")
+        }
     }
 }

@@ -14,7 +14,11 @@ pub fn name_parts(name: &str) -> Vec<String> {
             spaced.push(' ');
         }
         after_lower = c.is_lowercase();
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+        spaced.push(if c.is_alphanumeric() {
+            c.to_ascii_lowercase()
+        } else {
+            ' '
+        });
     }
     spaced.split_whitespace().map(str::to_owned).collect()
 }
@@ -26,7 +30,8 @@ pub fn mentions(name: &str, words: &str) -> bool {
 
 /// Whether `name` promises tests, rather than something that is done around them.
 fn promises_tests(name: &str) -> bool {
-    const TESTS: &str = "test tests spec specs runtest runtests unittest unittests testsuite selftest";
+    const TESTS: &str =
+        "test tests spec specs runtest runtests unittest unittests testsuite selftest";
     const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install start stop serve \
         server download fetch copy update watch bench benchmark fuzz lint types typings typecheck format fmt style docs report";
     mentions(name, TESTS) && !mentions(name, AROUND)
@@ -38,19 +43,39 @@ fn publishes(name: &str) -> bool {
 
 /// The words that say what a call is: its program, and the script or task that it starts.
 fn subject(call: &Call) -> String {
-    if call.arguments().iter().any(|word| lists("-e -c --eval -p", &word.text)) {
+    if call
+        .arguments()
+        .iter()
+        .any(|word| lists("-e -c --eval -p", &word.text))
+    {
         return call.program().to_owned();
     }
-    let operands = call.arguments().iter().filter(|word| !word.text.starts_with('-') && !word.expands);
-    let named: Vec<&str> = call.words.iter().take(1).chain(operands.take(2)).map(|word| word.text.as_str()).collect();
+    let operands = call
+        .arguments()
+        .iter()
+        .filter(|word| !word.text.starts_with('-') && !word.expands);
+    let named: Vec<&str> = call
+        .words
+        .iter()
+        .take(1)
+        .chain(operands.take(2))
+        .map(|word| word.text.as_str())
+        .collect();
     named.join(" ")
 }
 
 /// What a program that we do not know appears to be.
 pub fn judge(call: Call) -> Kind {
-    const UTILITIES: &str = "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip xargs";
+    const UTILITIES: &str =
+        "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip xargs";
     let subject = subject(&call);
-    if lists(UTILITIES, &call.words.first().map_or(String::new(), |word| word.text.clone())) {
+    if lists(
+        UTILITIES,
+        &call
+            .words
+            .first()
+            .map_or(String::new(), |word| word.text.clone()),
+    ) {
         Kind::Unknown(call)
     } else if publishes(&subject) {
         Kind::Chore(Chore::Publish)
@@ -73,7 +98,14 @@ fn promote(steps: &mut [Step]) {
         match &mut step.kind {
             Kind::Unknown(call) if mentions(&subject(call), "lint build compile clean") => {}
             Kind::Unknown(call) => step.kind = suite(call.clone()),
-            Kind::Wrapper(_, steps) if !mentions(&step.source, "lint build compile clean format fmt types typecheck") => promote(steps),
+            Kind::Wrapper(_, steps)
+                if !mentions(
+                    &step.source,
+                    "lint build compile clean format fmt types typecheck",
+                ) =>
+            {
+                promote(steps)
+            }
             _ => {}
         }
     }
@@ -81,19 +113,30 @@ fn promote(steps: &mut [Step]) {
 
 fn suite(call: Call) -> Kind {
     let has = |flags| call.arguments().iter().any(|word| lists(flags, &word.text));
-    let intent = if has("--watch --watchAll --ui") || lists("nodemon watchexec chokidar ptw entr", call.program()) || call.starts_with("cargo watch").is_some() {
+    let intent = if has("--watch --watchAll --ui")
+        || lists("nodemon watchexec chokidar ptw entr", call.program())
+        || call.starts_with("cargo watch").is_some()
+    {
         Intent::Watch
     } else if has("--update-snapshots --updateSnapshot --snapshot-update --bless") {
         Intent::UpdateSnapshots
     } else {
         Intent::Test
     };
-    Kind::Suite(Box::new(Suite { runner: None, language: language(&call), intent, selection: Selection::default(), call }))
+    Kind::Suite(Box::new(Suite {
+        runner: None,
+        language: language(&call),
+        intent,
+        selection: Selection::default(),
+        call,
+    }))
 }
 
 fn language(call: &Call) -> Option<Language> {
     match call.program() {
-        "node" | "tsx" | "ts-node" | "bun" | "deno" | "grunt" | "gulp" => Some(Language::JavaScript),
+        "node" | "tsx" | "ts-node" | "bun" | "deno" | "grunt" | "gulp" => {
+            Some(Language::JavaScript)
+        }
         "python" | "hatch" | "poe" => Some(Language::Python),
         "cargo" => Some(Language::Rust),
         "ruby" => Some(Language::Ruby),
@@ -106,7 +149,17 @@ fn language(call: &Call) -> Option<Language> {
 pub fn judge_script_file(call: &Call, steps: Vec<Step>) -> Kind {
     let script = Step::new("", &call.scope, Kind::Wrapper(Via::ScriptFile, steps));
     let shows_runner = script.suites().any(|suite| suite.runner.is_some());
-    let only_lints = script.doing(Chore::Check).is_some() && !script.walk().any(|step| matches!(step.kind, Kind::Unknown(_) | Kind::Suite(_)));
-    let is_excluded = script.doing(Chore::Publish).or(script.doing(Chore::Regress)).is_some();
-    if shows_runner || only_lints || is_excluded { script.kind } else { judge(call.clone()) }
+    let only_lints = script.doing(Chore::Check).is_some()
+        && !script
+            .walk()
+            .any(|step| matches!(step.kind, Kind::Unknown(_) | Kind::Suite(_)));
+    let is_excluded = script
+        .doing(Chore::Publish)
+        .or(script.doing(Chore::Regress))
+        .is_some();
+    if shows_runner || only_lints || is_excluded {
+        script.kind
+    } else {
+        judge(call.clone())
+    }
 }

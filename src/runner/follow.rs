@@ -45,7 +45,11 @@ impl Follower {
         self.steps = 0;
         let scope = Scope::new(dir);
         let steps = self.script(command, &scope, "", &[])?;
-        Ok(Step::new(command, &scope, Kind::Wrapper(Via::Sequence, steps)))
+        Ok(Step::new(
+            command,
+            &scope,
+            Kind::Wrapper(Via::Sequence, steps),
+        ))
     }
 
     pub fn package(&mut self, dir: &Path) -> Followed<Option<Rc<Package>>> {
@@ -57,7 +61,12 @@ impl Follower {
         Ok(package)
     }
 
-    pub fn makefile(&mut self, file: &Path, dir: &Path, overrides: &[(String, String)]) -> Followed<Rc<Makefile>> {
+    pub fn makefile(
+        &mut self,
+        file: &Path,
+        dir: &Path,
+        overrides: &[(String, String)],
+    ) -> Followed<Rc<Makefile>> {
         let key = (file.to_owned(), dir.to_owned(), overrides.to_vec());
         if let Some(known) = self.makefiles.get(&key) {
             return Ok(Rc::clone(known));
@@ -68,15 +77,26 @@ impl Follower {
     }
 
     /// Runs `follow` as the inside of the script or target `name` of `file`, unless that closes a cycle.
-    pub(super) fn inside(&mut self, file: &Path, name: &str, follow: impl FnOnce(&mut Self) -> Followed<Kind>) -> Followed<Kind> {
+    pub(super) fn inside(
+        &mut self,
+        file: &Path,
+        name: &str,
+        follow: impl FnOnce(&mut Self) -> Followed<Kind>,
+    ) -> Followed<Kind> {
         let key = (file.to_owned(), name.to_owned());
         if self.open.contains(&key) {
             return Ok(Kind::Cycle);
         }
         self.steps += 1;
         if self.open.len() >= MAX_DEPTH || self.steps > MAX_STEPS {
-            let cause = format!("`{name}` is past the limit of {MAX_DEPTH} levels or {MAX_STEPS} calls of scripts and targets");
-            return Err(InputError::new(file, cause, "Give the test command with --command."));
+            let cause = format!(
+                "`{name}` is past the limit of {MAX_DEPTH} levels or {MAX_STEPS} calls of scripts and targets"
+            );
+            return Err(InputError::new(
+                file,
+                cause,
+                "Give the test command with --command.",
+            ));
         }
         self.open.push(key);
         let kind = follow(self);
@@ -85,12 +105,29 @@ impl Follower {
     }
 
     /// The steps of `text`, run by a new shell with `options` (as `set` takes them) and `arguments`.
-    pub(super) fn script(&mut self, text: &str, scope: &Scope, options: &str, arguments: &[Word]) -> Followed<Vec<Step>> {
+    pub(super) fn script(
+        &mut self,
+        text: &str,
+        scope: &Scope,
+        options: &str,
+        arguments: &[Word],
+    ) -> Followed<Vec<Step>> {
         let Some(items) = shell::parse(text) else {
-            let call = Call { words: vec![Word { expands: true, ..Word::literal(text) }], scope: scope.clone() };
+            let call = Call {
+                words: vec![Word {
+                    expands: true,
+                    ..Word::literal(text)
+                }],
+                scope: scope.clone(),
+            };
             return Ok(vec![Step::new(text, scope, Kind::Unknown(call))]);
         };
-        let mut shell = Shell { scope: scope.clone(), arguments: arguments.to_vec(), stops_on_failure: false, pipes_fail: false };
+        let mut shell = Shell {
+            scope: scope.clone(),
+            arguments: arguments.to_vec(),
+            stops_on_failure: false,
+            pipes_fail: false,
+        };
         shell.scope.variables.retain(|variable| variable.exported);
         shell.set(options.split_whitespace());
         self.list(&items, &mut shell)
@@ -103,16 +140,29 @@ impl Follower {
             let scope = shell.scope.clone();
             let kind = match &item.node {
                 Node::Simple(simple) => self.simple(simple, shell)?,
-                Node::Subshell(items) => Some(Kind::Wrapper(Via::Sequence, self.list(items, &mut shell.clone())?)),
+                Node::Subshell(items) => Some(Kind::Wrapper(
+                    Via::Sequence,
+                    self.list(items, &mut shell.clone())?,
+                )),
                 Node::Group(items) => Some(Kind::Wrapper(Via::Sequence, self.list(items, shell)?)),
-                Node::Branches(items) => Some(Kind::Wrapper(Via::Branches, self.list(items, &mut shell.clone())?)),
+                Node::Branches(items) => Some(Kind::Wrapper(
+                    Via::Branches,
+                    self.list(items, &mut shell.clone())?,
+                )),
             };
             if let Some(kind) = kind {
                 let mut step = Step::new(&item.source, &scope, kind);
                 if before == Joint::Or {
-                    step = Step::new(&item.source, &scope, Kind::Wrapper(Via::Branches, vec![step]));
+                    step = Step::new(
+                        &item.source,
+                        &scope,
+                        Kind::Wrapper(Via::Branches, vec![step]),
+                    );
                 }
-                steps.push(Step { hidden_by: shell.what_hides_failure(&items[index..]), ..step });
+                steps.push(Step {
+                    hidden_by: shell.what_hides_failure(&items[index..]),
+                    ..step
+                });
             }
             before = item.then;
         }
@@ -121,9 +171,16 @@ impl Follower {
 
     /// `None` for a command that only changes the shell's state.
     fn simple(&mut self, simple: &Simple, shell: &mut Shell) -> Followed<Option<Kind>> {
-        let words: Vec<Word> = simple.words.iter().flat_map(|word| shell.expand(word)).collect();
+        let words: Vec<Word> = simple
+            .words
+            .iter()
+            .flat_map(|word| shell.expand(word))
+            .collect();
         let Some((program, arguments)) = words.split_first() else {
-            simple.assignments.iter().for_each(|assignment| shell.assign(assignment.clone()));
+            simple
+                .assignments
+                .iter()
+                .for_each(|assignment| shell.assign(assignment.clone()));
             return Ok(None);
         };
         match program.text.as_str() {
@@ -131,10 +188,16 @@ impl Follower {
             "popd" => shell.change_dir(None),
             "set" => shell.set(arguments.iter().map(|word| word.text.as_str())),
             "export" => arguments.iter().for_each(|word| shell.export(word)),
-            "local" | "readonly" | "declare" => arguments.iter().filter_map(Word::assignment).for_each(|pair| shell.assign(pair)),
+            "local" | "readonly" | "declare" => arguments
+                .iter()
+                .filter_map(Word::assignment)
+                .for_each(|pair| shell.assign(pair)),
             _ => {
                 let mut scope = shell.scope.clone();
-                simple.assignments.iter().for_each(|assignment| scope.export(assignment.clone()));
+                simple
+                    .assignments
+                    .iter()
+                    .for_each(|assignment| scope.export(assignment.clone()));
                 return self.call(Call { words, scope }).map(Some);
             }
         }
@@ -154,8 +217,15 @@ impl Follower {
                 return Ok(kind);
             }
         }
-        let only_asks = call.arguments().iter().any(|word| word == "--version" || word == "--help");
-        Ok(if only_asks { Kind::Chore(Chore::Idle) } else { custom::judge(call) })
+        let only_asks = call
+            .arguments()
+            .iter()
+            .any(|word| word == "--version" || word == "--help");
+        Ok(if only_asks {
+            Kind::Chore(Chore::Idle)
+        } else {
+            custom::judge(call)
+        })
     }
 }
 
@@ -179,14 +249,28 @@ impl Shell {
     }
 
     fn assign(&mut self, (name, value): (String, Word)) {
-        let exported = std::env::var_os(&name).is_some() || self.scope.variables.iter().any(|old| old.name == name && old.exported);
-        self.scope.variables.push(Variable { name, value, exported });
+        let exported = std::env::var_os(&name).is_some()
+            || self
+                .scope
+                .variables
+                .iter()
+                .any(|old| old.name == name && old.exported);
+        self.scope.variables.push(Variable {
+            name,
+            value,
+            exported,
+        });
     }
 
     fn export(&mut self, word: &Word) {
         match word.assignment() {
             Some(assignment) => self.scope.export(assignment),
-            None => self.scope.variables.iter_mut().filter(|old| old.name == word.text).for_each(|old| old.exported = true),
+            None => self
+                .scope
+                .variables
+                .iter_mut()
+                .filter(|old| old.name == word.text)
+                .for_each(|old| old.exported = true),
         }
     }
 
@@ -200,9 +284,16 @@ impl Shell {
     fn set<'a>(&mut self, options: impl Iterator<Item = &'a str>) {
         let mut on = true;
         for option in options {
-            if let Some(letters) = option.strip_prefix(['-', '+']).filter(|letters| !letters.starts_with('-')) {
+            if let Some(letters) = option
+                .strip_prefix(['-', '+'])
+                .filter(|letters| !letters.starts_with('-'))
+            {
                 on = option.starts_with('-');
-                self.stops_on_failure = if letters.contains('e') { on } else { self.stops_on_failure };
+                self.stops_on_failure = if letters.contains('e') {
+                    on
+                } else {
+                    self.stops_on_failure
+                };
             } else if option == "errexit" {
                 self.stops_on_failure = on;
             } else if option == "pipefail" {
@@ -214,15 +305,30 @@ impl Shell {
     /// What in `items` turns a failure of the first into a success of the whole.
     fn what_hides_failure(&self, items: &[Item]) -> Option<String> {
         let keeps_status = |item: &Item| {
-            let leaves = ["exit", "return", "false"].iter().any(|word| item.source.contains(word)) && item.source != "exit 0";
-            leaves || item.source.contains("$?") || item.source.contains("PIPESTATUS") || item.simple().is_some_and(|simple| simple.words.is_empty())
+            let leaves = ["exit", "return", "false"]
+                .iter()
+                .any(|word| item.source.contains(word))
+                && item.source != "exit 0";
+            leaves
+                || item.source.contains("$?")
+                || item.source.contains("PIPESTATUS")
+                || item.simple().is_some_and(|simple| simple.words.is_empty())
         };
         // Far enough for any real chain, and it keeps a script of a million commands linear.
         let mut is_last_of_chain = true;
-        for (item, next) in items.iter().zip(items.iter().skip(1).map(Some).chain([None])).take(64) {
+        for (item, next) in items
+            .iter()
+            .zip(items.iter().skip(1).map(Some).chain([None]))
+            .take(64)
+        {
             let hides = match (item.then, next) {
                 (Joint::Background, _) => return Some("&".to_owned()),
-                (Joint::Pipe, _) if is_last_of_chain && !self.pipes_fail => next.filter(|_| !items.iter().take(64).any(|item| item.source.contains("PIPESTATUS"))),
+                (Joint::Pipe, _) if is_last_of_chain && !self.pipes_fail => next.filter(|_| {
+                    !items
+                        .iter()
+                        .take(64)
+                        .any(|item| item.source.contains("PIPESTATUS"))
+                }),
                 (Joint::Pipe, _) => continue,
                 (Joint::And, _) => {
                     is_last_of_chain = false;

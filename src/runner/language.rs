@@ -21,7 +21,9 @@ pub enum Language {
 impl Language {
     pub fn of(file: &Path) -> Option<Self> {
         Some(match file.extension()?.to_str()? {
-            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "coffee" => Self::JavaScript,
+            "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "coffee" => {
+                Self::JavaScript
+            }
             "py" => Self::Python,
             "rs" => Self::Rust,
             "go" => Self::Go,

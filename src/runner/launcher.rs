@@ -17,7 +17,10 @@ const PREFIXES: &[(&str, &str)] = &[
     ("nyc", COVERAGE_OPTIONS),
     ("dotenv", "-e -c -v"),
     ("dotenvx run", "-f -e --env-file"),
-    ("uv run", "--group --only-group --no-group --extra --with --with-requirements --with-editable -p --python --package --project --env-file --resolution"),
+    (
+        "uv run",
+        "--group --only-group --no-group --extra --with --with-requirements --with-editable -p --python --package --project --env-file --resolution",
+    ),
     ("uvx", "--with --from -p --python"),
     ("poetry run", ""),
     ("pipenv run", ""),
@@ -25,7 +28,10 @@ const PREFIXES: &[(&str, &str)] = &[
     ("pdm run", ""),
     ("hatch run", ""),
     ("rye run", ""),
-    ("coverage run", "--source --rcfile --include --omit --data-file --concurrency --context"),
+    (
+        "coverage run",
+        "--source --rcfile --include --omit --data-file --concurrency --context",
+    ),
     ("bundle exec", ""),
     ("xvfb-run", "-s --server-args -n -f -e"),
     ("nice", "-n"),
@@ -41,7 +47,9 @@ pub fn strip(mut call: Call) -> Call {
     loop {
         if let Some(length) = assignments(&call) {
             for word in call.words.drain(..length) {
-                word.assignment().into_iter().for_each(|variable| call.scope.export(variable));
+                word.assignment()
+                    .into_iter()
+                    .for_each(|variable| call.scope.export(variable));
             }
         } else if let Some(length) = prefix(&call).filter(|length| *length < call.words.len()) {
             call.scope.launcher.extend(call.words.drain(..length));
@@ -53,24 +61,53 @@ pub fn strip(mut call: Call) -> Call {
 
 /// The length of a leading `env A=1 B=2`, which does nothing but set variables.
 fn assignments(call: &Call) -> Option<usize> {
-    let count = call.arguments().iter().take_while(|word| word.assignment().is_some()).count();
-    let command = call.arguments().get(count).filter(|word| !word.text.starts_with('-'));
+    let count = call
+        .arguments()
+        .iter()
+        .take_while(|word| word.assignment().is_some())
+        .count();
+    let command = call
+        .arguments()
+        .get(count)
+        .filter(|word| !word.text.starts_with('-'));
     (lists("env cross-env", call.program()) && command.is_some()).then_some(1 + count)
 }
 
 fn prefix(call: &Call) -> Option<usize> {
-    let after = |length: usize, valued| Some(length + first_operand(call.words.get(length..)?, valued)?);
-    let installed = |at: &usize| ["node_modules/", "vendor/"].iter().any(|folder| call.words[*at].text.contains(folder));
+    let after =
+        |length: usize, valued| Some(length + first_operand(call.words.get(length..)?, valued)?);
+    let installed = |at: &usize| {
+        ["node_modules/", "vendor/"]
+            .iter()
+            .any(|folder| call.words[*at].text.contains(folder))
+    };
     match call.program() {
-        "python" => after(1, "-W -X").filter(|at| call.words[at - 1].text.ends_with('m') && call.words[at - 1].text.starts_with('-')),
+        "python" => after(1, "-W -X").filter(|at| {
+            call.words[at - 1].text.ends_with('m') && call.words[at - 1].text.starts_with('-')
+        }),
         "node" => after(1, "-r --require --import --loader").filter(installed),
         "php" => after(1, "-d").filter(installed),
         "timeout" => after(1, "-k -s").map(|duration| duration + 1),
         "env" => {
-            let start = after(1, "-u --unset").filter(|at| !call.words[..*at].iter().any(|word| word == "-C"))?;
-            Some(start + call.words[start..].iter().take_while(|word| word.assignment().is_some()).count())
+            let start = after(1, "-u --unset")
+                .filter(|at| !call.words[..*at].iter().any(|word| word == "-C"))?;
+            Some(
+                start
+                    + call.words[start..]
+                        .iter()
+                        .take_while(|word| word.assignment().is_some())
+                        .count(),
+            )
         }
-        "c8" | "nyc" if call.arguments().first().is_some_and(|word| lists("report check-coverage merge instrument", &word.text)) => None,
-        _ => PREFIXES.iter().find_map(|(command, valued)| after(call.starts_with(command)?, valued)),
+        "c8" | "nyc"
+            if call.arguments().first().is_some_and(|word| {
+                lists("report check-coverage merge instrument", &word.text)
+            }) =>
+        {
+            None
+        }
+        _ => PREFIXES
+            .iter()
+            .find_map(|(command, valued)| after(call.starts_with(command)?, valued)),
     }
 }

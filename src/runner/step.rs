@@ -73,11 +73,19 @@ pub struct Variable {
 
 impl Scope {
     pub fn new(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), dir_is_known: true, variables: Vec::new(), launcher: Vec::new() }
+        Self {
+            dir: dir.to_owned(),
+            dir_is_known: true,
+            variables: Vec::new(),
+            launcher: Vec::new(),
+        }
     }
 
     pub fn in_dir(&self, dir: impl AsRef<Path>) -> Self {
-        Self { dir: self.path(dir), ..self.clone() }
+        Self {
+            dir: self.path(dir),
+            ..self.clone()
+        }
     }
 
     /// `path` as a command here means it.
@@ -86,11 +94,18 @@ impl Scope {
     }
 
     pub fn export(&mut self, (name, value): (String, Word)) {
-        self.variables.push(Variable { name, value, exported: true });
+        self.variables.push(Variable {
+            name,
+            value,
+            exported: true,
+        });
     }
 
     pub fn variable(&self, name: &str) -> Option<&Word> {
-        self.variables.iter().rfind(|variable| variable.name == name).map(|variable| &variable.value)
+        self.variables
+            .iter()
+            .rfind(|variable| variable.name == name)
+            .map(|variable| &variable.value)
     }
 }
 
@@ -123,7 +138,8 @@ impl Call {
     pub fn starts_with(&self, command: &str) -> Option<usize> {
         let mut parts = command.split(' ');
         let mut given = self.arguments().iter();
-        let matches = parts.next() == Some(self.program()) && parts.all(|part| given.next().is_some_and(|word| word == part));
+        let matches = parts.next() == Some(self.program())
+            && parts.all(|part| given.next().is_some_and(|word| word == part));
         matches.then(|| command.split(' ').count())
     }
 
@@ -152,13 +168,19 @@ pub struct Suite {
 impl Suite {
     /// Whether it needs a browser or a running application.
     pub fn is_end_to_end(&self) -> bool {
-        self.runner.is_some_and(|runner| runner.profile().end_to_end)
+        self.runner
+            .is_some_and(|runner| runner.profile().end_to_end)
     }
 }
 
 impl Step {
     pub fn new(source: impl Into<String>, scope: &Scope, kind: Kind) -> Self {
-        Self { source: source.into(), scope: scope.clone(), kind, hidden_by: None }
+        Self {
+            source: source.into(),
+            scope: scope.clone(),
+            kind,
+            hidden_by: None,
+        }
     }
 
     pub fn children(&self) -> &[Step] {
@@ -175,7 +197,9 @@ impl Step {
 
     /// The steps of [`Step::walk`] that run whenever this one does.
     pub fn certain(&self) -> impl Iterator<Item = &Step> {
-        self.walk_where(|step| !matches!(step.kind, Kind::Wrapper(Via::Branches | Via::ScriptFile, _)))
+        self.walk_where(|step| {
+            !matches!(step.kind, Kind::Wrapper(Via::Branches | Via::ScriptFile, _))
+        })
     }
 
     fn walk_where(&self, enter: fn(&Step) -> bool) -> impl Iterator<Item = &Step> {
@@ -200,6 +224,7 @@ impl Step {
 
     /// The first step below that is this chore.
     pub fn doing(&self, chore: Chore) -> Option<&Step> {
-        self.walk().find(|step| matches!(step.kind, Kind::Chore(found) if found == chore))
+        self.walk()
+            .find(|step| matches!(step.kind, Kind::Chore(found) if found == chore))
     }
 }

@@ -27,7 +27,9 @@ pub fn with_variables(variables: &[String], command: &str) -> String {
     let assignments = variables.join(" ");
     // An assignment in front of a command is not seen by the expansions in that command.
     let is_plain_command = |items: Vec<Item>| match &items[..] {
-        [only] => only.simple().is_some_and(|simple| simple.words.iter().all(|word| !word.expands)),
+        [only] => only
+            .simple()
+            .is_some_and(|simple| simple.words.iter().all(|word| !word.expands)),
         _ => false,
     };
     if variables.is_empty() {
@@ -42,8 +44,14 @@ pub fn with_variables(variables: &[String], command: &str) -> String {
 /// Whether a variable should be passed to a command without being shown.
 pub fn looks_secret(name: &str, value: &str) -> bool {
     let name = name.to_uppercase();
-    let has_login = value.split_once("://").and_then(|(_, rest)| rest.split_once('@')).is_some_and(|(login, _)| login.contains(':'));
-    has_login || ["TOKEN", "SECRET", "PASSW", "_PASS", "KEY", "CREDENTIAL"].iter().any(|word| name.contains(word))
+    let has_login = value
+        .split_once("://")
+        .and_then(|(_, rest)| rest.split_once('@'))
+        .is_some_and(|(login, _)| login.contains(':'));
+    has_login
+        || ["TOKEN", "SECRET", "PASSW", "_PASS", "KEY", "CREDENTIAL"]
+            .iter()
+            .any(|word| name.contains(word))
 }
 
 /// `command` with the same meaning, on one line and free of control characters.
@@ -62,8 +70,13 @@ fn breaks_line(c: char) -> bool {
 }
 
 fn write(items: &[Item]) -> String {
-    let line: String = items.iter().flat_map(|item| [item.source.as_str(), item.then.text()]).collect();
-    line.strip_suffix(Joint::Sequence.text()).unwrap_or(&line).to_owned()
+    let line: String = items
+        .iter()
+        .flat_map(|item| [item.source.as_str(), item.then.text()])
+        .collect();
+    line.strip_suffix(Joint::Sequence.text())
+        .unwrap_or(&line)
+        .to_owned()
 }
 
 /// `text` in the notation of `printf %b`.
@@ -72,7 +85,11 @@ fn escape(text: &str) -> String {
         .map(|c| match c {
             '\\' => r"\\".to_owned(),
             '\n' => r"\n".to_owned(),
-            c if breaks_line(c) => c.to_string().bytes().map(|byte| format!("\\0{byte:03o}")).collect(),
+            c if breaks_line(c) => c
+                .to_string()
+                .bytes()
+                .map(|byte| format!("\\0{byte:03o}"))
+                .collect(),
             c => c.to_string(),
         })
         .collect()

@@ -61,7 +61,11 @@ impl Item {
 
 /// The commands of `script`, or `None` if it is not shell that this reader understands.
 pub fn parse(script: &str) -> Option<Vec<Item>> {
-    let mut parser = Parser { rest: script, depth: 0, heredocs: Vec::new() };
+    let mut parser = Parser {
+        rest: script,
+        depth: 0,
+        heredocs: Vec::new(),
+    };
     let items = parser.list()?;
     parser.rest.is_empty().then_some(items)
 }
@@ -74,7 +78,10 @@ struct Parser<'a> {
 }
 
 fn ends_word(c: char) -> bool {
-    matches!(c, ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>')
+    matches!(
+        c,
+        ' ' | '\t' | '\n' | ';' | '&' | '|' | '(' | ')' | '<' | '>'
+    )
 }
 
 impl<'a> Parser<'a> {
@@ -86,11 +93,20 @@ impl<'a> Parser<'a> {
         let mut items = Vec::new();
         loop {
             self.skip_lines();
-            if ["then", "else", "elif", "do"].iter().any(|word| self.keyword(word)) {
+            if ["then", "else", "elif", "do"]
+                .iter()
+                .any(|word| self.keyword(word))
+            {
                 continue;
             }
-            let closes = ["fi", "done", "esac", "}"].iter().any(|word| self.at_keyword(word));
-            if closes || self.rest.is_empty() || self.rest.starts_with(')') || self.rest.starts_with(";;") {
+            let closes = ["fi", "done", "esac", "}"]
+                .iter()
+                .any(|word| self.at_keyword(word));
+            if closes
+                || self.rest.is_empty()
+                || self.rest.starts_with(')')
+                || self.rest.starts_with(";;")
+            {
                 self.depth -= 1;
                 return Some(items);
             }
@@ -110,10 +126,18 @@ impl<'a> Parser<'a> {
             None => self.simple()?,
         };
         if negated {
-            node = Node::Branches(vec![Item { node, then: Joint::Sequence, source }]);
+            node = Node::Branches(vec![Item {
+                node,
+                then: Joint::Sequence,
+                source,
+            }]);
             source = self.since(start).trim_end().to_owned();
         }
-        Some(Item { node, then: self.joint(), source })
+        Some(Item {
+            node,
+            then: self.joint(),
+            source,
+        })
     }
 
     /// The outer `None` is an error; the inner one means that no compound command starts here.
@@ -177,7 +201,9 @@ impl<'a> Parser<'a> {
         let start = self.rest;
         let announced = self.keyword("function");
         self.skip_blanks();
-        self.rest = self.rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-:".contains(c));
+        self.rest = self
+            .rest
+            .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-:".contains(c));
         self.skip_blanks();
         let is_header = self.eat("()") || announced;
         if !is_header {
@@ -194,13 +220,19 @@ impl<'a> Parser<'a> {
                 typed.push(redirection.to_owned());
                 continue;
             }
-            let word = if self.rest.starts_with('#') { Word::default() } else { self.word()? };
+            let word = if self.rest.starts_with('#') {
+                Word::default()
+            } else {
+                self.word()?
+            };
             if word.raw.is_empty() {
                 return (!typed.is_empty()).then(|| (Node::Simple(simple), typed.join(" ")));
             }
             typed.push(word.raw.clone());
             match word.assignment() {
-                Some(pair) if simple.words.is_empty() && word.raw.starts_with(&pair.0) => simple.assignments.push(pair),
+                Some(pair) if simple.words.is_empty() && word.raw.starts_with(&pair.0) => {
+                    simple.assignments.push(pair)
+                }
                 _ => simple.words.push(word),
             }
         }
@@ -211,7 +243,9 @@ impl<'a> Parser<'a> {
         self.skip_blanks();
         let start = self.rest;
         let operator = start.trim_start_matches(|c: char| c.is_ascii_digit());
-        let operators = ["<<<", "<<-", "<<", "&>>", "&>", ">>", ">&", "<&", ">|", "<>", ">", "<"];
+        let operators = [
+            "<<<", "<<-", "<<", "&>>", "&>", ">>", ">&", "<&", ">|", "<>", ">", "<",
+        ];
         let found = operators.iter().find(|known| operator.starts_with(**known));
         let Some(found) = found.filter(|_| !self.at_process_substitution()) else {
             return Some(None);
@@ -271,7 +305,9 @@ impl<'a> Parser<'a> {
                 }
                 '\\' => match self.next() {
                     Some('\n') => {}
-                    Some(kept) if in_double_quotes && !"$`\"\\".contains(kept) => word.text.extend(['\\', kept]),
+                    Some(kept) if in_double_quotes && !"$`\"\\".contains(kept) => {
+                        word.text.extend(['\\', kept])
+                    }
                     escaped => word.text.push(escaped.unwrap_or('\\')),
                 },
                 '`' => {
@@ -350,11 +386,16 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(text)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn at_keyword(&self, word: &str) -> bool {
-        self.rest.strip_prefix(word).is_some_and(|rest| rest.chars().next().is_none_or(ends_word))
+        self.rest
+            .strip_prefix(word)
+            .is_some_and(|rest| rest.chars().next().is_none_or(ends_word))
     }
 
     fn keyword(&mut self, word: &str) -> bool {

@@ -9,14 +9,26 @@ fn programs(items: &[Item]) -> Vec<String> {
     items
         .iter()
         .flat_map(|item| match &item.node {
-            Node::Simple(simple) => simple.words.iter().take(1).map(|word| word.text.clone()).collect(),
+            Node::Simple(simple) => simple
+                .words
+                .iter()
+                .take(1)
+                .map(|word| word.text.clone())
+                .collect(),
             Node::Subshell(items) | Node::Group(items) | Node::Branches(items) => programs(items),
         })
         .collect()
 }
 
 fn sh(script: &str) -> String {
-    String::from_utf8(Command::new("sh").args(["-c", script]).output().unwrap().stdout).unwrap()
+    String::from_utf8(
+        Command::new("sh")
+            .args(["-c", script])
+            .output()
+            .unwrap()
+            .stdout,
+    )
+    .unwrap()
 }
 
 #[test]
@@ -24,12 +36,26 @@ fn commands_are_found_wherever_they_stand() {
     let script = "A=$(x; y) a 2>&1 | b # c\nif d; then e; else (f && g); fi >log\n\
         for i in 1 2; do h \\\n i; done\ncat <<END\nnot a command\nEND\n\
         case $x in a|b) j;; *) k ;; esac\nl() { m; }\n[[ a && (b) ]] || 'n o'";
-    assert_eq!(programs(&parse(script).unwrap()), ["a", "b", "d", "e", "f", "g", "h", "cat", "j", "k", "m", "n o"]);
+    assert_eq!(
+        programs(&parse(script).unwrap()),
+        [
+            "a", "b", "d", "e", "f", "g", "h", "cat", "j", "k", "m", "n o"
+        ]
+    );
 }
 
 #[test]
 fn unfinished_or_bottomless_shell_is_refused() {
-    for script in ["a 'b", "a \"b", "(a", "if a; then b", "a )", "a $(b", "&& a", &"(".repeat(100_000)] {
+    for script in [
+        "a 'b",
+        "a \"b",
+        "(a",
+        "if a; then b",
+        "a )",
+        "a $(b",
+        "&& a",
+        &"(".repeat(100_000),
+    ] {
         assert_eq!(parse(script), None);
     }
 }
@@ -37,7 +63,11 @@ fn unfinished_or_bottomless_shell_is_refused() {
 #[test]
 fn one_line_keeps_the_meaning() {
     assert_eq!(one_line("a \\\n  b &&\n c # note\nd\n"), "a b && c; d");
-    for script in ["cat <<E\n a\\n\nE\necho b", "if true\nthen echo 'a\n\tb'\nfi", "echo '\u{1b}1\u{2028}'"] {
+    for script in [
+        "cat <<E\n a\\n\nE\necho b",
+        "if true\nthen echo 'a\n\tb'\nfi",
+        "echo '\u{1b}1\u{2028}'",
+    ] {
         let line = one_line(script);
         assert!(!line.contains(breaks_line), "{line}");
         assert_eq!(sh(&line), sh(script));

@@ -12,13 +12,20 @@ pub struct Word {
 
 impl Word {
     pub fn literal(text: &str) -> Self {
-        Self { text: text.to_owned(), raw: super::quote(text), expands: false }
+        Self {
+            text: text.to_owned(),
+            raw: super::quote(text),
+            expands: false,
+        }
     }
 
     /// The name and default of a word that is just `$NAME`, `${NAME}` or `${NAME:-default}`.
     pub fn variable(&self) -> Option<(&str, Option<&str>)> {
         let body = self.text.strip_prefix('$').filter(|_| self.expands)?;
-        let body = body.strip_prefix('{').and_then(|body| body.strip_suffix('}')).unwrap_or(body);
+        let body = body
+            .strip_prefix('{')
+            .and_then(|body| body.strip_suffix('}'))
+            .unwrap_or(body);
         let (name, default) = match body.split_once(['-', '=']) {
             Some((name, default)) => (name.trim_end_matches(':'), Some(default)),
             None => (body, None),
@@ -28,13 +35,27 @@ impl Word {
 
     /// The two sides of `NAME=value`.
     pub fn assignment(&self) -> Option<(String, Word)> {
-        let (name, text) = self.text.split_once('=').filter(|(name, _)| is_name(name))?;
-        let raw = match self.raw.strip_prefix(name).and_then(|rest| rest.strip_prefix('=')) {
+        let (name, text) = self
+            .text
+            .split_once('=')
+            .filter(|(name, _)| is_name(name))?;
+        let raw = match self
+            .raw
+            .strip_prefix(name)
+            .and_then(|rest| rest.strip_prefix('='))
+        {
             Some(raw) => raw.to_owned(),
             // The quotes enclose the name too, as in `env "A=b c"`.
             None => self.raw.replacen(&format!("{name}="), "", 1),
         };
-        Some((name.to_owned(), Word { text: text.to_owned(), raw, expands: self.expands }))
+        Some((
+            name.to_owned(),
+            Word {
+                text: text.to_owned(),
+                raw,
+                expands: self.expands,
+            },
+        ))
     }
 }
 

@@ -5,6 +5,7 @@
 mod arguments;
 mod autopilot;
 mod config_file;
+mod discovery;
 mod json;
 mod planning;
 mod prompts;

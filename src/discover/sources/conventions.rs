@@ -22,12 +22,29 @@ type Convention = (Language, &'static [&'static str], fn(&Project) -> Commands);
 
 const CONVENTIONS: &[Convention] = &[
     (Language::Rust, &["Cargo.toml"], cargo),
-    (Language::Go, &["go.mod"], |_| Ok(vec!["go test ./...".to_owned()])),
+    (Language::Go, &["go.mod"], |_| {
+        Ok(vec!["go test ./...".to_owned()])
+    }),
     (Language::Jvm, &["pom.xml"], maven),
-    (Language::Jvm, &["build.gradle.kts", "build.gradle", "settings.gradle.kts", "settings.gradle"], gradle),
+    (
+        Language::Jvm,
+        &[
+            "build.gradle.kts",
+            "build.gradle",
+            "settings.gradle.kts",
+            "settings.gradle",
+        ],
+        gradle,
+    ),
     (Language::Ruby, &["Gemfile", ".rspec", "Rakefile"], ruby),
-    (Language::Php, &["composer.json", "phpunit.xml", "phpunit.xml.dist"], php),
-    (Language::Elixir, &["mix.exs"], |_| Ok(vec!["mix test".to_owned()])),
+    (
+        Language::Php,
+        &["composer.json", "phpunit.xml", "phpunit.xml.dist"],
+        php,
+    ),
+    (Language::Elixir, &["mix.exs"], |_| {
+        Ok(vec!["mix test".to_owned()])
+    }),
     (Language::JavaScript, &["deno.json", "deno.jsonc"], deno),
     (Language::C, &["CMakeLists.txt"], cmake),
 ];
@@ -35,15 +52,31 @@ const CONVENTIONS: &[Convention] = &[
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let (root, inventory) = (search.root, search.inventory);
     let solutions = dotnet_manifests(root);
-    let listed = CONVENTIONS.iter().map(|(language, manifests, commands)| (*language, first_present(root, manifests), *commands));
+    let listed = CONVENTIONS.iter().map(|(language, manifests, commands)| {
+        (*language, first_present(root, manifests), *commands)
+    });
     let dotnet: fn(&Project) -> Commands = dotnet;
-    for (language, manifest, commands) in listed.chain([(Language::DotNet, solutions.first().cloned(), dotnet)]) {
+    for (language, manifest, commands) in
+        listed.chain([(Language::DotNet, solutions.first().cloned(), dotnet)])
+    {
         let Some(manifest) = manifest else { continue };
-        let project = Project { root, manifest: &manifest, tests: inventory.under(root, language).collect() };
+        let project = Project {
+            root,
+            manifest: &manifest,
+            tests: inventory.under(root, language).collect(),
+        };
         // Asked first, so that a broken manifest is an error even where it hides the tests.
-        for command in commands(&project)?.into_iter().filter(|_| !project.tests.is_empty()) {
-            let is_own_script = command.starts_with("composer ") || command.starts_with("deno task ");
-            let standing = if is_own_script { Standing::Named } else { Standing::Convention };
+        for command in commands(&project)?
+            .into_iter()
+            .filter(|_| !project.tests.is_empty())
+        {
+            let is_own_script =
+                command.starts_with("composer ") || command.starts_with("deno task ");
+            let standing = if is_own_script {
+                Standing::Named
+            } else {
+                Standing::Convention
+            };
             search.propose(Found::new(command, root, &manifest), standing)?;
         }
     }
@@ -60,82 +93,179 @@ impl Project<'_> {
     }
 
     fn has_test(&self, ending: &str) -> bool {
-        self.tests.iter().any(|test| test.path.to_string_lossy().ends_with(ending))
+        self.tests
+            .iter()
+            .any(|test| test.path.to_string_lossy().ends_with(ending))
     }
 }
 
 fn cargo(project: &Project) -> Commands {
-    let manifest: toml::Table = files::parse_toml(project.manifest, &project.text(project.manifest)?)?;
-    let has_members = project.tests.iter().any(|test| test.project.as_deref() != Some(project.root));
+    let manifest: toml::Table =
+        files::parse_toml(project.manifest, &project.text(project.manifest)?)?;
+    // A dependency by path is a member even where no list names it.
+    let mut dependencies = manifest
+        .get("dependencies")
+        .and_then(toml::Value::as_table)
+        .into_iter()
+        .flatten();
+    let has_members = dependencies.any(|(_, dependency)| dependency.get("path").is_some());
     // Without the option, Cargo tests only the root package or the default members.
     let is_partial = |workspace: &toml::Value| {
-        workspace.get("default-members").is_some() || (manifest.contains_key("package") && (has_members || workspace.get("members").is_some()))
+        workspace.get("default-members").is_some()
+            || (manifest.contains_key("package")
+                && (has_members || workspace.get("members").is_some()))
     };
-    Ok(vec![if manifest.get("workspace").is_some_and(is_partial) { "cargo test --workspace" } else { "cargo test" }.to_owned()])
+    Ok(vec![
+        if manifest.get("workspace").is_some_and(is_partial) {
+            "cargo test --workspace"
+        } else {
+            "cargo test"
+        }
+        .to_owned(),
+    ])
 }
 
 fn maven(project: &Project) -> Commands {
     let program = if project.has("mvnw") { "./mvnw" } else { "mvn" };
-    Ok(vec![format!("{program} {}", if project.has_test("IT.java") { "verify" } else { "test" })])
+    Ok(vec![format!(
+        "{program} {}",
+        if project.has_test("IT.java") {
+            "verify"
+        } else {
+            "test"
+        }
+    )])
 }
 
 fn gradle(project: &Project) -> Commands {
-    let program = if project.has("gradlew") { "./gradlew" } else { "gradle" };
+    let program = if project.has("gradlew") {
+        "./gradlew"
+    } else {
+        "gradle"
+    };
     // Kotlin Multiplatform keeps its tests in source sets that `test` does not run.
-    let is_multiplatform = project.tests.iter().any(|test| test.path.iter().any(|part| part == "commonTest" || part == "jvmTest"));
-    Ok(vec![format!("{program} {}", if is_multiplatform { "check" } else { "test" })])
+    let is_multiplatform = project.tests.iter().any(|test| {
+        test.path
+            .iter()
+            .any(|part| part == "commonTest" || part == "jvmTest")
+    });
+    Ok(vec![format!(
+        "{program} {}",
+        if is_multiplatform { "check" } else { "test" }
+    )])
 }
 
 fn ruby(project: &Project) -> Commands {
-    let bundle = if project.has("Gemfile") { "bundle exec " } else { "" };
-    let has_minitest = project.tests.iter().any(|test| !test.path.to_string_lossy().ends_with("_spec.rb"));
+    let bundle = if project.has("Gemfile") {
+        "bundle exec "
+    } else {
+        ""
+    };
+    let has_minitest = project
+        .tests
+        .iter()
+        .any(|test| !test.path.to_string_lossy().ends_with("_spec.rb"));
     let rakefile = project.text("Rakefile")?;
     let uses_rspec = project.has(".rspec") || !rakefile.contains("TestTask");
     let commands = [
-        (project.has_test("_spec.rb") && uses_rspec, format!("{bundle}rspec")),
-        (has_minitest && project.has("bin/rails"), "bin/rails test".to_owned()),
-        (rakefile.to_lowercase().contains("test") && (has_minitest || !uses_rspec), format!("{bundle}rake test")),
+        (
+            project.has_test("_spec.rb") && uses_rspec,
+            format!("{bundle}rspec"),
+        ),
+        (
+            has_minitest && project.has("bin/rails"),
+            "bin/rails test".to_owned(),
+        ),
+        (
+            rakefile.to_lowercase().contains("test") && (has_minitest || !uses_rspec),
+            format!("{bundle}rake test"),
+        ),
     ];
-    Ok(commands.into_iter().filter_map(|(applies, command)| applies.then_some(command)).collect())
+    Ok(commands
+        .into_iter()
+        .filter_map(|(applies, command)| applies.then_some(command))
+        .collect())
 }
 
 fn php(project: &Project) -> Commands {
     let composer = read_json(&project.root.join("composer.json"))?;
-    let script = ["test", "tests"].into_iter().find(|name| composer["scripts"].get(name).is_some());
+    let script = ["test", "tests"]
+        .into_iter()
+        .find(|name| composer["scripts"].get(name).is_some());
     let runner = match () {
         () if composer["require-dev"].get("pestphp/pest").is_some() => "vendor/bin/pest",
         () if composer.is_null() => "phpunit",
         () => "vendor/bin/phpunit",
     };
-    let is_configured = first_present(project.root, &["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"]).is_some();
-    let folder = ["tests", "test"].into_iter().find(|folder| !is_configured && project.has(folder));
+    let is_configured = first_present(
+        project.root,
+        &["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"],
+    )
+    .is_some();
+    let folder = ["tests", "test"]
+        .into_iter()
+        .find(|folder| !is_configured && project.has(folder));
     let direct = folder.map_or(runner.to_owned(), |folder| format!("{runner} {folder}"));
-    Ok(script.map(|name| format!("composer {name}")).into_iter().chain([direct]).collect())
+    Ok(script
+        .map(|name| format!("composer {name}"))
+        .into_iter()
+        .chain([direct])
+        .collect())
 }
 
 fn deno(project: &Project) -> Commands {
     let has_task = read_json(project.manifest)?["tasks"].get("test").is_some();
-    Ok(has_task.then_some("deno task test").into_iter().chain(["deno test"]).map(str::to_owned).collect())
+    Ok(has_task
+        .then_some("deno task test")
+        .into_iter()
+        .chain(["deno test"])
+        .map(str::to_owned)
+        .collect())
 }
 
 fn cmake(project: &Project) -> Commands {
     let lists = project.text(project.manifest)?.to_lowercase();
     let registers_tests = lists.contains("enable_testing") || lists.contains("include(ctest");
     let command = "cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error";
-    Ok(registers_tests.then(|| command.to_owned()).into_iter().collect())
+    Ok(registers_tests
+        .then(|| command.to_owned())
+        .into_iter()
+        .collect())
 }
 
 /// Solutions, then projects.
 fn dotnet_manifests(root: &Path) -> Vec<std::path::PathBuf> {
-    let mut entries: Vec<_> = root.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut entries: Vec<_> = root
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     entries.sort();
-    let with_ending = |ending: &'static str| entries.iter().filter(move |path| path.extension().is_some_and(|own| own == ending)).cloned();
-    ["sln", "slnx", "csproj", "fsproj"].into_iter().flat_map(with_ending).collect()
+    let with_ending = |ending: &'static str| {
+        entries
+            .iter()
+            .filter(move |path| path.extension().is_some_and(|own| own == ending))
+            .cloned()
+    };
+    ["sln", "slnx", "csproj", "fsproj"]
+        .into_iter()
+        .flat_map(with_ending)
+        .collect()
 }
 
 fn dotnet(project: &Project) -> Commands {
     // `dotnet` refuses to choose among several.
-    let name = project.manifest.file_name().unwrap_or_default().to_string_lossy();
+    let name = project
+        .manifest
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
     let is_alone = dotnet_manifests(project.root).len() == 1;
-    Ok(vec![if is_alone { "dotnet test".to_owned() } else { format!("dotnet test {}", shell::quote(&name)) }])
+    Ok(vec![if is_alone {
+        "dotnet test".to_owned()
+    } else {
+        format!("dotnet test {}", shell::quote(&name))
+    }])
 }

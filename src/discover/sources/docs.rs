@@ -6,7 +6,11 @@ use crate::error::InputError;
 use crate::files;
 use crate::markdown::{Document, Kind};
 
-const FILES: &[&str] = &["CONTRIBUTING.md", "README.md", ".maister/docs/project/tech-stack.md"];
+const FILES: &[&str] = &[
+    "CONTRIBUTING.md",
+    "README.md",
+    ".maister/docs/project/tech-stack.md",
+];
 
 const MOST: usize = 3;
 
@@ -15,16 +19,32 @@ pub fn suggestions(search: &mut Search) -> Result<Vec<Found>, InputError> {
     for file in FILES.iter().map(|name| search.root.join(name)) {
         let text = files::read_text(&file)?.unwrap_or_default();
         let document = Document::parse(&text);
-        let code = document.blocks.iter().filter(|block| matches!(block.kind, Kind::Code));
+        let code = document
+            .blocks
+            .iter()
+            .filter(|block| matches!(block.kind, Kind::Code));
         for line in code.flat_map(|block| block.text.lines()) {
-            let command = line.trim().trim_start_matches("$ ").split(" #").next().unwrap_or_default().trim();
+            let command = line
+                .trim()
+                .trim_start_matches("$ ")
+                .split(" #")
+                .next()
+                .unwrap_or_default()
+                .trim();
             let found = Found::new(command, search.root, &file);
-            let is_new = suggestions.len() < MOST && !suggestions.iter().any(|known| known.command == command);
+            let is_new = suggestions.len() < MOST
+                && !suggestions.iter().any(|known| known.command == command);
             let may_test = |assessed| match assessed {
                 Ok(_) => true,
-                Err(loss) => matches!(loss, crate::discover::Loss::Missing(_)) && command.contains("test"),
+                Err(loss) => {
+                    matches!(loss, crate::discover::Loss::Missing(_)) && command.contains("test")
+                }
             };
-            if is_new && search.assess(found.clone(), Standing::Part).is_ok_and(may_test) {
+            if is_new
+                && search
+                    .assess(found.clone(), Standing::Part)
+                    .is_ok_and(may_test)
+            {
                 suggestions.push(found);
             }
         }

@@ -14,4 +14,10 @@ use crate::error::InputError;
 type Source = fn(&mut Search) -> Result<(), InputError>;
 
 /// In the order of their authority.
-pub const ALL: &[Source] = &[package::propose, recipes::propose, ci::propose, python::propose, conventions::propose];
+pub const ALL: &[Source] = &[
+    package::propose,
+    recipes::propose,
+    ci::propose,
+    python::propose,
+    conventions::propose,
+];

@@ -7,21 +7,35 @@ use crate::error::InputError;
 use crate::manifest::package::{FILE_NAME, Manager};
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
-    let Some(package) = search.follower.package(search.root)? else { return Ok(()) };
+    let Some(package) = search.follower.package(search.root)? else {
+        return Ok(());
+    };
     let file = search.root.join(FILE_NAME);
     let manager = package.manager();
-    named::propose(search, &file, package.script_names(), |name| manager.command(name))?;
+    named::propose(search, &file, package.script_names(), |name| {
+        manager.command(name)
+    })?;
 
     // A declared workspace has a root command even without a root script.
-    if search.candidates.iter().all(|known| known.standing == Standing::Reserve) && !package.member_dirs()?.is_empty() {
+    if search
+        .candidates
+        .iter()
+        .all(|known| known.standing == Standing::Reserve)
+        && !package.member_dirs()?.is_empty()
+    {
         let command = match manager {
             Manager::Npm => "npm test --workspaces --if-present",
             Manager::Pnpm => "pnpm -r test",
-            Manager::Yarn if search.root.join(".yarnrc.yml").exists() => "yarn workspaces foreach -A run test",
+            Manager::Yarn if search.root.join(".yarnrc.yml").exists() => {
+                "yarn workspaces foreach -A run test"
+            }
             Manager::Yarn => "yarn workspaces run test",
             Manager::Bun => "bun run --filter '*' test",
         };
-        search.propose(Found::new(command, search.root, &file), Standing::Convention)?;
+        search.propose(
+            Found::new(command, search.root, &file),
+            Standing::Convention,
+        )?;
     }
     Ok(())
 }

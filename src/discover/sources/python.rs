@@ -10,8 +10,19 @@ use crate::runner::{Language, pytest};
 use crate::{files, shell};
 
 const MANIFESTS: &[&str] = &[
-    "pyproject.toml", "pytest.ini", "pytest.toml", "setup.cfg", "setup.py", "tox.ini", "tox.toml", "manage.py", "Pipfile",
-    "requirements.txt", "requirements-dev.txt", "requirements-test.txt", "conftest.py",
+    "pyproject.toml",
+    "pytest.ini",
+    "pytest.toml",
+    "setup.cfg",
+    "setup.py",
+    "tox.ini",
+    "tox.toml",
+    "manage.py",
+    "Pipfile",
+    "requirements.txt",
+    "requirements-dev.txt",
+    "requirements-test.txt",
+    "conftest.py",
 ];
 
 /// How many test files are read to see which framework they are written for.
@@ -29,14 +40,20 @@ pub enum Environment {
 impl Environment {
     pub fn of(dir: &Path) -> Self {
         let has = |name: &str| dir.join(name).exists();
-        let pyproject = files::read_text(&dir.join("pyproject.toml")).ok().flatten().unwrap_or_default();
+        let pyproject = files::read_text(&dir.join("pyproject.toml"))
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         if has("uv.lock") {
             Self::Managed("uv run")
         } else if has("poetry.lock") {
             Self::Managed("poetry run")
         } else if has("pdm.lock") {
             Self::Managed("pdm run")
-        } else if let Some(folder) = [".venv", "venv"].into_iter().find(|folder| has(&format!("{folder}/bin/python"))) {
+        } else if let Some(folder) = [".venv", "venv"]
+            .into_iter()
+            .find(|folder| has(&format!("{folder}/bin/python")))
+        {
             Self::Virtual(folder)
         } else if pyproject.contains("[tool.poetry") {
             Self::Managed("poetry run")
@@ -49,7 +66,9 @@ impl Environment {
 
     /// `command`, which starts with `python` or the name of a tool, in this environment.
     pub fn run(&self, command: &str) -> String {
-        let arguments = command.strip_prefix("python ").or(command.strip_prefix("python3 "));
+        let arguments = command
+            .strip_prefix("python ")
+            .or(command.strip_prefix("python3 "));
         let arguments = arguments.map_or_else(|| format!("-m {command}"), str::to_owned);
         match self {
             Self::Managed(manager) => format!("{manager} {command}"),
@@ -61,7 +80,9 @@ impl Environment {
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let root = search.root;
-    let Some(manifest) = first_present(root, MANIFESTS) else { return Ok(()) };
+    let Some(manifest) = first_present(root, MANIFESTS) else {
+        return Ok(());
+    };
     let mut declared = String::new();
     for path in MANIFESTS.iter().map(|name| root.join(name)) {
         let text = files::read_text(&path)?.unwrap_or_default();
@@ -70,49 +91,103 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         }
         declared.push_str(&text);
     }
-    let tests: Vec<&Path> = search.inventory.under(root, Language::Python).map(|file| file.path.as_path()).collect();
-    let sources: Vec<String> = tests.iter().take(SAMPLE).filter_map(|path| files::read_text(path).ok().flatten()).collect();
+    let tests: Vec<&Path> = search
+        .inventory
+        .under(root, Language::Python)
+        .map(|file| file.path.as_path())
+        .collect();
+    let sources: Vec<String> = tests
+        .iter()
+        .take(SAMPLE)
+        .filter_map(|path| files::read_text(path).ok().flatten())
+        .collect();
     let is_configured = pytest::settings(root).is_some();
-    let holds_tests = sources.iter().any(|source| source.contains("def test") || source.contains("class Test")) || tests.len() > SAMPLE;
-    let has_test_folder = is_configured && ["tests", "test"].iter().any(|folder| holds_python(&root.join(folder)));
+    let holds_tests = sources
+        .iter()
+        .any(|source| source.contains("def test") || source.contains("class Test"))
+        || tests.len() > SAMPLE;
+    let has_test_folder = is_configured
+        && ["tests", "test"]
+            .iter()
+            .any(|folder| holds_python(&root.join(folder)));
     if !holds_tests && !has_test_folder {
         return Ok(());
     }
 
     // unittest would pass over a plain test function in silence.
-    let needs_pytest = |source: &String| source.contains("pytest") || source.contains("\ndef test") || source.starts_with("def test");
-    let uses_pytest = is_configured || declared.contains("pytest") || sources.iter().any(needs_pytest);
+    let needs_pytest = |source: &String| {
+        source.contains("pytest") || source.contains("\ndef test") || source.starts_with("def test")
+    };
+    let uses_pytest =
+        is_configured || declared.contains("pytest") || sources.iter().any(needs_pytest);
     let environment = Environment::of(root);
-    let (command, file) = if root.join("manage.py").is_file() && !is_configured && !declared.contains("pytest-django") {
-        (environment.run("python manage.py test"), root.join("manage.py"))
-    } else if let Some(command) = unittest_command(root, &tests).filter(|_| !uses_pytest && sources.iter().any(|source| source.contains("TestCase"))) {
+    let (command, file) = if root.join("manage.py").is_file()
+        && !is_configured
+        && !declared.contains("pytest-django")
+    {
+        (
+            environment.run("python manage.py test"),
+            root.join("manage.py"),
+        )
+    } else if let Some(command) = unittest_command(root, &tests)
+        .filter(|_| !uses_pytest && sources.iter().any(|source| source.contains("TestCase")))
+    {
         (environment.run(&command), manifest)
     } else {
         (environment.run("pytest"), manifest)
     };
     let own = Found::new(command, root, &file);
     // tox knows how a suite is run when neither the project's environment nor pytest's settings say.
-    let has_tox = declared.contains("[testenv") || declared.contains("[tool.tox") || root.join("tox.toml").exists();
-    let tox = has_tox.then(|| Found::new("tox -e py", root, &first_present(root, &["tox.ini", "tox.toml"]).unwrap_or(file)));
+    let has_tox = declared.contains("[testenv")
+        || declared.contains("[tool.tox")
+        || root.join("tox.toml").exists();
+    let tox = has_tox.then(|| {
+        Found::new(
+            "tox -e py",
+            root,
+            &first_present(root, &["tox.ini", "tox.toml"]).unwrap_or(file),
+        )
+    });
     let prefers_tox = matches!(environment, Environment::Active) && !uses_pytest;
-    let ordered = if prefers_tox { [tox, Some(own)] } else { [Some(own), tox] };
+    let ordered = if prefers_tox {
+        [tox, Some(own)]
+    } else {
+        [Some(own), tox]
+    };
     let standings = [Standing::Convention, Standing::Reserve];
-    ordered.into_iter().flatten().zip(standings).try_for_each(|(found, standing)| search.propose(found, standing))
+    ordered
+        .into_iter()
+        .flatten()
+        .zip(standings)
+        .try_for_each(|(found, standing)| search.propose(found, standing))
 }
 
 fn holds_python(dir: &Path) -> bool {
     let mut entries = dir.read_dir().into_iter().flatten().flatten();
-    entries.any(|entry| entry.file_name() != "__init__.py" && Language::of(&entry.path()) == Some(Language::Python))
+    entries.any(|entry| {
+        entry.file_name() != "__init__.py" && Language::of(&entry.path()) == Some(Language::Python)
+    })
 }
 
 /// The `unittest` call that finds all of `tests`; it descends only into packages.
 fn unittest_command(root: &Path, tests: &[&Path]) -> Option<String> {
     let start_of = |test: &&Path| -> Option<PathBuf> {
         let is_named_for_it = test.file_name()?.to_string_lossy().starts_with("test");
-        let start = test.ancestors().skip(1).find(|dir| *dir == root || !dir.join("__init__.py").exists())?;
+        let start = test
+            .ancestors()
+            .skip(1)
+            .find(|dir| *dir == root || !dir.join("__init__.py").exists())?;
         is_named_for_it.then(|| files::relative(start, root))
     };
-    let start = start_of(tests.first()?).filter(|first| tests.iter().all(|test| start_of(test).as_ref() == Some(first)))?;
-    let option = if start == Path::new(".") { String::new() } else { format!(" -s {}", shell::quote(&start.to_string_lossy())) };
+    let start = start_of(tests.first()?).filter(|first| {
+        tests
+            .iter()
+            .all(|test| start_of(test).as_ref() == Some(first))
+    })?;
+    let option = if start == Path::new(".") {
+        String::new()
+    } else {
+        format!(" -s {}", shell::quote(&start.to_string_lossy()))
+    };
     Some(format!("python -m unittest discover{option}"))
 }

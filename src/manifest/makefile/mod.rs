@@ -31,7 +31,11 @@ struct Rule {
 
 impl Makefile {
     /// Reads `file` as `make` would in `dir`, with `overrides` given on its command line.
-    pub fn read(file: &Path, dir: &Path, overrides: &[(String, String)]) -> Result<Self, InputError> {
+    pub fn read(
+        file: &Path,
+        dir: &Path,
+        overrides: &[(String, String)],
+    ) -> Result<Self, InputError> {
         let mut makefile = Self {
             dir: dir.to_owned(),
             variables: Variables::new(dir, overrides),
@@ -43,43 +47,73 @@ impl Makefile {
     }
 
     pub fn targets(&self) -> impl Iterator<Item = &str> {
-        self.rules.keys().map(String::as_str).filter(|name| !name.starts_with('.') && !name.contains('%'))
+        self.rules
+            .keys()
+            .map(String::as_str)
+            .filter(|name| !name.starts_with('.') && !name.contains('%'))
     }
 
     pub fn default_goal(&self) -> Option<String> {
         let chosen = self.variables.value("$(.DEFAULT_GOAL)");
-        Some(chosen).filter(|goal| !goal.is_empty()).or_else(|| self.first_target.clone())
+        Some(chosen)
+            .filter(|goal| !goal.is_empty())
+            .or_else(|| self.first_target.clone())
     }
 
     /// What `make target` does; `None` if no rule makes it.
     pub fn recipe(&self, target: &str) -> Option<Recipe> {
         let (rule, stem) = self.rule(target)?;
-        let needs: Vec<String> = rule.needs.iter().map(|need| need.replacen('%', stem, 1)).collect();
+        let needs: Vec<String> = rule
+            .needs
+            .iter()
+            .map(|need| need.replacen('%', stem, 1))
+            .collect();
         let mut variables = self.variables.clone();
-        rule.assignments.iter().for_each(|assignment| variables.assign(assignment));
+        rule.assignments
+            .iter()
+            .for_each(|assignment| variables.assign(assignment));
         variables.set("@", target);
         variables.set("*", stem);
         variables.set("<", needs.first().map_or("", String::as_str));
         variables.set("^", &needs.join(" "));
 
         let expanded = rule.lines.iter().map(|line| variables.shell_text(line));
-        let mut scripts: Vec<String> = expanded.flat_map(|text| read::logical_lines(&text)).collect();
+        let mut scripts: Vec<String> = expanded
+            .flat_map(|text| read::logical_lines(&text))
+            .collect();
         if self.rules.contains_key(".ONESHELL") && !scripts.is_empty() {
-            let bare: Vec<&str> = scripts.iter().map(|script| super::strip_marks(script).0).collect();
+            let bare: Vec<&str> = scripts
+                .iter()
+                .map(|script| super::strip_marks(script).0)
+                .collect();
             scripts = vec![bare.join("\n")];
         }
-        let ignores_all = self.rules.get(".IGNORE").is_some_and(|rule| rule.needs.is_empty()) || self.lists(".IGNORE", target);
+        let ignores_all = self
+            .rules
+            .get(".IGNORE")
+            .is_some_and(|rule| rule.needs.is_empty())
+            || self.lists(".IGNORE", target);
         let options = variables.value("$(SHELL) $(.SHELLFLAGS)");
         let lines = scripts.iter().map(|script| {
             let (script, ignored) = super::strip_marks(script);
-            Line { script: script.to_owned(), ignores_failure: ignored || ignores_all, options: options.clone() }
+            Line {
+                script: script.to_owned(),
+                ignores_failure: ignored || ignores_all,
+                options: options.clone(),
+            }
         });
-        Some(Recipe { needs, lines: lines.collect(), env: variables.exported(), dir: None })
+        Some(Recipe {
+            needs,
+            lines: lines.collect(),
+            env: variables.exported(),
+            dir: None,
+        })
     }
 
     /// Whether a file or folder named `target` could make `make` skip its recipe.
     pub fn is_shadowed(&self, target: &str) -> bool {
-        let always_remade = |name: &str| self.lists(".PHONY", name) || !self.dir.join(name).exists();
+        let always_remade =
+            |name: &str| self.lists(".PHONY", name) || !self.dir.join(name).exists();
         self.rule(target).is_some_and(|(rule, _)| {
             let forced = rule.needs.iter().any(|need| self.lists(".PHONY", need));
             !rule.lines.is_empty() && !always_remade(target) && !forced
@@ -87,17 +121,23 @@ impl Makefile {
     }
 
     fn lists(&self, special: &str, target: &str) -> bool {
-        self.rules.get(special).is_some_and(|rule| rule.needs.iter().any(|need| need == target))
+        self.rules
+            .get(special)
+            .is_some_and(|rule| rule.needs.iter().any(|need| need == target))
     }
 
     /// The rule for `target`, and the part of its name that a pattern's `%` matched.
     fn rule<'a>(&self, target: &'a str) -> Option<(&Rule, &'a str)> {
-        let own = self.rules.get(target).filter(|rule| !rule.lines.is_empty() || !rule.needs.is_empty());
+        let own = self
+            .rules
+            .get(target)
+            .filter(|rule| !rule.lines.is_empty() || !rule.needs.is_empty());
         own.map(|rule| (rule, "")).or_else(|| {
             // A catch-all `%:` answers to any name, so it is no evidence of a target.
-            self.rules.iter().filter(|(pattern, _)| *pattern != "%").find_map(|(pattern, rule)| {
-                Some((rule, variables::stem(pattern, target)?))
-            })
+            self.rules
+                .iter()
+                .filter(|(pattern, _)| *pattern != "%")
+                .find_map(|(pattern, rule)| Some((rule, variables::stem(pattern, target)?)))
         })
     }
 }
@@ -116,7 +156,14 @@ mod tests {
     }
 
     fn scripts(text: &str) -> Vec<String> {
-        read(text).unwrap().recipe("test").unwrap().lines.into_iter().map(|line| line.script).collect()
+        read(text)
+            .unwrap()
+            .recipe("test")
+            .unwrap()
+            .lines
+            .into_iter()
+            .map(|line| line.script)
+            .collect()
     }
 
     #[test]
@@ -125,13 +172,25 @@ mod tests {
             ifeq ($(OPTS),)\nRUN = no\nelse ifdef RUN\nDIRS = a.c b.c\nendif\n\
             define twice\n@one $(1)\ntwo $$HOME\nendef\n\
             test: X = 1\ntest: ; $(call twice,$@)\n\t@$(RUN) test $(strip $(OPTS)) \\\n\t$(PKGS) $(DIRS:.c=.o) $X\n";
-        assert_eq!(scripts(text), ["one test", "two $HOME", "go test -v -race \\\n$(go list ./...) a.o b.o 1"]);
+        assert_eq!(
+            scripts(text),
+            [
+                "one test",
+                "two $HOME",
+                "go test -v -race \\\n$(go list ./...) a.o b.o 1"
+            ]
+        );
     }
 
     #[test]
     fn variables_that_hold_each_other_end() {
-        let doubling: String = (0..60).map(|n| format!("V{n} = $(V{0})$(V{0})\n", n + 1)).collect();
-        assert!(scripts(&format!("{doubling}test:\n\trun $(V0)\n"))[0].contains(crate::manifest::UNKNOWN));
+        let doubling: String = (0..60)
+            .map(|n| format!("V{n} = $(V{0})$(V{0})\n", n + 1))
+            .collect();
+        assert!(
+            scripts(&format!("{doubling}test:\n\trun $(V0)\n"))[0]
+                .contains(crate::manifest::UNKNOWN)
+        );
         assert!(scripts("A = $(A) x\ntest:\n\trun $(A)\n")[0].contains(crate::manifest::UNKNOWN));
     }
 

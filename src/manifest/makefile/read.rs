@@ -21,14 +21,20 @@ enum Branch {
 
 /// Splits `text` at the line ends that no backslash continues.
 pub fn logical_lines(text: &str) -> Vec<String> {
-    numbered_lines(text).into_iter().map(|(_, line)| line).filter(|line| !line.trim().is_empty()).collect()
+    numbered_lines(text)
+        .into_iter()
+        .map(|(_, line)| line)
+        .filter(|line| !line.trim().is_empty())
+        .collect()
 }
 
 fn numbered_lines(text: &str) -> Vec<(usize, String)> {
     let mut lines: Vec<(usize, String)> = Vec::new();
     for (index, line) in text.lines().enumerate() {
         match lines.last_mut() {
-            Some((_, open)) if open.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 => {
+            Some((_, open))
+                if open.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 =>
+            {
                 open.push('\n');
                 open.push_str(line.strip_prefix('\t').unwrap_or(line));
             }
@@ -39,9 +45,18 @@ fn numbered_lines(text: &str) -> Vec<(usize, String)> {
 }
 
 fn without_comment(line: &str) -> String {
-    let joined = line.split("\\\n").map(str::trim).collect::<Vec<_>>().join(" ");
-    let comment = joined.match_indices('#').find(|(at, _)| !joined[..*at].ends_with('\\'));
-    joined[..comment.map_or(joined.len(), |(at, _)| at)].replace("\\#", "#").trim().to_owned()
+    let joined = line
+        .split("\\\n")
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(" ");
+    let comment = joined
+        .match_indices('#')
+        .find(|(at, _)| !joined[..*at].ends_with('\\'));
+    joined[..comment.map_or(joined.len(), |(at, _)| at)]
+        .replace("\\#", "#")
+        .trim()
+        .to_owned()
 }
 
 fn directive(line: &str) -> (&str, &str) {
@@ -50,9 +65,17 @@ fn directive(line: &str) -> (&str, &str) {
 }
 
 impl Makefile {
-    pub(super) fn include(&mut self, file: &Path, seen: &mut BTreeSet<PathBuf>) -> Result<(), InputError> {
+    pub(super) fn include(
+        &mut self,
+        file: &Path,
+        seen: &mut BTreeSet<PathBuf>,
+    ) -> Result<(), InputError> {
         if seen.len() >= MAX_INCLUDES {
-            return Err(InputError::new(file, format!("is past the limit of {MAX_INCLUDES} included files"), "Pass --command."));
+            return Err(InputError::new(
+                file,
+                format!("is past the limit of {MAX_INCLUDES} included files"),
+                "Pass --command.",
+            ));
         }
         if !seen.insert(files::normalize(file)) {
             return Ok(());
@@ -65,9 +88,16 @@ impl Makefile {
         let mut prefix = '\t';
         while let Some((number, raw)) = lines.next() {
             let active = branches.iter().all(|branch| *branch == Branch::Taken);
-            if let Some(script) = raw.strip_prefix(prefix).filter(|_| !open_targets.is_empty()) {
+            if let Some(script) = raw
+                .strip_prefix(prefix)
+                .filter(|_| !open_targets.is_empty())
+            {
                 for target in open_targets.iter().filter(|_| active) {
-                    self.rules.entry(target.clone()).or_default().lines.push(script.to_owned());
+                    self.rules
+                        .entry(target.clone())
+                        .or_default()
+                        .lines
+                        .push(script.to_owned());
                 }
                 continue;
             }
@@ -75,12 +105,19 @@ impl Makefile {
             if line.is_empty() || self.condition(&line, &mut branches) {
                 continue;
             }
-            let (word, rest) = directive(line.trim_start_matches("export ").trim_start_matches("override "));
+            let (word, rest) = directive(
+                line.trim_start_matches("export ")
+                    .trim_start_matches("override "),
+            );
             if word == "define" {
-                let body = lines.by_ref().map(|(_, line)| line).take_while(|line| without_comment(line) != "endef");
+                let body = lines
+                    .by_ref()
+                    .map(|(_, line)| line)
+                    .take_while(|line| without_comment(line) != "endef");
                 let body = body.collect::<Vec<_>>().join("\n");
                 if active {
-                    self.variables.set(rest.trim_end_matches([' ', ':', '=', '?', '+']), &body);
+                    self.variables
+                        .set(rest.trim_end_matches([' ', ':', '=', '?', '+']), &body);
                 }
             } else if !active {
                 continue;
@@ -90,13 +127,22 @@ impl Makefile {
                 }
             } else if let Some(assignment) = Assignment::parse(&line) {
                 self.variables.assign(&assignment);
-                prefix = self.variables.value("$(.RECIPEPREFIX)").chars().next().unwrap_or('\t');
+                prefix = self
+                    .variables
+                    .value("$(.RECIPEPREFIX)")
+                    .chars()
+                    .next()
+                    .unwrap_or('\t');
             } else if let ("export", names) = directive(&line) {
                 self.variables.export(names);
             } else if let Some(colon) = find_outside_references(&line, ':') {
                 open_targets = self.add_rule(&line[..colon], line[colon..].trim_start_matches(':'));
                 continue;
-            } else if !open_targets.is_empty() && raw.starts_with(' ') && !line.starts_with('$') && word != "unexport" {
+            } else if !open_targets.is_empty()
+                && raw.starts_with(' ')
+                && !line.starts_with('$')
+                && word != "unexport"
+            {
                 let cause = "a recipe line is indented with spaces";
                 return Err(InputError::new(file, cause, "Indent it with a tab.").at_line(number));
             }
@@ -107,10 +153,18 @@ impl Makefile {
 
     /// Follows `line` if it is a conditional directive.
     fn condition(&self, line: &str, branches: &mut Vec<Branch>) -> bool {
-        let enter = |holds| if holds { Branch::Taken } else { Branch::Waiting };
+        let enter = |holds| {
+            if holds {
+                Branch::Taken
+            } else {
+                Branch::Waiting
+            }
+        };
         match (directive(line), branches.last_mut()) {
             (("endif", _), _) => drop(branches.pop()),
-            (("else", test), Some(branch @ Branch::Waiting)) => *branch = enter(self.holds(test).unwrap_or(true)),
+            (("else", test), Some(branch @ Branch::Waiting)) => {
+                *branch = enter(self.holds(test).unwrap_or(true))
+            }
             (("else", _), Some(branch)) => *branch = Branch::Done,
             _ => match self.holds(line) {
                 Some(holds) => branches.push(enter(holds)),
@@ -124,9 +178,12 @@ impl Makefile {
         let (word, rest) = directive(test);
         let defined = || !self.variables.value(&format!("$({rest})")).is_empty();
         let equal = || {
-            let bracketed = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+            let bracketed = rest
+                .strip_prefix('(')
+                .and_then(|rest| rest.strip_suffix(')'));
             let sides = match bracketed {
-                Some(pair) => find_outside_references(pair, ',').map(|comma| (&pair[..comma], &pair[comma + 1..])),
+                Some(pair) => find_outside_references(pair, ',')
+                    .map(|comma| (&pair[..comma], &pair[comma + 1..])),
                 None => rest.split_once(' '),
             };
             let value = |side: &str| self.variables.value(side.trim().trim_matches(['"', '\'']));

@@ -39,9 +39,17 @@ impl Assignment {
             _ => Operator::Lazy,
         };
         let left = left.trim_end_matches([':', '?', '+', '!']);
-        let name = left.split_whitespace().next_back().filter(|_| find_outside_references(left, ':').is_none())?;
+        let name = left
+            .split_whitespace()
+            .next_back()
+            .filter(|_| find_outside_references(left, ':').is_none())?;
         let exported = left.split_whitespace().any(|word| word == "export");
-        Some(Self { name: name.to_owned(), operator, value: value[1..].trim().to_owned(), exported })
+        Some(Self {
+            name: name.to_owned(),
+            operator,
+            value: value[1..].trim().to_owned(),
+            exported,
+        })
     }
 }
 
@@ -59,7 +67,14 @@ impl Variables {
     pub fn new(dir: &Path, overrides: &[(String, String)]) -> Self {
         let mut variables = Self::default();
         let dir = dir.to_string_lossy().replace('$', "$$");
-        for (name, value) in [("MAKE", "make"), ("CC", "cc"), ("CXX", "c++"), ("RM", "rm -f"), ("CURDIR", &dir), ("PWD", &dir)] {
+        for (name, value) in [
+            ("MAKE", "make"),
+            ("CC", "cc"),
+            ("CXX", "c++"),
+            ("RM", "rm -f"),
+            ("CURDIR", &dir),
+            ("PWD", &dir),
+        ] {
             variables.set(name, value);
         }
         for (name, value) in overrides {
@@ -77,14 +92,21 @@ impl Variables {
     }
 
     pub fn assign(&mut self, assignment: &Assignment) {
-        let Assignment { name, operator, value, exported } = assignment;
+        let Assignment {
+            name,
+            operator,
+            value,
+            exported,
+        } = assignment;
         if *exported {
             self.export(name);
         }
         let value = match (operator, self.values.get(name)) {
             (Operator::IfUnset, old) if old.is_some() || std::env::var_os(name).is_some() => return,
             (Operator::Append, Some(old)) => format!("{old} {value}"),
-            (Operator::Append, None) if std::env::var_os(name).is_some() => format!("$${{{name}}} {value}"),
+            (Operator::Append, None) if std::env::var_os(name).is_some() => {
+                format!("$${{{name}}} {value}")
+            }
             (Operator::Now, _) => self.shell_text(value).replace('$', "$$"),
             (Operator::Shell, _) => format!("$(shell {value})"),
             _ => value.clone(),
@@ -102,17 +124,27 @@ impl Variables {
     pub fn exported(&self) -> Vec<String> {
         let built_in = ["MAKE", "CC", "CXX", "RM", "CURDIR", "PWD", "SHELL"];
         // A variable that came from the environment goes back into it.
-        let goes_out = |name: &str| (self.exports_all || std::env::var_os(name).is_some()) && !built_in.contains(&name);
+        let goes_out = |name: &str| {
+            (self.exports_all || std::env::var_os(name).is_some()) && !built_in.contains(&name)
+        };
         self.values
             .iter()
-            .filter(|(name, _)| shell::is_name(name) && (self.exported.contains(*name) || goes_out(name)))
+            .filter(|(name, _)| {
+                shell::is_name(name) && (self.exported.contains(*name) || goes_out(name))
+            })
             .map(|(name, value)| manifest::assignment(name, &self.shell_text(value)))
             .collect()
     }
 
     /// `text` expanded for a shell. What only a run can tell stays a shell substitution.
     pub fn shell_text(&self, text: &str) -> String {
-        Expansion { variables: self, locals: Vec::new(), depth: 0, references: 0 }.expand(text)
+        Expansion {
+            variables: self,
+            locals: Vec::new(),
+            depth: 0,
+            references: 0,
+        }
+        .expand(text)
     }
 
     /// `text` expanded for a comparison, with the environment filled in.
@@ -124,14 +156,21 @@ impl Variables {
     pub fn words(&self, text: &str) -> Vec<String> {
         let value = self.value(text);
         let known = value.split("$(").next().unwrap_or_default();
-        known.split_whitespace().filter(|word| !word.contains('$')).map(str::to_owned).collect()
+        known
+            .split_whitespace()
+            .filter(|word| !word.contains('$'))
+            .map(str::to_owned)
+            .collect()
     }
 }
 
 fn resolve(text: &str) -> String {
     let text = text.trim();
-    let name = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
-    name.and_then(|name| std::env::var(name).ok()).unwrap_or_else(|| text.to_owned())
+    let name = text
+        .strip_prefix("${")
+        .and_then(|rest| rest.strip_suffix('}'));
+    name.and_then(|name| std::env::var(name).ok())
+        .unwrap_or_else(|| text.to_owned())
 }
 
 struct Expansion<'a> {
@@ -151,7 +190,10 @@ impl Expansion<'_> {
             let (reference, after) = split_reference(after);
             rest = after;
             self.references += 1;
-            if self.depth >= MAX_DEPTH || self.references > MAX_REFERENCES || expanded.len() > MAX_LENGTH {
+            if self.depth >= MAX_DEPTH
+                || self.references > MAX_REFERENCES
+                || expanded.len() > MAX_LENGTH
+            {
                 return UNKNOWN.to_owned();
             }
             self.depth += 1;
@@ -169,12 +211,21 @@ impl Expansion<'_> {
             && function.chars().all(|c| c.is_ascii_lowercase() || c == '-')
         {
             let value = self.function(function, arguments.trim_start());
-            return value.filter(|value| value.len() <= MAX_LENGTH).unwrap_or_else(|| UNKNOWN.to_owned());
+            return value
+                .filter(|value| value.len() <= MAX_LENGTH)
+                .unwrap_or_else(|| UNKNOWN.to_owned());
         }
         let body = self.expand(body);
-        match body.split_once(':').and_then(|(name, change)| Some((name, change.split_once('=')?))) {
-            Some((name, (from, to))) if from.contains('%') => substitute(from, to, &self.variable(name)),
-            Some((name, (from, to))) => substitute(&format!("%{from}"), &format!("%{to}"), &self.variable(name)),
+        match body
+            .split_once(':')
+            .and_then(|(name, change)| Some((name, change.split_once('=')?)))
+        {
+            Some((name, (from, to))) if from.contains('%') => {
+                substitute(from, to, &self.variable(name))
+            }
+            Some((name, (from, to))) => {
+                substitute(&format!("%{from}"), &format!("%{to}"), &self.variable(name))
+            }
             None => self.variable(&body),
         }
     }
@@ -186,7 +237,9 @@ impl Expansion<'_> {
         match self.variables.values.get(name) {
             Some(value) => self.expand(value),
             // Left to the shell, so that a secret's value is never printed.
-            None if shell::is_name(name) && std::env::var_os(name).is_some() => format!("${{{name}}}"),
+            None if shell::is_name(name) && std::env::var_os(name).is_some() => {
+                format!("${{{name}}}")
+            }
             None => String::new(),
         }
     }
@@ -199,16 +252,30 @@ impl Expansion<'_> {
             ("info" | "warning" | "error" | "eval", _) => Some(String::new()),
             ("if", [test, then, otherwise @ ..]) => {
                 let holds = !self.expand(test).trim().is_empty();
-                Some(self.expand(if holds { then } else { otherwise.first().unwrap_or(&"") }))
+                Some(self.expand(if holds {
+                    then
+                } else {
+                    otherwise.first().unwrap_or(&"")
+                }))
             }
-            ("or", _) => Some(raw.iter().map(|text| self.expand(text)).find(|value| !value.trim().is_empty()).unwrap_or_default()),
+            ("or", _) => Some(
+                raw.iter()
+                    .map(|text| self.expand(text))
+                    .find(|value| !value.trim().is_empty())
+                    .unwrap_or_default(),
+            ),
             ("call", [callee, arguments @ ..]) => {
-                let locals = (1..).zip(arguments).map(|(number, text)| (format!("{number}"), self.expand(text))).collect();
+                let locals = (1..)
+                    .zip(arguments)
+                    .map(|(number, text)| (format!("{number}"), self.expand(text)))
+                    .collect();
                 Some(self.expand_with(locals, &format!("$({})", callee.trim())))
             }
             ("foreach", [variable, list, body]) => {
                 let list = Some(self.expand(list)).filter(|list| is_known(list))?;
-                let each = list.split_whitespace().map(|word| self.expand_with(vec![(variable.trim().to_owned(), word.to_owned())], body));
+                let each = list.split_whitespace().map(|word| {
+                    self.expand_with(vec![(variable.trim().to_owned(), word.to_owned())], body)
+                });
                 Some(each.collect::<Vec<_>>().join(" "))
             }
             _ => {
@@ -242,19 +309,42 @@ fn shell_output(command: &str) -> String {
 
 fn text_function(name: &str, arguments: &[String]) -> Option<String> {
     let each = |list: &str, change: &dyn Fn(&str) -> Option<String>| {
-        list.split_whitespace().filter_map(change).collect::<Vec<_>>().join(" ")
+        list.split_whitespace()
+            .filter_map(change)
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    let matches = |patterns: &str, word: &str| patterns.split_whitespace().any(|pattern| pattern == word || stem(pattern, word).is_some());
+    let matches = |patterns: &str, word: &str| {
+        patterns
+            .split_whitespace()
+            .any(|pattern| pattern == word || stem(pattern, word).is_some())
+    };
     Some(match (name, arguments) {
         ("strip", [list]) => each(list, &|word| Some(word.to_owned())),
-        ("firstword", [list]) => list.split_whitespace().next().unwrap_or_default().to_owned(),
-        ("subst", [from, to, text]) if !from.is_empty() && to.len() * text.len() <= MAX_LENGTH => text.replace(from, to),
+        ("firstword", [list]) => list
+            .split_whitespace()
+            .next()
+            .unwrap_or_default()
+            .to_owned(),
+        ("subst", [from, to, text]) if !from.is_empty() && to.len() * text.len() <= MAX_LENGTH => {
+            text.replace(from, to)
+        }
         ("patsubst", [from, to, list]) => substitute(from, to, list),
-        ("findstring", [part, text]) => if text.contains(part) { part.clone() } else { String::new() },
+        ("findstring", [part, text]) => {
+            if text.contains(part) {
+                part.clone()
+            } else {
+                String::new()
+            }
+        }
         ("addprefix", [prefix, list]) => substitute("%", &format!("{prefix}%"), list),
         ("addsuffix", [suffix, list]) => substitute("%", &format!("%{suffix}"), list),
-        ("filter", [patterns, list]) => each(list, &|word| matches(patterns, word).then(|| word.to_owned())),
-        ("filter-out", [patterns, list]) => each(list, &|word| (!matches(patterns, word)).then(|| word.to_owned())),
+        ("filter", [patterns, list]) => each(list, &|word| {
+            matches(patterns, word).then(|| word.to_owned())
+        }),
+        ("filter-out", [patterns, list]) => each(list, &|word| {
+            (!matches(patterns, word)).then(|| word.to_owned())
+        }),
         _ => return None,
     })
 }
@@ -269,8 +359,12 @@ fn substitute(from: &str, to: &str, list: &str) -> String {
     if !is_known(list) || to.len() * list.split_whitespace().count() > MAX_LENGTH {
         return UNKNOWN.to_owned();
     }
-    let change = |word: &str| stem(from, word).map_or(word.to_owned(), |stem| to.replacen('%', stem, 1));
-    list.split_whitespace().map(change).collect::<Vec<_>>().join(" ")
+    let change =
+        |word: &str| stem(from, word).map_or(word.to_owned(), |stem| to.replacen('%', stem, 1));
+    list.split_whitespace()
+        .map(change)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// Splits what follows a `$` into the reference's body and the rest.

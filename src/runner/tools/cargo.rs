@@ -30,18 +30,34 @@ pub(super) fn subcommand(call: &Call, subcommands: &str) -> Option<usize> {
 /// Cargo's operands are parts of test names, and its reach is a matter of packages.
 pub(super) fn selection(profile: &Profile, call: &Call, arguments: &Arguments) -> Selection {
     let mut selection = profile.selection_by_options(call, arguments);
-    selection.filters.extend(arguments.operands().filter(|word| !word.expands).map(|word| word.text.clone()));
+    selection.filters.extend(
+        arguments
+            .operands()
+            .filter(|word| !word.expands)
+            .map(|word| word.text.clone()),
+    );
     let named = arguments.values("--manifest-path").last();
     let manifest = call.scope.path(named.unwrap_or("Cargo.toml"));
-    selection.paths = named.and(manifest.parent()).map(Into::into).into_iter().collect();
-    let table = files::read_text(&manifest).ok().flatten().and_then(|text| text.parse::<toml::Table>().ok()).unwrap_or_default();
-    let has_default_members = table.get("workspace").is_some_and(|workspace| workspace.get("default-members").is_some());
+    selection.paths = named
+        .and(manifest.parent())
+        .map(Into::into)
+        .into_iter()
+        .collect();
+    let table = files::read_text(&manifest)
+        .ok()
+        .flatten()
+        .and_then(|text| text.parse::<toml::Table>().ok())
+        .unwrap_or_default();
+    let has_default_members = table
+        .get("workspace")
+        .is_some_and(|workspace| workspace.get("default-members").is_some());
     let whole_workspace = arguments.has("--workspace --all");
     if has_default_members && !whole_workspace {
         selection.filters.push("default-members".to_owned());
     }
-    selection.stops_at_nested_projects =
-        table.contains_key("package") && named.is_none() && !(table.contains_key("workspace") && (whole_workspace || has_default_members));
+    selection.stops_at_nested_projects = table.contains_key("package")
+        && named.is_none()
+        && !(table.contains_key("workspace") && (whole_workspace || has_default_members));
     selection
 }
 

@@ -3,4 +3,7 @@
 use super::Profile;
 use crate::runner::Language;
 
-pub const DOCTEST: Profile = Profile { valued: "-o --option", ..Profile::new(Language::Python, &["doctest"]) };
+pub const DOCTEST: Profile = Profile {
+    valued: "-o --option",
+    ..Profile::new(Language::Python, &["doctest"])
+};

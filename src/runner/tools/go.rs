@@ -15,7 +15,16 @@ const PROFILE: Profile = Profile {
     watch: "--watch",
     update: "-update --update",
     idle: "-c -list -bench -fuzz",
-    ..Profile::new(Language::Go, &["go test", "gotestsum", "go tool gotestsum", "gotest", "richgo test"])
+    ..Profile::new(
+        Language::Go,
+        &[
+            "go test",
+            "gotestsum",
+            "go tool gotestsum",
+            "gotest",
+            "richgo test",
+        ],
+    )
 };
 
 impl Runner for Go {
@@ -24,20 +33,36 @@ impl Runner for Go {
     }
 
     fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
-        if arguments.values("-run").last().is_some_and(|pattern| matches!(pattern, "^$" | "NONE" | "-")) {
+        if arguments
+            .values("-run")
+            .last()
+            .is_some_and(|pattern| matches!(pattern, "^$" | "NONE" | "-"))
+        {
             return Err(Chore::Build);
         }
         PROFILE.intent_by_options(arguments)
     }
 
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
-        let mut packages: Vec<&str> = arguments.operands().map(|word| word.text.as_str()).collect();
+        let mut packages: Vec<&str> = arguments
+            .operands()
+            .map(|word| word.text.as_str())
+            .collect();
         if packages.is_empty() && call.program() != "gotestsum" {
             packages.push(".");
         }
         // An import path or a computed list may be any package.
-        let is_plain = call.scope.dir_is_known && packages.iter().all(|package| package.starts_with('.') && !package.contains('$'));
-        let files = |package: &&str| call.scope.path(package.strip_suffix("...").map_or(format!("{package}/*.go"), str::to_owned));
+        let is_plain = call.scope.dir_is_known
+            && packages
+                .iter()
+                .all(|package| package.starts_with('.') && !package.contains('$'));
+        let files = |package: &&str| {
+            call.scope.path(
+                package
+                    .strip_suffix("...")
+                    .map_or(format!("{package}/*.go"), str::to_owned),
+            )
+        };
         Selection {
             paths: packages.iter().filter(|_| is_plain).map(files).collect(),
             stops_at_nested_projects: call.scope.dir_is_known

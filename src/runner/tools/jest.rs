@@ -35,7 +35,8 @@ impl Runner for ReactScripts {
     }
 
     fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
-        let is_told = call.scope.variable("CI").is_some() || arguments.options(self.0.watch).next().is_some();
+        let is_told =
+            call.scope.variable("CI").is_some() || arguments.options(self.0.watch).next().is_some();
         match self.0.intent_by_options(arguments)? {
             Intent::Test if !is_told => Ok(Intent::WatchByDefault),
             intent => Ok(intent),

@@ -26,10 +26,17 @@ impl Runner for Maven {
     }
 
     fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
-        let uploads = |goal: &str| ["deploy", "release:", "sonar", "coveralls:"].iter().any(|word| goal.contains(word));
+        let uploads = |goal: &str| {
+            ["deploy", "release:", "sonar", "coveralls:"]
+                .iter()
+                .any(|word| goal.contains(word))
+        };
         if arguments.operands().any(|goal| uploads(&goal.text)) {
             Err(Chore::Publish)
-        } else if has_goal(arguments, "test package verify install integration-test surefire:test") {
+        } else if has_goal(
+            arguments,
+            "test package verify install integration-test surefire:test",
+        ) {
             PROFILE.intent_by_options(arguments).or(Err(Chore::Build))
         } else {
             Err(Chore::Build)
@@ -40,7 +47,11 @@ impl Runner for Maven {
         let runs_integration_tests = has_goal(arguments, "verify install integration-test");
         Selection {
             paths: Vec::new(),
-            skipped_endings: if runs_integration_tests { &[] } else { &["IT.java", "IT.kt", "ITCase.java"] },
+            skipped_endings: if runs_integration_tests {
+                &[]
+            } else {
+                &["IT.java", "IT.kt", "ITCase.java"]
+            },
             ..PROFILE.selection_by_options(call, arguments)
         }
     }

@@ -64,7 +64,10 @@ pub trait Runner: Sync + std::fmt::Debug {
 
     /// If `call` starts this runner, the number of words that come before its arguments.
     fn recognize(&self, call: &Call) -> Option<usize> {
-        self.profile().commands.iter().find_map(|command| call.starts_with(command))
+        self.profile()
+            .commands
+            .iter()
+            .find_map(|command| call.starts_with(command))
     }
 
     /// What a call is for, or the chore that it is instead of a test run.
@@ -78,7 +81,11 @@ pub trait Runner: Sync + std::fmt::Debug {
 
     /// How many tests ran, if `line` is a summary of this runner's.
     fn tests_run(&self, line: &str) -> Option<u64> {
-        self.profile().summaries.iter().filter_map(|pattern| summary::count(line, pattern)).max()
+        self.profile()
+            .summaries
+            .iter()
+            .filter_map(|pattern| summary::count(line, pattern))
+            .max()
     }
 }
 
@@ -168,20 +175,33 @@ impl Profile {
     }
 
     fn selection_by_options(&self, call: &Call, arguments: &Arguments) -> Selection {
-        let given = |names| arguments.options(names).map(|(name, value)| format!("{name}={}", value.unwrap_or_default())).collect();
+        let given = |names| {
+            arguments
+                .options(names)
+                .map(|(name, value)| format!("{name}={}", value.unwrap_or_default()))
+                .collect()
+        };
         let mut paths = Vec::new();
         let mut may_be_value = false;
         for argument in &arguments.0 {
             if let Argument::Operand(word) = argument {
                 let path = call.scope.path(&word.text);
                 // After an option that we do not know, only a word that looks like a path is one.
-                if !word.expands && (!may_be_value || word.text.contains(['*', '/']) || path.exists()) {
+                if !word.expands
+                    && (!may_be_value || word.text.contains(['*', '/']) || path.exists())
+                {
                     paths.push(path);
                 }
             }
             may_be_value = matches!(argument, Argument::Option { value: None, .. });
         }
-        Selection { paths, filters: given(self.filters), variants: given(self.variants), extras: given(self.extras), ..Selection::default() }
+        Selection {
+            paths,
+            filters: given(self.filters),
+            variants: given(self.variants),
+            extras: given(self.extras),
+            ..Selection::default()
+        }
     }
 }
 
@@ -193,7 +213,9 @@ impl Runner for Profile {
 
 /// What `call` is, if it starts a known runner.
 pub fn recognize(call: &Call) -> Option<Kind> {
-    let (runner, length) = RUNNERS.iter().find_map(|runner| Some((*runner, runner.recognize(call)?)))?;
+    let (runner, length) = RUNNERS
+        .iter()
+        .find_map(|runner| Some((*runner, runner.recognize(call)?)))?;
     let arguments = call.parse(length, runner.profile().valued);
     Some(match runner.intent(call, &arguments) {
         Ok(intent) => Kind::Suite(Box::new(Suite {

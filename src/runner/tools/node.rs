@@ -25,7 +25,12 @@ impl Runner for Node {
 
     fn recognize(&self, call: &Call) -> Option<usize> {
         // After a script's name, `--test` is the script's own option.
-        let own = || first_operand(call.arguments(), PROFILE.valued).unwrap_or(call.arguments().len());
-        (lists("node tsx", call.program()) && call.arguments()[..own()].iter().any(|word| word == "--test")).then_some(1)
+        let own =
+            || first_operand(call.arguments(), PROFILE.valued).unwrap_or(call.arguments().len());
+        (lists("node tsx", call.program())
+            && call.arguments()[..own()]
+                .iter()
+                .any(|word| word == "--test"))
+        .then_some(1)
     }
 }

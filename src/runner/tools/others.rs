@@ -11,7 +11,21 @@ pub const JAVASCRIPT: Profile = Profile {
     update: "-u --update-snapshots --snapshot",
     ..Profile::new(
         Language::JavaScript,
-        &["ava", "tap", "tape", "uvu", "borp", "jasmine", "qunit", "lab", "poku", "karma start", "web-test-runner", "wtr", "ember test"],
+        &[
+            "ava",
+            "tap",
+            "tape",
+            "uvu",
+            "borp",
+            "jasmine",
+            "qunit",
+            "lab",
+            "poku",
+            "karma start",
+            "web-test-runner",
+            "wtr",
+            "ember test",
+        ],
     )
 };
 
@@ -25,14 +39,26 @@ pub const CYPRESS: Profile = Profile {
     valued: "-b --browser -s --spec -c --config",
     filters: "-s --spec",
     end_to_end: true,
-    ..Profile::new(Language::JavaScript, &["cypress run", "wdio", "nightwatch", "testcafe"])
+    ..Profile::new(
+        Language::JavaScript,
+        &["cypress run", "wdio", "nightwatch", "testcafe"],
+    )
 };
 
 pub const DJANGO: WithoutPaths = WithoutPaths(Profile {
     valued: "--settings -k --tag --exclude-tag -v --verbosity",
     filters: "-k --tag --exclude-tag",
     summaries: &["Ran {} test"],
-    ..Profile::new(Language::Python, &["python manage.py test", "python ./manage.py test", "manage.py test", "django test", "django-admin test"])
+    ..Profile::new(
+        Language::Python,
+        &[
+            "python manage.py test",
+            "python ./manage.py test",
+            "manage.py test",
+            "django test",
+            "django-admin test",
+        ],
+    )
 });
 
 pub const MIX: Profile = Profile {
@@ -77,14 +103,20 @@ impl Runner for WithoutPaths {
     }
 
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
-        Selection { paths: Vec::new(), ..self.0.selection_by_options(call, arguments) }
+        Selection {
+            paths: Vec::new(),
+            ..self.0.selection_by_options(call, arguments)
+        }
     }
 }
 
 #[derive(Debug)]
 pub struct Rake;
 
-const RAKE: Profile = Profile { summaries: &["{} runs, "], ..Profile::new(Language::Ruby, &["rake", "rails"]) };
+const RAKE: Profile = Profile {
+    summaries: &["{} runs, "],
+    ..Profile::new(Language::Ruby, &["rake", "rails"])
+};
 
 impl Runner for Rake {
     fn profile(&self) -> &Profile {
@@ -92,10 +124,28 @@ impl Runner for Rake {
     }
 
     fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
-        let tasks: Vec<Vec<String>> = arguments.operands().filter(|word| word.assignment().is_none()).map(|word| name_parts(&word.text)).collect();
-        let starts_with = |names| tasks.iter().any(|task| task.first().is_some_and(|part| lists(names, part)));
-        let rakefile = || crate::files::read_text(&call.scope.path("Rakefile")).ok().flatten().unwrap_or_default();
-        let default_tests = || rakefile().lines().any(|line| line.contains("default") && name_parts(line).iter().any(|part| lists("test spec", part)));
+        let tasks: Vec<Vec<String>> = arguments
+            .operands()
+            .filter(|word| word.assignment().is_none())
+            .map(|word| name_parts(&word.text))
+            .collect();
+        let starts_with = |names| {
+            tasks
+                .iter()
+                .any(|task| task.first().is_some_and(|part| lists(names, part)))
+        };
+        let rakefile = || {
+            crate::files::read_text(&call.scope.path("Rakefile"))
+                .ok()
+                .flatten()
+                .unwrap_or_default()
+        };
+        let default_tests = || {
+            rakefile().lines().any(|line| {
+                line.contains("default")
+                    && name_parts(line).iter().any(|part| lists("test spec", part))
+            })
+        };
         if starts_with("release deploy publish") {
             Err(Chore::Publish)
         } else if starts_with("test spec") || (tasks.is_empty() && default_tests()) {
@@ -106,8 +156,14 @@ impl Runner for Rake {
     }
 
     fn selection(&self, _call: &Call, arguments: &Arguments) -> Selection {
-        let slices = arguments.operands().map(|task| task.text.clone()).filter(|task| task.starts_with("test:") || task.starts_with("spec:"));
-        Selection { filters: slices.filter(|task| !task.ends_with(":all")).collect(), ..Selection::default() }
+        let slices = arguments
+            .operands()
+            .map(|task| task.text.clone())
+            .filter(|task| task.starts_with("test:") || task.starts_with("spec:"));
+        Selection {
+            filters: slices.filter(|task| !task.ends_with(":all")).collect(),
+            ..Selection::default()
+        }
     }
 }
 
@@ -118,7 +174,11 @@ const CTEST: Profile = Profile {
     valued: "-R -E -L -LE -C -j --test-dir --preset --timeout --build-config",
     filters: "-R -E -L -LE",
     idle: "-N --show-only",
-    summaries: &["failed out of {}", "No tests were found", "No test configuration file found"],
+    summaries: &[
+        "failed out of {}",
+        "No tests were found",
+        "No test configuration file found",
+    ],
     ..Profile::new(Language::C, &["ctest"])
 };
 
@@ -129,7 +189,14 @@ impl Runner for Ctest {
 
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
         // It runs in a build folder, and its tests' sources lie in the project above that.
-        let project = call.scope.dir.ancestors().find(|dir| dir.join("CMakeLists.txt").is_file());
-        Selection { paths: project.map(Into::into).into_iter().collect(), ..CTEST.selection_by_options(call, arguments) }
+        let project = call
+            .scope
+            .dir
+            .ancestors()
+            .find(|dir| dir.join("CMakeLists.txt").is_file());
+        Selection {
+            paths: project.map(Into::into).into_iter().collect(),
+            ..CTEST.selection_by_options(call, arguments)
+        }
     }
 }

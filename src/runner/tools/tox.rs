@@ -25,9 +25,21 @@ const NOX: Profile = Profile {
 /// Whether an environment's name, such as `py312-django` or `tests`, stands for a test run.
 fn runs_tests(name: &str) -> bool {
     let parts = name_parts(name);
-    let is_interpreter = |part: &String| lists("py pypy python", part.trim_end_matches(|c: char| c.is_ascii_digit() || c == 't'));
-    let is_test = |part: &String| is_interpreter(part) || part.starts_with(|c: char| c.is_ascii_digit()) || lists("test tests pytest unit cov", part);
-    parts.iter().any(is_test) && !parts.iter().any(|part| lists("lint mypy typing docs pyright style", part))
+    let is_interpreter = |part: &String| {
+        lists(
+            "py pypy python",
+            part.trim_end_matches(|c: char| c.is_ascii_digit() || c == 't'),
+        )
+    };
+    let is_test = |part: &String| {
+        is_interpreter(part)
+            || part.starts_with(|c: char| c.is_ascii_digit())
+            || lists("test tests pytest unit cov", part)
+    };
+    parts.iter().any(is_test)
+        && !parts
+            .iter()
+            .any(|part| lists("lint mypy typing docs pyright style", part))
 }
 
 impl Runner for Tox {
@@ -36,8 +48,15 @@ impl Runner for Tox {
     }
 
     fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
-        let named: Vec<&str> = arguments.values("-e -m -f").flat_map(|names| names.split(',')).collect();
-        if !named.is_empty() && !named.iter().any(|name| runs_tests(name) || name.contains('$')) {
+        let named: Vec<&str> = arguments
+            .values("-e -m -f")
+            .flat_map(|names| names.split(','))
+            .collect();
+        if !named.is_empty()
+            && !named
+                .iter()
+                .any(|name| runs_tests(name) || name.contains('$'))
+        {
             return Err(Chore::Check);
         }
         TOX.intent_by_options(arguments)
@@ -55,7 +74,10 @@ impl Runner for Nox {
 
     fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
         // Which sessions a bare `nox` runs is decided by Python code.
-        if !arguments.values("-s --session --sessions -e").any(runs_tests) {
+        if !arguments
+            .values("-s --session --sessions -e")
+            .any(runs_tests)
+        {
             return Err(Chore::Check);
         }
         NOX.intent_by_options(arguments)

@@ -21,9 +21,23 @@ impl Runner for Unittest {
     }
 
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
-        let operands = arguments.operands().map(|word| word.text.as_str()).filter(|word| *word != "discover");
-        let path = |name: &str| if name.contains('/') || name.ends_with(".py") || name == "." { name.to_owned() } else { name.replace('.', "/") };
-        let paths = operands.chain(arguments.values("-s --start-directory")).map(|name| call.scope.path(path(name)));
-        Selection { paths: paths.collect(), ..PROFILE.selection_by_options(call, arguments) }
+        let operands = arguments
+            .operands()
+            .map(|word| word.text.as_str())
+            .filter(|word| *word != "discover");
+        let path = |name: &str| {
+            if name.contains('/') || name.ends_with(".py") || name == "." {
+                name.to_owned()
+            } else {
+                name.replace('.', "/")
+            }
+        };
+        let paths = operands
+            .chain(arguments.values("-s --start-directory"))
+            .map(|name| call.scope.path(path(name)));
+        Selection {
+            paths: paths.collect(),
+            ..PROFILE.selection_by_options(call, arguments)
+        }
     }
 }

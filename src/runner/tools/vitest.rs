@@ -42,9 +42,15 @@ impl Runner for Vitest {
 
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
         let mut selection = PROFILE.selection_by_options(call, arguments);
-        selection.paths.retain(|path| subcommand(call).is_none_or(|word| *path != call.scope.path(word)));
+        selection
+            .paths
+            .retain(|path| subcommand(call).is_none_or(|word| *path != call.scope.path(word)));
         if selection.paths.is_empty() {
-            selection.paths.extend(arguments.values("--dir -r --root").map(|dir| call.scope.path(dir)));
+            selection.paths.extend(
+                arguments
+                    .values("--dir -r --root")
+                    .map(|dir| call.scope.path(dir)),
+            );
         }
         selection
     }

@@ -31,23 +31,56 @@ pub const ALL: &[Wrapper] = &[
 ];
 
 /// The steps of a script's `body`, to which its runner appends `arguments` as text.
-fn script_steps(follower: &mut Follower, name: &str, body: &str, arguments: &[Word], scope: &Scope) -> Followed<Vec<Step>> {
-    let mut steps = follower.script(&format!("{body} {}", shell::join(arguments)), scope, "", &[])?;
+fn script_steps(
+    follower: &mut Follower,
+    name: &str,
+    body: &str,
+    arguments: &[Word],
+    scope: &Scope,
+) -> Followed<Vec<Step>> {
+    let mut steps = follower.script(
+        &format!("{body} {}", shell::join(arguments)),
+        scope,
+        "",
+        &[],
+    )?;
     custom::take_name_at_its_word(name, &mut steps);
     Ok(steps)
 }
 
 /// The steps of `recipe`, after those of what it needs.
-fn recipe_steps(follower: &mut Follower, name: &str, recipe: &Recipe, mut steps: Vec<Step>, scope: &Scope) -> Followed<Vec<Step>> {
-    let mut scope = recipe.dir.as_ref().map_or_else(|| scope.clone(), |dir| scope.in_dir(dir));
-    let assignments = recipe.env.iter().filter_map(|assignment| shell::parse(assignment)).flatten();
+fn recipe_steps(
+    follower: &mut Follower,
+    name: &str,
+    recipe: &Recipe,
+    mut steps: Vec<Step>,
+    scope: &Scope,
+) -> Followed<Vec<Step>> {
+    let mut scope = recipe
+        .dir
+        .as_ref()
+        .map_or_else(|| scope.clone(), |dir| scope.in_dir(dir));
+    let assignments = recipe
+        .env
+        .iter()
+        .filter_map(|assignment| shell::parse(assignment))
+        .flatten();
     for item in assignments {
-        item.simple().into_iter().flat_map(|simple| &simple.assignments).for_each(|pair| scope.export(pair.clone()));
+        item.simple()
+            .into_iter()
+            .flat_map(|simple| &simple.assignments)
+            .for_each(|pair| scope.export(pair.clone()));
     }
     for line in &recipe.lines {
-        let kind = Kind::Wrapper(Via::Sequence, follower.script(&line.script, &scope, &line.options, &[])?);
+        let kind = Kind::Wrapper(
+            Via::Sequence,
+            follower.script(&line.script, &scope, &line.options, &[])?,
+        );
         let hidden_by = line.ignores_failure.then(|| format!("-{}", line.script));
-        steps.push(Step { hidden_by, ..Step::new(&line.script, &scope, kind) });
+        steps.push(Step {
+            hidden_by,
+            ..Step::new(&line.script, &scope, kind)
+        });
     }
     custom::take_name_at_its_word(name, &mut steps);
     Ok(steps)
@@ -63,6 +96,11 @@ fn in_order(mut steps: Vec<Step>) -> Kind {
 
 /// Whether `name` matches `pattern`, where `*` stands for any text.
 fn matches_pattern(pattern: &str, name: &str, separator: char) -> bool {
-    let glob = globset::GlobBuilder::new(&pattern.replace(separator, "/")).literal_separator(true).build();
-    glob.is_ok_and(|glob| glob.compile_matcher().is_match(name.replace(separator, "/")))
+    let glob = globset::GlobBuilder::new(&pattern.replace(separator, "/"))
+        .literal_separator(true)
+        .build();
+    glob.is_ok_and(|glob| {
+        glob.compile_matcher()
+            .is_match(name.replace(separator, "/"))
+    })
 }

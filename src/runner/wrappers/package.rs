@@ -24,57 +24,112 @@ struct Request<'a> {
 }
 
 pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
-    let Some(manager) = Manager::named(call.program()) else { return Ok(None) };
+    let Some(manager) = Manager::named(call.program()) else {
+        return Ok(None);
+    };
     let request = Request::parse(manager, call.arguments());
     let Some((name, arguments)) = request.rest.split_first() else {
-        return Ok(Some(Kind::Chore(if manager == Manager::Yarn { Chore::Provision } else { Chore::Idle })));
+        return Ok(Some(Kind::Chore(if manager == Manager::Yarn {
+            Chore::Provision
+        } else {
+            Chore::Idle
+        })));
     };
-    let scope = request.options.values(DIR_OPTIONS).fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
-    let name = if manager == Manager::Npm && lists("t tst", &name.text) { "test" } else { &name.text };
+    let scope = request
+        .options
+        .values(DIR_OPTIONS)
+        .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
+    let name = if manager == Manager::Npm && lists("t tst", &name.text) {
+        "test"
+    } else {
+        &name.text
+    };
     let arguments = forwarded(manager, arguments);
     let Some(package) = nearest(follower, &scope)? else {
         let is_sure = request.is_script && scope.dir_is_known;
         return Ok(is_sure.then(|| Kind::Missing(package::FILE_NAME.to_owned())));
     };
     if let Some(members) = &request.members {
-        return fan_out::run(follower, &package, manager, members, &[name], arguments, &scope).map(Some);
+        return fan_out::run(
+            follower,
+            &package,
+            manager,
+            members,
+            &[name],
+            arguments,
+            &scope,
+        )
+        .map(Some);
     }
     if package.script(name).is_some() {
         return run(follower, &package, manager, name, arguments, &scope).map(Some);
     }
     // pnpm runs every script that a `/regex/` matches.
-    if let Some(pattern) = name.strip_prefix('/').and_then(|name| regex::Regex::new(name.strip_suffix('/')?).ok()) {
+    if let Some(pattern) = name
+        .strip_prefix('/')
+        .and_then(|name| regex::Regex::new(name.strip_suffix('/')?).ok())
+    {
         let steps = run_each(follower, &package, |name| pattern.is_match(name), &scope)?;
         return Ok(Some(Kind::Wrapper(Via::Sequence, steps)));
     }
     match manager {
         _ if request.options.has("--if-present") => Ok(Some(Kind::Chore(Chore::Idle))),
         _ if !scope.dir_is_known => Ok(None),
-        Manager::Npm | Manager::Pnpm if request.is_script => Ok(Some(Kind::Missing(format!("the script `{name}`")))),
-        _ if name.contains(':') || name == "test" => Ok(Some(Kind::Missing(format!("the script `{name}`")))),
+        Manager::Npm | Manager::Pnpm if request.is_script => {
+            Ok(Some(Kind::Missing(format!("the script `{name}`"))))
+        }
+        _ if name.contains(':') || name == "test" => {
+            Ok(Some(Kind::Missing(format!("the script `{name}`"))))
+        }
         Manager::Npm => Ok(Some(Kind::Chore(Chore::Idle))),
         // The others fall back on an installed program of that name.
         _ => {
             let mut scope = call.scope.clone();
-            scope.launcher.extend_from_slice(&call.words[..call.words.len() - request.rest.len()]);
-            follower.inside(&package.dir, &call.text(), |follower| follower.call(Call { words: request.rest.to_vec(), scope })).map(Some)
+            scope
+                .launcher
+                .extend_from_slice(&call.words[..call.words.len() - request.rest.len()]);
+            follower
+                .inside(&package.dir, &call.text(), |follower| {
+                    follower.call(Call {
+                        words: request.rest.to_vec(),
+                        scope,
+                    })
+                })
+                .map(Some)
         }
     }
 }
 
 impl<'a> Request<'a> {
     fn parse(manager: Manager, words: &'a [Word]) -> Self {
-        let valued = if manager == Manager::Npm { format!("{VALUED} -w") } else { VALUED.to_owned() };
+        // npm's `-ws` is an option of its own, not `-w s`.
+        let takes_w = manager == Manager::Npm && !words.iter().any(|word| word == "-ws");
+        let valued = if takes_w {
+            format!("{VALUED} -w")
+        } else {
+            VALUED.to_owned()
+        };
         let mut own: Vec<Word> = Vec::new();
-        let mut request = Self { options: Arguments::default(), rest: words, is_script: false, members: None };
+        let mut request = Self {
+            options: Arguments::default(),
+            rest: words,
+            is_script: false,
+            members: None,
+        };
         loop {
-            let (options, rest) = request.rest.split_at(first_operand(request.rest, &valued).unwrap_or(request.rest.len()));
+            let (options, rest) = request
+                .rest
+                .split_at(first_operand(request.rest, &valued).unwrap_or(request.rest.len()));
             own.extend_from_slice(options);
             request.rest = rest;
-            let Some((word, after)) = rest.split_first() else { break };
+            let Some((word, after)) = rest.split_first() else {
+                break;
+            };
             match (word.text.as_str(), manager, after) {
                 ("run" | "run-script", ..) if !request.is_script => request.is_script = true,
-                ("workspaces", Manager::Yarn, _) | ("recursive", Manager::Pnpm, _) => request.members = Some(Members::All),
+                ("workspaces", Manager::Yarn, _) | ("recursive", Manager::Pnpm, _) => {
+                    request.members = Some(Members::All)
+                }
                 ("foreach", Manager::Yarn, _) => {}
                 ("workspace", Manager::Yarn, [name, after @ ..]) => {
                     request.members = Some(Members::Matching(vec![name.text.clone()]));
@@ -89,10 +144,20 @@ impl<'a> Request<'a> {
             request.rest = after;
         }
         if manager == Manager::Npm {
-            own.extend(request.rest.iter().take_while(|word| *word != "--").cloned());
+            own.extend(
+                request
+                    .rest
+                    .iter()
+                    .take_while(|word| *word != "--")
+                    .cloned(),
+            );
         }
         request.options = Arguments::parse(&own, &valued);
-        let named: Vec<String> = request.options.values("--workspace -w --filter -F --include").map(str::to_owned).collect();
+        let named: Vec<String> = request
+            .options
+            .values("--workspace -w --filter -F --include")
+            .map(str::to_owned)
+            .collect();
         if !named.is_empty() {
             request.members = Some(Members::Matching(named));
         } else if request.options.has("--workspaces -ws --ws -r --recursive") {
@@ -106,7 +171,9 @@ impl<'a> Request<'a> {
 fn forwarded(manager: Manager, arguments: &[Word]) -> &[Word] {
     let separator = arguments.iter().position(|word| word == "--");
     match (manager, separator) {
-        (Manager::Npm, Some(at)) | (Manager::Yarn | Manager::Bun, Some(at @ 0)) => &arguments[at + 1..],
+        (Manager::Npm, Some(at)) | (Manager::Yarn | Manager::Bun, Some(at @ 0)) => {
+            &arguments[at + 1..]
+        }
         (Manager::Npm, None) if arguments.iter().any(|word| word.text.starts_with('-')) => &[],
         _ => arguments,
     }
@@ -114,12 +181,22 @@ fn forwarded(manager: Manager, arguments: &[Word]) -> &[Word] {
 
 /// The package that a package manager finds from `scope`.
 pub fn nearest(follower: &mut Follower, scope: &Scope) -> Followed<Option<Rc<Package>>> {
-    let holder = package::folders_up_to_repo(&scope.dir).find(|dir| dir.join(package::FILE_NAME).exists());
-    holder.filter(|_| scope.dir.is_dir()).map_or(Ok(None), |dir| follower.package(dir))
+    let holder =
+        package::folders_up_to_repo(&scope.dir).find(|dir| dir.join(package::FILE_NAME).exists());
+    holder
+        .filter(|_| scope.dir.is_dir())
+        .map_or(Ok(None), |dir| follower.package(dir))
 }
 
 /// The script `name` between its `pre` and `post` hooks.
-pub fn run(follower: &mut Follower, package: &Package, manager: Manager, name: &str, arguments: &[Word], scope: &Scope) -> Followed<Kind> {
+pub fn run(
+    follower: &mut Follower,
+    package: &Package,
+    manager: Manager,
+    name: &str,
+    arguments: &[Word],
+    scope: &Scope,
+) -> Followed<Kind> {
     let scope = scope.in_dir(&package.dir);
     follower.inside(&package.dir.join(package::FILE_NAME), name, |follower| {
         let hook = |follower: &mut Follower, hook: String| match package.script(&hook) {
@@ -130,15 +207,36 @@ pub fn run(follower: &mut Follower, package: &Package, manager: Manager, name: &
             None => Followed::Ok(None),
         };
         let mut steps = Vec::from_iter(hook(follower, format!("pre{name}"))?);
-        steps.extend(super::script_steps(follower, name, package.script(name).unwrap_or_default(), arguments, &scope)?);
+        steps.extend(super::script_steps(
+            follower,
+            name,
+            package.script(name).unwrap_or_default(),
+            arguments,
+            &scope,
+        )?);
         steps.extend(hook(follower, format!("post{name}"))?);
         Ok(Kind::Wrapper(Via::Script, steps))
     })
 }
 
 /// Each script of `package` whose name is `wanted`.
-pub fn run_each(follower: &mut Follower, package: &Package, wanted: impl Fn(&str) -> bool, scope: &Scope) -> Followed<Vec<Step>> {
+pub fn run_each(
+    follower: &mut Follower,
+    package: &Package,
+    wanted: impl Fn(&str) -> bool,
+    scope: &Scope,
+) -> Followed<Vec<Step>> {
     let manager = package.manager();
-    let step = |name| Ok(Step::new(manager.command(name), &scope.in_dir(&package.dir), run(follower, package, manager, name, &[], scope)?));
-    package.script_names().filter(|name| wanted(name)).map(step).collect()
+    let step = |name| {
+        Ok(Step::new(
+            manager.command(name),
+            &scope.in_dir(&package.dir),
+            run(follower, package, manager, name, &[], scope)?,
+        ))
+    };
+    package
+        .script_names()
+        .filter(|name| wanted(name))
+        .map(step)
+        .collect()
 }

@@ -10,16 +10,28 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     if !takes_commands && !lists("run-s run-p npm-run-all npm-run-all2", call.program()) {
         return Ok(None);
     }
-    let Some(package) = package::nearest(follower, &call.scope)? else { return Ok(None) };
-    let valued = if takes_commands { "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes" } else { "--max-parallel" };
+    let Some(package) = package::nearest(follower, &call.scope)? else {
+        return Ok(None);
+    };
+    let valued = if takes_commands {
+        "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes"
+    } else {
+        "--max-parallel"
+    };
     let mut steps = Vec::new();
     for task in call.parse(1, valued).operands() {
-        let shortcut = ["npm:", "pnpm:", "yarn:", "bun:"].iter().find_map(|prefix| task.text.strip_prefix(prefix));
+        let shortcut = ["npm:", "pnpm:", "yarn:", "bun:"]
+            .iter()
+            .find_map(|prefix| task.text.strip_prefix(prefix));
         if takes_commands && shortcut.is_none() {
             steps.extend(follower.script(&task.text, &call.scope, "", &[])?);
             continue;
         }
-        let pattern = shortcut.unwrap_or(&task.text).split(' ').next().unwrap_or_default();
+        let pattern = shortcut
+            .unwrap_or(&task.text)
+            .split(' ')
+            .next()
+            .unwrap_or_default();
         let separator = if takes_commands { '/' } else { ':' };
         let wanted = |name: &str| super::matches_pattern(pattern, name, separator);
         steps.extend(package::run_each(follower, &package, wanted, &call.scope)?);

@@ -13,29 +13,62 @@ const SCRIPT_LIMIT: u64 = 256 * 1024;
 
 pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let through_shell = lists(SHELLS, call.program());
-    let start = if through_shell { first_operand(call.arguments(), "-o -eo -euo -euxo").map(|at| at + 1) } else { Some(0) };
-    let Some((options, [script, arguments @ ..])) = start.and_then(|at| call.words.split_at_checked(at)) else { return Ok(None) };
+    let start = if through_shell {
+        first_operand(call.arguments(), "-o -eo -euo -euxo").map(|at| at + 1)
+    } else {
+        Some(0)
+    };
+    let Some((options, [script, arguments @ ..])) =
+        start.and_then(|at| call.words.split_at_checked(at))
+    else {
+        return Ok(None);
+    };
     let flags = shell::join(options);
-    if options.iter().skip(1).any(|option| option.text.starts_with('-') && !option.text.starts_with("--") && option.text.contains('c')) {
+    if options.iter().skip(1).any(|option| {
+        option.text.starts_with('-') && !option.text.starts_with("--") && option.text.contains('c')
+    }) {
         let arguments = arguments.get(1..).unwrap_or_default();
-        let follow_text = |follower: &mut Follower| Ok(Kind::Wrapper(Via::Sequence, follower.script(&script.text, &call.scope, &flags, arguments)?));
-        return follower.inside(&call.scope.dir, &script.text, follow_text).map(Some);
+        let follow_text = |follower: &mut Follower| {
+            Ok(Kind::Wrapper(
+                Via::Sequence,
+                follower.script(&script.text, &call.scope, &flags, arguments)?,
+            ))
+        };
+        return follower
+            .inside(&call.scope.dir, &script.text, follow_text)
+            .map(Some);
     }
     if script.expands || !(through_shell || script.text.contains('/')) {
         return Ok(None);
     }
     let file = call.scope.path(&script.text);
-    let Ok(bytes) = files::read_bytes(&file, SCRIPT_LIMIT) else { return Ok(None) };
+    let Ok(bytes) = files::read_bytes(&file, SCRIPT_LIMIT) else {
+        return Ok(None);
+    };
     let Some(text) = bytes.map(files::decode) else {
         // Anything else may be a program that an earlier step builds.
-        let is_gone = call.scope.dir_is_known && file.extension().is_some_and(|ending| ending == "sh");
+        let is_gone =
+            call.scope.dir_is_known && file.extension().is_some_and(|ending| ending == "sh");
         return Ok(is_gone.then(|| Kind::Missing(format!("`{}`", script.text))));
     };
-    let shebang = text.lines().next().filter(|line| line.starts_with("#!")).unwrap_or_default();
+    let shebang = text
+        .lines()
+        .next()
+        .filter(|line| line.starts_with("#!"))
+        .unwrap_or_default();
     if !through_shell && !shebang.split(['/', ' ']).any(|word| lists(SHELLS, word)) {
         return Ok(None);
     }
-    let options = if through_shell { flags.as_str() } else { shebang };
-    let follow_file = |follower: &mut Follower| Ok(custom::judge_script_file(call, follower.script(&text, &call.scope, options, arguments)?));
+    let options = if through_shell {
+        flags.as_str()
+    } else {
+        shebang
+    };
+    let follow_file = |follower: &mut Follower| {
+        Ok(custom::judge_script_file(
+            call,
+            follower.script(&text, &call.scope, options, arguments)?,
+        ))
+    };
     follower.inside(&file, "", follow_file).map(Some)
 }

@@ -15,21 +15,41 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         return Ok(None);
     }
     let arguments = call.parse(1, "-d --dir -o --output");
-    let scope = arguments.values("-d --dir").fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
-    let Some(file) = folders_up_to_repo(&scope.dir).find_map(|dir| first_present(dir, taskfile::FILE_NAMES)) else { return Ok(None) };
+    let scope = arguments
+        .values("-d --dir")
+        .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
+    let Some(file) =
+        folders_up_to_repo(&scope.dir).find_map(|dir| first_present(dir, taskfile::FILE_NAMES))
+    else {
+        return Ok(None);
+    };
     let run = Run {
         taskfile: Taskfile::read(&file)?,
         file: &file,
         scope: scope.in_dir(file.parent().unwrap_or(&scope.dir)),
         forced: arguments.has("-f --force"),
     };
-    let own = call.arguments().iter().take_while(|word| *word != "--").count();
-    let own = crate::runner::arguments::Arguments::parse(&call.arguments()[..own], "-d --dir -o --output");
-    let mut names: Vec<&str> = own.operands().filter(|word| word.assignment().is_none()).map(|word| word.text.as_str()).collect();
+    let own = call
+        .arguments()
+        .iter()
+        .take_while(|word| *word != "--")
+        .count();
+    let own = crate::runner::arguments::Arguments::parse(
+        &call.arguments()[..own],
+        "-d --dir -o --output",
+    );
+    let mut names: Vec<&str> = own
+        .operands()
+        .filter(|word| word.assignment().is_none())
+        .map(|word| word.text.as_str())
+        .collect();
     if names.is_empty() {
         names.push("default");
     }
-    let steps = names.into_iter().map(|name| run.task(follower, name)).collect::<Followed<_>>()?;
+    let steps = names
+        .into_iter()
+        .map(|name| run.task(follower, name))
+        .collect::<Followed<_>>()?;
     Ok(Some(super::in_order(steps)))
 }
 
@@ -45,15 +65,29 @@ impl Run<'_> {
     fn task(&self, follower: &mut Follower, name: &str) -> Followed<Step> {
         let kind = match self.taskfile.recipe(name) {
             Some(recipe) => follower.inside(self.file, name, |follower| {
-                let needs = recipe.needs.iter().map(|need| self.task(follower, need)).collect::<Followed<_>>()?;
-                let via = Via::Recipe { skippable: !self.forced && self.taskfile.may_skip(name) };
-                Ok(Kind::Wrapper(via, super::recipe_steps(follower, name, &recipe, needs, &self.scope)?))
+                let needs = recipe
+                    .needs
+                    .iter()
+                    .map(|need| self.task(follower, need))
+                    .collect::<Followed<_>>()?;
+                let via = Via::Recipe {
+                    skippable: !self.forced && self.taskfile.may_skip(name),
+                };
+                Ok(Kind::Wrapper(
+                    via,
+                    super::recipe_steps(follower, name, &recipe, needs, &self.scope)?,
+                ))
             })?,
-            None if self.taskfile.is_included(name) => {
-                custom::judge(Call { words: vec![Word::literal("task"), Word::literal(name)], scope: self.scope.clone() })
-            }
+            None if self.taskfile.is_included(name) => custom::judge(Call {
+                words: vec![Word::literal("task"), Word::literal(name)],
+                scope: self.scope.clone(),
+            }),
             None => Kind::Missing(format!("the task `{name}`")),
         };
-        Ok(Step::new(format!("task {}", shell::quote(name)), &self.scope, kind))
+        Ok(Step::new(
+            format!("task {}", shell::quote(name)),
+            &self.scope,
+            kind,
+        ))
     }
 }

@@ -8,14 +8,26 @@ use super::{Job, Script, System};
 use crate::error::InputError;
 use crate::manifest::{UNKNOWN, first_present, yaml};
 
-pub const SYSTEM: System = System { files: |root| first_present(root, &[".circleci/config.yml", ".circleci/config.yaml"]).into_iter().collect(), jobs };
+pub const SYSTEM: System = System {
+    files: |root| {
+        first_present(root, &[".circleci/config.yml", ".circleci/config.yaml"])
+            .into_iter()
+            .collect()
+    },
+    jobs,
+};
 
 fn jobs(_root: &Path, config: &Value) -> Result<Vec<Job>, InputError> {
     let job = |(name, job): (&String, &Value)| {
         // A step may name one of the file's own commands, which is steps again.
         let steps = yaml::items(&job["steps"]).into_iter().flat_map(|step| {
-            let name = step.as_str().or(yaml::entries(step).next().map(|(name, _)| name.as_str())).unwrap_or_default();
-            config["commands"].get(name).map_or(vec![step], |command| yaml::items(&command["steps"]))
+            let name = step
+                .as_str()
+                .or(yaml::entries(step).next().map(|(name, _)| name.as_str()))
+                .unwrap_or_default();
+            config["commands"]
+                .get(name)
+                .map_or(vec![step], |command| yaml::items(&command["steps"]))
         });
         Job {
             name: name.clone(),
@@ -33,8 +45,14 @@ fn script(job: &Value, run: &Value) -> Option<Script> {
     let dir = run["working_directory"].as_str().unwrap_or(".");
     Some(Script {
         readings: vec![without_parameters(text)],
-        dir: dir.strip_prefix(checkout).map_or(dir.to_owned(), |inside| format!(".{inside}")),
-        env: [job, run].into_iter().flat_map(|level| yaml::scalars(&level["environment"])).map(|(name, value)| (name, without_parameters(&value))).collect(),
+        dir: dir
+            .strip_prefix(checkout)
+            .map_or(dir.to_owned(), |inside| format!(".{inside}")),
+        env: [job, run]
+            .into_iter()
+            .flat_map(|level| yaml::scalars(&level["environment"]))
+            .map(|(name, value)| (name, without_parameters(&value)))
+            .collect(),
     })
 }
 
@@ -43,7 +61,9 @@ fn without_parameters(text: &str) -> String {
     let mut pieces = text.split("<<");
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |text, piece| match piece.split_once(">>") {
-        Some((parameter, rest)) if parameter.contains('.') && !parameter.contains('\n') => text + UNKNOWN + rest,
+        Some((parameter, rest)) if parameter.contains('.') && !parameter.contains('\n') => {
+            text + UNKNOWN + rest
+        }
         _ => text + "<<" + piece,
     })
 }

@@ -16,9 +16,28 @@ const MAX_MATRIX_ROWS: usize = 16;
 type Values = Vec<(String, String)>;
 
 fn files(root: &Path) -> Vec<PathBuf> {
-    let entries = root.join(".github/workflows").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<PathBuf> = entries.filter(|path| path.extension().is_some_and(|ending| ending == "yml" || ending == "yaml")).collect();
-    files.sort_by_key(|path| (!mentions(&path.file_stem().unwrap_or_default().to_string_lossy(), "ci test tests main"), path.clone()));
+    let entries = root
+        .join(".github/workflows")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let mut files: Vec<PathBuf> = entries
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|ending| ending == "yml" || ending == "yaml")
+        })
+        .collect();
+    files.sort_by_key(|path| {
+        (
+            !mentions(
+                &path.file_stem().unwrap_or_default().to_string_lossy(),
+                "ci test tests main",
+            ),
+            path.clone(),
+        )
+    });
     files
 }
 
@@ -28,39 +47,78 @@ fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
         let mut steps = Vec::new();
         for step in yaml::items(&job["steps"]) {
             // A composite action of the repo's own is steps too.
-            let folder = step["uses"].as_str().filter(|uses| uses.starts_with("./")).map(|uses| root.join(uses));
-            let action = folder.and_then(|folder| manifest::first_present(&folder, &["action.yml", "action.yaml"]));
-            let action = action.map(|file| yaml::read(&file)).transpose()?.unwrap_or_default();
-            let own = yaml::items(&action["runs"]["steps"]).into_iter().chain([step]);
+            let folder = step["uses"]
+                .as_str()
+                .filter(|uses| uses.starts_with("./"))
+                .map(|uses| root.join(uses));
+            let action = folder.and_then(|folder| {
+                manifest::first_present(&folder, &["action.yml", "action.yaml"])
+            });
+            let action = action
+                .map(|file| yaml::read(&file))
+                .transpose()?
+                .unwrap_or_default();
+            let own = yaml::items(&action["runs"]["steps"])
+                .into_iter()
+                .chain([step]);
             steps.extend(own.filter_map(|step| script(workflow, job, step)));
         }
-        jobs.push(Job { name: name.clone(), is_routine: is_routine(&workflow["on"]), needs_services: job.get("services").is_some(), steps });
+        jobs.push(Job {
+            name: name.clone(),
+            is_routine: is_routine(&workflow["on"]),
+            needs_services: job.get("services").is_some(),
+            steps,
+        });
     }
     Ok(jobs)
 }
 
 fn is_routine(triggers: &Value) -> bool {
     let listed = yaml::items(triggers).into_iter().filter_map(Value::as_str);
-    let only_tags = |filter: &Value| filter.get("tags").is_some() && filter.get("branches").is_none();
-    let mapped = yaml::entries(triggers).filter(|(_, filter)| !only_tags(filter)).map(|(name, _)| name.as_str());
-    listed.chain(mapped).any(|event| lists("push pull_request pull_request_target merge_group workflow_call", event))
+    let only_tags =
+        |filter: &Value| filter.get("tags").is_some() && filter.get("branches").is_none();
+    let mapped = yaml::entries(triggers)
+        .filter(|(_, filter)| !only_tags(filter))
+        .map(|(name, _)| name.as_str());
+    listed.chain(mapped).any(|event| {
+        lists(
+            "push pull_request pull_request_target merge_group workflow_call",
+            event,
+        )
+    })
 }
 
 fn could_run_here(job: &Value) -> bool {
-    let is_foreign = |step: &&Value| step["with"]["repository"].as_str().is_some_and(|repo| !repo.contains("github."));
-    let on_windows = job["runs-on"].as_str().is_some_and(|system| system.starts_with("windows"));
+    let is_foreign = |step: &&Value| {
+        step["with"]["repository"]
+            .as_str()
+            .is_some_and(|repo| !repo.contains("github."))
+    };
+    let on_windows = job["runs-on"]
+        .as_str()
+        .is_some_and(|system| system.starts_with("windows"));
     !on_windows && !yaml::items(&job["steps"]).iter().any(is_foreign)
 }
 
 fn script(workflow: &Value, job: &Value, step: &Value) -> Option<Script> {
     let text = step["run"].as_str()?;
-    let setting = |key: &str| [step, &job["defaults"]["run"], &workflow["defaults"]["run"]].into_iter().find_map(|level| level[key].as_str());
+    let setting = |key: &str| {
+        [step, &job["defaults"]["run"], &workflow["defaults"]["run"]]
+            .into_iter()
+            .find_map(|level| level[key].as_str())
+    };
     let condition = step["if"].as_str().unwrap_or_default().to_lowercase();
     let only_on_windows = condition.contains("windows") && !condition.contains('!');
-    if only_on_windows || setting("shell").is_some_and(|shell| !shell.starts_with("bash") && !shell.starts_with("sh")) {
+    if only_on_windows
+        || setting("shell")
+            .is_some_and(|shell| !shell.starts_with("bash") && !shell.starts_with("sh"))
+    {
         return None;
     }
-    let env: Values = [workflow, job, step].into_iter().flat_map(|level| yaml::scalars(&level["env"])).collect();
+    let env: Values = [workflow, job, step]
+        .into_iter()
+        .flat_map(|level| yaml::scalars(&level["env"]))
+        .collect();
     let fill = |text: &str, row: &Values| {
         manifest::interpolate(text, "$", |expression| {
             let value = match expression.split_once('.') {
@@ -77,25 +135,55 @@ fn script(workflow: &Value, job: &Value, step: &Value) -> Option<Script> {
     };
     let unresolved = Values::new();
     let rows = matrix_rows(&job["strategy"]["matrix"]);
-    let mut readings: Vec<String> = [&unresolved].into_iter().chain(&rows).map(|row| fill(text, row)).collect();
+    let mut readings: Vec<String> = [&unresolved]
+        .into_iter()
+        .chain(&rows)
+        .map(|row| fill(text, row))
+        .collect();
     readings.dedup();
     Some(Script {
         readings,
         dir: fill(setting("working-directory").unwrap_or("."), &unresolved),
-        env: env.iter().map(|(name, value)| (name.clone(), fill(value, &unresolved))).collect(),
+        env: env
+            .iter()
+            .map(|(name, value)| (name.clone(), fill(value, &unresolved)))
+            .collect(),
     })
 }
 
 /// Rows in which each value of the matrix stands at least once, without those for other systems.
 fn matrix_rows(matrix: &Value) -> Vec<Values> {
-    let axes: Vec<(&String, Vec<&Value>)> =
-        yaml::entries(matrix).filter(|(name, _)| !lists("include exclude", name)).map(|(name, values)| (name, yaml::items(values))).collect();
-    let longest = axes.iter().map(|(_, values)| values.len()).max().unwrap_or(0);
+    let axes: Vec<(&String, Vec<&Value>)> = yaml::entries(matrix)
+        .filter(|(name, _)| !lists("include exclude", name))
+        .map(|(name, values)| (name, yaml::items(values)))
+        .collect();
+    let longest = axes
+        .iter()
+        .map(|(_, values)| values.len())
+        .max()
+        .unwrap_or(0);
     let by_index = (0..longest).map(|index| {
-        let pick = |(name, values): &(&String, Vec<&Value>)| Some(((*name).clone(), yaml::scalar(values.get(index).or(values.first())?)?));
-        axes.iter().filter(|(name, _)| *name != "os").filter_map(pick).collect()
+        let pick = |(name, values): &(&String, Vec<&Value>)| {
+            Some((
+                (*name).clone(),
+                yaml::scalar(values.get(index).or(values.first())?)?,
+            ))
+        };
+        axes.iter()
+            .filter(|(name, _)| *name != "os")
+            .filter_map(pick)
+            .collect()
     });
-    let included = yaml::items(&matrix["include"]).into_iter().map(|row| yaml::scalars(row).collect());
-    let is_here = |row: &Values| !row.iter().any(|(_, value)| mentions(value, "windows macos"));
-    by_index.chain(included).filter(is_here).take(MAX_MATRIX_ROWS).collect()
+    let included = yaml::items(&matrix["include"])
+        .into_iter()
+        .map(|row| yaml::scalars(row).collect());
+    let is_here = |row: &Values| {
+        !row.iter()
+            .any(|(_, value)| mentions(value, "windows macos"))
+    };
+    by_index
+        .chain(included)
+        .filter(is_here)
+        .take(MAX_MATRIX_ROWS)
+        .collect()
 }

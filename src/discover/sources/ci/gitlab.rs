@@ -9,9 +9,17 @@ use crate::error::InputError;
 use crate::manifest::{first_present, yaml};
 use crate::runner::{lists, mentions};
 
-pub const SYSTEM: System = System { files: |root| first_present(root, &[".gitlab-ci.yml"]).into_iter().collect(), jobs };
+pub const SYSTEM: System = System {
+    files: |root| {
+        first_present(root, &[".gitlab-ci.yml"])
+            .into_iter()
+            .collect()
+    },
+    jobs,
+};
 
-const NOT_JOBS: &str = "default include stages variables workflow image services before_script after_script cache";
+const NOT_JOBS: &str =
+    "default include stages variables workflow image services before_script after_script cache";
 
 /// The most templates that one job's `extends` may lead through.
 const MAX_TEMPLATES: usize = 32;
@@ -19,35 +27,69 @@ const MAX_TEMPLATES: usize = 32;
 fn jobs(root: &Path, pipeline: &Value) -> Result<Vec<Job>, InputError> {
     let mut entries = Map::new();
     for include in yaml::items(&pipeline["include"]) {
-        if let Some(path) = include.get("local").unwrap_or(include).as_str().filter(|path| !path.contains("://")) {
+        if let Some(path) = include
+            .get("local")
+            .unwrap_or(include)
+            .as_str()
+            .filter(|path| !path.contains("://"))
+        {
             let included = yaml::read(&root.join(path.trim_start_matches('/')))?;
             entries.extend(included.as_object().cloned().unwrap_or_default());
         }
     }
     entries.extend(pipeline.as_object().cloned().unwrap_or_default());
     let pipeline = Value::Object(entries);
-    let own = yaml::entries(&pipeline).filter(|(name, _)| !name.starts_with('.') && !lists(NOT_JOBS, name));
-    Ok(own.filter_map(|(name, definition)| job(&pipeline, name, definition)).collect())
+    let own = yaml::entries(&pipeline)
+        .filter(|(name, _)| !name.starts_with('.') && !lists(NOT_JOBS, name));
+    Ok(own
+        .filter_map(|(name, definition)| job(&pipeline, name, definition))
+        .collect())
 }
 
 fn job(pipeline: &Value, name: &str, definition: &Value) -> Option<Job> {
     // The job, then what it extends, then the defaults: the first that has a key counts.
     let mut levels = vec![definition];
     for index in 0..MAX_TEMPLATES {
-        let Some(level) = levels.get(index) else { break };
-        let templates = yaml::items(&level["extends"]).into_iter().rev().filter_map(|name| pipeline.get(name.as_str()?));
+        let Some(level) = levels.get(index) else {
+            break;
+        };
+        let templates = yaml::items(&level["extends"])
+            .into_iter()
+            .rev()
+            .filter_map(|name| pipeline.get(name.as_str()?));
         levels.extend(templates);
     }
     levels.extend([&pipeline["default"], pipeline]);
     let setting = |key: &str| levels.iter().find_map(|level| level.get(key));
-    let lines = setting("before_script").into_iter().chain([setting("script")?]).flat_map(yaml::items).filter_map(Value::as_str);
-    let variables = levels.iter().rev().flat_map(|level| yaml::entries(&level["variables"]));
+    let lines = setting("before_script")
+        .into_iter()
+        .chain([setting("script")?])
+        .flat_map(yaml::items)
+        .filter_map(Value::as_str);
+    let variables = levels
+        .iter()
+        .rev()
+        .flat_map(|level| yaml::entries(&level["variables"]));
     let script = Script {
-        readings: vec![lines.collect::<Vec<_>>().join("\n").replace("${CI_PROJECT_DIR}", ".").replace("$CI_PROJECT_DIR", ".")],
+        readings: vec![
+            lines
+                .collect::<Vec<_>>()
+                .join("\n")
+                .replace("${CI_PROJECT_DIR}", ".")
+                .replace("$CI_PROJECT_DIR", "."),
+        ],
         dir: ".".to_owned(),
-        env: variables.filter_map(|(name, value)| Some((name.clone(), yaml::scalar(value.get("value").unwrap_or(value))?))).collect(),
+        env: variables
+            .filter_map(|(name, value)| {
+                Some((
+                    name.clone(),
+                    yaml::scalar(value.get("value").unwrap_or(value))?,
+                ))
+            })
+            .collect(),
     };
-    let mentioned = |key, words| setting(key).is_some_and(|value| mentions(&value.to_string(), words));
+    let mentioned =
+        |key, words| setting(key).is_some_and(|value| mentions(&value.to_string(), words));
     (!mentioned("tags", "windows")).then(|| Job {
         name: name.to_owned(),
         is_routine: !mentioned("when", "manual") && !mentioned("only", "tags schedules"),

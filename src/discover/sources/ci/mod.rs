@@ -58,10 +58,17 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &[Job]) -> Result<(), In
     let mut groups = Vec::new();
     for job in jobs {
         let mut parts = Vec::new();
-        let is_special = !job.is_routine || job.needs_services || mentions(&job.name, SPECIAL_WORDS) || mentions(&file_name, SPECIAL_WORDS);
+        let is_special = !job.is_routine
+            || job.needs_services
+            || mentions(&job.name, SPECIAL_WORDS)
+            || mentions(&file_name, SPECIAL_WORDS);
         for script in &job.steps {
             for line in test_lines::find(search, file, script)? {
-                let standing = if is_special || line.is_special { Standing::Reserve } else { Standing::Ci };
+                let standing = if is_special || line.is_special {
+                    Standing::Reserve
+                } else {
+                    Standing::Ci
+                };
                 parts.push((line.found, standing));
             }
         }

@@ -23,17 +23,34 @@ const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features 
 
 const SHARD_OPTIONS: &str = "--shard --test-shard --partition --splits --group";
 
-pub fn find(search: &mut Search, file: &Path, script: &Script) -> Result<Vec<TestLine>, InputError> {
+pub fn find(
+    search: &mut Search,
+    file: &Path,
+    script: &Script,
+) -> Result<Vec<TestLine>, InputError> {
     let dir = crate::files::normalize(&search.root.join(&script.dir));
-    let literal = script.env.iter().filter(|(name, value)| shell::is_name(name) && !value.contains('$'));
-    let exports: String = literal.map(|(name, value)| format!("export {name}={}\n", shell::quote(value))).collect();
+    let literal = script
+        .env
+        .iter()
+        .filter(|(name, value)| shell::is_name(name) && !value.contains('$'));
+    let exports: String = literal
+        .map(|(name, value)| format!("export {name}={}\n", shell::quote(value)))
+        .collect();
     let mut lines = Vec::new();
     for (index, reading) in script.readings.iter().enumerate() {
         let text = format!("{exports}{reading}");
         let tree = search.follower.follow(&text, &dir)?;
         for pipeline in pipelines(&shell::parse(&text).unwrap_or_default()) {
-            let step = pipeline.first().and_then(|first| own_steps(&tree).into_iter().find(|step| step.source == first.source));
-            if let Some(step) = step.filter(|step| step.scope.dir_is_known && step.scope.dir.starts_with(search.root) && step.scope.dir.is_dir()) {
+            let step = pipeline.first().and_then(|first| {
+                own_steps(&tree)
+                    .into_iter()
+                    .find(|step| step.source == first.source)
+            });
+            if let Some(step) = step.filter(|step| {
+                step.scope.dir_is_known
+                    && step.scope.dir.starts_with(search.root)
+                    && step.scope.dir.is_dir()
+            }) {
                 lines.extend(test_line(search, file, pipeline, &step.scope)?);
             }
         }
@@ -47,28 +64,58 @@ pub fn find(search: &mut Search, file: &Path, script: &Script) -> Result<Vec<Tes
 
 /// The pipelines of a script, those in groups and branches included.
 fn pipelines(items: &[Item]) -> Vec<&[Item]> {
-    let each = items.split_inclusive(|item| item.then != Joint::Pipe).flat_map(|pipeline| match &pipeline[0].node {
-        Node::Simple(_) => vec![pipeline],
-        Node::Subshell(inner) | Node::Group(inner) | Node::Branches(inner) => pipelines(inner),
-    });
+    let each = items
+        .split_inclusive(|item| item.then != Joint::Pipe)
+        .flat_map(|pipeline| match &pipeline[0].node {
+            Node::Simple(_) => vec![pipeline],
+            Node::Subshell(inner) | Node::Group(inner) | Node::Branches(inner) => pipelines(inner),
+        });
     each.collect()
 }
 
 /// The steps that stand in the script itself, and not in what it calls.
 fn own_steps(tree: &Step) -> Vec<&Step> {
-    let is_compound = |step: &Step| shell::parse(&step.source).is_some_and(|items| items.iter().all(|item| item.simple().is_none()));
-    tree.children().iter().flat_map(|step| if is_compound(step) { own_steps(step) } else { vec![step] }).collect()
+    let is_compound = |step: &Step| {
+        shell::parse(&step.source)
+            .is_some_and(|items| items.iter().all(|item| item.simple().is_none()))
+    };
+    tree.children()
+        .iter()
+        .flat_map(|step| {
+            if is_compound(step) {
+                own_steps(step)
+            } else {
+                vec![step]
+            }
+        })
+        .collect()
 }
 
-fn test_line(search: &mut Search, file: &Path, pipeline: &[Item], scope: &Scope) -> Result<Option<TestLine>, InputError> {
-    let Some(simple) = pipeline.first().and_then(Item::simple) else { return Ok(None) };
+fn test_line(
+    search: &mut Search,
+    file: &Path,
+    pipeline: &[Item],
+    scope: &Scope,
+) -> Result<Option<TestLine>, InputError> {
+    let Some(simple) = pipeline.first().and_then(Item::simple) else {
+        return Ok(None);
+    };
     let words = known_words(&simple.words, scope);
     let command = for_this_machine(&words, &scope.dir);
     let tree = search.follower.follow(&command, &scope.dir)?;
     // What only CI's earlier steps build is not here.
-    let is_built = |program: &Word| program.text.starts_with("./") && !is_installed(program) && !scope.path(&program.text).exists();
-    let needs_build = words.first().is_some_and(|program| program == "ctest" || is_built(program));
-    let is_stale = tree.walk().any(|step| matches!(step.kind, Kind::Missing(_))) && mentions(&command, "test");
+    let is_built = |program: &Word| {
+        program.text.starts_with("./")
+            && !is_installed(program)
+            && !scope.path(&program.text).exists()
+    };
+    let needs_build = words
+        .first()
+        .is_some_and(|program| program == "ctest" || is_built(program));
+    let is_stale = tree
+        .walk()
+        .any(|step| matches!(step.kind, Kind::Missing(_)))
+        && mentions(&command, "test");
     if needs_build || !(tree.runs_tests() || is_stale) {
         return Ok(None);
     }
@@ -76,17 +123,26 @@ fn test_line(search: &mut Search, file: &Path, pipeline: &[Item], scope: &Scope)
     // A later stage may hold the verdict; one that only prints or uploads does not.
     for stage in &pipeline[1..] {
         let stage_tree = search.follower.follow(&stage.source, &scope.dir)?;
-        if stage_tree.doing(Chore::Idle).or(stage_tree.doing(Chore::Publish)).is_none() {
+        if stage_tree
+            .doing(Chore::Idle)
+            .or(stage_tree.doing(Chore::Publish))
+            .is_none()
+        {
             command = format!("{command} | {}", stage.source);
         }
     }
-    let has_braces = words.iter().any(|word| word.raw == word.text && word.text.contains('{') && word.text.contains(','));
+    let has_braces = words
+        .iter()
+        .any(|word| word.raw == word.text && word.text.contains('{') && word.text.contains(','));
     if has_braces || shell::parse(&command).is_some_and(|items| items.len() > 1) {
         command = format!("bash -eo pipefail -c {}", shell::quote(&command));
     }
     let (shown, secrets) = variables(simple, scope);
     let is_special = mentions(&command, SPECIAL_WORDS) || needs_that_machine(&words, &tree);
-    let found = Found { secrets, ..Found::new(shell::with_variables(&shown, &command), &scope.dir, file) };
+    let found = Found {
+        secrets,
+        ..Found::new(shell::with_variables(&shown, &command), &scope.dir, file)
+    };
     Ok(Some(TestLine { found, is_special }))
 }
 
@@ -97,10 +153,22 @@ fn is_installed(program: &Word) -> bool {
 /// Whether a line leans on what CI set up for it: a tool that is none of the project's, or one interpreter version.
 fn needs_that_machine(words: &[Word], tree: &Step) -> bool {
     let has = |names| words.iter().any(|word| lists(names, &word.text));
-    let is_own_script = words.iter().any(|word| tree.scope.path(&word.text).is_file());
-    let is_foreign_tool = !is_own_script && tree.children().iter().any(|step| matches!(&step.kind, Kind::Suite(suite) if suite.runner.is_none()));
-    let pins_version = has("tox nox") && words.iter().any(|word| word.text.contains(|c: char| c.is_ascii_digit()) && !word.text.starts_with("python"));
-    is_foreign_tool || pins_version || has("xvfb-run valgrind") || words.iter().any(|word| word.text.starts_with('+'))
+    let is_own_script = words
+        .iter()
+        .any(|word| tree.scope.path(&word.text).is_file());
+    let is_foreign_tool = !is_own_script
+        && tree
+            .children()
+            .iter()
+            .any(|step| matches!(&step.kind, Kind::Suite(suite) if suite.runner.is_none()));
+    let pins_version = has("tox nox")
+        && words.iter().any(|word| {
+            word.text.contains(|c: char| c.is_ascii_digit()) && !word.text.starts_with("python")
+        });
+    is_foreign_tool
+        || pins_version
+        || has("xvfb-run valgrind gotestsum")
+        || words.iter().any(|word| word.text.starts_with('+'))
 }
 
 /// `words` with literal variables filled in, and without those, and their options, that CI alone knows.
@@ -108,11 +176,27 @@ fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
     let mut known: Vec<Word> = Vec::new();
     for word in words {
         let option = word.text.split('=').next().unwrap_or_default();
-        let follows_shard = known.last().is_some_and(|last| lists(SHARD_OPTIONS, &last.text)) && word.text.starts_with(|c: char| c.is_ascii_digit() || c == 'c' || c == 'h');
-        if let Some(value) = word.variable().and_then(|(name, _)| scope.variable(name)).filter(|value| !value.expands) {
+        let follows_shard = known
+            .last()
+            .is_some_and(|last| lists(SHARD_OPTIONS, &last.text))
+            && word
+                .text
+                .starts_with(|c: char| c.is_ascii_digit() || c == 'c' || c == 'h');
+        if let Some(value) = word
+            .variable()
+            .and_then(|(name, _)| scope.variable(name))
+            .filter(|value| !value.expands)
+        {
             known.extend(value.text.split_whitespace().map(Word::literal));
-        } else if is_unknown(word) || follows_shard || (lists(SHARD_OPTIONS, option) && option != word.text) {
-            let is_its_option = |last: &mut Word| last.text.starts_with('-') && !last.text.contains('=') && !lists(SWITCHES, &last.text);
+        } else if is_unknown(word)
+            || follows_shard
+            || (lists(SHARD_OPTIONS, option) && option != word.text)
+        {
+            let is_its_option = |last: &mut Word| {
+                last.text.starts_with('-')
+                    && !last.text.contains('=')
+                    && !lists(SWITCHES, &last.text)
+            };
             known.pop_if(|last| !word.text.starts_with('-') && is_its_option(last));
         } else {
             known.push(word.clone());
@@ -123,17 +207,30 @@ fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
 }
 
 fn is_unknown(word: &Word) -> bool {
-    let is_variable = |rest: &str| !["(", "PWD", "HOME"].iter().any(|known| rest.starts_with(known));
-    word.expands && (word.text.split('$').skip(1).any(is_variable) || word.text.contains("circleci"))
+    let is_variable = |rest: &str| {
+        !["(", "PWD", "HOME"]
+            .iter()
+            .any(|known| rest.starts_with(known))
+    };
+    word.expands
+        && (word.text.split('$').skip(1).any(is_variable) || word.text.contains("circleci"))
 }
 
 /// CI installs into the machine's own Python and runs one tox environment a job; a person does neither.
 fn for_this_machine(words: &[Word], dir: &Path) -> String {
     let command = shell::join(words);
-    let is_bare_python = words.first().is_some_and(|program| lists("pytest python python3 coverage", &program.text));
-    let has_tox_environment = words.iter().any(|word| word.text.starts_with("-e") || word == "-m" && !words.iter().any(|word| word == "python") || word == "-f");
+    let is_bare_python = words
+        .first()
+        .is_some_and(|program| lists("pytest python python3 coverage", &program.text));
+    let has_tox_environment = words.iter().any(|word| {
+        word.text.starts_with("-e")
+            || word == "-m" && !words.iter().any(|word| word == "python")
+            || word == "-f"
+    });
     match Environment::of(dir) {
-        _ if words.iter().any(|word| word == "tox") && !has_tox_environment => format!("{command} -e py"),
+        _ if words.iter().any(|word| word == "tox") && !has_tox_environment => {
+            format!("{command} -e py")
+        }
         Environment::Active => command,
         environment if is_bare_python => environment.run(&command),
         _ => command,
@@ -142,10 +239,18 @@ fn for_this_machine(words: &[Word], dir: &Path) -> String {
 
 /// The literal variables of a command: those to show, as shell words, and those that look secret.
 fn variables(simple: &Simple, scope: &Scope) -> (Vec<String>, BTreeMap<String, String>) {
-    let exported = scope.variables.iter().filter(|variable| variable.exported).map(|variable| (&variable.name, &variable.value));
-    let all: BTreeMap<&String, &Word> = exported.chain(simple.assignments.iter().map(|(name, value)| (name, value))).collect();
+    let exported = scope
+        .variables
+        .iter()
+        .filter(|variable| variable.exported)
+        .map(|variable| (&variable.name, &variable.value));
+    let all: BTreeMap<&String, &Word> = exported
+        .chain(simple.assignments.iter().map(|(name, value)| (name, value)))
+        .collect();
     let (mut shown, mut secrets) = (Vec::new(), BTreeMap::new());
-    for (name, value) in all.into_iter().filter(|(name, value)| !is_unknown(value) && !mentions(name, "color colors")) {
+    for (name, value) in all.into_iter().filter(|(name, value)| {
+        !is_unknown(value) && !value.text.is_empty() && !mentions(name, "color colors pip")
+    }) {
         if shell::looks_secret(name, &value.text) && !value.expands {
             secrets.insert(name.clone(), value.text.clone());
         } else {

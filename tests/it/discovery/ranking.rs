@@ -1,0 +1,155 @@
+//! Choosing among sources, languages and folders.
+
+use super::{CRATE, PY_TEST, RUST_TEST, chooses, finds_nothing, plan, repo};
+
+const WORKFLOW: &str = ".github/workflows/ci.yml";
+
+fn workflow(command: &str) -> String {
+    format!("on: push\njobs:\n  test:\n    steps: [{{run: {command}}}]\n")
+}
+
+#[test]
+fn among_equals_the_earlier_source_wins() {
+    let repo = repo(&[("go.mod", ""), ("a_test.go", "")]);
+    chooses(&repo, "go test ./...");
+    chooses(
+        repo.file(WORKFLOW, workflow("go test -race ./...")),
+        "go test -race ./...",
+    );
+    chooses(
+        repo.file("Taskfile.yml", "tasks: {test: go test ./...}"),
+        "task test",
+    );
+    chooses(
+        repo.file("justfile", "test:\n  go test ./...\n"),
+        "just test",
+    );
+    chooses(
+        repo.file("Makefile", "test:\n\tgo test ./...\n"),
+        "make test",
+    );
+    chooses(repo.scripts(&[("test", "go test ./...")]), "npm test");
+}
+
+#[test]
+fn a_later_source_wins_when_it_runs_the_same_tests_and_more() {
+    let repo = repo(&[
+        ("Makefile", "test:\n\tnpm test\n\tsh more-tests.sh\n"),
+        ("more-tests.sh", "./compare"),
+    ]);
+    chooses(repo.scripts(&[("test", "jest")]), "make test");
+}
+
+#[test]
+fn a_later_source_wins_when_it_reaches_more_test_files() {
+    let repo = repo(&[
+        ("test/unit/a.test.js", ""),
+        ("test/api/a.test.js", ""),
+        (WORKFLOW, &workflow("node --test")),
+    ]);
+    chooses(
+        repo.scripts(&[("test", "node --test test/unit/*.test.js")]),
+        "node --test",
+    );
+    chooses(
+        repo.scripts(&[("test", "node --test test/*/*.test.js")]),
+        "npm test",
+    );
+}
+
+#[test]
+fn what_an_entry_point_leaves_out_on_purpose_is_not_overruled_by_a_convention() {
+    let files = [
+        ("Makefile", "test:\n\tpytest -m 'not network'\n"),
+        ("pyproject.toml", ""),
+        ("tests/test_a.py", PY_TEST),
+    ];
+    chooses(&repo(&files), "make test");
+}
+
+#[test]
+fn features_that_ci_switches_on_are_kept() {
+    let files = [
+        ("Cargo.toml", CRATE),
+        ("src/lib.rs", RUST_TEST),
+        (WORKFLOW, &workflow("cargo test --all-features")),
+    ];
+    chooses(&repo(&files), "cargo test --all-features");
+}
+
+#[test]
+fn a_package_json_for_assets_is_passed_by() {
+    chooses(
+        repo(&[("go.mod", ""), ("a_test.go", "")]).scripts(&[("css", "sass ui")]),
+        "go test ./...",
+    );
+}
+
+#[test]
+fn the_language_with_most_of_the_tests_wins_and_the_other_is_named() {
+    let repo = repo(&[
+        ("pyproject.toml", ""),
+        ("tests/test_a.py", PY_TEST),
+        ("tests/test_b.py", PY_TEST),
+        ("ui/a.test.js", ""),
+    ]);
+    chooses(repo.scripts(&[("test", "jest ui")]), "python3 -m pytest");
+    repo.regress(&["full", "--dry-run"])
+        .says("does not reach: 1 JavaScript test file (`npm test`)");
+    chooses(
+        repo.file("Makefile", "test:\n\t./ci/everything\n"),
+        "make test",
+    );
+}
+
+#[test]
+fn a_nested_module_that_the_command_stops_at_is_named() {
+    let repo = repo(&[
+        ("go.mod", ""),
+        ("a_test.go", ""),
+        ("plugin/go.mod", ""),
+        ("plugin/a_test.go", ""),
+    ]);
+    repo.regress(&["full", "--dry-run"])
+        .exits(0)
+        .says("1 Go test file in plugin");
+}
+
+#[test]
+fn a_docs_site_is_ignored() {
+    let repo = repo(&[("website/a.test.js", "")]);
+    repo.dir("website").scripts(&[("test", "jest")]);
+    finds_nothing(&repo).never_says("website");
+}
+
+#[test]
+fn independent_apps_are_listed_and_a_lone_one_is_chosen() {
+    let repo = repo(&[("apps/api/go.mod", ""), ("apps/api/a_test.go", "")]);
+    assert_eq!(plan(&repo)["runs"][0]["cwd"], "[WORK]/shop/apps/api");
+    repo.dir("apps/web")
+        .scripts(&[("test", "jest")])
+        .file("a.test.js", "");
+    repo.file(WORKFLOW, workflow("cd apps/web && npm test"));
+    finds_nothing(&repo)
+        .says("`go test ./...` in apps/api")
+        .says("`npm test` in apps/web");
+}
+
+#[test]
+fn a_command_in_the_docs_is_suggested_and_never_run() {
+    for file in [
+        "README.md",
+        "CONTRIBUTING.md",
+        ".maister/docs/project/tech-stack.md",
+    ] {
+        let repo = repo(&[
+            (file, "```sh\n$ pip install .\n$ sh run-tests.sh\n```\n"),
+            ("run-tests.sh", "echo ran >> $RAN_LOG"),
+        ]);
+        repo.regress(&["full"])
+            .exits(2)
+            .says(&format!("`sh run-tests.sh` ({file})"))
+            .never_says("pip install");
+        assert!(repo.logged().is_empty());
+    }
+}
