@@ -9,6 +9,7 @@ mod discovery;
 mod json;
 mod planning;
 mod prompts;
+mod readme;
 mod report;
 mod running;
 mod strategy_file;
