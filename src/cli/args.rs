@@ -62,6 +62,10 @@ pub struct Args {
     )]
     pub include: Vec<Restriction>,
 
+    /// Read per-test results: counts, failures and signs of a false green
+    #[arg(long, help_heading = "Analysis")]
+    pub analyze: bool,
+
     /// Act as if started in DIR
     #[arg(short = 'C', value_name = "DIR", value_parser = clap::value_parser!(OsString))]
     pub directories: Vec<OsString>,

@@ -110,6 +110,7 @@ impl<'a> Call<'a> {
             timeout: self.args.timeout,
             include: self.args.include.clone(),
             dry_run: self.args.dry_run,
+            analyze: self.args.analyze,
         };
         let error = match plan::build(project, request, &settings) {
             Ok(plan) => {

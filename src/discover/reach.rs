@@ -1,10 +1,9 @@
 //! Which tests a command reaches, so that commands can be compared.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use super::inventory::{Inventory, TestFile};
-use crate::runner::Suite;
+use crate::runner::{PathPattern, Suite};
 
 /// Indices into the inventory.
 #[derive(Debug, Clone, Default)]
@@ -19,7 +18,8 @@ impl Reach {
     pub fn of(suites: &[Suite], inventory: &Inventory) -> Self {
         let mut reach = Self::default();
         for suite in suites {
-            let patterns: Vec<Pattern> = roots(suite).into_iter().map(Pattern::new).collect();
+            let patterns: Vec<PathPattern> =
+                suite.roots().into_iter().map(PathPattern::new).collect();
             let in_language = || {
                 inventory
                     .files
@@ -51,13 +51,6 @@ impl Reach {
     }
 }
 
-fn roots(suite: &Suite) -> Vec<&Path> {
-    match &suite.selection.paths[..] {
-        [] => vec![&suite.call.scope.dir],
-        paths => paths.iter().map(PathBuf::as_path).collect(),
-    }
-}
-
 fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
     let selection = &suite.selection;
     let is_nested = file
@@ -76,55 +69,10 @@ fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
     !(is_skipped || is_another_runners || (is_nested && selection.stops_at_nested_projects))
 }
 
-enum Pattern<'a> {
-    Path(&'a Path),
-    Glob(globset::GlobMatcher),
-    /// What is no file may be a part of a file's path.
-    Part(&'a Path, String),
-}
-
-impl<'a> Pattern<'a> {
-    fn new(path: &'a Path) -> Self {
-        let text = path.to_string_lossy();
-        if path.exists() {
-            return Self::Path(path);
-        }
-        match globset::GlobBuilder::new(&text)
-            .literal_separator(true)
-            .build()
-        {
-            Ok(glob) if text.contains(['*', '{', '?']) => Self::Glob(glob.compile_matcher()),
-            _ => Self::Part(
-                path.parent().unwrap_or(path),
-                path.file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned(),
-            ),
-        }
-    }
-
-    fn matches(&self, file: &Path) -> bool {
-        match self {
-            Self::Path(path) => file.starts_with(path),
-            Self::Glob(glob) => glob.is_match(file),
-            Self::Part(dir, part) => file
-                .strip_prefix(dir)
-                .is_ok_and(|rest| rest.to_string_lossy().contains(part)),
-        }
-    }
-}
-
 /// Whether both are the same tool with the same configuration, whatever they select.
 pub fn same_tool(a: &Suite, b: &Suite) -> bool {
     match (a.runner, b.runner) {
-        (Some(one), Some(other)) => {
-            let identity = |profile: &crate::runner::Profile| {
-                (profile.language, profile.commands, profile.valued)
-            };
-            identity(one.profile()) == identity(other.profile())
-                && a.selection.variants == b.selection.variants
-        }
+        (Some(one), Some(other)) => one.is(other) && a.selection.variants == b.selection.variants,
         (None, None) => a.call.words == b.call.words && a.call.scope.dir == b.call.scope.dir,
         _ => false,
     }
@@ -137,9 +85,11 @@ pub fn covers(wide: &[Suite], narrow: &[Suite]) -> bool {
             wide.iter()
                 .filter(|wide| same_tool(wide, narrow) && has_no_tighter_limits(wide, narrow))
         };
-        roots(narrow)
-            .iter()
-            .all(|path| holders().flat_map(roots).any(|root| path.starts_with(root)))
+        narrow.roots().iter().all(|path| {
+            holders()
+                .flat_map(Suite::roots)
+                .any(|root| path.starts_with(root))
+        })
     })
 }
 

@@ -1,9 +1,12 @@
 //! One entry of the plan, from its prerequisites to its outcome.
 
 use std::collections::BTreeSet;
+use std::process::Command;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::capture::Capture;
+use super::inquiry::Inquiry;
 use super::log::Log;
 use super::process::{self, Finished, Sink};
 use super::{End, EntryOutcome, Execution, Observer, Options, environment, prerequisites};
@@ -71,7 +74,14 @@ impl<'a> Executor<'a> {
 
     fn start(&self, index: usize, run: &Run, notes: &mut Vec<Note>) -> Execution {
         let mut capture = Capture::for_lines(self.options.tail_lines);
+        let inquiry = run.reads_results().then(|| Inquiry::open(run));
+        let env = inquiry
+            .as_ref()
+            .and_then(Inquiry::env)
+            .unwrap_or(&run.env)
+            .clone();
         let mut listeners = Listeners {
+            inquiry,
             observer: self.observer,
             index,
             run,
@@ -79,7 +89,10 @@ impl<'a> Executor<'a> {
         };
         self.observer.started(index, run);
         let limit = self.options.within_deadline(run.timeout);
-        let mut launch = |command| process::run(command, limit, &mut capture, &mut listeners);
+        let mut launch = |mut command: Command| {
+            command.envs(&env);
+            process::run(command, limit, &mut capture, &mut listeners)
+        };
         // The shell has the last word on a program that will not start.
         let finished = environment::direct(&run.command, &run.cwd, run)
             .map(&mut launch)
@@ -95,6 +108,7 @@ impl<'a> Executor<'a> {
             duration: finished.duration,
             output,
             truncated,
+            results: listeners.inquiry.map(|inquiry| Arc::new(inquiry.close())),
         };
         self.observer.ended(index, run, &execution);
         execution
@@ -139,12 +153,16 @@ struct Listeners<'a> {
     index: usize,
     run: &'a Run,
     log: Option<Log>,
+    inquiry: Option<Inquiry>,
 }
 
 impl Sink for Listeners<'_> {
     fn write(&mut self, bytes: &[u8]) {
         if let Some(log) = &mut self.log {
             log.write(bytes);
+        }
+        if let Some(inquiry) = &mut self.inquiry {
+            inquiry.write(bytes);
         }
         self.observer.output(self.index, self.run, bytes);
     }

@@ -3,16 +3,19 @@
 mod capture;
 mod entry;
 mod environment;
+mod inquiry;
 mod log;
 mod prerequisites;
 mod process;
 mod schedule;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::plan::{NotRun, Note, Plan, Run};
 use crate::platform::Interrupts;
+use crate::runner::Results;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -76,6 +79,8 @@ pub struct Execution {
     pub output: Vec<u8>,
     /// Whether earlier output was dropped.
     pub truncated: bool,
+    /// `None` if they were not asked for.
+    pub results: Option<Arc<Results>>,
 }
 
 /// How a command ended. Only `Exited(0)` is a PASS.

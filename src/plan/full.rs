@@ -211,6 +211,9 @@ impl<'a> FullSuite<'a> {
             locations: Vec::new(),
             passed_over: Vec::new(),
             hidden_status: prepared.hidden_status,
+            selected: Vec::new(),
+            widened_to: None,
+            analyzed: self.settings.analyze,
         }
     }
 

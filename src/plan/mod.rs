@@ -82,6 +82,26 @@ pub struct Run {
     pub passed_over: Vec<PassedOver>,
     /// The piece of shell that would keep a failing test from failing the command.
     pub hidden_status: Option<String>,
+    /// What a scoped run was narrowed to.
+    pub selected: Vec<Selected>,
+    /// The enclosing module, package or suite that a scoped run has to run whole.
+    pub widened_to: Option<String>,
+    /// Its per-test results are asked for even if it is not narrowed.
+    pub analyzed: bool,
+}
+
+impl Run {
+    /// A selection that matches nothing usually exits 0, so a narrowed run's results are always read.
+    pub fn reads_results(&self) -> bool {
+        self.analyzed || !self.selected.is_empty()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Selected {
+    pub target: crate::runner::Target,
+    /// The tokens that asked for it.
+    pub tokens: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]

@@ -24,6 +24,7 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     pub include: Vec<Restriction>,
     pub dry_run: bool,
+    pub analyze: bool,
 }
 
 /// A full-suite command that was typed for this call.

@@ -16,7 +16,7 @@ pub enum Argument {
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Arguments(pub Vec<Argument>);
+pub struct Arguments(Vec<(Argument, Vec<Word>)>);
 
 pub fn lists(names: &str, name: &str) -> bool {
     names.split(' ').any(|listed| listed == name)
@@ -26,24 +26,22 @@ impl Arguments {
     /// The options in `valued` take the next word as their value, unless one is attached.
     pub fn parse(words: &[Word], valued: &str) -> Self {
         let mut arguments = Vec::new();
-        let mut words = words.iter().peekable();
-        while let Some(word) = words.next() {
+        let mut rest = words;
+        while let Some((word, after)) = rest.split_first() {
+            let mut length = 1;
             let text = word.text.as_str();
             let option = |name: &str, value: Option<&str>| Argument::Option {
                 name: name.to_owned(),
                 value: value.map(str::to_owned),
             };
-            arguments.push(if text == "--" {
+            let argument = if text == "--" {
                 Argument::Separator
             } else if !text.starts_with('-') || text == "-" {
                 Argument::Operand(word.clone())
             } else if lists(valued, text) {
-                option(
-                    text,
-                    words
-                        .next_if(|value| !value.text.starts_with("--"))
-                        .map(|value| value.text.as_str()),
-                )
+                let value = after.first().filter(|value| !value.text.starts_with("--"));
+                length += usize::from(value.is_some());
+                option(text, value.map(|value| value.text.as_str()))
             } else if let Some((name, value)) = text.split_once('=') {
                 option(name, Some(value))
             } else if let Some((name, value)) = text
@@ -53,9 +51,16 @@ impl Arguments {
                 option(name, Some(value))
             } else {
                 option(text, None)
-            });
+            };
+            arguments.push((argument, rest[..length].to_vec()));
+            rest = &rest[length..];
         }
         Self(arguments)
+    }
+
+    /// Each argument, and the words that it was typed as.
+    pub fn iter(&self) -> impl Iterator<Item = &(Argument, Vec<Word>)> {
+        self.0.iter()
     }
 
     /// The options among `names` that were given, with their values.
@@ -63,12 +68,14 @@ impl Arguments {
         &'a self,
         names: &'a str,
     ) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
-        self.0.iter().filter_map(move |argument| match argument {
-            Argument::Option { name, value } if lists(names, name) => {
-                Some((name.as_str(), value.as_deref()))
-            }
-            _ => None,
-        })
+        self.0
+            .iter()
+            .filter_map(move |(argument, _)| match argument {
+                Argument::Option { name, value } if lists(names, name) => {
+                    Some((name.as_str(), value.as_deref()))
+                }
+                _ => None,
+            })
     }
 
     /// Whether one of `names` is given, and not switched off again.
@@ -83,7 +90,7 @@ impl Arguments {
     }
 
     pub fn operands(&self) -> impl Iterator<Item = &Word> {
-        self.0.iter().filter_map(|argument| match argument {
+        self.0.iter().filter_map(|(argument, _)| match argument {
             Argument::Operand(word) => Some(word),
             _ => None,
         })

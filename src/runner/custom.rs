@@ -128,6 +128,7 @@ fn suite(call: Call) -> Kind {
         language: language(&call),
         intent,
         selection: Selection::default(),
+        arguments: call.parse(1, ""),
         call,
     }))
 }

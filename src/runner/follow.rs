@@ -161,6 +161,7 @@ impl Follower {
                 }
                 steps.push(Step {
                     hidden_by: shell.what_hides_failure(&items[index..]),
+                    then: item.then,
                     ..step
                 });
             }
@@ -259,6 +260,7 @@ impl Shell {
             name,
             value,
             exported,
+            dir: self.scope.dir.clone(),
         });
     }
 

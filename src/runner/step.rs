@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::Arguments;
+use super::arguments::{Argument, Arguments};
 use super::tools::{Intent, Runner, Selection};
 use super::{Chore, Language};
-use crate::shell::{self, Word};
+use crate::shell::{self, Joint, Word};
 
 /// One command, and what it turned out to be.
 #[derive(Debug, Clone)]
@@ -16,6 +16,8 @@ pub struct Step {
     pub kind: Kind,
     /// The piece of shell that keeps its failure from failing what contains it.
     pub hidden_by: Option<String>,
+    /// What joins it to the step after it.
+    pub then: Joint,
 }
 
 #[derive(Debug, Clone)]
@@ -62,6 +64,8 @@ pub struct Scope {
     pub variables: Vec<Variable>,
     /// The words of prefixes such as `uv run` or `c8` through which it is started.
     pub launcher: Vec<Word>,
+    /// The folders that script runners put in front of `PATH`.
+    pub bins: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -69,6 +73,8 @@ pub struct Variable {
     pub name: String,
     pub value: Word,
     pub exported: bool,
+    /// Where it was set.
+    pub dir: PathBuf,
 }
 
 impl Scope {
@@ -78,6 +84,7 @@ impl Scope {
             dir_is_known: true,
             variables: Vec::new(),
             launcher: Vec::new(),
+            bins: Vec::new(),
         }
     }
 
@@ -98,6 +105,7 @@ impl Scope {
             name,
             value,
             exported: true,
+            dir: self.dir.clone(),
         });
     }
 
@@ -163,9 +171,54 @@ pub struct Suite {
     pub language: Option<Language>,
     pub intent: Intent,
     pub selection: Selection,
+    /// The runner's own arguments: the end of the call's words.
+    pub arguments: Arguments,
 }
 
 impl Suite {
+    /// The paths that it is pointed at; its folder if there are none.
+    pub fn roots(&self) -> Vec<&Path> {
+        match &self.selection.paths[..] {
+            [] => vec![&self.call.scope.dir],
+            paths => paths.iter().map(PathBuf::as_path).collect(),
+        }
+    }
+
+    /// The call's words, less the arguments that are `unwanted`.
+    pub fn without(&self, unwanted: impl Fn(&Argument) -> bool) -> Vec<Word> {
+        let own = self
+            .arguments
+            .iter()
+            .map(|(_, words)| words.len())
+            .sum::<usize>();
+        let command = &self.call.words[..self.call.words.len() - own];
+        let kept = self
+            .arguments
+            .iter()
+            .filter(|(argument, _)| !unwanted(argument))
+            .flat_map(|(_, words)| words);
+        command.iter().chain(kept).cloned().collect()
+    }
+
+    /// The call's words, less its own paths and the variables that may hold some.
+    pub fn without_paths(&self) -> Vec<Word> {
+        self.without(|argument| match argument {
+            Argument::Operand(word) => {
+                word.expands
+                    || self
+                        .selection
+                        .paths
+                        .contains(&self.call.scope.path(&word.text))
+            }
+            _ => false,
+        })
+    }
+
+    /// `file` as an argument of this call.
+    pub fn path_word(&self, file: &Path) -> Word {
+        super::narrow::path_word(file, &self.call.scope.dir)
+    }
+
     /// Whether it needs a browser or a running application.
     pub fn is_end_to_end(&self) -> bool {
         self.runner
@@ -180,6 +233,7 @@ impl Step {
             scope: scope.clone(),
             kind,
             hidden_by: None,
+            then: Joint::And,
         }
     }
 

@@ -17,7 +17,7 @@ pub(super) const PROFILE: Profile = Profile {
     extras: "--all-features -F --features --include-ignored",
     idle: "--no-run --list",
     summaries: &["{} passed"],
-    ..Profile::new(Language::Rust, &[])
+    ..Profile::new(Language::Rust, &["cargo test"])
 };
 
 /// If `call` is `cargo` with one of `subcommands`, the number of words up to and including it.

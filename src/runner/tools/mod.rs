@@ -21,10 +21,14 @@ mod tox;
 mod unittest;
 mod vitest;
 
+use std::io;
 use std::path::PathBuf;
 
 use super::arguments::{Argument, Arguments};
-use super::{Call, Chore, Kind, Language, Suite, summary};
+use super::{
+    Call, Chore, Invocation, Kind, Language, Placement, Probe, Suite, Target, TestCase, summary,
+};
+use crate::shell::Word;
 
 pub const RUNNERS: &[&dyn Runner] = &[
     &node::Node,
@@ -79,6 +83,39 @@ pub trait Runner: Sync + std::fmt::Debug {
         self.profile().selection_by_options(call, arguments)
     }
 
+    /// Whether `suite` could run `target`, whatever paths it is given now.
+    fn takes(&self, _suite: &Suite, target: &Target) -> bool {
+        target.placement == Placement::Separate
+            && Language::of(&target.file) == Some(self.profile().language)
+    }
+
+    /// Calls that run `targets`, which are sorted, and no others. A target that none of them holds is refused.
+    fn narrow(&self, _suite: &Suite, _targets: &[&Target]) -> Vec<Narrowed> {
+        Vec::new()
+    }
+
+    /// Arranges for the runner to report its results. That must change neither what runs nor the exit status.
+    fn ask(&self, _probe: &mut Probe) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// One invocation for each time that the runner was started.
+    fn read(&self, _probe: &Probe) -> Vec<Invocation> {
+        Vec::new()
+    }
+
+    /// Whether `test`, which is in the file of `target`, is one that `target` asks for.
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        target.test.as_ref().is_none_or(|name| {
+            [Some(&name.identity), name.selector.as_ref()]
+                .contains(&Some(test.selector.as_ref().unwrap_or(&test.name)))
+        })
+    }
+
+    fn is(&self, other: &dyn Runner) -> bool {
+        self.profile().name() == other.profile().name()
+    }
+
     /// How many tests ran, if `line` is a summary of this runner's.
     fn tests_run(&self, line: &str) -> Option<u64> {
         self.profile()
@@ -86,6 +123,27 @@ pub trait Runner: Sync + std::fmt::Debug {
             .iter()
             .filter_map(|pattern| summary::count(line, pattern))
             .max()
+    }
+}
+
+/// One call of a runner that selects some tests.
+#[derive(Debug)]
+pub struct Narrowed {
+    /// The whole call. If it starts with the suite's own words, the rest can be appended to the user's command.
+    pub words: Vec<Word>,
+    pub targets: Vec<Target>,
+    /// The enclosing module, package or suite that runs, where the targets alone cannot.
+    pub widened_to: Option<String>,
+}
+
+impl Narrowed {
+    /// `words` and then `added`, which run exactly `targets`.
+    fn exact(words: Vec<Word>, added: impl IntoIterator<Item = Word>, targets: &[&Target]) -> Self {
+        Self {
+            words: words.into_iter().chain(added).collect(),
+            targets: targets.iter().copied().cloned().collect(),
+            widened_to: None,
+        }
     }
 }
 
@@ -108,6 +166,12 @@ pub struct Profile {
     /// Options with which no test runs.
     pub idle: &'static str,
     pub end_to_end: bool,
+    /// It leaves the tests to another runner, as tox does.
+    pub starts_others: bool,
+    /// Text by which a test file shows that it is written for this runner.
+    pub imports: &'static [&'static str],
+    /// It provides no globals, so a file without one of `imports` is not its own.
+    pub must_be_imported: bool,
     /// Summary lines: `{}` is the number of tests that ran, and a line without it says that none did.
     pub summaries: &'static [&'static str],
 }
@@ -157,8 +221,15 @@ impl Profile {
             update: "",
             idle: "",
             end_to_end: false,
+            starts_others: false,
+            imports: &[],
+            must_be_imported: false,
             summaries: &[],
         }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.commands.first().copied().unwrap_or_default()
     }
 
     fn intent_by_options(&self, arguments: &Arguments) -> Result<Intent, Chore> {
@@ -183,7 +254,7 @@ impl Profile {
         };
         let mut paths = Vec::new();
         let mut may_be_value = false;
-        for argument in &arguments.0 {
+        for (argument, _) in arguments.iter() {
             if let Argument::Operand(word) = argument {
                 let path = call.scope.path(&word.text);
                 // After an option that we do not know, only a word that looks like a path is one.
@@ -224,6 +295,7 @@ pub fn recognize(call: &Call) -> Option<Kind> {
             language: Some(runner.profile().language),
             intent,
             selection: runner.selection(call, &arguments),
+            arguments,
         })),
         Err(chore) => Kind::Chore(chore),
     })

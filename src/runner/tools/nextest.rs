@@ -14,6 +14,7 @@ const PROFILE: Profile = Profile {
     filters: "-p --package --exclude --lib --bins --bin --test --no-default-features -E --filterset --filter-expr --partition",
     extras: "--all-features -F --features --run-ignored",
     summaries: &["{} tests run", "{} test run"],
+    commands: &["cargo nextest"],
     ..cargo::PROFILE
 };
 

@@ -1,8 +1,8 @@
 //! Node's own runner, `node --test`.
 
-use super::{Profile, Runner};
+use super::{Narrowed, Profile, Runner};
 use crate::runner::arguments::{first_operand, lists};
-use crate::runner::{Call, Language};
+use crate::runner::{Call, Language, Suite, Target};
 
 #[derive(Debug)]
 pub struct Node;
@@ -15,12 +15,19 @@ const PROFILE: Profile = Profile {
     watch: "--watch",
     update: "--test-update-snapshots",
     summaries: &["# pass {}", "ℹ pass {}"],
-    ..Profile::new(Language::JavaScript, &[])
+    imports: &["node:test"],
+    must_be_imported: true,
+    ..Profile::new(Language::JavaScript, &["node --test"])
 };
 
 impl Runner for Node {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        let files = targets.iter().map(|target| suite.path_word(&target.file));
+        vec![Narrowed::exact(suite.without_paths(), files, targets)]
     }
 
     fn recognize(&self, call: &Call) -> Option<usize> {

@@ -115,6 +115,7 @@ pub struct Rake;
 
 const RAKE: Profile = Profile {
     summaries: &["{} runs, "],
+    starts_others: true,
     ..Profile::new(Language::Ruby, &["rake", "rails"])
 };
 

@@ -13,12 +13,14 @@ pub struct Nox;
 const TOX: Profile = Profile {
     valued: "-e -m -f -c --conf --installpkg",
     idle: "--notest -l -a --listenvs --showconfig --devenv",
+    starts_others: true,
     ..Profile::new(Language::Python, &["tox"])
 };
 
 const NOX: Profile = Profile {
     valued: "-s --session --sessions -e -p --python",
     idle: "-l --list --install-only",
+    starts_others: true,
     ..Profile::new(Language::Python, &["nox"])
 };
 

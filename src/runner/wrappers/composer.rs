@@ -49,10 +49,12 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         .splitn(2, |word| word == "--")
         .nth(1)
         .unwrap_or_default();
+    let mut scope = call.scope.clone();
+    scope.bins.push(scope.path("vendor/bin"));
     let follow_body = |follower: &mut Follower| {
         Ok(Kind::Wrapper(
             Via::Script,
-            super::script_steps(follower, name, &body, arguments, &call.scope)?,
+            super::script_steps(follower, name, &body, arguments, &scope)?,
         ))
     };
     follower.inside(&file, name, follow_body).map(Some)

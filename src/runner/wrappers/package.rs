@@ -197,7 +197,21 @@ pub fn run(
     arguments: &[Word],
     scope: &Scope,
 ) -> Followed<Kind> {
-    let scope = scope.in_dir(&package.dir);
+    let mut scope = scope.in_dir(&package.dir);
+    scope.bins = package
+        .dir
+        .ancestors()
+        .map(|dir| dir.join("node_modules/.bin"))
+        .chain(scope.bins)
+        .collect();
+    // Such a prefix only found the program that started this script.
+    if scope
+        .launcher
+        .first()
+        .is_some_and(|word| lists("npx npm pnpm yarn bun bunx corepack", &word.text))
+    {
+        scope.launcher.clear();
+    }
     follower.inside(&package.dir.join(package::FILE_NAME), name, |follower| {
         let hook = |follower: &mut Follower, hook: String| match package.script(&hook) {
             Some(_) => {

@@ -1,0 +1,68 @@
+//! The asking for one run's per-test results. Whatever goes wrong with it, the run goes ahead.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Write};
+
+use crate::files::MIB;
+use crate::plan::Run;
+use crate::runner::{Probe, Results};
+
+/// Some runners report only in their output, so it is kept on disk up to this size.
+const OUTPUT_LIMIT: u64 = 1024 * MIB;
+
+pub struct Inquiry {
+    asked: io::Result<(Probe, File)>,
+    written: u64,
+    /// Why the end of the output was not kept.
+    lost: Option<String>,
+}
+
+impl Inquiry {
+    pub fn open(run: &Run) -> Self {
+        let asked = Probe::new(&run.command, &run.cwd, &run.env).and_then(|probe| {
+            let output = File::create(probe.output_file())?;
+            Ok((probe, output))
+        });
+        Self {
+            asked,
+            written: 0,
+            lost: None,
+        }
+    }
+
+    /// The run's variables, with those that ask.
+    pub fn env(&self) -> Option<&BTreeMap<String, String>> {
+        self.asked.as_ref().ok().map(|(probe, _)| &probe.env)
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) {
+        let (Ok((_, output)), None) = (&mut self.asked, &self.lost) else {
+            return;
+        };
+        self.written += bytes.len() as u64;
+        self.lost = if self.written > OUTPUT_LIMIT {
+            Some(format!(
+                "the output is larger than the limit of {} MiB",
+                OUTPUT_LIMIT / MIB
+            ))
+        } else {
+            output
+                .write_all(bytes)
+                .err()
+                .map(|error| format!("the output could not be kept: {error}"))
+        };
+    }
+
+    pub fn close(self) -> Results {
+        let mut results = match self.asked {
+            Ok((probe, _)) => probe.read(),
+            Err(error) => Results {
+                gaps: vec![format!("no temporary folder could be written: {error}")],
+                ..Results::default()
+            },
+        };
+        results.gaps.extend(self.lost);
+        results
+    }
+}

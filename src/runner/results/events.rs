@@ -1,0 +1,44 @@
+//! The JSON lines that our hooks inside runners write, one file for each start of a runner.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer};
+
+use super::{Invocation, TestCase};
+
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+enum Event {
+    Test(Box<TestCase>),
+    Focused { at: String },
+    End,
+}
+
+pub fn read(file: &Path) -> Invocation {
+    let mut invocation = Invocation::default();
+    let lines = File::open(file)
+        .into_iter()
+        .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
+    let mut is_whole = true;
+    for line in lines {
+        match serde_json::from_slice(&line) {
+            Ok(Event::Test(test)) => invocation.tests.push(*test),
+            Ok(Event::Focused { at }) => invocation.focused = Some(at),
+            Ok(Event::End) => invocation.finished = is_whole,
+            // A runner that was killed leaves half a line.
+            Err(_) => is_whole = false,
+        }
+    }
+    invocation
+}
+
+pub fn milliseconds<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Duration>, D::Error> {
+    let milliseconds = Option::<f64>::deserialize(deserializer)?;
+    Ok(milliseconds
+        .and_then(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).ok()))
+}

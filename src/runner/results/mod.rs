@@ -1,0 +1,99 @@
+//! Per-test results: how a run is asked for them, and what comes back.
+
+mod events;
+mod probe;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::probe::Probe;
+use super::tools::Runner;
+use super::{Placement, Target, TestName};
+
+/// What could be read about one run.
+#[derive(Debug, Clone, Default)]
+pub struct Results {
+    pub invocations: Vec<Invocation>,
+    /// Why results are missing, a sentence each. Unknown is not zero.
+    pub gaps: Vec<String>,
+}
+
+/// What one start of one runner reported, or one report file.
+#[derive(Debug, Clone, Default)]
+pub struct Invocation {
+    /// Filled in by [`Probe::read`]; `None` for a report in a common format.
+    pub runner: Option<&'static dyn Runner>,
+    pub tests: Vec<TestCase>,
+    /// The runner got to the end of its report.
+    pub finished: bool,
+    /// Results of an earlier run were replayed.
+    pub cached: bool,
+    /// A `.only` or the like kept other tests from running: where it stands, as `file` or `file:line`.
+    pub focused: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct TestCase {
+    /// With the names of its groups, as the runner prints it.
+    pub name: String,
+    /// What [`Runner::narrow`] takes to run just this test, where that is not `name`.
+    pub selector: Option<String>,
+    /// Absolute.
+    pub file: Option<PathBuf>,
+    /// Where the test is declared, counted from 1.
+    pub line: Option<u32>,
+    pub placement: Placement,
+    pub status: Status,
+    /// It is no test, but a file or package that could not be compiled or loaded, or an error outside any test.
+    pub outside_tests: bool,
+    #[serde(rename = "ms", deserialize_with = "events::milliseconds")]
+    pub duration: Option<Duration>,
+    /// Why it failed, or why it was skipped.
+    pub message: String,
+    /// The stack, or the test's output, in which frames are looked for.
+    pub trace: String,
+    /// Traces, screenshots and the like; absolute.
+    pub artifacts: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Fail,
+    /// It broke outside its assertions, as its runner tells them apart.
+    #[default]
+    Error,
+    Skip,
+}
+
+impl Results {
+    pub fn tests(&self) -> impl Iterator<Item = &TestCase> {
+        self.invocations
+            .iter()
+            .flat_map(|invocation| &invocation.tests)
+    }
+}
+
+impl TestCase {
+    pub fn has_failed(&self) -> bool {
+        matches!(self.status, Status::Fail | Status::Error)
+    }
+
+    /// What selects just this test; its whole file if the fault is outside any test.
+    pub fn target(&self) -> Option<Target> {
+        let test = TestName {
+            identity: self.name.clone(),
+            selector: Some(self.selector.as_ref().unwrap_or(&self.name).clone()),
+        };
+        Some(Target {
+            file: self.file.clone()?,
+            placement: self.placement,
+            test: (!self.outside_tests).then_some(test),
+        })
+    }
+}

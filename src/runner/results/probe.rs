@@ -1,0 +1,211 @@
+//! Asks the runners of one run for their results, without changing its command or its project.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::{Invocation, Results, events};
+use crate::runner::tools::{RUNNERS, Runner};
+use crate::runner::{Follower, Kind, Suite};
+
+/// The variable that tells a hook the folder for its events.
+const EVENTS_VARIABLE: &str = "REGRESS_EVENTS";
+
+/// The rest of a longer line of output is not read.
+const LONGEST_LINE: u64 = 1 << 20;
+
+/// A temporary folder and some variables; both are gone when it is dropped.
+pub struct Probe {
+    folder: tempfile::TempDir,
+    /// Where the command runs.
+    pub cwd: PathBuf,
+    /// The run's own variables, and those that were added to ask.
+    pub env: BTreeMap<String, String>,
+    suites: Vec<Suite>,
+    /// The command starts something that cannot be followed, which may start any runner.
+    is_opaque: bool,
+}
+
+impl Probe {
+    /// Prepares to read the results of `command`, which will run in `cwd` with `env` added.
+    pub fn new(command: &str, cwd: &Path, env: &BTreeMap<String, String>) -> io::Result<Self> {
+        let cwd = cwd.canonicalize()?;
+        let tree = Follower::default().follow(command, &cwd).ok();
+        let suites: Vec<Suite> = tree
+            .iter()
+            .flat_map(|tree| tree.suites().cloned())
+            .collect();
+        let is_unknown = tree
+            .iter()
+            .flat_map(|tree| tree.walk())
+            .any(|step| matches!(step.kind, Kind::Unknown(_)));
+        let is_opaque = is_unknown
+            || suites.is_empty()
+            || suites.iter().any(|suite| {
+                suite
+                    .runner
+                    .is_none_or(|runner| runner.profile().starts_others)
+            });
+        let folder = tempfile::Builder::new().prefix("regress-").tempdir()?;
+        let mut probe = Self {
+            folder,
+            cwd,
+            env: env.clone(),
+            suites,
+            is_opaque,
+        };
+        fs::create_dir(probe.path("events"))?;
+        probe.set(EVENTS_VARIABLE, probe.path("events").to_string_lossy());
+        for runner in probe.runners() {
+            runner.ask(&mut probe)?;
+        }
+        Ok(probe)
+    }
+
+    /// What the runners reported, once the command has ended.
+    pub fn read(&self) -> Results {
+        let mut results = Results::default();
+        for runner in self.runners() {
+            let invocations = runner.read(self).into_iter().map(|invocation| Invocation {
+                runner: Some(runner),
+                ..invocation
+            });
+            results.invocations.extend(invocations);
+        }
+        let has_reported = |suite: &&Suite| match suite
+            .runner
+            .filter(|runner| !runner.profile().starts_others)
+        {
+            Some(own) => results
+                .invocations
+                .iter()
+                .flat_map(|invocation| invocation.runner)
+                .any(|runner| runner.is(own)),
+            // A program of the project's own may have started any runner that no other suite accounts for.
+            None => results.invocations.iter().any(|invocation| {
+                invocation
+                    .runner
+                    .is_none_or(|runner| self.suites_of(runner).next().is_none())
+            }),
+        };
+        let silent = self.suites.iter().filter(|suite| !has_reported(suite));
+        let gaps: Vec<String> = silent
+            .map(|suite| format!("`{}` reported no results", suite.call.program()))
+            .collect();
+        results.gaps.extend(gaps);
+        results.gaps.dedup();
+        results
+    }
+
+    fn runners(&self) -> Vec<&'static dyn Runner> {
+        RUNNERS
+            .iter()
+            .copied()
+            .filter(|runner| self.is_opaque || self.suites_of(*runner).next().is_some())
+            .collect()
+    }
+
+    /// The calls of `runner` that the command is seen to make.
+    pub fn suites_of<'a>(&'a self, runner: &'a dyn Runner) -> impl Iterator<Item = &'a Suite> {
+        self.suites
+            .iter()
+            .filter(move |suite| suite.runner.is_some_and(|own| own.is(runner)))
+    }
+
+    /// A path in the temporary folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: &str) -> io::Result<PathBuf> {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap_or(self.folder.path()))?;
+        fs::write(&path, content)?;
+        Ok(path)
+    }
+
+    /// Puts a shell script in front of `program` on `PATH`. It finds the real one with `real "$@"`, which never returns.
+    pub fn shim(&mut self, program: &str, body: &str) -> io::Result<()> {
+        let bin = self.path("bin").to_string_lossy().into_owned();
+        let script = format!(
+            "#!/bin/sh\nreal() {{\n  shims={}\n  IFS=:\n  for dir in $PATH; do\n    case $dir in */regress-*/bin|\"$shims\") continue ;; esac\n    \
+             [ -f \"$dir/{program}\" ] && [ -x \"$dir/{program}\" ] && exec \"$dir/{program}\" \"$@\"\n  done\n  \
+             echo \"sh: {program}: not found\" >&2\n  exit 127\n}}\n{body}\n",
+            crate::shell::quote(&bin)
+        );
+        fs::set_permissions(
+            self.write(&format!("bin/{program}"), &script)?,
+            fs::Permissions::from_mode(0o755),
+        )?;
+        self.prepend("PATH", &bin, ":");
+        Ok(())
+    }
+
+    /// The value that the suite would see.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.env
+            .get(name)
+            .cloned()
+            .or_else(|| std::env::var(name).ok())
+            .filter(|value| !value.is_empty())
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<String>) {
+        self.env.insert(name.to_owned(), value.into());
+    }
+
+    /// Adds `value` in front of a variable's own, once.
+    pub fn prepend(&mut self, name: &str, value: &str, separator: &str) {
+        match self.variable(name) {
+            Some(own) if own.contains(value) => {}
+            Some(own) => self.set(name, format!("{value}{separator}{own}")),
+            None => self.set(name, value),
+        }
+    }
+
+    /// The invocations whose hooks wrote `$REGRESS_EVENTS/<runner>.<time>.<pid>.jsonl`, oldest first.
+    pub fn events(&self, runner: &str) -> Vec<Invocation> {
+        let entries = self
+            .path("events")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten();
+        let is_own = |entry: &fs::DirEntry| {
+            entry.file_name().to_string_lossy().split('.').next() == Some(runner)
+        };
+        let mut files: Vec<PathBuf> = entries.filter(is_own).map(|entry| entry.path()).collect();
+        files.sort();
+        files.iter().map(|file| events::read(file)).collect()
+    }
+
+    /// The file that gets the command's whole output.
+    pub fn output_file(&self) -> PathBuf {
+        self.path("output")
+    }
+
+    /// The lines of the command's output, without terminal escapes.
+    pub fn output_lines(&self) -> impl Iterator<Item = String> + use<> {
+        let mut reader = File::open(self.output_file()).map(BufReader::new).ok();
+        std::iter::from_fn(move || {
+            let (reader, mut line) = (reader.as_mut()?, Vec::new());
+            reader
+                .by_ref()
+                .take(LONGEST_LINE)
+                .read_until(b'\n', &mut line)
+                .ok()
+                .filter(|length| *length > 0)?;
+            if !line.ends_with(b"\n") {
+                reader.skip_until(b'\n').ok()?;
+            }
+            let text = anstream::adapter::strip_bytes(&line).into_vec();
+            Some(
+                String::from_utf8_lossy(&text)
+                    .trim_end_matches(['\n', '\r'])
+                    .to_owned(),
+            )
+        })
+    }
+}
