@@ -89,13 +89,7 @@ fn is_absent(error: &io::Error) -> bool {
 
 /// Turns the bytes that an editor saved into text: UTF-8 or UTF-16, else Windows-1252.
 pub fn decode(bytes: Vec<u8>) -> String {
-    let by_bom = encoding_rs::Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-    let encoding = by_bom.or(match bytes[..] {
-        [1..=255, 0, _, 0, ..] => Some(encoding_rs::UTF_16LE),
-        [0, 1..=255, 0, _, ..] => Some(encoding_rs::UTF_16BE),
-        _ => None,
-    });
-    let text = match encoding {
+    let text = match evident_encoding(&bytes) {
         Some(encoding) => encoding.decode(&bytes).0.into_owned(),
         None => String::from_utf8(bytes).unwrap_or_else(|error| {
             encoding_rs::WINDOWS_1252
@@ -109,6 +103,16 @@ pub fn decode(bytes: Vec<u8>) -> String {
     } else {
         text
     }
+}
+
+/// The encoding that a text's first bytes give away: by a BOM, or by the zeros of UTF-16.
+pub fn evident_encoding(start: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    let by_bom = encoding_rs::Encoding::for_bom(start).map(|(encoding, _)| encoding);
+    by_bom.or(match start {
+        [1..=255, 0, _, 0, ..] => Some(encoding_rs::UTF_16LE),
+        [0, 1..=255, 0, _, ..] => Some(encoding_rs::UTF_16BE),
+        _ => None,
+    })
 }
 
 /// Parses `text`, the content of `path`, as JSON.

@@ -1,7 +1,11 @@
 //! Per-test results: how a run is asked for them, and what comes back.
 
 mod events;
+pub mod junit;
+pub mod message;
 mod probe;
+mod source;
+mod xml;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -1,0 +1,33 @@
+//! A failure's text, as a report in a common format gives it, made fit to show.
+
+/// How much of one failure's text is kept.
+pub const LONGEST_TEXT: usize = 32 * 1024;
+
+/// `text` without terminal escapes, control characters and outer space.
+pub fn plain(text: &str) -> String {
+    let is_noise = |c: char| c.is_control() && c != '\n' && c != '\t';
+    if !text.contains(is_noise) {
+        return text.trim().to_owned();
+    }
+    let text = anstream::adapter::strip_str(text).to_string();
+    text.replace(is_noise, "").trim().to_owned()
+}
+
+/// The lines of `text` before its stack.
+pub fn without_stack(text: &str) -> String {
+    let lines: Vec<&str> = text
+        .trim()
+        .lines()
+        .take_while(|line| !is_frame(line.trim()))
+        .collect();
+    lines.join("\n").trim_end().to_owned()
+}
+
+fn is_frame(line: &str) -> bool {
+    let ends_in_number = line
+        .rsplit_once(':')
+        .is_some_and(|(_, number)| number.parse::<u32>().is_ok());
+    let is_call = line.starts_with("at ") && (line.ends_with(')') || ends_in_number);
+    let is_place = line.starts_with('/') && ends_in_number;
+    is_call || is_place || line.contains(":in `") || line.contains(":in '")
+}
