@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::reach::{self, Reach};
 use super::{Found, Loss, PassedOver, Search};
 use crate::error::InputError;
-use crate::runner::{Chore, Intent, Kind, Language, Step, Suite};
+use crate::runner::{self, Chore, Intent, Kind, Language, Step, Suite};
 
 /// How strong a claim to be the whole suite a candidate's origin gives it, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +18,8 @@ pub enum Standing {
     Convention,
     /// End-to-end tests, a job that needs services, and the like: chosen only for want of another.
     Reserve,
+    /// It shows no tests, and only its label suggests some. If it runs a program of the project's own, it is a reserve.
+    Labelled,
 }
 
 /// A command that runs tests and is safe to run.
@@ -29,11 +31,18 @@ pub struct Assessed {
     pub reach: Reach,
     /// It installs something or edits sources on the way.
     pub has_side_effects: bool,
+    /// How many programs of the project's own it runs beside its suites.
+    pub own_programs: usize,
 }
 
 impl Assessed {
     pub fn languages(&self) -> BTreeSet<Option<Language>> {
         self.suites.iter().map(|suite| suite.language).collect()
+    }
+
+    /// Whether all that it runs is programs of the project's own, whose tests cannot be seen.
+    pub fn is_opaque(&self) -> bool {
+        self.suites.iter().all(|suite| suite.runner.is_none())
     }
 
     /// Whether it runs tests that none of `others` is seen to run. Where the files cannot tell,
@@ -154,12 +163,16 @@ impl Search<'_> {
         found: Found,
         standing: Standing,
     ) -> Result<Result<Assessed, Loss>, InputError> {
-        let tree = self.follower.follow(&found.command, &found.dir)?;
+        let mut tree = self.follower.follow(&found.command, &found.dir)?;
+        if standing == Standing::Labelled {
+            runner::trust_own_programs(&mut tree);
+        }
         if let Some(loss) = objection(&tree, standing) {
             return Ok(Err(loss));
         }
         let suites: Vec<Suite> = tree.suites().cloned().collect();
-        let is_special = suites.iter().all(Suite::is_end_to_end)
+        let is_special = standing == Standing::Labelled
+            || suites.iter().all(Suite::is_end_to_end)
             || (tree.doing(Chore::Provision).is_some() && standing != Standing::Ci);
         Ok(Ok(Assessed {
             found,
@@ -170,6 +183,7 @@ impl Search<'_> {
             },
             reach: Reach::of(&suites, self.inventory),
             suites,
+            own_programs: runner::own_programs(&tree),
             has_side_effects: tree
                 .doing(Chore::Provision)
                 .or(tree.doing(Chore::Rewrite))

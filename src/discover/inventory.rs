@@ -53,7 +53,7 @@ impl Inventory {
             manifests.extend(manifest_language(&name).zip(path.parent().map(Path::to_owned)));
             let inside = path.strip_prefix(root).unwrap_or(path);
             if let Some(language) =
-                Language::of(path).filter(|language| is_test(*language, path, inside, &name))
+                Language::of(path).filter(|language| is_test(*language, path, root))
             {
                 let end_to_end = mentions(&inside.to_string_lossy(), "e2e cypress playwright");
                 found.push(TestFile {
@@ -73,6 +73,15 @@ impl Inventory {
                 .map(Path::to_owned);
             file.project = folders.find(|dir| manifests.contains(&(file.language, dir.clone())));
         }
+        // The sources of an app that lies in a test folder are not tests.
+        found.retain(
+            |file| match file.project.as_deref().and_then(Path::parent) {
+                Some(above) if file.language == Language::JavaScript && above.starts_with(root) => {
+                    is_test(file.language, &file.path, above)
+                }
+                _ => true,
+            },
+        );
         found.sort_by(|a, b| a.path.cmp(&b.path));
         Self { files: found }
     }
@@ -119,8 +128,10 @@ fn manifest_language(name: &str) -> Option<Language> {
     })
 }
 
-fn is_test(language: Language, path: &Path, inside: &Path, name: &str) -> bool {
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+/// Whether `path` is a test file, by its name and its folders below `top`.
+fn is_test(language: Language, path: &Path, top: &Path) -> bool {
+    let inside = path.strip_prefix(top).unwrap_or(path);
+    let stem = &*path.file_stem().unwrap_or_default().to_string_lossy();
     let folders = inside.parent().unwrap_or(inside).to_string_lossy();
     let in_folder = |names| folders.split('/').any(|folder| lists(names, folder));
     match language {

@@ -92,6 +92,8 @@ struct Search<'a> {
     candidates: Vec<Assessed>,
     rejected: Vec<PassedOver>,
     unreadable: Vec<InputError>,
+    /// CI runs the tests in a CMake build folder.
+    ci_runs_ctest: bool,
 }
 
 /// Ranks the test commands of the repo at `root`.
@@ -141,6 +143,7 @@ impl<'a> Search<'a> {
             candidates: Vec::new(),
             rejected: Vec::new(),
             unreadable: Vec::new(),
+            ci_runs_ctest: false,
         };
         sources::ALL
             .iter()
@@ -228,6 +231,16 @@ impl<'a> Search<'a> {
                 ));
             }
         }
+        // An entry point in another language has tests, even where no file is named like one.
+        let languages = winner.languages();
+        let unseen = self.candidates.iter().find(|other| {
+            other.standing == Standing::Named
+                && other.reach.possible.is_empty()
+                && !languages.contains(&None)
+                && !other.languages().contains(&None)
+                && other.languages().is_disjoint(&languages)
+        });
+        left_out.extend(unseen.map(|other| format!("the tests of `{}`", other.found.command)));
         left_out
     }
 }

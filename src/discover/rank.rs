@@ -50,6 +50,7 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> boo
         || (challenger.has_side_effects && !holder.has_side_effects);
     !costs_more
         && (runs_the_same_and_more(challenger, holder)
+            || adds_a_program(challenger, holder)
             || reaches_more_files(challenger, holder)
             || says_it_at_once(challenger, holder))
 }
@@ -82,6 +83,14 @@ fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed) -> bool {
         || (!is_overruled && (is_filtered || adds_features || cannot_tell))
         || (challenger.standing <= Standing::Part
             && challenger.reach.sure.len() > holder.reach.possible.len())
+}
+
+/// Whether one entry point does what another does, and runs a further program of the project's own.
+fn adds_a_program(challenger: &Assessed, holder: &Assessed) -> bool {
+    challenger.standing == Standing::Named
+        && challenger.found.file != holder.found.file
+        && challenger.own_programs > holder.own_programs
+        && covers(&challenger.suites, &holder.suites)
 }
 
 fn reaches_more_files(challenger: &Assessed, holder: &Assessed) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::inventory::{Inventory, TestFile};
+use crate::files;
 use crate::runner::{PathPattern, Suite};
 
 /// Indices into the inventory.
@@ -66,7 +67,26 @@ fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
         && selection.paths.is_empty()
         && suite.runner.is_some()
         && file.language == crate::runner::Language::JavaScript;
-    !(is_skipped || is_another_runners || (is_nested && selection.stops_at_nested_projects))
+    let is_beyond = is_nested && selection.stops_at_nested_projects;
+    !(is_skipped || is_another_runners || is_beyond || is_switched_off(suite, file))
+}
+
+/// Whether a Go build tag of the suite takes the file out, as in `//go:build !tag`.
+fn is_switched_off(suite: &Suite, file: &TestFile) -> bool {
+    let extras = suite.selection.extras.iter();
+    let mut tags = extras
+        .filter_map(|extra| extra.strip_prefix("-tags="))
+        .flat_map(|tags| tags.split([',', ' ']));
+    tags.any(|tag| {
+        let text = files::read_text(&file.path)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        text.lines()
+            .filter(|line| line.starts_with("//go:build") || line.starts_with("// +build"))
+            .flat_map(|line| line.split([' ', ',']))
+            .any(|term| term.strip_prefix('!') == Some(tag))
+    })
 }
 
 /// Whether both are the same tool with the same configuration, whatever they select.

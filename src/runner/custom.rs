@@ -28,12 +28,14 @@ pub fn mentions(name: &str, words: &str) -> bool {
     name_parts(name).iter().any(|part| lists(words, part))
 }
 
+/// What is done around tests.
+const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install start stop serve \
+    server download fetch copy update watch bench benchmark fuzz lint types typings typecheck format fmt style docs report";
+
 /// Whether `name` promises tests, rather than something that is done around them.
-fn promises_tests(name: &str) -> bool {
+pub fn promises_tests(name: &str) -> bool {
     const TESTS: &str =
         "test tests spec specs runtest runtests unittest unittests testsuite selftest";
-    const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install start stop serve \
-        server download fetch copy update watch bench benchmark fuzz lint types typings typecheck format fmt style docs report";
     mentions(name, TESTS) && !mentions(name, AROUND)
 }
 
@@ -53,7 +55,8 @@ fn subject(call: &Call) -> String {
     let operands = call
         .arguments()
         .iter()
-        .filter(|word| !word.text.starts_with('-') && !word.expands);
+        .filter(|word| !word.text.starts_with('-') && !word.expands)
+        .filter(|word| !is_data_file(&word.text));
     let named: Vec<&str> = call
         .words
         .iter()
@@ -64,10 +67,18 @@ fn subject(call: &Call) -> String {
     named.join(" ")
 }
 
+fn is_data_file(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| {
+        lists(
+            "toml json yaml yml xml ini cfg txt md sql csv log env",
+            ending,
+        )
+    })
+}
+
 /// What a program that we do not know appears to be.
 pub fn judge(call: Call) -> Kind {
-    const UTILITIES: &str =
-        "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip xargs";
+    const UTILITIES: &str = "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip xargs chown chgrp du wc stat tree useradd createuser conda";
     let subject = subject(&call);
     if lists(
         UTILITIES,
@@ -86,11 +97,56 @@ pub fn judge(call: Call) -> Kind {
     }
 }
 
-/// In a script or target whose `name` promises tests and that shows none, the unknown programs are the tests.
+/// The unknown programs of a script or target do what its `name` promises: publish, or test where nothing else does.
 pub fn take_name_at_its_word(name: &str, steps: &mut [Step]) {
-    if promises_tests(name) && !steps.iter().any(Step::runs_tests) {
+    if publishes(name) {
+        demote(steps);
+    } else if promises_tests(name) && !steps.iter().any(Step::runs_tests) {
         promote(steps);
     }
+}
+
+fn demote(steps: &mut [Step]) {
+    for step in steps {
+        match &mut step.kind {
+            Kind::Unknown(_) => step.kind = Kind::Chore(Chore::Publish),
+            Kind::Wrapper(_, steps) => demote(steps),
+            _ => {}
+        }
+    }
+}
+
+/// How many programs of the project's own `step` starts that may be tests, although nothing says so.
+pub fn own_programs(step: &Step) -> usize {
+    match &step.kind {
+        _ if mentions(&step.source, AROUND) => 0,
+        Kind::Unknown(call) => usize::from(may_be_own_tests(call)),
+        _ => step.children().iter().map(own_programs).sum(),
+    }
+}
+
+/// Takes the [`own_programs`] of `step` for tests, unless they stand among linters.
+pub fn trust_own_programs(step: &mut Step) {
+    if mentions(&step.source, AROUND) || step.doing(Chore::Check).is_some() {
+        return;
+    }
+    match &mut step.kind {
+        Kind::Unknown(call) if may_be_own_tests(call) => step.kind = suite(call.clone()),
+        Kind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_own_programs),
+        _ => {}
+    }
+}
+
+fn may_be_own_tests(call: &Call) -> bool {
+    const INTERPRETERS: &str = "sh bash node tsx python ruby php perl";
+    let at = usize::from(lists(INTERPRETERS, call.program()));
+    call.words.get(at).is_some_and(|file| {
+        // `check-headers.sh` checks something other than behaviour.
+        let checks_something = name_parts(&file.text)
+            .windows(3)
+            .any(|parts| lists("check verify validate", &parts[0]));
+        !checks_something && (file.text.starts_with("./") || call.scope.path(&file.text).is_file())
+    })
 }
 
 fn promote(steps: &mut [Step]) {

@@ -20,7 +20,7 @@ mod wrappers;
 
 pub use arguments::lists;
 pub use chore::Chore;
-pub use custom::{mentions, name_parts};
+pub use custom::{mentions, name_parts, own_programs, promises_tests, trust_own_programs};
 pub use follow::Follower;
 pub use language::Language;
 pub use narrow::{NarrowRun, Narrower, Placement, Target, TestName};

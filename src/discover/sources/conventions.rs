@@ -6,7 +6,7 @@ use crate::discover::candidate::Standing;
 use crate::discover::inventory::TestFile;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
-use crate::manifest::{first_present, read_json};
+use crate::manifest::{first_present, makefile, read_json};
 use crate::runner::Language;
 use crate::{files, shell};
 
@@ -22,9 +22,7 @@ type Convention = (Language, &'static [&'static str], fn(&Project) -> Commands);
 
 const CONVENTIONS: &[Convention] = &[
     (Language::Rust, &["Cargo.toml"], cargo),
-    (Language::Go, &["go.mod"], |_| {
-        Ok(vec!["go test ./...".to_owned()])
-    }),
+    (Language::Go, &["go.mod", "go.work"], go),
     (Language::Jvm, &["pom.xml"], maven),
     (
         Language::Jvm,
@@ -46,7 +44,6 @@ const CONVENTIONS: &[Convention] = &[
         Ok(vec!["mix test".to_owned()])
     }),
     (Language::JavaScript, &["deno.json", "deno.jsonc"], deno),
-    (Language::C, &["CMakeLists.txt"], cmake),
 ];
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
@@ -80,7 +77,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
             search.propose(Found::new(command, root, &manifest), standing)?;
         }
     }
-    Ok(())
+    cmake(search)
 }
 
 impl Project<'_> {
@@ -123,6 +120,24 @@ fn cargo(project: &Project) -> Commands {
         }
         .to_owned(),
     ])
+}
+
+fn go(project: &Project) -> Commands {
+    if project.has("go.mod") {
+        return Ok(vec!["go test ./...".to_owned()]);
+    }
+    // `./...` matches nothing at the root of a workspace that is no module itself.
+    let workspace = project.text(project.manifest)?;
+    let modules: Vec<String> = workspace
+        .lines()
+        .filter_map(|line| line.split_whitespace().find(|word| *word != "use"))
+        .map(|folder| folder.trim_start_matches("./").trim_end_matches('/'))
+        .filter(|folder| !folder.is_empty() && project.has(&format!("{folder}/go.mod")))
+        .map(|folder| shell::quote(&format!("./{folder}/...")).to_string())
+        .collect();
+    Ok(Vec::from_iter(
+        (!modules.is_empty()).then(|| format!("go test {}", modules.join(" "))),
+    ))
 }
 
 fn maven(project: &Project) -> Commands {
@@ -223,14 +238,30 @@ fn deno(project: &Project) -> Commands {
         .collect())
 }
 
-fn cmake(project: &Project) -> Commands {
-    let lists = project.text(project.manifest)?.to_lowercase();
-    let registers_tests = lists.contains("enable_testing") || lists.contains("include(ctest");
-    let command = "cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error";
-    Ok(registers_tests
-        .then(|| command.to_owned())
-        .into_iter()
-        .collect())
+/// CTest's tests are those that CMake registers, which need not be files.
+fn cmake(search: &mut Search) -> Result<(), InputError> {
+    const COMMAND: &str = "cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error";
+    let root = search.root;
+    let manifest = root.join("CMakeLists.txt");
+    let lists = files::read_text(&manifest)?
+        .unwrap_or_default()
+        .to_lowercase();
+    let is_enabled = lists.contains("enable_testing") || lists.contains("include(ctest");
+    let has_tests =
+        lists.contains("add_test") || search.inventory.under(root, Language::C).next().is_some();
+    if !is_enabled || !has_tests {
+        return Ok(());
+    }
+    // Where CI goes by CTest, a program that a hand-written Makefile runs is not the suite.
+    if search.ci_runs_ctest {
+        let makefile = first_present(root, makefile::FILE_NAMES);
+        for known in &mut search.candidates {
+            if known.is_opaque() && Some(&known.found.file) == makefile.as_ref() {
+                known.standing = Standing::Reserve;
+            }
+        }
+    }
+    search.propose(Found::new(COMMAND, root, &manifest), Standing::Convention)
 }
 
 /// Solutions, then projects.

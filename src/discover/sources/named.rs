@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::discover::candidate::Standing;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
-use crate::runner::{mentions, name_parts};
+use crate::manifest::package;
+use crate::runner::{Chore, Kind, Step, mentions, name_parts};
 
 /// Names for the whole suite, the broadest first.
 const WHOLE: &[&str] = &[
@@ -22,8 +23,11 @@ const WHOLE: &[&str] = &[
 const TEST_WORDS: &str = "test tests testonly spec specs unit unittest unittests ci verify validate cov cover coverage e2e integration jest mocha vitest pytest";
 
 /// Runs for a special purpose, or that need more than the repo.
-pub const SPECIAL_WORDS: &str = "e2e integration acceptance smoke browser browsers visual docker debug dev watch update ui live remote prod \
+pub const SPECIAL_WORDS: &str = "e2e integration acceptance smoke browser browsers visual docker image container debug dev watch update ui live remote prod \
     bench benchmark benchmarks perf load stress fuzz mutation miri nightly wasm cross downstream ecosystem example examples release";
+
+/// How many scripts or targets with other names are looked into.
+const MAX_UNNAMED: usize = 100;
 
 /// Proposes those of `names` in `file` that may run tests; `command` gives the command for each.
 pub fn propose<'a>(
@@ -32,46 +36,81 @@ pub fn propose<'a>(
     names: impl Iterator<Item = &'a str>,
     command: impl Fn(&str) -> String,
 ) -> Result<(), InputError> {
-    let rank = |name: &str| {
-        WHOLE
-            .iter()
-            .position(|whole| *whole == name_parts(name).join(" ").to_lowercase())
-    };
-    let is_hook =
-        |name: &str| name.starts_with("pre") || name.starts_with("post") || name.starts_with('_');
-    let (mut whole, mut parts): (Vec<&str>, Vec<&str>) = names
-        .filter(|name| {
-            !is_hook(name)
-                && (rank(name).is_some() || mentions(name, TEST_WORDS))
-                && !name.contains(['/', '.'])
-        })
-        .partition(|name| rank(name).is_some());
-    whole.sort_by_key(|name| rank(name));
+    let (mut whole, others): (Vec<&str>, Vec<&str>) = names
+        .filter(|name| !is_hook(name) && !name.contains(['/', '.']))
+        .partition(|name| breadth(name).is_some());
+    let (mut parts, unnamed): (Vec<&str>, Vec<&str>) = others
+        .into_iter()
+        .partition(|name| mentions(name, TEST_WORDS));
+    whole.sort_by_key(|name| breadth(name));
     parts.sort_by_key(|name| {
         !mentions(name, "test tests unit spec") || mentions(name, "cov cover coverage")
     });
 
     let root = search.root;
     let found = |name| Found::new(command(name), root, file);
-    for name in whole {
+    let has_command = |search: &Search| {
+        search
+            .candidates
+            .iter()
+            .any(|known| known.found.file == file)
+    };
+    for name in &whole {
         search.propose(found(name), Standing::Named)?;
     }
-    let standing = |name| {
-        if mentions(name, SPECIAL_WORDS) {
-            Standing::Reserve
-        } else {
-            Standing::Part
-        }
-    };
-    let parts = parts.into_iter().map(|name| (found(name), standing(name)));
-    if search
-        .candidates
-        .iter()
-        .any(|candidate| candidate.found.file == file)
-    {
-        return parts
-            .into_iter()
-            .try_for_each(|(found, standing)| search.propose(found, standing));
+    let mut parts = parts
+        .into_iter()
+        .map(|name| (found(name), standing_of_part(name)));
+    if has_command(search) {
+        return parts.try_for_each(|(found, standing)| search.propose(found, standing));
     }
-    search.propose_together(vec![parts.collect()])
+    search.propose_together(vec![parts.collect()])?;
+    if has_command(search) {
+        return Ok(());
+    }
+
+    // `check` is the GNU name for a test target; among package scripts it stands for static checks.
+    if whole.contains(&"check") && !file.ends_with(package::FILE_NAME) {
+        let check = found("check");
+        search.rejected.retain(|known| known.candidate != check);
+        search.propose(check, Standing::Labelled)?;
+    }
+    let ordinary = unnamed
+        .into_iter()
+        .filter(|name| !mentions(name, SPECIAL_WORDS));
+    for found in ordinary.take(MAX_UNNAMED).map(found) {
+        if only_tests(search, &found) {
+            search.propose(found, Standing::Reserve)?;
+        }
+    }
+    Ok(())
+}
+
+/// The place of `name` among the names for the whole suite.
+fn breadth(name: &str) -> Option<usize> {
+    let name = name_parts(name).join(" ");
+    WHOLE.iter().position(|whole| *whole == name)
+}
+
+fn is_hook(name: &str) -> bool {
+    name.starts_with("pre") || name.starts_with("post") || name.starts_with('_')
+}
+
+fn standing_of_part(name: &str) -> Standing {
+    if mentions(name, SPECIAL_WORDS) {
+        Standing::Reserve
+    } else {
+        Standing::Part
+    }
+}
+
+/// Whether a command starts a known runner and does nothing else, so that its name does not matter.
+fn only_tests(search: &mut Search, found: &Found) -> bool {
+    let is_harmless = |step: &Step| match &step.kind {
+        Kind::Suite(suite) => suite.runner.is_some(),
+        Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Check) => true,
+        _ => false,
+    };
+    let tree = search.follower.follow(&found.command, &found.dir);
+    tree.is_ok_and(|tree| tree.runs_tests() && tree.walk().all(is_harmless))
 }

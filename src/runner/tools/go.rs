@@ -14,7 +14,7 @@ const PROFILE: Profile = Profile {
     extras: "-tags",
     watch: "--watch",
     update: "-update --update",
-    idle: "-c -list -bench -fuzz",
+    idle: "-c -list -fuzz",
     ..Profile::new(
         Language::Go,
         &[
@@ -33,11 +33,10 @@ impl Runner for Go {
     }
 
     fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
-        if arguments
-            .values("-run")
-            .last()
-            .is_some_and(|pattern| matches!(pattern, "^$" | "NONE" | "-"))
-        {
+        // Beside `-bench`, a `-run` is there to keep the tests from running.
+        if arguments.values("-run").last().is_some_and(|pattern| {
+            matches!(pattern, "^$" | "NONE" | "-") || arguments.has("-bench")
+        }) {
             return Err(Chore::Build);
         }
         PROFILE.intent_by_options(arguments)

@@ -4,6 +4,7 @@ mod ci;
 mod conventions;
 mod for_real;
 mod inputs;
+mod names;
 mod ranking;
 mod recipes;
 mod scripts;
@@ -43,3 +44,9 @@ fn finds_nothing(repo: &Dir) -> crate::support::Ran {
 const PY_TEST: &str = "def test_total():\n    assert True\n";
 const RUST_TEST: &str = "#[test]\nfn total() {}\n";
 const CRATE: &str = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\n";
+
+const WORKFLOW: &str = ".github/workflows/ci.yml";
+
+fn workflow(command: &str) -> String {
+    format!("on: push\njobs:\n  test:\n    steps: [{{run: {command}}}]\n")
+}

@@ -1,12 +1,6 @@
 //! Choosing among sources, languages and folders.
 
-use super::{CRATE, PY_TEST, RUST_TEST, chooses, finds_nothing, plan, repo};
-
-const WORKFLOW: &str = ".github/workflows/ci.yml";
-
-fn workflow(command: &str) -> String {
-    format!("on: push\njobs:\n  test:\n    steps: [{{run: {command}}}]\n")
-}
+use super::{CRATE, PY_TEST, RUST_TEST, WORKFLOW, chooses, finds_nothing, plan, repo, workflow};
 
 #[test]
 fn among_equals_the_earlier_source_wins() {
@@ -152,4 +146,82 @@ fn a_command_in_the_docs_is_suggested_and_never_run() {
             .never_says("pip install");
         assert!(repo.logged().is_empty());
     }
+}
+
+#[test]
+fn a_target_that_runs_the_test_script_and_a_further_program_wins() {
+    let repo = repo(&[
+        ("Makefile", "test:\n\tnpm test\n\tsh cli.sh\n"),
+        ("cli.sh", ""),
+        ("report.sh", ""),
+    ]);
+    chooses(repo.scripts(&[("test", "jest")]), "make test");
+    chooses(
+        repo.file("Makefile", "test:\n\tnpm test\n\tsh report.sh\n"),
+        "npm test",
+    );
+}
+
+#[test]
+fn a_go_build_tag_that_switches_tests_off_is_no_broader() {
+    let repo = repo(&[
+        ("go.mod", ""),
+        ("a_test.go", ""),
+        (WORKFLOW, &workflow("go test -tags wire ./...")),
+    ]);
+    chooses(&repo, "go test -tags wire ./...");
+    chooses(
+        repo.file("b_test.go", "//go:build !wire\n"),
+        "go test ./...",
+    );
+}
+
+#[test]
+fn a_suite_in_another_language_is_named_even_without_test_files() {
+    let repo = repo(&[("pyproject.toml", ""), ("tests/test_a.py", PY_TEST)]);
+    repo.scripts(&[("test", "node t.js")])
+        .regress(&["full", "--dry-run"])
+        .says("does not reach: the tests of `npm test`");
+}
+
+#[test]
+fn an_app_inside_a_test_folder_is_no_unreached_suite() {
+    let repo = repo(&[
+        ("a.test.js", ""),
+        ("test/e2e/site/package.json", "{}"),
+        ("test/e2e/site/page.js", ""),
+    ]);
+    repo.scripts(&[("test", "jest")])
+        .regress(&["full", "--dry-run"])
+        .exits(0)
+        .never_says("does not reach");
+}
+
+#[test]
+fn ctest_beats_a_makefiles_demo_where_ci_goes_by_it() {
+    let repo = repo(&[
+        ("Makefile", "test:\n\t./demo\n"),
+        (
+            "CMakeLists.txt",
+            "enable_testing()\nadd_test(parse parse)\n",
+        ),
+    ]);
+    chooses(&repo, "make test");
+    repo.file(WORKFLOW, workflow("cmake -B out && cd out && make test"));
+    assert_eq!(plan(&repo)["runs"][0]["source"], "CMakeLists.txt");
+}
+
+#[test]
+fn a_go_workspace_is_one_suite() {
+    let repo = repo(&[
+        (
+            "go.work",
+            "go 1.22\n\nuse ./api\nuse (\n\t./cli // the client\n\t// ./old\n)\n",
+        ),
+        ("api/go.mod", ""),
+        ("api/a_test.go", ""),
+        ("cli/go.mod", ""),
+        ("old/go.mod", ""),
+    ]);
+    chooses(&repo, "go test ./api/... ./cli/...");
 }

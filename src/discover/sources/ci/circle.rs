@@ -44,6 +44,7 @@ fn script(job: &Value, run: &Value) -> Option<Script> {
     let checkout = job["working_directory"].as_str().unwrap_or("~/project");
     let dir = run["working_directory"].as_str().unwrap_or(".");
     Some(Script {
+        label: yaml::scalar(&run["name"]),
         readings: vec![without_parameters(text)],
         dir: dir
             .strip_prefix(checkout)

@@ -65,7 +65,7 @@ fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
         }
         jobs.push(Job {
             name: name.clone(),
-            is_routine: is_routine(&workflow["on"]),
+            is_routine: workflow.get("on").is_none_or(is_routine),
             needs_services: job.get("services").is_some(),
             steps,
         });
@@ -97,7 +97,12 @@ fn could_run_here(job: &Value) -> bool {
     let on_windows = job["runs-on"]
         .as_str()
         .is_some_and(|system| system.starts_with("windows"));
-    !on_windows && !yaml::items(&job["steps"]).iter().any(is_foreign)
+    !on_windows && !is_switched_off(job) && !yaml::items(&job["steps"]).iter().any(is_foreign)
+}
+
+fn is_switched_off(job_or_step: &Value) -> bool {
+    yaml::scalar(&job_or_step["if"])
+        .is_some_and(|condition| condition.trim_matches(['$', '{', '}', ' ']) == "false")
 }
 
 fn script(workflow: &Value, job: &Value, step: &Value) -> Option<Script> {
@@ -110,6 +115,7 @@ fn script(workflow: &Value, job: &Value, step: &Value) -> Option<Script> {
     let condition = step["if"].as_str().unwrap_or_default().to_lowercase();
     let only_on_windows = condition.contains("windows") && !condition.contains('!');
     if only_on_windows
+        || is_switched_off(step)
         || setting("shell")
             .is_some_and(|shell| !shell.starts_with("bash") && !shell.starts_with("sh"))
     {
@@ -133,8 +139,12 @@ fn script(workflow: &Value, job: &Value, step: &Value) -> Option<Script> {
             }
         })
     };
-    let unresolved = Values::new();
     let rows = matrix_rows(&job["strategy"]["matrix"]);
+    // Of all that a matrix varies, only this is known to run more tests.
+    let unresolved: Values = (rows.iter().flatten())
+        .filter(|(_, value)| value == "--all-features")
+        .cloned()
+        .collect();
     let mut readings: Vec<String> = [&unresolved]
         .into_iter()
         .chain(&rows)
@@ -142,6 +152,7 @@ fn script(workflow: &Value, job: &Value, step: &Value) -> Option<Script> {
         .collect();
     readings.dedup();
     Some(Script {
+        label: yaml::scalar(&step["name"]),
         readings,
         dir: fill(setting("working-directory").unwrap_or("."), &unresolved),
         env: env

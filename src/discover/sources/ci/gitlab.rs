@@ -71,6 +71,7 @@ fn job(pipeline: &Value, name: &str, definition: &Value) -> Option<Job> {
         .rev()
         .flat_map(|level| yaml::entries(&level["variables"]));
     let script = Script {
+        label: None,
         readings: vec![
             lines
                 .collect::<Vec<_>>()

@@ -12,7 +12,7 @@ use crate::discover::Search;
 use crate::discover::candidate::Standing;
 use crate::error::InputError;
 use crate::manifest::yaml;
-use crate::runner::mentions;
+use crate::runner::{mentions, promises_tests};
 
 /// A job that could run on this system, in terms that all CI systems share.
 struct Job {
@@ -25,6 +25,8 @@ struct Job {
 
 /// The shell text of one step.
 struct Script {
+    /// Its name, where it has one.
+    label: Option<String>,
     /// With the job's matrix unresolved, and then resolved in each way.
     readings: Vec<String>,
     dir: String,
@@ -63,13 +65,17 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &[Job]) -> Result<(), In
             || mentions(&job.name, SPECIAL_WORDS)
             || mentions(&file_name, SPECIAL_WORDS);
         for script in &job.steps {
-            for line in test_lines::find(search, file, script)? {
-                let standing = if is_special || line.is_special {
-                    Standing::Reserve
-                } else {
-                    Standing::Ci
-                };
-                parts.push((line.found, standing));
+            let is_labelled =
+                !is_special && promises_tests(script.label.as_ref().unwrap_or(&job.name));
+            for (found, standing) in test_lines::find(search, file, script, is_labelled)? {
+                parts.push((
+                    found,
+                    if is_special {
+                        Standing::Reserve
+                    } else {
+                        standing
+                    },
+                ));
             }
         }
         groups.push(parts);

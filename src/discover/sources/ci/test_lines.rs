@@ -4,18 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::Script;
+use crate::discover::candidate::Standing;
 use crate::discover::sources::named::SPECIAL_WORDS;
 use crate::discover::sources::python::Environment;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
-use crate::runner::{Chore, Kind, Scope, Step, lists, mentions};
+use crate::runner::{self, Chore, Kind, Scope, Step, lists, mentions};
 use crate::shell::{self, Item, Joint, Node, Simple, Word};
 
-pub struct TestLine {
-    pub found: Found,
-    /// It needs what only that CI machine has, or serves a special purpose.
-    pub is_special: bool,
-}
+type TestLine = (Found, Standing);
 
 /// Options that take no value, and so stay when the word after them goes.
 const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features --all-targets --no-default-features --no-fail-fast --release \
@@ -23,10 +20,12 @@ const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features 
 
 const SHARD_OPTIONS: &str = "--shard --test-shard --partition --splits --group";
 
+/// `is_labelled` says that the name of the step or its job promises tests.
 pub fn find(
     search: &mut Search,
     file: &Path,
     script: &Script,
+    is_labelled: bool,
 ) -> Result<Vec<TestLine>, InputError> {
     let dir = crate::files::normalize(&search.root.join(&script.dir));
     let literal = script
@@ -40,6 +39,7 @@ pub fn find(
     for (index, reading) in script.readings.iter().enumerate() {
         let text = format!("{exports}{reading}");
         let tree = search.follower.follow(&text, &dir)?;
+        search.ci_runs_ctest |= own_steps(&tree).into_iter().any(runs_ctest);
         for pipeline in pipelines(&shell::parse(&text).unwrap_or_default()) {
             let step = pipeline.first().and_then(|first| {
                 own_steps(&tree)
@@ -51,7 +51,7 @@ pub fn find(
                     && step.scope.dir.starts_with(search.root)
                     && step.scope.dir.is_dir()
             }) {
-                lines.extend(test_line(search, file, pipeline, &step.scope)?);
+                lines.extend(test_line(search, file, pipeline, &step.scope, is_labelled)?);
             }
         }
         // The matrix is resolved only where the command cannot do without it.
@@ -96,6 +96,7 @@ fn test_line(
     file: &Path,
     pipeline: &[Item],
     scope: &Scope,
+    is_labelled: bool,
 ) -> Result<Option<TestLine>, InputError> {
     let Some(simple) = pipeline.first().and_then(Item::simple) else {
         return Ok(None);
@@ -116,9 +117,19 @@ fn test_line(
         .walk()
         .any(|step| matches!(step.kind, Kind::Missing(_)))
         && mentions(&command, "test");
-    if needs_build || !(tree.runs_tests() || is_stale) {
+    if needs_build || is_no_suite(&words, &tree) {
         return Ok(None);
     }
+    let standing = if !tree.runs_tests() && !is_stale {
+        if !is_labelled || runner::own_programs(&tree) == 0 {
+            return Ok(None);
+        }
+        Standing::Labelled
+    } else if mentions(&command, SPECIAL_WORDS) || needs_that_machine(&words, &tree) {
+        Standing::Reserve
+    } else {
+        Standing::Ci
+    };
     let mut command = command;
     // A later stage may hold the verdict; one that only prints or uploads does not.
     for stage in &pipeline[1..] {
@@ -138,12 +149,41 @@ fn test_line(
         command = format!("bash -eo pipefail -c {}", shell::quote(&command));
     }
     let (shown, secrets) = variables(simple, scope);
-    let is_special = mentions(&command, SPECIAL_WORDS) || needs_that_machine(&words, &tree);
     let found = Found {
         secrets,
         ..Found::new(shell::with_variables(&shown, &command), &scope.dir, file)
     };
-    Ok(Some(TestLine { found, is_special }))
+    Ok(Some((found, standing)))
+}
+
+/// `ctest`, or `make test` in a folder that has no Makefile until CMake writes one.
+fn runs_ctest(step: &Step) -> bool {
+    step.source.starts_with("ctest")
+        || (step.source.starts_with("make test") && matches!(step.kind, Kind::Missing(_)))
+}
+
+/// Whether a line runs benchmarks or one test, or names a configuration file that is gone.
+fn is_no_suite(words: &[Word], tree: &Step) -> bool {
+    let names_one_test = |filter: &String| {
+        filter.split_once('=').is_some_and(|(option, value)| {
+            lists(
+                "-k -run -t -g --grep --testNamePattern --test-name-pattern",
+                option,
+            ) && shell::is_name(value.trim_matches(['^', '$']))
+        })
+    };
+    let is_gone = |pair: &[Word]| {
+        lists("-c --config --rcfile --configuration", &pair[0].text)
+            && !pair[1].expands
+            && mentions(&pair[1].text, "ini cfg toml json xml js cjs mjs ts mts")
+            && !pair[1].text.contains(' ')
+            && !tree.scope.path(&pair[1].text).exists()
+    };
+    words.iter().any(|word| word.text.starts_with("-bench") || word.text.contains(".py::"))
+        || words.windows(2).any(is_gone)
+        || (tree.children().iter()).any(
+            |step| matches!(&step.kind, Kind::Suite(suite) if suite.selection.filters.iter().any(names_one_test)),
+        )
 }
 
 fn is_installed(program: &Word) -> bool {
@@ -216,9 +256,22 @@ fn is_unknown(word: &Word) -> bool {
         && (word.text.split('$').skip(1).any(is_variable) || word.text.contains("circleci"))
 }
 
-/// CI installs into the machine's own Python and runs one tox environment a job; a person does neither.
+/// CI installs into the machine's own Python, runs one tox environment a job and has Gradle
+/// assemble what it has checked; a person who wants the tests does none of that.
 fn for_this_machine(words: &[Word], dir: &Path) -> String {
     let command = shell::join(words);
+    if words
+        .first()
+        .is_some_and(|program| lists("gradle ./gradlew", &program.text))
+    {
+        let check = Word::literal("check");
+        let mut words: Vec<&Word> = words
+            .iter()
+            .map(|word| if word == "build" { &check } else { word })
+            .collect();
+        words.dedup_by(|one, other| one.text == "check" && other.text == "check");
+        return shell::join(words);
+    }
     let is_bare_python = words
         .first()
         .is_some_and(|program| lists("pytest python python3 coverage", &program.text));
