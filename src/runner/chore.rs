@@ -48,7 +48,7 @@ const CHORES: &[(Chore, &str)] = &[
         "npm ci,npm install,npm i,pnpm install,pnpm i,pnpm add,yarn install,yarn add,bun install,pip,pip3,uv sync,uv pip,uv venv,venv,virtualenv,\
          poetry install,pipenv install,pdm install,bundle,gem install,composer install,composer update,composer require,go install,go get,\
          go mod download,cargo install,rustup,mix deps.get,dotnet restore,playwright install,cypress install,apt,apt-get,brew,sudo,\
-         docker compose up,docker compose down,docker-compose up,docker-compose down,dropdb,createdb,prisma migrate reset",
+         docker pull,docker compose up,docker compose down,docker-compose up,docker-compose down,dropdb,createdb,prisma migrate reset",
     ),
     (Chore::Rewrite, "go fmt,go mod tidy,cargo fix,pre-commit"),
     (
@@ -62,7 +62,7 @@ const CHORES: &[(Chore, &str)] = &[
     (
         Chore::Build,
         "tsc,tsgo,tsup,tsdown,tshy,unbuild,rollup,webpack,esbuild,babel,swc,parcel,microbundle,browserify,terser,uglifyjs,sass,postcss,vite,next,nuxt,nuxi,astro,\
-         svelte-kit,ng build,react-scripts build,typedoc,jsdoc,prisma generate,cargo build,cargo doc,cargo clean,cargo bench,go build,go generate,go tool,go mod,go clean,\
+         svelte-kit,ng build,react-scripts build,typedoc,jsdoc,prisma generate,cargo build,cargo doc,cargo clean,cargo bench,go build,go generate,go list,go tool,go mod,go clean,\
          cc,c++,gcc,g++,clang,clang++,ar,javac,cmake,dotnet build,mix compile,sphinx-build,mkdocs,coverage,nyc,c8,build,compileall,py_compile,docker build,\
          mkdir,rm,rmdir,rimraf,del,del-cli,shx,cp,mv,ln,touch,chmod,install,tar,git",
     ),

@@ -76,17 +76,18 @@ fn is_data_file(name: &str) -> bool {
     })
 }
 
+/// A general tool, whose operands do not say what it is for.
+fn is_utility(call: &Call) -> bool {
+    const UTILITIES: &str = "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip chown chgrp du wc stat tree useradd createuser conda";
+    call.words
+        .first()
+        .is_some_and(|word| lists(UTILITIES, &word.text))
+}
+
 /// What a program that we do not know appears to be.
 pub fn judge(call: Call) -> Kind {
-    const UTILITIES: &str = "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip xargs chown chgrp du wc stat tree useradd createuser conda";
     let subject = subject(&call);
-    if lists(
-        UTILITIES,
-        &call
-            .words
-            .first()
-            .map_or(String::new(), |word| word.text.clone()),
-    ) {
+    if is_utility(&call) || call.program() == "xargs" {
         Kind::Unknown(call)
     } else if publishes(&subject) {
         Kind::Chore(Chore::Publish)
@@ -102,7 +103,11 @@ pub fn take_name_at_its_word(name: &str, steps: &mut [Step]) {
     if publishes(name) {
         demote(steps);
     } else if promises_tests(name) && !steps.iter().any(Step::runs_tests) {
-        promote(steps);
+        promote(steps, |call| !is_utility(call));
+        // With nothing else there, a `diff` or a `grep` is the test.
+        if !steps.iter().any(Step::runs_tests) {
+            promote(steps, is_utility);
+        }
     }
 }
 
@@ -149,18 +154,18 @@ fn may_be_own_tests(call: &Call) -> bool {
     })
 }
 
-fn promote(steps: &mut [Step]) {
+fn promote(steps: &mut [Step], is_test: fn(&Call) -> bool) {
     for step in steps {
         match &mut step.kind {
             Kind::Unknown(call) if mentions(&subject(call), "lint build compile clean") => {}
-            Kind::Unknown(call) => step.kind = suite(call.clone()),
+            Kind::Unknown(call) if is_test(call) => step.kind = suite(call.clone()),
             Kind::Wrapper(_, steps)
                 if !mentions(
                     &step.source,
                     "lint build compile clean format fmt types typecheck",
                 ) =>
             {
-                promote(steps)
+                promote(steps, is_test)
             }
             _ => {}
         }

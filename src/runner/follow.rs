@@ -145,10 +145,14 @@ impl Follower {
                     self.list(items, &mut shell.clone())?,
                 )),
                 Node::Group(items) => Some(Kind::Wrapper(Via::Sequence, self.list(items, shell)?)),
-                Node::Branches(items) => Some(Kind::Wrapper(
-                    Via::Branches,
-                    self.list(items, &mut shell.clone())?,
-                )),
+                Node::Branches(items) => {
+                    let mut steps = self.list(items, &mut shell.clone())?;
+                    // What stands next may be another branch, and so hides nothing.
+                    for step in &mut steps {
+                        step.hidden_by.take_if(|piece| piece.starts_with(';'));
+                    }
+                    Some(Kind::Wrapper(Via::Branches, steps))
+                }
             };
             if let Some(kind) = kind {
                 let mut step = Step::new(&item.source, &scope, kind);
@@ -306,12 +310,20 @@ impl Shell {
 
     /// What in `items` turns a failure of the first into a success of the whole.
     fn what_hides_failure(&self, items: &[Item]) -> Option<String> {
+        let leaves = |item: &Item| {
+            custom::mentions(&item.source, "exit return false die fail abort fatal")
+                && item.source != "exit 0"
+                && !item.source.starts_with("echo ")
+        };
+        let first = items.first()?;
+        if first.source.starts_with("exec ")
+            || (matches!(first.node, Node::Branches(_)) && leaves(first))
+        {
+            return None;
+        }
         let keeps_status = |item: &Item| {
-            let leaves = ["exit", "return", "false"]
-                .iter()
-                .any(|word| item.source.contains(word))
-                && item.source != "exit 0";
-            leaves
+            leaves(item)
+                || item.source == first.source
                 || item.source.contains("$?")
                 || item.source.contains("PIPESTATUS")
                 || item.simple().is_some_and(|simple| simple.words.is_empty())
@@ -324,6 +336,7 @@ impl Shell {
             .take(64)
         {
             let hides = match (item.then, next) {
+                (Joint::Background, Some(next)) if next.source.starts_with("wait $") => None,
                 (Joint::Background, _) => return Some("&".to_owned()),
                 (Joint::Pipe, _) if is_last_of_chain && !self.pipes_fail => next.filter(|_| {
                     !items

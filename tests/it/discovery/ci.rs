@@ -192,3 +192,9 @@ fn circleci_jobs_are_read_with_their_commands() {
         "RACK_ENV=test bundle exec rspec",
     );
 }
+
+#[test]
+fn an_option_that_counts_on_an_earlier_step_is_dropped() {
+    let config = super::workflow("tox run --skip-pkg-install -e py");
+    chooses(&repo(&[(super::WORKFLOW, &config)]), "tox run -e py");
+}

@@ -3,6 +3,7 @@
 mod ci;
 mod conventions;
 mod for_real;
+mod hidden_status;
 mod inputs;
 mod names;
 mod ranking;

@@ -119,6 +119,6 @@ fn go_tests_that_also_run_benchmarks_are_tests() {
 
 #[test]
 fn a_test_of_the_container_image_is_no_part_of_the_suite() {
-    let makefile = "test-image:\n\t./probe\ntest-unit:\n\tgo test ./...\n";
+    let makefile = "test-image:\n\t./probe\ntest-version:\n\tdocker pull base\n\t./version\ntest-unit:\n\tgo test ./...\n";
     chooses(&repo(&[("Makefile", makefile)]), "make test-unit");
 }

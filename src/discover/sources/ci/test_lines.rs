@@ -18,6 +18,9 @@ type TestLine = (Found, Standing);
 const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features --all-targets --no-default-features --no-fail-fast --release \
     --locked -race --coverage --ci -B --no-daemon";
 
+/// Options that count on what an earlier step installed.
+const SHORTCUTS: &str = "--skip-pkg-install --skip-env-install --no-sync";
+
 const SHARD_OPTIONS: &str = "--shard --test-shard --partition --splits --group";
 
 /// `is_labelled` says that the name of the step or its job promises tests.
@@ -214,7 +217,7 @@ fn needs_that_machine(words: &[Word], tree: &Step) -> bool {
 /// `words` with literal variables filled in, and without those, and their options, that CI alone knows.
 fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
     let mut known: Vec<Word> = Vec::new();
-    for word in words {
+    for word in words.iter().filter(|word| !lists(SHORTCUTS, &word.text)) {
         let option = word.text.split('=').next().unwrap_or_default();
         let follows_shard = known
             .last()
