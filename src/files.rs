@@ -1,7 +1,8 @@
-//! Bounded reading of the files that people edit, and path arithmetic.
+//! Bounded reading of the files that people edit, atomic writing, and path arithmetic.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
 use serde::de::DeserializeOwned;
@@ -147,6 +148,43 @@ pub fn toml_error(path: &Path, text: &str, error: &toml::de::Error) -> InputErro
         "Correct the file and try again."
     };
     InputError::new(path, cause, next_step).at_line(line)
+}
+
+/// Writes `path` whole or not at all, and creates its folders.
+pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), InputError> {
+    let write = || -> io::Result<()> {
+        // A link is written through, as a shell's `>` would.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let existing = fs::metadata(&path).ok();
+        if existing
+            .as_ref()
+            .is_some_and(|existing| !existing.is_file())
+        {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let dir = path
+            .parent()
+            .filter(|dir| !dir.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        fs::create_dir_all(dir)?;
+        let mut draft = tempfile::Builder::new()
+            .prefix(".regress-")
+            .permissions(fs::Permissions::from_mode(0o666))
+            .tempfile_in(dir)?;
+        draft.write_all(content)?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.as_file().sync_data()?;
+        Ok(draft.persist(&path).map(drop)?)
+    };
+    write().map_err(|error| {
+        InputError::new(
+            path,
+            format!("cannot be written: {error}"),
+            "Check the path, its permissions and the free space.",
+        )
+    })
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

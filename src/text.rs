@@ -1,5 +1,7 @@
 //! Small helpers for messages.
 
+use std::time::Duration;
+
 /// The candidate that `typed` was most likely meant to be.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
@@ -48,4 +50,26 @@ pub fn plain_spaces(text: &str) -> String {
 /// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first `most` of `items` as a list, and how many more there are.
+pub fn some_of(items: impl IntoIterator<Item: std::fmt::Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items
+        .by_ref()
+        .take(most)
+        .map(|item| item.to_string())
+        .collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// `0.4s`, `2m 05s`.
+pub fn duration(duration: Duration) -> String {
+    match duration.as_secs() {
+        ..60 => format!("{:.1}s", duration.as_secs_f64()),
+        seconds => format!("{}m {:02}s", seconds / 60, seconds % 60),
+    }
 }

@@ -1,6 +1,7 @@
 //! A PASS that may prove nothing gets a warning. The gate stays the exit status.
 
 use super::{Block, Gate};
+use crate::exec::Execution;
 use crate::plan::Note;
 use crate::runner;
 
@@ -8,13 +9,8 @@ pub fn empty_pass_warning(block: &Block) -> Option<Note> {
     let (Block::Ran { run, execution }, Gate::Pass) = (block, block.gate()) else {
         return None;
     };
-    // Output that was dropped may have held the summary of another runner, which did run tests.
-    let no_test_ran = !execution.truncated && {
-        let output = String::from_utf8_lossy(&execution.output);
-        runner::says_no_test_ran(&anstream::adapter::strip_str(&output).to_string())
-    };
     let doubts = [
-        no_test_ran.then(|| "the runner says that no test ran".to_owned()),
+        summary_says_none(execution).then(|| "the runner says that no test ran".to_owned()),
         run.hidden_status.as_ref().map(|piece| {
             format!("`{piece}` hides the exit status, so a failing test would not fail the command")
         }),
@@ -27,4 +23,10 @@ pub fn empty_pass_warning(block: &Block) -> Option<Note> {
             doubts.join(", and ")
         ))
     })
+}
+
+/// Whether the runners' summaries in the output say that no test ran.
+pub fn summary_says_none(execution: &Execution) -> bool {
+    // Output that was dropped may have held the summary of another runner, which did run tests.
+    !execution.truncated && runner::says_no_test_ran(&String::from_utf8_lossy(&execution.output))
 }

@@ -102,3 +102,7 @@ fn remedy(program: &str, cwd: &Path) -> String {
         _ => "Install it, or add it to PATH.".to_owned(),
     }
 }
+
+pub fn lacks_program(execution: &Execution) -> bool {
+    execution.end == End::Exited(NOT_FOUND)
+}

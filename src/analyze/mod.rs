@@ -1,23 +1,44 @@
 //! What a call came to. Every output format renders the one [`CallResult`].
 
+mod analysis;
+mod baseline;
 mod empty_pass;
 mod ending;
+mod failure;
+mod findings;
+mod frames;
+mod issue;
+mod metrics;
+mod selection;
 mod verdict;
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::Serialize;
 
 use crate::exec::{End, EntryOutcome, Execution};
-use crate::plan::{Entry, NotRun, Note, Plan, Run, Shape, Unmapped};
+use crate::plan::{Entry, NotRun, Note, Plan, Run, Shape, Unmapped, UnmappedReason};
+use crate::runner::{Results, Target};
 
+pub use analysis::{Analysis, Cluster, Expectations, Health, RunAnalysis};
+pub use baseline::Baseline;
 pub use empty_pass::empty_pass_warning;
 pub use ending::explain_ending;
+pub use failure::Failure;
+pub use issue::{Issue, Severity};
+pub use metrics::Metrics;
+pub use selection::Account;
 pub use verdict::{Gate, Outcome};
 
 #[derive(Debug)]
 pub struct CallResult {
     pub body: Body,
+    /// `None` unless it was asked for.
+    pub analysis: Option<Analysis>,
+    /// `--strict` was given.
+    pub strict: bool,
     /// Notes and warnings, in full, whatever stderr showed of them.
     pub notes: Vec<Note>,
     pub rejected_arguments: Vec<String>,
@@ -96,9 +117,49 @@ impl Report {
                 .iter()
                 .flat_map(|outcome| outcome.not_run.clone())
                 .collect(),
-            unmapped: plan.unmapped.clone(),
+            unmapped: unmapped(plan, outcomes),
         }
     }
+}
+
+/// The plan's unmapped tokens, and those with a selected test that no run executed.
+fn unmapped(plan: &Plan, outcomes: &[EntryOutcome]) -> Vec<Unmapped> {
+    let account = |(entry, outcome)| match (entry, outcome) {
+        (
+            &Entry::Run(ref run),
+            &EntryOutcome {
+                execution: Some(ref execution),
+                ..
+            },
+        ) => Some(Account::of(run, execution)),
+        _ => None,
+    };
+    let accounts: Vec<Account> = plan
+        .entries
+        .iter()
+        .zip(outcomes)
+        .filter_map(account)
+        .collect();
+    let ran: BTreeSet<&Target> = accounts
+        .iter()
+        .flat_map(|account| &account.ran)
+        .map(|selected| &selected.target)
+        .collect();
+    let missed = accounts
+        .iter()
+        .flat_map(|account| &account.missed)
+        .filter(|selected| !ran.contains(&selected.target));
+    let mut unmapped = plan.unmapped.clone();
+    for token in missed.flat_map(|selected| &selected.tokens) {
+        let entry = Unmapped {
+            token: token.clone(),
+            reason: UnmappedReason::MappingUnresolved,
+        };
+        if !unmapped.contains(&entry) {
+            unmapped.push(entry);
+        }
+    }
+    unmapped
 }
 
 /// A part of the report that has a gate result.
@@ -109,10 +170,29 @@ pub enum Block {
 }
 
 impl Block {
-    /// `None` for an entry that did not run to an end of its own.
+    /// The root of its repo.
+    pub fn root(&self) -> &Path {
+        match self {
+            Self::Ran { run, .. } => &run.root,
+            Self::Undiscoverable { root, .. } => root,
+        }
+    }
+
+    /// Empty where none were read.
+    pub fn results(&self) -> &Results {
+        static NONE: LazyLock<Results> = LazyLock::new(Results::default);
+        match self {
+            Self::Ran { execution, .. } => execution.results.as_deref().unwrap_or(&NONE),
+            Self::Undiscoverable { .. } => &NONE,
+        }
+    }
+
+    /// `None` for an entry that did not run to an end of its own, or was narrowed to nothing.
     pub fn new(entry: &Entry, outcome: &EntryOutcome) -> Option<Self> {
         match (entry, &outcome.execution) {
-            (Entry::Run(run), Some(execution)) if execution.end != End::Interrupted => {
+            (Entry::Run(run), Some(execution))
+                if execution.end != End::Interrupted && !selection::is_hollow(run, execution) =>
+            {
                 Some(Self::Ran {
                     run: run.clone(),
                     execution: execution.clone(),

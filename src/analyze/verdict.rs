@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
+use super::issue::{Issue, IssueKind, Severity};
 use super::{Block, Body, CallResult, Report};
 use crate::exec::End;
+use crate::plan::NotRunReason;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -29,6 +31,7 @@ const SUCCESS: u8 = 0;
 const FAILED: u8 = 1;
 const TROUBLE: u8 = 2;
 const NOTHING_RUN: u8 = 3;
+const OBJECTION: u8 = 4;
 const SIGNAL_BASE: u8 = 128;
 
 impl Block {
@@ -62,6 +65,52 @@ impl CallResult {
             .filter(|&gate| gate == Gate::Fail || self.signal.is_none())
     }
 
+    /// Why `--require-env` or `--strict` would not accept a green gate.
+    pub fn objection(&self) -> Option<&'static str> {
+        let (Body::Ran(report), Some(analysis)) = (&self.body, &self.analysis) else {
+            return None;
+        };
+        let any = |holds: fn(&Issue) -> bool| analysis.findings.iter().any(holds);
+        let objections = [
+            (
+                any(|finding| finding.kind == IssueKind::MissingEnv),
+                "--require-env: a variable is unset or empty",
+            ),
+            (
+                self.strict && any(|finding| finding.severity == Severity::Critical),
+                "--strict: there is a critical finding",
+            ),
+            (
+                self.strict && any(|finding| finding.kind == IssueKind::ResultsUnavailable),
+                "--strict: some results could not be read",
+            ),
+            (
+                self.strict && !self.rejected_arguments.is_empty(),
+                "--strict: an argument was not recognized",
+            ),
+            (
+                self.strict && !report.unmapped.is_empty(),
+                "--strict: a requested token is unmapped",
+            ),
+            (
+                self.strict
+                    && report
+                        .not_run
+                        .iter()
+                        .any(|entry| entry.reason != NotRunReason::NoTests),
+                "--strict: something requested was not run",
+            ),
+        ];
+        objections
+            .into_iter()
+            .find_map(|(holds, reason)| holds.then_some(reason))
+    }
+
+    /// Whether the exit code is that of an objection.
+    pub fn is_objected_to(&self) -> bool {
+        self.verdict().1 == OBJECTION
+    }
+
     /// The outcome and its exit code.
     pub fn verdict(&self) -> (Outcome, u8) {
         if let Some(signal) = self.signal {
@@ -76,6 +125,7 @@ impl CallResult {
                 None => (Outcome::GateNoResult, NOTHING_RUN),
                 Some(Gate::Fail) => (Outcome::GateFailed, FAILED),
                 Some(Gate::Pass) if self.file_failed => (Outcome::Passed, TROUBLE),
+                Some(Gate::Pass) if self.objection().is_some() => (Outcome::Passed, OBJECTION),
                 Some(Gate::Pass) => (Outcome::Passed, SUCCESS),
             },
         }

@@ -19,7 +19,7 @@ Examples:
   regress full:shop full:site   Run the suites of two repos
 
 Exit codes:
-  0 passed, 1 failed, 2 stopped, 3 nothing ran, 128+N interrupted by signal N";
+  0 passed, 1 failed, 2 stopped, 3 nothing ran, 4 passed but in doubt, 128+N interrupted by signal N";
 
 /// Finds a project's real test command, runs it, and says whether a change broke anything.
 #[derive(Debug, Parser)]
@@ -62,10 +62,6 @@ pub struct Args {
     )]
     pub include: Vec<Restriction>,
 
-    /// Read per-test results: counts, failures and signs of a false green
-    #[arg(long, help_heading = "Analysis")]
-    pub analyze: bool,
-
     /// Act as if started in DIR
     #[arg(short = 'C', value_name = "DIR", value_parser = clap::value_parser!(OsString))]
     pub directories: Vec<OsString>,
@@ -107,6 +103,40 @@ pub struct Args {
     /// Hide notes and progress
     #[arg(short, long, help_heading = "Output")]
     pub quiet: bool,
+
+    #[command(flatten)]
+    pub analysis: AnalysisArgs,
+}
+
+/// Each of these options implies `--analyze`.
+#[derive(Debug, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Analysis (each implies --analyze)")]
+pub struct AnalysisArgs {
+    /// Read per-test results: counts, failures and signs of a false green
+    #[arg(long)]
+    analyze: bool,
+
+    /// Exit 4 on a green run that is in doubt, or that left out something you asked for
+    #[arg(long)]
+    pub strict: bool,
+
+    /// Compare with the JSON result of an earlier run
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+
+    /// Variables without which a green run means nothing; exit 4 if one is unset
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = parse_variable)]
+    pub require_env: Vec<String>,
+
+    /// Write the result as JSON, with every test
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+}
+
+impl AnalysisArgs {
+    pub fn is_wanted(&self) -> bool {
+        *self != Self::default()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -146,4 +176,13 @@ fn parse_command(text: &str) -> Result<String, &'static str> {
 
 fn parse_jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().or(Err("expected a whole number, 1 or more"))
+}
+
+fn parse_variable(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        name if name.is_empty() || name.contains(['=', ' ']) => {
+            Err("expected names of variables, such as DB_URL,API_KEY")
+        }
+        name => Ok(name.to_owned()),
+    }
 }

@@ -8,8 +8,9 @@ use std::time::Instant;
 use super::args::{Args, Format};
 use super::autopilot::Autopilot;
 use super::live::Live;
+use super::outputs;
 use super::words::{self, Words};
-use crate::analyze::{Body, CallResult, Report, Stop, StopKind};
+use crate::analyze::{Analysis, Baseline, Body, CallResult, Expectations, Report, Stop, StopKind};
 use crate::exec;
 use crate::plan::{self, GivenCommand, Note, Plan, PlanError, Request, Settings, Source};
 use crate::platform::Interrupts;
@@ -29,6 +30,7 @@ pub struct Call<'a> {
     started: Instant,
     notes: Vec<Note>,
     rejected_arguments: Vec<String>,
+    expectations: Expectations,
     file_failed: bool,
     /// The text report, once its first part is printed.
     text: Option<TextReport>,
@@ -43,6 +45,7 @@ impl<'a> Call<'a> {
             started: Instant::now(),
             notes: Vec::new(),
             rejected_arguments: Vec::new(),
+            expectations: Expectations::default(),
             file_failed: false,
             text: None,
         }
@@ -67,6 +70,18 @@ impl<'a> Call<'a> {
     fn plan(&mut self) -> Result<Plan, Stop> {
         let cwd = enter(self.args)?;
         self.autopilot = self.args.autopilot.then(|| Autopilot::start(&cwd));
+        let baseline = self
+            .args
+            .analysis
+            .baseline
+            .as_deref()
+            .map(Baseline::read)
+            .transpose();
+        self.expectations = Expectations {
+            required_env: self.args.analysis.require_env.clone(),
+            baseline: baseline
+                .map_err(|error| Stop::new(StopKind::InvalidInput, &error.to_string()))?,
+        };
         let words = words::parse(&self.args.words);
         let project = self.find_project(&cwd, &words)?;
         let request = match (&words, &project.scope) {
@@ -110,7 +125,7 @@ impl<'a> Call<'a> {
             timeout: self.args.timeout,
             include: self.args.include.clone(),
             dry_run: self.args.dry_run,
-            analyze: self.args.analyze,
+            analyze: self.args.analysis.is_wanted(),
         };
         let error = match plan::build(project, request, &settings) {
             Ok(plan) => {
@@ -170,23 +185,42 @@ impl<'a> Call<'a> {
             self.note(warning);
         }
         let console = self.console;
-        let result = CallResult {
+        let analysis = self.args.analysis.is_wanted().then(|| match &body {
+            Body::Ran(report) => Analysis::new(report, &self.expectations),
+            Body::Stopped(_) | Body::Planned(_) => Analysis::default(),
+        });
+        let mut result = CallResult {
             body,
+            analysis,
+            strict: self.args.analysis.strict,
             notes: self.notes,
             rejected_arguments: self.rejected_arguments,
             signal: Interrupts::signal(),
             file_failed: self.file_failed,
         };
+        outputs::write(self.args, &mut result, console);
         if let Body::Stopped(stop) = &result.body {
             stop.message.lines().for_each(|line| console.say(line));
         }
         match (self.args.format, &result.body, &mut self.text) {
-            (Format::Json, ..) => console.out(&json::render(&result, self.args.tail)),
+            (Format::Json, ..) => console.out(&json::render(
+                &result,
+                self.args.tail,
+                json::Detail::Failures,
+            )),
             (Format::Text, Body::Planned(plan), _) => console.out(&dry_run::render(plan)),
             (Format::Text, Body::Ran(report), Some(text)) => {
                 console.out(&text.closing(report, result.overall()));
+                if let Some(analysis) = &result.analysis {
+                    console.out(&crate::render::analysis::render(report, analysis));
+                }
             }
             (Format::Text, ..) => {}
+        }
+        if let Some(reason) = result.objection().filter(|_| result.is_objected_to()) {
+            console.say(&format!(
+                "The tests passed, but the exit code is 4. {reason}."
+            ));
         }
         for line in self.autopilot.iter().flat_map(Autopilot::summary) {
             console.say(&line);

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use super::args::Args;
-use crate::analyze::{Block, empty_pass_warning};
+use crate::analyze::{Account, Block, empty_pass_warning};
 use crate::exec::{End, EntryOutcome, Execution, Observer};
 use crate::plan::{Entry, Note, Plan, Run};
 use crate::render::clean;
@@ -69,7 +69,17 @@ impl<'a> Live<'a> {
         let mut printed = self.printed.lock().unwrap_or_else(PoisonError::into_inner);
         let block = Block::new(entry, outcome);
         let warning = block.as_ref().and_then(empty_pass_warning);
-        for note in outcome.notes.iter().cloned().chain(warning) {
+        let of_selection = match (entry, &outcome.execution) {
+            (Entry::Run(run), Some(execution)) => Account::of(run, execution).notes(run),
+            _ => Vec::new(),
+        };
+        for note in outcome
+            .notes
+            .iter()
+            .cloned()
+            .chain(warning)
+            .chain(of_selection)
+        {
             self.console.note(&note);
             printed.notes.push(note);
         }

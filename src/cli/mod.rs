@@ -4,6 +4,7 @@ mod args;
 mod autopilot;
 mod call;
 mod live;
+mod outputs;
 mod prompt;
 mod questions;
 mod words;
@@ -39,13 +40,15 @@ fn usage_error(error: &clap::Error, format: Format) -> ExitCode {
     let kind = StopKind::Usage;
     let result = CallResult {
         body: Body::Stopped(Stop { kind, message }),
+        analysis: None,
+        strict: false,
         notes: Vec::new(),
         rejected_arguments: Vec::new(),
         signal: None,
         file_failed: false,
     };
     if format == Format::Json {
-        console.out(&json::render(&result, None));
+        console.out(&json::render(&result, None, json::Detail::Failures));
     }
     exit_code(&result)
 }

@@ -20,8 +20,7 @@ pub struct Discovery {
     pub chosen: Option<Found>,
     /// The candidates that lost, for `--dry-run`.
     pub passed_over: Vec<PassedOver>,
-    /// Suites of the repo that the chosen command does not reach, described for a note.
-    pub left_out: Vec<String>,
+    pub left_out: Vec<LeftOut>,
     /// Where nothing was chosen: commands of independent apps and from the docs. Never run.
     pub suggestions: Vec<Found>,
     /// CI files that could not be read, where a stronger source had a command.
@@ -55,6 +54,20 @@ impl Found {
 pub struct PassedOver {
     pub candidate: Found,
     pub reason: Loss,
+}
+
+/// A suite of the repo that the chosen command does not reach.
+#[derive(Debug, Clone)]
+pub struct LeftOut {
+    description: String,
+    /// It is end-to-end, or needs more than the repo.
+    pub is_special: bool,
+}
+
+impl std::fmt::Display for LeftOut {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.description)
+    }
 }
 
 /// Why a candidate lost.
@@ -192,7 +205,7 @@ impl<'a> Search<'a> {
     }
 
     /// The projects, and the suites of other commands, of which `winner` reaches no file.
-    fn left_out(&self, winner: &Assessed) -> Vec<String> {
+    fn left_out(&self, winner: &Assessed) -> Vec<LeftOut> {
         let mut projects: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (index, file) in self.inventory.files.iter().enumerate() {
             if let Some(project) = &file.project {
@@ -225,10 +238,17 @@ impl<'a> Search<'a> {
                 let command = other
                     .map(|other| format!(" (`{}`)", other.found.command))
                     .unwrap_or_default();
-                left_out.push(format!(
-                    "{}{place}{command}",
-                    text::count(missed.len(), &format!("{language} test file"))
-                ));
+                let is_end_to_end = missed
+                    .iter()
+                    .all(|file| self.inventory.files[**file].end_to_end);
+                left_out.push(LeftOut {
+                    description: format!(
+                        "{}{place}{command}",
+                        text::count(missed.len(), &format!("{language} test file"))
+                    ),
+                    is_special: is_end_to_end
+                        || other.is_some_and(|other| other.standing == Standing::Reserve),
+                });
             }
         }
         // An entry point in another language has tests, even where no file is named like one.
@@ -240,7 +260,10 @@ impl<'a> Search<'a> {
                 && !other.languages().contains(&None)
                 && other.languages().is_disjoint(&languages)
         });
-        left_out.extend(unseen.map(|other| format!("the tests of `{}`", other.found.command)));
+        left_out.extend(unseen.map(|other| LeftOut {
+            description: format!("the tests of `{}`", other.found.command),
+            is_special: false,
+        }));
         left_out
     }
 }

@@ -83,6 +83,16 @@ pub struct Execution {
     pub results: Option<Arc<Results>>,
 }
 
+impl Execution {
+    /// Whether tests failed, and every one of them was read.
+    pub fn failures_are_known(&self) -> bool {
+        let are_known = |results: &Results| {
+            !results.is_partial() && results.tests().any(|test| test.has_failed())
+        };
+        self.end.is_exit() && self.results.as_deref().is_some_and(are_known)
+    }
+}
+
 /// How a command ended. Only `Exited(0)` is a PASS.
 #[derive(Debug, Clone, PartialEq)]
 pub enum End {
@@ -93,6 +103,13 @@ pub enum End {
     FailedToStart(String),
     /// Ended by a signal to `regress`; it gets no block.
     Interrupted,
+}
+
+impl End {
+    /// Whether the command came to an end of its own.
+    pub fn is_exit(&self) -> bool {
+        matches!(self, Self::Exited(_))
+    }
 }
 
 /// Runs `plan`. Once a signal has interrupted the process, later calls start nothing either.

@@ -183,12 +183,16 @@ impl<'a> FullSuite<'a> {
         };
         self.note_list(
             &format!("`{}` does not reach", found.command),
-            left_out.into_iter(),
+            left_out.iter().map(ToString::to_string),
         );
         let file = files::relative(&found.file, &self.repo.root);
         let mut run = self.run(&found.command, found.dir, Source::Discovered(file));
         run.env = found.secrets.into_iter().chain(run.env).collect();
-        Ok(only(Run { passed_over, ..run }))
+        Ok(only(Run {
+            passed_over,
+            left_out,
+            ..run
+        }))
     }
 
     fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
@@ -214,6 +218,9 @@ impl<'a> FullSuite<'a> {
             selected: Vec::new(),
             widened_to: None,
             analyzed: self.settings.analyze,
+            narrowed_from: None,
+            test_types: Default::default(),
+            left_out: Vec::new(),
         }
     }
 

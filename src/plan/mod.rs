@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::discover::PassedOver;
+use crate::discover::{LeftOut, PassedOver};
+use crate::runner::Narrower;
 use crate::strategy::{Prerequisites, Restriction};
 
 pub use build::{PlanError, build};
@@ -88,9 +89,37 @@ pub struct Run {
     pub widened_to: Option<String>,
     /// Its per-test results are asked for even if it is not narrowed.
     pub analyzed: bool,
+    /// The command and folder that a scoped run was narrowed from.
+    pub narrowed_from: Option<(String, PathBuf)>,
+    /// What the map and the strategy say of the tests in a file or folder.
+    pub test_types: BTreeMap<PathBuf, TestType>,
+    /// The suites of the repo that a discovered command does not reach.
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum TestType {
+    Unit,
+    Integration,
+    E2e,
 }
 
 impl Run {
+    /// For selecting some of its tests.
+    pub fn narrower(&self) -> Narrower {
+        match &self.narrowed_from {
+            Some((command, dir)) => Narrower::new(command, dir),
+            None => Narrower::new(&self.command, &self.cwd),
+        }
+    }
+
+    /// Whether its command starts with this variable set and not empty.
+    pub fn has_variable(&self, name: &str) -> bool {
+        prerequisites::is_set(name, &self.env)
+    }
+
     /// A selection that matches nothing usually exits 0, so a narrowed run's results are always read.
     pub fn reads_results(&self) -> bool {
         self.analyzed || !self.selected.is_empty()

@@ -19,13 +19,17 @@ pub fn obstacle(
     {
         return Some(NotRunReason::Restricted(restriction));
     }
-    let is_unset = |name: &&String| match added_env.get(*name) {
-        Some(value) => value.is_empty(),
-        None => env::var_os(name).is_none_or(|value| value.is_empty()),
-    };
+    let is_unset = |name: &&String| !is_set(name, added_env);
     if let Some(name) = row.prerequisites.env_vars.iter().find(is_unset) {
         return Some(NotRunReason::EnvVarUnset(name.clone()));
     }
     // In a real call an earlier run may still create the folder.
     (settings.dry_run && !cwd.is_dir()).then_some(NotRunReason::RunDirectoryUnavailable)
+}
+
+pub fn is_set(name: &str, added_env: &BTreeMap<String, String>) -> bool {
+    match added_env.get(name) {
+        Some(value) => !value.is_empty(),
+        None => env::var_os(name).is_some_and(|value| !value.is_empty()),
+    }
 }

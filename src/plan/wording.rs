@@ -72,3 +72,9 @@ impl Display for UnmappedReason {
         })
     }
 }
+
+impl Display for super::TestType {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        serde::Serialize::serialize(self, f)
+    }
+}

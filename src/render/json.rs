@@ -1,5 +1,7 @@
 //! The JSON result. Fields are only ever added; the comments on them become `docs/result.schema.json`.
 
+mod analysis;
+
 use std::path::Path;
 
 use serde::Serialize;
@@ -14,6 +16,13 @@ use crate::shell;
 
 const SCHEMA_VERSION: u32 = 1;
 
+/// Whether the tests that did not fail are listed too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Failures,
+    EveryTest,
+}
+
 /// What `regress --format json` prints.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "regress result"))]
@@ -25,7 +34,7 @@ struct Document<'a> {
     /// Why there is no report.
     stop: Option<&'a Stop>,
     /// One for each block of the report, or for each planned one.
-    runs: Vec<RunRecord>,
+    runs: Vec<RunRecord<'a>>,
     not_run: Vec<NotRunRecord>,
     unmapped: Vec<UnmappedRecord>,
     /// Every note and warning, also under `-q`.
@@ -34,11 +43,13 @@ struct Document<'a> {
     warnings: Vec<&'a str>,
     /// Arguments that were not understood.
     rejected_arguments: &'a [String],
+    #[serde(flatten)]
+    analysis: Option<analysis::CallFields>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-struct RunRecord {
+struct RunRecord<'a> {
     repo: String,
     mode: Mode,
     /// For `/bin/sh -c`, on one line. Null if none could be discovered.
@@ -62,6 +73,8 @@ struct RunRecord {
     reason: Option<&'static str>,
     /// The candidates that lost to the command.
     passed_over: Vec<PassedOverRecord>,
+    #[serde(flatten)]
+    analysis: Option<analysis::RunFields<'a>>,
 }
 
 #[derive(Serialize)]
@@ -89,7 +102,7 @@ struct UnmappedRecord {
     reason: String,
 }
 
-pub fn render(result: &CallResult, requested_tail: Option<usize>) -> String {
+pub fn render(result: &CallResult, requested_tail: Option<usize>, detail: Detail) -> String {
     let (outcome, exit_code) = result.verdict();
     let warnings = result
         .notes
@@ -106,6 +119,7 @@ pub fn render(result: &CallResult, requested_tail: Option<usize>) -> String {
         notes: result.notes.iter().map(|note| &*note.text).collect(),
         warnings: warnings.map(|note| &*note.text).collect(),
         rejected_arguments: &result.rejected_arguments,
+        analysis: result.analysis.as_ref().map(analysis::CallFields::new),
     };
     match &result.body {
         Body::Stopped(stop) => document.stop = Some(stop),
@@ -122,6 +136,13 @@ pub fn render(result: &CallResult, requested_tail: Option<usize>) -> String {
             let mut tails = Tails::new(requested_tail, report.blocks.len());
             let record = |block| RunRecord::of_block(block, &mut tails);
             document.runs = report.blocks.iter().map(record).collect();
+            let analysed = report
+                .blocks
+                .iter()
+                .zip(result.analysis.iter().flat_map(|analysis| &analysis.runs));
+            for (record, (block, run)) in document.runs.iter_mut().zip(analysed) {
+                record.analysis = Some(analysis::RunFields::new(block, run, detail));
+            }
             document.not_run = report.not_run.iter().map(Into::into).collect();
             document.unmapped = report.unmapped.iter().map(Into::into).collect();
         }
@@ -132,7 +153,7 @@ pub fn render(result: &CallResult, requested_tail: Option<usize>) -> String {
     json.replace("##", r"#\u0023") + "\n"
 }
 
-impl RunRecord {
+impl RunRecord<'_> {
     fn bare(repo: &str, cwd: &Path) -> Self {
         Self {
             repo: repo.to_owned(),
@@ -148,6 +169,7 @@ impl RunRecord {
             output_tail: String::new(),
             reason: None,
             passed_over: Vec::new(),
+            analysis: None,
         }
     }
 

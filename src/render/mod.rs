@@ -1,5 +1,6 @@
 //! One file per output format, all from the same result.
 
+pub mod analysis;
 pub mod clean;
 pub mod console;
 mod display;

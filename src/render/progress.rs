@@ -141,7 +141,7 @@ impl Progress {
         let activity = format!(
             "The suite of {} {verb} {}.",
             running.repo,
-            brief(execution.duration)
+            crate::text::duration(execution.duration)
         );
         let event = Event {
             result: Some(result),
@@ -157,7 +157,7 @@ impl Progress {
         }
         // The lock is held throughout, so that no heartbeat follows its run's end.
         for (&entry, running) in self.running().iter() {
-            let elapsed = brief(running.since.elapsed());
+            let elapsed = crate::text::duration(running.since.elapsed());
             let activity = format!(
                 "The suite of {} is still running after {elapsed}.",
                 running.repo
@@ -221,12 +221,4 @@ impl Progress {
 
 fn can_redraw() -> bool {
     io::stderr().is_terminal() && env::var_os("TERM").is_some_and(|term| term != "dumb")
-}
-
-/// `0.4s`, `2m 05s`.
-fn brief(duration: Duration) -> String {
-    match duration.as_secs() {
-        ..60 => format!("{:.1}s", duration.as_secs_f64()),
-        seconds => format!("{}m {:02}s", seconds / 60, seconds % 60),
-    }
 }

@@ -8,6 +8,9 @@ use crate::plan::Run;
 pub const PREFIX: &str = "  | ";
 
 const DEFAULT_LINES: usize = 80;
+/// Where every failure was read, the analysis says what matters.
+const BRIEF_LINES: usize = 10;
+const BRIEF_BYTES: usize = 1024;
 const BLOCK_BYTES: usize = 16 * 1024;
 const REPORT_BYTES: usize = 32 * 1024;
 /// Kept back for each later block, since blocks are printed before it is known which will fail.
@@ -54,8 +57,11 @@ impl Tails {
 
     /// The clean lines that end a run's output, then how it ended if that needs saying.
     pub fn of(&self, run: &Run, execution: &Execution) -> Vec<String> {
+        let is_brief =
+            self.requested_lines.is_none() && run.analyzed && execution.failures_are_known();
         let (mut room, longest) = match self.requested_lines {
             Some(_) => (usize::MAX, usize::MAX),
+            None if is_brief => (BRIEF_BYTES, BRIEF_BYTES / 4),
             None => {
                 let share = self
                     .bytes_left
@@ -68,7 +74,7 @@ impl Tails {
         room = room.saturating_sub(ending.as_deref().map_or(0, cost));
         let longest = longest.min(room.saturating_sub(cost("")));
         let mut tail: Vec<String> = lines_backwards(&execution.output)
-            .take(self.lines())
+            .take(if is_brief { BRIEF_LINES } else { self.lines() })
             .map_while(|line| {
                 let line = shortened(line, longest);
                 room = room.checked_sub(cost(&line))?;
@@ -106,7 +112,7 @@ fn lines_backwards(output: &[u8]) -> impl Iterator<Item = String> {
 }
 
 /// `line` without its middle, if it is longer than `limit` bytes.
-fn shortened(line: String, limit: usize) -> String {
+pub fn shortened(line: String, limit: usize) -> String {
     let half = limit.saturating_sub(ELLIPSIS.len()) / 2;
     if line.len() <= limit || half == 0 {
         return line;

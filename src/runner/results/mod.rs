@@ -76,6 +76,20 @@ pub enum Status {
 }
 
 impl Results {
+    /// Whether every suite of the run reported.
+    pub fn are_known(&self) -> bool {
+        self.gaps.is_empty() && !self.invocations.is_empty()
+    }
+
+    /// Whether tests may be missing from them.
+    pub fn is_partial(&self) -> bool {
+        !self.gaps.is_empty()
+            || self
+                .invocations
+                .iter()
+                .any(|invocation| !invocation.finished)
+    }
+
     pub fn tests(&self) -> impl Iterator<Item = &TestCase> {
         self.invocations
             .iter()
@@ -84,6 +98,11 @@ impl Results {
 }
 
 impl TestCase {
+    /// Whether it is a real test, and was not skipped.
+    pub fn was_executed(&self) -> bool {
+        self.status != Status::Skip && !self.outside_tests
+    }
+
     pub fn has_failed(&self) -> bool {
         matches!(self.status, Status::Fail | Status::Error)
     }

@@ -4,6 +4,7 @@ pub mod inputs;
 mod process;
 pub mod projects;
 mod ran;
+pub mod results;
 pub mod terminal;
 
 use std::ffi::OsString;

@@ -1,0 +1,248 @@
+//! What happened inside the runs: counts, clusters of failures, and findings.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::baseline::Baseline;
+use super::failure::Failure;
+use super::issue::{Issue, IssueKind, Severity};
+use super::metrics::Metrics;
+use super::{Block, Gate, Report, explain_ending, findings};
+use crate::exec::Execution;
+use crate::plan::Run;
+use crate::runner::Results;
+use crate::text;
+
+/// The share of executed tests that must pass for `passed_with_issues`, in percent.
+const TOLERABLE_PASS_RATE: usize = 95;
+
+/// What the runs are held against.
+#[derive(Debug, Default)]
+pub struct Expectations {
+    pub required_env: Vec<String>,
+    pub baseline: Option<Baseline>,
+}
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    /// One for each block of the report.
+    pub runs: Vec<RunAnalysis>,
+    /// Signs that a green run is not real, the gravest first.
+    pub findings: Vec<Issue>,
+}
+
+#[derive(Debug, Default)]
+pub struct RunAnalysis {
+    pub repo: String,
+    /// `None` where no results could be read.
+    pub metrics: Option<Metrics>,
+    /// The counts leave out tests that did not finish or could not be read.
+    pub partial: bool,
+    /// Variables of `--require-env` that it lacked, for which it counts as not run.
+    pub missing_env: Vec<String>,
+    pub failures: Vec<Failure>,
+    /// Why the block failed, where no failed test explains it.
+    pub unexplained: Option<Issue>,
+}
+
+/// Failures with one cause.
+pub struct Cluster<'a> {
+    pub repo: &'a str,
+    pub first: &'a Failure,
+    pub others: Vec<&'a Failure>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Passed,
+    PassedWithIssues,
+    Failed,
+}
+
+impl fmt::Display for Health {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Analysis {
+    pub fn new(report: &Report, expectations: &Expectations) -> Self {
+        let mut analysis = Self::default();
+        for block in &report.blocks {
+            analysis.runs.push(match block {
+                Block::Ran { run, execution } => {
+                    let results = block.results();
+                    let own = RunAnalysis::new(run, execution, results, block.gate(), expectations);
+                    analysis
+                        .findings
+                        .extend(findings::of(run, execution, results, &own));
+                    own
+                }
+                Block::Undiscoverable { repo, .. } => {
+                    let issue =
+                        Issue::new(IssueKind::Failure, repo, "No test command could be found.");
+                    let suggestion = "Set `command` in its regress.toml.".to_owned();
+                    RunAnalysis {
+                        repo: repo.clone(),
+                        unexplained: Some(Issue {
+                            suggestion,
+                            ..issue
+                        }),
+                        ..RunAnalysis::default()
+                    }
+                }
+            });
+        }
+        analysis.findings.extend(
+            expectations
+                .baseline
+                .iter()
+                .flat_map(|baseline| findings::removed_tests(baseline, report)),
+        );
+        analysis.findings.sort_by_key(|finding| finding.severity);
+        analysis.findings.dedup();
+        analysis.number_clusters();
+        analysis
+    }
+
+    fn number_clusters(&mut self) {
+        let mut numbers = HashMap::new();
+        for run in &mut self.runs {
+            for failure in &mut run.failures {
+                let next = numbers.len() + 1;
+                failure.cluster = *numbers
+                    .entry((run.repo.clone(), failure.cause()))
+                    .or_insert(next);
+            }
+        }
+    }
+
+    /// In the order of their numbers.
+    pub fn clusters(&self) -> Vec<Cluster<'_>> {
+        let mut clusters: Vec<Cluster> = Vec::new();
+        for run in &self.runs {
+            for failure in &run.failures {
+                match clusters.get_mut(failure.cluster - 1) {
+                    Some(cluster) => cluster.others.push(failure),
+                    None => clusters.push(Cluster {
+                        repo: &run.repo,
+                        first: failure,
+                        others: Vec::new(),
+                    }),
+                }
+            }
+        }
+        clusters
+    }
+
+    /// The failures, a cluster each, and then the findings.
+    pub fn issues(&self) -> Vec<Issue> {
+        let unexplained = self.runs.iter().filter_map(|run| run.unexplained.clone());
+        self.clusters()
+            .iter()
+            .map(Cluster::issue)
+            .chain(unexplained)
+            .chain(self.findings.iter().cloned())
+            .collect()
+    }
+
+    /// `None` when nothing ran. It never overrides the gate.
+    pub fn health(&self) -> Option<Health> {
+        let metrics = || self.runs.iter().filter_map(|run| run.metrics);
+        let (passing, executed): (usize, usize) = (
+            metrics().map(|counts| counts.passing).sum(),
+            metrics().map(|counts| counts.executed()).sum(),
+        );
+        let is_grave = self
+            .issues()
+            .iter()
+            .any(|issue| issue.severity == Severity::Critical);
+        (!self.runs.is_empty()).then_some(
+            if is_grave || passing * 100 < executed * TOLERABLE_PASS_RATE {
+                Health::Failed
+            } else if passing < executed {
+                Health::PassedWithIssues
+            } else {
+                Health::Passed
+            },
+        )
+    }
+}
+
+impl RunAnalysis {
+    fn new(
+        run: &Run,
+        execution: &Execution,
+        results: &Results,
+        gate: Gate,
+        expectations: &Expectations,
+    ) -> Self {
+        let failures = Failure::all(run, results);
+        let ending = explain_ending(run, execution);
+        let unexplained = (gate == Gate::Fail && (failures.is_empty() || !execution.end.is_exit()))
+            .then(|| {
+                let how = ending.unwrap_or_else(|| "no failed test explains it".to_owned());
+                let issue = Issue::new(
+                    IssueKind::Failure,
+                    &run.repo,
+                    format!("The command failed: {}.", how.trim_end_matches('.')),
+                );
+                Issue {
+                    fixable: super::ending::lacks_program(execution),
+                    ..issue
+                }
+            });
+        let metrics = Metrics::of(results);
+        Self {
+            repo: run.repo.clone(),
+            metrics,
+            partial: metrics.is_some() && (results.is_partial() || !execution.end.is_exit()),
+            missing_env: expectations
+                .required_env
+                .iter()
+                .filter(|name| !run.has_variable(name))
+                .cloned()
+                .collect(),
+            failures,
+            unexplained,
+        }
+    }
+}
+
+impl Cluster<'_> {
+    pub fn size(&self) -> usize {
+        1 + self.others.len()
+    }
+
+    pub fn issue(&self) -> Issue {
+        let failure = self.first;
+        let others = if self.others.is_empty() {
+            String::new()
+        } else {
+            format!(" (and {})", text::count(self.others.len(), "more test"))
+        };
+        Issue {
+            severity: if failure.outside_tests {
+                Severity::Critical
+            } else {
+                Severity::Warning
+            },
+            location: failure
+                .frames
+                .first()
+                .map(ToString::to_string)
+                .or_else(|| failure.location()),
+            fixable: failure.is_fixable(),
+            suggestion: format!("Rerun it with: {}", failure.rerun),
+            ..Issue::new(
+                IssueKind::Failure,
+                self.repo,
+                format!("{}{others}: {}", failure.name, failure.headline()),
+            )
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! A failed test, with what a reader needs to mend it.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::frames::{Frame, Frames};
+use crate::plan::{Run, TestType};
+use crate::runner::{Invocation, Narrower, Results, Target, TestCase, mentions};
+use crate::{files, shell};
+
+/// Later failures of a run get its whole command as their rerun: nobody reruns that many one by one.
+const MOST_RERUNS: usize = 200;
+
+const LONGEST_MESSAGE: usize = 4096;
+
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub name: String,
+    /// Relative to the repo's root.
+    pub file: Option<PathBuf>,
+    pub line: Option<u32>,
+    pub message: String,
+    /// In the project's own code, the innermost first.
+    pub frames: Vec<Frame>,
+    pub trace: String,
+    pub test_type: TestType,
+    pub artifacts: Vec<PathBuf>,
+    /// For a shell in the run's folder.
+    pub rerun: String,
+    /// It is a compile or collection error rather than a test.
+    pub outside_tests: bool,
+    /// The number of its cluster, counted from 1 over the whole call.
+    pub cluster: usize,
+}
+
+/// Failures with equal causes are one thing to fix.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Cause {
+    pub masked_message: String,
+    pub frame: Option<Frame>,
+}
+
+impl Failure {
+    /// The failures among `results`, in their order and not yet clustered.
+    pub fn all(run: &Run, results: &Results) -> Vec<Self> {
+        let mut frames = Frames::new(&run.root, &run.cwd);
+        let narrower = std::cell::LazyCell::new(|| run.narrower());
+        let tests = results
+            .invocations
+            .iter()
+            .flat_map(|invocation| invocation.tests.iter().map(move |test| (invocation, test)));
+        let failure = |(index, (invocation, test)): (usize, (&Invocation, &TestCase))| {
+            let frames = frames.of(test);
+            let file = test
+                .file
+                .as_deref()
+                .map(|file| files::relative(file, &run.root));
+            let in_own_file = frames
+                .iter()
+                .rfind(|frame| Some(&frame.file) == file.as_ref());
+            let target = test.target().filter(|_| index < MOST_RERUNS);
+            let message = plain(if test.message.trim().is_empty() {
+                &test.trace
+            } else {
+                &test.message
+            });
+            Self {
+                name: test.name.clone(),
+                line: test.line.or(in_own_file.map(|frame| frame.line)),
+                file,
+                message: message[..message.floor_char_boundary(LONGEST_MESSAGE)].to_owned(),
+                frames,
+                trace: plain(&test.trace),
+                test_type: test_type(run, invocation, test),
+                artifacts: test
+                    .artifacts
+                    .iter()
+                    .map(|path| files::relative(path, &run.root))
+                    .collect(),
+                rerun: shell::one_line(
+                    &target
+                        .and_then(|target| rerun(&narrower, target, &run.cwd))
+                        .unwrap_or_else(|| run.command.clone()),
+                ),
+                outside_tests: test.outside_tests,
+                cluster: 0,
+            }
+        };
+        tests
+            .filter(|(_, test)| test.has_failed())
+            .enumerate()
+            .map(failure)
+            .collect()
+    }
+
+    pub fn cause(&self) -> Cause {
+        Cause {
+            masked_message: masked(&self.message),
+            frame: self.frames.first().cloned(),
+        }
+    }
+
+    /// `file:line`, as far as it is known.
+    pub fn location(&self) -> Option<String> {
+        let file = self.file.as_ref()?.display();
+        Some(
+            self.line
+                .map_or(file.to_string(), |line| format!("{file}:{line}")),
+        )
+    }
+
+    /// The first line of the message.
+    pub fn headline(&self) -> &str {
+        self.message
+            .lines()
+            .next()
+            .unwrap_or("failed without a message")
+    }
+
+    /// Whether the cause is plainly mechanical: a missing module or program, or a syntax error in a test.
+    pub fn is_fixable(&self) -> bool {
+        const MISSING: [&str; 6] = [
+            "Cannot find module",
+            "Cannot find package",
+            "No module named",
+            "cannot load such file",
+            "command not found",
+            "no required module provides",
+        ];
+        let is_syntax = ["SyntaxError", "IndentationError", "syntax error"]
+            .iter()
+            .any(|text| self.message.contains(text));
+        let is_in_test = self.outside_tests
+            && self
+                .frames
+                .first()
+                .is_none_or(|frame| Some(&frame.file) == self.file.as_ref());
+        MISSING.iter().any(|text| self.message.contains(text)) || (is_syntax && is_in_test)
+    }
+}
+
+fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text)
+        .to_string()
+        .trim()
+        .to_owned()
+}
+
+fn rerun(narrower: &Narrower, target: Target, cwd: &Path) -> Option<String> {
+    let run = narrower.narrow(&[target], None).runs.into_iter().next()?;
+    let folder = files::relative(&run.dir, cwd);
+    Some(if folder == Path::new(".") {
+        run.command
+    } else {
+        format!(
+            "cd {} && {}",
+            shell::quote(&folder.to_string_lossy()),
+            run.command
+        )
+    })
+}
+
+/// By the map's or the strategy's layer, else by the runner and the path.
+pub fn test_type(run: &Run, invocation: &Invocation, test: &TestCase) -> TestType {
+    let Some(file) = &test.file else {
+        return TestType::Unit;
+    };
+    let by_signs = || {
+        let path = files::relative(file, &run.root);
+        let text = path.to_string_lossy();
+        let is_cargo_integration = text.ends_with(".rs")
+            && path.iter().any(|part| part == "tests")
+            && !path.iter().any(|part| part == "src");
+        if invocation
+            .runner
+            .is_some_and(|runner| runner.profile().end_to_end)
+            || mentions(&text, "e2e cypress")
+        {
+            TestType::E2e
+        } else if is_cargo_integration
+            || mentions(&text, "integration")
+            || text.ends_with("IT.java")
+        {
+            TestType::Integration
+        } else {
+            TestType::Unit
+        }
+    };
+    file.ancestors()
+        .find_map(|path| run.test_types.get(path))
+        .copied()
+        .unwrap_or_else(by_signs)
+}
+
+/// `message` without its values: quoted text, numbers and addresses.
+fn masked(message: &str) -> String {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r#""[^"\n]*"|\B'[^'\n]*'|\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|-?\d+(?:\.\d+)?"#,
+        )
+        .expect("the pattern is valid")
+    });
+    VALUE
+        .replace_all(message, "_")
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+}

@@ -1,0 +1,185 @@
+//! Tests of a baseline that no longer run. They are compared by name, since equal counts can hide a loss.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use crate::analyze::baseline::{Baseline, SavedRun};
+use crate::analyze::issue::{Issue, IssueKind, Severity};
+use crate::analyze::{Block, Report};
+use crate::plan::{Mode, Run};
+use crate::runner::{Results, Status};
+use crate::{files, text};
+
+const MOST_NAMES: usize = 20;
+
+/// A test's file, relative to its repo's root, and its name.
+type Identity = (Option<PathBuf>, String);
+
+pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
+    let mut repos: BTreeMap<&str, Vec<(&Run, &Results)>> = BTreeMap::new();
+    for block in &report.blocks {
+        if let Block::Ran { run, .. } = block {
+            repos
+                .entry(&run.repo)
+                .or_default()
+                .push((run, block.results()));
+        }
+    }
+    // Where results are missing, so are tests, and that says nothing about the project.
+    let is_whole = |(_, results): &(&Run, &Results)| {
+        results.are_known()
+            && !results.is_partial()
+            && !results.tests().any(|test| test.outside_tests)
+    };
+    let compare = |(repo, runs): (&&str, &Vec<(&Run, &Results)>)| {
+        let saved: Vec<&SavedRun> = baseline
+            .runs
+            .iter()
+            .filter(|run| run.repo == *repo && run.metrics.is_some())
+            .collect();
+        if saved.is_empty() {
+            vec![Issue::new(
+                IssueKind::ResultsUnavailable,
+                repo,
+                "The baseline has no results for this repo.",
+            )]
+        } else if saved.iter().all(|run| run.tests.is_some()) {
+            by_name(repo, &saved, runs)
+        } else {
+            by_count(repo, &saved, runs).into_iter().collect()
+        }
+    };
+    repos
+        .iter()
+        .filter(|(_, runs)| runs.iter().all(is_whole))
+        .flat_map(compare)
+        .collect()
+}
+
+fn by_name(repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results)]) -> Vec<Issue> {
+    let is_full = runs.iter().any(|(run, _)| run.mode == Mode::Full);
+    let whole_files = runs.iter().flat_map(|(run, _)| {
+        run.selected
+            .iter()
+            .filter(|selected| selected.target.test.is_none())
+            .map(|selected| files::relative(&selected.target.file, &run.root))
+    });
+    let whole_files: BTreeSet<PathBuf> = whole_files.collect();
+
+    // How many more tests of each identity were executed now than then; names may repeat.
+    let mut balance: BTreeMap<Identity, isize> = BTreeMap::new();
+    let mut skipped: BTreeSet<Identity> = BTreeSet::new();
+    for test in saved
+        .iter()
+        .flat_map(|run| run.tests.iter().flatten())
+        .filter(|test| test.status != Status::Skip)
+    {
+        if is_full
+            || test
+                .file
+                .as_ref()
+                .is_some_and(|file| whole_files.contains(file))
+        {
+            *balance
+                .entry((test.file.clone(), test.name.clone()))
+                .or_default() -= 1;
+        }
+    }
+    for (run, results) in runs {
+        for test in results.tests() {
+            let identity = (
+                test.file
+                    .as_deref()
+                    .map(|file| files::relative(file, &run.root)),
+                test.name.clone(),
+            );
+            if test.was_executed() {
+                *balance.entry(identity).or_default() += 1;
+            } else {
+                skipped.insert(identity);
+            }
+        }
+    }
+
+    let each = |sign: isize| {
+        balance.iter().flat_map(move |(identity, count)| {
+            std::iter::repeat_n(identity, (count * sign).max(0).unsigned_abs())
+        })
+    };
+    let (mut newly_skipped, mut lost): (Vec<&Identity>, Vec<&Identity>) =
+        each(-1).partition(|identity| skipped.contains(identity));
+    let mut new: Vec<&Identity> = each(1).collect();
+    pair_off(&mut lost, &mut new, |(_, name)| name.clone());
+    let renamed = pair_off(&mut lost, &mut new, |(file, _)| format!("{file:?}"));
+    newly_skipped.dedup();
+
+    let issue = |tests: &[&Identity], what: &str, severity| {
+        let names = text::some_of(tests.iter().map(|(_, name)| name), MOST_NAMES);
+        let issue = Issue::new(
+            IssueKind::TestsRemoved,
+            repo,
+            format!(
+                "{} of the baseline {what}: {names}.",
+                text::count(tests.len(), "test")
+            ),
+        );
+        Some(
+            issue.with(severity).at(tests
+                .first()?
+                .0
+                .as_ref()
+                .map(|file| file.display().to_string())),
+        )
+    };
+    let issues = [
+        issue(&lost, "gone", Severity::Critical),
+        issue(&newly_skipped, "now skipped", Severity::Critical),
+        issue(
+            &renamed,
+            "renamed or replaced within its file",
+            Severity::Warning,
+        ),
+    ];
+    issues.into_iter().flatten().collect()
+}
+
+/// Takes out of both lists the pairs that have the same `key`, and returns their `lost` halves.
+fn pair_off<'a>(
+    lost: &mut Vec<&'a Identity>,
+    new: &mut Vec<&'a Identity>,
+    key: impl Fn(&Identity) -> String,
+) -> Vec<&'a Identity> {
+    let mut partners: BTreeMap<String, Vec<&Identity>> = BTreeMap::new();
+    new.drain(..)
+        .for_each(|identity| partners.entry(key(identity)).or_default().push(identity));
+    let paired = lost
+        .extract_if(.., |identity| {
+            partners
+                .get_mut(&key(identity))
+                .and_then(Vec::pop)
+                .is_some()
+        })
+        .collect();
+    new.extend(partners.into_values().flatten());
+    paired
+}
+
+/// A result that was taken from stdout has counts, but no names.
+fn by_count(repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results)]) -> Option<Issue> {
+    let then: usize = saved
+        .iter()
+        .flat_map(|run| &run.metrics)
+        .map(|counts| counts.total.saturating_sub(counts.skipped))
+        .sum();
+    let now = runs
+        .iter()
+        .flat_map(|(_, results)| results.tests())
+        .filter(|test| test.was_executed())
+        .count();
+    let description = format!(
+        "{} executed, against {then} in the baseline. Only a baseline saved with --json has their names.",
+        text::count(now, "test")
+    );
+    (now < then && runs.iter().any(|(run, _)| run.mode == Mode::Full))
+        .then(|| Issue::new(IssueKind::TestsRemoved, repo, description))
+}

@@ -1,0 +1,138 @@
+//! Something that a reader should know: a finding, or a cluster of failures.
+
+use std::fmt;
+
+use serde::Serialize;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Issue {
+    pub kind: IssueKind,
+    pub source: IssueSource,
+    pub severity: Severity,
+    pub description: String,
+    /// The repo that it is about.
+    pub repo: String,
+    /// `file` or `file:line`, relative to the repo's root.
+    pub location: Option<String>,
+    /// The cause is plainly mechanical, such as a missing module.
+    pub fixable: bool,
+    pub suggestion: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum IssueKind {
+    Failure,
+    NoTests,
+    MostlySkipped,
+    FailuresWithExitZero,
+    Aborted,
+    Focused,
+    MissingEnv,
+    TestsRemoved,
+    SilentReturn,
+    SuiteLeftOut,
+    InstantTests,
+    Cached,
+    UnexplainedSkip,
+    ResultsUnavailable,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum IssueSource {
+    TestSuite,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Critical,
+    Warning,
+    Info,
+}
+
+impl Issue {
+    /// An issue with the usual severity and suggestion of its kind.
+    pub fn new(kind: IssueKind, repo: &str, description: impl Into<String>) -> Self {
+        use IssueKind::*;
+        use Severity::{Critical, Warning};
+        let (severity, suggestion) = match kind {
+            Failure => (Critical, "Read the end of the command's output."),
+            NoTests => (Critical, "Check the runner's paths and filters."),
+            MostlySkipped => (
+                Critical,
+                "Provide what the skipped tests need, or remove the skips.",
+            ),
+            FailuresWithExitZero => (
+                Critical,
+                "Let the command end with the runner's exit status.",
+            ),
+            Aborted => (
+                Critical,
+                "Find the test or code that exits the process; the tests after it did not run.",
+            ),
+            Focused => (Critical, "Remove the focus, so that the other tests run."),
+            MissingEnv => (Critical, "Set the variable and run again."),
+            TestsRemoved => (
+                Critical,
+                "Restore the tests, or save a new baseline if they were meant to go.",
+            ),
+            SilentReturn => (
+                Critical,
+                "Skip with a reason, or fail, instead of returning.",
+            ),
+            SuiteLeftOut => (
+                Critical,
+                "Set `command` in regress.toml to one that runs every suite you want.",
+            ),
+            InstantTests => (
+                Warning,
+                "Check that they reach the system that they are meant to test.",
+            ),
+            Cached => (
+                Warning,
+                "Use `go test -count=1` or `gradle test --rerun` to run them afresh.",
+            ),
+            UnexplainedSkip => (Warning, "Give each skip a reason."),
+            ResultsUnavailable => (
+                Warning,
+                "Have the suite write JUnit XML, TAP or Jest-style JSON, and name it with --reports.",
+            ),
+        };
+        Self {
+            kind,
+            source: IssueSource::TestSuite,
+            severity,
+            description: description.into(),
+            repo: repo.to_owned(),
+            location: None,
+            fixable: false,
+            suggestion: suggestion.to_owned(),
+        }
+    }
+
+    pub fn at(self, location: Option<String>) -> Self {
+        Self { location, ..self }
+    }
+
+    pub fn with(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+}
+
+impl fmt::Display for IssueKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

@@ -1,0 +1,130 @@
+//! Holds a narrowed run against its results: a selection that matches nothing usually exits 0.
+//!
+//! This is the one place where output affects the report, and it can only take a PASS away.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::empty_pass::summary_says_none;
+use crate::exec::{End, Execution};
+use crate::plan::{Note, Run, Selected};
+use crate::runner::{Results, Target};
+use crate::{files, text};
+
+const MOST_NAMES: usize = 5;
+
+/// Whether `run` is a narrowed one that passed without executing a test. It gets no block.
+pub fn is_hollow(run: &Run, execution: &Execution) -> bool {
+    let ran_none = |results: &Results| match results.are_known() {
+        true => !results.tests().any(|test| test.was_executed()),
+        false => results.tests().next().is_none() && summary_says_none(execution),
+    };
+    !run.selected.is_empty()
+        && execution.end == End::Exited(0)
+        && execution.results.as_deref().is_some_and(ran_none)
+}
+
+/// What a run's results show of its selection.
+#[derive(Default)]
+pub struct Account<'a> {
+    pub ran: Vec<&'a Selected>,
+    pub missed: Vec<&'a Selected>,
+    /// The names of tests that ran although nothing selected them.
+    unasked: Vec<&'a str>,
+}
+
+impl<'a> Account<'a> {
+    /// Empty where the results cannot tell.
+    pub fn of(run: &'a Run, execution: &'a Execution) -> Self {
+        if is_hollow(run, execution) {
+            return Self {
+                missed: run.selected.iter().collect(),
+                ..Self::default()
+            };
+        }
+        let Some(results) = execution
+            .results
+            .as_deref()
+            .filter(|results| !run.selected.is_empty() && can_tell(results, execution))
+        else {
+            return Self::default();
+        };
+        let mut by_file: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
+        for Selected { target, .. } in &run.selected {
+            by_file.entry(&target.file).or_default().push(target);
+        }
+        let mut served = BTreeSet::new();
+        let mut unasked = Vec::new();
+        for invocation in &results.invocations {
+            for test in invocation.tests.iter().filter(|test| test.was_executed()) {
+                let in_file = test
+                    .file
+                    .as_deref()
+                    .and_then(|file| by_file.get(file))
+                    .into_iter()
+                    .flatten();
+                let askers: Vec<&Target> = in_file
+                    .copied()
+                    .filter(|target| {
+                        invocation
+                            .runner
+                            .is_none_or(|runner| runner.belongs_to(test, target))
+                    })
+                    .collect();
+                unasked.extend(askers.is_empty().then_some(test.name.as_str()));
+                served.extend(askers);
+            }
+        }
+        let (ran, missed) = run
+            .selected
+            .iter()
+            .partition(|selected| served.contains(&selected.target));
+        Self {
+            ran,
+            missed,
+            unasked,
+        }
+    }
+
+    pub fn notes(&self, run: &Run) -> Vec<Note> {
+        let repo = &run.repo;
+        let describe = |selected: &&Selected| {
+            let file = files::relative(&selected.target.file, &run.cwd)
+                .display()
+                .to_string();
+            selected.target.test.as_ref().map_or(file.clone(), |test| {
+                format!("`{}` in {file}", test.identity)
+            })
+        };
+        let mut notes = Vec::new();
+        if !self.missed.is_empty() {
+            let names = text::some_of(self.missed.iter().map(describe), MOST_NAMES);
+            notes.push(Note::warning(format!(
+                "{repo}: selected, but no test of it was executed: {names}."
+            )));
+        }
+        match &run.widened_to {
+            Some(scope) => notes.push(Note::warning(format!(
+                "{repo}: ran all of {scope}, as no less could be selected."
+            ))),
+            None if self.unasked.is_empty() => {}
+            None => {
+                let (count, names) = (
+                    text::count(self.unasked.len(), "test"),
+                    text::some_of(&self.unasked, MOST_NAMES),
+                );
+                notes.push(Note::warning(format!(
+                    "{repo}: {count} ran that nothing selected: {names}."
+                )));
+            }
+        }
+        notes
+    }
+}
+
+/// A run that broke off says nothing about the map, and neither do tests of unknown origin.
+fn can_tell(results: &Results, execution: &Execution) -> bool {
+    let broke_off = execution.end != End::Exited(0)
+        && (results.is_partial() || results.tests().any(|test| test.outside_tests));
+    results.are_known() && !broke_off && results.tests().all(|test| test.file.is_some())
+}

@@ -1,0 +1,162 @@
+//! The analysis as text, after the report. It is for reading, so it is short; JSON has all of it.
+
+use super::clean;
+use super::tail::{PREFIX, shortened};
+use crate::analyze::{Analysis, Block, Cluster, Issue, Report, RunAnalysis};
+use crate::{shell, text};
+
+const MOST_CLUSTERS: usize = 20;
+const MOST_FINDINGS: usize = 20;
+const MOST_NAMESAKES: usize = 2;
+
+/// Bounds that keep three failures within 4 KiB.
+const MESSAGE_LINES: usize = 8;
+const MESSAGE_BYTES: usize = 400;
+const NAME_BYTES: usize = 160;
+
+pub fn render(report: &Report, analysis: &Analysis) -> String {
+    let status = analysis
+        .health()
+        .map_or("nothing ran".to_owned(), |health| health.to_string());
+    let mut sections = vec![vec!["Analysis".to_owned(), format!("Status: {status}")]];
+    sections.extend(
+        report
+            .blocks
+            .iter()
+            .zip(&analysis.runs)
+            .map(|(block, run)| describe_run(block, run)),
+    );
+
+    let clusters = analysis.clusters();
+    let names_repo = analysis.runs.len() > 1;
+    sections.extend(
+        clusters
+            .iter()
+            .take(MOST_CLUSTERS)
+            .map(|cluster| describe_cluster(cluster, names_repo)),
+    );
+    sections.extend(more(clusters.len(), MOST_CLUSTERS, "more cause"));
+    sections.extend(
+        analysis
+            .findings
+            .iter()
+            .take(MOST_FINDINGS)
+            .map(describe_finding),
+    );
+    sections.extend(more(analysis.findings.len(), MOST_FINDINGS, "more finding"));
+
+    let lines = sections
+        .iter()
+        .flat_map(|section| [""].into_iter().chain(section.iter().map(String::as_str)));
+    lines
+        .map(|line| clean::without_gate_label(&clean::text(line)) + "\n")
+        .collect()
+}
+
+fn more(count: usize, shown: usize, noun: &str) -> Option<Vec<String>> {
+    (count > shown).then(|| {
+        vec![format!(
+            "And {}; `--format json` has all.",
+            text::count(count - shown, noun)
+        )]
+    })
+}
+
+fn describe_run(block: &Block, run: &RunAnalysis) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Block::Ran {
+        run: planned,
+        execution,
+    } = block
+    {
+        let duration = text::duration(execution.duration);
+        lines.push(format!(
+            "Run of {}: {}",
+            run.repo,
+            shortened(shell::one_line(&planned.command), NAME_BYTES)
+        ));
+        lines.push(match run.metrics {
+            _ if !run.missing_env.is_empty() => {
+                format!("  Counts as not run: {} unset", run.missing_env.join(", "))
+            }
+            Some(metrics) => format!(
+                "  {metrics}; {duration}{}",
+                if run.partial { " (partial)" } else { "" }
+            ),
+            None => format!("  Test counts unknown; {duration}"),
+        });
+    } else {
+        lines.push(format!("Run of {}: none", run.repo));
+    }
+    lines.extend(
+        run.unexplained
+            .iter()
+            .map(|issue| format!("  {}", issue.description)),
+    );
+    lines
+}
+
+fn describe_cluster(cluster: &Cluster, names_repo: bool) -> Vec<String> {
+    let failure = cluster.first;
+    let mut traits = vec![failure.test_type.to_string()];
+    traits.extend((cluster.size() > 1).then(|| format!("{} tests with one cause", cluster.size())));
+    traits.extend(names_repo.then(|| format!("in {}", cluster.repo)));
+    let mut lines = vec![format!(
+        "Failure {} ({}): {}",
+        failure.cluster,
+        traits.join(", "),
+        shortened(failure.name.clone(), NAME_BYTES)
+    )];
+    let location = failure.location();
+    let frame = failure
+        .frames
+        .first()
+        .map(ToString::to_string)
+        .filter(|frame| Some(frame) != location.as_ref());
+    lines.extend(location.map(|location| format!("  Test: {location}")));
+    lines.extend(frame.map(|frame| format!("  Failed at: {frame}")));
+
+    let mut room = MESSAGE_BYTES;
+    for line in failure
+        .message
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .take(MESSAGE_LINES)
+    {
+        let line = shortened(line.to_owned(), room.max(NAME_BYTES / 2));
+        lines.push(format!("{PREFIX}{line}"));
+        room = room.saturating_sub(line.len());
+        if room == 0 {
+            break;
+        }
+    }
+    if !cluster.others.is_empty() {
+        let names = cluster
+            .others
+            .iter()
+            .map(|other| shortened(other.name.clone(), NAME_BYTES));
+        lines.push(format!("  Also: {}", text::some_of(names, MOST_NAMESAKES)));
+    }
+    lines.extend(
+        failure
+            .artifacts
+            .iter()
+            .map(|path| format!("  Artefact: {}", path.display())),
+    );
+    lines.push(format!("  Rerun: {}", failure.rerun));
+    lines
+}
+
+fn describe_finding(finding: &Issue) -> Vec<String> {
+    let place = finding
+        .location
+        .as_ref()
+        .map_or(finding.repo.clone(), |location| {
+            format!("{}, {location}", finding.repo)
+        });
+    vec![
+        format!("Finding ({}) {}: {place}", finding.severity, finding.kind),
+        format!("  {}", finding.description),
+        format!("  {}", finding.suggestion),
+    ]
+}
