@@ -214,6 +214,15 @@ pub fn normalize(path: &Path) -> PathBuf {
     parts.iter().collect()
 }
 
+/// The absolute `path` with links resolved, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let resolved = path.ancestors().find_map(|start| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize().ok()?.join(rest))
+    });
+    normalize(resolved.as_deref().unwrap_or(path))
+}
+
 /// A path from a file that may have been written on Windows, normalized.
 pub fn typed_path(text: &str) -> PathBuf {
     normalize(Path::new(&text.replace('\\', "/")))

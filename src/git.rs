@@ -1,4 +1,11 @@
-//! What `regress` knows about git.
+//! Every call of git. None of them writes to the repo, its index included.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::{fs, thread};
 
 /// The variables that tie git to one repository, as `git rev-parse --local-env-vars` lists them.
 ///
@@ -21,3 +28,132 @@ pub const LOCAL_VARIABLES: &[&str] = &[
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 ];
+
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("it is not a git repo")]
+    NoRepo,
+    #[error("git cannot be started: {0}")]
+    Start(#[from] io::Error),
+    #[error("git says: {0}")]
+    Failed(String),
+}
+
+/// The files of a working tree that are tracked, or untracked and not ignored. A deleted one may be among them.
+#[derive(Debug)]
+pub struct Listing(HashMap<String, Option<String>>);
+
+impl Listing {
+    /// Lists the repo whose top level is `root`, at about the cost of `git status`.
+    pub fn read(root: &Path) -> Result<Self, GitError> {
+        if !root.join(".git").exists() {
+            return Err(GitError::NoRepo);
+        }
+        let kinds = ["--stage", "--modified", "--others", "--exclude-standard"];
+        let output = git(root)
+            .args(["ls-files", "-z", "-v"])
+            .args(kinds)
+            .output()?;
+        if !output.status.success() {
+            let message = String::from_utf8_lossy(&output.stderr);
+            let cause = message.lines().next().unwrap_or("nothing");
+            return Err(GitError::Failed(cause.to_owned()));
+        }
+        let text = String::from_utf8_lossy(&output.stdout);
+        let mut files = HashMap::with_capacity(text.matches('\0').count());
+        // A modified file is listed a second time, and that record replaces the first.
+        files.extend(text.split('\0').filter_map(record));
+        Ok(Self(files))
+    }
+
+    /// Each file with what [`Listing::indexed`] says of it, in no order.
+    pub fn files(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.0.iter().map(|(file, id)| (&**file, id.as_deref()))
+    }
+
+    /// The blob ID of `file`, if it is a regular file that git has found to be as the index has it.
+    pub fn indexed(&self, file: &str) -> Option<&str> {
+        self.0.get(file)?.as_deref()
+    }
+}
+
+/// Reads `? <path>` or `<tag> <mode> <id> <stage>\t<path>`. Submodules and nested repos are no files.
+fn record(line: &str) -> Option<(String, Option<String>)> {
+    let (tag, rest) = line.split_once(' ')?;
+    if tag == "?" {
+        return (!rest.ends_with('/')).then(|| (rest.to_owned(), None));
+    }
+    let (entry, path) = rest.split_once('\t')?;
+    let (mode, id) = entry.split_once(' ')?;
+    // The other tags mean modified or in conflict, or that git was told not to look.
+    let is_current = tag == "H" && mode.starts_with("100");
+    let id = id.strip_suffix(" 0").filter(|_| is_current);
+    (mode != "160000").then(|| (path.to_owned(), id.map(str::to_owned)))
+}
+
+/// Whether content is hashed as `git add` would store it, with line ends converted and clean filters run.
+#[derive(Debug, Clone, Copy)]
+pub enum Filters {
+    Applied,
+    Skipped,
+}
+
+/// The blob IDs of the content of `files`, read through links. The list ends before a file that git cannot read.
+pub fn blob_ids(root: &Path, files: &[&str], filters: Filters) -> Vec<String> {
+    if files.is_empty() {
+        return Vec::new();
+    }
+    let quote = |file: &&str| {
+        let escaped = file.replace('\\', r"\\").replace('"', "\\\"");
+        format!("\"{}\"\n", escaped.replace('\n', r"\n"))
+    };
+    let options: &[&str] = match filters {
+        Filters::Applied => &["--stdin-paths"],
+        Filters::Skipped => &["--stdin-paths", "--no-filters"],
+    };
+    let paths: String = files.iter().map(quote).collect();
+    hash(root, options, paths.as_bytes())
+}
+
+/// The blob ID that git gives a symbolic link, which is that of its text. `None` for any other file.
+pub fn link_id(root: &Path, file: &str) -> Option<String> {
+    let text = fs::read_link(root.join(file)).ok()?;
+    hash(root, &["--stdin"], text.as_os_str().as_bytes()).pop()
+}
+
+fn hash(root: &Path, options: &[&str], input: &[u8]) -> Vec<String> {
+    let output = feed(git(root).arg("hash-object").args(options), input);
+    let ids = output.map(|output| output.stdout).unwrap_or_default();
+    let ids = String::from_utf8_lossy(&ids);
+    ids.lines().map(str::to_owned).collect()
+}
+
+fn feed(command: &mut Command, input: &[u8]) -> io::Result<Output> {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    let stdin = child.stdin.take();
+    // Git answers while it reads, so one thread for both pipes would deadlock.
+    thread::scope(|scope| {
+        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
+        child.wait_with_output()
+    })
+}
+
+fn git(root: &Path) -> Command {
+    let mut command = Command::new("git");
+    for name in LOCAL_VARIABLES {
+        command.env_remove(name);
+    }
+    command
+        .current_dir(root)
+        .stdin(Stdio::null())
+        .env("GIT_OPTIONAL_LOCKS", "0")
+        // A broken `.git` must not make an enclosing repo answer.
+        .env("GIT_CEILING_DIRECTORIES", root.parent().unwrap_or(root))
+        // The monitor is a daemon that would outlive the call.
+        .args(["-c", "core.fsmonitor=false"]);
+    command
+}

@@ -17,6 +17,7 @@ mod render;
 mod runner;
 mod shell;
 mod strategy;
+mod testmap;
 mod text;
 mod workspace;
 

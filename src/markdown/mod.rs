@@ -106,7 +106,17 @@ impl Document {
     }
 }
 
-impl Section<'_> {
+impl<'a> Section<'a> {
+    /// Any run of blocks, so that its tables can be read.
+    pub fn untitled(blocks: &'a [Block]) -> Self {
+        Self {
+            line: 1,
+            level: 0,
+            title: "",
+            blocks,
+        }
+    }
+
     /// Whether the title is `name`, whatever its case, spacing, emphasis, numbering or trailing remark.
     pub fn is(&self, name: &str) -> bool {
         let title = self.title.trim_start_matches(|c: char| !c.is_alphabetic());

@@ -3,6 +3,7 @@
 mod bullets;
 mod cell;
 mod env_vars;
+pub mod inventory;
 mod prerequisites;
 mod services;
 mod tables;

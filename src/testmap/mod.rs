@@ -1,0 +1,82 @@
+//! The test map: which tests belong to which use case or domain, and whether that still holds.
+
+mod area;
+mod checkout;
+mod doubt;
+mod freshness;
+mod names;
+mod schema;
+mod signature;
+mod validate;
+
+use std::path::{Path, PathBuf};
+
+use crate::error::InputError;
+use crate::files;
+
+pub use area::Area;
+pub use doubt::Doubt;
+pub use freshness::{Answer, Freshness, Match};
+pub use schema::{Placement, Source};
+
+/// Where a repo keeps its map.
+pub const PATH: &str = ".claude/testing/test-map.json";
+
+/// The most that a map may hold.
+pub const LIMIT: u64 = 256 * files::MIB;
+
+const NEXT_STEP: &str = "Correct the map, or rebuild it with `/make-it-work:define-test-strategy`.";
+
+/// A valid map.
+#[derive(Debug)]
+pub struct TestMap {
+    /// What messages call it.
+    file: PathBuf,
+    content: schema::Content,
+}
+
+impl TestMap {
+    pub fn load(file: &Path) -> Result<Self, InputError> {
+        let missing = || {
+            let next_step = "Create it with `/make-it-work:define-test-strategy`.";
+            InputError::new(file, "the test map is missing", next_step)
+        };
+        Self::parse(file, files::read_bytes(file, LIMIT)?.ok_or_else(missing)?)
+    }
+
+    /// Reads `bytes`, which messages call `file`.
+    pub fn parse(file: &Path, bytes: Vec<u8>) -> Result<Self, InputError> {
+        let text = files::decode(bytes);
+        let mut content = files::parse_json(file, &text).map_err(|error| with_field(error, &text))?;
+        validate::check(&content).map_err(|cause| InputError::new(file, cause, NEXT_STEP))?;
+        content.normalize_files();
+        Ok(Self {
+            file: file.to_owned(),
+            content,
+        })
+    }
+
+    pub fn product_repo(&self) -> &str {
+        &self.content.product_repo
+    }
+
+    fn error(&self, cause: String) -> InputError {
+        InputError::new(&self.file, cause, NEXT_STEP)
+    }
+}
+
+/// Adds the field at fault, since a map may be one long line. Tracking it is slow, so only a bad map pays for that.
+fn with_field(mut error: InputError, text: &str) -> InputError {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    if let Err(found) = serde_path_to_error::deserialize::<_, schema::Content>(&mut parser)
+        && found.path().iter().next().is_some()
+    {
+        let field = found.path().to_string();
+        error.cause += &format!(", at `{}`", field.trim_end_matches(".?"));
+    }
+    NEXT_STEP.clone_into(&mut error.next_step);
+    error
+}
+
+#[cfg(test)]
+mod tests;
