@@ -19,6 +19,12 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, candidate)| candidate)
 }
 
+/// What follows `start`, in any letter case, if anything does.
+pub fn after<'a>(word: &'a str, start: &str) -> Option<&'a str> {
+    let (head, rest) = word.split_at_checked(start.len())?;
+    (head.eq_ignore_ascii_case(start) && !rest.is_empty()).then_some(rest)
+}
+
 /// Whether `short` is `word` with letters left out, as `cmd` is `command`.
 pub fn abbreviates(short: &str, word: &str) -> bool {
     let mut letters = word.chars();

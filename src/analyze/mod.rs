@@ -75,6 +75,7 @@ pub enum StopKind {
     RepoAmbiguity,
     ModeChoice,
     NoCommand,
+    NoStrategy,
     NestedCall,
     Cancelled,
 }
@@ -113,10 +114,9 @@ impl Report {
             blocks: settled
                 .filter_map(|(entry, outcome)| Block::new(entry, outcome))
                 .collect(),
-            not_run: outcomes
-                .iter()
-                .flat_map(|outcome| outcome.not_run.clone())
-                .collect(),
+            not_run: plan
+                .order
+                .not_run(outcomes.iter().flat_map(|outcome| outcome.not_run.clone())),
             unmapped: unmapped(plan, outcomes),
         }
     }
@@ -131,7 +131,7 @@ fn unmapped(plan: &Plan, outcomes: &[EntryOutcome]) -> Vec<Unmapped> {
                 execution: Some(ref execution),
                 ..
             },
-        ) => Some(Account::of(run, execution)),
+        ) => Some(Account::of(outcome.performed(run), execution)),
         _ => None,
     };
     let accounts: Vec<Account> = plan
@@ -149,17 +149,14 @@ fn unmapped(plan: &Plan, outcomes: &[EntryOutcome]) -> Vec<Unmapped> {
         .iter()
         .flat_map(|account| &account.missed)
         .filter(|selected| !ran.contains(&selected.target));
-    let mut unmapped = plan.unmapped.clone();
-    for token in missed.flat_map(|selected| &selected.tokens) {
-        let entry = Unmapped {
+    let unresolved = missed
+        .flat_map(|selected| &selected.tokens)
+        .map(|token| Unmapped {
             token: token.clone(),
             reason: UnmappedReason::MappingUnresolved,
-        };
-        if !unmapped.contains(&entry) {
-            unmapped.push(entry);
-        }
-    }
-    unmapped
+        });
+    plan.order
+        .unmapped(plan.unmapped.iter().cloned().chain(unresolved))
 }
 
 /// A part of the report that has a gate result.
@@ -191,10 +188,11 @@ impl Block {
     pub fn new(entry: &Entry, outcome: &EntryOutcome) -> Option<Self> {
         match (entry, &outcome.execution) {
             (Entry::Run(run), Some(execution))
-                if execution.end != End::Interrupted && !selection::is_hollow(run, execution) =>
+                if execution.end != End::Interrupted
+                    && !selection::is_hollow(outcome.performed(run), execution) =>
             {
                 Some(Self::Ran {
-                    run: run.clone(),
+                    run: Box::new(outcome.performed(run).clone()),
                     execution: execution.clone(),
                 })
             }

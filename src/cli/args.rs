@@ -16,6 +16,7 @@ const AFTER_HELP: &str = "\
 Examples:
   regress full                  Run the whole suite of this repo or workspace
   regress full --dry-run        Show what would run, and why
+  regress shop:UC-08            Run the tests of one use case, in every repo
   regress full:shop full:site   Run the suites of two repos
 
 Exit codes:
@@ -40,6 +41,10 @@ pub struct Args {
     /// The full-suite command, run in the repo's root
     #[arg(long, value_name = "CMD", value_parser = parse_command, help_heading = "Running")]
     pub command: Option<String>,
+
+    /// Select tests with this test map, not the repo's own; `-` reads stdin
+    #[arg(long, value_name = "FILE", help_heading = "Running")]
+    pub map: Option<PathBuf>,
 
     /// Time limit for each run; 0 for none [default: 60m]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Running")]

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::args::{Args, Format};
@@ -10,14 +11,19 @@ use super::autopilot::Autopilot;
 use super::live::Live;
 use super::outputs;
 use super::words::{self, Words};
+use super::{given_map, picker};
 use crate::analyze::{Analysis, Baseline, Body, CallResult, Expectations, Report, Stop, StopKind};
+use crate::error::InputError;
 use crate::exec;
-use crate::plan::{self, GivenCommand, Note, Plan, PlanError, Request, Settings, Source};
+use crate::plan::{
+    self, GivenCommand, Mode, Note, Plan, PlanError, Request, Selection, Settings, Source, Token,
+};
 use crate::platform::Interrupts;
 use crate::render::console::Console;
 use crate::render::report::TextReport;
 use crate::render::tail::Tails;
 use crate::render::{dry_run, json, notes};
+use crate::testmap::TestMap;
 use crate::workspace::{Project, Scope};
 
 const NO_PROJECT: &str = "Could not identify the project root. \
@@ -84,14 +90,20 @@ impl<'a> Call<'a> {
         };
         let words = words::parse(&self.args.words);
         let project = self.find_project(&cwd, &words)?;
-        let request = match (&words, &project.scope) {
+        let picked;
+        let mut request = match (&words, &project.scope) {
             (Words::Tokens(tokens), _) => Request::Tokens(tokens),
             (_, Scope::Single(repo)) => Request::Repo(repo),
             (_, Scope::Workspace { members, .. }) => Request::Workspace(members),
             (_, Scope::Clones(repos)) => Request::Repo(self.choose_repo(repos)?),
         };
-        if matches!(words, Words::Undecided { .. }) {
-            self.choose_mode(&project)?;
+        if matches!(words, Words::Undecided { .. }) && self.choose_mode(&project)? == Mode::Scoped {
+            let chosen = match request {
+                Request::Repo(repo) => Some(repo),
+                Request::Workspace(_) | Request::Tokens(_) => None,
+            };
+            picked = picker::pick(&project, &cwd, chosen)?;
+            request = Request::Tokens(&picked);
         }
         let given = self.args.command.clone().map(|text| GivenCommand {
             text,
@@ -109,9 +121,7 @@ impl<'a> Call<'a> {
             }
             self.rejected_arguments.clone_from(rejected);
         }
-        project
-            .map_err(|error| Stop::new(StopKind::InvalidInput, &error.to_string()))?
-            .ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))
+        project?.ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))
     }
 
     fn build(
@@ -126,6 +136,7 @@ impl<'a> Call<'a> {
             include: self.args.include.clone(),
             dry_run: self.args.dry_run,
             analyze: self.args.analysis.is_wanted(),
+            map: self.given_map(request).map(Arc::new),
         };
         let error = match plan::build(project, request, &settings) {
             Ok(plan) => {
@@ -134,21 +145,27 @@ impl<'a> Call<'a> {
             }
             Err(error) => error,
         };
-        let message = error.to_string();
-        let kind = match error {
-            PlanError::Input(_) => StopKind::InvalidInput,
-            PlanError::CommandNeedsOneRepo(_) => StopKind::Usage,
-            PlanError::Nested(_) => StopKind::NestedCall,
-            PlanError::NoCommand {
-                notes, suggestions, ..
-            } => {
-                self.show_plan_notes(&notes);
-                let text = self.ask_for_command(&message, &suggestions)?;
-                let source = Source::Prompt;
-                return self.build(project, request, Some(GivenCommand { text, source }));
-            }
+        let PlanError::NoCommand {
+            notes, suggestions, ..
+        } = &error
+        else {
+            return Err(error.into());
         };
-        Err(Stop::new(kind, &message))
+        self.show_plan_notes(notes);
+        let text = self.ask_for_command(&error.to_string(), suggestions)?;
+        let source = Source::Prompt;
+        self.build(project, request, Some(GivenCommand { text, source }))
+    }
+
+    /// `--map`, if the request has a use for it.
+    fn given_map(&self, request: Request) -> Option<Result<TestMap, InputError>> {
+        let is_scoped = |token: &Token| token.selection != Selection::Full;
+        let is_used = matches!(request, Request::Tokens(tokens) if tokens.iter().any(is_scoped));
+        self.args
+            .map
+            .as_deref()
+            .filter(|_| is_used)
+            .map(given_map::read)
     }
 
     fn show_plan_notes(&mut self, planned: &[Note]) {
@@ -227,6 +244,27 @@ impl<'a> Call<'a> {
         }
         console.flush();
         super::exit_code(&result)
+    }
+}
+
+impl From<InputError> for Stop {
+    fn from(error: InputError) -> Self {
+        Self::new(StopKind::InvalidInput, &error.to_string())
+    }
+}
+
+impl From<PlanError> for Stop {
+    fn from(error: PlanError) -> Self {
+        let stop = |kind| Self::new(kind, &error.to_string());
+        match error {
+            PlanError::Input(_) => stop(StopKind::InvalidInput),
+            PlanError::CommandNeedsOneRepo(_) => stop(StopKind::Usage),
+            PlanError::Nested(_) => stop(StopKind::NestedCall),
+            PlanError::NoCommand { .. } => stop(StopKind::NoCommand),
+            PlanError::NoStrategy => {
+                stop(StopKind::NoStrategy).with(["`regress init` writes a strategy too."])
+            }
+        }
     }
 }
 

@@ -3,8 +3,10 @@
 mod args;
 mod autopilot;
 mod call;
+mod given_map;
 mod live;
 mod outputs;
+mod picker;
 mod prompt;
 mod questions;
 mod words;

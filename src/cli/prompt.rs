@@ -5,9 +5,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{fmt, thread};
 
-use dialoguer::Select;
 use dialoguer::console::Term;
 use dialoguer::theme::Theme;
+use dialoguer::{MultiSelect, Select};
 use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
 
 use crate::platform::Interrupts;
@@ -43,10 +43,7 @@ pub fn can_ask() -> bool {
 
 /// The index of the chosen item.
 pub fn select(question: &'static str, items: &[impl fmt::Display]) -> Option<usize> {
-    let items: Vec<_> = items
-        .iter()
-        .map(|item| clean::text(&item.to_string()))
-        .collect();
+    let items = cleaned(items);
     ask(move || {
         Select::with_theme(&Plain)
             .with_prompt(question)
@@ -54,6 +51,25 @@ pub fn select(question: &'static str, items: &[impl fmt::Display]) -> Option<usi
             .default(0)
             .interact_opt()
     })
+}
+
+/// The indices of the marked items.
+pub fn select_many(question: &'static str, items: &[impl fmt::Display]) -> Option<Vec<usize>> {
+    let items = cleaned(items);
+    ask(move || {
+        MultiSelect::with_theme(&Plain)
+            .with_prompt(question)
+            .items(&items)
+            .report(false)
+            .interact_opt()
+    })
+}
+
+fn cleaned(items: &[impl fmt::Display]) -> Vec<String> {
+    items
+        .iter()
+        .map(|item| clean::text(&item.to_string()))
+        .collect()
 }
 
 /// A line that is not blank. The terminal's own editing applies, Ctrl-D included, which dialoguer would ignore.
@@ -66,19 +82,13 @@ pub fn input(console: Console, label: &str) -> Option<String> {
     Some(line?.trim().to_owned()).filter(|line| !line.is_empty())
 }
 
-/// Runs `question` on a thread, so that a signal can end it and still leave the terminal usable.
+/// Leaves the terminal usable, also when a signal ends `question`.
 fn ask<T: Send + 'static>(
     question: impl FnOnce() -> dialoguer::Result<Option<T>> + Send + 'static,
 ) -> Option<T> {
     let modes = tcgetattr(io::stdin());
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send(question()));
-    while Interrupts::signal().is_none() {
-        match receiver.recv_timeout(SIGNAL_CHECK) {
-            Ok(Ok(Some(answer))) => return Some(answer),
-            Err(RecvTimeoutError::Timeout) => {}
-            _ => break,
-        }
+    if let Some(Ok(Some(answer))) = unless_interrupted(question) {
+        return Some(answer);
     }
     // The terminal may be gone, and then there is nothing to restore.
     let _ = modes.and_then(|modes| tcsetattr(io::stdin(), SetArg::TCSANOW, &modes));
@@ -86,10 +96,29 @@ fn ask<T: Send + 'static>(
     None
 }
 
+/// Runs `wait` on a thread, and gives up on it at a signal.
+pub fn unless_interrupted<T: Send + 'static>(
+    wait: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(wait()));
+    while Interrupts::signal().is_none() {
+        match receiver.recv_timeout(SIGNAL_CHECK) {
+            Err(RecvTimeoutError::Timeout) => {}
+            result => return result.ok(),
+        }
+    }
+    None
+}
+
 /// dialoguer's simple theme, without the colon that it puts after a question mark.
 struct Plain;
 
 impl Theme for Plain {
+    fn format_multi_select_prompt(&self, f: &mut dyn fmt::Write, question: &str) -> fmt::Result {
+        f.write_str(question)
+    }
+
     fn format_select_prompt(&self, f: &mut dyn fmt::Write, question: &str) -> fmt::Result {
         f.write_str(question)
     }

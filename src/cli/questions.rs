@@ -4,7 +4,7 @@ use super::autopilot::Decision;
 use super::call::Call;
 use super::prompt::{self, FULL_SUITE, MODE_QUESTION, SCOPED};
 use crate::analyze::{Stop, StopKind};
-use crate::plan::Note;
+use crate::plan::{Mode, Note};
 use crate::shell;
 use crate::workspace::{Project, Repo, config};
 
@@ -26,17 +26,15 @@ impl Call<'_> {
         Err(Stop::new(StopKind::RepoAmbiguity, REPO_QUESTION).with(commands))
     }
 
-    /// Returns if the full suite is chosen.
-    pub fn choose_mode(&mut self, project: &Project) -> Result<(), Stop> {
+    pub fn choose_mode(&mut self, project: &Project) -> Result<Mode, Stop> {
         if self.args.autopilot {
             self.record(Decision::ModeChoice);
-            return Ok(());
+            return Ok(Mode::Full);
         }
         let repo = project.current.as_ref().map_or("<repo>", |repo| &repo.name);
         let scoped = format!("regress {repo}:UC-<id> {repo}:domain-<name>");
-        let stop = |cause| Stop::new(StopKind::ModeChoice, cause);
         if !self.can_ask() {
-            return Err(stop(MODE_QUESTION).with([
+            return Err(Stop::new(StopKind::ModeChoice, MODE_QUESTION).with([
                 format!("  {FULL_SUITE}"),
                 "    regress full".to_owned(),
                 format!("  {SCOPED}"),
@@ -44,11 +42,8 @@ impl Call<'_> {
             ]));
         }
         match prompt::select(MODE_QUESTION, &[FULL_SUITE, SCOPED]) {
-            Some(0) => Ok(()),
-            Some(_) => {
-                Err(stop("Name the use cases or domains as arguments:")
-                    .with([format!("  {scoped}")]))
-            }
+            Some(0) => Ok(Mode::Full),
+            Some(_) => Ok(Mode::Scoped),
             None => Err(cancelled()),
         }
     }
@@ -93,6 +88,6 @@ impl Call<'_> {
     }
 }
 
-fn cancelled() -> Stop {
+pub fn cancelled() -> Stop {
     Stop::new(StopKind::Cancelled, "Cancelled; nothing was run.")
 }

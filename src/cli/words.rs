@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::plan::{Selection, Token};
-use crate::text;
+use crate::text::{self, after};
 use crate::workspace::Project;
 
 const FULL: [&str; 2] = ["full", "full-suite"];
@@ -72,12 +72,6 @@ fn selection(word: &str) -> Option<Selection> {
     } else {
         None
     }
-}
-
-/// What follows `start`, in any letter case, if anything does.
-fn after<'a>(word: &'a str, start: &str) -> Option<&'a str> {
-    let (head, rest) = word.split_at_checked(start.len())?;
-    (head.eq_ignore_ascii_case(start) && !rest.is_empty()).then_some(rest)
 }
 
 /// What to tell the person who typed `word`.

@@ -49,6 +49,7 @@ impl<'a> Executor<'a> {
     fn attempt(&self, index: usize, run: &Run, outcome: &mut EntryOutcome) {
         let served = prerequisites::check(run, self.options, outcome);
         if !served.is_empty() && !self.options.must_stop() {
+            let run = outcome.narrowed.as_deref().unwrap_or(run);
             outcome.execution = Some(self.start(index, run, &mut outcome.notes));
         }
         if (outcome.execution.as_ref()).is_none_or(|execution| execution.end == End::Interrupted) {

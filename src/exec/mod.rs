@@ -66,9 +66,18 @@ pub struct Outcome {
 pub struct EntryOutcome {
     /// `None` if no command was started.
     pub execution: Option<Execution>,
+    /// What ran in place of a scoped run, because the service of one of its rows was down.
+    pub narrowed: Option<Box<Run>>,
     /// Everything of this entry that belongs under `Not run:`, the plan's own entries included.
     pub not_run: Vec<NotRun>,
     pub notes: Vec<Note>,
+}
+
+impl EntryOutcome {
+    /// The run that took place for the `planned` one.
+    pub fn performed<'a>(&'a self, planned: &'a Run) -> &'a Run {
+        self.narrowed.as_deref().unwrap_or(planned)
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -37,6 +37,17 @@ pub fn check(run: &Run, options: &Options, outcome: &mut EntryOutcome) -> Vec<Su
             None => met.push(subject),
         }
     }
+    if !met.is_empty() && run.selects_beyond(&met) {
+        outcome.narrowed = run.narrowed_to(&met).map(Box::new);
+        // Rows that cannot be parted from the one that is held up share its fate.
+        if let (None, Some(held)) = (&outcome.narrowed, outcome.not_run.first().cloned()) {
+            let held_too = |subject| NotRun {
+                subject,
+                ..held.clone()
+            };
+            outcome.not_run.extend(met.drain(..).map(held_too));
+        }
+    }
     met
 }
 

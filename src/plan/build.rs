@@ -1,15 +1,17 @@
 //! Turns a request into a plan, repo by repo.
 
+use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use super::full::{FullSuite, Resolved};
+use super::scoped::{self, Asked};
 use super::{
-    Entry, NotRun, NotRunReason, Note, Plan, RUNNING_IN, Request, Selection, Settings, Shape,
-    Subject, Token, Unmapped, UnmappedReason,
+    Entry, NotRun, NotRunReason, Note, Order, Plan, RUNNING_IN, Request, Selection, Settings,
+    Shape, Subject, Token, Unmapped, UnmappedReason,
 };
 use crate::error::InputError;
-use crate::strategy::Restriction;
+use crate::strategy::{self, Restriction, StrategyFile};
 use crate::workspace::{Member, Project, Repo};
 
 /// Why there is no plan.
@@ -34,6 +36,12 @@ pub enum PlanError {
         .0.display()
     )]
     Nested(PathBuf),
+    #[error(
+        "Scoped mode isn't available in this project yet — no `{}` found. \
+         Run `/make-it-work:define-test-strategy` first, or invoke this skill with `full` instead.",
+        strategy::PATH
+    )]
+    NoStrategy,
 }
 
 pub fn build(project: &Project, request: Request, settings: &Settings) -> Result<Plan, PlanError> {
@@ -55,6 +63,7 @@ pub fn build(project: &Project, request: Request, settings: &Settings) -> Result
             shape,
             entries: Vec::new(),
             unmapped: Vec::new(),
+            order: Order::default(),
             notes: project.notes.iter().map(Note::new).collect(),
         },
     };
@@ -115,33 +124,55 @@ impl Builder<'_> {
     }
 
     fn add_tokens(&mut self, typed: &[Token]) -> Result<(), PlanError> {
-        let mut full_repos: Vec<Repo> = Vec::new();
-        for token in distinct(typed, self.project.current.as_ref()) {
-            let reason = match (self.project.repo_named(&token.prefix)?, &token.selection) {
-                (None, _) => UnmappedReason::RepoNotFound,
-                (Some(repo), Selection::Full) => {
-                    if !full_repos.iter().any(|known| known.root == repo.root) {
-                        full_repos.push(repo);
-                    }
-                    continue;
-                }
-                (Some(_), Selection::UseCase(_) | Selection::Domain(_)) => {
-                    self.plan.notes.push(Note::new(format!(
-                        "`{token}` is not run: this version cannot select tests by use case or domain."
-                    )));
-                    UnmappedReason::MappingUnresolved
-                }
-            };
-            let token = token.to_string();
-            self.plan.unmapped.push(Unmapped { token, reason });
+        let (mut found, mut lost) = (Vec::new(), Vec::new());
+        let tokens = distinct(typed, self.project.current.as_ref());
+        for (position, token) in tokens.into_iter().enumerate() {
+            match self.project.repo_named(&token.prefix)? {
+                Some(repo) => found.push(Asked {
+                    position,
+                    token,
+                    repo,
+                }),
+                None => lost.push((position, token.to_string())),
+            }
         }
-        self.check_command_has_one_repo(full_repos.len())?;
-        for repo in &full_repos {
+        let is_one_repo = lost.is_empty()
+            && found
+                .windows(2)
+                .all(|pair| pair[0].repo.root == pair[1].repo.root);
+        let (mut full, narrow): (Vec<_>, Vec<_>) =
+            (found.into_iter()).partition(|asked| asked.token.selection == Selection::Full);
+        let mut roots = HashSet::new();
+        full.retain(|asked| roots.insert(asked.repo.root.clone()));
+        self.check_command_has_one_repo(full.len())?;
+        if let Some(asked) = narrow.first().filter(|_| is_one_repo) {
+            require_strategy(&asked.repo)?;
+        }
+
+        let mut scoped = scoped::plan(&narrow, self.settings)?;
+        self.plan.entries = scoped.entries;
+        self.plan.notes.extend(scoped.notes);
+        for Asked { position, repo, .. } in &full {
+            let first = self.plan.entries.len();
             let asking = self.project.current.as_ref();
             if !self.add_full(repo, asking.filter(|asking| asking.root != repo.root))? {
                 self.add_not_run(&repo.name, NotRunReason::NoCommand);
             }
+            let subjects = self.plan.entries.iter().skip(first).flat_map(subjects);
+            scoped
+                .subjects
+                .extend(subjects.map(|subject| (*position, subject)));
         }
+        self.plan.notes.extend(scoped.selections);
+        scoped
+            .unmapped
+            .extend(lost.iter().map(|(_, token)| Unmapped {
+                token: token.clone(),
+                reason: UnmappedReason::RepoNotFound,
+            }));
+        scoped.tokens.extend(lost);
+        self.plan.order = Order::new(scoped.tokens, scoped.subjects);
+        self.plan.unmapped = self.plan.order.unmapped(scoped.unmapped.into_iter());
         Ok(())
     }
 
@@ -195,6 +226,28 @@ impl Builder<'_> {
             ));
         }
         Ok(plan)
+    }
+}
+
+/// A scope in one repo that has no strategy never falls back to the full suite.
+pub fn require_strategy(repo: &Repo) -> Result<(), PlanError> {
+    match strategy::load(&repo.root)? {
+        StrategyFile::Missing => Err(PlanError::NoStrategy),
+        StrategyFile::Older | StrategyFile::Current(_) => Ok(()),
+    }
+}
+
+/// All that `entry` can put under `Not run:`.
+fn subjects(entry: &Entry) -> Vec<Subject> {
+    match entry {
+        Entry::Run(run) if run.locations.is_empty() => vec![Subject::whole(&run.repo)],
+        Entry::Run(run) => run
+            .locations
+            .iter()
+            .map(|row| row.subject.clone())
+            .collect(),
+        Entry::NotRun(not_run) => vec![not_run.subject.clone()],
+        Entry::Undiscoverable { .. } => Vec::new(),
     }
 }
 

@@ -1,20 +1,16 @@
 //! One repo's full suite: the first source that has a command, and the notes that go with it.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use super::{
-    Entry, Location, Mode, NotRun, NotRunReason, Note, Run, Settings, Source, Subject,
-    prerequisites,
+    Entry, Location, NotRun, NotRunReason, Note, Run, Settings, Source, Subject, prerequisites,
 };
 use crate::discover::{self, Discovery, Found};
 use crate::error::InputError;
-use crate::strategy::{self, LayerStatus, Row, Strategy, StrategyFile};
+use crate::strategy::{self, Layer, Row, Strategy, StrategyFile};
 use crate::workspace::Repo;
 use crate::workspace::config::Config;
 use crate::{files, runner};
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
 pub enum Resolved {
     Entries(Vec<Entry>),
@@ -81,14 +77,7 @@ impl<'a> FullSuite<'a> {
                 .map(|row| format!("{} ({})", row.location.display(), row.repo));
             self.note_list("a full run covers the strategy's first row. Left out", rows);
         }
-        let idle_layers = strategy
-            .layers
-            .iter()
-            .filter_map(|layer| match layer.status {
-                LayerStatus::Configured => None,
-                LayerStatus::Planned => Some(format!("{} (planned)", layer.name)),
-                LayerStatus::Deferred => Some(format!("{} (deferred)", layer.name)),
-            });
+        let idle_layers = strategy.layers.iter().filter_map(Layer::as_idle);
         self.note_list("layers not executed", idle_layers);
         let repo = self.repo;
         Resolved::Entries(self.rows(&repo.root, &[(own, Subject::whole(&repo.name))]))
@@ -139,12 +128,9 @@ impl<'a> FullSuite<'a> {
                 entries.push(Entry::NotRun(NotRun { subject, reason }));
                 continue;
             }
-            let services = row.prerequisites.services.iter();
-            let unchecked = services.filter(|service| service.check.is_none());
-            self.note_list(
-                "services with no check command are taken to be up",
-                unchecked.map(|service| service.name.clone()),
-            );
+            if let Some(text) = prerequisites::unchecked(row) {
+                self.note(&text);
+            }
             let prerequisites = row.prerequisites.clone();
             shared
                 .get_or_insert_with(|| self.run(command, cwd, Source::Strategy))
@@ -198,30 +184,9 @@ impl<'a> FullSuite<'a> {
     fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
         let prepared = runner::prepare(command, &cwd);
         prepared.notes.iter().for_each(|note| self.note(note));
-        let timeout = self
-            .settings
-            .timeout
-            .or(self.config.timeout)
-            .unwrap_or(DEFAULT_TIMEOUT);
-        Run {
-            repo: self.repo.name.clone(),
-            root: self.repo.root.clone(),
-            mode: Mode::Full,
-            command: prepared.command,
-            cwd,
-            env: self.config.env.clone(),
-            timeout: (!timeout.is_zero()).then_some(timeout),
-            source,
-            locations: Vec::new(),
-            passed_over: Vec::new(),
-            hidden_status: prepared.hidden_status,
-            selected: Vec::new(),
-            widened_to: None,
-            analyzed: self.settings.analyze,
-            narrowed_from: None,
-            test_types: Default::default(),
-            left_out: Vec::new(),
-        }
+        let Repo { name, root } = self.repo;
+        let run = Run::new(name, root, prepared, cwd, &self.config, self.settings);
+        Run { source, ..run }
     }
 
     fn describe(&self, found: &Found) -> String {

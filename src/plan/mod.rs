@@ -2,23 +2,29 @@
 
 mod build;
 mod full;
+mod order;
 mod prerequisites;
 mod request;
+mod scoped;
 mod wording;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::discover::{LeftOut, PassedOver};
-use crate::runner::Narrower;
+use crate::runner::{Narrower, Prepared};
 use crate::strategy::{Prerequisites, Restriction};
+use crate::workspace::config::Config;
 
-pub use build::{PlanError, build};
+pub use build::{PlanError, build, require_strategy};
+pub use order::Order;
 pub use request::{GivenCommand, Request, Selection, Settings, Token};
 
 /// The roots of the repos whose suites enclose this process, one to a line.
 pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Debug, Clone)]
 pub struct Plan {
@@ -26,6 +32,7 @@ pub struct Plan {
     /// In the order of the report.
     pub entries: Vec<Entry>,
     pub unmapped: Vec<Unmapped>,
+    pub order: Order,
     pub notes: Vec<Note>,
 }
 
@@ -38,10 +45,11 @@ impl Plan {
     }
 
     pub fn not_run(&self) -> impl Iterator<Item = &NotRun> {
-        self.entries.iter().filter_map(|entry| match entry {
+        let entries = self.entries.iter().filter_map(|entry| match entry {
             Entry::NotRun(not_run) => Some(not_run),
             Entry::Run(_) | Entry::Undiscoverable { .. } => None,
-        })
+        });
+        self.order.not_run(entries).into_iter()
     }
 }
 
@@ -87,6 +95,8 @@ pub struct Run {
     pub selected: Vec<Selected>,
     /// The enclosing module, package or suite that a scoped run has to run whole.
     pub widened_to: Option<String>,
+    /// From `regress.toml`: how to run some files where no known runner takes them.
+    pub scoped_command: Option<String>,
     /// Its per-test results are asked for even if it is not narrowed.
     pub analyzed: bool,
     /// The command and folder that a scoped run was narrowed from.
@@ -107,6 +117,41 @@ pub enum TestType {
 }
 
 impl Run {
+    /// A full run of the strategy's command, under the `config` of the repo at `root`.
+    fn new(
+        repo: &str,
+        root: &Path,
+        prepared: Prepared,
+        cwd: PathBuf,
+        config: &Config,
+        settings: &Settings,
+    ) -> Self {
+        let timeout = settings
+            .timeout
+            .or(config.timeout)
+            .unwrap_or(DEFAULT_TIMEOUT);
+        Self {
+            repo: repo.to_owned(),
+            root: root.to_owned(),
+            mode: Mode::Full,
+            command: prepared.command,
+            cwd,
+            env: config.env.clone(),
+            timeout: (!timeout.is_zero()).then_some(timeout),
+            source: Source::Strategy,
+            locations: Vec::new(),
+            passed_over: Vec::new(),
+            hidden_status: prepared.hidden_status,
+            selected: Vec::new(),
+            widened_to: None,
+            narrowed_from: None,
+            scoped_command: config.scoped_command.clone(),
+            test_types: BTreeMap::new(),
+            left_out: Vec::new(),
+            analyzed: settings.analyze,
+        }
+    }
+
     /// For selecting some of its tests.
     pub fn narrower(&self) -> Narrower {
         match &self.narrowed_from {
@@ -131,6 +176,8 @@ pub struct Selected {
     pub target: crate::runner::Target,
     /// The tokens that asked for it.
     pub tokens: Vec<String>,
+    /// The rows that it belongs to.
+    pub subjects: Vec<Subject>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -138,6 +185,7 @@ pub struct Selected {
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Full,
+    Scoped,
 }
 
 /// Where a command came from.
@@ -151,7 +199,7 @@ pub enum Source {
     Discovered(PathBuf),
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Location {
     pub subject: Subject,
     pub prerequisites: Prerequisites,
@@ -200,7 +248,13 @@ pub struct Unmapped {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum UnmappedReason {
     RepoNotFound,
+    NoStrategy,
+    UnrecognizedRepo,
+    Unrecognized,
+    NoTestsMapped,
     MappingUnresolved,
+    FilesRefused,
+    EmbeddedRefused,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -33,3 +33,12 @@ pub fn is_set(name: &str, added_env: &BTreeMap<String, String>) -> bool {
         None => env::var_os(name).is_some_and(|value| !value.is_empty()),
     }
 }
+
+/// A sentence on the services of `row` that cannot be checked, if it has any.
+pub fn unchecked(row: &Row) -> Option<String> {
+    let services = row.prerequisites.services.iter();
+    let unchecked = services.filter(|service| service.check.is_none());
+    let names: Vec<_> = unchecked.map(|service| &*service.name).collect();
+    let lead = "services with no check command are taken to be up";
+    (!names.is_empty()).then(|| format!("{lead}: {}.", names.join(", ")))
+}

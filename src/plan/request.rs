@@ -1,10 +1,13 @@
 //! What was asked for, once every question is answered.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Source;
-use crate::strategy::Restriction;
+use crate::error::InputError;
+use crate::strategy::{Restriction, inventory};
+use crate::testmap::TestMap;
 use crate::workspace::{Member, Repo};
 
 #[derive(Debug, Clone, Copy)]
@@ -24,6 +27,8 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     pub include: Vec<Restriction>,
     pub dry_run: bool,
+    /// The caller's own test map, or why it cannot be used.
+    pub map: Option<Arc<Result<TestMap, InputError>>>,
     pub analyze: bool,
 }
 
@@ -51,18 +56,15 @@ pub enum Selection {
 impl Token {
     /// Whether `other` asks for the same tests. `uc-8` is `UC-08`.
     pub fn repeats(&self, other: &Self) -> bool {
-        let id = |use_case: &str| {
-            let lower = use_case.to_lowercase();
-            lower
-                .trim_start_matches("uc-")
-                .trim_start_matches('0')
-                .to_owned()
-        };
-        self.prefix == other.prefix
-            && match (&self.selection, &other.selection) {
-                (Selection::UseCase(a), Selection::UseCase(b)) => id(a) == id(b),
-                (a, b) => a == b,
-            }
+        self.prefix == other.prefix && inventory::is_same(self.name(), other.name())
+    }
+
+    /// What it selects, without the repo.
+    pub fn name(&self) -> &str {
+        match &self.selection {
+            Selection::Full => "full",
+            Selection::UseCase(name) | Selection::Domain(name) => name,
+        }
     }
 }
 

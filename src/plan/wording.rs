@@ -10,6 +10,7 @@ impl Display for Mode {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Full => "Full suite",
+            Self::Scoped => "Scoped",
         })
     }
 }
@@ -68,7 +69,13 @@ impl Display for UnmappedReason {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::RepoNotFound => "repo not found",
+            Self::NoStrategy => "no test strategy",
+            Self::UnrecognizedRepo => "unrecognized repo",
+            Self::Unrecognized => "unrecognized",
+            Self::NoTestsMapped => "no tests mapped",
             Self::MappingUnresolved => "mapping unresolved",
+            Self::FilesRefused => "matched files can't be passed to the runner",
+            Self::EmbeddedRefused => "embedded tests cannot be selected",
         })
     }
 }

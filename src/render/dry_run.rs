@@ -32,6 +32,11 @@ fn describe(run: &Run) -> Vec<String> {
         field("Folder", run.cwd.display()),
         field("Source", &run.source),
     ];
+    lines.extend(
+        run.widened_to
+            .iter()
+            .map(|scope| field("Widened to", scope)),
+    );
     let services = run
         .locations
         .iter()

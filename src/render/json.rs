@@ -69,6 +69,8 @@ struct RunRecord<'a> {
     duration_ms: Option<u64>,
     /// The lines that follow a failed block in the text report, without their prefix.
     output_tail: String,
+    /// The enclosing module, package or suite that a scoped run had to run whole.
+    widened_to: Option<String>,
     /// Why there is no command.
     reason: Option<&'static str>,
     /// The candidates that lost to the command.
@@ -167,6 +169,7 @@ impl RunRecord<'_> {
             timed_out: false,
             duration_ms: None,
             output_tail: String::new(),
+            widened_to: None,
             reason: None,
             passed_over: Vec::new(),
             analysis: None,
@@ -176,6 +179,7 @@ impl RunRecord<'_> {
     fn planned(run: &Run) -> Self {
         Self {
             mode: run.mode,
+            widened_to: run.widened_to.clone(),
             command: Some(shell::one_line(&run.command)),
             source: Some(run.source.to_string()),
             passed_over: run

@@ -5,8 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
+use crate::files;
 use crate::markdown::{Block, Document, Kind, Section, inline};
-use crate::{files, text};
+use crate::text::after;
 
 const SKILLS: &str = ".claude/skills";
 const PRODUCT: &str = ".claude/rules/product.md";
@@ -32,7 +33,7 @@ pub struct Item {
 impl Inventory {
     pub fn load(root: &Path) -> Result<Self, InputError> {
         let (mut items, mut domains): (Vec<_>, Vec<_>) =
-            folders(root).into_iter().partition(|item| item.name.starts_with(USE_CASE));
+            folders(root).into_iter().partition(Item::is_use_case);
         if items.is_empty() {
             items = read(&root.join(PRODUCT), use_case_rows)?;
         }
@@ -56,8 +57,10 @@ impl Inventory {
         let typed = typed.to_lowercase();
         let is_use_case = after(&typed, USE_CASE).is_some();
         let distance = |name: &&str| strsim::osa_distance(&name.to_lowercase(), &typed);
-        let of_kind = self.names().filter(|name| name.starts_with(USE_CASE) == is_use_case);
-        of_kind.min_by_key(distance).or_else(|| text::closest(&typed, self.names()))
+        let of_kind = self
+            .names()
+            .filter(|name| name.starts_with(USE_CASE) == is_use_case);
+        of_kind.min_by_key(distance)
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
@@ -66,6 +69,10 @@ impl Inventory {
 }
 
 impl Item {
+    pub fn is_use_case(&self) -> bool {
+        self.name.starts_with(USE_CASE)
+    }
+
     /// The first heading of its skill, if that says more than its name. May be empty.
     pub fn title(&self) -> String {
         let heading = || {
@@ -73,7 +80,7 @@ impl Item {
             let title = Document::parse(&text).sections().next()?.title.to_owned();
             let title = after(&title, &self.name).unwrap_or(&title);
             let title = title.trim_start_matches(|c| inline::is_dash(c) || ": ".contains(c));
-            (!title.is_empty()).then(|| title.to_owned())
+            (!title.is_empty() && !title.eq_ignore_ascii_case(&self.name)).then(|| title.to_owned())
         };
         heading().unwrap_or_else(|| self.title.clone())
     }
@@ -85,18 +92,22 @@ pub fn is_same(a: &str, b: &str) -> bool {
     a == b || id(a).is_some_and(|a| Some(a) == id(b))
 }
 
-/// What follows `start`, in any letter case.
-fn after<'a>(word: &'a str, start: &str) -> Option<&'a str> {
-    let (head, rest) = word.split_at_checked(start.len())?;
-    head.eq_ignore_ascii_case(start).then_some(rest)
-}
-
 fn folders(root: &Path) -> Vec<Item> {
-    let entries = fs::read_dir(root.join(SKILLS)).into_iter().flatten().flatten();
-    let folders = entries.map(|entry| entry.path()).filter(|path| path.is_dir());
+    let entries = fs::read_dir(root.join(SKILLS))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let folders = entries
+        .map(|entry| entry.path())
+        .filter(|path| path.is_dir());
     let mut items: Vec<_> = folders.filter_map(folder_item).collect();
     // By length first, so that UC-9 comes before UC-10.
-    items.sort_by_cached_key(|item| (after(&item.name, USE_CASE).map(str::len), item.folder.clone()));
+    items.sort_by_cached_key(|item| {
+        (
+            after(&item.name, USE_CASE).map(str::len),
+            item.folder.clone(),
+        )
+    });
     items
 }
 
@@ -132,8 +143,12 @@ fn use_case_rows(document: &Document) -> Vec<Item> {
 }
 
 fn domain_rows(document: &Document) -> Vec<Item> {
-    let sections = document.sections().filter(|section| section.is("Functional Domains"));
-    let items: Vec<_> = sections.flat_map(|section| rows(section.blocks, "Domain", domain)).collect();
+    let sections = document
+        .sections()
+        .filter(|section| section.is("Functional Domains"));
+    let items: Vec<_> = sections
+        .flat_map(|section| rows(section.blocks, "Domain", domain))
+        .collect();
     if document.sections().all(|section| section.level == 1) && items.is_empty() {
         return rows(&document.blocks, "Domain", domain);
     }
@@ -166,16 +181,24 @@ fn rows(blocks: &[Block], column: &str, name: fn(&str) -> Option<String>) -> Vec
 fn use_case(cell: &str) -> Option<String> {
     let is_number = |id: &&str| id.starts_with(|c: char| c.is_ascii_digit());
     let bare = || Some(after(cell, "UC").unwrap_or(cell).trim_start()).filter(is_number);
-    let id = after(cell, USE_CASE).or_else(bare)?.split_whitespace().next()?;
+    let id = after(cell, USE_CASE)
+        .or_else(bare)?
+        .split_whitespace()
+        .next()?;
     Some(format!("{USE_CASE}{id}"))
 }
 
 /// A token holds no space, so `Order History` becomes `domain-order-history`.
 fn domain(cell: &str) -> Option<String> {
-    let words: Vec<_> = cell.strip_prefix(DOMAIN).unwrap_or(cell).split_whitespace().collect();
+    let words: Vec<_> = cell
+        .strip_prefix(DOMAIN)
+        .unwrap_or(cell)
+        .split_whitespace()
+        .collect();
     let name = match words[..] {
         [word] => word.to_owned(),
         _ => words.join("-").to_lowercase(),
     };
-    (name.contains(char::is_alphanumeric) && !super::cell::is_none(cell)).then(|| format!("{DOMAIN}{name}"))
+    (name.contains(char::is_alphanumeric) && !super::cell::is_none(cell))
+        .then(|| format!("{DOMAIN}{name}"))
 }

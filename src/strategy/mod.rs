@@ -86,6 +86,17 @@ pub struct Layer {
     pub status: LayerStatus,
 }
 
+impl Layer {
+    /// Its name and status, if it is never run.
+    pub fn as_idle(&self) -> Option<String> {
+        match self.status {
+            LayerStatus::Configured => None,
+            LayerStatus::Planned => Some(format!("{} (planned)", self.name)),
+            LayerStatus::Deferred => Some(format!("{} (deferred)", self.name)),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LayerStatus {
     Configured,

@@ -20,7 +20,12 @@ impl Area {
     pub fn new(root: &Path, row: Row) -> Self {
         let globs = (row.test_files.iter())
             .flat_map(|pattern| readings(pattern))
-            .filter_map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build().ok());
+            .filter_map(|pattern| {
+                GlobBuilder::new(&pattern)
+                    .literal_separator(true)
+                    .build()
+                    .ok()
+            });
         Self {
             location: files::real_path(&root.join(&row.location)),
             run_from: files::real_path(&root.join(&row.run_from)),

@@ -51,7 +51,10 @@ impl<'a> Checkout<'a> {
         let real = if indexed.is_some() {
             let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
             let resolve = || files::real_path(&self.root.join(folder));
-            let folder = self.folders.entry(folder.to_owned()).or_insert_with(resolve);
+            let folder = self
+                .folders
+                .entry(folder.to_owned())
+                .or_insert_with(resolve);
             folder.join(name)
         } else {
             files::real_path(&self.root.join(path))
@@ -98,7 +101,10 @@ impl<'a> Checkout<'a> {
             same.iter().for_each(|path| self.mark_unchanged(path));
         }
         for (link, target) in &links {
-            if self.file(target).is_none_or(|file| file.state == State::Unchanged) {
+            if self
+                .file(target)
+                .is_none_or(|file| file.state == State::Unchanged)
+            {
                 self.mark_unchanged(link);
             }
         }

@@ -45,7 +45,9 @@ pub enum Gap {
     Unavailable { repo: String, cause: String },
     #[error("has no snapshot")]
     NoSnapshot,
-    #[error("has a changed signature: the tokens, repos, paths or config differ from those assessed")]
+    #[error(
+        "has a changed signature: the tokens, repos, paths or config differ from those assessed"
+    )]
     Signature,
     #[error("has a config file that changed: {0}")]
     Config(String),

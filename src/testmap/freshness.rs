@@ -59,7 +59,9 @@ impl<'a> Freshness<'a> {
     ) -> Result<Self, InputError> {
         if map.product_repo() != id {
             let other = map.product_repo();
-            return Err(map.error(format!("`productRepo` is `{other}`, but the Repo ID is `{id}`")));
+            return Err(map.error(format!(
+                "`productRepo` is `{other}`, but the Repo ID is `{id}`"
+            )));
         }
         let mut fresh = Self {
             map,
@@ -92,7 +94,9 @@ impl<'a> Freshness<'a> {
         let unassessed = (self.map.content.locations.iter())
             .filter(|location| !location.assessed_tokens.contains(token))
             .map(|location| doubt_in(location, Gap::NotAssessed));
-        answer.doubts.extend(unassessed.chain(self.doubts.iter().cloned()));
+        answer
+            .doubts
+            .extend(unassessed.chain(self.doubts.iter().cloned()));
         answer.doubts.extend(self.unassessed_files(token));
         answer
     }
@@ -112,7 +116,10 @@ impl<'a> Freshness<'a> {
     fn follow_paths(&mut self) -> Result<(), InputError> {
         let (map, content) = (self.map, &self.map.content);
         let mut follow = |repo: &str, path: &str, list: &str, at: usize| {
-            let checkout = self.checkouts.get_mut(repo).and_then(|found| found.as_mut().ok());
+            let checkout = self
+                .checkouts
+                .get_mut(repo)
+                .and_then(|found| found.as_mut().ok());
             if checkout.is_none_or(|checkout| checkout.follow(path)) {
                 return Ok(());
             }
@@ -146,7 +153,11 @@ impl<'a> Freshness<'a> {
                 && !rejected.contains(&(&mapping.test, &mapping.token))
             {
                 let of_token = self.relationships.entry(&mapping.token).or_default();
-                of_token.push(Relationship { repo, test, mapping });
+                of_token.push(Relationship {
+                    repo,
+                    test,
+                    mapping,
+                });
             }
         }
         Ok(())
@@ -168,7 +179,11 @@ impl<'a> Freshness<'a> {
         let content = &self.map.content;
         let (mut doubts, mut folders) = (Vec::new(), Vec::new());
         for location in &content.locations {
-            doubts.extend(self.gaps(location).into_iter().map(|gap| doubt_in(location, gap)));
+            doubts.extend(
+                self.gaps(location)
+                    .into_iter()
+                    .map(|gap| doubt_in(location, gap)),
+            );
             for repo in content.repos.iter().filter(|repo| repo.id == location.repo) {
                 let real = |path| files::real_path(&root.join(&repo.root).join(path));
                 folders.extend(location.paths.iter().map(real));
@@ -186,7 +201,10 @@ impl<'a> Freshness<'a> {
     fn gaps(&self, location: &Location) -> Vec<Gap> {
         let content = &self.map.content;
         let mut gaps = Vec::from_iter((!location.complete).then_some(Gap::Incomplete));
-        let signed = content.discovery.as_ref().and_then(|all| all.get(&location.id));
+        let signed = content
+            .discovery
+            .as_ref()
+            .and_then(|all| all.get(&location.id));
         if signed.is_some_and(|signed| !signature::holds(content, location, signed)) {
             gaps.push(Gap::Signature);
         }
@@ -223,7 +241,11 @@ impl<'a> Freshness<'a> {
     }
 
     fn judge(&self, relationship: Relationship<'a>) -> Result<Match<'_>, Doubt> {
-        let Relationship { repo, test, mapping } = relationship;
+        let Relationship {
+            repo,
+            test,
+            mapping,
+        } = relationship;
         if mapping.status == Status::Unresolved {
             let reason = mapping.reason.as_deref().unwrap_or_default();
             return Err(Doubt::Unresolved {
@@ -261,10 +283,17 @@ impl<'a> Freshness<'a> {
         let file = file.ok_or_else(|| Loss::File(shown()))?;
         let changed = file.state == State::Changed;
         if let Some(name) = name.filter(|_| changed && !names::is_prose(path)) {
-            let read = || files::read_bytes(&file.real, super::LIMIT).ok()?.map(files::decode);
+            let read = || {
+                files::read_bytes(&file.real, super::LIMIT)
+                    .ok()?
+                    .map(files::decode)
+            };
             let mut texts = self.texts.borrow_mut();
             let text = texts.entry(file.real.clone()).or_insert_with(read);
-            if !names::holds(text.as_ref().ok_or_else(|| Loss::Unreadable(shown()))?, name) {
+            if !names::holds(
+                text.as_ref().ok_or_else(|| Loss::Unreadable(shown()))?,
+                name,
+            ) {
                 let (name, file) = (name.to_owned(), shown());
                 return Err(Loss::Name { name, file });
             }

@@ -16,8 +16,8 @@ use crate::files;
 
 pub use area::Area;
 pub use doubt::Doubt;
-pub use freshness::{Answer, Freshness, Match};
-pub use schema::{Placement, Source};
+pub use freshness::{Freshness, Match};
+pub use schema::Source;
 
 /// Where a repo keeps its map.
 pub const PATH: &str = ".claude/testing/test-map.json";
@@ -47,7 +47,8 @@ impl TestMap {
     /// Reads `bytes`, which messages call `file`.
     pub fn parse(file: &Path, bytes: Vec<u8>) -> Result<Self, InputError> {
         let text = files::decode(bytes);
-        let mut content = files::parse_json(file, &text).map_err(|error| with_field(error, &text))?;
+        let mut content =
+            files::parse_json(file, &text).map_err(|error| with_field(error, &text))?;
         validate::check(&content).map_err(|cause| InputError::new(file, cause, NEXT_STEP))?;
         content.normalize_files();
         Ok(Self {

@@ -6,7 +6,9 @@ use std::path::Path;
 pub fn is_prose(file: &str) -> bool {
     const EXTENSIONS: [&str; 7] = ["md", "markdown", "mdx", "mdc", "txt", "rst", "adoc"];
     let extension = Path::new(file).extension().unwrap_or_default();
-    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 pub fn holds(text: &str, name: &str) -> bool {
@@ -16,7 +18,9 @@ pub fn holds(text: &str, name: &str) -> bool {
     let escaped = |quote: char| last.replace(quote, &format!("\\{quote}"));
     has_word(text, name)
         || has_word(text, last)
-        || ['\'', '"'].iter().any(|&quote| last.contains(quote) && has_word(text, &escaped(quote)))
+        || ['\'', '"']
+            .iter()
+            .any(|&quote| last.contains(quote) && has_word(text, &escaped(quote)))
 }
 
 /// `pay` of `cart::tests::pay`, `Cart.pay(amount)`, `cart > pay`, `pay[eur]` or `src/lib.rs - pay (line 7)`.

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use crate::runner::Placement;
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a test map object")]
 pub struct Content {
@@ -49,14 +51,6 @@ pub struct Test {
     pub granularity: Granularity,
     pub selector: Option<String>,
     pub layer: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Placement {
-    Separate,
-    Embedded,
-    Documentation,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -22,9 +22,16 @@ pub fn check(map: &Content) -> Result<(), String> {
 }
 
 fn rules(map: &Content) -> Checked {
-    require(map.schema_version == SCHEMA_VERSION, "schemaVersion", || {
-        format!("is {}, but only {SCHEMA_VERSION} is known", map.schema_version)
-    })?;
+    require(
+        map.schema_version == SCHEMA_VERSION,
+        "schemaVersion",
+        || {
+            format!(
+                "is {}, but only {SCHEMA_VERSION} is known",
+                map.schema_version
+            )
+        },
+    )?;
     let tokens = Ids::of("tokens", &map.tokens, "", |token| token)?;
     let repos = Ids::of("repos", &map.repos, "id", |repo| &repo.id)?;
     let locations = Ids::of("locations", &map.locations, "id", |location| &location.id)?;
@@ -32,7 +39,9 @@ fn rules(map: &Content) -> Checked {
     each("repos", &map.repos, |repo| relative("root", &repo.root))?;
     repos.has("productRepo", &map.product_repo)?;
     product(map)?;
-    each("locations", &map.locations, |entry| location(entry, &repos, &tokens))?;
+    each("locations", &map.locations, |entry| {
+        location(entry, &repos, &tokens)
+    })?;
     each("tests", &map.tests, |entry| test(entry, &locations))?;
     let mut pairs = HashSet::with_capacity(map.mappings.len());
     each("mappings", &map.mappings, |mapping| {
@@ -57,7 +66,8 @@ fn rules(map: &Content) -> Checked {
 
 fn product(map: &Content) -> Checked {
     let id = &map.product_repo;
-    let is_rooted = (map.repos.iter()).any(|repo| repo.id == *id && normalized(&repo.root).is_empty());
+    let is_rooted =
+        (map.repos.iter()).any(|repo| repo.id == *id && normalized(&repo.root).is_empty());
     require(is_rooted, "repos", || {
         format!("must give the product repo `{id}` the root `.`")
     })?;
@@ -72,7 +82,9 @@ fn location(location: &Location, repos: &Ids, tokens: &Ids) -> Checked {
     require(!location.paths.is_empty(), "paths", || "is empty".into())?;
     each("paths", &location.paths, |path| inside("", path))?;
     each("config", &location.config, |path| inside("", path))?;
-    each("assessedTokens", &location.assessed_tokens, |token| tokens.has("", token))
+    each("assessedTokens", &location.assessed_tokens, |token| {
+        tokens.has("", token)
+    })
 }
 
 fn test(test: &Test, locations: &Ids) -> Checked {
@@ -98,7 +110,11 @@ fn support(mapping: &Mapping, repos: &Ids) -> Checked {
     })
 }
 
-fn first_pair<'a>(seen: &mut HashSet<(&'a str, &'a str)>, test: &'a str, token: &'a str) -> Checked {
+fn first_pair<'a>(
+    seen: &mut HashSet<(&'a str, &'a str)>,
+    test: &'a str,
+    token: &'a str,
+) -> Checked {
     require(seen.insert((test, token)), "", || {
         format!("repeats the pair of `{test}` and `{token}`")
     })
@@ -145,12 +161,15 @@ fn require(holds: bool, field: &str, problem: impl FnOnce() -> String) -> Checke
 
 fn filled(field: &str, text: &str) -> Checked {
     require(!text.trim().is_empty(), field, || "is empty".into())?;
-    require(!text.contains('\0'), field, || "holds a NUL character".into())
+    require(!text.contains('\0'), field, || {
+        "holds a NUL character".into()
+    })
 }
 
 fn relative(field: &str, path: &str) -> Checked {
     filled(field, path)?;
-    let has_drive = matches!(path.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic());
+    let has_drive =
+        matches!(path.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic());
     require(!path.starts_with('/') && !has_drive, field, || {
         format!("has the absolute path `{path}`")
     })?;

@@ -16,6 +16,8 @@ pub struct Config {
     pub command: Option<String>,
     /// Relative to the file.
     pub dir: Option<PathBuf>,
+    /// Runs just the files that take the place of `{files}`.
+    pub scoped_command: Option<String>,
     /// Zero means no limit.
     pub timeout: Option<Duration>,
     pub env: BTreeMap<String, String>,
@@ -26,6 +28,16 @@ pub struct Config {
 const KEYS: &[Key<Config>] = &[
     ("command", |config, setting| {
         config.command = Some(setting.text(r#""npm test""#)?);
+        Ok(())
+    }),
+    ("scoped_command", |config, setting| {
+        let command = setting.text(r#""./run-tests.sh {files}""#)?;
+        // It would run every test, and be reported as scoped.
+        if !command.contains("{files}") {
+            let cause = "`scoped_command` has no `{files}`".to_owned();
+            return Err(setting.error(cause, "Put `{files}` where the test files go."));
+        }
+        config.scoped_command = Some(command);
         Ok(())
     }),
     ("dir", |config, setting| {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use crate::error::InputError;
 use crate::strategy;
 
-pub use repo::Repo;
+pub use repo::{Repo, is_repo};
 
 /// The surroundings of the folder that `regress` was started in.
 #[derive(Debug)]
@@ -50,7 +50,7 @@ impl Member {
         name
     }
 
-    fn repo(&self) -> Option<&Repo> {
+    pub fn repo(&self) -> Option<&Repo> {
         match self {
             Self::Present(repo) => Some(repo),
             Self::Missing { .. } => None,

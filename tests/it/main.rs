@@ -12,6 +12,7 @@ mod prompts;
 mod readme;
 mod report;
 mod running;
+mod scoped;
 mod strategy_file;
 mod support;
 mod where_am_i;

@@ -32,14 +32,17 @@ fn enter_takes_the_full_suite() {
 }
 
 #[test]
-fn choosing_scoped_says_how_to_type_tokens() {
+fn choosing_scoped_stops_where_there_is_no_strategy() {
     let (shop, terminal) = mode_question(&["UC-08"]);
     terminal
         .shows("not recognized")
         .types(DOWN)
         .shows("> Scoped")
         .types(ENTER);
-    terminal.finish().exits(2).says("regress shop:UC-<id>");
+    terminal
+        .finish()
+        .exits(2)
+        .says("Scoped mode isn't available");
     assert!(shop.logged().is_empty());
 }
 

@@ -145,7 +145,7 @@ fn token_run() {
       | 1 failed
 
     Not run: site — no tests in repo; docs — no full-suite command found
-    Unmapped scope (not run): full:ghost — repo not found; shop:UC-99 — mapping unresolved
+    Unmapped scope (not run): full:ghost — repo not found; shop:UC-99 — no test strategy
     Overall gate result: FAIL
     ");
 }

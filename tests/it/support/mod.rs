@@ -5,6 +5,7 @@ mod process;
 pub mod projects;
 mod ran;
 pub mod results;
+pub mod scoped;
 pub mod terminal;
 
 use std::ffi::OsString;

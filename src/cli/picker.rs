@@ -1,0 +1,69 @@
+//! Choosing a scope on a terminal: the repo, then its use cases and domains.
+
+use std::path::Path;
+
+use super::prompt;
+use super::questions::cancelled;
+use crate::analyze::{Stop, StopKind};
+use crate::plan::{self, Selection, Token};
+use crate::strategy;
+use crate::strategy::inventory::{Inventory, Item};
+use crate::workspace::{Member, Project, Repo, Scope};
+
+const REPO_QUESTION: &str = "Which repo's use cases and domains?";
+const TOKEN_QUESTION: &str = "Which use cases and domains? Space marks one, Enter runs them.";
+
+/// `chosen` is the repo that an earlier question settled.
+pub fn pick(project: &Project, cwd: &Path, chosen: Option<&Repo>) -> Result<Vec<Token>, Stop> {
+    let repo = match (chosen, &project.current, &project.scope) {
+        (Some(repo), ..) => repo,
+        (None, Some(repo), Scope::Workspace { root, .. }) if root != cwd => repo,
+        (None, _, Scope::Workspace { root, members }) => pick_member(project, root, members)?,
+        (None, current, _) => current.as_ref().ok_or_else(cancelled)?,
+    };
+    plan::require_strategy(repo)?;
+    let items = Inventory::load(&repo.root)?.items;
+    if items.is_empty() {
+        let problem = format!(
+            "`{}` has no use cases or domains to choose from.",
+            repo.name
+        );
+        let hint = "List them in `.claude/rules/product.md` and `.claude/rules/architecture.md`, or run `regress full`.";
+        return Err(Stop::new(StopKind::ModeChoice, &problem).with([hint]));
+    }
+    let prefix = strategy::repo_id(&repo.root)?.unwrap_or_else(|| repo.name.clone());
+    let label = |item: &Item| match item.title() {
+        title if title.is_empty() => format!("{prefix}:{}", item.name),
+        title => format!("{prefix}:{} — {title}", item.name),
+    };
+    let labels: Vec<_> = items.iter().map(label).collect();
+    let marked = prompt::select_many(TOKEN_QUESTION, &labels).filter(|marked| !marked.is_empty());
+    let token = |item: &Item| Token {
+        prefix: repo.name.clone(),
+        selection: if item.is_use_case() {
+            Selection::UseCase(item.name.clone())
+        } else {
+            Selection::Domain(item.name.clone())
+        },
+    };
+    let marked = marked.ok_or_else(cancelled)?.into_iter();
+    Ok(marked
+        .filter_map(|index| items.get(index))
+        .map(token)
+        .collect())
+}
+
+fn pick_member<'a>(
+    project: &'a Project,
+    root: &Path,
+    members: &'a [Member],
+) -> Result<&'a Repo, Stop> {
+    let mut repos: Vec<_> = members.iter().filter_map(Member::repo).collect();
+    let own = (project.current.as_ref()).filter(|own| own.root == root && !repos.contains(own));
+    repos.splice(..0, own);
+    let names: Vec<_> = repos.iter().map(|repo| &repo.name).collect();
+    let chosen = prompt::select(REPO_QUESTION, &names);
+    chosen
+        .and_then(|index| repos.get(index).copied())
+        .ok_or_else(cancelled)
+}

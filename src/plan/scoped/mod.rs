@@ -1,0 +1,93 @@
+//! Use cases and domains: from each token to its tests, and from the tests to as few runs as will do.
+
+mod notes;
+mod product;
+mod runs;
+
+use std::path::PathBuf;
+
+use super::{Entry, Location, Note, Settings, Token, Unmapped, UnmappedReason};
+use crate::error::InputError;
+use crate::runner::Target;
+use crate::strategy::Row;
+use crate::workspace::Repo;
+use product::Product;
+
+/// A token whose prefix names a repo.
+pub struct Asked {
+    /// Where it stands in the request.
+    pub position: usize,
+    pub token: Token,
+    pub repo: Repo,
+}
+
+/// The scoped part of a plan.
+#[derive(Default)]
+pub struct Scoped {
+    pub entries: Vec<Entry>,
+    pub unmapped: Vec<Unmapped>,
+    /// The position of each token, as the report spells it.
+    pub tokens: Vec<(usize, String)>,
+    /// The position of the token that reaches each row.
+    pub subjects: Vec<(usize, super::Subject)>,
+    /// What limits the result. These come first, so that a summary keeps them.
+    pub notes: Vec<Note>,
+    /// Why each test was selected.
+    pub selections: Vec<Note>,
+}
+
+/// The tests that one token has in one row.
+struct Demand {
+    position: usize,
+    token: String,
+    location: Location,
+    row: Row,
+    /// The real path of the row's `Run from`.
+    cwd: PathBuf,
+    targets: Vec<Target>,
+}
+
+pub fn plan(asked: &[Asked], settings: &Settings) -> Result<Scoped, InputError> {
+    let mut scoped = Scoped::default();
+    let mut products: Vec<Product> = Vec::new();
+    for token in asked {
+        match products
+            .iter_mut()
+            .find(|product| product.repo.root == token.repo.root)
+        {
+            Some(product) => product.asked.push(token),
+            None => products.push(Product::open(token)?),
+        }
+    }
+    let given = settings.map.as_deref();
+    let is_claimed = |id: &str| products.iter().any(|product| product.id() == Some(id));
+    let mut demands = Vec::new();
+    for product in &products {
+        // The caller's map stands in for one product's. A map that fits none stands in for all, and so fails them all.
+        let given = given.filter(|given| match given {
+            Ok(map) => product.id() == Some(map.product_repo()) || !is_claimed(map.product_repo()),
+            Err(_) => true,
+        });
+        demands.extend(product.demands(given, &mut scoped)?);
+    }
+    demands.sort_by_key(|demand| demand.position);
+    runs::add(demands, settings, &mut scoped)?;
+    Ok(scoped)
+}
+
+impl Scoped {
+    fn leave_out(&mut self, token: &str, reason: UnmappedReason) {
+        let token = token.to_owned();
+        Self::add(&mut self.unmapped, Unmapped { token, reason });
+    }
+
+    fn note(&mut self, note: Note) {
+        Self::add(&mut self.notes, note);
+    }
+
+    fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What is said about a selection before it runs.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::plan::Note;
+use crate::runner::Target;
+use crate::strategy::Layer;
+use crate::testmap::{Doubt, Match, Source};
+use crate::{files, text};
+
+pub fn selection(token: &str, found: &Match) -> Note {
+    let mapping = found.relationship.mapping;
+    let source = match mapping.source {
+        Source::Inferred => "inferred",
+        Source::User => "user",
+    };
+    let state = if found.rechecked { ", rechecked" } else { "" };
+    let evidence: Vec<_> = (mapping.evidence.iter())
+        .map(|item| {
+            format!(
+                "`{}` in {}/{}: {}",
+                item.symbol, item.repo, item.file, item.reason
+            )
+        })
+        .collect();
+    let test = found.relationship.test_name();
+    Note::new(format!(
+        "{token} selects {test} ({source}{state}). Evidence: {}",
+        evidence.join("; ")
+    ))
+}
+
+pub fn doubt(token: &str, doubt: &Doubt) -> Note {
+    Note::new(format!("{token}: {doubt}."))
+}
+
+pub fn unrecognized(token: &str, prefix: &str, closest: Option<&str>) -> Note {
+    Note::warning(match closest {
+        Some(name) => format!("`{token}` is not in the inventory; did you mean `{prefix}:{name}`?"),
+        None => format!(
+            "`{token}` is not in the inventory, which has nothing of its kind in `.claude/skills` or `.claude/rules`."
+        ),
+    })
+}
+
+/// Names the planned and deferred layers, but not one that the map has a selected test of.
+pub fn idle_layers(id: &str, layers: &[Layer], selected: &HashSet<&String>) -> Option<Note> {
+    let is_unused = |layer: &&Layer| {
+        !selected
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(&layer.name))
+    };
+    let idle: Vec<_> = layers
+        .iter()
+        .filter(is_unused)
+        .filter_map(Layer::as_idle)
+        .collect();
+    (!idle.is_empty())
+        .then(|| Note::new(format!("{id}: layers not executed: {}.", idle.join(", "))))
+}
+
+pub fn widening(repo: &str, scope: &str) -> Note {
+    Note::warning(format!(
+        "{repo}: the selected tests cannot run alone, so the run is widened to {scope}."
+    ))
+}
+
+pub fn refusal(repo: &str, command: &str, cwd: &Path, refused: &[Target]) -> Note {
+    const MOST_NAMES: usize = 3;
+    let mut names: Vec<_> = (refused.iter())
+        .map(|target| files::relative(&target.file, cwd).display().to_string())
+        .collect();
+    names.dedup();
+    let more = names.split_off(names.len().min(MOST_NAMES)).len();
+    names.extend((more > 0).then(|| text::count(more, "more file")));
+    let advice = if refused.iter().any(|target| target.test.is_none()) {
+        " To pass files to it, set `scoped_command` in regress.toml."
+    } else {
+        ""
+    };
+    Note::warning(format!(
+        "{repo}: the command cannot be narrowed to the selected tests in {}, so they do not run. \
+         The broader `{command}` in {} would cover them.{advice}",
+        names.join(", "),
+        cwd.display()
+    ))
+}

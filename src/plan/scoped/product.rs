@@ -1,0 +1,266 @@
+//! One repo's tokens: the steps from its strategy, through its inventory and map, to the tests in each row.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::thread;
+
+use super::{Asked, Demand, Scoped, notes};
+use crate::error::InputError;
+use crate::git::Listing;
+use crate::plan::{Location, Note, Subject, UnmappedReason};
+use crate::runner::{Narrower, Placement, Target, TestName};
+use crate::strategy::inventory::Inventory;
+use crate::strategy::{self, Strategy, StrategyFile};
+use crate::testmap::{self, Area, Freshness, Match, TestMap};
+use crate::workspace::Repo;
+
+const DEFINE: &str = "`/make-it-work:define-test-strategy`";
+
+type LoadedMap = Result<TestMap, InputError>;
+
+pub struct Product<'a> {
+    pub repo: &'a Repo,
+    pub asked: Vec<&'a Asked>,
+    strategy: StrategyFile,
+}
+
+impl<'a> Product<'a> {
+    pub fn open(first: &'a Asked) -> Result<Self, InputError> {
+        Ok(Self {
+            repo: &first.repo,
+            asked: vec![first],
+            strategy: strategy::load(&first.repo.root)?,
+        })
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        match &self.strategy {
+            StrategyFile::Current(strategy) => strategy.repo_id.as_deref(),
+            StrategyFile::Older | StrategyFile::Missing => None,
+        }
+    }
+
+    /// What the tokens want of each row, in token and row order. `given` stands in for the repo's own map.
+    pub fn demands(
+        &self,
+        given: Option<&LoadedMap>,
+        scoped: &mut Scoped,
+    ) -> Result<Vec<Demand>, InputError> {
+        let (reason, problem) = match (&self.strategy, self.id()) {
+            (StrategyFile::Missing, _) => (
+                UnmappedReason::NoStrategy,
+                format!(
+                    "there is no `{}`. Write one with {DEFINE} or `regress init`",
+                    strategy::PATH
+                ),
+            ),
+            (StrategyFile::Older, _) => (
+                UnmappedReason::MappingUnresolved,
+                format!(
+                    "its test strategy has no `## Test Map`, so it is an older one. Renew it with {DEFINE}"
+                ),
+            ),
+            (StrategyFile::Current(_), None) => (
+                UnmappedReason::UnrecognizedRepo,
+                "its test strategy has no Repo ID. Add one under `## Repo ID`".to_owned(),
+            ),
+            (StrategyFile::Current(strategy), Some(id)) => {
+                let root = &self.repo.root;
+                let own = OnceCell::new();
+                // Git and the parser each take about half of the time.
+                let (listing, map) = thread::scope(|scope| {
+                    let listing = scope.spawn(|| Listing::read(root));
+                    let load = || own.get_or_init(|| TestMap::load(&root.join(testmap::PATH)));
+                    let map = given.unwrap_or_else(load);
+                    (listing.join().unwrap_or_else(|_| Listing::read(root)), map)
+                });
+                match listing {
+                    Ok(listing) => return self.select(strategy, id, listing, map, scoped),
+                    Err(error) => (
+                        UnmappedReason::UnrecognizedRepo,
+                        format!("its files cannot be compared with a test map: {error}"),
+                    ),
+                }
+            }
+        };
+        scoped.note(Note::warning(format!("{}: {problem}.", self.repo.name)));
+        for asked in &self.asked {
+            let token = asked.token.to_string();
+            scoped.leave_out(&token, reason);
+            scoped.tokens.push((asked.position, token));
+        }
+        Ok(Vec::new())
+    }
+
+    fn select(
+        &self,
+        strategy: &Strategy,
+        id: &str,
+        listing: Listing,
+        map: &LoadedMap,
+        scoped: &mut Scoped,
+    ) -> Result<Vec<Demand>, InputError> {
+        let tokens = self.recognized(id, scoped)?;
+        if tokens.is_empty() {
+            return Ok(Vec::new());
+        }
+        let root = &*self.repo.root;
+        let areas: Vec<_> = (strategy.rows.iter())
+            .map(|row| Area::new(root, row.clone()))
+            .collect();
+        let checked = (map.as_ref().map_err(Clone::clone))
+            .and_then(|map| Freshness::check(map, (id, root, listing), &areas));
+        let freshness = match checked {
+            Ok(freshness) => freshness,
+            Err(error) => {
+                scoped.note(Note::warning(error.to_string()));
+                for (_, token) in &tokens {
+                    scoped.leave_out(token, UnmappedReason::MappingUnresolved);
+                }
+                return Ok(Vec::new());
+            }
+        };
+        let rows = Rows::new(id, &areas);
+        let (mut demands, mut layers) = (Vec::new(), HashSet::new());
+        for (position, token) in &tokens {
+            let answer = freshness.tests_of(token);
+            if !answer.doubts.is_empty() {
+                scoped.leave_out(token, UnmappedReason::MappingUnresolved);
+            } else if answer.matches.is_empty() {
+                scoped.leave_out(token, UnmappedReason::NoTestsMapped);
+            }
+            let doubts = answer.doubts.iter().map(|doubt| notes::doubt(token, doubt));
+            scoped.notes.extend(doubts);
+            let selections = answer
+                .matches
+                .iter()
+                .map(|found| notes::selection(token, found));
+            scoped.selections.extend(selections);
+            layers.extend(
+                answer
+                    .matches
+                    .iter()
+                    .flat_map(|found| &found.relationship.test.layer),
+            );
+            demands.extend(rows.demands(*position, token, &answer.matches));
+        }
+        scoped
+            .notes
+            .extend(notes::idle_layers(id, &strategy.layers, &layers));
+        Ok(demands)
+    }
+
+    /// The tokens that the inventory has, spelled as it has them, each once and with its position.
+    fn recognized(
+        &self,
+        id: &str,
+        scoped: &mut Scoped,
+    ) -> Result<Vec<(usize, String)>, InputError> {
+        let inventory = Inventory::load(&self.repo.root)?;
+        let mut tokens: Vec<(usize, String)> = Vec::new();
+        for &&Asked {
+            position,
+            ref token,
+            ..
+        } in &self.asked
+        {
+            let (prefix, typed) = (&token.prefix, token.name());
+            if prefix != id {
+                scoped.note(Note::warning(format!(
+                    "`{prefix}` has the Repo ID `{id}`, so its tokens are spelled `{id}:…`. \
+                     Clone it under that ID."
+                )));
+            }
+            let known = inventory.find(typed);
+            let token = format!("{id}:{}", known.unwrap_or(typed));
+            scoped.tokens.push((position, token.clone()));
+            if known.is_none() {
+                scoped.note(notes::unrecognized(
+                    &token,
+                    prefix,
+                    inventory.closest(typed),
+                ));
+                scoped.leave_out(&token, UnmappedReason::Unrecognized);
+            } else if tokens.iter().all(|(_, earlier)| *earlier != token) {
+                tokens.push((position, token));
+            }
+        }
+        Ok(tokens)
+    }
+}
+
+/// A strategy's rows. A row's command is followed only if a test could belong to another row as well.
+struct Rows<'a> {
+    id: &'a str,
+    rows: Vec<(&'a Area, OnceCell<Option<Narrower>>)>,
+}
+
+impl<'a> Rows<'a> {
+    fn new(id: &'a str, areas: &'a [Area]) -> Self {
+        let rows = areas.iter().map(|area| (area, OnceCell::new())).collect();
+        Self { id, rows }
+    }
+
+    fn demands(&self, position: usize, token: &str, matches: &[Match]) -> Vec<Demand> {
+        let demand = |&(area, _): &(&Area, _)| Demand {
+            position,
+            token: token.to_owned(),
+            location: Location {
+                subject: Subject {
+                    repo: self.id.to_owned(),
+                    location: Some(area.row.location.clone()),
+                },
+                prerequisites: area.row.prerequisites.clone(),
+            },
+            row: area.row.clone(),
+            cwd: area.run_from.clone(),
+            targets: Vec::new(),
+        };
+        let mut demands: Vec<_> = self.rows.iter().map(demand).collect();
+        for target in matches.iter().map(target) {
+            for owner in self.owners(&target) {
+                demands[owner].targets.push(target.clone());
+            }
+        }
+        demands.retain(|demand| !demand.targets.is_empty());
+        demands
+    }
+
+    /// The indices of the rows that `target` belongs to.
+    fn owners(&self, target: &Target) -> Vec<usize> {
+        let mut owners: Vec<_> = (self.rows.iter().enumerate())
+            .filter(|(_, (area, _))| area.holds(&target.file))
+            .collect();
+        let mut keep_best = |merit: &dyn Fn(&Area, &OnceCell<Option<Narrower>>) -> usize| {
+            if owners.len() > 1 {
+                let best = owners
+                    .iter()
+                    .map(|(_, (area, cell))| merit(area, cell))
+                    .max();
+                owners.retain(|(_, (area, cell))| Some(merit(area, cell)) == best);
+            }
+        };
+        keep_best(&|area, _| area.location.as_os_str().len());
+        keep_best(&|area, narrower| {
+            let follow = || Some(Narrower::new(area.row.command.as_ref()?, &area.run_from));
+            let narrower = narrower.get_or_init(follow).as_ref();
+            narrower
+                .is_some_and(|narrower| narrower.has_runner_for(target))
+                .into()
+        });
+        keep_best(&|area, _| area.has_test_file(&target.file).into());
+        owners.into_iter().map(|(index, _)| index).collect()
+    }
+}
+
+fn target(found: &Match) -> Target {
+    let test = found.relationship.test;
+    Target {
+        file: found.file.to_owned(),
+        placement: test.placement,
+        test: (test.placement != Placement::Separate).then(|| TestName {
+            identity: test.identity.clone(),
+            selector: test.selector.clone(),
+        }),
+    }
+}
