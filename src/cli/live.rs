@@ -70,7 +70,10 @@ impl<'a> Live<'a> {
         let block = Block::new(entry, outcome);
         let warning = block.as_ref().and_then(empty_pass_warning);
         let of_selection = match (entry, &outcome.execution) {
-            (Entry::Run(run), Some(execution)) => Account::of(run, execution).notes(run),
+            (Entry::Run(run), Some(execution)) => {
+                let run = outcome.performed(run);
+                Account::of(run, execution).notes(run)
+            }
             _ => Vec::new(),
         };
         for note in outcome

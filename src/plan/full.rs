@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Entry, Location, NotRun, NotRunReason, Note, Run, Settings, Source, Subject, prerequisites,
+    Entry, Location, NotRun, NotRunReason, Note, Run, Settings, Source, Subject, TestType,
+    prerequisites,
 };
 use crate::discover::{self, Discovery, Found};
 use crate::error::InputError;
@@ -132,13 +133,14 @@ impl<'a> FullSuite<'a> {
                 self.note(&text);
             }
             let prerequisites = row.prerequisites.clone();
-            shared
-                .get_or_insert_with(|| self.run(command, cwd, Source::Strategy))
-                .locations
-                .push(Location {
-                    subject,
-                    prerequisites,
-                });
+            let run = shared.get_or_insert_with(|| self.run(command, cwd, Source::Strategy));
+            run.locations.push(Location {
+                subject,
+                prerequisites,
+            });
+            let folder = || files::real_path(&strategy_root.join(&row.location));
+            run.test_types
+                .extend(TestType::of_layers(&row.layers).map(|kind| (folder(), kind)));
         }
         entries.extend(shared.map(|run| Entry::Run(Box::new(run))));
         entries

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::discover::{LeftOut, PassedOver};
+use crate::markdown::inline;
 use crate::runner::{Narrower, Prepared};
 use crate::strategy::{Prerequisites, Restriction};
 use crate::workspace::config::Config;
@@ -114,6 +115,20 @@ pub enum TestType {
     Unit,
     Integration,
     E2e,
+}
+
+impl TestType {
+    /// The one type that all of these layers name.
+    fn of_layers(layers: &[String]) -> Option<Self> {
+        let of_layer = |layer: &String| match &*inline::key(layer) {
+            key if key.starts_with("unit") => Some(Self::Unit),
+            key if key.starts_with("integration") => Some(Self::Integration),
+            key if key.starts_with("e2e") || key.starts_with("endtoend") => Some(Self::E2e),
+            _ => None,
+        };
+        let first = of_layer(layers.first()?);
+        first.filter(|_| layers.iter().all(|layer| of_layer(layer) == first))
+    }
 }
 
 impl Run {

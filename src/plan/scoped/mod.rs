@@ -6,7 +6,7 @@ mod runs;
 
 use std::path::PathBuf;
 
-use super::{Entry, Location, Note, Settings, Token, Unmapped, UnmappedReason};
+use super::{Entry, Location, Note, Settings, Subject, TestType, Token, Unmapped, UnmappedReason};
 use crate::error::InputError;
 use crate::runner::Target;
 use crate::strategy::Row;
@@ -29,7 +29,7 @@ pub struct Scoped {
     /// The position of each token, as the report spells it.
     pub tokens: Vec<(usize, String)>,
     /// The position of the token that reaches each row.
-    pub subjects: Vec<(usize, super::Subject)>,
+    pub subjects: Vec<(usize, Subject)>,
     /// What limits the result. These come first, so that a summary keeps them.
     pub notes: Vec<Note>,
     /// Why each test was selected.
@@ -45,6 +45,7 @@ struct Demand {
     /// The real path of the row's `Run from`.
     cwd: PathBuf,
     targets: Vec<Target>,
+    test_types: Vec<(PathBuf, TestType)>,
 }
 
 pub fn plan(asked: &[Asked], settings: &Settings) -> Result<Scoped, InputError> {

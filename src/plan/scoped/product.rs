@@ -7,7 +7,7 @@ use std::thread;
 use super::{Asked, Demand, Scoped, notes};
 use crate::error::InputError;
 use crate::git::Listing;
-use crate::plan::{Location, Note, Subject, UnmappedReason};
+use crate::plan::{Location, Note, Subject, TestType, UnmappedReason};
 use crate::runner::{Narrower, Placement, Target, TestName};
 use crate::strategy::inventory::Inventory;
 use crate::strategy::{self, Strategy, StrategyFile};
@@ -215,11 +215,20 @@ impl<'a> Rows<'a> {
             row: area.row.clone(),
             cwd: area.run_from.clone(),
             targets: Vec::new(),
+            test_types: Vec::from_iter(
+                TestType::of_layers(&area.row.layers).map(|kind| (area.location.clone(), kind)),
+            ),
         };
         let mut demands: Vec<_> = self.rows.iter().map(demand).collect();
-        for target in matches.iter().map(target) {
+        for found in matches {
+            let target = target(found);
+            let kind = TestType::of_layers(found.relationship.test.layer.as_slice());
             for owner in self.owners(&target) {
-                demands[owner].targets.push(target.clone());
+                let demand = &mut demands[owner];
+                demand.targets.push(target.clone());
+                demand
+                    .test_types
+                    .extend(kind.map(|kind| (target.file.clone(), kind)));
             }
         }
         demands.retain(|demand| !demand.targets.is_empty());

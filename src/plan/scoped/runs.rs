@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Demand, Scoped, notes};
 use crate::error::InputError;
 use crate::plan::{
-    Entry, Location, Mode, NotRun, NotRunReason, Note, Run, Selected, Settings, Subject,
+    Entry, Location, Mode, NotRun, NotRunReason, Note, Run, Selected, Settings, Subject, TestType,
     UnmappedReason, prerequisites,
 };
 use crate::runner::{self, NarrowRun, Narrower, Narrowing, Placement, Target};
@@ -29,6 +29,7 @@ struct Group {
     /// Each row, with the repo that it names.
     rows: Vec<(Location, String)>,
     selected: BTreeMap<Target, Selected>,
+    test_types: BTreeMap<PathBuf, TestType>,
 }
 
 /// Adds the entries for `demands`, in their order.
@@ -72,6 +73,7 @@ pub fn add(
                 config: config.clone(),
                 rows: Vec::new(),
                 selected: BTreeMap::new(),
+                test_types: BTreeMap::new(),
             });
             groups.len() - 1
         });
@@ -143,6 +145,7 @@ impl Group {
             Scoped::add(&mut selected.tokens, demand.token.clone());
             Scoped::add(&mut selected.subjects, demand.location.subject.clone());
         }
+        self.test_types.extend(demand.test_types);
         Scoped::add(&mut self.rows, (demand.location, demand.row.repo));
     }
 
@@ -208,6 +211,7 @@ impl Group {
                 .collect(),
             locations,
             selected,
+            test_types: self.test_types.clone(),
             widened_to: narrowed.widened_to,
             narrowed_from: Some((self.origin.command.clone(), self.origin.dir.clone())),
             ..run

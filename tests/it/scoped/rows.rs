@@ -193,8 +193,8 @@ fn a_test_belongs_to_the_deepest_location_by_real_path() {
 #[test]
 fn among_equal_locations_the_runner_decides_and_then_the_pattern() {
     let mut shop = shell_shop();
-    shop.file("tests/a.test.js", "require('node:test')")
-        .maps("tests/a.test.js", &["UC-01"]);
+    shop.file("tests/a.test.js", "require('node:test')");
+    shop.maps("tests/a.test.js", &["UC-01"]);
     shop.shell_test("tests/b.sh", &["UC-08"]).stamp();
     let rows = "| . | other | unit | **/*.js | ./run-other | . |\n| . | node | unit | lib/*.js | node --test | . |\n";
     shop.file(
@@ -225,9 +225,8 @@ fn rows_that_narrow_to_the_same_command_run_it_once() {
 fn a_command_that_cannot_be_narrowed_stops_only_its_part_of_a_token() {
     let mut shop = three_rows("");
     let embedded = json!({"placement": "embedded", "identity": "pays", "selector": "pays"});
-    shop.file("src/pay.c", "pays")
-        .maps_test("src/pay.c", embedded, &["UC-08"])
-        .stamp();
+    shop.file("src/pay.c", "pays");
+    shop.maps_test("src/pay.c", embedded, &["UC-08"]).stamp();
     fs::remove_file(shop.path.join("../qa/regress.toml")).unwrap();
     shop.regress(&["shop:UC-08"])
         .exits(0)
