@@ -1,14 +1,40 @@
 //! Jest, and `react-scripts`, which starts it.
 
-use super::{Cure, Intent, Profile, Runner};
+use super::javascript::syntax::{Syntax, spells};
+use super::javascript::{self, names};
+use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Chore, Language};
+use crate::runner::{Call, Chore, Language, Suite, Target};
+use crate::shell::Word;
 
-pub const JEST: Profile = Profile {
+#[derive(Debug)]
+pub struct Jest {
+    profile: Profile,
+    watches_by_default: bool,
+}
+
+pub const JEST: Jest = Jest {
+    profile: PROFILE,
+    watches_by_default: false,
+};
+
+pub const REACT_SCRIPTS: Jest = Jest {
+    profile: Profile {
+        commands: &["react-scripts test", "craco test", "react-app-rewired test"],
+        cure: Some(Cure::Ci),
+        ..PROFILE
+    },
+    watches_by_default: true,
+};
+
+const PROFILE: Profile = Profile {
     valued: "-c --config -t --testNamePattern -w --maxWorkers --env --testEnvironment --rootDir --roots --projects --selectProjects \
         --ignoreProjects --reporters --coverageReporters --coverageDirectory --collectCoverageFrom --coverageProvider --outputFile \
         --testTimeout --testMatch --testRegex --testPathPattern --testPathPatterns --testPathIgnorePatterns --setupFiles \
-        --setupFilesAfterEnv --shard --changedSince --preset --cacheDirectory",
+        --setupFilesAfterEnv --shard --changedSince --preset --cacheDirectory --coverageThreshold --filter --globalSetup \
+        --globalTeardown --globals --haste --maxConcurrency --moduleNameMapper --notifyMode --openHandlesTimeout --prettierPath \
+        --resolver --runner --seed --testEnvironmentOptions --testFailureExitCode --testResultsProcessor --testRunner \
+        --testSequencer --transform --workerIdleMemoryLimit",
     filters: "-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --selectProjects --ignoreProjects \
         --shard -o --onlyChanged --changedSince --lastCommit -f --onlyFailures --findRelatedTests",
     variants: "-c --config --testMatch --testRegex --projects --rootDir --roots",
@@ -16,30 +42,55 @@ pub const JEST: Profile = Profile {
     cure: Some(Cure::Option("--watchAll=false")),
     update: "-u --updateSnapshot --update-snapshot",
     idle: "--listTests --showConfig --clearCache --init",
+    imports: &["@jest/globals"],
     summaries: &["{} passed", "No tests found", "skipped, "],
     ..Profile::new(Language::JavaScript, &["jest"])
 };
 
-#[derive(Debug)]
-pub struct ReactScripts(Profile);
+const SYNTAX: Syntax = Syntax {
+    greedy: "--roots --projects --selectProjects --ignoreProjects --reporters --coverageReporters --coveragePathIgnorePatterns \
+        --testMatch --testRegex --testPathPattern --testPathPatterns --testPathIgnorePatterns --setupFiles --setupFilesAfterEnv \
+        --moduleDirectories --moduleFileExtensions --modulePathIgnorePatterns --modulePaths --snapshotSerializers \
+        --transformIgnorePatterns --unmockedModulePathPatterns --watchPathIgnorePatterns",
+    takes_value: |name| spells(PROFILE.valued, name),
+    rivals: "--runTestsByPath --findRelatedTests --shard -o --onlyChanged --changedSince --lastCommit --changedFilesWithAncestor \
+        -f --onlyFailures",
+    name_filters: "-t --testNamePattern",
+};
 
-pub const REACT_SCRIPTS: ReactScripts = ReactScripts(Profile {
-    commands: &["react-scripts test", "craco test", "react-app-rewired test"],
-    cure: Some(Cure::Ci),
-    ..JEST
-});
-
-impl Runner for ReactScripts {
+impl Runner for Jest {
     fn profile(&self) -> &Profile {
-        &self.0
+        &self.profile
     }
 
     fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
-        let is_told =
-            call.scope.variable("CI").is_some() || arguments.options(self.0.watch).next().is_some();
-        match self.0.intent_by_options(arguments)? {
-            Intent::Test if !is_told => Ok(Intent::WatchByDefault),
+        let is_told = call.scope.variable("CI").is_some()
+            || arguments.options(PROFILE.watch).next().is_some();
+        match self.profile.intent_by_options(arguments)? {
+            Intent::Test if self.watches_by_default && !is_told => Ok(Intent::WatchByDefault),
             intent => Ok(intent),
         }
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        SYNTAX.selection(self.profile(), call, arguments)
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |batch: names::Batch| {
+            let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
+            words.extend(batch.filter("-t"));
+            // Without it the files are regular expressions. It also ends an option's list of values.
+            words.push(Word::literal("--runTestsByPath"));
+            Narrowed::exact(
+                words,
+                javascript::file_words(suite, &batch.targets),
+                &batch.targets,
+            )
+        };
+        names::batches(targets, names::exactly)
+            .into_iter()
+            .map(call)
+            .collect()
     }
 }

@@ -1,12 +1,25 @@
 //! Mocha.
 
-use super::{Cure, Profile};
-use crate::runner::Language;
+use std::path::Path;
+use std::sync::LazyLock;
 
-pub const MOCHA: Profile = Profile {
+use regex::Regex;
+
+use super::javascript::syntax::{Syntax, spells};
+use super::javascript::{self, names};
+use super::{Cure, Narrowed, Profile, Runner, Selection};
+use crate::runner::arguments::Arguments;
+use crate::runner::{Call, Language, Suite, Target};
+use crate::shell::Word;
+use crate::{files, manifest};
+
+#[derive(Debug)]
+pub struct Mocha;
+
+const PROFILE: Profile = Profile {
     valued: "-r --require -R --reporter -O --reporter-option --reporter-options -t --timeout -s --slow -u --ui -g --grep -f --fgrep \
         --config --package --opts --file --ignore --exclude --extension --compilers --retries -j --jobs -n --node-option --loader \
-        --import --globals --global --watch-files",
+        --import --globals --global --watch-files --watch-ignore --spec",
     filters: "-g --grep -f --fgrep --ignore --exclude",
     variants: "--config --opts",
     extras: "--recursive",
@@ -16,3 +29,106 @@ pub const MOCHA: Profile = Profile {
     summaries: &["{} passing"],
     ..Profile::new(Language::JavaScript, &["mocha", "_mocha", "ts-mocha"])
 };
+
+const SWITCHES: &str = "-A --async-only -b --bail -c --color --colors -C --check-leaks --delay --diff --exit --allow-uncaught \
+    --fail-zero --pass-on-failing-test-suite --fail-hook-affected-tests --forbid-only --forbid-pending --full-trace -G --growl \
+    --inline-diffs -i --invert -p --parallel --posix-exit-codes --recursive -S --sort -w --watch --inspect --inspect-brk \
+    --expose-gc --enable-source-maps --preserve-symlinks --throw-deprecation --paths --type-check";
+
+const SYNTAX: Syntax = Syntax {
+    // Mocha accepts options that it does not know, and gives each the next word.
+    takes_value: |name| {
+        !spells(SWITCHES, name)
+            && !["--no-", "--experimental-", "--trace-", "--harmony"]
+                .iter()
+                .any(|start| name.starts_with(start))
+    },
+    rivals: "--spec",
+    name_filters: "-g --grep -f --fgrep -i --invert",
+    ..Syntax::PLAIN
+};
+
+const CONFIGURATIONS: &[&str] = &[
+    ".mocharc.cjs",
+    ".mocharc.js",
+    ".mocharc.mjs",
+    ".mocharc.yaml",
+    ".mocharc.yml",
+    ".mocharc.jsonc",
+    ".mocharc.json",
+];
+
+/// A `spec` setting, or a way to get one from another file.
+static SPEC: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r#"\b(spec|_|extends)["']?\s*[:=]|[{,]\s*spec\s*[,}]|\brequire\(|\bimport\b"#).ok()
+});
+
+/// Whether settings may name files, which Mocha adds to those that it is given.
+fn has_configured_files(suite: &Suite) -> bool {
+    let scope = &suite.call.scope;
+    let nearest = |option, names: &[&str]| match suite.arguments.values(option).last() {
+        Some(path) => Some(scope.path(path)),
+        None => scope
+            .dir
+            .ancestors()
+            .find_map(|dir| manifest::first_present(dir, names)),
+    };
+    let text = |path: &Path| files::read_text(path).ok().flatten();
+    let in_package = nearest("--package", &["package.json"])
+        .and_then(|path| manifest::read_json(&path).ok())
+        .and_then(|package| Some(package.get("mocha")?.to_string()));
+    let in_file = nearest("--config", CONFIGURATIONS).and_then(|path| text(&path));
+    nearest("--opts", &["test/mocha.opts"]).is_some()
+        || scope.variable("MOCHA_OPTIONS").is_some()
+        || in_package
+            .iter()
+            .chain(&in_file)
+            .any(|text| SPEC.as_ref().is_none_or(|spec| spec.is_match(text)))
+}
+
+/// A glob for every file but `files`. Mocha's globs have no escape character.
+fn all_but(files: &[Word]) -> String {
+    let glob = |file: &Word| -> String {
+        let part = |c| match c {
+            '[' | '*' | '?' | '(' => format!("[{c}]"),
+            '{' | '}' | ',' | '\\' => "?".to_owned(),
+            _ => c.to_string(),
+        };
+        file.text.chars().map(part).collect()
+    };
+    match &files.iter().map(glob).collect::<Vec<_>>()[..] {
+        [only] => format!("!{only}"),
+        several => format!("!{{{}}}", several.join(",")),
+    }
+}
+
+impl Runner for Mocha {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
+        selection
+            .paths
+            .extend(arguments.values("--spec").map(|path| call.scope.path(path)));
+        selection
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |batch: names::Batch| {
+            let bare = SYNTAX.bare(suite, batch.pattern.is_some());
+            let files = javascript::file_words(suite, &batch.targets);
+            let mut words = bare.words;
+            words.extend(batch.filter("-g"));
+            if bare.is_open || has_configured_files(suite) {
+                words.extend(["--ignore", &all_but(&files)].map(Word::literal));
+            }
+            Narrowed::exact(words, files, &batch.targets)
+        };
+        names::batches(targets, names::exactly)
+            .into_iter()
+            .map(call)
+            .collect()
+    }
+}

@@ -7,6 +7,7 @@ mod deno;
 mod doctest;
 mod go;
 mod gradle;
+mod javascript;
 mod jest;
 mod maven;
 mod mocha;
@@ -35,10 +36,10 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &jest::JEST,
     &jest::REACT_SCRIPTS,
     &vitest::Vitest,
-    &mocha::MOCHA,
-    &playwright::PLAYWRIGHT,
-    &bun::BUN,
-    &deno::DENO,
+    &mocha::Mocha,
+    &playwright::Playwright,
+    &bun::Bun,
+    &deno::Deno,
     &pytest::Pytest,
     &unittest::Unittest,
     &doctest::DOCTEST,

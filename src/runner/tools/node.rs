@@ -1,7 +1,11 @@
 //! Node's own runner, `node --test`.
 
-use super::{Narrowed, Profile, Runner};
-use crate::runner::arguments::{first_operand, lists};
+use std::path::Path;
+
+use super::javascript::syntax::Syntax;
+use super::javascript::{self, names};
+use super::{Narrowed, Profile, Runner, Selection};
+use crate::runner::arguments::{Arguments, first_operand, lists};
 use crate::runner::{Call, Language, Suite, Target};
 
 #[derive(Debug)]
@@ -10,7 +14,10 @@ pub struct Node;
 const PROFILE: Profile = Profile {
     valued: "-r --require --import --loader --experimental-loader -C --conditions --env-file --env-file-if-exists --test-reporter \
         --test-reporter-destination --test-name-pattern --test-skip-pattern --test-concurrency --test-timeout --test-shard \
-        --test-isolation --test-coverage-include --test-coverage-exclude --test-global-setup --tsconfig",
+        --test-isolation --test-coverage-include --test-coverage-exclude --test-global-setup --tsconfig --experimental-test-isolation \
+        --test-coverage-lines --test-coverage-branches --test-coverage-functions --test-rerun-failures --test-random-seed \
+        --disable-warning --unhandled-rejections --experimental-config-file --experimental-default-type --watch-path \
+        --allow-fs-read --allow-fs-write --localstorage-file --redirect-warnings --dns-result-order --icu-data-dir --title",
     filters: "--test-name-pattern --test-skip-pattern --test-only --test-shard",
     watch: "--watch",
     update: "--test-update-snapshots",
@@ -20,14 +27,51 @@ const PROFILE: Profile = Profile {
     ..Profile::new(Language::JavaScript, &["node --test"])
 };
 
+const SYNTAX: Syntax = Syntax {
+    rivals: "--test-shard --test-rerun-failures",
+    name_filters: "--test-name-pattern",
+    ..Syntax::PLAIN
+};
+
+/// Node 20 takes a file as it is named and later versions take a glob, so no spelling of these suits both.
+fn reads_as_glob(suite: &Suite, file: &Path) -> bool {
+    let path = suite.path_word(file).text;
+    path.contains(['*', '?', '[', '{', '\\'])
+        || ["+(", "@(", "!("].iter().any(|group| path.contains(group))
+}
+
 impl Runner for Node {
     fn profile(&self) -> &Profile {
         &PROFILE
     }
 
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        SYNTAX.selection(self.profile(), call, arguments)
+    }
+
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
-        let files = targets.iter().map(|target| suite.path_word(&target.file));
-        vec![Narrowed::exact(suite.without_paths(), files, targets)]
+        let call = |batch: names::Batch, is_script: bool| {
+            let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
+            words.retain(|word| !(is_script && word == "--test"));
+            words.extend(batch.filter("--test-name-pattern"));
+            Narrowed::exact(
+                words,
+                javascript::file_words(suite, &batch.targets),
+                &batch.targets,
+            )
+        };
+        let (odd, plain): (Vec<&Target>, Vec<&Target>) = targets
+            .iter()
+            .partition(|target| reads_as_glob(suite, &target.file));
+        // A file that is started as a script runs its tests too.
+        let scripts = odd
+            .chunk_by(|a, b| a.file == b.file)
+            .flat_map(|in_file| names::batches(in_file, names::exactly));
+        names::batches(&plain, names::exactly)
+            .into_iter()
+            .map(|batch| call(batch, false))
+            .chain(scripts.map(|batch| call(batch, true)))
+            .collect()
     }
 
     fn recognize(&self, call: &Call) -> Option<usize> {

@@ -1,17 +1,111 @@
 //! Playwright Test.
 
-use super::Profile;
-use crate::runner::Language;
+use std::path::Path;
 
-pub const PLAYWRIGHT: Profile = Profile {
+use super::javascript::syntax::Syntax;
+use super::javascript::{self, names};
+use super::{Narrowed, Profile, Runner, Selection};
+use crate::files;
+use crate::runner::arguments::Arguments;
+use crate::runner::{Call, Language, Suite, Target, TestName};
+use crate::shell::Word;
+
+#[derive(Debug)]
+pub struct Playwright;
+
+const PROFILE: Profile = Profile {
     valued: "-c --config -g --grep --grep-invert --project --reporter -j --workers --retries --timeout --shard --output --trace \
-        --browser --max-failures --repeat-each",
+        --browser --max-failures --repeat-each --global-timeout --tsconfig --test-list --test-list-invert --add-reporter \
+        --update-source-method",
     filters: "-g --grep --grep-invert --project --shard --last-failed --only-changed",
     variants: "-c --config",
     watch: "--ui --debug --headed",
     update: "-u --update-snapshots",
     idle: "--list",
     end_to_end: true,
+    imports: &["@playwright/test", "playwright/test"],
     summaries: &["{} passed"],
     ..Profile::new(Language::JavaScript, &["playwright test"])
 };
+
+fn syntax_of(arguments: &Arguments) -> Syntax {
+    // `--project a b` names two projects, and `--project=a b` a project and a file.
+    let lists_projects = arguments
+        .iter()
+        .flat_map(|(_, words)| words)
+        .any(|word| word == "--project");
+    Syntax {
+        greedy: if lists_projects { "--project" } else { "" },
+        takes_value: |name| name == "--only-changed",
+        rivals: "--shard --last-failed --only-changed --test-list",
+        name_filters: "-g --grep",
+    }
+}
+
+/// Playwright searches the absolute path for a regular expression, in any letter case unless it stands between slashes.
+fn file_patterns(dir: &Path, files: &[&Path]) -> Vec<Word> {
+    let lowercase = |path: &Path| path.to_string_lossy().to_lowercase();
+    let others: Vec<String> = javascript::other_scripts(dir, files)
+        .iter()
+        .map(|path| lowercase(path))
+        .collect();
+    let endings: std::collections::HashSet<&str> = others
+        .iter()
+        .flat_map(|path| path.match_indices('/').map(|(at, _)| &path[at..]))
+        .collect();
+    let pattern = |file: &&Path| {
+        let ending = Path::new("/").join(files::relative(file, dir));
+        Word::literal(
+            &if file.starts_with(dir) && !endings.contains(&*lowercase(&ending)) {
+                format!("{}$", names::literal(&ending.to_string_lossy()))
+            } else {
+                format!("/^{}$/", names::literal(&file.to_string_lossy()))
+            },
+        )
+    };
+    files.iter().map(pattern).collect()
+}
+
+/// The text that is matched holds the file's name and then each title, with its tags.
+fn title_pattern(_: &Target, name: &TestName) -> String {
+    let titles: String = names::selector(name)
+        .split(" › ")
+        .map(|title| format!(" {}( @\\S+)*", names::literal(title)))
+        .collect();
+    format!("\\.[cm]?[jt]sx?{titles}$")
+}
+
+impl Runner for Playwright {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        syntax_of(arguments).selection(&PROFILE, call, arguments)
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |batch: names::Batch| {
+            let bare = syntax_of(&suite.arguments).bare(suite, batch.pattern.is_some());
+            let mut words = bare.words;
+            let at = if bare.is_open {
+                suite.without(|_| true).len()
+            } else {
+                words.len()
+            };
+            words.splice(
+                at..at,
+                file_patterns(&suite.call.scope.dir, &javascript::files(&batch.targets)),
+            );
+            let filter = batch
+                .pattern
+                .iter()
+                .flat_map(|pattern| ["-g", &format!("/{pattern}/")].map(Word::literal));
+            Narrowed::exact(words, filter, &batch.targets)
+        };
+        names::batches(targets, title_pattern)
+            .into_iter()
+            .map(call)
+            .collect()
+    }
+}

@@ -1,0 +1,43 @@
+//! What the JavaScript runners share.
+
+pub mod names;
+pub mod syntax;
+
+use std::path::{Path, PathBuf};
+
+use crate::runner::{Language, Suite, Target};
+use crate::shell::Word;
+
+/// The files of `targets`, which are sorted, each once.
+pub fn files<'a>(targets: &[&'a Target]) -> Vec<&'a Path> {
+    let mut files: Vec<&Path> = targets.iter().map(|target| &*target.file).collect();
+    files.dedup();
+    files
+}
+
+pub fn file_words(suite: &Suite, targets: &[&Target]) -> Vec<Word> {
+    files(targets)
+        .into_iter()
+        .map(|file| suite.path_word(file))
+        .collect()
+}
+
+/// The scripts under `dir`, other than `files`, that a runner could find. Git may ignore them: runners do not.
+pub fn other_scripts(dir: &Path, files: &[&Path]) -> Vec<PathBuf> {
+    let files: std::collections::HashSet<&Path> = files.iter().copied().collect();
+    walkdir::WalkDir::new(dir)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != "node_modules" && entry.file_name() != ".git")
+        .flatten()
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| Language::of(path) == Some(Language::JavaScript) && !files.contains(&**path))
+        .collect()
+}
+
+/// `text` with a backslash before each of the `special` characters.
+pub fn escaped(text: &str, special: &str) -> String {
+    text.chars()
+        .flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
+}

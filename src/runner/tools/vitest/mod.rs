@@ -1,0 +1,118 @@
+//! Vitest.
+
+mod namesakes;
+mod selector;
+
+use super::javascript::syntax::{Syntax, spells};
+use super::javascript::{self, names};
+use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
+use crate::runner::arguments::{Arguments, first_operand, lists};
+use crate::runner::{Call, Chore, Language, Placement, Suite, Target, TestCase};
+use crate::shell::Word;
+
+#[derive(Debug)]
+pub struct Vitest;
+
+const SUBCOMMANDS: &str = "run watch dev bench list init related";
+
+const PROFILE: Profile = Profile {
+    valued: "-c --config -r --root --dir -t --testNamePattern --project --reporter --outputFile --environment --pool --mode --exclude \
+        --shard --maxWorkers --minWorkers --testTimeout --hookTimeout --retry --bail --workspace --coverage.reporter --coverage.provider \
+        --configLoader --maxConcurrency --teardownTimeout --slowTestThreshold --attachmentsDir --execArgv --tagsFilter",
+    filters: "-t --testNamePattern --project --exclude --shard --changed --typecheck.only",
+    variants: "-c --config --workspace --browser --browser.name --browser.enabled",
+    watch: "-w --watch --ui",
+    cure: Some(Cure::Option("--run")),
+    update: "-u --update",
+    idle: "--merge-reports --mergeReports",
+    imports: &["from 'vitest'", "from \"vitest\"", "import.meta.vitest"],
+    summaries: &["{} passed", "No test files found", "skipped ("],
+    ..Profile::new(Language::JavaScript, &["vitest"])
+};
+
+const SYNTAX: Syntax = Syntax {
+    takes_value,
+    rivals: "--shard --changed",
+    name_filters: "-t --testNamePattern",
+    ..Syntax::PLAIN
+};
+
+/// Nested settings such as `--coverage.include` take a value, apart from some switches.
+fn takes_value(name: &str) -> bool {
+    const SWITCHES: &str = "enabled only all clean headless skipFull reportOnFailure shuffle concurrent singleThread singleFork 100";
+    match name.rsplit_once('.') {
+        Some((_, last)) => !lists(SWITCHES, last) && !name.starts_with("--no-"),
+        None => {
+            spells(PROFILE.valued, name)
+                || lists("--silent --changed --browser --api --inspect --diff", name)
+        }
+    }
+}
+
+fn subcommand(call: &Call) -> Option<&str> {
+    let word = &call.arguments()[first_operand(call.arguments(), PROFILE.valued)?];
+    lists(SUBCOMMANDS, &word.text).then_some(&word.text)
+}
+
+impl Runner for Vitest {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        match subcommand(call) {
+            Some("bench" | "list" | "init") => Err(Chore::Idle),
+            Some("watch" | "dev") if !arguments.has("--run") => Ok(Intent::Watch),
+            _ => PROFILE.intent_by_options(arguments),
+        }
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
+        selection
+            .paths
+            .retain(|path| subcommand(call).is_none_or(|word| *path != call.scope.path(word)));
+        if selection.paths.is_empty() {
+            selection.paths.extend(
+                arguments
+                    .values("--dir -r --root")
+                    .map(|dir| call.scope.path(dir)),
+            );
+        }
+        selection
+    }
+
+    fn takes(&self, suite: &Suite, target: &Target) -> bool {
+        target.placement != Placement::Documentation
+            && Language::of(&target.file) == Some(Language::JavaScript)
+            && subcommand(&suite.call) != Some("related")
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |batch: names::Batch| {
+            let bare = SYNTAX.bare(suite, batch.pattern.is_some());
+            let mut words = bare.words;
+            if bare.is_open {
+                words.retain(|word| word != "--run");
+                words.push(Word::literal("--run"));
+            }
+            words.extend(javascript::file_words(suite, &batch.targets));
+            words.extend(namesakes::exclusions(
+                suite,
+                &javascript::files(&batch.targets),
+            ));
+            Narrowed::exact(words, batch.filter("-t"), &batch.targets)
+        };
+        names::batches(targets, selector::pattern)
+            .into_iter()
+            .map(call)
+            .collect()
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        target
+            .test
+            .as_ref()
+            .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
+    }
+}
