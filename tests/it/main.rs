@@ -2,6 +2,7 @@
 //!
 //! Tests that need a real runner are `#[ignore]`d; `.ci/test` installs the runners and includes them.
 
+mod analysis;
 mod arguments;
 mod autopilot;
 mod config_file;
