@@ -8,6 +8,7 @@ mod autopilot;
 mod config_file;
 mod discovery;
 mod json;
+mod narrowing;
 mod planning;
 mod prompts;
 mod readme;

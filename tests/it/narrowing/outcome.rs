@@ -1,0 +1,58 @@
+//! A narrowed run is held against its results.
+
+use super::{SELECTED, product, run};
+
+#[test]
+#[ignore = "needs node"]
+fn a_run_that_executes_nothing_gets_no_block() {
+    for content in [
+        "// no test",
+        "require('node:test').skip('later', () => {});",
+    ] {
+        let mut product = product("node --test");
+        product.file(SELECTED, content);
+        let ran = run(&mut product);
+        ran.exits(3)
+            .prints("Workspace: 0 runs")
+            .prints("Unmapped scope (not run): shop:UC-08 — mapping unresolved");
+        ran.says("no test of it was executed: test/a.test.js")
+            .never_says("ate result:");
+    }
+}
+
+#[test]
+#[ignore = "needs node"]
+fn one_file_dropped_among_several_unresolves_only_its_token() {
+    let mut product = product("node --test");
+    product.file("test/empty.test.js", "");
+    product.maps("test/empty.test.js", &["UC-01"]).stamp();
+    let ran = product.regress(&["shop:UC-01", "shop:UC-99", "shop:UC-08"]);
+    ran.exits(0)
+        .prints(
+            "Unmapped scope (not run): shop:UC-01 — mapping unresolved; shop:UC-99 — unrecognized",
+        )
+        .prints("Overall gate result: PASS");
+    assert_eq!(product.logged(), [SELECTED]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_file_that_does_not_load_is_a_failure_and_no_fault_of_the_map() {
+    let mut product = product("node --test");
+    product.file(SELECTED, "syntax error");
+    run(&mut product)
+        .exits(1)
+        .prints("Unmapped scope (not run): None");
+}
+
+#[test]
+#[ignore = "needs node"]
+fn tests_that_ran_unasked_get_a_warning() {
+    let mut product = product("./run-tests.sh");
+    product
+        .script("run-tests.sh", "node --test")
+        .file("regress.toml", "scoped_command = './run-tests.sh {files}'");
+    run(&mut product)
+        .exits(0)
+        .says("3 tests ran that nothing selected");
+}
