@@ -81,7 +81,7 @@ impl<'a> FullSuite<'a> {
         let idle_layers = strategy.layers.iter().filter_map(Layer::as_idle);
         self.note_list("layers not executed", idle_layers);
         let repo = self.repo;
-        Resolved::Entries(self.rows(&repo.root, &[(own, Subject::whole(&repo.name))]))
+        Resolved::Entries(self.rows(&repo.root, strategy, &[(own, Subject::whole(&repo.name))]))
     }
 
     /// The rows of `owner`'s strategy that lie in this repo, if there are any.
@@ -106,13 +106,18 @@ impl<'a> FullSuite<'a> {
         }
         let entries: Vec<_> = groups
             .iter()
-            .flat_map(|rows| self.rows(&owner.root, rows))
+            .flat_map(|rows| self.rows(&owner.root, strategy, rows))
             .collect();
         (!entries.is_empty()).then_some(Resolved::Entries(entries))
     }
 
     /// Plans `rows`, which share one command and folder, from the strategy at `strategy_root`.
-    fn rows(&mut self, strategy_root: &Path, rows: &[(&Row, Subject)]) -> Vec<Entry> {
+    fn rows(
+        &mut self,
+        strategy_root: &Path,
+        strategy: &Strategy,
+        rows: &[(&Row, Subject)],
+    ) -> Vec<Entry> {
         let mut entries = Vec::new();
         let mut shared: Option<Run> = None;
         for (row, subject) in rows {
@@ -138,9 +143,9 @@ impl<'a> FullSuite<'a> {
                 subject,
                 prerequisites,
             });
-            let folder = || files::real_path(&strategy_root.join(&row.location));
-            run.test_types
-                .extend(TestType::of_layers(&row.layers).map(|kind| (folder(), kind)));
+        }
+        if let Some(run) = shared.as_mut().filter(|run| run.analyzed) {
+            run.test_types = TestType::declared(strategy_root, strategy);
         }
         entries.extend(shared.map(|run| Entry::Run(Box::new(run))));
         entries

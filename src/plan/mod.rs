@@ -6,6 +6,7 @@ mod order;
 mod prerequisites;
 mod request;
 mod scoped;
+mod test_type;
 mod wording;
 
 use std::collections::BTreeMap;
@@ -13,7 +14,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::discover::{LeftOut, PassedOver};
-use crate::markdown::inline;
 use crate::runner::{Narrower, Prepared};
 use crate::strategy::{Prerequisites, Restriction};
 use crate::workspace::config::Config;
@@ -21,6 +21,7 @@ use crate::workspace::config::Config;
 pub use build::{PlanError, build, require_strategy};
 pub use order::Order;
 pub use request::{GivenCommand, Request, Selection, Settings, Token};
+pub use test_type::TestType;
 
 /// The roots of the repos whose suites enclose this process, one to a line.
 pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
@@ -106,29 +107,6 @@ pub struct Run {
     pub test_types: BTreeMap<PathBuf, TestType>,
     /// The suites of the repo that a discovered command does not reach.
     pub left_out: Vec<LeftOut>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum TestType {
-    Unit,
-    Integration,
-    E2e,
-}
-
-impl TestType {
-    /// The one type that all of these layers name.
-    fn of_layers(layers: &[String]) -> Option<Self> {
-        let of_layer = |layer: &String| match &*inline::key(layer) {
-            key if key.starts_with("unit") => Some(Self::Unit),
-            key if key.starts_with("integration") => Some(Self::Integration),
-            key if key.starts_with("e2e") || key.starts_with("endtoend") => Some(Self::E2e),
-            _ => None,
-        };
-        let first = of_layer(layers.first()?);
-        first.filter(|_| layers.iter().all(|layer| of_layer(layer) == first))
-    }
 }
 
 impl Run {

@@ -84,6 +84,8 @@ pub enum Restriction {
 pub struct Layer {
     pub name: String,
     pub status: LayerStatus,
+    /// Relative to the repo's root.
+    pub locations: Vec<PathBuf>,
 }
 
 impl Layer {

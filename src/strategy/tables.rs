@@ -151,7 +151,17 @@ pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, Fault> {
                 Some(_) => cell::choice(row.cell(status_at), "Status", &STATUSES, row.line)?,
                 None => LayerStatus::Configured,
             };
-            layers.push(Layer { name, status });
+            let globs = cell::globs(row.cell(table.header.positions("Location").next()));
+            let folder = |glob: &String| {
+                glob.split('/')
+                    .take_while(|part| !part.contains('*'))
+                    .collect()
+            };
+            layers.push(Layer {
+                name,
+                status,
+                locations: globs.iter().map(folder).collect(),
+            });
         }
     }
     Ok(layers)

@@ -9,6 +9,7 @@ mod schema;
 mod signature;
 mod validate;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
@@ -59,6 +60,32 @@ impl TestMap {
 
     pub fn product_repo(&self) -> &str {
         &self.content.product_repo
+    }
+
+    /// Each test with its file, given the `root` of the product repo.
+    pub fn tests(&self, root: &Path) -> impl Iterator<Item = (PathBuf, &schema::Test)> {
+        let roots = self.repo_roots(root);
+        let repos: HashMap<&String, &String> = self
+            .content
+            .locations
+            .iter()
+            .map(|location| (&location.id, &location.repo))
+            .collect();
+        self.content.tests.iter().filter_map(move |test| {
+            Some((
+                roots.get(repos.get(&test.location)?)?.join(&test.file),
+                test,
+            ))
+        })
+    }
+
+    /// The real path of each repo, by its ID.
+    fn repo_roots(&self, root: &Path) -> HashMap<&String, PathBuf> {
+        self.content
+            .repos
+            .iter()
+            .map(|repo| (&repo.id, files::real_path(&root.join(&repo.root))))
+            .collect()
     }
 
     fn error(&self, cause: String) -> InputError {
