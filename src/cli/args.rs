@@ -136,6 +136,69 @@ pub struct AnalysisArgs {
     /// Write the result as JSON, with every test
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
+
+    /// Write the result as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+
+    /// Write the result as a page that works offline
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+
+    /// Write the result as Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+
+    /// Write the Markdown result to DIR/verification/test-suite-results.md
+    #[arg(long, value_name = "DIR")]
+    pub task_path: Option<PathBuf>,
+
+    /// Annotate failures and findings in GitHub Actions, and add a step summary
+    #[arg(long)]
+    pub github: bool,
+}
+
+impl Args {
+    /// The options that say where results go, from a command line that cannot be parsed as a whole.
+    pub fn salvaged(arguments: &[OsString]) -> Option<Self> {
+        const SWITCHES: [&str; 2] = ["--dry-run", "--github"];
+        const PATHS: [&str; 6] = [
+            "-C",
+            "--json=",
+            "--junit=",
+            "--html=",
+            "--markdown=",
+            "--task-path=",
+        ];
+        let mut kept = vec![OsString::from("regress")];
+        let mut words = arguments.iter().take_while(|&word| word != "--").peekable();
+        while let Some(word) = words.next() {
+            let text = word.to_string_lossy();
+            if PATHS
+                .iter()
+                .any(|option| option.trim_end_matches('=') == text)
+            {
+                let value = words.next_if(|value| {
+                    value
+                        .as_encoded_bytes()
+                        .first()
+                        .is_some_and(|&first| first != b'-')
+                });
+                kept.extend(
+                    value
+                        .into_iter()
+                        .flat_map(|value| [word.clone(), value.clone()]),
+                );
+            } else if SWITCHES.contains(&&*text)
+                || PATHS
+                    .iter()
+                    .any(|option| text.starts_with(option) && text != *option)
+            {
+                kept.push(word.clone());
+            }
+        }
+        Self::try_parse_from(kept).ok()
+    }
 }
 
 impl AnalysisArgs {

@@ -269,7 +269,7 @@ impl From<PlanError> for Stop {
 }
 
 /// Follows each `-C` in turn, and returns the folder that they lead to.
-fn enter(args: &Args) -> Result<PathBuf, Stop> {
+pub(super) fn enter(args: &Args) -> Result<PathBuf, Stop> {
     for dir in args.directories.iter().filter(|dir| !dir.is_empty()) {
         env::set_current_dir(dir).map_err(|error| {
             let message = format!(

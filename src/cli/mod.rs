@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::analyze::{Body, CallResult, Stop, StopKind};
+use crate::analyze::{Analysis, Body, CallResult, Stop, StopKind};
 use crate::render::console::{ColorChoice, Console};
 use crate::render::json;
 use args::{Args, Format};
@@ -26,7 +26,7 @@ pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     match Args::try_parse_from(&arguments) {
         Ok(args) => Call::new(&args).run(),
-        Err(error) if error.use_stderr() => usage_error(&error, Format::asked_by(&arguments)),
+        Err(error) if error.use_stderr() => usage_error(&error, &arguments),
         Err(help) => {
             // A reader such as `head` may leave early.
             let _ = help.print();
@@ -35,21 +35,26 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn usage_error(error: &clap::Error, format: Format) -> ExitCode {
+fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let console = Console::new(ColorChoice::Never, false);
     let message = error.to_string().trim_end().to_owned();
     message.lines().for_each(|line| console.say(line));
     let kind = StopKind::Usage;
-    let result = CallResult {
+    let salvaged = Args::salvaged(arguments).filter(|args| args.analysis.is_wanted());
+    let mut result = CallResult {
         body: Body::Stopped(Stop { kind, message }),
-        analysis: None,
+        analysis: salvaged.as_ref().map(|_| Analysis::default()),
         strict: false,
         notes: Vec::new(),
         rejected_arguments: Vec::new(),
         signal: None,
         file_failed: false,
     };
-    if format == Format::Json {
+    // A file of an earlier call must not pass for the result of this one.
+    if let Some(args) = salvaged.filter(|args| call::enter(args).is_ok()) {
+        outputs::write(&args, &mut result, console);
+    }
+    if Format::asked_by(arguments) == Format::Json {
         console.out(&json::render(&result, None, json::Detail::Failures));
     }
     exit_code(&result)

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use super::capture::Capture;
 use super::inquiry::Inquiry;
@@ -90,6 +91,7 @@ impl<'a> Executor<'a> {
         };
         self.observer.started(index, run);
         let limit = self.options.within_deadline(run.timeout);
+        let started = Instant::now();
         let mut launch = |mut command: Command| {
             command.envs(&env);
             process::run(command, limit, &mut capture, &mut listeners)
@@ -106,6 +108,7 @@ impl<'a> Executor<'a> {
         let (output, truncated) = capture.finish();
         let execution = Execution {
             end: finished.end,
+            started,
             duration: finished.duration,
             output,
             truncated,

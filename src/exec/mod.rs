@@ -83,6 +83,7 @@ impl EntryOutcome {
 #[derive(Debug, Clone)]
 pub struct Execution {
     pub end: End,
+    pub started: Instant,
     pub duration: Duration,
     /// The end of stdout and stderr together, as it was written.
     pub output: Vec<u8>,

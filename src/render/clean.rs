@@ -5,9 +5,13 @@ const INLINE_COMMANDS: [&str; 3] = ["[", "vso[", "teamcity["];
 
 /// `bytes` as one line: no escapes, no control characters, and nothing that a CI system would obey.
 pub fn line(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(bytes);
+    without_commands(printable(&String::from_utf8_lossy(bytes)))
+}
+
+/// `text` as one line with no escapes and no control characters, for a file that no CI system reads as a log.
+pub fn printable(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
-    for character in anstream::adapter::strip_str(&text).flat_map(str::chars) {
+    for character in anstream::adapter::strip_str(text).flat_map(str::chars) {
         match character {
             '\t' => plain.push_str("    "),
             '\n' | '\r' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => plain.push(' '),
@@ -18,7 +22,7 @@ pub fn line(bytes: &[u8]) -> String {
         }
     }
     plain.truncate(plain.trim_end().len());
-    without_commands(plain)
+    plain
 }
 
 /// [`line`] for text.

@@ -3,9 +3,15 @@
 pub mod analysis;
 pub mod clean;
 pub mod console;
+pub mod digest;
 mod display;
 pub mod dry_run;
+pub mod github;
+pub mod html;
 pub mod json;
+pub mod junit;
+pub mod markdown;
+mod markup;
 pub mod notes;
 pub mod progress;
 mod relay;

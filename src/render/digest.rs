@@ -1,0 +1,235 @@
+//! A result as the files for readers tell it, so that they all tell the same.
+
+use super::tail::Tails;
+use crate::analyze::{
+    Block, Body, CallResult, Cluster, Gate, Health, Issue, Outcome, RunAnalysis, Severity,
+};
+use crate::plan::Level;
+use crate::{shell, text};
+
+pub struct Digest<'a> {
+    pub standing: Standing,
+    /// What the standing rests on: a sentence, then any hints.
+    pub explanation: String,
+    /// `None` unless the call came to a gate result.
+    pub status: Option<Health>,
+    /// `--strict` or `--require-env` refused the green gate.
+    pub is_refused: bool,
+    pub runs: Vec<RunDigest<'a>>,
+    pub clusters: Vec<Cluster<'a>>,
+    pub findings: &'a [Issue],
+    /// What was not run or is unmapped, each with its reason.
+    pub left_out: Vec<String>,
+    pub warnings: Vec<&'a str>,
+}
+
+/// The verdict in a word. Only `Passed` may look green.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Passed,
+    InDoubt,
+    Failed,
+    NothingRan,
+    Stopped,
+    Interrupted,
+}
+
+pub struct RunDigest<'a> {
+    pub block: &'a Block,
+    pub analysis: &'a RunAnalysis,
+    /// The end of its output, if it failed.
+    pub tail: String,
+}
+
+impl<'a> Digest<'a> {
+    pub fn new(result: &'a CallResult, requested_tail: Option<usize>) -> Self {
+        let warnings = result
+            .notes
+            .iter()
+            .filter(|note| note.level == Level::Warning);
+        let mut digest = Self {
+            standing: Standing::NothingRan,
+            explanation: "No suite was run, so nothing is known about this change.".to_owned(),
+            status: None,
+            is_refused: false,
+            runs: Vec::new(),
+            clusters: Vec::new(),
+            findings: &[],
+            left_out: Vec::new(),
+            warnings: warnings.map(|note| &*note.text).collect(),
+        };
+        if let (Body::Ran(report), Some(analysis)) = (&result.body, &result.analysis) {
+            let mut tails = Tails::new(requested_tail, report.blocks.len());
+            let run = |(block, analysis)| RunDigest {
+                block,
+                analysis,
+                tail: tails.after(block).join("\n"),
+            };
+            digest.runs = report.blocks.iter().zip(&analysis.runs).map(run).collect();
+            digest.status = result.overall().and(analysis.health());
+            digest.clusters = analysis.clusters();
+            digest.findings = &analysis.findings;
+            let not_run = report.not_run.iter().map(ToString::to_string);
+            digest.left_out = not_run
+                .chain(report.unmapped.iter().map(ToString::to_string))
+                .collect();
+        }
+        digest.conclude(result);
+        digest
+    }
+
+    fn conclude(&mut self, result: &CallResult) {
+        let critical = self
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == Severity::Critical)
+            .count();
+        (self.standing, self.explanation) =
+            match (result.verdict().0, &result.body, result.objection()) {
+                (Outcome::Interrupted, ..) => (
+                    Standing::Interrupted,
+                    "A signal ended the call before it had a result.".to_owned(),
+                ),
+                (_, Body::Stopped(stop), _) => (Standing::Stopped, stop.message.clone()),
+                (Outcome::GateFailed, ..) => (Standing::Failed, self.damage()),
+                (Outcome::Passed, _, Some(objection)) => {
+                    self.is_refused = true;
+                    (
+                        Standing::InDoubt,
+                        format!("Every command exited 0, but that is not accepted. {objection}."),
+                    )
+                }
+                (Outcome::Passed, ..) if critical > 0 => {
+                    let findings = text::count(critical, "critical finding");
+                    (
+                        Standing::InDoubt,
+                        format!("Every command exited 0, but with {findings}."),
+                    )
+                }
+                (Outcome::Passed, ..) if self.left_out.is_empty() => {
+                    (Standing::Passed, "Every command exited 0.".to_owned())
+                }
+                (Outcome::Passed, ..) => (
+                    Standing::Passed,
+                    "Every command that ran exited 0, but not everything was run.".to_owned(),
+                ),
+                (Outcome::GateNoResult | Outcome::Planned | Outcome::Stopped, ..) => return,
+            };
+    }
+
+    fn damage(&self) -> String {
+        let failed = self
+            .runs
+            .iter()
+            .filter(|run| run.block.gate() == Gate::Fail)
+            .count();
+        let runs = format!("{failed} of {} failed", text::count(self.runs.len(), "run"));
+        match self.clusters.iter().map(Cluster::size).sum() {
+            0 => format!("{runs}."),
+            tests => format!(
+                "{runs}: {} with {}.",
+                text::count(tests, "failure"),
+                text::count(self.clusters.len(), "cause")
+            ),
+        }
+    }
+
+    /// Whether the call has a fault that no run and no test accounts for.
+    pub fn has_own_fault(&self) -> bool {
+        self.is_refused
+            || matches!(
+                self.standing,
+                Standing::NothingRan | Standing::Stopped | Standing::Interrupted
+            )
+    }
+
+    /// How a cluster is classified, in a few short labels.
+    pub fn labels(&self, cluster: &Cluster) -> Vec<String> {
+        let mut labels = vec![cluster.first.test_type.to_string()];
+        labels.extend(
+            (cluster.size() > 1).then(|| format!("{} tests with one cause", cluster.size())),
+        );
+        labels.extend((self.runs.len() > 1).then(|| format!("in {}", cluster.repo)));
+        labels
+    }
+}
+
+impl Standing {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Passed => "Passed",
+            Self::InDoubt => "In doubt",
+            Self::Failed => "Failed",
+            Self::NothingRan => "Nothing ran",
+            Self::Stopped => "Stopped",
+            Self::Interrupted => "Interrupted",
+        }
+    }
+}
+
+impl RunDigest<'_> {
+    pub fn repo(&self) -> &str {
+        &self.analysis.repo
+    }
+
+    pub fn command(&self) -> Option<String> {
+        match self.block {
+            Block::Ran { run, .. } => Some(shell::one_line(&run.command)),
+            Block::Undiscoverable { .. } => None,
+        }
+    }
+
+    pub fn execution(&self) -> Option<&crate::exec::Execution> {
+        match self.block {
+            Block::Ran { execution, .. } => Some(execution),
+            Block::Undiscoverable { .. } => None,
+        }
+    }
+
+    pub fn gate(&self) -> &'static str {
+        match self.block.gate() {
+            Gate::Pass => "PASS",
+            Gate::Fail => "FAIL",
+        }
+    }
+
+    /// Why its counts cannot be taken at face value.
+    pub fn caveat(&self) -> Option<String> {
+        let RunAnalysis {
+            metrics,
+            partial,
+            missing_env,
+            ..
+        } = self.analysis;
+        if !missing_env.is_empty() {
+            Some(format!(
+                "counts as not run: {} unset",
+                missing_env.join(", ")
+            ))
+        } else if metrics.is_none() {
+            Some("test counts unknown".to_owned())
+        } else {
+            partial.then(|| "partial results".to_owned())
+        }
+    }
+}
+
+/// Where a cluster's first test is, where it failed and what it left behind, each with its label.
+pub fn places(cluster: &Cluster) -> Vec<(&'static str, String)> {
+    let failure = cluster.first;
+    let location = failure.location();
+    let frame = failure
+        .frames
+        .first()
+        .map(ToString::to_string)
+        .filter(|frame| Some(frame) != location.as_ref());
+    let artifacts = failure
+        .artifacts
+        .iter()
+        .map(|path| ("Artefact", path.display().to_string()));
+    let test = location.map(|location| ("Test", location));
+    test.into_iter()
+        .chain(frame.map(|frame| ("Failed at", frame)))
+        .chain(artifacts)
+        .collect()
+}

@@ -1,0 +1,211 @@
+//! The result as JUnit XML: a suite for each run, and one for whatever no run accounts for.
+
+use std::fmt::{self, Formatter};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::digest::{Digest, RunDigest};
+use super::markup::Text;
+use crate::files;
+use crate::runner::{Status, TestCase};
+
+struct Suite<'a> {
+    name: &'a str,
+    properties: Vec<(&'static str, String)>,
+    duration: Duration,
+    cases: Vec<Case<'a>>,
+    output: &'a str,
+}
+
+#[derive(Default)]
+struct Case<'a> {
+    name: String,
+    file: Option<PathBuf>,
+    line: Option<u32>,
+    duration: Option<Duration>,
+    status: Status,
+    message: &'a str,
+    trace: &'a str,
+    artifacts: &'a [PathBuf],
+}
+
+pub fn render(digest: &Digest) -> String {
+    let runs = digest.runs.iter().map(|run| Suite::of_run(run, digest));
+    let suites: Vec<Suite> = runs.chain(Suite::of_call(digest)).collect();
+    let document = fmt::from_fn(|f| {
+        writeln!(f, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+        write!(f, r#"<testsuites name="regress""#)?;
+        write_totals(f, &suites)?;
+        suites.iter().try_for_each(|suite| suite.write(f))?;
+        writeln!(f, "</testsuites>")
+    });
+    document.to_string()
+}
+
+/// The counting attributes, and the end of their tag.
+fn write_totals(f: &mut Formatter, suites: &[Suite]) -> fmt::Result {
+    let cases = || suites.iter().flat_map(|suite| &suite.cases);
+    let [failures, errors, skipped] = [Status::Fail, Status::Error, Status::Skip]
+        .map(|status| cases().filter(|case| case.status == status).count());
+    let time = suites
+        .iter()
+        .map(|suite| suite.duration)
+        .sum::<Duration>()
+        .as_secs_f64();
+    let tests = cases().count();
+    writeln!(
+        f,
+        r#" tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{time:.3}">"#
+    )
+}
+
+impl<'a> Suite<'a> {
+    fn of_run(run: &'a RunDigest, digest: &Digest) -> Self {
+        let tests = run.block.results().tests();
+        let mut cases: Vec<Case> = tests.map(|test| Case::of_test(test, run)).collect();
+        // Readers of this format see only cases, so the command stands in where the tests do not tell its result.
+        let stand_in = match (&run.analysis.unexplained, run.analysis.metrics) {
+            (Some(issue), _) => Some((Status::Fail, &*issue.description)),
+            (None, None) => Some((Status::Pass, "")),
+            (None, Some(_)) => cases
+                .is_empty()
+                .then_some((Status::Error, "No test was executed.")),
+        };
+        let duration = run.execution().map(|execution| execution.duration);
+        cases.extend(stand_in.map(|(status, message)| Case {
+            name: run.command().unwrap_or_else(|| run.repo().to_owned()),
+            duration,
+            status,
+            message,
+            trace: &run.tail,
+            ..Case::default()
+        }));
+        let mut properties = vec![("gate", run.gate().to_owned())];
+        properties.extend(run.command().map(|command| ("command", command)));
+        properties.extend(run.caveat().map(|caveat| ("caveat", caveat)));
+        let findings = digest
+            .findings
+            .iter()
+            .filter(|finding| finding.repo == run.repo());
+        properties.extend(findings.map(|finding| {
+            (
+                "finding",
+                format!(
+                    "{} ({}): {}",
+                    finding.kind, finding.severity, finding.description
+                ),
+            )
+        }));
+        Self {
+            name: run.repo(),
+            properties,
+            duration: duration.unwrap_or_default(),
+            cases,
+            output: &run.tail,
+        }
+    }
+
+    fn of_call(digest: &'a Digest) -> Option<Self> {
+        let fault = digest.has_own_fault().then(|| Case {
+            name: digest.standing.title().to_owned(),
+            status: Status::Error,
+            message: &digest.explanation,
+            ..Case::default()
+        });
+        let left_out = digest.left_out.iter().map(|entry| Case {
+            name: format!("Not run: {entry}"),
+            status: Status::Skip,
+            message: entry,
+            ..Case::default()
+        });
+        let cases: Vec<Case> = fault.into_iter().chain(left_out).collect();
+        (!cases.is_empty()).then_some(Self {
+            name: "regress",
+            properties: Vec::new(),
+            duration: Duration::ZERO,
+            cases,
+            output: "",
+        })
+    }
+
+    fn write(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, r#"  <testsuite name="{}""#, Text(self.name))?;
+        write_totals(f, std::slice::from_ref(self))?;
+        if !self.properties.is_empty() {
+            writeln!(f, "    <properties>")?;
+            for (name, value) in &self.properties {
+                writeln!(
+                    f,
+                    r#"      <property name="{name}" value="{}"/>"#,
+                    Text(value)
+                )?;
+            }
+            writeln!(f, "    </properties>")?;
+        }
+        self.cases
+            .iter()
+            .try_for_each(|case| case.write(f, self.name))?;
+        if !self.output.is_empty() {
+            writeln!(f, "    <system-out>{}</system-out>", Text(self.output))?;
+        }
+        writeln!(f, "  </testsuite>")
+    }
+}
+
+impl<'a> Case<'a> {
+    fn of_test(test: &'a TestCase, run: &RunDigest) -> Self {
+        Self {
+            name: test.name.clone(),
+            file: test
+                .file
+                .as_deref()
+                .map(|file| files::relative(file, run.block.root())),
+            line: test.line,
+            duration: test.duration,
+            status: test.status,
+            message: &test.message,
+            trace: &test.trace,
+            artifacts: &test.artifacts,
+        }
+    }
+
+    fn write(&self, f: &mut Formatter, suite: &str) -> fmt::Result {
+        write!(f, r#"    <testcase name="{}""#, Text(&self.name))?;
+        match &self.file {
+            Some(file) => write!(f, r#" classname="{0}" file="{0}""#, Text(file.display())),
+            None => write!(f, r#" classname="{}""#, Text(suite)),
+        }?;
+        if let Some(line) = self.line {
+            write!(f, r#" line="{line}""#)?;
+        }
+        if let Some(duration) = self.duration {
+            write!(f, r#" time="{:.3}""#, duration.as_secs_f64())?;
+        }
+        let element = match self.status {
+            Status::Pass => return writeln!(f, "/>"),
+            Status::Fail => "failure",
+            Status::Error => "error",
+            Status::Skip => "skipped",
+        };
+        // Some readers show only the attribute, and others only the text.
+        let text = if self.trace.contains(self.message) {
+            self.trace.to_owned()
+        } else {
+            format!("{}\n{}", self.message, self.trace)
+        };
+        writeln!(
+            f,
+            ">\n      <{element} message=\"{}\">{}</{element}>",
+            Text(self.message),
+            Text(text)
+        )?;
+        if !self.artifacts.is_empty() {
+            writeln!(f, "      <system-out>")?;
+            for path in self.artifacts {
+                writeln!(f, "[[ATTACHMENT|{}]]", Text(path.display()))?;
+            }
+            writeln!(f, "      </system-out>")?;
+        }
+        writeln!(f, "    </testcase>")
+    }
+}
