@@ -22,5 +22,5 @@ mod text;
 mod workspace;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    runner::relay().unwrap_or_else(cli::main)
 }

@@ -29,4 +29,5 @@ pub use prepare::{Prepared, prepare};
 pub use results::{Invocation, Probe, Results, Status, TestCase};
 pub use step::{Call, Kind, Scope, Step, Suite, Via};
 pub use summary::says_no_test_ran;
+pub use tools::go::relay::relay;
 pub use tools::{Intent, Selection, pytest};

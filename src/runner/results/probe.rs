@@ -107,6 +107,11 @@ impl Probe {
             .collect()
     }
 
+    /// The calls of runners that the command is seen to make.
+    pub fn suites(&self) -> &[Suite] {
+        &self.suites
+    }
+
     /// The calls of `runner` that the command is seen to make.
     pub fn suites_of<'a>(&'a self, runner: &'a dyn Runner) -> impl Iterator<Item = &'a Suite> {
         self.suites
@@ -127,12 +132,16 @@ impl Probe {
     }
 
     /// Puts a shell script in front of `program` on `PATH`. It finds the real one with `real "$@"`, which never returns.
+    ///
+    /// After `leave`, the runners that the program starts are not asked.
     pub fn shim(&mut self, program: &str, body: &str) -> io::Result<()> {
         let bin = self.path("bin").to_string_lossy().into_owned();
         let script = format!(
             "#!/bin/sh\nreal() {{\n  shims={}\n  IFS=:\n  for dir in $PATH; do\n    case $dir in */regress-*/bin|\"$shims\") continue ;; esac\n    \
              [ -f \"$dir/{program}\" ] && [ -x \"$dir/{program}\" ] && exec \"$dir/{program}\" \"$@\"\n  done\n  \
-             echo \"sh: {program}: not found\" >&2\n  exit 127\n}}\n{body}\n",
+             echo \"sh: {program}: not found\" >&2\n  exit 127\n}}\n\
+             leave() {{\n  unset {EVENTS_VARIABLE}\n  own=${{0%/*}}:\n  \
+             case $PATH in *\"$own\"*) PATH=${{PATH%%\"$own\"*}}${{PATH#*\"$own\"}} ;; esac\n}}\n{body}\n",
             crate::shell::quote(&bin)
         );
         fs::set_permissions(
@@ -141,6 +150,12 @@ impl Probe {
         )?;
         self.prepend("PATH", &bin, ":");
         Ok(())
+    }
+
+    /// Whether `program` is on `PATH`. A shim for one that is not would mislead `command -v`.
+    pub fn has_program(&self, program: &str) -> bool {
+        let path = self.variable("PATH").unwrap_or_default();
+        std::env::split_paths(&path).any(|dir| dir.join(program).is_file())
     }
 
     /// The value that the suite would see.

@@ -1,9 +1,69 @@
 //! Python's `doctest`.
 
-use super::Profile;
-use crate::runner::Language;
+use std::io;
 
-pub const DOCTEST: Profile = Profile {
+use super::python::{hooks, names};
+use super::{Narrowed, Profile, Runner};
+use crate::runner::arguments::Argument;
+use crate::runner::{Invocation, Language, Placement, Probe, Suite, Target, TestCase};
+use crate::shell::Word;
+
+#[derive(Debug)]
+pub struct Doctest;
+
+const PROFILE: Profile = Profile {
     valued: "-o --option",
     ..Profile::new(Language::Python, &["doctest"])
 };
+
+impl Runner for Doctest {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn takes(&self, _suite: &Suite, target: &Target) -> bool {
+        let has_examples = || {
+            crate::files::read_text(&target.file)
+                .ok()
+                .flatten()
+                .is_some_and(|text| text.contains(">>> "))
+        };
+        names::is_text(&target.file)
+            || (Language::of(&target.file) == Some(Language::Python)
+                && (target.placement == Placement::Documentation || has_examples()))
+    }
+
+    /// A module is the least that doctest runs.
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        let mut paths = Vec::new();
+        let mut wider = Vec::new();
+        for group in targets.chunk_by(|a, b| a.file == b.file) {
+            let path: Word = suite.path_word(&group[0].file);
+            if group
+                .iter()
+                .all(|target| target.test.is_some() && !names::is_text(&target.file))
+            {
+                wider.push(path.text.clone());
+            }
+            paths.push(path);
+        }
+        let words = suite.without(|argument| matches!(argument, Argument::Operand(_)));
+        vec![Narrowed {
+            widened_to: (!wider.is_empty())
+                .then(|| format!("the doctests of {}", wider.join(", "))),
+            ..Narrowed::exact(words, paths, targets)
+        }]
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("doctest")
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        names::belongs_to(test, target)
+    }
+}

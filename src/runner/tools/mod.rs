@@ -5,7 +5,7 @@ mod bun;
 mod cargo;
 mod deno;
 mod doctest;
-mod go;
+pub mod go;
 mod gradle;
 mod javascript;
 mod jest;
@@ -17,6 +17,7 @@ mod others;
 mod phpunit;
 mod playwright;
 pub mod pytest;
+mod python;
 mod rspec;
 mod tox;
 mod unittest;
@@ -42,7 +43,7 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &deno::Deno,
     &pytest::Pytest,
     &unittest::Unittest,
-    &doctest::DOCTEST,
+    &doctest::Doctest,
     &tox::Tox,
     &tox::Nox,
     &nextest::Nextest,
@@ -56,7 +57,7 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &others::JAVASCRIPT,
     &others::ANGULAR,
     &others::CYPRESS,
-    &others::DJANGO,
+    &unittest::Django,
     &others::Rake,
     &others::MIX,
     &others::DOTNET,

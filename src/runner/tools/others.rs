@@ -45,22 +45,6 @@ pub const CYPRESS: Profile = Profile {
     )
 };
 
-pub const DJANGO: WithoutPaths = WithoutPaths(Profile {
-    valued: "--settings -k --tag --exclude-tag -v --verbosity",
-    filters: "-k --tag --exclude-tag",
-    summaries: &["Ran {} test"],
-    ..Profile::new(
-        Language::Python,
-        &[
-            "python manage.py test",
-            "python ./manage.py test",
-            "manage.py test",
-            "django test",
-            "django-admin test",
-        ],
-    )
-});
-
 pub const MIX: Profile = Profile {
     valued: "--only --exclude --include --seed --max-cases",
     filters: "--only --exclude --failed --stale",

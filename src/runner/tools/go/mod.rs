@@ -1,15 +1,24 @@
 //! `go test`.
 
-use super::{Intent, Profile, Runner};
+mod narrow;
+pub mod relay;
+mod results;
+mod source;
+
+use std::io;
+use std::path::PathBuf;
+
+use super::{Intent, Narrowed, Profile, Runner};
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Chore, Language, Selection};
+use crate::runner::{Call, Chore, Invocation, Language, Probe, Selection, Suite, Target, TestCase};
 
 #[derive(Debug)]
 pub struct Go;
 
 const PROFILE: Profile = Profile {
     valued: "-run -skip -bench -benchtime -fuzz -fuzztime -list -tags -count -timeout -parallel -p -cpu -shuffle -covermode -coverpkg \
-        -coverprofile -cpuprofile -memprofile -ldflags -gcflags -mod -modfile -vet -exec -o -C --format -f --junitfile --jsonfile",
+        -coverprofile -cpuprofile -memprofile -ldflags -gcflags -mod -modfile -vet -exec -o -C --format -f --junitfile --jsonfile \
+        --packages --tags --run --count --timeout -outputdir -trace -blockprofile -mutexprofile -overlay -toolexec -asmflags -pgo",
     filters: "-run -skip -short",
     extras: "-tags",
     watch: "--watch",
@@ -26,6 +35,14 @@ const PROFILE: Profile = Profile {
         ],
     )
 };
+
+/// Where go runs.
+fn folder(suite: &Suite) -> PathBuf {
+    suite
+        .call
+        .scope
+        .path(suite.arguments.values("-C").next().unwrap_or("."))
+}
 
 impl Runner for Go {
     fn profile(&self) -> &Profile {
@@ -56,11 +73,13 @@ impl Runner for Go {
                 .iter()
                 .all(|package| package.starts_with('.') && !package.contains('$'));
         let files = |package: &&str| {
-            call.scope.path(
-                package
-                    .strip_suffix("...")
-                    .map_or(format!("{package}/*.go"), str::to_owned),
-            )
+            call.scope
+                .in_dir(arguments.values("-C").next().unwrap_or("."))
+                .path(
+                    package
+                        .strip_suffix("...")
+                        .map_or(format!("{package}/*.go"), str::to_owned),
+                )
         };
         Selection {
             paths: packages.iter().filter(|_| is_plain).map(files).collect(),
@@ -69,6 +88,37 @@ impl Runner for Go {
                 && (is_plain || !call.scope.path("go.work").exists()),
             ..PROFILE.selection_by_options(call, arguments)
         }
+    }
+
+    fn takes(&self, suite: &Suite, target: &Target) -> bool {
+        let dir = folder(suite);
+        let is_in_reach = source::above(&target.file, "go.mod") == source::above(&dir, "go.mod")
+            || source::above(&dir, "go.work").is_some();
+        source::is_test_file(&target.file) && is_in_reach
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        narrow::calls(suite, targets)
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        relay::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        results::read(probe)
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        let holds = |name: &String| {
+            test.name
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        target
+            .test
+            .as_ref()
+            .is_none_or(|wanted| narrow::names_of(wanted).iter().any(holds))
     }
 
     fn tests_run(&self, line: &str) -> Option<u64> {

@@ -1,16 +1,28 @@
 //! `cargo test`.
 
-use super::{Profile, Runner};
+mod examples;
+mod narrow;
+pub mod outline;
+pub mod output;
+pub mod package;
+mod results;
+pub mod select;
+
+use std::io;
+
+use super::{Narrowed, Profile, Runner};
 use crate::files;
 use crate::runner::arguments::{Arguments, first_operand, lists};
-use crate::runner::{Call, Language, Selection};
+use crate::runner::{
+    Call, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
+};
 
 #[derive(Debug)]
 pub struct Cargo;
 
 pub(super) const PROFILE: Profile = Profile {
     valued: "-p --package --exclude -F --features --target --target-dir --manifest-path --profile --test --bin --example --bench -j --jobs \
-        --color --message-format --config -Z --skip --test-threads --format",
+        --color --message-format --config -Z --skip --test-threads --format --logfile --lockfile-path --shuffle-seed",
     filters: "-p --package --exclude --lib --bins --bin --test --tests --doc --examples --example --benches --bench --all-targets \
         --no-default-features --skip --ignored",
     variants: "--target",
@@ -72,5 +84,40 @@ impl Runner for Cargo {
 
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
         selection(&PROFILE, call, arguments)
+    }
+
+    fn takes(&self, suite: &Suite, target: &Target) -> bool {
+        let is_prose = target.placement == Placement::Documentation
+            && target.file.extension().is_some_and(|ending| ending == "md");
+        (is_prose || Language::of(&target.file) == Some(Language::Rust))
+            && select::may_build(suite, target)
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        narrow::calls(suite, targets)
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        output::ask(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let folders = output::folders(probe, self);
+        if folders.is_empty() {
+            return Vec::new();
+        }
+        results::read(probe.output_lines(), &folders)
+            .into_iter()
+            .collect()
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        match [test.placement, target.placement]
+            .map(|placement| placement == Placement::Documentation)
+        {
+            [true, true] => examples::belongs_to(test, target),
+            [false, false] => select::belongs_to(test, target),
+            _ => false,
+        }
     }
 }

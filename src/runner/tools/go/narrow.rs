@@ -1,0 +1,199 @@
+//! The calls of `go test` that run just some tests. Go selects by package and name, never by file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::source;
+use crate::runner::arguments::{Argument, lists};
+use crate::runner::tools::Narrowed;
+use crate::runner::{Suite, Target, TestName};
+use crate::shell::Word;
+
+/// Options after which a word is surely no value.
+const SWITCHES: &str = "-v -race -short -cover -failfast -json -a -x -msan -asan -trimpath -benchmem -fullpath --race --short --cover";
+
+/// Packages that can share one `-run`.
+#[derive(Default)]
+struct Group<'a> {
+    packages: Vec<&'a Path>,
+    targets: Vec<&'a Target>,
+    wanted: BTreeSet<String>,
+    /// The other tests of these packages.
+    unwanted: BTreeSet<String>,
+}
+
+pub fn calls(suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+    let mut by_package: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
+    for target in targets {
+        by_package
+            .entry(target.file.parent().unwrap_or(&target.file))
+            .or_default()
+            .push(target);
+    }
+    let mut groups: Vec<Group> = Vec::new();
+    for (package, targets) in by_package {
+        let wanted: BTreeSet<String> = targets.iter().flat_map(|target| names(target)).collect();
+        let unwanted: BTreeSet<String> = source::tests_of_package(package)
+            .into_iter()
+            .map(|test| test.name)
+            .filter(|name| !wanted.contains(name))
+            .collect();
+        let reaches = |names: &BTreeSet<String>, others: &BTreeSet<String>| {
+            names.iter().any(|name| others.contains(top_level(name)))
+        };
+        match groups
+            .iter_mut()
+            .find(|group| !reaches(&group.wanted, &unwanted) && !reaches(&wanted, &group.unwanted))
+        {
+            Some(group) => {
+                group.packages.push(package);
+                group.targets.extend(targets);
+                group.wanted.extend(wanted);
+                group.unwanted.extend(unwanted);
+            }
+            None => groups.push(Group {
+                packages: vec![package],
+                targets,
+                wanted,
+                unwanted,
+            }),
+        }
+    }
+    groups
+        .iter()
+        .map(|group| Narrowed::exact(words(suite, group), [], &group.targets))
+        .collect()
+}
+
+pub fn top_level(name: &str) -> &str {
+    name.split('/').next().unwrap_or(name)
+}
+
+fn names(target: &Target) -> Vec<String> {
+    match &target.test {
+        Some(test) => names_of(test),
+        None => source::tests_in(&target.file)
+            .into_iter()
+            .map(|test| test.name)
+            .collect(),
+    }
+}
+
+/// Reads `TestPay/in full`, `shop.TestPay` or `-run '^(TestPay|TestRefund)$'`.
+pub fn names_of(test: &TestName) -> Vec<String> {
+    let Some(selector) = test
+        .selector
+        .as_ref()
+        .filter(|selector| !selector.ends_with(".go"))
+    else {
+        return vec![from_test_name(&test.identity)];
+    };
+    let (true, pattern) = selector
+        .split_once("-run")
+        .map_or((selector.starts_with('^'), &**selector), |(_, rest)| {
+            (true, rest)
+        })
+    else {
+        return vec![from_test_name(selector)];
+    };
+    let pattern = pattern
+        .trim_start_matches(['=', ' '])
+        .split(" .")
+        .next()
+        .unwrap_or_default();
+    pattern
+        .replace(['^', '$', '(', ')', '\'', '"', '\\'], "")
+        .split('|')
+        .map(from_test_name)
+        .collect()
+}
+
+fn from_test_name(text: &str) -> String {
+    let starts = ["Test", "Example", "Fuzz"]
+        .into_iter()
+        .flat_map(|prefix| text.match_indices(prefix))
+        .map(|(at, _)| at);
+    let start = starts
+        .filter(|&at| at == 0 || text[..at].ends_with(['.', ':', ' ']))
+        .min()
+        .unwrap_or(0);
+    text[start..].trim().replace(' ', "_")
+}
+
+fn pattern(names: &BTreeSet<String>) -> String {
+    let (subtests, tests): (Vec<&String>, Vec<&String>) =
+        names.iter().partition(|name| name.contains('/'));
+    let anchored = |part: &str| format!("^{}$", regex::escape(part));
+    let tests = match &tests[..] {
+        [] if !subtests.is_empty() => None,
+        [only] => Some(anchored(only)),
+        several => Some(format!(
+            "^({})$",
+            several
+                .iter()
+                .map(|name| regex::escape(name))
+                .collect::<Vec<_>>()
+                .join("|")
+        )),
+    };
+    let subtests = subtests
+        .iter()
+        .map(|name| name.split('/').map(anchored).collect::<Vec<_>>().join("/"));
+    tests
+        .into_iter()
+        .chain(subtests)
+        .collect::<Vec<_>>()
+        .join("|")
+}
+
+/// The packages come before the project's options, since go reads none after an option that it does not know.
+fn words(suite: &Suite, group: &Group) -> Vec<Word> {
+    let is_gotestsum = suite
+        .call
+        .words
+        .iter()
+        .take(3)
+        .any(|word| word.text.ends_with("gotestsum"));
+    let mut front = suite.without(|_| true);
+    let mut back = Vec::new();
+    let (mut is_front, mut is_for_tests, mut may_be_value) = (is_gotestsum, false, false);
+    for (argument, words) in suite.arguments.iter() {
+        match argument {
+            _ if is_for_tests => back.extend_from_slice(words),
+            Argument::Separator if is_front => is_front = false,
+            Argument::Option { name, .. } if lists("-run --run -test.run --packages", name) => {}
+            Argument::Option { name, .. } if is_front || name == "-C" => {
+                front.extend_from_slice(words)
+            }
+            Argument::Operand(word)
+                if !may_be_value || word.text.ends_with("...") || word == "." => {}
+            _ if is_front => front.extend_from_slice(words),
+            _ => {
+                is_for_tests = words
+                    .iter()
+                    .any(|word| lists("-args --args --", &word.text));
+                back.extend_from_slice(words);
+            }
+        }
+        may_be_value =
+            matches!(argument, Argument::Option { name, value: None } if !lists(SWITCHES, name));
+    }
+    let dir = super::folder(suite);
+    let package = |package: &&Path| {
+        let relative = crate::files::relative(package, &dir);
+        Word::literal(
+            &if relative.starts_with(".") || relative.starts_with("..") {
+                relative
+            } else {
+                Path::new(".").join(relative)
+            }
+            .to_string_lossy(),
+        )
+    };
+    front.extend(is_gotestsum.then(|| Word::literal("--")));
+    front.extend(group.packages.iter().map(package));
+    front.extend(["-run", &pattern(&group.wanted)].map(Word::literal));
+    // Any count keeps go from replaying an earlier result.
+    front.extend((!suite.arguments.has("-count --count")).then(|| Word::literal("-count=1")));
+    [front, back].concat()
+}

@@ -1,0 +1,209 @@
+//! Stands between a command and `go test`: asks go for JSON, keeps it, and prints what go would have printed.
+//!
+//! `GOFLAGS=-json` is no way to ask. It replaces saved flags, changes other go commands, and leaves no readable output.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::time::SystemTime;
+
+use super::narrow::top_level;
+use super::results::{Action, Event, is_framing};
+use crate::runner::Probe;
+use crate::runner::arguments::lists;
+use crate::shell;
+
+/// Set by the shim alone, to the folder for the records.
+const VARIABLE: &str = "REGRESS_GO_RECORDS";
+
+pub const FOLDER: &str = "go";
+
+pub fn install(probe: &mut Probe) -> io::Result<()> {
+    let Some(own) = env::current_exe()
+        .ok()
+        .filter(|own| own.is_file() && probe.has_program("go"))
+    else {
+        return Ok(());
+    };
+    std::fs::create_dir(probe.path(FOLDER))?;
+    let [records, own] =
+        [probe.path(FOLDER), own].map(|path| shell::quote(&path.to_string_lossy()));
+    let script = format!(
+        "[ -n \"$REGRESS_EVENTS\" ] && case $1:$3 in\n  test:* | -C:test) leave; {VARIABLE}={records} exec {own} \"$@\" ;;\nesac\nreal \"$@\""
+    );
+    probe.shim("go", &script)
+}
+
+/// Does the relaying, if the shim started this process for it.
+pub fn relay() -> Option<ExitCode> {
+    let records = PathBuf::from(env::var_os(VARIABLE)?);
+    Some(ExitCode::from(
+        run(&records, env::args_os().skip(1).collect()).unwrap_or_else(|error| {
+            writeln!(io::stderr(), "regress: go cannot be started: {error}").ok();
+            127
+        }),
+    ))
+}
+
+fn go() -> Command {
+    let mut command = Command::new("go");
+    command.env_remove(VARIABLE);
+    command
+}
+
+fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
+    let saved = go()
+        .args(["env", "GOFLAGS"])
+        .stderr(Stdio::null())
+        .output()?
+        .stdout;
+    let mut flags: Vec<String> = String::from_utf8_lossy(&saved)
+        .split_whitespace()
+        .map(str::to_owned)
+        .collect();
+    flags.extend(
+        arguments
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned())
+            .take_while(|word| word != "-args"),
+    );
+    let has = |names| {
+        let mut given = flags
+            .iter()
+            .filter(|flag| flag.starts_with('-'))
+            .map(|flag| {
+                flag.trim_start_matches('-')
+                    .split_once('=')
+                    .unwrap_or((flag.trim_start_matches('-'), ""))
+            });
+        given
+            .rfind(|(name, _)| lists(names, name))
+            .is_some_and(|(_, value)| value != "false")
+    };
+    // `-C DIR` must stay the first option.
+    let moved = arguments.iter().take(2).position(|word| word == "-C");
+    let dir = env::current_dir()?.join(
+        moved
+            .and_then(|at| arguments.get(at + 1))
+            .cloned()
+            .unwrap_or_default(),
+    );
+    let record = (!has("c n h help list fuzz"))
+        .then(|| open_record(records, &dir).ok())
+        .flatten();
+    let status = match record {
+        None => go().args(arguments).status()?,
+        Some(mut record) => {
+            if !has("json") {
+                arguments.insert(
+                    if moved.is_some() { 3 } else { 1 }.min(arguments.len()),
+                    "-json".into(),
+                );
+            }
+            let mut child = go().args(arguments).stdout(Stdio::piped()).spawn()?;
+            let mut printer = (!has("json")).then(|| Printer {
+                is_verbose: has("v test.v bench"),
+                held: BTreeMap::new(),
+            });
+            for mut line in child
+                .stdout
+                .take()
+                .into_iter()
+                .flat_map(|out| BufReader::new(out).split(b'\n').map_while(Result::ok))
+            {
+                line.push(b'\n');
+                // Neither a full disk nor a closed pipe may change how go ends.
+                record.write_all(&line).ok();
+                match printer
+                    .as_mut()
+                    .zip(serde_json::from_slice::<Event>(&line).ok())
+                {
+                    Some((_, event)) if event.action == Action::BuildOutput => {
+                        io::stderr().write_all(event.output.as_bytes())
+                    }
+                    Some((printer, event)) => {
+                        io::stdout().write_all(printer.text(event).as_bytes())
+                    }
+                    None => io::stdout().write_all(&line),
+                }
+                .ok();
+            }
+            child.wait()?
+        }
+    };
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    Ok(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+}
+
+/// A record's first line is the folder in which go runs.
+fn open_record(records: &Path, dir: &Path) -> io::Result<File> {
+    let now = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_micros();
+    let mut record = File::create_new(records.join(format!("{now:020}.{}", std::process::id())))?;
+    writeln!(record, "{}", serde_json::to_string(&dir.canonicalize()?)?)?;
+    Ok(record)
+}
+
+/// Without `-v`, go shows only the output of tests that fail.
+struct Printer {
+    is_verbose: bool,
+    /// The output of each test that has not passed, by package, in the order of their start.
+    held: BTreeMap<String, Vec<(String, String)>>,
+}
+
+impl Printer {
+    fn text(&mut self, event: Event) -> String {
+        if self.is_verbose {
+            return event.output;
+        }
+        let held = self.held.entry(event.package).or_default();
+        let Some(test) = event.test else {
+            let ends_package = event.output.starts_with("FAIL")
+                || matches!(event.action, Action::Pass | Action::Fail);
+            let unfinished: String = held
+                .extract_if(.., |_| ends_package)
+                .map(|(_, text)| text)
+                .collect();
+            return unfinished
+                + if event.output == "PASS\n" {
+                    ""
+                } else {
+                    &event.output
+                };
+        };
+        let at = held.iter().rposition(|(name, _)| *name == test);
+        match (event.action, at) {
+            (Action::Run, _) => held.push((test, String::new())),
+            (Action::Output, Some(at)) => {
+                let (line, indent) = (&event.output, "    ".repeat(test.matches('/').count()));
+                if line.trim_start().starts_with("--- FAIL: ") {
+                    held[at]
+                        .1
+                        .insert_str(0, &format!("{indent}{}", line.trim_start()));
+                } else if !is_framing(line) {
+                    held[at].1.extend([
+                        if line.starts_with(' ') { &indent } else { "" },
+                        line.as_str(),
+                    ]);
+                }
+            }
+            (Action::Output, None) if !is_framing(&event.output) => return event.output,
+            (Action::Pass | Action::Skip, Some(at)) => drop(held.remove(at)),
+            (Action::Fail, _) => {
+                return held
+                    .extract_if(.., |(name, _)| top_level(name) == test)
+                    .map(|(_, text)| text)
+                    .collect();
+            }
+            _ => {}
+        }
+        String::new()
+    }
+}

@@ -1,0 +1,335 @@
+//! Reads the events of `go test -json`.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::narrow::top_level;
+use super::{relay, source};
+use crate::files;
+use crate::runner::{Invocation, Probe, Status, TestCase};
+
+/// The output that is kept of one test.
+const LONGEST_OUTPUT: usize = 256 * 1024;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+pub struct Event {
+    pub action: Action,
+    #[serde(default, alias = "ImportPath")]
+    pub package: String,
+    pub test: Option<String>,
+    #[serde(default)]
+    pub output: String,
+    elapsed: Option<f64>,
+    failed_build: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    Run,
+    Output,
+    Pass,
+    Fail,
+    Skip,
+    BuildOutput,
+    #[serde(other)]
+    Other,
+}
+
+/// Whether `line` only marks the start or end of a test.
+pub fn is_framing(line: &str) -> bool {
+    let marks = [
+        "=== RUN ",
+        "=== PAUSE ",
+        "=== CONT ",
+        "=== NAME ",
+        "--- PASS: ",
+        "--- FAIL: ",
+        "--- SKIP: ",
+    ];
+    marks.iter().any(|mark| line.trim_start().starts_with(mark))
+}
+
+pub fn read(probe: &Probe) -> Vec<Invocation> {
+    let mut records: Vec<PathBuf> = probe
+        .path(relay::FOLDER)
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
+    records.sort();
+    let read = |record: &PathBuf| {
+        let mut lines = BufReader::new(File::open(record).ok()?)
+            .lines()
+            .map_while(Result::ok);
+        let dir: PathBuf = serde_json::from_str(&lines.next()?).ok()?;
+        Some(invocation(&dir, lines))
+    };
+    records.iter().filter_map(read).collect()
+}
+
+#[derive(Default)]
+struct Package {
+    /// The output of the tests that have not ended, and under the empty name the package's own.
+    output: BTreeMap<String, String>,
+    tests: Vec<TestCase>,
+    end: Option<Action>,
+    failed_build: Option<String>,
+}
+
+pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation {
+    let mut packages: BTreeMap<String, Package> = BTreeMap::new();
+    let mut builds: BTreeMap<String, String> = BTreeMap::new();
+    for line in lines {
+        match serde_json::from_str::<Event>(&line) {
+            Ok(event) if event.action == Action::BuildOutput => builds
+                .entry(event.package)
+                .or_default()
+                .push_str(&event.output),
+            Ok(event) if event.action == Action::Other => {}
+            Ok(event) => packages
+                .entry(event.package.clone())
+                .or_default()
+                .take(event),
+            // Before 1.24, a failed build is a line of text.
+            Err(_) => {
+                if let Some((name, cause)) = line
+                    .strip_prefix("FAIL\t")
+                    .and_then(|rest| rest.split_once(' '))
+                {
+                    let package = packages.entry(name.to_owned()).or_default();
+                    package.end = Some(Action::Fail);
+                    package.output.insert(String::new(), cause.to_owned());
+                }
+            }
+        }
+    }
+    let modules = source::modules(dir);
+    let mut invocation = Invocation {
+        finished: !packages.is_empty(),
+        ..Invocation::default()
+    };
+    let mut reported_builds = Vec::new();
+    for (name, mut package) in packages {
+        let own_output = package.output.remove("").unwrap_or_default();
+        let panicked = package.tests.iter().any(|test| {
+            test.has_failed() && test.trace.lines().any(|line| line.starts_with("panic: "))
+        });
+        invocation.finished &= package.end.is_some() && package.output.is_empty() && !panicked;
+        invocation.cached |= own_output
+            .lines()
+            .any(|line| line.starts_with("ok ") && line.contains("\t(cached)"));
+        if package.end == Some(Action::Fail) {
+            for (test, output) in std::mem::take(&mut package.output) {
+                let message = message(&output)
+                    .unwrap_or_else(|| "the process ended while this test ran".to_owned());
+                package.tests.push(TestCase {
+                    name: test,
+                    message,
+                    trace: output,
+                    ..TestCase::default()
+                });
+            }
+        }
+        let folder = source::folder_of(&name, &modules);
+        folder
+            .iter()
+            .for_each(|folder| place(&mut package.tests, folder));
+        let is_repeated =
+            package.failed_build.is_some() && reported_builds.contains(&package.failed_build);
+        if package.end == Some(Action::Fail)
+            && !package.tests.iter().any(TestCase::has_failed)
+            && !is_repeated
+        {
+            let build = package
+                .failed_build
+                .as_ref()
+                .and_then(|build| builds.get(build));
+            package
+                .tests
+                .push(outside_tests(name, build.unwrap_or(&own_output), dir));
+            reported_builds.push(package.failed_build);
+        }
+        invocation.tests.append(&mut package.tests);
+    }
+    invocation
+}
+
+impl Package {
+    fn take(&mut self, event: Event) {
+        let status = match event.action {
+            Action::Pass => Status::Pass,
+            Action::Fail => Status::Fail,
+            Action::Skip => Status::Skip,
+            // Benchmarks have no end.
+            _ if event
+                .test
+                .as_ref()
+                .is_some_and(|test| test.starts_with("Benchmark")) =>
+            {
+                return;
+            }
+            action => {
+                let name = event
+                    .test
+                    .filter(|test| action == Action::Run || self.output.contains_key(test));
+                let output = self.output.entry(name.unwrap_or_default()).or_default();
+                if output.len() < LONGEST_OUTPUT && !is_framing(&event.output) {
+                    output.push_str(&event.output);
+                }
+                return;
+            }
+        };
+        let Some(name) = event.test else {
+            (self.end, self.failed_build) = (Some(event.action), event.failed_build);
+            return;
+        };
+        let mut output = self
+            .output
+            .remove(&name)
+            .filter(|_| status != Status::Pass)
+            .unwrap_or_default();
+        if status == Status::Fail {
+            // A test and the subtest that fails it have one cause. A subtest's panic is printed with the outermost test.
+            let prefix = format!("{name}/");
+            for subtest in self
+                .tests
+                .iter_mut()
+                .filter(|test| test.has_failed() && test.name.starts_with(&prefix))
+            {
+                if output.is_empty() {
+                    output.clone_from(&subtest.trace);
+                } else if subtest.trace.is_empty() {
+                    (subtest.message, subtest.trace) =
+                        (message(&output).unwrap_or_default(), output.clone());
+                }
+            }
+        }
+        let duration = event
+            .elapsed
+            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        self.tests.push(TestCase {
+            name,
+            status,
+            duration,
+            message: message(&output).unwrap_or_default(),
+            trace: output,
+            ..TestCase::default()
+        });
+    }
+}
+
+/// Splits `file.go:12:3: text` into the file, the line and the text.
+fn located(line: &str) -> Option<(String, u32, &str)> {
+    let (stem, rest) = line.trim_start().split_once(".go:")?;
+    let (numbers, text) = rest.split_once(' ').unwrap_or((rest, ""));
+    Some((
+        format!("{stem}.go"),
+        numbers.split_once(':')?.0.parse().ok()?,
+        text,
+    ))
+}
+
+/// A panic's first line, else what was logged through `t`, else the whole output, as that of an example.
+fn message(output: &str) -> Option<String> {
+    let panic = output
+        .lines()
+        .find(|line| line.starts_with("panic: "))
+        .map(|line| line.split(" [recovered").next().unwrap_or(line));
+    let logged: Vec<&str> = output
+        .lines()
+        .filter(|line| line.starts_with("    "))
+        .map(|line| located(line).map_or(line, |(.., text)| text).trim())
+        .collect();
+    let logged = logged.join("\n");
+    [panic.unwrap_or_default(), logged.trim(), output.trim()]
+        .into_iter()
+        .find(|text| !text.is_empty())
+        .map(str::to_owned)
+}
+
+/// Gives `tests` their declarations, and the bare file names in their output a folder.
+fn place(tests: &mut [TestCase], folder: &Path) {
+    let declared = if tests.is_empty() {
+        Vec::new()
+    } else {
+        source::tests_of_package(folder)
+    };
+    let declared: BTreeMap<&str, &source::Declared> = declared
+        .iter()
+        .rev()
+        .map(|test| (test.name.as_str(), test))
+        .collect();
+    for test in tests {
+        if let Some(declared) = declared.get(top_level(&test.name)) {
+            (test.file, test.line) = (
+                Some(declared.file.clone()),
+                u32::try_from(declared.line).ok(),
+            );
+        }
+        let with_folder = |line: &str| match located(line) {
+            Some((file, number, text)) if line.starts_with("    ") => {
+                format!("{}:{number}: {text}\n", folder.join(file).display())
+            }
+            _ => format!("{line}\n"),
+        };
+        test.trace = test.trace.lines().map(with_folder).collect();
+    }
+}
+
+/// A package that failed with no failing test: it did not build, or its `init` or `TestMain` broke.
+fn outside_tests(name: String, output: &str, dir: &Path) -> TestCase {
+    let mut error = TestCase {
+        name,
+        outside_tests: true,
+        trace: output.to_owned(),
+        ..TestCase::default()
+    };
+    let mut lines = output
+        .lines()
+        .filter(|line| !line.starts_with("# ") && *line != "PASS");
+    match lines
+        .clone()
+        .filter(|line| !line.starts_with('\t'))
+        .find_map(located)
+    {
+        Some((file, line, text)) => {
+            (error.file, error.line) = (Some(files::normalize(&dir.join(file))), Some(line));
+            text.clone_into(&mut error.message);
+        }
+        None => lines
+            .next()
+            .unwrap_or_default()
+            .clone_into(&mut error.message),
+    }
+    error
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_events_give_at_most_one_test_each(
+            events in prop::collection::vec(("run|output|pass|fail|skip|build-output", prop::option::of("T(/é)?"), "( {4}|panic: |é|a\\.go:|1:|\n)*", any::<f64>()), 0..30)
+        ) {
+            let line = |(action, test, output, elapsed)| serde_json::json!({"Action": action, "Package": "p", "Test": test, "Output": output, "Elapsed": elapsed}).to_string();
+            let count = events.len();
+            prop_assert!(invocation(Path::new("/nowhere"), events.into_iter().map(line)).tests.len() <= count);
+        }
+    }
+}

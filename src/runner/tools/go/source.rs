@@ -1,0 +1,112 @@
+//! The tests that Go files declare, and the folders of packages.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::files;
+
+/// Comments and strings come first, so that a declaration inside one is passed over.
+static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r#"//.*|(?s:/\*.*?\*/)|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|\bfunc\s+((?:Test|Example|Fuzz)\w*)\s*\("#).ok()
+});
+
+pub struct Declared {
+    pub name: String,
+    pub file: PathBuf,
+    pub line: usize,
+}
+
+pub fn is_test_file(file: &Path) -> bool {
+    file.to_string_lossy().ends_with("_test.go")
+}
+
+pub fn tests_in(file: &Path) -> Vec<Declared> {
+    let text = files::read_text(file).ok().flatten().unwrap_or_default();
+    let names = DECLARATION
+        .iter()
+        .flat_map(|pattern| pattern.captures_iter(&text))
+        .filter_map(|found| found.get(1));
+    let declared = |name: regex::Match| Declared {
+        name: name.as_str().to_owned(),
+        file: file.to_owned(),
+        line: files::line_of(&text, name.start()),
+    };
+    names
+        .filter(|name| name.as_str() != "TestMain")
+        .map(declared)
+        .collect()
+}
+
+/// The tests of the package in `dir`. Those in files for another system come last.
+pub fn tests_of_package(dir: &Path) -> Vec<Declared> {
+    let own_system = if cfg!(target_os = "macos") {
+        "darwin"
+    } else {
+        "linux"
+    };
+    let is_foreign = |file: &PathBuf| {
+        let mut others = ["windows", "darwin", "linux", "freebsd", "js", "plan9"]
+            .into_iter()
+            .filter(|system| *system != own_system);
+        others.any(|system| {
+            file.to_string_lossy()
+                .ends_with(&format!("_{system}_test.go"))
+        })
+    };
+    let mut files: Vec<PathBuf> = dir
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|file| is_test_file(file))
+        .collect();
+    files.sort_by_key(|file| (is_foreign(file), file.clone()));
+    files.iter().flat_map(|file| tests_in(file)).collect()
+}
+
+/// The nearest folder at or above `path` that holds a file of this name.
+pub fn above<'a>(path: &'a Path, name: &str) -> Option<&'a Path> {
+    path.ancestors().find(|dir| dir.join(name).is_file())
+}
+
+/// The import paths and folders of the modules that `go` sees from `dir`.
+pub fn modules(dir: &Path) -> Vec<(String, PathBuf)> {
+    let read = |file: PathBuf| files::read_text(&file).ok().flatten().unwrap_or_default();
+    let mut folders: Vec<PathBuf> = above(dir, "go.mod")
+        .map(Path::to_owned)
+        .into_iter()
+        .collect();
+    if let Some(root) = above(dir, "go.work") {
+        folders.extend(
+            read(root.join("go.work"))
+                .split_whitespace()
+                .map(|word| files::normalize(&root.join(word.trim_matches('"')))),
+        );
+    }
+    let module = |folder: PathBuf| {
+        let text = read(folder.join("go.mod"));
+        let path = text.lines().find_map(|line| {
+            line.trim()
+                .strip_prefix("module")?
+                .split_whitespace()
+                .next()
+        })?;
+        Some((path.trim_matches('"').to_owned(), folder))
+    };
+    folders.into_iter().filter_map(module).collect()
+}
+
+pub fn folder_of(package: &str, modules: &[(String, PathBuf)]) -> Option<PathBuf> {
+    let inside = |(path, folder): &(String, PathBuf)| {
+        Some(files::normalize(
+            &folder.join(Path::new(package).strip_prefix(path).ok()?),
+        ))
+    };
+    modules
+        .iter()
+        .filter_map(inside)
+        .find(|folder| folder.is_dir())
+}

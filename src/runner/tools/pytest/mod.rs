@@ -1,0 +1,204 @@
+//! pytest.
+
+mod narrow;
+mod settings;
+
+use std::io;
+use std::path::Path;
+
+use self::settings::Configuration;
+pub use self::settings::settings;
+use super::python::{hooks, names};
+use super::{Narrowed, Profile, Runner};
+use crate::runner::arguments::{Argument, Arguments, lists};
+use crate::runner::{
+    Call, Invocation, Language, Placement, Probe, Scope, Selection, Suite, Target, TestCase,
+};
+use crate::shell::{self, Word};
+
+#[derive(Debug)]
+pub struct Pytest;
+
+const PROFILE: Profile = Profile {
+    valued: "-k -m -c -p -o -W -n -r --numprocesses --dist --tb --maxfail --durations --ignore --ignore-glob --deselect --rootdir --basetemp \
+        --junitxml --junit-xml --cov --cov-report --cov-config --cov-fail-under --timeout --import-mode --color --capture --log-level \
+        --ds --reruns --doctest-glob --override-ini --config-file --confcutdir --log-file --log-cli-level --html --alluredir --report-log \
+        --durations-min --junit-prefix --pythonwarnings --maxprocesses --tx --rsyncdir --asyncio-mode --base-url --browser --output",
+    filters: "-k -m --ignore --ignore-glob --deselect --lf --last-failed",
+    variants: "-c --config-file",
+    extras: "--doctest-modules --doctest-glob",
+    watch: "-f --looponfail",
+    update: "--snapshot-update --force-regen --regen-all --inline-snapshot",
+    idle: "--co --collect-only --fixtures --markers --benchmark-only --codspeed",
+    imports: &["import pytest", "from pytest "],
+    summaries: &["{} passed", "no tests ran", " skipped in "],
+    ..Profile::new(Language::Python, &["pytest", "py.test"])
+};
+
+/// Long options after which a word is surely no value.
+const SWITCHES: &str = "--verbose --quiet --exitfirst --pyargs --doctest-modules --strict --strict-markers --strict-config --showlocals \
+    --no-header --no-cov --cov-branch --cov-append --disable-warnings --lf --ff --last-failed --failed-first --cache-clear";
+
+impl Runner for Pytest {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let path = |word: &Word| {
+            call.scope
+                .path(word.text.split("::").next().unwrap_or_default())
+        };
+        let paths_in = |arguments: &Arguments| -> Vec<_> {
+            split_off_paths(arguments, &call.scope)
+                .1
+                .iter()
+                .filter(|word| !word.expands)
+                .map(path)
+                .collect()
+        };
+        let mut paths = paths_in(arguments);
+        let configuration = Configuration::of(call, arguments, &[]);
+        paths.extend(paths_in(&Arguments::parse(
+            &configuration.words("addopts"),
+            PROFILE.valued,
+        )));
+        if paths.is_empty() && configuration.dir == call.scope.dir {
+            paths.extend(configuration.words("testpaths").iter().map(path));
+        }
+        Selection {
+            paths,
+            ..PROFILE.selection_by_options(call, arguments)
+        }
+    }
+
+    fn takes(&self, suite: &Suite, target: &Target) -> bool {
+        let has = |option| {
+            suite.arguments.has(option) || configured_options(suite, &[&target.file]).has(option)
+        };
+        match Language::of(&target.file) {
+            Some(Language::Python) => {
+                target.placement != Placement::Documentation || has("--doctest-modules")
+            }
+            _ => {
+                names::is_text(&target.file)
+                    && (has("--doctest-glob")
+                        || target.file.extension().is_some_and(|ending| ending != "md"))
+            }
+        }
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        vec![narrow::call(suite, targets)]
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        hooks::install(probe)?;
+        ask_as_plugin(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("pytest")
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        names::belongs_to(test, target)
+    }
+}
+
+/// The `addopts` that apply when `suite` is given `paths`.
+fn configured_options(suite: &Suite, paths: &[&Path]) -> Arguments {
+    let overridden = suite
+        .arguments
+        .values("-o --override-ini")
+        .filter_map(|value| value.strip_prefix("addopts="))
+        .last();
+    let words = overridden.map_or_else(
+        || Configuration::of(&suite.call, &suite.arguments, paths).words("addopts"),
+        settings::split,
+    );
+    Arguments::parse(&words, PROFILE.valued)
+}
+
+/// The words that are options or their values, and those that say where the tests are.
+fn split_off_paths(arguments: &Arguments, scope: &Scope) -> (Vec<Word>, Vec<Word>) {
+    let is_code = |path: &Path| Language::of(path) == Some(Language::Python);
+    let holds_tests = |word: &Word| {
+        let mut files = walkdir::WalkDir::new(scope.path(&word.text))
+            .max_depth(3)
+            .into_iter()
+            .flatten();
+        word.text.contains("::")
+            || is_code(Path::new(&word.text))
+            || files.any(|entry| is_code(entry.path()))
+    };
+    let (mut options, mut paths) = (Vec::new(), Vec::new());
+    let mut may_be_value = false;
+    for (argument, words) in arguments.iter() {
+        match argument {
+            Argument::Operand(word) if !may_be_value || holds_tests(word) => {
+                paths.push(word.clone())
+            }
+            Argument::Separator => {}
+            _ => options.extend_from_slice(words),
+        }
+        // A plugin's option may take a value, and so may the last of several short ones, as in `-xk pay`.
+        may_be_value = matches!(argument, Argument::Option { name, value: None }
+            if if name.starts_with("--") { !lists(SWITCHES, name) } else { name.ends_with(['k', 'm', 'n', 'p', 'o', 'W']) });
+    }
+    (options, paths)
+}
+
+/// The way in where `PYTHONPATH` is replaced or ignored and no shim is passed, as in `PYTHONPATH=src .venv/bin/pytest`.
+///
+/// The hooks' folder joins the `pythonpath` setting, on which pytest looks for installed plugins. One that it does not find is no error.
+fn ask_as_plugin(probe: &mut Probe) -> io::Result<()> {
+    let suites: Vec<&Suite> = probe.suites_of(&Pytest).collect();
+    let is_isolated = |suite: &Suite| {
+        suite
+            .call
+            .scope
+            .launcher
+            .iter()
+            .any(|word| lists("-I -E -Im", &word.text))
+    };
+    let configuration_of =
+        |suite: &Suite| Configuration::of(&suite.call, &suite.arguments, &suite.roots());
+    let Some(configuration) = suites
+        .iter()
+        .find(|suite| hooks::sets_own_path(suite) || is_isolated(suite))
+        .map(|suite| configuration_of(suite))
+    else {
+        return Ok(());
+    };
+    // The option replaces the setting, so that must be known, and the same for every call.
+    let is_known = |suite: &&Suite| {
+        configuration_of(suite) == configuration && !suite.arguments.has("--rootdir")
+    };
+    if !suites.iter().all(is_known)
+        || configuration
+            .words("addopts")
+            .iter()
+            .any(|word| word.text.contains("pythonpath"))
+    {
+        return Ok(());
+    }
+    let mut path = configuration.words("pythonpath");
+    path.push(Word::literal(&probe.path(hooks::FOLDER).to_string_lossy()));
+    let option = format!(
+        "-o {}",
+        shell::quote(&format!("pythonpath={}", shell::join(&path)))
+    );
+    let package = format!("{}/regress-0.dist-info", hooks::FOLDER);
+    probe.write(
+        &format!("{package}/METADATA"),
+        "Metadata-Version: 2.1\nName: regress\nVersion: 0\n",
+    )?;
+    probe.write(
+        &format!("{package}/entry_points.txt"),
+        "[pytest11]\nregress = regress_pytest\n",
+    )?;
+    probe.prepend("PYTEST_ADDOPTS", &option, " ");
+    probe.set("REGRESS_PYTEST_OPTIONS", option);
+    Ok(())
+}
