@@ -14,6 +14,8 @@ use super::{Invocation, TestCase};
 enum Event {
     Test(Box<TestCase>),
     Focused { at: String },
+    /// A process of the runner ended before its tests did.
+    Aborted,
     End,
 }
 
@@ -29,7 +31,7 @@ pub fn read(file: &Path) -> Invocation {
             Ok(Event::Focused { at }) => invocation.focused = Some(at),
             Ok(Event::End) => invocation.finished = is_whole,
             // A runner that was killed leaves half a line.
-            Err(_) => is_whole = false,
+            Ok(Event::Aborted) | Err(_) => is_whole = false,
         }
     }
     invocation

@@ -1,11 +1,17 @@
 //! Bun's own runner.
 
+use std::io;
+use std::path::Path;
+
+use regex::Regex;
+
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
+use crate::files;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Language, Suite, Target};
-use crate::shell::Word;
+use crate::runner::{Invocation, Probe, Status, TestCase, Call, Language, Suite, Target};
+use crate::runner::results::junit::Case;
 
 #[derive(Debug)]
 pub struct Bun;
@@ -28,6 +34,16 @@ const SYNTAX: Syntax = Syntax {
     ..Syntax::PLAIN
 };
 
+fn test_of(case: Case, dir: &Path) -> TestCase {
+    // The outermost suite is the file.
+    let groups = case.suites.iter().skip(1).map(|group| group.name.as_str());
+    let titles: Vec<&str> = groups.chain([case.test.name.as_str()]).collect();
+    let (name, selector) = (titles.join(" > "), Some(titles.join(" ")));
+    let outside_tests = name == "(unhandled error)";
+    let test = case.into_test(dir);
+    TestCase { name, selector, outside_tests, status: if outside_tests { Status::Error } else { test.status }, ..test }
+}
+
 impl Runner for Bun {
     fn profile(&self) -> &Profile {
         &PROFILE
@@ -38,25 +54,40 @@ impl Runner for Bun {
     }
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
-        // Any other spelling is a part of a name.
-        let as_path = |file: Word| {
-            if file.text.starts_with("./") {
-                file
-            } else {
-                Word::literal(&format!("./{}", file.text))
-            }
-        };
         let call = |batch: names::Batch| {
             let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
             words.extend(batch.filter("-t"));
+            // Any other spelling is a part of a name.
             let files = javascript::file_words(suite, &batch.targets)
                 .into_iter()
-                .map(as_path);
+                .map(javascript::dotted);
             Narrowed::exact(words, files, &batch.targets)
         };
         names::batches(targets, names::exactly)
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        let has_own_report = |suite: &Suite| {
+            let settings = files::read_text(&suite.call.scope.path("bunfig.toml"));
+            settings.ok().flatten().is_some_and(|text| text.contains("junit"))
+        };
+        if probe.suites_of(self).next().is_none() || probe.suites_of(self).any(has_own_report) {
+            return Ok(());
+        }
+        javascript::junit::ask(probe, "bun", "--reporter=junit --reporter-outfile", "--reporter")
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        // The report has tests that a name filter left out as skipped; the summary does not count them.
+        let filter = probe.suites_of(self).flat_map(|suite| suite.arguments.values(SYNTAX.name_filters)).last();
+        let filter = filter.and_then(|filter| Regex::new(filter).ok());
+        let is_counted = |test: &TestCase| {
+            let is_chosen = |filter: &Regex| test.selector.as_ref().is_some_and(|name| filter.is_match(name));
+            test.status != Status::Skip || filter.as_ref().is_none_or(is_chosen)
+        };
+        javascript::junit::read(probe, "bun", |case, dir| Some(test_of(case, dir)).filter(is_counted))
     }
 }

@@ -1,21 +1,25 @@
 //! Jest, and `react-scripts`, which starts it.
 
+use std::io;
+
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Chore, Language, Suite, Target};
+use crate::runner::{Invocation, Probe, Call, Chore, Language, Suite, Target};
 use crate::shell::Word;
 
 #[derive(Debug)]
 pub struct Jest {
     profile: Profile,
     watches_by_default: bool,
+    /// The name under which the hook reports it.
+    events: &'static str,
 }
 
 pub const JEST: Jest = Jest {
     profile: PROFILE,
-    watches_by_default: false,
+    watches_by_default: false, events: "jest",
 };
 
 pub const REACT_SCRIPTS: Jest = Jest {
@@ -24,7 +28,7 @@ pub const REACT_SCRIPTS: Jest = Jest {
         cure: Some(Cure::Ci),
         ..PROFILE
     },
-    watches_by_default: true,
+    watches_by_default: true, events: "react-scripts",
 };
 
 const PROFILE: Profile = Profile {
@@ -92,5 +96,13 @@ impl Runner for Jest {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events(self.events)
     }
 }

@@ -1,5 +1,6 @@
 //! Mocha.
 
+use std::io;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -9,7 +10,7 @@ use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::{Cure, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Language, Suite, Target};
+use crate::runner::{Invocation, Probe, Call, Language, Suite, Target};
 use crate::shell::Word;
 use crate::{files, manifest};
 
@@ -118,10 +119,12 @@ impl Runner for Mocha {
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         let call = |batch: names::Batch| {
             let bare = SYNTAX.bare(suite, batch.pattern.is_some());
-            let files = javascript::file_words(suite, &batch.targets);
+            let mut files = javascript::file_words(suite, &batch.targets);
             let mut words = bare.words;
             words.extend(batch.filter("-g"));
             if bare.is_open || has_configured_files(suite) {
+                // The settings' own spelling of a file is ignored too, or parallel mode would run it twice.
+                files = files.into_iter().map(javascript::dotted).collect();
                 words.extend(["--ignore", &all_but(&files)].map(Word::literal));
             }
             Narrowed::exact(words, files, &batch.targets)
@@ -130,5 +133,13 @@ impl Runner for Mocha {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("mocha")
     }
 }

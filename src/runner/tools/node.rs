@@ -1,12 +1,13 @@
 //! Node's own runner, `node --test`.
 
+use std::io;
 use std::path::Path;
 
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::{Arguments, first_operand, lists};
-use crate::runner::{Call, Language, Suite, Target};
+use crate::runner::{Invocation, Probe, Call, Language, Suite, Target};
 
 #[derive(Debug)]
 pub struct Node;
@@ -83,5 +84,13 @@ impl Runner for Node {
                 .iter()
                 .any(|word| word == "--test"))
         .then_some(1)
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("node")
     }
 }

@@ -1,5 +1,6 @@
 //! Playwright Test.
 
+use std::io;
 use std::path::Path;
 
 use super::javascript::syntax::Syntax;
@@ -7,7 +8,7 @@ use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::files;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Language, Suite, Target, TestName};
+use crate::runner::{Invocation, Probe, Call, Language, Suite, Target, TestName};
 use crate::shell::Word;
 
 #[derive(Debug)]
@@ -107,5 +108,13 @@ impl Runner for Playwright {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("playwright")
     }
 }

@@ -1,5 +1,7 @@
 //! What the JavaScript runners share.
 
+pub mod hooks;
+pub mod junit;
 pub mod names;
 pub mod syntax;
 
@@ -20,6 +22,11 @@ pub fn file_words(suite: &Suite, targets: &[&Target]) -> Vec<Word> {
         .into_iter()
         .map(|file| suite.path_word(file))
         .collect()
+}
+
+/// `file`, a relative path, with `./` in front.
+pub fn dotted(file: Word) -> Word {
+    Word::literal(&format!("./{}", file.text.trim_start_matches("./")))
 }
 
 /// The scripts under `dir`, other than `files`, that a runner could find. Git may ignore them: runners do not.

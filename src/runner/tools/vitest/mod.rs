@@ -3,11 +3,13 @@
 mod namesakes;
 mod selector;
 
+use std::io;
+
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::{Arguments, first_operand, lists};
-use crate::runner::{Call, Chore, Language, Placement, Suite, Target, TestCase};
+use crate::runner::{Invocation, Probe, Call, Chore, Language, Placement, Suite, Target, TestCase};
 use crate::shell::Word;
 
 #[derive(Debug)]
@@ -114,5 +116,13 @@ impl Runner for Vitest {
             .test
             .as_ref()
             .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("vitest")
     }
 }

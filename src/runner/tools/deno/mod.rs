@@ -1,10 +1,14 @@
 //! Deno's own runner.
 
+mod report;
+
+use std::io;
+
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Language, Placement, Suite, Target, TestName};
+use crate::runner::{Invocation, Probe, TestCase, Call, Language, Placement, Suite, Target, TestName};
 use crate::shell::Word;
 
 #[derive(Debug)]
@@ -39,11 +43,15 @@ fn split(words: &[Word]) -> (&[Word], &[Word]) {
 }
 
 /// An example is named after its file and its lines: `mod.ts$3-7.ts`, or `mod.ts#3-7.ts` in later versions.
-fn example_lines(name: &TestName) -> Option<&str> {
-    let (_, end) = names::selector(name).rsplit_once(['$', '#'])?;
+fn example(name: &str) -> Option<(&str, &str)> {
+    let (file, end) = name.rsplit_once(['$', '#'])?;
     let lines = end.split('.').next()?;
     let (first, last) = lines.split_once('-')?;
-    (first.parse::<u32>().is_ok() && last.parse::<u32>().is_ok()).then_some(lines)
+    (first.parse::<u32>().is_ok() && last.parse::<u32>().is_ok()).then_some((file, lines))
+}
+
+fn example_lines(name: &TestName) -> Option<&str> {
+    example(names::selector(name)).map(|(_, lines)| lines)
 }
 
 fn pattern(target: &Target, name: &TestName) -> String {
@@ -119,5 +127,22 @@ impl Runner for Deno {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        if probe.suites_of(self).next().is_none() {
+            return Ok(());
+        }
+        javascript::junit::ask(probe, "deno", "--junit-path", "--junit-path")
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        report::read(probe)
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        target.test.as_ref().is_none_or(|name| {
+            regex::Regex::new(&pattern(target, name)).is_ok_and(|pattern| pattern.is_match(&test.name))
+        })
     }
 }

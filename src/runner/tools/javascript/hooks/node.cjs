@@ -1,0 +1,160 @@
+// Node's own runner. Its stream of events is overheard, since naming a reporter would disturb the project's.
+'use strict';
+
+const path = require('path');
+const { Readable } = require('stream');
+const { fileURLToPath } = require('url');
+const { Report, around, claim, explain, isNarrowing, quietly, withdraw } = require('./report.cjs');
+const source = require('./source.cjs');
+
+const MAJOR = parseInt(process.versions.node, 10);
+const FILTERED = 'test name does not match pattern';
+const UNFOCUSED = "'only' option not set";
+const STDERR_KEPT = 16 * 1024;
+
+const isLast = (type, data) => type === 'test:diagnostic' && !data.nesting && /^duration_ms /.test(data.message);
+const pathOf = (file) => file && (file.startsWith('file:') ? fileURLToPath(file) : path.resolve(file));
+const ownOptions = () => [...process.execArgv, ...(process.env.NODE_OPTIONS || '').split(' ')];
+
+// Calls `listen` with each event of the first test run in this process.
+function overhear(listen) {
+  let stream;
+  around(Readable.prototype, 'push', function (event) {
+    if (!event || typeof event.type !== 'string' || this.constructor.name !== 'TestsStream') return;
+    stream = stream || this;
+    if (stream === this) listen(event.type, event.data);
+  });
+}
+
+// In the process that `node --test` starts for one file.
+function watchTestFile() {
+  const file = process.env.REGRESS_NODE_REPORT;
+  delete process.env.REGRESS_NODE_REPORT;
+  withdraw();
+  if (!process.env.NODE_TEST_CONTEXT) return;
+  const entry = process.argv[1];
+  let isRunning = false;
+  let hasEnded = false;
+  overhear((type, data) => {
+    isRunning = true;
+    hasEnded = hasEnded || isLast(type, data);
+    // An event names the file that declares its test, which may be a helper.
+    if (type === 'test:pass' || type === 'test:fail') data.regressEntry = entry;
+  });
+  process.on('exit', quietly((code) => isRunning && !hasEnded && !code && new Report(file).write({ event: 'aborted' })));
+}
+
+// In `node --test` itself, or in a test file that is run as a script.
+function watch() {
+  let run;
+  const start = () => {
+    const report = claim('node');
+    if (report) process.env.REGRESS_NODE_REPORT = report.file;
+    run = report && new Run(report);
+  };
+  if (process.execArgv.includes('--test')) start();
+  overhear((type, data) => {
+    if (!run) start();
+    if (run) run.handle(type, data);
+  });
+}
+
+class Run {
+  constructor(report) {
+    this.report = report;
+    // The groups and tests that are being reported, outermost first.
+    this.open = [];
+    this.stderr = new Map();
+    this.reported = new Map();
+    const options = ownOptions();
+    const isFilter = (option) => option.startsWith('--test-name-pattern');
+    const pattern = options.find((option, at) => isFilter(option) ? option.includes('=') : isFilter(options[at - 1] || ''));
+    this.hasFilter = pattern !== undefined;
+    this.isNarrowed = this.hasFilter && isNarrowing(pattern.replace(/^--test-name-pattern=/, ''));
+    const isIsolated = options.includes('--test') && !/isolation[= ]none/.test(options.join(' '));
+    this.honoursOnly = options.includes('--test-only') || (MAJOR >= 22 && !isIsolated);
+  }
+
+  handle(type, data) {
+    if (type === 'test:start') {
+      this.open.length = data.nesting;
+      this.open.push({ name: data.name, held: [] });
+    } else if (type === 'test:stderr') {
+      const file = pathOf(data.file);
+      this.stderr.set(file, ((this.stderr.get(file) || '') + data.message).slice(-STDERR_KEPT));
+    } else if (type === 'test:pass' || type === 'test:fail') {
+      const entry = data.regressEntry;
+      delete data.regressEntry;
+      this.ended(data, entry, type === 'test:fail' && data.details.error);
+    } else if (type === 'test:diagnostic' && /^(Error|Warning): .* asynchronous activity after/.test(data.message)) {
+      this.lateError = data.message;
+    } else if (isLast(type, data)) {
+      this.end();
+    }
+  }
+
+  ended(data, entry, error) {
+    const declaredIn = pathOf(data.file);
+    const file = entry || declaredIn;
+    if (!entry && !data.nesting && path.resolve(data.name) === (file || data.name)) {
+      if (error) this.fileFailed(path.resolve(data.name), error);
+      return;
+    }
+    const groups = this.open.slice(0, data.nesting).filter(Boolean);
+    const own = this.open[data.nesting] || { held: [] };
+    const titles = [...groups.map(({ name }) => name), data.name];
+    const fields = { name: titles.join(' > '), file, line: declaredIn === file ? data.line : undefined };
+    const isExcused = data.skip !== undefined || data.todo !== undefined;
+    const isSuite = data.details.type === 'suite';
+    const fault = error && !isExcused && explain(error.cause === undefined ? error : error.cause);
+    const hasOwnFault = fault && error.failureType !== 'subtestsFailed';
+
+    // A subtest runs only through its test, and a cancelled test is explained by what cancelled it.
+    const tests = own.held;
+    const selector = MAJOR >= 22 ? titles.join(' ') : data.name;
+    const cancelled = tests.filter((test) => test.isCancelled);
+    if (hasOwnFault && error.failureType !== 'cancelledByParent') cancelled.forEach((test) => Object.assign(test, fault));
+    if (!isSuite) tests.forEach((test) => Object.assign(test, { selector }));
+
+    if (data.skip === UNFOCUSED) this.report.focused(source.focusIn(file) || file);
+    if (isSuite) {
+      if (hasOwnFault && !cancelled.length) tests.push({ ...fields, ...fault, status: 'error', outside_tests: true });
+    } else if (!(data.skip === FILTERED && this.isNarrowed)) {
+      const isError = fault && ['hookFailed', 'cancelledByParent'].includes(error.failureType);
+      const reason = [data.skip, data.todo, data.todo && 'todo'].find((value) => typeof value === 'string');
+      tests.push({
+        ...fields,
+        selector,
+        status: isExcused ? 'skip' : isError ? 'error' : fault ? 'fail' : 'pass',
+        isCancelled: fault && error.failureType === 'cancelledByParent',
+        ms: data.details.duration_ms,
+        ...(fault || { message: reason || '' }),
+      });
+      this.reported.set(file, (this.reported.get(file) || 0) + 1);
+    }
+    const parent = groups[groups.length - 1];
+    for (const test of tests) {
+      // A passing test is written at once, so that it survives a timeout.
+      if (parent && test.status !== 'pass') parent.held.push(test);
+      else this.report.test(test);
+    }
+  }
+
+  fileFailed(file, error) {
+    const trace = this.stderr.get(file) || '';
+    const diagnostic = /^\w*Error\b.*/m.exec(trace);
+    const message = diagnostic ? diagnostic[0] : this.lateError || (error.signal ? `ended by ${error.signal}` : error.message);
+    this.lateError = undefined;
+    this.report.outside(file, { message, trace });
+  }
+
+  end() {
+    // Later versions do not report what a `.only` left out.
+    for (const [file, count] of this.honoursOnly && !this.hasFilter ? this.reported : []) {
+      if (source.declaredTests(file) > count) this.report.focused(source.focusIn(file));
+    }
+    this.report.end();
+  }
+}
+
+module.exports = { watch, watchTestFile };

@@ -1,0 +1,48 @@
+// Loaded into every Node process of a run. It watches for a test runner, and otherwise does nothing.
+'use strict';
+
+function preload() {
+  const loaded = Symbol.for('regress.preload');
+  if (process.versions.bun || process.versions.deno || process[loaded]) return;
+  if (!require('worker_threads').isMainThread) return;
+  Object.defineProperty(process, loaded, { value: true });
+
+  if (process.env.REGRESS_NODE_REPORT) return require('./node.cjs').watchTestFile();
+  if (!process.env.REGRESS_EVENTS) return;
+
+  const script = mainScript();
+  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script)) return require('./vitest.cjs').watch(script);
+  if (/\/mocha\/(bin\/[^/]+|lib\/cli\/cli\.c?js)$/.test(script)) return require('./mocha.cjs').watch();
+  if (/\/(@playwright\/test|playwright)\/cli\.js$/.test(script)) return require('./playwright.cjs').watch();
+  if (/\/yarn[^/]*$/.test(script)) return keepShimFirst();
+  require('./jest.cjs').watch(script);
+  require('./node.cjs').watch();
+}
+
+function mainScript() {
+  try {
+    return require('fs').realpathSync(process.argv[1]);
+  } catch (_) {
+    return process.argv[1] || '';
+  }
+}
+
+// Yarn puts a `node` of its own first on PATH, which would hide the one that restores NODE_OPTIONS.
+function keepShimFirst() {
+  const { around } = require('./report.cjs');
+  const shims = require('path').join(__dirname, '..', 'bin');
+  around(require('child_process'), 'spawn', (...args) => {
+    const env = args.map((arg) => arg && arg.env).find(Boolean);
+    const folders = env.PATH.split(':');
+    const yarns = folders.findIndex((folder) => /\/(yarn--|xfs-)[^/]*$/.test(folder));
+    if (yarns < 0 || !folders.includes(shims)) return;
+    folders.splice(yarns, 0, shims);
+    env.PATH = folders.join(':');
+  });
+}
+
+try {
+  preload();
+} catch (_) {
+  // The run goes ahead without results.
+}

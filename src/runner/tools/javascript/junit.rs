@@ -1,0 +1,41 @@
+//! Asks the runners that cannot be hooked, and take an option for a JUnit report instead.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::runner::results::junit::{self, Case};
+use crate::runner::{Invocation, Probe, TestCase};
+use crate::shell;
+
+/// Makes `program test` start with `options`, whose last takes the report's path, unless it is given `rival`.
+pub fn ask(probe: &mut Probe, program: &str, options: &str, rival: &str) -> io::Result<()> {
+    let folder = probe.path(program);
+    fs::create_dir_all(&folder)?;
+    let folder = shell::quote(&folder.to_string_lossy());
+    let shim = format!(
+        r#"case " $* " in *" {rival}"*) real "$@" ;; esac
+[ "$1" = test ] && [ -n "$REGRESS_EVENTS" ] || real "$@"
+unset REGRESS_EVENTS
+shift
+pwd -P > {folder}/$$.dir
+real test {options}={folder}/$$.xml "$@""#
+    );
+    probe.shim(program, &shim)
+}
+
+/// One invocation for each report. `convert` gets the folder in which the runner was started.
+pub fn read(probe: &Probe, program: &str, convert: impl Fn(Case, &Path) -> Option<TestCase>) -> Vec<Invocation> {
+    let entries = probe.path(program).read_dir().into_iter().flatten().flatten();
+    let mut starts: Vec<PathBuf> =
+        entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|ending| ending == "dir")).collect();
+    starts.sort();
+    let invocation = |start: &PathBuf| {
+        let dir = fs::read_to_string(start).unwrap_or_default();
+        let dir = Path::new(dir.trim_end_matches('\n'));
+        let mut tests = Vec::new();
+        let finished = junit::read(&start.with_extension("xml"), |case| tests.extend(convert(case, dir))).is_ok();
+        Invocation { tests, finished, ..Invocation::default() }
+    };
+    starts.iter().map(invocation).collect()
+}
