@@ -13,6 +13,7 @@ mod planning;
 mod prompts;
 mod readme;
 mod report;
+mod runners;
 mod running;
 mod scoped;
 mod strategy_file;

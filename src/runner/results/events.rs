@@ -13,7 +13,9 @@ use super::{Invocation, TestCase};
 #[serde(tag = "event", rename_all = "lowercase")]
 enum Event {
     Test(Box<TestCase>),
-    Focused { at: String },
+    Focused {
+        at: String,
+    },
     /// A process of the runner ended before its tests did.
     Aborted,
     End,

@@ -10,8 +10,8 @@ use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::files;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Invocation, Probe, Status, TestCase, Call, Language, Suite, Target};
 use crate::runner::results::junit::Case;
+use crate::runner::{Call, Invocation, Language, Probe, Status, Suite, Target, TestCase};
 
 #[derive(Debug)]
 pub struct Bun;
@@ -41,7 +41,17 @@ fn test_of(case: Case, dir: &Path) -> TestCase {
     let (name, selector) = (titles.join(" > "), Some(titles.join(" ")));
     let outside_tests = name == "(unhandled error)";
     let test = case.into_test(dir);
-    TestCase { name, selector, outside_tests, status: if outside_tests { Status::Error } else { test.status }, ..test }
+    TestCase {
+        name,
+        selector,
+        outside_tests,
+        status: if outside_tests {
+            Status::Error
+        } else {
+            test.status
+        },
+        ..test
+    }
 }
 
 impl Runner for Bun {
@@ -72,22 +82,39 @@ impl Runner for Bun {
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let has_own_report = |suite: &Suite| {
             let settings = files::read_text(&suite.call.scope.path("bunfig.toml"));
-            settings.ok().flatten().is_some_and(|text| text.contains("junit"))
+            settings
+                .ok()
+                .flatten()
+                .is_some_and(|text| text.contains("junit"))
         };
         if probe.suites_of(self).next().is_none() || probe.suites_of(self).any(has_own_report) {
             return Ok(());
         }
-        javascript::junit::ask(probe, "bun", "--reporter=junit --reporter-outfile", "--reporter")
+        javascript::junit::ask(
+            probe,
+            "bun",
+            "--reporter=junit --reporter-outfile",
+            "--reporter",
+        )
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
         // The report has tests that a name filter left out as skipped; the summary does not count them.
-        let filter = probe.suites_of(self).flat_map(|suite| suite.arguments.values(SYNTAX.name_filters)).last();
+        let filter = probe
+            .suites_of(self)
+            .flat_map(|suite| suite.arguments.values(SYNTAX.name_filters))
+            .last();
         let filter = filter.and_then(|filter| Regex::new(filter).ok());
         let is_counted = |test: &TestCase| {
-            let is_chosen = |filter: &Regex| test.selector.as_ref().is_some_and(|name| filter.is_match(name));
+            let is_chosen = |filter: &Regex| {
+                test.selector
+                    .as_ref()
+                    .is_some_and(|name| filter.is_match(name))
+            };
             test.status != Status::Skip || filter.as_ref().is_none_or(is_chosen)
         };
-        javascript::junit::read(probe, "bun", |case, dir| Some(test_of(case, dir)).filter(is_counted))
+        javascript::junit::read(probe, "bun", |case, dir| {
+            Some(test_of(case, dir)).filter(is_counted)
+        })
     }
 }

@@ -6,7 +6,7 @@ use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
-use crate::runner::{Invocation, Probe, Call, Chore, Language, Suite, Target};
+use crate::runner::{Call, Chore, Invocation, Language, Probe, Suite, Target};
 use crate::shell::Word;
 
 #[derive(Debug)]
@@ -19,7 +19,8 @@ pub struct Jest {
 
 pub const JEST: Jest = Jest {
     profile: PROFILE,
-    watches_by_default: false, events: "jest",
+    watches_by_default: false,
+    events: "jest",
 };
 
 pub const REACT_SCRIPTS: Jest = Jest {
@@ -28,7 +29,8 @@ pub const REACT_SCRIPTS: Jest = Jest {
         cure: Some(Cure::Ci),
         ..PROFILE
     },
-    watches_by_default: true, events: "react-scripts",
+    watches_by_default: true,
+    events: "react-scripts",
 };
 
 const PROFILE: Profile = Profile {

@@ -10,7 +10,7 @@ use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::{Cure, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
-use crate::runner::{Invocation, Probe, Call, Language, Suite, Target};
+use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
 use crate::shell::Word;
 use crate::{files, manifest};
 

@@ -7,7 +7,7 @@ use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::{Arguments, first_operand, lists};
-use crate::runner::{Invocation, Probe, Call, Language, Suite, Target};
+use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
 
 #[derive(Debug)]
 pub struct Node;

@@ -8,7 +8,7 @@ use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::files;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Invocation, Probe, Call, Language, Suite, Target, TestName};
+use crate::runner::{Call, Invocation, Language, Probe, Suite, Target, TestName};
 use crate::shell::Word;
 
 #[derive(Debug)]

@@ -8,7 +8,9 @@ use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
-use crate::runner::{Invocation, Probe, TestCase, Call, Language, Placement, Suite, Target, TestName};
+use crate::runner::{
+    Call, Invocation, Language, Placement, Probe, Suite, Target, TestCase, TestName,
+};
 use crate::shell::Word;
 
 #[derive(Debug)]
@@ -142,7 +144,8 @@ impl Runner for Deno {
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
         target.test.as_ref().is_none_or(|name| {
-            regex::Regex::new(&pattern(target, name)).is_ok_and(|pattern| pattern.is_match(&test.name))
+            regex::Regex::new(&pattern(target, name))
+                .is_ok_and(|pattern| pattern.is_match(&test.name))
         })
     }
 }

@@ -9,8 +9,11 @@ use crate::runner::tools::javascript;
 use crate::runner::{Invocation, Placement, Probe, Status, TestCase};
 
 pub fn read(probe: &Probe) -> Vec<Invocation> {
-    let mut invocations = javascript::junit::read(probe, "deno", |case, dir| Some(test_of(case, dir)));
-    invocations.iter_mut().for_each(|invocation| fold_steps(&mut invocation.tests));
+    let mut invocations =
+        javascript::junit::read(probe, "deno", |case, dir| Some(test_of(case, dir)));
+    invocations
+        .iter_mut()
+        .for_each(|invocation| fold_steps(&mut invocation.tests));
     if let Some(last) = invocations.last_mut() {
         last.tests.extend(load_errors(probe));
     }
@@ -19,19 +22,36 @@ pub fn read(probe: &Probe) -> Vec<Invocation> {
 
 fn test_of(Case { test, class, .. }: Case, dir: &Path) -> TestCase {
     let (file, placement, name) = match super::example(&class) {
-        Some((file, _)) => (file, Placement::Documentation, class.trim_start_matches("./").to_owned()),
+        Some((file, _)) => (
+            file,
+            Placement::Documentation,
+            class.trim_start_matches("./").to_owned(),
+        ),
         None => (class.as_str(), Placement::Separate, test.name),
     };
-    TestCase { name, placement, file: Some(files::normalize(&dir.join(file))), ..test }
+    TestCase {
+        name,
+        placement,
+        file: Some(files::normalize(&dir.join(file))),
+        ..test
+    }
 }
 
 /// Deno's summary counts a test's steps apart. A failed step explains its test.
 fn fold_steps(tests: &mut Vec<TestCase>) {
     let mut places = BTreeMap::new();
     for test in std::mem::take(tests) {
-        let mut parents = test.name.match_indices(" > ").map(|(at, _)| (test.file.clone(), test.name[..at].to_owned()));
-        match parents.find_map(|key| places.get(&key)).and_then(|&place: &usize| tests.get_mut(place)) {
-            Some(parent) if test.has_failed() => (parent.message, parent.trace) = (test.message, test.trace),
+        let mut parents = test
+            .name
+            .match_indices(" > ")
+            .map(|(at, _)| (test.file.clone(), test.name[..at].to_owned()));
+        match parents
+            .find_map(|key| places.get(&key))
+            .and_then(|&place: &usize| tests.get_mut(place))
+        {
+            Some(parent) if test.has_failed() => {
+                (parent.message, parent.trace) = (test.message, test.trace)
+            }
             Some(_) => {}
             None => {
                 places.insert((test.file.clone(), test.name.clone()), tests.len());
@@ -46,15 +66,25 @@ fn load_errors(probe: &Probe) -> Vec<TestCase> {
     let mut errors = Vec::new();
     let mut lines = probe.output_lines().peekable();
     while let Some(line) = lines.next() {
-        let Some(file) = line.strip_suffix(" (uncaught error)") else { continue };
-        let Some(message) = lines.next_if(|next| next.starts_with("error: ") && next != "error: Test failed") else { continue };
+        let Some(file) = line.strip_suffix(" (uncaught error)") else {
+            continue;
+        };
+        let Some(message) =
+            lines.next_if(|next| next.starts_with("error: ") && next != "error: Test failed")
+        else {
+            continue;
+        };
         errors.push(TestCase {
             name: file.trim_start_matches("./").to_owned(),
             file: Some(files::normalize(&probe.cwd.join(file))),
             status: Status::Error,
             outside_tests: true,
             message: message.trim_start_matches("error: ").to_owned(),
-            trace: lines.by_ref().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"),
+            trace: lines
+                .by_ref()
+                .take_while(|line| !line.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n"),
             ..TestCase::default()
         });
     }

@@ -26,11 +26,17 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     for (name, script) in SCRIPTS {
         probe.write(&format!("javascript/{name}"), script)?;
     }
-    let option = format!("--require \"{}\"", escaped(&preload.to_string_lossy(), "\\\""));
+    let option = format!(
+        "--require \"{}\"",
+        escaped(&preload.to_string_lossy(), "\\\"")
+    );
     probe.prepend("NODE_OPTIONS", &option, " ");
     // A shim for a program that is not there would make scripts believe that it is.
     let path = probe.variable("PATH").unwrap_or_default();
-    if !path.split(':').any(|dir| Path::new(dir).join("node").is_file()) {
+    if !path
+        .split(':')
+        .any(|dir| Path::new(dir).join("node").is_file())
+    {
         return Ok(());
     }
     // Scripts often replace NODE_OPTIONS. Under Node's permission model the script could not be read.

@@ -25,17 +25,35 @@ real test {options}={folder}/$$.xml "$@""#
 }
 
 /// One invocation for each report. `convert` gets the folder in which the runner was started.
-pub fn read(probe: &Probe, program: &str, convert: impl Fn(Case, &Path) -> Option<TestCase>) -> Vec<Invocation> {
-    let entries = probe.path(program).read_dir().into_iter().flatten().flatten();
-    let mut starts: Vec<PathBuf> =
-        entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|ending| ending == "dir")).collect();
+pub fn read(
+    probe: &Probe,
+    program: &str,
+    convert: impl Fn(Case, &Path) -> Option<TestCase>,
+) -> Vec<Invocation> {
+    let entries = probe
+        .path(program)
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut starts: Vec<PathBuf> = entries
+        .map(|entry| entry.path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "dir"))
+        .collect();
     starts.sort();
     let invocation = |start: &PathBuf| {
         let dir = fs::read_to_string(start).unwrap_or_default();
         let dir = Path::new(dir.trim_end_matches('\n'));
         let mut tests = Vec::new();
-        let finished = junit::read(&start.with_extension("xml"), |case| tests.extend(convert(case, dir))).is_ok();
-        Invocation { tests, finished, ..Invocation::default() }
+        let finished = junit::read(&start.with_extension("xml"), |case| {
+            tests.extend(convert(case, dir))
+        })
+        .is_ok();
+        Invocation {
+            tests,
+            finished,
+            ..Invocation::default()
+        }
     };
     starts.iter().map(invocation).collect()
 }

@@ -9,7 +9,7 @@ use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::{Arguments, first_operand, lists};
-use crate::runner::{Invocation, Probe, Call, Chore, Language, Placement, Suite, Target, TestCase};
+use crate::runner::{Call, Chore, Invocation, Language, Placement, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
 
 #[derive(Debug)]

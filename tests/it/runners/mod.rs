@@ -1,0 +1,3 @@
+//! Each test runner, for real: narrowing its command and reading its results.
+
+mod javascript;
