@@ -70,11 +70,14 @@ fn appended<'a>(route: &'a Route, words: &[Word]) -> Option<(usize, String, &'a 
     let survives_cross_env = added
         .iter()
         .all(|word| !word.text.is_empty() && !word.text.contains(['\'', '"', '\\', '$']));
+    // npm leaves brackets and braces unquoted, so its shell would run `i.js` for `[id].js`.
+    let survives_npm = added.iter().all(|word| !word.text.contains(['[', '{']));
     let passes_arguments = |step: &&Step| {
         !matches!(
             step.kind,
             Kind::Wrapper(Via::Recipe { .. } | Via::FanOut, _)
         ) && (survives_cross_env || !step.source.contains("cross-env"))
+            && (survives_npm || !matches!(step.kind, Kind::Wrapper(Via::Script, _)))
     };
     let first = route
         .steps

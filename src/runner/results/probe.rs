@@ -13,6 +13,9 @@ use crate::runner::{Follower, Kind, Suite};
 /// The variable that tells a hook the folder for its events.
 const EVENTS_VARIABLE: &str = "REGRESS_EVENTS";
 
+/// Marks a folder of shims, this run's or an enclosing one's.
+const SHIMS_MARK: &str = ".regress-shims";
+
 /// The rest of a longer line of output is not read.
 const LONGEST_LINE: u64 = 1 << 20;
 
@@ -137,13 +140,13 @@ impl Probe {
     pub fn shim(&mut self, program: &str, body: &str) -> io::Result<()> {
         let bin = self.path("bin").to_string_lossy().into_owned();
         let script = format!(
-            "#!/bin/sh\nreal() {{\n  shims={}\n  IFS=:\n  for dir in $PATH; do\n    case $dir in */regress-*/bin|\"$shims\") continue ;; esac\n    \
+            "#!/bin/sh\nreal() {{\n  IFS=:\n  for dir in $PATH; do\n    [ -e \"$dir/{SHIMS_MARK}\" ] && continue\n    \
              [ -f \"$dir/{program}\" ] && [ -x \"$dir/{program}\" ] && exec \"$dir/{program}\" \"$@\"\n  done\n  \
              echo \"sh: {program}: not found\" >&2\n  exit 127\n}}\n\
              leave() {{\n  unset {EVENTS_VARIABLE}\n  own=${{0%/*}}:\n  \
              case $PATH in *\"$own\"*) PATH=${{PATH%%\"$own\"*}}${{PATH#*\"$own\"}} ;; esac\n}}\n{body}\n",
-            crate::shell::quote(&bin)
         );
+        self.write(&format!("bin/{SHIMS_MARK}"), "")?;
         fs::set_permissions(
             self.write(&format!("bin/{program}"), &script)?,
             fs::Permissions::from_mode(0o755),

@@ -3,8 +3,6 @@
 use std::io;
 use std::path::Path;
 
-use regex::Regex;
-
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::{Narrowed, Profile, Runner, Selection};
@@ -99,22 +97,10 @@ impl Runner for Bun {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        // The report has tests that a name filter left out as skipped; the summary does not count them.
         let filter = probe
             .suites_of(self)
             .flat_map(|suite| suite.arguments.values(SYNTAX.name_filters))
             .last();
-        let filter = filter.and_then(|filter| Regex::new(filter).ok());
-        let is_counted = |test: &TestCase| {
-            let is_chosen = |filter: &Regex| {
-                test.selector
-                    .as_ref()
-                    .is_some_and(|name| filter.is_match(name))
-            };
-            test.status != Status::Skip || filter.as_ref().is_none_or(is_chosen)
-        };
-        javascript::junit::read(probe, "bun", |case, dir| {
-            Some(test_of(case, dir)).filter(is_counted)
-        })
+        javascript::junit::read(probe, "bun", filter, test_of)
     }
 }

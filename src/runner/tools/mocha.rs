@@ -37,7 +37,7 @@ const SWITCHES: &str = "-A --async-only -b --bail -c --color --colors -C --check
     --expose-gc --enable-source-maps --preserve-symlinks --throw-deprecation --paths --type-check";
 
 const SYNTAX: Syntax = Syntax {
-    // Mocha accepts options that it does not know, and gives each the next word.
+    // Mocha accepts options that it does not know, which are for the tests to read.
     takes_value: |name| {
         !spells(SWITCHES, name)
             && !["--no-", "--experimental-", "--trace-", "--harmony"]
@@ -117,12 +117,17 @@ impl Runner for Mocha {
     }
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        // Versions differ on whether the word after an unknown option is its value or a path.
+        let paths = SYNTAX
+            .selection(&PROFILE, &suite.call, &suite.arguments)
+            .paths;
+        let has_doubtful_value = suite.arguments.operands().count() > paths.len();
         let call = |batch: names::Batch| {
             let bare = SYNTAX.bare(suite, batch.pattern.is_some());
             let mut files = javascript::file_words(suite, &batch.targets);
             let mut words = bare.words;
             words.extend(batch.filter("-g"));
-            if bare.is_open || has_configured_files(suite) {
+            if bare.is_open || has_doubtful_value || has_configured_files(suite) {
                 // The settings' own spelling of a file is ignored too, or parallel mode would run it twice.
                 files = files.into_iter().map(javascript::dotted).collect();
                 words.extend(["--ignore", &all_but(&files)].map(Word::literal));

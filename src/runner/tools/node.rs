@@ -35,9 +35,11 @@ const SYNTAX: Syntax = Syntax {
 };
 
 /// Node 20 takes a file as it is named and later versions take a glob, so no spelling of these suits both.
-fn reads_as_glob(suite: &Suite, file: &Path) -> bool {
+/// Later versions also drop a leading `./`, and then read a `-` as an option.
+fn is_misread(suite: &Suite, file: &Path) -> bool {
     let path = suite.path_word(file).text;
-    path.contains(['*', '?', '[', '{', '\\'])
+    path.starts_with("./-")
+        || path.contains(['*', '?', '[', '{', '\\'])
         || ["+(", "@(", "!("].iter().any(|group| path.contains(group))
 }
 
@@ -63,7 +65,7 @@ impl Runner for Node {
         };
         let (odd, plain): (Vec<&Target>, Vec<&Target>) = targets
             .iter()
-            .partition(|target| reads_as_glob(suite, &target.file));
+            .partition(|target| is_misread(suite, &target.file));
         // A file that is started as a script runs its tests too.
         let scripts = odd
             .chunk_by(|a, b| a.file == b.file)

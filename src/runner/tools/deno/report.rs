@@ -9,8 +9,12 @@ use crate::runner::tools::javascript;
 use crate::runner::{Invocation, Placement, Probe, Status, TestCase};
 
 pub fn read(probe: &Probe) -> Vec<Invocation> {
-    let mut invocations =
-        javascript::junit::read(probe, "deno", |case, dir| Some(test_of(case, dir)));
+    let filter = probe
+        .suites_of(&super::Deno)
+        .flat_map(|suite| suite.arguments.values("--filter"))
+        .last();
+    let pattern = filter.and_then(|filter| filter.strip_prefix('/')?.strip_suffix('/'));
+    let mut invocations = javascript::junit::read(probe, "deno", pattern, test_of);
     invocations
         .iter_mut()
         .for_each(|invocation| fold_steps(&mut invocation.tests));

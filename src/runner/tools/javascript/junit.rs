@@ -4,8 +4,10 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
+
 use crate::runner::results::junit::{self, Case};
-use crate::runner::{Invocation, Probe, TestCase};
+use crate::runner::{Invocation, Probe, Status, TestCase};
 use crate::shell;
 
 /// Makes `program test` start with `options`, whose last takes the report's path, unless it is given `rival`.
@@ -25,11 +27,19 @@ real test {options}={folder}/$$.xml "$@""#
 }
 
 /// One invocation for each report. `convert` gets the folder in which the runner was started.
+///
+/// A report lists tests that the name `filter` left out as skipped, although the runner's summary does not count them.
 pub fn read(
     probe: &Probe,
     program: &str,
-    convert: impl Fn(Case, &Path) -> Option<TestCase>,
+    filter: Option<&str>,
+    convert: fn(Case, &Path) -> TestCase,
 ) -> Vec<Invocation> {
+    let filter = filter.and_then(|filter| Regex::new(filter).ok());
+    let is_counted = |test: &TestCase| {
+        let name = test.selector.as_ref().unwrap_or(&test.name);
+        test.status != Status::Skip || filter.as_ref().is_none_or(|filter| filter.is_match(name))
+    };
     let entries = probe
         .path(program)
         .read_dir()
@@ -46,7 +56,7 @@ pub fn read(
         let dir = Path::new(dir.trim_end_matches('\n'));
         let mut tests = Vec::new();
         let finished = junit::read(&start.with_extension("xml"), |case| {
-            tests.extend(convert(case, dir))
+            tests.extend(Some(convert(case, dir)).filter(is_counted))
         })
         .is_ok();
         Invocation {

@@ -15,7 +15,11 @@ fn runs_exactly(kit: Kit, shop: &mut Product, expected: &[&str]) -> Analysed {
     let analysed = shop
         .stamp()
         .analyse_with(&["shop:UC-08"], &[("PATH", &kit.path())]);
-    analysed.ran.exits(0).never_says("Unmapped scope");
+    analysed
+        .ran
+        .exits(0)
+        .prints("Unmapped scope (not run): None")
+        .never_says("warning");
     let (mut logged, mut expected) = (shop.logged(), expected.to_vec());
     logged.sort();
     expected.sort_unstable();

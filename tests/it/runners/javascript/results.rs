@@ -67,7 +67,7 @@ for_each!(asking_changes_nothing_through_wrappers_with_own_reporters_and_options
 
 fn asking_changes_nothing_through_wrappers_with_own_reporters_and_options(kit: Kit) {
     let shop = mixed_project(kit);
-    let test = "it('sees', () => { log(`${process.env.NODE_OPTIONS} ${process.env.PATH.includes('t m p')}`); });";
+    let test = "it('sees', () => { log(`${process.env.NODE_OPTIONS} ${process.env.PATH.includes('t m p/regress-')}`); });";
     shop.scripts(&[(
         "test",
         &format!("NODE_OPTIONS=--no-deprecation {}", kit.command),
