@@ -18,7 +18,7 @@ pub fn ask(probe: &mut Probe, program: &str, options: &str, rival: &str) -> io::
     let shim = format!(
         r#"case " $* " in *" {rival}"*) real "$@" ;; esac
 [ "$1" = test ] && [ -n "$REGRESS_EVENTS" ] || real "$@"
-unset REGRESS_EVENTS
+leave
 shift
 pwd -P > {folder}/$$.dir
 real test {options}={folder}/$$.xml "$@""#
