@@ -30,6 +30,14 @@ const KEYS: &[Key<Config>] = &[
         config.command = Some(setting.text(r#""npm test""#)?);
         Ok(())
     }),
+    ("dir", |config, setting| {
+        config.dir = Some(setting.path(r#""backend""#)?);
+        Ok(())
+    }),
+    ("timeout", |config, setting| {
+        config.timeout = Some(duration(setting)?);
+        Ok(())
+    }),
     ("scoped_command", |config, setting| {
         let command = setting.text(r#""./run-tests.sh {files}""#)?;
         // It would run every test, and be reported as scoped.
@@ -38,14 +46,6 @@ const KEYS: &[Key<Config>] = &[
             return Err(setting.error(cause, "Put `{files}` where the test files go."));
         }
         config.scoped_command = Some(command);
-        Ok(())
-    }),
-    ("dir", |config, setting| {
-        config.dir = Some(setting.path(r#""backend""#)?);
-        Ok(())
-    }),
-    ("timeout", |config, setting| {
-        config.timeout = Some(duration(setting)?);
         Ok(())
     }),
     ("env", |config, setting| {

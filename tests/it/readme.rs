@@ -28,3 +28,9 @@ fn shows_the_report_of(arguments: &str) {
 fn a_full_run() {
     shows_the_report_of("tally full");
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_scoped_run() {
+    shows_the_report_of("store shop:UC-08");
+}

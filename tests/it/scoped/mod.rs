@@ -1,6 +1,11 @@
 //! Scoped runs, from a token to the files that run. Narrowing a real runner's command is tested elsewhere.
 
+mod bad_maps;
+mod freshness;
+mod picker;
 mod rows;
+mod tokens;
+mod widening;
 
 use crate::support::scoped::{Product, shell_shop};
 use crate::support::{Dir, Ran, sandbox};
