@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
 use crate::files;
+use crate::text::plain_spaces;
 
 pub use area::Area;
 pub use doubt::Doubt;
@@ -48,8 +49,11 @@ impl TestMap {
     /// Reads `bytes`, which messages call `file`.
     pub fn parse(file: &Path, bytes: Vec<u8>) -> Result<Self, InputError> {
         let text = files::decode(bytes);
-        let mut content =
-            files::parse_json(file, &text).map_err(|error| with_field(error, &text))?;
+        // JSON allows only ASCII spaces outside strings. A map that is valid as it stands keeps its values exactly.
+        let mut content = files::parse_json(file, &text).or_else(|_| {
+            let text = plain_spaces(&text);
+            files::parse_json(file, &text).map_err(|error| with_field(error, &text))
+        })?;
         validate::check(&content).map_err(|cause| InputError::new(file, cause, NEXT_STEP))?;
         content.normalize_files();
         Ok(Self {
