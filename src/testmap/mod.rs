@@ -100,11 +100,13 @@ impl TestMap {
 /// Adds the field at fault, since a map may be one long line. Tracking it is slow, so only a bad map pays for that.
 fn with_field(mut error: InputError, text: &str) -> InputError {
     let mut parser = serde_json::Deserializer::from_str(text);
-    if let Err(found) = serde_path_to_error::deserialize::<_, schema::Content>(&mut parser)
-        && found.path().iter().next().is_some()
-    {
-        let field = found.path().to_string();
-        error.cause += &format!(", at `{}`", field.trim_end_matches(".?"));
+    if let Err(found) = serde_path_to_error::deserialize::<_, schema::Content>(&mut parser) {
+        // A key that could not be read is shown as `?`, and the whole map as `.`.
+        let path = found.path().to_string();
+        let field = path.trim_end_matches(['?', '.']);
+        error
+            .cause
+            .extend((!field.is_empty()).then(|| format!(", at `{field}`")));
     }
     NEXT_STEP.clone_into(&mut error.next_step);
     error

@@ -13,7 +13,8 @@ pub fn is_prose(file: &str) -> bool {
 
 pub fn holds(text: &str, name: &str) -> bool {
     let name = name.trim();
-    let last = last_part(name);
+    // A doc test has no name of its own, so a map calls it after its item: `pay doctest`.
+    let last = last_part(name.strip_suffix(" doctest").unwrap_or(name));
     // In a string literal, a quote is escaped.
     let escaped = |quote: char| last.replace(quote, &format!("\\{quote}"));
     has_word(text, name)

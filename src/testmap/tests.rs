@@ -79,6 +79,7 @@ fn a_qualified_name_is_held_by_its_last_part_as_a_whole_word() {
     for name in [
         "pay",
         "pay()",
+        "cart.pay doctest",
         "cart::tests::pay",
         "Cart.pay(amount)",
         "Cart#pay",
