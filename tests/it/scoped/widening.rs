@@ -43,9 +43,13 @@ fn different_commands_on_one_file_both_run() {
 
 #[test]
 fn a_wider_scope_is_announced_even_under_quiet() {
-    let mut shop = cart();
-    let test = json!({"placement": "embedded", "identity": "paying for a cart"});
-    shop.maps_test("src/cart.rs", test, &["UC-08"]).stamp();
+    let mut shop = shop().product(&[[".", "shop", "deno test --doc", "."]], "");
+    shop.file(
+        "cart.ts",
+        "/**\n * ```ts\n * pay();\n * ```\n */\nexport function pay() {}\n",
+    );
+    let test = json!({"placement": "documentation", "identity": "pay"});
+    shop.maps_test("cart.ts", test, &["UC-08"]).stamp();
     let json = shop
         .regress(&["shop:UC-08", "--dry-run", "--format", "json"])
         .json();
