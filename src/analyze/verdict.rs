@@ -81,7 +81,11 @@ impl CallResult {
                 "--strict: there is a critical finding",
             ),
             (
-                self.strict && any(|finding| finding.kind == IssueKind::ResultsUnavailable),
+                self.strict
+                    && any(|finding| {
+                        finding.kind == IssueKind::ResultsUnavailable
+                            && finding.severity != Severity::Info
+                    }),
                 "--strict: some results could not be read",
             ),
             (

@@ -9,6 +9,7 @@ use clap::{Parser, ValueEnum};
 
 use crate::render::console::ColorChoice;
 use crate::render::progress::ProgressChoice;
+use crate::runner::ReportGlob;
 use crate::strategy::Restriction;
 use crate::workspace::config::parse_duration;
 
@@ -124,6 +125,10 @@ pub struct AnalysisArgs {
     /// Exit 4 on a green run that is in doubt, or that left out something you asked for
     #[arg(long)]
     pub strict: bool,
+
+    /// Also read the JUnit XML, TAP or Jest-style JSON files that the suite writes
+    #[arg(long, value_name = "GLOB")]
+    pub reports: Vec<ReportGlob>,
 
     /// Compare with the JSON result of an earlier run
     #[arg(long, value_name = "FILE")]

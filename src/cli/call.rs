@@ -136,6 +136,7 @@ impl<'a> Call<'a> {
             include: self.args.include.clone(),
             dry_run: self.args.dry_run,
             analyze: self.args.analysis.is_wanted(),
+            reports: self.args.analysis.reports.clone(),
             map: self.given_map(request).map(Arc::new),
         };
         let error = match plan::build(project, request, &settings) {

@@ -22,7 +22,7 @@ impl Inquiry {
     pub fn open(run: &Run) -> Self {
         let asked = Probe::new(&run.command, &run.cwd, &run.env).and_then(|probe| {
             let output = File::create(probe.output_file())?;
-            Ok((probe, output))
+            Ok((probe.with_reports(&run.reports, &run.root), output))
         });
         Self {
             asked,

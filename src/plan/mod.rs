@@ -101,6 +101,8 @@ pub struct Run {
     pub scoped_command: Option<String>,
     /// Its per-test results are asked for even if it is not narrowed.
     pub analyzed: bool,
+    /// The result files that the suite writes itself.
+    pub reports: Vec<crate::runner::ReportGlob>,
     /// The command and folder that a scoped run was narrowed from.
     pub narrowed_from: Option<(String, PathBuf)>,
     /// What the map and the strategy say of the tests in a file or folder.
@@ -142,6 +144,7 @@ impl Run {
             test_types: BTreeMap::new(),
             left_out: Vec::new(),
             analyzed: settings.analyze,
+            reports: [&settings.reports[..], &config.reports].concat(),
         }
     }
 

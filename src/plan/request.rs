@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::Source;
 use crate::error::InputError;
+use crate::runner::ReportGlob;
 use crate::strategy::{Restriction, inventory};
 use crate::testmap::TestMap;
 use crate::workspace::{Member, Repo};
@@ -30,6 +31,7 @@ pub struct Settings {
     /// The caller's own test map, or why it cannot be used.
     pub map: Option<Arc<Result<TestMap, InputError>>>,
     pub analyze: bool,
+    pub reports: Vec<ReportGlob>,
 }
 
 /// A full-suite command that was typed for this call.

@@ -202,16 +202,12 @@ impl Suite {
 
     /// The call's words, less its own paths and the variables that may hold some.
     pub fn without_paths(&self) -> Vec<Word> {
-        self.without(|argument| match argument {
-            Argument::Operand(word) => {
-                word.expands
-                    || self
-                        .selection
-                        .paths
-                        .contains(&self.call.scope.path(&word.text))
-            }
-            _ => false,
-        })
+        self.without(|argument| self.is_path(argument))
+    }
+
+    /// Whether `argument` is one of its paths, or a variable that may hold some.
+    pub fn is_path(&self, argument: &Argument) -> bool {
+        matches!(argument, Argument::Operand(word) if word.expands || self.selection.paths.contains(&self.call.scope.path(&word.text)))
     }
 
     /// `file` as an argument of this call.

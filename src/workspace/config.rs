@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::setting::{Key, Setting};
 use crate::error::InputError;
 use crate::files;
+use crate::runner::ReportGlob;
 use crate::text::plain_spaces;
 
 pub const FILE_NAME: &str = "regress.toml";
@@ -21,6 +22,7 @@ pub struct Config {
     /// Zero means no limit.
     pub timeout: Option<Duration>,
     pub env: BTreeMap<String, String>,
+    pub reports: Vec<ReportGlob>,
     /// The members of `[workspace]`, relative to the file. Empty where the table has no `repos`.
     pub workspace_repos: Option<Vec<PathBuf>>,
 }
@@ -50,6 +52,10 @@ const KEYS: &[Key<Config>] = &[
     }),
     ("env", |config, setting| {
         config.env = variables(setting)?;
+        Ok(())
+    }),
+    ("reports", |config, setting| {
+        config.reports = globs(setting)?;
         Ok(())
     }),
     ("workspace", |config, setting| {
@@ -93,6 +99,21 @@ fn duration(setting: &Setting) -> Result<Duration, InputError> {
         let cause = format!("`{}`: {cause}", setting.key());
         setting.error(cause, "Correct the value.")
     })
+}
+
+/// A list of globs, or just one.
+fn globs(setting: &Setting) -> Result<Vec<ReportGlob>, InputError> {
+    const EXAMPLE: &str = r#"["build/reports/*.xml"]"#;
+    let glob = |entry: &Setting| {
+        entry
+            .text(EXAMPLE)?
+            .parse()
+            .map_err(|cause| entry.error(format!("`reports`: {cause}"), "Correct the value."))
+    };
+    match setting.list(EXAMPLE) {
+        Ok(entries) => entries.iter().map(glob).collect(),
+        Err(_) => Ok(vec![glob(setting)?]),
+    }
 }
 
 fn variables(table: &Setting) -> Result<BTreeMap<String, String>, InputError> {

@@ -13,6 +13,7 @@ mod planning;
 mod prompts;
 mod readme;
 mod report;
+mod reports;
 mod runners;
 mod running;
 mod scoped;

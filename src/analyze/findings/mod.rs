@@ -39,6 +39,7 @@ const CHECKS: &[fn(&Evidence) -> Vec<Issue>] = &[
     instant_tests,
     unexplained_skips,
     unavailable,
+    stale_reports,
 ];
 
 pub fn of(
@@ -241,6 +242,16 @@ fn unexplained_skips(evidence: &Evidence) -> Vec<Issue> {
         })
         .into_iter()
         .collect()
+}
+
+fn stale_reports(evidence: &Evidence) -> Vec<Issue> {
+    let issue = |why: &String| Issue {
+        suggestion: "Have the suite remove its old reports before it runs.".to_owned(),
+        ..evidence
+            .issue(ResultsUnavailable, format!("Left out: {why}."))
+            .with(Severity::Info)
+    };
+    evidence.results.stale.iter().map(issue).collect()
 }
 
 fn unavailable(evidence: &Evidence) -> Vec<Issue> {

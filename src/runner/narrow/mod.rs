@@ -28,6 +28,14 @@ pub struct Target {
     pub test: Option<TestName>,
 }
 
+impl Target {
+    /// What names its one test to a runner: the selector, else the identity. `None` for a whole file.
+    pub fn selector(&self) -> Option<&str> {
+        let test = self.test.as_ref()?;
+        Some(test.selector.as_ref().unwrap_or(&test.identity))
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Placement {

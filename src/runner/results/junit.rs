@@ -286,6 +286,7 @@ impl Open {
         };
         let test = &mut self.test;
         match tag.name().0 {
+            "error" if is_risky(&attribute("type")) => {}
             element @ ("failure" | "error") => {
                 let text = message::plain(text);
                 if !test.has_failed() || test.message.is_empty() {
@@ -323,6 +324,19 @@ impl Open {
             _ => {}
         }
     }
+}
+
+/// PHPUnit 9 passes a risky test, and logs it as an error of one of these types.
+fn is_risky(kind: &str) -> bool {
+    let name = kind.strip_prefix(r"PHPUnit\Framework\").unwrap_or_default();
+    matches!(
+        name,
+        "RiskyTestError"
+            | "OutputError"
+            | "UnintentionallyCoveredCodeError"
+            | "CoveredCodeNotExecutedException"
+            | "MissingCoversAnnotationException"
+    )
 }
 
 /// Some tools give the message in the attribute, some in the text, and some only a label in the attribute.

@@ -1,10 +1,17 @@
 //! Per-test results: how a run is asked for them, and what comes back.
 
 mod events;
+mod jest_json;
 pub mod junit;
 pub mod message;
+mod overlap;
 mod probe;
-mod source;
+mod reports;
+pub mod source;
+pub mod tap;
+#[cfg(test)]
+pub mod tests;
+mod watch;
 mod xml;
 
 use std::path::PathBuf;
@@ -13,6 +20,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use self::probe::Probe;
+pub use self::watch::ReportGlob;
 use super::tools::Runner;
 use super::{Placement, Target, TestName};
 
@@ -22,6 +30,8 @@ pub struct Results {
     pub invocations: Vec<Invocation>,
     /// Why results are missing, a sentence each. Unknown is not zero.
     pub gaps: Vec<String>,
+    /// Old report files that lie beside new ones and were left out, a sentence each.
+    pub stale: Vec<String>,
 }
 
 /// What one start of one runner reported, or one report file.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::{Invocation, Results, events};
+use super::watch::{Matches, ReportGlob, Watch};
+use super::{Invocation, Results, events, reports, source};
 use crate::runner::tools::{RUNNERS, Runner};
 use crate::runner::{Follower, Kind, Suite};
 
@@ -15,9 +16,6 @@ const EVENTS_VARIABLE: &str = "REGRESS_EVENTS";
 
 /// Marks a folder of shims, this run's or an enclosing one's.
 const SHIMS_MARK: &str = ".regress-shims";
-
-/// The rest of a longer line of output is not read.
-const LONGEST_LINE: u64 = 1 << 20;
 
 /// A temporary folder and some variables; both are gone when it is dropped.
 pub struct Probe {
@@ -29,6 +27,10 @@ pub struct Probe {
     suites: Vec<Suite>,
     /// The command starts something that cannot be followed, which may start any runner.
     is_opaque: bool,
+    /// The report files that the user named.
+    reports: Vec<Watch>,
+    /// The report files that runners write unasked, by runner.
+    watches: BTreeMap<&'static str, Watch>,
 }
 
 impl Probe {
@@ -58,6 +60,8 @@ impl Probe {
             env: env.clone(),
             suites,
             is_opaque,
+            reports: Vec::new(),
+            watches: BTreeMap::new(),
         };
         fs::create_dir(probe.path("events"))?;
         probe.set(EVENTS_VARIABLE, probe.path("events").to_string_lossy());
@@ -65,6 +69,16 @@ impl Probe {
             runner.ask(&mut probe)?;
         }
         Ok(probe)
+    }
+
+    /// Also reads the files that match `globs`, from the run's folder or from `root`, if the run writes them.
+    pub fn with_reports(self, globs: &[ReportGlob], root: &Path) -> Self {
+        let watch =
+            |glob: &ReportGlob| Watch::begin(glob.clone(), vec![self.cwd.clone(), root.to_owned()]);
+        Self {
+            reports: globs.iter().map(watch).collect(),
+            ..self
+        }
     }
 
     /// What the runners reported, once the command has ended.
@@ -87,17 +101,30 @@ impl Probe {
                 .flat_map(|invocation| invocation.runner)
                 .any(|runner| runner.is(own)),
             // A program of the project's own may have started any runner that no other suite accounts for.
-            None => results.invocations.iter().any(|invocation| {
-                invocation
-                    .runner
-                    .is_none_or(|runner| self.suites_of(runner).next().is_none())
-            }),
+            None => results
+                .invocations
+                .iter()
+                .flat_map(|invocation| invocation.runner)
+                .any(|runner| self.suites_of(runner).next().is_none()),
         };
-        let silent = self.suites.iter().filter(|suite| !has_reported(suite));
-        let gaps: Vec<String> = silent
-            .map(|suite| format!("`{}` reported no results", suite.call.program()))
+        let mut silent: Vec<&Suite> = self
+            .suites
+            .iter()
+            .filter(|suite| !has_reported(suite))
             .collect();
-        results.gaps.extend(gaps);
+        // A report file may hold the tests of any number of suites; a TAP document holds those of one.
+        if reports::add_files(&mut results, &self.reports, &self.cwd) {
+            silent.clear();
+        }
+        if self.is_opaque || !silent.is_empty() {
+            let documents = reports::add_output(&mut results, self.output_lines(), &self.cwd);
+            silent.drain(..documents.min(silent.len()));
+        }
+        results.gaps.extend(
+            silent
+                .iter()
+                .map(|suite| format!("`{}` reported no results", suite.call.program())),
+        );
         results.gaps.dedup();
         results
     }
@@ -120,6 +147,29 @@ impl Probe {
         self.suites
             .iter()
             .filter(move |suite| suite.runner.is_some_and(|own| own.is(runner)))
+    }
+
+    /// Notes the state of the reports that `runner` writes unasked, if it is called or one of its `manifests` is here.
+    pub fn watch(&mut self, runner: &dyn Runner, glob: &str, manifests: &[&str]) -> io::Result<()> {
+        let mut dirs: Vec<PathBuf> = self
+            .suites_of(runner)
+            .map(|suite| suite.call.scope.dir.clone())
+            .collect();
+        if dirs.is_empty() && manifests.iter().any(|name| self.cwd.join(name).exists()) {
+            dirs.push(self.cwd.clone());
+        }
+        if !dirs.is_empty() {
+            let watch = Watch::begin(glob.parse().map_err(io::Error::other)?, dirs);
+            self.watches.insert(runner.profile().name(), watch);
+        }
+        Ok(())
+    }
+
+    /// The reports of `runner`, if they are watched.
+    pub fn watched(&self, runner: &dyn Runner) -> Option<Matches> {
+        self.watches
+            .get(runner.profile().name())
+            .map(Watch::matches)
     }
 
     /// A path in the temporary folder.
@@ -185,6 +235,14 @@ impl Probe {
 
     /// The invocations whose hooks wrote `$REGRESS_EVENTS/<runner>.<time>.<pid>.jsonl`, oldest first.
     pub fn events(&self, runner: &str) -> Vec<Invocation> {
+        self.event_files(runner)
+            .iter()
+            .map(|file| events::read(file))
+            .collect()
+    }
+
+    /// The files named `$REGRESS_EVENTS/<runner>.*`, sorted.
+    pub fn event_files(&self, runner: &str) -> Vec<PathBuf> {
         let entries = self
             .path("events")
             .read_dir()
@@ -196,7 +254,7 @@ impl Probe {
         };
         let mut files: Vec<PathBuf> = entries.filter(is_own).map(|entry| entry.path()).collect();
         files.sort();
-        files.iter().map(|file| events::read(file)).collect()
+        files
     }
 
     /// The file that gets the command's whole output.
@@ -206,24 +264,9 @@ impl Probe {
 
     /// The lines of the command's output, without terminal escapes.
     pub fn output_lines(&self) -> impl Iterator<Item = String> + use<> {
-        let mut reader = File::open(self.output_file()).map(BufReader::new).ok();
-        std::iter::from_fn(move || {
-            let (reader, mut line) = (reader.as_mut()?, Vec::new());
-            reader
-                .by_ref()
-                .take(LONGEST_LINE)
-                .read_until(b'\n', &mut line)
-                .ok()
-                .filter(|length| *length > 0)?;
-            if !line.ends_with(b"\n") {
-                reader.skip_until(b'\n').ok()?;
-            }
-            let text = anstream::adapter::strip_bytes(&line).into_vec();
-            Some(
-                String::from_utf8_lossy(&text)
-                    .trim_end_matches(['\n', '\r'])
-                    .to_owned(),
-            )
-        })
+        File::open(self.output_file())
+            .into_iter()
+            .map(BufReader::new)
+            .flat_map(source::lines)
     }
 }

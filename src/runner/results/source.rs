@@ -13,6 +13,9 @@ use crate::files::{self, MIB};
 const REPORT_LIMIT: u64 = 1024 * MIB;
 const CHUNK: u64 = 64 * 1024;
 
+/// The rest of a longer line is not read.
+const LONGEST_LINE: u64 = MIB;
+
 /// Why a report does not give all results. It reads as the end of a sentence about the file.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Flaw {
@@ -50,13 +53,36 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>, Flaw> {
     Ok(Decoded::new(File::open(path)?.take(REPORT_LIMIT)))
 }
 
-/// Text in any encoding, as UTF-8 without a BOM. A byte that is invalid is read as Windows-1252.
+/// The lines of `source`, without terminal escapes.
+pub fn lines(mut source: impl BufRead) -> impl Iterator<Item = String> {
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        source
+            .by_ref()
+            .take(LONGEST_LINE)
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|length| *length > 0)?;
+        if !line.ends_with(b"\n") {
+            source.skip_until(b'\n').ok()?;
+        }
+        let text = anstream::adapter::strip_bytes(&line).into_vec();
+        Some(
+            String::from_utf8_lossy(&text)
+                .trim_end_matches(['\n', '\r'])
+                .to_owned(),
+        )
+    })
+}
+
+/// Text in any encoding, as UTF-8 with `\n` line ends and no BOM. A byte that is invalid is read as Windows-1252.
 pub struct Decoded<R> {
     source: R,
     decoder: Option<Decoder>,
     text: String,
     consumed: usize,
     has_ended: bool,
+    ended_in_return: bool,
     /// The last bytes of the chunk before, where an invalid sequence may start.
     raw: Vec<u8>,
 }
@@ -69,7 +95,16 @@ impl<R: Read> Decoded<R> {
             text: String::new(),
             consumed: 0,
             has_ended: false,
+            ended_in_return: false,
             raw: Vec::new(),
+        }
+    }
+
+    fn unify_line_ends(&mut self) {
+        self.consumed = usize::from(self.ended_in_return && self.text.starts_with('\n'));
+        self.ended_in_return = self.text.ends_with('\r');
+        if self.text.contains('\r') {
+            self.text = self.text.replace("\r\n", "\n").replace('\r', "\n");
         }
     }
 
@@ -86,7 +121,6 @@ impl<R: Read> Decoded<R> {
             .decoder
             .get_or_insert_with(|| encoding_of(&self.raw).new_decoder());
         self.text.clear();
-        self.consumed = 0;
         loop {
             self.text.reserve(CHUNK as usize);
             let (result, read) = decoder.decode_to_string_without_replacement(
@@ -127,6 +161,7 @@ impl<R: Read> BufRead for Decoded<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         while self.consumed >= self.text.len() && !self.has_ended {
             self.decode_chunk()?;
+            self.unify_line_ends();
         }
         Ok(self
             .text

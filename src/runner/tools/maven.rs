@@ -1,20 +1,40 @@
 //! Maven.
 
-use super::{Intent, Profile, Runner};
-use crate::runner::arguments::{Arguments, lists};
-use crate::runner::{Call, Chore, Language, Selection};
+use std::io;
+use std::path::Path;
+
+use super::{Intent, Narrowed, Profile, Runner, jvm};
+use crate::files;
+use crate::runner::arguments::{Argument, Arguments, lists};
+use crate::runner::{
+    Call, Chore, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
+};
+use crate::shell::Word;
 
 #[derive(Debug)]
 pub struct Maven;
 
 const PROFILE: Profile = Profile {
-    valued: "-f --file -P --activate-profiles -pl --projects -s --settings -T --threads",
+    valued: "-f --file -P --activate-profiles -pl --projects -s --settings -T --threads -gs --global-settings -t --toolchains -l --log-file -rf --resume-from",
     filters: "-Dtest -Dgroups -pl --projects",
     variants: "-P --activate-profiles",
     idle: "-DskipTests -Dmaven.test.skip",
     summaries: &["Tests run: {}", "Tests are skipped.", "No tests to run."],
     ..Profile::new(Language::Jvm, &["mvn", "mvnw"])
 };
+
+const REPORTS: &str = "**/target/{surefire,failsafe}-reports/**/TEST-*.xml";
+const INTEGRATION_GOALS: &str = "verify install integration-test";
+
+/// Each plugin fails in a module that has none of the named tests. Their versions differ in the switch for that.
+const MAY_MATCH_NOTHING: [&str; 2] = [
+    "-DfailIfNoTests=false",
+    "-Dsurefire.failIfNoSpecifiedTests=false",
+];
+const FAILSAFE_MAY_MATCH_NOTHING: [&str; 2] = [
+    "-Dit.failIfNoSpecifiedTests=false",
+    "-Dfailsafe.failIfNoSpecifiedTests=false",
+];
 
 fn has_goal(arguments: &Arguments, goals: &str) -> bool {
     arguments.operands().any(|goal| lists(goals, &goal.text))
@@ -44,7 +64,7 @@ impl Runner for Maven {
     }
 
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
-        let runs_integration_tests = has_goal(arguments, "verify install integration-test");
+        let runs_integration_tests = has_goal(arguments, INTEGRATION_GOALS);
         Selection {
             paths: Vec::new(),
             skipped_endings: if runs_integration_tests {
@@ -54,5 +74,106 @@ impl Runner for Maven {
             },
             ..PROFILE.selection_by_options(call, arguments)
         }
+    }
+
+    fn takes(&self, suite: &Suite, target: &Target) -> bool {
+        target.placement == Placement::Separate
+            && Language::of(&target.file) == Some(Language::Jvm)
+            && (has_goal(&suite.arguments, INTEGRATION_GOALS) || !is_for_failsafe(&target.file))
+    }
+
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        let (integration, unit): (Vec<&Target>, Vec<&Target>) = targets
+            .iter()
+            .partition(|target| is_for_failsafe(&target.file));
+        let mut added = vec![format!("-Dtest={}", patterns(&unit))];
+        if !integration.is_empty() {
+            added.push(format!("-Dit.test={}", patterns(&integration)));
+            added.extend(FAILSAFE_MAY_MATCH_NOTHING.map(str::to_owned));
+        } else if has_goal(&suite.arguments, INTEGRATION_GOALS) {
+            added.push("-DskipITs".to_owned());
+        }
+        added.extend(MAY_MATCH_NOTHING.map(str::to_owned));
+        let words = suite.without(|argument| matches!(argument, Argument::Option { name, .. } if lists("-Dtest -Dit.test", name)));
+        vec![Narrowed::exact(
+            words,
+            added.iter().map(|word| Word::literal(word)),
+            targets,
+        )]
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        probe.watch(self, REPORTS, &["pom.xml"])
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        // The reports of classes that did not run this time stay on disk.
+        let Some(reports) = probe.watched(self).map(|reports| reports.written) else {
+            return Vec::new();
+        };
+        let mut invocation = jvm::read_reports(&reports, "target");
+        let (mut is_building, mut found_none, mut counted_some, mut error) =
+            (false, false, false, None);
+        for line in probe.output_lines() {
+            is_building = line.contains("] Scanning for projects")
+                || (is_building && !line.contains("] BUILD "));
+            invocation.finished &= !line.contains("The forked VM terminated");
+            match self.tests_run(&line) {
+                Some(0) => found_none = true,
+                Some(_) => counted_some = true,
+                None if line.starts_with("[ERROR] ") => {
+                    error = error.or_else(|| jvm::compile_error(&line))
+                }
+                None => {}
+            }
+        }
+        invocation.finished &= !is_building;
+        invocation.tests.extend(error);
+        let is_known = !reports.is_empty()
+            || !invocation.tests.is_empty()
+            || !invocation.finished
+            || (found_none && !counted_some);
+        is_known.then_some(invocation).into_iter().collect()
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        jvm::belongs_to(test, target)
+    }
+}
+
+/// Whether `file` has the name of an integration test, in a build that has a plugin for those.
+fn is_for_failsafe(file: &Path) -> bool {
+    let name = file.file_stem().unwrap_or_default().to_string_lossy();
+    let is_unit = name.ends_with("Test") || name.ends_with("Tests");
+    let uses_failsafe = |dir: &Path| {
+        files::read_text(&dir.join("pom.xml"))
+            .ok()
+            .flatten()
+            .is_some_and(|pom| pom.contains("failsafe"))
+    };
+    (name.ends_with("IT") || name.ends_with("ITCase") || (name.starts_with("IT") && !is_unit))
+        && file.ancestors().skip(1).any(uses_failsafe)
+}
+
+fn patterns(targets: &[&Target]) -> String {
+    let pattern = |jvm::Selector {
+                       class,
+                       method,
+                       has_nested_tests,
+                   }| match method {
+        Some(method) => format!("{class}#{method}"),
+        None if has_nested_tests => format!("{class},{class}$*"),
+        None => class,
+    };
+    let patterns: Vec<String> = targets
+        .iter()
+        .flat_map(|target| jvm::selectors(target))
+        .map(pattern)
+        .collect();
+    // An empty list would select every test.
+    if patterns.is_empty() {
+        "no.such.Test".to_owned()
+    } else {
+        patterns.join(",")
     }
 }

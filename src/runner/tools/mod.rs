@@ -9,6 +9,7 @@ pub mod go;
 mod gradle;
 mod javascript;
 mod jest;
+mod jvm;
 mod maven;
 mod mocha;
 mod nextest;
@@ -49,9 +50,9 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &nextest::Nextest,
     &cargo::Cargo,
     &go::Go,
-    &rspec::RSPEC,
-    &phpunit::PHPUNIT,
-    &bats::BATS,
+    &rspec::Rspec,
+    &phpunit::Phpunit,
+    &bats::Bats,
     &maven::Maven,
     &gradle::Gradle,
     &others::JAVASCRIPT,

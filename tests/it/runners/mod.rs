@@ -1,3 +1,7 @@
 //! Each test runner, for real: narrowing its command and reading its results.
 
+mod bats;
 mod javascript;
+mod jvm;
+mod phpunit;
+mod rspec;

@@ -1,6 +1,7 @@
 //! A sandbox to build projects in and to run `regress` on them.
 
 pub mod inputs;
+mod logged;
 mod process;
 pub mod projects;
 mod ran;

@@ -1,0 +1,148 @@
+//! The JSON that `jest --json` writes, and Vitest and others after it.
+
+use std::io::{BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::error::Category;
+
+use super::source::Flaw;
+use super::{Invocation, Status, TestCase, events, message};
+use crate::files;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    test_results: Vec<File>,
+    num_total_tests: Option<u64>,
+    was_interrupted: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct File {
+    #[serde(alias = "testFilePath")]
+    name: Option<PathBuf>,
+    status: Option<Outcome>,
+    #[serde(alias = "failureMessage")]
+    message: Option<String>,
+    #[serde(alias = "testResults")]
+    assertion_results: Vec<Assertion>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Assertion {
+    full_name: Option<String>,
+    title: Option<String>,
+    ancestor_titles: Option<Vec<String>>,
+    status: Outcome,
+    #[serde(default, deserialize_with = "events::milliseconds")]
+    duration: Option<Duration>,
+    failure_messages: Option<Vec<String>>,
+    location: Option<Location>,
+}
+
+#[derive(Deserialize)]
+struct Location {
+    line: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Outcome {
+    Passed,
+    Failed,
+    /// Pending, todo, skipped or disabled.
+    #[serde(other)]
+    NotRun,
+}
+
+pub fn parse(source: impl Read, dir: &Path) -> Result<Invocation, Flaw> {
+    let report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
+        match error.classify() {
+            Category::Eof => Flaw::Truncated,
+            Category::Data => Flaw::Foreign,
+            Category::Syntax => Flaw::Malformed(error.to_string()),
+            Category::Io => Flaw::Unreadable(error.to_string()),
+        }
+    })?;
+    let tests: Vec<TestCase> = report
+        .test_results
+        .into_iter()
+        .flat_map(|file| file.into_tests(dir))
+        .collect();
+    if tests.is_empty() && report.num_total_tests > Some(0) {
+        return Err(Flaw::Unlisted);
+    }
+    Ok(Invocation {
+        tests,
+        finished: report.was_interrupted != Some(true),
+        ..Invocation::default()
+    })
+}
+
+impl File {
+    fn into_tests(self, dir: &Path) -> Vec<TestCase> {
+        let file = self.name.map(|name| files::normalize(&dir.join(name)));
+        let tests = self
+            .assertion_results
+            .into_iter()
+            .map(|assertion| TestCase {
+                file: file.clone(),
+                ..assertion.into_test()
+            });
+        let mut tests: Vec<TestCase> = tests.collect();
+        let trace = message::plain(&self.message.unwrap_or_default());
+        let has_failed = self
+            .status
+            .map_or(!trace.is_empty(), |status| status == Outcome::Failed);
+        if has_failed && !tests.iter().any(TestCase::has_failed) {
+            tests.push(TestCase {
+                name: file
+                    .as_ref()
+                    .map(|file| files::relative(file, dir).display().to_string())
+                    .unwrap_or_default(),
+                file,
+                outside_tests: true,
+                message: message::without_stack(
+                    trace.trim_start_matches("● Test suite failed to run"),
+                ),
+                trace,
+                ..TestCase::default()
+            });
+        }
+        tests
+    }
+}
+
+impl Assertion {
+    fn into_test(self) -> TestCase {
+        let status = match self.status {
+            Outcome::Passed => Status::Pass,
+            Outcome::Failed => Status::Fail,
+            Outcome::NotRun => Status::Skip,
+        };
+        let name = self.full_name.unwrap_or_else(|| {
+            let titles: Vec<String> = self
+                .ancestor_titles
+                .into_iter()
+                .flatten()
+                .chain(self.title)
+                .collect();
+            titles.join(" ")
+        });
+        let failures = self.failure_messages.filter(|_| status == Status::Fail);
+        let trace = message::plain(&failures.unwrap_or_default().join("\n"));
+        TestCase {
+            name: message::plain(&name),
+            line: self.location.and_then(|location| location.line),
+            status,
+            duration: self.duration,
+            message: message::without_stack(&trace),
+            trace,
+            ..TestCase::default()
+        }
+    }
+}

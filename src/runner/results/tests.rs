@@ -1,0 +1,90 @@
+//! Properties of the readers of common formats.
+
+use std::io::{BufReader, Read};
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::reports;
+use super::source::Decoded;
+
+const JUNIT: &str = "<?xml version=\"1.0\"?>\n<testsuites><testsuite name=\"s\"><testcase name=\"é &amp; 字\" time=\"1,024.12\"/>\
+    <testcase name=\"b\"><failure>1 < 2 <![CDATA[</failure> é]]>&#x41;</failure ></testcase><!-- <testcase/> -->\
+    <testcase name=\"c\"><skipped message=\"later\"/><system-out>é</system-out></testcase></testsuite></testsuites>";
+const TAP: &str = "TAP version 14\n    ok 1 - é\n    not ok 2 - b\n      ---\n      message: 字\n      ...\n    1..2\nnot ok 1 - s\nok 2 # SKIP later\n1..2";
+const JEST: &str = r#"{"testResults":[{"name":"a.js","assertionResults":[{"title":"é 字","status":"failed","failureMessages":["no"]}]}]}"#;
+
+pub fn seeded() -> ProptestConfig {
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+/// Text made of `pieces` and of characters that readers trip over.
+pub fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
+    let piece = prop_oneof![4 => prop::sample::select(pieces).prop_map(str::to_owned), 1 => "[ \n\t\x00\x1baé字\u{a0}\u{2003}0-9]"];
+    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
+}
+
+/// What is read from `bytes` when the reader gets at most `chunk` of them at a time.
+fn read(bytes: &[u8], chunk: usize) -> String {
+    format!(
+        "{:?}",
+        reports::parse(
+            BufReader::with_capacity(chunk, Decoded::new(bytes)),
+            Path::new("/nowhere")
+        )
+    )
+}
+
+fn samples() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(&[JUNIT, TAP, JEST][..])
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn chunks_change_nothing(sample in samples(), chunk in 1..40usize) {
+        let whole = read(sample.as_bytes(), 1 << 16);
+        prop_assert!(whole.starts_with("Ok") && whole.contains("finished: true"), "{whole}");
+        prop_assert_eq!(read(sample.as_bytes(), chunk), whole);
+    }
+
+    #[test]
+    fn a_character_may_straddle_two_reads(lead in 65_528..65_540usize, is_utf16: bool) {
+        let text = format!("\u{feff}{}é\r\n字🎉\ré", " ".repeat(if is_utf16 { lead / 2 } else { lead } - 3));
+        let mut bytes: Vec<u8> = if is_utf16 { text.encode_utf16().flat_map(u16::to_le_bytes).collect() } else { text.into() };
+        bytes.extend(if is_utf16 { &b"\xE9\0!\0"[..] } else { b"\xE9!" });
+        let mut decoded = String::new();
+        Decoded::new(&bytes[..]).read_to_string(&mut decoded).unwrap();
+        prop_assert_eq!(decoded.trim_start(), "é\n字🎉\néé!");
+    }
+
+    #[test]
+    fn a_report_that_is_cut_short_is_never_whole(sample in samples(), cut: prop::sample::Index) {
+        let read = read(&sample.as_bytes()[..cut.index(sample.len())], 64);
+        prop_assert!(!read.contains("finished: true"), "{read}");
+    }
+
+    #[test]
+    fn damage_makes_no_reader_panic(sample in samples(), edits: Vec<(prop::sample::Index, u8)>) {
+        let mut bytes = sample.as_bytes().to_vec();
+        edits.iter().take(4).for_each(|(at, byte)| bytes[at.index(sample.len())] = *byte);
+        prop_assert_eq!(read(&bytes, 7).starts_with("Ok"), read(&bytes, 1 << 16).starts_with("Ok"));
+    }
+
+    #[test]
+    fn any_xml_reads_alike_in_chunks(text in soup(&["<testsuite>", "</testsuite>", "<testcase", "</testcase>", "<failure>", "</failure>", "<skipped", "/>", ">", " name=", " time=", "\"", "<![CDATA[", "]]>", "&#", ";", ","])) {
+        let text = format!("<testsuite>{text}</testsuite>");
+        prop_assert_eq!(read(text.as_bytes(), 3), read(text.as_bytes(), 1 << 16));
+    }
+
+    #[test]
+    fn any_tap_reads_alike_in_chunks(text in soup(&["\nok 1", "\nnot ok", "\n    not ok", "\n  ---", "\n  ...", "\n  at: ", "\n  message: |", "\n1..", "\n# ", " # TODO", "\nBail out!", "\nTAP version 13", "a.js:", "'"])) {
+        prop_assert_eq!(read(text.as_bytes(), 3), read(text.as_bytes(), 1 << 16));
+    }
+}

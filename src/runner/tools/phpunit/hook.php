@@ -1,0 +1,73 @@
+<?php
+// Runs before every PHP script, and adds two logs for regress to the arguments of PHPUnit.
+// JUnit has the final word. TeamCity is written test by test, and has the reasons for skips.
+
+// This file has taken the place of any that the machine's own settings name.
+if ($regressOwnFile = (static function () {
+    $own = '';
+    foreach (array_merge([php_ini_loaded_file()], explode(',', (string) php_ini_scanned_files())) as $file) {
+        $file = trim((string) $file);
+        if ($file !== '' && basename($file) !== 'regress.ini') {
+            $own = ((array) @parse_ini_file($file))['auto_prepend_file'] ?? $own;
+        }
+    }
+    return $own;
+})()) {
+    require_once $regressOwnFile;
+}
+unset($regressOwnFile);
+
+(static function () {
+    $words = $_SERVER['argv'] ?? [''];
+    $folder = getenv('REGRESS_EVENTS');
+    if (!$folder || getenv('REGRESS_IN_PHPUNIT') || !preg_match('/^phpunit(-[\d.]+)?(\.phar)?$/', basename($words[0] ?? ''))) {
+        return;
+    }
+    putenv('REGRESS_IN_PHPUNIT=1');
+    $_ENV['REGRESS_IN_PHPUNIT'] = $_SERVER['REGRESS_IN_PHPUNIT'] = '1';
+
+    $absolute = static function ($path, $from) {
+        return $path[0] === '/' ? $path : "$from/$path";
+    };
+    $option = static function ($names) use ($words, $absolute) {
+        return preg_match("/\\0(?:$names)[\\0=]([^\\0]+)/", implode("\0", $words), $found) ? $absolute($found[1], getcwd()) : null;
+    };
+    $given = $option('-c|--configuration') ?? getcwd();
+    $file = current(array_filter([$given, "$given/phpunit.xml", "$given/phpunit.dist.xml", "$given/phpunit.xml.dist"], 'is_file'));
+    $isConfigured = $file && !array_intersect($words, ['--no-configuration', '--no-logging']);
+    $settings = $isConfigured ? (string) preg_replace('/<!--.*?-->/s', '', (string) @file_get_contents($file)) : '';
+
+    // PHPUnit writes one log of each kind, so one that the project asks for is copied instead.
+    $stem = sprintf('%s/phpunit.%.0f.%d', $folder, microtime(true) * 1000, getmypid());
+    $copies = [];
+    foreach (['junit', 'teamcity'] as $kind) {
+        $own = $option("--log-$kind");
+        $element = "/<(?:$kind|log(?=[^>]*type=.$kind))\\s[^>]*?(?:outputFile|target)=[\"']([^\"']+)/";
+        if ($own === null && preg_match($element, $settings, $found)) {
+            $own = $absolute(html_entity_decode($found[1]), dirname($file));
+        }
+        if ($own === null) {
+            array_splice($_SERVER['argv'], 1, 0, "--log-$kind=$stem.$kind");
+        } else {
+            $copies["$stem.$kind"] = $own;
+        }
+    }
+
+    $pid = getmypid();
+    $started = time();
+    register_shutdown_function(static function () use ($stem, $copies, $pid, $started) {
+        if (getmypid() !== $pid) {
+            return;
+        }
+        $error = error_get_last();
+        if ($error && $error['type'] & (E_ERROR | E_PARSE | E_COMPILE_ERROR)) {
+            @file_put_contents("$stem.fatal", "{$error['message']} in {$error['file']}:{$error['line']}");
+        }
+        clearstatcache();
+        foreach ($copies as $ours => $own) {
+            if (is_file($own) && filemtime($own) >= $started) {
+                @copy($own, $ours);
+            }
+        }
+    });
+})();

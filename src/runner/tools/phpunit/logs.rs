@@ -1,0 +1,155 @@
+//! The logs that one start of PHPUnit leaves: JUnit at its end, TeamCity as it goes, and any fatal error.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+
+use crate::files;
+use crate::runner::results::junit::{self, Case};
+use crate::runner::results::{message, source};
+use crate::runner::{Invocation, Status, TestCase};
+
+/// Reads the logs whose paths are `stem` and an ending.
+pub fn read(stem: &Path) -> Invocation {
+    let log = |kind| stem.with_added_extension(kind);
+    let progress = source::open(&log("teamcity"))
+        .map(|log| teamcity(source::lines(log)))
+        .unwrap_or_default();
+    let mut tests = Vec::new();
+    let finished = junit::read(&log("junit"), |case| tests.extend(test(case))).is_ok();
+    if finished {
+        let reasons: HashMap<&str, &String> = progress
+            .iter()
+            .map(|test| (test.name.as_str(), &test.message))
+            .collect();
+        for test in tests.iter_mut().filter(|test| test.status == Status::Skip) {
+            test.message = reasons
+                .get(test.name.as_str())
+                .copied()
+                .cloned()
+                .unwrap_or_default();
+        }
+    } else {
+        tests = progress;
+    }
+    tests.extend(files::read_text(&log("fatal")).ok().flatten().map(fatal));
+    Invocation {
+        tests,
+        finished,
+        ..Invocation::default()
+    }
+}
+
+/// `None` for the stand-in by which PHPUnit shows a warning.
+fn test(
+    Case {
+        mut test,
+        class,
+        suites,
+    }: Case,
+) -> Option<TestCase> {
+    match (class.as_str(), test.name.as_str()) {
+        ("", "Warning") => return None,
+        // A data provider kept the test from running; the suite around the stand-in is named after that test.
+        ("", "Error") => test.name.clone_from(&suites.last()?.name),
+        ("", _) => {}
+        (class, name) => test.name = format!("{}::{name}", class.replace('.', "\\")),
+    }
+    if let Some((_own_name, text)) = test.trace.split_once('\n') {
+        test.message = message::without_stack(text);
+    }
+    Some(test)
+}
+
+/// The tests that got to their end.
+fn teamcity(lines: impl Iterator<Item = String>) -> Vec<TestCase> {
+    let (mut tests, mut test) = (Vec::new(), TestCase::default());
+    for line in lines {
+        let Some((event, _)) = line
+            .strip_prefix("##teamcity[")
+            .and_then(|rest| rest.split_once(' '))
+        else {
+            continue;
+        };
+        let value = |key| value(&line, key).unwrap_or_default();
+        match event {
+            "testStarted" => {
+                let hint = value("locationHint");
+                let place = hint
+                    .strip_prefix("php_qn://")
+                    .and_then(|place| place.split_once("::\\"));
+                test = TestCase {
+                    name: place.map_or_else(|| value("name"), |(_, name)| name.to_owned()),
+                    file: place.map(|(file, _)| file.into()),
+                    status: Status::Pass,
+                    ..TestCase::default()
+                };
+            }
+            // That is how the messages about risky tests start.
+            "testFailed" if value("message").starts_with("This test ") => {}
+            "testFailed" => {
+                (test.status, test.message, test.trace) =
+                    (Status::Fail, value("message"), value("details"))
+            }
+            "testIgnored" => (test.status, test.message) = (Status::Skip, value("message")),
+            "testFinished" if !test.name.is_empty() => {
+                test.duration = value("duration").parse().ok().map(Duration::from_millis);
+                tests.push(std::mem::take(&mut test));
+            }
+            _ => {}
+        }
+    }
+    tests
+}
+
+fn value(line: &str, key: &str) -> Option<String> {
+    let mut characters = line.split_once(&format!(" {key}='"))?.1.chars();
+    let mut value = String::new();
+    loop {
+        value.push(match characters.next()? {
+            '\'' => return Some(value),
+            '|' => match characters.next()? {
+                'n' | 'r' => '\n',
+                escaped => escaped,
+            },
+            plain => plain,
+        });
+    }
+}
+
+fn fatal(trace: String) -> TestCase {
+    static FIRST: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?s)^(?:Uncaught )?(.*?) in (/[^\n]*?):([0-9]+)").ok());
+    let parts = FIRST.as_ref().and_then(|first| first.captures(&trace));
+    let [message, file, line] = parts.map_or([trace.as_str(), "", ""], |parts| parts.extract().1);
+    TestCase {
+        name: "PHP fatal error".to_owned(),
+        file: (!file.is_empty()).then(|| file.into()),
+        line: line.parse().ok(),
+        outside_tests: true,
+        message: message.to_owned(),
+        trace: trace.clone(),
+        ..TestCase::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::runner::results::tests::{seeded, soup};
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn no_log_makes_the_readers_panic(text in soup(&["##teamcity[testStarted", "##teamcity[testFailed", "##teamcity[testFinished", " name='", " locationHint='php_qn://", "::\\", "|", "'", "\n", " in /", ":1"])) {
+            prop_assert!(teamcity(text.lines().map(str::to_owned)).len() <= text.matches("testFinished").count());
+            prop_assert!(fatal(text).has_failed());
+        }
+    }
+}

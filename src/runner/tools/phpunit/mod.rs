@@ -1,0 +1,118 @@
+//! PHPUnit.
+
+mod logs;
+
+use std::collections::BTreeSet;
+use std::io;
+
+use super::{Narrowed, Profile, Runner};
+use crate::runner::arguments::Argument;
+use crate::runner::{Invocation, Language, Probe, Suite, Target, TestCase};
+use crate::shell::Word;
+
+#[derive(Debug)]
+pub struct Phpunit;
+
+const PROFILE: Profile = Profile {
+    valued: "-c --configuration --bootstrap --filter --group --exclude-group --testsuite --exclude-testsuite --log-junit --log-teamcity \
+        --log-events-text --coverage-clover --coverage-html --coverage-xml --coverage-cobertura --coverage-php --coverage-crap4j \
+        --coverage-filter --coverage-cache --whitelist --testdox-html --testdox-text --testdox-xml --cache-directory --cache-result-file \
+        --include-path --prepend --printer --extensions --test-suffix --covers --uses --columns --repeat --random-order-seed \
+        --default-time-limit -d --order-by",
+    filters: "--filter --group --exclude-group --testsuite",
+    variants: "-c --configuration",
+    idle: "--list-tests --list-suites --migrate-configuration",
+    summaries: &["OK ({} test", "No tests executed!"],
+    ..Profile::new(Language::Php, &["phpunit", "simple-phpunit"])
+};
+
+const DATA_SET: &str = " with data set ";
+
+impl Runner for Phpunit {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    /// One call for each file: version 9 ignores a second path.
+    fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |targets: &[&Target]| {
+            let methods: Option<Vec<String>> = targets
+                .iter()
+                .map(|target| method(target).map(pattern))
+                .collect();
+            let is_replaced =
+                |name: &str| name == "--testsuite" || (name == "--filter" && methods.is_some());
+            let words = suite.without(|argument| match argument {
+                Argument::Option { name, .. } => is_replaced(name),
+                other => suite.is_path(other) || *other == Argument::Separator,
+            });
+            let filter = methods.iter().flat_map(|methods| {
+                ["--filter", &format!("/::({})$/", methods.join("|"))].map(Word::literal)
+            });
+            let file = targets.first().map(|target| suite.path_word(&target.file));
+            Narrowed::exact(words, filter.chain(file), targets)
+        };
+        targets
+            .chunk_by(|a, b| a.file == b.file)
+            .map(call)
+            .collect()
+    }
+
+    /// `vendor/bin/phpunit` is not found through `PATH`, so PHP itself is told to run the hook.
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        let hook = probe.write("php/regress.php", include_str!("hook.php"))?;
+        let quoted = hook
+            .to_string_lossy()
+            .replace('\\', r"\\")
+            .replace('"', "\\\"")
+            .replace('$', r"\$");
+        probe.write(
+            "php/regress.ini",
+            &format!("auto_prepend_file=\"{quoted}\"\n"),
+        )?;
+        // An empty entry stands for the folder that PHP reads by default.
+        let own = probe.variable("PHP_INI_SCAN_DIR").unwrap_or_default();
+        probe.set(
+            "PHP_INI_SCAN_DIR",
+            format!("{own}:{}", probe.path("php").display()),
+        );
+        Ok(())
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let stems: BTreeSet<_> = probe
+            .event_files("phpunit")
+            .iter()
+            .map(|file| file.with_extension(""))
+            .collect();
+        stems.iter().map(|stem| logs::read(stem)).collect()
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        method(target).is_none_or(|method| {
+            let rest = without_class(&test.name).strip_prefix(method);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(DATA_SET))
+        })
+    }
+}
+
+/// The method that `target` names, with its data set if it names one. `None` for a whole file or class.
+fn method(target: &Target) -> Option<&str> {
+    let method = without_class(target.selector()?).trim_end_matches("()");
+    let class = method.rsplit('\\').next()?;
+    (target.file.file_stem()? != class).then_some(method)
+}
+
+fn without_class(name: &str) -> &str {
+    let before_data = name.split(DATA_SET).next().unwrap_or(name);
+    before_data.rfind("::").map_or(name, |at| &name[at + 2..])
+}
+
+fn pattern(method: &str) -> String {
+    let any_data = if method.contains(DATA_SET) {
+        String::new()
+    } else {
+        format!("({DATA_SET}.*)?")
+    };
+    regex::escape(method).replace('/', r"\/") + &any_data
+}

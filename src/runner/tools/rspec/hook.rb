@@ -1,0 +1,127 @@
+# Writes RSpec's results for regress, as JSON lines. It is no formatter, since adding one turns the default one off.
+# It requires nothing: a gem that is loaded before Bundler may be the wrong version.
+module RegressRSpec
+  class << self
+    # The first reporter to start is the suite's. Any other belongs to a test.
+    def notified(reporter, event, notification)
+      start(reporter, notification.count) if event == :start && !@reporter
+      return unless reporter.equal?(@reporter)
+
+      case event
+      when :example_passed, :example_failed, :example_pending then example(notification.example)
+      when :close then write(event: 'end') if @left <= 0 || (@failed && !$!)
+      end
+    rescue StandardError
+      nil
+    end
+
+    def outside_examples(reporter, error, context)
+      return if @reporter && !reporter.equal?(@reporter)
+
+      @failed = true
+      loading = context[/while loading (.+)\.$/, 1]
+      file = loading && File.expand_path(loading)
+      file = nil unless file && File.file?(file)
+      line = file && [error.message, *error.backtrace].join("\n")[/#{Regexp.escape(file)}:(\d+)/, 1]
+      write(event: 'test', name: loading || context.strip, file: file, line: line && line.to_i, outside_tests: true,
+            **failure(error))
+    rescue StandardError
+      nil
+    end
+
+    def install
+      RSpec::Core::Reporter.prepend(Listener)
+    end
+
+    private
+
+    def start(reporter, count)
+      @reporter = reporter
+      @left = count
+      @root = Dir.pwd
+      log
+      focus(count)
+    end
+
+    def focus(count)
+      return unless RSpec.configuration.inclusion_filter.rules[:focus]
+
+      examples = RSpec.world.all_examples
+      focused = examples.select { |example| example.metadata[:focus] }
+      return if focused.empty? || examples.size <= [count, focused.size].max
+
+      write(event: 'focused', at: File.expand_path(focused.first.location))
+    end
+
+    def example(example)
+      @left -= 1
+      result = example.execution_result
+      file, line = example.location_rerun_argument.match(/\A(.*):(\d+)\z/).captures
+      details = case result.status
+                when :passed then { status: 'pass' }
+                when :pending then { status: 'skip', message: result.pending_message.to_s.sub('No reason given', '') }
+                else { status: 'fail', **failure(result.exception) }
+                end
+      @failed = true if details[:status] == 'fail'
+      # A description that the matcher supplies is not known before the example runs.
+      id = example.id[/\[[\d:]+\]\z/] if example.metadata[:description_args].empty?
+      write(event: 'test', name: example.full_description, selector: id, file: File.expand_path(file, @root),
+            line: line.to_i, ms: (result.run_time.to_f * 1000).round(3), **details)
+    end
+
+    def failure(error)
+      errors = error.respond_to?(:all_exceptions) ? error.all_exceptions : [error]
+      messages = errors.map { |one| one.class.name.to_s.start_with?('RSpec') ? one.message : "#{one.class}: #{one.message}" }
+      { message: messages.map { |message| text(message).strip }.join("\n"), trace: Array(errors.first.backtrace).join("\n") }
+    end
+
+    # From here on, any RSpec that starts was started by a test.
+    def log
+      @log ||= begin
+        path = File.join(ENV.fetch('REGRESS_EVENTS'), "rspec.#{Process.clock_gettime(Process::CLOCK_REALTIME, :millisecond)}.#{Process.pid}.jsonl")
+        ENV['REGRESS_IN_RSPEC'] = '1'
+        File.open(path, 'ab').tap { |file| file.sync = true }
+      end
+    end
+
+    def write(fields)
+      pairs = fields.reject { |_, value| value.nil? }.map { |key, value| "\"#{key}\":#{json(value)}" }
+      log.write("{#{pairs.join(',')}}\n")
+    end
+
+    def json(value)
+      return value.to_s unless value.is_a?(String)
+
+      "\"#{text(value).gsub(/["\\\x00-\x1f]/) { |character| format('\\u%04x', character.ord) }}\""
+    end
+
+    def text(value)
+      value.to_s.dup.force_encoding('UTF-8').scrub
+    end
+  end
+
+  module Listener
+    def notify(event, notification)
+      RegressRSpec.notified(self, event, notification)
+      super
+    end
+
+    def notify_non_example_exception(error, context)
+      RegressRSpec.outside_examples(self, error, context)
+      super
+    end
+  end
+
+  if ENV['REGRESS_IN_RSPEC']
+    # A test started this process.
+  elsif defined?(RSpec::Core::Reporter)
+    install
+  else
+    TracePoint.new(:end) do |trace|
+      next unless trace.path.end_with?('rspec/core/reporter.rb') && defined?(RSpec::Core::Reporter)
+
+      trace.disable
+      install
+    end.enable
+  end
+end
