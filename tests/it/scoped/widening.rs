@@ -38,7 +38,10 @@ fn different_commands_on_one_file_both_run() {
         unit.contains("--lib") && unit.contains("cart::tests::pays"),
         "{unit}"
     );
-    assert!(doc.contains("--doc") && doc.contains("cart::pay"), "{doc}");
+    assert!(
+        doc.contains("--doc") && doc.ends_with("pay ~ [WORK]/shop"),
+        "{doc}"
+    );
 }
 
 #[test]
