@@ -15,6 +15,7 @@ mod readme;
 mod report;
 mod reports;
 mod runners;
+mod result_files;
 mod running;
 mod scoped;
 mod strategy_file;
