@@ -51,7 +51,9 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         file_failed: false,
     };
     // A file of an earlier call must not pass for the result of this one.
-    if let Some(args) = salvaged.filter(|args| call::enter(args).is_ok()) {
+    if let Some(args) = salvaged {
+        // The usage error is the one to report; the files go as far as `-C` leads.
+        let _ = call::enter(&args);
         outputs::write(&args, &mut result, console);
     }
     if Format::asked_by(arguments) == Format::Json {

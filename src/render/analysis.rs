@@ -1,6 +1,7 @@
 //! The analysis as text, after the report. It is for reading, so it is short; JSON has all of it.
 
 use super::clean;
+use super::digest::labels;
 use super::tail::{PREFIX, shortened};
 use crate::analyze::{Analysis, Block, Cluster, Issue, Report, RunAnalysis};
 use crate::{shell, text};
@@ -98,13 +99,10 @@ fn describe_run(block: &Block, run: &RunAnalysis) -> Vec<String> {
 
 fn describe_cluster(cluster: &Cluster, names_repo: bool) -> Vec<String> {
     let failure = cluster.first;
-    let mut traits = vec![failure.test_type.to_string()];
-    traits.extend((cluster.size() > 1).then(|| format!("{} tests with one cause", cluster.size())));
-    traits.extend(names_repo.then(|| format!("in {}", cluster.repo)));
     let mut lines = vec![format!(
         "Failure {} ({}): {}",
         failure.cluster,
-        traits.join(", "),
+        labels(cluster, names_repo).join(", "),
         shortened(failure.name.clone(), NAME_BYTES)
     )];
     let location = failure.location();

@@ -143,15 +143,17 @@ impl<'a> Digest<'a> {
             )
     }
 
-    /// How a cluster is classified, in a few short labels.
     pub fn labels(&self, cluster: &Cluster) -> Vec<String> {
-        let mut labels = vec![cluster.first.test_type.to_string()];
-        labels.extend(
-            (cluster.size() > 1).then(|| format!("{} tests with one cause", cluster.size())),
-        );
-        labels.extend((self.runs.len() > 1).then(|| format!("in {}", cluster.repo)));
-        labels
+        labels(cluster, self.runs.len() > 1)
     }
+}
+
+/// How a cluster is classified, in a few short labels.
+pub fn labels(cluster: &Cluster, names_repo: bool) -> Vec<String> {
+    let mut labels = vec![cluster.first.test_type.to_string()];
+    labels.extend((cluster.size() > 1).then(|| format!("{} tests with one cause", cluster.size())));
+    labels.extend(names_repo.then(|| format!("in {}", cluster.repo)));
+    labels
 }
 
 impl Standing {

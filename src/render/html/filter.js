@@ -28,6 +28,7 @@ more.addEventListener("click", () => show(limit * 4));
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === words || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
+  all.scrollIntoView();
   words.focus();
 });
 addEventListener("click", (event) => {
