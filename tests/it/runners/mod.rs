@@ -3,5 +3,6 @@
 mod bats;
 mod javascript;
 mod jvm;
+mod native;
 mod phpunit;
 mod rspec;
