@@ -19,7 +19,7 @@ use crate::text::plain_spaces;
 pub use area::Area;
 pub use doubt::Doubt;
 pub use freshness::{Freshness, Match};
-pub use schema::Source;
+pub use schema::{Granularity, Source};
 
 /// Where a repo keeps its map.
 pub const PATH: &str = ".claude/testing/test-map.json";

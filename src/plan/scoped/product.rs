@@ -11,7 +11,7 @@ use crate::plan::{Location, Note, Subject, TestType, UnmappedReason};
 use crate::runner::{Narrower, Placement, Target, TestName};
 use crate::strategy::inventory::Inventory;
 use crate::strategy::{self, Strategy, StrategyFile};
-use crate::testmap::{self, Area, Freshness, Match, TestMap};
+use crate::testmap::{self, Area, Freshness, Granularity, Match, TestMap};
 use crate::workspace::Repo;
 
 const DEFINE: &str = "`/make-it-work:define-test-strategy`";
@@ -264,10 +264,12 @@ impl<'a> Rows<'a> {
 
 fn target(found: &Match) -> Target {
     let test = found.relationship.test;
+    let is_whole_file = test.placement == Placement::Separate
+        || (test.granularity == Granularity::File && test.selector.is_none());
     Target {
         file: found.file.to_owned(),
         placement: test.placement,
-        test: (test.placement != Placement::Separate).then(|| TestName {
+        test: (!is_whole_file).then(|| TestName {
             identity: test.identity.clone(),
             selector: test.selector.clone(),
         }),

@@ -9,11 +9,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{ChildStdout, Command, ExitCode, Stdio};
 use std::time::SystemTime;
 
 use super::narrow::top_level;
-use super::results::{Action, Event, is_framing};
+use super::results::{Action, Decoder, Event, is_framing};
 use crate::runner::Probe;
 use crate::runner::arguments::lists;
 use crate::shell;
@@ -98,7 +98,7 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
         .flatten();
     let status = match record {
         None => go().args(arguments).status()?,
-        Some(mut record) => {
+        Some(record) => {
             if !has("json") {
                 arguments.insert(
                     if moved.is_some() { 3 } else { 1 }.min(arguments.len()),
@@ -106,38 +106,36 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
                 );
             }
             let mut child = go().args(arguments).stdout(Stdio::piped()).spawn()?;
-            let mut printer = (!has("json")).then(|| Printer {
+            let printer = (!has("json")).then(|| Printer {
                 is_verbose: has("v test.v bench"),
                 held: BTreeMap::new(),
             });
-            for mut line in child
-                .stdout
-                .take()
-                .into_iter()
-                .flat_map(|out| BufReader::new(out).split(b'\n').map_while(Result::ok))
-            {
-                line.push(b'\n');
-                // Neither a full disk nor a closed pipe may change how go ends.
-                record.write_all(&line).ok();
-                match printer
-                    .as_mut()
-                    .zip(serde_json::from_slice::<Event>(&line).ok())
-                {
-                    Some((_, event)) if event.action == Action::BuildOutput => {
-                        io::stderr().write_all(event.output.as_bytes())
-                    }
-                    Some((printer, event)) => {
-                        io::stdout().write_all(printer.text(event).as_bytes())
-                    }
-                    None => io::stdout().write_all(&line),
-                }
-                .ok();
+            if let Some(output) = child.stdout.take() {
+                pass_on(output, record, printer);
             }
             child.wait()?
         }
     };
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+}
+
+/// Without a `printer`, the command has asked for JSON itself.
+fn pass_on(output: ChildStdout, mut record: File, mut printer: Option<Printer>) {
+    let mut decoder = Decoder::default();
+    for mut line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
+        line.push(b'\n');
+        // Neither a full disk nor a closed pipe may change how go ends.
+        record.write_all(&line).ok();
+        match printer.as_mut().zip(decoder.event(&line)) {
+            Some((_, event)) if event.action == Action::BuildOutput => {
+                io::stderr().write_all(event.output.as_bytes())
+            }
+            Some((printer, event)) => io::stdout().write_all(printer.text(event).as_bytes()),
+            None => io::stdout().write_all(&line),
+        }
+        .ok();
+    }
 }
 
 /// A record's first line is the folder in which go runs.

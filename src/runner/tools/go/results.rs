@@ -1,6 +1,6 @@
 //! Reads the events of `go test -json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -40,6 +40,29 @@ pub enum Action {
     BuildOutput,
     #[serde(other)]
     Other,
+}
+
+/// Turns lines into events.
+#[derive(Default)]
+pub struct Decoder {
+    /// The packages whose last line has been printed.
+    ended: BTreeSet<String>,
+}
+
+impl Decoder {
+    /// When a test ends the process with 0, go credits it with the package's `ok` and `pass`. They go back to the package.
+    pub fn event(&mut self, line: &[u8]) -> Option<Event> {
+        let mut event: Event = serde_json::from_slice(line).ok()?;
+        if event
+            .output
+            .strip_prefix("ok  \t")
+            .is_some_and(|rest| rest.split('\t').next() == Some(&event.package))
+        {
+            self.ended.insert(event.package.clone());
+        }
+        event.test.take_if(|_| self.ended.contains(&event.package));
+        Some(event)
+    }
 }
 
 /// Whether `line` only marks the start or end of a test.
@@ -88,19 +111,20 @@ struct Package {
 pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation {
     let mut packages: BTreeMap<String, Package> = BTreeMap::new();
     let mut builds: BTreeMap<String, String> = BTreeMap::new();
+    let mut decoder = Decoder::default();
     for line in lines {
-        match serde_json::from_str::<Event>(&line) {
-            Ok(event) if event.action == Action::BuildOutput => builds
+        match decoder.event(line.as_bytes()) {
+            Some(event) if event.action == Action::BuildOutput => builds
                 .entry(event.package)
                 .or_default()
                 .push_str(&event.output),
-            Ok(event) if event.action == Action::Other => {}
-            Ok(event) => packages
+            Some(event) if event.action == Action::Other => {}
+            Some(event) => packages
                 .entry(event.package.clone())
                 .or_default()
                 .take(event),
             // Before 1.24, a failed build is a line of text.
-            Err(_) => {
+            None => {
                 if let Some((name, cause)) = line
                     .strip_prefix("FAIL\t")
                     .and_then(|rest| rest.split_once(' '))

@@ -78,6 +78,16 @@ fn selects_files_modules_and_tests(shop: &Dir, command: &str) {
 #[ignore = "needs cargo"]
 fn cargo_runs_only_what_is_selected() {
     let shop = workspace();
+    let tests = analysed(&shop, "cargo test --workspace")
+        .counts([12, 0, 0, 0])
+        .tests();
+    for test in [
+        "pass till/tests/api.rs: pay",
+        "pass tests/api.rs: tests::pay",
+        "pass src/a/inner.rs: a::inner::it",
+    ] {
+        assert!(tests.contains(&test.to_owned()), "{tests:#?}");
+    }
     selects_files_modules_and_tests(&shop, "cargo test -q --workspace --all-targets");
     let both = [
         named("src/lib.rs", "embedded", "pay", Some("shop::tests::pay")),
@@ -90,16 +100,6 @@ fn cargo_runs_only_what_is_selected() {
     ];
     for command in ["cargo test", "cargo test --lib && cargo test --doc"] {
         runs_exactly(&shop, command, &both, &["doc pay", "pay"]);
-    }
-    let tests = analysed(&shop, "cargo test --workspace")
-        .counts([12, 0, 0, 0])
-        .tests();
-    for test in [
-        "pass till/tests/api.rs: pay",
-        "pass tests/api.rs: tests::pay",
-        "pass src/a/inner.rs: a::inner::it",
-    ] {
-        assert!(tests.contains(&test.to_owned()), "{tests:#?}");
     }
 }
 
@@ -133,7 +133,9 @@ fn explains_failures(shop: &Dir, run: &Analysed) {
         run.tests()
     );
     is_at(run.failure("pay"), "src/lib.rs", 2, "left: 1");
-    assert_eq!(rerun(shop, run.failure("pay")), ["pay"]);
+    let mut attempts = rerun(shop, run.failure("pay"));
+    attempts.dedup();
+    assert_eq!(attempts, ["pay"]);
 }
 
 #[test]

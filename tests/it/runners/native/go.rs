@@ -99,7 +99,8 @@ fn results_are_read_and_the_output_stays_gos_own() {
             run.tests()
                 .contains(&"pass pay/a_test.go: TestPasses".to_owned())
         );
-        is_at(run.failure("in_full"), "pay/a_test.go", 5, "got 1, want 2");
+        is_at(run.failure("in_full"), "pay/a_test.go", 4, "got 1, want 2");
+        assert_eq!(run.failure("in_full")["frame"], "pay/a_test.go:5");
         assert_eq!(
             run.failure("in_full")["cluster"],
             run.failure("TestPay")["cluster"]

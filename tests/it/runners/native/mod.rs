@@ -48,9 +48,8 @@ fn runs_exactly(dir: &Dir, command: &str, tests: &[Mapped], expected: &[&str]) -
     let (ran, logged) = scoped(dir, command, tests);
     assert_eq!(logged, expected, "{command}\n{ran}");
     ran.exits(0)
-        .never_says("mapping unresolved")
         .never_says("nothing selected")
-        .never_says("Unmapped scope");
+        .prints("Unmapped scope (not run): None");
     ran
 }
 

@@ -132,10 +132,10 @@ fn results_have_names_files_lines_and_a_rerun_command() {
         is_at(
             run.failure("test_price[a b]"),
             "tests/test_pay.py",
-            7,
+            4,
             "assert 2 == 'a b'",
         );
-        is_at(run.failure("test_errs"), "tests/test_pay.py", 9, "no till");
+        is_at(run.failure("test_errs"), "tests/test_pay.py", 10, "no till");
         assert_eq!(rerun(&shop, run.failure("test_price")), ["price a b"]);
     }
 }

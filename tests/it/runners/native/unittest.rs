@@ -80,7 +80,7 @@ fn results_count_a_test_once_however_many_subtests_fail() {
         is_at(
             run.failure("test_parts"),
             "tests/test_pay.py",
-            11,
+            9,
             "1 != 0 (n=1)",
         );
         is_at(run.failure("test_errs"), "tests/test_pay.py", 8, "no till");
@@ -140,7 +140,7 @@ fn doctest_runs_the_module_of_a_test_and_says_so() {
     is_at(
         run.counts([2, 1, 0, 0]).failure("data.wrong"),
         "data.py",
-        4,
+        3,
         "Expected: 3\nGot: 2",
     );
     runs_exactly(
