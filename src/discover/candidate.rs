@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::reach::{self, Reach};
+use super::sources::python;
 use super::{Found, Loss, PassedOver, Search};
 use crate::error::InputError;
 use crate::runner::{self, Chore, Intent, Kind, Language, Step, Suite};
@@ -122,11 +123,16 @@ impl Search<'_> {
                 );
             }
         }
+        // Beside a project's own entry point, further jobs try other platforms and runtimes.
+        let has_entry_point =
+            (self.candidates.iter()).any(|known| known.standing == Standing::Named);
         let mut kept: Vec<&Assessed> = Vec::new();
         for (group, part) in &assessed {
             let beside = assessed.first().is_some_and(|(first, _)| first == group);
             if kept.first().is_none_or(|first| {
-                first.found.dir == part.found.dir && part.adds_to(&kept, beside)
+                first.found.dir == part.found.dir
+                    && (beside || !has_entry_point)
+                    && part.adds_to(&kept, beside)
             }) {
                 kept.retain(|earlier| !reach::covers(&part.suites, &earlier.suites));
                 kept.push(part);
@@ -171,12 +177,21 @@ impl Search<'_> {
             return Ok(Err(loss));
         }
         let suites: Vec<Suite> = tree.suites().cloned().collect();
+        if standing == Standing::Ci
+            && suites
+                .iter()
+                .all(|suite| self.inventory.has_nothing_for(suite))
+        {
+            return Ok(Err(Loss::NoTests));
+        }
         let is_special = standing == Standing::Labelled
             || suites.iter().all(Suite::is_end_to_end)
             || (tree.doing(Chore::Provision).is_some() && standing != Standing::Ci);
         Ok(Ok(Assessed {
             found,
-            standing: if is_special && standing != Standing::Named {
+            standing: if suites.iter().all(is_left_over)
+                || (is_special && standing != Standing::Named)
+            {
                 Standing::Reserve
             } else {
                 standing
@@ -190,6 +205,16 @@ impl Search<'_> {
                 .is_some(),
         }))
     }
+}
+
+/// Whether it calls tox in a Python project that has moved on from it.
+fn is_left_over(suite: &Suite) -> bool {
+    let dir = &suite.call.scope.dir;
+    suite.call.program() == "tox"
+        && !suite.arguments.has("-c --conf")
+        && dir.join("pyproject.toml").exists()
+        && !dir.join("tox.ini").exists()
+        && !python::has_tox_settings(dir)
 }
 
 fn objection(tree: &Step, standing: Standing) -> Option<Loss> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::files;
-use crate::runner::{Language, lists, mentions};
+use crate::runner::{Language, Suite, lists, mentions};
 
 /// Enough to compare commands by; a larger repo is judged on this much of it.
 const MAX_ENTRIES: usize = 200_000;
@@ -18,6 +18,8 @@ const ASIDE: &str = "vendor third_party third-party thirdparty external extern d
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub files: Vec<TestFile>,
+    /// The languages that have source files.
+    languages: BTreeSet<Language>,
 }
 
 #[derive(Debug)]
@@ -43,6 +45,7 @@ impl Inventory {
             })
             .build();
         let mut manifests = BTreeSet::new();
+        let mut languages = BTreeSet::new();
         let mut found = Vec::new();
         for entry in walk
             .take(MAX_ENTRIES)
@@ -51,6 +54,7 @@ impl Inventory {
         {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
             manifests.extend(manifest_language(&name).zip(path.parent().map(Path::to_owned)));
+            languages.extend(Language::of(path));
             let inside = path.strip_prefix(root).unwrap_or(path);
             if let Some(language) =
                 Language::of(path).filter(|language| is_test(*language, path, root))
@@ -83,7 +87,20 @@ impl Inventory {
             },
         );
         found.sort_by(|a, b| a.path.cmp(&b.path));
-        Self { files: found }
+        Self {
+            files: found,
+            languages,
+        }
+    }
+
+    /// Whether the suite's language has code and no tests. Only Go and Rust leave no doubt about what a test is.
+    pub fn has_nothing_for(&self, suite: &Suite) -> bool {
+        suite.language.is_some_and(|language| {
+            matches!(language, Language::Go | Language::Rust)
+                && suite.runner.is_some()
+                && self.languages.contains(&language)
+                && self.files.iter().all(|file| file.language != language)
+        })
     }
 
     pub fn under<'a>(

@@ -52,7 +52,19 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> boo
         && (runs_the_same_and_more(challenger, holder)
             || adds_a_program(challenger, holder)
             || reaches_more_files(challenger, holder)
-            || says_it_at_once(challenger, holder))
+            || says_it_at_once(challenger, holder)
+            || spares_an_install(challenger, holder, inventory))
+}
+
+/// Whether a plain `test` runs the everyday tests of a `test:all` that also installs or rewrites something.
+fn spares_an_install(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> bool {
+    let mut lost = holder.reach.possible.difference(&challenger.reach.sure);
+    holder.has_side_effects
+        && !challenger.has_side_effects
+        && challenger.standing == Standing::Named
+        && challenger.found.file == holder.found.file
+        && !challenger.reach.sure.is_empty()
+        && lost.all(|index| inventory.files[*index].end_to_end)
 }
 
 fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed) -> bool {

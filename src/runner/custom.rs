@@ -84,6 +84,13 @@ fn is_utility(call: &Call) -> bool {
         .is_some_and(|word| lists(UTILITIES, &word.text))
 }
 
+/// Whether only a folder far above the program says "test", as in `src/test/scripts/keystore`.
+fn is_test_helper(call: &Call) -> bool {
+    let path = call.words.first().map_or("", |word| &word.text);
+    let says_so = |part: &str| promises_tests(part) || mentions(part, "run all");
+    promises_tests(path) && !path.rsplit('/').take(2).any(says_so)
+}
+
 /// What a program that we do not know appears to be.
 pub fn judge(call: Call) -> Kind {
     let subject = subject(&call);
@@ -91,7 +98,7 @@ pub fn judge(call: Call) -> Kind {
         Kind::Unknown(call)
     } else if publishes(&subject) {
         Kind::Chore(Chore::Publish)
-    } else if promises_tests(&subject) {
+    } else if promises_tests(&subject) && !is_test_helper(&call) {
         suite(call)
     } else {
         Kind::Unknown(call)
@@ -176,7 +183,9 @@ fn suite(call: Call) -> Kind {
     let has = |flags| call.arguments().iter().any(|word| lists(flags, &word.text));
     let intent = if has("--watch --watchAll --ui")
         || lists("nodemon watchexec chokidar ptw entr", call.program())
-        || call.starts_with("cargo watch").is_some()
+        || ["cargo watch", "cypress open"]
+            .iter()
+            .any(|command| call.starts_with(command).is_some())
     {
         Intent::Watch
     } else if has("--update-snapshots --updateSnapshot --snapshot-update --bless") {

@@ -77,7 +77,32 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
             search.propose(Found::new(command, root, &manifest), standing)?;
         }
     }
+    by_test_folder(search)?;
     cmake(search)
+}
+
+/// Ecosystems whose test files are known only by their folder.
+fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
+    const COMMANDS: &[(&str, &str, &str)] = &[
+        ("Package.swift", "Tests", "swift test"),
+        ("build.sbt", "src/test", "sbt test"),
+        ("project.clj", "test", "lein test"),
+        ("pubspec.yaml", "test", "dart test"),
+    ];
+    let root = search.root;
+    for (manifest, folder, command) in COMMANDS {
+        let manifest = root.join(manifest);
+        if manifest.is_file() && root.join(folder).is_dir() {
+            let text = files::read_text(&manifest)?.unwrap_or_default();
+            let command = if text.contains("sdk: flutter") {
+                "flutter test"
+            } else {
+                command
+            };
+            search.propose(Found::new(command, root, &manifest), Standing::Convention)?;
+        }
+    }
+    Ok(())
 }
 
 impl Project<'_> {

@@ -5,7 +5,7 @@ mod conventions;
 pub mod docs;
 mod named;
 mod package;
-mod python;
+pub mod python;
 mod recipes;
 
 use super::Search;

@@ -25,6 +25,9 @@ const MANIFESTS: &[&str] = &[
     "conftest.py",
 ];
 
+/// Scripts that set up what a suite of `unittest` cases needs, such as Django's settings.
+const OWN_RUNNERS: &[&str] = &["runtests.py", "run_tests.py"];
+
 /// How many test files are read to see which framework they are written for.
 const SAMPLE: usize = 20;
 
@@ -40,10 +43,7 @@ pub enum Environment {
 impl Environment {
     pub fn of(dir: &Path) -> Self {
         let has = |name: &str| dir.join(name).exists();
-        let pyproject = files::read_text(&dir.join("pyproject.toml"))
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        let pyproject = text_of(&dir.join("pyproject.toml"));
         if has("uv.lock") {
             Self::Managed("uv run")
         } else if has("poetry.lock") {
@@ -129,6 +129,14 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
             environment.run("python manage.py test"),
             root.join("manage.py"),
         )
+    } else if let Some(script) = OWN_RUNNERS
+        .iter()
+        .find(|script| !uses_pytest && root.join(script).is_file())
+    {
+        (
+            environment.run(&format!("python {script}")),
+            root.join(script),
+        )
     } else if let Some(command) = unittest_command(root, &tests)
         .filter(|_| !uses_pytest && sources.iter().any(|source| source.contains("TestCase")))
     {
@@ -138,9 +146,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     };
     let own = Found::new(command, root, &file);
     // tox knows how a suite is run when neither the project's environment nor pytest's settings say.
-    let has_tox = declared.contains("[testenv")
-        || declared.contains("[tool.tox")
-        || root.join("tox.toml").exists();
+    let has_tox = has_tox_settings(root) && tox_has_plain_environment(root);
     let tox = has_tox.then(|| {
         Found::new(
             "tox -e py",
@@ -160,6 +166,36 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         .flatten()
         .zip(standings)
         .try_for_each(|(found, standing)| search.propose(found, standing))
+}
+
+fn text_of(file: &Path) -> String {
+    files::read_text(file).ok().flatten().unwrap_or_default()
+}
+
+pub fn has_tox_settings(dir: &Path) -> bool {
+    dir.join("tox.toml").exists()
+        || ["tox.ini", "setup.cfg", "pyproject.toml"]
+            .iter()
+            .any(|name| {
+                let text = text_of(&dir.join(name));
+                text.contains("[testenv") || text.contains("[tool.tox")
+            })
+}
+
+/// False where `tox.ini` gives commands only to named environments, so that `tox -e py` passes without running any.
+pub fn tox_has_plain_environment(dir: &Path) -> bool {
+    let settings = text_of(&dir.join("tox.ini"));
+    let Some((_, base)) = settings.split_once("[testenv]") else {
+        return !settings.contains("[testenv:");
+    };
+    let mut lines = (base.lines())
+        .take_while(|line| !line.starts_with('['))
+        .skip_while(|line| line.split('=').next().map(str::trim_end) != Some("commands"));
+    let first = lines.next().and_then(|line| Some(line.split_once('=')?.1));
+    let further = lines.take_while(|line| !line.starts_with(char::is_alphabetic));
+    (first.into_iter().chain(further))
+        .filter_map(|command| command.split_whitespace().next())
+        .any(|word| !word.starts_with('#') && (!word.ends_with(':') || word.starts_with('!')))
 }
 
 fn holds_python(dir: &Path) -> bool {

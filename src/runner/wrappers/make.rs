@@ -34,6 +34,14 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let (overrides, goals): (Vec<&Word>, Vec<&Word>) = arguments
         .operands()
         .partition(|word| word.assignment().is_some());
+    // `make test-$shell` is not the default goal.
+    if !goals.is_empty()
+        && goals
+            .iter()
+            .all(|goal| goal.expands && goal.text.starts_with("test"))
+    {
+        return Ok(None);
+    }
     let values: Vec<(String, String)> = overrides
         .iter()
         .filter_map(|word| word.assignment())

@@ -5,6 +5,7 @@ mod conventions;
 mod for_real;
 mod hidden_status;
 mod inputs;
+mod local;
 mod names;
 mod ranking;
 mod recipes;

@@ -42,6 +42,7 @@ fn files(root: &Path) -> Vec<PathBuf> {
 }
 
 fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
+    let constants = constants(workflow);
     let mut jobs = Vec::new();
     for (name, job) in yaml::entries(&workflow["jobs"]).filter(|(_, job)| could_run_here(job)) {
         let mut steps = Vec::new();
@@ -61,7 +62,7 @@ fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
             let own = yaml::items(&action["runs"]["steps"])
                 .into_iter()
                 .chain([step]);
-            steps.extend(own.filter_map(|step| script(workflow, job, step)));
+            steps.extend(own.filter_map(|step| script(workflow, job, step, &constants)));
         }
         jobs.push(Job {
             name: name.clone(),
@@ -71,6 +72,19 @@ fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
         });
     }
     Ok(jobs)
+}
+
+/// The top-level variables that are there for the workflow's own expressions, such as a version.
+fn constants(workflow: &Value) -> Values {
+    let text = workflow.to_string();
+    let is_constant = |name: &str| {
+        text.contains(&format!("env.{name}"))
+            && !text.contains(&format!("${name}"))
+            && !mentions(name, "test tests env url host port db database settings")
+    };
+    yaml::scalars(&workflow["env"])
+        .filter(|(name, _)| is_constant(name))
+        .collect()
 }
 
 fn is_routine(triggers: &Value) -> bool {
@@ -105,7 +119,7 @@ fn is_switched_off(job_or_step: &Value) -> bool {
         .is_some_and(|condition| condition.trim_matches(['$', '{', '}', ' ']) == "false")
 }
 
-fn script(workflow: &Value, job: &Value, step: &Value) -> Option<Script> {
+fn script(workflow: &Value, job: &Value, step: &Value, constants: &Values) -> Option<Script> {
     let text = step["run"].as_str()?;
     let setting = |key: &str| {
         [step, &job["defaults"]["run"], &workflow["defaults"]["run"]]
@@ -157,6 +171,7 @@ fn script(workflow: &Value, job: &Value, step: &Value) -> Option<Script> {
         dir: fill(setting("working-directory").unwrap_or("."), &unresolved),
         env: env
             .iter()
+            .filter(|variable| !constants.contains(variable))
             .map(|(name, value)| (name.clone(), fill(value, &unresolved)))
             .collect(),
     })

@@ -3,7 +3,9 @@
 mod circle;
 mod github;
 mod gitlab;
+mod local;
 mod test_lines;
+mod variables;
 
 use std::path::{Path, PathBuf};
 
@@ -63,6 +65,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &[Job]) -> Result<(), In
         let is_special = !job.is_routine
             || job.needs_services
             || mentions(&job.name, SPECIAL_WORDS)
+            || mentions(&job.name, "unstable experimental")
             || mentions(&file_name, SPECIAL_WORDS);
         for script in &job.steps {
             let is_labelled =

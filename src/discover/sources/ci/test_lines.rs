@@ -1,27 +1,17 @@
 //! Takes the lines that run tests out of a CI step, without what only CI can fill in.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::Script;
+use super::{Script, local, variables};
 use crate::discover::candidate::Standing;
 use crate::discover::sources::named::SPECIAL_WORDS;
-use crate::discover::sources::python::Environment;
+use crate::discover::sources::python;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
 use crate::runner::{self, Chore, Kind, Scope, Step, lists, mentions};
-use crate::shell::{self, Item, Joint, Node, Simple, Word};
+use crate::shell::{self, Item, Joint, Node, Word};
 
 type TestLine = (Found, Standing);
-
-/// Options that take no value, and so stay when the word after them goes.
-const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features --all-targets --no-default-features --no-fail-fast --release \
-    --locked -race --coverage --ci -B --no-daemon";
-
-/// Options that count on what an earlier step installed.
-const SHORTCUTS: &str = "--skip-pkg-install --skip-env-install --no-sync";
-
-const SHARD_OPTIONS: &str = "--shard --test-shard --partition --splits --group";
 
 /// `is_labelled` says that the name of the step or its job promises tests.
 pub fn find(
@@ -104,8 +94,8 @@ fn test_line(
     let Some(simple) = pipeline.first().and_then(Item::simple) else {
         return Ok(None);
     };
-    let words = known_words(&simple.words, scope);
-    let command = for_this_machine(&words, &scope.dir);
+    let words = local::known_words(&simple.words, scope);
+    let command = local::command(&words, &scope.dir);
     let tree = search.follower.follow(&command, &scope.dir)?;
     // What only CI's earlier steps build is not here.
     let is_built = |program: &Word| {
@@ -151,7 +141,7 @@ fn test_line(
     if has_braces || shell::parse(&command).is_some_and(|items| items.len() > 1) {
         command = format!("bash -eo pipefail -c {}", shell::quote(&command));
     }
-    let (shown, secrets) = variables(simple, scope);
+    let (shown, secrets) = variables::of(simple, scope);
     let found = Found {
         secrets,
         ..Found::new(shell::with_variables(&shown, &command), &scope.dir, file)
@@ -208,110 +198,16 @@ fn needs_that_machine(words: &[Word], tree: &Step) -> bool {
         && words.iter().any(|word| {
             word.text.contains(|c: char| c.is_ascii_digit()) && !word.text.starts_with("python")
         });
+    let picks_environment =
+        local::is_bare_tox(words) && !python::tox_has_plain_environment(&tree.scope.dir);
+    // With no settings and no features, nextest runs what `cargo test` does, less the doc tests.
+    let is_stand_in = has("nextest")
+        && !tree.scope.path(".config/nextest.toml").exists()
+        && tree.suites().all(|suite| suite.selection.extras.is_empty());
     is_foreign_tool
+        || picks_environment
+        || is_stand_in
         || pins_version
         || has("xvfb-run valgrind gotestsum")
         || words.iter().any(|word| word.text.starts_with('+'))
-}
-
-/// `words` with literal variables filled in, and without those, and their options, that CI alone knows.
-fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
-    let mut known: Vec<Word> = Vec::new();
-    for word in words.iter().filter(|word| !lists(SHORTCUTS, &word.text)) {
-        let option = word.text.split('=').next().unwrap_or_default();
-        let follows_shard = known
-            .last()
-            .is_some_and(|last| lists(SHARD_OPTIONS, &last.text))
-            && word
-                .text
-                .starts_with(|c: char| c.is_ascii_digit() || c == 'c' || c == 'h');
-        if let Some(value) = word
-            .variable()
-            .and_then(|(name, _)| scope.variable(name))
-            .filter(|value| !value.expands)
-        {
-            known.extend(value.text.split_whitespace().map(Word::literal));
-        } else if is_unknown(word)
-            || follows_shard
-            || (lists(SHARD_OPTIONS, option) && option != word.text)
-        {
-            let is_its_option = |last: &mut Word| {
-                last.text.starts_with('-')
-                    && !last.text.contains('=')
-                    && !lists(SWITCHES, &last.text)
-            };
-            known.pop_if(|last| !word.text.starts_with('-') && is_its_option(last));
-        } else {
-            known.push(word.clone());
-        }
-    }
-    known.pop_if(|last| last == "--");
-    known
-}
-
-fn is_unknown(word: &Word) -> bool {
-    let is_variable = |rest: &str| {
-        !["(", "PWD", "HOME"]
-            .iter()
-            .any(|known| rest.starts_with(known))
-    };
-    word.expands
-        && (word.text.split('$').skip(1).any(is_variable) || word.text.contains("circleci"))
-}
-
-/// CI installs into the machine's own Python, runs one tox environment a job and has Gradle
-/// assemble what it has checked; a person who wants the tests does none of that.
-fn for_this_machine(words: &[Word], dir: &Path) -> String {
-    let command = shell::join(words);
-    if words
-        .first()
-        .is_some_and(|program| lists("gradle ./gradlew", &program.text))
-    {
-        let check = Word::literal("check");
-        let mut words: Vec<&Word> = words
-            .iter()
-            .map(|word| if word == "build" { &check } else { word })
-            .collect();
-        words.dedup_by(|one, other| one.text == "check" && other.text == "check");
-        return shell::join(words);
-    }
-    let is_bare_python = words
-        .first()
-        .is_some_and(|program| lists("pytest python python3 coverage", &program.text));
-    let has_tox_environment = words.iter().any(|word| {
-        word.text.starts_with("-e")
-            || word == "-m" && !words.iter().any(|word| word == "python")
-            || word == "-f"
-    });
-    match Environment::of(dir) {
-        _ if words.iter().any(|word| word == "tox") && !has_tox_environment => {
-            format!("{command} -e py")
-        }
-        Environment::Active => command,
-        environment if is_bare_python => environment.run(&command),
-        _ => command,
-    }
-}
-
-/// The literal variables of a command: those to show, as shell words, and those that look secret.
-fn variables(simple: &Simple, scope: &Scope) -> (Vec<String>, BTreeMap<String, String>) {
-    let exported = scope
-        .variables
-        .iter()
-        .filter(|variable| variable.exported)
-        .map(|variable| (&variable.name, &variable.value));
-    let all: BTreeMap<&String, &Word> = exported
-        .chain(simple.assignments.iter().map(|(name, value)| (name, value)))
-        .collect();
-    let (mut shown, mut secrets) = (Vec::new(), BTreeMap::new());
-    for (name, value) in all.into_iter().filter(|(name, value)| {
-        !is_unknown(value) && !value.text.is_empty() && !mentions(name, "color colors pip")
-    }) {
-        if shell::looks_secret(name, &value.text) && !value.expands {
-            secrets.insert(name.clone(), value.text.clone());
-        } else {
-            shown.push(format!("{name}={}", value.raw));
-        }
-    }
-    (shown, secrets)
 }
