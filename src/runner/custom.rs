@@ -181,7 +181,14 @@ fn promote(steps: &mut [Step], is_test: fn(&Call) -> bool) {
 
 fn suite(call: Call) -> Kind {
     let has = |flags| call.arguments().iter().any(|word| lists(flags, &word.text));
-    let intent = if has("--watch --watchAll --ui")
+    // With a value, `--ui` names a style of writing tests.
+    let mut from_ui = call.arguments().iter().skip_while(|word| *word != "--ui");
+    let opens_window = from_ui.next().is_some()
+        && from_ui
+            .next()
+            .is_none_or(|next| !lists("bdd tdd qunit exports", &next.text));
+    let intent = if has("--watch --watchAll")
+        || opens_window
         || lists("nodemon watchexec chokidar ptw entr", call.program())
         || ["cargo watch", "cypress open"]
             .iter()

@@ -265,12 +265,10 @@ fn deno(project: &Project) -> Commands {
 
 /// CTest's tests are those that CMake registers, which need not be files.
 fn cmake(search: &mut Search) -> Result<(), InputError> {
-    const COMMAND: &str = "cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error";
     let root = search.root;
     let manifest = root.join("CMakeLists.txt");
-    let lists = files::read_text(&manifest)?
-        .unwrap_or_default()
-        .to_lowercase();
+    let text = files::read_text(&manifest)?.unwrap_or_default();
+    let lists = text.to_lowercase();
     let is_enabled = lists.contains("enable_testing") || lists.contains("include(ctest");
     let has_tests =
         lists.contains("add_test") || search.inventory.under(root, Language::C).next().is_some();
@@ -286,7 +284,26 @@ fn cmake(search: &mut Search) -> Result<(), InputError> {
             }
         }
     }
-    search.propose(Found::new(COMMAND, root, &manifest), Standing::Convention)
+    let switch = cmake_test_switch(&text)
+        .map(|name| format!(" -D{name}=ON"))
+        .unwrap_or_default();
+    let command = format!(
+        "cmake -S . -B build{switch} && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error"
+    );
+    search.propose(Found::new(command, root, &manifest), Standing::Convention)
+}
+
+/// The option that builds the tests, where it is off by default.
+fn cmake_test_switch(lists: &str) -> Option<&str> {
+    let (name, rest) = lists
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("option(")?.split_once(' '))
+        .find(|(name, _)| {
+            ["_TEST", "_TESTS", "_TESTING"]
+                .iter()
+                .any(|end| name.ends_with(end))
+        })?;
+    (shell::is_name(name) && rest.ends_with("OFF)")).then_some(name)
 }
 
 /// Solutions, then projects.

@@ -22,6 +22,8 @@ const WHOLE: &[&str] = &[
 
 const TEST_WORDS: &str = "test tests testonly spec specs unit unittest unittests ci verify validate cov cover coverage e2e integration jest mocha vitest pytest";
 
+const COVERAGE_WORDS: &str = "cov cover coverage";
+
 /// Runs for a special purpose, or that need more than the repo.
 pub const SPECIAL_WORDS: &str = "e2e integration acceptance smoke browser browsers visual docker image container debug dev watch update ui live remote prod \
     bench benchmark benchmarks perf load stress fuzz mutation miri nightly wasm cross downstream ecosystem example examples release";
@@ -43,8 +45,16 @@ pub fn propose<'a>(
         .into_iter()
         .partition(|name| mentions(name, TEST_WORDS));
     whole.sort_by_key(|name| breadth(name));
-    parts.sort_by_key(|name| {
-        !mentions(name, "test tests unit spec") || mentions(name, "cov cover coverage")
+    let is_plain = |name: &str| {
+        mentions(name, "test tests unit unittest unittests spec") && !mentions(name, COVERAGE_WORDS)
+    };
+    parts.sort_by_key(|name| !is_plain(name));
+    let has_plain_part = parts
+        .iter()
+        .any(|name| is_plain(name) && !mentions(name, SPECIAL_WORDS));
+    // A coverage run repeats the other parts, to write a report.
+    let (reports, parts): (Vec<&str>, Vec<&str>) = parts.into_iter().partition(|name| {
+        has_plain_part && mentions(name, COVERAGE_WORDS) && !mentions(name, "test tests")
     });
 
     let root = search.root;
@@ -58,13 +68,14 @@ pub fn propose<'a>(
     for name in &whole {
         search.propose(found(name), Standing::Named)?;
     }
-    let mut parts = parts
-        .into_iter()
-        .map(|name| (found(name), standing_of_part(name)));
-    if has_command(search) {
-        return parts.try_for_each(|(found, standing)| search.propose(found, standing));
+    let as_part = |name| (found(name), standing_of_part(name));
+    let mut alone: Vec<_> = parts.into_iter().map(as_part).collect();
+    if !has_command(search) {
+        search.propose_together(vec![std::mem::take(&mut alone)])?;
     }
-    search.propose_together(vec![parts.collect()])?;
+    for (found, standing) in alone.into_iter().chain(reports.into_iter().map(as_part)) {
+        search.propose(found, standing)?;
+    }
     if has_command(search) {
         return Ok(());
     }

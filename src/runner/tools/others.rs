@@ -133,7 +133,7 @@ impl Runner for Rake {
         };
         if starts_with("release deploy publish") {
             Err(Chore::Publish)
-        } else if starts_with("test spec") || (tasks.is_empty() && default_tests()) {
+        } else if starts_with("test spec") || tasks.iter().any(|task| matches!(&task[..], [all, what] if all == "all" && lists("tests specs", what))) || (tasks.is_empty() && default_tests()) {
             Ok(Intent::Test)
         } else {
             Err(Chore::Build)

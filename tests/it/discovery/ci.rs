@@ -60,7 +60,7 @@ fn what_only_ci_can_fill_in_is_dropped() {
 fn a_program_or_goal_is_resolved_from_env_or_the_linux_row() {
     chooses(
         &with_job("env: {TOOL: cargo}\nsteps:\n- run: ${{ env.TOOL }} test"),
-        "TOOL=cargo cargo test",
+        "cargo test",
     );
     let matrix = "strategy:\n  matrix:\n    include:\n    - {os: windows-latest, goal: mingwTest}\n    - {os: ubuntu-latest, goal: check}";
     chooses(

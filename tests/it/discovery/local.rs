@@ -167,3 +167,35 @@ fn a_job_for_unstable_features_is_no_broader() {
     let repo = repo(&[("Cargo.toml", CRATE), ("src/lib.rs", RUST_TEST)]);
     chooses(repo.file(WORKFLOW, config), "cargo test");
 }
+
+#[test]
+fn a_formatter_that_ci_installs_is_dropped() {
+    let config = workflow("go test -json ./... | tparse");
+    chooses(&repo(&[(WORKFLOW, &config)]), "go test ./...");
+}
+
+#[test]
+fn a_style_of_writing_tests_is_no_window() {
+    let scripts = [("test", "node test/run.js --ui tdd")];
+    chooses(repo(&[]).scripts(&scripts), "npm test");
+}
+
+#[test]
+fn a_coverage_target_is_not_joined_to_the_tests_that_it_repeats() {
+    let makefile = "coverage:\n\tgo test -cover ./...\nunittest:\n\t./run-tests\n";
+    chooses(&repo(&[("Makefile", makefile)]), "make unittest");
+}
+
+#[test]
+fn cmake_tests_that_are_off_by_default_are_switched_on() {
+    let lists = "option(SHOP_TESTS \"Tests\" OFF)\nenable_testing()\nadd_test(a a)\n";
+    repo(&[("CMakeLists.txt", lists)])
+        .regress(&["full", "--dry-run"])
+        .prints("Command: cmake -S . -B build -DSHOP_TESTS=ON && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error");
+}
+
+#[test]
+fn a_rake_task_for_all_specs_runs_tests() {
+    let config = workflow("bundle exec rake all_specs");
+    chooses(&repo(&[(WORKFLOW, &config)]), "bundle exec rake all_specs");
+}

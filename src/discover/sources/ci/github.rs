@@ -42,9 +42,9 @@ fn files(root: &Path) -> Vec<PathBuf> {
 }
 
 fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
-    let constants = constants(workflow);
     let mut jobs = Vec::new();
     for (name, job) in yaml::entries(&workflow["jobs"]).filter(|(_, job)| could_run_here(job)) {
+        let constants = constants(workflow, job);
         let mut steps = Vec::new();
         for step in yaml::items(&job["steps"]) {
             // A composite action of the repo's own is steps too.
@@ -74,8 +74,8 @@ fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
     Ok(jobs)
 }
 
-/// The top-level variables that are there for the workflow's own expressions, such as a version.
-fn constants(workflow: &Value) -> Values {
+/// The variables of a workflow or job that are there for the workflow's own expressions, such as a version.
+fn constants(workflow: &Value, job: &Value) -> Values {
     let text = workflow.to_string();
     let is_constant = |name: &str| {
         text.contains(&format!("env.{name}"))
@@ -83,6 +83,7 @@ fn constants(workflow: &Value) -> Values {
             && !mentions(name, "test tests env url host port db database settings")
     };
     yaml::scalars(&workflow["env"])
+        .chain(yaml::scalars(&job["env"]))
         .filter(|(name, _)| is_constant(name))
         .collect()
 }

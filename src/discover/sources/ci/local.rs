@@ -12,7 +12,7 @@ const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features 
 
 /// Options that count on what an earlier step installed, or that only dress up CI's log.
 const CI_OPTIONS: &str =
-    "--skip-pkg-install --skip-env-install --no-sync --color=always --color=yes";
+    "--skip-pkg-install --skip-env-install --no-sync --color=always --color=yes -json";
 
 const SHARD_OPTIONS: &str = "--shard --test-shard --partition --splits --group";
 

@@ -125,7 +125,8 @@ fn test_line(
     };
     let mut command = command;
     // A later stage may hold the verdict; one that only prints or uploads does not.
-    for stage in &pipeline[1..] {
+    let only_formats = |stage: &Item| mentions(&stage.source, "tparse gotestfmt junit xcpretty");
+    for stage in pipeline[1..].iter().filter(|stage| !only_formats(stage)) {
         let stage_tree = search.follower.follow(&stage.source, &scope.dir)?;
         if stage_tree
             .doing(Chore::Idle)

@@ -9,7 +9,7 @@ use crate::shell::{self, Simple, Word};
 /// How the names of variables start that tune a tool for CI's machines and logs.
 const TUNING: &str = "CARGO_INCREMENTAL CARGO_TERM_ CARGO_PROFILE_ CARGO_REGISTRIES_ CARGO_NET_ CARGO_HOME RUST_BACKTRACE RUSTUP_ \
     RUSTC_WRAPPER SCCACHE_ GRADLE_OPTS MAVEN_OPTS MAVEN_ARGS MAVEN_CLI_OPTS JAVA_OPTS JVM_OPTS SBT_OPTS GOTOOLCHAIN GOPROXY GO111MODULE \
-    UV_NO_SYNC UV_SYSTEM_PYTHON UV_CACHE_DIR PYTHONUNBUFFERED DOTNET_NOLOGO DOTNET_SKIP_FIRST_TIME_EXPERIENCE HUSKY";
+    TOXENV CROSS_ UV_NO_SYNC UV_SYSTEM_PYTHON UV_CACHE_DIR PYTHONUNBUFFERED DOTNET_NOLOGO DOTNET_SKIP_FIRST_TIME_EXPERIENCE HUSKY";
 
 /// The literal variables of a command: those to show, as shell words, and those that look secret.
 pub fn of(simple: &Simple, scope: &Scope) -> (Vec<String>, BTreeMap<String, String>) {
