@@ -90,3 +90,23 @@ fn group_titles(source: &str) -> Vec<String> {
     titles.dedup();
     titles
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_title_selects_itself_and_no_longer_one(title in r#"a([aé \n'"$^.*+?(){}|\\\[\]]| > ){0,12}"#) {
+            let target = Target { file: "/none/cart.js".into(), placement: Default::default(), test: None };
+            let pattern = pattern(&target, &TestName { identity: title.clone(), selector: None });
+            prop_assert!(matches(&pattern, &title));
+            prop_assert!(!matches(&pattern, &(title + " twice")));
+        }
+    }
+}

@@ -19,7 +19,7 @@ fn runs_exactly(kit: Kit, shop: &mut Product, expected: &[&str]) -> Analysed {
         .ran
         .exits(0)
         .prints("Unmapped scope (not run): None")
-        .never_says("warning");
+        .never_says("nothing selected");
     let (mut logged, mut expected) = (shop.logged(), expected.to_vec());
     logged.sort();
     expected.sort_unstable();

@@ -218,6 +218,20 @@ fn an_unhandled_rejection_is_an_error_in_vitest() {
 }
 
 #[test]
+#[ignore = "needs vitest"]
+fn vitest_reports_beside_a_reporter_of_the_projects_making() {
+    let shop = mixed_project(VITEST);
+    shop.file(
+        "vitest.config.mjs",
+        "export default { test: { reporters: [{ onInit: () => console.log('own reporter') }] } };",
+    );
+    analyse(VITEST, &shop, VITEST.command)
+        .counts([2, 1, 0, 1])
+        .ran
+        .prints("  | own reporter");
+}
+
+#[test]
 #[ignore = "needs deno"]
 fn deno_reports_tests_without_their_steps_and_files_that_do_not_load() {
     let shop = shop();

@@ -1,10 +1,13 @@
 // Vitest. What it tells its reporters is overheard, since naming a reporter would displace the project's.
 'use strict';
 
+const { readFileSync } = require('fs');
 const path = require('path');
 const { pathToFileURL } = require('url');
 const { around, claim, explain, isNarrowing, lineIn, quietly, withdraw } = require('./report.cjs');
 const source = require('./source.cjs');
+
+const CLASS_IMPORT = /([\w$]+) as Vitest\b[^}]*\} from ['"]([^'"]+)/;
 
 let vitest;
 let report;
@@ -15,8 +18,9 @@ function watch(script) {
   const dist = path.join(script.replace(/\/(vitest\.mjs|dist\/cli\.js)$/, ''), 'dist');
   const load = (name) => import(pathToFileURL(path.join(dist, name)).href);
   const observe = async () => {
-    const { Vitest } = await load('node.js');
-    if (Vitest) return around(Vitest.prototype, 'report', overhear);
+    // The class is not public, but the public module names the chunk that has it.
+    const [, name, chunk] = CLASS_IMPORT.exec(readFileSync(path.join(dist, 'node.js'), 'utf8')) || [];
+    if (chunk) return around((await load(chunk))[name].prototype, 'report', overhear);
     // Older versions show their instance only to reporters.
     for (const Reporter of Object.values((await load('reporters.js')).ReportersMap)) {
       around(Reporter.prototype, 'onInit', (instance) => {
