@@ -19,6 +19,7 @@ mod shell;
 mod strategy;
 mod testmap;
 mod text;
+mod triage;
 mod workspace;
 
 fn main() -> std::process::ExitCode {

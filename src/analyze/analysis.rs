@@ -9,7 +9,7 @@ use super::baseline::Baseline;
 use super::failure::Failure;
 use super::issue::{Issue, IssueKind, Severity};
 use super::metrics::Metrics;
-use super::{Block, Gate, Report, explain_ending, findings};
+use super::{Block, Gate, Report, Risk, explain_ending, findings};
 use crate::exec::Execution;
 use crate::plan::Run;
 use crate::runner::Results;
@@ -45,6 +45,15 @@ pub struct RunAnalysis {
     pub failures: Vec<Failure>,
     /// Why the block failed, where no failed test explains it.
     pub unexplained: Option<Issue>,
+    /// For a failed block that was triaged.
+    pub explanation: Option<Explanation>,
+}
+
+/// Whether a failed block's excused failures are all that is wrong with it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Explanation {
+    Full,
+    Lacking(String),
 }
 
 /// Failures with one cause.
@@ -103,45 +112,86 @@ impl Analysis {
                 .iter()
                 .flat_map(|baseline| findings::removed_tests(baseline, report)),
         );
-        analysis.findings.sort_by_key(|finding| finding.severity);
-        analysis.findings.dedup();
-        analysis.number_clusters();
         analysis
     }
 
-    fn number_clusters(&mut self) {
+    /// Adds what the base's whole suites show, and for each repo in `gaps` why they show nothing.
+    pub fn hold_against(&mut self, base: &Baseline, gaps: &[(String, String)], report: &Report) {
+        let removed = findings::removed_tests(base, report);
+        self.findings.extend(
+            removed
+                .into_iter()
+                .filter(|finding| finding.kind == IssueKind::TestsRemoved),
+        );
+        self.findings
+            .extend(gaps.iter().map(|(repo, reason)| Issue {
+                suggestion: "Without the base's results, removed tests cannot be found.".to_owned(),
+                ..Issue::new(IssueKind::ResultsUnavailable, repo, reason)
+            }));
+    }
+
+    /// Puts the gravest first and numbers the clusters, once all is known about the failures.
+    pub fn arrange(&mut self) {
+        self.findings.sort_by_key(|finding| finding.severity);
+        self.findings.dedup();
+        self.runs
+            .iter_mut()
+            .for_each(|run| run.failures.sort_by_key(Failure::risk));
+        let mut failures: Vec<(&String, &mut Failure)> = Vec::new();
+        for RunAnalysis {
+            repo,
+            failures: own,
+            ..
+        } in &mut self.runs
+        {
+            failures.extend(own.iter_mut().map(|failure| (&*repo, failure)));
+        }
+        failures.sort_by_key(|(_, failure)| failure.risk());
         let mut numbers = HashMap::new();
-        for run in &mut self.runs {
-            for failure in &mut run.failures {
-                let next = numbers.len() + 1;
-                failure.cluster = *numbers
-                    .entry((run.repo.clone(), failure.cause()))
-                    .or_insert(next);
-            }
+        for (repo, failure) in failures {
+            let next = numbers.len() + 1;
+            // An old failure and a new one are two things, whatever they look like.
+            failure.cluster = *numbers
+                .entry((repo, failure.cause(), failure.verdict()))
+                .or_insert(next);
         }
     }
 
     /// In the order of their numbers.
     pub fn clusters(&self) -> Vec<Cluster<'_>> {
-        let mut clusters: Vec<Cluster> = Vec::new();
-        for run in &self.runs {
-            for failure in &run.failures {
-                match clusters.get_mut(failure.cluster - 1) {
-                    Some(cluster) => cluster.others.push(failure),
-                    None => clusters.push(Cluster {
-                        repo: &run.repo,
-                        first: failure,
-                        others: Vec::new(),
-                    }),
-                }
-            }
-        }
-        clusters
+        let mut failures: Vec<(&str, &Failure)> = self
+            .runs
+            .iter()
+            .flat_map(|run| run.failures.iter().map(|failure| (&*run.repo, failure)))
+            .collect();
+        failures.sort_by_key(|(_, failure)| (failure.cluster, failure.risk()));
+        let cluster = |alike: &[(_, _)]| {
+            let (&(repo, first), others) = alike.split_first()?;
+            Some(Cluster {
+                repo,
+                first,
+                others: others.iter().map(|(_, failure)| *failure).collect(),
+            })
+        };
+        failures
+            .chunk_by(|(_, a), (_, b)| a.cluster == b.cluster)
+            .filter_map(cluster)
+            .collect()
     }
 
     /// The failures, a cluster each, and then the findings.
     pub fn issues(&self) -> Vec<Issue> {
-        let unexplained = self.runs.iter().filter_map(|run| run.unexplained.clone());
+        // Under triage, a failure that stands for the whole run says the same.
+        let has_stand_in = |run: &&RunAnalysis| {
+            run.failures
+                .iter()
+                .any(|failure| failure.outside_tests && failure.file.is_none())
+        };
+        let unexplained = self
+            .runs
+            .iter()
+            .filter(|run| !has_stand_in(run))
+            .filter_map(|run| run.unexplained.clone());
         self.clusters()
             .iter()
             .map(Cluster::issue)
@@ -160,7 +210,12 @@ impl Analysis {
         let is_grave = self
             .issues()
             .iter()
-            .any(|issue| issue.severity == Severity::Critical);
+            .any(|issue| issue.severity == Severity::Critical)
+            || self
+                .runs
+                .iter()
+                .flat_map(|run| &run.failures)
+                .any(|failure| failure.risk() == Risk::High);
         (!self.runs.is_empty()).then_some(
             if is_grave || passing * 100 < executed * TOLERABLE_PASS_RATE {
                 Health::Failed
@@ -209,6 +264,7 @@ impl RunAnalysis {
                 .collect(),
             failures,
             unexplained,
+            explanation: None,
         }
     }
 }

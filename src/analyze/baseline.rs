@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use crate::error::InputError;
 use crate::files::{self, MIB};
-use crate::runner::Status;
+use crate::plan::{Mode, Run};
+use crate::runner::{Results, Status};
 
 const LIMIT: u64 = 1024 * MIB;
 
@@ -17,11 +18,34 @@ pub struct Baseline {
     #[serde(rename = "schema_version")]
     _marks_it_as_ours: u32,
     pub runs: Vec<SavedRun>,
+    #[serde(default)]
+    repos: Vec<SavedRepo>,
+}
+
+#[derive(Debug, Deserialize)]
+struct SavedRepo {
+    repo: String,
+    head: Option<String>,
+    worktree_fingerprint: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct SavedFailure {
+    pub test_name: String,
+    pub file: Option<PathBuf>,
+    pub error: String,
+    pub frame: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct SavedRun {
     pub repo: String,
+    pub mode: Mode,
+    pub exit_code: Option<i32>,
+    #[serde(default)]
+    pub partial: bool,
+    #[serde(default)]
+    pub failures: Vec<SavedFailure>,
     pub metrics: Option<SavedMetrics>,
     /// Missing from a result that was taken from stdout.
     pub tests: Option<Vec<SavedTest>>,
@@ -40,7 +64,53 @@ pub struct SavedTest {
     pub status: Status,
 }
 
+impl SavedRun {
+    /// The tests of a run, as a baseline would hold them.
+    pub fn of(run: &Run, results: &Results) -> Self {
+        let saved = |test: &crate::runner::TestCase| SavedTest {
+            name: test.name.clone(),
+            file: test
+                .file
+                .as_deref()
+                .map(|file| files::relative(file, &run.root)),
+            status: test.status,
+        };
+        let tests: Vec<SavedTest> = results.tests().map(saved).collect();
+        let metrics = SavedMetrics {
+            total: tests.len(),
+            skipped: tests
+                .iter()
+                .filter(|test| test.status == Status::Skip)
+                .count(),
+        };
+        Self {
+            repo: run.repo.clone(),
+            mode: run.mode,
+            exit_code: None,
+            partial: false,
+            failures: Vec::new(),
+            metrics: Some(metrics),
+            tests: Some(tests),
+        }
+    }
+}
+
 impl Baseline {
+    pub fn of(runs: Vec<SavedRun>) -> Self {
+        Self {
+            _marks_it_as_ours: 1,
+            runs,
+            repos: Vec::new(),
+        }
+    }
+
+    /// Whether it was taken on this very commit and working tree of `repo`.
+    pub fn is_of(&self, repo: &str, head: &Option<String>, fingerprint: &Option<String>) -> bool {
+        self.repos.iter().any(|saved| {
+            saved.repo == repo && saved.head == *head && saved.worktree_fingerprint == *fingerprint
+        })
+    }
+
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let bytes = files::read_bytes(path, LIMIT)?
             .ok_or_else(|| InputError::new(path, "does not exist", NEXT_STEP))?;

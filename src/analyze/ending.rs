@@ -106,3 +106,21 @@ fn remedy(program: &str, cwd: &Path) -> String {
 pub fn lacks_program(execution: &Execution) -> bool {
     execution.end == End::Exited(NOT_FOUND)
 }
+
+/// How a run ended, in a few words: by [`explain_ending`], else by the last line of its output.
+pub fn last_words(run: &Run, execution: &Execution) -> String {
+    let last_line = || {
+        let output = anstream::adapter::strip_bytes(&execution.output).into_vec();
+        let output = String::from_utf8_lossy(&output);
+        output
+            .lines()
+            .rev()
+            .map(str::trim)
+            .find(|line| !line.is_empty())
+            .unwrap_or("no output")
+            .chars()
+            .take(200)
+            .collect()
+    };
+    explain_ending(run, execution).unwrap_or_else(last_line)
+}

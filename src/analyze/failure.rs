@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::frames::{Frame, Frames};
+use super::{Judgement, Relation, Risk, Verdict};
+use crate::exec::Execution;
 use crate::plan::{Run, TestType};
 use crate::runner::{Invocation, Narrower, Results, Target, TestCase, mentions};
 use crate::{files, shell};
@@ -33,6 +35,11 @@ pub struct Failure {
     pub outside_tests: bool,
     /// The number of its cluster, counted from 1 over the whole call.
     pub cluster: usize,
+    /// What selects it.
+    pub target: Option<Target>,
+    /// `None` unless verdicts were asked for.
+    pub judgement: Option<Judgement>,
+    pub relation: Relation,
 }
 
 /// Failures with equal causes are one thing to fix.
@@ -86,6 +93,9 @@ impl Failure {
                 ),
                 outside_tests: test.outside_tests,
                 cluster: 0,
+                target: test.target(),
+                judgement: None,
+                relation: Relation::default(),
             }
         };
         tests
@@ -93,6 +103,49 @@ impl Failure {
             .enumerate()
             .map(failure)
             .collect()
+    }
+
+    /// Stands for a failed run that has no failed test, so that it can get a verdict.
+    pub fn of_whole(run: &Run, execution: &Execution) -> Self {
+        let command = shell::one_line(&run.command);
+        Self {
+            name: command.clone(),
+            file: None,
+            line: None,
+            message: super::last_words(run, execution),
+            frames: Vec::new(),
+            trace: String::new(),
+            test_type: TestType::Unit,
+            artifacts: Vec::new(),
+            rerun: command,
+            outside_tests: true,
+            cluster: 0,
+            target: None,
+            judgement: None,
+            relation: Relation::default(),
+        }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.judgement.as_ref().map(|judgement| judgement.verdict)
+    }
+
+    pub fn is_excused(&self) -> bool {
+        self.verdict().is_some_and(Verdict::excuses)
+    }
+
+    pub fn risk(&self) -> Risk {
+        Risk::of(self.verdict(), self.relation.kind)
+    }
+
+    /// A file that does not compile or load will not do so next time.
+    pub fn may_be_flaky(&self) -> bool {
+        !self.outside_tests || self.file.is_none()
+    }
+
+    /// Whether `item`, a line that a person wrote, names this test.
+    pub fn is_named_by(&self, item: &str) -> bool {
+        item == self.name
     }
 
     pub fn cause(&self) -> Cause {
@@ -195,7 +248,7 @@ pub fn test_type(run: &Run, invocation: &Invocation, test: &TestCase) -> TestTyp
 }
 
 /// `message` without its values: quoted text, numbers and addresses.
-fn masked(message: &str) -> String {
+pub fn masked(message: &str) -> String {
     static VALUE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r#""[^"\n]*"|\B'[^'\n]*'|\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|-?\d+(?:\.\d+)?"#,

@@ -34,6 +34,28 @@ pub struct Frame {
     pub line: u32,
 }
 
+impl Frame {
+    /// Reads `file:line`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (file, line) = text.rsplit_once(':')?;
+        Some(Self {
+            file: file.into(),
+            line: line.parse().ok()?,
+        })
+    }
+
+    /// Its line of code in the checkout at `root`, without spaces.
+    pub fn text(&self, root: &Path) -> Option<String> {
+        let text = files::read_text(&root.join(&self.file)).ok()??;
+        Some(
+            text.lines()
+                .nth(self.line.checked_sub(1)? as usize)?
+                .split_whitespace()
+                .collect(),
+        )
+    }
+}
+
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file.display(), self.line)

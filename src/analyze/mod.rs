@@ -8,6 +8,7 @@ mod failure;
 mod findings;
 mod frames;
 mod issue;
+mod judgement;
 mod metrics;
 mod selection;
 mod verdict;
@@ -22,12 +23,14 @@ use crate::exec::{End, EntryOutcome, Execution};
 use crate::plan::{Entry, NotRun, Note, Plan, Run, Shape, Unmapped, UnmappedReason};
 use crate::runner::{Results, Target};
 
-pub use analysis::{Analysis, Cluster, Expectations, Health, RunAnalysis};
-pub use baseline::Baseline;
+pub use analysis::{Analysis, Cluster, Expectations, Explanation, Health, RunAnalysis};
+pub use baseline::{Baseline, SavedRun};
 pub use empty_pass::empty_pass_warning;
-pub use ending::explain_ending;
-pub use failure::Failure;
+pub use ending::{explain_ending, last_words};
+pub use failure::{Failure, masked};
+pub use frames::Frame;
 pub use issue::{Issue, Severity};
+pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
 pub use metrics::Metrics;
 pub use selection::Account;
 pub use verdict::{Gate, Outcome};
@@ -39,6 +42,8 @@ pub struct CallResult {
     pub analysis: Option<Analysis>,
     /// `--strict` was given.
     pub strict: bool,
+    /// `--fail-on regression` was given.
+    pub excuses_explained: bool,
     /// Notes and warnings, in full, whatever stderr showed of them.
     pub notes: Vec<Note>,
     pub rejected_arguments: Vec<String>,

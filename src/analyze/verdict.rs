@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::issue::{Issue, IssueKind, Severity};
-use super::{Block, Body, CallResult, Report};
+use super::{Block, Body, CallResult, Explanation, Report, RunAnalysis};
 use crate::exec::End;
 use crate::plan::NotRunReason;
 
@@ -115,6 +115,33 @@ impl CallResult {
         self.verdict().1 == OBJECTION
     }
 
+    /// Whether `--fail-on regression` lets a failed gate through: every failed block is fully explained.
+    pub fn is_excused(&self) -> bool {
+        let (Body::Ran(report), Some(analysis)) = (&self.body, &self.analysis) else {
+            return false;
+        };
+        let is_explained = |(block, run): (&Block, &RunAnalysis)| {
+            block.gate() == Gate::Pass || run.explanation == Some(Explanation::Full)
+        };
+        // What a deadline kept from running could hold a regression.
+        let is_complete = report
+            .not_run
+            .iter()
+            .all(|entry| entry.reason != NotRunReason::Interrupted);
+        self.excuses_explained
+            && is_complete
+            && report.gate() == Some(Gate::Fail)
+            && report.blocks.iter().zip(&analysis.runs).all(is_explained)
+    }
+
+    fn code_of_accepted_gate(&self) -> u8 {
+        match (self.file_failed, self.objection()) {
+            (true, _) => TROUBLE,
+            (false, Some(_)) => OBJECTION,
+            (false, None) => SUCCESS,
+        }
+    }
+
     /// The outcome and its exit code.
     pub fn verdict(&self) -> (Outcome, u8) {
         if let Some(signal) = self.signal {
@@ -127,10 +154,9 @@ impl CallResult {
             Body::Planned(_) => (Outcome::Planned, SUCCESS),
             Body::Ran(report) => match report.gate() {
                 None => (Outcome::GateNoResult, NOTHING_RUN),
-                Some(Gate::Fail) => (Outcome::GateFailed, FAILED),
-                Some(Gate::Pass) if self.file_failed => (Outcome::Passed, TROUBLE),
-                Some(Gate::Pass) if self.objection().is_some() => (Outcome::Passed, OBJECTION),
-                Some(Gate::Pass) => (Outcome::Passed, SUCCESS),
+                Some(Gate::Fail) if !self.is_excused() => (Outcome::GateFailed, FAILED),
+                Some(Gate::Fail) => (Outcome::GateFailed, self.code_of_accepted_gate()),
+                Some(Gate::Pass) => (Outcome::Passed, self.code_of_accepted_gate()),
             },
         }
     }

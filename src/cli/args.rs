@@ -112,6 +112,34 @@ pub struct Args {
 
     #[command(flatten)]
     pub analysis: AnalysisArgs,
+
+    #[command(flatten)]
+    pub triage: TriageArgs,
+}
+
+/// Each of these options implies `--analyze`.
+#[derive(Debug, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Triage (each implies --analyze)")]
+pub struct TriageArgs {
+    /// Say which failures are new since the merge base with REF; `auto` finds the target branch
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+
+    /// Rerun failed tests up to N times [default: 1 with --base, else 0]
+    #[arg(long, value_name = "N")]
+    pub retry: Option<usize>,
+
+    /// What makes the exit code 1 [default: failure]
+    #[arg(long, value_name = "WHAT")]
+    pub fail_on: Option<FailOn>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum FailOn {
+    /// Any failed run
+    Failure,
+    /// A failed run, unless old, flaky or known failures fully explain it
+    Regression,
 }
 
 /// Each of these options implies `--analyze`.
@@ -164,6 +192,10 @@ pub struct AnalysisArgs {
 }
 
 impl Args {
+    pub fn wants_analysis(&self) -> bool {
+        self.analysis != AnalysisArgs::default() || self.triage != TriageArgs::default()
+    }
+
     /// The options that say where results go, from a command line that cannot be parsed as a whole.
     pub fn salvaged(arguments: &[OsString]) -> Option<Self> {
         const SWITCHES: [&str; 2] = ["--dry-run", "--github"];
@@ -203,12 +235,6 @@ impl Args {
             }
         }
         Self::try_parse_from(kept).ok()
-    }
-}
-
-impl AnalysisArgs {
-    pub fn is_wanted(&self) -> bool {
-        *self != Self::default()
     }
 }
 

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::args::{Args, Format};
+use super::args::{Args, FailOn, Format};
 use super::autopilot::Autopilot;
+use super::investigation::Investigation;
 use super::live::Live;
 use super::outputs;
 use super::words::{self, Words};
@@ -36,7 +37,8 @@ pub struct Call<'a> {
     started: Instant,
     notes: Vec<Note>,
     rejected_arguments: Vec<String>,
-    expectations: Expectations,
+    investigation: Investigation,
+    analysis: Option<Analysis>,
     file_failed: bool,
     /// The text report, once its first part is printed.
     text: Option<TextReport>,
@@ -51,7 +53,8 @@ impl<'a> Call<'a> {
             started: Instant::now(),
             notes: Vec::new(),
             rejected_arguments: Vec::new(),
-            expectations: Expectations::default(),
+            investigation: Investigation::default(),
+            analysis: None,
             file_failed: false,
             text: None,
         }
@@ -83,7 +86,8 @@ impl<'a> Call<'a> {
             .as_deref()
             .map(Baseline::read)
             .transpose();
-        self.expectations = Expectations {
+        self.investigation.base.clone_from(&self.args.triage.base);
+        self.investigation.expectations = Expectations {
             required_env: self.args.analysis.require_env.clone(),
             baseline: baseline
                 .map_err(|error| Stop::new(StopKind::InvalidInput, &error.to_string()))?,
@@ -135,13 +139,16 @@ impl<'a> Call<'a> {
             timeout: self.args.timeout,
             include: self.args.include.clone(),
             dry_run: self.args.dry_run,
-            analyze: self.args.analysis.is_wanted(),
+            analyze: self.args.wants_analysis(),
             reports: self.args.analysis.reports.clone(),
             map: self.given_map(request).map(Arc::new),
         };
         let error = match plan::build(project, request, &settings) {
             Ok(plan) => {
                 self.show_plan_notes(&plan.notes);
+                if self.args.wants_analysis() && !self.args.dry_run {
+                    self.investigation.survey(project, &plan);
+                }
                 return Ok(plan);
             }
             Err(error) => error,
@@ -195,7 +202,16 @@ impl<'a> Call<'a> {
         self.text = text;
         self.notes.extend(notes);
         self.file_failed = outcome.log_failed;
-        Report::new(plan, &outcome.entries)
+        let report = Report::new(plan, &outcome.entries);
+        if self.args.wants_analysis() {
+            let (analysis, aftermath) =
+                self.investigation
+                    .analyze(&report, self.args, &options, self.console);
+            self.analysis = Some(analysis);
+            self.notes.extend(aftermath.notes);
+            self.file_failed |= aftermath.log_failed;
+        }
+        report
     }
 
     fn finish(mut self, body: Body) -> ExitCode {
@@ -203,14 +219,14 @@ impl<'a> Call<'a> {
             self.note(warning);
         }
         let console = self.console;
-        let analysis = self.args.analysis.is_wanted().then(|| match &body {
-            Body::Ran(report) => Analysis::new(report, &self.expectations),
-            Body::Stopped(_) | Body::Planned(_) => Analysis::default(),
-        });
+        let analysis = self
+            .analysis
+            .or_else(|| self.args.wants_analysis().then(Analysis::default));
         let mut result = CallResult {
             body,
             analysis,
             strict: self.args.analysis.strict,
+            excuses_explained: self.args.triage.fail_on == Some(FailOn::Regression),
             notes: self.notes,
             rejected_arguments: self.rejected_arguments,
             signal: Interrupts::signal(),
@@ -236,9 +252,7 @@ impl<'a> Call<'a> {
             (Format::Text, ..) => {}
         }
         if let Some(reason) = result.objection().filter(|_| result.is_objected_to()) {
-            console.say(&format!(
-                "The tests passed, but the exit code is 4. {reason}."
-            ));
+            console.say(&format!("The exit code is 4. {reason}."));
         }
         for line in self.autopilot.iter().flat_map(Autopilot::summary) {
             console.say(&line);

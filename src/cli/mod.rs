@@ -4,6 +4,7 @@ mod args;
 mod autopilot;
 mod call;
 mod given_map;
+mod investigation;
 mod live;
 mod outputs;
 mod picker;
@@ -40,11 +41,12 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let message = error.to_string().trim_end().to_owned();
     message.lines().for_each(|line| console.say(line));
     let kind = StopKind::Usage;
-    let salvaged = Args::salvaged(arguments).filter(|args| args.analysis.is_wanted());
+    let salvaged = Args::salvaged(arguments).filter(|args| args.wants_analysis());
     let mut result = CallResult {
         body: Body::Stopped(Stop { kind, message }),
         analysis: salvaged.as_ref().map(|_| Analysis::default()),
         strict: false,
+        excuses_explained: false,
         notes: Vec::new(),
         rejected_arguments: Vec::new(),
         signal: None,

@@ -22,7 +22,7 @@ const SUMMARY_BYTES: usize = 1024 * 1024;
 
 /// Writes each requested file. One that cannot be written becomes a warning in `result`.
 pub fn write(args: &Args, result: &mut CallResult, console: Console) {
-    if args.dry_run || !args.analysis.is_wanted() {
+    if args.dry_run || !args.wants_analysis() {
         return;
     }
     for error in write_for_readers(args, &Digest::new(result, args.tail), console) {

@@ -39,6 +39,17 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// A plan of one further run.
+    pub fn of(run: Run) -> Self {
+        Self {
+            shape: Shape::Single,
+            entries: vec![Entry::Run(Box::new(run))],
+            unmapped: Vec::new(),
+            notes: Vec::new(),
+            order: Order::default(),
+        }
+    }
+
     pub fn runs(&self) -> impl Iterator<Item = &Run> {
         self.entries.iter().filter_map(|entry| match entry {
             Entry::Run(run) => Some(&**run),
@@ -81,6 +92,7 @@ pub struct Run {
     /// The root of the repo that it runs in.
     pub root: PathBuf,
     pub mode: Mode,
+    pub purpose: Purpose,
     /// For `/bin/sh -c`.
     pub command: String,
     pub cwd: PathBuf,
@@ -129,6 +141,7 @@ impl Run {
             repo: repo.to_owned(),
             root: root.to_owned(),
             mode: Mode::Full,
+            purpose: Purpose::Gate,
             command: prepared.command,
             cwd,
             env: config.env.clone(),
@@ -176,12 +189,39 @@ pub struct Selected {
     pub subjects: Vec<Subject>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     Full,
     Scoped,
+}
+
+/// Why a command is run. Only a gate's run gets a block, and only it may be served from a result cache.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Gate,
+    Retry,
+    /// The original command again, after a failed test has passed on its own.
+    Confirm,
+    /// A stage that a failure kept from running.
+    Rest,
+    Base,
+    /// Prepares a base checkout.
+    Setup,
+}
+
+impl Purpose {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Gate => "suite",
+            Self::Retry => "retry",
+            Self::Confirm => "rerun",
+            Self::Rest => "rest",
+            Self::Base => "base",
+            Self::Setup => "setup",
+        }
+    }
 }
 
 /// Where a command came from.

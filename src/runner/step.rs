@@ -39,6 +39,8 @@ pub enum Kind {
 pub enum Via {
     /// Steps that simply run one after the other.
     Sequence,
+    /// Steps that run side by side, so that any of them may have failed.
+    Parallel,
     /// Steps that may not run, or run many times: an `if`, a loop, what follows `||`.
     Branches,
     /// A script of npm, Composer or Deno, which gets the arguments of its call.

@@ -26,11 +26,7 @@ pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
         }
     }
     // Where results are missing, so are tests, and that says nothing about the project.
-    let is_whole = |(_, results): &(&Run, &Results)| {
-        results.are_known()
-            && !results.is_partial()
-            && !results.tests().any(|test| test.outside_tests)
-    };
+    let is_whole = |(_, results): &(&Run, &Results)| results.is_whole();
     let compare = |(repo, runs): (&&str, &Vec<(&Run, &Results)>)| {
         let saved: Vec<&SavedRun> = baseline
             .runs

@@ -5,7 +5,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Detail;
-use crate::analyze::{Analysis, Block, Failure, Health, Issue, Metrics, RunAnalysis, Severity};
+use crate::analyze::{
+    Analysis, Block, Failure, Health, Issue, Metrics, RunAnalysis, Severity, Verdict,
+};
 use crate::files;
 use crate::plan::TestType;
 use crate::runner::{Status, TestCase};
@@ -68,6 +70,9 @@ struct FailureRecord<'a> {
     /// Runs just this test, from the run's `cwd`.
     rerun: &'a str,
     artifacts: Vec<String>,
+    /// Null unless an option asked for verdicts.
+    verdict: Option<Verdict>,
+    verdict_evidence: Option<&'a str>,
 }
 
 impl CallFields {
@@ -137,6 +142,11 @@ impl<'a> FailureRecord<'a> {
             r#type: failure.test_type,
             cluster: failure.cluster,
             rerun: &failure.rerun,
+            verdict: failure.verdict(),
+            verdict_evidence: failure
+                .judgement
+                .as_ref()
+                .map(|judgement| &*judgement.evidence),
             artifacts: failure
                 .artifacts
                 .iter()

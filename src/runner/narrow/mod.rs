@@ -4,6 +4,7 @@
 //! test belongs to, and the least changed command that starts it that way.
 
 mod rebuild;
+mod rest;
 mod route;
 
 use std::collections::BTreeMap;
@@ -139,11 +140,9 @@ impl Narrower {
                    }| {
             let rebuilt = rebuild::command(route, &words, &self.dir)?;
             Some(NarrowRun {
-                command: rebuilt.command,
-                dir: rebuilt.dir,
-                secrets: rebuilt.secrets,
                 targets,
                 widened_to,
+                ..rebuilt
             })
         };
         route

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::NarrowRun;
 use super::route::Route;
 use crate::files;
 use crate::manifest::UNKNOWN;
@@ -10,14 +11,8 @@ use crate::runner::step::Variable;
 use crate::runner::{Chore, Follower, Kind, Scope, Step, Via};
 use crate::shell::{self, Joint, Word};
 
-pub struct Rebuilt {
-    pub command: String,
-    pub dir: PathBuf,
-    pub secrets: BTreeMap<String, String>,
-}
-
 /// The command that starts the runner of `route` as `words`. `None` if a part of it cannot be known.
-pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<Rebuilt> {
+pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<NarrowRun> {
     let (depth, text, scope) = appended(route, words).unwrap_or_else(|| {
         (
             route.steps.len() - 1,
@@ -31,11 +26,7 @@ pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<Rebuilt> {
         .windows(2)
         .rfind(|pair| matches!(pair[0].kind, Kind::Wrapper(Via::FanOut, _)));
     let dir = package.map_or(dir, |pair| &pair[1].scope.dir);
-    let mut shell = Shell {
-        scope: Scope::new(dir),
-        commands: Vec::new(),
-        secrets: BTreeMap::new(),
-    };
+    let mut shell = Shell::new(dir);
     for pair in route.steps[..=depth].windows(2) {
         let earlier = pair[0]
             .children()
@@ -52,15 +43,25 @@ pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<Rebuilt> {
         shell.prepare(steps, scope);
     }
     shell.finish(&text, scope);
-    let command = shell.commands.join(" && ");
-    // npm's own variables exist only inside its scripts.
-    let is_known =
-        !command.contains(UNKNOWN) && !command.contains("$npm_") && !command.contains("${npm_");
-    is_known.then(|| Rebuilt {
-        command,
-        dir: dir.to_owned(),
-        secrets: shell.secrets,
-    })
+    shell.into_run(dir)
+}
+
+/// The command that runs `step`, a child of the last of `above`, after the steps before it have run.
+pub fn alone(above: &[&Step], step: &Step, dir: &Path) -> Option<NarrowRun> {
+    let mut shell = Shell::new(dir);
+    // Only what they did to the shell itself is gone.
+    let path = above.iter().skip(1).copied().chain([step]);
+    for (parent, own) in above.iter().zip(path) {
+        let earlier = parent
+            .children()
+            .iter()
+            .take_while(|other| !std::ptr::eq(*other, own));
+        for state in earlier.filter(|other| matches!(other.kind, Kind::Chore(Chore::ShellState))) {
+            shell.run_in(&state.source, &state.scope, false, &step.scope);
+        }
+    }
+    shell.finish(&step.source, &step.scope);
+    shell.into_run(dir).filter(|_| step.scope.dir_is_known)
 }
 
 /// The outermost step that only needs arguments appended: its depth, the new text, and its scope.
@@ -132,6 +133,29 @@ struct Shell {
 }
 
 impl Shell {
+    fn new(dir: &Path) -> Self {
+        Self {
+            scope: Scope::new(dir),
+            commands: Vec::new(),
+            secrets: BTreeMap::new(),
+        }
+    }
+
+    /// `None` if a part of the commands cannot be known.
+    fn into_run(self, dir: &Path) -> Option<NarrowRun> {
+        let command = self.commands.join(" && ");
+        // npm's own variables exist only inside its scripts.
+        let is_known =
+            !command.contains(UNKNOWN) && !command.contains("$npm_") && !command.contains("${npm_");
+        is_known.then(|| NarrowRun {
+            command,
+            dir: dir.to_owned(),
+            secrets: self.secrets,
+            targets: Vec::new(),
+            widened_to: None,
+        })
+    }
+
     /// Adds those of `steps` that are no tests. `goal` is the scope in which the runner will start.
     fn prepare(&mut self, steps: &[Step], goal: &Scope) {
         for unit in steps.split_inclusive(|step| !matches!(step.then, Joint::Pipe | Joint::Or)) {
@@ -142,7 +166,10 @@ impl Shell {
                 // What another suite builds first may be shared, as a make prerequisite is.
                 if matches!(
                     tests.kind,
-                    Kind::Wrapper(Via::Sequence | Via::Script | Via::Recipe { .. }, _)
+                    Kind::Wrapper(
+                        Via::Sequence | Via::Parallel | Via::Script | Via::Recipe { .. },
+                        _
+                    )
                 ) {
                     let inner = tests.children();
                     self.prepare(

@@ -18,8 +18,8 @@ pub struct Route<'a> {
 
 /// The routes that can be retraced: through no loop, condition or script file.
 pub fn all(tree: &Step) -> Vec<Route<'_>> {
-    let mut routes = Vec::new();
-    collect(tree, &mut Vec::new(), &mut routes);
+    let mut routes = into_scripts(tree);
+    routes.retain(|route| !is_in_script(&route.steps));
     let followed: Vec<&Suite> = routes.iter().map(|route| route.suite).collect();
     let opaque: Vec<&Suite> = tree
         .suites()
@@ -33,6 +33,20 @@ pub fn all(tree: &Step) -> Vec<Route<'_>> {
         });
     }
     routes
+}
+
+/// Those of [`all`], and the ones that lead through script files.
+pub fn into_scripts(tree: &Step) -> Vec<Route<'_>> {
+    let mut routes = Vec::new();
+    collect(tree, &mut Vec::new(), &mut routes);
+    routes
+}
+
+/// A script file has state of its own, so its lines cannot be run apart from it.
+pub fn is_in_script(steps: &[&Step]) -> bool {
+    steps
+        .iter()
+        .any(|step| matches!(step.kind, Kind::Wrapper(Via::ScriptFile, _)))
 }
 
 fn collect<'a>(step: &'a Step, above: &mut Vec<&'a Step>, routes: &mut Vec<Route<'a>>) {
@@ -52,7 +66,7 @@ fn collect<'a>(step: &'a Step, above: &mut Vec<&'a Step>, routes: &mut Vec<Route
                 has_opaque_rival: false,
             }));
         }
-        Kind::Wrapper(Via::Branches | Via::ScriptFile, _) => {}
+        Kind::Wrapper(Via::Branches, _) => {}
         _ => step
             .children()
             .iter()

@@ -42,6 +42,10 @@ pub struct Invocation {
     pub tests: Vec<TestCase>,
     /// The runner got to the end of its report.
     pub finished: bool,
+    /// A test failed, and the runner is set to stop at that, so later tests or steps may not have run.
+    pub cut_short: bool,
+    /// What else failed the runner, or would have gone unchecked, such as a coverage threshold.
+    pub other_fault: Option<String>,
     /// Results of an earlier run were replayed.
     pub cached: bool,
     /// A `.only` or the like kept other tests from running: where it stands, as `file` or `file:line`.
@@ -89,6 +93,31 @@ impl Results {
     /// Whether every suite of the run reported.
     pub fn are_known(&self) -> bool {
         self.gaps.is_empty() && !self.invocations.is_empty()
+    }
+
+    /// Whether every test is in them.
+    pub fn is_whole(&self) -> bool {
+        self.are_known()
+            && !self.is_partial()
+            && !self
+                .invocations
+                .iter()
+                .any(|invocation| invocation.cut_short)
+            && !self.tests().any(|test| test.outside_tests)
+    }
+
+    /// What, beside its failed tests, may have failed the run.
+    pub fn other_fault(&self) -> Option<String> {
+        let unfinished = || {
+            self.invocations
+                .iter()
+                .any(|invocation| !invocation.finished)
+                .then(|| "a runner did not get to its end".to_owned())
+        };
+        self.invocations
+            .iter()
+            .find_map(|invocation| invocation.other_fault.clone())
+            .or_else(unfinished)
     }
 
     /// Whether tests may be missing from them.

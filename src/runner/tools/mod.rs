@@ -97,6 +97,11 @@ pub trait Runner: Sync + std::fmt::Debug {
         Vec::new()
     }
 
+    /// The call, changed so that it does not stop at the first failure. `None` if it would not, or cannot be told not to.
+    fn going_on(&self, _suite: &Suite) -> Option<Vec<Word>> {
+        None
+    }
+
     /// Arranges for the runner to report its results. That must change neither what runs nor the exit status.
     fn ask(&self, _probe: &mut Probe) -> io::Result<()> {
         Ok(())

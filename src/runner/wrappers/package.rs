@@ -70,7 +70,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         .and_then(|name| regex::Regex::new(name.strip_suffix('/')?).ok())
     {
         let steps = run_each(follower, &package, |name| pattern.is_match(name), &scope)?;
-        return Ok(Some(Kind::Wrapper(Via::Sequence, steps)));
+        return Ok(Some(Kind::Wrapper(Via::Parallel, steps)));
     }
     match manager {
         _ if request.options.has("--if-present") => Ok(Some(Kind::Chore(Chore::Idle))),

@@ -36,5 +36,16 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         let wanted = |name: &str| super::matches_pattern(pattern, name, separator);
         steps.extend(package::run_each(follower, &package, wanted, &call.scope)?);
     }
-    Ok(Some(Kind::Wrapper(Via::Sequence, steps)))
+    let goes_on =
+        |word: &crate::shell::Word| lists("-p --parallel -c --continue-on-error", &word.text);
+    let is_parallel =
+        takes_commands || call.program() == "run-p" || call.arguments().iter().any(goes_on);
+    Ok(Some(Kind::Wrapper(
+        if is_parallel {
+            Via::Parallel
+        } else {
+            Via::Sequence
+        },
+        steps,
+    )))
 }

@@ -1,0 +1,93 @@
+//! What is known about where a failure came from.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// A verdict and its evidence.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub evidence: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Regression,
+    NewTest,
+    PreExisting,
+    Flaky,
+    Known,
+    Unknown,
+}
+
+impl Verdict {
+    pub fn because(self, evidence: impl Into<String>) -> Judgement {
+        Judgement {
+            verdict: self,
+            evidence: evidence.into(),
+        }
+    }
+
+    /// Whether the change is not to blame.
+    pub fn excuses(self) -> bool {
+        matches!(self, Self::PreExisting | Self::Flaky | Self::Known)
+    }
+}
+
+/// Whether a failure lies near the change, and why that is thought.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Relation {
+    pub kind: RelationKind,
+    pub evidence: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum RelationKind {
+    Related,
+    Unrelated,
+    #[default]
+    Uncertain,
+}
+
+/// The highest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Risk {
+    High,
+    Medium,
+    Low,
+}
+
+impl Risk {
+    pub fn of(verdict: Option<Verdict>, relation: RelationKind) -> Self {
+        match (verdict, relation) {
+            (Some(verdict), _) if verdict.excuses() => Self::Low,
+            (None | Some(Verdict::Regression), RelationKind::Unrelated) => Self::High,
+            _ => Self::Medium,
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for RelationKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Risk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

@@ -1,0 +1,139 @@
+//! The stages of a command that a failed test kept from running, or whose own failure it may hide.
+
+use super::route::{Route, is_in_script};
+use super::{NarrowRun, Narrower, rebuild};
+use crate::runner::{Chore, Invocation, Kind, Results, Step, Via};
+use crate::shell::Joint;
+
+impl Narrower {
+    /// Commands that together run all that is in doubt after `results`, or why that cannot be known.
+    pub fn rest(&self, results: &Results) -> Result<Vec<NarrowRun>, String> {
+        let unfollowed =
+            || "the command cannot be followed, so it may hide another failure".to_owned();
+        let failed = results
+            .invocations
+            .iter()
+            .find(|invocation| invocation.tests.iter().any(|test| test.has_failed()))
+            .ok_or_else(unfollowed)?;
+        let routes = self
+            .tree
+            .as_ref()
+            .map(super::route::into_scripts)
+            .unwrap_or_default();
+        let by = |takes: fn(&Route, &std::path::Path) -> bool| {
+            routes.iter().find(|route| has_run(route, failed, takes))
+        };
+        let route = by(|route, file| route.selects(file))
+            .or_else(|| by(|route, file| route.could_take_stray(file)))
+            .or(only_reporter(&routes, failed))
+            .ok_or_else(unfollowed)?;
+
+        let mut stages = Vec::new();
+        if failed.cut_short {
+            let stopped = || format!("`{}` stops at the first failure", route.suite.call.text());
+            stages.push(
+                self.going_on(route)
+                    .filter(|_| !is_in_script(&route.steps))
+                    .ok_or_else(stopped)?,
+            );
+        }
+        for depth in (1..route.steps.len()).rev() {
+            let (above, own) = (&route.steps[..depth], route.steps[depth]);
+            for step in in_doubt(above, own) {
+                let alone = rebuild::alone(above, step, &self.dir).filter(|_| !is_in_script(above));
+                stages.push(alone.ok_or_else(|| {
+                    format!(
+                        "`{}` did not run, and cannot be run on its own",
+                        step.source
+                    )
+                })?);
+            }
+        }
+        Ok(stages)
+    }
+
+    /// The command, changed so that its one runner does not stop at a failure. `None` if there is nothing to change.
+    pub fn to_its_end(&self) -> Option<NarrowRun> {
+        let [route] = &self.routes()[..] else {
+            return None;
+        };
+        self.going_on(route)
+            .filter(|_| self.tree.iter().flat_map(Step::suites).count() == 1)
+    }
+
+    fn going_on(&self, route: &Route) -> Option<NarrowRun> {
+        let words = route
+            .runner
+            .going_on(route.suite)
+            .filter(|words| *words != route.suite.call.words)?;
+        rebuild::command(route, &words, &self.dir)
+    }
+}
+
+fn has_run(
+    route: &Route,
+    invocation: &Invocation,
+    takes: fn(&Route, &std::path::Path) -> bool,
+) -> bool {
+    let mut files = invocation
+        .tests
+        .iter()
+        .filter(|test| test.has_failed())
+        .filter_map(|test| test.file.as_deref())
+        .peekable();
+    invocation
+        .runner
+        .is_some_and(|runner| runner.is(route.runner))
+        && (files.peek().is_none() || files.any(|file| takes(route, file)))
+}
+
+/// The route of a report file, which does not say who wrote it.
+fn only_reporter<'a>(routes: &'a [Route<'a>], invocation: &Invocation) -> Option<&'a Route<'a>> {
+    routes
+        .first()
+        .filter(|route| invocation.runner.is_none() && !route.runner.profile().starts_others)
+}
+
+/// The steps beside `own` whose success is not known once `own` has failed. `above` ends with their parent.
+fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
+    let Some(parent) = above.last() else {
+        return Vec::new();
+    };
+    let goes_on = |step: &&Step| {
+        step.source.contains("make")
+            && step.source.split(' ').any(|word| {
+                word == "--keep-going" || word.starts_with("-k") || word.starts_with("-j")
+            })
+    };
+    let is_unordered = matches!(parent.kind, Kind::Wrapper(Via::Parallel | Via::FanOut, _))
+        || above.iter().any(goes_on);
+    let mut is_later = false;
+    let mut before = Joint::And;
+    let doubted = parent.children().iter().filter(|step| {
+        // What a pipe or `||` joins to the step before it is part of that step.
+        let is_attached = matches!(
+            std::mem::replace(&mut before, step.then),
+            Joint::Pipe | Joint::Or
+        );
+        if std::ptr::eq(*step, own) {
+            is_later = true;
+            return false;
+        }
+        // An earlier step passed, unless the shell went on to use its status later.
+        let went_on = step.then != Joint::And
+            && step.hidden_by.is_none()
+            && (step.runs_tests() || step.doing(Chore::Check).is_some());
+        !is_attached && can_fail(step) && (is_later || is_unordered || went_on)
+    });
+    doubted.collect()
+}
+
+fn can_fail(step: &Step) -> bool {
+    let is_work = |step: &Step| {
+        !matches!(
+            step.kind,
+            Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::ShellState)
+        ) || step.source == "false"
+    };
+    step.doing(Chore::Publish).is_none() && step.walk().any(is_work)
+}

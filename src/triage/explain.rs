@@ -1,0 +1,80 @@
+//! Whether a failed block is fully explained: nothing else can hide behind its excused failures.
+
+use super::Triage;
+use crate::analyze::{Explanation, Failure, explain_ending};
+use crate::exec::{End, Execution};
+use crate::plan::{Purpose, Run};
+use crate::runner::Narrower;
+
+/// How often the rest of a command may itself be cut short.
+const MAX_DEPTH: usize = 8;
+
+impl Triage<'_> {
+    /// Runs what the failures kept from running. What fails there joins `failures`.
+    pub(super) fn explain(
+        &self,
+        run: &Run,
+        execution: &Execution,
+        failures: &mut Vec<Failure>,
+    ) -> Explanation {
+        match self.account_for(run, execution, failures, 0) {
+            Ok(()) => Explanation::Full,
+            Err(reason) => Explanation::Lacking(reason),
+        }
+    }
+
+    fn account_for(
+        &self,
+        run: &Run,
+        execution: &Execution,
+        failures: &mut Vec<Failure>,
+        depth: usize,
+    ) -> Result<(), String> {
+        let command = &run.command;
+        let results = execution
+            .results
+            .as_deref()
+            .filter(|results| results.tests().any(|test| test.has_failed()));
+        if let Some(ending) =
+            explain_ending(run, execution).filter(|_| !execution.end.is_exit() || results.is_none())
+        {
+            return Err(format!("`{command}`: {ending}"));
+        }
+        let results = results.ok_or_else(|| format!("`{command}` fails with no failed test"))?;
+        if failures.iter().any(|failure| failure.outside_tests) {
+            return Err("something does not compile or load".to_owned());
+        }
+        if !failures.iter().all(Failure::is_excused) {
+            return Err("not every failure is pre-existing, flaky or known".to_owned());
+        }
+        if let Some(fault) = results.other_fault() {
+            return Err(fault);
+        }
+        if depth > MAX_DEPTH {
+            return Err(format!("`{command}` is cut short again and again"));
+        }
+        // Every stage runs, also after one has failed, so that the reader learns of all new failures at once.
+        let mut verdict = Ok(());
+        for stage in Narrower::new(command, &run.cwd).rest(results)? {
+            let stage = run.with_command(stage, Purpose::Rest);
+            let execution = (self.execute)(stage.clone()).ok_or("the call was cut short")?;
+            if execution.end == End::Exited(0) {
+                continue;
+            }
+            let mut found = execution
+                .results
+                .as_deref()
+                .map(|results| Failure::all(&stage, results))
+                .unwrap_or_default();
+            found.retain(|new| {
+                !failures.iter().any(|old| {
+                    (&old.file, &old.name, old.cause()) == (&new.file, &new.name, new.cause())
+                })
+            });
+            self.give_verdicts(&stage, &mut found);
+            failures.append(&mut found);
+            verdict = verdict.and(self.account_for(&stage, &execution, failures, depth + 1));
+        }
+        verdict
+    }
+}

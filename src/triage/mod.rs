@@ -1,0 +1,96 @@
+//! Did this change break it? Retries, a run at the base, and a verdict on each failure.
+//!
+//! The danger is one-sided: calling a regression old or flaky lets a bug through. So wherever the
+//! evidence is incomplete, the verdict is `unknown`.
+
+mod base;
+mod change;
+mod checkout;
+mod explain;
+mod rerun;
+mod retry;
+mod witness;
+
+use std::cell::OnceCell;
+
+pub use self::change::{Base, RepoState};
+use self::checkout::Checkout;
+use crate::analyze::{Analysis, Baseline, Block, Failure, Gate, Judgement, Report, Verdict};
+use crate::exec::Execution;
+use crate::plan::Run;
+
+/// Hands one more run to the executor. `None` if the call was interrupted or is out of time.
+pub type Execute<'a> = &'a dyn Fn(Run) -> Option<Execution>;
+
+pub struct Triage<'a> {
+    retries: usize,
+    /// The repos of the call, as they were before it.
+    repos: &'a [RepoState],
+    baseline: Option<&'a Baseline>,
+    /// The names of tests that the caller knows to fail.
+    known: &'a [String],
+    execute: Execute<'a>,
+    /// Made when it is first needed, and removed with this value.
+    checkout: OnceCell<Result<Checkout, String>>,
+}
+
+impl<'a> Triage<'a> {
+    pub fn new(
+        retries: usize,
+        repos: &'a [RepoState],
+        baseline: Option<&'a Baseline>,
+        known: &'a [String],
+        execute: Execute<'a>,
+    ) -> Self {
+        Self {
+            retries,
+            repos,
+            baseline,
+            known,
+            execute,
+            checkout: OnceCell::new(),
+        }
+    }
+
+    /// Gives each failure of `analysis` its verdict, and says of each failed block whether they explain it.
+    pub fn judge(&self, report: &Report, analysis: &mut Analysis) {
+        for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
+            let Block::Ran { run, execution } = block else {
+                continue;
+            };
+            if block.gate() == Gate::Pass {
+                let unjudged =
+                    Verdict::Unknown.because("The command exited 0, so it was not run again.");
+                own.failures
+                    .iter_mut()
+                    .for_each(|failure| failure.judgement = Some(unjudged.clone()));
+                continue;
+            }
+            if own.failures.is_empty() {
+                own.failures.push(Failure::of_whole(run, execution));
+            }
+            self.give_verdicts(run, &mut own.failures);
+            own.explanation = Some(self.explain(run, execution, &mut own.failures));
+        }
+    }
+
+    /// Measured verdicts come first: `known` stands only where the answer would be `unknown`.
+    fn give_verdicts(&self, run: &Run, failures: &mut [Failure]) {
+        let retried = self.retry(run, failures);
+        let judgements = self.compare_with_base(run, failures, &retried);
+        for (failure, judgement) in failures.iter_mut().zip(judgements) {
+            failure.judgement = Some(self.unless_known(failure, judgement));
+        }
+    }
+
+    fn unless_known(&self, failure: &Failure, judgement: Judgement) -> Judgement {
+        let is_listed =
+            !failure.outside_tests && self.known.iter().any(|item| failure.is_named_by(item));
+        match judgement.verdict {
+            Verdict::Unknown if is_listed => {
+                Verdict::Known.because("It is listed under Known regressions.")
+            }
+            _ => judgement,
+        }
+    }
+}

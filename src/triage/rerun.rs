@@ -1,0 +1,79 @@
+//! Further runs that are derived from a planned one.
+
+use crate::analyze::Failure;
+use crate::plan::{Purpose, Run};
+use crate::runner::{self, NarrowRun, Narrower, Placement, Target};
+
+impl Run {
+    /// The same command once more. Its prerequisites have been met, and its results are read.
+    pub fn again(&self, purpose: Purpose) -> Self {
+        Self {
+            purpose,
+            analyzed: true,
+            locations: Vec::new(),
+            selected: Vec::new(),
+            widened_to: None,
+            ..self.clone()
+        }
+    }
+
+    pub fn with_command(
+        &self,
+        NarrowRun {
+            command,
+            dir,
+            secrets,
+            ..
+        }: NarrowRun,
+        purpose: Purpose,
+    ) -> Self {
+        let command = runner::prepare(&command, &dir).command;
+        Self {
+            command,
+            cwd: dir,
+            env: secrets.into_iter().chain(self.env.clone()).collect(),
+            narrowed_from: None,
+            ..self.again(purpose)
+        }
+    }
+
+    /// Runs of just the files that hold `failures`, with the same options. `None` if it cannot be narrowed to them.
+    pub fn for_failures<'a>(
+        &self,
+        failures: impl Iterator<Item = &'a Failure>,
+        purpose: Purpose,
+    ) -> Option<Vec<Self>> {
+        let target = |failure: &Failure| {
+            let target = failure.target.clone()?;
+            let test = target
+                .test
+                .filter(|_| target.placement != Placement::Separate);
+            Some(Target {
+                file: self.root.join(failure.file.as_ref()?),
+                test,
+                ..target
+            })
+        };
+        let targets: Vec<Target> = failures.map(target).collect::<Option<_>>()?;
+        let narrowing = self
+            .narrower()
+            .narrow(&targets, self.scoped_command.as_deref());
+        narrowing.refused.is_empty().then(|| {
+            narrowing
+                .runs
+                .into_iter()
+                .map(|narrowed| self.with_command(narrowed, purpose))
+                .collect()
+        })
+    }
+
+    /// This run, with its runner told not to stop at the first failure.
+    pub fn to_its_end(&self) -> Self {
+        Narrower::new(&self.command, &self.cwd)
+            .to_its_end()
+            .map_or_else(
+                || self.clone(),
+                |changed| self.with_command(changed, self.purpose),
+            )
+    }
+}
