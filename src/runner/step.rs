@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Argument, Arguments};
+use super::arguments::{Argument, Arguments, lists};
 use super::tools::{Intent, Runner, Selection};
 use super::{Chore, Language};
 use crate::shell::{self, Joint, Word};
@@ -202,9 +202,15 @@ impl Suite {
         command.iter().chain(kept).cloned().collect()
     }
 
-    /// The call's words, less its own paths and the variables that may hold some.
-    pub fn without_paths(&self) -> Vec<Word> {
-        self.without(|argument| self.is_path(argument))
+    /// The call's words, less the options in `dropped`, and with `added` after the runner's own arguments.
+    pub fn with_options(&self, dropped: &str, added: &[&str]) -> Vec<Word> {
+        let mut words = self.without(
+            |argument| matches!(argument, Argument::Option { name, .. } if lists(dropped, name)),
+        );
+        let passed_on = words.iter().position(|word| word == "--");
+        let at = passed_on.unwrap_or(words.len());
+        words.splice(at..at, added.iter().map(|word| Word::literal(word)));
+        words
     }
 
     /// Whether `argument` is one of its paths, or a variable that may hold some.

@@ -111,7 +111,7 @@ impl Results {
         let unfinished = || {
             self.invocations
                 .iter()
-                .any(|invocation| !invocation.finished)
+                .any(|invocation| !invocation.finished && !invocation.cut_short)
                 .then(|| "a runner did not get to its end".to_owned())
         };
         self.invocations
@@ -133,6 +133,12 @@ impl Results {
         self.invocations
             .iter()
             .flat_map(|invocation| &invocation.tests)
+    }
+}
+
+impl Invocation {
+    pub fn has_failure(&self) -> bool {
+        self.tests.iter().any(TestCase::has_failed)
     }
 }
 

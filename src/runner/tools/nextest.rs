@@ -79,6 +79,11 @@ impl Runner for Nextest {
             .collect()
     }
 
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        (!suite.arguments.has("--no-fail-fast --nff"))
+            .then(|| suite.with_options("--fail-fast --ff --max-fail", &["--no-fail-fast"]))
+    }
+
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         output::ask(probe)
     }
@@ -170,6 +175,7 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
         if let Some(counts) = line.strip_prefix("     Summary [").filter(|_| is_running) {
             // `2/5 tests run` follows the first failure, unless the run is told to go on.
             invocation.finished = !counts.contains('/');
+            invocation.cut_short = !invocation.finished && invocation.has_failure();
             (is_running, printing) = (false, None);
         } else if let Some((title, test)) = status_line(&line) {
             // After the summary, failures are listed once more, perhaps with their output.

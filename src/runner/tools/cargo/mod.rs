@@ -16,6 +16,7 @@ use crate::runner::arguments::{Arguments, first_operand, lists};
 use crate::runner::{
     Call, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
 };
+use crate::shell::Word;
 
 #[derive(Debug)]
 pub struct Cargo;
@@ -95,6 +96,11 @@ impl Runner for Cargo {
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         narrow::calls(suite, targets)
+    }
+
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        (!suite.arguments.has("--no-fail-fast"))
+            .then(|| suite.with_options("", &["--no-fail-fast"]))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -37,6 +37,36 @@ struct Section {
     failed: Option<Vec<String>>,
 }
 
+/// What cargo itself says about the binaries that failed.
+#[derive(Default)]
+struct Verdicts {
+    /// The latest binary has counted a failed test.
+    has_cause: bool,
+    /// A binary failed without one, as one with a harness of its own does.
+    lacks_cause: bool,
+    failed: u64,
+    /// Those that cargo is seen to have gone past, or that came last.
+    passed_over: u64,
+}
+
+impl Verdicts {
+    fn take(&mut self, line: &str) {
+        let Some(error) = line.strip_prefix("error: ") else {
+            return;
+        };
+        if let Some((_, target)) = error.split_once(" failed, to rerun pass ") {
+            self.failed += 1;
+            self.lacks_cause |= !std::mem::take(&mut self.has_cause);
+            // Documentation tests come last, and the package is named if there are several.
+            self.passed_over += u64::from(target == "`--doc`");
+        } else if error.ends_with(" target failed:") || error.ends_with(" targets failed:") {
+            // Only `--no-fail-fast` ends with this list.
+            let listed = summary::count(error, "{} target").unwrap_or_default();
+            self.passed_over = self.passed_over.saturating_add(listed);
+        }
+    }
+}
+
 pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<Invocation> {
     let mut invocation = Invocation {
         finished: true,
@@ -44,6 +74,7 @@ pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<
     };
     let (mut binary, mut section): (Option<Binary>, Option<Section>) = (None, None);
     let (mut build, mut errors, mut has_run) = (Build::default(), Vec::new(), false);
+    let mut verdicts = Verdicts::default();
     let mut close = |section: Option<Section>, binary: &Option<Binary>, is_whole: bool| {
         if let (Some(section), Some(binary)) = (section, binary) {
             invocation.finished &= is_whole;
@@ -56,8 +87,10 @@ pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<
         if let Some(next) = header(&line, folders, section.as_ref()) {
             close(section.take(), &binary, false);
             (binary, has_run) = (Some(next), true);
+            verdicts.has_cause = false;
         } else if let Some(open) = &mut section {
             if open.take(&line) {
+                verdicts.has_cause |= line.starts_with("test result: FAILED");
                 close(section.take(), &binary, true);
                 // Since edition 2024, documentation tests come in several sections.
                 binary.take_if(|binary| binary.placement != Placement::Documentation);
@@ -71,10 +104,16 @@ pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<
             // That build was nextest's.
             errors.clear();
         } else {
+            verdicts.take(&line);
             errors.extend(build.take(&line, folders));
         }
     }
     close(section, &binary, false);
+    invocation.cut_short =
+        invocation.has_failure() && verdicts.passed_over < verdicts.failed.max(1);
+    invocation.other_fault = verdicts
+        .lacks_cause
+        .then(|| "a test binary failed with no failed test".to_owned());
     invocation.tests.extend(errors.into_iter().take(1));
     (has_run || !invocation.tests.is_empty()).then_some(invocation)
 }
