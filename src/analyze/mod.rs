@@ -129,21 +129,11 @@ impl Report {
 
 /// The plan's unmapped tokens, and those with a selected test that no run executed.
 fn unmapped(plan: &Plan, outcomes: &[EntryOutcome]) -> Vec<Unmapped> {
-    let account = |(entry, outcome)| match (entry, outcome) {
-        (
-            &Entry::Run(ref run),
-            &EntryOutcome {
-                execution: Some(ref execution),
-                ..
-            },
-        ) => Some(Account::of(outcome.performed(run), execution)),
-        _ => None,
-    };
     let accounts: Vec<Account> = plan
         .entries
         .iter()
         .zip(outcomes)
-        .filter_map(account)
+        .filter_map(|(entry, outcome)| Account::of_entry(entry, outcome))
         .collect();
     let ran: BTreeSet<&Target> = accounts
         .iter()

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::empty_pass::summary_says_none;
-use crate::exec::{End, Execution};
-use crate::plan::{Note, Run, Selected};
+use crate::exec::{End, EntryOutcome, Execution};
+use crate::plan::{Entry, Note, Run, Selected};
 use crate::runner::{Results, Target};
 use crate::{files, text};
 
@@ -34,6 +34,15 @@ pub struct Account<'a> {
 }
 
 impl<'a> Account<'a> {
+    /// `None` for an entry that started no command.
+    pub fn of_entry(entry: &'a Entry, outcome: &'a EntryOutcome) -> Option<Self> {
+        let Entry::Run(run) = entry else { return None };
+        Some(Self::of(
+            outcome.performed(run),
+            outcome.execution.as_ref()?,
+        ))
+    }
+
     /// Empty where the results cannot tell.
     pub fn of(run: &'a Run, execution: &'a Execution) -> Self {
         if is_hollow(run, execution) {

@@ -20,4 +20,5 @@ mod running;
 mod scoped;
 mod strategy_file;
 mod support;
+mod triage;
 mod where_am_i;
