@@ -1,5 +1,7 @@
 //! Every call of git. None of them writes to the repo, its index included.
 
+pub mod history;
+
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -99,24 +101,31 @@ pub enum Filters {
 }
 
 /// The blob IDs of the content of `files`, read through links. The list ends before a file that git cannot read.
-pub fn blob_ids(root: &Path, files: &[&str], filters: Filters) -> Vec<String> {
+pub fn blob_ids(root: &Path, files: &[impl AsRef<Path>], filters: Filters) -> Vec<String> {
     if files.is_empty() {
         return Vec::new();
     }
-    let quote = |file: &&str| {
-        let escaped = file.replace('\\', r"\\").replace('"', "\\\"");
-        format!("\"{}\"\n", escaped.replace('\n', r"\n"))
-    };
     let options: &[&str] = match filters {
         Filters::Applied => &["--stdin-paths"],
         Filters::Skipped => &["--stdin-paths", "--no-filters"],
     };
-    let paths: String = files.iter().map(quote).collect();
-    hash(root, options, paths.as_bytes())
+    let mut paths = Vec::new();
+    for file in files {
+        paths.push(b'"');
+        for &byte in file.as_ref().as_os_str().as_bytes() {
+            match byte {
+                b'\n' => paths.extend(br"\n"),
+                b'"' | b'\\' => paths.extend([b'\\', byte]),
+                _ => paths.push(byte),
+            }
+        }
+        paths.extend(b"\"\n");
+    }
+    hash(root, options, &paths)
 }
 
 /// The blob ID that git gives a symbolic link, which is that of its text. `None` for any other file.
-pub fn link_id(root: &Path, file: &str) -> Option<String> {
+pub fn link_id(root: &Path, file: impl AsRef<Path>) -> Option<String> {
     let text = fs::read_link(root.join(file)).ok()?;
     hash(root, &["--stdin"], text.as_os_str().as_bytes()).pop()
 }

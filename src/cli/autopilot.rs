@@ -10,7 +10,7 @@ use super::prompt::{FULL_SUITE, MODE_QUESTION, SCOPED};
 use crate::plan::Note;
 use crate::text;
 
-const FOLDER: &str = "make-it-work";
+pub const FOLDER: &str = "make-it-work";
 const FILE_NAME: &str = "run-regression-autopilot-log.jsonl";
 
 #[derive(Debug, Clone, Copy)]

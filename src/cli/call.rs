@@ -11,6 +11,7 @@ use super::autopilot::Autopilot;
 use super::investigation::Investigation;
 use super::live::Live;
 use super::outputs;
+use super::own_files::OwnFiles;
 use super::words::{self, Words};
 use super::{given_map, picker};
 use crate::analyze::{Analysis, Baseline, Body, CallResult, Expectations, Report, Stop, StopKind};
@@ -87,6 +88,7 @@ impl<'a> Call<'a> {
             .map(Baseline::read)
             .transpose();
         self.investigation.base.clone_from(&self.args.triage.base);
+        self.investigation.own_files = OwnFiles::of(self.args);
         self.investigation.expectations = Expectations {
             required_env: self.args.analysis.require_env.clone(),
             baseline: baseline
@@ -147,7 +149,7 @@ impl<'a> Call<'a> {
             Ok(plan) => {
                 self.show_plan_notes(&plan.notes);
                 if self.args.wants_analysis() && !self.args.dry_run {
-                    self.investigation.survey(project, &plan);
+                    self.investigation.survey(project, request, &plan);
                 }
                 return Ok(plan);
             }

@@ -4,12 +4,13 @@ use std::cell::{Cell, RefCell};
 
 use super::args::{Args, FailOn};
 use super::live::Live;
+use super::own_files::OwnFiles;
 use crate::analyze::{Analysis, Expectations, Report};
 use crate::exec;
-use crate::plan::{Note, Plan, Run};
+use crate::plan::{Note, Plan, Request, Run};
 use crate::render::console::Console;
 use crate::triage::{RepoState, Triage};
-use crate::workspace::Project;
+use crate::workspace::{Member, Project, Repo, Scope, test_repos};
 
 /// What is gathered before anything runs.
 #[derive(Default)]
@@ -20,6 +21,7 @@ pub struct Investigation {
     pub known: Vec<String>,
     /// The value of `--base`.
     pub base: Option<String>,
+    pub own_files: OwnFiles,
 }
 
 /// What the further runs left behind.
@@ -30,12 +32,41 @@ pub struct Aftermath {
 }
 
 impl Investigation {
-    /// Notes the state of every repo that `plan` involves.
-    pub fn survey(&mut self, _project: &Project, plan: &Plan) {
-        for run in plan.runs() {
-            if self.repos.iter().all(|repo| repo.root != run.root) {
+    /// Notes the state of every repo that a run of `plan` can depend on.
+    pub fn survey(&mut self, project: &Project, request: Request, plan: &Plan) {
+        let mut repos: Vec<Repo> = plan
+            .runs()
+            .map(|run| Repo {
+                name: run.repo.clone(),
+                root: run.root.clone(),
+            })
+            .collect();
+        let present = |members: &[Member]| -> Vec<Repo> {
+            members.iter().filter_map(Member::repo).cloned().collect()
+        };
+        repos.extend(match request {
+            Request::Repo(repo) => vec![repo.clone()],
+            Request::Workspace(members) => present(members),
+            Request::Tokens(tokens) => tokens
+                .iter()
+                .filter_map(|token| project.repo_named(&token.prefix).ok()?)
+                .collect(),
+        });
+        if self.base.is_some() {
+            if let Scope::Workspace { members, .. } = &project.scope {
+                repos.extend(present(members));
+            }
+            let of_rows: Vec<Repo> = repos
+                .iter()
+                .flat_map(|repo| test_repos(&repo.root))
+                .collect();
+            repos.extend(of_rows);
+        }
+        for Repo { name, root } in &repos {
+            if self.repos.iter().all(|known| known.root != *root) {
+                let state = RepoState::read(name, root, self.base.as_deref());
                 self.repos
-                    .push(RepoState::read(&run.repo, &run.root, self.base.as_deref()));
+                    .push(state.without(|file| self.own_files.holds(file)));
             }
         }
     }

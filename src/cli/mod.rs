@@ -7,6 +7,7 @@ mod given_map;
 mod investigation;
 mod live;
 mod outputs;
+mod own_files;
 mod picker;
 mod prompt;
 mod questions;

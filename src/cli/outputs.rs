@@ -15,7 +15,7 @@ use crate::render::digest::Digest;
 use crate::render::json::{self, Detail};
 use crate::render::{github, html, junit, markdown};
 
-const TASK_FILE: &str = "verification/test-suite-results.md";
+pub const TASK_FILE: &str = "verification/test-suite-results.md";
 
 /// GitHub drops a step's whole summary if it is larger.
 const SUMMARY_BYTES: usize = 1024 * 1024;

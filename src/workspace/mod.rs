@@ -143,5 +143,17 @@ impl Project {
     }
 }
 
+/// The repos in which the strategy of the repo at `root` keeps tests.
+pub fn test_repos(root: &Path) -> Vec<Repo> {
+    let Ok(strategy::StrategyFile::Current(strategy)) = strategy::load(root) else {
+        return Vec::new();
+    };
+    let enclosing = |row: &strategy::Row| {
+        let location = root.join(&row.location).canonicalize().ok()?;
+        Repo::at(location.ancestors().find(|dir| is_repo(dir))?)
+    };
+    strategy.rows.iter().filter_map(enclosing).collect()
+}
+
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,68 @@
+//! The files that a call writes or is steered by. They are never part of the change under test.
+
+use std::fs::{self, File};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{self, Path, PathBuf};
+use std::{env, io};
+
+use super::args::Args;
+use super::{autopilot, outputs};
+use crate::files;
+
+#[derive(Default)]
+pub struct OwnFiles {
+    /// Files, and folders with all that they hold.
+    paths: Vec<PathBuf>,
+    log_dir: Option<PathBuf>,
+    /// The device and inode of stdout and stderr, which a shell may have pointed into the repo.
+    streams: Vec<(u64, u64)>,
+}
+
+impl OwnFiles {
+    pub fn of(args: &Args) -> Self {
+        let asked = &args.analysis;
+        let named = [
+            asked.json.clone(),
+            asked.junit.clone(),
+            asked.html.clone(),
+            asked.markdown.clone(),
+            asked.baseline.clone(),
+            asked
+                .task_path
+                .as_ref()
+                .map(|dir| dir.join(outputs::TASK_FILE)),
+            env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from),
+            Some(autopilot::FOLDER.into()),
+        ];
+        let (stdout, stderr) = (io::stdout(), io::stderr());
+        let streams = [stdout.as_fd(), stderr.as_fd()]
+            .into_iter()
+            .filter_map(|stream| {
+                File::from(stream.try_clone_to_owned().ok()?)
+                    .metadata()
+                    .ok()
+            })
+            .filter(fs::Metadata::is_file);
+        Self {
+            paths: named.iter().filter_map(real).collect(),
+            log_dir: real(&args.log_dir),
+            streams: streams.map(|file| (file.dev(), file.ino())).collect(),
+        }
+    }
+
+    /// A folder given as `.` must not swallow the change, so only files of the right kind count in it.
+    pub fn holds(&self, file: &Path) -> bool {
+        let is_in = |dir: &Option<PathBuf>| dir.as_ref().is_some_and(|dir| file.starts_with(dir));
+        let is_stream = || {
+            fs::metadata(file).is_ok_and(|file| self.streams.contains(&(file.dev(), file.ino())))
+        };
+        self.paths.iter().any(|own| file.starts_with(own))
+            || (is_in(&self.log_dir) && file.extension().is_some_and(|kind| kind == "log"))
+            || (!self.streams.is_empty() && is_stream())
+    }
+}
+
+fn real(path: &Option<PathBuf>) -> Option<PathBuf> {
+    Some(files::real_path(&path::absolute(path.as_ref()?).ok()?))
+}

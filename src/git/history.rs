@@ -1,0 +1,116 @@
+//! A repo's commits, and how its working tree differs from one.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::{Filters, blob_ids, git, hash, link_id};
+
+/// Everything but the folder in which orchestrators keep their files.
+const FINGERPRINTED: [&str; 3] = ["--", ".", ":!make-it-work"];
+const UNTRACKED: [&str; 4] = ["ls-files", "--others", "--exclude-standard", "-z"];
+
+/// The ID of the commit that `revision` names. Whatever it looks like, it is never taken for an option.
+pub fn commit(root: &Path, revision: &str) -> Option<String> {
+    let peeled = format!("{revision}^{{commit}}");
+    let options = ["rev-parse", "--verify", "--quiet", "--end-of-options"];
+    // `^main` is answered with `^<id>`, which is no commit.
+    line(root, &[&options[..], &[&peeled]].concat()).filter(|id| !id.starts_with('^'))
+}
+
+/// `None` when `HEAD` is detached.
+pub fn branch(root: &Path) -> Option<String> {
+    let name = line(root, &["symbolic-ref", "--quiet", "HEAD"])?;
+    name.strip_prefix("refs/heads/").map(str::to_owned)
+}
+
+/// `None` where git finds no repo that it can read.
+pub fn is_shallow(root: &Path) -> Option<bool> {
+    line(root, &["rev-parse", "--is-shallow-repository"]).map(|answer| answer == "true")
+}
+
+pub fn has_remote(root: &Path, name: &str) -> bool {
+    line(root, &["remote"]).is_some_and(|names| names.lines().any(|remote| remote == name))
+}
+
+/// `commit` is an ID.
+pub fn merge_base_with_head(root: &Path, commit: &str) -> Option<String> {
+    line(root, &["merge-base", commit, "HEAD"])
+}
+
+/// The files that differ from the commit with this ID, untracked ones included. A rename is both of its paths.
+pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
+    let raw = output(root, &["diff-index", "-z", "--no-renames", commit, "--"])?;
+    let mut changed: BTreeSet<PathBuf> = paths(&output(root, &UNTRACKED)?).collect();
+    let (mut touched, mut old_ids) = (Vec::new(), Vec::new());
+    let mut fields = raw.split(|&byte| byte == 0);
+    while let (Some(record), Some(file)) = (fields.next(), fields.next()) {
+        let file = PathBuf::from(OsStr::from_bytes(file));
+        let record = String::from_utf8_lossy(record);
+        // As the index is never refreshed, git also lists files of which only the time has changed.
+        match record.split([':', ' ']).collect::<Vec<_>>()[..] {
+            [_, "120000", "120000", old, ..] if link_id(root, &file).as_deref() == Some(old) => {}
+            [_, was, is, old, new, "M"]
+                if was == is && is.starts_with("100") && new.bytes().all(|digit| digit == b'0') =>
+            {
+                touched.push(file);
+                old_ids.push(old.to_owned());
+            }
+            _ => changed.extend([file]),
+        }
+    }
+    let ids = readable_ids(root, &touched);
+    let compared = touched.into_iter().zip(ids.into_iter().zip(old_ids));
+    changed.extend(compared.filter_map(|(file, (id, old))| (id != Some(old)).then_some(file)));
+    Some(changed)
+}
+
+/// The hash of the diff against `HEAD` and the untracked files' IDs, as docs/hand-off.md defines it.
+pub fn fingerprint(root: &Path) -> Option<String> {
+    let untracked = output(root, &[&UNTRACKED[..], &FINGERPRINTED].concat())?;
+    let diff = [
+        "-c",
+        "diff.autoRefreshIndex=false",
+        "diff",
+        "HEAD",
+        "--binary",
+    ];
+    // It fails before the first commit, and the defining pipeline goes on without it.
+    let mut content = output(root, &[&diff[..], &FINGERPRINTED].concat()).unwrap_or_default();
+    // Git cannot hash a nested repo or a dead link, and a link to a FIFO would hold it up.
+    let files: Vec<PathBuf> = paths(&untracked)
+        .filter(|file| root.join(file).is_file())
+        .collect();
+    for id in readable_ids(root, &files).into_iter().flatten() {
+        content.extend(id.bytes().chain([b'\n']));
+    }
+    hash(root, &["--stdin"], &content).pop()
+}
+
+/// One for each of `files`: `None` if git cannot read it.
+fn readable_ids(root: &Path, files: &[PathBuf]) -> Vec<Option<String>> {
+    let mut ids = Vec::new();
+    while let Some(rest @ [_, ..]) = files.get(ids.len()..) {
+        ids.extend(blob_ids(root, rest, Filters::Applied).into_iter().map(Some));
+        ids.push(None);
+    }
+    ids.truncate(files.len());
+    ids
+}
+
+fn paths(listing: &[u8]) -> impl Iterator<Item = PathBuf> {
+    listing
+        .split(|&byte| byte == 0)
+        .filter(|path| !path.is_empty())
+        .map(|path| OsStr::from_bytes(path).into())
+}
+
+fn line(root: &Path, arguments: &[&str]) -> Option<String> {
+    output(root, arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned())
+}
+
+fn output(root: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
+    let output = git(root).args(arguments).output().ok()?;
+    output.status.success().then_some(output.stdout)
+}
