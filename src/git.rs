@@ -1,5 +1,6 @@
 //! Every call of git. None of them writes to the repo, its index included.
 
+pub mod export;
 pub mod history;
 
 use std::collections::HashMap;

@@ -15,6 +15,7 @@ mod plan;
 mod platform;
 mod render;
 mod runner;
+mod scratch;
 mod shell;
 mod strategy;
 mod testmap;

@@ -25,6 +25,7 @@ use args::{Args, Format};
 use call::Call;
 
 pub fn main() -> ExitCode {
+    crate::scratch::sweep();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     match Args::try_parse_from(&arguments) {
         Ok(args) => Call::new(&args).run(),

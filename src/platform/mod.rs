@@ -27,6 +27,11 @@ struct Process<'a> {
     name: &'a [u8],
 }
 
+pub fn user_id() -> u32 {
+    // SAFETY: the call takes no arguments and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
 /// Sleeps until one of `sources` can be read, or until `until`, and says which can. It may wake early.
 pub fn wait_readable<const N: usize>(
     sources: [Option<BorrowedFd>; N],

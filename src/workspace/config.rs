@@ -19,6 +19,8 @@ pub struct Config {
     pub dir: Option<PathBuf>,
     /// Runs just the files that take the place of `{files}`.
     pub scoped_command: Option<String>,
+    /// Prepares a checkout of the base.
+    pub setup: Option<String>,
     /// Zero means no limit.
     pub timeout: Option<Duration>,
     pub env: BTreeMap<String, String>,
@@ -48,6 +50,10 @@ const KEYS: &[Key<Config>] = &[
             return Err(setting.error(cause, "Put `{files}` where the test files go."));
         }
         config.scoped_command = Some(command);
+        Ok(())
+    }),
+    ("setup", |config, setting| {
+        config.setup = Some(setting.text(r#""npm ci""#)?);
         Ok(())
     }),
     ("env", |config, setting| {

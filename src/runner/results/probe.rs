@@ -10,6 +10,7 @@ use super::watch::{Matches, ReportGlob, Watch};
 use super::{Invocation, Results, events, reports, source};
 use crate::runner::tools::{RUNNERS, Runner};
 use crate::runner::{Follower, Kind, Suite};
+use crate::scratch::Scratch;
 
 /// The variable that tells a hook the folder for its events.
 const EVENTS_VARIABLE: &str = "REGRESS_EVENTS";
@@ -19,7 +20,7 @@ const SHIMS_MARK: &str = ".regress-shims";
 
 /// A temporary folder and some variables; both are gone when it is dropped.
 pub struct Probe {
-    folder: tempfile::TempDir,
+    folder: Scratch,
     /// Where the command runs.
     pub cwd: PathBuf,
     /// The run's own variables, and those that were added to ask.
@@ -53,7 +54,7 @@ impl Probe {
                     .runner
                     .is_none_or(|runner| runner.profile().starts_others)
             });
-        let folder = tempfile::Builder::new().prefix("regress-").tempdir()?;
+        let folder = Scratch::new()?;
         let mut probe = Self {
             folder,
             cwd,
