@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use crate::files::MIB;
-use crate::plan::Run;
-use crate::runner::{Probe, Results};
+use crate::plan::{Purpose, Run};
+use crate::runner::{Caches, Probe, Results};
 
 /// Some runners report only in their output, so it is kept on disk up to this size.
 const OUTPUT_LIMIT: u64 = 1024 * MIB;
@@ -20,7 +20,12 @@ pub struct Inquiry {
 
 impl Inquiry {
     pub fn open(run: &Run) -> Self {
-        let asked = Probe::new(&run.command, &run.cwd, &run.env).and_then(|probe| {
+        // A replayed result is no evidence of what a test does now.
+        let caches = match run.purpose {
+            Purpose::Gate => Caches::Allowed,
+            _ => Caches::Bypassed,
+        };
+        let asked = Probe::new(&run.command, &run.cwd, &run.env, caches).and_then(|probe| {
             let output = File::create(probe.output_file())?;
             Ok((probe.with_reports(&run.reports, &run.root), output))
         });

@@ -16,6 +16,12 @@ enum Event {
     Focused {
         at: String,
     },
+    /// If a test has failed, the runner has left others out for that.
+    Stops,
+    /// Something beside the tests failed, or went unchecked.
+    Fault {
+        what: String,
+    },
     /// A process of the runner ended before its tests did.
     Aborted,
     End,
@@ -26,17 +32,19 @@ pub fn read(file: &Path) -> Invocation {
     let lines = File::open(file)
         .into_iter()
         .flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
-    let mut is_whole = true;
+    let (mut is_whole, mut stops) = (true, false);
     for line in lines {
         match serde_json::from_slice(&line) {
             Ok(Event::Test(test)) => invocation.tests.push(*test),
             Ok(Event::Focused { at }) => invocation.focused = Some(at),
+            Ok(Event::Stops) => stops = true,
+            Ok(Event::Fault { what }) => invocation.other_fault = Some(what),
             Ok(Event::End) => invocation.finished = is_whole,
             // A runner that was killed leaves half a line.
             Ok(Event::Aborted) | Err(_) => is_whole = false,
         }
     }
-    invocation
+    invocation.stopping(stops)
 }
 
 pub fn milliseconds<'de, D: Deserializer<'de>>(

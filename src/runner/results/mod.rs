@@ -1,6 +1,7 @@
 //! Per-test results: how a run is asked for them, and what comes back.
 
 mod events;
+mod faults;
 mod jest_json;
 pub mod junit;
 pub mod message;
@@ -19,7 +20,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::probe::Probe;
+pub use self::probe::{Caches, Probe};
 pub use self::watch::ReportGlob;
 use super::tools::Runner;
 use super::{Placement, Target, TestName};
@@ -139,6 +140,12 @@ impl Results {
 impl Invocation {
     pub fn has_failure(&self) -> bool {
         self.tests.iter().any(TestCase::has_failed)
+    }
+
+    /// Takes note of whether the runner `stops` at a failure.
+    pub fn stopping(mut self, stops: bool) -> Self {
+        self.cut_short |= stops && self.has_failure();
+        self
     }
 }
 

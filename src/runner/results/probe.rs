@@ -1,5 +1,6 @@
 //! Asks the runners of one run for their results, without changing its command or its project.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader};
@@ -7,7 +8,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::watch::{Matches, ReportGlob, Watch};
-use super::{Invocation, Results, events, reports, source};
+use super::{Invocation, Results, events, faults, reports, source};
+use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::{RUNNERS, Runner};
 use crate::runner::{Follower, Kind, Suite};
 use crate::scratch::Scratch;
@@ -18,6 +20,13 @@ const EVENTS_VARIABLE: &str = "REGRESS_EVENTS";
 /// Marks a folder of shims, this run's or an enclosing one's.
 const SHIMS_MARK: &str = ".regress-shims";
 
+/// Whether a runner may replay the results of an earlier run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caches {
+    Allowed,
+    Bypassed,
+}
+
 /// A temporary folder and some variables; both are gone when it is dropped.
 pub struct Probe {
     folder: Scratch,
@@ -25,6 +34,7 @@ pub struct Probe {
     pub cwd: PathBuf,
     /// The run's own variables, and those that were added to ask.
     pub env: BTreeMap<String, String>,
+    pub caches: Caches,
     suites: Vec<Suite>,
     /// The command starts something that cannot be followed, which may start any runner.
     is_opaque: bool,
@@ -36,7 +46,12 @@ pub struct Probe {
 
 impl Probe {
     /// Prepares to read the results of `command`, which will run in `cwd` with `env` added.
-    pub fn new(command: &str, cwd: &Path, env: &BTreeMap<String, String>) -> io::Result<Self> {
+    pub fn new(
+        command: &str,
+        cwd: &Path,
+        env: &BTreeMap<String, String>,
+        caches: Caches,
+    ) -> io::Result<Self> {
         let cwd = cwd.canonicalize()?;
         let tree = Follower::default().follow(command, &cwd).ok();
         let suites: Vec<Suite> = tree
@@ -59,6 +74,7 @@ impl Probe {
             folder,
             cwd,
             env: env.clone(),
+            caches,
             suites,
             is_opaque,
             reports: Vec::new(),
@@ -127,7 +143,38 @@ impl Probe {
                 .map(|suite| format!("`{}` reported no results", suite.call.program())),
         );
         results.gaps.dedup();
+        self.add_doubts(&mut results);
         results
+    }
+
+    /// Notes what may hide behind failed tests, where no runner could be asked about it.
+    fn add_doubts(&self, results: &mut Results) {
+        let fault = LazyCell::new(|| faults::find(self.output_lines()));
+        let may_stop = LazyCell::new(|| self.suites.iter().any(|suite| Stop::COMMON.is_set(suite)));
+        for invocation in results
+            .invocations
+            .iter_mut()
+            .filter(|invocation| invocation.has_failure())
+        {
+            invocation.cut_short |= invocation.runner.is_none() && *may_stop;
+            if invocation.other_fault.is_none() {
+                invocation.other_fault = fault.map(str::to_owned);
+            }
+        }
+    }
+
+    /// The `invocations` of `runner`, cut short if they failed and one of its calls has `stop` set.
+    pub fn stopped_by(
+        &self,
+        stop: &Stop,
+        runner: &dyn Runner,
+        invocations: Vec<Invocation>,
+    ) -> Vec<Invocation> {
+        let stops = self.suites_of(runner).any(|suite| stop.is_set(suite));
+        invocations
+            .into_iter()
+            .map(|invocation| invocation.stopping(stops))
+            .collect()
     }
 
     fn runners(&self) -> Vec<&'static dyn Runner> {

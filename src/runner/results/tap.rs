@@ -50,6 +50,7 @@ impl Document {
     pub fn into_invocation(self) -> Invocation {
         Invocation {
             finished: self.is_finished(),
+            cut_short: self.has_bailed_out,
             tests: self.points.into_iter().map(|point| point.test).collect(),
             ..Invocation::default()
         }

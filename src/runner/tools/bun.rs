@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
+use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::files;
 use crate::runner::arguments::Arguments;
@@ -31,6 +32,20 @@ const SYNTAX: Syntax = Syntax {
     name_filters: "-t --test-name-pattern --grep",
     ..Syntax::PLAIN
 };
+
+const STOP: Stop = Stop {
+    settings: "bail",
+    files: "bunfig.toml",
+    ..Stop::by("--bail")
+};
+
+fn is_configured(suite: &Suite, setting: &str) -> bool {
+    let settings = files::read_text(&suite.call.scope.path("bunfig.toml"));
+    settings
+        .ok()
+        .flatten()
+        .is_some_and(|text| text.contains(setting))
+}
 
 fn test_of(case: Case, dir: &Path) -> TestCase {
     // The outermost suite is the file.
@@ -78,13 +93,7 @@ impl Runner for Bun {
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        let has_own_report = |suite: &Suite| {
-            let settings = files::read_text(&suite.call.scope.path("bunfig.toml"));
-            settings
-                .ok()
-                .flatten()
-                .is_some_and(|text| text.contains("junit"))
-        };
+        let has_own_report = |suite: &Suite| is_configured(suite, "junit");
         if probe.suites_of(self).next().is_none() || probe.suites_of(self).any(has_own_report) {
             return Ok(());
         }
@@ -101,6 +110,20 @@ impl Runner for Bun {
             .suites_of(self)
             .flat_map(|suite| suite.arguments.values(SYNTAX.name_filters))
             .last();
-        javascript::junit::read(probe, "bun", filter, test_of)
+        let mut invocations = javascript::junit::read(probe, "bun", filter, test_of);
+        // Bun says nothing when it misses one.
+        if probe
+            .suites_of(self)
+            .any(|suite| is_configured(suite, "coverageThreshold"))
+        {
+            for invocation in invocations
+                .iter_mut()
+                .filter(|invocation| invocation.has_failure())
+            {
+                invocation.other_fault =
+                    Some("a coverage threshold may have been missed".to_owned());
+            }
+        }
+        probe.stopped_by(&STOP, self, invocations)
     }
 }

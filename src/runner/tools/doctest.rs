@@ -60,7 +60,17 @@ impl Runner for Doctest {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("doctest")
+        // doctest goes no further than the first file that fails.
+        let has_one_file = |suite: &Suite| {
+            let files: Vec<&Word> = suite.arguments.operands().collect();
+            matches!(files[..], [file] if !file.expands && !file.text.contains(['*', '?']))
+        };
+        let stops =
+            probe.suites_of(self).next().is_none() || !probe.suites_of(self).all(has_one_file);
+        let invocations = probe.events("doctest").into_iter();
+        invocations
+            .map(|invocation| invocation.stopping(stops))
+            .collect()
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

@@ -8,8 +8,8 @@ use super::{Intent, Narrowed, Profile, Runner, jvm};
 use crate::files;
 use crate::runner::arguments::{Argument, Arguments, lists};
 use crate::runner::{
-    Call, Chore, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
-    name_parts,
+    Caches, Call, Chore, Invocation, Language, Placement, Probe, Selection, Suite, Target,
+    TestCase, name_parts,
 };
 use crate::shell::Word;
 
@@ -28,6 +28,9 @@ const PROFILE: Profile = Profile {
 const REPORTS: &str = "**/build/test-results/**/TEST-*.xml";
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const BUILD_FILES: [&str; 4] = ["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
+
+const RERUN_SHIM: &str = r#"case " $* " in *" --rerun"*) real "$@" ;; esac
+real "$@" --rerun-tasks"#;
 
 /// The tasks that run tests, as they were typed.
 fn test_tasks(arguments: &Arguments) -> impl Iterator<Item = &str> {
@@ -101,6 +104,13 @@ impl Runner for Gradle {
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        if probe.caches == Caches::Bypassed {
+            // A wrapper script passes no shim, and no variable reruns a task that is up to date.
+            probe.prepend("GRADLE_OPTS", "-Dorg.gradle.caching=false", " ");
+            if probe.has_program("gradle") {
+                probe.shim("gradle", RERUN_SHIM)?;
+            }
+        }
         probe.watch(self, REPORTS, &BUILD_FILES)
     }
 
@@ -117,17 +127,38 @@ impl Runner for Gradle {
         let mut invocation = jvm::read_reports(&reports, "build");
         invocation.cached = reports.iter().any(is_replayed);
         invocation.finished &= !log.is_building && !log.lost_executor;
+        invocation.finished &= !(invocation.cached && probe.caches == Caches::Bypassed);
         invocation.tests.extend(log.error);
         let is_known = !reports.is_empty()
             || !invocation.tests.is_empty()
             || !invocation.finished
             || log.found_none;
-        is_known.then_some(invocation).into_iter().collect()
+        let stops = probe.suites_of(self).next().is_none()
+            || !probe.suites_of(self).all(ends_with_its_tests);
+        is_known
+            .then_some(invocation.stopping(stops))
+            .into_iter()
+            .collect()
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
         jvm::belongs_to(test, target)
     }
+}
+
+/// Whether no task or test is left out after a test has failed. Even `--continue` leaves out the tasks that depend on it.
+fn ends_with_its_tests(suite: &Suite) -> bool {
+    let dir = start_dir(suite);
+    let mut scripts = BUILD_FILES
+        .iter()
+        .filter_map(|name| files::read_text(&dir.join(name)).ok()?);
+    suite
+        .arguments
+        .operands()
+        .all(|task| lists("clean test", &task.text))
+        && (suite.arguments.has("--continue") || !settings(&dir).contains("include"))
+        && !suite.arguments.has("--fail-fast")
+        && !scripts.any(|script| script.contains("failFast"))
 }
 
 /// What the console says about a build.

@@ -4,6 +4,7 @@ use std::io;
 
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
+use super::stopping::Stop;
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
 use crate::runner::{Call, Chore, Invocation, Language, Probe, Suite, Target};
@@ -64,6 +65,13 @@ const SYNTAX: Syntax = Syntax {
     name_filters: "-t --testNamePattern",
 };
 
+const STOP: Stop = Stop {
+    settings: "bail",
+    files: "jest.config. package.json",
+    file_options: "-c --config",
+    ..Stop::by("-b --bail")
+};
+
 impl Runner for Jest {
     fn profile(&self) -> &Profile {
         &self.profile
@@ -98,6 +106,10 @@ impl Runner for Jest {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--bail=0")
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -133,12 +133,41 @@ impl Runner for Maven {
             || !invocation.tests.is_empty()
             || !invocation.finished
             || (found_none && !counted_some);
-        is_known.then_some(invocation).into_iter().collect()
+        let stops = probe.suites_of(self).next().is_none()
+            || !probe.suites_of(self).all(ends_with_its_tests);
+        is_known
+            .then_some(invocation.stopping(stops))
+            .into_iter()
+            .collect()
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
         jvm::belongs_to(test, target)
     }
+}
+
+/// Whether no module, phase or test is left out after a test has failed.
+fn ends_with_its_tests(suite: &Suite) -> bool {
+    let pom = files::read_text(&suite.call.scope.path("pom.xml"))
+        .ok()
+        .flatten();
+    let goes_further = |text: &str| {
+        [
+            "<module>",
+            "<subproject>",
+            "<phase>test</phase>",
+            "skipAfterFailureCount",
+        ]
+        .iter()
+        .any(|part| text.contains(part))
+    };
+    suite
+        .arguments
+        .operands()
+        .all(|goal| lists("clean compile test surefire:test", &goal.text))
+        && !suite.arguments.has("-f --file")
+        && !goes_further(&suite.call.text())
+        && pom.is_some_and(|pom| !goes_further(&pom))
 }
 
 /// Whether `file` has the name of an integration test, in a build that has a plugin for those.

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
+use super::stopping::Stop;
 use super::{Cure, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
 use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
@@ -47,6 +48,14 @@ const SYNTAX: Syntax = Syntax {
     rivals: "--spec",
     name_filters: "-g --grep -f --fgrep -i --invert",
     ..Syntax::PLAIN
+};
+
+const STOP: Stop = Stop {
+    settings: "bail --bail -b",
+    files: ".mocharc. package.json test/mocha.opts",
+    file_options: "--config --package --opts",
+    variable: Some("MOCHA_OPTIONS"),
+    options: "-b --bail",
 };
 
 const CONFIGURATIONS: &[&str] = &[
@@ -138,6 +147,10 @@ impl Runner for Mocha {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--no-bail")
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -20,6 +20,7 @@ mod playwright;
 pub mod pytest;
 mod python;
 mod rspec;
+pub mod stopping;
 mod tox;
 mod unittest;
 mod vitest;

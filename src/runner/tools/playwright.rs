@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
+use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::files;
 use crate::runner::arguments::Arguments;
@@ -27,6 +28,13 @@ const PROFILE: Profile = Profile {
     imports: &["@playwright/test", "playwright/test"],
     summaries: &["{} passed"],
     ..Profile::new(Language::JavaScript, &["playwright test"])
+};
+
+const STOP: Stop = Stop {
+    settings: "maxFailures",
+    files: "playwright.config.",
+    file_options: "-c --config",
+    ..Stop::by("-x --max-failures")
 };
 
 fn syntax_of(arguments: &Arguments) -> Syntax {
@@ -108,6 +116,10 @@ impl Runner for Playwright {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--max-failures=0")
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::python::hooks;
 use super::python::names::{self, Name};
-use super::{Narrowed, Profile, Runner};
+use super::{Narrowed, Profile, Runner, stopping};
 use crate::files;
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
@@ -117,6 +117,21 @@ impl Runner for Unittest {
             );
         }
         calls
+    }
+
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        let own = suite.without(|_| true);
+        let kept = suite
+            .arguments
+            .iter()
+            .flat_map(|(argument, words)| match argument {
+                Argument::Option { name, .. } if name == "-f" || name == "--failfast" => Vec::new(),
+                Argument::Option { name, value: None } if stopping::has_letter(name, 'f') => {
+                    vec![Word::literal(&name.replace('f', ""))]
+                }
+                _ => words.clone(),
+            });
+        Some(own.into_iter().chain(kept).collect()).filter(|words| *words != suite.call.words)
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner};
 use crate::files;
 use crate::runner::arguments::{Argument, lists};
@@ -94,8 +95,8 @@ impl Runner for Bats {
                 .output_lines()
                 .any(|line| line.starts_with("WARNING: This test run only contains tests tagged"))
         });
-        logs.filter_map(|log| invocation(&log, &probe.cwd, *is_focused))
-            .collect()
+        let invocations = logs.filter_map(|log| invocation(&log, &probe.cwd, *is_focused));
+        probe.stopped_by(&Stop::by("--abort"), self, invocations.collect())
     }
 }
 

@@ -6,6 +6,7 @@ use std::io;
 
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
+use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
 use crate::runner::{
@@ -139,7 +140,7 @@ impl Runner for Deno {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        report::read(probe)
+        probe.stopped_by(&Stop::by("--fail-fast"), self, report::read(probe))
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

@@ -8,9 +8,11 @@ mod source;
 use std::io;
 use std::path::PathBuf;
 
+use super::stopping::Stop;
 use super::{Intent, Narrowed, Profile, Runner};
 use crate::runner::arguments::Arguments;
 use crate::runner::{Call, Chore, Invocation, Language, Probe, Selection, Suite, Target, TestCase};
+use crate::shell::Word;
 
 #[derive(Debug)]
 pub struct Go;
@@ -34,6 +36,12 @@ const PROFILE: Profile = Profile {
             "richgo test",
         ],
     )
+};
+
+const STOP: Stop = Stop {
+    settings: "-failfast --failfast",
+    variable: Some("GOFLAGS"),
+    ..Stop::by("-failfast --failfast -test.failfast")
 };
 
 /// Where go runs.
@@ -99,6 +107,22 @@ impl Runner for Go {
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         narrow::calls(suite, targets)
+    }
+
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        if suite
+            .call
+            .words
+            .iter()
+            .any(|word| word.text.ends_with("gotestsum"))
+        {
+            // Its own options come before go's, so there is no sure place for one more.
+            return suite
+                .arguments
+                .has(STOP.options)
+                .then(|| suite.with_options(STOP.options, &[]));
+        }
+        STOP.undone(suite, "-failfast=false")
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

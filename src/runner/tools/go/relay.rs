@@ -14,14 +14,20 @@ use std::time::SystemTime;
 
 use super::narrow::top_level;
 use super::results::{Action, Decoder, Event, is_framing};
-use crate::runner::Probe;
 use crate::runner::arguments::lists;
+use crate::runner::{Caches, Probe};
 use crate::shell;
 
 /// Set by the shim alone, to the folder for the records.
 const VARIABLE: &str = "REGRESS_GO_RECORDS";
 
 pub const FOLDER: &str = "go";
+
+/// A file beside that folder, which is there if no result may come from go's cache.
+const UNCACHED: &str = "go-uncached";
+
+/// A line of a record, which says that go was told to stop at a failure.
+pub const STOPS: &str = "failfast";
 
 pub fn install(probe: &mut Probe) -> io::Result<()> {
     let Some(own) = env::current_exe()
@@ -31,6 +37,9 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         return Ok(());
     };
     std::fs::create_dir(probe.path(FOLDER))?;
+    if probe.caches == Caches::Bypassed {
+        probe.write(UNCACHED, "")?;
+    }
     let [records, own] =
         [probe.path(FOLDER), own].map(|path| shell::quote(&path.to_string_lossy()));
     let script = format!(
@@ -98,12 +107,16 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
         .flatten();
     let status = match record {
         None => go().args(arguments).status()?,
-        Some(record) => {
+        Some(mut record) => {
+            let first = if moved.is_some() { 3 } else { 1 }.min(arguments.len());
             if !has("json") {
-                arguments.insert(
-                    if moved.is_some() { 3 } else { 1 }.min(arguments.len()),
-                    "-json".into(),
-                );
+                arguments.insert(first, "-json".into());
+            }
+            if records.with_file_name(UNCACHED).exists() && !has("count test.count") {
+                arguments.insert(first, "-count=1".into());
+            }
+            if has("failfast test.failfast") {
+                writeln!(record, "{STOPS}").ok();
             }
             let mut child = go().args(arguments).stdout(Stdio::piped()).spawn()?;
             let printer = (!has("json")).then(|| Printer {

@@ -111,7 +111,7 @@ struct Package {
 pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation {
     let mut packages: BTreeMap<String, Package> = BTreeMap::new();
     let mut builds: BTreeMap<String, String> = BTreeMap::new();
-    let mut decoder = Decoder::default();
+    let (mut decoder, mut stops) = (Decoder::default(), false);
     for line in lines {
         match decoder.event(line.as_bytes()) {
             Some(event) if event.action == Action::BuildOutput => builds
@@ -123,6 +123,7 @@ pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation
                 .entry(event.package.clone())
                 .or_default()
                 .take(event),
+            None if line == relay::STOPS => stops = true,
             // Before 1.24, a failed build is a line of text.
             None => {
                 if let Some((name, cause)) = line
@@ -148,6 +149,12 @@ pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation
             test.has_failed() && test.trace.lines().any(|line| line.starts_with("panic: "))
         });
         invocation.finished &= package.end.is_some() && package.output.is_empty() && !panicked;
+        stops |= panicked;
+        if own_output.contains("WARNING: DATA RACE") {
+            invocation.other_fault = Some("a data race was found outside any test".to_owned());
+        } else if !panicked && own_output.lines().any(|line| line.starts_with("panic: ")) {
+            invocation.other_fault = Some("a package panicked outside any test".to_owned());
+        }
         invocation.cached |= own_output
             .lines()
             .any(|line| line.starts_with("ok ") && line.contains("\t(cached)"));
@@ -184,7 +191,7 @@ pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation
         }
         invocation.tests.append(&mut package.tests);
     }
-    invocation
+    invocation.stopping(stops)
 }
 
 impl Package {

@@ -39,6 +39,9 @@ unset($regressOwnFile);
 
     // PHPUnit writes one log of each kind, so one that the project asks for is copied instead.
     $stem = sprintf('%s/phpunit.%.0f.%d', $folder, microtime(true) * 1000, getmypid());
+    if (preg_grep('/^--stop-on-/', $words) || preg_match('/\bstopOn\w+\s*=\s*["\'](true|1)/', $file ? (string) @file_get_contents($file) : '')) {
+        @touch("$stem.stops");
+    }
     $copies = [];
     foreach (['junit', 'teamcity'] as $kind) {
         $own = $option("--log-$kind");

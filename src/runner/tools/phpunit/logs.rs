@@ -36,11 +36,16 @@ pub fn read(stem: &Path) -> Invocation {
         tests = progress;
     }
     tests.extend(files::read_text(&log("fatal")).ok().flatten().map(fatal));
+    let is_held_back = |test: &TestCase| {
+        test.status == Status::Skip && test.message.starts_with("This test depends on")
+    };
+    let stops = log("stops").exists() || tests.iter().any(is_held_back);
     Invocation {
         tests,
         finished,
         ..Invocation::default()
     }
+    .stopping(stops)
 }
 
 /// `None` for the stand-in by which PHPUnit shows a warning.

@@ -9,7 +9,7 @@ use std::path::Path;
 use self::settings::Configuration;
 pub use self::settings::settings;
 use super::python::{hooks, names};
-use super::{Narrowed, Profile, Runner};
+use super::{Narrowed, Profile, Runner, stopping};
 use crate::runner::arguments::{Argument, Arguments, lists};
 use crate::runner::{
     Call, Invocation, Language, Placement, Probe, Scope, Selection, Suite, Target, TestCase,
@@ -38,6 +38,8 @@ const PROFILE: Profile = Profile {
 /// Long options after which a word is surely no value.
 const SWITCHES: &str = "--verbose --quiet --exitfirst --pyargs --doctest-modules --strict --strict-markers --strict-config --showlocals \
     --no-header --no-cov --cov-branch --cov-append --disable-warnings --lf --ff --last-failed --failed-first --cache-clear";
+
+const STEPWISE: &str = "--sw --stepwise --sw-skip --stepwise-skip --sw-reset --stepwise-reset";
 
 impl Runner for Pytest {
     fn profile(&self) -> &Profile {
@@ -90,6 +92,38 @@ impl Runner for Pytest {
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         vec![narrow::call(suite, targets)]
+    }
+
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        let from_variable = stopping::variable(suite, "PYTEST_ADDOPTS").unwrap_or_default();
+        let configured = [
+            configured_options(suite, &suite.roots()),
+            Arguments::parse(&settings::split(&from_variable), PROFILE.valued),
+        ];
+        // No option undoes this one.
+        if configured.iter().any(|options| options.has(STEPWISE)) {
+            return None;
+        }
+        let options = configured
+            .iter()
+            .chain([&suite.arguments])
+            .flat_map(Arguments::iter);
+        let is_limited = options
+            .filter_map(|(argument, _)| match argument {
+                Argument::Option { name, value } if name == "--maxfail" => {
+                    Some(value.as_deref() != Some("0"))
+                }
+                Argument::Option { name, .. }
+                    if name == "--exitfirst" || stopping::has_letter(name, 'x') =>
+                {
+                    Some(true)
+                }
+                _ => None,
+            })
+            .last();
+        // The last limit that is given holds.
+        (is_limited == Some(true) || suite.arguments.has(STEPWISE))
+            .then(|| suite.with_options(STEPWISE, &["--maxfail=0"]))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -68,6 +68,7 @@ def line_of_load_error(text, file):
 class Listener:
     def __init__(self, config, report):
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
+        self.option = config.option
         self.report = report
         self.files = {}
         self.running = {}
@@ -91,8 +92,19 @@ class Listener:
     def pytest_internalerror(self):
         self.was_cut_short = True
 
-    def pytest_sessionfinish(self, session):
+    def pytest_sessionfinish(self, session, exitstatus):
         self.finished = not (self.was_cut_short or getattr(session, "shouldfail", False))
+        quietly(self.session_ended)(session, int(exitstatus))
+
+    def session_ended(self, session, status):
+        option = vars(self.option).get
+        # Under xdist the session is not told that the limit was reached.
+        if session.shouldfail or session.shouldstop or 0 < (option("maxfail") or 0) <= session.testsfailed:
+            self.report.emit("stops")
+        elif status not in (0, 1, 5):
+            self.report.emit("fault", what="pytest ended with status %d" % status)
+        if session.testsfailed and option("no_cov_on_fail") and option("cov_fail_under"):
+            self.report.emit("fault", what="a coverage threshold went unchecked")
 
     def collected(self, item):
         self.files[item.nodeid] = os.path.realpath(str(getattr(item, "path", None) or item.fspath))

@@ -23,6 +23,8 @@ def hook(unittest):
             return result
         finally:
             del runner._makeResult
+            if getattr(result, "shouldStop", False):
+                report.emit("stops")
             report.close(result is not None and not getattr(result, "shouldStop", False))
 
     def create_tests_or_report(*args, **kwargs):
@@ -140,4 +142,7 @@ class Listener:
         outcome = dict(status=status, message=first + subtest + newline + rest, trace=quietly(self.result._exc_info_to_string)(error, test))
         if type(test).__module__ == "unittest.loader":
             outcome.update(import_error(str(error[1])))
+        if self.current is None:
+            # The fixture of a class or module has failed.
+            self.report.emit("stops")
         self.record(test, **outcome)

@@ -9,7 +9,7 @@ module RegressRSpec
 
       case event
       when :example_passed, :example_failed, :example_pending then example(notification.example)
-      when :close then write(event: 'end') if @left <= 0 || (@failed && !$!)
+      when :close then close
       end
     rescue StandardError
       nil
@@ -41,6 +41,21 @@ module RegressRSpec
       @root = Dir.pwd
       log
       focus(count)
+    end
+
+    def close
+      write(event: 'stops') if @left > 0
+      write(event: 'fault', what: 'a coverage threshold went unchecked') if @failed && coverage_threshold?
+      write(event: 'end') if @left <= 0 || (@failed && !$!)
+    end
+
+    # SimpleCov checks none after a failure.
+    def coverage_threshold?
+      return false unless defined?(SimpleCov)
+
+      %i[minimum_coverage minimum_coverage_by_file maximum_coverage_drop].any? do |name|
+        SimpleCov.respond_to?(name) && SimpleCov.send(name) != {}
+      end
     end
 
     def focus(count)

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner};
 use crate::files;
 use crate::runner::arguments::{Argument, lists};
@@ -19,6 +20,13 @@ const PROFILE: Profile = Profile {
     idle: "--dry-run --init",
     summaries: &["{} example"],
     ..Profile::new(Language::Ruby, &["rspec"])
+};
+
+const STOP: Stop = Stop {
+    settings: "--fail-fast fail_fast",
+    files: ".rspec spec/spec_helper.rb spec/rails_helper.rb",
+    file_options: "-O --options",
+    ..Stop::by("--fail-fast")
 };
 
 impl Runner for Rspec {
@@ -79,6 +87,10 @@ impl Runner for Rspec {
     }
 
     /// Either variable is enough, so a script may replace one of them.
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--no-fail-fast")
+    }
+
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let hook = probe.write("regress_rspec.rb", include_str!("hook.rb"))?;
         let hook = hook.to_string_lossy();

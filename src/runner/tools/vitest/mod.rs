@@ -7,6 +7,7 @@ use std::io;
 
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
+use super::stopping::Stop;
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::{Arguments, first_operand, lists};
 use crate::runner::{Call, Chore, Invocation, Language, Placement, Probe, Suite, Target, TestCase};
@@ -37,6 +38,13 @@ const SYNTAX: Syntax = Syntax {
     rivals: "--shard --changed",
     name_filters: "-t --testNamePattern",
     ..Syntax::PLAIN
+};
+
+const STOP: Stop = Stop {
+    settings: "bail",
+    files: "vitest. vite.config.",
+    file_options: "-c --config",
+    ..Stop::by("--bail")
 };
 
 /// Nested settings such as `--coverage.include` take a value, apart from some switches.
@@ -116,6 +124,10 @@ impl Runner for Vitest {
             .test
             .as_ref()
             .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
+    }
+
+    fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--bail=0")
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

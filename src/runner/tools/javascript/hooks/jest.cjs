@@ -14,6 +14,7 @@ let failures = 0;
 // Passes are written as they happen, and must not be written again when their file ends.
 const early = new Map();
 
+const hasBailed = () => settings.bail > 0 && failures >= settings.bail;
 const replacing = (exports, name, value) => Object.create(exports, { [name]: { value, enumerable: true } });
 
 function watch(script) {
@@ -40,7 +41,7 @@ const observedRun = (core, runner) => (argv, ...rest) => {
   report = opened;
   quietly(withdraw)();
   // Jest exits on the spot when it finds no tests, and when it bails.
-  process.on('exit', (code) => (!hasStarted || (code && settings.bail && failures >= settings.bail)) && report.end());
+  process.on('exit', (code) => (!hasStarted || (code && hasBailed())) && report.end());
   const run = core.runCLI(argv, ...rest);
   run.then(quietly(() => hasStarted && report.end()), quietly((error) => report.outside(undefined, explain(error))));
   return run;
@@ -103,6 +104,7 @@ function fileEnded({ testFilePath: file, testResults, testExecError, failureMess
     if (test.status === 'passed' && early.get(key)) early.set(key, early.get(key) - 1);
     else if (isChosen(test) || !isNarrowing(pattern)) write(file, test);
   }
+  if (hasBailed()) report.stops();
   if (testExecError) {
     const trace = (failureMessage || testExecError.stack || '').replace(/\x1b\[[\d;]*m/g, '');
     report.outside(file, { ...diagnostic(trace, explain(testExecError).message), trace });

@@ -81,13 +81,28 @@ function observeRunner(runner) {
   runner.prependListener('fail', quietly((test, error) => {
     const fields = explain(error);
     if (test.type === 'test') return write(test, 'fail', fields);
-    // A hook, or an exception while no test ran.
+    // A hook, or an exception while no test ran. Mocha leaves out the rest of the suite.
+    report.stops();
     const current = test.ctx && test.ctx.currentTest;
     const file = (current && current.file) || test.file || (test.parent && test.parent.file);
     const scope = current && /^"(before|after) each"/.test(test.title) ? { outside_tests: false, selector: current.fullTitle() } : {};
     report.outside(file, { ...fields, ...scope, name: test.fullTitle() });
   }));
-  runner.prependListener('end', () => report.end());
+  const noteBail = quietly((suite) => suite._bail && report.stops());
+  noteBail(runner.suite);
+  runner.prependListener('suite', noteBail);
+  runner.prependListener('end', quietly(() => {
+    if (runner._abort) report.stops();
+    report.end();
+    observeTeardown();
+  }));
+}
+
+// Global teardown comes after the last event, and nothing catches what it throws.
+function observeTeardown() {
+  around(process, 'emit', (event) => {
+    if (event === 'unhandledRejection' || event === 'uncaughtException') report.fault('an error followed the last test');
+  });
 }
 
 module.exports = { watch };

@@ -41,7 +41,12 @@ function watchTestFile() {
     // An event names the file that declares its test, which may be a helper.
     if (type === 'test:pass' || type === 'test:fail') data.regressEntry = entry;
   });
-  process.on('exit', quietly((code) => isRunning && !hasEnded && !code && new Report(file).write({ event: 'aborted' })));
+  process.on('exit', quietly((code) => {
+    if (!isRunning || hasEnded) return;
+    // Node puts a bad exit status down to any test of the file that has failed.
+    if (code) new Report(file).fault('a test file ended before its tests did');
+    else new Report(file).write({ event: 'aborted' });
+  }));
 }
 
 // In `node --test` itself, or in a test file that is run as a script.
@@ -88,6 +93,9 @@ class Run {
       this.ended(data, entry, type === 'test:fail' && data.details.error);
     } else if (type === 'test:diagnostic' && /^(Error|Warning): .* asynchronous activity after/.test(data.message)) {
       this.lateError = data.message;
+      this.report.fault('an error followed the end of a test');
+    } else if (type === 'test:diagnostic' && /coverage does not meet threshold/.test(data.message)) {
+      this.report.fault('a coverage threshold was missed');
     } else if (isLast(type, data)) {
       this.end();
     }

@@ -29,7 +29,8 @@ class Reporter {
     return false;
   }
 
-  onBegin(_config, suite) {
+  onBegin(config, suite) {
+    this.failsOnFlaky = config.failOnFlakyTests || process.argv.includes('--fail-on-flaky-tests');
     this.waiting = new Set(suite.allTests());
     const only = suite.allTests().flatMap(withParents).find((node) => node._only);
     if (only) this.report.focused(`${only.location.file}:${only.location.line}`);
@@ -41,7 +42,7 @@ class Reporter {
   }
 
   onError(error) {
-    if (/^(Error: )?No tests found/.test(error.message)) return;
+    if (/^(Error: )?No tests found|Testing stopped early after/.test(error.message)) return;
     const { file, line } = error.location || {};
     this.report.outside(file, { ...failure(error), line });
   }
@@ -57,6 +58,9 @@ class Reporter {
     const selector = titles.filter(Boolean).join(' › ');
     const result = test.results[test.results.length - 1] || { attachments: [] };
     const status = { skipped: 'skip', unexpected: 'fail' }[test.outcome()] || 'pass';
+    // The limit of failures was reached, or its serial group or a project that it depends on failed.
+    if (status === 'skip' && test.expectedStatus !== 'skipped') this.report.stops();
+    if (this.failsOnFlaky && test.outcome() === 'flaky') this.report.fault('a test that passed on its retry fails the run');
     const skip = test.annotations.find(({ type }) => type === 'skip' || type === 'fixme') || {};
     // A test may be declared in a helper; it belongs to the file that was run.
     const { location } = withParents(test).filter((node) => node.location && /\.[cm]?[jt]sx?$/.test(node.location.file)).pop();

@@ -63,6 +63,16 @@ class Report {
     if (at) this.write({ event: 'focused', at });
   }
 
+  // A failure keeps, or may keep, other tests from running.
+  stops() {
+    this.write({ event: 'stops' });
+  }
+
+  // Something beside the tests failed, or went unchecked.
+  fault(what) {
+    this.write({ event: 'fault', what });
+  }
+
   end() {
     this.write({ event: 'end' });
   }

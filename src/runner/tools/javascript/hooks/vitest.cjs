@@ -62,6 +62,12 @@ function end() {
     const file = error && error.VITEST_TEST_PATH;
     report.outside(file ? path.resolve(vitest.config.root, file) : undefined, explain(error));
   }
+  const { bail, coverage = {} } = vitest.config;
+  if (bail > 0 || (vitest.projects || []).some(({ config }) => config.bail > 0)) report.stops();
+  // Older versions keep the thresholds among the other settings.
+  const hasThreshold = coverage.thresholds || ['lines', 'functions', 'branches', 'statements', '100'].some((name) => coverage[name]);
+  const hasFailed = vitest.state.getFiles().some((file) => stateOf(file) === 'fail');
+  if (hasFailed && coverage.enabled && hasThreshold && !coverage.reportOnFailure) report.fault('a coverage threshold went unchecked');
   report.end();
 }
 
