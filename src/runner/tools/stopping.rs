@@ -47,7 +47,7 @@ impl Stop {
             .configuration(suite)
             .into_iter()
             .filter_map(|file| files::read_text(&file).ok()?);
-        suite.arguments.has(self.options)
+        suite.call.words.iter().any(|word| self.is_option(word))
             || texts
                 .chain(self.variable.and_then(|name| variable(suite, name)))
                 .any(mentions)
@@ -58,17 +58,28 @@ impl Stop {
         if suite.call.words.iter().any(|word| word == cure) || !self.is_set(suite) {
             return None;
         }
-        // In `--bail 2`, the number goes with the option.
-        let mut words = suite.call.words.clone();
-        words.dedup_by(|word, before| {
-            lists(self.options, &before.text) && word.text.parse::<u32>().is_ok()
-        });
-        words.retain(|word| !lists(self.options, word.text.split('=').next().unwrap_or("-")));
+        let mut words = self.without_options(suite);
         let passed_on = words
             .iter()
             .position(|word| word == "--" || word == "-args");
         words.insert(passed_on.unwrap_or(words.len()), Word::literal(cure));
         Some(words)
+    }
+
+    pub fn without_options(&self, suite: &Suite) -> Vec<Word> {
+        // In `--bail 2`, the number goes with the option.
+        let mut words = suite.call.words.clone();
+        words.dedup_by(|word, before| {
+            lists(self.options, &before.text) && word.text.parse::<u32>().is_ok()
+        });
+        words.retain(|word| !self.is_option(word));
+        words
+    }
+
+    /// By its spelling: a table of options with values would read `-failfast` as `-f ailfast`.
+    fn is_option(&self, word: &Word) -> bool {
+        let (name, value) = word.text.split_once('=').unwrap_or((&word.text, ""));
+        lists(self.options, name) && value != "false"
     }
 
     fn configuration(&self, suite: &Suite) -> Vec<PathBuf> {

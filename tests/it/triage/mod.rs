@@ -1,5 +1,6 @@
 //! Triage: which failures did the change cause?
 
+mod cut_short;
 mod excuses;
 mod projects;
 mod verdicts;

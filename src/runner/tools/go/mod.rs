@@ -117,10 +117,7 @@ impl Runner for Go {
             .any(|word| word.text.ends_with("gotestsum"))
         {
             // Its own options come before go's, so there is no sure place for one more.
-            return suite
-                .arguments
-                .has(STOP.options)
-                .then(|| suite.with_options(STOP.options, &[]));
+            return Some(STOP.without_options(suite)).filter(|words| *words != suite.call.words);
         }
         STOP.undone(suite, "-failfast=false")
     }

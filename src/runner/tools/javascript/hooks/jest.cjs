@@ -43,9 +43,15 @@ const observedRun = (core, runner) => (argv, ...rest) => {
   // Jest exits on the spot when it finds no tests, and when it bails.
   process.on('exit', (code) => (!hasStarted || (code && hasBailed())) && report.end());
   const run = core.runCLI(argv, ...rest);
-  run.then(quietly(() => hasStarted && report.end()), quietly((error) => report.outside(undefined, explain(error))));
+  run.then(quietly(runEnded), quietly((error) => report.outside(undefined, explain(error))));
   return run;
 };
+
+function runEnded({ results }) {
+  if (hasStarted) report.end();
+  const { failure, unchecked, filesRemoved } = results.snapshot;
+  if (failure && (unchecked || filesRemoved)) report.fault('a snapshot is obsolete');
+}
 
 const observedConfigs = (config) => async (...args) => {
   const read = await config.readConfigs(...args);

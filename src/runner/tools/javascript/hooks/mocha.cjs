@@ -98,10 +98,12 @@ function observeRunner(runner) {
   }));
 }
 
-// Global teardown comes after the last event, and nothing catches what it throws.
+// Global teardown comes after the last event, and what it throws is printed or left uncaught.
 function observeTeardown() {
+  const fault = () => report.fault('an error followed the last test');
+  around(console, 'error', (...printed) => printed.some((value) => (value && value.stack) || /teardown failed/.test(value)) && fault());
   around(process, 'emit', (event) => {
-    if (event === 'unhandledRejection' || event === 'uncaughtException') report.fault('an error followed the last test');
+    if (event === 'unhandledRejection' || event === 'uncaughtException') fault();
   });
 }
 
