@@ -28,8 +28,11 @@ const FAULTS: [(&str, &str); 8] = [
     (r"Rule violated for ", COVERAGE),
     // syrupy.
     (r"\b[0-9]+ snapshots? unused\.", "a snapshot is obsolete"),
-    // Vitest.
-    (r"^error during close ", "the global teardown failed"),
+    // Vitest and Mocha.
+    (
+        r"^error during close |^\[mocha\] global teardown failed",
+        "the global teardown failed",
+    ),
     // Gradle.
     (
         r"^Execution failed for task '[^']*(?i:lint|checkstyle|spotless|verification)[^']*'",

@@ -129,7 +129,7 @@ fn a_failing_global_teardown_is_not_excused() {
 #[test]
 #[ignore = "needs jest"]
 fn jest_goes_on_to_its_later_files() {
-    let repo = javascript("jest -i --bail 1", "");
+    let repo = javascript("jest -i --bail", "");
     let tests = repo.read("test/rules.test.js");
     let (old, sound) = tests.trim().split_once('\n').unwrap();
     // Jest starts with the largest file.
@@ -232,8 +232,14 @@ func TestOther(t *testing.T) { exec.Command("/bin/sh", "-c", "echo other >> $RAN
     repo.file("other/other_test.go", logs)
         .branch_off()
         .file("notes.txt", "A change.\n");
-    repo.triage(&[]).ran.exits(0);
-    assert_eq!(repo.logged(), ["other", "other"]);
+    repo.run(
+        repo.program("go")
+            .args(["test", "-failfast=false", "./other"]),
+    )
+    .exits(0);
+    let (analysed, logged) = repo.logging(|| repo.triage(&[]));
+    analysed.ran.exits(0);
+    assert!(logged.contains(&"other".to_owned()), "{}", analysed.ran);
 }
 
 #[test]

@@ -101,7 +101,7 @@ function observeRunner(runner) {
 // Global teardown comes after the last event, and what it throws is printed or left uncaught.
 function observeTeardown() {
   const fault = () => report.fault('an error followed the last test');
-  around(console, 'error', (...printed) => printed.some((value) => (value && value.stack) || /teardown failed/.test(value)) && fault());
+  around(console, 'error', (...printed) => printed.some((value) => value && value.stack) && fault());
   around(process, 'emit', (event) => {
     if (event === 'unhandledRejection' || event === 'uncaughtException') fault();
   });
