@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::capture::Capture;
 use super::inquiry::Inquiry;
@@ -19,6 +19,8 @@ const MOST_NAMES: usize = 5;
 pub struct Executor<'a> {
     options: &'a Options,
     observer: &'a dyn Observer,
+    /// A run has failed for the deadline, so the call cannot pass.
+    deadline_struck: AtomicBool,
     deadline_explained: AtomicBool,
     log_failed: AtomicBool,
 }
@@ -28,6 +30,7 @@ impl<'a> Executor<'a> {
         Self {
             options,
             observer,
+            deadline_struck: AtomicBool::new(false),
             deadline_explained: AtomicBool::new(false),
             log_failed: AtomicBool::new(false),
         }
@@ -61,17 +64,35 @@ impl<'a> Executor<'a> {
                     reason: NotRunReason::Interrupted,
                 }));
         }
-        if (outcome.not_run.iter()).any(|not_run| not_run.reason == NotRunReason::Interrupted)
-            && Interrupts::signal().is_none()
-            && !self.deadline_explained.swap(true, Ordering::Relaxed)
-        {
-            let text = "The --deadline has passed, so the remaining suites are not run.";
-            outcome.notes.push(Note::warning(text));
+        if self.options.must_stop() && Interrupts::signal().is_none() {
+            self.apply_deadline(outcome);
         }
         // Checks and the run fail at different times, but the list keeps the order of the rows.
         outcome.not_run.sort_by_key(|not_run| {
             (run.locations.iter()).position(|location| location.subject == not_run.subject)
         });
+    }
+
+    /// The run whose turn it is fails even if it has not started, or the runs before it would pass for the whole.
+    fn apply_deadline(&self, outcome: &mut EntryOutcome) {
+        let is_late = |not_run: &NotRun| not_run.reason == NotRunReason::Interrupted;
+        if outcome
+            .execution
+            .as_ref()
+            .is_some_and(|execution| matches!(execution.end, End::TimedOut(_)))
+        {
+            self.deadline_struck.store(true, Ordering::Relaxed);
+        }
+        if !outcome.not_run.iter().any(is_late) {
+            return;
+        }
+        if outcome.execution.is_none() && !self.deadline_struck.swap(true, Ordering::Relaxed) {
+            outcome.not_run.retain(|not_run| !is_late(not_run));
+            outcome.execution = Some(Execution::unstarted(End::TimedOut(Duration::ZERO)));
+        } else if !self.deadline_explained.swap(true, Ordering::Relaxed) {
+            let text = "The --deadline has passed, so the remaining suites are not run.";
+            outcome.notes.push(Note::warning(text));
+        }
     }
 
     fn start(&self, index: usize, run: &Run, notes: &mut Vec<Note>) -> Execution {

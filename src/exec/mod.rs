@@ -94,6 +94,18 @@ pub struct Execution {
 }
 
 impl Execution {
+    /// Of a command that ended this way before it could start.
+    fn unstarted(end: End) -> Self {
+        Self {
+            end,
+            started: Instant::now(),
+            duration: Duration::ZERO,
+            output: Vec::new(),
+            truncated: false,
+            results: None,
+        }
+    }
+
     /// Whether tests failed, and every one of them was read.
     pub fn failures_are_known(&self) -> bool {
         let are_known = |results: &Results| {

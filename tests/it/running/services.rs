@@ -56,7 +56,11 @@ fn a_check_that_is_cut_short_says_nothing_of_the_service() {
     repo.await_file("check");
     call.signal(Signal::SIGINT);
     call.wait().exits(130).never_says("unavailable");
-    assert_eq!(reason(&repo, &["--deadline", "1s"]), "interrupted");
+    let late = repo.regress(&["full", "--deadline", "1s", "--format", "json"]);
+    assert_eq!(
+        late.exits(1).never_says("unavailable").json()["runs"][0]["timed_out"],
+        true
+    );
 }
 
 #[test]
