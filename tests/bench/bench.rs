@@ -3,6 +3,7 @@
 //! To add a case, write a function that fills a project and list it in [`CASES`].
 
 mod reports;
+mod triage;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -21,11 +22,18 @@ struct Case {
     args: &'static [&'static str],
     /// Text on stdout that shows that the work was done.
     proof: &'static str,
-    most_time: Duration,
-    most_mib: u64,
+    /// The most time and MiB that it may take.
+    budget: Option<(Duration, u64)>,
 }
 
-const CASES: &[Case] = &[reports::MANY_CASES, reports::LONG_LOG];
+const CASES: &[Case] = &[
+    reports::MANY_CASES,
+    reports::LONG_LOG,
+    triage::GREEN,
+    triage::GREEN_WITH_BASE,
+    triage::RED,
+    triage::RED_WITH_BASE,
+];
 
 fn main() -> io::Result<ExitCode> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -43,15 +51,19 @@ fn main() -> io::Result<ExitCode> {
         .filter(|case| words().all(|word| case.name.contains(word)))
     {
         let (time, mib) = run(case)?;
-        let is_over = time > case.most_time || mib > case.most_mib;
+        let is_over = case
+            .budget
+            .is_some_and(|(most_time, most_mib)| time > most_time || mib > most_mib);
+        let budget = case
+            .budget
+            .map(|(time, mib)| format!("  {time:?}, {mib} MiB"))
+            .unwrap_or_default();
         let mark = if is_over { "  OVER" } else { "" };
         writeln!(
             out,
-            "{:<32}{:>9} ms{mib:>8} MiB  {:?}, {} MiB{mark}",
+            "{:<32}{:>9} ms{mib:>8} MiB{budget}{mark}",
             case.name,
-            time.as_millis(),
-            case.most_time,
-            case.most_mib
+            time.as_millis()
         )?;
         if is_over {
             code = ExitCode::FAILURE;
@@ -64,7 +76,7 @@ fn main() -> io::Result<ExitCode> {
 fn run(case: &Case) -> io::Result<(Duration, u64)> {
     let project = tempfile::tempdir()?;
     Command::new("git")
-        .args(["init", "-q"])
+        .args(["init", "-q", "-b", "main"])
         .current_dir(&project)
         .status()?;
     (case.prepare)(project.path())?;

@@ -20,15 +20,14 @@ pub const MANY_CASES: Case = Case {
     prepare: many_cases,
     args: ARGS,
     proof: "100000 tests: 99000 passing, 1000 failing",
-    most_time: Duration::from_secs(1),
-    most_mib: 150,
+    budget: Some((Duration::from_secs(1), 150)),
 };
 
 pub const LONG_LOG: Case = Case {
     name: "JUnit, one 200 MiB log",
     prepare: long_log,
     proof: "1 test: 1 passing",
-    most_time: Duration::from_secs(2),
+    budget: Some((Duration::from_secs(2), 150)),
     ..MANY_CASES
 };
 
