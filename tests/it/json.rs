@@ -36,7 +36,7 @@ fn the_document_holds_the_whole_report() {
                 "repo": "shop", "mode": "full", "command": "echo oh; echo no; exit 7",
                 "cwd": "[WORK]/shop", "source": "regress.toml", "result": "fail", "exit_code": 7,
                 "signal": null, "timed_out": false, "duration_ms": null, "output_tail": "oh\nno",
-                "reason": null, "passed_over": [],
+                "widened_to": null, "reason": null, "passed_over": [],
             }],
             "not_run": [{"repo": "site", "location": null, "reason": "no full-suite command found"}],
             "unmapped": [{"token": "full:ghost", "reason": "repo not found"}],
