@@ -40,7 +40,15 @@ pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<NarrowRun> {
                 .take_while(|step| step.scope.dir != pair[1].scope.dir)
                 .count()..];
         }
-        shell.prepare(steps, scope);
+        if matches!(pair[0].kind, Kind::Wrapper(Via::Parallel, _)) {
+            // Of what merely runs beside the tests, only a build can be for their sake.
+            let builds = steps
+                .iter()
+                .filter(|step| step.doing(Chore::Build).is_some());
+            builds.for_each(|step| shell.prepare(std::slice::from_ref(step), scope));
+        } else {
+            shell.prepare(steps, scope);
+        }
     }
     shell.finish(&text, scope);
     shell.into_run(dir)

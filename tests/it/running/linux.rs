@@ -107,8 +107,20 @@ fn ignored_and_blocked_signals_are_not_passed_on() {
     }
 }
 
+/// In MiB. Most of it is the unoptimised binary itself.
+fn peak_at_rest() -> u64 {
+    let repo = project("touch done; ./await go");
+    let call = repo.spawn(&["full"]);
+    repo.await_file("done");
+    let peak = call.peak_mib();
+    repo.file("go", "");
+    call.wait().exits(0);
+    peak
+}
+
 #[test]
 fn a_flood_of_output_takes_little_memory() {
+    let at_rest = peak_at_rest();
     for flood in ["yes 'a line of a loud suite'", "tr '\\0' x < /dev/zero"] {
         let repo = project(&format!(
             "{flood} | head -c 268435456; touch done; ./await go; printf '\\nlast\\n'; exit 1"
@@ -119,7 +131,7 @@ fn a_flood_of_output_takes_little_memory() {
         repo.file("go", "");
         let ran = call.wait();
         ran.exits(1).prints("  | last");
-        assert!(peak < 16, "{peak} MiB");
+        assert!(peak < at_rest + 8, "{peak} MiB, from {at_rest}");
         assert!(ran.stdout.len() < 20_000);
     }
 }
@@ -136,5 +148,5 @@ fn a_stream_that_nobody_reads_takes_little_memory() {
     let peak = call.peak_mib();
     repo.file("go", "");
     call.wait().exits(143).says("were not streamed");
-    assert!(peak < 32, "{peak} MiB");
+    assert!(peak < peak_at_rest() + 16, "{peak} MiB");
 }
