@@ -142,7 +142,7 @@ fn unmapped(plan: &Plan, outcomes: &[EntryOutcome]) -> Vec<Unmapped> {
         .collect();
     let missed = accounts
         .iter()
-        .flat_map(|account| &account.missed)
+        .flat_map(|account| account.missed.iter().chain(&account.partly_ran))
         .filter(|selected| !ran.contains(&selected.target));
     let unresolved = missed
         .flat_map(|selected| &selected.tokens)

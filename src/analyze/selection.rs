@@ -8,7 +8,7 @@ use std::path::Path;
 use super::empty_pass::summary_says_none;
 use crate::exec::{End, EntryOutcome, Execution};
 use crate::plan::{Entry, Note, Run, Selected};
-use crate::runner::{Results, Target};
+use crate::runner::{Invocation, Results, Target};
 use crate::{files, text};
 
 const MOST_NAMES: usize = 5;
@@ -29,6 +29,8 @@ pub fn is_hollow(run: &Run, execution: &Execution) -> bool {
 pub struct Account<'a> {
     pub ran: Vec<&'a Selected>,
     pub missed: Vec<&'a Selected>,
+    /// Files of which some tests ran, before the run broke off or beside a `.only`, and it still exited 0.
+    pub partly_ran: Vec<&'a Selected>,
     /// The names of tests that ran although nothing selected them.
     unasked: Vec<&'a str>,
 }
@@ -84,13 +86,17 @@ impl<'a> Account<'a> {
                 served.extend(askers);
             }
         }
-        let (ran, missed) = run
+        let (served, missed): (Vec<_>, _) = run
             .selected
             .iter()
             .partition(|selected| served.contains(&selected.target));
+        let (partly_ran, ran) = served.into_iter().partition(|selected| {
+            execution.end == End::Exited(0) && may_be_incomplete(&selected.target, results)
+        });
         Self {
             ran,
             missed,
+            partly_ran,
             unasked,
         }
     }
@@ -112,6 +118,12 @@ impl<'a> Account<'a> {
                 "{repo}: selected, but no test of it was executed: {names}."
             )));
         }
+        if !self.partly_ran.is_empty() {
+            let names = text::some_of(self.partly_ran.iter().map(describe), MOST_NAMES);
+            notes.push(Note::warning(format!(
+                "{repo}: a test ended the process or a `.only` took over, so not all of this may have run: {names}."
+            )));
+        }
         match &run.widened_to {
             Some(scope) => notes.push(Note::warning(format!(
                 "{repo}: ran all of {scope}, as no less could be selected."
@@ -129,6 +141,16 @@ impl<'a> Account<'a> {
         }
         notes
     }
+}
+
+/// One executed test does not vouch for the rest of its file.
+fn may_be_incomplete(target: &Target, results: &Results) -> bool {
+    let file = target.file.to_string_lossy();
+    let is_focused = |invocation: &Invocation| {
+        let place = invocation.focused.as_deref();
+        place.is_some_and(|place| place.starts_with(&*file))
+    };
+    target.test.is_none() && (results.is_partial() || results.invocations.iter().any(is_focused))
 }
 
 /// A run that broke off says nothing about the map, and neither do tests of unknown origin.

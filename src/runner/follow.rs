@@ -151,6 +151,11 @@ impl Follower {
                     for step in &mut steps {
                         step.hidden_by.take_if(|piece| piece.starts_with(';'));
                     }
+                    if let Some(head) = shell.forgetful_loop(item) {
+                        for step in &mut steps {
+                            step.hidden_by.get_or_insert_with(|| head.to_owned());
+                        }
+                    }
                     Some(Kind::Wrapper(Via::Branches, steps))
                 }
             };
@@ -306,6 +311,17 @@ impl Shell {
                 self.pipes_fail = on;
             }
         }
+    }
+
+    /// The head of `item`, if it is a loop that goes on after a failure and ends with the status of its last round.
+    fn forgetful_loop<'a>(&self, item: &'a Item) -> Option<&'a str> {
+        let source = item.source.as_str();
+        let heeds_status = self.stops_on_failure
+            || source.contains("||")
+            || source.contains("$?")
+            || custom::mentions(source, "if exit return break");
+        let head = source.split([';', '\n']).next()?;
+        (source.starts_with("for ") && !heeds_status).then_some(head)
     }
 
     /// What in `items` turns a failure of the first into a success of the whole.

@@ -377,3 +377,19 @@ fn a_pass_that_looks_empty_gets_a_warning_even_when_quiet() {
         .exits(1)
         .never_says("warning");
 }
+
+#[test]
+fn a_summary_of_failures_alone_is_not_called_empty() {
+    for summary in [
+        "# pass 0\n# fail 1",
+        "0 passing\n1 failing",
+        "test result: FAILED. 0 passed; 1 failed",
+    ] {
+        let shop = shop();
+        shop.file("summary", summary)
+            .suite("cat summary")
+            .regress(&["full"])
+            .exits(0)
+            .never_says("no test ran");
+    }
+}

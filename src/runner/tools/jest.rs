@@ -50,7 +50,7 @@ const PROFILE: Profile = Profile {
     update: "-u --updateSnapshot --update-snapshot",
     idle: "--listTests --showConfig --clearCache --init",
     imports: &["@jest/globals"],
-    summaries: &["{} passed", "No tests found", "skipped, "],
+    summaries: &["{} passed", "{} failed", "No tests found", "skipped, "],
     ..Profile::new(Language::JavaScript, &["jest"])
 };
 

@@ -28,7 +28,7 @@ const PROFILE: Profile = Profile {
     watch: "-w --watch",
     cure: Some(Cure::Option("--watch=false")),
     idle: "--dry-run",
-    summaries: &["{} passing"],
+    summaries: &["{} passing", "{} failing"],
     ..Profile::new(Language::JavaScript, &["mocha", "_mocha", "ts-mocha"])
 };
 

@@ -22,7 +22,7 @@ const PROFILE: Profile = Profile {
     filters: "--test-name-pattern --test-skip-pattern --test-only --test-shard",
     watch: "--watch",
     update: "--test-update-snapshots",
-    summaries: &["# pass {}", "ℹ pass {}"],
+    summaries: &["# pass {}", "# fail {}", "ℹ pass {}", "ℹ fail {}"],
     imports: &["node:test"],
     must_be_imported: true,
     ..Profile::new(Language::JavaScript, &["node --test"])

@@ -26,7 +26,7 @@ const PROFILE: Profile = Profile {
     idle: "--list",
     end_to_end: true,
     imports: &["@playwright/test", "playwright/test"],
-    summaries: &["{} passed"],
+    summaries: &["{} passed", "{} failed"],
     ..Profile::new(Language::JavaScript, &["playwright test"])
 };
 

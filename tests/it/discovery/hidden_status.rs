@@ -15,6 +15,7 @@ fn a_failure_that_is_dropped_gets_a_warning() {
         "pytest || true",
         "pytest || echo 'tests fail, exit anyway'",
         "pytest\necho done",
+        "for f in a b; do pytest $f; done",
         "if true; then pytest | tee log; fi",
         "if true; then pytest; fi\necho done",
     ] {
@@ -30,6 +31,8 @@ fn a_failure_that_is_passed_on_gets_none() {
         "if ! pytest; then exit 1; fi\necho done",
         "pytest || die 'no luck'",
         "pytest || pytest",
+        "for f in a b; do pytest $f || exit 1; done",
+        "set -e\nfor f in a b; do pytest $f; done",
         "exec pytest\necho unreachable",
         "pytest & wait $!",
     ] {

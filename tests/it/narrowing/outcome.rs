@@ -56,3 +56,24 @@ fn tests_that_ran_unasked_get_a_warning() {
         .exits(0)
         .says("3 tests ran that nothing selected");
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_file_that_ran_in_part_unresolves_its_token() {
+    for (command, tests) in [
+        (
+            "node --test",
+            "it('a', () => {}); it('b', () => new Promise(() => setTimeout(process.exit, 200, 0)));",
+        ),
+        ("node --test --test-only", "it.only('a', () => {});"),
+    ] {
+        let mut product = product(command);
+        product.file(
+            SELECTED,
+            format!(
+                "const {{ it }} = require('node:test'); {tests} it('c', () => {{ throw 1; }});"
+            ),
+        );
+        run(&mut product).prints("Unmapped scope (not run): shop:UC-08 — mapping unresolved");
+    }
+}

@@ -29,7 +29,7 @@ pub(super) const PROFILE: Profile = Profile {
     variants: "--target",
     extras: "--all-features -F --features --include-ignored",
     idle: "--no-run --list",
-    summaries: &["{} passed"],
+    summaries: &["{} passed", "{} failed"],
     ..Profile::new(Language::Rust, &["cargo test"])
 };
 

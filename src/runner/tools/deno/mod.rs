@@ -26,7 +26,7 @@ const PROFILE: Profile = Profile {
     update: "-u --update",
     idle: "--no-run",
     imports: &["Deno.test"],
-    summaries: &["{} passed"],
+    summaries: &["{} passed", "{} failed"],
     ..Profile::new(Language::JavaScript, &["deno test"])
 };
 

@@ -81,11 +81,11 @@ fn names(target: &Target) -> Vec<String> {
 
 /// Reads `TestPay/in full`, `shop.TestPay` or `-run '^(TestPay|TestRefund)$'`.
 pub fn names_of(test: &TestName) -> Vec<String> {
-    let Some(selector) = test
-        .selector
-        .as_ref()
-        .filter(|selector| !selector.ends_with(".go"))
-    else {
+    let names_a_test = |selector: &&String| {
+        let marks = ["-run", "^", "Test", "Example", "Fuzz"];
+        !selector.ends_with(".go") && marks.iter().any(|mark| selector.contains(mark))
+    };
+    let Some(selector) = test.selector.as_ref().filter(names_a_test) else {
         return vec![from_test_name(&test.identity)];
     };
     let (true, pattern) = selector

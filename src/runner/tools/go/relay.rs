@@ -107,7 +107,7 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
         .flatten();
     let status = match record {
         None => go().args(arguments).status()?,
-        Some(mut record) => {
+        Some((path, mut record)) => {
             let first = if moved.is_some() { 3 } else { 1 }.min(arguments.len());
             if !has("json") {
                 arguments.insert(first, "-json".into());
@@ -123,24 +123,31 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
                 is_verbose: has("v test.v bench"),
                 held: BTreeMap::new(),
             });
-            if let Some(output) = child.stdout.take() {
-                pass_on(output, record, printer);
+            let output = child.stdout.take();
+            let has_reported = output.is_some_and(|output| pass_on(output, record, printer));
+            let status = child.wait()?;
+            // A `go` that ignores `-json` leaves its results unknown, which is not the same as empty.
+            if status.success() && !has_reported {
+                std::fs::remove_file(path).ok();
             }
-            child.wait()?
+            status
         }
     };
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
 }
 
-/// Without a `printer`, the command has asked for JSON itself.
-fn pass_on(output: ChildStdout, mut record: File, mut printer: Option<Printer>) {
+/// Without a `printer`, the command has asked for JSON itself. Returns whether there was any event.
+fn pass_on(output: ChildStdout, mut record: File, mut printer: Option<Printer>) -> bool {
+    let mut has_reported = false;
     let mut decoder = Decoder::default();
     for mut line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
         line.push(b'\n');
         // Neither a full disk nor a closed pipe may change how go ends.
         record.write_all(&line).ok();
-        match printer.as_mut().zip(decoder.event(&line)) {
+        let event = decoder.event(&line);
+        has_reported |= event.is_some();
+        match printer.as_mut().zip(event) {
             Some((_, event)) if event.action == Action::BuildOutput => {
                 io::stderr().write_all(event.output.as_bytes())
             }
@@ -149,17 +156,19 @@ fn pass_on(output: ChildStdout, mut record: File, mut printer: Option<Printer>) 
         }
         .ok();
     }
+    has_reported
 }
 
 /// A record's first line is the folder in which go runs.
-fn open_record(records: &Path, dir: &Path) -> io::Result<File> {
+fn open_record(records: &Path, dir: &Path) -> io::Result<(PathBuf, File)> {
     let now = SystemTime::UNIX_EPOCH
         .elapsed()
         .unwrap_or_default()
         .as_micros();
-    let mut record = File::create_new(records.join(format!("{now:020}.{}", std::process::id())))?;
+    let path = records.join(format!("{now:020}.{}", std::process::id()));
+    let mut record = File::create_new(&path)?;
     writeln!(record, "{}", serde_json::to_string(&dir.canonicalize()?)?)?;
-    Ok(record)
+    Ok((path, record))
 }
 
 /// Without `-v`, go shows only the output of tests that fail.

@@ -31,7 +31,7 @@ const PROFILE: Profile = Profile {
     update: "--snapshot-update --force-regen --regen-all --inline-snapshot",
     idle: "--co --collect-only --fixtures --markers --benchmark-only --codspeed",
     imports: &["import pytest", "from pytest "],
-    summaries: &["{} passed", "no tests ran", " skipped in "],
+    summaries: &["{} passed", "{} failed", "no tests ran", " skipped in "],
     ..Profile::new(Language::Python, &["pytest", "py.test"])
 };
 

@@ -29,7 +29,7 @@ const PROFILE: Profile = Profile {
     update: "-u --update",
     idle: "--merge-reports --mergeReports",
     imports: &["from 'vitest'", "from \"vitest\"", "import.meta.vitest"],
-    summaries: &["{} passed", "No test files found", "skipped ("],
+    summaries: &["{} passed", "{} failed", "No test files found", "skipped ("],
     ..Profile::new(Language::JavaScript, &["vitest"])
 };
 

@@ -246,3 +246,32 @@ fn deno_reports_tests_without_their_steps_and_files_that_do_not_load() {
         ["pay"]
     );
 }
+
+for_each!(a_script_of_plain_assertions_is_a_test: node = NODE, node_20 = NODE_20);
+
+fn a_script_of_plain_assertions_is_a_test(kit: Kit) {
+    let shop = kit.project();
+    shop.file("test/a.test.js", "require('assert').equal(1, 1);")
+        .file("test/emptied.test.js", kit.source("// assert(true);"))
+        .file("test/helper.js", "exports.check = (x) => assert(x);");
+    let analysed = analyse(kit, &shop, kit.command);
+    assert_eq!(analysed.tests(), ["pass test/a.test.js: test/a.test.js"]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_filter_that_drops_the_first_test_of_a_file_loses_no_result() {
+    let shop = NODE.project();
+    let body =
+        "describe('old', () => { it('x', () => {}); }); it('y', () => {}); it('kept', () => {});";
+    shop.file("a.test.js", NODE.source(body))
+        .file("b.test.js", NODE.source("it('z', () => {});"));
+    for command in [
+        "node --test --test-name-pattern=kept",
+        "node --test-name-pattern=kept a.test.js",
+    ] {
+        analyse(NODE, &shop, command)
+            .counts([1, 0, 0, 0])
+            .does_not_find("aborted");
+    }
+}

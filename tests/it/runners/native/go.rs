@@ -70,6 +70,8 @@ fn a_file_runs_by_its_test_names_and_no_namesake_does() {
         )],
         &["pay"],
     );
+    let by_package = named("pay/a_test.go", "embedded", "TestPay", Some("./pay"));
+    runs_exactly(&shop, "go test ./...", &[by_package], &["pay"]);
     matches_nothing(&shop, "go test ./...", whole("cart/helper_test.go"));
 }
 
@@ -172,4 +174,14 @@ fn failures_that_go_hides_or_that_precede_the_tests_are_found() {
         4,
         "undefined: absent",
     );
+}
+
+#[test]
+fn a_go_that_gives_no_events_has_unknown_results() {
+    let shop = module();
+    shop.script("bin/go", "echo ok").suite("go test ./...");
+    let path = format!("{}:/usr/bin:/bin", shop.path.join("bin").display());
+    shop.analyse_with(&["full"], &[("PATH", &path)])
+        .finds("results-unavailable", "warning")
+        .does_not_find("aborted");
 }

@@ -14,15 +14,22 @@ const STDERR_KEPT = 16 * 1024;
 
 const isLast = (type, data) => type === 'test:diagnostic' && !data.nesting && /^duration_ms /.test(data.message);
 const pathOf = (file) => file && (file.startsWith('file:') ? fileURLToPath(file) : path.resolve(file));
+const standsForFile = ({ name, file }) => Boolean(name && file) && path.resolve(name) === pathOf(file);
 const ownOptions = () => [...process.execArgv, ...(process.env.NODE_OPTIONS || '').split(' ')];
 
 // Calls `listen` with each event of the first test run in this process.
 function overhear(listen) {
-  let stream;
+  let first;
+  let own;
+  const startedByTests = new WeakSet();
   around(Readable.prototype, 'push', function (event) {
     if (!event || typeof event.type !== 'string' || this.constructor.name !== 'TestsStream') return;
-    stream = stream || this;
-    if (stream === this) listen(event.type, event.data);
+    first = first || this;
+    if (this !== first && this !== own && standsForFile(event.data)) startedByTests.add(this);
+    if (startedByTests.has(this)) return;
+    // Tests that a filter leaves out are queued on a stream of their own, which may be the first to speak.
+    if (!own && !event.type.endsWith('queue')) own = this;
+    if (!own || own === this) listen(event.type, event.data);
   });
 }
 
@@ -105,8 +112,7 @@ class Run {
     const declaredIn = pathOf(data.file);
     const file = entry || declaredIn;
     if (!entry && !data.nesting && path.resolve(data.name) === (file || data.name)) {
-      if (error) this.fileFailed(path.resolve(data.name), error);
-      return;
+      return this.fileEnded(path.resolve(data.name), error, data.details.duration_ms);
     }
     const groups = this.open.slice(0, data.nesting).filter(Boolean);
     const own = this.open[data.nesting] || { held: [] };
@@ -146,6 +152,13 @@ class Run {
       if (parent && test.status !== 'pass') parent.held.push(test);
       else this.report.test(test);
     }
+  }
+
+  // Node passes any file that exits 0. Only one that checks something by itself is a test.
+  fileEnded(file, error, ms) {
+    if (error) return this.fileFailed(file, error);
+    if (this.reported.has(file) || !source.isCheckingScript(file)) return;
+    this.report.test({ name: path.relative(process.cwd(), file), file, status: 'pass', ms });
   }
 
   fileFailed(file, error) {

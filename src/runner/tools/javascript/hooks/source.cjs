@@ -7,6 +7,10 @@ const COMMENT_OR_STRING = /\/\/.*|\/\*[^]*?\*\/|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\
 const FOCUS = /(?<![.\w$])(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*\.only\s*[(.]|f(?:it|describe)\s*(?:\(\s*['"`]|\.each))/;
 const FOCUS_OPTION = /[{,]\s*only:\s*true/;
 const DECLARATION = /(?<![.\w$])(?:it|test)(?:\.\w+)*\s*\(/g;
+const CHECK = /(?<![.\w$])(?:assert(?:\.\w+)*\s*\(|expect\s*\(|throw\b|process\.exit(?:Code\b|\s*\(\s*[^\s0)]))/;
+const ASSERT_IMPORT = /['"](?:node:)?assert(?:\/strict)?['"]/;
+const ASSERTION = /(?<![\w$])(?:ok|\w*[eE]qual|throws|rejects|match)\s*\(/;
+const EXPORT = /^\s*(?:module\.exports\b|exports\.|export\s)/m;
 
 const texts = new Map();
 
@@ -39,10 +43,17 @@ const asksToSkip = (file, line) => /\.(skip|todo)|\bx(it|test)\b/.test(read(file
 
 const declaredTests = (file) => (code(file).match(DECLARATION) || []).length;
 
+// Whether the file is a test without a framework: it makes checks, and is no helper that offers them to others.
+function isCheckingScript(file) {
+  const text = code(file);
+  const checks = CHECK.test(text) || (ASSERT_IMPORT.test(read(file)) && ASSERTION.test(text));
+  return checks && !EXPORT.test(text) && !/['"]node:test['"]/.test(read(file));
+}
+
 function lineOfTitle(file, title) {
   const text = read(file);
   const found = ["'", '"', '`'].map((quote) => text.indexOf(quote + title + quote)).find((index) => index >= 0);
   return found === undefined ? undefined : lineAt(text, found);
 }
 
-module.exports = { asksToSkip, declaredTests, focusIn, lineOfTitle };
+module.exports = { asksToSkip, declaredTests, focusIn, isCheckingScript, lineOfTitle };
