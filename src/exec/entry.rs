@@ -13,6 +13,7 @@ use super::process::{self, Finished, Sink};
 use super::{End, EntryOutcome, Execution, Observer, Options, environment, prerequisites};
 use crate::plan::{Entry, NotRun, NotRunReason, Note, Run};
 use crate::platform::Interrupts;
+use crate::shell;
 
 const MOST_NAMES: usize = 5;
 
@@ -121,7 +122,11 @@ impl<'a> Executor<'a> {
         let finished = environment::direct(&run.command, &run.cwd, run)
             .map(&mut launch)
             .filter(|finished| !matches!(finished.end, End::FailedToStart(_)))
-            .unwrap_or_else(|| launch(environment::shell(&run.command, &run.cwd, run)));
+            .unwrap_or_else(|| match shell::parse(&run.command).as_deref() {
+                // The shell would exit 0.
+                Some([]) => Finished::unstarted("the command is only a comment".to_owned()),
+                _ => launch(environment::shell(&run.command, &run.cwd, run)),
+            });
         notes.extend(process_notes(&run.repo, &finished));
         if let Some(log) = &listeners.log {
             notes.extend(self.log_note(&run.repo, log, &finished.end));

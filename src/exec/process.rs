@@ -42,6 +42,17 @@ pub struct Finished {
     pub survivors: bool,
 }
 
+impl Finished {
+    pub fn unstarted(cause: String) -> Self {
+        Self {
+            end: End::FailedToStart(cause),
+            duration: Duration::ZERO,
+            leftovers: Vec::new(),
+            survivors: false,
+        }
+    }
+}
+
 /// Runs `command` for at most `limit`, and leaves none of its processes behind.
 pub fn run(
     command: Command,
@@ -69,12 +80,7 @@ pub fn run(
     });
     match watch {
         Ok(watch) => watch.until_gone(),
-        Err(error) => Finished {
-            end: End::FailedToStart(error.to_string()),
-            duration: started.elapsed(),
-            leftovers: Vec::new(),
-            survivors: false,
-        },
+        Err(error) => Finished::unstarted(error.to_string()),
     }
 }
 

@@ -5,6 +5,12 @@ use nix::sys::signal::Signal;
 use super::{project, workspace};
 
 #[test]
+fn a_command_that_is_commented_out_fails() {
+    let ran = project("# npm test").regress(&["full"]);
+    assert!(ran.exits(1).stdout.contains("only a comment"), "{ran}");
+}
+
+#[test]
 fn death_by_a_signal_fails() {
     let repo = project("kill -USR1 $$");
     let json = repo.regress(&["full", "--format", "json"]).exits(1).json();
