@@ -30,7 +30,7 @@ pub struct Assessed {
     pub standing: Standing,
     pub suites: Vec<Suite>,
     pub reach: Reach,
-    /// It installs something or edits sources on the way.
+    /// It installs something, needs something installed, or edits sources on the way.
     pub has_side_effects: bool,
     /// How many programs of the project's own it runs beside its suites.
     pub own_programs: usize,
@@ -197,14 +197,20 @@ impl Search<'_> {
                 standing
             },
             reach: Reach::of(&suites, self.inventory),
-            suites,
             own_programs: runner::own_programs(&tree),
-            has_side_effects: tree
-                .doing(Chore::Provision)
-                .or(tree.doing(Chore::Rewrite))
-                .is_some(),
+            has_side_effects: tree.doing(Chore::Provision).is_some()
+                || tree.doing(Chore::Rewrite).is_some()
+                || suites.iter().any(needs_a_plugin),
+            suites,
         }))
     }
+}
+
+/// Whether it repeats Cargo's tests through a tool that no manifest can declare.
+fn needs_a_plugin(suite: &Suite) -> bool {
+    ["cargo hack", "cargo miri", "cargo tarpaulin", "cross"]
+        .iter()
+        .any(|tool| suite.call.starts_with(tool).is_some())
 }
 
 /// Whether it calls tox in a Python project that has moved on from it.

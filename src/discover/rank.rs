@@ -48,11 +48,17 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> boo
     let costs_more = (challenger.standing == Standing::Reserve
         && holder.standing != Standing::Reserve)
         || (challenger.has_side_effects && !holder.has_side_effects);
+    // A program of the project's own may hold tests that we cannot see.
+    let drops_a_program = holder.standing == Standing::Named
+        && challenger.standing == Standing::Part
+        && challenger.own_programs < holder.own_programs;
     !costs_more
+        && !drops_a_program
         && (runs_the_same_and_more(challenger, holder)
             || adds_a_program(challenger, holder)
             || reaches_more_files(challenger, holder)
             || says_it_at_once(challenger, holder)
+            || is_the_safer_equal(challenger, holder)
             || spares_an_install(challenger, holder, inventory))
 }
 
@@ -79,20 +85,13 @@ fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed) -> bool {
         .suites
         .iter()
         .any(|suite| !suite.selection.filters.is_empty());
-    let adds_features = challenger.suites.iter().any(|suite| {
-        suite
-            .selection
-            .extras
-            .iter()
-            .any(|extra| extra.starts_with("--all-features"))
-    });
     // What a project's own entry point leaves out, it leaves out on purpose; only the project may say otherwise.
     let is_overruled =
         holder.standing == Standing::Named && challenger.standing == Standing::Convention;
     // A wider path that holds no further test file is no broader.
     let cannot_tell = holder.reach.possible.is_empty();
     adds_a_suite
-        || (!is_overruled && (is_filtered || adds_features || cannot_tell))
+        || (!is_overruled && (is_filtered || has_all_features(challenger) || cannot_tell))
         || (challenger.standing <= Standing::Part
             && challenger.reach.sure.len() > holder.reach.possible.len())
 }
@@ -108,7 +107,7 @@ fn adds_a_program(challenger: &Assessed, holder: &Assessed) -> bool {
 fn reaches_more_files(challenger: &Assessed, holder: &Assessed) -> bool {
     let (more, fewer) = (&challenger.reach.sure, &holder.reach.possible);
     // A stray file or two does not outweigh the project's own choice.
-    let margin = if holder.standing == Standing::Ci {
+    let margin = if holder.standing == Standing::Ci && !drops_features(challenger, holder) {
         0
     } else {
         fewer.len() / 10
@@ -134,8 +133,36 @@ fn reaches_more_files(challenger: &Assessed, holder: &Assessed) -> bool {
 
 /// Whether one command does what CI spreads over several steps.
 fn says_it_at_once(challenger: &Assessed, holder: &Assessed) -> bool {
-    let is_joined = |candidate: &Assessed| {
-        candidate.standing == Standing::Ci && candidate.found.command.contains(" && ")
-    };
     is_joined(holder) && !is_joined(challenger) && covers(&challenger.suites, &holder.suites)
+}
+
+/// Whether a plain command reaches every file of a CI line that is a join, or that needs an install.
+fn is_the_safer_equal(challenger: &Assessed, holder: &Assessed) -> bool {
+    let is_doubtful = |candidate: &Assessed| is_joined(candidate) || candidate.has_side_effects;
+    holder.standing == Standing::Ci
+        && is_doubtful(holder)
+        && !is_doubtful(challenger)
+        && challenger.languages() == holder.languages()
+        && (challenger.suites.iter()).all(|suite| suite.selection.filters.is_empty())
+        && !drops_features(challenger, holder)
+        && !holder.reach.possible.is_empty()
+        && challenger.reach.sure.is_superset(&holder.reach.possible)
+}
+
+fn is_joined(candidate: &Assessed) -> bool {
+    candidate.standing == Standing::Ci && candidate.found.command.contains(" && ")
+}
+
+fn extras(candidate: &Assessed) -> impl Iterator<Item = &String> {
+    (candidate.suites.iter()).flat_map(|suite| &suite.selection.extras)
+}
+
+fn has_all_features(candidate: &Assessed) -> bool {
+    extras(candidate).any(|extra| extra.starts_with("--all-features"))
+}
+
+/// Whether `holder` switches on tests, by a feature or tag, that `challenger` leaves off.
+fn drops_features(challenger: &Assessed, holder: &Assessed) -> bool {
+    !has_all_features(challenger)
+        && extras(holder).any(|extra| extras(challenger).all(|own| own != extra))
 }

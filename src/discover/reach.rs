@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::inventory::{Inventory, TestFile};
 use crate::files;
-use crate::runner::{PathPattern, Suite};
+use crate::runner::{PathPattern, Suite, lists};
 
 /// Indices into the inventory.
 #[derive(Debug, Clone, Default)]
@@ -121,9 +121,7 @@ fn has_no_tighter_limits(wide: &Suite, narrow: &Suite) -> bool {
         .extras
         .iter()
         .any(|extra| extra.starts_with("--all-features"));
-    wide.filters
-        .iter()
-        .all(|filter| narrow.filters.contains(filter))
+    (wide.filters.iter()).all(|filter| is_no_tighter(filter, &wide.filters, &narrow.filters))
         && (has_every_feature
             || narrow
                 .extras
@@ -132,4 +130,18 @@ fn has_no_tighter_limits(wide: &Suite, narrow: &Suite) -> bool {
         && wide.stops_at_nested_projects <= narrow.stops_at_nested_projects
         && wide.skipped_endings.len() <= narrow.skipped_endings.len()
         && !in_another_project
+}
+
+/// Whether `filter`, one of `wide`, keeps every test that the filters `narrow` keep.
+fn is_no_tighter(filter: &String, wide: &[String], narrow: &[String]) -> bool {
+    // Each further value of these adds tests.
+    const ADDITIVE: &str = "--project --selectProjects -p --package --test --testsuite";
+    let option = |filter: &'_ str| filter.split('=').next().map(str::to_owned);
+    if !option(filter).is_some_and(|name| lists(ADDITIVE, &name)) {
+        return narrow.contains(filter);
+    }
+    let mut chosen = (narrow.iter())
+        .filter(|other| option(other) == option(filter))
+        .peekable();
+    chosen.peek().is_some() && chosen.all(|value| wide.contains(value))
 }

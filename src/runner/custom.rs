@@ -152,7 +152,8 @@ pub fn trust_own_programs(step: &mut Step) {
 fn may_be_own_tests(call: &Call) -> bool {
     const INTERPRETERS: &str = "sh bash node tsx python ruby php perl";
     let at = usize::from(lists(INTERPRETERS, call.program()));
-    call.words.get(at).is_some_and(|file| {
+    let mut operands = (call.words.iter().skip(at)).filter(|word| !word.text.starts_with("--"));
+    operands.next().is_some_and(|file| {
         // `check-headers.sh` checks something other than behaviour.
         let checks_something = name_parts(&file.text)
             .windows(3)

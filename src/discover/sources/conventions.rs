@@ -295,15 +295,18 @@ fn cmake(search: &mut Search) -> Result<(), InputError> {
 
 /// The option that builds the tests, where it is off by default.
 fn cmake_test_switch(lists: &str) -> Option<&str> {
-    let (name, rest) = lists
-        .lines()
-        .filter_map(|line| line.trim().strip_prefix("option(")?.split_once(' '))
+    let (name, rest) = (lists.split("option(").skip(1))
+        .chain(lists.split("OPTION(").skip(1))
+        .filter_map(|option| option.trim_start().split_once(char::is_whitespace))
         .find(|(name, _)| {
             ["_TEST", "_TESTS", "_TESTING"]
                 .iter()
                 .any(|end| name.ends_with(end))
         })?;
-    (shell::is_name(name) && rest.ends_with("OFF)")).then_some(name)
+    // It follows the description, and is off where it is left out.
+    let default = rest.splitn(3, '"').nth(2)?.trim_start();
+    (shell::is_name(name) && (default.starts_with("OFF") || default.starts_with(')')))
+        .then_some(name)
 }
 
 /// Solutions, then projects.

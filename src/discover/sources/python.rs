@@ -89,7 +89,8 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         if path.extension().is_some_and(|ending| ending == "toml") {
             files::parse_toml::<toml::Table>(&path, &text)?;
         }
-        declared.push_str(&text);
+        // A linter's rule set of that name says nothing about the runner.
+        declared.push_str(&text.replace("flake8-pytest", ""));
     }
     let tests: Vec<&Path> = search
         .inventory

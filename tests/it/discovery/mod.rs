@@ -9,6 +9,7 @@ mod local;
 mod names;
 mod ranking;
 mod recipes;
+mod safer;
 mod scripts;
 
 use serde_json::Value;

@@ -45,6 +45,7 @@ fn script(job: &Value, run: &Value) -> Option<Script> {
     let dir = run["working_directory"].as_str().unwrap_or(".");
     Some(Script {
         label: yaml::scalar(&run["name"]),
+        constants: Vec::new(),
         readings: vec![without_parameters(text)],
         dir: dir
             .strip_prefix(checkout)

@@ -74,17 +74,18 @@ fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
     Ok(jobs)
 }
 
-/// The variables of a workflow or job that are there for the workflow's own expressions, such as a version.
-fn constants(workflow: &Value, job: &Value) -> Values {
+/// The variables of a workflow or job that are there for the workflow's own expressions and scripts, such as a version.
+fn constants(workflow: &Value, job: &Value) -> Vec<String> {
     let text = workflow.to_string();
     let is_constant = |name: &str| {
-        text.contains(&format!("env.{name}"))
-            && !text.contains(&format!("${name}"))
-            && !mentions(name, "test tests env url host port db database settings")
+        let is_read = |sigil: &&str| text.contains(&format!("{sigil}{name}"));
+        (["env.", "$", "${"].iter().any(is_read) || name.ends_with("_VERSION"))
+            && !mentions(name, "test tests env url host port db database settings rustflags pythonpath")
     };
     yaml::scalars(&workflow["env"])
         .chain(yaml::scalars(&job["env"]))
-        .filter(|(name, _)| is_constant(name))
+        .map(|(name, _)| name)
+        .filter(|name| is_constant(name))
         .collect()
 }
 
@@ -120,7 +121,7 @@ fn is_switched_off(job_or_step: &Value) -> bool {
         .is_some_and(|condition| condition.trim_matches(['$', '{', '}', ' ']) == "false")
 }
 
-fn script(workflow: &Value, job: &Value, step: &Value, constants: &Values) -> Option<Script> {
+fn script(workflow: &Value, job: &Value, step: &Value, constants: &[String]) -> Option<Script> {
     let text = step["run"].as_str()?;
     let setting = |key: &str| {
         [step, &job["defaults"]["run"], &workflow["defaults"]["run"]]
@@ -169,10 +170,13 @@ fn script(workflow: &Value, job: &Value, step: &Value, constants: &Values) -> Op
     Some(Script {
         label: yaml::scalar(&step["name"]),
         readings,
+        constants: (constants.iter())
+            .filter(|name| step["env"].get(name).is_none())
+            .cloned()
+            .collect(),
         dir: fill(setting("working-directory").unwrap_or("."), &unresolved),
         env: env
             .iter()
-            .filter(|variable| !constants.contains(variable))
             .map(|(name, value)| (name.clone(), fill(value, &unresolved)))
             .collect(),
     })

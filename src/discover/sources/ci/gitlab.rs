@@ -72,6 +72,7 @@ fn job(pipeline: &Value, name: &str, definition: &Value) -> Option<Job> {
         .flat_map(|level| yaml::entries(&level["variables"]));
     let script = Script {
         label: None,
+        constants: Vec::new(),
         readings: vec![
             lines
                 .collect::<Vec<_>>()

@@ -70,7 +70,10 @@ pub fn command(words: &[Word], dir: &Path) -> String {
         "gradle" | "./gradlew" => with_test_goals(words, "build", "check"),
         "mvn" | "./mvnw" => with_test_goals(words, "install", "verify"),
         _ if is_bare_tox(words) && python::tox_has_plain_environment(dir) => {
-            format!("{} -e py", shell::join(words))
+            let end = words.iter().position(|word| word == "--");
+            let (own, passed_on) = words.split_at(end.unwrap_or(words.len()));
+            let environment = ["-e", "py"].map(Word::literal);
+            shell::join(own.iter().chain(&environment).chain(passed_on))
         }
         // CI installs into the machine's own Python.
         "pytest" | "python" | "python3" | "coverage" => match Environment::of(dir) {

@@ -33,6 +33,8 @@ struct Script {
     readings: Vec<String>,
     dir: String,
     env: Vec<(String, String)>,
+    /// The names in `env` that are there for the CI file's own use, and not for the tests.
+    constants: Vec<String>,
 }
 
 struct System {

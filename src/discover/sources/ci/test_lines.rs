@@ -26,7 +26,10 @@ pub fn find(
         .iter()
         .filter(|(name, value)| shell::is_name(name) && !value.contains('$'));
     let exports: String = literal
-        .map(|(name, value)| format!("export {name}={}\n", shell::quote(value)))
+        .map(|(name, value)| {
+            let export = if script.constants.contains(name) { "" } else { "export " };
+            format!("{export}{name}={}\n", shell::quote(value))
+        })
         .collect();
     let mut lines = Vec::new();
     for (index, reading) in script.readings.iter().enumerate() {

@@ -1,0 +1,91 @@
+//! Of two commands, the one that loses no tests and asks least of the machine.
+
+use super::{CRATE, PY_TEST, RUST_TEST, WORKFLOW, chooses, repo, workflow};
+
+#[test]
+fn each_further_project_of_a_runner_adds_tests() {
+    let scripts = [
+        ("test", "vitest run --project api --project cli"),
+        ("test:api", "vitest run --project api"),
+    ];
+    chooses(repo(&[]).scripts(&scripts), "npm test");
+}
+
+#[test]
+fn a_part_does_not_replace_a_test_script_whose_own_program_it_drops() {
+    let repo = repo(&[("compare.js", ""), ("a/a.test.js", ""), ("b/b.test.js", "")]);
+    let scripts = [
+        ("test", "jest a && node --expose-gc compare.js"),
+        ("test:cov", "jest --coverage"),
+    ];
+    chooses(repo.scripts(&scripts), "npm test");
+}
+
+#[test]
+fn a_cargo_plugin_is_not_needed_for_the_same_test_files() {
+    let repo = repo(&[("Cargo.toml", CRATE), ("src/lib.rs", RUST_TEST)]);
+    repo.file("ci/test.sh", "cargo hack test --each-feature\ncargo test\n");
+    chooses(repo.file(WORKFLOW, workflow("sh ci/test.sh")), "cargo test");
+    let makefile = "test:\n\tcargo test\ntest-all:\n\tcargo hack test --each-feature\n";
+    chooses(repo.file("Makefile", makefile), "make test");
+}
+
+#[test]
+fn a_plain_command_beats_a_join_that_reaches_no_more() {
+    let config = workflow("python tests/test_a.py && pytest tests/test_b.py");
+    let repo = repo(&[
+        ("pytest.ini", ""),
+        ("tests/test_a.py", PY_TEST),
+        ("tests/test_b.py", PY_TEST),
+    ]);
+    chooses(repo.file(WORKFLOW, config), "python3 -m pytest");
+}
+
+#[test]
+fn a_stray_member_does_not_outweigh_all_features() {
+    let manifest = format!("{CRATE}[workspace]\nmembers = ['smoke']\n");
+    let repo = repo(&[
+        ("Cargo.toml", &manifest),
+        ("smoke/Cargo.toml", CRATE),
+        ("smoke/src/lib.rs", RUST_TEST),
+        (WORKFLOW, &workflow("cargo test --all-features")),
+    ]);
+    for index in 0..10 {
+        repo.file(&format!("tests/t{index}.rs"), RUST_TEST);
+    }
+    chooses(&repo, "cargo test --all-features");
+}
+
+#[test]
+fn a_variable_for_the_workflow_s_own_scripts_is_filled_in_and_not_passed_on() {
+    let config = "on: push\nenv: {EXTRA: --all-features, TOOL_VERSION: 4}\njobs: {test: {steps: [{run: cargo test $EXTRA}]}}";
+    chooses(&repo(&[(WORKFLOW, config)]), "cargo test --all-features");
+}
+
+#[test]
+fn tox_gets_its_environment_before_the_runner_s_arguments() {
+    let config = workflow("tox -- -v");
+    chooses(&repo(&[(WORKFLOW, &config)]), "tox -e py -- -v");
+}
+
+#[test]
+fn a_linter_s_rules_for_pytest_do_not_make_it_the_runner() {
+    let repo = repo(&[
+        ("pyproject.toml", "[tool.ruff.lint.flake8-pytest-style]\n"),
+        ("test_a.py", "class A(TestCase):\n    def test_a(self): pass\n"),
+    ]);
+    chooses(&repo, "python3 -m unittest discover");
+}
+
+#[test]
+fn a_cmake_switch_is_found_in_any_form_of_option() {
+    for option in [
+        "cmake_dependent_option(SHOP_TESTS\n  \"Tests (slow)\" OFF\n  \"A;B\" OFF)",
+        "option(SHOP_TESTS \"Tests\")",
+    ] {
+        let lists = format!("{option}\nenable_testing()\nadd_test(a a)\n");
+        repo(&[("CMakeLists.txt", &lists)])
+            .regress(&["full", "--dry-run"])
+            .prints("Command: cmake -S . -B build -DSHOP_TESTS=ON && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error");
+    }
+}
