@@ -7,6 +7,7 @@ use super::sources::python;
 use super::{Found, Loss, PassedOver, Search};
 use crate::error::InputError;
 use crate::runner::{self, Chore, Intent, Kind, Language, Step, Suite};
+use crate::{files, shell};
 
 /// How strong a claim to be the whole suite a candidate's origin gives it, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -130,7 +131,12 @@ impl Search<'_> {
         for (group, part) in &assessed {
             let beside = assessed.first().is_some_and(|(first, _)| first == group);
             if kept.first().is_none_or(|first| {
-                first.found.dir == part.found.dir
+                let is_nested_module = beside
+                    && !has_entry_point
+                    && part.found.dir.starts_with(&first.found.dir)
+                    && part.languages() == first.languages()
+                    && !part.reach.sure.is_empty();
+                (first.found.dir == part.found.dir || is_nested_module)
                     && (beside || !has_entry_point)
                     && part.adds_to(&kept, beside)
             }) {
@@ -140,6 +146,13 @@ impl Search<'_> {
         }
         if let [first, ..] = kept[..] {
             let commands = kept.iter().map(|part| match &part.found.command {
+                command if part.found.dir != first.found.dir => {
+                    let folder = files::relative(&part.found.dir, &first.found.dir);
+                    format!(
+                        "(cd {} && {command})",
+                        shell::quote(&folder.to_string_lossy())
+                    )
+                }
                 command if command.starts_with("export ") && kept.len() > 1 => {
                     format!("({command})")
                 }

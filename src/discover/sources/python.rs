@@ -150,7 +150,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let has_tox = has_tox_settings(root) && tox_has_plain_environment(root);
     let tox = has_tox.then(|| {
         Found::new(
-            "tox -e py",
+            format!("tox -e {}", tox_environment(root)),
             root,
             &first_present(root, &["tox.ini", "tox.toml"]).unwrap_or(file),
         )
@@ -197,6 +197,23 @@ pub fn tox_has_plain_environment(dir: &Path) -> bool {
     (first.into_iter().chain(further))
         .filter_map(|command| command.split_whitespace().next())
         .any(|word| !word.starts_with('#') && (!word.ends_with(':') || word.starts_with('!')))
+}
+
+/// The current Python, with the first factor that picks a dependency group: without one, no framework is installed.
+pub fn tox_environment(dir: &Path) -> String {
+    let settings = text_of(&dir.join("tox.ini"));
+    let is_versioned = |factor: &&str| {
+        shell::is_name(factor)
+            && !factor.starts_with("py")
+            && factor.ends_with(|c: char| c.is_ascii_digit())
+    };
+    (settings.lines())
+        .skip_while(|line| !line.starts_with("dependency_groups"))
+        .skip(1)
+        .take_while(|line| line.starts_with(char::is_whitespace))
+        .filter_map(|line| Some(line.trim().split_once(':')?.0))
+        .find(is_versioned)
+        .map_or("py".to_owned(), |factor| format!("py-{factor}"))
 }
 
 fn holds_python(dir: &Path) -> bool {

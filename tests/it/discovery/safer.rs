@@ -72,7 +72,10 @@ fn tox_gets_its_environment_before_the_runner_s_arguments() {
 fn a_linter_s_rules_for_pytest_do_not_make_it_the_runner() {
     let repo = repo(&[
         ("pyproject.toml", "[tool.ruff.lint.flake8-pytest-style]\n"),
-        ("test_a.py", "class A(TestCase):\n    def test_a(self): pass\n"),
+        (
+            "test_a.py",
+            "class A(TestCase):\n    def test_a(self): pass\n",
+        ),
     ]);
     chooses(&repo, "python3 -m unittest discover");
 }
@@ -88,4 +91,32 @@ fn a_cmake_switch_is_found_in_any_form_of_option() {
             .regress(&["full", "--dry-run"])
             .prints("Command: cmake -S . -B build -DSHOP_TESTS=ON && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error");
     }
+}
+
+#[test]
+fn nested_modules_that_one_job_tests_are_joined() {
+    let config = "on: push\njobs: {test: {steps: [{run: go test ./...}, {run: go test ./..., working-directory: plugin}]}}";
+    let repo = repo(&[
+        ("go.mod", ""),
+        ("a_test.go", ""),
+        ("plugin/go.mod", ""),
+        ("plugin/a_test.go", ""),
+        (WORKFLOW, config),
+    ]);
+    chooses(&repo, "go test ./... && (cd plugin && go test ./...)");
+}
+
+#[test]
+fn what_an_earlier_job_built_is_not_asked_for() {
+    for line in ["tox --installpkg dist/*.whl", "tox --installpkg=dist/a.whl"] {
+        chooses(&repo(&[(WORKFLOW, &workflow(line))]), "tox -e py");
+    }
+}
+
+#[test]
+fn tox_gets_a_factor_that_installs_the_framework() {
+    let settings =
+        "[testenv]\ncommands = pytest\ndependency_groups =\n  test\n  web2: web2\n  web3: web3\n";
+    let repo = repo(&[("tox.ini", settings), (WORKFLOW, &workflow("tox"))]);
+    chooses(&repo, "tox -e py-web2");
 }

@@ -80,7 +80,10 @@ fn constants(workflow: &Value, job: &Value) -> Vec<String> {
     let is_constant = |name: &str| {
         let is_read = |sigil: &&str| text.contains(&format!("{sigil}{name}"));
         (["env.", "$", "${"].iter().any(is_read) || name.ends_with("_VERSION"))
-            && !mentions(name, "test tests env url host port db database settings rustflags pythonpath")
+            && !mentions(
+                name,
+                "test tests env url host port db database settings rustflags pythonpath",
+            )
     };
     yaml::scalars(&workflow["env"])
         .chain(yaml::scalars(&job["env"]))

@@ -14,6 +14,9 @@ const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features 
 const CI_OPTIONS: &str =
     "--skip-pkg-install --skip-env-install --no-sync --color=always --color=yes -json";
 
+/// Options whose value is something that an earlier step made.
+const ARTIFACT_OPTIONS: &str = "--installpkg --archive-file";
+
 const SHARD_OPTIONS: &str = "--shard --test-shard --partition --splits --group";
 
 /// Parts of the names of Maven and Gradle goals that make documents, reports or archives.
@@ -30,6 +33,13 @@ pub fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
             && word
                 .text
                 .starts_with(|c: char| c.is_ascii_digit() || c == 'c' || c == 'h');
+        if known
+            .pop_if(|last| lists(ARTIFACT_OPTIONS, &last.text))
+            .is_some()
+            || (lists(ARTIFACT_OPTIONS, option) && option != word.text)
+        {
+            continue;
+        }
         if let Some(value) = word
             .variable()
             .and_then(|(name, _)| scope.variable(name))
@@ -72,7 +82,7 @@ pub fn command(words: &[Word], dir: &Path) -> String {
         _ if is_bare_tox(words) && python::tox_has_plain_environment(dir) => {
             let end = words.iter().position(|word| word == "--");
             let (own, passed_on) = words.split_at(end.unwrap_or(words.len()));
-            let environment = ["-e", "py"].map(Word::literal);
+            let environment = ["-e", &python::tox_environment(dir)].map(Word::literal);
             shell::join(own.iter().chain(&environment).chain(passed_on))
         }
         // CI installs into the machine's own Python.

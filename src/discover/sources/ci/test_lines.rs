@@ -27,7 +27,11 @@ pub fn find(
         .filter(|(name, value)| shell::is_name(name) && !value.contains('$'));
     let exports: String = literal
         .map(|(name, value)| {
-            let export = if script.constants.contains(name) { "" } else { "export " };
+            let export = if script.constants.contains(name) {
+                ""
+            } else {
+                "export "
+            };
             format!("{export}{name}={}\n", shell::quote(value))
         })
         .collect();

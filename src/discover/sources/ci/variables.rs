@@ -7,7 +7,7 @@ use crate::runner::{Scope, lists, mentions};
 use crate::shell::{self, Simple, Word};
 
 /// How the names of variables start that tune a tool for CI's machines and logs.
-const TUNING: &str = "CARGO_INCREMENTAL CARGO_TERM_ CARGO_PROFILE_ CARGO_REGISTRIES_ CARGO_NET_ CARGO_HOME RUST_BACKTRACE RUSTUP_ \
+const TUNING: &str = "CARGO_INCREMENTAL CARGO_TERM_ CARGO_PROFILE_ CARGO_REGISTRIES_ CARGO_NET_ CARGO_HOME CARGO_TARGET_ RUSTUP_ \
     RUSTC_WRAPPER SCCACHE_ GRADLE_OPTS MAVEN_OPTS MAVEN_ARGS MAVEN_CLI_OPTS JAVA_OPTS JVM_OPTS SBT_OPTS GOTOOLCHAIN GOPROXY GO111MODULE \
     TOXENV TOX_PARALLEL BUNDLE_JOBS BUNDLE_RETRY BUNDLE_PATH CROSS_ UV_NO_SYNC UV_SYSTEM_PYTHON UV_CACHE_DIR PYTHONUNBUFFERED DOTNET_NOLOGO DOTNET_SKIP_FIRST_TIME_EXPERIENCE HUSKY";
 
@@ -42,6 +42,6 @@ fn only_tunes(name: &str, value: &str) -> bool {
     TUNING
         .split_whitespace()
         .any(|start| name.starts_with(start))
-        || mentions(name, "color colors clicolor pip telemetry")
+        || mentions(name, "backtrace color colors clicolor pip telemetry")
         || (lists("RUSTFLAGS RUSTDOCFLAGS", name) && only_denies_warnings())
 }
