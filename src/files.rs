@@ -162,29 +162,47 @@ pub fn write_whole(path: &Path, content: &[u8]) -> Result<(), InputError> {
         {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let dir = path
-            .parent()
-            .filter(|dir| !dir.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        fs::create_dir_all(dir)?;
-        let mut draft = tempfile::Builder::new()
-            .prefix(".regress-")
-            .permissions(fs::Permissions::from_mode(0o666))
-            .tempfile_in(dir)?;
-        draft.write_all(content)?;
+        let draft = draft_of(&path, content)?;
         if let Some(existing) = existing {
             draft.as_file().set_permissions(existing.permissions())?;
         }
-        draft.as_file().sync_data()?;
         Ok(draft.persist(&path).map(drop)?)
     };
-    write().map_err(|error| {
-        InputError::new(
-            path,
-            format!("cannot be written: {error}"),
-            "Check the path, its permissions and the free space.",
-        )
-    })
+    write().map_err(|error| unwritable(path, &error))
+}
+
+/// As [`write_whole`], but false and without effect if something is at `path`.
+pub fn write_new(path: &Path, content: &[u8]) -> Result<bool, InputError> {
+    let draft = draft_of(path, content).map_err(|error| unwritable(path, &error))?;
+    match draft.persist_noclobber(path) {
+        Ok(_) => Ok(true),
+        Err(refusal) if refusal.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(refusal) => Err(unwritable(path, &refusal.error)),
+    }
+}
+
+/// A file with `content` beside `path`.
+fn draft_of(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let dir = path
+        .parent()
+        .filter(|dir| !dir.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    fs::create_dir_all(dir)?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(".regress-")
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(dir)?;
+    draft.write_all(content)?;
+    draft.as_file().sync_data()?;
+    Ok(draft)
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> InputError {
+    InputError::new(
+        path,
+        format!("cannot be written: {error}"),
+        "Check the path, its permissions and the free space.",
+    )
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.

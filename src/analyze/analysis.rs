@@ -31,6 +31,21 @@ pub struct Analysis {
     pub runs: Vec<RunAnalysis>,
     /// Signs that a green run is not real, the gravest first.
     pub findings: Vec<Issue>,
+    pub repos: Vec<Revision>,
+}
+
+/// A repo as it was before the run.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Revision {
+    pub repo: String,
+    /// Null when `HEAD` is detached.
+    pub branch: Option<String>,
+    pub head: Option<String>,
+    /// The commit that is the merge base. Null without `--base`, or if there is none.
+    pub base: Option<String>,
+    /// A hash of all that differs from `head`. Null outside a git repo.
+    pub worktree_fingerprint: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -54,6 +69,19 @@ pub struct RunAnalysis {
 pub enum Explanation {
     Full,
     Lacking(String),
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Full => f.write_str(
+                "Fully explained: every failure is pre-existing, flaky or known, and none hides another.",
+            ),
+            Self::Lacking(reason) => {
+                write!(f, "Not fully explained: {}.", reason.trim_end_matches('.'))
+            }
+        }
+    }
 }
 
 /// Failures with one cause.

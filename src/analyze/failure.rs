@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::frames::{Frame, Frames};
+use super::naming;
 use super::{Judgement, Relation, Risk, Verdict};
 use crate::exec::Execution;
 use crate::plan::{Run, TestType};
@@ -145,7 +146,23 @@ impl Failure {
 
     /// Whether `item`, a line that a person wrote, names this test.
     pub fn is_named_by(&self, item: &str) -> bool {
-        item == self.name
+        self.names()
+            .any(|name| naming::item_names(item, name, self.file.as_deref()))
+    }
+
+    /// What its runner prints, and what selects it.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let selector = self.target.as_ref().and_then(Target::selector);
+        [&*self.name].into_iter().chain(selector)
+    }
+
+    /// The text that holds its frames.
+    pub fn stack(&self) -> &str {
+        if self.trace.is_empty() {
+            &self.message
+        } else {
+            &self.trace
+        }
     }
 
     pub fn cause(&self) -> Cause {

@@ -105,28 +105,41 @@ impl<'a> Frames<'a> {
         frames
     }
 
-    /// Runners print paths from their own folder, which is the test's or one above it.
+    /// The absolute path of every file in the `stack` of the test in `test_file`, whichever repo it lies in.
+    pub fn files_of(&mut self, stack: &str, test_file: Option<&Path>) -> Vec<PathBuf> {
+        (LOCATION.captures_iter(stack).take(MOST_FRAMES))
+            .filter_map(|found| {
+                let (_, [path, _]) = found.extract();
+                self.locate(path, test_file)
+            })
+            .collect()
+    }
+
     fn resolve(&mut self, path: &str, test: &TestCase) -> Option<PathBuf> {
+        let file = self.locate(path, test.file.as_deref())?;
+        let inside = file.strip_prefix(self.root).ok()?;
+        (!inside
+            .iter()
+            .any(|part| lists(DEPENDENCY_FOLDERS, &part.to_string_lossy())))
+        .then(|| inside.to_owned())
+    }
+
+    /// Runners print paths from their own folder, which is the test's or one above it.
+    fn locate(&mut self, path: &str, test_file: Option<&Path>) -> Option<PathBuf> {
         let path = path.replace("%20", " ");
         let (root, cwd) = (self.root, self.cwd);
-        let above_test = test
-            .file
-            .iter()
+        let above_test = test_file
+            .into_iter()
             .flat_map(|file| file.ancestors().skip(1))
             .take_while(|dir| dir.starts_with(root));
         let mut candidates = above_test
             .chain([cwd])
             .map(|dir| files::normalize(&dir.join(&path)));
-        let file = candidates.find(|file| {
+        candidates.find(|file| {
             *self
                 .is_file
                 .entry(file.clone())
                 .or_insert_with(|| file.is_file())
-        })?;
-        let inside = file.strip_prefix(root).ok()?;
-        (!inside
-            .iter()
-            .any(|part| lists(DEPENDENCY_FOLDERS, &part.to_string_lossy())))
-        .then(|| inside.to_owned())
+        })
     }
 }

@@ -10,6 +10,7 @@ mod frames;
 mod issue;
 mod judgement;
 mod metrics;
+mod naming;
 mod selection;
 mod verdict;
 
@@ -23,15 +24,16 @@ use crate::exec::{End, EntryOutcome, Execution};
 use crate::plan::{Entry, NotRun, Note, Plan, Run, Shape, Unmapped, UnmappedReason};
 use crate::runner::{Results, Target};
 
-pub use analysis::{Analysis, Cluster, Expectations, Explanation, Health, RunAnalysis};
+pub use analysis::{Analysis, Cluster, Expectations, Explanation, Health, Revision, RunAnalysis};
 pub use baseline::{Baseline, SavedRun};
 pub use empty_pass::empty_pass_warning;
 pub use ending::{explain_ending, last_words};
 pub use failure::{Failure, masked};
-pub use frames::Frame;
+pub use frames::{Frame, Frames};
 pub use issue::{Issue, Severity};
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
 pub use metrics::Metrics;
+pub use naming::{QUOTES, settled};
 pub use selection::Account;
 pub use verdict::{Gate, Outcome};
 

@@ -132,6 +132,18 @@ pub struct TriageArgs {
     /// What makes the exit code 1 [default: failure]
     #[arg(long, value_name = "WHAT")]
     pub fail_on: Option<FailOn>,
+
+    /// A Markdown plan; the tests, files and tokens that it names count as related
+    #[arg(long, value_name = "FILE")]
+    pub plan: Option<PathBuf>,
+
+    /// Read the base, plan, autonomy and known regressions from an orchestrator's state file
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<PathBuf>,
+
+    /// Write a task for each cause of failure that is not pre-existing, flaky or known
+    #[arg(long, value_name = "DIR")]
+    pub fix_tasks: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]

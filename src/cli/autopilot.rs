@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -82,13 +83,20 @@ pub struct Autopilot {
     decisions: Vec<Decision>,
 }
 
+/// What becomes of the log of an earlier call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EarlierLog {
+    Replaced,
+    Continued,
+}
+
 impl Autopilot {
-    /// Replaces any earlier log under `cwd` with an empty one.
-    pub fn start(cwd: &Path) -> Self {
+    /// Opens the log under `cwd`.
+    pub fn start(cwd: &Path, earlier: EarlierLog) -> Self {
         let folder = cwd.join(FOLDER);
         let path = folder.join(FILE_NAME);
         Self {
-            log: create(&folder, &path),
+            log: open(&folder, &path, earlier),
             path,
             decisions: Vec::new(),
         }
@@ -135,16 +143,31 @@ impl Autopilot {
     }
 }
 
-fn create(folder: &Path, path: &Path) -> io::Result<File> {
+fn open(folder: &Path, path: &Path, earlier: EarlierLog) -> io::Result<File> {
     if folder.is_symlink() {
         return Err(io::Error::other(format!("{FOLDER} is a symbolic link")));
     }
     fs::create_dir_all(folder)?;
+    let is_file = path.symlink_metadata().is_ok_and(|found| found.is_file());
+    if earlier == EarlierLog::Continued && is_file {
+        return reopen(path);
+    }
     // Removed, not truncated, so that whatever a link here points to stays as it is.
     match fs::remove_file(path) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
         _ => File::create_new(path),
     }
+}
+
+/// Ends the last line, should its writer not have.
+fn reopen(path: &Path) -> io::Result<File> {
+    let mut log = File::options().read(true).append(true).open(path)?;
+    let mut last = *b"\n";
+    log.read_at(&mut last, log.metadata()?.len().saturating_sub(1))?;
+    if last != *b"\n" {
+        log.write_all(b"\n")?;
+    }
+    Ok(log)
 }
 
 fn append(log: &mut File, line: &Line) -> io::Result<()> {

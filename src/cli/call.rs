@@ -7,14 +7,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::args::{Args, FailOn, Format};
-use super::autopilot::Autopilot;
+use super::autopilot::{Autopilot, EarlierLog};
 use super::investigation::Investigation;
 use super::live::Live;
 use super::outputs;
-use super::own_files::OwnFiles;
+use super::state::{Autonomy, State};
 use super::words::{self, Words};
 use super::{given_map, picker};
-use crate::analyze::{Analysis, Baseline, Body, CallResult, Expectations, Report, Stop, StopKind};
+use crate::analyze::{Analysis, Body, CallResult, Report, Stop, StopKind};
 use crate::error::InputError;
 use crate::exec;
 use crate::plan::{
@@ -24,7 +24,7 @@ use crate::platform::Interrupts;
 use crate::render::console::Console;
 use crate::render::report::TextReport;
 use crate::render::tail::Tails;
-use crate::render::{dry_run, json, notes};
+use crate::render::{digest, dry_run, json, notes};
 use crate::testmap::TestMap;
 use crate::workspace::{Project, Scope};
 
@@ -79,21 +79,19 @@ impl<'a> Call<'a> {
 
     fn plan(&mut self) -> Result<Plan, Stop> {
         let cwd = enter(self.args)?;
-        self.autopilot = self.args.autopilot.then(|| Autopilot::start(&cwd));
-        let baseline = self
+        let state = self
             .args
-            .analysis
-            .baseline
+            .triage
+            .state
             .as_deref()
-            .map(Baseline::read)
+            .map(State::read)
             .transpose();
-        self.investigation.base.clone_from(&self.args.triage.base);
-        self.investigation.own_files = OwnFiles::of(self.args);
-        self.investigation.expectations = Expectations {
-            required_env: self.args.analysis.require_env.clone(),
-            baseline: baseline
-                .map_err(|error| Stop::new(StopKind::InvalidInput, &error.to_string()))?,
-        };
+        self.start_autopilot(&cwd, state.as_ref().ok().and_then(Option::as_ref));
+        let mut state = state?.unwrap_or_default();
+        if let Some(warning) = state.warning.take() {
+            self.note(warning);
+        }
+        self.investigation = Investigation::new(self.args, state)?;
         let words = words::parse(&self.args.words);
         let project = self.find_project(&cwd, &words)?;
         let picked;
@@ -116,6 +114,16 @@ impl<'a> Call<'a> {
             source: Source::CommandOption,
         });
         self.build(&project, request, given)
+    }
+
+    fn start_autopilot(&mut self, cwd: &Path, state: Option<&State>) {
+        let autonomy = state.and_then(|state| state.autonomy);
+        let is_on = autonomy.map_or(self.args.autopilot, |given| given == Autonomy::Autonomous);
+        let earlier = match self.args.triage.state {
+            Some(_) => EarlierLog::Continued,
+            None => EarlierLog::Replaced,
+        };
+        self.autopilot = is_on.then(|| Autopilot::start(cwd, earlier));
     }
 
     fn find_project(&mut self, cwd: &Path, words: &Words) -> Result<Project, Stop> {
@@ -150,6 +158,7 @@ impl<'a> Call<'a> {
                 self.show_plan_notes(&plan.notes);
                 if self.args.wants_analysis() && !self.args.dry_run {
                     self.investigation.survey(project, request, &plan);
+                    self.investigation.given_map = settings.map;
                 }
                 return Ok(plan);
             }
@@ -234,7 +243,8 @@ impl<'a> Call<'a> {
             signal: Interrupts::signal(),
             file_failed: self.file_failed,
         };
-        outputs::write(self.args, &mut result, console);
+        let phase = self.investigation.phase.as_deref();
+        outputs::write(self.args, phase, &mut result, console);
         if let Body::Stopped(stop) = &result.body {
             stop.message.lines().for_each(|line| console.say(line));
         }
@@ -255,6 +265,8 @@ impl<'a> Call<'a> {
         }
         if let Some(reason) = result.objection().filter(|_| result.is_objected_to()) {
             console.say(&format!("The exit code is 4. {reason}."));
+        } else if result.is_excused() && result.verdict().1 == 0 {
+            console.say(&format!("The exit code is 0. {}", digest::EXCUSE));
         }
         for line in self.autopilot.iter().flat_map(Autopilot::summary) {
             console.say(&line);

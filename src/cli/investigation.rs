@@ -1,15 +1,21 @@
 //! The analysis of a call, with the further runs that triage needs.
 
 use std::cell::{Cell, RefCell};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::args::{Args, FailOn};
 use super::live::Live;
 use super::own_files::OwnFiles;
-use crate::analyze::{Analysis, Expectations, Report};
+use super::state::State;
+use crate::analyze::{Analysis, Baseline, Expectations, Report, settled};
+use crate::error::InputError;
 use crate::exec;
 use crate::plan::{Note, Plan, Request, Run};
 use crate::render::console::Console;
-use crate::triage::{RepoState, Triage};
+use crate::strategy;
+use crate::testmap::{self, Link, TestMap};
+use crate::triage::{RepoState, Surroundings, Triage, WorkPlan};
 use crate::workspace::{Member, Project, Repo, Scope, test_repos};
 
 /// What is gathered before anything runs.
@@ -21,7 +27,12 @@ pub struct Investigation {
     pub known: Vec<String>,
     /// The value of `--base`.
     pub base: Option<String>,
-    pub own_files: OwnFiles,
+    /// The state file's phase.
+    pub phase: Option<String>,
+    /// The map of `--map`.
+    pub given_map: Option<Arc<Result<TestMap, InputError>>>,
+    plan: Option<WorkPlan>,
+    own_files: OwnFiles,
 }
 
 /// What the further runs left behind.
@@ -32,36 +43,51 @@ pub struct Aftermath {
 }
 
 impl Investigation {
+    /// Reads the files that options name. The `state` gives defaults.
+    pub fn new(args: &Args, state: State) -> Result<Self, InputError> {
+        let plan =
+            (args.triage.plan.clone().or(state.plan)).filter(|plan| plan != Path::new("none"));
+        let baseline = args.analysis.baseline.as_deref();
+        Ok(Self {
+            expectations: Expectations {
+                required_env: args.analysis.require_env.clone(),
+                baseline: baseline.map(Baseline::read).transpose()?,
+            },
+            repos: Vec::new(),
+            known: state.known,
+            base: args.triage.base.clone().or(state.base),
+            phase: state.phase,
+            given_map: None,
+            plan: plan.as_deref().map(WorkPlan::read).transpose()?,
+            own_files: OwnFiles::of(args, plan.as_deref()),
+        })
+    }
+
     /// Notes the state of every repo that a run of `plan` can depend on.
     pub fn survey(&mut self, project: &Project, request: Request, plan: &Plan) {
-        let mut repos: Vec<Repo> = plan
-            .runs()
-            .map(|run| Repo {
-                name: run.repo.clone(),
-                root: run.root.clone(),
-            })
-            .collect();
         let present = |members: &[Member]| -> Vec<Repo> {
             members.iter().filter_map(Member::repo).cloned().collect()
         };
-        repos.extend(match request {
+        let mut repos = match request {
             Request::Repo(repo) => vec![repo.clone()],
             Request::Workspace(members) => present(members),
             Request::Tokens(tokens) => tokens
                 .iter()
                 .filter_map(|token| project.repo_named(&token.prefix).ok()?)
                 .collect(),
-        });
-        if self.base.is_some() {
-            if let Scope::Workspace { members, .. } = &project.scope {
-                repos.extend(present(members));
-            }
-            let of_rows: Vec<Repo> = repos
-                .iter()
-                .flat_map(|repo| test_repos(&repo.root))
-                .collect();
-            repos.extend(of_rows);
+        };
+        repos.extend(plan.runs().map(|run| Repo {
+            name: run.repo.clone(),
+            root: run.root.clone(),
+        }));
+        if let (Some(_), Scope::Workspace { members, .. }) = (&self.base, &project.scope) {
+            repos.extend(present(members));
         }
+        let of_rows: Vec<Repo> = repos
+            .iter()
+            .flat_map(|repo| test_repos(&repo.root))
+            .collect();
+        repos.extend(of_rows);
         for Repo { name, root } in &repos {
             if self.repos.iter().all(|known| known.root != *root) {
                 let state = RepoState::read(name, root, self.base.as_deref());
@@ -69,6 +95,38 @@ impl Investigation {
                     .push(state.without(|file| self.own_files.holds(file)));
             }
         }
+    }
+
+    /// What the repos' maps tie tests to. A map that cannot be read ties nothing.
+    fn links(&self) -> Vec<(PathBuf, Link)> {
+        let given = self.given_map.as_deref().and_then(|map| map.as_ref().ok());
+        let of_repo = |repo: &RepoState| {
+            let id = strategy::repo_id(&repo.root).ok().flatten();
+            match given.filter(|map| map.product_repo() == id.as_deref().unwrap_or(&repo.name)) {
+                Some(map) => Some(map.links(&repo.root)),
+                None => Some(
+                    TestMap::load(&repo.root.join(testmap::PATH))
+                        .ok()?
+                        .links(&repo.root),
+                ),
+            }
+        };
+        self.repos.iter().filter_map(of_repo).flatten().collect()
+    }
+
+    /// The Known regressions, each tied to the longest name in `report` that it can mean.
+    fn known_in(&self, report: &Report) -> Vec<String> {
+        let names = || {
+            (report
+                .blocks
+                .iter()
+                .flat_map(|block| block.results().tests()))
+            .map(|test| &*test.name)
+        };
+        self.known
+            .iter()
+            .map(|item| settled(item, names()))
+            .collect()
     }
 
     pub fn analyze(
@@ -109,7 +167,8 @@ impl Investigation {
         let asked = &args.triage;
         let baseline = self.expectations.baseline.as_ref();
         let retries = asked.retry.unwrap_or(self.base.is_some().into());
-        let triage = Triage::new(retries, &self.repos, baseline, &self.known, &execute);
+        let known = self.known_in(report);
+        let triage = Triage::new(retries, &self.repos, baseline, &known, &execute);
         let wants_verdicts = self.base.is_some()
             || baseline.is_some()
             || retries > 0
@@ -123,6 +182,11 @@ impl Investigation {
             analysis.hold_against(&baseline, &gaps, report);
         }
         drop(triage);
+        if analysis.runs.iter().any(|run| !run.failures.is_empty()) {
+            Surroundings::new(&self.repos, self.plan.as_ref(), self.links())
+                .relate(report, &mut analysis);
+        }
+        analysis.repos = self.repos.iter().map(RepoState::revision).collect();
         analysis.arrange();
         (analysis, aftermath.into_inner())
     }

@@ -3,6 +3,7 @@
 mod args;
 mod autopilot;
 mod call;
+mod fix_tasks;
 mod given_map;
 mod investigation;
 mod live;
@@ -11,6 +12,7 @@ mod own_files;
 mod picker;
 mod prompt;
 mod questions;
+mod state;
 mod words;
 
 use std::ffi::OsString;
@@ -58,7 +60,7 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     if let Some(args) = salvaged {
         // The usage error is the one to report; the files go as far as `-C` leads.
         let _ = call::enter(&args);
-        outputs::write(&args, &mut result, console);
+        outputs::write(&args, None, &mut result, console);
     }
     if Format::asked_by(arguments) == Format::Json {
         console.out(&json::render(&result, None, json::Detail::Failures));

@@ -6,14 +6,15 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::args::Args;
+use super::fix_tasks;
 use crate::analyze::CallResult;
 use crate::error::InputError;
-use crate::files;
 use crate::plan::Note;
 use crate::render::console::Console;
 use crate::render::digest::Digest;
 use crate::render::json::{self, Detail};
 use crate::render::{github, html, junit, markdown};
+use crate::{files, text};
 
 pub const TASK_FILE: &str = "verification/test-suite-results.md";
 
@@ -21,11 +22,24 @@ pub const TASK_FILE: &str = "verification/test-suite-results.md";
 const SUMMARY_BYTES: usize = 1024 * 1024;
 
 /// Writes each requested file. One that cannot be written becomes a warning in `result`.
-pub fn write(args: &Args, result: &mut CallResult, console: Console) {
+pub fn write(args: &Args, phase: Option<&str>, result: &mut CallResult, console: Console) {
     if args.dry_run || !args.wants_analysis() {
         return;
     }
-    for error in write_for_readers(args, &Digest::new(result, args.tail), console) {
+    let digest = Digest::new(result, args.tail);
+    let mut errors = write_for_readers(args, &digest, console);
+    // After a signal, a failure that would have been excused may lack its verdict.
+    if let (Some(dir), None) = (&args.triage.fix_tasks, result.signal) {
+        match fix_tasks::write(dir, &digest, phase, console) {
+            Ok(tasks) if tasks.is_empty() => {}
+            Ok(tasks) => {
+                let count = text::count(tasks.len(), "fix task");
+                console.note(&Note::new(format!("Wrote {count} to {}.", dir.display())));
+            }
+            Err(error) => errors.push(error),
+        }
+    }
+    for error in errors {
         fail(&error, result, console);
     }
     // Last, because it holds the exit code, which the other files can change.

@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
 use super::args::Args;
-use super::{autopilot, outputs};
+use super::{autopilot, fix_tasks, outputs};
 use crate::files;
 
 #[derive(Default)]
@@ -15,12 +15,13 @@ pub struct OwnFiles {
     /// Files, and folders with all that they hold.
     paths: Vec<PathBuf>,
     log_dir: Option<PathBuf>,
+    task_dir: Option<PathBuf>,
     /// The device and inode of stdout and stderr, which a shell may have pointed into the repo.
     streams: Vec<(u64, u64)>,
 }
 
 impl OwnFiles {
-    pub fn of(args: &Args) -> Self {
+    pub fn of(args: &Args, plan: Option<&Path>) -> Self {
         let asked = &args.analysis;
         let named = [
             asked.json.clone(),
@@ -28,6 +29,8 @@ impl OwnFiles {
             asked.html.clone(),
             asked.markdown.clone(),
             asked.baseline.clone(),
+            args.triage.state.clone(),
+            plan.map(Path::to_owned),
             asked
                 .task_path
                 .as_ref()
@@ -47,6 +50,7 @@ impl OwnFiles {
         Self {
             paths: named.iter().filter_map(real).collect(),
             log_dir: real(&args.log_dir),
+            task_dir: real(&args.triage.fix_tasks),
             streams: streams.map(|file| (file.dev(), file.ino())).collect(),
         }
     }
@@ -59,6 +63,7 @@ impl OwnFiles {
         };
         self.paths.iter().any(|own| file.starts_with(own))
             || (is_in(&self.log_dir) && file.extension().is_some_and(|kind| kind == "log"))
+            || (is_in(&self.task_dir) && fix_tasks::is_own(file))
             || (!self.streams.is_empty() && is_stream())
     }
 }

@@ -27,7 +27,7 @@ impl Call<'_> {
     }
 
     pub fn choose_mode(&mut self, project: &Project) -> Result<Mode, Stop> {
-        if self.args.autopilot {
+        if self.autopilot.is_some() {
             self.record(Decision::ModeChoice);
             return Ok(Mode::Full);
         }
@@ -78,7 +78,7 @@ impl Call<'_> {
     }
 
     fn can_ask(&self) -> bool {
-        !self.args.autopilot && prompt::can_ask()
+        self.autopilot.is_none() && prompt::can_ask()
     }
 
     fn record(&mut self, decision: Decision) {

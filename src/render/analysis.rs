@@ -1,7 +1,7 @@
 //! The analysis as text, after the report. It is for reading, so it is short; JSON has all of it.
 
 use super::clean;
-use super::digest::labels;
+use super::digest::{assessment, labels, places};
 use super::tail::{PREFIX, shortened};
 use crate::analyze::{Analysis, Block, Cluster, Issue, Report, RunAnalysis};
 use crate::{shell, text};
@@ -14,6 +14,7 @@ const MOST_NAMESAKES: usize = 2;
 const MESSAGE_LINES: usize = 8;
 const MESSAGE_BYTES: usize = 400;
 const NAME_BYTES: usize = 160;
+const EVIDENCE_BYTES: usize = 280;
 
 pub fn render(report: &Report, analysis: &Analysis) -> String {
     let status = analysis
@@ -94,6 +95,8 @@ fn describe_run(block: &Block, run: &RunAnalysis) -> Vec<String> {
             .iter()
             .map(|issue| format!("  {}", issue.description)),
     );
+    let explanation = run.explanation.iter().map(ToString::to_string);
+    lines.extend(explanation.map(|text| format!("  {}", shortened(text, EVIDENCE_BYTES))));
     lines
 }
 
@@ -105,16 +108,16 @@ fn describe_cluster(cluster: &Cluster, names_repo: bool) -> Vec<String> {
         labels(cluster, names_repo).join(", "),
         shortened(failure.name.clone(), NAME_BYTES)
     )];
-    let location = failure.location();
-    let frame = failure
-        .frames
-        .first()
-        .map(ToString::to_string)
-        .filter(|frame| Some(frame) != location.as_ref());
-    lines.extend(location.map(|location| format!("  Test: {location}")));
-    lines.extend(frame.map(|frame| format!("  Failed at: {frame}")));
+    let facts = assessment(failure)
+        .into_iter()
+        .map(|(label, value)| (label, shortened(value, EVIDENCE_BYTES)));
+    let assessed: Vec<String> = facts.map(labelled).collect();
+    // The evidence shares the message's room.
+    let mut room =
+        MESSAGE_BYTES.saturating_sub(assessed.iter().map(String::len).sum::<usize>() / 2);
+    lines.extend(assessed);
+    lines.extend(places(failure).into_iter().map(labelled));
 
-    let mut room = MESSAGE_BYTES;
     for line in failure
         .message
         .lines()
@@ -135,14 +138,12 @@ fn describe_cluster(cluster: &Cluster, names_repo: bool) -> Vec<String> {
             .map(|other| shortened(other.name.clone(), NAME_BYTES));
         lines.push(format!("  Also: {}", text::some_of(names, MOST_NAMESAKES)));
     }
-    lines.extend(
-        failure
-            .artifacts
-            .iter()
-            .map(|path| format!("  Artefact: {}", path.display())),
-    );
     lines.push(format!("  Rerun: {}", failure.rerun));
     lines
+}
+
+fn labelled((label, value): (&str, String)) -> String {
+    format!("  {label}: {value}")
 }
 
 fn describe_finding(finding: &Issue) -> Vec<String> {

@@ -2,10 +2,13 @@
 
 use super::tail::Tails;
 use crate::analyze::{
-    Block, Body, CallResult, Cluster, Gate, Health, Issue, Outcome, RunAnalysis, Severity,
+    Block, Body, CallResult, Cluster, Failure, Gate, Health, Issue, Outcome, RunAnalysis, Severity,
 };
 use crate::plan::Level;
 use crate::{shell, text};
+
+/// Why `--fail-on regression` let a failed gate through.
+pub const EXCUSE: &str = "The gate failed, but --fail-on regression excuses it: every failure is pre-existing, flaky or known.";
 
 pub struct Digest<'a> {
     pub standing: Standing,
@@ -29,6 +32,8 @@ pub enum Standing {
     Passed,
     InDoubt,
     Failed,
+    /// Failed, but let through by `--fail-on regression`.
+    Excused,
     NothingRan,
     Stopped,
     Interrupted,
@@ -84,37 +89,53 @@ impl<'a> Digest<'a> {
             .iter()
             .filter(|finding| finding.severity == Severity::Critical)
             .count();
-        (self.standing, self.explanation) =
-            match (result.verdict().0, &result.body, result.objection()) {
-                (Outcome::Interrupted, ..) => (
-                    Standing::Interrupted,
-                    "A signal ended the call before it had a result.".to_owned(),
-                ),
-                (_, Body::Stopped(stop), _) => (Standing::Stopped, stop.message.clone()),
-                (Outcome::GateFailed, ..) => (Standing::Failed, self.damage()),
-                (Outcome::Passed, _, Some(objection)) => {
-                    self.is_refused = true;
-                    (
-                        Standing::InDoubt,
-                        format!("Every command exited 0, but that is not accepted. {objection}."),
-                    )
-                }
-                (Outcome::Passed, ..) if critical > 0 => {
-                    let findings = text::count(critical, "critical finding");
-                    (
-                        Standing::InDoubt,
-                        format!("Every command exited 0, but with {findings}."),
-                    )
-                }
-                (Outcome::Passed, ..) if self.left_out.is_empty() => {
-                    (Standing::Passed, "Every command exited 0.".to_owned())
-                }
-                (Outcome::Passed, ..) => (
-                    Standing::Passed,
-                    "Every command that ran exited 0, but not everything was run.".to_owned(),
-                ),
-                (Outcome::GateNoResult | Outcome::Planned | Outcome::Stopped, ..) => return,
-            };
+        (self.standing, self.explanation) = match (
+            result.verdict().0,
+            &result.body,
+            result.objection(),
+        ) {
+            (Outcome::Interrupted, ..) => (
+                Standing::Interrupted,
+                "A signal ended the call before it had a result.".to_owned(),
+            ),
+            (_, Body::Stopped(stop), _) => (Standing::Stopped, stop.message.clone()),
+            (Outcome::GateFailed, _, Some(objection)) if result.is_excused() => {
+                self.is_refused = true;
+                (
+                    Standing::Failed,
+                    format!(
+                        "{} The failures are excused, but the result is not accepted. {objection}.",
+                        self.damage()
+                    ),
+                )
+            }
+            (Outcome::GateFailed, ..) if result.is_excused() => {
+                (Standing::Excused, format!("{} {EXCUSE}", self.damage()))
+            }
+            (Outcome::GateFailed, ..) => (Standing::Failed, self.damage()),
+            (Outcome::Passed, _, Some(objection)) => {
+                self.is_refused = true;
+                (
+                    Standing::InDoubt,
+                    format!("Every command exited 0, but that is not accepted. {objection}."),
+                )
+            }
+            (Outcome::Passed, ..) if critical > 0 => {
+                let findings = text::count(critical, "critical finding");
+                (
+                    Standing::InDoubt,
+                    format!("Every command exited 0, but with {findings}."),
+                )
+            }
+            (Outcome::Passed, ..) if self.left_out.is_empty() => {
+                (Standing::Passed, "Every command exited 0.".to_owned())
+            }
+            (Outcome::Passed, ..) => (
+                Standing::Passed,
+                "Every command that ran exited 0, but not everything was run.".to_owned(),
+            ),
+            (Outcome::GateNoResult | Outcome::Planned | Outcome::Stopped, ..) => return,
+        };
     }
 
     fn damage(&self) -> String {
@@ -162,6 +183,7 @@ impl Standing {
             Self::Passed => "Passed",
             Self::InDoubt => "In doubt",
             Self::Failed => "Failed",
+            Self::Excused => "Failed, but excused",
             Self::NothingRan => "Nothing ran",
             Self::Stopped => "Stopped",
             Self::Interrupted => "Interrupted",
@@ -216,9 +238,24 @@ impl RunDigest<'_> {
     }
 }
 
-/// Where a cluster's first test is, where it failed and what it left behind, each with its label.
-pub fn places(cluster: &Cluster) -> Vec<(&'static str, String)> {
-    let failure = cluster.first;
+/// A failure's verdict, relation and risk, each with its label. The first two end in their evidence.
+pub fn assessment(failure: &Failure) -> Vec<(&'static str, String)> {
+    let verdict = (failure.judgement.iter()).map(|judgement| {
+        (
+            "Verdict",
+            format!("{}. {}", judgement.verdict, judgement.evidence),
+        )
+    });
+    let relation = format!("{}. {}", failure.relation.kind, failure.relation.evidence);
+    let rest = [
+        ("Relation", relation.trim_end().to_owned()),
+        ("Risk", failure.risk().to_string()),
+    ];
+    verdict.chain(rest).collect()
+}
+
+/// Where a test is, where it failed and what it left behind, each with its label.
+pub fn places(failure: &Failure) -> Vec<(&'static str, String)> {
     let location = failure.location();
     let frame = failure
         .frames

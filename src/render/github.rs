@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::clean;
-use super::digest::Digest;
+use super::digest::{Digest, Standing, assessment};
 use super::tail::shortened;
-use crate::analyze::{Issue, Severity};
+use crate::analyze::{Explanation, Failure, Issue, Severity};
 
 /// GitHub cuts off longer titles and messages.
 const TITLE_BYTES: usize = 250;
@@ -14,18 +14,38 @@ const MESSAGE_BYTES: usize = 4000;
 /// One line for each cluster, each failure that no test explains, and each finding.
 pub fn annotations(digest: &Digest, workspace: Option<&Path>) -> String {
     let mut lines = String::new();
-    if digest.has_own_fault() {
+    let is_excused = digest.standing == Standing::Excused;
+    let level = if is_excused { "warning" } else { "error" };
+    if digest.has_own_fault() || is_excused {
         let title = format!("regress: {}", digest.standing.title());
-        lines += &command("error", "", &title, &digest.explanation);
+        lines += &command(level, "", &title, &digest.explanation);
     }
     let place = |issue: &Issue| place(issue, digest, workspace).unwrap_or_default();
     for cluster in &digest.clusters {
         let failure = cluster.first;
-        let title = format!("{} ({})", failure.name, digest.labels(cluster).join(", "));
-        let message = format!("{}\n\nRerun: {}", failure.message, failure.rerun);
-        lines += &command("error", &place(&cluster.issue()), &title, &message);
+        let verdict = failure.verdict().map(|verdict| verdict.to_string());
+        let labels: Vec<String> = verdict.into_iter().chain(digest.labels(cluster)).collect();
+        let title = format!("{} ({})", failure.name, labels.join(", "));
+        let assessed: String = (assessment(failure).iter())
+            .map(|(label, value)| format!("{label}: {value}\n"))
+            .collect();
+        // A long message must not push out what follows it.
+        let cause = shortened(failure.message.clone(), MESSAGE_BYTES / 2);
+        let message = format!("{cause}\n\n{assessed}Rerun: {}", failure.rerun);
+        lines += &command(level, &place(&cluster.issue()), &title, &message);
     }
     for run in &digest.runs {
+        // Otherwise a failure that is not excused says why the run counts.
+        if let Some(why @ Explanation::Lacking(_)) = &run.analysis.explanation
+            && run.analysis.failures.iter().all(Failure::is_excused)
+        {
+            lines += &command(
+                "error",
+                "",
+                &format!("{} failed", run.repo()),
+                &why.to_string(),
+            );
+        }
         if let Some(issue) = &run.analysis.unexplained {
             let message = format!("{}\n\n{}", issue.description, run.tail);
             lines += &command("error", "", &format!("{} failed", run.repo()), &message);

@@ -7,7 +7,7 @@ use std::fmt::{self, Formatter};
 use super::digest::{self, Digest, RunDigest, Standing};
 use super::markup::Text;
 use super::tail::shortened;
-use crate::analyze::{Cluster, Gate, Issue, Metrics, Severity};
+use crate::analyze::{Cluster, Gate, Issue, Metrics, Risk, Severity};
 use crate::text;
 
 const STYLE: &str = include_str!("html/page.css");
@@ -81,9 +81,11 @@ fn write_verdict(f: &mut Formatter, digest: &Digest) -> fmt::Result {
     let tone = match digest.standing {
         Standing::Passed => "good",
         Standing::Failed => "bad",
-        Standing::InDoubt | Standing::NothingRan | Standing::Stopped | Standing::Interrupted => {
-            "doubt"
-        }
+        Standing::Excused
+        | Standing::InDoubt
+        | Standing::NothingRan
+        | Standing::Stopped
+        | Standing::Interrupted => "doubt",
     };
     let (title, explanation) = (digest.standing.title(), Text(&digest.explanation));
     writeln!(
@@ -147,11 +149,11 @@ fn write_runs(f: &mut Formatter, digest: &Digest) -> fmt::Result {
         )?;
         let counts = run.analysis.metrics.map(|counts| counts.to_string());
         let facts: Vec<String> = counts.into_iter().chain(run.caveat()).collect();
-        write!(
-            f,
-            r#"<p class="quiet">{}</p></div>"#,
-            Text(facts.join("; "))
-        )?;
+        write!(f, r#"<p class="quiet">{}</p>"#, Text(facts.join("; ")))?;
+        if let Some(explanation) = &run.analysis.explanation {
+            write!(f, "<p>{}</p>", Text(explanation))?;
+        }
+        write!(f, "</div>")?;
         if let (Some(execution), Some(first), Some(last)) = (run.execution(), first, last) {
             let (start, took) = (execution.started - first, execution.duration);
             let whole = (last - first).as_secs_f64().max(f64::EPSILON);
@@ -206,6 +208,13 @@ fn write_cluster(f: &mut Formatter, cluster: &Cluster, digest: &Digest) -> fmt::
         failure.cluster,
         Text(&failure.name)
     )?;
+    let tone = if failure.is_excused() { "doubt" } else { "bad" };
+    if let Some(verdict) = failure.verdict() {
+        write!(f, r#" <span class="tag {tone}">{verdict}</span>"#)?;
+    }
+    if failure.risk() == Risk::High {
+        write!(f, r#" <span class="tag bad">high risk</span>"#)?;
+    }
     for label in digest.labels(cluster) {
         write!(f, r#" <span class="tag">{}</span>"#, Text(label))?;
     }
@@ -214,7 +223,10 @@ fn write_cluster(f: &mut Formatter, cluster: &Cluster, digest: &Digest) -> fmt::
         r#"</summary>{}<dl class="facts">"#,
         preformatted(&failure.message)
     )?;
-    for (label, value) in digest::places(cluster)
+    for (label, value) in digest::assessment(failure) {
+        write!(f, "<dt>{label}</dt><dd>{}</dd>", Text(value))?;
+    }
+    for (label, value) in digest::places(failure)
         .into_iter()
         .chain([("Rerun", failure.rerun.clone())])
     {

@@ -44,7 +44,7 @@ struct Document<'a> {
     /// Arguments that were not understood.
     rejected_arguments: &'a [String],
     #[serde(flatten)]
-    analysis: Option<analysis::CallFields>,
+    analysis: Option<analysis::CallFields<'a>>,
 }
 
 #[derive(Serialize)]

@@ -1,11 +1,13 @@
 //! The result as JUnit XML: a suite for each run, and one for whatever no run accounts for.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::digest::{Digest, RunDigest};
+use super::digest::{Digest, RunDigest, assessment};
 use super::markup::Text;
+use crate::analyze::Failure;
 use crate::files;
 use crate::runner::{Status, TestCase};
 
@@ -27,6 +29,8 @@ struct Case<'a> {
     message: &'a str,
     trace: &'a str,
     artifacts: &'a [PathBuf],
+    /// What the analysis made of it, if it failed.
+    failure: Option<&'a Failure>,
 }
 
 pub fn render(digest: &Digest) -> String {
@@ -59,6 +63,55 @@ fn write_totals(f: &mut Formatter, suites: &[Suite]) -> fmt::Result {
     )
 }
 
+fn write_properties(f: &mut Formatter, indent: &str, properties: &[(&str, String)]) -> fmt::Result {
+    if properties.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "{indent}<properties>")?;
+    for (name, value) in properties {
+        writeln!(
+            f,
+            r#"{indent}  <property name="{name}" value="{}"/>"#,
+            Text(value)
+        )?;
+    }
+    writeln!(f, "{indent}</properties>")
+}
+
+/// Joins each failure to its case. One that a later stage of the command brought to light gets a new case.
+fn add_failures<'a>(cases: &mut Vec<Case<'a>>, failures: &'a [Failure]) {
+    let mut open: BTreeMap<_, Vec<&Failure>> = BTreeMap::new();
+    for failure in failures {
+        let key = (failure.file.clone(), failure.name.clone());
+        open.entry(key).or_default().push(failure);
+    }
+    let has_failed = |case: &&mut Case| matches!(case.status, Status::Fail | Status::Error);
+    for case in cases.iter_mut().filter(has_failed) {
+        let key = (case.file.clone(), case.name.clone());
+        if let Some(namesakes) = open.get_mut(&key).filter(|left| !left.is_empty()) {
+            let alike =
+                (namesakes.iter()).position(|failure| case.message.contains(&failure.message));
+            case.failure = Some(namesakes.remove(alike.unwrap_or(0)));
+        }
+    }
+    cases.extend(open.into_values().flatten().map(Case::of_failure));
+}
+
+fn properties_of(failure: &Failure) -> Vec<(&'static str, String)> {
+    let judged = failure.judgement.iter().flat_map(|judgement| {
+        [
+            ("verdict", judgement.verdict.to_string()),
+            ("verdict_evidence", judgement.evidence.clone()),
+        ]
+    });
+    let related = [
+        ("relation", failure.relation.kind.to_string()),
+        ("relation_evidence", failure.relation.evidence.clone()),
+        ("regression_risk", failure.risk().to_string()),
+    ];
+    judged.chain(related).collect()
+}
+
 impl<'a> Suite<'a> {
     fn of_run(run: &'a RunDigest, digest: &Digest) -> Self {
         let tests = run.block.results().tests();
@@ -80,9 +133,12 @@ impl<'a> Suite<'a> {
             trace: &run.tail,
             ..Case::default()
         }));
+        add_failures(&mut cases, &run.analysis.failures);
         let mut properties = vec![("gate", run.gate().to_owned())];
         properties.extend(run.command().map(|command| ("command", command)));
         properties.extend(run.caveat().map(|caveat| ("caveat", caveat)));
+        let explanation = run.analysis.explanation.iter();
+        properties.extend(explanation.map(|explanation| ("explanation", explanation.to_string())));
         let findings = digest
             .findings
             .iter()
@@ -131,17 +187,7 @@ impl<'a> Suite<'a> {
     fn write(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, r#"  <testsuite name="{}""#, Text(self.name))?;
         write_totals(f, std::slice::from_ref(self))?;
-        if !self.properties.is_empty() {
-            writeln!(f, "    <properties>")?;
-            for (name, value) in &self.properties {
-                writeln!(
-                    f,
-                    r#"      <property name="{name}" value="{}"/>"#,
-                    Text(value)
-                )?;
-            }
-            writeln!(f, "    </properties>")?;
-        }
+        write_properties(f, "    ", &self.properties)?;
         self.cases
             .iter()
             .try_for_each(|case| case.write(f, self.name))?;
@@ -166,6 +212,25 @@ impl<'a> Case<'a> {
             message: &test.message,
             trace: &test.trace,
             artifacts: &test.artifacts,
+            failure: None,
+        }
+    }
+
+    fn of_failure(failure: &'a Failure) -> Self {
+        Self {
+            name: failure.name.clone(),
+            file: failure.file.clone(),
+            line: failure.line,
+            duration: None,
+            status: if failure.outside_tests {
+                Status::Error
+            } else {
+                Status::Fail
+            },
+            message: &failure.message,
+            trace: &failure.trace,
+            artifacts: &failure.artifacts,
+            failure: Some(failure),
         }
     }
 
@@ -188,14 +253,27 @@ impl<'a> Case<'a> {
             Status::Skip => "skipped",
         };
         // Some readers show only the attribute, and others only the text.
-        let text = if self.trace.contains(self.message) {
+        let mut text = if self.trace.contains(self.message) {
             self.trace.to_owned()
         } else {
             format!("{}\n{}", self.message, self.trace)
         };
+        writeln!(f, ">")?;
+        if let Some(failure) = self.failure {
+            write_properties(f, "      ", &properties_of(failure))?;
+            // Few readers show properties.
+            if failure.judgement.is_some() {
+                text.push('\n');
+                text.extend(
+                    assessment(failure)
+                        .iter()
+                        .map(|(label, value)| format!("\n{label}: {value}")),
+                );
+            }
+        }
         writeln!(
             f,
-            ">\n      <{element} message=\"{}\">{}</{element}>",
+            "      <{element} message=\"{}\">{}</{element}>",
             Text(self.message),
             Text(text)
         )?;

@@ -104,7 +104,10 @@ impl Page<'_> {
             "- Type: {}",
             prose(&self.digest.labels(cluster).join(", "))
         )?;
-        for (label, place) in digest::places(cluster) {
+        for (label, value) in digest::assessment(failure) {
+            writeln!(f, "- {label}: {}", prose(&value))?;
+        }
+        for (label, place) in digest::places(failure) {
             writeln!(f, "- {label}: {}", code(&place))?;
         }
         if !cluster.others.is_empty() {
@@ -151,6 +154,9 @@ fn write_command(f: &mut Formatter, run: &RunDigest) -> fmt::Result {
         .command()
         .map_or("none".to_owned(), |command| code(&command));
     writeln!(f, "- {}: {command}", prose(run.repo()))?;
+    if let Some(explanation) = &run.analysis.explanation {
+        writeln!(f, "  - {}", prose(&explanation.to_string()))?;
+    }
     if let Some(issue) = &run.analysis.unexplained {
         writeln!(f, "\n  {}\n", prose(&issue.description))?;
         write_fenced(f, "  ", &run.tail)?;
@@ -174,7 +180,7 @@ fn write_finding(f: &mut Formatter, finding: &Issue) -> fmt::Result {
     )
 }
 
-fn write_fenced(f: &mut Formatter, indent: &str, text: &str) -> fmt::Result {
+pub(super) fn write_fenced(f: &mut Formatter, indent: &str, text: &str) -> fmt::Result {
     let lines: Vec<String> = text.lines().map(clean::text).collect();
     let Some(longest) = lines.iter().map(|line| longest_backticks(line)).max() else {
         return Ok(());
@@ -192,7 +198,7 @@ fn longest_backticks(text: &str) -> usize {
 }
 
 /// `text` as a code span. Not for tables, where a `|` would end the cell.
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let text = clean::text(text);
     let longest = longest_backticks(&text);
     let ticks = "`".repeat(longest + 1);
@@ -205,7 +211,7 @@ fn code(text: &str) -> String {
 }
 
 /// `text` as one line in which nothing is markup.
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     let text = clean::text(text);
     let text = text.trim_start();
     let mut escaped = String::with_capacity(text.len());

@@ -6,6 +6,7 @@ pub mod console;
 pub mod digest;
 mod display;
 pub mod dry_run;
+pub mod fix_task;
 pub mod github;
 pub mod html;
 pub mod json;

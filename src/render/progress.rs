@@ -12,7 +12,7 @@ use super::clean;
 use super::console::Console;
 use super::display::Display;
 use crate::exec::{End, Execution};
-use crate::plan::{Entry, Plan, Run};
+use crate::plan::{Entry, Plan, Purpose, Run};
 
 const FRAME: Duration = Duration::from_millis(100);
 const HEARTBEAT: Duration = Duration::from_secs(60);
@@ -42,7 +42,31 @@ enum View {
 struct Running {
     repo: String,
     command: String,
+    purpose: Purpose,
     since: Instant,
+}
+
+impl Running {
+    /// What it is, to start a sentence with.
+    fn subject(&self) -> String {
+        let what = match self.purpose {
+            Purpose::Gate => "The suite of",
+            Purpose::Retry => "The retry of the failed tests of",
+            Purpose::Confirm => "The check for flaky tests in",
+            Purpose::Rest => "The stage that a failure had cut off in",
+            Purpose::Base => "The comparison with the base of",
+            Purpose::Setup => "The setup of the base checkout of",
+        };
+        format!("{what} {}", self.repo)
+    }
+
+    fn opening(&self) -> String {
+        let Self { repo, command, .. } = self;
+        match self.purpose {
+            Purpose::Gate => format!("Running `{command}` in {repo}."),
+            _ => format!("{} starts with `{command}`.", self.subject()),
+        }
+    }
 }
 
 /// One line of `--progress json`.
@@ -50,6 +74,9 @@ struct Running {
 struct Event<'a> {
     event: Kind,
     activity: String,
+    /// Only for a run other than the gate's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    purpose: Option<&'static str>,
     repo: &'a str,
     command: &'a str,
     run: usize,
@@ -108,13 +135,15 @@ impl Progress {
         let running = Running {
             repo: run.repo.clone(),
             command: run.command.clone(),
+            purpose: run.purpose,
             since: Instant::now(),
         };
         if let View::Live(display) = &self.view {
-            let label = format!("{}{}", self.counter(entry), clean::text(&run.repo));
+            let mut label = format!("{}{}", self.counter(entry), clean::text(&run.repo));
+            label.extend(further(run.purpose).map(|purpose| format!(" ({purpose})")));
             display.add(entry, label, &run.command);
         }
-        let activity = format!("Running `{}` in {}.", run.command, run.repo);
+        let activity = running.opening();
         self.show(self.event(Kind::Start, entry, &running, activity), entry);
         self.running().insert(entry, running);
     }
@@ -132,19 +161,26 @@ impl Progress {
         if let View::Live(display) = &self.view {
             display.remove(entry);
         }
+        // What a further run comes to is evidence, and must not be taken for the gate's result.
+        let is_gate = running.purpose == Purpose::Gate;
         let (result, verb) = match execution.end {
             End::Exited(0) => (RunResult::Pass, "passed in"),
             End::Interrupted => (RunResult::Interrupted, "was interrupted after"),
             End::TimedOut(_) => (RunResult::Fail, "ran out of time after"),
             _ => (RunResult::Fail, "failed after"),
         };
+        let verb = if is_gate || !execution.end.is_exit() {
+            verb
+        } else {
+            "ended after"
+        };
         let activity = format!(
-            "The suite of {} {verb} {}.",
-            running.repo,
+            "{} {verb} {}.",
+            running.subject(),
             crate::text::duration(execution.duration)
         );
         let event = Event {
-            result: Some(result),
+            result: is_gate.then_some(result),
             elapsed_ms: execution.duration.as_millis(),
             ..self.event(Kind::End, entry, &running, activity)
         };
@@ -158,10 +194,7 @@ impl Progress {
         // The lock is held throughout, so that no heartbeat follows its run's end.
         for (&entry, running) in self.running().iter() {
             let elapsed = crate::text::duration(running.since.elapsed());
-            let activity = format!(
-                "The suite of {} is still running after {elapsed}.",
-                running.repo
-            );
+            let activity = format!("{} is still running after {elapsed}.", running.subject());
             self.show(self.event(Kind::Heartbeat, entry, running, activity), entry);
         }
     }
@@ -176,6 +209,7 @@ impl Progress {
         Event {
             event,
             activity: clean::text(&activity),
+            purpose: further(running.purpose),
             repo: &running.repo,
             command: &running.command,
             run: self.number(entry),
@@ -217,6 +251,10 @@ impl Progress {
     fn running(&self) -> MutexGuard<'_, BTreeMap<usize, Running>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn further(purpose: Purpose) -> Option<&'static str> {
+    (purpose != Purpose::Gate).then(|| purpose.label())
 }
 
 fn can_redraw() -> bool {

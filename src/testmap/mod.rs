@@ -4,7 +4,8 @@ mod area;
 mod checkout;
 mod doubt;
 mod freshness;
-mod names;
+mod links;
+pub mod names;
 mod schema;
 mod signature;
 mod validate;
@@ -19,6 +20,7 @@ use crate::text::plain_spaces;
 pub use area::Area;
 pub use doubt::Doubt;
 pub use freshness::{Freshness, Match};
+pub use links::Link;
 pub use schema::{Granularity, Source};
 
 /// Where a repo keeps its map.

@@ -25,7 +25,7 @@ pub fn holds(text: &str, name: &str) -> bool {
 }
 
 /// `pay` of `cart::tests::pay`, `Cart.pay(amount)`, `cart > pay`, `pay[eur]` or `src/lib.rs - pay (line 7)`.
-fn last_part(name: &str) -> &str {
+pub fn last_part(name: &str) -> &str {
     let after = |name, marks: &[&str]| {
         let end = |mark: &&str| str::rfind(name, mark).map(|at| at + mark.len());
         let rest: &str = &name[marks.iter().filter_map(end).max().unwrap_or(0)..];
@@ -50,7 +50,7 @@ fn without_arguments(name: &str) -> &str {
 }
 
 /// `pay_twice` does not hold `pay`.
-fn has_word(text: &str, word: &str) -> bool {
+pub fn has_word(text: &str, word: &str) -> bool {
     text.match_indices(word).any(|(at, _)| {
         let runs_in = word.starts_with(is_word) && text[..at].ends_with(is_word);
         let runs_on = word.ends_with(is_word) && text[at + word.len()..].starts_with(is_word);

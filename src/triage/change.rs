@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use crate::analyze::Revision;
 use crate::git::history;
 use crate::shell;
 
@@ -83,6 +84,19 @@ impl RepoState {
                 .retain(|file| !file.starts_with("make-it-work") && !is_own(&self.root.join(file)));
         }
         self
+    }
+
+    pub fn revision(&self) -> Revision {
+        Revision {
+            repo: self.name.clone(),
+            branch: self.branch.clone(),
+            head: self.head.clone(),
+            base: match &self.base {
+                Base::At(commit) => Some(commit.clone()),
+                Base::NotAsked | Base::Unavailable(_) => None,
+            },
+            worktree_fingerprint: self.fingerprint.clone(),
+        }
     }
 
     pub fn is_unchanged(&self) -> bool {

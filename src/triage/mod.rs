@@ -7,14 +7,18 @@ mod base;
 mod change;
 mod checkout;
 mod explain;
+mod relation;
 mod rerun;
 mod retry;
 mod witness;
+mod work_plan;
 
 use std::cell::OnceCell;
 
 pub use self::change::{Base, RepoState};
 use self::checkout::Checkout;
+pub use self::relation::Surroundings;
+pub use self::work_plan::WorkPlan;
 use crate::analyze::{Analysis, Baseline, Block, Failure, Gate, Judgement, Report, Verdict};
 use crate::exec::Execution;
 use crate::plan::Run;

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::Detail;
 use crate::analyze::{
-    Analysis, Block, Failure, Health, Issue, Metrics, RunAnalysis, Severity, Verdict,
+    Analysis, Block, Explanation, Failure, Health, Issue, Metrics, RelationKind, Revision, Risk,
+    RunAnalysis, Severity, Verdict,
 };
 use crate::files;
 use crate::plan::TestType;
@@ -14,12 +15,31 @@ use crate::runner::{Status, TestCase};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct CallFields {
+pub struct CallFields<'a> {
     /// Null when nothing ran. It never overrides `outcome`.
     status: Option<Health>,
     issue_counts: IssueCounts,
     /// One for each cluster of failures, then the findings.
     issues: Vec<Issue>,
+    regressions: Regressions<'a>,
+    /// Every repo that the runs can depend on.
+    repos: &'a [Revision],
+}
+
+/// The failures whose verdict is `regression`, the highest risk first.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Regressions<'a> {
+    count: usize,
+    details: Vec<Regression<'a>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Regression<'a> {
+    repo: &'a str,
+    #[serde(flatten)]
+    failure: FailureRecord<'a>,
 }
 
 #[derive(Serialize)]
@@ -37,7 +57,12 @@ pub struct RunFields<'a> {
     metrics: Option<Metrics>,
     /// The counts leave out tests that did not finish or could not be read.
     partial: bool,
+    /// The highest risk first.
     failures: Vec<FailureRecord<'a>>,
+    /// Whether `--fail-on regression` would excuse it. Null unless it failed and verdicts were asked for.
+    fully_explained: Option<bool>,
+    /// Why it is not fully explained.
+    unexplained_reason: Option<&'a str>,
     /// Only in the file of `--json`.
     #[serde(skip_serializing_if = "Option::is_none")]
     tests: Option<Vec<TestRecord<'a>>>,
@@ -73,10 +98,34 @@ struct FailureRecord<'a> {
     /// Null unless an option asked for verdicts.
     verdict: Option<Verdict>,
     verdict_evidence: Option<&'a str>,
+    relation: RelationKind,
+    relation_evidence: &'a str,
+    /// `relation` as true, false, or null when it is uncertain.
+    related_to_implementation: Option<bool>,
+    regression_risk: Risk,
 }
 
-impl CallFields {
-    pub fn new(analysis: &Analysis) -> Self {
+impl<'a> Regressions<'a> {
+    fn new(analysis: &'a Analysis) -> Self {
+        let of_run = |run: &'a RunAnalysis| {
+            (run.failures.iter())
+                .filter(|failure| failure.verdict() == Some(Verdict::Regression))
+                .map(|failure| Regression {
+                    repo: &run.repo,
+                    failure: FailureRecord::new(failure),
+                })
+        };
+        let mut details: Vec<_> = analysis.runs.iter().flat_map(of_run).collect();
+        details.sort_by_key(|detail| detail.failure.regression_risk);
+        Self {
+            count: details.len(),
+            details,
+        }
+    }
+}
+
+impl<'a> CallFields<'a> {
+    pub fn new(analysis: &'a Analysis) -> Self {
         let issues = analysis.issues();
         let count = |severity| {
             issues
@@ -93,6 +142,8 @@ impl CallFields {
             status: analysis.health(),
             issue_counts,
             issues,
+            regressions: Regressions::new(analysis),
+            repos: &analysis.repos,
         }
     }
 }
@@ -110,6 +161,12 @@ impl<'a> RunFields<'a> {
             metrics: analysis.metrics,
             partial: analysis.partial,
             failures: analysis.failures.iter().map(FailureRecord::new).collect(),
+            fully_explained: (analysis.explanation.as_ref())
+                .map(|found| *found == Explanation::Full),
+            unexplained_reason: match &analysis.explanation {
+                Some(Explanation::Lacking(reason)) => Some(reason),
+                Some(Explanation::Full) | None => None,
+            },
             tests: (detail == Detail::EveryTest).then(tests),
         }
     }
@@ -147,6 +204,14 @@ impl<'a> FailureRecord<'a> {
                 .judgement
                 .as_ref()
                 .map(|judgement| &*judgement.evidence),
+            relation: failure.relation.kind,
+            relation_evidence: &failure.relation.evidence,
+            related_to_implementation: match failure.relation.kind {
+                RelationKind::Related => Some(true),
+                RelationKind::Unrelated => Some(false),
+                RelationKind::Uncertain => None,
+            },
+            regression_risk: failure.risk(),
             artifacts: failure
                 .artifacts
                 .iter()
