@@ -1,8 +1,14 @@
 //! Triage: which failures did the change cause?
 
+mod change;
 mod cut_short;
 mod excuses;
+mod fix_tasks;
+mod formats;
 mod projects;
+mod relation;
+mod shell_suite;
+mod state;
 mod verdicts;
 
 use crate::support::results::Analysed;
