@@ -80,6 +80,12 @@ impl Investigation {
             name: run.repo.clone(),
             root: run.root.clone(),
         }));
+        // `full:qa` can run a row of the current repo's strategy, which then is the product under test.
+        let is_tested = |product: &&Repo| {
+            (test_repos(&product.root).iter())
+                .any(|tests| plan.runs().any(|run| run.root == tests.root))
+        };
+        repos.extend(project.current.iter().filter(is_tested).cloned());
         if let (Some(_), Scope::Workspace { members, .. }) = (&self.base, &project.scope) {
             repos.extend(present(members));
         }

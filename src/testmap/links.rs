@@ -35,9 +35,10 @@ impl TestMap {
                 let (file, test) = tests.get(&mapping.test)?;
                 let names = [Some(&test.identity), test.selector.as_ref()].into_iter();
                 let link = Link {
-                    names: (names.flatten().cloned())
-                        .filter(|_| test.granularity != Granularity::File)
-                        .collect(),
+                    names: match test.granularity {
+                        Granularity::File => Vec::new(),
+                        _ => names.flatten().cloned().collect(),
+                    },
                     is_suite: test.granularity == Granularity::Suite,
                     token: mapping.token.clone(),
                     evidence: (mapping.evidence.iter())

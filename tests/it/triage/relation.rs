@@ -163,6 +163,7 @@ fn across_a_workspace_a_stack_crosses_repos_and_a_name_does_not() {
 #[test]
 fn tests_in_another_repo_are_related_by_the_products_change_and_their_own() {
     let shop = shell_suite();
+    shop.file("../CLAUDE.md", "- `shop`\n- `qa`\n");
     let qa = shop.repo("../qa");
     qa.with_shell_suite()
         .failing("a", "refunds", "no refund")
@@ -176,7 +177,7 @@ fn tests_in_another_repo_are_related_by_the_products_change_and_their_own() {
     );
     shop.maps("../qa/tests/a.sh", &["UC-08"]).stamp().commit();
     let check = |relation, evidence| {
-        for scope in ["full:shop", "shop:UC-08"] {
+        for scope in ["full:qa", "shop:UC-08"] {
             shop.analyse(&[scope, "--reports", "../qa/out/report.xml"])
                 .relates("refunds", relation, evidence);
         }
