@@ -1,12 +1,16 @@
 //! The options, as typed.
 
+use std::cmp::max_by_key;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Parser, ValueEnum};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
+use super::commands::Command;
 use crate::render::console::ColorChoice;
 use crate::render::progress::ProgressChoice;
 use crate::runner::ReportGlob;
@@ -26,7 +30,11 @@ Exit codes:
 /// Finds a project's real test command, runs it, and says whether a change broke anything.
 #[derive(Debug, Parser)]
 #[command(name = "regress", version, args_override_self = true, after_help = AFTER_HELP)]
+#[command(override_usage = "regress [OPTIONS] [SCOPE]...\n       regress [OPTIONS] <COMMAND>")]
 pub struct Args {
+    #[command(subcommand)]
+    pub subcommand: Option<Command>,
+
     /// `full`, or any mix of `full:<repo>`, `<repo>:UC-<id>` and `<repo>:domain-<name>`
     #[arg(value_name = "SCOPE")]
     pub words: Vec<OsString>,
@@ -48,7 +56,7 @@ pub struct Args {
     pub map: Option<PathBuf>,
 
     /// Time limit for each run; 0 for none [default: 60m]
-    #[arg(long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Running")]
+    #[arg(global = true, long, value_name = "DURATION", value_parser = parse_duration, help_heading = "Running")]
     pub timeout: Option<Duration>,
 
     /// Time limit for the whole call, which still prints its report
@@ -56,11 +64,12 @@ pub struct Args {
     pub deadline: Option<Duration>,
 
     /// How many suites run at once
-    #[arg(short, long, value_name = "N", default_value = "1", value_parser = parse_jobs, help_heading = "Running")]
+    #[arg(global = true, short, long, value_name = "N", default_value = "1", value_parser = parse_jobs, help_heading = "Running")]
     pub jobs: NonZeroUsize,
 
     /// Also run the locations with this `Local run` value
     #[arg(
+        global = true,
         long,
         value_name = "KINDS",
         value_delimiter = ',',
@@ -69,11 +78,11 @@ pub struct Args {
     pub include: Vec<Restriction>,
 
     /// Act as if started in DIR
-    #[arg(short = 'C', value_name = "DIR", value_parser = clap::value_parser!(OsString))]
+    #[arg(global = true, short = 'C', value_name = "DIR", value_parser = clap::value_parser!(OsString))]
     pub directories: Vec<OsString>,
 
     /// What goes to stdout
-    #[arg(long, default_value = "text", help_heading = "Output")]
+    #[arg(global = true, long, default_value = "text", help_heading = "Output")]
     pub format: Format,
 
     /// Lines of output to show after a failure [default: 80, within 16 KiB]
@@ -90,6 +99,7 @@ pub struct Args {
 
     /// How to show progress on stderr
     #[arg(
+        global = true,
         long,
         value_name = "STYLE",
         default_value = "auto",
@@ -99,6 +109,7 @@ pub struct Args {
 
     /// When to use colour
     #[arg(
+        global = true,
         long,
         value_name = "WHEN",
         default_value = "auto",
@@ -107,7 +118,7 @@ pub struct Args {
     pub color: ColorChoice,
 
     /// Hide notes and progress
-    #[arg(short, long, help_heading = "Output")]
+    #[arg(global = true, short, long, help_heading = "Output")]
     pub quiet: bool,
 
     #[command(flatten)]
@@ -204,6 +215,31 @@ pub struct AnalysisArgs {
 }
 
 impl Args {
+    /// Parses a command line. A subcommand takes its own options and the global ones, wherever they stand.
+    pub fn read(arguments: &[OsString]) -> Result<Self, clap::Error> {
+        let mut command = Self::command();
+        let matches = command.try_get_matches_from_mut(arguments)?;
+        let mut args = Self::from_arg_matches(&matches)?;
+        let Some(name) = matches.subcommand_name() else {
+            return Ok(args);
+        };
+        let stray = command.get_arguments().find(|option| {
+            let source = || matches.value_source(option.get_id().as_str());
+            !option.is_global_set()
+                && matches.ids().any(|id| id == option.get_id())
+                && source() == Some(ValueSource::CommandLine)
+        });
+        if let Some(option) = stray {
+            let message = format!("'{option}' cannot be used with 'regress {name}'");
+            return Err(command.error(ErrorKind::ArgumentConflict, message));
+        }
+        // Of a global option on both sides of the subcommand, clap keeps only the later values.
+        if let Some(salvaged) = Self::salvaged(arguments) {
+            args.directories = max_by_key(args.directories, salvaged.directories, Vec::len);
+        }
+        Ok(args)
+    }
+
     pub fn wants_analysis(&self) -> bool {
         self.analysis != AnalysisArgs::default() || self.triage != TriageArgs::default()
     }

@@ -28,7 +28,7 @@ use crate::render::{digest, dry_run, json, notes};
 use crate::testmap::TestMap;
 use crate::workspace::{Project, Scope};
 
-const NO_PROJECT: &str = "Could not identify the project root. \
+pub(super) const NO_PROJECT: &str = "Could not identify the project root. \
     Please launch from the repo root, a service subdirectory, or the workspace root.";
 
 pub struct Call<'a> {

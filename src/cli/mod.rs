@@ -3,6 +3,7 @@
 mod args;
 mod autopilot;
 mod call;
+mod commands;
 mod fix_tasks;
 mod given_map;
 mod investigation;
@@ -18,19 +19,21 @@ mod words;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use crate::analyze::{Analysis, Body, CallResult, Stop, StopKind};
 use crate::render::console::{ColorChoice, Console};
 use crate::render::json;
 use args::{Args, Format};
 use call::Call;
+use commands::{Command, Context};
 
 pub fn main() -> ExitCode {
     crate::scratch::sweep();
     let arguments: Vec<OsString> = std::env::args_os().collect();
-    match Args::try_parse_from(&arguments) {
-        Ok(args) => Call::new(&args).run(),
+    match Args::read(&arguments) {
+        Ok(args) => match &args.subcommand {
+            Some(command) => run_subcommand(command, &args),
+            None => Call::new(&args).run(),
+        },
         Err(error) if error.use_stderr() => usage_error(&error, &arguments),
         Err(help) => {
             // A reader such as `head` may leave early.
@@ -40,22 +43,29 @@ pub fn main() -> ExitCode {
     }
 }
 
+fn run_subcommand(command: &Command, args: &Args) -> ExitCode {
+    let console = Console::new(args.color, args.quiet);
+    let ended = call::enter(args).and_then(|cwd| command.run(&Context { args, console, cwd }));
+    let code = ended.unwrap_or_else(|stop| {
+        stop.message.lines().for_each(|line| console.say(line));
+        let result = stopped(stop);
+        if args.format == Format::Json {
+            console.out(&json::render(&result, None, json::Detail::Failures));
+        }
+        exit_code(&result)
+    });
+    console.flush();
+    code
+}
+
 fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let console = Console::new(ColorChoice::Never, false);
     let message = error.to_string().trim_end().to_owned();
     message.lines().for_each(|line| console.say(line));
     let kind = StopKind::Usage;
     let salvaged = Args::salvaged(arguments).filter(|args| args.wants_analysis());
-    let mut result = CallResult {
-        body: Body::Stopped(Stop { kind, message }),
-        analysis: salvaged.as_ref().map(|_| Analysis::default()),
-        strict: false,
-        excuses_explained: false,
-        notes: Vec::new(),
-        rejected_arguments: Vec::new(),
-        signal: None,
-        file_failed: false,
-    };
+    let mut result = stopped(Stop { kind, message });
+    result.analysis = salvaged.as_ref().map(|_| Analysis::default());
     // A file of an earlier call must not pass for the result of this one.
     if let Some(args) = salvaged {
         // The usage error is the one to report; the files go as far as `-C` leads.
@@ -66,6 +76,19 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         console.out(&json::render(&result, None, json::Detail::Failures));
     }
     exit_code(&result)
+}
+
+fn stopped(stop: Stop) -> CallResult {
+    CallResult {
+        body: Body::Stopped(stop),
+        analysis: None,
+        strict: false,
+        excuses_explained: false,
+        notes: Vec::new(),
+        rejected_arguments: Vec::new(),
+        signal: None,
+        file_failed: false,
+    }
 }
 
 fn exit_code(result: &CallResult) -> ExitCode {

@@ -8,6 +8,7 @@ mod autopilot;
 mod config_file;
 mod discovery;
 mod json;
+mod mapping;
 mod narrowing;
 mod planning;
 mod prompts;

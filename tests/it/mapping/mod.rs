@@ -1,0 +1,1 @@
+//! Building and keeping a test map: `init`, `list` and `map`.
