@@ -1,68 +1,215 @@
 //! The repos of a call at their base commits, in a temporary folder.
+//!
+//! A run there that tests today's code, or cannot start, makes every regression look old. So whatever
+//! leads to a working tree is redirected, and where that cannot be done the answer is a reason.
 
+mod doubt;
+mod environment;
+mod installed;
+mod layout;
+mod locks;
+mod member;
+mod mirror;
+mod python;
+mod sources;
+
+use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Base, Execute, RepoState};
-use crate::git::export;
-use crate::plan::Run;
+use self::installed::Installed;
+use self::layout::Layout;
+use self::locks::Mismatch;
+use self::member::{Member, unready};
+use super::{Execute, RepoState};
+use crate::plan::{Purpose, Run};
+use crate::runner::{Follower, Suite};
 use crate::scratch::Scratch;
 
 pub struct Checkout {
     scratch: Scratch,
-    repos: Vec<RepoState>,
+    layout: Layout,
+    members: Vec<Member>,
+    /// The roots into which the files above the repos lead, so that every run may need them.
+    shared: BTreeSet<PathBuf>,
 }
 
 impl Checkout {
     /// An error is a sentence for the reader.
     pub fn create(repos: &[RepoState]) -> Result<Self, String> {
-        let scratch = Scratch::new().map_err(|error| error.to_string())?;
-        let checkout = Self {
-            scratch,
-            repos: repos.to_vec(),
-        };
-        for repo in repos {
-            if let Base::At(commit) = &repo.base {
-                export::export(&repo.root, commit, &checkout.moved(&repo.root))
-                    .map_err(|error| error.to_string())?;
-            }
+        let scratch = Scratch::new().map_err(unready)?;
+        let roots: Vec<&Path> = repos.iter().map(|repo| &*repo.root).collect();
+        // Tools that search upwards would find today's files.
+        if roots.iter().any(|root| scratch.path().starts_with(root)) {
+            return Err(
+                "The base cannot be checked out inside the working tree. Point TMPDIR elsewhere."
+                    .to_owned(),
+            );
         }
-        Ok(checkout)
-    }
-
-    fn moved(&self, path: &Path) -> PathBuf {
-        self.scratch
-            .path()
-            .join(path.strip_prefix("/").unwrap_or(path))
+        let layout = Layout::new(&roots, scratch.path().join("base"));
+        let reuse = |folder: &PathBuf| {
+            Installed::above(folder, repos.len() > 1)
+                .reuse(&[], false, &layout)
+                .map(drop)
+        };
+        let (reused, shared) =
+            layout.watching(|| layout.folders_above().iter().try_for_each(reuse));
+        reused.map_err(unready)?;
+        let member = |repo: &RepoState| Member::new(repo, layout.mirrored(&repo.root));
+        Ok(Self {
+            members: repos.iter().map(member).collect(),
+            scratch,
+            layout,
+            shared,
+        })
     }
 
     /// `run`, moved into the checkout, with its dependencies ready and nothing leading back to the working tree.
-    pub fn adapt(&self, run: &Run, _execute: Execute) -> Result<Run, String> {
-        let root = self.moved(&run.root);
-        if let Ok(target) = run.root.join("node_modules").canonicalize() {
-            let _ = std::os::unix::fs::symlink(target, root.join("node_modules"));
+    pub fn adapt(&self, run: &Run, execute: Execute) -> Result<Run, String> {
+        let own = self
+            .member(&run.root)
+            .ok_or_else(|| unready("it is no git repo"))?;
+        own.check_out(self)?;
+        for member in self
+            .members
+            .iter()
+            .filter(|other| !other.is_checked_out() && other.is_cheap())
+        {
+            // If it turns out to be needed, the reason becomes a doubt.
+            let _ = member.check_out(self);
         }
-        Ok(Run {
-            root,
-            cwd: self.moved(&run.cwd),
-            narrowed_from: run
-                .narrowed_from
-                .clone()
-                .map(|(command, dir)| (command, self.moved(&dir))),
-            ..run.clone()
-        })
+        let mut run = run.clone();
+        if let Some(managed) = python::managed_environment(&run, execute) {
+            run.env
+                .insert("VIRTUAL_ENV".to_owned(), managed.display().to_string());
+        }
+        // Moving it shows which members its paths lead to, and each member may lead to more.
+        own.noting(&self.layout, || self.moved(&run))
+            .map_err(unready)?;
+        let is_bare = |member: &&Member| member.is_checked_out() && member.furnished().is_none();
+        while let Some(member) = self.needed_by(&run).into_iter().rfind(is_bare) {
+            member.furnish(&run, self, execute)?;
+        }
+        if let Some(mismatch) = self.mismatch_for(&run) {
+            return Err(format!(
+                "The installed dependencies are not those of the base: {}. Add a `setup` command that installs them to regress.toml.",
+                mismatch.cause
+            ));
+        }
+        self.moved(&run).map_err(unready)
     }
 
     /// Whether `file` of the working tree was added by the change. An ignored file was not.
     pub fn lacks_as_new(&self, file: &Path) -> bool {
-        !self.moved(file).exists()
-            && self.repos.iter().any(|repo| {
-                file.strip_prefix(&repo.root)
-                    .is_ok_and(|own| repo.has_changed(own))
-            })
+        self.member(file)
+            .is_some_and(|member| member.check_out(self).is_ok() && member.has_added(file))
     }
 
     /// After the base run: why a failure there may be the checkout's fault. It completes "It fails at the base too, but".
-    pub fn doubt(&self, _run: &Run) -> Option<String> {
-        None
+    pub fn doubt(&self, run: &Run) -> Option<String> {
+        let needed = self.needed_by(run);
+        if let Some(reason) = needed
+            .iter()
+            .find_map(|member| member.check_out(self).err())
+        {
+            return Some(format!("it may need another repo: {reason}"));
+        }
+        let copies: Vec<PathBuf> = needed.iter().map(|member| member.copy.clone()).collect();
+        let of_member = |member: &&Member| {
+            let furnished = member.furnished()?;
+            furnished.doubts.first().cloned().or_else(|| {
+                doubt::ignored_file(&run.root, &furnished.lacking, &copies, &self.layout)
+                    .unwrap_or_else(|error| Some(format!("its files cannot be searched: {error}")))
+            })
+        };
+        doubt::service(run)
+            .or_else(|| python::foreign_import(self.folder()).map(|repo| doubt::foreign(&repo)))
+            .or_else(|| needed.iter().find_map(of_member))
+    }
+
+    fn folder(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// The innermost member that holds `path`.
+    fn member(&self, path: &Path) -> Option<&Member> {
+        let holders = (self.members.iter()).filter(|member| path.starts_with(&member.state.root));
+        holders.max_by_key(|member| member.copy.as_os_str().len())
+    }
+
+    /// The repo of `run`, and then the members that it leads to, each checked out if it can be.
+    fn needed_by(&self, run: &Run) -> Vec<&Member> {
+        let text = Vec::from_iter(run.env.values().chain([&run.command]).cloned()).join("\n");
+        let mut needed = Vec::from_iter(self.member(&run.root));
+        let mut next = 0;
+        while let Some(&member) = needed.get(next) {
+            next += 1;
+            if member.check_out(self).is_err() {
+                continue;
+            }
+            for other in &self.members {
+                if !needed.iter().any(|known| known.copy == other.copy)
+                    && (self.shared.contains(&other.state.root) || member.needs(other, &text))
+                {
+                    needed.push(other);
+                }
+            }
+        }
+        needed
+    }
+
+    /// A mismatch in the dependencies that the suites of `run` use.
+    fn mismatch_for(&self, run: &Run) -> Option<&Mismatch> {
+        let steps = Follower::default().follow(&run.command, &run.cwd).ok();
+        let suites: Vec<&Suite> = steps.iter().flat_map(|steps| steps.suites()).collect();
+        let is_used = |member: &Member, mismatch: &Mismatch| {
+            let concerns = |dir: &Path| match member.state.root == run.root {
+                true => mismatch.concerns(dir),
+                false => mismatch.concerns(&member.state.root),
+            };
+            let uses = |suite: &&Suite| {
+                suite.language.is_none_or(|own| own == mismatch.language)
+                    && concerns(&suite.call.scope.dir)
+            };
+            mismatch.needs_install()
+                && (suites.iter().any(uses) || (suites.is_empty() && concerns(&run.cwd)))
+        };
+        self.needed_by(run).into_iter().find_map(|member| {
+            let mut mismatches = member.furnished()?.mismatches.iter();
+            mismatches.find(|mismatch| is_used(member, mismatch))
+        })
+    }
+
+    fn moved(&self, run: &Run) -> io::Result<Run> {
+        let layout = &self.layout;
+        let folder = |path: &Path| {
+            layout.moved(path).ok_or_else(|| {
+                io::Error::other(format!("{} lies outside the repos", path.display()))
+            })
+        };
+        let mut env = environment::moved(&run.env, self.folder(), layout)?;
+        let present = self.members.iter().filter(|member| member.is_checked_out());
+        let copies: Vec<PathBuf> = present.map(|member| member.copy.clone()).collect();
+        python::confine(&mut env, &copies, self.folder(), layout)?;
+        if run.purpose != Purpose::Setup {
+            // A sync would need the network, only to install what is there.
+            env.insert("UV_NO_SYNC".to_owned(), "1".to_owned());
+        }
+        let narrowed_from = match &run.narrowed_from {
+            Some((command, dir)) => Some((layout.move_text(command), folder(dir)?)),
+            None => None,
+        };
+        Ok(Run {
+            root: folder(&run.root)?,
+            cwd: folder(&run.cwd)?,
+            command: layout.move_text(&run.command),
+            scoped_command: run
+                .scoped_command
+                .as_deref()
+                .map(|own| layout.move_text(own)),
+            narrowed_from,
+            env,
+            ..run.clone()
+        })
     }
 }

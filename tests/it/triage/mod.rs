@@ -1,5 +1,6 @@
 //! Triage: which failures did the change cause?
 
+mod base_checkout;
 mod change;
 mod cut_short;
 mod excuses;

@@ -8,8 +8,9 @@ use std::io;
 use crate::runner::{Probe, Suite};
 use crate::shell;
 
-const MODULES: [(&str, &str); 5] = [
+const MODULES: [(&str, &str); 6] = [
     ("sitecustomize.py", include_str!("sitecustomize.py")),
+    ("regress_checkout.py", include_str!("regress_checkout.py")),
     ("regress_events.py", include_str!("regress_events.py")),
     ("regress_pytest.py", include_str!("regress_pytest.py")),
     ("regress_unittest.py", include_str!("regress_unittest.py")),

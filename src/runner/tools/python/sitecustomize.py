@@ -38,6 +38,12 @@ class AfterImport(object):
 
 
 def install():
+    # First, so that no results are reported from a base run that imports today's code.
+    if os.environ.get("REGRESS_CHECKOUT"):
+        import regress_checkout
+
+        regress_checkout.install(os.environ["REGRESS_CHECKOUT"])
+
     import regress_doctest
     import regress_events
     import regress_pytest
