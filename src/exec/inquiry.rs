@@ -26,6 +26,10 @@ impl Inquiry {
             _ => Caches::Bypassed,
         };
         let asked = Probe::new(&run.command, &run.cwd, &run.env, caches).and_then(|probe| {
+            let probe = match run.purpose {
+                Purpose::Trace => probe.with_trace()?,
+                _ => probe,
+            };
             let output = File::create(probe.output_file())?;
             Ok((probe.with_reports(&run.reports, &run.root), output))
         });

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
 use super::EntryOutcome;
-use crate::plan::Entry;
+use crate::plan::{Entry, Purpose};
 
 /// Calls `perform` for up to `jobs` entries at once, and `settle` for each in order, as early as can be.
 pub fn run(
@@ -79,10 +79,11 @@ impl<'a> Queue<'a> {
     }
 }
 
-/// Resolved, since links give one folder several names.
+/// The folder that a run needs to itself. It is resolved, since links give one folder several names.
 fn folder(entry: &Entry) -> Option<PathBuf> {
     let Entry::Run(run) = entry else {
         return None;
     };
-    Some(run.cwd.canonicalize().unwrap_or_else(|_| run.cwd.clone()))
+    (run.purpose != Purpose::Trace)
+        .then(|| run.cwd.canonicalize().unwrap_or_else(|_| run.cwd.clone()))
 }

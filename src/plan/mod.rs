@@ -176,7 +176,7 @@ impl Run {
 
     /// A selection that matches nothing usually exits 0, so a narrowed run's results are always read.
     pub fn reads_results(&self) -> bool {
-        self.analyzed || !self.selected.is_empty()
+        self.analyzed || self.purpose == Purpose::Trace || !self.selected.is_empty()
     }
 }
 
@@ -209,6 +209,8 @@ pub enum Purpose {
     Base,
     /// Prepares a base checkout.
     Setup,
+    /// Measures what one test file loads and calls.
+    Trace,
 }
 
 impl Purpose {
@@ -220,6 +222,7 @@ impl Purpose {
             Self::Rest => "rest",
             Self::Base => "base",
             Self::Setup => "setup",
+            Self::Trace => "trace",
         }
     }
 }

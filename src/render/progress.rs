@@ -56,6 +56,7 @@ impl Running {
             Purpose::Rest => "The stage that a failure had cut off in",
             Purpose::Base => "The comparison with the base of",
             Purpose::Setup => "The setup of the base checkout of",
+            Purpose::Trace => "The trace of a test file of",
         };
         format!("{what} {}", self.repo)
     }

@@ -16,6 +16,7 @@ mod results;
 mod step;
 mod summary;
 mod tools;
+mod trace;
 mod wrappers;
 
 pub use arguments::lists;
@@ -31,3 +32,4 @@ pub use step::{Call, Kind, Scope, Step, Suite, Via};
 pub use summary::says_no_test_ran;
 pub use tools::go::relay::relay;
 pub use tools::{Intent, Selection, pytest};
+pub use trace::Trace;

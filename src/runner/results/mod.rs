@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 pub use self::probe::{Caches, Probe};
 pub use self::watch::ReportGlob;
 use super::tools::Runner;
-use super::{Placement, Target, TestName};
+use super::{Placement, Target, TestName, Trace};
 
 /// What could be read about one run.
 #[derive(Debug, Clone, Default)]
@@ -33,6 +33,8 @@ pub struct Results {
     pub gaps: Vec<String>,
     /// Old report files that lie beside new ones and were left out, a sentence each.
     pub stale: Vec<String>,
+    /// What the tests loaded and called, if that was asked for and could be measured.
+    pub trace: Option<Trace>,
 }
 
 /// What one start of one runner reported, or one report file.

@@ -11,7 +11,7 @@ use super::watch::{Matches, ReportGlob, Watch};
 use super::{Invocation, Results, events, faults, reports, source};
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::{RUNNERS, Runner};
-use crate::runner::{Follower, Kind, Suite};
+use crate::runner::{Follower, Kind, Suite, trace};
 use crate::scratch::Scratch;
 
 /// The variable that tells a hook the folder for its events.
@@ -98,6 +98,12 @@ impl Probe {
         }
     }
 
+    /// Also measures what the tests load and call.
+    pub fn with_trace(mut self) -> io::Result<Self> {
+        trace::ask(&mut self)?;
+        Ok(self)
+    }
+
     /// What the runners reported, once the command has ended.
     pub fn read(&self) -> Results {
         let mut results = Results::default();
@@ -144,6 +150,7 @@ impl Probe {
         );
         results.gaps.dedup();
         self.add_doubts(&mut results);
+        results.trace = trace::read(self, &results);
         results
     }
 

@@ -7,14 +7,18 @@ use super::escaped;
 use crate::runner::Probe;
 use crate::shell;
 
-const SCRIPTS: [(&str, &str); 8] = [
+const SCRIPTS: [(&str, &str); 12] = [
     ("jest.cjs", include_str!("hooks/jest.cjs")),
+    ("measure.cjs", include_str!("hooks/measure.cjs")),
     ("mocha.cjs", include_str!("hooks/mocha.cjs")),
     ("node.cjs", include_str!("hooks/node.cjs")),
     ("playwright.cjs", include_str!("hooks/playwright.cjs")),
     ("preload.cjs", include_str!("hooks/preload.cjs")),
     ("report.cjs", include_str!("hooks/report.cjs")),
+    ("script.cjs", include_str!("hooks/script.cjs")),
     ("source.cjs", include_str!("hooks/source.cjs")),
+    ("trace.cjs", include_str!("hooks/trace.cjs")),
+    ("vitest-worker.cjs", include_str!("hooks/vitest-worker.cjs")),
     ("vitest.cjs", include_str!("hooks/vitest.cjs")),
 ];
 

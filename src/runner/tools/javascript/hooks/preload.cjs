@@ -7,10 +7,15 @@ function preload() {
   if (!require('worker_threads').isMainThread) return;
   Object.defineProperty(process, loaded, { value: true });
 
-  if (process.env.REGRESS_NODE_REPORT) return require('./node.cjs').watchTestFile();
+  const isTraced = require('fs').existsSync(`${__dirname}/../trace`);
+  if (process.env.REGRESS_NODE_REPORT) {
+    require('./node.cjs').watchTestFile();
+    return isTraced && process.env.NODE_TEST_CONTEXT && require('./trace.cjs').testFile();
+  }
   if (!process.env.REGRESS_EVENTS) return;
 
   const script = mainScript();
+  if (isTraced) require('./trace.cjs').watch(script);
   if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script)) return require('./vitest.cjs').watch(script);
   if (/\/mocha\/(bin\/[^/]+|lib\/cli\/cli\.c?js)$/.test(script)) return require('./mocha.cjs').watch();
   if (/\/(@playwright\/test|playwright)\/cli\.js$/.test(script)) return require('./playwright.cjs').watch();
