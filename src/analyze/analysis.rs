@@ -210,11 +210,8 @@ impl Analysis {
     /// The failures, a cluster each, and then the findings.
     pub fn issues(&self) -> Vec<Issue> {
         // Under triage, a failure that stands for the whole run says the same.
-        let has_stand_in = |run: &&RunAnalysis| {
-            run.failures
-                .iter()
-                .any(|failure| failure.outside_tests && failure.file.is_none())
-        };
+        let has_stand_in =
+            |run: &&RunAnalysis| run.failures.iter().any(|failure| failure.is_whole_run);
         let unexplained = self
             .runs
             .iter()

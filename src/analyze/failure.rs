@@ -34,6 +34,8 @@ pub struct Failure {
     pub rerun: String,
     /// It is a compile or collection error rather than a test.
     pub outside_tests: bool,
+    /// It stands for a whole run that failed with no failed test.
+    pub is_whole_run: bool,
     /// The number of its cluster, counted from 1 over the whole call.
     pub cluster: usize,
     /// What selects it.
@@ -93,6 +95,7 @@ impl Failure {
                         .unwrap_or_else(|| run.command.clone()),
                 ),
                 outside_tests: test.outside_tests,
+                is_whole_run: false,
                 cluster: 0,
                 target: test.target(),
                 judgement: None,
@@ -120,6 +123,7 @@ impl Failure {
             artifacts: Vec::new(),
             rerun: command,
             outside_tests: true,
+            is_whole_run: true,
             cluster: 0,
             target: None,
             judgement: None,
@@ -141,7 +145,7 @@ impl Failure {
 
     /// A file that does not compile or load will not do so next time.
     pub fn may_be_flaky(&self) -> bool {
-        !self.outside_tests || self.file.is_none()
+        !self.outside_tests || self.is_whole_run
     }
 
     /// Whether `item`, a line that a person wrote, names this test.

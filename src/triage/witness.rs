@@ -155,13 +155,12 @@ impl Witness {
         let all_passed =
             !self.ends.is_empty() && self.ends.iter().all(|end| *end == End::Exited(0));
         // A file that does not load here did load there, whatever its tests then did.
-        let has_loaded =
-            failure.file.is_some() && blind_spot.is_none() && !self.statuses.is_empty();
+        let has_loaded = !failure.is_whole_run && blind_spot.is_none() && !self.statuses.is_empty();
         if all_passed || has_loaded {
             Seen::Passed
-        } else if self.ends.iter().all(End::is_exit)
-            && self.broken.is_none()
-            && !self.ends.is_empty()
+        } else if !self.ends.is_empty()
+            && !self.ends.contains(&End::Interrupted)
+            && (failure.is_whole_run || self.broken.is_none())
         {
             Seen::Failed(&[])
         } else {

@@ -258,6 +258,31 @@ fn a_file_that_no_longer_loads_is_a_regression() {
 }
 
 #[test]
+#[ignore = "needs go"]
+fn a_package_that_now_panics_as_it_starts_is_a_regression() {
+    let repo = shop();
+    Runner::Go.manifest(&repo);
+    Runner::Go.source(&repo, "", 0);
+    Runner::Go.tests(&repo, "cart", &["old"], 0);
+    repo.branch_off()
+        .file("start.go", "package shop\nfunc init() { panic(1) }\n");
+    repo.triage(&[]).judges("shop", "regression").ran.exits(1);
+}
+
+#[test]
+fn a_suite_that_now_hangs_is_a_regression() {
+    let repo = shop();
+    repo.suite("./check")
+        .script("check", "true")
+        .branch_off()
+        .script("check", "sleep 60");
+    repo.triage(&["--timeout", "3s"])
+        .judges("./check", "regression")
+        .ran
+        .exits(1);
+}
+
+#[test]
 fn without_per_test_results_whole_runs_are_compared() {
     for (at_base, verdict) in [("true", "regression"), ("false", "unknown")] {
         let repo = shop();
