@@ -197,7 +197,7 @@ fn draft_of(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> 
     Ok(draft)
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> InputError {
+pub fn unwritable(path: &Path, error: &io::Error) -> InputError {
     InputError::new(
         path,
         format!("cannot be written: {error}"),

@@ -146,7 +146,7 @@ fn manifest_language(name: &str) -> Option<Language> {
 }
 
 /// Whether `path` is a test file, by its name and its folders below `top`.
-fn is_test(language: Language, path: &Path, top: &Path) -> bool {
+pub fn is_test(language: Language, path: &Path, top: &Path) -> bool {
     let inside = path.strip_prefix(top).unwrap_or(path);
     let stem = &*path.file_stem().unwrap_or_default().to_string_lossy();
     let folders = inside.parent().unwrap_or(inside).to_string_lossy();

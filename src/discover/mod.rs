@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use self::candidate::{Assessed, Standing};
 use self::inventory::Inventory;
 use crate::error::InputError;
-use crate::runner::Follower;
+use crate::runner::{Follower, Language};
 use crate::{files, text};
 
 #[derive(Debug, Clone, Default)]
@@ -145,6 +145,11 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
         suggestions,
         unreadable: search.unreadable,
     })
+}
+
+/// Whether `path`, in the repo at `root`, is a test file by the habits of its language.
+pub fn is_test_file(path: &Path, root: &Path) -> bool {
+    Language::of(path).is_some_and(|language| inventory::is_test(language, path, root))
 }
 
 impl<'a> Search<'a> {

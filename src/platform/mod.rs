@@ -27,6 +27,16 @@ struct Process<'a> {
     name: &'a [u8],
 }
 
+/// Makes a write beyond the limit on file sizes fail, as on a full disk, rather than end the process.
+pub fn survive_size_limits() {
+    use nix::sys::signal::{SigHandler, Signal, signal};
+
+    // Unlike an ignored signal, a handler is not handed on to the commands that are started.
+    extern "C" fn carry_on(_: libc::c_int) {}
+    // SAFETY: the handler does nothing. Should this fail, the signal keeps its usual effect.
+    let _ = unsafe { signal(Signal::SIGXFSZ, SigHandler::Handler(carry_on)) };
+}
+
 pub fn user_id() -> u32 {
     // SAFETY: the call takes no arguments and cannot fail.
     unsafe { libc::geteuid() }

@@ -154,7 +154,7 @@ impl<'a> Checkout<'a> {
 }
 
 /// Whether snapshots leave `path` out, because keeping the map changes it.
-fn is_left_out(path: &str) -> bool {
+pub fn is_left_out(path: &str) -> bool {
     [super::PATH, "TEST-MAP.md", ".claude/testing/TEST-MAP.md"].contains(&path)
         || path.starts_with("make-it-work/")
 }

@@ -3,11 +3,13 @@
 mod area;
 mod checkout;
 mod doubt;
+pub mod edit;
 mod freshness;
 mod links;
 pub mod names;
 mod schema;
 mod signature;
+mod test_files;
 mod validate;
 
 use std::collections::HashMap;
@@ -22,6 +24,7 @@ pub use doubt::Doubt;
 pub use freshness::{Freshness, Match};
 pub use links::Link;
 pub use schema::{Granularity, Source};
+pub use test_files::{RowFiles, test_files};
 
 /// Where a repo keeps its map.
 pub const PATH: &str = ".claude/testing/test-map.json";
@@ -42,7 +45,8 @@ pub struct TestMap {
 impl TestMap {
     pub fn load(file: &Path) -> Result<Self, InputError> {
         let missing = || {
-            let next_step = "Create it with `/make-it-work:define-test-strategy`.";
+            let next_step =
+                "Create it with `regress map trace` or `/make-it-work:define-test-strategy`.";
             InputError::new(file, "the test map is missing", next_step)
         };
         Self::parse(file, files::read_bytes(file, LIMIT)?.ok_or_else(missing)?)

@@ -24,6 +24,16 @@ pub fn holds(map: &Content, location: &Location, signature: &str) -> bool {
         .any(|rank| sign(map, location, rank).eq_ignore_ascii_case(signature))
 }
 
+/// Whether the map has a signature for `location` that holds.
+pub fn is_current(map: &Content, location: &Location) -> bool {
+    let signed = map.discovery.as_ref().and_then(|all| all.get(&location.id));
+    signed.is_some_and(|signed| holds(map, location, signed))
+}
+
+pub fn of(map: &Content, location: &Location) -> String {
+    sign(map, location, u32::from)
+}
+
 /// `rank` orders the characters of repo IDs.
 fn sign(map: &Content, location: &Location, rank: fn(char) -> u32) -> String {
     let mut repos: Vec<_> = map.repos.iter().collect();

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::schema::{Content, Evidence, Location, Mapping, Status, Test, normalized};
 
-const SCHEMA_VERSION: u64 = 1;
+pub const SCHEMA_VERSION: u64 = 1;
 
 /// The field at fault, and what is wrong with it.
 struct Fault(String, String);
