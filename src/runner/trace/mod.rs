@@ -19,19 +19,6 @@ pub const FOLDER: &str = "trace";
 /// Stands for the functions without a name, in a file of which no other function ran.
 const ANONYMOUS: &str = "<anonymous>";
 
-/// The runners whose hooks can measure.
-const MEASURED: [&str; 9] = [
-    "node --test",
-    "jest",
-    "react-scripts test",
-    "vitest",
-    "mocha",
-    "pytest",
-    "python -m unittest",
-    "manage.py test",
-    "go test",
-];
-
 /// Paths are absolute and real, and may lie in any repo or in none.
 #[derive(Debug, Clone, Default)]
 pub struct Trace {
@@ -77,9 +64,7 @@ pub fn read(probe: &Probe, results: &Results) -> Option<Trace> {
     let is_sound = results.are_known()
         && !results.is_partial()
         && !results.tests().any(|test| test.outside_tests)
-        && results.invocations.iter().all(|invocation| {
-            (invocation.runner).is_some_and(|runner| MEASURED.contains(&runner.profile().name()))
-        });
+        && (results.invocations.iter()).all(|invocation| invocation.runner.is_some());
     if !is_sound {
         return None;
     }
