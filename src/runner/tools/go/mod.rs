@@ -4,6 +4,7 @@ mod narrow;
 pub mod relay;
 mod results;
 mod source;
+mod trace;
 
 use std::io;
 use std::path::PathBuf;

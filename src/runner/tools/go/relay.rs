@@ -14,6 +14,7 @@ use std::time::SystemTime;
 
 use super::narrow::top_level;
 use super::results::{Action, Decoder, Event, is_framing};
+use super::trace::Measure;
 use crate::runner::arguments::lists;
 use crate::runner::{Caches, Probe};
 use crate::shell;
@@ -59,7 +60,7 @@ pub fn relay() -> Option<ExitCode> {
     ))
 }
 
-fn go() -> Command {
+pub fn go() -> Command {
     let mut command = Command::new("go");
     command.env_remove(VARIABLE);
     command
@@ -109,6 +110,7 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
         None => go().args(arguments).status()?,
         Some((path, mut record)) => {
             let first = if moved.is_some() { 3 } else { 1 }.min(arguments.len());
+            let measure = Measure::begin(records, &dir, &mut arguments, first);
             if !has("json") {
                 arguments.insert(first, "-json".into());
             }
@@ -126,6 +128,8 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
             let output = child.stdout.take();
             let has_reported = output.is_some_and(|output| pass_on(output, record, printer));
             let status = child.wait()?;
+            // Without its record, the run counts as not traced.
+            measure.map(Measure::end);
             // A `go` that ignores `-json` leaves its results unknown, which is not the same as empty.
             if status.success() && !has_reported {
                 std::fs::remove_file(path).ok();

@@ -55,8 +55,14 @@ struct Module {
 impl Package {
     /// Whether it comes from a folder rather than from a release.
     fn is_local(&self) -> bool {
-        (self.module.as_ref())
-            .is_some_and(|module| module.replace.as_deref().unwrap_or(module).version.is_empty())
+        (self.module.as_ref()).is_some_and(|module| {
+            module
+                .replace
+                .as_deref()
+                .unwrap_or(module)
+                .version
+                .is_empty()
+        })
     }
 
     /// Without the ` [shop.test]` of a package that is built again for its tests.
@@ -66,7 +72,9 @@ impl Package {
 
     fn files(&self, with_tests: bool) -> impl Iterator<Item = PathBuf> {
         (self.fields.iter())
-            .filter(move |(name, _)| name.ends_with("Files") && (with_tests || !name.contains("Test")))
+            .filter(move |(name, _)| {
+                name.ends_with("Files") && (with_tests || !name.contains("Test"))
+            })
             .filter_map(|(_, files)| files.as_array())
             .flatten()
             .filter_map(|file| Some(self.dir.join(file.as_str()?)))
@@ -86,18 +94,26 @@ pub struct Measure {
 
 impl Measure {
     /// Changes `arguments`, whose options start at `first`, if the run is traced and tests one package.
-    pub fn begin(records: &Path, dir: &Path, arguments: &mut Vec<OsString>, first: usize) -> Option<Self> {
-        let folder = Some(records.with_file_name(trace::FOLDER)).filter(|folder| folder.is_dir())?;
+    pub fn begin(
+        records: &Path,
+        dir: &Path,
+        arguments: &mut Vec<OsString>,
+        first: usize,
+    ) -> Option<Self> {
+        let folder =
+            Some(records.with_file_name(trace::FOLDER)).filter(|folder| folder.is_dir())?;
         let given = Given::sort(arguments.get(first..)?);
         let [package] = &given.packages[..] else {
             return None;
         };
-        let listed = (go().current_dir(dir).args(["list", "-deps", "-test", "-json"]))
-            .args(&given.build)
-            .arg(package)
-            .output()
-            .ok()
-            .filter(|output| output.status.success())?;
+        let listed = (go()
+            .current_dir(dir)
+            .args(["list", "-deps", "-test", "-json"]))
+        .args(&given.build)
+        .arg(package)
+        .output()
+        .ok()
+        .filter(|output| output.status.success())?;
         let packages = serde_json::Deserializer::from_slice(&listed.stdout).into_iter();
         let mut packages: Vec<Package> = packages.collect::<Result<_, _>>().ok()?;
         packages.retain(|package| package.is_local() && !package.import_path.ends_with(".test"));
@@ -135,7 +151,11 @@ impl Measure {
     pub fn end(self) -> io::Result<()> {
         let mut events = vec![Event::Begin];
         events.extend(self.calls()?);
-        events.extend(self.opened()?.into_iter().map(|file| Event::Loaded { file }));
+        events.extend(
+            self.opened()?
+                .into_iter()
+                .map(|file| Event::Loaded { file }),
+        );
         for package in &self.packages {
             let is_tested = files::real_path(&package.dir) == self.dir;
             for file in package.files(is_tested) {
@@ -155,7 +175,10 @@ impl Measure {
     fn calls(&self) -> io::Result<Vec<Event>> {
         let counts = read_profile(&self.scratch.join("tests"))?;
         Command::new(self.scratch.join("binary"))
-            .args(["-test.run=^$".into(), self.option("-test.coverprofile", "idle")])
+            .args([
+                "-test.run=^$".into(),
+                self.option("-test.coverprofile", "idle"),
+            ])
             .current_dir(&self.dir)
             .stdin(Stdio::null())
             .output()
@@ -208,12 +231,19 @@ impl Measure {
             return Vec::new();
         }
         let text = text_of(file);
-        let named = (LITERAL.iter().flat_map(|pattern| pattern.captures_iter(&text)))
-            .filter_map(|found| Some(self.dir.join(found.get(1)?.as_str())))
-            .map(|file| Event::Loaded { file });
-        let sets_up = source::is_test_file(file) && ["func TestMain(", "func init("].iter().any(|start| text.contains(start));
+        let named = (LITERAL
+            .iter()
+            .flat_map(|pattern| pattern.captures_iter(&text)))
+        .filter_map(|found| Some(self.dir.join(found.get(1)?.as_str())))
+        .map(|file| Event::Loaded { file });
+        let sets_up = source::is_test_file(file)
+            && ["func TestMain(", "func init("]
+                .iter()
+                .any(|start| text.contains(start));
         let path = self.dir.join("testdata");
-        named.chain(sets_up.then_some(Event::Folder { path })).collect()
+        named
+            .chain(sets_up.then_some(Event::Folder { path }))
+            .collect()
     }
 }
 
@@ -236,7 +266,9 @@ impl Given {
             let bare = text.trim_start_matches('-');
             let name = format!("-{}", bare.split('=').next().unwrap_or_default());
             if !text.starts_with('-') {
-                given.packages.extend(text.starts_with(['.', '/']).then(|| word.clone()));
+                given
+                    .packages
+                    .extend(text.starts_with(['.', '/']).then(|| word.clone()));
                 given.kept.push(word);
             } else if name == "-args" {
                 break;
@@ -266,7 +298,8 @@ fn read_profile(path: &Path) -> io::Result<BTreeMap<String, u64>> {
     let mut counts = BTreeMap::new();
     for line in fs::read_to_string(path)?.lines().skip(1) {
         let (block, count) = line.rsplit_once(' ').ok_or(io::ErrorKind::InvalidData)?;
-        *counts.entry(block.to_owned()).or_default() += count.parse::<u64>().map_err(io::Error::other)?;
+        *counts.entry(block.to_owned()).or_default() +=
+            count.parse::<u64>().map_err(io::Error::other)?;
     }
     Ok(counts)
 }

@@ -8,12 +8,13 @@ use std::io;
 use crate::runner::{Probe, Suite};
 use crate::shell;
 
-const MODULES: [(&str, &str); 6] = [
+const MODULES: [(&str, &str); 7] = [
     ("sitecustomize.py", include_str!("sitecustomize.py")),
     ("regress_checkout.py", include_str!("regress_checkout.py")),
     ("regress_events.py", include_str!("regress_events.py")),
     ("regress_pytest.py", include_str!("regress_pytest.py")),
     ("regress_unittest.py", include_str!("regress_unittest.py")),
+    ("regress_trace.py", include_str!("regress_trace.py")),
     ("regress_doctest.py", include_str!("regress_doctest.py")),
 ];
 

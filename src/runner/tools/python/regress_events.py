@@ -76,13 +76,18 @@ def begin(runner):
 
 
 class Report:
+    # Set while a test file is being traced.
+    measure = None
+
     def __init__(self, folder, runner):
         self.pid = getpid()
-        name = "%s.%020d.%d.jsonl" % (runner, time() * 1e6, self.pid)
-        self.descriptor = os.open(os.path.join(folder, name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self.name = "%s.%020d.%d.jsonl" % (runner, time() * 1e6, self.pid)
+        self.descriptor = os.open(os.path.join(folder, self.name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         hidden = without_our_variables()
         self.variables = {name: os.environ.get(name) for name in hidden if os.environ.get(name, "") != hidden[name]}
         set_variables({name: hidden[name] for name in self.variables})
+        if self.measure:
+            self.measure.count_calls()
 
     @quietly
     def emit(self, event, **fields):
@@ -95,6 +100,8 @@ class Report:
     def close(self, finished=True):
         if finished:
             self.emit("end")
+        if self.measure and getpid() == self.pid:
+            quietly(self.measure.save)(self.name)
         os.close(self.descriptor)
         set_variables(self.variables)
 

@@ -132,6 +132,7 @@ class Measure:
         os.close(descriptor)
 
 
+@quietly
 def keep_pytest_here(config_module):
     """Keeps the tests in this process, and pytest's cache and coverage reports out of the project."""
     prepare = config_module._prepareconfig

@@ -47,14 +47,24 @@ def install():
     import regress_doctest
     import regress_events
     import regress_pytest
+    import regress_trace
     import regress_unittest
+
+    is_traced = regress_trace.is_wanted()
+    if is_traced:
+        regress_trace.install()
+
+    def after_pytest(config_module):
+        regress_pytest.hook(config_module)
+        if is_traced:
+            regress_trace.keep_pytest_here(config_module)
 
     @regress_events.quietly
     def after_unittest(unittest):
         regress_unittest.hook(unittest)
         regress_doctest.hook()
 
-    sys.meta_path.insert(0, AfterImport({"_pytest.config": regress_pytest.hook, "unittest": after_unittest}))
+    sys.meta_path.insert(0, AfterImport({"_pytest.config": after_pytest, "unittest": after_unittest}))
 
 
 def leave_path():
