@@ -9,7 +9,7 @@ const FOREIGN_FOLDERS: &str = "node_modules .yarn site-packages dist-packages __
 /// These decide how every test runs, and tools read them unseen. In one test's trace they would
 /// seem to concern that test alone; in none, a change to them runs everything.
 const SETTINGS: &str = "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml \
-    pnpm-workspace.yaml pyproject.toml setup.cfg setup.py tox.ini pytest.ini .pytest.ini pytest.toml \
+    pnpm-workspace.yaml pyproject.toml setup.cfg tox.ini pytest.ini .pytest.ini pytest.toml \
     uv.lock poetry.lock requirements.txt go.mod go.sum go.work go.work.sum regress.toml";
 
 /// The starts of further such names.

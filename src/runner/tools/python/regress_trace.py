@@ -12,7 +12,7 @@ from regress_events import HERE, encode, quietly
 
 SCRATCH = os.path.dirname(HERE)
 FOLDER = join(SCRATCH, "trace")
-FOREIGN = (HERE, os.path.dirname(os.__file__) + os.sep, "<")
+FOREIGN = (HERE, os.path.dirname(os.__file__) + os.sep, join(sys.prefix, "bin", ""), join(sys.prefix, "pyvenv.cfg"), "<")
 PROGRAMS = {"subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty"}
 # These start their processes without an audit event.
 SILENT_STARTERS = ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver")

@@ -15,8 +15,9 @@ function preload() {
   if (!process.env.REGRESS_EVENTS) return;
 
   const script = mainScript();
+  const isVitest = /\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script);
+  if (isVitest) return require('./vitest.cjs').watch(script, isTraced ? require('./trace.cjs').vitest() : () => {});
   if (isTraced) require('./trace.cjs').watch(script);
-  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script)) return require('./vitest.cjs').watch(script);
   if (/\/mocha\/(bin\/[^/]+|lib\/cli\/cli\.c?js)$/.test(script)) return require('./mocha.cjs').watch();
   if (/\/(@playwright\/test|playwright)\/cli\.js$/.test(script)) return require('./playwright.cjs').watch();
   if (/\/yarn[^/]*$/.test(script)) return keepShimFirst();

@@ -26,6 +26,25 @@ const mapOf = quietly((file) => {
   return { text, sources, positions: sources.length > 1 && new SourceMap({ ...map, sources }) };
 });
 
+const RELATIVE_IMPORT = /\b(?:from|import\()\s*['"](\.[^'"]*?)(?:\.[cm]?jsx?)?['"]/g;
+const ENDINGS = ['', '.ts', '.tsx', '.mts', '.cts', '/index.ts', '/index.tsx'];
+const EXPORTS_A_VALUE = /^export\s+(?!type\b|interface\b|declare\b)/m;
+const searched = new Set();
+
+// A type checker can fail a test over a module that was imported for its types and never ran.
+// A file of nothing but types is left out: no trace has it, so a change to it runs everything.
+function typeSources(file) {
+  const text = /\.[cm]?tsx?$/.test(file) && !searched.has(file) && quietly(readFileSync)(file, 'utf8');
+  if (!text) return [];
+  searched.add(file);
+  const imported = [...text.matchAll(RELATIVE_IMPORT)].flatMap(([, name]) =>
+    ENDINGS.map((ending) => path.resolve(path.dirname(file), name + ending)),
+  );
+  return [...(EXPORTS_A_VALUE.test(text) ? [file] : []), ...imported.flatMap(typeSources)];
+}
+
+const checksTypes = () => Object.keys(require.cache).some((file) => /\/node_modules\/ts-(jest|node)\//.test(file));
+
 class Script {
   constructor(file, isModule) {
     this.file = file;
@@ -35,7 +54,8 @@ class Script {
   }
 
   files() {
-    return [this.file, ...(this.map ? this.map.sources : [])];
+    const types = /tsx?$/.test(this.file) && checksTypes() ? typeSources(this.file) : [];
+    return [this.file, ...(this.map ? this.map.sources : []), ...types];
   }
 
   // The `file` and `name` of each of V8's `functions` that has run and was not told before.

@@ -19,7 +19,6 @@ function addArguments(...words) {
 }
 
 function watch(script) {
-  if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script)) return vitest();
   if (/\/mocha\/(bin\/[^/]+|lib\/cli\/cli\.c?js)$/.test(script)) return mocha();
   if (/\/(c8|nyc)\/bin\/(c8|nyc)\.js$/.test(script)) return divertCoverage();
   // The parent of the test files, unless it is told to run them itself.
@@ -29,13 +28,12 @@ function watch(script) {
 
 // One file meets no threshold, and its report must not replace the project's.
 function divertCoverage() {
-  const ours = { 'temp-dir': path.join(SPARE, 'raw'), 'report-dir': SPARE };
   const theirs = /^(-o|--(temp-dir|temp-directory|reports?-dir))(=|$)/;
   const words = process.argv.slice(2);
   const isValue = (at) => at > 0 && theirs.test(words[at - 1]) && !words[at - 1].includes('=');
   const kept = words.filter((word, at) => !theirs.test(word) && !isValue(at) && !/^--(check-coverage|100)(=true)?$/.test(word));
   const temp = /c8[^/]*$/.test(process.argv[1]) ? 'temp-directory' : 'temp-dir';
-  process.argv.splice(2, Infinity, `--${temp}=${ours['temp-dir']}`, `--report-dir=${ours['report-dir']}`, '--check-coverage=false', ...kept);
+  process.argv.splice(2, Infinity, `--${temp}=${SPARE}/raw`, `--report-dir=${SPARE}`, '--check-coverage=false', ...kept);
 }
 
 // In the process that `node --test` starts for one file.
@@ -61,18 +59,26 @@ function jest() {
   const load = Module._load;
   Module._load = function (request, parent, ...rest) {
     const exports = load.call(this, request, parent, ...rest);
-    if (request === 'jest-runtime' && measure) quietly(watchJestModules)(exports.default.prototype, measure);
+    if (request === 'jest-runtime' && measure) quietly(() => watchJestModules(exports.default.prototype, measure))();
     if (request !== '@jest/core' || !/\/jest-cli\/build\//.test(parent && parent.filename)) return exports;
     const runCLI = (argv, ...others) => {
       measure = new Measure();
       // With `ci`, no snapshot is written.
       const settings = { runInBand: true, maxWorkers: undefined, coverage: false, collectCoverage: false, ci: true };
-      const runtime = quietly(() => Module.createRequire(Module.createRequire(parent.filename).resolve('@jest/core'))('jest-runtime'));
-      runtime();
+      // It may have been loaded before there was anything to measure.
+      quietly(() => Module.createRequire(Module.createRequire(parent.filename).resolve('@jest/core'))('jest-runtime'))();
       return exports.runCLI({ ...argv, ...settings }, ...others);
     };
     return Object.create(exports, { runCLI: { value: runCLI, enumerable: true } });
   };
+}
+
+// V8 optimises nothing while it counts, so a compiler is best left to start up before that.
+function warmTransformer(runtime) {
+  const transformer = runtime._scriptTransformer || runtime.transformCache.scriptTransformer;
+  const isTypeScript = /\.[cm]?tsx?$/.test(runtime._testPath);
+  const supports = { supportsDynamicImport: false, supportsExportNamespaceFrom: false, supportsStaticESM: false, supportsTopLevelAwait: false };
+  if (isTypeScript && !runtime.unstable_shouldLoadAsEsm(runtime._testPath)) transformer.transform(runtime._testPath, supports);
 }
 
 const watchedRuntimes = new Set();
@@ -83,6 +89,7 @@ function watchJestModules(Runtime, measure) {
   const { requireModule } = Runtime;
   const seen = new Set();
   around(Runtime, 'requireInternalModule', function () {
+    if (!measure.hasBegun) quietly(warmTransformer)(this);
     measure.addTestFile(this._testPath);
     measure.begin();
   });
@@ -96,11 +103,12 @@ function watchJestModules(Runtime, measure) {
   };
 }
 
+// Returns what is left to do once Vitest has read its configuration.
 function vitest() {
   dropArguments(/^--coverage(\.enabled)?(=true)?$/);
   addArguments('--coverage.enabled=false');
   // Global set-up runs here.
-  new Measure();
+  const measure = new Measure();
   const isWorker = (entry) => /\/(vitest|tinypool)\/dist\//.test(String(entry));
   const measured = (options = {}) => ({
     ...options,
@@ -116,6 +124,13 @@ function vitest() {
     }
   };
   Module.syncBuiltinESMExports();
+  return (instance) => {
+    for (const project of [instance, ...(instance.projects || [])]) {
+      project.config.snapshotOptions.updateSnapshot = 'none';
+      const imported = (project.vite || project.server).config.configFileDependencies;
+      imported.forEach((file) => measure.note('loaded', { file }));
+    }
+  };
 }
 
 function vitestWorker() {
@@ -145,4 +160,4 @@ function vitestWorker() {
   around(require('worker_threads').MessagePort.prototype, 'postMessage', () => measure.save());
 }
 
-module.exports = { testFile, vitestWorker, watch };
+module.exports = { testFile, vitest, vitestWorker, watch };

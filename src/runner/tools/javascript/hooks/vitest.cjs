@@ -11,10 +11,13 @@ const CLASS_IMPORT = /([\w$]+) as Vitest\b[^}]*\} from ['"]([^'"]+)/;
 
 let vitest;
 let report;
+let onAdopted;
 let hasEnded = false;
 const written = new Set();
 
-function watch(script) {
+// `prepare` is given Vitest's instance before any test runs.
+function watch(script, prepare) {
+  onAdopted = quietly(prepare);
   const dist = path.join(script.replace(/\/(vitest\.mjs|dist\/cli\.js)$/, ''), 'dist');
   const load = (name) => import(pathToFileURL(path.join(dist, name)).href);
   const observe = async () => {
@@ -36,6 +39,7 @@ function adopt(instance) {
   report = claim('vitest');
   if (!report) return false;
   withdraw();
+  onAdopted(vitest);
   for (const { config } of [vitest, ...(vitest.projects || [])]) config.includeTaskLocation = true;
   // Older versions exit on the spot when they find no tests.
   process.on('exit', quietly(() => vitest.state.getFiles().length === 0 && end()));
