@@ -75,10 +75,10 @@ function jest() {
 
 // V8 optimises nothing while it counts, so a compiler is best left to start up before that.
 function warmTransformer(runtime) {
-  const transformer = runtime._scriptTransformer || runtime.transformCache.scriptTransformer;
-  const isTypeScript = /\.[cm]?tsx?$/.test(runtime._testPath);
-  const supports = { supportsDynamicImport: false, supportsExportNamespaceFrom: false, supportsStaticESM: false, supportsTopLevelAwait: false };
-  if (isTypeScript && !runtime.unstable_shouldLoadAsEsm(runtime._testPath)) transformer.transform(runtime._testPath, supports);
+  const file = runtime._testPath;
+  if (!/\.[cm]?tsx?$/.test(file) || runtime.unstable_shouldLoadAsEsm(file)) return;
+  if (runtime.transformCache) runtime.transformCache.transform(file);
+  else runtime.transformFile(file);
 }
 
 const watchedRuntimes = new Set();
