@@ -10,6 +10,8 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 use std::{fs, thread};
 
+use crate::error::InputError;
+
 /// The variables that tie git to one repository, as `git rev-parse --local-env-vars` lists them.
 ///
 /// A hook inherits some of them. A suite that kept them would commit its fixtures to the user's repo.
@@ -40,6 +42,14 @@ pub enum GitError {
     Start(#[from] io::Error),
     #[error("git says: {0}")]
     Failed(String),
+}
+
+impl GitError {
+    /// The error for a repo at `root` whose files are needed.
+    pub fn in_repo(&self, root: &Path) -> InputError {
+        let cause = format!("its files cannot be listed: {self}");
+        InputError::new(root, cause, "Check `git status` there.")
+    }
 }
 
 /// The files of a working tree that are tracked, or untracked and not ignored. A deleted one may be among them.

@@ -60,7 +60,7 @@ fn token(word: &str) -> Option<Token> {
     })
 }
 
-fn selection(word: &str) -> Option<Selection> {
+pub fn selection(word: &str) -> Option<Selection> {
     let is_name = |name: &str| {
         name.chars()
             .all(|c| c.is_alphanumeric() || "-_.".contains(c))

@@ -1,6 +1,7 @@
 //! Finds a repo's full-suite command by reading its files. Nothing of the project is executed.
 
 mod candidate;
+mod globs;
 mod inventory;
 mod rank;
 mod reach;
@@ -14,6 +15,8 @@ use self::inventory::Inventory;
 use crate::error::InputError;
 use crate::runner::{Follower, Language};
 use crate::{files, text};
+
+pub use globs::test_globs;
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {

@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod clean;
+pub mod columns;
 pub mod console;
 pub mod digest;
 mod display;

@@ -1,13 +1,17 @@
 //! A repo's use cases and domains: its skill folders or, for a kind that has none, a table in its rules.
 
+mod write;
+
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
 use crate::files;
-use crate::markdown::{Block, Document, Kind, Section, inline};
+use crate::markdown::{Block, Document, Kind, Section, Table, inline};
 use crate::text::after;
+
+pub use write::{REGISTERS, Register};
 
 const SKILLS: &str = ".claude/skills";
 const PRODUCT: &str = ".claude/rules/product.md";
@@ -161,20 +165,25 @@ fn rows(blocks: &[Block], column: &str, name: fn(&str) -> Option<String>) -> Vec
     for blocks in blocks.split(|block| matches!(block.kind, Kind::Heading { .. })) {
         for table in Section::untitled(blocks).tables_with(column) {
             let at = table.header.positions(column).next();
-            let titled = ["Use Case", "Name", "Title", "Purpose", "Description"]
-                .iter()
-                .find_map(|title| table.header.positions(title).next());
+            let titled = title_column(&table, at);
             items.extend(table.rows.iter().filter_map(|row| {
                 let cell = inline::name(row.cell(at)).replace(inline::is_dash, "-");
                 Some(Item {
                     name: name(&cell)?,
-                    title: inline::unwrap(row.cell(titled.or(at.map(|at| at + 1)))).to_owned(),
+                    title: inline::unwrap(row.cell(titled)).to_owned(),
                     folder: None,
                 })
             }));
         }
     }
     items
+}
+
+/// Where a table has its titles, given where it has its tokens.
+fn title_column(table: &Table, tokens: Option<usize>) -> Option<usize> {
+    let mut known = ["Use Case", "Name", "Title", "Purpose", "Description"].iter();
+    let titled = known.find_map(|title| table.header.positions(title).next());
+    titled.or(tokens.map(|at| at + 1))
 }
 
 /// `UC-08` from `UC-08`, `uc08` or `08`.

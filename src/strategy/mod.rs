@@ -7,6 +7,7 @@ pub mod inventory;
 mod prerequisites;
 mod services;
 mod tables;
+pub mod template;
 
 use std::path::{Path, PathBuf};
 

@@ -32,6 +32,8 @@ pub enum Loss {
     Unreadable(String),
     #[error("`{name}` is gone from {file}")]
     Name { name: String, file: String },
+    #[error("`{name}` is gone from {file}")]
+    Symbol { name: String, file: String },
 }
 
 /// What keeps a location's assessment from being complete and current.

@@ -14,13 +14,13 @@ use crate::git::{GitError, Listing};
 use crate::strategy::inventory;
 
 pub struct Freshness<'a> {
-    map: &'a TestMap,
+    pub(super) map: &'a TestMap,
     areas: &'a [Area],
     checkouts: HashMap<&'a str, Result<Checkout<'a>, GitError>>,
     /// By token, without the rejected ones.
-    relationships: HashMap<&'a str, Vec<Relationship<'a>>>,
+    pub(super) relationships: HashMap<&'a str, Vec<Relationship<'a>>>,
     /// The doubts that hold for every token.
-    doubts: Vec<Doubt>,
+    pub(super) doubts: Vec<Doubt>,
     /// The test files that are new or changed, by name and real path.
     changed_tests: Vec<(String, PathBuf)>,
     /// Changed files are read once. `None` for one that cannot be.
@@ -101,7 +101,7 @@ impl<'a> Freshness<'a> {
         answer
     }
 
-    fn spelling_of(&self, token: &str) -> Option<&'a String> {
+    pub(super) fn spelling_of(&self, token: &str) -> Option<&'a String> {
         let (prefix, name) = token.rsplit_once(':')?;
         let tokens = &self.map.content.tokens;
         let is_alike = |known: &&String| {
@@ -227,7 +227,7 @@ impl<'a> Freshness<'a> {
         gaps
     }
 
-    fn unassessed_files(&self, token: &str) -> Option<Doubt> {
+    pub(super) fn unassessed_files(&self, token: &str) -> Option<Doubt> {
         self.changed_tests.first()?;
         let related: HashSet<_> = (self.relationships.get(token).into_iter().flatten())
             .filter_map(|related| self.verify(related.repo, &related.test.file, None).ok())
@@ -240,7 +240,7 @@ impl<'a> Freshness<'a> {
         (!names.is_empty()).then_some(Doubt::Unassessed(names))
     }
 
-    fn judge(&self, relationship: Relationship<'a>) -> Result<Match<'_>, Doubt> {
+    pub(super) fn judge(&self, relationship: Relationship<'a>) -> Result<Match<'_>, Doubt> {
         let Relationship {
             repo,
             test,
@@ -261,6 +261,10 @@ impl<'a> Freshness<'a> {
         let (file, mut rechecked) = self.verify(repo, &test.file, name).map_err(stale)?;
         for evidence in &mapping.evidence {
             let verified = self.verify(&evidence.repo, &evidence.file, Some(&evidence.symbol));
+            let verified = verified.map_err(|loss| match loss {
+                Loss::Name { name, file } => Loss::Symbol { name, file },
+                other => other,
+            });
             rechecked |= verified.map_err(stale)?.1;
         }
         if !self.areas.iter().any(|area| area.holds(file)) {

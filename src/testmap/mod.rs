@@ -7,6 +7,7 @@ pub mod edit;
 mod freshness;
 mod links;
 pub mod names;
+pub mod review;
 mod schema;
 mod signature;
 mod test_files;
@@ -20,11 +21,11 @@ use crate::files;
 use crate::text::plain_spaces;
 
 pub use area::Area;
-pub use doubt::Doubt;
+pub use doubt::{Doubt, Loss};
 pub use freshness::{Freshness, Match};
 pub use links::Link;
 pub use schema::{Granularity, Source};
-pub use test_files::{RowFiles, test_files};
+pub use test_files::{RowFiles, placement, test_files};
 
 /// Where a repo keeps its map.
 pub const PATH: &str = ".claude/testing/test-map.json";

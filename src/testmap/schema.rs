@@ -80,19 +80,29 @@ pub enum Status {
     Unresolved,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     Inferred,
     User,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize, Serialize)]
 pub struct Evidence {
     pub repo: String,
     pub file: String,
     pub symbol: String,
     pub reason: String,
+}
+
+impl std::fmt::Display for Evidence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "`{}` in {}/{}: {}",
+            self.symbol, self.repo, self.file, self.reason
+        )
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -101,6 +111,7 @@ pub struct Decision {
     pub test: String,
     pub token: String,
     pub choice: Choice,
+    pub reason: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]

@@ -61,7 +61,7 @@ fn holds_tests(root: &Path, file: &str) -> bool {
 }
 
 /// Where the tests of a test file lie. Rust keeps them in its sources, apart from `tests/`.
-pub(super) fn placement(file: &Path) -> Placement {
+pub fn placement(file: &Path) -> Placement {
     let lies_in = |name| file.iter().any(|folder| folder == name);
     if Language::of(file) == Some(Language::Rust) && (lies_in("src") || !lies_in("tests")) {
         Placement::Embedded

@@ -8,10 +8,13 @@ use crate::analyze::{Stop, StopKind};
 use crate::cli::args::{Args, Format};
 use crate::cli::call::NO_PROJECT;
 use crate::error::InputError;
+use crate::git::Listing;
 use crate::render::clean;
 use crate::render::console::Console;
-use crate::strategy::inventory::Inventory;
+use crate::strategy::inventory::{Inventory, Item};
 use crate::strategy::{self, Strategy, StrategyFile};
+use crate::testmap::edit::Store;
+use crate::testmap::{self, Area, Freshness, TestMap};
 use crate::text;
 use crate::workspace::{Member, Project, Repo, Scope};
 
@@ -31,25 +34,24 @@ pub struct Product {
 }
 
 impl Context<'_> {
+    fn project(&self) -> Result<Project, Stop> {
+        Project::find(&self.cwd, false)?.ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))
+    }
+
     /// The repo that `prefix` names, or else the one that the current folder lies in.
     pub fn repo(&self, prefix: Option<&str>) -> Result<Repo, Stop> {
-        let project = Project::find(&self.cwd, false)?
-            .ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))?;
+        let project = self.project()?;
         if let Some(prefix) = prefix {
             let problem = format!("There is no repo `{prefix}` here. Check the token's prefix.");
             return (project.repo_named(prefix)?)
                 .ok_or_else(|| Stop::new(StopKind::Usage, &problem));
         }
-        let repos: Vec<_> = match (&project.current, &project.scope) {
-            (Some(repo), _) | (_, Scope::Single(repo)) => return Ok(repo.clone()),
-            (_, Scope::Workspace { members, .. }) => {
-                members.iter().filter_map(Member::repo).collect()
-            }
-            (_, Scope::Clones(repos)) => repos.iter().collect(),
-        };
+        if let (Some(repo), _) | (_, Scope::Single(repo)) = (&project.current, &project.scope) {
+            return Ok(repo.clone());
+        }
         let problem = format!(
             "This folder holds the repos {}. Start inside the one you mean, or name it with `-C`.",
-            text::some_of(repos.iter().map(|repo| &repo.name), 8)
+            text::some_of(repos_in(&project.scope).map(|repo| &repo.name), 8)
         );
         Err(Stop::new(StopKind::RepoAmbiguity, &problem))
     }
@@ -57,6 +59,28 @@ impl Context<'_> {
     /// [`Context::repo`], with its strategy and inventory.
     pub fn product(&self, prefix: Option<&str>) -> Result<Product, Stop> {
         Product::open(self.repo(prefix)?.root)
+    }
+
+    /// [`Context::product`], read once no other writer can change it.
+    pub fn locked_product(&self, prefix: Option<&str>) -> Result<(Store, Product), Stop> {
+        let root = self.repo(prefix)?.root;
+        Ok((Store::lock(&root)?, Product::open(root)?))
+    }
+
+    /// The current repo and the other members of its workspace, as far as they have a current strategy.
+    pub fn products(&self) -> Result<Vec<Product>, Stop> {
+        let project = self.project()?;
+        let mut repos: Vec<_> = project.current.iter().collect();
+        repos.extend(
+            repos_in(&project.scope).filter(|repo| Some(*repo) != project.current.as_ref()),
+        );
+        let opened = repos.iter().map(|repo| Product::open(repo.root.clone()));
+        let (usable, unusable): (Vec<_>, Vec<_>) = opened.partition(Result::is_ok);
+        let is_fatal = |stop: &Stop| usable.is_empty() || stop.kind != StopKind::NoStrategy;
+        match unusable.into_iter().filter_map(Result::err).find(is_fatal) {
+            Some(stop) => Err(stop),
+            None => usable.into_iter().collect(),
+        }
     }
 
     /// Prints the answer to stdout, as `json` or as `lines`.
@@ -70,6 +94,15 @@ impl Context<'_> {
         };
         self.console.out(&text);
     }
+}
+
+fn repos_in(scope: &Scope) -> impl Iterator<Item = &Repo> {
+    let repos: Vec<_> = match scope {
+        Scope::Single(repo) => vec![repo],
+        Scope::Workspace { members, .. } => members.iter().filter_map(Member::repo).collect(),
+        Scope::Clones(repos) => repos.iter().collect(),
+    };
+    repos.into_iter()
 }
 
 impl Product {
@@ -98,5 +131,34 @@ impl Product {
             id,
             strategy,
         })
+    }
+
+    /// Each item of the inventory, with its token.
+    pub fn tokens(&self) -> impl Iterator<Item = (String, &Item)> {
+        (self.inventory.items.iter()).map(|item| (format!("{}:{}", self.id, item.name), item))
+    }
+
+    pub fn areas(&self) -> Vec<Area> {
+        let rows = self.strategy.rows.iter();
+        rows.map(|row| Area::new(&self.root, row.clone())).collect()
+    }
+
+    pub fn map(&self) -> Result<TestMap, InputError> {
+        TestMap::load(&self.root.join(testmap::PATH))
+    }
+
+    /// Compares `map` with today's files, and asks `question` of the result.
+    pub fn review<T>(
+        &self,
+        map: &TestMap,
+        question: impl FnOnce(&Freshness) -> T,
+    ) -> Result<T, InputError> {
+        let listing = Listing::read(&self.root).map_err(|error| error.in_repo(&self.root))?;
+        let areas = self.areas();
+        Ok(question(&Freshness::check(
+            map,
+            (&self.id, &self.root, listing),
+            &areas,
+        )?))
     }
 }

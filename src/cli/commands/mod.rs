@@ -5,7 +5,7 @@ mod context;
 use std::process::ExitCode;
 
 use crate::analyze::Stop;
-pub use context::Context;
+pub use context::{Context, Product};
 
 /// Declares an enum of subcommands, and hands `run` on to the one that was typed.
 macro_rules! subcommands {
@@ -25,8 +25,12 @@ macro_rules! subcommands {
     };
 }
 
+mod init;
+mod list;
 mod map;
 
 subcommands!(Command {
+    Init(init::Init),
+    List(list::List),
     Map(map::Map),
 });

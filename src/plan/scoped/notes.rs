@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::plan::Note;
 use crate::runner::Target;
 use crate::strategy::Layer;
+use crate::testmap::review::State;
 use crate::testmap::{Doubt, Match, Source};
 use crate::{files, text};
 
@@ -16,14 +17,7 @@ pub fn selection(token: &str, found: &Match) -> Note {
         Source::User => "user",
     };
     let state = if found.rechecked { ", rechecked" } else { "" };
-    let evidence: Vec<_> = (mapping.evidence.iter())
-        .map(|item| {
-            format!(
-                "`{}` in {}/{}: {}",
-                item.symbol, item.repo, item.file, item.reason
-            )
-        })
-        .collect();
+    let evidence: Vec<_> = mapping.evidence.iter().map(ToString::to_string).collect();
     let test = found.relationship.test_name();
     Note::new(format!(
         "{token} selects {test} ({source}{state}). Evidence: {}",
@@ -31,8 +25,18 @@ pub fn selection(token: &str, found: &Match) -> Note {
     ))
 }
 
-pub fn doubt(token: &str, doubt: &Doubt) -> Note {
-    Note::new(format!("{token}: {doubt}."))
+/// A note for each doubt. The first that tracing can settle says so.
+pub fn doubts(token: &str, doubts: &[Doubt]) -> Vec<Note> {
+    let curable = (doubts.iter()).position(|doubt| doubt.state() == State::Unassessed);
+    let note = |(at, doubt)| {
+        let advice = if curable == Some(at) {
+            " Assess the tests with `regress map trace`, or by hand and then `regress map stamp`."
+        } else {
+            ""
+        };
+        Note::new(format!("{token}: {doubt}.{advice}"))
+    };
+    doubts.iter().enumerate().map(note).collect()
 }
 
 pub fn unrecognized(token: &str, prefix: &str, closest: Option<&str>) -> Note {

@@ -129,8 +129,7 @@ impl<'a> Product<'a> {
             } else if answer.matches.is_empty() {
                 scoped.leave_out(token, UnmappedReason::NoTestsMapped);
             }
-            let doubts = answer.doubts.iter().map(|doubt| notes::doubt(token, doubt));
-            scoped.notes.extend(doubts);
+            scoped.notes.extend(notes::doubts(token, &answer.doubts));
             let selections = answer
                 .matches
                 .iter()

@@ -25,10 +25,7 @@ impl Draft {
         for (repo, root) in self.repos() {
             match Listing::read(&root) {
                 Ok(listing) => self.take_snapshot(&repo, &root, &listing),
-                Err(error) if root == self.root => {
-                    let cause = format!("its files cannot be listed: {error}");
-                    return Err(InputError::new(&root, cause, "Check `git status`."));
-                }
+                Err(error) if root == self.root => return Err(error.in_repo(&root)),
                 Err(_) => unavailable.push(repo),
             }
         }

@@ -41,12 +41,17 @@ impl Store {
         })
     }
 
+    /// The map, to try a change on. Only [`Store::update`] writes one.
+    pub fn draft(&self) -> Result<Draft, InputError> {
+        Draft::open(&self.root)
+    }
+
     /// Applies `change` to the map, or to an empty one. Only a valid map that differs is written.
     pub fn update<T>(
         &self,
         change: impl FnOnce(&mut Draft) -> Result<T, InputError>,
     ) -> Result<T, InputError> {
-        let mut draft = Draft::open(&self.root)?;
+        let mut draft = self.draft()?;
         let before = draft.value();
         let result = change(&mut draft)?;
         let mut after = draft.finish()?;

@@ -1,11 +1,19 @@
 //! `regress map`: the subcommands that keep the test map.
 
+mod check;
+mod link;
+mod reject;
+mod show;
+mod stamp;
+mod subject;
 mod trace;
 
 use std::process::ExitCode;
 
-use super::Context;
+use super::{Context, Product};
 use crate::analyze::Stop;
+
+const SEE_LIST: &str = "`regress list` shows the tokens.";
 
 /// Build, inspect and check the test map
 #[derive(Debug, clap::Args)]
@@ -16,6 +24,11 @@ pub struct Map {
 
 subcommands!(MapCommand {
     Trace(trace::Trace),
+    Link(link::Link),
+    Reject(reject::Reject),
+    Show(show::Show),
+    Check(check::Check),
+    Stamp(stamp::Stamp),
 });
 
 impl Map {

@@ -1,0 +1,187 @@
+//! `regress init`: whichever of the strategy, the inventory and the map a repo lacks.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Context, Product};
+use crate::analyze::Stop;
+use crate::error::InputError;
+use crate::git::Listing;
+use crate::plan::Note;
+use crate::render::columns;
+use crate::strategy::inventory::{Inventory, REGISTERS};
+use crate::strategy::{self, Prerequisites, Row, template};
+use crate::testmap::edit::Store;
+use crate::workspace::Repo;
+use crate::workspace::config::Config;
+use crate::{discover, files, testmap, text};
+
+/// Write a test strategy, an inventory and a test map, where there are none
+#[derive(Debug, clap::Args)]
+pub struct Init {}
+
+#[derive(Serialize)]
+struct File {
+    path: &'static str,
+    written: bool,
+}
+
+impl Init {
+    pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
+        let repo = context.repo(None)?;
+        let store = Store::lock(&repo.root)?;
+        let inventory = Inventory::load(&repo.root)?;
+        let mut files = Vec::new();
+        let mut is_due = |path| {
+            let written = !store.has(path);
+            files.push(File { path, written });
+            written
+        };
+        if is_due(strategy::PATH) {
+            store.write(strategy::PATH, new_strategy(&repo, context)?.as_bytes())?;
+        }
+        // A strategy that cannot be used stops the call here, before anything is built on it.
+        let product = Product::open(repo.root)?;
+        for register in REGISTERS {
+            if register.items(&inventory).next().is_none() && is_due(register.file) {
+                store.write(register.file, register.template().as_bytes())?;
+            }
+        }
+        let rows = testmap::test_files(&product.strategy, &product.root);
+        let tests: BTreeSet<_> = (rows.iter())
+            .flat_map(|row| row.files.iter().map(|file| row.root.join(file)))
+            .collect();
+        if is_due(testmap::PATH) {
+            write_map(&store, &product, &tests)?;
+        }
+        let lines = summary(&product, &files, &tests, &context.cwd);
+        let answer = json!({"repo": product.id, "files": files, "testFiles": tests.len()});
+        context.answer(&answer, lines);
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn new_strategy(repo: &Repo, context: &Context) -> Result<String, InputError> {
+    let root = &repo.root;
+    let listing = Listing::read(root).map_err(|error| error.in_repo(root))?;
+    let config = Config::load(root)?;
+    let mut row = Row {
+        location: PathBuf::from("."),
+        repo: template::id_for(&repo.name),
+        layers: Vec::new(),
+        test_files: discover::test_globs(root, listing.files().map(|(file, _)| file)),
+        command: config.command.map(|command| command.trim().to_owned()),
+        run_from: files::normalize(&config.dir.unwrap_or_default()),
+        prerequisites: Prerequisites::default(),
+    };
+    if row.command.is_none() {
+        discover_command(root, &mut row, context)?;
+    }
+    if row.command.is_some() || !row.test_files.is_empty() {
+        row.layers.push("Unit".to_owned());
+    }
+    template::render(&row).ok_or_else(|| {
+        let cause = "the folder or the test files that were found cannot be put in a table";
+        InputError::new(&root.join(strategy::PATH), cause, "Write it by hand.")
+    })
+}
+
+fn discover_command(root: &Path, row: &mut Row, context: &Context) -> Result<(), InputError> {
+    let discovery = discover::discover(&files::normalize(&root.join(&row.run_from)))?;
+    let note = |text: String| context.console.note(&Note::new(text));
+    for found in &discovery.suggestions {
+        let dir = files::relative(&found.dir, root);
+        note(format!(
+            "`{}` in {} may deserve a row in the strategy.",
+            found.command,
+            dir.display()
+        ));
+    }
+    for suite in &discovery.left_out {
+        note(format!(
+            "The command leaves out {suite}. Give them a row in the strategy."
+        ));
+    }
+    if let Some(found) = discovery.chosen {
+        row.command = Some(found.command);
+        row.run_from = files::relative(&found.dir, root);
+        // Their values have no place in a file, so the environment must bring them.
+        row.prerequisites.env_vars = found.secrets.into_keys().collect();
+    }
+    Ok(())
+}
+
+/// The list of tests is complete, but no token is assessed.
+fn write_map(
+    store: &Store,
+    product: &Product,
+    tests: &BTreeSet<PathBuf>,
+) -> Result<(), InputError> {
+    store.update(|draft| {
+        draft.sync(&product.strategy, &product.inventory)?;
+        for test in tests {
+            if let Some((repo, file)) = draft.locate(test) {
+                draft.add_test(&repo, &file);
+            }
+        }
+        let unassessed = product.tokens().map(|(token, _)| token).collect();
+        draft.stamp(&BTreeSet::new(), &unassessed).map(drop)
+    })
+}
+
+fn summary(
+    product: &Product,
+    files: &[File],
+    tests: &BTreeSet<PathBuf>,
+    cwd: &Path,
+) -> Vec<String> {
+    let mut lines = columns::align(files.iter().map(|file| {
+        let action = if file.written { "Wrote" } else { "Kept" };
+        [action.to_owned(), file.path.to_owned()]
+    }));
+    let command = (product.strategy.rows.first()).and_then(|row| row.command.clone());
+    let command = command.unwrap_or_else(|| {
+        "none found; write it under `Full-suite command` in the strategy".to_owned()
+    });
+    let found = match tests.len() {
+        0 => "none found; write their pattern under `Test files` in the strategy".to_owned(),
+        count => text::count(count, "file"),
+    };
+    let facts = [
+        ("Repo ID:", product.id.clone()),
+        ("Command:", command),
+        ("Tests:", found),
+    ];
+    lines.push(String::new());
+    lines.extend(columns::align(
+        facts.map(|(label, value)| [label.to_owned(), value]),
+    ));
+
+    let file = tests.first().map_or("FILE".to_owned(), |file| {
+        crate::shell::quote(&files::relative(file, cwd).to_string_lossy()).to_string()
+    });
+    let (name, title) = match product.inventory.items.first() {
+        Some(item) => (&*item.name, ""),
+        None => ("UC-01", " --title TITLE"),
+    };
+    let steps = [
+        ("By hand:", format!("regress map link {name} {file}{title}")),
+        (
+            "Or measured:",
+            "name each token's functions in the inventory, then `regress map trace`".to_owned(),
+        ),
+        ("Run them:", format!("regress {}:{name}", product.id)),
+    ];
+    lines.extend([
+        String::new(),
+        "Next, tie tests to a use case or domain.".to_owned(),
+    ]);
+    lines.extend(columns::align(
+        steps.map(|(label, step)| [format!("  {label}"), step]),
+    ));
+    lines
+}

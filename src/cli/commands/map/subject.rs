@@ -1,0 +1,105 @@
+//! The token and the files that `link`, `reject` and `show` are given.
+
+use std::path::{Path, PathBuf};
+
+use super::Product;
+use crate::analyze::{Stop, StopKind};
+use crate::cli::words;
+use crate::error::InputError;
+use crate::files;
+use crate::strategy::inventory::Item;
+use crate::testmap::edit::Draft;
+use crate::text::after;
+
+/// A token as typed, with or without its prefix.
+#[derive(Debug, Clone)]
+pub struct TypedToken {
+    pub prefix: Option<String>,
+    /// With `UC-` or `domain-` in its usual letter case.
+    pub name: String,
+}
+
+impl TypedToken {
+    pub fn parse(word: &str) -> Result<Self, &'static str> {
+        let (prefix, name) = match word.rsplit_once(':') {
+            Some((prefix, name)) => (Some(prefix.to_owned()), name),
+            None => (None, word),
+        };
+        let respelled = |kind| Some(format!("{kind}{}", after(name, kind)?));
+        let name = (words::selection(name))
+            .and_then(|_| ["UC-", "domain-"].into_iter().find_map(respelled))
+            .ok_or("expected `UC-<id>` or `domain-<name>`, with or without `<repo>:`")?;
+        Ok(Self { prefix, name })
+    }
+
+    /// The token as the inventory spells it, and its item. `advice` goes with the stop for one that is not there.
+    pub fn find<'a>(&self, product: &'a Product, advice: &str) -> Result<(String, &'a Item), Stop> {
+        let name = product.inventory.find(&self.name);
+        let mut tokens = product.tokens();
+        tokens
+            .find(|(_, item)| Some(&*item.name) == name)
+            .ok_or_else(|| {
+                let id = &product.id;
+                let ending = (product.inventory.closest(&self.name))
+                    .map_or(".".to_owned(), |name| {
+                        format!("; did you mean `{id}:{name}`?")
+                    });
+                let problem = format!("`{id}:{}` is not in the inventory{ending}", self.name);
+                Stop::new(StopKind::Usage, &problem).with([advice])
+            })
+    }
+}
+
+/// A file that was named on the command line.
+pub struct TypedFile<'a> {
+    typed: &'a Path,
+    pub real: PathBuf,
+    pub repo: String,
+    /// Relative to its repo.
+    pub path: String,
+}
+
+impl<'a> TypedFile<'a> {
+    pub fn locate(typed: &'a Path, cwd: &Path, draft: &Draft) -> Result<Self, InputError> {
+        let real = files::real_path(&cwd.join(typed));
+        let (repo, path) = draft.locate(&real).ok_or_else(|| {
+            let next_step = "Check the path, or add a row under `## Test Locations`.";
+            InputError::new(typed, "lies in no repo of the strategy", next_step)
+        })?;
+        Ok(Self {
+            typed,
+            real,
+            repo,
+            path,
+        })
+    }
+
+    pub fn require(&self) -> Result<(), InputError> {
+        match self.real.metadata() {
+            Ok(found) if found.is_file() && !self.path.contains('\\') => Ok(()),
+            Ok(found) if found.is_file() => {
+                Err(self.error("a map cannot hold a path with `\\`", "Rename it."))
+            }
+            Ok(_) => Err(self.error("is not a regular file", "Name each test file.")),
+            Err(_) => Err(self.error("does not exist", "Give its path from the current folder.")),
+        }
+    }
+
+    pub fn error(&self, cause: &str, next_step: &str) -> InputError {
+        InputError::new(self.typed, cause, next_step)
+    }
+}
+
+impl std::fmt::Display for TypedFile<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.repo, self.path)
+    }
+}
+
+/// The value of `--test`, `--reason` or `--title`.
+pub fn parse_text(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Err("it is empty"),
+        text => Ok(text.to_owned()),
+    }
+}

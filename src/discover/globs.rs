@@ -1,0 +1,86 @@
+//! Patterns for a repo's test files: wide enough for the next test, and narrow enough to leave other files out.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::inventory::Inventory;
+use crate::runner::{Language, lists};
+
+/// `listed` are the files that git sees in the repo at `root`.
+pub fn test_globs<'a>(root: &Path, listed: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let inventory = Inventory::of(root);
+    let found: BTreeSet<_> = (inventory.files.iter())
+        .filter_map(|file| file.path.strip_prefix(root).ok()?.to_str())
+        .collect();
+    let is_test = |file: &&str| found.contains(file) || (found.is_empty() && is_shell_test(file));
+    let (tests, others): (BTreeSet<_>, BTreeSet<_>) = listed.partition(is_test);
+    let mut chosen: Vec<GlobMatcher> = Vec::new();
+    for test in tests {
+        if chosen.iter().any(|glob| glob.is_match(test)) {
+            continue;
+        }
+        let mut globs: Vec<_> = candidates(test)
+            .iter()
+            .filter_map(|glob| compile(glob))
+            .collect();
+        let is_exact = |glob: &GlobMatcher| !others.iter().any(|file| glob.is_match(file));
+        // Any Rust source may get tests.
+        let is_rust = Language::of(Path::new(test)) == Some(Language::Rust);
+        let best = globs.iter().position(|glob| is_rust || is_exact(glob));
+        globs.truncate(best.map_or(globs.len(), |best| best + 1));
+        chosen.extend(globs.pop());
+    }
+    let globs = chosen.iter().map(|glob| glob.glob().to_string());
+    BTreeSet::from_iter(globs).into_iter().collect()
+}
+
+fn compile(glob: &str) -> Option<GlobMatcher> {
+    let glob = GlobBuilder::new(glob).literal_separator(true).build();
+    Some(glob.ok()?.compile_matcher()).filter(|glob| !glob.glob().glob().contains('\n'))
+}
+
+fn is_shell_test(file: &str) -> bool {
+    let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
+    let is_in_test_folder = folder.split('/').any(|part| lists("test tests", part));
+    name.ends_with(".sh")
+        && (is_in_test_folder || marked(name).is_some_and(|_| !name.starts_with("run")))
+}
+
+/// Patterns that match `file`, from the widest to the narrowest.
+fn candidates(file: &str) -> Vec<String> {
+    let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
+    let mark = marked(name);
+    let mut globs = Vec::from_iter(mark.iter().map(|mark| format!("**/{mark}")));
+    if folder.is_empty() {
+        globs.push(escape(name));
+        return globs;
+    }
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let name = mark.unwrap_or_else(|| format!("*.{extension}"));
+    let ends = (folder.match_indices('/').map(|(at, _)| at)).chain([folder.len()]);
+    globs.extend(ends.map(|end| format!("{}/**/{name}", escape(&folder[..end]))));
+    globs.push(format!("{}/{name}", escape(folder)));
+    globs
+}
+
+/// A comma would end a pattern in the strategy's cell.
+fn escape(literal: &str) -> String {
+    globset::escape(literal).replace(',', "?")
+}
+
+/// The pattern for a name that says that it is a test's: `*.test.js`, `test_*.py`, `*Test.java`.
+fn marked(name: &str) -> Option<String> {
+    const ENDINGS: &str =
+        ".test .tests .spec .cy _test _tests _spec -test -spec Test Tests Spec IT";
+    const STARTS: [&str; 3] = ["test_", "test-", "spec_"];
+    let (stem, extension) = name.rsplit_once('.')?;
+    let ending = ENDINGS.split(' ').find(|ending| stem.ends_with(ending));
+    let start = STARTS.iter().find(|start| stem.starts_with(**start));
+    match (ending, start) {
+        _ if extension == "bats" => Some("*.bats".to_owned()),
+        (Some(ending), _) => Some(format!("*{ending}.{extension}")),
+        (None, start) => Some(format!("{}*.{extension}", start?)),
+    }
+}
