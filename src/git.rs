@@ -53,7 +53,7 @@ impl GitError {
 }
 
 /// The files of a working tree that are tracked, or untracked and not ignored. A deleted one may be among them.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Listing(HashMap<String, Option<String>>);
 
 impl Listing {
@@ -82,6 +82,10 @@ impl Listing {
     /// Each file with what [`Listing::indexed`] says of it, in no order.
     pub fn files(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         self.0.iter().map(|(file, id)| (&**file, id.as_deref()))
+    }
+
+    pub fn has(&self, file: &str) -> bool {
+        self.0.contains_key(file)
     }
 
     /// The blob ID of `file`, if it is a regular file that git has found to be as the index has it.

@@ -20,6 +20,7 @@ mod shell;
 mod strategy;
 mod testmap;
 mod text;
+mod tracing;
 mod triage;
 mod workspace;
 

@@ -35,7 +35,7 @@ pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
 pub use metrics::Metrics;
 pub use naming::{QUOTES, settled};
 pub use selection::Account;
-pub use verdict::{Gate, Outcome};
+pub use verdict::{Gate, Outcome, code_of_signal};
 
 #[derive(Debug)]
 pub struct CallResult {

@@ -34,6 +34,10 @@ const NOTHING_RUN: u8 = 3;
 const OBJECTION: u8 = 4;
 const SIGNAL_BASE: u8 = 128;
 
+pub fn code_of_signal(signal: i32) -> u8 {
+    SIGNAL_BASE.saturating_add(u8::try_from(signal).unwrap_or(u8::MAX))
+}
+
 impl Block {
     pub fn gate(&self) -> Gate {
         match self {
@@ -145,8 +149,7 @@ impl CallResult {
     /// The outcome and its exit code.
     pub fn verdict(&self) -> (Outcome, u8) {
         if let Some(signal) = self.signal {
-            let signal = u8::try_from(signal).unwrap_or(u8::MAX);
-            return (Outcome::Interrupted, SIGNAL_BASE.saturating_add(signal));
+            return (Outcome::Interrupted, code_of_signal(signal));
         }
         match &self.body {
             Body::Stopped(_) => (Outcome::Stopped, TROUBLE),

@@ -21,6 +21,7 @@ const AFTER_HELP: &str = "\
 Examples:
   regress full                  Run the whole suite of this repo or workspace
   regress full --dry-run        Show what would run, and why
+  regress --changed             Run the tests that your change can reach
   regress shop:UC-08            Run the tests of one use case, in every repo
   regress full:shop full:site   Run the suites of two repos
 
@@ -38,6 +39,10 @@ pub struct Args {
     /// `full`, or any mix of `full:<repo>`, `<repo>:UC-<id>` and `<repo>:domain-<name>`
     #[arg(value_name = "SCOPE")]
     pub words: Vec<OsString>,
+
+    /// Run the tests that the change can reach: what differs from HEAD, or from --base
+    #[arg(long, conflicts_with = "words")]
+    pub changed: bool,
 
     /// Never ask: take the recommended choice or stop, and log each decision
     #[arg(long)]

@@ -18,7 +18,8 @@ use crate::analyze::{Analysis, Body, CallResult, Report, Stop, StopKind};
 use crate::error::InputError;
 use crate::exec;
 use crate::plan::{
-    self, GivenCommand, Mode, Note, Plan, PlanError, Request, Selection, Settings, Source, Token,
+    self, Comparison, GivenCommand, Mode, Note, Plan, PlanError, Request, Selection, Settings,
+    Source, Token,
 };
 use crate::platform::Interrupts;
 use crate::render::console::Console;
@@ -26,7 +27,8 @@ use crate::render::report::TextReport;
 use crate::render::tail::Tails;
 use crate::render::{digest, dry_run, json, notes};
 use crate::testmap::TestMap;
-use crate::workspace::{Project, Scope};
+use crate::triage::Base;
+use crate::workspace::{Member, Project, Scope};
 
 pub(super) const NO_PROJECT: &str = "Could not identify the project root. \
     Please launch from the repo root, a service subdirectory, or the workspace root.";
@@ -101,19 +103,46 @@ impl<'a> Call<'a> {
             (_, Scope::Workspace { members, .. }) => Request::Workspace(members),
             (_, Scope::Clones(repos)) => Request::Repo(self.choose_repo(repos)?),
         };
-        if matches!(words, Words::Undecided { .. }) && self.choose_mode(&project)? == Mode::Scoped {
-            let chosen = match request {
-                Request::Repo(repo) => Some(repo),
-                Request::Workspace(_) | Request::Tokens(_) => None,
-            };
-            picked = picker::pick(&project, &cwd, chosen)?;
-            request = Request::Tokens(&picked);
-        }
         let given = self.args.command.clone().map(|text| GivenCommand {
             text,
             source: Source::CommandOption,
         });
+        if self.args.changed {
+            return self.build_changed(&project, request, given);
+        }
+        if matches!(words, Words::Undecided { .. }) && self.choose_mode(&project)? == Mode::Scoped {
+            let chosen = match request {
+                Request::Repo(repo) => Some(repo),
+                _ => None,
+            };
+            picked = picker::pick(&project, &cwd, chosen)?;
+            request = Request::Tokens(&picked);
+        }
         self.build(&project, request, given)
+    }
+
+    /// Plans `--changed` for the repos of a bare `full` request.
+    fn build_changed(
+        &mut self,
+        project: &Project,
+        full: Request,
+        command: Option<GivenCommand>,
+    ) -> Result<Plan, Stop> {
+        let members = match full {
+            Request::Repo(repo) => &[Member::Present(repo.clone())],
+            Request::Workspace(members) => members,
+            Request::Tokens(_) | Request::Changed(_) => &[],
+        };
+        let (base, own_files) = (
+            self.investigation.base.clone(),
+            self.investigation.own_files.clone(),
+        );
+        let comparison = Comparison {
+            members,
+            since: &|name, root| Base::or_head(name, root, base.as_deref()),
+            is_own: &|file| own_files.holds(file),
+        };
+        self.build(project, Request::Changed(&comparison), command)
     }
 
     fn start_autopilot(&mut self, cwd: &Path, state: Option<&State>) {
@@ -179,7 +208,8 @@ impl<'a> Call<'a> {
     /// `--map`, if the request has a use for it.
     fn given_map(&self, request: Request) -> Option<Result<TestMap, InputError>> {
         let is_scoped = |token: &Token| token.selection != Selection::Full;
-        let is_used = matches!(request, Request::Tokens(tokens) if tokens.iter().any(is_scoped));
+        let is_used = self.args.changed
+            || matches!(request, Request::Tokens(tokens) if tokens.iter().any(is_scoped));
         self.args
             .map
             .as_deref()

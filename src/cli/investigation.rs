@@ -32,7 +32,7 @@ pub struct Investigation {
     /// The map of `--map`.
     pub given_map: Option<Arc<Result<TestMap, InputError>>>,
     plan: Option<WorkPlan>,
-    own_files: OwnFiles,
+    pub own_files: OwnFiles,
 }
 
 /// What the further runs left behind.
@@ -71,6 +71,7 @@ impl Investigation {
         let mut repos = match request {
             Request::Repo(repo) => vec![repo.clone()],
             Request::Workspace(members) => present(members),
+            Request::Changed(comparison) => present(comparison.members),
             Request::Tokens(tokens) => tokens
                 .iter()
                 .filter_map(|token| project.repo_named(&token.prefix).ok()?)

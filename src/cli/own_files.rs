@@ -10,7 +10,7 @@ use super::args::Args;
 use super::{autopilot, fix_tasks, outputs};
 use crate::files;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct OwnFiles {
     /// Files, and folders with all that they hold.
     paths: Vec<PathBuf>,

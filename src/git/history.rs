@@ -89,7 +89,7 @@ pub fn fingerprint(root: &Path) -> Option<String> {
 }
 
 /// One for each of `files`: `None` if git cannot read it.
-fn readable_ids(root: &Path, files: &[PathBuf]) -> Vec<Option<String>> {
+pub fn readable_ids(root: &Path, files: &[PathBuf]) -> Vec<Option<String>> {
     let mut ids = Vec::new();
     while let Some(rest @ [_, ..]) = files.get(ids.len()..) {
         ids.extend(blob_ids(root, rest, Filters::Applied).into_iter().map(Some));

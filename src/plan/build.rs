@@ -5,13 +5,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::full::{FullSuite, Resolved};
+use super::scoped::changed::{Comparison, Fallback};
 use super::scoped::{self, Asked};
 use super::{
     Entry, NotRun, NotRunReason, Note, Order, Plan, RUNNING_IN, Request, Selection, Settings,
     Shape, Subject, Token, Unmapped, UnmappedReason,
 };
 use crate::error::InputError;
-use crate::strategy::{self, Restriction, StrategyFile};
+use crate::files;
+use crate::strategy::{self, Restriction, Strategy, StrategyFile};
 use crate::workspace::{Member, Project, Repo};
 
 /// Why there is no plan.
@@ -50,6 +52,9 @@ pub fn build(project: &Project, request: Request, settings: &Settings) -> Result
         Request::Workspace(members) => Shape::Workspace {
             members: members.len(),
         },
+        Request::Changed(_) => Shape::Tokens {
+            full_requested: false,
+        },
         Request::Tokens(tokens) => Shape::Tokens {
             full_requested: tokens
                 .iter()
@@ -71,6 +76,7 @@ pub fn build(project: &Project, request: Request, settings: &Settings) -> Result
         Request::Repo(repo) => builder.add_single(repo)?,
         Request::Workspace(members) => builder.add_members(members)?,
         Request::Tokens(tokens) => builder.add_tokens(tokens)?,
+        Request::Changed(comparison) => builder.add_changed(comparison)?,
     }
     builder.finish()
 }
@@ -173,6 +179,53 @@ impl Builder<'_> {
         scoped.tokens.extend(lost);
         self.plan.order = Order::new(scoped.tokens, scoped.subjects);
         self.plan.unmapped = self.plan.order.unmapped(scoped.unmapped.into_iter());
+        Ok(())
+    }
+
+    fn add_changed(&mut self, comparison: &Comparison) -> Result<(), PlanError> {
+        let present = comparison.members.iter().filter_map(Member::repo);
+        self.check_command_has_one_repo(present.count())?;
+        let (scoped, fallbacks) = scoped::changed::plan(comparison, self.settings)?;
+        self.plan.entries = scoped.entries;
+        self.plan.unmapped = scoped.unmapped;
+        self.plan.notes.extend(scoped.notes);
+        self.plan.shape = Shape::Tokens {
+            full_requested: !fallbacks.is_empty(),
+        };
+        for Fallback { repo, strategy } in &fallbacks {
+            match strategy
+                .as_ref()
+                .filter(|_| self.settings.command.is_none())
+            {
+                Some(strategy) => self.add_rows(repo, strategy)?,
+                None if self.add_full(repo, None)? => {}
+                None => self.add_not_run(&repo.name, NotRunReason::NoCommand),
+            }
+        }
+        for member in comparison.members {
+            if let Member::Missing { name } = member {
+                self.add_not_run(name, NotRunReason::RepoNotFound);
+            }
+        }
+        self.plan.notes.extend(scoped.selections);
+        Ok(())
+    }
+
+    /// Adds the full command of every row of `strategy`, unless the plan has it already.
+    fn add_rows(&mut self, owner: &Repo, strategy: &Strategy) -> Result<(), InputError> {
+        for rows in strategy.rows.chunk_by(|a, b| a.repo == b.repo) {
+            let dir = files::real_path(&owner.root.join(&rows[0].run_from));
+            let repo = Repo {
+                name: rows[0].repo.clone(),
+                root: scoped::survey::enclosing(&dir).to_owned(),
+            };
+            let mut suite = FullSuite::new(&repo, self.settings, &mut self.plan.notes)?;
+            for entry in suite.of_rows(owner, strategy, rows.iter()) {
+                let is_planned = matches!(&entry, Entry::Run(run) if (self.plan.runs())
+                    .any(|known| known.command == run.command && known.cwd == run.cwd && known.selected.is_empty()));
+                self.plan.entries.extend((!is_planned).then_some(entry));
+            }
+        }
         Ok(())
     }
 

@@ -86,12 +86,21 @@ impl<'a> FullSuite<'a> {
 
     /// The rows of `owner`'s strategy that lie in this repo, if there are any.
     fn rows_of_another(&mut self, owner: &Repo, strategy: &Strategy) -> Option<Resolved> {
+        let name = &self.repo.name;
+        let rows = strategy.rows.iter().filter(|row| row.repo == *name);
+        let entries = self.of_rows(owner, strategy, rows);
+        (!entries.is_empty()).then_some(Resolved::Entries(entries))
+    }
+
+    /// Plans `rows` of `owner`'s strategy, which lie in this repo.
+    pub fn of_rows<'r>(
+        &mut self,
+        owner: &Repo,
+        strategy: &Strategy,
+        rows: impl Iterator<Item = &'r Row>,
+    ) -> Vec<Entry> {
         let mut groups: Vec<Vec<(&Row, Subject)>> = Vec::new();
-        for row in strategy
-            .rows
-            .iter()
-            .filter(|row| row.repo == self.repo.name)
-        {
+        for row in rows {
             let subject = Subject {
                 repo: owner.name.clone(),
                 location: Some(row.location.clone()),
@@ -104,11 +113,10 @@ impl<'a> FullSuite<'a> {
                 None => groups.push(vec![(row, subject)]),
             }
         }
-        let entries: Vec<_> = groups
+        groups
             .iter()
             .flat_map(|rows| self.rows(&owner.root, strategy, rows))
-            .collect();
-        (!entries.is_empty()).then_some(Resolved::Entries(entries))
+            .collect()
     }
 
     /// Plans `rows`, which share one command and folder, from the strategy at `strategy_root`.

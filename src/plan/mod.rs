@@ -21,6 +21,8 @@ use crate::workspace::config::Config;
 pub use build::{PlanError, build, require_strategy};
 pub use order::Order;
 pub use request::{GivenCommand, Request, Selection, Settings, Token};
+pub use scoped::changed::Comparison;
+pub use scoped::survey::{Known, Survey};
 pub use test_type::TestType;
 
 /// The roots of the repos whose suites enclose this process, one to a line.

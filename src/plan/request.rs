@@ -4,20 +4,21 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Source;
+use super::{Comparison, Source};
 use crate::error::InputError;
 use crate::runner::ReportGlob;
 use crate::strategy::{Restriction, inventory};
 use crate::testmap::TestMap;
 use crate::workspace::{Member, Repo};
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub enum Request<'a> {
     /// Bare full in a single repo.
     Repo(&'a Repo),
     /// Bare full in a workspace.
     Workspace(&'a [Member]),
     Tokens(&'a [Token]),
+    Changed(&'a Comparison<'a>),
 }
 
 /// The options that shape a plan.

@@ -14,8 +14,8 @@ use crate::text::after;
 pub use write::{REGISTERS, Register};
 
 const SKILLS: &str = ".claude/skills";
-const PRODUCT: &str = ".claude/rules/product.md";
-const ARCHITECTURE: &str = ".claude/rules/architecture.md";
+pub(super) const PRODUCT: &str = ".claude/rules/product.md";
+pub(super) const ARCHITECTURE: &str = ".claude/rules/architecture.md";
 const USE_CASE: &str = "UC-";
 const DOMAIN: &str = "domain-";
 
@@ -31,7 +31,9 @@ pub struct Item {
     pub name: String,
     /// From the table, or from the folder's name.
     title: String,
-    folder: Option<PathBuf>,
+    pub(super) folder: Option<PathBuf>,
+    /// Of a table row: each column's title and cell, apart from the name.
+    pub(super) cells: Vec<(String, String)>,
 }
 
 impl Inventory {
@@ -129,15 +131,16 @@ fn folder_item(folder: PathBuf) -> Option<Item> {
         name,
         title,
         folder: Some(folder.clone()),
+        cells: Vec::new(),
     })
 }
 
-fn read(file: &Path, rows: fn(&Document) -> Vec<Item>) -> Result<Vec<Item>, InputError> {
+pub(super) fn read(file: &Path, rows: fn(&Document) -> Vec<Item>) -> Result<Vec<Item>, InputError> {
     let text = files::read_text(file)?.unwrap_or_default();
     Ok(rows(&Document::parse(&text)))
 }
 
-fn use_case_rows(document: &Document) -> Vec<Item> {
+pub(super) fn use_case_rows(document: &Document) -> Vec<Item> {
     let is_about_use_cases = |section: &Section| inline::key(section.title).contains("usecase");
     // Other tables have IDs too, so a bare number counts only in the section on use cases, if there is one.
     let section = document.sections().find(is_about_use_cases);
@@ -146,7 +149,7 @@ fn use_case_rows(document: &Document) -> Vec<Item> {
         .unwrap_or_else(|| rows(&document.blocks, "ID", use_case))
 }
 
-fn domain_rows(document: &Document) -> Vec<Item> {
+pub(super) fn domain_rows(document: &Document) -> Vec<Item> {
     let sections = document
         .sections()
         .filter(|section| section.is("Functional Domains"));
@@ -166,12 +169,17 @@ fn rows(blocks: &[Block], column: &str, name: fn(&str) -> Option<String>) -> Vec
         for table in Section::untitled(blocks).tables_with(column) {
             let at = table.header.positions(column).next();
             let titled = title_column(&table, at);
+            let titles = &table.header.cells;
             items.extend(table.rows.iter().filter_map(|row| {
                 let cell = inline::name(row.cell(at)).replace(inline::is_dash, "-");
                 Some(Item {
                     name: name(&cell)?,
                     title: inline::unwrap(row.cell(titled)).to_owned(),
                     folder: None,
+                    cells: (titles.iter().enumerate())
+                        .filter(|&(column, _)| Some(column) != at)
+                        .map(|(column, title)| (title.clone(), row.cell(Some(column)).to_owned()))
+                        .collect(),
                 })
             }));
         }
@@ -198,7 +206,7 @@ fn use_case(cell: &str) -> Option<String> {
 }
 
 /// A token holds no space, so `Order History` becomes `domain-order-history`.
-fn domain(cell: &str) -> Option<String> {
+pub(super) fn domain(cell: &str) -> Option<String> {
     let words: Vec<_> = cell
         .strip_prefix(DOMAIN)
         .unwrap_or(cell)

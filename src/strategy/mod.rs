@@ -2,6 +2,7 @@
 
 mod bullets;
 mod cell;
+pub mod documents;
 mod env_vars;
 pub mod inventory;
 mod prerequisites;

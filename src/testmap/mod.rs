@@ -7,10 +7,14 @@ pub mod edit;
 mod freshness;
 mod links;
 pub mod names;
+mod queries;
 pub mod review;
+pub mod role;
 mod schema;
 mod signature;
 mod test_files;
+mod traces;
+mod trees;
 mod validate;
 
 use std::collections::HashMap;
@@ -21,11 +25,14 @@ use crate::files;
 use crate::text::plain_spaces;
 
 pub use area::Area;
+pub use checkout::is_left_out;
 pub use doubt::{Doubt, Loss};
 pub use freshness::{Freshness, Match};
 pub use links::Link;
-pub use schema::{Granularity, Source};
+pub use schema::{Granularity, Mapping, Source, Status, Test};
 pub use test_files::{RowFiles, placement, test_files};
+pub use traces::Traces;
+pub use trees::{Place, Trees};
 
 /// Where a repo keeps its map.
 pub const PATH: &str = ".claude/testing/test-map.json";

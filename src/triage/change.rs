@@ -49,17 +49,27 @@ pub enum Base {
     Unavailable(String),
 }
 
+impl Base {
+    /// The commit that a change is measured from: the merge base with `asked`, else `HEAD`.
+    pub fn or_head(name: &str, root: &Path, asked: Option<&str>) -> Result<String, String> {
+        match (history::commit(root, "HEAD"), asked) {
+            (Some(head), None) => Ok(head),
+            (head, _) => Self::find(name, root, asked.unwrap_or("HEAD"), head.is_some()),
+        }
+    }
+
+    fn find(name: &str, root: &Path, asked: &str, has_head: bool) -> Result<String, String> {
+        merge_base(root, asked, has_head)
+            .map_err(|(cause, command)| format!("{name} {cause}. Run `{command}` there."))
+    }
+}
+
 impl RepoState {
     /// `base` is the value of `--base`.
     pub fn read(name: &str, root: &Path, base: Option<&str>) -> Self {
         let head = history::commit(root, "HEAD");
         let base = base.map_or(Base::NotAsked, |asked| {
-            merge_base(root, asked, head.is_some()).map_or_else(
-                |(cause, command)| {
-                    Base::Unavailable(format!("{name} {cause}. Run `{command}` there."))
-                },
-                Base::At,
-            )
+            Base::find(name, root, asked, head.is_some()).map_or_else(Base::Unavailable, Base::At)
         });
         let since = match &base {
             Base::NotAsked => head.as_ref(),

@@ -1,9 +1,12 @@
 //! `regress.toml`.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 
+use super::path_globs::PathGlobs;
 use super::setting::{Key, Setting};
 use crate::error::InputError;
 use crate::files;
@@ -25,6 +28,8 @@ pub struct Config {
     pub timeout: Option<Duration>,
     pub env: BTreeMap<String, String>,
     pub reports: Vec<ReportGlob>,
+    /// The files whose change selects no test, in place of the default ones.
+    pub ignore_changes: Option<PathGlobs>,
     /// The members of `[workspace]`, relative to the file. Empty where the table has no `repos`.
     pub workspace_repos: Option<Vec<PathBuf>>,
 }
@@ -61,7 +66,12 @@ const KEYS: &[Key<Config>] = &[
         Ok(())
     }),
     ("reports", |config, setting| {
-        config.reports = globs(setting)?;
+        config.reports = globs(setting, r#"["build/reports/*.xml"]"#)?;
+        Ok(())
+    }),
+    ("ignore_changes", |config, setting| {
+        let globs = globs(setting, r#"["*.md", "docs/"]"#)?;
+        config.ignore_changes = Some(PathGlobs(globs));
         Ok(())
     }),
     ("workspace", |config, setting| {
@@ -108,15 +118,15 @@ fn duration(setting: &Setting) -> Result<Duration, InputError> {
 }
 
 /// A list of globs, or just one.
-fn globs(setting: &Setting) -> Result<Vec<ReportGlob>, InputError> {
-    const EXAMPLE: &str = r#"["build/reports/*.xml"]"#;
+fn globs<T: FromStr<Err: Display>>(setting: &Setting, example: &str) -> Result<Vec<T>, InputError> {
+    let key = setting.key();
     let glob = |entry: &Setting| {
         entry
-            .text(EXAMPLE)?
+            .text(example)?
             .parse()
-            .map_err(|cause| entry.error(format!("`reports`: {cause}"), "Correct the value."))
+            .map_err(|cause| entry.error(format!("`{key}`: {cause}"), "Correct the value."))
     };
-    match setting.list(EXAMPLE) {
+    match setting.list(example) {
         Ok(entries) => entries.iter().map(glob).collect(),
         Err(_) => Ok(vec![glob(setting)?]),
     }

@@ -3,6 +3,7 @@
 pub mod config;
 mod members;
 mod orientation;
+mod path_globs;
 mod repo;
 mod setting;
 

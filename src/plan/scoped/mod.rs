@@ -1,8 +1,11 @@
 //! Use cases and domains: from each token to its tests, and from the tests to as few runs as will do.
 
+pub mod changed;
 mod notes;
 mod product;
 mod runs;
+pub mod survey;
+mod tracing;
 
 use std::path::PathBuf;
 

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::path::Path;
 use std::thread;
 
 use super::{Asked, Demand, Scoped, notes};
@@ -11,7 +12,7 @@ use crate::plan::{Location, Note, Subject, TestType, UnmappedReason};
 use crate::runner::{Narrower, Placement, Target, TestName};
 use crate::strategy::inventory::Inventory;
 use crate::strategy::{self, Strategy, StrategyFile};
-use crate::testmap::{self, Area, Freshness, Granularity, Match, TestMap};
+use crate::testmap::{self, Area, Freshness, Granularity, Test, TestMap};
 use crate::workspace::Repo;
 
 const DEFINE: &str = "`/make-it-work:define-test-strategy`";
@@ -141,7 +142,11 @@ impl<'a> Product<'a> {
                     .iter()
                     .flat_map(|found| &found.relationship.test.layer),
             );
-            demands.extend(rows.demands(*position, token, &answer.matches));
+            let tests = answer.matches.iter().map(|found| {
+                let test = found.relationship.test;
+                (target(test, found.file), test.layer.as_ref())
+            });
+            demands.extend(rows.demands(*position, token, tests));
         }
         scoped
             .notes
@@ -189,18 +194,31 @@ impl<'a> Product<'a> {
 }
 
 /// A strategy's rows. A row's command is followed only if a test could belong to another row as well.
-struct Rows<'a> {
+pub struct Rows<'a> {
     id: &'a str,
     rows: Vec<(&'a Area, OnceCell<Option<Narrower>>)>,
 }
 
 impl<'a> Rows<'a> {
-    fn new(id: &'a str, areas: &'a [Area]) -> Self {
+    pub fn new(id: &'a str, areas: &'a [Area]) -> Self {
         let rows = areas.iter().map(|area| (area, OnceCell::new())).collect();
         Self { id, rows }
     }
 
-    fn demands(&self, position: usize, token: &str, matches: &[Match]) -> Vec<Demand> {
+    /// `None` for a row with no command.
+    pub fn narrower(&self, row: usize) -> Option<&Narrower> {
+        let (area, narrower) = self.rows.get(row)?;
+        let follow = || Some(Narrower::new(area.row.command.as_ref()?, &area.run_from));
+        narrower.get_or_init(follow).as_ref()
+    }
+
+    /// `tests` come with their layers.
+    pub(super) fn demands<'t>(
+        &self,
+        position: usize,
+        token: &str,
+        tests: impl Iterator<Item = (Target, Option<&'t String>)>,
+    ) -> Vec<Demand> {
         let demand = |&(area, _): &(&Area, _)| Demand {
             position,
             token: token.to_owned(),
@@ -219,9 +237,8 @@ impl<'a> Rows<'a> {
             ),
         };
         let mut demands: Vec<_> = self.rows.iter().map(demand).collect();
-        for found in matches {
-            let target = target(found);
-            let kind = TestType::of_layers(found.relationship.test.layer.as_slice());
+        for (target, layer) in tests {
+            let kind = layer.and_then(|layer| TestType::of_layers(std::slice::from_ref(layer)));
             for owner in self.owners(&target) {
                 let demand = &mut demands[owner];
                 demand.targets.push(target.clone());
@@ -235,38 +252,31 @@ impl<'a> Rows<'a> {
     }
 
     /// The indices of the rows that `target` belongs to.
-    fn owners(&self, target: &Target) -> Vec<usize> {
-        let mut owners: Vec<_> = (self.rows.iter().enumerate())
-            .filter(|(_, (area, _))| area.holds(&target.file))
-            .collect();
-        let mut keep_best = |merit: &dyn Fn(&Area, &OnceCell<Option<Narrower>>) -> usize| {
+    pub fn owners(&self, target: &Target) -> Vec<usize> {
+        let areas = self.rows.iter().map(|&(area, _)| area).enumerate();
+        let mut owners: Vec<_> = areas.filter(|(_, area)| area.holds(&target.file)).collect();
+        let mut keep_best = |merit: &dyn Fn(usize, &Area) -> usize| {
             if owners.len() > 1 {
-                let best = owners
-                    .iter()
-                    .map(|(_, (area, cell))| merit(area, cell))
-                    .max();
-                owners.retain(|(_, (area, cell))| Some(merit(area, cell)) == best);
+                let best = owners.iter().map(|&(row, area)| merit(row, area)).max();
+                owners.retain(|&(row, area)| Some(merit(row, area)) == best);
             }
         };
-        keep_best(&|area, _| area.location.as_os_str().len());
-        keep_best(&|area, narrower| {
-            let follow = || Some(Narrower::new(area.row.command.as_ref()?, &area.run_from));
-            let narrower = narrower.get_or_init(follow).as_ref();
-            narrower
+        keep_best(&|_, area| area.location.as_os_str().len());
+        keep_best(&|row, _| {
+            (self.narrower(row))
                 .is_some_and(|narrower| narrower.has_runner_for(target))
                 .into()
         });
-        keep_best(&|area, _| area.has_test_file(&target.file).into());
-        owners.into_iter().map(|(index, _)| index).collect()
+        keep_best(&|_, area| area.has_test_file(&target.file).into());
+        owners.into_iter().map(|(row, _)| row).collect()
     }
 }
 
-fn target(found: &Match) -> Target {
-    let test = found.relationship.test;
+pub fn target(test: &Test, file: &Path) -> Target {
     let is_whole_file = test.placement == Placement::Separate
         || (test.granularity == Granularity::File && test.selector.is_none());
     Target {
-        file: found.file.to_owned(),
+        file: file.to_owned(),
         placement: test.placement,
         test: (!is_whole_file).then(|| TestName {
             identity: test.identity.clone(),

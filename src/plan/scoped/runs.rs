@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
+use super::survey::enclosing;
 use super::{Demand, Scoped, notes};
 use crate::error::InputError;
 use crate::plan::{
@@ -11,7 +12,6 @@ use crate::plan::{
 };
 use crate::runner::{self, NarrowRun, Narrower, Narrowing, Placement, Target};
 use crate::workspace::config::Config;
-use crate::workspace::is_repo;
 
 /// A row's command, before it is narrowed.
 #[derive(PartialEq)]
@@ -43,11 +43,7 @@ pub fn add(
     for demand in demands {
         let subject = demand.location.subject.clone();
         scoped.subjects.push((demand.position, subject.clone()));
-        let root = demand
-            .cwd
-            .ancestors()
-            .find(|dir| is_repo(dir))
-            .unwrap_or(&demand.cwd);
+        let root = enclosing(&demand.cwd);
         let config = match configs.get(root) {
             Some(config) => config,
             None => &*configs

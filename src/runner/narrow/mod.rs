@@ -104,6 +104,35 @@ impl Narrower {
         !owners(&self.routes(), target).is_empty()
     }
 
+    /// Whether one of its runners, as the command starts it, is pointed at `target`.
+    pub fn would_run(&self, target: &Target) -> bool {
+        let runs =
+            |route: &Route| route.runner.takes(route.suite, target) && route.selects(&target.file);
+        self.routes().iter().any(runs)
+    }
+
+    /// Whether it leads to any known runner.
+    pub fn is_followed(&self) -> bool {
+        !self.routes().is_empty()
+    }
+
+    /// The call of a suite that runs none of `targets`, and that every narrowed command therefore loses.
+    pub fn suite_without(&self, targets: &[&Target]) -> Option<String> {
+        let routes = self.routes();
+        let is_served = |suite: &&super::Suite| {
+            let at = routes
+                .iter()
+                .position(|route| std::ptr::eq(route.suite, *suite));
+            at.is_some_and(|at| {
+                targets
+                    .iter()
+                    .any(|target| owners(&routes, target).contains(&at))
+            })
+        };
+        let lost = self.tree.as_ref()?.suites().find(|suite| !is_served(suite));
+        lost.map(|suite| suite.call.text())
+    }
+
     /// `scoped_command` is the user's template, with `{files}`, for files that no known runner takes.
     pub fn narrow(&self, targets: &[Target], scoped_command: Option<&str>) -> Narrowing {
         let mut targets: Vec<&Target> = targets.iter().collect();

@@ -41,7 +41,7 @@ impl Draft {
         }
     }
 
-    pub(super) fn is_rejected(&self, pair: &Pair) -> bool {
+    pub fn is_rejected(&self, pair: &Pair) -> bool {
         (self.decisions.get(pair)).is_some_and(|decision| decision["choice"] == "reject")
     }
 

@@ -1,8 +1,11 @@
 //! Building and keeping a test map: `init`, `list` and `map`.
 
+mod bank;
+mod changed;
 mod commands;
 mod init;
 mod link;
+mod trace;
 mod writing;
 
 use serde_json::Value;

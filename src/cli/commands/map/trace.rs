@@ -3,7 +3,16 @@
 use std::process::ExitCode;
 
 use super::Context;
-use crate::analyze::{Stop, StopKind};
+use crate::analyze::Stop;
+use crate::cli::live::Live;
+use crate::exec;
+use crate::plan::{Note, Plan, Settings};
+use crate::platform::Interrupts;
+use crate::text::count;
+use crate::tracing::{Summary, TokenSummary, Tracing};
+
+const LAST_LINES: usize = 15;
+const MOST_OUTPUTS: usize = 3;
 
 /// Measure which tests belong to which use case or domain
 #[derive(Debug, clap::Args)]
@@ -15,7 +24,92 @@ pub struct Trace {
 
 impl Trace {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
-        context.product(None)?;
-        Err(Stop::new(StopKind::Usage, "Tracing is not available."))
+        let (product, args) = (context.product(None)?, context.args);
+        let settings = Settings {
+            command: None,
+            timeout: args.timeout,
+            include: args.include.clone(),
+            dry_run: false,
+            map: None,
+            analyze: false,
+            reports: Vec::new(),
+        };
+        let tracing = Tracing {
+            root: &product.root,
+            strategy: &product.strategy,
+            inventory: &product.inventory,
+            settings: &settings,
+            all: self.all,
+        };
+        let summary = tracing.run(|plan| execute(plan, context))?;
+        show_failures(&summary, context);
+        context.answer(&summary, lines(&summary));
+        let has_fault = summary.untraced.iter().any(|test| test.is_fault);
+        Ok(match Interrupts::signal() {
+            Some(signal) => ExitCode::from(crate::analyze::code_of_signal(signal)),
+            None if has_fault => ExitCode::FAILURE,
+            None => ExitCode::SUCCESS,
+        })
     }
+}
+
+fn execute(plan: &Plan, context: &Context) -> exec::Outcome {
+    let options = exec::Options {
+        jobs: context.args.jobs,
+        deadline: None,
+        tail_lines: LAST_LINES,
+        log_dir: None,
+    };
+    let live = Live::start(plan, context.args, context.console, None, None);
+    exec::execute(plan, &options, &live)
+}
+
+fn show_failures(summary: &Summary, context: &Context) {
+    let failed = summary
+        .untraced
+        .iter()
+        .filter(|test| !test.output.is_empty());
+    for test in failed.take(MOST_OUTPUTS) {
+        (context.console).note(&Note::warning(format!(
+            "{} failed. Its output ends:",
+            test.subject
+        )));
+        let output = String::from_utf8_lossy(&test.output);
+        let lines: Vec<_> = output.lines().collect();
+        for line in lines.rchunks(LAST_LINES).next().unwrap_or_default() {
+            context.console.say(&format!("    {line}"));
+        }
+    }
+}
+
+fn lines(summary: &Summary) -> Vec<String> {
+    let mut lines = vec![format!(
+        "Traced {}; {} unchanged.",
+        count(summary.traced, "test file"),
+        summary.unchanged
+    )];
+    let untraced = summary.untraced.iter();
+    lines.extend(untraced.map(|test| format!("Not traced: {} — {}", test.subject, test.reason)));
+    if !summary.untraced.is_empty() {
+        lines.push(
+            "The map is incomplete until these are traced, or `regress map stamp` vouches for it."
+                .to_owned(),
+        );
+    }
+    lines.extend(summary.tokens.iter().map(token_line));
+    lines
+}
+
+fn token_line(summary: &TokenSummary) -> String {
+    let mut line = format!("{}: {}", summary.token, count(summary.mapped, "test"));
+    if summary.unresolved > 0 {
+        line += &format!(
+            ", {} to link or reject",
+            count(summary.unresolved, "candidate")
+        );
+    }
+    if !summary.assessed {
+        line += ", not assessed: its documents name no existing code";
+    }
+    line
 }

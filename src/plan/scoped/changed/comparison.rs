@@ -1,0 +1,57 @@
+//! What counts as the change in one repo.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use crate::error::InputError;
+use crate::git::history;
+use crate::testmap::{self, Area, role};
+use crate::workspace::Member;
+use crate::workspace::config::Config;
+
+pub struct Comparison<'a> {
+    pub members: &'a [Member],
+    /// From a repo's name and root: the commit to compare with, or a sentence on why there is none.
+    pub since: &'a dyn Fn(&str, &Path) -> Result<String, String>,
+    /// Whether the call itself writes this file.
+    pub is_own: &'a dyn Fn(&Path) -> bool,
+}
+
+/// Paths in a repo, or a sentence on why they are not known.
+pub type Change = Result<BTreeSet<PathBuf>, String>;
+
+impl Comparison<'_> {
+    /// The files at `root` that differ from the commit or are among `more`, less those that select nothing.
+    pub fn change(
+        &self,
+        name: &str,
+        root: &Path,
+        more: BTreeSet<PathBuf>,
+        areas: &[Area],
+    ) -> Result<Change, InputError> {
+        let ignored = Config::load(root)?.ignore_changes;
+        let counts = |path: &PathBuf| {
+            let file = root.join(path);
+            let is_ignored = match &ignored {
+                Some(globs) => globs.matches(path),
+                None => {
+                    role::is_markdown(path)
+                        && !role::is_in_test_folder(path)
+                        && !areas.iter().any(|area| is_for_tests(area, &file, root))
+                }
+            };
+            !is_ignored && !testmap::is_left_out(&path.to_string_lossy()) && !(self.is_own)(&file)
+        };
+        Ok((self.since)(name, root).and_then(|commit| {
+            let changed = history::changed_since(root, &commit)
+                .ok_or_else(|| format!("git cannot list the changes of {name}."))?;
+            Ok(changed.into_iter().chain(more).filter(counts).collect())
+        }))
+    }
+}
+
+/// A location that is a whole repo or package holds its documentation too.
+fn is_for_tests(area: &Area, file: &Path, root: &Path) -> bool {
+    let is_test_folder = area.location != root && area.location != area.run_from;
+    area.has_test_file(file) || (is_test_folder && area.holds(file))
+}

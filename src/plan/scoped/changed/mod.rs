@@ -1,0 +1,161 @@
+//! `--changed`: the tests that a change can reach, and whole suites wherever that is not known.
+
+mod comparison;
+mod reach;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::survey::{Survey, enclosing};
+use super::{Scoped, runs};
+use crate::error::InputError;
+use crate::plan::{Note, Settings};
+use crate::strategy::{self, Strategy, StrategyFile};
+use crate::testmap::{self, Area, TestMap};
+use crate::workspace::{Member, Repo};
+pub use comparison::Comparison;
+use reach::Reach;
+
+/// A repo that runs without narrowing.
+pub struct Fallback {
+    pub repo: Repo,
+    /// Its strategy with just the rows to run. `None` if it has no strategy.
+    pub strategy: Option<Strategy>,
+}
+
+struct Product<'a> {
+    repo: &'a Repo,
+    strategy: Option<Strategy>,
+    areas: Vec<Area>,
+    /// Why there is none, as a sentence.
+    map: Result<TestMap, String>,
+}
+
+pub fn plan(
+    comparison: &Comparison,
+    settings: &Settings,
+) -> Result<(Scoped, Vec<Fallback>), InputError> {
+    let repos = comparison.members.iter().filter_map(Member::repo);
+    let products: Vec<_> = repos.map(Product::open).collect::<Result<_, _>>()?;
+    let (mut surveys, mut unmapped) = (Vec::new(), Vec::new());
+    for product in &products {
+        match product.map(settings) {
+            Ok((strategy, map)) => surveys.push((
+                product,
+                Survey::new(&product.repo.root, strategy, map, &product.areas)?,
+            )),
+            Err(why) => unmapped.push((product, why)),
+        }
+    }
+    // A repo that only holds another one's tests is served by that one's strategy.
+    unmapped.retain(|(product, _)| {
+        let mut rows = products.iter().flat_map(|other| &other.areas);
+        product.strategy.is_some() || !rows.any(|row| enclosing(&row.location) == product.repo.root)
+    });
+    let mut reaches = Vec::new();
+    for (product, survey) in &surveys {
+        reaches.push((*product, Reach::of(survey, comparison)?));
+    }
+    let mut is_changed = reaches.iter().any(|(_, reach)| reach.is_changed());
+    for (product, _) in &unmapped {
+        is_changed = is_changed || product.is_changed(comparison)?;
+    }
+    let mut scoped = Scoped::default();
+    if !is_changed {
+        scoped.note(Note::new(
+            "No change: nothing that a test can depend on differs, so nothing runs.",
+        ));
+        return Ok((scoped, Vec::new()));
+    }
+
+    let (mut demands, mut fallbacks) = (Vec::new(), Vec::new());
+    for (product, why) in unmapped {
+        let name = &product.repo.name;
+        scoped.note(Note::warning(format!(
+            "{name}: the full suite runs, because {why}"
+        )));
+        fallbacks.push(product.fallback(&(0..product.areas.len()).collect()));
+    }
+    for (product, reach) in reaches {
+        let (narrow, whole) = reach.settle(&mut scoped)?;
+        demands.extend(narrow);
+        fallbacks.extend((!whole.is_empty()).then(|| product.fallback(&whole)));
+    }
+    let whole: BTreeSet<_> = fallbacks.iter().flat_map(Fallback::commands).collect();
+    demands.retain(|demand| !whole.contains(&(demand.row.command.clone(), demand.cwd.clone())));
+    runs::add(demands, settings, &mut scoped)?;
+    Ok((scoped, fallbacks))
+}
+
+impl Fallback {
+    fn commands(&self) -> impl Iterator<Item = (Option<String>, PathBuf)> {
+        let rows = self.strategy.iter().flat_map(|strategy| &strategy.rows);
+        rows.map(|row| {
+            let dir = crate::files::real_path(&self.repo.root.join(&row.run_from));
+            (row.command.clone(), dir)
+        })
+    }
+}
+
+impl<'a> Product<'a> {
+    fn open(repo: &'a Repo) -> Result<Self, InputError> {
+        let strategy = match strategy::load(&repo.root)? {
+            StrategyFile::Current(strategy) => Some(strategy),
+            StrategyFile::Older | StrategyFile::Missing => None,
+        };
+        let rows = strategy.iter().flat_map(|strategy| &strategy.rows);
+        let file = repo.root.join(testmap::PATH);
+        let map = if strategy.is_some() && file.symlink_metadata().is_ok() {
+            TestMap::load(&file).map_err(|error| format!("its map is invalid: {error}"))
+        } else {
+            Err("it has no test map. `regress init` and `regress map trace` make one.".to_owned())
+        };
+        Ok(Self {
+            repo,
+            areas: rows.map(|row| Area::new(&repo.root, row.clone())).collect(),
+            strategy,
+            map,
+        })
+    }
+
+    /// The caller's map stands in for that of the repo whose ID it has.
+    fn map<'s>(&'s self, settings: &'s Settings) -> Result<(&'s Strategy, &'s TestMap), String> {
+        let id = (self.strategy.as_ref()).and_then(|strategy| strategy.repo_id.as_deref());
+        let map = match settings.map.as_deref() {
+            Some(Err(error)) => return Err(format!("the given map is invalid: {error}")),
+            Some(Ok(given)) if id == Some(given.product_repo()) => given,
+            _ => self.map.as_ref().map_err(Clone::clone)?,
+        };
+        match &self.strategy {
+            Some(strategy) if id == Some(map.product_repo()) => Ok((strategy, map)),
+            _ => Err("the `productRepo` of its map is not the Repo ID of its strategy.".to_owned()),
+        }
+    }
+
+    /// A change that cannot be identified counts as one.
+    fn is_changed(&self, comparison: &Comparison) -> Result<bool, InputError> {
+        let rows = self.areas.iter().map(|area| enclosing(&area.location));
+        let roots: BTreeSet<_> = rows.chain([&*self.repo.root]).collect();
+        for root in roots.into_iter().filter(|root| root.is_dir()) {
+            let change = comparison.change(&self.repo.name, root, BTreeSet::new(), &self.areas)?;
+            if !change.is_ok_and(|files| files.is_empty()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn fallback(&self, rows: &BTreeSet<usize>) -> Fallback {
+        let only = |strategy: &Strategy| Strategy {
+            rows: (rows
+                .iter()
+                .filter_map(|&row| strategy.rows.get(row).cloned()))
+            .collect(),
+            ..strategy.clone()
+        };
+        Fallback {
+            repo: self.repo.clone(),
+            strategy: self.strategy.as_ref().map(only),
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! Every test that a strategy and its map know of, with its rows and the state of its trace.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::product::{Rows, target};
+use crate::error::InputError;
+use crate::files;
+use crate::runner::{Narrower, Placement, Target};
+use crate::strategy::Strategy;
+use crate::testmap::role::{self, Role};
+use crate::testmap::{self, Area, Mapping, Place, Test, TestMap, Traces, Trees};
+use crate::workspace::config::Config;
+use crate::workspace::is_repo;
+
+/// Settings that make a runner look for tests outside test files, each with what such a test looks like.
+const IN_SOURCE: [(&str, &str); 3] = [
+    ("doctest-modules", ">>> "),
+    ("doctest-glob", ">>> "),
+    ("includeSource", "import.meta.vitest"),
+];
+
+pub struct Survey<'a> {
+    pub id: &'a str,
+    pub map: &'a TestMap,
+    pub areas: &'a [Area],
+    pub trees: Trees<'a>,
+    pub tests: Vec<Known<'a>>,
+    /// The repos of the strategy's rows.
+    pub repos: BTreeSet<String>,
+    /// Of those repos.
+    configs: HashMap<String, Config>,
+    pub(super) rows: Rows<'a>,
+}
+
+/// A test file, or a test inside another kind of file.
+pub struct Known<'a> {
+    pub target: Target,
+    pub place: Place,
+    /// The indices of its rows.
+    pub owners: Vec<usize>,
+    /// What the map has for it; nothing for a new file.
+    pub listed: Vec<&'a Test>,
+    pub mappings: Vec<&'a Mapping>,
+    pub traces: Option<&'a Traces>,
+}
+
+/// Why the known tests of a row are not all that its command runs.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Unlisted {
+    #[error("it has no known test file")]
+    All,
+    #[error("no known test file belongs to its step `{0}`")]
+    Suite(String),
+    #[error("{0} has tests inside it that the map does not list")]
+    InSource(Place),
+    #[error("{0} is named like a test, but is not among the row's `Test files`")]
+    File(Place),
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(
+        root: &'a Path,
+        strategy: &Strategy,
+        map: &'a TestMap,
+        areas: &'a [Area],
+    ) -> Result<Self, InputError> {
+        let (id, trees) = (map.product_repo(), Trees::new(map, root));
+        let repos: BTreeSet<_> = (areas.iter())
+            .filter_map(|area| Some(trees.locate(&area.location)?.repo))
+            .chain([id.to_owned()])
+            .collect();
+        let config = |repo: &String| Ok((repo.clone(), Config::load(&trees.root(repo))?));
+        let mut survey = Self {
+            configs: repos.iter().map(config).collect::<Result<_, _>>()?,
+            rows: Rows::new(id, areas),
+            tests: Vec::new(),
+            id,
+            map,
+            areas,
+            trees,
+            repos,
+        };
+        survey.tests = survey.known(root, strategy);
+        Ok(survey)
+    }
+
+    fn known(&self, root: &Path, strategy: &Strategy) -> Vec<Known<'a>> {
+        let mut found: BTreeMap<Target, Vec<&Test>> = BTreeMap::new();
+        for (file, test) in self.map.tests(root) {
+            let target = target(test, &files::real_path(&file));
+            found.entry(target).or_default().push(test);
+        }
+        let in_map: BTreeSet<_> = found.keys().map(|target| target.file.clone()).collect();
+        for row in testmap::test_files(strategy, root) {
+            for path in &row.files {
+                let target = Target {
+                    placement: testmap::placement(Path::new(path)),
+                    ..whole(files::real_path(&row.root.join(path)))
+                };
+                if !in_map.contains(&target.file) {
+                    found.insert(target, Vec::new());
+                }
+            }
+        }
+        let standing = self.map.standing();
+        let known = |(target, listed): (Target, Vec<&'a Test>)| {
+            let owners = self.rows.owners(&target);
+            let mappings = listed.iter().filter_map(|test| standing.get(&*test.id));
+            let traces = listed.iter().find_map(|test| test.traces.as_ref());
+            target.file.is_file().then_some(Known {
+                place: self.trees.locate(&target.file)?,
+                mappings: mappings.flatten().copied().collect(),
+                traces: traces.filter(|_| target.placement == Placement::Separate),
+                owners,
+                target,
+                listed,
+            })
+        };
+        let tests = found.into_iter().filter_map(known);
+        tests.filter(|test| !self.is_fixture(test)).collect()
+    }
+
+    /// A pattern such as `tests/**` also matches the data and the settings of tests.
+    fn is_fixture(&self, test: &Known) -> bool {
+        let has_no_runner = |&row: &usize| {
+            (self.rows.narrower(row)).is_some_and(|narrower| {
+                narrower.is_followed() && !narrower.has_runner_for(&test.target)
+            })
+        };
+        test.mappings.is_empty()
+            && test.target.placement == Placement::Separate
+            && match Role::of(&test.target.file) {
+                Role::Configuration => true,
+                Role::Data => test.owners.iter().all(has_no_runner),
+                Role::Source => false,
+            }
+    }
+
+    /// The files of the rows' repos, sorted.
+    fn files(&self) -> BTreeSet<PathBuf> {
+        let mut files = BTreeSet::new();
+        for tree in self.repos.iter().filter_map(|repo| self.trees.get(repo)) {
+            files.extend(tree.listing.files().map(|(path, _)| tree.root.join(path)));
+        }
+        files
+    }
+
+    /// The trace of `test`, unless it is stale.
+    pub fn current(&self, test: &Known<'a>) -> Option<&'a Traces> {
+        (test.traces).filter(|traces| traces.inputs == self.inputs(test, traces))
+    }
+
+    /// What `traces.inputs` would be if `test` were traced now.
+    pub fn inputs(&self, test: &Known, traces: &Traces) -> String {
+        let rows = (test.owners.iter()).filter_map(|&row| self.areas.get(row));
+        let env = self.configs.get(&test.place.repo).map(|config| &config.env);
+        let runs: Vec<_> = rows
+            .map(|area| (&area.row.command, area.row.run_from.to_string_lossy()))
+            .collect();
+        let how = serde_json::json!([test.place.path, runs, env]).to_string();
+        self.trees.inputs(traces, &how, |repo, path| {
+            let globs = self
+                .configs
+                .get(repo)
+                .and_then(|config| config.ignore_changes.as_ref());
+            globs.is_some_and(|globs| globs.matches(Path::new(path)))
+        })
+    }
+
+    pub fn of_row(&self, row: usize) -> impl Iterator<Item = &Known<'a>> {
+        (self.tests.iter()).filter(move |test| test.owners.contains(&row))
+    }
+
+    /// The first sign that the command of `row` runs tests that are not known.
+    pub fn unlisted(&self, row: usize) -> Option<Unlisted> {
+        let (area, narrower) = (self.areas.get(row)?, self.rows.narrower(row)?);
+        // A command that also reaches a deeper row leaves those tests to that row.
+        let targets: Vec<_> = (self.tests.iter())
+            .filter(|test| area.holds(&test.target.file))
+            .map(|test| &test.target)
+            .collect();
+        if targets.is_empty() {
+            return Some(Unlisted::All);
+        }
+        let has_template = (self.trees.locate(&area.run_from))
+            .and_then(|place| self.configs.get(&place.repo))
+            .is_some_and(|config| config.scoped_command.is_some());
+        match narrower.suite_without(&targets) {
+            Some(step) if !has_template => Some(Unlisted::Suite(step)),
+            _ => self.unlisted_file(area, narrower, &targets),
+        }
+    }
+
+    fn unlisted_file(
+        &self,
+        area: &Area,
+        narrower: &Narrower,
+        known: &[&Target],
+    ) -> Option<Unlisted> {
+        let read = |file: &Path| files::read_text(file).ok().flatten().unwrap_or_default();
+        let known: BTreeSet<_> = known.iter().map(|target| &target.file).collect();
+        let (settings, mut others): (Vec<_>, Vec<_>) = (self.files().into_iter())
+            .filter(|file| !known.contains(file))
+            .partition(|file| Role::of(file) == Role::Configuration);
+        others.retain(|file| area.holds(file));
+        let is_stray = |file: &&PathBuf| {
+            role::is_named_as_test(file)
+                && !(file.strip_prefix(&area.location)).is_ok_and(|path| {
+                    role::lies_in(path, "testdata fixtures __fixtures__ vendor node_modules")
+                })
+                && file.is_file()
+                && narrower.would_run(&whole(file.to_path_buf()))
+        };
+        if let Some(file) = others.iter().find(is_stray) {
+            return self.trees.locate(file).map(Unlisted::File);
+        }
+        let is_near = |file: &&PathBuf| {
+            area.holds(file)
+                || file
+                    .parent()
+                    .is_some_and(|dir| area.run_from.starts_with(dir))
+        };
+        let mut settings: String = settings
+            .iter()
+            .filter(is_near)
+            .map(|file| read(file))
+            .collect();
+        settings.extend(area.row.command.as_deref());
+        let mut marks = IN_SOURCE
+            .iter()
+            .filter(|(setting, _)| settings.contains(setting));
+        let file = marks.find_map(|(setting, mark)| {
+            let is_searched =
+                |file: &Path| *setting == "doctest-glob" || Role::of(file) == Role::Source;
+            others
+                .iter()
+                .find(|file| is_searched(file) && read(file).contains(mark))
+        })?;
+        self.trees.locate(file).map(Unlisted::InSource)
+    }
+}
+
+/// The root of the repo that `dir` lies in.
+pub fn enclosing(dir: &Path) -> &Path {
+    dir.ancestors().find(|dir| is_repo(dir)).unwrap_or(dir)
+}
+
+fn whole(file: PathBuf) -> Target {
+    Target {
+        file,
+        placement: Placement::Separate,
+        test: None,
+    }
+}

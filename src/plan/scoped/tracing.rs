@@ -1,0 +1,32 @@
+//! The runs that measure one test file.
+
+use std::iter;
+
+use super::survey::{Known, Survey};
+use super::{Scoped, runs};
+use crate::error::InputError;
+use crate::plan::{Entry, Purpose, Settings};
+
+impl Survey<'_> {
+    /// The entries for `test` alone, in each of its rows. `None` if one of them cannot run it alone.
+    pub fn trace_entries(
+        &self,
+        test: &Known,
+        settings: &Settings,
+    ) -> Result<Option<Vec<Entry>>, InputError> {
+        let mut scoped = Scoped::default();
+        let demands = self
+            .rows
+            .demands(0, self.id, iter::once((test.target.clone(), None)));
+        runs::add(demands, settings, &mut scoped)?;
+        let mut is_alone = scoped.unmapped.is_empty();
+        for entry in &mut scoped.entries {
+            if let Entry::Run(run) = entry {
+                is_alone &= run.widened_to.is_none();
+                run.purpose = Purpose::Trace;
+                run.selected.clear();
+            }
+        }
+        Ok(is_alone.then_some(scoped.entries))
+    }
+}
