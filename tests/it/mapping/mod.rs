@@ -6,6 +6,7 @@ mod commands;
 mod init;
 mod link;
 mod trace;
+mod tracers;
 mod writing;
 
 use serde_json::Value;

@@ -39,7 +39,12 @@ const ACCOUNT: &str = "function rate() { return 2; }\nconst RATE = rate();\n\
 
 impl Kit {
     const fn new(command: &'static str, language: Language, imports: &'static str) -> Self {
-        Self { command, language, imports, is_node_20: false }
+        Self {
+            command,
+            language,
+            imports,
+            is_node_20: false,
+        }
     }
 
     fn write(self, shop: &Dir) -> Written {
@@ -55,7 +60,10 @@ impl Kit {
     fn javascript(self, shop: &Dir, extension: &str, export: &str) -> Written {
         let import = |names: &str, from: &str| match self.language {
             Language::CommonJs => format!("const {{ {names} }} = require('{from}');\n"),
-            Language::TypeScript => format!("import {{ {names} }} from '{}';\n", from.trim_end_matches(".ts")),
+            Language::TypeScript => format!(
+                "import {{ {names} }} from '{}';\n",
+                from.trim_end_matches(".ts")
+            ),
             _ => format!("import {{ {names} }} from '{from}';\n"),
         };
         let account = format!("src/account.{extension}");
@@ -77,13 +85,24 @@ impl Kit {
             path
         });
         let options = json!({ "types": ["jest", "node"], "target": "es2022", "module": "commonjs", "isolatedModules": true, "esModuleInterop": true });
-        shop.file(&account, format!("{ACCOUNT}{export} {{ refund, Account }};\n"))
-            .file(&format!("src/unrelated.{extension}"), "")
-            .file("tsconfig.json", json!({ "compilerOptions": options }).to_string())
-            .scripts(&[("test", self.command)])
-            .file(".gitignore", "node_modules\n")
-            .with_node_modules();
-        Written { account, tests, functions: ["refund", "Account.withdraw"], rates: "rates.txt" }
+        shop.file(
+            &account,
+            format!("{ACCOUNT}{export} {{ refund, Account }};\n"),
+        )
+        .file(&format!("src/unrelated.{extension}"), "")
+        .file(
+            "tsconfig.json",
+            json!({ "compilerOptions": options }).to_string(),
+        )
+        .scripts(&[("test", self.command)])
+        .file(".gitignore", "node_modules\n")
+        .with_node_modules();
+        Written {
+            account,
+            tests,
+            functions: ["refund", "Account.withdraw"],
+            rates: "rates.txt",
+        }
     }
 
     fn full_suite(self) -> &'static str {
@@ -115,7 +134,12 @@ fn python(shop: &Dir) -> Written {
         shop.file(&path, format!("{head}class Test(unittest.TestCase):\n    def test(self):\n        {body}\n"));
         path
     });
-    Written { account: account.to_owned(), tests, functions: ["refund", "Account.withdraw"], rates: "rates.txt" }
+    Written {
+        account: account.to_owned(),
+        tests,
+        functions: ["refund", "Account.withdraw"],
+        rates: "rates.txt",
+    }
 }
 
 fn go(shop: &Dir) -> Written {
@@ -139,7 +163,12 @@ fn go(shop: &Dir) -> Written {
         shop.file(&path, format!("package {package}\n\nimport (\"testing\"; {imports})\n\nfunc Test{name}(t *testing.T) {{ {body} }}\n"));
         path
     });
-    Written { account: account.to_owned(), tests, functions: ["Refund", "Account.Withdraw"], rates: "test/refund/rates.txt" }
+    Written {
+        account: account.to_owned(),
+        tests,
+        functions: ["Refund", "Account.Withdraw"],
+        rates: "test/refund/rates.txt",
+    }
 }
 
 /// Traces the committed `shop`, and returns its map.
@@ -162,36 +191,62 @@ fn traces_of<'a>(map: &'a Value, file: &str) -> &'a Value {
 }
 
 fn has_loaded(traces: &Value, file: &str) -> bool {
-    traces["loaded"]["shop"].as_array().unwrap().contains(&json!(file))
+    traces["loaded"]["shop"]
+        .as_array()
+        .unwrap()
+        .contains(&json!(file))
 }
 
 fn separates_two_use_cases_of_one_module(kit: Kit) {
     let shop = shop();
-    let Written { account, tests, functions, rates } = kit.write(&shop);
+    let Written {
+        account,
+        tests,
+        functions,
+        rates,
+    } = kit.write(&shop);
     shop.file(rates, "2\n");
     for (token, function) in ["UC-01", "UC-02"].into_iter().zip(functions) {
-        let document = format!("# {token}\n\n## Key Functions\n\n- `{function}()` in `{account}`\n");
-        shop.file(&format!(".claude/skills/{}-money/SKILL.md", token.to_lowercase()), document);
+        let document =
+            format!("# {token}\n\n## Key Functions\n\n- `{function}()` in `{account}`\n");
+        shop.file(
+            &format!(".claude/skills/{}-money/SKILL.md", token.to_lowercase()),
+            document,
+        );
     }
 
     let map = trace(&shop, kit);
 
     for (index, token) in ["shop:UC-01", "shop:UC-02"].into_iter().enumerate() {
         let traces = traces_of(&map, &tests[index]);
-        assert_eq!(traces["called"]["shop"][&account], json!([functions[index]]));
+        assert_eq!(
+            traces["called"]["shop"][&account],
+            json!([functions[index]])
+        );
         assert!(has_loaded(traces, &account), "{traces}");
         assert_eq!(has_loaded(traces, rates), index == 0, "{traces}");
         assert!(!traces.to_string().contains("unrelated"), "{traces}");
         assert_eq!(traces["startsPrograms"], false);
         let planned = shop.regress(&[token, "--dry-run"]);
         let name = |index: usize| ["refund", "withdraw"][index];
-        planned.exits(0).says(name(index)).never_says(name(1 - index));
+        planned
+            .exits(0)
+            .says(name(index))
+            .never_says(name(1 - index));
     }
     assert_eq!(traces_of(&map, &tests[2])["startsPrograms"], true);
 }
 
-const NODE: Kit = Kit::new("node --test", Language::CommonJs, "const { it } = require('node:test');");
-const NODE_MODULES: Kit = Kit::new("node --test", Language::Modules, "import { it } from 'node:test';");
+const NODE: Kit = Kit::new(
+    "node --test",
+    Language::CommonJs,
+    "const { it } = require('node:test');",
+);
+const NODE_MODULES: Kit = Kit::new(
+    "node --test",
+    Language::Modules,
+    "import { it } from 'node:test';",
+);
 const VITEST: &str = "import { it } from 'vitest';";
 
 macro_rules! traced_by {
@@ -223,7 +278,8 @@ traced_by! {
 #[ignore = "needs node"]
 fn a_linked_package_is_followed_through_its_source_map() {
     let shop = shop();
-    let map = json!({ "version": 3, "sources": ["../src/pay.ts"], "names": [], "mappings": "AAAA" });
+    let map =
+        json!({ "version": 3, "sources": ["../src/pay.ts"], "names": [], "mappings": "AAAA" });
     shop.scripts(&[("test", NODE.command)])
         .file(".gitignore", "node_modules\n")
         .file("pay/src/pay.ts", "export function pay() {}\n")
