@@ -30,7 +30,7 @@ pub use doubt::{Doubt, Loss};
 pub use freshness::{Freshness, Match};
 pub use links::Link;
 pub use schema::{Granularity, Mapping, Source, Status, Test};
-pub use test_files::{RowFiles, placement, test_files};
+pub use test_files::{placement, test_files};
 pub use traces::Traces;
 pub use trees::{Place, Trees};
 

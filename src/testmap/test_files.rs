@@ -10,10 +10,7 @@ use crate::strategy::Strategy;
 use crate::{discover, workspace};
 
 pub struct RowFiles {
-    pub area: Area,
-    /// The ID of the row's repo.
-    pub repo: String,
-    /// The real path of that repo.
+    /// The real path of the row's repo.
     pub root: PathBuf,
     /// Relative to `root`, and sorted. Empty if the repo is unavailable.
     pub files: Vec<String>,
@@ -25,8 +22,8 @@ pub fn test_files(strategy: &Strategy, product_root: &Path) -> Vec<RowFiles> {
     let area = |row: &_| Area::new(product_root, Clone::clone(row));
     let areas: Vec<_> = strategy.rows.iter().map(area).collect();
     let mut listings = HashMap::new();
-    let of_row = |area: Area| {
-        let (repo, root) = home(&area, id, product_root);
+    let of_row = |area: &Area| {
+        let (_, root) = home(area, id, product_root);
         let listing = (listings.entry(root.clone())).or_insert_with(|| Listing::read(&root));
         let is_own = |file: &&str| {
             let path = root.join(file);
@@ -41,14 +38,9 @@ pub fn test_files(strategy: &Strategy, product_root: &Path) -> Vec<RowFiles> {
         let own = listed.map(|(file, _)| file).filter(is_own);
         let mut files: Vec<_> = own.map(str::to_owned).collect();
         files.sort();
-        RowFiles {
-            area,
-            repo,
-            root,
-            files,
-        }
+        RowFiles { root, files }
     };
-    strategy.rows.iter().map(area).map(of_row).collect()
+    areas.iter().map(of_row).collect()
 }
 
 /// Whether a map can name `file`, and, as a pattern for Rust also matches plain sources, whether it has tests.
