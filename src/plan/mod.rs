@@ -17,6 +17,7 @@ use crate::discover::{LeftOut, PassedOver};
 use crate::runner::{Narrower, Prepared};
 use crate::strategy::{Prerequisites, Restriction};
 use crate::workspace::config::Config;
+use crate::workspace::service::Service;
 
 pub use build::{PlanError, build, require_strategy};
 pub use order::Order;
@@ -104,6 +105,8 @@ pub struct Run {
     pub source: Source,
     /// The strategy rows that the run serves. If there are any, one must meet its prerequisites.
     pub locations: Vec<Location>,
+    /// What must be up for it, beside the services of its locations.
+    pub services: Vec<Service>,
     pub passed_over: Vec<PassedOver>,
     /// The piece of shell that would keep a failing test from failing the command.
     pub hidden_status: Option<String>,
@@ -150,6 +153,7 @@ impl Run {
             timeout: (!timeout.is_zero()).then_some(timeout),
             source: Source::Strategy,
             locations: Vec::new(),
+            services: config.services.among(&config.defined_services),
             passed_over: Vec::new(),
             hidden_status: prepared.hidden_status,
             selected: Vec::new(),

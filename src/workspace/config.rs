@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use super::path_globs::PathGlobs;
+use super::service::{Service, ServiceNames};
 use super::setting::{Key, Setting};
 use crate::error::InputError;
 use crate::files;
@@ -30,6 +31,9 @@ pub struct Config {
     pub reports: Vec<ReportGlob>,
     /// The files whose change selects no test, in place of the default ones.
     pub ignore_changes: Option<PathGlobs>,
+    /// What the suite needs, of `defined_services`.
+    pub services: ServiceNames,
+    pub defined_services: Vec<Service>,
     /// The members of `[workspace]`, relative to the file. Empty where the table has no `repos`.
     pub workspace_repos: Option<Vec<PathBuf>>,
 }
@@ -74,6 +78,14 @@ const KEYS: &[Key<Config>] = &[
         config.ignore_changes = Some(PathGlobs(globs));
         Ok(())
     }),
+    ("services", |config, setting| {
+        config.services = ServiceNames::read(setting)?;
+        Ok(())
+    }),
+    ("service", |config, setting| {
+        config.defined_services = Service::read_all(setting)?;
+        Ok(())
+    }),
     ("workspace", |config, setting| {
         config.workspace_repos = Some(setting.read(WORKSPACE_KEYS)?);
         Ok(())
@@ -105,12 +117,18 @@ impl Config {
 
     pub(super) fn parse(file: &Path, text: &str) -> Result<Self, InputError> {
         // TOML allows only ASCII spaces outside strings. A file that is valid as it stands keeps its values exactly.
-        Setting::read_file(file, text, KEYS)
-            .or_else(|_| Setting::read_file(file, &plain_spaces(text), KEYS))
+        let mut config = Setting::read_file(file, text, KEYS)
+            .or_else(|_| Setting::read_file(file, &plain_spaces(text), KEYS))?;
+        for service in &mut config.defined_services {
+            service.dir = file.parent().unwrap_or(file).to_owned();
+            service.env.clone_from(&config.env);
+        }
+        config.services.verify(file, &config.defined_services)?;
+        Ok(config)
     }
 }
 
-fn duration(setting: &Setting) -> Result<Duration, InputError> {
+pub(super) fn duration(setting: &Setting) -> Result<Duration, InputError> {
     parse_duration(&setting.scalar(r#""10m""#)?).map_err(|cause| {
         let cause = format!("`{}`: {cause}", setting.key());
         setting.error(cause, "Correct the value.")

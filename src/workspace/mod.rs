@@ -5,6 +5,7 @@ mod members;
 mod orientation;
 mod path_globs;
 mod repo;
+pub mod service;
 mod setting;
 
 use std::path::{Path, PathBuf};

@@ -105,6 +105,10 @@ impl<'a> Setting<'a> {
         }
     }
 
+    pub fn is_empty_list(&self) -> bool {
+        (self.value.get_ref().as_array()).is_some_and(|list| list.is_empty())
+    }
+
     /// A string as it is, or a number, boolean or date as it was typed.
     pub fn scalar(&self, example: &str) -> Result<String, InputError> {
         let text = match self.value.get_ref() {
@@ -149,7 +153,10 @@ impl<'a> Setting<'a> {
     }
 
     pub fn error(&self, cause: impl Into<String>, next_step: impl Into<String>) -> InputError {
-        InputError::new(self.file, cause, next_step)
-            .at_line(files::line_of(self.source, self.value.span().start))
+        InputError::new(self.file, cause, next_step).at_line(self.line())
+    }
+
+    pub fn line(&self) -> usize {
+        files::line_of(self.source, self.value.span().start)
     }
 }
