@@ -9,6 +9,7 @@ mod error;
 mod exec;
 mod files;
 mod git;
+mod guard;
 mod manifest;
 mod markdown;
 mod plan;

@@ -38,6 +38,14 @@ pub enum IssueKind {
     Cached,
     UnexplainedSkip,
     ResultsUnavailable,
+    SkipAdded,
+    FocusAdded,
+    TestDeleted,
+    AssertionWeakened,
+    SnapshotUpdated,
+    ConfigWeakened,
+    RetryAdded,
+    ProductionChanged,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -76,7 +84,7 @@ impl Issue {
                 Critical,
                 "Find the test or code that exits the process; the tests after it did not run.",
             ),
-            Focused => (Critical, "Remove the focus, so that the other tests run."),
+            Focused | FocusAdded => (Critical, "Remove the focus, so that the other tests run."),
             MissingEnv => (Critical, "Set the variable and run again."),
             TestsRemoved => (
                 Critical,
@@ -98,6 +106,19 @@ impl Issue {
                 Warning,
                 "Use `go test -count=1` or `gradle test --rerun` to run them afresh.",
             ),
+            SkipAdded => (Critical, "Let the test run, and fix what makes it fail."),
+            TestDeleted => (Critical, "Restore the test, unless what it tested is gone."),
+            AssertionWeakened => (Critical, "Restore the assertion, and fix the code."),
+            SnapshotUpdated => (Warning, "Check that the new output is the intended one."),
+            ConfigWeakened => (
+                Critical,
+                "Let every test run, and let a failure fail the command.",
+            ),
+            RetryAdded => (
+                Warning,
+                "Remove the cause of the flakiness, or wait for a condition.",
+            ),
+            ProductionChanged => (Critical, "Move this edit to a change of its own."),
             UnexplainedSkip => (Warning, "Give each skip a reason."),
             ResultsUnavailable => (
                 Warning,

@@ -30,7 +30,7 @@ pub use empty_pass::empty_pass_warning;
 pub use ending::{explain_ending, last_words};
 pub use failure::{Failure, masked};
 pub use frames::{Frame, Frames};
-pub use issue::{Issue, Severity};
+pub use issue::{Issue, IssueKind, Severity};
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
 pub use metrics::Metrics;
 pub use naming::{QUOTES, settled};

@@ -1,11 +1,11 @@
 //! A repo's commits, and how its working tree differs from one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::{Filters, blob_ids, git, hash, link_id};
+use super::{Filters, blob_ids, feed, git, hash, link_id};
 
 /// Everything but the folder in which orchestrators keep their files.
 const FINGERPRINTED: [&str; 3] = ["--", ".", ":!make-it-work"];
@@ -64,6 +64,34 @@ pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     let compared = touched.into_iter().zip(ids.into_iter().zip(old_ids));
     changed.extend(compared.filter_map(|(file, (id, old))| (id != Some(old)).then_some(file)));
     Some(changed)
+}
+
+/// The content of each of `files` in the commit with this ID: `None` for one that it lacks.
+pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Option<Vec<u8>>>> {
+    let tree = output(root, &["ls-tree", "-r", "-z", commit])?;
+    let blobs: HashMap<&[u8], &[u8]> = (tree.split(|&byte| byte == 0))
+        .filter_map(|record| {
+            let mut fields = record.splitn(2, |&byte| byte == b'\t');
+            let id = fields.next()?.get(6..)?.strip_prefix(b" blob ")?;
+            Some((fields.next()?, id))
+        })
+        .collect();
+    let ids = files
+        .iter()
+        .map(|file| blobs.get(file.as_os_str().as_bytes()));
+    let request = ids.clone().flatten().flat_map(|id| [*id, b"\n"].concat());
+    let batch = ["cat-file", "--batch=%(objectsize)"];
+    let answer = feed(git(root).args(batch), &Vec::from_iter(request)).ok()?;
+    let mut rest = &answer.stdout[..];
+    let mut next = || {
+        let (size, body) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')?);
+        let size = str::from_utf8(size).ok()?.parse().ok()?;
+        let (content, after) = body.get(1..)?.split_at_checked(size)?;
+        rest = after.get(1..)?;
+        Some(content.to_vec())
+    };
+    ids.map(|id| id.map_or(Some(None), |_| next().map(Some)))
+        .collect()
 }
 
 /// The hash of the diff against `HEAD` and the untracked files' IDs, as docs/hand-off.md defines it.

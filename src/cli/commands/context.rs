@@ -56,6 +56,18 @@ impl Context<'_> {
         Err(Stop::new(StopKind::RepoAmbiguity, &problem))
     }
 
+    /// The repo that the current folder lies in, or else every repo below it.
+    pub fn repos(&self) -> Result<Vec<Repo>, Stop> {
+        let project = self.project()?;
+        Ok(match (&project.current, &project.scope) {
+            (Some(repo), Scope::Workspace { root, .. }) if repo.root != *root => vec![repo.clone()],
+            (current, scope) => {
+                let others = repos_in(scope).filter(|repo| Some(*repo) != current.as_ref());
+                current.iter().chain(others).cloned().collect()
+            }
+        })
+    }
+
     /// [`Context::repo`], with its strategy and inventory.
     pub fn product(&self, prefix: Option<&str>) -> Result<Product, Stop> {
         Product::open(self.repo(prefix)?.root)

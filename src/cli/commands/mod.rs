@@ -25,11 +25,13 @@ macro_rules! subcommands {
     };
 }
 
+mod guard;
 mod init;
 mod list;
 mod map;
 
 subcommands!(Command {
+    Guard(guard::Guard),
     Init(init::Init),
     List(list::List),
     Map(map::Map),
