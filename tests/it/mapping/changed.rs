@@ -78,7 +78,7 @@ fn a_file_that_no_trace_accounts_for_runs_the_full_suite() {
         ("src/new.js", "", "src/new.js is in no trace"),
         (MAP, "{", "its map is invalid"),
     ] {
-        shop.touch("test/mail.test.js").file(file, content);
+        shop.file(file, content);
         falls_back(why);
     }
     shop.git(&["mv", "src/mail.js", "src/post.js"]);
@@ -258,4 +258,61 @@ fn it_takes_no_tokens() {
         .regress(&["--changed", "full"])
         .exits(2)
         .says("cannot be used with");
+}
+
+#[test]
+#[ignore = "needs go"]
+fn a_file_that_go_embeds_is_source_and_a_helper_file_is_no_missing_test() {
+    let shop = shop();
+    for name in ["mail", "pay"] {
+        let source = format!(
+            "package {name}\n\nimport _ \"embed\"\n\n//go:embed text.txt\nvar text string\n\nfunc Text() string {{ return text }}\n"
+        );
+        let helper = format!(
+            "package {name}\n\nimport \"os\"\n\nfunc log() {{\n\
+             f, _ := os.OpenFile(os.Getenv(\"RAN_LOG\"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)\n\
+             f.WriteString(\"{name}\\n\")\n}}\n"
+        );
+        let test = format!(
+            "package {name}\n\nimport \"testing\"\n\nfunc TestText(t *testing.T) {{ log(); Text() }}\n"
+        );
+        shop.dir(name)
+            .file("text.go", source)
+            .file("text.txt", "")
+            .file("log_test.go", helper)
+            .file("text_test.go", test);
+    }
+    shop.file("go.mod", "module shop\n\ngo 1.20\n")
+        .rows(&["| . | shop | unit | `*_test.go` | `go test ./...` | . |"])
+        .commit()
+        .retrace();
+    shop.touch("pay/text.txt")
+        .runs_just(&CHANGED, &["pay"])
+        .exits(0)
+        .prints("Unmapped scope (not run): None");
+    shop.file("pay/rates.txt", "")
+        .runs_just(&CHANGED, &["mail", "pay"])
+        .prints(WITH_FULL);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_doctest_that_the_map_lacks_still_catches_a_fault() {
+    let shop = shop();
+    let source = "def half(n):\n    '''\n    >>> half(4)\n    2\n    '''\n    return n // 2\n";
+    shop.file("sums.py", source)
+        .file(
+            "test_sums.py",
+            "import sums\n\ndef test_zero():\n    assert sums.half(0) == 0\n",
+        )
+        .file("pytest.ini", "[pytest]\naddopts = --doctest-modules\n")
+        .rows(&["| . | shop | unit | `test_*.py` | `pytest` | . |"])
+        .regress(&["map", "trace"])
+        .exits(1)
+        .prints("Traced 1 test file; 0 unchanged.");
+    shop.commit()
+        .file("sums.py", source.replace("// 2", "// 3"));
+    shop.regress(&CHANGED)
+        .exits(1)
+        .says("shop/sums.py has tests inside it");
 }

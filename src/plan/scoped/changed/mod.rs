@@ -27,7 +27,8 @@ struct Product<'a> {
     repo: &'a Repo,
     strategy: Option<Strategy>,
     areas: Vec<Area>,
-    /// Why there is none, as a sentence.
+    has_map: bool,
+    /// Why none can be used, as a sentence.
     map: Result<TestMap, String>,
 }
 
@@ -58,7 +59,9 @@ pub fn plan(
     }
     let mut is_changed = reaches.iter().any(|(_, reach)| reach.is_changed());
     for (product, _) in &unmapped {
-        is_changed = is_changed || product.is_changed(comparison)?;
+        // An unusable map hides what differs from its snapshot.
+        let is_hidden = product.has_map || matches!(settings.map.as_deref(), Some(Err(_)));
+        is_changed = is_changed || is_hidden || product.is_changed(comparison)?;
     }
     let mut scoped = Scoped::default();
     if !is_changed {
@@ -105,7 +108,8 @@ impl<'a> Product<'a> {
         };
         let rows = strategy.iter().flat_map(|strategy| &strategy.rows);
         let file = repo.root.join(testmap::PATH);
-        let map = if strategy.is_some() && file.symlink_metadata().is_ok() {
+        let has_map = strategy.is_some() && file.symlink_metadata().is_ok();
+        let map = if has_map {
             TestMap::load(&file).map_err(|error| format!("its map is invalid: {error}"))
         } else {
             Err("it has no test map. `regress init` and `regress map trace` make one.".to_owned())
@@ -114,6 +118,7 @@ impl<'a> Product<'a> {
             repo,
             areas: rows.map(|row| Area::new(&repo.root, row.clone())).collect(),
             strategy,
+            has_map,
             map,
         })
     }
