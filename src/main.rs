@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` shows how the modules fit together.
 
+mod accept;
 mod analyze;
 mod cli;
 mod discover;

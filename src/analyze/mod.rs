@@ -20,6 +20,7 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
+use crate::accept::Criterion;
 use crate::exec::{End, EntryOutcome, Execution};
 use crate::plan::{Entry, NotRun, Note, Plan, Run, Shape, Unmapped, UnmappedReason};
 use crate::runner::{Results, Target};
@@ -42,6 +43,7 @@ pub struct CallResult {
     pub body: Body,
     /// `None` unless it was asked for.
     pub analysis: Option<Analysis>,
+    pub errand: Option<Errand>,
     /// `--strict` was given.
     pub strict: bool,
     /// `--fail-on regression` was given.
@@ -53,6 +55,16 @@ pub struct CallResult {
     pub signal: Option<i32>,
     /// A requested file could not be written.
     pub file_failed: bool,
+}
+
+/// What a subcommand made of the call's runs.
+#[derive(Debug)]
+pub enum Errand {
+    Acceptance {
+        criteria: Vec<Criterion>,
+        /// How many boxes `--tick` checked, and in which file.
+        ticked: Option<(usize, PathBuf)>,
+    },
 }
 
 /// How far the call got.

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::issue::{Issue, IssueKind, Severity};
-use super::{Block, Body, CallResult, Explanation, Report, RunAnalysis};
+use super::{Block, Body, CallResult, Errand, Explanation, Report, RunAnalysis};
+use crate::accept::CriterionStatus;
 use crate::exec::End;
 use crate::plan::NotRunReason;
 
@@ -58,6 +59,22 @@ impl Report {
     }
 }
 
+impl Errand {
+    fn objection(&self) -> Option<&'static str> {
+        match self {
+            Self::Acceptance { criteria, .. } => {
+                criteria
+                    .iter()
+                    .find_map(|criterion| match criterion.status {
+                        CriterionStatus::Passed => None,
+                        CriterionStatus::Failed => Some("accept: a criterion has a failed test"),
+                        CriterionStatus::Gap => Some("accept: a criterion is a gap"),
+                    })
+            }
+        }
+    }
+}
+
 impl CallResult {
     /// The overall gate result. A call that was cut short can fail, but cannot pass.
     pub fn overall(&self) -> Option<Gate> {
@@ -69,7 +86,7 @@ impl CallResult {
             .filter(|&gate| gate == Gate::Fail || self.signal.is_none())
     }
 
-    /// Why `--require-env` or `--strict` would not accept a green gate.
+    /// Why `--require-env`, `--strict`, `accept` or `loop` would not accept a green gate.
     pub fn objection(&self) -> Option<&'static str> {
         let (Body::Ran(report), Some(analysis)) = (&self.body, &self.analysis) else {
             return None;
@@ -112,6 +129,7 @@ impl CallResult {
         objections
             .into_iter()
             .find_map(|(holds, reason)| holds.then_some(reason))
+            .or_else(|| self.errand.as_ref()?.objection())
     }
 
     /// Whether the exit code is that of an objection.

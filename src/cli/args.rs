@@ -1,7 +1,7 @@
 //! The options, as typed.
 
 use std::cmp::max_by_key;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use super::commands::Command;
+use super::commands::{CALLS, Command};
 use crate::render::console::ColorChoice;
 use crate::render::progress::ProgressChoice;
 use crate::runner::ReportGlob;
@@ -223,6 +223,9 @@ impl Args {
     /// Parses a command line. A subcommand takes its own options and the global ones, wherever they stand.
     pub fn read(arguments: &[OsString]) -> Result<Self, clap::Error> {
         let mut command = Self::command();
+        if Self::names_a_call(arguments) {
+            command = command.mut_args(|option| option.global(true));
+        }
         let matches = command.try_get_matches_from_mut(arguments)?;
         let mut args = Self::from_arg_matches(&matches)?;
         let Some(name) = matches.subcommand_name() else {
@@ -245,8 +248,29 @@ impl Args {
         Ok(args)
     }
 
+    fn names_a_call(arguments: &[OsString]) -> bool {
+        let is_call = |word: &OsStr| CALLS.iter().any(|call| word == *call);
+        // The word may as well be an option's value.
+        let is_subcommand = || {
+            let lenient = Self::command().ignore_errors(true).disable_help_flag(true);
+            let matches = lenient.try_get_matches_from(arguments);
+            matches.is_ok_and(|it| {
+                it.subcommand_name()
+                    .is_some_and(|name| is_call(name.as_ref()))
+            })
+        };
+        arguments.iter().any(|word| is_call(word)) && is_subcommand()
+    }
+
+    /// Whether a subcommand such as `accept` makes the call, which is of the full suite by default.
+    pub fn has_errand(&self) -> bool {
+        self.subcommand.as_ref().is_some_and(Command::is_call)
+    }
+
     pub fn wants_analysis(&self) -> bool {
-        self.analysis != AnalysisArgs::default() || self.triage != TriageArgs::default()
+        self.has_errand()
+            || self.analysis != AnalysisArgs::default()
+            || self.triage != TriageArgs::default()
     }
 
     /// The options that say where results go, from a command line that cannot be parsed as a whole.

@@ -25,7 +25,7 @@ use crate::platform::Interrupts;
 use crate::render::console::Console;
 use crate::render::report::TextReport;
 use crate::render::tail::Tails;
-use crate::render::{digest, dry_run, json, notes};
+use crate::render::{digest, dry_run, errand, json, notes};
 use crate::testmap::TestMap;
 use crate::triage::Base;
 use crate::workspace::{Member, Project, Scope};
@@ -63,15 +63,28 @@ impl<'a> Call<'a> {
         }
     }
 
-    pub fn run(mut self) -> ExitCode {
+    pub fn run(self) -> ExitCode {
+        self.conduct(|call| call.once(&enter(call.args)?))
+    }
+
+    /// Takes `steps`, then writes and prints what they came to.
+    pub(super) fn conduct(
+        mut self,
+        steps: impl FnOnce(&mut Self) -> Result<CallResult, Stop>,
+    ) -> ExitCode {
         // From here on a signal still gets its result. Should this fail, every run says why.
         let _ = Interrupts::catch();
-        let body = match self.plan() {
-            Err(stop) => Body::Stopped(stop),
-            Ok(plan) if self.args.dry_run => Body::Planned(plan),
-            Ok(plan) => Body::Ran(self.execute(&plan)),
+        let result = steps(&mut self).unwrap_or_else(|stop| self.result(Body::Stopped(stop)));
+        self.finish(result)
+    }
+
+    /// Plans from the folder `cwd`, and runs the plan unless this is a dry run.
+    pub(super) fn once(&mut self, cwd: &Path) -> Result<CallResult, Stop> {
+        let body = match self.plan(cwd)? {
+            plan if self.args.dry_run => Body::Planned(plan),
+            plan => Body::Ran(self.execute(&plan)),
         };
-        self.finish(body)
+        Ok(self.result(body))
     }
 
     pub(super) fn note(&mut self, note: Note) {
@@ -79,8 +92,7 @@ impl<'a> Call<'a> {
         self.notes.push(note);
     }
 
-    fn plan(&mut self) -> Result<Plan, Stop> {
-        let cwd = enter(self.args)?;
+    pub(super) fn plan(&mut self, cwd: &Path) -> Result<Plan, Stop> {
         let state = self
             .args
             .triage
@@ -88,14 +100,17 @@ impl<'a> Call<'a> {
             .as_deref()
             .map(State::read)
             .transpose();
-        self.start_autopilot(&cwd, state.as_ref().ok().and_then(Option::as_ref));
+        self.start_autopilot(cwd, state.as_ref().ok().and_then(Option::as_ref));
         let mut state = state?.unwrap_or_default();
         if let Some(warning) = state.warning.take() {
             self.note(warning);
         }
         self.investigation = Investigation::new(self.args, state)?;
-        let words = words::parse(&self.args.words);
-        let project = self.find_project(&cwd, &words)?;
+        let words = match &self.args.words[..] {
+            [] if self.args.has_errand() => Words::Full,
+            typed => words::parse(typed),
+        };
+        let project = self.find_project(cwd, &words)?;
         let picked;
         let mut request = match (&words, &project.scope) {
             (Words::Tokens(tokens), _) => Request::Tokens(tokens),
@@ -115,7 +130,7 @@ impl<'a> Call<'a> {
                 Request::Repo(repo) => Some(repo),
                 _ => None,
             };
-            picked = picker::pick(&project, &cwd, chosen)?;
+            picked = picker::pick(&project, cwd, chosen)?;
             request = Request::Tokens(&picked);
         }
         self.build(&project, request, given)
@@ -255,24 +270,29 @@ impl<'a> Call<'a> {
         report
     }
 
-    fn finish(mut self, body: Body) -> ExitCode {
+    /// The result as it stands, with the analysis of the latest execution.
+    pub(super) fn result(&mut self, body: Body) -> CallResult {
+        let analysis = self.analysis.take();
+        CallResult {
+            body,
+            analysis: analysis.or_else(|| self.args.wants_analysis().then(Analysis::default)),
+            errand: None,
+            strict: self.args.analysis.strict,
+            excuses_explained: self.args.triage.fail_on == Some(FailOn::Regression),
+            notes: self.notes.clone(),
+            rejected_arguments: self.rejected_arguments.clone(),
+            signal: Interrupts::signal(),
+            file_failed: self.file_failed,
+        }
+    }
+
+    fn finish(mut self, mut result: CallResult) -> ExitCode {
         if let Some(warning) = self.autopilot.as_ref().and_then(Autopilot::warning) {
             self.note(warning);
         }
         let console = self.console;
-        let analysis = self
-            .analysis
-            .or_else(|| self.args.wants_analysis().then(Analysis::default));
-        let mut result = CallResult {
-            body,
-            analysis,
-            strict: self.args.analysis.strict,
-            excuses_explained: self.args.triage.fail_on == Some(FailOn::Regression),
-            notes: self.notes,
-            rejected_arguments: self.rejected_arguments,
-            signal: Interrupts::signal(),
-            file_failed: self.file_failed,
-        };
+        result.notes = self.notes;
+        result.signal = Interrupts::signal();
         let phase = self.investigation.phase.as_deref();
         outputs::write(self.args, phase, &mut result, console);
         if let Body::Stopped(stop) = &result.body {
@@ -292,6 +312,13 @@ impl<'a> Call<'a> {
                 }
             }
             (Format::Text, ..) => {}
+        }
+        match (self.args.format, &result.errand) {
+            (Format::Text, Some(done)) => console.out(&errand::render(done)),
+            (Format::Json, Some(done)) => {
+                errand::ticked(done).iter().for_each(|it| console.say(it))
+            }
+            (_, None) => {}
         }
         if let Some(reason) = result.objection().filter(|_| result.is_objected_to()) {
             console.say(&format!("The exit code is 4. {reason}."));

@@ -82,6 +82,7 @@ fn stopped(stop: Stop) -> CallResult {
     CallResult {
         body: Body::Stopped(stop),
         analysis: None,
+        errand: None,
         strict: false,
         excuses_explained: false,
         notes: Vec::new(),

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::report::UNDISCOVERABLE;
 use super::tail::Tails;
-use crate::analyze::{Block, Body, CallResult, Gate, Outcome, Stop};
+use crate::accept::Criterion;
+use crate::analyze::{Block, Body, CallResult, Errand, Gate, Outcome, Stop};
 use crate::discover::PassedOver;
 use crate::exec::End;
 use crate::plan::{Entry, Level, Mode, NotRun, Run, Unmapped};
@@ -43,6 +44,9 @@ struct Document<'a> {
     warnings: Vec<&'a str>,
     /// Arguments that were not understood.
     rejected_arguments: &'a [String],
+    /// Only from `regress accept`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    criteria: Option<&'a [Criterion]>,
     #[serde(flatten)]
     analysis: Option<analysis::CallFields<'a>>,
 }
@@ -121,8 +125,13 @@ pub fn render(result: &CallResult, requested_tail: Option<usize>, detail: Detail
         notes: result.notes.iter().map(|note| &*note.text).collect(),
         warnings: warnings.map(|note| &*note.text).collect(),
         rejected_arguments: &result.rejected_arguments,
+        criteria: None,
         analysis: result.analysis.as_ref().map(analysis::CallFields::new),
     };
+    match &result.errand {
+        Some(Errand::Acceptance { criteria, .. }) => document.criteria = Some(criteria),
+        None => {}
+    }
     match &result.body {
         Body::Stopped(stop) => document.stop = Some(stop),
         Body::Planned(plan) => {

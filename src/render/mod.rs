@@ -7,6 +7,7 @@ pub mod console;
 pub mod digest;
 mod display;
 pub mod dry_run;
+pub mod errand;
 pub mod fix_task;
 pub mod github;
 pub mod html;

@@ -25,6 +25,7 @@ macro_rules! subcommands {
     };
 }
 
+mod accept;
 mod guard;
 mod init;
 mod list;
@@ -32,7 +33,18 @@ mod map;
 
 subcommands!(Command {
     Guard(guard::Guard),
+    Accept(accept::Accept),
     Init(init::Init),
     List(list::List),
     Map(map::Map),
 });
+
+/// The subcommands that run the suite as a plain call does, and so take its tokens and options.
+pub const CALLS: [&str; 2] = ["accept", "loop"];
+
+impl Command {
+    /// Whether it is one of [`CALLS`].
+    pub fn is_call(&self) -> bool {
+        matches!(self, Self::Accept(_))
+    }
+}
