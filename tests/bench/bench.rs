@@ -79,6 +79,8 @@ fn run(case: &Case) -> io::Result<(Duration, u64)> {
         .args(["init", "-q", "-b", "main"])
         .current_dir(&project)
         .status()?;
+    // Git would hash an untracked report for the fingerprint, and its memory would count as ours.
+    std::fs::write(project.path().join(".gitignore"), "report.xml")?;
     (case.prepare)(project.path())?;
     let (mut times, mut peak) = (Vec::new(), 0);
     for _ in 0..RUNS {
