@@ -158,7 +158,9 @@ pub fn is_test(language: Language, path: &Path, top: &Path) -> bool {
                 .next()
                 .is_some_and(|last| lists("test tests spec cy", last))
                 || stem.starts_with("test-");
+            // Declarations and type tests are for the compiler.
             let is_support = stem.ends_with(".d")
+                || stem.ends_with("test-d")
                 || mentions(
                     &inside.to_string_lossy(),
                     "config setup helper helpers support utils",

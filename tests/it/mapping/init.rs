@@ -100,6 +100,7 @@ fn patterns_cover_the_test_files_and_no_others() {
     let others = [
         "a/x.go",
         "test/support/helper.js",
+        "test/types.test-d.ts",
         "tests/conftest.py",
         "examples/test_demo.py",
     ];
