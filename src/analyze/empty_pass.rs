@@ -9,6 +9,9 @@ pub fn empty_pass_warning(block: &Block) -> Option<Note> {
     let (Block::Ran { run, execution }, Gate::Pass) = (block, block.gate()) else {
         return None;
     };
+    if !run.kind.is_test() {
+        return None;
+    }
     let doubts = [
         summary_says_none(execution).then(|| "the runner says that no test ran".to_owned()),
         run.hidden_status.as_ref().map(|piece| {

@@ -49,12 +49,14 @@ impl Block {
 }
 
 impl Report {
-    /// `None` when there is no block.
+    /// `None` when no block failed and none ran tests.
     fn gate(&self) -> Option<Gate> {
         if self.blocks.iter().any(|block| block.gate() == Gate::Fail) {
             Some(Gate::Fail)
         } else {
-            (!self.blocks.is_empty()).then_some(Gate::Pass)
+            let is_test =
+                |block: &Block| matches!(block, Block::Ran { run, .. } if run.kind.is_test());
+            self.blocks.iter().any(is_test).then_some(Gate::Pass)
         }
     }
 }

@@ -11,6 +11,7 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::commands::{CALLS, Command};
+use crate::plan::Checks;
 use crate::render::console::ColorChoice;
 use crate::render::progress::ProgressChoice;
 use crate::runner::ReportGlob;
@@ -43,6 +44,14 @@ pub struct Args {
     /// Run the tests that the change can reach: what differs from HEAD, or from --base
     #[arg(long, conflicts_with = "words")]
     pub changed: bool,
+
+    /// Also run the repo's other gates: format check, lint, type check, build and further tests
+    #[arg(long)]
+    checks: bool,
+
+    /// With --checks, leave out end-to-end tests
+    #[arg(long, requires = "checks")]
+    no_e2e: bool,
 
     /// Never ask: take the recommended choice or stop, and log each decision
     #[arg(long)]
@@ -265,6 +274,14 @@ impl Args {
     /// Whether a subcommand such as `accept` makes the call, which is of the full suite by default.
     pub fn has_errand(&self) -> bool {
         self.subcommand.as_ref().is_some_and(Command::is_call)
+    }
+
+    pub fn checks(&self) -> Checks {
+        match (self.checks, self.no_e2e) {
+            (false, _) => Checks::None,
+            (true, true) => Checks::WithoutE2e,
+            (true, false) => Checks::All,
+        }
     }
 
     pub fn wants_analysis(&self) -> bool {

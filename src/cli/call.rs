@@ -194,6 +194,7 @@ impl<'a> Call<'a> {
             include: self.args.include.clone(),
             dry_run: self.args.dry_run,
             analyze: self.args.wants_analysis(),
+            checks: self.args.checks(),
             reports: self.args.analysis.reports.clone(),
             map: self.given_map(request).map(Arc::new),
         };
@@ -344,7 +345,9 @@ impl From<PlanError> for Stop {
         let stop = |kind| Self::new(kind, &error.to_string());
         match error {
             PlanError::Input(_) => stop(StopKind::InvalidInput),
-            PlanError::CommandNeedsOneRepo(_) => stop(StopKind::Usage),
+            PlanError::CommandNeedsOneRepo(_) | PlanError::ChecksNeedFullRun => {
+                stop(StopKind::Usage)
+            }
             PlanError::Nested(_) => stop(StopKind::NestedCall),
             PlanError::NoCommand { .. } => stop(StopKind::NoCommand),
             PlanError::NoStrategy => {

@@ -1,6 +1,7 @@
 //! Finds a repo's full-suite command by reading its files. Nothing of the project is executed.
 
 mod candidate;
+pub mod checks;
 mod globs;
 mod inventory;
 mod rank;
@@ -43,7 +44,7 @@ pub struct Found {
 }
 
 impl Found {
-    fn new(command: impl Into<String>, dir: &Path, file: &Path) -> Self {
+    pub fn new(command: impl Into<String>, dir: &Path, file: &Path) -> Self {
         Self {
             command: command.into(),
             dir: dir.to_owned(),

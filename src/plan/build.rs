@@ -8,8 +8,8 @@ use super::full::{FullSuite, Resolved};
 use super::scoped::changed::{Comparison, Fallback};
 use super::scoped::{self, Asked};
 use super::{
-    Entry, NotRun, NotRunReason, Note, Order, Plan, RUNNING_IN, Request, Selection, Settings,
-    Shape, Subject, Token, Unmapped, UnmappedReason,
+    Checks, Entry, NotRun, NotRunReason, Note, Order, Plan, RUNNING_IN, Request, Selection,
+    Settings, Shape, Subject, Token, Unmapped, UnmappedReason,
 };
 use crate::error::InputError;
 use crate::files;
@@ -44,6 +44,8 @@ pub enum PlanError {
         strategy::PATH
     )]
     NoStrategy,
+    #[error("`--checks` needs a full run. Add `full:<repo>`, or use `regress full --checks`.")]
+    ChecksNeedFullRun,
 }
 
 pub fn build(project: &Project, request: Request, settings: &Settings) -> Result<Plan, PlanError> {
@@ -59,6 +61,18 @@ pub fn build(project: &Project, request: Request, settings: &Settings) -> Result
             full_requested: tokens
                 .iter()
                 .any(|token| token.selection == Selection::Full),
+        },
+    };
+    let shape = match (settings.checks, shape) {
+        (Checks::None, _) => shape,
+        (
+            _,
+            Shape::Tokens {
+                full_requested: false,
+            },
+        ) => return Err(PlanError::ChecksNeedFullRun),
+        _ => Shape::Tokens {
+            full_requested: true,
         },
     };
     let mut builder = Builder {
@@ -230,7 +244,12 @@ impl Builder<'_> {
     }
 
     fn resolve(&mut self, repo: &Repo, asking: Option<&Repo>) -> Result<Resolved, InputError> {
-        FullSuite::new(repo, self.settings, &mut self.plan.notes)?.resolve(asking)
+        let mut suite = FullSuite::new(repo, self.settings, &mut self.plan.notes)?;
+        let resolved = suite.resolve(asking)?;
+        match self.settings.checks {
+            Checks::None => Ok(resolved),
+            Checks::WithoutE2e | Checks::All => suite.with_checks(resolved),
+        }
     }
 
     /// Adds the full suite of `repo`. False if it has no command.

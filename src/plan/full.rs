@@ -20,9 +20,9 @@ pub enum Resolved {
 }
 
 pub struct FullSuite<'a> {
-    repo: &'a Repo,
-    config: Config,
-    settings: &'a Settings,
+    pub(super) repo: &'a Repo,
+    pub(super) config: Config,
+    pub(super) settings: &'a Settings,
     notes: &'a mut Vec<Note>,
 }
 
@@ -41,7 +41,7 @@ impl<'a> FullSuite<'a> {
     }
 
     /// `asking` is the current repo, whose strategy may say how to test this one.
-    pub fn resolve(mut self, asking: Option<&Repo>) -> Result<Resolved, InputError> {
+    pub fn resolve(&mut self, asking: Option<&Repo>) -> Result<Resolved, InputError> {
         if let Some(given) = &self.settings.command {
             let run = self.run(&given.text, self.repo.root.clone(), given.source.clone());
             return Ok(only(run));
@@ -196,7 +196,7 @@ impl<'a> FullSuite<'a> {
         }))
     }
 
-    fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
+    pub(super) fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
         let prepared = runner::prepare(command, &cwd);
         prepared.notes.iter().for_each(|note| self.note(note));
         let Repo { name, root } = self.repo;
@@ -227,7 +227,7 @@ impl<'a> FullSuite<'a> {
         }
     }
 
-    fn note_list(&mut self, lead: &str, items: impl Iterator<Item = String>) {
+    pub(super) fn note_list(&mut self, lead: &str, items: impl Iterator<Item = String>) {
         let items: Vec<_> = items.collect();
         if !items.is_empty() {
             self.note(&format!("{lead}: {}.", items.join(", ")));

@@ -1,6 +1,7 @@
 //! Request + project = what will run, what will not, and why. `--dry-run` prints this value.
 
 mod build;
+mod checks;
 mod full;
 mod order;
 mod prerequisites;
@@ -13,15 +14,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::discover::checks::Obstacle;
 use crate::discover::{LeftOut, PassedOver};
-use crate::runner::{Narrower, Prepared};
+use crate::runner::{CheckKind, Narrower, Prepared};
 use crate::strategy::{Prerequisites, Restriction};
 use crate::workspace::config::Config;
 use crate::workspace::service::Service;
 
 pub use build::{PlanError, build, require_strategy};
 pub use order::Order;
-pub use request::{GivenCommand, Request, Selection, Settings, Token};
+pub use request::{Checks, GivenCommand, Request, Selection, Settings, Token};
 pub use scoped::changed::Comparison;
 pub use scoped::survey::{Known, Survey};
 pub use test_type::TestType;
@@ -95,6 +97,7 @@ pub struct Run {
     /// The root of the repo that it runs in.
     pub root: PathBuf,
     pub mode: Mode,
+    pub kind: CheckKind,
     pub purpose: Purpose,
     /// For `/bin/sh -c`.
     pub command: String,
@@ -146,6 +149,7 @@ impl Run {
             repo: repo.to_owned(),
             root: root.to_owned(),
             mode: Mode::Full,
+            kind: CheckKind::Test,
             purpose: Purpose::Gate,
             command: prepared.command,
             cwd,
@@ -282,6 +286,12 @@ pub enum NotRunReason {
     NoCommand,
     RepoNotFound,
     Interrupted,
+    /// A check of `--checks`, and the command to run by hand.
+    Check {
+        name: String,
+        obstacle: Obstacle,
+        command: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -32,7 +32,16 @@ pub struct Settings {
     /// The caller's own test map, or why it cannot be used.
     pub map: Option<Arc<Result<TestMap, InputError>>>,
     pub analyze: bool,
+    pub checks: Checks,
     pub reports: Vec<ReportGlob>,
+}
+
+/// Which of a repo's other gates join its full run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Checks {
+    None,
+    WithoutE2e,
+    All,
 }
 
 /// A full-suite command that was typed for this call.

@@ -55,6 +55,16 @@ impl Display for NotRunReason {
             Self::NoCommand => f.write_str("no full-suite command found"),
             Self::RepoNotFound => f.write_str("repo not found"),
             Self::Interrupted => f.write_str("interrupted"),
+            Self::Check {
+                name,
+                obstacle,
+                command,
+            } => {
+                write!(f, "{name} {obstacle}")?;
+                command
+                    .iter()
+                    .try_for_each(|command| write!(f, " (by hand: {command})"))
+            }
         }
     }
 }

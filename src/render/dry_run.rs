@@ -3,6 +3,7 @@
 use super::clean;
 use super::report::{NOT_RUN, UNDISCOVERABLE, UNMAPPED, field, list};
 use crate::plan::{Entry, Plan, Run};
+use crate::runner::CheckKind;
 use crate::{files, shell, text};
 
 pub fn render(plan: &Plan) -> String {
@@ -32,6 +33,7 @@ fn describe(run: &Run) -> Vec<String> {
         field("Folder", run.cwd.display()),
         field("Source", &run.source),
     ];
+    lines.extend((run.kind != CheckKind::Test).then(|| field("Kind", run.kind)));
     lines.extend(
         run.widened_to
             .iter()

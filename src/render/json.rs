@@ -13,6 +13,7 @@ use crate::analyze::{Block, Body, CallResult, Errand, Gate, Outcome, Stop};
 use crate::discover::PassedOver;
 use crate::exec::End;
 use crate::plan::{Entry, Level, Mode, NotRun, Run, Unmapped};
+use crate::runner::CheckKind;
 use crate::shell;
 
 const SCHEMA_VERSION: u32 = 1;
@@ -56,6 +57,8 @@ struct Document<'a> {
 struct RunRecord<'a> {
     repo: String,
     mode: Mode,
+    /// `test` unless `--checks` added the run.
+    kind: CheckKind,
     /// For `/bin/sh -c`, on one line. Null if none could be discovered.
     command: Option<String>,
     /// The absolute path of the folder that it runs in.
@@ -169,6 +172,7 @@ impl RunRecord<'_> {
         Self {
             repo: repo.to_owned(),
             mode: Mode::Full,
+            kind: CheckKind::Test,
             command: None,
             cwd: cwd.display().to_string(),
             source: None,
@@ -188,6 +192,7 @@ impl RunRecord<'_> {
     fn planned(run: &Run) -> Self {
         Self {
             mode: run.mode,
+            kind: run.kind,
             widened_to: run.widened_to.clone(),
             command: Some(shell::one_line(&run.command)),
             source: Some(run.source.to_string()),

@@ -9,10 +9,18 @@ pub enum Chore {
     Idle,
     /// Changes the shell's own state in a way that we cannot follow, like `source`.
     ShellState,
-    /// Builds, generates, moves or cleans.
+    /// Compiles or bundles.
     Build,
-    /// Lints, or checks types or formatting.
-    Check,
+    /// Does what surrounds a build: moves, cleans, serves or reports.
+    Housekeeping,
+    /// Writes generated sources, or changes what git holds.
+    Generate,
+    /// Checks formatting.
+    Format,
+    Lint,
+    TypeCheck,
+    /// Asks git whether an earlier step changed a file.
+    Compare,
     /// Edits the project's sources.
     Rewrite,
     /// Installs packages, starts containers or resets databases.
@@ -21,6 +29,20 @@ pub enum Chore {
     Publish,
     /// Is `regress` itself.
     Regress,
+}
+
+impl Chore {
+    pub fn is_check(self) -> bool {
+        matches!(
+            self,
+            Self::Format | Self::Lint | Self::TypeCheck | Self::Compare
+        )
+    }
+
+    /// Whether later steps may need what it leaves behind.
+    pub fn prepares(self) -> bool {
+        matches!(self, Self::Build | Self::Housekeeping | Self::Generate)
+    }
 }
 
 /// The commands of each chore, separated by commas. The first match counts.
@@ -50,27 +72,48 @@ const CHORES: &[(Chore, &str)] = &[
          go mod download,cargo install,rustup,mix deps.get,dotnet restore,playwright install,cypress install,apt,apt-get,brew,sudo,\
          docker pull,docker compose up,docker compose down,docker-compose up,docker-compose down,dropdb,createdb,prisma migrate reset",
     ),
-    (Chore::Rewrite, "go fmt,go mod tidy,cargo fix,pre-commit"),
     (
-        Chore::Check,
-        "eslint,oxlint,tslint,stylelint,jshint,jscs,standard,semistandard,ts-standard,xo,biome,rome,tsd,tstyche,flow,vue-tsc,svelte-check,attw,publint,knip,\
-         madge,depcheck,size-limit,cspell,markdownlint,markdownlint-cli2,remark,commitlint,lint-staged,next lint,ng lint,astro check,npm audit,\
-         deno lint,deno check,flake8,pyflakes,pycodestyle,pydocstyle,pylint,mypy,pyright,basedpyright,ty,ruff,bandit,codespell,typos,twine,\
-         cargo clippy,cargo check,cargo deny,cargo audit,cargo machete,go vet,golint,golangci-lint,staticcheck,govulncheck,revive,errcheck,gosec,\
-         rubocop,standardrb,phpstan,psalm,phpcs,parallel-lint,mix credo,mix dialyzer,shellcheck,yamllint,actionlint,hadolint,clang-tidy,cppcheck,git diff",
+        Chore::Rewrite,
+        "go fmt,go fix,go mod tidy,cargo fix,pre-commit,pre_commit,prek,lint-staged,phpcbf,pyupgrade",
+    ),
+    (
+        Chore::Compare,
+        "git diff,git diff-index,git diff-files,git status",
+    ),
+    (Chore::Format, "biome format"),
+    (
+        Chore::TypeCheck,
+        "tsd,tstyche,flow,vue-tsc,svelte-check,astro check,deno check,mypy,pyright,basedpyright,ty,pyrefly,cargo check,phpstan,psalm,mix dialyzer",
+    ),
+    (
+        Chore::Lint,
+        "eslint,oxlint,tslint,stylelint,jshint,jscs,standard,semistandard,ts-standard,xo,biome,rome,attw,publint,knip,\
+         madge,depcheck,size-limit,cspell,markdownlint,markdownlint-cli2,remark,commitlint,next lint,ng lint,npm audit,\
+         deno lint,flake8,pyflakes,pycodestyle,pydocstyle,pylint,ruff,bandit,codespell,typos,twine,\
+         cargo clippy,cargo deny,cargo audit,cargo machete,go vet,golint,golangci-lint,staticcheck,govulncheck,revive,errcheck,gosec,\
+         rubocop,standardrb,phpcs,parallel-lint,mix credo,shellcheck,yamllint,actionlint,hadolint,clang-tidy,cppcheck",
+    ),
+    (
+        Chore::Generate,
+        "go generate,go mod vendor,go mod edit,git add,git am,git apply,git checkout,git clean,git commit,git config,git merge,git pull,\
+         git rebase,git reset,git restore,git rm,git stash,git submodule,git switch,git tag,git clone,git fetch",
     ),
     (
         Chore::Build,
-        "tsc,tsgo,tsup,tsdown,tshy,unbuild,rollup,webpack,esbuild,babel,swc,parcel,microbundle,browserify,terser,uglifyjs,sass,postcss,vite,next,nuxt,nuxi,astro,\
-         svelte-kit,ng build,react-scripts build,typedoc,jsdoc,prisma generate,cargo build,cargo doc,cargo clean,cargo bench,go build,go generate,go list,go tool,go mod,go clean,\
-         cc,c++,gcc,g++,clang,clang++,ar,javac,cmake,dotnet build,mix compile,sphinx-build,mkdocs,coverage,nyc,c8,build,compileall,py_compile,docker build,\
-         mkdir,rm,rmdir,rimraf,del,del-cli,shx,cp,mv,ln,touch,chmod,install,tar,git",
+        "tsc,tsgo,tsup,tsdown,tshy,unbuild,rollup,webpack,esbuild,babel,swc,parcel build,microbundle,browserify,terser,uglifyjs,sass,postcss,\
+         vite build,next build,nuxt build,nuxi build,astro build,ng build,react-scripts build,typedoc,jsdoc,cargo build,cargo doc,go build,\
+         cc,c++,gcc,g++,clang,clang++,javac,cmake,dotnet build,mix compile,sphinx-build,mkdocs build,build,compileall,py_compile,docker build",
+    ),
+    (
+        Chore::Housekeeping,
+        "parcel,vite,next,nuxt,nuxi,astro,svelte-kit,prisma generate,cargo clean,cargo bench,go list,go tool,go mod,go clean,ar,mkdocs,\
+         coverage,nyc,c8,mkdir,rm,rmdir,rimraf,del,del-cli,shx,cp,mv,ln,touch,chmod,install,tar,git",
     ),
 ];
 
 /// Formatters that check unless told to write, and those that write unless told to check.
 const CHECK_BY_DEFAULT: &str = "prettier,gofmt,goimports,gofumpt,shfmt,clang-format";
-const WRITE_BY_DEFAULT: &str = "cargo fmt,rustfmt,black,isort,ruff format,deno fmt,mix format,dotnet format,dprint,oxfmt,php-cs-fixer";
+const WRITE_BY_DEFAULT: &str = "cargo fmt,rustfmt,black,isort,ruff format,deno fmt,mix format,dotnet format,dprint,oxfmt,php-cs-fixer,pint,terraform fmt,taplo fmt,stylua";
 
 /// What `call` does, if it is a command that we know.
 pub fn of(call: &Call) -> Option<Chore> {
@@ -80,14 +123,29 @@ pub fn of(call: &Call) -> Option<Chore> {
             .any(|command| call.starts_with(command).is_some())
     };
     let has = |words: &str| call.arguments().iter().any(|word| lists(words, &word.text));
+    // `cargo +nightly fmt` is `cargo fmt`.
+    if call.program() == "cargo"
+        && call
+            .arguments()
+            .first()
+            .is_some_and(|word| word.text.starts_with('+'))
+    {
+        let mut plain = call.clone();
+        plain.words.remove(1);
+        return of(&plain);
+    }
     if uploads(call) {
         return Some(Chore::Publish);
     }
     if is_among(WRITE_BY_DEFAULT) {
         let checks = has(
-            "check --check --check-only --check-formatted --diff --dry-run --verify-no-changes",
+            "check --check --check-only --check-formatted --diff --dry-run --verify-no-changes --test -check",
         );
-        return Some(if checks { Chore::Check } else { Chore::Rewrite });
+        return Some(if checks {
+            Chore::Format
+        } else {
+            Chore::Rewrite
+        });
     }
     let listed = CHORES
         .iter()
@@ -98,9 +156,15 @@ pub fn of(call: &Call) -> Option<Chore> {
             .arguments()
             .first()
             .is_some_and(|word| lists("--check -n -l", &word.text));
-    match listed.or((is_among(CHECK_BY_DEFAULT) || only_checks_syntax).then_some(Chore::Check))? {
-        Chore::Check if has("--fix --write -w -i --apply --autocorrect") => Some(Chore::Rewrite),
-        Chore::Build if has("--noEmit") => Some(Chore::Check),
+    let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(Chore::Format))
+        .or(only_checks_syntax.then_some(Chore::Lint));
+    let writes = has(
+        "--fix --fix-only --fix=true --write --write-changes -w -i --apply --apply-unsafe --autocorrect --autocorrect-all --auto-correct",
+    ) || (is_among("rubocop") && has("-a -A -x"))
+        || (is_among("golangci-lint fmt") && !has("--diff -d"));
+    match listed.or(unlisted)? {
+        Chore::Format | Chore::Lint | Chore::TypeCheck if writes => Some(Chore::Rewrite),
+        Chore::Build if has("--noEmit") => Some(Chore::TypeCheck),
         chore => Some(chore),
     }
 }

@@ -139,7 +139,7 @@ pub fn own_programs(step: &Step) -> usize {
 
 /// Takes the [`own_programs`] of `step` for tests, unless they stand among linters.
 pub fn trust_own_programs(step: &mut Step) {
-    if mentions(&step.source, AROUND) || step.doing(Chore::Check).is_some() {
+    if mentions(&step.source, AROUND) || step.does(Chore::is_check) {
         return;
     }
     match &mut step.kind {
@@ -228,7 +228,7 @@ fn language(call: &Call) -> Option<Language> {
 pub fn judge_script_file(call: &Call, steps: Vec<Step>) -> Kind {
     let script = Step::new("", &call.scope, Kind::Wrapper(Via::ScriptFile, steps));
     let shows_runner = script.suites().any(|suite| suite.runner.is_some());
-    let only_lints = script.doing(Chore::Check).is_some()
+    let only_lints = script.does(Chore::is_check)
         && !script
             .walk()
             .any(|step| matches!(step.kind, Kind::Unknown(_) | Kind::Suite(_)));

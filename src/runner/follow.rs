@@ -27,6 +27,8 @@ pub struct Follower {
     /// The scripts and targets that are being followed: a file, and a name in it.
     open: Vec<(PathBuf, String)>,
     steps: usize,
+    /// See [`Follower::thorough`].
+    pub(super) is_thorough: bool,
 }
 
 /// The state of one shell while its commands are read.
@@ -40,6 +42,14 @@ struct Shell {
 }
 
 impl Follower {
+    /// One that also shows what `$(...)` runs, and the inside of scripts that start no test runner.
+    pub fn thorough() -> Self {
+        Self {
+            is_thorough: true,
+            ..Self::default()
+        }
+    }
+
     /// What `command` runs when `/bin/sh -c` starts it in `dir`.
     pub fn follow(&mut self, command: &str, dir: &Path) -> Followed<Step> {
         self.steps = 0;
@@ -139,7 +149,10 @@ impl Follower {
         for (index, item) in items.iter().enumerate() {
             let scope = shell.scope.clone();
             let kind = match &item.node {
-                Node::Simple(simple) => self.simple(simple, shell)?,
+                Node::Simple(simple) => {
+                    let kind = self.simple(simple, shell)?;
+                    self.with_substitutions(item, &scope, kind)?
+                }
                 Node::Subshell(items) => Some(Kind::Wrapper(
                     Via::Sequence,
                     self.list(items, &mut shell.clone())?,
@@ -177,6 +190,26 @@ impl Follower {
             before = item.then;
         }
         Ok(steps)
+    }
+
+    /// `kind` after the steps that the command substitutions of `item` run.
+    fn with_substitutions(
+        &mut self,
+        item: &Item,
+        scope: &Scope,
+        kind: Option<Kind>,
+    ) -> Followed<Option<Kind>> {
+        let mut steps = Vec::new();
+        if self.is_thorough {
+            for inner in shell::substitutions(&item.source) {
+                steps.extend(self.script(inner, scope, "", &[])?);
+            }
+        }
+        if steps.is_empty() {
+            return Ok(kind);
+        }
+        steps.extend(kind.map(|kind| Step::new(&item.source, scope, kind)));
+        Ok(Some(Kind::Wrapper(Via::Substitution, steps)))
     }
 
     /// `None` for a command that only changes the shell's state.

@@ -4,6 +4,7 @@
 //! the like, down to the runners in `tools/`.
 
 mod arguments;
+mod check_kind;
 mod chore;
 mod custom;
 mod follow;
@@ -20,6 +21,7 @@ mod trace;
 mod wrappers;
 
 pub use arguments::lists;
+pub use check_kind::CheckKind;
 pub use chore::Chore;
 pub use custom::{mentions, name_parts, own_programs, promises_tests, trust_own_programs};
 pub use follow::Follower;

@@ -54,6 +54,8 @@ pub enum Via {
     },
     /// A shell script of the project's own.
     ScriptFile,
+    /// The `$(...)` of a command, and then the command.
+    Substitution,
 }
 
 /// Where and with what a command runs, beyond what the outermost command was started with.
@@ -278,6 +280,12 @@ impl Step {
 
     pub fn runs_tests(&self) -> bool {
         self.suites().next().is_some()
+    }
+
+    /// Whether a step below is a chore of this sort.
+    pub fn does(&self, is_of_sort: impl Fn(Chore) -> bool) -> bool {
+        self.walk()
+            .any(|step| matches!(step.kind, Kind::Chore(chore) if is_of_sort(chore)))
     }
 
     /// The first step below that is this chore.

@@ -41,6 +41,30 @@ pub fn with_variables(variables: &[String], command: &str) -> String {
     }
 }
 
+/// The commands in the outermost `$(...)` and backquotes of `text`.
+pub fn substitutions(text: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    let (mut depth, mut start) = (0_usize, 0);
+    for (at, c) in text.char_indices() {
+        match c {
+            '(' if depth > 0 => depth += 1,
+            '(' if text[..at].ends_with(['$', '<']) => (depth, start) = (1, at + 1),
+            ')' if depth > 0 => {
+                depth -= 1;
+                found.extend((depth == 0).then(|| &text[start..at]));
+            }
+            _ => {}
+        }
+    }
+    found.extend(
+        text.split('`')
+            .skip(1)
+            .step_by(2)
+            .filter(|_| !text.contains('\'')),
+    );
+    found
+}
+
 /// Whether a variable should be passed to a command without being shown.
 pub fn looks_secret(name: &str, value: &str) -> bool {
     let name = name.to_uppercase();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
+use super::check::DeclaredCheck;
 use super::path_globs::PathGlobs;
 use super::service::{Service, ServiceNames};
 use super::setting::{Key, Setting};
@@ -34,6 +35,7 @@ pub struct Config {
     /// What the suite needs, of `defined_services`.
     pub services: ServiceNames,
     pub defined_services: Vec<Service>,
+    pub checks: Vec<DeclaredCheck>,
     /// The members of `[workspace]`, relative to the file. Empty where the table has no `repos`.
     pub workspace_repos: Option<Vec<PathBuf>>,
 }
@@ -84,6 +86,10 @@ const KEYS: &[Key<Config>] = &[
     }),
     ("service", |config, setting| {
         config.defined_services = Service::read_all(setting)?;
+        Ok(())
+    }),
+    ("check", |config, setting| {
+        config.checks = DeclaredCheck::all(setting)?;
         Ok(())
     }),
     ("workspace", |config, setting| {

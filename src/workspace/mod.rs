@@ -1,5 +1,6 @@
 //! Where am I? The project root, the members of a workspace, and the repo that a prefix names.
 
+pub mod check;
 pub mod config;
 mod members;
 mod orientation;

@@ -54,6 +54,9 @@ pub fn of(
         results,
         analysis,
     };
+    if !run.kind.is_test() {
+        return missing_env(&evidence);
+    }
     CHECKS.iter().flat_map(|check| check(&evidence)).collect()
 }
 

@@ -1,12 +1,12 @@
 //! The places where test commands are found, one file each.
 
-mod ci;
+pub mod ci;
 mod conventions;
 pub mod docs;
 mod named;
 mod package;
 pub mod python;
-mod recipes;
+pub mod recipes;
 
 use super::Search;
 use crate::error::InputError;

@@ -119,7 +119,8 @@ fn standing_of_part(name: &str) -> Standing {
 fn only_tests(search: &mut Search, found: &Found) -> bool {
     let is_harmless = |step: &Step| match &step.kind {
         Kind::Suite(suite) => suite.runner.is_some(),
-        Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Check) => true,
+        Kind::Wrapper(..) | Kind::Chore(Chore::Idle) => true,
+        Kind::Chore(chore) => chore.is_check(),
         _ => false,
     };
     let tree = search.follower.follow(&found.command, &found.dir);

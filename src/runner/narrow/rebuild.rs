@@ -42,9 +42,7 @@ pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<NarrowRun> {
         }
         if matches!(pair[0].kind, Kind::Wrapper(Via::Parallel, _)) {
             // Of what merely runs beside the tests, only a build can be for their sake.
-            let builds = steps
-                .iter()
-                .filter(|step| step.doing(Chore::Build).is_some());
+            let builds = steps.iter().filter(|step| step.does(Chore::prepares));
             builds.for_each(|step| shell.prepare(std::slice::from_ref(step), scope));
         } else {
             shell.prepare(steps, scope);

@@ -122,7 +122,7 @@ fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
         // An earlier step passed, unless the shell went on to use its status later.
         let went_on = step.then != Joint::And
             && step.hidden_by.is_none()
-            && (step.runs_tests() || step.doing(Chore::Check).is_some());
+            && (step.runs_tests() || step.does(Chore::is_check));
         !is_attached && can_fail(step) && (is_later || is_unordered || went_on)
     });
     doubted.collect()

@@ -59,7 +59,7 @@ impl Runner for Tox {
                 .iter()
                 .any(|name| runs_tests(name) || name.contains('$'))
         {
-            return Err(Chore::Check);
+            return Err(Chore::Lint);
         }
         TOX.intent_by_options(arguments)
     }
@@ -80,7 +80,7 @@ impl Runner for Nox {
             .values("-s --session --sessions -e")
             .any(runs_tests)
         {
-            return Err(Chore::Check);
+            return Err(Chore::Lint);
         }
         NOX.intent_by_options(arguments)
     }

@@ -1,9 +1,11 @@
 //! `sh -c`, and the project's own shell scripts.
 
+use std::path::Path;
+
 use crate::files;
 use crate::runner::arguments::{first_operand, lists};
 use crate::runner::follow::Followed;
-use crate::runner::{Call, Follower, Kind, Via, custom};
+use crate::runner::{Call, Follower, Kind, Step, Via, custom};
 use crate::shell;
 
 const SHELLS: &str = "sh bash dash zsh";
@@ -65,10 +67,31 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         shebang
     };
     let follow_file = |follower: &mut Follower| {
-        Ok(custom::judge_script_file(
-            call,
-            follower.script(&text, &call.scope, options, arguments)?,
-        ))
+        if !follower.is_thorough {
+            let steps = follower.script(&text, &call.scope, options, arguments)?;
+            return Ok(custom::judge_script_file(call, steps));
+        }
+        let text = with_own_folder(&text, &file);
+        let mut steps = follower.script(&text, &call.scope, options, arguments)?;
+        // What its name says counts beside what it is seen to run.
+        let judged = custom::judge_script_file(call, steps.clone());
+        if !matches!(judged, Kind::Wrapper(..) | Kind::Unknown(_)) {
+            steps.push(Step::new(call.text(), &call.scope, judged));
+        }
+        Ok(Kind::Wrapper(Via::ScriptFile, steps))
     };
     follower.inside(&file, "", follow_file).map(Some)
+}
+
+/// The `text` of the script `file`, with the usual ways to ask for its folder answered.
+fn with_own_folder(text: &str, file: &Path) -> String {
+    let folder = file.parent().unwrap_or(file).to_string_lossy();
+    if folder.contains(['"', '$', '`', '\\']) {
+        return text.to_owned();
+    }
+    let names = ["$0", "${0}", "${BASH_SOURCE[0]}", "$BASH_SOURCE"];
+    names.iter().fold(text.to_owned(), |text, name| {
+        text.replace(&format!("$(dirname \"{name}\")"), &folder)
+            .replace(&format!("$(dirname {name})"), &folder)
+    })
 }

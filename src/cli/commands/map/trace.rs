@@ -26,6 +26,7 @@ impl Trace {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
         let (product, args) = (context.product(None)?, context.args);
         let settings = Settings {
+            checks: crate::plan::Checks::None,
             command: None,
             timeout: args.timeout,
             include: args.include.clone(),

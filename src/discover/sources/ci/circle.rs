@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Job, Script, System};
+use crate::discover::checks::Os;
 use crate::error::InputError;
 use crate::manifest::{UNKNOWN, first_present, yaml};
 
@@ -15,6 +16,7 @@ pub const SYSTEM: System = System {
             .collect()
     },
     jobs,
+    on_pull_request: |_| true,
 };
 
 fn jobs(_root: &Path, config: &Value) -> Result<Vec<Job>, InputError> {
@@ -32,11 +34,30 @@ fn jobs(_root: &Path, config: &Value) -> Result<Vec<Job>, InputError> {
         Job {
             name: name.clone(),
             is_routine: true,
+            is_gate: runs_on_branches(config, name),
+            calls: None,
             needs_services: yaml::items(&job["docker"]).len() > 1,
             steps: steps.filter_map(|step| script(job, &step["run"])).collect(),
         }
     };
     Ok(yaml::entries(&config["jobs"]).map(job).collect())
+}
+
+/// Whether a workflow starts the job `name` for any branch, and not by the clock.
+fn runs_on_branches(config: &Value, name: &str) -> bool {
+    let starts_it = |entry: &Value| {
+        entry == name
+            || entry.get(name).is_some_and(|job| {
+                let branches = &job["filters"]["branches"];
+                branches.get("only").is_none_or(|only| only == "/.*/")
+                    && branches["ignore"] != "/.*/"
+            })
+    };
+    config.get("workflows").is_none_or(|workflows| {
+        yaml::entries(workflows)
+            .filter(|(_, workflow)| workflow.get("triggers").is_none())
+            .any(|(_, workflow)| yaml::items(&workflow["jobs"]).into_iter().any(starts_it))
+    })
 }
 
 fn script(job: &Value, run: &Value) -> Option<Script> {
@@ -45,7 +66,8 @@ fn script(job: &Value, run: &Value) -> Option<Script> {
     let dir = run["working_directory"].as_str().unwrap_or(".");
     Some(Script {
         label: yaml::scalar(&run["name"]),
-        constants: Vec::new(),
+        written: Some(text.to_owned()),
+        obstacle: job.get("macos").and(Os::MacOs.obstacle()),
         readings: vec![without_parameters(text)],
         dir: dir
             .strip_prefix(checkout)
@@ -55,6 +77,7 @@ fn script(job: &Value, run: &Value) -> Option<Script> {
             .flat_map(|level| yaml::scalars(&level["environment"]))
             .map(|(name, value)| (name, without_parameters(&value)))
             .collect(),
+        ..Script::default()
     })
 }
 

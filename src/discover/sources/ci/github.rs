@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Job, Script, System};
+use crate::discover::checks::{Obstacle, Os};
 use crate::error::InputError;
 use crate::manifest::{self, UNKNOWN, yaml};
 use crate::runner::{lists, mentions};
 
-pub const SYSTEM: System = System { files, jobs };
+pub const SYSTEM: System = System {
+    files,
+    jobs,
+    on_pull_request,
+};
 
 const MAX_MATRIX_ROWS: usize = 16;
 
@@ -43,7 +48,7 @@ fn files(root: &Path) -> Vec<PathBuf> {
 
 fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
     let mut jobs = Vec::new();
-    for (name, job) in yaml::entries(&workflow["jobs"]).filter(|(_, job)| could_run_here(job)) {
+    for (name, job) in yaml::entries(&workflow["jobs"]).filter(|(_, job)| is_about_this_repo(job)) {
         let constants = constants(workflow, job);
         let mut steps = Vec::new();
         for step in yaml::items(&job["steps"]) {
@@ -62,9 +67,17 @@ fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
             let own = yaml::items(&action["runs"]["steps"])
                 .into_iter()
                 .chain([step]);
-            steps.extend(own.filter_map(|step| script(workflow, job, step, &constants)));
+            steps.extend(own.filter_map(|step| {
+                script(workflow, job, step, &constants).or_else(|| self::action(step))
+            }));
         }
+        let calls = job["uses"]
+            .as_str()
+            .and_then(|uses| uses.strip_prefix("./"));
+        steps.extend(action(job));
         jobs.push(Job {
+            is_gate: !is_optional(job),
+            calls: calls.map(|file| root.join(file)),
             name: name.clone(),
             is_routine: workflow.get("on").is_none_or(is_routine),
             needs_services: job.get("services").is_some(),
@@ -107,16 +120,83 @@ fn is_routine(triggers: &Value) -> bool {
     })
 }
 
-fn could_run_here(job: &Value) -> bool {
+fn on_pull_request(workflow: &Value) -> bool {
+    let triggers = &workflow["on"];
+    let listed = yaml::items(triggers).into_iter().filter_map(Value::as_str);
+    let mapped = yaml::entries(triggers).map(|(name, _)| name.as_str());
+    listed
+        .chain(mapped)
+        .any(|event| lists("pull_request pull_request_target merge_group", event))
+}
+
+/// Whether a job or step may fail, or has a condition that no pull request meets.
+fn is_optional(job_or_step: &Value) -> bool {
+    const ELSEWHERE: &str = "event_name=='push' event_name=='schedule' event_name=='release' event_name=='workflow_dispatch' \
+        event_name!='pull_request' ref=='refs/ ref_name==' ref_type=='tag' (github.ref,'refs/tags failure()";
+    let condition = job_or_step["if"]
+        .as_str()
+        .unwrap_or_default()
+        .replace(' ', "");
+    let is_elsewhere = |alternative: &str| {
+        !alternative.contains("!startsWith")
+            && ELSEWHERE
+                .split_whitespace()
+                .any(|sign| alternative.contains(sign))
+    };
+    job_or_step["continue-on-error"] == true || condition.split("||").all(is_elsewhere)
+}
+
+/// A step or job that uses code from elsewhere.
+fn action(step: &Value) -> Option<Script> {
+    let uses = step["uses"]
+        .as_str()
+        .filter(|uses| !uses.starts_with("./"))?;
+    Some(Script {
+        label: yaml::scalar(&step["name"]),
+        obstacle: Some(Obstacle::Action(uses.to_owned())),
+        is_optional: is_optional(step) || is_switched_off(step),
+        ..Script::default()
+    })
+}
+
+fn obstacle(workflow: &Value, job: &Value, step: &Value, shell: Option<&str>) -> Option<Obstacle> {
+    let condition = step["if"]
+        .as_str()
+        .filter(|condition| !condition.contains('!'));
+    let machine = job["runs-on"].to_string();
+    let machine = if machine.contains("matrix.") {
+        job["strategy"]["matrix"].to_string()
+    } else {
+        machine
+    };
+    let system = condition
+        .and_then(Os::named_in)
+        .or_else(|| Os::named_in(&machine));
+    let is_secret =
+        |text: &str| text.contains("secrets.") && !text.contains("secrets.GITHUB_TOKEN");
+    // A token that a whole job gets is mostly there for one upload.
+    let is_for_upload = |name: &str| mentions(name, "codecov coveralls npm turbo nx");
+    let needs_secrets = step["run"]
+        .as_str()
+        .is_some_and(|text| text.contains("secrets."))
+        || yaml::scalars(&step["env"]).any(|(_, value)| is_secret(&value))
+        || [workflow, job]
+            .into_iter()
+            .flat_map(|level| yaml::scalars(&level["env"]))
+            .any(|(name, value)| is_secret(&value) && !is_for_upload(&name));
+    let other_shell = shell.filter(|shell| !shell.starts_with("bash") && !shell.starts_with("sh"));
+    (system.and_then(Os::obstacle))
+        .or(other_shell.map(|shell| Obstacle::Shell(shell.to_owned())))
+        .or(needs_secrets.then_some(Obstacle::Secrets))
+}
+
+fn is_about_this_repo(job: &Value) -> bool {
     let is_foreign = |step: &&Value| {
         step["with"]["repository"]
             .as_str()
             .is_some_and(|repo| !repo.contains("github."))
     };
-    let on_windows = job["runs-on"]
-        .as_str()
-        .is_some_and(|system| system.starts_with("windows"));
-    !on_windows && !is_switched_off(job) && !yaml::items(&job["steps"]).iter().any(is_foreign)
+    !is_switched_off(job) && !yaml::items(&job["steps"]).iter().any(is_foreign)
 }
 
 fn is_switched_off(job_or_step: &Value) -> bool {
@@ -131,13 +211,7 @@ fn script(workflow: &Value, job: &Value, step: &Value, constants: &[String]) -> 
             .into_iter()
             .find_map(|level| level[key].as_str())
     };
-    let condition = step["if"].as_str().unwrap_or_default().to_lowercase();
-    let only_on_windows = condition.contains("windows") && !condition.contains('!');
-    if only_on_windows
-        || is_switched_off(step)
-        || setting("shell")
-            .is_some_and(|shell| !shell.starts_with("bash") && !shell.starts_with("sh"))
-    {
+    if is_switched_off(step) {
         return None;
     }
     let env: Values = [workflow, job, step]
@@ -173,6 +247,9 @@ fn script(workflow: &Value, job: &Value, step: &Value, constants: &[String]) -> 
     Some(Script {
         label: yaml::scalar(&step["name"]),
         readings,
+        written: Some(text.to_owned()),
+        obstacle: obstacle(workflow, job, step, setting("shell")),
+        is_optional: is_optional(step),
         constants: (constants.iter())
             .filter(|name| step["env"].get(name).is_none())
             .cloned()

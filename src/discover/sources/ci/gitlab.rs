@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use super::{Job, Script, System};
+use crate::discover::checks::Os;
 use crate::error::InputError;
 use crate::manifest::{first_present, yaml};
 use crate::runner::{lists, mentions};
@@ -16,6 +17,7 @@ pub const SYSTEM: System = System {
             .collect()
     },
     jobs,
+    on_pull_request: |_| true,
 };
 
 const NOT_JOBS: &str =
@@ -70,9 +72,10 @@ fn job(pipeline: &Value, name: &str, definition: &Value) -> Option<Job> {
         .iter()
         .rev()
         .flat_map(|level| yaml::entries(&level["variables"]));
+    let mentioned =
+        |key, words| setting(key).is_some_and(|value| mentions(&value.to_string(), words));
     let script = Script {
-        label: None,
-        constants: Vec::new(),
+        obstacle: setting("tags").and_then(|tags| Os::named_in(&tags.to_string())?.obstacle()),
         readings: vec![
             lines
                 .collect::<Vec<_>>()
@@ -89,13 +92,31 @@ fn job(pipeline: &Value, name: &str, definition: &Value) -> Option<Job> {
                 ))
             })
             .collect(),
+        ..Script::default()
     };
-    let mentioned =
-        |key, words| setting(key).is_some_and(|value| mentions(&value.to_string(), words));
-    (!mentioned("tags", "windows")).then(|| Job {
+    let only_elsewhere = setting("only").is_some() && !mentioned("only", "merge branches pushes");
+    Some(Job {
+        is_gate: !mentioned("when", "manual never")
+            && !mentioned("allow_failure", "true")
+            && !mentioned("except", "merge")
+            && !only_elsewhere
+            && setting("environment").is_none()
+            && setting("rules").is_none_or(admit_merge_requests),
+        calls: None,
         name: name.to_owned(),
         is_routine: !mentioned("when", "manual") && !mentioned("only", "tags schedules"),
         needs_services: setting("services").is_some(),
         steps: vec![script],
+    })
+}
+
+/// Whether one of `rules` starts a job for more than tags, schedules or a named branch.
+fn admit_merge_requests(rules: &Value) -> bool {
+    yaml::items(rules).into_iter().any(|rule| {
+        let condition = rule["if"].as_str().unwrap_or_default();
+        let is_elsewhere = !condition.contains("!=")
+            && mentions(condition, "tag schedule default main master web");
+        !lists("never manual", rule["when"].as_str().unwrap_or("always"))
+            && (mentions(condition, "merge") || !is_elsewhere)
     })
 }

@@ -1,31 +1,39 @@
-//! The test steps of CI configuration.
+//! The test steps, and the other checks, of CI configuration.
 
+pub mod checks;
 mod circle;
 mod github;
 mod gitlab;
-mod local;
+pub mod local;
 mod test_lines;
-mod variables;
+pub mod variables;
 
 use std::path::{Path, PathBuf};
 
 use super::named::SPECIAL_WORDS;
 use crate::discover::Search;
 use crate::discover::candidate::Standing;
+use crate::discover::checks::{Obstacle, Os};
 use crate::error::InputError;
 use crate::manifest::yaml;
 use crate::runner::{mentions, promises_tests};
+use crate::shell;
 
-/// A job that could run on this system, in terms that all CI systems share.
+/// A job, in terms that all CI systems share.
 struct Job {
     name: String,
     /// It runs for ordinary changes, and not just for releases or by the clock.
     is_routine: bool,
+    /// It runs on pull requests, if its file does, and its failure counts.
+    is_gate: bool,
     needs_services: bool,
+    /// The file of the repo's own that holds its steps.
+    calls: Option<PathBuf>,
     steps: Vec<Script>,
 }
 
 /// The shell text of one step.
+#[derive(Default)]
 struct Script {
     /// Its name, where it has one.
     label: Option<String>,
@@ -35,11 +43,43 @@ struct Script {
     env: Vec<(String, String)>,
     /// The names in `env` that are there for the CI file's own use, and not for the tests.
     constants: Vec<String>,
+    /// As the file has it, where that differs from its readings.
+    written: Option<String>,
+    obstacle: Option<Obstacle>,
+    /// It does not run on pull requests, or may fail.
+    is_optional: bool,
+}
+
+impl Script {
+    /// `reading` after the lines that set its literal variables.
+    fn with_env(&self, reading: &str) -> String {
+        let literal =
+            (self.env.iter()).filter(|(name, value)| shell::is_name(name) && !value.contains('$'));
+        let lines = literal.map(|(name, value)| {
+            let export = if self.constants.contains(name) {
+                ""
+            } else {
+                "export "
+            };
+            format!("{export}{name}={}\n", shell::quote(value))
+        });
+        lines.chain([reading.to_owned()]).collect()
+    }
+
+    /// Whether a test line of it may do as the full suite. One for macOS or with secrets mostly does.
+    fn may_hold_suite(&self) -> bool {
+        matches!(
+            self.obstacle,
+            None | Some(Obstacle::Secrets | Obstacle::System(Os::MacOs))
+        )
+    }
 }
 
 struct System {
     files: fn(&Path) -> Vec<PathBuf>,
     jobs: fn(&Path, &serde_json::Value) -> Result<Vec<Job>, InputError>,
+    /// Whether a pull request starts the jobs of a file.
+    on_pull_request: fn(&serde_json::Value) -> bool,
 }
 
 const SYSTEMS: &[System] = &[github::SYSTEM, gitlab::SYSTEM, circle::SYSTEM];
@@ -69,7 +109,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &[Job]) -> Result<(), In
             || mentions(&job.name, SPECIAL_WORDS)
             || mentions(&job.name, "unstable experimental")
             || mentions(&file_name, SPECIAL_WORDS);
-        for script in &job.steps {
+        for script in job.steps.iter().filter(|script| script.may_hold_suite()) {
             let is_labelled =
                 !is_special && promises_tests(script.label.as_ref().unwrap_or(&job.name));
             for (found, standing) in test_lines::find(search, file, script, is_labelled)? {

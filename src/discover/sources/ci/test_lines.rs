@@ -8,7 +8,7 @@ use crate::discover::sources::named::SPECIAL_WORDS;
 use crate::discover::sources::python;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
-use crate::runner::{self, Chore, Kind, Scope, Step, lists, mentions};
+use crate::runner::{self, CheckKind, Chore, Kind, Scope, Step, lists, mentions};
 use crate::shell::{self, Item, Joint, Node, Word};
 
 type TestLine = (Found, Standing);
@@ -21,23 +21,9 @@ pub fn find(
     is_labelled: bool,
 ) -> Result<Vec<TestLine>, InputError> {
     let dir = crate::files::normalize(&search.root.join(&script.dir));
-    let literal = script
-        .env
-        .iter()
-        .filter(|(name, value)| shell::is_name(name) && !value.contains('$'));
-    let exports: String = literal
-        .map(|(name, value)| {
-            let export = if script.constants.contains(name) {
-                ""
-            } else {
-                "export "
-            };
-            format!("{export}{name}={}\n", shell::quote(value))
-        })
-        .collect();
     let mut lines = Vec::new();
     for (index, reading) in script.readings.iter().enumerate() {
-        let text = format!("{exports}{reading}");
+        let text = script.with_env(reading);
         let tree = search.follower.follow(&text, &dir)?;
         search.ci_runs_ctest |= own_steps(&tree).into_iter().any(runs_ctest);
         for pipeline in pipelines(&shell::parse(&text).unwrap_or_default()) {
@@ -149,7 +135,7 @@ fn test_line(
     if has_braces || shell::parse(&command).is_some_and(|items| items.len() > 1) {
         command = format!("bash -eo pipefail -c {}", shell::quote(&command));
     }
-    let (shown, secrets) = variables::of(simple, scope);
+    let (shown, secrets) = variables::of(&simple.assignments, scope, CheckKind::Test);
     let found = Found {
         secrets,
         ..Found::new(shell::with_variables(&shown, &command), &scope.dir, file)

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::local::is_unknown;
-use crate::runner::{Scope, lists, mentions};
-use crate::shell::{self, Simple, Word};
+use crate::runner::{CheckKind, Scope, lists, mentions};
+use crate::shell::{self, Word};
 
 /// How the names of variables start that tune a tool for CI's machines and logs.
 const TUNING: &str = "CARGO_INCREMENTAL CARGO_TERM_ CARGO_PROFILE_ CARGO_REGISTRIES_ CARGO_NET_ CARGO_HOME CARGO_TARGET_ RUSTUP_ \
@@ -12,18 +12,22 @@ const TUNING: &str = "CARGO_INCREMENTAL CARGO_TERM_ CARGO_PROFILE_ CARGO_REGISTR
     TOXENV TOX_PARALLEL BUNDLE_JOBS BUNDLE_RETRY BUNDLE_PATH CROSS_ UV_NO_SYNC UV_SYSTEM_PYTHON UV_CACHE_DIR PYTHONUNBUFFERED DOTNET_NOLOGO DOTNET_SKIP_FIRST_TIME_EXPERIENCE HUSKY";
 
 /// The literal variables of a command: those to show, as shell words, and those that look secret.
-pub fn of(simple: &Simple, scope: &Scope) -> (Vec<String>, BTreeMap<String, String>) {
+pub fn of(
+    assignments: &[(String, Word)],
+    scope: &Scope,
+    kind: CheckKind,
+) -> (Vec<String>, BTreeMap<String, String>) {
     let exported = scope
         .variables
         .iter()
         .filter(|variable| variable.exported)
         .map(|variable| (&variable.name, &variable.value));
     let all: BTreeMap<&String, &Word> = exported
-        .chain(simple.assignments.iter().map(|(name, value)| (name, value)))
+        .chain(assignments.iter().map(|(name, value)| (name, value)))
         .collect();
     let (mut shown, mut secrets) = (Vec::new(), BTreeMap::new());
     for (name, value) in all {
-        if is_unknown(value) || value.text.is_empty() || only_tunes(name, &value.text) {
+        if is_unknown(value) || value.text.is_empty() || only_tunes(name, &value.text, kind) {
             continue;
         }
         if shell::looks_secret(name, &value.text) && !value.expands {
@@ -36,12 +40,12 @@ pub fn of(simple: &Simple, scope: &Scope) -> (Vec<String>, BTreeMap<String, Stri
 }
 
 /// Whether a variable has no say in which tests run, or in what they see.
-fn only_tunes(name: &str, value: &str) -> bool {
+fn only_tunes(name: &str, value: &str, kind: CheckKind) -> bool {
     let only_denies_warnings =
         || (value.split_whitespace()).all(|flag| lists("-D --deny warnings -Dwarnings", flag));
     TUNING
         .split_whitespace()
         .any(|start| name.starts_with(start))
         || mentions(name, "backtrace color colors clicolor pip telemetry")
-        || (lists("RUSTFLAGS RUSTDOCFLAGS", name) && only_denies_warnings())
+        || (kind.is_test() && lists("RUSTFLAGS RUSTDOCFLAGS", name) && only_denies_warnings())
 }

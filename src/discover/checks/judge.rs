@@ -1,0 +1,223 @@
+//! What kind of check a step is, and whether it is safe to run.
+
+use std::collections::BTreeSet;
+
+use crate::files;
+use crate::runner::{Call, CheckKind, Chore, Intent, Kind, Step, Via, lists, mentions};
+
+/// Words in the name of something that changes the machine, the sources or the world.
+const CHANGES: &str = "install uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
+
+/// Words in the name of something that never ends, or only stands beside a check.
+pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report";
+
+pub fn is_forbidden(chore: Chore) -> bool {
+    matches!(
+        chore,
+        Chore::Provision | Chore::Publish | Chore::Rewrite | Chore::Regress
+    )
+}
+
+/// Whether nothing in `tree` installs, publishes, rewrites files or waits for ever.
+pub fn is_safe(tree: &Step) -> bool {
+    !tree.walk().any(|step| match &step.kind {
+        Kind::Chore(Chore::Build | Chore::TypeCheck) => has_word(step, "--watch --install serve"),
+        Kind::Chore(Chore::Lint) => environment_changes_things(step),
+        Kind::Chore(chore) => is_forbidden(*chore) || *chore == Chore::Generate,
+        Kind::Suite(suite) => {
+            matches!(suite.intent, Intent::Watch | Intent::UpdateSnapshots)
+                || (suite.runner.is_none() && changes_things(&suite.call))
+        }
+        Kind::Unknown(call) => changes_things(call),
+        // The name speaks for the programs in it that we do not know.
+        Kind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _) => {
+            says_it_changes(&name(step))
+                && step
+                    .walk()
+                    .any(|inner| matches!(inner.kind, Kind::Unknown(_)))
+        }
+        Kind::Cycle => true,
+        Kind::Wrapper(..) | Kind::Missing(_) => false,
+    })
+}
+
+fn has_word(step: &Step, words: &str) -> bool {
+    step.source
+        .split_whitespace()
+        .any(|word| lists(words, word))
+}
+
+pub fn says_it_changes(name: &str) -> bool {
+    mentions(name, CHANGES)
+        || (CheckKind::of_name(name) == Some(CheckKind::Format) && !only_checks(name))
+}
+
+fn only_checks(text: &str) -> bool {
+    mentions(
+        text,
+        "check checks checking fmtcheck verify validate diff dry test ci l",
+    )
+}
+
+fn changes_things(call: &Call) -> bool {
+    let has = |words| call.arguments().iter().any(|word| lists(words, &word.text));
+    match call.program() {
+        "sed" | "perl" => call.arguments().iter().any(|word| {
+            word.text.starts_with("-i") || word.text.starts_with("-pi") || word == "--in-place"
+        }),
+        "test" | "[" | "[[" | "grep" | "diff" => false,
+        "curl" | "wget" | "patch" => true,
+        // They start a program that stands among their arguments.
+        "xargs" | "find" | "docker" | "go" => {
+            has("-w -i -delete")
+                || mentions(&call.text(), CHANGES)
+                || (mentions(&call.text(), "black isort rustfmt") && !only_checks(&call.text()))
+        }
+        _ => {
+            has("--fix --write --in-place --apply --watch --update")
+                || (says_it_changes(&name_in(&call.text())) && !has("--check --dry-run --diff"))
+        }
+    }
+}
+
+/// Whether the tox environment or nox session that `step` names is seen to rewrite or publish.
+fn environment_changes_things(step: &Step) -> bool {
+    if !has_word(step, "tox nox") {
+        return false;
+    }
+    let settings = [
+        "tox.ini",
+        "tox.toml",
+        "setup.cfg",
+        "pyproject.toml",
+        "noxfile.py",
+    ]
+    .map(|file| {
+        files::read_text(&step.scope.path(file))
+            .ok()
+            .flatten()
+            .unwrap_or_default()
+    })
+    .join("\n");
+    let names: Vec<&str> = (step
+        .source
+        .split([' ', ',', '='])
+        .skip_while(|word| !lists("tox nox", word))
+        .skip(1))
+    .map(|word| word.strip_prefix("-e").unwrap_or(word))
+    .filter(|word| !word.is_empty() && !word.starts_with('-') && *word != "run")
+    .collect();
+    let sections = settings.split("\n[").flat_map(|part| part.split("\ndef "));
+    let mut named = sections.filter(|section| {
+        let head = section.lines().next().unwrap_or_default();
+        names.is_empty()
+            || (head.contains(['(', ':']) || head.contains("env."))
+                && names.iter().any(|name| head.contains(name))
+    });
+    names.iter().any(|name| mentions(name, CHANGES))
+        || named.any(|section| {
+            [
+                "pre-commit",
+                "pre_commit",
+                "prek",
+                "--fix",
+                "--write",
+                "upload",
+            ]
+            .iter()
+            .any(|sign| section.contains(sign))
+                || (mentions(section, "black isort format")
+                    && !section.contains("--check")
+                    && !section.contains("--diff"))
+        })
+}
+
+/// The words that say what `step` is: its program, and the script or target that it starts.
+pub fn name(step: &Step) -> String {
+    name_in(&step.source)
+}
+
+fn name_in(command: &str) -> String {
+    let words = command
+        .split_whitespace()
+        .filter(|word| !word.starts_with('-') && !word.contains(['=', '$']));
+    words.take(3).collect::<Vec<_>>().join(" ")
+}
+
+/// The kinds of check that `tree` is seen to run, or that the scripts in it are named for.
+pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
+    let named = || CheckKind::of_name(&name(tree)).filter(|_| !mentions(&name(tree), ASIDES));
+    match &tree.kind {
+        Kind::Suite(suite) if suite.is_end_to_end() => [CheckKind::E2e].into(),
+        Kind::Suite(_) => [CheckKind::Test].into(),
+        Kind::Chore(Chore::Lint) if has_word(tree, "tox nox") => {
+            let built = mentions(&tree.source, "docs doc package").then_some(CheckKind::Build);
+            let named = CheckKind::of_name(&tree.source).filter(|kind| !kind.is_test());
+            [named.or(built).unwrap_or(CheckKind::Lint)].into()
+        }
+        Kind::Chore(chore) => CheckKind::of_chore(*chore).into_iter().collect(),
+        Kind::Unknown(call) if lists("test [ [[ grep diff sed", call.program()) => BTreeSet::new(),
+        Kind::Unknown(call) if lists("xargs find", call.program()) => {
+            let formats = mentions(&call.text(), "gofmt goimports prettier format shfmt")
+                .then_some(CheckKind::Format);
+            formats
+                .or(mentions(&call.text(), "shellcheck eslint lint").then_some(CheckKind::Lint))
+                .into_iter()
+                .collect()
+        }
+        Kind::Unknown(_) => named()
+            .or_else(|| checks_something(tree))
+            .into_iter()
+            .collect(),
+        Kind::Wrapper(via, steps) => {
+            let inner: BTreeSet<_> = steps.iter().flat_map(kinds).collect();
+            let has_name = matches!(
+                via,
+                Via::Script | Via::Recipe { .. } | Via::ScriptFile | Via::FanOut
+            );
+            if inner.is_empty()
+                && has_name
+                && is_safe(tree)
+                && !tree.does(|chore| chore == Chore::Compare)
+            {
+                named()
+                    .or_else(|| checks_something(tree))
+                    .into_iter()
+                    .collect()
+            } else {
+                inner
+            }
+        }
+        Kind::Missing(_) | Kind::Cycle => BTreeSet::new(),
+    }
+}
+
+fn checks_something(step: &Step) -> Option<CheckKind> {
+    let name = name(step);
+    (mentions(&name, "check checks verify validate audit") && !mentions(&name, ASIDES))
+        .then_some(CheckKind::Lint)
+}
+
+/// The one kind of a check that runs `kinds`, and is called `name` in a step called `label`.
+pub fn kind(kinds: &BTreeSet<CheckKind>, name: &str, label: &str) -> Option<CheckKind> {
+    let last = *kinds.last()?;
+    Some(match CheckKind::of_name(name) {
+        _ if last.is_test() && kinds.contains(&CheckKind::Test) => {
+            let is_e2e =
+                mentions(name, "e2e") || (mentions(label, "e2e") && !mentions(name, "unit"));
+            if is_e2e {
+                CheckKind::E2e
+            } else {
+                CheckKind::Test
+            }
+        }
+        // `tsc` is a type check or a build, as its settings have it.
+        Some(CheckKind::TypeCheck)
+            if last == CheckKind::Build && name.split(' ').next() != Some("tsc") =>
+        {
+            CheckKind::TypeCheck
+        }
+        Some(named) if kinds.contains(&named) => named,
+        _ => last,
+    })
+}

@@ -1,0 +1,187 @@
+//! Finds the gates that a repo has beside its test suite.
+
+pub mod judge;
+mod obstacle;
+mod scripts;
+pub mod split;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::slice;
+
+pub use self::obstacle::{Obstacle, Os};
+use super::sources::ci;
+use super::{Found, Loss, PassedOver, reach};
+use crate::error::InputError;
+use crate::runner::{CheckKind, Follower, Step, Suite, mentions};
+
+#[derive(Debug, Clone)]
+pub struct Check {
+    pub name: String,
+    pub kind: CheckKind,
+    /// Its command is empty where none is known.
+    pub found: Found,
+    pub obstacle: Option<Obstacle>,
+}
+
+/// The programs that a command comes down to, each with its folder and variables.
+type Work = Vec<(String, PathBuf, Vec<String>)>;
+
+/// Hands out the checks of one repo, each once.
+pub struct Finder<'a> {
+    pub(super) root: &'a Path,
+    pub(super) follower: Follower,
+    taken: Vec<Work>,
+    suites: Vec<Suite>,
+    /// The steps that would be checks if they did not rewrite files.
+    pub rewriters: BTreeSet<String>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(root: &'a Path) -> Self {
+        Self {
+            root,
+            follower: Follower::thorough(),
+            taken: Vec::new(),
+            suites: Vec::new(),
+            rewriters: BTreeSet::new(),
+        }
+    }
+
+    /// What to run in place of a full-suite command that is a CI step and does more than test.
+    pub fn tests_alone(
+        &mut self,
+        chosen: &Found,
+        losers: &[PassedOver],
+    ) -> Result<Option<Found>, InputError> {
+        let tree = self.follower.follow(&chosen.command, &chosen.dir)?;
+        if !ci::checks::is_ci_file(self.root, &chosen.file) || split::is_one_check(&tree) {
+            return Ok(None);
+        }
+        let mut tests = split::checks(&tree, "", &chosen.file);
+        tests.retain(|check| check.kind.is_test());
+        if let Some(first) = tests.first().filter(|first| first.obstacle.is_none()) {
+            return Ok(Some(first.found.clone()));
+        }
+        for lost in losers
+            .iter()
+            .filter(|lost| matches!(lost.reason, Loss::NoBroader | Loss::Narrower))
+        {
+            let Found { command, dir, .. } = &lost.candidate;
+            if split::is_one_check(&self.follower.follow(command, dir)?) {
+                return Ok(Some(lost.candidate.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Counts the full suite as handed out, and gives its kind.
+    pub fn take_suite(&mut self, command: &str, dir: &Path) -> CheckKind {
+        let Ok(tree) = self.follower.follow(command, dir) else {
+            return CheckKind::Test;
+        };
+        self.take(&tree);
+        if tree.runs_tests() && tree.suites().all(Suite::is_end_to_end) {
+            CheckKind::E2e
+        } else {
+            CheckKind::Test
+        }
+    }
+
+    /// A check of `regress.toml`, unless its command is already handed out.
+    pub fn declared(
+        &mut self,
+        name: String,
+        kind: CheckKind,
+        found: Found,
+    ) -> Result<Option<Check>, InputError> {
+        let tree = self.follower.follow(&found.command, &found.dir)?;
+        let obstacle = tree
+            .does(judge::is_forbidden)
+            .then_some(Obstacle::SideEffects);
+        Ok(self.take(&tree).then_some(Check {
+            name,
+            kind,
+            found,
+            obstacle,
+        }))
+    }
+
+    /// The checks of pull-request CI, or where it has none, of scripts and targets.
+    pub fn discover(&mut self) -> Result<Vec<Check>, InputError> {
+        let mut proposed = ci::checks::propose(self)?;
+        if proposed.iter().all(|check| {
+            matches!(
+                check.obstacle,
+                Some(Obstacle::Action(_) | Obstacle::Unrecognized)
+            )
+        }) {
+            proposed.extend(scripts::propose(self)?);
+        }
+        let mut checks: Vec<Check> = Vec::new();
+        for check in proposed {
+            let is_new = if check.obstacle.is_some() {
+                !checks.iter().any(|known| {
+                    known.obstacle == check.obstacle
+                        && known.found.command == check.found.command
+                        && known.found.dir == check.found.dir
+                })
+            } else {
+                let tree = self
+                    .follower
+                    .follow(&check.found.command, &check.found.dir)?;
+                let repeats_tests = check.kind.is_test() && self.has_tests_of(&tree);
+                !repeats_tests && self.take(&tree)
+            };
+            checks.extend(is_new.then_some(check));
+        }
+        Ok(checks)
+    }
+
+    /// False if a command that does the same was taken before.
+    fn take(&mut self, tree: &Step) -> bool {
+        let work = work(tree);
+        let is_new = !self.taken.contains(&work);
+        self.taken.push(work);
+        self.suites.extend(tree.suites().cloned());
+        is_new
+    }
+
+    /// Whether each suite of `tree` selects just what one that was taken does.
+    fn has_tests_of(&self, tree: &Step) -> bool {
+        let is_taken = |suite: &Suite| {
+            self.suites.iter().any(|taken| {
+                let (one, other) = (slice::from_ref(taken), slice::from_ref(suite));
+                reach::covers(one, other)
+                    && reach::covers(other, one)
+                    && switches(&taken.call.scope) == switches(&suite.call.scope)
+            })
+        };
+        tree.runs_tests() && tree.suites().all(is_taken)
+    }
+}
+
+fn work(tree: &Step) -> Work {
+    let leaves = tree.walk().filter(|step| step.children().is_empty());
+    let describe = |step: &Step| {
+        let words: Vec<&str> = step.source.split_whitespace().collect();
+        (
+            words.join(" "),
+            step.scope.dir.clone(),
+            switches(&step.scope),
+        )
+    };
+    leaves.map(describe).collect()
+}
+
+/// The variables that may change what a command checks.
+fn switches(scope: &crate::runner::Scope) -> Vec<String> {
+    const WORDS: &str = "test tests e2e integration slow features backend db database mode goos goarch rustflags rustdocflags";
+    let switches = scope
+        .variables
+        .iter()
+        .filter(|variable| mentions(&variable.name, WORDS));
+    switches
+        .map(|variable| format!("{}={}", variable.name, variable.value.text))
+        .collect()
+}

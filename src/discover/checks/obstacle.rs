@@ -1,0 +1,60 @@
+//! Why a check is not run.
+
+use crate::runner::mentions;
+
+/// Each reads on from the name of a check.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Obstacle {
+    #[error("needs secrets")]
+    Secrets,
+    #[error("needs another OS, {0}")]
+    System(Os),
+    #[error("needs the shell {0}")]
+    Shell(String),
+    #[error("is the action {0}")]
+    Action(String),
+    #[error("has an unresolved expression")]
+    Expression,
+    #[error("needs CI's service containers")]
+    Services,
+    #[error("needs what an earlier step makes")]
+    EarlierStep,
+    #[error("installs, publishes or rewrites files")]
+    SideEffects,
+    #[error("is not recognized as a check")]
+    Unrecognized,
+    #[error("is left out by --no-e2e")]
+    NoE2e,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Os {
+    #[error("Linux")]
+    Linux,
+    #[error("macOS")]
+    MacOs,
+    #[error("Windows")]
+    Windows,
+}
+
+impl Os {
+    /// The most usual of the systems that `text` names.
+    pub fn named_in(text: &str) -> Option<Self> {
+        let names = [
+            (Self::Linux, "ubuntu linux"),
+            (Self::MacOs, "macos"),
+            (Self::Windows, "windows"),
+        ];
+        let text = text.to_lowercase();
+        names
+            .into_iter()
+            .find_map(|(system, words)| mentions(&text, words).then_some(system))
+    }
+
+    /// Linux is where CI runs what could run anywhere, so it holds nothing back.
+    pub fn obstacle(self) -> Option<Obstacle> {
+        let is_here =
+            self == Self::Linux || (self == Self::MacOs && std::env::consts::OS == "macos");
+        (!is_here).then_some(Obstacle::System(self))
+    }
+}

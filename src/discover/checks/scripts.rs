@@ -1,0 +1,78 @@
+//! The checks among a repo's scripts and targets.
+
+use super::{Check, Finder, judge, split, work};
+use crate::discover::Found;
+use crate::discover::sources::recipes;
+use crate::error::InputError;
+use crate::manifest::package;
+use crate::runner::{CheckKind, mentions, name_parts};
+
+/// Words for another way to run a check, which adds nothing to it.
+const VARIANTS: &str = "cov cover coverage debug ui headed open staged changed verbose only docker";
+
+pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
+    let root = finder.root;
+    let mut named = Vec::new();
+    if let Some(package) = finder.follower.package(root)? {
+        let file = root.join(package::FILE_NAME);
+        let entry = |name: &str| {
+            (
+                name.to_owned(),
+                Found::new(package.manager().command(name), root, &file),
+            )
+        };
+        named.extend(package.script_names().map(entry));
+    }
+    for recipes in recipes::all(&mut finder.follower, root)? {
+        let entry = |name: &String| {
+            (
+                name.clone(),
+                Found::new(recipes.command(name), root, &recipes.file),
+            )
+        };
+        named.extend(recipes.names.iter().map(entry));
+    }
+    let mut checks = Vec::new();
+    for (name, found) in named.iter().filter(|(name, _)| may_be_check(name)) {
+        let tree = finder.follower.follow(&found.command, root)?;
+        for check in split::checks(&tree, name, &found.file) {
+            let tree = finder
+                .follower
+                .follow(&check.found.command, &check.found.dir)?;
+            checks.push((work(&tree), check));
+        }
+    }
+    // `lint` runs `lint:js` already.
+    let is_part = |(work, check): &&(super::Work, Check)| {
+        checks.iter().any(|(whole, other)| {
+            other.kind == check.kind
+                && whole.len() > work.len()
+                && work.iter().all(|piece| whole.contains(piece))
+        })
+    };
+    Ok(checks
+        .iter()
+        .filter(|entry| !is_part(entry))
+        .map(|(_, check)| check.clone())
+        .collect())
+}
+
+fn may_be_check(name: &str) -> bool {
+    let is_hook =
+        (name.starts_with("pre") && !name.starts_with("prettier")) || name.starts_with("post");
+    let is_named = match CheckKind::of_name(name) {
+        Some(CheckKind::Build) => name_parts(name).len() == 1,
+        // The full run stands for these.
+        Some(CheckKind::Test) => !name_parts(name)
+            .iter()
+            .all(|part| mentions(part, "test tests all ci")),
+        Some(_) => true,
+        None => mentions(name, "check fmtcheck"),
+    };
+    is_named
+        && !is_hook
+        && !name.contains(['/', '.'])
+        && !mentions(name, judge::ASIDES)
+        && !mentions(name, VARIANTS)
+        && !mentions(name, "fix write update")
+}

@@ -1,0 +1,136 @@
+//! `--checks`: puts a repo's other gates around its full run.
+
+use super::full::{FullSuite, Resolved};
+use super::{Checks, Entry, NotRun, NotRunReason, Run, Source, Subject};
+use crate::discover::Found;
+use crate::discover::checks::{Check, Finder, Obstacle};
+use crate::error::InputError;
+use crate::runner::CheckKind;
+use crate::workspace::config;
+use crate::{files, shell};
+
+impl FullSuite<'_> {
+    pub fn with_checks(&mut self, resolved: Resolved) -> Result<Resolved, InputError> {
+        let entries = match resolved {
+            Resolved::Entries(entries) => entries,
+            Resolved::NothingFound(_) => vec![self.not_run(NotRunReason::NoCommand)],
+        };
+        let root = &self.repo.root;
+        let mut finder = Finder::new(root);
+        let mut planned = Vec::new();
+        for entry in entries {
+            match entry {
+                Entry::Run(run) => planned.push(self.suite_among_checks(*run, &mut finder)?),
+                other => planned.push((CheckKind::Test, other)),
+            }
+        }
+        for declared in self.config.checks.clone() {
+            let dir = files::normalize(&root.join(&declared.dir));
+            let found = Found::new(declared.command, &dir, &root.join(config::FILE_NAME));
+            if let Some(check) = finder.declared(declared.name, declared.kind, found)? {
+                planned.push(self.entry(check, Source::Config));
+            }
+        }
+        if self.config.checks.is_empty() {
+            for check in finder.discover()? {
+                let source = Source::Discovered(files::relative(&check.found.file, root));
+                planned.push(self.entry(check, source));
+            }
+        }
+        self.note_list(
+            "these rewrite files, so they are not run",
+            finder.rewriters.into_iter(),
+        );
+        planned.sort_by_key(|(kind, _)| *kind);
+        Ok(Resolved::Entries(
+            planned.into_iter().map(|(_, entry)| entry).collect(),
+        ))
+    }
+
+    fn suite_among_checks(
+        &mut self,
+        mut run: Run,
+        finder: &mut Finder,
+    ) -> Result<(CheckKind, Entry), InputError> {
+        if let Source::Discovered(file) = &run.source {
+            let chosen = Found::new(&run.command, &run.cwd, &run.root.join(file));
+            if let Some(tests) = finder.tests_alone(&chosen, &run.passed_over)? {
+                let source = Source::Discovered(files::relative(&tests.file, &run.root));
+                let Run {
+                    command,
+                    cwd,
+                    hidden_status,
+                    source,
+                    ..
+                } = self.run(&tests.command, tests.dir, source);
+                run.passed_over
+                    .retain(|lost| lost.candidate.command != command);
+                run = Run {
+                    command,
+                    cwd,
+                    hidden_status,
+                    source,
+                    ..run
+                };
+            }
+        }
+        run.kind = finder.take_suite(&run.command, &run.cwd);
+        if self.leaves_out(run.kind) {
+            let found = Found::new(run.command, &run.cwd, &run.root);
+            return Ok((
+                run.kind,
+                self.held_back("the full suite".to_owned(), Obstacle::NoE2e, &found),
+            ));
+        }
+        Ok((run.kind, Entry::Run(Box::new(run))))
+    }
+
+    fn entry(&mut self, check: Check, source: Source) -> (CheckKind, Entry) {
+        let Check {
+            name,
+            kind,
+            found,
+            obstacle,
+        } = check;
+        let obstacle = (self.leaves_out(kind).then_some(Obstacle::NoE2e)).or(obstacle);
+        if let Some(obstacle) = obstacle {
+            return (kind, self.held_back(name, obstacle, &found));
+        }
+        let mut run = self.run(&found.command, found.dir, source);
+        run.kind = kind;
+        run.env = found.secrets.into_iter().chain(run.env).collect();
+        if !kind.is_test() {
+            run.analyzed = false;
+            run.reports.clear();
+        }
+        (kind, Entry::Run(Box::new(run)))
+    }
+
+    fn leaves_out(&self, kind: CheckKind) -> bool {
+        kind == CheckKind::E2e && self.settings.checks == Checks::WithoutE2e
+    }
+
+    fn held_back(&self, name: String, obstacle: Obstacle, found: &Found) -> Entry {
+        let command = (!found.command.is_empty()).then(|| {
+            let command = shell::one_line(found.command.trim());
+            if found.dir == self.repo.root {
+                return command;
+            }
+            let folder = files::relative(&found.dir, &self.repo.root);
+            format!(
+                "cd {} && {command}",
+                shell::quote(&folder.to_string_lossy())
+            )
+        });
+        self.not_run(NotRunReason::Check {
+            name,
+            obstacle,
+            command,
+        })
+    }
+
+    fn not_run(&self, reason: NotRunReason) -> Entry {
+        let subject = Subject::whole(&self.repo.name);
+        Entry::NotRun(NotRun { subject, reason })
+    }
+}

@@ -1,0 +1,74 @@
+//! The kinds of gate that a repo has, and the names that stand for each.
+
+use std::fmt;
+
+use super::{Chore, mentions};
+
+/// What a run checks. `--checks` keeps this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum CheckKind {
+    Format,
+    Lint,
+    TypeCheck,
+    Build,
+    Test,
+    E2e,
+}
+
+/// The first kind with a word in a name is that name's.
+const WORDS: &[(CheckKind, &str)] = &[
+    (
+        CheckKind::Lint,
+        "lint lints linter linting clippy vet eslint",
+    ),
+    (
+        CheckKind::Format,
+        "format formatting fmt prettier rustfmt gofmt",
+    ),
+    (
+        CheckKind::TypeCheck,
+        "typecheck typechecks type types typing typings tsc mypy pyright",
+    ),
+    (CheckKind::E2e, "e2e playwright cypress"),
+    (CheckKind::Test, "test tests integration"),
+    (CheckKind::Build, "build compile"),
+];
+
+impl CheckKind {
+    pub const ALL: [Self; 6] = [
+        Self::Format,
+        Self::Lint,
+        Self::TypeCheck,
+        Self::Build,
+        Self::Test,
+        Self::E2e,
+    ];
+
+    pub fn is_test(self) -> bool {
+        self >= Self::Test
+    }
+
+    /// What the name of a script, target or step promises.
+    pub fn of_name(name: &str) -> Option<Self> {
+        let named = WORDS.iter().find(|(_, words)| mentions(name, words));
+        named.map(|(kind, _)| *kind)
+    }
+
+    pub fn of_chore(chore: Chore) -> Option<Self> {
+        match chore {
+            Chore::Format => Some(Self::Format),
+            Chore::Lint => Some(Self::Lint),
+            Chore::TypeCheck => Some(Self::TypeCheck),
+            Chore::Build => Some(Self::Build),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for CheckKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        serde::Serialize::serialize(self, f)
+    }
+}
