@@ -7,6 +7,7 @@ const MOST: usize = 64 << 20;
 const PER_LINE: usize = 4 << 10;
 
 /// A ring that is read into directly, so that output is never copied on its way through.
+#[derive(Clone)]
 pub struct Capture {
     ring: Vec<u8>,
     next: usize,

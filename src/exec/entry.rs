@@ -10,16 +10,19 @@ use super::capture::Capture;
 use super::inquiry::Inquiry;
 use super::log::Log;
 use super::process::{self, Finished, Sink};
+use super::services::{self, Services};
 use super::{End, EntryOutcome, Execution, Observer, Options, environment, prerequisites};
-use crate::plan::{Entry, NotRun, NotRunReason, Note, Run};
+use crate::plan::{Entry, NotRun, NotRunReason, Note, Plan, Purpose, Run};
 use crate::platform::Interrupts;
 use crate::shell;
+use crate::workspace::service::Service;
 
 const MOST_NAMES: usize = 5;
 
 pub struct Executor<'a> {
     options: &'a Options,
     observer: &'a dyn Observer,
+    services: Services<'a>,
     /// A run has failed for the deadline, so the call cannot pass.
     deadline_struck: AtomicBool,
     deadline_explained: AtomicBool,
@@ -27,10 +30,11 @@ pub struct Executor<'a> {
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(options: &'a Options, observer: &'a dyn Observer) -> Self {
+    pub fn new(plan: &Plan, options: &'a Options, observer: &'a dyn Observer) -> Self {
         Self {
             options,
             observer,
+            services: Services::new(plan, options),
             deadline_struck: AtomicBool::new(false),
             deadline_explained: AtomicBool::new(false),
             log_failed: AtomicBool::new(false),
@@ -44,7 +48,12 @@ impl<'a> Executor<'a> {
     pub fn perform(&self, index: usize, entry: &Entry) -> EntryOutcome {
         let mut outcome = EntryOutcome::default();
         match entry {
-            Entry::Run(run) => self.attempt(index, run, &mut outcome),
+            Entry::Run(run) => {
+                self.services.enter();
+                self.attempt(index, run, &mut outcome);
+                let notes = self.services.leave(index, &self.log_failed);
+                outcome.notes.extend(notes);
+            }
             Entry::NotRun(not_run) => outcome.not_run.push(not_run.clone()),
             Entry::Undiscoverable { .. } => {}
         }
@@ -55,7 +64,11 @@ impl<'a> Executor<'a> {
         let served = prerequisites::check(run, self.options, outcome);
         if !served.is_empty() && !self.options.must_stop() {
             let run = outcome.narrowed.as_deref().unwrap_or(run);
-            outcome.execution = Some(self.start(index, run, &mut outcome.notes));
+            let needed = run.services_for(|subject| served.contains(subject));
+            self.observer.started(index, run);
+            let execution = self.start_with(&needed, index, run, &mut outcome.notes);
+            self.observer.ended(index, run, &execution);
+            outcome.execution = Some(execution);
         }
         if (outcome.execution.as_ref()).is_none_or(|execution| execution.end == End::Interrupted) {
             outcome
@@ -96,6 +109,42 @@ impl<'a> Executor<'a> {
         }
     }
 
+    fn start_with(
+        &self,
+        needed: &[Service],
+        index: usize,
+        run: &Run,
+        notes: &mut Vec<Note>,
+    ) -> Execution {
+        if needed.is_empty() {
+            return self.start(index, run, notes);
+        }
+        let began = Instant::now();
+        let mut lease = self.services.lease(index, run, needed, notes);
+        let mut execution = match lease.setback.take() {
+            Some(setback) => Execution {
+                started: began,
+                duration: began.elapsed(),
+                output: setback.log,
+                ..Execution::unstarted(setback.end)
+            },
+            None => {
+                let mut run = run.clone();
+                run.env.extend(lease.ports.clone());
+                let mut execution = self.start(index, &run, notes);
+                lease.vouch_for(&mut execution, self.options);
+                execution
+            }
+        };
+        execution.found_up = lease.found_up();
+        let is_void = execution.results.is_none()
+            || (run.purpose != Purpose::Gate && matches!(execution.end, End::ServiceFailed(_)));
+        if is_void && run.reads_results() {
+            execution.results = Some(Arc::new(services::void_results()));
+        }
+        execution
+    }
+
     fn start(&self, index: usize, run: &Run, notes: &mut Vec<Note>) -> Execution {
         let mut capture = Capture::for_lines(self.options.tail_lines);
         let inquiry = run.reads_results().then(|| Inquiry::open(run));
@@ -111,7 +160,6 @@ impl<'a> Executor<'a> {
             run,
             log: (self.options.log_dir.as_ref()).map(|dir| Log::create(dir, index, &run.repo)),
         };
-        self.observer.started(index, run);
         let limit = self.options.within_deadline(run.timeout);
         let started = Instant::now();
         let mut launch = |mut command: Command| {
@@ -132,25 +180,22 @@ impl<'a> Executor<'a> {
             notes.extend(self.log_note(&run.repo, log, &finished.end));
         }
         let (output, truncated) = capture.finish();
-        let execution = Execution {
+        Execution {
             end: finished.end,
             started,
             duration: finished.duration,
             output,
             truncated,
             results: listeners.inquiry.map(|inquiry| Arc::new(inquiry.close())),
-        };
-        self.observer.ended(index, run, &execution);
-        execution
+            found_up: Vec::new(),
+        }
     }
 
     fn log_note(&self, repo: &str, log: &Log, end: &End) -> Option<Note> {
         let path = log.path.display();
-        if let Some(error) = log.error() {
+        if let Some(warning) = log.warning() {
             self.log_failed.store(true, Ordering::Relaxed);
-            return Some(Note::warning(format!(
-                "{path}: cannot be written: {error}. Give --log-dir a folder that can be."
-            )));
+            return Some(warning);
         }
         (*end != End::Exited(0))
             .then(|| Note::new(format!("{repo}: the whole output is in {path}")))

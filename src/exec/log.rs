@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-/// A failure to write never disturbs the run; [`Log::error`] reports it.
+use crate::plan::Note;
+
+/// A failure to write never disturbs the run; [`Log::warning`] reports it.
 pub struct Log {
     pub path: PathBuf,
     file: io::Result<File>,
@@ -34,7 +36,10 @@ impl Log {
         }
     }
 
-    pub fn error(&self) -> Option<&io::Error> {
-        self.file.as_ref().err()
+    pub fn warning(&self) -> Option<Note> {
+        let (path, error) = (self.path.display(), self.file.as_ref().err()?);
+        Some(Note::warning(format!(
+            "{path}: cannot be written: {error}. Give --log-dir a folder that can be."
+        )))
     }
 }

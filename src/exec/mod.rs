@@ -8,7 +8,9 @@ mod log;
 mod prerequisites;
 mod process;
 mod schedule;
+mod services;
 
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -91,6 +93,8 @@ pub struct Execution {
     pub truncated: bool,
     /// `None` if they were not asked for.
     pub results: Option<Arc<Results>>,
+    /// The services that it needed and that were up already, with whatever code.
+    pub found_up: Vec<String>,
 }
 
 impl Execution {
@@ -103,6 +107,7 @@ impl Execution {
             output: Vec::new(),
             truncated: false,
             results: None,
+            found_up: Vec::new(),
         }
     }
 
@@ -123,6 +128,8 @@ pub enum End {
     /// Its timeout or the call's deadline ran out after this long.
     TimedOut(Duration),
     FailedToStart(String),
+    /// A service that `regress` started for it failed, as this sentence says.
+    ServiceFailed(String),
     /// Ended by a signal to `regress`; it gets no block.
     Interrupted,
 }
@@ -134,11 +141,25 @@ impl End {
     }
 }
 
+/// Completes a sentence that starts with the command.
+impl fmt::Display for End {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(code) => write!(f, "exited with {code}"),
+            Self::Signalled(signal) => write!(f, "died of signal {signal}"),
+            Self::TimedOut(limit) => write!(f, "took over {:.0} s", limit.as_secs_f64()),
+            Self::FailedToStart(cause) => write!(f, "could not start: {cause}"),
+            Self::ServiceFailed(cause) => write!(f, "failed: {cause}"),
+            Self::Interrupted => write!(f, "was interrupted"),
+        }
+    }
+}
+
 /// Runs `plan`. Once a signal has interrupted the process, later calls start nothing either.
 pub fn execute(plan: &Plan, options: &Options, observer: &dyn Observer) -> Outcome {
     // Before any thread starts or anything is announced. If it fails, each run fails to start and says why.
     let _ = Interrupts::catch();
-    let executor = entry::Executor::new(options, observer);
+    let executor = entry::Executor::new(plan, options, observer);
     let entries = schedule::run(
         &plan.entries,
         options.jobs,

@@ -6,23 +6,21 @@ use std::time::Duration;
 use super::capture::Capture;
 use super::process::{self, Discard};
 use super::{End, EntryOutcome, Options, environment};
-use crate::plan::{NotRun, NotRunReason, Note, Run, Subject};
-use crate::strategy::Prerequisites;
+use crate::plan::{Location, NotRun, NotRunReason, Note, Run, Subject};
 
-const CHECK_LIMIT: Duration = Duration::from_secs(10);
+pub const CHECK_LIMIT: Duration = Duration::from_secs(10);
 
 /// What `run` can serve now. The rest goes to `outcome` as not run.
 pub fn check(run: &Run, options: &Options, outcome: &mut EntryOutcome) -> Vec<Subject> {
-    let none = Prerequisites::default();
     let mut wanted: Vec<_> = (run.locations.iter())
-        .map(|location| (location.subject.clone(), &location.prerequisites))
+        .map(|location| (location.subject.clone(), Some(location)))
         .collect();
     if wanted.is_empty() {
         let whole_repo = Subject {
             repo: run.repo.clone(),
             location: None,
         };
-        wanted.push((whole_repo, &none));
+        wanted.push((whole_repo, None));
     }
     let mut checker = Checker {
         run,
@@ -31,8 +29,8 @@ pub fn check(run: &Run, options: &Options, outcome: &mut EntryOutcome) -> Vec<Su
         notes: &mut outcome.notes,
     };
     let mut met = Vec::new();
-    for (subject, prerequisites) in wanted {
-        match checker.obstacle(prerequisites) {
+    for (subject, location) in wanted {
+        match checker.obstacle(location) {
             Some(reason) => outcome.not_run.push(NotRun { subject, reason }),
             None => met.push(subject),
         }
@@ -60,23 +58,22 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn obstacle(&mut self, prerequisites: &Prerequisites) -> Option<NotRunReason> {
+    fn obstacle(&mut self, location: Option<&Location>) -> Option<NotRunReason> {
         if self.options.must_stop() {
             return Some(NotRunReason::Interrupted);
         }
-        for service in &prerequisites.services {
+        for service in location.into_iter().flat_map(Location::outside_services) {
             let Some(check) = &service.check else {
                 continue;
             };
             let failure = match self.ask(check) {
                 End::Exited(0) => continue,
-                End::Exited(code) => format!("exited with {code}"),
-                End::Signalled(signal) => format!("died of signal {signal}"),
-                End::FailedToStart(error) => format!("could not start: {error}"),
                 End::TimedOut(CHECK_LIMIT) => format!("took over {} s", CHECK_LIMIT.as_secs()),
                 End::TimedOut(_) | End::Interrupted => return Some(NotRunReason::Interrupted),
+                end => end.to_string(),
             };
-            let advice = (prerequisites.how_to_start.as_ref())
+            let advice = location
+                .and_then(|location| location.prerequisites.how_to_start.as_ref())
                 .map_or(String::new(), |how| format!(" How to start: {how}"));
             let note = Note::warning(format!(
                 "{}: {} is unavailable: `{check}` {failure}.{advice}",

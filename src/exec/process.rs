@@ -1,7 +1,7 @@
 //! One command from its start until its last process is gone.
 
 use std::io::{self, PipeReader};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
@@ -23,6 +23,9 @@ const MOST_LEFT_IN_PIPE: usize = 2 << 20;
 pub trait Sink {
     fn write(&mut self, _bytes: &[u8]) {}
 
+    /// Under [`Until::Released`], the command itself has ended.
+    fn exited(&mut self, _end: End) {}
+
     fn is_congested(&self) -> bool {
         false
     }
@@ -33,6 +36,17 @@ pub struct Discard;
 
 impl Sink for Discard {}
 
+/// When a command's processes are ended, apart from its time limit. A second signal always kills them.
+#[derive(Clone, Copy)]
+pub enum Until<'a> {
+    /// When it exits, or at the first signal.
+    Exit,
+    /// For cleaning up, which has to happen after a signal too.
+    ExitOrSecondSignal,
+    /// When this pipe closes. What the command leaves running lives until then.
+    Released(BorrowedFd<'a>),
+}
+
 pub struct Finished {
     pub end: End,
     pub duration: Duration,
@@ -40,6 +54,8 @@ pub struct Finished {
     pub leftovers: Vec<String>,
     /// Whether a process outlived KILL.
     pub survivors: bool,
+    /// Whether the last of its processes to end did not exit with 0.
+    pub last_failed: bool,
 }
 
 impl Finished {
@@ -49,6 +65,7 @@ impl Finished {
             duration: Duration::ZERO,
             leftovers: Vec::new(),
             survivors: false,
+            last_failed: false,
         }
     }
 }
@@ -57,6 +74,16 @@ impl Finished {
 pub fn run(
     command: Command,
     limit: Option<Duration>,
+    capture: &mut Capture,
+    sink: &mut dyn Sink,
+) -> Finished {
+    run_until(command, limit, Until::Exit, capture, sink)
+}
+
+pub fn run_until(
+    command: Command,
+    limit: Option<Duration>,
+    until: Until,
     capture: &mut Capture,
     sink: &mut dyn Sink,
 ) -> Finished {
@@ -73,6 +100,7 @@ pub fn run(
             interrupts,
             started,
             limit,
+            until,
             phase: Phase::Running,
             ended: None,
             leftovers: Vec::new(),
@@ -97,6 +125,7 @@ struct Watch<'a> {
     interrupts: &'a Interrupts,
     started: Instant,
     limit: Option<Duration>,
+    until: Until<'a>,
     phase: Phase,
     /// The first cause wins, so a suite that answers TERM with exit 0 has still timed out.
     ended: Option<(End, Duration)>,
@@ -106,15 +135,20 @@ struct Watch<'a> {
 impl Watch<'_> {
     fn until_gone(mut self) -> Finished {
         let mut signals = 0;
-        let survivors = loop {
+        let (survivors, last_failed) = loop {
             // Processes that are being ended must be free to say their last words.
             let held = self.phase == Phase::Running && self.output.sink.is_congested();
             let pause = held.then(|| Instant::now() + CONGESTION_PAUSE);
             let pipe = self.output.pipe.as_ref().filter(|_| !held);
-            let [has_output, has_event, _] = wait_readable(
+            let release = match self.until {
+                Until::Released(release) if self.phase == Phase::Running => Some(release),
+                _ => None,
+            };
+            let [has_output, has_event, is_released, _] = wait_readable(
                 [
                     pipe.map(AsFd::as_fd),
                     Some(self.tree.events()),
+                    release,
                     self.interrupts.bell(signals),
                 ],
                 pause.into_iter().chain(self.due()).min(),
@@ -125,11 +159,14 @@ impl Watch<'_> {
             if has_event {
                 match self.tree.next_event() {
                     Event::Exited { status, leftovers } => self.on_exit(status, leftovers),
-                    Event::Gone { survivors } => break survivors,
+                    Event::Gone {
+                        survivors,
+                        last_failed,
+                    } => break (survivors, last_failed),
                 }
             }
             signals = self.interrupts.count();
-            self.escalate(signals);
+            self.escalate(signals, is_released);
         };
         self.output.drain();
         // No status came, so the supervisor was killed, and the command after it.
@@ -140,6 +177,7 @@ impl Watch<'_> {
             duration,
             leftovers: self.leftovers,
             survivors,
+            last_failed,
         }
     }
 
@@ -153,22 +191,30 @@ impl Watch<'_> {
     }
 
     fn on_exit(&mut self, status: ExitStatus, has_leftovers: bool) {
-        if self.phase == Phase::Running {
-            self.end(match status.code() {
-                Some(code) => End::Exited(code),
-                None => End::Signalled(status.signal().unwrap_or_default()),
-            });
+        let end = match status.code() {
+            Some(code) => End::Exited(code),
+            None => End::Signalled(status.signal().unwrap_or_default()),
+        };
+        if let Until::Released(_) = self.until {
+            self.output.drain();
+            self.output.sink.exited(end);
+        } else if self.phase == Phase::Running {
+            self.end(end);
             if has_leftovers {
                 self.leftovers = self.tree.terminate();
             }
         }
     }
 
-    fn escalate(&mut self, signals: usize) {
+    fn escalate(&mut self, signals: usize, is_released: bool) {
+        let is_interrupted = match self.until {
+            Until::Exit => signals > 0,
+            Until::ExitOrSecondSignal | Until::Released(_) => signals > 1 || is_released,
+        };
         let is_due = self.due().is_some_and(|due| due <= Instant::now());
-        if self.phase == Phase::Running && (signals > 0 || is_due) {
+        if self.phase == Phase::Running && (is_interrupted || is_due) {
             self.end(match self.limit {
-                Some(limit) if signals == 0 => End::TimedOut(limit),
+                Some(limit) if !is_interrupted => End::TimedOut(limit),
                 _ => End::Interrupted,
             });
             self.tree.terminate();

@@ -234,7 +234,7 @@ impl Builder<'_> {
                 root: scoped::survey::enclosing(&dir).to_owned(),
             };
             let mut suite = FullSuite::new(&repo, self.settings, &mut self.plan.notes)?;
-            for entry in suite.of_rows(owner, strategy, rows.iter()) {
+            for entry in suite.of_rows(owner, strategy, rows.iter())? {
                 let is_planned = matches!(&entry, Entry::Run(run) if (self.plan.runs())
                     .any(|known| known.command == run.command && known.cwd == run.cwd && known.selected.is_empty()));
                 self.plan.entries.extend((!is_planned).then_some(entry));

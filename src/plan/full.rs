@@ -47,7 +47,7 @@ impl<'a> FullSuite<'a> {
             return Ok(only(run));
         }
         match strategy::load(&self.repo.root)? {
-            StrategyFile::Current(strategy) => return Ok(self.own_row(&strategy)),
+            StrategyFile::Current(strategy) => return self.own_row(&strategy),
             StrategyFile::Older => self.note(
                 "its test strategy has no `## Test Map`, so it is an older one and is not used. \
                  Renew it with `/make-it-work:define-test-strategy` or `regress init`.",
@@ -56,7 +56,7 @@ impl<'a> FullSuite<'a> {
         }
         if let Some(asking) = asking
             && let StrategyFile::Current(strategy) = strategy::load(&asking.root)?
-            && let Some(entries) = self.rows_of_another(asking, &strategy)
+            && let Some(entries) = self.rows_of_another(asking, &strategy)?
         {
             return Ok(entries);
         }
@@ -68,9 +68,9 @@ impl<'a> FullSuite<'a> {
         }
     }
 
-    fn own_row(&mut self, strategy: &Strategy) -> Resolved {
+    fn own_row(&mut self, strategy: &Strategy) -> Result<Resolved, InputError> {
         let Some((own, others)) = strategy.rows.split_first() else {
-            return Resolved::NothingFound(Vec::new());
+            return Ok(Resolved::NothingFound(Vec::new()));
         };
         if !others.is_empty() {
             let rows = others
@@ -81,15 +81,20 @@ impl<'a> FullSuite<'a> {
         let idle_layers = strategy.layers.iter().filter_map(Layer::as_idle);
         self.note_list("layers not executed", idle_layers);
         let repo = self.repo;
-        Resolved::Entries(self.rows(&repo.root, strategy, &[(own, Subject::whole(&repo.name))]))
+        self.rows(&repo.root, strategy, &[(own, Subject::whole(&repo.name))])
+            .map(Resolved::Entries)
     }
 
     /// The rows of `owner`'s strategy that lie in this repo, if there are any.
-    fn rows_of_another(&mut self, owner: &Repo, strategy: &Strategy) -> Option<Resolved> {
+    fn rows_of_another(
+        &mut self,
+        owner: &Repo,
+        strategy: &Strategy,
+    ) -> Result<Option<Resolved>, InputError> {
         let name = &self.repo.name;
         let rows = strategy.rows.iter().filter(|row| row.repo == *name);
-        let entries = self.of_rows(owner, strategy, rows);
-        (!entries.is_empty()).then_some(Resolved::Entries(entries))
+        let entries = self.of_rows(owner, strategy, rows)?;
+        Ok((!entries.is_empty()).then_some(Resolved::Entries(entries)))
     }
 
     /// Plans `rows` of `owner`'s strategy, which lie in this repo.
@@ -98,7 +103,7 @@ impl<'a> FullSuite<'a> {
         owner: &Repo,
         strategy: &Strategy,
         rows: impl Iterator<Item = &'r Row>,
-    ) -> Vec<Entry> {
+    ) -> Result<Vec<Entry>, InputError> {
         let mut groups: Vec<Vec<(&Row, Subject)>> = Vec::new();
         for row in rows {
             let subject = Subject {
@@ -113,10 +118,11 @@ impl<'a> FullSuite<'a> {
                 None => groups.push(vec![(row, subject)]),
             }
         }
-        groups
-            .iter()
-            .flat_map(|rows| self.rows(&owner.root, strategy, rows))
-            .collect()
+        let mut entries = Vec::new();
+        for rows in &groups {
+            entries.extend(self.rows(&owner.root, strategy, rows)?);
+        }
+        Ok(entries)
     }
 
     /// Plans `rows`, which share one command and folder, from the strategy at `strategy_root`.
@@ -125,7 +131,7 @@ impl<'a> FullSuite<'a> {
         strategy_root: &Path,
         strategy: &Strategy,
         rows: &[(&Row, Subject)],
-    ) -> Vec<Entry> {
+    ) -> Result<Vec<Entry>, InputError> {
         let mut entries = Vec::new();
         let mut shared: Option<Run> = None;
         for (row, subject) in rows {
@@ -136,27 +142,29 @@ impl<'a> FullSuite<'a> {
                 entries.push(Entry::NotRun(NotRun { subject, reason }));
                 continue;
             };
+            let mut location = Location {
+                subject: subject.clone(),
+                prerequisites: row.prerequisites.clone(),
+                services: Vec::new(),
+            };
+            location.find_services(&self.config, strategy_root)?;
             if let Some(reason) =
-                prerequisites::obstacle(row, &cwd, &self.config.env, self.settings)
+                prerequisites::obstacle(row, &location, &cwd, &self.config, self.settings)
             {
                 entries.push(Entry::NotRun(NotRun { subject, reason }));
                 continue;
             }
-            if let Some(text) = prerequisites::unchecked(row) {
+            if let Some(text) = prerequisites::unchecked(&location) {
                 self.note(&text);
             }
-            let prerequisites = row.prerequisites.clone();
             let run = shared.get_or_insert_with(|| self.run(command, cwd, Source::Strategy));
-            run.locations.push(Location {
-                subject,
-                prerequisites,
-            });
+            run.locations.push(location);
         }
         if let Some(run) = shared.as_mut().filter(|run| run.analyzed) {
             run.test_types = TestType::declared(strategy_root, strategy);
         }
         entries.extend(shared.map(|run| Entry::Run(Box::new(run))));
-        entries
+        Ok(entries)
     }
 
     fn discovered(&mut self, dir: &Path) -> Result<Resolved, InputError> {

@@ -7,6 +7,7 @@ mod order;
 mod prerequisites;
 mod request;
 mod scoped;
+mod services;
 mod test_type;
 mod wording;
 
@@ -181,7 +182,7 @@ impl Run {
 
     /// Whether its command starts with this variable set and not empty.
     pub fn has_variable(&self, name: &str) -> bool {
-        prerequisites::is_set(name, &self.env)
+        prerequisites::is_set(name, &self.env) || prerequisites::is_port(name, &self.all_services())
     }
 
     /// A selection that matches nothing usually exits 0, so a narrowed run's results are always read.
@@ -252,6 +253,8 @@ pub enum Source {
 pub struct Location {
     pub subject: Subject,
     pub prerequisites: Prerequisites,
+    /// Those of its prerequisites that a `regress.toml` defines.
+    pub services: Vec<Service>,
 }
 
 /// What a `Not run:` entry is about: a repo, or one location of its strategy.

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 
-use super::{NotRunReason, Settings};
+use super::{Location, NotRunReason, Settings};
 use crate::strategy::{LocalRun, Row};
+use crate::workspace::config::Config;
+use crate::workspace::service::Service;
 
-/// The first reason why `row` cannot run in `cwd`, given the variables that `regress.toml` adds.
+/// The first reason why `row` cannot run in `cwd`, given the variables that `config` and the services add.
 pub fn obstacle(
     row: &Row,
+    location: &Location,
     cwd: &Path,
-    added_env: &BTreeMap<String, String>,
+    config: &Config,
     settings: &Settings,
 ) -> Option<NotRunReason> {
     if let LocalRun::OnRequest(restriction) = row.prerequisites.local_run
@@ -19,7 +22,9 @@ pub fn obstacle(
     {
         return Some(NotRunReason::Restricted(restriction));
     }
-    let is_unset = |name: &&String| !is_set(name, added_env);
+    let mut services = config.services.among(&config.defined_services);
+    services.extend_from_slice(&location.services);
+    let is_unset = |name: &&String| !is_set(name, &config.env) && !is_port(name, &services);
     if let Some(name) = row.prerequisites.env_vars.iter().find(is_unset) {
         return Some(NotRunReason::EnvVarUnset(name.clone()));
     }
@@ -34,9 +39,13 @@ pub fn is_set(name: &str, added_env: &BTreeMap<String, String>) -> bool {
     }
 }
 
-/// A sentence on the services of `row` that cannot be checked, if it has any.
-pub fn unchecked(row: &Row) -> Option<String> {
-    let services = row.prerequisites.services.iter();
+pub fn is_port(name: &str, services: &[Service]) -> bool {
+    (services.iter()).any(|service| service.port_env.as_deref() == Some(name))
+}
+
+/// A sentence on the services of `location` that cannot be checked, if it has any.
+pub fn unchecked(location: &Location) -> Option<String> {
+    let services = location.outside_services();
     let unchecked = services.filter(|service| service.check.is_none());
     let names: Vec<_> = unchecked.map(|service| &*service.name).collect();
     let lead = "services with no check command are taken to be up";

@@ -22,6 +22,9 @@ use super::os;
 /// The supervisor's exit code when a process outlived KILL.
 pub const SURVIVORS: c_int = 1;
 
+/// Its exit code when the last process to end did so by a signal, or with a status other than 0.
+pub const LAST_FAILED: c_int = 2;
+
 /// How long a killed process may take to go. One of another user, or stuck in a driver, never does.
 const KILL_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -70,15 +73,16 @@ extern "C" fn wake(_: c_int) {}
 fn supervise(command: Pid) -> c_int {
     let mut running = true;
     let mut killing_since: Option<Instant> = None;
+    let mut last_status = 0;
     loop {
-        let (status, has_children) = reap(command);
+        let (status, has_children) = reap(command, &mut last_status);
         let alone = !has_children && (os::ADOPTS_ORPHANS || !has_company());
         if let Some(status) = status {
             running = false;
             send(&[status, c_int::from(!alone)]);
         }
         if alone {
-            return 0;
+            return if last_status == 0 { 0 } else { LAST_FAILED };
         }
         if let Some(since) = killing_since {
             if since.elapsed() > KILL_PATIENCE {
@@ -100,7 +104,7 @@ fn supervise(command: Pid) -> c_int {
 }
 
 /// Collects every child that has ended: the command's status if it is one, and whether any is left.
-fn reap(command: Pid) -> (Option<c_int>, bool) {
+fn reap(command: Pid, last_status: &mut c_int) -> (Option<c_int>, bool) {
     let mut of_command = None;
     loop {
         let mut status = 0;
@@ -111,6 +115,7 @@ fn reap(command: Pid) -> (Option<c_int>, bool) {
             id if id == command.as_raw() => of_command = Some(status),
             _ => {}
         }
+        *last_status = status;
     }
 }
 

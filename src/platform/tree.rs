@@ -26,7 +26,11 @@ pub enum Event {
     /// The command itself has ended.
     Exited { status: ExitStatus, leftovers: bool },
     /// The last event. `survivors` are processes that could not be killed.
-    Gone { survivors: bool },
+    Gone {
+        survivors: bool,
+        /// The last process to end did not exit with 0.
+        last_failed: bool,
+    },
 }
 
 impl Tree {
@@ -73,6 +77,7 @@ impl Tree {
         }
         Event::Gone {
             survivors: code == Some(supervisor::SURVIVORS),
+            last_failed: code != Some(0),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::clean;
 use super::report::{NOT_RUN, UNDISCOVERABLE, UNMAPPED, field, list};
-use crate::plan::{Entry, Plan, Run};
+use crate::plan::{Entry, Location, Plan, Run};
 use crate::runner::CheckKind;
 use crate::{files, shell, text};
 
@@ -39,10 +39,11 @@ fn describe(run: &Run) -> Vec<String> {
             .iter()
             .map(|scope| field("Widened to", scope)),
     );
-    let services = run
-        .locations
-        .iter()
-        .flat_map(|location| &location.prerequisites.services);
+    lines.extend(run.all_services().iter().map(|service| {
+        let start = shell::one_line(&service.start);
+        field("Needs", format!("{} (would start: {start})", service.name))
+    }));
+    let services = run.locations.iter().flat_map(Location::outside_services);
     lines.extend(services.map(|service| field("Needs", format!("{} (not checked)", service.name))));
     lines.extend(
         run.hidden_status

@@ -78,6 +78,8 @@ struct RunRecord<'a> {
     output_tail: String,
     /// The enclosing module, package or suite that a scoped run had to run whole.
     widened_to: Option<String>,
+    /// The services of `regress.toml` that it needs, in the order of their start.
+    services: Vec<String>,
     /// Why there is no command.
     reason: Option<&'static str>,
     /// The candidates that lost to the command.
@@ -183,6 +185,7 @@ impl RunRecord<'_> {
             duration_ms: None,
             output_tail: String::new(),
             widened_to: None,
+            services: Vec::new(),
             reason: None,
             passed_over: Vec::new(),
             analysis: None,
@@ -194,6 +197,7 @@ impl RunRecord<'_> {
             mode: run.mode,
             kind: run.kind,
             widened_to: run.widened_to.clone(),
+            services: Vec::from_iter(run.all_services().into_iter().map(|service| service.name)),
             command: Some(shell::one_line(&run.command)),
             source: Some(run.source.to_string()),
             passed_over: run
@@ -233,7 +237,7 @@ impl RunRecord<'_> {
                 End::Exited(code) => record.exit_code = Some(code),
                 End::Signalled(signal) => record.signal = Some(signal),
                 End::TimedOut(_) => record.timed_out = true,
-                End::FailedToStart(_) | End::Interrupted => {}
+                End::FailedToStart(_) | End::ServiceFailed(_) | End::Interrupted => {}
             }
         }
         record

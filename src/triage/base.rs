@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::checkout::Checkout;
+use super::checkout::{Checkout, doubt};
 use super::retry::Retried;
 use super::witness::{Fault, Seen, Witness};
 use super::{Base, RepoState, Triage};
@@ -160,6 +160,9 @@ impl Triage<'_> {
                         .to_its_end();
                     let execution =
                         (self.execute)(at_base.clone()).ok_or("The call was cut short.")?;
+                    if let Some(doubt) = doubt::found_up(&execution.found_up) {
+                        return Err(format!("The base's results prove nothing: {doubt}."));
+                    }
                     let results = execution
                         .results
                         .as_deref()
@@ -267,7 +270,8 @@ impl Past<'_> {
         } else if faults.iter().any(misses_something) {
             Some(format!("for want of a file or module: {headline}"))
         } else {
-            self.checkout.and_then(|checkout| checkout.doubt(run))
+            doubt::found_up(&self.witness.as_ref().ok()?.found_up)
+                .or_else(|| self.checkout?.doubt(run))
         }
     }
 }

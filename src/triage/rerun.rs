@@ -10,6 +10,7 @@ impl Run {
         Self {
             purpose,
             analyzed: true,
+            services: self.all_services(),
             locations: Vec::new(),
             selected: Vec::new(),
             widened_to: None,

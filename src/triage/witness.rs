@@ -20,6 +20,8 @@ pub struct Witness {
     /// The first compile or collection error.
     broken: Option<String>,
     ends: Vec<End>,
+    /// The services that its runs did not start themselves.
+    pub found_up: Vec<String>,
 }
 
 /// How a test failed.
@@ -52,6 +54,7 @@ impl Witness {
             return;
         };
         self.ends.push(execution.end.clone());
+        self.found_up.extend_from_slice(&execution.found_up);
         for test in results.tests().filter(|test| !test.outside_tests) {
             let file = test
                 .file

@@ -19,6 +19,7 @@ mod result_files;
 mod runners;
 mod running;
 mod scoped;
+mod services;
 mod strategy_file;
 mod support;
 mod triage;

@@ -45,6 +45,8 @@ struct Demand {
     token: String,
     location: Location,
     row: Row,
+    /// The root of the repo whose strategy has the row.
+    owner: PathBuf,
     /// The real path of the row's `Run from`.
     cwd: PathBuf,
     targets: Vec<Target>,

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use super::{Asked, Demand, Scoped, notes};
@@ -121,7 +121,7 @@ impl<'a> Product<'a> {
                 return Ok(Vec::new());
             }
         };
-        let rows = Rows::new(id, &areas);
+        let rows = Rows::new(id, &self.repo.root, &areas);
         let (mut demands, mut layers) = (Vec::new(), HashSet::new());
         for (position, token) in &tokens {
             let answer = freshness.tests_of(token);
@@ -196,13 +196,15 @@ impl<'a> Product<'a> {
 /// A strategy's rows. A row's command is followed only if a test could belong to another row as well.
 pub struct Rows<'a> {
     id: &'a str,
+    root: PathBuf,
     rows: Vec<(&'a Area, OnceCell<Option<Narrower>>)>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(id: &'a str, areas: &'a [Area]) -> Self {
+    pub fn new(id: &'a str, root: &Path, areas: &'a [Area]) -> Self {
         let rows = areas.iter().map(|area| (area, OnceCell::new())).collect();
-        Self { id, rows }
+        let root = root.to_owned();
+        Self { id, root, rows }
     }
 
     /// `None` for a row with no command.
@@ -228,7 +230,9 @@ impl<'a> Rows<'a> {
                     location: Some(area.row.location.clone()),
                 },
                 prerequisites: area.row.prerequisites.clone(),
+                services: Vec::new(),
             },
+            owner: self.root.clone(),
             row: area.row.clone(),
             cwd: area.run_from.clone(),
             targets: Vec::new(),

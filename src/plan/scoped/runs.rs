@@ -40,7 +40,7 @@ pub fn add(
 ) -> Result<(), InputError> {
     let mut configs: HashMap<PathBuf, Config> = HashMap::new();
     let mut groups: Vec<Group> = Vec::new();
-    for demand in demands {
+    for mut demand in demands {
         let subject = demand.location.subject.clone();
         scoped.subjects.push((demand.position, subject.clone()));
         let root = enclosing(&demand.cwd);
@@ -50,6 +50,7 @@ pub fn add(
                 .entry(root.to_owned())
                 .or_insert(Config::load(root)?),
         };
+        demand.location.find_services(config, &demand.owner)?;
         let origin = match origin(&demand, config, settings) {
             Ok(origin) => origin,
             Err(reason) => {
@@ -59,7 +60,7 @@ pub fn add(
                 continue;
             }
         };
-        if let Some(text) = prerequisites::unchecked(&demand.row) {
+        if let Some(text) = prerequisites::unchecked(&demand.location) {
             scoped.note(Note::new(format!("{}: {text}", demand.row.repo)));
         }
         let at = (groups.iter().position(|group| group.origin == origin)).unwrap_or_else(|| {
@@ -90,7 +91,7 @@ pub fn add(
 /// The command to narrow for `demand`, or why its row does not run.
 fn origin(demand: &Demand, config: &Config, settings: &Settings) -> Result<Origin, NotRunReason> {
     let command = demand.row.command.clone().ok_or(NotRunReason::NoTests)?;
-    match prerequisites::obstacle(&demand.row, &demand.cwd, &config.env, settings) {
+    match prerequisites::obstacle(&demand.row, &demand.location, &demand.cwd, config, settings) {
         Some(reason) => Err(reason),
         // Narrowing reads the folder, so it is of no use if an earlier run creates it.
         None if !demand.cwd.is_dir() => Err(NotRunReason::RunDirectoryUnavailable),

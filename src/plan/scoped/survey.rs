@@ -73,7 +73,7 @@ impl<'a> Survey<'a> {
         let config = |repo: &String| Ok((repo.clone(), Config::load(&trees.root(repo))?));
         let mut survey = Self {
             configs: repos.iter().map(config).collect::<Result<_, _>>()?,
-            rows: Rows::new(id, areas),
+            rows: Rows::new(id, root, areas),
             tests: Vec::new(),
             id,
             map,

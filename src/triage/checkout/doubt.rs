@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::mirror::name_of;
 use crate::files;
 use crate::git::{GitError, export};
-use crate::plan::Run;
+use crate::plan::{Location, Run};
 use crate::runner::Language;
 
 const INFRASTRUCTURE: &str = "postgres postgresql pg postgis mysql mariadb mssql sqlserver oracle sqlite \
@@ -34,11 +34,19 @@ pub fn foreign(path: &Path) -> String {
 
 /// A running service stays as it is today, whichever checkout calls it.
 pub fn service(run: &Run) -> Option<String> {
-    let mut services = (run.locations.iter()).flat_map(|location| &location.prerequisites.services);
+    let mut services = (run.locations.iter()).flat_map(Location::outside_services);
     let own = services.find(|service| !is_infrastructure(&service.name))?;
     Some(format!(
-        "the service `{}` may be running today's code. Let the suite start it, and build it with `setup` in regress.toml",
+        "the service `{}` may be running today's code. Define it as a `[[service]]` in regress.toml, or let the suite start it",
         own.name
+    ))
+}
+
+/// So does one that the base run would have started, had it not been up.
+pub fn found_up(names: &[String]) -> Option<String> {
+    let own = names.iter().find(|name| !is_infrastructure(name))?;
+    Some(format!(
+        "the service `{own}` was already up, and may be running today's code. Stop it, so that the base can start its own"
     ))
 }
 

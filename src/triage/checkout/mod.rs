@@ -3,7 +3,7 @@
 //! A run there that tests today's code, or cannot start, makes every regression look old. So whatever
 //! leads to a working tree is redirected, and where that cannot be done the answer is a reason.
 
-mod doubt;
+pub(super) mod doubt;
 mod environment;
 mod installed;
 mod layout;
@@ -139,7 +139,9 @@ impl Checkout {
 
     /// The repo of `run`, and then the members that it leads to, each checked out if it can be.
     fn needed_by(&self, run: &Run) -> Vec<&Member> {
-        let text = Vec::from_iter(run.env.values().chain([&run.command]).cloned()).join("\n");
+        let services = run.all_services();
+        let commands = (services.iter().map(|service| &service.start)).chain([&run.command]);
+        let text = Vec::from_iter(run.env.values().chain(commands).cloned()).join("\n");
         let mut needed = Vec::from_iter(self.member(&run.root));
         let mut next = 0;
         while let Some(&member) = needed.get(next) {
@@ -199,7 +201,17 @@ impl Checkout {
             Some((command, dir)) => Some((layout.move_text(command), folder(dir)?)),
             None => None,
         };
+        let mut services = run.services.clone();
+        for service in &mut services {
+            service.dir = folder(&service.dir)?;
+            let optional = [&mut service.stop, &mut service.ready, &mut service.prepare];
+            let texts = optional.into_iter().flatten().chain([&mut service.start]);
+            for text in texts.chain(service.env.values_mut()) {
+                *text = layout.move_text(text);
+            }
+        }
         Ok(Run {
+            services,
             root: folder(&run.root)?,
             cwd: folder(&run.cwd)?,
             command: layout.move_text(&run.command),

@@ -225,3 +225,17 @@ fn an_interrupt_keeps_what_was_measured() {
         .runs_just(&TRACE, &["withdraw"])
         .exits(0);
 }
+
+#[test]
+#[ignore = "needs node"]
+fn traced_tests_share_their_service() {
+    let shop = bank();
+    let config = "services = ['web']\n[[service]]\nname = 'web'\nready = 'test -e \"$HOME/up\"'\n\
+                  start = 'echo web >> \"$RAN_LOG\"; touch \"$HOME/up\"; exec sleep 120'\n";
+    shop.file("regress.toml", config)
+        .runs_just(
+            &["map", "trace", "-j2"],
+            &["mail", "refund", "web", "withdraw"],
+        )
+        .exits(0);
+}

@@ -8,6 +8,7 @@ mod fix_tasks;
 mod formats;
 mod projects;
 mod relation;
+mod services;
 mod shell_suite;
 mod state;
 mod verdicts;
