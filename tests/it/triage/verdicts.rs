@@ -25,6 +25,7 @@ fn tells_the_verdicts_apart(runner: Runner) {
         .judges("fresh", "new-test")
         .judges("flaky", "flaky");
     analysed.ran.exits(1).prints("Gate result: FAIL");
+    assert_eq!(analysed.failure("broken")["relation"], "related");
     // The suite, the retry, the confirmation and the base; `idle` only where the whole command ran.
     assert_eq!((times(&repo, "old"), times(&repo, "idle")), (4, 2));
 
@@ -36,6 +37,23 @@ fn tells_the_verdicts_apart(runner: Runner) {
         .exits(0)
         .prints("Gate result: FAIL");
     assert_eq!(excused.json["outcome"], "GATE_FAILED");
+
+    // Against HEAD only a note has changed, and with no base the caller's word is all there is.
+    let name = excused.failure("old")["test_name"].as_str().unwrap();
+    repo.file("NOTES.md", "").file(
+        "../state.md",
+        format!("```\nbase: none\n```\n\n## Known regressions\n\n- `{name}`\n"),
+    );
+    let known = repo.analyse(&["full", "--state", "../state.md"]);
+    assert_eq!(
+        known.judges("old", "known").failure("old")["relation"],
+        "unrelated"
+    );
+    let lost = repo.analyse(&["full", "--base", "gone", "--retry", "0"]);
+    assert_eq!(
+        lost.judges("old", "unknown").failure("old")["relation"],
+        "uncertain"
+    );
 }
 
 #[test]
