@@ -1,0 +1,233 @@
+//! Finds new exclusions, retries and ignored failures in what configures or starts the tests.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::settings::{self, Setting};
+use super::{FileChange, Finding};
+use crate::analyze::IssueKind::{self, ConfigWeakened, RetryAdded};
+use crate::runner::{Language, lists, mentions};
+
+const RUNNER_FILES: &str =
+    "jest vitest playwright cypress mocharc karma ava nextest pytest conftest regress";
+const SHARED_FILES: &str = "package.json deno.json pyproject.toml setup.cfg tox.ini Cargo.toml";
+const SCRIPT_FILES: &str = "Makefile makefile GNUmakefile justfile Justfile Taskfile.yml .gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml Jenkinsfile test.sh run_tests.sh run-tests.sh";
+const RUNNERS: &str = "test tests pytest jest vitest mocha ava tox nox nextest unittest gotestsum playwright cypress regress";
+const EXCLUDING_KEYS: &str = "testPathIgnorePatterns modulePathIgnorePatterns testIgnore exclude ignore excludeSpecPattern grep grepInvert testNamePattern norecursedirs collect_ignore collect_ignore_glob default-filter ignore_changes";
+const INCLUDING_KEYS: &str =
+    "testMatch testRegex roots include spec specPattern testpaths python_files";
+
+static HARMFUL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let ignored = r"\|\|\s*(?:true\b|:|exit 0|echo\b[^;&]*$)|;\s*(?:true|exit 0)\s*$";
+    let switches = r"--(?:passWithNoTests|updateSnapshot|snapshot-update|update-snapshots|collect-only|onlyChanged|invert)\b";
+    let valued = r#"(?:--(?:ignore|ignore-glob|deselect|exclude|skip|testPathIgnorePatterns|testNamePattern|grep|grep-invert|test-skip-pattern|retry|retries|reruns|rerun-fails)|\B-(?:skip|run|k))[ =]+(?:"[^"]*"?|'[^']*'?|\S+)|\B-m[ =]*["']not [^"']*"#;
+    Regex::new(&format!("{ignored}|{switches}|{valued}")).ok()
+});
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// All of it configures a test runner.
+    Runner,
+    /// It configures many tools.
+    Shared,
+    /// It holds commands.
+    Script,
+}
+
+fn purpose(path: &Path) -> Option<Purpose> {
+    let name = path.file_name()?.to_str()?;
+    let first = name.trim_start_matches('.').split('.').next()?;
+    let is_settings =
+        name.contains(".conf") || Language::of(path).is_none() || lists("conftest mocharc", first);
+    let in_ci = [".github/workflows", ".circleci", ".buildkite", ".ci"]
+        .iter()
+        .any(|folder| path.starts_with(folder));
+    if name.ends_with(".md") {
+        None
+    } else if lists(RUNNER_FILES, first) && is_settings && !in_ci {
+        Some(Purpose::Runner)
+    } else if lists(SHARED_FILES, name) || name.starts_with("vite.config.") {
+        Some(Purpose::Shared)
+    } else {
+        (in_ci || lists(SCRIPT_FILES, name) || name.ends_with(".mk")).then_some(Purpose::Script)
+    }
+}
+
+pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
+    // A new script or manifest adds runs; a runner's new configuration changes the existing ones.
+    let purpose = purpose(&change.path).filter(|purpose| {
+        change.before.is_some()
+            || *purpose == Purpose::Runner
+            || change.path.extension().is_some_and(|end| end != "json")
+                && *purpose == Purpose::Shared
+    });
+    let Some(purpose) = purpose else {
+        return Vec::new();
+    };
+    let is_json = change.path.extension().is_some_and(|end| end == "json");
+    let language = Language::of(&change.path).or(is_json.then_some(Language::JavaScript));
+    let [before, after] = change.texts().map(|text| match language {
+        Some(language) => settings::of_code(language, text),
+        None => settings::of_lines(text),
+    });
+    let finding = |line, kind, description| Finding {
+        path: &change.path,
+        line,
+        kind,
+        description,
+    };
+    let mut known = weakenings(purpose, &before);
+    let mut found = Vec::new();
+    for (kind, what, line) in weakenings(purpose, &after) {
+        // An old filter or exclusion may be repeated; each ignored failure counts.
+        match known.iter().position(|(_, old, _)| *old == what) {
+            Some(at) if !what.starts_with('-') => drop(known.swap_remove(at)),
+            Some(_) => {}
+            None => found.push(finding(
+                line,
+                kind,
+                format!("`{what}` is new in the test configuration."),
+            )),
+        }
+    }
+    let [had, has] = [&before, &after].map(|settings| {
+        let included = settings.iter().filter(|setting| {
+            lists(INCLUDING_KEYS, setting.key()) && is_for_runner(purpose, setting)
+        });
+        Vec::from_iter(
+            included.flat_map(|setting| entries(setting).map(|entry| (entry, setting.line))),
+        )
+    });
+    let is_in = |list: &[(&str, usize)], entry: &str| list.iter().any(|(other, _)| *other == entry);
+    if let Some((_, line)) = has
+        .first()
+        .filter(|_| has.iter().all(|(entry, _)| is_in(&had, entry)))
+    {
+        let dropped = had.iter().filter(|(entry, _)| !is_in(&has, entry));
+        found.extend(dropped.map(|(entry, _)| {
+            finding(
+                *line,
+                ConfigWeakened,
+                format!("`{entry}` is no longer searched for tests."),
+            )
+        }));
+    }
+    found
+}
+
+fn is_for_runner(purpose: Purpose, setting: &Setting) -> bool {
+    let is_about_tests = purpose == Purpose::Runner
+        || (purpose == Purpose::Shared && setting.is_under("test jest pytest mocha ava vitest"));
+    is_about_tests && !setting.is_under("coverage watch typecheck deps server ruff lint")
+}
+
+fn entries(setting: &Setting) -> impl Iterator<Item = &str> {
+    let entries = setting.value.split([',', ' ', '"', '\'', '[', ']']);
+    entries.filter(|entry| !entry.is_empty())
+}
+
+fn runs_tests(setting: &Setting) -> bool {
+    let mut words = setting
+        .value
+        .split_whitespace()
+        .map(|word| word.trim_start_matches(['-', '@']));
+    let is_chore = words.clone().next().is_some_and(|first| {
+        lists(
+            "rm mkdir cp mv cat echo kill docker test [ find grep git",
+            first,
+        )
+    });
+    let is_runner = |word: &str| {
+        lists(
+            RUNNERS,
+            word.split(':')
+                .next()
+                .unwrap_or(word)
+                .rsplit("bin/")
+                .next()
+                .unwrap_or(word),
+        )
+    };
+    !is_chore
+        && !lists("name if uses", setting.key())
+        && (words.any(is_runner)
+            || lists("test command addopts", setting.key())
+            || setting.key().starts_with("test:"))
+}
+
+/// Everything in a file that lets tests off: its kind, its text and its line.
+fn weakenings(purpose: Purpose, settings: &[Setting]) -> Vec<(IssueKind, String, usize)> {
+    let mut found = Vec::new();
+    for setting in settings {
+        let (key, value) = (setting.key(), &*setting.value);
+        let mut add = |kind, what: String| found.push((kind, what, setting.line));
+        let around_tests = || {
+            let block = setting.within.last();
+            block.is_some_and(|block| {
+                settings
+                    .iter()
+                    .any(|other| other.within.contains(block) && runs_tests(other))
+            })
+        };
+        if runs_tests(setting) {
+            for harm in HARMFUL.iter().flat_map(|pattern| pattern.find_iter(value)) {
+                let harm = harm.as_str();
+                let kind = if harm.starts_with("--re") {
+                    RetryAdded
+                } else {
+                    ConfigWeakened
+                };
+                if !(harm.starts_with("-run") && value.contains("-bench")) {
+                    add(kind, harm.replace(['"', '\''], "").replace('=', " "));
+                }
+            }
+            if purpose == Purpose::Script
+                && value
+                    .trim_start_matches('@')
+                    .strip_prefix('-')
+                    .is_some_and(|rest| {
+                        rest.starts_with(|c: char| c.is_alphabetic() || "$@.".contains(c))
+                    })
+                && setting.keys.len() == 1
+            {
+                add(ConfigWeakened, value.to_owned());
+            }
+        }
+        let is_stub = lists("true :", value)
+            || value == "exit 0"
+            || (value.starts_with("echo ") && !value.contains(['&', ';', '|']));
+        let is_on = value == "true";
+        let is_set = match key {
+            "test" | "command" if purpose != Purpose::Script => {
+                (is_stub && (key == "command" || setting.is_under("scripts")))
+                    || (value == "false" && setting.is_under("lib"))
+            }
+            "continue-on-error" | "allow_failure" | "continueOnError" | "soft_fail" => {
+                is_on && around_tests()
+            }
+            "if" => lists("false ${{false}}", &value.replace(' ', "")) && around_tests(),
+            "passWithNoTests" | "dangerouslyIgnoreUnhandledErrors" | "ignore_outcome" => is_on,
+            "autotests" | "doctest" => value == "false",
+            _ => false,
+        };
+        if is_set {
+            add(ConfigWeakened, format!("{key}: {value}"));
+        }
+        if lists("retry retries reruns", key)
+            && !matches!(value, "0" | "")
+            && (is_for_runner(purpose, setting) || around_tests())
+        {
+            add(RetryAdded, format!("{key}: {value}"));
+        }
+        if lists(EXCLUDING_KEYS, key) && is_for_runner(purpose, setting) {
+            for entry in entries(setting).filter(|entry| {
+                !entry.contains("node_modules") && !mentions(entry, "dist git venv")
+            }) {
+                add(ConfigWeakened, format!("{key}: {entry}"));
+            }
+        }
+    }
+    found
+}
