@@ -33,10 +33,10 @@ fn the_document_holds_the_whole_report() {
         json!({
             "schema_version": 1, "outcome": "GATE_FAILED", "exit_code": 1, "stop": null,
             "runs": [{
-                "repo": "shop", "mode": "full", "command": "echo oh; echo no; exit 7",
+                "repo": "shop", "mode": "full", "kind": "test", "command": "echo oh; echo no; exit 7",
                 "cwd": "[WORK]/shop", "source": "regress.toml", "result": "fail", "exit_code": 7,
                 "signal": null, "timed_out": false, "duration_ms": null, "output_tail": "oh\nno",
-                "widened_to": null, "reason": null, "passed_over": [],
+                "widened_to": null, "services": [], "reason": null, "passed_over": [],
             }],
             "not_run": [{"repo": "site", "location": null, "reason": "no full-suite command found"}],
             "unmapped": [{"token": "full:ghost", "reason": "repo not found"}],
