@@ -27,8 +27,22 @@ impl FullSuite<'_> {
         for declared in self.config.checks.clone() {
             let dir = files::normalize(&root.join(&declared.dir));
             let found = Found::new(declared.command, &dir, &root.join(config::FILE_NAME));
-            if let Some(check) = finder.declared(declared.name, declared.kind, found)? {
-                planned.push(self.entry(check, Source::Config));
+            let check = finder.declared(declared.name, declared.kind, found.clone())?;
+            planned.extend(check.map(|check| self.entry(check, Source::Config)));
+            // A run that serves two checks needs the services of both.
+            let services = declared.services.among(&self.config.defined_services);
+            for (_, entry) in &mut planned {
+                if let Entry::Run(run) = entry
+                    && run.command == found.command
+                    && run.cwd == dir
+                {
+                    let added: Vec<_> = services
+                        .iter()
+                        .filter(|service| !run.services.contains(service))
+                        .cloned()
+                        .collect();
+                    run.services.extend(added);
+                }
             }
         }
         if self.config.checks.is_empty() {
@@ -55,6 +69,10 @@ impl FullSuite<'_> {
         if let Source::Discovered(file) = &run.source {
             let chosen = Found::new(&run.command, &run.cwd, &run.root.join(file));
             if let Some(tests) = finder.tests_alone(&chosen, &run.passed_over)? {
+                if tests.obstacle.is_some() {
+                    return Ok(self.entry(tests, run.source));
+                }
+                let tests = tests.found;
                 let source = Source::Discovered(files::relative(&tests.file, &run.root));
                 let Run {
                     command,
@@ -97,6 +115,9 @@ impl FullSuite<'_> {
             return (kind, self.held_back(name, obstacle, &found));
         }
         let mut run = self.run(&found.command, found.dir, source);
+        if run.source == Source::Config || !kind.is_test() {
+            run.services.clear();
+        }
         run.kind = kind;
         run.env = found.secrets.into_iter().chain(run.env).collect();
         if !kind.is_test() {

@@ -77,7 +77,7 @@ fn is_data_file(name: &str) -> bool {
 }
 
 /// A general tool, whose operands do not say what it is for.
-fn is_utility(call: &Call) -> bool {
+pub fn is_utility(call: &Call) -> bool {
     const UTILITIES: &str = "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip chown chgrp du wc stat tree useradd createuser conda";
     call.words
         .first()

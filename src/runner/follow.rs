@@ -248,7 +248,15 @@ impl Follower {
     }
 
     pub(super) fn call(&mut self, call: Call) -> Followed<Kind> {
-        let call = launcher::strip(call);
+        let mut call = launcher::strip(call);
+        if self.is_thorough
+            && let [program, script, ..] = &mut call.words[..]
+            && (program == "source" || program == ".")
+            && !script.text.ends_with("activate")
+            && call.scope.path(&script.text).is_file()
+        {
+            *program = Word::literal("sh");
+        }
         if let Some(kind) = tools::recognize(&call) {
             return Ok(kind);
         }

@@ -23,7 +23,9 @@ mod wrappers;
 pub use arguments::lists;
 pub use check_kind::CheckKind;
 pub use chore::Chore;
-pub use custom::{mentions, name_parts, own_programs, promises_tests, trust_own_programs};
+pub use custom::{
+    is_utility, mentions, name_parts, own_programs, promises_tests, trust_own_programs,
+};
 pub use follow::Follower;
 pub use language::Language;
 pub use narrow::{NarrowRun, Narrower, Narrowing, Placement, Target, TestName};

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::service::ServiceNames;
 use super::setting::{Key, Setting};
 use crate::error::InputError;
 use crate::runner::CheckKind;
@@ -13,7 +14,7 @@ pub struct DeclaredCheck {
     pub command: String,
     /// Relative to the file.
     pub dir: PathBuf,
-    pub services: Vec<String>,
+    pub services: ServiceNames,
 }
 
 #[derive(Default)]
@@ -22,7 +23,7 @@ struct Table {
     kind: Option<CheckKind>,
     command: Option<String>,
     dir: PathBuf,
-    services: Vec<String>,
+    services: ServiceNames,
 }
 
 const KINDS: &str = "Set `kind` to format, lint, typecheck, build, test or e2e.";
@@ -52,10 +53,7 @@ const KEYS: &[Key<Table>] = &[
         Ok(())
     }),
     ("services", |table, setting| {
-        const EXAMPLE: &str = r#"["web"]"#;
-        for entry in setting.list(EXAMPLE)? {
-            table.services.push(entry.text(EXAMPLE)?);
-        }
+        table.services = ServiceNames::read(setting)?;
         Ok(())
     }),
 ];

@@ -130,6 +130,9 @@ impl Config {
             service.env.clone_from(&config.env);
         }
         config.services.verify(file, &config.defined_services)?;
+        for check in &config.checks {
+            check.services.verify(file, &config.defined_services)?;
+        }
         Ok(config)
     }
 }

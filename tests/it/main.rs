@@ -5,6 +5,7 @@
 mod analysis;
 mod arguments;
 mod autopilot;
+mod checks;
 mod config_file;
 mod discovery;
 mod json;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Obstacle;
 use crate::files;
 use crate::runner::{Call, CheckKind, Chore, Intent, Kind, Step, Via, lists, mentions};
 
@@ -9,7 +10,7 @@ use crate::runner::{Call, CheckKind, Chore, Intent, Kind, Step, Via, lists, ment
 const CHANGES: &str = "install uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
 
 /// Words in the name of something that never ends, or only stands beside a check.
-pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report";
+pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report reports";
 
 pub fn is_forbidden(chore: Chore) -> bool {
     matches!(
@@ -26,6 +27,7 @@ pub fn is_safe(tree: &Step) -> bool {
         Kind::Chore(chore) => is_forbidden(*chore) || *chore == Chore::Generate,
         Kind::Suite(suite) => {
             matches!(suite.intent, Intent::Watch | Intent::UpdateSnapshots)
+                || environment_changes_things(step)
                 || (suite.runner.is_none() && changes_things(&suite.call))
         }
         Kind::Unknown(call) => changes_things(call),
@@ -39,6 +41,42 @@ pub fn is_safe(tree: &Step) -> bool {
         Kind::Cycle => true,
         Kind::Wrapper(..) | Kind::Missing(_) => false,
     })
+}
+
+/// What `tree` needs of CI's machine.
+pub fn needs(tree: &Step) -> Option<Obstacle> {
+    let mut leaves = tree
+        .walk()
+        .filter(|step| step.children().is_empty() && step.doing(Chore::Idle).is_none());
+    leaves.find_map(|step| {
+        let program = step
+            .source
+            .split_whitespace()
+            .find(|word| !word.contains('='))?;
+        let is_offline = has_word(step, "lint template kustomize");
+        let is_cross = step.source.contains(" --target=") || has_word(step, "--target -Z miri");
+        let is_absent = matches!(step.kind, Kind::Unknown(_))
+            && !program.contains(['$', '~'])
+            && (program.starts_with("./") || program.ends_with(".sh"))
+            && !step.scope.path(program).exists();
+        match program {
+            "docker" | "docker-compose" | "podman" | "kind" | "minikube" | "k3d" => {
+                Some(Obstacle::Containers)
+            }
+            "kubectl" | "helm" if !is_offline => Some(Obstacle::Containers),
+            "cross" => Some(Obstacle::Toolchain),
+            "cargo" if is_cross => Some(Obstacle::Toolchain),
+            _ => (is_absent && std::ptr::eq(step, tree)).then_some(Obstacle::EarlierStep),
+        }
+    })
+}
+
+/// Whether a script called `name` is there for something else, whatever it checks on the way.
+pub fn is_no_check(name: &str) -> bool {
+    mentions(
+        name,
+        "install bootstrap deploy publish upload release setup prepare",
+    )
 }
 
 fn has_word(step: &Step, words: &str) -> bool {
@@ -110,7 +148,7 @@ fn environment_changes_things(step: &Step) -> bool {
     let sections = settings.split("\n[").flat_map(|part| part.split("\ndef "));
     let mut named = sections.filter(|section| {
         let head = section.lines().next().unwrap_or_default();
-        names.is_empty()
+        (names.is_empty() && has_word(step, "nox"))
             || (head.contains(['(', ':']) || head.contains("env."))
                 && names.iter().any(|name| head.contains(name))
     });
@@ -146,8 +184,17 @@ fn name_in(command: &str) -> String {
 
 /// The kinds of check that `tree` is seen to run, or that the scripts in it are named for.
 pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
-    let named = || CheckKind::of_name(&name(tree)).filter(|_| !mentions(&name(tree), ASIDES));
+    let named = || {
+        let name = name(tree);
+        let is_idle = tree
+            .walk()
+            .all(|step| matches!(step.kind, Kind::Wrapper(..) | Kind::Chore(Chore::Idle)));
+        CheckKind::of_name(&name).filter(|kind| {
+            !(mentions(&name, ASIDES) || says_it_changes(&name) || (kind.is_test() && is_idle))
+        })
+    };
     match &tree.kind {
+        Kind::Suite(_) if has_word(tree, "merge-reports show-report") => BTreeSet::new(),
         Kind::Suite(suite) if suite.is_end_to_end() => [CheckKind::E2e].into(),
         Kind::Suite(_) => [CheckKind::Test].into(),
         Kind::Chore(Chore::Lint) if has_word(tree, "tox nox") => {
@@ -201,6 +248,10 @@ fn checks_something(step: &Step) -> Option<CheckKind> {
 /// The one kind of a check that runs `kinds`, and is called `name` in a step called `label`.
 pub fn kind(kinds: &BTreeSet<CheckKind>, name: &str, label: &str) -> Option<CheckKind> {
     let last = *kinds.last()?;
+    let is_script = name
+        .split(' ')
+        .next()
+        .is_some_and(|program| lists("npm pnpm yarn bun make just task composer", program));
     Some(match CheckKind::of_name(name) {
         _ if last.is_test() && kinds.contains(&CheckKind::Test) => {
             let is_e2e =
@@ -211,12 +262,8 @@ pub fn kind(kinds: &BTreeSet<CheckKind>, name: &str, label: &str) -> Option<Chec
                 CheckKind::Test
             }
         }
-        // `tsc` is a type check or a build, as its settings have it.
-        Some(CheckKind::TypeCheck)
-            if last == CheckKind::Build && name.split(' ').next() != Some("tsc") =>
-        {
-            CheckKind::TypeCheck
-        }
+        // A script knows best what it uses its tools for.
+        Some(named) if is_script && !last.is_test() && !named.is_test() => named,
         Some(named) if kinds.contains(&named) => named,
         _ => last,
     })

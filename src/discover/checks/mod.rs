@@ -13,7 +13,7 @@ pub use self::obstacle::{Obstacle, Os};
 use super::sources::ci;
 use super::{Found, Loss, PassedOver, reach};
 use crate::error::InputError;
-use crate::runner::{CheckKind, Follower, Step, Suite, mentions};
+use crate::runner::{CheckKind, Follower, Scope, Step, Suite, mentions};
 
 #[derive(Debug, Clone)]
 pub struct Check {
@@ -53,15 +53,26 @@ impl<'a> Finder<'a> {
         &mut self,
         chosen: &Found,
         losers: &[PassedOver],
-    ) -> Result<Option<Found>, InputError> {
+    ) -> Result<Option<Check>, InputError> {
         let tree = self.follower.follow(&chosen.command, &chosen.dir)?;
         if !ci::checks::is_ci_file(self.root, &chosen.file) || split::is_one_check(&tree) {
             return Ok(None);
         }
+        let suite = |found: &Found, obstacle| Check {
+            name: "the full suite".to_owned(),
+            kind: CheckKind::Test,
+            found: found.clone(),
+            obstacle,
+        };
         let mut tests = split::checks(&tree, "", &chosen.file);
         tests.retain(|check| check.kind.is_test());
-        if let Some(first) = tests.first().filter(|first| first.obstacle.is_none()) {
-            return Ok(Some(first.found.clone()));
+        if let [only] = &tests[..]
+            && only.obstacle.is_none()
+        {
+            return Ok(Some(suite(&only.found, None)));
+        }
+        if !tree.does(judge::is_forbidden) {
+            return Ok(None);
         }
         for lost in losers
             .iter()
@@ -69,10 +80,10 @@ impl<'a> Finder<'a> {
         {
             let Found { command, dir, .. } = &lost.candidate;
             if split::is_one_check(&self.follower.follow(command, dir)?) {
-                return Ok(Some(lost.candidate.clone()));
+                return Ok(Some(suite(&lost.candidate, None)));
             }
         }
-        Ok(None)
+        Ok(Some(suite(chosen, Some(Obstacle::SideEffects))))
     }
 
     /// Counts the full suite as handed out, and gives its kind.
@@ -175,7 +186,7 @@ fn work(tree: &Step) -> Work {
 }
 
 /// The variables that may change what a command checks.
-fn switches(scope: &crate::runner::Scope) -> Vec<String> {
+fn switches(scope: &Scope) -> Vec<String> {
     const WORDS: &str = "test tests e2e integration slow features backend db database mode goos goarch rustflags rustdocflags";
     let switches = scope
         .variables

@@ -17,6 +17,10 @@ pub enum Obstacle {
     Expression,
     #[error("needs CI's service containers")]
     Services,
+    #[error("needs containers or a cluster")]
+    Containers,
+    #[error("needs a toolchain that CI installs")]
+    Toolchain,
     #[error("needs what an earlier step makes")]
     EarlierStep,
     #[error("installs, publishes or rewrites files")]

@@ -77,18 +77,48 @@ impl Splitter<'_> {
 
     /// The checks inside `step`; or `step` whole, if it is safe and they cannot run alone.
     fn parts(&self, step: &Step, before: &[&[Step]]) -> Vec<Check> {
-        let mut parts = self.list(step.children());
-        let is_knotted = matches!(
+        let is_safe = judge::is_safe(step);
+        let has_name = matches!(
             step.kind,
-            Kind::Wrapper(Via::Branches | Via::Substitution, _)
+            Kind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _)
         );
-        let is_entangled = is_knotted || parts.iter().any(|part| part.obstacle.is_some());
-        if judge::is_safe(step) && is_entangled {
-            return Vec::from_iter(self.check(std::slice::from_ref(step), before));
+        if has_name && !is_safe && judge::is_no_check(&judge::name(step)) {
+            return Vec::new();
         }
-        for part in parts.iter_mut().filter(|_| is_knotted) {
-            part.obstacle = Some(Obstacle::SideEffects);
+        let inner = step.children();
+        // A script that is a test program by its name stands as its own last step.
+        let is_own_suite = matches!(step.kind, Kind::Wrapper(Via::ScriptFile, _))
+            && inner
+                .last()
+                .is_some_and(|last| last.runs_tests() && step.source.ends_with(&last.source));
+        let is_knotted = is_own_suite
+            || matches!(
+                step.kind,
+                Kind::Wrapper(Via::Branches | Via::Substitution, _)
+            );
+        let mut parts = if is_knotted {
+            Vec::new()
+        } else {
+            self.list(inner)
+        };
+        let is_tied = |part: &Check| {
+            matches!(
+                part.obstacle,
+                Some(Obstacle::EarlierStep | Obstacle::Expression)
+            )
+        };
+        if !is_knotted && !parts.iter().any(is_tied) {
+            return parts;
         }
+        let mut whole = self.check(std::slice::from_ref(step), before);
+        if is_safe {
+            return Vec::from_iter(whole);
+        }
+        parts.retain(|part| !is_tied(part));
+        whole
+            .iter_mut()
+            .for_each(|whole| whole.obstacle = Some(Obstacle::SideEffects));
+        parts.extend(whole);
         parts
     }
 
@@ -136,12 +166,10 @@ impl Splitter<'_> {
             .iter()
             .flat_map(Step::certain)
             .any(|step| matches!(step.kind, Kind::Missing(_)));
-        let obstacle = if needs_unknown_variable(&text, scope) {
-            Some(Obstacle::Expression)
-        } else {
-            (lost_variable || is_missing || !scope.dir_is_known || !scope.dir.is_dir())
-                .then_some(Obstacle::EarlierStep)
-        };
+        let is_stranded = lost_variable || is_missing || !scope.dir_is_known || !scope.dir.is_dir();
+        let obstacle = (needs_unknown_variable(&text, scope).then_some(Obstacle::Expression))
+            .or_else(|| steps.iter().find_map(judge::needs))
+            .or(is_stranded.then_some(Obstacle::EarlierStep));
         Check {
             name: if self.label.is_empty() {
                 kind.to_string()
@@ -178,11 +206,19 @@ fn only_prints(step: &Step) -> bool {
 
 /// Whether the check after `step` may need it.
 fn prepares(step: &Step) -> bool {
-    step.does(|chore| matches!(chore, Chore::ShellState | Chore::Housekeeping))
-        || matches!(
-            step.kind,
-            Kind::Wrapper(Via::Substitution | Via::Branches, _)
-        )
+    let sets_variable = step
+        .source
+        .split_once('=')
+        .is_some_and(|(name, _)| shell::is_name(name.trim_start_matches("export ")));
+    match step.kind {
+        Kind::Chore(Chore::ShellState) => true,
+        Kind::Wrapper(Via::Substitution, _) => sets_variable,
+        _ => {
+            step.source.starts_with("source ")
+                || step.source.starts_with(". ")
+                || step.source.contains("() {")
+        }
+    }
 }
 
 fn text_of(steps: &[Step]) -> String {
@@ -199,7 +235,7 @@ fn text_of(steps: &[Step]) -> String {
 /// `item` as a person would type it, if it is a single command that needs no shell of its own.
 fn plain_command(item: &Item, scope: &Scope) -> Option<String> {
     let simple = item.simple().filter(|simple| !simple.words.is_empty())?;
-    let launcher = shell::join(&scope.launcher);
+    let launcher = shell::join(scope.launcher.iter().filter(|word| *word != "exec"));
     if simple.words.iter().any(|word| {
         word.text.contains("$(")
             || word.text.contains('`')
@@ -219,7 +255,9 @@ fn plain_command(item: &Item, scope: &Scope) -> Option<String> {
     }
     let assignments =
         (simple.assignments.iter()).map(|(name, value)| format!("{name}={}", value.raw));
-    let command = local::command(&local::known_words(&simple.words, scope), &scope.dir);
+    let mut words = simple.words.clone();
+    words.retain(|word| word != "$@");
+    let command = local::command(&local::known_words(&words, scope), &scope.dir);
     let words: Vec<String> = assignments
         .chain([launcher, command])
         .filter(|word| !word.is_empty())

@@ -9,7 +9,7 @@ use crate::discover::checks::{Check, Finder, Obstacle, judge, split};
 use crate::error::InputError;
 use crate::files;
 use crate::manifest::{UNKNOWN, yaml};
-use crate::runner::{self, CheckKind, Chore, Step, mentions};
+use crate::runner::{self, CheckKind, Chore, Kind, Step, Via, mentions};
 
 /// Words in the names of jobs and steps that ship something.
 const SHIPPING: &str = "deploy deployment publish upload autofix";
@@ -105,8 +105,13 @@ fn of_step(
     }
     for check in &mut checks {
         let has_unknown = check.found.command.contains(UNKNOWN) || script.dir.contains(UNKNOWN);
-        if has_unknown || matches!(script.obstacle, Some(Obstacle::Shell(_))) {
-            check.found.command = script.written.clone().unwrap_or_default();
+        let is_rewrapped =
+            check.found.command.contains("bash -eo pipefail") && script.obstacle.is_some();
+        if has_unknown || is_rewrapped || matches!(script.obstacle, Some(Obstacle::Shell(_))) {
+            check.found.command = script
+                .written
+                .clone()
+                .unwrap_or(check.found.command.clone());
         }
         if script.dir.contains(UNKNOWN) {
             check.found.dir = finder.root.to_owned();
@@ -119,17 +124,31 @@ fn of_step(
     Ok(checks)
 }
 
-/// A step that shows no check, but runs a program of the project's own.
+/// A step that shows no check, but runs a program of the project's own or is named as one.
 fn by_label(tree: &Step, script: &Script, label: &str, file: &Path) -> Option<Check> {
-    if !judge::is_safe(tree) || runner::own_programs(tree) == 0 || mentions(label, judge::ASIDES) {
+    let kind = CheckKind::of_name(label).filter(|_| !judge::says_it_changes(label));
+    let is_unknown_tool =
+        |step: &Step| matches!(&step.kind, Kind::Unknown(call) if !runner::is_utility(call));
+    let is_named_tool =
+        kind.is_some() && script.label.is_some() && tree.walk().any(is_unknown_tool);
+    if !judge::is_safe(tree)
+        || mentions(label, judge::ASIDES)
+        || !(is_named_tool || runs_own_program(tree))
+    {
         return None;
     }
-    let kind = CheckKind::of_name(label).filter(|_| !judge::says_it_changes(label));
     let mut check = split::whole(tree, kind.unwrap_or(CheckKind::Lint), label, file)?;
     if kind.is_none() && script.obstacle.is_none() {
         check.obstacle = Some(Obstacle::Unrecognized);
     }
     Some(check)
+}
+
+fn runs_own_program(tree: &Step) -> bool {
+    let is_own = |step: &Step| {
+        matches!(step.kind, Kind::Wrapper(Via::ScriptFile, _)) || runner::own_programs(step) > 0
+    };
+    tree.children().iter().any(is_own)
 }
 
 fn of_action(action: &str, label: &str, dir: &Path, file: &Path) -> Option<Check> {

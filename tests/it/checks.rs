@@ -1,0 +1,392 @@
+//! `--checks`, with stand-in tools that log how they were called.
+
+use crate::support::{Dir, Ran, shop};
+
+const TOOLS: &str =
+    "cargo go gofmt prettier eslint tsc playwright pip pre-commit codecov tox docker";
+
+/// A repo whose suite is `cargo test`. A tool fails when its call starts with the content of `failing`.
+fn project() -> Dir {
+    let shop = shop();
+    for tool in TOOLS.split(' ') {
+        let body =
+            format!("echo \"{tool} $*\" >> \"$RAN_LOG\"\n! echo \"{tool} $*\" | grep -qsf failing");
+        shop.script(&format!("../bin/{tool}"), &body);
+    }
+    shop.suite("cargo test");
+    shop
+}
+
+fn regress(shop: &Dir, args: &[&str]) -> Ran {
+    let path = format!(
+        "{}/../bin:{}",
+        shop.path.display(),
+        std::env::var("PATH").unwrap()
+    );
+    shop.run(shop.command(args).env("PATH", path))
+}
+
+fn checks(shop: &Dir) -> Ran {
+    regress(shop, &["full", "--checks"])
+}
+
+fn workflow(shop: &Dir, jobs: &str) {
+    shop.file(
+        ".github/workflows/ci.yml",
+        format!("on: pull_request\njobs:\n{jobs}"),
+    );
+}
+
+fn steps(shop: &Dir, commands: &[&str]) {
+    let steps: Vec<_> = commands
+        .iter()
+        .map(|run| serde_json::json!({ "run": run }))
+        .collect();
+    workflow(
+        shop,
+        &format!("  ci:\n    steps: {}\n", serde_json::json!(steps)),
+    );
+}
+
+fn declare(shop: &Dir, tables: &str) {
+    shop.file("regress.toml", format!("command = 'cargo test'\n{tables}"));
+}
+
+/// Each planned run, as `kind: command`.
+fn planned(shop: &Dir) -> Vec<String> {
+    let plan = regress(shop, &["full", "--checks", "--dry-run", "--format", "json"]).json();
+    let line = |run: &serde_json::Value| {
+        format!(
+            "{}: {}",
+            run["kind"].as_str().unwrap(),
+            run["command"].as_str().unwrap()
+        )
+    };
+    plan["runs"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn gates_run_in_order_of_kind_and_each_once() {
+    let shop = project();
+    steps(
+        &shop,
+        &[
+            "playwright test",
+            "go test ./...",
+            "cargo build",
+            "cargo test",
+            "tsc --noEmit",
+            "eslint .",
+            "eslint  .",
+            "prettier --check .",
+        ],
+    );
+    assert_eq!(
+        planned(&shop),
+        [
+            "format: prettier --check .",
+            "lint: eslint .",
+            "typecheck: tsc --noEmit",
+            "build: cargo build",
+            "test: cargo test",
+            "test: go test ./...",
+            "e2e: playwright test"
+        ]
+    );
+    let ran = checks(&shop);
+    ran.exits(0)
+        .prints("Workspace: 7 runs")
+        .prints("Mode: Scoped + full")
+        .prints("Overall gate result: PASS");
+    assert_eq!(ran.stdout.matches("Mode: Full suite\n").count(), 7);
+    assert_eq!(
+        shop.logged(),
+        [
+            "prettier --check .",
+            "eslint .",
+            "tsc --noEmit",
+            "cargo build",
+            "cargo test",
+            "go test ./...",
+            "playwright test"
+        ]
+    );
+}
+
+#[test]
+fn a_failed_check_fails_the_call_and_stops_nothing() {
+    let shop = project();
+    steps(&shop, &["eslint ."]);
+    shop.file("failing", "eslint");
+    checks(&shop).exits(1).prints("Overall gate result: FAIL");
+    assert_eq!(shop.logged(), ["eslint .", "cargo test"]);
+}
+
+#[test]
+fn checks_without_tests_can_fail_but_cannot_pass() {
+    let shop = project();
+    shop.file("regress.toml", "");
+    steps(&shop, &["eslint ."]);
+    checks(&shop)
+        .exits(3)
+        .prints("Gate result: PASS")
+        .prints("Not run: shop — no full-suite command found")
+        .never_says("Overall");
+    shop.file("failing", "eslint");
+    checks(&shop).exits(1).prints("Overall gate result: FAIL");
+}
+
+#[test]
+fn the_options_need_a_full_run() {
+    let shop = project();
+    regress(&shop, &["shop:UC-1", "--checks"])
+        .exits(2)
+        .says("needs a full run");
+    regress(&shop, &["full", "--no-e2e"])
+        .exits(2)
+        .says("--checks");
+    assert!(shop.logged().is_empty());
+}
+
+#[test]
+fn no_e2e_lists_what_it_leaves_out() {
+    let shop = project();
+    steps(&shop, &["playwright test"]);
+    regress(&shop, &["full:shop", "--checks", "--no-e2e"])
+        .exits(0)
+        .prints("Not run: shop — ci is left out by --no-e2e (by hand: playwright test)");
+    assert_eq!(shop.logged(), ["cargo test"]);
+}
+
+#[test]
+fn nothing_installs_publishes_or_rewrites_however_deep() {
+    let shop = project();
+    shop.file("Makefile", "lint: tools\n\teslint .\ntools:\n\t./get.sh\nvet:\n\tgo mod tidy\n\tgit diff --exit-code\n")
+        .script("get.sh", "pip install x")
+        .script("run-tests.sh", "pip install x\nmy-runner")
+        .script("check.sh", ". ./get.sh\nmy-checker")
+        .script("verify.sh", "X=$(./get.sh)\nmy-checker")
+        .file("tox.ini", "[testenv:style]\ncommands = pre-commit run -a\n");
+    steps(
+        &shop,
+        &[
+            "pip install x",
+            "cargo fmt",
+            "cargo +nightly fmt",
+            "eslint --fix .",
+            "pre-commit run -a",
+            "make lint",
+            "make vet",
+            "./run-tests.sh",
+            "./check.sh",
+            "./verify.sh",
+            "tox -e style",
+            "cargo build && cargo publish",
+            "codecov",
+            "find . | xargs gofmt -w",
+        ],
+    );
+    checks(&shop).exits(0).says("`cargo fmt`");
+    assert_eq!(shop.logged(), ["eslint .", "cargo build", "cargo test"]);
+}
+
+#[test]
+fn a_script_that_wraps_several_gates_yields_each() {
+    let shop = project();
+    shop.file("regress.toml", "")
+        .script("ci/run", "set -e\ncd \"$(dirname \"$0\")/..\"\npip install x\ncargo fmt --check\ncargo clippy\ncargo test");
+    steps(&shop, &["ci/run"]);
+    checks(&shop).exits(0).prints("Not run: None");
+    assert_eq!(
+        shop.logged(),
+        ["cargo fmt --check", "cargo clippy", "cargo test"]
+    );
+}
+
+#[test]
+fn a_check_that_only_prints_keeps_its_verdict() {
+    for step in [
+        "test -z \"$(gofmt -l .)\"",
+        "pip install x\nout=$(gofmt -l .)\nif [ -n \"$out\" ]; then\n  exit 1\nfi",
+        "gofmt -l . | tee list\ntest ! -s list",
+    ] {
+        let shop = project();
+        steps(&shop, &[step]);
+        checks(&shop).exits(0).prints("Workspace: 2 runs");
+        shop.script("../bin/gofmt", "echo main.go");
+        checks(&shop).exits(1);
+    }
+}
+
+#[test]
+fn steps_that_cannot_run_here_are_listed_with_their_command() {
+    let shop = project();
+    workflow(
+        &shop,
+        "  lint:
+    steps:
+      - uses: actions/checkout@v5
+      - uses: golangci/golangci-lint-action@v8
+      - {run: eslint ., env: {KEY: '${{ secrets.KEY }}'}}
+      - run: go vet ${{ steps.changed.outputs.all }}
+      - run: docker build .
+  win:
+    runs-on: windows-latest
+    steps: [{run: cargo build}]
+  db:
+    services: {postgres: {image: postgres}}
+    steps: [{run: go test ./db}]
+",
+    );
+    let ran = checks(&shop);
+    for entry in [
+        "lint is the action golangci/golangci-lint-action (by hand: golangci-lint run)",
+        "lint needs secrets (by hand: eslint .)",
+        "lint has an unresolved expression (by hand: go vet ${{ steps.changed.outputs.all }})",
+        "lint needs containers or a cluster (by hand: docker build .)",
+        "win needs another OS, Windows (by hand: cargo build)",
+        "db needs CI's service containers (by hand: go test ./db)",
+    ] {
+        assert!(ran.stdout.contains(entry), "{entry}\n{ran}");
+    }
+    ran.exits(0).never_says("checkout");
+    assert_eq!(shop.logged(), ["cargo test"]);
+}
+
+#[test]
+fn only_what_gates_a_pull_request_counts() {
+    let shop = project();
+    workflow(
+        &shop,
+        "  shared: {uses: ./.github/workflows/shared.yml}
+  main: {if: \"github.event_name == 'push'\", steps: [{run: go build}]}
+  loose: {steps: [{run: eslint ., continue-on-error: true}, {run: tsc || true}]}
+",
+    );
+    shop.file(".github/workflows/shared.yml", "on: workflow_call\njobs: {a: {env: {RUSTFLAGS: -Dwarnings}, steps: [{run: cargo clippy}]}}")
+        .file(".github/workflows/night.yml", "on: schedule\njobs: {a: {steps: [{run: go vet}]}}")
+        .scripts(&[("build", "tsc")]);
+    assert_eq!(
+        planned(&shop),
+        [
+            "lint: RUSTFLAGS=-Dwarnings cargo clippy",
+            "test: cargo test"
+        ]
+    );
+}
+
+#[test]
+fn gitlab_and_circleci_jobs_count_too() {
+    let shop = project();
+    shop.file(
+        ".gitlab-ci.yml",
+        "a: {script: [pip install x, eslint .]}\nb: {only: [tags], script: [go build]}",
+    )
+    .file(
+        ".circleci/config.yml",
+        "jobs: {a: {steps: [{run: tsc --noEmit}]}}",
+    );
+    assert_eq!(
+        planned(&shop),
+        [
+            "lint: eslint .",
+            "typecheck: tsc --noEmit",
+            "test: cargo test"
+        ]
+    );
+}
+
+#[test]
+fn without_ci_scripts_and_targets_are_the_checks() {
+    let shop = project();
+    shop.scripts(&[
+        ("format", "prettier --write ."),
+        ("format:check", "prettier --check ."),
+        ("lint", "npm run lint:js && node style.js"),
+        ("lint:js", "eslint ."),
+        ("lint:fix", "eslint --fix ."),
+        ("build:watch", "tsc --watch"),
+        ("test:unit", "echo none"),
+        ("test:e2e", "node browser.js"),
+        ("deploy", "tsc && node ship.js"),
+    ])
+    .file("Makefile", "build:\n\tgo build\nfmt:\n\tnode tidy.js\n");
+    assert_eq!(
+        planned(&shop),
+        [
+            "format: npm run format:check",
+            "lint: npm run lint",
+            "build: make build",
+            "test: cargo test",
+            "e2e: npm run test:e2e"
+        ]
+    );
+}
+
+#[test]
+fn declared_checks_replace_discovered_ones() {
+    let shop = project();
+    steps(&shop, &["eslint ."]);
+    shop.file("web/name", "web\n");
+    declare(
+        &shop,
+        "[[check]]\nname = 'ui'\nkind = 'e2e'\ncommand = 'cat name >> $RAN_LOG'\ndir = 'web'
+        [[check]]\nname = 'lint'\ncommand = 'go vet'
+        [[check]]\nkind = 'test'\ncommand = 'cargo test'
+        [[check]]\nkind = 'format'\ncommand = 'cargo fmt'",
+    );
+    checks(&shop).exits(0).prints(
+        "Not run: shop — format installs, publishes or rewrites files (by hand: cargo fmt)",
+    );
+    assert_eq!(shop.logged(), ["go vet", "cargo test", "web"]);
+}
+
+#[test]
+fn a_broken_check_table_stops_the_call() {
+    let shop = project();
+    for (table, cause) in [
+        ("[[check]]\nkind = 'lint'", "has no `command`"),
+        ("[[check]]\ncommand = 'x'", "has no `kind`"),
+        (
+            "[[check]]\ncommand = 'x'\nkind = 'style'",
+            "regress.toml:4: `style` is no kind",
+        ),
+        (
+            "[[check]]\ncommand = 'x'\nkind = 'e2e'\nservices = ['db']",
+            "unknown service `db`",
+        ),
+        ("[check]\ncommand = 'x'", "`[[check]]`"),
+    ] {
+        declare(&shop, table);
+        checks(&shop).exits(2).says(cause);
+    }
+}
+
+#[test]
+fn a_check_gets_its_services() {
+    let shop = project();
+    declare(
+        &shop,
+        "[[service]]\nname = 'web'\nstart = 'touch up'\nready = 'test -f up'\nstop = 'rm up'
+        [[check]]\nkind = 'e2e'\ncommand = 'test -f up'\nservices = ['web']",
+    );
+    checks(&shop).exits(0).prints("Workspace: 2 runs");
+    assert!(!shop.has("up"));
+}
+
+#[test]
+fn a_run_that_is_no_test_gets_no_findings_about_tests() {
+    let shop = project();
+    shop.file(
+        "regress.toml",
+        "[[check]]\nkind = 'lint'\ncommand = 'echo no tests ran in 0.01s; my-linter || true'",
+    );
+    regress(
+        &shop,
+        &["full", "--checks", "--analyze", "--format", "json"],
+    )
+    .exits(3)
+    .never_says("no-tests")
+    .never_says("results-unavailable")
+    .never_says("passed, but");
+}
