@@ -16,6 +16,7 @@ mod markdown;
 mod plan;
 mod platform;
 mod render;
+mod repair;
 mod runner;
 mod scratch;
 mod shell;

@@ -23,6 +23,7 @@ use serde::Serialize;
 use crate::accept::Criterion;
 use crate::exec::{End, EntryOutcome, Execution};
 use crate::plan::{Entry, NotRun, Note, Plan, Run, Shape, Unmapped, UnmappedReason};
+use crate::repair::Repair;
 use crate::runner::{Results, Target};
 
 pub use analysis::{Analysis, Cluster, Expectations, Explanation, Health, Revision, RunAnalysis};
@@ -30,6 +31,7 @@ pub use baseline::{Baseline, SavedRun};
 pub use empty_pass::empty_pass_warning;
 pub use ending::{explain_ending, last_words};
 pub use failure::{Failure, masked};
+pub use findings::removed_since;
 pub use frames::{Frame, Frames};
 pub use issue::{Issue, IssueKind, Severity};
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
@@ -65,6 +67,7 @@ pub enum Errand {
         /// How many boxes `--tick` checked, and in which file.
         ticked: Option<(usize, PathBuf)>,
     },
+    Repair(Repair),
 }
 
 /// How far the call got.
@@ -117,7 +120,7 @@ impl Stop {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Report {
     pub shape: Shape,
     pub blocks: Vec<Block>,
@@ -169,7 +172,7 @@ fn unmapped(plan: &Plan, outcomes: &[EntryOutcome]) -> Vec<Unmapped> {
 }
 
 /// A part of the report that has a gate result.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Block {
     Ran { run: Box<Run>, execution: Execution },
     Undiscoverable { repo: String, root: PathBuf },

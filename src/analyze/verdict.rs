@@ -64,6 +64,9 @@ impl Report {
 impl Errand {
     fn objection(&self) -> Option<&'static str> {
         match self {
+            Self::Repair(repair) => {
+                (!repair.findings.is_empty()).then_some("loop: the fixer made the tests easier")
+            }
             Self::Acceptance { criteria, .. } => {
                 criteria
                     .iter()
@@ -132,6 +135,11 @@ impl CallResult {
             .into_iter()
             .find_map(|(holds, reason)| holds.then_some(reason))
             .or_else(|| self.errand.as_ref()?.objection())
+    }
+
+    /// Whether a block has failed, and nothing excuses it.
+    pub fn needs_fixing(&self) -> bool {
+        self.verdict().1 == FAILED
     }
 
     /// Whether the exit code is that of an objection.

@@ -360,7 +360,7 @@ impl Format {
 }
 
 /// An unset variable in `--command "$TESTS"` must not become a suite that passes.
-fn parse_command(text: &str) -> Result<String, &'static str> {
+pub fn parse_command(text: &str) -> Result<String, &'static str> {
     match text.trim() {
         "" => Err("the command is empty"),
         _ => Ok(text.to_owned()),

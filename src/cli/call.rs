@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::args::{Args, FailOn, Format};
 use super::autopilot::{Autopilot, EarlierLog};
-use super::investigation::Investigation;
+use super::investigation::{Aftermath, Investigation};
 use super::live::Live;
 use super::outputs;
 use super::state::{Autonomy, State};
@@ -18,7 +18,7 @@ use crate::analyze::{Analysis, Body, CallResult, Report, Stop, StopKind};
 use crate::error::InputError;
 use crate::exec;
 use crate::plan::{
-    self, Comparison, GivenCommand, Mode, Note, Plan, PlanError, Request, Selection, Settings,
+    self, Comparison, GivenCommand, Mode, Note, Plan, PlanError, Request, Run, Selection, Settings,
     Source, Token,
 };
 use crate::platform::Interrupts;
@@ -33,6 +33,14 @@ use crate::workspace::{Member, Project, Scope};
 pub(super) const NO_PROJECT: &str = "Could not identify the project root. \
     Please launch from the repo root, a service subdirectory, or the workspace root.";
 
+/// When the blocks of the text report are printed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Printing {
+    AsItRuns,
+    /// A later execution may take this one's place.
+    AtTheEnd,
+}
+
 pub struct Call<'a> {
     pub(super) args: &'a Args,
     pub(super) console: Console,
@@ -40,7 +48,9 @@ pub struct Call<'a> {
     started: Instant,
     notes: Vec<Note>,
     rejected_arguments: Vec<String>,
-    investigation: Investigation,
+    pub(super) investigation: Investigation,
+    /// Where the next runs keep their output.
+    log_dir: Option<PathBuf>,
     analysis: Option<Analysis>,
     file_failed: bool,
     /// The text report, once its first part is printed.
@@ -57,6 +67,7 @@ impl<'a> Call<'a> {
             notes: Vec::new(),
             rejected_arguments: Vec::new(),
             investigation: Investigation::default(),
+            log_dir: args.log_dir.clone(),
             analysis: None,
             file_failed: false,
             text: None,
@@ -82,7 +93,7 @@ impl<'a> Call<'a> {
     pub(super) fn once(&mut self, cwd: &Path) -> Result<CallResult, Stop> {
         let body = match self.plan(cwd)? {
             plan if self.args.dry_run => Body::Planned(plan),
-            plan => Body::Ran(self.execute(&plan)),
+            plan => Body::Ran(self.execute(&plan, Printing::AsItRuns)),
         };
         Ok(self.result(body))
     }
@@ -242,23 +253,43 @@ impl<'a> Call<'a> {
         self.notes.extend_from_slice(planned);
     }
 
-    fn execute(&mut self, plan: &Plan) -> Report {
-        let tails = Tails::new(self.args.tail, plan.entries.len());
+    /// Gives the runs of a round of `regress loop` a folder of their own under `--log-dir`.
+    pub(super) fn enter_round(&mut self, number: u32) {
+        let folder = format!("round-{number}");
+        self.log_dir = self.args.log_dir.as_ref().map(|dir| dir.join(folder));
+    }
+
+    fn options(&self, tails: &Tails) -> exec::Options {
         let deadline = self.args.deadline.filter(|limit| !limit.is_zero());
-        let options = exec::Options {
+        exec::Options {
             jobs: self.args.jobs,
             deadline: deadline.and_then(|limit| self.started.checked_add(limit)),
             tail_lines: tails.lines(),
-            log_dir: self.args.log_dir.clone(),
-        };
-        let text = (self.args.format == Format::Text)
+            log_dir: self.log_dir.clone(),
+        }
+    }
+
+    /// Executes a run that gets no block. `None` if it was interrupted.
+    pub(super) fn execute_aside(&mut self, run: Run) -> Option<exec::Execution> {
+        let options = self.options(&Tails::new(self.args.tail, 1));
+        let mut aftermath = Aftermath::default();
+        let execution = aftermath.execute(run, self.args, &options, self.console);
+        self.notes.extend(aftermath.notes);
+        self.file_failed |= aftermath.log_failed;
+        execution
+    }
+
+    pub(super) fn execute(&mut self, plan: &Plan, printing: Printing) -> Report {
+        let tails = Tails::new(self.args.tail, plan.entries.len());
+        let options = self.options(&tails);
+        let text = (self.args.format == Format::Text && printing == Printing::AsItRuns)
             .then(|| TextReport::new(plan.shape, self.console.stdout, tails));
         let live = Live::start(plan, self.args, self.console, text, options.deadline);
         let outcome = exec::execute(plan, &options, &live);
         let (text, notes) = live.finish();
         self.text = text;
         self.notes.extend(notes);
-        self.file_failed = outcome.log_failed;
+        self.file_failed |= outcome.log_failed;
         let report = Report::new(plan, &outcome.entries);
         if self.args.wants_analysis() {
             let (analysis, aftermath) =
@@ -306,7 +337,17 @@ impl<'a> Call<'a> {
                 json::Detail::Failures,
             )),
             (Format::Text, Body::Planned(plan), _) => console.out(&dry_run::render(plan)),
-            (Format::Text, Body::Ran(report), Some(text)) => {
+            (Format::Text, Body::Ran(report), text) => {
+                let text = text.get_or_insert_with(|| {
+                    let tails = Tails::new(self.args.tail, report.blocks.len());
+                    let mut text = TextReport::new(report.shape, console.stdout, tails);
+                    console.out(&text.opening());
+                    report
+                        .blocks
+                        .iter()
+                        .for_each(|block| console.out(&text.next(block)));
+                    text
+                });
                 console.out(&text.closing(report, result.overall()));
                 if let Some(analysis) = &result.analysis {
                     console.out(&crate::render::analysis::render(report, analysis));

@@ -15,7 +15,7 @@ use crate::plan::{Note, Plan, Request, Run};
 use crate::render::console::Console;
 use crate::strategy;
 use crate::testmap::{self, Link, TestMap};
-use crate::triage::{RepoState, Surroundings, Triage, WorkPlan};
+use crate::triage::{Base, RepoState, Surroundings, Triage, WorkPlan};
 use crate::workspace::{Member, Project, Repo, Scope, test_repos};
 
 /// What is gathered before anything runs.
@@ -40,6 +40,25 @@ pub struct Investigation {
 pub struct Aftermath {
     pub notes: Vec<Note>,
     pub log_failed: bool,
+}
+
+impl Aftermath {
+    /// Executes one further run. `None` if it was interrupted.
+    pub fn execute(
+        &mut self,
+        run: Run,
+        args: &Args,
+        options: &exec::Options,
+        console: Console,
+    ) -> Option<exec::Execution> {
+        let plan = Plan::of(run);
+        let live = Live::start(&plan, args, console, None, options.deadline);
+        let outcome = exec::execute(&plan, options, &live);
+        self.notes.extend(live.finish().1);
+        self.log_failed |= outcome.log_failed;
+        let execution = outcome.entries.into_iter().next()?.execution;
+        execution.filter(|execution| execution.end != exec::End::Interrupted)
+    }
 }
 
 impl Investigation {
@@ -104,6 +123,28 @@ impl Investigation {
         }
     }
 
+    /// The repos that the runs can depend on.
+    pub fn watched(&self) -> Vec<Repo> {
+        let repo = |state: &RepoState| Repo {
+            name: state.name.clone(),
+            root: state.root.clone(),
+        };
+        self.repos.iter().map(repo).collect()
+    }
+
+    /// Notes the repos' state afresh. Each keeps its base, which a new commit must not move.
+    pub fn refresh(&mut self) {
+        for repo in &mut self.repos {
+            let base = match &repo.base {
+                Base::At(commit) => Some(&**commit),
+                Base::NotAsked => None,
+                Base::Unavailable(_) => continue,
+            };
+            *repo = RepoState::read(&repo.name, &repo.root, base)
+                .without(|file| self.own_files.holds(file));
+        }
+    }
+
     /// What the repos' maps tie tests to. A map that cannot be read ties nothing.
     fn links(&self) -> Vec<(PathBuf, Link)> {
         let given = self.given_map.as_deref().and_then(|map| map.as_ref().ok());
@@ -151,25 +192,11 @@ impl Investigation {
                 .log_dir
                 .as_ref()
                 .map(|dir| dir.join(format!("{:02}-{}", count.get(), run.purpose.label())));
-            let plan = Plan::of(run);
-            let live = Live::start(&plan, args, console, None, options.deadline);
-            let outcome = exec::execute(
-                &plan,
-                &exec::Options {
-                    log_dir,
-                    ..options.clone()
-                },
-                &live,
-            );
-            let mut aftermath = aftermath.borrow_mut();
-            aftermath.notes.extend(live.finish().1);
-            aftermath.log_failed |= outcome.log_failed;
-            outcome
-                .entries
-                .into_iter()
-                .next()?
-                .execution
-                .filter(|execution| execution.end != exec::End::Interrupted)
+            let options = exec::Options {
+                log_dir,
+                ..options.clone()
+            };
+            aftermath.borrow_mut().execute(run, args, &options, console)
         };
         let asked = &args.triage;
         let baseline = self.expectations.baseline.as_ref();

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::git;
-use crate::plan::{RUNNING_IN, Run};
+use crate::plan::{Purpose, RUNNING_IN, Run};
 
 /// `script` as a command in `dir`, with the variables of `run`.
 pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {
@@ -49,12 +49,17 @@ fn program(name: &str, dir: &Path, run: &Run) -> Command {
     {
         command.env("npm_config_yes", "false");
     }
+    command.envs(&run.env);
+    // A fixer may well call `regress` for the repo that it works on.
+    if run.purpose == Purpose::Fix {
+        return command;
+    }
     let mut roots = env::var_os(RUNNING_IN).unwrap_or_default();
     if !roots.is_empty() {
         roots.push("\n");
     }
     roots.push(&run.root);
-    command.envs(&run.env).env(RUNNING_IN, roots);
+    command.env(RUNNING_IN, roots);
     command
 }
 

@@ -31,12 +31,17 @@ impl FileChange {
         self.texts().contains(&TOO_LARGE)
     }
 
+    /// The first line that differs, counted from 1.
+    pub fn first_line(&self) -> usize {
+        let [before, after] = self.texts().map(str::lines);
+        before.zip(after).take_while(|(a, b)| a == b).count() + 1
+    }
+
     /// A finding at the first line that differs.
     pub(super) fn finding(&self, kind: IssueKind, description: &str) -> Finding<'_> {
-        let [before, after] = self.texts().map(str::lines);
         Finding {
             path: &self.path,
-            line: before.zip(after).take_while(|(a, b)| a == b).count() + 1,
+            line: self.first_line(),
             kind,
             description: description.to_owned(),
         }
@@ -70,7 +75,7 @@ pub fn changes_since(root: &Path, commit: &str) -> Result<Vec<FileChange>, Input
 }
 
 /// A link is its text, as it is for git. A folder or a pipe is empty.
-fn current(path: &Path) -> Result<Option<String>, InputError> {
+pub fn current(path: &Path) -> Result<Option<String>, InputError> {
     let Ok(metadata) = path.symlink_metadata() else {
         return Ok(None);
     };

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use crate::analyze::{Issue, IssueKind};
 use crate::runner::Language;
-pub use change::{FileChange, changes_since};
+pub use change::{FileChange, changes_since, current};
 use role::Role;
 use tokens::Tokens;
 

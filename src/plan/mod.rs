@@ -172,6 +172,20 @@ impl Run {
         }
     }
 
+    /// The fixer of `regress loop`. No repo's settings govern it, and `name` stands in for a repo's.
+    pub fn fixer(name: &str, command: &str, cwd: &Path, timeout: Option<Duration>) -> Self {
+        let settings = Settings {
+            timeout,
+            ..Settings::default()
+        };
+        let (prepared, config) = Default::default();
+        Self {
+            purpose: Purpose::Fix,
+            command: command.to_owned(),
+            ..Self::new(name, cwd, prepared, cwd.to_owned(), &config, &settings)
+        }
+    }
+
     /// For selecting some of its tests.
     pub fn narrower(&self) -> Narrower {
         match &self.narrowed_from {
@@ -222,6 +236,8 @@ pub enum Purpose {
     Setup,
     /// Measures what one test file loads and calls.
     Trace,
+    /// The fixer of `regress loop`.
+    Fix,
 }
 
 impl Purpose {
@@ -234,6 +250,7 @@ impl Purpose {
             Self::Base => "base",
             Self::Setup => "setup",
             Self::Trace => "trace",
+            Self::Fix => "fix",
         }
     }
 }

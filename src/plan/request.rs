@@ -22,7 +22,7 @@ pub enum Request<'a> {
 }
 
 /// The options that shape a plan.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Settings {
     pub command: Option<GivenCommand>,
     /// Zero means no limit.
@@ -37,8 +37,9 @@ pub struct Settings {
 }
 
 /// Which of a repo's other gates join its full run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Checks {
+    #[default]
     None,
     WithoutE2e,
     All,

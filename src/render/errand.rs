@@ -3,6 +3,7 @@
 use super::{clean, columns};
 use crate::accept::{Criterion, CriterionStatus};
 use crate::analyze::Errand;
+use crate::repair::{ChangedFile, Repair};
 use crate::runner::Status;
 use crate::text;
 
@@ -12,6 +13,7 @@ pub fn render(errand: &Errand) -> String {
     let mut lines = vec![String::new()];
     match errand {
         Errand::Acceptance { criteria, .. } => lines.extend(describe_criteria(criteria)),
+        Errand::Repair(repair) => lines.extend(describe_repair(repair)),
     }
     lines.extend(ticked(errand));
     (lines.iter())
@@ -66,5 +68,37 @@ fn describe_criteria(criteria: &[Criterion]) -> Vec<String> {
             all => lines.push(format!("    and {} more", all - MOST_NAMES)),
         }
     }
+    lines
+}
+
+fn describe_repair(repair: &Repair) -> Vec<String> {
+    let list = |label: &str, names: &[String]| match names {
+        [] => format!("  {label}: None"),
+        _ => format!("  {label}: {}", text::some_of(names, MOST_NAMES)),
+    };
+    let paths = |files: &[ChangedFile]| {
+        Vec::from_iter(files.iter().map(|it| format!("{}/{}", it.repo, it.file)))
+    };
+    let rounds = text::count(repair.rounds.len(), "round");
+    let mut lines = vec![format!("Loop: {rounds}; {}", repair.ending)];
+    for round in &repair.rounds {
+        lines.push(format!("Round {}", round.round));
+        lines.extend((round.fixer_failure.iter()).map(|why| format!("  Fixer failed: {why}")));
+        lines.push(list("Changed", &paths(&round.changed)));
+        lines.push(list("Fixed", &round.fixed));
+        lines.extend((!round.broken.is_empty()).then(|| list("Broke", &round.broken)));
+    }
+    if !repair.rounds.is_empty() {
+        lines.push(format!(
+            "Guard: {}",
+            text::count(repair.findings.len(), "finding")
+        ));
+    }
+    lines.extend(repair.findings.iter().map(|finding| {
+        let place = finding.location.as_ref().unwrap_or(&finding.repo);
+        format!("  {} at {place}: {}", finding.kind, finding.description)
+    }));
+    let unchecked = paths(&repair.unchecked);
+    lines.extend((!unchecked.is_empty()).then(|| list("Unchecked", &unchecked)));
     lines
 }

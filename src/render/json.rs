@@ -13,6 +13,7 @@ use crate::analyze::{Block, Body, CallResult, Errand, Gate, Outcome, Stop};
 use crate::discover::PassedOver;
 use crate::exec::End;
 use crate::plan::{Entry, Level, Mode, NotRun, Run, Unmapped};
+use crate::repair::Repair;
 use crate::runner::CheckKind;
 use crate::shell;
 
@@ -48,6 +49,9 @@ struct Document<'a> {
     /// Only from `regress accept`.
     #[serde(skip_serializing_if = "Option::is_none")]
     criteria: Option<&'a [Criterion]>,
+    /// Only from `regress loop`.
+    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
+    repair: Option<&'a Repair>,
     #[serde(flatten)]
     analysis: Option<analysis::CallFields<'a>>,
 }
@@ -131,10 +135,12 @@ pub fn render(result: &CallResult, requested_tail: Option<usize>, detail: Detail
         warnings: warnings.map(|note| &*note.text).collect(),
         rejected_arguments: &result.rejected_arguments,
         criteria: None,
+        repair: None,
         analysis: result.analysis.as_ref().map(analysis::CallFields::new),
     };
     match &result.errand {
         Some(Errand::Acceptance { criteria, .. }) => document.criteria = Some(criteria),
+        Some(Errand::Repair(repair)) => document.repair = Some(repair),
         None => {}
     }
     match &result.body {

@@ -57,6 +57,7 @@ impl Running {
             Purpose::Base => "The comparison with the base of",
             Purpose::Setup => "The setup of the base checkout of",
             Purpose::Trace => "The trace of a test file of",
+            Purpose::Fix => "The fixer of",
         };
         format!("{what} {}", self.repo)
     }

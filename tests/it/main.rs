@@ -2,12 +2,14 @@
 //!
 //! Tests that need a real runner are `#[ignore]`d; `.ci/test` installs the runners and includes them.
 
+mod accept;
 mod analysis;
 mod arguments;
 mod autopilot;
 mod checks;
 mod config_file;
 mod discovery;
+mod fix_loop;
 mod json;
 mod mapping;
 mod narrowing;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-pub use self::removed::removed_tests;
+pub use self::removed::{removed_since, removed_tests};
 use super::analysis::RunAnalysis;
 use super::empty_pass::summary_says_none;
 use super::failure::test_type;

@@ -40,7 +40,7 @@ pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
                 "The baseline has no results for this repo.",
             )]
         } else if saved.iter().all(|run| run.tests.is_some()) {
-            by_name(repo, &saved, runs)
+            by_name("the baseline", repo, &saved, runs)
         } else {
             by_count(repo, &saved, runs).into_iter().collect()
         }
@@ -52,7 +52,27 @@ pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
         .collect()
 }
 
-fn by_name(repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results)]) -> Vec<Issue> {
+/// The tests that `run` executed `then`, and does not execute `now`. `since` names that earlier time.
+pub fn removed_since(since: &str, run: &Run, then: &Results, now: &Results) -> Vec<Issue> {
+    let mut then = then.clone();
+    for invocation in &mut then.invocations {
+        invocation.tests.retain(|test| !test.outside_tests);
+    }
+    // It is the same selection, so every test is expected again.
+    let mode = Mode::Full;
+    let run = Run {
+        mode,
+        ..run.clone()
+    };
+    by_name(
+        since,
+        &run.repo,
+        &[&SavedRun::of(&run, &then)],
+        &[(&run, now)],
+    )
+}
+
+fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results)]) -> Vec<Issue> {
     let is_full = runs.iter().any(|(run, _)| run.mode == Mode::Full);
     let whole_files = runs.iter().flat_map(|(run, _)| {
         run.selected
@@ -115,7 +135,7 @@ fn by_name(repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results)]) -> Vec<Is
             IssueKind::TestsRemoved,
             repo,
             format!(
-                "{} of the baseline {what}: {names}.",
+                "{} of {since} {what}: {names}.",
                 text::count(tests.len(), "test")
             ),
         );

@@ -12,6 +12,7 @@ use crate::platform::Interrupts;
 
 /// Run the suite, and show each acceptance criterion of a plan beside its tests
 #[derive(Debug, clap::Args)]
+#[command(after_help = super::CALL_HELP)]
 pub struct Accept {
     /// A Markdown plan with items such as `- [ ] TE-1: ...`
     #[arg(long, value_name = "FILE")]

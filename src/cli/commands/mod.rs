@@ -26,6 +26,7 @@ macro_rules! subcommands {
 }
 
 mod accept;
+mod fix_loop;
 mod guard;
 mod init;
 mod list;
@@ -36,15 +37,19 @@ subcommands!(Command {
     Accept(accept::Accept),
     Init(init::Init),
     List(list::List),
+    Loop(fix_loop::Loop),
     Map(map::Map),
 });
 
 /// The subcommands that run the suite as a plain call does, and so take its tokens and options.
 pub const CALLS: [&str; 2] = ["accept", "loop"];
 
+const CALL_HELP: &str = "It takes the scope tokens and options of a plain call too; see `regress --help`. \
+    With no token, the full suite runs.";
+
 impl Command {
     /// Whether it is one of [`CALLS`].
     pub fn is_call(&self) -> bool {
-        matches!(self, Self::Accept(_))
+        matches!(self, Self::Accept(_) | Self::Loop(_))
     }
 }

@@ -1,0 +1,121 @@
+//! The sum of a fixer's changes, and the ways in which it made the suite easier.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::{ChangedFile, command};
+use crate::analyze::{Analysis, Block, Gate, Issue, IssueKind, Report, Severity, removed_since};
+use crate::guard::{self, FileChange};
+use crate::plan::Run;
+use crate::runner::{Language, Results};
+use crate::workspace::Repo;
+use crate::{discover, files};
+
+/// The findings of the analysis that mean that tests did not run, or did not count.
+const HOLLOWING: [IssueKind; 4] = [
+    IssueKind::NoTests,
+    IssueKind::Aborted,
+    IssueKind::FailuresWithExitZero,
+    IssueKind::Focused,
+];
+
+/// For each repo's root and name, every file from before its first change to after its last.
+#[derive(Default)]
+pub struct Ledger(BTreeMap<(PathBuf, String), BTreeMap<PathBuf, FileChange>>);
+
+impl Ledger {
+    pub fn record(&mut self, repo: &Repo, change: FileChange) {
+        let files = (self.0.entry((repo.root.clone(), repo.name.clone()))).or_default();
+        let sum = match files.remove(&change.path) {
+            Some(FileChange { before, .. }) => FileChange { before, ..change },
+            None => change,
+        };
+        if sum.before != sum.after {
+            files.insert(sum.path.clone(), sum);
+        }
+    }
+
+    /// The findings, and the test files that could not be checked. `last` is the run after all changes.
+    pub fn judge(
+        self,
+        first: &Report,
+        last: &Report,
+        analysis: &Analysis,
+    ) -> (Vec<Issue>, Vec<ChangedFile>) {
+        let (mut findings, mut unchecked) = (Vec::new(), Vec::new());
+        for ((root, repo), changes) in self.0 {
+            let changes = Vec::from_iter(changes.into_values());
+            let review = guard::review(&repo, &changes, false);
+            findings.extend(review.issues);
+            unchecked.extend(review.unchecked.iter().map(|file| ChangedFile {
+                repo: repo.clone(),
+                file: file.display().to_string(),
+            }));
+            for (run, then) in runs(first).filter(|(run, _)| run.root == root) {
+                let is_comparable = then.is_whole()
+                    && counterpart(run, last).is_some_and(|now| now.results().are_known());
+                findings.extend(command::weakenings(run, &changes, is_comparable));
+            }
+        }
+        findings.extend(runs(first).flat_map(|(run, then)| losses(run, then, last)));
+        let earlier = Analysis::new(first, &Default::default()).findings;
+        let is_new = |now: &&Issue| {
+            let is_alike = |then: &Issue| (then.kind, &then.repo) == (now.kind, &now.repo);
+            HOLLOWING.contains(&now.kind) && !earlier.iter().any(is_alike)
+        };
+        findings.extend(analysis.findings.iter().filter(is_new).cloned());
+        findings.dedup();
+        (findings, unchecked)
+    }
+}
+
+fn runs(report: &Report) -> impl Iterator<Item = (&Run, &Results)> {
+    report.blocks.iter().filter_map(|block| match block {
+        Block::Ran { run, .. } => Some((&**run, block.results())),
+        Block::Undiscoverable { .. } => None,
+    })
+}
+
+fn counterpart<'a>(earlier: &Run, report: &'a Report) -> Option<&'a Block> {
+    report.blocks.iter().find(|block| {
+        matches!(block, Block::Ran { run, .. } if run.cwd == earlier.cwd && run.command == earlier.command)
+    })
+}
+
+/// What `run` tested at first, with the results `then`, and no longer tests in `last`.
+fn losses(run: &Run, then: &Results, last: &Report) -> Vec<Issue> {
+    let lost = |description: String| Issue::new(IssueKind::TestsRemoved, &run.repo, description);
+    let command = &run.command;
+    let Some(block) = counterpart(run, last) else {
+        return vec![lost(format!("`{command}` ran at first, but not at last."))];
+    };
+    let now = block.results();
+    // A failed run may have stopped before the tests in question.
+    if block.gate() == Gate::Fail && !now.is_whole() {
+        return Vec::new();
+    }
+    let mut issues = removed_since("the first run", run, then, now);
+    // Such a file had no tests to miss, but it must have some once it loads.
+    let unloaded = (then.tests().filter(|test| test.outside_tests))
+        .filter_map(|test| test.file.as_ref())
+        .filter(|file| {
+            matches!(
+                Language::of(file),
+                Some(Language::JavaScript | Language::Python)
+            )
+        })
+        .filter(|file| discover::is_test_file(file, &run.root) && !file.ends_with("conftest.py"));
+    for file in unloaded {
+        if !(now.tests()).any(|test| test.was_executed() && test.file.as_ref() == Some(file)) {
+            let file = files::relative(file, &run.root).display().to_string();
+            let description = format!("{file} failed to load at first, and now runs no test.");
+            issues.push(lost(description).at(Some(file)));
+        }
+    }
+    // A renamed test cannot be told from a hard one that was swapped for an easy one.
+    let grave = |issue: Issue| Issue {
+        suggestion: "Restore the tests, unless they were meant to go.".to_owned(),
+        ..issue.with(Severity::Critical)
+    };
+    issues.into_iter().map(grave).collect()
+}
