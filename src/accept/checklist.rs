@@ -45,6 +45,8 @@ impl Checklist {
             InputError::new(path, "does not exist", "Give --plan a Markdown file.")
         })?;
         let text = plain_spaces(&files::decode(bytes.clone()));
+        // After a closing fence, a tab would keep it open.
+        let text = Vec::from_iter(text.lines().map(str::trim_end)).join("\n");
         let document = Document::parse(&text);
         if let Some(unclosed) = &document.unclosed
             && unclosed.hidden.lines().any(|line| BOX.is_match(line))

@@ -46,7 +46,9 @@ pub fn weakenings(run: &Run, changes: &[FileChange], is_comparable: bool) -> Vec
                 };
                 let mut kept = after.split_whitespace();
                 let only_adds = (before.split_whitespace()).all(|old| kept.any(|new| new == old));
-                let is_harmless = before == after || (only_adds && is_comparable);
+                // A recipe file also builds the code, and an honest fix may extend it.
+                let is_extension = only_adds && is_comparable && name != package::FILE_NAME;
+                let is_harmless = before == after || is_extension;
                 (change.before.is_some() && !is_harmless)
                     .then_some("The test command changed, and may now run less.")?
             };
