@@ -3,7 +3,7 @@
 use crate::support::{Dir, Ran, shop};
 
 const TOOLS: &str =
-    "cargo go gofmt prettier eslint tsc playwright pip pre-commit codecov tox docker";
+    "cargo go gofmt prettier eslint tsc playwright pip pre-commit codecov tox docker ruff poe";
 
 /// A repo whose suite is `cargo test`. A tool fails when its call starts with the content of `failing`.
 fn project() -> Dir {
@@ -162,6 +162,7 @@ fn no_e2e_lists_what_it_leaves_out() {
 fn nothing_installs_publishes_or_rewrites_however_deep() {
     let shop = project();
     shop.file("Makefile", "lint: tools\n\teslint .\ntools:\n\t./get.sh\nvet:\n\tgo mod tidy\n\tgit diff --exit-code\n")
+        .file("pyproject.toml", "[tool.ruff]\nfix = true\n\n[tool.poe.tasks]\nlint = 'black .'\n")
         .script("get.sh", "pip install x")
         .script("run-tests.sh", "pip install x\nmy-runner")
         .script("check.sh", ". ./get.sh\nmy-checker")
@@ -181,6 +182,10 @@ fn nothing_installs_publishes_or_rewrites_however_deep() {
             "./check.sh",
             "./verify.sh",
             "tox -e style",
+            "ruff check",
+            "poe lint",
+            "eslint --version",
+            "go test ./server &",
             "cargo build && cargo publish",
             "codecov",
             "find . | xargs gofmt -w",

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::Obstacle;
-use crate::files;
+use super::python::{environment_changes_things, ruff_is_set_to_fix, task_changes_things};
 use crate::runner::{Call, CheckKind, Chore, Intent, Kind, Step, Via, lists, mentions};
 
 /// Words in the name of something that changes the machine, the sources or the world.
-const CHANGES: &str = "install uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
+pub const CHANGES: &str = "install installation configure uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
 
 /// Words in the name of something that never ends, or only stands beside a check.
 pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report reports";
@@ -23,14 +23,15 @@ pub fn is_forbidden(chore: Chore) -> bool {
 pub fn is_safe(tree: &Step) -> bool {
     !tree.walk().any(|step| match &step.kind {
         Kind::Chore(Chore::Build | Chore::TypeCheck) => has_word(step, "--watch --install serve"),
-        Kind::Chore(Chore::Lint) => environment_changes_things(step),
+        Kind::Chore(Chore::Lint) => environment_changes_things(step) || ruff_is_set_to_fix(step),
         Kind::Chore(chore) => is_forbidden(*chore) || *chore == Chore::Generate,
         Kind::Suite(suite) => {
             matches!(suite.intent, Intent::Watch | Intent::UpdateSnapshots)
                 || environment_changes_things(step)
-                || (suite.runner.is_none() && changes_things(&suite.call))
+                || (suite.runner.is_none()
+                    && (changes_things(&suite.call) || task_changes_things(step)))
         }
-        Kind::Unknown(call) => changes_things(call),
+        Kind::Unknown(call) => changes_things(call) || task_changes_things(step),
         // The name speaks for the programs in it that we do not know.
         Kind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _) => {
             says_it_changes(&name(step))
@@ -79,7 +80,7 @@ pub fn is_no_check(name: &str) -> bool {
     )
 }
 
-fn has_word(step: &Step, words: &str) -> bool {
+pub fn has_word(step: &Step, words: &str) -> bool {
     step.source
         .split_whitespace()
         .any(|word| lists(words, word))
@@ -112,62 +113,10 @@ fn changes_things(call: &Call) -> bool {
                 || (mentions(&call.text(), "black isort rustfmt") && !only_checks(&call.text()))
         }
         _ => {
-            has("--fix --write --in-place --apply --watch --update")
+            has("--fix --write --in-place --apply --watch --update -S")
                 || (says_it_changes(&name_in(&call.text())) && !has("--check --dry-run --diff"))
         }
     }
-}
-
-/// Whether the tox environment or nox session that `step` names is seen to rewrite or publish.
-fn environment_changes_things(step: &Step) -> bool {
-    if !has_word(step, "tox nox") {
-        return false;
-    }
-    let settings = [
-        "tox.ini",
-        "tox.toml",
-        "setup.cfg",
-        "pyproject.toml",
-        "noxfile.py",
-    ]
-    .map(|file| {
-        files::read_text(&step.scope.path(file))
-            .ok()
-            .flatten()
-            .unwrap_or_default()
-    })
-    .join("\n");
-    let names: Vec<&str> = (step
-        .source
-        .split([' ', ',', '='])
-        .skip_while(|word| !lists("tox nox", word))
-        .skip(1))
-    .map(|word| word.strip_prefix("-e").unwrap_or(word))
-    .filter(|word| !word.is_empty() && !word.starts_with('-') && *word != "run")
-    .collect();
-    let sections = settings.split("\n[").flat_map(|part| part.split("\ndef "));
-    let mut named = sections.filter(|section| {
-        let head = section.lines().next().unwrap_or_default();
-        (names.is_empty() && has_word(step, "nox"))
-            || (head.contains(['(', ':']) || head.contains("env."))
-                && names.iter().any(|name| head.contains(name))
-    });
-    names.iter().any(|name| mentions(name, CHANGES))
-        || named.any(|section| {
-            [
-                "pre-commit",
-                "pre_commit",
-                "prek",
-                "--fix",
-                "--write",
-                "upload",
-            ]
-            .iter()
-            .any(|sign| section.contains(sign))
-                || (mentions(section, "black isort format")
-                    && !section.contains("--check")
-                    && !section.contains("--diff"))
-        })
 }
 
 /// The words that say what `step` is: its program, and the script or target that it starts.
@@ -195,6 +144,7 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
     };
     match &tree.kind {
         Kind::Suite(_) if has_word(tree, "merge-reports show-report") => BTreeSet::new(),
+        Kind::Chore(_) if has_word(tree, "--version --help") => BTreeSet::new(),
         Kind::Suite(suite) if suite.is_end_to_end() => [CheckKind::E2e].into(),
         Kind::Suite(_) => [CheckKind::Test].into(),
         Kind::Chore(Chore::Lint) if has_word(tree, "tox nox") => {

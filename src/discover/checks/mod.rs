@@ -2,6 +2,7 @@
 
 pub mod judge;
 mod obstacle;
+mod python;
 mod scripts;
 pub mod split;
 

@@ -52,6 +52,7 @@ impl Splitter<'_> {
             let is_forgiven = (chain.iter().filter_map(|step| step.hidden_by.as_deref()))
                 .any(|piece| lists("true :", piece.trim_start_matches("|| ")));
             match chain {
+                [.., last] if last.then == Joint::Background => {}
                 _ if is_forgiven && !chain.iter().any(only_prints) => {}
                 [step] if !is_one_check(step) => checks.extend(self.parts(step, &chains[..at])),
                 _ if !is_safe(chain) => {}

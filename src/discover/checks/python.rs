@@ -1,0 +1,74 @@
+//! Python tools whose settings, and not their command lines, say that they rewrite files.
+
+use super::judge::{CHANGES, has_word};
+use crate::files;
+use crate::runner::{Step, lists, mentions};
+
+/// Whether the tox environment or nox session that `step` names is seen to rewrite or publish.
+pub fn environment_changes_things(step: &Step) -> bool {
+    if !has_word(step, "tox nox") {
+        return false;
+    }
+    let settings = read(step, "tox.ini tox.toml setup.cfg pyproject.toml noxfile.py");
+    let names: Vec<&str> = (step
+        .source
+        .split([' ', ',', '='])
+        .skip_while(|word| !lists("tox nox", word))
+        .skip(1))
+    .map(|word| word.strip_prefix("-e").unwrap_or(word))
+    .filter(|word| !word.is_empty() && !word.starts_with('-') && *word != "run")
+    .collect();
+    let sections = settings.split("\n[").flat_map(|part| part.split("\ndef "));
+    let mut named = sections.filter(|section| {
+        let head = section.lines().next().unwrap_or_default();
+        (names.is_empty() && has_word(step, "nox"))
+            || (head.contains(['(', ':']) || head.contains("env."))
+                && names.iter().any(|name| head.contains(name))
+    });
+    names.iter().any(|name| mentions(name, CHANGES)) || named.any(rewrites)
+}
+
+/// Whether the Poe, Hatch or PDM task that `step` names is seen to.
+pub fn task_changes_things(step: &Step) -> bool {
+    if !has_word(step, "poe hatch pdm") {
+        return false;
+    }
+    let task = step
+        .source
+        .rsplit([' ', ':'])
+        .find(|word| !word.starts_with('-'))
+        .unwrap_or_default();
+    let starts = [
+        format!("\n{task} ="),
+        format!("\n{task}."),
+        format!(".{task}]"),
+    ];
+    let settings = read(step, "pyproject.toml hatch.toml");
+    let definitions = starts
+        .iter()
+        .flat_map(|start| settings.split(start).skip(1));
+    definitions
+        .filter_map(|rest| rest.split("\n\n").next())
+        .any(rewrites)
+}
+
+pub fn ruff_is_set_to_fix(step: &Step) -> bool {
+    has_word(step, "ruff")
+        && !has_word(step, "--no-fix --diff")
+        && (read(step, "pyproject.toml ruff.toml .ruff.toml").lines())
+            .any(|line| line.replace(' ', "").starts_with("fix=true"))
+}
+
+fn rewrites(commands: &str) -> bool {
+    let has = |signs: &str| signs.split(' ').any(|sign| commands.contains(sign));
+    has("pre-commit pre_commit prek --fix --write upload")
+        || (mentions(commands, "black isort format") && !has("--check --diff"))
+}
+
+/// The text of those of these files that lie in the folder of `step`.
+fn read(step: &Step, names: &str) -> String {
+    let texts = names
+        .split(' ')
+        .filter_map(|name| files::read_text(&step.scope.path(name)).ok()?);
+    texts.collect::<Vec<_>>().join("\n")
+}
