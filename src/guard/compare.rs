@@ -12,6 +12,9 @@ use super::unit::{Check, Terms, Unit, likeness};
 use crate::analyze::IssueKind::{self, *};
 use crate::text;
 
+/// The least likeness of an assertion that was moved and edited.
+const EDITED: usize = 75;
+
 /// How many more times each piece of code occurs after the change than before it.
 struct Balance<'u, 'a>(HashMap<&'u [&'a str], isize>);
 
@@ -241,6 +244,7 @@ impl<'a> Comparison<'_, 'a> {
         lost.retain(|check| {
             !(has_new_checks && !check.values.is_empty() && check.values.is_subset(&kept))
         });
+        lost.retain(|check| !self.has_heir(check));
         if !lost.is_empty() && !self.delegates(old, new) {
             let description = format!(
                 "`{}` lost {}.",
@@ -250,6 +254,16 @@ impl<'a> Comparison<'_, 'a> {
             found.push(new.finding(new.line, AssertionWeakened, description));
         }
         found
+    }
+
+    /// Whether an assertion went to a new function, and was edited on the way.
+    fn has_heir(&self, old: &Check) -> bool {
+        let mut added = self.pairing.new.iter().flat_map(|unit| &unit.checks);
+        added.any(|new| {
+            new.flow <= old.flow
+                && new.strength >= old.strength
+                && likeness(&old.terms, &new.terms) >= EDITED
+        })
     }
 
     /// Whether `new` has come to call a helper that asserts.

@@ -33,7 +33,17 @@ impl<'u, 'a> Pairing<'u, 'a> {
         pairing.by_score(|old, new| {
             let names = (strsim::sorensen_dice(&old.name, &new.name) * 100.0) as usize;
             let bodies = likeness(&old.terms, &new.terms);
-            (bodies >= RENAMED || names == 100 || (names >= 70 && bodies >= RENAMED / 2))
+            // A test keeps its assertions when its set-up moves in or out.
+            let codes = [old, new]
+                .map(|unit| Vec::from_iter(unit.checks.iter().map(|check| check.code.last())));
+            let has_grown = old.path == new.path
+                && old.terms.len() >= 5
+                && codes[0] == codes[1]
+                && 100 * old.terms.intersection(&new.terms).count() >= RENAMED * old.terms.len();
+            (has_grown
+                || bodies >= RENAMED
+                || names == 100
+                || (names >= 70 && bodies >= RENAMED / 2))
                 .then_some(bodies + names)
         });
         pairing

@@ -10,6 +10,7 @@ mod checks;
 mod config_file;
 mod discovery;
 mod fix_loop;
+mod guard;
 mod json;
 mod mapping;
 mod narrowing;
