@@ -183,6 +183,7 @@ fn nothing_installs_publishes_or_rewrites_however_deep() {
             "./verify.sh",
             "tox -e style",
             "ruff check",
+            "mypy --install-types",
             "poe lint",
             "eslint --version",
             "go test ./server &",

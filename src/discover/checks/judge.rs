@@ -22,7 +22,9 @@ pub fn is_forbidden(chore: Chore) -> bool {
 /// Whether nothing in `tree` installs, publishes, rewrites files or waits for ever.
 pub fn is_safe(tree: &Step) -> bool {
     !tree.walk().any(|step| match &step.kind {
-        Kind::Chore(Chore::Build | Chore::TypeCheck) => has_word(step, "--watch --install serve"),
+        Kind::Chore(Chore::Build | Chore::TypeCheck) => {
+            has_word(step, "--watch --install --install-types serve")
+        }
         Kind::Chore(Chore::Lint) => environment_changes_things(step) || ruff_is_set_to_fix(step),
         Kind::Chore(chore) => is_forbidden(*chore) || *chore == Chore::Generate,
         Kind::Suite(suite) => {
@@ -34,7 +36,7 @@ pub fn is_safe(tree: &Step) -> bool {
         Kind::Unknown(call) => changes_things(call) || task_changes_things(step),
         // The name speaks for the programs in it that we do not know.
         Kind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _) => {
-            says_it_changes(&name(step))
+            (says_it_changes(&name(step)) || mentions(&step.source, "install installation"))
                 && step
                     .walk()
                     .any(|inner| matches!(inner.kind, Kind::Unknown(_)))

@@ -36,7 +36,7 @@ pub enum Os {
     #[error("Linux")]
     Linux,
     #[error("macOS")]
-    MacOs,
+    Mac,
     #[error("Windows")]
     Windows,
 }
@@ -46,7 +46,7 @@ impl Os {
     pub fn named_in(text: &str) -> Option<Self> {
         let names = [
             (Self::Linux, "ubuntu linux"),
-            (Self::MacOs, "macos"),
+            (Self::Mac, "macos"),
             (Self::Windows, "windows"),
         ];
         let text = text.to_lowercase();
@@ -57,8 +57,7 @@ impl Os {
 
     /// Linux is where CI runs what could run anywhere, so it holds nothing back.
     pub fn obstacle(self) -> Option<Obstacle> {
-        let is_here =
-            self == Self::Linux || (self == Self::MacOs && std::env::consts::OS == "macos");
+        let is_here = self == Self::Linux || (self == Self::Mac && std::env::consts::OS == "macos");
         (!is_here).then_some(Obstacle::System(self))
     }
 }

@@ -67,7 +67,7 @@ fn script(job: &Value, run: &Value) -> Option<Script> {
     Some(Script {
         label: yaml::scalar(&run["name"]),
         written: Some(text.to_owned()),
-        obstacle: job.get("macos").and(Os::MacOs.obstacle()),
+        obstacle: job.get("macos").and(Os::Mac.obstacle()),
         readings: vec![without_parameters(text)],
         dir: dir
             .strip_prefix(checkout)

@@ -70,7 +70,7 @@ impl Script {
     fn may_hold_suite(&self) -> bool {
         matches!(
             self.obstacle,
-            None | Some(Obstacle::Secrets | Obstacle::System(Os::MacOs))
+            None | Some(Obstacle::Secrets | Obstacle::System(Os::Mac))
         )
     }
 }
