@@ -1,6 +1,7 @@
 //! The checkbox items of a Markdown plan: reading them, and ticking them in place.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -98,8 +99,8 @@ impl Checklist {
             .map(|item| item.line)
             .collect();
         let blanks = empty_boxes(&now.bytes, &lines);
-        for &offset in &blanks {
-            now.bytes[offset] = b'x';
+        for blank in blanks.iter().rev() {
+            now.bytes.splice(blank.clone(), *b"x");
         }
         if !blanks.is_empty() {
             files::write_whole(&self.path, &now.bytes)?;
@@ -171,8 +172,8 @@ fn split_id(item: &str) -> Option<(&str, &str)> {
     is_id.then_some((word, text))
 }
 
-/// The offset in `bytes` of the space in the box on each of `lines`, in any encoding that a plan may have.
-fn empty_boxes(bytes: &[u8], lines: &BTreeSet<usize>) -> Vec<usize> {
+/// Where in `bytes` the box on each of `lines` has its space, in any encoding that a plan may have.
+fn empty_boxes(bytes: &[u8], lines: &BTreeSet<usize>) -> Vec<Range<usize>> {
     let (width, low) = match files::evident_encoding(bytes) {
         Some(encoding) if encoding == encoding_rs::UTF_16LE => (2, 0),
         Some(encoding) if encoding == encoding_rs::UTF_16BE => (2, 1),
@@ -187,11 +188,16 @@ fn empty_boxes(bytes: &[u8], lines: &BTreeSet<usize>) -> Vec<usize> {
         match units[at..] {
             [b'\r', b'\n', ..] => {}
             [b'\r' | b'\n', ..] => (line, is_past_box) = (line + 1, false),
-            [b'[', mark, close, ..] if !is_past_box => {
+            [b'[', ref rest @ ..] if !is_past_box => {
                 is_past_box = true;
-                if (mark, close) == (b' ', b']') && lines.contains(&line) {
-                    offsets.push((at + 1) * width + low);
-                }
+                // A non-breaking space takes two bytes in UTF-8.
+                let length = match rest {
+                    [b' ' | 0xA0, b']', ..] => 1,
+                    [0xC2, 0xA0, b']', ..] if width == 1 => 2,
+                    _ => continue,
+                };
+                let start = (at + 1) * width + low;
+                offsets.extend(lines.contains(&line).then_some(start..start + length));
             }
             _ => {}
         }
