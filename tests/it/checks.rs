@@ -197,6 +197,60 @@ fn nothing_installs_publishes_or_rewrites_however_deep() {
 }
 
 #[test]
+fn cargo_plug_ins_that_edit_manifests_or_need_toolchains_are_held_back() {
+    let shop = project();
+    let gates = [
+        "cargo hack check --each-feature --no-dev-deps",
+        "cargo minimal-versions check",
+        "cargo msrv verify",
+        "MIRIFLAGS='-Za -Zb' cargo miri test",
+    ];
+    steps(&shop, &gates);
+    let ran = checks(&shop);
+    for gate in gates {
+        assert!(ran.stdout.contains(&format!("(by hand: {gate})")), "{ran}");
+    }
+    assert_eq!(shop.logged(), ["cargo test"]);
+}
+
+#[test]
+fn a_gate_that_cannot_run_is_still_listed() {
+    let shop = project();
+    shop.file(
+        "tox.ini",
+        "[testenv:precom]\ncommands = pre-commit run -a\n",
+    );
+    workflow(
+        &shop,
+        "  ci:
+    steps:
+      - run: tox -e precom
+      - uses: securego/gosec@v2
+      - uses: obi1kenobi/cargo-semver-checks-action@v2",
+    );
+    let ran = checks(&shop);
+    for reason in [
+        "installs, publishes or rewrites files (by hand: tox -e precom)",
+        "is the action securego/gosec",
+        "is the action obi1kenobi/cargo-semver-checks-action",
+    ] {
+        assert!(ran.stdout.contains(reason), "{ran}");
+    }
+    assert_eq!(shop.logged(), ["cargo test"]);
+}
+
+#[test]
+fn the_same_tests_under_the_race_detector_are_another_gate() {
+    let shop = project();
+    shop.suite("go test ./...");
+    steps(&shop, &["go test -v ./...", "go test -race ./..."]);
+    assert_eq!(
+        planned(&shop),
+        ["test: go test ./...", "test: go test -race ./..."]
+    );
+}
+
+#[test]
 fn a_script_that_wraps_several_gates_yields_each() {
     let shop = project();
     shop.file("regress.toml", "")

@@ -68,7 +68,7 @@ pub fn needs(tree: &Step) -> Option<Obstacle> {
             }
             "kubectl" | "helm" if !is_offline => Some(Obstacle::Containers),
             "cross" => Some(Obstacle::Toolchain),
-            "cargo" if is_cross => Some(Obstacle::Toolchain),
+            _ if is_cross && has_word(step, "cargo") => Some(Obstacle::Toolchain),
             _ => (is_absent && std::ptr::eq(step, tree)).then_some(Obstacle::EarlierStep),
         }
     })
@@ -108,6 +108,14 @@ fn changes_things(call: &Call) -> bool {
         }),
         "test" | "[" | "[[" | "grep" | "diff" => false,
         "curl" | "wget" | "patch" => true,
+        // These plug-ins edit manifests and the lock file, or install toolchains.
+        "cargo"
+            if has(
+                "minimal-versions msrv --no-dev-deps --remove-dev-deps --rust-version --version-range",
+            ) =>
+        {
+            true
+        }
         // They start a program that stands among their arguments.
         "xargs" | "find" | "docker" | "go" => {
             has("-w -i -delete")

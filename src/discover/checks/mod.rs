@@ -14,7 +14,7 @@ pub use self::obstacle::{Obstacle, Os};
 use super::sources::ci;
 use super::{Found, Loss, PassedOver, reach};
 use crate::error::InputError;
-use crate::runner::{CheckKind, Follower, Scope, Step, Suite, mentions};
+use crate::runner::{CheckKind, Follower, Scope, Step, Suite, lists, mentions};
 
 #[derive(Debug, Clone)]
 pub struct Check {
@@ -66,7 +66,7 @@ impl<'a> Finder<'a> {
             obstacle,
         };
         let mut tests = split::checks(&tree, "", &chosen.file);
-        tests.retain(|check| check.kind.is_test());
+        tests.retain(|check| check.kind.is_test() && check.obstacle != Some(Obstacle::SideEffects));
         if let [only] = &tests[..]
             && only.obstacle.is_none()
         {
@@ -125,7 +125,7 @@ impl<'a> Finder<'a> {
         if proposed.iter().all(|check| {
             matches!(
                 check.obstacle,
-                Some(Obstacle::Action(_) | Obstacle::Unrecognized)
+                Some(Obstacle::Action(_) | Obstacle::Unrecognized | Obstacle::SideEffects)
             )
         }) {
             proposed.extend(scripts::propose(self)?);
@@ -167,6 +167,7 @@ impl<'a> Finder<'a> {
                 reach::covers(one, other)
                     && reach::covers(other, one)
                     && switches(&taken.call.scope) == switches(&suite.call.scope)
+                    && modes(taken).is_superset(&modes(suite))
             })
         };
         tree.runs_tests() && tree.suites().all(is_taken)
@@ -184,6 +185,15 @@ fn work(tree: &Step) -> Work {
         )
     };
     leaves.map(describe).collect()
+}
+
+/// The options under which the same tests can find other faults.
+fn modes(suite: &Suite) -> BTreeSet<&str> {
+    let words = suite.call.arguments().iter();
+    words
+        .filter_map(|word| word.text.split('=').next())
+        .filter(|option| lists("-race --release --mode", option))
+        .collect()
 }
 
 /// The variables that may change what a command checks.

@@ -93,6 +93,7 @@ impl Splitter<'_> {
                 .last()
                 .is_some_and(|last| last.runs_tests() && step.source.ends_with(&last.source));
         let is_knotted = is_own_suite
+            || inner.is_empty()
             || matches!(
                 step.kind,
                 Kind::Wrapper(Via::Branches | Via::Substitution, _)
