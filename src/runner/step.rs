@@ -134,6 +134,12 @@ impl Call {
         let path = self.words.first().map_or("", |word| &word.text);
         let name = path.rsplit('/').next().unwrap_or(path);
         let name = name.split('@').next().unwrap_or(name);
+        // In `${PREFIX}ruff`, the variable is a folder.
+        let name = name
+            .rsplit_once('}')
+            .map(|(_, rest)| rest)
+            .filter(|rest| rest.starts_with(char::is_alphabetic))
+            .unwrap_or(name);
         let is_installed = path.contains("node_modules/") || name.ends_with(".phar");
         match name.split('.').next() {
             Some("python" | "python2" | "python3" | "pypy3") => "python",

@@ -450,3 +450,47 @@ fn a_run_that_is_no_test_gets_no_findings_about_tests() {
     .never_says("results-unavailable")
     .never_says("passed, but");
 }
+
+#[test]
+fn a_tool_that_make_installs_into_a_computed_folder_is_not_installed() {
+    for folder in [
+        "$(shell pwd)",
+        "$(dir $(abspath $(lastword $(MAKEFILE_LIST))))",
+    ] {
+        let shop = project();
+        let makefile = format!(
+            "TOOL = {folder}/bin/tool\nlint: $(TOOL)\n\tgo vet ./...\n$(TOOL):\n\tgo install ./tool\n"
+        );
+        shop.file("Makefile", makefile);
+        steps(&shop, &["make lint"]);
+        checks(&shop).exits(0);
+        assert_eq!(shop.logged(), ["go vet ./...", "cargo test"]);
+    }
+}
+
+#[test]
+fn a_tool_behind_a_prefix_variable_is_recognised() {
+    let shop = project();
+    shop.script(
+        "verify",
+        "export PREFIX=''\npip install .\n${PREFIX}ruff format --check .",
+    );
+    steps(&shop, &["./verify"]);
+    checks(&shop).exits(0);
+    assert_eq!(shop.logged(), ["ruff format --check .", "cargo test"]);
+}
+
+#[test]
+fn a_function_that_is_only_defined_is_no_check() {
+    let shop = project();
+    shop.script(
+        "ci.sh",
+        "cover() {\n  go test ./...\n}\npip install .\ncover",
+    );
+    steps(&shop, &["./ci.sh"]);
+    checks(&shop)
+        .exits(0)
+        .prints("Workspace: 1 runs")
+        .never_says("Not run: None");
+    assert_eq!(shop.logged(), ["cargo test"]);
+}

@@ -54,6 +54,7 @@ impl Splitter<'_> {
             match chain {
                 [.., last] if last.then == Joint::Background => {}
                 _ if is_forgiven && !chain.iter().any(only_prints) => {}
+                [step] if defines_function(step) => continue,
                 [step] if !is_one_check(step) => checks.extend(self.parts(step, &chains[..at])),
                 _ if !is_safe(chain) => {}
                 _ if kinds(chain).is_empty() => continue,
@@ -94,6 +95,9 @@ impl Splitter<'_> {
                 .is_some_and(|last| last.runs_tests() && step.source.ends_with(&last.source));
         let is_knotted = is_own_suite
             || inner.is_empty()
+            || inner
+                .iter()
+                .any(|step| defines_function(step) && !judge::kinds(step).is_empty())
             || matches!(
                 step.kind,
                 Kind::Wrapper(Via::Branches | Via::Substitution, _)
@@ -206,6 +210,13 @@ fn only_prints(step: &Step) -> bool {
         || matches!(step.kind, Kind::Wrapper(Via::Substitution, _))
 }
 
+/// A definition runs nothing, so as a check of its own it would always pass.
+fn defines_function(step: &Step) -> bool {
+    let header = step.source.split('{').next().unwrap_or_default().trim_end();
+    matches!(step.kind, Kind::Wrapper(Via::Branches, _))
+        && (header.ends_with("()") || header.starts_with("function "))
+}
+
 /// Whether the check after `step` may need it.
 fn prepares(step: &Step) -> bool {
     let sets_variable = step
@@ -218,7 +229,7 @@ fn prepares(step: &Step) -> bool {
         _ => {
             step.source.starts_with("source ")
                 || step.source.starts_with(". ")
-                || step.source.contains("() {")
+                || defines_function(step)
         }
     }
 }

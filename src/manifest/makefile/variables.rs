@@ -152,13 +152,18 @@ impl Variables {
         resolve(&self.shell_text(text))
     }
 
-    /// The words of `text` that are known.
+    /// The words of `text` that are known. One that is known in part, like a tool in a computed folder, still names a rule.
     pub fn words(&self, text: &str) -> Vec<String> {
         let value = self.value(text);
         let known = value.split("$(").next().unwrap_or_default();
         known
             .split_whitespace()
-            .filter(|word| !word.contains('$'))
+            .filter(|word| {
+                !word.contains('$')
+                    || word
+                        .strip_prefix(UNKNOWN)
+                        .is_some_and(|rest| rest.starts_with('/') && !rest.contains('$'))
+            })
             .map(str::to_owned)
             .collect()
     }
@@ -247,6 +252,7 @@ impl Expansion<'_> {
     fn function(&mut self, name: &str, text: &str) -> Option<String> {
         let raw = split_arguments(text);
         match (name, &raw[..]) {
+            ("shell", ["pwd"]) => Some(self.variable("CURDIR")),
             ("shell", _) => Some(shell_output(self.expand(text).trim())),
             ("wildcard", _) => Some(self.expand(text)),
             ("info" | "warning" | "error" | "eval", _) => Some(String::new()),
