@@ -139,7 +139,7 @@ pub fn of(call: &Call) -> Option<Chore> {
     }
     if is_among(WRITE_BY_DEFAULT) {
         let checks = has(
-            "check --check --check-only --check-formatted --diff --dry-run --verify-no-changes --test -check",
+            "check --check --check-only --check-formatted --diff --dry-run --verify-no-changes --list-different --test -check",
         );
         return Some(if checks {
             Chore::Format

@@ -494,3 +494,31 @@ fn a_function_that_is_only_defined_is_no_check() {
         .never_says("Not run: None");
     assert_eq!(shop.logged(), ["cargo test"]);
 }
+
+#[test]
+fn a_discovered_suite_that_installs_on_the_way_is_reduced_to_its_tests() {
+    let shop = project();
+    shop.file("regress.toml", "").file(
+        "Makefile",
+        "test: develop\n\tcargo test\ndevelop:\n\tpip install .\n",
+    );
+    checks(&shop).exits(0);
+    assert_eq!(shop.logged(), ["cargo test"]);
+}
+
+#[test]
+fn a_spelling_action_is_listed_and_a_formatter_that_only_lists_runs() {
+    let shop = project();
+    shop.script("../bin/oxfmt", "echo oxfmt >> \"$RAN_LOG\"");
+    workflow(
+        &shop,
+        "  words:\n    steps:\n    - uses: some/cspell-action@v1\n    - run: oxfmt --list-different\n",
+    );
+    assert!(
+        checks(&shop)
+            .exits(0)
+            .stdout
+            .contains("is the action some/cspell-action")
+    );
+    assert_eq!(shop.logged(), ["oxfmt", "cargo test"]);
+}

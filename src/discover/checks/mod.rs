@@ -49,14 +49,17 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// What to run in place of a full-suite command that is a CI step and does more than test.
+    /// What to run in place of a full-suite command that is a CI step and does more than test,
+    /// or that installs or rewrites files on the way.
     pub fn tests_alone(
         &mut self,
         chosen: &Found,
         losers: &[PassedOver],
     ) -> Result<Option<Check>, InputError> {
         let tree = self.follower.follow(&chosen.command, &chosen.dir)?;
-        if !ci::checks::is_ci_file(self.root, &chosen.file) || split::is_one_check(&tree) {
+        let may_stand =
+            !ci::checks::is_ci_file(self.root, &chosen.file) && !tree.does(judge::is_forbidden);
+        if may_stand || split::is_one_check(&tree) {
             return Ok(None);
         }
         let suite = |found: &Found, obstacle| Check {

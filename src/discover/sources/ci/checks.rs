@@ -15,8 +15,7 @@ use crate::runner::{self, CheckKind, Chore, Kind, Step, Via, mentions};
 const SHIPPING: &str = "deploy deployment publish upload autofix";
 
 /// Words in the names of actions that check something, beside those that name a kind.
-const CHECKING_ACTIONS: &str =
-    "check checks checker gosec analyze analysis audit review scan ci commit";
+const CHECKING_ACTIONS: &str = "check checks checker gosec cspell codespell typos zizmor analyze analysis audit review scan ci commit";
 
 /// Words in the names of actions that only serve a job.
 const SERVING_ACTIONS: &str = "checkout setup install toolchain cache upload download artifact login init autobuild reporter report results push auto";
