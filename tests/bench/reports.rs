@@ -5,7 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use crate::Case;
+use crate::project::Project;
+use crate::race::{Contender, Goal, Race};
 
 const ARGS: &[&str] = &[
     "full",
@@ -15,21 +16,34 @@ const ARGS: &[&str] = &[
     "report.xml",
 ];
 
-pub const MANY_CASES: Case = Case {
-    name: "JUnit, 100,000 cases",
-    prepare: many_cases,
-    args: ARGS,
-    proof: "100000 tests: 99000 passing, 1000 failing",
-    budget: Some((Duration::from_secs(1), 150)),
+pub const JUNIT: Race = Race {
+    title: "Reading JUnit XML",
+    rounds: 5,
+    prepare,
 };
 
-pub const LONG_LOG: Case = Case {
-    name: "JUnit, one 200 MiB log",
-    prepare: long_log,
-    proof: "1 test: 1 passing",
-    budget: Some((Duration::from_secs(2), 150)),
-    ..MANY_CASES
-};
+fn prepare(dir: &Path) -> io::Result<Vec<Contender>> {
+    let (many, long) = (dir.join("many"), dir.join("long"));
+    for dir in [&many, &long] {
+        // Git would hash an untracked report for the fingerprint, and its memory would count as ours.
+        Project::new(dir.clone())?.file(".gitignore", "report.xml")?;
+    }
+    many_cases(&many)?;
+    long_log(&long)?;
+    let counts = "100000 tests: 99000 passing, 1000 failing";
+    Ok(vec![
+        Contender::regress("100,000 cases", &many, ARGS, counts)
+            .goal(Goal::Time(Duration::from_secs(1)))
+            .goal(Goal::Mebibytes(150)),
+        Contender::regress(
+            "one case with a 200 MiB log",
+            &long,
+            ARGS,
+            "1 test: 1 passing",
+        )
+        .goal(Goal::Mebibytes(150)),
+    ])
+}
 
 fn many_cases(project: &Path) -> io::Result<()> {
     let mut report = BufWriter::new(File::create(project.join("report.xml"))?);

@@ -1,60 +1,49 @@
 //! What `--base` costs beside a plain run: 20 files for `node --test`, each of which takes 100 ms.
 
+use std::io;
 use std::path::Path;
-use std::process::Command;
-use std::{fs, io};
 
-use crate::Case;
+use crate::project::Project;
+use crate::race::{Contender, Goal, Race};
 
-const WITH_BASE: &[&str] = &["full", "--base", "main"];
-
-pub const GREEN: Case = Case {
-    name: "Triage: green, plain",
-    prepare: |project| changed_to(project, -1),
-    args: &["full"],
-    proof: "Gate result: PASS",
-    budget: None,
+pub const BASE: Race = Race {
+    title: "Triage with --base",
+    rounds: 5,
+    prepare,
 };
 
-pub const GREEN_WITH_BASE: Case = Case {
-    name: "Triage: green, --base",
-    args: WITH_BASE,
-    ..GREEN
-};
-
-pub const RED: Case = Case {
-    name: "Triage: one failure, plain",
-    prepare: |project| changed_to(project, 7),
-    proof: "Gate result: FAIL",
-    ..GREEN
-};
-
-pub const RED_WITH_BASE: Case = Case {
-    name: "Triage: one failure, --base",
-    args: WITH_BASE,
-    proof: "passes at the base",
-    ..RED
-};
+fn prepare(dir: &Path) -> io::Result<Vec<Contender>> {
+    const GREEN: &str = "green";
+    const RED: &str = "one failure";
+    let (green, red) = (dir.join("green"), dir.join("red"));
+    changed_to(&green, -1)?;
+    changed_to(&red, 7)?;
+    let (plain, with_base) = (&["full"], &["full", "--base", "main"]);
+    Ok(vec![
+        Contender::regress(GREEN, &green, plain, "Gate result: PASS"),
+        Contender::regress("green, --base", &green, with_base, "Gate result: PASS")
+            .goal(Goal::Beside(GREEN)),
+        Contender::regress(RED, &red, plain, "Gate result: FAIL").failing(),
+        Contender::regress("one failure, --base", &red, with_base, "passes at the base")
+            .failing()
+            .goal(Goal::Beside(RED)),
+    ])
+}
 
 /// A committed green suite, and an uncommitted change that breaks the test with this number.
-fn changed_to(project: &Path, broken: i32) -> io::Result<()> {
-    fs::write(project.join("regress.toml"), "command = 'node --test'")?;
-    fs::write(project.join("rules.js"), "exports.broken = null;")?;
+fn changed_to(dir: &Path, broken: i32) -> io::Result<()> {
+    let project = Project::new(dir.to_owned())?;
     for number in 0..20 {
         let check = format!("require('assert').notEqual(require('./rules').broken, {number})");
         let test = format!(
             "require('node:test')('holds', async () => {{ await require('timers/promises').setTimeout(100); {check}; }});"
         );
-        fs::write(project.join(format!("{number}.test.js")), test)?;
+        project.file(&format!("{number}.test.js"), test)?;
     }
-    let commit =
-        "git add -A && git -c user.name=Bench -c user.email=bench@example.com commit -qm Base";
-    Command::new("sh")
-        .args(["-c", commit])
-        .current_dir(project)
-        .status()?;
-    fs::write(
-        project.join("rules.js"),
-        format!("exports.broken = {broken};"),
-    )
+    project
+        .file("regress.toml", "command = 'node --test'")?
+        .file("rules.js", "exports.broken = null;")?
+        .commit()?
+        .file("rules.js", format!("exports.broken = {broken};"))
+        .map(drop)
 }
