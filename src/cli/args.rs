@@ -18,20 +18,9 @@ use crate::runner::ReportGlob;
 use crate::strategy::Restriction;
 use crate::workspace::config::parse_duration;
 
-const AFTER_HELP: &str = "\
-Examples:
-  regress full                  Run the whole suite of this repo or workspace
-  regress full --dry-run        Show what would run, and why
-  regress --changed             Run the tests that your change can reach
-  regress shop:UC-08            Run the tests of one use case, in every repo
-  regress full:shop full:site   Run the suites of two repos
-
-Exit codes:
-  0 passed, 1 failed, 2 stopped, 3 nothing ran, 4 passed but in doubt, 128+N interrupted by signal N";
-
 /// Finds a project's real test command, runs it, and says whether a change broke anything.
 #[derive(Debug, Parser)]
-#[command(name = "regress", version, args_override_self = true, after_help = AFTER_HELP)]
+#[command(name = "regress", version, args_override_self = true, help_template = super::help::template())]
 #[command(override_usage = "regress [OPTIONS] [SCOPE]...\n       regress [OPTIONS] <COMMAND>")]
 pub struct Args {
     #[command(subcommand)]

@@ -6,6 +6,7 @@ mod call;
 mod commands;
 mod fix_tasks;
 mod given_map;
+mod help;
 mod investigation;
 mod live;
 mod outputs;

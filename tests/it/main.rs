@@ -11,6 +11,7 @@ mod config_file;
 mod discovery;
 mod fix_loop;
 mod guard;
+mod help;
 mod json;
 mod mapping;
 mod narrowing;

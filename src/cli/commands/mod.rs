@@ -26,10 +26,12 @@ macro_rules! subcommands {
 }
 
 mod accept;
+mod completions;
 mod fix_loop;
 mod guard;
 mod init;
 mod list;
+mod man;
 mod map;
 
 subcommands!(Command {
@@ -39,6 +41,8 @@ subcommands!(Command {
     List(list::List),
     Loop(fix_loop::Loop),
     Map(map::Map),
+    Completions(completions::Completions),
+    Man(man::Man),
 });
 
 /// The subcommands that run the suite as a plain call does, and so take its tokens and options.

@@ -1,0 +1,45 @@
+//! `regress completions`: a shell's completion script, from the definitions of the options.
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::Context;
+use crate::analyze::Stop;
+use crate::cli::args::Args;
+
+/// Print the completion script for a shell
+#[derive(Debug, clap::Args)]
+pub struct Completions {
+    /// The shell that will read it
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
+        // `full` is a scope token and no subcommand, but it is the word that people type most.
+        let full =
+            clap::Command::new("full").about("Run the whole suite of this repo or workspace");
+        let plain = Args::command();
+        let own: Vec<_> = (plain.get_arguments())
+            .filter(|option| !option.is_global_set())
+            .cloned()
+            .collect();
+        let with_call_options = |call: clap::Command| {
+            let is_new = |option: &&clap::Arg| {
+                (call.get_arguments()).all(|known| known.get_id() != option.get_id())
+            };
+            let added: Vec<_> = own.iter().filter(is_new).cloned().collect();
+            call.args(added)
+        };
+        let mut command = plain.subcommand(with_call_options(full));
+        for name in super::CALLS {
+            command = command.mut_subcommand(name, with_call_options);
+        }
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut command, "regress", &mut script);
+        context.console.out(&String::from_utf8_lossy(&script));
+        Ok(ExitCode::SUCCESS)
+    }
+}
