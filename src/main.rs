@@ -2,6 +2,8 @@
 //!
 //! `docs/architecture.md` shows how the modules fit together.
 
+#![cfg_attr(fuzzing, no_main, allow(dead_code))]
+
 mod accept;
 mod analyze;
 mod cli;
@@ -9,6 +11,9 @@ mod discover;
 mod error;
 mod exec;
 mod files;
+#[cfg(any(test, fuzzing))]
+#[path = "../tests/fuzz/harness.rs"]
+mod fuzz;
 mod git;
 mod guard;
 mod manifest;

@@ -14,7 +14,7 @@ mod own_files;
 mod picker;
 mod prompt;
 mod questions;
-mod state;
+pub mod state;
 mod words;
 
 use std::ffi::OsString;

@@ -1,0 +1,204 @@
+//! Hands bytes to the readers. `run` builds this for libFuzzer, and `cargo test` tries it on the seeds.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use crate::accept::Checklist;
+use crate::analyze::Baseline;
+use crate::cli::state::State;
+use crate::discover::{self, checks::Finder};
+use crate::manifest::{justfile::Justfile, makefile::Makefile, taskfile::Taskfile};
+use crate::runner::{Caches, Follower, Probe};
+use crate::strategy::{self, StrategyFile, documents, inventory::Inventory};
+use crate::testmap::{self, TestMap};
+use crate::triage::WorkPlan;
+use crate::{files, shell};
+
+/// Reads one input, and tells whether it made anything of it.
+type Reader = Box<dyn Fn(&[u8]) -> bool>;
+
+/// What an input may refer to.
+const PROJECT: &[(&str, &str)] = &[
+    (".git/HEAD", ""),
+    ("Cargo.toml", "[package]\nname = 'a'\n"),
+    ("src/lib.rs", "mod tests { #[test] fn adds() {} }\n"),
+    ("go.mod", "module a\n"),
+    ("a_test.go", "package a\nfunc TestAdds(t *testing.T) {}\n"),
+    ("a.test.js", "test('adds', () => {})\n"),
+    (
+        "package.json",
+        r#"{"workspaces": ["web"], "scripts": {"test": "jest", "lint": "eslint ."}}"#,
+    ),
+    ("web/package.json", r#"{"scripts": {"test": "vitest"}}"#),
+    ("composer.json", r#"{"scripts": {"test": "phpunit"}}"#),
+    ("deno.json", r#"{"tasks": {"test": "deno test"}}"#),
+];
+
+/// The reader `name`, with the empty folder `root` as its project.
+fn reader(name: &str, root: &Path) -> Reader {
+    for (file, text) in PROJECT {
+        save(&root.join(file), text.as_bytes());
+    }
+    let from_files = |files: &'static [&str], read: fn(&Path) -> bool| -> Reader {
+        let root = root.to_owned();
+        Box::new(move |bytes| {
+            files.iter().for_each(|file| save(&root.join(file), bytes));
+            read(&root)
+        })
+    };
+    match name {
+        "strategy" => from_files(
+            &[
+                strategy::PATH,
+                ".claude/rules/product.md",
+                ".claude/rules/architecture.md",
+            ],
+            strategy,
+        ),
+        "makefile" => from_files(&["Makefile"], makefile),
+        "recipes" => from_files(&["justfile", "Taskfile.yml"], recipes),
+        "shell" => from_files(&["test.sh"], script),
+        "ci" => from_files(
+            &[
+                ".github/workflows/ci.yml",
+                ".gitlab-ci.yml",
+                ".circleci/config.yml",
+            ],
+            ci,
+        ),
+        "map" => from_files(&[testmap::PATH], map),
+        "plan" => from_files(&["plan.md"], plan),
+        "state" => from_files(&["state.md"], |root| {
+            State::read(&root.join("state.md")).is_ok()
+        }),
+        "reports" => reports(root),
+        "output" => output(root),
+        _ => panic!("there is no reader named `{name}`"),
+    }
+}
+
+fn save(file: &Path, bytes: &[u8]) {
+    // Some file systems write a file out at once if it was truncated, but not if it is new.
+    if fs::remove_file(file).is_err() {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+    }
+    fs::write(file, bytes).unwrap();
+}
+
+fn strategy(root: &Path) -> bool {
+    let tokens = Inventory::load(root).and_then(|inventory| documents::read(root, &inventory));
+    matches!(strategy::load(root), Ok(StrategyFile::Current(_)))
+        || tokens.is_ok_and(|tokens| !tokens.is_empty())
+}
+
+fn runs_tests(command: &str, root: &Path) -> bool {
+    let tree = Follower::default().follow(command, root);
+    tree.is_ok_and(|tree| tree.runs_tests())
+}
+
+fn makefile(root: &Path) -> bool {
+    let Ok(makefile) = Makefile::read(&root.join("Makefile"), root, &[]) else {
+        return false;
+    };
+    for target in makefile.targets() {
+        makefile.recipe(target);
+    }
+    runs_tests("make; make test", root)
+}
+
+fn recipes(root: &Path) -> bool {
+    if let Ok(justfile) = Justfile::read(&root.join("justfile")) {
+        for name in justfile.names() {
+            justfile.recipe(name, &["a".to_owned()]);
+        }
+    }
+    if let Ok(taskfile) = Taskfile::read(&root.join("Taskfile.yml")) {
+        for name in taskfile.names() {
+            taskfile.recipe(name);
+        }
+    }
+    runs_tests("just test", root) | runs_tests("task test", root)
+}
+
+fn script(root: &Path) -> bool {
+    let text = files::read_text(&root.join("test.sh")).unwrap().unwrap();
+    assert!(!shell::one_line(&text).contains('\n'));
+    let thorough = Follower::thorough().follow(&text, root);
+    runs_tests(&text, root) && thorough.is_ok()
+}
+
+fn ci(root: &Path) -> bool {
+    let checks = Finder::new(root).discover().unwrap_or_default();
+    let is_from_ci = |file: &Path| file.extension().is_some_and(|ending| ending == "yml");
+    discover::discover(root).is_ok() && checks.iter().any(|check| is_from_ci(&check.found.file))
+}
+
+fn map(root: &Path) -> bool {
+    TestMap::load(&root.join(testmap::PATH))
+        .is_ok_and(|map| map.tests(root).count() * map.links(root).len() * map.standing().len() > 0)
+}
+
+fn plan(root: &Path) -> bool {
+    let file = root.join("plan.md");
+    let ticked = Checklist::read(&file).and_then(|checklist| checklist.tick(&[]));
+    WorkPlan::read(&file).is_ok() && ticked.is_ok()
+}
+
+fn probe(command: &str, root: &Path) -> Probe {
+    Probe::new(command, root, &BTreeMap::new(), Caches::Allowed).unwrap()
+}
+
+/// A file given to `--reports` or `--baseline`.
+fn reports(root: &Path) -> Reader {
+    let probe = probe("jest", root).with_reports(&["report".parse().unwrap()], root);
+    let file = root.join("report");
+    Box::new(move |bytes| {
+        save(&file, bytes);
+        probe.read().tests().count() > 0 || Baseline::read(&file).is_ok()
+    })
+}
+
+/// What a run prints, and what hooks and shims record.
+fn output(root: &Path) -> Reader {
+    let probe = probe("cargo test; cargo nextest run; go test; bats .; jest", root);
+    Box::new(move |bytes| {
+        let go_folder = format!("{}\n", serde_json::json!(probe.cwd));
+        save(&probe.path("go/1"), &[go_folder.as_bytes(), bytes].concat());
+        save(&probe.path("events/jest.1.1.jsonl"), bytes);
+        save(&probe.output_file(), bytes);
+        probe.read().tests().count() > 0
+    })
+}
+
+/// An input may name any path, so the current folder becomes the root: nothing else can be read or started.
+#[cfg(fuzzing)]
+fn confined_reader() -> Reader {
+    std::os::unix::fs::chroot(".").expect("tests/fuzz/run gives the right to change the root");
+    fs::remove_dir_all("/project").ok();
+    fs::create_dir_all(std::env::temp_dir()).unwrap();
+    reader(&std::env::var("READER").unwrap(), Path::new("/project"))
+}
+
+#[cfg(fuzzing)]
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    thread_local!(static READER: Reader = confined_reader());
+    READER.with(|read| read(bytes));
+});
+
+#[test]
+fn every_seed_reaches_its_reader() {
+    let entries = |dir: &Path| {
+        fs::read_dir(dir)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+    };
+    for seeds in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fuzz/seeds")) {
+        let root = tempfile::tempdir().unwrap();
+        let name = seeds.file_name().unwrap().to_str().unwrap();
+        let read = reader(name, &root.path().canonicalize().unwrap());
+        for seed in entries(&seeds) {
+            assert!(read(&fs::read(&seed).unwrap()), "{}", seed.display());
+        }
+    }
+}
