@@ -3,6 +3,9 @@
 use super::inline::{self, Piece};
 use super::{Block, Kind, Section};
 
+/// The rest of a wider row is one cell, since work on a table grows with columns times rows.
+const MAX_COLUMNS: usize = 64;
+
 #[derive(Debug)]
 pub struct Table {
     pub header: Row,
@@ -72,7 +75,7 @@ impl Row {
                 Piece::Code { source, .. } => cell.push_str(source),
                 Piece::Text(text) => {
                     for c in text.chars() {
-                        if c == '|' && !cell.ends_with('\\') {
+                        if c == '|' && !cell.ends_with('\\') && cells.len() < MAX_COLUMNS {
                             cells.push(std::mem::take(&mut cell));
                         } else {
                             cell.push(c);

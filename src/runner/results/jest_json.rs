@@ -1,7 +1,7 @@
 //! The JSON that `jest --json` writes, and Vitest and others after it.
 
 use std::io::{BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -23,7 +23,7 @@ struct Report {
 #[serde(rename_all = "camelCase")]
 struct File {
     #[serde(alias = "testFilePath")]
-    name: Option<PathBuf>,
+    name: Option<String>,
     status: Option<Outcome>,
     #[serde(alias = "failureMessage")]
     message: Option<String>,
@@ -85,7 +85,9 @@ pub fn parse(source: impl Read, dir: &Path) -> Result<Invocation, Flaw> {
 
 impl File {
     fn into_tests(self, dir: &Path) -> Vec<TestCase> {
-        let file = self.name.map(|name| files::normalize(&dir.join(name)));
+        let file = self
+            .name
+            .map(|name| files::normalize(&dir.join(message::shared(&name))));
         let tests = self
             .assertion_results
             .into_iter()

@@ -175,8 +175,8 @@ impl<F: FnMut(Case)> Document<F> {
                 let mut group = Group::default();
                 for (key, value) in attributes(tag) {
                     match key {
-                        "name" => group.name = value.into_owned(),
-                        "file" | "filepath" => group.file = path(&value),
+                        "name" => message::shared(&value).clone_into(&mut group.name),
+                        "file" | "filepath" => group.file = path(message::shared(&value)),
                         "tests" => {
                             self.state.claims_cases |=
                                 value.parse().is_ok_and(|tests: u64| tests > 0)
@@ -185,6 +185,9 @@ impl<F: FnMut(Case)> Document<F> {
                     }
                 }
                 if element == "testsuite" {
+                    if self.suites.len() >= source::MAX_NESTING {
+                        return Err(Flaw::TooDeep);
+                    }
                     self.suites.push(group);
                 } else {
                     self.state.open_roots += 1;
@@ -238,6 +241,7 @@ impl<F: FnMut(Case)> Document<F> {
         if is_todo {
             test.status = Status::Skip;
         }
+        test.trace.truncate(test.trace.trim_end().len());
         if test.file.is_none() {
             test.file = self
                 .suites
@@ -301,7 +305,9 @@ impl Open {
                         &attribute("type"),
                     );
                 }
-                test.trace = [test.trace.as_str(), &text].join("\n").trim().to_owned();
+                if !text.is_empty() {
+                    message::append(&mut test.trace, &text);
+                }
             }
             "skipped" => {
                 self.is_todo |= attribute("type") == "todo";

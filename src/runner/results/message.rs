@@ -3,6 +3,20 @@
 /// How much of one failure's text is kept.
 pub const LONGEST_TEXT: usize = 32 * 1024;
 
+/// How much is kept of a group's name or path, which each test in the group gets a copy of.
+pub const LONGEST_SHARED: usize = 1024;
+
+pub fn shared(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_SHARED)]
+}
+
+/// Adds `line` to a failure's `text`, unless that is long enough.
+pub fn append(text: &mut String, line: &str) {
+    if text.len() < LONGEST_TEXT {
+        text.extend([line, "\n"]);
+    }
+}
+
 /// `text` without terminal escapes, control characters and outer space.
 pub fn plain(text: &str) -> String {
     let is_noise = |c: char| c.is_control() && c != '\n' && c != '\t';

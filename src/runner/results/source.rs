@@ -11,6 +11,7 @@ use regex::bytes::Regex;
 use crate::files::{self, MIB};
 
 const REPORT_LIMIT: u64 = 1024 * MIB;
+pub const MAX_NESTING: usize = 256;
 const CHUNK: u64 = 64 * 1024;
 
 /// The rest of a longer line is not read.
@@ -31,6 +32,8 @@ pub enum Flaw {
     Unlisted,
     #[error("is larger than the limit of {} MiB", REPORT_LIMIT / MIB)]
     TooLarge,
+    #[error("nests suites past the limit of {MAX_NESTING} levels")]
+    TooDeep,
     #[error("cannot be read: {0}")]
     Unreadable(String),
 }

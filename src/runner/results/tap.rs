@@ -7,10 +7,13 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use super::message::{self, LONGEST_TEXT};
+use super::message::{self, append};
 use super::{Invocation, Status, TestCase};
 use crate::files;
 use crate::runner::Language;
+
+/// Each level of subtests walks over all below it.
+const DEEPEST_INDENT: usize = 256;
 
 /// What one program printed, from its version line or plan to its end.
 #[derive(Debug, Default)]
@@ -23,6 +26,7 @@ pub struct Document {
     /// The points that count towards the plan: those outside subtests.
     counted: usize,
     has_bailed_out: bool,
+    is_from_tape: bool,
 }
 
 #[derive(Debug, Default)]
@@ -93,7 +97,7 @@ impl Parser<'_> {
             }
             self.yaml_indent = None;
         }
-        if let Some(point) = Point::parse(text, indent) {
+        if let Some(point) = Point::parse(text, indent.min(DEEPEST_INDENT)) {
             self.point(point);
         } else if let Some(comment) = text.strip_prefix('#') {
             self.comment(comment);
@@ -145,12 +149,8 @@ impl Parser<'_> {
             return self.settle();
         }
         // Only tape aligns its summary this way.
-        if comment.starts_with("pass  ") && self.document.has_version {
-            for Point { test, heading, .. } in &mut self.document.points {
-                test.name = format!("{heading} {}", test.name).trim().to_owned();
-            }
-        }
-        self.heading = message::plain(comment);
+        self.document.is_from_tape |= comment.starts_with("pass  ") && self.document.has_version;
+        self.heading = message::plain(message::shared(comment));
         if let Some(last) = self
             .last
             .as_mut()
@@ -163,8 +163,8 @@ impl Parser<'_> {
     fn bail_out(&mut self, reason: &str) {
         self.settle();
         let document = &mut self.document;
-        document.has_bailed_out = true;
-        if !document.points.iter().any(|point| point.test.has_failed()) {
+        let is_first = !std::mem::replace(&mut document.has_bailed_out, true);
+        if is_first && !document.points.iter().any(|point| point.test.has_failed()) {
             let test = TestCase {
                 name: "Bail out!".to_owned(),
                 outside_tests: true,
@@ -191,7 +191,13 @@ impl Parser<'_> {
             .unwrap_or_default();
         for child in children.iter_mut() {
             child.indent = point.indent;
-            child.test.name = format!("{} > {}", point.test.name, child.test.name);
+            if child.test.name.len() < message::LONGEST_SHARED {
+                child.test.name = format!(
+                    "{} > {}",
+                    message::shared(&point.test.name),
+                    child.test.name
+                );
+            }
             if point.test.status == Status::Skip && child.test.has_failed() {
                 child.test.status = Status::Skip;
             }
@@ -206,16 +212,15 @@ impl Parser<'_> {
     fn next_document(&mut self) {
         self.settle();
         self.heading.clear();
-        let document = std::mem::take(&mut self.document);
+        let mut document = std::mem::take(&mut self.document);
+        if document.is_from_tape {
+            for Point { test, heading, .. } in &mut document.points {
+                test.name = format!("{heading} {}", test.name).trim().to_owned();
+            }
+        }
         if document.is_evident() || document.counted > 0 {
             self.done.push(document);
         }
-    }
-}
-
-fn append(text: &mut String, line: &str) {
-    if text.len() < LONGEST_TEXT {
-        text.extend([line, "\n"]);
     }
 }
 
