@@ -23,6 +23,15 @@ impl InputError {
         }
     }
 
+    /// `file` defines commands, and they cannot be followed within a limit that `cause` names.
+    pub fn past_limit(file: &Path, cause: String) -> Self {
+        Self::new(
+            file,
+            cause,
+            "Simplify it, or give the test command with --command.",
+        )
+    }
+
     pub fn at_line(self, line: usize) -> Self {
         Self {
             line: Some(line),

@@ -6,6 +6,7 @@
 
 mod accept;
 mod analyze;
+mod budget;
 mod cli;
 mod discover;
 mod error;
@@ -15,6 +16,7 @@ mod files;
 #[path = "../tests/fuzz/harness.rs"]
 mod fuzz;
 mod git;
+mod glob;
 mod guard;
 mod manifest;
 mod markdown;

@@ -1,9 +1,11 @@
 //! justfiles.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::{Line, Recipe, UNKNOWN};
+use super::{LONGEST_VALUE, Line, Recipe, UNKNOWN};
+use crate::budget::{self, Budget};
 use crate::error::InputError;
 use crate::{files, shell};
 
@@ -11,15 +13,19 @@ pub const FILE_NAMES: &[&str] = &["justfile", "Justfile", "JUSTFILE", ".justfile
 
 const MAX_IMPORTS: usize = 64;
 
+/// It bounds the nesting too.
+const LONGEST_EXPRESSION: usize = 1024;
+
 #[derive(Debug, Default)]
 pub struct Justfile {
     variables: BTreeMap<String, String>,
-    exported: Vec<String>,
+    exported: BTreeSet<String>,
     settings: BTreeMap<String, String>,
     aliases: BTreeMap<String, String>,
     recipes: BTreeMap<String, Definition>,
     first_recipe: Option<String>,
     imports: usize,
+    budget: Budget,
 }
 
 #[derive(Debug, Default)]
@@ -60,6 +66,12 @@ impl Justfile {
         let definition = self
             .recipes
             .get(self.aliases.get(name).map_or(name, String::as_str))?;
+        let budget = Budget::default();
+        let copied = self
+            .variables
+            .iter()
+            .flat_map(|(name, value)| [name, value]);
+        budget.spend(budget::cost(copied.chain(&definition.needs)));
         let mut variables = self.variables.clone();
         let mut exported = self.exported.clone();
         let mut rest = arguments;
@@ -75,6 +87,7 @@ impl Justfile {
             } else {
                 given.join(" ")
             };
+            budget.spend(budget::cost([&value]));
             variables.insert(parameter.name.clone(), value);
             exported.extend(parameter.exported.then(|| parameter.name.clone()));
         }
@@ -84,14 +97,15 @@ impl Justfile {
             .is_some_and(|value| value != "false");
         let env = variables
             .iter()
-            .filter(|(name, _)| shell::is_name(name) && (exports_all || exported.contains(name)))
+            .filter(|(name, _)| shell::is_name(name) && (exports_all || exported.contains(*name)))
             .map(|(name, value)| super::assignment(name, value));
-        let body = super::interpolate(&definition.body.join("\n"), "", |expression| {
-            evaluate(expression, &variables)
+        let body = super::interpolate(&definition.body.join("\n"), "", &budget, |expression| {
+            evaluate(expression, &variables, &budget)
         });
         let recipe = Recipe {
             needs: definition.needs.clone(),
             lines: self.lines(&body),
+            cost: budget.spent(),
             env: env.collect(),
             dir: definition.dir.clone().or_else(|| {
                 self.settings
@@ -112,18 +126,19 @@ impl Justfile {
             return vec![Line {
                 script: script.to_owned(),
                 ignores_failure: false,
-                options: interpreter.to_owned(),
+                options: interpreter.into(),
             }];
         }
         let options = self.settings.get("shell").map_or(String::new(), |shell| {
             shell.replace(['[', ']', ',', '"', '\''], " ")
         });
+        let options = Rc::from(options);
         body.lines()
             .map(super::strip_marks)
             .map(|(script, ignores_failure)| Line {
                 script: script.to_owned(),
                 ignores_failure,
-                options: options.clone(),
+                options: Rc::clone(&options),
             })
             .collect()
     }
@@ -141,6 +156,7 @@ impl Justfile {
         let text = files::read_text(file)?
             .unwrap_or_default()
             .replace("\\\n", " ");
+        self.budget.spend(text.len());
         let mut lines = text.lines().peekable();
         let mut attributes = String::new();
         while let Some(line) = lines.next() {
@@ -169,7 +185,7 @@ impl Justfile {
                 }
             }
         }
-        Ok(())
+        self.budget.check(file)
     }
 
     /// Records `line` if it is a setting, an alias or a variable.
@@ -189,8 +205,10 @@ impl Justfile {
             ([export @ .., name], true) => {
                 self.exported
                     .extend((export == ["export"]).then(|| (*name).to_owned()));
-                self.variables
-                    .insert((*name).to_owned(), evaluate(value, &self.variables));
+                self.variables.insert(
+                    (*name).to_owned(),
+                    evaluate(value, &self.variables, &self.budget),
+                );
             }
             _ => return false,
         }
@@ -210,7 +228,7 @@ impl Justfile {
             let (name, default) = word
                 .split_once('=')
                 .map_or((word, None), |(name, default)| (name, Some(default)));
-            let default = default.map(|default| evaluate(default, &self.variables));
+            let default = default.map(|default| evaluate(default, &self.variables, &self.budget));
             Parameter {
                 name: name.trim_start_matches(['*', '+', '$']).to_owned(),
                 default: default.or(name.starts_with('*').then(String::new)),
@@ -249,18 +267,29 @@ fn applies_here(attributes: &str) -> bool {
 }
 
 /// The value of an expression, as far as it can be known without running anything.
-fn evaluate(expression: &str, variables: &BTreeMap<String, String>) -> String {
-    // The length bounds both the nesting and the growth of values that hold each other.
-    let value = (expression.len() < 1 << 10)
-        .then(|| value_of(expression.trim(), variables))
-        .flatten();
-    value
-        .filter(|value| value.len() < 1 << 16)
-        .unwrap_or_else(|| UNKNOWN.to_owned())
+fn evaluate(expression: &str, variables: &BTreeMap<String, String>, budget: &Budget) -> String {
+    bounded_value(expression, variables, budget).unwrap_or_else(|| UNKNOWN.to_owned())
 }
 
-fn value_of(expression: &str, variables: &BTreeMap<String, String>) -> Option<String> {
-    let value = |expression: &str| value_of(expression.trim(), variables);
+fn bounded_value(
+    expression: &str,
+    variables: &BTreeMap<String, String>,
+    budget: &Budget,
+) -> Option<String> {
+    if expression.len() > LONGEST_EXPRESSION || budget.is_exhausted() {
+        return None;
+    }
+    let value = value_of(expression.trim(), variables, budget)?;
+    budget.spend(budget::cost([&value]));
+    (value.len() <= LONGEST_VALUE).then_some(value)
+}
+
+fn value_of(
+    expression: &str,
+    variables: &BTreeMap<String, String>,
+    budget: &Budget,
+) -> Option<String> {
+    let value = |expression: &str| bounded_value(expression, variables, budget);
     if let Some(rest) = expression.strip_prefix("if ") {
         let (condition, branches) = rest.split_once('{')?;
         let (then, otherwise) = branches.split_once("} else")?;

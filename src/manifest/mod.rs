@@ -7,14 +7,19 @@ pub mod taskfile;
 pub mod yaml;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use serde_json::Value;
 
+use crate::budget::{self, Budget};
 use crate::error::InputError;
 use crate::files;
 
 /// Stands in shell text for a value that cannot be known without executing something.
 pub const UNKNOWN: &str = "${REGRESS_UNKNOWN}";
+
+/// A longer value is [`UNKNOWN`].
+const LONGEST_VALUE: usize = 1 << 16;
 
 /// A make target, just recipe or Task task, with its variables filled in.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -26,6 +31,8 @@ pub struct Recipe {
     pub env: Vec<String>,
     /// Where it runs, if not beside its file.
     pub dir: Option<PathBuf>,
+    /// What filling it in took from a [`Budget`]. If that was all of it, values are missing.
+    pub cost: usize,
 }
 
 /// Text that is handed to one shell.
@@ -35,7 +42,7 @@ pub struct Line {
     /// Its failure does not fail the recipe.
     pub ignores_failure: bool,
     /// Shell options in force, as `set` takes them.
-    pub options: String,
+    pub options: Rc<str>,
 }
 
 /// The first of `names` that `dir` holds.
@@ -47,21 +54,27 @@ pub fn first_present(dir: &Path, names: &[&str]) -> Option<PathBuf> {
 }
 
 /// Replaces each `{{ expression }}` in `text`, and the `prefix` before it.
-pub fn interpolate(text: &str, prefix: &str, mut value: impl FnMut(&str) -> String) -> String {
+pub fn interpolate(
+    text: &str,
+    prefix: &str,
+    budget: &Budget,
+    mut value: impl FnMut(&str) -> String,
+) -> String {
+    budget.spend(budget::cost([text]));
     let opener = format!("{prefix}{{{{");
     let mut filled = String::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once(&opener)
         && let Some((expression, after)) = after.split_once("}}")
     {
+        if budget.is_exhausted() {
+            return UNKNOWN.to_owned();
+        }
         filled.push_str(before);
-        // Values that hold each other could otherwise grow without end.
         let value = value(expression.trim());
-        filled.push_str(if filled.len() + value.len() > 1 << 16 {
-            UNKNOWN
-        } else {
-            &value
-        });
+        budget.spend(budget::cost([&value]));
+        let fits = filled.len() + value.len() <= LONGEST_VALUE;
+        filled.push_str(if fits { &value } else { UNKNOWN });
         rest = after;
     }
     filled + rest

@@ -1,14 +1,16 @@
 //! `package.json`: scripts, the package manager, and workspace members.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use walkdir::DirEntry;
 
 use super::yaml;
 use crate::error::InputError;
 use crate::files;
+use crate::glob::{self, Glob};
 
 pub const FILE_NAME: &str = "package.json";
 
@@ -122,17 +124,18 @@ impl Package {
             .into_iter()
             .flatten()
             .filter_map(Value::as_str);
-        let mut dirs: Vec<PathBuf> = Vec::new();
+        let mut dirs = BTreeSet::new();
         for pattern in patterns {
-            let matched = packages_matching(&self.dir, pattern.trim_start_matches('!'));
-            dirs.retain(|dir| !matched.contains(dir));
-            if !pattern.starts_with('!') {
-                dirs.extend(matched);
+            for dir in packages_matching(&self.dir, pattern.trim_start_matches('!')) {
+                if pattern.starts_with('!') {
+                    dirs.remove(&dir);
+                } else {
+                    dirs.insert(dir);
+                }
             }
         }
-        dirs.retain(|dir| *dir != self.dir);
-        dirs.sort();
-        Ok(dirs)
+        dirs.remove(&self.dir);
+        Ok(Vec::from_iter(dirs))
     }
 }
 
@@ -146,33 +149,13 @@ pub fn folders_up_to_repo(dir: &Path) -> impl Iterator<Item = &Path> {
 
 fn packages_matching(root: &Path, pattern: &str) -> Vec<PathBuf> {
     const DEEPEST: usize = 6;
-    let pattern = files::normalize(Path::new(pattern));
-    let Ok(glob) = GlobBuilder::new(&pattern.to_string_lossy())
-        .literal_separator(true)
-        .build()
-    else {
-        return Vec::new();
+    let (fixed, rest) = glob::split(&files::normalize(Path::new(pattern)));
+    let base = root.join(fixed);
+    let mut dirs = match Glob::new(&rest) {
+        _ if rest.is_empty() => vec![base],
+        Ok(glob) => glob.walk(&base, DEEPEST).map(DirEntry::into_path).collect(),
+        Err(_) => Vec::new(),
     };
-    let glob = glob.compile_matcher();
-    let fixed: PathBuf = pattern
-        .iter()
-        .take_while(|part| !part.to_string_lossy().contains(['*', '{', '[', '?']))
-        .collect();
-    let depth = if pattern.iter().any(|part| part == "**") {
-        DEEPEST
-    } else {
-        pattern.iter().count() - fixed.iter().count()
-    };
-    walkdir::WalkDir::new(root.join(fixed))
-        .max_depth(depth)
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != "node_modules" && entry.file_name() != ".git")
-        .flatten()
-        .map(walkdir::DirEntry::into_path)
-        .filter(|dir| {
-            dir.strip_prefix(root)
-                .is_ok_and(|inside| glob.is_match(inside))
-        })
-        .filter(|dir| dir.join(FILE_NAME).is_file())
-        .collect()
+    dirs.retain(|dir| dir.starts_with(root) && dir.join(FILE_NAME).is_file());
+    dirs
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Line, Recipe, UNKNOWN, yaml};
+use crate::budget::{self, Budget};
 use crate::error::InputError;
 use crate::shell;
 
@@ -19,15 +20,29 @@ pub const FILE_NAMES: &[&str] = &[
 ];
 
 #[derive(Debug)]
-pub struct Taskfile(Value);
+pub struct Taskfile {
+    document: Value,
+    /// The task that each alias stands for.
+    aliases: BTreeMap<String, String>,
+}
 
 impl Taskfile {
     pub fn read(file: &Path) -> Result<Self, InputError> {
-        yaml::read(file).map(Self)
+        let document = yaml::read(file)?;
+        let mut aliases = BTreeMap::new();
+        for (name, task) in yaml::entries(&document["tasks"]) {
+            for alias in yaml::items(&task["aliases"])
+                .into_iter()
+                .filter_map(yaml::scalar)
+            {
+                aliases.entry(alias).or_insert_with(|| name.clone());
+            }
+        }
+        Ok(Self { document, aliases })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        yaml::entries(&self.0["tasks"])
+        yaml::entries(&self.document["tasks"])
             .filter(|(_, task)| task["internal"] != true)
             .map(|(name, _)| name.as_str())
     }
@@ -36,7 +51,7 @@ impl Taskfile {
     pub fn is_included(&self, name: &str) -> bool {
         name.split(':')
             .next()
-            .is_some_and(|namespace| self.0["includes"].get(namespace).is_some())
+            .is_some_and(|namespace| self.document["includes"].get(namespace).is_some())
     }
 
     /// Whether Task skips `name` when it takes it to be up to date.
@@ -47,8 +62,19 @@ impl Taskfile {
 
     pub fn recipe(&self, name: &str) -> Option<Recipe> {
         let task = self.task(name)?;
+        let budget = Budget::default();
+        let fill = |text: &str, variables: &BTreeMap<String, String>| {
+            super::interpolate(text, "", &budget, |expression| {
+                let value = expression
+                    .strip_prefix('.')
+                    .and_then(|name| variables.get(name));
+                value.map_or(UNKNOWN, String::as_str).to_owned()
+            })
+        };
         let mut variables = BTreeMap::from([("CLI_ARGS".to_owned(), String::new())]);
-        for (name, value) in yaml::entries(&self.0["vars"]).chain(yaml::entries(&task["vars"])) {
+        for (name, value) in
+            yaml::entries(&self.document["vars"]).chain(yaml::entries(&task["vars"]))
+        {
             variables.insert(name.clone(), fill(&value_text(value), &variables));
         }
         let commands = if task.is_object() {
@@ -66,10 +92,10 @@ impl Taskfile {
                     &variables,
                 ),
                 ignores_failure: command["ignore_error"] == true || task["ignore_error"] == true,
-                options: "-e".to_owned(),
+                options: "-e".into(),
             })
         });
-        let env = yaml::entries(&self.0["env"]).chain(yaml::entries(&task["env"]));
+        let env = yaml::entries(&self.document["env"]).chain(yaml::entries(&task["env"]));
         let needs = yaml::items(&task["deps"])
             .into_iter()
             .filter_map(|need| yaml::scalar(need.get("task").unwrap_or(need)));
@@ -80,19 +106,15 @@ impl Taskfile {
                 .map(|(name, value)| super::assignment(name, &fill(&value_text(value), &variables)))
                 .collect(),
             dir: task["dir"].as_str().map(|dir| fill(dir, &variables).into()),
+            cost: budget.spent() + budget::cost(variables.keys()),
         })
     }
 
     fn task(&self, name: &str) -> Option<&Value> {
-        let answers_to = |(own, task): &(&String, &Value)| {
-            *own == name
-                || yaml::items(&task["aliases"])
-                    .iter()
-                    .any(|alias| *alias == name)
-        };
-        yaml::entries(&self.0["tasks"])
-            .find(answers_to)
-            .map(|(_, task)| task)
+        let tasks = &self.document["tasks"];
+        tasks
+            .get(name)
+            .or_else(|| tasks.get(self.aliases.get(name)?))
     }
 }
 
@@ -101,13 +123,4 @@ fn value_text(value: &Value) -> String {
     yaml::scalar(value)
         .or_else(computed)
         .unwrap_or_else(|| UNKNOWN.to_owned())
-}
-
-fn fill(text: &str, variables: &BTreeMap<String, String>) -> String {
-    super::interpolate(text, "", |expression| {
-        let value = expression
-            .strip_prefix('.')
-            .and_then(|name| variables.get(name));
-        value.map_or(UNKNOWN, String::as_str).to_owned()
-    })
 }

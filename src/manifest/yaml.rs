@@ -15,6 +15,8 @@ pub fn read(path: &Path) -> Result<Value, InputError> {
         strict_booleans: true,
         with_snippet: false,
         duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
+        // A pipeline may well have one template for hundreds of jobs. What aliases expand to stays bounded.
+        budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
     };
     let documents: Vec<Value> =
         serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {

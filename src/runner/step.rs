@@ -92,6 +92,16 @@ impl Scope {
         }
     }
 
+    /// What a copy of it costs.
+    pub fn cost(&self) -> usize {
+        let words = (self.variables.iter().map(|variable| &variable.value)).chain(&self.launcher);
+        let names = self.variables.iter().map(|variable| &variable.name);
+        let dirs = (self.variables.iter().map(|variable| &variable.dir)).chain(&self.bins);
+        let paths = dirs.chain([&self.dir]).map(|dir| dir.as_os_str().len());
+        crate::budget::cost(words.flat_map(|word| [&word.text, &word.raw]).chain(names))
+            + paths.sum::<usize>()
+    }
+
     pub fn in_dir(&self, dir: impl AsRef<Path>) -> Self {
         Self {
             dir: self.path(dir),

@@ -3,7 +3,7 @@
 mod parse;
 mod word;
 
-pub use parse::{Item, Joint, Node, Simple, parse};
+pub use parse::{Item, Joint, LONGEST_SCRIPT, Node, Simple, parse};
 pub use word::{Word, is_name};
 
 /// `word` as one argument.

@@ -4,6 +4,9 @@ use super::Word;
 
 const MAX_NESTING: usize = 64;
 
+/// Twice what Linux lets `sh -c` take.
+pub const LONGEST_SCRIPT: usize = 256 * 1024;
+
 /// A command and what joins it to the next.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Item {
@@ -61,6 +64,9 @@ impl Item {
 
 /// The commands of `script`, or `None` if it is not shell that this reader understands.
 pub fn parse(script: &str) -> Option<Vec<Item>> {
+    if script.len() > LONGEST_SCRIPT {
+        return None;
+    }
     let mut parser = Parser {
         rest: script,
         depth: 0,

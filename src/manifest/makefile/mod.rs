@@ -1,13 +1,17 @@
 //! Makefiles, read without `make`: even `make -n` executes parts of one.
 
+mod expansion;
 mod read;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use self::read::Reader;
 use self::variables::{Assignment, Variables};
 use super::{Line, Recipe};
+use crate::budget;
 use crate::error::InputError;
 
 pub const FILE_NAMES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
@@ -16,8 +20,11 @@ pub const FILE_NAMES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
 pub struct Makefile {
     /// Where `make` runs.
     dir: PathBuf,
-    variables: Variables,
+    variables: Rc<Variables>,
     rules: BTreeMap<String, Rule>,
+    /// The names in `rules` that have a `%`.
+    patterns: Vec<String>,
+    phony: BTreeSet<String>,
     first_target: Option<String>,
 }
 
@@ -36,14 +43,32 @@ impl Makefile {
         dir: &Path,
         overrides: &[(String, String)],
     ) -> Result<Self, InputError> {
-        let mut makefile = Self {
+        let mut reader = Reader::new(dir, Variables::new(dir, overrides));
+        reader.include(file)?;
+        let Reader {
+            variables,
+            rules,
+            first_target,
+            ..
+        } = reader;
+        // A catch-all `%:` answers to any name, so it is no evidence of a target.
+        let patterns = rules
+            .keys()
+            .filter(|name| name.contains('%') && *name != "%");
+        let phony = rules.get(".PHONY").into_iter().flat_map(|rule| &rule.needs);
+        Ok(Self {
             dir: dir.to_owned(),
-            variables: Variables::new(dir, overrides),
-            rules: BTreeMap::new(),
-            first_target: None,
-        };
-        makefile.include(file, &mut BTreeSet::new())?;
-        Ok(makefile)
+            variables: Rc::new(variables),
+            patterns: patterns.cloned().collect(),
+            phony: phony.cloned().collect(),
+            rules,
+            first_target,
+        })
+    }
+
+    /// What reading it took from a budget.
+    pub fn cost(&self) -> usize {
+        self.variables.budget.spent()
     }
 
     pub fn targets(&self) -> impl Iterator<Item = &str> {
@@ -54,7 +79,7 @@ impl Makefile {
     }
 
     pub fn default_goal(&self) -> Option<String> {
-        let chosen = self.variables.value("$(.DEFAULT_GOAL)");
+        let chosen = Variables::within(&self.variables).value("$(.DEFAULT_GOAL)");
         Some(chosen)
             .filter(|goal| !goal.is_empty())
             .or_else(|| self.first_target.clone())
@@ -63,12 +88,12 @@ impl Makefile {
     /// What `make target` does; `None` if no rule makes it.
     pub fn recipe(&self, target: &str) -> Option<Recipe> {
         let (rule, stem) = self.rule(target)?;
-        let needs: Vec<String> = rule
-            .needs
-            .iter()
+        let mut variables = Variables::within(&self.variables);
+        let needs: Vec<String> = (rule.needs.iter())
             .map(|need| need.replacen('%', stem, 1))
+            .inspect(|need| variables.budget.spend(budget::cost([need])))
+            .take_while(|_| !variables.budget.is_exhausted())
             .collect();
-        let mut variables = self.variables.clone();
         rule.assignments
             .iter()
             .for_each(|assignment| variables.assign(assignment));
@@ -88,18 +113,16 @@ impl Makefile {
                 .collect();
             scripts = vec![bare.join("\n")];
         }
-        let ignores_all = self
-            .rules
-            .get(".IGNORE")
-            .is_some_and(|rule| rule.needs.is_empty())
-            || self.lists(".IGNORE", target);
-        let options = variables.value("$(SHELL) $(.SHELLFLAGS)");
+        let ignores_all = (self.rules.get(".IGNORE")).is_some_and(|rule| {
+            rule.needs.is_empty() || rule.needs.iter().any(|need| need == target)
+        });
+        let options = Rc::from(variables.value("$(SHELL) $(.SHELLFLAGS)"));
         let lines = scripts.iter().map(|script| {
             let (script, ignored) = super::strip_marks(script);
             Line {
                 script: script.to_owned(),
                 ignores_failure: ignored || ignores_all,
-                options: options.clone(),
+                options: Rc::clone(&options),
             }
         });
         Some(Recipe {
@@ -107,23 +130,17 @@ impl Makefile {
             lines: lines.collect(),
             env: variables.exported(),
             dir: None,
+            cost: variables.budget.spent(),
         })
     }
 
     /// Whether a file or folder named `target` could make `make` skip its recipe.
     pub fn is_shadowed(&self, target: &str) -> bool {
-        let always_remade =
-            |name: &str| self.lists(".PHONY", name) || !self.dir.join(name).exists();
+        let always_remade = |name: &str| self.phony.contains(name) || !self.dir.join(name).exists();
         self.rule(target).is_some_and(|(rule, _)| {
-            let forced = rule.needs.iter().any(|need| self.lists(".PHONY", need));
+            let forced = rule.needs.iter().any(|need| self.phony.contains(need));
             !rule.lines.is_empty() && !always_remade(target) && !forced
         })
-    }
-
-    fn lists(&self, special: &str, target: &str) -> bool {
-        self.rules
-            .get(special)
-            .is_some_and(|rule| rule.needs.iter().any(|need| need == target))
     }
 
     /// The rule for `target`, and the part of its name that a pattern's `%` matched.
@@ -133,11 +150,10 @@ impl Makefile {
             .get(target)
             .filter(|rule| !rule.lines.is_empty() || !rule.needs.is_empty());
         own.map(|rule| (rule, "")).or_else(|| {
-            // A catch-all `%:` answers to any name, so it is no evidence of a target.
-            self.rules
-                .iter()
-                .filter(|(pattern, _)| *pattern != "%")
-                .find_map(|(pattern, rule)| Some((rule, variables::stem(pattern, target)?)))
+            (self.patterns.iter()).find_map(|pattern| {
+                let stem = expansion::stem(pattern, target)?;
+                Some((self.rules.get(pattern)?, stem))
+            })
         })
     }
 }

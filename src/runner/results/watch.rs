@@ -6,10 +6,10 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use globset::{GlobBuilder, GlobMatcher};
-use walkdir::WalkDir;
+use walkdir::DirEntry;
 
 use crate::files;
+use crate::glob::{self, Glob};
 
 /// A glob for report files. A folder stands for the reports in it.
 #[derive(Debug, Clone)]
@@ -17,7 +17,7 @@ pub struct ReportGlob {
     pub text: String,
     /// The folders before the first wildcard, and what must match below them.
     fixed: PathBuf,
-    rest: GlobMatcher,
+    rest: Glob,
 }
 
 impl PartialEq for ReportGlob {
@@ -33,23 +33,16 @@ impl FromStr for ReportGlob {
         if text.trim().is_empty() {
             return Err("the pattern is empty".to_owned());
         }
-        let path = files::typed_path(text);
-        let is_fixed =
-            |part: &&std::ffi::OsStr| !part.to_string_lossy().contains(['*', '?', '[', '{']);
-        let fixed: PathBuf = path.iter().take_while(is_fixed).collect();
-        let rest: PathBuf = path.iter().skip_while(is_fixed).collect();
-        let rest = rest
-            .to_str()
-            .filter(|rest| !rest.is_empty())
-            .unwrap_or("**/*.{xml,tap,json}");
-        let glob = GlobBuilder::new(rest)
-            .literal_separator(true)
-            .build()
-            .map_err(|error| format!("`{text}` is not a glob: {}", error.kind()))?;
+        let (fixed, rest) = glob::split(&files::typed_path(text));
+        let rest = if rest.is_empty() {
+            "**/*.{xml,tap,json}"
+        } else {
+            &rest
+        };
         Ok(Self {
             text: text.to_owned(),
             fixed,
-            rest: glob.compile_matcher(),
+            rest: Glob::new(rest).map_err(|cause| format!("`{text}` is not a glob: {cause}"))?,
         })
     }
 }
@@ -60,29 +53,10 @@ impl ReportGlob {
         if literal.exists() && !literal.is_dir() {
             return vec![literal];
         }
-        let (base, glob) = (dir.join(&self.fixed), self.rest.glob().glob());
-        let depth = if glob.contains("**") {
-            usize::MAX
-        } else {
-            glob.split('/').count()
-        };
-        let walk = WalkDir::new(&base)
-            .min_depth(1)
-            .max_depth(depth)
-            .into_iter();
-        walk.filter_entry(|entry| {
-            entry.file_name() != ".git" && entry.file_name() != "node_modules"
-        })
-        .flatten()
-        .filter(|entry| {
-            !entry.file_type().is_dir()
-                && entry
-                    .path()
-                    .strip_prefix(&base)
-                    .is_ok_and(|rest| self.rest.is_match(rest))
-        })
-        .map(walkdir::DirEntry::into_path)
-        .collect()
+        (self.rest.walk(&dir.join(&self.fixed), usize::MAX))
+            .filter(|entry| !entry.file_type().is_dir())
+            .map(DirEntry::into_path)
+            .collect()
     }
 }
 

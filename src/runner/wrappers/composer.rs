@@ -1,6 +1,6 @@
 //! The scripts of `composer.json`.
 
-use crate::manifest::{read_json, yaml};
+use crate::manifest::yaml;
 use crate::runner::arguments::lists;
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Via};
@@ -18,7 +18,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         return Ok(None);
     };
     let file = call.scope.path("composer.json");
-    let manifest = read_json(&file)?;
+    let manifest = follower.json(&file)?;
     let lines: Vec<&str> = yaml::items(&manifest["scripts"][name])
         .into_iter()
         .filter_map(|line| line.as_str())

@@ -1,6 +1,6 @@
 //! `deno task`.
 
-use crate::manifest::{first_present, read_json};
+use crate::manifest::first_present;
 use crate::runner::arguments::first_operand;
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Via};
@@ -16,7 +16,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         return Ok(None);
     };
     let name = &call.words[name_at].text;
-    let manifest = read_json(&file)?;
+    let manifest = follower.json(&file)?;
     let task = &manifest["tasks"][name];
     let needs = task["dependencies"]
         .as_array()

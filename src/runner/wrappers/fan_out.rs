@@ -1,6 +1,7 @@
 //! One script in many packages: Turborepo, Nx, Lerna, and the package managers' own workspaces.
 
 use super::package;
+use crate::budget;
 use crate::manifest::package::{Manager, Package, folders_up_to_repo};
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Scope, Step, Via, custom};
@@ -94,10 +95,9 @@ pub fn run(
 ) -> Followed<Kind> {
     let mut steps = Vec::new();
     for root in folders_up_to_repo(&start.dir) {
-        let dirs = follower
-            .package(root)?
-            .map_or(Ok(Vec::new()), |root| root.member_dirs())?;
-        for dir in &dirs {
+        let dirs = follower.member_dirs(root)?;
+        for dir in dirs.iter() {
+            follower.spend(budget::cost(scripts))?;
             let Some(member) = follower.package(dir)? else {
                 continue;
             };
@@ -132,9 +132,9 @@ impl Members {
                 .trim_matches(['!', '.', '^'])
                 .trim_start_matches(['{', '.', '/'])
                 .trim_end_matches(['}', '/']);
-            [name, unscoped, folder]
-                .iter()
-                .any(|text| super::matches_pattern(pattern, text, '/'))
+            [*name, unscoped, folder]
+                .into_iter()
+                .any(super::matcher(pattern, '/'))
                 || std::path::Path::new(folder).starts_with(pattern)
         };
         let (left_out, wanted): (Vec<&String>, Vec<&String>) = patterns

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::manifest::first_present;
 use crate::manifest::justfile::{self, Justfile};
 use crate::manifest::package::folders_up_to_repo;
-use crate::runner::arguments::first_operand;
+use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Chore, Follower, Kind, Scope, Step, Via};
 
@@ -17,7 +17,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let (options, words) = call
         .arguments()
         .split_at(first_operand(call.arguments(), valued).unwrap_or(call.arguments().len()));
-    let options = crate::runner::arguments::Arguments::parse(options, valued);
+    let options = Arguments::parse(options, valued);
     if options.has("-l --list --summary --fmt -n --dry-run --version") {
         return Ok(Some(Kind::Chore(Chore::Idle)));
     }
@@ -30,7 +30,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     }) else {
         return Ok(Some(Kind::Missing("a justfile".to_owned())));
     };
-    let justfile = Justfile::read(&file)?;
+    let justfile = follower.justfile(&file)?;
     let scope = call.scope.in_dir(file.parent().unwrap_or(&call.scope.dir));
     let mut words: Vec<String> = words
         .iter()

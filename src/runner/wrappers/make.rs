@@ -83,6 +83,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     };
     let mut steps = Vec::new();
     for goal in &goals {
+        follower.spend(scope.cost())?;
         let missing = || Step::new(goal, &scope, Kind::Missing(format!("the target `{goal}`")));
         let hidden_by = arguments
             .has("-i --ignore-errors")

@@ -12,6 +12,7 @@ mod task;
 
 use super::follow::Followed;
 use super::{Call, Follower, Kind, Scope, Step, Via, custom};
+use crate::glob::Glob;
 use crate::manifest::Recipe;
 use crate::shell::{self, Word};
 
@@ -56,6 +57,7 @@ fn recipe_steps(
     mut steps: Vec<Step>,
     scope: &Scope,
 ) -> Followed<Vec<Step>> {
+    follower.spend(recipe.cost)?;
     let mut scope = recipe
         .dir
         .as_ref()
@@ -72,6 +74,7 @@ fn recipe_steps(
             .for_each(|pair| scope.export(pair.clone()));
     }
     for line in &recipe.lines {
+        follower.spend(scope.cost())?;
         let kind = Kind::Wrapper(
             Via::Sequence,
             follower.script(&line.script, &scope, &line.options, &[])?,
@@ -94,13 +97,8 @@ fn in_order(mut steps: Vec<Step>) -> Kind {
     }
 }
 
-/// Whether `name` matches `pattern`, where `*` stands for any text.
-fn matches_pattern(pattern: &str, name: &str, separator: char) -> bool {
-    let glob = globset::GlobBuilder::new(&pattern.replace(separator, "/"))
-        .literal_separator(true)
-        .build();
-    glob.is_ok_and(|glob| {
-        glob.compile_matcher()
-            .is_match(name.replace(separator, "/"))
-    })
+/// A test for the names that match `pattern`, where `*` stands for any text but `separator`.
+fn matcher(pattern: &str, separator: char) -> impl Fn(&str) -> bool + use<> {
+    let glob = Glob::new(&pattern.replace(separator, "/")).ok();
+    move |name| (glob.as_ref()).is_some_and(|glob| glob.is_match(name.replace(separator, "/")))
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::fan_out::{self, Members};
+use crate::budget;
 use crate::manifest::package::{self, Manager, Package};
 use crate::runner::arguments::{Arguments, first_operand, lists};
 use crate::runner::follow::Followed;
@@ -72,15 +73,13 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         let steps = run_each(follower, &package, |name| pattern.is_match(name), &scope)?;
         return Ok(Some(Kind::Wrapper(Via::Parallel, steps)));
     }
+    let must_be_script = name.contains(':')
+        || name == "test"
+        || (request.is_script && matches!(manager, Manager::Npm | Manager::Pnpm));
     match manager {
         _ if request.options.has("--if-present") => Ok(Some(Kind::Chore(Chore::Idle))),
         _ if !scope.dir_is_known => Ok(None),
-        Manager::Npm | Manager::Pnpm if request.is_script => {
-            Ok(Some(Kind::Missing(format!("the script `{name}`"))))
-        }
-        _ if name.contains(':') || name == "test" => {
-            Ok(Some(Kind::Missing(format!("the script `{name}`"))))
-        }
+        _ if must_be_script => Ok(Some(Kind::Missing(format!("the script `{name}`")))),
         Manager::Npm => Ok(Some(Kind::Chore(Chore::Idle))),
         // The others fall back on an installed program of that name.
         _ => {
@@ -240,6 +239,7 @@ pub fn run_each(
     wanted: impl Fn(&str) -> bool,
     scope: &Scope,
 ) -> Followed<Vec<Step>> {
+    follower.spend(budget::cost(package.script_names()))?;
     let manager = package.manager();
     let step = |name| {
         Ok(Step::new(

@@ -33,7 +33,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
             .next()
             .unwrap_or_default();
         let separator = if takes_commands { '/' } else { ':' };
-        let wanted = |name: &str| super::matches_pattern(pattern, name, separator);
+        let wanted = super::matcher(pattern, separator);
         steps.extend(package::run_each(follower, &package, wanted, &call.scope)?);
     }
     let goes_on =

@@ -10,9 +10,6 @@ use crate::shell;
 
 const SHELLS: &str = "sh bash dash zsh";
 
-/// A larger file is a program, not a script that calls one.
-const SCRIPT_LIMIT: u64 = 256 * 1024;
-
 pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let through_shell = lists(SHELLS, call.program());
     let start = if through_shell {
@@ -44,7 +41,8 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         return Ok(None);
     }
     let file = call.scope.path(&script.text);
-    let Ok(bytes) = files::read_bytes(&file, SCRIPT_LIMIT) else {
+    // A larger file is a program, not a script that calls one.
+    let Ok(bytes) = files::read_bytes(&file, shell::LONGEST_SCRIPT as u64) else {
         return Ok(None);
     };
     let Some(text) = bytes.map(files::decode) else {

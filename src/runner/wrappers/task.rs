@@ -5,16 +5,18 @@ use std::path::Path;
 use crate::manifest::first_present;
 use crate::manifest::package::folders_up_to_repo;
 use crate::manifest::taskfile::{self, Taskfile};
-use crate::runner::arguments::lists;
+use crate::runner::arguments::{Arguments, lists};
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Scope, Step, Via, custom};
 use crate::shell::{self, Word};
+
+const VALUED: &str = "-d --dir -o --output";
 
 pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     if !lists("task go-task", call.program()) {
         return Ok(None);
     }
-    let arguments = call.parse(1, "-d --dir -o --output");
+    let arguments = call.parse(1, VALUED);
     let scope = arguments
         .values("-d --dir")
         .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
@@ -23,8 +25,9 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     else {
         return Ok(None);
     };
+    let taskfile = follower.taskfile(&file)?;
     let run = Run {
-        taskfile: Taskfile::read(&file)?,
+        taskfile: &taskfile,
         file: &file,
         scope: scope.in_dir(file.parent().unwrap_or(&scope.dir)),
         forced: arguments.has("-f --force"),
@@ -34,10 +37,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         .iter()
         .take_while(|word| *word != "--")
         .count();
-    let own = crate::runner::arguments::Arguments::parse(
-        &call.arguments()[..own],
-        "-d --dir -o --output",
-    );
+    let own = Arguments::parse(&call.arguments()[..own], VALUED);
     let mut names: Vec<&str> = own
         .operands()
         .filter(|word| word.assignment().is_none())
@@ -55,7 +55,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
 
 /// One invocation of `task`.
 struct Run<'a> {
-    taskfile: Taskfile,
+    taskfile: &'a Taskfile,
     file: &'a Path,
     scope: Scope,
     forced: bool,
@@ -63,6 +63,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn task(&self, follower: &mut Follower, name: &str) -> Followed<Step> {
+        follower.spend(self.scope.cost())?;
         let kind = match self.taskfile.recipe(name) {
             Some(recipe) => follower.inside(self.file, name, |follower| {
                 let needs = recipe

@@ -48,11 +48,15 @@ pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
             .collect();
         let mut seen = BTreeSet::new();
         while let Some((file, is_called)) = pending.pop() {
-            let document = yaml::read(&file)?;
-            if !(is_called || (system.on_pull_request)(&document)) || !seen.insert(file.clone()) {
+            if seen.contains(&file) {
                 continue;
             }
-            let jobs = (system.jobs)(finder.root, &document)?;
+            let document = yaml::read(&file)?;
+            if !is_called && !(system.on_pull_request)(&document) {
+                continue;
+            }
+            seen.insert(file.clone());
+            let jobs = system.read_jobs(finder.root, &file, &document)?;
             for job in jobs.iter().filter(|job| job.is_gate && !ships(&job.name)) {
                 pending.extend(job.calls.iter().map(|file| (file.clone(), true)));
                 for script in job.steps.iter().filter(|script| !script.is_optional) {
@@ -92,7 +96,9 @@ fn of_step(
     };
     let mut checks = Vec::new();
     for reading in readings {
-        let tree = finder.follower.follow(&script.with_env(reading), &dir)?;
+        let tree = finder
+            .follower
+            .follow_from(file, &script.with_env(reading), &dir)?;
         finder.rewriters.extend(
             tree.doing(Chore::Rewrite)
                 .map(|step| format!("`{}`", step.source)),

@@ -1,10 +1,12 @@
 //! CircleCI.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Job, Script, System};
+use super::{Job, Script, System, inherit};
+use crate::budget::Budget;
 use crate::discover::checks::Os;
 use crate::error::InputError;
 use crate::manifest::{UNKNOWN, first_present, yaml};
@@ -19,7 +21,8 @@ pub const SYSTEM: System = System {
     on_pull_request: |_| true,
 };
 
-fn jobs(_root: &Path, config: &Value) -> Result<Vec<Job>, InputError> {
+fn jobs(_root: &Path, config: &Value, budget: &Budget) -> Result<Vec<Job>, InputError> {
+    let gates = config.get("workflows").map(jobs_on_branches);
     let job = |(name, job): (&String, &Value)| {
         // A step may name one of the file's own commands, which is steps again.
         let steps = yaml::items(&job["steps"]).into_iter().flat_map(|step| {
@@ -34,30 +37,36 @@ fn jobs(_root: &Path, config: &Value) -> Result<Vec<Job>, InputError> {
         Job {
             name: name.clone(),
             is_routine: true,
-            is_gate: runs_on_branches(config, name),
+            is_gate: gates
+                .as_ref()
+                .is_none_or(|gates| gates.contains(name.as_str())),
             calls: None,
             needs_services: yaml::items(&job["docker"]).len() > 1,
-            steps: steps.filter_map(|step| script(job, &step["run"])).collect(),
+            steps: steps
+                .take_while(|step| inherit(budget, [*step, &job["environment"]]))
+                .filter_map(|step| script(job, &step["run"]))
+                .collect(),
         }
     };
     Ok(yaml::entries(&config["jobs"]).map(job).collect())
 }
 
-/// Whether a workflow starts the job `name` for any branch, and not by the clock.
-fn runs_on_branches(config: &Value, name: &str) -> bool {
-    let starts_it = |entry: &Value| {
-        entry == name
-            || entry.get(name).is_some_and(|job| {
-                let branches = &job["filters"]["branches"];
-                branches.get("only").is_none_or(|only| only == "/.*/")
-                    && branches["ignore"] != "/.*/"
-            })
+/// The jobs that a workflow starts for any branch, and not by the clock.
+fn jobs_on_branches(workflows: &Value) -> BTreeSet<&str> {
+    let is_for_any_branch = |job: &Value| {
+        let branches = &job["filters"]["branches"];
+        branches.get("only").is_none_or(|only| only == "/.*/") && branches["ignore"] != "/.*/"
     };
-    config.get("workflows").is_none_or(|workflows| {
-        yaml::entries(workflows)
-            .filter(|(_, workflow)| workflow.get("triggers").is_none())
-            .any(|(_, workflow)| yaml::items(&workflow["jobs"]).into_iter().any(starts_it))
-    })
+    yaml::entries(workflows)
+        .filter(|(_, workflow)| workflow.get("triggers").is_none())
+        .flat_map(|(_, workflow)| yaml::items(&workflow["jobs"]))
+        .flat_map(|entry| {
+            let configured = yaml::entries(entry).filter(|(_, job)| is_for_any_branch(job));
+            configured
+                .map(|(name, _)| name.as_str())
+                .chain(entry.as_str())
+        })
+        .collect()
 }
 
 fn script(job: &Value, run: &Value) -> Option<Script> {

@@ -1,10 +1,12 @@
 //! GitHub Actions.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Job, Script, System};
+use super::{Job, Script, System, inherit};
+use crate::budget::Budget;
 use crate::discover::checks::{Obstacle, Os};
 use crate::error::InputError;
 use crate::manifest::{self, UNKNOWN, yaml};
@@ -18,7 +20,11 @@ pub const SYSTEM: System = System {
 
 const MAX_MATRIX_ROWS: usize = 16;
 
-type Values = Vec<(String, String)>;
+/// GitHub refuses a matrix of more jobs.
+const MAX_MATRIX_VALUES: usize = 256;
+
+/// One value for each axis of a matrix.
+type Row = BTreeMap<String, String>;
 
 fn files(root: &Path) -> Vec<PathBuf> {
     let entries = root
@@ -46,40 +52,46 @@ fn files(root: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
+fn jobs(root: &Path, workflow: &Value, budget: &Budget) -> Result<Vec<Job>, InputError> {
+    let text = workflow.to_string();
+    let read_names = names_read_in(&text);
+    let is_routine = workflow.get("on").is_none_or(is_routine);
     let mut jobs = Vec::new();
     for (name, job) in yaml::entries(&workflow["jobs"]).filter(|(_, job)| is_about_this_repo(job)) {
-        let constants = constants(workflow, job);
+        let inherited = [
+            &workflow["env"],
+            &workflow["defaults"],
+            &job["env"],
+            &job["defaults"],
+            &job["strategy"],
+            &job["runs-on"],
+        ];
         let mut steps = Vec::new();
         for step in yaml::items(&job["steps"]) {
-            // A composite action of the repo's own is steps too.
-            let folder = step["uses"]
-                .as_str()
-                .filter(|uses| uses.starts_with("./"))
-                .map(|uses| root.join(uses));
-            let action = folder.and_then(|folder| {
-                manifest::first_present(&folder, &["action.yml", "action.yaml"])
-            });
-            let action = action
-                .map(|file| yaml::read(&file))
-                .transpose()?
-                .unwrap_or_default();
+            let action = own_action(root, step)?;
+            if !inherit(budget, [&action]) {
+                return Ok(jobs);
+            }
             let own = yaml::items(&action["runs"]["steps"])
                 .into_iter()
                 .chain([step]);
-            steps.extend(own.filter_map(|step| {
-                script(workflow, job, step, &constants).or_else(|| self::action(step))
-            }));
+            steps.extend(
+                own.take_while(|_| inherit(budget, inherited))
+                    .filter_map(|step| {
+                        script(workflow, job, step, &read_names, budget)
+                            .or_else(|| foreign_action(step))
+                    }),
+            );
         }
         let calls = job["uses"]
             .as_str()
             .and_then(|uses| uses.strip_prefix("./"));
-        steps.extend(action(job));
+        steps.extend(foreign_action(job));
         jobs.push(Job {
             is_gate: !is_optional(job),
             calls: calls.map(|file| root.join(file)),
             name: name.clone(),
-            is_routine: workflow.get("on").is_none_or(is_routine),
+            is_routine,
             needs_services: job.get("services").is_some(),
             steps,
         });
@@ -87,22 +99,35 @@ fn jobs(root: &Path, workflow: &Value) -> Result<Vec<Job>, InputError> {
     Ok(jobs)
 }
 
-/// The variables of a workflow or job that are there for the workflow's own expressions and scripts, such as a version.
-fn constants(workflow: &Value, job: &Value) -> Vec<String> {
-    let text = workflow.to_string();
-    let is_constant = |name: &str| {
-        let is_read = |sigil: &&str| text.contains(&format!("{sigil}{name}"));
-        (["env.", "$", "${"].iter().any(is_read) || name.ends_with("_VERSION"))
-            && !mentions(
-                name,
-                "test tests env url host port db database settings rustflags pythonpath",
-            )
-    };
-    yaml::scalars(&workflow["env"])
-        .chain(yaml::scalars(&job["env"]))
-        .map(|(name, _)| name)
-        .filter(|name| is_constant(name))
+/// The composite action of the repo's own that `step` uses, which is steps too; else null.
+fn own_action(root: &Path, step: &Value) -> Result<Value, InputError> {
+    let folder = step["uses"].as_str().filter(|uses| uses.starts_with("./"));
+    let file = folder.and_then(|folder| {
+        manifest::first_present(&root.join(folder), &["action.yml", "action.yaml"])
+    });
+    file.map_or(Ok(Value::Null), |file| yaml::read(&file))
+}
+
+/// The variables that expressions and scripts in `text` read.
+fn names_read_in(text: &str) -> BTreeSet<&str> {
+    let starts = ["env.", "$", "${"]
+        .into_iter()
+        .flat_map(|sigil| text.split(sigil).skip(1));
+    starts
+        .filter_map(|rest| {
+            rest.split(|c: char| !c.is_alphanumeric() && c != '_')
+                .next()
+        })
         .collect()
+}
+
+/// Whether a variable of a workflow or job is there for the workflow's own expressions and scripts, as a version is.
+fn is_constant(name: &str, read_names: &BTreeSet<&str>) -> bool {
+    (read_names.contains(name) || name.ends_with("_VERSION"))
+        && !mentions(
+            name,
+            "test tests env url host port db database settings rustflags pythonpath",
+        )
 }
 
 fn is_routine(triggers: &Value) -> bool {
@@ -147,7 +172,7 @@ fn is_optional(job_or_step: &Value) -> bool {
 }
 
 /// A step or job that uses code from elsewhere.
-fn action(step: &Value) -> Option<Script> {
+fn foreign_action(step: &Value) -> Option<Script> {
     let uses = step["uses"]
         .as_str()
         .filter(|uses| !uses.starts_with("./"))?;
@@ -204,7 +229,13 @@ fn is_switched_off(job_or_step: &Value) -> bool {
         .is_some_and(|condition| condition.trim_matches(['$', '{', '}', ' ']) == "false")
 }
 
-fn script(workflow: &Value, job: &Value, step: &Value, constants: &[String]) -> Option<Script> {
+fn script(
+    workflow: &Value,
+    job: &Value,
+    step: &Value,
+    read_names: &BTreeSet<&str>,
+    budget: &Budget,
+) -> Option<Script> {
     let text = step["run"].as_str()?;
     let setting = |key: &str| {
         [step, &job["defaults"]["run"], &workflow["defaults"]["run"]]
@@ -214,19 +245,21 @@ fn script(workflow: &Value, job: &Value, step: &Value, constants: &[String]) -> 
     if is_switched_off(step) {
         return None;
     }
-    let env: Values = [workflow, job, step]
+    let env: Vec<(String, String)> = [workflow, job, step]
         .into_iter()
         .flat_map(|level| yaml::scalars(&level["env"]))
         .collect();
-    let fill = |text: &str, row: &Values| {
-        manifest::interpolate(text, "$", |expression| {
+    let by_name: HashMap<&str, &String> =
+        env.iter().map(|(name, value)| (&**name, value)).collect();
+    let fill = |text: &str, row: &Row| {
+        manifest::interpolate(text, "$", budget, |expression| {
             let value = match expression.split_once('.') {
-                Some(("env", name)) => env.iter().rfind(|(own, _)| own == name),
-                Some(("matrix", name)) => row.iter().find(|(own, _)| own == name),
+                Some(("env", name)) => by_name.get(name).copied(),
+                Some(("matrix", name)) => row.get(name),
                 _ => None,
             };
             match value {
-                Some((_, value)) if !value.contains("${{") => value.clone(),
+                Some(value) if !value.contains("${{") => value.clone(),
                 _ if expression == "github.workspace" => ".".to_owned(),
                 _ => UNKNOWN.to_owned(),
             }
@@ -234,9 +267,9 @@ fn script(workflow: &Value, job: &Value, step: &Value, constants: &[String]) -> 
     };
     let rows = matrix_rows(&job["strategy"]["matrix"]);
     // Of all that a matrix varies, only this is known to run more tests.
-    let unresolved: Values = (rows.iter().flatten())
-        .filter(|(_, value)| value == "--all-features")
-        .cloned()
+    let unresolved: Row = (rows.iter().flatten())
+        .filter(|(_, value)| *value == "--all-features")
+        .map(|(name, value)| (name.clone(), value.clone()))
         .collect();
     let mut readings: Vec<String> = [&unresolved]
         .into_iter()
@@ -250,8 +283,8 @@ fn script(workflow: &Value, job: &Value, step: &Value, constants: &[String]) -> 
         written: Some(text.to_owned()),
         obstacle: obstacle(workflow, job, step, setting("shell")),
         is_optional: is_optional(step),
-        constants: (constants.iter())
-            .filter(|name| step["env"].get(name).is_none())
+        constants: (env.iter().map(|(name, _)| name))
+            .filter(|name| step["env"].get(name).is_none() && is_constant(name, read_names))
             .cloned()
             .collect(),
         dir: fill(setting("working-directory").unwrap_or("."), &unresolved),
@@ -263,7 +296,7 @@ fn script(workflow: &Value, job: &Value, step: &Value, constants: &[String]) -> 
 }
 
 /// Rows in which each value of the matrix stands at least once, without those for other systems.
-fn matrix_rows(matrix: &Value) -> Vec<Values> {
+fn matrix_rows(matrix: &Value) -> Vec<Row> {
     let axes: Vec<(&String, Vec<&Value>)> = yaml::entries(matrix)
         .filter(|(name, _)| !lists("include exclude", name))
         .map(|(name, values)| (name, yaml::items(values)))
@@ -273,7 +306,7 @@ fn matrix_rows(matrix: &Value) -> Vec<Values> {
         .map(|(_, values)| values.len())
         .max()
         .unwrap_or(0);
-    let by_index = (0..longest).map(|index| {
+    let by_index = (0..longest.min(MAX_MATRIX_VALUES)).map(|index| {
         let pick = |(name, values): &(&String, Vec<&Value>)| {
             Some((
                 (*name).clone(),
@@ -288,7 +321,7 @@ fn matrix_rows(matrix: &Value) -> Vec<Values> {
     let included = yaml::items(&matrix["include"])
         .into_iter()
         .map(|row| yaml::scalars(row).collect());
-    let is_here = |row: &Values| {
+    let is_here = |row: &Row| {
         !row.iter()
             .any(|(_, value)| mentions(value, "windows macos"))
     };

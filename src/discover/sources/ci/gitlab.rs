@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{Job, Script, System};
+use super::{Job, Script, System, inherit};
+use crate::budget::Budget;
 use crate::discover::checks::Os;
 use crate::error::InputError;
 use crate::manifest::{first_present, yaml};
@@ -26,7 +27,7 @@ const NOT_JOBS: &str =
 /// The most templates that one job's `extends` may lead through.
 const MAX_TEMPLATES: usize = 32;
 
-fn jobs(root: &Path, pipeline: &Value) -> Result<Vec<Job>, InputError> {
+fn jobs(root: &Path, pipeline: &Value, budget: &Budget) -> Result<Vec<Job>, InputError> {
     let mut entries = Map::new();
     for include in yaml::items(&pipeline["include"]) {
         if let Some(path) = include
@@ -36,6 +37,9 @@ fn jobs(root: &Path, pipeline: &Value) -> Result<Vec<Job>, InputError> {
             .filter(|path| !path.contains("://"))
         {
             let included = yaml::read(&root.join(path.trim_start_matches('/')))?;
+            if !inherit(budget, [&included]) {
+                break;
+            }
             entries.extend(included.as_object().cloned().unwrap_or_default());
         }
     }
@@ -44,11 +48,11 @@ fn jobs(root: &Path, pipeline: &Value) -> Result<Vec<Job>, InputError> {
     let own = yaml::entries(&pipeline)
         .filter(|(name, _)| !name.starts_with('.') && !lists(NOT_JOBS, name));
     Ok(own
-        .filter_map(|(name, definition)| job(&pipeline, name, definition))
+        .filter_map(|(name, definition)| job(&pipeline, name, definition, budget))
         .collect())
 }
 
-fn job(pipeline: &Value, name: &str, definition: &Value) -> Option<Job> {
+fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Option<Job> {
     // The job, then what it extends, then the defaults: the first that has a key counts.
     let mut levels = vec![definition];
     for index in 0..MAX_TEMPLATES {
@@ -59,8 +63,10 @@ fn job(pipeline: &Value, name: &str, definition: &Value) -> Option<Job> {
             .into_iter()
             .rev()
             .filter_map(|name| pipeline.get(name.as_str()?));
-        levels.extend(templates);
+        levels.extend(templates.take_while(|template| inherit(budget, [*template])));
     }
+    let globals = ["default", "variables", "before_script", "services"];
+    inherit(budget, globals.map(|key| &pipeline[key])).then_some(())?;
     levels.extend([&pipeline["default"], pipeline]);
     let setting = |key: &str| levels.iter().find_map(|level| level.get(key));
     let lines = setting("before_script")

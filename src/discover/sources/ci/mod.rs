@@ -8,9 +8,13 @@ pub mod local;
 mod test_lines;
 pub mod variables;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::named::SPECIAL_WORDS;
+use crate::budget::{self, Budget};
 use crate::discover::Search;
 use crate::discover::candidate::Standing;
 use crate::discover::checks::{Obstacle, Os};
@@ -42,7 +46,7 @@ struct Script {
     dir: String,
     env: Vec<(String, String)>,
     /// The names in `env` that are there for the CI file's own use, and not for the tests.
-    constants: Vec<String>,
+    constants: BTreeSet<String>,
     /// As the file has it, where that differs from its readings.
     written: Option<String>,
     obstacle: Option<Obstacle>,
@@ -77,9 +81,38 @@ impl Script {
 
 struct System {
     files: fn(&Path) -> Vec<PathBuf>,
-    jobs: fn(&Path, &serde_json::Value) -> Result<Vec<Job>, InputError>,
+    /// Given the root and a file's content. It may stop short once the budget is exhausted.
+    jobs: fn(&Path, &Value, &Budget) -> Result<Vec<Job>, InputError>,
     /// Whether a pull request starts the jobs of a file.
-    on_pull_request: fn(&serde_json::Value) -> bool,
+    on_pull_request: fn(&Value) -> bool,
+}
+
+impl System {
+    fn read_jobs(
+        &self,
+        root: &Path,
+        file: &Path,
+        document: &Value,
+    ) -> Result<Vec<Job>, InputError> {
+        let budget = Budget::default();
+        let jobs = (self.jobs)(root, document, &budget)?;
+        budget.check(file).map(|()| jobs)
+    }
+}
+
+/// Pays for `values`, which one more job or step inherits, and tells whether the budget allowed it.
+fn inherit<'a>(budget: &Budget, values: impl IntoIterator<Item = &'a Value>) -> bool {
+    fn cost(value: &Value) -> usize {
+        let entries = yaml::entries(value).map(|(key, value)| key.len() + cost(value));
+        let items = value.as_array().into_iter().flatten().map(cost);
+        budget::cost([value.as_str().unwrap_or_default()]) + entries.chain(items).sum::<usize>()
+    }
+    values.into_iter().all(|value| {
+        if !budget.is_exhausted() {
+            budget.spend(cost(value));
+        }
+        !budget.is_exhausted()
+    })
 }
 
 const SYSTEMS: &[System] = &[github::SYSTEM, gitlab::SYSTEM, circle::SYSTEM];
@@ -88,7 +121,9 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let has_stronger_source = !search.candidates.is_empty();
     for system in SYSTEMS {
         for file in (system.files)(search.root) {
-            match yaml::read(&file).and_then(|document| (system.jobs)(search.root, &document)) {
+            match yaml::read(&file)
+                .and_then(|document| system.read_jobs(search.root, &file, &document))
+            {
                 Ok(jobs) => propose_jobs(search, &file, &jobs)?,
                 Err(error) if has_stronger_source => search.unreadable.push(error),
                 Err(error) => return Err(error),

@@ -1,5 +1,6 @@
 //! Takes the lines that run tests out of a CI step, without what only CI can fill in.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::{Script, local, variables};
@@ -24,14 +25,17 @@ pub fn find(
     let mut lines = Vec::new();
     for (index, reading) in script.readings.iter().enumerate() {
         let text = script.with_env(reading);
-        let tree = search.follower.follow(&text, &dir)?;
-        search.ci_runs_ctest |= own_steps(&tree).into_iter().any(runs_ctest);
+        let tree = search.follower.follow_from(file, &text, &dir)?;
+        let steps = own_steps(&tree);
+        search.ci_runs_ctest |= steps.iter().copied().any(runs_ctest);
+        // Backwards, so that the first of equal lines stays.
+        let by_source: HashMap<&str, &Step> = (steps.into_iter().rev())
+            .map(|step| (&*step.source, step))
+            .collect();
         for pipeline in pipelines(&shell::parse(&text).unwrap_or_default()) {
-            let step = pipeline.first().and_then(|first| {
-                own_steps(&tree)
-                    .into_iter()
-                    .find(|step| step.source == first.source)
-            });
+            let step = pipeline
+                .first()
+                .and_then(|first| by_source.get(&*first.source));
             if let Some(step) = step.filter(|step| {
                 step.scope.dir_is_known
                     && step.scope.dir.starts_with(search.root)
@@ -89,7 +93,7 @@ fn test_line(
     };
     let words = local::known_words(&simple.words, scope);
     let command = local::command(&words, &scope.dir);
-    let tree = search.follower.follow(&command, &scope.dir)?;
+    let tree = search.follower.follow_from(file, &command, &scope.dir)?;
     // What only CI's earlier steps build is not here.
     let is_built = |program: &Word| {
         program.text.starts_with("./")
@@ -120,7 +124,9 @@ fn test_line(
     // A later stage may hold the verdict; one that only prints or uploads does not.
     let only_formats = |stage: &Item| mentions(&stage.source, "tparse gotestfmt junit xcpretty");
     for stage in pipeline[1..].iter().filter(|stage| !only_formats(stage)) {
-        let stage_tree = search.follower.follow(&stage.source, &scope.dir)?;
+        let stage_tree = search
+            .follower
+            .follow_from(file, &stage.source, &scope.dir)?;
         if stage_tree
             .doing(Chore::Idle)
             .or(stage_tree.doing(Chore::Publish))
