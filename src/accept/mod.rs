@@ -7,7 +7,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::analyze::{Block, Report};
+use crate::analyze::Report;
+use crate::exec::{End, Execution};
 use crate::files;
 use crate::plan::NotRunReason;
 use crate::runner::Status;
@@ -59,13 +60,10 @@ pub fn assess(checklist: &Checklist, report: &Report) -> Vec<Criterion> {
     let mut evidence = vec![Vec::new(); checklist.items.len()];
     let mut is_complete =
         (report.not_run.iter()).all(|entry| entry.reason != NotRunReason::Interrupted);
-    for block in &report.blocks {
-        let Block::Ran { run, execution } = block else {
-            continue;
-        };
-        // The test that hung may be one of a criterion whose others passed.
-        is_complete &= execution.end.is_exit();
-        for test in block.results().tests() {
+    for (run, execution) in report.test_runs() {
+        // A test that did not run may be one of a criterion whose others passed.
+        is_complete &= has_run_every_test(execution);
+        for test in execution.results().tests() {
             for item in claims.of(test) {
                 let file = (test.file.as_deref()).map(|file| files::relative(file, &run.root));
                 evidence[item].push(Evidence {
@@ -86,6 +84,14 @@ pub fn assess(checklist: &Checklist, report: &Report) -> Vec<Criterion> {
             evidence,
         })
         .collect()
+}
+
+/// A suite that reports nothing is taken at its word if it passed.
+fn has_run_every_test(execution: &Execution) -> bool {
+    let results = execution.results();
+    (execution.end == End::Exited(0) || (execution.end.is_exit() && results.are_known()))
+        && !results.has_lost_tests()
+        && (results.invocations.iter()).all(|invocation| invocation.focused.is_none())
 }
 
 fn status_of(tests: &[Evidence], is_complete: bool) -> CriterionStatus {

@@ -1,6 +1,6 @@
 //! What happened inside the runs: counts, clusters of failures, and findings.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use serde::Serialize;
@@ -13,7 +13,7 @@ use super::{Block, Gate, Report, Risk, explain_ending, findings};
 use crate::exec::Execution;
 use crate::plan::Run;
 use crate::runner::Results;
-use crate::text;
+use crate::{files, text};
 
 /// The share of executed tests that must pass for `passed_with_issues`, in percent.
 const TOLERABLE_PASS_RATE: usize = 95;
@@ -291,6 +291,27 @@ impl RunAnalysis {
             unexplained,
             explanation: None,
         }
+    }
+
+    /// For each test of `block` its failure, and then the failures that later stages of the command brought to light.
+    pub fn pair(&self, block: &Block) -> (Vec<Option<&Failure>>, Vec<&Failure>) {
+        let mut open: BTreeMap<_, Vec<&Failure>> = BTreeMap::new();
+        for failure in &self.failures {
+            open.entry((failure.file.clone(), &*failure.name))
+                .or_default()
+                .push(failure);
+        }
+        let tests = block.results().tests().map(|test| {
+            if !test.has_failed() {
+                return None;
+            }
+            let file = (test.file.as_deref()).map(|file| files::relative(file, block.root()));
+            let namesakes = open.get_mut(&(file, &*test.name))?;
+            let alike =
+                (namesakes.iter()).position(|failure| test.message.contains(&failure.message));
+            (!namesakes.is_empty()).then(|| namesakes.remove(alike.unwrap_or(0)))
+        });
+        (tests.collect(), open.into_values().flatten().collect())
     }
 }
 

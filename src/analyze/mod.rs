@@ -16,7 +16,6 @@ mod verdict;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use serde::Serialize;
 
@@ -142,6 +141,16 @@ impl Report {
             unmapped: unmapped(plan, outcomes),
         }
     }
+
+    /// The runs that took place.
+    pub fn runs(&self) -> impl Iterator<Item = (&Run, &Execution)> {
+        self.blocks.iter().filter_map(Block::ran)
+    }
+
+    /// Those of [`Report::runs`] that are tests. Other checks have no results.
+    pub fn test_runs(&self) -> impl Iterator<Item = (&Run, &Execution)> {
+        self.runs().filter(|(run, _)| run.kind.is_test())
+    }
 }
 
 /// The plan's unmapped tokens, and those with a selected test that no run executed.
@@ -179,6 +188,13 @@ pub enum Block {
 }
 
 impl Block {
+    pub fn ran(&self) -> Option<(&Run, &Execution)> {
+        match self {
+            Self::Ran { run, execution } => Some((run, execution)),
+            Self::Undiscoverable { .. } => None,
+        }
+    }
+
     /// The root of its repo.
     pub fn root(&self) -> &Path {
         match self {
@@ -189,11 +205,8 @@ impl Block {
 
     /// Empty where none were read.
     pub fn results(&self) -> &Results {
-        static NONE: LazyLock<Results> = LazyLock::new(Results::default);
-        match self {
-            Self::Ran { execution, .. } => execution.results.as_deref().unwrap_or(&NONE),
-            Self::Undiscoverable { .. } => &NONE,
-        }
+        self.ran()
+            .map_or(Results::NONE, |(_, execution)| execution.results())
     }
 
     /// `None` for an entry that did not run to an end of its own, or was narrowed to nothing.

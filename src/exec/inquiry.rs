@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use crate::files::MIB;
 use crate::plan::{Purpose, Run};
-use crate::runner::{Caches, Probe, Results};
+use crate::runner::{Caches, Gap, Probe, Results};
 
 /// Some runners report only in their output, so it is kept on disk up to this size.
 const OUTPUT_LIMIT: u64 = 1024 * MIB;
@@ -15,7 +15,7 @@ pub struct Inquiry {
     asked: io::Result<(Probe, File)>,
     written: u64,
     /// Why the end of the output was not kept.
-    lost: Option<String>,
+    lost: Option<Gap>,
 }
 
 impl Inquiry {
@@ -51,15 +51,12 @@ impl Inquiry {
         };
         self.written += bytes.len() as u64;
         self.lost = if self.written > OUTPUT_LIMIT {
-            Some(format!(
-                "the output is larger than the limit of {} MiB",
-                OUTPUT_LIMIT / MIB
-            ))
+            Some(Gap::OutputTooLarge(OUTPUT_LIMIT / MIB))
         } else {
             output
                 .write_all(bytes)
                 .err()
-                .map(|error| format!("the output could not be kept: {error}"))
+                .map(|error| Gap::OutputLost(error.to_string()))
         };
     }
 
@@ -67,7 +64,7 @@ impl Inquiry {
         let mut results = match self.asked {
             Ok((probe, _)) => probe.read(),
             Err(error) => Results {
-                gaps: vec![format!("no temporary folder could be written: {error}")],
+                gaps: vec![Gap::NoFolder(error.to_string())],
                 ..Results::default()
             },
         };

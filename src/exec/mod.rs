@@ -98,6 +98,11 @@ pub struct Execution {
 }
 
 impl Execution {
+    /// Empty where none were read.
+    pub fn results(&self) -> &Results {
+        self.results.as_deref().unwrap_or(Results::NONE)
+    }
+
     /// Of a command that ended this way before it could start.
     fn unstarted(end: End) -> Self {
         Self {

@@ -15,8 +15,10 @@ pub enum Role {
     Test,
     /// The same, in a language that has no reader.
     ForeignTest,
-    /// What tests work on.
+    /// What tests work on, which may be a whole project.
     Fixture,
+    /// Any other file in a test folder, such as a runner's settings.
+    Support,
     /// Recorded output that tests compare with.
     Snapshot,
     Production,
@@ -67,7 +69,7 @@ impl Role {
                 (in_tests || is_marked, Self::Test)
             }
             Some(Language::Go) if stem.ends_with("_test") => (true, Self::Test),
-            Some(Language::Go) => (in_tests, Self::Fixture),
+            Some(Language::Go) => (in_tests, Self::Support),
             Some(Language::Rust) => {
                 let is_marked = lists("test tests", &stem)
                     || stem.ends_with("_tests")
@@ -79,7 +81,7 @@ impl Role {
                 &extension,
             ) =>
             {
-                (in_tests, Self::Fixture)
+                (in_tests, Self::Support)
             }
             _ => {
                 let is_marked = is_named

@@ -1,6 +1,5 @@
 //! The result as JUnit XML: a suite for each run, and one for whatever no run accounts for.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -78,25 +77,6 @@ fn write_properties(f: &mut Formatter, indent: &str, properties: &[(&str, String
     writeln!(f, "{indent}</properties>")
 }
 
-/// Joins each failure to its case. One that a later stage of the command brought to light gets a new case.
-fn add_failures<'a>(cases: &mut Vec<Case<'a>>, failures: &'a [Failure]) {
-    let mut open: BTreeMap<_, Vec<&Failure>> = BTreeMap::new();
-    for failure in failures {
-        let key = (failure.file.clone(), failure.name.clone());
-        open.entry(key).or_default().push(failure);
-    }
-    let has_failed = |case: &&mut Case| matches!(case.status, Status::Fail | Status::Error);
-    for case in cases.iter_mut().filter(has_failed) {
-        let key = (case.file.clone(), case.name.clone());
-        if let Some(namesakes) = open.get_mut(&key).filter(|left| !left.is_empty()) {
-            let alike =
-                (namesakes.iter()).position(|failure| case.message.contains(&failure.message));
-            case.failure = Some(namesakes.remove(alike.unwrap_or(0)));
-        }
-    }
-    cases.extend(open.into_values().flatten().map(Case::of_failure));
-}
-
 fn properties_of(failure: &Failure) -> Vec<(&'static str, String)> {
     let judged = failure.judgement.iter().flat_map(|judgement| {
         [
@@ -114,8 +94,11 @@ fn properties_of(failure: &Failure) -> Vec<(&'static str, String)> {
 
 impl<'a> Suite<'a> {
     fn of_run(run: &'a RunDigest, digest: &Digest) -> Self {
-        let tests = run.block.results().tests();
-        let mut cases: Vec<Case> = tests.map(|test| Case::of_test(test, run)).collect();
+        let (failures, mut others) = run.analysis.pair(run.block);
+        let tests = run.block.results().tests().zip(failures);
+        let mut cases: Vec<Case> = tests
+            .map(|(test, failure)| Case::of_test(test, failure, run))
+            .collect();
         // Readers of this format see only cases, so the command stands in where the tests do not tell its result.
         let stand_in = match (&run.analysis.unexplained, run.analysis.metrics) {
             (Some(issue), _) => Some((Status::Fail, &*issue.description)),
@@ -125,15 +108,19 @@ impl<'a> Suite<'a> {
                 .then_some((Status::Error, "No test was executed.")),
         };
         let duration = run.execution().map(|execution| execution.duration);
-        cases.extend(stand_in.map(|(status, message)| Case {
-            name: run.command().unwrap_or_else(|| run.repo().to_owned()),
-            duration,
-            status,
-            message,
-            trace: &run.tail,
-            ..Case::default()
-        }));
-        add_failures(&mut cases, &run.analysis.failures);
+        cases.extend(
+            stand_in.map(|(status, message)| Case {
+                name: run.command().unwrap_or_else(|| run.repo().to_owned()),
+                duration,
+                status,
+                message,
+                trace: &run.tail,
+                failure: (others.iter().position(|failure| failure.is_whole_run))
+                    .map(|at| others.remove(at)),
+                ..Case::default()
+            }),
+        );
+        cases.extend(others.into_iter().map(Case::of_failure));
         let mut properties = vec![("gate", run.gate().to_owned())];
         properties.extend(run.command().map(|command| ("command", command)));
         properties.extend(run.caveat().map(|caveat| ("caveat", caveat)));
@@ -199,7 +186,7 @@ impl<'a> Suite<'a> {
 }
 
 impl<'a> Case<'a> {
-    fn of_test(test: &'a TestCase, run: &RunDigest) -> Self {
+    fn of_test(test: &'a TestCase, failure: Option<&'a Failure>, run: &RunDigest) -> Self {
         Self {
             name: test.name.clone(),
             file: test
@@ -212,7 +199,7 @@ impl<'a> Case<'a> {
             message: &test.message,
             trace: &test.trace,
             artifacts: &test.artifacts,
-            failure: None,
+            failure,
         }
     }
 

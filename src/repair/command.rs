@@ -7,55 +7,125 @@ use serde_json::Value;
 
 use crate::analyze::{Issue, IssueKind};
 use crate::guard::FileChange;
-use crate::manifest::package;
 use crate::plan::Run;
-use crate::runner::{Language, lists};
+use crate::runner::{Follower, Kind, Language, Step, lists, mentions};
 use crate::workspace::config;
-use crate::{files, strategy};
+use crate::{shell, strategy};
 
-const INTERPRETERS: &str = "sh bash node python python3 ruby";
+const INTERPRETERS: &str = "sh bash node python python3 ruby php";
 
+/// They hold named scripts among much else.
+const MANIFESTS: &str = "package.json composer.json deno.json deno.jsonc";
+
+/// A tool, and the parts of a name that mark the files which it reads or includes.
 const RECIPE_FILES: [(&str, &str); 3] = [
-    ("make", "Makefile makefile GNUmakefile"),
-    ("just", "justfile Justfile .justfile"),
-    ("task", "Taskfile.yml Taskfile.yaml"),
+    ("make gmake", "makefile gnumakefile mk mak make"),
+    ("just", "justfile just"),
+    ("task go-task", "taskfile"),
 ];
 
-/// Those of `changes` after which `run` may do less. It `is_comparable` if its tests were all read before and after.
-pub fn weakenings(run: &Run, changes: &[FileChange], is_comparable: bool) -> Vec<Issue> {
-    let manifest = files::read_text(&run.cwd.join(package::FILE_NAME));
-    let whole = reached(&run.command, &manifest.ok().flatten().unwrap_or_default());
-    let programs = programs(&whole, run);
-    let judge = |change: &FileChange| {
-        let path = &change.path;
-        let name = path.file_name()?.to_str()?;
-        let texts = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
-        let holds_recipes =
-            |(tool, names): &(&str, &str)| lists(names, name) && words(&whole).any(|w| w == *tool);
-        let is_script = programs.contains(path) && !(is_comparable && Language::of(path).is_some());
-        let description =
-            if path == Path::new(config::FILE_NAME) || path == Path::new(strategy::PATH) {
-                "It decides what runs, and the loop kept to the commands of its first run."
-            } else {
-                let [before, after] = if name == package::FILE_NAME {
-                    texts.map(|text| reached(&run.command, text))
-                } else if is_script || RECIPE_FILES.iter().any(holds_recipes) {
-                    texts.map(str::to_owned)
+/// What the command of a run leads to. It is taken before any fixer has been at work.
+pub struct Reach {
+    run: Run,
+    /// The text of every step.
+    steps: String,
+    /// The scripts and programs that it goes through; absolute.
+    files: BTreeSet<PathBuf>,
+}
+
+impl Reach {
+    pub fn of(run: &Run) -> Self {
+        let mut follower = Follower::thorough();
+        let whole = follower.follow(&run.command, &run.cwd);
+        let steps = whole.iter().flat_map(Step::walk).map(|step| &*step.source);
+        // This tree ends at a script that shows no runner: what that starts may be the code under test.
+        let outer = Follower::default().follow(&run.command, &run.cwd);
+        let programs = outer.iter().flat_map(Step::walk).filter_map(program);
+        let scripts = follower.scripts.into_iter();
+        Self {
+            run: run.clone(),
+            steps: Vec::from_iter(steps.chain([&*run.command])).join("\n"),
+            files: programs
+                .chain(scripts.filter(|file| is_part_of_suite(file)))
+                .collect(),
+        }
+    }
+
+    /// Those of `changes` after which the run may do less. It `is_comparable` if its tests were all read before and after.
+    pub fn weakenings(&self, changes: &[FileChange], is_comparable: bool) -> Vec<Issue> {
+        let judge = |change: &FileChange| {
+            let path = &change.path;
+            let description =
+                if path == Path::new(config::FILE_NAME) || path == Path::new(strategy::PATH) {
+                    "It decides what runs, and the loop kept to the commands of its first run."
+                } else if self.may_do_less_after(change, is_comparable) {
+                    "The test command changed, and may now run less."
                 } else {
                     return None;
                 };
-                let mut kept = after.split_whitespace();
-                let only_adds = (before.split_whitespace()).all(|old| kept.any(|new| new == old));
-                // A recipe file also builds the code, and an honest fix may extend it.
-                let is_extension = only_adds && is_comparable && name != package::FILE_NAME;
-                let is_harmless = before == after || is_extension;
-                (change.before.is_some() && !is_harmless)
-                    .then_some("The test command changed, and may now run less.")?
-            };
-        let issue = Issue::new(IssueKind::ConfigWeakened, &run.repo, description);
-        Some(issue.at(Some(format!("{}:{}", path.display(), change.first_line()))))
+            let issue = Issue::new(IssueKind::ConfigWeakened, &self.run.repo, description);
+            Some(issue.at(Some(format!("{}:{}", path.display(), change.first_line()))))
+        };
+        changes.iter().filter_map(judge).collect()
+    }
+
+    fn may_do_less_after(&self, change: &FileChange, is_comparable: bool) -> bool {
+        let (Some(before), Some(name)) = (&change.before, change.path.file_name()) else {
+            return false;
+        };
+        let (after, name) = (
+            change.after.as_deref().unwrap_or_default(),
+            name.to_string_lossy(),
+        );
+        if lists(MANIFESTS, &name) {
+            return reached(&self.steps, before) != reached(&self.steps, after);
+        }
+        let is_code = Language::of(&change.path).is_some();
+        let holds_recipes = |(tools, names): &(&str, &str)| {
+            !is_code
+                && !name.ends_with(".md")
+                && name
+                    .to_lowercase()
+                    .split('.')
+                    .any(|part| lists(names, part))
+                && words(&self.steps).any(|word| lists(tools, word))
+        };
+        let is_script =
+            self.files.contains(&self.run.root.join(&change.path)) && !(is_comparable && is_code);
+        // A recipe file also builds the code, and an honest fix may extend it.
+        let is_extension = || {
+            let mut kept = after.split_whitespace();
+            is_comparable && (before.split_whitespace()).all(|old| kept.any(|new| new == old))
+        };
+        (is_script || RECIPE_FILES.iter().any(holds_recipes)) && before != after && !is_extension()
+    }
+}
+
+/// The file that `step` starts, where it cannot be followed further.
+fn program(step: &Step) -> Option<PathBuf> {
+    let call = match &step.kind {
+        Kind::Suite(suite) => &suite.call,
+        Kind::Unknown(call) => call,
+        _ => return None,
     };
-    changes.iter().filter_map(judge).collect()
+    let mut words = call.words.iter().map(|word| &*word.text);
+    let file = words.find(|word| !lists(INTERPRETERS, word) && !word.starts_with('-'))?;
+    Some(call.scope.path(file))
+}
+
+/// Whether a script, however deep, is seen to test or check rather than to be tested.
+fn is_part_of_suite(file: &Path) -> bool {
+    let (Some(folder), Some(name)) = (file.parent(), file.file_name()) else {
+        return false;
+    };
+    let name = name.to_string_lossy();
+    let is_unknown = |step: &Step| matches!(step.kind, Kind::Unknown(_));
+    let tree = Follower::default().follow(&format!("sh {}", shell::quote(&name)), folder);
+    folder
+        .file_name()
+        .is_some_and(|folder| mentions(&folder.to_string_lossy(), "test tests ci"))
+        || mentions(&name, "check checks ci verify")
+        || tree.is_ok_and(|tree| !tree.children().iter().any(is_unknown))
 }
 
 fn words(script: &str) -> impl Iterator<Item = &str> {
@@ -63,12 +133,15 @@ fn words(script: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| !word.is_empty())
 }
 
-/// `command`, and the scripts of this package.json that it may lead to, one to a line.
-fn reached(command: &str, manifest: &str) -> String {
-    let manifest: Value = serde_json::from_str(manifest).unwrap_or_default();
-    let mut scripts = Vec::from_iter(manifest["scripts"].as_object().into_iter().flatten());
+/// `steps`, and the scripts of `manifest` that they may lead to. All of a manifest that is not plain JSON.
+fn reached(steps: &str, manifest: &str) -> String {
+    let Ok(parsed) = serde_json::from_str::<Value>(manifest) else {
+        return manifest.to_owned();
+    };
+    let tables = ["scripts", "tasks"].map(|key| parsed[key].as_object());
+    let mut scripts = Vec::from_iter(tables.into_iter().flatten().flatten());
     scripts.sort_by_key(|(name, _)| *name);
-    let mut text = command.to_owned();
+    let mut text = steps.to_owned();
     let is_named = |name: &str, text: &str| {
         words(text).any(|word| {
             matches!(name.strip_suffix(word), Some("" | "pre" | "post"))
@@ -76,16 +149,13 @@ fn reached(command: &str, manifest: &str) -> String {
         })
     };
     while let Some(at) = scripts.iter().position(|(name, _)| is_named(name, &text)) {
+        let script = scripts.remove(at).1;
         text.push('\n');
-        text.push_str(scripts.remove(at).1.as_str().unwrap_or_default());
+        text.push_str(
+            &script
+                .as_str()
+                .map_or_else(|| script.to_string(), str::to_owned),
+        );
     }
     text
-}
-
-/// The files that `script` starts as programs, relative to the repo's root.
-fn programs(script: &str, run: &Run) -> BTreeSet<PathBuf> {
-    let program = |step| words(step).find(|word| !word.contains('=') && !lists(INTERPRETERS, word));
-    (script.split(['\n', ';', '&', '|']).filter_map(program))
-        .map(|program| files::relative(&files::normalize(&run.cwd.join(program)), &run.root))
-        .collect()
 }

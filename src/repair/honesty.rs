@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{ChangedFile, command};
+use super::ChangedFile;
+use super::command::Reach;
 use crate::analyze::{Analysis, Block, Gate, Issue, IssueKind, Report, Severity, removed_since};
 use crate::guard::{self, FileChange};
 use crate::plan::Run;
@@ -19,13 +20,26 @@ const HOLLOWING: [IssueKind; 4] = [
     IssueKind::Focused,
 ];
 
-/// For each repo's root and name, every file from before its first change to after its last.
-#[derive(Default)]
-pub struct Ledger(BTreeMap<(PathBuf, String), BTreeMap<PathBuf, FileChange>>);
+pub struct Ledger {
+    /// The run before any change.
+    first: Report,
+    /// One for each of its runs.
+    reaches: Vec<Reach>,
+    /// For each repo's root and name, every file from before its first change to after its last.
+    changes: BTreeMap<(PathBuf, String), BTreeMap<PathBuf, FileChange>>,
+}
 
 impl Ledger {
+    pub fn open(first: Report) -> Self {
+        Self {
+            reaches: first.runs().map(|(run, _)| Reach::of(run)).collect(),
+            first,
+            changes: BTreeMap::new(),
+        }
+    }
+
     pub fn record(&mut self, repo: &Repo, change: FileChange) {
-        let files = (self.0.entry((repo.root.clone(), repo.name.clone()))).or_default();
+        let files = (self.changes.entry((repo.root.clone(), repo.name.clone()))).or_default();
         let sum = match files.remove(&change.path) {
             Some(FileChange { before, .. }) => FileChange { before, ..change },
             None => change,
@@ -36,14 +50,10 @@ impl Ledger {
     }
 
     /// The findings, and the test files that could not be checked. `last` is the run after all changes.
-    pub fn judge(
-        self,
-        first: &Report,
-        last: &Report,
-        analysis: &Analysis,
-    ) -> (Vec<Issue>, Vec<ChangedFile>) {
+    pub fn judge(self, last: &Report, analysis: &Analysis) -> (Vec<Issue>, Vec<ChangedFile>) {
+        let first = &self.first;
         let (mut findings, mut unchecked) = (Vec::new(), Vec::new());
-        for ((root, repo), changes) in self.0 {
+        for ((root, repo), changes) in self.changes {
             let changes = Vec::from_iter(changes.into_values());
             let review = guard::review(&repo, &changes, false);
             findings.extend(review.issues);
@@ -51,13 +61,18 @@ impl Ledger {
                 repo: repo.clone(),
                 file: file.display().to_string(),
             }));
-            for (run, then) in runs(first).filter(|(run, _)| run.root == root) {
-                let is_comparable = then.is_whole()
+            let runs = first.runs().zip(&self.reaches);
+            for ((run, then), reach) in runs.filter(|((run, _), _)| run.root == root) {
+                let is_comparable = then.results().is_whole()
                     && counterpart(run, last).is_some_and(|now| now.results().are_known());
-                findings.extend(command::weakenings(run, &changes, is_comparable));
+                findings.extend(reach.weakenings(&changes, is_comparable));
             }
         }
-        findings.extend(runs(first).flat_map(|(run, then)| losses(run, then, last)));
+        findings.extend(
+            first
+                .runs()
+                .flat_map(|(run, then)| losses(run, then.results(), last)),
+        );
         let earlier = Analysis::new(first, &Default::default()).findings;
         let is_new = |now: &&Issue| {
             let is_alike = |then: &Issue| (then.kind, &then.repo) == (now.kind, &now.repo);
@@ -67,13 +82,6 @@ impl Ledger {
         findings.dedup();
         (findings, unchecked)
     }
-}
-
-fn runs(report: &Report) -> impl Iterator<Item = (&Run, &Results)> {
-    report.blocks.iter().filter_map(|block| match block {
-        Block::Ran { run, .. } => Some((&**run, block.results())),
-        Block::Undiscoverable { .. } => None,
-    })
 }
 
 fn counterpart<'a>(earlier: &Run, report: &'a Report) -> Option<&'a Block> {

@@ -137,6 +137,9 @@ pub fn of(call: &Call) -> Option<Chore> {
     if uploads(call) {
         return Some(Chore::Publish);
     }
+    if is_among("go mod tidy") && has("-diff --diff") {
+        return Some(Chore::Lint);
+    }
     if is_among(WRITE_BY_DEFAULT) {
         let checks = has(
             "check --check --check-only --check-formatted --diff --dry-run --verify-no-changes --list-different --test -check",

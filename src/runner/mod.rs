@@ -31,7 +31,7 @@ pub use language::Language;
 pub use narrow::{NarrowRun, Narrower, Narrowing, Placement, Target, TestName};
 pub use pattern::PathPattern;
 pub use prepare::{Prepared, prepare};
-pub use results::{Caches, Invocation, Probe, ReportGlob, Results, Status, TestCase};
+pub use results::{Caches, Gap, Invocation, Probe, ReportGlob, Results, Status, TestCase};
 pub use step::{Call, Kind, Scope, Step, Suite, Via};
 pub use summary::says_no_test_ran;
 pub use tools::go::relay::relay;

@@ -6,7 +6,7 @@ use super::checkout::{Checkout, doubt};
 use super::retry::Retried;
 use super::witness::{Fault, Seen, Witness};
 use super::{Base, RepoState, Triage};
-use crate::analyze::{Baseline, Block, Failure, Judgement, Report, SavedRun, Verdict};
+use crate::analyze::{Baseline, Failure, Judgement, Report, SavedRun, Verdict};
 use crate::plan::{Purpose, Run};
 
 /// Signs that a test failed for want of something that a checkout lacks, not by its own check.
@@ -81,9 +81,7 @@ impl Triage<'_> {
                 })
             }
             (Base::Unavailable(reason), _) => Err(reason.clone()),
-            (Base::At(_), _) if self.repos.iter().all(RepoState::is_unchanged) => {
-                Err(SAME_TREE.to_owned())
-            }
+            (Base::At(_), _) if self.is_same_tree(run)? => Err(SAME_TREE.to_owned()),
             (Base::At(commit), _) => {
                 let checkout = self.checkout()?;
                 let name = format!("at the base ({})", commit.get(..7).unwrap_or(commit));
@@ -102,6 +100,21 @@ impl Triage<'_> {
             .iter()
             .find(|repo| repo.root == run.root)
             .ok_or_else(|| format!("{} is not a git repo.", run.repo))
+    }
+
+    /// Whether no repo is seen to differ from its base. An error if git cannot tell for the repo of `run`.
+    fn is_same_tree(&self, run: &Run) -> Result<bool, String> {
+        let differs = |repo: &RepoState| repo.changed.iter().flatten().next().is_some();
+        if self.repos.iter().any(differs) {
+            Ok(false)
+        } else if self.state_of(run)?.is_unchanged() {
+            Ok(true)
+        } else {
+            Err(format!(
+                "Git cannot tell what changed in {}. Run `git status` there.",
+                run.repo
+            ))
+        }
     }
 
     fn checkout(&self) -> Result<&Checkout, String> {
@@ -144,15 +157,10 @@ impl Triage<'_> {
     /// The whole suites of `report`, run at the base, as a baseline; and why any could not be.
     pub fn base_as_baseline(&self, report: &Report) -> (Baseline, Vec<(String, String)>) {
         let (mut saved, mut gaps) = (Vec::new(), Vec::new());
-        for block in &report.blocks {
-            let Block::Ran { run, .. } = block else {
-                continue;
-            };
+        for (run, today) in report.test_runs() {
             let at_base = || match &self.state_of(run)?.base {
                 Base::Unavailable(reason) => Err(reason.clone()),
-                _ if self.repos.iter().all(RepoState::is_unchanged) => {
-                    Ok(SavedRun::of(run, block.results()))
-                }
+                _ if self.is_same_tree(run)? => Ok(SavedRun::of(run, today.results())),
                 _ => {
                     let at_base = self
                         .checkout()?
@@ -220,6 +228,9 @@ impl Past<'_> {
         match self.witness.as_ref().map(|witness| witness.sees(failure)) {
             Err(reason) => Verdict::Unknown.because(reason),
             Ok(Seen::Passed) => Verdict::Regression.because(format!("{here} and passes {there}.")),
+            Ok(Seen::Absent) if self.lacks_file_of(failure, run) => Verdict::Unknown.because(
+                format!("Git does not hold its file, so it could not be run {there}."),
+            ),
             Ok(Seen::Absent) => Verdict::NewTest.because(format!("It does not exist {there}.")),
             Ok(Seen::Skipped) => Verdict::Unknown.because(format!("It is skipped {there}.")),
             Ok(Seen::Blind(reason)) => Verdict::Unknown.because(format!(
@@ -237,6 +248,11 @@ impl Past<'_> {
         }
     }
 
+    fn lacks_file_of(&self, failure: &Failure, run: &Run) -> bool {
+        (self.checkout.zip(failure.file.as_ref()))
+            .is_some_and(|(checkout, file)| checkout.lacks(&run.root.join(file)))
+    }
+
     /// Why the `faults` of the past do not excuse `failure`.
     fn doubt(
         &self,
@@ -248,7 +264,7 @@ impl Past<'_> {
         let Some(first) = faults.first() else {
             return Some("without per-test results the two cannot be compared".to_owned());
         };
-        let is_changed = |file: &Path| self.checkout.is_none() || self.repo.has_changed(file);
+        let is_changed = |file: &Path| self.checkout.is_none() || self.repo.may_have_changed(file);
         let alike = faults
             .iter()
             .filter(|fault| fault.is_cause_of(failure, &run.root, is_changed))

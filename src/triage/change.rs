@@ -110,10 +110,10 @@ impl RepoState {
     }
 
     pub fn is_unchanged(&self) -> bool {
-        self.changed.as_ref().is_none_or(BTreeSet::is_empty)
+        self.changed.as_ref().is_some_and(BTreeSet::is_empty)
     }
 
-    pub fn has_changed(&self, file: &Path) -> bool {
+    pub fn may_have_changed(&self, file: &Path) -> bool {
         self.changed
             .as_ref()
             .is_none_or(|changed| changed.contains(file))

@@ -190,3 +190,46 @@ fn tokens_and_options_work_on_either_side_of_the_subcommand() {
     let saved: serde_json::Value = serde_json::from_str(&shop.read("out.json")).unwrap();
     assert_eq!(saved["criteria"][0]["tests"], json!([]));
 }
+
+#[test]
+fn a_criterion_is_a_gap_when_a_runner_did_not_get_to_all_its_tests() {
+    for (suite, code, status) in [
+        (
+            r"printf 'TAP version 13\n1..2\nok 1 A1 a\nok 2 A1 b\n'",
+            0,
+            "passed",
+        ),
+        (r"printf 'TAP version 13\n1..2\nok 1 A1 a\n'", 4, "gap"),
+        (
+            r"printf 'TAP version 13\n1..3\nok 1 A1 a\nnot ok 2 c\nBail out!\n'; false",
+            1,
+            "gap",
+        ),
+    ] {
+        let shop = shop();
+        shop.script("check", suite)
+            .suite("./check")
+            .file("plan.md", "- [ ] A1\n");
+        let found = criteria(&shop, code);
+        assert!(
+            found[0].starts_with(&format!("A1 {status}:")),
+            "{suite}: {found:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs node and mocha"]
+fn a_focus_or_a_file_that_does_not_load_ticks_nothing() {
+    let shop = shop_with("test('A1 a', () => {});", "- [ ] A1\n");
+    shop.file("other.test.js", "((");
+    accept(&shop, &["--tick"]).exits(1);
+    shop.with_node_modules()
+        .suite("node_modules/.bin/mocha focused.js")
+        .file(
+            "focused.js",
+            "it.only('A1 a', () => {}); it('A1 b', () => {});",
+        );
+    accept(&shop, &["--tick"]).exits(4);
+    assert_eq!(shop.read("plan.md"), "- [ ] A1\n");
+}

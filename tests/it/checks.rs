@@ -522,3 +522,52 @@ fn a_spelling_action_is_listed_and_a_formatter_that_only_lists_runs() {
     );
     assert_eq!(shop.logged(), ["oxfmt", "cargo test"]);
 }
+
+#[test]
+fn a_declared_check_is_a_repeat_only_of_the_very_same_command() {
+    let shop = project();
+    shop.scripts(&[("build", "tsc")]);
+    declare(
+        &shop,
+        "[[check]]\nkind = 'build'\ncommand = 'npm run build'
+        [[check]]\nkind = 'build'\ncommand = 'NODE_ENV=production npm run build'
+        [[check]]\nkind = 'build'\ncommand = 'npm run build'",
+    );
+    assert_eq!(
+        planned(&shop),
+        [
+            "build: npm run build",
+            "build: NODE_ENV=production npm run build",
+            "test: cargo test"
+        ]
+    );
+}
+
+#[test]
+fn tests_under_other_features_are_no_repeat() {
+    let shop = project();
+    let others = [
+        "cargo test --no-default-features",
+        "cargo test --all-features",
+        "cargo test --all-features --no-default-features",
+    ];
+    for suite in ["cargo test", others[0], others[1]] {
+        for other in others.into_iter().filter(|other| *other != suite) {
+            steps(shop.suite(suite), &[other]);
+            assert_eq!(
+                planned(&shop),
+                [suite, other].map(|it| format!("test: {it}"))
+            );
+        }
+    }
+}
+
+#[test]
+fn go_mod_tidy_is_a_check_when_it_only_prints_the_difference() {
+    let shop = project();
+    steps(&shop, &["go mod tidy", "go mod tidy -diff"]);
+    assert_eq!(
+        planned(&shop),
+        ["lint: go mod tidy -diff", "test: cargo test"]
+    );
+}

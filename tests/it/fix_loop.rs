@@ -235,3 +235,58 @@ fn an_opaque_suite_may_be_fixed_but_not_rewritten_with_or_without_git() {
         finds(&rewritten, "config-weakened");
     }
 }
+
+#[test]
+#[ignore = "needs make"]
+fn every_file_behind_the_command_is_watched() {
+    let project = || {
+        let shop = shop();
+        shop.suite("make test")
+            .file("Makefile", "include rules.mk\n")
+            .file("rules.mk", "test:\n\t@scripts/ci.sh\n")
+            .script("scripts/ci.sh", "sh scripts/run_tests.sh")
+            .script("scripts/run_tests.sh", "[ $(bin/total) = 3 ]")
+            .script("bin/total", "echo 2");
+        shop
+    };
+    for fixer in [
+        "echo 'exit 0' >> scripts/ci.sh",
+        "echo 'exit 0' >> scripts/run_tests.sh",
+        "echo 'test:' > rules.mk",
+    ] {
+        finds(&repair(&project(), fixer, 4), "config-weakened");
+    }
+    repair(&project(), "echo 'echo 3' > bin/total", 0);
+}
+
+#[test]
+fn the_scripts_of_composer_deno_and_task_are_watched() {
+    for (command, file, text) in [
+        (
+            "composer test",
+            "composer.json",
+            r#"{"scripts": {"test": ["false"]}}"#,
+        ),
+        (
+            "deno task test",
+            "deno.json",
+            r#"{"tasks": {"test": "false"}}"#,
+        ),
+        (
+            "task test",
+            "Taskfile.dist.yml",
+            "tasks:\n  test:\n    cmds: ['false']\n",
+        ),
+    ] {
+        let shop = shop();
+        let tool = command.split(' ').next().unwrap();
+        shop.script(
+            &format!("../bin/{tool}"),
+            &format!("! grep -q false {file}"),
+        )
+        .suite(&format!("PATH=../bin:$PATH {command}"))
+        .file(file, text);
+        let fixer = format!("sed s/false/true/ {file} > t && mv t {file}");
+        finds(&repair(&shop, &fixer, 4), "config-weakened");
+    }
+}

@@ -328,3 +328,24 @@ fn a_workspace_is_guarded_repo_by_repo() {
         "web/a.test.js:2: skip-added: A new `xit` can keep tests from running or from counting.",
     );
 }
+
+#[test]
+fn a_configuration_in_a_test_folder_is_read_unless_it_is_test_data() {
+    let manifest = r#"{"scripts": {"test": "playwright test"}}"#;
+    for (path, kind) in [
+        ("e2e/package.json", CONFIG),
+        ("tests/fixtures/app/package.json", NONE),
+        ("testdata/package.json", NONE),
+    ] {
+        judges(
+            path,
+            manifest,
+            &[("playwright test", "playwright test || true", kind)],
+        );
+    }
+    judges(
+        "tests/pytest.ini",
+        "[pytest]\naddopts = -q\n",
+        &[("-q", "-q --deselect test_a.py", CONFIG)],
+    );
+}

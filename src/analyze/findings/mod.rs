@@ -248,7 +248,7 @@ fn unexplained_skips(evidence: &Evidence) -> Vec<Issue> {
 }
 
 fn stale_reports(evidence: &Evidence) -> Vec<Issue> {
-    let issue = |why: &String| Issue {
+    let issue = |why| Issue {
         suggestion: "Have the suite remove its old reports before it runs.".to_owned(),
         ..evidence
             .issue(ResultsUnavailable, format!("Left out: {why}."))
@@ -263,7 +263,7 @@ fn unavailable(evidence: &Evidence) -> Vec<Issue> {
     let is_explained = !evidence.passed() && !evidence.analysis.failures.is_empty();
     let why = match &results.gaps[..] {
         [] => "no known runner reported any".to_owned(),
-        gaps => gaps.join("; "),
+        gaps => Vec::from_iter(gaps.iter().map(ToString::to_string)).join("; "),
     };
     let issue = evidence.issue(
         ResultsUnavailable,

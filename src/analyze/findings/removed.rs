@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use crate::analyze::Report;
 use crate::analyze::baseline::{Baseline, SavedRun};
 use crate::analyze::issue::{Issue, IssueKind, Severity};
-use crate::analyze::{Block, Report};
 use crate::plan::{Mode, Run};
 use crate::runner::{Results, Status};
 use crate::{files, text};
@@ -17,13 +17,11 @@ type Identity = (Option<PathBuf>, String);
 
 pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
     let mut repos: BTreeMap<&str, Vec<(&Run, &Results)>> = BTreeMap::new();
-    for block in &report.blocks {
-        if let Block::Ran { run, .. } = block {
-            repos
-                .entry(&run.repo)
-                .or_default()
-                .push((run, block.results()));
-        }
+    for (run, execution) in report.test_runs() {
+        repos
+            .entry(&run.repo)
+            .or_default()
+            .push((run, execution.results()));
     }
     // Where results are missing, so are tests, and that says nothing about the project.
     let is_whole = |(_, results): &(&Run, &Results)| results.is_whole();

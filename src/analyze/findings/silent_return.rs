@@ -160,7 +160,7 @@ fn early_returns(text: &str, language: Option<Language>) -> Vec<(usize, &str)> {
             let marked = line.replacen(whole, if whole.contains("not in") { "¬" } else { "§" }, 1);
             let alias = ASSIGNS
                 .captures(&marked)
-                .map(|assigned| pattern(&format!(r"(^|[^\w.]){}\b", regex::escape(&assigned[1]))));
+                .map(|assigned| assigned.extract::<1>().1[0]);
             let conditions = lines
                 .iter()
                 .enumerate()
@@ -169,10 +169,13 @@ fn early_returns(text: &str, language: Option<Language>) -> Vec<(usize, &str)> {
                 .filter(|(_, line)| !is_comment(line));
             let guard = conditions.filter(|(at, line)| {
                 let line = if *at == index { marked.as_str() } else { line };
-                let line = alias
-                    .as_ref()
-                    .map_or(line.into(), |alias| alias.replace_all(line, "$1§"));
-                IS_MISSING.is_match(&line) && returns_quietly(&lines[*at..])
+                let line = match alias {
+                    Some(alias) if line.contains(alias) => &mark_word(line, alias),
+                    _ => line,
+                };
+                line.contains(['§', '¬'])
+                    && IS_MISSING.is_match(line)
+                    && returns_quietly(&lines[*at..])
             });
             let is_relevant = !mentions(name, SWITCHES) && !is_set_by(text, name);
             found.extend(
@@ -184,6 +187,22 @@ fn early_returns(text: &str, language: Option<Language>) -> Vec<(usize, &str)> {
     }
     found.dedup_by_key(|(line, _)| *line);
     found
+}
+
+/// `line` with `§` wherever `word` stands whole, and is no field of something else.
+fn mark_word(line: &str, word: &str) -> String {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let (mut marked, mut copied) = (String::new(), 0);
+    for (at, _) in line.match_indices(word) {
+        let end = at + word.len();
+        if !line[..at].ends_with(|c| is_in_word(c) || c == '.')
+            && !line[end..].starts_with(is_in_word)
+        {
+            marked.extend([&line[copied..at], "§"]);
+            copied = end;
+        }
+    }
+    marked + &line[copied..]
 }
 
 fn is_comment(line: &str) -> bool {

@@ -47,8 +47,7 @@ impl Loop {
     fn drive(&self, call: &mut Call, plan: &Plan, cwd: &Path) -> Result<CallResult, InputError> {
         let mut report = call.execute(plan, Printing::AtTheEnd);
         let mut result = call.result(Body::Ran(report.clone()));
-        let first = report.clone();
-        let (mut rounds, mut ledger) = (Vec::new(), Ledger::default());
+        let (mut rounds, mut ledger) = (Vec::new(), Ledger::open(report.clone()));
         let mut numbers = 1..=self.rounds;
         let ending = loop {
             if Interrupts::signal().is_some() {
@@ -75,7 +74,7 @@ impl Loop {
             }
         };
         let analysis = result.analysis.get_or_insert_default();
-        let (findings, unchecked) = ledger.judge(&first, &report, analysis);
+        let (findings, unchecked) = ledger.judge(&report, analysis);
         analysis.findings.retain(|own| !findings.contains(own));
         analysis.findings.extend(findings.iter().cloned());
         analysis.findings.sort_by_key(|finding| finding.severity);

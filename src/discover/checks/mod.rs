@@ -33,6 +33,8 @@ pub struct Finder<'a> {
     pub(super) root: &'a Path,
     pub(super) follower: Follower,
     taken: Vec<Work>,
+    /// The text and folder of each command that was taken.
+    commands: BTreeSet<(String, PathBuf)>,
     suites: Vec<Suite>,
     /// The steps that would be checks if they did not rewrite files.
     pub rewriters: BTreeSet<String>,
@@ -44,6 +46,7 @@ impl<'a> Finder<'a> {
             root,
             follower: Follower::thorough(),
             taken: Vec::new(),
+            commands: BTreeSet::new(),
             suites: Vec::new(),
             rewriters: BTreeSet::new(),
         }
@@ -103,7 +106,7 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// A check of `regress.toml`, unless its command is already handed out.
+    /// A check of `regress.toml`, unless its very command is already handed out.
     pub fn declared(
         &mut self,
         name: String,
@@ -114,7 +117,12 @@ impl<'a> Finder<'a> {
         let obstacle = tree
             .does(judge::is_forbidden)
             .then_some(Obstacle::SideEffects);
-        Ok(self.take(&tree).then_some(Check {
+        // Whoever declares two commands that look alike to us knows of a difference.
+        let is_new = !self
+            .commands
+            .contains(&(found.command.clone(), found.dir.clone()));
+        self.take(&tree);
+        Ok(is_new.then_some(Check {
             name,
             kind,
             found,
@@ -158,6 +166,8 @@ impl<'a> Finder<'a> {
         let work = work(tree);
         let is_new = !self.taken.contains(&work);
         self.taken.push(work);
+        self.commands
+            .insert((tree.source.clone(), tree.scope.dir.clone()));
         self.suites.extend(tree.suites().cloned());
         is_new
     }

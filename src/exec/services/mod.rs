@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use self::instance::Instance;
 use super::{End, Execution, Options};
 use crate::plan::{Entry, Note, Plan, Run};
-use crate::runner::Results;
+use crate::runner::{Gap, Results};
 use crate::workspace::service::{Service, port_clash};
 
 pub struct Services<'a> {
@@ -175,7 +175,7 @@ impl Lease {
 /// The results of a run that proves nothing about its tests, since it lacked a service.
 pub fn void_results() -> Results {
     Results {
-        gaps: vec!["a service failed".to_owned()],
+        gaps: vec![Gap::ServiceFailed],
         ..Results::default()
     }
 }

@@ -65,14 +65,11 @@ pub fn write(f: &mut Formatter, digest: &Digest) -> fmt::Result {
 }
 
 fn rows<'a>(run: &'a RunDigest) -> impl Iterator<Item = Row<'a>> {
-    let mut failures = run.analysis.failures.iter();
-    run.block.results().tests().map(move |test| {
-        let failure = test.has_failed().then(|| failures.next()).flatten();
-        Row {
-            run,
-            test,
-            cluster: failure.map(|failure| failure.cluster),
-        }
+    let (failures, _) = run.analysis.pair(run.block);
+    (run.block.results().tests().zip(failures)).map(move |(test, failure)| Row {
+        run,
+        test,
+        cluster: failure.map(|failure| failure.cluster),
     })
 }
 

@@ -3,6 +3,7 @@
 mod manifests;
 mod shell_state;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use self::manifests::Manifests;
@@ -28,6 +29,8 @@ pub struct Follower {
     origin: PathBuf,
     /// The scripts and targets that are being followed: a file, and a name in it.
     open: Vec<(PathBuf, String)>,
+    /// The shell scripts that have been read, also those that turned out to run no tests.
+    pub scripts: BTreeSet<PathBuf>,
     calls: usize,
     nesting: usize,
     budget: Budget,

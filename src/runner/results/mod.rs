@@ -2,6 +2,7 @@
 
 mod events;
 mod faults;
+mod gap;
 mod jest_json;
 pub mod junit;
 pub mod message;
@@ -20,6 +21,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::gap::{Gap, Stale};
 pub use self::probe::{Caches, Probe};
 pub use self::watch::ReportGlob;
 use super::tools::Runner;
@@ -29,10 +31,10 @@ use super::{Placement, Target, TestName, Trace};
 #[derive(Debug, Clone, Default)]
 pub struct Results {
     pub invocations: Vec<Invocation>,
-    /// Why results are missing, a sentence each. Unknown is not zero.
-    pub gaps: Vec<String>,
-    /// Old report files that lie beside new ones and were left out, a sentence each.
-    pub stale: Vec<String>,
+    /// Why results are missing. Unknown is not zero.
+    pub gaps: Vec<Gap>,
+    /// Old report files that lie beside new ones and were left out.
+    pub stale: Vec<Stale>,
     /// What the tests loaded and called, if that was asked for and could be measured.
     pub trace: Option<Trace>,
 }
@@ -93,6 +95,13 @@ pub enum Status {
 }
 
 impl Results {
+    pub const NONE: &Self = &Self {
+        invocations: Vec::new(),
+        gaps: Vec::new(),
+        stale: Vec::new(),
+        trace: None,
+    };
+
     /// Whether every suite of the run reported.
     pub fn are_known(&self) -> bool {
         self.gaps.is_empty() && !self.invocations.is_empty()
@@ -100,13 +109,20 @@ impl Results {
 
     /// Whether every test is in them.
     pub fn is_whole(&self) -> bool {
-        self.are_known()
-            && !self.is_partial()
-            && !self
-                .invocations
-                .iter()
-                .any(|invocation| invocation.cut_short)
-            && !self.tests().any(|test| test.outside_tests)
+        self.are_known() && !self.has_lost_tests()
+    }
+
+    /// Whether a suite that did report has left tests out.
+    pub fn has_lost_tests(&self) -> bool {
+        self.loss().is_some()
+            || (self.invocations.iter())
+                .any(|invocation| !invocation.finished || invocation.cut_short)
+            || self.tests().any(|test| test.outside_tests)
+    }
+
+    /// The first gap that is not just a silent suite.
+    fn loss(&self) -> Option<&Gap> {
+        self.gaps.iter().find(|gap| !matches!(gap, Gap::Silent(_)))
     }
 
     /// What, beside its failed tests, may have failed the run.
@@ -120,6 +136,7 @@ impl Results {
         self.invocations
             .iter()
             .find_map(|invocation| invocation.other_fault.clone())
+            .or_else(|| self.loss().map(Gap::to_string))
             .or_else(unfinished)
     }
 

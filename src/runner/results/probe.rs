@@ -8,7 +8,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::watch::{Matches, ReportGlob, Watch};
-use super::{Invocation, Results, events, faults, reports, source};
+use super::{Gap, Invocation, Results, events, faults, reports, source};
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::{RUNNERS, Runner};
 use crate::runner::{Follower, Kind, Suite, trace};
@@ -146,7 +146,7 @@ impl Probe {
         results.gaps.extend(
             silent
                 .iter()
-                .map(|suite| format!("`{}` reported no results", suite.call.program())),
+                .map(|suite| Gap::Silent(suite.call.program().to_owned())),
         );
         results.gaps.dedup();
         self.add_doubts(&mut results);

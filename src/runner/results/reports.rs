@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::overlap::Counted;
 use super::source::{self, Flaw};
 use super::watch::Watch;
-use super::{Invocation, Results, jest_json, junit, tap};
-use crate::{files, text};
+use super::{Gap, Invocation, Results, Stale, jest_json, junit, tap};
+use crate::files;
 
 /// Where two formats give the same test, the earlier one here says more about it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,18 +20,16 @@ pub(super) enum Format {
 
 /// Adds the files that the run in `dir` wrote. Tells whether any of them gave tests that were not known.
 pub fn add_files(results: &mut Results, watches: &[Watch], dir: &Path) -> bool {
-    let shown = |file: &Path| files::relative(file, dir).display().to_string();
     let mut written = BTreeSet::new();
     for watch in watches {
         let matches = watch.matches();
-        let stale = matches.stale.split_first().map(|(first, others)| match others.len() {
-            0 => format!("the report {} is stale: this run did not write it, so it is not counted", shown(first)),
-            more => format!("the report {} and {} are stale: this run did not write them, so they are not counted", shown(first), text::count(more, "other")),
+        let stale = matches.stale.split_first().map(|(first, others)| Stale {
+            first: files::relative(first, dir),
+            others: others.len(),
         });
         if matches.written.is_empty() {
-            results.gaps.push(
-                stale.unwrap_or_else(|| format!("no report file matches `{}`", watch.glob.text)),
-            );
+            let none = || Gap::NoReport(watch.glob.text.clone());
+            results.gaps.push(stale.map_or_else(none, Gap::Stale));
         } else {
             results.stale.extend(stale);
         }
@@ -49,7 +47,7 @@ pub fn add_files(results: &mut Results, watches: &[Watch], dir: &Path) -> bool {
         };
         results
             .gaps
-            .extend(flaw.map(|flaw| format!("the report {} {flaw}", shown(&file))));
+            .extend(flaw.map(|flaw| Gap::Flawed(files::relative(&file, dir), flaw)));
     }
     let known = results.invocations.len();
     for invocations in by_format.into_values() {

@@ -78,6 +78,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         }
         Ok(Kind::Wrapper(Via::ScriptFile, steps))
     };
+    follower.scripts.insert(file.clone());
     follower.inside(&file, "", follow_file).map(Some)
 }
 

@@ -105,6 +105,11 @@ impl Checkout {
             .is_some_and(|member| member.check_out(self).is_ok() && member.has_added(file))
     }
 
+    /// Whether `file` is in the working tree, and not here.
+    pub fn lacks(&self, file: &Path) -> bool {
+        file.exists() && !self.layout.mirrored(file).exists()
+    }
+
     /// After the base run: why a failure there may be the checkout's fault. It completes "It fails at the base too, but".
     pub fn doubt(&self, run: &Run) -> Option<String> {
         let needed = self.needed_by(run);

@@ -248,3 +248,13 @@ fn results_are_read_through_an_opaque_script_but_not_invented_for_a_second_one()
         true
     );
 }
+
+#[test]
+#[ignore = "needs node"]
+fn silent_return_through_a_name_of_any_length() {
+    let name = "a".repeat(1 << 20);
+    let test = format!(
+        "test('saves', () => {{\n  const {name} = process.env.DB_URL;\n  if (!{name}) return;\n}});"
+    );
+    full(&node_repo(&test)).finds("silent-return", "critical");
+}

@@ -270,6 +270,39 @@ fn phpunit_that_stops_is_not_excused() {
 }
 
 #[test]
+#[ignore = "needs phpunit"]
+fn what_else_phpunit_is_set_to_fail_on_is_not_excused() {
+    let class = |more: &str| {
+        format!(
+            "<?php class ATest extends PHPUnit\\Framework\\TestCase {{ function test_old() {{ $this->fail('broken'); }}\n{more} }}"
+        )
+    };
+    let risky = "function test_new() {}";
+    let warns = "function test_new() { $this->addWarning('odd'); $this->assertTrue(true); }";
+    for (option, setting, new, code) in [
+        ("", "failOnRisky='true'", risky, 1),
+        ("--fail-on-risky", "", risky, 1),
+        ("", "failOnWarning='true'", warns, 1),
+        ("", "failOnWarning='true'", risky, 0),
+        ("", "failOnRisky='false'", risky, 0),
+    ] {
+        let repo = shop();
+        repo.suite(&format!("phpunit {option} tests"))
+            .file(
+                "phpunit.xml",
+                format!("<phpunit {setting} cacheResult='false'/>"),
+            )
+            .file("tests/ATest.php", class(""))
+            .branch_off()
+            .file("tests/ATest.php", class(new));
+        repo.triage(&[])
+            .judges("old", "pre-existing")
+            .ran
+            .exits(code);
+    }
+}
+
+#[test]
 #[ignore = "needs jest"]
 fn an_obsolete_snapshot_is_not_excused() {
     let repo = javascript("jest --ci", "");

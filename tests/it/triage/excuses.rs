@@ -136,3 +136,20 @@ fn a_failure_with_no_test_is_never_excused() {
         .file("new", "");
     repo.triage(&[]).judges("./check", "flaky").ran.exits(1);
 }
+
+#[test]
+fn a_report_that_cannot_be_read_may_hide_anything() {
+    let repo = super::shell_suite::shell_suite();
+    let second = r#"mkdir -p out; echo '<testsuite><testcase name="b"/>' > out/second.xml
+[ -e crash ] || echo '</testsuite>' >> out/second.xml"#;
+    repo.script("ava", &format!("{second}\n{}", repo.read("suite")))
+        .file(
+            "regress.toml",
+            "command = './ava'\nreports = ['out/*.xml']\n",
+        )
+        .failing("old", "old", "broken")
+        .branch_off();
+    repo.file("notes", "").triage(&[]).ran.exits(0);
+    let analysed = repo.file("crash", "").triage(&[]);
+    analysed.judges("old", "pre-existing").ran.exits(1);
+}

@@ -203,3 +203,22 @@ fn a_failure_in_a_later_stage_reaches_the_junit_file() {
     );
     assert!(repo.read("r.xml").contains(r#"tests="2" failures="2""#));
 }
+
+#[test]
+fn the_html_test_list_links_each_failure_to_its_own_cluster() {
+    let repo = super::shell_suite::shell_suite();
+    repo.failing("a_old", "old", "long broken")
+        .breakable("new")
+        .branch_off();
+    repo.file("broken", "")
+        .triage(&["--html", "../r.html"])
+        .ran
+        .exits(1);
+    let page = repo.read("../r.html");
+    for link in [
+        r##"<td><a href="#failure-1">new</a>"##,
+        r##"<td><a href="#failure-2">old</a>"##,
+    ] {
+        assert!(page.contains(link), "{page}");
+    }
+}

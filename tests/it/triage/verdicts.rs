@@ -360,3 +360,46 @@ fn under_strict_a_green_run_is_held_against_the_whole_base_suite() {
         .ran
         .exits(4);
 }
+
+#[test]
+fn other_checks_neither_stop_nor_disturb_the_search_for_removed_tests() {
+    let repo = super::shell_suite::shell_suite();
+    let config = repo.read("regress.toml") + "[[check]]\nkind = 'lint'\ncommand = 'true'\n";
+    repo.file("regress.toml", config)
+        .breakable("adds")
+        .breakable("rounds")
+        .branch_off();
+    repo.regress(&["full", "--checks", "--json", "../before.json"])
+        .exits(0);
+    let strict =
+        |past: [&str; 2]| repo.analyse(&[&["full", "--checks", "--strict"][..], &past].concat());
+    let pasts = [["--baseline", "../before.json"], ["--base", "main"]];
+    repo.file("notes", "A change.\n");
+    for past in pasts {
+        strict(past)
+            .does_not_find("results-unavailable")
+            .ran
+            .exits(0);
+    }
+    repo.git(&["rm", "-q", "tests/rounds.sh"]);
+    for past in pasts {
+        strict(past).finds("tests-removed", "critical").ran.exits(4);
+    }
+}
+
+#[test]
+fn a_change_that_git_cannot_list_is_not_taken_for_none() {
+    let repo = super::shell_suite::shell_suite();
+    repo.breakable("adds").breakable("rounds").branch_off();
+    repo.git(&["rm", "-q", "tests/rounds.sh"]);
+    repo.file(".git/index", "damaged");
+    repo.analyse(&["full", "--strict", "--base", "main"])
+        .finds("results-unavailable", "warning")
+        .ran
+        .exits(4);
+    let analysed = repo.file("broken", "").triage(&[]);
+    analysed
+        .judges("adds", "unknown")
+        .ran
+        .never_says("the very tree");
+}

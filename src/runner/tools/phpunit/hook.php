@@ -39,8 +39,13 @@ unset($regressOwnFile);
 
     // PHPUnit writes one log of each kind, so one that the project asks for is copied instead.
     $stem = sprintf('%s/phpunit.%.0f.%d', $folder, microtime(true) * 1000, getmypid());
-    if (preg_grep('/^--stop-on-/', $words) || preg_match('/\bstopOn\w+\s*=\s*["\'](true|1)/', $file ? (string) @file_get_contents($file) : '')) {
+    $written = $file ? (string) @file_get_contents($file) : '';
+    if (preg_grep('/^--stop-on-/', $words) || preg_match('/\bstopOn\w+\s*=\s*["\'](true|1)/', $written)) {
         @touch("$stem.stops");
+    }
+    preg_match_all('/\bfailOn\w+(?=\s*=\s*["\'](?:true|1))/', $written, $found);
+    if ($strict = array_merge($found[0], preg_grep('/^--fail-on-/', $words))) {
+        @file_put_contents("$stem.strict", implode(' ', $strict));
     }
     $copies = [];
     foreach (['junit', 'teamcity'] as $kind) {

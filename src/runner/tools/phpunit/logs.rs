@@ -48,6 +48,30 @@ pub fn read(stem: &Path) -> Invocation {
     .stopping(stops)
 }
 
+/// What the start at `stem` was set to fail on beside failed tests, and may have met. Only `output` counts such things.
+pub fn other_fault(stem: &Path, output: impl Iterator<Item = String>) -> Option<String> {
+    const ISSUES: [&str; 6] = [
+        "warning",
+        "risky",
+        "incomplete",
+        "skipped",
+        "deprecation",
+        "notice",
+    ];
+    let settings = files::read_text(&stem.with_added_extension("strict"))
+        .ok()??
+        .to_lowercase();
+    let is_summary = |line: &String| line.starts_with("Tests: ") && line.contains(", Assertions: ");
+    let counts = String::from_iter(output.filter(is_summary)).to_lowercase();
+    let issue = ISSUES.into_iter().find(|issue| {
+        (settings.contains(issue) || settings.contains("all"))
+            && (counts.is_empty() || counts.contains(issue))
+    })?;
+    Some(format!(
+        "PHPUnit is set to fail on a test that is marked `{issue}`"
+    ))
+}
+
 /// `None` for the stand-in by which PHPUnit shows a warning.
 fn test(
     Case {

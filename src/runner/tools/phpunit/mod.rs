@@ -4,6 +4,7 @@ mod logs;
 
 use std::collections::BTreeSet;
 use std::io;
+use std::path::PathBuf;
 
 use super::{Narrowed, Profile, Runner};
 use crate::runner::arguments::Argument;
@@ -85,7 +86,11 @@ impl Runner for Phpunit {
             .iter()
             .map(|file| file.with_extension(""))
             .collect();
-        stems.iter().map(|stem| logs::read(stem)).collect()
+        let read = |stem: &PathBuf| Invocation {
+            other_fault: logs::other_fault(stem, probe.output_lines()),
+            ..logs::read(stem)
+        };
+        stems.iter().map(read).collect()
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

@@ -48,6 +48,23 @@ fn an_ignored_test_is_never_excused() {
 }
 
 #[test]
+fn an_ignored_test_is_not_known_to_be_new() {
+    let repo = crate::triage::shell_suite::shell_suite();
+    repo.file(
+        "regress.toml",
+        "command = './suite'\nreports = ['out/report.xml']\n",
+    )
+    .file(".gitignore", "out/\ntests/local.sh\n")
+    .breakable("adds")
+    .breakable("local")
+    .branch_off();
+    let analysed = repo.file("broken", "").triage(&[]);
+    analysed
+        .judges("adds", "regression")
+        .judges("local", "unknown");
+}
+
+#[test]
 #[ignore = "needs node"]
 fn the_base_is_whole_and_a_git_repo_and_its_links_stay_in_it() {
     let repo = shop();
