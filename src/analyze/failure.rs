@@ -228,11 +228,7 @@ fn rerun(narrower: &Narrower, target: Target, cwd: &Path) -> Option<String> {
     Some(if folder == Path::new(".") {
         run.command
     } else {
-        format!(
-            "cd {} && {}",
-            shell::quote(&folder.to_string_lossy()),
-            run.command
-        )
+        format!("{} && {}", shell::cd(&folder), run.command)
     })
 }
 

@@ -148,10 +148,7 @@ impl Search<'_> {
             let commands = kept.iter().map(|part| match &part.found.command {
                 command if part.found.dir != first.found.dir => {
                     let folder = files::relative(&part.found.dir, &first.found.dir);
-                    format!(
-                        "(cd {} && {command})",
-                        shell::quote(&folder.to_string_lossy())
-                    )
+                    format!("({} && {command})", shell::cd(&folder))
                 }
                 command if command.starts_with("export ") && kept.len() > 1 => {
                     format!("({command})")

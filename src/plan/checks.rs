@@ -138,10 +138,7 @@ impl FullSuite<'_> {
                 return command;
             }
             let folder = files::relative(&found.dir, &self.repo.root);
-            format!(
-                "cd {} && {command}",
-                shell::quote(&folder.to_string_lossy())
-            )
+            format!("{} && {command}", shell::cd(&folder))
         });
         self.not_run(NotRunReason::Check {
             name,

@@ -288,10 +288,20 @@ impl Step {
     }
 
     pub fn suites(&self) -> impl Iterator<Item = &Suite> {
-        self.walk().filter_map(|step| match &step.kind {
-            Kind::Suite(suite) => Some(&**suite),
+        self.walk().filter_map(Self::suite)
+    }
+
+    /// Those of [`Step::suites`] that stand in no branch or loop.
+    pub fn unconditional_suites(&self) -> impl Iterator<Item = &Suite> {
+        self.walk_where(|step| !matches!(step.kind, Kind::Wrapper(Via::Branches, _)))
+            .filter_map(Self::suite)
+    }
+
+    fn suite(&self) -> Option<&Suite> {
+        match &self.kind {
+            Kind::Suite(suite) => Some(suite),
             _ => None,
-        })
+        }
     }
 
     pub fn runs_tests(&self) -> bool {

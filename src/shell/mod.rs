@@ -3,6 +3,8 @@
 mod parse;
 mod word;
 
+use std::path::Path;
+
 pub use parse::{Item, Joint, LONGEST_SCRIPT, Node, Simple, parse};
 pub use word::{Word, is_name};
 
@@ -14,6 +16,17 @@ pub fn quote(word: &str) -> String {
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
+}
+
+/// The command that enters `folder`, whose name never looks like an option.
+pub fn cd(folder: &Path) -> String {
+    let name = folder.to_string_lossy();
+    let guard = if name.starts_with(['-', '+']) {
+        "./"
+    } else {
+        ""
+    };
+    format!("cd {}", quote(&format!("{guard}{name}")))
 }
 
 /// The words as they were typed, a space between each two.

@@ -233,3 +233,16 @@ fn a_focus_or_a_file_that_does_not_load_ticks_nothing() {
     accept(&shop, &["--tick"]).exits(4);
     assert_eq!(shop.read("plan.md"), "- [ ] A1\n");
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_call_that_never_started_may_hold_tests_of_any_criterion() {
+    let tests = "test('A1 a', () => {}); test('other', () => { throw 1; });";
+    let shop = shop_with(tests, "- [ ] A1\n");
+    shop.file(
+        "later.test.js",
+        "require('node:test')('A1 b', () => { throw 1; });",
+    )
+    .suite("node --test cart.test.js && node --test later.test.js");
+    assert!(criteria(&shop, 1)[0].starts_with("A1 gap:"));
+}

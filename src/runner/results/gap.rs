@@ -9,9 +9,12 @@ use crate::text;
 /// It reads as a sentence without its full stop. Paths are relative to the run's folder.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Gap {
-    /// The one gap that may be harmless: after a failure, a later stage never starts.
+    /// It may be harmless: after a failure, a later stage never starts.
     #[error("`{0}` reported no results")]
     Silent(String),
+    /// As [`Gap::Silent`], for one of several calls that their reports do not tell apart.
+    #[error("the command calls runners more often than they are seen to report")]
+    Uncounted,
     #[error("no report file matches `{0}`")]
     NoReport(String),
     #[error("{0}")]

@@ -9,6 +9,7 @@ pub mod message;
 mod overlap;
 mod probe;
 mod reports;
+mod silence;
 pub mod source;
 pub mod tap;
 #[cfg(test)]
@@ -122,7 +123,9 @@ impl Results {
 
     /// The first gap that is not just a silent suite.
     fn loss(&self) -> Option<&Gap> {
-        self.gaps.iter().find(|gap| !matches!(gap, Gap::Silent(_)))
+        self.gaps
+            .iter()
+            .find(|gap| !matches!(gap, Gap::Silent(_) | Gap::Uncounted))
     }
 
     /// What, beside its failed tests, may have failed the run.

@@ -8,10 +8,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::watch::{Matches, ReportGlob, Watch};
-use super::{Gap, Invocation, Results, events, faults, reports, source};
+use super::{Invocation, Results, events, faults, reports, silence, source};
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::{RUNNERS, Runner};
-use crate::runner::{Follower, Kind, Suite, trace};
+use crate::runner::{Follower, Kind, Step, Suite, trace};
 use crate::scratch::Scratch;
 
 /// The variable that tells a hook the folder for its events.
@@ -35,6 +35,8 @@ pub struct Probe {
     /// The run's own variables, and those that were added to ask.
     pub env: BTreeMap<String, String>,
     pub caches: Caches,
+    /// `None` if the command cannot be followed.
+    tree: Option<Step>,
     suites: Vec<Suite>,
     /// The command starts something that cannot be followed, which may start any runner.
     is_opaque: bool,
@@ -75,6 +77,7 @@ impl Probe {
             cwd,
             env: env.clone(),
             caches,
+            tree,
             suites,
             is_opaque,
             reports: Vec::new(),
@@ -114,27 +117,8 @@ impl Probe {
             });
             results.invocations.extend(invocations);
         }
-        let has_reported = |suite: &&Suite| match suite
-            .runner
-            .filter(|runner| !runner.profile().starts_others)
-        {
-            Some(own) => results
-                .invocations
-                .iter()
-                .flat_map(|invocation| invocation.runner)
-                .any(|runner| runner.is(own)),
-            // A program of the project's own may have started any runner that no other suite accounts for.
-            None => results
-                .invocations
-                .iter()
-                .flat_map(|invocation| invocation.runner)
-                .any(|runner| self.suites_of(runner).next().is_none()),
-        };
-        let mut silent: Vec<&Suite> = self
-            .suites
-            .iter()
-            .filter(|suite| !has_reported(suite))
-            .collect();
+        let mut silent = (self.tree.as_ref())
+            .map_or(Vec::new(), |tree| silence::gaps(tree, &results.invocations));
         // A report file may hold the tests of any number of suites; a TAP document holds those of one.
         if reports::add_files(&mut results, &self.reports, &self.cwd) {
             silent.clear();
@@ -143,11 +127,7 @@ impl Probe {
             let documents = reports::add_output(&mut results, self.output_lines(), &self.cwd);
             silent.drain(..documents.min(silent.len()));
         }
-        results.gaps.extend(
-            silent
-                .iter()
-                .map(|suite| Gap::Silent(suite.call.program().to_owned())),
-        );
+        results.gaps.extend(silent);
         results.gaps.dedup();
         self.add_doubts(&mut results);
         results.trace = trace::read(self, &results);

@@ -22,6 +22,7 @@ const PROFILE: Profile = Profile {
     watch: "-t --continuous",
     idle: "-m --dry-run",
     summaries: &[":test NO-SOURCE"],
+    reports_calls_as_one: true,
     ..Profile::new(Language::Jvm, &["gradle", "gradlew"])
 };
 

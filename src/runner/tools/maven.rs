@@ -20,6 +20,7 @@ const PROFILE: Profile = Profile {
     variants: "-P --activate-profiles",
     idle: "-DskipTests -Dmaven.test.skip",
     summaries: &["Tests run: {}", "Tests are skipped.", "No tests to run."],
+    reports_calls_as_one: true,
     ..Profile::new(Language::Jvm, &["mvn", "mvnw"])
 };
 

@@ -177,6 +177,8 @@ pub struct Profile {
     pub end_to_end: bool,
     /// It leaves the tests to another runner, as tox does.
     pub starts_others: bool,
+    /// All its calls in one command are read as one invocation.
+    pub reports_calls_as_one: bool,
     /// Text by which a test file shows that it is written for this runner.
     pub imports: &'static [&'static str],
     /// It provides no globals, so a file without one of `imports` is not its own.
@@ -231,6 +233,7 @@ impl Profile {
             idle: "",
             end_to_end: false,
             starts_others: false,
+            reports_calls_as_one: false,
             imports: &[],
             must_be_imported: false,
             summaries: &[],

@@ -30,6 +30,7 @@ const PROFILE: Profile = Profile {
     extras: "--all-features -F --features --run-ignored",
     summaries: &["{} tests run", "{} test run"],
     commands: &["cargo nextest"],
+    reports_calls_as_one: false,
     ..cargo::PROFILE
 };
 

@@ -258,3 +258,27 @@ fn silent_return_through_a_name_of_any_length() {
     );
     full(&node_repo(&test)).finds("silent-return", "critical");
 }
+
+#[test]
+#[ignore = "needs node and make"]
+fn one_report_vouches_for_one_call() {
+    let repo = node_repo(PASSES);
+    let call = "node --test test/cart.test.js";
+    repo.file("test/more.test.js", repo.read("test/cart.test.js"))
+        .file(
+            "Makefile",
+            format!("test: a b\na b: unit\nunit:\n\t{call}\n"),
+        );
+    for command in [
+        format!("{call} && node --test test/more.test.js"),
+        format!("if true; then {call}; else node --test; fi"),
+        format!("{call} || node --test"),
+        "make test".to_owned(),
+    ] {
+        full(repo.suite(&command)).does_not_find("results-unavailable");
+    }
+    let unheard = "REGRESS_EVENTS= node --test --test-reporter=dot test/more.test.js";
+    let analysed = full(repo.suite(&format!("{call} && {unheard}")));
+    analysed.finds("results-unavailable", "warning");
+    assert_eq!(analysed.json["runs"][0]["partial"], true);
+}

@@ -95,15 +95,22 @@ fn a_cmake_switch_is_found_in_any_form_of_option() {
 
 #[test]
 fn nested_modules_that_one_job_tests_are_joined() {
-    let config = "on: push\njobs: {test: {steps: [{run: go test ./...}, {run: go test ./..., working-directory: plugin}]}}";
-    let repo = repo(&[
-        ("go.mod", ""),
-        ("a_test.go", ""),
-        ("plugin/go.mod", ""),
-        ("plugin/a_test.go", ""),
-        (WORKFLOW, config),
-    ]);
-    chooses(&repo, "go test ./... && (cd plugin && go test ./...)");
+    for (folder, word) in [("plugin", "plugin"), ("-P", "./-P")] {
+        let config = format!(
+            "on: push\njobs: {{test: {{steps: [{{run: go test ./...}}, {{run: go test ./..., working-directory: '{folder}'}}]}}}}"
+        );
+        let repo = repo(&[
+            ("go.mod", ""),
+            ("a_test.go", ""),
+            (&format!("{folder}/go.mod"), ""),
+            (&format!("{folder}/a_test.go"), ""),
+            (WORKFLOW, &config),
+        ]);
+        chooses(
+            &repo,
+            &format!("go test ./... && (cd {word} && go test ./...)"),
+        );
+    }
 }
 
 #[test]

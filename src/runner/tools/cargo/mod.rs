@@ -30,6 +30,7 @@ pub(super) const PROFILE: Profile = Profile {
     extras: "--all-features -F --features --include-ignored",
     idle: "--no-run --list",
     summaries: &["{} passed", "{} failed"],
+    reports_calls_as_one: true,
     ..Profile::new(Language::Rust, &["cargo test"])
 };
 

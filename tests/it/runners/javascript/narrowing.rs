@@ -117,6 +117,25 @@ fn mocha_keeps_its_settings_but_not_their_files() {
 }
 
 #[test]
+#[ignore = "needs mocha"]
+fn mocha_leaves_out_the_files_of_an_exported_variable() {
+    let kit = Kit {
+        command: "mocha",
+        ..MOCHA
+    };
+    let mut shop = product(&kit.project(), "npm test");
+    for path in ["test/a.js", "test/b.js"] {
+        kit.logging_file(&shop, path);
+    }
+    shop.maps("test/a.js", &["UC-08"]).stamp();
+    let ran = shop.run(
+        shop.command(&["shop:UC-08"])
+            .env("MOCHA_OPTIONS", "--spec test/b.js"),
+    );
+    assert_eq!(shop.logged(), ["test/a.js"], "{ran}");
+}
+
+#[test]
 #[ignore = "needs vitest"]
 fn vitest_projects_compare_paths_from_their_own_root() {
     let mut shop = product(&VITEST.project(), "npm test");
