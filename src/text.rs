@@ -1,4 +1,4 @@
-//! Small helpers for messages.
+//! Words as people type them, and as messages give them.
 
 use std::time::Duration;
 

@@ -53,6 +53,19 @@ pub fn first_present(dir: &Path, names: &[&str]) -> Option<PathBuf> {
         .find(|path| path.exists() && !path.is_dir())
 }
 
+/// As [`first_present`], in `dir` or the nearest folder above it in its repo.
+pub fn nearest(dir: &Path, names: &[&str]) -> Option<PathBuf> {
+    folders_up_to_repo(dir).find_map(|dir| first_present(dir, names))
+}
+
+/// `dir` and its parents, as far as the root of the repo that it is in.
+pub fn folders_up_to_repo(dir: &Path) -> impl Iterator<Item = &Path> {
+    let depth = dir
+        .ancestors()
+        .position(|folder| folder.join(".git").exists());
+    dir.ancestors().take(depth.unwrap_or(0) + 1)
+}
+
 /// Replaces each `{{ expression }}` in `text`, and the `prefix` before it.
 pub fn interpolate(
     text: &str,

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use walkdir::DirEntry;
 
-use super::yaml;
+use super::{folders_up_to_repo, yaml};
 use crate::error::InputError;
 use crate::files;
 use crate::glob::{self, Glob};
@@ -137,14 +137,6 @@ impl Package {
         dirs.remove(&self.dir);
         Ok(Vec::from_iter(dirs))
     }
-}
-
-/// `dir` and its parents, as far as the root of the repo that it is in.
-pub fn folders_up_to_repo(dir: &Path) -> impl Iterator<Item = &Path> {
-    let depth = dir
-        .ancestors()
-        .position(|folder| folder.join(".git").exists());
-    dir.ancestors().take(depth.unwrap_or(0) + 1)
 }
 
 fn packages_matching(root: &Path, pattern: &str) -> Vec<PathBuf> {

@@ -3,9 +3,15 @@
 use std::path::Path;
 
 use serde_json::Value;
+use serde_saphyr::Error;
+use serde_saphyr::budget::BudgetBreach;
 
 use crate::error::InputError;
-use crate::files;
+use crate::files::{self, MIB};
+
+const MAX_DEPTH: usize = 64;
+const MAX_VALUES: usize = 250_000;
+const MAX_TEXT: u64 = 32 * MIB;
 
 /// The file's last document; null if it is empty or not there.
 pub fn read(path: &Path) -> Result<Value, InputError> {
@@ -16,16 +22,41 @@ pub fn read(path: &Path) -> Result<Value, InputError> {
         with_snippet: false,
         duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
         // A pipeline may well have one template for hundreds of jobs. What aliases expand to stays bounded.
-        budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
+        budget: serde_saphyr::budget! {
+            enforce_alias_anchor_ratio: false,
+            max_depth: MAX_DEPTH,
+            max_nodes: MAX_VALUES,
+            max_total_scalar_bytes: MAX_TEXT as usize,
+        },
     };
     let documents: Vec<Value> =
         serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
-            let line = error.location().map_or(1, |at| at.line() as usize);
-            let cause = format!("invalid YAML, or past the limit on nesting and aliases: {error}");
-            InputError::new(path, cause, "Correct the file and try again.").at_line(line)
+            explain(path, &error).at_line(error.location().map_or(1, |at| at.line() as usize))
         })?;
     // GitLab puts a header document before the pipeline.
     Ok(documents.into_iter().next_back().unwrap_or_default())
+}
+
+fn explain(path: &Path, error: &Error) -> InputError {
+    let past = |limit: String| {
+        let cause = format!("is past the limit of {limit}, with its aliases expanded");
+        InputError::new(path, cause, "Make it smaller.")
+    };
+    match error {
+        Error::AliasError { error, .. } => explain(path, error),
+        Error::Budget { breach, .. } => match breach {
+            BudgetBreach::Depth { .. } => files::too_deep(path, MAX_DEPTH),
+            BudgetBreach::Nodes { .. } => past(format!("{MAX_VALUES} values")),
+            BudgetBreach::ScalarBytes { .. } => past(format!("{} MiB", MAX_TEXT / MIB)),
+            other => past(format!("the YAML parser ({other:?})")),
+        },
+        _ if error.to_string().contains("recursion limit") => files::too_deep(path, MAX_DEPTH),
+        _ => InputError::new(
+            path,
+            format!("invalid YAML: {error}"),
+            "Correct the file and try again.",
+        ),
+    }
 }
 
 /// A string, number or boolean as text.

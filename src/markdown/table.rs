@@ -3,8 +3,9 @@
 use super::inline::{self, Piece};
 use super::{Block, Kind, Section};
 
-/// The rest of a wider row is one cell, since work on a table grows with columns times rows.
+/// Each row is held against the header, so the rest of a wider row is one cell, and a longer title is cut.
 const MAX_COLUMNS: usize = 64;
+const LONGEST_TITLE: usize = 128;
 
 #[derive(Debug)]
 pub struct Table {
@@ -29,7 +30,7 @@ impl Section<'_> {
             .iter()
             .filter_map(|block| Some((block, Row::read(block)?)))
             .peekable();
-        while let Some((block, row)) = rows.next() {
+        while let Some((block, mut row)) = rows.next() {
             let is_ruled = rows.next_if(|(_, next)| next.is_delimiter()).is_some();
             let open = tables.last_mut().filter(|_| is_open);
             let line_above = open
@@ -51,6 +52,9 @@ impl Section<'_> {
                 }
                 _ => {
                     is_open = true;
+                    for title in &mut row.cells {
+                        title.truncate(title.floor_char_boundary(LONGEST_TITLE));
+                    }
                     tables.push(Table {
                         header: row,
                         rows: Vec::new(),

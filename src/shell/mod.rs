@@ -69,12 +69,10 @@ pub fn substitutions(text: &str) -> Vec<&str> {
             _ => {}
         }
     }
-    found.extend(
-        text.split('`')
-            .skip(1)
-            .step_by(2)
-            .filter(|_| !text.contains('\'')),
-    );
+    // Between single quotes, a backquote is text.
+    if !text.contains('\'') {
+        found.extend(text.split('`').skip(1).step_by(2));
+    }
     found
 }
 

@@ -353,6 +353,7 @@ impl<'a> Parser<'a> {
                 '"' => in_double_quotes = !in_double_quotes,
                 _ if in_double_quotes => {}
                 '\'' => self.rest = self.rest.split_once('\'')?.1,
+                c if c == open && depth >= MAX_NESTING => return None,
                 c if c == open => depth += 1,
                 c if c == close && depth <= 1 => return Some(self.since(start)),
                 c if c == close => depth -= 1,

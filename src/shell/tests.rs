@@ -55,6 +55,8 @@ fn unfinished_or_bottomless_shell_is_refused() {
         "a $(b",
         "&& a",
         &"(".repeat(100_000),
+        &format!("a {}{}", "$(".repeat(50_000), ")".repeat(50_000)),
+        &"a;".repeat(LONGEST_SCRIPT),
     ] {
         assert_eq!(parse(script), None);
     }

@@ -177,6 +177,7 @@ fn rows(blocks: &[Block], column: &str, name: fn(&str) -> Option<String>) -> Vec
                     title: inline::unwrap(row.cell(titled)).to_owned(),
                     folder: None,
                     cells: (titles.iter().enumerate())
+                        .take(row.cells.len())
                         .filter(|&(column, _)| Some(column) != at)
                         .map(|(column, title)| (title.clone(), row.cell(Some(column)).to_owned()))
                         .collect(),

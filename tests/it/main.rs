@@ -13,6 +13,7 @@ mod fix_loop;
 mod guard;
 mod help;
 mod json;
+mod limits;
 mod mapping;
 mod narrowing;
 mod planning;

@@ -106,12 +106,12 @@ impl Makefile {
         let mut scripts: Vec<String> = expanded
             .flat_map(|text| read::logical_lines(&text))
             .collect();
-        if self.rules.contains_key(".ONESHELL") && !scripts.is_empty() {
-            let bare: Vec<&str> = scripts
-                .iter()
-                .map(|script| super::strip_marks(script).0)
-                .collect();
-            scripts = vec![bare.join("\n")];
+        if let [first, rest @ ..] = &scripts[..]
+            && self.rules.contains_key(".ONESHELL")
+        {
+            // The marks of the first line hold for the whole script.
+            let bare = rest.iter().map(|script| super::strip_marks(script).0);
+            scripts = vec![Vec::from_iter([first.as_str()].into_iter().chain(bare)).join("\n")];
         }
         let ignores_all = (self.rules.get(".IGNORE")).is_some_and(|rule| {
             rule.needs.is_empty() || rule.needs.iter().any(|need| need == target)
@@ -196,6 +196,28 @@ mod tests {
                 "go test -v -race \\\n$(go list ./...) a.o b.o 1"
             ]
         );
+    }
+
+    #[test]
+    fn one_shell_takes_the_marks_of_its_first_line() {
+        let lines = |body| {
+            read(&format!(".ONESHELL:\ntest:\n{body}"))
+                .unwrap()
+                .recipe("test")
+                .unwrap()
+                .lines
+        };
+        for (body, ignores_failure) in [("\t-a\n\t@b\n", true), ("\ta\n\t-b\n", false)] {
+            let script = "a\nb".to_owned();
+            assert_eq!(
+                lines(body),
+                [Line {
+                    script,
+                    ignores_failure,
+                    ..Line::default()
+                }]
+            );
+        }
     }
 
     #[test]

@@ -2,7 +2,8 @@
 
 use super::package;
 use crate::budget;
-use crate::manifest::package::{Manager, Package, folders_up_to_repo};
+use crate::manifest::folders_up_to_repo;
+use crate::manifest::package::{Manager, Package};
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Scope, Step, Via, custom};
 use crate::shell::Word;

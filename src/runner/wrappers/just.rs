@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use crate::manifest::first_present;
 use crate::manifest::justfile::{self, Justfile};
-use crate::manifest::package::folders_up_to_repo;
+use crate::manifest::nearest;
 use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Chore, Follower, Kind, Scope, Step, Via};
@@ -25,9 +24,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         .values("-f --justfile")
         .last()
         .map(|file| call.scope.path(file));
-    let Some(file) = named.or_else(|| {
-        folders_up_to_repo(&call.scope.dir).find_map(|dir| first_present(dir, justfile::FILE_NAMES))
-    }) else {
+    let Some(file) = named.or_else(|| nearest(&call.scope.dir, justfile::FILE_NAMES)) else {
         return Ok(Some(Kind::Missing("a justfile".to_owned())));
     };
     let justfile = follower.justfile(&file)?;

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::fan_out::{self, Members};
 use crate::budget;
+use crate::manifest::folders_up_to_repo;
 use crate::manifest::package::{self, Manager, Package};
 use crate::runner::arguments::{Arguments, first_operand, lists};
 use crate::runner::follow::Followed;
@@ -180,8 +181,7 @@ fn forwarded(manager: Manager, arguments: &[Word]) -> &[Word] {
 
 /// The package that a package manager finds from `scope`.
 pub fn nearest(follower: &mut Follower, scope: &Scope) -> Followed<Option<Rc<Package>>> {
-    let holder =
-        package::folders_up_to_repo(&scope.dir).find(|dir| dir.join(package::FILE_NAME).exists());
+    let holder = folders_up_to_repo(&scope.dir).find(|dir| dir.join(package::FILE_NAME).exists());
     holder
         .filter(|_| scope.dir.is_dir())
         .map_or(Ok(None), |dir| follower.package(dir))

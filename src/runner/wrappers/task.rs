@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::manifest::first_present;
-use crate::manifest::package::folders_up_to_repo;
+use crate::manifest::nearest;
 use crate::manifest::taskfile::{self, Taskfile};
 use crate::runner::arguments::{Arguments, lists};
 use crate::runner::follow::Followed;
@@ -20,9 +19,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let scope = arguments
         .values("-d --dir")
         .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
-    let Some(file) =
-        folders_up_to_repo(&scope.dir).find_map(|dir| first_present(dir, taskfile::FILE_NAMES))
-    else {
+    let Some(file) = nearest(&scope.dir, taskfile::FILE_NAMES) else {
         return Ok(None);
     };
     let taskfile = follower.taskfile(&file)?;

@@ -1,6 +1,7 @@
 //! Asks the runners of one run for their results, without changing its command or its project.
 
-use std::cell::LazyCell;
+mod collect;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader};
@@ -8,7 +9,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::watch::{Matches, ReportGlob, Watch};
-use super::{Invocation, Results, events, faults, reports, silence, source};
+use super::{Invocation, events, source};
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::{RUNNERS, Runner};
 use crate::runner::{Follower, Kind, Step, Suite, trace};
@@ -105,49 +106,6 @@ impl Probe {
     pub fn with_trace(mut self) -> io::Result<Self> {
         trace::ask(&mut self)?;
         Ok(self)
-    }
-
-    /// What the runners reported, once the command has ended.
-    pub fn read(&self) -> Results {
-        let mut results = Results::default();
-        for runner in self.runners() {
-            let invocations = runner.read(self).into_iter().map(|invocation| Invocation {
-                runner: Some(runner),
-                ..invocation
-            });
-            results.invocations.extend(invocations);
-        }
-        let mut silent = (self.tree.as_ref())
-            .map_or(Vec::new(), |tree| silence::gaps(tree, &results.invocations));
-        // A report file may hold the tests of any number of suites; a TAP document holds those of one.
-        if reports::add_files(&mut results, &self.reports, &self.cwd) {
-            silent.clear();
-        }
-        if self.is_opaque || !silent.is_empty() {
-            let documents = reports::add_output(&mut results, self.output_lines(), &self.cwd);
-            silent.drain(..documents.min(silent.len()));
-        }
-        results.gaps.extend(silent);
-        results.gaps.dedup();
-        self.add_doubts(&mut results);
-        results.trace = trace::read(self, &results);
-        results
-    }
-
-    /// Notes what may hide behind failed tests, where no runner could be asked about it.
-    fn add_doubts(&self, results: &mut Results) {
-        let fault = LazyCell::new(|| faults::find(self.output_lines()));
-        let may_stop = LazyCell::new(|| self.suites.iter().any(|suite| Stop::COMMON.is_set(suite)));
-        for invocation in results
-            .invocations
-            .iter_mut()
-            .filter(|invocation| invocation.has_failure())
-        {
-            invocation.cut_short |= invocation.runner.is_none() && *may_stop;
-            if invocation.other_fault.is_none() {
-                invocation.other_fault = fault.map(str::to_owned);
-            }
-        }
     }
 
     /// The `invocations` of `runner`, cut short if they failed and one of its calls has `stop` set.

@@ -1,0 +1,65 @@
+//! Path arithmetic.
+
+use std::path::{Component, Path, PathBuf};
+
+/// Removes `.` and resolves `..` without asking the file system. The empty path becomes `.`.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match (part, parts.last()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => {
+                parts.pop();
+            }
+            _ => parts.push(part),
+        }
+    }
+    if parts.is_empty() {
+        return PathBuf::from(".");
+    }
+    parts.iter().collect()
+}
+
+/// The absolute `path` with links resolved, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let resolved = path.ancestors().find_map(|start| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize().ok()?.join(rest))
+    });
+    normalize(resolved.as_deref().unwrap_or(path))
+}
+
+/// A path from a file that may have been written on Windows, normalized.
+pub fn typed_path(text: &str) -> PathBuf {
+    normalize(Path::new(&text.replace('\\', "/")))
+}
+
+/// The way from the folder `from` to `path`. Both are absolute and normalized.
+pub fn relative(path: &Path, from: &Path) -> PathBuf {
+    let shared = path
+        .components()
+        .zip(from.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    normalize(
+        &up.chain(path.components().skip(shared))
+            .collect::<PathBuf>(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_worked_out_without_the_file_system() {
+        assert_eq!(normalize(Path::new("./a/../../b/")), Path::new("../b"));
+        assert_eq!(normalize(Path::new("a/..")), Path::new("."));
+        assert_eq!(
+            relative(Path::new("/w/qa/t"), Path::new("/w/shop")),
+            Path::new("../qa/t")
+        );
+        assert_eq!(relative(Path::new("/w"), Path::new("/w")), Path::new("."));
+    }
+}
