@@ -28,6 +28,7 @@ use call::Call;
 use commands::{Command, Context};
 
 pub fn main() -> ExitCode {
+    crate::platform::survive_size_limits();
     crate::scratch::sweep();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     match Args::read(&arguments) {

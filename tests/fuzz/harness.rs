@@ -5,13 +5,13 @@ use std::fs;
 use std::path::Path;
 
 use crate::accept::Checklist;
-use crate::analyze::Baseline;
+use crate::analyze::{Baseline, Frames, masked};
 use crate::cli::state::State;
 use crate::discover::{self, checks::Finder};
 use crate::manifest::{justfile::Justfile, makefile::Makefile, taskfile::Taskfile};
-use crate::runner::{Caches, Follower, Probe};
+use crate::runner::{self, Caches, Follower, Narrower, Placement, Probe, Target, TestName};
 use crate::strategy::{self, StrategyFile, documents, inventory::Inventory};
-use crate::testmap::{self, TestMap};
+use crate::testmap::{self, TestMap, edit::Store};
 use crate::triage::WorkPlan;
 use crate::{files, shell};
 
@@ -25,6 +25,7 @@ const PROJECT: &[(&str, &str)] = &[
     ("src/lib.rs", "mod tests { #[test] fn adds() {} }\n"),
     ("go.mod", "module a\n"),
     ("a_test.go", "package a\nfunc TestAdds(t *testing.T) {}\n"),
+    ("test_a.py", "def adds(): pass\n"),
     ("a.test.js", "test('adds', () => {})\n"),
     (
         "package.json",
@@ -124,6 +125,16 @@ fn recipes(root: &Path) -> bool {
 fn script(root: &Path) -> bool {
     let text = files::read_text(&root.join("test.sh")).unwrap().unwrap();
     assert!(!shell::one_line(&text).contains('\n'));
+    runner::prepare(&text, root);
+    let targets = ["a.test.js", "a_test.go", "src/lib.rs", "test_a.py"].map(|file| Target {
+        file: root.join(file),
+        placement: Placement::Separate,
+        test: Some(TestName {
+            identity: "adds".to_owned(),
+            selector: None,
+        }),
+    });
+    Narrower::new(&text, root).narrow(&targets, None);
     let thorough = Follower::thorough().follow(&text, root);
     runs_tests(&text, root) && thorough.is_ok()
 }
@@ -136,6 +147,7 @@ fn ci(root: &Path) -> bool {
 
 fn map(root: &Path) -> bool {
     TestMap::load(&root.join(testmap::PATH))
+        .and_then(|_| Store::lock(root)?.draft()?.to_map())
         .is_ok_and(|map| map.tests(root).count() * map.links(root).len() * map.standing().len() > 0)
 }
 
@@ -149,13 +161,23 @@ fn probe(command: &str, root: &Path) -> Probe {
     Probe::new(command, root, &BTreeMap::new(), Caches::Allowed).unwrap()
 }
 
+fn has_tests(probe: &Probe) -> bool {
+    let results = probe.read();
+    let mut frames = Frames::new(&probe.cwd, &probe.cwd);
+    for test in results.tests() {
+        frames.of(test);
+        masked(&test.message);
+    }
+    results.tests().count() > 0
+}
+
 /// A file given to `--reports` or `--baseline`.
 fn reports(root: &Path) -> Reader {
     let probe = probe("jest", root).with_reports(&["report".parse().unwrap()], root);
     let file = root.join("report");
     Box::new(move |bytes| {
         save(&file, bytes);
-        probe.read().tests().count() > 0 || Baseline::read(&file).is_ok()
+        has_tests(&probe) || Baseline::read(&file).is_ok()
     })
 }
 
@@ -167,7 +189,7 @@ fn output(root: &Path) -> Reader {
         save(&probe.path("go/1"), &[go_folder.as_bytes(), bytes].concat());
         save(&probe.path("events/jest.1.1.jsonl"), bytes);
         save(&probe.output_file(), bytes);
-        probe.read().tests().count() > 0
+        has_tests(&probe)
     })
 }
 

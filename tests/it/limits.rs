@@ -131,22 +131,30 @@ fn a_map_may_have_256_mib_and_a_baseline_1024() {
     let repo = with_strategy();
     assert_guarded(&repo, MAP, 256, &["map", "check"]);
     assert_guarded(&repo, MAP, 256, &["map", "stamp"]);
-    assert_guarded(&repo, "a.json", 256, &["shop:UC-1", "--map", "a.json"]);
     assert_guarded(&repo, "a.json", 1024, &["full", "--baseline", "a.json"]);
 }
 
 #[test]
-fn a_map_on_stdin_is_not_read_without_end() {
+fn a_scoped_run_selects_nothing_from_a_map_past_the_limit() {
     let repo = with_strategy();
+    let sparse = File::create(repo.path.join("a.json")).unwrap();
+    sparse.set_len(256 * MIB + 1).unwrap();
+    repo.regress(&["shop:UC-1", "--map", "a.json"])
+        .exits(3)
+        .says("a.json: is larger than the limit of 256 MiB");
     let mut command = repo.command(&["shop:UC-1", "--map", "-"]);
     repo.run(command.stdin(File::open("/dev/zero").unwrap()))
-        .exits(2)
+        .exits(3)
         .says("<stdin>: is larger than the limit of 256 MiB");
 }
 
 #[test]
-fn a_report_that_is_a_device_or_nested_without_end_leaves_the_results_unknown() {
+fn a_report_that_is_too_large_too_deep_or_a_device_leaves_the_results_unknown() {
     for (command, flaw) in [
+        (
+            "dd if=/dev/null of=r.xml bs=1 seek=1073741825",
+            "r.xml is larger than the limit of 1024 MiB",
+        ),
         ("ln -s /dev/zero r.xml", "it is not a regular file"),
         (
             "yes '<testsuite>' | head -n 100000 > r.xml",
@@ -265,6 +273,7 @@ fn cycles_between_recipes_are_detected() {
         ("composer.json", r#"{"scripts": {"test": "@test"}}"#),
     ] {
         let repo = holding(file, content);
+        repo.file("a_test.ts", "").file("tests/ATest.php", "");
         repo.regress(FULL).exits(2).says(file).says("cycle");
     }
     let repo = holding("justfile", "import 'justfile'\n");

@@ -331,6 +331,20 @@ fn a_file_that_cannot_be_written_leaves_the_report_and_the_other_files() {
 }
 
 #[test]
+fn a_file_past_the_size_limit_of_the_process_leaves_the_old_one_and_no_draft() {
+    let repo = shop();
+    repo.suite("true").file("out/r.html", "old");
+    let script = "ulimit -f 1; exec \"$0\" full --html out/r.html";
+    let mut limited = repo.program("sh");
+    limited.args(["-c", script, env!("CARGO_BIN_EXE_regress")]);
+    repo.run(&mut limited)
+        .exits(2)
+        .says("r.html: cannot be written");
+    assert_eq!(repo.read("out/r.html"), "old");
+    assert_eq!(std::fs::read_dir(repo.path.join("out")).unwrap().count(), 1);
+}
+
+#[test]
 fn annotations_name_the_file_from_the_workspace_once_per_cluster_and_finding() {
     let repo = reporting(&MIXED.replace("pay.js", "a,b 100%.js"), "exit 1");
     let ran = repo.run(

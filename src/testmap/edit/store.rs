@@ -1,12 +1,11 @@
 //! The right to write a repo's strategy, inventory and map: one writer at a time, and each file whole.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::Draft;
 use crate::error::InputError;
-use crate::{files, platform, testmap};
+use crate::{files, testmap};
 
 /// In git's own folder, where what a killed writer leaves is no untracked file. The next writer removes it.
 const DRAFT: &str = "regress-draft";
@@ -30,7 +29,6 @@ impl Store {
             let cause = format!("cannot be locked against other writers: {error}");
             InputError::new(root, cause, "Check its permissions and its file system.")
         })?;
-        platform::survive_size_limits();
         let draft = git.join(DRAFT);
         // Usually there is none.
         let _ = fs::remove_file(&draft);
@@ -68,30 +66,7 @@ impl Store {
     }
 
     pub fn write(&self, path: &str, content: &[u8]) -> Result<(), InputError> {
-        let path = self.root.join(path);
-        // Git's folder may be read-only, or on another file system.
-        let Ok(draft) = File::create_new(&self.draft) else {
-            return files::write_whole(&path, content);
-        };
-        let Err(error) = self.replace(&files::real_path(&path), draft, content) else {
-            return Ok(());
-        };
-        // The error that matters is the first.
-        let _ = fs::remove_file(&self.draft);
-        match error.kind() {
-            ErrorKind::CrossesDevices => files::write_whole(&path, content),
-            _ => Err(files::unwritable(&path, &error)),
-        }
-    }
-
-    fn replace(&self, path: &Path, mut draft: File, content: &[u8]) -> io::Result<()> {
-        draft.write_all(content)?;
-        if let Ok(existing) = fs::metadata(path) {
-            draft.set_permissions(existing.permissions())?;
-        }
-        draft.sync_data()?;
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::rename(&self.draft, path)
+        files::write_by_way_of(&self.draft, &self.root.join(path), content)
     }
 }
 
