@@ -89,6 +89,8 @@ impl Expansion<'_> {
         }
         match self.variables.get(name) {
             Some(value) => self.expand(value),
+            // The one variable that make never takes from the environment.
+            None if name == "SHELL" => "/bin/sh".to_owned(),
             // Left to the shell, so that a secret's value is never printed.
             None if shell::is_name(name) && std::env::var_os(name).is_some() => {
                 format!("${{{name}}}")

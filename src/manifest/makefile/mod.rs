@@ -214,7 +214,7 @@ mod tests {
                 [Line {
                     script,
                     ignores_failure,
-                    ..Line::default()
+                    options: "/bin/sh".into(),
                 }]
             );
         }
