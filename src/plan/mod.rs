@@ -189,8 +189,8 @@ impl Run {
     /// For selecting some of its tests.
     pub fn narrower(&self) -> Narrower {
         match &self.narrowed_from {
-            Some((command, dir)) => Narrower::new(command, dir),
-            None => Narrower::new(&self.command, &self.cwd),
+            Some((command, dir)) => Narrower::new(command, dir, &self.env),
+            None => Narrower::new(&self.command, &self.cwd, &self.env),
         }
     }
 

@@ -1,6 +1,8 @@
 //! The tree of what a command runs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments, lists};
 use super::tools::{Intent, Runner, Selection};
@@ -70,6 +72,8 @@ pub struct Scope {
     pub launcher: Vec<Word>,
     /// The folders that script runners put in front of `PATH`.
     pub bins: Vec<PathBuf>,
+    /// What the run adds to our own environment for the outermost command.
+    pub run_env: Arc<BTreeMap<String, String>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -89,6 +93,7 @@ impl Scope {
             variables: Vec::new(),
             launcher: Vec::new(),
             bins: Vec::new(),
+            run_env: Arc::default(),
         }
     }
 
@@ -128,6 +133,18 @@ impl Scope {
             .iter()
             .rfind(|variable| variable.name == name)
             .map(|variable| &variable.value)
+    }
+
+    /// The value that the outermost command starts with.
+    pub fn inherited(&self, name: &str) -> Option<String> {
+        let own = || Some(std::env::var_os(name)?.to_string_lossy().into_owned());
+        self.run_env.get(name).cloned().or_else(own)
+    }
+
+    /// The value that a program here sees, wherever it was set.
+    pub fn value(&self, name: &str) -> Option<String> {
+        let set = self.variable(name).map(|value| value.text.clone());
+        set.or_else(|| self.inherited(name))
     }
 }
 

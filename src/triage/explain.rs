@@ -55,7 +55,7 @@ impl Triage<'_> {
         }
         // Every stage runs, also after one has failed, so that the reader learns of all new failures at once.
         let mut verdict = Ok(());
-        for stage in Narrower::new(command, &run.cwd).rest(results)? {
+        for stage in Narrower::new(command, &run.cwd, &run.env).rest(results)? {
             let stage = run.with_command(stage, Purpose::Rest);
             let execution = (self.execute)(stage.clone()).ok_or("the call was cut short")?;
             if execution.end == End::Exited(0) {

@@ -70,7 +70,7 @@ impl Run {
 
     /// This run, with its runner told not to stop at the first failure.
     pub fn to_its_end(&self) -> Self {
-        Narrower::new(&self.command, &self.cwd)
+        Narrower::new(&self.command, &self.cwd, &self.env)
             .to_its_end()
             .map_or_else(
                 || self.clone(),

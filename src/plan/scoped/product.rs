@@ -1,7 +1,7 @@
 //! One repo's tokens: the steps from its strategy, through its inventory and map, to the tests in each row.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::thread;
 
@@ -210,7 +210,13 @@ impl<'a> Rows<'a> {
     /// `None` for a row with no command.
     pub fn narrower(&self, row: usize) -> Option<&Narrower> {
         let (area, narrower) = self.rows.get(row)?;
-        let follow = || Some(Narrower::new(area.row.command.as_ref()?, &area.run_from));
+        let follow = || {
+            Some(Narrower::new(
+                area.row.command.as_ref()?,
+                &area.run_from,
+                &BTreeMap::new(),
+            ))
+        };
         narrower.get_or_init(follow).as_ref()
     }
 

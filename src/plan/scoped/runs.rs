@@ -148,7 +148,7 @@ impl Group {
 
     fn runs(&self, settings: &Settings, scoped: &mut Scoped) -> Vec<Run> {
         let targets: Vec<_> = self.selected.keys().cloned().collect();
-        let narrower = Narrower::new(&self.origin.command, &self.origin.dir);
+        let narrower = Narrower::new(&self.origin.command, &self.origin.dir, &self.config.env);
         let Narrowing { runs, refused } =
             narrower.narrow(&targets, self.config.scoped_command.as_deref());
         for selected in self.selected_for(&refused) {

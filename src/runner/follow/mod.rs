@@ -3,8 +3,9 @@
 mod manifests;
 mod shell_state;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use self::manifests::Manifests;
 use self::shell_state::Shell;
@@ -25,6 +26,7 @@ pub type Followed<T> = Result<T, InputError>;
 #[derive(Default)]
 pub struct Follower {
     manifests: Manifests,
+    run_env: Arc<BTreeMap<String, String>>,
     /// What errors name while no script or target is open.
     origin: PathBuf,
     /// The scripts and targets that are being followed: a file, and a name in it.
@@ -47,6 +49,14 @@ impl Follower {
         }
     }
 
+    /// One for commands that start with `env` added to our own environment.
+    pub fn with_env(env: &BTreeMap<String, String>) -> Self {
+        Self {
+            run_env: Arc::new(env.clone()),
+            ..Self::default()
+        }
+    }
+
     /// What `command` runs when `/bin/sh -c` starts it in `dir`.
     pub fn follow(&mut self, command: &str, dir: &Path) -> Followed<Step> {
         self.follow_from(dir, command, dir)
@@ -56,7 +66,10 @@ impl Follower {
     pub fn follow_from(&mut self, file: &Path, command: &str, dir: &Path) -> Followed<Step> {
         file.clone_into(&mut self.origin);
         (self.calls, self.nesting, self.budget) = Default::default();
-        let scope = Scope::new(dir);
+        let scope = Scope {
+            run_env: Arc::clone(&self.run_env),
+            ..Scope::new(dir)
+        };
         let steps = self.script(command, &scope, "", &[])?;
         Ok(Step::new(
             command,

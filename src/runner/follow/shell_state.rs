@@ -40,7 +40,7 @@ impl Shell {
             Some((name, default)) => match self.scope.variable(name) {
                 Some(value) if !value.expands => Some(value.text.as_str()),
                 Some(value) => value.variable().and_then(|(_, default)| default),
-                None => default.filter(|_| std::env::var_os(name).is_none()),
+                None => default.filter(|_| self.scope.inherited(name).is_none()),
             },
             None => None,
         };
@@ -52,7 +52,7 @@ impl Shell {
     }
 
     pub fn assign(&mut self, (name, value): (String, Word)) {
-        let exported = std::env::var_os(&name).is_some()
+        let exported = self.scope.inherited(&name).is_some()
             || self
                 .scope
                 .variables

@@ -92,10 +92,10 @@ pub struct Narrower {
 }
 
 impl Narrower {
-    pub fn new(command: &str, dir: &Path) -> Self {
+    pub fn new(command: &str, dir: &Path, env: &BTreeMap<String, String>) -> Self {
         let dir = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
         Self {
-            tree: Follower::default().follow(command, &dir).ok(),
+            tree: Follower::with_env(env).follow(command, &dir).ok(),
             dir,
         }
     }

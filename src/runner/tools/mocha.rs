@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
-use super::stopping::{self, Stop};
+use super::stopping::Stop;
 use super::{Cure, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
 use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
@@ -89,7 +89,7 @@ fn has_configured_files(suite: &Suite) -> bool {
         .and_then(|package| Some(package.get("mocha")?.to_string()));
     let in_file = nearest("--config", CONFIGURATIONS).and_then(|path| text(&path));
     nearest("--opts", &["test/mocha.opts"]).is_some()
-        || stopping::variable(suite, "MOCHA_OPTIONS").is_some()
+        || scope.value("MOCHA_OPTIONS").is_some()
         || in_package
             .iter()
             .chain(&in_file)

@@ -49,7 +49,7 @@ impl Stop {
             .filter_map(|file| files::read_text(&file).ok()?);
         suite.call.words.iter().any(|word| self.is_option(word))
             || texts
-                .chain(self.variable.and_then(|name| variable(suite, name)))
+                .chain(self.variable.and_then(|name| suite.call.scope.value(name)))
                 .any(mentions)
     }
 
@@ -102,13 +102,6 @@ impl Stop {
         }
         found
     }
-}
-
-/// The value that `suite` sees.
-pub fn variable(suite: &Suite, name: &str) -> Option<String> {
-    let own = suite.call.scope.variable(name);
-    own.map(|value| value.text.clone())
-        .or_else(|| std::env::var(name).ok())
 }
 
 /// Whether `word` is a run of short options, such as `-vx`, with `letter` among them.

@@ -214,6 +214,14 @@ fn go_goes_on() {
 
 #[test]
 #[ignore = "needs go"]
+fn go_goes_on_despite_a_configured_variable() {
+    let repo = go("go test ./...", "t.Fatal");
+    let config = repo.read("regress.toml") + "\n[env]\nGOFLAGS = '-failfast'\n";
+    looks_behind_the_old_failure(repo.file("regress.toml", config), "rules.go");
+}
+
+#[test]
+#[ignore = "needs go"]
 fn a_go_panic_is_not_excused() {
     is_not_excused(&go("go test ./...", "panic"));
 }

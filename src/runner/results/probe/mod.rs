@@ -56,7 +56,7 @@ impl Probe {
         caches: Caches,
     ) -> io::Result<Self> {
         let cwd = cwd.canonicalize()?;
-        let tree = Follower::default().follow(command, &cwd).ok();
+        let tree = Follower::with_env(env).follow(command, &cwd).ok();
         let suites: Vec<Suite> = tree
             .iter()
             .flat_map(|tree| tree.suites().cloned())

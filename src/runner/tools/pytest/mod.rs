@@ -95,7 +95,7 @@ impl Runner for Pytest {
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
-        let from_variable = stopping::variable(suite, "PYTEST_ADDOPTS").unwrap_or_default();
+        let from_variable = suite.call.scope.value("PYTEST_ADDOPTS").unwrap_or_default();
         let configured = [
             configured_options(suite, &suite.roots()),
             Arguments::parse(&settings::split(&from_variable), PROFILE.valued),

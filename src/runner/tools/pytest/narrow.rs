@@ -91,10 +91,7 @@ fn node(target: &Target) -> String {
 /// Paths in `PYTEST_ADDOPTS`, which no argument takes back.
 fn paths_in_variable(suite: &Suite) -> Vec<String> {
     let scope = &suite.call.scope;
-    let value = scope
-        .variable("PYTEST_ADDOPTS")
-        .map(|value| value.text.clone())
-        .or_else(|| std::env::var("PYTEST_ADDOPTS").ok());
+    let value = scope.value("PYTEST_ADDOPTS");
     let arguments = Arguments::parse(&settings::split(&value.unwrap_or_default()), PROFILE.valued);
     let paths = split_off_paths(&arguments, scope)
         .1

@@ -118,7 +118,7 @@ fn mocha_keeps_its_settings_but_not_their_files() {
 
 #[test]
 #[ignore = "needs mocha"]
-fn mocha_leaves_out_the_files_of_an_exported_variable() {
+fn mocha_leaves_out_the_files_of_an_exported_or_configured_variable() {
     let kit = Kit {
         command: "mocha",
         ..MOCHA
@@ -133,6 +133,12 @@ fn mocha_leaves_out_the_files_of_an_exported_variable() {
             .env("MOCHA_OPTIONS", "--spec test/b.js"),
     );
     assert_eq!(shop.logged(), ["test/a.js"], "{ran}");
+    shop.file(
+        "regress.toml",
+        "[env]\nMOCHA_OPTIONS = '--spec test/b.js'\n",
+    );
+    let (ran, logged) = shop.logging(|| shop.regress(&["shop:UC-08"]));
+    assert_eq!(logged, ["test/a.js"], "{ran}");
 }
 
 #[test]
