@@ -1,16 +1,21 @@
 //! Every call of git. None of them writes to the repo, its index included.
 
+mod blobs;
 pub mod export;
 pub mod history;
+pub mod listing;
 
-use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{fs, thread};
 
 use crate::error::InputError;
+
+pub use blobs::Blobs;
+pub use listing::Listing;
 
 /// The variables that tie git to one repository, as `git rev-parse --local-env-vars` lists them.
 ///
@@ -52,60 +57,14 @@ impl GitError {
     }
 }
 
-/// The files of a working tree that are tracked, or untracked and not ignored. A deleted one may be among them.
-#[derive(Debug, Clone)]
-pub struct Listing(HashMap<String, Option<String>>);
-
-impl Listing {
-    /// Lists the repo whose top level is `root`, at about the cost of `git status`.
-    pub fn read(root: &Path) -> Result<Self, GitError> {
-        if !root.join(".git").exists() {
-            return Err(GitError::NoRepo);
-        }
-        let kinds = ["--stage", "--modified", "--others", "--exclude-standard"];
-        let output = git(root)
-            .args(["ls-files", "-z", "-v"])
-            .args(kinds)
-            .output()?;
-        if !output.status.success() {
-            let message = String::from_utf8_lossy(&output.stderr);
-            let cause = message.lines().next().unwrap_or("nothing");
-            return Err(GitError::Failed(cause.to_owned()));
-        }
-        let text = String::from_utf8_lossy(&output.stdout);
-        let mut files = HashMap::with_capacity(text.matches('\0').count());
-        // A modified file is listed a second time, and that record replaces the first.
-        files.extend(text.split('\0').filter_map(record));
-        Ok(Self(files))
-    }
-
-    /// Each file with what [`Listing::indexed`] says of it, in no order.
-    pub fn files(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        self.0.iter().map(|(file, id)| (&**file, id.as_deref()))
-    }
-
-    pub fn has(&self, file: &str) -> bool {
-        self.0.contains_key(file)
-    }
-
-    /// The blob ID of `file`, if it is a regular file that git has found to be as the index has it.
-    pub fn indexed(&self, file: &str) -> Option<&str> {
-        self.0.get(file)?.as_deref()
-    }
+/// A linked worktree and a submodule have a file in place of the folder.
+pub fn is_repo(dir: &Path) -> bool {
+    dir.join(".git").exists()
 }
 
-/// Reads `? <path>` or `<tag> <mode> <id> <stage>\t<path>`. Submodules and nested repos are no files.
-fn record(line: &str) -> Option<(String, Option<String>)> {
-    let (tag, rest) = line.split_once(' ')?;
-    if tag == "?" {
-        return (!rest.ends_with('/')).then(|| (rest.to_owned(), None));
-    }
-    let (entry, path) = rest.split_once('\t')?;
-    let (mode, id) = entry.split_once(' ')?;
-    // The other tags mean modified or in conflict, or that git was told not to look.
-    let is_current = tag == "H" && mode.starts_with("100");
-    let id = id.strip_suffix(" 0").filter(|_| is_current);
-    (mode != "160000").then(|| (path.to_owned(), id.map(str::to_owned)))
+/// The top level of the repo that `dir` lies in.
+pub fn top_level(dir: &Path) -> Option<&Path> {
+    dir.ancestors().find(|dir| is_repo(dir))
 }
 
 /// Whether content is hashed as `git add` would store it, with line ends converted and clean filters run.
@@ -180,4 +139,28 @@ fn git(root: &Path) -> Command {
         // The monitor is a daemon that would outlive the call.
         .args(["-c", "core.fsmonitor=false"]);
     command
+}
+
+fn answer(command: &mut Command) -> Result<Vec<u8>, GitError> {
+    let output = command.output()?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let message = String::from_utf8_lossy(&output.stderr);
+    let cause = message.lines().next().unwrap_or_default();
+    Err(GitError::Failed(cause.to_owned()))
+}
+
+fn paths(command: &mut Command) -> Result<Vec<PathBuf>, GitError> {
+    Ok(records(&answer(command)?).map(path_of).collect())
+}
+
+fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output
+        .split(|&byte| byte == 0)
+        .filter(|record| !record.is_empty())
+}
+
+fn path_of(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes.strip_suffix(b"/").unwrap_or(bytes)).into()
 }

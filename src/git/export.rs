@@ -1,12 +1,11 @@
 //! A commit as a repo of its own, which borrows the objects of the original and only reads them.
 
-use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{GitError, git};
+use super::{GitError, answer, git, path_of, paths, records};
 
 /// The settings that shape a working tree, or that tests ask git for.
 const KEPT_SETTINGS: &str = r"^(core\.(autocrlf|eol|symlinks)|user\.(name|email)|remote\..*\.url)$";
@@ -88,66 +87,9 @@ fn borrow_history(root: &Path, commit: &str, copy: &Path) -> Result<(), GitError
     Ok(())
 }
 
-/// The files in the index of the repo at `root` that match `patterns`; all of them if there are none.
-pub fn tracked(root: &Path, patterns: &[&str]) -> Result<Vec<PathBuf>, GitError> {
-    paths(git(root).args(["ls-files", "-z", "--"]).args(patterns))
-}
-
-/// What is not tracked, ignored or not. A folder stands for all that is in it.
-pub fn untracked(root: &Path) -> Result<Vec<PathBuf>, GitError> {
-    paths(git(root).args(["ls-files", "-z", "--others", "--directory"]))
-}
-
-/// What is ignored. A folder stands for all that is in it.
-pub fn ignored(root: &Path) -> Result<Vec<PathBuf>, GitError> {
-    let kinds = ["--others", "--ignored", "--exclude-standard", "--directory"];
-    paths(git(root).args(["ls-files", "-z"]).args(kinds))
-}
-
-/// The tracked text files that hold any of `texts`.
-pub fn files_holding(root: &Path, texts: &[impl AsRef<OsStr>]) -> Result<Vec<PathBuf>, GitError> {
-    if texts.is_empty() {
-        return Ok(Vec::new());
-    }
-    let mut command = git(root);
-    command.args(["grep", "-z", "-l", "-I", "-F", "--no-color"]);
-    for text in texts {
-        command.arg("-e").arg(text);
-    }
-    match paths(&mut command) {
-        // That is how it says that nothing matches.
-        Err(GitError::Failed(cause)) if cause.is_empty() => Ok(Vec::new()),
-        found => found,
-    }
-}
-
 /// Git in a copy, where hooks from the user's global settings would otherwise run.
 fn writer(copy: &Path) -> Command {
     let mut command = git(copy);
     command.args(["-c", "core.hooksPath=/dev/null"]);
     command
-}
-
-fn answer(command: &mut Command) -> Result<Vec<u8>, GitError> {
-    let output = command.output()?;
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let message = String::from_utf8_lossy(&output.stderr);
-    let cause = message.lines().next().unwrap_or_default();
-    Err(GitError::Failed(cause.to_owned()))
-}
-
-fn paths(command: &mut Command) -> Result<Vec<PathBuf>, GitError> {
-    Ok(records(&answer(command)?).map(path_of).collect())
-}
-
-fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output
-        .split(|&byte| byte == 0)
-        .filter(|record| !record.is_empty())
-}
-
-fn path_of(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes.strip_suffix(b"/").unwrap_or(bytes)).into()
 }

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::{Filters, blob_ids, feed, git, hash, link_id};
+use super::{Filters, answer, blob_ids, feed, git, hash, link_id, paths};
 
 /// Everything but the folder in which orchestrators keep their files.
 const FINGERPRINTED: [&str; 3] = ["--", ".", ":!make-it-work"];
@@ -42,7 +42,8 @@ pub fn merge_base_with_head(root: &Path, commit: &str) -> Option<String> {
 /// The files that differ from the commit with this ID, untracked ones included. A rename is both of its paths.
 pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     let raw = output(root, &["diff-index", "-z", "--no-renames", commit, "--"])?;
-    let mut changed: BTreeSet<PathBuf> = paths(&output(root, &UNTRACKED)?).collect();
+    let mut changed: BTreeSet<PathBuf> =
+        paths(git(root).args(UNTRACKED)).ok()?.into_iter().collect();
     let (mut touched, mut old_ids) = (Vec::new(), Vec::new());
     let mut fields = raw.split(|&byte| byte == 0);
     while let (Some(record), Some(file)) = (fields.next(), fields.next()) {
@@ -96,7 +97,7 @@ pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Opti
 
 /// The hash of the diff against `HEAD` and the untracked files' IDs, as docs/hand-off.md defines it.
 pub fn fingerprint(root: &Path) -> Option<String> {
-    let untracked = output(root, &[&UNTRACKED[..], &FINGERPRINTED].concat())?;
+    let mut files = paths(git(root).args(UNTRACKED).args(FINGERPRINTED)).ok()?;
     let diff = [
         "-c",
         "diff.autoRefreshIndex=false",
@@ -107,9 +108,7 @@ pub fn fingerprint(root: &Path) -> Option<String> {
     // It fails before the first commit, and the defining pipeline goes on without it.
     let mut content = output(root, &[&diff[..], &FINGERPRINTED].concat()).unwrap_or_default();
     // Git cannot hash a nested repo or a dead link, and a link to a FIFO would hold it up.
-    let files: Vec<PathBuf> = paths(&untracked)
-        .filter(|file| root.join(file).is_file())
-        .collect();
+    files.retain(|file| root.join(file).is_file());
     for id in readable_ids(root, &files).into_iter().flatten() {
         content.extend(id.bytes().chain([b'\n']));
     }
@@ -117,7 +116,7 @@ pub fn fingerprint(root: &Path) -> Option<String> {
 }
 
 /// One for each of `files`: `None` if git cannot read it.
-pub fn readable_ids(root: &Path, files: &[PathBuf]) -> Vec<Option<String>> {
+pub fn readable_ids(root: &Path, files: &[impl AsRef<Path>]) -> Vec<Option<String>> {
     let mut ids = Vec::new();
     while let Some(rest @ [_, ..]) = files.get(ids.len()..) {
         ids.extend(blob_ids(root, rest, Filters::Applied).into_iter().map(Some));
@@ -127,18 +126,10 @@ pub fn readable_ids(root: &Path, files: &[PathBuf]) -> Vec<Option<String>> {
     ids
 }
 
-fn paths(listing: &[u8]) -> impl Iterator<Item = PathBuf> {
-    listing
-        .split(|&byte| byte == 0)
-        .filter(|path| !path.is_empty())
-        .map(|path| OsStr::from_bytes(path).into())
-}
-
 fn line(root: &Path, arguments: &[&str]) -> Option<String> {
     output(root, arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned())
 }
 
 fn output(root: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
-    let output = git(root).args(arguments).output().ok()?;
-    output.status.success().then_some(output.stdout)
+    answer(git(root).args(arguments)).ok()
 }

@@ -72,15 +72,14 @@ impl Snapshot {
         let listing = Listing::read(&self.root);
         let Some(commit) = &self.commit else {
             return Ok(match listing {
-                Ok(listing) => listing.files().map(|(file, _)| file.into()).collect(),
+                Ok(listing) => listing.files().map(Into::into).collect(),
                 Err(_) => walk(&self.root),
             });
         };
         let listing = listing.map_err(|error| error.in_repo(&self.root))?;
         let mut paths = history::changed_since(&self.root, commit).ok_or(self.lost())?;
         // These include the files that git was told to assume unchanged.
-        let unsure = listing.files().filter(|(_, id)| id.is_none());
-        paths.extend(unsure.map(|(file, _)| file.into()));
+        paths.extend(listing.unindexed().map(Into::into));
         Ok(paths)
     }
 

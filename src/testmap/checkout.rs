@@ -1,6 +1,6 @@
 //! One repo's files as they are now, compared with the map's snapshot of them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::schema::Snapshot;
@@ -11,11 +11,15 @@ pub struct Checkout<'a> {
     root: PathBuf,
     listing: Listing,
     snapshot: Option<&'a Snapshot>,
-    /// Real paths, by folder. Most files share theirs with many others.
-    folders: HashMap<String, PathBuf>,
+    /// The listed files that may differ from the snapshot.
+    suspects: HashSet<String>,
+    /// By folder, its real path and whether that is inside the repo. Most files share theirs with many others.
+    folders: HashMap<String, (PathBuf, bool)>,
+    /// The followed files, except the many that the index shows to be unchanged.
     files: HashMap<String, File>,
 }
 
+#[derive(Clone)]
 pub struct File {
     pub real: PathBuf,
     pub state: State,
@@ -33,7 +37,11 @@ pub enum State {
 impl<'a> Checkout<'a> {
     /// `root` is a real path.
     pub fn new(root: PathBuf, listing: Listing, snapshot: Option<&'a Snapshot>) -> Self {
+        let suspects = snapshot
+            .iter()
+            .flat_map(|snapshot| listing.unlike(&snapshot.files));
         Self {
+            suspects: suspects.map(str::to_owned).collect(),
             root,
             listing,
             snapshot,
@@ -47,27 +55,37 @@ impl<'a> Checkout<'a> {
         if let Some(known) = self.files.get(path) {
             return known.real.starts_with(&self.root);
         }
-        let indexed = self.listing.indexed(path);
-        let real = if indexed.is_some() {
-            let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-            let resolve = || files::real_path(&self.root.join(folder));
-            let folder = self
-                .folders
-                .entry(folder.to_owned())
-                .or_insert_with(resolve);
-            folder.join(name)
+        let (real, state) = if self.listing.indexed(path).is_some() {
+            let is_as_recorded = self.is_as_recorded(path);
+            let (folder, name) = split(path);
+            let (folder, is_inside) = self.resolve(folder);
+            if is_as_recorded {
+                return *is_inside;
+            }
+            (folder.join(name), State::Changed)
         } else {
-            files::real_path(&self.root.join(path))
+            let real = files::real_path(&self.root.join(path));
+            // A name that is not UTF-8 cannot be looked up, but git has just seen the file.
+            let exists = real.is_file() || path.contains(char::REPLACEMENT_CHARACTER);
+            (real, if exists { State::Changed } else { State::Gone })
         };
         let is_inside = real.starts_with(&self.root);
-        // A name that is not UTF-8 cannot be looked up, but git has just seen the file.
-        let state = match indexed {
-            Some(id) if self.recorded(path) == Some(id) => State::Unchanged,
-            None if !real.is_file() && !path.contains(char::REPLACEMENT_CHARACTER) => State::Gone,
-            _ => State::Changed,
-        };
         self.files.insert(path.to_owned(), File { real, state });
         is_inside
+    }
+
+    fn resolve(&mut self, folder: &str) -> &(PathBuf, bool) {
+        if !self.folders.contains_key(folder) {
+            let real = files::real_path(&self.root.join(folder));
+            let is_inside = real.starts_with(&self.root);
+            self.folders.insert(folder.to_owned(), (real, is_inside));
+        }
+        &self.folders[folder]
+    }
+
+    /// `path` is listed.
+    fn is_as_recorded(&self, path: &str) -> bool {
+        self.snapshot.is_some() && !self.suspects.contains(path)
     }
 
     /// Also follows the files that may differ from the snapshot and that `matters` wants, then settles which do.
@@ -75,10 +93,9 @@ impl<'a> Checkout<'a> {
         if self.snapshot.is_none() {
             return;
         }
-        let suspects: Vec<_> = (self.listing.files())
-            .filter(|&(path, id)| id.is_none() || id != self.recorded(path))
-            .filter(|&(path, _)| !is_left_out(path) && matters(&self.root.join(path)))
-            .map(|(path, _)| path.to_owned())
+        let suspects: Vec<_> = (self.suspects.iter())
+            .filter(|path| !is_left_out(path) && matters(&self.root.join(path)))
+            .cloned()
             .collect();
         for path in &suspects {
             self.follow(path);
@@ -110,13 +127,22 @@ impl<'a> Checkout<'a> {
         }
     }
 
-    pub fn file(&self, path: &str) -> Option<&File> {
-        self.files.get(path)
+    /// A file that has been followed.
+    pub fn file(&self, path: &str) -> Option<File> {
+        let as_recorded = || {
+            let (folder, name) = split(path);
+            let (folder, _) = self.folders.get(folder)?;
+            (self.listing.has(path) && self.is_as_recorded(path)).then(|| File {
+                real: folder.join(name),
+                state: State::Unchanged,
+            })
+        };
+        self.files.get(path).cloned().or_else(as_recorded)
     }
 
     /// The blob ID in the snapshot.
     pub fn recorded(&self, path: &str) -> Option<&'a str> {
-        self.snapshot?.files.get(path).map(String::as_str)
+        self.snapshot?.files.get(path)
     }
 
     /// The followed files that are new or changed since the snapshot: the path in the repo, the full one, the real one.
@@ -151,6 +177,11 @@ impl<'a> Checkout<'a> {
             file.state = State::Unchanged;
         }
     }
+}
+
+/// The folder and the name.
+fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
 }
 
 /// Whether snapshots leave `path` out, because keeping the map changes it.

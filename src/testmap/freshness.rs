@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::checkout::{Checkout, State};
 use super::doubt::{Doubt, Gap, Loss};
-use super::schema::{Choice, Granularity, Location, Mapping, Status, Test, normalized};
+use super::schema::{Granularity, Location, Mapping, Status, Test, normalized};
 use super::{Area, TestMap, names, signature};
 use crate::error::InputError;
 use crate::files;
@@ -39,7 +39,7 @@ pub struct Relationship<'a> {
 pub struct Match<'a> {
     pub relationship: Relationship<'a>,
     /// The real path of the test's file.
-    pub file: &'a Path,
+    pub file: PathBuf,
     /// Its files changed or have no snapshot, but still hold what the map names.
     pub rechecked: bool,
 }
@@ -141,17 +141,13 @@ impl<'a> Freshness<'a> {
                 tests.insert(&test.id, (repo, test));
             }
         }
-        let rejected: HashSet<_> = (content.decisions.iter())
-            .filter(|decision| decision.choice == Choice::Reject)
-            .map(|decision| (&decision.test, &decision.token))
-            .collect();
         for (at, mapping) in content.mappings.iter().enumerate() {
             for evidence in &mapping.evidence {
                 follow(&evidence.repo, &evidence.file, "mappings", at)?;
             }
-            if let Some(&(repo, test)) = tests.get(&mapping.test)
-                && !rejected.contains(&(&mapping.test, &mapping.token))
-            {
+        }
+        for mapping in content.standing() {
+            if let Some(&(repo, test)) = tests.get(&mapping.test) {
                 let of_token = self.relationships.entry(&mapping.token).or_default();
                 of_token.push(Relationship {
                     repo,
@@ -234,7 +230,7 @@ impl<'a> Freshness<'a> {
             .map(|(real, _)| real)
             .collect();
         let names: Vec<_> = (self.changed_tests.iter())
-            .filter(|(_, real)| !related.contains(&**real))
+            .filter(|(_, real)| !related.contains(real))
             .map(|(name, _)| name.clone())
             .collect();
         (!names.is_empty()).then_some(Doubt::Unassessed(names))
@@ -267,7 +263,7 @@ impl<'a> Freshness<'a> {
             });
             rechecked |= verified.map_err(stale)?.1;
         }
-        if !self.areas.iter().any(|area| area.holds(file)) {
+        if !self.areas.iter().any(|area| area.holds(&file)) {
             return Err(Doubt::NoRow(relationship.test_name()));
         }
         Ok(Match {
@@ -278,7 +274,7 @@ impl<'a> Freshness<'a> {
     }
 
     /// The real path of a file that exists and, if it changed, still holds `name`; and whether it changed.
-    fn verify(&self, repo: &str, path: &str, name: Option<&str>) -> Result<(&Path, bool), Loss> {
+    fn verify(&self, repo: &str, path: &str, name: Option<&str>) -> Result<(PathBuf, bool), Loss> {
         let Some(Ok(checkout)) = self.checkouts.get(repo) else {
             return Err(Loss::Repo(repo.to_owned()));
         };
@@ -302,7 +298,7 @@ impl<'a> Freshness<'a> {
                 return Err(Loss::Name { name, file });
             }
         }
-        Ok((&file.real, changed))
+        Ok((file.real, changed))
     }
 }
 

@@ -1,9 +1,9 @@
 //! What a map ties each test file's tests to.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::schema::{Choice, Status};
+use super::schema::Status;
 use super::{Granularity, TestMap, names};
 
 /// One mapping of a test to a token.
@@ -23,14 +23,8 @@ impl TestMap {
         let tests: HashMap<_, _> = (self.tests(root))
             .map(|(file, test)| (&test.id, (file, test)))
             .collect();
-        let rejected: HashSet<_> = (self.content.decisions.iter())
-            .filter(|decision| decision.choice == Choice::Reject)
-            .map(|decision| (&decision.test, &decision.token))
-            .collect();
-        let standing = self.content.mappings.iter().filter(|mapping| {
-            mapping.status == Status::Mapped && !rejected.contains(&(&mapping.test, &mapping.token))
-        });
-        standing
+        (self.content.standing())
+            .filter(|mapping| mapping.status == Status::Mapped)
             .filter_map(|mapping| {
                 let (file, test) = tests.get(&mapping.test)?;
                 let names = [Some(&test.identity), test.selector.as_ref()].into_iter();

@@ -1,9 +1,9 @@
 //! What tracing and `--changed` ask of a map.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::schema::{Choice, Location, Mapping};
+use super::schema::{Location, Mapping};
 use super::{Area, TestMap};
 use crate::files;
 
@@ -33,15 +33,9 @@ impl TestMap {
 
     /// By the ID of its test, each relationship that is not rejected.
     pub fn standing(&self) -> HashMap<&str, Vec<&Mapping>> {
-        let rejected: BTreeSet<_> = (self.content.decisions.iter())
-            .filter(|decision| decision.choice == Choice::Reject)
-            .map(|decision| (&decision.test, &decision.token))
-            .collect();
         let mut standing: HashMap<_, Vec<_>> = HashMap::new();
-        for mapping in &self.content.mappings {
-            if !rejected.contains(&(&mapping.test, &mapping.token)) {
-                standing.entry(&*mapping.test).or_default().push(mapping);
-            }
+        for mapping in self.content.standing() {
+            standing.entry(&*mapping.test).or_default().push(mapping);
         }
         standing
     }

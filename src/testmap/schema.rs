@@ -1,9 +1,10 @@
 //! The fields of a map that are read. Any others are allowed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::git::Blobs;
 use crate::runner::Placement;
 
 #[derive(Debug, Deserialize)]
@@ -125,11 +126,19 @@ pub enum Choice {
 
 #[derive(Debug, Deserialize)]
 pub struct Snapshot {
-    /// Blob IDs, by path.
-    pub files: HashMap<String, String>,
+    pub files: Blobs,
 }
 
 impl Content {
+    /// The relationships that no decision rejects.
+    pub fn standing(&self) -> impl Iterator<Item = &Mapping> {
+        let rejected: HashSet<_> = (self.decisions.iter())
+            .filter(|decision| decision.choice == Choice::Reject)
+            .map(|decision| (&decision.test, &decision.token))
+            .collect();
+        (self.mappings.iter()).filter(move |it| !rejected.contains(&(&it.test, &it.token)))
+    }
+
     /// Spells the files of tests and evidence as git does. A location's paths are signed, so they stay as typed.
     pub fn normalize_files(&mut self) {
         let tests = self.tests.iter_mut().map(|test| &mut test.file);

@@ -7,7 +7,7 @@ use super::Area;
 use crate::git::Listing;
 use crate::runner::{Language, Placement};
 use crate::strategy::Strategy;
-use crate::{discover, workspace};
+use crate::{discover, git};
 
 pub struct RowFiles {
     /// The real path of the row's repo.
@@ -35,7 +35,7 @@ pub fn test_files(strategy: &Strategy, product_root: &Path) -> Vec<RowFiles> {
             area.has_test_file(&path) && !areas.iter().any(is_deeper) && holds_tests(&root, file)
         };
         let listed = listing.iter().flat_map(Listing::files);
-        let own = listed.map(|(file, _)| file).filter(is_own);
+        let own = listed.filter(is_own);
         let mut files: Vec<_> = own.map(str::to_owned).collect();
         files.sort();
         RowFiles { root, files }
@@ -65,10 +65,9 @@ pub fn placement(file: &Path) -> Placement {
 /// The ID and the real path of the repo that holds a row.
 pub(super) fn home(area: &Area, product: &str, product_root: &Path) -> (String, PathBuf) {
     let name = &area.row.repo;
-    let folders = || area.location.ancestors();
-    let enclosing = folders().find(|dir| workspace::is_repo(dir));
+    let enclosing = git::top_level(&area.location);
     // A repo that is not cloned is known only by its name.
-    let named = folders().find(|dir| dir.ends_with(name));
+    let named = area.location.ancestors().find(|dir| dir.ends_with(name));
     let root = match enclosing {
         Some(root) if root == product_root || !product_root.starts_with(root) => root,
         Some(root) if area.location.exists() => root,

@@ -12,7 +12,6 @@ use super::role::{self, Role};
 use super::{TestMap, Traces};
 use crate::files;
 use crate::git::{self, Listing, history};
-use crate::workspace::is_repo;
 
 /// Lock files speak for what is installed there.
 const INSTALLED: &str = "node_modules site-packages dist-packages __pycache__ .git";
@@ -70,7 +69,7 @@ impl<'a> Trees<'a> {
     /// Where a real path lies, if that is a repo of the map, or one in or beside the product repo.
     pub fn locate(&self, file: &Path) -> Option<Place> {
         let id = |dir: &Path| self.ids.iter().filter(|(_, root)| *root == dir).min();
-        let root = (file.ancestors()).find(|dir| id(dir).is_some() || is_repo(dir))?;
+        let root = (file.ancestors()).find(|dir| id(dir).is_some() || git::is_repo(dir))?;
         let repo = match id(root) {
             Some((id, _)) => (*id).clone(),
             None if root.starts_with(self.product) => {
@@ -138,14 +137,14 @@ impl<'a> Trees<'a> {
         };
         let mut checkout = Checkout::new(tree.root.clone(), tree.listing.clone(), Some(snapshot));
         let suspects = (snapshot.files.iter())
-            .filter(|(path, id)| tree.listing.indexed(path) != Some(id))
+            .filter(|&(path, id)| tree.listing.indexed(path) != Some(id))
             .map(|(path, _)| path);
         let suspects: Vec<_> = suspects.collect();
         for path in &suspects {
             checkout.follow(path);
         }
         checkout.compare(|_| true);
-        let is_gone = |path: &&String| {
+        let is_gone = |path: &&str| {
             (checkout.file(path)).is_some_and(|file| file.state == State::Gone)
                 && git::link_id(&tree.root, path).as_deref() != checkout.recorded(path)
         };
@@ -166,7 +165,7 @@ impl Tree {
             go_files: BTreeMap::new(),
         };
         let mut code = Vec::new();
-        for (path, _) in tree.listing.files() {
+        for path in tree.listing.files() {
             let role = Role::of(Path::new(path));
             code.extend((role != Role::Data).then_some(path));
             if role == Role::Configuration && !role::lies_in(Path::new(path), INSTALLED) {
@@ -199,8 +198,7 @@ impl Tree {
         let (present, absent): (Vec<_>, Vec<_>) = paths
             .filter(|&path| self.listing.indexed(path).is_none() && !hashed.contains_key(path))
             .partition(|path| self.root.join(path).is_file());
-        let files: Vec<_> = present.iter().map(PathBuf::from).collect();
-        let ids = history::readable_ids(&self.root, &files);
+        let ids = history::readable_ids(&self.root, &present);
         hashed.extend(present.into_iter().map(str::to_owned).zip(ids));
         hashed.extend(absent.into_iter().map(|path| (path.to_owned(), None)));
     }

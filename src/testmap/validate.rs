@@ -57,7 +57,7 @@ fn rules(map: &Content) -> Checked {
     for (repo, snapshot) in &map.snapshots {
         repos.has("snapshots", repo)?;
         // These paths come from git and are never opened, so any name inside the repo will do.
-        if let Some(file) = snapshot.files.keys().filter(|file| leaves(file)).min() {
+        if let Some((file, _)) = snapshot.files.iter().find(|(file, _)| leaves(file)) {
             inside(&format!("snapshots.{repo}.files"), file)?;
         }
     }

@@ -47,8 +47,8 @@ impl Code {
         for repo in &survey.repos {
             let tree = survey.trees.get(repo);
             let paths = tree.iter().flat_map(|tree| tree.listing.files());
-            let code = paths.filter(|(path, _)| Role::of(Path::new(path)) != Role::Data);
-            found.extend(code.map(|(path, _)| (place(repo, path), BTreeSet::new())));
+            let code = paths.filter(|path| Role::of(Path::new(path)) != Role::Data);
+            found.extend(code.map(|path| (place(repo, path), BTreeSet::new())));
         }
         for (repo, files) in traces.flat_map(|traces| &traces.called) {
             for (path, functions) in files.iter().filter(|_| survey.repos.contains(repo)) {

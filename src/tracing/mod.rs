@@ -12,12 +12,12 @@ use serde::Serialize;
 
 use crate::error::InputError;
 use crate::exec::Outcome;
+use crate::git::is_repo;
 use crate::plan::{Plan, Settings, Survey};
 use crate::strategy::inventory::Inventory;
 use crate::strategy::{Strategy, documents};
 use crate::testmap::edit::{self, Draft};
 use crate::testmap::{self, Area, Status, TestMap};
-use crate::workspace::is_repo;
 use code::Code;
 use measure::{Gap, Measured};
 use relate::Rules;

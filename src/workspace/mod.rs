@@ -12,9 +12,9 @@ mod setting;
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
-use crate::strategy;
+use crate::{git, strategy};
 
-pub use repo::{Repo, is_repo};
+pub use repo::Repo;
 
 /// The surroundings of the folder that `regress` was started in.
 #[derive(Debug)]
@@ -72,10 +72,7 @@ impl Project {
             )
         })?;
         let mut notes = Vec::new();
-        let mut current = cwd
-            .ancestors()
-            .find(|dir| repo::is_repo(dir))
-            .and_then(Repo::at);
+        let mut current = git::top_level(&cwd).and_then(Repo::at);
         let below = match &current {
             Some(repo) if repo.root == cwd => None,
             enclosing => members::below(&cwd, enclosing.as_ref(), &mut notes)?,
@@ -116,7 +113,7 @@ impl Project {
             .filter_map(|dir| Repo::at(&dir.join(prefix)))
             .collect();
         // A plain folder comes last: a source folder `billing/` must not stand in for the repo `billing`.
-        if let Some(repo) = folders.iter().find(|folder| repo::is_repo(&folder.root)) {
+        if let Some(repo) = folders.iter().find(|folder| git::is_repo(&folder.root)) {
             return Ok(Some(repo.clone()));
         }
         if let Some(member) = self.member_named(prefix)? {
@@ -153,7 +150,7 @@ pub fn test_repos(root: &Path) -> Vec<Repo> {
     };
     let enclosing = |row: &strategy::Row| {
         let location = root.join(&row.location).canonicalize().ok()?;
-        Repo::at(location.ancestors().find(|dir| is_repo(dir))?)
+        Repo::at(git::top_level(&location)?)
     };
     strategy.rows.iter().filter_map(enclosing).collect()
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
 use crate::files;
+use crate::git::is_repo;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Repo {
@@ -31,10 +32,6 @@ pub fn folder_name(path: &Path) -> String {
         .unwrap_or(path.as_os_str())
         .to_string_lossy()
         .into_owned()
-}
-
-pub fn is_repo(dir: &Path) -> bool {
-    dir.join(".git").exists()
 }
 
 /// What `dir` holds, sorted; nothing if it cannot be listed.

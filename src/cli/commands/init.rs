@@ -73,7 +73,7 @@ fn new_strategy(repo: &Repo, context: &Context) -> Result<String, InputError> {
         location: PathBuf::from("."),
         repo: template::id_for(&repo.name),
         layers: Vec::new(),
-        test_files: discover::test_globs(root, listing.files().map(|(file, _)| file)),
+        test_files: discover::test_globs(root, listing.files()),
         command: config.command.map(|command| command.trim().to_owned()),
         run_from: files::normalize(&config.dir.unwrap_or_default()),
         prerequisites: Prerequisites::default(),

@@ -76,7 +76,12 @@ impl<'a> Product<'a> {
                     (listing.join().unwrap_or_else(|_| Listing::read(root)), map)
                 });
                 match listing {
-                    Ok(listing) => return self.select(strategy, id, listing, map, scoped),
+                    Ok(listing) => {
+                        let demands = self.select(strategy, id, listing, map, scoped);
+                        // Freeing a large map would take a tenth of the time.
+                        let _ = thread::Builder::new().spawn(move || drop(own));
+                        return demands;
+                    }
                     Err(error) => (
                         UnmappedReason::UnrecognizedRepo,
                         format!("its files cannot be compared with a test map: {error}"),
@@ -144,7 +149,7 @@ impl<'a> Product<'a> {
             );
             let tests = answer.matches.iter().map(|found| {
                 let test = found.relationship.test;
-                (target(test, found.file), test.layer.as_ref())
+                (target(test, &found.file), test.layer.as_ref())
             });
             demands.extend(rows.demands(*position, token, tests));
         }

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::product::{Rows, target};
 use crate::error::InputError;
-use crate::files;
-use crate::runner::{Narrower, Placement, Target};
+use crate::runner::{Language, Placement, Target};
 use crate::strategy::Strategy;
 use crate::testmap::role::{self, Role};
 use crate::testmap::{self, Area, Mapping, Place, Test, TestMap, Traces, Trees};
 use crate::workspace::config::Config;
-use crate::workspace::is_repo;
+use crate::{discover, files, git};
 
 /// Settings that make a runner look for tests outside test files, each with what such a test looks like.
 const IN_SOURCE: [(&str, &str); 3] = [
@@ -141,7 +140,7 @@ impl<'a> Survey<'a> {
     fn files(&self) -> BTreeSet<PathBuf> {
         let mut files = BTreeSet::new();
         for tree in self.repos.iter().filter_map(|repo| self.trees.get(repo)) {
-            files.extend(tree.listing.files().map(|(path, _)| tree.root.join(path)));
+            files.extend(tree.listing.files().map(|path| tree.root.join(path)));
         }
         files
     }
@@ -188,30 +187,49 @@ impl<'a> Survey<'a> {
             .is_some_and(|config| config.scoped_command.is_some());
         match narrower.suite_without(&targets) {
             Some(step) if !has_template => Some(Unlisted::Suite(step)),
-            _ => self.unlisted_file(area, narrower, &targets),
+            _ => self.unlisted_file(row, &targets),
         }
     }
 
-    fn unlisted_file(
-        &self,
-        area: &Area,
-        narrower: &Narrower,
-        known: &[&Target],
-    ) -> Option<Unlisted> {
+    /// A file that only its folder marks as a test, and that no trace shows to be a helper of other tests.
+    pub fn unaccounted(&self, row: usize) -> Option<Unlisted> {
+        let is_loaded = |place: &Place| {
+            let mut traces = self.tests.iter().filter_map(|test| test.traces);
+            traces.any(|traces| traces.holds(&place.repo, &place.path))
+        };
+        let known: BTreeSet<_> = self.tests.iter().map(|test| &test.target.file).collect();
+        let may_be_test = |file: &PathBuf| {
+            matches!(
+                Language::of(file),
+                Some(Language::JavaScript | Language::Python)
+            ) && !known.contains(file)
+                && discover::is_test_file(file, enclosing(file))
+                && self.would_run(row, file)
+        };
+        (self.files().into_iter().filter(may_be_test))
+            .filter_map(|file| self.trees.locate(&file))
+            .find(|place| !is_loaded(place))
+            .map(Unlisted::File)
+    }
+
+    /// Whether the command of `row` is pointed at `file`, which is no fixture or dependency.
+    fn would_run(&self, row: usize, file: &Path) -> bool {
+        const ASIDE: &str = "testdata fixtures __fixtures__ vendor node_modules";
+        let path = (self.areas.get(row)).and_then(|area| file.strip_prefix(&area.location).ok());
+        path.is_some_and(|path| !role::lies_in(path, ASIDE))
+            && file.is_file()
+            && (self.rows.narrower(row)).is_some_and(|it| it.would_run(&whole(file.to_owned())))
+    }
+
+    fn unlisted_file(&self, row: usize, known: &[&Target]) -> Option<Unlisted> {
+        let area = self.areas.get(row)?;
         let read = |file: &Path| files::read_text(file).ok().flatten().unwrap_or_default();
         let known: BTreeSet<_> = known.iter().map(|target| &target.file).collect();
         let (settings, mut others): (Vec<_>, Vec<_>) = (self.files().into_iter())
             .filter(|file| !known.contains(file))
             .partition(|file| Role::of(file) == Role::Configuration);
         others.retain(|file| area.holds(file));
-        let is_stray = |file: &&PathBuf| {
-            role::is_named_as_test(file)
-                && !(file.strip_prefix(&area.location)).is_ok_and(|path| {
-                    role::lies_in(path, "testdata fixtures __fixtures__ vendor node_modules")
-                })
-                && file.is_file()
-                && narrower.would_run(&whole(file.to_path_buf()))
-        };
+        let is_stray = |file: &&PathBuf| role::is_named_as_test(file) && self.would_run(row, file);
         if let Some(file) = others.iter().find(is_stray) {
             return self.trees.locate(file).map(Unlisted::File);
         }
@@ -243,7 +261,7 @@ impl<'a> Survey<'a> {
 
 /// The root of the repo that `dir` lies in.
 pub fn enclosing(dir: &Path) -> &Path {
-    dir.ancestors().find(|dir| is_repo(dir)).unwrap_or(dir)
+    git::top_level(dir).unwrap_or(dir)
 }
 
 fn whole(file: PathBuf) -> Target {

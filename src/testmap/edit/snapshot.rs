@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Draft, items, list, string};
 use crate::error::InputError;
 use crate::files;
-use crate::git::{self, Filters, Listing, history};
+use crate::git::{self, Listing, history};
 use crate::testmap::checkout::is_left_out;
 use crate::testmap::schema::normalized;
 use crate::testmap::{LIMIT, names};
@@ -44,7 +44,7 @@ impl Draft {
 
     fn take_snapshot(&mut self, repo: &str, root: &Path, listing: &Listing) {
         let named = self.files_named(repo);
-        let mut paths: BTreeSet<_> = listing.files().map(|(path, _)| path).collect();
+        let mut paths: BTreeSet<_> = listing.files().collect();
         paths.extend(named.iter().map(String::as_str));
         let (mut ids, mut unknown) = (BTreeMap::new(), Vec::new());
         for path in paths.into_iter().filter(|path| !is_left_out(path)) {
@@ -127,13 +127,7 @@ fn blob_ids<'a>(root: &Path, mut paths: Vec<&'a str>) -> Vec<(&'a str, String)> 
         .filter_map(|link| Some((link, git::link_id(root, link)?)))
         .collect();
     paths.retain(|path| root.join(path).is_file());
-    let mut rest = &paths[..];
-    while !rest.is_empty() {
-        let hashed = git::blob_ids(root, rest, Filters::Applied);
-        // Git stops at a file that it cannot read.
-        let done = hashed.len() + 1;
-        ids.extend(rest.iter().copied().zip(hashed));
-        rest = rest.get(done..).unwrap_or_default();
-    }
+    let hashed = paths.iter().zip(history::readable_ids(root, &paths));
+    ids.extend(hashed.filter_map(|(&path, id)| Some((path, id?))));
     ids
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::layout::Layout;
 use super::mirror::name_of;
 use crate::files;
-use crate::git::{GitError, export};
+use crate::git::{GitError, listing};
 use crate::plan::{Location, Run};
 use crate::runner::Language;
 
@@ -75,7 +75,7 @@ pub fn ignored_file(
     let mentions: Vec<Mention> = absent.filter_map(|path| Mention::of(path)).collect();
     let words: Vec<&str> = mentions.iter().map(|mention| mention.word).collect();
     for copy in copies {
-        for file in export::files_holding(copy, &words)? {
+        for file in listing::files_holding(copy, &words)? {
             let text = is_code(&file).then(|| files::read_text(&copy.join(&file)).ok());
             let text = text.flatten().flatten().unwrap_or_default();
             if let Some(mention) = mentions.iter().find(|mention| mention.is_in(&text)) {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::layout::Layout;
 use super::locks::{self, Mismatch};
 use super::mirror::{Files, Mirror, entries, name_of};
-use crate::git::{GitError, export};
+use crate::git::{GitError, listing};
 use crate::runner::Language;
 
 /// Files that tell a toolchain what to use.
@@ -35,7 +35,7 @@ pub struct Installed {
 impl Installed {
     pub fn in_repo(root: &Path) -> Result<Self, GitError> {
         let mut installed = Self::default();
-        let mut ignored = export::ignored(root)?;
+        let mut ignored = listing::ignored(root)?;
         ignored.sort();
         ignored.dedup_by(|inner, outer| inner.starts_with(outer));
         for path in ignored.iter().map(|path| root.join(path)) {
@@ -45,7 +45,7 @@ impl Installed {
             }
         }
         // A dependency folder is one whether or not the project ignores it, but a new `vendor` is part of the change.
-        let mut untracked = export::untracked(root)?;
+        let mut untracked = listing::untracked(root)?;
         untracked.retain(|path| !path.ends_with("vendor"));
         untracked.extend(ignored);
         untracked.sort();

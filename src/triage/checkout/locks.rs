@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::layout::Layout;
 use super::mirror::name_of;
-use crate::git::export;
+use crate::git::listing;
 use crate::runner::Language::{self, Go, JavaScript, Php, Python, Ruby, Rust};
 use crate::triage::RepoState;
 use crate::{files, manifest};
@@ -137,7 +137,7 @@ fn declared(manifest: &Path) -> Vec<Value> {
 
 /// Local packages that have changed, and that the package manager copied into `node_modules` instead of linking them.
 fn copied_packages(root: &Path, all: &[RepoState]) -> Vec<Mismatch> {
-    let manifests = export::tracked(root, &[":(glob)**/package.json"]).unwrap_or_default();
+    let manifests = listing::tracked(root, &[":(glob)**/package.json"]).unwrap_or_default();
     let packages: Vec<(PathBuf, Value)> = (manifests.iter().map(|file| root.join(file)))
         .filter_map(|file| Some((file.parent()?.to_owned(), manifest::read_json(&file).ok()?)))
         .collect();

@@ -10,7 +10,7 @@ use super::locks::{self, Mismatch};
 use super::python::{self, Setup};
 use super::{Checkout, sources};
 use crate::exec::End;
-use crate::git::export;
+use crate::git::listing;
 use crate::plan::{Purpose, Run};
 use crate::runner::Language;
 use crate::triage::{Base, Execute, RepoState};
@@ -56,7 +56,7 @@ impl Member {
     }
 
     pub fn is_cheap(&self) -> bool {
-        export::tracked(&self.state.root, &[]).is_ok_and(|files| files.len() <= CHEAP)
+        listing::tracked(&self.state.root, &[]).is_ok_and(|files| files.len() <= CHEAP)
     }
 
     pub fn is_checked_out(&self) -> bool {
@@ -91,7 +91,7 @@ impl Member {
         let is_prose = |file: &PathBuf| file.extension().is_some_and(|own| own == "md");
         self.reached.borrow().contains(&other.state.root)
             || forms.iter().any(|form| command.contains(form))
-            || !export::files_holding(&self.copy, &forms)
+            || !listing::files_holding(&self.copy, &forms)
                 .is_ok_and(|files| files.iter().all(is_prose))
     }
 
@@ -138,7 +138,7 @@ impl Member {
             Some(_) => Setup::AddsToIt,
         };
         if let Some(environment) = python::active_environment(&run.env)
-            && !export::tracked(&self.copy, &["*.py"])
+            && !listing::tracked(&self.copy, &["*.py"])
                 .map_err(unready)?
                 .is_empty()
         {

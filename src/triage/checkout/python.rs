@@ -8,7 +8,7 @@ use super::installed::is_virtual_environment;
 use super::layout::Layout;
 use super::locks::is_aside;
 use super::mirror::{Files, Mirror, entries, may_hold_paths, name_of};
-use crate::git::export;
+use crate::git::listing;
 use crate::plan::{Purpose, Run};
 use crate::triage::Execute;
 
@@ -132,7 +132,7 @@ pub fn confine(
     ];
     let mut manifests = Vec::new();
     for copy in copies {
-        let found = export::tracked(copy, &patterns).map_err(io::Error::other)?;
+        let found = listing::tracked(copy, &patterns).map_err(io::Error::other)?;
         let found = found.iter().map(|file| copy.join(file));
         manifests.extend(found.filter(|file| !is_aside(file, copy)));
     }

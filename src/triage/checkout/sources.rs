@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use super::layout::Layout;
-use crate::git::{GitError, export};
+use crate::git::{GitError, export, listing};
 use crate::triage::RepoState;
 
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +47,7 @@ fn check_out_at(
     let mut doubts = Vec::new();
 
     let roots: Vec<_> = layout.moves().into_iter().map(|(root, _)| root).collect();
-    for file in export::files_holding(&copy, &roots)? {
+    for file in listing::files_holding(&copy, &roots)? {
         layout.move_file(&copy.join(&file), &copy.join(&file))?;
     }
     for link in exported.links.iter().map(|link| copy.join(link)) {

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::bank::{ACCOUNT, ALL, OWN_ROW, REFUND_SKILL, bank, traced_bank};
 use crate::support::scoped::{MAP, shell_shop};
-use crate::support::{Dir, sandbox, shop};
+use crate::support::{Dir, STRATEGY, sandbox, shop};
 
 const CHANGED: [&str; 1] = ["--changed"];
 const WITH_FULL: &str = "Mode: Scoped + full";
@@ -171,6 +171,47 @@ fn tests_that_the_map_does_not_list_are_not_lost() {
     shop.commit()
         .touch("src/mail.js")
         .runs_just(&CHANGED, &["mail", "refund", "shell", "withdraw"]);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_test_that_only_its_folder_marks_is_not_lost_but_a_helper_widens_nothing() {
+    let shop = bank();
+    shop.file("test/common.js", "")
+        .node_test(
+            "mail",
+            "require('./common.js'); require('../src/mail.js').send()",
+        )
+        .retrace()
+        .touch("src/mail.js")
+        .runs_just(&CHANGED, &["mail"]);
+    reset(&shop);
+    shop.node_test("plain", "require('../src/mail.js').send()");
+    shop.git(&["add", "-A"]);
+    shop.git(&["mv", "test/plain.test.js", "test/plain.js"]);
+    shop.retrace()
+        .touch("src/mail.js")
+        .runs_just(&CHANGED, &["mail", "plain", "refund", "withdraw"])
+        .says("shop/test/plain.js is named like a test");
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_whole_row_that_is_held_back_does_not_take_the_selection_with_it() {
+    let shop = bank();
+    let slow = "| soak | shop | e2e | `*.test.js` | `npm test` | . |";
+    let strategy = shop.rows(&[OWN_ROW, slow]).read(STRATEGY);
+    shop.file(
+        STRATEGY,
+        strategy + "\n## Run Prerequisites\n\n### soak\n\n- **Local run:** slow\n",
+    )
+    .file("soak/long.test.js", "")
+    .regress(&["map", "trace"]);
+    shop.commit()
+        .touch("src/mail.js")
+        .runs_just(&CHANGED, &["mail"])
+        .exits(0)
+        .prints("Not run: shop: soak — slow");
 }
 
 #[test]

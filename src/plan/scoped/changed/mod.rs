@@ -4,13 +4,13 @@ mod comparison;
 mod reach;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use super::survey::{Survey, enclosing};
-use super::{Scoped, runs};
+use super::{Demand, Scoped, runs};
 use crate::error::InputError;
+use crate::files;
 use crate::plan::{Note, Settings};
-use crate::strategy::{self, Strategy, StrategyFile};
+use crate::strategy::{self, Prerequisites, Strategy, StrategyFile};
 use crate::testmap::{self, Area, TestMap};
 use crate::workspace::{Member, Repo};
 pub use comparison::Comparison;
@@ -84,18 +84,20 @@ pub fn plan(
         demands.extend(narrow);
         fallbacks.extend((!whole.is_empty()).then(|| product.fallback(&whole)));
     }
-    let whole: BTreeSet<_> = fallbacks.iter().flat_map(Fallback::commands).collect();
-    demands.retain(|demand| !whole.contains(&(demand.row.command.clone(), demand.cwd.clone())));
+    demands.retain(|demand| !fallbacks.iter().any(|fallback| fallback.serves(demand)));
     runs::add(demands, settings, &mut scoped)?;
     Ok((scoped, fallbacks))
 }
 
 impl Fallback {
-    fn commands(&self) -> impl Iterator<Item = (Option<String>, PathBuf)> {
-        let rows = self.strategy.iter().flat_map(|strategy| &strategy.rows);
-        rows.map(|row| {
-            let dir = crate::files::real_path(&self.repo.root.join(&row.run_from));
-            (row.command.clone(), dir)
+    /// Whether it runs the whole command of `demand`, and cannot be held back unless `demand` is.
+    fn serves(&self, demand: &Demand) -> bool {
+        let mut rows = self.strategy.iter().flat_map(|strategy| &strategy.rows);
+        rows.any(|row| {
+            row.command == demand.row.command
+                && [&demand.row.prerequisites, &Prerequisites::default()]
+                    .contains(&&row.prerequisites)
+                && files::real_path(&self.repo.root.join(&row.run_from)) == demand.cwd
         })
     }
 }

@@ -251,7 +251,7 @@ impl<'a> Reach<'a> {
         };
         let location = area.row.location.display();
         if self.is_beyond_tests {
-            if let Some(unlisted) = survey.unlisted(row) {
+            if let Some(unlisted) = survey.unlisted(row).or_else(|| survey.unaccounted(row)) {
                 return Ok(Some(format!(
                     "the row `{location}` may have unknown tests: {unlisted}"
                 )));

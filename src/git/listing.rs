@@ -1,0 +1,99 @@
+//! The files of a working tree.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::{Blobs, GitError, answer, git, is_repo, paths};
+
+/// The files that are tracked, or untracked and not ignored. A deleted one may be among them.
+///
+/// The ID is empty where the index cannot vouch for a file.
+#[derive(Debug, Clone)]
+pub struct Listing(Blobs);
+
+impl Listing {
+    /// Lists the repo whose top level is `root`, at about the cost of `git status`.
+    pub fn read(root: &Path) -> Result<Self, GitError> {
+        if !is_repo(root) {
+            return Err(GitError::NoRepo);
+        }
+        let kinds = ["--stage", "--modified", "--others", "--exclude-standard"];
+        let output = answer(git(root).args(["ls-files", "-z", "-v"]).args(kinds))?;
+        // The lossy reading is slow, and seldom needed.
+        let text = String::from_utf8(output)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        // A modified file is listed a second time, and that record replaces the first.
+        Ok(Self(text.split('\0').filter_map(record).collect()))
+    }
+
+    /// Sorted.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(file, _)| file)
+    }
+
+    pub fn has(&self, file: &str) -> bool {
+        self.0.get(file).is_some()
+    }
+
+    /// The blob ID of `file`, if it is a regular file that git has found to be as the index has it.
+    pub fn indexed(&self, file: &str) -> Option<&str> {
+        self.0.get(file).filter(|id| !id.is_empty())
+    }
+
+    /// The files for which [`Listing::indexed`] has no ID.
+    pub fn unindexed(&self) -> impl Iterator<Item = &str> {
+        (self.0.iter()).filter_map(|(file, id)| id.is_empty().then_some(file))
+    }
+
+    /// The files of which the index cannot show that they are as `recorded`.
+    pub fn unlike<'a>(&'a self, recorded: &'a Blobs) -> impl Iterator<Item = &'a str> {
+        self.unindexed().chain(self.0.unlike(recorded))
+    }
+}
+
+/// Reads `? <path>` or `<tag> <mode> <id> <stage>\t<path>`. Submodules and nested repos are no files.
+fn record(line: &str) -> Option<(&str, &str)> {
+    let (tag, rest) = line.split_at_checked(2)?;
+    if tag == "? " {
+        return (!rest.ends_with('/')).then_some((rest, ""));
+    }
+    let (entry, path) = rest.split_once('\t')?;
+    let (mode, id) = entry.split_at_checked(7)?;
+    // The other tags mean modified or in conflict, or that git was told not to look.
+    let is_current = tag == "H " && mode.starts_with("100");
+    let id = id.strip_suffix(" 0").filter(|_| is_current);
+    (mode != "160000 ").then_some((path, id.unwrap_or_default()))
+}
+
+/// The files in the index of the repo at `root` that match `patterns`; all of them if there are none.
+pub fn tracked(root: &Path, patterns: &[&str]) -> Result<Vec<PathBuf>, GitError> {
+    paths(git(root).args(["ls-files", "-z", "--"]).args(patterns))
+}
+
+/// What is not tracked, ignored or not. A folder stands for all that is in it.
+pub fn untracked(root: &Path) -> Result<Vec<PathBuf>, GitError> {
+    paths(git(root).args(["ls-files", "-z", "--others", "--directory"]))
+}
+
+/// What is ignored. A folder stands for all that is in it.
+pub fn ignored(root: &Path) -> Result<Vec<PathBuf>, GitError> {
+    let kinds = ["--others", "--ignored", "--exclude-standard", "--directory"];
+    paths(git(root).args(["ls-files", "-z"]).args(kinds))
+}
+
+/// The tracked text files that hold any of `texts`.
+pub fn files_holding(root: &Path, texts: &[impl AsRef<OsStr>]) -> Result<Vec<PathBuf>, GitError> {
+    if texts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut command = git(root);
+    command.args(["grep", "-z", "-l", "-I", "-F", "--no-color"]);
+    for text in texts {
+        command.arg("-e").arg(text);
+    }
+    match paths(&mut command) {
+        // That is how it says that nothing matches.
+        Err(GitError::Failed(cause)) if cause.is_empty() => Ok(Vec::new()),
+        found => found,
+    }
+}
