@@ -36,8 +36,12 @@ pub fn explain_ending(run: &Run, execution: &Execution) -> Option<String> {
 
 fn rounded(duration: Duration) -> humantime::FormattedDuration {
     humantime::format_duration(match duration.as_secs() {
-        0..10 => Duration::from_millis((duration.as_secs_f64() * 100.0).round() as u64 * 10),
-        _ => Duration::from_secs(duration.as_secs_f64().round() as u64),
+        0..10 => Duration::from_millis((duration.as_millis() as u64 + 5) / 10 * 10),
+        _ => Duration::from_secs(
+            duration
+                .saturating_add(Duration::from_millis(500))
+                .as_secs(),
+        ),
     })
 }
 

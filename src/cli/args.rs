@@ -220,6 +220,9 @@ pub struct AnalysisArgs {
 impl Args {
     /// Parses a command line. A subcommand takes its own options and the global ones, wherever they stand.
     pub fn read(arguments: &[OsString]) -> Result<Self, clap::Error> {
+        if let Some(args) = Self::without_options(arguments) {
+            return Ok(args);
+        }
         let mut command = Self::command();
         if Self::names_a_call(arguments) {
             command = command.mut_args(|option| option.global(true));
@@ -244,6 +247,41 @@ impl Args {
             args.directories = max_by_key(args.directories, salvaged.directories, Vec::len);
         }
         Ok(args)
+    }
+
+    /// The usual call, such as `regress full`. Building the parser would be a tenth of what it costs.
+    fn without_options(arguments: &[OsString]) -> Option<Self> {
+        let words = arguments.get(1..)?;
+        let is_scope = |word: &OsString| {
+            (word.to_str()).is_some_and(|word| {
+                word == "full" || (word.contains(':') && !word.starts_with('-'))
+            })
+        };
+        words.iter().all(is_scope).then(|| Self {
+            subcommand: None,
+            words: words.to_vec(),
+            changed: false,
+            checks: false,
+            no_e2e: false,
+            autopilot: false,
+            dry_run: false,
+            command: None,
+            map: None,
+            timeout: None,
+            deadline: None,
+            jobs: NonZeroUsize::MIN,
+            include: Vec::new(),
+            directories: Vec::new(),
+            format: Format::Text,
+            tail: None,
+            stream: false,
+            log_dir: None,
+            progress: ProgressChoice::Auto,
+            color: ColorChoice::Auto,
+            quiet: false,
+            analysis: AnalysisArgs::default(),
+            triage: TriageArgs::default(),
+        })
     }
 
     fn names_a_call(arguments: &[OsString]) -> bool {
@@ -366,5 +404,22 @@ fn parse_variable(text: &str) -> Result<String, &'static str> {
             Err("expected names of variables, such as DB_URL,API_KEY")
         }
         name => Ok(name.to_owned()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_without_options_is_read_as_the_parser_reads_it() {
+        for line in ["regress", "regress full", "regress shop:UC-08 full:qa"] {
+            let arguments: Vec<OsString> = line.split(' ').map(OsString::from).collect();
+            let (quick, parsed) = (
+                Args::without_options(&arguments),
+                Args::parse_from(&arguments),
+            );
+            assert_eq!(format!("{quick:?}"), format!("{:?}", Some(parsed)));
+        }
     }
 }

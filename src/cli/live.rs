@@ -118,6 +118,12 @@ impl Observer for Live<'_> {
         }
     }
 
+    fn lingers(&self) {
+        if let Some(progress) = &self.progress {
+            progress.start_clock();
+        }
+    }
+
     fn is_congested(&self) -> bool {
         self.stream.as_ref().is_some_and(Stream::is_congested)
     }

@@ -119,6 +119,7 @@ impl<'a> Executor<'a> {
         if needed.is_empty() {
             return self.start(index, run, notes);
         }
+        self.observer.lingers();
         let began = Instant::now();
         let mut lease = self.services.lease(index, run, needed, notes);
         let mut execution = match lease.setback.take() {
@@ -240,6 +241,10 @@ impl Sink for Listeners<'_> {
             inquiry.write(bytes);
         }
         self.observer.output(self.index, self.run, bytes);
+    }
+
+    fn lingers(&mut self) {
+        self.observer.lingers();
     }
 
     fn is_congested(&self) -> bool {

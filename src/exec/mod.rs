@@ -48,6 +48,8 @@ pub trait Observer: Sync {
     fn started(&self, entry: usize, run: &Run);
     /// Output as it arrives, in chunks of any size. It must not block: the same thread keeps the run's time.
     fn output(&self, entry: usize, run: &Run, bytes: &[u8]);
+    /// A run takes long enough for someone to wonder about it.
+    fn lingers(&self);
     /// While true, suites are made to wait with their output. Their time runs on.
     fn is_congested(&self) -> bool;
     /// The run's command has ended; runs end in any order.

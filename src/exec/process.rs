@@ -13,6 +13,9 @@ use crate::platform::{Event, Interrupts, Tree, wait_readable};
 /// The time between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// A command that is over sooner is never said to linger.
+const BLINK: Duration = Duration::from_millis(100);
+
 /// How soon to ask a congested sink again.
 const CONGESTION_PAUSE: Duration = Duration::from_millis(2);
 
@@ -25,6 +28,9 @@ pub trait Sink {
 
     /// Under [`Until::Released`], the command itself has ended.
     fn exited(&mut self, _end: End) {}
+
+    /// Called once, if the command is not over in a blink.
+    fn lingers(&mut self) {}
 
     fn is_congested(&self) -> bool {
         false
@@ -89,7 +95,7 @@ pub fn run_until(
 ) -> Finished {
     let started = Instant::now();
     let watch = Interrupts::catch().and_then(|interrupts| {
-        let (tree, pipe) = Tree::spawn(command)?;
+        let (tree, pipe) = Tree::spawn(&command)?;
         Ok(Watch {
             tree,
             output: Output {
@@ -135,7 +141,11 @@ struct Watch<'a> {
 impl Watch<'_> {
     fn until_gone(mut self) -> Finished {
         let mut signals = 0;
+        let mut lingers_at = Some(self.started + BLINK);
         let (survivors, last_failed) = loop {
+            if lingers_at.take_if(|at| *at <= Instant::now()).is_some() {
+                self.output.sink.lingers();
+            }
             // Processes that are being ended must be free to say their last words.
             let held = self.phase == Phase::Running && self.output.sink.is_congested();
             let pause = held.then(|| Instant::now() + CONGESTION_PAUSE);
@@ -151,7 +161,7 @@ impl Watch<'_> {
                     release,
                     self.interrupts.bell(signals),
                 ],
-                pause.into_iter().chain(self.due()).min(),
+                [pause, lingers_at, self.due()].into_iter().flatten().min(),
             );
             if has_output {
                 self.output.read();

@@ -343,9 +343,7 @@ fn tolerance(check: &Check) -> Option<f64> {
     };
     (0..check.code.len()).find_map(|at| match check.code.get(at..)? {
         ["abs" | "rel" | "delta" | "atol" | "rtol", "=", rest @ ..] => number(rest),
-        ["places", "=", digits, ..] | ["toBeCloseTo", _, .., digits] => {
-            number(&[digits]).map(|digits| 10_f64.powf(-digits))
-        }
+        ["places", "=", digits, ..] | ["toBeCloseTo", _, .., digits] => number(&["1e-", digits]),
         _ => None,
     })
 }

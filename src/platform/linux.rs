@@ -1,30 +1,91 @@
 //! What is particular to Linux. The supervisor calls it, so nothing here allocates.
 
 use std::io::Write;
-use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd, RawFd};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
+use std::time::Duration;
 
-use nix::fcntl::{FcntlArg, OFlag, fcntl, open, openat};
-use nix::sys::prctl;
-use nix::sys::stat::Mode;
+use libc::{c_int, c_void, pid_t};
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::signalfd::{SfdFlags, SignalFd};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags, RawDir, open, openat};
+use rustix::io::read;
+use rustix::process::{getpid, set_child_subreaper};
 
 use super::Process;
+use super::supervisor::Orders;
 
 /// What `uname` prints.
 pub const SYSTEM_NAME: &str = "Linux";
 
 pub const ADOPTS_ORPHANS: bool = true;
 
-pub const LAST_SIGNAL: libc::c_int = 64;
+/// The supervisor's own stack. Its largest frame holds 8 KiB.
+pub struct Stack(Box<[MaybeUninit<u128>]>);
+
+impl Stack {
+    pub fn new() -> Self {
+        Self(Box::new_uninit_slice((96 << 10) / size_of::<u128>()))
+    }
+}
+
+/// Starts a supervisor in the memory of this process. `None` if the system refuses, as emulators do.
+///
+/// # Safety
+///
+/// `orders` and `stack` must stay where they are until it has ended.
+pub unsafe fn start_in_own_memory(orders: &Orders, stack: &mut Stack) -> Option<pid_t> {
+    extern "C" fn begin(orders: *mut c_void) -> c_int {
+        // SAFETY: this is a new process, and the pointer is the one that was given below.
+        unsafe { (*orders.cast::<Orders>()).run() }
+    }
+    let top = stack.0.as_mut_ptr_range().end.cast();
+    let orders = std::ptr::from_ref(orders).cast_mut().cast();
+    // SAFETY: the stack grows down from `top`, and the caller answers for both pointers.
+    let id = unsafe { libc::clone(begin, top, libc::CLONE_VM | libc::SIGCHLD, orders) };
+    (id > 0).then_some(id)
+}
 
 pub fn become_supervisor() {
-    let _ = prctl::set_child_subreaper(true);
+    let _ = set_child_subreaper(Some(getpid()));
     // Under the name `regress`, `killall -9 regress` would leave the suite to itself.
-    let _ = prctl::set_name(c"suite-keeper");
+    let _ = rustix::thread::set_name(c"suite-keeper");
+}
+
+/// Wakes the supervisor when one of its children ends.
+pub struct ChildBell(Option<SignalFd>);
+
+impl ChildBell {
+    /// Without a bell, this is how often to look.
+    const PATROL: Duration = Duration::from_millis(20);
+
+    pub fn new() -> Self {
+        Self(SignalFd::with_flags(&SigSet::from(Signal::SIGCHLD), SfdFlags::SFD_NONBLOCK).ok())
+    }
+
+    /// Sleeps until a child ends, `limit` is over, or `line` can be read. True in the last case.
+    pub fn sleep(&self, line: Option<BorrowedFd>, limit: Option<Duration>) -> bool {
+        let bell = self.0.as_ref().map(AsFd::as_fd);
+        let limit = limit.or(bell.is_none().then_some(Self::PATROL));
+        let limit = limit.and_then(|limit| Timespec::try_from(limit).ok());
+        let watch = |source| PollFd::from_borrowed_fd(source, PollFlags::IN);
+        let mut watched = match (line, bell) {
+            (Some(line), Some(bell)) => [watch(line), watch(bell)],
+            (Some(only), None) | (None, Some(only)) => [watch(only), watch(only)],
+            (None, None) => return poll(&mut [], limit.as_ref()).is_ok_and(|ready| ready > 0),
+        };
+        let _ = poll(&mut watched, limit.as_ref());
+        if let Some(bell) = bell {
+            let _ = read(bell, &mut [0; size_of::<libc::signalfd_siginfo>()]);
+        }
+        line.is_some() && !watched[0].revents().is_empty()
+    }
 }
 
 /// Lets a loud suite write on while its output is being read.
 pub fn widen_pipe(pipe: BorrowedFd) {
-    let _ = fcntl(pipe, FcntlArg::F_SETPIPE_SZ(256 * 1024));
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 256 * 1024);
 }
 
 /// Closes every descriptor from `first` up. False if the system has no call for that.
@@ -37,59 +98,36 @@ pub unsafe fn close_from(first: RawFd) -> bool {
     unsafe { libc::syscall(libc::SYS_close_range, first, libc::c_uint::MAX, 0) == 0 }
 }
 
+const READING: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC);
+
 pub fn for_each_process(mut visit: impl FnMut(Process)) {
-    let Ok(proc) = open(c"/proc", OFlag::O_RDONLY | OFlag::O_CLOEXEC, Mode::empty()) else {
+    let Ok(proc) = open(c"/proc", READING, Mode::empty()) else {
         return;
     };
     // A /proc of another PID namespace lists numbers that mean other processes here.
     let mut stat = [0; 512];
     let own = read_process(&proc, "self", &mut stat);
-    if own.is_none_or(|own| own.id != nix::unistd::getpid().as_raw()) {
+    if own.is_none_or(|own| own.id != getpid().as_raw_pid()) {
         return;
     }
-    let mut buffer = [0_u8; 8192];
-    loop {
-        // SAFETY: the pointer and the length describe `buffer`. `readdir` would allocate.
-        let length = unsafe {
-            let (start, size) = (buffer.as_mut_ptr(), buffer.len());
-            libc::syscall(libc::SYS_getdents64, proc.as_raw_fd(), start, size)
-        };
-        let Some(mut entries @ [_, ..]) = buffer.get(..usize::try_from(length).unwrap_or(0)) else {
-            return;
-        };
-        while let Some((name, rest)) = first_entry(entries) {
-            entries = rest;
-            if name.starts_with(|first: char| first.is_ascii_digit())
-                && let Some(process) = read_process(&proc, name, &mut stat)
-            {
-                visit(process);
-            }
+    let mut buffer = [MaybeUninit::uninit(); 8192];
+    let mut entries = RawDir::new(&proc, &mut buffer);
+    while let Some(Ok(entry)) = entries.next() {
+        if let Ok(name) = entry.file_name().to_str()
+            && name.starts_with(|first: char| first.is_ascii_digit())
+            && let Some(process) = read_process(&proc, name, &mut stat)
+        {
+            visit(process);
         }
     }
-}
-
-/// The name in the first `dirent64` of `entries`, and the entries after it.
-fn first_entry(entries: &[u8]) -> Option<(&str, &[u8])> {
-    let length = entries.get(std::mem::offset_of!(libc::dirent64, d_reclen)..)?;
-    let (entry, rest) =
-        entries.split_at_checked(u16::from_ne_bytes(*length.first_chunk()?).into())?;
-    let name = entry.get(std::mem::offset_of!(libc::dirent64, d_name)..)?;
-    let name = std::ffi::CStr::from_bytes_until_nul(name).ok()?;
-    Some((name.to_str().unwrap_or_default(), rest))
 }
 
 fn read_process<'a>(proc: &OwnedFd, id: &str, buffer: &'a mut [u8]) -> Option<Process<'a>> {
     let mut path = [0; 32];
     write!(path.as_mut_slice(), "{id}/stat").ok()?;
     let path = std::ffi::CStr::from_bytes_until_nul(&path).ok()?;
-    let file = openat(
-        proc,
-        path,
-        OFlag::O_RDONLY | OFlag::O_CLOEXEC,
-        Mode::empty(),
-    )
-    .ok()?;
-    let length = nix::unistd::read(&file, buffer).ok()?;
+    let file = openat(proc, path, READING, Mode::empty()).ok()?;
+    let length = read(&file, &mut *buffer).ok()?;
     parse_stat(buffer.get(..length)?)
 }
 

@@ -1,10 +1,15 @@
 //! What is particular to macOS. The supervisor calls it, so nothing here allocates.
 
-use std::os::fd::{BorrowedFd, RawFd};
+use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::time::Duration;
+use std::{mem, ptr};
 
 use libc::{c_int, pid_t};
+use nix::errno::Errno;
+use nix::sys::signal::{SigSet, Signal};
 
 use super::Process;
+use super::supervisor::Orders;
 
 /// What `uname` prints.
 pub const SYSTEM_NAME: &str = "Darwin";
@@ -12,12 +17,72 @@ pub const SYSTEM_NAME: &str = "Darwin";
 /// Orphans go to launchd, so only their session still shows whose they are.
 pub const ADOPTS_ORPHANS: bool = false;
 
-pub const LAST_SIGNAL: c_int = 31;
-
 /// More than `kern.maxproc` allows.
 const MOST_PROCESSES: usize = 32 * 1024;
 
-pub fn become_supervisor() {}
+/// Empty: a fork has a stack of its own.
+pub struct Stack;
+
+impl Stack {
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+/// Always `None`: on macOS two processes cannot run in one memory.
+///
+/// # Safety
+///
+/// None is needed; the signature is that of Linux.
+pub unsafe fn start_in_own_memory(_orders: &Orders, _stack: &mut Stack) -> Option<pid_t> {
+    None
+}
+
+pub fn become_supervisor() {
+    extern "C" fn wake(_: c_int) {}
+    // SAFETY: the handler does nothing. Without one, the signal would be thrown away.
+    unsafe { libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t) };
+}
+
+/// Wakes the supervisor when one of its children ends.
+pub struct ChildBell {
+    /// Every other signal.
+    blocked: SigSet,
+}
+
+impl ChildBell {
+    pub fn new() -> Self {
+        let mut blocked = SigSet::all();
+        blocked.remove(Signal::SIGCHLD);
+        Self { blocked }
+    }
+
+    /// Sleeps until a child ends, `limit` is over, or `line` can be read. True in the last case.
+    pub fn sleep(&self, line: Option<BorrowedFd>, limit: Option<Duration>) -> bool {
+        let line = line.map(|line| line.as_raw_fd());
+        let limit = limit.map(|limit| libc::timespec {
+            tv_sec: limit.as_secs().cast_signed(),
+            tv_nsec: limit.subsec_nanos().into(),
+        });
+        // SAFETY: all zeros is an empty `fd_set`, the line is stdin and so fits in it, and every
+        // pointer outlives the call.
+        let ready = unsafe {
+            let mut readable: libc::fd_set = mem::zeroed();
+            if let Some(line) = line {
+                libc::FD_SET(line, &mut readable);
+            }
+            libc::pselect(
+                line.map_or(0, |line| line + 1),
+                &mut readable,
+                ptr::null_mut(),
+                ptr::null_mut(),
+                limit.as_ref().map_or(ptr::null(), ptr::from_ref),
+                self.blocked.as_ref(),
+            )
+        };
+        line.is_some() && Errno::result(ready).map_or_else(|error| error != Errno::EINTR, |n| n > 0)
+    }
+}
 
 pub fn widen_pipe(_pipe: BorrowedFd) {}
 

@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod interrupts;
+mod launch;
 mod supervisor;
 mod tree;
 

@@ -4,73 +4,149 @@
 //! run is. It lives until they are all gone, and kills them when its line to `regress` closes,
 //! whether `regress` asked for that or died.
 //!
-//! It is a fork that never calls exec, which saves a program start per run. Another thread may have
-//! held a lock at the fork, so nothing here may allocate, lock or panic.
+//! It never calls exec, and on Linux it is not even a copy: it runs in the memory of `regress`. That
+//! saves a program start or a fork per run. In return nothing in it may allocate, lock or panic. And
+//! since it shares `errno` with the thread that started it, which goes on after the first message,
+//! any later call that can fail goes through rustix, which leaves `errno` alone.
 
 use std::io;
-use std::os::fd::RawFd;
+use std::mem::ManuallyDrop;
+use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
 use std::time::{Duration, Instant};
-use std::{mem, ptr};
 
 use libc::{c_int, pid_t};
-use nix::errno::Errno;
-use nix::sys::signal::{SigSet, Signal, kill, killpg};
-use nix::unistd::{ForkResult, Pid, fork, getpid, setpgid, setsid};
+use nix::sys::signal::{SigSet, SigmaskHow};
+use nix::unistd::{ForkResult, fork};
+use rustix::io::{Errno, retry_on_intr};
+use rustix::process::{
+    Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, setsid, wait, waitpid,
+};
+use rustix::stdio::{dup2_stderr, dup2_stdin, dup2_stdout, stdin};
 
+use super::launch::Launch;
 use super::os;
 
 /// The supervisor's exit code when a process outlived KILL.
 pub const SURVIVORS: c_int = 1;
 
 /// Its exit code when the last process to end did so by a signal, or with a status other than 0.
-pub const LAST_FAILED: c_int = 2;
+const LAST_FAILED: c_int = 2;
 
 /// How long a killed process may take to go. One of another user, or stuck in a driver, never does.
 const KILL_PATIENCE: Duration = Duration::from_secs(2);
 
-/// The supervisor keeps one descriptor: its line to `regress`.
-///
-/// On it, it sends numbers: the command's id; later its wait status, and 1 if it left processes behind.
-const LINE: RawFd = 0;
+/// How often to look when no signal will tell of a change.
+const MOMENT: Duration = Duration::from_millis(20);
 
-/// Splits a freshly forked process in two. Returns only in the half that is to exec the command.
-///
-/// # Safety
-///
-/// Call it only between fork and exec: it closes descriptors that others own.
-pub unsafe fn split(line: RawFd) -> io::Result<()> {
-    SigSet::all().thread_set_mask()?;
-    // A session of its own has no terminal, and is spared when the process group of `regress` is killed.
-    setsid()?;
-    os::become_supervisor();
-    for signal in 1..=os::LAST_SIGNAL {
-        // SAFETY: the default action runs no code of ours. A number that cannot be reset is refused.
-        unsafe { libc::signal(signal, libc::SIG_DFL) };
+/// The supervisor, as `regress` holds it.
+pub struct Supervisor {
+    id: Pid,
+    /// What it runs on. That is freed only once it is known to be gone.
+    memory: ManuallyDrop<Option<(Box<Orders>, os::Stack)>>,
+}
+
+/// The supervisor's copies of these descriptors stay open whatever `regress` does with its own.
+pub struct Streams<'a> {
+    pub input: BorrowedFd<'a>,
+    pub output: BorrowedFd<'a>,
+    /// On it, the supervisor sends numbers: the command's id, or the negated error that kept it from
+    /// starting; later its wait status, and 1 if it left processes behind.
+    pub line: BorrowedFd<'a>,
+}
+
+pub(super) struct Orders {
+    launch: Launch,
+    /// Those of [`Streams`], in its order.
+    descriptors: [RawFd; 3],
+}
+
+impl Supervisor {
+    /// Until the first message has come, the calling thread must make no call that depends on `errno`.
+    pub fn start(launch: Launch, streams: &Streams) -> io::Result<Self> {
+        let descriptors = [streams.input, streams.output, streams.line].map(|it| it.as_raw_fd());
+        let orders = Box::new(Orders {
+            launch,
+            descriptors,
+        });
+        let mut stack = os::Stack::new();
+        // It inherits this mask and keeps it, so no handler of ours ever runs in it.
+        let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
+        // SAFETY: `run` keeps to the rules at the top of this file, and `memory` outlives it.
+        let id = unsafe {
+            os::start_in_own_memory(&orders, &mut stack).map_or_else(
+                || match fork()? {
+                    ForkResult::Child => libc::_exit(orders.run()),
+                    ForkResult::Parent { child } => Ok(child.as_raw()),
+                },
+                io::Result::Ok,
+            )
+        };
+        let memory = ManuallyDrop::new(Some((orders, stack)));
+        mask.thread_set_mask()?;
+        let id = Pid::from_raw(id?).ok_or(Errno::CHILD)?;
+        Ok(Self { id, memory })
     }
-    // SAFETY: this process has one thread, and both halves make only async-signal-safe calls.
-    match unsafe { fork() }? {
-        ForkResult::Child => {
-            setpgid(Pid::from_raw(0), Pid::from_raw(0))?;
-            Ok(SigSet::empty().thread_set_mask()?)
-        }
-        // SAFETY: this half never returns to the owners of the descriptors, and the handler does nothing.
-        ForkResult::Parent { child } => unsafe {
-            libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t);
-            libc::dup2(line, LINE);
-            send(&[child.as_raw()]);
-            if !os::close_from(LINE + 1) {
-                for descriptor in LINE + 1..libc::getdtablesize().min(1 << 16) {
-                    libc::close(descriptor);
-                }
-            }
-            libc::_exit(supervise(child))
-        },
+
+    pub fn id(&self) -> pid_t {
+        self.id.as_raw_pid()
+    }
+
+    /// Waits for its end. `None` if it was killed.
+    pub fn exit_code(&mut self) -> Option<c_int> {
+        self.memory.as_ref()?;
+        let ended = retry_on_intr(|| waitpid(Some(self.id), WaitOptions::empty()));
+        let (_, status) = ended.ok()??;
+        *self.memory = None;
+        status.exit_status()
     }
 }
 
-extern "C" fn wake(_: c_int) {}
+impl Orders {
+    /// The supervisor's whole life, to its exit code.
+    ///
+    /// # Safety
+    ///
+    /// Call it only in a new process: it closes descriptors that others own.
+    pub unsafe fn run(&self) -> c_int {
+        // SAFETY: they were open when this process began, and nothing has closed its copies.
+        let [input, output, line] =
+            (self.descriptors).map(|it| unsafe { BorrowedFd::borrow_raw(it) });
+        let started = self.start_command(input, output);
+        // From here on it keeps one descriptor of those it was born with: the line, as its stdin.
+        let _ = dup2_stdin(line);
+        // SAFETY: this process never returns to the owners of the descriptors.
+        unsafe { close_from(1) };
+        let children = os::ChildBell::new();
+        send(&[started.map_or_else(|error| -error.raw_os_error(), Pid::as_raw_pid)]);
+        started.map_or(LAST_FAILED, |command| supervise(command, &children))
+    }
 
-fn supervise(command: Pid) -> c_int {
+    fn start_command(&self, input: BorrowedFd, output: BorrowedFd) -> Result<Pid, Errno> {
+        // A session of its own has no terminal, and is spared when the process group of `regress` is killed.
+        setsid()?;
+        os::become_supervisor();
+        dup2_stdin(input)?;
+        dup2_stdout(output)?;
+        dup2_stderr(output)?;
+        self.launch.start()
+    }
+}
+
+/// # Safety
+///
+/// The owners of the descriptors from `first` up must never use them again.
+unsafe fn close_from(first: RawFd) {
+    // SAFETY: the caller answers for the descriptors.
+    unsafe {
+        if !os::close_from(first) {
+            for descriptor in first..libc::getdtablesize().min(1 << 16) {
+                libc::close(descriptor);
+            }
+        }
+    }
+}
+
+fn supervise(command: Pid, children: &os::ChildBell) -> c_int {
     let mut running = true;
     let mut killing_since: Option<Instant> = None;
     let mut last_status = 0;
@@ -89,15 +165,17 @@ fn supervise(command: Pid) -> c_int {
                 return SURVIVORS;
             }
             if running {
-                let _ = killpg(command, Signal::SIGKILL);
+                let _ = kill_process_group(command, Signal::KILL);
             }
             // The children of those killed here are adopted, and killed in the next round.
             for_each_charge(|id| {
-                let _ = kill(Pid::from_raw(id), Signal::SIGKILL);
+                let _ = kill_process(id, Signal::KILL);
             });
         }
-        let look_again = killing_since.is_some() || !has_children;
-        if sleep(killing_since.is_none(), look_again) {
+        let line = killing_since.is_none().then(stdin);
+        let limit = (killing_since.is_some() || !has_children).then_some(MOMENT);
+        // `regress` never writes, so a line that can be read has closed.
+        if children.sleep(line, limit) {
             killing_since = Some(Instant::now());
         }
     }
@@ -107,15 +185,16 @@ fn supervise(command: Pid) -> c_int {
 fn reap(command: Pid, last_status: &mut c_int) -> (Option<c_int>, bool) {
     let mut of_command = None;
     loop {
-        let mut status = 0;
-        // SAFETY: `status` outlives the call. nix's wrapper would lose a death by a real-time signal.
-        match unsafe { libc::waitpid(-1, &mut status, libc::WNOHANG) } {
-            0 => return (of_command, true),
-            -1 => return (of_command, false),
-            id if id == command.as_raw() => of_command = Some(status),
-            _ => {}
+        match wait(WaitOptions::NOHANG) {
+            Ok(Some((id, status))) => {
+                *last_status = status.as_raw();
+                if id == command {
+                    of_command = Some(*last_status);
+                }
+            }
+            Ok(None) => return (of_command, true),
+            Err(_) => return (of_command, false),
         }
-        *last_status = status;
     }
 }
 
@@ -126,42 +205,19 @@ fn has_company() -> bool {
 }
 
 /// Visits the supervisor's children and the other members of its session.
-fn for_each_charge(mut visit: impl FnMut(pid_t)) {
-    let own = getpid().as_raw();
+fn for_each_charge(mut visit: impl FnMut(Pid)) {
+    let own = getpid().as_raw_pid();
     os::for_each_process(|process| {
-        if process.id != own && (process.parent == own || process.session == own) {
-            visit(process.id);
+        if process.id != own
+            && (process.parent == own || process.session == own)
+            && let Some(id) = Pid::from_raw(process.id)
+        {
+            visit(id);
         }
     });
 }
 
-/// Sleeps until a child ends, or `briefly`. True if the line, when listened to, has closed.
-fn sleep(listen: bool, briefly: bool) -> bool {
-    let mut blocked = SigSet::all();
-    blocked.remove(Signal::SIGCHLD);
-    let moment = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 20_000_000,
-    };
-    // SAFETY: all zeros is an empty `fd_set`, `LINE` fits in it, and every pointer outlives the call.
-    let ready = unsafe {
-        let mut readable: libc::fd_set = mem::zeroed();
-        if listen {
-            libc::FD_SET(LINE, &mut readable);
-        }
-        libc::pselect(
-            LINE + 1,
-            &mut readable,
-            ptr::null_mut(),
-            ptr::null_mut(),
-            if briefly { &moment } else { ptr::null() },
-            blocked.as_ref(),
-        )
-    };
-    listen && (ready > 0 || Errno::result(ready).is_err_and(|error| error != Errno::EINTR))
-}
-
-fn send(numbers: &[c_int]) {
-    // SAFETY: the pointer and the length describe `numbers`. If `regress` is gone, `sleep` will notice.
-    unsafe { libc::write(LINE, numbers.as_ptr().cast(), size_of_val(numbers)) };
+/// If `regress` is gone, the next sleep will notice.
+fn send<const N: usize>(numbers: &[c_int; N]) {
+    let _ = rustix::io::write(stdin(), numbers.map(c_int::to_ne_bytes).as_flattened());
 }

@@ -1,21 +1,24 @@
 //! A command and every process that descends from it.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io::{self, PipeReader, Read};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus};
 
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgid};
 
-use super::{os, supervisor};
+use super::launch::Launch;
+use super::os;
+use super::supervisor::{self, Streams, Supervisor};
 
 /// The processes of one command. Dropping it kills them.
 pub struct Tree {
-    supervisor: Child,
+    supervisor: Supervisor,
     line: UnixStream,
     /// The command's process group.
     group: Pid,
@@ -35,23 +38,28 @@ pub enum Event {
 
 impl Tree {
     /// Starts `command` with no stdin and no terminal. The pipe carries its stdout and stderr, in order.
-    pub fn spawn(mut command: Command) -> io::Result<(Self, PipeReader)> {
+    pub fn spawn(command: &Command) -> io::Result<(Self, PipeReader)> {
         let (output, writer) = io::pipe()?;
         os::widen_pipe(output.as_fd());
         let (mut line, far_end) = UnixStream::pair()?;
-        command
-            .stdin(Stdio::null())
-            .stdout(writer.try_clone()?)
-            .stderr(writer);
-        // SAFETY: `split` is made to run between fork and exec.
-        unsafe { command.pre_exec(move || supervisor::split(far_end.as_raw_fd())) };
-        let supervisor = command.spawn()?;
-        // It holds the far ends of the pipe and the line, which would never close.
-        drop(command);
+        let nothing = File::open("/dev/null")?;
+        let streams = Streams {
+            input: nothing.as_fd(),
+            output: writer.as_fd(),
+            line: far_end.as_fd(),
+        };
+        let mut supervisor = Supervisor::start(Launch::of(command)?, &streams)?;
+        // Or the line would stay open after the supervisor's end.
+        drop(far_end);
+        let started = receive(&mut line).and_then(|id| match id {
+            1.. => Ok(Pid::from_raw(id)),
+            _ => Err(io::Error::from_raw_os_error(-id)),
+        });
+        let group = started.inspect_err(|_| _ = supervisor.exit_code())?;
         let tree = Self {
             supervisor,
-            group: Pid::from_raw(receive(&mut line)?),
             line,
+            group,
             exited: false,
         };
         Ok((tree, output))
@@ -70,7 +78,7 @@ impl Tree {
                 leftovers: leftovers != 0,
             };
         }
-        let code = self.supervisor.wait().ok().and_then(|status| status.code());
+        let code = self.supervisor.exit_code();
         if code.is_none() {
             // Someone killed the supervisor, so its work is left to us.
             self.signal(&[Signal::SIGKILL]);
@@ -97,7 +105,7 @@ impl Tree {
     }
 
     fn root(&self) -> Pid {
-        Pid::from_raw(self.supervisor.id().cast_signed())
+        Pid::from_raw(self.supervisor.id())
     }
 
     /// Signals whole groups, which a process cannot slip out of by forking. No group reaches

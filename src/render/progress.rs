@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
@@ -31,6 +31,7 @@ pub struct Progress {
     /// The plan's entries that are runs.
     runs: Vec<usize>,
     running: Mutex<BTreeMap<usize, Running>>,
+    clock: Once,
 }
 
 enum View {
@@ -107,12 +108,12 @@ enum RunResult {
 impl Progress {
     /// `None` where no progress is wanted.
     pub fn new(choice: ProgressChoice, console: Console, plan: &Plan) -> Option<Arc<Self>> {
-        let (view, period) = match choice {
+        let view = match choice {
             _ if console.quiet => return None,
             ProgressChoice::None => return None,
-            ProgressChoice::Auto if can_redraw() => (View::Live(Display::new()), FRAME),
-            ProgressChoice::Auto | ProgressChoice::Plain => (View::Plain, HEARTBEAT),
-            ProgressChoice::Json => (View::Json, HEARTBEAT),
+            ProgressChoice::Auto if can_redraw() => View::Live(Display::new()),
+            ProgressChoice::Auto | ProgressChoice::Plain => View::Plain,
+            ProgressChoice::Json => View::Json,
         };
         let progress = Arc::new(Self {
             console,
@@ -121,16 +122,30 @@ impl Progress {
                 .filter_map(|(index, entry)| matches!(entry, Entry::Run(_)).then_some(index))
                 .collect(),
             running: Mutex::default(),
+            clock: Once::new(),
         });
-        let weak = Arc::downgrade(&progress);
-        // Without the thread there are still the lines at start and end.
-        let _ = thread::Builder::new().spawn(move || {
-            thread::sleep(period);
-            while weak.upgrade().map(|progress| progress.tick()).is_some() {
-                thread::sleep(period);
-            }
-        });
+        if let View::Live(_) = progress.view {
+            progress.start_clock();
+        }
         Some(progress)
+    }
+
+    /// Starts the frames or heartbeats. Their thread costs a quick suite a tenth of its time, so it waits for this.
+    pub fn start_clock(self: &Arc<Self>) {
+        let period = match self.view {
+            View::Live(_) => FRAME,
+            View::Plain | View::Json => HEARTBEAT,
+        };
+        let weak = Arc::downgrade(self);
+        // Without the thread there are still the lines at start and end.
+        self.clock.call_once(|| {
+            let _ = thread::Builder::new().spawn(move || {
+                thread::sleep(period);
+                while weak.upgrade().map(|progress| progress.tick()).is_some() {
+                    thread::sleep(period);
+                }
+            });
+        });
     }
 
     pub fn started(&self, entry: usize, run: &Run) {
