@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
 use super::failure::Failure;
@@ -23,6 +23,8 @@ const TOLERABLE_PASS_RATE: usize = 95;
 pub struct Expectations {
     pub required_env: Vec<String>,
     pub baseline: Option<Baseline>,
+    /// The call is a shard, so a test of the baseline that it lacks may be another shard's.
+    pub is_shard: bool,
 }
 
 #[derive(Debug, Default)]
@@ -35,7 +37,7 @@ pub struct Analysis {
 }
 
 /// A repo as it was before the run.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Revision {
     pub repo: String,
@@ -48,7 +50,7 @@ pub struct Revision {
     pub worktree_fingerprint: Option<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct RunAnalysis {
     pub repo: String,
     /// `None` where no results could be read.
@@ -65,7 +67,7 @@ pub struct RunAnalysis {
 }
 
 /// Whether a failed block's excused failures are all that is wrong with it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Explanation {
     Full,
     Lacking(String),
@@ -138,6 +140,7 @@ impl Analysis {
             expectations
                 .baseline
                 .iter()
+                .filter(|_| !expectations.is_shard)
                 .flat_map(|baseline| findings::removed_tests(baseline, report)),
         );
         analysis

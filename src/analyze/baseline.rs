@@ -1,13 +1,16 @@
 //! The JSON result of an earlier run, read back.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::error::InputError;
 use crate::files::{self, MIB};
+use crate::plan::shard::Timing;
 use crate::plan::{Mode, Run};
-use crate::runner::{Results, Status};
+use crate::runner::{CheckKind, Results, Status};
 
 const LIMIT: u64 = 1024 * MIB;
 
@@ -41,6 +44,9 @@ pub struct SavedFailure {
 pub struct SavedRun {
     pub repo: String,
     pub mode: Mode,
+    kind: Option<CheckKind>,
+    command: Option<String>,
+    duration_ms: Option<u64>,
     pub exit_code: Option<i32>,
     #[serde(default)]
     pub partial: bool,
@@ -62,6 +68,7 @@ pub struct SavedTest {
     pub name: String,
     pub file: Option<PathBuf>,
     pub status: Status,
+    duration_ms: Option<u64>,
 }
 
 impl SavedRun {
@@ -74,6 +81,7 @@ impl SavedRun {
                 .as_deref()
                 .map(|file| files::relative(file, &run.root)),
             status: test.status,
+            duration_ms: None,
         };
         let tests: Vec<SavedTest> = results.tests().map(saved).collect();
         let metrics = SavedMetrics {
@@ -86,6 +94,9 @@ impl SavedRun {
         Self {
             repo: run.repo.clone(),
             mode: run.mode,
+            kind: None,
+            command: None,
+            duration_ms: None,
             exit_code: None,
             partial: false,
             failures: Vec::new(),
@@ -112,20 +123,51 @@ impl Baseline {
     }
 
     pub fn read(path: &Path) -> Result<Self, InputError> {
-        let bytes = files::read_bytes(path, LIMIT)?
-            .ok_or_else(|| InputError::new(path, "does not exist", NEXT_STEP))?;
-        let baseline: Self =
-            files::parse_json(path, &files::decode(bytes)).map_err(|error| InputError {
-                next_step: NEXT_STEP.to_owned(),
-                ..error
-            })?;
-        if baseline.runs.iter().all(|run| run.metrics.is_none()) {
-            return Err(InputError::new(
-                path,
-                "holds no test results to compare with",
-                NEXT_STEP,
-            ));
-        }
-        Ok(baseline)
+        let cause = "holds no test results to compare with";
+        Some(Self::read_any(path)?)
+            .filter(Self::has_tests)
+            .ok_or_else(|| InputError::new(path, cause, NEXT_STEP))
     }
+
+    /// Also one without per-test results, whose runs still have durations.
+    pub fn read_any(path: &Path) -> Result<Self, InputError> {
+        read_result(path, NEXT_STEP)
+    }
+
+    pub fn has_tests(&self) -> bool {
+        self.runs.iter().any(|run| run.metrics.is_some())
+    }
+
+    pub fn timings(&self) -> Vec<Timing> {
+        let timing = |run: &SavedRun| {
+            let mut files: HashMap<PathBuf, u64> = HashMap::new();
+            for test in run.tests.iter().flatten() {
+                if let (Some(file), Some(milliseconds)) = (&test.file, test.duration_ms) {
+                    let sum = files.entry(file.clone()).or_default();
+                    *sum = sum.saturating_add(milliseconds);
+                }
+            }
+            Some(Timing {
+                repo: run.repo.clone(),
+                kind: run.kind.unwrap_or(CheckKind::Test),
+                command: run.command.clone().unwrap_or_default(),
+                milliseconds: run.duration_ms?,
+                files,
+            })
+        };
+        self.runs.iter().filter_map(timing).collect()
+    }
+}
+
+/// Reads a JSON result, or those of its fields that `T` has.
+pub(super) fn read_result<T: DeserializeOwned>(
+    path: &Path,
+    next_step: &str,
+) -> Result<T, InputError> {
+    let bytes = files::read_bytes(path, LIMIT)?
+        .ok_or_else(|| InputError::new(path, "does not exist", next_step))?;
+    files::parse_json(path, &files::decode(bytes)).map_err(|error| InputError {
+        next_step: next_step.to_owned(),
+        ..error
+    })
 }

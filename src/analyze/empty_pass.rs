@@ -9,7 +9,8 @@ pub fn empty_pass_warning(block: &Block) -> Option<Note> {
     let (Block::Ran { run, execution }, Gate::Pass) = (block, block.gate()) else {
         return None;
     };
-    if !run.kind.is_test() {
+    // A part may well hold no test. The merge looks at the whole.
+    if !run.kind.is_test() || run.part.is_some() {
         return None;
     }
     let doubts = [

@@ -20,7 +20,7 @@ pub fn explain_ending(run: &Run, execution: &Execution) -> Option<String> {
         End::TimedOut(limit) => format!("timed out after {}", rounded(*limit)),
         End::Signalled(signal) => format!("killed by {}", signal_name(*signal)),
         End::FailedToStart(cause) => format!("failed to start: {cause}"),
-        End::ServiceFailed(cause) => cause.clone(),
+        End::ServiceFailed(cause) | End::Incomplete(cause) => cause.clone(),
         End::Interrupted => "interrupted".to_owned(),
         End::Exited(NOT_EXECUTABLE) => "failed to start: a program is not executable \
             (exit status 126). Check its permissions and its `#!` line."

@@ -18,7 +18,7 @@ const MOST_RERUNS: usize = 200;
 
 const LONGEST_MESSAGE: usize = 4096;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Failure {
     pub name: String,
     /// Relative to the repo's root.

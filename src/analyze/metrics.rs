@@ -1,10 +1,10 @@
 //! The counts of one run.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::runner::{Results, Status};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Metrics {
     pub total: usize,

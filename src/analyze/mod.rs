@@ -9,8 +9,10 @@ mod findings;
 mod frames;
 mod issue;
 mod judgement;
+pub mod merge;
 mod metrics;
 mod naming;
+mod part;
 mod selection;
 mod verdict;
 
@@ -36,6 +38,7 @@ pub use issue::{Issue, IssueKind, Severity};
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
 pub use metrics::Metrics;
 pub use naming::{QUOTES, settled};
+pub use part::verify_parts;
 pub use selection::Account;
 pub use verdict::{Gate, Outcome, code_of_signal};
 
@@ -45,6 +48,8 @@ pub struct CallResult {
     /// `None` unless it was asked for.
     pub analysis: Option<Analysis>,
     pub errand: Option<Errand>,
+    /// `None` without `--shard`.
+    pub sharding: Option<merge::Sharding>,
     /// `--strict` was given.
     pub strict: bool,
     /// `--fail-on regression` was given.

@@ -1,6 +1,6 @@
 //! The only place that decides a gate result, an outcome or an exit code.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::issue::{Issue, IssueKind, Severity};
 use super::{Block, Body, CallResult, Errand, Explanation, Report, RunAnalysis};
@@ -8,7 +8,7 @@ use crate::accept::CriterionStatus;
 use crate::exec::End;
 use crate::plan::NotRunReason;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Gate {
@@ -16,7 +16,7 @@ pub enum Gate {
     Fail,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Outcome {

@@ -1,7 +1,7 @@
 //! The options, as typed.
 
 use std::cmp::max_by_key;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,8 +10,9 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use super::commands::{CALLS, Command};
+use super::commands::{self, BORROWERS, Command};
 use crate::plan::Checks;
+use crate::plan::shard::Shard;
 use crate::render::console::ColorChoice;
 use crate::render::progress::ProgressChoice;
 use crate::runner::ReportGlob;
@@ -69,6 +70,10 @@ pub struct Args {
     /// How many suites run at once
     #[arg(global = true, short, long, value_name = "N", default_value = "1", value_parser = parse_jobs, help_heading = "Running")]
     pub jobs: NonZeroUsize,
+
+    /// Run one of N parts of the plan; `regress merge` joins their JSON results
+    #[arg(long, value_name = "I/N", help_heading = "Running")]
+    pub shard: Option<Shard>,
 
     /// Also run the locations with this `Local run` value
     #[arg(
@@ -224,8 +229,12 @@ impl Args {
             return Ok(args);
         }
         let mut command = Self::command();
-        if Self::names_a_call(arguments) {
-            command = command.mut_args(|option| option.global(true));
+        if let Some(name) = Self::borrower_in(arguments) {
+            command = command.mut_args(|option| {
+                let is_taken =
+                    option.is_global_set() || commands::borrows(&name, option.get_id().as_str());
+                option.global(is_taken)
+            });
         }
         let matches = command.try_get_matches_from_mut(arguments)?;
         let mut args = Self::from_arg_matches(&matches)?;
@@ -270,6 +279,7 @@ impl Args {
             timeout: None,
             deadline: None,
             jobs: NonZeroUsize::MIN,
+            shard: None,
             include: Vec::new(),
             directories: Vec::new(),
             format: Format::Text,
@@ -284,18 +294,15 @@ impl Args {
         })
     }
 
-    fn names_a_call(arguments: &[OsString]) -> bool {
-        let is_call = |word: &OsStr| CALLS.iter().any(|call| word == *call);
+    /// The subcommand, if it may be one that takes options of a plain call.
+    fn borrower_in(arguments: &[OsString]) -> Option<String> {
+        arguments
+            .iter()
+            .find(|word| BORROWERS.iter().any(|name| word == name))?;
         // The word may as well be an option's value.
-        let is_subcommand = || {
-            let lenient = Self::command().ignore_errors(true).disable_help_flag(true);
-            let matches = lenient.try_get_matches_from(arguments);
-            matches.is_ok_and(|it| {
-                it.subcommand_name()
-                    .is_some_and(|name| is_call(name.as_ref()))
-            })
-        };
-        arguments.iter().any(|word| is_call(word)) && is_subcommand()
+        let lenient = Self::command().ignore_errors(true).disable_help_flag(true);
+        let matches = lenient.try_get_matches_from(arguments).ok()?;
+        matches.subcommand_name().map(str::to_owned)
     }
 
     /// Whether a subcommand such as `accept` makes the call, which is of the full suite by default.
@@ -312,7 +319,10 @@ impl Args {
     }
 
     pub fn wants_analysis(&self) -> bool {
+        // A merge may be asked for any output, so the JSON that goes into it, or comes out, has the analysis.
+        let is_sharded = self.shard.is_some() || matches!(self.subcommand, Some(Command::Merge(_)));
         self.has_errand()
+            || (is_sharded && self.format == Format::Json)
             || self.analysis != AnalysisArgs::default()
             || self.triage != TriageArgs::default()
     }

@@ -14,7 +14,8 @@ use super::outputs;
 use super::state::{Autonomy, State};
 use super::words::{self, Words};
 use super::{given_map, picker};
-use crate::analyze::{Analysis, Body, CallResult, Report, Stop, StopKind};
+use crate::analyze::merge::Sharding;
+use crate::analyze::{Analysis, Body, CallResult, Report, Stop, StopKind, verify_parts};
 use crate::error::InputError;
 use crate::exec;
 use crate::plan::{
@@ -49,6 +50,7 @@ pub struct Call<'a> {
     notes: Vec<Note>,
     rejected_arguments: Vec<String>,
     pub(super) investigation: Investigation,
+    pub(super) sharding: Option<Sharding>,
     /// Where the next runs keep their output.
     log_dir: Option<PathBuf>,
     analysis: Option<Analysis>,
@@ -67,6 +69,7 @@ impl<'a> Call<'a> {
             notes: Vec::new(),
             rejected_arguments: Vec::new(),
             investigation: Investigation::default(),
+            sharding: None,
             log_dir: args.log_dir.clone(),
             analysis: None,
             file_failed: false,
@@ -91,7 +94,11 @@ impl<'a> Call<'a> {
 
     /// Plans from the folder `cwd`, and runs the plan unless this is a dry run.
     pub(super) fn once(&mut self, cwd: &Path) -> Result<CallResult, Stop> {
-        let body = match self.plan(cwd)? {
+        let mut plan = self.plan(cwd)?;
+        if let Some(shard) = self.args.shard {
+            plan = self.share(&plan, shard);
+        }
+        let body = match plan {
             plan if self.args.dry_run => Body::Planned(plan),
             plan => Body::Ran(self.execute(&plan, Printing::AsItRuns)),
         };
@@ -244,7 +251,7 @@ impl<'a> Call<'a> {
             .map(given_map::read)
     }
 
-    fn show_plan_notes(&mut self, planned: &[Note]) {
+    pub(super) fn show_plan_notes(&mut self, planned: &[Note]) {
         if self.args.dry_run {
             planned.iter().for_each(|note| self.console.note(note));
         } else {
@@ -285,11 +292,15 @@ impl<'a> Call<'a> {
         let text = (self.args.format == Format::Text && printing == Printing::AsItRuns)
             .then(|| TextReport::new(plan.shape, self.console.stdout, tails));
         let live = Live::start(plan, self.args, self.console, text, options.deadline);
-        let outcome = exec::execute(plan, &options, &live);
+        let mut outcome = exec::execute(plan, &options, &live);
         let (text, notes) = live.finish();
         self.text = text;
         self.notes.extend(notes);
         self.file_failed |= outcome.log_failed;
+        if let Some(sharding) = &mut self.sharding {
+            verify_parts(plan, &mut outcome.entries);
+            sharding.settle(plan, &outcome.entries);
+        }
         let report = Report::new(plan, &outcome.entries);
         if self.args.wants_analysis() {
             let (analysis, aftermath) =
@@ -309,6 +320,7 @@ impl<'a> Call<'a> {
             body,
             analysis: analysis.or_else(|| self.args.wants_analysis().then(Analysis::default)),
             errand: None,
+            sharding: self.sharding.clone(),
             strict: self.args.analysis.strict,
             excuses_explained: self.args.triage.fail_on == Some(FailOn::Regression),
             notes: self.notes.clone(),

@@ -67,10 +67,15 @@ impl Investigation {
         let plan =
             (args.triage.plan.clone().or(state.plan)).filter(|plan| plan != Path::new("none"));
         let baseline = args.analysis.baseline.as_deref();
+        let read = match args.shard {
+            Some(_) => Baseline::read_any,
+            None => Baseline::read,
+        };
         Ok(Self {
             expectations: Expectations {
                 required_env: args.analysis.require_env.clone(),
-                baseline: baseline.map(Baseline::read).transpose()?,
+                baseline: baseline.map(read).transpose()?,
+                is_shard: args.shard.is_some(),
             },
             repos: Vec::new(),
             known: state.known,

@@ -14,6 +14,7 @@ mod own_files;
 mod picker;
 mod prompt;
 mod questions;
+mod shard;
 pub mod state;
 mod words;
 
@@ -85,6 +86,7 @@ fn stopped(stop: Stop) -> CallResult {
         body: Body::Stopped(stop),
         analysis: None,
         errand: None,
+        sharding: None,
         strict: false,
         excuses_explained: false,
         notes: Vec::new(),

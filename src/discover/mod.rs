@@ -31,7 +31,7 @@ pub struct Discovery {
     pub unreadable: Vec<InputError>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Found {
     /// For `/bin/sh -c`, on one line.
     pub command: String,
@@ -40,6 +40,7 @@ pub struct Found {
     /// The file that is the evidence; absolute.
     pub file: PathBuf,
     /// Variables of a CI step that look secret, and so are not part of `command`.
+    #[serde(skip)]
     pub secrets: BTreeMap<String, String>,
 }
 
@@ -54,7 +55,7 @@ impl Found {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct PassedOver {
     pub candidate: Found,
     pub reason: Loss,
@@ -75,7 +76,7 @@ impl std::fmt::Display for LeftOut {
 }
 
 /// Why a candidate lost.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 pub enum Loss {
     #[error("runs no tests")]
     NoTests,

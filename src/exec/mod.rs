@@ -128,7 +128,7 @@ impl Execution {
 }
 
 /// How a command ended. Only `Exited(0)` is a PASS.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum End {
     Exited(i32),
     Signalled(i32),
@@ -137,6 +137,8 @@ pub enum End {
     FailedToStart(String),
     /// A service that `regress` started for it failed, as this sentence says.
     ServiceFailed(String),
+    /// A part of a divided run is missing, as this sentence says.
+    Incomplete(String),
     /// Ended by a signal to `regress`; it gets no block.
     Interrupted,
 }
@@ -145,6 +147,13 @@ impl End {
     /// Whether the command came to an end of its own.
     pub fn is_exit(&self) -> bool {
         matches!(self, Self::Exited(_))
+    }
+
+    pub fn exit_code(&self) -> Option<i32> {
+        match self {
+            Self::Exited(code) => Some(*code),
+            _ => None,
+        }
     }
 }
 
@@ -156,7 +165,7 @@ impl fmt::Display for End {
             Self::Signalled(signal) => write!(f, "died of signal {signal}"),
             Self::TimedOut(limit) => write!(f, "took over {:.0} s", limit.as_secs_f64()),
             Self::FailedToStart(cause) => write!(f, "could not start: {cause}"),
-            Self::ServiceFailed(cause) => write!(f, "failed: {cause}"),
+            Self::ServiceFailed(cause) | Self::Incomplete(cause) => write!(f, "failed: {cause}"),
             Self::Interrupted => write!(f, "was interrupted"),
         }
     }

@@ -67,6 +67,17 @@ pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     Some(changed)
 }
 
+/// The tracked files that differ from the commit with this ID, each with the ID of its content if it has any.
+pub fn tracked_changes(root: &Path, commit: &str) -> Option<Vec<(PathBuf, Option<String>)>> {
+    let untracked: BTreeSet<PathBuf> = paths(&output(root, &UNTRACKED)?).collect();
+    let changed = changed_since(root, commit)?;
+    let (files, others): (Vec<_>, Vec<_>) =
+        (changed.difference(&untracked).cloned()).partition(|file| root.join(file).is_file());
+    let ids = readable_ids(root, &files);
+    let others = others.into_iter().map(|path| (path, None));
+    Some(files.into_iter().zip(ids).chain(others).collect())
+}
+
 /// The content of each of `files` in the commit with this ID: `None` for one that it lacks.
 pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Option<Vec<u8>>>> {
     let tree = output(root, &["ls-tree", "-r", "-z", commit])?;

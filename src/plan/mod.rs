@@ -8,6 +8,7 @@ mod prerequisites;
 mod request;
 mod scoped;
 mod services;
+pub mod shard;
 mod test_type;
 mod wording;
 
@@ -73,7 +74,7 @@ impl Plan {
 }
 
 /// Which of the report's three layouts answers the request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Shape {
     Single,
     Workspace { members: usize },
@@ -130,6 +131,8 @@ pub struct Run {
     pub test_types: BTreeMap<PathBuf, TestType>,
     /// The suites of the repo that a discovered command does not reach.
     pub left_out: Vec<LeftOut>,
+    /// For a shard's part of a run: the files and folders of which its results must show a test.
+    pub part: Option<Vec<PathBuf>>,
 }
 
 impl Run {
@@ -167,6 +170,7 @@ impl Run {
             scoped_command: config.scoped_command.clone(),
             test_types: BTreeMap::new(),
             left_out: Vec::new(),
+            part: None,
             analyzed: settings.analyze,
             reports: [&settings.reports[..], &config.reports].concat(),
         }
@@ -201,7 +205,9 @@ impl Run {
 
     /// A selection that matches nothing usually exits 0, so a narrowed run's results are always read.
     pub fn reads_results(&self) -> bool {
-        self.analyzed || self.purpose == Purpose::Trace || !self.selected.is_empty()
+        let is_narrowed =
+            !self.selected.is_empty() || self.part.as_ref().is_some_and(|files| !files.is_empty());
+        self.analyzed || self.purpose == Purpose::Trace || is_narrowed
     }
 }
 
@@ -236,6 +242,8 @@ pub enum Purpose {
     Setup,
     /// Measures what one test file loads and calls.
     Trace,
+    /// Asks a runner for its tests, to share them among shards.
+    List,
     /// The fixer of `regress loop`.
     Fix,
 }
@@ -250,13 +258,14 @@ impl Purpose {
             Self::Base => "base",
             Self::Setup => "setup",
             Self::Trace => "trace",
+            Self::List => "list",
             Self::Fix => "fix",
         }
     }
 }
 
 /// Where a command came from.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Source {
     CommandOption,
     Prompt,
@@ -275,7 +284,7 @@ pub struct Location {
 }
 
 /// What a `Not run:` entry is about: a repo, or one location of its strategy.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Subject {
     pub repo: String,
     pub location: Option<PathBuf>,
@@ -290,13 +299,13 @@ impl Subject {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct NotRun {
     pub subject: Subject,
     pub reason: NotRunReason,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum NotRunReason {
     NoTests,
     Restricted(Restriction),
@@ -314,13 +323,13 @@ pub enum NotRunReason {
     },
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Unmapped {
     pub token: String,
     pub reason: UnmappedReason,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum UnmappedReason {
     RepoNotFound,
     NoStrategy,
@@ -332,13 +341,13 @@ pub enum UnmappedReason {
     EmbeddedRefused,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Note {
     pub level: Level,
     pub text: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Level {
     /// Hidden by `-q`.
     Note,

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use super::{NotRun, Subject, Unmapped};
 
 /// Empty for a bare `full`, whose entries are in order already.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Order {
     tokens: Vec<String>,
     subjects: Vec<Subject>,

@@ -8,7 +8,7 @@ use crate::markdown::inline;
 use crate::strategy::Strategy;
 use crate::testmap::{self, TestMap};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum TestType {

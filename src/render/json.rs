@@ -1,6 +1,7 @@
 //! The JSON result. Fields are only ever added; the comments on them become `docs/result.schema.json`.
 
 mod analysis;
+mod shard;
 
 use std::path::Path;
 
@@ -52,6 +53,9 @@ struct Document<'a> {
     /// Only from `regress loop`.
     #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
     repair: Option<&'a Repair>,
+    /// Only under `--shard`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shard: Option<shard::ShardRecord<'a>>,
     #[serde(flatten)]
     analysis: Option<analysis::CallFields<'a>>,
 }
@@ -136,6 +140,7 @@ pub fn render(result: &CallResult, requested_tail: Option<usize>, detail: Detail
         rejected_arguments: &result.rejected_arguments,
         criteria: None,
         repair: None,
+        shard: shard::ShardRecord::of(result, requested_tail),
         analysis: result.analysis.as_ref().map(analysis::CallFields::new),
     };
     match &result.errand {
@@ -243,7 +248,10 @@ impl RunRecord<'_> {
                 End::Exited(code) => record.exit_code = Some(code),
                 End::Signalled(signal) => record.signal = Some(signal),
                 End::TimedOut(_) => record.timed_out = true,
-                End::FailedToStart(_) | End::ServiceFailed(_) | End::Interrupted => {}
+                End::FailedToStart(_)
+                | End::ServiceFailed(_)
+                | End::Incomplete(_)
+                | End::Interrupted => {}
             }
         }
         record

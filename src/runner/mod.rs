@@ -35,5 +35,6 @@ pub use results::{Caches, Gap, Invocation, Probe, ReportGlob, Results, Status, T
 pub use step::{Call, Kind, Scope, Step, Suite, Via};
 pub use summary::says_no_test_ran;
 pub use tools::go::relay::relay;
+pub use tools::listing::{Indivisible, Inventory, Unit};
 pub use tools::{Intent, Selection, pytest};
 pub use trace::Trace;

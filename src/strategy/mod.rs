@@ -75,7 +75,9 @@ pub enum LocalRun {
 }
 
 /// Why a location runs only when `--include` asks for it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
 pub enum Restriction {
     CiOnly,
     Slow,

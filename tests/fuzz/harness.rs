@@ -134,7 +134,7 @@ fn script(root: &Path) -> bool {
             selector: None,
         }),
     });
-    Narrower::new(&text, root).narrow(&targets, None);
+    Narrower::new(&text, root, &Default::default()).narrow(&targets, None);
     let thorough = Follower::thorough().follow(&text, root);
     runs_tests(&text, root) && thorough.is_ok()
 }

@@ -26,6 +26,7 @@ mod runners;
 mod running;
 mod scoped;
 mod services;
+mod shards;
 mod strategy_file;
 mod support;
 mod triage;

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use self::removed::{removed_since, removed_tests};
+use super::Block;
 use super::analysis::RunAnalysis;
 use super::empty_pass::summary_says_none;
 use super::failure::test_type;
@@ -58,6 +59,19 @@ pub fn of(
         return missing_env(&evidence);
     }
     CHECKS.iter().flat_map(|check| check(&evidence)).collect()
+}
+
+/// What only the counts of all parts of a divided run can show.
+pub fn of_joined(block: &Block, analysis: &RunAnalysis) -> Vec<Issue> {
+    let Block::Ran { run, execution } = block else {
+        return Vec::new();
+    };
+    counts(&Evidence {
+        run,
+        execution,
+        results: block.results(),
+        analysis,
+    })
 }
 
 impl Evidence<'_> {
@@ -124,7 +138,7 @@ fn counts(evidence: &Evidence) -> Vec<Issue> {
     ];
     checks
         .into_iter()
-        .filter(|(holds, ..)| *holds)
+        .filter(|(holds, ..)| *holds && evidence.run.part.is_none())
         .map(|(_, kind, description)| evidence.issue(kind, description))
         .collect()
 }

@@ -33,6 +33,7 @@ mod init;
 mod list;
 mod man;
 mod map;
+mod merge;
 
 subcommands!(Command {
     Guard(guard::Guard),
@@ -41,18 +42,29 @@ subcommands!(Command {
     List(list::List),
     Loop(fix_loop::Loop),
     Map(map::Map),
+    Merge(merge::Merge),
     Completions(completions::Completions),
     Man(man::Man),
 });
 
-/// The subcommands that run the suite as a plain call does, and so take its tokens and options.
-pub const CALLS: [&str; 2] = ["accept", "loop"];
+/// The subcommands that take options of a plain call.
+pub const BORROWERS: [&str; 3] = ["accept", "loop", "merge"];
+
+/// Whether `subcommand` takes the option of a plain call that has this ID.
+pub fn borrows(subcommand: &str, option: &str) -> bool {
+    match subcommand {
+        // They judge the whole suite, of which a shard has only a part.
+        "accept" | "loop" => option != "shard",
+        "merge" => crate::runner::lists(merge::OPTIONS, option),
+        _ => false,
+    }
+}
 
 const CALL_HELP: &str = "It takes the scope tokens and options of a plain call too; see `regress --help`. \
     With no token, the full suite runs.";
 
 impl Command {
-    /// Whether it is one of [`CALLS`].
+    /// Whether it runs the suite as a plain call does, and so takes its tokens and options.
     pub fn is_call(&self) -> bool {
         matches!(self, Self::Accept(_) | Self::Loop(_))
     }

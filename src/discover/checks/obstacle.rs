@@ -3,7 +3,7 @@
 use crate::runner::mentions;
 
 /// Each reads on from the name of a check.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 pub enum Obstacle {
     #[error("needs secrets")]
     Secrets,
@@ -31,7 +31,9 @@ pub enum Obstacle {
     NoE2e,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize,
+)]
 pub enum Os {
     #[error("Linux")]
     Linux,

@@ -3,6 +3,7 @@
 //! Each runner says how its own command line is narrowed. This module finds the runner that a
 //! test belongs to, and the least changed command that starts it that way.
 
+mod divide;
 mod rebuild;
 mod rest;
 mod route;
@@ -20,7 +21,7 @@ use crate::shell::{self, Word};
 const LONGEST_COMMAND: usize = 96 * 1024;
 
 /// Tests to run: a whole file, or one test or group in it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Target {
     /// Absolute.
     pub file: PathBuf,
@@ -58,7 +59,7 @@ pub enum Placement {
     Documentation,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct TestName {
     pub identity: String,
     /// What the runner takes to select it, if that is known.

@@ -13,7 +13,17 @@ use crate::shell::{self, Joint, Word};
 
 /// The command that starts the runner of `route` as `words`. `None` if a part of it cannot be known.
 pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<NarrowRun> {
-    let (depth, text, scope) = appended(route, words).unwrap_or_else(|| {
+    command_within(route, 0, words, dir)
+}
+
+/// [`command`], without what follows the route's step at `outermost`.
+pub fn command_within(
+    route: &Route,
+    outermost: usize,
+    words: &[Word],
+    dir: &Path,
+) -> Option<NarrowRun> {
+    let (depth, text, scope) = appended(route, outermost, words).unwrap_or_else(|| {
         (
             route.steps.len() - 1,
             shell::join(words),
@@ -71,7 +81,11 @@ pub fn alone(above: &[&Step], step: &Step, dir: &Path) -> Option<NarrowRun> {
 }
 
 /// The outermost step that only needs arguments appended: its depth, the new text, and its scope.
-fn appended<'a>(route: &'a Route, words: &[Word]) -> Option<(usize, String, &'a Scope)> {
+fn appended<'a>(
+    route: &'a Route,
+    outermost: usize,
+    words: &[Word],
+) -> Option<(usize, String, &'a Scope)> {
     let added = words.strip_prefix(&route.suite.call.words[..])?;
     // cross-env reads quotes, backslashes and variables in its arguments once more.
     let survives_cross_env = added
@@ -95,7 +109,7 @@ fn appended<'a>(route: &'a Route, words: &[Word]) -> Option<(usize, String, &'a 
         .steps
         .iter()
         .enumerate()
-        .skip(first)
+        .skip(first.max(outermost))
         .find_map(|(depth, step)| {
             let does_more = step.suites().count() > 1 || step.doing(Chore::Publish).is_some();
             let hides_status = step
@@ -351,7 +365,7 @@ fn launched(text: &str, scope: &Scope) -> String {
     }
 }
 
-fn only_prints(step: &Step) -> bool {
+pub fn only_prints(step: &Step) -> bool {
     let prints = |step: &Step| {
         !step.source.contains('>')
             && ["echo", "printf", "true", ":"]

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Invocation, TestCase};
 
@@ -53,4 +53,12 @@ pub fn milliseconds<'de, D: Deserializer<'de>>(
     let milliseconds = Option::<f64>::deserialize(deserializer)?;
     Ok(milliseconds
         .and_then(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).ok()))
+}
+
+pub fn in_milliseconds<S: Serializer>(
+    duration: &Option<Duration>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let milliseconds = duration.map(|duration| duration.as_nanos() as f64 / 1e6);
+    milliseconds.serialize(serializer)
 }

@@ -29,7 +29,7 @@ use super::tools::Runner;
 use super::{Placement, Target, TestName, Trace};
 
 /// What could be read about one run.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Results {
     pub invocations: Vec<Invocation>,
     /// Why results are missing. Unknown is not zero.
@@ -37,13 +37,15 @@ pub struct Results {
     /// Old report files that lie beside new ones and were left out.
     pub stale: Vec<Stale>,
     /// What the tests loaded and called, if that was asked for and could be measured.
+    #[serde(skip)]
     pub trace: Option<Trace>,
 }
 
 /// What one start of one runner reported, or one report file.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Invocation {
     /// Filled in by [`Probe::read`]; `None` for a report in a common format.
+    #[serde(with = "super::tools::by_name")]
     pub runner: Option<&'static dyn Runner>,
     pub tests: Vec<TestCase>,
     /// The runner got to the end of its report.
@@ -58,7 +60,7 @@ pub struct Invocation {
     pub focused: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct TestCase {
     /// With the names of its groups, as the runner prints it.
@@ -73,7 +75,11 @@ pub struct TestCase {
     pub status: Status,
     /// It is no test, but a file or package that could not be compiled or loaded, or an error outside any test.
     pub outside_tests: bool,
-    #[serde(rename = "ms", deserialize_with = "events::milliseconds")]
+    #[serde(
+        rename = "ms",
+        deserialize_with = "events::milliseconds",
+        serialize_with = "events::in_milliseconds"
+    )]
     pub duration: Option<Duration>,
     /// Why it failed, or why it was skipped.
     pub message: String,

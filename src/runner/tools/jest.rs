@@ -1,9 +1,11 @@
 //! Jest, and `react-scripts`, which starts it.
 
 use std::io;
+use std::path::{Path, PathBuf};
 
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
+use super::listing::{Indivisible, Inventory, Listing, Unit};
 use super::stopping::Stop;
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
@@ -72,6 +74,19 @@ const STOP: Stop = Stop {
     ..Stop::by("-b --bail")
 };
 
+/// Jest fails a file without tests, but a name filter may hide them all.
+fn listed_files(suite: &Suite, answer: &str) -> Option<Inventory> {
+    let mut lines = answer.lines().rev();
+    let files: Vec<PathBuf> = lines.find_map(|line| serde_json::from_str(line).ok())?;
+    let has_tests = !suite.arguments.has(SYNTAX.name_filters);
+    Some(
+        files
+            .into_iter()
+            .map(|file| Unit::at(file, has_tests))
+            .collect(),
+    )
+}
+
 impl Runner for Jest {
     fn profile(&self) -> &Profile {
         &self.profile
@@ -106,6 +121,11 @@ impl Runner for Jest {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn listing(&self, suite: &Suite, _folder: &Path) -> Result<Listing, Indivisible> {
+        let words = suite.with_options("--outputFile", &["--listTests", "--json"]);
+        Ok(Listing::new(words, listed_files))
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {

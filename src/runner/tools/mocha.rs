@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
+use super::listing::{self, Indivisible, Listing, SCRIPT};
 use super::stopping::Stop;
 use super::{Cure, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
@@ -147,6 +148,16 @@ impl Runner for Mocha {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn listing(&self, suite: &Suite, folder: &Path) -> Result<Listing, Indivisible> {
+        let reporter = listing::naming("--reporter", folder, SCRIPT);
+        let options = ["--dry-run", "--no-parallel", &reporter];
+        let words = suite.with_options("-R --reporter -p --parallel", &options);
+        Ok(Listing::by_script(
+            words,
+            include_str!("javascript/listers/mocha.cjs"),
+        ))
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {

@@ -2,7 +2,9 @@
 
 mod bats;
 mod bun;
+pub mod by_name;
 mod cargo;
+pub mod coverage;
 mod deno;
 mod doctest;
 pub mod go;
@@ -10,6 +12,7 @@ mod gradle;
 mod javascript;
 mod jest;
 mod jvm;
+pub mod listing;
 mod maven;
 mod mocha;
 mod nextest;
@@ -20,14 +23,16 @@ mod playwright;
 pub mod pytest;
 mod python;
 mod rspec;
+mod setting;
 pub mod stopping;
 mod tox;
 mod unittest;
 mod vitest;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use self::listing::{Indivisible, Listing};
 use super::arguments::{Argument, Arguments};
 use super::{
     Call, Chore, Invocation, Kind, Language, Placement, Probe, Suite, Target, TestCase, summary,
@@ -96,6 +101,11 @@ pub trait Runner: Sync + std::fmt::Debug {
     /// Calls that run `targets`, which are sorted, and no others. A target that none of them holds is refused.
     fn narrow(&self, _suite: &Suite, _targets: &[&Target]) -> Vec<Narrowed> {
         Vec::new()
+    }
+
+    /// How to ask the runner what `suite` would run. The call may use files in `folder`.
+    fn listing(&self, _suite: &Suite, _folder: &Path) -> Result<Listing, Indivisible> {
+        Err(Indivisible::Unlisted(self.profile().name()))
     }
 
     /// The call, changed so that it does not stop at the first failure. `None` if it would not, or cannot be told not to.

@@ -1,13 +1,16 @@
 //! Node's own runner, `node --test`.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
+use super::listing::{self, Indivisible, Inventory, Listing, SCRIPT, Unit};
 use super::{Narrowed, Profile, Runner, Selection};
+use crate::files;
 use crate::runner::arguments::{Arguments, first_operand, lists};
 use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
+use crate::shell::Word;
 
 #[derive(Debug)]
 pub struct Node;
@@ -43,6 +46,28 @@ fn is_misread(suite: &Suite, file: &Path) -> bool {
         || ["+(", "@(", "!("].iter().any(|group| path.contains(group))
 }
 
+fn listed_files(suite: &Suite, answer: &str) -> Option<Inventory> {
+    let unit = |line| {
+        let file: PathBuf = serde_json::from_str(line).ok()?;
+        let has_tests = suite.selection.filters.is_empty() && declares_test(&file);
+        Some(Unit::at(file, has_tests))
+    };
+    answer.lines().map(unit).collect()
+}
+
+/// Node runs helpers like any other file. A test at the start of a line is surely one, and unless it was compiled, of this file.
+fn declares_test(file: &Path) -> bool {
+    let text = files::read_text(file).ok().flatten().unwrap_or_default();
+    let is_test = |line: &str| line.starts_with("test(") || line.starts_with("it(");
+    let is_grouped = text.contains("\ndescribe(");
+    text.contains("node:test")
+        && !text.contains("sourceMappingURL")
+        && !text.contains("/*\n")
+        && text.lines().any(|line| {
+            is_test(line) || (is_grouped && line.strip_prefix("  ").is_some_and(is_test))
+        })
+}
+
 impl Runner for Node {
     fn profile(&self) -> &Profile {
         &PROFILE
@@ -75,6 +100,23 @@ impl Runner for Node {
             .map(|batch| call(batch, false))
             .chain(scripts.map(|batch| call(batch, true)))
             .collect()
+    }
+
+    fn listing(&self, suite: &Suite, folder: &Path) -> Result<Listing, Indivisible> {
+        // In one process, the files would run.
+        listing::refuse(
+            suite,
+            "--test-isolation --experimental-test-isolation --test-rerun-failures --experimental-config-file",
+        )?;
+        let mut words = suite.call.words.clone();
+        words.insert(
+            1,
+            Word::literal(&listing::naming("--require", folder, SCRIPT)),
+        );
+        Ok(Listing {
+            script: Some(include_str!("javascript/listers/node.cjs")),
+            ..Listing::new(words, listed_files)
+        })
     }
 
     fn recognize(&self, call: &Call) -> Option<usize> {

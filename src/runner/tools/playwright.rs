@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
+use super::listing::{self, Indivisible, Listing, SCRIPT};
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::files;
@@ -116,6 +117,20 @@ impl Runner for Playwright {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn listing(&self, suite: &Suite, folder: &Path) -> Result<Listing, Indivisible> {
+        listing::refuse(
+            suite,
+            "--shard --last-failed --only-changed --test-list --no-deps",
+        )?;
+        listing::refuse_operands_with(suite, &[':'])?;
+        let reporter = listing::naming("--reporter", folder, SCRIPT);
+        let words = suite.with_options("--reporter", &["--list", &reporter]);
+        Ok(Listing::by_script(
+            words,
+            include_str!("javascript/listers/playwright.cjs"),
+        ))
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {

@@ -1,6 +1,7 @@
 //! `cargo test`.
 
 mod examples;
+mod listing;
 mod narrow;
 pub mod outline;
 pub mod output;
@@ -9,7 +10,9 @@ mod results;
 pub mod select;
 
 use std::io;
+use std::path::Path;
 
+use super::listing::{Indivisible, Listing};
 use super::{Narrowed, Profile, Runner};
 use crate::files;
 use crate::runner::arguments::{Arguments, first_operand, lists};
@@ -97,6 +100,10 @@ impl Runner for Cargo {
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         narrow::calls(suite, targets)
+    }
+
+    fn listing(&self, suite: &Suite, _folder: &Path) -> Result<Listing, Indivisible> {
+        listing::of(suite)
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {

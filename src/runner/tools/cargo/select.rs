@@ -10,7 +10,7 @@ use crate::runner::{Language, Placement, Suite, Target, TestCase, TestName};
 use crate::shell::Word;
 
 const PACKAGE_OPTIONS: &str = "-p --package --workspace --all --exclude";
-const CRATE_OPTIONS: &str =
+pub(super) const CRATE_OPTIONS: &str =
     "--lib --bins --bin --tests --test --examples --example --benches --bench --all-targets --doc";
 
 /// Targets that run in one test binary.

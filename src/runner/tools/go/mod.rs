@@ -1,5 +1,6 @@
 //! `go test`.
 
+mod listing;
 mod narrow;
 pub mod relay;
 mod results;
@@ -7,8 +8,9 @@ mod source;
 mod trace;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::listing::{Indivisible, Listing};
 use super::stopping::Stop;
 use super::{Intent, Narrowed, Profile, Runner};
 use crate::runner::arguments::Arguments;
@@ -108,6 +110,10 @@ impl Runner for Go {
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         narrow::calls(suite, targets)
+    }
+
+    fn listing(&self, suite: &Suite, _folder: &Path) -> Result<Listing, Indivisible> {
+        listing::of(suite)
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {

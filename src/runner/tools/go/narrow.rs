@@ -146,52 +146,74 @@ fn pattern(names: &BTreeSet<String>) -> String {
         .join("|")
 }
 
-/// The packages come before the project's options, since go reads none after an option that it does not know.
-fn words(suite: &Suite, group: &Group) -> Vec<Word> {
-    let is_gotestsum = suite
-        .call
-        .words
-        .iter()
-        .take(3)
-        .any(|word| word.text.ends_with("gotestsum"));
-    let mut front = suite.without(|_| true);
-    let mut back = Vec::new();
-    let (mut is_front, mut is_for_tests, mut may_be_value) = (is_gotestsum, false, false);
-    for (argument, words) in suite.arguments.iter() {
-        match argument {
-            _ if is_for_tests => back.extend_from_slice(words),
-            Argument::Separator if is_front => is_front = false,
-            Argument::Option { name, .. } if lists("-run --run -test.run --packages", name) => {}
-            Argument::Option { name, .. } if is_front || name == "-C" => {
-                front.extend_from_slice(words)
+/// A call's words. The packages come before the project's options, since go reads none after an option that it does not know.
+pub struct Parted {
+    pub front: Vec<Word>,
+    pub packages: Vec<Word>,
+    pub back: Vec<Word>,
+}
+
+impl Parted {
+    /// Without the options in `dropped`.
+    pub fn of(suite: &Suite, dropped: &str) -> Self {
+        let is_gotestsum = suite
+            .call
+            .words
+            .iter()
+            .take(3)
+            .any(|word| word.text.ends_with("gotestsum"));
+        let mut front = suite.without(|_| true);
+        let (mut packages, mut back) = (Vec::new(), Vec::new());
+        let (mut is_front, mut is_for_tests, mut may_be_value) = (is_gotestsum, false, false);
+        for (argument, words) in suite.arguments.iter() {
+            match argument {
+                _ if is_for_tests => back.extend_from_slice(words),
+                Argument::Separator if is_front => is_front = false,
+                Argument::Option { name, .. } if lists(dropped, name) => {}
+                Argument::Option { name, .. } if is_front || name == "-C" => {
+                    front.extend_from_slice(words)
+                }
+                Argument::Operand(word)
+                    if !may_be_value || word.text.ends_with("...") || word == "." =>
+                {
+                    packages.push(word.clone())
+                }
+                _ if is_front => front.extend_from_slice(words),
+                _ => {
+                    is_for_tests = words
+                        .iter()
+                        .any(|word| lists("-args --args --", &word.text));
+                    back.extend_from_slice(words);
+                }
             }
-            Argument::Operand(word)
-                if !may_be_value || word.text.ends_with("...") || word == "." => {}
-            _ if is_front => front.extend_from_slice(words),
-            _ => {
-                is_for_tests = words
-                    .iter()
-                    .any(|word| lists("-args --args --", &word.text));
-                back.extend_from_slice(words);
-            }
+            may_be_value = matches!(argument, Argument::Option { name, value: None } if !lists(SWITCHES, name));
         }
-        may_be_value =
-            matches!(argument, Argument::Option { name, value: None } if !lists(SWITCHES, name));
+        front.extend(is_gotestsum.then(|| Word::literal("--")));
+        Self {
+            front,
+            packages,
+            back,
+        }
     }
-    let dir = super::folder(suite);
-    let package = |package: &&Path| {
-        let relative = crate::files::relative(package, &dir);
-        Word::literal(
-            &if relative.starts_with(".") || relative.starts_with("..") {
-                relative
-            } else {
-                Path::new(".").join(relative)
-            }
-            .to_string_lossy(),
-        )
+}
+
+/// The package in `dir`, as an argument.
+pub fn package(suite: &Suite, dir: &Path) -> Word {
+    let relative = crate::files::relative(dir, &super::folder(suite));
+    let is_dotted = relative.starts_with(".") || relative.starts_with("..");
+    let path = if is_dotted {
+        relative
+    } else {
+        Path::new(".").join(relative)
     };
-    front.extend(is_gotestsum.then(|| Word::literal("--")));
-    front.extend(group.packages.iter().map(package));
+    Word::literal(&path.to_string_lossy())
+}
+
+fn words(suite: &Suite, group: &Group) -> Vec<Word> {
+    let Parted {
+        mut front, back, ..
+    } = Parted::of(suite, "-run --run -test.run --packages");
+    front.extend(group.packages.iter().map(|dir| package(suite, dir)));
     front.extend(["-run", &pattern(&group.wanted)].map(Word::literal));
     // Any count keeps go from replaying an earlier result.
     front.extend((!suite.arguments.has("-count --count")).then(|| Word::literal("-count=1")));

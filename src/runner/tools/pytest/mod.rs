@@ -1,5 +1,6 @@
 //! pytest.
 
+mod listing;
 mod narrow;
 mod settings;
 
@@ -8,6 +9,7 @@ use std::path::Path;
 
 use self::settings::Configuration;
 pub use self::settings::settings;
+use super::listing::{Indivisible, Listing};
 use super::python::{hooks, names};
 use super::{Narrowed, Profile, Runner, stopping};
 use crate::runner::arguments::{Argument, Arguments, lists};
@@ -92,6 +94,10 @@ impl Runner for Pytest {
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         vec![narrow::call(suite, targets)]
+    }
+
+    fn listing(&self, suite: &Suite, _folder: &Path) -> Result<Listing, Indivisible> {
+        listing::of(suite)
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {

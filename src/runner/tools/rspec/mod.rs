@@ -1,7 +1,9 @@
 //! RSpec.
 
 use std::io;
+use std::path::Path;
 
+use super::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner};
 use crate::files;
@@ -28,6 +30,19 @@ const STOP: Stop = Stop {
     file_options: "-O --options",
     ..Stop::by("--fail-fast")
 };
+
+/// An example's ID starts with the file that runs it, which for a shared one is not where it is written.
+fn listed_files(suite: &Suite, answer: &str) -> Option<Inventory> {
+    let report: serde_json::Value = serde_json::from_str(answer).ok()?;
+    let unit = |example: &serde_json::Value| {
+        let (file, _) = example["id"].as_str()?.rsplit_once('[')?;
+        Some(Unit::at(
+            suite.call.scope.path(file),
+            example["file_path"] == file,
+        ))
+    };
+    report["examples"].as_array()?.iter().map(unit).collect()
+}
 
 impl Runner for Rspec {
     fn profile(&self) -> &Profile {
@@ -86,11 +101,18 @@ impl Runner for Rspec {
         calls
     }
 
-    /// Either variable is enough, so a script may replace one of them.
+    fn listing(&self, suite: &Suite, folder: &Path) -> Result<Listing, Indivisible> {
+        listing::refuse_operands_with(suite, &[':', '['])?;
+        let answer = listing::naming("--out", folder, ANSWER);
+        let words = suite.with_options("", &["--dry-run", "--format=json", &answer]);
+        Ok(Listing::new(words, listed_files))
+    }
+
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
         STOP.undone(suite, "--no-fail-fast")
     }
 
+    /// Either variable is enough, so a script may replace one of them.
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let hook = probe.write("regress_rspec.rb", include_str!("hook.rb"))?;
         let hook = hook.to_string_lossy();

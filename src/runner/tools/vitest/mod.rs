@@ -4,9 +4,12 @@ mod namesakes;
 mod selector;
 
 use std::io;
+use std::path::{Path, PathBuf};
 
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
+use super::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
+use super::setting::Setting;
 use super::stopping::Stop;
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::{Arguments, first_operand, lists};
@@ -62,6 +65,27 @@ fn takes_value(name: &str) -> bool {
 fn subcommand(call: &Call) -> Option<&str> {
     let word = &call.arguments()[first_operand(call.arguments(), PROFILE.valued)?];
     lists(SUBCOMMANDS, &word.text).then_some(&word.text)
+}
+
+/// Vitest fails a file without tests, unless it is told not to.
+fn listed_files(suite: &Suite, answer: &str) -> Option<Inventory> {
+    #[derive(serde::Deserialize)]
+    struct Listed {
+        file: PathBuf,
+    }
+    const LENIENCE: Setting = Setting {
+        options: "--passWithNoTests --pass-with-no-tests --typecheck -t --testNamePattern",
+        settings: "passWithNoTests typecheck",
+        ..STOP
+    };
+    let has_tests = !LENIENCE.is_set(suite);
+    let listed: Vec<Listed> = serde_json::from_str(answer).ok()?;
+    Some(
+        listed
+            .into_iter()
+            .map(|it| Unit::at(it.file, has_tests))
+            .collect(),
+    )
 }
 
 impl Runner for Vitest {
@@ -124,6 +148,23 @@ impl Runner for Vitest {
             .test
             .as_ref()
             .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
+    }
+
+    fn listing(&self, suite: &Suite, folder: &Path) -> Result<Listing, Indivisible> {
+        listing::refuse(suite, SYNTAX.rivals)?;
+        let answer = listing::naming("--json", folder, ANSWER);
+        let mut words = suite.with_options("--run", &["--filesOnly", &answer]);
+        let list = Word::literal("list");
+        match subcommand(&suite.call) {
+            Some("related") => return Err(Indivisible::Argument("related".to_owned())),
+            Some(own) => words
+                .iter_mut()
+                .filter(|word| *word == own)
+                .take(1)
+                .for_each(|word| *word = list.clone()),
+            None => words.insert(1, list),
+        }
+        Ok(Listing::new(words, listed_files))
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {

@@ -1,0 +1,83 @@
+//! Makes one block of the parts of a run.
+
+use std::sync::Arc;
+
+use crate::analyze::{Block, Explanation, Issue, IssueKind, Metrics, RunAnalysis};
+use crate::exec::{End, Execution};
+use crate::plan::{NotRun, Run};
+use crate::runner::Results;
+
+/// The block of `whole`. `absent` is why some of its parts did not start. `None` if no part has a block.
+pub fn join(
+    whole: Run,
+    parts: Vec<(Block, RunAnalysis)>,
+    absent: Option<&[NotRun]>,
+) -> Option<(Block, RunAnalysis)> {
+    let ran = |(block, analysis)| match block {
+        Block::Ran { execution, .. } => Some((execution, analysis)),
+        Block::Undiscoverable { .. } => None,
+    };
+    let (executions, analyses): (Vec<_>, Vec<_>) = parts.into_iter().filter_map(ran).unzip();
+    let mut results = Results::default();
+    for part in executions.iter().filter_map(|part| part.results.as_deref()) {
+        results.invocations.extend_from_slice(&part.invocations);
+        results.gaps.extend_from_slice(&part.gaps);
+    }
+    let mut analysis = joined_analysis(&executions, analyses, &results)?;
+    // The tail shows the end of the output, so the part that gives the block its ending comes last.
+    let mut by_gravity: Vec<&Execution> = executions.iter().collect();
+    by_gravity.sort_by_key(|part| (part.end != End::Exited(0), !part.end.is_exit()));
+    let mut end = by_gravity.last()?.end.clone();
+    if let Some(not_run) = absent {
+        let why = not_run.first().map(|it| format!(" ({})", it.reason));
+        let lack = format!("a shard did not run its part{}", why.unwrap_or_default());
+        let issue = Issue::new(
+            IssueKind::Failure,
+            &whole.repo,
+            format!("The run is incomplete: {lack}."),
+        );
+        analysis.unexplained.get_or_insert(issue);
+        analysis.explanation = Some(Explanation::Lacking(lack.clone()));
+        analysis.partial = true;
+        results.gaps.push(lack.clone());
+        end = End::Incomplete(lack);
+    }
+    let outputs = by_gravity.iter().map(|part| part.output.trim_ascii_end());
+    let execution = Execution {
+        end,
+        started: executions.iter().map(|part| part.started).min()?,
+        duration: executions.iter().map(|part| part.duration).sum(),
+        output: Vec::from_iter(outputs.filter(|it| !it.is_empty())).join(&b'\n'),
+        truncated: true,
+        results: Some(Arc::new(results)),
+        found_up: Vec::new(),
+    };
+    let run = Box::new(whole);
+    Some((Block::Ran { run, execution }, analysis))
+}
+
+fn joined_analysis(
+    executions: &[Execution],
+    parts: Vec<RunAnalysis>,
+    results: &Results,
+) -> Option<RunAnalysis> {
+    let mut joined = RunAnalysis {
+        repo: parts.first()?.repo.clone(),
+        metrics: Metrics::of(results),
+        ..RunAnalysis::default()
+    };
+    let mut explanations = Vec::new();
+    for (execution, part) in executions.iter().zip(parts) {
+        joined.partial |= part.partial;
+        super::add_new(&mut joined.missing_env, part.missing_env);
+        joined.failures.extend(part.failures);
+        joined.unexplained = joined.unexplained.or(part.unexplained);
+        explanations.extend((execution.end != End::Exited(0)).then_some(part.explanation));
+    }
+    // It is as well explained as the worst of its failed parts.
+    let worst = explanations
+        .into_iter()
+        .min_by_key(|it| *it == Some(Explanation::Full));
+    joined.explanation = worst.flatten();
+    Some(joined)
+}

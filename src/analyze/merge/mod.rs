@@ -1,0 +1,178 @@
+//! `regress merge`: from the shards' results to the report and analysis of the whole plan.
+
+mod join;
+mod read;
+mod record;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+pub use self::read::{is_of_shard, read_all};
+pub use self::record::{Record, Sharding, VERSION};
+use super::{Analysis, Baseline, Block, Issue, IssueKind, Report, RunAnalysis, findings};
+use crate::plan::shard::Outline;
+use crate::plan::{NotRun, Note, Shape};
+
+/// The whole, and what the shards' options asked of it.
+pub struct Merged {
+    pub report: Report,
+    pub analysis: Analysis,
+    pub notes: Vec<Note>,
+    pub rejected_arguments: Vec<String>,
+    pub file_failed: bool,
+}
+
+/// What the shards have of one entry of the plan.
+#[derive(Default)]
+struct Gathered {
+    /// Its run, if that was divided.
+    whole: Option<Outline>,
+    blocks: Vec<(Block, RunAnalysis)>,
+    not_run: Vec<NotRun>,
+    has_unstarted: bool,
+}
+
+/// Sees each shard's report before its parts are joined, and may add verdicts.
+pub type Judge<'a> = &'a dyn Fn(&Report, &mut Analysis);
+
+impl Record {
+    /// Whether its shard was given `--strict`.
+    pub fn is_strict(&self) -> bool {
+        self.strict
+    }
+
+    /// Whether its shard was given `--fail-on regression`.
+    pub fn excuses_explained(&self) -> bool {
+        self.excuses_explained
+    }
+
+    pub fn lacks_variable(&self) -> bool {
+        self.runs.iter().any(|run| !run.missing_env.is_empty())
+    }
+}
+
+/// `records` are those of [`read_all`]. `analyzed` says that the analysis will be shown.
+pub fn merge(
+    records: Vec<Record>,
+    analyzed: bool,
+    baseline: Option<&Baseline>,
+    judge: Judge,
+) -> Merged {
+    let layout = records.first().map(|record| record.layout.clone());
+    let (shape, order) = layout.map_or((Shape::Single, Default::default()), |it| {
+        (it.shape, it.order)
+    });
+    let wants_baseline = records.iter().any(|record| record.has_baseline);
+    let mut merged = Merged {
+        report: Report::of(shape, Vec::new()),
+        analysis: Analysis::default(),
+        notes: Vec::new(),
+        rejected_arguments: Vec::new(),
+        file_failed: false,
+    };
+    let mut entries: BTreeMap<usize, Gathered> = BTreeMap::new();
+    let first = Instant::now();
+    for record in records {
+        let blocks = record.blocks.into_iter();
+        let report = Report::of(
+            shape,
+            blocks.map(|it| it.into_block(first, analyzed)).collect(),
+        );
+        let mut analysis = Analysis {
+            runs: record.runs,
+            findings: record.findings,
+            repos: record.repos,
+        };
+        judge(&report, &mut analysis);
+        let mut blocks = report.blocks.into_iter().zip(analysis.runs);
+        for (origin, settled) in record.layout.origins.into_iter().zip(record.settled) {
+            let entry = entries.entry(origin.entry).or_default();
+            entry.whole = entry.whole.take().or(origin.whole);
+            entry
+                .blocks
+                .extend(settled.has_block.then(|| blocks.next()).flatten());
+            entry.has_unstarted |= !settled.was_started;
+            add_new(&mut entry.not_run, settled.not_run);
+        }
+        merged.report.unmapped.extend(record.unmapped);
+        add_new(&mut merged.analysis.findings, analysis.findings);
+        if merged.analysis.repos.is_empty() {
+            merged.analysis.repos = analysis.repos;
+        }
+        add_new(&mut merged.notes, record.notes);
+        add_new(&mut merged.rejected_arguments, record.rejected_arguments);
+        merged.file_failed |= record.file_failed;
+    }
+    entries
+        .into_values()
+        .for_each(|entry| merged.add(entry, analyzed));
+    let report = &mut merged.report;
+    report.not_run = order.not_run(std::mem::take(&mut report.not_run).into_iter());
+    report.unmapped = order.unmapped(std::mem::take(&mut report.unmapped).into_iter());
+    merged.look_for_removed_tests(baseline, wants_baseline);
+    merged.analysis.arrange();
+    merged
+}
+
+impl Merged {
+    fn add(&mut self, entry: Gathered, analyzed: bool) {
+        let mut blocks = entry.blocks;
+        if let Some(whole) = entry.whole {
+            let absent = entry.has_unstarted.then_some(&entry.not_run[..]);
+            blocks = Vec::from_iter(join::join(whole.into_run(analyzed), blocks, absent));
+            for (block, own) in &blocks {
+                let found = findings::of_joined(block, own);
+                let empty = found.iter().filter(|it| it.kind == IssueKind::NoTests);
+                let warning =
+                    |it: &Issue| Note::warning(format!("{} passed, but no test ran.", it.repo));
+                self.notes.extend(empty.map(warning));
+                add_new(&mut self.analysis.findings, found);
+            }
+        }
+        for (block, analysis) in blocks {
+            self.report.blocks.push(block);
+            self.analysis.runs.push(analysis);
+        }
+        self.report.not_run.extend(entry.not_run);
+    }
+
+    /// No shard can tell a test that is gone from one that another shard has.
+    fn look_for_removed_tests(&mut self, baseline: Option<&Baseline>, is_wanted: bool) {
+        let unchecked = |run: &RunAnalysis| Issue {
+            suggestion: "Give `regress merge` the same --baseline.".to_owned(),
+            ..Issue::new(
+                IssueKind::ResultsUnavailable,
+                &run.repo,
+                "The shards had a baseline and the merge has none, so removed tests cannot be found.",
+            )
+        };
+        let found = match baseline {
+            Some(baseline) => findings::removed_tests(baseline, &self.report),
+            None => Vec::from_iter(
+                self.analysis
+                    .runs
+                    .first()
+                    .filter(|_| is_wanted)
+                    .map(unchecked),
+            ),
+        };
+        self.analysis.findings.extend(found);
+    }
+}
+
+impl Report {
+    fn of(shape: Shape, blocks: Vec<Block>) -> Self {
+        Self {
+            shape,
+            blocks,
+            not_run: Vec::new(),
+            unmapped: Vec::new(),
+        }
+    }
+}
+
+/// Adds those of `items` that an earlier shard has not brought already.
+fn add_new<T: PartialEq>(list: &mut Vec<T>, mut items: Vec<T>) {
+    items.retain(|item| !list.contains(item));
+    list.append(&mut items);
+}

@@ -1,0 +1,84 @@
+//! `--shard`: asks the runners for their tests, and cuts the call's plan down to its share.
+
+use super::call::Call;
+use crate::analyze::merge::Sharding;
+use crate::analyze::{Baseline, last_words};
+use crate::exec::End;
+use crate::git::history;
+use crate::plan::shard::identity::{self, Identity};
+use crate::plan::shard::{self, Shard};
+use crate::plan::{Note, Plan, Purpose, Run};
+use crate::runner::{Indivisible, Inventory};
+use crate::scratch::Scratch;
+use crate::triage::RepoState;
+
+impl Call<'_> {
+    pub(super) fn share(&mut self, whole: &Plan, shard: Shard) -> Plan {
+        // Before the listing, which may build and so change files.
+        let repos = &self.investigation.repos;
+        let commits = repos.iter().map(|repo| repo.head.clone()).collect();
+        let changes = identity::hash(&Vec::from_iter(repos.iter().map(|it| self.changes_in(it))));
+
+        let baseline = self.investigation.expectations.baseline.as_ref();
+        let has_baseline = baseline.is_some_and(Baseline::has_tests);
+        let timings = baseline.map(Baseline::timings).unwrap_or_default();
+        let share = shard::share(whole, shard, &timings, &mut |run| self.units_of(run));
+        self.show_plan_notes(&share.plan.notes);
+        if share.plan.runs().next().is_none() && whole.runs().next().is_some() {
+            self.console.note(&Note::new(format!(
+                "Shard {shard} has nothing to run. `regress merge` needs its result all the same."
+            )));
+        }
+        self.sharding = Some(Sharding {
+            shard,
+            identity: Identity {
+                commits,
+                changes,
+                plan: share.plan_hash,
+                split: share.split_hash,
+            },
+            layout: share.layout,
+            has_baseline,
+            settled: Vec::new(),
+        });
+        share.plan
+    }
+
+    /// Untracked files are left out: machines differ in their caches and results.
+    fn changes_in(&self, repo: &RepoState) -> Option<String> {
+        let mut changes = history::tracked_changes(&repo.root, repo.head.as_ref()?)?;
+        changes.retain(|(file, _)| !self.investigation.own_files.holds(&repo.root.join(file)));
+        Some(identity::hash(&changes))
+    }
+
+    fn units_of(&mut self, run: &Run) -> Result<Option<Inventory>, Indivisible> {
+        if self.args.analysis.strict && self.investigation.base.is_some() {
+            return Err(Indivisible::ComparedWhole);
+        }
+        match run.known_units()? {
+            None if !self.args.dry_run => self.ask_runner(run).map(Some),
+            known => Ok(known),
+        }
+    }
+
+    fn ask_runner(&mut self, run: &Run) -> Result<Inventory, Indivisible> {
+        let failed = Indivisible::ListingFailed;
+        let narrower = run.narrower();
+        let divider = narrower.divider()?;
+        let folder = Scratch::new().map_err(|error| failed(error.to_string()))?;
+        let question = Run {
+            analyzed: false,
+            services: run.services.clone(),
+            locations: run.locations.clone(),
+            ..run.with_command(divider.question(folder.path())?, Purpose::List)
+        };
+        match self.execute_aside(question.clone()) {
+            Some(execution) if execution.end == End::Exited(0) => divider.answer(folder.path()),
+            Some(execution) if execution.output.is_empty() => {
+                Err(failed(format!("it {}", execution.end)))
+            }
+            Some(execution) => Err(failed(last_words(&question, &execution))),
+            None => Err(failed("it was not run".to_owned())),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! One run, divided: its units, and the runs that execute some of them.
+
+use std::path::PathBuf;
+
+use crate::plan::{Mode, Run};
+use crate::runner::{self, CheckKind, Indivisible, Inventory, NarrowRun, Placement, Target, Unit};
+
+impl Run {
+    /// Whether it can be divided, as far as its files tell. A scoped run has its units; a full one's runner must list them.
+    pub fn known_units(&self) -> Result<Option<Inventory>, Indivisible> {
+        if self.selected.is_empty() {
+            return self.narrower().divider().map(|_| None);
+        }
+        if self.narrower().has_threshold() {
+            return Err(Indivisible::Threshold);
+        }
+        let is_file =
+            |target: &Target| target.test.is_none() && target.placement == Placement::Separate;
+        let targets = || self.selected.iter().map(|selected| &selected.target);
+        // One row may be held up while another is not, and a part must not share only some of that fate.
+        if !targets().all(is_file) || self.locations.len() > 1 {
+            return Err(Indivisible::Unnarrowed);
+        }
+        let inventory: Inventory = (targets().map(|it| Unit::at(it.file.clone(), false))).collect();
+        if inventory.units.len() < 2 {
+            return Err(Indivisible::TooSmall);
+        }
+        self.scoped_parts(&Vec::from_iter(&inventory.units))?;
+        Ok(Some(inventory))
+    }
+
+    /// The runs of `units`. The `first` share also gets the checks that follow the tests.
+    pub(super) fn parts(
+        &self,
+        units: &[&Unit],
+        shared: &[PathBuf],
+        first: bool,
+    ) -> Result<Vec<Self>, Indivisible> {
+        if !self.selected.is_empty() {
+            return self.scoped_parts(units);
+        }
+        let narrower = self.narrower();
+        let divider = narrower.divider()?;
+        let parts = divider.parts(units, shared)?.into_iter();
+        let mut runs: Vec<Self> = parts.map(|it| self.part(it.run, it.expected)).collect();
+        let trailer = |step| Self {
+            kind: CheckKind::Lint,
+            analyzed: false,
+            reports: Vec::new(),
+            narrowed_from: None,
+            ..self.part(step, Vec::new())
+        };
+        runs.extend((divider.into_trailers().into_iter().filter(|_| first)).map(trailer));
+        Ok(runs)
+    }
+
+    fn scoped_parts(&self, units: &[&Unit]) -> Result<Vec<Self>, Indivisible> {
+        let targets = self.selected.iter().map(|selected| &selected.target);
+        let files: std::collections::HashSet<_> = units.iter().map(|unit| &unit.path).collect();
+        let targets: Vec<Target> = targets
+            .filter(|it| files.contains(&it.file))
+            .cloned()
+            .collect();
+        let mut narrowing = self.narrower().narrow(&targets, None);
+        let is_exact = narrowing.runs.iter().all(|run| run.widened_to.is_none());
+        // Rows of one command may have led to several runs, of which this is one.
+        if !is_exact || !narrowing.refused.is_empty() || narrowing.runs.len() > 1 {
+            return Err(Indivisible::Unnarrowed);
+        }
+        let mut part = self.part(
+            narrowing.runs.pop().ok_or(Indivisible::Unnarrowed)?,
+            Vec::new(),
+        );
+        part.selected.retain(|it| files.contains(&it.target.file));
+        Ok(vec![part])
+    }
+
+    fn part(&self, narrowed: NarrowRun, expected: Vec<PathBuf>) -> Self {
+        let whole = || (self.command.clone(), self.cwd.clone());
+        Self {
+            mode: Mode::Scoped,
+            command: runner::prepare(&narrowed.command, &narrowed.dir).command,
+            cwd: narrowed.dir,
+            env: narrowed
+                .secrets
+                .into_iter()
+                .chain(self.env.clone())
+                .collect(),
+            narrowed_from: Some(self.narrowed_from.clone().unwrap_or_else(whole)),
+            passed_over: Vec::new(),
+            part: Some(expected),
+            ..self.clone()
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What the shards of one call must agree on. No name or path of a machine's own is part of it.
+
+use std::fmt::Debug;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::files;
+use crate::plan::{Entry, Plan, Run};
+use crate::runner::Unit;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Identity {
+    /// The commit of every repo that the runs can depend on; null where there is none.
+    pub commits: Vec<Option<String>>,
+    /// A hash of the uncommitted changes to tracked files.
+    pub changes: String,
+    /// A hash of the whole plan.
+    pub plan: String,
+    /// A hash of the runs and files that each shard has.
+    pub split: String,
+}
+
+pub fn hash(value: &impl Debug) -> String {
+    let digest = Sha256::digest(format!("{value:?}"));
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub(super) fn of_plan(plan: &Plan) -> String {
+    let entry = |entry: &Entry| match entry {
+        Entry::Run(run) => of_run(run),
+        Entry::NotRun(left) => hash(&(&left.subject.location, &left.reason)),
+        Entry::Undiscoverable { .. } => String::new(),
+    };
+    let entries: Vec<String> = plan.entries.iter().map(entry).collect();
+    hash(&(plan.shape, entries, &plan.unmapped))
+}
+
+fn of_run(run: &Run) -> String {
+    let inside = |path: &Path| files::relative(path, &run.root);
+    // A narrowed command may name folders of this machine, and follows from the rest.
+    let command = (run.narrowed_from.as_ref()).map_or(&run.command, |(command, _)| command);
+    let command = command.replace(&*run.root.to_string_lossy(), "");
+    let targets = run.selected.iter().map(|selected| &selected.target);
+    let targets: Vec<_> = targets.map(|it| (inside(&it.file), &it.test)).collect();
+    hash(&(run.mode, run.kind, command, inside(&run.cwd), targets))
+}
+
+pub(super) fn of_units(units: &[Unit], root: &Path) -> String {
+    let unit = |unit: &Unit| (files::relative(&unit.path, root), unit.selector.clone());
+    hash(&Vec::from_iter(units.iter().map(unit)))
+}

@@ -1,0 +1,242 @@
+//! `--shard`: one machine's share of a plan.
+
+mod division;
+pub mod identity;
+mod outline;
+mod split;
+mod weights;
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::outline::Outline;
+use self::split::{Work, split};
+pub use self::weights::Timing;
+use self::weights::Weights;
+use super::{Entry, Note, Order, Plan, Run, Shape};
+use crate::runner::{CheckKind, Indivisible, Inventory, Unit};
+use crate::shell;
+
+const MOST_SHARDS: usize = 10_000;
+
+/// One of `count` parts. `index` is counted from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shard {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl Shard {
+    pub fn new(index: usize, count: usize) -> Option<Self> {
+        (count <= MOST_SHARDS && (1..=count).contains(&index)).then_some(Self { index, count })
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let shard =
+            |(index, count): (&str, &str)| Self::new(index.parse().ok()?, count.parse().ok()?);
+        text.split_once('/').and_then(shard).ok_or_else(|| {
+            format!("expected I/N such as 2/4, with I from 1 to N and N at most {MOST_SHARDS}")
+        })
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// One shard's plan, and what ties it to the whole.
+pub struct Share {
+    pub plan: Plan,
+    pub layout: Layout,
+    pub plan_hash: String,
+    pub split_hash: String,
+}
+
+/// What it takes to put the shards' outcomes back in the places of the whole plan.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Layout {
+    pub shape: Shape,
+    pub order: Order,
+    /// For each entry of the whole plan, how many shards have some of it.
+    pub holders: Vec<usize>,
+    /// For each entry of the shard's plan.
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Origin {
+    /// The entry of the whole plan.
+    pub entry: usize,
+    /// That entry's run, if this is a part of it.
+    pub whole: Option<Outline>,
+}
+
+/// Finds the units of a run. `None` under `--dry-run`, if only its runner could tell.
+pub type List<'a> = &'a mut dyn FnMut(&Run) -> Result<Option<Inventory>, Indivisible>;
+
+/// What is dealt out as one, or unit by unit.
+struct Lot<'a> {
+    /// Positions among the plan's runs.
+    runs: Vec<usize>,
+    first: &'a Run,
+    fate: Fate,
+}
+
+enum Fate {
+    Whole,
+    Divided(Inventory),
+    /// A dry run cannot know its units.
+    WouldBeDivided,
+}
+
+/// The part of `whole` that falls to `shard`. What is no run falls to the first shard.
+pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: List) -> Share {
+    let runs: Vec<&Run> = whole.runs().collect();
+    let mut lots = lots(&runs);
+    let mut notes = Vec::new();
+    if lots.len() < shard.count {
+        let is_suite = |lot: &&mut Lot| lot.runs.len() == 1 && lot.first.kind.is_test();
+        notes.extend(lots.iter_mut().filter(is_suite).map(|lot| lot.divide(list)));
+    }
+    let weights = Weights::new(&runs, baseline);
+    let work: Vec<Work> = lots.iter().map(|lot| lot.work(&weights)).collect();
+    let dealt = split(&work, shard.count);
+
+    let (mut entries, mut origins, mut holders) = (Vec::new(), Vec::new(), Vec::new());
+    let mut positions = 0..;
+    for (at, entry) in whole.entries.iter().enumerate() {
+        let position = matches!(entry, Entry::Run(_))
+            .then(|| positions.next())
+            .flatten();
+        let lot = position.and_then(|it| {
+            lots.iter()
+                .zip(&dealt)
+                .find(|(lot, _)| lot.runs.contains(&it))
+        });
+        let (fate, shards) =
+            lot.map_or((&Fate::Whole, &[0][..]), |(lot, dealt)| (&lot.fate, dealt));
+        holders.push(std::collections::BTreeSet::from_iter(shards).len());
+        for (entry, whole) in own_entries(entry, fate, shards, shard.index - 1) {
+            entries.push(entry);
+            origins.push(Origin { entry: at, whole });
+        }
+    }
+    let full_requested = whole.shape
+        != Shape::Tokens {
+            full_requested: false,
+        };
+    let units: Vec<_> = lots.iter().map(Lot::units_hash).collect();
+    Share {
+        plan: Plan {
+            shape: Shape::Tokens { full_requested },
+            entries,
+            unmapped: Vec::from_iter(whole.unmapped.iter().filter(|_| shard.index == 1).cloned()),
+            order: whole.order.clone(),
+            notes,
+        },
+        layout: Layout {
+            shape: whole.shape,
+            order: whole.order.clone(),
+            holders,
+            origins,
+        },
+        plan_hash: identity::of_plan(whole),
+        split_hash: identity::hash(&(units, dealt)),
+    }
+}
+
+/// Each run on its own, but end-to-end tests with their repo's build, whose output they may serve.
+fn lots<'a>(runs: &[&'a Run]) -> Vec<Lot<'a>> {
+    let has = |run: &Run, kind| runs.iter().any(|it| it.root == run.root && it.kind == kind);
+    let is_tied = |run: &Run| {
+        matches!(run.kind, CheckKind::Build | CheckKind::E2e)
+            && has(run, CheckKind::Build)
+            && has(run, CheckKind::E2e)
+    };
+    let mut lots: Vec<Lot> = Vec::new();
+    for (at, &run) in runs.iter().enumerate() {
+        let is_its_lot =
+            |lot: &&mut Lot| is_tied(run) && is_tied(lot.first) && lot.first.root == run.root;
+        match lots.iter_mut().find(is_its_lot) {
+            Some(lot) => lot.runs.push(at),
+            None => lots.push(Lot {
+                runs: vec![at],
+                first: run,
+                fate: Fate::Whole,
+            }),
+        }
+    }
+    lots
+}
+
+impl Lot<'_> {
+    /// The note says what became of it.
+    fn divide(&mut self, list: List) -> Note {
+        let (fate, outcome) = match list(self.first) {
+            Ok(Some(inventory)) => {
+                let outcome = format!("is split into {} units.", inventory.units.len());
+                (Fate::Divided(inventory), outcome)
+            }
+            Ok(None) => (
+                Fate::WouldBeDivided,
+                "would be split among the shards, once its runner has listed its tests.".to_owned(),
+            ),
+            Err(reason) => (Fate::Whole, format!("stays whole, as {reason}.")),
+        };
+        self.fate = fate;
+        let command = shell::one_line(&self.first.command);
+        Note::new(format!("{}: `{command}` {outcome}", self.first.repo))
+    }
+
+    fn work(&self, weights: &Weights) -> Work {
+        let runs = self.runs.iter().map(|&at| weights.of_run(at));
+        match &self.fate {
+            Fate::Whole => Work::Whole(runs.fold(0, u64::saturating_add)),
+            Fate::Divided(inventory) => {
+                Work::Divided(weights.of_units(self.runs[0], &self.first.root, &inventory.units))
+            }
+            Fate::WouldBeDivided => Work::Divided(Vec::new()),
+        }
+    }
+
+    fn units_hash(&self) -> Option<String> {
+        match &self.fate {
+            Fate::Divided(inventory) => {
+                Some(identity::of_units(&inventory.units, &self.first.root))
+            }
+            Fate::Whole | Fate::WouldBeDivided => None,
+        }
+    }
+}
+
+/// What the shard `own` runs of `entry`, whose units were dealt to `shards`; each with the run that it is a part of.
+fn own_entries(
+    entry: &Entry,
+    fate: &Fate,
+    shards: &[usize],
+    own: usize,
+) -> Vec<(Entry, Option<Outline>)> {
+    let (run, inventory) = match (entry, fate) {
+        (_, Fate::WouldBeDivided) => return vec![(entry.clone(), None)],
+        _ if !shards.contains(&own) => return Vec::new(),
+        (Entry::Run(run), Fate::Divided(inventory)) => (run, inventory),
+        _ => return vec![(entry.clone(), None)],
+    };
+    let dealt = inventory.units.iter().zip(shards);
+    let units: Vec<&Unit> = dealt
+        .filter_map(|(unit, &to)| (to == own).then_some(unit))
+        .collect();
+    // All of the units could be selected. Should some of them not be, too much is better than too little.
+    let parts = (run.parts(&units, &inventory.shared, shards.first() == Some(&own)))
+        .unwrap_or_else(|_| vec![(**run).clone()]);
+    let entry = |part| (Entry::Run(Box::new(part)), Some(Outline::of(run)));
+    parts.into_iter().map(entry).collect()
+}

@@ -1,0 +1,76 @@
+//! A run as another machine needs it: enough for a report, and none of its variables.
+
+use serde::{Deserialize, Serialize};
+
+use crate::discover::PassedOver;
+use crate::plan::{Mode, Run, Selected, Settings, Source};
+use crate::runner::{CheckKind, Target};
+use crate::workspace::service::Service;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Outline {
+    repo: String,
+    root: String,
+    mode: Mode,
+    kind: CheckKind,
+    command: String,
+    cwd: String,
+    source: Source,
+    services: Vec<String>,
+    passed_over: Vec<PassedOver>,
+    selected: Vec<Target>,
+    widened_to: Option<String>,
+}
+
+impl Outline {
+    pub fn of(run: &Run) -> Self {
+        Self {
+            repo: run.repo.clone(),
+            root: run.root.display().to_string(),
+            mode: run.mode,
+            kind: run.kind,
+            command: run.command.clone(),
+            cwd: run.cwd.display().to_string(),
+            source: run.source.clone(),
+            services: (run.all_services().into_iter().map(|it| it.name)).collect(),
+            passed_over: run.passed_over.clone(),
+            selected: run.selected.iter().map(|it| it.target.clone()).collect(),
+            widened_to: run.widened_to.clone(),
+        }
+    }
+
+    /// A run to report on, never to execute.
+    pub fn into_run(self, analyzed: bool) -> Run {
+        let service = |name| {
+            let mut service = Service::default();
+            service.name = name;
+            service
+        };
+        let selected = |target| Selected {
+            target,
+            tokens: Vec::new(),
+            subjects: Vec::new(),
+        };
+        let (prepared, config) = Default::default();
+        let (root, settings) = (self.root.as_ref(), Settings::default());
+        Run {
+            mode: self.mode,
+            kind: self.kind,
+            command: self.command,
+            source: self.source,
+            services: self.services.into_iter().map(service).collect(),
+            passed_over: self.passed_over,
+            selected: self.selected.into_iter().map(selected).collect(),
+            widened_to: self.widened_to,
+            analyzed,
+            ..Run::new(
+                &self.repo,
+                root,
+                prepared,
+                self.cwd.into(),
+                &config,
+                &settings,
+            )
+        }
+    }
+}
