@@ -119,6 +119,7 @@ fn bash_completes_with_the_script() {
         ("shop:UC-08 --stri", "--strict"),
         ("loop --base main --rou", "--rounds"),
         ("accept --stri", "--strict"),
+        ("merge --jun", "--junit"),
         ("map tr", "trace"),
     ] {
         let mut bash = dir.program("bash");

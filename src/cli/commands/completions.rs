@@ -9,6 +9,9 @@ use super::Context;
 use crate::analyze::Stop;
 use crate::cli::args::Args;
 
+/// A scope token and no subcommand, but the word that people type most.
+const FULL: &str = "full";
+
 /// Print the completion script for a shell
 #[derive(Debug, clap::Args)]
 pub struct Completions {
@@ -18,23 +21,24 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
-        // `full` is a scope token and no subcommand, but it is the word that people type most.
         let full =
-            clap::Command::new("full").about("Run the whole suite of this repo or workspace");
+            clap::Command::new(FULL).about("Run the whole suite of this repo or workspace");
         let plain = Args::command();
         let own: Vec<_> = (plain.get_arguments())
             .filter(|option| !option.is_global_set())
             .cloned()
             .collect();
         let with_call_options = |call: clap::Command| {
-            let is_new = |option: &&clap::Arg| {
-                (call.get_arguments()).all(|known| known.get_id() != option.get_id())
+            let name = call.get_name();
+            let is_added = |option: &&clap::Arg| {
+                (name == FULL || super::borrows(name, option.get_id().as_str()))
+                    && (call.get_arguments()).all(|known| known.get_id() != option.get_id())
             };
-            let added: Vec<_> = own.iter().filter(is_new).cloned().collect();
+            let added: Vec<_> = own.iter().filter(is_added).cloned().collect();
             call.args(added)
         };
         let mut command = plain.subcommand(with_call_options(full));
-        for name in super::CALLS {
+        for name in super::BORROWERS {
             command = command.mut_subcommand(name, with_call_options);
         }
         let mut script = Vec::new();
