@@ -38,7 +38,6 @@ pub use issue::{Issue, IssueKind, Severity};
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
 pub use metrics::Metrics;
 pub use naming::{QUOTES, settled};
-pub use part::verify_parts;
 pub use selection::Account;
 pub use verdict::{Gate, Outcome, code_of_signal};
 
@@ -223,7 +222,7 @@ impl Block {
             {
                 Some(Self::Ran {
                     run: Box::new(outcome.performed(run).clone()),
-                    execution: execution.clone(),
+                    execution: part::verified(run, execution.clone()),
                 })
             }
             (Entry::Undiscoverable { repo, root }, _) => Some(Self::Undiscoverable {

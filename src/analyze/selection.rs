@@ -1,6 +1,6 @@
 //! Holds a narrowed run against its results: a selection that matches nothing usually exits 0.
 //!
-//! This is the one place where output affects the report, and it can only take a PASS away.
+//! Only here and in `part` does output affect the report, and it can only take a PASS away.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -15,7 +15,7 @@ use super::state::{Autonomy, State};
 use super::words::{self, Words};
 use super::{given_map, picker};
 use crate::analyze::merge::Sharding;
-use crate::analyze::{Analysis, Body, CallResult, Report, Stop, StopKind, verify_parts};
+use crate::analyze::{Analysis, Body, CallResult, Report, Stop, StopKind};
 use crate::error::InputError;
 use crate::exec;
 use crate::plan::{
@@ -292,13 +292,12 @@ impl<'a> Call<'a> {
         let text = (self.args.format == Format::Text && printing == Printing::AsItRuns)
             .then(|| TextReport::new(plan.shape, self.console.stdout, tails));
         let live = Live::start(plan, self.args, self.console, text, options.deadline);
-        let mut outcome = exec::execute(plan, &options, &live);
+        let outcome = exec::execute(plan, &options, &live);
         let (text, notes) = live.finish();
         self.text = text;
         self.notes.extend(notes);
         self.file_failed |= outcome.log_failed;
         if let Some(sharding) = &mut self.sharding {
-            verify_parts(plan, &mut outcome.entries);
             sharding.settle(plan, &outcome.entries);
         }
         let report = Report::new(plan, &outcome.entries);

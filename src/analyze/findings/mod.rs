@@ -33,6 +33,7 @@ struct Evidence<'a> {
 
 const CHECKS: &[fn(&Evidence) -> Vec<Issue>] = &[
     counts,
+    failures_with_exit_zero,
     invocations,
     missing_env,
     silent_return::find,
@@ -127,20 +128,23 @@ fn counts(evidence: &Evidence) -> Vec<Issue> {
                 text::count(counts.total, "test")
             ),
         ),
-        (
-            evidence.passed() && failed > 0,
-            FailuresWithExitZero,
-            format!(
-                "{} failed, yet the command exited 0.",
-                text::count(failed, "test")
-            ),
-        ),
     ];
     checks
         .into_iter()
         .filter(|(holds, ..)| *holds && evidence.run.part.is_none())
         .map(|(_, kind, description)| evidence.issue(kind, description))
         .collect()
+}
+
+fn failures_with_exit_zero(evidence: &Evidence) -> Vec<Issue> {
+    let counts = evidence.analysis.metrics.unwrap_or_default();
+    let failed = counts.failing + counts.errors;
+    let issue = || {
+        let failed = text::count(failed, "test");
+        let description = format!("{failed} failed, yet the command exited 0.");
+        evidence.issue(FailuresWithExitZero, description)
+    };
+    Vec::from_iter((evidence.passed() && failed > 0).then(issue))
 }
 
 fn invocations(evidence: &Evidence) -> Vec<Issue> {

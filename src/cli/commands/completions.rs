@@ -21,8 +21,7 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
-        let full =
-            clap::Command::new(FULL).about("Run the whole suite of this repo or workspace");
+        let full = clap::Command::new(FULL).about("Run the whole suite of this repo or workspace");
         let plain = Args::command();
         let own: Vec<_> = (plain.get_arguments())
             .filter(|option| !option.is_global_set())

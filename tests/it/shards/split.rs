@@ -235,3 +235,21 @@ proptest! {
         prop_assert_eq!(&shards.merge(&[]).exits(0).stdout, &root.regress(&["full"]).stdout);
     }
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_scoped_part_that_executes_nothing_leaves_its_token_unmapped_as_in_the_whole() {
+    let shop = node_shop(&["a"]);
+    shop.file("test/b.test.js", "require('node:test').skip('later');");
+    let mut product = shop.product(&[[".", "shop", "node --test", "."]], "");
+    product.maps("test/a.test.js", &["UC-08"]);
+    product.maps("test/b.test.js", &["UC-08"]);
+    product.stamp();
+    let shards = shards(&shop, &["shop:UC-08"], 2);
+    shards.ran[1].exits(3);
+    assert_eq!(
+        shards.merge(&[]).exits(0).stdout,
+        shop.regress(&["shop:UC-08"]).stdout
+    );
+    shards.merge(&["--strict"]).exits(4);
+}

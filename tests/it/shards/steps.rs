@@ -117,7 +117,7 @@ fn a_part_that_exits_0_without_running_a_file_fails() {
     );
     let shards = shards(&shop, &["full"], 2);
     let why = "  | regress: the command exited 0, but reported no test of tests/test_d.py";
-    shards.ran[1].exits(1).prints(why);
+    (shards.ran[1].exits(1).prints(why)).never_says("result: PASS");
     shards
         .merge(&[])
         .exits(1)
