@@ -232,7 +232,8 @@ proptest! {
         }
         let shards = shards(&root, &["full"], count);
         prop_assert_eq!(shards.all_logged(), expected);
-        prop_assert_eq!(&shards.merge(&[]).exits(0).stdout, &root.regress(&["full"]).stdout);
+        let (merged, whole) = (shards.merge(&[]), root.regress(&["full"]));
+        prop_assert_eq!(&merged.exits(0).stdout, &whole.stdout);
     }
 }
 
