@@ -151,8 +151,12 @@ fn an_objection_of_the_shards_holds_for_the_whole() {
 #[ignore = "needs node"]
 fn the_files_are_those_of_the_whole_call() {
     let shop = node_shop(&["a", "c"]);
-    node_test(&shop, "b", FAILS);
-    node_test(&shop, "d", FAILS);
+    shop.file(
+        "price.js",
+        "module.exports = () => { throw new Error('no price'); };",
+    );
+    node_test(&shop, "b", "require('../price.js')();");
+    node_test(&shop, "d", "require('../price.js')();");
     let options = [
         "--json=r.json",
         "--junit=r.xml",
