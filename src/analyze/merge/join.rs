@@ -1,11 +1,13 @@
 //! Makes one block of the parts of a run.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::analyze::{Block, Explanation, Issue, IssueKind, Metrics, RunAnalysis};
 use crate::exec::{End, Execution};
+use crate::files;
 use crate::plan::{NotRun, Run};
-use crate::runner::Results;
+use crate::runner::{Gap, Results};
 
 /// The block of `whole`. `absent` is why some of its parts did not start. `None` if no part has a block.
 pub fn join(
@@ -14,7 +16,7 @@ pub fn join(
     absent: Option<&[NotRun]>,
 ) -> Option<(Block, RunAnalysis)> {
     let ran = |(block, analysis)| match block {
-        Block::Ran { execution, .. } => Some((execution, analysis)),
+        Block::Ran { run, execution } => Some((moved(execution, &run.root, &whole.root), analysis)),
         Block::Undiscoverable { .. } => None,
     };
     let (executions, analyses): (Vec<_>, Vec<_>) = parts.into_iter().filter_map(ran).unzip();
@@ -30,7 +32,7 @@ pub fn join(
     let mut end = by_gravity.last()?.end.clone();
     if let Some(not_run) = absent {
         let why = not_run.first().map(|it| format!(" ({})", it.reason));
-        let lack = format!("a shard did not run its part{}", why.unwrap_or_default());
+        let lack = format!("{}{}", Gap::PartMissing, why.unwrap_or_default());
         let issue = Issue::new(
             IssueKind::Failure,
             &whole.repo,
@@ -39,7 +41,7 @@ pub fn join(
         analysis.unexplained.get_or_insert(issue);
         analysis.explanation = Some(Explanation::Lacking(lack.clone()));
         analysis.partial = true;
-        results.gaps.push(lack.clone());
+        results.gaps.push(Gap::PartMissing);
         end = End::Incomplete(lack);
     }
     let outputs = by_gravity.iter().map(|part| part.output.trim_ascii_end());
@@ -54,6 +56,17 @@ pub fn join(
     };
     let run = Box::new(whole);
     Some((Block::Ran { run, execution }, analysis))
+}
+
+/// As if it had run in the checkout at `to`: each machine may have its own path.
+fn moved(mut execution: Execution, from: &Path, to: &Path) -> Execution {
+    let results = execution.results.iter_mut().map(Arc::make_mut);
+    let invocations = results.flat_map(|results| &mut results.invocations);
+    let tests = invocations.flat_map(|invocation| &mut invocation.tests);
+    for file in tests.filter_map(|test| test.file.as_mut()) {
+        *file = files::normalize(&to.join(files::relative(file, from)));
+    }
+    execution
 }
 
 fn joined_analysis(

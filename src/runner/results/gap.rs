@@ -3,11 +3,13 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::source::Flaw;
 use crate::text;
 
 /// It reads as a sentence without its full stop. Paths are relative to the run's folder.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, thiserror::Error, Serialize, Deserialize)]
 pub enum Gap {
     /// It may be harmless: after a failure, a later stage never starts.
     #[error("`{0}` reported no results")]
@@ -29,10 +31,12 @@ pub enum Gap {
     NoFolder(String),
     #[error("a service failed")]
     ServiceFailed,
+    #[error("a shard did not run its part")]
+    PartMissing,
 }
 
 /// Report files that an earlier run left behind.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stale {
     pub first: PathBuf,
     pub others: usize,

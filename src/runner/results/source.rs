@@ -18,7 +18,7 @@ const CHUNK: u64 = 64 * 1024;
 const LONGEST_LINE: u64 = MIB;
 
 /// Why a report does not give all results. It reads as the end of a sentence about the file.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 pub enum Flaw {
     #[error("is empty")]
     Empty,

@@ -50,7 +50,12 @@ fn another_path_name_home_locale_and_leftovers_change_nothing() {
         .file("1.json", results_of(&here).read("1.json"))
         .file("2.json", results_of(&there).read("2.json"));
     drop((here, there, elsewhere));
-    let merged = merge(&results, 2, &["--analyze"]);
+    let merged = merge(&results, 2, &["--json", "all.json"]);
+    let all: serde_json::Value = serde_json::from_str(&results.read("all.json")).unwrap();
+    for test in all["runs"][0]["tests"].as_array().unwrap() {
+        let name = test["name"].as_str().unwrap();
+        assert_eq!(test["file"], format!("test/{name}.test.js"));
+    }
     assert!(
         merged.exits(0).stdout.contains("5 tests: 5 passing"),
         "{merged}"
