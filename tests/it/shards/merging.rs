@@ -173,7 +173,14 @@ fn the_files_are_those_of_the_whole_call() {
     let timeless = |text: &str| times.replace_all(text, "").into_owned();
     assert_eq!(timeless(&merged.exits(1).stdout), timeless(&whole.stdout));
     assert!(merged.stdout.contains("2 tests with one cause"), "{merged}");
-    for file in ["r.xml", "r.html", "r.md"] {
+    // The page lists the slowest tests by their times.
+    let rows = |dir: &Dir| {
+        let mut rows = Vec::from_iter(timeless(&dir.read("r.html")).lines().map(str::to_owned));
+        rows.sort();
+        rows
+    };
+    assert_eq!(rows(&shards.results), rows(&shop));
+    for file in ["r.xml", "r.md"] {
         assert_eq!(
             timeless(&shards.results.read(file)),
             timeless(&shop.read(file)),
