@@ -9,7 +9,6 @@ use regex::Regex;
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::listing::{self, Indivisible, Listing, SCRIPT};
-use super::setting;
 use super::stopping::Stop;
 use super::{Cure, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
