@@ -41,9 +41,14 @@ pub fn merge_base_with_head(root: &Path, commit: &str) -> Option<String> {
 
 /// The files that differ from the commit with this ID, untracked ones included. A rename is both of its paths.
 pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
+    let mut changed = tracked_since(root, commit)?;
+    changed.extend(paths(git(root).args(UNTRACKED)).ok()?);
+    Some(changed)
+}
+
+fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     let raw = output(root, &["diff-index", "-z", "--no-renames", commit, "--"])?;
-    let mut changed: BTreeSet<PathBuf> =
-        paths(git(root).args(UNTRACKED)).ok()?.into_iter().collect();
+    let mut changed = BTreeSet::new();
     let (mut touched, mut old_ids) = (Vec::new(), Vec::new());
     let mut fields = raw.split(|&byte| byte == 0);
     while let (Some(record), Some(file)) = (fields.next(), fields.next()) {
@@ -69,10 +74,9 @@ pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
 
 /// The tracked files that differ from the commit with this ID, each with the ID of its content if it has any.
 pub fn tracked_changes(root: &Path, commit: &str) -> Option<Vec<(PathBuf, Option<String>)>> {
-    let untracked: BTreeSet<PathBuf> = paths(&output(root, &UNTRACKED)?).collect();
-    let changed = changed_since(root, commit)?;
+    let changed = tracked_since(root, commit)?;
     let (files, others): (Vec<_>, Vec<_>) =
-        (changed.difference(&untracked).cloned()).partition(|file| root.join(file).is_file());
+        (changed.into_iter()).partition(|file| root.join(file).is_file());
     let ids = readable_ids(root, &files);
     let others = others.into_iter().map(|path| (path, None));
     Some(files.into_iter().zip(ids).chain(others).collect())
