@@ -7,6 +7,7 @@
 mod accept;
 mod analyze;
 mod budget;
+mod check_kind;
 mod cli;
 mod discover;
 mod error;
@@ -22,6 +23,7 @@ mod manifest;
 mod markdown;
 mod plan;
 mod platform;
+mod plugin;
 mod render;
 mod repair;
 mod runner;
@@ -32,6 +34,7 @@ mod testmap;
 mod text;
 mod tracing;
 mod triage;
+mod words;
 mod workspace;
 
 fn main() -> std::process::ExitCode {

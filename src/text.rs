@@ -79,3 +79,7 @@ pub fn duration(duration: Duration) -> String {
         seconds => format!("{}m {:02}s", seconds / 60, seconds % 60),
     }
 }
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

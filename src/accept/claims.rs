@@ -65,7 +65,7 @@ impl Claims {
     fn lists_above(&mut self, test: &TestCase) -> Option<Vec<String>> {
         let file = test.file.as_ref().filter(|_| !test.outside_tests)?;
         let lines = self.sources.entry(file.clone()).or_insert_with(|| {
-            let text = files::read_text(file).ok().flatten().unwrap_or_default();
+            let text = files::text_or_empty(file);
             let text = Some(text.to_lowercase()).filter(|text| text.contains(MARKER));
             (text.iter().flat_map(|text| text.lines().map(str::to_owned))).collect()
         });

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::check_kind::CheckKind;
 use crate::error::InputError;
 use crate::files::{self, MIB};
 use crate::plan::shard::Timing;
 use crate::plan::{Mode, Run};
-use crate::runner::{CheckKind, Results, Status};
+use crate::runner::{Results, Status};
 
 const LIMIT: u64 = 1024 * MIB;
 

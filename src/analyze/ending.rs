@@ -4,8 +4,6 @@ use std::path::Path;
 use std::time::Duration;
 use std::{env, fs};
 
-use nix::sys::signal::Signal;
-
 use crate::exec::{End, Execution};
 use crate::plan::Run;
 use crate::text;
@@ -46,9 +44,9 @@ fn rounded(duration: Duration) -> humantime::FormattedDuration {
 }
 
 fn signal_name(number: i32) -> String {
-    match Signal::try_from(number) {
-        Ok(signal) => format!("signal {number} ({signal})"),
-        Err(_) => format!("signal {number}"),
+    match crate::platform::signal_name(number) {
+        Some(signal) => format!("signal {number} ({signal})"),
+        None => format!("signal {number}"),
     }
 }
 

@@ -10,7 +10,8 @@ use super::naming;
 use super::{Judgement, Relation, Risk, Verdict};
 use crate::exec::Execution;
 use crate::plan::{Run, TestType};
-use crate::runner::{Invocation, Narrower, Results, Target, TestCase, mentions};
+use crate::runner::{Invocation, Narrower, Results, Target, TestCase};
+use crate::words::mentions;
 use crate::{files, shell};
 
 /// Later failures of a run get its whole command as their rerun: nobody reruns that many one by one.

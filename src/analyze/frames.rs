@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::files;
-use crate::runner::{Language, TestCase, lists};
+use crate::runner::{Language, TestCase};
+use crate::words::lists;
 
 const DEPENDENCY_FOLDERS: &str =
     "node_modules site-packages dist-packages vendor .venv venv .tox target";

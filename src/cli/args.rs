@@ -11,11 +11,11 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::commands::{self, BORROWERS, Command};
+use crate::glob::ReportGlob;
 use crate::plan::Checks;
 use crate::plan::shard::Shard;
 use crate::render::console::ColorChoice;
 use crate::render::progress::ProgressChoice;
-use crate::runner::ReportGlob;
 use crate::strategy::Restriction;
 use crate::workspace::config::parse_duration;
 

@@ -9,9 +9,9 @@ use serde::Serialize;
 
 use super::prompt::{FULL_SUITE, MODE_QUESTION, SCOPED};
 use crate::plan::Note;
+use crate::plugin::FOLDER;
 use crate::text;
 
-pub const FOLDER: &str = "make-it-work";
 const FILE_NAME: &str = "run-regression-autopilot-log.jsonl";
 
 #[derive(Debug, Clone, Copy)]

@@ -18,6 +18,7 @@ use crate::analyze::merge::Sharding;
 use crate::analyze::{Analysis, Body, CallResult, Report, Stop, StopKind};
 use crate::error::InputError;
 use crate::exec;
+use crate::git;
 use crate::plan::{
     self, Comparison, GivenCommand, Mode, Note, Plan, PlanError, Request, Run, Selection, Settings,
     Source, Token,
@@ -28,7 +29,6 @@ use crate::render::report::TextReport;
 use crate::render::tail::Tails;
 use crate::render::{digest, dry_run, errand, json, notes};
 use crate::testmap::TestMap;
-use crate::triage::Base;
 use crate::workspace::{Member, Project, Scope};
 
 pub(super) const NO_PROJECT: &str = "Could not identify the project root. \
@@ -172,7 +172,9 @@ impl<'a> Call<'a> {
         );
         let comparison = Comparison {
             members,
-            since: &|name, root| Base::or_head(name, root, base.as_deref()),
+            since: &|name, root| {
+                git::base::find(name, root, base.as_deref()).map_err(|lack| lack.to_string())
+            },
             is_own: &|file| own_files.holds(file),
         };
         self.build(project, Request::Changed(&comparison), command)

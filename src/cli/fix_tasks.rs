@@ -1,6 +1,5 @@
 //! `--fix-tasks`: a folder of tasks for whoever mends the failures. No file in it is ever overwritten.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
@@ -19,8 +18,10 @@ pub fn write(
     phase: Option<&str>,
     console: Console,
 ) -> Result<Vec<PathBuf>, InputError> {
-    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    let taken = entries.filter_map(|entry| number_of(&entry.path())).max();
+    let taken = files::entries(dir)
+        .iter()
+        .filter_map(|file| number_of(file))
+        .max();
     let mut number = taken.map_or(0, u64::from);
     let mut written = Vec::new();
     for task in Task::all(digest) {

@@ -14,7 +14,7 @@ use crate::exec;
 use crate::plan::{Note, Plan, Request, Run};
 use crate::render::console::Console;
 use crate::strategy;
-use crate::testmap::{self, Link, TestMap};
+use crate::testmap::{self, TestMap, Tie};
 use crate::triage::{Base, RepoState, Surroundings, Triage, WorkPlan};
 use crate::workspace::{Member, Project, Repo, Scope, test_repos};
 
@@ -151,16 +151,16 @@ impl Investigation {
     }
 
     /// What the repos' maps tie tests to. A map that cannot be read ties nothing.
-    fn links(&self) -> Vec<(PathBuf, Link)> {
+    fn ties(&self) -> Vec<(PathBuf, Tie)> {
         let given = self.given_map.as_deref().and_then(|map| map.as_ref().ok());
         let of_repo = |repo: &RepoState| {
             let id = strategy::repo_id(&repo.root).ok().flatten();
             match given.filter(|map| map.product_repo() == id.as_deref().unwrap_or(&repo.name)) {
-                Some(map) => Some(map.links(&repo.root)),
+                Some(map) => Some(map.ties(&repo.root)),
                 None => Some(
                     TestMap::load(&repo.root.join(testmap::PATH))
                         .ok()?
-                        .links(&repo.root),
+                        .ties(&repo.root),
                 ),
             }
         };
@@ -222,7 +222,7 @@ impl Investigation {
         }
         drop(triage);
         if analysis.runs.iter().any(|run| !run.failures.is_empty()) {
-            Surroundings::new(&self.repos, self.plan.as_ref(), self.links())
+            Surroundings::new(&self.repos, self.plan.as_ref(), self.ties())
                 .relate(report, &mut analysis);
         }
         analysis.repos = self.repos.iter().map(RepoState::revision).collect();

@@ -7,8 +7,9 @@ use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
 use super::args::Args;
-use super::{autopilot, fix_tasks, outputs};
+use super::{fix_tasks, outputs};
 use crate::files;
+use crate::plugin;
 
 #[derive(Clone, Default)]
 pub struct OwnFiles {
@@ -36,7 +37,7 @@ impl OwnFiles {
                 .as_ref()
                 .map(|dir| dir.join(outputs::TASK_FILE)),
             env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from),
-            Some(autopilot::FOLDER.into()),
+            Some(plugin::FOLDER.into()),
         ];
         let (stdout, stderr) = (io::stdout(), io::stderr());
         let streams = [stdout.as_fd(), stderr.as_fd()]

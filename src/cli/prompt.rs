@@ -8,9 +8,8 @@ use std::{fmt, thread};
 use dialoguer::console::Term;
 use dialoguer::theme::Theme;
 use dialoguer::{MultiSelect, Select};
-use nix::sys::termios::{SetArg, tcgetattr, tcsetattr};
 
-use crate::platform::Interrupts;
+use crate::platform::{Interrupts, TerminalModes};
 use crate::render::clean;
 use crate::render::console::Console;
 
@@ -86,12 +85,11 @@ pub fn input(console: Console, label: &str) -> Option<String> {
 fn ask<T: Send + 'static>(
     question: impl FnOnce() -> dialoguer::Result<Option<T>> + Send + 'static,
 ) -> Option<T> {
-    let modes = tcgetattr(io::stdin());
+    let modes = TerminalModes::save();
     if let Some(Ok(Some(answer))) = unless_interrupted(question) {
         return Some(answer);
     }
-    // The terminal may be gone, and then there is nothing to restore.
-    let _ = modes.and_then(|modes| tcsetattr(io::stdin(), SetArg::TCSANOW, &modes));
+    modes.restore();
     let _ = Term::stderr().show_cursor();
     None
 }

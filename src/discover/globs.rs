@@ -6,7 +6,8 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::inventory::Inventory;
-use crate::runner::{Language, lists};
+use crate::runner::Language;
+use crate::words::lists;
 
 /// `listed` are the files that git sees in the repo at `root`.
 pub fn test_globs<'a>(root: &Path, listed: impl Iterator<Item = &'a str>) -> Vec<String> {

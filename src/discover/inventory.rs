@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::files;
-use crate::runner::{Language, Suite, lists, mentions};
+use crate::runner::{Language, Suite};
+use crate::words::{lists, mentions};
 
 /// Enough to compare commands by; a larger repo is judged on this much of it.
 const MAX_ENTRIES: usize = 200_000;
@@ -187,7 +188,7 @@ pub fn is_test(language: Language, path: &Path, top: &Path) -> bool {
 
 /// Rust's tests live in any file, and in its documentation.
 fn holds_rust_tests(path: &Path) -> bool {
-    let text = files::read_text(path).ok().flatten().unwrap_or_default();
+    let text = files::text_or_empty(path);
     [
         "#[test", "::test]", "::test(", "#[rstest", "/// ```", "//! ```",
     ]

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::inventory::{Inventory, TestFile};
 use crate::files;
-use crate::runner::{PathPattern, Suite, lists};
+use crate::runner::{PathPattern, Suite};
+use crate::words::lists;
 
 /// Indices into the inventory.
 #[derive(Debug, Clone, Default)]
@@ -78,10 +79,7 @@ fn is_switched_off(suite: &Suite, file: &TestFile) -> bool {
         .filter_map(|extra| extra.strip_prefix("-tags="))
         .flat_map(|tags| tags.split([',', ' ']));
     tags.any(|tag| {
-        let text = files::read_text(&file.path)
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        let text = files::text_or_empty(&file.path);
         text.lines()
             .filter(|line| line.starts_with("//go:build") || line.starts_with("// +build"))
             .flat_map(|line| line.split([' ', ',']))

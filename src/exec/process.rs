@@ -180,7 +180,10 @@ impl Watch<'_> {
         };
         self.output.drain();
         // No status came, so the supervisor was killed, and the command after it.
-        let killed = (End::Signalled(libc::SIGKILL), self.started.elapsed());
+        let killed = (
+            End::Signalled(crate::platform::SIGKILL),
+            self.started.elapsed(),
+        );
         let (end, duration) = self.ended.unwrap_or(killed);
         Finished {
             end,

@@ -6,6 +6,9 @@ mod syntax;
 mod write;
 
 pub use paths::{normalize, real_path, relative, typed_path};
-pub use read::{MIB, TEXT_LIMIT, decode, evident_encoding, read_bounded, read_bytes, read_text};
+pub use read::{
+    MIB, TEXT_LIMIT, decode, entries, evident_encoding, read_bounded, read_bytes, read_text,
+    text_or_empty,
+};
 pub use syntax::{line_of, parse_json, parse_toml, toml_error, too_deep};
 pub use write::{unwritable, write_by_way_of, write_new, write_whole};

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
 
@@ -14,6 +14,19 @@ pub const TEXT_LIMIT: u64 = 8 * MIB;
 /// Reads a text file as a clean one would read: UTF-8, no BOM, `\n` line ends. `None` if it is not there.
 pub fn read_text(path: &Path) -> Result<Option<String>, InputError> {
     Ok(read_bytes(path, TEXT_LIMIT)?.map(decode))
+}
+
+/// For a file that is only searched for signs: one that cannot be read has none.
+pub fn text_or_empty(path: &Path) -> String {
+    read_text(path).ok().flatten().unwrap_or_default()
+}
+
+/// What `dir` holds, sorted; nothing if it cannot be listed.
+pub fn entries(dir: &Path) -> Vec<PathBuf> {
+    let listing = fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = listing.map(|entry| entry.path()).collect();
+    paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    paths
 }
 
 /// Reads a regular file of at most `limit` bytes. `None` if it is not there.

@@ -6,9 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::{Filters, answer, blob_ids, feed, git, hash, link_id, paths};
+use crate::plugin;
 
-/// Everything but the folder in which orchestrators keep their files.
-const FINGERPRINTED: [&str; 3] = ["--", ".", ":!make-it-work"];
 const UNTRACKED: [&str; 4] = ["ls-files", "--others", "--exclude-standard", "-z"];
 
 /// The ID of the commit that `revision` names. Whatever it looks like, it is never taken for an option.
@@ -112,7 +111,9 @@ pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Opti
 
 /// The hash of the diff against `HEAD` and the untracked files' IDs, as docs/hand-off.md defines it.
 pub fn fingerprint(root: &Path) -> Option<String> {
-    let mut files = paths(git(root).args(UNTRACKED).args(FINGERPRINTED)).ok()?;
+    let left_out = format!(":!{}", plugin::FOLDER);
+    let fingerprinted = ["--", ".", &left_out];
+    let mut files = paths(git(root).args(UNTRACKED).args(fingerprinted)).ok()?;
     let diff = [
         "-c",
         "diff.autoRefreshIndex=false",
@@ -121,7 +122,7 @@ pub fn fingerprint(root: &Path) -> Option<String> {
         "--binary",
     ];
     // It fails before the first commit, and the defining pipeline goes on without it.
-    let mut content = output(root, &[&diff[..], &FINGERPRINTED].concat()).unwrap_or_default();
+    let mut content = output(root, &[&diff[..], &fingerprinted].concat()).unwrap_or_default();
     // Git cannot hash a nested repo or a dead link, and a link to a FIFO would hold it up.
     files.retain(|file| root.join(file).is_file());
     for id in readable_ids(root, &files).into_iter().flatten() {

@@ -8,6 +8,7 @@ use crate::analyze::IssueKind;
 use crate::error::InputError;
 use crate::files;
 use crate::git::history;
+use crate::plugin;
 
 /// Stands for the content of a file that is too large to read.
 const TOO_LARGE: &str = "\0too large";
@@ -58,7 +59,7 @@ pub fn changes_since(root: &Path, commit: &str) -> Result<Vec<FileChange>, Input
     let paths = Vec::from_iter(
         changed
             .into_iter()
-            .filter(|path| !path.starts_with("make-it-work")),
+            .filter(|path| !path.starts_with(plugin::FOLDER)),
     );
     let old = history::contents(root, commit, &paths).ok_or_else(unreadable)?;
     let change = |(path, old): (PathBuf, Option<Vec<u8>>)| {

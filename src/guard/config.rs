@@ -8,7 +8,8 @@ use regex::Regex;
 use super::settings::{self, Setting};
 use super::{FileChange, Finding};
 use crate::analyze::IssueKind::{self, ConfigWeakened, RetryAdded};
-use crate::runner::{Language, lists, mentions};
+use crate::runner::Language;
+use crate::words::{lists, mentions};
 
 const RUNNER_FILES: &str =
     "jest vitest playwright cypress mocharc karma ava nextest pytest conftest regress";

@@ -2,7 +2,8 @@
 
 use super::languages::Assertion;
 use super::tokens::{Span, Tokens};
-use crate::runner::{Language, lists};
+use crate::runner::Language;
+use crate::words::lists;
 
 /// What a handler does that does not swallow the failure.
 const PASSES_ON: &str = "throw raise reject done fail expect assert resume_unwind";

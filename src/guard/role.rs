@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::runner::{Language, lists, mentions};
+use crate::runner::Language;
+use crate::words::{lists, mentions};
 
 const TEST_FOLDERS: &str =
     "test tests __tests__ spec specs e2e cypress integration_tests integration-tests unit_tests";

@@ -1,7 +1,8 @@
 //! Reads any configuration file as a flat list of values, each under its keys.
 
 use super::tokens::{Kind, Tokens};
-use crate::runner::{Language, lists};
+use crate::runner::Language;
+use crate::words::lists;
 
 pub struct Setting {
     /// From the outside in: sections, keys, or a Makefile's target.
@@ -20,7 +21,7 @@ impl Setting {
     pub fn is_under(&self, words: &str) -> bool {
         self.keys
             .iter()
-            .any(|key| crate::runner::mentions(key, words))
+            .any(|key| crate::words::mentions(key, words))
     }
 }
 

@@ -1,7 +1,7 @@
 //! How much an assertion demands.
 
 use super::tokens::{Kind, Span, Tokens};
-use crate::runner::{lists, mentions};
+use crate::words::{lists, mentions};
 
 const CONSTANTS: &str = "true True false False null None nil undefined";
 const ALWAYS: &str = "true True 1";

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::runner::{Language, lists};
+use crate::runner::Language;
+use crate::words::lists;
 
 pub type Span = Range<usize>;
 

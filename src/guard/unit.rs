@@ -7,7 +7,8 @@ use super::flow::{self, Flow};
 use super::languages::{Function, Mark, Outline, Reach, production_code};
 use super::strength::Strength;
 use super::tokens::{Kind, Span, Tokens};
-use crate::runner::{Language, lists};
+use crate::runner::Language;
+use crate::words::lists;
 
 /// Words that say nothing about what a test is for.
 const FILLER: &str = "const let var async await function return if self t to mut err nil Errorf Fatalf Fatal require";

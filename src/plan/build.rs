@@ -13,6 +13,7 @@ use super::{
 };
 use crate::error::InputError;
 use crate::files;
+use crate::plugin::DEFINE_STRATEGY;
 use crate::strategy::{self, Restriction, Strategy, StrategyFile};
 use crate::workspace::{Member, Project, Repo};
 
@@ -40,7 +41,7 @@ pub enum PlanError {
     Nested(PathBuf),
     #[error(
         "Scoped mode isn't available in this project yet — no `{}` found. \
-         Run `/make-it-work:define-test-strategy` first, or invoke this skill with `full` instead.",
+         Run `{DEFINE_STRATEGY}` first, or invoke this skill with `full` instead.",
         strategy::PATH
     )]
     NoStrategy,
@@ -348,6 +349,6 @@ fn is_being_tested(root: &Path) -> bool {
 fn no_command_message(repo: &str) -> String {
     format!(
         "Could not find a full-suite test command for `{repo}`. \
-         Specify one directly, or run `/make-it-work:define-test-strategy` first."
+         Specify one directly, or run `{DEFINE_STRATEGY}` first."
     )
 }

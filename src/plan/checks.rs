@@ -2,10 +2,10 @@
 
 use super::full::{FullSuite, Resolved};
 use super::{Checks, Entry, NotRun, NotRunReason, Run, Source, Subject};
+use crate::check_kind::CheckKind;
 use crate::discover::Found;
 use crate::discover::checks::{Check, Finder, Obstacle};
 use crate::error::InputError;
-use crate::runner::CheckKind;
 use crate::workspace::config;
 use crate::{files, shell};
 

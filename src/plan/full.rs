@@ -8,6 +8,7 @@ use super::{
 };
 use crate::discover::{self, Discovery, Found};
 use crate::error::InputError;
+use crate::plugin::DEFINE_STRATEGY;
 use crate::strategy::{self, Layer, Row, Strategy, StrategyFile};
 use crate::workspace::Repo;
 use crate::workspace::config::Config;
@@ -48,10 +49,10 @@ impl<'a> FullSuite<'a> {
         }
         match strategy::load(&self.repo.root)? {
             StrategyFile::Current(strategy) => return self.own_row(&strategy),
-            StrategyFile::Older => self.note(
+            StrategyFile::Older => self.note(&format!(
                 "its test strategy has no `## Test Map`, so it is an older one and is not used. \
-                 Renew it with `/make-it-work:define-test-strategy` or `regress init`.",
-            ),
+                 Renew it with `{DEFINE_STRATEGY}` or `regress init`."
+            )),
             StrategyFile::Missing => {}
         }
         if let Some(asking) = asking

@@ -6,6 +6,7 @@ mod full;
 mod order;
 mod prerequisites;
 mod request;
+mod rerun;
 mod scoped;
 mod services;
 pub mod shard;
@@ -16,9 +17,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::check_kind::CheckKind;
 use crate::discover::checks::Obstacle;
 use crate::discover::{LeftOut, PassedOver};
-use crate::runner::{CheckKind, Narrower, Prepared};
+use crate::runner::{Narrower, Prepared};
 use crate::strategy::{Prerequisites, Restriction};
 use crate::workspace::config::Config;
 use crate::workspace::service::Service;
@@ -124,7 +126,7 @@ pub struct Run {
     /// Its per-test results are asked for even if it is not narrowed.
     pub analyzed: bool,
     /// The result files that the suite writes itself.
-    pub reports: Vec<crate::runner::ReportGlob>,
+    pub reports: Vec<crate::glob::ReportGlob>,
     /// The command and folder that a scoped run was narrowed from.
     pub narrowed_from: Option<(String, PathBuf)>,
     /// What the map and the strategy say of the tests in a file or folder.

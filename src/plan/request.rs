@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Comparison, Source};
 use crate::error::InputError;
-use crate::runner::ReportGlob;
+use crate::glob::ReportGlob;
 use crate::strategy::{Restriction, inventory};
 use crate::testmap::TestMap;
 use crate::workspace::{Member, Repo};

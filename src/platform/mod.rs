@@ -4,6 +4,7 @@
 
 mod interrupts;
 mod launch;
+mod stdio;
 mod supervisor;
 mod tree;
 
@@ -18,7 +19,10 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 pub use interrupts::Interrupts;
 pub use os::SYSTEM_NAME;
+pub use stdio::{TerminalModes, write_unbuffered};
 pub use tree::{Event, Tree};
+
+pub const SIGKILL: i32 = libc::SIGKILL;
 
 /// A live process, as the system lists it.
 struct Process<'a> {
@@ -36,6 +40,13 @@ pub fn survive_size_limits() {
     extern "C" fn carry_on(_: libc::c_int) {}
     // SAFETY: the handler does nothing. Should this fail, the signal keeps its usual effect.
     let _ = unsafe { signal(Signal::SIGXFSZ, SigHandler::Handler(carry_on)) };
+}
+
+/// `SIGSEGV`, for a signal that the system knows.
+pub fn signal_name(number: i32) -> Option<&'static str> {
+    nix::sys::signal::Signal::try_from(number)
+        .ok()
+        .map(|signal| signal.as_str())
 }
 
 pub fn user_id() -> u32 {

@@ -2,13 +2,12 @@
 
 use std::env;
 use std::io::{self, ErrorKind, IsTerminal};
-use std::os::fd::AsFd;
-use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
 use super::{clean, display, relay};
 use crate::plan::{Level, Note};
+use crate::platform;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -72,7 +71,8 @@ impl Console {
     /// Writes `text` to stdout as it is, at once.
     pub fn out(self, text: &str) {
         relay::catch_up();
-        if let Err(error) = display::step_aside(|| write(io::stdout().lock(), text))
+        if let Err(error) =
+            display::step_aside(|| platform::write_unbuffered(io::stdout().lock(), text))
             && error.kind() != ErrorKind::BrokenPipe
         {
             self.note(&Note::warning(format!(
@@ -122,22 +122,5 @@ fn harmless(line: &str) -> String {
 
 fn write_stderr(text: &str) {
     // There is nowhere left to report this failure.
-    let _ = display::step_aside(|| write(io::stderr().lock(), text));
-}
-
-/// Unbuffered, and patient with a pipe that the caller left non-blocking, as Node.js does.
-fn write(stream: impl AsFd, text: &str) -> io::Result<()> {
-    let mut rest = text.as_bytes();
-    while !rest.is_empty() {
-        match nix::unistd::write(&stream, rest).map_err(io::Error::from) {
-            Ok(0) => return Err(ErrorKind::WriteZero.into()),
-            Ok(written) => rest = rest.get(written..).unwrap_or_default(),
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            Err(error) => return Err(error),
-        }
-    }
-    Ok(())
+    let _ = display::step_aside(|| platform::write_unbuffered(io::stderr().lock(), text));
 }

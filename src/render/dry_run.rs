@@ -2,8 +2,8 @@
 
 use super::clean;
 use super::report::{NOT_RUN, UNDISCOVERABLE, UNMAPPED, field, list};
+use crate::check_kind::CheckKind;
 use crate::plan::{Entry, Location, Plan, Run};
-use crate::runner::CheckKind;
 use crate::{files, shell, text};
 
 pub fn render(plan: &Plan) -> String {

@@ -11,11 +11,11 @@ use super::report::UNDISCOVERABLE;
 use super::tail::Tails;
 use crate::accept::Criterion;
 use crate::analyze::{Block, Body, CallResult, Errand, Gate, Outcome, Stop};
+use crate::check_kind::CheckKind;
 use crate::discover::PassedOver;
 use crate::exec::End;
 use crate::plan::{Entry, Level, Mode, NotRun, Run, Unmapped};
 use crate::repair::Repair;
-use crate::runner::CheckKind;
 use crate::shell;
 
 const SCHEMA_VERSION: u32 = 1;

@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::analyze::{Issue, IssueKind};
 use crate::guard::FileChange;
 use crate::plan::Run;
-use crate::runner::{Follower, Kind, Language, Step, lists, mentions};
+use crate::runner::{Follower, Kind, Language, Step};
+use crate::words::{lists, mentions};
 use crate::workspace::config;
 use crate::{shell, strategy};
 

@@ -3,6 +3,7 @@
 //! Lists of option names are written as one string, with spaces between them.
 
 use crate::shell::Word;
+use crate::words::lists;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Argument {
@@ -17,10 +18,6 @@ pub enum Argument {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Arguments(Vec<(Argument, Vec<Word>)>);
-
-pub fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}
 
 impl Arguments {
     /// The options in `valued` take the next word as their value, unless one is attached.

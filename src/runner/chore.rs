@@ -1,7 +1,8 @@
 //! Commands that are known not to be tests.
 
 use super::Call;
-use super::arguments::lists;
+use crate::check_kind::CheckKind;
+use crate::words::lists;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Chore {
@@ -32,6 +33,16 @@ pub enum Chore {
 }
 
 impl Chore {
+    pub fn check_kind(self) -> Option<CheckKind> {
+        match self {
+            Self::Format => Some(CheckKind::Format),
+            Self::Lint => Some(CheckKind::Lint),
+            Self::TypeCheck => Some(CheckKind::TypeCheck),
+            Self::Build => Some(CheckKind::Build),
+            _ => None,
+        }
+    }
+
     pub fn is_check(self) -> bool {
         matches!(
             self,

@@ -1,7 +1,8 @@
 //! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
 
 use super::Call;
-use super::arguments::{first_operand, lists};
+use super::arguments::first_operand;
+use crate::words::lists;
 
 /// Each prefix, and those of its options that take a value.
 const PREFIXES: &[(&str, &str)] = &[

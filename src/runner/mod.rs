@@ -4,7 +4,6 @@
 //! the like, down to the runners in `tools/`.
 
 mod arguments;
-mod check_kind;
 mod chore;
 mod custom;
 mod follow;
@@ -20,18 +19,14 @@ mod tools;
 mod trace;
 mod wrappers;
 
-pub use arguments::lists;
-pub use check_kind::CheckKind;
 pub use chore::Chore;
-pub use custom::{
-    is_utility, mentions, name_parts, own_programs, promises_tests, trust_own_programs,
-};
+pub use custom::{is_utility, own_programs, promises_tests, trust_own_programs};
 pub use follow::Follower;
 pub use language::Language;
 pub use narrow::{NarrowRun, Narrower, Narrowing, Placement, Target, TestName};
 pub use pattern::PathPattern;
 pub use prepare::{Prepared, prepare};
-pub use results::{Caches, Gap, Invocation, Probe, ReportGlob, Results, Status, TestCase};
+pub use results::{Caches, Gap, Invocation, Probe, Results, Status, TestCase};
 pub use step::{Call, Kind, Scope, Step, Suite, Via};
 pub use summary::says_no_test_ran;
 pub use tools::go::relay::relay;

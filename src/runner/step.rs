@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::arguments::{Argument, Arguments, lists};
+use super::arguments::{Argument, Arguments};
 use super::tools::{Intent, Runner, Selection};
 use super::{Chore, Language};
 use crate::shell::{self, Joint, Word};
+use crate::words::lists;
 
 /// One command, and what it turned out to be.
 #[derive(Debug, Clone)]

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::bullets::Entry;
 use super::{Fault, cell};
 use crate::markdown::inline;
+use crate::shell::is_name;
 
 /// Words that may stand before or between names.
 const FILLERS: [&str; 9] = [
@@ -67,7 +68,7 @@ fn leading_names(text: &str, in_remark: bool) -> (Vec<String>, Vec<&str>) {
         };
         // `TOKEN` and `http_proxy` are names, but the `API` of "API key" is not.
         let is_set_apart = is_code || all_capitals || (words.len() == 1 && !in_remark);
-        let is_name = |name: &String| is_identifier(name) && (is_set_apart || name.contains('_'));
+        let is_name = |name: &String| is_name(name) && (is_set_apart || name.contains('_'));
         if listed.is_empty() || !listed.iter().all(is_name) {
             return (names, words.split_off(at));
         }
@@ -102,13 +103,8 @@ fn bare(word: &str) -> String {
     inline::unescape(name.trim_matches(|c| "`*${}.:\"'“”‘’".contains(c)))
 }
 
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
-
 fn is_capitals(name: &str) -> bool {
-    is_identifier(name) && !name.contains(char::is_lowercase)
+    is_name(name) && !name.contains(char::is_lowercase)
 }
 
 /// Whether `word` can hardly be anything but a variable's name.

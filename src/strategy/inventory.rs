@@ -3,7 +3,6 @@
 mod write;
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
@@ -99,12 +98,8 @@ pub fn is_same(a: &str, b: &str) -> bool {
 }
 
 fn folders(root: &Path) -> Vec<Item> {
-    let entries = fs::read_dir(root.join(SKILLS))
+    let folders = files::entries(&root.join(SKILLS))
         .into_iter()
-        .flatten()
-        .flatten();
-    let folders = entries
-        .map(|entry| entry.path())
         .filter(|path| path.is_dir());
     let mut items: Vec<_> = folders.filter_map(folder_item).collect();
     // By length first, so that UC-9 comes before UC-10.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Row, StrategyFile, parse};
 use crate::markdown::Document;
-use crate::{files, testmap};
+use crate::{files, plugin};
 
 /// The Repo ID for a folder's name. An ID is one word, and a colon would end a token's prefix.
 pub fn id_for(folder: &str) -> String {
@@ -52,7 +52,7 @@ fn text(row: &Row) -> String {
     let layer_rows: String = (row.layers.iter())
         .map(|layer| format!("| {layer} | configured |\n"))
         .collect();
-    let map = testmap::PATH;
+    let map = plugin::TEST_MAP;
     format!(
         "\
 ---

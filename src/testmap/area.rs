@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobSet};
-
 use crate::files;
+use crate::glob::Glob;
 use crate::strategy::Row;
 
 #[derive(Debug)]
@@ -12,24 +11,17 @@ pub struct Area {
     pub row: Row,
     pub location: PathBuf,
     pub run_from: PathBuf,
-    test_files: GlobSet,
+    test_files: Glob,
 }
 
 impl Area {
     /// `row` is from the strategy of the repo at `root`.
     pub fn new(root: &Path, row: Row) -> Self {
-        let globs = (row.test_files.iter())
-            .flat_map(|pattern| readings(pattern))
-            .filter_map(|pattern| {
-                GlobBuilder::new(&pattern)
-                    .literal_separator(true)
-                    .build()
-                    .ok()
-            });
+        let patterns = row.test_files.iter().flat_map(|pattern| readings(pattern));
         Self {
             location: files::real_path(&root.join(&row.location)),
             run_from: files::real_path(&root.join(&row.run_from)),
-            test_files: GlobSet::new(globs).unwrap_or_default(),
+            test_files: Glob::any_of(patterns),
             row,
         }
     }

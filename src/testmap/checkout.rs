@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::schema::Snapshot;
 use crate::files;
 use crate::git::{self, Filters, Listing};
+use crate::plugin;
 
 pub struct Checkout<'a> {
     root: PathBuf,
@@ -187,5 +188,7 @@ fn split(path: &str) -> (&str, &str) {
 /// Whether snapshots leave `path` out, because keeping the map changes it.
 pub fn is_left_out(path: &str) -> bool {
     [super::PATH, "TEST-MAP.md", ".claude/testing/TEST-MAP.md"].contains(&path)
-        || path.starts_with("make-it-work/")
+        || path
+            .strip_prefix(plugin::FOLDER)
+            .is_some_and(|rest| rest.starts_with('/'))
 }

@@ -5,7 +5,6 @@ mod checkout;
 mod doubt;
 pub mod edit;
 mod freshness;
-mod links;
 pub mod names;
 mod queries;
 pub mod review;
@@ -13,7 +12,9 @@ pub mod role;
 mod schema;
 mod signature;
 mod test_files;
+mod ties;
 mod traces;
+mod tree;
 mod trees;
 mod validate;
 
@@ -22,25 +23,28 @@ use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
 use crate::files;
+use crate::plugin::{self, DEFINE_STRATEGY};
 use crate::text::plain_spaces;
 
 pub use area::Area;
 pub use checkout::is_left_out;
 pub use doubt::{Doubt, Loss};
 pub use freshness::{Freshness, Match};
-pub use links::Link;
 pub use schema::{Granularity, Mapping, Source, Status, Test};
 pub use test_files::{placement, test_files};
+pub use ties::Tie;
 pub use traces::Traces;
 pub use trees::{Place, Trees};
 
 /// Where a repo keeps its map.
-pub const PATH: &str = ".claude/testing/test-map.json";
+pub const PATH: &str = plugin::TEST_MAP;
 
 /// The most that a map may hold.
 pub const LIMIT: u64 = 256 * files::MIB;
 
-const NEXT_STEP: &str = "Correct the map, or rebuild it with `/make-it-work:define-test-strategy`.";
+fn how_to_mend() -> String {
+    format!("Correct the map, or rebuild it with `{DEFINE_STRATEGY}`.")
+}
 
 /// A valid map.
 #[derive(Debug)]
@@ -53,8 +57,7 @@ pub struct TestMap {
 impl TestMap {
     pub fn load(file: &Path) -> Result<Self, InputError> {
         let missing = || {
-            let next_step =
-                "Create it with `regress map trace` or `/make-it-work:define-test-strategy`.";
+            let next_step = format!("Create it with `regress map trace` or `{DEFINE_STRATEGY}`.");
             InputError::new(file, "the test map is missing", next_step)
         };
         Self::parse(file, files::read_bytes(file, LIMIT)?.ok_or_else(missing)?)
@@ -68,7 +71,7 @@ impl TestMap {
             let text = plain_spaces(&text);
             files::parse_json(file, &text).map_err(|error| with_field(error, &text))
         })?;
-        validate::check(&content).map_err(|cause| InputError::new(file, cause, NEXT_STEP))?;
+        validate::check(&content).map_err(|cause| InputError::new(file, cause, how_to_mend()))?;
         content.normalize_files();
         Ok(Self {
             file: file.to_owned(),
@@ -107,7 +110,7 @@ impl TestMap {
     }
 
     fn error(&self, cause: String) -> InputError {
-        InputError::new(&self.file, cause, NEXT_STEP)
+        InputError::new(&self.file, cause, how_to_mend())
     }
 }
 
@@ -122,7 +125,7 @@ fn with_field(mut error: InputError, text: &str) -> InputError {
             .cause
             .extend((!field.is_empty()).then(|| format!(", at `{field}`")));
     }
-    NEXT_STEP.clone_into(&mut error.next_step);
+    error.next_step = how_to_mend();
     error
 }
 

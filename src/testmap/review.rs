@@ -38,7 +38,7 @@ pub struct Link {
     /// The test's ID. Its other fields are absent for a rejected test that is gone.
     pub test: String,
     #[serde(flatten)]
-    pub place: Option<Place>,
+    pub place: Option<ListedTest>,
     pub state: State,
     pub source: Source,
     /// Why it does not run.
@@ -47,14 +47,14 @@ pub struct Link {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Place {
+pub struct ListedTest {
     pub repo: String,
     pub file: String,
     /// `None` for the whole file.
     pub name: Option<String>,
 }
 
-impl Place {
+impl ListedTest {
     fn new(repo: &str, test: &Test) -> Self {
         Self {
             repo: repo.to_owned(),
@@ -64,7 +64,7 @@ impl Place {
     }
 }
 
-impl std::fmt::Display for Place {
+impl std::fmt::Display for ListedTest {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.repo, self.file)?;
         self.name
@@ -110,7 +110,7 @@ impl Freshness<'_> {
             Link {
                 token: token.to_owned(),
                 test: mapping.test.clone(),
-                place: Some(Place::new(relationship.repo, relationship.test)),
+                place: Some(ListedTest::new(relationship.repo, relationship.test)),
                 state,
                 source: mapping.source,
                 reason,
@@ -139,11 +139,11 @@ impl Freshness<'_> {
 }
 
 impl TestMap {
-    fn place_of(&self, id: &str) -> Option<Place> {
+    fn place_of(&self, id: &str) -> Option<ListedTest> {
         let test = self.content.tests.iter().find(|test| test.id == id)?;
         let mut locations = self.content.locations.iter();
         let location = locations.find(|location| location.id == test.location)?;
-        Some(Place::new(&location.repo, test))
+        Some(ListedTest::new(&location.repo, test))
     }
 
     /// The real path of `file` in the map's repo `repo`, given the `root` of the product repo.

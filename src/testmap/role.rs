@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use globset::{Glob, GlobSet};
-
-use crate::runner::{Language, lists};
+use crate::glob::Glob;
+use crate::runner::Language;
+use crate::words::lists;
 
 /// Manifests, lock files and the settings of runners and compilers.
 const CONFIGURATION: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml \
@@ -27,10 +27,7 @@ pub enum Role {
 
 impl Role {
     pub fn of(file: &Path) -> Self {
-        static NAMES: LazyLock<GlobSet> = LazyLock::new(|| {
-            let globs = CONFIGURATION.split(' ').flat_map(Glob::new);
-            GlobSet::new(globs).unwrap_or_default()
-        });
+        static NAMES: LazyLock<Glob> = LazyLock::new(|| Glob::any_of(CONFIGURATION.split(' ')));
         let name = file.file_name().unwrap_or_default();
         // `app.config.test.js` tests the configuration.
         if NAMES.is_match(name) && !is_named_as_test(file) {

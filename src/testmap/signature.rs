@@ -4,6 +4,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::schema::{Content, Location, Repo};
+use crate::text;
 
 /// The order of the fields is part of the format.
 #[derive(Serialize)]
@@ -48,7 +49,7 @@ fn sign(map: &Content, location: &Location, rank: fn(char) -> u32) -> String {
     };
     // Strings and lists of them always serialise.
     let digest = Sha256::digest(serde_json::to_vec(&signed).unwrap_or_default());
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    text::hex(&digest)
 }
 
 /// The make-it-work plugin sorts IDs with `localeCompare`, which puts `_` before other marks and digits.

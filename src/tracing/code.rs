@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use globset::GlobBuilder;
 use regex::Regex;
 
 use super::mention::Name;
 use crate::files;
+use crate::glob::Glob;
 use crate::plan::Survey;
 use crate::runner::Placement;
 use crate::testmap::role::{self, Role};
@@ -70,7 +70,7 @@ impl Code {
         });
         let source = |(place, called): (Place, _)| {
             let file: PathBuf = survey.trees.root(&place.repo).join(&place.path);
-            let read = move || files::read_text(&file).ok().flatten().unwrap_or_default();
+            let read = move || files::text_or_empty(&file);
             let text = LazyCell::new(Box::new(read) as Box<dyn FnOnce() -> String>);
             (place, Source { text, called })
         };
@@ -92,10 +92,7 @@ impl Code {
             return Vec::new();
         }
         let module = format!("{}.py", typed.replace('.', "/"));
-        let glob = typed
-            .contains('*')
-            .then(|| GlobBuilder::new(typed).literal_separator(true).build().ok());
-        let glob = glob.flatten().map(|glob| glob.compile_matcher());
+        let glob = typed.contains('*').then(|| Glob::new(typed).ok()).flatten();
         let readings: [&dyn Fn(&Place) -> bool; 4] = [
             &|place| place.repo == self.product && Path::new(&place.path).starts_with(typed),
             &|place| {

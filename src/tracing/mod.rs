@@ -129,7 +129,7 @@ fn record(
     let standing = now.standing();
     for (test, measured) in survey.tests.iter().zip(measured) {
         let ids = test.listed.iter().map(|listed| &*listed.id);
-        let ids: Vec<_> = ids.filter(|id| draft.field(id, "id").is_some()).collect();
+        let ids: Vec<_> = ids.filter(|id| draft.has_test(id)).collect();
         let traces = match measured {
             Measured::Unchanged(traces) => {
                 summary.unchanged += 1;
@@ -143,7 +143,7 @@ fn record(
                 incomplete.extend(test.listed.iter().map(|listed| listed.location.clone()));
                 // With no trace, `--changed` always runs it.
                 for id in ids.iter().filter(|_| gap.is_fault()) {
-                    draft.set_field(id, "traces", serde_json::Value::Null);
+                    draft.set_traces(id, None);
                 }
                 summary.untraced.push(Untraced {
                     subject: test.place.to_string(),
@@ -159,7 +159,7 @@ fn record(
         };
         for id in ids {
             if let Measured::Now(traces) = measured {
-                draft.set_field(id, "traces", serde_json::json!(traces));
+                draft.set_traces(id, Some(traces));
             }
             let earlier = standing.get(id).map_or(&[][..], Vec::as_slice);
             let is_rejected = |token: &str| draft.is_rejected(&(id.to_owned(), token.to_owned()));

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::checkout::{Checkout, doubt};
-use super::retry::Retried;
+use super::retry::{Retried, narrowed_to};
 use super::witness::{Fault, Seen, Witness};
 use super::{Base, RepoState, Triage};
 use crate::analyze::{Baseline, Failure, Judgement, Report, SavedRun, Verdict};
+use crate::git::base::NoBase;
 use crate::plan::{Purpose, Run};
 
 /// Signs that a test failed for want of something that a checkout lacks, not by its own check.
@@ -24,8 +25,29 @@ const SOMETHING_MISSING: &[&str] = &[
     "executable file not found",
 ];
 
-const SAME_TREE: &str =
-    "The base is the very tree under test, so there is nothing to compare with.";
+/// Why there is no past to hold a failure against.
+#[derive(Debug, thiserror::Error)]
+enum NoPast {
+    #[error("There is nothing to compare with: give --base or --baseline.")]
+    NotAsked,
+    #[error("The base is the very tree under test, so there is nothing to compare with.")]
+    SameTree,
+    #[error("{0} is not a git repo.")]
+    NoRepo(String),
+    #[error("Git cannot tell what changed in {0}. Run `git status` there.")]
+    ChangeUnknown(String),
+    #[error(transparent)]
+    NoBase(NoBase),
+    /// With what stood in the way of a checkout in which the run can start.
+    #[error("{0}")]
+    Checkout(String),
+    #[error("The call was cut short.")]
+    CutShort,
+    #[error("The base's results prove nothing: {0}.")]
+    Doubted(String),
+    #[error("The base's results are incomplete ({0}).")]
+    Incomplete(String),
+}
 
 impl Triage<'_> {
     /// One judgement for each of `failures`.
@@ -50,25 +72,23 @@ impl Triage<'_> {
             }
             _ => match &*past {
                 Ok(past) => past.judge(failure, *retried, failures, run),
-                Err(reason) => Verdict::Unknown.because(reason),
+                Err(reason) => Verdict::Unknown.because(reason.to_string()),
             },
         };
         failures.iter().zip(retried).map(judge).collect()
     }
 
-    fn past(&self, run: &Run, open: &[(&Failure, Retried)]) -> Result<Past<'_>, String> {
+    fn past(&self, run: &Run, open: &[(&Failure, Retried)]) -> Result<Past<'_>, NoPast> {
         let repo = self.state_of(run)?;
         match (&repo.base, self.baseline) {
-            (Base::NotAsked, None) => {
-                Err("There is nothing to compare with: give --base or --baseline.".to_owned())
-            }
+            (Base::NotAsked, None) => Err(NoPast::NotAsked),
             (Base::NotAsked, Some(baseline))
                 if self
                     .repos
                     .iter()
                     .all(|repo| baseline.is_of(&repo.name, &repo.head, &repo.fingerprint)) =>
             {
-                Err(SAME_TREE.to_owned())
+                Err(NoPast::SameTree)
             }
             (Base::NotAsked, Some(baseline)) => {
                 let witness =
@@ -80,8 +100,8 @@ impl Triage<'_> {
                     checkout: None,
                 })
             }
-            (Base::Unavailable(reason), _) => Err(reason.clone()),
-            (Base::At(_), _) if self.is_same_tree(run)? => Err(SAME_TREE.to_owned()),
+            (Base::Unavailable(reason), _) => Err(NoPast::NoBase(reason.clone())),
+            (Base::At(_), _) if self.is_same_tree(run)? => Err(NoPast::SameTree),
             (Base::At(commit), _) => {
                 let checkout = self.checkout()?;
                 let name = format!("at the base ({})", commit.get(..7).unwrap_or(commit));
@@ -95,33 +115,30 @@ impl Triage<'_> {
         }
     }
 
-    fn state_of(&self, run: &Run) -> Result<&RepoState, String> {
+    fn state_of(&self, run: &Run) -> Result<&RepoState, NoPast> {
         self.repos
             .iter()
             .find(|repo| repo.root == run.root)
-            .ok_or_else(|| format!("{} is not a git repo.", run.repo))
+            .ok_or_else(|| NoPast::NoRepo(run.repo.clone()))
     }
 
     /// Whether no repo is seen to differ from its base. An error if git cannot tell for the repo of `run`.
-    fn is_same_tree(&self, run: &Run) -> Result<bool, String> {
+    fn is_same_tree(&self, run: &Run) -> Result<bool, NoPast> {
         let differs = |repo: &RepoState| repo.changed.iter().flatten().next().is_some();
         if self.repos.iter().any(differs) {
             Ok(false)
         } else if self.state_of(run)?.is_unchanged() {
             Ok(true)
         } else {
-            Err(format!(
-                "Git cannot tell what changed in {}. Run `git status` there.",
-                run.repo
-            ))
+            Err(NoPast::ChangeUnknown(run.repo.clone()))
         }
     }
 
-    fn checkout(&self) -> Result<&Checkout, String> {
+    fn checkout(&self) -> Result<&Checkout, NoPast> {
         self.checkout
             .get_or_init(|| Checkout::create(self.repos))
             .as_ref()
-            .map_err(Clone::clone)
+            .map_err(|reason| NoPast::Checkout(reason.clone()))
     }
 
     /// Runs only the files that still fail; the whole command where order matters, or it cannot be narrowed.
@@ -130,7 +147,7 @@ impl Triage<'_> {
         checkout: &Checkout,
         run: &Run,
         open: &[(&Failure, Retried)],
-    ) -> Result<Witness, String> {
+    ) -> Result<Witness, NoPast> {
         let old: Vec<&(&Failure, Retried)> = open
             .iter()
             .filter(|(failure, _)| !is_new_file(checkout, run, failure))
@@ -138,12 +155,20 @@ impl Triage<'_> {
         if old.is_empty() {
             return Ok(Witness::default());
         }
-        let at_base = checkout.adapt(&run.again(Purpose::Base), self.execute)?;
+        let at_base = checkout
+            .adapt(&run.again(Purpose::Base), self.execute)
+            .map_err(NoPast::Checkout)?;
         let needs_whole = old
             .iter()
             .any(|(_, retried)| *retried == Retried::OnlyAlone);
         let narrowed = (!needs_whole)
-            .then(|| at_base.for_failures(old.iter().map(|(failure, _)| *failure), Purpose::Base))
+            .then(|| {
+                narrowed_to(
+                    &at_base,
+                    old.iter().map(|(failure, _)| *failure),
+                    Purpose::Base,
+                )
+            })
             .flatten();
         // An old failure at the base must not keep the test in question from running there.
         let runs = narrowed
@@ -159,28 +184,24 @@ impl Triage<'_> {
         let (mut saved, mut gaps) = (Vec::new(), Vec::new());
         for (run, today) in report.test_runs() {
             let at_base = || match &self.state_of(run)?.base {
-                Base::Unavailable(reason) => Err(reason.clone()),
+                Base::Unavailable(reason) => Err(NoPast::NoBase(reason.clone())),
                 _ if self.is_same_tree(run)? => Ok(SavedRun::of(run, today.results())),
                 _ => {
                     let at_base = self
                         .checkout()?
-                        .adapt(&run.again(Purpose::Base), self.execute)?
+                        .adapt(&run.again(Purpose::Base), self.execute)
+                        .map_err(NoPast::Checkout)?
                         .to_its_end();
-                    let execution =
-                        (self.execute)(at_base.clone()).ok_or("The call was cut short.")?;
+                    let execution = (self.execute)(at_base.clone()).ok_or(NoPast::CutShort)?;
                     if let Some(doubt) = doubt::found_up(&execution.found_up) {
-                        return Err(format!("The base's results prove nothing: {doubt}."));
+                        return Err(NoPast::Doubted(doubt));
                     }
                     let results = execution
                         .results
                         .as_deref()
                         .filter(|results| results.is_whole());
-                    let why = || {
-                        format!(
-                            "The base's results are incomplete ({}).",
-                            crate::analyze::last_words(&at_base, &execution)
-                        )
-                    };
+                    let why =
+                        || NoPast::Incomplete(crate::analyze::last_words(&at_base, &execution));
                     results
                         .map(|results| SavedRun::of(&at_base, results))
                         .ok_or_else(why)
@@ -188,7 +209,7 @@ impl Triage<'_> {
             };
             match at_base() {
                 Ok(run) => saved.push(run),
-                Err(reason) => gaps.push((run.repo.clone(), reason)),
+                Err(reason) => gaps.push((run.repo.clone(), reason.to_string())),
             }
         }
         (Baseline::of(saved), gaps)
@@ -207,7 +228,7 @@ struct Past<'a> {
     /// `at the base (1a2b3c4)` or `in the baseline`.
     name: String,
     repo: &'a RepoState,
-    witness: Result<Witness, String>,
+    witness: Result<Witness, NoPast>,
     checkout: Option<&'a Checkout>,
 }
 
@@ -226,7 +247,7 @@ impl Past<'_> {
             _ => "It fails here,",
         };
         match self.witness.as_ref().map(|witness| witness.sees(failure)) {
-            Err(reason) => Verdict::Unknown.because(reason),
+            Err(reason) => Verdict::Unknown.because(reason.to_string()),
             Ok(Seen::Passed) => Verdict::Regression.because(format!("{here} and passes {there}.")),
             Ok(Seen::Absent) if self.lacks_file_of(failure, run) => Verdict::Unknown.because(
                 format!("Git does not hold its file, so it could not be run {there}."),

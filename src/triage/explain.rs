@@ -9,6 +9,26 @@ use crate::runner::Narrower;
 /// How often the rest of a command may itself be cut short.
 const MAX_DEPTH: usize = 8;
 
+/// What may hide behind the excused failures.
+#[derive(Debug, thiserror::Error)]
+enum Unexplained {
+    #[error("`{command}`: {ending}")]
+    Ending { command: String, ending: String },
+    #[error("`{0}` fails with no failed test")]
+    NoFailedTest(String),
+    #[error("something does not compile or load")]
+    OutsideTests,
+    #[error("not every failure is pre-existing, flaky or known")]
+    Unexcused,
+    /// In the words of the runner's reader.
+    #[error("{0}")]
+    Runner(String),
+    #[error("`{0}` is cut short again and again")]
+    Endless(String),
+    #[error("the call was cut short")]
+    CutShort,
+}
+
 impl Triage<'_> {
     /// Runs what the failures kept from running. What fails there joins `failures`.
     pub(super) fn explain(
@@ -19,7 +39,7 @@ impl Triage<'_> {
     ) -> Explanation {
         match self.account_for(run, execution, failures, 0) {
             Ok(()) => Explanation::Full,
-            Err(reason) => Explanation::Lacking(reason),
+            Err(reason) => Explanation::Lacking(reason.to_string()),
         }
     }
 
@@ -29,7 +49,7 @@ impl Triage<'_> {
         execution: &Execution,
         failures: &mut Vec<Failure>,
         depth: usize,
-    ) -> Result<(), String> {
+    ) -> Result<(), Unexplained> {
         let command = &run.command;
         let results = execution
             .results
@@ -38,26 +58,30 @@ impl Triage<'_> {
         if let Some(ending) =
             explain_ending(run, execution).filter(|_| !execution.end.is_exit() || results.is_none())
         {
-            return Err(format!("`{command}`: {ending}"));
+            return Err(Unexplained::Ending {
+                command: command.clone(),
+                ending,
+            });
         }
-        let results = results.ok_or_else(|| format!("`{command}` fails with no failed test"))?;
+        let results = results.ok_or_else(|| Unexplained::NoFailedTest(command.clone()))?;
         if failures.iter().any(|failure| failure.outside_tests) {
-            return Err("something does not compile or load".to_owned());
+            return Err(Unexplained::OutsideTests);
         }
         if !failures.iter().all(Failure::is_excused) {
-            return Err("not every failure is pre-existing, flaky or known".to_owned());
+            return Err(Unexplained::Unexcused);
         }
         if let Some(fault) = results.other_fault() {
-            return Err(fault);
+            return Err(Unexplained::Runner(fault));
         }
         if depth > MAX_DEPTH {
-            return Err(format!("`{command}` is cut short again and again"));
+            return Err(Unexplained::Endless(command.clone()));
         }
         // Every stage runs, also after one has failed, so that the reader learns of all new failures at once.
         let mut verdict = Ok(());
-        for stage in Narrower::new(command, &run.cwd, &run.env).rest(results)? {
+        let rest = Narrower::new(command, &run.cwd, &run.env).rest(results);
+        for stage in rest.map_err(Unexplained::Runner)? {
             let stage = run.with_command(stage, Purpose::Rest);
-            let execution = (self.execute)(stage.clone()).ok_or("the call was cut short")?;
+            let execution = (self.execute)(stage.clone()).ok_or(Unexplained::CutShort)?;
             if execution.end == End::Exited(0) {
                 continue;
             }

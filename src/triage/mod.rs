@@ -8,7 +8,6 @@ mod change;
 mod checkout;
 mod explain;
 mod relation;
-mod rerun;
 mod retry;
 mod witness;
 mod work_plan;

@@ -8,7 +8,7 @@ use crate::analyze::{Analysis, Block, Failure, Frames, Relation, RelationKind, R
 use crate::files;
 use crate::markdown::inline::key;
 use crate::plan::Run;
-use crate::testmap::Link;
+use crate::testmap::Tie;
 
 /// What makes the name of a test out of the name of its subject.
 const TEST_PREFIXES: [&str; 4] = ["test_", "test-", "test.", "Test"];
@@ -38,7 +38,7 @@ pub struct Surroundings<'a> {
     repos: &'a [RepoState],
     plan: Option<&'a WorkPlan>,
     /// By the test's file.
-    links: HashMap<PathBuf, Vec<Link>>,
+    ties: HashMap<PathBuf, Vec<Tie>>,
     /// The changed files, by the letters and digits of what they are called.
     by_name: HashMap<String, Vec<PathBuf>>,
 }
@@ -47,16 +47,16 @@ impl<'a> Surroundings<'a> {
     pub fn new(
         repos: &'a [RepoState],
         plan: Option<&'a WorkPlan>,
-        links: Vec<(PathBuf, Link)>,
+        ties: Vec<(PathBuf, Tie)>,
     ) -> Self {
         let mut surroundings = Self {
             repos,
             plan,
-            links: HashMap::new(),
+            ties: HashMap::new(),
             by_name: HashMap::new(),
         };
-        for (file, link) in links {
-            surroundings.links.entry(file).or_default().push(link);
+        for (file, tie) in ties {
+            surroundings.ties.entry(file).or_default().push(tie);
         }
         for repo in repos {
             for file in repo.changed.iter().flatten() {
@@ -88,13 +88,13 @@ impl<'a> Surroundings<'a> {
         let file = file.as_deref();
         let homes = [file.and_then(|file| self.home(file)), self.home(&run.root)];
         let shown = |file: &Path| files::relative(file, &run.root).display().to_string();
-        let links = || {
-            let in_file = file.and_then(|file| self.links.get(file));
+        let ties = || {
+            let in_file = file.and_then(|file| self.ties.get(file));
             (in_file.into_iter().flatten())
-                .filter(|link| failure.names().any(|name| link.covers(name)))
+                .filter(|tie| failure.names().any(|name| tie.covers(name)))
         };
         let own_file = file.filter(|file| self.has_changed(file));
-        let tie = own_file
+        let reason = own_file
             .map(|file| format!("Its file, {}, changed.", shown(file)))
             .or_else(|| {
                 let stack = frames.files_of(failure.stack(), file);
@@ -105,7 +105,7 @@ impl<'a> Surroundings<'a> {
                 ))
             })
             .or_else(|| {
-                let mut evidence = links().flat_map(|link| &link.evidence);
+                let mut evidence = ties().flat_map(|tie| &tie.evidence);
                 let touched = evidence.find(|file| self.has_changed(file))?;
                 Some(format!(
                     "The test map ties it to {}, which changed.",
@@ -122,15 +122,15 @@ impl<'a> Surroundings<'a> {
             .or_else(|| {
                 let named = self
                     .plan?
-                    .names(failure, file, links().map(|link| &*link.token))?;
+                    .names(failure, file, ties().map(|tie| &*tie.token))?;
                 Some(format!("The plan names {named}."))
             });
         let blind = homes
             .into_iter()
             .flatten()
             .find(|repo| repo.changed.is_none());
-        let (kind, evidence) = match (tie, file, blind) {
-            (Some(tie), ..) => (RelationKind::Related, tie),
+        let (kind, evidence) = match (reason, file, blind) {
+            (Some(reason), ..) => (RelationKind::Related, reason),
             (None, _, Some(repo)) => (
                 RelationKind::Uncertain,
                 format!("What changed in {} is not known.", repo.name),

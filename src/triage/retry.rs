@@ -4,6 +4,7 @@ use super::Triage;
 use super::witness::{Seen, Witness};
 use crate::analyze::Failure;
 use crate::plan::{Purpose, Run};
+use crate::runner::{Placement, Target};
 
 /// What running a failed test again has shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,8 +35,11 @@ impl Triage<'_> {
             if open.is_empty() {
                 break;
             }
-            let narrowed =
-                run.for_failures(open.iter().map(|&index| &failures[index]), Purpose::Retry);
+            let narrowed = narrowed_to(
+                run,
+                open.iter().map(|&index| &failures[index]),
+                Purpose::Retry,
+            );
             let is_whole = narrowed.is_none();
             let witness = self.observe(narrowed.unwrap_or_else(|| vec![run.again(Purpose::Retry)]));
             for index in open {
@@ -68,4 +72,25 @@ impl Triage<'_> {
         }
         witness
     }
+}
+
+/// Runs of just the files that hold `failures`. `None` if `run` cannot be narrowed to them.
+pub(super) fn narrowed_to<'a>(
+    run: &Run,
+    failures: impl Iterator<Item = &'a Failure>,
+    purpose: Purpose,
+) -> Option<Vec<Run>> {
+    let target = |failure: &Failure| {
+        let target = failure.target.clone()?;
+        let test = target
+            .test
+            .filter(|_| target.placement != Placement::Separate);
+        Some(Target {
+            file: run.root.join(failure.file.as_ref()?),
+            test,
+            ..target
+        })
+    };
+    let targets: Vec<Target> = failures.map(target).collect::<Option<_>>()?;
+    run.for_targets(&targets, purpose)
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::service::ServiceNames;
 use super::setting::{Key, Setting};
+use crate::check_kind::CheckKind;
 use crate::error::InputError;
-use crate::runner::CheckKind;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct DeclaredCheck {

@@ -12,7 +12,7 @@ use super::service::{Service, ServiceNames};
 use super::setting::{Key, Setting};
 use crate::error::InputError;
 use crate::files;
-use crate::runner::ReportGlob;
+use crate::glob::ReportGlob;
 use crate::text::plain_spaces;
 
 pub const FILE_NAME: &str = "regress.toml";

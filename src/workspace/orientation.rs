@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::repo;
+use crate::files;
 use crate::markdown::inline;
 use crate::text::plain_spaces;
 
@@ -13,7 +13,7 @@ const FILE_NAMES: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "SERVICES.md", "service
 
 /// The regular files in `dir` that are named like an orientation file.
 pub fn candidates(dir: &Path) -> Vec<PathBuf> {
-    let mut paths = repo::entries(dir);
+    let mut paths = files::entries(dir);
     paths.retain(|path| {
         let name = path.file_name().unwrap_or_default();
         FILE_NAMES

@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use globset::{GlobBuilder, GlobMatcher};
+use crate::glob::Glob;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct PathGlobs(pub Vec<PathGlob>);
 
 #[derive(Debug, Clone)]
 pub struct PathGlob {
-    matcher: GlobMatcher,
+    text: String,
+    matcher: Glob,
     /// It starts with `!`.
     is_exception: bool,
 }
@@ -26,18 +27,18 @@ impl PathGlobs {
 }
 
 impl FromStr for PathGlob {
-    type Err = globset::Error;
+    type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let pattern = text.trim_start_matches('!');
         // `docs/` is the repo's own folder: taking it for any `docs` could hide a change to source.
         let anchor = if pattern.contains('/') { "" } else { "**/" };
         let pattern = pattern.trim_start_matches("./").trim_matches('/');
-        let glob = GlobBuilder::new(&format!("{anchor}{pattern}"))
-            .literal_separator(true)
-            .build()?;
+        let matcher = Glob::new(&format!("{anchor}{pattern}"))
+            .map_err(|cause| format!("`{text}` is not a glob: {cause}"))?;
         Ok(Self {
-            matcher: glob.compile_matcher(),
+            text: text.to_owned(),
+            matcher,
             is_exception: text.starts_with('!'),
         })
     }
@@ -45,6 +46,6 @@ impl FromStr for PathGlob {
 
 impl PartialEq for PathGlob {
     fn eq(&self, other: &Self) -> bool {
-        self.matcher.glob() == other.matcher.glob() && self.is_exception == other.is_exception
+        self.text == other.text
     }
 }

@@ -1,7 +1,6 @@
 //! Telling repos from other folders, without starting git.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::InputError;
@@ -34,17 +33,9 @@ pub fn folder_name(path: &Path) -> String {
         .into_owned()
 }
 
-/// What `dir` holds, sorted; nothing if it cannot be listed.
-pub fn entries(dir: &Path) -> Vec<PathBuf> {
-    let listing = fs::read_dir(dir).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = listing.map(|entry| entry.path()).collect();
-    paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    paths
-}
-
 /// The subfolders of `dir` that are repos, sorted by name.
 pub fn repos_in(dir: &Path) -> Vec<Repo> {
-    entries(dir)
+    files::entries(dir)
         .iter()
         .filter(|path| is_repo(path))
         .filter_map(|path| Repo::at(path))

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::config::duration;
 use super::setting::{Key, Setting};
 use crate::error::InputError;
+use crate::shell;
 use crate::text;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -47,8 +48,7 @@ const KEYS: &[Key<Service>] = &[
     }),
     ("port_env", |service, setting| {
         let name = setting.text(r#""PORT""#)?;
-        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-        if !name.chars().all(is_plain) || name.starts_with(|first: char| first.is_ascii_digit()) {
+        if !shell::is_name(&name) {
             let cause = format!("`port_env`: `{name}` is not a variable name");
             return Err(setting.error(cause, r#"Write it like `port_env = "PORT"`."#));
         }

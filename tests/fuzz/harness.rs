@@ -148,7 +148,7 @@ fn ci(root: &Path) -> bool {
 fn map(root: &Path) -> bool {
     TestMap::load(&root.join(testmap::PATH))
         .and_then(|_| Store::lock(root)?.draft()?.to_map())
-        .is_ok_and(|map| map.tests(root).count() * map.links(root).len() * map.standing().len() > 0)
+        .is_ok_and(|map| map.tests(root).count() * map.ties(root).len() * map.standing().len() > 0)
 }
 
 fn plan(root: &Path) -> bool {

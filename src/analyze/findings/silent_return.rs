@@ -9,7 +9,8 @@ use regex::Regex;
 use super::Evidence;
 use crate::analyze::issue::{Issue, IssueKind, Severity};
 use crate::files;
-use crate::runner::{Follower, Language, lists, mentions};
+use crate::runner::{Follower, Language};
+use crate::words::{lists, mentions};
 
 const TEST_FOLDERS: &str = "test tests __tests__ spec specs e2e";
 
@@ -59,7 +60,7 @@ static ASSIGNS: LazyLock<Regex> =
 pub fn find(evidence: &Evidence) -> Vec<Issue> {
     let mut issues = Vec::new();
     for file in test_sources(evidence) {
-        let text = files::read_text(&file).ok().flatten().unwrap_or_default();
+        let text = files::text_or_empty(&file);
         for (line, name) in early_returns(&text, Language::of(&file)) {
             let is_set = is_set(evidence, name);
             let state = if is_set {
@@ -268,10 +269,7 @@ fn is_set(evidence: &Evidence, name: &str) -> bool {
             })
     };
     let by_file = |file| {
-        let text = files::read_text(&run.cwd.join(file))
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        let text = files::text_or_empty(&run.cwd.join(file));
         text.lines().any(|line| {
             line.split_once('=')
                 .is_some_and(|(own, value)| own.trim() == name && !value.trim().is_empty())

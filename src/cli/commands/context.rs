@@ -9,6 +9,7 @@ use crate::cli::args::{Args, Format};
 use crate::cli::call::NO_PROJECT;
 use crate::error::InputError;
 use crate::git::Listing;
+use crate::plugin::DEFINE_STRATEGY;
 use crate::render::clean;
 use crate::render::console::Console;
 use crate::strategy::inventory::{Inventory, Item};
@@ -131,7 +132,9 @@ impl Product {
             StrategyFile::Older => {
                 return Err(unfit(
                     "this is an older strategy, with no `## Test Map`",
-                    "Renew it with `/make-it-work:define-test-strategy`, or move it away and run `regress init`.",
+                    &format!(
+                        "Renew it with `{DEFINE_STRATEGY}`, or move it away and run `regress init`."
+                    ),
                 ));
             }
         };

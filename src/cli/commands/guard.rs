@@ -6,8 +6,7 @@ use serde_json::json;
 
 use super::Context;
 use crate::analyze::{Issue, Severity, Stop, StopKind};
-use crate::triage::Base;
-use crate::{guard, text};
+use crate::{git, guard, text};
 
 /// List the ways in which a change made tests easier to pass
 #[derive(Debug, clap::Args)]
@@ -30,8 +29,8 @@ impl Guard {
         };
         let (mut issues, mut unchecked, mut changed) = (Vec::new(), Vec::new(), 0);
         for repo in &repos {
-            let base = Base::or_head(&repo.name, &repo.root, Some(&self.base))
-                .map_err(|problem| Stop::new(StopKind::InvalidInput, &problem))?;
+            let base = git::base::find(&repo.name, &repo.root, Some(&self.base))
+                .map_err(|problem| Stop::new(StopKind::InvalidInput, &problem.to_string()))?;
             let changes = guard::changes_since(&repo.root, &base)?;
             let review = guard::review(&repo.name, &changes, self.tests_only);
             changed += changes.len();

@@ -55,7 +55,7 @@ pub fn borrows(subcommand: &str, option: &str) -> bool {
     match subcommand {
         // They judge the whole suite, of which a shard has only a part.
         "accept" | "loop" => option != "shard",
-        "merge" => crate::runner::lists(merge::OPTIONS, option),
+        "merge" => crate::words::lists(merge::OPTIONS, option),
         _ => false,
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Obstacle;
 use super::python::{environment_changes_things, ruff_is_set_to_fix, task_changes_things};
-use crate::runner::{Call, CheckKind, Chore, Intent, Kind, Step, Via, lists, mentions};
+use crate::check_kind::CheckKind;
+use crate::runner::{Call, Chore, Intent, Kind, Step, Via};
+use crate::words::{lists, mentions};
 
 /// Words in the name of something that changes the machine, the sources or the world.
 pub const CHANGES: &str = "install installation configure uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
@@ -162,7 +164,7 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
             let named = CheckKind::of_name(&tree.source).filter(|kind| !kind.is_test());
             [named.or(built).unwrap_or(CheckKind::Lint)].into()
         }
-        Kind::Chore(chore) => CheckKind::of_chore(*chore).into_iter().collect(),
+        Kind::Chore(chore) => chore.check_kind().into_iter().collect(),
         Kind::Unknown(call) if lists("test [ [[ grep diff sed", call.program()) => BTreeSet::new(),
         Kind::Unknown(call) if lists("xargs find", call.program()) => {
             let formats = mentions(&call.text(), "gofmt goimports prettier format shfmt")

@@ -13,8 +13,10 @@ use std::slice;
 pub use self::obstacle::{Obstacle, Os};
 use super::sources::ci;
 use super::{Found, Loss, PassedOver, reach};
+use crate::check_kind::CheckKind;
 use crate::error::InputError;
-use crate::runner::{CheckKind, Follower, Scope, Step, Suite, lists, mentions};
+use crate::runner::{Follower, Scope, Step, Suite};
+use crate::words::{lists, mentions};
 
 #[derive(Debug, Clone)]
 pub struct Check {

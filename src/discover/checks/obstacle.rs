@@ -1,6 +1,6 @@
 //! Why a check is not run.
 
-use crate::runner::mentions;
+use crate::words::mentions;
 
 /// Each reads on from the name of a check.
 #[derive(Debug, Clone, PartialEq, thiserror::Error, serde::Serialize, serde::Deserialize)]

@@ -2,7 +2,8 @@
 
 use super::judge::{CHANGES, has_word};
 use crate::files;
-use crate::runner::{Step, lists, mentions};
+use crate::runner::Step;
+use crate::words::{lists, mentions};
 
 /// Whether the tox environment or nox session that `step` names is seen to rewrite or publish.
 pub fn environment_changes_things(step: &Step) -> bool {

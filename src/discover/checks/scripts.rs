@@ -1,11 +1,12 @@
 //! The checks among a repo's scripts and targets.
 
 use super::{Check, Finder, judge, split, work};
+use crate::check_kind::CheckKind;
 use crate::discover::Found;
 use crate::discover::sources::recipes;
 use crate::error::InputError;
 use crate::manifest::package;
-use crate::runner::{CheckKind, mentions, name_parts};
+use crate::words::{mentions, name_parts};
 
 /// Words for another way to run a check, which adds nothing to it.
 const VARIANTS: &str = "cov cover coverage debug ui headed open staged changed verbose only docker";

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Check, Obstacle, judge};
+use crate::check_kind::CheckKind;
 use crate::discover::Found;
 use crate::discover::sources::ci::{local, variables};
 use crate::files;
-use crate::runner::{CheckKind, Chore, Kind, Scope, Step, Via, lists};
+use crate::runner::{Chore, Kind, Scope, Step, Via};
 use crate::shell::{self, Item, Joint, Word};
+use crate::words::lists;
 
 /// Whether `tree` is safe, and is either tests with their build or a single kind of check.
 pub fn is_one_check(tree: &Step) -> bool {

@@ -6,7 +6,8 @@ use crate::discover::candidate::Standing;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
 use crate::manifest::package;
-use crate::runner::{Chore, Kind, Step, mentions, name_parts};
+use crate::runner::{Chore, Kind, Step};
+use crate::words::{mentions, name_parts};
 
 /// Names for the whole suite, the broadest first.
 const WHOLE: &[&str] = &[

@@ -170,7 +170,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
 }
 
 fn text_of(file: &Path) -> String {
-    files::read_text(file).ok().flatten().unwrap_or_default()
+    files::text_or_empty(file)
 }
 
 pub fn has_tox_settings(dir: &Path) -> bool {

@@ -4,7 +4,7 @@ use super::{Function, Outline, Reach, is_asserting};
 use crate::analyze::IssueKind::{AssertionWeakened, FocusAdded, RetryAdded, SkipAdded};
 use crate::guard::strength::Strength;
 use crate::guard::tokens::{Kind, Tokens};
-use crate::runner::lists;
+use crate::words::lists;
 
 const FAILURES: &str = "Error Errorf Fatal Fatalf Fail FailNow";
 

@@ -4,7 +4,7 @@ use super::{Function, Outline, Reach, is_asserting};
 use crate::analyze::IssueKind::{FocusAdded, RetryAdded, SkipAdded};
 use crate::guard::strength::Strength;
 use crate::guard::tokens::{Kind, Span, Tokens};
-use crate::runner::lists;
+use crate::words::lists;
 
 const TESTS: &str = "it test specify xit xtest xspecify fit";
 const GROUPS: &str = "describe context suite xdescribe xcontext fdescribe";

@@ -4,7 +4,7 @@ use super::{Function, Outline, Reach, is_asserting};
 use crate::analyze::IssueKind::{self, FocusAdded, RetryAdded, SkipAdded};
 use crate::guard::strength::Strength;
 use crate::guard::tokens::{Span, Tokens};
-use crate::runner::{lists, mentions};
+use crate::words::{lists, mentions};
 
 pub fn read(tokens: &Tokens, outline: &mut Outline) {
     // The names that were given to marks, as in `needs_db = pytest.mark.skipif(...)`.

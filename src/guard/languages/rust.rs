@@ -4,7 +4,7 @@ use super::{Function, Outline, Reach, is_asserting};
 use crate::analyze::IssueKind::{AssertionWeakened, RetryAdded, SkipAdded};
 use crate::guard::strength::Strength;
 use crate::guard::tokens::{Span, Tokens};
-use crate::runner::lists;
+use crate::words::lists;
 
 const TEST_ATTRIBUTES: &str = "test rstest test_case quickcheck proptest wasm_bindgen_test";
 

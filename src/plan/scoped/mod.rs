@@ -14,7 +14,7 @@ use crate::error::InputError;
 use crate::runner::Target;
 use crate::strategy::Row;
 use crate::workspace::Repo;
-use product::Product;
+use product::AskedRepo;
 
 /// A token whose prefix names a repo.
 pub struct Asked {
@@ -55,14 +55,14 @@ struct Demand {
 
 pub fn plan(asked: &[Asked], settings: &Settings) -> Result<Scoped, InputError> {
     let mut scoped = Scoped::default();
-    let mut products: Vec<Product> = Vec::new();
+    let mut products: Vec<AskedRepo> = Vec::new();
     for token in asked {
         match products
             .iter_mut()
             .find(|product| product.repo.root == token.repo.root)
         {
             Some(product) => product.asked.push(token),
-            None => products.push(Product::open(token)?),
+            None => products.push(AskedRepo::open(token)?),
         }
     }
     let given = settings.map.as_deref();

@@ -9,23 +9,22 @@ use super::{Asked, Demand, Scoped, notes};
 use crate::error::InputError;
 use crate::git::Listing;
 use crate::plan::{Location, Note, Subject, TestType, UnmappedReason};
+use crate::plugin::DEFINE_STRATEGY;
 use crate::runner::{Narrower, Placement, Target, TestName};
 use crate::strategy::inventory::Inventory;
 use crate::strategy::{self, Strategy, StrategyFile};
 use crate::testmap::{self, Area, Freshness, Granularity, Test, TestMap};
 use crate::workspace::Repo;
 
-const DEFINE: &str = "`/make-it-work:define-test-strategy`";
-
 type LoadedMap = Result<TestMap, InputError>;
 
-pub struct Product<'a> {
+pub struct AskedRepo<'a> {
     pub repo: &'a Repo,
     pub asked: Vec<&'a Asked>,
     strategy: StrategyFile,
 }
 
-impl<'a> Product<'a> {
+impl<'a> AskedRepo<'a> {
     pub fn open(first: &'a Asked) -> Result<Self, InputError> {
         Ok(Self {
             repo: &first.repo,
@@ -51,14 +50,14 @@ impl<'a> Product<'a> {
             (StrategyFile::Missing, _) => (
                 UnmappedReason::NoStrategy,
                 format!(
-                    "there is no `{}`. Write one with {DEFINE} or `regress init`",
+                    "there is no `{}`. Write one with `{DEFINE_STRATEGY}` or `regress init`",
                     strategy::PATH
                 ),
             ),
             (StrategyFile::Older, _) => (
                 UnmappedReason::MappingUnresolved,
                 format!(
-                    "its test strategy has no `## Test Map`, so it is an older one. Renew it with {DEFINE}"
+                    "its test strategy has no `## Test Map`, so it is an older one. Renew it with `{DEFINE_STRATEGY}`"
                 ),
             ),
             (StrategyFile::Current(_), None) => (

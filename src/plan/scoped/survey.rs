@@ -223,7 +223,7 @@ impl<'a> Survey<'a> {
 
     fn unlisted_file(&self, row: usize, known: &[&Target]) -> Option<Unlisted> {
         let area = self.areas.get(row)?;
-        let read = |file: &Path| files::read_text(file).ok().flatten().unwrap_or_default();
+        let read = |file: &Path| files::text_or_empty(file);
         let known: BTreeSet<_> = known.iter().map(|target| &target.file).collect();
         let (settings, mut others): (Vec<_>, Vec<_>) = (self.files().into_iter())
             .filter(|file| !known.contains(file))

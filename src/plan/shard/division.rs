@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::check_kind::CheckKind;
 use crate::plan::{Mode, Run};
-use crate::runner::{self, CheckKind, Indivisible, Inventory, NarrowRun, Placement, Target, Unit};
+use crate::runner::{self, Indivisible, Inventory, NarrowRun, Placement, Target, Unit};
 
 impl Run {
     /// Whether it can be divided, as far as its files tell. A scoped run has its units; a full one's runner must list them.

@@ -16,7 +16,8 @@ use self::split::{Work, split};
 pub use self::weights::Timing;
 use self::weights::Weights;
 use super::{Entry, Note, Order, Plan, Run, Shape};
-use crate::runner::{CheckKind, Indivisible, Inventory, Unit};
+use crate::check_kind::CheckKind;
+use crate::runner::{Indivisible, Inventory, Unit};
 use crate::shell;
 
 const MOST_SHARDS: usize = 10_000;

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::check_kind::CheckKind;
 use crate::discover::PassedOver;
 use crate::plan::{Mode, Run, Selected, Settings, Source};
-use crate::runner::{CheckKind, Target};
+use crate::runner::Target;
 use crate::workspace::service::Service;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

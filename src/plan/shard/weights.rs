@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::check_kind::CheckKind;
 use crate::plan::Run;
-use crate::runner::{CheckKind, Unit};
+use crate::runner::Unit;
 use crate::{files, shell};
 
 /// What every run weighs when nothing is known of any.

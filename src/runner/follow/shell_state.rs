@@ -1,9 +1,10 @@
 //! What a shell remembers from one command to the next, and what that means for a failure.
 
 use crate::budget;
+use crate::runner::Scope;
 use crate::runner::step::Variable;
-use crate::runner::{Scope, custom};
 use crate::shell::{Item, Joint, Node, Word};
+use crate::words::mentions;
 
 #[derive(Clone)]
 pub struct Shell {
@@ -112,7 +113,7 @@ impl Shell {
         let heeds_status = self.stops_on_failure
             || source.contains("||")
             || source.contains("$?")
-            || custom::mentions(source, "if exit return break");
+            || mentions(source, "if exit return break");
         let head = source.split([';', '\n']).next()?;
         (source.starts_with("for ") && !heeds_status).then_some(head)
     }
@@ -120,7 +121,7 @@ impl Shell {
     /// What in `items` turns a failure of the first into a success of the whole.
     pub fn what_hides_failure(&self, items: &[Item]) -> Option<String> {
         let leaves = |item: &Item| {
-            custom::mentions(&item.source, "exit return false die fail abort fatal")
+            mentions(&item.source, "exit return false die fail abort fatal")
                 && item.source != "exit 0"
                 && !item.source.starts_with("echo ")
         };

@@ -267,10 +267,7 @@ fn owners(routes: &[Route], target: &Target) -> Vec<usize> {
             .map_or(0, |dir| dir.iter().count())
     });
     let written_for = std::cell::LazyCell::new(|| {
-        let text = files::read_text(&target.file)
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        let text = files::text_or_empty(&target.file);
         RUNNERS
             .iter()
             .map(|runner| runner.profile())

@@ -24,7 +24,6 @@ use serde::{Deserialize, Serialize};
 
 pub use self::gap::{Gap, Stale};
 pub use self::probe::{Caches, Probe};
-pub use self::watch::ReportGlob;
 use super::tools::Runner;
 use super::{Placement, Target, TestName, Trace};
 

@@ -1,7 +1,8 @@
 //! Coverage thresholds. A part of a suite would miss one, or run without it.
 
 use super::setting::Setting;
-use crate::runner::{Suite, lists};
+use crate::runner::Suite;
+use crate::words::lists;
 
 /// What turns a tool's measuring on, and what sets its threshold.
 const TOOLS: [(&str, Setting, Setting); 3] = [

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::{Intent, Narrowed, Profile, Runner, jvm};
 use crate::files;
-use crate::runner::arguments::{Argument, Arguments, lists};
+use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
-    Caches, Call, Chore, Invocation, Language, Placement, Probe, Selection, Suite, Target,
-    TestCase, name_parts,
+    Caches, Call, Chore, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
 };
 use crate::shell::Word;
+use crate::words::{lists, name_parts};
 
 #[derive(Debug)]
 pub struct Gradle;

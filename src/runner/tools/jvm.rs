@@ -91,7 +91,7 @@ impl Source {
         static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
             Regex::new(r"(?m)^(?:package\s+(?<package>[\w.`]+)|(?:[a-z]+ |@\w+(?:\(.*\))? )*(?:class|object) (?<class>\w+))").ok()
         });
-        let text = files::read_text(file).ok().flatten().unwrap_or_default();
+        let text = files::text_or_empty(file);
         let found = |group| {
             DECLARATION
                 .iter()

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use super::{Intent, Narrowed, Profile, Runner, jvm};
 use crate::files;
-use crate::runner::arguments::{Argument, Arguments, lists};
+use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
     Call, Chore, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
 };
 use crate::shell::Word;
+use crate::words::lists;
 
 #[derive(Debug)]
 pub struct Maven;

@@ -10,11 +10,12 @@ use super::cargo::output::{self, Build};
 use super::cargo::package::{Kind, Package, workspace_root};
 use super::cargo::select::{self, Binary};
 use super::{Narrowed, Profile, Runner, cargo};
-use crate::runner::arguments::{Arguments, lists};
+use crate::runner::arguments::Arguments;
 use crate::runner::{
     Call, Invocation, Placement, Probe, Selection, Status, Suite, Target, TestCase,
 };
 use crate::shell::Word;
+use crate::words::lists;
 
 #[derive(Debug)]
 pub struct Nextest;

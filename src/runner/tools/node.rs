@@ -8,9 +8,10 @@ use super::javascript::{self, names};
 use super::listing::{self, Indivisible, Inventory, Listing, SCRIPT, Unit};
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::files;
-use crate::runner::arguments::{Arguments, first_operand, lists};
+use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
 use crate::shell::Word;
+use crate::words::lists;
 
 #[derive(Debug)]
 pub struct Node;
@@ -57,7 +58,7 @@ fn listed_files(suite: &Suite, answer: &str) -> Option<Inventory> {
 
 /// Node runs helpers like any other file. A test at the start of a line is surely one, and unless it was compiled, of this file.
 fn declares_test(file: &Path) -> bool {
-    let text = files::read_text(file).ok().flatten().unwrap_or_default();
+    let text = files::text_or_empty(file);
     let is_test = |line: &str| line.starts_with("test(") || line.starts_with("it(");
     let is_grouped = text.contains("\ndescribe(");
     text.contains("node:test")

@@ -1,8 +1,9 @@
 //! Runners that are only recognised: `regress` runs them whole and goes by their exit status.
 
 use super::{Cure, Intent, Profile, Runner};
-use crate::runner::arguments::{Arguments, lists};
-use crate::runner::{Call, Chore, Language, Selection, name_parts};
+use crate::runner::arguments::Arguments;
+use crate::runner::{Call, Chore, Language, Selection};
+use crate::words::{lists, name_parts};
 
 pub const JAVASCRIPT: Profile = Profile {
     valued: "-r --require -m --match -i --ignore --config --reporter --timeout",
@@ -119,12 +120,7 @@ impl Runner for Rake {
                 .iter()
                 .any(|task| task.first().is_some_and(|part| lists(names, part)))
         };
-        let rakefile = || {
-            crate::files::read_text(&call.scope.path("Rakefile"))
-                .ok()
-                .flatten()
-                .unwrap_or_default()
-        };
+        let rakefile = || crate::files::text_or_empty(&call.scope.path("Rakefile"));
         let default_tests = || {
             rakefile().lines().any(|line| {
                 line.contains("default")

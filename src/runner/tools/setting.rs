@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use crate::files;
 use crate::runner::Suite;
-use crate::runner::arguments::lists;
 use crate::shell::Word;
+use crate::words::lists;
 
 /// Lists are separated by spaces.
 pub struct Setting {

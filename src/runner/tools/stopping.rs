@@ -2,8 +2,8 @@
 
 use super::setting::Setting;
 use crate::runner::Suite;
-use crate::runner::arguments::lists;
 use crate::shell::Word;
+use crate::words::lists;
 
 pub type Stop = Setting;
 

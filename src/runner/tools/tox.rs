@@ -1,8 +1,9 @@
 //! tox and nox, which run tests and other things in named environments.
 
 use super::{Intent, Profile, Runner};
-use crate::runner::arguments::{Arguments, lists};
-use crate::runner::{Call, Chore, Language, Selection, name_parts};
+use crate::runner::arguments::Arguments;
+use crate::runner::{Call, Chore, Language, Selection};
+use crate::words::{lists, name_parts};
 
 #[derive(Debug)]
 pub struct Tox;

@@ -281,7 +281,7 @@ fn importable_names(dir: &Path) -> BTreeSet<String> {
 }
 
 fn imports_any(file: &Path, modules: &BTreeSet<String>) -> bool {
-    let text = files::read_text(file).ok().flatten().unwrap_or_default();
+    let text = files::text_or_empty(file);
     let mut words = text
         .lines()
         .filter(|line| line.contains("import"))

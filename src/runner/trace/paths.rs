@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::runner::lists;
+use crate::words::lists;
 
 const FOREIGN_FOLDERS: &str = "node_modules .yarn site-packages dist-packages __pycache__ .git";
 

@@ -1,9 +1,9 @@
 //! The scripts of `composer.json`.
 
 use crate::manifest::yaml;
-use crate::runner::arguments::lists;
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Via};
+use crate::words::lists;
 
 pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     if call.program() != "composer" {

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use crate::manifest::first_present;
 use crate::manifest::makefile::{self, Makefile};
-use crate::runner::arguments::lists;
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Chore, Follower, Kind, Scope, Step, Via};
 use crate::shell::{self, Word};
+use crate::words::lists;
 
 pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     if !lists("make gmake", call.program()) {

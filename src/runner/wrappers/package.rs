@@ -6,10 +6,11 @@ use super::fan_out::{self, Members};
 use crate::budget;
 use crate::manifest::folders_up_to_repo;
 use crate::manifest::package::{self, Manager, Package};
-use crate::runner::arguments::{Arguments, first_operand, lists};
+use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Chore, Follower, Kind, Scope, Step, Via};
 use crate::shell::Word;
+use crate::words::lists;
 
 const DIR_OPTIONS: &str = "--prefix -C --dir --cwd";
 const VALUED: &str = "--prefix -C --dir --cwd --filter -F --workspace --loglevel --reporter --workspace-concurrency --from --include --exclude -j --jobs";

@@ -1,9 +1,9 @@
 //! Helpers that start several scripts of one package: npm-run-all and concurrently.
 
 use super::package;
-use crate::runner::arguments::lists;
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Via};
+use crate::words::lists;
 
 pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let takes_commands = lists("concurrently conc", call.program());

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use crate::files;
-use crate::runner::arguments::{first_operand, lists};
+use crate::runner::arguments::first_operand;
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Step, Via, custom};
 use crate::shell;
+use crate::words::lists;
 
 const SHELLS: &str = "sh bash dash zsh";
 

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use crate::manifest::nearest;
 use crate::manifest::taskfile::{self, Taskfile};
-use crate::runner::arguments::{Arguments, lists};
+use crate::runner::arguments::Arguments;
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Follower, Kind, Scope, Step, Via, custom};
 use crate::shell::{self, Word};
+use crate::words::lists;
 
 const VALUED: &str = "-d --dir -o --output";
 

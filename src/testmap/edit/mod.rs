@@ -9,10 +9,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::schema::{Content, normalized};
-use super::{LIMIT, PATH, TestMap, signature, test_files, validate};
+use super::{Granularity, LIMIT, PATH, TestMap, Traces, signature, test_files, validate};
 use crate::error::InputError;
 use crate::runner::Placement;
 use crate::{files, text};
@@ -126,7 +127,7 @@ impl Draft {
     }
 
     fn error(&self, cause: &str) -> InputError {
-        InputError::new(&self.root.join(PATH), cause, super::NEXT_STEP)
+        InputError::new(&self.root.join(PATH), cause, super::how_to_mend())
     }
 
     /// The IDs of the tests in `file`.
@@ -150,7 +151,7 @@ impl Draft {
     ) -> String {
         let is_meant = |test: &Value| match name {
             Some(name) => test["identity"] == name || test["selector"] == name,
-            None => test["granularity"] == "file",
+            None => is(&test["granularity"], Granularity::File),
         };
         let mut known = self.tests_in(repo, file).into_iter();
         if let Some(id) = known.find(|id| self.tests.get(id).is_some_and(is_meant)) {
@@ -167,7 +168,7 @@ impl Draft {
             "id": id, "location": location, "file": file,
             "identity": name.unwrap_or(file),
             "placement": placement,
-            "granularity": if name.is_some() { "test" } else { "file" },
+            "granularity": if name.is_some() { Granularity::Test } else { Granularity::File },
             "selector": null,
         }));
         id
@@ -199,16 +200,15 @@ impl Draft {
         self.mappings.retain(|(id, _), _| id != test);
     }
 
-    pub fn field(&self, test: &str, name: &str) -> Option<&Value> {
-        self.tests.get(test)?.get(name)
+    pub fn has_test(&self, test: &str) -> bool {
+        self.tests.contains_key(test)
     }
 
-    /// Sets a field of a test. Null removes it.
-    pub fn set_field(&mut self, test: &str, name: &str, value: Value) {
+    pub fn set_traces(&mut self, test: &str, traces: Option<&Traces>) {
         if let Some(Value::Object(test)) = self.tests.get_mut(test) {
-            match value {
-                Value::Null => test.remove(name),
-                value => test.insert(name.to_owned(), value),
+            match traces {
+                Some(traces) => test.insert("traces".to_owned(), json!(traces)),
+                None => test.remove("traces"),
             };
         }
     }
@@ -222,6 +222,11 @@ fn is_made_of_objects(map: &Value) -> bool {
         .chain(items(&map["mappings"]).flat_map(|mapping| items(&mapping["evidence"])))
         .chain(snapshots.map(|(_, snapshot)| snapshot));
     map.is_object() && parts.all(Value::is_object)
+}
+
+/// Whether a field holds this variant of one of the schema's enums.
+fn is<T: DeserializeOwned + PartialEq>(value: &Value, variant: T) -> bool {
+    T::deserialize(value).is_ok_and(|held| held == variant)
 }
 
 fn string(value: &Value) -> &str {

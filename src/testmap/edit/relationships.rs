@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Draft, Evidence, Pair, items};
+use super::{Draft, Evidence, Pair, is, items};
+use crate::testmap::schema::{Choice, Source, Status};
 
 /// A relationship that was measured.
 pub struct Inferred {
@@ -29,26 +30,28 @@ impl Draft {
         for new in relationships {
             let pair = (test.to_owned(), new.token);
             if !self.is_settled(&pair) {
-                self.relate(pair, "inferred", &new.evidence, new.unresolved);
+                self.relate(pair, Source::Inferred, &new.evidence, new.unresolved);
             }
         }
     }
 
     fn is_settled(&self, pair: &Pair) -> bool {
         match self.mappings.get(pair) {
-            Some(mapping) => mapping["source"] == "user" || self.decisions.contains_key(pair),
+            Some(mapping) => {
+                is(&mapping["source"], Source::User) || self.decisions.contains_key(pair)
+            }
             None => self.is_rejected(pair),
         }
     }
 
     pub fn is_rejected(&self, pair: &Pair) -> bool {
-        (self.decisions.get(pair)).is_some_and(|decision| decision["choice"] == "reject")
+        (self.decisions.get(pair)).is_some_and(|decision| is(&decision["choice"], Choice::Reject))
     }
 
     /// Records the user's word that `test` belongs to `token`, whose `document` is in the product repo.
     pub fn confirm(&mut self, test: &str, token: &str, document: &str, reason: Option<&str>) {
         let pair = (test.to_owned(), token.to_owned());
-        let reason = self.decide(&pair, "confirm", reason, "Linked by the user.");
+        let reason = self.decide(&pair, Choice::Confirm, reason, "Linked by the user.");
         let (repo, symbol) = token.rsplit_once(':').unwrap_or_default();
         let evidence = Evidence {
             repo: repo.to_owned(),
@@ -56,28 +59,34 @@ impl Draft {
             symbol: symbol.to_owned(),
             reason,
         };
-        self.relate(pair, "user", &[evidence], None);
+        self.relate(pair, Source::User, &[evidence], None);
     }
 
     /// Records the user's word that `test` does not belong to `token`.
     pub fn reject(&mut self, test: &str, token: &str, reason: Option<&str>) {
         let pair = (test.to_owned(), token.to_owned());
-        self.decide(&pair, "reject", reason, "Rejected by the user.");
+        self.decide(&pair, Choice::Reject, reason, "Rejected by the user.");
         self.mappings.remove(&pair);
     }
 
     /// Returns the reason: the given one, else the one that the same choice had, else `default`.
-    fn decide(&mut self, pair: &Pair, choice: &str, given: Option<&str>, default: &str) -> String {
+    fn decide(
+        &mut self,
+        pair: &Pair,
+        choice: Choice,
+        given: Option<&str>,
+        default: &str,
+    ) -> String {
         let decision = (self.decisions.entry(pair.clone())).or_insert_with(|| entry(pair));
         let earlier = (decision["reason"].as_str())
-            .filter(|reason| decision["choice"] == choice && !reason.trim().is_empty());
+            .filter(|reason| is(&decision["choice"], choice) && !reason.trim().is_empty());
         let reason = given.or(earlier).unwrap_or(default).to_owned();
-        decision["choice"] = choice.into();
+        decision["choice"] = json!(choice);
         decision["reason"] = reason.as_str().into();
         reason
     }
 
-    fn relate(&mut self, pair: Pair, source: &str, evidence: &[Evidence], doubt: Option<String>) {
+    fn relate(&mut self, pair: Pair, source: Source, evidence: &[Evidence], doubt: Option<String>) {
         let mapping = self.mappings.entry(pair).or_insert_with_key(entry);
         let renewed = |new: &Evidence| {
             let is_same = |old: &&Value| {
@@ -90,18 +99,18 @@ impl Draft {
             item
         };
         mapping["evidence"] = evidence.iter().map(renewed).collect();
-        mapping["source"] = source.into();
+        mapping["source"] = json!(source);
         if let Some(reason) = doubt {
-            mapping["status"] = "unresolved".into();
+            mapping["status"] = json!(Status::Unresolved);
             mapping["reason"] = reason.into();
             return;
         }
-        if mapping["status"] == "unresolved"
+        if is(&mapping["status"], Status::Unresolved)
             && let Value::Object(fields) = mapping
         {
             fields.remove("reason");
         }
-        mapping["status"] = "mapped".into();
+        mapping["status"] = json!(Status::Mapped);
     }
 }
 

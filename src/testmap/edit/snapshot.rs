@@ -5,12 +5,12 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::{Draft, items, list, string};
+use super::{Draft, is, items, list, string};
 use crate::error::InputError;
 use crate::files;
 use crate::git::{self, Listing, history};
 use crate::testmap::checkout::is_left_out;
-use crate::testmap::schema::normalized;
+use crate::testmap::schema::{Granularity, Status, normalized};
 use crate::testmap::{LIMIT, names};
 
 impl Draft {
@@ -103,11 +103,12 @@ impl Draft {
         let bytes = files::read_bytes(&root.join(file), LIMIT).ok().flatten();
         let text = files::decode(bytes.unwrap_or_default());
         let here = self.tests_in(repo, file);
-        let mut mapped = (self.mappings.iter())
-            .filter(|(pair, mapping)| mapping["status"] == "mapped" && !self.is_rejected(pair));
+        let mut mapped = (self.mappings.iter()).filter(|(pair, mapping)| {
+            is(&mapping["status"], Status::Mapped) && !self.is_rejected(pair)
+        });
         mapped.any(|((id, _), mapping)| {
             let test = (self.tests.get(id))
-                .filter(|test| here.contains(id) && test["granularity"] != "file");
+                .filter(|test| here.contains(id) && !is(&test["granularity"], Granularity::File));
             let symbols = items(&mapping["evidence"])
                 .filter(|item| item["repo"] == repo && normalized(string(&item["file"])) == file)
                 .map(|item| &item["symbol"]);

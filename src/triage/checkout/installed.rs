@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::layout::Layout;
 use super::locks::{self, Mismatch};
-use super::mirror::{Files, Mirror, entries, name_of};
+use super::mirror::{Files, Mirror, name_of};
+use crate::files::entries;
 use crate::git::{GitError, listing};
 use crate::runner::Language;
 

@@ -116,10 +116,7 @@ fn declared(manifest: &Path) -> Vec<Value> {
     static REQUIRES: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r"(?i)\w*requires?(\]|\s*=)(.*\n)([ \t].*\n|[\w-]+\s*=\s*\n)*").ok()
     });
-    let text = files::read_text(manifest)
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+    let text = files::text_or_empty(manifest);
     let document = match name_of(manifest) {
         "setup.py" | "setup.cfg" => {
             let blocks = REQUIRES.iter().flat_map(|blocks| blocks.find_iter(&text));

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::layout::Layout;
 use crate::files;
+use crate::files::entries;
 use crate::platform::Interrupts;
 
 /// What tools keep at the top of `node_modules`. It may hold today's code.
@@ -117,11 +118,6 @@ fn is_cache(path: &Path) -> bool {
 
 fn is_installed(path: &Path) -> bool {
     path.starts_with("/nix/store") || path.iter().any(|part| part == "node_modules")
-}
-
-pub fn entries(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).collect()
 }
 
 pub fn name_of(path: &Path) -> &str {

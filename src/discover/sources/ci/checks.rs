@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Job, SYSTEMS, Script};
+use crate::check_kind::CheckKind;
 use crate::discover::Found;
 use crate::discover::checks::{Check, Finder, Obstacle, judge, split};
 use crate::error::InputError;
 use crate::files;
 use crate::manifest::{UNKNOWN, yaml};
-use crate::runner::{self, CheckKind, Chore, Kind, Step, Via, mentions};
+use crate::runner::{self, Chore, Kind, Step, Via};
+use crate::words::mentions;
 
 /// Words in the names of jobs and steps that ship something.
 const SHIPPING: &str = "deploy deployment publish upload autofix";

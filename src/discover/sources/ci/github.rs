@@ -10,7 +10,7 @@ use crate::budget::Budget;
 use crate::discover::checks::{Obstacle, Os};
 use crate::error::InputError;
 use crate::manifest::{self, UNKNOWN, yaml};
-use crate::runner::{lists, mentions};
+use crate::words::{lists, mentions};
 
 pub const SYSTEM: System = System {
     files,

@@ -9,7 +9,7 @@ use crate::budget::Budget;
 use crate::discover::checks::Os;
 use crate::error::InputError;
 use crate::manifest::{first_present, yaml};
-use crate::runner::{lists, mentions};
+use crate::words::{lists, mentions};
 
 pub const SYSTEM: System = System {
     files: |root| {

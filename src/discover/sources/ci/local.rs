@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use crate::discover::sources::python::{self, Environment};
-use crate::runner::{Scope, lists, mentions};
+use crate::runner::Scope;
 use crate::shell::{self, Word};
+use crate::words::{lists, mentions};
 
 /// Options that take no value, and so stay when the word after them goes.
 const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features --all-targets --no-default-features --no-fail-fast --release \

@@ -20,8 +20,9 @@ use crate::discover::candidate::Standing;
 use crate::discover::checks::{Obstacle, Os};
 use crate::error::InputError;
 use crate::manifest::yaml;
-use crate::runner::{mentions, promises_tests};
+use crate::runner::promises_tests;
 use crate::shell;
+use crate::words::mentions;
 
 /// A job, in terms that all CI systems share.
 struct Job {

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::{Script, local, variables};
+use crate::check_kind::CheckKind;
 use crate::discover::candidate::Standing;
 use crate::discover::sources::named::SPECIAL_WORDS;
 use crate::discover::sources::python;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
-use crate::runner::{self, CheckKind, Chore, Kind, Scope, Step, lists, mentions};
+use crate::runner::{self, Chore, Kind, Scope, Step};
 use crate::shell::{self, Item, Joint, Node, Word};
+use crate::words::{lists, mentions};
 
 type TestLine = (Found, Standing);
 

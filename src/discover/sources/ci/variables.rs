@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::local::is_unknown;
-use crate::runner::{CheckKind, Scope, lists, mentions};
+use crate::check_kind::CheckKind;
+use crate::runner::Scope;
 use crate::shell::{self, Word};
+use crate::words::{lists, mentions};
 
 /// How the names of variables start that tune a tool for CI's machines and logs.
 const TUNING: &str = "CARGO_INCREMENTAL CARGO_TERM_ CARGO_PROFILE_ CARGO_REGISTRIES_ CARGO_NET_ CARGO_HOME CARGO_TARGET_ RUSTUP_ \

@@ -23,7 +23,7 @@ pub struct Fallback {
     pub strategy: Option<Strategy>,
 }
 
-struct Product<'a> {
+struct OpenedRepo<'a> {
     repo: &'a Repo,
     strategy: Option<Strategy>,
     areas: Vec<Area>,
@@ -37,7 +37,7 @@ pub fn plan(
     settings: &Settings,
 ) -> Result<(Scoped, Vec<Fallback>), InputError> {
     let repos = comparison.members.iter().filter_map(Member::repo);
-    let products: Vec<_> = repos.map(Product::open).collect::<Result<_, _>>()?;
+    let products: Vec<_> = repos.map(OpenedRepo::open).collect::<Result<_, _>>()?;
     let (mut surveys, mut unmapped) = (Vec::new(), Vec::new());
     for product in &products {
         match product.map(settings) {
@@ -102,7 +102,7 @@ impl Fallback {
     }
 }
 
-impl<'a> Product<'a> {
+impl<'a> OpenedRepo<'a> {
     fn open(repo: &'a Repo) -> Result<Self, InputError> {
         let strategy = match strategy::load(&repo.root)? {
             StrategyFile::Current(strategy) => Some(strategy),

@@ -290,10 +290,7 @@ fn embeds(traces: &Traces, data: &Place, root: &Path) -> bool {
         else {
             return false;
         };
-        let text = files::read_text(&root.join(source))
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        let text = files::text_or_empty(&root.join(source));
         (text
             .lines()
             .filter_map(|line| line.trim().strip_prefix("//go:embed ")))

@@ -8,8 +8,9 @@ use std::io::{self, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::watch::{Matches, ReportGlob, Watch};
+use super::watch::{Matches, Watch};
 use super::{Invocation, events, source};
+use crate::glob::ReportGlob;
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::{RUNNERS, Runner};
 use crate::runner::{Follower, Kind, Step, Suite, trace};

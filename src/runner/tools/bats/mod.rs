@@ -8,10 +8,11 @@ use std::time::Duration;
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner};
 use crate::files;
-use crate::runner::arguments::{Argument, lists};
+use crate::runner::arguments::Argument;
 use crate::runner::results::{source, tap};
 use crate::runner::{Invocation, Language, Probe, Status, Suite, Target, TestCase};
 use crate::shell::{self, Word};
+use crate::words::lists;
 
 #[derive(Debug)]
 pub struct Bats;

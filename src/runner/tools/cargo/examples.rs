@@ -60,7 +60,7 @@ fn wanted(test: &TestName, file: &Path) -> (String, Option<u32>) {
         );
         let is_noise = |word: &&str| {
             word.starts_with('-')
-                || crate::runner::lists(
+                || crate::words::lists(
                     "cargo test doc doctest docs example for of",
                     word.trim_matches(['(', ')', ':']),
                 )

@@ -15,11 +15,12 @@ use std::path::Path;
 use super::listing::{Indivisible, Listing};
 use super::{Narrowed, Profile, Runner};
 use crate::files;
-use crate::runner::arguments::{Arguments, first_operand, lists};
+use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::{
     Call, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
 };
 use crate::shell::Word;
+use crate::words::lists;
 
 #[derive(Debug)]
 pub struct Cargo;

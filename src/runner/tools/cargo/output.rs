@@ -25,10 +25,7 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
 
 /// The folders in which `runner` may have been started.
 pub fn folders(probe: &Probe, runner: &dyn Runner) -> Vec<PathBuf> {
-    let log = files::read_text(&probe.path(STARTS))
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+    let log = files::text_or_empty(&probe.path(STARTS));
     let prefix = format!("{} ", runner.profile().name());
     let noted = log
         .lines()

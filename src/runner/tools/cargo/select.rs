@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::outline::{Outline, is_within};
 use super::package::{Crate, Kind, Package, workspace_root};
-use crate::runner::arguments::{Argument, lists};
+use crate::runner::arguments::Argument;
 use crate::runner::{Language, Placement, Suite, Target, TestCase, TestName};
 use crate::shell::Word;
+use crate::words::lists;
 
 const PACKAGE_OPTIONS: &str = "-p --package --workspace --all --exclude";
 pub(super) const CRATE_OPTIONS: &str =

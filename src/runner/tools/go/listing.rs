@@ -3,9 +3,10 @@
 use super::{narrow, source};
 use crate::files;
 use crate::runner::Suite;
-use crate::runner::arguments::{Argument, lists};
+use crate::runner::arguments::Argument;
 use crate::runner::tools::listing::{Indivisible, Inventory, Listing, Unit};
 use crate::shell::Word;
+use crate::words::lists;
 
 /// The options that decide which packages and files there are.
 const BUILD_OPTIONS: &str = "-C -tags --tags -mod -modfile -overlay -race --race -msan -asan";

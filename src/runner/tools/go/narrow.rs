@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::source;
-use crate::runner::arguments::{Argument, lists};
+use crate::runner::arguments::Argument;
 use crate::runner::tools::Narrowed;
 use crate::runner::{Suite, Target, TestName};
 use crate::shell::Word;
+use crate::words::lists;
 
 /// Options after which a word is surely no value.
 const SWITCHES: &str = "-v -race -short -cover -failfast -json -a -x -msan -asan -trimpath -benchmem -fullpath --race --short --cover";

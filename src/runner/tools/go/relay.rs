@@ -15,9 +15,9 @@ use std::time::SystemTime;
 use super::narrow::top_level;
 use super::results::{Action, Decoder, Event, is_framing};
 use super::trace::Measure;
-use crate::runner::arguments::lists;
 use crate::runner::{Caches, Probe};
 use crate::shell;
+use crate::words::lists;
 
 /// Set by the shim alone, to the folder for the records.
 const VARIABLE: &str = "REGRESS_GO_RECORDS";

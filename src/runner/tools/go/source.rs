@@ -23,7 +23,7 @@ pub fn is_test_file(file: &Path) -> bool {
 }
 
 pub fn tests_in(file: &Path) -> Vec<Declared> {
-    let text = files::read_text(file).ok().flatten().unwrap_or_default();
+    let text = files::text_or_empty(file);
     let names = DECLARATION
         .iter()
         .flat_map(|pattern| pattern.captures_iter(&text))
@@ -74,7 +74,7 @@ pub fn above<'a>(path: &'a Path, name: &str) -> Option<&'a Path> {
 
 /// The import paths and folders of the modules that `go` sees from `dir`.
 pub fn modules(dir: &Path) -> Vec<(String, PathBuf)> {
-    let read = |file: PathBuf| files::read_text(&file).ok().flatten().unwrap_or_default();
+    let read = |file: PathBuf| files::text_or_empty(&file);
     let mut folders: Vec<PathBuf> = above(dir, "go.mod")
         .map(Path::to_owned)
         .into_iter()

@@ -14,8 +14,8 @@ use serde::Deserialize;
 use super::relay::go;
 use super::{PROFILE, source};
 use crate::files;
-use crate::runner::arguments::lists;
 use crate::runner::trace::{self, Event};
+use crate::words::lists;
 
 /// Options that decide which files a package is built from.
 const BUILD_OPTIONS: &str = "-tags -mod -modfile -overlay -race -msan -asan";
@@ -290,7 +290,7 @@ impl Given {
 }
 
 fn text_of(file: &Path) -> String {
-    files::read_text(file).ok().flatten().unwrap_or_default()
+    files::text_or_empty(file)
 }
 
 /// How often each block ran.

@@ -39,10 +39,7 @@ pub fn batches<'a>(
             whole.extend(in_file);
             continue;
         };
-        let source = files::read_text(&first.file)
-            .ok()
-            .flatten()
-            .unwrap_or_default();
+        let source = files::text_or_empty(&first.file);
         let fits = |(others, sources): &&mut (Vec<&Target>, String)| {
             !may_hold(&source, others) && !may_hold(sources, in_file)
         };

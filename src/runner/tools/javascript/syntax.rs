@@ -1,9 +1,10 @@
 //! Tells the paths in a call from the values of its options.
 
-use crate::runner::arguments::{Argument, Arguments, lists};
+use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::tools::{Profile, Selection};
 use crate::runner::{Call, Suite};
 use crate::shell::Word;
+use crate::words::lists;
 
 /// What [`Profile::valued`] cannot say about a runner's options.
 pub struct Syntax {

@@ -12,11 +12,12 @@ pub use self::settings::settings;
 use super::listing::{Indivisible, Listing};
 use super::python::{hooks, names};
 use super::{Narrowed, Profile, Runner, stopping};
-use crate::runner::arguments::{Argument, Arguments, lists};
+use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
     Call, Invocation, Language, Placement, Probe, Scope, Selection, Suite, Target, TestCase,
 };
 use crate::shell::{self, Word};
+use crate::words::lists;
 
 #[derive(Debug)]
 pub struct Pytest;

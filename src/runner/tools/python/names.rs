@@ -97,7 +97,7 @@ impl Name {
 
 /// The classes and functions of `file`, each with those that enclose it.
 fn definitions(file: &Path) -> Vec<Vec<String>> {
-    let text = files::read_text(file).ok().flatten().unwrap_or_default();
+    let text = files::text_or_empty(file);
     let mut open: Vec<(usize, String)> = Vec::new();
     let mut found = Vec::new();
     for line in text.lines() {

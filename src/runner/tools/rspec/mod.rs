@@ -7,9 +7,10 @@ use super::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner};
 use crate::files;
-use crate::runner::arguments::{Argument, lists};
+use crate::runner::arguments::Argument;
 use crate::runner::{Invocation, Language, Placement, Probe, Suite, Target, TestCase};
 use crate::shell::{self, Word};
+use crate::words::lists;
 
 #[derive(Debug)]
 pub struct Rspec;
@@ -164,10 +165,7 @@ fn has_pattern(suite: &Suite) -> bool {
     ]);
     suite.arguments.has("-P --pattern")
         || settings.any(|file| {
-            let text = files::read_text(&suite.call.scope.path(file))
-                .ok()
-                .flatten()
-                .unwrap_or_default();
+            let text = files::text_or_empty(&suite.call.scope.path(file));
             ["--pattern", "-P", ".pattern"]
                 .iter()
                 .any(|setting| text.contains(setting))

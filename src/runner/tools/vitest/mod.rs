@@ -12,9 +12,10 @@ use super::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
 use super::setting::Setting;
 use super::stopping::Stop;
 use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
-use crate::runner::arguments::{Arguments, first_operand, lists};
+use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::{Call, Chore, Invocation, Language, Placement, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
+use crate::words::lists;
 
 #[derive(Debug)]
 pub struct Vitest;

@@ -93,7 +93,7 @@ fn has_one_root(suite: &Suite) -> bool {
         .next()
         .is_none()
         && !configurations.any(|path| {
-            let text = files::read_text(&path).ok().flatten().unwrap_or_default();
+            let text = files::text_or_empty(&path);
             path.file_stem()
                 .is_some_and(|stem| stem == "vitest.workspace")
                 || ["dir:", "root:", "projects", "workspace"]

@@ -20,10 +20,7 @@ pub fn pattern(target: &Target, name: &TestName) -> String {
     if written.starts_with('^') && written.ends_with('$') && Regex::new(&written).is_ok() {
         return written;
     }
-    let source = files::read_text(&target.file)
-        .ok()
-        .flatten()
-        .unwrap_or_default();
+    let source = files::text_or_empty(&target.file);
     let after_file = |text: &str| {
         text.split_once(&*file)
             .map_or(text, |(_, rest)| {

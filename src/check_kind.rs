@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Chore, mentions};
+use crate::words::mentions;
 
 /// What a run checks. `--checks` keeps this order.
 #[derive(
@@ -56,16 +56,6 @@ impl CheckKind {
     pub fn of_name(name: &str) -> Option<Self> {
         let named = WORDS.iter().find(|(_, words)| mentions(name, words));
         named.map(|(kind, _)| *kind)
-    }
-
-    pub fn of_chore(chore: Chore) -> Option<Self> {
-        match chore {
-            Chore::Format => Some(Self::Format),
-            Chore::Lint => Some(Self::Lint),
-            Chore::TypeCheck => Some(Self::TypeCheck),
-            Chore::Build => Some(Self::Build),
-            _ => None,
-        }
     }
 }
 

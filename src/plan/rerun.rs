@@ -1,8 +1,7 @@
 //! Further runs that are derived from a planned one.
 
-use crate::analyze::Failure;
-use crate::plan::{Purpose, Run};
-use crate::runner::{self, NarrowRun, Narrower, Placement, Target};
+use super::{Purpose, Run};
+use crate::runner::{self, NarrowRun, Narrower, Target};
 
 impl Run {
     /// The same command once more. Its prerequisites have been met, and its results are read.
@@ -38,27 +37,11 @@ impl Run {
         }
     }
 
-    /// Runs of just the files that hold `failures`, with the same options. `None` if it cannot be narrowed to them.
-    pub fn for_failures<'a>(
-        &self,
-        failures: impl Iterator<Item = &'a Failure>,
-        purpose: Purpose,
-    ) -> Option<Vec<Self>> {
-        let target = |failure: &Failure| {
-            let target = failure.target.clone()?;
-            let test = target
-                .test
-                .filter(|_| target.placement != Placement::Separate);
-            Some(Target {
-                file: self.root.join(failure.file.as_ref()?),
-                test,
-                ..target
-            })
-        };
-        let targets: Vec<Target> = failures.map(target).collect::<Option<_>>()?;
+    /// Runs of just `targets`, with the same options. `None` if it cannot be narrowed to them.
+    pub fn for_targets(&self, targets: &[Target], purpose: Purpose) -> Option<Vec<Self>> {
         let narrowing = self
             .narrower()
-            .narrow(&targets, self.scoped_command.as_deref());
+            .narrow(targets, self.scoped_command.as_deref());
         narrowing.refused.is_empty().then(|| {
             narrowing
                 .runs

@@ -1,5 +1,6 @@
 //! Every call of git. None of them writes to the repo, its index included.
 
+pub mod base;
 mod blobs;
 pub mod export;
 pub mod history;

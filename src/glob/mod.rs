@@ -1,16 +1,20 @@
 //! Globs from a project's files, in which `*` stays within one folder.
 
+mod report;
+
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 use walkdir::{DirEntry, WalkDir};
+
+pub use report::ReportGlob;
 
 /// globset recurses into braces.
 const LONGEST: usize = 2048;
 
 #[derive(Debug, Clone)]
 pub struct Glob {
-    /// A set of one, because a lone matcher panics if its regex is too large.
+    /// Always a set, because a lone matcher panics if its regex is too large.
     matcher: GlobSet,
     /// How many folders down it reaches; `None` if it has `**`.
     depth: Option<usize>,
@@ -19,15 +23,19 @@ pub struct Glob {
 impl Glob {
     /// The error says what is wrong with `pattern`.
     pub fn new(pattern: &str) -> Result<Self, String> {
-        if pattern.len() > LONGEST {
-            return Err(format!("it is longer than the limit of {LONGEST} bytes"));
-        }
-        let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-        let matcher = glob.and_then(|glob| GlobSet::new([glob]));
         Ok(Self {
-            matcher: matcher.map_err(|error| error.kind().to_string())?,
+            matcher: GlobSet::new([parse(pattern)?]).map_err(|error| error.kind().to_string())?,
             depth: (!pattern.contains("**")).then(|| pattern.split('/').count()),
         })
+    }
+
+    /// Matches what one of `patterns` does. A faulty one matches nothing.
+    pub fn any_of(patterns: impl Iterator<Item: AsRef<str>>) -> Self {
+        let globs = patterns.flat_map(|pattern| parse(pattern.as_ref()));
+        Self {
+            matcher: GlobSet::new(globs).unwrap_or_default(),
+            depth: None,
+        }
     }
 
     pub fn is_match(&self, path: impl AsRef<Path>) -> bool {
@@ -48,6 +56,14 @@ impl Glob {
                 .is_ok_and(|rest| self.is_match(rest))
         })
     }
+}
+
+fn parse(pattern: &str) -> Result<globset::Glob, String> {
+    if pattern.len() > LONGEST {
+        return Err(format!("it is longer than the limit of {LONGEST} bytes"));
+    }
+    let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+    glob.map_err(|error| error.kind().to_string())
 }
 
 /// The folders of `pattern` before its first wildcard, and the rest.

@@ -7,7 +7,7 @@ use super::schema::Status;
 use super::{Granularity, TestMap, names};
 
 /// One mapping of a test to a token.
-pub struct Link {
+pub struct Tie {
     /// What the test or its suite is called. Empty for a whole file.
     names: Vec<String>,
     is_suite: bool,
@@ -18,7 +18,7 @@ pub struct Link {
 
 impl TestMap {
     /// The mappings by their test's file, given the `root` of the product repo.
-    pub fn links(&self, root: &Path) -> Vec<(PathBuf, Link)> {
+    pub fn ties(&self, root: &Path) -> Vec<(PathBuf, Tie)> {
         let roots = self.repo_roots(root);
         let tests: HashMap<_, _> = (self.tests(root))
             .map(|(file, test)| (&test.id, (file, test)))
@@ -28,7 +28,7 @@ impl TestMap {
             .filter_map(|mapping| {
                 let (file, test) = tests.get(&mapping.test)?;
                 let names = [Some(&test.identity), test.selector.as_ref()].into_iter();
-                let link = Link {
+                let tie = Tie {
                     names: match test.granularity {
                         Granularity::File => Vec::new(),
                         _ => names.flatten().cloned().collect(),
@@ -39,13 +39,13 @@ impl TestMap {
                         .filter_map(|found| Some(roots.get(&found.repo)?.join(&found.file)))
                         .collect(),
                 };
-                Some((file.clone(), link))
+                Some((file.clone(), tie))
             })
             .collect()
     }
 }
 
-impl Link {
+impl Tie {
     /// Whether it is about the test that a runner calls `name`, in the same file.
     pub fn covers(&self, name: &str) -> bool {
         let is_it = |own: &String| match self.is_suite {
