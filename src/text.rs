@@ -75,7 +75,10 @@ pub fn some_of(items: impl IntoIterator<Item: std::fmt::Display>, most: usize) -
 /// `0.4s`, `2m 05s`.
 pub fn duration(duration: Duration) -> String {
     match duration.as_secs() {
-        ..60 => format!("{:.1}s", duration.as_secs_f64()),
+        ..60 => {
+            let tenths = (duration.as_millis() + 50) / 100;
+            format!("{}.{}s", tenths / 10, tenths % 10)
+        }
         seconds => format!("{}m {:02}s", seconds / 60, seconds % 60),
     }
 }

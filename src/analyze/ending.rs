@@ -95,7 +95,8 @@ fn remedy(program: &str, cwd: &Path) -> String {
         .flat_map(fs::read_dir)
         .flatten()
         .filter_map(|entry| entry.ok()?.file_name().into_string().ok())
-        .filter(|name| name != program)
+        // Among thousands of programs, some name is always two letters away.
+        .filter(|name| strsim::osa_distance(name, program) == 1)
         .collect();
     match text::closest(program, installed.iter().map(String::as_str)) {
         // One package manager is no misspelling of another.

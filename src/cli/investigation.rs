@@ -83,7 +83,10 @@ impl Investigation {
             phase: state.phase,
             given_map: None,
             plan: plan.as_deref().map(WorkPlan::read).transpose()?,
-            own_files: OwnFiles::of(args, plan.as_deref()),
+            own_files: match args.wants_analysis() || args.changed || args.shard.is_some() {
+                true => OwnFiles::of(args, plan.as_deref()),
+                false => OwnFiles::default(),
+            },
         })
     }
 

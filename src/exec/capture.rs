@@ -6,10 +6,14 @@ const LEAST: usize = 1 << 20;
 const MOST: usize = 64 << 20;
 const PER_LINE: usize = 4 << 10;
 
+/// Output that fits in this never gets the whole ring.
+const FIRST: usize = 4 << 10;
+
 /// A ring that is read into directly, so that output is never copied on its way through.
 #[derive(Clone)]
 pub struct Capture {
     ring: Vec<u8>,
+    capacity: usize,
     next: usize,
     wrapped: bool,
 }
@@ -21,7 +25,8 @@ impl Capture {
 
     fn with_capacity(capacity: usize) -> Self {
         Self {
-            ring: vec![0; capacity],
+            ring: vec![0; capacity.min(FIRST)],
+            capacity,
             next: 0,
             wrapped: false,
         }
@@ -29,6 +34,12 @@ impl Capture {
 
     /// Reads once from `source` and returns what came: nothing at its end.
     pub fn read_from(&mut self, mut source: impl Read) -> io::Result<&[u8]> {
+        if self.next == self.ring.len() && self.next < self.capacity {
+            // Unlike `resize`, this touches no page before output does.
+            let mut whole = vec![0; self.capacity];
+            whole[..self.next].copy_from_slice(&self.ring);
+            self.ring = whole;
+        }
         let start = self.next % self.ring.len();
         let length = source.read(&mut self.ring[start..])?;
         if length > 0 {
@@ -53,6 +64,14 @@ impl Capture {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn nothing_is_lost_when_the_ring_grows() {
+        let bytes: Vec<u8> = (0..3 * FIRST).map(|at| (at % 251) as u8).collect();
+        let (mut capture, mut source) = (Capture::for_lines(0), &bytes[..]);
+        while !capture.read_from(&mut source).unwrap().is_empty() {}
+        assert_eq!(capture.finish(), (bytes, false));
+    }
 
     #[test]
     fn the_end_is_kept_wherever_the_chunks_break() {

@@ -77,12 +77,15 @@ impl Tracing<'_> {
             draft.sync(self.strategy, self.inventory)?;
             let (mut summary, mut incomplete) = record(draft, &survey, &measured, &rules)?;
             for (row, area) in areas.iter().enumerate() {
-                if let Some(unlisted) = survey.unlisted(row) {
+                let sure = survey.unlisted(row);
+                let is_fault = sure.is_some();
+                let traces = measured.iter().filter_map(Measured::traces);
+                if let Some(unlisted) = sure.or_else(|| survey.unaccounted(row, traces)) {
                     incomplete.extend(map.locations_over(self.root, area));
                     summary.untraced.push(Untraced {
                         subject: format!("{}: {}", survey.id, area.row.location.display()),
                         reason: unlisted.to_string(),
-                        is_fault: true,
+                        is_fault,
                         output: Vec::new(),
                     });
                 }

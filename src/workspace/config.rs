@@ -155,6 +155,7 @@ fn globs<T: FromStr<Err: Display>>(setting: &Setting, example: &str) -> Result<V
     };
     match setting.list(example) {
         Ok(entries) => entries.iter().map(glob).collect(),
+        Err(_) if setting.is_empty_list() => Ok(Vec::new()),
         Err(_) => Ok(vec![glob(setting)?]),
     }
 }

@@ -191,12 +191,14 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// A file that only its folder marks as a test, and that no trace shows to be a helper of other tests.
-    pub fn unaccounted(&self, row: usize) -> Option<Unlisted> {
-        let is_loaded = |place: &Place| {
-            let mut traces = self.tests.iter().filter_map(|test| test.traces);
-            traces.any(|traces| traces.holds(&place.repo, &place.path))
-        };
+    /// A file that only its folder marks as a test, and that none of `traces` shows to be a helper of other tests.
+    pub fn unaccounted<'t>(
+        &self,
+        row: usize,
+        traces: impl Iterator<Item = &'t Traces> + Clone,
+    ) -> Option<Unlisted> {
+        let is_loaded =
+            |place: &Place| (traces.clone()).any(|traces| traces.holds(&place.repo, &place.path));
         let known: BTreeSet<_> = self.tests.iter().map(|test| &test.target.file).collect();
         let may_be_test = |file: &PathBuf| {
             matches!(

@@ -189,7 +189,11 @@ fn a_test_that_only_its_folder_marks_is_not_lost_but_a_helper_widens_nothing() {
     shop.node_test("plain", "require('../src/mail.js').send()");
     shop.git(&["add", "-A"]);
     shop.git(&["mv", "test/plain.test.js", "test/plain.js"]);
-    shop.retrace()
+    shop.regress(&["map", "trace"])
+        .exits(0)
+        .prints("shop/test/plain.js is named like a test")
+        .prints("The map is incomplete");
+    shop.commit()
         .touch("src/mail.js")
         .runs_just(&CHANGED, &["mail", "plain", "refund", "withdraw"])
         .says("shop/test/plain.js is named like a test");
@@ -286,6 +290,9 @@ fn ignore_changes_replaces_the_default() {
     for file in ["README.md", "docs/api.json", "src/docs/a.js"] {
         shop.commit().file(file, "").runs_just(&CHANGED, &["all"]);
     }
+    let settings = "command = 'echo all >> \"$RAN_LOG\"'\nignore_changes = []\n";
+    shop.file("regress.toml", settings).commit();
+    shop.touch("README.md").runs_just(&CHANGED, &["all"]);
     shop.file("regress.toml", "ignore_changes = ['[']")
         .regress(&CHANGED)
         .exits(2)

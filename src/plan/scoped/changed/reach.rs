@@ -251,7 +251,11 @@ impl<'a> Reach<'a> {
         };
         let location = area.row.location.display();
         if self.is_beyond_tests {
-            if let Some(unlisted) = survey.unlisted(row).or_else(|| survey.unaccounted(row)) {
+            let traces = survey.tests.iter().filter_map(|test| test.traces);
+            if let Some(unlisted) = survey
+                .unlisted(row)
+                .or_else(|| survey.unaccounted(row, traces))
+            {
                 return Ok(Some(format!(
                     "the row `{location}` may have unknown tests: {unlisted}"
                 )));
