@@ -19,6 +19,7 @@ mod fuzz;
 mod git;
 mod glob;
 mod guard;
+mod language;
 mod manifest;
 mod markdown;
 mod plan;

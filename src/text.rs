@@ -86,3 +86,10 @@ pub fn duration(duration: Duration) -> String {
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+/// `text` with a backslash before each of the `special` characters.
+pub fn escaped(text: &str, special: &str) -> String {
+    text.chars()
+        .flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
+}

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::reach::{self, Reach};
-use super::sources::python;
+
 use super::{Found, Loss, PassedOver, Search};
 use crate::error::InputError;
+use crate::manifest::tox;
 use crate::runner::{self, Chore, Intent, Kind, Language, Step, Suite};
 use crate::{files, shell};
 
@@ -225,12 +226,9 @@ fn needs_a_plugin(suite: &Suite) -> bool {
 
 /// Whether it calls tox in a Python project that has moved on from it.
 fn is_left_over(suite: &Suite) -> bool {
-    let dir = &suite.call.scope.dir;
     suite.call.program() == "tox"
         && !suite.arguments.has("-c --conf")
-        && dir.join("pyproject.toml").exists()
-        && !dir.join("tox.ini").exists()
-        && !python::has_tox_settings(dir)
+        && tox::is_given_up(&suite.call.scope.dir)
 }
 
 fn objection(tree: &Step, standing: Standing) -> Option<Loss> {

@@ -6,6 +6,7 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::inventory::Inventory;
+use crate::language::test_files;
 use crate::runner::Language;
 use crate::words::lists;
 
@@ -46,13 +47,14 @@ fn is_shell_test(file: &str) -> bool {
     let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
     let is_in_test_folder = folder.split('/').any(|part| lists("test tests", part));
     name.ends_with(".sh")
-        && (is_in_test_folder || marked(name).is_some_and(|_| !name.starts_with("run")))
+        && (is_in_test_folder
+            || test_files::pattern(name).is_some_and(|_| !name.starts_with("run")))
 }
 
 /// Patterns that match `file`, from the widest to the narrowest.
 fn candidates(file: &str) -> Vec<String> {
     let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
-    let mark = marked(name);
+    let mark = test_files::pattern(name);
     let mut globs = Vec::from_iter(mark.iter().map(|mark| format!("**/{mark}")));
     if folder.is_empty() {
         globs.push(escape(name));
@@ -69,19 +71,4 @@ fn candidates(file: &str) -> Vec<String> {
 /// A comma would end a pattern in the strategy's cell.
 fn escape(literal: &str) -> String {
     globset::escape(literal).replace(',', "?")
-}
-
-/// The pattern for a name that says that it is a test's: `*.test.js`, `test_*.py`, `*Test.java`.
-fn marked(name: &str) -> Option<String> {
-    const ENDINGS: &str =
-        ".test .tests .spec .cy _test _tests _spec -test -spec Test Tests Spec IT";
-    const STARTS: [&str; 3] = ["test_", "test-", "spec_"];
-    let (stem, extension) = name.rsplit_once('.')?;
-    let ending = ENDINGS.split(' ').find(|ending| stem.ends_with(ending));
-    let start = STARTS.iter().find(|start| stem.starts_with(**start));
-    match (ending, start) {
-        _ if extension == "bats" => Some("*.bats".to_owned()),
-        (Some(ending), _) => Some(format!("*{ending}.{extension}")),
-        (None, start) => Some(format!("{}*.{extension}", start?)),
-    }
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::files;
+use crate::language::test_files::is_test;
+
 use crate::runner::{Language, Suite};
 use crate::words::{lists, mentions};
 
@@ -54,12 +55,10 @@ impl Inventory {
             .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
         {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
-            manifests.extend(manifest_language(&name).zip(path.parent().map(Path::to_owned)));
+            manifests.extend(Language::of_manifest(&name).zip(path.parent().map(Path::to_owned)));
             languages.extend(Language::of(path));
             let inside = path.strip_prefix(root).unwrap_or(path);
-            if let Some(language) =
-                Language::of(path).filter(|language| is_test(*language, path, root))
-            {
+            if let Some(language) = Language::of(path).filter(|_| is_test(path, root)) {
                 let end_to_end = mentions(&inside.to_string_lossy(), "e2e cypress playwright");
                 found.push(TestFile {
                     path: path.to_owned(),
@@ -82,7 +81,7 @@ impl Inventory {
         found.retain(
             |file| match file.project.as_deref().and_then(Path::parent) {
                 Some(above) if file.language == Language::JavaScript && above.starts_with(root) => {
-                    is_test(file.language, &file.path, above)
+                    is_test(&file.path, above)
                 }
                 _ => true,
             },
@@ -122,76 +121,4 @@ fn may_hold_tests(dir: &Path, root: &Path) -> bool {
         .is_ok_and(|inside| inside.iter().any(|part| part == "src"));
     let is_aside = lists(NEVER_TESTS, &name) || (!is_source && lists(ASIDE, &name));
     !is_aside && !dir.join(".git").exists()
-}
-
-fn manifest_language(name: &str) -> Option<Language> {
-    Some(match name {
-        "package.json" | "deno.json" | "deno.jsonc" => Language::JavaScript,
-        "pyproject.toml" | "setup.py" | "setup.cfg" | "requirements.txt" | "pytest.ini"
-        | "tox.ini" | "manage.py" | "Pipfile" => Language::Python,
-        "Cargo.toml" => Language::Rust,
-        "go.mod" => Language::Go,
-        "pom.xml" | "build.gradle" | "build.gradle.kts" => Language::Jvm,
-        "Gemfile" => Language::Ruby,
-        "composer.json" => Language::Php,
-        "mix.exs" => Language::Elixir,
-        "CMakeLists.txt" => Language::C,
-        _ if [".sln", ".slnx", ".csproj", ".fsproj"]
-            .iter()
-            .any(|ending| name.ends_with(ending)) =>
-        {
-            Language::DotNet
-        }
-        _ => return None,
-    })
-}
-
-/// Whether `path` is a test file, by its name and its folders below `top`.
-pub fn is_test(language: Language, path: &Path, top: &Path) -> bool {
-    let inside = path.strip_prefix(top).unwrap_or(path);
-    let stem = &*path.file_stem().unwrap_or_default().to_string_lossy();
-    let folders = inside.parent().unwrap_or(inside).to_string_lossy();
-    let in_folder = |names| folders.split('/').any(|folder| lists(names, folder));
-    match language {
-        Language::JavaScript => {
-            let is_marked = stem
-                .rsplit(['.', '_', '-'])
-                .next()
-                .is_some_and(|last| lists("test tests spec cy", last))
-                || stem.starts_with("test-");
-            // Declarations and type tests are for the compiler.
-            let is_support = stem.ends_with(".d")
-                || stem.ends_with("test-d")
-                || mentions(
-                    &inside.to_string_lossy(),
-                    "config setup helper helpers support utils",
-                );
-            (is_marked && stem.contains('.'))
-                || ((is_marked || in_folder("test tests __tests__ spec")) && !is_support)
-        }
-        Language::Python => {
-            stem.starts_with("test_") || stem.ends_with("_test") || lists("test tests", stem)
-        }
-        Language::Go | Language::Elixir => stem.ends_with("_test"),
-        Language::Rust => holds_rust_tests(path),
-        Language::Jvm | Language::DotNet => mentions(&folders, "test tests specs"),
-        Language::Ruby => {
-            stem.ends_with("_spec")
-                || stem.ends_with("_test")
-                || (in_folder("test") && (stem.starts_with("test_") || stem.starts_with("spec_")))
-        }
-        Language::Php => stem.ends_with("Test"),
-        Language::C => mentions(&inside.to_string_lossy(), "test tests unittest"),
-        Language::Shell => true,
-    }
-}
-
-/// Rust's tests live in any file, and in its documentation.
-fn holds_rust_tests(path: &Path) -> bool {
-    let text = files::text_or_empty(path);
-    [
-        "#[test", "::test]", "::test(", "#[rstest", "/// ```", "//! ```",
-    ]
-    .iter()
-    .any(|mark| text.contains(mark))
 }

@@ -4,6 +4,7 @@ use super::Loss;
 use super::candidate::{Assessed, Standing};
 use super::inventory::Inventory;
 use super::reach::{covers, same_tool};
+use crate::runner::Choice;
 
 pub fn winner<'a>(candidates: &'a [Assessed], inventory: &Inventory) -> Option<&'a Assessed> {
     let mut ordered: Vec<&Assessed> = candidates.iter().collect();
@@ -153,12 +154,12 @@ fn is_joined(candidate: &Assessed) -> bool {
     candidate.standing == Standing::Ci && candidate.found.command.contains(" && ")
 }
 
-fn extras(candidate: &Assessed) -> impl Iterator<Item = &String> {
+fn extras(candidate: &Assessed) -> impl Iterator<Item = &Choice> {
     (candidate.suites.iter()).flat_map(|suite| &suite.selection.extras)
 }
 
 fn has_all_features(candidate: &Assessed) -> bool {
-    extras(candidate).any(|extra| extra.starts_with("--all-features"))
+    (candidate.suites.iter()).any(|suite| suite.selection.has_every_feature())
 }
 
 /// Whether `holder` switches on tests, by a feature or tag, that `challenger` leaves off.

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::inventory::{Inventory, TestFile};
-use crate::files;
-use crate::runner::{PathPattern, Suite};
-use crate::words::lists;
+
+use crate::runner::{Choice, PathPattern, Suite};
 
 /// Indices into the inventory.
 #[derive(Debug, Clone, Default)]
@@ -69,22 +68,12 @@ fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
         && suite.runner.is_some()
         && file.language == crate::runner::Language::JavaScript;
     let is_beyond = is_nested && selection.stops_at_nested_projects;
-    !(is_skipped || is_another_runners || is_beyond || is_switched_off(suite, file))
-}
-
-/// Whether a Go build tag of the suite takes the file out, as in `//go:build !tag`.
-fn is_switched_off(suite: &Suite, file: &TestFile) -> bool {
-    let extras = suite.selection.extras.iter();
-    let mut tags = extras
-        .filter_map(|extra| extra.strip_prefix("-tags="))
-        .flat_map(|tags| tags.split([',', ' ']));
-    tags.any(|tag| {
-        let text = files::text_or_empty(&file.path);
-        text.lines()
-            .filter(|line| line.starts_with("//go:build") || line.starts_with("// +build"))
-            .flat_map(|line| line.split([' ', ',']))
-            .any(|term| term.strip_prefix('!') == Some(tag))
-    })
+    !(is_skipped
+        || is_another_runners
+        || is_beyond
+        || suite
+            .runner
+            .is_some_and(|runner| runner.switches_off(suite, &file.path)))
 }
 
 /// Whether both are the same tool with the same configuration, whatever they select.
@@ -114,13 +103,11 @@ pub fn covers(wide: &[Suite], narrow: &[Suite]) -> bool {
 fn has_no_tighter_limits(wide: &Suite, narrow: &Suite) -> bool {
     let in_another_project =
         wide.call.scope.dir != narrow.call.scope.dir && wide.selection.stops_at_nested_projects;
+    let additive = wide.runner.map_or("", |runner| runner.profile().additive);
     let (wide, narrow) = (&wide.selection, &narrow.selection);
-    let has_every_feature = wide
-        .extras
-        .iter()
-        .any(|extra| extra.starts_with("--all-features"));
-    (wide.filters.iter()).all(|filter| is_no_tighter(filter, &wide.filters, &narrow.filters))
-        && (has_every_feature
+    (wide.filters.iter())
+        .all(|filter| is_no_tighter(filter, additive, &wide.filters, &narrow.filters))
+        && (wide.has_every_feature()
             || narrow
                 .extras
                 .iter()
@@ -131,15 +118,13 @@ fn has_no_tighter_limits(wide: &Suite, narrow: &Suite) -> bool {
 }
 
 /// Whether `filter`, one of `wide`, keeps every test that the filters `narrow` keep.
-fn is_no_tighter(filter: &String, wide: &[String], narrow: &[String]) -> bool {
-    // Each further value of these adds tests.
-    const ADDITIVE: &str = "--project --selectProjects -p --package --test --testsuite";
-    let option = |filter: &'_ str| filter.split('=').next().map(str::to_owned);
-    if !option(filter).is_some_and(|name| lists(ADDITIVE, &name)) {
+fn is_no_tighter(filter: &Choice, additive: &str, wide: &[Choice], narrow: &[Choice]) -> bool {
+    let Some((option, _)) = filter.among(additive) else {
         return narrow.contains(filter);
-    }
-    let mut chosen = (narrow.iter())
-        .filter(|other| option(other) == option(filter))
+    };
+    let mut chosen = narrow
+        .iter()
+        .filter(|other| other.among(option).is_some())
         .peekable();
     chosen.peek().is_some() && chosen.all(|value| wide.contains(value))
 }

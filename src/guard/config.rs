@@ -8,14 +8,11 @@ use regex::Regex;
 use super::settings::{self, Setting};
 use super::{FileChange, Finding};
 use crate::analyze::IssueKind::{self, ConfigWeakened, RetryAdded};
-use crate::runner::Language;
+use crate::runner::{Language, signs};
 use crate::words::{lists, mentions};
 
-const RUNNER_FILES: &str =
-    "jest vitest playwright cypress mocharc karma ava nextest pytest conftest regress";
 const SHARED_FILES: &str = "package.json deno.json pyproject.toml setup.cfg tox.ini Cargo.toml";
 const SCRIPT_FILES: &str = "Makefile makefile GNUmakefile justfile Justfile Taskfile.yml .gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml Jenkinsfile test.sh run_tests.sh run-tests.sh";
-const RUNNERS: &str = "test tests pytest jest vitest mocha ava tox nox nextest unittest gotestsum playwright cypress regress";
 const EXCLUDING_KEYS: &str = "testPathIgnorePatterns modulePathIgnorePatterns testIgnore exclude ignore excludeSpecPattern grep grepInvert testNamePattern norecursedirs collect_ignore collect_ignore_glob default-filter ignore_changes";
 const INCLUDING_KEYS: &str =
     "testMatch testRegex roots include spec specPattern testpaths python_files";
@@ -47,7 +44,10 @@ fn purpose(path: &Path) -> Option<Purpose> {
         .any(|folder| path.starts_with(folder));
     if name.ends_with(".md") {
         None
-    } else if lists(RUNNER_FILES, first) && is_settings && !in_ci {
+    } else if (signs::is_named_after_runner(name) || lists("conftest regress", first))
+        && is_settings
+        && !in_ci
+    {
         Some(Purpose::Runner)
     } else if lists(SHARED_FILES, name) || name.starts_with("vite.config.") {
         Some(Purpose::Shared)
@@ -120,7 +120,10 @@ pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
 
 fn is_for_runner(purpose: Purpose, setting: &Setting) -> bool {
     let is_about_tests = purpose == Purpose::Runner
-        || (purpose == Purpose::Shared && setting.is_under("test jest pytest mocha ava vitest"));
+        || (purpose == Purpose::Shared
+            && signs::sections()
+                .chain(["test"])
+                .any(|section| setting.is_under(section)));
     is_about_tests && !setting.is_under("coverage watch typecheck deps server ruff lint")
 }
 
@@ -141,15 +144,9 @@ fn runs_tests(setting: &Setting) -> bool {
         )
     });
     let is_runner = |word: &str| {
-        lists(
-            RUNNERS,
-            word.split(':')
-                .next()
-                .unwrap_or(word)
-                .rsplit("bin/")
-                .next()
-                .unwrap_or(word),
-        )
+        let task = word.split(':').next().unwrap_or(word);
+        let name = task.rsplit("bin/").next().unwrap_or(task);
+        lists("test tests regress", name) || signs::is_runner(name)
     };
     !is_chore
         && !lists("name if uses", setting.key())

@@ -16,6 +16,7 @@ mod unit;
 use std::path::{Path, PathBuf};
 
 use crate::analyze::{Issue, IssueKind};
+use crate::language::test_files;
 use crate::runner::Language;
 pub use change::{FileChange, changes_since, current};
 use role::Role;
@@ -94,13 +95,7 @@ fn has_moved(gone: &FileChange, changes: &[FileChange]) -> bool {
 
 /// Whether a test file was only renamed, to a name that its runner does not look for.
 fn is_put_aside(new: &FileChange, changes: &[FileChange]) -> bool {
-    let is_named = |path: &Path| {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        stem.starts_with("test")
-            || ["test", "tests", "spec", ".cy"]
-                .iter()
-                .any(|end| stem.ends_with(end))
-    };
+    let is_named = test_files::may_be_searched_for;
     new.before.is_none()
         && !is_named(&new.path)
         && Language::of(&new.path) != Some(Language::Rust)

@@ -1,9 +1,15 @@
 //! Readers for the files in which projects define their commands. They execute nothing.
 
+pub mod cargo;
+pub mod go_work;
+mod ini;
 pub mod justfile;
 pub mod makefile;
 pub mod package;
+pub mod pytest;
+pub mod python;
 pub mod taskfile;
+pub mod tox;
 pub mod yaml;
 
 use std::path::{Path, PathBuf};

@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use super::ChangedFile;
 use super::command::Reach;
 use crate::analyze::{Analysis, Block, Gate, Issue, IssueKind, Report, Severity, removed_since};
+use crate::files;
 use crate::guard::{self, FileChange};
+use crate::language::test_files;
 use crate::plan::Run;
 use crate::runner::{Language, Results};
 use crate::workspace::Repo;
-use crate::{discover, files};
 
 /// The findings of the analysis that mean that tests did not run, or did not count.
 const HOLLOWING: [IssueKind; 4] = [
@@ -112,7 +113,7 @@ fn losses(run: &Run, then: &Results, last: &Report) -> Vec<Issue> {
                 Some(Language::JavaScript | Language::Python)
             )
         })
-        .filter(|file| discover::is_test_file(file, &run.root) && !file.ends_with("conftest.py"));
+        .filter(|file| test_files::is_test(file, &run.root) && !file.ends_with("conftest.py"));
     for file in unloaded {
         if !(now.tests()).any(|test| test.was_executed() && test.file.as_ref() == Some(file)) {
             let file = files::relative(file, &run.root).display().to_string();

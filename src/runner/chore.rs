@@ -133,7 +133,6 @@ pub fn of(call: &Call) -> Option<Chore> {
             .split(',')
             .any(|command| call.starts_with(command).is_some())
     };
-    let has = |words: &str| call.arguments().iter().any(|word| lists(words, &word.text));
     // `cargo +nightly fmt` is `cargo fmt`.
     if call.program() == "cargo"
         && call
@@ -148,11 +147,11 @@ pub fn of(call: &Call) -> Option<Chore> {
     if uploads(call) {
         return Some(Chore::Publish);
     }
-    if is_among("go mod tidy") && has("-diff --diff") {
+    if is_among("go mod tidy") && call.has("-diff --diff") {
         return Some(Chore::Lint);
     }
     if is_among(WRITE_BY_DEFAULT) {
-        let checks = has(
+        let checks = call.has(
             "check --check --check-only --check-formatted --diff --dry-run --verify-no-changes --list-different --test -check",
         );
         return Some(if checks {
@@ -172,31 +171,30 @@ pub fn of(call: &Call) -> Option<Chore> {
             .is_some_and(|word| lists("--check -n -l", &word.text));
     let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(Chore::Format))
         .or(only_checks_syntax.then_some(Chore::Lint));
-    let writes = has(
+    let writes = call.has(
         "--fix --fix-only --fix=true --write --write-changes -w -i --apply --apply-unsafe --autocorrect --autocorrect-all --auto-correct",
-    ) || (is_among("rubocop") && has("-a -A -x"))
-        || (is_among("golangci-lint fmt") && !has("--diff -d"));
+    ) || (is_among("rubocop") && call.has("-a -A -x"))
+        || (is_among("golangci-lint fmt") && !call.has("--diff -d"));
     match listed.or(unlisted)? {
         Chore::Format | Chore::Lint | Chore::TypeCheck if writes => Some(Chore::Rewrite),
-        Chore::Build if has("--noEmit") => Some(Chore::TypeCheck),
+        Chore::Build if call.has("--noEmit") => Some(Chore::TypeCheck),
         chore => Some(chore),
     }
 }
 
 fn uploads(call: &Call) -> bool {
-    let has = |words: &str| call.arguments().iter().any(|word| lists(words, &word.text));
     let mentions = |text: &str| call.words.iter().any(|word| word.text.contains(text));
     match call.program() {
         "curl" | "wget" | "bash" | "sh" => {
-            mentions("codecov") || mentions("coveralls") || has("-T --upload-file")
+            mentions("codecov") || mentions("coveralls") || call.has("-T --upload-file")
         }
-        "docker" => has("--push"),
+        "docker" => call.has("--push"),
         "rsync" => mentions(":"),
         program => {
             lists(
                 "wrangler firebase netlify serverless sls cdk fly flyctl gcloud sam",
                 program,
-            ) && has("deploy publish")
+            ) && call.has("deploy publish")
         }
     }
 }

@@ -1,12 +1,10 @@
 //! A project's own test programs, which only their names give away.
 
-use std::path::Path;
-
 use super::{Call, Chore, Intent, Kind, Language, Selection, Step, Suite, Via};
-use crate::words::{lists, mentions, name_parts};
+use crate::words::{lists, mentions};
 
 /// What is done around tests.
-const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install start stop serve \
+pub(super) const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install start stop serve \
     server download fetch copy update watch bench benchmark fuzz lint types typings typecheck format fmt style docs report";
 
 /// Whether `name` promises tests, rather than something that is done around them.
@@ -16,17 +14,13 @@ pub fn promises_tests(name: &str) -> bool {
     mentions(name, TESTS) && !mentions(name, AROUND)
 }
 
-fn publishes(name: &str) -> bool {
+pub(super) fn publishes(name: &str) -> bool {
     mentions(name, "deploy publish upload") && !promises_tests(name)
 }
 
 /// The words that say what a call is: its program, and the script or task that it starts.
-fn subject(call: &Call) -> String {
-    if call
-        .arguments()
-        .iter()
-        .any(|word| lists("-e -c --eval -p", &word.text))
-    {
+pub(super) fn subject(call: &Call) -> String {
+    if call.has("-e -c --eval -p") {
         return call.program().to_owned();
     }
     let operands = call
@@ -82,90 +76,14 @@ pub fn judge(call: Call) -> Kind {
     }
 }
 
-/// The unknown programs of a script or target do what its `name` promises: publish, or test where nothing else does.
-pub fn take_name_at_its_word(name: &str, steps: &mut [Step]) {
-    if publishes(name) {
-        demote(steps);
-    } else if promises_tests(name) && !steps.iter().any(Step::runs_tests) {
-        promote(steps, |call| !is_utility(call));
-        // With nothing else there, a `diff` or a `grep` is the test.
-        if !steps.iter().any(Step::runs_tests) {
-            promote(steps, is_utility);
-        }
-    }
-}
-
-fn demote(steps: &mut [Step]) {
-    for step in steps {
-        match &mut step.kind {
-            Kind::Unknown(_) => step.kind = Kind::Chore(Chore::Publish),
-            Kind::Wrapper(_, steps) => demote(steps),
-            _ => {}
-        }
-    }
-}
-
-/// How many programs of the project's own `step` starts that may be tests, although nothing says so.
-pub fn own_programs(step: &Step) -> usize {
-    match &step.kind {
-        _ if mentions(&step.source, AROUND) => 0,
-        Kind::Unknown(call) => usize::from(may_be_own_tests(call)),
-        _ => step.children().iter().map(own_programs).sum(),
-    }
-}
-
-/// Takes the [`own_programs`] of `step` for tests, unless they stand among linters.
-pub fn trust_own_programs(step: &mut Step) {
-    if mentions(&step.source, AROUND) || step.does(Chore::is_check) {
-        return;
-    }
-    match &mut step.kind {
-        Kind::Unknown(call) if may_be_own_tests(call) => step.kind = suite(call.clone()),
-        Kind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_own_programs),
-        _ => {}
-    }
-}
-
-fn may_be_own_tests(call: &Call) -> bool {
-    const INTERPRETERS: &str = "sh bash node tsx python ruby php perl";
-    let at = usize::from(lists(INTERPRETERS, call.program()));
-    let mut operands = (call.words.iter().skip(at)).filter(|word| !word.text.starts_with("--"));
-    operands.next().is_some_and(|file| {
-        // `check-headers.sh` checks something other than behaviour.
-        let checks_something = name_parts(&file.text)
-            .windows(3)
-            .any(|parts| lists("check verify validate", &parts[0]));
-        !checks_something && (file.text.starts_with("./") || call.scope.path(&file.text).is_file())
-    })
-}
-
-fn promote(steps: &mut [Step], is_test: fn(&Call) -> bool) {
-    for step in steps {
-        match &mut step.kind {
-            Kind::Unknown(call) if mentions(&subject(call), "lint build compile clean") => {}
-            Kind::Unknown(call) if is_test(call) => step.kind = suite(call.clone()),
-            Kind::Wrapper(_, steps)
-                if !mentions(
-                    &step.source,
-                    "lint build compile clean format fmt types typecheck",
-                ) =>
-            {
-                promote(steps, is_test)
-            }
-            _ => {}
-        }
-    }
-}
-
-fn suite(call: Call) -> Kind {
-    let has = |flags| call.arguments().iter().any(|word| lists(flags, &word.text));
+pub(super) fn suite(call: Call) -> Kind {
     // With a value, `--ui` names a style of writing tests.
     let mut from_ui = call.arguments().iter().skip_while(|word| *word != "--ui");
     let opens_window = from_ui.next().is_some()
         && from_ui
             .next()
             .is_none_or(|next| !lists("bdd tdd qunit exports", &next.text));
-    let intent = if has("--watch --watchAll")
+    let intent = if call.has("--watch --watchAll")
         || opens_window
         || lists("nodemon watchexec chokidar ptw entr", call.program())
         || ["cargo watch", "cypress open"]
@@ -173,32 +91,19 @@ fn suite(call: Call) -> Kind {
             .any(|command| call.starts_with(command).is_some())
     {
         Intent::Watch
-    } else if has("--update-snapshots --updateSnapshot --snapshot-update --bless") {
+    } else if call.has("--update-snapshots --updateSnapshot --snapshot-update --bless") {
         Intent::UpdateSnapshots
     } else {
         Intent::Test
     };
     Kind::Suite(Box::new(Suite {
         runner: None,
-        language: language(&call),
+        language: Language::of_program(call.program()),
         intent,
         selection: Selection::default(),
         arguments: call.parse(1, ""),
         call,
     }))
-}
-
-fn language(call: &Call) -> Option<Language> {
-    match call.program() {
-        "node" | "tsx" | "ts-node" | "bun" | "deno" | "grunt" | "gulp" => {
-            Some(Language::JavaScript)
-        }
-        "python" | "hatch" | "poe" => Some(Language::Python),
-        "cargo" => Some(Language::Rust),
-        "ruby" => Some(Language::Ruby),
-        "php" => Some(Language::Php),
-        program => Language::of(Path::new(program)),
-    }
 }
 
 /// A shell script that shows no runner is judged like any unknown program, unless it only lints.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::tools::Cure;
-use super::{Follower, Intent, Kind, Step, Suite, Via};
+use super::{Follower, Hiding, Intent, Kind, Step, Suite, Via};
 use crate::shell;
 
 /// A command, made fit to run unattended.
@@ -121,5 +121,6 @@ fn hidden_status(tree: &Step) -> Option<String> {
         .filter(|step| step.hidden_by.is_some())
         .find(matters)?
         .hidden_by
-        .clone()
+        .as_ref()
+        .map(Hiding::to_string)
 }

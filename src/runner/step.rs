@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments};
 use super::tools::{Intent, Runner, Selection};
-use super::{Chore, Language};
+use super::{Chore, Hiding, Language};
 use crate::shell::{self, Joint, Word};
 use crate::words::lists;
 
@@ -17,8 +17,8 @@ pub struct Step {
     pub source: String,
     pub scope: Scope,
     pub kind: Kind,
-    /// The piece of shell that keeps its failure from failing what contains it.
-    pub hidden_by: Option<String>,
+    /// What keeps its failure from failing what contains it.
+    pub hidden_by: Option<Hiding>,
     /// What joins it to the step after it.
     pub then: Joint,
 }
@@ -180,6 +180,11 @@ impl Call {
         self.words.get(1..).unwrap_or_default()
     }
 
+    /// Whether one of `words` is among its arguments.
+    pub fn has(&self, words: &str) -> bool {
+        self.arguments().iter().any(|word| lists(words, &word.text))
+    }
+
     /// If the call starts with `command`, such as `cargo test`, the number of its words.
     pub fn starts_with(&self, command: &str) -> Option<usize> {
         let mut parts = command.split(' ');
@@ -275,6 +280,22 @@ impl Step {
             hidden_by: None,
             then: Joint::And,
         }
+    }
+
+    /// `steps` in the groups that `|` and `||` tie together.
+    pub fn chains(steps: &[Self]) -> impl Iterator<Item = &[Self]> {
+        steps.split_inclusive(|step| !matches!(step.then, Joint::Pipe | Joint::Or))
+    }
+
+    /// The shell text of `steps`, with the joints between them.
+    pub fn text_of(steps: &[Self]) -> String {
+        let mut pieces = Vec::from_iter(
+            steps
+                .iter()
+                .flat_map(|step| [&*step.source, step.then.text()]),
+        );
+        pieces.pop();
+        pieces.concat()
     }
 
     pub fn children(&self) -> &[Step] {

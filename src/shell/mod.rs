@@ -35,19 +35,20 @@ pub fn join<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
     typed.join(" ")
 }
 
+/// Whether `command` starts one program, and expands nothing.
+pub fn is_plain_command(command: &str) -> bool {
+    let is_literal = |simple: &Simple| simple.words.iter().all(|word| !word.expands);
+    parse(command)
+        .is_some_and(|items| matches!(&items[..], [only] if only.simple().is_some_and(is_literal)))
+}
+
 /// `command` with the shell assignments in `variables` in force for all of it.
 pub fn with_variables(variables: &[String], command: &str) -> String {
     let assignments = variables.join(" ");
     // An assignment in front of a command is not seen by the expansions in that command.
-    let is_plain_command = |items: Vec<Item>| match &items[..] {
-        [only] => only
-            .simple()
-            .is_some_and(|simple| simple.words.iter().all(|word| !word.expands)),
-        _ => false,
-    };
     if variables.is_empty() {
         command.to_owned()
-    } else if parse(command).is_some_and(is_plain_command) {
+    } else if is_plain_command(command) {
         format!("{assignments} {command}")
     } else {
         format!("export {assignments}; {command}")

@@ -33,6 +33,11 @@ impl Word {
         (is_name(name) || matches!(name, "@" | "*")).then_some((name, default))
     }
 
+    /// Whether bash would make several words of it, as of `{a,b}`.
+    pub fn has_braces(&self) -> bool {
+        self.raw == self.text && self.text.contains('{') && self.text.contains(',')
+    }
+
     /// The two sides of `NAME=value`.
     pub fn assignment(&self) -> Option<(String, Word)> {
         let (name, text) = self

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Area;
+use crate::git;
 use crate::git::Listing;
+use crate::language::test_files;
 use crate::runner::{Language, Placement};
 use crate::strategy::Strategy;
-use crate::{discover, git};
 
 pub struct RowFiles {
     /// The real path of the row's repo.
@@ -49,7 +50,7 @@ fn holds_tests(root: &Path, file: &str) -> bool {
     let is_inside =
         (path.canonicalize()).is_ok_and(|real| real.starts_with(root) && real.is_file());
     let is_rust = Language::of(&path) == Some(Language::Rust);
-    is_inside && !file.contains('\\') && (!is_rust || discover::is_test_file(&path, root))
+    is_inside && !file.contains('\\') && (!is_rust || test_files::is_test(&path, root))
 }
 
 /// Where the tests of a test file lie. Rust keeps them in its sources, apart from `tests/`.

@@ -8,6 +8,7 @@ use super::checkout::{Checkout, State};
 use super::role::{self, Role};
 use super::schema::Snapshot;
 use crate::git::{self, Listing, history};
+use crate::language::test_files;
 
 /// Lock files speak for what is installed there.
 pub const INSTALLED: &str = "node_modules site-packages dist-packages __pycache__ .git";
@@ -78,7 +79,7 @@ impl Tree {
 
     /// A new Go file joins its package although nothing imports it.
     fn neighbours<'a>(&'a self, loaded: &'a BTreeSet<String>) -> impl Iterator<Item = &'a String> {
-        let is_test = |path: &str| path.ends_with("_test.go");
+        let is_test = |path: &str| test_files::is_go_test(path.as_ref());
         let packages: BTreeSet<_> = (loaded.iter())
             .filter(|path| path.ends_with(".go"))
             .map(|path| (folder(path), is_test(path)))

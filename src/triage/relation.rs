@@ -6,29 +6,10 @@ use std::path::{Path, PathBuf};
 use super::{RepoState, WorkPlan};
 use crate::analyze::{Analysis, Block, Failure, Frames, Relation, RelationKind, Report};
 use crate::files;
+use crate::language::test_files::subject;
 use crate::markdown::inline::key;
 use crate::plan::Run;
 use crate::testmap::Tie;
-
-/// What makes the name of a test out of the name of its subject.
-const TEST_PREFIXES: [&str; 4] = ["test_", "test-", "test.", "Test"];
-const TEST_SUFFIXES: [&str; 15] = [
-    ".test",
-    ".spec",
-    ".e2e",
-    ".cy",
-    ".unit",
-    ".integration",
-    "_tests",
-    "_test",
-    "_spec",
-    "-test",
-    "-spec",
-    "Tests",
-    "Test",
-    "Spec",
-    "IT",
-];
 
 /// Files that go by the name of their folder.
 const FOLDER_FILES: [&str; 3] = ["index", "mod", "__init__"];
@@ -200,16 +181,4 @@ fn stem(file: &Path) -> &str {
     file.file_stem()
         .and_then(|stem| stem.to_str())
         .unwrap_or_default()
-}
-
-/// `cart` of `test_cart`, `cart.unit.test` or `cartTest`.
-fn subject(name: &str) -> &str {
-    let mut rest = name;
-    while let Some(shorter) = (TEST_SUFFIXES.iter()).find_map(|suffix| rest.strip_suffix(suffix)) {
-        rest = shorter;
-    }
-    let unprefixed = TEST_PREFIXES
-        .iter()
-        .find_map(|prefix| rest.strip_prefix(prefix));
-    unprefixed.unwrap_or(rest)
 }

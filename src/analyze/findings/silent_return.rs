@@ -9,10 +9,9 @@ use regex::Regex;
 use super::Evidence;
 use crate::analyze::issue::{Issue, IssueKind, Severity};
 use crate::files;
+use crate::language::test_files;
 use crate::runner::{Follower, Language};
 use crate::words::{lists, mentions};
-
-const TEST_FOLDERS: &str = "test tests __tests__ spec specs e2e";
 
 /// Variables that switch something on beside the test, not the test itself.
 const SWITCHES: &str = "debug verbose log trace color update bless ci helper subprocess child";
@@ -98,7 +97,7 @@ fn test_sources(evidence: &Evidence) -> BTreeSet<PathBuf> {
         .collect();
     let is_test_folder = |dir: &&Path| {
         dir.file_name()
-            .is_some_and(|name| lists(TEST_FOLDERS, &name.to_string_lossy()))
+            .is_some_and(|name| lists(test_files::FOLDERS, &name.to_string_lossy()))
     };
     let above = || {
         tests

@@ -103,7 +103,6 @@ fn only_checks(text: &str) -> bool {
 }
 
 fn changes_things(call: &Call) -> bool {
-    let has = |words| call.arguments().iter().any(|word| lists(words, &word.text));
     match call.program() {
         "sed" | "perl" => call.arguments().iter().any(|word| {
             word.text.starts_with("-i") || word.text.starts_with("-pi") || word == "--in-place"
@@ -112,7 +111,7 @@ fn changes_things(call: &Call) -> bool {
         "curl" | "wget" | "patch" => true,
         // These plug-ins edit manifests and the lock file, or install toolchains.
         "cargo"
-            if has(
+            if call.has(
                 "minimal-versions msrv --no-dev-deps --remove-dev-deps --rust-version --version-range",
             ) =>
         {
@@ -120,13 +119,13 @@ fn changes_things(call: &Call) -> bool {
         }
         // They start a program that stands among their arguments.
         "xargs" | "find" | "docker" | "go" => {
-            has("-w -i -delete")
+            call.has("-w -i -delete")
                 || mentions(&call.text(), CHANGES)
                 || (mentions(&call.text(), "black isort rustfmt") && !only_checks(&call.text()))
         }
         _ => {
-            has("--fix --write --in-place --apply --watch --update -S")
-                || (says_it_changes(&name_in(&call.text())) && !has("--check --dry-run --diff"))
+            call.has("--fix --write --in-place --apply --watch --update -S")
+                || (says_it_changes(&name_in(&call.text())) && !call.has("--check --dry-run --diff"))
         }
     }
 }

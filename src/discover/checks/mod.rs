@@ -1,17 +1,17 @@
 //! Finds the gates that a repo has beside its test suite.
 
-pub mod judge;
-mod obstacle;
+mod ci;
+mod judge;
 mod python;
 mod scripts;
-pub mod split;
+mod split;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::slice;
 
-pub use self::obstacle::{Obstacle, Os};
-use super::sources::ci;
+use super::ci::is_ci_file;
+pub use super::obstacle::Obstacle;
 use super::{Found, Loss, PassedOver, reach};
 use crate::check_kind::CheckKind;
 use crate::error::InputError;
@@ -32,8 +32,8 @@ type Work = Vec<(String, PathBuf, Vec<String>)>;
 
 /// Hands out the checks of one repo, each once.
 pub struct Finder<'a> {
-    pub(super) root: &'a Path,
-    pub(super) follower: Follower,
+    root: &'a Path,
+    follower: Follower,
     taken: Vec<Work>,
     /// The text and folder of each command that was taken.
     commands: BTreeSet<(String, PathBuf)>,
@@ -62,8 +62,7 @@ impl<'a> Finder<'a> {
         losers: &[PassedOver],
     ) -> Result<Option<Check>, InputError> {
         let tree = self.follower.follow(&chosen.command, &chosen.dir)?;
-        let may_stand =
-            !ci::checks::is_ci_file(self.root, &chosen.file) && !tree.does(judge::is_forbidden);
+        let may_stand = !is_ci_file(self.root, &chosen.file) && !tree.does(judge::is_forbidden);
         if may_stand || split::is_one_check(&tree) {
             return Ok(None);
         }
@@ -134,7 +133,7 @@ impl<'a> Finder<'a> {
 
     /// The checks of pull-request CI, or where it has none, of scripts and targets.
     pub fn discover(&mut self) -> Result<Vec<Check>, InputError> {
-        let mut proposed = ci::checks::propose(self)?;
+        let mut proposed = ci::propose(self)?;
         if proposed.iter().all(|check| {
             matches!(
                 check.obstacle,

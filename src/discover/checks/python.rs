@@ -2,6 +2,7 @@
 
 use super::judge::{CHANGES, has_word};
 use crate::files;
+use crate::manifest::tox;
 use crate::runner::Step;
 use crate::words::{lists, mentions};
 
@@ -10,7 +11,7 @@ pub fn environment_changes_things(step: &Step) -> bool {
     if !has_word(step, "tox nox") {
         return false;
     }
-    let settings = read(step, "tox.ini tox.toml setup.cfg pyproject.toml noxfile.py");
+    let settings = read(step, &format!("{} noxfile.py", tox::FILE_NAMES.join(" ")));
     let names: Vec<&str> = (step
         .source
         .split([' ', ',', '='])

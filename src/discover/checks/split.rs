@@ -6,9 +6,9 @@ use std::path::Path;
 use super::{Check, Obstacle, judge};
 use crate::check_kind::CheckKind;
 use crate::discover::Found;
-use crate::discover::sources::ci::{local, variables};
+use crate::discover::ci::{local, variables};
 use crate::files;
-use crate::runner::{Chore, Kind, Scope, Step, Via};
+use crate::runner::{Chore, Hiding, Kind, Scope, Step, Via};
 use crate::shell::{self, Item, Joint, Word};
 use crate::words::lists;
 
@@ -41,9 +41,7 @@ struct Splitter<'a> {
 
 impl Splitter<'_> {
     fn list(&self, steps: &[Step]) -> Vec<Check> {
-        let chains: Vec<&[Step]> = steps
-            .split_inclusive(|step| !matches!(step.then, Joint::Pipe | Joint::Or))
-            .collect();
+        let chains: Vec<&[Step]> = Step::chains(steps).collect();
         let is_safe = |chain: &[Step]| chain.iter().all(judge::is_safe);
         let mut checks = Vec::new();
         let mut prepared_from = 0;
@@ -51,8 +49,8 @@ impl Splitter<'_> {
         while let Some(chain) = chains.get(next) {
             let at = next;
             next += 1;
-            let is_forgiven = (chain.iter().filter_map(|step| step.hidden_by.as_deref()))
-                .any(|piece| lists("true :", piece.trim_start_matches("|| ")));
+            let is_forgiven =
+                (chain.iter().filter_map(|step| step.hidden_by.as_ref())).any(Hiding::forgives);
             match chain {
                 [.., last] if last.then == Joint::Background => {}
                 _ if is_forgiven && !chain.iter().any(only_prints) => {}
@@ -138,7 +136,7 @@ impl Splitter<'_> {
     }
 
     fn of_kind(&self, kind: CheckKind, steps: &[Step], scope: &Scope, before: &[&[Step]]) -> Check {
-        let text = text_of(steps);
+        let text = Step::text_of(steps);
         let items = shell::parse(&text).unwrap_or_default();
         let command = match &items[..] {
             [only] => plain_command(only, scope),
@@ -236,26 +234,15 @@ fn prepares(step: &Step) -> bool {
     }
 }
 
-fn text_of(steps: &[Step]) -> String {
-    let mut text = String::new();
-    for (index, step) in steps.iter().enumerate() {
-        text += &step.source;
-        if index + 1 < steps.len() {
-            text += step.then.text();
-        }
-    }
-    text
-}
-
 /// `item` as a person would type it, if it is a single command that needs no shell of its own.
 fn plain_command(item: &Item, scope: &Scope) -> Option<String> {
     let simple = item.simple().filter(|simple| !simple.words.is_empty())?;
     let launcher = shell::join(scope.launcher.iter().filter(|word| *word != "exec"));
-    if simple.words.iter().any(|word| {
-        word.text.contains("$(")
-            || word.text.contains('`')
-            || (word.raw == word.text && word.text.contains('{') && word.text.contains(','))
-    }) || item.source.contains(['<', '>'])
+    if simple
+        .words
+        .iter()
+        .any(|word| word.text.contains("$(") || word.text.contains('`') || word.has_braces())
+        || item.source.contains(['<', '>'])
     {
         return None;
     }

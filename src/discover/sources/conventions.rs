@@ -6,7 +6,7 @@ use crate::discover::candidate::Standing;
 use crate::discover::inventory::TestFile;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
-use crate::manifest::{first_present, makefile, read_json};
+use crate::manifest::{cargo, first_present, go_work, makefile, read_json};
 use crate::runner::Language;
 use crate::{files, shell};
 
@@ -133,7 +133,7 @@ fn cargo(project: &Project) -> Commands {
     let has_members = dependencies.any(|(_, dependency)| dependency.get("path").is_some());
     // Without the option, Cargo tests only the root package or the default members.
     let is_partial = |workspace: &toml::Value| {
-        workspace.get("default-members").is_some()
+        cargo::has_default_members(&manifest)
             || (manifest.contains_key("package")
                 && (has_members || workspace.get("members").is_some()))
     };
@@ -153,9 +153,8 @@ fn go(project: &Project) -> Commands {
     }
     // `./...` matches nothing at the root of a workspace that is no module itself.
     let workspace = project.text(project.manifest)?;
-    let modules: Vec<String> = workspace
-        .lines()
-        .filter_map(|line| line.split_whitespace().find(|word| *word != "use"))
+    let modules: Vec<String> = go_work::folders(&workspace)
+        .into_iter()
         .map(|folder| folder.trim_start_matches("./").trim_end_matches('/'))
         .filter(|folder| !folder.is_empty() && project.has(&format!("{folder}/go.mod")))
         .map(|folder| shell::quote(&format!("./{folder}/...")).to_string())

@@ -1,11 +1,11 @@
 //! The places where test commands are found, one file each.
 
-pub mod ci;
+mod ci;
 mod conventions;
 pub mod docs;
 mod named;
 mod package;
-pub mod python;
+mod python;
 pub mod recipes;
 
 use super::Search;

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::discover::candidate::Standing;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
-use crate::manifest::first_present;
-use crate::runner::{Language, pytest};
+use crate::manifest::python::Environment;
+use crate::manifest::{first_present, pytest, tox};
+use crate::runner::Language;
 use crate::{files, shell};
 
 const MANIFESTS: &[&str] = &[
@@ -30,53 +31,6 @@ const OWN_RUNNERS: &[&str] = &["runtests.py", "run_tests.py"];
 
 /// How many test files are read to see which framework they are written for.
 const SAMPLE: usize = 20;
-
-/// How a project's Python tools are started.
-pub enum Environment {
-    /// Through a manager: `uv run`.
-    Managed(&'static str),
-    /// From a virtual environment in this folder.
-    Virtual(&'static str),
-    Active,
-}
-
-impl Environment {
-    pub fn of(dir: &Path) -> Self {
-        let has = |name: &str| dir.join(name).exists();
-        let pyproject = text_of(&dir.join("pyproject.toml"));
-        if has("uv.lock") {
-            Self::Managed("uv run")
-        } else if has("poetry.lock") {
-            Self::Managed("poetry run")
-        } else if has("pdm.lock") {
-            Self::Managed("pdm run")
-        } else if let Some(folder) = [".venv", "venv"]
-            .into_iter()
-            .find(|folder| has(&format!("{folder}/bin/python")))
-        {
-            Self::Virtual(folder)
-        } else if pyproject.contains("[tool.poetry") {
-            Self::Managed("poetry run")
-        } else if has("Pipfile.lock") {
-            Self::Managed("pipenv run")
-        } else {
-            Self::Active
-        }
-    }
-
-    /// `command`, which starts with `python` or the name of a tool, in this environment.
-    pub fn run(&self, command: &str) -> String {
-        let arguments = command
-            .strip_prefix("python ")
-            .or(command.strip_prefix("python3 "));
-        let arguments = arguments.map_or_else(|| format!("-m {command}"), str::to_owned);
-        match self {
-            Self::Managed(manager) => format!("{manager} {command}"),
-            Self::Virtual(folder) => format!("{folder}/bin/python {arguments}"),
-            Self::Active => format!("python3 {arguments}"),
-        }
-    }
-}
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let root = search.root;
@@ -147,12 +101,12 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     };
     let own = Found::new(command, root, &file);
     // tox knows how a suite is run when neither the project's environment nor pytest's settings say.
-    let has_tox = has_tox_settings(root) && tox_has_plain_environment(root);
+    let has_tox = tox::has_settings(root) && tox::has_plain_environment(root);
     let tox = has_tox.then(|| {
         Found::new(
-            format!("tox -e {}", tox_environment(root)),
+            format!("tox -e {}", tox::environment(root)),
             root,
-            &first_present(root, &["tox.ini", "tox.toml"]).unwrap_or(file),
+            &tox::own_file(root).unwrap_or(file),
         )
     });
     let prefers_tox = matches!(environment, Environment::Active) && !uses_pytest;
@@ -167,53 +121,6 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         .flatten()
         .zip(standings)
         .try_for_each(|(found, standing)| search.propose(found, standing))
-}
-
-fn text_of(file: &Path) -> String {
-    files::text_or_empty(file)
-}
-
-pub fn has_tox_settings(dir: &Path) -> bool {
-    dir.join("tox.toml").exists()
-        || ["tox.ini", "setup.cfg", "pyproject.toml"]
-            .iter()
-            .any(|name| {
-                let text = text_of(&dir.join(name));
-                text.contains("[testenv") || text.contains("[tool.tox")
-            })
-}
-
-/// False where `tox.ini` gives commands only to named environments, so that `tox -e py` passes without running any.
-pub fn tox_has_plain_environment(dir: &Path) -> bool {
-    let settings = text_of(&dir.join("tox.ini"));
-    let Some((_, base)) = settings.split_once("[testenv]") else {
-        return !settings.contains("[testenv:");
-    };
-    let mut lines = (base.lines())
-        .take_while(|line| !line.starts_with('['))
-        .skip_while(|line| line.split('=').next().map(str::trim_end) != Some("commands"));
-    let first = lines.next().and_then(|line| Some(line.split_once('=')?.1));
-    let further = lines.take_while(|line| !line.starts_with(char::is_alphabetic));
-    (first.into_iter().chain(further))
-        .filter_map(|command| command.split_whitespace().next())
-        .any(|word| !word.starts_with('#') && (!word.ends_with(':') || word.starts_with('!')))
-}
-
-/// The current Python, with the first factor that picks a dependency group: without one, no framework is installed.
-pub fn tox_environment(dir: &Path) -> String {
-    let settings = text_of(&dir.join("tox.ini"));
-    let is_versioned = |factor: &&str| {
-        shell::is_name(factor)
-            && !factor.starts_with("py")
-            && factor.ends_with(|c: char| c.is_ascii_digit())
-    };
-    (settings.lines())
-        .skip_while(|line| !line.starts_with("dependency_groups"))
-        .skip(1)
-        .take_while(|line| line.starts_with(char::is_whitespace))
-        .filter_map(|line| Some(line.trim().split_once(':')?.0))
-        .find(is_versioned)
-        .map_or("py".to_owned(), |factor| format!("py-{factor}"))
 }
 
 fn holds_python(dir: &Path) -> bool {

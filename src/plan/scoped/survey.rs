@@ -5,19 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::product::{Rows, target};
 use crate::error::InputError;
-use crate::runner::{Language, Placement, Target};
+use crate::language::test_files;
+use crate::runner::{Language, Placement, Target, signs};
 use crate::strategy::Strategy;
 use crate::testmap::role::{self, Role};
 use crate::testmap::{self, Area, Mapping, Place, Test, TestMap, Traces, Trees};
 use crate::workspace::config::Config;
-use crate::{discover, files, git};
-
-/// Settings that make a runner look for tests outside test files, each with what such a test looks like.
-const IN_SOURCE: [(&str, &str); 3] = [
-    ("doctest-modules", ">>> "),
-    ("doctest-glob", ">>> "),
-    ("includeSource", "import.meta.vitest"),
-];
+use crate::{files, git};
 
 pub struct Survey<'a> {
     pub id: &'a str,
@@ -205,7 +199,7 @@ impl<'a> Survey<'a> {
                 Language::of(file),
                 Some(Language::JavaScript | Language::Python)
             ) && !known.contains(file)
-                && discover::is_test_file(file, enclosing(file))
+                && test_files::is_test(file, enclosing(file))
                 && self.would_run(row, file)
         };
         (self.files().into_iter().filter(may_be_test))
@@ -231,7 +225,8 @@ impl<'a> Survey<'a> {
             .filter(|file| !known.contains(file))
             .partition(|file| Role::of(file) == Role::Configuration);
         others.retain(|file| area.holds(file));
-        let is_stray = |file: &&PathBuf| role::is_named_as_test(file) && self.would_run(row, file);
+        let is_stray =
+            |file: &&PathBuf| test_files::is_named_as_test(file) && self.would_run(row, file);
         if let Some(file) = others.iter().find(is_stray) {
             return self.trees.locate(file).map(Unlisted::File);
         }
@@ -247,15 +242,12 @@ impl<'a> Survey<'a> {
             .map(|file| read(file))
             .collect();
         settings.extend(area.row.command.as_deref());
-        let mut marks = IN_SOURCE
-            .iter()
-            .filter(|(setting, _)| settings.contains(setting));
-        let file = marks.find_map(|(setting, mark)| {
-            let is_searched =
-                |file: &Path| *setting == "doctest-glob" || Role::of(file) == Role::Source;
+        let mut marks = signs::in_source().filter(|tests| settings.contains(tests.setting));
+        let file = marks.find_map(|tests| {
+            let is_searched = |file: &Path| tests.in_any_file || Role::of(file) == Role::Source;
             others
                 .iter()
-                .find(|file| is_searched(file) && read(file).contains(mark))
+                .find(|file| is_searched(file) && read(file).contains(tests.mark))
         })?;
         self.trees.locate(file).map(Unlisted::InSource)
     }

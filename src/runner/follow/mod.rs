@@ -9,7 +9,9 @@ use std::sync::Arc;
 
 use self::manifests::Manifests;
 use self::shell_state::Shell;
-use super::{Call, Chore, Kind, Scope, Step, Via, chore, custom, launcher, tools, wrappers};
+use super::{
+    Call, Chore, Hiding, Kind, Scope, Step, Via, chore, custom, launcher, tools, wrappers,
+};
 use crate::budget::{self, Budget};
 use crate::error::InputError;
 use crate::shell::{self, Item, Joint, Node, Simple, Word};
@@ -159,11 +161,12 @@ impl Follower {
                     let mut steps = self.list(items, &mut shell.clone())?;
                     // What stands next may be another branch, and so hides nothing.
                     for step in &mut steps {
-                        step.hidden_by.take_if(|piece| piece.starts_with(';'));
+                        step.hidden_by.take_if(|hiding| hiding.is_by_sequence());
                     }
                     if let Some(head) = shell.forgetful_loop(item) {
                         for step in &mut steps {
-                            step.hidden_by.get_or_insert_with(|| head.to_owned());
+                            step.hidden_by
+                                .get_or_insert_with(|| Hiding::Loop(head.to_owned()));
                         }
                     }
                     Some(Kind::Wrapper(Via::Branches, steps))
@@ -269,11 +272,7 @@ impl Follower {
                 return Ok(kind);
             }
         }
-        let only_asks = call
-            .arguments()
-            .iter()
-            .any(|word| word == "--version" || word == "--help");
-        Ok(if only_asks {
+        Ok(if call.has("--version --help") {
             Kind::Chore(Chore::Idle)
         } else {
             custom::judge(call)

@@ -1,8 +1,8 @@
 //! What a shell remembers from one command to the next, and what that means for a failure.
 
 use crate::budget;
-use crate::runner::Scope;
 use crate::runner::step::Variable;
+use crate::runner::{Hiding, Scope};
 use crate::shell::{Item, Joint, Node, Word};
 use crate::words::mentions;
 
@@ -119,7 +119,7 @@ impl Shell {
     }
 
     /// What in `items` turns a failure of the first into a success of the whole.
-    pub fn what_hides_failure(&self, items: &[Item]) -> Option<String> {
+    pub fn what_hides_failure(&self, items: &[Item]) -> Option<Hiding> {
         let leaves = |item: &Item| {
             mentions(&item.source, "exit return false die fail abort fatal")
                 && item.source != "exit 0"
@@ -147,7 +147,7 @@ impl Shell {
         {
             let hides = match (item.then, next) {
                 (Joint::Background, Some(next)) if next.source.starts_with("wait $") => None,
-                (Joint::Background, _) => return Some("&".to_owned()),
+                (Joint::Background, _) => return Some(Hiding::Background),
                 (Joint::Pipe, _) if is_last_of_chain && !self.pipes_fail => next.filter(|_| {
                     !items
                         .iter()
@@ -162,7 +162,7 @@ impl Shell {
                 (Joint::Sequence, _) if self.stops_on_failure && is_last_of_chain => None,
                 (Joint::Or | Joint::Sequence, _) => next.filter(|next| !keeps_status(next)),
             };
-            return hides.map(|next| format!("{} {}", item.then.text().trim(), next.source));
+            return hides.map(|next| Hiding::Next(item.then, next.source.clone()));
         }
         None
     }

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use self::route::Route;
-use super::tools::{Narrowed, RUNNERS};
+use super::tools::{Narrowed, profiles};
 use super::{Follower, Step};
 use crate::files;
 use crate::shell::{self, Word};
@@ -268,10 +268,7 @@ fn owners(routes: &[Route], target: &Target) -> Vec<usize> {
     });
     let written_for = std::cell::LazyCell::new(|| {
         let text = files::text_or_empty(&target.file);
-        RUNNERS
-            .iter()
-            .map(|runner| runner.profile())
-            .find(|profile| profile.imports.iter().any(|import| text.contains(import)))
+        profiles().find(|profile| profile.imports.iter().any(|import| text.contains(import)))
     });
     // A file that imports no runner is for one that provides globals.
     keep_best(&|route| {

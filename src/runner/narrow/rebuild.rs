@@ -8,7 +8,7 @@ use super::route::Route;
 use crate::files;
 use crate::manifest::UNKNOWN;
 use crate::runner::step::Variable;
-use crate::runner::{Chore, Follower, Kind, Scope, Step, Via};
+use crate::runner::{Chore, Follower, Hiding, Kind, Scope, Step, Via};
 use crate::shell::{self, Joint, Word};
 
 /// The command that starts the runner of `route` as `words`. `None` if a part of it cannot be known.
@@ -178,7 +178,7 @@ impl Shell {
 
     /// Adds those of `steps` that are no tests. `goal` is the scope in which the runner will start.
     fn prepare(&mut self, steps: &[Step], goal: &Scope) {
-        for unit in steps.split_inclusive(|step| !matches!(step.then, Joint::Pipe | Joint::Or)) {
+        for unit in Step::chains(steps) {
             let (Some(first), Some(last)) = (unit.first(), unit.last()) else {
                 continue;
             };
@@ -203,18 +203,14 @@ impl Shell {
             } else if !unit.iter().all(only_prints)
                 && unit.iter().all(|step| step.doing(Chore::Publish).is_none())
             {
-                let text: String = unit
-                    .iter()
-                    .flat_map(|step| [step.source.as_str(), step.then.text()])
-                    .collect();
-                let text = text.strip_suffix(last.then.text()).unwrap_or(&text);
-                let is_compound = shell::parse(text).is_none_or(|items| items.len() > 1);
+                let text = Step::text_of(unit);
+                let is_compound = shell::parse(&text).is_none_or(|items| items.len() > 1);
                 let text = match (last.then, &last.hidden_by) {
                     (Joint::Background, _) => format!("{{ {text} & }}"),
-                    (_, Some(piece)) if piece.starts_with([';', '-']) => {
+                    (_, Some(Hiding::Next(Joint::Sequence, _) | Hiding::MarkedLine(_))) => {
                         format!("({text}) || true")
                     }
-                    _ => text.to_owned(),
+                    _ => text,
                 };
                 let needs_own_shell =
                     is_compound || text.ends_with("|| true") || first.source.starts_with("cd ");
@@ -261,13 +257,12 @@ impl Shell {
     /// Adds the last command. Variables that only it needs stand in front of it.
     fn finish(&mut self, text: &str, scope: &Scope) {
         let text = launched(text, scope);
-        let is_plain = |items: Vec<shell::Item>| matches!(&items[..], [only] if only.simple().is_some_and(|simple| simple.words.iter().all(|word| !word.expands)));
         let mut new = scope
             .variables
             .iter()
             .filter(|variable| !self.scope.variables.contains(variable));
         if new.all(|variable| variable.exported && !variable.value.expands)
-            && shell::parse(&text).is_some_and(is_plain)
+            && shell::is_plain_command(&text)
         {
             self.change_dir(&scope.dir);
             let mut words: Vec<String> = scope
@@ -343,11 +338,7 @@ impl Shell {
             let relative = files::relative(bin, &self.scope.dir)
                 .to_string_lossy()
                 .into_owned();
-            let escaped: String = relative
-                .chars()
-                .flat_map(|c| "$`\"\\".contains(c).then_some('\\').into_iter().chain([c]))
-                .collect();
-            format!("$PWD/{escaped}:")
+            format!("$PWD/{}:", crate::text::escaped(&relative, "$`\"\\"))
         };
         let entries: String = new.iter().map(entry).collect();
         self.scope.bins.extend(new.into_iter().cloned());

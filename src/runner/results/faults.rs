@@ -4,46 +4,54 @@ use std::sync::LazyLock;
 
 use regex::RegexSet;
 
-const COVERAGE: &str = "a coverage threshold was missed";
+use crate::runner::tools::profiles;
 
-/// A line, and the fault that it tells of.
-const FAULTS: [(&str, &str); 8] = [
-    // Jest, Vitest, c8, nyc, Node and Deno.
-    (
-        r"(?i)coverage.* (does not meet|not met)|uncovered .*exceed",
-        COVERAGE,
-    ),
-    (r"^Jest: Coverage data for .* was not found", COVERAGE),
+pub const COVERAGE: &str = "a coverage threshold was missed";
+pub const TEARDOWN: &str = "the global teardown failed";
+
+/// The lines of the coverage tools, which serve many runners.
+const MISSED_COVERAGE: [&str; 4] = [
+    // Istanbul and its like.
+    r"(?i)coverage.* (does not meet|not met)|uncovered .*exceed",
     // pytest-cov and coverage.py.
-    (
-        r"Required test coverage of .* not reached|Coverage failure: total of",
-        COVERAGE,
-    ),
+    r"Required test coverage of .* not reached|Coverage failure: total of",
     // SimpleCov.
-    (
-        r"(?i)coverage .*(is below the expected minimum|has dropped by)",
-        COVERAGE,
-    ),
+    r"(?i)coverage .*(is below the expected minimum|has dropped by)",
     // JaCoCo.
-    (r"Rule violated for ", COVERAGE),
-    // syrupy.
-    (r"\b[0-9]+ snapshots? unused\.", "a snapshot is obsolete"),
-    // Vitest and Mocha.
-    (
-        r"^error during close |^\[mocha\] global teardown failed",
-        "the global teardown failed",
-    ),
-    // Gradle.
-    (
-        r"^Execution failed for task '[^']*(?i:lint|checkstyle|spotless|verification)[^']*'",
-        "a check beside the tests failed",
-    ),
+    r"Rule violated for ",
 ];
+
+/// Each pattern of a line, and the fault that it tells of.
+fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let own = profiles().flat_map(|profile| profile.faults).copied();
+    MISSED_COVERAGE
+        .into_iter()
+        .map(|line| (line, COVERAGE))
+        .chain(own)
+}
 
 pub fn find(mut lines: impl Iterator<Item = String>) -> Option<&'static str> {
     static LINES: LazyLock<Option<RegexSet>> =
-        LazyLock::new(|| RegexSet::new(FAULTS.map(|(line, _)| line)).ok());
+        LazyLock::new(|| RegexSet::new(all().map(|(line, _)| line)).ok());
     let patterns = LINES.as_ref()?;
     let at = lines.find_map(|line| patterns.matches(&line).into_iter().next())?;
-    FAULTS.get(at).map(|(_, fault)| *fault)
+    all().nth(at).map(|(_, fault)| fault)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// One faulty pattern would silence all of them.
+    #[test]
+    fn the_patterns_of_every_runner_are_searched() {
+        let fault = |line: &str| find([line.to_owned()].into_iter());
+        assert_eq!(
+            fault("Jest: Coverage data for ./a was not found."),
+            Some(COVERAGE)
+        );
+        assert_eq!(fault("[mocha] global teardown failed"), Some(TEARDOWN));
+        assert_eq!(fault("2 snapshots unused."), Some("a snapshot is obsolete"));
+        assert_eq!(fault("2 passed"), None);
+    }
 }

@@ -1,7 +1,7 @@
 //! Per-test results: how a run is asked for them, and what comes back.
 
 mod events;
-mod faults;
+pub mod faults;
 mod gap;
 mod jest_json;
 pub mod junit;

@@ -94,7 +94,7 @@ impl Runner for Bun {
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let has_own_report = |suite: &Suite| is_configured(suite, "junit");
-        if probe.suites_of(self).next().is_none() || probe.suites_of(self).any(has_own_report) {
+        if !probe.each_call_of(self, |suite| !has_own_report(suite)) {
             return Ok(());
         }
         javascript::junit::ask(

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::python::{hooks, names};
-use super::{Narrowed, Profile, Runner};
+use super::{Hook, Narrowed, Profile, Runner};
 use crate::runner::arguments::Argument;
 use crate::runner::{Invocation, Language, Placement, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
@@ -13,6 +13,10 @@ pub struct Doctest;
 
 const PROFILE: Profile = Profile {
     valued: "-o --option",
+    hooks: &[Hook::new(
+        "regress_doctest.py",
+        include_str!("python/regress_doctest.py"),
+    )],
     ..Profile::new(Language::Python, &["doctest"])
 };
 
@@ -65,8 +69,7 @@ impl Runner for Doctest {
             let files: Vec<&Word> = suite.arguments.operands().collect();
             matches!(files[..], [file] if !file.expands && !file.text.contains(['*', '?']))
         };
-        let stops =
-            probe.suites_of(self).next().is_none() || !probe.suites_of(self).all(has_one_file);
+        let stops = !probe.each_call_of(self, has_one_file);
         let invocations = probe.events("doctest").into_iter();
         invocations
             .map(|invocation| invocation.stopping(stops))

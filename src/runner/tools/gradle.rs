@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Intent, Narrowed, Profile, Runner, jvm};
+use super::{Choice, Intent, Narrowed, Profile, Runner, jvm};
 use crate::files;
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
@@ -23,6 +23,10 @@ const PROFILE: Profile = Profile {
     idle: "-m --dry-run",
     summaries: &[":test NO-SOURCE"],
     reports_calls_as_one: true,
+    faults: &[(
+        r"^Execution failed for task '[^']*(?i:lint|checkstyle|spotless|verification)[^']*'",
+        "a check beside the tests failed",
+    )],
     ..Profile::new(Language::Jvm, &["gradle", "gradlew"])
 };
 
@@ -77,9 +81,11 @@ impl Runner for Gradle {
             ..PROFILE.selection_by_options(call, arguments)
         };
         if !test_tasks(arguments).any(|task| lists("test check build allTests", task)) {
-            selection
-                .filters
-                .extend(test_tasks(arguments).map(str::to_owned));
+            selection.filters.extend(
+                test_tasks(arguments)
+                    .map(str::to_owned)
+                    .map(Choice::Operand),
+            );
         }
         selection
     }
@@ -130,16 +136,12 @@ impl Runner for Gradle {
         invocation.finished &= !log.is_building && !log.lost_executor;
         invocation.finished &= !(invocation.cached && probe.caches == Caches::Bypassed);
         invocation.tests.extend(log.error);
-        let is_known = !reports.is_empty()
-            || !invocation.tests.is_empty()
-            || !invocation.finished
-            || log.found_none;
-        let stops = probe.suites_of(self).next().is_none()
-            || !probe.suites_of(self).all(ends_with_its_tests);
-        is_known
-            .then_some(invocation.stopping(stops))
-            .into_iter()
-            .collect()
+        let has_spoken = !reports.is_empty() || log.found_none;
+        jvm::settle(
+            invocation,
+            has_spoken,
+            probe.each_call_of(self, ends_with_its_tests),
+        )
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

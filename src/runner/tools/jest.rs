@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::listing::{Indivisible, Inventory, Listing, Unit};
+use super::setting::Setting;
 use super::stopping::Stop;
-use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
+use super::{Cure, Hook, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
+use crate::runner::results::faults;
 use crate::runner::{Call, Chore, Invocation, Language, Probe, Suite, Target};
 use crate::shell::Word;
 
@@ -30,6 +32,8 @@ pub const REACT_SCRIPTS: Jest = Jest {
     profile: Profile {
         commands: &["react-scripts test", "craco test", "react-app-rewired test"],
         cure: Some(Cure::Ci),
+        faults: &[],
+        hooks: &[],
         ..PROFILE
     },
     watches_by_default: true,
@@ -53,6 +57,18 @@ const PROFILE: Profile = Profile {
     idle: "--listTests --showConfig --clearCache --init",
     imports: &["@jest/globals"],
     summaries: &["{} passed", "{} failed", "No tests found", "skipped, "],
+    additive: "--selectProjects",
+    faults: &[(
+        r"^Jest: Coverage data for .* was not found",
+        faults::COVERAGE,
+    )],
+    hooks: &[Hook::new(
+        "jest.cjs",
+        include_str!("javascript/hooks/jest.cjs"),
+    )],
+    own_files: &["jest.config."],
+    section: "jest",
+    known_as: "jest",
     ..Profile::new(Language::JavaScript, &["jest"])
 };
 
@@ -65,6 +81,20 @@ const SYNTAX: Syntax = Syntax {
     rivals: "--runTestsByPath --findRelatedTests --shard -o --onlyChanged --changedSince --lastCommit --changedFilesWithAncestor \
         -f --onlyFailures",
     name_filters: "-t --testNamePattern",
+};
+
+const THRESHOLD: Setting = Setting {
+    settings: "coverageThreshold",
+    files: "jest.config. package.json",
+    file_options: "-c --config",
+    ..Setting::by("--coverageThreshold --coverage-threshold")
+};
+
+/// What turns the measuring of coverage on.
+const MEASURING: Setting = Setting {
+    settings: "collectCoverage",
+    options: "--coverage --collectCoverage --collect-coverage",
+    ..THRESHOLD
 };
 
 const STOP: Stop = Stop {
@@ -121,6 +151,10 @@ impl Runner for Jest {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn has_threshold(&self, suite: &Suite) -> bool {
+        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
     }
 
     fn listing(&self, suite: &Suite, _folder: &Path) -> Result<Listing, Indivisible> {

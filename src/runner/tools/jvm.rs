@@ -18,6 +18,12 @@ pub struct Selector {
     pub has_nested_tests: bool,
 }
 
+/// The one invocation of a build, unless nothing is known of its tests.
+pub fn settle(invocation: Invocation, has_spoken: bool, ends_with_tests: bool) -> Vec<Invocation> {
+    let is_known = has_spoken || !invocation.tests.is_empty() || !invocation.finished;
+    Vec::from_iter(is_known.then(|| invocation.stopping(!ends_with_tests)))
+}
+
 /// What selects `target`. A name that is no method of its file, such as a display name, selects the file.
 pub fn selectors(target: &Target) -> Vec<Selector> {
     let source = Source::read(&target.file);

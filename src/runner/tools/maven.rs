@@ -131,16 +131,12 @@ impl Runner for Maven {
         }
         invocation.finished &= !is_building;
         invocation.tests.extend(error);
-        let is_known = !reports.is_empty()
-            || !invocation.tests.is_empty()
-            || !invocation.finished
-            || (found_none && !counted_some);
-        let stops = probe.suites_of(self).next().is_none()
-            || !probe.suites_of(self).all(ends_with_its_tests);
-        is_known
-            .then_some(invocation.stopping(stops))
-            .into_iter()
-            .collect()
+        let has_spoken = !reports.is_empty() || (found_none && !counted_some);
+        jvm::settle(
+            invocation,
+            has_spoken,
+            probe.each_call_of(self, ends_with_its_tests),
+        )
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

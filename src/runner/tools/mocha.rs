@@ -10,8 +10,9 @@ use super::javascript::syntax::{Syntax, spells};
 use super::javascript::{self, names};
 use super::listing::{self, Indivisible, Listing, SCRIPT};
 use super::stopping::Stop;
-use super::{Cure, Narrowed, Profile, Runner, Selection};
+use super::{Cure, Hook, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::Arguments;
+use crate::runner::results::faults;
 use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
 use crate::shell::Word;
 use crate::{files, manifest};
@@ -30,6 +31,14 @@ const PROFILE: Profile = Profile {
     cure: Some(Cure::Option("--watch=false")),
     idle: "--dry-run",
     summaries: &["{} passing", "{} failing"],
+    faults: &[(r"^\[mocha\] global teardown failed", faults::TEARDOWN)],
+    hooks: &[
+        Hook::new("mocha.cjs", include_str!("javascript/hooks/mocha.cjs"))
+            .watching(r"/mocha/(bin/[^/]+|lib/cli/cli\.c?js)$"),
+    ],
+    own_files: &[".mocharc.", "mocha.opts"],
+    section: "mocha",
+    known_as: "mocha",
     ..Profile::new(Language::JavaScript, &["mocha", "_mocha", "ts-mocha"])
 };
 

@@ -32,6 +32,8 @@ const PROFILE: Profile = Profile {
     summaries: &["{} tests run", "{} test run"],
     commands: &["cargo nextest"],
     reports_calls_as_one: false,
+    own_files: &["nextest.toml"],
+    known_as: "nextest",
     ..cargo::PROFILE
 };
 
@@ -127,11 +129,7 @@ fn filterset(binary: &Binary) -> String {
     let Some(names) = binary.names() else {
         return id;
     };
-    let escaped = |name: &String| {
-        name.replace('\\', r"\\")
-            .replace(')', r"\)")
-            .replace(',', r"\,")
-    };
+    let escaped = |name: &String| crate::text::escaped(name, r"\),");
     let inside = |group: &String| format!("test(/^{group}::/)");
     let wanted = any_of(
         names

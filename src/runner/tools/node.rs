@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::listing::{self, Indivisible, Inventory, Listing, SCRIPT, Unit};
-use super::{Narrowed, Profile, Runner, Selection};
+use super::{Hook, Narrowed, Profile, Runner, Selection};
 use crate::files;
 use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
@@ -29,6 +29,15 @@ const PROFILE: Profile = Profile {
     summaries: &["# pass {}", "# fail {}", "ℹ pass {}", "ℹ fail {}"],
     imports: &["node:test"],
     must_be_imported: true,
+    thresholds: &[
+        "--test-coverage-lines",
+        "--test-coverage-branches",
+        "--test-coverage-functions",
+    ],
+    hooks: &[Hook::new(
+        "node.cjs",
+        include_str!("javascript/hooks/node.cjs"),
+    )],
     ..Profile::new(Language::JavaScript, &["node --test"])
 };
 

@@ -1,6 +1,6 @@
 //! Runners that are only recognised: `regress` runs them whole and goes by their exit status.
 
-use super::{Cure, Intent, Profile, Runner};
+use super::{Choice, Cure, Intent, Profile, Runner};
 use crate::runner::arguments::Arguments;
 use crate::runner::{Call, Chore, Language, Selection};
 use crate::words::{lists, name_parts};
@@ -10,6 +10,9 @@ pub const JAVASCRIPT: Profile = Profile {
     filters: "-m --match --grep --filter",
     watch: "-w --watch --no-single-run --auto-watch",
     update: "-u --update-snapshots --snapshot",
+    own_files: &["ava.config.", "karma.conf."],
+    section: "ava",
+    known_as: "ava",
     ..Profile::new(
         Language::JavaScript,
         &[
@@ -40,6 +43,8 @@ pub const CYPRESS: Profile = Profile {
     valued: "-b --browser -s --spec -c --config",
     filters: "-s --spec",
     end_to_end: true,
+    own_files: &["cypress.config."],
+    known_as: "cypress",
     ..Profile::new(
         Language::JavaScript,
         &["cypress run", "wdio", "nightwatch", "testcafe"],
@@ -142,7 +147,10 @@ impl Runner for Rake {
             .map(|task| task.text.clone())
             .filter(|task| task.starts_with("test:") || task.starts_with("spec:"));
         Selection {
-            filters: slices.filter(|task| !task.ends_with(":all")).collect(),
+            filters: slices
+                .filter(|task| !task.ends_with(":all"))
+                .map(Choice::Operand)
+                .collect(),
             ..Selection::default()
         }
     }

@@ -7,7 +7,7 @@ use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::listing::{self, Indivisible, Listing, SCRIPT};
 use super::stopping::Stop;
-use super::{Narrowed, Profile, Runner, Selection};
+use super::{Hook, Narrowed, Profile, Runner, Selection};
 use crate::files;
 use crate::runner::arguments::Arguments;
 use crate::runner::{Call, Invocation, Language, Probe, Suite, Target, TestName};
@@ -28,6 +28,14 @@ const PROFILE: Profile = Profile {
     end_to_end: true,
     imports: &["@playwright/test", "playwright/test"],
     summaries: &["{} passed", "{} failed"],
+    additive: "--project",
+    hooks: &[Hook::new(
+        "playwright.cjs",
+        include_str!("javascript/hooks/playwright.cjs"),
+    )
+    .watching(r"/(@playwright/test|playwright)/cli\.js$")],
+    own_files: &["playwright.config."],
+    known_as: "playwright",
     ..Profile::new(Language::JavaScript, &["playwright test"])
 };
 

@@ -15,6 +15,7 @@ const TOX: Profile = Profile {
     valued: "-e -m -f -c --conf --installpkg",
     idle: "--notest -l -a --listenvs --showconfig --devenv",
     starts_others: true,
+    known_as: "tox",
     ..Profile::new(Language::Python, &["tox"])
 };
 
@@ -22,6 +23,7 @@ const NOX: Profile = Profile {
     valued: "-s --session --sessions -e -p --python",
     idle: "-l --list --install-only",
     starts_others: true,
+    known_as: "nox",
     ..Profile::new(Language::Python, &["nox"])
 };
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::python::hooks;
 use super::python::names::{self, Name};
-use super::{Narrowed, Profile, Runner, stopping};
+use super::{Hook, Narrowed, Profile, Runner, stopping};
 use crate::files;
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
@@ -24,6 +24,11 @@ const PROFILE: Profile = Profile {
     imports: &["unittest.TestCase", "import TestCase"],
     must_be_imported: true,
     summaries: &["Ran {} test"],
+    hooks: &[Hook::new(
+        "regress_unittest.py",
+        include_str!("python/regress_unittest.py"),
+    )],
+    known_as: "unittest",
     ..Profile::new(Language::Python, &["unittest"])
 };
 
@@ -287,45 +292,4 @@ fn imports_any(file: &Path, modules: &BTreeSet<String>) -> bool {
         .filter(|line| line.contains("import"))
         .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
     words.any(|word| modules.contains(word))
-}
-
-/// Its operands are labels, not paths, and it is not narrowed.
-#[derive(Debug)]
-pub struct Django;
-
-const DJANGO: Profile = Profile {
-    valued: "--settings -k --tag --exclude-tag -v --verbosity",
-    filters: "-k --tag --exclude-tag",
-    summaries: &["Ran {} test"],
-    ..Profile::new(
-        Language::Python,
-        &[
-            "python manage.py test",
-            "python ./manage.py test",
-            "manage.py test",
-            "django test",
-            "django-admin test",
-        ],
-    )
-};
-
-impl Runner for Django {
-    fn profile(&self) -> &Profile {
-        &DJANGO
-    }
-
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
-        Selection {
-            paths: Vec::new(),
-            ..DJANGO.selection_by_options(call, arguments)
-        }
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("django")
-    }
 }

@@ -2,25 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::runner::{Language, signs};
 use crate::words::lists;
 
 const FOREIGN_FOLDERS: &str = "node_modules .yarn site-packages dist-packages __pycache__ .git";
 
 /// These decide how every test runs, and tools read them unseen. In one test's trace they would
-/// seem to concern that test alone; in none, a change to them runs everything.
-const SETTINGS: &str = "package.json package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml \
-    pnpm-workspace.yaml pyproject.toml setup.cfg tox.ini pytest.ini .pytest.ini pytest.toml \
-    uv.lock poetry.lock requirements.txt go.mod go.sum go.work go.work.sum regress.toml";
+/// seem to concern that test alone; in none, a change to them runs everything. So do lock files
+/// and the runners' own.
+const SETTINGS: &str = "package.json pnpm-workspace.yaml pyproject.toml setup.cfg tox.ini requirements.txt \
+                        go.mod go.work go.work.sum regress.toml";
 
 /// The starts of further such names.
-const SETTINGS_STEMS: &str = "tsconfig. jsconfig. jest.config. vitest.config. vitest.workspace. \
-    vite.config. babel.config. .babelrc .swcrc .mocharc. .pnp.";
+const SETTINGS_STEMS: &str = "tsconfig. jsconfig. vite.config. babel.config. .babelrc .swcrc .pnp.";
 
 /// The real path of `file`, unless it is gone, a dependency's, or a tool's settings.
 pub fn of_project(file: &Path) -> Option<PathBuf> {
     let file = file.canonicalize().ok().filter(|file| file.is_file())?;
     let name = file.file_name()?.to_string_lossy();
     let is_settings = lists(SETTINGS, &name)
+        || Language::of_lock(&name).is_some()
+        || signs::is_own_file(&name)
         || (SETTINGS_STEMS.split_whitespace()).any(|stem| name.starts_with(stem));
     let is_foreign = file.iter().any(|part| is_foreign(&part.to_string_lossy()));
     (!is_settings && !is_foreign).then_some(file)

@@ -5,7 +5,7 @@ use crate::budget;
 use crate::manifest::folders_up_to_repo;
 use crate::manifest::package::{Manager, Package};
 use crate::runner::follow::Followed;
-use crate::runner::{Call, Follower, Kind, Scope, Step, Via, custom};
+use crate::runner::{Call, Follower, Kind, Scope, Step, Via, label};
 use crate::shell::Word;
 
 pub enum Members {
@@ -70,7 +70,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
                     &call.scope,
                     Kind::Unknown(call.clone()),
                 )];
-                custom::take_name_at_its_word(
+                label::take_name_at_its_word(
                     scripts
                         .iter()
                         .find(|name| name.contains("test"))

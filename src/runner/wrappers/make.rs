@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::manifest::first_present;
 use crate::manifest::makefile::{self, Makefile};
 use crate::runner::follow::Followed;
-use crate::runner::{Call, Chore, Follower, Kind, Scope, Step, Via};
+use crate::runner::{Call, Chore, Follower, Hiding, Kind, Scope, Step, Via};
 use crate::shell::{self, Word};
 use crate::words::lists;
 
@@ -87,7 +87,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         let missing = || Step::new(goal, &scope, Kind::Missing(format!("the target `{goal}`")));
         let hidden_by = arguments
             .has("-i --ignore-errors")
-            .then(|| "make -i".to_owned());
+            .then_some(Hiding::IgnoredErrors);
         steps.push(Step {
             hidden_by,
             ..run.target(follower, goal)?.unwrap_or_else(missing)

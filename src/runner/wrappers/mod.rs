@@ -11,7 +11,7 @@ mod shell_script;
 mod task;
 
 use super::follow::Followed;
-use super::{Call, Follower, Kind, Scope, Step, Via, custom};
+use super::{Call, Follower, Hiding, Kind, Scope, Step, Via, label};
 use crate::glob::Glob;
 use crate::manifest::Recipe;
 use crate::shell::{self, Word};
@@ -45,7 +45,7 @@ fn script_steps(
         "",
         &[],
     )?;
-    custom::take_name_at_its_word(name, &mut steps);
+    label::take_name_at_its_word(name, &mut steps);
     Ok(steps)
 }
 
@@ -79,13 +79,15 @@ fn recipe_steps(
             Via::Sequence,
             follower.script(&line.script, &scope, &line.options, &[])?,
         );
-        let hidden_by = line.ignores_failure.then(|| format!("-{}", line.script));
+        let hidden_by = line
+            .ignores_failure
+            .then(|| Hiding::MarkedLine(line.script.clone()));
         steps.push(Step {
             hidden_by,
             ..Step::new(&line.script, &scope, kind)
         });
     }
-    custom::take_name_at_its_word(name, &mut steps);
+    label::take_name_at_its_word(name, &mut steps);
     Ok(steps)
 }
 

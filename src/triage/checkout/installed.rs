@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::layout::Layout;
-use super::locks::{self, Mismatch};
+use super::locks::Mismatch;
 use super::mirror::{Files, Mirror, name_of};
 use crate::files::entries;
 use crate::git::{GitError, listing};
@@ -91,7 +91,7 @@ impl Installed {
             (!mismatches.iter().any(differs) && to.symlink_metadata().is_err()).then_some(to)
         };
         for file in &self.settings {
-            if let Some(to) = place(file, locks::language_of_lock(name_of(file))) {
+            if let Some(to) = place(file, Language::of_lock(name_of(file))) {
                 copy_moved(file, &to, layout)?;
             }
         }
@@ -152,7 +152,7 @@ fn dependency_language(path: &Path) -> Option<Language> {
 }
 
 fn is_setting(path: &Path) -> bool {
-    locks::language_of_lock(name_of(path)).is_some()
+    Language::of_lock(name_of(path)).is_some()
         || SETTINGS.split_whitespace().any(|name| path.ends_with(name))
 }
 

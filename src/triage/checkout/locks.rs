@@ -9,27 +9,9 @@ use serde_json::Value;
 use super::layout::Layout;
 use super::mirror::name_of;
 use crate::git::listing;
-use crate::runner::Language::{self, Go, JavaScript, Php, Python, Ruby, Rust};
+use crate::runner::Language::{self, Go, JavaScript, Php, Python, Rust};
 use crate::triage::RepoState;
 use crate::{files, manifest};
-
-const LOCKS: &[(&str, Language)] = &[
-    ("package-lock.json", JavaScript),
-    ("npm-shrinkwrap.json", JavaScript),
-    ("pnpm-lock.yaml", JavaScript),
-    ("yarn.lock", JavaScript),
-    ("bun.lock", JavaScript),
-    ("bun.lockb", JavaScript),
-    ("uv.lock", Python),
-    ("poetry.lock", Python),
-    ("pdm.lock", Python),
-    ("pylock.toml", Python),
-    ("Pipfile.lock", Python),
-    ("composer.lock", Php),
-    ("Gemfile.lock", Ruby),
-    ("Cargo.lock", Rust),
-    ("go.sum", Go),
-];
 
 /// Where manifests declare dependencies, as JSON pointers.
 const DECLARATIONS: &str = "/dependencies /devDependencies /optionalDependencies /peerDependencies /overrides \
@@ -65,11 +47,6 @@ pub fn is_aside(path: &Path, root: &Path) -> bool {
     (inner.iter()).any(|part| ASIDES.split(' ').any(|aside| part == aside))
 }
 
-pub fn language_of_lock(name: &str) -> Option<Language> {
-    let lock = LOCKS.iter().find(|(lock, _)| *lock == name);
-    lock.map(|(_, language)| *language)
-}
-
 /// `repo` must be checked out, with no ignored file added yet.
 pub fn mismatches(repo: &RepoState, all: &[RepoState], layout: &Layout) -> Vec<Mismatch> {
     let changed = repo.changed.iter().flatten();
@@ -102,12 +79,10 @@ fn changed_file(root: &Path, file: &Path, layout: &Layout) -> Option<Mismatch> {
         {
             return mismatch(Python, dir, "");
         }
-        _ => return mismatch(language_of_lock(name)?, dir, ""),
+        _ => return mismatch(Language::of_lock(name)?, dir, ""),
     };
-    let is_locked = (dir.ancestors().take_while(|dir| dir.starts_with(root))).any(|dir| {
-        (LOCKS.iter())
-            .any(|(lock, own)| *own == language && layout.mirrored(dir).join(lock).exists())
-    });
+    let is_locked = (dir.ancestors().take_while(|dir| dir.starts_with(root)))
+        .any(|dir| (language.locks().iter()).any(|lock| layout.mirrored(dir).join(lock).exists()));
     (!is_locked && declared(&then) != declared(&now))
         .then(|| mismatch(language, dir, "the dependencies in "))?
 }

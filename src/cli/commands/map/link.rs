@@ -9,6 +9,7 @@ use super::subject::{TypedFile, TypedToken, parse_text};
 use super::{Context, Product};
 use crate::analyze::Stop;
 use crate::error::InputError;
+use crate::language::test_files;
 use crate::plan::Note;
 use crate::runner::Placement;
 use crate::strategy::inventory::{Inventory, Register};
@@ -124,7 +125,7 @@ impl Link {
         // A row's patterns may also cover sources, for the tests embedded in them.
         let is_listed = areas.iter().any(|area| area.has_test_file(&file.real))
             && !path.iter().any(|folder| folder == "src" || folder == "lib");
-        let is_named = root.is_some_and(|root| crate::discover::is_test_file(&file.real, root));
+        let is_named = root.is_some_and(|root| test_files::is_test(&file.real, root));
         Ok(if is_listed || is_named {
             usual
         } else {

@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::{Script, local, variables};
 use crate::check_kind::CheckKind;
 use crate::discover::candidate::Standing;
+use crate::discover::ci::{Script, local, variables};
 use crate::discover::sources::named::SPECIAL_WORDS;
-use crate::discover::sources::python;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
-use crate::runner::{self, Chore, Kind, Scope, Step};
+use crate::manifest::tox;
+use crate::runner::{self, Choice, Chore, Kind, Scope, Step};
 use crate::shell::{self, Item, Joint, Node, Word};
 use crate::words::{lists, mentions};
 
@@ -137,9 +137,7 @@ fn test_line(
             command = format!("{command} | {}", stage.source);
         }
     }
-    let has_braces = words
-        .iter()
-        .any(|word| word.raw == word.text && word.text.contains('{') && word.text.contains(','));
+    let has_braces = words.iter().any(Word::has_braces);
     if has_braces || shell::parse(&command).is_some_and(|items| items.len() > 1) {
         command = format!("bash -eo pipefail -c {}", shell::quote(&command));
     }
@@ -159,13 +157,9 @@ fn runs_ctest(step: &Step) -> bool {
 
 /// Whether a line runs benchmarks or one test, or names a configuration file that is gone.
 fn is_no_suite(words: &[Word], tree: &Step) -> bool {
-    let names_one_test = |filter: &String| {
-        filter.split_once('=').is_some_and(|(option, value)| {
-            lists(
-                "-k -run -t -g --grep --testNamePattern --test-name-pattern",
-                option,
-            ) && shell::is_name(value.trim_matches(['^', '$']))
-        })
+    let names_one_test = |filter: &Choice| {
+        let by_name = filter.among("-k -run -t -g --grep --testNamePattern --test-name-pattern");
+        by_name.is_some_and(|(_, value)| shell::is_name(value.trim_matches(['^', '$'])))
     };
     let is_gone = |pair: &[Word]| {
         lists("-c --config --rcfile --configuration", &pair[0].text)
@@ -201,7 +195,7 @@ fn needs_that_machine(words: &[Word], tree: &Step) -> bool {
             word.text.contains(|c: char| c.is_ascii_digit()) && !word.text.starts_with("python")
         });
     let picks_environment =
-        local::is_bare_tox(words) && !python::tox_has_plain_environment(&tree.scope.dir);
+        local::is_bare_tox(words) && !tox::has_plain_environment(&tree.scope.dir);
     // With no settings and no features, nextest runs what `cargo test` does, less the doc tests.
     let is_stand_in = has("nextest")
         && !tree.scope.path(".config/nextest.toml").exists()

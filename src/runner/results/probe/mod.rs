@@ -143,6 +143,11 @@ impl Probe {
             .filter(move |suite| suite.runner.is_some_and(|own| own.is(runner)))
     }
 
+    /// Whether `runner` is seen to be called, and `holds` is true of each call.
+    pub fn each_call_of(&self, runner: &dyn Runner, holds: impl Fn(&Suite) -> bool) -> bool {
+        self.suites_of(runner).next().is_some() && self.suites_of(runner).all(holds)
+    }
+
     /// Notes the state of the reports that `runner` writes unasked, if it is called or one of its `manifests` is here.
     pub fn watch(&mut self, runner: &dyn Runner, glob: &str, manifests: &[&str]) -> io::Result<()> {
         let mut dirs: Vec<PathBuf> = self

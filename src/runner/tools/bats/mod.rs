@@ -228,13 +228,5 @@ fn suite_setup(suite: &Suite, targets: &[&Target]) -> Option<PathBuf> {
 
 /// For a POSIX regular expression, where a backslash before any other character has no defined meaning.
 fn escape(name: &str) -> String {
-    name.chars()
-        .flat_map(|c| {
-            r"\.[]{}()*+?^$|"
-                .contains(c)
-                .then_some('\\')
-                .into_iter()
-                .chain([c])
-        })
-        .collect()
+    crate::text::escaped(name, r"\.[]{}()*+?^$|")
 }

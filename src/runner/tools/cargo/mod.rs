@@ -13,8 +13,8 @@ use std::io;
 use std::path::Path;
 
 use super::listing::{Indivisible, Listing};
-use super::{Narrowed, Profile, Runner};
-use crate::files;
+use super::{Choice, Narrowed, Profile, Runner};
+use crate::manifest::cargo;
 use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::{
     Call, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
@@ -35,6 +35,7 @@ pub(super) const PROFILE: Profile = Profile {
     idle: "--no-run --list",
     summaries: &["{} passed", "{} failed"],
     reports_calls_as_one: true,
+    additive: "-p --package --test",
     ..Profile::new(Language::Rust, &["cargo test"])
 };
 
@@ -52,26 +53,20 @@ pub(super) fn selection(profile: &Profile, call: &Call, arguments: &Arguments) -
         arguments
             .operands()
             .filter(|word| !word.expands)
-            .map(|word| word.text.clone()),
+            .map(|word| Choice::Operand(word.text.clone())),
     );
     let named = arguments.values("--manifest-path").last();
-    let manifest = call.scope.path(named.unwrap_or("Cargo.toml"));
+    let manifest = call.scope.path(named.unwrap_or(cargo::FILE_NAME));
     selection.paths = named
         .and(manifest.parent())
         .map(Into::into)
         .into_iter()
         .collect();
-    let table = files::read_text(&manifest)
-        .ok()
-        .flatten()
-        .and_then(|text| text.parse::<toml::Table>().ok())
-        .unwrap_or_default();
-    let has_default_members = table
-        .get("workspace")
-        .is_some_and(|workspace| workspace.get("default-members").is_some());
+    let table = cargo::read(&manifest).unwrap_or_default();
+    let has_default_members = cargo::has_default_members(&table);
     let whole_workspace = arguments.has("--workspace --all");
     if has_default_members && !whole_workspace {
-        selection.filters.push("default-members".to_owned());
+        selection.filters.push(Choice::DefaultMembers);
     }
     selection.stops_at_nested_projects = table.contains_key("package")
         && named.is_none()

@@ -28,6 +28,11 @@ pub struct Item {
 }
 
 impl Item {
+    /// Whether it is a module with a file of its own, and so stands on no line.
+    pub fn is_whole_file(&self) -> bool {
+        self.line == 0
+    }
+
     pub fn is_test(&self) -> bool {
         let names_test = |attribute: &String| {
             attribute
@@ -86,7 +91,7 @@ impl Outline {
         let is_known = || {
             self.modules
                 .iter()
-                .filter(|module| module.file == file && module.line == 0)
+                .filter(|module| module.file == file && module.is_whole_file())
                 .count()
                 > DEEPEST
         };

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::files;
+use crate::manifest::cargo;
 
 #[derive(Clone)]
 pub struct Package {
@@ -41,17 +42,14 @@ impl Kind {
 }
 
 fn manifest(dir: &Path) -> Option<toml::Table> {
-    files::read_text(&dir.join("Cargo.toml"))
-        .ok()??
-        .parse()
-        .ok()
+    cargo::read(&dir.join(cargo::FILE_NAME))
 }
 
 /// The folder to which cargo's messages are relative, when it is started in `dir`.
 pub fn workspace_root(dir: &Path) -> Option<&Path> {
     let nearest = dir
         .ancestors()
-        .find(|dir| dir.join("Cargo.toml").is_file())?;
+        .find(|dir| dir.join(cargo::FILE_NAME).is_file())?;
     let (root, workspace) = match nearest
         .ancestors()
         .find_map(|dir| Some((dir, manifest(dir)?.remove("workspace")?)))
@@ -97,7 +95,7 @@ impl Package {
             .build();
         let manifests = entries
             .flatten()
-            .filter(|entry| entry.file_name() == "Cargo.toml");
+            .filter(|entry| entry.file_name() == cargo::FILE_NAME);
         manifests
             .filter_map(|entry| Self::at(entry.path().parent()?))
             .collect()
@@ -105,9 +103,7 @@ impl Package {
 
     /// Whether cargo, started in this package's folder, tests it and no other.
     pub fn stands_alone(&self) -> bool {
-        self.manifest
-            .get("workspace")
-            .is_none_or(|workspace| workspace.get("default-members").is_none())
+        !cargo::has_default_members(&self.manifest)
     }
 
     /// The library comes first.

@@ -264,7 +264,7 @@ impl Binary<'_> {
         names.except = modules
             .iter()
             .filter(|module| {
-                module.line == 0 && is_covered(&module.path) && !holds_target(&module.path)
+                module.is_whole_file() && is_covered(&module.path) && !holds_target(&module.path)
             })
             .map(|module| module.path.clone())
             .collect();

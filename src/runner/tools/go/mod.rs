@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use super::listing::{Indivisible, Listing};
 use super::stopping::Stop;
 use super::{Intent, Narrowed, Profile, Runner};
+use crate::language::test_files::is_go_test;
 use crate::runner::arguments::Arguments;
 use crate::runner::{Call, Chore, Invocation, Language, Probe, Selection, Suite, Target, TestCase};
 use crate::shell::Word;
@@ -29,6 +30,7 @@ const PROFILE: Profile = Profile {
     watch: "--watch",
     update: "-update --update",
     idle: "-c -list -fuzz",
+    known_as: "gotestsum",
     ..Profile::new(
         Language::Go,
         &[
@@ -101,11 +103,19 @@ impl Runner for Go {
         }
     }
 
+    fn switches_off(&self, suite: &Suite, file: &Path) -> bool {
+        let mut tags = suite
+            .arguments
+            .values("-tags")
+            .flat_map(|tags| tags.split([',', ' ']));
+        tags.any(|tag| source::is_built_without(file, tag))
+    }
+
     fn takes(&self, suite: &Suite, target: &Target) -> bool {
         let dir = folder(suite);
         let is_in_reach = source::above(&target.file, "go.mod") == source::above(&dir, "go.mod")
             || source::above(&dir, "go.work").is_some();
-        source::is_test_file(&target.file) && is_in_reach
+        is_go_test(&target.file) && is_in_reach
     }
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {

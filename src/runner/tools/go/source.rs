@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::files;
+use crate::language::test_files::is_go_test;
+use crate::manifest::go_work;
 
 /// Comments and strings come first, so that a declaration inside one is passed over.
 static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -18,8 +20,13 @@ pub struct Declared {
     pub line: usize,
 }
 
-pub fn is_test_file(file: &Path) -> bool {
-    file.to_string_lossy().ends_with("_test.go")
+/// Whether `tag` takes `file` out of the build, as in `//go:build !tag`.
+pub fn is_built_without(file: &Path, tag: &str) -> bool {
+    files::text_or_empty(file)
+        .lines()
+        .filter(|line| line.starts_with("//go:build") || line.starts_with("// +build"))
+        .flat_map(|line| line.split([' ', ',']))
+        .any(|term| term.strip_prefix('!') == Some(tag))
 }
 
 pub fn tests_in(file: &Path) -> Vec<Declared> {
@@ -41,11 +48,7 @@ pub fn tests_in(file: &Path) -> Vec<Declared> {
 
 /// The tests of the package in `dir`. Those in files for another system come last.
 pub fn tests_of_package(dir: &Path) -> Vec<Declared> {
-    let own_system = if cfg!(target_os = "macos") {
-        "darwin"
-    } else {
-        "linux"
-    };
+    let own_system = crate::platform::SYSTEM_NAME.to_lowercase();
     let is_foreign = |file: &PathBuf| {
         let mut others = ["windows", "darwin", "linux", "freebsd", "js", "plan9"]
             .into_iter()
@@ -61,7 +64,7 @@ pub fn tests_of_package(dir: &Path) -> Vec<Declared> {
         .flatten()
         .flatten()
         .map(|entry| entry.path())
-        .filter(|file| is_test_file(file))
+        .filter(|file| is_go_test(file))
         .collect();
     files.sort_by_key(|file| (is_foreign(file), file.clone()));
     files.iter().flat_map(|file| tests_in(file)).collect()
@@ -79,11 +82,12 @@ pub fn modules(dir: &Path) -> Vec<(String, PathBuf)> {
         .map(Path::to_owned)
         .into_iter()
         .collect();
-    if let Some(root) = above(dir, "go.work") {
+    if let Some(root) = above(dir, go_work::FILE_NAME) {
+        let workspace = read(root.join(go_work::FILE_NAME));
         folders.extend(
-            read(root.join("go.work"))
-                .split_whitespace()
-                .map(|word| files::normalize(&root.join(word.trim_matches('"')))),
+            go_work::folders(&workspace)
+                .iter()
+                .map(|folder| files::normalize(&root.join(folder))),
         );
     }
     let module = |folder: PathBuf| {

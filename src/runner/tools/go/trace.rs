@@ -11,9 +11,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
+use super::PROFILE;
 use super::relay::go;
-use super::{PROFILE, source};
 use crate::files;
+use crate::language::test_files::is_go_test;
 use crate::runner::trace::{self, Event};
 use crate::words::lists;
 
@@ -78,7 +79,7 @@ impl Package {
             .filter_map(|(_, files)| files.as_array())
             .flatten()
             .filter_map(|file| Some(self.dir.join(file.as_str()?)))
-            .filter(move |file| with_tests || !source::is_test_file(file))
+            .filter(move |file| with_tests || !is_go_test(file))
     }
 }
 
@@ -236,7 +237,7 @@ impl Measure {
             .flat_map(|pattern| pattern.captures_iter(&text)))
         .filter_map(|found| Some(self.dir.join(found.get(1)?.as_str())))
         .map(|file| Event::Loaded { file });
-        let sets_up = source::is_test_file(file)
+        let sets_up = is_go_test(file)
             && ["func TestMain(", "func init("]
                 .iter()
                 .any(|start| text.contains(start));

@@ -1,25 +1,20 @@
 //! Asks the runners that live in a Node process, through one script that every such process loads first.
 
 use std::io;
-use std::path::Path;
 
-use super::escaped;
-use crate::runner::Probe;
+use crate::runner::tools::{self, Hook};
+use crate::runner::{Language, Probe};
 use crate::shell;
+use crate::text::escaped;
 
-const SCRIPTS: [(&str, &str); 12] = [
-    ("jest.cjs", include_str!("hooks/jest.cjs")),
-    ("measure.cjs", include_str!("hooks/measure.cjs")),
-    ("mocha.cjs", include_str!("hooks/mocha.cjs")),
-    ("node.cjs", include_str!("hooks/node.cjs")),
-    ("playwright.cjs", include_str!("hooks/playwright.cjs")),
-    ("preload.cjs", include_str!("hooks/preload.cjs")),
-    ("report.cjs", include_str!("hooks/report.cjs")),
-    ("script.cjs", include_str!("hooks/script.cjs")),
-    ("source.cjs", include_str!("hooks/source.cjs")),
-    ("trace.cjs", include_str!("hooks/trace.cjs")),
-    ("vitest-worker.cjs", include_str!("hooks/vitest-worker.cjs")),
-    ("vitest.cjs", include_str!("hooks/vitest.cjs")),
+/// The scripts that the runners' own hooks share.
+const SHARED: &[Hook] = &[
+    Hook::new("measure.cjs", include_str!("hooks/measure.cjs")),
+    Hook::new("preload.cjs", include_str!("hooks/preload.cjs")),
+    Hook::new("report.cjs", include_str!("hooks/report.cjs")),
+    Hook::new("script.cjs", include_str!("hooks/script.cjs")),
+    Hook::new("source.cjs", include_str!("hooks/source.cjs")),
+    Hook::new("trace.cjs", include_str!("hooks/trace.cjs")),
 ];
 
 pub fn install(probe: &mut Probe) -> io::Result<()> {
@@ -27,20 +22,21 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     if preload.exists() {
         return Ok(());
     }
-    for (name, script) in SCRIPTS {
-        probe.write(&format!("javascript/{name}"), script)?;
+    let mut watchers = Vec::new();
+    for hook in SHARED.iter().chain(tools::hooks(Language::JavaScript)) {
+        probe.write(&format!("javascript/{}", hook.file), hook.text)?;
+        watchers.extend(hook.main_script.map(|pattern| (pattern, hook.file)));
     }
+    probe.write(
+        "javascript/watchers.json",
+        &serde_json::to_string(&watchers)?,
+    )?;
     let option = format!(
         "--require \"{}\"",
         escaped(&preload.to_string_lossy(), "\\\"")
     );
     probe.prepend("NODE_OPTIONS", &option, " ");
-    // A shim for a program that is not there would make scripts believe that it is.
-    let path = probe.variable("PATH").unwrap_or_default();
-    if !path
-        .split(':')
-        .any(|dir| Path::new(dir).join("node").is_file())
-    {
+    if !probe.has_program("node") {
         return Ok(());
     }
     // Scripts often replace NODE_OPTIONS. Under Node's permission model the script could not be read.

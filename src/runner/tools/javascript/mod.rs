@@ -41,10 +41,3 @@ pub fn other_scripts(dir: &Path, files: &[&Path]) -> Vec<PathBuf> {
         .filter(|path| Language::of(path) == Some(Language::JavaScript) && !files.contains(&**path))
         .collect()
 }
-
-/// `text` with a backslash before each of the `special` characters.
-pub fn escaped(text: &str, special: &str) -> String {
-    text.chars()
-        .flat_map(|c| special.contains(c).then_some('\\').into_iter().chain([c]))
-        .collect()
-}

@@ -87,7 +87,7 @@ pub fn exactly(_: &Target, name: &TestName) -> String {
 
 /// A pattern that matches `text`.
 pub fn literal(text: &str) -> String {
-    super::escaped(text, r"\^$.*+?()[]{}|")
+    crate::text::escaped(text, r"\^$.*+?()[]{}|")
         .replace('\n', r"\n")
         .replace('\r', r"\r")
         .replace('\0', r"\x00")

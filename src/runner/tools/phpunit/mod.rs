@@ -24,6 +24,8 @@ const PROFILE: Profile = Profile {
     variants: "-c --configuration",
     idle: "--list-tests --list-suites --migrate-configuration",
     summaries: &["OK ({} test", "No tests executed!"],
+    additive: "--testsuite",
+    own_files: &["phpunit.xml"],
     ..Profile::new(Language::Php, &["phpunit", "simple-phpunit"])
 };
 

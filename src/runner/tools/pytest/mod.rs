@@ -8,10 +8,11 @@ use std::io;
 use std::path::Path;
 
 use self::settings::Configuration;
-pub use self::settings::settings;
+
 use super::listing::{Indivisible, Listing};
 use super::python::{hooks, names};
-use super::{Narrowed, Profile, Runner, stopping};
+use super::setting::Setting;
+use super::{Hook, InSource, Narrowed, Profile, Runner, stopping};
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
     Call, Invocation, Language, Placement, Probe, Scope, Selection, Suite, Target, TestCase,
@@ -35,12 +36,48 @@ const PROFILE: Profile = Profile {
     idle: "--co --collect-only --fixtures --markers --benchmark-only --codspeed",
     imports: &["import pytest", "from pytest "],
     summaries: &["{} passed", "{} failed", "no tests ran", " skipped in "],
+    // The snapshots are syrupy's.
+    faults: &[(r"\b[0-9]+ snapshots? unused\.", "a snapshot is obsolete")],
+    hooks: &[Hook::new(
+        "regress_pytest.py",
+        include_str!("../python/regress_pytest.py"),
+    )],
+    in_source: &[
+        InSource {
+            setting: "doctest-modules",
+            mark: ">>> ",
+            in_any_file: false,
+        },
+        InSource {
+            setting: "doctest-glob",
+            mark: ">>> ",
+            in_any_file: true,
+        },
+    ],
+    own_files: &["pytest.ini", "pytest.toml", ".pytest.ini", ".pytest.toml"],
+    section: "pytest",
+    known_as: "pytest",
     ..Profile::new(Language::Python, &["pytest", "py.test"])
 };
 
 /// Long options after which a word is surely no value.
 const SWITCHES: &str = "--verbose --quiet --exitfirst --pyargs --doctest-modules --strict --strict-markers --strict-config --showlocals \
     --no-header --no-cov --cov-branch --cov-append --disable-warnings --lf --ff --last-failed --failed-first --cache-clear";
+
+const THRESHOLD: Setting = Setting {
+    settings: "--cov-fail-under fail_under --cov-config",
+    files: ".coveragerc pyproject.toml setup.cfg tox.ini pytest. .pytest.",
+    file_options: "-c --config-file --cov-config",
+    variable: Some("PYTEST_ADDOPTS"),
+    options: "--cov-fail-under",
+};
+
+/// What turns the measuring of coverage on.
+const MEASURING: Setting = Setting {
+    settings: "--cov",
+    options: "--cov",
+    ..THRESHOLD
+};
 
 const STEPWISE: &str = "--sw --stepwise --sw-skip --stepwise-skip --sw-reset --stepwise-reset";
 
@@ -95,6 +132,10 @@ impl Runner for Pytest {
 
     fn narrow(&self, suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         vec![narrow::call(suite, targets)]
+    }
+
+    fn has_threshold(&self, suite: &Suite) -> bool {
+        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
     }
 
     fn listing(&self, suite: &Suite, _folder: &Path) -> Result<Listing, Indivisible> {

@@ -5,17 +5,16 @@
 
 use std::io;
 
-use crate::runner::{Probe, Suite};
+use crate::runner::tools::{self, Hook};
+use crate::runner::{Language, Probe, Suite};
 use crate::shell;
 
-const MODULES: [(&str, &str); 7] = [
-    ("sitecustomize.py", include_str!("sitecustomize.py")),
-    ("regress_checkout.py", include_str!("regress_checkout.py")),
-    ("regress_events.py", include_str!("regress_events.py")),
-    ("regress_pytest.py", include_str!("regress_pytest.py")),
-    ("regress_unittest.py", include_str!("regress_unittest.py")),
-    ("regress_trace.py", include_str!("regress_trace.py")),
-    ("regress_doctest.py", include_str!("regress_doctest.py")),
+/// The modules that the runners' own hooks share.
+const SHARED: &[Hook] = &[
+    Hook::new("sitecustomize.py", include_str!("sitecustomize.py")),
+    Hook::new("regress_checkout.py", include_str!("regress_checkout.py")),
+    Hook::new("regress_events.py", include_str!("regress_events.py")),
+    Hook::new("regress_trace.py", include_str!("regress_trace.py")),
 ];
 
 /// The folder of the hooks, in the probe's.
@@ -31,8 +30,8 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     if folder.exists() {
         return Ok(());
     }
-    for (name, source) in MODULES {
-        probe.write(&format!("{FOLDER}/{name}"), source)?;
+    for hook in SHARED.iter().chain(tools::hooks(Language::Python)) {
+        probe.write(&format!("{FOLDER}/{}", hook.file), hook.text)?;
     }
     let folder = folder.to_string_lossy();
     // `PYTHONPATH ?= src` and `${PYTHONPATH:-src}` would take our value for the user's.

@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
+use super::setting::Setting;
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner};
 use crate::files;
@@ -23,6 +24,12 @@ const PROFILE: Profile = Profile {
     idle: "--dry-run --init",
     summaries: &["{} example"],
     ..Profile::new(Language::Ruby, &["rspec"])
+};
+
+const THRESHOLD: Setting = Setting {
+    settings: "minimum_coverage minimum_coverage_by_file maximum_coverage_drop refuse_coverage_drop",
+    files: ".simplecov spec/spec_helper.rb spec/rails_helper.rb",
+    ..Setting::by("")
 };
 
 const STOP: Stop = Stop {
@@ -100,6 +107,10 @@ impl Runner for Rspec {
             ));
         }
         calls
+    }
+
+    fn has_threshold(&self, suite: &Suite) -> bool {
+        THRESHOLD.is_set(suite)
     }
 
     fn listing(&self, suite: &Suite, folder: &Path) -> Result<Listing, Indivisible> {

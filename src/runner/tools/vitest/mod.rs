@@ -11,8 +11,9 @@ use super::javascript::{self, names};
 use super::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
 use super::setting::Setting;
 use super::stopping::Stop;
-use super::{Cure, Intent, Narrowed, Profile, Runner, Selection};
+use super::{Cure, Hook, InSource, Intent, Narrowed, Profile, Runner, Selection};
 use crate::runner::arguments::{Arguments, first_operand};
+use crate::runner::results::faults;
 use crate::runner::{Call, Chore, Invocation, Language, Placement, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
 use crate::words::lists;
@@ -34,6 +35,24 @@ const PROFILE: Profile = Profile {
     idle: "--merge-reports --mergeReports",
     imports: &["from 'vitest'", "from \"vitest\"", "import.meta.vitest"],
     summaries: &["{} passed", "{} failed", "No test files found", "skipped ("],
+    additive: "--project",
+    faults: &[("^error during close ", faults::TEARDOWN)],
+    thresholds: &["--coverage.thresholds"],
+    hooks: &[
+        Hook::new("vitest.cjs", include_str!("../javascript/hooks/vitest.cjs")),
+        Hook::new(
+            "vitest-worker.cjs",
+            include_str!("../javascript/hooks/vitest-worker.cjs"),
+        ),
+    ],
+    in_source: &[InSource {
+        setting: "includeSource",
+        mark: "import.meta.vitest",
+        in_any_file: false,
+    }],
+    own_files: &["vitest.config.", "vitest.workspace."],
+    section: "vitest",
+    known_as: "vitest",
     ..Profile::new(Language::JavaScript, &["vitest"])
 };
 
@@ -42,6 +61,20 @@ const SYNTAX: Syntax = Syntax {
     rivals: "--shard --changed",
     name_filters: "-t --testNamePattern",
     ..Syntax::PLAIN
+};
+
+const THRESHOLD: Setting = Setting {
+    settings: "thresholds lines functions branches statements",
+    files: "vitest. vite.config.",
+    file_options: "-c --config",
+    ..Setting::by("")
+};
+
+/// What turns the measuring of coverage on.
+const MEASURING: Setting = Setting {
+    settings: "enabled",
+    options: "--coverage --coverage.enabled",
+    ..THRESHOLD
 };
 
 const STOP: Stop = Stop {
@@ -149,6 +182,10 @@ impl Runner for Vitest {
             .test
             .as_ref()
             .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
+    }
+
+    fn has_threshold(&self, suite: &Suite) -> bool {
+        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
     }
 
     fn listing(&self, suite: &Suite, folder: &Path) -> Result<Listing, Indivisible> {

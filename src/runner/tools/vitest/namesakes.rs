@@ -60,7 +60,7 @@ pub fn exclusions(suite: &Suite, files: &[&Path]) -> Vec<Word> {
         };
         Word::literal(&format!(
             "--exclude={}",
-            javascript::escaped(&path.to_string_lossy(), r"\*?[]{}()!|")
+            crate::text::escaped(&path.to_string_lossy(), r"\*?[]{}()!|")
         ))
     };
     javascript::other_scripts(dir, files)

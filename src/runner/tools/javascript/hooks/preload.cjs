@@ -18,8 +18,8 @@ function preload() {
   const isVitest = /\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script);
   if (isVitest) return require('./vitest.cjs').watch(script, isTraced ? require('./trace.cjs').vitest() : () => {});
   if (isTraced) require('./trace.cjs').watch(script);
-  if (/\/mocha\/(bin\/[^/]+|lib\/cli\/cli\.c?js)$/.test(script)) return require('./mocha.cjs').watch();
-  if (/\/(@playwright\/test|playwright)\/cli\.js$/.test(script)) return require('./playwright.cjs').watch();
+  const watcher = require('./watchers.json').find(([pattern]) => new RegExp(pattern).test(script));
+  if (watcher) return require(`./${watcher[1]}`).watch();
   if (/\/yarn[^/]*$/.test(script)) return keepShimFirst();
   require('./jest.cjs').watch(script);
   require('./node.cjs').watch();

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Job, Script, System, inherit};
 use crate::budget::Budget;
-use crate::discover::checks::Os;
+use crate::discover::obstacle::Os;
 use crate::error::InputError;
 use crate::manifest::{UNKNOWN, first_present, yaml};
 

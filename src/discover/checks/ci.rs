@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Job, SYSTEMS, Script};
+use super::{Check, Finder, Obstacle, judge, split};
 use crate::check_kind::CheckKind;
 use crate::discover::Found;
-use crate::discover::checks::{Check, Finder, Obstacle, judge, split};
+use crate::discover::ci::{Job, SYSTEMS, Script};
 use crate::error::InputError;
 use crate::files;
 use crate::manifest::{UNKNOWN, yaml};
@@ -34,13 +34,6 @@ const WRAPPED: &[(&str, &str)] = &[
     ("actions-codespell", "codespell"),
     ("pre-commit/action", "pre-commit run --all-files"),
 ];
-
-pub fn is_ci_file(root: &Path, file: &Path) -> bool {
-    SYSTEMS
-        .iter()
-        .flat_map(|system| (system.files)(root))
-        .any(|known| known == file)
-}
 
 pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
     let mut checks = Vec::new();

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Job, Script, System, inherit};
 use crate::budget::Budget;
-use crate::discover::checks::Os;
+use crate::discover::obstacle::Os;
 use crate::error::InputError;
 use crate::manifest::{first_present, yaml};
 use crate::words::{lists, mentions};

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::discover::sources::python::{self, Environment};
+use crate::manifest::python::Environment;
+use crate::manifest::tox;
 use crate::runner::Scope;
 use crate::shell::{self, Word};
 use crate::words::{lists, mentions};
@@ -80,10 +81,10 @@ pub fn command(words: &[Word], dir: &Path) -> String {
     match words.first().map_or("", |program| &program.text) {
         "gradle" | "./gradlew" => with_test_goals(words, "build", "check"),
         "mvn" | "./mvnw" => with_test_goals(words, "install", "verify"),
-        _ if is_bare_tox(words) && python::tox_has_plain_environment(dir) => {
+        _ if is_bare_tox(words) && tox::has_plain_environment(dir) => {
             let end = words.iter().position(|word| word == "--");
             let (own, passed_on) = words.split_at(end.unwrap_or(words.len()));
-            let environment = ["-e", &python::tox_environment(dir)].map(Word::literal);
+            let environment = ["-e", &tox::environment(dir)].map(Word::literal);
             shell::join(own.iter().chain(&environment).chain(passed_on))
         }
         // CI installs into the machine's own Python.

@@ -59,7 +59,8 @@ impl Os {
 
     /// Linux is where CI runs what could run anywhere, so it holds nothing back.
     pub fn obstacle(self) -> Option<Obstacle> {
-        let is_here = self == Self::Linux || (self == Self::Mac && std::env::consts::OS == "macos");
+        let is_here =
+            self == Self::Linux || (self == Self::Mac && crate::platform::SYSTEM_NAME == "Darwin");
         (!is_here).then_some(Obstacle::System(self))
     }
 }

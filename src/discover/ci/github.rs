@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Job, Script, System, inherit};
 use crate::budget::Budget;
-use crate::discover::checks::{Obstacle, Os};
+use crate::discover::obstacle::{Obstacle, Os};
 use crate::error::InputError;
 use crate::manifest::{self, UNKNOWN, yaml};
 use crate::words::{lists, mentions};

@@ -1,0 +1,49 @@
+//! Django's runner, which builds on `unittest`.
+
+use std::io;
+
+use super::python::hooks;
+use super::{Profile, Runner, Selection};
+use crate::runner::arguments::Arguments;
+use crate::runner::{Call, Invocation, Language, Probe};
+
+/// Its operands are labels, not paths, and it is not narrowed.
+#[derive(Debug)]
+pub struct Django;
+
+const PROFILE: Profile = Profile {
+    valued: "--settings -k --tag --exclude-tag -v --verbosity",
+    filters: "-k --tag --exclude-tag",
+    summaries: &["Ran {} test"],
+    ..Profile::new(
+        Language::Python,
+        &[
+            "python manage.py test",
+            "python ./manage.py test",
+            "manage.py test",
+            "django test",
+            "django-admin test",
+        ],
+    )
+};
+
+impl Runner for Django {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        Selection {
+            paths: Vec::new(),
+            ..PROFILE.selection_by_options(call, arguments)
+        }
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("django")
+    }
+}
