@@ -10,6 +10,9 @@ use crate::manifest::tox;
 use crate::runner::{self, Chore, Intent, Kind, Language, Step, Suite};
 use crate::{files, shell};
 
+/// Commands are compared in pairs, so there is a limit on them.
+const MAX_COMMANDS: usize = 2000;
+
 /// How strong a claim to be the whole suite a candidate's origin gives it, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
@@ -86,6 +89,7 @@ impl Search<'_> {
         {
             return Ok(());
         }
+        check_count(self.candidates.len() + self.rejected.len(), &found)?;
         match self.assess(found.clone(), standing)? {
             Ok(assessed) => {
                 self.candidates.retain(|known| !is_same(&known.found));
@@ -116,8 +120,11 @@ impl Search<'_> {
         groups: Vec<Vec<(Found, Standing)>>,
     ) -> Result<(), InputError> {
         let mut assessed = Vec::new();
+        let mut distinct = BTreeSet::new();
         for (group, parts) in groups.iter().enumerate() {
             for (found, standing) in parts {
+                distinct.insert((&found.command, &found.dir));
+                check_count(distinct.len() - 1, found)?;
                 let part = self.assess(found.clone(), *standing)?.ok();
                 assessed.extend(
                     part.filter(|part| part.standing != Standing::Reserve)
@@ -215,6 +222,15 @@ impl Search<'_> {
             suites,
         }))
     }
+}
+
+/// Refuses `found` if the commands that are `known` before it are already at the limit.
+pub(super) fn check_count(known: usize, found: &Found) -> Result<(), InputError> {
+    if known >= MAX_COMMANDS {
+        let cause = format!("is past the limit of {MAX_COMMANDS} commands to choose from");
+        return Err(InputError::past_limit(&found.file, cause));
+    }
+    Ok(())
 }
 
 /// Whether it repeats Cargo's tests through a tool that no manifest can declare.

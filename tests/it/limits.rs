@@ -264,6 +264,29 @@ fn scripts_cannot_multiply_their_arguments_or_their_calls_without_end() {
 }
 
 #[test]
+fn commands_and_rules_are_not_compared_in_pairs_without_end() {
+    let workflow = |program: &str| {
+        let steps = lines(2001, |n| format!("    - run: {program}={n}"));
+        format!("on: pull_request\njobs:\n  a:\n    steps:\n{steps}")
+    };
+    let targets = lines(2001, |n| format!("test-{n}:\n\tpytest"));
+    for (file, content) in [
+        ("Makefile", targets),
+        (WORKFLOW, workflow("pytest --maxfail")),
+    ] {
+        let repo = holding(file, &content);
+        assert_refused(repo.file("test_a.py", ""), FULL, file, "2000 commands");
+    }
+    let repo = holding(WORKFLOW, &workflow("eslint --max-warnings"));
+    assert_refused(repo.suite("true"), CHECKS, WORKFLOW, "2000 commands");
+
+    let needs = lines(5000, |n| format!("test: a{n}"));
+    let patterns = lines(500, |n| format!("%.{n:0>99}: b"));
+    let repo = holding("Makefile", &(needs + &patterns));
+    assert_refused(&repo, FULL, "Makefile", "128 MiB");
+}
+
+#[test]
 fn cycles_between_recipes_are_detected() {
     for (file, content) in [
         ("Makefile", "test:\n\tmake a\na:\n\tmake test\n"),

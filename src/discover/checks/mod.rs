@@ -144,6 +144,7 @@ impl<'a> Finder<'a> {
         }
         let mut checks: Vec<Check> = Vec::new();
         for check in proposed {
+            super::candidate::check_count(checks.len(), &check.found)?;
             let is_new = if check.obstacle.is_some() {
                 !checks.iter().any(|known| {
                     known.obstacle == check.obstacle

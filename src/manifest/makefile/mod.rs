@@ -71,6 +71,11 @@ impl Makefile {
         self.variables.budget.spent()
     }
 
+    /// What looking for a target's rule takes from a budget, since every pattern may be tried.
+    pub fn lookup_cost(&self) -> usize {
+        self.patterns.iter().map(String::len).sum()
+    }
+
     pub fn targets(&self) -> impl Iterator<Item = &str> {
         self.rules
             .keys()

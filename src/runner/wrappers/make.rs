@@ -110,6 +110,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn target(&mut self, follower: &mut Follower, target: &str) -> Followed<Option<Step>> {
+        follower.spend(self.makefile.lookup_cost())?;
         let Some(recipe) = self.makefile.recipe(target) else {
             return Ok(None);
         };
