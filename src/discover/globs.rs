@@ -1,11 +1,10 @@
 //! Patterns for a repo's test files: wide enough for the next test, and narrow enough to leave other files out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobMatcher};
-
 use super::inventory::Inventory;
+use crate::glob::Glob;
 use crate::language::test_files;
 use crate::runner::Language;
 use crate::words::lists;
@@ -18,29 +17,25 @@ pub fn test_globs<'a>(root: &Path, listed: impl Iterator<Item = &'a str>) -> Vec
         .collect();
     let is_test = |file: &&str| found.contains(file) || (found.is_empty() && is_shell_test(file));
     let (tests, others): (BTreeSet<_>, BTreeSet<_>) = listed.partition(is_test);
-    let mut chosen: Vec<GlobMatcher> = Vec::new();
+    let mut chosen: BTreeMap<String, Glob> = BTreeMap::new();
     for test in tests {
-        if chosen.iter().any(|glob| glob.is_match(test)) {
+        if chosen.values().any(|glob| glob.is_match(test)) {
             continue;
         }
-        let mut globs: Vec<_> = candidates(test)
-            .iter()
-            .filter_map(|glob| compile(glob))
-            .collect();
-        let is_exact = |glob: &GlobMatcher| !others.iter().any(|file| glob.is_match(file));
+        let mut globs: Vec<_> = candidates(test).into_iter().filter_map(compile).collect();
+        let is_exact = |glob: &Glob| !others.iter().any(|file| glob.is_match(file));
         // Any Rust source may get tests.
         let is_rust = Language::of(Path::new(test)) == Some(Language::Rust);
-        let best = globs.iter().position(|glob| is_rust || is_exact(glob));
+        let best = globs.iter().position(|(_, glob)| is_rust || is_exact(glob));
         globs.truncate(best.map_or(globs.len(), |best| best + 1));
         chosen.extend(globs.pop());
     }
-    let globs = chosen.iter().map(|glob| glob.glob().to_string());
-    BTreeSet::from_iter(globs).into_iter().collect()
+    chosen.into_keys().collect()
 }
 
-fn compile(glob: &str) -> Option<GlobMatcher> {
-    let glob = GlobBuilder::new(glob).literal_separator(true).build();
-    Some(glob.ok()?.compile_matcher()).filter(|glob| !glob.glob().glob().contains('\n'))
+fn compile(pattern: String) -> Option<(String, Glob)> {
+    let glob = Glob::new(&pattern).ok()?;
+    (!pattern.contains('\n')).then_some((pattern, glob))
 }
 
 fn is_shell_test(file: &str) -> bool {

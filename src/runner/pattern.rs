@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use crate::glob::Glob;
+
 pub enum PathPattern<'a> {
     Path(&'a Path),
-    Glob(globset::GlobMatcher),
+    Glob(Glob),
     /// What is no file may be a part of a file's path.
     Part(&'a Path, String),
 }
@@ -24,11 +26,8 @@ impl<'a> PathPattern<'a> {
             .unwrap_or(path)
             .to_string_lossy();
         let glob = format!("{}/{rest}", globset::escape(&existing.to_string_lossy()));
-        match globset::GlobBuilder::new(&glob)
-            .literal_separator(true)
-            .build()
-        {
-            Ok(glob) if rest.contains(['*', '{', '?']) => Self::Glob(glob.compile_matcher()),
+        match Glob::new(&glob) {
+            Ok(glob) if rest.contains(['*', '{', '?']) => Self::Glob(glob),
             _ => Self::Part(existing, rest.into_owned()),
         }
     }

@@ -85,9 +85,8 @@ const SYNTAX: Syntax = Syntax {
 
 const THRESHOLD: Setting = Setting {
     settings: "coverageThreshold",
-    files: "jest.config. package.json",
-    file_options: "-c --config",
-    ..Setting::by("--coverageThreshold --coverage-threshold")
+    options: "--coverageThreshold --coverage-threshold",
+    ..STOP
 };
 
 /// What turns the measuring of coverage on.

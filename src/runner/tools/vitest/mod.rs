@@ -65,9 +65,8 @@ const SYNTAX: Syntax = Syntax {
 
 const THRESHOLD: Setting = Setting {
     settings: "thresholds lines functions branches statements",
-    files: "vitest. vite.config.",
-    file_options: "-c --config",
-    ..Setting::by("")
+    options: "",
+    ..STOP
 };
 
 /// What turns the measuring of coverage on.
