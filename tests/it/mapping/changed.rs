@@ -191,8 +191,8 @@ fn a_test_that_only_its_folder_marks_is_not_lost_but_a_helper_widens_nothing() {
     shop.git(&["mv", "test/plain.test.js", "test/plain.js"]);
     shop.regress(&["map", "trace"])
         .exits(0)
-        .prints("shop/test/plain.js is named like a test")
-        .prints("The map is incomplete");
+        .prints("Not traced: shop: . — shop/test/plain.js is named like a test, but is not among the row's `Test files`")
+        .prints("The map is incomplete until these are traced, or `regress map stamp` vouches for it.");
     shop.commit()
         .touch("src/mail.js")
         .runs_just(&CHANGED, &["mail", "plain", "refund", "withdraw"])
