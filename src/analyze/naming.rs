@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::files;
-use crate::runner::Language;
+use crate::language::Language;
 
 pub const QUOTES: [(&str, &str); 6] = [
     ("`", "`"),

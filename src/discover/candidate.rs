@@ -6,8 +6,9 @@ use super::reach::{self, Reach};
 
 use super::{Found, Loss, PassedOver, Search};
 use crate::error::InputError;
+use crate::language::Language;
 use crate::manifest::tox;
-use crate::runner::{self, Chore, Intent, Kind, Language, Step, Suite};
+use crate::runner::{self, Chore, Intent, Kind, Step, Suite};
 use crate::{files, shell};
 
 /// Commands are compared in pairs, so there is a limit on them.

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use super::inventory::Inventory;
 use crate::glob::Glob;
-use crate::language::test_files;
-use crate::runner::Language;
+use crate::language::{Language, test_files};
 use crate::words::lists;
 
 /// `listed` are the files that git sees in the repo at `root`.

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::language::test_files::is_test;
 
-use crate::runner::{Language, Suite};
+use crate::language::Language;
+use crate::runner::Suite;
 use crate::words::{lists, mentions};
 
 /// Enough to compare commands by; a larger repo is judged on this much of it.

@@ -66,7 +66,7 @@ fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
     let is_another_runners = file.end_to_end != suite.is_end_to_end()
         && selection.paths.is_empty()
         && suite.runner.is_some()
-        && file.language == crate::runner::Language::JavaScript;
+        && file.language == crate::language::Language::JavaScript;
     let is_beyond = is_nested && selection.stops_at_nested_projects;
     !(is_skipped
         || is_another_runners

@@ -2,7 +2,7 @@
 
 use super::languages::Assertion;
 use super::tokens::{Span, Tokens};
-use crate::runner::Language;
+use crate::language::Language;
 use crate::words::lists;
 
 /// What a handler does that does not swallow the failure.

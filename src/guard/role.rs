@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::language::test_files;
-use crate::runner::Language;
+use crate::language::{Language, test_files};
 use crate::words::{lists, mentions};
 
 const MORE_TEST_FOLDERS: &str = "cypress integration_tests integration-tests unit_tests";

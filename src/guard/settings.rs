@@ -1,7 +1,7 @@
 //! Reads any configuration file as a flat list of values, each under its keys.
 
 use super::tokens::{Kind, Tokens};
-use crate::runner::Language;
+use crate::language::Language;
 use crate::words::lists;
 
 pub struct Setting {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::runner::Language;
+use crate::language::Language;
 use crate::words::lists;
 
 pub type Span = Range<usize>;

@@ -7,7 +7,7 @@ use super::flow::{self, Flow};
 use super::languages::{Function, Mark, Outline, Reach, production_code};
 use super::strength::Strength;
 use super::tokens::{Kind, Span, Tokens};
-use crate::runner::Language;
+use crate::language::Language;
 use crate::words::lists;
 
 /// Words that say nothing about what a test is for.

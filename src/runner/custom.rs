@@ -1,6 +1,7 @@
 //! A project's own test programs, which only their names give away.
 
-use super::{Call, Chore, Intent, Kind, Language, Selection, Step, Suite, Via};
+use super::{Call, Chore, Intent, Kind, Selection, Step, Suite, Via};
+use crate::language::Language;
 use crate::words::{lists, mentions};
 
 /// What is done around tests.

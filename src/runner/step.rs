@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments};
 use super::tools::{Intent, Runner, Selection};
-use super::{Chore, Hiding, Language};
+use super::{Chore, Hiding};
+use crate::language::Language;
 use crate::shell::{self, Joint, Word};
 use crate::words::lists;
 

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crate::glob::Glob;
+use crate::language::Language;
 use crate::language::test_files::{self, is_named_as_test};
-use crate::runner::{Language, signs};
+use crate::runner::signs;
 use crate::words::lists;
 
 /// Manifests and the settings of tools, beside the lock files and runners' files that are known by name.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::Area;
 use crate::git;
 use crate::git::Listing;
-use crate::language::test_files;
-use crate::runner::{Language, Placement};
+use crate::language::{Language, test_files};
+use crate::runner::Placement;
 use crate::strategy::Strategy;
 
 pub struct RowFiles {

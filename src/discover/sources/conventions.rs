@@ -6,8 +6,8 @@ use crate::discover::candidate::Standing;
 use crate::discover::inventory::TestFile;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
+use crate::language::Language;
 use crate::manifest::{cargo, first_present, go_work, makefile, read_json};
-use crate::runner::Language;
 use crate::{files, shell};
 
 /// A project's manifest and its test files, of which there is at least one.

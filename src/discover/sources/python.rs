@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::discover::candidate::Standing;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
+use crate::language::Language;
 use crate::manifest::python::Environment;
 use crate::manifest::{first_present, pytest, tox};
-use crate::runner::Language;
 use crate::{files, shell};
 
 const MANIFESTS: &[&str] = &[

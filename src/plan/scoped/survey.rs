@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::product::{Rows, target};
 use crate::error::InputError;
-use crate::language::test_files;
-use crate::runner::{Language, Placement, Target, signs};
+use crate::language::{Language, test_files};
+use crate::runner::{Placement, Target, signs};
 use crate::strategy::Strategy;
 use crate::testmap::role::{self, Role};
 use crate::testmap::{self, Area, Mapping, Place, Test, TestMap, Traces, Trees};

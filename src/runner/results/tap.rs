@@ -10,7 +10,7 @@ use regex::Regex;
 use super::message::{self, append};
 use super::{Invocation, Status, TestCase};
 use crate::files;
-use crate::runner::Language;
+use crate::language::Language;
 
 /// Each level of subtests walks over all below it.
 const DEEPEST_INDENT: usize = 256;

@@ -8,9 +8,10 @@ use super::javascript::{self, names};
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner, Selection};
 use crate::files;
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
 use crate::runner::results::junit::Case;
-use crate::runner::{Call, Invocation, Language, Probe, Status, Suite, Target, TestCase};
+use crate::runner::{Call, Invocation, Probe, Status, Suite, Target, TestCase};
 
 #[derive(Debug)]
 pub struct Bun;

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use super::listing::{Indivisible, Listing};
 use super::{Intent, Profile, Selection};
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
-use crate::runner::{
-    Call, Chore, Invocation, Language, Placement, Probe, Suite, Target, TestCase, summary,
-};
+use crate::runner::{Call, Chore, Invocation, Placement, Probe, Suite, Target, TestCase, summary};
 use crate::shell::Word;
 
 /// A test runner. A [`Profile`] alone is one; a runner with rules of its own overrides methods.

@@ -4,8 +4,9 @@ use std::io;
 
 use super::python::hooks;
 use super::{Profile, Runner, Selection};
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Invocation, Language, Probe};
+use crate::runner::{Call, Invocation, Probe};
 
 /// Its operands are labels, not paths, and it is not narrowed.
 #[derive(Debug)]

@@ -4,8 +4,9 @@ use std::io;
 
 use super::python::{hooks, names};
 use super::{Hook, Narrowed, Profile, Runner};
+use crate::language::Language;
 use crate::runner::arguments::Argument;
-use crate::runner::{Invocation, Language, Placement, Probe, Suite, Target, TestCase};
+use crate::runner::{Invocation, Placement, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
 
 #[derive(Debug)]

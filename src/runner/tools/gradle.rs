@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Choice, Intent, Narrowed, Profile, Runner, jvm};
 use crate::files;
+use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
-    Caches, Call, Chore, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
+    Caches, Call, Chore, Invocation, Placement, Probe, Selection, Suite, Target, TestCase,
 };
 use crate::shell::Word;
 use crate::words::{lists, name_parts};

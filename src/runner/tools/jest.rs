@@ -9,9 +9,10 @@ use super::listing::{Indivisible, Inventory, Listing, Unit};
 use super::setting::Setting;
 use super::stopping::Stop;
 use super::{Cure, Hook, Intent, Narrowed, Profile, Runner, Selection};
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
 use crate::runner::results::faults;
-use crate::runner::{Call, Chore, Invocation, Language, Probe, Suite, Target};
+use crate::runner::{Call, Chore, Invocation, Probe, Suite, Target};
 use crate::shell::Word;
 
 #[derive(Debug)]

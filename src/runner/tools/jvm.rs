@@ -8,8 +8,9 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 use crate::files;
+use crate::language::Language;
 use crate::runner::results::junit::{self, Case};
-use crate::runner::{Invocation, Language, Status, Target, TestCase};
+use crate::runner::{Invocation, Status, Target, TestCase};
 
 /// A class with its package, and one of its methods or all.
 pub struct Selector {

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use super::{Intent, Narrowed, Profile, Runner, jvm};
 use crate::files;
+use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
-    Call, Chore, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
+    Call, Chore, Invocation, Placement, Probe, Selection, Suite, Target, TestCase,
 };
 use crate::shell::Word;
 use crate::words::lists;

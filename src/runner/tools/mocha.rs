@@ -11,9 +11,10 @@ use super::javascript::{self, names};
 use super::listing::{self, Indivisible, Listing, SCRIPT};
 use super::stopping::Stop;
 use super::{Cure, Hook, Narrowed, Profile, Runner, Selection};
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
 use crate::runner::results::faults;
-use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
+use crate::runner::{Call, Invocation, Probe, Suite, Target};
 use crate::shell::Word;
 use crate::{files, manifest};
 

@@ -37,7 +37,8 @@ mod vitest;
 pub use self::contract::{Narrowed, Runner};
 pub use self::profile::{Cure, Hook, InSource, Intent, Profile};
 pub use self::selection::{Choice, Selection};
-use super::{Call, Kind, Language, Suite};
+use super::{Call, Kind, Suite};
+use crate::language::Language;
 
 pub const RUNNERS: &[&dyn Runner] = &[
     &node::Node,

@@ -8,8 +8,9 @@ use super::javascript::{self, names};
 use super::listing::{self, Indivisible, Inventory, Listing, SCRIPT, Unit};
 use super::{Hook, Narrowed, Profile, Runner, Selection};
 use crate::files;
+use crate::language::Language;
 use crate::runner::arguments::{Arguments, first_operand};
-use crate::runner::{Call, Invocation, Language, Probe, Suite, Target};
+use crate::runner::{Call, Invocation, Probe, Suite, Target};
 use crate::shell::Word;
 use crate::words::lists;
 

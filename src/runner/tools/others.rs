@@ -1,8 +1,9 @@
 //! Runners that are only recognised: `regress` runs them whole and goes by their exit status.
 
 use super::{Choice, Cure, Intent, Profile, Runner};
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Chore, Language, Selection};
+use crate::runner::{Call, Chore, Selection};
 use crate::words::{lists, name_parts};
 
 pub const JAVASCRIPT: Profile = Profile {

@@ -9,8 +9,9 @@ use super::listing::{self, Indivisible, Listing, SCRIPT};
 use super::stopping::Stop;
 use super::{Hook, Narrowed, Profile, Runner, Selection};
 use crate::files;
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Invocation, Language, Probe, Suite, Target, TestName};
+use crate::runner::{Call, Invocation, Probe, Suite, Target, TestName};
 use crate::shell::Word;
 
 #[derive(Debug)]

@@ -1,8 +1,9 @@
 //! What can be said about a runner in a table.
 
 use super::{Choice, Runner, Selection};
+use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
-use crate::runner::{Call, Chore, Language};
+use crate::runner::{Call, Chore};
 
 /// Lists in one string are separated by spaces.
 #[derive(Debug)]

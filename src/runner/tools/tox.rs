@@ -1,8 +1,9 @@
 //! tox and nox, which run tests and other things in named environments.
 
 use super::{Intent, Profile, Runner};
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Chore, Language, Selection};
+use crate::runner::{Call, Chore, Selection};
 use crate::words::{lists, name_parts};
 
 #[derive(Debug)]

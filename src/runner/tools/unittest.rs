@@ -8,10 +8,9 @@ use super::python::hooks;
 use super::python::names::{self, Name};
 use super::{Hook, Narrowed, Profile, Runner, stopping};
 use crate::files;
+use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
-use crate::runner::{
-    Call, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
-};
+use crate::runner::{Call, Invocation, Placement, Probe, Selection, Suite, Target, TestCase};
 use crate::shell::{self, Word};
 
 #[derive(Debug)]

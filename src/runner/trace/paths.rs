@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::runner::{Language, signs};
+use crate::language::Language;
+use crate::runner::signs;
 use crate::words::lists;
 
 const FOREIGN_FOLDERS: &str = "node_modules .yarn site-packages dist-packages __pycache__ .git";

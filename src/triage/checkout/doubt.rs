@@ -10,8 +10,8 @@ use super::layout::Layout;
 use super::mirror::name_of;
 use crate::files;
 use crate::git::{GitError, listing};
+use crate::language::Language;
 use crate::plan::{Location, Run};
-use crate::runner::Language;
 
 const INFRASTRUCTURE: &str = "postgres postgresql pg postgis mysql mariadb mssql sqlserver oracle sqlite \
     cockroachdb clickhouse redis valkey memcached mongo mongodb cassandra dynamodb couchdb neo4j elasticsearch \

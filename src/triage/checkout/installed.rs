@@ -9,7 +9,7 @@ use super::locks::Mismatch;
 use super::mirror::{Files, Mirror, name_of};
 use crate::files::entries;
 use crate::git::{GitError, listing};
-use crate::runner::Language;
+use crate::language::Language;
 
 /// Files that tell a toolchain what to use.
 const SETTINGS: &str = "go.work go.work.sum .npmrc .nvmrc .node-version .python-version .tool-versions \

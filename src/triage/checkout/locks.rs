@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::layout::Layout;
 use super::mirror::name_of;
 use crate::git::listing;
-use crate::runner::Language::{self, Go, JavaScript, Php, Python, Rust};
+use crate::language::Language::{self, Go, JavaScript, Php, Python, Rust};
 use crate::triage::RepoState;
 use crate::{files, manifest};
 

@@ -7,10 +7,11 @@ use globset::Glob;
 
 use super::Comparison;
 use crate::error::InputError;
+use crate::language::Language;
 use crate::plan::Note;
 use crate::plan::scoped::survey::{Known, Survey, enclosing};
 use crate::plan::scoped::{Demand, Scoped};
-use crate::runner::{Language, Placement};
+use crate::runner::Placement;
 use crate::testmap::role::{self, Role};
 use crate::testmap::{Place, Status, Traces};
 use crate::workspace::config::{self, Config};

@@ -8,9 +8,10 @@ use std::time::Duration;
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner};
 use crate::files;
+use crate::language::Language;
 use crate::runner::arguments::Argument;
 use crate::runner::results::{source, tap};
-use crate::runner::{Invocation, Language, Probe, Status, Suite, Target, TestCase};
+use crate::runner::{Invocation, Probe, Status, Suite, Target, TestCase};
 use crate::shell::{self, Word};
 use crate::words::lists;
 

@@ -9,7 +9,8 @@ use super::narrow::Filter;
 use super::outline::Item;
 use super::package::workspace_root;
 use super::select::{Binary, without_crate};
-use crate::runner::{Language, Target, TestCase, TestName};
+use crate::language::Language;
+use crate::runner::{Target, TestCase, TestName};
 
 /// The parts of a documentation test's name.
 pub struct Name<'a> {

@@ -14,11 +14,10 @@ use std::path::Path;
 
 use super::listing::{Indivisible, Listing};
 use super::{Choice, Narrowed, Profile, Runner};
+use crate::language::Language;
 use crate::manifest::cargo;
 use crate::runner::arguments::{Arguments, first_operand};
-use crate::runner::{
-    Call, Invocation, Language, Placement, Probe, Selection, Suite, Target, TestCase,
-};
+use crate::runner::{Call, Invocation, Placement, Probe, Selection, Suite, Target, TestCase};
 use crate::shell::Word;
 use crate::words::lists;
 

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::outline::{Outline, is_within};
 use super::package::{Crate, Kind, Package, workspace_root};
+use crate::language::Language;
 use crate::runner::arguments::Argument;
-use crate::runner::{Language, Placement, Suite, Target, TestCase, TestName};
+use crate::runner::{Placement, Suite, Target, TestCase, TestName};
 use crate::shell::Word;
 use crate::words::lists;
 

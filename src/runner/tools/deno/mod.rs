@@ -8,10 +8,9 @@ use super::javascript::syntax::Syntax;
 use super::javascript::{self, names};
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner, Selection};
+use crate::language::Language;
 use crate::runner::arguments::Arguments;
-use crate::runner::{
-    Call, Invocation, Language, Placement, Probe, Suite, Target, TestCase, TestName,
-};
+use crate::runner::{Call, Invocation, Placement, Probe, Suite, Target, TestCase, TestName};
 use crate::shell::Word;
 
 #[derive(Debug)]

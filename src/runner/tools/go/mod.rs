@@ -13,9 +13,10 @@ use std::path::{Path, PathBuf};
 use super::listing::{Indivisible, Listing};
 use super::stopping::Stop;
 use super::{Intent, Narrowed, Profile, Runner};
+use crate::language::Language;
 use crate::language::test_files::is_go_test;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Chore, Invocation, Language, Probe, Selection, Suite, Target, TestCase};
+use crate::runner::{Call, Chore, Invocation, Probe, Selection, Suite, Target, TestCase};
 use crate::shell::Word;
 
 #[derive(Debug)]

@@ -2,8 +2,9 @@
 
 use std::io;
 
+use crate::language::Language;
+use crate::runner::Probe;
 use crate::runner::tools::{self, Hook};
-use crate::runner::{Language, Probe};
 use crate::shell;
 use crate::text::escaped;
 

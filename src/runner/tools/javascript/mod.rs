@@ -7,7 +7,8 @@ pub mod syntax;
 
 use std::path::{Path, PathBuf};
 
-use crate::runner::{Language, Suite, Target};
+use crate::language::Language;
+use crate::runner::{Suite, Target};
 use crate::shell::Word;
 
 /// The files of `targets`, which are sorted, each once.

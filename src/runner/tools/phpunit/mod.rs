@@ -7,8 +7,9 @@ use std::io;
 use std::path::PathBuf;
 
 use super::{Narrowed, Profile, Runner};
+use crate::language::Language;
 use crate::runner::arguments::Argument;
-use crate::runner::{Invocation, Language, Probe, Suite, Target, TestCase};
+use crate::runner::{Invocation, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
 
 #[derive(Debug)]

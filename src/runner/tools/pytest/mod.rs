@@ -13,9 +13,10 @@ use super::listing::{Indivisible, Listing};
 use super::python::{hooks, names};
 use super::setting::Setting;
 use super::{Hook, InSource, Narrowed, Profile, Runner, stopping};
+use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
-    Call, Invocation, Language, Placement, Probe, Scope, Selection, Suite, Target, TestCase,
+    Call, Invocation, Placement, Probe, Scope, Selection, Suite, Target, TestCase,
 };
 use crate::shell::{self, Word};
 use crate::words::lists;

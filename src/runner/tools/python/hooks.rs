@@ -5,8 +5,9 @@
 
 use std::io;
 
+use crate::language::Language;
 use crate::runner::tools::{self, Hook};
-use crate::runner::{Language, Probe, Suite};
+use crate::runner::{Probe, Suite};
 use crate::shell;
 
 /// The modules that the runners' own hooks share.

@@ -8,8 +8,9 @@ use super::setting::Setting;
 use super::stopping::Stop;
 use super::{Narrowed, Profile, Runner};
 use crate::files;
+use crate::language::Language;
 use crate::runner::arguments::Argument;
-use crate::runner::{Invocation, Language, Placement, Probe, Suite, Target, TestCase};
+use crate::runner::{Invocation, Placement, Probe, Suite, Target, TestCase};
 use crate::shell::{self, Word};
 use crate::words::lists;
 

@@ -12,9 +12,10 @@ use super::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
 use super::setting::Setting;
 use super::stopping::Stop;
 use super::{Cure, Hook, InSource, Intent, Narrowed, Profile, Runner, Selection};
+use crate::language::Language;
 use crate::runner::arguments::{Arguments, first_operand};
 use crate::runner::results::faults;
-use crate::runner::{Call, Chore, Invocation, Language, Placement, Probe, Suite, Target, TestCase};
+use crate::runner::{Call, Chore, Invocation, Placement, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
 use crate::words::lists;
 
