@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use crate::analyze::Report;
 use crate::exec::{End, Execution};
-use crate::files;
 use crate::plan::NotRunReason;
 use crate::runner::Status;
 pub use checklist::Checklist;
@@ -65,7 +64,7 @@ pub fn assess(checklist: &Checklist, report: &Report) -> Vec<Criterion> {
         is_complete &= has_run_every_test(execution);
         for test in execution.results().tests() {
             for item in claims.of(test) {
-                let file = (test.file.as_deref()).map(|file| files::relative(file, &run.root));
+                let file = test.file_in(&run.root);
                 evidence[item].push(Evidence {
                     repo: run.repo.clone(),
                     name: test.name.clone(),
@@ -91,7 +90,7 @@ fn has_run_every_test(execution: &Execution) -> bool {
     let results = execution.results();
     (execution.end == End::Exited(0) || (execution.end.is_exit() && results.are_known()))
         && !results.has_lost_tests()
-        && (results.invocations.iter()).all(|invocation| invocation.focused.is_none())
+        && !results.are_focused()
 }
 
 fn status_of(tests: &[Evidence], is_complete: bool) -> CriterionStatus {

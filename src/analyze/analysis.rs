@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
 use super::failure::Failure;
-use super::issue::{Issue, IssueKind, Severity};
 use super::metrics::Metrics;
-use super::{Block, Gate, Report, Risk, explain_ending, findings};
+use super::{Block, Frame, Gate, Report, Risk, TestId, explain_ending, findings};
 use crate::exec::Execution;
+use crate::issue::{Issue, IssueKind, Severity};
 use crate::plan::Run;
 use crate::runner::Results;
-use crate::{files, text};
+use crate::text;
 
 /// The share of executed tests that must pass for `passed_with_issues`, in percent.
 const TOLERABLE_PASS_RATE: usize = 95;
@@ -300,16 +300,13 @@ impl RunAnalysis {
     pub fn pair(&self, block: &Block) -> (Vec<Option<&Failure>>, Vec<&Failure>) {
         let mut open: BTreeMap<_, Vec<&Failure>> = BTreeMap::new();
         for failure in &self.failures {
-            open.entry((failure.file.clone(), &*failure.name))
-                .or_default()
-                .push(failure);
+            open.entry(failure.id()).or_default().push(failure);
         }
         let tests = block.results().tests().map(|test| {
             if !test.has_failed() {
                 return None;
             }
-            let file = (test.file.as_deref()).map(|file| files::relative(file, block.root()));
-            let namesakes = open.get_mut(&(file, &*test.name))?;
+            let namesakes = open.get_mut(&TestId::of(test, block.root()))?;
             let alike =
                 (namesakes.iter()).position(|failure| test.message.contains(&failure.message));
             (!namesakes.is_empty()).then(|| namesakes.remove(alike.unwrap_or(0)))
@@ -339,7 +336,7 @@ impl Cluster<'_> {
             location: failure
                 .frames
                 .first()
-                .map(ToString::to_string)
+                .map(Frame::position)
                 .or_else(|| failure.location()),
             fixable: failure.is_fixable(),
             suggestion: format!("Rerun it with: {}", failure.rerun),

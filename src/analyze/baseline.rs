@@ -77,10 +77,7 @@ impl SavedRun {
     pub fn of(run: &Run, results: &Results) -> Self {
         let saved = |test: &crate::runner::TestCase| SavedTest {
             name: test.name.clone(),
-            file: test
-                .file
-                .as_deref()
-                .map(|file| files::relative(file, &run.root)),
+            file: test.file_in(&run.root),
             status: test.status,
             duration_ms: None,
         };
@@ -161,10 +158,7 @@ impl Baseline {
 }
 
 /// Reads a JSON result, or those of its fields that `T` has.
-pub(super) fn read_result<T: DeserializeOwned>(
-    path: &Path,
-    next_step: &str,
-) -> Result<T, InputError> {
+pub fn read_result<T: DeserializeOwned>(path: &Path, next_step: &str) -> Result<T, InputError> {
     let bytes = files::read_bytes(path, LIMIT)?
         .ok_or_else(|| InputError::new(path, "does not exist", next_step))?;
     files::parse_json(path, &files::decode(bytes)).map_err(|error| InputError {

@@ -10,12 +10,12 @@ pub fn empty_pass_warning(block: &Block) -> Option<Note> {
         return None;
     };
     // A part may well hold no test. The merge looks at the whole.
-    if !run.kind.is_test() || run.part.is_some() {
+    if !run.kind.is_test() || run.narrowed.part.is_some() {
         return None;
     }
     let doubts = [
         summary_says_none(execution).then(|| "the runner says that no test ran".to_owned()),
-        run.hidden_status.as_ref().map(|piece| {
+        run.provenance.hidden_status.as_ref().map(|piece| {
             format!("`{piece}` hides the exit status, so a failing test would not fail the command")
         }),
     ];

@@ -1,10 +1,9 @@
 //! Why a command ended, where its own output does not say, and what to try.
 
 use std::path::Path;
-use std::time::Duration;
 use std::{env, fs};
 
-use crate::exec::{End, Execution};
+use crate::exec::{End, Execution, signal_name};
 use crate::plan::Run;
 use crate::text;
 
@@ -15,11 +14,6 @@ const NOT_FOUND: i32 = 127;
 /// One sentence, or `None` for an ordinary exit.
 pub fn explain_ending(run: &Run, execution: &Execution) -> Option<String> {
     Some(match &execution.end {
-        End::TimedOut(limit) => format!("timed out after {}", rounded(*limit)),
-        End::Signalled(signal) => format!("killed by {}", signal_name(*signal)),
-        End::FailedToStart(cause) => format!("failed to start: {cause}"),
-        End::ServiceFailed(cause) | End::Incomplete(cause) => cause.clone(),
-        End::Interrupted => "interrupted".to_owned(),
         End::Exited(NOT_EXECUTABLE) => "failed to start: a program is not executable \
             (exit status 126). Check its permissions and its `#!` line."
             .to_owned(),
@@ -28,26 +22,8 @@ pub fn explain_ending(run: &Run, execution: &Execution) -> Option<String> {
             "exit status {status}, which a shell gives for a command killed by {}",
             signal_name(status - 128)
         ),
-        End::Exited(_) => return None,
+        end => return end.cause(),
     })
-}
-
-fn rounded(duration: Duration) -> humantime::FormattedDuration {
-    humantime::format_duration(match duration.as_secs() {
-        0..10 => Duration::from_millis((duration.as_millis() as u64 + 5) / 10 * 10),
-        _ => Duration::from_secs(
-            duration
-                .saturating_add(Duration::from_millis(500))
-                .as_secs(),
-        ),
-    })
-}
-
-fn signal_name(number: i32) -> String {
-    match crate::platform::signal_name(number) {
-        Some(signal) => format!("signal {number} ({signal})"),
-        None => format!("signal {number}"),
-    }
 }
 
 fn missing_program(output: &[u8], cwd: &Path) -> String {

@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::frames::{Frame, Frames};
-use super::naming;
 use super::{Judgement, Relation, Risk, Verdict};
+use super::{TestId, naming};
 use crate::exec::Execution;
+use crate::issue::Position;
 use crate::plan::{Run, TestType};
 use crate::runner::{Invocation, Narrower, Results, Target, TestCase};
 use crate::words::mentions;
@@ -64,10 +65,7 @@ impl Failure {
             .flat_map(|invocation| invocation.tests.iter().map(move |test| (invocation, test)));
         let failure = |(index, (invocation, test)): (usize, (&Invocation, &TestCase))| {
             let frames = frames.of(test);
-            let file = test
-                .file
-                .as_deref()
-                .map(|file| files::relative(file, &run.root));
+            let file = test.file_in(&run.root);
             let in_own_file = frames
                 .iter()
                 .rfind(|frame| Some(&frame.file) == file.as_ref());
@@ -177,13 +175,16 @@ impl Failure {
         }
     }
 
-    /// `file:line`, as far as it is known.
-    pub fn location(&self) -> Option<String> {
-        let file = self.file.as_ref()?.display();
-        Some(
-            self.line
-                .map_or(file.to_string(), |line| format!("{file}:{line}")),
-        )
+    /// Where it is declared, as far as that is known.
+    pub fn location(&self) -> Option<Position> {
+        Some(Position::new(
+            self.file.as_ref()?,
+            self.line.map(|line| line as usize),
+        ))
+    }
+
+    pub fn id(&self) -> TestId {
+        TestId::new(&self.file, &self.name)
     }
 
     /// The first line of the message.
@@ -260,7 +261,7 @@ pub fn test_type(run: &Run, invocation: &Invocation, test: &TestCase) -> TestTyp
         }
     };
     file.ancestors()
-        .find_map(|path| run.test_types.get(path))
+        .find_map(|path| run.reading.test_types.get(path))
         .copied()
         .unwrap_or_else(by_signs)
 }

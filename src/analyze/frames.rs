@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::files;
+use crate::issue::Position;
 use crate::runner::{Language, TestCase};
 use crate::words::lists;
 
@@ -38,11 +39,15 @@ pub struct Frame {
 impl Frame {
     /// Reads `file:line`.
     pub fn parse(text: &str) -> Option<Self> {
-        let (file, line) = text.rsplit_once(':')?;
+        let Position { file, line } = text.to_owned().into();
         Some(Self {
-            file: file.into(),
-            line: line.parse().ok()?,
+            file,
+            line: line?.try_into().ok()?,
         })
+    }
+
+    pub fn position(&self) -> Position {
+        Position::new(&self.file, Some(self.line as usize))
     }
 
     /// Its line of code in the checkout at `root`, without spaces.
@@ -59,7 +64,7 @@ impl Frame {
 
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file.display(), self.line)
+        self.position().fmt(f)
     }
 }
 

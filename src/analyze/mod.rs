@@ -1,4 +1,4 @@
-//! What a call came to. Every output format renders the one [`CallResult`].
+//! What happened in a call's runs: the report's blocks, their gate results, failures and findings.
 
 mod analysis;
 mod baseline;
@@ -7,121 +7,34 @@ mod ending;
 mod failure;
 mod findings;
 mod frames;
-mod issue;
+mod gate;
 mod judgement;
-pub mod merge;
 mod metrics;
 mod naming;
 mod part;
 mod selection;
-mod verdict;
+mod test_id;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
-use crate::accept::Criterion;
 use crate::exec::{End, EntryOutcome, Execution};
-use crate::plan::{Entry, NotRun, Note, Plan, Run, Shape, Unmapped, UnmappedReason};
-use crate::repair::Repair;
+use crate::plan::{Entry, NotRun, Plan, Run, Shape, Unmapped, UnmappedReason};
 use crate::runner::{Results, Target};
 
 pub use analysis::{Analysis, Cluster, Expectations, Explanation, Health, Revision, RunAnalysis};
-pub use baseline::{Baseline, SavedRun};
+pub use baseline::{Baseline, SavedRun, read_result};
 pub use empty_pass::empty_pass_warning;
 pub use ending::{explain_ending, last_words};
 pub use failure::{Failure, masked};
-pub use findings::removed_since;
+pub use findings::{of_joined, removed_since, removed_tests};
 pub use frames::{Frame, Frames};
-pub use issue::{Issue, IssueKind, Severity};
+pub use gate::Gate;
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
 pub use metrics::Metrics;
 pub use naming::{QUOTES, settled};
 pub use selection::Account;
-pub use verdict::{Gate, Outcome, code_of_signal};
-
-#[derive(Debug)]
-pub struct CallResult {
-    pub body: Body,
-    /// `None` unless it was asked for.
-    pub analysis: Option<Analysis>,
-    pub errand: Option<Errand>,
-    /// `None` without `--shard`.
-    pub sharding: Option<merge::Sharding>,
-    /// `--strict` was given.
-    pub strict: bool,
-    /// `--fail-on regression` was given.
-    pub excuses_explained: bool,
-    /// Notes and warnings, in full, whatever stderr showed of them.
-    pub notes: Vec<Note>,
-    pub rejected_arguments: Vec<String>,
-    /// The signal that interrupted the call.
-    pub signal: Option<i32>,
-    /// A requested file could not be written.
-    pub file_failed: bool,
-}
-
-/// What a subcommand made of the call's runs.
-#[derive(Debug)]
-pub enum Errand {
-    Acceptance {
-        criteria: Vec<Criterion>,
-        /// How many boxes `--tick` checked, and in which file.
-        ticked: Option<(usize, PathBuf)>,
-    },
-    Repair(Repair),
-}
-
-/// How far the call got.
-#[derive(Debug)]
-pub enum Body {
-    Stopped(Stop),
-    Planned(Plan),
-    Ran(Report),
-}
-
-/// The end of a call that has no report.
-#[derive(Debug, Clone, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Stop {
-    pub kind: StopKind,
-    /// The cause on the first line, then any hints.
-    pub message: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum StopKind {
-    Usage,
-    InvalidInput,
-    NoProject,
-    RepoAmbiguity,
-    ModeChoice,
-    NoCommand,
-    NoStrategy,
-    NestedCall,
-    Cancelled,
-}
-
-impl Stop {
-    pub fn new(kind: StopKind, cause: &str) -> Self {
-        Self {
-            kind,
-            message: cause.replace('\n', " "),
-        }
-    }
-
-    /// Adds a line for each hint. A line break in a name never starts one.
-    pub fn with(mut self, hints: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        for hint in hints {
-            self.message.push('\n');
-            self.message.push_str(&hint.as_ref().replace('\n', " "));
-        }
-        self
-    }
-}
+pub use test_id::TestId;
 
 #[derive(Debug, Clone)]
 pub struct Report {

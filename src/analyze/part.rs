@@ -21,7 +21,7 @@ pub fn verified(run: &Run, mut execution: Execution) -> Execution {
 }
 
 fn lack(run: &Run, results: &Results) -> Option<String> {
-    let expected = run.part.as_ref()?;
+    let expected = run.narrowed.part.as_ref()?;
     let reported = results.tests().filter_map(|test| test.file.as_deref());
     let reported: HashSet<&Path> = reported
         .flat_map(|file| [Some(file), file.parent()])

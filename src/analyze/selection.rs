@@ -19,7 +19,7 @@ pub fn is_hollow(run: &Run, execution: &Execution) -> bool {
         true => !results.tests().any(|test| test.was_executed()),
         false => results.tests().next().is_none() && summary_says_none(execution),
     };
-    !run.selected.is_empty()
+    !run.narrowed.selected.is_empty()
         && execution.end == End::Exited(0)
         && execution.results.as_deref().is_some_and(ran_none)
 }
@@ -49,19 +49,19 @@ impl<'a> Account<'a> {
     pub fn of(run: &'a Run, execution: &'a Execution) -> Self {
         if is_hollow(run, execution) {
             return Self {
-                missed: run.selected.iter().collect(),
+                missed: run.narrowed.selected.iter().collect(),
                 ..Self::default()
             };
         }
         let Some(results) = execution
             .results
             .as_deref()
-            .filter(|results| !run.selected.is_empty() && can_tell(results, execution))
+            .filter(|results| !run.narrowed.selected.is_empty() && can_tell(results, execution))
         else {
             return Self::default();
         };
         let mut by_file: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
-        for Selected { target, .. } in &run.selected {
+        for Selected { target, .. } in &run.narrowed.selected {
             by_file.entry(&target.file).or_default().push(target);
         }
         let mut served = BTreeSet::new();
@@ -87,6 +87,7 @@ impl<'a> Account<'a> {
             }
         }
         let (served, missed): (Vec<_>, _) = run
+            .narrowed
             .selected
             .iter()
             .partition(|selected| served.contains(&selected.target));
@@ -124,7 +125,7 @@ impl<'a> Account<'a> {
                 "{repo}: a test ended the process or a `.only` took over, so not all of this may have run: {names}."
             )));
         }
-        match &run.widened_to {
+        match &run.narrowed.widened_to {
             Some(scope) => notes.push(Note::warning(format!(
                 "{repo}: ran all of {scope}, as no less could be selected."
             ))),

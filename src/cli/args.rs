@@ -14,9 +14,9 @@ use super::commands::{self, BORROWERS, Command};
 use crate::glob::ReportGlob;
 use crate::plan::Checks;
 use crate::plan::shard::Shard;
-use crate::render::console::ColorChoice;
-use crate::render::progress::ProgressChoice;
 use crate::strategy::Restriction;
+use crate::terminal::console::ColorChoice;
+use crate::terminal::progress::ProgressChoice;
 use crate::workspace::config::parse_duration;
 
 /// Finds a project's real test command, runs it, and says whether a change broke anything.

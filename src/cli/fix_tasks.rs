@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::error::InputError;
 use crate::files;
 use crate::plan::Note;
-use crate::render::console::Console;
 use crate::render::digest::Digest;
 use crate::render::fix_task::{self, Task};
+use crate::terminal::console::Console;
 
 const BASELINE_FILE: &str = "baseline-failures.md";
 

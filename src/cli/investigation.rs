@@ -8,15 +8,15 @@ use super::args::{Args, FailOn};
 use super::live::Live;
 use super::own_files::OwnFiles;
 use super::state::State;
-use crate::analyze::{Analysis, Baseline, Expectations, Report, settled};
+use crate::analyze::{Analysis, Baseline, Expectations, Report};
 use crate::error::InputError;
 use crate::exec;
 use crate::plan::{Note, Plan, Request, Run};
-use crate::render::console::Console;
 use crate::strategy;
+use crate::terminal::console::Console;
 use crate::testmap::{self, TestMap, Tie};
-use crate::triage::{Base, RepoState, Surroundings, Triage, WorkPlan};
-use crate::workspace::{Member, Project, Repo, Scope, test_repos};
+use crate::triage::{self, Base, Inquiry, RepoState, Surroundings, WorkPlan};
+use crate::workspace::{Project, Repo};
 
 /// What is gathered before anything runs.
 #[derive(Default)]
@@ -92,36 +92,7 @@ impl Investigation {
 
     /// Notes the state of every repo that a run of `plan` can depend on.
     pub fn survey(&mut self, project: &Project, request: Request, plan: &Plan) {
-        let present = |members: &[Member]| -> Vec<Repo> {
-            members.iter().filter_map(Member::repo).cloned().collect()
-        };
-        let mut repos = match request {
-            Request::Repo(repo) => vec![repo.clone()],
-            Request::Workspace(members) => present(members),
-            Request::Changed(comparison) => present(comparison.members),
-            Request::Tokens(tokens) => tokens
-                .iter()
-                .filter_map(|token| project.repo_named(&token.prefix).ok()?)
-                .collect(),
-        };
-        repos.extend(plan.runs().map(|run| Repo {
-            name: run.repo.clone(),
-            root: run.root.clone(),
-        }));
-        // `full:qa` can run a row of the current repo's strategy, which then is the product under test.
-        let is_tested = |product: &&Repo| {
-            (test_repos(&product.root).iter())
-                .any(|tests| plan.runs().any(|run| run.root == tests.root))
-        };
-        repos.extend(project.current.iter().filter(is_tested).cloned());
-        if let (Some(_), Scope::Workspace { members, .. }) = (&self.base, &project.scope) {
-            repos.extend(present(members));
-        }
-        let of_rows: Vec<Repo> = repos
-            .iter()
-            .flat_map(|repo| test_repos(&repo.root))
-            .collect();
-        repos.extend(of_rows);
+        let repos = triage::involved(project, request, plan, self.base.is_some());
         for Repo { name, root } in &repos {
             if self.repos.iter().all(|known| known.root != *root) {
                 let state = RepoState::read(name, root, self.base.as_deref());
@@ -170,21 +141,6 @@ impl Investigation {
         self.repos.iter().filter_map(of_repo).flatten().collect()
     }
 
-    /// The Known regressions, each tied to the longest name in `report` that it can mean.
-    fn known_in(&self, report: &Report) -> Vec<String> {
-        let names = || {
-            (report
-                .blocks
-                .iter()
-                .flat_map(|block| block.results().tests()))
-            .map(|test| &*test.name)
-        };
-        self.known
-            .iter()
-            .map(|item| settled(item, names()))
-            .collect()
-    }
-
     pub fn analyze(
         &self,
         report: &Report,
@@ -206,24 +162,16 @@ impl Investigation {
             };
             aftermath.borrow_mut().execute(run, args, &options, console)
         };
-        let asked = &args.triage;
-        let baseline = self.expectations.baseline.as_ref();
-        let retries = asked.retry.unwrap_or(self.base.is_some().into());
-        let known = self.known_in(report);
-        let triage = Triage::new(retries, &self.repos, baseline, &known, &execute);
-        let wants_verdicts = self.base.is_some()
-            || baseline.is_some()
-            || retries > 0
-            || !self.known.is_empty()
-            || asked.fail_on == Some(FailOn::Regression);
-        if wants_verdicts {
-            triage.judge(report, &mut analysis);
-        }
-        if args.analysis.strict && self.base.is_some() {
-            let (baseline, gaps) = triage.base_as_baseline(report);
-            analysis.hold_against(&baseline, &gaps, report);
-        }
-        drop(triage);
+        let inquiry = Inquiry {
+            repos: &self.repos,
+            baseline: self.expectations.baseline.as_ref(),
+            known: &self.known,
+            retries: args.triage.retry,
+            has_base: self.base.is_some(),
+            strict: args.analysis.strict,
+            excuses_explained: args.triage.fail_on == Some(FailOn::Regression),
+        };
+        inquiry.pursue(report, &mut analysis, &execute);
         if analysis.runs.iter().any(|run| !run.failures.is_empty()) {
             Surroundings::new(&self.repos, self.plan.as_ref(), self.ties())
                 .relate(report, &mut analysis);

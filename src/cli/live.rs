@@ -8,11 +8,11 @@ use crate::analyze::{Account, Block, empty_pass_warning};
 use crate::exec::{End, EntryOutcome, Execution, Observer};
 use crate::plan::{Entry, Note, Plan, Run};
 use crate::render::clean;
-use crate::render::console::Console;
-use crate::render::progress::Progress;
 use crate::render::report::TextReport;
-use crate::render::stream::Stream;
 use crate::render::tail::{self, Tails};
+use crate::terminal::console::Console;
+use crate::terminal::progress::Progress;
+use crate::terminal::stream::Stream;
 
 pub struct Live<'a> {
     plan: &'a Plan,

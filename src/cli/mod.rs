@@ -21,9 +21,10 @@ mod words;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use crate::analyze::{Analysis, Body, CallResult, Stop, StopKind};
-use crate::render::console::{ColorChoice, Console};
+use crate::analyze::Analysis;
 use crate::render::json;
+use crate::terminal::console::{ColorChoice, Console};
+use crate::verdict::{CallResult, Stop, StopKind};
 use args::{Args, Format};
 use call::Call;
 use commands::{Command, Context};
@@ -51,11 +52,11 @@ fn run_subcommand(command: &Command, args: &Args) -> ExitCode {
     let ended = call::enter(args).and_then(|cwd| command.run(&Context { args, console, cwd }));
     let code = ended.unwrap_or_else(|stop| {
         stop.message.lines().for_each(|line| console.say(line));
-        let result = stopped(stop);
+        let result = CallResult::stopped(stop);
         if args.format == Format::Json {
             console.out(&json::render(&result, None, json::Detail::Failures));
         }
-        exit_code(&result)
+        result.verdict().1.into()
     });
     console.flush();
     code
@@ -67,7 +68,7 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     message.lines().for_each(|line| console.say(line));
     let kind = StopKind::Usage;
     let salvaged = Args::salvaged(arguments).filter(|args| args.wants_analysis());
-    let mut result = stopped(Stop { kind, message });
+    let mut result = CallResult::stopped(Stop { kind, message });
     result.analysis = salvaged.as_ref().map(|_| Analysis::default());
     // A file of an earlier call must not pass for the result of this one.
     if let Some(args) = salvaged {
@@ -78,25 +79,5 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     if Format::asked_by(arguments) == Format::Json {
         console.out(&json::render(&result, None, json::Detail::Failures));
     }
-    exit_code(&result)
-}
-
-fn stopped(stop: Stop) -> CallResult {
-    CallResult {
-        body: Body::Stopped(stop),
-        analysis: None,
-        errand: None,
-        sharding: None,
-        strict: false,
-        excuses_explained: false,
-        notes: Vec::new(),
-        rejected_arguments: Vec::new(),
-        signal: None,
-        file_failed: false,
-    }
-}
-
-fn exit_code(result: &CallResult) -> ExitCode {
-    let (_, code) = result.verdict();
-    ExitCode::from(code)
+    result.verdict().1.into()
 }

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use super::args::Args;
 use super::fix_tasks;
-use crate::analyze::CallResult;
 use crate::error::InputError;
 use crate::plan::Note;
-use crate::render::console::Console;
 use crate::render::digest::Digest;
 use crate::render::json::{self, Detail};
 use crate::render::{github, html, junit, markdown};
+use crate::terminal::console::Console;
+use crate::verdict::CallResult;
 use crate::{files, text};
 
 pub const TASK_FILE: &str = "verification/test-suite-results.md";

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::prompt;
 use super::questions::cancelled;
-use crate::analyze::{Stop, StopKind};
 use crate::plan::{self, Selection, Token};
 use crate::strategy;
 use crate::strategy::inventory::{Inventory, Item};
+use crate::verdict::{Stop, StopKind};
 use crate::workspace::{Member, Project, Repo, Scope};
 
 const REPO_QUESTION: &str = "Which repo's use cases and domains?";

@@ -11,7 +11,7 @@ use dialoguer::{MultiSelect, Select};
 
 use crate::platform::{Interrupts, TerminalModes};
 use crate::render::clean;
-use crate::render::console::Console;
+use crate::terminal::console::Console;
 
 const SIGNAL_CHECK: Duration = Duration::from_millis(50);
 

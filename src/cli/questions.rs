@@ -3,9 +3,9 @@
 use super::autopilot::Decision;
 use super::call::Call;
 use super::prompt::{self, FULL_SUITE, MODE_QUESTION, SCOPED};
-use crate::analyze::{Stop, StopKind};
 use crate::plan::{Mode, Note};
 use crate::shell;
+use crate::verdict::{Stop, StopKind};
 use crate::workspace::{Project, Repo, config};
 
 const REPO_QUESTION: &str = "Several unrelated repos are here. Which repo do you mean?";

@@ -1,7 +1,6 @@
 //! `--shard`: asks the runners for their tests, and cuts the call's plan down to its share.
 
 use super::call::Call;
-use crate::analyze::merge::Sharding;
 use crate::analyze::{Baseline, last_words};
 use crate::exec::End;
 use crate::git::history;
@@ -11,6 +10,7 @@ use crate::plan::{Note, Plan, Purpose, Run};
 use crate::runner::{Indivisible, Inventory};
 use crate::scratch::Scratch;
 use crate::triage::RepoState;
+use crate::verdict::Sharding;
 
 impl Call<'_> {
     pub(super) fn share(&mut self, whole: &Plan, shard: Shard) -> Plan {
@@ -67,7 +67,6 @@ impl Call<'_> {
         let divider = narrower.divider()?;
         let folder = Scratch::new().map_err(|error| failed(error.to_string()))?;
         let question = Run {
-            analyzed: false,
             services: run.services.clone(),
             locations: run.locations.clone(),
             ..run.with_command(divider.question(folder.path())?, Purpose::List)

@@ -31,7 +31,7 @@ impl Inquiry {
                 _ => probe,
             };
             let output = File::create(probe.output_file())?;
-            Ok((probe.with_reports(&run.reports, &run.root), output))
+            Ok((probe.with_reports(&run.reading.reports, &run.root), output))
         });
         Self {
             asked,

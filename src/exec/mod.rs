@@ -1,6 +1,7 @@
 //! The only code that starts a project's commands.
 
 mod capture;
+mod end;
 mod entry;
 mod environment;
 mod inquiry;
@@ -10,7 +11,6 @@ mod process;
 mod schedule;
 mod services;
 
-use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -18,6 +18,8 @@ use std::time::{Duration, Instant};
 use crate::plan::{NotRun, Note, Plan, Run};
 use crate::platform::Interrupts;
 use crate::runner::Results;
+
+pub use end::{End, signal_name};
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -120,54 +122,7 @@ impl Execution {
 
     /// Whether tests failed, and every one of them was read.
     pub fn failures_are_known(&self) -> bool {
-        let are_known = |results: &Results| {
-            !results.is_partial() && results.tests().any(|test| test.has_failed())
-        };
-        self.end.is_exit() && self.results.as_deref().is_some_and(are_known)
-    }
-}
-
-/// How a command ended. Only `Exited(0)` is a PASS.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum End {
-    Exited(i32),
-    Signalled(i32),
-    /// Its timeout or the call's deadline ran out after this long.
-    TimedOut(Duration),
-    FailedToStart(String),
-    /// A service that `regress` started for it failed, as this sentence says.
-    ServiceFailed(String),
-    /// A part of a divided run is missing, as this sentence says.
-    Incomplete(String),
-    /// Ended by a signal to `regress`; it gets no block.
-    Interrupted,
-}
-
-impl End {
-    /// Whether the command came to an end of its own.
-    pub fn is_exit(&self) -> bool {
-        matches!(self, Self::Exited(_))
-    }
-
-    pub fn exit_code(&self) -> Option<i32> {
-        match self {
-            Self::Exited(code) => Some(*code),
-            _ => None,
-        }
-    }
-}
-
-/// Completes a sentence that starts with the command.
-impl fmt::Display for End {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exited(code) => write!(f, "exited with {code}"),
-            Self::Signalled(signal) => write!(f, "died of signal {signal}"),
-            Self::TimedOut(limit) => write!(f, "took over {:.0} s", limit.as_secs_f64()),
-            Self::FailedToStart(cause) => write!(f, "could not start: {cause}"),
-            Self::ServiceFailed(cause) | Self::Incomplete(cause) => write!(f, "failed: {cause}"),
-            Self::Interrupted => write!(f, "was interrupted"),
-        }
+        self.end.is_exit() && !self.results().is_partial() && self.results().has_failure()
     }
 }
 

@@ -68,7 +68,7 @@ impl Checker<'_> {
             };
             let failure = match self.ask(check) {
                 End::Exited(0) => continue,
-                End::TimedOut(CHECK_LIMIT) => format!("took over {} s", CHECK_LIMIT.as_secs()),
+                end @ End::TimedOut(CHECK_LIMIT) => end.to_string(),
                 End::TimedOut(_) | End::Interrupted => return Some(NotRunReason::Interrupted),
                 end => end.to_string(),
             };

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Finding;
-use crate::analyze::IssueKind;
 use crate::error::InputError;
 use crate::files;
 use crate::git::history;
+use crate::issue::IssueKind;
 use crate::plugin;
 
 /// Stands for the content of a file that is too large to read.

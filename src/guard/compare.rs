@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::Finding;
 use super::flow::Flow;
-use super::languages::Mark;
+use super::languages::{Mark, MarkKind};
 use super::pairing::{Pairing, ranked, take_pairs};
 use super::strength::Strength;
 use super::unit::{Check, Terms, Unit, likeness};
-use crate::analyze::IssueKind::{self, *};
+use crate::issue::IssueKind::{self, *};
 use crate::text;
 
 /// The least likeness of an assertion that was moved and edited.
@@ -104,17 +104,13 @@ impl<'a> Unit<'a> {
     }
 
     fn marked(&self, mark: &Mark) -> Finding<'a> {
-        let effect = match mark.kind {
-            SkipAdded => "can keep tests from running or from counting",
-            FocusAdded => "keeps the other tests from running",
-            RetryAdded => "waits or tries again",
-            _ => "turns a panic into a pass",
+        let (kind, effect) = match mark.kind {
+            MarkKind::Skip => (SkipAdded, "can keep tests from running or from counting"),
+            MarkKind::Focus => (FocusAdded, "keeps the other tests from running"),
+            MarkKind::Retry => (RetryAdded, "waits or tries again"),
+            MarkKind::Recovery => (AssertionWeakened, "turns a panic into a pass"),
         };
-        self.finding(
-            mark.line,
-            mark.kind,
-            format!("A new `{}` {effect}.", mark.label),
-        )
+        self.finding(mark.line, kind, format!("A new `{}` {effect}.", mark.label))
     }
 }
 

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::settings::{self, Setting};
 use super::{FileChange, Finding};
-use crate::analyze::IssueKind::{self, ConfigWeakened, RetryAdded};
+use crate::issue::IssueKind::{self, ConfigWeakened, RetryAdded};
 use crate::runner::{Language, signs};
 use crate::words::{lists, mentions};
 

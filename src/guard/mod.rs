@@ -15,7 +15,7 @@ mod unit;
 
 use std::path::{Path, PathBuf};
 
-use crate::analyze::{Issue, IssueKind};
+use crate::issue::{Issue, IssueKind, Position};
 use crate::language::test_files;
 use crate::runner::Language;
 pub use change::{FileChange, changes_since, current};
@@ -79,7 +79,7 @@ pub fn review(repo: &str, changes: &[FileChange], tests_only: bool) -> Review {
         .sort_by(|a, b| (a.path, a.line, &a.description).cmp(&(b.path, b.line, &b.description)));
     findings.dedup();
     let issue = |found: Finding| {
-        let location = format!("{}:{}", found.path.display(), found.line);
+        let location = Position::new(found.path, Some(found.line));
         Issue::new(found.kind, repo, found.description).at(Some(location))
     };
     Review {

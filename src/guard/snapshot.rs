@@ -1,7 +1,7 @@
 //! Finds recorded output that was changed or removed.
 
 use super::{FileChange, Finding};
-use crate::analyze::IssueKind;
+use crate::issue::IssueKind;
 
 /// What starts an entry in the files of Jest, Vitest, tap and syrupy.
 const ENTRY_STARTS: [&str; 2] = ["\nexports[", "\n# name: "];

@@ -237,7 +237,7 @@ impl Builder<'_> {
             let mut suite = FullSuite::new(&repo, self.settings, &mut self.plan.notes)?;
             for entry in suite.of_rows(owner, strategy, rows.iter())? {
                 let is_planned = matches!(&entry, Entry::Run(run) if (self.plan.runs())
-                    .any(|known| known.command == run.command && known.cwd == run.cwd && known.selected.is_empty()));
+                    .any(|known| known.command == run.command && known.cwd == run.cwd && known.narrowed.selected.is_empty()));
                 self.plan.entries.extend((!is_planned).then_some(entry));
             }
         }

@@ -66,30 +66,23 @@ impl FullSuite<'_> {
         mut run: Run,
         finder: &mut Finder,
     ) -> Result<(CheckKind, Entry), InputError> {
-        if let Source::Discovered(file) = &run.source {
+        if let Source::Discovered(file) = &run.provenance.source {
             let chosen = Found::new(&run.command, &run.cwd, &run.root.join(file));
-            if let Some(tests) = finder.tests_alone(&chosen, &run.passed_over)? {
+            if let Some(tests) = finder.tests_alone(&chosen, &run.provenance.passed_over)? {
                 if tests.obstacle.is_some() {
-                    return Ok(self.entry(tests, run.source));
+                    return Ok(self.entry(tests, run.provenance.source));
                 }
                 let tests = tests.found;
                 let source = Source::Discovered(files::relative(&tests.file, &run.root));
-                let Run {
-                    command,
-                    cwd,
-                    hidden_status,
-                    source,
-                    ..
-                } = self.run(&tests.command, tests.dir, source);
-                run.passed_over
-                    .retain(|lost| lost.candidate.command != command);
-                run = Run {
-                    command,
-                    cwd,
-                    hidden_status,
-                    source,
-                    ..run
-                };
+                let alone = self.run(&tests.command, tests.dir, source);
+                let provenance = &mut run.provenance;
+                provenance
+                    .passed_over
+                    .retain(|lost| lost.candidate.command != alone.command);
+                provenance.hidden_status = alone.provenance.hidden_status;
+                provenance.source = alone.provenance.source;
+                run.command = alone.command;
+                run.cwd = alone.cwd;
             }
         }
         run.kind = finder.take_suite(&run.command, &run.cwd);
@@ -115,14 +108,14 @@ impl FullSuite<'_> {
             return (kind, self.held_back(name, obstacle, &found));
         }
         let mut run = self.run(&found.command, found.dir, source);
-        if run.source == Source::Config || !kind.is_test() {
+        if run.provenance.source == Source::Config || !kind.is_test() {
             run.services.clear();
         }
         run.kind = kind;
         run.env = found.secrets.into_iter().chain(run.env).collect();
         if !kind.is_test() {
-            run.analyzed = false;
-            run.reports.clear();
+            run.reading.analyzed = false;
+            run.reading.reports.clear();
         }
         (kind, Entry::Run(Box::new(run)))
     }

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Entry, Location, NotRun, NotRunReason, Note, Run, Settings, Source, Subject, TestType,
-    prerequisites,
+    Entry, Location, NotRun, Note, Run, Settings, Source, Subject, TestType, prerequisites,
 };
 use crate::discover::{self, Discovery, Found};
 use crate::error::InputError;
@@ -138,31 +137,28 @@ impl<'a> FullSuite<'a> {
         for (row, subject) in rows {
             let subject = subject.clone();
             let cwd = files::normalize(&strategy_root.join(&row.run_from));
-            let Some(command) = &row.command else {
-                let reason = NotRunReason::NoTests;
-                entries.push(Entry::NotRun(NotRun { subject, reason }));
-                continue;
-            };
             let mut location = Location {
                 subject: subject.clone(),
                 prerequisites: row.prerequisites.clone(),
                 services: Vec::new(),
             };
             location.find_services(&self.config, strategy_root)?;
-            if let Some(reason) =
-                prerequisites::obstacle(row, &location, &cwd, &self.config, self.settings)
-            {
-                entries.push(Entry::NotRun(NotRun { subject, reason }));
-                continue;
-            }
+            let command =
+                match prerequisites::admit(row, &location, &cwd, &self.config, self.settings) {
+                    Ok(command) => command,
+                    Err(reason) => {
+                        entries.push(Entry::NotRun(NotRun { subject, reason }));
+                        continue;
+                    }
+                };
             if let Some(text) = prerequisites::unchecked(&location) {
                 self.note(&text);
             }
             let run = shared.get_or_insert_with(|| self.run(command, cwd, Source::Strategy));
             run.locations.push(location);
         }
-        if let Some(run) = shared.as_mut().filter(|run| run.analyzed) {
-            run.test_types = TestType::declared(strategy_root, strategy);
+        if let Some(run) = shared.as_mut().filter(|run| run.reading.analyzed) {
+            run.reading.test_types = TestType::declared(strategy_root, strategy);
         }
         entries.extend(shared.map(|run| Entry::Run(Box::new(run))));
         Ok(entries)
@@ -198,19 +194,18 @@ impl<'a> FullSuite<'a> {
         let file = files::relative(&found.file, &self.repo.root);
         let mut run = self.run(&found.command, found.dir, Source::Discovered(file));
         run.env = found.secrets.into_iter().chain(run.env).collect();
-        Ok(only(Run {
-            passed_over,
-            left_out,
-            ..run
-        }))
+        run.provenance.passed_over = passed_over;
+        run.provenance.left_out = left_out;
+        Ok(only(run))
     }
 
     pub(super) fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
         let prepared = runner::prepare(command, &cwd);
         prepared.notes.iter().for_each(|note| self.note(note));
         let Repo { name, root } = self.repo;
-        let run = Run::new(name, root, prepared, cwd, &self.config, self.settings);
-        Run { source, ..run }
+        let mut run = Run::new(name, root, prepared, cwd, &self.config, self.settings);
+        run.provenance.source = source;
+        run
     }
 
     fn describe(&self, found: &Found) -> String {

@@ -9,27 +9,31 @@ use crate::strategy::{LocalRun, Row};
 use crate::workspace::config::Config;
 use crate::workspace::service::Service;
 
-/// The first reason why `row` cannot run in `cwd`, given the variables that `config` and the services add.
-pub fn obstacle(
-    row: &Row,
+/// The command of `row`, or the first reason why it cannot run in `cwd`. `config` and the services add variables.
+pub fn admit<'a>(
+    row: &'a Row,
     location: &Location,
     cwd: &Path,
     config: &Config,
     settings: &Settings,
-) -> Option<NotRunReason> {
+) -> Result<&'a str, NotRunReason> {
+    let command = row.command.as_deref().ok_or(NotRunReason::NoTests)?;
     if let LocalRun::OnRequest(restriction) = row.prerequisites.local_run
         && !settings.include.contains(&restriction)
     {
-        return Some(NotRunReason::Restricted(restriction));
+        return Err(NotRunReason::Restricted(restriction));
     }
     let mut services = config.services.among(&config.defined_services);
     services.extend_from_slice(&location.services);
     let is_unset = |name: &&String| !is_set(name, &config.env) && !is_port(name, &services);
     if let Some(name) = row.prerequisites.env_vars.iter().find(is_unset) {
-        return Some(NotRunReason::EnvVarUnset(name.clone()));
+        return Err(NotRunReason::EnvVarUnset(name.clone()));
     }
     // In a real call an earlier run may still create the folder.
-    (settings.dry_run && !cwd.is_dir()).then_some(NotRunReason::RunDirectoryUnavailable)
+    if settings.dry_run && !cwd.is_dir() {
+        return Err(NotRunReason::RunDirectoryUnavailable);
+    }
+    Ok(command)
 }
 
 pub fn is_set(name: &str, added_env: &BTreeMap<String, String>) -> bool {

@@ -4,17 +4,18 @@ use super::{Purpose, Run};
 use crate::runner::{self, NarrowRun, Narrower, Target};
 
 impl Run {
-    /// The same command once more. Its prerequisites have been met, and its results are read.
+    /// The same command once more. Its prerequisites have been met, and the results of its tests are read.
     pub fn again(&self, purpose: Purpose) -> Self {
-        Self {
+        let mut again = Self {
             purpose,
-            analyzed: true,
             services: self.all_services(),
             locations: Vec::new(),
-            selected: Vec::new(),
-            widened_to: None,
             ..self.clone()
-        }
+        };
+        again.reading.analyzed = !matches!(purpose, Purpose::Setup | Purpose::List);
+        again.narrowed.selected.clear();
+        again.narrowed.widened_to = None;
+        again
     }
 
     pub fn with_command(
@@ -28,13 +29,14 @@ impl Run {
         purpose: Purpose,
     ) -> Self {
         let command = runner::prepare(&command, &dir).command;
-        Self {
+        let mut run = Self {
             command,
             cwd: dir,
             env: secrets.into_iter().chain(self.env.clone()).collect(),
-            narrowed_from: None,
             ..self.again(purpose)
-        }
+        };
+        run.narrowed.narrowed_from = None;
+        run
     }
 
     /// Runs of just `targets`, with the same options. `None` if it cannot be narrowed to them.

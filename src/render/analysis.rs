@@ -3,7 +3,8 @@
 use super::clean;
 use super::digest::{assessment, labels, places};
 use super::tail::{PREFIX, shortened};
-use crate::analyze::{Analysis, Block, Cluster, Issue, Report, RunAnalysis};
+use crate::analyze::{Analysis, Block, Cluster, Report, RunAnalysis};
+use crate::issue::Issue;
 use crate::{shell, text};
 
 const MOST_CLUSTERS: usize = 20;
@@ -50,9 +51,7 @@ pub fn render(report: &Report, analysis: &Analysis) -> String {
     let lines = sections
         .iter()
         .flat_map(|section| [""].into_iter().chain(section.iter().map(String::as_str)));
-    lines
-        .map(|line| clean::without_gate_label(&clean::text(line)) + "\n")
-        .collect()
+    lines.map(|line| clean::harmless(line) + "\n").collect()
 }
 
 fn more(count: usize, shown: usize, noun: &str) -> Option<Vec<String>> {

@@ -30,6 +30,11 @@ pub fn text(text: &str) -> String {
     line(text.as_bytes())
 }
 
+/// [`text`] that cannot be taken for a gate result either.
+pub fn harmless(line: &str) -> String {
+    without_gate_label(&text(line))
+}
+
 fn without_commands(mut line: String) -> String {
     let body = line.trim_start_matches(|c: char| c.is_whitespace() || c == '|');
     if body.starts_with("::") {

@@ -1,10 +1,10 @@
 //! A result as the files for readers tell it, so that they all tell the same.
 
 use super::tail::Tails;
-use crate::analyze::{
-    Block, Body, CallResult, Cluster, Failure, Gate, Health, Issue, Outcome, RunAnalysis, Severity,
-};
+use crate::analyze::{Block, Cluster, Failure, Gate, Health, RunAnalysis};
+use crate::issue::{Issue, Severity};
 use crate::plan::Level;
+use crate::verdict::{Body, CallResult, Outcome};
 use crate::{shell, text};
 
 /// Why `--fail-on regression` let a failed gate through.
@@ -197,17 +197,13 @@ impl RunDigest<'_> {
     }
 
     pub fn command(&self) -> Option<String> {
-        match self.block {
-            Block::Ran { run, .. } => Some(shell::one_line(&run.command)),
-            Block::Undiscoverable { .. } => None,
-        }
+        self.block
+            .ran()
+            .map(|(run, _)| shell::one_line(&run.command))
     }
 
     pub fn execution(&self) -> Option<&crate::exec::Execution> {
-        match self.block {
-            Block::Ran { execution, .. } => Some(execution),
-            Block::Undiscoverable { .. } => None,
-        }
+        self.block.ran().map(|(_, execution)| execution)
     }
 
     pub fn gate(&self) -> &'static str {
@@ -256,7 +252,7 @@ pub fn assessment(failure: &Failure) -> Vec<(&'static str, String)> {
 
 /// Where a test is, where it failed and what it left behind, each with its label.
 pub fn places(failure: &Failure) -> Vec<(&'static str, String)> {
-    let location = failure.location();
+    let location = failure.location().map(String::from);
     let frame = failure
         .frames
         .first()

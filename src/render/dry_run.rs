@@ -31,11 +31,12 @@ fn describe(run: &Run) -> Vec<String> {
         field("Repo", &run.repo),
         field("Command", shell::one_line(&run.command)),
         field("Folder", run.cwd.display()),
-        field("Source", &run.source),
+        field("Source", &run.provenance.source),
     ];
     lines.extend((run.kind != CheckKind::Test).then(|| field("Kind", run.kind)));
     lines.extend(
-        run.widened_to
+        run.narrowed
+            .widened_to
             .iter()
             .map(|scope| field("Widened to", scope)),
     );
@@ -46,11 +47,12 @@ fn describe(run: &Run) -> Vec<String> {
     let services = run.locations.iter().flat_map(Location::outside_services);
     lines.extend(services.map(|service| field("Needs", format!("{} (not checked)", service.name))));
     lines.extend(
-        run.hidden_status
+        run.provenance
+            .hidden_status
             .iter()
             .map(|piece| field("Warning", format!("`{piece}` hides the exit status"))),
     );
-    lines.extend(run.passed_over.iter().map(|lost| {
+    lines.extend(run.provenance.passed_over.iter().map(|lost| {
         let found = &lost.candidate;
         let mut origin = files::relative(&found.file, &run.root)
             .display()

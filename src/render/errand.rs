@@ -2,10 +2,10 @@
 
 use super::{clean, columns};
 use crate::accept::{Criterion, CriterionStatus};
-use crate::analyze::Errand;
 use crate::repair::{ChangedFile, Repair};
 use crate::runner::Status;
 use crate::text;
+use crate::verdict::Errand;
 
 const MOST_NAMES: usize = 10;
 
@@ -17,7 +17,7 @@ pub fn render(errand: &Errand) -> String {
     }
     lines.extend(ticked(errand));
     (lines.iter())
-        .map(|line| clean::without_gate_label(&clean::text(line)) + "\n")
+        .map(|line| clean::harmless(line) + "\n")
         .collect()
 }
 
@@ -95,7 +95,10 @@ fn describe_repair(repair: &Repair) -> Vec<String> {
         ));
     }
     lines.extend(repair.findings.iter().map(|finding| {
-        let place = finding.location.as_ref().unwrap_or(&finding.repo);
+        let place = finding
+            .location
+            .as_ref()
+            .map_or(finding.repo.clone(), ToString::to_string);
         format!("  {} at {place}: {}", finding.kind, finding.description)
     }));
     let unchecked = paths(&repair.unchecked);

@@ -11,7 +11,7 @@ use regex::Regex;
 use super::digest::{self, Digest};
 use super::markdown::{code, prose, write_fenced};
 use super::tail::shortened;
-use crate::analyze::{Block, Failure, Verdict};
+use crate::analyze::{Failure, Verdict};
 use crate::plan::{Run, TestType};
 
 const SUMMARY_BYTES: usize = 120;
@@ -49,16 +49,11 @@ impl<'a> Task<'a> {
                         .collect(),
                 )
             });
-        let bare = digest.runs.iter().filter_map(|digest| match digest.block {
-            Block::Ran { run, execution }
-                if digest.analysis.failures.is_empty() && digest.analysis.unexplained.is_some() =>
-            {
-                Some(Self(vec![(
-                    &**run,
-                    Cow::Owned(Failure::of_whole(run, execution)),
-                )]))
-            }
-            _ => None,
+        let bare = digest.runs.iter().filter_map(|digest| {
+            let (run, execution) = digest.block.ran()?;
+            let is_bare =
+                digest.analysis.failures.is_empty() && digest.analysis.unexplained.is_some();
+            is_bare.then(|| Self(vec![(run, Cow::Owned(Failure::of_whole(run, execution)))]))
         });
         clusters.chain(bare).collect()
     }
@@ -142,10 +137,10 @@ pub fn baseline_failures(digest: &Digest) -> Option<String> {
 }
 
 fn failures<'a>(digest: &Digest<'a>) -> impl Iterator<Item = (&'a Run, &'a Failure)> {
-    let ran = digest.runs.iter().filter_map(|digest| match digest.block {
-        Block::Ran { run, .. } => Some((&**run, digest.analysis)),
-        Block::Undiscoverable { .. } => None,
-    });
+    let ran = digest
+        .runs
+        .iter()
+        .filter_map(|digest| Some((digest.block.ran()?.0, digest.analysis)));
     ran.flat_map(|(run, analysis)| analysis.failures.iter().map(move |failure| (run, failure)))
 }
 

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::clean;
 use super::digest::{Digest, Standing, assessment};
 use super::tail::shortened;
-use crate::analyze::{Explanation, Failure, Issue, Severity};
+use crate::analyze::{Explanation, Failure};
+use crate::issue::{Issue, Position, Severity};
 
 /// GitHub cuts off longer titles and messages.
 const TITLE_BYTES: usize = 250;
@@ -66,17 +67,14 @@ pub fn annotations(digest: &Digest, workspace: Option<&Path>) -> String {
 
 /// The `file` and `line` properties, each followed by a comma.
 fn place(issue: &Issue, digest: &Digest, workspace: Option<&Path>) -> Option<String> {
-    let location = issue.location.as_deref()?;
-    let (file, line) = match location.rsplit_once(':') {
-        Some((file, line)) if line.parse::<u32>().is_ok() => (file, format!("line={line},")),
-        _ => (location, String::new()),
-    };
+    let Position { file, line } = issue.location.as_ref()?;
+    let line = line.map_or(String::new(), |line| format!("line={line},"));
     let in_workspace = || {
         let run = digest.runs.iter().find(|run| run.repo() == issue.repo)?;
         let path = crate::files::normalize(&run.block.root().join(file));
         Some(path.strip_prefix(workspace?).ok()?.display().to_string())
     };
-    let file = in_workspace().unwrap_or_else(|| file.to_owned());
+    let file = in_workspace().unwrap_or_else(|| file.display().to_string());
     Some(format!("file={},{line}", property(&file)))
 }
 
@@ -88,7 +86,7 @@ fn command(level: &str, place: &str, title: &str, message: &str) -> String {
 }
 
 fn data(line: &str) -> String {
-    clean::without_gate_label(&clean::text(line)).replace('%', "%25")
+    clean::harmless(line).replace('%', "%25")
 }
 
 fn property(text: &str) -> String {

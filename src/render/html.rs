@@ -7,7 +7,8 @@ use std::fmt::{self, Formatter};
 use super::digest::{self, Digest, RunDigest, Standing};
 use super::markup::Text;
 use super::tail::shortened;
-use crate::analyze::{Cluster, Gate, Issue, Metrics, Risk, Severity};
+use crate::analyze::{Cluster, Gate, Metrics, Risk};
+use crate::issue::{Issue, Severity};
 use crate::text;
 
 const STYLE: &str = include_str!("html/page.css");
@@ -256,10 +257,8 @@ fn write_finding(f: &mut Formatter, finding: &Issue) -> fmt::Result {
         Severity::Warning => "doubt",
         Severity::Info => "",
     };
-    let (repo, location) = (
-        Text(&finding.repo),
-        Text(finding.location.as_deref().unwrap_or_default()),
-    );
+    let place = finding.place();
+    let (repo, location) = (Text(&finding.repo), Text(&place));
     write!(
         f,
         r#"<div><span class="tag {tone}">{severity}</span> <b>{kind}</b> <span class="quiet">in {repo}</span> <code>{location}</code>"#

@@ -10,13 +10,14 @@ use serde::Serialize;
 use super::report::UNDISCOVERABLE;
 use super::tail::Tails;
 use crate::accept::Criterion;
-use crate::analyze::{Block, Body, CallResult, Errand, Gate, Outcome, Stop};
+use crate::analyze::{Block, Gate};
 use crate::check_kind::CheckKind;
 use crate::discover::PassedOver;
 use crate::exec::End;
 use crate::plan::{Entry, Level, Mode, NotRun, Run, Unmapped};
 use crate::repair::Repair;
 use crate::shell;
+use crate::verdict::{Body, CallResult, Errand, Outcome, Stop};
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -122,7 +123,8 @@ struct UnmappedRecord {
 }
 
 pub fn render(result: &CallResult, requested_tail: Option<usize>, detail: Detail) -> String {
-    let (outcome, exit_code) = result.verdict();
+    let (outcome, exit) = result.verdict();
+    let exit_code = exit.code();
     let warnings = result
         .notes
         .iter()
@@ -207,11 +209,12 @@ impl RunRecord<'_> {
         Self {
             mode: run.mode,
             kind: run.kind,
-            widened_to: run.widened_to.clone(),
+            widened_to: run.narrowed.widened_to.clone(),
             services: Vec::from_iter(run.all_services().into_iter().map(|service| service.name)),
             command: Some(shell::one_line(&run.command)),
-            source: Some(run.source.to_string()),
+            source: Some(run.provenance.source.to_string()),
             passed_over: run
+                .provenance
                 .passed_over
                 .iter()
                 .map(|lost| PassedOverRecord::new(lost, run))

@@ -4,7 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::clean;
 use super::digest::{self, Digest, RunDigest};
-use crate::analyze::{Cluster, Issue};
+use crate::analyze::Cluster;
+use crate::issue::Issue;
 use crate::text;
 
 pub fn render(digest: &Digest) -> String {
@@ -168,7 +169,7 @@ fn write_finding(f: &mut Formatter, finding: &Issue) -> fmt::Result {
     let place = finding
         .location
         .as_ref()
-        .map(|location| format!(", {}", code(location)))
+        .map(|location| format!(", {}", code(&location.to_string())))
         .unwrap_or_default();
     let Issue { severity, kind, .. } = finding;
     writeln!(

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::clean;
-use super::console::{BAD, GOOD, Palette};
+use super::palette::{BAD, GOOD, Palette};
 use super::tail::{self, Tails};
 use crate::analyze::{Block, Gate, Report};
 use crate::plan::{Mode, Shape};

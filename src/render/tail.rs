@@ -57,8 +57,9 @@ impl Tails {
 
     /// The clean lines that end a run's output, then how it ended if that needs saying.
     pub fn of(&self, run: &Run, execution: &Execution) -> Vec<String> {
-        let is_brief =
-            self.requested_lines.is_none() && run.analyzed && execution.failures_are_known();
+        let is_brief = self.requested_lines.is_none()
+            && run.reading.analyzed
+            && execution.failures_are_known();
         let (mut room, longest) = match self.requested_lines {
             Some(_) => (usize::MAX, usize::MAX),
             None if is_brief => (BRIEF_BYTES, BRIEF_BYTES / 4),

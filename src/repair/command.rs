@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::analyze::{Issue, IssueKind};
 use crate::guard::FileChange;
+use crate::issue::{Issue, IssueKind, Position};
 use crate::plan::Run;
 use crate::runner::{Follower, Kind, Language, Step};
 use crate::words::{lists, mentions};
@@ -65,7 +65,7 @@ impl Reach {
                     return None;
                 };
             let issue = Issue::new(IssueKind::ConfigWeakened, &self.run.repo, description);
-            Some(issue.at(Some(format!("{}:{}", path.display(), change.first_line()))))
+            Some(issue.at(Some(Position::new(path, Some(change.first_line())))))
         };
         changes.iter().filter_map(judge).collect()
     }

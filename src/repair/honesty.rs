@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use super::ChangedFile;
 use super::command::Reach;
-use crate::analyze::{Analysis, Block, Gate, Issue, IssueKind, Report, Severity, removed_since};
+use crate::analyze::{Analysis, Block, Gate, Report, removed_since};
 use crate::files;
 use crate::guard::{self, FileChange};
+use crate::issue::{Issue, IssueKind, Position, Severity};
 use crate::language::test_files;
 use crate::plan::Run;
 use crate::runner::{Language, Results};
@@ -87,7 +88,9 @@ impl Ledger {
 
 fn counterpart<'a>(earlier: &Run, report: &'a Report) -> Option<&'a Block> {
     report.blocks.iter().find(|block| {
-        matches!(block, Block::Ran { run, .. } if run.cwd == earlier.cwd && run.command == earlier.command)
+        block
+            .ran()
+            .is_some_and(|(run, _)| run.cwd == earlier.cwd && run.command == earlier.command)
     })
 }
 
@@ -118,7 +121,7 @@ fn losses(run: &Run, then: &Results, last: &Report) -> Vec<Issue> {
         if !(now.tests()).any(|test| test.was_executed() && test.file.as_ref() == Some(file)) {
             let file = files::relative(file, &run.root).display().to_string();
             let description = format!("{file} failed to load at first, and now runs no test.");
-            issues.push(lost(description).at(Some(file)));
+            issues.push(lost(description).at(Some(Position::new(file, None))));
         }
     }
     // A renamed test cannot be told from a hard one that was swapped for an easy one.

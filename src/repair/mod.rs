@@ -2,6 +2,7 @@
 
 mod command;
 mod honesty;
+mod rounds;
 mod snapshot;
 
 use std::collections::BTreeSet;
@@ -10,10 +11,10 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::analyze::{Issue, Report};
+use crate::analyze::Report;
+use crate::issue::Issue;
 use crate::runner::TestCase;
-pub use honesty::Ledger;
-pub use snapshot::Snapshot;
+pub use rounds::{Workshop, drive};
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -62,7 +63,7 @@ pub struct ChangedFile {
 
 impl Round {
     /// Notes what became of the tests between two runs.
-    pub fn compare(&mut self, before: &Report, after: &Report) {
+    fn compare(&mut self, before: &Report, after: &Report) {
         let [failed, failing] = [before, after].map(|report| tests(report, TestCase::has_failed));
         let executed = tests(after, TestCase::was_executed);
         let fixed = (failed.difference(&failing)).filter(|test| executed.contains(test));

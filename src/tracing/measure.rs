@@ -128,9 +128,8 @@ fn read(survey: &Survey, test: &Known, outcomes: &[EntryOutcome]) -> Result<Trac
         }
         let execution = outcome.execution.as_ref().ok_or(Gap::Unmeasured)?;
         let results = execution.results.as_deref();
-        let is_empty = results.is_some_and(|results| {
-            results.are_known() && !results.is_partial() && results.tests().next().is_none()
-        });
+        let is_empty = results
+            .is_some_and(|results| results.are_finished() && results.tests().next().is_none());
         match &execution.end {
             End::Exited(0) => {}
             end if *end == NO_TESTS && is_empty => {}

@@ -54,7 +54,7 @@ impl Triage<'_> {
         let results = execution
             .results
             .as_deref()
-            .filter(|results| results.tests().any(|test| test.has_failed()));
+            .filter(|results| results.has_failure());
         if let Some(ending) =
             explain_ending(run, execution).filter(|_| !execution.end.is_exit() || results.is_none())
         {

@@ -7,6 +7,8 @@ mod base;
 mod change;
 mod checkout;
 mod explain;
+mod inquiry;
+mod involved;
 mod relation;
 mod retry;
 mod witness;
@@ -16,16 +18,18 @@ use std::cell::OnceCell;
 
 pub use self::change::{Base, RepoState};
 use self::checkout::Checkout;
+pub use self::inquiry::{Inquiry, judge_saved};
+pub use self::involved::involved;
 pub use self::relation::Surroundings;
 pub use self::work_plan::WorkPlan;
-use crate::analyze::{Analysis, Baseline, Block, Failure, Gate, Judgement, Report, Verdict};
+use crate::analyze::{Analysis, Baseline, Failure, Gate, Judgement, Report, Verdict};
 use crate::exec::Execution;
 use crate::plan::Run;
 
 /// Hands one more run to the executor. `None` if the call was interrupted or is out of time.
 pub type Execute<'a> = &'a dyn Fn(Run) -> Option<Execution>;
 
-pub struct Triage<'a> {
+struct Triage<'a> {
     retries: usize,
     /// The repos of the call, as they were before it.
     repos: &'a [RepoState],
@@ -58,7 +62,7 @@ impl<'a> Triage<'a> {
     /// Gives each failure of `analysis` its verdict, and says of each failed block whether they explain it.
     pub fn judge(&self, report: &Report, analysis: &mut Analysis) {
         for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
-            let Block::Ran { run, execution } = block else {
+            let Some((run, execution)) = block.ran() else {
                 continue;
             };
             if block.gate() == Gate::Pass {

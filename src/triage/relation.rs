@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{RepoState, WorkPlan};
-use crate::analyze::{Analysis, Block, Failure, Frames, Relation, RelationKind, Report};
+use crate::analyze::{Analysis, Failure, Frames, Relation, RelationKind, Report};
 use crate::files;
 use crate::language::test_files::subject;
 use crate::markdown::inline::key;
@@ -55,7 +55,7 @@ impl<'a> Surroundings<'a> {
     /// Gives each failure of `analysis` its relation.
     pub fn relate(&self, report: &Report, analysis: &mut Analysis) {
         for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
-            if let Block::Ran { run, .. } = block {
+            if let Some((run, _)) = block.ran() {
                 let mut frames = Frames::new(&run.root, &run.cwd);
                 for failure in &mut own.failures {
                     failure.relation = self.relation(failure, run, &mut frames);

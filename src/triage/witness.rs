@@ -3,18 +3,15 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::analyze::{Failure, Frame, SavedRun};
+use crate::analyze::{Failure, Frame, SavedRun, TestId};
 use crate::exec::{End, Execution};
 use crate::plan::Run;
 use crate::runner::Status;
 
-/// A test's file, relative to its repo's root, and its name. Several tests may share one.
-type Identity = (Option<PathBuf>, String);
-
 #[derive(Default)]
 pub struct Witness {
-    statuses: HashMap<Identity, Vec<Status>>,
-    faults: HashMap<Identity, Vec<Fault>>,
+    statuses: HashMap<TestId, Vec<Status>>,
+    faults: HashMap<TestId, Vec<Fault>>,
     /// Why a test that it did not see may exist all the same.
     blind_spot: Option<String>,
     /// The first compile or collection error.
@@ -56,12 +53,8 @@ impl Witness {
         self.ends.push(execution.end.clone());
         self.found_up.extend_from_slice(&execution.found_up);
         for test in results.tests().filter(|test| !test.outside_tests) {
-            let file = test
-                .file
-                .as_deref()
-                .map(|file| crate::files::relative(file, &run.root));
             self.statuses
-                .entry((file, test.name.clone()))
+                .entry(TestId::of(test, &run.root))
                 .or_default()
                 .push(test.status);
         }
@@ -76,23 +69,14 @@ impl Witness {
                 });
             } else {
                 let fault = Fault {
-                    message: failure.message,
+                    message: failure.message.clone(),
                     frame: failure.frames.first().cloned(),
                     root: Some(run.root.clone()),
                 };
-                self.faults
-                    .entry((failure.file, failure.name))
-                    .or_default()
-                    .push(fault);
+                self.faults.entry(failure.id()).or_default().push(fault);
             }
         }
-        if !results.are_known()
-            || results.is_partial()
-            || results
-                .invocations
-                .iter()
-                .any(|invocation| invocation.cut_short)
-        {
+        if !results.are_finished() || results.are_cut_short() {
             let last_words = crate::analyze::last_words(run, execution);
             self.blind_spot
                 .get_or_insert(format!("its results are incomplete ({last_words})"));
@@ -108,7 +92,7 @@ impl Witness {
             for test in run.tests.iter().flatten() {
                 witness
                     .statuses
-                    .entry((test.file.clone(), test.name.clone()))
+                    .entry(TestId::new(&test.file, &test.name))
                     .or_default()
                     .push(test.status);
             }
@@ -120,7 +104,7 @@ impl Witness {
                 };
                 witness
                     .faults
-                    .entry((failure.file.clone(), failure.test_name.clone()))
+                    .entry(TestId::new(&failure.file, &failure.test_name))
                     .or_default()
                     .push(fault);
             }
@@ -139,7 +123,7 @@ impl Witness {
         if failure.outside_tests {
             return self.sees_whole(failure, blind_spot);
         }
-        let identity = (failure.file.clone(), failure.name.clone());
+        let identity = failure.id();
         match (
             self.faults.get(&identity),
             self.statuses.get(&identity),

@@ -13,6 +13,7 @@ mod fix_loop;
 mod guard;
 mod help;
 mod json;
+mod layers;
 mod limits;
 mod mapping;
 mod narrowing;

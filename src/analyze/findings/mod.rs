@@ -12,9 +12,9 @@ use super::Block;
 use super::analysis::RunAnalysis;
 use super::empty_pass::summary_says_none;
 use super::failure::test_type;
-use super::issue::IssueKind::*;
-use super::issue::{Issue, IssueKind, Severity};
 use crate::exec::{End, Execution};
+use crate::issue::IssueKind::*;
+use crate::issue::{Issue, IssueKind, Position, Severity};
 use crate::plan::{Run, TestType};
 use crate::runner::{Results, Status, TestCase};
 use crate::{files, text};
@@ -64,7 +64,7 @@ pub fn of(
 
 /// What only the counts of all parts of a divided run can show.
 pub fn of_joined(block: &Block, analysis: &RunAnalysis) -> Vec<Issue> {
-    let Block::Ran { run, execution } = block else {
+    let Some((run, execution)) = block.ran() else {
         return Vec::new();
     };
     counts(&Evidence {
@@ -91,12 +91,9 @@ impl Evidence<'_> {
             .to_string()
     }
 
-    fn location(&self, test: &TestCase) -> Option<String> {
+    fn location(&self, test: &TestCase) -> Option<Position> {
         let file = self.shown(test.file.as_ref()?);
-        Some(
-            test.line
-                .map_or(file.clone(), |line| format!("{file}:{line}")),
-        )
+        Some(Position::new(file, test.line.map(|line| line as usize)))
     }
 }
 
@@ -131,7 +128,7 @@ fn counts(evidence: &Evidence) -> Vec<Issue> {
     ];
     checks
         .into_iter()
-        .filter(|(holds, ..)| *holds && evidence.run.part.is_none())
+        .filter(|(holds, ..)| *holds && evidence.run.narrowed.part.is_none())
         .map(|(_, kind, description)| evidence.issue(kind, description))
         .collect()
 }
@@ -165,7 +162,7 @@ fn invocations(evidence: &Evidence) -> Vec<Issue> {
                 "A focused test, such as `.only`, kept other tests from running.",
             );
             issues.push(
-                issue.at(Some(evidence.shown(Path::new(place))).filter(|_| !place.is_empty())),
+                issue.at(Some(evidence.shown(Path::new(place)).into()).filter(|_| !place.is_empty())),
             );
         }
         if invocation.cached {
@@ -201,7 +198,7 @@ fn suites_left_out(evidence: &Evidence) -> Vec<Issue> {
             Severity::Critical
         })
     };
-    evidence.run.left_out.iter().map(issue).collect()
+    evidence.run.provenance.left_out.iter().map(issue).collect()
 }
 
 fn instant_tests(evidence: &Evidence) -> Vec<Issue> {
@@ -237,7 +234,7 @@ fn instant_tests(evidence: &Evidence) -> Vec<Issue> {
         .map(|first| {
             evidence
                 .issue(InstantTests, description)
-                .at(Some(first.clone()))
+                .at(Some(Position::new(first, None)))
         })
         .into_iter()
         .collect()

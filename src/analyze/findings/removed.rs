@@ -3,17 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use crate::analyze::Report;
 use crate::analyze::baseline::{Baseline, SavedRun};
-use crate::analyze::issue::{Issue, IssueKind, Severity};
+use crate::analyze::{Report, TestId};
+use crate::issue::{Issue, IssueKind, Position, Severity};
 use crate::plan::{Mode, Run};
 use crate::runner::{Results, Status};
 use crate::{files, text};
 
 const MOST_NAMES: usize = 20;
-
-/// A test's file, relative to its repo's root, and its name.
-type Identity = (Option<PathBuf>, String);
 
 pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
     let mut repos: BTreeMap<&str, Vec<(&Run, &Results)>> = BTreeMap::new();
@@ -73,7 +70,8 @@ pub fn removed_since(since: &str, run: &Run, then: &Results, now: &Results) -> V
 fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results)]) -> Vec<Issue> {
     let is_full = runs.iter().any(|(run, _)| run.mode == Mode::Full);
     let whole_files = runs.iter().flat_map(|(run, _)| {
-        run.selected
+        run.narrowed
+            .selected
             .iter()
             .filter(|selected| selected.target.test.is_none())
             .map(|selected| files::relative(&selected.target.file, &run.root))
@@ -81,8 +79,8 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
     let whole_files: BTreeSet<PathBuf> = whole_files.collect();
 
     // How many more tests of each identity were executed now than then; names may repeat.
-    let mut balance: BTreeMap<Identity, isize> = BTreeMap::new();
-    let mut skipped: BTreeSet<Identity> = BTreeSet::new();
+    let mut balance: BTreeMap<TestId, isize> = BTreeMap::new();
+    let mut skipped: BTreeSet<TestId> = BTreeSet::new();
     for test in saved
         .iter()
         .flat_map(|run| run.tests.iter().flatten())
@@ -95,18 +93,13 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
                 .is_some_and(|file| whole_files.contains(file))
         {
             *balance
-                .entry((test.file.clone(), test.name.clone()))
+                .entry(TestId::new(&test.file, &test.name))
                 .or_default() -= 1;
         }
     }
     for (run, results) in runs {
         for test in results.tests() {
-            let identity = (
-                test.file
-                    .as_deref()
-                    .map(|file| files::relative(file, &run.root)),
-                test.name.clone(),
-            );
+            let identity = TestId::of(test, &run.root);
             if test.was_executed() {
                 *balance.entry(identity).or_default() += 1;
             } else {
@@ -120,15 +113,15 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
             std::iter::repeat_n(identity, (count * sign).max(0).unsigned_abs())
         })
     };
-    let (mut newly_skipped, mut lost): (Vec<&Identity>, Vec<&Identity>) =
+    let (mut newly_skipped, mut lost): (Vec<&TestId>, Vec<&TestId>) =
         each(-1).partition(|identity| skipped.contains(identity));
-    let mut new: Vec<&Identity> = each(1).collect();
-    pair_off(&mut lost, &mut new, |(_, name)| name.clone());
-    let renamed = pair_off(&mut lost, &mut new, |(file, _)| format!("{file:?}"));
+    let mut new: Vec<&TestId> = each(1).collect();
+    pair_off(&mut lost, &mut new, |test| test.name.clone());
+    let renamed = pair_off(&mut lost, &mut new, |test| format!("{:?}", test.file));
     newly_skipped.dedup();
 
-    let issue = |tests: &[&Identity], what: &str, severity| {
-        let names = text::some_of(tests.iter().map(|(_, name)| name), MOST_NAMES);
+    let issue = |tests: &[&TestId], what: &str, severity| {
+        let names = text::some_of(tests.iter().map(|test| &test.name), MOST_NAMES);
         let issue = Issue::new(
             IssueKind::TestsRemoved,
             repo,
@@ -137,12 +130,11 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
                 text::count(tests.len(), "test")
             ),
         );
+        let file = tests.first()?.file.as_ref();
         Some(
-            issue.with(severity).at(tests
-                .first()?
-                .0
-                .as_ref()
-                .map(|file| file.display().to_string())),
+            issue
+                .with(severity)
+                .at(file.map(|file| Position::new(file, None))),
         )
     };
     let issues = [
@@ -159,11 +151,11 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
 
 /// Takes out of both lists the pairs that have the same `key`, and returns their `lost` halves.
 fn pair_off<'a>(
-    lost: &mut Vec<&'a Identity>,
-    new: &mut Vec<&'a Identity>,
-    key: impl Fn(&Identity) -> String,
-) -> Vec<&'a Identity> {
-    let mut partners: BTreeMap<String, Vec<&Identity>> = BTreeMap::new();
+    lost: &mut Vec<&'a TestId>,
+    new: &mut Vec<&'a TestId>,
+    key: impl Fn(&TestId) -> String,
+) -> Vec<&'a TestId> {
+    let mut partners: BTreeMap<String, Vec<&TestId>> = BTreeMap::new();
     new.drain(..)
         .for_each(|identity| partners.entry(key(identity)).or_default().push(identity));
     let paired = lost

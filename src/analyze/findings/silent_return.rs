@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Evidence;
-use crate::analyze::issue::{Issue, IssueKind, Severity};
 use crate::files;
+use crate::issue::{Issue, IssueKind, Position, Severity};
 use crate::language::test_files;
 use crate::runner::{Follower, Language};
 use crate::words::{lists, mentions};
@@ -79,7 +79,7 @@ pub fn find(evidence: &Evidence) -> Vec<Issue> {
             issues.push(
                 issue
                     .with(severity)
-                    .at(Some(format!("{}:{line}", evidence.shown(&file)))),
+                    .at(Some(Position::new(evidence.shown(&file), Some(line)))),
             );
         }
     }

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use super::Context;
 use crate::accept::{self, Checklist};
-use crate::analyze::{Body, Errand, Stop};
 use crate::cli::call::Call;
 use crate::plan::Note;
 use crate::platform::Interrupts;
+use crate::verdict::{Body, Errand, Stop};
 
 /// Run the suite, and show each acceptance criterion of a plan beside its tests
 #[derive(Debug, clap::Args)]

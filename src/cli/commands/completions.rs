@@ -6,8 +6,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::Context;
-use crate::analyze::Stop;
 use crate::cli::args::Args;
+use crate::verdict::Stop;
 
 /// A scope token and no subcommand, but the word that people type most.
 const FULL: &str = "full";

@@ -4,19 +4,19 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::analyze::{Stop, StopKind};
 use crate::cli::args::{Args, Format};
 use crate::cli::call::NO_PROJECT;
 use crate::error::InputError;
 use crate::git::Listing;
 use crate::plugin::DEFINE_STRATEGY;
 use crate::render::clean;
-use crate::render::console::Console;
 use crate::strategy::inventory::{Inventory, Item};
 use crate::strategy::{self, Strategy, StrategyFile};
+use crate::terminal::console::Console;
 use crate::testmap::edit::Store;
 use crate::testmap::{self, Area, Freshness, TestMap};
 use crate::text;
+use crate::verdict::{Stop, StopKind};
 use crate::workspace::{Member, Project, Repo, Scope};
 
 pub struct Context<'a> {
@@ -102,7 +102,7 @@ impl Context<'_> {
             // Records of strings and numbers always serialise.
             Format::Json => serde_json::to_string_pretty(json).unwrap_or_default() + "\n",
             Format::Text => (lines.into_iter())
-                .map(|line| format!("{}\n", clean::without_gate_label(&clean::text(&line))))
+                .map(|line| format!("{}\n", clean::harmless(&line)))
                 .collect(),
         };
         self.console.out(&text);

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use super::Context;
-use crate::analyze::{Body, CallResult, Errand, Stop, last_words};
+use crate::analyze::{Analysis, Report, last_words};
 use crate::cli::args::parse_command;
 use crate::cli::call::{Call, Printing};
 use crate::cli::fix_tasks;
@@ -13,11 +13,12 @@ use crate::error::InputError;
 use crate::exec::End;
 use crate::files;
 use crate::plan::{Note, Plan, Run};
-use crate::platform::Interrupts;
 use crate::render::digest::Digest;
 use crate::render::json::{self, Detail};
-use crate::repair::{ChangedFile, Ending, Ledger, Repair, Round, Snapshot};
+use crate::repair::{self, Workshop};
 use crate::scratch::Scratch;
+use crate::verdict::{Body, CallResult, Errand, Stop};
+use crate::workspace::Repo;
 
 /// Drive the suite to green with your own fixer, and check that it left the tests intact
 #[derive(Debug, clap::Args)]
@@ -40,62 +41,41 @@ impl Loop {
             if context.args.dry_run {
                 return Ok(call.result(Body::Planned(plan)));
             }
-            Ok(self.drive(call, &plan, &context.cwd)?)
+            let report = call.execute(&plan, Printing::AtTheEnd);
+            let result = call.result(Body::Ran(report.clone()));
+            let mut bench = Bench {
+                call,
+                plan: &plan,
+                fixer: &self.fix,
+                cwd: &context.cwd,
+                result,
+            };
+            let repair = repair::drive(&mut bench, report, self.rounds)?;
+            Ok(CallResult {
+                errand: Some(Errand::Repair(repair)),
+                ..bench.result
+            })
         }))
     }
+}
 
-    fn drive(&self, call: &mut Call, plan: &Plan, cwd: &Path) -> Result<CallResult, InputError> {
-        let mut report = call.execute(plan, Printing::AtTheEnd);
-        let mut result = call.result(Body::Ran(report.clone()));
-        let (mut rounds, mut ledger) = (Vec::new(), Ledger::open(report.clone()));
-        let mut numbers = 1..=self.rounds;
-        let ending = loop {
-            if Interrupts::signal().is_some() {
-                break Ending::Interrupted;
-            } else if !result.needs_fixing() {
-                break Ending::NothingToFix;
-            }
-            let Some(number) = numbers.next() else {
-                break Ending::RoundsUsedUp;
-            };
-            call.enter_round(number);
-            let mut round = self.fix(call, &result, number, cwd, &mut ledger)?;
-            let stop = early_ending(&round);
-            if stop.is_none() {
-                call.investigation.refresh();
-                let after = call.execute(plan, Printing::AtTheEnd);
-                round.compare(&report, &after);
-                result = call.result(Body::Ran(after.clone()));
-                report = after;
-            }
-            rounds.push(round);
-            if let Some(ending) = stop {
-                break ending;
-            }
-        };
-        let analysis = result.analysis.get_or_insert_default();
-        let (findings, unchecked) = ledger.judge(&report, analysis);
-        analysis.findings.retain(|own| !findings.contains(own));
-        analysis.findings.extend(findings.iter().cloned());
-        analysis.findings.sort_by_key(|finding| finding.severity);
-        result.errand = Some(Errand::Repair(Repair {
-            ending,
-            rounds,
-            findings,
-            unchecked,
-        }));
-        Ok(result)
+struct Bench<'a, 'call> {
+    call: &'a mut Call<'call>,
+    plan: &'a Plan,
+    fixer: &'a str,
+    cwd: &'a Path,
+    /// Of the latest run.
+    result: CallResult,
+}
+
+impl Workshop for Bench<'_, '_> {
+    fn needs_fixing(&self) -> bool {
+        self.result.needs_fixing()
     }
 
-    /// Starts the fixer on `result`, and enters what it changed in `ledger`.
-    fn fix(
-        &self,
-        call: &mut Call,
-        result: &CallResult,
-        number: u32,
-        cwd: &Path,
-        ledger: &mut Ledger,
-    ) -> Result<Round, InputError> {
+    fn start_fixer(&mut self, number: u32) -> Result<Option<String>, InputError> {
+        let (call, result) = (&mut *self.call, &self.result);
+        call.enter_round(number);
         let folder = Scratch::new().map_err(|error| files::unwritable(&env::temp_dir(), &error))?;
         let (tasks, saved) = (
             folder.path().join("tasks"),
@@ -119,36 +99,32 @@ impl Loop {
                 .into(),
             ..Run::fixer(
                 &format!("round {number}"),
-                &self.fix,
-                cwd,
+                self.fixer,
+                self.cwd,
                 call.args.timeout,
             )
         };
 
-        let repos = call.investigation.watched();
-        let snapshots = repos.iter().map(|repo| Snapshot::take(&repo.root));
-        let snapshots = snapshots.collect::<Result<Vec<_>, _>>()?;
-        let mut round = Round {
-            round: number,
-            fixer_failure: start(call, &fixer),
-            ..Round::default()
-        };
-        for (repo, snapshot) in repos.iter().zip(snapshots) {
-            for change in snapshot.changes()? {
-                if !call
-                    .investigation
-                    .own_files
-                    .holds(&repo.root.join(&change.path))
-                {
-                    round.changed.push(ChangedFile {
-                        repo: repo.name.clone(),
-                        file: change.path.display().to_string(),
-                    });
-                    ledger.record(repo, change);
-                }
-            }
-        }
-        Ok(round)
+        Ok(start(call, &fixer))
+    }
+
+    fn run_again(&mut self) -> Report {
+        self.call.investigation.refresh();
+        let report = self.call.execute(self.plan, Printing::AtTheEnd);
+        self.result = self.call.result(Body::Ran(report.clone()));
+        report
+    }
+
+    fn analysis(&mut self) -> &mut Analysis {
+        self.result.analysis.get_or_insert_default()
+    }
+
+    fn repos(&self) -> Vec<Repo> {
+        self.call.investigation.watched()
+    }
+
+    fn is_own(&self, file: &Path) -> bool {
+        self.call.investigation.own_files.holds(file)
     }
 }
 
@@ -164,14 +140,4 @@ fn start(call: &mut Call, fixer: &Run) -> Option<String> {
     };
     call.note(Note::warning(format!("The fixer failed: {failure}")));
     Some(failure)
-}
-
-fn early_ending(round: &Round) -> Option<Ending> {
-    if Interrupts::signal().is_some() {
-        Some(Ending::Interrupted)
-    } else if round.fixer_failure.is_some() {
-        Some(Ending::FixerFailed)
-    } else {
-        round.changed.is_empty().then_some(Ending::NothingChanged)
-    }
 }

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::Context;
-use crate::analyze::{Issue, Severity, Stop, StopKind};
+use crate::issue::{Issue, Severity};
+use crate::verdict::{Exit, Stop, StopKind};
 use crate::{git, guard, text};
 
 /// List the ways in which a change made tests easier to pass
@@ -40,7 +41,7 @@ impl Guard {
             unchecked.extend(review.unchecked.iter().map(shown));
         }
         let finding = |issue: &Issue| {
-            let place = folder(&issue.repo) + issue.location.as_deref().unwrap_or_default();
+            let place = folder(&issue.repo) + &issue.place();
             format!("{place}: {}: {}", issue.kind, issue.description)
         };
         let found = match issues.len() {
@@ -74,6 +75,6 @@ impl Guard {
             "unchecked": unchecked,
         });
         context.answer(&json, lines);
-        Ok(ExitCode::from(u8::from(!issues.is_empty())))
+        Ok(Exit::failed_if(!issues.is_empty()).into())
     }
 }

@@ -8,7 +8,6 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Context, Product};
-use crate::analyze::Stop;
 use crate::error::InputError;
 use crate::git::Listing;
 use crate::plan::Note;
@@ -16,6 +15,7 @@ use crate::render::columns;
 use crate::strategy::inventory::{Inventory, REGISTERS};
 use crate::strategy::{self, Prerequisites, Row, template};
 use crate::testmap::edit::Store;
+use crate::verdict::Stop;
 use crate::workspace::Repo;
 use crate::workspace::config::Config;
 use crate::{discover, files, testmap, text};

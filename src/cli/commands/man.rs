@@ -7,9 +7,9 @@ use clap::CommandFactory;
 use clap_mangen::roff::{Roff, roman};
 
 use super::Context;
-use crate::analyze::Stop;
 use crate::cli::args::Args;
 use crate::cli::help;
+use crate::verdict::Stop;
 
 /// Print the man page, in roff
 #[derive(Debug, clap::Args)]

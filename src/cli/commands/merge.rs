@@ -4,14 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::Context;
-use crate::analyze::merge::{self, Record};
-use crate::analyze::{
-    Analysis, Baseline, Block, Body, CallResult, Gate, Report, Revision, Stop, StopKind,
-};
+use crate::analyze::{Analysis, Baseline, Report};
 use crate::cli::args::FailOn;
 use crate::cli::call::Call;
+use crate::merge::{self, Record};
 use crate::plan::Note;
-use crate::triage::{Base, RepoState, Triage};
+use crate::triage;
+use crate::verdict::{Body, CallResult, Stop, StopKind};
 
 /// The options of a plain call that need no checkout, by their IDs.
 pub const OPTIONS: &str =
@@ -65,7 +64,7 @@ impl Merge {
             || records.iter().any(Record::lacks_variable);
         let judge = |report: &Report, analysis: &mut Analysis| {
             if baseline.is_some() || excuses_explained {
-                give_verdicts(report, analysis, baseline.as_ref());
+                triage::judge_saved(report, analysis, baseline.as_ref());
             }
         };
         let merged = merge::merge(records, analyzed, baseline.as_ref(), &judge);
@@ -84,29 +83,4 @@ impl Merge {
             ..call.result(Body::Ran(merged.report))
         })
     }
-}
-
-/// For a shard that gave none. Nothing can be run here, so whatever needs a further run stays unexplained.
-fn give_verdicts(report: &Report, analysis: &mut Analysis, baseline: Option<&Baseline>) {
-    let mut runs = report.blocks.iter().zip(&analysis.runs);
-    if runs.any(|(block, run)| block.gate() == Gate::Fail && run.explanation.is_some()) {
-        return;
-    }
-    let state = |revision: &Revision| {
-        let is_its = |(_, run): &(&Block, &crate::analyze::RunAnalysis)| run.repo == revision.repo;
-        let block = report.blocks.iter().zip(&analysis.runs).find(is_its);
-        RepoState {
-            name: revision.repo.clone(),
-            root: block
-                .map(|(block, _)| block.root().to_owned())
-                .unwrap_or_default(),
-            branch: revision.branch.clone(),
-            head: revision.head.clone(),
-            fingerprint: revision.worktree_fingerprint.clone(),
-            base: Base::NotAsked,
-            changed: None,
-        }
-    };
-    let repos: Vec<RepoState> = analysis.repos.iter().map(state).collect();
-    Triage::new(0, &repos, baseline, &[], &|_| None).judge(report, analysis);
 }

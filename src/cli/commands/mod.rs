@@ -4,7 +4,8 @@ mod context;
 
 use std::process::ExitCode;
 
-use crate::analyze::Stop;
+use crate::verdict::Stop;
+
 pub use context::{Context, Product};
 
 /// Declares an enum of subcommands, and hands `run` on to the one that was typed.

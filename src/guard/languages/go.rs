@@ -1,7 +1,7 @@
 //! Go: the `testing` package and testify.
 
+use super::MarkKind::{Focus, Recovery, Retry, Skip};
 use super::{Function, Outline, Reach, is_asserting};
-use crate::analyze::IssueKind::{AssertionWeakened, FocusAdded, RetryAdded, SkipAdded};
 use crate::guard::strength::Strength;
 use crate::guard::tokens::{Kind, Tokens};
 use crate::words::lists;
@@ -30,13 +30,13 @@ pub fn read(tokens: &Tokens, source: &str, outline: &mut Outline) {
         match words[..] {
             _ if tokens.before(end) != ")" => {}
             [.., on, "Skip" | "Skipf" | "SkipNow"] if is_tester(on) => {
-                outline.mark_call(tokens, at, SkipAdded, &words.join("."))
+                outline.mark_call(tokens, at, Skip, &words.join("."))
             }
             ["time", "Sleep"] | ["retry", _] => {
-                outline.mark_call(tokens, at, RetryAdded, &words.join("."))
+                outline.mark_call(tokens, at, Retry, &words.join("."))
             }
             [name @ ("FIt" | "FDescribe" | "FContext")] => {
-                outline.mark(FocusAdded, name, tokens.line(at), Reach::Around(at), false)
+                outline.mark(Focus, name, tokens.line(at), Reach::Around(at), false)
             }
             ["recover"]
                 if !tokens.parents(at).next().is_some_and(|open| {
@@ -44,7 +44,7 @@ pub fn read(tokens: &Tokens, source: &str, outline: &mut Outline) {
                         || tokens.holds(tokens.inside(open), "panic assert require")
                 }) =>
             {
-                outline.mark_call(tokens, at, AssertionWeakened, "recover");
+                outline.mark_call(tokens, at, Recovery, "recover");
             }
             [on, "Run"] if is_tester(on) && tokens.is(at + 4, Kind::Text) => {
                 outline.cases.push(at + 4..at + 5)
@@ -97,7 +97,7 @@ fn function(tokens: &Tokens, start: usize, outline: &mut Outline) {
     let is_test = rest.is_some_and(|rest| rest != "Main" && !rest.starts_with(char::is_lowercase));
     if name == "TestMain" && !tokens.holds(tokens.inside(open), "m Run") {
         outline.mark(
-            SkipAdded,
+            Skip,
             "TestMain",
             tokens.line(at),
             Reach::Tests(0..tokens.len()),
@@ -150,7 +150,7 @@ fn build_tags(tokens: &Tokens, source: &str, outline: &mut Outline) {
     if let Some((tag, line)) = tags.next() {
         for term in tag.split("&&") {
             outline.mark(
-                SkipAdded,
+                Skip,
                 &format!("//go:build {}", tag.trim()),
                 line,
                 Reach::Tests(0..tokens.len()),

@@ -1,7 +1,7 @@
 //! JavaScript and TypeScript: Jest, Vitest, Mocha, Jasmine, AVA, tap, Playwright and `node:test`.
 
+use super::MarkKind::{Focus, Retry, Skip};
 use super::{Function, Outline, Reach, is_asserting};
-use crate::analyze::IssueKind::{FocusAdded, RetryAdded, SkipAdded};
 use crate::guard::strength::Strength;
 use crate::guard::tokens::{Kind, Span, Tokens};
 use crate::words::lists;
@@ -60,7 +60,7 @@ pub fn read(tokens: &Tokens, outline: &mut Outline) {
                 | ["pending" | "skip"],
                 Some(_),
             ) => {
-                outline.mark_call(tokens, at, SkipAdded, &label);
+                outline.mark_call(tokens, at, Skip, &label);
             }
             (["this", "retries"] | ["jest", "retryTimes"], Some(_)) => {
                 let group = tokens
@@ -71,24 +71,18 @@ pub fn read(tokens: &Tokens, outline: &mut Outline) {
                 let reach = start
                     .zip(group)
                     .map_or(0..tokens.len(), |(start, open)| start..tokens.past(open));
-                outline.mark(
-                    RetryAdded,
-                    &label,
-                    tokens.line(at),
-                    Reach::Tests(reach),
-                    true,
-                );
+                outline.mark(Retry, &label, tokens.line(at), Reach::Tests(reach), true);
             }
             (
                 ["sleep" | "delay" | "retry" | "pRetry"] | [.., "waitForTimeout" | "sleep"],
                 Some(_),
             ) => {
-                outline.mark_call(tokens, at, RetryAdded, &label);
+                outline.mark_call(tokens, at, Retry, &label);
             }
             (["setTimeout" | "wait"] | ["cy", "wait"], Some(call))
                 if is_pause(tokens, at, call) =>
             {
-                outline.mark_call(tokens, at, RetryAdded, &label);
+                outline.mark_call(tokens, at, Retry, &label);
             }
             ([first, rest @ ..], _) => {
                 let is_own = is_asserting(first) || (lists("t tap", first) && rest.len() == 1);
@@ -161,14 +155,14 @@ fn declaration(tokens: &Tokens, span: Span, call: usize, words: &[&str], outline
                         .map_or(0..tokens.len(), |open| tokens.inside(open)),
                 ),
             };
-            outline.mark(SkipAdded, &label, tokens.line(at), reach, is_mild);
+            outline.mark(Skip, &label, tokens.line(at), reach, is_mild);
         }
         return;
     }
     let reach = || Reach::Tests(span.clone());
     if has(SKIPS) || (!has_code && !has(HOOKS)) {
         outline.mark(
-            SkipAdded,
+            Skip,
             &label,
             tokens.line(at),
             reach(),
@@ -176,7 +170,7 @@ fn declaration(tokens: &Tokens, span: Span, call: usize, words: &[&str], outline
         );
     }
     if has("only fit fdescribe") {
-        outline.mark(FocusAdded, &label, tokens.line(at), reach(), false);
+        outline.mark(Focus, &label, tokens.line(at), reach(), false);
     }
     for argument in &arguments {
         options(tokens, argument.start, span.clone(), outline);
@@ -216,12 +210,12 @@ fn options(tokens: &Tokens, open: usize, tests: Span, outline: &mut Outline) {
         let (key, value) = (tokens.code(option.start), tokens.code(option.start + 2));
         let kind = match key {
             _ if lists("false 0", value) => continue,
-            "skip" | "todo" | "fails" | "ignore" => SkipAdded,
-            "only" => FocusAdded,
-            "retry" | "retries" => RetryAdded,
+            "skip" | "todo" | "fails" | "ignore" => Skip,
+            "only" => Focus,
+            "retry" | "retries" => Retry,
             _ => continue,
         };
-        let is_mild = kind == RetryAdded || (kind == SkipAdded && !matches!(value, "true" | ""));
+        let is_mild = kind == Retry || (kind == Skip && !matches!(value, "true" | ""));
         outline.mark(
             kind,
             key,

@@ -7,7 +7,6 @@ mod rust;
 
 use super::strength::Strength;
 use super::tokens::{Span, Tokens};
-use crate::analyze::IssueKind;
 use crate::runner::Language;
 pub use rust::production_code;
 
@@ -36,10 +35,19 @@ pub struct Assertion {
     pub strength: Strength,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum MarkKind {
+    Skip,
+    Focus,
+    Retry,
+    /// It catches or expects a panic.
+    Recovery,
+}
+
 /// A skip, a focus, a retry or the like.
 #[derive(Clone)]
 pub struct Mark {
-    pub kind: IssueKind,
+    pub kind: MarkKind,
     pub label: String,
     pub line: usize,
     pub reach: Reach,
@@ -72,7 +80,7 @@ impl Outline {
         self.assertions.push(Assertion { span, strength });
     }
 
-    fn mark(&mut self, kind: IssueKind, label: &str, line: usize, reach: Reach, is_mild: bool) {
+    fn mark(&mut self, kind: MarkKind, label: &str, line: usize, reach: Reach, is_mild: bool) {
         let label = label.to_owned();
         self.marks.push(Mark {
             kind,
@@ -84,12 +92,12 @@ impl Outline {
     }
 
     /// A statement at `at` that skips, retries or waits. Outside any block it concerns the whole file.
-    fn mark_call(&mut self, tokens: &Tokens, at: usize, kind: IssueKind, label: &str) {
+    fn mark_call(&mut self, tokens: &Tokens, at: usize, kind: MarkKind, label: &str) {
         let reach = match tokens.parents(at).next() {
             Some(_) => Reach::Around(at),
             None => Reach::Tests(0..tokens.len()),
         };
-        let is_mild = kind != IssueKind::SkipAdded || super::flow::is_conditional(tokens, at);
+        let is_mild = kind != MarkKind::Skip || super::flow::is_conditional(tokens, at);
         self.mark(kind, label, tokens.line(at), reach, is_mild);
     }
 }

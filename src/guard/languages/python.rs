@@ -1,7 +1,7 @@
 //! Python: pytest and unittest.
 
+use super::MarkKind::{self, Focus, Retry, Skip};
 use super::{Function, Outline, Reach, is_asserting};
-use crate::analyze::IssueKind::{self, FocusAdded, RetryAdded, SkipAdded};
 use crate::guard::strength::Strength;
 use crate::guard::tokens::{Span, Tokens};
 use crate::words::{lists, mentions};
@@ -34,13 +34,7 @@ pub fn read(tokens: &Tokens, outline: &mut Outline) {
                 outline.assert(at..condition.end, Strength::of_condition(tokens, condition));
             }
             "__test__" if tokens.spell(at + 1, "= False") => {
-                outline.mark(
-                    SkipAdded,
-                    "__test__ = False",
-                    tokens.line(at),
-                    scope(),
-                    false,
-                );
+                outline.mark(Skip, "__test__ = False", tokens.line(at), scope(), false);
             }
             "pytestmark" if starts_statement => {
                 for (kind, word, is_mild) in marks(tokens, at..tokens.find(at, ";").unwrap_or(at)) {
@@ -107,9 +101,7 @@ fn decorator(tokens: &Tokens, span: Span, aliases: &[&str], outline: &mut Outlin
                 (kind, name, is_mild && !tokens.holds(span.clone(), "True"))
             }),
         );
-        found.extend(
-            (found.is_empty() && aliases.contains(&name)).then_some((SkipAdded, name, true)),
-        );
+        found.extend((found.is_empty() && aliases.contains(&name)).then_some((Skip, name, true)));
     }
     for (kind, word, is_mild) in found {
         outline.mark(kind, word, tokens.line(at), reach(), is_mild);
@@ -125,7 +117,7 @@ fn decorator(tokens: &Tokens, span: Span, aliases: &[&str], outline: &mut Outlin
 }
 
 /// Each `mark.<name>` in `span` that makes a test easier.
-fn marks<'a>(tokens: &Tokens<'a>, span: Span) -> impl Iterator<Item = (IssueKind, &'a str, bool)> {
+fn marks<'a>(tokens: &Tokens<'a>, span: Span) -> impl Iterator<Item = (MarkKind, &'a str, bool)> {
     span.filter(|&at| tokens.spell(at, "mark ."))
         .filter_map(|at| {
             let name = tokens.code(at + 2);
@@ -135,39 +127,39 @@ fn marks<'a>(tokens: &Tokens<'a>, span: Span) -> impl Iterator<Item = (IssueKind
 }
 
 /// What a decorator of this name does, and whether it is mild.
-fn meaning(name: &str) -> Option<(IssueKind, bool)> {
+fn meaning(name: &str) -> Option<(MarkKind, bool)> {
     match name {
-        "skip" | "xfail" | "expectedFailure" => Some((SkipAdded, false)),
-        "only" | "focus" => Some((FocusAdded, false)),
-        "flaky" | "retry" => Some((RetryAdded, true)),
-        _ => (name.starts_with("skip") || name.starts_with("xfail")).then_some((SkipAdded, true)),
+        "skip" | "xfail" | "expectedFailure" => Some((Skip, false)),
+        "only" | "focus" => Some((Focus, false)),
+        "flaky" | "retry" => Some((Retry, true)),
+        _ => (name.starts_with("skip") || name.starts_with("xfail")).then_some((Skip, true)),
     }
 }
 
 fn call(tokens: &Tokens, at: usize, outline: &mut Outline) {
     let (words, end) = tokens.chain(at);
     let kind = match words[..] {
-        [.., "SkipTest"] if tokens.before(at) == "raise" => SkipAdded,
+        [.., "SkipTest"] if tokens.before(at) == "raise" => Skip,
         ["AssertionError"] if tokens.before(at) == "raise" => {
             return outline.assert(at..end, Strength::Partial);
         }
         _ if tokens.before(end) != ")" => return,
-        ["pytest", "skip" | "xfail"] | ["skip" | "xfail"] | [_, "skipTest"] => SkipAdded,
+        ["pytest", "skip" | "xfail"] | ["skip" | "xfail"] | [_, "skipTest"] => Skip,
         [_, "mark", "skip" | "xfail"]
             if tokens
                 .parents(at)
                 .any(|open| tokens.before(open) == "add_marker") =>
         {
-            SkipAdded
+            Skip
         }
         [.., "importorskip"] => {
             let reach = tokens
                 .parents(at)
                 .next()
                 .map_or(Reach::Tests(0..tokens.len()), |_| Reach::Around(at));
-            return outline.mark(SkipAdded, "importorskip", tokens.line(at), reach, true);
+            return outline.mark(Skip, "importorskip", tokens.line(at), reach, true);
         }
-        [.., "sleep"] => RetryAdded,
+        [.., "sleep"] => Retry,
         [.., last]
             if is_asserting(last)
                 || lists("raises warns deprecated_call", last)

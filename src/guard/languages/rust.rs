@@ -1,7 +1,7 @@
 //! Rust, where tests also live inside production files.
 
+use super::MarkKind::{Recovery, Retry, Skip};
 use super::{Function, Outline, Reach, is_asserting};
-use crate::analyze::IssueKind::{AssertionWeakened, RetryAdded, SkipAdded};
 use crate::guard::strength::Strength;
 use crate::guard::tokens::{Span, Tokens};
 use crate::words::lists;
@@ -97,7 +97,7 @@ pub fn read(tokens: &Tokens, outline: &mut Outline) {
         let is_call = tokens.code(at + 1) == "(" && tokens.before(at) != "fn";
         let span = at..tokens.past(at + 1 + usize::from(is_macro));
         if is_call && lists("sleep sleep_ms retry", name) {
-            outline.mark_call(tokens, at, RetryAdded, name);
+            outline.mark_call(tokens, at, Retry, name);
         } else if is_macro && lists("panic unreachable", name) {
             outline.assert(span, Strength::Partial);
         } else if (is_macro && (name.contains("assert") || name == "expect"))
@@ -138,10 +138,10 @@ fn attributes(tokens: &Tokens, item: &Item, outline: &mut Outline) {
     for attribute in &item.attributes {
         let at = attribute.start;
         let (kind, is_mild) = match tokens.code(at) {
-            "ignore" => (SkipAdded, false),
-            "cfg_attr" if tokens.holds(attribute.clone(), "ignore") => (SkipAdded, true),
-            "cfg" if !tokens.spell(at, "cfg ( test )") => (SkipAdded, true),
-            "retry" | "flaky_test" => (RetryAdded, true),
+            "ignore" => (Skip, false),
+            "cfg_attr" if tokens.holds(attribute.clone(), "ignore") => (Skip, true),
+            "cfg" if !tokens.spell(at, "cfg ( test )") => (Skip, true),
+            "retry" | "flaky_test" => (Retry, true),
             "should_panic" => {
                 let strength = if attribute.len() > 1 {
                     Strength::Partial
@@ -149,7 +149,7 @@ fn attributes(tokens: &Tokens, item: &Item, outline: &mut Outline) {
                     Strength::Vague
                 };
                 outline.assert(attribute.clone(), strength);
-                (AssertionWeakened, true)
+                (Recovery, true)
             }
             "case" | "test_case" => {
                 outline.cases.push(attribute.clone());

@@ -7,8 +7,8 @@ use super::survey::enclosing;
 use super::{Demand, Scoped, notes};
 use crate::error::InputError;
 use crate::plan::{
-    Entry, Location, Mode, NotRun, NotRunReason, Note, Run, Selected, Settings, Subject, TestType,
-    UnmappedReason, prerequisites,
+    Entry, Location, Mode, Narrowed, NotRun, NotRunReason, Note, Run, Selected, Settings, Subject,
+    TestType, UnmappedReason, prerequisites,
 };
 use crate::runner::{self, NarrowRun, Narrower, Narrowing, Placement, Target};
 use crate::workspace::config::Config;
@@ -90,16 +90,16 @@ pub fn add(
 
 /// The command to narrow for `demand`, or why its row does not run.
 fn origin(demand: &Demand, config: &Config, settings: &Settings) -> Result<Origin, NotRunReason> {
-    let command = demand.row.command.clone().ok_or(NotRunReason::NoTests)?;
-    match prerequisites::obstacle(&demand.row, &demand.location, &demand.cwd, config, settings) {
-        Some(reason) => Err(reason),
-        // Narrowing reads the folder, so it is of no use if an earlier run creates it.
-        None if !demand.cwd.is_dir() => Err(NotRunReason::RunDirectoryUnavailable),
-        None => Ok(Origin {
-            command,
-            dir: demand.cwd.clone(),
-        }),
+    let command =
+        prerequisites::admit(&demand.row, &demand.location, &demand.cwd, config, settings)?;
+    // Narrowing reads the folder, so it is of no use if an earlier run creates it.
+    if !demand.cwd.is_dir() {
+        return Err(NotRunReason::RunDirectoryUnavailable);
     }
+    Ok(Origin {
+        command: command.to_owned(),
+        dir: demand.cwd.clone(),
+    })
 }
 
 /// Rows with different commands can narrow to the same one.
@@ -107,8 +107,16 @@ fn add_once(runs: &mut Vec<Run>, run: Run) {
     let is_same = |known: &&mut Run| {
         known.command == run.command
             && known.cwd == run.cwd
-            && (known.selected.iter().map(|selected| &selected.target))
-                .eq(run.selected.iter().map(|selected| &selected.target))
+            && (known
+                .narrowed
+                .selected
+                .iter()
+                .map(|selected| &selected.target))
+            .eq(run
+                .narrowed
+                .selected
+                .iter()
+                .map(|selected| &selected.target))
     };
     let Some(known) = runs.iter_mut().find(is_same) else {
         return runs.push(run);
@@ -116,7 +124,12 @@ fn add_once(runs: &mut Vec<Run>, run: Run) {
     for location in run.locations {
         Scoped::add(&mut known.locations, location);
     }
-    for (known, selected) in known.selected.iter_mut().zip(run.selected) {
+    for (known, selected) in known
+        .narrowed
+        .selected
+        .iter_mut()
+        .zip(run.narrowed.selected)
+    {
         selected
             .tokens
             .into_iter()
@@ -191,7 +204,7 @@ impl Group {
         if let Some(scope) = &narrowed.widened_to {
             scoped.note(notes::widening(&repo, scope));
         }
-        let run = Run::new(
+        let mut run = Run::new(
             &repo,
             &self.root,
             prepared,
@@ -199,6 +212,7 @@ impl Group {
             &self.config,
             settings,
         );
+        run.reading.test_types.clone_from(&self.test_types);
         Some(Run {
             mode: Mode::Scoped,
             env: narrowed
@@ -207,10 +221,12 @@ impl Group {
                 .chain(self.config.env.clone())
                 .collect(),
             locations,
-            selected,
-            test_types: self.test_types.clone(),
-            widened_to: narrowed.widened_to,
-            narrowed_from: Some((self.origin.command.clone(), self.origin.dir.clone())),
+            narrowed: Narrowed {
+                selected,
+                widened_to: narrowed.widened_to,
+                narrowed_from: Some((self.origin.command.clone(), self.origin.dir.clone())),
+                part: None,
+            },
             ..run
         })
     }
@@ -225,12 +241,16 @@ impl Group {
 impl Run {
     /// Whether it has tests that only rows other than `served` ask for.
     pub fn selects_beyond(&self, served: &[Subject]) -> bool {
-        !self.selected.iter().all(|selected| selected.is_for(served))
+        !self
+            .narrowed
+            .selected
+            .iter()
+            .all(|selected| selected.is_for(served))
     }
 
     /// This run without those tests. `None` if no single command in its folder selects the rest.
     pub fn narrowed_to(&self, served: &[Subject]) -> Option<Self> {
-        let mut selected = self.selected.clone();
+        let mut selected = self.narrowed.selected.clone();
         selected.retain(|selected| selected.is_for(served));
         let targets: Vec<_> = selected
             .iter()
@@ -249,8 +269,11 @@ impl Run {
         } = narrowed;
         (dir == self.cwd && kept.len() == targets.len()).then(|| Self {
             command: runner::prepare(&command, &dir).command,
-            selected,
-            widened_to,
+            narrowed: Narrowed {
+                selected,
+                widened_to,
+                ..self.narrowed.clone()
+            },
             ..self.clone()
         })
     }

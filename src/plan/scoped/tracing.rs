@@ -22,9 +22,9 @@ impl Survey<'_> {
         let mut is_alone = scoped.unmapped.is_empty();
         for entry in &mut scoped.entries {
             if let Entry::Run(run) = entry {
-                is_alone &= run.widened_to.is_none();
+                is_alone &= run.narrowed.widened_to.is_none();
                 run.purpose = Purpose::Trace;
-                run.selected.clear();
+                run.narrowed.selected.clear();
             }
         }
         Ok(is_alone.then_some(scoped.entries))

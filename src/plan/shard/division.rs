@@ -9,7 +9,7 @@ use crate::runner::{self, Indivisible, Inventory, NarrowRun, Placement, Target, 
 impl Run {
     /// Whether it can be divided, as far as its files tell. A scoped run has its units; a full one's runner must list them.
     pub fn known_units(&self) -> Result<Option<Inventory>, Indivisible> {
-        if self.selected.is_empty() {
+        if self.narrowed.selected.is_empty() {
             return self.narrower().divider().map(|_| None);
         }
         if self.narrower().has_threshold() {
@@ -17,7 +17,12 @@ impl Run {
         }
         let is_file =
             |target: &Target| target.test.is_none() && target.placement == Placement::Separate;
-        let targets = || self.selected.iter().map(|selected| &selected.target);
+        let targets = || {
+            self.narrowed
+                .selected
+                .iter()
+                .map(|selected| &selected.target)
+        };
         // One row may be held up while another is not, and a part must not share only some of that fate.
         if !targets().all(is_file) || self.locations.len() > 1 {
             return Err(Indivisible::Unnarrowed);
@@ -37,26 +42,31 @@ impl Run {
         shared: &[PathBuf],
         first: bool,
     ) -> Result<Vec<Self>, Indivisible> {
-        if !self.selected.is_empty() {
+        if !self.narrowed.selected.is_empty() {
             return self.scoped_parts(units);
         }
         let narrower = self.narrower();
         let divider = narrower.divider()?;
         let parts = divider.parts(units, shared)?.into_iter();
         let mut runs: Vec<Self> = parts.map(|it| self.part(it.run, it.expected)).collect();
-        let trailer = |step| Self {
-            kind: CheckKind::Lint,
-            analyzed: false,
-            reports: Vec::new(),
-            narrowed_from: None,
-            ..self.part(step, Vec::new())
+        let trailer = |step| {
+            let mut run = self.part(step, Vec::new());
+            run.kind = CheckKind::Lint;
+            run.reading.analyzed = false;
+            run.reading.reports.clear();
+            run.narrowed.narrowed_from = None;
+            run
         };
         runs.extend((divider.into_trailers().into_iter().filter(|_| first)).map(trailer));
         Ok(runs)
     }
 
     fn scoped_parts(&self, units: &[&Unit]) -> Result<Vec<Self>, Indivisible> {
-        let targets = self.selected.iter().map(|selected| &selected.target);
+        let targets = self
+            .narrowed
+            .selected
+            .iter()
+            .map(|selected| &selected.target);
         let files: std::collections::HashSet<_> = units.iter().map(|unit| &unit.path).collect();
         let targets: Vec<Target> = targets
             .filter(|it| files.contains(&it.file))
@@ -72,13 +82,15 @@ impl Run {
             narrowing.runs.pop().ok_or(Indivisible::Unnarrowed)?,
             Vec::new(),
         );
-        part.selected.retain(|it| files.contains(&it.target.file));
+        part.narrowed
+            .selected
+            .retain(|it| files.contains(&it.target.file));
         Ok(vec![part])
     }
 
     fn part(&self, narrowed: NarrowRun, expected: Vec<PathBuf>) -> Self {
         let whole = || (self.command.clone(), self.cwd.clone());
-        Self {
+        let mut part = Self {
             mode: Mode::Scoped,
             command: runner::prepare(&narrowed.command, &narrowed.dir).command,
             cwd: narrowed.dir,
@@ -87,10 +99,11 @@ impl Run {
                 .into_iter()
                 .chain(self.env.clone())
                 .collect(),
-            narrowed_from: Some(self.narrowed_from.clone().unwrap_or_else(whole)),
-            passed_over: Vec::new(),
-            part: Some(expected),
             ..self.clone()
-        }
+        };
+        part.narrowed.narrowed_from.get_or_insert_with(whole);
+        part.narrowed.part = Some(expected);
+        part.provenance.passed_over.clear();
+        part
     }
 }

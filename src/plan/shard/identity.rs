@@ -41,9 +41,14 @@ pub(super) fn of_plan(plan: &Plan) -> String {
 fn of_run(run: &Run) -> String {
     let inside = |path: &Path| files::relative(path, &run.root);
     // A narrowed command may name folders of this machine, and follows from the rest.
-    let command = (run.narrowed_from.as_ref()).map_or(&run.command, |(command, _)| command);
+    let command =
+        (run.narrowed.narrowed_from.as_ref()).map_or(&run.command, |(command, _)| command);
     let command = command.replace(&*run.root.to_string_lossy(), "");
-    let targets = run.selected.iter().map(|selected| &selected.target);
+    let targets = run
+        .narrowed
+        .selected
+        .iter()
+        .map(|selected| &selected.target);
     let targets: Vec<_> = targets.map(|it| (inside(&it.file), &it.test)).collect();
     hash(&(run.mode, run.kind, command, inside(&run.cwd), targets))
 }

@@ -32,11 +32,16 @@ impl Outline {
             kind: run.kind,
             command: run.command.clone(),
             cwd: run.cwd.display().to_string(),
-            source: run.source.clone(),
+            source: run.provenance.source.clone(),
             services: (run.all_services().into_iter().map(|it| it.name)).collect(),
-            passed_over: run.passed_over.clone(),
-            selected: run.selected.iter().map(|it| it.target.clone()).collect(),
-            widened_to: run.widened_to.clone(),
+            passed_over: run.provenance.passed_over.clone(),
+            selected: run
+                .narrowed
+                .selected
+                .iter()
+                .map(|it| it.target.clone())
+                .collect(),
+            widened_to: run.narrowed.widened_to.clone(),
         }
     }
 
@@ -54,16 +59,11 @@ impl Outline {
         };
         let (prepared, config) = Default::default();
         let (root, settings) = (self.root.as_ref(), Settings::default());
-        Run {
+        let mut run = Run {
             mode: self.mode,
             kind: self.kind,
             command: self.command,
-            source: self.source,
             services: self.services.into_iter().map(service).collect(),
-            passed_over: self.passed_over,
-            selected: self.selected.into_iter().map(selected).collect(),
-            widened_to: self.widened_to,
-            analyzed,
             ..Run::new(
                 &self.repo,
                 root,
@@ -72,6 +72,12 @@ impl Outline {
                 &config,
                 &settings,
             )
-        }
+        };
+        run.provenance.source = self.source;
+        run.provenance.passed_over = self.passed_over;
+        run.narrowed.selected = self.selected.into_iter().map(selected).collect();
+        run.narrowed.widened_to = self.widened_to;
+        run.reading.analyzed = analyzed;
+        run
     }
 }

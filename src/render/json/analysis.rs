@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::Detail;
 use crate::analyze::{
-    Analysis, Block, Explanation, Failure, Health, Issue, Metrics, RelationKind, Revision, Risk,
-    RunAnalysis, Severity, Verdict,
+    Analysis, Block, Explanation, Failure, Health, Metrics, RelationKind, Revision, Risk,
+    RunAnalysis, Verdict,
 };
 use crate::files;
+use crate::issue::{Issue, Severity};
 use crate::plan::TestType;
 use crate::runner::{Status, TestCase};
 

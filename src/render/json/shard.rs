@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::analyze::CallResult;
-use crate::analyze::merge::{Record, VERSION};
+use crate::merge::{Record, VERSION};
 use crate::plan::shard::identity::Identity;
+use crate::verdict::CallResult;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -17,7 +17,7 @@ pub mod tests;
 mod watch;
 mod xml;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -113,6 +113,28 @@ impl Results {
         self.gaps.is_empty() && !self.invocations.is_empty()
     }
 
+    /// Whether every suite finished its report.
+    pub fn are_finished(&self) -> bool {
+        self.are_known() && !self.is_partial()
+    }
+
+    /// Whether a runner stopped at a failure.
+    pub fn are_cut_short(&self) -> bool {
+        self.invocations
+            .iter()
+            .any(|invocation| invocation.cut_short)
+    }
+
+    pub fn are_focused(&self) -> bool {
+        self.invocations
+            .iter()
+            .any(|invocation| invocation.focused.is_some())
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.tests().any(TestCase::has_failed)
+    }
+
     /// Whether every test is in them.
     pub fn is_whole(&self) -> bool {
         self.are_known() && !self.has_lost_tests()
@@ -177,6 +199,11 @@ impl Invocation {
 }
 
 impl TestCase {
+    /// Its file, relative to `root`.
+    pub fn file_in(&self, root: &Path) -> Option<PathBuf> {
+        Some(crate::files::relative(self.file.as_ref()?, root))
+    }
+
     /// Whether it is a real test, and was not skipped.
     pub fn was_executed(&self) -> bool {
         self.status != Status::Skip && !self.outside_tests

@@ -154,7 +154,6 @@ impl Member {
                 cwd: root.clone(),
                 command,
                 env,
-                analyzed: false,
                 ..run.again(Purpose::Setup)
             };
             set_up(checkout.moved(&setup).map_err(unready)?, execute)?;

@@ -22,7 +22,7 @@ use self::layout::Layout;
 use self::locks::Mismatch;
 use self::member::{Member, unready};
 use super::{Execute, RepoState};
-use crate::plan::{Purpose, Run};
+use crate::plan::{Narrowed, Purpose, Run};
 use crate::runner::{Follower, Suite};
 use crate::scratch::Scratch;
 
@@ -202,7 +202,7 @@ impl Checkout {
             // A sync would need the network, only to install what is there.
             env.insert("UV_NO_SYNC".to_owned(), "1".to_owned());
         }
-        let narrowed_from = match &run.narrowed_from {
+        let narrowed_from = match &run.narrowed.narrowed_from {
             Some((command, dir)) => Some((layout.move_text(command), folder(dir)?)),
             None => None,
         };
@@ -224,7 +224,10 @@ impl Checkout {
                 .scoped_command
                 .as_deref()
                 .map(|own| layout.move_text(own)),
-            narrowed_from,
+            narrowed: Narrowed {
+                narrowed_from,
+                ..run.narrowed.clone()
+            },
             env,
             ..run.clone()
         })

@@ -66,7 +66,6 @@ pub fn managed_environment(run: &Run, execute: Execute) -> Option<PathBuf> {
     let answer = execute(Run {
         command: question.to_owned(),
         cwd: dir,
-        analyzed: false,
         ..run.again(Purpose::Setup)
     })?;
     (String::from_utf8_lossy(&answer.output).lines())

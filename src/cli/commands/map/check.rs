@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Context, Product};
-use crate::analyze::Stop;
 use crate::render::columns;
 use crate::testmap::review::State;
 use crate::testmap::{self, Doubt, Freshness};
 use crate::text;
+use crate::verdict::{Exit, Stop};
 
 /// Exit 1 if the map has anything stale, missing or unassessed
 #[derive(Debug, clap::Args)]
@@ -53,7 +53,7 @@ impl Check {
         });
         let answer = json!({"repo": id, "fresh": problems.is_empty(), "problems": problems});
         context.answer(&answer, lines);
-        Ok(ExitCode::from(u8::from(!problems.is_empty())))
+        Ok(Exit::failed_if(!problems.is_empty()).into())
     }
 }
 

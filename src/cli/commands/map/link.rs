@@ -7,7 +7,6 @@ use serde_json::json;
 
 use super::subject::{TypedFile, TypedToken, parse_text};
 use super::{Context, Product};
-use crate::analyze::Stop;
 use crate::error::InputError;
 use crate::language::test_files;
 use crate::plan::Note;
@@ -15,6 +14,7 @@ use crate::runner::Placement;
 use crate::strategy::inventory::{Inventory, Register};
 use crate::testmap::edit::Draft;
 use crate::testmap::{self, Area, names};
+use crate::verdict::Stop;
 use crate::{files, strategy};
 
 /// Say that tests belong to a use case or domain

@@ -3,13 +3,13 @@
 use std::process::ExitCode;
 
 use super::Context;
-use crate::analyze::Stop;
 use crate::cli::live::Live;
 use crate::exec;
 use crate::plan::{Note, Plan, Settings};
 use crate::platform::Interrupts;
 use crate::text::count;
 use crate::tracing::{Summary, TokenSummary, Tracing};
+use crate::verdict::{Exit, Stop};
 
 const LAST_LINES: usize = 15;
 const MOST_OUTPUTS: usize = 3;
@@ -47,8 +47,8 @@ impl Trace {
         context.answer(&summary, lines(&summary));
         let has_fault = summary.untraced.iter().any(|test| test.is_fault);
         Ok(match Interrupts::signal() {
-            Some(signal) => ExitCode::from(crate::analyze::code_of_signal(signal)),
-            None if has_fault => ExitCode::FAILURE,
+            Some(signal) => Exit::Signal(signal).into(),
+            None if has_fault => Exit::Failed.into(),
             None => ExitCode::SUCCESS,
         })
     }

@@ -8,11 +8,11 @@ use std::{env, thread};
 
 use serde::Serialize;
 
-use super::clean;
 use super::console::Console;
 use super::display::Display;
 use crate::exec::{End, Execution};
 use crate::plan::{Entry, Plan, Purpose, Run};
+use crate::render::clean;
 
 const FRAME: Duration = Duration::from_millis(100);
 const HEARTBEAT: Duration = Duration::from_secs(60);

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use dialoguer::console::{Term, truncate_str};
 
-use super::clean;
+use crate::render::clean;
 
 /// How much of the latest output is kept to find a line in.
 const RECENT_BYTES: usize = 1024;

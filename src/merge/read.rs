@@ -7,13 +7,13 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::record::{Record, SavedBlock, VERSION};
-use crate::analyze::baseline::read_result;
-use crate::analyze::{Gate, Outcome, Stop, StopKind};
+use crate::analyze::{Gate, read_result};
 use crate::error::InputError;
 use crate::exec::End;
 use crate::plan::shard::Shard;
 use crate::plan::shard::identity::Identity;
 use crate::text;
+use crate::verdict::{Outcome, Stop, StopKind};
 
 const MOST_NAMES: usize = 10;
 

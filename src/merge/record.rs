@@ -6,37 +6,19 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::analyze::{Block, Body, CallResult, Issue, Revision, RunAnalysis};
-use crate::exec::{End, EntryOutcome, Execution};
-use crate::plan::shard::identity::Identity;
-use crate::plan::shard::{Layout, Outline, Shard};
-use crate::plan::{NotRun, Note, Plan, Unmapped};
+use crate::analyze::{Block, Revision, RunAnalysis};
+use crate::exec::{End, Execution};
+use crate::issue::Issue;
+use crate::plan::shard::{Layout, Outline};
+use crate::plan::{Note, Unmapped};
 use crate::runner::Results;
+use crate::verdict::{Body, CallResult, Settled};
 
 /// Only the version that wrote a record reads it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// How much of a failed run's output is kept, unless `--tail` asks for lines.
 const OUTPUT_BYTES: usize = 64 * 1024;
-
-/// The place of a call among its shards.
-#[derive(Debug, Clone)]
-pub struct Sharding {
-    pub shard: Shard,
-    pub identity: Identity,
-    pub layout: Layout,
-    /// Removed tests were to be looked for, which only the merge can do.
-    pub has_baseline: bool,
-    /// For each entry of the shard's plan, once it has run.
-    pub settled: Vec<Settled>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Settled {
-    pub(super) not_run: Vec<NotRun>,
-    pub(super) was_started: bool,
-    pub(super) has_block: bool,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -71,17 +53,6 @@ pub(super) struct SavedExecution {
     results: Option<Arc<Results>>,
 }
 
-impl Sharding {
-    pub fn settle(&mut self, plan: &Plan, outcomes: &[EntryOutcome]) {
-        let settled = |(entry, outcome): (_, &EntryOutcome)| Settled {
-            not_run: outcome.not_run.clone(),
-            was_started: outcome.execution.is_some(),
-            has_block: Block::new(entry, outcome).is_some(),
-        };
-        self.settled = plan.entries.iter().zip(outcomes).map(settled).collect();
-    }
-}
-
 impl Record {
     /// `None` unless `result` is that of a shard which came to a report.
     pub fn of(result: &CallResult, requested_tail: Option<usize>) -> Option<Self> {
@@ -90,10 +61,7 @@ impl Record {
         else {
             return None;
         };
-        let starts = report.blocks.iter().filter_map(|block| match block {
-            Block::Ran { execution, .. } => Some(execution.started),
-            Block::Undiscoverable { .. } => None,
-        });
+        let starts = report.runs().map(|(_, execution)| execution.started);
         let first = starts.min().unwrap_or_else(Instant::now);
         let room = requested_tail.map_or(OUTPUT_BYTES, |_| usize::MAX);
         Some(Self {

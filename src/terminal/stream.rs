@@ -5,9 +5,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::console::Console;
-use super::tail::PREFIX;
-use super::{clean, relay};
+use super::relay;
 use crate::plan::{Note, Run};
+use crate::render::clean;
+use crate::render::tail::PREFIX;
 
 /// A longer line is shown in pieces.
 const LONGEST_LINE: usize = 16 << 10;
@@ -85,8 +86,8 @@ impl Stream {
 
     fn prefix(&self, run: &Run) -> String {
         if self.labelled {
-            let repo = clean::text(&format!("{}:", run.repo));
-            format!("{PREFIX}{} ", clean::without_gate_label(&repo))
+            let repo = clean::harmless(&format!("{}:", run.repo));
+            format!("{PREFIX}{repo} ")
         } else {
             PREFIX.to_owned()
         }

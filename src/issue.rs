@@ -1,6 +1,7 @@
 //! Something that a reader should know: a finding, or a cluster of failures.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,8 @@ pub struct Issue {
     /// The repo that it is about.
     pub repo: String,
     /// `file` or `file:line`, relative to the repo's root.
-    pub location: Option<String>,
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub location: Option<Position>,
     /// The cause is plainly mechanical, such as a missing module.
     pub fixable: bool,
     pub suggestion: String,
@@ -62,6 +64,45 @@ pub enum Severity {
     Critical,
     Warning,
     Info,
+}
+
+/// A file, or a line of it. It is written as `file` or `file:line`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Position {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+}
+
+impl Position {
+    pub fn new(file: impl Into<PathBuf>, line: Option<usize>) -> Self {
+        Self {
+            file: file.into(),
+            line,
+        }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
+impl From<String> for Position {
+    fn from(text: String) -> Self {
+        let at_line = text
+            .rsplit_once(':')
+            .and_then(|(file, line)| Some(Self::new(file, Some(line.parse().ok()?))));
+        at_line.unwrap_or_else(|| Self::new(text, None))
+    }
+}
+
+impl From<Position> for String {
+    fn from(position: Position) -> Self {
+        position.to_string()
+    }
 }
 
 impl Issue {
@@ -137,8 +178,16 @@ impl Issue {
         }
     }
 
-    pub fn at(self, location: Option<String>) -> Self {
+    pub fn at(self, location: Option<Position>) -> Self {
         Self { location, ..self }
+    }
+
+    /// Its location as text; empty if it has none.
+    pub fn place(&self) -> String {
+        self.location
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default()
     }
 
     pub fn with(self, severity: Severity) -> Self {

@@ -8,8 +8,9 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 pub use self::read::{is_of_shard, read_all};
-pub use self::record::{Record, Sharding, VERSION};
-use super::{Analysis, Baseline, Block, Issue, IssueKind, Report, RunAnalysis, findings};
+pub use self::record::{Record, VERSION};
+use crate::analyze::{Analysis, Baseline, Block, Report, RunAnalysis, of_joined, removed_tests};
+use crate::issue::{Issue, IssueKind};
 use crate::plan::shard::Outline;
 use crate::plan::{NotRun, Note, Shape};
 
@@ -64,7 +65,7 @@ pub fn merge(
     });
     let wants_baseline = records.iter().any(|record| record.has_baseline);
     let mut merged = Merged {
-        report: Report::of(shape, Vec::new()),
+        report: report_of(shape, Vec::new()),
         analysis: Analysis::default(),
         notes: Vec::new(),
         rejected_arguments: Vec::new(),
@@ -74,7 +75,7 @@ pub fn merge(
     let first = Instant::now();
     for record in records {
         let blocks = record.blocks.into_iter();
-        let report = Report::of(
+        let report = report_of(
             shape,
             blocks.map(|it| it.into_block(first, analyzed)).collect(),
         );
@@ -121,7 +122,7 @@ impl Merged {
             let absent = entry.has_unstarted.then_some(&entry.not_run[..]);
             blocks = Vec::from_iter(join::join(whole.into_run(analyzed), blocks, absent));
             for (block, own) in &blocks {
-                let found = findings::of_joined(block, own);
+                let found = of_joined(block, own);
                 let empty = found.iter().filter(|it| it.kind == IssueKind::NoTests);
                 let warning =
                     |it: &Issue| Note::warning(format!("{} passed, but no test ran.", it.repo));
@@ -147,7 +148,7 @@ impl Merged {
             )
         };
         let found = match baseline {
-            Some(baseline) => findings::removed_tests(baseline, &self.report),
+            Some(baseline) => removed_tests(baseline, &self.report),
             None => Vec::from_iter(
                 self.analysis
                     .runs
@@ -160,14 +161,12 @@ impl Merged {
     }
 }
 
-impl Report {
-    fn of(shape: Shape, blocks: Vec<Block>) -> Self {
-        Self {
-            shape,
-            blocks,
-            not_run: Vec::new(),
-            unmapped: Vec::new(),
-        }
+fn report_of(shape: Shape, blocks: Vec<Block>) -> Report {
+    Report {
+        shape,
+        blocks,
+        not_run: Vec::new(),
+        unmapped: Vec::new(),
     }
 }
 

@@ -3,16 +3,13 @@
 use std::env;
 use std::io::{self, ErrorKind, IsTerminal};
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 
-use super::{clean, display, relay};
+use super::{display, relay};
 use crate::plan::{Level, Note};
 use crate::platform;
-
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
-const WARNING: Style = AnsiColor::Yellow.on_default().bold();
-const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+use crate::render::clean;
+use crate::render::palette::{NOTE, Palette, WARNING};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum ColorChoice {
@@ -20,35 +17,6 @@ pub enum ColorChoice {
     Auto,
     Always,
     Never,
-}
-
-/// Whether one stream takes colour.
-#[derive(Debug, Clone, Copy)]
-pub struct Palette {
-    pub colored: bool,
-}
-
-impl Palette {
-    fn new(choice: ColorChoice, stream: &impl IsTerminal) -> Self {
-        let colored = match choice {
-            ColorChoice::Always => true,
-            ColorChoice::Never => false,
-            ColorChoice::Auto => {
-                env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-                    && env::var_os("TERM").is_none_or(|term| term != "dumb")
-                    && stream.is_terminal()
-            }
-        };
-        Self { colored }
-    }
-
-    pub fn paint(self, style: Style, text: &str) -> String {
-        if self.colored {
-            format!("{style}{text}{style:#}")
-        } else {
-            text.to_owned()
-        }
-    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -62,8 +30,8 @@ pub struct Console {
 impl Console {
     pub fn new(color: ColorChoice, quiet: bool) -> Self {
         Self {
-            stdout: Palette::new(color, &io::stdout()),
-            stderr: Palette::new(color, &io::stderr()),
+            stdout: palette(color, &io::stdout()),
+            stderr: palette(color, &io::stderr()),
             quiet,
         }
     }
@@ -99,7 +67,7 @@ impl Console {
 
     /// Writes one line of any text to stderr.
     pub fn say(self, line: &str) {
-        self.err(&format!("{}\n", harmless(line)));
+        self.err(&format!("{}\n", clean::harmless(line)));
     }
 
     pub fn note(self, note: &Note) {
@@ -112,15 +80,24 @@ impl Console {
 
     fn labelled(self, style: Style, label: &str, text: &str) {
         let label = self.stderr.paint(style, label);
-        self.err(&format!("{label} {}\n", harmless(text)));
+        self.err(&format!("{label} {}\n", clean::harmless(text)));
     }
-}
-
-fn harmless(line: &str) -> String {
-    clean::without_gate_label(&clean::text(line))
 }
 
 fn write_stderr(text: &str) {
     // There is nowhere left to report this failure.
     let _ = display::step_aside(|| platform::write_unbuffered(io::stderr().lock(), text));
+}
+
+fn palette(choice: ColorChoice, stream: &impl IsTerminal) -> Palette {
+    let colored = match choice {
+        ColorChoice::Always => true,
+        ColorChoice::Never => false,
+        ColorChoice::Auto => {
+            env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+                && env::var_os("TERM").is_none_or(|term| term != "dumb")
+                && stream.is_terminal()
+        }
+    };
+    Palette { colored }
 }

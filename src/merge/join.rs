@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analyze::{Block, Explanation, Issue, IssueKind, Metrics, RunAnalysis};
+use crate::analyze::{Block, Explanation, Metrics, RunAnalysis};
 use crate::exec::{End, Execution};
 use crate::files;
+use crate::issue::{Issue, IssueKind};
 use crate::plan::{NotRun, Run};
 use crate::runner::{Gap, Results};
 

@@ -1,0 +1,188 @@
+//! One call: it is planned, its runs are executed, and their result is handed on.
+
+mod finish;
+mod planning;
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use super::args::{Args, FailOn, Format};
+use super::autopilot::Autopilot;
+use super::investigation::{Aftermath, Investigation};
+use super::live::Live;
+use crate::analyze::{Analysis, Report};
+use crate::exec;
+use crate::plan::{Note, Plan, Run};
+use crate::platform::Interrupts;
+use crate::render::report::TextReport;
+use crate::render::tail::Tails;
+use crate::terminal::console::Console;
+use crate::verdict::{Body, CallResult, Sharding, Stop, StopKind};
+
+pub const NO_PROJECT: &str = "Could not identify the project root. \
+    Please launch from the repo root, a service subdirectory, or the workspace root.";
+
+/// When the blocks of the text report are printed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Printing {
+    AsItRuns,
+    /// A later execution may take this one's place.
+    AtTheEnd,
+}
+
+pub struct Call<'a> {
+    pub args: &'a Args,
+    pub console: Console,
+    pub autopilot: Option<Autopilot>,
+    started: Instant,
+    notes: Vec<Note>,
+    rejected_arguments: Vec<String>,
+    pub investigation: Investigation,
+    pub sharding: Option<Sharding>,
+    /// Where the next runs keep their output.
+    log_dir: Option<PathBuf>,
+    analysis: Option<Analysis>,
+    file_failed: bool,
+    /// The text report, once its first part is printed.
+    text: Option<TextReport>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(args: &'a Args) -> Self {
+        Self {
+            args,
+            console: Console::new(args.color, args.quiet),
+            autopilot: None,
+            started: Instant::now(),
+            notes: Vec::new(),
+            rejected_arguments: Vec::new(),
+            investigation: Investigation::default(),
+            sharding: None,
+            log_dir: args.log_dir.clone(),
+            analysis: None,
+            file_failed: false,
+            text: None,
+        }
+    }
+
+    pub fn run(self) -> ExitCode {
+        self.conduct(|call| call.once(&enter(call.args)?))
+    }
+
+    /// Takes `steps`, then writes and prints what they came to.
+    pub fn conduct(
+        mut self,
+        steps: impl FnOnce(&mut Self) -> Result<CallResult, Stop>,
+    ) -> ExitCode {
+        // From here on a signal still gets its result. Should this fail, every run says why.
+        let _ = Interrupts::catch();
+        let result = steps(&mut self).unwrap_or_else(|stop| self.result(Body::Stopped(stop)));
+        self.finish(result)
+    }
+
+    /// Plans from the folder `cwd`, and runs the plan unless this is a dry run.
+    pub fn once(&mut self, cwd: &Path) -> Result<CallResult, Stop> {
+        let mut plan = self.plan(cwd)?;
+        if let Some(shard) = self.args.shard {
+            plan = self.share(&plan, shard);
+        }
+        let body = match plan {
+            plan if self.args.dry_run => Body::Planned(plan),
+            plan => Body::Ran(self.execute(&plan, Printing::AsItRuns)),
+        };
+        Ok(self.result(body))
+    }
+
+    pub fn note(&mut self, note: Note) {
+        self.console.note(&note);
+        self.notes.push(note);
+    }
+
+    /// Gives the runs of a round of `regress loop` a folder of their own under `--log-dir`.
+    pub fn enter_round(&mut self, number: u32) {
+        let folder = format!("round-{number}");
+        self.log_dir = self.args.log_dir.as_ref().map(|dir| dir.join(folder));
+    }
+
+    fn options(&self, tails: &Tails) -> exec::Options {
+        let deadline = self.args.deadline.filter(|limit| !limit.is_zero());
+        exec::Options {
+            jobs: self.args.jobs,
+            deadline: deadline.and_then(|limit| self.started.checked_add(limit)),
+            tail_lines: tails.lines(),
+            log_dir: self.log_dir.clone(),
+        }
+    }
+
+    /// Executes a run that gets no block. `None` if it was interrupted.
+    pub fn execute_aside(&mut self, run: Run) -> Option<exec::Execution> {
+        let options = self.options(&Tails::new(self.args.tail, 1));
+        let mut aftermath = Aftermath::default();
+        let execution = aftermath.execute(run, self.args, &options, self.console);
+        self.notes.extend(aftermath.notes);
+        self.file_failed |= aftermath.log_failed;
+        execution
+    }
+
+    pub fn execute(&mut self, plan: &Plan, printing: Printing) -> Report {
+        let tails = Tails::new(self.args.tail, plan.entries.len());
+        let options = self.options(&tails);
+        let text = (self.args.format == Format::Text && printing == Printing::AsItRuns)
+            .then(|| TextReport::new(plan.shape, self.console.stdout, tails));
+        let live = Live::start(plan, self.args, self.console, text, options.deadline);
+        let outcome = exec::execute(plan, &options, &live);
+        let (text, notes) = live.finish();
+        self.text = text;
+        self.notes.extend(notes);
+        self.file_failed |= outcome.log_failed;
+        if let Some(sharding) = &mut self.sharding {
+            sharding.settle(plan, &outcome.entries);
+        }
+        let report = Report::new(plan, &outcome.entries);
+        if self.args.wants_analysis() {
+            let (analysis, aftermath) =
+                self.investigation
+                    .analyze(&report, self.args, &options, self.console);
+            self.analysis = Some(analysis);
+            self.notes.extend(aftermath.notes);
+            self.file_failed |= aftermath.log_failed;
+        }
+        report
+    }
+
+    /// The result as it stands, with the analysis of the latest execution.
+    pub fn result(&mut self, body: Body) -> CallResult {
+        let analysis = self.analysis.take();
+        CallResult {
+            body,
+            analysis: analysis.or_else(|| self.args.wants_analysis().then(Analysis::default)),
+            errand: None,
+            sharding: self.sharding.clone(),
+            strict: self.args.analysis.strict,
+            excuses_explained: self.args.triage.fail_on == Some(FailOn::Regression),
+            notes: self.notes.clone(),
+            rejected_arguments: self.rejected_arguments.clone(),
+            signal: Interrupts::signal(),
+            file_failed: self.file_failed,
+        }
+    }
+}
+
+/// Follows each `-C` in turn, and returns the folder that they lead to.
+pub fn enter(args: &Args) -> Result<PathBuf, Stop> {
+    for dir in args.directories.iter().filter(|dir| !dir.is_empty()) {
+        env::set_current_dir(dir).map_err(|error| {
+            let message = format!(
+                "Cannot change to `{}`: {error}. Check the `-C` option.",
+                dir.display()
+            );
+            Stop::new(StopKind::Usage, &message)
+        })?;
+    }
+    env::current_dir().map_err(|error| {
+        let message = format!("Cannot use the current folder: {error}. Change to another one.");
+        Stop::new(StopKind::InvalidInput, &message)
+    })
+}

@@ -1,0 +1,220 @@
+//! One command to execute, with all that is known of it beforehand.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{Location, Settings, Subject, TestType, prerequisites};
+use crate::check_kind::CheckKind;
+use crate::discover::{LeftOut, PassedOver};
+use crate::runner::{Narrower, Prepared};
+use crate::workspace::config::Config;
+use crate::workspace::service::Service;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+
+/// One command to execute.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub repo: String,
+    /// The root of the repo that it runs in.
+    pub root: PathBuf,
+    pub mode: Mode,
+    pub kind: CheckKind,
+    pub purpose: Purpose,
+    /// For `/bin/sh -c`.
+    pub command: String,
+    pub cwd: PathBuf,
+    /// Variables from `regress.toml`. They may be secret, so no report shows them.
+    pub env: BTreeMap<String, String>,
+    pub timeout: Option<Duration>,
+    /// The strategy rows that the run serves. If there are any, one must meet its prerequisites.
+    pub locations: Vec<Location>,
+    /// What must be up for it, beside the services of its locations.
+    pub services: Vec<Service>,
+    /// From `regress.toml`: how to run some files where no known runner takes them.
+    pub scoped_command: Option<String>,
+    pub provenance: Provenance,
+    pub narrowed: Narrowed,
+    pub reading: Reading,
+}
+
+/// Where a run's command came from, and what is known against it.
+#[derive(Debug, Clone)]
+pub struct Provenance {
+    pub source: Source,
+    pub passed_over: Vec<PassedOver>,
+    /// The suites of the repo that a discovered command does not reach.
+    pub left_out: Vec<LeftOut>,
+    /// The piece of shell that would keep a failing test from failing the command.
+    pub hidden_status: Option<String>,
+}
+
+/// What a run was cut down to. The default is a whole run.
+#[derive(Debug, Clone, Default)]
+pub struct Narrowed {
+    /// What a scoped run was narrowed to.
+    pub selected: Vec<Selected>,
+    /// The enclosing module, package or suite that a scoped run has to run whole.
+    pub widened_to: Option<String>,
+    /// The command and folder that a scoped run was narrowed from.
+    pub narrowed_from: Option<(String, PathBuf)>,
+    /// For a shard's part of a run: the files and folders of which its results must show a test.
+    pub part: Option<Vec<PathBuf>>,
+}
+
+/// How a run's results are read.
+#[derive(Debug, Clone)]
+pub struct Reading {
+    /// Its per-test results are asked for even if it is not narrowed.
+    pub analyzed: bool,
+    /// The result files that the suite writes itself.
+    pub reports: Vec<crate::glob::ReportGlob>,
+    /// What the map and the strategy say of the tests in a file or folder.
+    pub test_types: BTreeMap<PathBuf, TestType>,
+}
+
+impl Run {
+    /// A full run of the strategy's command, under the `config` of the repo at `root`.
+    pub(super) fn new(
+        repo: &str,
+        root: &Path,
+        prepared: Prepared,
+        cwd: PathBuf,
+        config: &Config,
+        settings: &Settings,
+    ) -> Self {
+        let timeout = settings
+            .timeout
+            .or(config.timeout)
+            .unwrap_or(DEFAULT_TIMEOUT);
+        Self {
+            repo: repo.to_owned(),
+            root: root.to_owned(),
+            mode: Mode::Full,
+            kind: CheckKind::Test,
+            purpose: Purpose::Gate,
+            command: prepared.command,
+            cwd,
+            env: config.env.clone(),
+            timeout: (!timeout.is_zero()).then_some(timeout),
+            locations: Vec::new(),
+            services: config.services.among(&config.defined_services),
+            scoped_command: config.scoped_command.clone(),
+            provenance: Provenance {
+                source: Source::Strategy,
+                passed_over: Vec::new(),
+                left_out: Vec::new(),
+                hidden_status: prepared.hidden_status,
+            },
+            narrowed: Narrowed::default(),
+            reading: Reading {
+                analyzed: settings.analyze,
+                reports: [&settings.reports[..], &config.reports].concat(),
+                test_types: BTreeMap::new(),
+            },
+        }
+    }
+
+    /// The fixer of `regress loop`. No repo's settings govern it, and `name` stands in for a repo's.
+    pub fn fixer(name: &str, command: &str, cwd: &Path, timeout: Option<Duration>) -> Self {
+        let settings = Settings {
+            timeout,
+            ..Settings::default()
+        };
+        let (prepared, config) = Default::default();
+        Self {
+            purpose: Purpose::Fix,
+            command: command.to_owned(),
+            ..Self::new(name, cwd, prepared, cwd.to_owned(), &config, &settings)
+        }
+    }
+
+    /// For selecting some of its tests.
+    pub fn narrower(&self) -> Narrower {
+        match &self.narrowed.narrowed_from {
+            Some((command, dir)) => Narrower::new(command, dir, &self.env),
+            None => Narrower::new(&self.command, &self.cwd, &self.env),
+        }
+    }
+
+    /// Whether its command starts with this variable set and not empty.
+    pub fn has_variable(&self, name: &str) -> bool {
+        prerequisites::is_set(name, &self.env) || prerequisites::is_port(name, &self.all_services())
+    }
+
+    /// A selection that matches nothing usually exits 0, so a narrowed run's results are always read.
+    pub fn reads_results(&self) -> bool {
+        let is_narrowed = !self.narrowed.selected.is_empty()
+            || self
+                .narrowed
+                .part
+                .as_ref()
+                .is_some_and(|files| !files.is_empty());
+        self.reading.analyzed || self.purpose == Purpose::Trace || is_narrowed
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Selected {
+    pub target: crate::runner::Target,
+    /// The tokens that asked for it.
+    pub tokens: Vec<String>,
+    /// The rows that it belongs to.
+    pub subjects: Vec<Subject>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    Full,
+    Scoped,
+}
+
+/// Why a command is run. Only a gate's run gets a block, and only it may be served from a result cache.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Gate,
+    Retry,
+    /// The original command again, after a failed test has passed on its own.
+    Confirm,
+    /// A stage that a failure kept from running.
+    Rest,
+    Base,
+    /// Prepares a base checkout.
+    Setup,
+    /// Measures what one test file loads and calls.
+    Trace,
+    /// Asks a runner for its tests, to share them among shards.
+    List,
+    /// The fixer of `regress loop`.
+    Fix,
+}
+
+impl Purpose {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Gate => "suite",
+            Self::Retry => "retry",
+            Self::Confirm => "rerun",
+            Self::Rest => "rest",
+            Self::Base => "base",
+            Self::Setup => "setup",
+            Self::Trace => "trace",
+            Self::List => "list",
+            Self::Fix => "fix",
+        }
+    }
+}
+
+/// Where a command came from.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Source {
+    CommandOption,
+    Prompt,
+    Strategy,
+    Config,
+    /// Discovery, from this file of the repo.
+    Discovered(PathBuf),
+}

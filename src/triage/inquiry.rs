@@ -1,0 +1,79 @@
+//! Which parts of triage a call's options ask for.
+
+use super::{Base, Execute, RepoState, Triage};
+use crate::analyze::{Analysis, Baseline, Block, Gate, Report, Revision, RunAnalysis, settled};
+
+pub struct Inquiry<'a> {
+    /// As they were before the call.
+    pub repos: &'a [RepoState],
+    pub baseline: Option<&'a Baseline>,
+    /// The items under Known regressions.
+    pub known: &'a [String],
+    /// `--retry`.
+    pub retries: Option<usize>,
+    pub has_base: bool,
+    pub strict: bool,
+    /// `--fail-on regression`.
+    pub excuses_explained: bool,
+}
+
+impl Inquiry<'_> {
+    /// Adds verdicts to `analysis`, and the tests that the base had and `report` lacks.
+    pub fn pursue(&self, report: &Report, analysis: &mut Analysis, execute: Execute) {
+        let retries = self.retries.unwrap_or(self.has_base.into());
+        let known = self.known_in(report);
+        let triage = Triage::new(retries, self.repos, self.baseline, &known, execute);
+        let wants_verdicts = self.has_base
+            || self.baseline.is_some()
+            || retries > 0
+            || !known.is_empty()
+            || self.excuses_explained;
+        if wants_verdicts {
+            triage.judge(report, analysis);
+        }
+        if self.strict && self.has_base {
+            let (baseline, gaps) = triage.base_as_baseline(report);
+            analysis.hold_against(&baseline, &gaps, report);
+        }
+    }
+
+    /// The Known regressions, each tied to the longest name in `report` that it can mean.
+    fn known_in(&self, report: &Report) -> Vec<String> {
+        let tests = || {
+            report
+                .blocks
+                .iter()
+                .flat_map(|block| block.results().tests())
+        };
+        let names = || tests().map(|test| &*test.name);
+        self.known
+            .iter()
+            .map(|item| settled(item, names()))
+            .collect()
+    }
+}
+
+/// Gives verdicts to the failures of a shard that gave none. Nothing can be run here, so whatever needs a further run stays unexplained.
+pub fn judge_saved(report: &Report, analysis: &mut Analysis, baseline: Option<&Baseline>) {
+    let mut runs = report.blocks.iter().zip(&analysis.runs);
+    if runs.any(|(block, run)| block.gate() == Gate::Fail && run.explanation.is_some()) {
+        return;
+    }
+    let state = |revision: &Revision| {
+        let is_its = |(_, run): &(&Block, &RunAnalysis)| run.repo == revision.repo;
+        let block = report.blocks.iter().zip(&analysis.runs).find(is_its);
+        RepoState {
+            name: revision.repo.clone(),
+            root: block
+                .map(|(block, _)| block.root().to_owned())
+                .unwrap_or_default(),
+            branch: revision.branch.clone(),
+            head: revision.head.clone(),
+            fingerprint: revision.worktree_fingerprint.clone(),
+            base: Base::NotAsked,
+            changed: None,
+        }
+    };
+    let repos: Vec<RepoState> = analysis.repos.iter().map(state).collect();
+    Triage::new(0, &repos, baseline, &[], &|_| None).judge(report, analysis);
+}
