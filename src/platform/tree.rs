@@ -8,21 +8,23 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgid};
 
 use super::launch::Launch;
-use super::os;
 use super::supervisor::{self, Streams, Supervisor};
+use super::{os, wait_readable};
+
+const NUDGE: Duration = Duration::from_millis(100);
 
 /// The processes of one command. Dropping it kills them.
 pub struct Tree {
     supervisor: Supervisor,
     line: UnixStream,
-    /// The command's process group.
-    group: Pid,
-    exited: bool,
+    /// The command's process group. Once the command is gone, its number may be another's.
+    group: Option<Pid>,
 }
 
 pub enum Event {
@@ -51,16 +53,21 @@ impl Tree {
         let mut supervisor = Supervisor::start(Launch::of(command)?, &streams)?;
         // Or the line would stay open after the supervisor's end.
         drop(far_end);
-        let started = receive(&mut line).and_then(|id| match id {
-            1.. => Ok(Pid::from_raw(id)),
-            _ => Err(io::Error::from_raw_os_error(-id)),
-        });
-        let group = started.inspect_err(|_| _ = supervisor.exit_code())?;
+        // A quick command can stop or kill its parent before that has said a word.
+        while wait_readable([Some(line.as_fd())], Some(Instant::now() + NUDGE)) != [true] {
+            let _ = kill(Pid::from_raw(supervisor.id()), Signal::SIGCONT);
+        }
+        let group = match receive(&mut line) {
+            Ok(error @ ..0) => {
+                supervisor.exit_code();
+                return Err(io::Error::from_raw_os_error(-error));
+            }
+            id => id.ok().map(Pid::from_raw),
+        };
         let tree = Self {
             supervisor,
             line,
             group,
-            exited: false,
         };
         Ok((tree, output))
     }
@@ -72,7 +79,7 @@ impl Tree {
 
     pub fn next_event(&mut self) -> Event {
         if let (Ok(status), Ok(leftovers)) = (receive(&mut self.line), receive(&mut self.line)) {
-            self.exited = true;
+            self.group = None;
             return Event::Exited {
                 status: ExitStatus::from_raw(status),
                 leftovers: leftovers != 0,
@@ -114,9 +121,7 @@ impl Tree {
         let members = self.members();
         let mut done = BTreeSet::from([self.root()]);
         let groups = members.iter().filter_map(|(id, _)| getpgid(Some(*id)).ok());
-        // Once the command is gone, its number may be another's.
-        let own = (!self.exited).then_some(self.group);
-        for group in own.into_iter().chain(groups) {
+        for group in self.group.into_iter().chain(groups) {
             if done.insert(group) {
                 for &signal in signals {
                     let _ = killpg(group, signal);

@@ -48,6 +48,17 @@ fn a_suite_that_kills_its_supervisor_fails_and_is_ended() {
 }
 
 #[test]
+fn a_suite_that_turns_on_its_supervisor_at_once_runs_once_and_the_call_ends() {
+    for signal in ["KILL", "STOP"] {
+        let repo = project("./turn");
+        let script = format!("echo ran >> $RAN_LOG; kill -{signal} $PPID; exit 1");
+        repo.script("turn", &script);
+        repo.regress(&["full", "--timeout", "2s"]).exits(1);
+        assert_eq!(repo.logged(), ["ran"]);
+    }
+}
+
+#[test]
 fn a_child_that_keeps_the_pipe_open_is_ended_with_a_note() {
     let repo = project("./linger child & ./await child");
     repo.spawn(&["full"])

@@ -107,6 +107,23 @@ fn ignored_and_blocked_signals_are_not_passed_on() {
     }
 }
 
+#[test]
+fn where_processes_cannot_share_memory_the_supervisor_is_a_fork() {
+    let repo = project(&format!("{BROOD}; exit 3"));
+    repo.file(
+        "refuse.c",
+        "#include <stdio.h>\nint clone() { fputs(\"clone refused\\n\", stderr); return -1; }\n",
+    );
+    let build = ["-w", "-shared", "-fPIC", "-o", "refuse.so", "refuse.c"];
+    repo.run(repo.program("cc").args(build)).exits(0);
+    let emulator = repo.join("refuse.so");
+    repo.run(repo.command(&["full"]).env("LD_PRELOAD", emulator))
+        .exits(1)
+        .says("clone refused")
+        .says("left running");
+    assert!(!any_lives(&repo));
+}
+
 /// In MiB. Most of it is the unoptimised binary itself.
 fn peak_at_rest() -> u64 {
     let repo = project("touch done; ./await go");
