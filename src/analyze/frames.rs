@@ -9,7 +9,8 @@ use regex::Regex;
 
 use crate::files;
 use crate::issue::Position;
-use crate::runner::{Language, TestCase};
+use crate::language::Language;
+use crate::runner::TestCase;
 use crate::words::lists;
 
 const DEPENDENCY_FOLDERS: &str =

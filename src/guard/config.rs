@@ -8,7 +8,8 @@ use regex::Regex;
 use super::settings::{self, Setting};
 use super::{FileChange, Finding};
 use crate::issue::IssueKind::{self, ConfigWeakened, RetryAdded};
-use crate::runner::{Language, signs};
+use crate::language::Language;
+use crate::runner::signs;
 use crate::words::{lists, mentions};
 
 const SHARED_FILES: &str = "package.json deno.json pyproject.toml setup.cfg tox.ini Cargo.toml";

@@ -16,8 +16,7 @@ mod unit;
 use std::path::{Path, PathBuf};
 
 use crate::issue::{Issue, IssueKind, Position};
-use crate::language::test_files;
-use crate::runner::Language;
+use crate::language::{Language, test_files};
 pub use change::{FileChange, changes_since, current};
 use role::Role;
 use tokens::Tokens;

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use crate::guard::FileChange;
 use crate::issue::{Issue, IssueKind, Position};
+use crate::language::Language;
 use crate::plan::Run;
-use crate::runner::{Follower, Kind, Language, Step};
+use crate::runner::{Follower, Kind, Step};
 use crate::words::{lists, mentions};
 use crate::workspace::config;
 use crate::{shell, strategy};

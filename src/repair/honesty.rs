@@ -9,9 +9,9 @@ use crate::analyze::{Analysis, Block, Gate, Report, removed_since};
 use crate::files;
 use crate::guard::{self, FileChange};
 use crate::issue::{Issue, IssueKind, Position, Severity};
-use crate::language::test_files;
+use crate::language::{Language, test_files};
 use crate::plan::Run;
-use crate::runner::{Language, Results};
+use crate::runner::Results;
 use crate::workspace::Repo;
 
 /// The findings of the analysis that mean that tests did not run, or did not count.

@@ -7,7 +7,6 @@ mod arguments;
 mod chore;
 mod custom;
 mod follow;
-
 mod hiding;
 mod label;
 mod launcher;
@@ -21,7 +20,6 @@ mod tools;
 mod trace;
 mod wrappers;
 
-pub use crate::language::Language;
 pub use chore::Chore;
 pub use custom::{is_utility, promises_tests};
 pub use follow::Follower;

@@ -3,8 +3,9 @@
 use super::Tracing;
 use crate::error::InputError;
 use crate::exec::{End, EntryOutcome, Outcome};
+use crate::language::Language;
 use crate::plan::{Known, NotRunReason, Order, Plan, Shape, Survey};
-use crate::runner::{Language, Placement, Trace};
+use crate::runner::{Placement, Trace};
 use crate::testmap::{Place, Traces};
 
 /// How pytest and unittest end when a file holds no test.

@@ -9,8 +9,8 @@ use regex::Regex;
 use super::Evidence;
 use crate::files;
 use crate::issue::{Issue, IssueKind, Position, Severity};
-use crate::language::test_files;
-use crate::runner::{Follower, Language};
+use crate::language::{Language, test_files};
+use crate::runner::Follower;
 use crate::words::{lists, mentions};
 
 /// Variables that switch something on beside the test, not the test itself.

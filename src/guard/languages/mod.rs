@@ -7,7 +7,7 @@ mod rust;
 
 use super::strength::Strength;
 use super::tokens::{Span, Tokens};
-use crate::runner::Language;
+use crate::language::Language;
 pub use rust::production_code;
 
 #[derive(Default)]
