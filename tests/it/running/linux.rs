@@ -116,7 +116,7 @@ fn where_processes_cannot_share_memory_the_supervisor_is_a_fork() {
     );
     let build = ["-w", "-shared", "-fPIC", "-o", "refuse.so", "refuse.c"];
     repo.run(repo.program("cc").args(build)).exits(0);
-    let emulator = repo.join("refuse.so");
+    let emulator = repo.path.join("refuse.so");
     repo.run(repo.command(&["full"]).env("LD_PRELOAD", emulator))
         .exits(1)
         .says("clone refused")
