@@ -73,7 +73,7 @@ fn a_service_that_fails_before_the_suite_is_a_fail_with_its_log() {
         ),
         (
             "start = 'echo last words; ./linger web'\nready = 'test -e web'\nprepare = 'sleep 120'\ntimeout = 2",
-            "could not be prepared: `sleep 120` timed out after",
+            "could not be prepared: `sleep 120` timed out after 2s",
         ),
     ] {
         let shop = shop();

@@ -1,13 +1,13 @@
 //! The variables of a run at the base, and the programs that it finds first.
 
 use std::collections::{BTreeMap, HashSet};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use super::layout::Layout;
 use crate::plan::RUNNING_IN;
-use crate::shell;
+use crate::{files, shell};
 
 pub type Variables = BTreeMap<String, String>;
 
@@ -113,9 +113,6 @@ fn confine_cargo(path: &str, bin: &Path, folder: &Path) -> io::Result<()> {
     let [cargo, checkout] =
         [cargo, folder.into()].map(|path: PathBuf| shell::quote(&path.to_string_lossy()));
     let body = include_str!("cargo.sh");
-    fs::write(
-        &shim,
-        format!("#!/bin/sh\ncargo={cargo}\ncheckout={checkout}\n{body}"),
-    )?;
-    fs::set_permissions(shim, fs::Permissions::from_mode(0o755))
+    let script = format!("#!/bin/sh\ncargo={cargo}\ncheckout={checkout}\n{body}");
+    files::write_program(&shim, &script)
 }

@@ -3,6 +3,8 @@
 pub mod inputs;
 mod logged;
 mod process;
+#[path = "../../../src/files/program.rs"]
+mod program;
 pub mod projects;
 mod ran;
 pub mod results;
@@ -11,7 +13,7 @@ pub mod terminal;
 
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::rc::Rc;
@@ -98,8 +100,7 @@ impl Dir {
 
     /// An executable shell script.
     pub fn script(&self, path: &str, body: &str) -> &Self {
-        self.file(path, format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(self.path.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        program::write_program(&self.path.join(path), &format!("#!/bin/sh\n{body}\n")).unwrap();
         self
     }
 

@@ -5,11 +5,11 @@ mod collect;
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::watch::{Matches, Watch};
 use super::{Invocation, events, source};
+use crate::files;
 use crate::glob::ReportGlob;
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::{RUNNERS, Runner};
@@ -196,10 +196,7 @@ impl Probe {
              case $PATH in *\"$own\"*) PATH=${{PATH%%\"$own\"*}}${{PATH#*\"$own\"}} ;; esac\n}}\n{body}\n",
         );
         self.write(&format!("bin/{SHIMS_MARK}"), "")?;
-        fs::set_permissions(
-            self.write(&format!("bin/{program}"), &script)?,
-            fs::Permissions::from_mode(0o755),
-        )?;
+        files::write_program(&self.path("bin").join(program), &script)?;
         self.prepend("PATH", &bin, ":");
         Ok(())
     }
