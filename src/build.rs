@@ -1,17 +1,72 @@
-//! Link options that shorten the binary's start, which is most of what a quick suite pays for `regress`.
+//! Links a release build statically where the system allows it. Loading shared libraries is a tenth
+//! of what a quick suite pays for `regress`.
+//!
+//! `-C target-feature=+crt-static` does the same, but a crate cannot ask for that when it is installed.
 
-use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+/// The libraries that the standard library asks for, and the archive that stands in for each.
+const ARCHIVES: [(&str, &str); 7] = [
+    ("c", "libc.a"),
+    ("dl", "libdl.a"),
+    ("gcc_s", "libgcc_eh.a"),
+    ("m", "libm.a"),
+    ("pthread", "libpthread.a"),
+    ("rt", "librt.a"),
+    ("util", "libutil.a"),
+];
+
+const STATIC_LINK: [&str; 6] = [
+    "-static",
+    // At a fixed address, there are no pointers to patch and so no pages to copy.
+    "-no-pie",
+    // The standard library takes this only if it is there, and would otherwise start programs by `fork`.
+    "-Wl,--undefined=posix_spawn_file_actions_addchdir_np",
+    // The C library and the compiler's own call each other, so they are named once more.
+    "-lgcc_s",
+    "-lgcc",
+    "-lc",
+];
 
 fn main() {
     println!("cargo::rerun-if-changed=src/build.rs");
-    let target = |what: &str| env::var(format!("CARGO_CFG_{what}")).unwrap_or_default();
-    let loads_glibc = target("TARGET_OS") == "linux"
-        && target("TARGET_ENV") == "gnu"
-        && !target("TARGET_FEATURE").contains("crt-static");
-    if loads_glibc && env::var("PROFILE").is_ok_and(|profile| profile == "release") {
-        // At a fixed address, the loader has no pointers to patch and so no pages to copy.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-        // The unwinder is linked in, which saves loading libgcc_s.
-        println!("cargo::rustc-link-lib=gcc_eh");
+    let folder = PathBuf::from(variable("OUT_DIR"));
+    if is_plain_glibc_release() && gather_archives(&folder).is_some() {
+        // The linker looks in this folder first, and finds no shared library there.
+        println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
+        for argument in STATIC_LINK {
+            println!("cargo::rustc-link-arg-bins={argument}");
+        }
     }
+}
+
+/// Whoever sets flags or a linker, as packagers do, gets the link that they asked for.
+fn is_plain_glibc_release() -> bool {
+    variable("PROFILE") == "release"
+        && variable("TARGET").ends_with("-linux-gnu")
+        && variable("TARGET") == variable("HOST")
+        && variable("CARGO_ENCODED_RUSTFLAGS").is_empty()
+        && variable("RUSTC_LINKER").is_empty()
+}
+
+/// `None` if the system lacks one of them.
+fn gather_archives(folder: &Path) -> Option<()> {
+    ARCHIVES.iter().try_for_each(|(library, archive)| {
+        let content = fs::read(locate(archive)?).ok()?;
+        fs::write(folder.join(format!("lib{library}.a")), content).ok()
+    })
+}
+
+fn locate(archive: &str) -> Option<PathBuf> {
+    let question = format!("-print-file-name={archive}");
+    let answer = Command::new("cc").arg(question).output().ok()?.stdout;
+    let path = PathBuf::from(str::from_utf8(&answer).ok()?.trim_end());
+    // For a file that it does not have, the compiler repeats the name.
+    path.is_absolute().then_some(path)
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
 }

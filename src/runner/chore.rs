@@ -128,13 +128,14 @@ const WRITE_BY_DEFAULT: &str = "cargo fmt,rustfmt,black,isort,ruff format,deno f
 
 /// What `call` does, if it is a command that we know.
 pub fn of(call: &Call) -> Option<Chore> {
+    let program = call.program();
     let is_among = |commands: &str| {
-        commands
-            .split(',')
-            .any(|command| call.starts_with(command).is_some())
+        // The lists are long, and most do not hold the program at all.
+        commands.contains(program)
+            && (commands.split(',')).any(|command| call.starts_with(command).is_some())
     };
     // `cargo +nightly fmt` is `cargo fmt`.
-    if call.program() == "cargo"
+    if program == "cargo"
         && call
             .arguments()
             .first()
@@ -164,7 +165,7 @@ pub fn of(call: &Call) -> Option<Chore> {
         .iter()
         .find(|(_, commands)| is_among(commands))
         .map(|(chore, _)| *chore);
-    let only_checks_syntax = lists("node sh bash php ruby", call.program())
+    let only_checks_syntax = lists("node sh bash php ruby", program)
         && call
             .arguments()
             .first()
