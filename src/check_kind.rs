@@ -19,6 +19,9 @@ pub enum CheckKind {
     E2e,
 }
 
+/// The words by which a name or a path tells of end-to-end tests.
+pub const END_TO_END: &str = "e2e playwright cypress";
+
 /// The first kind with a word in a name is that name's.
 const WORDS: &[(CheckKind, &str)] = &[
     (
@@ -33,7 +36,7 @@ const WORDS: &[(CheckKind, &str)] = &[
         CheckKind::TypeCheck,
         "typecheck typechecks type types typing typings tsc mypy pyright",
     ),
-    (CheckKind::E2e, "e2e playwright cypress"),
+    (CheckKind::E2e, END_TO_END),
     (CheckKind::Test, "test tests integration"),
     (CheckKind::Build, "build compile"),
 ];

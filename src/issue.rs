@@ -1,5 +1,6 @@
 //! Something that a reader should know: a finding, or a cluster of failures.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -20,6 +21,29 @@ pub struct Issue {
     /// The cause is plainly mechanical, such as a missing module.
     pub fixable: bool,
     pub suggestion: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct IssueCounts {
+    critical: usize,
+    warning: usize,
+    info: usize,
+}
+
+impl IssueCounts {
+    pub fn of(issues: &[impl Borrow<Issue>]) -> Self {
+        let count = |severity| {
+            (issues.iter())
+                .filter(|&issue| issue.borrow().severity == severity)
+                .count()
+        };
+        Self {
+            critical: count(Severity::Critical),
+            warning: count(Severity::Warning),
+            info: count(Severity::Info),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -57,8 +57,8 @@ impl fmt::Display for CriterionStatus {
 pub fn assess(checklist: &Checklist, report: &Report) -> Vec<Criterion> {
     let mut claims = Claims::new(checklist.items.iter().map(|item| item.id.as_deref()));
     let mut evidence = vec![Vec::new(); checklist.items.len()];
-    let mut is_complete =
-        (report.not_run.iter()).all(|entry| entry.reason != NotRunReason::Interrupted);
+    let mut is_complete = !(report.not_run.iter()).any(|entry| keeps_tests_back(&entry.reason))
+        && report.blocks.iter().all(|block| block.ran().is_some());
     for (run, execution) in report.test_runs() {
         // A test that did not run may be one of a criterion whose others passed.
         is_complete &= has_run_every_test(execution);
@@ -83,6 +83,19 @@ pub fn assess(checklist: &Checklist, report: &Report) -> Vec<Criterion> {
             evidence,
         })
         .collect()
+}
+
+/// Whether tests that the call was meant to run did not.
+fn keeps_tests_back(reason: &NotRunReason) -> bool {
+    use NotRunReason::*;
+    match reason {
+        EnvVarUnset(_)
+        | ServiceUnavailable(_)
+        | RunDirectoryUnavailable
+        | RepoNotFound
+        | Interrupted => true,
+        NoTests | NoCommand | Restricted(_) | Check { .. } => false,
+    }
 }
 
 /// A suite that reports nothing is taken at its word if it passed.

@@ -66,6 +66,26 @@ pub struct RunAnalysis {
     pub explanation: Option<Explanation>,
 }
 
+/// Why a run's counts cannot be taken at face value.
+pub enum Caveat {
+    /// The variables, as a list.
+    Unset(String),
+    Unknown,
+    Partial,
+}
+
+impl RunAnalysis {
+    pub fn caveat(&self) -> Option<Caveat> {
+        if !self.missing_env.is_empty() {
+            Some(Caveat::Unset(self.missing_env.join(", ")))
+        } else if self.metrics.is_none() {
+            Some(Caveat::Unknown)
+        } else {
+            self.partial.then_some(Caveat::Partial)
+        }
+    }
+}
+
 /// Whether a failed block's excused failures are all that is wrong with it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Explanation {

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::frames::{Frame, Frames};
 use super::{Judgement, Relation, Risk, Verdict};
 use super::{TestId, naming};
+use crate::check_kind;
 use crate::exec::Execution;
 use crate::issue::Position;
 use crate::plan::{Run, TestType};
@@ -197,14 +198,6 @@ impl Failure {
 
     /// Whether the cause is plainly mechanical: a missing module or program, or a syntax error in a test.
     pub fn is_fixable(&self) -> bool {
-        const MISSING: [&str; 6] = [
-            "Cannot find module",
-            "Cannot find package",
-            "No module named",
-            "cannot load such file",
-            "command not found",
-            "no required module provides",
-        ];
         let is_syntax = ["SyntaxError", "IndentationError", "syntax error"]
             .iter()
             .any(|text| self.message.contains(text));
@@ -213,8 +206,22 @@ impl Failure {
                 .frames
                 .first()
                 .is_none_or(|frame| Some(&frame.file) == self.file.as_ref());
-        MISSING.iter().any(|text| self.message.contains(text)) || (is_syntax && is_in_test)
+        misses_dependency(&self.message) || (is_syntax && is_in_test)
     }
+}
+
+/// Whether `message` says that a module or a program is not there.
+pub fn misses_dependency(message: &str) -> bool {
+    const SIGNS: [&str; 6] = [
+        "cannot find module",
+        "cannot find package",
+        "no module named",
+        "cannot load such file",
+        "command not found",
+        "no required module provides",
+    ];
+    let message = message.to_lowercase();
+    SIGNS.iter().any(|sign| message.contains(sign))
 }
 
 fn plain(text: &str) -> String {
@@ -248,7 +255,7 @@ pub fn test_type(run: &Run, invocation: &Invocation, test: &TestCase) -> TestTyp
         if invocation
             .runner
             .is_some_and(|runner| runner.profile().end_to_end)
-            || mentions(&text, "e2e cypress")
+            || mentions(&text, check_kind::END_TO_END)
         {
             TestType::E2e
         } else if is_cargo_integration

@@ -13,12 +13,19 @@ pub enum Gate {
     Fail,
 }
 
+impl Gate {
+    /// `end` is `None` for a block that had no command to run.
+    pub fn after(end: Option<&End>) -> Self {
+        match end {
+            Some(End::Exited(0)) => Self::Pass,
+            _ => Self::Fail,
+        }
+    }
+}
+
 impl Block {
     pub fn gate(&self) -> Gate {
-        match self {
-            Self::Ran { execution, .. } if execution.end == End::Exited(0) => Gate::Pass,
-            Self::Ran { .. } | Self::Undiscoverable { .. } => Gate::Fail,
-        }
+        Gate::after(self.ran().map(|(_, execution)| &execution.end))
     }
 }
 

@@ -22,11 +22,13 @@ use crate::exec::{End, EntryOutcome, Execution};
 use crate::plan::{Entry, NotRun, Plan, Run, Shape, Unmapped, UnmappedReason};
 use crate::runner::{Results, Target};
 
-pub use analysis::{Analysis, Cluster, Expectations, Explanation, Health, Revision, RunAnalysis};
+pub use analysis::{
+    Analysis, Caveat, Cluster, Expectations, Explanation, Health, Revision, RunAnalysis,
+};
 pub use baseline::{Baseline, SavedRun, read_result};
 pub use empty_pass::empty_pass_warning;
 pub use ending::{explain_ending, last_words};
-pub use failure::{Failure, masked};
+pub use failure::{Failure, masked, misses_dependency};
 pub use findings::{of_joined, removed_since, removed_tests};
 pub use frames::{Frame, Frames};
 pub use gate::Gate;

@@ -251,6 +251,11 @@ impl Args {
             let message = format!("'{option}' cannot be used with 'regress {name}'");
             return Err(command.error(ErrorKind::ArgumentConflict, message));
         }
+        // Clap does not look for conflicts across a subcommand.
+        if args.changed && !args.words.is_empty() {
+            let message = "the argument '--changed' cannot be used with '[SCOPE]...'";
+            return Err(command.error(ErrorKind::ArgumentConflict, message));
+        }
         // Of a global option on both sides of the subcommand, clap keeps only the later values.
         if let Some(salvaged) = Self::salvaged(arguments) {
             args.directories = max_by_key(args.directories, salvaged.directories, Vec::len);

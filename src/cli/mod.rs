@@ -51,32 +51,52 @@ fn run_subcommand(command: &Command, args: &Args) -> ExitCode {
     let console = Console::new(args.color, args.quiet);
     let ended = call::enter(args).and_then(|cwd| command.run(&Context { args, console, cwd }));
     let code = ended.unwrap_or_else(|stop| {
-        stop.message.lines().for_each(|line| console.say(line));
-        let result = CallResult::stopped(stop);
-        if args.format == Format::Json {
-            console.out(&json::render(&result, None, json::Detail::Failures));
-        }
-        result.verdict().1.into()
+        let is_merge = matches!(command, Command::Merge(_));
+        stop_early(stop, Some(args), is_merge, args.format, console)
     });
     console.flush();
     code
 }
 
 fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
-    let console = Console::new(ColorChoice::Never, false);
-    let message = error.to_string().trim_end().to_owned();
-    message.lines().for_each(|line| console.say(line));
-    let kind = StopKind::Usage;
-    let salvaged = Args::salvaged(arguments).filter(|args| args.wants_analysis());
-    let mut result = CallResult::stopped(Stop { kind, message });
-    result.analysis = salvaged.as_ref().map(|_| Analysis::default());
-    // A file of an earlier call must not pass for the result of this one.
-    if let Some(args) = salvaged {
+    let stop = Stop {
+        kind: StopKind::Usage,
+        message: error.to_string().trim_end().to_owned(),
+    };
+    let salvaged = Args::salvaged(arguments);
+    if let Some(args) = &salvaged {
         // The usage error is the one to report; the files go as far as `-C` leads.
-        let _ = call::enter(&args);
-        outputs::write(&args, None, &mut result, console);
+        let _ = call::enter(args);
     }
-    if Format::asked_by(arguments) == Format::Json {
+    let is_merge = arguments.iter().any(|word| word == "merge");
+    let console = Console::new(ColorChoice::Never, false);
+    stop_early(
+        stop,
+        salvaged.as_ref(),
+        is_merge,
+        Format::asked_by(arguments),
+        console,
+    )
+}
+
+/// Reports a stop that comes before there is a [`Call`] to do so.
+fn stop_early(
+    stop: Stop,
+    args: Option<&Args>,
+    is_merge: bool,
+    format: Format,
+    console: Console,
+) -> ExitCode {
+    stop.message.lines().for_each(|line| console.say(line));
+    let mut result = CallResult::stopped(stop);
+    if let Some(args) = args.filter(|args| args.wants_analysis()) {
+        result.analysis = Some(Analysis::default());
+        // A file of an earlier call must not pass for the result of this one.
+        if !is_merge || outputs::of_shard(args).is_none() {
+            outputs::write(args, None, &mut result, console);
+        }
+    }
+    if format == Format::Json {
         console.out(&json::render(&result, None, json::Detail::Failures));
     }
     result.verdict().1.into()

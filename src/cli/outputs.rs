@@ -14,7 +14,7 @@ use crate::render::json::{self, Detail};
 use crate::render::{github, html, junit, markdown};
 use crate::terminal::console::Console;
 use crate::verdict::CallResult;
-use crate::{files, text};
+use crate::{files, merge, text};
 
 pub const TASK_FILE: &str = "verification/test-suite-results.md";
 
@@ -49,6 +49,13 @@ pub fn write(args: &Args, phase: Option<&str>, result: &mut CallResult, console:
             fail(&error, result, console);
         }
     }
+}
+
+/// An output file that holds a shard's result, which `regress merge --json shard-*.json` must not cost it.
+pub fn of_shard(args: &Args) -> Option<&PathBuf> {
+    let asked = &args.analysis;
+    let outputs = [&asked.json, &asked.junit, &asked.html, &asked.markdown];
+    (outputs.into_iter().flatten()).find(|path| merge::is_of_shard(path))
 }
 
 fn fail(error: &InputError, result: &mut CallResult, console: Console) {

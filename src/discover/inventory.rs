@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::check_kind;
 use crate::language::test_files::is_test;
 
 use crate::language::Language;
@@ -60,7 +61,7 @@ impl Inventory {
             languages.extend(Language::of(path));
             let inside = path.strip_prefix(root).unwrap_or(path);
             if let Some(language) = Language::of(path).filter(|_| is_test(path, root)) {
-                let end_to_end = mentions(&inside.to_string_lossy(), "e2e cypress playwright");
+                let end_to_end = mentions(&inside.to_string_lossy(), check_kind::END_TO_END);
                 found.push(TestFile {
                     path: path.to_owned(),
                     language,

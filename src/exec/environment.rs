@@ -6,6 +6,7 @@ use std::process::Command;
 
 use crate::git;
 use crate::plan::{Purpose, RUNNING_IN, Run};
+use crate::runner::without_no_op_flags;
 
 /// `script` as a command in `dir`, with the variables of `run`.
 pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {
@@ -61,61 +62,4 @@ fn program(name: &str, dir: &Path, run: &Run) -> Command {
     roots.push(&run.root);
     command.env(RUNNING_IN, roots);
     command
-}
-
-/// Make's `flags` without those that keep it from running recipes or from failing with them.
-fn without_no_op_flags(flags: &str) -> String {
-    const LONG: [&str; 6] = [
-        "--dry-run",
-        "--ignore-errors",
-        "--just-print",
-        "--question",
-        "--recon",
-        "--touch",
-    ];
-    const TAKE_A_VALUE: [char; 9] = ['C', 'E', 'f', 'I', 'j', 'l', 'o', 'O', 'W'];
-
-    let (options, variables) = flags.split_at(flags.find(" -- ").unwrap_or(flags.len()));
-    let mut kept = Vec::new();
-    for (position, word) in options.trim_start().split(' ').enumerate() {
-        if word.starts_with("--") {
-            // Make accepts any unambiguous start of a long option.
-            if word == "--" || !LONG.iter().any(|long| long.starts_with(word)) {
-                kept.push(word.to_owned());
-            }
-        } else if word.starts_with('-') || (position == 0 && !word.contains('=')) {
-            let (letters, value) = word.split_at(word.find(TAKE_A_VALUE).unwrap_or(word.len()));
-            let word = letters.replace(['n', 'i', 'q', 't'], "") + value;
-            if word != "-" {
-                kept.push(word);
-            }
-        } else {
-            kept.push(word.to_owned());
-        }
-    }
-    kept.join(" ") + variables
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_flags_that_hide_a_failure_are_dropped() {
-        for (flags, expected) in [
-            ("", ""),
-            ("n", ""),
-            ("iknqst", "ks"),
-            ("-n -j4 -ki", "-j4 -k"),
-            (
-                "--dry-run --ignore --no-print-directory",
-                "--no-print-directory",
-            ),
-            ("n -Iinit -Otarget -I tint", " -Iinit -Otarget -I tint"),
-            ("t -- UNIT=it\\ -n", " -- UNIT=it\\ -n"),
-            ("unit=int", "unit=int"),
-        ] {
-            assert_eq!(without_no_op_flags(flags), expected, "{flags}");
-        }
-    }
 }

@@ -9,11 +9,12 @@ use super::settings::{self, Setting};
 use super::{FileChange, Finding};
 use crate::issue::IssueKind::{self, ConfigWeakened, RetryAdded};
 use crate::language::Language;
+use crate::manifest::{self, justfile, makefile, taskfile};
 use crate::runner::signs;
 use crate::words::{lists, mentions};
 
-const SHARED_FILES: &str = "package.json deno.json pyproject.toml setup.cfg tox.ini Cargo.toml";
-const SCRIPT_FILES: &str = "Makefile makefile GNUmakefile justfile Justfile Taskfile.yml .gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml Jenkinsfile test.sh run_tests.sh run-tests.sh";
+const SHARED_FILES: &str = "pyproject.toml setup.cfg tox.ini Cargo.toml";
+const SCRIPT_FILES: &str = ".gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml Jenkinsfile test.sh run_tests.sh run-tests.sh";
 const EXCLUDING_KEYS: &str = "testPathIgnorePatterns modulePathIgnorePatterns testIgnore exclude ignore excludeSpecPattern grep grepInvert testNamePattern norecursedirs collect_ignore collect_ignore_glob default-filter ignore_changes";
 const INCLUDING_KEYS: &str =
     "testMatch testRegex roots include spec specPattern testpaths python_files";
@@ -50,25 +51,34 @@ fn purpose(path: &Path) -> Option<Purpose> {
         && !in_ci
     {
         Some(Purpose::Runner)
-    } else if lists(SHARED_FILES, name) || name.starts_with("vite.config.") {
+    } else if lists(manifest::WITH_SCRIPTS, name)
+        || lists(SHARED_FILES, name)
+        || name.starts_with("vite.config.")
+    {
         Some(Purpose::Shared)
     } else {
-        (in_ci || lists(SCRIPT_FILES, name) || name.ends_with(".mk")).then_some(Purpose::Script)
+        let recipes = [
+            makefile::FILE_NAMES,
+            justfile::FILE_NAMES,
+            taskfile::FILE_NAMES,
+        ];
+        let holds_recipes =
+            recipes.iter().any(|names| names.contains(&name)) || name.ends_with(".mk");
+        (in_ci || holds_recipes || lists(SCRIPT_FILES, name)).then_some(Purpose::Script)
     }
 }
 
 pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
+    let is_json = (change.path.extension()).is_some_and(|end| end == "json" || end == "jsonc");
     // A new script or manifest adds runs; a runner's new configuration changes the existing ones.
     let purpose = purpose(&change.path).filter(|purpose| {
         change.before.is_some()
             || *purpose == Purpose::Runner
-            || change.path.extension().is_some_and(|end| end != "json")
-                && *purpose == Purpose::Shared
+            || change.path.extension().is_some() && !is_json && *purpose == Purpose::Shared
     });
     let Some(purpose) = purpose else {
         return Vec::new();
     };
-    let is_json = change.path.extension().is_some_and(|end| end == "json");
     let language = Language::of(&change.path).or(is_json.then_some(Language::JavaScript));
     let [before, after] = change.texts().map(|text| match language {
         Some(language) => settings::of_code(language, text),

@@ -5,6 +5,9 @@ pub mod test_files;
 use std::fmt;
 use std::path::Path;
 
+/// Folders that hold no file of the project's own. Lock files speak for what is installed there.
+pub const INSTALLED: &str = "node_modules .yarn site-packages dist-packages __pycache__ .git";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
     JavaScript,
@@ -162,10 +165,13 @@ impl Language {
         Self::find(|facts| facts.extensions.contains(&extension))
     }
 
+    pub fn run_by(program: &str) -> Option<Self> {
+        Self::find(|facts| facts.programs.contains(&program))
+    }
+
     /// The language of what `program` runs, or that it is written in.
     pub fn of_program(program: &str) -> Option<Self> {
-        Self::find(|facts| facts.programs.contains(&program))
-            .or_else(|| Self::of(Path::new(program)))
+        Self::run_by(program).or_else(|| Self::of(Path::new(program)))
     }
 
     pub fn of_manifest(name: &str) -> Option<Self> {

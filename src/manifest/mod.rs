@@ -21,6 +21,9 @@ use crate::budget::{self, Budget};
 use crate::error::InputError;
 use crate::files;
 
+/// The manifests that hold named scripts among much else.
+pub const WITH_SCRIPTS: &str = "package.json composer.json deno.json deno.jsonc";
+
 /// Stands in shell text for a value that cannot be known without executing something.
 pub const UNKNOWN: &str = "${REGRESS_UNKNOWN}";
 

@@ -168,13 +168,8 @@ fn load(path: &Path) -> Result<Loaded<'_>, InputError> {
 /// The merge goes by how each command ended. A file that says something else beside that has been changed.
 fn is_consistent(outcome: Outcome, runs: &[RunFields], blocks: &[SavedBlock]) -> bool {
     let agrees = |(run, block): (&RunFields, &SavedBlock)| {
-        let exit_code = block.end().and_then(End::exit_code);
-        let gate = if exit_code == Some(0) {
-            Gate::Pass
-        } else {
-            Gate::Fail
-        };
-        run.exit_code == exit_code && run.result == Some(gate)
+        run.exit_code == block.end().and_then(End::exit_code)
+            && run.result == Some(Gate::after(block.end()))
     };
     let has_failure = runs.iter().any(|run| run.result == Some(Gate::Fail));
     runs.len() == blocks.len()

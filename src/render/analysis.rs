@@ -3,7 +3,7 @@
 use super::clean;
 use super::digest::{assessment, labels, places};
 use super::tail::{PREFIX, shortened};
-use crate::analyze::{Analysis, Block, Cluster, Report, RunAnalysis};
+use crate::analyze::{Analysis, Block, Caveat, Cluster, Report, RunAnalysis};
 use crate::issue::Issue;
 use crate::{shell, text};
 
@@ -76,15 +76,11 @@ fn describe_run(block: &Block, run: &RunAnalysis) -> Vec<String> {
             run.repo,
             shortened(shell::one_line(&planned.command), NAME_BYTES)
         ));
-        lines.push(match run.metrics {
-            _ if !run.missing_env.is_empty() => {
-                format!("  Counts as not run: {} unset", run.missing_env.join(", "))
-            }
-            Some(metrics) => format!(
-                "  {metrics}; {duration}{}",
-                if run.partial { " (partial)" } else { "" }
-            ),
-            None => format!("  Test counts unknown; {duration}"),
+        lines.push(match (run.caveat(), run.metrics) {
+            (Some(Caveat::Unset(names)), _) => format!("  Counts as not run: {names} unset"),
+            (Some(Caveat::Partial), Some(metrics)) => format!("  {metrics}; {duration} (partial)"),
+            (None, Some(metrics)) => format!("  {metrics}; {duration}"),
+            _ => format!("  Test counts unknown; {duration}"),
         });
     } else {
         lines.push(format!("Run of {}: none", run.repo));

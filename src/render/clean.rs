@@ -54,6 +54,11 @@ pub fn without_gate_label(line: &str) -> String {
         .replace("gate result:", "gate result :")
 }
 
+/// The same value to a parser, but no longer a command to a CI system that reads the log.
+pub fn json(document: &str) -> String {
+    document.replace("##", r"#\u0023")
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -1,7 +1,7 @@
 //! A result as the files for readers tell it, so that they all tell the same.
 
 use super::tail::Tails;
-use crate::analyze::{Block, Cluster, Failure, Gate, Health, RunAnalysis};
+use crate::analyze::{Block, Caveat, Cluster, Failure, Gate, Health, RunAnalysis};
 use crate::issue::{Issue, Severity};
 use crate::plan::Level;
 use crate::verdict::{Body, CallResult, Outcome};
@@ -215,22 +215,11 @@ impl RunDigest<'_> {
 
     /// Why its counts cannot be taken at face value.
     pub fn caveat(&self) -> Option<String> {
-        let RunAnalysis {
-            metrics,
-            partial,
-            missing_env,
-            ..
-        } = self.analysis;
-        if !missing_env.is_empty() {
-            Some(format!(
-                "counts as not run: {} unset",
-                missing_env.join(", ")
-            ))
-        } else if metrics.is_none() {
-            Some("test counts unknown".to_owned())
-        } else {
-            partial.then(|| "partial results".to_owned())
-        }
+        Some(match self.analysis.caveat()? {
+            Caveat::Unset(names) => format!("counts as not run: {names} unset"),
+            Caveat::Unknown => "test counts unknown".to_owned(),
+            Caveat::Partial => "partial results".to_owned(),
+        })
     }
 }
 

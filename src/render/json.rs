@@ -178,8 +178,7 @@ pub fn render(result: &CallResult, requested_tail: Option<usize>, detail: Detail
     }
     // These records hold nothing that JSON cannot express.
     let json = serde_json::to_string_pretty(&document).unwrap_or_default();
-    // The same value to a parser, but no longer a command to a CI system that reads the log.
-    json.replace("##", r"#\u0023") + "\n"
+    super::clean::json(&json) + "\n"
 }
 
 impl RunRecord<'_> {

@@ -12,12 +12,7 @@ use crate::plan::Run;
 use crate::runner::{Follower, Kind, Step};
 use crate::words::{lists, mentions};
 use crate::workspace::config;
-use crate::{shell, strategy};
-
-const INTERPRETERS: &str = "sh bash node python python3 ruby php";
-
-/// They hold named scripts among much else.
-const MANIFESTS: &str = "package.json composer.json deno.json deno.jsonc";
+use crate::{manifest, shell, strategy};
 
 /// A tool, and the parts of a name that mark the files which it reads or includes.
 const RECIPE_FILES: [(&str, &str); 3] = [
@@ -42,7 +37,7 @@ impl Reach {
         let steps = whole.iter().flat_map(Step::walk).map(|step| &*step.source);
         // This tree ends at a script that shows no runner: what that starts may be the code under test.
         let outer = Follower::default().follow(&run.command, &run.cwd);
-        let programs = outer.iter().flat_map(Step::walk).filter_map(program);
+        let programs = outer.iter().flat_map(Step::walk).flat_map(programs);
         let scripts = follower.scripts.into_iter();
         Self {
             run: run.clone(),
@@ -79,7 +74,7 @@ impl Reach {
             change.after.as_deref().unwrap_or_default(),
             name.to_string_lossy(),
         );
-        if lists(MANIFESTS, &name) {
+        if lists(manifest::WITH_SCRIPTS, &name) {
             return reached(&self.steps, before) != reached(&self.steps, after);
         }
         let is_code = Language::of(&change.path).is_some();
@@ -103,16 +98,30 @@ impl Reach {
     }
 }
 
-/// The file that `step` starts, where it cannot be followed further.
-fn program(step: &Step) -> Option<PathBuf> {
+/// The files that `step` starts, where it cannot be followed further.
+fn programs(step: &Step) -> Vec<PathBuf> {
     let call = match &step.kind {
         Kind::Suite(suite) => &suite.call,
         Kind::Unknown(call) => call,
-        _ => return None,
+        _ => return Vec::new(),
     };
     let mut words = call.words.iter().map(|word| &*word.text);
-    let file = words.find(|word| !lists(INTERPRETERS, word) && !word.starts_with('-'))?;
-    Some(call.scope.path(file))
+    let mut files = Vec::from_iter(words.next().map(|name| call.scope.path(name)));
+    if call.is_interpreter() {
+        // What follows a script or a module are its own arguments, which may be the code under test.
+        let mut is_preloaded = false;
+        for word in words.take_while(|&word| word != "-m") {
+            let file = call.scope.path(word);
+            if file.is_file() {
+                files.push(file);
+                if !is_preloaded {
+                    break;
+                }
+            }
+            is_preloaded = lists("-r --require --import --loader --preload", word);
+        }
+    }
+    files
 }
 
 /// Whether a script, however deep, is seen to test or check rather than to be tested.

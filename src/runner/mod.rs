@@ -35,3 +35,4 @@ pub use tools::go::relay::relay;
 pub use tools::listing::{Indivisible, Inventory, Unit};
 pub use tools::{Choice, Intent, Selection, signs};
 pub use trace::Trace;
+pub use wrappers::without_no_op_flags;

@@ -150,6 +150,8 @@ impl Scope {
     }
 }
 
+pub(super) const SHELLS: &str = "sh bash dash zsh";
+
 /// A program and its arguments.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Call {
@@ -175,6 +177,11 @@ impl Call {
             Some(stem) if is_installed => stem.trim_start_matches('_'),
             _ => name,
         }
+    }
+
+    /// Whether its program runs the script that it is given.
+    pub fn is_interpreter(&self) -> bool {
+        lists(SHELLS, self.program()) || Language::run_by(self.program()).is_some()
     }
 
     pub fn arguments(&self) -> &[Word] {

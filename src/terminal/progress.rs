@@ -245,10 +245,8 @@ impl Progress {
             }
             View::Json => {
                 if let Ok(line) = serde_json::to_string(&event) {
-                    // These escapes keep the values, and hide them from a CI system or a search for the gate.
-                    let line = line
-                        .replace("##", r"#\u0023")
-                        .replace("ate result:", r"ate result\u003a");
+                    // The escape keeps the value, and hides it from a search for the gate.
+                    let line = clean::json(&line).replace("ate result:", r"ate result\u003a");
                     self.console.err(&format!("{line}\n"));
                 }
             }

@@ -8,10 +8,7 @@ use super::checkout::{Checkout, State};
 use super::role::{self, Role};
 use super::schema::Snapshot;
 use crate::git::{self, Listing, history};
-use crate::language::test_files;
-
-/// Lock files speak for what is installed there.
-pub const INSTALLED: &str = "node_modules site-packages dist-packages __pycache__ .git";
+use crate::language::{INSTALLED, test_files};
 
 pub struct Tree {
     pub root: PathBuf,

@@ -8,10 +8,11 @@ use std::rc::Rc;
 use sha2::{Digest, Sha256};
 
 use super::role;
-use super::tree::{INSTALLED, Tree};
+use super::tree::Tree;
 use super::{TestMap, Traces};
 use crate::files;
 use crate::git;
+use crate::language::INSTALLED;
 use crate::text;
 
 pub struct Trees<'a> {

@@ -5,11 +5,8 @@ use crate::error::InputError;
 use crate::exec::{End, EntryOutcome, Outcome};
 use crate::language::Language;
 use crate::plan::{Known, NotRunReason, Order, Plan, Shape, Survey};
-use crate::runner::{Placement, Trace};
+use crate::runner::{Placement, Results, Trace};
 use crate::testmap::{Place, Traces};
-
-/// How pytest and unittest end when a file holds no test.
-const NO_TESTS: End = End::Exited(5);
 
 pub enum Measured<'a> {
     Unchanged(&'a Traces),
@@ -115,6 +112,11 @@ fn obstacle(test: &Known) -> Option<Gap> {
     }
 }
 
+fn means_no_tests(status: i32, results: &Results) -> bool {
+    let mut runners = results.invocations.iter().filter_map(|it| it.runner);
+    runners.any(|runner| runner.profile().no_tests_status == Some(status))
+}
+
 /// Joins the traces from all of a test's rows.
 fn read(survey: &Survey, test: &Known, outcomes: &[EntryOutcome]) -> Result<Traces, Gap> {
     let mut traces = Traces {
@@ -133,7 +135,7 @@ fn read(survey: &Survey, test: &Known, outcomes: &[EntryOutcome]) -> Result<Trac
             .is_some_and(|results| results.are_finished() && results.tests().next().is_none());
         match &execution.end {
             End::Exited(0) => {}
-            end if *end == NO_TESTS && is_empty => {}
+            End::Exited(status) if is_empty && means_no_tests(*status, execution.results()) => {}
             End::TimedOut(_) => return Err(Gap::TimedOut),
             _ => return Err(Gap::Failed(execution.output.clone())),
         }

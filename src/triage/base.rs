@@ -6,22 +6,17 @@ use super::checkout::{Checkout, doubt};
 use super::retry::{Retried, narrowed_to};
 use super::witness::{Fault, Seen, Witness};
 use super::{Base, RepoState, Triage};
-use crate::analyze::{Baseline, Failure, Judgement, Report, SavedRun, Verdict};
+use crate::analyze::{Baseline, Failure, Judgement, Report, SavedRun, Verdict, misses_dependency};
 use crate::git::base::NoBase;
 use crate::plan::{Purpose, Run};
 
-/// Signs that a test failed for want of something that a checkout lacks, not by its own check.
-const SOMETHING_MISSING: &[&str] = &[
-    "cannot find module",
-    "cannot find package",
-    "no module named",
+/// Signs that a test failed for want of a file, which a checkout may lack, not by its own check.
+const FILE_MISSING: &[&str] = &[
     "modulenotfounderror",
     "importerror",
     "enoent",
     "no such file",
     "filenotfound",
-    "command not found",
-    "cannot load such file",
     "executable file not found",
 ];
 
@@ -296,9 +291,8 @@ impl Past<'_> {
             .count();
         let headline = first.message.lines().next().unwrap_or_default();
         let misses_something = |fault: &Fault| {
-            SOMETHING_MISSING
-                .iter()
-                .any(|sign| fault.message.to_lowercase().contains(sign))
+            let message = fault.message.to_lowercase();
+            misses_dependency(&message) || FILE_MISSING.iter().any(|sign| message.contains(sign))
         };
         if alike == 0 {
             Some(format!("with another cause: {headline}"))

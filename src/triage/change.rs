@@ -78,9 +78,9 @@ impl RepoState {
         self.changed.as_ref().is_some_and(BTreeSet::is_empty)
     }
 
+    /// `file` is relative to the root. A changed submodule is listed as its folder.
     pub fn may_have_changed(&self, file: &Path) -> bool {
-        self.changed
-            .as_ref()
-            .is_none_or(|changed| changed.contains(file))
+        (self.changed.as_ref())
+            .is_none_or(|changed| file.ancestors().any(|path| changed.contains(path)))
     }
 }

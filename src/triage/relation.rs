@@ -141,12 +141,9 @@ impl<'a> Surroundings<'a> {
         around.max_by_key(|repo| repo.root.as_os_str().len())
     }
 
-    /// A changed submodule is listed as its folder.
     fn has_changed(&self, file: &Path) -> bool {
         self.home(file).is_some_and(|repo| {
-            let inside = files::relative(file, &repo.root);
-            (repo.changed.iter())
-                .any(|changed| inside.ancestors().any(|path| changed.contains(path)))
+            repo.changed.is_some() && repo.may_have_changed(&files::relative(file, &repo.root))
         })
     }
 

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::support::inputs::saved_every_way;
+use crate::support::projects::workspace_of;
 use crate::support::scoped::shell_shop;
 use crate::support::{Dir, Ran, shop};
 
@@ -42,6 +43,25 @@ fn a_plan_whose_criteria_all_pass_is_accepted_and_left_as_it_is() {
         .prints("    pass: TE-1 adds (cart.test.js)")
         .never_says("Updated");
     assert_eq!(shop.read("plan.md"), plan);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn nothing_passes_while_a_suite_lacks_a_prerequisite() {
+    for (needs, code, plan) in [
+        ("- **Env vars:** `WEB_URL`", 4, "- [ ] TE-1: adds\n"),
+        ("- **Local run:** ci-only", 0, "- [x] TE-1: adds\n"),
+    ] {
+        let root = workspace_of(&[("api", "node --test"), ("web", "")]);
+        root.file("plan.md", "- [ ] TE-1: adds\n")
+            .file("api/a.test.js", "require('node:test')('TE-1', () => {});");
+        root.dir("web").strategy_rows(
+            &[[".", "web", "false", "."]],
+            &format!("## Run Prerequisites\n\n### .\n\n{needs}"),
+        );
+        accept(&root, &["--tick"]).exits(code);
+        assert_eq!(root.read("plan.md"), plan);
+    }
 }
 
 #[test]

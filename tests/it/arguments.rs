@@ -221,3 +221,15 @@ fn zero_and_enormous_limits_mean_none() {
             .exits(0);
     }
 }
+
+#[test]
+fn changed_takes_no_scope_on_either_side_of_a_subcommand() {
+    let shop = shop();
+    shop.suite(LOG_FOLDER).commit();
+    for call in [["--changed", "loop"], ["loop", "--changed"]] {
+        shop.regress(&[&call[..], &["--fix", "true", "full:shop"]].concat())
+            .exits(2)
+            .says("'--changed' cannot be used with");
+    }
+    assert!(shop.logged().is_empty());
+}

@@ -237,6 +237,30 @@ fn an_opaque_suite_may_be_fixed_but_not_rewritten_with_or_without_git() {
 }
 
 #[test]
+#[ignore = "needs node"]
+fn a_script_is_watched_however_its_interpreter_is_called() {
+    for command in [
+        "node run.js total.js",
+        "bin/node run.js total.js",
+        "node --require ./setup.js run.js total.js",
+        "bin/python3.11 run.js total.js",
+    ] {
+        let project = || {
+            let shop = shop();
+            shop.suite(command)
+                .script("bin/node", r#"exec node "$@""#)
+                .script("bin/python3.11", r#"exec node "$@""#)
+                .file("setup.js", "")
+                .file("run.js", "process.exit(require('./total') === 3 ? 0 : 1)")
+                .file("total.js", "module.exports = 2");
+            shop
+        };
+        finds(&repair(&project(), "echo > run.js", 4), "config-weakened");
+        repair(&project(), "echo 'module.exports = 3' > total.js", 0);
+    }
+}
+
+#[test]
 #[ignore = "needs make"]
 fn every_file_behind_the_command_is_watched() {
     let project = || {

@@ -265,6 +265,25 @@ fn configuration() {
 }
 
 #[test]
+fn every_file_of_scripts_that_discovery_reads_is_guarded() {
+    for (path, text) in [
+        (
+            "Taskfile.yaml",
+            "tasks:\n  test:\n    cmds:\n      - pytest -q\n",
+        ),
+        (".justfile", "test:\n\tpytest -q\n"),
+        ("deno.jsonc", r#"{"tasks": {"test": "deno test -q"}}"#),
+        ("composer.json", r#"{"scripts": {"test": "phpunit -q"}}"#),
+    ] {
+        judges(
+            path,
+            text,
+            &[("-q", "-q || true", CONFIG), ("-q", "-v", NONE)],
+        );
+    }
+}
+
+#[test]
 fn a_test_may_move_to_another_file_but_not_vanish() {
     for (old, new, text) in [
         ("a.test.js", "b.test.js", JS),

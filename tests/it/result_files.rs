@@ -228,6 +228,16 @@ fn a_stop_is_written_and_is_not_green() {
 }
 
 #[test]
+fn a_subcommand_that_cannot_enter_its_folder_replaces_them_too() {
+    for call in [["loop", "--fix", "true"], ["accept", "--plan", "plan.md"]] {
+        let repo = reporting(GREEN, "true");
+        write_all(&repo, &["full"]).exits(0);
+        write_all(&repo, &[&call[..], &["-C", "gone"]].concat()).exits(2);
+        assert_not_green(&repo, "Stopped");
+    }
+}
+
+#[test]
 fn a_usage_error_replaces_the_files_of_an_earlier_call() {
     let repo = reporting(GREEN, "true");
     write_all(&repo, &["full"]).exits(0);

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::Context;
-use crate::issue::{Issue, Severity};
+use crate::issue::{Issue, IssueCounts};
 use crate::verdict::{Exit, Stop, StopKind};
 use crate::{git, guard, text};
 
@@ -59,18 +59,8 @@ impl Guard {
                 text::count(changed, "changed file"),
                 self.base
             )]);
-        let count = |severity| {
-            issues
-                .iter()
-                .filter(|issue| issue.severity == severity)
-                .count()
-        };
         let json = json!({
-            "issue_counts": {
-                "critical": count(Severity::Critical),
-                "warning": count(Severity::Warning),
-                "info": count(Severity::Info),
-            },
+            "issue_counts": IssueCounts::of(&issues),
             "issues": issues,
             "unchecked": unchecked,
         });

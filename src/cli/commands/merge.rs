@@ -7,6 +7,7 @@ use super::Context;
 use crate::analyze::{Analysis, Baseline, Report};
 use crate::cli::args::FailOn;
 use crate::cli::call::Call;
+use crate::cli::outputs;
 use crate::merge::{self, Record};
 use crate::plan::Note;
 use crate::triage;
@@ -26,14 +27,7 @@ pub struct Merge {
 
 impl Merge {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
-        // `--json shard-*.json` must not cost the first shard its result.
-        let asked = &context.args.analysis;
-        let outputs = [&asked.json, &asked.junit, &asked.html, &asked.markdown];
-        if let Some(path) = outputs
-            .into_iter()
-            .flatten()
-            .find(|it| merge::is_of_shard(it))
-        {
+        if let Some(path) = outputs::of_shard(context.args) {
             let cause = format!(
                 "{} is the result of a shard, and would be overwritten. Name another output file.",
                 path.display()

@@ -10,7 +10,7 @@ use crate::analyze::{
     RunAnalysis, Verdict,
 };
 use crate::files;
-use crate::issue::{Issue, Severity};
+use crate::issue::{Issue, IssueCounts};
 use crate::plan::TestType;
 use crate::runner::{Status, TestCase};
 
@@ -41,14 +41,6 @@ struct Regression<'a> {
     repo: &'a str,
     #[serde(flatten)]
     failure: FailureRecord<'a>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct IssueCounts {
-    critical: usize,
-    warning: usize,
-    info: usize,
 }
 
 #[derive(Serialize)]
@@ -128,20 +120,9 @@ impl<'a> Regressions<'a> {
 impl<'a> CallFields<'a> {
     pub fn new(analysis: &'a Analysis) -> Self {
         let issues = analysis.issues();
-        let count = |severity| {
-            issues
-                .iter()
-                .filter(|issue| issue.severity == severity)
-                .count()
-        };
-        let issue_counts = IssueCounts {
-            critical: count(Severity::Critical),
-            warning: count(Severity::Warning),
-            info: count(Severity::Info),
-        };
         Self {
             status: analysis.health(),
-            issue_counts,
+            issue_counts: IssueCounts::of(&issues),
             issues,
             regressions: Regressions::new(analysis),
             repos: &analysis.repos,

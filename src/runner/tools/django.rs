@@ -3,10 +3,9 @@
 use std::io;
 
 use super::python::hooks;
-use super::{Profile, Runner, Selection};
+use super::{Profile, Runner};
 use crate::language::Language;
-use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Invocation, Probe};
+use crate::runner::{Invocation, Probe};
 
 /// Its operands are labels, not paths, and it is not narrowed.
 #[derive(Debug)]
@@ -16,6 +15,7 @@ const PROFILE: Profile = Profile {
     valued: "--settings -k --tag --exclude-tag -v --verbosity",
     filters: "-k --tag --exclude-tag",
     summaries: &["Ran {} test"],
+    takes_paths: false,
     ..Profile::new(
         Language::Python,
         &[
@@ -31,13 +31,6 @@ const PROFILE: Profile = Profile {
 impl Runner for Django {
     fn profile(&self) -> &Profile {
         &PROFILE
-    }
-
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
-        Selection {
-            paths: Vec::new(),
-            ..PROFILE.selection_by_options(call, arguments)
-        }
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -28,6 +28,7 @@ const PROFILE: Profile = Profile {
         r"^Execution failed for task '[^']*(?i:lint|checkstyle|spotless|verification)[^']*'",
         "a check beside the tests failed",
     )],
+    takes_paths: false,
     ..Profile::new(Language::Jvm, &["gradle", "gradlew"])
 };
 
@@ -77,10 +78,7 @@ impl Runner for Gradle {
     }
 
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
-        let mut selection = Selection {
-            paths: Vec::new(),
-            ..PROFILE.selection_by_options(call, arguments)
-        };
+        let mut selection = PROFILE.selection_by_options(call, arguments);
         if !test_tasks(arguments).any(|task| lists("test check build allTests", task)) {
             selection.filters.extend(
                 test_tasks(arguments)

@@ -23,6 +23,7 @@ const PROFILE: Profile = Profile {
     idle: "-DskipTests -Dmaven.test.skip",
     summaries: &["Tests run: {}", "Tests are skipped.", "No tests to run."],
     reports_calls_as_one: true,
+    takes_paths: false,
     ..Profile::new(Language::Jvm, &["mvn", "mvnw"])
 };
 
@@ -69,7 +70,6 @@ impl Runner for Maven {
     fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
         let runs_integration_tests = has_goal(arguments, INTEGRATION_GOALS);
         Selection {
-            paths: Vec::new(),
             skipped_endings: if runs_integration_tests {
                 &[]
             } else {

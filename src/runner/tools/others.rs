@@ -60,13 +60,14 @@ pub const MIX: Profile = Profile {
     ..Profile::new(Language::Elixir, &["mix test"])
 };
 
-pub const DOTNET: WithoutPaths = WithoutPaths(Profile {
+pub const DOTNET: Profile = Profile {
     valued: "--filter -c --configuration -f --framework -l --logger -v --verbosity",
     filters: "--filter -f --framework --no-build --no-restore",
     idle: "-t --list-tests",
     summaries: &["Passed: {}", "No test is available"],
+    takes_paths: false,
     ..Profile::new(Language::DotNet, &["dotnet test"])
-});
+};
 
 #[derive(Debug)]
 pub struct WatchesByDefault(Profile);
@@ -81,23 +82,6 @@ impl Runner for WatchesByDefault {
             return Ok(Intent::WatchByDefault);
         }
         self.0.intent_by_options(arguments)
-    }
-}
-
-/// A runner whose operands are labels or projects, not paths of tests.
-#[derive(Debug)]
-pub struct WithoutPaths(Profile);
-
-impl Runner for WithoutPaths {
-    fn profile(&self) -> &Profile {
-        &self.0
-    }
-
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
-        Selection {
-            paths: Vec::new(),
-            ..self.0.selection_by_options(call, arguments)
-        }
     }
 }
 

@@ -25,6 +25,10 @@ pub struct Profile {
     pub update: &'static str,
     /// Options with which no test runs.
     pub idle: &'static str,
+    /// Its exit status when it finds no test, if that is one of its own.
+    pub no_tests_status: Option<i32>,
+    /// Its operands are paths of tests, rather than labels, tasks or projects.
+    pub takes_paths: bool,
     pub end_to_end: bool,
     /// It leaves the tests to another runner, as tox does.
     pub starts_others: bool,
@@ -117,6 +121,8 @@ impl Profile {
             cure: None,
             update: "",
             idle: "",
+            no_tests_status: None,
+            takes_paths: true,
             end_to_end: false,
             starts_others: false,
             reports_calls_as_one: false,
@@ -166,7 +172,8 @@ impl Profile {
             if let Argument::Operand(word) = argument {
                 let path = call.scope.path(&word.text);
                 // After an option that we do not know, only a word that looks like a path is one.
-                if !word.expands
+                if self.takes_paths
+                    && !word.expands
                     && (!may_be_value || word.text.contains(['*', '/']) || path.exists())
                 {
                     paths.push(path);

@@ -27,6 +27,7 @@ const PROFILE: Profile = Profile {
         "regress_unittest.py",
         include_str!("python/regress_unittest.py"),
     )],
+    no_tests_status: Some(5),
     known_as: "unittest",
     ..Profile::new(Language::Python, &["unittest"])
 };

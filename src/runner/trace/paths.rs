@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::language::Language;
+use crate::language::{INSTALLED, Language};
 use crate::runner::signs;
 use crate::words::lists;
-
-const FOREIGN_FOLDERS: &str = "node_modules .yarn site-packages dist-packages __pycache__ .git";
 
 /// These decide how every test runs, and tools read them unseen. In one test's trace they would
 /// seem to concern that test alone; in none, a change to them runs everything. So do lock files
@@ -39,5 +37,5 @@ pub fn under(path: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 fn is_foreign(folder: &str) -> bool {
-    lists(FOREIGN_FOLDERS, folder) || folder.ends_with(".egg-info")
+    lists(INSTALLED, folder) || folder.ends_with(".egg-info")
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::make_flags::{IDLE, IGNORING};
 use crate::manifest::first_present;
 use crate::manifest::makefile::{self, Makefile};
 use crate::runner::follow::Followed;
@@ -15,7 +16,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         return Ok(None);
     }
     let arguments = call.parse(1, "-C --directory -f --file -I -j -l -o -W");
-    if arguments.has("-n --dry-run --just-print -q --question -t --touch") {
+    if IDLE.are_among(call.arguments()) {
         return Ok(Some(Kind::Chore(Chore::Idle)));
     }
     let scope = arguments
@@ -85,8 +86,8 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     for goal in &goals {
         follower.spend(scope.cost())?;
         let missing = || Step::new(goal, &scope, Kind::Missing(format!("the target `{goal}`")));
-        let hidden_by = arguments
-            .has("-i --ignore-errors")
+        let hidden_by = IGNORING
+            .are_among(call.arguments())
             .then_some(Hiding::IgnoredErrors);
         steps.push(Step {
             hidden_by,

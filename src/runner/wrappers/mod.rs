@@ -5,6 +5,7 @@ mod deno_task;
 mod fan_out;
 mod just;
 mod make;
+mod make_flags;
 mod package;
 mod parallel;
 mod shell_script;
@@ -15,6 +16,7 @@ use super::{Call, Follower, Hiding, Kind, Scope, Step, Via, label};
 use crate::glob::Glob;
 use crate::manifest::Recipe;
 use crate::shell::{self, Word};
+pub use make_flags::without_no_op_flags;
 
 /// Gives `None` for a call of another program.
 type Wrapper = fn(&mut Follower, &Call) -> Followed<Option<Kind>>;

@@ -5,11 +5,10 @@ use std::path::Path;
 use crate::files;
 use crate::runner::arguments::first_operand;
 use crate::runner::follow::Followed;
+use crate::runner::step::SHELLS;
 use crate::runner::{Call, Follower, Kind, Step, Via, custom};
 use crate::shell;
 use crate::words::lists;
-
-const SHELLS: &str = "sh bash dash zsh";
 
 pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let through_shell = lists(SHELLS, call.program());

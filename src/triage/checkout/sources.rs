@@ -39,11 +39,7 @@ fn check_out_at(
     let copy = layout.mirrored(root);
     let exported = export::export(root, commit, &copy)?;
     let name_of = |path: &Path| crate::files::relative(&root.join(path), &repo.root);
-    let has_changed = |path: &Path| {
-        name_of(path)
-            .ancestors()
-            .any(|own| repo.may_have_changed(own))
-    };
+    let has_changed = |path: &Path| repo.may_have_changed(&name_of(path));
     let mut doubts = Vec::new();
 
     let roots: Vec<_> = layout.moves().into_iter().map(|(root, _)| root).collect();

@@ -52,3 +52,29 @@ fn what_only_feeds_the_tests_may_fail() {
         assert!(!ran.exits(0).stdout.contains("hides"), "{body}");
     }
 }
+
+#[test]
+fn the_flags_of_make_count_in_every_spelling() {
+    let planned = |flags: &str| {
+        let ran = repo(&[("Makefile", "unit:\n\tpytest\n")])
+            .scripts(&[("test", &format!("make {flags} unit"))])
+            .regress(&["full", "--dry-run"]);
+        ran.stdout
+    };
+    for idle in ["-n", "-kn", "--dry-run", "--dry", "--recon", "-st"] {
+        assert!(!planned(idle).contains("Command: npm test"), "{idle}");
+    }
+    for ignoring in ["-i", "-ki", "--ignore"] {
+        assert!(
+            planned(ignoring).contains("hides the exit status"),
+            "{ignoring}"
+        );
+    }
+    for harmless in ["-k", "-Otarget", "--no-print-directory"] {
+        let plan = planned(harmless);
+        assert!(
+            plan.contains("Command: npm test") && !plan.contains("hides"),
+            "{plan}"
+        );
+    }
+}

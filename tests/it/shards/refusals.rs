@@ -179,6 +179,9 @@ fn a_stop_replaces_the_files_of_an_earlier_merge_but_never_a_shards() {
         .regress(&["merge", "--json", "1.json", "2.json"])
         .exits(2)
         .says("would be overwritten");
+    results
+        .regress(&["merge", "--json", "1.json", "2.json", "--stirct"])
+        .exits(2);
     assert_eq!(results.read("1.json"), first);
 }
 

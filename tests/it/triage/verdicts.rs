@@ -216,6 +216,29 @@ fn an_old_failure_with_a_new_cause_is_unknown() {
 
 #[test]
 #[ignore = "needs node"]
+fn an_old_failure_whose_line_changed_in_a_submodule_is_unknown() {
+    let rule =
+        |check: &str| format!("module.exports = () => {{ if ({check}) throw new Error('no') }};\n");
+    let root = crate::support::sandbox();
+    root.repo("origin").file("index.js", rule("1 < 2")).commit();
+    let repo = root.repo("shop");
+    let allowed = ["-c", "protocol.file.allow=always"];
+    repo.git(&[&allowed[..], &["submodule", "add", "../origin", "rules"]].concat());
+    repo.suite("node --test")
+        .file(
+            "test/old.test.js",
+            "require('node:test')('old', require('../rules'));",
+        )
+        .branch_off();
+    repo.file("NOTES.md", "")
+        .triage(&[])
+        .judges("old", "pre-existing");
+    repo.file("rules/index.js", rule("2 < 3"));
+    repo.triage(&[]).judges("old", "unknown").ran.exits(1);
+}
+
+#[test]
+#[ignore = "needs node"]
 fn a_second_failing_test_of_the_same_name_is_not_excused() {
     let repo = with_old_failure("node --test");
     repo.file("test/old.test.js", "for (const key of ['old', 'sound']) require('node:test')('old', () => require('assert').ok(require('../rules')[key]));");

@@ -57,6 +57,7 @@ const PROFILE: Profile = Profile {
     ],
     own_files: &["pytest.ini", "pytest.toml", ".pytest.ini", ".pytest.toml"],
     section: "pytest",
+    no_tests_status: Some(5),
     known_as: "pytest",
     ..Profile::new(Language::Python, &["pytest", "py.test"])
 };
