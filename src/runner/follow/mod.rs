@@ -2,6 +2,7 @@
 
 mod manifests;
 mod shell_state;
+mod status;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -133,10 +134,16 @@ impl Follower {
             };
             return Ok(vec![Step::new(text, scope, Kind::Unknown(call))]);
         };
-        self.list(&items, &mut Shell::new(scope, options, arguments))
+        self.list(&items, &mut Shell::new(scope, options, arguments), false)
     }
 
-    fn list(&mut self, items: &[Item], shell: &mut Shell) -> Followed<Vec<Step>> {
+    /// `is_followed` says that a command which may fail comes after the group, branch or loop that holds `items`.
+    fn list(
+        &mut self,
+        items: &[Item],
+        shell: &mut Shell,
+        is_followed: bool,
+    ) -> Followed<Vec<Step>> {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
             let cause = format!("nests commands past the limit of {MAX_NESTING} levels");
@@ -147,6 +154,7 @@ impl Follower {
         for (index, item) in items.iter().enumerate() {
             self.spend(size_of::<Step>() + item.source.len() + shell.cost())?;
             let scope = shell.scope.clone();
+            let has_sequel = || is_followed || status::may_fail(&items[index + 1..]);
             let kind = match &item.node {
                 Node::Simple(simple) => {
                     let kind = self.simple(simple, shell)?;
@@ -154,11 +162,14 @@ impl Follower {
                 }
                 Node::Subshell(items) => Some(Kind::Wrapper(
                     Via::Sequence,
-                    self.list(items, &mut shell.clone())?,
+                    self.list(items, &mut shell.clone(), has_sequel())?,
                 )),
-                Node::Group(items) => Some(Kind::Wrapper(Via::Sequence, self.list(items, shell)?)),
+                Node::Group(items) => Some(Kind::Wrapper(
+                    Via::Sequence,
+                    self.list(items, shell, has_sequel())?,
+                )),
                 Node::Branches(items) => {
-                    let mut steps = self.list(items, &mut shell.clone())?;
+                    let mut steps = self.list(items, &mut shell.clone(), has_sequel())?;
                     // What stands next may be another branch, and so hides nothing.
                     for step in &mut steps {
                         step.hidden_by.take_if(|hiding| hiding.is_by_sequence());
@@ -182,7 +193,7 @@ impl Follower {
                     );
                 }
                 steps.push(Step {
-                    hidden_by: shell.what_hides_failure(&items[index..]),
+                    hidden_by: shell.what_hides_failure(&items[index..], is_followed),
                     then: item.then,
                     ..step
                 });

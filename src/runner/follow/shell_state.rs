@@ -1,5 +1,6 @@
 //! What a shell remembers from one command to the next, and what that means for a failure.
 
+use super::status::{self, LOOKAHEAD};
 use crate::budget;
 use crate::runner::step::Variable;
 use crate::runner::{Hiding, Scope};
@@ -118,49 +119,38 @@ impl Shell {
         (source.starts_with("for ") && !heeds_status).then_some(head)
     }
 
-    /// What in `items` turns a failure of the first into a success of the whole.
-    pub fn what_hides_failure(&self, items: &[Item]) -> Option<Hiding> {
-        let leaves = |item: &Item| {
-            mentions(&item.source, "exit return false die fail abort fatal")
-                && item.source != "exit 0"
-                && !item.source.starts_with("echo ")
-        };
+    /// What in `items` turns a failure of the first into a success of the whole. For `is_followed`, see [`status::is_kept`].
+    pub fn what_hides_failure(&self, items: &[Item], is_followed: bool) -> Option<Hiding> {
         let first = items.first()?;
         if first.source.starts_with("exec ")
-            || (matches!(first.node, Node::Branches(_)) && leaves(first))
+            || (matches!(first.node, Node::Branches(_)) && status::leaves(first))
         {
             return None;
         }
-        let keeps_status = |item: &Item| {
-            leaves(item)
-                || item.source == first.source
-                || item.source.contains("$?")
-                || item.source.contains("PIPESTATUS")
-                || item.simple().is_some_and(|simple| simple.words.is_empty())
+        let keeps_status_of_pipe = || {
+            let mut near = items.iter().take(LOOKAHEAD);
+            near.position(|item| item.source.contains("PIPESTATUS"))
+                .is_some_and(|at| status::is_kept(Joint::Sequence, &items[at..], is_followed))
         };
-        // Far enough for any real chain, and it keeps a script of a million commands linear.
         let mut is_last_of_chain = true;
-        for (item, next) in items
-            .iter()
-            .zip(items.iter().skip(1).map(Some).chain([None]))
-            .take(64)
-        {
+        for (at, item) in items.iter().enumerate().take(LOOKAHEAD) {
+            let later = &items[at + 1..];
+            let next = later.first();
             let hides = match (item.then, next) {
                 (Joint::Background, Some(next)) if next.source.starts_with("wait $") => None,
                 (Joint::Background, _) => return Some(Hiding::Background),
-                (Joint::Pipe, _) if is_last_of_chain && !self.pipes_fail => next.filter(|_| {
-                    !items
-                        .iter()
-                        .take(64)
-                        .any(|item| item.source.contains("PIPESTATUS"))
-                }),
+                (Joint::Pipe, _) if is_last_of_chain && !self.pipes_fail => {
+                    next.filter(|_| !keeps_status_of_pipe())
+                }
                 (Joint::Pipe, _) => continue,
                 (Joint::And, _) => {
                     is_last_of_chain = false;
                     continue;
                 }
                 (Joint::Sequence, _) if self.stops_on_failure && is_last_of_chain => None,
-                (Joint::Or | Joint::Sequence, _) => next.filter(|next| !keeps_status(next)),
+                (Joint::Or | Joint::Sequence, _) => next.filter(|next| {
+                    next.source != first.source && !status::is_kept(item.then, later, is_followed)
+                }),
             };
             return hides.map(|next| Hiding::Next(item.then, next.source.clone()));
         }
