@@ -160,7 +160,7 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
             invocations.push(Invocation::default());
             positions.clear();
             is_running = true;
-        } else if line.starts_with("error: command `") && line.contains("--no-run") {
+        } else if output::ends_nextests_build(&line) {
             invocations.push(Invocation {
                 tests: error.take().into_iter().collect(),
                 finished: true,
@@ -293,19 +293,9 @@ impl Sources {
         let binary = test.selector.take().unwrap_or_default();
         let mut is_ignored = true;
         if let Some((kind, root, outline)) = self.0.get_mut(&binary)
-            && let Some(origin) = outline
-                .get_or_insert_with(|| Outline::of(root))
-                .origin(&test.name)
+            && let Some(origin) = outline.get_or_insert_with(|| Outline::of(root)).place(test)
         {
-            (test.file, test.line) = (
-                Some(origin.file.clone()),
-                Some(origin.line).filter(|_| origin.is_test()),
-            );
-            test.placement = if *kind == Kind::Test {
-                Placement::Separate
-            } else {
-                Placement::Embedded
-            };
+            test.placement = kind.placement();
             let ignore = origin.attributes.iter().find(|attribute| {
                 attribute.starts_with("ignore")
                     || (attribute.starts_with("cfg_attr") && attribute.contains("ignore"))

@@ -38,10 +38,13 @@ pub(super) const PROFILE: Profile = Profile {
     ..Profile::new(Language::Rust, &["cargo test"])
 };
 
+/// The options that may stand before the subcommand, and take a value.
+const LEADING_VALUED: &str = "--color --config -Z";
+
 /// If `call` is `cargo` with one of `subcommands`, the number of words up to and including it.
 pub(super) fn subcommand(call: &Call, subcommands: &str) -> Option<usize> {
     let toolchain = usize::from(call.arguments().first()?.text.starts_with('+'));
-    let at = 1 + toolchain + first_operand(&call.arguments()[toolchain..], "--color --config -Z")?;
+    let at = 1 + toolchain + first_operand(&call.arguments()[toolchain..], LEADING_VALUED)?;
     (call.program() == "cargo" && lists(subcommands, &call.words[at].text)).then_some(at + 1)
 }
 

@@ -5,6 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::files;
+use crate::runner::TestCase;
 
 /// Modules nested deeper are taken for a cycle of `#[path]`s.
 const DEEPEST: usize = 32;
@@ -85,6 +86,14 @@ impl Outline {
         items
             .filter(|item| is_within(name, &item.path))
             .min_by_key(|item| std::cmp::Reverse(item.path.len()))
+    }
+
+    /// Gives `test` the file and line of its origin, and returns that.
+    pub fn place(&self, test: &mut TestCase) -> Option<&Item> {
+        let origin = self.origin(&test.name)?;
+        test.file = Some(origin.file.clone());
+        test.line = origin.is_test().then_some(origin.line);
+        Some(origin)
     }
 
     fn add_file(&mut self, file: &Path, path: &str, owns_folder: bool) {

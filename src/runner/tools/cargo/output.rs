@@ -17,9 +17,13 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
         return Ok(());
     }
     let starts = shell::quote(&probe.path(STARTS).to_string_lossy());
+    let valued = shell::quote(super::LEADING_VALUED);
     probe.shim(
         "cargo",
-        &format!("starts={starts}\n{}", include_str!("shim.sh")),
+        &format!(
+            "starts={starts}\nvalued={valued}\n{}",
+            include_str!("shim.sh")
+        ),
     )
 }
 
@@ -93,6 +97,11 @@ pub fn explain(test: &mut TestCase, output: &str, folders: &[PathBuf]) {
             ))
         });
     test.trace = frame.unwrap_or_default() + output;
+}
+
+/// Whether `line` is how nextest says that its build failed.
+pub fn ends_nextests_build(line: &str) -> bool {
+    line.starts_with("error: command `") && line.contains("--no-run")
 }
 
 /// Watches the lines outside any test for a build that fails.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files;
 use crate::manifest::cargo;
+use crate::runner::Placement;
 
 #[derive(Clone)]
 pub struct Package {
@@ -29,6 +30,20 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// That of the crate which starts at the file `root`.
+    pub fn of_root(root: &Path) -> Option<Self> {
+        let mut crates = Package::of(root)?.crates().into_iter();
+        Some(crates.find(|found| found.root == root)?.kind)
+    }
+
+    /// Where the tests of such a crate stand.
+    pub fn placement(self) -> Placement {
+        match self {
+            Self::Lib | Self::Bin | Self::Example => Placement::Embedded,
+            Self::Test | Self::Bench => Placement::Separate,
+        }
+    }
+
     /// Its name in manifests and options.
     pub fn word(self) -> &'static str {
         match self {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::examples;
 use super::outline::Outline;
 use super::output::{self, Build};
-use super::package::Package;
+use super::package::{Kind, Package};
 use crate::files;
 use crate::runner::{Invocation, Placement, Status, TestCase, summary};
 
@@ -75,9 +75,11 @@ pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<
     let (mut binary, mut section): (Option<Binary>, Option<Section>) = (None, None);
     let (mut build, mut errors, mut has_run) = (Build::default(), Vec::new(), false);
     let mut verdicts = Verdicts::default();
+    let mut is_unlisted = false;
     let mut close = |section: Option<Section>, binary: &Option<Binary>, is_whole: bool| {
         if let (Some(section), Some(binary)) = (section, binary) {
             invocation.finished &= is_whole;
+            is_unlisted |= is_whole && section.announced > 0 && section.tests.is_empty();
             invocation
                 .tests
                 .extend(section.into_tests(binary, is_whole, folders));
@@ -100,8 +102,7 @@ pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<
                 announced,
                 ..Section::default()
             });
-        } else if line.starts_with("error: command `") && line.contains("--no-run") {
-            // That build was nextest's.
+        } else if output::ends_nextests_build(&line) {
             errors.clear();
         } else {
             verdicts.take(&line);
@@ -109,6 +110,10 @@ pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<
         }
     }
     close(section, &binary, false);
+    // The terse format prints a dot for each test, which leaves the results unknown.
+    if is_unlisted {
+        return None;
+    }
     invocation.cut_short =
         invocation.has_failure() && verdicts.passed_over < verdicts.failed.max(1);
     invocation.other_fault = verdicts
@@ -152,11 +157,8 @@ fn header(line: &str, folders: &[PathBuf], open: Option<&Section>) -> Option<Bin
     };
     let root = crate_root(source.trim_start_matches("unittests "), executable, folders);
     (root.is_some() || open.is_none()).then(|| Binary {
-        placement: if source.starts_with("unittests ") {
-            Placement::Embedded
-        } else {
-            Placement::Separate
-        },
+        placement: (root.as_deref().and_then(Kind::of_root))
+            .map_or(Placement::Separate, Kind::placement),
         outline: root.as_deref().map(Outline::of).unwrap_or_default(),
     })
 }
@@ -308,6 +310,7 @@ impl Section {
                 _ => Status::Pass,
             };
             let mut test = TestCase {
+                name: name.clone(),
                 status,
                 message,
                 placement: binary.placement,
@@ -322,11 +325,8 @@ impl Section {
                         .clone()
                 });
                 test.line = name.line;
-            } else if let Some(origin) = binary.outline.origin(&name) {
-                (test.file, test.line) = (
-                    Some(origin.file.clone()),
-                    Some(origin.line).filter(|_| origin.is_test()),
-                );
+            } else {
+                binary.outline.place(&mut test);
             }
             if status == Status::Fail {
                 output::explain(
@@ -335,7 +335,7 @@ impl Section {
                     folders,
                 );
             }
-            Some(TestCase { name, ..test })
+            Some(test)
         };
         self.tests.into_iter().filter_map(test).collect()
     }

@@ -1,6 +1,8 @@
 [ -n "$REGRESS_EVENTS" ] || real "$@"
-subcommand=
+subcommand= is_value=
 for word do
+  if [ -n "$is_value" ]; then is_value=; continue; fi
+  case " $valued " in *" $word "*) is_value=1 ;; esac
   case $word in
     +* | -*) ;;
     t) subcommand=test; break ;;

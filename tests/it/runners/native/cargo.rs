@@ -144,6 +144,8 @@ fn cargos_results_survive_quiet_and_noisy_runs() {
     let shop = with_every_outcome();
     for command in every_way(&shop, "cargo test --lib").into_iter().chain([
         "cargo test -v --lib",
+        "cargo --color always test -q --lib",
+        "cargo --config net.offline=true t --lib -- -q",
         "cargo test --lib -- --nocapture --test-threads=1",
     ]) {
         explains_failures(&shop, analysed(&shop, command).counts([1, 2, 0, 1]));
@@ -162,6 +164,18 @@ fn cargos_results_survive_quiet_and_noisy_runs() {
         "assertion failed: false",
     );
     assert_eq!(rerun(&shop, run.failure("total")), ["doc"]);
+}
+
+#[test]
+#[ignore = "needs cargo"]
+fn tests_that_cargo_counts_and_does_not_name_are_unknown() {
+    let shop = shop();
+    package(&shop, "shop", "", &logs("pay", "crate", "pay"));
+    // The shim does not see through an alias.
+    shop.file(".cargo/config.toml", "[alias]\nterse = \"test -- -q\"\n");
+    let run = analysed(&shop, "cargo test --doc && cargo terse");
+    run.finds("results-unavailable", "warning");
+    assert!(run.json["runs"][0]["metrics"].is_null(), "{}", run.ran);
 }
 
 #[test]
