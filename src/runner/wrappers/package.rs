@@ -6,7 +6,7 @@ use super::fan_out::{self, Members};
 use crate::budget;
 use crate::manifest::folders_up_to_repo;
 use crate::manifest::package::{self, Manager, Package};
-use crate::runner::arguments::{Arguments, first_operand};
+use crate::runner::arguments::{Argument, Arguments, first_operand};
 use crate::runner::follow::Followed;
 use crate::runner::{Call, Chore, Follower, Kind, Scope, Step, Via};
 use crate::shell::Word;
@@ -83,12 +83,13 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         _ if !scope.dir_is_known => Ok(None),
         _ if must_be_script => Ok(Some(Kind::Missing(format!("the script `{name}`")))),
         Manager::Npm => Ok(Some(Kind::Chore(Chore::Idle))),
+        // Yarn's versions disagree on whether `exec` starts its program in that folder.
+        Manager::Yarn if name == "exec" && scope.dir != call.scope.dir => Ok(None),
         // The others fall back on an installed program of that name.
         _ => {
-            let mut scope = call.scope.clone();
-            scope
-                .launcher
-                .extend_from_slice(&call.words[..call.words.len() - request.rest.len()]);
+            let mut scope = scope;
+            let own = &call.words[..call.words.len() - request.rest.len()];
+            scope.launcher.extend(without_folder(own));
             follower
                 .inside(&package.dir, &call.text(), |follower| {
                     follower.call(Call {
@@ -166,6 +167,16 @@ impl<'a> Request<'a> {
         }
         request
     }
+}
+
+/// A manager's `words` for a start from within the folder that they name.
+fn without_folder(words: &[Word]) -> Vec<Word> {
+    let names_folder = |argument: &Argument| matches!(argument, Argument::Option { name, .. } if lists(DIR_OPTIONS, name));
+    Arguments::parse(words, VALUED)
+        .iter()
+        .filter(|(argument, _)| !names_folder(argument))
+        .flat_map(|(_, words)| words.clone())
+        .collect()
 }
 
 /// The arguments after a script's name that reach the script.

@@ -195,6 +195,43 @@ fn a_monorepo_runs_each_owning_package_through_its_own_script_in_its_folder() {
 }
 
 #[test]
+#[ignore = "needs pnpm, yarn and mocha"]
+fn a_program_that_a_manager_starts_in_another_folder_gets_paths_from_there() {
+    for (command, narrowed) in [
+        (
+            "yarn --cwd web mocha",
+            "yarn --cwd web mocha test/a.test.js",
+        ),
+        (
+            "pnpm --dir=web mocha",
+            "pnpm --dir=web mocha test/a.test.js",
+        ),
+        (
+            "pnpm -C web exec mocha",
+            "pnpm -C web exec mocha test/a.test.js",
+        ),
+        (
+            "yarn --cwd web mocha test",
+            "cd web && yarn mocha test/a.test.js",
+        ),
+        (
+            "pnpm --dir=web mocha test",
+            "cd web && pnpm mocha test/a.test.js",
+        ),
+    ] {
+        let mut product = product(command);
+        product.dir("web").scripts(&[]).with_node_modules();
+        product
+            .logging_test("web/test/a.test.js")
+            .logging_test("web/test/data.test.js");
+        product.maps("web/test/a.test.js", &["UC-01"]).stamp();
+        let ran = product.regress(&["shop:UC-01"]);
+        ran.exits(0).prints(&format!("Suite(s) run: {narrowed}"));
+        assert_eq!(product.logged(), ["web/test/a.test.js"], "{ran}");
+    }
+}
+
+#[test]
 fn what_cannot_be_followed_to_a_runner_is_never_run_unscoped() {
     for body in [
         "./run-tests.sh",
@@ -202,6 +239,7 @@ fn what_cannot_be_followed_to_a_runner_is_never_run_unscoped() {
         "for n in 1 2; do node --test; done",
         "tsc && mocha dist/test",
         "ava",
+        "yarn --cwd test exec mocha",
     ] {
         let mut product = product("npm test");
         product
