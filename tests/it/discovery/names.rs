@@ -63,6 +63,7 @@ fn a_ci_line_that_says_test_and_is_no_suite_is_never_chosen() {
         "pytest tests/test_a.py::test_total",
         "pytest -k total",
         "go test -run ^TestTotal$ ./...",
+        "go test --run ^TestTotal$ ./...",
         "go test -bench=. ./...",
         "pytest -c gone.ini",
         "cargo run --manifest-path test_app/Cargo.toml",

@@ -225,3 +225,29 @@ fn a_go_workspace_is_one_suite() {
     ]);
     chooses(&repo, "go test ./api/... ./cli/...");
 }
+
+#[test]
+fn a_go_filter_is_one_in_every_spelling() {
+    for filter in ["-run X", "--run X", "-test.run X", "--skip=X", "--short"] {
+        let repo = repo(&[
+            ("go.mod", ""),
+            ("a_test.go", ""),
+            ("Makefile", &format!("test:\n\tgo test {filter} ./...\n")),
+            (WORKFLOW, &workflow("go test ./...")),
+        ]);
+        chooses(&repo, "go test ./...");
+    }
+}
+
+#[test]
+fn gotestsum_reaches_every_package_however_it_is_started() {
+    for command in ["gotestsum", "go tool gotestsum"] {
+        let repo = repo(&[
+            ("go.mod", ""),
+            ("pay/a_test.go", ""),
+            ("Makefile", &format!("test:\n\t{command}\n")),
+            (WORKFLOW, &workflow("go test ./...")),
+        ]);
+        chooses(&repo, "make test");
+    }
+}

@@ -1,15 +1,12 @@
 //! The packages of a call of `go test`. Those without tests count too: the call compiles and vets them.
 
-use super::{narrow, source};
+use super::{narrow, options, source};
 use crate::files;
 use crate::runner::Suite;
 use crate::runner::arguments::Argument;
 use crate::runner::tools::listing::{Indivisible, Inventory, Listing, Unit};
 use crate::shell::Word;
 use crate::words::lists;
-
-/// The options that decide which packages and files there are.
-const BUILD_OPTIONS: &str = "-C -tags --tags -mod -modfile -overlay -race --race -msan -asan";
 
 const MARK: &str = "package\t";
 const TEMPLATE: &str = r#"package{{"\t"}}{{.Dir}}{{range .TestGoFiles}}{{"\t"}}{{.}}{{end}}{{range .XTestGoFiles}}{{"\t"}}{{.}}{{end}}"#;
@@ -25,7 +22,7 @@ pub fn of(suite: &Suite) -> Result<Listing, Indivisible> {
         return Err(Indivisible::Argument(word.text.clone()));
     }
     let mut words = suite.without(
-        |argument| !matches!(argument, Argument::Option { name, .. } if lists(BUILD_OPTIONS, name)),
+        |argument| !matches!(argument, Argument::Option { name, .. } if lists(options::BUILD, name)),
     );
     words[1] = Word::literal("list");
     words.extend(["-f", TEMPLATE].map(Word::literal));
@@ -37,11 +34,7 @@ pub fn of(suite: &Suite) -> Result<Listing, Indivisible> {
 }
 
 fn read(suite: &Suite, answer: &str) -> Option<Inventory> {
-    let is_filtered = suite.call.words.iter().any(|word| {
-        let name = word.text.trim_start_matches('-');
-        let name = name.trim_start_matches("test.").split('=').next();
-        name.is_some_and(|name| lists("run skip", name))
-    });
+    let is_filtered = suite.arguments.values(options::NAME_FILTERS).count() > 0;
     let unit = |line: &str| {
         let mut fields = line.split('\t');
         let dir = files::real_path(fields.next()?.as_ref());

@@ -2,6 +2,7 @@
 
 mod listing;
 mod narrow;
+mod options;
 pub mod relay;
 mod results;
 mod source;
@@ -10,9 +11,10 @@ mod trace;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use self::options::spellings;
 use super::listing::{Indivisible, Listing};
 use super::stopping::Stop;
-use super::{Intent, Narrowed, Profile, Runner};
+use super::{Choice, Intent, Narrowed, Profile, Runner};
 use crate::language::Language;
 use crate::language::test_files::is_go_test;
 use crate::runner::arguments::Arguments;
@@ -23,14 +25,20 @@ use crate::shell::Word;
 pub struct Go;
 
 const PROFILE: Profile = Profile {
-    valued: "-run -skip -bench -benchtime -fuzz -fuzztime -list -tags -count -timeout -parallel -p -cpu -shuffle -covermode -coverpkg \
-        -coverprofile -cpuprofile -memprofile -ldflags -gcflags -mod -modfile -vet -exec -o -C --format -f --junitfile --jsonfile \
-        --packages --tags --run --count --timeout -outputdir -trace -blockprofile -mutexprofile -overlay -toolexec -asmflags -pgo",
-    filters: "-run -skip -short",
-    extras: "-tags",
+    valued: concat!(
+        "-C --format -f --junitfile --jsonfile --packages ",
+        spellings!(
+            "run" "skip" "bench" "benchtime" "fuzz" "fuzztime" "list" "tags" "count" "timeout" "parallel" "p" "cpu"
+            "shuffle" "covermode" "coverpkg" "coverprofile" "cpuprofile" "memprofile" "ldflags" "gcflags" "mod"
+            "modfile" "vet" "exec" "o" "outputdir" "trace" "blockprofile" "mutexprofile" "overlay" "toolexec"
+            "asmflags" "pgo"
+        )
+    ),
+    filters: spellings!("run" "skip" "short"),
+    extras: options::TAGS,
     watch: "--watch",
-    update: "-update --update",
-    idle: "-c -list -fuzz",
+    update: spellings!("update"),
+    idle: spellings!("c" "list" "fuzz"),
     known_as: "gotestsum",
     ..Profile::new(
         Language::Go,
@@ -45,10 +53,16 @@ const PROFILE: Profile = Profile {
 };
 
 const STOP: Stop = Stop {
-    settings: "-failfast --failfast",
+    settings: options::FAILFAST,
     variable: Some("GOFLAGS"),
-    ..Stop::by("-failfast --failfast -test.failfast")
+    ..Stop::by(options::FAILFAST)
 };
+
+/// Whether a call of this runner goes through gotestsum, which has options of its own and tests `./...` by default.
+fn is_gotestsum(call: &Call) -> bool {
+    let mut commands = PROFILE.commands.iter();
+    commands.any(|command| command.ends_with("gotestsum") && call.starts_with(command).is_some())
+}
 
 /// Where go runs.
 fn folder(suite: &Suite) -> PathBuf {
@@ -65,9 +79,13 @@ impl Runner for Go {
 
     fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
         // Beside `-bench`, a `-run` is there to keep the tests from running.
-        if arguments.values("-run").last().is_some_and(|pattern| {
-            matches!(pattern, "^$" | "NONE" | "-") || arguments.has("-bench")
-        }) {
+        if arguments
+            .values(options::RUN)
+            .last()
+            .is_some_and(|pattern| {
+                matches!(pattern, "^$" | "NONE" | "-") || arguments.has(spellings!("bench"))
+            })
+        {
             return Err(Chore::Build);
         }
         PROFILE.intent_by_options(arguments)
@@ -78,7 +96,7 @@ impl Runner for Go {
             .operands()
             .map(|word| word.text.as_str())
             .collect();
-        if packages.is_empty() && call.program() != "gotestsum" {
+        if packages.is_empty() && !is_gotestsum(call) {
             packages.push(".");
         }
         // An import path or a computed list may be any package.
@@ -95,19 +113,26 @@ impl Runner for Go {
                         .map_or(format!("{package}/*.go"), str::to_owned),
                 )
         };
+        let mut by_options = PROFILE.selection_by_options(call, arguments);
+        // Calls are compared by these.
+        for choice in by_options.filters.iter_mut().chain(&mut by_options.extras) {
+            if let Choice::Option { name, .. } = choice {
+                *name = options::usual_spelling(name);
+            }
+        }
         Selection {
             paths: packages.iter().filter(|_| is_plain).map(files).collect(),
             stops_at_nested_projects: call.scope.dir_is_known
                 && call.scope.path("go.mod").exists()
                 && (is_plain || !call.scope.path("go.work").exists()),
-            ..PROFILE.selection_by_options(call, arguments)
+            ..by_options
         }
     }
 
     fn switches_off(&self, suite: &Suite, file: &Path) -> bool {
         let mut tags = suite
             .arguments
-            .values("-tags")
+            .values(options::TAGS)
             .flat_map(|tags| tags.split([',', ' ']));
         tags.any(|tag| source::is_built_without(file, tag))
     }
@@ -128,12 +153,7 @@ impl Runner for Go {
     }
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
-        if suite
-            .call
-            .words
-            .iter()
-            .any(|word| word.text.ends_with("gotestsum"))
-        {
+        if is_gotestsum(&suite.call) {
             // Its own options come before go's, so there is no sure place for one more.
             return Some(STOP.without_options(suite)).filter(|words| *words != suite.call.words);
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use super::options::{self, spellings};
 use super::source;
 use crate::runner::arguments::Argument;
 use crate::runner::tools::Narrowed;
@@ -11,7 +12,9 @@ use crate::shell::Word;
 use crate::words::lists;
 
 /// Options after which a word is surely no value.
-const SWITCHES: &str = "-v -race -short -cover -failfast -json -a -x -msan -asan -trimpath -benchmem -fullpath --race --short --cover";
+const SWITCHES: &str = spellings!(
+    "v" "race" "short" "cover" "failfast" "json" "a" "x" "msan" "asan" "trimpath" "benchmem" "fullpath"
+);
 
 /// Packages that can share one `-run`.
 #[derive(Default)]
@@ -157,12 +160,7 @@ pub struct Parted {
 impl Parted {
     /// Without the options in `dropped`.
     pub fn of(suite: &Suite, dropped: &str) -> Self {
-        let is_gotestsum = suite
-            .call
-            .words
-            .iter()
-            .take(3)
-            .any(|word| word.text.ends_with("gotestsum"));
+        let is_gotestsum = super::is_gotestsum(&suite.call);
         let mut front = suite.without(|_| true);
         let (mut packages, mut back) = (Vec::new(), Vec::new());
         let (mut is_front, mut is_for_tests, mut may_be_value) = (is_gotestsum, false, false);
@@ -213,10 +211,10 @@ pub fn package(suite: &Suite, dir: &Path) -> Word {
 fn words(suite: &Suite, group: &Group) -> Vec<Word> {
     let Parted {
         mut front, back, ..
-    } = Parted::of(suite, "-run --run -test.run --packages");
+    } = Parted::of(suite, &format!("{} --packages", options::RUN));
     front.extend(group.packages.iter().map(|dir| package(suite, dir)));
     front.extend(["-run", &pattern(&group.wanted)].map(Word::literal));
     // Any count keeps go from replaying an earlier result.
-    front.extend((!suite.arguments.has("-count --count")).then(|| Word::literal("-count=1")));
+    front.extend((!suite.arguments.has(options::COUNT)).then(|| Word::literal("-count=1")));
     [front, back].concat()
 }

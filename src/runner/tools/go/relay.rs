@@ -13,6 +13,7 @@ use std::process::{ChildStdout, Command, ExitCode, Stdio};
 use std::time::SystemTime;
 
 use super::narrow::top_level;
+use super::options::{self, spellings};
 use super::results::{Action, Decoder, Event, is_framing};
 use super::trace::Measure;
 use crate::runner::{Caches, Probe};
@@ -83,14 +84,7 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
             .take_while(|word| word != "-args"),
     );
     let has = |names| {
-        let mut given = flags
-            .iter()
-            .filter(|flag| flag.starts_with('-'))
-            .map(|flag| {
-                flag.trim_start_matches('-')
-                    .split_once('=')
-                    .unwrap_or((flag.trim_start_matches('-'), ""))
-            });
+        let mut given = (flags.iter()).map(|flag| flag.split_once('=').unwrap_or((flag, "")));
         given
             .rfind(|(name, _)| lists(names, name))
             .is_some_and(|(_, value)| value != "false")
@@ -103,7 +97,7 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
             .cloned()
             .unwrap_or_default(),
     );
-    let record = (!has("c n h help list fuzz"))
+    let record = (!has(spellings!("c" "n" "h" "help" "list" "fuzz")))
         .then(|| open_record(records, &dir).ok())
         .flatten();
     let status = match record {
@@ -111,18 +105,18 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
         Some((path, mut record)) => {
             let first = if moved.is_some() { 3 } else { 1 }.min(arguments.len());
             let measure = Measure::begin(records, &dir, &mut arguments, first);
-            if !has("json") {
+            if !has(spellings!("json")) {
                 arguments.insert(first, "-json".into());
             }
-            if records.with_file_name(UNCACHED).exists() && !has("count test.count") {
+            if records.with_file_name(UNCACHED).exists() && !has(options::COUNT) {
                 arguments.insert(first, "-count=1".into());
             }
-            if has("failfast test.failfast") {
+            if has(options::FAILFAST) {
                 writeln!(record, "{STOPS}").ok();
             }
             let mut child = go().args(arguments).stdout(Stdio::piped()).spawn()?;
-            let printer = (!has("json")).then(|| Printer {
-                is_verbose: has("v test.v bench"),
+            let printer = (!has(spellings!("json"))).then(|| Printer {
+                is_verbose: has(spellings!("v" "bench")),
                 held: BTreeMap::new(),
             });
             let output = child.stdout.take();

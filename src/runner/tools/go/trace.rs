@@ -12,17 +12,15 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::PROFILE;
+use super::options::{self, spellings};
 use super::relay::go;
 use crate::files;
 use crate::language::test_files::is_go_test;
 use crate::runner::trace::{self, Event};
 use crate::words::lists;
 
-/// Options that decide which files a package is built from.
-const BUILD_OPTIONS: &str = "-tags -mod -modfile -overlay -race -msan -asan";
-
 /// The command's own, which give way to ours.
-const COVER_OPTIONS: &str = "-cover -covermode -coverpkg -coverprofile -o";
+const COVER_OPTIONS: &str = spellings!("cover" "covermode" "coverpkg" "coverprofile" "o");
 
 /// The start of a top-level declaration, with its receiver's type and its name.
 static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -264,23 +262,22 @@ impl Given {
         let mut words = words.iter().cloned();
         while let Some(word) = words.next() {
             let text = word.to_string_lossy().into_owned();
-            let bare = text.trim_start_matches('-');
-            let name = format!("-{}", bare.split('=').next().unwrap_or_default());
+            let name = text.split('=').next().unwrap_or_default();
             if !text.starts_with('-') {
                 given
                     .packages
                     .extend(text.starts_with(['.', '/']).then(|| word.clone()));
                 given.kept.push(word);
-            } else if name == "-args" {
+            } else if lists(spellings!("args"), name) {
                 break;
             } else {
-                let has_value = !text.contains('=') && lists(PROFILE.valued, &name);
+                let has_value = !text.contains('=') && lists(PROFILE.valued, name);
                 let option = [Some(word), has_value.then(|| words.next()).flatten()];
                 let option = option.into_iter().flatten();
-                if lists(BUILD_OPTIONS, &name) {
+                if lists(options::BUILD, name) {
                     given.build.extend(option.clone());
                 }
-                if !lists(COVER_OPTIONS, &name) {
+                if !lists(COVER_OPTIONS, name) {
                     given.kept.extend(option);
                 }
             }

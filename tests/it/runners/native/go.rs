@@ -51,6 +51,7 @@ fn a_file_runs_by_its_test_names_and_no_namesake_does() {
     for command in [
         "go test ./...",
         "go test -v -run Twice ./cart ./pay -timeout 1m",
+        "go test -test.run Twice --parallel 2 ./...",
     ] {
         runs_exactly(
             &shop,
