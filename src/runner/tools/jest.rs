@@ -63,10 +63,14 @@ const PROFILE: Profile = Profile {
         r"^Jest: Coverage data for .* was not found",
         faults::COVERAGE,
     )],
-    hooks: &[Hook::new(
-        "jest.cjs",
-        include_str!("javascript/hooks/jest.cjs"),
-    )],
+    hooks: &[
+        Hook::new("jest.cjs", include_str!("javascript/hooks/jest.cjs"))
+            .watching(javascript::hooks::ANY_SCRIPT),
+        Hook::new(
+            "jest-trace.cjs",
+            include_str!("javascript/hooks/jest-trace.cjs"),
+        ),
+    ],
     own_files: &["jest.config."],
     section: "jest",
     known_as: "jest",

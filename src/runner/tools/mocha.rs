@@ -36,6 +36,10 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("mocha.cjs", include_str!("javascript/hooks/mocha.cjs"))
             .watching(r"/mocha/(bin/[^/]+|lib/cli/cli\.c?js)$"),
+        Hook::new(
+            "mocha-trace.cjs",
+            include_str!("javascript/hooks/mocha-trace.cjs"),
+        ),
     ],
     own_files: &[".mocharc.", "mocha.opts"],
     section: "mocha",

@@ -35,10 +35,14 @@ const PROFILE: Profile = Profile {
         "--test-coverage-branches",
         "--test-coverage-functions",
     ],
-    hooks: &[Hook::new(
-        "node.cjs",
-        include_str!("javascript/hooks/node.cjs"),
-    )],
+    hooks: &[
+        Hook::new("node.cjs", include_str!("javascript/hooks/node.cjs"))
+            .watching(javascript::hooks::ANY_SCRIPT),
+        Hook::new(
+            "node-trace.cjs",
+            include_str!("javascript/hooks/node-trace.cjs"),
+        ),
+    ],
     ..Profile::new(Language::JavaScript, &["node --test"])
 };
 

@@ -1,5 +1,6 @@
 //! Asks the runners that live in a Node process, through one script that every such process loads first.
 
+use std::collections::BTreeMap;
 use std::io;
 
 use crate::language::Language;
@@ -18,6 +19,21 @@ const SHARED: &[Hook] = &[
     Hook::new("trace.cjs", include_str!("hooks/trace.cjs")),
 ];
 
+/// The main script of a hook whose runner may be started from any program.
+pub const ANY_SCRIPT: &str = "";
+
+/// The programs that start each runner, under the first of them.
+fn programs() -> BTreeMap<&'static str, Vec<&'static str>> {
+    let program = |command: &'static str| command.split(' ').next().unwrap_or(command);
+    tools::profiles()
+        .filter(|profile| profile.language == Language::JavaScript)
+        .map(|profile| {
+            let all = profile.commands.iter().copied().map(program).collect();
+            (program(profile.name()), all)
+        })
+        .collect()
+}
+
 pub fn install(probe: &mut Probe) -> io::Result<()> {
     let preload = probe.path("javascript/preload.cjs");
     if preload.exists() {
@@ -31,6 +47,10 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     probe.write(
         "javascript/watchers.json",
         &serde_json::to_string(&watchers)?,
+    )?;
+    probe.write(
+        "javascript/programs.json",
+        &serde_json::to_string(&programs())?,
     )?;
     let option = format!(
         "--require \"{}\"",

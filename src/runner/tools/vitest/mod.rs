@@ -40,7 +40,12 @@ const PROFILE: Profile = Profile {
     faults: &[("^error during close ", faults::TEARDOWN)],
     thresholds: &["--coverage.thresholds"],
     hooks: &[
-        Hook::new("vitest.cjs", include_str!("../javascript/hooks/vitest.cjs")),
+        Hook::new("vitest.cjs", include_str!("../javascript/hooks/vitest.cjs"))
+            .watching(r"/vitest/(vitest\.mjs|dist/cli\.js)$"),
+        Hook::new(
+            "vitest-trace.cjs",
+            include_str!("../javascript/hooks/vitest-trace.cjs"),
+        ),
         Hook::new(
             "vitest-worker.cjs",
             include_str!("../javascript/hooks/vitest-worker.cjs"),

@@ -2,6 +2,7 @@
 'use strict';
 
 const Module = require('module');
+const programs = require('./programs.json');
 const { around, claim, explain, isNarrowing, quietly, withdraw, withoutStack } = require('./report.cjs');
 const source = require('./source.cjs');
 
@@ -17,8 +18,11 @@ const early = new Map();
 const hasBailed = () => settings.bail > 0 && failures >= settings.bail;
 const replacing = (exports, name, value) => Object.create(exports, { [name]: { value, enumerable: true } });
 
-function watch(script) {
-  const runner = /\/(react-scripts|craco|react-app-rewired)\//.test(script) ? 'react-scripts' : 'jest';
+function watch(script, isTraced) {
+  const isIn = (name) => script.includes(`/${name}/`);
+  const starter = ['react-scripts', 'jest'].find((name) => programs[name].some(isIn));
+  if (isTraced && (starter || isIn('jest-cli'))) require('./jest-trace.cjs').trace();
+  const runner = starter || 'jest';
   const observers = new Map([
     ['@jest/core', (exports) => replacing(exports, 'runCLI', observedRun(exports, runner))],
     ['jest-config', (exports) => report && replacing(exports, 'readConfigs', observedConfigs(exports))],

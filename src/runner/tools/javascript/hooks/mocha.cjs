@@ -16,7 +16,8 @@ function open() {
   withdraw();
 }
 
-function watch() {
+function watch(_script, isTraced) {
+  if (isTraced) require('./mocha-trace.cjs').trace();
   // Before the run starts, Mocha reports a fault only by printing it.
   let fault;
   let foundNoFiles = false;

@@ -16,6 +16,8 @@ const isLast = (type, data) => type === 'test:diagnostic' && !data.nesting && /^
 const pathOf = (file) => file && (file.startsWith('file:') ? fileURLToPath(file) : path.resolve(file));
 const standsForFile = ({ name, file }) => Boolean(name && file) && path.resolve(name) === pathOf(file);
 const ownOptions = () => [...process.execArgv, ...(process.env.NODE_OPTIONS || '').split(' ')];
+const runsFilesItself = (options) => /isolation[= ]none/.test(options.join(' '));
+const trace = () => require('./node-trace.cjs').trace();
 
 // Calls `listen` with each event of the first test run in this process.
 function overhear(listen) {
@@ -33,12 +35,21 @@ function overhear(listen) {
   });
 }
 
-// In the process that `node --test` starts for one file.
-function watchTestFile() {
+// Returns whether this process was started by a run that is reported already.
+function watchChild(isTraced) {
   const file = process.env.REGRESS_NODE_REPORT;
+  if (!file) return false;
   delete process.env.REGRESS_NODE_REPORT;
   withdraw();
-  if (!process.env.NODE_TEST_CONTEXT) return;
+  if (process.env.NODE_TEST_CONTEXT) {
+    watchTestFile(file);
+    if (isTraced) trace();
+  }
+  return true;
+}
+
+// In the process that `node --test` starts for one file.
+function watchTestFile(file) {
   const entry = process.argv[1];
   let isRunning = false;
   let hasEnded = false;
@@ -57,14 +68,16 @@ function watchTestFile() {
 }
 
 // In `node --test` itself, or in a test file that is run as a script.
-function watch() {
+function watch(_script, isTraced) {
+  const isRunner = process.execArgv.includes('--test');
+  if (isTraced && isRunner && runsFilesItself(process.execArgv)) trace();
   let run;
   const start = () => {
     const report = claim('node');
     if (report) process.env.REGRESS_NODE_REPORT = report.file;
     run = report && new Run(report);
   };
-  if (process.execArgv.includes('--test')) start();
+  if (isRunner) start();
   overhear((type, data) => {
     if (!run) start();
     if (run) run.handle(type, data);
@@ -83,7 +96,7 @@ class Run {
     const pattern = options.find((option, at) => isFilter(option) ? option.includes('=') : isFilter(options[at - 1] || ''));
     this.hasFilter = pattern !== undefined;
     this.isNarrowed = this.hasFilter && isNarrowing(pattern.replace(/^--test-name-pattern=/, ''));
-    const isIsolated = options.includes('--test') && !/isolation[= ]none/.test(options.join(' '));
+    const isIsolated = options.includes('--test') && !runsFilesItself(options);
     this.honoursOnly = options.includes('--test-only') || (MAJOR >= 22 && !isIsolated);
   }
 
@@ -178,4 +191,4 @@ class Run {
   }
 }
 
-module.exports = { watch, watchTestFile };
+module.exports = { watch, watchChild };

@@ -8,21 +8,18 @@ function preload() {
   Object.defineProperty(process, loaded, { value: true });
 
   const isTraced = require('fs').existsSync(`${__dirname}/../trace`);
-  if (process.env.REGRESS_NODE_REPORT) {
-    require('./node.cjs').watchTestFile();
-    return isTraced && process.env.NODE_TEST_CONTEXT && require('./trace.cjs').testFile();
-  }
+  // Each is a pattern for the main script, and a hook. An empty pattern is for the scripts that no other one matches.
+  const watchers = require('./watchers.json');
+  const general = watchers.filter(([pattern]) => !pattern).map(([, file]) => require(`./${file}`));
+  if (general.some((hook) => hook.watchChild && hook.watchChild(isTraced))) return;
   if (!process.env.REGRESS_EVENTS) return;
 
   const script = mainScript();
-  const isVitest = /\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(script);
-  if (isVitest) return require('./vitest.cjs').watch(script, isTraced ? require('./trace.cjs').vitest() : () => {});
-  if (isTraced) require('./trace.cjs').watch(script);
-  const watcher = require('./watchers.json').find(([pattern]) => new RegExp(pattern).test(script));
-  if (watcher) return require(`./${watcher[1]}`).watch();
+  const [, own] = watchers.find(([pattern]) => pattern && new RegExp(pattern).test(script)) || [];
+  if (own) return require(`./${own}`).watch(script, isTraced);
   if (/\/yarn[^/]*$/.test(script)) return keepShimFirst();
-  require('./jest.cjs').watch(script);
-  require('./node.cjs').watch();
+  if (isTraced) require('./trace.cjs').watch(script);
+  general.forEach((hook) => hook.watch(script, isTraced));
 }
 
 function mainScript() {

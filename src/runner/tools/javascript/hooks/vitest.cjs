@@ -11,14 +11,13 @@ const CLASS_IMPORT = /([\w$]+) as Vitest\b[^}]*\} from ['"]([^'"]+)/;
 
 let vitest;
 let report;
-let onAdopted;
+let onAdopted = () => {};
 let hasEnded = false;
 const written = new Set();
 
-// `prepare` is given Vitest's instance before any test runs.
-function watch(script, prepare) {
-  onAdopted = quietly(prepare);
-  const dist = path.join(script.replace(/\/(vitest\.mjs|dist\/cli\.js)$/, ''), 'dist');
+function watch(script, isTraced) {
+  if (isTraced) onAdopted = quietly(require('./vitest-trace.cjs').trace());
+  const dist = path.join(script.slice(0, script.lastIndexOf('/vitest/')), 'vitest', 'dist');
   const load = (name) => import(pathToFileURL(path.join(dist, name)).href);
   const observe = async () => {
     // The class is not public, but the public module names the chunk that has it.
