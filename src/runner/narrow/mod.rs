@@ -31,10 +31,9 @@ pub struct Target {
 }
 
 impl Target {
-    /// What names its one test to a runner: the selector, else the identity. `None` for a whole file.
+    /// What names its one test to a runner. `None` for a whole file.
     pub fn selector(&self) -> Option<&str> {
-        let test = self.test.as_ref()?;
-        Some(test.selector.as_ref().unwrap_or(&test.identity))
+        self.test.as_ref().map(TestName::selector_or_identity)
     }
 }
 
@@ -64,6 +63,13 @@ pub struct TestName {
     pub identity: String,
     /// What the runner takes to select it, if that is known.
     pub selector: Option<String>,
+}
+
+impl TestName {
+    /// What names the test to its runner.
+    pub fn selector_or_identity(&self) -> &str {
+        self.selector.as_deref().unwrap_or(&self.identity)
+    }
 }
 
 #[derive(Debug, Default)]

@@ -213,11 +213,16 @@ impl TestCase {
         matches!(self.status, Status::Fail | Status::Error)
     }
 
+    /// What names it to its runner.
+    pub fn selector_or_name(&self) -> &str {
+        self.selector.as_deref().unwrap_or(&self.name)
+    }
+
     /// What selects just this test; its whole file if the fault is outside any test.
     pub fn target(&self) -> Option<Target> {
         let test = TestName {
             identity: self.name.clone(),
-            selector: Some(self.selector.as_ref().unwrap_or(&self.name).clone()),
+            selector: Some(self.selector_or_name().to_owned()),
         };
         Some(Target {
             file: self.file.clone()?,

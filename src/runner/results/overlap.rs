@@ -89,7 +89,7 @@ impl Counted {
             Some(file) => vec![Place::File(Some(file)), Place::File(None)],
             None => vec![Place::Anywhere],
         };
-        let own_name = test.selector.as_ref().unwrap_or(&test.name);
+        let own_name = test.selector_or_name();
         places.into_iter().find_map(|place| {
             let candidates = self.index.get_mut(&keys(test, own_name, place).last()?)?;
             std::iter::from_fn(|| candidates.pop())

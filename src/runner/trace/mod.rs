@@ -61,8 +61,7 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
 
 /// `None` unless every runner that reported `results` got to its end and was measured.
 pub fn read(probe: &Probe, results: &Results) -> Option<Trace> {
-    let is_sound = results.are_known()
-        && !results.is_partial()
+    let is_sound = results.are_finished()
         && !results.tests().any(|test| test.outside_tests)
         && (results.invocations.iter()).all(|invocation| invocation.runner.is_some());
     if !is_sound {

@@ -37,7 +37,7 @@ pub fn read(
 ) -> Vec<Invocation> {
     let filter = filter.and_then(|filter| Regex::new(filter).ok());
     let is_counted = |test: &TestCase| {
-        let name = test.selector.as_ref().unwrap_or(&test.name);
+        let name = test.selector_or_name();
         test.status != Status::Skip || filter.as_ref().is_none_or(|filter| filter.is_match(name))
     };
     let entries = probe

@@ -77,12 +77,12 @@ fn may_hold(source: &str, targets: &[&Target]) -> bool {
 }
 
 pub fn selector(name: &TestName) -> &str {
-    name.selector.as_deref().unwrap_or(&name.identity)
+    name.selector_or_identity()
 }
 
 /// The pattern for a runner that matches a test's full name.
 pub fn exactly(_: &Target, name: &TestName) -> String {
-    format!("^{}$", literal(selector(name)))
+    format!("^{}$", literal(name.selector_or_identity()))
 }
 
 /// A pattern that matches `text`.

@@ -133,7 +133,7 @@ pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
         .filter(|_| is_source)
         .is_none_or(|wanted| {
             let wanted = Name::of(wanted, &target.file);
-            let ran = Name::parse(test.selector.as_ref().unwrap_or(&test.name), &target.file);
+            let ran = Name::parse(test.selector_or_name(), &target.file);
             ran.parts.starts_with(&wanted.parts)
                 && (wanted.parameters.is_empty() || wanted.parameters == ran.parameters)
         })

@@ -15,8 +15,8 @@ pub fn pattern(target: &Target, name: &TestName) -> String {
         .file_name()
         .unwrap_or_default()
         .to_string_lossy();
-    let written =
-        value_of_filter(names::selector(name)).unwrap_or_else(|| names::selector(name).to_owned());
+    let written = value_of_filter(name.selector_or_identity())
+        .unwrap_or_else(|| name.selector_or_identity().to_owned());
     if written.starts_with('^') && written.ends_with('$') && Regex::new(&written).is_ok() {
         return written;
     }
