@@ -571,3 +571,31 @@ fn go_mod_tidy_is_a_check_when_it_only_prints_the_difference() {
         ["lint: go mod tidy -diff", "test: cargo test"]
     );
 }
+
+#[test]
+fn the_same_tests_after_a_build_are_no_repeat() {
+    let shop = project();
+    shop.scripts(&[("verify", "make build && cargo test")])
+        .file("Makefile", "build:\n\tgo build\n")
+        .file("failing", "go build");
+    steps(&shop, &["npm run verify"]);
+    assert_eq!(planned(&shop), ["test: cargo test", "test: npm run verify"]);
+    checks(&shop).exits(1);
+}
+
+#[test]
+fn the_same_tests_under_another_coverage_threshold_are_no_repeat() {
+    let shop = project();
+    let ninety = "pytest --cov=x --cov-fail-under=90";
+    for (suite, step, runs) in [
+        ("pytest", ninety, 2),
+        ("pytest --cov=x --cov-fail-under=50", ninety, 2),
+        ("node --test", "npx c8 --100 node --test", 2),
+        ("pytest", "pytest --cov=x", 1),
+        (ninety, "pytest", 1),
+        (ninety, &format!("{ninety} -v --cov-report=xml"), 1),
+    ] {
+        steps(shop.suite(suite), &[step]);
+        assert_eq!(planned(&shop).len(), runs, "{step} beside {suite}");
+    }
+}

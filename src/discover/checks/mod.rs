@@ -6,7 +6,7 @@ mod python;
 mod scripts;
 mod split;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::slice;
 
@@ -15,7 +15,8 @@ pub use super::obstacle::Obstacle;
 use super::{Found, Loss, PassedOver, reach};
 use crate::check_kind::CheckKind;
 use crate::error::InputError;
-use crate::runner::{Follower, Scope, Step, Suite};
+use crate::runner::{Follower, Narrower, Scope, Step, Suite};
+use crate::shell;
 use crate::words::{lists, mentions};
 
 #[derive(Debug, Clone)]
@@ -30,6 +31,9 @@ pub struct Check {
 /// The programs that a command comes down to, each with its folder and variables.
 type Work = Vec<(String, PathBuf, Vec<String>)>;
 
+/// The paths of a suite that has a coverage threshold, and the words that bear on it.
+type Threshold = (Vec<PathBuf>, BTreeSet<String>);
+
 /// Hands out the checks of one repo, each once.
 pub struct Finder<'a> {
     root: &'a Path,
@@ -38,6 +42,7 @@ pub struct Finder<'a> {
     /// The text and folder of each command that was taken.
     commands: BTreeSet<(String, PathBuf)>,
     suites: Vec<Suite>,
+    thresholds: BTreeSet<Threshold>,
     /// The steps that would be checks if they did not rewrite files.
     pub rewriters: BTreeSet<String>,
 }
@@ -50,6 +55,7 @@ impl<'a> Finder<'a> {
             taken: Vec::new(),
             commands: BTreeSet::new(),
             suites: Vec::new(),
+            thresholds: BTreeSet::new(),
             rewriters: BTreeSet::new(),
         }
     }
@@ -155,26 +161,31 @@ impl<'a> Finder<'a> {
                 let tree = self
                     .follower
                     .follow(&check.found.command, &check.found.dir)?;
-                let repeats_tests = check.kind.is_test() && self.has_tests_of(&tree);
-                !repeats_tests && self.take(&tree)
+                let is_repeat = self.has_thresholds_of(&tree)
+                    && (self.taken.contains(&work(&tree)) || self.has_tests_of(&tree));
+                if !is_repeat {
+                    self.take(&tree);
+                }
+                !is_repeat
             };
             checks.extend(is_new.then_some(check));
         }
         Ok(checks)
     }
 
-    /// False if a command that does the same was taken before.
-    fn take(&mut self, tree: &Step) -> bool {
-        let work = work(tree);
-        let is_new = !self.taken.contains(&work);
-        self.taken.push(work);
+    fn take(&mut self, tree: &Step) {
+        self.taken.push(work(tree));
         self.commands
             .insert((tree.source.clone(), tree.scope.dir.clone()));
         self.suites.extend(tree.suites().cloned());
-        is_new
+        self.thresholds.extend(thresholds(tree));
     }
 
-    /// Whether each suite of `tree` selects just what one that was taken does.
+    fn has_thresholds_of(&self, tree: &Step) -> bool {
+        thresholds(tree).is_subset(&self.thresholds)
+    }
+
+    /// Whether `tree` only tests, and each of its suites selects just what one that was taken does.
     fn has_tests_of(&self, tree: &Step) -> bool {
         let is_taken = |suite: &Suite| {
             self.suites.iter().any(|taken| {
@@ -185,7 +196,9 @@ impl<'a> Finder<'a> {
                     && modes(taken).is_superset(&modes(suite))
             })
         };
-        tree.runs_tests() && tree.suites().all(is_taken)
+        tree.runs_tests()
+            && judge::kinds(tree).iter().all(|kind| kind.is_test())
+            && tree.suites().all(is_taken)
     }
 }
 
@@ -200,6 +213,25 @@ fn work(tree: &Step) -> Work {
         )
     };
     leaves.map(describe).collect()
+}
+
+fn thresholds(tree: &Step) -> BTreeSet<Threshold> {
+    let has_threshold = tree.runs_tests()
+        && Narrower::new(&tree.source, &tree.scope.dir, &BTreeMap::new()).has_threshold();
+    let describe = |suite: &Suite| {
+        let arguments = suite.arguments.iter().map(|(_, words)| shell::join(words));
+        let own = arguments.filter(|text| {
+            let name = text.split(['=', ' ']).next().unwrap_or_default();
+            mentions(name, "cov coverage") && !mentions(name, "report reporter reporters")
+        });
+        // `c8` and `nyc` take their limits as options of their own.
+        let launcher = suite.call.scope.launcher.iter();
+        let options = shell::join(launcher.skip_while(|word| !word.text.starts_with('-')));
+        let roots = suite.roots().into_iter().map(Path::to_owned).collect();
+        (roots, own.chain([options]).collect())
+    };
+    let suites = tree.suites().filter(|_| has_threshold);
+    suites.map(describe).collect()
 }
 
 /// The options under which the same tests can find other faults.
