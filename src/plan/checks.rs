@@ -67,22 +67,23 @@ impl FullSuite<'_> {
         finder: &mut Finder,
     ) -> Result<(CheckKind, Entry), InputError> {
         if let Source::Discovered(file) = &run.provenance.source {
-            let chosen = Found::new(&run.command, &run.cwd, &run.root.join(file));
+            let chosen = Found {
+                secrets: run.env.clone(),
+                ..Found::new(&run.command, &run.cwd, &run.root.join(file))
+            };
             if let Some(tests) = finder.tests_alone(&chosen, &run.provenance.passed_over)? {
                 if tests.obstacle.is_some() {
                     return Ok(self.entry(tests, run.provenance.source));
                 }
                 let tests = tests.found;
                 let source = Source::Discovered(files::relative(&tests.file, &run.root));
-                let alone = self.run(&tests.command, tests.dir, source);
-                let provenance = &mut run.provenance;
-                provenance
+                let mut whole = run.provenance;
+                run = self.run_of(tests, source);
+                whole
                     .passed_over
-                    .retain(|lost| lost.candidate.command != alone.command);
-                provenance.hidden_status = alone.provenance.hidden_status;
-                provenance.source = alone.provenance.source;
-                run.command = alone.command;
-                run.cwd = alone.cwd;
+                    .retain(|lost| lost.candidate.command != run.command);
+                run.provenance.passed_over = whole.passed_over;
+                run.provenance.left_out = whole.left_out;
             }
         }
         run.kind = finder.take_suite(&run.command, &run.cwd);
@@ -107,12 +108,11 @@ impl FullSuite<'_> {
         if let Some(obstacle) = obstacle {
             return (kind, self.held_back(name, obstacle, &found));
         }
-        let mut run = self.run(&found.command, found.dir, source);
+        let mut run = self.run_of(found, source);
         if run.provenance.source == Source::Config || !kind.is_test() {
             run.services.clear();
         }
         run.kind = kind;
-        run.env = found.secrets.into_iter().chain(run.env).collect();
         if !kind.is_test() {
             run.reading.analyzed = false;
             run.reading.reports.clear();

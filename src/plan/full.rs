@@ -192,14 +192,19 @@ impl<'a> FullSuite<'a> {
             left_out.iter().map(ToString::to_string),
         );
         let file = files::relative(&found.file, &self.repo.root);
-        let mut run = self.run(&found.command, found.dir, Source::Discovered(file));
-        run.env = found.secrets.into_iter().chain(run.env).collect();
+        let mut run = self.run_of(found, Source::Discovered(file));
         run.provenance.passed_over = passed_over;
         run.provenance.left_out = left_out;
         Ok(only(run))
     }
 
-    pub(super) fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
+    pub(super) fn run_of(&mut self, found: Found, source: Source) -> Run {
+        let mut run = self.run(&found.command, found.dir, source);
+        run.add_secrets(found.secrets);
+        run
+    }
+
+    fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
         let prepared = runner::prepare(command, &cwd);
         prepared.notes.iter().for_each(|note| self.note(note));
         let Repo { name, root } = self.repo;

@@ -1,7 +1,7 @@
 //! Further runs that are derived from a planned one.
 
 use super::{Purpose, Run};
-use crate::runner::{self, NarrowRun, Narrower, Target};
+use crate::runner::{NarrowRun, Narrower, Target};
 
 impl Run {
     /// The same command once more. Its prerequisites have been met, and the results of its tests are read.
@@ -18,23 +18,9 @@ impl Run {
         again
     }
 
-    pub fn with_command(
-        &self,
-        NarrowRun {
-            command,
-            dir,
-            secrets,
-            ..
-        }: NarrowRun,
-        purpose: Purpose,
-    ) -> Self {
-        let command = runner::prepare(&command, &dir).command;
-        let mut run = Self {
-            command,
-            cwd: dir,
-            env: secrets.into_iter().chain(self.env.clone()).collect(),
-            ..self.again(purpose)
-        };
+    pub fn with_command(&self, narrowed: NarrowRun, purpose: Purpose) -> Self {
+        let mut run = self.again(purpose);
+        run.set_command(&narrowed.command, narrowed.dir, narrowed.secrets);
         run.narrowed.narrowed_from = None;
         run
     }

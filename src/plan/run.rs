@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Location, Settings, Subject, TestType, prerequisites};
 use crate::check_kind::CheckKind;
 use crate::discover::{LeftOut, PassedOver};
-use crate::runner::{Narrower, Prepared};
+use crate::runner::{self, Narrower, Prepared};
 use crate::workspace::config::Config;
 use crate::workspace::service::Service;
 
@@ -127,6 +127,25 @@ impl Run {
             purpose: Purpose::Fix,
             command: command.to_owned(),
             ..Self::new(name, cwd, prepared, cwd.to_owned(), &config, &settings)
+        }
+    }
+
+    /// Gives it another command, made fit to run unattended, with the variables that its text leaves out.
+    pub(super) fn set_command(
+        &mut self,
+        command: &str,
+        dir: PathBuf,
+        secrets: BTreeMap<String, String>,
+    ) {
+        self.command = runner::prepare(command, &dir).command;
+        self.cwd = dir;
+        self.add_secrets(secrets);
+    }
+
+    /// A variable that it already has keeps its value.
+    pub(super) fn add_secrets(&mut self, secrets: BTreeMap<String, String>) {
+        for (name, value) in secrets {
+            self.env.entry(name).or_insert(value);
         }
     }
 

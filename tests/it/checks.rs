@@ -599,3 +599,25 @@ fn the_same_tests_under_another_coverage_threshold_are_no_repeat() {
         assert_eq!(planned(&shop).len(), runs, "{step} beside {suite}");
     }
 }
+
+#[test]
+fn what_stands_in_for_the_suite_gets_its_hidden_variables() {
+    let job = |run| format!("  ci:\n    env: {{API_KEY: dummy}}\n    steps: [{{run: {run}}}]\n");
+    for (script, step) in [
+        (
+            "prettier --write . && API_KEY=dummy go test ./...",
+            "eslint .",
+        ),
+        (
+            "export API_KEY=dummy && prettier --write . && go test ./...",
+            "go test ./...",
+        ),
+    ] {
+        let shop = project();
+        shop.file("regress.toml", "")
+            .scripts(&[("test", script)])
+            .script("../bin/go", "test \"$API_KEY\" = dummy");
+        workflow(&shop, &job(step));
+        checks(&shop).exits(0);
+    }
+}

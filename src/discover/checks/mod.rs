@@ -79,6 +79,9 @@ impl<'a> Finder<'a> {
             obstacle,
         };
         let mut tests = split::checks(&tree, "", &chosen.file);
+        for test in &mut tests {
+            test.found.secrets.extend(chosen.secrets.clone());
+        }
         tests.retain(|check| check.kind.is_test() && check.obstacle != Some(Obstacle::SideEffects));
         if let [only] = &tests[..]
             && only.obstacle.is_none()

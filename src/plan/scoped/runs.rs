@@ -212,14 +212,10 @@ impl Group {
             &self.config,
             settings,
         );
+        run.add_secrets(narrowed.secrets);
         run.reading.test_types.clone_from(&self.test_types);
         Some(Run {
             mode: Mode::Scoped,
-            env: narrowed
-                .secrets
-                .into_iter()
-                .chain(self.config.env.clone())
-                .collect(),
             locations,
             narrowed: Narrowed {
                 selected,
@@ -260,22 +256,14 @@ impl Run {
             .narrower()
             .narrow(&targets, self.scoped_command.as_deref());
         let [narrowed] = narrowing.runs.try_into().ok()?;
-        let NarrowRun {
-            command,
-            dir,
-            targets: kept,
-            widened_to,
-            ..
-        } = narrowed;
-        (dir == self.cwd && kept.len() == targets.len()).then(|| Self {
-            command: runner::prepare(&command, &dir).command,
-            narrowed: Narrowed {
-                selected,
-                widened_to,
-                ..self.narrowed.clone()
-            },
-            ..self.clone()
-        })
+        if narrowed.dir != self.cwd || narrowed.targets.len() != targets.len() {
+            return None;
+        }
+        let mut run = self.clone();
+        run.set_command(&narrowed.command, narrowed.dir, narrowed.secrets);
+        run.narrowed.selected = selected;
+        run.narrowed.widened_to = narrowed.widened_to;
+        Some(run)
     }
 }
 

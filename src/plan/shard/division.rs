@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::check_kind::CheckKind;
 use crate::plan::{Mode, Run};
-use crate::runner::{self, Indivisible, Inventory, NarrowRun, Placement, Target, Unit};
+use crate::runner::{Indivisible, Inventory, NarrowRun, Placement, Target, Unit};
 
 impl Run {
     /// Whether it can be divided, as far as its files tell. A scoped run has its units; a full one's runner must list them.
@@ -90,17 +90,9 @@ impl Run {
 
     fn part(&self, narrowed: NarrowRun, expected: Vec<PathBuf>) -> Self {
         let whole = || (self.command.clone(), self.cwd.clone());
-        let mut part = Self {
-            mode: Mode::Scoped,
-            command: runner::prepare(&narrowed.command, &narrowed.dir).command,
-            cwd: narrowed.dir,
-            env: narrowed
-                .secrets
-                .into_iter()
-                .chain(self.env.clone())
-                .collect(),
-            ..self.clone()
-        };
+        let mut part = self.clone();
+        part.mode = Mode::Scoped;
+        part.set_command(&narrowed.command, narrowed.dir, narrowed.secrets);
         part.narrowed.narrowed_from.get_or_insert_with(whole);
         part.narrowed.part = Some(expected);
         part.provenance.passed_over.clear();
