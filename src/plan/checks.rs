@@ -45,11 +45,14 @@ impl FullSuite<'_> {
                 }
             }
         }
+        let mut discovered = Vec::new();
         if self.config.checks.is_empty() {
-            for check in finder.discover()? {
-                let source = Source::Discovered(files::relative(&check.found.file, root));
-                planned.push(self.entry(check, source));
-            }
+            discovered = finder.discover()?;
+        }
+        discovered.extend(finder.rest_of_suite()?);
+        for check in discovered {
+            let source = Source::Discovered(files::relative(&check.found.file, root));
+            planned.push(self.entry(check, source));
         }
         self.note_list(
             "these rewrite files, so they are not run",

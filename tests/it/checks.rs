@@ -621,3 +621,62 @@ fn what_stands_in_for_the_suite_gets_its_hidden_variables() {
         checks(&shop).exits(0);
     }
 }
+
+#[test]
+fn a_suite_that_is_reduced_to_its_tests_keeps_its_other_checks() {
+    let script = "prettier --write . && cargo fmt && eslint . && cargo test";
+    for (config, step, logged) in [
+        ("", "pip install x", &["eslint .", "cargo test"][..]),
+        ("", "eslint .", &["eslint .", "cargo test"]),
+        (
+            "",
+            "tsc --noEmit",
+            &["eslint .", "tsc --noEmit", "cargo test"],
+        ),
+        (
+            "[[check]]\nkind = 'lint'\ncommand = 'go vet'",
+            "tsc",
+            &["go vet", "eslint .", "cargo test"],
+        ),
+    ] {
+        let shop = project();
+        shop.file("regress.toml", config)
+            .scripts(&[("test", script)])
+            .file("failing", "eslint");
+        steps(&shop, &[step]);
+        checks(&shop)
+            .exits(1)
+            .says("not run: `cargo fmt`, `prettier --write .`.");
+        assert_eq!(shop.logged(), logged);
+    }
+}
+
+#[test]
+fn a_stand_in_for_the_suite_is_joined_by_the_tests_that_it_lacks() {
+    let shop = project();
+    let script = "prettier --write . && cargo test && go test ./...";
+    shop.file("regress.toml", "")
+        .scripts(&[("test", script)])
+        .script(
+            "../bin/go",
+            "echo go >> \"$RAN_LOG\"; test \"$API_KEY\" = dummy",
+        );
+    workflow(
+        &shop,
+        "  ci:\n    env: {API_KEY: dummy}\n    steps: [{run: go test ./...}]\n",
+    );
+    checks(&shop).exits(0);
+    assert_eq!(shop.logged(), ["go", "cargo test"]);
+}
+
+#[test]
+fn an_own_program_that_a_reduced_suite_loses_is_listed() {
+    let shop = project();
+    shop.file("regress.toml", "")
+        .file("style.js", "")
+        .scripts(&[("test", "prettier --write . && node style.js && cargo test")]);
+    checks(&shop).exits(0).prints(
+        "Not run: shop — a step of the full suite is not recognized as a check (by hand: node style.js)",
+    );
+    assert_eq!(shop.logged(), ["cargo test"]);
+}

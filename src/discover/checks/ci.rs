@@ -10,7 +10,7 @@ use crate::discover::ci::{Job, SYSTEMS, Script};
 use crate::error::InputError;
 use crate::files;
 use crate::manifest::{UNKNOWN, yaml};
-use crate::runner::{self, Chore, Kind, Step, Via};
+use crate::runner::{self, Kind, Step, Via};
 use crate::words::mentions;
 
 /// Words in the names of jobs and steps that ship something.
@@ -94,10 +94,7 @@ fn of_step(
         let tree = finder
             .follower
             .follow_from(file, &script.with_env(reading), &dir)?;
-        finder.rewriters.extend(
-            tree.doing(Chore::Rewrite)
-                .map(|step| format!("`{}`", step.source)),
-        );
+        finder.note_rewriters(&tree);
         let found = split::checks(&tree, label, file);
         if found.is_empty() {
             checks.extend(by_label(&tree, script, label, file));

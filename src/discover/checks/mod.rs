@@ -15,7 +15,7 @@ pub use super::obstacle::Obstacle;
 use super::{Found, Loss, PassedOver, reach};
 use crate::check_kind::CheckKind;
 use crate::error::InputError;
-use crate::runner::{Follower, Narrower, Scope, Step, Suite};
+use crate::runner::{Chore, Follower, Kind, Narrower, Scope, Step, Suite};
 use crate::shell;
 use crate::words::{lists, mentions};
 
@@ -41,8 +41,12 @@ pub struct Finder<'a> {
     taken: Vec<Work>,
     /// The text and folder of each command that was taken.
     commands: BTreeSet<(String, PathBuf)>,
+    /// The same for the checks that cannot run, each with its reason.
+    held_back: Vec<(Obstacle, String, PathBuf)>,
     suites: Vec<Suite>,
     thresholds: BTreeSet<Threshold>,
+    /// The other checks of a full suite that was reduced to its tests.
+    suite_rest: Vec<Check>,
     /// The steps that would be checks if they did not rewrite files.
     pub rewriters: BTreeSet<String>,
 }
@@ -54,14 +58,16 @@ impl<'a> Finder<'a> {
             follower: Follower::thorough(),
             taken: Vec::new(),
             commands: BTreeSet::new(),
+            held_back: Vec::new(),
             suites: Vec::new(),
             thresholds: BTreeSet::new(),
+            suite_rest: Vec::new(),
             rewriters: BTreeSet::new(),
         }
     }
 
     /// What to run in place of a full-suite command that is a CI step and does more than test,
-    /// or that installs or rewrites files on the way.
+    /// or that installs or rewrites files on the way. Its other checks go to [`Finder::rest_of_suite`].
     pub fn tests_alone(
         &mut self,
         chosen: &Found,
@@ -72,35 +78,51 @@ impl<'a> Finder<'a> {
         if may_stand || split::is_one_check(&tree) {
             return Ok(None);
         }
-        let suite = |found: &Found, obstacle| Check {
+        let mut parts = split::suite_parts(&tree, &chosen.file);
+        for part in &mut parts {
+            part.found.secrets.extend(chosen.secrets.clone());
+        }
+        let mut tests = parts
+            .iter()
+            .filter(|part| part.kind.is_test() && part.obstacle != Some(Obstacle::SideEffects));
+        let stand_in = match (tests.next(), tests.next()) {
+            (Some(only), None) if only.obstacle.is_none() => Some(only.found.clone()),
+            _ if !tree.does(judge::is_forbidden) => return Ok(None),
+            _ => self.plain_loser(losers)?,
+        };
+        if stand_in.is_none() {
+            // The suite is listed as not run, which speaks for all its tests.
+            parts.retain(|part| !part.kind.is_test());
+        }
+        self.suite_rest.extend(parts);
+        self.note_rewriters(&tree);
+        Ok(Some(Check {
             name: "the full suite".to_owned(),
             kind: CheckKind::Test,
-            found: found.clone(),
-            obstacle,
-        };
-        let mut tests = split::checks(&tree, "", &chosen.file);
-        for test in &mut tests {
-            test.found.secrets.extend(chosen.secrets.clone());
-        }
-        tests.retain(|check| check.kind.is_test() && check.obstacle != Some(Obstacle::SideEffects));
-        if let [only] = &tests[..]
-            && only.obstacle.is_none()
-        {
-            return Ok(Some(suite(&only.found, None)));
-        }
-        if !tree.does(judge::is_forbidden) {
-            return Ok(None);
-        }
+            obstacle: stand_in.is_none().then_some(Obstacle::SideEffects),
+            found: stand_in.unwrap_or_else(|| chosen.clone()),
+        }))
+    }
+
+    /// The best command that only tests, and lost only for being no broader.
+    fn plain_loser(&mut self, losers: &[PassedOver]) -> Result<Option<Found>, InputError> {
         for lost in losers
             .iter()
             .filter(|lost| matches!(lost.reason, Loss::NoBroader | Loss::Narrower))
         {
             let Found { command, dir, .. } = &lost.candidate;
             if split::is_one_check(&self.follower.follow(command, dir)?) {
-                return Ok(Some(suite(&lost.candidate, None)));
+                return Ok(Some(lost.candidate.clone()));
             }
         }
-        Ok(Some(suite(chosen, Some(Obstacle::SideEffects))))
+        Ok(None)
+    }
+
+    fn note_rewriters(&mut self, tree: &Step) {
+        let rewriters =
+            (tree.walk()).filter(|step| matches!(step.kind, Kind::Chore(Chore::Rewrite)));
+        self.rewriters
+            .extend(rewriters.map(|step| format!("`{}`", step.source)));
     }
 
     /// Counts the full suite as handed out, and gives its kind.
@@ -151,15 +173,25 @@ impl<'a> Finder<'a> {
         }) {
             proposed.extend(scripts::propose(self)?);
         }
+        self.new_among(proposed)
+    }
+
+    /// The checks that [`Finder::tests_alone`] took out of the full suite, and that no other source gave.
+    pub fn rest_of_suite(&mut self) -> Result<Vec<Check>, InputError> {
+        let rest = std::mem::take(&mut self.suite_rest);
+        self.new_among(rest)
+    }
+
+    fn new_among(&mut self, proposed: Vec<Check>) -> Result<Vec<Check>, InputError> {
         let mut checks: Vec<Check> = Vec::new();
         for check in proposed {
             super::candidate::check_count(checks.len(), &check.found)?;
-            let is_new = if check.obstacle.is_some() {
-                !checks.iter().any(|known| {
-                    known.obstacle == check.obstacle
-                        && known.found.command == check.found.command
-                        && known.found.dir == check.found.dir
-                })
+            let is_new = if let Some(obstacle) = &check.obstacle {
+                let Found { command, dir, .. } = &check.found;
+                let entry = (obstacle.clone(), command.clone(), dir.clone());
+                let is_new = !self.held_back.contains(&entry);
+                self.held_back.extend(is_new.then_some(entry));
+                is_new
             } else {
                 let tree = self
                     .follower

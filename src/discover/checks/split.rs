@@ -8,7 +8,7 @@ use crate::check_kind::CheckKind;
 use crate::discover::Found;
 use crate::discover::ci::{local, variables};
 use crate::files;
-use crate::runner::{Chore, Hiding, Kind, Scope, Step, Via};
+use crate::runner::{self, Chore, Hiding, Kind, Scope, Step, Via};
 use crate::shell::{self, Item, Joint, Word};
 use crate::words::lists;
 
@@ -25,21 +25,39 @@ pub fn is_one_check(tree: &Step) -> bool {
 
 /// The checks in `tree`, which is a step called `label` in `file`.
 pub fn checks(tree: &Step, label: &str, file: &Path) -> Vec<Check> {
-    Splitter { label, file }.list(tree.children())
+    Splitter::new(label, file).list(tree.children())
+}
+
+/// The checks in a full suite. An unknown program of the project's own is listed too, since it can fail the suite.
+pub fn suite_parts(tree: &Step, file: &Path) -> Vec<Check> {
+    let splitter = Splitter {
+        lists_own_programs: true,
+        ..Splitter::new("", file)
+    };
+    splitter.list(tree.children())
 }
 
 /// All of `tree` as one check of this kind.
 pub fn whole(tree: &Step, kind: CheckKind, label: &str, file: &Path) -> Option<Check> {
     let steps = tree.children();
-    Some(Splitter { label, file }.of_kind(kind, steps, &steps.last()?.scope, &[]))
+    Some(Splitter::new(label, file).of_kind(kind, steps, &steps.last()?.scope, &[]))
 }
 
 struct Splitter<'a> {
     label: &'a str,
     file: &'a Path,
+    lists_own_programs: bool,
 }
 
-impl Splitter<'_> {
+impl<'a> Splitter<'a> {
+    fn new(label: &'a str, file: &'a Path) -> Self {
+        Self {
+            label,
+            file,
+            lists_own_programs: false,
+        }
+    }
+
     fn list(&self, steps: &[Step]) -> Vec<Check> {
         let chains: Vec<&[Step]> = Step::chains(steps).collect();
         let is_safe = |chain: &[Step]| chain.iter().all(judge::is_safe);
@@ -57,7 +75,10 @@ impl Splitter<'_> {
                 [step] if defines_function(step) => continue,
                 [step] if !is_one_check(step) => checks.extend(self.parts(step, &chains[..at])),
                 _ if !is_safe(chain) => {}
-                _ if kinds(chain).is_empty() => continue,
+                _ if kinds(chain).is_empty() => {
+                    checks.extend(self.unrecognized(chain));
+                    continue;
+                }
                 _ => {
                     if chain.iter().any(only_prints) {
                         let gives_verdict =
@@ -126,6 +147,16 @@ impl Splitter<'_> {
             .for_each(|whole| whole.obstacle = Some(Obstacle::SideEffects));
         parts.extend(whole);
         parts
+    }
+
+    fn unrecognized(&self, chain: &[Step]) -> Option<Check> {
+        let is_listed = |step: &&Step| self.lists_own_programs && runner::own_programs(step) > 0;
+        let step = chain.iter().find(is_listed)?;
+        Some(Check {
+            name: "a step of the full suite".to_owned(),
+            obstacle: Some(Obstacle::Unrecognized),
+            ..self.of_kind(CheckKind::Lint, chain, &step.scope, &[])
+        })
     }
 
     /// `steps` as one check. The chains `before` them do not run with it.
