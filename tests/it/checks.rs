@@ -680,3 +680,22 @@ fn an_own_program_that_a_reduced_suite_loses_is_listed() {
     );
     assert_eq!(shop.logged(), ["cargo test"]);
 }
+
+#[test]
+fn a_script_that_only_starts_like_a_hook_is_a_check() {
+    let shop = project();
+    shop.scripts(&[
+        ("postcss:lint", "eslint css"),
+        ("prelint:js", "go vet"),
+        ("lint:js", "eslint ."),
+        ("pre-deploy-check", "node ship.js"),
+    ]);
+    assert_eq!(
+        planned(&shop),
+        [
+            "lint: npm run postcss:lint",
+            "lint: npm run lint:js",
+            "test: cargo test"
+        ]
+    );
+}

@@ -3,6 +3,7 @@
 use super::{Check, Finder, judge, split, work};
 use crate::check_kind::CheckKind;
 use crate::discover::Found;
+use crate::discover::sources::named::is_hook;
 use crate::discover::sources::recipes;
 use crate::error::InputError;
 use crate::manifest::package;
@@ -22,19 +23,20 @@ pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
                 Found::new(package.manager().command(name), root, &file),
             )
         };
-        named.extend(package.script_names().map(entry));
+        named.extend(checks_among(package.script_names()).into_iter().map(entry));
     }
     for recipes in recipes::all(&mut finder.follower, root)? {
-        let entry = |name: &String| {
+        let entry = |name: &str| {
             (
-                name.clone(),
+                name.to_owned(),
                 Found::new(recipes.command(name), root, &recipes.file),
             )
         };
-        named.extend(recipes.names.iter().map(entry));
+        let names = recipes.names.iter().map(String::as_str);
+        named.extend(checks_among(names).into_iter().map(entry));
     }
     let mut checks = Vec::new();
-    for (name, found) in named.iter().filter(|(name, _)| may_be_check(name)) {
+    for (name, found) in &named {
         let tree = finder.follower.follow(&found.command, root)?;
         for check in split::checks(&tree, name, &found.file) {
             let tree = finder
@@ -58,9 +60,14 @@ pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
         .collect())
 }
 
+/// Those of one file's `names` that may be checks.
+fn checks_among<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let names: Vec<&str> = names.collect();
+    let is_check = |name: &&str| may_be_check(name) && !is_hook(name, &names);
+    names.iter().copied().filter(is_check).collect()
+}
+
 fn may_be_check(name: &str) -> bool {
-    let is_hook =
-        (name.starts_with("pre") && !name.starts_with("prettier")) || name.starts_with("post");
     let is_named = match CheckKind::of_name(name) {
         Some(CheckKind::Build) => name_parts(name).len() == 1,
         // The full run stands for these.
@@ -71,7 +78,6 @@ fn may_be_check(name: &str) -> bool {
         None => mentions(name, "check fmtcheck"),
     };
     is_named
-        && !is_hook
         && !name.contains(['/', '.'])
         && !mentions(name, judge::ASIDES)
         && !mentions(name, VARIANTS)

@@ -3,7 +3,7 @@
 mod ci;
 mod conventions;
 pub mod docs;
-mod named;
+pub mod named;
 mod package;
 mod python;
 pub mod recipes;

@@ -7,7 +7,7 @@ use crate::discover::{Found, Search};
 use crate::error::InputError;
 use crate::manifest::package;
 use crate::runner::{Chore, Kind, Step};
-use crate::words::{mentions, name_parts};
+use crate::words::{lists, mentions, name_parts};
 
 /// Names for the whole suite, the broadest first.
 const WHOLE: &[&str] = &[
@@ -29,6 +29,9 @@ const COVERAGE_WORDS: &str = "cov cover coverage";
 pub const SPECIAL_WORDS: &str = "e2e integration acceptance smoke browser browsers visual docker image container debug dev watch update ui live remote prod \
     bench benchmark benchmarks perf load stress fuzz mutation miri nightly wasm cross downstream ecosystem example examples release";
 
+/// What npm runs hooks for, even with no script of that name.
+const LIFECYCLE: &str = "install uninstall prepare pack publish publishOnly version dependencies shrinkwrap start stop restart test";
+
 /// How many scripts or targets with other names are looked into.
 const MAX_UNNAMED: usize = 100;
 
@@ -39,8 +42,13 @@ pub fn propose<'a>(
     names: impl Iterator<Item = &'a str>,
     command: impl Fn(&str) -> String,
 ) -> Result<(), InputError> {
+    let names: Vec<&str> = names.collect();
     let (mut whole, others): (Vec<&str>, Vec<&str>) = names
-        .filter(|name| !is_hook(name) && !name.contains(['/', '.']))
+        .iter()
+        .copied()
+        .filter(|name| {
+            !is_hook(name, &names) && !name.starts_with('_') && !name.contains(['/', '.'])
+        })
         .partition(|name| breadth(name).is_some());
     let (mut parts, unnamed): (Vec<&str>, Vec<&str>) = others
         .into_iter()
@@ -104,8 +112,10 @@ fn breadth(name: &str) -> Option<usize> {
     WHOLE.iter().position(|whole| *whole == name)
 }
 
-fn is_hook(name: &str) -> bool {
-    name.starts_with("pre") || name.starts_with("post") || name.starts_with('_')
+/// Whether `name` runs before or after one of `names`, or a step of npm's own.
+pub fn is_hook(name: &str, names: &[&str]) -> bool {
+    let main = name.strip_prefix("pre").or(name.strip_prefix("post"));
+    name == "prepare" || main.is_some_and(|main| names.contains(&main) || lists(LIFECYCLE, main))
 }
 
 fn standing_of_part(name: &str) -> Standing {

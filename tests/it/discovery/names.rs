@@ -123,3 +123,17 @@ fn a_test_of_the_container_image_is_no_part_of_the_suite() {
     let makefile = "test-image:\n\t./probe\ntest-version:\n\tdocker pull base\n\t./version\ntest-unit:\n\tgo test ./...\n";
     chooses(&repo(&[("Makefile", makefile)]), "make test-unit");
 }
+
+#[test]
+fn a_name_is_a_hook_only_if_there_is_something_to_hook_onto() {
+    let scripts = [
+        ("test:unit", "jest unit"),
+        ("posttest:unit", "jest after"),
+        ("postgres:test", "jest db"),
+    ];
+    chooses(
+        repo(&[]).scripts(&scripts),
+        "npm run test:unit && npm run postgres:test",
+    );
+    finds_nothing(repo(&[]).scripts(&[("prepublishOnly", "jest"), ("prepare", "jest")]));
+}
