@@ -8,6 +8,7 @@ use crate::discover::{Found, Search};
 use crate::error::InputError;
 use crate::language::Language;
 use crate::manifest::{cargo, first_present, go_work, makefile, read_json};
+use crate::runner::Suite;
 use crate::{files, shell};
 
 /// A project's manifest and its test files, of which there is at least one.
@@ -19,6 +20,11 @@ struct Project<'a> {
 
 type Commands = Result<Vec<String>, InputError>;
 type Convention = (Language, &'static [&'static str], fn(&Project) -> Commands);
+
+const PHP_MANIFESTS: [&str; 4] = {
+    let [first, second, third] = Suite::PHPUNIT_SETTINGS;
+    ["composer.json", first, second, third]
+};
 
 const CONVENTIONS: &[Convention] = &[
     (Language::Rust, &["Cargo.toml"], cargo),
@@ -35,11 +41,7 @@ const CONVENTIONS: &[Convention] = &[
         gradle,
     ),
     (Language::Ruby, &["Gemfile", ".rspec", "Rakefile"], ruby),
-    (
-        Language::Php,
-        &["composer.json", "phpunit.xml", "phpunit.xml.dist"],
-        php,
-    ),
+    (Language::Php, &PHP_MANIFESTS, php),
     (Language::Elixir, &["mix.exs"], |_| {
         Ok(vec!["mix test".to_owned()])
     }),
@@ -236,11 +238,7 @@ fn php(project: &Project) -> Commands {
         () if composer.is_null() => "phpunit",
         () => "vendor/bin/phpunit",
     };
-    let is_configured = first_present(
-        project.root,
-        &["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"],
-    )
-    .is_some();
+    let is_configured = first_present(project.root, &Suite::PHPUNIT_SETTINGS).is_some();
     let folder = ["tests", "test"]
         .into_iter()
         .find(|folder| !is_configured && project.has(folder));

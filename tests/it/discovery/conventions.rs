@@ -133,6 +133,11 @@ const CASES: &[(&[File], File, &str)] = &[
         ("tests/CartTest.php", ""),
         "vendor/bin/phpunit",
     ),
+    (
+        &[("phpunit.dist.xml", "")],
+        ("tests/CartTest.php", ""),
+        "phpunit",
+    ),
     (&[("mix.exs", "")], ("test/cart_test.exs", ""), "mix test"),
     (
         &[(

@@ -15,6 +15,11 @@ use crate::shell::Word;
 #[derive(Debug)]
 pub struct Phpunit;
 
+impl Suite {
+    /// The files that PHPUnit reads unasked, in its own order.
+    pub const PHPUNIT_SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
+}
+
 const PROFILE: Profile = Profile {
     valued: "-c --configuration --bootstrap --filter --group --exclude-group --testsuite --exclude-testsuite --log-junit --log-teamcity \
         --log-events-text --coverage-clover --coverage-html --coverage-xml --coverage-cobertura --coverage-php --coverage-crap4j \
@@ -26,7 +31,7 @@ const PROFILE: Profile = Profile {
     idle: "--list-tests --list-suites --migrate-configuration",
     summaries: &["OK ({} test", "No tests executed!"],
     additive: "--testsuite",
-    own_files: &["phpunit.xml"],
+    own_files: &Suite::PHPUNIT_SETTINGS,
     ..Profile::new(Language::Php, &["phpunit", "simple-phpunit"])
 };
 
