@@ -55,6 +55,18 @@ pub fn with_variables(variables: &[String], command: &str) -> String {
     }
 }
 
+const STRICT_BASH: &str = "bash -eo pipefail -c";
+
+/// `script` as one command that fails when any line or stage of a pipeline does.
+pub fn strictly(script: &str) -> String {
+    format!("{STRICT_BASH} {}", quote(script))
+}
+
+/// Whether `command` holds what [`strictly`] makes.
+pub fn runs_strictly(command: &str) -> bool {
+    command.contains(STRICT_BASH)
+}
+
 /// The commands in the outermost `$(...)` and backquotes of `text`.
 pub fn substitutions(text: &str) -> Vec<&str> {
     let mut found = Vec::new();

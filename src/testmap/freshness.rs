@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::checkout::{Checkout, State};
 use super::doubt::{Doubt, Gap, Loss};
+use super::review::ListedTest;
 use super::schema::{Granularity, Location, Mapping, Status, Test, normalized};
 use super::{Area, TestMap, names, signature};
 use crate::error::InputError;
@@ -305,11 +306,7 @@ impl<'a> Freshness<'a> {
 impl Relationship<'_> {
     /// The test, for a message.
     pub fn test_name(&self) -> String {
-        let Self { repo, test, .. } = self;
-        match test.granularity {
-            Granularity::File => format!("{repo}/{}", test.file),
-            _ => format!("{repo}/{} \"{}\"", test.file, test.identity),
-        }
+        ListedTest::new(self.repo, self.test).to_string()
     }
 }
 

@@ -55,7 +55,7 @@ pub struct ListedTest {
 }
 
 impl ListedTest {
-    fn new(repo: &str, test: &Test) -> Self {
+    pub(super) fn new(repo: &str, test: &Test) -> Self {
         Self {
             repo: repo.to_owned(),
             file: test.file.clone(),

@@ -8,10 +8,10 @@ use crate::check_kind::CheckKind;
 use crate::discover::Found;
 use crate::discover::ci::{Job, SYSTEMS, Script};
 use crate::error::InputError;
-use crate::files;
 use crate::manifest::{UNKNOWN, yaml};
 use crate::runner::{self, Kind, Step, Via};
 use crate::words::mentions;
+use crate::{files, shell};
 
 /// Words in the names of jobs and steps that ship something.
 const SHIPPING: &str = "deploy deployment publish upload autofix";
@@ -103,8 +103,7 @@ fn of_step(
     }
     for check in &mut checks {
         let has_unknown = check.found.command.contains(UNKNOWN) || script.dir.contains(UNKNOWN);
-        let is_rewrapped =
-            check.found.command.contains("bash -eo pipefail") && script.obstacle.is_some();
+        let is_rewrapped = shell::runs_strictly(&check.found.command) && script.obstacle.is_some();
         if has_unknown || is_rewrapped || matches!(script.obstacle, Some(Obstacle::Shell(_))) {
             check.found.command = script
                 .written

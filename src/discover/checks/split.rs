@@ -181,10 +181,7 @@ impl<'a> Splitter<'a> {
             let assignments: String = unexported
                 .map(|variable| format!("{}={}; ", variable.name, variable.value.raw))
                 .collect();
-            format!(
-                "bash -eo pipefail -c {}",
-                shell::quote(&(assignments + &text))
-            )
+            shell::strictly(&(assignments + &text))
         });
         let (mut shown, secrets) = variables::of(&[], scope, kind);
         shown.extend(path_variable(scope, &command));

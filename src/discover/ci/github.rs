@@ -27,14 +27,8 @@ const MAX_MATRIX_VALUES: usize = 256;
 type Row = BTreeMap<String, String>;
 
 fn files(root: &Path) -> Vec<PathBuf> {
-    let entries = root
-        .join(".github/workflows")
-        .read_dir()
+    let mut files: Vec<PathBuf> = crate::files::entries(&root.join(".github/workflows"))
         .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let mut files: Vec<PathBuf> = entries
         .filter(|path| {
             path.extension()
                 .is_some_and(|ending| ending == "yml" || ending == "yaml")

@@ -308,14 +308,7 @@ fn cmake_test_switch(lists: &str) -> Option<&str> {
 
 /// Solutions, then projects.
 fn dotnet_manifests(root: &Path) -> Vec<std::path::PathBuf> {
-    let mut entries: Vec<_> = root
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    entries.sort();
+    let entries = files::entries(root);
     let with_ending = |ending: &'static str| {
         entries
             .iter()

@@ -76,8 +76,6 @@ pub fn refusal(repo: &str, command: &str, cwd: &Path, refused: &[Target]) -> Not
         .map(|target| files::relative(&target.file, cwd).display().to_string())
         .collect();
     names.dedup();
-    let more = names.split_off(names.len().min(MOST_NAMES)).len();
-    names.extend((more > 0).then(|| text::count(more, "more file")));
     let advice = if refused.iter().any(|target| target.test.is_none()) {
         " To pass files to it, set `scoped_command` in regress.toml."
     } else {
@@ -86,7 +84,7 @@ pub fn refusal(repo: &str, command: &str, cwd: &Path, refused: &[Target]) -> Not
     Note::warning(format!(
         "{repo}: the command cannot be narrowed to the selected tests in {}, so they do not run. \
          The broader `{command}` in {} would cover them.{advice}",
-        names.join(", "),
+        text::some_of(names, MOST_NAMES),
         cwd.display()
     ))
 }

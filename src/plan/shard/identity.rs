@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::files;
 use crate::plan::{Entry, Plan, Run};
 use crate::runner::Unit;
+use crate::{files, text};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -24,8 +24,7 @@ pub struct Identity {
 }
 
 pub fn hash(value: &impl Debug) -> String {
-    let digest = Sha256::digest(format!("{value:?}"));
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    text::hex(&Sha256::digest(format!("{value:?}")))
 }
 
 pub(super) fn of_plan(plan: &Plan) -> String {

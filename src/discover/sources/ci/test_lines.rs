@@ -139,7 +139,7 @@ fn test_line(
     }
     let has_braces = words.iter().any(Word::has_braces);
     if has_braces || shell::parse(&command).is_some_and(|items| items.len() > 1) {
-        command = format!("bash -eo pipefail -c {}", shell::quote(&command));
+        command = shell::strictly(&command);
     }
     let (shown, secrets) = variables::of(&simple.assignments, scope, CheckKind::Test);
     let found = Found {
