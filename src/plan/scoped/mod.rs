@@ -3,6 +3,7 @@
 pub mod changed;
 mod notes;
 mod product;
+mod rows;
 mod runs;
 pub mod survey;
 mod tracing;

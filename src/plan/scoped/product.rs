@@ -1,19 +1,18 @@
 //! One repo's tokens: the steps from its strategy, through its inventory and map, to the tests in each row.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
 use std::thread;
 
+use super::rows::{Rows, target};
 use super::{Asked, Demand, Scoped, notes};
 use crate::error::InputError;
 use crate::git::Listing;
-use crate::plan::{Location, Note, Subject, TestType, UnmappedReason};
+use crate::plan::{Note, UnmappedReason};
 use crate::plugin::DEFINE_STRATEGY;
-use crate::runner::{Narrower, Placement, Target, TestName};
 use crate::strategy::inventory::Inventory;
 use crate::strategy::{self, Strategy, StrategyFile};
-use crate::testmap::{self, Area, Freshness, Granularity, Test, TestMap};
+use crate::testmap::{self, Area, Freshness, TestMap};
 use crate::workspace::Repo;
 
 type LoadedMap = Result<TestMap, InputError>;
@@ -194,107 +193,5 @@ impl<'a> AskedRepo<'a> {
             }
         }
         Ok(tokens)
-    }
-}
-
-/// A strategy's rows. A row's command is followed only if a test could belong to another row as well.
-pub struct Rows<'a> {
-    id: &'a str,
-    root: PathBuf,
-    rows: Vec<(&'a Area, OnceCell<Option<Narrower>>)>,
-}
-
-impl<'a> Rows<'a> {
-    pub fn new(id: &'a str, root: &Path, areas: &'a [Area]) -> Self {
-        let rows = areas.iter().map(|area| (area, OnceCell::new())).collect();
-        let root = root.to_owned();
-        Self { id, root, rows }
-    }
-
-    /// `None` for a row with no command.
-    pub fn narrower(&self, row: usize) -> Option<&Narrower> {
-        let (area, narrower) = self.rows.get(row)?;
-        let follow = || {
-            Some(Narrower::new(
-                area.row.command.as_ref()?,
-                &area.run_from,
-                &BTreeMap::new(),
-            ))
-        };
-        narrower.get_or_init(follow).as_ref()
-    }
-
-    /// `tests` come with their layers.
-    pub(super) fn demands<'t>(
-        &self,
-        position: usize,
-        token: &str,
-        tests: impl Iterator<Item = (Target, Option<&'t String>)>,
-    ) -> Vec<Demand> {
-        let demand = |&(area, _): &(&Area, _)| Demand {
-            position,
-            token: token.to_owned(),
-            location: Location {
-                subject: Subject {
-                    repo: self.id.to_owned(),
-                    location: Some(area.row.location.clone()),
-                },
-                prerequisites: area.row.prerequisites.clone(),
-                services: Vec::new(),
-            },
-            owner: self.root.clone(),
-            row: area.row.clone(),
-            cwd: area.run_from.clone(),
-            targets: Vec::new(),
-            test_types: Vec::from_iter(
-                TestType::of_layers(&area.row.layers).map(|kind| (area.location.clone(), kind)),
-            ),
-        };
-        let mut demands: Vec<_> = self.rows.iter().map(demand).collect();
-        for (target, layer) in tests {
-            let kind = layer.and_then(|layer| TestType::of_layers(std::slice::from_ref(layer)));
-            for owner in self.owners(&target) {
-                let demand = &mut demands[owner];
-                demand.targets.push(target.clone());
-                demand
-                    .test_types
-                    .extend(kind.map(|kind| (target.file.clone(), kind)));
-            }
-        }
-        demands.retain(|demand| !demand.targets.is_empty());
-        demands
-    }
-
-    /// The indices of the rows that `target` belongs to.
-    pub fn owners(&self, target: &Target) -> Vec<usize> {
-        let areas = self.rows.iter().map(|&(area, _)| area).enumerate();
-        let mut owners: Vec<_> = areas.filter(|(_, area)| area.holds(&target.file)).collect();
-        let mut keep_best = |merit: &dyn Fn(usize, &Area) -> usize| {
-            if owners.len() > 1 {
-                let best = owners.iter().map(|&(row, area)| merit(row, area)).max();
-                owners.retain(|&(row, area)| Some(merit(row, area)) == best);
-            }
-        };
-        keep_best(&|_, area| area.location.as_os_str().len());
-        keep_best(&|row, _| {
-            (self.narrower(row))
-                .is_some_and(|narrower| narrower.has_runner_for(target))
-                .into()
-        });
-        keep_best(&|_, area| area.has_test_file(&target.file).into());
-        owners.into_iter().map(|(row, _)| row).collect()
-    }
-}
-
-pub fn target(test: &Test, file: &Path) -> Target {
-    let is_whole_file = test.placement == Placement::Separate
-        || (test.granularity == Granularity::File && test.selector.is_none());
-    Target {
-        file: file.to_owned(),
-        placement: test.placement,
-        test: (!is_whole_file).then(|| TestName {
-            identity: test.identity.clone(),
-            selector: test.selector.clone(),
-        }),
     }
 }

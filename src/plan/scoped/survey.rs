@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::product::{Rows, target};
+use super::rows::{Rows, target};
 use crate::error::InputError;
 use crate::language::{Language, test_files};
 use crate::runner::{Placement, Target, signs};
