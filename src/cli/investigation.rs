@@ -124,19 +124,14 @@ impl Investigation {
         }
     }
 
-    /// What the repos' maps tie tests to. A map that cannot be read ties nothing.
+    /// What the repos' maps tie tests to. A map that cannot be read, or is another repo's, ties nothing.
     fn ties(&self) -> Vec<(PathBuf, Tie)> {
         let given = self.given_map.as_deref().and_then(|map| map.as_ref().ok());
         let of_repo = |repo: &RepoState| {
             let id = strategy::repo_id(&repo.root).ok().flatten();
-            match given.filter(|map| map.product_repo() == id.as_deref().unwrap_or(&repo.name)) {
-                Some(map) => Some(map.ties(&repo.root)),
-                None => Some(
-                    TestMap::load(&repo.root.join(testmap::PATH))
-                        .ok()?
-                        .ties(&repo.root),
-                ),
-            }
+            let ties = |map: &TestMap| map.is_of(id.as_deref()).then(|| map.ties(&repo.root));
+            let own = || ties(&TestMap::load(&repo.root.join(testmap::PATH)).ok()?);
+            given.and_then(ties).or_else(own)
         };
         self.repos.iter().filter_map(of_repo).flatten().collect()
     }

@@ -58,7 +58,7 @@ impl<'a> Freshness<'a> {
         (id, root, listing): (&str, &Path, Listing),
         areas: &'a [Area],
     ) -> Result<Self, InputError> {
-        if map.product_repo() != id {
+        if !map.is_of(Some(id)) {
             let other = map.product_repo();
             return Err(map.error(format!(
                 "`productRepo` is `{other}`, but the Repo ID is `{id}`"

@@ -83,6 +83,11 @@ impl TestMap {
         &self.content.product_repo
     }
 
+    /// Whether it belongs to the repo whose strategy has this Repo ID. A repo without one has no map.
+    pub fn is_of(&self, id: Option<&str>) -> bool {
+        id == Some(self.product_repo())
+    }
+
     /// Each test with its file, given the `root` of the product repo.
     pub fn tests(&self, root: &Path) -> impl Iterator<Item = (PathBuf, &schema::Test)> {
         let roots = self.repo_roots(root);

@@ -14,6 +14,7 @@ use super::{Entry, Location, Note, Settings, Subject, TestType, Token, Unmapped,
 use crate::error::InputError;
 use crate::runner::Target;
 use crate::strategy::Row;
+use crate::testmap::TestMap;
 use crate::workspace::Repo;
 use product::AskedRepo;
 
@@ -67,12 +68,12 @@ pub fn plan(asked: &[Asked], settings: &Settings) -> Result<Scoped, InputError> 
         }
     }
     let given = settings.map.as_deref();
-    let is_claimed = |id: &str| products.iter().any(|product| product.id() == Some(id));
+    let is_claimed = |map: &TestMap| products.iter().any(|product| map.is_of(product.id()));
     let mut demands = Vec::new();
     for product in &products {
         // The caller's map stands in for one product's. A map that fits none stands in for all, and so fails them all.
         let given = given.filter(|given| match given {
-            Ok(map) => product.id() == Some(map.product_repo()) || !is_claimed(map.product_repo()),
+            Ok(map) => map.is_of(product.id()) || !is_claimed(map),
             Err(_) => true,
         });
         demands.extend(product.demands(given, &mut scoped)?);

@@ -102,6 +102,15 @@ fn map_evidence_relates_in_full_and_scoped_runs() {
 }
 
 #[test]
+fn a_map_of_another_repo_relates_nothing() {
+    let shop = mapped_shop();
+    shop.file(MAP, shop.read(MAP).replace("shop", "mall"))
+        .commit();
+    shop.file("src/rules.txt", "Changed.\n");
+    shop.analyse(&["full"]).relates("refunds", "unrelated", "");
+}
+
+#[test]
 fn a_mapping_of_one_test_does_not_relate_its_neighbour() {
     let mut shop = mapped_shop();
     shop.map["tests"][0]["granularity"] = json!("test");

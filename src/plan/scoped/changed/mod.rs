@@ -130,11 +130,11 @@ impl<'a> OpenedRepo<'a> {
         let id = (self.strategy.as_ref()).and_then(|strategy| strategy.repo_id.as_deref());
         let map = match settings.map.as_deref() {
             Some(Err(error)) => return Err(format!("the given map is invalid: {error}")),
-            Some(Ok(given)) if id == Some(given.product_repo()) => given,
+            Some(Ok(given)) if given.is_of(id) => given,
             _ => self.map.as_ref().map_err(Clone::clone)?,
         };
         match &self.strategy {
-            Some(strategy) if id == Some(map.product_repo()) => Ok((strategy, map)),
+            Some(strategy) if map.is_of(id) => Ok((strategy, map)),
             _ => Err("the `productRepo` of its map is not the Repo ID of its strategy.".to_owned()),
         }
     }
