@@ -670,7 +670,7 @@ fn a_stand_in_for_the_suite_is_joined_by_the_tests_that_it_lacks() {
 }
 
 #[test]
-fn an_own_program_that_a_reduced_suite_loses_is_listed() {
+fn an_unknown_program_that_a_reduced_suite_loses_is_listed() {
     let shop = project();
     shop.file("regress.toml", "")
         .file("style.js", "")

@@ -28,10 +28,10 @@ pub fn checks(tree: &Step, label: &str, file: &Path) -> Vec<Check> {
     Splitter::new(label, file).list(tree.children())
 }
 
-/// The checks in a full suite. An unknown program of the project's own is listed too, since it can fail the suite.
+/// The checks in a full suite. An unknown program is listed too, since it can fail the suite.
 pub fn suite_parts(tree: &Step, file: &Path) -> Vec<Check> {
     let splitter = Splitter {
-        lists_own_programs: true,
+        lists_unknown: true,
         ..Splitter::new("", file)
     };
     splitter.list(tree.children())
@@ -46,7 +46,7 @@ pub fn whole(tree: &Step, kind: CheckKind, label: &str, file: &Path) -> Option<C
 struct Splitter<'a> {
     label: &'a str,
     file: &'a Path,
-    lists_own_programs: bool,
+    lists_unknown: bool,
 }
 
 impl<'a> Splitter<'a> {
@@ -54,7 +54,7 @@ impl<'a> Splitter<'a> {
         Self {
             label,
             file,
-            lists_own_programs: false,
+            lists_unknown: false,
         }
     }
 
@@ -150,7 +150,9 @@ impl<'a> Splitter<'a> {
     }
 
     fn unrecognized(&self, chain: &[Step]) -> Option<Check> {
-        let is_listed = |step: &&Step| self.lists_own_programs && runner::own_programs(step) > 0;
+        let is_unknown =
+            |step: &Step| matches!(&step.kind, Kind::Unknown(call) if !runner::is_utility(call));
+        let is_listed = |step: &&Step| self.lists_unknown && step.walk().any(is_unknown);
         let step = chain.iter().find(is_listed)?;
         Some(Check {
             name: "a step of the full suite".to_owned(),
