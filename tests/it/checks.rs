@@ -699,3 +699,12 @@ fn a_script_that_only_starts_like_a_hook_is_a_check() {
         ]
     );
 }
+
+#[test]
+fn a_suite_that_builds_and_is_kept_from_watching_runs_once() {
+    let shop = project();
+    shop.file("regress.toml", "")
+        .scripts(&[("test", "ng build && ng test")]);
+    steps(&shop, &["npm test"]);
+    assert_eq!(planned(&shop), ["test: npm test -- --watch=false"]);
+}

@@ -15,7 +15,7 @@ pub use super::obstacle::Obstacle;
 use super::{Found, Loss, PassedOver, reach};
 use crate::check_kind::CheckKind;
 use crate::error::InputError;
-use crate::runner::{Chore, Follower, Kind, Narrower, Scope, Step, Suite};
+use crate::runner::{self, Chore, Follower, Kind, Narrower, Scope, Step, Suite};
 use crate::shell;
 use crate::words::{lists, mentions};
 
@@ -196,8 +196,7 @@ impl<'a> Finder<'a> {
                 let tree = self
                     .follower
                     .follow(&check.found.command, &check.found.dir)?;
-                let is_repeat = self.has_thresholds_of(&tree)
-                    && (self.taken.contains(&work(&tree)) || self.has_tests_of(&tree));
+                let is_repeat = self.repeats(&tree);
                 if !is_repeat {
                     self.take(&tree);
                 }
@@ -216,8 +215,17 @@ impl<'a> Finder<'a> {
         self.thresholds.extend(thresholds(tree));
     }
 
-    fn has_thresholds_of(&self, tree: &Step) -> bool {
-        thresholds(tree).is_subset(&self.thresholds)
+    /// Whether `tree` can find no fault beyond those that the taken commands would.
+    fn repeats(&self, tree: &Step) -> bool {
+        let dir = &tree.scope.dir;
+        // The full suite was taken with the options that keep it from watching.
+        let is_suite = || {
+            let command = runner::prepare(&tree.source, dir).command;
+            self.commands.contains(&(command, dir.clone()))
+        };
+        let does_the_same = self.taken.contains(&work(tree)) || self.has_tests_of(tree);
+        (does_the_same && thresholds(tree).is_subset(&self.thresholds))
+            || (tree.runs_tests() && is_suite())
     }
 
     /// Whether `tree` only tests, and each of its suites selects just what one that was taken does.
