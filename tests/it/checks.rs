@@ -708,3 +708,17 @@ fn a_suite_that_builds_and_is_kept_from_watching_runs_once() {
     steps(&shop, &["npm test"]);
     assert_eq!(planned(&shop), ["test: npm test -- --watch=false"]);
 }
+
+#[test]
+fn a_threshold_in_a_command_of_its_own_is_run_or_listed() {
+    let shop = project();
+    let (measure, judge) = ("coverage run -m pytest", "coverage report --fail-under=90");
+    shop.suite("pytest")
+        .file("Makefile", format!("cover:\n\t{measure}\n\t{judge}\n"));
+    steps(&shop, &["make cover"]);
+    assert_eq!(planned(&shop), ["test: pytest", "test: make cover"]);
+    steps(&shop, &[measure, judge]);
+    regress(&shop, &["full", "--checks", "--dry-run"]).prints(&format!(
+        "Not run: shop — ci needs what an earlier step makes (by hand: {judge})"
+    ));
+}

@@ -84,6 +84,12 @@ pub fn is_no_check(name: &str) -> bool {
     )
 }
 
+/// Whether `step` holds the coverage that an earlier step measured to a threshold.
+pub fn judges_coverage(step: &Step) -> bool {
+    let is_threshold = |word: &str| word.starts_with("--fail-under") || word == "check-coverage";
+    matches!(step.kind, Kind::Chore(_)) && step.source.split_whitespace().any(is_threshold)
+}
+
 pub fn has_word(step: &Step, words: &str) -> bool {
     step.source
         .split_whitespace()

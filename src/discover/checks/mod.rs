@@ -274,7 +274,9 @@ fn thresholds(tree: &Step) -> BTreeSet<Threshold> {
         (roots, own.chain([options]).collect())
     };
     let suites = tree.suites().filter(|_| has_threshold);
-    suites.map(describe).collect()
+    let later = tree.walk().filter(|step| judge::judges_coverage(step));
+    let later = later.map(|step| (vec![step.scope.dir.clone()], [step.source.clone()].into()));
+    suites.map(describe).chain(later).collect()
 }
 
 /// The options under which the same tests can find other faults.

@@ -76,7 +76,7 @@ impl<'a> Splitter<'a> {
                 [step] if !is_one_check(step) => checks.extend(self.parts(step, &chains[..at])),
                 _ if !is_safe(chain) => {}
                 _ if kinds(chain).is_empty() => {
-                    checks.extend(self.unrecognized(chain));
+                    checks.extend(self.held_back(chain));
                     continue;
                 }
                 _ => {
@@ -149,16 +149,25 @@ impl<'a> Splitter<'a> {
         parts
     }
 
-    fn unrecognized(&self, chain: &[Step]) -> Option<Check> {
+    /// A `chain` that shows no check and can fail all the same, as one that is not run.
+    fn held_back(&self, chain: &[Step]) -> Option<Check> {
+        let scope = &chain.first()?.scope;
+        let steps = || chain.iter().flat_map(Step::walk);
         let is_unknown =
             |step: &Step| matches!(&step.kind, Kind::Unknown(call) if !runner::is_utility(call));
-        let is_listed = |step: &&Step| self.lists_unknown && step.walk().any(is_unknown);
-        let step = chain.iter().find(is_listed)?;
-        Some(Check {
-            name: "a step of the full suite".to_owned(),
-            obstacle: Some(Obstacle::Unrecognized),
-            ..self.of_kind(CheckKind::Lint, chain, &step.scope, &[])
-        })
+        let obstacle = if steps().any(judge::judges_coverage) {
+            Obstacle::EarlierStep
+        } else if self.lists_unknown && steps().any(is_unknown) {
+            Obstacle::Unrecognized
+        } else {
+            return None;
+        };
+        let mut check = self.of_kind(CheckKind::Lint, chain, scope, &[]);
+        check.obstacle = Some(obstacle);
+        if self.label.is_empty() {
+            check.name = "a step of the full suite".to_owned();
+        }
+        Some(check)
     }
 
     /// `steps` as one check. The chains `before` them do not run with it.
