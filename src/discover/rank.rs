@@ -159,7 +159,7 @@ fn extras(candidate: &Assessed) -> impl Iterator<Item = &Choice> {
 }
 
 fn has_all_features(candidate: &Assessed) -> bool {
-    (candidate.suites.iter()).any(|suite| suite.selection.has_every_feature())
+    (candidate.suites.iter()).any(|suite| suite.selection.has_every_extra)
 }
 
 /// Whether `holder` switches on tests, by a feature or tag, that `challenger` leaves off.

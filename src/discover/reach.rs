@@ -107,7 +107,7 @@ fn has_no_tighter_limits(wide: &Suite, narrow: &Suite) -> bool {
     let (wide, narrow) = (&wide.selection, &narrow.selection);
     (wide.filters.iter())
         .all(|filter| is_no_tighter(filter, additive, &wide.filters, &narrow.filters))
-        && (wide.has_every_feature()
+        && (wide.has_every_extra
             || narrow
                 .extras
                 .iter()

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::git;
 use crate::plan::{Purpose, RUNNING_IN, Run};
-use crate::runner::without_no_op_flags;
+use crate::runner::{signs, without_no_op_flags};
 
 /// `script` as a command in `dir`, with the variables of `run`.
 pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {
@@ -33,11 +33,9 @@ pub fn direct(script: &str, dir: &Path, run: &Run) -> Option<Command> {
 fn program(name: &str, dir: &Path, run: &Run) -> Command {
     let mut command = Command::new(name);
     command.current_dir(dir).env("PWD", dir);
-    for name in git::LOCAL_VARIABLES {
+    for name in git::LOCAL_VARIABLES.iter().copied().chain(signs::unset()) {
         command.env_remove(name);
     }
-    // With it, `node --test` takes itself for part of another test run, runs nothing and exits 0.
-    command.env_remove("NODE_TEST_CONTEXT");
     for name in ["MAKEFLAGS", "GNUMAKEFLAGS", "MFLAGS"] {
         if let Some(flags) = env::var_os(name) {
             command.env(name, without_no_op_flags(&flags.to_string_lossy()));

@@ -104,6 +104,13 @@ pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
             )),
         }
     }
+    for setting in &after {
+        let options = new_options(setting, &before).into_iter();
+        found.extend(options.map(|option| {
+            let description = format!("`{option}` is new in the test command.");
+            finding(setting.line, ConfigWeakened, description)
+        }));
+    }
     let [had, has] = [&before, &after].map(|settings| {
         let included = settings.iter().filter(|setting| {
             lists(INCLUDING_KEYS, setting.key()) && is_for_runner(purpose, setting)
@@ -127,6 +134,24 @@ pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
         }));
     }
     found
+}
+
+/// A runner's own easing options that an existing command has gained. A new script takes nothing away.
+fn new_options<'a>(setting: &'a Setting, before: &[Setting]) -> Vec<&'a str> {
+    let mut options = signs::easing_options(&setting.value);
+    let is_harmful_anywhere = |option: &str| {
+        let mut harms = HARMFUL.iter().flat_map(|it| it.find_iter(&setting.value));
+        harms.any(|harm| harm.as_str().starts_with(option))
+    };
+    options.retain(|option| !is_harmful_anywhere(option));
+    if options.is_empty() {
+        return options;
+    }
+    let earlier = Vec::from_iter(before.iter().filter(|old| old.keys == setting.keys));
+    let had =
+        |option| (earlier.iter()).any(|old| signs::easing_options(&old.value).contains(&option));
+    options.retain(|option| !earlier.is_empty() && !had(*option));
+    options
 }
 
 fn is_for_runner(purpose: Purpose, setting: &Setting) -> bool {

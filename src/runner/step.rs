@@ -227,6 +227,11 @@ pub struct Suite {
 }
 
 impl Suite {
+    /// Its runner's options that choose tests by name.
+    pub fn name_filters(&self) -> &'static str {
+        (self.runner).map_or("", |runner| runner.profile().name_filters)
+    }
+
     /// The paths that it is pointed at; its folder if there are none.
     pub fn roots(&self) -> Vec<&Path> {
         match &self.selection.paths[..] {

@@ -584,6 +584,15 @@ fn the_same_tests_after_a_build_are_no_repeat() {
 }
 
 #[test]
+fn the_same_tests_after_an_unknown_program_are_no_repeat() {
+    let shop = project();
+    shop.scripts(&[("verify", "node gen.js && cargo test")])
+        .file("gen.js", "");
+    steps(&shop, &["npm run verify"]);
+    assert_eq!(planned(&shop), ["test: cargo test", "test: npm run verify"]);
+}
+
+#[test]
 fn the_same_tests_under_another_coverage_threshold_are_no_repeat() {
     let shop = project();
     let ninety = "pytest --cov=x --cov-fail-under=90";

@@ -214,6 +214,16 @@ fn configuration() {
             ("\"jest\",", "\"echo ok\",", CONFIG),
             ("{}", r#"{"testPathIgnorePatterns": ["cart"]}"#, CONFIG),
             ("eslint", "eslint || true", NONE),
+            ("\"jest\",", "\"jest -t easy\",", CONFIG),
+            ("\"jest\",", "\"jest --testNamePattern easy\",", CONFIG),
+            ("\"jest\",", "\"node_modules/.bin/jest -u\",", CONFIG),
+            (
+                "\"jest\",",
+                "\"node --test --test-name-pattern=easy\",",
+                CONFIG,
+            ),
+            ("\"jest\",", "\"jest && sort -u list\",", NONE),
+            ("\"jest\",", "\"jest\", \"test:update\": \"jest -u\",", NONE),
         ],
     );
     judges(

@@ -6,7 +6,7 @@ mod python;
 mod scripts;
 mod split;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::slice;
 
@@ -15,9 +15,9 @@ pub use super::obstacle::Obstacle;
 use super::{Found, Loss, PassedOver, reach};
 use crate::check_kind::CheckKind;
 use crate::error::InputError;
-use crate::runner::{self, Chore, Follower, Kind, Narrower, Scope, Step, Suite};
+use crate::runner::{self, Chore, Follower, Kind, Scope, Step, Suite};
 use crate::shell;
-use crate::words::{lists, mentions};
+use crate::words::mentions;
 
 #[derive(Debug, Clone)]
 pub struct Check {
@@ -239,7 +239,13 @@ impl<'a> Finder<'a> {
                     && modes(taken).is_superset(&modes(suite))
             })
         };
+        // A program that we do not know may fail as well.
+        let mut unknown = (tree
+            .walk()
+            .filter(|step| matches!(step.kind, Kind::Unknown(_))))
+        .flat_map(work);
         tree.runs_tests()
+            && unknown.all(|leaf| self.taken.iter().flatten().any(|taken| *taken == leaf))
             && judge::kinds(tree).iter().all(|kind| kind.is_test())
             && tree.suites().all(is_taken)
     }
@@ -259,8 +265,7 @@ fn work(tree: &Step) -> Work {
 }
 
 fn thresholds(tree: &Step) -> BTreeSet<Threshold> {
-    let has_threshold = tree.runs_tests()
-        && Narrower::new(&tree.source, &tree.scope.dir, &BTreeMap::new()).has_threshold();
+    let has_threshold = tree.suites().any(runner::has_threshold);
     let describe = |suite: &Suite| {
         let arguments = suite.arguments.iter().map(|(_, words)| shell::join(words));
         let own = arguments.filter(|text| {
@@ -284,7 +289,7 @@ fn modes(suite: &Suite) -> BTreeSet<&str> {
     let words = suite.call.arguments().iter();
     words
         .filter_map(|word| word.text.split('=').next())
-        .filter(|option| lists("-race --release --mode", option))
+        .filter(|option| runner::signs::is_mode(option))
         .collect()
 }
 

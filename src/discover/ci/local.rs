@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::manifest::python::Environment;
 use crate::manifest::tox;
 use crate::runner::Scope;
+use crate::runner::signs;
 use crate::shell::{self, Word};
 use crate::words::{lists, mentions};
 
@@ -19,8 +20,6 @@ const CI_OPTIONS: &str =
 /// Options whose value is something that an earlier step made.
 const ARTIFACT_OPTIONS: &str = "--installpkg --archive-file";
 
-const SHARD_OPTIONS: &str = "--shard --test-shard --partition --splits --group";
-
 /// Parts of the names of Maven and Gradle goals that make documents, reports or archives.
 const BY_PRODUCTS: &str = "javadoc dokka jar assemble report site";
 
@@ -31,7 +30,7 @@ pub fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
         let option = word.text.split('=').next().unwrap_or_default();
         let follows_shard = known
             .last()
-            .is_some_and(|last| lists(SHARD_OPTIONS, &last.text))
+            .is_some_and(|last| signs::is_sharding(&last.text))
             && word
                 .text
                 .starts_with(|c: char| c.is_ascii_digit() || c == 'c' || c == 'h');
@@ -50,7 +49,7 @@ pub fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
             known.extend(value.text.split_whitespace().map(Word::literal));
         } else if is_unknown(word)
             || follows_shard
-            || (lists(SHARD_OPTIONS, option) && option != word.text)
+            || (signs::is_sharding(option) && option != word.text)
         {
             let is_its_option = |last: &mut Word| {
                 last.text.starts_with('-')

@@ -8,7 +8,7 @@ use crate::discover::{Found, Search};
 use crate::error::InputError;
 use crate::language::Language;
 use crate::manifest::{cargo, first_present, go_work, makefile, read_json};
-use crate::runner::Suite;
+use crate::runner::PHPUNIT_SETTINGS;
 use crate::{files, shell};
 
 /// A project's manifest and its test files, of which there is at least one.
@@ -22,7 +22,7 @@ type Commands = Result<Vec<String>, InputError>;
 type Convention = (Language, &'static [&'static str], fn(&Project) -> Commands);
 
 const PHP_MANIFESTS: [&str; 4] = {
-    let [first, second, third] = Suite::PHPUNIT_SETTINGS;
+    let [first, second, third] = PHPUNIT_SETTINGS;
     ["composer.json", first, second, third]
 };
 
@@ -238,7 +238,7 @@ fn php(project: &Project) -> Commands {
         () if composer.is_null() => "phpunit",
         () => "vendor/bin/phpunit",
     };
-    let is_configured = first_present(project.root, &Suite::PHPUNIT_SETTINGS).is_some();
+    let is_configured = first_present(project.root, &PHPUNIT_SETTINGS).is_some();
     let folder = ["tests", "test"]
         .into_iter()
         .find(|folder| !is_configured && project.has(folder));

@@ -25,12 +25,13 @@ const PROFILE: Profile = Profile {
     update: "-u --update-snapshots",
     imports: &["bun:test"],
     summaries: &["Ran {} test"],
+    name_filters: "-t --test-name-pattern --grep",
+    sharding: "--shard",
     ..Profile::new(Language::JavaScript, &["bun test"])
 };
 
 const SYNTAX: Syntax = Syntax {
     rivals: "--shard --changed",
-    name_filters: "-t --test-name-pattern --grep",
     ..Syntax::PLAIN
 };
 
@@ -109,7 +110,7 @@ impl Runner for Bun {
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
         let filter = probe
             .suites_of(self)
-            .flat_map(|suite| suite.arguments.values(SYNTAX.name_filters))
+            .flat_map(|suite| suite.arguments.values(PROFILE.name_filters))
             .last();
         let mut invocations = javascript::junit::read(probe, "bun", filter, test_of);
         // Bun says nothing when it misses one.

@@ -75,8 +75,7 @@ pub trait Runner: Sync + std::fmt::Debug {
     /// Whether `test`, which is in the file of `target`, is one that `target` asks for.
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
         target.test.as_ref().is_none_or(|name| {
-            [Some(&name.identity), name.selector.as_ref()]
-                .contains(&Some(test.selector.as_ref().unwrap_or(&test.name)))
+            [&*name.identity, name.selector_or_identity()].contains(&test.selector_or_name())
         })
     }
 

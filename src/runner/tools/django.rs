@@ -16,6 +16,7 @@ const PROFILE: Profile = Profile {
     filters: "-k --tag --exclude-tag",
     summaries: &["Ran {} test"],
     takes_paths: false,
+    name_filters: "-k",
     ..Profile::new(
         Language::Python,
         &[

@@ -74,6 +74,8 @@ const PROFILE: Profile = Profile {
     own_files: &["jest.config."],
     section: "jest",
     known_as: "jest",
+    name_filters: "-t --testNamePattern",
+    sharding: "--shard",
     ..Profile::new(Language::JavaScript, &["jest"])
 };
 
@@ -85,7 +87,6 @@ const SYNTAX: Syntax = Syntax {
     takes_value: |name| spells(PROFILE.valued, name),
     rivals: "--runTestsByPath --findRelatedTests --shard -o --onlyChanged --changedSince --lastCommit --changedFilesWithAncestor \
         -f --onlyFailures",
-    name_filters: "-t --testNamePattern",
 };
 
 const THRESHOLD: Setting = Setting {
@@ -112,7 +113,7 @@ const STOP: Stop = Stop {
 fn listed_files(suite: &Suite, answer: &str) -> Option<Inventory> {
     let mut lines = answer.lines().rev();
     let files: Vec<PathBuf> = lines.find_map(|line| serde_json::from_str(line).ok())?;
-    let has_tests = !suite.arguments.has(SYNTAX.name_filters);
+    let has_tests = !suite.arguments.has(PROFILE.name_filters);
     Some(
         files
             .into_iter()

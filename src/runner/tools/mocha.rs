@@ -44,6 +44,7 @@ const PROFILE: Profile = Profile {
     own_files: &[".mocharc.", "mocha.opts"],
     section: "mocha",
     known_as: "mocha",
+    name_filters: "-g --grep -f --fgrep -i --invert",
     ..Profile::new(Language::JavaScript, &["mocha", "_mocha", "ts-mocha"])
 };
 
@@ -61,7 +62,6 @@ const SYNTAX: Syntax = Syntax {
                 .any(|start| name.starts_with(start))
     },
     rivals: "--spec",
-    name_filters: "-g --grep -f --fgrep -i --invert",
     ..Syntax::PLAIN
 };
 

@@ -20,7 +20,7 @@ mod mocha;
 mod nextest;
 mod node;
 mod others;
-mod phpunit;
+pub mod phpunit;
 mod playwright;
 mod profile;
 mod pytest;

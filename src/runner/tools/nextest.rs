@@ -34,6 +34,7 @@ const PROFILE: Profile = Profile {
     reports_calls_as_one: false,
     own_files: &["nextest.toml"],
     known_as: "nextest",
+    sharding: "--partition",
     ..cargo::PROFILE
 };
 

@@ -43,12 +43,15 @@ const PROFILE: Profile = Profile {
             include_str!("javascript/hooks/node-trace.cjs"),
         ),
     ],
+    name_filters: "--test-name-pattern",
+    sharding: "--test-shard",
+    // With it, the runner takes itself for part of another test run, runs nothing and exits 0.
+    unset: &["NODE_TEST_CONTEXT"],
     ..Profile::new(Language::JavaScript, &["node --test"])
 };
 
 const SYNTAX: Syntax = Syntax {
     rivals: "--test-shard --test-rerun-failures",
-    name_filters: "--test-name-pattern",
     ..Syntax::PLAIN
 };
 

@@ -14,6 +14,7 @@ pub const JAVASCRIPT: Profile = Profile {
     own_files: &["ava.config.", "karma.conf."],
     section: "ava",
     known_as: "ava",
+    name_filters: "-m --match --grep",
     ..Profile::new(
         Language::JavaScript,
         &[

@@ -37,6 +37,8 @@ const PROFILE: Profile = Profile {
     .watching(r"/(@playwright/test|playwright)/cli\.js$")],
     own_files: &["playwright.config."],
     known_as: "playwright",
+    name_filters: "-g --grep",
+    sharding: "--shard",
     ..Profile::new(Language::JavaScript, &["playwright test"])
 };
 
@@ -57,7 +59,6 @@ fn syntax_of(arguments: &Arguments) -> Syntax {
         greedy: if lists_projects { "--project" } else { "" },
         takes_value: |name| name == "--only-changed",
         rivals: "--shard --last-failed --only-changed --test-list",
-        name_filters: "-g --grep",
     }
 }
 
@@ -87,7 +88,8 @@ fn file_patterns(dir: &Path, files: &[&Path]) -> Vec<Word> {
 
 /// The text that is matched holds the file's name and then each title, with its tags.
 fn title_pattern(_: &Target, name: &TestName) -> String {
-    let titles: String = names::selector(name)
+    let titles: String = name
+        .selector_or_identity()
         .split(" › ")
         .map(|title| format!(" {}( @\\S+)*", names::literal(title)))
         .collect();

@@ -14,12 +14,22 @@ pub struct Profile {
     pub valued: &'static str,
     /// Options that leave tests out.
     pub filters: &'static str,
+    /// Options that choose tests by name.
+    pub name_filters: &'static str,
+    /// Options that choose one machine's share of the tests.
+    pub sharding: &'static str,
     /// Those of `filters` of which each further value adds tests.
     pub additive: &'static str,
     /// Options that choose another set of tests, such as a configuration file.
     pub variants: &'static str,
     /// Options that bring in tests which do not run by default.
     pub extras: &'static str,
+    /// Those of `extras` that bring in all that the others could.
+    pub every_extra: &'static str,
+    /// Options under which the same tests can find other faults.
+    pub modes: &'static str,
+    /// Variables that no suite may inherit.
+    pub unset: &'static [&'static str],
     pub watch: &'static str,
     pub cure: Option<Cure>,
     pub update: &'static str,
@@ -114,9 +124,14 @@ impl Profile {
             commands,
             valued: "",
             filters: "",
+            name_filters: "",
+            sharding: "",
             additive: "",
             variants: "",
             extras: "",
+            every_extra: "",
+            modes: "",
+            unset: &[],
             watch: "",
             cure: None,
             update: "",
@@ -186,6 +201,7 @@ impl Profile {
             filters: given(self.filters),
             variants: given(self.variants),
             extras: given(self.extras),
+            has_every_extra: arguments.has(self.every_extra),
             ..Selection::default()
         }
     }

@@ -12,6 +12,8 @@ pub struct Selection {
     pub filters: Vec<Choice>,
     pub variants: Vec<Choice>,
     pub extras: Vec<Choice>,
+    /// No other call could ask for more of them.
+    pub has_every_extra: bool,
     /// Projects nested in the folder are not reached.
     pub stops_at_nested_projects: bool,
     /// Files whose names end in one of these are not reached.
@@ -36,14 +38,5 @@ impl Choice {
             Self::Option { name, value } if lists(names, name) => Some((name, value)),
             _ => None,
         }
-    }
-}
-
-impl Selection {
-    /// Whether it has all extras that another call could ask for.
-    pub fn has_every_feature(&self) -> bool {
-        self.extras
-            .iter()
-            .any(|extra| extra.among("--all-features").is_some())
     }
 }

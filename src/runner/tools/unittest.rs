@@ -29,6 +29,7 @@ const PROFILE: Profile = Profile {
     )],
     no_tests_status: Some(5),
     known_as: "unittest",
+    name_filters: "-k",
     ..Profile::new(Language::Python, &["unittest"])
 };
 

@@ -10,7 +10,7 @@ use crate::discover::sources::named::SPECIAL_WORDS;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
 use crate::manifest::tox;
-use crate::runner::{self, Choice, Chore, Kind, Scope, Step};
+use crate::runner::{self, Chore, Kind, Scope, Step, Suite};
 use crate::shell::{self, Item, Joint, Node, Word};
 use crate::words::{lists, mentions};
 
@@ -157,9 +157,10 @@ fn runs_ctest(step: &Step) -> bool {
 
 /// Whether a line runs benchmarks or one test, or names a configuration file that is gone.
 fn is_no_suite(words: &[Word], tree: &Step) -> bool {
-    let names_one_test = |filter: &Choice| {
-        let by_name = filter.among("-k -run -t -g --grep --testNamePattern --test-name-pattern");
-        by_name.is_some_and(|(_, value)| shell::is_name(value.trim_matches(['^', '$'])))
+    let names_one_test = |suite: &Suite| {
+        let filters = suite.selection.filters.iter();
+        let mut by_name = filters.filter_map(|filter| filter.among(suite.name_filters()));
+        by_name.any(|(_, value)| shell::is_name(value.trim_matches(['^', '$'])))
     };
     let is_gone = |pair: &[Word]| {
         lists("-c --config --rcfile --configuration", &pair[0].text)
@@ -168,11 +169,12 @@ fn is_no_suite(words: &[Word], tree: &Step) -> bool {
             && !pair[1].text.contains(' ')
             && !tree.scope.path(&pair[1].text).exists()
     };
-    words.iter().any(|word| word.text.starts_with("-bench") || word.text.contains(".py::"))
+    words
+        .iter()
+        .any(|word| word.text.starts_with("-bench") || word.text.contains(".py::"))
         || words.windows(2).any(is_gone)
-        || (tree.children().iter()).any(
-            |step| matches!(&step.kind, Kind::Suite(suite) if suite.selection.filters.iter().any(names_one_test)),
-        )
+        || (tree.children().iter())
+            .any(|step| matches!(&step.kind, Kind::Suite(suite) if names_one_test(suite)))
 }
 
 fn is_installed(program: &Word) -> bool {

@@ -25,6 +25,7 @@ const PROFILE: Profile = Profile {
     extras: "-r --recursive",
     idle: "-c --count",
     summaries: &["1..{}"],
+    name_filters: "-f --filter",
     ..Profile::new(Language::Shell, &["bats"])
 };
 

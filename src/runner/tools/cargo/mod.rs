@@ -35,6 +35,8 @@ pub(super) const PROFILE: Profile = Profile {
     summaries: &["{} passed", "{} failed"],
     reports_calls_as_one: true,
     additive: "-p --package --test",
+    modes: "--release",
+    every_extra: "--all-features",
     ..Profile::new(Language::Rust, &["cargo test"])
 };
 

@@ -26,13 +26,11 @@ const PROFILE: Profile = Profile {
     idle: "--no-run",
     imports: &["Deno.test"],
     summaries: &["{} passed", "{} failed"],
+    name_filters: "--filter",
     ..Profile::new(Language::JavaScript, &["deno test"])
 };
 
-const SYNTAX: Syntax = Syntax {
-    name_filters: "--filter",
-    ..Syntax::PLAIN
-};
+const SYNTAX: Syntax = Syntax { ..Syntax::PLAIN };
 
 /// Deno's own words, and the `--` with what follows it, which are for the tests.
 fn split(words: &[Word]) -> (&[Word], &[Word]) {
@@ -53,7 +51,7 @@ fn example(name: &str) -> Option<(&str, &str)> {
 }
 
 fn example_lines(name: &TestName) -> Option<&str> {
-    example(names::selector(name)).map(|(_, lines)| lines)
+    example(name.selector_or_identity()).map(|(_, lines)| lines)
 }
 
 fn pattern(target: &Target, name: &TestName) -> String {

@@ -40,6 +40,8 @@ const PROFILE: Profile = Profile {
     update: spellings!("update"),
     idle: spellings!("c" "list" "fuzz"),
     known_as: "gotestsum",
+    name_filters: options::RUN,
+    modes: "-race --race",
     ..Profile::new(
         Language::Go,
         &[

@@ -89,21 +89,15 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
             .rfind(|(name, _)| lists(names, name))
             .is_some_and(|(_, value)| value != "false")
     };
-    // `-C DIR` must stay the first option.
-    let moved = arguments.iter().take(2).position(|word| word == "-C");
-    let dir = env::current_dir()?.join(
-        moved
-            .and_then(|at| arguments.get(at + 1))
-            .cloned()
-            .unwrap_or_default(),
-    );
+    // `-C` must stay the first option.
+    let (moved_to, first) = leading_folder(&arguments);
+    let dir = env::current_dir()?.join(moved_to);
     let record = (!has(spellings!("c" "n" "h" "help" "list" "fuzz")))
         .then(|| open_record(records, &dir).ok())
         .flatten();
     let status = match record {
         None => go().args(arguments).status()?,
         Some((path, mut record)) => {
-            let first = if moved.is_some() { 3 } else { 1 }.min(arguments.len());
             let measure = Measure::begin(records, &dir, &mut arguments, first);
             if !has(spellings!("json")) {
                 arguments.insert(first, "-json".into());
@@ -133,6 +127,19 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
     };
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     Ok(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+}
+
+/// The folder that `-C` names before or after `test`, and the index at which other options may stand.
+fn leading_folder(arguments: &[OsString]) -> (OsString, usize) {
+    let is_option = |name: &str| lists(spellings!("C"), name);
+    let found = (arguments.iter().take(2).enumerate()).find_map(|(at, word)| {
+        match word.to_str()?.split_once('=') {
+            Some((name, folder)) => is_option(name).then(|| (folder.into(), 2)),
+            None => is_option(word.to_str()?).then_some((arguments.get(at + 1)?.clone(), 3)),
+        }
+    });
+    let (folder, first) = found.unwrap_or((OsString::new(), 1));
+    (folder, first.min(arguments.len()))
 }
 
 /// Without a `printer`, the command has asked for JSON itself. Returns whether there was any event.

@@ -76,10 +76,6 @@ fn may_hold(source: &str, targets: &[&Target]) -> bool {
         || names.any(|name| source.contains(name.identity.rsplit(' ').next().unwrap_or_default()))
 }
 
-pub fn selector(name: &TestName) -> &str {
-    name.selector_or_identity()
-}
-
 /// The pattern for a runner that matches a test's full name.
 pub fn exactly(_: &Target, name: &TestName) -> String {
     format!("^{}$", literal(name.selector_or_identity()))

@@ -14,8 +14,6 @@ pub struct Syntax {
     pub takes_value: fn(&str) -> bool,
     /// Options that would replace the chosen files, or leave some out.
     pub rivals: &'static str,
-    /// Options that choose tests by name.
-    pub name_filters: &'static str,
 }
 
 /// Whether `names` lists `name` in any spelling: `--test-match` is `--testMatch`.
@@ -37,7 +35,6 @@ impl Syntax {
         greedy: "",
         takes_value: |_| false,
         rivals: "",
-        name_filters: "",
     };
 
     fn groups<'a>(&self, arguments: &'a Arguments) -> Vec<Group<'a>> {
@@ -78,7 +75,7 @@ impl Syntax {
         let mut groups = self.groups(&suite.arguments);
         groups.retain(|group| match group.first {
             Argument::Option { name, .. } => {
-                !(spells(self.rivals, name) || (by_name && spells(self.name_filters, name)))
+                !(spells(self.rivals, name) || (by_name && spells(suite.name_filters(), name)))
             }
             // What is not among the paths is a subcommand.
             Argument::Operand(word) => {

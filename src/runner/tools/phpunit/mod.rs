@@ -15,10 +15,8 @@ use crate::shell::Word;
 #[derive(Debug)]
 pub struct Phpunit;
 
-impl Suite {
-    /// The files that PHPUnit reads unasked, in its own order.
-    pub const PHPUNIT_SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
-}
+/// The files that PHPUnit reads unasked, in its own order.
+pub const PHPUNIT_SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
 
 const PROFILE: Profile = Profile {
     valued: "-c --configuration --bootstrap --filter --group --exclude-group --testsuite --exclude-testsuite --log-junit --log-teamcity \
@@ -31,7 +29,8 @@ const PROFILE: Profile = Profile {
     idle: "--list-tests --list-suites --migrate-configuration",
     summaries: &["OK ({} test", "No tests executed!"],
     additive: "--testsuite",
-    own_files: &Suite::PHPUNIT_SETTINGS,
+    own_files: &PHPUNIT_SETTINGS,
+    name_filters: "--filter",
     ..Profile::new(Language::Php, &["phpunit", "simple-phpunit"])
 };
 

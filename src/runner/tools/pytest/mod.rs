@@ -59,6 +59,8 @@ const PROFILE: Profile = Profile {
     section: "pytest",
     no_tests_status: Some(5),
     known_as: "pytest",
+    name_filters: "-k",
+    sharding: "--splits --group",
     ..Profile::new(Language::Python, &["pytest", "py.test"])
 };
 

@@ -24,6 +24,7 @@ const PROFILE: Profile = Profile {
     variants: "-P --pattern -O --options",
     idle: "--dry-run --init",
     summaries: &["{} example"],
+    name_filters: "-e --example -E --example-matches",
     ..Profile::new(Language::Ruby, &["rspec"])
 };
 

@@ -59,13 +59,15 @@ const PROFILE: Profile = Profile {
     own_files: &["vitest.config.", "vitest.workspace."],
     section: "vitest",
     known_as: "vitest",
+    name_filters: "-t --testNamePattern",
+    modes: "--mode",
+    sharding: "--shard",
     ..Profile::new(Language::JavaScript, &["vitest"])
 };
 
 const SYNTAX: Syntax = Syntax {
     takes_value,
     rivals: "--shard --changed",
-    name_filters: "-t --testNamePattern",
     ..Syntax::PLAIN
 };
 

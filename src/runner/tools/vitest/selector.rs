@@ -67,7 +67,7 @@ fn value_of_filter(selector: &str) -> Option<String> {
         super::PROFILE.valued,
     );
     arguments
-        .values(super::SYNTAX.name_filters)
+        .values(super::PROFILE.name_filters)
         .last()
         .map(str::to_owned)
 }

@@ -78,6 +78,18 @@ fn a_file_runs_by_its_test_names_and_no_namesake_does() {
 
 #[test]
 #[ignore = "needs go"]
+fn the_folder_option_stays_first_in_every_spelling() {
+    let shop = module();
+    let source = "package pay\nimport \"testing\"\nfunc TestPay(t *testing.T) {}\n";
+    shop.file("pay/a_test.go", source);
+    for command in ["go test -C pay", "go test -C=pay", "go test --C pay"] {
+        let analysed = shop.suite(command).analyse(&["full"]);
+        analysed.counts([1, 0, 0, 0]).ran.exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs go"]
 fn results_are_read_and_the_output_stays_gos_own() {
     let shop = module();
     let body = "func TestPasses(t *testing.T) { ran.Log(\"passes\"); t.Log(\"chatter\") }\n\
