@@ -2,8 +2,7 @@
 
 use crate::support::{Dir, Ran, shop};
 
-const TOOLS: &str =
-    "cargo go gofmt prettier eslint tsc playwright pip pre-commit codecov tox docker ruff poe";
+const TOOLS: &str = "cargo go gofmt prettier eslint tsc playwright pip pre-commit codecov tox docker ruff poe twine python cargo-sort";
 
 /// A repo whose suite is `cargo test`. A tool fails when its call starts with the content of `failing`.
 fn project() -> Dir {
@@ -730,4 +729,57 @@ fn a_threshold_in_a_command_of_its_own_is_run_or_listed() {
     regress(&shop, &["full", "--checks", "--dry-run"]).prints(&format!(
         "Not run: shop — ci needs what an earlier step makes (by hand: {judge})"
     ));
+}
+
+#[test]
+fn an_unknown_tool_in_ci_is_listed_unless_it_only_serves_the_job() {
+    let shop = project();
+    steps(
+        &shop,
+        &["cargo deadlinks", "cargo hack --version", "cargo metadata"],
+    );
+    let ran = checks(&shop);
+    ran.exits(0)
+        .prints("Not run: shop — ci is not recognized as a check (by hand: cargo deadlinks)");
+    assert_eq!(ran.stdout.matches("Not run:").count(), 1, "{ran}");
+    assert_eq!(shop.logged(), ["cargo test"]);
+    regress(&shop, &["full", "--checks", "--strict"]).exits(4);
+}
+
+#[test]
+fn an_unknown_tool_that_is_told_to_check_is_a_lint() {
+    let shop = project();
+    steps(&shop, &["cargo-sort --workspace --check"]);
+    shop.file("failing", "cargo-sort\n");
+    checks(&shop).exits(1);
+    assert_eq!(
+        shop.logged(),
+        ["cargo-sort --workspace --check", "cargo test"]
+    );
+}
+
+#[test]
+fn a_package_is_inspected_after_it_is_built() {
+    let shop = project();
+    steps(&shop, &["python -m build", "twine check dist/a.whl"]);
+    checks(&shop).exits(0);
+    assert_eq!(
+        shop.logged(),
+        ["python -m build", "twine check dist/a.whl", "cargo test"]
+    );
+}
+
+#[test]
+fn a_step_that_shows_what_a_build_left_is_no_build() {
+    let shop = project();
+    workflow(
+        &shop,
+        "  ci:
+    steps:
+      - run: eslint .
+      - name: Show build.rs stderr
+        run: logview target/stderr",
+    );
+    assert_eq!(planned(&shop), ["lint: eslint .", "test: cargo test"]);
+    checks(&shop).exits(0).never_says("logview");
 }

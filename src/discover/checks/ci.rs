@@ -96,10 +96,11 @@ fn of_step(
             .follow_from(file, &script.with_env(reading), &dir)?;
         finder.note_rewriters(&tree);
         let found = split::checks(&tree, label, file);
-        if found.is_empty() {
-            checks.extend(by_label(&tree, script, label, file));
+        if (found.iter()).any(|check| check.obstacle != Some(Obstacle::Unrecognized)) {
+            checks.extend(found);
+        } else if !mentions(label, judge::ASIDES) {
+            checks.extend(by_label(&tree, script, label, file).map_or(found, |check| vec![check]));
         }
-        checks.extend(found);
     }
     for check in &mut checks {
         let has_unknown = check.found.command.contains(UNKNOWN) || script.dir.contains(UNKNOWN);
@@ -124,14 +125,9 @@ fn of_step(
 /// A step that shows no check, but runs a program of the project's own or is named as one.
 fn by_label(tree: &Step, script: &Script, label: &str, file: &Path) -> Option<Check> {
     let kind = CheckKind::of_name(label).filter(|_| !judge::says_it_changes(label));
-    let is_unknown_tool =
-        |step: &Step| matches!(&step.kind, Kind::Unknown(call) if !runner::is_utility(call));
     let is_named_tool =
-        kind.is_some() && script.label.is_some() && tree.walk().any(is_unknown_tool);
-    if !judge::is_safe(tree)
-        || mentions(label, judge::ASIDES)
-        || !(is_named_tool || runs_own_program(tree))
-    {
+        kind.is_some() && script.label.is_some() && tree.walk().any(judge::is_unknown_tool);
+    if !judge::is_safe(tree) || !(is_named_tool || runs_own_program(tree)) {
         return None;
     }
     let mut check = split::whole(tree, kind.unwrap_or(CheckKind::Lint), label, file)?;

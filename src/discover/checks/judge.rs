@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use super::Obstacle;
 use super::python::{environment_changes_things, ruff_is_set_to_fix, task_changes_things};
 use crate::check_kind::CheckKind;
-use crate::runner::{Call, Chore, Intent, Kind, Step, Via};
+use crate::runner::{self, Call, Chore, Intent, Kind, Step, Via};
 use crate::words::{lists, mentions};
 
 /// Words in the name of something that changes the machine, the sources or the world.
 pub const CHANGES: &str = "install installation configure uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
 
 /// Words in the name of something that never ends, or only stands beside a check.
-pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report reports";
+pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report reports show print";
 
 pub fn is_forbidden(chore: Chore) -> bool {
     matches!(
@@ -88,6 +88,19 @@ pub fn is_no_check(name: &str) -> bool {
 pub fn judges_coverage(step: &Step) -> bool {
     let is_threshold = |word: &str| word.starts_with("--fail-under") || word == "check-coverage";
     matches!(step.kind, Kind::Chore(_)) && step.source.split_whitespace().any(is_threshold)
+}
+
+pub fn is_unknown_tool(step: &Step) -> bool {
+    matches!(&step.kind, Kind::Unknown(call) if !runner::is_utility(call))
+}
+
+/// Whether `step` is an unknown tool that is not seen to set a job up or to answer a question.
+pub fn may_be_a_check(step: &Step) -> bool {
+    const SERVING: &str = "version env config enable info metadata pack";
+    let name = name(step);
+    is_unknown_tool(step)
+        && !(mentions(&name, ASIDES) || mentions(&name, SERVING))
+        && !matches!(&step.kind, Kind::Unknown(call) if call.arguments().len() == 1 && call.has("--version -V -v"))
 }
 
 pub fn has_word(step: &Step, words: &str) -> bool {
@@ -169,6 +182,10 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
             let named = CheckKind::of_name(&tree.source).filter(|kind| !kind.is_test());
             [named.or(built).unwrap_or(CheckKind::Lint)].into()
         }
+        // These read the built package, so they must not run before the build.
+        Kind::Chore(Chore::Lint) if has_word(tree, "twine attw publint size-limit") => {
+            [CheckKind::Build].into()
+        }
         Kind::Chore(chore) => chore.check_kind().into_iter().collect(),
         Kind::Unknown(call) if lists("test [ [[ grep diff sed", call.program()) => BTreeSet::new(),
         Kind::Unknown(call) if lists("xargs find", call.program()) => {
@@ -208,8 +225,8 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
 
 fn checks_something(step: &Step) -> Option<CheckKind> {
     let name = name(step);
-    (mentions(&name, "check checks verify validate audit") && !mentions(&name, ASIDES))
-        .then_some(CheckKind::Lint)
+    let checks = mentions(&name, "check checks verify validate audit") || has_word(step, "--check");
+    (checks && !mentions(&name, ASIDES)).then_some(CheckKind::Lint)
 }
 
 /// The one kind of a check that runs `kinds`, and is called `name` in a step called `label`.

@@ -78,7 +78,7 @@ impl<'a> Finder<'a> {
         if may_stand || split::is_one_check(&tree) {
             return Ok(None);
         }
-        let mut parts = split::suite_parts(&tree, &chosen.file);
+        let mut parts = split::checks(&tree, "", &chosen.file);
         for part in &mut parts {
             part.found.secrets.extend(chosen.secrets.clone());
         }

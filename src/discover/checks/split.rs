@@ -8,7 +8,7 @@ use crate::check_kind::CheckKind;
 use crate::discover::Found;
 use crate::discover::ci::{local, variables};
 use crate::files;
-use crate::runner::{self, Chore, Hiding, Kind, Scope, Step, Via};
+use crate::runner::{Chore, Hiding, Kind, Scope, Step, Via};
 use crate::shell::{self, Item, Joint, Word};
 use crate::words::lists;
 
@@ -23,41 +23,24 @@ pub fn is_one_check(tree: &Step) -> bool {
     judge::is_safe(tree) && (kinds.len() <= 1 || (is_named && !has_tests))
 }
 
-/// The checks in `tree`, which is a step called `label` in `file`.
+/// The checks in `tree`, which is a step called `label` in `file`, or has no label and is the full suite.
+/// An unknown program is listed too, since it can fail.
 pub fn checks(tree: &Step, label: &str, file: &Path) -> Vec<Check> {
-    Splitter::new(label, file).list(tree.children())
-}
-
-/// The checks in a full suite. An unknown program is listed too, since it can fail the suite.
-pub fn suite_parts(tree: &Step, file: &Path) -> Vec<Check> {
-    let splitter = Splitter {
-        lists_unknown: true,
-        ..Splitter::new("", file)
-    };
-    splitter.list(tree.children())
+    Splitter { label, file }.list(tree.children())
 }
 
 /// All of `tree` as one check of this kind.
 pub fn whole(tree: &Step, kind: CheckKind, label: &str, file: &Path) -> Option<Check> {
     let steps = tree.children();
-    Some(Splitter::new(label, file).of_kind(kind, steps, &steps.last()?.scope, &[]))
+    Some(Splitter { label, file }.of_kind(kind, steps, &steps.last()?.scope, &[]))
 }
 
 struct Splitter<'a> {
     label: &'a str,
     file: &'a Path,
-    lists_unknown: bool,
 }
 
-impl<'a> Splitter<'a> {
-    fn new(label: &'a str, file: &'a Path) -> Self {
-        Self {
-            label,
-            file,
-            lists_unknown: false,
-        }
-    }
-
+impl Splitter<'_> {
     fn list(&self, steps: &[Step]) -> Vec<Check> {
         let chains: Vec<&[Step]> = Step::chains(steps).collect();
         let is_safe = |chain: &[Step]| chain.iter().all(judge::is_safe);
@@ -153,11 +136,9 @@ impl<'a> Splitter<'a> {
     fn held_back(&self, chain: &[Step]) -> Option<Check> {
         let scope = &chain.first()?.scope;
         let steps = || chain.iter().flat_map(Step::walk);
-        let is_unknown =
-            |step: &Step| matches!(&step.kind, Kind::Unknown(call) if !runner::is_utility(call));
         let obstacle = if steps().any(judge::judges_coverage) {
             Obstacle::EarlierStep
-        } else if self.lists_unknown && steps().any(is_unknown) {
+        } else if steps().any(judge::may_be_a_check) {
             Obstacle::Unrecognized
         } else {
             return None;
@@ -190,7 +171,9 @@ impl<'a> Splitter<'a> {
                 .iter()
                 .filter(|variable| !variable.exported && is_read(&variable.name, &text));
             let assignments: String = unexported
-                .map(|variable| format!("{}={}; ", variable.name, variable.value.raw))
+                .map(|variable| format!("{}={}", variable.name, variable.value.raw))
+                .filter(|assignment| !text.starts_with(assignment))
+                .map(|assignment| assignment + "; ")
                 .collect();
             shell::strictly(&(assignments + &text))
         });
