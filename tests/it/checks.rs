@@ -783,3 +783,17 @@ fn a_step_that_shows_what_a_build_left_is_no_build() {
     assert_eq!(planned(&shop), ["lint: eslint .", "test: cargo test"]);
     checks(&shop).exits(0).never_says("logview");
 }
+
+#[test]
+fn the_options_of_docker_itself_do_not_hide_a_check_in_a_container() {
+    let shop = project();
+    let licences = "docker run -i -w /src addlicense -check .";
+    steps(&shop, &[licences, "docker run golang gofmt -w ."]);
+    let ran = checks(&shop);
+    assert!(
+        ran.stdout.contains(&format!("by hand: {licences}")),
+        "{ran}"
+    );
+    ran.exits(0).never_says("by hand: docker run golang");
+    assert_eq!(shop.logged(), ["cargo test"]);
+}

@@ -138,7 +138,10 @@ fn changes_things(call: &Call) -> bool {
         }
         // They start a program that stands among their arguments.
         "xargs" | "find" | "docker" | "go" => {
-            call.has("-w -i -delete")
+            // Docker has a `-w` and an `-i` of its own.
+            let may_edit = call.program() != "docker"
+                || mentions(&call.text(), "gofmt goimports gofumpt shfmt prettier format sed perl");
+            (may_edit && call.has("-w -i -delete"))
                 || mentions(&call.text(), CHANGES)
                 || (mentions(&call.text(), "black isort rustfmt") && !only_checks(&call.text()))
         }
