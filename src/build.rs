@@ -1,7 +1,7 @@
-//! Links a release build statically where the system allows it. Loading shared libraries is a tenth
-//! of what a quick suite pays for `regress`.
+//! Links a release build for a quick start, where the system allows it: statically, and with the code
+//! that every call runs in one place. Each saves a tenth of what a quick suite pays for `regress`.
 //!
-//! `-C target-feature=+crt-static` does the same, but a crate cannot ask for that when it is installed.
+//! `-C target-feature=+crt-static` links statically too, but a crate cannot ask for that when it is installed.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -32,8 +32,14 @@ const STATIC_LINK: [&str; 6] = [
 
 fn main() {
     println!("cargo::rerun-if-changed=src/build.rs");
+    if !is_plain_glibc_release() {
+        return;
+    }
     let folder = PathBuf::from(variable("OUT_DIR"));
-    if is_plain_glibc_release() && gather_archives(&folder).is_some() {
+    if let Some(script) = order_script(&folder) {
+        println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    }
+    if gather_archives(&folder).is_some() {
         // The linker looks in this folder first, and finds no shared library there.
         println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
         for argument in STATIC_LINK {
@@ -49,6 +55,27 @@ fn is_plain_glibc_release() -> bool {
         && variable("TARGET") == variable("HOST")
         && variable("CARGO_ENCODED_RUSTFLAGS").is_empty()
         && variable("RUSTC_LINKER").is_empty()
+}
+
+/// A linker script that puts the functions of `start.order` together. The system maps code 64 KiB at a
+/// time, so scattered they would bring most of the binary with them.
+///
+/// `None` if the system's linker cannot take it, as gold and mold cannot.
+fn order_script(folder: &Path) -> Option<PathBuf> {
+    let names = (include_str!("start.order").lines()).filter(|line| !line.starts_with('#'));
+    let sections: String = names.map(|name| format!(".text*.{name}\n")).collect();
+    let script = format!("SECTIONS {{ .text.start : {{ *({sections}) }} }} INSERT BEFORE .text;");
+    fs::write(folder.join("start.ld"), script).ok()?;
+    fs::write(folder.join("trial.c"), "int main(void) { return 0; }\n").ok()?;
+    let trial = Command::new("cc")
+        .args(["-Tstart.ld", "trial.c"])
+        .current_dir(folder)
+        .output();
+    trial
+        .ok()?
+        .status
+        .success()
+        .then(|| folder.join("start.ld"))
 }
 
 /// `None` if the system lacks one of them.

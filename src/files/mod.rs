@@ -9,8 +9,8 @@ mod write;
 pub use paths::{normalize, real_path, relative, typed_path};
 pub use program::write_program;
 pub use read::{
-    MIB, TEXT_LIMIT, decode, entries, evident_encoding, read_bounded, read_bytes, read_text,
-    text_or_empty,
+    MIB, TEXT_LIMIT, decode, entries, entries_named, evident_encoding, read_bounded, read_bytes,
+    read_text, text_or_empty,
 };
 pub use syntax::{line_of, parse_json, parse_toml, toml_error, too_deep};
 pub use write::{unwritable, write_by_way_of, write_new, write_whole};

@@ -1,5 +1,6 @@
 //! Reading regular files within a limit, in the encodings that editors save.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -23,8 +24,15 @@ pub fn text_or_empty(path: &Path) -> String {
 
 /// What `dir` holds, sorted; nothing if it cannot be listed.
 pub fn entries(dir: &Path) -> Vec<PathBuf> {
+    entries_named(dir, |_| true)
+}
+
+/// Those of [`entries`] with a wanted name.
+pub fn entries_named(dir: &Path, is_wanted: fn(&OsStr) -> bool) -> Vec<PathBuf> {
     let listing = fs::read_dir(dir).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = listing.map(|entry| entry.path()).collect();
+    let names = listing.map(|entry| entry.file_name());
+    let wanted = names.filter(|name| is_wanted(name));
+    let mut paths: Vec<_> = wanted.map(|name| dir.join(name)).collect();
     paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     paths
 }

@@ -13,14 +13,10 @@ const FILE_NAMES: [&str; 4] = ["CLAUDE.md", "AGENTS.md", "SERVICES.md", "service
 
 /// The regular files in `dir` that are named like an orientation file.
 pub fn candidates(dir: &Path) -> Vec<PathBuf> {
-    let mut paths = files::entries(dir);
-    paths.retain(|path| {
-        let name = path.file_name().unwrap_or_default();
-        FILE_NAMES
-            .iter()
-            .any(|known| name.eq_ignore_ascii_case(known))
-            && path.is_file()
+    let mut paths = files::entries_named(dir, |name| {
+        (FILE_NAMES.iter()).any(|known| name.eq_ignore_ascii_case(known))
     });
+    paths.retain(|path| path.is_file());
     paths
 }
 
