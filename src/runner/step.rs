@@ -164,10 +164,6 @@ impl Call {
     pub fn program(&self) -> &str {
         let path = self.words.first().map_or("", |word| &word.text);
         let name = path.rsplit('/').next().unwrap_or(path);
-        // Every profile asks, and most names have nothing more to cut.
-        if name.bytes().all(|byte| byte.is_ascii_alphabetic()) {
-            return name;
-        }
         let name = name.split('@').next().unwrap_or(name);
         // In `${PREFIX}ruff`, the variable is a folder.
         let name = name
