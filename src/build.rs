@@ -60,7 +60,7 @@ fn is_plain_glibc_release() -> bool {
 /// A linker script that puts the functions of `start.order` together. The system maps code 64 KiB at a
 /// time, so scattered they would bring most of the binary with them.
 ///
-/// `None` if the system's linker cannot take it, as gold and mold cannot.
+/// `None` if the system's linker cannot take it, as gold cannot.
 fn order_script(folder: &Path) -> Option<PathBuf> {
     let names = (include_str!("start.order").lines()).filter(|line| !line.starts_with('#'));
     let sections: String = names.map(|name| format!(".text*.{name}\n")).collect();
