@@ -28,7 +28,7 @@ pub fn entries(dir: &Path) -> Vec<PathBuf> {
 }
 
 /// Those of [`entries`] with a wanted name.
-pub fn entries_named(dir: &Path, is_wanted: fn(&OsStr) -> bool) -> Vec<PathBuf> {
+pub fn entries_named(dir: &Path, is_wanted: impl Fn(&OsStr) -> bool) -> Vec<PathBuf> {
     let listing = fs::read_dir(dir).into_iter().flatten().flatten();
     let names = listing.map(|entry| entry.file_name());
     let wanted = names.filter(|name| is_wanted(name));

@@ -59,12 +59,9 @@ impl Setting {
         for dir in scope.dir.ancestors() {
             for start in self.files.split_whitespace() {
                 let (folder, start) = start.rsplit_once('/').unwrap_or((".", start));
-                let entries = dir.join(folder).read_dir().into_iter().flatten().flatten();
-                found.extend(
-                    entries
-                        .filter(|entry| entry.file_name().to_string_lossy().starts_with(start))
-                        .map(|entry| entry.path()),
-                );
+                found.extend(files::entries_named(&dir.join(folder), |name| {
+                    name.to_string_lossy().starts_with(start)
+                }));
             }
             if dir.join(".git").exists() {
                 break;

@@ -277,11 +277,9 @@ fn is_module_path(file: &Path, dir: &Path) -> bool {
 
 fn importable_names(dir: &Path) -> BTreeSet<String> {
     let stem = |path: PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
-    dir.read_dir()
+    files::entries(dir)
         .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| stem(entry.path()))
+        .filter_map(stem)
         .filter(|name| shell::is_name(name))
         .collect()
 }

@@ -239,18 +239,9 @@ impl Probe {
 
     /// The files named `$REGRESS_EVENTS/<runner>.*`, sorted.
     pub fn event_files(&self, runner: &str) -> Vec<PathBuf> {
-        let entries = self
-            .path("events")
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten();
-        let is_own = |entry: &fs::DirEntry| {
-            entry.file_name().to_string_lossy().split('.').next() == Some(runner)
-        };
-        let mut files: Vec<PathBuf> = entries.filter(is_own).map(|entry| entry.path()).collect();
-        files.sort();
-        files
+        files::entries_named(&self.path("events"), |name| {
+            name.to_string_lossy().split('.').next() == Some(runner)
+        })
     }
 
     /// The file that gets the command's whole output.

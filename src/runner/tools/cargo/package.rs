@@ -164,14 +164,7 @@ impl Package {
                     .clone()
                     .any(|table| text(table, "name").as_deref() == Some(name))
             };
-            let entries = self
-                .dir
-                .join(folder)
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path());
+            let entries = files::entries(&self.dir.join(folder)).into_iter();
             let by_convention = entries.filter_map(|entry| {
                 let name = entry.file_stem()?.to_str()?.to_owned();
                 Some((

@@ -80,15 +80,7 @@ pub fn is_framing(line: &str) -> bool {
 }
 
 pub fn read(probe: &Probe) -> Vec<Invocation> {
-    let mut records: Vec<PathBuf> = probe
-        .path(relay::FOLDER)
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    records.sort();
+    let records = files::entries(&probe.path(relay::FOLDER));
     let read = |record: &PathBuf| {
         let mut lines = BufReader::new(File::open(record).ok()?)
             .lines()

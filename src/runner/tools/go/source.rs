@@ -58,14 +58,8 @@ pub fn tests_of_package(dir: &Path) -> Vec<Declared> {
                 .ends_with(&format!("_{system}_test.go"))
         })
     };
-    let mut files: Vec<PathBuf> = dir
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .filter(|file| is_go_test(file))
-        .collect();
+    let mut files = files::entries(dir);
+    files.retain(|file| is_go_test(file));
     files.sort_by_key(|file| (is_foreign(file), file.clone()));
     files.iter().flat_map(|file| tests_in(file)).collect()
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
+use crate::files;
 use crate::runner::results::junit::{self, Case};
 use crate::runner::{Invocation, Probe, Status, TestCase};
 use crate::shell;
@@ -40,17 +41,8 @@ pub fn read(
         let name = test.selector_or_name();
         test.status != Status::Skip || filter.as_ref().is_none_or(|filter| filter.is_match(name))
     };
-    let entries = probe
-        .path(program)
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten();
-    let mut starts: Vec<PathBuf> = entries
-        .map(|entry| entry.path())
-        .filter(|path| path.extension().is_some_and(|ending| ending == "dir"))
-        .collect();
-    starts.sort();
+    let mut starts = files::entries(&probe.path(program));
+    starts.retain(|path| path.extension().is_some_and(|ending| ending == "dir"));
     let invocation = |start: &PathBuf| {
         let dir = fs::read_to_string(start).unwrap_or_default();
         let dir = Path::new(dir.trim_end_matches('\n'));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{PROFILE, configured_options, settings, split_off_paths};
+use crate::files;
 use crate::runner::arguments::Arguments;
 use crate::runner::tools::Narrowed;
 use crate::runner::tools::python::names::{self, Name};
@@ -110,12 +111,7 @@ fn by_folder(suite: &Suite, detours: &BTreeSet<&Path>, selected: &[&Path]) -> Ve
     let mut ignored: BTreeSet<PathBuf> = BTreeSet::new();
     for file in detours {
         for folder in file.ancestors().skip(1) {
-            let entries = folder
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path());
+            let entries = files::entries(folder).into_iter();
             ignored.extend(
                 entries.filter(|entry| !selected.iter().any(|file| file.starts_with(entry))),
             );

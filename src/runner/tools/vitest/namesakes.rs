@@ -73,20 +73,17 @@ pub fn exclusions(suite: &Suite, files: &[&Path]) -> Vec<Word> {
 /// Whether Vitest looks for tests from the call's folder, and from there alone.
 fn has_one_root(suite: &Suite) -> bool {
     let scope = &suite.call.scope;
-    let entries = scope.dir.read_dir().into_iter().flatten().flatten();
-    let mut configurations = entries
-        .filter(|entry| {
-            ["vite.", "vitest."]
-                .iter()
-                .any(|start| entry.file_name().to_string_lossy().starts_with(start))
-        })
-        .map(|entry| entry.path())
-        .chain(
-            suite
-                .arguments
-                .values("-c --config")
-                .map(|path| scope.path(path)),
-        );
+    let by_name = files::entries_named(&scope.dir, |name| {
+        ["vite.", "vitest."]
+            .iter()
+            .any(|start| name.to_string_lossy().starts_with(start))
+    });
+    let mut configurations = by_name.into_iter().chain(
+        suite
+            .arguments
+            .values("-c --config")
+            .map(|path| scope.path(path)),
+    );
     suite
         .arguments
         .options("--dir -r --root --workspace")
