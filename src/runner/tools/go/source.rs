@@ -60,7 +60,7 @@ pub fn tests_of_package(dir: &Path) -> Vec<Declared> {
     };
     let mut files = files::entries(dir);
     files.retain(|file| is_go_test(file));
-    files.sort_by_key(|file| (is_foreign(file), file.clone()));
+    files.sort_by_key(is_foreign);
     files.iter().flat_map(|file| tests_in(file)).collect()
 }
 
