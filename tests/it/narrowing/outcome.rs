@@ -59,6 +59,20 @@ fn tests_that_ran_unasked_get_a_warning() {
 
 #[test]
 #[ignore = "needs node"]
+fn a_failed_test_under_exit_zero_gets_a_warning() {
+    let mut product = product("./run-tests.sh");
+    product
+        .script("run-tests.sh", "node --test \"$@\"\nexit 0")
+        .file("regress.toml", "scoped_command = './run-tests.sh {files}'");
+    run(&mut product).exits(0).never_says("a failed test");
+    product.file(SELECTED, "require('node:test')('a', () => { throw 1; });");
+    run(&mut product)
+        .exits(0)
+        .says("shop passed, but its results hold a failed test");
+}
+
+#[test]
+#[ignore = "needs node"]
 fn a_file_that_ran_in_part_unresolves_its_token() {
     for (command, tests) in [
         (
