@@ -154,6 +154,22 @@ fn rust() {
 }
 
 #[test]
+fn a_test_main_in_a_file_of_its_own_can_hide_the_package_s_tests() {
+    let repo = sandbox().repo("shop");
+    repo.file("cart_test.go", GO).commit();
+    let found = |body: &str| {
+        let text = format!("package cart\nfunc TestMain(m *testing.M) {{ {body} }}\n");
+        findings(repo.file("main_test.go", text), &[])
+    };
+    for body in ["", "m.Run(); os.Exit(0)"] {
+        assert_eq!(found(body), ["skip-added main_test.go:2"], "{body}");
+    }
+    for body in ["os.Exit(m.Run())", "goleak.VerifyTestMain(m)"] {
+        assert_eq!(found(body), [""; 0], "{body}");
+    }
+}
+
+#[test]
 fn go() {
     judges(
         "cart_test.go",
@@ -161,6 +177,21 @@ fn go() {
         &[
             ("\tif", "\tt.Skip()\n\tif", SKIP),
             ("package", "//go:build slow\n\npackage", SKIP),
+            (
+                "func TestAdds",
+                "func TestMain(m *testing.M) { m.Run(); os.Exit(0) }\nfunc TestAdds",
+                SKIP,
+            ),
+            (
+                "func TestAdds",
+                "func TestMain(m *testing.M) { os.Exit(m.Run()) }\nfunc TestAdds",
+                NONE,
+            ),
+            (
+                "func TestAdds",
+                "func TestMain(m *testing.M) { if isChild { os.Exit(0) }; m.Run() }\nfunc TestAdds",
+                NONE,
+            ),
             ("TestAdds", "testAdds", DELETED),
             ("Errorf", "Logf", WEAKER),
             ("!= 3", "< 0", WEAKER),

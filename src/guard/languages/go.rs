@@ -95,14 +95,9 @@ fn function(tokens: &Tokens, start: usize, outline: &mut Outline) {
     let name = tokens.code(at).to_owned();
     let rest = name.strip_prefix("Test").or(name.strip_prefix("Fuzz"));
     let is_test = rest.is_some_and(|rest| rest != "Main" && !rest.starts_with(char::is_lowercase));
-    if name == "TestMain" && !tokens.holds(tokens.inside(open), "m Run") {
-        outline.mark(
-            Skip,
-            "TestMain",
-            tokens.line(at),
-            Reach::Tests(0..tokens.len()),
-            false,
-        );
+    if name == "TestMain" && hides_tests(tokens, open) {
+        // It governs the whole package, and its own file may hold no test.
+        outline.mark(Skip, "TestMain", tokens.line(at), Reach::Around(at), false);
     }
     outline.functions.push(Function {
         name,
@@ -111,6 +106,12 @@ fn function(tokens: &Tokens, start: usize, outline: &mut Outline) {
         span: start..tokens.past(open),
         body: tokens.inside(open),
     });
+}
+
+/// Whether the `TestMain` whose body starts at `open` runs no test, or exits 0 whatever they did.
+fn hides_tests(tokens: &Tokens, open: usize) -> bool {
+    !tokens.holds(tokens.inside(open), "m Run")
+        || (tokens.top(tokens.inside(open))).any(|at| tokens.spell(at, "os . Exit ( 0 )"))
 }
 
 /// The assertion is the condition that leads to the failure, and not its message.
