@@ -3,7 +3,7 @@
 use super::{Block, Gate};
 use crate::exec::Execution;
 use crate::plan::Note;
-use crate::runner::{self, Results};
+use crate::runner;
 
 pub fn empty_pass_warning(block: &Block) -> Option<Note> {
     let (Block::Ran { run, execution }, Gate::Pass) = (block, block.gate()) else {
@@ -13,7 +13,7 @@ pub fn empty_pass_warning(block: &Block) -> Option<Note> {
     if !run.kind.is_test() || run.narrowed.part.is_some() {
         return None;
     }
-    let has_failure = (execution.results.as_deref()).is_some_and(Results::has_failure);
+    let has_failure = execution.results().has_failure();
     let doubts = [
         summary_says_none(execution).then(|| "the runner says that no test ran".to_owned()),
         has_failure.then(|| "its results hold a failed test".to_owned()),
