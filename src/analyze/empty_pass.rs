@@ -9,13 +9,14 @@ pub fn empty_pass_warning(block: &Block) -> Option<Note> {
     let (Block::Ran { run, execution }, Gate::Pass) = (block, block.gate()) else {
         return None;
     };
-    // A part may well hold no test. The merge looks at the whole.
-    if !run.kind.is_test() || run.narrowed.part.is_some() {
+    if !run.kind.is_test() {
         return None;
     }
+    // A part may well hold no test. The merge looks at the whole.
+    let is_empty = run.narrowed.part.is_none() && summary_says_none(execution);
     let has_failure = execution.results().has_failure();
     let doubts = [
-        summary_says_none(execution).then(|| "the runner says that no test ran".to_owned()),
+        is_empty.then(|| "the runner says that no test ran".to_owned()),
         has_failure.then(|| "its results hold a failed test".to_owned()),
         run.provenance.hidden_status.as_ref().map(|piece| {
             format!("`{piece}` hides the exit status, so a failing test would not fail the command")

@@ -144,6 +144,23 @@ fn a_part_of_skipped_tests_is_no_finding_unless_the_whole_is() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_part_that_exits_0_with_a_failed_test_gets_a_warning() {
+    let warning = "shop passed, but its results hold a failed test";
+    let shop = python("pytest", &["a"]);
+    shop.file("tests/test_b.py", "def test_it(): assert False\n")
+        .file(
+            "tests/conftest.py",
+            "def pytest_sessionfinish(session): session.exitstatus = 0\n",
+        );
+    let shards = shards(&shop, &["full"], 2);
+    shards.ran[0].exits(0).never_says("passed, but");
+    shards.ran[1].exits(0).says(warning);
+    shards.merge(&[]).exits(0).says(warning);
+    shards.merge(&["--strict"]).exits(4);
+}
+
+#[test]
 #[ignore = "needs node"]
 fn a_part_that_one_machine_could_not_start_fails_the_merged_run() {
     let shop = node_shop(&["a", "b"]);
