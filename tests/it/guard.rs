@@ -161,10 +161,21 @@ fn a_test_main_in_a_file_of_its_own_can_hide_the_package_s_tests() {
         let text = format!("package cart\nfunc TestMain(m *testing.M) {{ {body} }}\n");
         findings(repo.file("main_test.go", text), &[])
     };
-    for body in ["", "m.Run(); os.Exit(0)"] {
+    for body in [
+        "",
+        "m.Run(); os.Exit(0)",
+        "c := m.Run(); c = 0; os.Exit(c)",
+        "c := 0; m.Run(); os.Exit(c)",
+    ] {
         assert_eq!(found(body), ["skip-added main_test.go:2"], "{body}");
     }
-    for body in ["os.Exit(m.Run())", "goleak.VerifyTestMain(m)"] {
+    for body in [
+        "os.Exit(m.Run())",
+        "goleak.VerifyTestMain(m)",
+        "c := m.Run(); os.Exit(c)",
+        "c := 0; if ready() { c = m.Run() }; os.Exit(c)",
+        "c := m.Run(); if c == noTests { c = 0 }; os.Exit(c)",
+    ] {
         assert_eq!(found(body), [""; 0], "{body}");
     }
 }

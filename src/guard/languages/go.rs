@@ -110,8 +110,22 @@ fn function(tokens: &Tokens, start: usize, outline: &mut Outline) {
 
 /// Whether the `TestMain` whose body starts at `open` runs no test, or exits 0 whatever they did.
 fn hides_tests(tokens: &Tokens, open: usize) -> bool {
-    !tokens.holds(tokens.inside(open), "m Run")
-        || (tokens.top(tokens.inside(open))).any(|at| tokens.spell(at, "os . Exit ( 0 )"))
+    let body = tokens.inside(open);
+    let exits_0 = |at| {
+        tokens.spell(at, "os . Exit (")
+            && tokens.code(at + 5) == ")"
+            && is_always_0(tokens, body.start, at + 4)
+    };
+    !tokens.holds(body.clone(), "m Run") || tokens.top(body.clone()).any(exits_0)
+}
+
+/// Whether the token at `at` is 0, or a variable that was last set to 0 under no condition.
+fn is_always_0(tokens: &Tokens, start: usize, at: usize) -> bool {
+    let name = tokens.code(at);
+    let last_use = (start..at).rfind(|&it| tokens.code(it) == name);
+    let sets_0 = |it| tokens.spell(it + 1, "= 0") || tokens.spell(it + 1, ":= 0");
+    name == "0"
+        || last_use.is_some_and(|it| sets_0(it) && tokens.top(start..at).any(|top| top == it))
 }
 
 /// The assertion is the condition that leads to the failure, and not its message.
