@@ -1,5 +1,7 @@
 //! Go: the `testing` package and testify.
 
+use std::collections::HashSet;
+
 use super::MarkKind::{Focus, Recovery, Retry, Skip};
 use super::{Function, Outline, Reach, is_asserting};
 use crate::guard::strength::Strength;
@@ -110,22 +112,27 @@ fn function(tokens: &Tokens, start: usize, outline: &mut Outline) {
 
 /// Whether the `TestMain` whose body starts at `open` runs no test, or exits 0 whatever they did.
 fn hides_tests(tokens: &Tokens, open: usize) -> bool {
-    let body = tokens.inside(open);
-    let exits_0 = |at| {
-        tokens.spell(at, "os . Exit (")
-            && tokens.code(at + 5) == ")"
-            && is_always_0(tokens, body.start, at + 4)
-    };
-    !tokens.holds(body.clone(), "m Run") || tokens.top(body.clone()).any(exits_0)
+    !tokens.holds(tokens.inside(open), "m Run") || always_exits_0(tokens, open)
 }
 
-/// Whether the token at `at` is 0, or a variable that was last set to 0 under no condition.
-fn is_always_0(tokens: &Tokens, start: usize, at: usize) -> bool {
-    let name = tokens.code(at);
-    let last_use = (start..at).rfind(|&it| tokens.code(it) == name);
-    let sets_0 = |it| tokens.spell(it + 1, "= 0") || tokens.spell(it + 1, ":= 0");
-    name == "0"
-        || last_use.is_some_and(|it| sets_0(it) && tokens.top(start..at).any(|top| top == it))
+fn always_exits_0(tokens: &Tokens, open: usize) -> bool {
+    // The variables whose last use set them to 0, under no condition.
+    let mut zeroed = HashSet::new();
+    for at in tokens.inside(open) {
+        let is_top = tokens.parents(at).next() == Some(open);
+        if is_top && tokens.spell(at, "os . Exit (") && tokens.code(at + 5) == ")" {
+            let status = tokens.code(at + 4);
+            if status == "0" || zeroed.contains(status) {
+                return true;
+            }
+        }
+        if is_top && (tokens.spell(at + 1, "= 0") || tokens.spell(at + 1, ":= 0")) {
+            zeroed.insert(tokens.code(at));
+        } else {
+            zeroed.remove(tokens.code(at));
+        }
+    }
+    false
 }
 
 /// The assertion is the condition that leads to the failure, and not its message.
