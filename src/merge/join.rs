@@ -22,7 +22,7 @@ pub fn join(
     };
     let (executions, analyses): (Vec<_>, Vec<_>) = parts.into_iter().filter_map(ran).unzip();
     let mut results = Results::default();
-    for part in executions.iter().filter_map(|part| part.results.as_deref()) {
+    for part in executions.iter().map(Execution::results) {
         results.invocations.extend_from_slice(&part.invocations);
         results.gaps.extend_from_slice(&part.gaps);
     }
