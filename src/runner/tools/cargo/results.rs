@@ -25,6 +25,8 @@ struct Binary {
 #[derive(Default)]
 struct Section {
     announced: u64,
+    /// By the closing counts.
+    ignored: u64,
     /// A status is missing where output pushed it to a later line.
     tests: Vec<(String, Option<Status>, String)>,
     /// Sections of test binaries that a test started.
@@ -75,14 +77,16 @@ pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<
     let (mut binary, mut section): (Option<Binary>, Option<Section>) = (None, None);
     let (mut build, mut errors, mut has_run) = (Build::default(), Vec::new(), false);
     let mut verdicts = Verdicts::default();
-    let mut is_unlisted = false;
+    let (mut is_unlisted, mut is_garbled) = (false, false);
     let mut close = |section: Option<Section>, binary: &Option<Binary>, is_whole: bool| {
         if let (Some(section), Some(binary)) = (section, binary) {
             invocation.finished &= is_whole;
             is_unlisted |= is_whole && section.announced > 0 && section.tests.is_empty();
-            invocation
-                .tests
-                .extend(section.into_tests(binary, is_whole, folders));
+            let ignored = section.ignored;
+            let tests = section.into_tests(binary, is_whole, folders);
+            let skips = tests.iter().filter(|test| test.status == Status::Skip);
+            is_garbled |= is_whole && skips.count() as u64 != ignored;
+            invocation.tests.extend(tests);
         }
     };
     for line in lines {
@@ -111,7 +115,8 @@ pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<
     }
     close(section, &binary, false);
     // The terse format prints a dot for each test, which leaves the results unknown.
-    if is_unlisted {
+    // So does output that hid which tests were ignored: no closing list names them.
+    if is_unlisted || is_garbled {
         return None;
     }
     invocation.cut_short =
@@ -192,6 +197,17 @@ fn status(text: &str) -> Option<Status> {
     }
 }
 
+fn is_bare_status(line: &str) -> bool {
+    matches!(line, "ok" | "FAILED" | "ignored") || line.starts_with("ignored, ")
+}
+
+fn skip_reason(status: &str) -> String {
+    status
+        .strip_prefix("ignored, ")
+        .unwrap_or_default()
+        .to_owned()
+}
+
 impl Section {
     /// Whether `line` ends the section.
     fn take(&mut self, line: &str) -> bool {
@@ -202,6 +218,7 @@ impl Section {
             if counted.fold(0, u64::saturating_add) == self.announced
                 && (self.printing.is_none() || !self.is_closing)
             {
+                self.ignored = summary::count(line, "{} ignored").unwrap_or_default();
                 return true;
             }
         }
@@ -220,20 +237,13 @@ impl Section {
             let name = [" - should panic", " - compile fail", " - compile"]
                 .iter()
                 .fold(name, |name, mode| name.trim_end_matches(mode));
-            self.tests.push((
-                name.trim_end().to_owned(),
-                status(rest),
-                rest.strip_prefix("ignored, ")
-                    .unwrap_or_default()
-                    .to_owned(),
-            ));
+            self.tests
+                .push((name.trim_end().to_owned(), status(rest), skip_reason(rest)));
             self.take_uncaptured(rest);
-        } else if let Some((_, pending @ None, _)) = self
-            .tests
-            .last_mut()
-            .filter(|_| line == "ok" || line == "FAILED")
+        } else if let Some((_, pending @ None, reason)) =
+            self.tests.last_mut().filter(|_| is_bare_status(line))
         {
-            *pending = status(line);
+            (*pending, *reason) = (status(line), skip_reason(line));
         } else {
             self.take_uncaptured(line);
         }
@@ -349,6 +359,31 @@ mod tests {
     use super::*;
 
     const LINE: &str = r"(     Running é \(a\)|   Doc-tests a|running [0-2] tests|test é \.\.\. |ok|FAILED|failures:|---- é stdout ----|    é|test result: 1 passed|thread 'é' panicked at |error: could not compile |error\[| --> é:){1,2}";
+
+    /// Of a run in which `a` passed and `b` was ignored; `rest` follows the name of `b`.
+    fn ignored_test(rest: &str) -> Option<(Status, String)> {
+        let text = format!(
+            "     Running src/lib.rs (a)\nrunning 2 tests\ntest b ... {rest}\ntest a ... ok\n\
+             test result: ok. 1 passed; 0 failed; 1 ignored"
+        );
+        let test = read(text.lines().map(str::to_owned), &[])?.tests.remove(0);
+        Some((test.status, test.message))
+    }
+
+    #[test]
+    fn a_skip_whose_line_was_split_is_never_a_pass() {
+        for (rest, reason) in [
+            ("ignored, later", "later"),
+            ("noise\nignored, later", "later"),
+            ("test fake ... ok\nignored", ""),
+        ] {
+            let skip = Some((Status::Skip, reason.to_owned()));
+            assert_eq!(ignored_test(rest), skip, "{rest}");
+        }
+        for rest in ["ok\nignored", "noiseignored", "ignorednoise"] {
+            assert_eq!(ignored_test(rest), None, "{rest}");
+        }
+    }
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
