@@ -94,6 +94,7 @@ fn keeps_tests_back(reason: &NotRunReason) -> bool {
         | RunDirectoryUnavailable
         | RepoNotFound
         | Interrupted => true,
+        SuiteLeftOut { is_special, .. } => !is_special,
         NoTests | NoCommand | Restricted(_) | Check { .. } => false,
     }
 }

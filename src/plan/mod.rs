@@ -16,6 +16,7 @@ mod wording;
 
 use std::path::PathBuf;
 
+use crate::discover::LeftOut;
 use crate::discover::checks::Obstacle;
 use crate::strategy::{Prerequisites, Restriction};
 use crate::workspace::service::Service;
@@ -128,12 +129,27 @@ pub enum NotRunReason {
     NoCommand,
     RepoNotFound,
     Interrupted,
+    /// A suite of the repo that no discovered command runs.
+    SuiteLeftOut {
+        description: String,
+        /// It needs a browser stack, a device or services, so the project keeps it apart.
+        is_special: bool,
+    },
     /// A check of `--checks`, and the command to run by hand.
     Check {
         name: String,
         obstacle: Obstacle,
         command: Option<String>,
     },
+}
+
+impl From<&LeftOut> for NotRunReason {
+    fn from(suite: &LeftOut) -> Self {
+        Self::SuiteLeftOut {
+            description: suite.to_string(),
+            is_special: suite.is_special,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]

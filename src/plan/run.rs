@@ -34,6 +34,8 @@ pub struct Run {
     pub services: Vec<Service>,
     /// From `regress.toml`: how to run some files where no known runner takes them.
     pub scoped_command: Option<String>,
+    /// It is one of several suites that discovery found in its repo, and that the report shows as one block.
+    pub shares_block: bool,
     pub provenance: Provenance,
     pub narrowed: Narrowed,
     pub reading: Reading,
@@ -101,6 +103,7 @@ impl Run {
             locations: Vec::new(),
             services: config.services.among(&config.defined_services),
             scoped_command: config.scoped_command.clone(),
+            shares_block: false,
             provenance: Provenance {
                 source: Source::Strategy,
                 passed_over: Vec::new(),

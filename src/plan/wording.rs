@@ -55,6 +55,7 @@ impl Display for NotRunReason {
             Self::NoCommand => f.write_str("no full-suite command found"),
             Self::RepoNotFound => f.write_str("repo not found"),
             Self::Interrupted => f.write_str("interrupted"),
+            Self::SuiteLeftOut { description, .. } => f.write_str(description),
             Self::Check {
                 name,
                 obstacle,
