@@ -29,7 +29,7 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
-          path: target/dist/*.tar.gz
+          path: target/archives/*.tar.gz
           if-no-files-found: error
 
   publish:

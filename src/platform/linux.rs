@@ -5,7 +5,6 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 use std::time::Duration;
 
-use libc::{c_int, c_void, pid_t};
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -14,38 +13,11 @@ use rustix::io::read;
 use rustix::process::{getpid, set_child_subreaper};
 
 use super::Process;
-use super::supervisor::Orders;
 
 /// What `uname` prints.
 pub const SYSTEM_NAME: &str = "Linux";
 
 pub const ADOPTS_ORPHANS: bool = true;
-
-/// The supervisor's own stack. Its largest frame holds 8 KiB.
-pub struct Stack(Box<[MaybeUninit<u128>]>);
-
-impl Stack {
-    pub fn new() -> Self {
-        Self(Box::new_uninit_slice((96 << 10) / size_of::<u128>()))
-    }
-}
-
-/// Starts a supervisor in the memory of this process. `None` if the system refuses, as emulators do.
-///
-/// # Safety
-///
-/// `orders` and `stack` must stay where they are until it has ended.
-pub unsafe fn start_in_own_memory(orders: &Orders, stack: &mut Stack) -> Option<pid_t> {
-    extern "C" fn begin(orders: *mut c_void) -> c_int {
-        // SAFETY: this is a new process, and the pointer is the one that was given below.
-        unsafe { (*orders.cast::<Orders>()).run() }
-    }
-    let top = stack.0.as_mut_ptr_range().end.cast();
-    let orders = std::ptr::from_ref(orders).cast_mut().cast();
-    // SAFETY: the stack grows down from `top`, and the caller answers for both pointers.
-    let id = unsafe { libc::clone(begin, top, libc::CLONE_VM | libc::SIGCHLD, orders) };
-    (id > 0).then_some(id)
-}
 
 pub fn become_supervisor() {
     let _ = set_child_subreaper(Some(getpid()));

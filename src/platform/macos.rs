@@ -9,7 +9,6 @@ use nix::errno::Errno;
 use nix::sys::signal::{SigSet, Signal};
 
 use super::Process;
-use super::supervisor::Orders;
 
 /// What `uname` prints.
 pub const SYSTEM_NAME: &str = "Darwin";
@@ -19,24 +18,6 @@ pub const ADOPTS_ORPHANS: bool = false;
 
 /// More than `kern.maxproc` allows.
 const MOST_PROCESSES: usize = 32 * 1024;
-
-/// Empty: a fork has a stack of its own.
-pub struct Stack;
-
-impl Stack {
-    pub fn new() -> Self {
-        Self
-    }
-}
-
-/// Always `None`: on macOS two processes cannot run in one memory.
-///
-/// # Safety
-///
-/// None is needed; the signature is that of Linux.
-pub unsafe fn start_in_own_memory(_orders: &Orders, _stack: &mut Stack) -> Option<pid_t> {
-    None
-}
 
 pub fn become_supervisor() {
     extern "C" fn wake(_: c_int) {}

@@ -4,14 +4,11 @@
 //! run is. It lives until they are all gone, and kills them when its line to `regress` closes,
 //! whether `regress` asked for that or died.
 //!
-//! It never calls exec, and on Linux it is not even a copy: it runs in the memory of `regress`. That
-//! saves a program start or a fork per run. In return nothing in it may allocate, lock or panic. And
-//! since it shares `errno` with the thread that started it, which goes on after the first message,
-//! any later call that can fail goes through rustix, which leaves `errno` alone.
+//! It is a fork of `regress` that never calls exec. Another thread may have held a lock at the moment
+//! of the fork, so nothing in it may allocate, lock or panic.
 
 use std::io;
-use std::mem::ManuallyDrop;
-use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::os::fd::{BorrowedFd, RawFd};
 use std::time::{Duration, Instant};
 
 use libc::{c_int, pid_t};
@@ -41,8 +38,6 @@ const MOMENT: Duration = Duration::from_millis(20);
 /// The supervisor, as `regress` holds it.
 pub struct Supervisor {
     id: Pid,
-    /// What it runs on. That is freed only once it is known to be gone.
-    memory: ManuallyDrop<Option<(Box<Orders>, os::Stack)>>,
 }
 
 /// The supervisor's copies of these descriptors stay open whatever `regress` does with its own.
@@ -54,82 +49,58 @@ pub struct Streams<'a> {
     pub line: BorrowedFd<'a>,
 }
 
-pub(super) struct Orders {
-    launch: Launch,
-    /// Those of [`Streams`], in its order.
-    descriptors: [RawFd; 3],
-}
-
 impl Supervisor {
-    /// Until the first message has come, the calling thread must make no call that depends on `errno`.
-    pub fn start(launch: Launch, streams: &Streams) -> io::Result<Self> {
-        let descriptors = [streams.input, streams.output, streams.line].map(|it| it.as_raw_fd());
-        let orders = Box::new(Orders {
-            launch,
-            descriptors,
-        });
-        let mut stack = os::Stack::new();
+    pub fn start(launch: &Launch, streams: &Streams) -> io::Result<Self> {
         // It inherits this mask and keeps it, so no handler of ours ever runs in it.
         let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
-        // SAFETY: `run` keeps to the rules at the top of this file, and `memory` outlives it.
-        let id = unsafe {
-            os::start_in_own_memory(&orders, &mut stack).map_or_else(
-                || match fork()? {
-                    ForkResult::Child => libc::_exit(orders.run()),
-                    ForkResult::Parent { child } => Ok(child.as_raw()),
-                },
-                io::Result::Ok,
-            )
+        // SAFETY: the child keeps to the rules at the top of this file, and never returns.
+        let forked = unsafe {
+            fork().map(|side| match side {
+                ForkResult::Child => libc::_exit(run(launch, streams)),
+                ForkResult::Parent { child } => child,
+            })
         };
-        let memory = ManuallyDrop::new(Some((orders, stack)));
         mask.thread_set_mask()?;
-        let id = Pid::from_raw(id?).ok_or(Errno::CHILD)?;
-        Ok(Self { id, memory })
+        let id = Pid::from_raw(forked?.as_raw()).ok_or(Errno::CHILD)?;
+        Ok(Self { id })
     }
 
     pub fn id(&self) -> pid_t {
         self.id.as_raw_pid()
     }
 
-    /// Waits for its end. `None` if it was killed.
-    pub fn exit_code(&mut self) -> Option<c_int> {
-        self.memory.as_ref()?;
+    /// Waits for its end, which can be done once. `None` if it was killed.
+    pub fn exit_code(&self) -> Option<c_int> {
         let ended = retry_on_intr(|| waitpid(Some(self.id), WaitOptions::empty()));
         let (_, status) = ended.ok()??;
-        *self.memory = None;
         status.exit_status()
     }
 }
 
-impl Orders {
-    /// The supervisor's whole life, to its exit code.
-    ///
-    /// # Safety
-    ///
-    /// Call it only in a new process: it closes descriptors that others own.
-    pub unsafe fn run(&self) -> c_int {
-        // SAFETY: they were open when this process began, and nothing has closed its copies.
-        let [input, output, line] =
-            (self.descriptors).map(|it| unsafe { BorrowedFd::borrow_raw(it) });
-        let started = self.start_command(input, output);
-        // From here on it keeps one descriptor of those it was born with: the line, as its stdin.
-        let _ = dup2_stdin(line);
-        // SAFETY: this process never returns to the owners of the descriptors.
-        unsafe { close_from(1) };
-        let children = os::ChildBell::new();
-        send(&[started.map_or_else(|error| -error.raw_os_error(), Pid::as_raw_pid)]);
-        started.map_or(LAST_FAILED, |command| supervise(command, &children))
-    }
+/// The supervisor's whole life, to its exit code.
+///
+/// # Safety
+///
+/// Call it only in a new process: it closes descriptors that others own.
+unsafe fn run(launch: &Launch, streams: &Streams) -> c_int {
+    let started = start_command(launch, streams);
+    // From here on it keeps one descriptor of those it was born with: the line, as its stdin.
+    let _ = dup2_stdin(streams.line);
+    // SAFETY: this process never returns to the owners of the descriptors.
+    unsafe { close_from(1) };
+    let children = os::ChildBell::new();
+    send(&[started.map_or_else(|error| -error.raw_os_error(), Pid::as_raw_pid)]);
+    started.map_or(LAST_FAILED, |command| supervise(command, &children))
+}
 
-    fn start_command(&self, input: BorrowedFd, output: BorrowedFd) -> Result<Pid, Errno> {
-        // A session of its own has no terminal, and is spared when the process group of `regress` is killed.
-        setsid()?;
-        os::become_supervisor();
-        dup2_stdin(input)?;
-        dup2_stdout(output)?;
-        dup2_stderr(output)?;
-        self.launch.start()
-    }
+fn start_command(launch: &Launch, streams: &Streams) -> Result<Pid, Errno> {
+    // A session of its own has no terminal, and is spared when the process group of `regress` is killed.
+    setsid()?;
+    os::become_supervisor();
+    dup2_stdin(streams.input)?;
+    dup2_stdout(streams.output)?;
+    dup2_stderr(streams.output)?;
+    launch.start()
 }
 
 /// # Safety

@@ -50,7 +50,7 @@ impl Tree {
             output: writer.as_fd(),
             line: far_end.as_fd(),
         };
-        let mut supervisor = Supervisor::start(Launch::of(command)?, &streams)?;
+        let supervisor = Supervisor::start(&Launch::of(command)?, &streams)?;
         // Or the line would stay open after the supervisor's end.
         drop(far_end);
         // A quick command can stop or kill its parent before that has said a word.

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 /// A module may use only those before it.
 const ORDER: &str = "error text words plugin check_kind issue shell markdown platform scratch files budget glob git language \
     manifest strategy workspace runner discover testmap plan exec tracing analyze guard triage accept repair \
-    verdict merge render terminal cli main build";
+    verdict merge render terminal cli main";
 
 /// The first segment of each path from `crate::`, outside comments.
 fn modules_used(source: &str) -> Vec<String> {

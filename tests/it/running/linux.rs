@@ -107,53 +107,19 @@ fn ignored_and_blocked_signals_are_not_passed_on() {
     }
 }
 
-/// Runs its arguments under an emulator's rule: only a thread or a `vfork` child may share memory.
-const EMULATOR: &str = r#"
-#define _GNU_SOURCE
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sched.h>
-#include <signal.h>
-#include <stddef.h>
-#include <stdio.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-static int nothing(void *unused) { return 0; }
-
-int main(int count, char **words) {
-    struct sock_filter rule[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone, 0, 4),
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args)),
-        BPF_STMT(BPF_ALU | BPF_AND | BPF_K, CLONE_VM | CLONE_THREAD | CLONE_VFORK),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, CLONE_VM, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    struct sock_fprog filter = {sizeof rule / sizeof *rule, rule};
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter);
-    static _Alignas(16) char stack[4096];
-    if (clone(nothing, stack + sizeof stack, CLONE_VM | SIGCHLD, NULL) < 0) fputs("clone refused\n", stderr);
-    return execv(words[1], words + 1);
-}
-"#;
-
+/// The kernel kills every process that shares its victim's memory, and keeps one score for all of them.
 #[test]
-fn where_processes_cannot_share_memory_the_supervisor_is_a_fork() {
-    let repo = project(&format!("{BROOD}; exit 3"));
-    repo.file("emulator.c", EMULATOR);
-    let build = ["-o", "emulator", "emulator.c"];
-    repo.run(repo.program("cc").args(build)).exits(0);
-    let call = ["./emulator", env!("CARGO_BIN_EXE_regress"), "full"];
-    repo.run(repo.program("env").args(call))
-        .exits(1)
-        .says("clone refused")
-        .says("left running");
-    assert!(!any_lives(&repo));
+fn the_out_of_memory_killer_does_not_take_the_supervisor_with_regress() {
+    let repo = project("touch ready; ./await go; cat /proc/$PPID/oom_score_adj >> $RAN_LOG");
+    let call = repo.spawn(&["full"]);
+    repo.await_file("ready");
+    let score = format!("/proc/{}/oom_score_adj", call.pid());
+    let inherited = std::fs::read_to_string(&score).unwrap();
+    let raised = if inherited == "1000\n" { "999" } else { "1000" };
+    std::fs::write(&score, raised).unwrap();
+    repo.file("go", "");
+    call.wait().exits(0);
+    assert_eq!(repo.logged(), [inherited.trim_end()]);
 }
 
 /// In MiB. Most of it is the unoptimised binary itself.
