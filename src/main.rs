@@ -43,5 +43,5 @@ mod words;
 mod workspace;
 
 fn main() -> std::process::ExitCode {
-    runner::relay().unwrap_or_else(cli::main)
+    runner::run_as_shim().unwrap_or_else(cli::main)
 }

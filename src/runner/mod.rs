@@ -28,11 +28,13 @@ pub use label::{own_programs, trust_own_programs};
 pub use narrow::{NarrowRun, Narrower, Narrowing, Placement, Target, TestName};
 pub use pattern::PathPattern;
 pub use prepare::{Prepared, prepare};
-pub use results::{Caches, Gap, Invocation, Probe, Results, Status, TestCase};
+pub use results::{Caches, Gap, Invocation, Probe, Results, Status, TestCase, run_as_shim};
+#[allow(unused_imports)]
+pub use results::{DropCause, Dropped};
+use results::{Launch, Shim};
 pub use step::{Call, Kind, Scope, Step, Suite, Via};
 pub use summary::says_no_test_ran;
 pub use tools::coverage::has_threshold;
-pub use tools::go::relay::relay;
 pub use tools::listing::{Indivisible, Inventory, Unit};
 pub use tools::phpunit::PHPUNIT_SETTINGS;
 pub use tools::{Choice, Intent, Selection, signs};

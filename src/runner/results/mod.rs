@@ -1,5 +1,6 @@
 //! Per-test results: how a run is asked for them, and what comes back.
 
+mod dropped;
 mod events;
 pub mod faults;
 mod gap;
@@ -22,8 +23,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::dropped::{DropCause, Dropped};
 pub use self::gap::{Gap, Stale};
-pub use self::probe::{Caches, Probe};
+pub use self::probe::{Caches, Launch, Probe, Shim, run_as_shim};
 use super::tools::Runner;
 use super::{Placement, Target, TestName, Trace};
 
@@ -35,6 +37,8 @@ pub struct Results {
     pub gaps: Vec<Gap>,
     /// Old report files that lie beside new ones and were left out.
     pub stale: Vec<Stale>,
+    /// Packages and files whose tests never ran.
+    pub dropped: Vec<Dropped>,
     /// What the tests loaded and called, if that was asked for and could be measured.
     #[serde(skip)]
     pub trace: Option<Trace>,
@@ -66,6 +70,8 @@ pub struct TestCase {
     pub name: String,
     /// What [`Runner::narrow`] takes to run just this test, where that is not `name`.
     pub selector: Option<String>,
+    /// The runner's project or variant, where one run has a test several times.
+    pub variant: Option<String>,
     /// Absolute.
     pub file: Option<PathBuf>,
     /// Where the test is declared, counted from 1.
@@ -105,6 +111,7 @@ impl Results {
         invocations: Vec::new(),
         gaps: Vec::new(),
         stale: Vec::new(),
+        dropped: Vec::new(),
         trace: None,
     };
 

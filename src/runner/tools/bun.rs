@@ -99,12 +99,7 @@ impl Runner for Bun {
         if !probe.each_call_of(self, |suite| !has_own_report(suite)) {
             return Ok(());
         }
-        javascript::junit::ask(
-            probe,
-            "bun",
-            "--reporter=junit --reporter-outfile",
-            "--reporter",
-        )
+        javascript::junit::ask(probe, "bun")
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {

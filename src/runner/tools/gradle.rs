@@ -9,7 +9,8 @@ use crate::files;
 use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
-    Caches, Call, Chore, Invocation, Placement, Probe, Selection, Suite, Target, TestCase,
+    Caches, Call, Chore, Invocation, Launch, Placement, Probe, Selection, Shim, Suite, Target,
+    TestCase,
 };
 use crate::shell::Word;
 use crate::words::{lists, name_parts};
@@ -36,8 +37,18 @@ const REPORTS: &str = "**/build/test-results/**/TEST-*.xml";
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const BUILD_FILES: [&str; 4] = ["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
 
-const RERUN_SHIM: &str = r#"case " $* " in *" --rerun"*) real "$@" ;; esac
-real "$@" --rerun-tasks"#;
+pub const SHIM: Shim = Shim {
+    programs: &["gradle"],
+    run: rerun,
+};
+
+fn rerun(mut launch: Launch) -> io::Result<u8> {
+    let mut words = launch.arguments.iter();
+    if !words.any(|word| word.to_string_lossy().starts_with("--rerun")) {
+        launch.arguments.push("--rerun-tasks".into());
+    }
+    launch.exec()
+}
 
 /// The tasks that run tests, as they were typed.
 fn test_tasks(arguments: &Arguments) -> impl Iterator<Item = &str> {
@@ -113,9 +124,7 @@ impl Runner for Gradle {
         if probe.caches == Caches::Bypassed {
             // A wrapper script passes no shim, and no variable reruns a task that is up to date.
             probe.prepend("GRADLE_OPTS", "-Dorg.gradle.caching=false", " ");
-            if probe.has_program("gradle") {
-                probe.shim("gradle", RERUN_SHIM)?;
-            }
+            probe.shim("gradle");
         }
         probe.watch(self, REPORTS, &BUILD_FILES)
     }

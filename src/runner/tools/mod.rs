@@ -37,7 +37,7 @@ mod vitest;
 pub use self::contract::{Narrowed, Runner};
 pub use self::profile::{Cure, Hook, InSource, Intent, Profile};
 pub use self::selection::{Choice, Selection};
-use super::{Call, Kind, Suite};
+use super::{Call, Kind, Shim, Suite};
 use crate::language::Language;
 
 pub const RUNNERS: &[&dyn Runner] = &[
@@ -70,6 +70,15 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &others::MIX,
     &others::DOTNET,
     &others::Ctest,
+];
+
+pub const SHIMS: &[&Shim] = &[
+    &javascript::hooks::SHIM,
+    &javascript::junit::SHIM,
+    &python::hooks::SHIM,
+    &cargo::shim::SHIM,
+    &go::relay::SHIM,
+    &gradle::SHIM,
 ];
 
 pub fn profiles() -> impl Iterator<Item = &'static Profile> {

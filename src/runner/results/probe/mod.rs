@@ -1,12 +1,16 @@
 //! Asks the runners of one run for their results, without changing its command or its project.
 
+mod addition;
 mod collect;
+mod shim;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
+use self::addition::Addition;
+pub use self::shim::{Launch, Shim, run_as_shim};
 use super::watch::{Matches, Watch};
 use super::{Invocation, events, source};
 use crate::files;
@@ -18,9 +22,6 @@ use crate::scratch::Scratch;
 
 /// The variable that tells a hook the folder for its events.
 const EVENTS_VARIABLE: &str = "REGRESS_EVENTS";
-
-/// Marks a folder of shims, this run's or an enclosing one's.
-const SHIMS_MARK: &str = ".regress-shims";
 
 /// Whether a runner may replay the results of an earlier run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,6 +37,9 @@ pub struct Probe {
     pub cwd: PathBuf,
     /// The run's own variables, and those that were added to ask.
     pub env: BTreeMap<String, String>,
+    additions: Vec<Addition>,
+    /// The programs that get a shim.
+    shimmed: BTreeSet<&'static str>,
     pub caches: Caches,
     /// `None` if the command cannot be followed.
     tree: Option<Step>,
@@ -78,6 +82,8 @@ impl Probe {
             folder,
             cwd,
             env: env.clone(),
+            additions: Vec::new(),
+            shimmed: BTreeSet::new(),
             caches,
             tree,
             suites,
@@ -90,6 +96,7 @@ impl Probe {
         for runner in probe.runners() {
             runner.ask(&mut probe)?;
         }
+        shim::write(&probe)?;
         Ok(probe)
     }
 
@@ -183,22 +190,14 @@ impl Probe {
         Ok(path)
     }
 
-    /// Puts a shell script in front of `program` on `PATH`. It finds the real one with `real "$@"`, which never returns.
-    ///
-    /// After `leave`, the runners that the program starts are not asked.
-    pub fn shim(&mut self, program: &str, body: &str) -> io::Result<()> {
-        let bin = self.path("bin").to_string_lossy().into_owned();
-        let script = format!(
-            "#!/bin/sh\nreal() {{\n  IFS=:\n  for dir in $PATH; do\n    [ -e \"$dir/{SHIMS_MARK}\" ] && continue\n    \
-             [ -f \"$dir/{program}\" ] && [ -x \"$dir/{program}\" ] && exec \"$dir/{program}\" \"$@\"\n  done\n  \
-             echo \"sh: {program}: not found\" >&2\n  exit 127\n}}\n\
-             leave() {{\n  unset {EVENTS_VARIABLE}\n  own=${{0%/*}}:\n  \
-             case $PATH in *\"$own\"*) PATH=${{PATH%%\"$own\"*}}${{PATH#*\"$own\"}} ;; esac\n}}\n{body}\n",
-        );
-        self.write(&format!("bin/{SHIMS_MARK}"), "")?;
-        files::write_program(&self.path("bin").join(program), &script)?;
-        self.prepend("PATH", &bin, ":");
-        Ok(())
+    /// Puts its [`Shim`] in front of `program` on `PATH`, and tells whether there is such a program.
+    pub fn shim(&mut self, program: &'static str) -> bool {
+        let is_found = self.has_program(program);
+        if is_found {
+            self.shimmed.insert(program);
+            self.prepend("PATH", &self.path(shim::FOLDER).to_string_lossy(), ":");
+        }
+        is_found
     }
 
     /// Whether `program` is on `PATH`. A shim for one that is not would mislead `command -v`.
@@ -207,26 +206,38 @@ impl Probe {
         std::env::split_paths(&path).any(|dir| dir.join(program).is_file())
     }
 
-    /// The value that the suite would see.
+    /// The value that the suite would see, unless it is empty.
     pub fn variable(&self, name: &str) -> Option<String> {
-        self.env
-            .get(name)
-            .cloned()
-            .or_else(|| std::env::var(name).ok())
-            .filter(|value| !value.is_empty())
+        self.value(name).filter(|value| !value.is_empty())
+    }
+
+    fn value(&self, name: &str) -> Option<String> {
+        (self.env.get(name).cloned()).or_else(|| std::env::var(name).ok())
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<String>) {
-        self.env.insert(name.to_owned(), value.into());
+        self.add(name, value.into(), None);
     }
 
     /// Adds `value` in front of a variable's own, once.
     pub fn prepend(&mut self, name: &str, value: &str, separator: &str) {
-        match self.variable(name) {
-            Some(own) if own.contains(value) => {}
-            Some(own) => self.set(name, format!("{value}{separator}{own}")),
-            None => self.set(name, value),
+        if !self.variable(name).is_some_and(|own| own.contains(value)) {
+            self.add(name, value.to_owned(), Some(separator));
         }
+    }
+
+    fn add(&mut self, name: &str, text: String, separator: Option<&str>) {
+        let value = match separator.zip(self.variable(name)) {
+            Some((separator, own)) => format!("{text}{separator}{own}"),
+            None => text.clone(),
+        };
+        self.additions.push(Addition {
+            name: name.to_owned(),
+            text,
+            separator: separator.map(str::to_owned),
+            earlier: self.value(name),
+        });
+        self.env.insert(name.to_owned(), value);
     }
 
     /// The invocations whose hooks wrote `$REGRESS_EVENTS/<runner>.<time>.<pid>.jsonl`, oldest first.

@@ -8,6 +8,7 @@ pub mod output;
 pub mod package;
 mod results;
 pub mod select;
+pub mod shim;
 
 use std::io;
 use std::path::Path;

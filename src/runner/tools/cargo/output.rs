@@ -4,27 +4,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::package::workspace_root;
+use super::shim::STARTS;
 use crate::files;
 use crate::runner::tools::Runner;
 use crate::runner::{Probe, TestCase};
-use crate::shell;
 
-const STARTS: &str = "cargo-starts";
-
-/// Puts a shim in front of cargo that notes where tests start, and drops the options that hide their names.
 pub fn ask(probe: &mut Probe) -> io::Result<()> {
-    if !probe.has_program("cargo") {
-        return Ok(());
-    }
-    let starts = shell::quote(&probe.path(STARTS).to_string_lossy());
-    let valued = shell::quote(super::LEADING_VALUED);
-    probe.shim(
-        "cargo",
-        &format!(
-            "starts={starts}\nvalued={valued}\n{}",
-            include_str!("shim.sh")
-        ),
-    )
+    probe.shim("cargo");
+    Ok(())
 }
 
 /// The folders in which `runner` may have been started.

@@ -133,7 +133,7 @@ impl Runner for Deno {
         if probe.suites_of(self).next().is_none() {
             return Ok(());
         }
-        javascript::junit::ask(probe, "deno", "--junit-path", "--junit-path")
+        javascript::junit::ask(probe, "deno")
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {

@@ -9,19 +9,15 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdout, Command, ExitCode, Stdio};
+use std::process::{ChildStdout, Stdio};
 use std::time::SystemTime;
 
 use super::narrow::top_level;
 use super::options::{self, spellings};
 use super::results::{Action, Decoder, Event, is_framing};
 use super::trace::Measure;
-use crate::runner::{Caches, Probe};
-use crate::shell;
+use crate::runner::{Caches, Launch, Probe, Shim};
 use crate::words::lists;
-
-/// Set by the shim alone, to the folder for the records.
-const VARIABLE: &str = "REGRESS_GO_RECORDS";
 
 pub const FOLDER: &str = "go";
 
@@ -31,43 +27,34 @@ const UNCACHED: &str = "go-uncached";
 /// A line of a record, which says that go was told to stop at a failure.
 pub const STOPS: &str = "failfast";
 
+pub const SHIM: Shim = Shim {
+    programs: &["go"],
+    run,
+};
+
 pub fn install(probe: &mut Probe) -> io::Result<()> {
-    let Some(own) = env::current_exe()
-        .ok()
-        .filter(|own| own.is_file() && probe.has_program("go"))
-    else {
+    if !probe.shim("go") {
         return Ok(());
-    };
-    std::fs::create_dir(probe.path(FOLDER))?;
+    }
     if probe.caches == Caches::Bypassed {
         probe.write(UNCACHED, "")?;
     }
-    let [records, own] =
-        [probe.path(FOLDER), own].map(|path| shell::quote(&path.to_string_lossy()));
-    let script = format!(
-        "[ -n \"$REGRESS_EVENTS\" ] && case $1:$3 in\n  test:* | -C:test) leave; {VARIABLE}={records} exec {own} \"$@\" ;;\nesac\nreal \"$@\""
-    );
-    probe.shim("go", &script)
+    std::fs::create_dir(probe.path(FOLDER))
 }
 
-/// Does the relaying, if the shim started this process for it.
-pub fn relay() -> Option<ExitCode> {
-    let records = PathBuf::from(env::var_os(VARIABLE)?);
-    Some(ExitCode::from(
-        run(&records, env::args_os().skip(1).collect()).unwrap_or_else(|error| {
-            writeln!(io::stderr(), "regress: go cannot be started: {error}").ok();
-            127
-        }),
-    ))
-}
-
-pub fn go() -> Command {
-    let mut command = Command::new("go");
-    command.env_remove(VARIABLE);
-    command
-}
-
-fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
+fn run(mut launch: Launch) -> io::Result<u8> {
+    let is_test = match launch.arguments.as_slice() {
+        [option, _, subcommand, ..] if option == "-C" => subcommand == "test",
+        [subcommand, ..] => subcommand == "test",
+        [] => false,
+    };
+    if !is_test || !launch.is_asked() {
+        return launch.exec();
+    }
+    launch.leave();
+    let mut arguments = std::mem::take(&mut launch.arguments);
+    let records = &launch.path(FOLDER);
+    let go = || launch.command();
     let saved = go()
         .args(["env", "GOFLAGS"])
         .stderr(Stdio::null())
@@ -98,7 +85,7 @@ fn run(records: &Path, mut arguments: Vec<OsString>) -> io::Result<u8> {
     let status = match record {
         None => go().args(arguments).status()?,
         Some((path, mut record)) => {
-            let measure = Measure::begin(records, &dir, &mut arguments, first);
+            let measure = Measure::begin(&launch, records, &dir, &mut arguments, first);
             if !has(spellings!("json")) {
                 arguments.insert(first, "-json".into());
             }

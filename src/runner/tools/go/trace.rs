@@ -13,9 +13,9 @@ use serde::Deserialize;
 
 use super::PROFILE;
 use super::options::{self, spellings};
-use super::relay::go;
 use crate::files;
 use crate::language::test_files::is_go_test;
+use crate::runner::Launch;
 use crate::runner::trace::{self, Event};
 use crate::words::lists;
 
@@ -94,6 +94,7 @@ pub struct Measure {
 impl Measure {
     /// Changes `arguments`, whose options start at `first`, if the run is traced and tests one package.
     pub fn begin(
+        go: &Launch,
         records: &Path,
         dir: &Path,
         arguments: &mut Vec<OsString>,
@@ -105,7 +106,8 @@ impl Measure {
         let [package] = &given.packages[..] else {
             return None;
         };
-        let listed = (go()
+        let listed = (go
+            .command()
             .current_dir(dir)
             .args(["list", "-deps", "-test", "-json"]))
         .args(&given.build)

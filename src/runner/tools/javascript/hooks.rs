@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::Path;
 
 use crate::language::Language;
-use crate::runner::Probe;
 use crate::runner::tools::{self, Hook};
-use crate::shell;
+use crate::runner::{Launch, Probe, Shim};
 use crate::text::escaped;
 
 /// The scripts that the runners' own hooks share.
@@ -18,6 +18,8 @@ const SHARED: &[Hook] = &[
     Hook::new("source.cjs", include_str!("hooks/source.cjs")),
     Hook::new("trace.cjs", include_str!("hooks/trace.cjs")),
 ];
+
+const PRELOAD: &str = "javascript/preload.cjs";
 
 /// The main script of a hook whose runner may be started from any program.
 pub const ANY_SCRIPT: &str = "";
@@ -35,7 +37,7 @@ fn programs() -> BTreeMap<&'static str, Vec<&'static str>> {
 }
 
 pub fn install(probe: &mut Probe) -> io::Result<()> {
-    let preload = probe.path("javascript/preload.cjs");
+    let preload = probe.path(PRELOAD);
     if preload.exists() {
         return Ok(());
     }
@@ -52,24 +54,32 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         "javascript/programs.json",
         &serde_json::to_string(&programs())?,
     )?;
-    let option = format!(
-        "--require \"{}\"",
-        escaped(&preload.to_string_lossy(), "\\\"")
-    );
-    probe.prepend("NODE_OPTIONS", &option, " ");
-    if !probe.has_program("node") {
-        return Ok(());
+    probe.prepend("NODE_OPTIONS", &preload_option(&preload), " ");
+    probe.shim("node");
+    Ok(())
+}
+
+fn preload_option(preload: &Path) -> String {
+    let path = escaped(&preload.to_string_lossy(), "\\\"");
+    format!("--require \"{path}\"")
+}
+
+pub const SHIM: Shim = Shim {
+    programs: &["node"],
+    run: restore_options,
+};
+
+/// Scripts often replace `NODE_OPTIONS`. Under Node's permission model the script could not be read.
+fn restore_options(mut launch: Launch) -> io::Result<u8> {
+    let hook = preload_option(&launch.path(PRELOAD));
+    let own = launch.variable("NODE_OPTIONS").unwrap_or_default();
+    let arguments = launch.arguments.iter().filter_map(|word| word.to_str());
+    let is_restricted = (arguments.chain(own.split(' ')))
+        .any(|word| ["--permission", "--experimental-permission"].contains(&word));
+    if is_restricted && own.contains(&hook) {
+        launch.set("NODE_OPTIONS", own.replacen(&hook, "", 1).trim_start());
+    } else if !is_restricted && !own.contains(&hook) {
+        launch.set("NODE_OPTIONS", format!("{hook} {own}").trim_end());
     }
-    // Scripts often replace NODE_OPTIONS. Under Node's permission model the script could not be read.
-    let shim = format!(
-        r#"hook={}
-case " $* $NODE_OPTIONS " in
-  *" --permission "* | *" --experimental-permission "*) NODE_OPTIONS=${{NODE_OPTIONS#"$hook"}} ;;
-  *"$hook"*) ;;
-  *) export NODE_OPTIONS="$hook${{NODE_OPTIONS:+ $NODE_OPTIONS}}" ;;
-esac
-real "$@""#,
-        shell::quote(&option)
-    );
-    probe.shim("node", &shim)
+    launch.exec()
 }

@@ -1,5 +1,6 @@
 //! Asks the runners that cannot be hooked, and take an option for a JUnit report instead.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,23 +9,42 @@ use regex::Regex;
 
 use crate::files;
 use crate::runner::results::junit::{self, Case};
-use crate::runner::{Invocation, Probe, Status, TestCase};
-use crate::shell;
+use crate::runner::{Invocation, Launch, Probe, Shim, Status, TestCase};
 
-/// Makes `program test` start with `options`, whose last takes the report's path, unless it is given `rival`.
-pub fn ask(probe: &mut Probe, program: &str, options: &str, rival: &str) -> io::Result<()> {
-    let folder = probe.path(program);
-    fs::create_dir_all(&folder)?;
-    let folder = shell::quote(&folder.to_string_lossy());
-    let shim = format!(
-        r#"case " $* " in *" {rival}"*) real "$@" ;; esac
-[ "$1" = test ] && [ -n "$REGRESS_EVENTS" ] || real "$@"
-leave
-shift
-pwd -P > {folder}/$$.dir
-real test {options}={folder}/$$.xml "$@""#
-    );
-    probe.shim(program, &shim)
+pub const SHIM: Shim = Shim {
+    programs: &["bun", "deno"],
+    run: add_report,
+};
+
+pub fn ask(probe: &mut Probe, program: &'static str) -> io::Result<()> {
+    probe.shim(program);
+    fs::create_dir_all(probe.path(program))
+}
+
+/// Makes `bun test` and `deno test` write a report, unless they are given a rival option.
+fn add_report(mut launch: Launch) -> io::Result<u8> {
+    let (options, rival) = match launch.program.as_str() {
+        "bun" => ("--reporter=junit --reporter-outfile", "--reporter"),
+        _ => ("--junit-path", "--junit-path"),
+    };
+    let has_rival = (launch.arguments.iter()).any(|word| word.to_string_lossy().starts_with(rival));
+    let is_test = launch.arguments.first().is_some_and(|word| word == "test");
+    if is_test && !has_rival && launch.is_asked() {
+        let stem = (launch.path(&launch.program)).join(std::process::id().to_string());
+        let dir = std::env::current_dir()?;
+        fs::write(
+            stem.with_extension("dir"),
+            dir.as_os_str().as_encoded_bytes(),
+        )?;
+        let mut added: Vec<OsString> = options.split(' ').map(OsString::from).collect();
+        if let Some(last) = added.last_mut() {
+            last.push("=");
+            last.push(stem.with_extension("xml"));
+        }
+        launch.arguments.splice(1..1, added);
+        launch.leave();
+    }
+    launch.exec()
 }
 
 /// One invocation for each report. `convert` gets the folder in which the runner was started.

@@ -7,8 +7,7 @@ use std::io;
 
 use crate::language::Language;
 use crate::runner::tools::{self, Hook};
-use crate::runner::{Probe, Suite};
-use crate::shell;
+use crate::runner::{Launch, Probe, Shim, Suite};
 
 /// The modules that the runners' own hooks share.
 const SHARED: &[Hook] = &[
@@ -21,10 +20,24 @@ const SHARED: &[Hook] = &[
 /// The folder of the hooks, in the probe's.
 pub const FOLDER: &str = "python";
 
-/// The programs in front of which a shim puts the hooks back on a replaced `PYTHONPATH`.
-const STARTERS: [&str; 8] = [
-    "python", "python3", "pytest", "py.test", "coverage", "uv", "poetry", "pipenv",
-];
+/// Puts the hooks back on a replaced `PYTHONPATH`.
+pub const SHIM: Shim = Shim {
+    programs: &[
+        "python", "python3", "pytest", "py.test", "coverage", "uv", "poetry", "pipenv",
+    ],
+    run: restore_path,
+};
+
+fn restore_path(mut launch: Launch) -> io::Result<u8> {
+    let hooks = launch.path(FOLDER).to_string_lossy().into_owned();
+    let own = launch.variable("PYTHONPATH");
+    if launch.is_asked() && !own.as_ref().is_some_and(|own| own.contains(&hooks)) {
+        let rest = own.map(|own| format!(":{own}")).unwrap_or_default();
+        launch.set("PYTHONPATH", hooks + &rest);
+        launch.unset("REGRESS_PYTHONPATH_WAS_EMPTY");
+    }
+    launch.exec()
+}
 
 pub fn install(probe: &mut Probe) -> io::Result<()> {
     let folder = probe.path(FOLDER);
@@ -42,15 +55,8 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         }
         probe.prepend("PYTHONPATH", &folder, ":");
     }
-    let shim = format!(
-        "hooks={}\n[ -z \"$REGRESS_EVENTS\" ] || case $PYTHONPATH in\n  *\"$hooks\"*) ;;\n  \
-         *) export PYTHONPATH=\"$hooks${{PYTHONPATH:+:$PYTHONPATH}}\"; unset REGRESS_PYTHONPATH_WAS_EMPTY ;;\nesac\nreal \"$@\"",
-        shell::quote(&folder)
-    );
-    for program in STARTERS {
-        if probe.has_program(program) {
-            probe.shim(program, &shim)?;
-        }
+    for program in SHIM.programs {
+        probe.shim(program);
     }
     Ok(())
 }
