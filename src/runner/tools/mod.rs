@@ -35,6 +35,7 @@ mod unittest;
 mod vitest;
 
 pub use self::contract::{Narrowed, Runner};
+pub use self::javascript::task_runners;
 pub use self::profile::{Cure, Hook, InSource, Intent, Profile};
 pub use self::selection::{Choice, Selection};
 use super::{Call, Kind, Shim, Suite};

@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Lists them as JSON in the probe's folder, for shims and hooks.
+pub const FILE: &str = "additions.json";
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Addition {
     pub name: String,

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use super::Probe;
 use crate::runner::results::{Invocation, Results, faults, reports, silence};
 use crate::runner::tools::stopping::Stop;
+use crate::runner::tools::task_runners;
 use crate::runner::trace;
 
 impl Probe {
@@ -18,8 +19,8 @@ impl Probe {
             });
             results.invocations.extend(invocations);
         }
-        let mut silent = (self.tree.as_ref())
-            .map_or(Vec::new(), |tree| silence::gaps(tree, &results.invocations));
+        let mut silent =
+            (self.tree()).map_or(Vec::new(), |tree| silence::gaps(tree, &results.invocations));
         // A report file may hold the tests of any number of suites; a TAP document holds those of one.
         if reports::add_files(&mut results, &self.reports, &self.cwd) {
             silent.clear();
@@ -30,6 +31,7 @@ impl Probe {
         }
         results.gaps.extend(silent);
         results.gaps.dedup();
+        task_runners::note_replays(self, &mut results);
         self.add_doubts(&mut results);
         results.trace = trace::read(self, &results);
         results

@@ -16,7 +16,7 @@ use super::{Invocation, events, source};
 use crate::files;
 use crate::glob::ReportGlob;
 use crate::runner::tools::stopping::Stop;
-use crate::runner::tools::{RUNNERS, Runner};
+use crate::runner::tools::{RUNNERS, Runner, task_runners};
 use crate::runner::{Follower, Kind, Step, Suite, trace};
 use crate::scratch::Scratch;
 
@@ -60,6 +60,27 @@ impl Probe {
         env: &BTreeMap<String, String>,
         caches: Caches,
     ) -> io::Result<Self> {
+        let mut probe = Self {
+            caches,
+            ..Self::without_hooks(command, cwd, env)?
+        };
+        fs::create_dir(probe.path("events"))?;
+        probe.set(EVENTS_VARIABLE, probe.path("events").to_string_lossy());
+        for runner in probe.runners() {
+            runner.ask(&mut probe)?;
+        }
+        task_runners::ask(&mut probe)?;
+        probe.write(addition::FILE, &serde_json::to_string(&probe.additions)?)?;
+        shim::write(&probe)?;
+        Ok(probe)
+    }
+
+    /// One that adds nothing to the run, and reads only its output and its report files.
+    pub fn without_hooks(
+        command: &str,
+        cwd: &Path,
+        env: &BTreeMap<String, String>,
+    ) -> io::Result<Self> {
         let cwd = cwd.canonicalize()?;
         let tree = Follower::with_env(env).follow(command, &cwd).ok();
         let suites: Vec<Suite> = tree
@@ -77,27 +98,19 @@ impl Probe {
                     .runner
                     .is_none_or(|runner| runner.profile().starts_others)
             });
-        let folder = Scratch::new()?;
-        let mut probe = Self {
-            folder,
+        Ok(Self {
+            folder: Scratch::new()?,
             cwd,
             env: env.clone(),
             additions: Vec::new(),
             shimmed: BTreeSet::new(),
-            caches,
+            caches: Caches::Allowed,
             tree,
             suites,
             is_opaque,
             reports: Vec::new(),
             watches: BTreeMap::new(),
-        };
-        fs::create_dir(probe.path("events"))?;
-        probe.set(EVENTS_VARIABLE, probe.path("events").to_string_lossy());
-        for runner in probe.runners() {
-            runner.ask(&mut probe)?;
-        }
-        shim::write(&probe)?;
-        Ok(probe)
+        })
     }
 
     /// Also reads the files that match `globs`, from the run's folder or from `root`, if the run writes them.
@@ -136,6 +149,11 @@ impl Probe {
             .copied()
             .filter(|runner| self.is_opaque || self.suites_of(*runner).next().is_some())
             .collect()
+    }
+
+    /// What the command runs, if it can be followed.
+    pub fn tree(&self) -> Option<&Step> {
+        self.tree.as_ref()
     }
 
     /// The calls of runners that the command is seen to make.
@@ -185,8 +203,10 @@ impl Probe {
 
     pub fn write(&self, name: &str, content: &str) -> io::Result<PathBuf> {
         let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap_or(self.folder.path()))?;
-        fs::write(&path, content)?;
+        fs::write(&path, content).or_else(|_| {
+            fs::create_dir_all(path.parent().unwrap_or(self.folder.path()))?;
+            fs::write(&path, content)
+        })?;
         Ok(path)
     }
 

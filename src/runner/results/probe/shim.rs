@@ -12,9 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command, ExitCode};
 use std::{env, fs};
 
-use serde::{Deserialize, Serialize};
-
-use super::addition::Addition;
+use super::addition::{self, Addition};
 use super::{EVENTS_VARIABLE, Probe};
 use crate::runner::tools::SHIMS;
 use crate::{files, shell};
@@ -41,14 +39,6 @@ pub struct Shim {
     pub run: fn(Launch) -> io::Result<u8>,
 }
 
-/// The last line of the script.
-#[derive(Serialize, Deserialize)]
-struct Settings {
-    /// For a caller that found the shim on its own `PATH`, and starts it with another.
-    path: String,
-    additions: Vec<Addition>,
-}
-
 /// One start of a program that has a shim.
 pub struct Launch {
     /// The name that was called.
@@ -57,7 +47,6 @@ pub struct Launch {
     real: PathBuf,
     /// The probe's.
     folder: PathBuf,
-    additions: Vec<Addition>,
     /// `None` unsets.
     changes: BTreeMap<String, Option<OsString>>,
 }
@@ -67,12 +56,10 @@ pub fn write(probe: &Probe) -> io::Result<()> {
     if probe.shimmed.is_empty() {
         return Ok(());
     }
-    let settings = serde_json::to_string(&Settings {
-        path: probe.variable("PATH").unwrap_or_default(),
-        additions: probe.additions.clone(),
-    })?;
+    // The last line is for a caller that found the shim on its own `PATH`, and starts it with another.
+    let path = serde_json::to_string(&probe.variable("PATH"))?;
     let script = probe.path(FOLDER).join(SCRIPT);
-    let text = format!("{}\n#{settings}\n", interpreter(probe)?);
+    let text = format!("{}\n#{path}\n", interpreter(probe)?);
     files::write_program(&script, &text)?;
     for program in &probe.shimmed {
         let shim = script.with_file_name(program);
@@ -122,13 +109,13 @@ impl Launch {
         let script = script.canonicalize()?;
         let text = fs::read_to_string(&script)?;
         let last_line = text.lines().next_back().unwrap_or_default();
-        let settings: Settings = serde_json::from_str(last_line.trim_start_matches('#'))?;
+        let first_path: Option<String> = serde_json::from_str(last_line.trim_start_matches('#'))?;
         let program = script.file_name().unwrap_or_default();
         // pyenv, asdf and mise fall back on the next program on `PATH`, which is this shim again.
         let own_id = OsString::from(process::id().to_string());
         let has_returned = env::var_os(MANAGED_VARIABLE).as_ref() == Some(&own_id);
         let is_managers = |dir: &Path| dir.ends_with("shims");
-        let paths = [env::var_os("PATH"), Some(settings.path.into())];
+        let paths = [env::var_os("PATH"), first_path.map(OsString::from)];
         let dir = (paths.iter().flatten().flat_map(env::split_paths))
             .filter(|dir| !(has_returned && is_managers(dir)))
             .find(|dir| is_program(&dir.join(program)) && !dir.join(SCRIPT).exists())
@@ -139,7 +126,6 @@ impl Launch {
             // An empty entry means the current folder.
             real: std::path::absolute(dir.join(program))?,
             folder: script.ancestors().nth(2).unwrap_or(&script).to_owned(),
-            additions: settings.additions,
             changes: BTreeMap::new(),
         };
         if is_managers(&dir) {
@@ -178,7 +164,9 @@ impl Launch {
 
     /// Takes out all that the probe has added to the variables, so the runners that the program starts are not asked.
     pub fn leave(&mut self) {
-        for addition in std::mem::take(&mut self.additions).iter().rev() {
+        let listed = files::text_or_empty(&self.path(addition::FILE));
+        let additions: Vec<Addition> = serde_json::from_str(&listed).unwrap_or_default();
+        for addition in additions.iter().rev() {
             if let Some(value) = self.variable(&addition.name) {
                 let left = addition.taken_from(&value).map(OsString::from);
                 self.changes.insert(addition.name.clone(), left);

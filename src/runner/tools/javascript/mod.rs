@@ -4,6 +4,7 @@ pub mod hooks;
 pub mod junit;
 pub mod names;
 pub mod syntax;
+pub mod task_runners;
 
 use std::path::{Path, PathBuf};
 
