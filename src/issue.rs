@@ -46,7 +46,7 @@ impl IssueCounts {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum IssueKind {
@@ -60,6 +60,9 @@ pub enum IssueKind {
     TestsRemoved,
     SilentReturn,
     SuiteLeftOut,
+    TestsDropped,
+    NotRun,
+    Unmapped,
     InstantTests,
     Cached,
     UnexplainedSkip,
@@ -72,6 +75,40 @@ pub enum IssueKind {
     ConfigWeakened,
     RetryAdded,
     ProductionChanged,
+}
+
+impl IssueKind {
+    /// Those that can keep a call from exiting 0, and that `--allow` takes.
+    pub const ALLOWABLE: [Self; 14] = [
+        Self::FailuresWithExitZero,
+        Self::Aborted,
+        Self::Focused,
+        Self::NoTests,
+        Self::MostlySkipped,
+        Self::NotRun,
+        Self::Unmapped,
+        Self::SuiteLeftOut,
+        Self::TestsDropped,
+        Self::TestsRemoved,
+        Self::SilentReturn,
+        Self::MissingEnv,
+        Self::Cached,
+        Self::ResultsUnavailable,
+    ];
+
+    /// Reads one of [`IssueKind::ALLOWABLE`].
+    pub fn parse_allowable(typed: &str) -> Result<Self, String> {
+        let spelled = typed.trim().to_lowercase().replace('_', "-");
+        let names = Self::ALLOWABLE.map(|kind| kind.to_string());
+        if let Some(at) = names.iter().position(|name| *name == spelled) {
+            return Ok(Self::ALLOWABLE[at]);
+        }
+        let hint = match crate::text::closest(&spelled, names.iter().map(String::as_str)) {
+            Some(name) => format!("the nearest is `{name}`"),
+            None => format!("the kinds are {}", names.join(", ")),
+        };
+        Err(format!("`{typed}` is no kind that can be allowed; {hint}"))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -163,13 +200,19 @@ impl Issue {
                 Critical,
                 "Set `command` in regress.toml to one that runs every suite you want.",
             ),
+            TestsDropped => (Critical, "Let the command run these tests, or remove them."),
+            NotRun => (Critical, "Provide what is missing, and run again."),
+            Unmapped => (
+                Critical,
+                "Check the token with `regress list`, and its tests with `regress map check`.",
+            ),
             InstantTests => (
                 Warning,
                 "Check that they reach the system that they are meant to test.",
             ),
             Cached => (
-                Warning,
-                "Use `go test -count=1` or `gradle test --rerun` to run them afresh.",
+                Critical,
+                "Make the command run them afresh, as `go test -count=1` and `gradle test --rerun` do.",
             ),
             SkipAdded => (Critical, "Let the test run, and fix what makes it fail."),
             TestDeleted => (Critical, "Restore the test, unless what it tested is gone."),

@@ -31,6 +31,7 @@ mod render;
 mod repair;
 mod runner;
 mod scratch;
+mod secrets;
 mod shell;
 mod strategy;
 mod terminal;

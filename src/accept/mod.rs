@@ -7,9 +7,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::analyze::Report;
-use crate::exec::{End, Execution};
-use crate::plan::NotRunReason;
+use crate::analyze::{Analysis, Report};
+use crate::exec::RunRecord;
 use crate::runner::Status;
 pub use checklist::Checklist;
 use claims::Claims;
@@ -54,15 +53,16 @@ impl fmt::Display for CriterionStatus {
 }
 
 /// The criteria of `checklist`, in its order, as the tests of `report` leave them.
-pub fn assess(checklist: &Checklist, report: &Report) -> Vec<Criterion> {
+pub fn assess(checklist: &Checklist, report: &Report, analysis: &Analysis) -> Vec<Criterion> {
     let mut claims = Claims::new(checklist.items.iter().map(|item| item.id.as_deref()));
     let mut evidence = vec![Vec::new(); checklist.items.len()];
-    let mut is_complete = !(report.not_run.iter()).any(|entry| keeps_tests_back(&entry.reason))
-        && report.blocks.iter().all(|block| block.ran().is_some());
-    for (run, execution) in report.test_runs() {
+    let mut is_complete = analysis.doubts().next().is_none()
+        && report.blocks.iter().all(|block| block.record().is_some());
+    for record in report.test_records() {
+        let run = &record.run;
         // A test that did not run may be one of a criterion whose others passed.
-        is_complete &= has_run_every_test(execution);
-        for test in execution.results().tests() {
+        is_complete &= has_run_every_test(record);
+        for test in record.results().tests() {
             for item in claims.of(test) {
                 let file = test.file_in(&run.root);
                 evidence[item].push(Evidence {
@@ -85,24 +85,10 @@ pub fn assess(checklist: &Checklist, report: &Report) -> Vec<Criterion> {
         .collect()
 }
 
-/// Whether tests that the call was meant to run did not.
-fn keeps_tests_back(reason: &NotRunReason) -> bool {
-    use NotRunReason::*;
-    match reason {
-        EnvVarUnset(_)
-        | ServiceUnavailable(_)
-        | RunDirectoryUnavailable
-        | RepoNotFound
-        | Interrupted => true,
-        SuiteLeftOut { is_special, .. } => !is_special,
-        NoTests | NoCommand | Restricted(_) | Check { .. } => false,
-    }
-}
-
 /// A suite that reports nothing is taken at its word if it passed.
-fn has_run_every_test(execution: &Execution) -> bool {
-    let results = execution.results();
-    (execution.end == End::Exited(0) || (execution.end.is_exit() && results.are_known()))
+fn has_run_every_test(record: &RunRecord) -> bool {
+    let results = record.results();
+    (record.exited_zero() || (record.end.is_exit() && results.are_known()))
         && !results.has_lost_tests()
         && !results.are_focused()
 }

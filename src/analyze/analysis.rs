@@ -1,6 +1,6 @@
 //! What happened inside the runs: counts, clusters of failures, and findings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -8,11 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::baseline::Baseline;
 use super::failure::Failure;
 use super::metrics::Metrics;
-use super::{Block, Frame, Gate, Report, Risk, TestId, explain_ending, findings};
-use crate::exec::Execution;
+use super::{Block, Frame, Gate, Report, Risk, explain_ending, findings};
+use crate::exec::RunRecord;
 use crate::issue::{Issue, IssueKind, Severity};
-use crate::plan::Run;
-use crate::runner::Results;
+use crate::plan::{NotRun, Unmapped};
 use crate::text;
 
 /// The share of executed tests that must pass for `passed_with_issues`, in percent.
@@ -33,6 +32,9 @@ pub struct Analysis {
     pub runs: Vec<RunAnalysis>,
     /// Signs that a green run is not real, the gravest first.
     pub findings: Vec<Issue>,
+    /// The kinds among them that `--allow` or `allow` made warnings.
+    pub allowed: BTreeSet<IssueKind>,
+    /// Empty where no output needs them.
     pub repos: Vec<Revision>,
 }
 
@@ -133,12 +135,9 @@ impl Analysis {
         let mut analysis = Self::default();
         for block in &report.blocks {
             analysis.runs.push(match block {
-                Block::Ran { run, execution } => {
-                    let results = block.results();
-                    let own = RunAnalysis::new(run, execution, results, block.gate(), expectations);
-                    analysis
-                        .findings
-                        .extend(findings::of(run, execution, results, &own));
+                Block::Ran(record) => {
+                    let own = RunAnalysis::new(record, expectations);
+                    analysis.findings.extend(findings::of(record, &own));
                     own
                 }
                 Block::Undiscoverable { repo, .. } => {
@@ -181,10 +180,39 @@ impl Analysis {
             }));
     }
 
-    /// Puts the gravest first and numbers the clusters, once all is known about the failures.
-    pub fn arrange(&mut self) {
-        self.findings.sort_by_key(|finding| finding.severity);
-        self.findings.dedup();
+    /// Completes both once all is known: each entry that `report` leaves out gets its finding, what is allowed
+    /// becomes a warning, and each finding that is still critical gets its entry.
+    pub fn conclude(&mut self, report: &mut Report) {
+        let not_run = report.not_run.iter().filter_map(NotRun::finding);
+        let unmapped = report.unmapped.iter().filter_map(Unmapped::finding);
+        let mut findings: Vec<Issue> = Vec::new();
+        for mut finding in self.findings.drain(..).chain(not_run).chain(unmapped) {
+            if report.allowed.allows(finding.kind, &finding.repo) {
+                finding.severity = finding.severity.max(Severity::Warning);
+                self.allowed.insert(finding.kind);
+            }
+            if !findings.contains(&finding) {
+                findings.push(finding);
+            }
+        }
+        findings.sort_by_key(|finding| finding.severity);
+        report
+            .not_run
+            .extend(findings.iter().filter_map(NotRun::of_finding));
+        self.findings = findings;
+        self.number_clusters();
+    }
+
+    /// The critical findings that leave it open what the tests would have shown. A failed test has shown that.
+    pub fn doubts(&self) -> impl Iterator<Item = &Issue> {
+        self.findings.iter().filter(|finding| {
+            finding.severity == Severity::Critical
+                && finding.kind != IssueKind::FailuresWithExitZero
+        })
+    }
+
+    /// The highest risk gets the lowest number.
+    fn number_clusters(&mut self) {
         self.runs
             .iter_mut()
             .for_each(|run| run.failures.sort_by_key(Failure::risk));
@@ -277,33 +305,38 @@ impl Analysis {
 }
 
 impl RunAnalysis {
-    fn new(
-        run: &Run,
-        execution: &Execution,
-        results: &Results,
-        gate: Gate,
-        expectations: &Expectations,
-    ) -> Self {
-        let failures = Failure::all(run, results);
-        let ending = explain_ending(run, execution);
-        let unexplained = (gate == Gate::Fail && (failures.is_empty() || !execution.end.is_exit()))
-            .then(|| {
-                let how = ending.unwrap_or_else(|| "no failed test explains it".to_owned());
-                let issue = Issue::new(
-                    IssueKind::Failure,
-                    &run.repo,
-                    format!("The command failed: {}.", how.trim_end_matches('.')),
-                );
-                Issue {
-                    fixable: super::ending::lacks_program(execution),
-                    ..issue
-                }
-            });
+    fn new(record: &RunRecord, expectations: &Expectations) -> Self {
+        let (run, results) = (&record.run, record.results());
+        let failures = Failure::all(record);
+        let ending = explain_ending(record);
+        let unexplained = (record.gate() == Gate::Fail
+            && (failures.is_empty() || !record.end.is_exit()))
+        .then(|| {
+            let how = ending.unwrap_or_else(|| "no failed test explains it".to_owned());
+            let issue = Issue::new(
+                IssueKind::Failure,
+                &run.repo,
+                format!(
+                    "The {} failed: {}.",
+                    if record.exited_zero() {
+                        "run"
+                    } else {
+                        "command"
+                    },
+                    how.trim_end_matches('.')
+                ),
+            );
+            Issue {
+                fixable: super::ending::lacks_program(record),
+                ..issue
+            }
+        });
         let metrics = Metrics::of(results);
         Self {
             repo: run.repo.clone(),
             metrics,
-            partial: metrics.is_some() && (results.is_partial() || !execution.end.is_exit()),
+            partial: metrics.is_some()
+                && (results.is_partial() || results.are_cut_short() || !record.end.is_exit()),
             missing_env: expectations
                 .required_env
                 .iter()
@@ -318,20 +351,19 @@ impl RunAnalysis {
 
     /// For each test of `block` its failure, and then the failures that later stages of the command brought to light.
     pub fn pair(&self, block: &Block) -> (Vec<Option<&Failure>>, Vec<&Failure>) {
-        let mut open: BTreeMap<_, Vec<&Failure>> = BTreeMap::new();
-        for failure in &self.failures {
-            open.entry(failure.id()).or_default().push(failure);
-        }
-        let tests = block.results().tests().map(|test| {
-            if !test.has_failed() {
-                return None;
-            }
-            let namesakes = open.get_mut(&TestId::of(test, block.root()))?;
-            let alike =
-                (namesakes.iter()).position(|failure| test.message.contains(&failure.message));
-            (!namesakes.is_empty()).then(|| namesakes.remove(alike.unwrap_or(0)))
-        });
-        (tests.collect(), open.into_values().flatten().collect())
+        let mut open: Vec<&Failure> = self.failures.iter().collect();
+        let places: HashMap<_, usize> = (open.iter().enumerate().rev())
+            .filter_map(|(at, failure)| Some((failure.id.as_ref()?, at)))
+            .collect();
+        let ids = block.record().into_iter().flat_map(RunRecord::test_ids);
+        let paired: Vec<Option<usize>> = (ids.zip(block.results().tests()))
+            .map(|(id, test)| places.get(&id).copied().filter(|_| test.has_failed()))
+            .collect();
+        let of_tests = paired.iter().map(|at| Some(open[(*at)?])).collect();
+        let taken: BTreeSet<usize> = paired.into_iter().flatten().collect();
+        let mut places = 0..;
+        open.retain(|_| places.next().is_some_and(|at| !taken.contains(&at)));
+        (of_tests, open)
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::Gate;
 use crate::check_kind::CheckKind;
 use crate::error::InputError;
 use crate::files::{self, MIB};
@@ -48,6 +49,7 @@ pub struct SavedRun {
     kind: Option<CheckKind>,
     command: Option<String>,
     duration_ms: Option<u64>,
+    pub result: Option<Gate>,
     pub exit_code: Option<i32>,
     #[serde(default)]
     pub partial: bool,
@@ -56,6 +58,15 @@ pub struct SavedRun {
     pub metrics: Option<SavedMetrics>,
     /// Missing from a result that was taken from stdout.
     pub tests: Option<Vec<SavedTest>>,
+    /// Missing from a result of version 0.1.
+    #[serde(default)]
+    suites: Vec<SavedSuite>,
+}
+
+#[derive(Debug, Deserialize)]
+struct SavedSuite {
+    command: String,
+    duration_ms: Option<u64>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -95,11 +106,13 @@ impl SavedRun {
             kind: None,
             command: None,
             duration_ms: None,
+            result: None,
             exit_code: None,
             partial: false,
             failures: Vec::new(),
             metrics: Some(metrics),
             tests: Some(tests),
+            suites: Vec::new(),
         }
     }
 }
@@ -145,15 +158,21 @@ impl Baseline {
                     *sum = sum.saturating_add(milliseconds);
                 }
             }
-            Some(Timing {
-                repo: run.repo.clone(),
-                kind: run.kind.unwrap_or(CheckKind::Test),
-                command: run.command.clone().unwrap_or_default(),
-                milliseconds: run.duration_ms?,
-                files,
-            })
+            let whole = (run.command.clone().unwrap_or_default(), run.duration_ms);
+            let suites = run.suites.iter();
+            let suites = suites.map(|suite| (suite.command.clone(), suite.duration_ms));
+            let commands = suites.chain(run.suites.is_empty().then_some(whole));
+            Vec::from_iter(commands.filter_map(|(command, milliseconds)| {
+                Some(Timing {
+                    repo: run.repo.clone(),
+                    kind: run.kind.unwrap_or(CheckKind::Test),
+                    command,
+                    milliseconds: milliseconds?,
+                    files: files.clone(),
+                })
+            }))
         };
-        self.runs.iter().filter_map(timing).collect()
+        self.runs.iter().flat_map(timing).collect()
     }
 }
 

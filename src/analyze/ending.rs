@@ -3,21 +3,21 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::exec::{End, Execution, signal_name};
-use crate::plan::Run;
-use crate::text;
+use crate::exec::{End, RunRecord, signal_name};
+use crate::{secrets, text};
 
 /// The statuses that a shell reserves for a program that it could not start.
 const NOT_EXECUTABLE: i32 = 126;
 const NOT_FOUND: i32 = 127;
 
 /// One sentence, or `None` for an ordinary exit.
-pub fn explain_ending(run: &Run, execution: &Execution) -> Option<String> {
-    Some(match &execution.end {
+pub fn explain_ending(record: &RunRecord) -> Option<String> {
+    Some(match &record.end {
+        End::Exited(0) => format!("the command exited 0, but {}", record.false_pass()?),
         End::Exited(NOT_EXECUTABLE) => "failed to start: a program is not executable \
             (exit status 126). Check its permissions and its `#!` line."
             .to_owned(),
-        End::Exited(NOT_FOUND) => missing_program(&execution.output, &run.cwd),
+        End::Exited(NOT_FOUND) => missing_program(&record.output, &record.run.cwd),
         End::Exited(status @ 129..=143) => format!(
             "exit status {status}, which a shell gives for a command killed by {}",
             signal_name(status - 128)
@@ -83,16 +83,16 @@ fn remedy(program: &str, cwd: &Path) -> String {
     }
 }
 
-pub fn lacks_program(execution: &Execution) -> bool {
-    execution.end == End::Exited(NOT_FOUND)
+pub fn lacks_program(record: &RunRecord) -> bool {
+    record.end == End::Exited(NOT_FOUND)
 }
 
 /// How a run ended, in a few words: by [`explain_ending`], else by the last line of its output.
-pub fn last_words(run: &Run, execution: &Execution) -> String {
+pub fn last_words(record: &RunRecord) -> String {
     let last_line = || {
-        let output = anstream::adapter::strip_bytes(&execution.output).into_vec();
+        let output = anstream::adapter::strip_bytes(&record.output).into_vec();
         let output = String::from_utf8_lossy(&output);
-        output
+        secrets::masked(&output)
             .lines()
             .rev()
             .map(str::trim)
@@ -102,5 +102,5 @@ pub fn last_words(run: &Run, execution: &Execution) -> String {
             .take(200)
             .collect()
     };
-    explain_ending(run, execution).unwrap_or_else(last_line)
+    explain_ending(record).unwrap_or_else(last_line)
 }

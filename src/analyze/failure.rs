@@ -7,22 +7,27 @@ use regex::Regex;
 
 use super::frames::{Frame, Frames};
 use super::{Judgement, Relation, Risk, Verdict};
-use super::{TestId, naming};
+use super::{Room, TestId, TestTitle, excerpt, naming};
 use crate::check_kind;
-use crate::exec::Execution;
+use crate::exec::RunRecord;
 use crate::issue::Position;
 use crate::plan::{Run, TestType};
-use crate::runner::{Invocation, Narrower, Results, Target, TestCase};
+use crate::runner::{Invocation, Narrower, Target, TestCase};
 use crate::words::mentions;
-use crate::{files, shell};
+use crate::{files, secrets, shell};
 
 /// Later failures of a run get its whole command as their rerun: nobody reruns that many one by one.
 const MOST_RERUNS: usize = 200;
 
-const LONGEST_MESSAGE: usize = 4096;
+const MESSAGE_ROOM: Room = Room {
+    lines: usize::MAX,
+    bytes: 4096,
+};
 
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Failure {
+    /// `None` if it stands for a whole run.
+    pub id: Option<TestId>,
     pub name: String,
     /// Relative to the repo's root.
     pub file: Option<PathBuf>,
@@ -33,7 +38,7 @@ pub struct Failure {
     pub trace: String,
     pub test_type: TestType,
     pub artifacts: Vec<PathBuf>,
-    /// For a shell in the run's folder.
+    /// For a shell in the folder of its block.
     pub rerun: String,
     /// It is a compile or collection error rather than a test.
     pub outside_tests: bool,
@@ -56,67 +61,73 @@ pub struct Cause {
 }
 
 impl Failure {
-    /// The failures among `results`, in their order and not yet clustered.
-    pub fn all(run: &Run, results: &Results) -> Vec<Self> {
+    /// The failures of `record`, in their order and not yet clustered.
+    pub fn all(record: &RunRecord) -> Vec<Self> {
+        let (run, results) = (&record.run, record.results());
+        if !results.has_failure() {
+            return Vec::new();
+        }
         let mut frames = Frames::new(&run.root, &run.cwd);
         let narrower = std::cell::LazyCell::new(|| run.narrower());
         let tests = results
             .invocations
             .iter()
             .flat_map(|invocation| invocation.tests.iter().map(move |test| (invocation, test)));
-        let failure = |(index, (invocation, test)): (usize, (&Invocation, &TestCase))| {
-            let frames = frames.of(test);
-            let file = test.file_in(&run.root);
-            let in_own_file = frames
-                .iter()
-                .rfind(|frame| Some(&frame.file) == file.as_ref());
-            let target = test.target().filter(|_| index < MOST_RERUNS);
-            let message = plain(if test.message.trim().is_empty() {
-                &test.trace
-            } else {
-                &test.message
-            });
-            Self {
-                name: test.name.clone(),
-                line: test.line.or(in_own_file.map(|frame| frame.line)),
-                file,
-                message: message[..message.floor_char_boundary(LONGEST_MESSAGE)].to_owned(),
-                frames,
-                trace: plain(&test.trace),
-                test_type: test_type(run, invocation, test),
-                artifacts: test
-                    .artifacts
+        let failure =
+            |(index, ((invocation, test), id)): (usize, ((&Invocation, &TestCase), TestId))| {
+                let frames = frames.of(test);
+                let file = test.file_in(&run.root);
+                let in_own_file = frames
                     .iter()
-                    .map(|path| files::relative(path, &run.root))
-                    .collect(),
-                rerun: shell::one_line(
-                    &target
-                        .and_then(|target| rerun(&narrower, target, &run.cwd))
-                        .unwrap_or_else(|| run.command.clone()),
-                ),
-                outside_tests: test.outside_tests,
-                is_whole_run: false,
-                cluster: 0,
-                target: test.target(),
-                judgement: None,
-                relation: Relation::default(),
-            }
-        };
+                    .rfind(|frame| Some(&frame.file) == file.as_ref());
+                let target = test.target().filter(|_| index < MOST_RERUNS);
+                let message = test_message(test);
+                Self {
+                    id: Some(id),
+                    name: test.name.clone(),
+                    line: test.line.or(in_own_file.map(|frame| frame.line)),
+                    file,
+                    message: if message.len() > MESSAGE_ROOM.bytes {
+                        excerpt(&message, MESSAGE_ROOM).join("\n")
+                    } else {
+                        message
+                    },
+                    frames,
+                    trace: plain(&test.trace),
+                    test_type: test_type(run, invocation, test),
+                    artifacts: test
+                        .artifacts
+                        .iter()
+                        .map(|path| files::relative(path, &run.root))
+                        .collect(),
+                    rerun: target
+                        .and_then(|target| rerun(&narrower, target, run.shown_folder()))
+                        .map_or_else(|| run.shown_command(), |rerun| shell::one_line(&rerun)),
+                    outside_tests: test.outside_tests,
+                    is_whole_run: false,
+                    cluster: 0,
+                    target: test.target(),
+                    judgement: None,
+                    relation: Relation::default(),
+                }
+            };
         tests
-            .filter(|(_, test)| test.has_failed())
+            .zip(record.test_ids())
+            .filter(|((_, test), _)| test.has_failed())
             .enumerate()
             .map(failure)
             .collect()
     }
 
     /// Stands for a failed run that has no failed test, so that it can get a verdict.
-    pub fn of_whole(run: &Run, execution: &Execution) -> Self {
-        let command = shell::one_line(&run.command);
+    pub fn of_whole(record: &RunRecord) -> Self {
+        let command = record.run.shown_command();
         Self {
+            id: None,
             name: command.clone(),
             file: None,
             line: None,
-            message: super::last_words(run, execution),
+            message: super::last_words(record),
             frames: Vec::new(),
             trace: String::new(),
             test_type: TestType::Unit,
@@ -184,8 +195,8 @@ impl Failure {
         ))
     }
 
-    pub fn id(&self) -> TestId {
-        TestId::new(&self.file, &self.name)
+    pub fn title(&self) -> TestTitle {
+        TestTitle::new(&self.file, &self.name)
     }
 
     /// The first line of the message.
@@ -224,11 +235,19 @@ pub fn misses_dependency(message: &str) -> bool {
     SIGNS.iter().any(|sign| message.contains(sign))
 }
 
+/// Why `test` failed, in full.
+pub fn test_message(test: &TestCase) -> String {
+    plain(if test.message.trim().is_empty() {
+        &test.trace
+    } else {
+        &test.message
+    })
+}
+
+/// Secrets are masked before anything is cut, or half of one could remain.
 fn plain(text: &str) -> String {
-    anstream::adapter::strip_str(text)
-        .to_string()
-        .trim()
-        .to_owned()
+    let text = anstream::adapter::strip_str(text).to_string();
+    secrets::masked(text.trim()).into_owned()
 }
 
 fn rerun(narrower: &Narrower, target: Target, cwd: &Path) -> Option<String> {

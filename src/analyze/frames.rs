@@ -51,15 +51,16 @@ impl Frame {
         Position::new(&self.file, Some(self.line as usize))
     }
 
-    /// Its line of code in the checkout at `root`, without spaces.
-    pub fn text(&self, root: &Path) -> Option<String> {
+    /// Its line of code in the checkout at `root`.
+    pub fn source(&self, root: &Path) -> Option<String> {
         let text = files::read_text(&root.join(&self.file)).ok()??;
-        Some(
-            text.lines()
-                .nth(self.line.checked_sub(1)? as usize)?
-                .split_whitespace()
-                .collect(),
-        )
+        let line = text.lines().nth(self.line.checked_sub(1)? as usize)?;
+        Some(line.trim().to_owned())
+    }
+
+    /// [`Frame::source`] without spaces.
+    pub fn text(&self, root: &Path) -> Option<String> {
+        Some(self.source(root)?.split_whitespace().collect())
     }
 }
 

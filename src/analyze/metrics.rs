@@ -22,20 +22,32 @@ impl Metrics {
         let count = |status| results.tests().filter(|test| test.status == status).count();
         let [passing, failing, errors, skipped] =
             [Status::Pass, Status::Fail, Status::Error, Status::Skip].map(count);
+        let counts = Self::new(passing, failing, errors, skipped);
+        (counts.total > 0 || results.are_known()).then_some(counts)
+    }
+
+    /// The counts of several runs together. `None` if there are none.
+    pub fn sum(all: impl Iterator<Item = Self>) -> Option<Self> {
+        all.reduce(|a, b| {
+            let (passing, failing) = (a.passing + b.passing, a.failing + b.failing);
+            Self::new(passing, failing, a.errors + b.errors, a.skipped + b.skipped)
+        })
+    }
+
+    fn new(passing: usize, failing: usize, errors: usize, skipped: usize) -> Self {
         let executed = passing + failing + errors;
         // Rounded down, so that one failure in many thousands never reads as 100.
         let pass_rate = (passing * 10_000)
             .checked_div(executed)
             .map(|hundredths| hundredths as f64 / 100.0);
-        let total = executed + skipped;
-        (total > 0 || results.are_known()).then_some(Self {
-            total,
+        Self {
+            total: executed + skipped,
             passing,
             failing,
             errors,
             skipped,
             pass_rate,
-        })
+        }
     }
 
     pub fn executed(&self) -> usize {

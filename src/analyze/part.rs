@@ -3,21 +3,22 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::exec::{End, Execution};
+use crate::exec::{End, RunRecord};
 use crate::plan::Run;
 use crate::runner::Results;
 use crate::{files, text};
 
 const MOST_NAMES: usize = 5;
 
-/// `execution`, without its PASS if `run` is a part that has not earned it.
-pub fn verified(run: &Run, mut execution: Execution) -> Execution {
-    if execution.end == End::Exited(0)
-        && let Some(lack) = execution.results.as_deref().and_then(|it| lack(run, it))
+/// `record`, without its PASS if it is of a part that has not earned it.
+pub fn verified(mut record: RunRecord) -> RunRecord {
+    if record.exited_zero()
+        && !record.run.reading.without_hooks
+        && let Some(lack) = lack(&record.run, record.results())
     {
-        execution.end = End::Incomplete(format!("the command exited 0, but {lack}"));
+        record.end = End::Incomplete(format!("the command exited 0, but {lack}"));
     }
-    execution
+    record
 }
 
 fn lack(run: &Run, results: &Results) -> Option<String> {

@@ -1,28 +1,15 @@
 //! Holds a narrowed run against its results: a selection that matches nothing usually exits 0.
-//!
-//! Only here and in `part` does output affect the report, and it can only take a PASS away.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::empty_pass::summary_says_none;
-use crate::exec::{End, EntryOutcome, Execution};
-use crate::plan::{Entry, Note, Run, Selected};
+use super::Gate;
+use crate::exec::RunRecord;
+use crate::plan::{Note, Run, Selected};
 use crate::runner::{Invocation, Results, Target};
 use crate::{files, text};
 
 const MOST_NAMES: usize = 5;
-
-/// Whether `run` is a narrowed one that passed without executing a test. It gets no block.
-pub fn is_hollow(run: &Run, execution: &Execution) -> bool {
-    let ran_none = |results: &Results| match results.are_known() {
-        true => !results.tests().any(|test| test.was_executed()),
-        false => results.tests().next().is_none() && summary_says_none(execution),
-    };
-    !run.narrowed.selected.is_empty()
-        && execution.end == End::Exited(0)
-        && execution.results.as_deref().is_some_and(ran_none)
-}
 
 /// What a run's results show of its selection.
 #[derive(Default)]
@@ -36,27 +23,19 @@ pub struct Account<'a> {
 }
 
 impl<'a> Account<'a> {
-    /// `None` for an entry that started no command.
-    pub fn of_entry(entry: &'a Entry, outcome: &'a EntryOutcome) -> Option<Self> {
-        let Entry::Run(run) = entry else { return None };
-        Some(Self::of(
-            outcome.performed(run),
-            outcome.execution.as_ref()?,
-        ))
-    }
-
     /// Empty where the results cannot tell.
-    pub fn of(run: &'a Run, execution: &'a Execution) -> Self {
-        if is_hollow(run, execution) {
+    pub fn of(record: &'a RunRecord) -> Self {
+        let run = &record.run;
+        if !run.narrowed.selected.is_empty() && record.is_empty_pass() {
             return Self {
                 missed: run.narrowed.selected.iter().collect(),
                 ..Self::default()
             };
         }
-        let Some(results) = execution
+        let Some(results) = record
             .results
             .as_deref()
-            .filter(|results| !run.narrowed.selected.is_empty() && can_tell(results, execution))
+            .filter(|results| !run.narrowed.selected.is_empty() && can_tell(results, record))
         else {
             return Self::default();
         };
@@ -92,7 +71,7 @@ impl<'a> Account<'a> {
             .iter()
             .partition(|selected| served.contains(&selected.target));
         let (partly_ran, ran) = served.into_iter().partition(|selected| {
-            execution.end == End::Exited(0) && may_be_incomplete(&selected.target, results)
+            record.gate() == Gate::Pass && may_be_incomplete(&selected.target, results)
         });
         Self {
             ran,
@@ -155,8 +134,8 @@ fn may_be_incomplete(target: &Target, results: &Results) -> bool {
 }
 
 /// A run that broke off says nothing about the map, and neither do tests of unknown origin.
-fn can_tell(results: &Results, execution: &Execution) -> bool {
-    let broke_off = execution.end != End::Exited(0)
+fn can_tell(results: &Results, record: &RunRecord) -> bool {
+    let broke_off = record.gate() == Gate::Fail
         && (results.is_partial() || results.tests().any(|test| test.outside_tests));
     results.are_known() && !broke_off && results.tests().all(|test| test.file.is_some())
 }

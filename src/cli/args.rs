@@ -1,6 +1,7 @@
 //! The options, as typed.
 
 use std::cmp::max_by_key;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -12,8 +13,10 @@ use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::commands::{self, BORROWERS, Command};
 use crate::glob::ReportGlob;
+use crate::issue::IssueKind;
 use crate::plan::Checks;
 use crate::plan::shard::Shard;
+use crate::render::tail::TailStyle;
 use crate::strategy::Restriction;
 use crate::terminal::console::ColorChoice;
 use crate::terminal::progress::ProgressChoice;
@@ -42,6 +45,10 @@ pub struct Args {
     /// With --checks, leave out end-to-end tests
     #[arg(long, requires = "checks")]
     no_e2e: bool,
+
+    /// Make these kinds of finding warnings, such as `cached` or `focused`
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', value_parser = IssueKind::parse_allowable)]
+    allow: Vec<IssueKind>,
 
     /// Never ask: take the recommended choice or stop, and log each decision
     #[arg(long)]
@@ -93,7 +100,7 @@ pub struct Args {
     #[arg(global = true, long, default_value = "text", help_heading = "Output")]
     pub format: Format,
 
-    /// Lines of output to show after a failure [default: 80, within 16 KiB]
+    /// After a failure, show the last N lines of output instead of the failed tests
     #[arg(long, value_name = "N", help_heading = "Output")]
     pub tail: Option<usize>,
 
@@ -177,11 +184,11 @@ pub enum FailOn {
 #[derive(Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Analysis (each implies --analyze)")]
 pub struct AnalysisArgs {
-    /// Read per-test results: counts, failures and signs of a false green
+    /// After the report, print counts, the causes of failures, and every finding
     #[arg(long)]
     analyze: bool,
 
-    /// Exit 4 on a green run that is in doubt, or that left out something you asked for
+    /// Also exit 4 on results that cannot be read, and on what the project chose to leave out
     #[arg(long)]
     pub strict: bool,
 
@@ -225,9 +232,6 @@ pub struct AnalysisArgs {
 impl Args {
     /// Parses a command line. A subcommand takes its own options and the global ones, wherever they stand.
     pub fn read(arguments: &[OsString]) -> Result<Self, clap::Error> {
-        if let Some(args) = Self::without_options(arguments) {
-            return Ok(args);
-        }
         let mut command = Self::command();
         if let Some(name) = Self::borrower_in(arguments) {
             command = command.mut_args(|option| {
@@ -263,42 +267,6 @@ impl Args {
         Ok(args)
     }
 
-    /// The usual call, such as `regress full`. Building the parser would be a tenth of what it costs.
-    fn without_options(arguments: &[OsString]) -> Option<Self> {
-        let words = arguments.get(1..)?;
-        let is_scope = |word: &OsString| {
-            (word.to_str()).is_some_and(|word| {
-                word == "full" || (word.contains(':') && !word.starts_with('-'))
-            })
-        };
-        words.iter().all(is_scope).then(|| Self {
-            subcommand: None,
-            words: words.to_vec(),
-            changed: false,
-            checks: false,
-            no_e2e: false,
-            autopilot: false,
-            dry_run: false,
-            command: None,
-            map: None,
-            timeout: None,
-            deadline: None,
-            jobs: NonZeroUsize::MIN,
-            shard: None,
-            include: Vec::new(),
-            directories: Vec::new(),
-            format: Format::Text,
-            tail: None,
-            stream: false,
-            log_dir: None,
-            progress: ProgressChoice::Auto,
-            color: ColorChoice::Auto,
-            quiet: false,
-            analysis: AnalysisArgs::default(),
-            triage: TriageArgs::default(),
-        })
-    }
-
     /// The subcommand, if it may be one that takes options of a plain call.
     fn borrower_in(arguments: &[OsString]) -> Option<String> {
         arguments
@@ -323,25 +291,70 @@ impl Args {
         }
     }
 
-    pub fn wants_analysis(&self) -> bool {
-        // A merge may be asked for any output, so the JSON that goes into it, or comes out, has the analysis.
-        let is_sharded = self.shard.is_some() || matches!(self.subcommand, Some(Command::Merge(_)));
+    pub fn allowed(&self) -> BTreeSet<IssueKind> {
+        self.allow.iter().copied().collect()
+    }
+
+    /// Whether the analysis follows the text report.
+    pub fn shows_analysis(&self) -> bool {
         self.has_errand()
-            || (is_sharded && self.format == Format::Json)
             || self.analysis != AnalysisArgs::default()
             || self.triage != TriageArgs::default()
     }
 
-    /// The options that say where results go, from a command line that cannot be parsed as a whole.
+    /// Whether an output needs the repos' commits and changes, which take several calls of git to learn.
+    pub fn needs_repo_state(&self) -> bool {
+        self.shows_analysis() || self.format == Format::Json
+    }
+
+    pub fn tail_style(&self) -> TailStyle {
+        TailStyle {
+            raw_lines: self.tail,
+            is_brief: self.shows_analysis(),
+            shows_source: false,
+        }
+    }
+
+    /// The files that options have the result written to.
+    pub fn output_files(&self) -> Vec<PathBuf> {
+        let asked = &self.analysis;
+        let named = [&asked.json, &asked.junit, &asked.html, &asked.markdown];
+        let named = named.into_iter().flatten().cloned();
+        named.chain(self.task_file()).collect()
+    }
+
+    pub fn task_file(&self) -> Option<PathBuf> {
+        let dir = self.analysis.task_path.as_ref()?;
+        Some(dir.join("verification/test-suite-results.md"))
+    }
+
+    /// The files that the command line gives the call to read.
+    pub fn input_files(&self) -> Vec<PathBuf> {
+        let (analysis, triage) = (&self.analysis, &self.triage);
+        let named = [&self.map, &analysis.baseline, &triage.plan, &triage.state];
+        let of_subcommand = self.subcommand.iter().flat_map(Command::input_files);
+        named
+            .into_iter()
+            .flatten()
+            .chain(of_subcommand)
+            .cloned()
+            .collect()
+    }
+
+    /// The options that say where results go and which files they must spare, from a command line that cannot be parsed as a whole.
     pub fn salvaged(arguments: &[OsString]) -> Option<Self> {
         const SWITCHES: [&str; 2] = ["--dry-run", "--github"];
-        const PATHS: [&str; 6] = [
+        const PATHS: [&str; 10] = [
             "-C",
             "--json=",
             "--junit=",
             "--html=",
             "--markdown=",
             "--task-path=",
+            "--map=",
+            "--baseline=",
+            "--plan=",
+            "--state=",
         ];
         let mut kept = vec![OsString::from("regress")];
         let mut words = arguments.iter().take_while(|&word| word != "--").peekable();
@@ -419,22 +432,5 @@ fn parse_variable(text: &str) -> Result<String, &'static str> {
             Err("expected names of variables, such as DB_URL,API_KEY")
         }
         name => Ok(name.to_owned()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_call_without_options_is_read_as_the_parser_reads_it() {
-        for line in ["regress", "regress full", "regress shop:UC-08 full:qa"] {
-            let arguments: Vec<OsString> = line.split(' ').map(OsString::from).collect();
-            let (quick, parsed) = (
-                Args::without_options(&arguments),
-                Args::parse_from(&arguments),
-            );
-            assert_eq!(format!("{quick:?}"), format!("{:?}", Some(parsed)));
-        }
     }
 }

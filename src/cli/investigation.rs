@@ -50,14 +50,14 @@ impl Aftermath {
         args: &Args,
         options: &exec::Options,
         console: Console,
-    ) -> Option<exec::Execution> {
+    ) -> Option<exec::RunRecord> {
         let plan = Plan::of(run);
         let live = Live::start(&plan, args, console, None, options.deadline);
         let outcome = exec::execute(&plan, options, &live);
         self.notes.extend(live.finish().1);
         self.log_failed |= outcome.log_failed;
-        let execution = outcome.entries.into_iter().next()?.execution;
-        execution.filter(|execution| execution.end != exec::End::Interrupted)
+        let record = outcome.entries.into_iter().next()?.record;
+        record.filter(|record| record.end != exec::End::Interrupted)
     }
 }
 
@@ -83,10 +83,7 @@ impl Investigation {
             phase: state.phase,
             given_map: None,
             plan: plan.as_deref().map(WorkPlan::read).transpose()?,
-            own_files: match args.wants_analysis() || args.changed || args.shard.is_some() {
-                true => OwnFiles::of(args, plan.as_deref()),
-                false => OwnFiles::default(),
-            },
+            own_files: OwnFiles::of(args, plan.as_deref()),
         })
     }
 
@@ -138,7 +135,7 @@ impl Investigation {
 
     pub fn analyze(
         &self,
-        report: &Report,
+        report: &mut Report,
         args: &Args,
         options: &exec::Options,
         console: Console,
@@ -167,12 +164,12 @@ impl Investigation {
             excuses_explained: args.triage.fail_on == Some(FailOn::Regression),
         };
         inquiry.pursue(report, &mut analysis, &execute);
-        if analysis.runs.iter().any(|run| !run.failures.is_empty()) {
+        if args.needs_repo_state() && analysis.runs.iter().any(|run| !run.failures.is_empty()) {
             Surroundings::new(&self.repos, self.plan.as_ref(), self.ties())
                 .relate(report, &mut analysis);
         }
         analysis.repos = self.repos.iter().map(RepoState::revision).collect();
-        analysis.arrange();
+        analysis.conclude(report);
         (analysis, aftermath.into_inner())
     }
 }

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use super::args::Args;
-use crate::analyze::{Account, Block, empty_pass_warning};
-use crate::exec::{End, EntryOutcome, Execution, Observer};
-use crate::plan::{Entry, Note, Plan, Run};
+use crate::analyze::{Account, Block, pass_warning};
+use crate::exec::{End, EntryOutcome, Observer, RunRecord};
+use crate::plan::{Note, Plan, Run};
 use crate::render::clean;
 use crate::render::report::TextReport;
 use crate::render::tail::{self, Tails};
@@ -26,6 +26,8 @@ pub struct Live<'a> {
 struct Printed {
     /// `None` when stdout carries another format.
     text: Option<TextReport>,
+    /// The suites so far of a block that has more to come.
+    pending: Vec<Block>,
     notes: Vec<Note>,
 }
 
@@ -51,6 +53,7 @@ impl<'a> Live<'a> {
                 .then(|| Stream::new(console, overlapping, deadline)),
             printed: Mutex::new(Printed {
                 text,
+                pending: Vec::new(),
                 notes: Vec::new(),
             }),
         }
@@ -65,17 +68,17 @@ impl<'a> Live<'a> {
         (printed.text, printed.notes)
     }
 
-    fn print(&self, entry: &Entry, outcome: &EntryOutcome) {
-        let mut printed = self.printed.lock().unwrap_or_else(PoisonError::into_inner);
-        let block = Block::new(entry, outcome);
-        let warning = block.as_ref().and_then(empty_pass_warning);
-        let of_selection = match (entry, &outcome.execution) {
-            (Entry::Run(run), Some(execution)) => {
-                let run = outcome.performed(run);
-                Account::of(run, execution).notes(run)
-            }
-            _ => Vec::new(),
+    fn print(&self, index: usize, outcome: &EntryOutcome) {
+        let Some((entry, later)) = self.plan.entries[index..].split_first() else {
+            return;
         };
+        let printed = &mut *self.printed.lock().unwrap_or_else(PoisonError::into_inner);
+        let block = Block::new(entry, outcome);
+        let warning = block
+            .iter()
+            .filter_map(Block::record)
+            .filter_map(pass_warning);
+        let of_selection = (outcome.record.iter()).flat_map(|it| Account::of(it).notes(&it.run));
         for note in outcome
             .notes
             .iter()
@@ -86,15 +89,23 @@ impl<'a> Live<'a> {
             self.console.note(&note);
             printed.notes.push(note);
         }
-        if let (Some(block), Some(text)) = (&block, &mut printed.text) {
-            self.console.out(&text.next(block));
+        if let Some(text) = &mut printed.text {
+            printed.pending.extend(block);
+            if !later
+                .first()
+                .is_some_and(|next| entry.shares_block_with(next))
+            {
+                self.console.out(&text.next(&printed.pending));
+                printed.pending.clear();
+            }
         }
-        if let (Entry::Run(run), Some(execution)) = (entry, &outcome.execution)
-            && execution.end == End::Interrupted
+        if let Some(record) = &outcome.record
+            && record.end == End::Interrupted
         {
-            let tail = tail::indented(&Tails::new(self.args.tail, 1).of(run, execution));
+            let tail = Tails::new(self.args.tail_style(), 1).of(record);
+            let tail = tail::indented(&tail, self.console.stderr);
             self.console
-                .say(&format!("The last output of {}:", run.repo));
+                .say(&format!("The last output of {}:", record.run.repo));
             self.console.err(&clean::without_gate_label(&tail));
         }
     }
@@ -128,18 +139,16 @@ impl Observer for Live<'_> {
         self.stream.as_ref().is_some_and(Stream::is_congested)
     }
 
-    fn ended(&self, entry: usize, run: &Run, execution: &Execution) {
+    fn ended(&self, entry: usize, record: &RunRecord) {
         if let Some(stream) = &self.stream {
-            stream.ended(entry, run);
+            stream.ended(entry, &record.run);
         }
         if let Some(progress) = &self.progress {
-            progress.ended(entry, execution);
+            progress.ended(entry, record);
         }
     }
 
     fn settled(&self, entry: usize, outcome: &EntryOutcome) {
-        if let Some(entry) = self.plan.entries.get(entry) {
-            self.print(entry, outcome);
-        }
+        self.print(entry, outcome);
     }
 }

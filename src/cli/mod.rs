@@ -10,6 +10,7 @@ mod help;
 mod investigation;
 mod live;
 mod outputs;
+mod overwriting;
 mod own_files;
 mod picker;
 mod prompt;
@@ -21,8 +22,8 @@ mod words;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use crate::analyze::Analysis;
 use crate::render::json;
+use crate::render::tail::TailStyle;
 use crate::terminal::console::{ColorChoice, Console};
 use crate::verdict::{CallResult, Stop, StopKind};
 use args::{Args, Format};
@@ -89,15 +90,16 @@ fn stop_early(
 ) -> ExitCode {
     stop.message.lines().for_each(|line| console.say(line));
     let mut result = CallResult::stopped(stop);
-    if let Some(args) = args.filter(|args| args.wants_analysis()) {
-        result.analysis = Some(Analysis::default());
-        // A file of an earlier call must not pass for the result of this one.
-        if !is_merge || outputs::of_shard(args).is_none() {
-            outputs::write(args, None, &mut result, console);
-        }
+    // A file of an earlier call must not pass for the result of this one.
+    if let Some(args) = args.filter(|args| !is_merge || outputs::of_shard(args).is_none()) {
+        outputs::write(args, None, &mut result, console);
     }
     if format == Format::Json {
-        console.out(&json::render(&result, None, json::Detail::Failures));
+        console.out(&json::render(
+            &result,
+            TailStyle::default(),
+            json::Detail::Failures,
+        ));
     }
     result.verdict().1.into()
 }

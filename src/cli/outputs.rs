@@ -6,27 +6,46 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::args::Args;
-use super::fix_tasks;
+use super::{fix_tasks, overwriting};
 use crate::error::InputError;
 use crate::plan::Note;
 use crate::render::digest::Digest;
 use crate::render::json::{self, Detail};
 use crate::render::{github, html, junit, markdown};
 use crate::terminal::console::Console;
-use crate::verdict::CallResult;
+use crate::verdict::{CallResult, Stop, StopKind};
 use crate::{files, merge, text};
-
-pub const TASK_FILE: &str = "verification/test-suite-results.md";
 
 /// GitHub drops a step's whole summary if it is larger.
 const SUMMARY_BYTES: usize = 1024 * 1024;
 
+/// Before anything runs: refuses a file that must stay, and takes an earlier call's result out of the others, since
+/// a call that is killed writes nothing.
+pub fn claim(args: &Args) -> Result<(), Stop> {
+    if args.dry_run {
+        return Ok(());
+    }
+    overwriting::check(args)?;
+    let cause = "The call has not finished: it is still running, or it was killed.";
+    let unfinished = CallResult::stopped(Stop::new(StopKind::Unfinished, cause));
+    let digest = Digest::new(&unfinished, args.tail_style());
+    // A file that cannot be written is reported at the end, with the result.
+    for (path, render) in documents(args).filter(|(path, _)| path.is_file()) {
+        let _ = files::write_whole(&path, render(&digest).as_bytes());
+    }
+    if let Some(path) = args.analysis.json.as_ref().filter(|path| path.is_file()) {
+        let content = json::render(&unfinished, args.tail_style(), Detail::EveryTest);
+        let _ = files::write_whole(path, content.as_bytes());
+    }
+    Ok(())
+}
+
 /// Writes each requested file. One that cannot be written becomes a warning in `result`.
 pub fn write(args: &Args, phase: Option<&str>, result: &mut CallResult, console: Console) {
-    if args.dry_run || !args.wants_analysis() {
+    if args.dry_run || !args.shows_analysis() {
         return;
     }
-    let digest = Digest::new(result, args.tail);
+    let digest = Digest::new(result, args.tail_style());
     let mut errors = write_for_readers(args, &digest, console);
     // After a signal, a failure that would have been excused may lack its verdict.
     if let (Some(dir), None) = (&args.triage.fix_tasks, result.signal) {
@@ -43,8 +62,10 @@ pub fn write(args: &Args, phase: Option<&str>, result: &mut CallResult, console:
         fail(&error, result, console);
     }
     // Last, because it holds the exit code, which the other files can change.
-    if let Some(path) = &args.analysis.json {
-        let content = json::render(result, args.tail, Detail::EveryTest);
+    if let Some(path) = &args.analysis.json
+        && overwriting::may_write(args, path)
+    {
+        let content = json::render(result, args.tail_style(), Detail::EveryTest);
         if let Err(error) = files::write_whole(path, content.as_bytes()) {
             fail(&error, result, console);
         }
@@ -52,10 +73,8 @@ pub fn write(args: &Args, phase: Option<&str>, result: &mut CallResult, console:
 }
 
 /// An output file that holds a shard's result, which `regress merge --json shard-*.json` must not cost it.
-pub fn of_shard(args: &Args) -> Option<&PathBuf> {
-    let asked = &args.analysis;
-    let outputs = [&asked.json, &asked.junit, &asked.html, &asked.markdown];
-    (outputs.into_iter().flatten()).find(|path| merge::is_of_shard(path))
+pub fn of_shard(args: &Args) -> Option<PathBuf> {
+    (args.output_files().into_iter()).find(|path| merge::is_of_shard(path))
 }
 
 fn fail(error: &InputError, result: &mut CallResult, console: Console) {
@@ -65,23 +84,29 @@ fn fail(error: &InputError, result: &mut CallResult, console: Console) {
     result.file_failed = true;
 }
 
-fn write_for_readers(args: &Args, digest: &Digest, console: Console) -> Vec<InputError> {
+type Render = fn(&Digest) -> String;
+
+/// The requested files that are written from a [`Digest`].
+fn documents(args: &Args) -> impl Iterator<Item = (PathBuf, Render)> {
     let asked = &args.analysis;
-    let task_file = asked.task_path.as_ref().map(|dir| dir.join(TASK_FILE));
-    let write = |path: &Option<PathBuf>, render: fn(&Digest) -> String| {
-        files::write_whole(path.as_ref()?, render(digest).as_bytes()).err()
-    };
-    let errors = [
-        write(&asked.junit, junit::render),
-        write(&asked.html, html::render),
-        write(&asked.markdown, markdown::render),
-        write(&task_file, markdown::render),
-        asked
-            .github
-            .then(|| tell_github(digest, console).err())
-            .flatten(),
+    let all: [(_, Render); 4] = [
+        (asked.junit.clone(), junit::render),
+        (asked.html.clone(), html::render),
+        (asked.markdown.clone(), markdown::render),
+        (args.task_file(), markdown::render),
     ];
-    errors.into_iter().flatten().collect()
+    (all.into_iter()).filter_map(|(path, render)| Some((path?, render)))
+}
+
+fn write_for_readers(args: &Args, digest: &Digest, console: Console) -> Vec<InputError> {
+    let written = documents(args)
+        .filter(|(path, _)| overwriting::may_write(args, path))
+        .map(|(path, render)| files::write_whole(&path, render(digest).as_bytes()));
+    let mut errors: Vec<InputError> = written.filter_map(Result::err).collect();
+    if args.analysis.github {
+        errors.extend(tell_github(digest, console).err());
+    }
+    errors
 }
 
 fn tell_github(digest: &Digest, console: Console) -> Result<(), InputError> {

@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
 use super::args::Args;
-use super::{fix_tasks, outputs};
+use super::fix_tasks;
 use crate::files;
 use crate::plugin;
 
@@ -23,22 +23,14 @@ pub struct OwnFiles {
 
 impl OwnFiles {
     pub fn of(args: &Args, plan: Option<&Path>) -> Self {
-        let asked = &args.analysis;
-        let named = [
-            asked.json.clone(),
-            asked.junit.clone(),
-            asked.html.clone(),
-            asked.markdown.clone(),
-            asked.baseline.clone(),
+        let others = [
+            args.analysis.baseline.clone(),
             args.triage.state.clone(),
             plan.map(Path::to_owned),
-            asked
-                .task_path
-                .as_ref()
-                .map(|dir| dir.join(outputs::TASK_FILE)),
             env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from),
             Some(plugin::FOLDER.into()),
         ];
+        let named = args.output_files().into_iter().map(Some).chain(others);
         let (stdout, stderr) = (io::stdout(), io::stderr());
         let streams = [stdout.as_fd(), stderr.as_fd()]
             .into_iter()
@@ -49,7 +41,7 @@ impl OwnFiles {
             })
             .filter(fs::Metadata::is_file);
         Self {
-            paths: named.iter().filter_map(real).collect(),
+            paths: named.filter_map(|path| real(&path)).collect(),
             log_dir: real(&args.log_dir),
             task_dir: real(&args.triage.fix_tasks),
             streams: streams.map(|file| (file.dev(), file.ino())).collect(),

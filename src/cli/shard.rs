@@ -2,7 +2,6 @@
 
 use super::call::Call;
 use crate::analyze::{Baseline, last_words};
-use crate::exec::End;
 use crate::git::history;
 use crate::plan::shard::identity::{self, Identity};
 use crate::plan::shard::{self, Shard};
@@ -71,12 +70,10 @@ impl Call<'_> {
             locations: run.locations.clone(),
             ..run.with_command(divider.question(folder.path())?, Purpose::List)
         };
-        match self.execute_aside(question.clone()) {
-            Some(execution) if execution.end == End::Exited(0) => divider.answer(folder.path()),
-            Some(execution) if execution.output.is_empty() => {
-                Err(failed(format!("it {}", execution.end)))
-            }
-            Some(execution) => Err(failed(last_words(&question, &execution))),
+        match self.execute_aside(question) {
+            Some(record) if record.exited_zero() => divider.answer(folder.path()),
+            Some(record) if record.output.is_empty() => Err(failed(format!("it {}", record.end))),
+            Some(record) => Err(failed(last_words(&record))),
             None => Err(failed("it was not run".to_owned())),
         }
     }

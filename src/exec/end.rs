@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::platform;
 
-/// How a command ended. Only `Exited(0)` is a PASS.
+/// How a command ended. Only `Exited(0)` can be a PASS.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum End {
     Exited(i32),

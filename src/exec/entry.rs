@@ -1,7 +1,6 @@
 //! One entry of the plan, from its prerequisites to its outcome.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -11,7 +10,7 @@ use super::inquiry::Inquiry;
 use super::log::Log;
 use super::process::{self, Finished, Sink};
 use super::services::{self, Services};
-use super::{End, EntryOutcome, Execution, Observer, Options, environment, prerequisites};
+use super::{End, EntryOutcome, Observer, Options, RunRecord, environment, prerequisites};
 use crate::plan::{Entry, NotRun, NotRunReason, Note, Plan, Purpose, Run};
 use crate::platform::Interrupts;
 use crate::shell;
@@ -61,16 +60,16 @@ impl<'a> Executor<'a> {
     }
 
     fn attempt(&self, index: usize, run: &Run, outcome: &mut EntryOutcome) {
-        let served = prerequisites::check(run, self.options, outcome);
+        let (served, narrowed) = prerequisites::check(run, self.options, outcome);
         if !served.is_empty() && !self.options.must_stop() {
-            let run = outcome.narrowed.as_deref().unwrap_or(run);
+            let run = narrowed.as_ref().unwrap_or(run);
             let needed = run.services_for(|subject| served.contains(subject));
             self.observer.started(index, run);
-            let execution = self.start_with(&needed, index, run, &mut outcome.notes);
-            self.observer.ended(index, run, &execution);
-            outcome.execution = Some(execution);
+            let record = self.start_with(&needed, index, run, &mut outcome.notes);
+            self.observer.ended(index, &record);
+            outcome.record = Some(record);
         }
-        if (outcome.execution.as_ref()).is_none_or(|execution| execution.end == End::Interrupted) {
+        if (outcome.record.as_ref()).is_none_or(|record| record.end == End::Interrupted) {
             outcome
                 .not_run
                 .extend(served.into_iter().map(|subject| NotRun {
@@ -79,7 +78,7 @@ impl<'a> Executor<'a> {
                 }));
         }
         if self.options.must_stop() && Interrupts::signal().is_none() {
-            self.apply_deadline(outcome);
+            self.apply_deadline(run, outcome);
         }
         // Checks and the run fail at different times, but the list keeps the order of the rows.
         outcome.not_run.sort_by_key(|not_run| {
@@ -88,21 +87,21 @@ impl<'a> Executor<'a> {
     }
 
     /// The run whose turn it is fails even if it has not started, or the runs before it would pass for the whole.
-    fn apply_deadline(&self, outcome: &mut EntryOutcome) {
+    fn apply_deadline(&self, run: &Run, outcome: &mut EntryOutcome) {
         let is_late = |not_run: &NotRun| not_run.reason == NotRunReason::Interrupted;
         if outcome
-            .execution
+            .record
             .as_ref()
-            .is_some_and(|execution| matches!(execution.end, End::TimedOut(_)))
+            .is_some_and(|record| matches!(record.end, End::TimedOut(_)))
         {
             self.deadline_struck.store(true, Ordering::Relaxed);
         }
         if !outcome.not_run.iter().any(is_late) {
             return;
         }
-        if outcome.execution.is_none() && !self.deadline_struck.swap(true, Ordering::Relaxed) {
+        if outcome.record.is_none() && !self.deadline_struck.swap(true, Ordering::Relaxed) {
             outcome.not_run.retain(|not_run| !is_late(not_run));
-            outcome.execution = Some(Execution::unstarted(End::TimedOut(Duration::ZERO)));
+            outcome.record = Some(RunRecord::unstarted(run, End::TimedOut(Duration::ZERO)));
         } else if !self.deadline_explained.swap(true, Ordering::Relaxed) {
             let text = "The --deadline has passed, so the remaining suites are not run.";
             outcome.notes.push(Note::warning(text));
@@ -115,38 +114,41 @@ impl<'a> Executor<'a> {
         index: usize,
         run: &Run,
         notes: &mut Vec<Note>,
-    ) -> Execution {
+    ) -> RunRecord {
         if needed.is_empty() {
             return self.start(index, run, notes);
         }
         self.observer.lingers();
         let began = Instant::now();
         let mut lease = self.services.lease(index, run, needed, notes);
-        let mut execution = match lease.setback.take() {
-            Some(setback) => Execution {
+        let mut record = match lease.setback.take() {
+            Some(setback) => RunRecord {
                 started: began,
                 duration: began.elapsed(),
                 output: setback.log,
-                ..Execution::unstarted(setback.end)
+                ..RunRecord::unstarted(run, setback.end)
             },
             None => {
-                let mut run = run.clone();
-                run.env.extend(lease.ports.clone());
-                let mut execution = self.start(index, &run, notes);
-                lease.vouch_for(&mut execution, self.options);
-                execution
+                let mut with_ports = run.clone();
+                with_ports.env.extend(lease.ports.clone());
+                let mut record = RunRecord {
+                    run: run.clone(),
+                    ..self.start(index, &with_ports, notes)
+                };
+                lease.vouch_for(&mut record, self.options);
+                record
             }
         };
-        execution.found_up = lease.found_up();
-        let is_void = execution.results.is_none()
-            || (run.purpose != Purpose::Gate && matches!(execution.end, End::ServiceFailed(_)));
+        record.found_up = lease.found_up();
+        let is_void = record.results.is_none()
+            || (run.purpose != Purpose::Gate && matches!(record.end, End::ServiceFailed(_)));
         if is_void && run.reads_results() {
-            execution.results = Some(Arc::new(services::void_results()));
+            record.results = Some(Arc::new(services::void_results()));
         }
-        execution
+        record
     }
 
-    fn start(&self, index: usize, run: &Run, notes: &mut Vec<Note>) -> Execution {
+    fn start(&self, index: usize, run: &Run, notes: &mut Vec<Note>) -> RunRecord {
         let mut capture = Capture::for_lines(self.options.tail_lines);
         let inquiry = run.reads_results().then(|| Inquiry::open(run));
         let env = inquiry
@@ -163,25 +165,22 @@ impl<'a> Executor<'a> {
         };
         let limit = self.options.within_deadline(run.timeout);
         let started = Instant::now();
-        let mut launch = |mut command: Command| {
-            command.envs(&env);
-            process::run(command, limit, &mut capture, &mut listeners)
+        let finished = match shell::parse(&run.command).as_deref() {
+            // The shell would exit 0.
+            Some([]) => Finished::unstarted("the command is only a comment".to_owned()),
+            _ => {
+                let mut command = environment::shell(&run.command, &run.cwd, run);
+                command.envs(&env);
+                process::run(command, limit, &mut capture, &mut listeners)
+            }
         };
-        // The shell has the last word on a program that will not start.
-        let finished = environment::direct(&run.command, &run.cwd, run)
-            .map(&mut launch)
-            .filter(|finished| !matches!(finished.end, End::FailedToStart(_)))
-            .unwrap_or_else(|| match shell::parse(&run.command).as_deref() {
-                // The shell would exit 0.
-                Some([]) => Finished::unstarted("the command is only a comment".to_owned()),
-                _ => launch(environment::shell(&run.command, &run.cwd, run)),
-            });
         notes.extend(process_notes(&run.repo, &finished));
         if let Some(log) = &listeners.log {
             notes.extend(self.log_note(&run.repo, log, &finished.end));
         }
         let (output, truncated) = capture.finish();
-        Execution {
+        RunRecord {
+            run: run.clone(),
             end: finished.end,
             started,
             duration: finished.duration,

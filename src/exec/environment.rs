@@ -4,34 +4,31 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use crate::git;
 use crate::plan::{Purpose, RUNNING_IN, Run};
 use crate::runner::{signs, without_no_op_flags};
+use crate::{git, shell};
 
 /// `script` as a command in `dir`, with the variables of `run`.
 pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {
-    let mut command = program("/bin/sh", dir, run);
+    let mut command = posix_shell(run);
     command.arg("-c").arg(script);
+    with_environment(command, dir, run)
+}
+
+/// Where `/bin/sh` is dash, it drops variables with names such as `INPUT_FIRST-NAME`. Bash passes them on.
+fn posix_shell(run: &Run) -> Command {
+    const BASH: &str = "/bin/bash";
+    let inherited = env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
+    let mut names = inherited.chain(run.env.keys().cloned());
+    if names.all(|name| shell::is_name(&name)) || !Path::new(BASH).exists() {
+        return Command::new("/bin/sh");
+    }
+    let mut command = Command::new(BASH);
+    command.arg("--posix");
     command
 }
 
-/// [`shell`] without the shell, where `script` is plain words and surely names no builtin.
-///
-/// For a quick script, a shell's start is a large part of the whole.
-pub fn direct(script: &str, dir: &Path, run: &Run) -> Option<Command> {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" /._-".contains(&byte);
-    let mut words = script.split_ascii_whitespace();
-    let name =
-        (words.next()).filter(|&name| name.contains('/') || name == "sh" || name == "bash")?;
-    script.bytes().all(is_plain).then(|| {
-        let mut command = program(name, dir, run);
-        command.args(words);
-        command
-    })
-}
-
-fn program(name: &str, dir: &Path, run: &Run) -> Command {
-    let mut command = Command::new(name);
+fn with_environment(mut command: Command, dir: &Path, run: &Run) -> Command {
     command.current_dir(dir).env("PWD", dir);
     for name in git::LOCAL_VARIABLES.iter().copied().chain(signs::unset()) {
         command.env_remove(name);

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use crate::files::MIB;
+use crate::issue::IssueKind;
 use crate::plan::{Purpose, Run};
 use crate::runner::{Caches, Gap, Probe, Results};
 
@@ -22,10 +23,15 @@ impl Inquiry {
     pub fn open(run: &Run) -> Self {
         // A replayed result is no evidence of what a test does now.
         let caches = match run.purpose {
-            Purpose::Gate => Caches::Allowed,
+            Purpose::Gate if run.allowed.contains(&IssueKind::Cached) => Caches::Allowed,
             _ => Caches::Bypassed,
         };
-        let asked = Probe::new(&run.command, &run.cwd, &run.env, caches).and_then(|probe| {
+        // A trace is nothing but hooks, and was asked for by name.
+        let probe = match run.reading.without_hooks && run.purpose != Purpose::Trace {
+            true => Probe::without_hooks(&run.command, &run.cwd, &run.env),
+            false => Probe::new(&run.command, &run.cwd, &run.env, caches),
+        };
+        let asked = probe.and_then(|probe| {
             let probe = match run.purpose {
                 Purpose::Trace => probe.with_trace()?,
                 _ => probe,

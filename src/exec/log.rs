@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::plan::Note;
@@ -23,7 +24,9 @@ impl Log {
         let file = fs::create_dir_all(dir).and_then(|()| {
             // Replaced, not opened: a link would lead elsewhere, and a FIFO would block.
             let _ = fs::remove_file(&path);
-            File::create_new(&path)
+            // The output is not masked, so it is for its owner alone.
+            let mut options = File::options();
+            options.write(true).create_new(true).mode(0o600).open(&path)
         });
         Self { path, file }
     }

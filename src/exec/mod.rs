@@ -8,18 +8,18 @@ mod inquiry;
 mod log;
 mod prerequisites;
 mod process;
+mod record;
 mod schedule;
 mod services;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::plan::{NotRun, Note, Plan, Run};
 use crate::platform::Interrupts;
-use crate::runner::Results;
 
 pub use end::{End, signal_name};
+pub use record::RunRecord;
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -55,7 +55,7 @@ pub trait Observer: Sync {
     /// While true, suites are made to wait with their output. Their time runs on.
     fn is_congested(&self) -> bool;
     /// The run's command has ended; runs end in any order.
-    fn ended(&self, entry: usize, run: &Run, execution: &Execution);
+    fn ended(&self, entry: usize, record: &RunRecord);
     /// Called once for every entry of the plan, in the plan's order.
     fn settled(&self, entry: usize, outcome: &EntryOutcome);
 }
@@ -71,59 +71,10 @@ pub struct Outcome {
 #[derive(Debug, Clone, Default)]
 pub struct EntryOutcome {
     /// `None` if no command was started.
-    pub execution: Option<Execution>,
-    /// What ran in place of a scoped run, because the service of one of its rows was down.
-    pub narrowed: Option<Box<Run>>,
+    pub record: Option<RunRecord>,
     /// Everything of this entry that belongs under `Not run:`, the plan's own entries included.
     pub not_run: Vec<NotRun>,
     pub notes: Vec<Note>,
-}
-
-impl EntryOutcome {
-    /// The run that took place for the `planned` one.
-    pub fn performed<'a>(&'a self, planned: &'a Run) -> &'a Run {
-        self.narrowed.as_deref().unwrap_or(planned)
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Execution {
-    pub end: End,
-    pub started: Instant,
-    pub duration: Duration,
-    /// The end of stdout and stderr together, as it was written.
-    pub output: Vec<u8>,
-    /// Whether earlier output was dropped.
-    pub truncated: bool,
-    /// `None` if they were not asked for.
-    pub results: Option<Arc<Results>>,
-    /// The services that it needed and that were up already, with whatever code.
-    pub found_up: Vec<String>,
-}
-
-impl Execution {
-    /// Empty where none were read.
-    pub fn results(&self) -> &Results {
-        self.results.as_deref().unwrap_or(Results::NONE)
-    }
-
-    /// Of a command that ended this way before it could start.
-    fn unstarted(end: End) -> Self {
-        Self {
-            end,
-            started: Instant::now(),
-            duration: Duration::ZERO,
-            output: Vec::new(),
-            truncated: false,
-            results: None,
-            found_up: Vec::new(),
-        }
-    }
-
-    /// Whether tests failed, and every one of them was read.
-    pub fn failures_are_known(&self) -> bool {
-        self.end.is_exit() && !self.results().is_partial() && self.results().has_failure()
-    }
 }
 
 /// Runs `plan`. Once a signal has interrupted the process, later calls start nothing either.

@@ -10,8 +10,13 @@ use crate::plan::{Location, NotRun, NotRunReason, Note, Run, Subject};
 
 pub const CHECK_LIMIT: Duration = Duration::from_secs(10);
 
-/// What `run` can serve now. The rest goes to `outcome` as not run.
-pub fn check(run: &Run, options: &Options, outcome: &mut EntryOutcome) -> Vec<Subject> {
+/// What `run` can serve now, and the narrower run that serves just that, if it needs one. The rest goes to `outcome`
+/// as not run.
+pub fn check(
+    run: &Run,
+    options: &Options,
+    outcome: &mut EntryOutcome,
+) -> (Vec<Subject>, Option<Run>) {
     let mut wanted: Vec<_> = (run.locations.iter())
         .map(|location| (location.subject.clone(), Some(location)))
         .collect();
@@ -35,10 +40,11 @@ pub fn check(run: &Run, options: &Options, outcome: &mut EntryOutcome) -> Vec<Su
             None => met.push(subject),
         }
     }
+    let mut narrowed = None;
     if !met.is_empty() && run.selects_beyond(&met) {
-        outcome.narrowed = run.narrowed_to(&met).map(Box::new);
+        narrowed = run.narrowed_to(&met);
         // Rows that cannot be parted from the one that is held up share its fate.
-        if let (None, Some(held)) = (&outcome.narrowed, outcome.not_run.first().cloned()) {
+        if let (None, Some(held)) = (&narrowed, outcome.not_run.first().cloned()) {
             let held_too = |subject| NotRun {
                 subject,
                 ..held.clone()
@@ -46,7 +52,7 @@ pub fn check(run: &Run, options: &Options, outcome: &mut EntryOutcome) -> Vec<Su
             outcome.not_run.extend(met.drain(..).map(held_too));
         }
     }
-    met
+    (met, narrowed)
 }
 
 struct Checker<'a> {

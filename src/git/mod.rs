@@ -18,15 +18,14 @@ use crate::error::InputError;
 pub use blobs::Blobs;
 pub use listing::Listing;
 
-/// The variables that tie git to one repository, as `git rev-parse --local-env-vars` lists them.
+/// The variables that tie git to one repository: those of `git rev-parse --local-env-vars`, but for the two that
+/// carry settings such as `safe.directory`, which git itself keeps when it enters another repository.
 ///
 /// A hook inherits some of them. A suite that kept them would commit its fixtures to the user's repo.
 pub const LOCAL_VARIABLES: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
-    "GIT_CONFIG_COUNT",
-    "GIT_CONFIG_PARAMETERS",
     "GIT_DIR",
     "GIT_GRAFT_FILE",
     "GIT_IMPLICIT_WORK_TREE",

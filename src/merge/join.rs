@@ -3,33 +3,39 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analyze::{Block, Explanation, Metrics, RunAnalysis};
-use crate::exec::{End, Execution};
+use crate::analyze::{Block, Explanation, Gate, Metrics, RunAnalysis};
+use crate::exec::{End, RunRecord};
 use crate::files;
 use crate::issue::{Issue, IssueKind};
 use crate::plan::{NotRun, Run};
 use crate::runner::{Gap, Results};
 
-/// The block of `whole`. `absent` is why some of its parts did not start. `None` if no part has a block.
+/// The record of `whole`. `absent` is why some of its parts did not start. `None` if no part has a block.
 pub fn join(
     whole: Run,
     parts: Vec<(Block, RunAnalysis)>,
     absent: Option<&[NotRun]>,
-) -> Option<(Block, RunAnalysis)> {
+) -> Option<(RunRecord, RunAnalysis)> {
     let ran = |(block, analysis)| match block {
-        Block::Ran { run, execution } => Some((moved(execution, &run.root, &whole.root), analysis)),
+        Block::Ran(record) => Some((moved(*record, &whole.root), analysis)),
         Block::Undiscoverable { .. } => None,
     };
-    let (executions, analyses): (Vec<_>, Vec<_>) = parts.into_iter().filter_map(ran).unzip();
+    let (records, analyses): (Vec<_>, Vec<_>) = parts.into_iter().filter_map(ran).unzip();
     let mut results = Results::default();
-    for part in executions.iter().map(Execution::results) {
+    for part in records.iter().map(RunRecord::results) {
         results.invocations.extend_from_slice(&part.invocations);
         results.gaps.extend_from_slice(&part.gaps);
     }
-    let mut analysis = joined_analysis(&executions, analyses, &results)?;
+    let mut analysis = joined_analysis(&records, analyses, &results)?;
     // The tail shows the end of the output, so the part that gives the block its ending comes last.
-    let mut by_gravity: Vec<&Execution> = executions.iter().collect();
-    by_gravity.sort_by_key(|part| (part.end != End::Exited(0), !part.end.is_exit()));
+    let mut by_gravity: Vec<&RunRecord> = records.iter().collect();
+    by_gravity.sort_by_key(|part| {
+        (
+            part.gate() == Gate::Fail,
+            !part.exited_zero(),
+            !part.end.is_exit(),
+        )
+    });
     let mut end = by_gravity.last()?.end.clone();
     if let Some(not_run) = absent {
         let why = not_run.first().map(|it| format!(" ({})", it.reason));
@@ -46,32 +52,41 @@ pub fn join(
         end = End::Incomplete(lack);
     }
     let outputs = by_gravity.iter().map(|part| part.output.trim_ascii_end());
-    let execution = Execution {
+    let record = RunRecord {
+        run: whole,
         end,
-        started: executions.iter().map(|part| part.started).min()?,
-        duration: executions.iter().map(|part| part.duration).sum(),
+        started: records.iter().map(|part| part.started).min()?,
+        duration: records.iter().map(|part| part.duration).sum(),
         output: Vec::from_iter(outputs.filter(|it| !it.is_empty())).join(&b'\n'),
         truncated: true,
         results: Some(Arc::new(results)),
         found_up: Vec::new(),
     };
-    let run = Box::new(whole);
-    Some((Block::Ran { run, execution }, analysis))
+    // Each part has counted its own tests, and IDs are of the whole.
+    let failed =
+        (record.test_ids().zip(record.results().tests())).filter(|(_, test)| test.has_failed());
+    let mut ids: Vec<_> = failed.map(|(id, _)| id).collect();
+    for failure in &mut analysis.failures {
+        let at = ids.iter().position(|id| id.title == failure.title());
+        failure.id = at.map(|at| ids.remove(at));
+    }
+    Some((record, analysis))
 }
 
 /// As if it had run in the checkout at `to`: each machine may have its own path.
-fn moved(mut execution: Execution, from: &Path, to: &Path) -> Execution {
-    let results = execution.results.iter_mut().map(Arc::make_mut);
+fn moved(mut record: RunRecord, to: &Path) -> RunRecord {
+    let from = &record.run.root;
+    let results = record.results.iter_mut().map(Arc::make_mut);
     let invocations = results.flat_map(|results| &mut results.invocations);
     let tests = invocations.flat_map(|invocation| &mut invocation.tests);
     for file in tests.filter_map(|test| test.file.as_mut()) {
         *file = files::normalize(&to.join(files::relative(file, from)));
     }
-    execution
+    record
 }
 
 fn joined_analysis(
-    executions: &[Execution],
+    records: &[RunRecord],
     parts: Vec<RunAnalysis>,
     results: &Results,
 ) -> Option<RunAnalysis> {
@@ -81,12 +96,12 @@ fn joined_analysis(
         ..RunAnalysis::default()
     };
     let mut explanations = Vec::new();
-    for (execution, part) in executions.iter().zip(parts) {
+    for (record, part) in records.iter().zip(parts) {
         joined.partial |= part.partial;
         super::add_new(&mut joined.missing_env, part.missing_env);
         joined.failures.extend(part.failures);
         joined.unexplained = joined.unexplained.or(part.unexplained);
-        explanations.extend((execution.end != End::Exited(0)).then_some(part.explanation));
+        explanations.extend((record.gate() == Gate::Fail).then_some(part.explanation));
     }
     // It is as well explained as the worst of its failed parts.
     let worst = explanations

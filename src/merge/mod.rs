@@ -4,15 +4,17 @@ mod join;
 mod read;
 mod record;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 pub use self::read::{is_of_shard, read_all};
 pub use self::record::{Record, VERSION};
-use crate::analyze::{Analysis, Baseline, Block, Report, RunAnalysis, of_joined, removed_tests};
+use crate::analyze::{
+    Analysis, Baseline, Block, Gate, Report, RunAnalysis, of_joined, removed_tests,
+};
 use crate::issue::{Issue, IssueKind};
 use crate::plan::shard::Outline;
-use crate::plan::{NotRun, Note, Shape};
+use crate::plan::{Allowed, NotRun, Note, Shape};
 
 /// The whole, and what the shards' options asked of it.
 pub struct Merged {
@@ -46,16 +48,12 @@ impl Record {
     pub fn excuses_explained(&self) -> bool {
         self.excuses_explained
     }
-
-    pub fn lacks_variable(&self) -> bool {
-        self.runs.iter().any(|run| !run.missing_env.is_empty())
-    }
 }
 
-/// `records` are those of [`read_all`]. `analyzed` says that the analysis will be shown.
+/// `records` are those of [`read_all`]. `allowed` holds beside what the shards allowed.
 pub fn merge(
     records: Vec<Record>,
-    analyzed: bool,
+    allowed: &BTreeSet<IssueKind>,
     baseline: Option<&Baseline>,
     judge: Judge,
 ) -> Merged {
@@ -77,13 +75,18 @@ pub fn merge(
         let blocks = record.blocks.into_iter();
         let report = report_of(
             shape,
-            blocks.map(|it| it.into_block(first, analyzed)).collect(),
+            blocks.map(|it| it.into_block(first, allowed)).collect(),
         );
         let mut analysis = Analysis {
             runs: record.runs,
             findings: record.findings,
             repos: record.repos,
+            allowed: BTreeSet::new(),
         };
+        for (block, run) in report.blocks.iter().zip(&mut analysis.runs) {
+            // What failed it on its shard may be allowed here.
+            run.unexplained.take_if(|_| block.gate() == Gate::Pass);
+        }
         judge(&report, &mut analysis);
         let mut blocks = report.blocks.into_iter().zip(analysis.runs);
         for (origin, settled) in record.layout.origins.into_iter().zip(record.settled) {
@@ -102,32 +105,31 @@ pub fn merge(
         }
         add_new(&mut merged.notes, record.notes);
         add_new(&mut merged.rejected_arguments, record.rejected_arguments);
+        merged.report.allowed = record.allowed;
         merged.file_failed |= record.file_failed;
     }
     entries
         .into_values()
-        .for_each(|entry| merged.add(entry, analyzed));
+        .for_each(|entry| merged.add(entry, allowed));
     let report = &mut merged.report;
     report.not_run = order.not_run(std::mem::take(&mut report.not_run).into_iter());
     report.unmapped = order.unmapped(std::mem::take(&mut report.unmapped).into_iter());
+    report.allowed.add_everywhere(allowed);
     merged.look_for_removed_tests(baseline, wants_baseline);
-    merged.analysis.arrange();
+    merged.analysis.conclude(&mut merged.report);
     merged
 }
 
 impl Merged {
-    fn add(&mut self, entry: Gathered, analyzed: bool) {
+    fn add(&mut self, entry: Gathered, allowed: &BTreeSet<IssueKind>) {
         let mut blocks = entry.blocks;
         if let Some(whole) = entry.whole {
             let absent = entry.has_unstarted.then_some(&entry.not_run[..]);
-            blocks = Vec::from_iter(join::join(whole.into_run(analyzed), blocks, absent));
-            for (block, own) in &blocks {
-                let found = of_joined(block, own);
-                let empty = found.iter().filter(|it| it.kind == IssueKind::NoTests);
-                let warning =
-                    |it: &Issue| Note::warning(format!("{} passed, but no test ran.", it.repo));
-                self.notes.extend(empty.map(warning));
-                add_new(&mut self.analysis.findings, found);
+            let parts = std::mem::take(&mut blocks);
+            if let Some((record, own)) = join::join(whole.into_run(allowed), parts, absent) {
+                self.report.not_run.extend(record.not_run());
+                self.analysis.findings.extend(of_joined(&record, &own));
+                blocks.extend(Block::of(record).map(|block| (block, own)));
             }
         }
         for (block, analysis) in blocks {
@@ -167,6 +169,7 @@ fn report_of(shape: Shape, blocks: Vec<Block>) -> Report {
         blocks,
         not_run: Vec::new(),
         unmapped: Vec::new(),
+        allowed: Allowed::default(),
     }
 }
 

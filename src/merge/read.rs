@@ -1,15 +1,15 @@
 //! Reads the shards' results, and makes sure that they are all the shards of one call.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::record::{Record, SavedBlock, VERSION};
-use crate::analyze::{Gate, read_result};
+use crate::analyze::{Block, BlockGroup, Gate, read_result};
 use crate::error::InputError;
-use crate::exec::End;
 use crate::plan::shard::Shard;
 use crate::plan::shard::identity::Identity;
 use crate::text;
@@ -165,15 +165,18 @@ fn load(path: &Path) -> Result<Loaded<'_>, InputError> {
     })
 }
 
-/// The merge goes by how each command ended. A file that says something else beside that has been changed.
-fn is_consistent(outcome: Outcome, runs: &[RunFields], blocks: &[SavedBlock]) -> bool {
-    let agrees = |(run, block): (&RunFields, &SavedBlock)| {
-        run.exit_code == block.end().and_then(End::exit_code)
-            && run.result == Some(Gate::after(block.end()))
+/// The merge goes by the record. A file that says something else beside that has been changed.
+fn is_consistent(outcome: Outcome, runs: &[RunFields], saved: &[SavedBlock]) -> bool {
+    let block = |saved: &SavedBlock| saved.clone().into_block(Instant::now(), &BTreeSet::new());
+    let blocks: Vec<Block> = saved.iter().map(block).collect();
+    let blocks: Vec<BlockGroup> = BlockGroup::all(&blocks).collect();
+    let agrees = |(run, group): (&RunFields, &BlockGroup)| {
+        run.exit_code == group.decisive().and_then(|record| record.end.exit_code())
+            && run.result == Some(group.gate())
     };
     let has_failure = runs.iter().any(|run| run.result == Some(Gate::Fail));
     runs.len() == blocks.len()
-        && runs.iter().zip(blocks).all(agrees)
+        && runs.iter().zip(&blocks).all(agrees)
         && has_failure == (outcome == Outcome::GateFailed)
         && !(runs.is_empty() && outcome == Outcome::Passed)
 }

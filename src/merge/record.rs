@@ -1,17 +1,19 @@
 //! What a shard hands to `regress merge`: its outcome, entry by entry of the whole plan.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::analyze::{Block, Revision, RunAnalysis};
-use crate::exec::{End, Execution};
-use crate::issue::Issue;
+use crate::analyze::{Block, Gate, Revision, RunAnalysis};
+use crate::exec::{End, RunRecord};
+use crate::issue::{Issue, IssueKind};
 use crate::plan::shard::{Layout, Outline};
-use crate::plan::{Note, Unmapped};
+use crate::plan::{Allowed, Note, Unmapped};
 use crate::runner::Results;
+use crate::secrets;
 use crate::verdict::{Body, CallResult, Settled};
 
 /// Only the version that wrote a record reads it.
@@ -31,20 +33,21 @@ pub struct Record {
     pub(super) repos: Vec<Revision>,
     pub(super) notes: Vec<Note>,
     pub(super) rejected_arguments: Vec<String>,
+    pub(super) allowed: Allowed,
     pub(super) has_baseline: bool,
     pub(super) strict: bool,
     pub(super) excuses_explained: bool,
     pub(super) file_failed: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) enum SavedBlock {
-    Ran(Box<Outline>, SavedExecution),
+    Ran(Box<Outline>, SavedOutcome),
     Undiscoverable { repo: String, root: String },
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct SavedExecution {
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SavedOutcome {
     end: End,
     /// Since the shard's first run started.
     started_ms: u32,
@@ -56,12 +59,11 @@ pub(super) struct SavedExecution {
 impl Record {
     /// `None` unless `result` is that of a shard which came to a report.
     pub fn of(result: &CallResult, requested_tail: Option<usize>) -> Option<Self> {
-        let (Body::Ran(report), Some(analysis), Some(sharding)) =
-            (&result.body, &result.analysis, &result.sharding)
-        else {
+        let (Body::Ran(report), Some(sharding)) = (&result.body, &result.sharding) else {
             return None;
         };
-        let starts = report.runs().map(|(_, execution)| execution.started);
+        let analysis = &result.analysis;
+        let starts = report.records().map(|record| record.started);
         let first = starts.min().unwrap_or_else(Instant::now);
         let room = requested_tail.map_or(OUTPUT_BYTES, |_| usize::MAX);
         Some(Self {
@@ -79,6 +81,7 @@ impl Record {
             repos: analysis.repos.clone(),
             notes: result.notes.clone(),
             rejected_arguments: result.rejected_arguments.clone(),
+            allowed: report.allowed.clone(),
             has_baseline: sharding.has_baseline,
             strict: result.strict,
             excuses_explained: result.excuses_explained,
@@ -100,53 +103,41 @@ impl Record {
 
 impl SavedBlock {
     fn of(block: &Block, first: Instant, room: usize) -> Self {
-        let (run, execution) = match block {
-            Block::Ran { run, execution } => (run, execution),
+        let record = match block {
+            Block::Ran(record) => record,
             Block::Undiscoverable { repo, root } => {
                 let (repo, root) = (repo.clone(), root.display().to_string());
                 return Self::Undiscoverable { repo, root };
             }
         };
         let milliseconds = |time: Duration| time.as_millis().try_into().unwrap_or(u32::MAX);
-        let room = if execution.end == End::Exited(0) {
-            0
-        } else {
-            room
+        let room = if record.gate() == Gate::Pass { 0 } else { room };
+        let output = String::from_utf8_lossy(&record.output);
+        let output = secrets::masked(&output);
+        let output = &output[output.ceil_char_boundary(output.len().saturating_sub(room))..];
+        let saved = SavedOutcome {
+            end: record.end.clone(),
+            started_ms: milliseconds(record.started - first),
+            duration_ms: milliseconds(record.duration),
+            output: output.to_owned(),
+            results: record.results.clone(),
         };
-        let output = &execution.output[execution.output.len().saturating_sub(room)..];
-        let saved = SavedExecution {
-            end: execution.end.clone(),
-            started_ms: milliseconds(execution.started - first),
-            duration_ms: milliseconds(execution.duration),
-            output: String::from_utf8_lossy(output).into_owned(),
-            results: execution.results.clone(),
-        };
-        Self::Ran(Box::new(Outline::of(run)), saved)
-    }
-
-    /// `None` for a repo without a command.
-    pub(super) fn end(&self) -> Option<&End> {
-        match self {
-            Self::Ran(_, execution) => Some(&execution.end),
-            Self::Undiscoverable { .. } => None,
-        }
+        Self::Ran(Box::new(Outline::of(&record.run)), saved)
     }
 
     /// As if every shard had started at `first`.
-    pub(super) fn into_block(self, first: Instant, analyzed: bool) -> Block {
+    pub(super) fn into_block(self, first: Instant, allowed: &BTreeSet<IssueKind>) -> Block {
         match self {
-            Self::Ran(run, saved) => Block::Ran {
-                run: Box::new(run.into_run(analyzed)),
-                execution: Execution {
-                    end: saved.end,
-                    started: first + Duration::from_millis(saved.started_ms.into()),
-                    duration: Duration::from_millis(saved.duration_ms.into()),
-                    output: saved.output.into_bytes(),
-                    truncated: true,
-                    results: saved.results,
-                    found_up: Vec::new(),
-                },
-            },
+            Self::Ran(run, saved) => Block::Ran(Box::new(RunRecord {
+                run: run.into_run(allowed),
+                end: saved.end,
+                started: first + Duration::from_millis(saved.started_ms.into()),
+                duration: Duration::from_millis(saved.duration_ms.into()),
+                output: saved.output.into_bytes(),
+                truncated: true,
+                results: saved.results,
+                found_up: Vec::new(),
+            })),
             Self::Undiscoverable { repo, root } => Block::Undiscoverable {
                 repo,
                 root: PathBuf::from(root),

@@ -290,6 +290,7 @@ impl Builder<'_> {
         {
             return Err(PlanError::Nested(run.root.clone()));
         }
+        plan.runs().for_each(super::Run::remember_secrets);
         let ci_only = NotRunReason::Restricted(Restriction::CiOnly);
         if plan.not_run().any(|entry| entry.reason == ci_only)
             && env::var_os("CI").is_some_and(|value| !value.is_empty())

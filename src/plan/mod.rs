@@ -1,5 +1,6 @@
 //! Request + project = what will run, what will not, and why. `--dry-run` prints this value.
 
+mod allowed;
 mod build;
 mod checks;
 mod full;
@@ -9,8 +10,10 @@ mod request;
 mod rerun;
 mod run;
 mod scoped;
+mod secrets;
 mod services;
 pub mod shard;
+mod suites;
 mod test_type;
 mod wording;
 
@@ -21,12 +24,14 @@ use crate::discover::checks::Obstacle;
 use crate::strategy::{Prerequisites, Restriction};
 use crate::workspace::service::Service;
 
+pub use allowed::Allowed;
 pub use build::{PlanError, build, require_strategy};
 pub use order::Order;
 pub use request::{Checks, GivenCommand, Request, Selection, Settings, Token};
-pub use run::{Mode, Narrowed, Purpose, Run, Selected, Source};
+pub use run::{Mode, Narrowed, Purpose, Run, Selected, Source, SuiteId};
 pub use scoped::changed::Comparison;
 pub use scoped::survey::{Known, Survey};
+pub use suites::joined_command;
 pub use test_type::TestType;
 
 /// The roots of the repos whose suites enclose this process, one to a line.
@@ -55,10 +60,7 @@ impl Plan {
     }
 
     pub fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.entries.iter().filter_map(|entry| match entry {
-            Entry::Run(run) => Some(&**run),
-            Entry::NotRun(_) | Entry::Undiscoverable { .. } => None,
-        })
+        self.entries.iter().filter_map(Entry::run)
     }
 
     pub fn not_run(&self) -> impl Iterator<Item = &NotRun> {
@@ -87,6 +89,15 @@ pub enum Entry {
         repo: String,
         root: PathBuf,
     },
+}
+
+impl Entry {
+    pub fn run(&self) -> Option<&Run> {
+        match self {
+            Self::Run(run) => Some(run),
+            Self::NotRun(_) | Self::Undiscoverable { .. } => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -135,6 +146,13 @@ pub enum NotRunReason {
         /// It needs a browser stack, a device or services, so the project keeps it apart.
         is_special: bool,
     },
+    NoTestExecuted,
+    /// The package or file, and what dropped its tests.
+    TestsDropped(String),
+    /// The subject is a word that was not understood, and `--autopilot` ran the full suite in its place.
+    UnrecognizedArgument,
+    /// A critical finding, with its kind.
+    Finding(String),
     /// A check of `--checks`, and the command to run by hand.
     Check {
         name: String,

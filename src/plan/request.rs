@@ -1,5 +1,6 @@
 //! What was asked for, once every question is answered.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use super::{Comparison, Source};
 use crate::error::InputError;
 use crate::glob::ReportGlob;
+use crate::issue::IssueKind;
 use crate::strategy::{Restriction, inventory};
 use crate::testmap::TestMap;
 use crate::workspace::{Member, Repo};
@@ -31,7 +33,7 @@ pub struct Settings {
     pub dry_run: bool,
     /// The caller's own test map, or why it cannot be used.
     pub map: Option<Arc<Result<TestMap, InputError>>>,
-    pub analyze: bool,
+    pub allow: BTreeSet<IssueKind>,
     pub checks: Checks,
     pub reports: Vec<ReportGlob>,
 }

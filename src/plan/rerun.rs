@@ -4,15 +4,16 @@ use super::{Purpose, Run};
 use crate::runner::{NarrowRun, Narrower, Target};
 
 impl Run {
-    /// The same command once more. Its prerequisites have been met, and the results of its tests are read.
+    /// The same command once more. Its prerequisites have been met.
     pub fn again(&self, purpose: Purpose) -> Self {
         let mut again = Self {
             purpose,
             services: self.all_services(),
             locations: Vec::new(),
+            shares_block: false,
             ..self.clone()
         };
-        again.reading.analyzed = !matches!(purpose, Purpose::Setup | Purpose::List);
+        again.provenance.derived_from = Some(self.suite_id());
         again.narrowed.selected.clear();
         again.narrowed.widened_to = None;
         again

@@ -1,12 +1,14 @@
 //! One command to execute, with all that is known of it beforehand.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Location, Settings, Subject, TestType, prerequisites};
 use crate::check_kind::CheckKind;
 use crate::discover::{LeftOut, PassedOver};
+use crate::files;
+use crate::issue::IssueKind;
 use crate::runner::{self, Narrower, Prepared};
 use crate::workspace::config::Config;
 use crate::workspace::service::Service;
@@ -36,6 +38,8 @@ pub struct Run {
     pub scoped_command: Option<String>,
     /// It is one of several suites that discovery found in its repo, and that the report shows as one block.
     pub shares_block: bool,
+    /// The kinds of finding that are only warnings.
+    pub allowed: BTreeSet<IssueKind>,
     pub provenance: Provenance,
     pub narrowed: Narrowed,
     pub reading: Reading,
@@ -50,6 +54,16 @@ pub struct Provenance {
     pub left_out: Vec<LeftOut>,
     /// The piece of shell that would keep a failing test from failing the command.
     pub hidden_status: Option<String>,
+    /// The suite of the run that this one repeats or continues.
+    pub derived_from: Option<SuiteId>,
+}
+
+/// One command of a repo, before any narrowing. It is the same in every checkout.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub struct SuiteId {
+    /// Relative to the repo's root.
+    pub dir: PathBuf,
+    pub command: String,
 }
 
 /// What a run was cut down to. The default is a whole run.
@@ -70,6 +84,8 @@ pub struct Narrowed {
 pub struct Reading {
     /// Its per-test results are asked for even if it is not narrowed.
     pub analyzed: bool,
+    /// No runner is asked for its results; only report files and the output are read.
+    pub without_hooks: bool,
     /// The result files that the suite writes itself.
     pub reports: Vec<crate::glob::ReportGlob>,
     /// What the map and the strategy say of the tests in a file or folder.
@@ -104,15 +120,18 @@ impl Run {
             services: config.services.among(&config.defined_services),
             scoped_command: config.scoped_command.clone(),
             shares_block: false,
+            allowed: &settings.allow | &config.allow,
             provenance: Provenance {
                 source: Source::Strategy,
                 passed_over: Vec::new(),
                 left_out: Vec::new(),
                 hidden_status: prepared.hidden_status,
+                derived_from: None,
             },
             narrowed: Narrowed::default(),
             reading: Reading {
-                analyzed: settings.analyze,
+                analyzed: true,
+                without_hooks: config.without_hooks,
                 reports: [&settings.reports[..], &config.reports].concat(),
                 test_types: BTreeMap::new(),
             },
@@ -165,15 +184,29 @@ impl Run {
         prerequisites::is_set(name, &self.env) || prerequisites::is_port(name, &self.all_services())
     }
 
-    /// A selection that matches nothing usually exits 0, so a narrowed run's results are always read.
+    pub fn suite_id(&self) -> SuiteId {
+        let own = || {
+            let (command, dir) = match &self.narrowed.narrowed_from {
+                Some((command, dir)) => (command, dir),
+                None => (&self.command, &self.cwd),
+            };
+            SuiteId {
+                dir: files::relative(dir, &self.root),
+                command: command.clone(),
+            }
+        };
+        self.provenance.derived_from.clone().unwrap_or_else(own)
+    }
+
+    /// Whether it runs tests, whose results are then always read.
     pub fn reads_results(&self) -> bool {
-        let is_narrowed = !self.narrowed.selected.is_empty()
-            || self
-                .narrowed
-                .part
-                .as_ref()
-                .is_some_and(|files| !files.is_empty());
-        self.reading.analyzed || self.purpose == Purpose::Trace || is_narrowed
+        match self.purpose {
+            Purpose::Gate => self.kind.is_test(),
+            Purpose::Retry | Purpose::Confirm | Purpose::Rest | Purpose::Base | Purpose::Trace => {
+                true
+            }
+            Purpose::Setup | Purpose::List | Purpose::Fix => false,
+        }
     }
 }
 
@@ -194,7 +227,7 @@ pub enum Mode {
     Scoped,
 }
 
-/// Why a command is run. Only a gate's run gets a block, and only it may be served from a result cache.
+/// Why a command is run. Only a gate's run gets a block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Gate,

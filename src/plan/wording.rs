@@ -56,6 +56,9 @@ impl Display for NotRunReason {
             Self::RepoNotFound => f.write_str("repo not found"),
             Self::Interrupted => f.write_str("interrupted"),
             Self::SuiteLeftOut { description, .. } => f.write_str(description),
+            Self::NoTestExecuted => f.write_str("no test executed"),
+            Self::TestsDropped(text) | Self::Finding(text) => f.write_str(text),
+            Self::UnrecognizedArgument => f.write_str("unrecognized"),
             Self::Check {
                 name,
                 obstacle,

@@ -3,9 +3,9 @@
 use super::clean;
 use super::digest::{assessment, labels, places};
 use super::tail::{PREFIX, shortened};
-use crate::analyze::{Analysis, Block, Caveat, Cluster, Report, RunAnalysis};
+use crate::analyze::{Analysis, Block, Caveat, Cluster, Report, Room, RunAnalysis, excerpt};
 use crate::issue::Issue;
-use crate::{shell, text};
+use crate::text;
 
 const MOST_CLUSTERS: usize = 20;
 const MOST_FINDINGS: usize = 20;
@@ -65,16 +65,12 @@ fn more(count: usize, shown: usize, noun: &str) -> Option<Vec<String>> {
 
 fn describe_run(block: &Block, run: &RunAnalysis) -> Vec<String> {
     let mut lines = Vec::new();
-    if let Block::Ran {
-        run: planned,
-        execution,
-    } = block
-    {
-        let duration = text::duration(execution.duration);
+    if let Block::Ran(record) = block {
+        let duration = text::duration(record.duration);
         lines.push(format!(
             "Run of {}: {}",
             run.repo,
-            shortened(shell::one_line(&planned.command), NAME_BYTES)
+            shortened(record.run.shown_command(), NAME_BYTES)
         ));
         lines.push(match (run.caveat(), run.metrics) {
             (Some(Caveat::Unset(names)), _) => format!("  Counts as not run: {names} unset"),
@@ -108,24 +104,20 @@ fn describe_cluster(cluster: &Cluster, names_repo: bool) -> Vec<String> {
         .map(|(label, value)| (label, shortened(value, EVIDENCE_BYTES)));
     let assessed: Vec<String> = facts.map(labelled).collect();
     // The evidence shares the message's room.
-    let mut room =
-        MESSAGE_BYTES.saturating_sub(assessed.iter().map(String::len).sum::<usize>() / 2);
+    let room = Room {
+        lines: MESSAGE_LINES,
+        bytes: MESSAGE_BYTES
+            - assessed
+                .iter()
+                .map(String::len)
+                .sum::<usize>()
+                .min(MESSAGE_BYTES)
+                / 3,
+    };
     lines.extend(assessed);
     lines.extend(places(failure).into_iter().map(labelled));
-
-    for line in failure
-        .message
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .take(MESSAGE_LINES)
-    {
-        let line = shortened(line.to_owned(), room.max(NAME_BYTES / 2));
-        lines.push(format!("{PREFIX}{line}"));
-        room = room.saturating_sub(line.len());
-        if room == 0 {
-            break;
-        }
-    }
+    let message = excerpt(&failure.message, room);
+    lines.extend(message.iter().map(|line| format!("{PREFIX}{line}")));
     if !cluster.others.is_empty() {
         let names = cluster
             .others

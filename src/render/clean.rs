@@ -1,5 +1,10 @@
 //! Makes foreign text (output, file names, table cells) safe to show.
 
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::secrets;
+
 /// Markers that GitHub Actions, Azure Pipelines and TeamCity obey anywhere in a line, after `##`.
 const INLINE_COMMANDS: [&str; 3] = ["[", "vso[", "teamcity["];
 
@@ -8,7 +13,7 @@ pub fn line(bytes: &[u8]) -> String {
     without_commands(printable(&String::from_utf8_lossy(bytes)))
 }
 
-/// `text` as one line with no escapes and no control characters, for a file that no CI system reads as a log.
+/// `text` as one line with no escapes, no control characters and no secrets, for a file that no CI system reads as a log.
 pub fn printable(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for character in anstream::adapter::strip_str(text).flat_map(str::chars) {
@@ -21,8 +26,7 @@ pub fn printable(text: &str) -> String {
             _ => plain.push(character),
         }
     }
-    plain.truncate(plain.trim_end().len());
-    plain
+    secrets::masked(plain.trim_end()).into_owned()
 }
 
 /// [`line`] for text.
@@ -54,9 +58,33 @@ pub fn without_gate_label(line: &str) -> String {
         .replace("gate result:", "gate result :")
 }
 
-/// The same value to a parser, but no longer a command to a CI system that reads the log.
-pub fn json(document: &str) -> String {
-    document.replace("##", r"#\u0023")
+/// `document` as JSON text, with secrets masked, and with nothing that a CI system would obey in its log.
+pub fn json(document: &impl Serialize) -> String {
+    // Our documents hold nothing that JSON cannot express.
+    let mut text = serde_json::to_string_pretty(document).unwrap_or_default();
+    // A tree of a large result is costly, and few results hold a secret.
+    if secrets::may_be_in_json(&text) {
+        let mut tree = serde_json::to_value(document).unwrap_or_default();
+        mask_strings(&mut tree);
+        text = format!("{tree:#}");
+    }
+    text.replace("##", r"#\u0023") + "\n"
+}
+
+fn mask_strings(value: &mut Value) {
+    /// Fields that hold one of our own words, or a name that programs look up.
+    const FIXED: [&str; 12] = [
+        "outcome", "result", "status", "kind", "mode", "severity", "verdict", "relation", "repo",
+        "file", "cwd", "root",
+    ];
+    match value {
+        Value::String(text) => *text = secrets::masked(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(mask_strings),
+        Value::Object(fields) => (fields.iter_mut())
+            .filter(|(name, value)| !(value.is_string() && FIXED.contains(&name.as_str())))
+            .for_each(|(_, value)| mask_strings(value)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
 }
 
 #[cfg(test)]

@@ -1,11 +1,13 @@
 //! A result as the files for readers tell it, so that they all tell the same.
 
-use super::tail::Tails;
-use crate::analyze::{Block, Caveat, Cluster, Failure, Gate, Health, RunAnalysis};
-use crate::issue::{Issue, Severity};
+use super::tail::{self, TailStyle, Tails};
+use crate::analyze::{Block, BlockGroup, Caveat, Cluster, Failure, Gate, Health, RunAnalysis};
+use crate::exec::RunRecord;
+use crate::issue::Issue;
 use crate::plan::Level;
+use crate::plan::Run;
+use crate::text;
 use crate::verdict::{Body, CallResult, Outcome};
-use crate::{shell, text};
 
 /// Why `--fail-on regression` let a failed gate through.
 pub const EXCUSE: &str = "The gate failed, but --fail-on regression excuses it: every failure is pre-existing, flaky or known.";
@@ -16,7 +18,7 @@ pub struct Digest<'a> {
     pub explanation: String,
     /// `None` unless the call came to a gate result.
     pub status: Option<Health>,
-    /// `--strict` or `--require-env` refused the green gate.
+    /// The gate is green or excused, and yet the exit code is 4.
     pub is_refused: bool,
     pub runs: Vec<RunDigest<'a>>,
     pub clusters: Vec<Cluster<'a>>,
@@ -42,12 +44,12 @@ pub enum Standing {
 pub struct RunDigest<'a> {
     pub block: &'a Block,
     pub analysis: &'a RunAnalysis,
-    /// The end of its output, if it failed.
+    /// What follows its block, if it failed.
     pub tail: String,
 }
 
 impl<'a> Digest<'a> {
-    pub fn new(result: &'a CallResult, requested_tail: Option<usize>) -> Self {
+    pub fn new(result: &'a CallResult, tail_style: TailStyle) -> Self {
         let warnings = result
             .notes
             .iter()
@@ -63,12 +65,13 @@ impl<'a> Digest<'a> {
             left_out: Vec::new(),
             warnings: warnings.map(|note| &*note.text).collect(),
         };
-        if let (Body::Ran(report), Some(analysis)) = (&result.body, &result.analysis) {
-            let mut tails = Tails::new(requested_tail, report.blocks.len());
+        if let Body::Ran(report) = &result.body {
+            let analysis = &result.analysis;
+            let mut tails = Tails::new(tail_style, report.blocks.len());
             let run = |(block, analysis)| RunDigest {
                 block,
                 analysis,
-                tail: tails.after(block).join("\n"),
+                tail: tail::joined(&tails.after(BlockGroup::alone(block))),
             };
             digest.runs = report.blocks.iter().zip(&analysis.runs).map(run).collect();
             digest.status = result.overall().and(analysis.health());
@@ -84,11 +87,6 @@ impl<'a> Digest<'a> {
     }
 
     fn conclude(&mut self, result: &CallResult) {
-        let critical = self
-            .findings
-            .iter()
-            .filter(|finding| finding.severity == Severity::Critical)
-            .count();
         (self.standing, self.explanation) = match (
             result.verdict().0,
             &result.body,
@@ -118,13 +116,6 @@ impl<'a> Digest<'a> {
                 (
                     Standing::InDoubt,
                     format!("Every command exited 0, but that is not accepted. {objection}."),
-                )
-            }
-            (Outcome::Passed, ..) if critical > 0 => {
-                let findings = text::count(critical, "critical finding");
-                (
-                    Standing::InDoubt,
-                    format!("Every command exited 0, but with {findings}."),
                 )
             }
             (Outcome::Passed, ..) if self.left_out.is_empty() => {
@@ -197,13 +188,11 @@ impl RunDigest<'_> {
     }
 
     pub fn command(&self) -> Option<String> {
-        self.block
-            .ran()
-            .map(|(run, _)| shell::one_line(&run.command))
+        self.block.run().map(Run::shown_command)
     }
 
-    pub fn execution(&self) -> Option<&crate::exec::Execution> {
-        self.block.ran().map(|(_, execution)| execution)
+    pub fn record(&self) -> Option<&RunRecord> {
+        self.block.record()
     }
 
     pub fn gate(&self) -> &'static str {

@@ -50,10 +50,10 @@ impl<'a> Task<'a> {
                 )
             });
         let bare = digest.runs.iter().filter_map(|digest| {
-            let (run, execution) = digest.block.ran()?;
+            let record = digest.block.record()?;
             let is_bare =
                 digest.analysis.failures.is_empty() && digest.analysis.unexplained.is_some();
-            is_bare.then(|| Self(vec![(run, Cow::Owned(Failure::of_whole(run, execution)))]))
+            is_bare.then(|| Self(vec![(&record.run, Cow::Owned(Failure::of_whole(record)))]))
         });
         clusters.chain(bare).collect()
     }
@@ -140,7 +140,7 @@ fn failures<'a>(digest: &Digest<'a>) -> impl Iterator<Item = (&'a Run, &'a Failu
     let ran = digest
         .runs
         .iter()
-        .filter_map(|digest| Some((digest.block.ran()?.0, digest.analysis)));
+        .filter_map(|digest| Some((digest.block.run()?, digest.analysis)));
     ran.flat_map(|(run, analysis)| analysis.failures.iter().map(move |failure| (run, failure)))
 }
 
@@ -159,7 +159,7 @@ fn write_test(f: &mut Formatter, run: &Run, failure: &Failure) -> fmt::Result {
     for (label, value) in digest::assessment(failure) {
         writeln!(f, "- {label}: {}", prose(&value))?;
     }
-    let folder = code(&run.cwd.to_string_lossy());
+    let folder = code(&run.shown_folder().to_string_lossy());
     writeln!(f, "- Rerun: {}, in {folder}\n", code(&failure.rerun))?;
     write_fenced(f, "", &failure.message)
 }

@@ -18,6 +18,11 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 const OPEN_CLUSTERS: usize = 5;
 const TRACE_BYTES: usize = 16 * 1024;
 
+/// Whether a file with this opening is such a page.
+pub fn is_own(opening: &str) -> bool {
+    opening.contains(" · regress</title>")
+}
+
 pub fn render(digest: &Digest) -> String {
     let page = fmt::from_fn(|f| {
         writeln!(
@@ -122,10 +127,10 @@ fn write_verdict(f: &mut Formatter, digest: &Digest) -> fmt::Result {
 }
 
 fn write_runs(f: &mut Formatter, digest: &Digest) -> fmt::Result {
-    let executions = || digest.runs.iter().filter_map(RunDigest::execution);
-    let first = executions().map(|execution| execution.started).min();
-    let last = executions()
-        .map(|execution| execution.started + execution.duration)
+    let records = || digest.runs.iter().filter_map(RunDigest::record);
+    let first = records().map(|record| record.started).min();
+    let last = records()
+        .map(|record| record.started + record.duration)
         .max();
     section(f, "Runs", &digest.runs, |f, run| {
         let tone = match run.block.gate() {
@@ -155,8 +160,8 @@ fn write_runs(f: &mut Formatter, digest: &Digest) -> fmt::Result {
             write!(f, "<p>{}</p>", Text(explanation))?;
         }
         write!(f, "</div>")?;
-        if let (Some(execution), Some(first), Some(last)) = (run.execution(), first, last) {
-            let (start, took) = (execution.started - first, execution.duration);
+        if let (Some(record), Some(first), Some(last)) = (run.record(), first, last) {
+            let (start, took) = (record.started - first, record.duration);
             let whole = (last - first).as_secs_f64().max(f64::EPSILON);
             let [left, width] = [start, took].map(|part| 100.0 * part.as_secs_f64() / whole);
             let (start, took) = (text::duration(start), text::duration(took));

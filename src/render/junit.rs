@@ -32,12 +32,19 @@ struct Case<'a> {
     failure: Option<&'a Failure>,
 }
 
+const ROOT: &str = r#"<testsuites name="regress""#;
+
+/// Whether a file with this opening is such a document.
+pub fn is_own(opening: &str) -> bool {
+    opening.contains(ROOT)
+}
+
 pub fn render(digest: &Digest) -> String {
     let runs = digest.runs.iter().map(|run| Suite::of_run(run, digest));
     let suites: Vec<Suite> = runs.chain(Suite::of_call(digest)).collect();
     let document = fmt::from_fn(|f| {
         writeln!(f, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-        write!(f, r#"<testsuites name="regress""#)?;
+        f.write_str(ROOT)?;
         write_totals(f, &suites)?;
         suites.iter().try_for_each(|suite| suite.write(f))?;
         writeln!(f, "</testsuites>")
@@ -103,11 +110,9 @@ impl<'a> Suite<'a> {
         let stand_in = match (&run.analysis.unexplained, run.analysis.metrics) {
             (Some(issue), _) => Some((Status::Fail, &*issue.description)),
             (None, None) => Some((Status::Pass, "")),
-            (None, Some(_)) => cases
-                .is_empty()
-                .then_some((Status::Error, "No test was executed.")),
+            (None, Some(_)) => None,
         };
-        let duration = run.execution().map(|execution| execution.duration);
+        let duration = run.record().map(|record| record.duration);
         cases.extend(
             stand_in.map(|(status, message)| Case {
                 name: run.command().unwrap_or_else(|| run.repo().to_owned()),

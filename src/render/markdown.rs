@@ -8,6 +8,13 @@ use crate::analyze::Cluster;
 use crate::issue::Issue;
 use crate::text;
 
+const TITLE: &str = "# Test results: ";
+
+/// Whether a file with this opening is such a document.
+pub fn is_own(opening: &str) -> bool {
+    opening.starts_with(TITLE)
+}
+
 pub fn render(digest: &Digest) -> String {
     Page {
         digest,
@@ -26,7 +33,7 @@ pub fn within(digest: &Digest, bytes: usize) -> Option<String> {
 }
 
 fn heading(digest: &Digest) -> String {
-    format!("# Test results: {}\n", digest.standing.title())
+    format!("{TITLE}{}\n", digest.standing.title())
 }
 
 struct Page<'a> {
@@ -143,10 +150,8 @@ fn write_metrics(f: &mut Formatter, run: &RunDigest) -> fmt::Result {
     writeln!(
         f,
         " {} |",
-        run.execution()
-            .map_or("–".to_owned(), |execution| text::duration(
-                execution.duration
-            ))
+        run.record()
+            .map_or("–".to_owned(), |record| text::duration(record.duration))
     )
 }
 

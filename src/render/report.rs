@@ -5,9 +5,8 @@ use std::fmt::Display;
 use super::clean;
 use super::palette::{BAD, GOOD, Palette};
 use super::tail::{self, Tails};
-use crate::analyze::{Block, Gate, Report};
-use crate::plan::{Mode, Shape};
-use crate::shell;
+use crate::analyze::{Block, BlockGroup, Gate, Report};
+use crate::plan::{Mode, Shape, joined_command};
 
 pub const UNDISCOVERABLE: &str = "could not discover a full-suite test command for this repo";
 pub const NOT_RUN: &str = "Not run";
@@ -37,10 +36,10 @@ impl TextReport {
         }
     }
 
-    /// What can be printed once `block` is known. A token run starts with its count of blocks, so it must wait.
-    pub fn next(&mut self, block: &Block) -> String {
+    /// What can be printed once `blocks` are known. A token run starts with its count of blocks, so it must wait.
+    pub fn next(&mut self, blocks: &[Block]) -> String {
         match self.shape {
-            Shape::Single | Shape::Workspace { .. } => self.block(block),
+            Shape::Single | Shape::Workspace { .. } => self.blocks(blocks),
             Shape::Tokens { .. } => String::new(),
         }
     }
@@ -55,13 +54,9 @@ impl TextReport {
             Shape::Single => not_run,
             Shape::Workspace { .. } => not_run + &overall,
             Shape::Tokens { full_requested } => {
-                let count = report.blocks.len();
+                let count = BlockGroup::all(&report.blocks).count();
                 let full = if full_requested { " + full" } else { "" };
-                let blocks: String = report
-                    .blocks
-                    .iter()
-                    .map(|block| self.block(block))
-                    .collect();
+                let blocks = self.blocks(&report.blocks);
                 let unmapped = list(UNMAPPED, &report.unmapped);
                 format!(
                     "Workspace: {count} runs\nMode: Scoped{full}\n\n{blocks}{not_run}{unmapped}{overall}"
@@ -70,12 +65,18 @@ impl TextReport {
         }
     }
 
-    fn block(&mut self, block: &Block) -> String {
-        let (repo, mode, command, reason) = match block {
-            Block::Ran { run, .. } => (
-                &run.repo,
-                run.mode,
-                shell::one_line(&run.command),
+    fn blocks(&mut self, blocks: &[Block]) -> String {
+        BlockGroup::all(blocks)
+            .map(|group| self.block(group))
+            .collect()
+    }
+
+    fn block(&mut self, group: BlockGroup) -> String {
+        let (repo, mode, command, reason) = match group.first {
+            Block::Ran(record) => (
+                &record.run.repo,
+                record.run.mode,
+                joined_command(group.records().map(|record| &record.run)),
                 String::new(),
             ),
             Block::Undiscoverable { repo, .. } => (
@@ -93,8 +94,8 @@ impl TextReport {
                 [mode, repo, suites, field(UNMAPPED, "None")].concat()
             }
         };
-        let gate = self.gate(block.gate());
-        let tail = tail::indented(&self.tails.after(block));
+        let gate = self.gate(group.gate());
+        let tail = tail::indented(&self.tails.after(group), self.palette);
         format!("{head}Gate result: {gate}{reason}\n{tail}\n")
     }
 

@@ -1,16 +1,20 @@
-//! The last lines of a failed run, within the report's byte budgets.
+//! What follows a failed block: its failures where they were read, else the end of its output. Both keep to the
+//! report's budgets.
 
 use super::clean;
-use crate::analyze::{Block, Gate, explain_ending};
-use crate::exec::Execution;
-use crate::plan::Run;
+use super::failures::failure_lines;
+use super::palette::Palette;
+use crate::analyze::{BlockGroup, Gate, Room, explain_ending};
+use crate::exec::RunRecord;
 
 pub const PREFIX: &str = "  | ";
 
 const DEFAULT_LINES: usize = 80;
-/// Where every failure was read, the analysis says what matters.
-const BRIEF_LINES: usize = 10;
-const BRIEF_BYTES: usize = 1024;
+/// Where the analysis follows, it says what matters.
+const BRIEF: Room = Room {
+    lines: 10,
+    bytes: 1024,
+};
 const BLOCK_BYTES: usize = 16 * 1024;
 const REPORT_BYTES: usize = 32 * 1024;
 /// Kept back for each later block, since blocks are printed before it is known which will fail.
@@ -19,84 +23,166 @@ const RESERVE_BYTES: usize = 4 * 1024;
 const LINE_BYTES: usize = 4 * 1024;
 const ELLIPSIS: &str = " … ";
 
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TailStyle {
+    /// `--tail`: this many of the output's last lines, whatever their size.
+    pub raw_lines: Option<usize>,
+    /// The analysis follows, with every failure.
+    pub is_brief: bool,
+    /// A person is reading, so each failure gets its line of source.
+    pub shows_source: bool,
+}
+
+impl TailStyle {
+    /// How many of a run's last lines must be kept for it.
+    pub fn lines(self) -> usize {
+        self.raw_lines.unwrap_or(DEFAULT_LINES)
+    }
+}
+
+/// One clean line of a tail.
+#[derive(Debug, Clone)]
+pub struct Line {
+    pub text: String,
+    pub style: anstyle::Style,
+}
+
+impl Line {
+    pub fn plain(text: String) -> Self {
+        let style = anstyle::Style::new();
+        Self { text, style }
+    }
+
+    /// The bytes that it takes in the report.
+    pub fn cost(&self) -> usize {
+        PREFIX.len() + self.text.len() + 1
+    }
+}
+
 /// Hands out the tails of one report, block by block.
 #[derive(Debug, Clone)]
 pub struct Tails {
-    /// `--tail`, which also lifts the byte budgets.
-    requested_lines: Option<usize>,
+    style: TailStyle,
     bytes_left: usize,
     blocks_left: usize,
     reserve: usize,
 }
 
 impl Tails {
-    pub fn new(requested_lines: Option<usize>, most_blocks: usize) -> Self {
+    pub fn new(style: TailStyle, most_blocks: usize) -> Self {
         Self {
-            requested_lines,
+            style,
             bytes_left: REPORT_BYTES,
             blocks_left: most_blocks,
             reserve: RESERVE_BYTES.min(REPORT_BYTES / most_blocks.max(1)),
         }
     }
 
-    pub fn lines(&self) -> usize {
-        self.requested_lines.unwrap_or(DEFAULT_LINES)
-    }
-
-    /// The clean lines to show after the next block of the report.
-    pub fn after(&mut self, block: &Block) -> Vec<String> {
-        self.blocks_left = self.blocks_left.saturating_sub(1);
-        let (Block::Ran { run, execution }, Gate::Fail) = (block, block.gate()) else {
-            return Vec::new();
-        };
-        let tail = self.of(run, execution);
-        let used = tail.iter().map(|line| cost(line)).sum();
-        self.bytes_left = self.bytes_left.saturating_sub(used);
+    /// The lines to show after the next block of the report. Its failed suites share the room.
+    pub fn after(&mut self, group: BlockGroup) -> Vec<Line> {
+        self.blocks_left = self.blocks_left.saturating_sub(group.blocks.len());
+        let failed = Vec::from_iter(group.records().filter(|it| it.gate() == Gate::Fail));
+        let mut room = self.room();
+        let mut tail = Vec::new();
+        for (done, record) in failed.iter().enumerate() {
+            let mut share = Room {
+                lines: room.lines / (failed.len() - done),
+                bytes: room.bytes / (failed.len() - done),
+            };
+            let title = (group.blocks.len() > 1).then(|| {
+                let title = format!("regress: {} failed", record.run.shown_command());
+                Line::plain(shortened(clean::text(&title), BRIEF.bytes / 4))
+            });
+            let mut lines = Vec::from_iter(title);
+            spend(&mut share, &lines);
+            lines.extend(self.within(record, share));
+            spend(&mut room, &lines);
+            tail.append(&mut lines);
+        }
+        self.bytes_left = (self.bytes_left).saturating_sub(tail.iter().map(Line::cost).sum());
         tail
     }
 
-    /// The clean lines that end a run's output, then how it ended if that needs saying.
-    pub fn of(&self, run: &Run, execution: &Execution) -> Vec<String> {
-        let is_brief = self.requested_lines.is_none()
-            && run.reading.analyzed
-            && execution.failures_are_known();
-        let (mut room, longest) = match self.requested_lines {
-            Some(_) => (usize::MAX, usize::MAX),
-            None if is_brief => (BRIEF_BYTES, BRIEF_BYTES / 4),
+    /// The tail of a run that has no block.
+    pub fn of(&self, record: &RunRecord) -> Vec<Line> {
+        self.within(record, self.room())
+    }
+
+    fn room(&self) -> Room {
+        let share = (self.bytes_left).saturating_sub(self.blocks_left * self.reserve);
+        Room {
+            lines: DEFAULT_LINES,
+            bytes: share.min(BLOCK_BYTES),
+        }
+    }
+
+    /// What went wrong in a run, then how it ended if that needs saying.
+    fn within(&self, record: &RunRecord, mut room: Room) -> Vec<Line> {
+        let ending = explain_ending(record).map(|why| clean::text(&format!("regress: {why}")));
+        let ending = ending.map(Line::plain);
+        room.bytes = (room.bytes).saturating_sub(ending.as_ref().map_or(0, Line::cost));
+        let results = record.results();
+        // A crash, a time limit or a missed threshold shows only in the output.
+        let is_explained = record.end.is_exit() && results.other_fault().is_none();
+        let mut tail = match self.style.raw_lines {
+            Some(lines) => {
+                let bytes = usize::MAX;
+                last_lines(record, Room { lines, bytes }, bytes)
+            }
+            None if !results.has_failure() => last_lines(record, room, LINE_BYTES),
+            None if is_explained => {
+                if self.style.is_brief {
+                    room.lines = room.lines.min(BRIEF.lines);
+                    room.bytes = room.bytes.min(BRIEF.bytes);
+                }
+                failure_lines(record, room, self.style.shows_source)
+            }
             None => {
-                let share = self
-                    .bytes_left
-                    .saturating_sub(self.blocks_left * self.reserve);
-                (share.min(BLOCK_BYTES), LINE_BYTES)
+                let half = Room {
+                    lines: room.lines / 2,
+                    bytes: room.bytes / 2,
+                };
+                let mut lines = failure_lines(record, half, self.style.shows_source);
+                lines.push(Line::plain("The end of the output:".to_owned()));
+                spend(&mut room, &lines);
+                lines.extend(last_lines(record, room, LINE_BYTES));
+                lines
             }
         };
-        let ending =
-            explain_ending(run, execution).map(|why| clean::text(&format!("regress: {why}")));
-        room = room.saturating_sub(ending.as_deref().map_or(0, cost));
-        let longest = longest.min(room.saturating_sub(cost("")));
-        let mut tail: Vec<String> = lines_backwards(&execution.output)
-            .take(if is_brief { BRIEF_LINES } else { self.lines() })
-            .map_while(|line| {
-                let line = shortened(line, longest);
-                room = room.checked_sub(cost(&line))?;
-                Some(line)
-            })
-            .collect();
-        tail.reverse();
         tail.extend(ending);
         tail
     }
 }
 
-/// `tail` as the report shows it.
-pub fn indented(tail: &[String]) -> String {
-    tail.iter()
-        .map(|line| format!("{PREFIX}{line}\n"))
-        .collect()
+/// Takes out of `room` what `lines` need.
+pub fn spend(room: &mut Room, lines: &[Line]) {
+    room.lines = room.lines.saturating_sub(lines.len());
+    room.bytes = (room.bytes).saturating_sub(lines.iter().map(Line::cost).sum());
 }
 
-fn cost(line: &str) -> usize {
-    PREFIX.len() + line.len() + 1
+/// `tail` as the report shows it.
+pub fn indented(tail: &[Line], palette: Palette) -> String {
+    let line = |line: &Line| format!("{PREFIX}{}\n", palette.paint(line.style, &line.text));
+    tail.iter().map(line).collect()
+}
+
+/// `tail` as files hold it.
+pub fn joined(tail: &[Line]) -> String {
+    Vec::from_iter(tail.iter().map(|line| &*line.text)).join("\n")
+}
+
+fn last_lines(record: &RunRecord, mut room: Room, longest: usize) -> Vec<Line> {
+    let longest = longest.min(room.bytes.saturating_sub(PREFIX.len() + 1));
+    let mut lines: Vec<Line> = lines_backwards(&record.output)
+        .take(room.lines)
+        .map_while(|line| {
+            let line = Line::plain(shortened(line, longest));
+            room.bytes = room.bytes.checked_sub(line.cost())?;
+            Some(line)
+        })
+        .collect();
+    lines.reverse();
+    lines
 }
 
 /// Of a line that was redrawn after `\r`, only the last drawing counts.
@@ -117,6 +203,11 @@ pub fn shortened(line: String, limit: usize) -> String {
     let half = limit.saturating_sub(ELLIPSIS.len()) / 2;
     if line.len() <= limit || half == 0 {
         return line;
+    }
+    // A cut through a secret would leave a part of it that nothing recognises.
+    let line = crate::secrets::masked(&line);
+    if line.len() <= limit {
+        return line.into_owned();
     }
     let (start, _) = line.split_at(line.floor_char_boundary(half));
     let (_, end) = line.split_at(line.ceil_char_boundary(line.len() - half));

@@ -34,7 +34,10 @@ pub struct Ledger {
 impl Ledger {
     pub fn open(first: Report) -> Self {
         Self {
-            reaches: first.runs().map(|(run, _)| Reach::of(run)).collect(),
+            reaches: first
+                .records()
+                .map(|record| Reach::of(&record.run))
+                .collect(),
             first,
             changes: BTreeMap::new(),
         }
@@ -63,17 +66,17 @@ impl Ledger {
                 repo: repo.clone(),
                 file: file.display().to_string(),
             }));
-            let runs = first.runs().zip(&self.reaches);
-            for ((run, then), reach) in runs.filter(|((run, _), _)| run.root == root) {
+            let runs = first.records().zip(&self.reaches);
+            for (then, reach) in runs.filter(|(then, _)| then.run.root == root) {
                 let is_comparable = then.results().is_whole()
-                    && counterpart(run, last).is_some_and(|now| now.results().are_known());
+                    && counterpart(&then.run, last).is_some_and(|now| now.results().are_known());
                 findings.extend(reach.weakenings(&changes, is_comparable));
             }
         }
         findings.extend(
             first
-                .runs()
-                .flat_map(|(run, then)| losses(run, then.results(), last)),
+                .records()
+                .flat_map(|then| losses(&then.run, then.results(), last)),
         );
         let earlier = Analysis::new(first, &Default::default()).findings;
         let is_new = |now: &&Issue| {
@@ -89,8 +92,8 @@ impl Ledger {
 fn counterpart<'a>(earlier: &Run, report: &'a Report) -> Option<&'a Block> {
     report.blocks.iter().find(|block| {
         block
-            .ran()
-            .is_some_and(|(run, _)| run.cwd == earlier.cwd && run.command == earlier.command)
+            .run()
+            .is_some_and(|run| run.cwd == earlier.cwd && run.command == earlier.command)
     })
 }
 

@@ -89,19 +89,6 @@ pub fn substitutions(text: &str) -> Vec<&str> {
     found
 }
 
-/// Whether a variable should be passed to a command without being shown.
-pub fn looks_secret(name: &str, value: &str) -> bool {
-    let name = name.to_uppercase();
-    let has_login = value
-        .split_once("://")
-        .and_then(|(_, rest)| rest.split_once('@'))
-        .is_some_and(|(login, _)| login.contains(':'));
-    has_login
-        || ["TOKEN", "SECRET", "PASSW", "_PASS", "KEY", "CREDENTIAL"]
-            .iter()
-            .any(|word| name.contains(word))
-}
-
 /// `command` with the same meaning, on one line and free of control characters.
 pub fn one_line(command: &str) -> String {
     if !command.contains(breaks_line) {

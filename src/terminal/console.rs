@@ -23,6 +23,8 @@ pub enum ColorChoice {
 pub struct Console {
     pub stdout: Palette,
     pub stderr: Palette,
+    /// stdout is a terminal, or is coloured like one.
+    pub is_read_by_person: bool,
     /// `-q`: no notes and no progress.
     pub quiet: bool,
 }
@@ -32,6 +34,7 @@ impl Console {
         Self {
             stdout: palette(color, &io::stdout()),
             stderr: palette(color, &io::stderr()),
+            is_read_by_person: color == ColorChoice::Always || io::stdout().is_terminal(),
             quiet,
         }
     }

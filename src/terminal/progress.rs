@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use super::console::Console;
 use super::display::Display;
-use crate::exec::{End, Execution};
+use crate::analyze::Gate;
+use crate::exec::{End, RunRecord};
 use crate::plan::{Entry, Plan, Purpose, Run};
 use crate::render::clean;
 
@@ -152,7 +153,7 @@ impl Progress {
     pub fn started(&self, entry: usize, run: &Run) {
         let running = Running {
             repo: run.repo.clone(),
-            command: run.command.clone(),
+            command: crate::secrets::masked(&run.command).into_owned(),
             purpose: run.purpose,
             since: Instant::now(),
         };
@@ -172,7 +173,7 @@ impl Progress {
         }
     }
 
-    pub fn ended(&self, entry: usize, execution: &Execution) {
+    pub fn ended(&self, entry: usize, record: &RunRecord) {
         let Some(running) = self.running().remove(&entry) else {
             return;
         };
@@ -181,13 +182,14 @@ impl Progress {
         }
         // What a further run comes to is evidence, and must not be taken for the gate's result.
         let is_gate = running.purpose == Purpose::Gate;
-        let (result, verb) = match execution.end {
-            End::Exited(0) => (RunResult::Pass, "passed in"),
+        let (result, verb) = match record.end {
+            _ if is_gate && record.is_empty_pass() => (RunResult::Pass, "executed no test in"),
+            _ if record.gate() == Gate::Pass => (RunResult::Pass, "passed in"),
             End::Interrupted => (RunResult::Interrupted, "was interrupted after"),
             End::TimedOut(_) => (RunResult::Fail, "ran out of time after"),
             _ => (RunResult::Fail, "failed after"),
         };
-        let verb = if is_gate || !execution.end.is_exit() {
+        let verb = if is_gate || !record.end.is_exit() {
             verb
         } else {
             "ended after"
@@ -195,11 +197,11 @@ impl Progress {
         let activity = format!(
             "{} {verb} {}.",
             running.subject(),
-            crate::text::duration(execution.duration)
+            crate::text::duration(record.duration)
         );
         let event = Event {
             result: is_gate.then_some(result),
-            elapsed_ms: execution.duration.as_millis(),
+            elapsed_ms: record.duration.as_millis(),
             ..self.event(Kind::End, entry, &running, activity)
         };
         self.show(event, entry);

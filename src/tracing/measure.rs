@@ -129,15 +129,15 @@ fn read(survey: &Survey, test: &Known, outcomes: &[EntryOutcome]) -> Result<Trac
         if let Some(not_run) = outcome.not_run.first() {
             return Err(Gap::NotRun(not_run.reason.clone()));
         }
-        let execution = outcome.execution.as_ref().ok_or(Gap::Unmeasured)?;
-        let results = execution.results.as_deref();
+        let record = outcome.record.as_ref().ok_or(Gap::Unmeasured)?;
+        let results = record.results.as_deref();
         let is_empty = results
             .is_some_and(|results| results.are_finished() && results.tests().next().is_none());
-        match &execution.end {
+        match &record.end {
             End::Exited(0) => {}
-            End::Exited(status) if is_empty && means_no_tests(*status, execution.results()) => {}
+            End::Exited(status) if is_empty && means_no_tests(*status, record.results()) => {}
             End::TimedOut(_) => return Err(Gap::TimedOut),
-            _ => return Err(Gap::Failed(execution.output.clone())),
+            _ => return Err(Gap::Failed(record.output.clone())),
         }
         traces.is_helper &= is_empty;
         match results.and_then(|results| results.trace.as_ref()) {

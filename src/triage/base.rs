@@ -177,7 +177,8 @@ impl Triage<'_> {
     /// The whole suites of `report`, run at the base, as a baseline; and why any could not be.
     pub fn base_as_baseline(&self, report: &Report) -> (Baseline, Vec<(String, String)>) {
         let (mut saved, mut gaps) = (Vec::new(), Vec::new());
-        for (run, today) in report.test_runs() {
+        for today in report.test_records() {
+            let run = &today.run;
             let at_base = || match &self.state_of(run)?.base {
                 Base::Unavailable(reason) => Err(NoPast::NoBase(reason.clone())),
                 _ if self.is_same_tree(run)? => Ok(SavedRun::of(run, today.results())),
@@ -187,16 +188,15 @@ impl Triage<'_> {
                         .adapt(&run.again(Purpose::Base), self.execute)
                         .map_err(NoPast::Checkout)?
                         .to_its_end();
-                    let execution = (self.execute)(at_base.clone()).ok_or(NoPast::CutShort)?;
-                    if let Some(doubt) = doubt::found_up(&execution.found_up) {
+                    let record = (self.execute)(at_base.clone()).ok_or(NoPast::CutShort)?;
+                    if let Some(doubt) = doubt::found_up(&record.found_up) {
                         return Err(NoPast::Doubted(doubt));
                     }
-                    let results = execution
+                    let results = record
                         .results
                         .as_deref()
                         .filter(|results| results.is_whole());
-                    let why =
-                        || NoPast::Incomplete(crate::analyze::last_words(&at_base, &execution));
+                    let why = || NoPast::Incomplete(crate::analyze::last_words(&record));
                     results
                         .map(|results| SavedRun::of(&at_base, results))
                         .ok_or_else(why)

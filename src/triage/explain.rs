@@ -1,9 +1,9 @@
 //! Whether a failed block is fully explained: nothing else can hide behind its excused failures.
 
 use super::Triage;
-use crate::analyze::{Explanation, Failure, explain_ending};
-use crate::exec::{End, Execution};
-use crate::plan::{Purpose, Run};
+use crate::analyze::{Explanation, Failure, Gate, explain_ending};
+use crate::exec::RunRecord;
+use crate::plan::Purpose;
 use crate::runner::Narrower;
 
 /// How often the rest of a command may itself be cut short.
@@ -31,13 +31,8 @@ enum Unexplained {
 
 impl Triage<'_> {
     /// Runs what the failures kept from running. What fails there joins `failures`.
-    pub(super) fn explain(
-        &self,
-        run: &Run,
-        execution: &Execution,
-        failures: &mut Vec<Failure>,
-    ) -> Explanation {
-        match self.account_for(run, execution, failures, 0) {
+    pub(super) fn explain(&self, record: &RunRecord, failures: &mut Vec<Failure>) -> Explanation {
+        match self.account_for(record, failures, 0) {
             Ok(()) => Explanation::Full,
             Err(reason) => Explanation::Lacking(reason.to_string()),
         }
@@ -45,18 +40,18 @@ impl Triage<'_> {
 
     fn account_for(
         &self,
-        run: &Run,
-        execution: &Execution,
+        record: &RunRecord,
         failures: &mut Vec<Failure>,
         depth: usize,
     ) -> Result<(), Unexplained> {
+        let run = &record.run;
         let command = &run.command;
-        let results = execution
+        let results = record
             .results
             .as_deref()
             .filter(|results| results.has_failure());
         if let Some(ending) =
-            explain_ending(run, execution).filter(|_| !execution.end.is_exit() || results.is_none())
+            explain_ending(record).filter(|_| !record.end.is_exit() || results.is_none())
         {
             return Err(Unexplained::Ending {
                 command: command.clone(),
@@ -81,15 +76,11 @@ impl Triage<'_> {
         let rest = Narrower::new(command, &run.cwd, &run.env).rest(results);
         for stage in rest.map_err(Unexplained::Runner)? {
             let stage = run.with_command(stage, Purpose::Rest);
-            let execution = (self.execute)(stage.clone()).ok_or(Unexplained::CutShort)?;
-            if execution.end == End::Exited(0) {
+            let record = (self.execute)(stage.clone()).ok_or(Unexplained::CutShort)?;
+            if record.gate() == Gate::Pass {
                 continue;
             }
-            let mut found = execution
-                .results
-                .as_deref()
-                .map(|results| Failure::all(&stage, results))
-                .unwrap_or_default();
+            let mut found = Failure::all(&record);
             found.retain(|new| {
                 !failures.iter().any(|old| {
                     (&old.file, &old.name, old.cause()) == (&new.file, &new.name, new.cause())
@@ -97,7 +88,7 @@ impl Triage<'_> {
             });
             self.give_verdicts(&stage, &mut found);
             failures.append(&mut found);
-            verdict = verdict.and(self.account_for(&stage, &execution, failures, depth + 1));
+            verdict = verdict.and(self.account_for(&record, failures, depth + 1));
         }
         verdict
     }

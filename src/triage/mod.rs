@@ -23,11 +23,11 @@ pub use self::involved::involved;
 pub use self::relation::Surroundings;
 pub use self::work_plan::WorkPlan;
 use crate::analyze::{Analysis, Baseline, Failure, Gate, Judgement, Report, Verdict};
-use crate::exec::Execution;
+use crate::exec::RunRecord;
 use crate::plan::Run;
 
 /// Hands one more run to the executor. `None` if the call was interrupted or is out of time.
-pub type Execute<'a> = &'a dyn Fn(Run) -> Option<Execution>;
+pub type Execute<'a> = &'a dyn Fn(Run) -> Option<RunRecord>;
 
 struct Triage<'a> {
     retries: usize,
@@ -62,22 +62,21 @@ impl<'a> Triage<'a> {
     /// Gives each failure of `analysis` its verdict, and says of each failed block whether they explain it.
     pub fn judge(&self, report: &Report, analysis: &mut Analysis) {
         for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
-            let Some((run, execution)) = block.ran() else {
+            let Some(record) = block.record() else {
                 continue;
             };
             if block.gate() == Gate::Pass {
-                let unjudged =
-                    Verdict::Unknown.because("The command exited 0, so it was not run again.");
+                let unjudged = Verdict::Unknown.because("Its run passed, so it was not run again.");
                 own.failures
                     .iter_mut()
                     .for_each(|failure| failure.judgement = Some(unjudged.clone()));
                 continue;
             }
             if own.failures.is_empty() {
-                own.failures.push(Failure::of_whole(run, execution));
+                own.failures.push(Failure::of_whole(record));
             }
-            self.give_verdicts(run, &mut own.failures);
-            own.explanation = Some(self.explain(run, execution, &mut own.failures));
+            self.give_verdicts(&record.run, &mut own.failures);
+            own.explanation = Some(self.explain(record, &mut own.failures));
         }
     }
 

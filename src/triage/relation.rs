@@ -55,7 +55,7 @@ impl<'a> Surroundings<'a> {
     /// Gives each failure of `analysis` its relation.
     pub fn relate(&self, report: &Report, analysis: &mut Analysis) {
         for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
-            if let Some((run, _)) = block.ran() {
+            if let Some(run) = block.run() {
                 let mut frames = Frames::new(&run.root, &run.cwd);
                 for failure in &mut own.failures {
                     failure.relation = self.relation(failure, run, &mut frames);

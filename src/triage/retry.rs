@@ -68,7 +68,7 @@ impl Triage<'_> {
     pub(super) fn observe(&self, runs: Vec<Run>) -> Witness {
         let mut witness = Witness::default();
         for run in runs {
-            witness.add(&run, (self.execute)(run.clone()).as_ref());
+            witness.add((self.execute)(run).as_ref());
         }
         witness
     }

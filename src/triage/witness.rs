@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::analyze::{Failure, Frame, SavedRun, TestId};
-use crate::exec::{End, Execution};
-use crate::plan::Run;
+use crate::analyze::{Failure, Frame, Gate, SavedRun, TestTitle};
+use crate::exec::RunRecord;
 use crate::runner::Status;
 
 #[derive(Default)]
 pub struct Witness {
-    statuses: HashMap<TestId, Vec<Status>>,
-    faults: HashMap<TestId, Vec<Fault>>,
+    statuses: HashMap<TestTitle, Vec<Status>>,
+    faults: HashMap<TestTitle, Vec<Fault>>,
     /// Why a test that it did not see may exist all the same.
     blind_spot: Option<String>,
     /// The first compile or collection error.
     broken: Option<String>,
-    ends: Vec<End>,
+    /// For each of its runs; `None` for one that did not come to an end of its own.
+    gates: Vec<Option<Gate>>,
     /// The services that its runs did not start themselves.
     pub found_up: Vec<String>,
 }
@@ -42,23 +42,22 @@ pub enum Seen<'a> {
 }
 
 impl Witness {
-    pub fn add(&mut self, run: &Run, execution: Option<&Execution>) {
-        let Some((execution, results)) =
-            execution.and_then(|execution| Some((execution, execution.results.as_deref()?)))
-        else {
-            self.ends.push(End::Interrupted);
+    pub fn add(&mut self, record: Option<&RunRecord>) {
+        let Some(record) = record.filter(|record| record.results.is_some()) else {
+            self.gates.push(None);
             self.blind_spot = Some("the call was cut short".to_owned());
             return;
         };
-        self.ends.push(execution.end.clone());
-        self.found_up.extend_from_slice(&execution.found_up);
+        let (run, results) = (&record.run, record.results());
+        self.gates.push(Some(record.gate()));
+        self.found_up.extend_from_slice(&record.found_up);
         for test in results.tests().filter(|test| !test.outside_tests) {
             self.statuses
-                .entry(TestId::of(test, &run.root))
+                .entry(TestTitle::of(test, &run.root))
                 .or_default()
                 .push(test.status);
         }
-        for failure in Failure::all(run, results) {
+        for failure in Failure::all(record) {
             if failure.outside_tests {
                 self.broken.get_or_insert_with(|| {
                     format!(
@@ -73,11 +72,11 @@ impl Witness {
                     frame: failure.frames.first().cloned(),
                     root: Some(run.root.clone()),
                 };
-                self.faults.entry(failure.id()).or_default().push(fault);
+                self.faults.entry(failure.title()).or_default().push(fault);
             }
         }
         if !results.are_finished() || results.are_cut_short() {
-            let last_words = crate::analyze::last_words(run, execution);
+            let last_words = crate::analyze::last_words(record);
             self.blind_spot
                 .get_or_insert(format!("its results are incomplete ({last_words})"));
         }
@@ -87,12 +86,12 @@ impl Witness {
         let mut witness = Self::default();
         for run in runs {
             witness
-                .ends
-                .push(run.exit_code.map_or(End::Interrupted, End::Exited));
+                .gates
+                .push(run.result.filter(|_| run.exit_code.is_some()));
             for test in run.tests.iter().flatten() {
                 witness
                     .statuses
-                    .entry(TestId::new(&test.file, &test.name))
+                    .entry(TestTitle::new(&test.file, &test.name))
                     .or_default()
                     .push(test.status);
             }
@@ -104,7 +103,7 @@ impl Witness {
                 };
                 witness
                     .faults
-                    .entry(TestId::new(&failure.file, &failure.test_name))
+                    .entry(TestTitle::new(&failure.file, &failure.test_name))
                     .or_default()
                     .push(fault);
             }
@@ -112,7 +111,7 @@ impl Witness {
                 witness.blind_spot = Some("it does not list every test".to_owned());
             }
         }
-        if witness.ends.is_empty() {
+        if witness.gates.is_empty() {
             witness.blind_spot = Some("it has no run of this repo".to_owned());
         }
         witness
@@ -123,7 +122,7 @@ impl Witness {
         if failure.outside_tests {
             return self.sees_whole(failure, blind_spot);
         }
-        let identity = failure.id();
+        let identity = failure.title();
         match (
             self.faults.get(&identity),
             self.statuses.get(&identity),
@@ -140,13 +139,13 @@ impl Witness {
     /// For a failure that is no test, whole runs are compared.
     fn sees_whole<'a>(&'a self, failure: &Failure, blind_spot: Option<&'a str>) -> Seen<'a> {
         let all_passed =
-            !self.ends.is_empty() && self.ends.iter().all(|end| *end == End::Exited(0));
+            !self.gates.is_empty() && self.gates.iter().all(|gate| *gate == Some(Gate::Pass));
         // A file that does not load here did load there, whatever its tests then did.
         let has_loaded = !failure.is_whole_run && blind_spot.is_none() && !self.statuses.is_empty();
         if all_passed || has_loaded {
             Seen::Passed
-        } else if !self.ends.is_empty()
-            && !self.ends.contains(&End::Interrupted)
+        } else if !self.gates.is_empty()
+            && !self.gates.contains(&None)
             && (failure.is_whole_run || self.broken.is_none())
         {
             Seen::Failed(&[])

@@ -76,7 +76,7 @@ impl CallResult {
 
     /// Whether `--fail-on regression` lets a failed gate through: every failed block is fully explained.
     pub fn is_excused(&self) -> bool {
-        let (Body::Ran(report), Some(analysis)) = (&self.body, &self.analysis) else {
+        let Body::Ran(report) = &self.body else {
             return false;
         };
         let is_explained = |(block, run): (&Block, &RunAnalysis)| {
@@ -90,7 +90,11 @@ impl CallResult {
         self.excuses_explained
             && is_complete
             && report.gate() == Some(Gate::Fail)
-            && report.blocks.iter().zip(&analysis.runs).all(is_explained)
+            && report
+                .blocks
+                .iter()
+                .zip(&self.analysis.runs)
+                .all(is_explained)
     }
 
     fn exit_of_accepted_gate(&self) -> Exit {
@@ -113,6 +117,10 @@ impl CallResult {
             }
             Body::Planned(_) => (Outcome::Planned, Exit::Success),
             Body::Ran(report) => match report.gate() {
+                None if self.has_dishonest_fix() => (
+                    Outcome::GateNoResult,
+                    Exit::Objected(Objection::EasierTests),
+                ),
                 None => (Outcome::GateNoResult, Exit::NothingRun),
                 Some(Gate::Fail) if !self.is_excused() => (Outcome::GateFailed, Exit::Failed),
                 Some(Gate::Fail) => (Outcome::GateFailed, self.exit_of_accepted_gate()),

@@ -13,14 +13,15 @@ use crate::plan::{Note, Plan};
 use crate::repair::Repair;
 
 pub use exit::{Exit, Outcome};
+pub use objection::Objection;
 pub use sharding::{Settled, Sharding};
 pub use stop::{Stop, StopKind};
 
 #[derive(Debug)]
 pub struct CallResult {
     pub body: Body,
-    /// `None` unless it was asked for.
-    pub analysis: Option<Analysis>,
+    /// Empty unless runs took place.
+    pub analysis: Analysis,
     pub errand: Option<Errand>,
     /// `None` without `--shard`.
     pub sharding: Option<Sharding>,
@@ -60,7 +61,7 @@ impl CallResult {
     pub fn stopped(stop: Stop) -> Self {
         Self {
             body: Body::Stopped(stop),
-            analysis: None,
+            analysis: Analysis::default(),
             errand: None,
             sharding: None,
             strict: false,

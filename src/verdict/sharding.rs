@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::analyze::Block;
+use crate::analyze::{Block, not_run};
 use crate::exec::EntryOutcome;
 use crate::plan::shard::identity::Identity;
 use crate::plan::shard::{Layout, Shard};
@@ -30,8 +30,8 @@ pub struct Settled {
 impl Sharding {
     pub fn settle(&mut self, plan: &Plan, outcomes: &[EntryOutcome]) {
         let settled = |(entry, outcome): (_, &EntryOutcome)| Settled {
-            not_run: outcome.not_run.clone(),
-            was_started: outcome.execution.is_some(),
+            not_run: not_run(outcome),
+            was_started: outcome.record.is_some(),
             has_block: Block::new(entry, outcome).is_some(),
         };
         self.settled = plan.entries.iter().zip(outcomes).map(settled).collect();

@@ -27,6 +27,7 @@ pub enum StopKind {
     NoStrategy,
     NestedCall,
     Cancelled,
+    Unfinished,
 }
 
 impl Stop {

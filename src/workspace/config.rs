@@ -1,9 +1,8 @@
 //! `regress.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::time::Duration;
 
 use super::check::DeclaredCheck;
@@ -13,6 +12,7 @@ use super::setting::{Key, Setting};
 use crate::error::InputError;
 use crate::files;
 use crate::glob::ReportGlob;
+use crate::issue::IssueKind;
 use crate::text::plain_spaces;
 
 pub const FILE_NAME: &str = "regress.toml";
@@ -30,6 +30,10 @@ pub struct Config {
     pub timeout: Option<Duration>,
     pub env: BTreeMap<String, String>,
     pub reports: Vec<ReportGlob>,
+    /// The kinds of finding that are only warnings.
+    pub allow: BTreeSet<IssueKind>,
+    /// `results = false`: no runner is asked for its results.
+    pub without_hooks: bool,
     /// The files whose change selects no test, in place of the default ones.
     pub ignore_changes: Option<PathGlobs>,
     /// What the suite needs, of `defined_services`.
@@ -72,11 +76,22 @@ const KEYS: &[Key<Config>] = &[
         Ok(())
     }),
     ("reports", |config, setting| {
-        config.reports = globs(setting, r#"["build/reports/*.xml"]"#)?;
+        config.reports = one_or_more(setting, r#"["build/reports/*.xml"]"#, str::parse)?;
+        Ok(())
+    }),
+    ("allow", |config, setting| {
+        let kinds = one_or_more(setting, r#"["cached"]"#, IssueKind::parse_allowable)?;
+        config.allow = kinds.into_iter().collect();
+        Ok(())
+    }),
+    ("results", |config, setting| {
+        let value = setting.scalar("false")?.to_lowercase().parse::<bool>();
+        let cause = "`results` is neither `true` nor `false`";
+        config.without_hooks = !value.map_err(|_| setting.error(cause, "Correct the value."))?;
         Ok(())
     }),
     ("ignore_changes", |config, setting| {
-        let globs = globs(setting, r#"["*.md", "docs/"]"#)?;
+        let globs = one_or_more(setting, r#"["*.md", "docs/"]"#, str::parse)?;
         config.ignore_changes = Some(PathGlobs(globs));
         Ok(())
     }),
@@ -144,19 +159,21 @@ pub(super) fn duration(setting: &Setting) -> Result<Duration, InputError> {
     })
 }
 
-/// A list of globs, or just one.
-fn globs<T: FromStr<Err: Display>>(setting: &Setting, example: &str) -> Result<Vec<T>, InputError> {
+/// A list of values, or just one.
+fn one_or_more<T, E: Display>(
+    setting: &Setting,
+    example: &str,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> Result<Vec<T>, InputError> {
     let key = setting.key();
-    let glob = |entry: &Setting| {
-        entry
-            .text(example)?
-            .parse()
+    let value = |entry: &Setting| {
+        parse(&entry.text(example)?)
             .map_err(|cause| entry.error(format!("`{key}`: {cause}"), "Correct the value."))
     };
     match setting.list(example) {
-        Ok(entries) => entries.iter().map(glob).collect(),
+        Ok(entries) => entries.iter().map(value).collect(),
         Err(_) if setting.is_empty_list() => Ok(Vec::new()),
-        Err(_) => Ok(vec![glob(setting)?]),
+        Err(_) => Ok(vec![value(setting)?]),
     }
 }
 

@@ -8,15 +8,15 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use self::removed::{removed_since, removed_tests};
-use super::Block;
 use super::analysis::RunAnalysis;
-use super::empty_pass::summary_says_none;
 use super::failure::test_type;
-use crate::exec::{End, Execution};
+use super::gate::{Contradiction, Gate};
+use super::left_out::NO_TEST_EXECUTED;
+use crate::exec::RunRecord;
 use crate::issue::IssueKind::*;
 use crate::issue::{Issue, IssueKind, Position, Severity};
 use crate::plan::{Run, TestType};
-use crate::runner::{Results, Status, TestCase};
+use crate::runner::{Invocation, Results, Status, TestCase};
 use crate::{files, text};
 
 const MOST_NAMES: usize = 3;
@@ -26,58 +26,44 @@ const INSTANT: Duration = Duration::from_millis(3);
 
 struct Evidence<'a> {
     run: &'a Run,
-    execution: &'a Execution,
+    record: &'a RunRecord,
     results: &'a Results,
     analysis: &'a RunAnalysis,
 }
 
 const CHECKS: &[fn(&Evidence) -> Vec<Issue>] = &[
     counts,
-    failures_with_exit_zero,
-    invocations,
+    contradictions,
+    replays,
     missing_env,
     silent_return::find,
-    suites_left_out,
     instant_tests,
     unexplained_skips,
     unavailable,
     stale_reports,
 ];
 
-pub fn of(
-    run: &Run,
-    execution: &Execution,
-    results: &Results,
-    analysis: &RunAnalysis,
-) -> Vec<Issue> {
-    let evidence = Evidence {
-        run,
-        execution,
-        results,
-        analysis,
-    };
-    if !run.kind.is_test() {
+pub fn of(record: &RunRecord, analysis: &RunAnalysis) -> Vec<Issue> {
+    let evidence = Evidence::new(record, analysis);
+    if !record.run.kind.is_test() {
         return missing_env(&evidence);
     }
     CHECKS.iter().flat_map(|check| check(&evidence)).collect()
 }
 
 /// What only the counts of all parts of a divided run can show.
-pub fn of_joined(block: &Block, analysis: &RunAnalysis) -> Vec<Issue> {
-    let Some((run, execution)) = block.ran() else {
-        return Vec::new();
-    };
-    counts(&Evidence {
-        run,
-        execution,
-        results: block.results(),
-        analysis,
-    })
+pub fn of_joined(record: &RunRecord, analysis: &RunAnalysis) -> Vec<Issue> {
+    counts(&Evidence::new(record, analysis))
 }
 
-impl Evidence<'_> {
-    fn passed(&self) -> bool {
-        self.execution.end == End::Exited(0)
+impl<'a> Evidence<'a> {
+    fn new(record: &'a RunRecord, analysis: &'a RunAnalysis) -> Self {
+        Self {
+            run: &record.run,
+            record,
+            results: record.results(),
+            analysis,
+        }
     }
 
     fn issue(&self, kind: IssueKind, description: impl Into<String>) -> Issue {
@@ -98,81 +84,51 @@ impl Evidence<'_> {
 }
 
 fn counts(evidence: &Evidence) -> Vec<Issue> {
-    let Evidence {
-        results, analysis, ..
-    } = evidence;
-    let counts = analysis.metrics.unwrap_or_default();
-    let none_ran = counts.executed() == 0
-        && if results.are_known() {
-            !results.is_partial()
-        } else {
-            summary_says_none(evidence.execution)
-        };
-    let failed = counts.failing + counts.errors;
-    let checks = [
-        (
-            evidence.passed() && none_ran,
-            NoTests,
-            "The command exited 0, but no test was executed.".to_owned(),
-        ),
-        // After a failure, a runner may skip the rest.
-        (
-            failed == 0 && counts.skipped * 2 > counts.total,
-            MostlySkipped,
-            format!(
-                "{} of {} were skipped.",
-                counts.skipped,
-                text::count(counts.total, "test")
-            ),
-        ),
-    ];
-    checks
-        .into_iter()
-        .filter(|(holds, ..)| *holds && evidence.run.narrowed.part.is_none())
-        .map(|(_, kind, description)| evidence.issue(kind, description))
-        .collect()
-}
-
-fn failures_with_exit_zero(evidence: &Evidence) -> Vec<Issue> {
+    let narrowed = &evidence.run.narrowed;
     let counts = evidence.analysis.metrics.unwrap_or_default();
-    let failed = counts.failing + counts.errors;
-    let issue = || {
-        let failed = text::count(failed, "test");
-        let description = format!("{failed} failed, yet the command exited 0.");
-        evidence.issue(FailuresWithExitZero, description)
-    };
-    Vec::from_iter((evidence.passed() && failed > 0).then(issue))
+    // After a failure, a runner may skip the rest.
+    let is_mostly_skipped =
+        counts.failing + counts.errors == 0 && counts.skipped * 2 > counts.total;
+    if narrowed.part.is_some() {
+        Vec::new()
+    } else if evidence.record.is_empty_pass() {
+        vec![evidence.issue(NoTests, NO_TEST_EXECUTED)]
+    } else if is_mostly_skipped {
+        let total = text::count(counts.total, "test");
+        let description = format!("{} of {total} were skipped.", counts.skipped);
+        let issue = evidence.issue(MostlySkipped, description);
+        // The few files of a narrowed run say nothing about the suite, which may well pass.
+        match narrowed.selected.is_empty() {
+            true => vec![issue],
+            false => vec![issue.with(Severity::Warning)],
+        }
+    } else {
+        Vec::new()
+    }
 }
 
-fn invocations(evidence: &Evidence) -> Vec<Issue> {
-    let mut issues = Vec::new();
-    for invocation in &evidence.results.invocations {
+fn contradictions(evidence: &Evidence) -> Vec<Issue> {
+    let issue = |found: Contradiction| match found {
+        Contradiction::Focused(place) => {
+            let description = "A focused test, such as `.only`, kept other tests from running.";
+            evidence.issue(Focused, description).at(place)
+        }
+        _ => evidence.issue(found.kind(), format!("The command exited 0, but {found}.")),
+    };
+    let all = evidence.record.contradictions();
+    all.into_iter().map(issue).collect()
+}
+
+fn replays(evidence: &Evidence) -> Vec<Issue> {
+    let replayed = (evidence.results.invocations.iter()).filter(|invocation| invocation.cached);
+    let issue = |invocation: &Invocation| {
         let runner = invocation.runner.map_or("The runner".to_owned(), |runner| {
             format!("`{}`", runner.profile().name())
         });
-        if evidence.passed() && !invocation.finished {
-            issues.push(evidence.issue(
-                Aborted,
-                format!("{runner} never finished its report, yet the command exited 0."),
-            ));
-        }
-        if let Some(place) = &invocation.focused {
-            let issue = evidence.issue(
-                Focused,
-                "A focused test, such as `.only`, kept other tests from running.",
-            );
-            issues.push(
-                issue.at(Some(evidence.shown(Path::new(place)).into()).filter(|_| !place.is_empty())),
-            );
-        }
-        if invocation.cached {
-            issues.push(evidence.issue(
-                Cached,
-                format!("{runner} replayed the results of an earlier run."),
-            ));
-        }
-    }
-    issues
+        let description = format!("{runner} replayed the results of an earlier run.");
+        evidence.issue(Cached, description)
+    };
+    replayed.map(issue).collect()
 }
 
 fn missing_env(evidence: &Evidence) -> Vec<Issue> {
@@ -183,22 +139,6 @@ fn missing_env(evidence: &Evidence) -> Vec<Issue> {
         )
     };
     evidence.analysis.missing_env.iter().map(issue).collect()
-}
-
-fn suites_left_out(evidence: &Evidence) -> Vec<Issue> {
-    let issue = |suite: &crate::discover::LeftOut| {
-        let issue = evidence.issue(
-            SuiteLeftOut,
-            format!("The discovered command does not reach {suite}."),
-        );
-        // Projects keep such a suite apart on purpose.
-        issue.with(if suite.is_special {
-            Severity::Warning
-        } else {
-            Severity::Critical
-        })
-    };
-    evidence.run.provenance.left_out.iter().map(issue).collect()
 }
 
 fn instant_tests(evidence: &Evidence) -> Vec<Issue> {
@@ -273,25 +213,26 @@ fn stale_reports(evidence: &Evidence) -> Vec<Issue> {
 }
 
 fn unavailable(evidence: &Evidence) -> Vec<Issue> {
-    let results = evidence.results;
-    // After a failed test, a later runner of a chain is silent because it never started.
-    let is_explained = !evidence.passed() && !evidence.analysis.failures.is_empty();
+    let Evidence { run, results, .. } = evidence;
+    if results.are_known() {
+        return Vec::new();
+    }
     let why = match &results.gaps[..] {
+        _ if run.reading.without_hooks => "regress.toml has `results = false`".to_owned(),
         [] => "no known runner reported any".to_owned(),
         gaps => Vec::from_iter(gaps.iter().map(ToString::to_string)).join("; "),
     };
-    let issue = evidence.issue(
-        ResultsUnavailable,
-        format!("Results could not be read: {}.", why.trim_end_matches('.')),
-    );
-    (!results.are_known())
-        .then(|| {
-            issue.with(if is_explained {
-                Severity::Info
-            } else {
-                Severity::Warning
-            })
-        })
-        .into_iter()
-        .collect()
+    let description = format!("Results could not be read: {}.", why.trim_end_matches('.'));
+    let issue = evidence.issue(ResultsUnavailable, description);
+    vec![match &run.provenance.hidden_status {
+        Some(piece) if evidence.record.exited_zero() => Issue {
+            description: format!("{} And `{piece}` hides the exit status.", issue.description),
+            ..issue.with(Severity::Critical)
+        },
+        // After a failed test, a later runner of a chain is silent because it never started.
+        _ if evidence.record.gate() == Gate::Fail && results.has_failure() => {
+            issue.with(Severity::Info)
+        }
+        _ => issue,
+    }]
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::analyze::baseline::{Baseline, SavedRun};
-use crate::analyze::{Report, TestId};
+use crate::analyze::{Report, TestTitle};
 use crate::issue::{Issue, IssueKind, Position, Severity};
 use crate::plan::{Mode, Run};
 use crate::runner::{Results, Status};
@@ -14,11 +14,9 @@ const MOST_NAMES: usize = 20;
 
 pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
     let mut repos: BTreeMap<&str, Vec<(&Run, &Results)>> = BTreeMap::new();
-    for (run, execution) in report.test_runs() {
-        repos
-            .entry(&run.repo)
-            .or_default()
-            .push((run, execution.results()));
+    for record in report.test_records() {
+        let runs = repos.entry(&record.run.repo).or_default();
+        runs.push((&record.run, record.results()));
     }
     // Where results are missing, so are tests, and that says nothing about the project.
     let is_whole = |(_, results): &(&Run, &Results)| results.is_whole();
@@ -79,8 +77,8 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
     let whole_files: BTreeSet<PathBuf> = whole_files.collect();
 
     // How many more tests of each identity were executed now than then; names may repeat.
-    let mut balance: BTreeMap<TestId, isize> = BTreeMap::new();
-    let mut skipped: BTreeSet<TestId> = BTreeSet::new();
+    let mut balance: BTreeMap<TestTitle, isize> = BTreeMap::new();
+    let mut skipped: BTreeSet<TestTitle> = BTreeSet::new();
     for test in saved
         .iter()
         .flat_map(|run| run.tests.iter().flatten())
@@ -93,13 +91,13 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
                 .is_some_and(|file| whole_files.contains(file))
         {
             *balance
-                .entry(TestId::new(&test.file, &test.name))
+                .entry(TestTitle::new(&test.file, &test.name))
                 .or_default() -= 1;
         }
     }
     for (run, results) in runs {
         for test in results.tests() {
-            let identity = TestId::of(test, &run.root);
+            let identity = TestTitle::of(test, &run.root);
             if test.was_executed() {
                 *balance.entry(identity).or_default() += 1;
             } else {
@@ -113,14 +111,14 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
             std::iter::repeat_n(identity, (count * sign).max(0).unsigned_abs())
         })
     };
-    let (mut newly_skipped, mut lost): (Vec<&TestId>, Vec<&TestId>) =
+    let (mut newly_skipped, mut lost): (Vec<&TestTitle>, Vec<&TestTitle>) =
         each(-1).partition(|identity| skipped.contains(identity));
-    let mut new: Vec<&TestId> = each(1).collect();
+    let mut new: Vec<&TestTitle> = each(1).collect();
     pair_off(&mut lost, &mut new, |test| test.name.clone());
     let renamed = pair_off(&mut lost, &mut new, |test| format!("{:?}", test.file));
     newly_skipped.dedup();
 
-    let issue = |tests: &[&TestId], what: &str, severity| {
+    let issue = |tests: &[&TestTitle], what: &str, severity| {
         let names = text::some_of(tests.iter().map(|test| &test.name), MOST_NAMES);
         let issue = Issue::new(
             IssueKind::TestsRemoved,
@@ -151,11 +149,11 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
 
 /// Takes out of both lists the pairs that have the same `key`, and returns their `lost` halves.
 fn pair_off<'a>(
-    lost: &mut Vec<&'a TestId>,
-    new: &mut Vec<&'a TestId>,
-    key: impl Fn(&TestId) -> String,
-) -> Vec<&'a TestId> {
-    let mut partners: BTreeMap<String, Vec<&TestId>> = BTreeMap::new();
+    lost: &mut Vec<&'a TestTitle>,
+    new: &mut Vec<&'a TestTitle>,
+    key: impl Fn(&TestTitle) -> String,
+) -> Vec<&'a TestTitle> {
+    let mut partners: BTreeMap<String, Vec<&TestTitle>> = BTreeMap::new();
     new.drain(..)
         .for_each(|identity| partners.entry(key(identity)).or_default().push(identity));
     let paired = lost

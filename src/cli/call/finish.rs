@@ -1,16 +1,17 @@
 //! Writes and prints what a call came to.
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use super::Call;
+use crate::analyze::Report;
 use crate::cli::args::Format;
 use crate::cli::autopilot::Autopilot;
 use crate::cli::outputs;
+use crate::plan::Note;
 use crate::platform::Interrupts;
-use crate::render::report::TextReport;
-use crate::render::tail::Tails;
-use crate::render::{digest, dry_run, errand, json};
-use crate::verdict::{Body, CallResult, Exit};
+use crate::render::{analysis, digest, dry_run, errand, json, summary};
+use crate::verdict::{Body, CallResult, Exit, Objection};
 
 impl Call<'_> {
     pub(super) fn finish(mut self, mut result: CallResult) -> ExitCode {
@@ -18,37 +19,22 @@ impl Call<'_> {
             self.note(warning);
         }
         let console = self.console;
-        result.notes = self.notes;
+        self.warn_of_allowed(&result);
+        result.notes = std::mem::take(&mut self.notes);
         result.signal = Interrupts::signal();
         let phase = self.investigation.phase.as_deref();
         outputs::write(self.args, phase, &mut result, console);
         if let Body::Stopped(stop) = &result.body {
             stop.message.lines().for_each(|line| console.say(line));
         }
-        match (self.args.format, &result.body, &mut self.text) {
-            (Format::Json, ..) => console.out(&json::render(
-                &result,
-                self.args.tail,
-                json::Detail::Failures,
-            )),
-            (Format::Text, Body::Planned(plan), _) => console.out(&dry_run::render(plan)),
-            (Format::Text, Body::Ran(report), text) => {
-                let text = text.get_or_insert_with(|| {
-                    let tails = Tails::new(self.args.tail, report.blocks.len());
-                    let mut text = TextReport::new(report.shape, console.stdout, tails);
-                    console.out(&text.opening());
-                    report
-                        .blocks
-                        .iter()
-                        .for_each(|block| console.out(&text.next(block)));
-                    text
-                });
-                console.out(&text.closing(report, result.overall()));
-                if let Some(analysis) = &result.analysis {
-                    console.out(&crate::render::analysis::render(report, analysis));
-                }
+        match (self.args.format, &result.body) {
+            (Format::Json, _) => {
+                let tail = self.args.tail_style();
+                console.out(&json::render(&result, tail, json::Detail::Failures));
             }
-            (Format::Text, ..) => {}
+            (Format::Text, Body::Planned(plan)) => console.out(&dry_run::render(plan)),
+            (Format::Text, Body::Ran(report)) => self.close_report(&result, report),
+            (Format::Text, Body::Stopped(_)) => {}
         }
         match (self.args.format, &result.errand) {
             (Format::Text, Some(done)) => console.out(&errand::render(done)),
@@ -59,7 +45,12 @@ impl Call<'_> {
         }
         let (_, exit) = result.verdict();
         match exit {
-            Exit::Objected(reason) => console.say(&format!("The exit code is 4. {reason}.")),
+            Exit::Objected(reason) => {
+                let doubt = result.analysis.doubts().next();
+                let advice = doubt.filter(|_| matches!(reason, Objection::Finding(_)));
+                let advice = advice.map_or("", |finding| &finding.suggestion);
+                console.say(&format!("The exit code is 4. {reason}. {advice}"));
+            }
             Exit::Success if result.is_excused() => {
                 console.say(&format!("The exit code is 0. {}", digest::EXCUSE))
             }
@@ -68,7 +59,45 @@ impl Call<'_> {
         for line in self.autopilot.iter().flat_map(Autopilot::summary) {
             console.say(&line);
         }
+        if let Body::Ran(report) = &result.body
+            && !console.quiet
+        {
+            console.say(&summary::render(&result, report, self.test_time(report)));
+        }
         console.flush();
         exit.into()
+    }
+
+    fn warn_of_allowed(&mut self, result: &CallResult) {
+        let Body::Ran(report) = &result.body else {
+            return;
+        };
+        let allowed = (result.analysis.findings.iter())
+            .filter(|finding| report.allowed.allows(finding.kind, &finding.repo));
+        for finding in allowed {
+            let (repo, kind) = (&finding.repo, finding.kind);
+            let text = format!("{repo}: {} (allowed: {kind})", finding.description);
+            self.note(Note::warning(text));
+        }
+    }
+
+    /// Prints what is not printed yet of the text report.
+    fn close_report(&mut self, result: &CallResult, report: &Report) {
+        let console = self.console;
+        let mut text = self.text.take().unwrap_or_else(|| {
+            let mut text = self.text_report(report.shape, report.blocks.len());
+            console.out(&(text.opening() + &text.next(&report.blocks)));
+            text
+        });
+        console.out(&text.closing(report, result.overall()));
+        if self.shows_analysis {
+            console.out(&analysis::render(report, &result.analysis));
+        }
+    }
+
+    /// The time of the call. The runs that `merge` reports took longer than it did.
+    fn test_time(&self, report: &Report) -> Duration {
+        let longest = report.records().map(|record| record.duration).max();
+        self.started.elapsed().max(longest.unwrap_or_default())
     }
 }

@@ -12,12 +12,13 @@ use super::args::{Args, FailOn, Format};
 use super::autopilot::Autopilot;
 use super::investigation::{Aftermath, Investigation};
 use super::live::Live;
+use super::outputs;
 use crate::analyze::{Analysis, Report};
 use crate::exec;
-use crate::plan::{Note, Plan, Run};
+use crate::plan::{Allowed, NotRun, Note, Plan, Run, Shape};
 use crate::platform::Interrupts;
 use crate::render::report::TextReport;
-use crate::render::tail::Tails;
+use crate::render::tail::{TailStyle, Tails};
 use crate::terminal::console::Console;
 use crate::verdict::{Body, CallResult, Sharding, Stop, StopKind};
 
@@ -39,11 +40,16 @@ pub struct Call<'a> {
     started: Instant,
     notes: Vec<Note>,
     rejected_arguments: Vec<String>,
+    /// What the arguments asked for that is not in the plan.
+    unplanned: Vec<NotRun>,
+    allowed: Allowed,
+    /// The analysis follows the text report.
+    pub shows_analysis: bool,
     pub investigation: Investigation,
     pub sharding: Option<Sharding>,
     /// Where the next runs keep their output.
     log_dir: Option<PathBuf>,
-    analysis: Option<Analysis>,
+    analysis: Analysis,
     file_failed: bool,
     /// The text report, once its first part is printed.
     text: Option<TextReport>,
@@ -58,17 +64,23 @@ impl<'a> Call<'a> {
             started: Instant::now(),
             notes: Vec::new(),
             rejected_arguments: Vec::new(),
+            unplanned: Vec::new(),
+            allowed: Allowed::default(),
+            shows_analysis: args.shows_analysis(),
             investigation: Investigation::default(),
             sharding: None,
             log_dir: args.log_dir.clone(),
-            analysis: None,
+            analysis: Analysis::default(),
             file_failed: false,
             text: None,
         }
     }
 
     pub fn run(self) -> ExitCode {
-        self.conduct(|call| call.once(&enter(call.args)?))
+        match enter(self.args) {
+            Ok(cwd) => self.conduct(|call| call.once(&cwd)),
+            Err(stop) => self.finish(CallResult::stopped(stop)),
+        }
     }
 
     /// Takes `steps`, then writes and prints what they came to.
@@ -78,7 +90,8 @@ impl<'a> Call<'a> {
     ) -> ExitCode {
         // From here on a signal still gets its result. Should this fail, every run says why.
         let _ = Interrupts::catch();
-        let result = steps(&mut self).unwrap_or_else(|stop| self.result(Body::Stopped(stop)));
+        let result = outputs::claim(self.args).and_then(|()| steps(&mut self));
+        let result = result.unwrap_or_else(|stop| self.result(Body::Stopped(stop)));
         self.finish(result)
     }
 
@@ -106,31 +119,38 @@ impl<'a> Call<'a> {
         self.log_dir = self.args.log_dir.as_ref().map(|dir| dir.join(folder));
     }
 
-    fn options(&self, tails: &Tails) -> exec::Options {
+    fn text_report(&self, shape: Shape, most_blocks: usize) -> TextReport {
+        let style = TailStyle {
+            shows_source: self.console.is_read_by_person,
+            ..self.args.tail_style()
+        };
+        TextReport::new(shape, self.console.stdout, Tails::new(style, most_blocks))
+    }
+
+    fn options(&self) -> exec::Options {
         let deadline = self.args.deadline.filter(|limit| !limit.is_zero());
         exec::Options {
             jobs: self.args.jobs,
             deadline: deadline.and_then(|limit| self.started.checked_add(limit)),
-            tail_lines: tails.lines(),
+            tail_lines: self.args.tail_style().lines(),
             log_dir: self.log_dir.clone(),
         }
     }
 
     /// Executes a run that gets no block. `None` if it was interrupted.
-    pub fn execute_aside(&mut self, run: Run) -> Option<exec::Execution> {
-        let options = self.options(&Tails::new(self.args.tail, 1));
+    pub fn execute_aside(&mut self, run: Run) -> Option<exec::RunRecord> {
+        let options = self.options();
         let mut aftermath = Aftermath::default();
-        let execution = aftermath.execute(run, self.args, &options, self.console);
+        let record = aftermath.execute(run, self.args, &options, self.console);
         self.notes.extend(aftermath.notes);
         self.file_failed |= aftermath.log_failed;
-        execution
+        record
     }
 
     pub fn execute(&mut self, plan: &Plan, printing: Printing) -> Report {
-        let tails = Tails::new(self.args.tail, plan.entries.len());
-        let options = self.options(&tails);
+        let options = self.options();
         let text = (self.args.format == Format::Text && printing == Printing::AsItRuns)
-            .then(|| TextReport::new(plan.shape, self.console.stdout, tails));
+            .then(|| self.text_report(plan.shape, plan.entries.len()));
         let live = Live::start(plan, self.args, self.console, text, options.deadline);
         let outcome = exec::execute(plan, &options, &live);
         let (text, notes) = live.finish();
@@ -140,24 +160,21 @@ impl<'a> Call<'a> {
         if let Some(sharding) = &mut self.sharding {
             sharding.settle(plan, &outcome.entries);
         }
-        let report = Report::new(plan, &outcome.entries);
-        if self.args.wants_analysis() {
-            let (analysis, aftermath) =
-                self.investigation
-                    .analyze(&report, self.args, &options, self.console);
-            self.analysis = Some(analysis);
-            self.notes.extend(aftermath.notes);
-            self.file_failed |= aftermath.log_failed;
-        }
+        let mut report = Report::new(plan, &outcome.entries, self.allowed.clone());
+        report.not_run.extend_from_slice(&self.unplanned);
+        let (analysis, aftermath) =
+            (self.investigation).analyze(&mut report, self.args, &options, self.console);
+        self.analysis = analysis;
+        self.notes.extend(aftermath.notes);
+        self.file_failed |= aftermath.log_failed;
         report
     }
 
     /// The result as it stands, with the analysis of the latest execution.
     pub fn result(&mut self, body: Body) -> CallResult {
-        let analysis = self.analysis.take();
         CallResult {
             body,
-            analysis: analysis.or_else(|| self.args.wants_analysis().then(Analysis::default)),
+            analysis: std::mem::take(&mut self.analysis),
             errand: None,
             sharding: self.sharding.clone(),
             strict: self.args.analysis.strict,

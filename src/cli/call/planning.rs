@@ -12,8 +12,8 @@ use crate::cli::{given_map, picker};
 use crate::error::InputError;
 use crate::git;
 use crate::plan::{
-    self, Comparison, GivenCommand, Mode, Note, Plan, PlanError, Request, Selection, Settings,
-    Source, Token,
+    self, Allowed, Comparison, GivenCommand, Mode, NotRun, NotRunReason, Note, Plan, PlanError,
+    Request, Selection, Settings, Source, Subject, Token,
 };
 use crate::terminal::notes;
 use crate::testmap::TestMap;
@@ -109,6 +109,13 @@ impl Call<'_> {
                 self.note(Note::warning(words::rejection(word, known)));
             }
             self.rejected_arguments.clone_from(rejected);
+            // A person who is asked says afresh what to run.
+            if self.autopilot.is_some() {
+                self.unplanned.extend(rejected.iter().map(|word| NotRun {
+                    subject: Subject::whole(word),
+                    reason: NotRunReason::UnrecognizedArgument,
+                }));
+            }
         }
         project?.ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))
     }
@@ -124,7 +131,7 @@ impl Call<'_> {
             timeout: self.args.timeout,
             include: self.args.include.clone(),
             dry_run: self.args.dry_run,
-            analyze: self.args.wants_analysis(),
+            allow: self.args.allowed(),
             checks: self.args.checks(),
             reports: self.args.analysis.reports.clone(),
             map: self.given_map(request).map(Arc::new),
@@ -132,7 +139,8 @@ impl Call<'_> {
         let error = match plan::build(project, request, &settings) {
             Ok(plan) => {
                 self.show_plan_notes(&plan.notes);
-                if self.args.wants_analysis() && !self.args.dry_run {
+                self.allowed = Allowed::of(project, &plan, &settings);
+                if self.args.needs_repo_state() && !self.args.dry_run {
                     self.investigation.survey(project, request, &plan);
                     self.investigation.given_map = settings.map;
                 }

@@ -16,7 +16,7 @@ use crate::verdict::{Body, Errand, Stop};
 pub struct Accept {
     /// A Markdown plan with items such as `- [ ] TE-1: ...`
     #[arg(long, value_name = "FILE")]
-    plan: PathBuf,
+    pub(super) plan: PathBuf,
 
     /// Check the boxes of the criteria that passed
     #[arg(long)]
@@ -31,7 +31,7 @@ impl Accept {
             let Body::Ran(report) = &result.body else {
                 return Ok(result);
             };
-            let criteria = accept::assess(&checklist, report);
+            let criteria = accept::assess(&checklist, report, &result.analysis);
             let mut ticked = None;
             if self.tick && Interrupts::signal().is_none() {
                 match checklist.tick(&criteria) {

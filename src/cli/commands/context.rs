@@ -99,8 +99,7 @@ impl Context<'_> {
     /// Prints the answer to stdout, as `json` or as `lines`.
     pub fn answer(&self, json: &impl Serialize, lines: impl IntoIterator<Item = String>) {
         let text: String = match self.args.format {
-            // Records of strings and numbers always serialise.
-            Format::Json => serde_json::to_string_pretty(json).unwrap_or_default() + "\n",
+            Format::Json => clean::json(json),
             Format::Text => (lines.into_iter())
                 .map(|line| format!("{}\n", clean::harmless(&line)))
                 .collect(),

@@ -82,7 +82,7 @@ impl Workshop for Bench<'_, '_> {
             folder.path().join("result.json"),
         );
         fs::create_dir(&tasks).map_err(|error| files::unwritable(&tasks, &error))?;
-        let (tail, phase) = (call.args.tail, call.investigation.phase.as_deref());
+        let (tail, phase) = (call.args.tail_style(), call.investigation.phase.as_deref());
         fix_tasks::write(&tasks, &Digest::new(result, tail), phase, call.console)?;
         files::write_whole(
             &saved,
@@ -116,7 +116,7 @@ impl Workshop for Bench<'_, '_> {
     }
 
     fn analysis(&mut self) -> &mut Analysis {
-        self.result.analysis.get_or_insert_default()
+        &mut self.result.analysis
     }
 
     fn repos(&self) -> Vec<Repo> {
@@ -132,10 +132,10 @@ impl Workshop for Bench<'_, '_> {
 fn start(call: &mut Call, fixer: &Run) -> Option<String> {
     let failure = match call.execute_aside(fixer.clone()) {
         None => return Some("interrupted".to_owned()),
-        Some(execution) => match execution.end {
+        Some(record) => match record.end {
             End::Exited(0) => return None,
-            End::Exited(code) => format!("exit status {code}: {}", last_words(fixer, &execution)),
-            _ => last_words(fixer, &execution),
+            End::Exited(code) => format!("exit status {code}: {}", last_words(&record)),
+            _ => last_words(&record),
         },
     };
     call.note(Note::warning(format!("The fixer failed: {failure}")));

@@ -15,14 +15,14 @@ use crate::verdict::{Body, CallResult, Stop, StopKind};
 
 /// The options of a plain call that need no checkout, by their IDs.
 pub const OPTIONS: &str =
-    "tail analyze strict baseline json junit html markdown task_path github fail_on";
+    "tail allow analyze strict baseline json junit html markdown task_path github fail_on";
 
 /// Join the results of `--shard` calls into the report and exit code of the whole
 #[derive(Debug, clap::Args)]
 pub struct Merge {
     /// What each shard wrote with --json, or printed with --format json
     #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
 }
 
 impl Merge {
@@ -52,16 +52,13 @@ impl Merge {
             Some(asked) => asked == FailOn::Regression,
             None => records.iter().all(Record::excuses_explained),
         };
-        let analyzed = args.wants_analysis()
-            || strict
-            || excuses_explained
-            || records.iter().any(Record::lacks_variable);
+        call.shows_analysis |= strict || excuses_explained;
         let judge = |report: &Report, analysis: &mut Analysis| {
             if baseline.is_some() || excuses_explained {
                 triage::judge_saved(report, analysis, baseline.as_ref());
             }
         };
-        let merged = merge::merge(records, analyzed, baseline.as_ref(), &judge);
+        let merged = merge::merge(records, &args.allowed(), baseline.as_ref(), &judge);
         call.show_plan_notes(&merged.notes);
         if merged.file_failed {
             call.note(Note::warning(
@@ -69,7 +66,7 @@ impl Merge {
             ));
         }
         Ok(CallResult {
-            analysis: analyzed.then_some(merged.analysis),
+            analysis: merged.analysis,
             strict,
             excuses_explained,
             rejected_arguments: merged.rejected_arguments,

@@ -2,6 +2,7 @@
 
 mod context;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::verdict::Stop;
@@ -65,6 +66,15 @@ const CALL_HELP: &str = "It takes the scope tokens and options of a plain call t
     With no token, the full suite runs.";
 
 impl Command {
+    /// The files that its own arguments give it to read.
+    pub fn input_files(&self) -> &[PathBuf] {
+        match self {
+            Self::Accept(accept) => std::slice::from_ref(&accept.plan),
+            Self::Merge(merge) => &merge.files,
+            _ => &[],
+        }
+    }
+
     /// Whether it runs the suite as a plain call does, and so takes its tokens and options.
     pub fn is_call(&self) -> bool {
         matches!(self, Self::Accept(_) | Self::Loop(_))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::local::is_unknown;
 use crate::check_kind::CheckKind;
 use crate::runner::Scope;
-use crate::shell::{self, Word};
+use crate::shell::Word;
 use crate::words::{lists, mentions};
 
 /// How the names of variables start that tune a tool for CI's machines and logs.
@@ -32,7 +32,7 @@ pub fn of(
         if is_unknown(value) || value.text.is_empty() || only_tunes(name, &value.text, kind) {
             continue;
         }
-        if shell::looks_secret(name, &value.text) && !value.expands {
+        if crate::secrets::looks_secret(name, &value.text) && !value.expands {
             secrets.insert(name.clone(), value.text.clone());
         } else {
             shown.push(format!("{name}={}", value.raw));

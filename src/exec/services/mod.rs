@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use self::instance::Instance;
-use super::{End, Execution, Options};
+use super::{End, Options, RunRecord};
 use crate::plan::{Entry, Note, Plan, Run};
 use crate::runner::{Gap, Results};
 use crate::workspace::service::{Service, port_clash};
@@ -149,9 +149,9 @@ impl Lease {
         found.map(|instance| instance.name().to_owned()).collect()
     }
 
-    /// Fails `execution` if a service did not last until its end.
-    pub fn vouch_for(&self, execution: &mut Execution, options: &Options) {
-        if !execution.end.is_exit() {
+    /// Fails `record` if a service did not last until its end.
+    pub fn vouch_for(&self, record: &mut RunRecord, options: &Options) {
+        if !record.end.is_exit() {
             return;
         }
         let lost = |instance: &Instance| {
@@ -161,14 +161,14 @@ impl Lease {
         let Some((name, Setback { end, log })) = self.instances().find_map(lost) else {
             return;
         };
-        if execution.output.last().is_some_and(|last| *last != b'\n') {
-            execution.output.push(b'\n');
+        if record.output.last().is_some_and(|last| *last != b'\n') {
+            record.output.push(b'\n');
         }
         if !log.is_empty() {
-            (execution.output).extend(format!("regress: the log of `{name}`:\n").bytes());
-            execution.output.extend(log);
+            (record.output).extend(format!("regress: the log of `{name}`:\n").bytes());
+            record.output.extend(log);
         }
-        execution.end = end;
+        record.end = end;
     }
 }
 

@@ -1,9 +1,12 @@
 //! A run as another machine needs it: enough for a report, and none of its variables.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::check_kind::CheckKind;
 use crate::discover::PassedOver;
+use crate::issue::IssueKind;
 use crate::plan::{Mode, Run, Selected, Settings, Source};
 use crate::runner::Target;
 use crate::workspace::service::Service;
@@ -21,6 +24,9 @@ pub struct Outline {
     passed_over: Vec<PassedOver>,
     selected: Vec<Target>,
     widened_to: Option<String>,
+    is_part: bool,
+    shares_block: bool,
+    allowed: BTreeSet<IssueKind>,
 }
 
 impl Outline {
@@ -42,11 +48,14 @@ impl Outline {
                 .map(|it| it.target.clone())
                 .collect(),
             widened_to: run.narrowed.widened_to.clone(),
+            is_part: run.narrowed.part.is_some(),
+            shares_block: run.shares_block,
+            allowed: run.allowed.clone(),
         }
     }
 
-    /// A run to report on, never to execute.
-    pub fn into_run(self, analyzed: bool) -> Run {
+    /// A run to report on, never to execute. It gets what is `allowed` beside what its shard allowed.
+    pub fn into_run(self, allowed: &BTreeSet<IssueKind>) -> Run {
         let service = |name| {
             let mut service = Service::default();
             service.name = name;
@@ -63,6 +72,8 @@ impl Outline {
             mode: self.mode,
             kind: self.kind,
             command: self.command,
+            shares_block: self.shares_block,
+            allowed: &self.allowed | allowed,
             services: self.services.into_iter().map(service).collect(),
             ..Run::new(
                 &self.repo,
@@ -77,7 +88,7 @@ impl Outline {
         run.provenance.passed_over = self.passed_over;
         run.narrowed.selected = self.selected.into_iter().map(selected).collect();
         run.narrowed.widened_to = self.widened_to;
-        run.reading.analyzed = analyzed;
+        run.narrowed.part = self.is_part.then(Vec::new);
         run
     }
 }

@@ -1,4 +1,4 @@
-//! The fields that an analysis adds to the JSON result.
+//! The fields of the JSON result that come from the analysis.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Detail;
 use crate::analyze::{
-    Analysis, Block, Explanation, Failure, Health, Metrics, RelationKind, Revision, Risk,
+    Analysis, BlockGroup, Explanation, Failure, Health, Metrics, RelationKind, Revision, Risk,
     RunAnalysis, Verdict,
 };
 use crate::files;
@@ -43,7 +43,7 @@ struct Regression<'a> {
     failure: FailureRecord<'a>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct RunFields<'a> {
     /// Null where no results could be read.
@@ -131,21 +131,26 @@ impl<'a> CallFields<'a> {
 }
 
 impl<'a> RunFields<'a> {
-    pub fn new(block: &'a Block, analysis: &'a RunAnalysis, detail: Detail) -> Self {
+    /// `analyses` has one for each block of `group`.
+    pub fn new(group: BlockGroup<'a>, analyses: &'a [RunAnalysis], detail: Detail) -> Self {
         let tests = || {
-            block
-                .results()
-                .tests()
-                .map(|test| TestRecord::new(test, block.root()))
-                .collect()
+            let tests = group.records().flat_map(|record| record.results().tests());
+            (tests.map(|test| TestRecord::new(test, group.first.root()))).collect()
         };
+        let metrics = Metrics::sum(analyses.iter().filter_map(|run| run.metrics));
+        let is_partial = |run: &RunAnalysis| run.partial || run.metrics.is_none();
+        let failures = analyses.iter().flat_map(|run| &run.failures);
+        let mut failures: Vec<_> = failures.map(FailureRecord::new).collect();
+        failures.sort_by_key(|failure| failure.regression_risk);
+        // It is as well explained as the worst of its suites.
+        let explanations = analyses.iter().filter_map(|run| run.explanation.as_ref());
+        let explanation = explanations.min_by_key(|found| **found == Explanation::Full);
         Self {
-            metrics: analysis.metrics,
-            partial: analysis.partial,
-            failures: analysis.failures.iter().map(FailureRecord::new).collect(),
-            fully_explained: (analysis.explanation.as_ref())
-                .map(|found| *found == Explanation::Full),
-            unexplained_reason: match &analysis.explanation {
+            metrics,
+            partial: metrics.is_some() && analyses.iter().any(is_partial),
+            failures,
+            fully_explained: explanation.map(|found| *found == Explanation::Full),
+            unexplained_reason: match explanation {
                 Some(Explanation::Lacking(reason)) => Some(reason),
                 Some(Explanation::Full) | None => None,
             },

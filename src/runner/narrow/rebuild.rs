@@ -314,7 +314,7 @@ impl Shell {
             return None;
         }
         self.scope.variables.push(variable.clone());
-        if shell::looks_secret(name, &value.text) && !value.expands {
+        if crate::secrets::looks_secret(name, &value.text) && !value.expands {
             self.secrets.insert(name.clone(), value.text.clone());
             return None;
         }

@@ -9,7 +9,6 @@ use super::layout::Layout;
 use super::locks::{self, Mismatch};
 use super::python::{self, Setup};
 use super::{Checkout, sources};
-use crate::exec::End;
 use crate::git::listing;
 use crate::language::Language;
 use crate::plan::{Purpose, Run};
@@ -176,11 +175,11 @@ impl Member {
 }
 
 fn set_up(setup: Run, execute: Execute) -> Result<(), String> {
-    let execution = execute(setup.clone()).ok_or("The call was cut short.")?;
-    if execution.end == End::Exited(0) {
+    let record = execute(setup.clone()).ok_or("The call was cut short.")?;
+    if record.exited_zero() {
         return Ok(());
     }
-    let last_words = analyze::last_words(&setup, &execution);
+    let last_words = analyze::last_words(&record);
     Err(format!(
         "The `setup` of {} fails at the base: {}.",
         setup.repo,

@@ -32,7 +32,6 @@ impl Trace {
             include: args.include.clone(),
             dry_run: false,
             map: None,
-            analyze: false,
             reports: Vec::new(),
         };
         let tracing = Tracing {

@@ -1,0 +1,60 @@
+//! A repo's several suites. Each is a run of its own, and the report shows them as one block.
+
+use std::path::Path;
+
+use super::{Entry, Plan, Run};
+use crate::{files, shell};
+
+impl Plan {
+    /// Its entries, with those together that share a block.
+    pub fn blocks(&self) -> impl Iterator<Item = &[Entry]> {
+        self.entries.chunk_by(Entry::shares_block_with)
+    }
+}
+
+impl Entry {
+    pub fn shares_block_with(&self, other: &Self) -> bool {
+        (self.run().zip(other.run())).is_some_and(|(own, other)| own.shares_block_with(other))
+    }
+}
+
+impl Run {
+    pub fn shares_block_with(&self, other: &Self) -> bool {
+        self.shares_block
+            && other.shares_block
+            && self.root == other.root
+            && self.kind == other.kind
+    }
+
+    /// The folder from which the commands that its block shows can be pasted.
+    pub fn shown_folder(&self) -> &Path {
+        if self.shares_block {
+            &self.root
+        } else {
+            &self.cwd
+        }
+    }
+
+    /// Its command on one line, for a shell in [`Run::shown_folder`].
+    pub fn shown_command(&self) -> String {
+        let command = shell::one_line(&self.command);
+        if !self.shares_block {
+            return command;
+        }
+        // `;`, `||` and `cd` must not reach beyond their own suite.
+        let needs_parentheses = !shell::is_plain_command(&command);
+        match (self.cwd == self.root, needs_parentheses) {
+            (true, false) => command,
+            (true, true) => format!("({command})"),
+            (false, _) => {
+                let cd = shell::cd(&files::relative(&self.cwd, &self.root));
+                format!("({cd} && {command})")
+            }
+        }
+    }
+}
+
+/// The commands of `runs`, which share a block, as one.
+pub fn joined_command<'a>(runs: impl Iterator<Item = &'a Run>) -> String {
+    Vec::from_iter(runs.map(Run::shown_command)).join(" && ")
+}
