@@ -12,7 +12,7 @@ const PRELUDE: &str =
 
 impl Dir {
     /// A file for `node --test`. `tests` starts on line 1.
-    fn node_tests(&self, path: &str, tests: &str) -> &Self {
+    pub fn node_tests(&self, path: &str, tests: &str) -> &Self {
         self.file(path, format!("{PRELUDE} {tests}\n"))
     }
 }

@@ -32,6 +32,7 @@ impl Trace {
             include: args.include.clone(),
             dry_run: false,
             map: None,
+            allow: Default::default(),
             reports: Vec::new(),
         };
         let tracing = Tracing {
