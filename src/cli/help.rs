@@ -13,7 +13,7 @@ pub const EXIT_CODES: &str = "  \
   1      Failed
   2      Stopped: wrong usage, invalid input, or a person is needed
   3      Nothing ran
-  4      --strict, --require-env, accept or loop objects
+  4      Green, but something did not run, or is in doubt
   128+N  Interrupted by signal N";
 
 /// Puts the examples first, and the exit codes last.
