@@ -27,7 +27,7 @@ const SHORT_LINE: usize = 132;
 /// A line of a diff, or one that gives a value its role. pytest puts an `E` in front.
 static MARKED: LazyLock<Regex> = LazyLock::new(|| {
     let labels = "expected|received|actual|got|want|wanted|left|right|assert";
-    let pattern = format!(r"(?i-u)^(?:E )?\s*(?:(-)(?:[^-]|$)|(\+)(?:[^+]|$)|(?:{labels})\b)");
+    let pattern = format!(r"(?i)^(?:E )?\s*(?:(-)(?:[^-]|$)|(\+)(?:[^+]|$)|(?:{labels})\b)");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
