@@ -53,6 +53,8 @@ struct Demand {
     cwd: PathBuf,
     targets: Vec<Target>,
     test_types: Vec<(PathBuf, TestType)>,
+    /// The linters and type checks in the row's command are to run too.
+    wants_checks: bool,
 }
 
 pub fn plan(asked: &[Asked], settings: &Settings) -> Result<Scoped, InputError> {

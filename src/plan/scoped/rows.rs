@@ -36,14 +36,9 @@ impl<'a> Rows<'a> {
         narrower.get_or_init(follow).as_ref()
     }
 
-    /// `tests` come with their layers.
-    pub(super) fn demands<'t>(
-        &self,
-        position: usize,
-        token: &str,
-        tests: impl Iterator<Item = (Target, Option<&'t String>)>,
-    ) -> Vec<Demand> {
-        let demand = |&(area, _): &(&Area, _)| Demand {
+    /// One for no test yet.
+    pub(super) fn demand(&self, position: usize, token: &str, area: &Area) -> Demand {
+        Demand {
             position,
             token: token.to_owned(),
             location: Location {
@@ -61,7 +56,18 @@ impl<'a> Rows<'a> {
             test_types: Vec::from_iter(
                 TestType::of_layers(&area.row.layers).map(|kind| (area.location.clone(), kind)),
             ),
-        };
+            wants_checks: false,
+        }
+    }
+
+    /// `tests` come with their layers.
+    pub(super) fn demands<'t>(
+        &self,
+        position: usize,
+        token: &str,
+        tests: impl Iterator<Item = (Target, Option<&'t String>)>,
+    ) -> Vec<Demand> {
+        let demand = |&(area, _): &(&Area, _)| self.demand(position, token, area);
         let mut demands: Vec<_> = self.rows.iter().map(demand).collect();
         for (target, layer) in tests {
             let kind = layer.and_then(|layer| TestType::of_layers(std::slice::from_ref(layer)));

@@ -30,6 +30,7 @@ struct Group {
     rows: Vec<(Location, String)>,
     selected: BTreeMap<Target, Selected>,
     test_types: BTreeMap<PathBuf, TestType>,
+    wants_checks: bool,
 }
 
 /// Adds the entries for `demands`, in their order.
@@ -71,6 +72,7 @@ pub fn add(
                 rows: Vec::new(),
                 selected: BTreeMap::new(),
                 test_types: BTreeMap::new(),
+                wants_checks: false,
             });
             groups.len() - 1
         });
@@ -156,6 +158,7 @@ impl Group {
             Scoped::add(&mut selected.subjects, demand.location.subject.clone());
         }
         self.test_types.extend(demand.test_types);
+        self.wants_checks |= demand.wants_checks;
         Scoped::add(&mut self.rows, (demand.location, demand.row.repo));
     }
 
@@ -182,9 +185,26 @@ impl Group {
                 &refused,
             ));
         }
+        let checks = self.checks(&narrower, &runs, settings);
         runs.into_iter()
             .filter_map(|narrowed| self.run(narrowed, settings, scoped))
+            .chain(checks)
             .collect()
+    }
+
+    /// The run for the command's checks, as far as they are wanted and `runs` do not make them.
+    fn checks(&self, narrower: &Narrower, runs: &[NarrowRun], settings: &Settings) -> Option<Run> {
+        let (_, repo) = self.rows.first().filter(|_| self.wants_checks)?;
+        let checks = narrower.checks_beside(runs).ok()??;
+        let dir = self.origin.dir.clone();
+        let prepared = runner::prepare(&checks.command, &dir);
+        let mut run = Run::new(repo, &self.root, prepared, dir, &self.config, settings);
+        run.add_secrets(checks.secrets);
+        run.mode = Mode::Scoped;
+        run.kind = checks.kind;
+        run.services.clear();
+        run.reading.reports.clear();
+        Some(run)
     }
 
     fn run(&self, narrowed: NarrowRun, settings: &Settings, scoped: &mut Scoped) -> Option<Run> {

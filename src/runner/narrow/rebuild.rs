@@ -8,6 +8,7 @@ use super::route::Route;
 use crate::files;
 use crate::manifest::UNKNOWN;
 use crate::runner::step::Variable;
+use crate::runner::wrappers::Tool;
 use crate::runner::{Chore, Follower, Hiding, Kind, Scope, Step, Via};
 use crate::shell::{self, Joint, Word};
 
@@ -30,12 +31,16 @@ pub fn command_within(
             &route.suite.call.scope,
         )
     });
-    // A package of a monorepo is tested in its own folder.
+    // A package of a monorepo is tested in its own folder, unless a task runner starts its script.
     let package = route
         .steps
         .windows(2)
         .rfind(|pair| matches!(pair[0].kind, Kind::Wrapper(Via::FanOut, _)));
-    let dir = package.map_or(dir, |pair| &pair[1].scope.dir);
+    let is_by_tool =
+        Tool::named_in(&route.steps[depth].source).is_some() && depth + 1 < route.steps.len();
+    let dir = package
+        .filter(|_| !is_by_tool)
+        .map_or(dir, |pair| &pair[1].scope.dir);
     let mut shell = Shell::new(dir);
     for pair in route.steps[..=depth].windows(2) {
         let earlier = pair[0]
@@ -64,6 +69,12 @@ pub fn command_within(
 
 /// The command that runs `step`, a child of the last of `above`, after the steps before it have run.
 pub fn alone(above: &[&Step], step: &Step, dir: &Path) -> Option<NarrowRun> {
+    chain(above, std::slice::from_ref(step), dir)
+}
+
+/// As [`alone`], for `steps` that `|` or `||` tie together.
+pub fn chain(above: &[&Step], steps: &[Step], dir: &Path) -> Option<NarrowRun> {
+    let step = steps.first()?;
     let mut shell = Shell::new(dir);
     // Only what they did to the shell itself is gone.
     let path = above.iter().skip(1).copied().chain([step]);
@@ -76,7 +87,7 @@ pub fn alone(above: &[&Step], step: &Step, dir: &Path) -> Option<NarrowRun> {
             shell.run_in(&state.source, &state.scope, false, &step.scope);
         }
     }
-    shell.finish(&step.source, &step.scope);
+    shell.finish(&Step::text_of(steps), &step.scope);
     shell.into_run(dir).filter(|_| step.scope.dir_is_known)
 }
 
@@ -93,11 +104,15 @@ fn appended<'a>(
         .all(|word| !word.text.is_empty() && !word.text.contains(['\'', '"', '\\', '$']));
     // npm leaves brackets and braces unquoted, so its shell would run `i.js` for `[id].js`.
     let survives_npm = added.iter().all(|word| !word.text.contains(['[', '{']));
+    // Nx hands them to a shell, and quotes few.
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./=@+,:".contains(c);
+    let survives_nx = added.iter().all(|word| word.text.chars().all(is_plain));
     let passes_arguments = |step: &&Step| {
         !matches!(
             step.kind,
             Kind::Wrapper(Via::Recipe { .. } | Via::FanOut, _)
         ) && (survives_cross_env || !step.source.contains("cross-env"))
+            && (survives_nx || Tool::named_in(&step.source).is_none_or(|tool| tool == Tool::Turbo))
             && (survives_npm || !matches!(step.kind, Kind::Wrapper(Via::Script, _)))
     };
     let first = route

@@ -69,6 +69,21 @@ fn test_of(case: Case, dir: &Path) -> TestCase {
     }
 }
 
+/// Bun writes no report if it finds no test file, and only its output tells that from a test that ends the process.
+fn note_empty_runs(probe: &Probe, invocations: &mut [Invocation]) {
+    const SIGNS: [&str; 4] = [
+        "No tests found!",
+        "did not match any test files",
+        "0 test files matching",
+        "Ran 0 tests across",
+    ];
+    let mut unreported = Vec::from_iter(invocations.iter_mut().filter(|it| !it.finished));
+    let is_sign = |line: &String| SIGNS.iter().any(|sign| line.contains(sign));
+    if !unreported.is_empty() && probe.output_lines().filter(is_sign).count() >= unreported.len() {
+        unreported.iter_mut().for_each(|it| it.finished = true);
+    }
+}
+
 impl Runner for Bun {
     fn profile(&self) -> &Profile {
         &PROFILE
@@ -108,6 +123,7 @@ impl Runner for Bun {
             .flat_map(|suite| suite.arguments.values(PROFILE.name_filters))
             .last();
         let mut invocations = javascript::junit::read(probe, "bun", filter, test_of);
+        note_empty_runs(probe, &mut invocations);
         // Bun says nothing when it misses one.
         if probe
             .suites_of(self)

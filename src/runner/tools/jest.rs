@@ -55,7 +55,7 @@ const PROFILE: Profile = Profile {
     watch: "--watch --watchAll",
     cure: Some(Cure::Option("--watchAll=false")),
     update: "-u --updateSnapshot --update-snapshot",
-    idle: "--listTests --showConfig --clearCache --init",
+    idle: "--listTests --showConfig --clearCache --init --collectTests",
     imports: &["@jest/globals"],
     summaries: &["{} passed", "{} failed", "No tests found", "skipped, "],
     additive: "--selectProjects",
@@ -66,6 +66,10 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("jest.cjs", include_str!("javascript/hooks/jest.cjs"))
             .watching(javascript::hooks::ANY_SCRIPT),
+        Hook::new(
+            "jest-circus.cjs",
+            include_str!("javascript/hooks/jest-circus.cjs"),
+        ),
         Hook::new(
             "jest-trace.cjs",
             include_str!("javascript/hooks/jest-trace.cjs"),

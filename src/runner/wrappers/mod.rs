@@ -10,6 +10,7 @@ mod package;
 mod parallel;
 mod shell_script;
 mod task;
+mod task_runner;
 
 use super::follow::Followed;
 use super::{Call, Follower, Hiding, Kind, Scope, Step, Via, label};
@@ -17,6 +18,7 @@ use crate::glob::Glob;
 use crate::manifest::Recipe;
 use crate::shell::{self, Word};
 pub use make_flags::without_no_op_flags;
+pub use task_runner::Tool;
 
 /// Gives `None` for a call of another program.
 type Wrapper = fn(&mut Follower, &Call) -> Followed<Option<Kind>>;
@@ -24,7 +26,7 @@ type Wrapper = fn(&mut Follower, &Call) -> Followed<Option<Kind>>;
 pub const ALL: &[Wrapper] = &[
     package::follow,
     parallel::follow,
-    fan_out::follow,
+    task_runner::follow,
     make::follow,
     just::follow,
     task::follow,

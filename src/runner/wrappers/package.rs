@@ -54,13 +54,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     };
     if let Some(members) = &request.members {
         return fan_out::run(
-            follower,
-            &package,
-            manager,
-            members,
-            &[name],
-            arguments,
-            &scope,
+            follower, &package, manager, members, name, arguments, &scope,
         )
         .map(Some);
     }

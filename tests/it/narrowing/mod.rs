@@ -1,6 +1,7 @@
 //! Narrowing through the wrappers around a runner. Each runner's own forms are in `runners`.
 
 mod arguments;
+mod checks;
 mod outcome;
 mod recipes;
 mod scripts;

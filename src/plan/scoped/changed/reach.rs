@@ -205,7 +205,18 @@ impl<'a> Reach<'a> {
             (test.target.clone(), layer)
         });
         let token = format!("{}:changed", survey.id);
-        Ok((survey.rows.demands(0, &token, wanted), whole))
+        let mut demands = survey.rows.demands(0, &token, wanted);
+        // No trace says what a linter or a type check reads.
+        for (row, area) in survey.areas.iter().enumerate() {
+            let checks = (survey.rows.narrower(row)).filter(|_| !whole.contains(&row));
+            if checks.is_some_and(|it| matches!(it.checks_beside(&[]), Ok(Some(_)))) {
+                demands.push(Demand {
+                    wants_checks: true,
+                    ..survey.rows.demand(0, &token, area)
+                });
+            }
+        }
+        Ok((demands, whole))
     }
 
     fn select_the_unknowable(&mut self) {
@@ -266,6 +277,11 @@ impl<'a> Reach<'a> {
                     "no test of the row `{location}` has a trace. `regress map trace` measures them"
                 )));
             }
+        }
+        if let Err(check) = narrower.checks_beside(&[]) {
+            return Ok(Some(format!(
+                "its check `{check}` cannot be run on its own"
+            )));
         }
         let own = selected.iter().filter(|test| test.owners.contains(&row));
         let targets: Vec<_> = own.map(|test| test.target.clone()).collect();

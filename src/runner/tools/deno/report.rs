@@ -48,6 +48,7 @@ fn fold_steps(tests: &mut Vec<TestCase>) {
         let mut parents = test
             .name
             .match_indices(" > ")
+            .filter(|_| !is_declared_whole(&test))
             .map(|(at, _)| (test.file.clone(), test.name[..at].to_owned()));
         match parents
             .find_map(|key| places.get(&key))
@@ -63,6 +64,12 @@ fn fold_steps(tests: &mut Vec<TestCase>) {
             }
         }
     }
+}
+
+/// Whether the name is a title in the source, although it reads like that of a step.
+fn is_declared_whole(test: &TestCase) -> bool {
+    let text = (test.file.as_deref()).map_or(String::new(), files::text_or_empty);
+    (['"', '\'', '`'].iter()).any(|quote| text.contains(&format!("{quote}{}{quote}", test.name)))
 }
 
 /// Each is a line `FILE (uncaught error)`, then one that starts with `error:`, then the stack.

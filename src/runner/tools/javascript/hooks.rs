@@ -9,14 +9,19 @@ use crate::runner::tools::{self, Hook};
 use crate::runner::{Launch, Probe, Shim};
 use crate::text::escaped;
 
-/// The scripts that the runners' own hooks share.
+/// The scripts that the runners' own hooks share, and those for the programs that start runners.
 const SHARED: &[Hook] = &[
+    Hook::new("environment.cjs", include_str!("hooks/environment.cjs")),
+    Hook::new("failure.cjs", include_str!("hooks/failure.cjs")),
     Hook::new("measure.cjs", include_str!("hooks/measure.cjs")),
+    Hook::new("nx.cjs", include_str!("hooks/nx.cjs"))
+        .watching(r"/(nx/(dist/)?bin/nx|lerna/(dist/)?cli)\.js$"),
     Hook::new("preload.cjs", include_str!("hooks/preload.cjs")),
     Hook::new("report.cjs", include_str!("hooks/report.cjs")),
     Hook::new("script.cjs", include_str!("hooks/script.cjs")),
     Hook::new("source.cjs", include_str!("hooks/source.cjs")),
     Hook::new("trace.cjs", include_str!("hooks/trace.cjs")),
+    Hook::new("turbo.cjs", include_str!("hooks/turbo.cjs")).watching("/turbo/bin/turbo$"),
 ];
 
 const PRELOAD: &str = "javascript/preload.cjs";
@@ -36,9 +41,31 @@ fn programs() -> BTreeMap<&'static str, Vec<&'static str>> {
         .collect()
 }
 
+/// The programs of the runners that live in a Node process, and that no hook reads.
+fn unhooked() -> Vec<&'static str> {
+    // These hand the tests to a runner that is read, and Bun also starts scripts.
+    const STARTERS: &[&str] = &[
+        "borp",
+        "bun",
+        "ng",
+        "react-scripts",
+        "craco",
+        "react-app-rewired",
+    ];
+    let profiles = tools::profiles()
+        .filter(|profile| profile.language == Language::JavaScript && profile.hooks.is_empty());
+    (profiles.flat_map(|profile| profile.commands))
+        .filter_map(|command| command.split(' ').next())
+        .filter(|program| !STARTERS.contains(program))
+        .collect()
+}
+
+pub fn is_installed(probe: &Probe) -> bool {
+    probe.path(PRELOAD).exists()
+}
+
 pub fn install(probe: &mut Probe) -> io::Result<()> {
-    let preload = probe.path(PRELOAD);
-    if preload.exists() {
+    if is_installed(probe) {
         return Ok(());
     }
     let mut watchers = Vec::new();
@@ -52,16 +79,16 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     )?;
     probe.write(
         "javascript/programs.json",
-        &serde_json::to_string(&programs())?,
+        &serde_json::json!({"programs": programs(), "unhooked": unhooked()}).to_string(),
     )?;
-    probe.prepend("NODE_OPTIONS", &preload_option(&preload), " ");
+    let option = format!("--require {}", quoted(&probe.path(PRELOAD)));
+    probe.prepend("NODE_OPTIONS", &option, " ");
     probe.shim("node");
     Ok(())
 }
 
-fn preload_option(preload: &Path) -> String {
-    let path = escaped(&preload.to_string_lossy(), "\\\"");
-    format!("--require \"{path}\"")
+fn quoted(path: &Path) -> String {
+    format!("\"{}\"", escaped(&path.to_string_lossy(), "\\\""))
 }
 
 pub const SHIM: Shim = Shim {
@@ -71,15 +98,22 @@ pub const SHIM: Shim = Shim {
 
 /// Scripts often replace `NODE_OPTIONS`. Under Node's permission model the script could not be read.
 fn restore_options(mut launch: Launch) -> io::Result<u8> {
-    let hook = preload_option(&launch.path(PRELOAD));
+    let hook = quoted(&launch.path(PRELOAD));
     let own = launch.variable("NODE_OPTIONS").unwrap_or_default();
     let arguments = launch.arguments.iter().filter_map(|word| word.to_str());
     let is_restricted = (arguments.chain(own.split(' ')))
         .any(|word| ["--permission", "--experimental-permission"].contains(&word));
-    if is_restricted && own.contains(&hook) {
-        launch.set("NODE_OPTIONS", own.replacen(&hook, "", 1).trim_start());
-    } else if !is_restricted && !own.contains(&hook) {
-        launch.set("NODE_OPTIONS", format!("{hook} {own}").trim_end());
+    if is_restricted {
+        // What it starts could not be told from what its tests start.
+        launch.leave();
+        let own = launch.variable("NODE_OPTIONS").unwrap_or_default();
+        if own.contains(&hook) {
+            let left = own.replacen(&format!("--require={hook}"), "", 1);
+            launch.set("NODE_OPTIONS", left.trim_start());
+        }
+    } else if !own.contains(&hook) {
+        // The hook tells by the `=` that the blank after it is not the script's own.
+        launch.set("NODE_OPTIONS", format!("--require={hook} {own}").trim_end());
     }
     launch.exec()
 }

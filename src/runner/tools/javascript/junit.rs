@@ -16,6 +16,9 @@ pub const SHIM: Shim = Shim {
     run: add_report,
 };
 
+/// With one of these, no report is written.
+const IDLE: &[&str] = &["-h", "--help", "--no-run", "--watch"];
+
 pub fn ask(probe: &mut Probe, program: &'static str) -> io::Result<()> {
     probe.shim(program);
     fs::create_dir_all(probe.path(program))
@@ -29,7 +32,13 @@ fn add_report(mut launch: Launch) -> io::Result<u8> {
     };
     let has_rival = (launch.arguments.iter()).any(|word| word.to_string_lossy().starts_with(rival));
     let is_test = launch.arguments.first().is_some_and(|word| word == "test");
-    if is_test && !has_rival && launch.is_asked() {
+    // Turborepo strips the variable that asks, and leaves the way to this shim.
+    let is_asked = launch.is_asked()
+        || launch
+            .variable("TURBO_HASH")
+            .is_some_and(|task| launch.variable("REGRESS_TASK") != Some(task));
+    let is_idle = (launch.arguments.iter()).any(|word| IDLE.iter().any(|option| word == option));
+    if is_test && is_asked && !has_rival && !is_idle {
         let stem = (launch.path(&launch.program)).join(std::process::id().to_string());
         let dir = std::env::current_dir()?;
         fs::write(
@@ -42,7 +51,10 @@ fn add_report(mut launch: Launch) -> io::Result<u8> {
             last.push(stem.with_extension("xml"));
         }
         launch.arguments.splice(1..1, added);
+    }
+    if is_test {
         launch.leave();
+        launch.unset("REGRESS_TASK");
     }
     launch.exec()
 }
@@ -56,6 +68,7 @@ pub fn read(
     filter: Option<&str>,
     convert: fn(Case, &Path) -> TestCase,
 ) -> Vec<Invocation> {
+    let has_filter = filter.is_some();
     let filter = filter.and_then(|filter| Regex::new(filter).ok());
     let is_counted = |test: &TestCase| {
         let name = test.selector_or_name();
@@ -68,12 +81,15 @@ pub fn read(
         let dir = Path::new(dir.trim_end_matches('\n'));
         let mut tests = Vec::new();
         let finished = junit::read(&start.with_extension("xml"), |case| {
-            tests.extend(Some(convert(case, dir)).filter(is_counted))
+            tests.push(convert(case, dir))
         })
         .is_ok();
+        let focused = super::focus::among(&tests).filter(|_| finished && !has_filter);
+        tests.retain(is_counted);
         Invocation {
             tests,
             finished,
+            focused,
             ..Invocation::default()
         }
     };

@@ -1,5 +1,6 @@
 //! What the JavaScript runners share.
 
+mod focus;
 pub mod hooks;
 pub mod junit;
 pub mod names;

@@ -1,8 +1,11 @@
 //! The JavaScript runners. Most behaviour is checked for each of them, from one table.
 
+mod exactness;
 mod narrowing;
 mod results;
+mod task_runners;
 
+use crate::support::results::Analysed;
 use crate::support::{Dir, runners, shop};
 
 /// How to start a runner, and how to write a test for it.
@@ -121,6 +124,11 @@ impl Kit {
             "npm test"
         }
     }
+}
+
+fn analyse(kit: Kit, shop: &Dir, command: &str) -> Analysed {
+    shop.suite(command)
+        .analyse_with(&["full"], &[("PATH", &kit.path())])
 }
 
 /// What `action` makes the fixture tests log, sorted.

@@ -1,7 +1,6 @@
 //! What the runners report, and that asking them changes nothing.
 
 use super::*;
-use crate::support::results::Analysed;
 
 const MIXED: &str = "describe('cart', () => {
   it('pay twice', () => log('pay twice'));
@@ -15,11 +14,6 @@ fn mixed_project(kit: Kit) -> Dir {
     let shop = kit.project();
     shop.file("test/a.test.js", kit.source(MIXED));
     shop
-}
-
-fn analyse(kit: Kit, shop: &Dir, command: &str) -> Analysed {
-    shop.suite(command)
-        .analyse_with(&["full"], &[("PATH", &kit.path())])
 }
 
 for_each!(each_test_is_reported_and_a_failure_can_be_rerun_alone:
@@ -134,10 +128,10 @@ fn a_test_that_ends_the_process_is_found_out(kit: Kit) {
     analyse(kit, &shop, kit.command)
         .finds("aborted", "critical")
         .ran
-        .exits(0);
+        .exits(1);
 }
 
-for_each!(a_focused_test_is_found_out: jest = JEST, vitest = VITEST, mocha = MOCHA, playwright = PLAYWRIGHT,
+for_each!(a_focused_test_is_found_out: jest = JEST, vitest = VITEST, mocha = MOCHA, playwright = PLAYWRIGHT, bun = BUN,
     node = Kit { command: "node --test --test-only", ..NODE },
     node_20 = Kit { command: "node --test --test-only", ..NODE_20 });
 
@@ -150,7 +144,7 @@ fn a_focused_test_is_found_out(kit: Kit) {
     analyse(kit, &shop, kit.command)
         .finds("focused", "critical")
         .ran
-        .exits(0);
+        .exits(1);
 }
 
 for_each!(a_retried_test_is_one_test:

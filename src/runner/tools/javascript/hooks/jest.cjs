@@ -1,9 +1,11 @@
 // Jest. Its modules are observed as they load, since adding a reporter would displace the default ones.
 'use strict';
 
-const Module = require('module');
-const programs = require('./programs.json');
-const { around, claim, explain, isNarrowing, quietly, withdraw, withoutStack } = require('./report.cjs');
+const { passOn, takeOver } = require('./environment.cjs');
+const { explain, withoutStack } = require('./failure.cjs');
+const { observeCircus } = require('./jest-circus.cjs');
+const { programs } = require('./programs.json');
+const { around, claim, isNarrowing, onRequire, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
 
 const STATUS = { passed: 'pass', failed: 'fail' };
@@ -11,14 +13,21 @@ const STATUS = { passed: 'pass', failed: 'fail' };
 let report;
 let settings = {};
 let hasStarted = false;
+let isComplete;
+let hasEnded = false;
 let failures = 0;
-// Passes are written as they happen, and must not be written again when their file ends.
-const early = new Map();
 
 const hasBailed = () => settings.bail > 0 && failures >= settings.bail;
 const replacing = (exports, name, value) => Object.create(exports, { [name]: { value, enumerable: true } });
 
-function watch(script, isTraced) {
+function watchChild() {
+  if (!takeOver('REGRESS_JEST_WORKER')) return false;
+  onRequire((request, _parent, exports) => observeCircus(request, exports));
+  return true;
+}
+
+function watch(script, isTraced, isTest) {
+  if (isTest) return;
   const isIn = (name) => script.includes(`/${name}/`);
   const starter = ['react-scripts', 'jest'].find((name) => programs[name].some(isIn));
   if (isTraced && (starter || isIn('jest-cli'))) require('./jest-trace.cjs').trace();
@@ -28,47 +37,48 @@ function watch(script, isTraced) {
     ['jest-config', (exports) => report && replacing(exports, 'readConfigs', observedConfigs(exports))],
     ['@jest/test-result', (exports) => report && replacing(exports, 'addResult', observedResults(exports))],
   ]);
-  const load = Module._load;
-  Module._load = function (request, parent, ...rest) {
-    const exports = load.call(this, request, parent, ...rest);
-    const observed = quietly(() => {
-      if (report && /\/jest-runner\/build\/index\.js$/.test(request)) return observeRunner(exports.default || exports);
-      return observers.has(request) && /\/(@jest\/core|jest-cli|jest)\/build\//.test(parent.filename) && observers.get(request)(exports);
-    })();
-    return observed || exports;
-  };
+  onRequire((request, parent, exports) => {
+    if (report && request.endsWith('/jest-runner/build/index.js')) return observeRunner(exports.default || exports);
+    if (observers.has(request)) return /\/(@jest\/core|jest-cli|jest)\/build\//.test(parent.filename) && observers.get(request)(exports);
+    return report && observeCircus(request, exports);
+  });
 }
 
 const observedRun = (core, runner) => (argv, ...rest) => {
   const opened = quietly(() => !(argv.listTests || argv.showConfig || argv.clearCache) && claim(runner))();
   if (!opened) return core.runCLI(argv, ...rest);
   report = opened;
-  quietly(withdraw)();
-  // Jest exits on the spot when it finds no tests, and when it bails.
-  process.on('exit', (code) => (!hasStarted || (code && hasBailed())) && report.end());
+  // Jest exits on the spot when it finds no tests and when it bails. A global teardown may do so too.
+  process.on('exit', (code) => (isComplete || (code && (!hasStarted || hasBailed()))) && end());
   const run = core.runCLI(argv, ...rest);
   run.then(quietly(runEnded), quietly((error) => report.outside(undefined, explain(error))));
   return run;
 };
 
+function end() {
+  if (!hasEnded) report.end();
+  hasEnded = true;
+}
+
 function runEnded({ results }) {
-  if (hasStarted) report.end();
+  // For a version whose modules could not be observed.
+  if (isComplete === undefined) results.testResults.forEach(quietly(fileEnded));
+  end();
   const { failure, unchecked, filesRemoved } = results.snapshot;
   if (failure && (unchecked || filesRemoved)) report.fault('a snapshot is obsolete');
 }
 
 const observedConfigs = (config) => async (...args) => {
   const read = await config.readConfigs(...args);
-  const located = quietly(() => {
-    settings = read.globalConfig;
-    return { ...read, configs: read.configs.map((project) => Object.freeze({ ...project, testLocationInResults: true })) };
-  })();
-  return located || read;
+  settings = read.globalConfig || settings;
+  return read;
 };
 
 const observedResults = (results) => (all, file) => {
   quietly(fileEnded)(file);
-  return results.addResult(all, file);
+  const added = results.addResult(all, file);
+  isComplete = quietly(() => all.testResults.length >= all.numTotalTestSuites)();
+  return added;
 };
 
 const observedRunners = new Set();
@@ -76,51 +86,57 @@ const observedRunners = new Set();
 function observeRunner(Runner) {
   if (observedRunners.has(Runner)) return;
   observedRunners.add(Runner);
-  around(Runner.prototype, 'runTests', function () {
+  around(Runner.prototype, 'runTests', function (...args) {
+    const isWorker = (words) => words.some((word) => /\/jest-worker\/build\/(workers\/)?processChild\.js$/.test(word));
     hasStarted = true;
-    this.on('test-case-result', quietly(([file, test]) => {
-      if (test.status !== 'passed') return;
-      const key = `${file}\n${test.fullName}`;
-      early.set(key, (early.get(key) || 0) + 1);
-      write(file, test);
-    }));
+    if (!args[args.length - 1].serial) passOn(isWorker, { REGRESS_JEST_WORKER: '1' });
+    this.on('test-case-result', quietly(([file, test]) => test.status === 'passed' && report.testSoFar(file, fieldsOf(file, test))));
   });
 }
 
-const lineOf = (file, test) => (test.location ? test.location.line : source.lineOfTitle(file, test.title));
+const titlesOf = (test) => [...test.ancestorTitles, test.title];
 
-function write(file, test) {
-  const trace = (test.failureMessages || [])[0] || '';
-  report.test({
-    name: [...test.ancestorTitles, test.title].join(' › '),
+function fieldsOf(file, test) {
+  const traces = test.failureMessages || [];
+  const messages = traces.map((trace) => withoutStack(trace).replace(/^Error: /, ''));
+  return {
+    name: titlesOf(test).join(' › '),
     selector: test.fullName,
     file,
-    line: lineOf(file, test),
-    status: STATUS[test.status] || 'skip',
+    status: (!settings.collectTests && STATUS[test.status]) || 'skip',
     ms: test.duration,
-    message: test.status === 'todo' ? 'todo' : withoutStack(trace).replace(/^Error: /, ''),
-    trace,
-  });
+    message: test.status === 'todo' ? 'todo' : messages.join('\n\n'),
+    trace: traces[0],
+  };
 }
 
-function fileEnded({ testFilePath: file, testResults, testExecError, failureMessage }) {
+function fileEnded(result) {
+  const { testFilePath: file, testResults, testExecError, failureMessage, displayName, regress: seen } = result;
+  delete result.regress;
   hasStarted = true;
   const pattern = settings.testNamePattern;
   const filter = pattern && new RegExp(pattern, 'i');
   const isChosen = (test) => !filter || filter.test(test.fullName);
-  for (const test of testResults) {
-    const key = `${file}\n${test.fullName}`;
-    if (test.status === 'failed') failures += 1;
-    if (test.status === 'passed' && early.get(key)) early.set(key, early.get(key) - 1);
-    else if (isChosen(test) || !isNarrowing(pattern)) write(file, test);
-  }
+  const variant = displayName && (displayName.name || displayName);
+  const locate = source.locator();
+  const lines = testResults.map((test, at) => {
+    const found = test.location ? test.location.line : locate(file, titlesOf(test));
+    return (seen && seen.lines[at]) || found;
+  });
+  const tests = testResults.flatMap((test, at) => (isChosen(test) || !isNarrowing(pattern) ? { ...fieldsOf(file, test), variant, line: lines[at] } : []));
+  report.finalTests(file, tests);
+  failures += testResults.filter((test) => test.status === 'failed').length;
   if (hasBailed()) report.stops();
   if (testExecError) {
     const trace = (failureMessage || testExecError.stack || '').replace(/\x1b\[[\d;]*m/g, '');
-    report.outside(file, { ...diagnostic(trace, explain(testExecError).message), trace });
+    report.outside(file, { ...diagnostic(trace, explain(testExecError).message), trace, variant });
   }
-  const wasHeldBack = (test) => test.status === 'pending' && isChosen(test) && !source.asksToSkip(file, lineOf(file, test));
-  if (testResults.some(wasHeldBack)) report.focused(source.focusIn(file));
+  const isLeftOut = (test) => test.status === 'pending' && isChosen(test);
+  if (seen) {
+    if (seen.unfocused.some((at) => isLeftOut(testResults[at]))) report.focused(source.focusIn(file) || file);
+  } else if (testResults.some((test) => isLeftOut(test) && !source.asksToSkip(file, titlesOf(test)))) {
+    report.focused(source.focusIn(file));
+  }
 }
 
 // Jest puts a page of advice before a syntax error, and an excerpt of the code after it.
@@ -131,4 +147,4 @@ function diagnostic(trace, message) {
   return { message: syntax[0].replace(/\/.*?\.[cm]?[jt]sx?: /, ''), ...(place && { line: Number(place[1]) }) };
 }
 
-module.exports = { watch };
+module.exports = { watch, watchChild };

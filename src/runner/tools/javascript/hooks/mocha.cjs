@@ -3,20 +3,22 @@
 
 const { EventEmitter } = require('events');
 const path = require('path');
-const { around, claim, explain, lineIn, quietly, withdraw } = require('./report.cjs');
+const { passOn, withdraw } = require('./environment.cjs');
+const { explain } = require('./failure.cjs');
+const { around, claim, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
 
 let report;
 let loading;
 let hasStarted = false;
-const lines = new WeakMap();
+let root;
 
 function open() {
   report = report || claim('mocha');
-  withdraw();
 }
 
 function watch(_script, isTraced) {
+  withdraw();
   if (isTraced) require('./mocha-trace.cjs').trace();
   // Before the run starts, Mocha reports a fault only by printing it.
   let fault;
@@ -26,6 +28,8 @@ function watch(_script, isTraced) {
     foundNoFiles = foundNoFiles || printed.some((value) => /No test files found/.test(value));
   };
   const stops = ['error', 'warn'].map((level) => around(console, level, overhear));
+  // Given options for Node, Mocha starts itself once more.
+  stops.push(passOn((args) => !root && args.some((word) => /\/mocha\/(lib\/cli\/cli(\.c?js)?|bin\/_mocha)$/.test(word))));
   process.on('uncaughtExceptionMonitor', quietly(overhear));
   process.on('exit', quietly((code) => {
     if (hasStarted || !(foundNoFiles || (fault && code))) return;
@@ -35,8 +39,10 @@ function watch(_script, isTraced) {
   }));
 
   stops.push(around(EventEmitter.prototype, 'emit', function (event, _context, file) {
+    if (root && this !== root && this.suite !== root) return;
     if (event === 'pre-require' && this.root) {
-      if (!report) observeSuites(Object.getPrototypeOf(this));
+      if (!root) observeFocus(this);
+      root = this;
       open();
       loading = file ? path.resolve(file) : undefined;
     } else if (event === 'start' && this.suite && this.runSuite) {
@@ -53,31 +59,44 @@ function fileOf(fault) {
   return named ? named[1] : loading;
 }
 
-const countTests = (suite) => suite.suites.reduce((sum, inner) => sum + countTests(inner), suite.tests.length);
+const testsOf = (suite) => [...suite.tests, ...suite.suites.flatMap(testsOf)];
 
 let focus;
 
-function observeSuites(Suite) {
-  around(Suite, 'addTest', (test) => lines.set(test, lineIn(new Error().stack, test.file)));
+function observeFocus(suite) {
+  const Suite = Object.getPrototypeOf(suite);
   for (const method of ['appendOnlyTest', 'appendOnlySuite']) {
     around(Suite, method, ({ file }) => {
-      focus = focus || { at: source.focusIn(file) || file };
+      focus = focus || { at: source.focusIn(file) || file, among: [] };
     });
   }
   around(Suite, 'filterOnly', function () {
-    if (this.root) focus.among = countTests(this);
+    if (this === suite) focus.among = testsOf(this);
   });
 }
 
+function hasHeldBack(runner) {
+  const kept = new Set(testsOf(runner.suite));
+  const isChosen = (test) => (test.fullTitle().search(runner._grep) >= 0) !== Boolean(runner._invert);
+  return focus.among.some((test) => !kept.has(test) && !test.isPending() && isChosen(test));
+}
+
 function observeRunner(runner) {
-  if (focus && countTests(runner.suite) < focus.among) report.focused(focus.at);
+  if (focus && hasHeldBack(runner)) report.focused(focus.at);
+  const lineOf = source.locator();
+  let ended = 0;
+  let hasEnded = false;
   const write = (test, status, fields) => {
-    const original = (test.retriedTest && test.retriedTest()) || test;
     const file = test.file || (test.parent && test.parent.file);
-    const line = lines.get(original) || source.lineOfTitle(file, test.title);
+    const line = lineOf(file, quietly(() => test.titlePath())() || [test.title]);
+    ended += 1;
     report.test({ name: test.fullTitle(), file, line, status, ms: test.duration, ...fields });
   };
-  runner.prependListener('pass', quietly((test) => write(test, 'pass')));
+  // A last hook may end the process, to be rid of what the tests left open.
+  process.on('exit', () => !hasEnded && runner.total > 0 && ended >= runner.total && report.end());
+  // A dry run passes each test unseen.
+  const passed = runner._opts && runner._opts.dryRun ? 'skip' : 'pass';
+  runner.prependListener('pass', quietly((test) => write(test, passed)));
   runner.prependListener('pending', quietly((test) => write(test, 'skip')));
   runner.prependListener('fail', quietly((test, error) => {
     const fields = explain(error);
@@ -93,6 +112,7 @@ function observeRunner(runner) {
   noteBail(runner.suite);
   runner.prependListener('suite', noteBail);
   runner.prependListener('end', quietly(() => {
+    hasEnded = true;
     if (runner._abort) report.stops();
     report.end();
     observeTeardown();

@@ -4,7 +4,9 @@
 const path = require('path');
 const { Readable } = require('stream');
 const { fileURLToPath } = require('url');
-const { Report, around, claim, explain, isNarrowing, quietly, withdraw } = require('./report.cjs');
+const { passOn, takeOver } = require('./environment.cjs');
+const { explain } = require('./failure.cjs');
+const { Report, around, claim, isNarrowing, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
 
 const MAJOR = parseInt(process.versions.node, 10);
@@ -19,15 +21,15 @@ const ownOptions = () => [...process.execArgv, ...(process.env.NODE_OPTIONS || '
 const runsFilesItself = (options) => /isolation[= ]none/.test(options.join(' '));
 const trace = () => require('./node-trace.cjs').trace();
 
-// Calls `listen` with each event of the first test run in this process.
-function overhear(listen) {
+// Calls `listen` with each event of the first test run in this process. In a test, a run of other files is never that.
+function overhear(isTest, listen) {
   let first;
   let own;
   const startedByTests = new WeakSet();
   around(Readable.prototype, 'push', function (event) {
     if (!event || typeof event.type !== 'string' || this.constructor.name !== 'TestsStream') return;
     first = first || this;
-    if (this !== first && this !== own && standsForFile(event.data)) startedByTests.add(this);
+    if ((isTest || this !== first) && this !== own && standsForFile(event.data)) startedByTests.add(this);
     if (startedByTests.has(this)) return;
     // Tests that a filter leaves out are queued on a stream of their own, which may be the first to speak.
     if (!own && !event.type.endsWith('queue')) own = this;
@@ -37,49 +39,71 @@ function overhear(listen) {
 
 // Returns whether this process was started by a run that is reported already.
 function watchChild(isTraced) {
-  const file = process.env.REGRESS_NODE_REPORT;
+  const file = takeOver('REGRESS_NODE_REPORT');
   if (!file) return false;
-  delete process.env.REGRESS_NODE_REPORT;
-  withdraw();
-  if (process.env.NODE_TEST_CONTEXT) {
-    watchTestFile(file);
-    if (isTraced) trace();
-  }
+  watchTestFile(file);
+  if (isTraced) trace();
   return true;
+}
+
+// How far the tests of this process have got.
+class Progress {
+  constructor() {
+    this.hasBegun = false;
+    this.hasSummary = false;
+    this.hasFailed = false;
+    this.waiting = 0;
+  }
+
+  note(type, data) {
+    this.hasBegun = true;
+    this.hasSummary = this.hasSummary || isLast(type, data);
+    if (type === 'test:enqueue') this.waiting += 1;
+    if (type === 'test:pass' || type === 'test:fail') this.waiting -= 1;
+    if (type === 'test:fail' && data.todo === undefined) this.hasFailed = true;
+  }
+
+  // A last hook may end the process, to be rid of what the tests left open. That loses nothing if all have passed.
+  isCutOff() {
+    return this.hasBegun && !this.hasSummary && (this.waiting !== 0 || this.hasFailed);
+  }
 }
 
 // In the process that `node --test` starts for one file.
 function watchTestFile(file) {
   const entry = process.argv[1];
-  let isRunning = false;
-  let hasEnded = false;
-  overhear((type, data) => {
-    isRunning = true;
-    hasEnded = hasEnded || isLast(type, data);
+  const progress = new Progress();
+  overhear(true, (type, data) => {
+    progress.note(type, data);
     // An event names the file that declares its test, which may be a helper.
     if (type === 'test:pass' || type === 'test:fail') data.regressEntry = entry;
   });
   process.on('exit', quietly((code) => {
-    if (!isRunning || hasEnded) return;
+    if (!progress.isCutOff()) return;
     // Node puts a bad exit status down to any test of the file that has failed.
     if (code) new Report(file).fault('a test file ended before its tests did');
     else new Report(file).write({ event: 'aborted' });
   }));
 }
 
-// In `node --test` itself, or in a test file that is run as a script.
-function watch(_script, isTraced) {
+// In `node --test` itself, in a script that calls `run()`, or in a test file that is run as a script.
+function watch(_script, isTraced, isTest) {
   const isRunner = process.execArgv.includes('--test');
-  if (isTraced && isRunner && runsFilesItself(process.execArgv)) trace();
+  const isIsolated = isRunner && !runsFilesItself(ownOptions());
+  if (isTraced && isRunner && !isIsolated) trace();
+  const progress = new Progress();
   let run;
-  const start = () => {
+  const start = (startsFiles) => {
     const report = claim('node');
-    if (report) process.env.REGRESS_NODE_REPORT = report.file;
-    run = report && new Run(report);
+    if (!report) return;
+    run = new Run(report);
+    if (startsFiles) passOn((_, env) => env.NODE_TEST_CONTEXT, { REGRESS_NODE_REPORT: report.file });
+    else process.on('exit', quietly(() => progress.hasBegun && !progress.hasSummary && !progress.isCutOff() && run.end()));
   };
-  if (isRunner) start();
-  overhear((type, data) => {
-    if (!run) start();
+  if (isRunner) start(isIsolated);
+  overhear(isTest && !isRunner, (type, data) => {
+    if (!run) start(standsForFile(data));
+    progress.note(type, data);
     if (run) run.handle(type, data);
   });
 }
@@ -90,6 +114,7 @@ class Run {
     // The groups and tests that are being reported, outermost first.
     this.open = [];
     this.stderr = new Map();
+    // The titles that each file has reported.
     this.reported = new Map();
     const options = ownOptions();
     const isFilter = (option) => option.startsWith('--test-name-pattern');
@@ -97,7 +122,8 @@ class Run {
     this.hasFilter = pattern !== undefined;
     this.isNarrowed = this.hasFilter && isNarrowing(pattern.replace(/^--test-name-pattern=/, ''));
     const isIsolated = options.includes('--test') && !runsFilesItself(options);
-    this.honoursOnly = options.includes('--test-only') || (MAJOR >= 22 && !isIsolated);
+    this.isOnlyAsked = options.includes('--test-only');
+    this.honoursOnly = this.isOnlyAsked || (MAJOR >= 22 && !isIsolated);
   }
 
   handle(type, data) {
@@ -143,7 +169,7 @@ class Run {
     if (hasOwnFault && error.failureType !== 'cancelledByParent') cancelled.forEach((test) => Object.assign(test, fault));
     if (!isSuite) tests.forEach((test) => Object.assign(test, { selector }));
 
-    if (data.skip === UNFOCUSED) this.report.focused(source.focusIn(file) || file);
+    if (data.skip === UNFOCUSED && !source.asksToSkip(file, titles)) this.isHeldBack = true;
     if (isSuite) {
       if (hasOwnFault && !cancelled.length) tests.push({ ...fields, ...fault, status: 'error', outside_tests: true });
     } else if (!(data.skip === FILTERED && this.isNarrowed)) {
@@ -157,7 +183,8 @@ class Run {
         ms: data.details.duration_ms,
         ...(fault || { message: reason || '' }),
       });
-      this.reported.set(file, (this.reported.get(file) || 0) + 1);
+      if (!this.reported.has(file)) this.reported.set(file, []);
+      this.reported.get(file).push(data.name);
     }
     const parent = groups[groups.length - 1];
     for (const test of tests) {
@@ -170,7 +197,9 @@ class Run {
   // Node passes any file that exits 0. Only one that checks something by itself is a test.
   fileEnded(file, error, ms) {
     if (error) return this.fileFailed(file, error);
-    if (this.reported.has(file) || !source.isCheckingScript(file)) return;
+    if (this.reported.has(file)) return;
+    this.reported.set(file, []);
+    if (!source.isCheckingScript(file)) return;
     this.report.test({ name: path.relative(process.cwd(), file), file, status: 'pass', ms });
   }
 
@@ -183,10 +212,11 @@ class Run {
   }
 
   end() {
-    // Later versions do not report what a `.only` left out.
-    for (const [file, count] of this.honoursOnly && !this.hasFilter ? this.reported : []) {
-      if (source.declaredTests(file) > count) this.report.focused(source.focusIn(file));
-    }
+    const files = this.honoursOnly ? [...this.reported.keys()] : [];
+    const focus = files.map(source.focusIn).find(Boolean);
+    // Later versions do not report what a `.only` left out. Only `--test-only` makes it reach other files.
+    const lacksTests = (file) => (this.isOnlyAsked || source.focusIn(file)) && source.declaresMore(file, this.reported.get(file));
+    if (focus && (this.isHeldBack || (!this.hasFilter && files.some(lacksTests)))) this.report.focused(focus);
     this.report.end();
   }
 }

@@ -1,7 +1,9 @@
 // Playwright Test, which adds the reporter in PW_TEST_REPORTER to the project's own.
 'use strict';
 
-const { claim, quietly, withdraw, withoutStack } = require('./report.cjs');
+const { withdraw } = require('./environment.cjs');
+const { withoutStack } = require('./failure.cjs');
+const { around, claim, quietly } = require('./report.cjs');
 
 const withParents = (node) => (node ? [node, ...withParents(node.parent)] : []);
 
@@ -11,18 +13,41 @@ function failure(error = {}) {
   return { message, trace: (error.stack || '') + place };
 }
 
+// A soft assertion lets the test go on, so it may have several errors.
+function failures(errors) {
+  const all = errors.map(failure);
+  return { message: all.map(({ message }) => message).join('\n\n'), trace: all[0].trace };
+}
+
+// The class is not public. Later versions bundle it with others.
+function suiteClass() {
+  const files = Object.keys(require.cache).filter((file) => /\/(playwright|@playwright\/test)\/lib\/common\/(test|index)\.js$/.test(file));
+  return files.map((file) => classIn(require.cache[file].exports)).find(Boolean);
+}
+
+const classIn = (exports) => exports.Suite || (exports.test && exports.test.Suite);
+
 class Reporter {
   constructor() {
     delete process.env.PW_TEST_REPORTER;
     this.report = quietly(claim)('playwright');
     this.waiting = new Set();
-    quietly(withdraw)();
+    quietly(() => this.observeFocus())();
     for (const name of ['onBegin', 'onTestEnd', 'onError', 'onEnd']) this[name] = quietly(this[name]);
   }
 
   static watch() {
     const isRun = process.argv[2] === 'test' && !process.argv.includes('--list');
-    if (isRun && !process.env.PW_TEST_REPORTER) process.env.PW_TEST_REPORTER = __filename;
+    if (isRun && [undefined, '', __filename].includes(process.env.PW_TEST_REPORTER)) process.env.PW_TEST_REPORTER = __filename;
+    else withdraw();
+  }
+
+  // A reporter is shown only the tests that a `.only` has left.
+  observeFocus() {
+    const reporter = this;
+    around(suiteClass().prototype, '_getOnlyItems', function () {
+      if (!this.parent) reporter.declared = this.allTests();
+    });
   }
 
   printsToStdio() {
@@ -33,7 +58,10 @@ class Reporter {
     this.failsOnFlaky = config.failOnFlakyTests || process.argv.includes('--fail-on-flaky-tests');
     this.waiting = new Set(suite.allTests());
     const only = suite.allTests().flatMap(withParents).find((node) => node._only);
-    if (only) this.report.focused(`${only.location.file}:${only.location.line}`);
+    const kept = new Set(suite.allTests().map(({ id }) => id));
+    const isUnderFocus = (test) => withParents(test).some((node) => node._only);
+    const isHeldBack = (test) => !kept.has(test.id) && test.expectedStatus !== 'skipped' && !(config.shard && isUnderFocus(test));
+    if (only && (!this.declared || this.declared.some(isHeldBack))) this.report.focused(`${only.location.file}:${only.location.line}`);
   }
 
   onTestEnd(test) {
@@ -64,10 +92,11 @@ class Reporter {
     const skip = test.annotations.find(({ type }) => type === 'skip' || type === 'fixme') || {};
     // A test may be declared in a helper; it belongs to the file that was run.
     const { location } = withParents(test).filter((node) => node.location && /\.[cm]?[jt]sx?$/.test(node.location.file)).pop();
-    const fields = status === 'fail' ? failure(result.error || { message: `Expected to fail, but ${result.status}.` }) : { message: skip.description || '' };
+    const fields = status === 'fail' ? failures(result.errors.length ? result.errors : [{ message: `Expected to fail, but ${result.status}.` }]) : { message: skip.description || '' };
     this.report.test({
       name: project ? `[${project}] › ${selector}` : selector,
       selector,
+      variant: project || undefined,
       file: location.file,
       line: location.file === test.location.file ? test.location.line : undefined,
       status,

@@ -11,7 +11,8 @@ function preload() {
   // Each is a pattern for the main script, and a hook. An empty pattern is for the scripts that no other one matches.
   const watchers = require('./watchers.json');
   const general = watchers.filter(([pattern]) => !pattern).map(([, file]) => require(`./${file}`));
-  if (general.some((hook) => hook.watchChild && hook.watchChild(isTraced))) return;
+  if (general.some((hook) => hook.watchChild(isTraced))) return;
+  if (process.env.TURBO_HASH) require('./turbo.cjs').enterTask();
   if (!process.env.REGRESS_EVENTS) return;
 
   const script = mainScript();
@@ -19,27 +20,36 @@ function preload() {
   if (own) return require(`./${own}`).watch(script, isTraced);
   if (/\/yarn[^/]*$/.test(script)) return keepShimFirst();
   if (isTraced) require('./trace.cjs').watch(script);
-  general.forEach((hook) => hook.watch(script, isTraced));
+  // The runners that a test starts are no part of the results.
+  const isTest = runsOwnTests(script);
+  if (isTest) require('./environment.cjs').withdraw();
+  general.forEach((hook) => hook.watch(script, isTraced, isTest));
 }
 
 function mainScript() {
   try {
-    return require('fs').realpathSync(process.argv[1]);
+    return require('fs').realpathSync(require.resolve(process.argv[1]));
   } catch (_) {
     return process.argv[1] || '';
   }
 }
 
+// Whether the script is a runner that has no hook, or a test that needs no runner.
+function runsOwnTests(script) {
+  const [, installed] = /.*\/node_modules\/(?:@[^/]+\/)?([^/]+)\//.exec(script) || [];
+  return installed ? require('./programs.json').unhooked.includes(installed) : require('./source.cjs').importsTestLibrary(script);
+}
+
 // Yarn puts a `node` of its own first on PATH, which would hide the one that restores NODE_OPTIONS.
 function keepShimFirst() {
   const { around } = require('./report.cjs');
-  const shims = require('path').join(__dirname, '..', 'bin');
+  const { SHIMS } = require('./environment.cjs');
   around(require('child_process'), 'spawn', (...args) => {
     const env = args.map((arg) => arg && arg.env).find(Boolean);
     const folders = env.PATH.split(':');
     const yarns = folders.findIndex((folder) => /\/(yarn--|xfs-)[^/]*$/.test(folder));
-    if (yarns < 0 || !folders.includes(shims)) return;
-    folders.splice(yarns, 0, shims);
+    if (yarns < 0 || !folders.includes(SHIMS)) return;
+    folders.splice(yarns, 0, SHIMS);
     env.PATH = folders.join(':');
   });
 }

@@ -2,9 +2,10 @@
 'use strict';
 
 const path = require('path');
-const util = require('util');
+const { PROBE, withdraw } = require('./environment.cjs');
+const { lineIn } = require('./failure.cjs');
 // Tests that share the process may replace these.
-const { openSync, writeSync } = require('fs');
+const { ftruncateSync, openSync, writeSync } = require('fs');
 const { stringify } = JSON;
 
 const LONGEST_TEXT = 64 * 1024;
@@ -37,19 +38,50 @@ function around(owner, name, observe) {
 // Terminal escapes go, and so do halves of surrogate pairs, which JSON readers reject.
 const clean = (text) => Buffer.from(text.slice(0, LONGEST_TEXT).replace(/\x1b\[[\d;]*m/g, '')).toString();
 
+function lineOf(event) {
+  const line = stringify(event);
+  const isClean = line.length < LONGEST_TEXT && !line.includes('\\u');
+  return `${isClean ? line : stringify(event, (_, value) => (typeof value === 'string' ? clean(value) : value))}\n`;
+}
+
 class Report {
   constructor(file) {
     this.file = file;
     this.descriptor = openSync(file, 'a');
+    // By test file, the lines that stand at the end of the report until its results are final.
+    this.provisional = new Map();
+    this.finalBytes = 0;
+  }
+
+  append(text) {
+    return (text && quietly(writeSync)(this.descriptor, text)) || 0;
+  }
+
+  // Writes `events`, in place of what was provisional under `key`.
+  settle(key, events) {
+    if (this.provisional.size) quietly(ftruncateSync)(this.descriptor, this.finalBytes);
+    this.provisional.delete(key);
+    this.finalBytes += this.append(events.map(lineOf).join(''));
+    this.append([...this.provisional.values()].join(''));
   }
 
   write(event) {
-    const line = stringify(event, (_, value) => (typeof value === 'string' ? clean(value) : value));
-    quietly(writeSync)(this.descriptor, `${line}\n`);
+    this.settle(undefined, [event]);
   }
 
   test(fields) {
     this.write({ event: 'test', ...fields });
+  }
+
+  // A result that a retry or a late hook may yet change. It stands if the run ends before its file does.
+  testSoFar(key, fields) {
+    const line = lineOf({ event: 'test', ...fields });
+    this.provisional.set(key, (this.provisional.get(key) || '') + line);
+    this.append(line);
+  }
+
+  finalTests(key, tests) {
+    this.settle(key, tests.map((fields) => ({ event: 'test', ...fields })));
   }
 
   // A fault of `file` as a whole, or of the run if there is no file.
@@ -78,47 +110,28 @@ class Report {
   }
 }
 
+let isClaimed = false;
+
 // The report of the outermost runner. A runner that one of its tests starts gets none.
 function claim(runner) {
-  const folder = process.env.REGRESS_EVENTS;
-  if (!folder) return undefined;
-  delete process.env.REGRESS_EVENTS;
-  return new Report(path.join(folder, `${runner}.${Date.now()}.${process.pid}.jsonl`));
+  if (isClaimed) return undefined;
+  isClaimed = true;
+  withdraw();
+  return new Report(path.join(PROBE, 'events', `${runner}.${Date.now()}.${process.pid}.jsonl`));
 }
 
-// Gives tests the NODE_OPTIONS and PATH that they would have had.
-function withdraw() {
-  const { env } = process;
-  const options = (env.NODE_OPTIONS || '').replace(/--require "[^"]*\/javascript\/preload\.cjs" ?/g, '');
-  if (options) env.NODE_OPTIONS = options;
-  else delete env.NODE_OPTIONS;
-  const shims = path.join(__dirname, '..', 'bin');
-  if (env.PATH) env.PATH = env.PATH.split(':').filter((folder) => folder !== shims).join(':');
-}
-
-const withoutStack = (text) => text.replace(/\n\s+at [^]*$/, '').trim();
-
-// The `message` and `trace` of whatever was thrown.
-function explain(error) {
-  if (!error || typeof error.message !== 'string') return { message: typeof error === 'string' ? error : util.inspect(error) };
-  const isPlain = !error.name || /^(Assertion)?Error$/.test(error.name) || error.message.startsWith(error.name);
-  let message = withoutStack(isPlain ? error.message : `${error.name}: ${error.message}`);
-  if (error.showDiff !== false && !error.generatedMessage && (error.expected !== undefined || error.actual !== undefined)) {
-    const show = (value) => (typeof value === 'string' ? value : util.inspect(value, { depth: 4 }));
-    const [expected, actual] = [show(error.expected), show(error.actual)];
-    if (!message.includes(expected) || !message.includes(actual)) message += `\nExpected: ${expected}\nReceived: ${actual}`;
-  }
-  return { message, trace: String(error.stack || '') };
-}
-
-// The first line of `file` that `text` points at.
-function lineIn(text, file) {
-  const name = path.basename(file);
-  const places = [name, encodeURI(name)].flatMap((spelling) => text.split(`${spelling}:`).slice(1));
-  return places.map((rest) => parseInt(rest, 10)).find((line) => line > 0);
+// Calls `change` with each CommonJS module as it is required. What it returns, if anything, stands in for the module.
+function onRequire(change) {
+  const Module = require('module');
+  const load = Module._load;
+  const changed = quietly(change);
+  Module._load = function (request, parent, ...rest) {
+    const exports = load.call(this, request, parent, ...rest);
+    return changed(request, parent, exports) || exports;
+  };
 }
 
 // A narrowed call anchors its name filter. What a project's own filter leaves out counts as its runner counts it.
 const isNarrowing = (pattern) => /^\^.*\$$/.test(pattern);
 
-module.exports = { Report, around, claim, explain, isNarrowing, lineIn, quietly, withdraw, withoutStack };
+module.exports = { Report, around, claim, isNarrowing, onRequire, quietly };

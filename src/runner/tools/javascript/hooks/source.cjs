@@ -4,26 +4,40 @@
 const { readFileSync } = require('fs');
 
 const COMMENT_OR_STRING = /\/\/.*|\/\*[^]*?\*\/|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?:\\[^]|[^`\\])*`/g;
-const FOCUS = /(?<![.\w$])(?:(?:it|test|describe|suite|context|specify)(?:\.\w+)*\.only\s*[(.]|f(?:it|describe)\s*(?:\(\s*['"`]|\.each))/;
-const FOCUS_OPTION = /[{,]\s*only:\s*true/;
-const DECLARATION = /(?<![.\w$])(?:it|test)(?:\.\w+)*\s*\(/g;
+const FOCUS = [
+  /(?<![.\w$])(?:it|test|describe|suite|context|specify)(?:\.\w+)*\.only\b/,
+  /(?<![.\w$])f(?:it|describe)\s*(?:\(\s*''|\.each)/,
+  // A function that the project has made from one of those.
+  /\.only\s*\(\s*''\s*,/,
+  /\(\s*(?:''\s*,\s*)?\{[^{}]*\bonly:\s*true\b[^{}]*\}\s*,\s*(?:async\b|function\b|\(|\w+\s*=>)/,
+];
+const SKIP = /skip|todo|runIf|\bx(?:it|test|describe)\b/i;
+const PLAIN_TEST = /^(?:await\s+)?(?:it|test)$/;
+const DECLARATION = /(?<![.\w$])(?:it|test)(?:\.only)?\s*\(/g;
+// A call whose first argument is a string, and its options if it has any.
+const TITLED_CALL = /\(\s*(['"`])((?:\\.|(?!\1)[^\\\n])*)\1\s*(?:,\s*(\{[^{}]*)?|\))/g;
+const PLACEHOLDER = /%[sdifjop#$]|\$\{[^}]*\}|\$[\w.]+/;
+const TEST_LIBRARY = /(?:\bfrom|\brequire\s*\(|\bimport\s*\(?)\s*['"](?:node:)?(?:assert|ava|chai|expect|jasmine|mocha|should|tap|tape|uvu|zora)(?:\/[\w/.]+)?['"]/;
 const CHECK = /(?<![.\w$])(?:assert(?:\.\w+)*\s*\(|expect\s*\(|throw\b|process\.exit(?:Code\b|\s*\(\s*[^\s0)]))/;
 const ASSERT_IMPORT = /['"](?:node:)?assert(?:\/strict)?['"]/;
 const ASSERTION = /(?<![\w$])(?:ok|\w*[eE]qual|throws|rejects|match)\s*\(/;
 const EXPORT = /^\s*(?:module\.exports\b|exports\.|export\s)/m;
 
-const texts = new Map();
-
-function read(file) {
-  if (!texts.has(file)) {
-    try {
-      texts.set(file, readFileSync(file, 'utf8'));
-    } catch (_) {
-      texts.set(file, '');
-    }
-  }
-  return texts.get(file);
+function remembered(compute) {
+  const known = new Map();
+  return (file) => {
+    if (!known.has(file)) known.set(file, compute(file));
+    return known.get(file);
+  };
 }
+
+const read = remembered((file) => {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch (_) {
+    return '';
+  }
+});
 
 // The file without comments, and with empty strings, on the same lines.
 const code = (file) =>
@@ -32,16 +46,94 @@ const code = (file) =>
 const lineAt = (text, index) => (index < 0 ? undefined : text.slice(0, index).split('\n').length);
 
 // Where the file has a `.only`, as `file:line`.
-function focusIn(file) {
-  const text = code(file);
-  const line = lineAt(text, text.search(FOCUS)) || lineAt(text, text.search(FOCUS_OPTION));
+const focusIn = remembered((file) => {
+  const text = /only|\bf(it|describe)\b/.test(read(file)) ? code(file) : '';
+  const line = FOCUS.map((pattern) => lineAt(text, text.search(pattern))).find(Boolean);
   return line && `${file}:${line}`;
+});
+
+// Each call that may declare a test or a group, in order. Its `head` is what stands before its title.
+const callsIn = remembered((file) => {
+  const text = read(file);
+  const lines = text.split('\n');
+  const calls = [];
+  let [row, rowStart] = [0, 0];
+  for (const { 0: whole, 2: title, 3: options = '', index } of text.matchAll(TITLED_CALL)) {
+    while (rowStart + lines[row].length < index) rowStart += lines[row++].length + 1;
+    const before = text.slice(Math.max(rowStart, index - 200), index);
+    let head = before.trimStart();
+    const indent = before.length - head.length;
+    if (/^(\/\/|\/?\*)/.test(head) || (whole.endsWith(')') && !/(\bit|\btest|todo|skip)$/.test(head))) continue;
+    // The table of `each` may take many lines.
+    let first = row;
+    if (/^[\])`]/.test(head)) {
+      do first -= 1;
+      while (first > 0 && lines[first].search(/\S/) !== indent);
+      head = (lines[first] || '').trim() + head;
+    }
+    calls.push({ title: title.replace(/\\(['"`\\])/g, '$1'), head: head.replace(/^.*[{;]\s*(?=[\w$.]+$)/, ''), options, indent, index, line: first + 1 });
+  }
+  const byTitle = new Map();
+  const open = [];
+  for (const call of calls) {
+    if (!byTitle.has(call.title)) byTitle.set(call.title, []);
+    byTitle.get(call.title).push(call);
+    const isOver = (outer) => outer.indent >= call.indent && outer.line < call.line;
+    while (open.length && isOver(open[open.length - 1])) open.pop().end = call.index;
+    call.skips = SKIP.test(call.head + call.options) || open.some((outer) => outer.skips && outer.indent < call.indent);
+    open.push(call);
+  }
+  return { calls, byTitle, templates: calls.filter(({ title }) => PLACEHOLDER.test(title)) };
+});
+
+function fills(template, title) {
+  const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  template.parts = template.parts || template.title.split(PLACEHOLDER).map(literal);
+  template.pattern = template.pattern || new RegExp(`^${template.parts.slice(0, 4).join('[^]*')}`);
+  return template.pattern.test(title);
 }
 
-// Whether the test that is declared on this line asks to be skipped.
-const asksToSkip = (file, line) => /\.(skip|todo)|\bx(it|test)\b/.test(read(file).split('\n')[line - 1] || '');
+// For each of a test's titles, outermost first, the calls that may have declared it.
+function declarations(file, titles) {
+  const { byTitle, templates } = callsIn(file);
+  let group;
+  return titles.map((title) => {
+    const named = byTitle.get(title) || templates.filter((template) => fills(template, title));
+    const inside = group && named.length > 1 ? named.filter(({ index }) => index > group.index && !(index >= group.end)) : named;
+    const indent = inside.reduce((least, call) => Math.min(least, call.indent), Infinity);
+    const found = inside.length ? inside.filter((call) => call.indent === indent) : named;
+    group = found[0] || group;
+    return found;
+  });
+}
 
-const declaredTests = (file) => (code(file).match(DECLARATION) || []).length;
+// Gives the line of each test in turn, so that the second test of a name gets the second declaration.
+function locator() {
+  const turns = new Map();
+  return (file, titles) => {
+    const found = declarations(file, titles).pop();
+    if (!found || !found.length) return undefined;
+    const turn = turns.get(found[0]) || 0;
+    turns.set(found[0], turn + 1);
+    return found[turn % found.length].line;
+  };
+}
+
+// Whether the test, or a group around it, is declared in a way that may skip it.
+const asksToSkip = (file, titles) =>
+  declarations(file, titles).some((found) => found.length && found.every(({ skips }) => skips));
+
+// Whether the file declares a test to run beside those with the `reported` titles.
+function declaresMore(file, reported) {
+  const titles = new Set(reported);
+  const isMissing = ({ title, head, skips }) => PLAIN_TEST.test(head) && !skips && !/\\|\$\{/.test(title) && !titles.has(title);
+  const { calls } = callsIn(file);
+  const declared = (code(file).match(DECLARATION) || []).length;
+  const hasComputedTitle = declared > calls.filter(({ head, title }) => /^(it|test)(\.only)?$/.test(head) && !title.includes('${')).length;
+  return calls.some(isMissing) || (hasComputedTitle && declared > reported.length);
+}
+
+const importsTestLibrary = (file) => TEST_LIBRARY.test(read(file));
 
 // Whether the file is a test without a framework: it makes checks, and is no helper that offers them to others.
 function isCheckingScript(file) {
@@ -50,10 +142,4 @@ function isCheckingScript(file) {
   return checks && !EXPORT.test(text) && !/['"]node:test['"]/.test(read(file));
 }
 
-function lineOfTitle(file, title) {
-  const text = read(file);
-  const found = ["'", '"', '`'].map((quote) => text.indexOf(quote + title + quote)).find((index) => index >= 0);
-  return found === undefined ? undefined : lineAt(text, found);
-}
-
-module.exports = { asksToSkip, declaredTests, focusIn, isCheckingScript, lineOfTitle };
+module.exports = { asksToSkip, declaresMore, focusIn, importsTestLibrary, isCheckingScript, locator };

@@ -4,7 +4,9 @@
 const { readFileSync } = require('fs');
 const path = require('path');
 const { pathToFileURL } = require('url');
-const { around, claim, explain, isNarrowing, lineIn, quietly, withdraw } = require('./report.cjs');
+const { withdraw } = require('./environment.cjs');
+const { explain, lineIn } = require('./failure.cjs');
+const { around, claim, isNarrowing, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
 
 const CLASS_IMPORT = /([\w$]+) as Vitest\b[^}]*\} from ['"]([^'"]+)/;
@@ -13,9 +15,13 @@ let vitest;
 let report;
 let onAdopted = () => {};
 let hasEnded = false;
-const written = new Set();
+const settled = new Set();
+const noted = new Set();
 
 function watch(script, isTraced) {
+  withdraw();
+  // These run no test, and may report those of an earlier run.
+  if (['list', 'bench', 'init'].includes(process.argv[2]) || process.argv.some((word) => /^--merge-?reports/i.test(word))) return;
   if (isTraced) onAdopted = quietly(require('./vitest-trace.cjs').trace());
   const dist = path.join(script.slice(0, script.lastIndexOf('/vitest/')), 'vitest', 'dist');
   const load = (name) => import(pathToFileURL(path.join(dist, name)).href);
@@ -37,24 +43,26 @@ function adopt(instance) {
   vitest = instance;
   report = claim('vitest');
   if (!report) return false;
-  withdraw();
   onAdopted(vitest);
-  for (const { config } of [vitest, ...(vitest.projects || [])]) config.includeTaskLocation = true;
   // Older versions exit on the spot when they find no tests.
-  process.on('exit', quietly(() => vitest.state.getFiles().length === 0 && end()));
+  process.on('exit', quietly((code) => vitest.state.getFiles().length === 0 && (code || vitest.config.passWithNoTests) && end()));
   return true;
 }
 
-function overhear(event, updates) {
+function overhear(event, updates, steps) {
   if (!vitest) adopt(this);
   if (this !== vitest || !report) return;
   if (event === 'onFinished' || event === 'onTestRunEnd') end();
   if (event !== 'onTaskUpdate') return;
-  for (const task of updates.map(([id]) => vitest.state.idMap.get(id)).filter(Boolean)) {
-    // A failure is final only when its file has ended: the test may be retried.
-    if (task.filepath && ['pass', 'fail'].includes(stateOf(task))) fileEnded(task);
-    else if (!task.tasks && stateOf(task) === 'pass' && !task.repeats) write(task);
+  const tasksOf = (list) => list.map(([id]) => vitest.state.idMap.get(id)).filter(Boolean);
+  // A test is marked as passed before its `afterEach` hooks run. Older versions do not say when these are through.
+  const finished = steps ? steps.filter(([, step]) => step === 'test-finished') : updates;
+  for (const task of tasksOf(finished).filter((task) => !task.tasks && stateOf(task) === 'pass')) {
+    const file = keyOf(task.file);
+    if (!settled.has(file) && isFirstTime(noted, task)) report.testSoFar(file, fieldsOf(task));
   }
+  const ended = steps ? steps.filter(([, step]) => step === 'suite-finished') : updates;
+  tasksOf(ended).filter((task) => task.filepath && ['pass', 'fail'].includes(stateOf(task))).forEach(fileEnded);
 }
 
 function end() {
@@ -77,35 +85,36 @@ function end() {
 const stateOf = (task) => task.result && task.result.state;
 const below = (task) => [task, ...(task.tasks || []).flatMap(below)];
 const titlesOf = (task) => (!task || task.filepath ? [] : [...titlesOf(task.suite), task.name].filter(Boolean));
-const errorOf = ({ result }) => result && (result.errors ? result.errors[0] : result.error);
-const lineOf = (task) => (task.location ? task.location.line : source.lineOfTitle(task.file.filepath, task.name));
+const errorsOf = ({ result = {} }) => result.errors || (result.error ? [result.error] : []);
+const hasRun = (task) => ['pass', 'fail'].includes(stateOf(task));
+const projectOf = (task) => (task.file || task).projectName || undefined;
+const keyOf = (task) => `${projectOf(task)}\n${task.id}`;
+const isFirstTime = (seen, task) => !seen.has(keyOf(task)) && seen.add(keyOf(task));
 
 function isChosen(task) {
   const filter = vitest.config.testNamePattern;
   return !filter || [' ', ' > '].some((joint) => filter.test(titlesOf(task).join(joint)));
 }
 
-function isFirstTime(task) {
-  const key = `${(task.file || task).projectName}\n${task.id}`;
-  return !written.has(key) && written.add(key);
-}
-
-function write(task) {
-  if (!isFirstTime(task)) return;
-  const state = stateOf(task);
-  const hasRun = state === 'pass' || state === 'fail';
-  if (!hasRun && !isChosen(task) && isNarrowing(vitest.config.testNamePattern.source)) return;
+function fieldsOf(task, line) {
   const titles = titlesOf(task);
   const reason = task.mode === 'todo' ? 'todo' : task.result && task.result.note;
-  report.test({
+  return {
     name: titles.join(' > '),
     selector: `^${titles.map((title) => title.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\n/g, '\\n')).join('( | > )')}$`,
+    variant: projectOf(task),
     file: task.file.filepath,
-    line: lineOf(task),
-    status: hasRun ? state : 'skip',
+    line,
+    status: hasRun(task) ? stateOf(task) : 'skip',
     ms: task.result && task.result.duration,
-    ...(state === 'fail' ? failure(errorOf(task)) : { message: reason || '' }),
-  });
+    ...(stateOf(task) === 'fail' ? failures(errorsOf(task)) : { message: reason || '' }),
+  };
+}
+
+// A soft assertion or a hook adds an error to the test's, and so does each retry.
+function failures(errors) {
+  const all = errors.map(failure);
+  return { ...all[0], message: [...new Set(all.map(({ message }) => message))].join('\n\n') };
 }
 
 // Vitest's own frames are mapped back to the source; those in `stack` may not be.
@@ -117,17 +126,24 @@ function failure(error) {
 }
 
 function fileEnded(file) {
+  if (!isFirstTime(settled, file)) return;
   const tasks = below(file);
   const tests = tasks.filter((task) => !task.tasks);
-  tests.forEach(write);
-  for (const group of tasks.filter((task) => task.tasks && errorOf(task) && isFirstTime(task))) {
-    const error = errorOf(group);
-    const fields = failure(error);
+  const locate = source.locator();
+  const lines = new Map(tests.map((task) => [task, task.location ? task.location.line : locate(file.filepath, titlesOf(task))]));
+  const isCounted = (task) => hasRun(task) || isChosen(task) || !isNarrowing(vitest.config.testNamePattern.source);
+  report.finalTests(keyOf(file), tests.filter(isCounted).map((task) => fieldsOf(task, lines.get(task))));
+  for (const group of tasks.filter((task) => task.tasks && errorsOf(task).length)) {
+    const [error] = errorsOf(group);
+    const fields = { ...failure(error), variant: projectOf(file) };
     const line = lineIn(`${fields.message}\n${fields.trace}`, file.filepath) || (error.loc && error.loc.line);
     report.outside(file.filepath, { ...fields, line, ...(group !== file && { name: titlesOf(group).join(' > ') }) });
   }
-  const wasHeldBack = (task) => task.mode === 'skip' && isChosen(task) && !source.asksToSkip(file.filepath, lineOf(task));
-  if (tests.some(wasHeldBack)) report.focused(source.focusIn(file.filepath));
+  // Vitest gives the same mode to a test that asks to be skipped and to one that a `.only` holds back.
+  const skipsItself = ({ result }) => result && (result.pending || result.startTime);
+  const isUnexplained = (task) => task.mode === 'skip' && !skipsItself(task) && isChosen(task) && !source.asksToSkip(file.filepath, titlesOf(task));
+  const focus = tests.some((task) => task.mode === 'skip') && source.focusIn(file.filepath);
+  if (focus && tests.some(isUnexplained)) report.focused(focus);
 }
 
 module.exports = { watch };
