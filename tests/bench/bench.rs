@@ -1,4 +1,4 @@
-//! Times the release binary beside other programs: `cargo bench`, or `cargo bench -- WORD` for some races.
+//! Times the release binary beside the bare commands: `.ci/bench`, or `.ci/bench WORD` for some races.
 //!
 //! To add a race, write a function that sets it up in an empty folder, and list it in [`RACES`].
 
@@ -6,6 +6,7 @@ mod measure;
 mod planning;
 mod project;
 mod race;
+mod reading;
 mod reports;
 mod triage;
 mod wrapping;
@@ -16,6 +17,9 @@ use std::process::ExitCode;
 use race::Race;
 
 const RACES: &[Race] = &[
+    reading::PYTEST,
+    reading::JEST,
+    reading::VITEST,
     wrapping::NO_OP,
     wrapping::LOUD,
     wrapping::PARALLEL,

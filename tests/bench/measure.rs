@@ -1,4 +1,4 @@
-//! The time and peak memory of one command.
+//! The time, CPU time and peak memory of one command.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -6,12 +6,16 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use nix::sys::wait::wait;
 
 /// The system keeps one peak for all children, so the benchmark starts itself with this for each measurement.
 pub const ARGUMENT: &str = "--measure";
 
 pub struct Sample {
     pub time: Duration,
+    /// Of the command and all its descendants.
+    pub cpu: Duration,
     /// Of the largest process among the command and its descendants.
     pub peak_kib: u64,
     pub exit_code: u64,
@@ -27,11 +31,12 @@ pub fn sample(words: &[String], dir: &Path) -> io::Result<Sample> {
         .output()?;
     let figures = String::from_utf8_lossy(&output.stdout);
     let figures: Vec<u64> = figures.split_whitespace().flat_map(str::parse).collect();
-    let [nanoseconds, peak_kib, exit_code] = figures[..] else {
+    let [nanoseconds, cpu_microseconds, peak_kib, exit_code] = figures[..] else {
         return Err(io::Error::other(format!("{words:?} was not measured")));
     };
     Ok(Sample {
         time: Duration::from_nanos(nanoseconds),
+        cpu: Duration::from_micros(cpu_microseconds),
         peak_kib,
         exit_code,
     })
@@ -44,11 +49,17 @@ pub fn as_child(words: &[String]) -> io::Result<()> {
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
+    // A process is counted once it has been waited for, and a runner may not wait for its workers.
+    #[cfg(target_os = "linux")]
+    nix::sys::prctl::set_child_subreaper(true)?;
     let start = Instant::now();
     let status = command.status()?;
     let time = start.elapsed().as_nanos();
+    while wait().is_ok() {}
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    let cpu = (usage.user_time() + usage.system_time()).num_microseconds();
     let per_kib = if cfg!(target_os = "macos") { 1024 } else { 1 };
-    let peak = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() / per_kib;
+    let peak = usage.max_rss() / per_kib;
     let code = status.code().unwrap_or(-1);
-    writeln!(io::stdout(), "{time} {peak} {code}")
+    writeln!(io::stdout(), "{time} {cpu} {peak} {code}")
 }

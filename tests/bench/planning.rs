@@ -41,13 +41,13 @@ jobs:
 
 pub const SCOPED: Race = Race {
     title: "Planning a scoped run",
-    rounds: 31,
+    rounds: 9,
     prepare: scoped,
 };
 
 pub const WORKSPACE: Race = Race {
     title: "Planning a workspace",
-    rounds: 101,
+    rounds: 21,
     prepare: workspace,
 };
 

@@ -22,8 +22,6 @@ pub struct Contender {
     /// Text in its output that shows that the work was done.
     proof: &'static str,
     exit_code: u64,
-    /// A peer, which is measured where it is installed.
-    is_optional: bool,
     goals: Vec<Goal>,
 }
 
@@ -33,12 +31,18 @@ pub enum Goal {
     Times(f64, &'static str),
     /// The same ratio, only shown.
     Beside(&'static str),
+    /// At most so many times the CPU time of the named contender.
+    CpuTimes(f64, &'static str),
+    /// At most so much longer than the named contender.
+    Longer(Duration, &'static str),
     Time(Duration),
     Mebibytes(u64),
 }
 
 struct Figures {
     median: Duration,
+    /// In the order of the rounds.
+    cpu: Vec<Duration>,
     peak_kib: u64,
 }
 
@@ -50,7 +54,6 @@ impl Contender {
             words: words.iter().map(ToString::to_string).collect(),
             proof: "",
             exit_code: 0,
-            is_optional: false,
             goals: Vec::new(),
         }
     }
@@ -69,25 +72,19 @@ impl Contender {
         Self { exit_code, ..self }
     }
 
-    pub fn optional(mut self) -> Self {
-        self.is_optional = true;
-        self
-    }
-
     pub fn goal(mut self, goal: Goal) -> Self {
         self.goals.push(goal);
         self
     }
 
-    /// Names the program by its path, as `regress` is, so that nobody pays for a search. False if it is not there.
-    fn locate(&mut self) -> bool {
+    /// Names the program by its path, as `regress` is, so that nobody pays for a search.
+    fn locate(&mut self) -> io::Result<()> {
         let path = env::var_os("PATH").unwrap_or_default();
         let folders = iter::once(self.dir.clone()).chain(env::split_paths(&path));
         let mut files = folders.map(|folder| folder.join(&self.words[0]));
         let found = files.find(|file| file.is_file());
-        found
-            .map(|file| self.words[0] = file.display().to_string())
-            .is_some()
+        self.words[0] = (found.ok_or_else(|| self.fault("not on PATH"))?.display()).to_string();
+        Ok(())
     }
 
     /// Also warms the caches.
@@ -123,27 +120,24 @@ impl Race {
     pub fn run(&self, out: &mut impl Write) -> io::Result<usize> {
         writeln!(out, "{} (median of {})", self.title, self.rounds)?;
         let folder = tempfile::tempdir()?;
-        let mut field = Vec::new();
-        for mut contender in (self.prepare)(&folder.path().canonicalize()?)? {
-            match contender.locate() {
-                true => field.push(contender),
-                false if contender.is_optional => {
-                    writeln!(out, "  {:<38}not on PATH", contender.name)?;
-                }
-                false => return Err(contender.fault("not on PATH")),
-            }
-        }
+        let mut field = (self.prepare)(&folder.path().canonicalize()?)?;
+        field.iter_mut().try_for_each(Contender::locate)?;
         let figures = self.measure(&field)?;
-        let median_of = |name| {
+        let figures_of = |name| {
             let at = field.iter().position(|other| other.name == name);
-            figures[at.expect("a goal names a contender")].median
+            &figures[at.expect("a goal names a contender")]
         };
         let mut missed = 0;
         for (contender, own) in field.iter().zip(&figures) {
             let (ms, mib) = (own.median.as_secs_f64() * 1e3, own.peak_kib as f64 / 1024.0);
-            write!(out, "  {:<38}{ms:>9.2} ms{mib:>8.1} MiB", contender.name)?;
+            let cpu = median(own.cpu.iter().map(Duration::as_secs_f64)) * 1e3;
+            write!(
+                out,
+                "  {:<32}{ms:>9.2} ms{cpu:>9.1} ms of CPU{mib:>8.1} MiB",
+                contender.name
+            )?;
             for goal in &contender.goals {
-                let (text, is_met) = goal.judge(own, median_of);
+                let (text, is_met) = goal.judge(own, figures_of);
                 write!(out, "   {text}{}", if is_met { "" } else { " MISSED" })?;
                 missed += usize::from(!is_met);
             }
@@ -155,20 +149,22 @@ impl Race {
     fn measure(&self, field: &[Contender]) -> io::Result<Vec<Figures>> {
         field.iter().try_for_each(Contender::prove)?;
         let mut samples: Vec<_> = field.iter().map(|_| Vec::new()).collect();
+        let mut order = Vec::from_iter(0..field.len());
         for _ in 0..self.rounds {
-            for (contender, samples) in field.iter().zip(&mut samples) {
-                samples.push(contender.sample()?);
+            for &at in &order {
+                samples[at].push(field[at].sample()?);
             }
+            order.reverse();
         }
         Ok(samples.into_iter().map(Figures::of).collect())
     }
 }
 
 impl Figures {
-    fn of(mut samples: Vec<Sample>) -> Self {
-        samples.sort_by_key(|sample| sample.time);
+    fn of(samples: Vec<Sample>) -> Self {
         Self {
-            median: samples[samples.len() / 2].time,
+            median: Duration::from_secs_f64(median(samples.iter().map(|it| it.time.as_secs_f64()))),
+            cpu: samples.iter().map(|it| it.cpu).collect(),
             peak_kib: samples.iter().map(|it| it.peak_kib).max().unwrap_or(0),
         }
     }
@@ -176,16 +172,41 @@ impl Figures {
 
 impl Goal {
     /// How to show it, and whether it is met.
-    fn judge(self, own: &Figures, median_of: impl Fn(&'static str) -> Duration) -> (String, bool) {
-        let ratio = |other| own.median.div_duration_f64(median_of(other));
+    fn judge<'a>(
+        self,
+        own: &Figures,
+        figures_of: impl Fn(&'static str) -> &'a Figures,
+    ) -> (String, bool) {
+        let ratio = |other| own.median.div_duration_f64(figures_of(other).median);
         match self {
             Self::Times(most, other) => (
                 format!("{:.2} × {other} (goal {most})", ratio(other)),
                 ratio(other) <= most,
             ),
             Self::Beside(other) => (format!("{:.2} × {other}", ratio(other)), true),
+            Self::CpuTimes(most, other) => {
+                let rounds = own.cpu.iter().zip(&figures_of(other).cpu);
+                let ratio = median(rounds.map(|(own, other)| own.div_duration_f64(*other)));
+                (
+                    format!("{ratio:.3} × the CPU time of {other} (goal {most})"),
+                    ratio <= most,
+                )
+            }
+            Self::Longer(most, other) => {
+                let more = own.median.saturating_sub(figures_of(other).median);
+                (
+                    format!("{more:.1?} more than {other} (goal {most:?})"),
+                    more <= most,
+                )
+            }
             Self::Time(most) => (format!("(goal {most:?})"), own.median <= most),
             Self::Mebibytes(most) => (format!("(goal {most} MiB)"), own.peak_kib <= most * 1024),
         }
     }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }

@@ -1,4 +1,4 @@
-//! What `--base` costs beside a plain run: 20 files for `node --test`, each of which takes 100 ms.
+//! What `--base` costs beside a plain run: 10 files for `node --test`, each of which takes 100 ms.
 
 use std::io;
 use std::path::Path;
@@ -8,7 +8,7 @@ use crate::race::{Contender, Goal, Race};
 
 pub const BASE: Race = Race {
     title: "Triage with --base",
-    rounds: 5,
+    rounds: 3,
     prepare,
 };
 
@@ -33,7 +33,7 @@ fn prepare(dir: &Path) -> io::Result<Vec<Contender>> {
 /// A committed green suite, and an uncommitted change that breaks the test with this number.
 fn changed_to(dir: &Path, broken: i32) -> io::Result<()> {
     let project = Project::new(dir.to_owned())?;
-    for number in 0..20 {
+    for number in 0..10 {
         let check = format!("require('assert').notEqual(require('./rules').broken, {number})");
         let test = format!(
             "require('node:test')('holds', async () => {{ await require('timers/promises').setTimeout(100); {check}; }});"

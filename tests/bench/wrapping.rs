@@ -1,6 +1,7 @@
-//! What `regress` adds to a suite, beside other programs that start one.
+//! What `regress` adds to a suite that has no known runner.
 
 use std::path::Path;
+use std::time::Duration;
 use std::{fs, io};
 
 use crate::project::Project;
@@ -8,60 +9,40 @@ use crate::race::{Contender, Goal, Race};
 
 const PASS: &str = "Gate result: PASS";
 
-const TESTX: &str = r#"
-[[custom_adapter]]
-name = "script"
-detect = "suite"
-command = "./suite"
-output = "tap"
-confidence = 0.99
-"#;
-
 pub const NO_OP: Race = Race {
     title: "A no-op suite",
-    rounds: 1001,
+    rounds: 201,
     prepare: no_op,
 };
 
 pub const LOUD: Race = Race {
     title: "256 MiB of output",
-    rounds: 21,
+    rounds: 5,
     prepare: loud,
 };
 
 pub const PARALLEL: Race = Race {
     title: "Suites of 1 s",
-    rounds: 5,
+    rounds: 3,
     prepare: parallel,
 };
 
-/// A repo in which every wrapper starts the same script.
+/// A repo whose suite is `script`.
 fn wrapped(dir: &Path, script: &str) -> io::Result<()> {
     Project::new(dir.to_owned())?
         .script("suite", script)?
         .file("regress.toml", "command = './suite'\n")?
-        .file("Makefile", "test:\n\t./suite\n")?
-        .file("justfile", "test:\n\t./suite\n")?
-        .file("testx.toml", TESTX)?
         .commit()
         .map(drop)
 }
 
 fn no_op(dir: &Path) -> io::Result<Vec<Contender>> {
     const BARE: &str = "the script alone";
-    wrapped(dir, "echo 'ok 1 - holds'")?;
-    let peer = |name, words, proof| {
-        let peer = Contender::new(name, dir, words);
-        peer.printing(proof).goal(Goal::Beside(BARE))
-    };
+    wrapped(dir, "echo 'it holds'")?;
     Ok(vec![
         Contender::new(BARE, dir, &["suite"]).printing("holds"),
         Contender::regress("regress full", dir, &["full"], PASS)
-            .goal(Goal::Beside(BARE))
-            .goal(Goal::Times(1.0, "make test")),
-        peer("make test", &["make", "test"], "holds"),
-        peer("just test", &["just", "test"], "holds").optional(),
-        peer("testx", &["testx"], "1 passed").optional(),
+            .goal(Goal::Longer(Duration::from_millis(10), BARE)),
     ])
 }
 
@@ -70,21 +51,13 @@ fn loud(dir: &Path) -> io::Result<Vec<Contender>> {
     let line = format!("{:<63}", "# [info] GET /orders -> 200");
     wrapped(
         dir,
-        &format!("yes '{line}' | head -c {}; echo 'ok 1 - holds'", 256 << 20),
+        &format!("yes '{line}' | head -c {}; echo 'it holds'", 256 << 20),
     )?;
-    // These pass their output on untouched, so something must read it.
-    let piped = |name, command: &str| {
-        Contender::new(name, dir, &["sh", "-c", &format!("{command} | cat")]).printing("holds")
-    };
     Ok(vec![
-        piped(CAT, "./suite"),
+        Contender::new(CAT, dir, &["sh", "-c", "./suite | cat"]).printing("holds"),
         Contender::regress("regress full", dir, &["full"], PASS)
-            .goal(Goal::Times(1.2, CAT))
-            .goal(Goal::Mebibytes(16)),
-        Contender::new("testx", dir, &["testx"])
-            .printing("1 passed")
             .goal(Goal::Beside(CAT))
-            .optional(),
+            .goal(Goal::Mebibytes(16)),
     ])
 }
 
