@@ -1,10 +1,11 @@
 //! One run, divided: its units, and the runs that execute some of them.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use crate::check_kind::CheckKind;
 use crate::plan::{Mode, Run};
-use crate::runner::{Indivisible, Inventory, NarrowRun, Placement, Target, Unit};
+use crate::runner::{Indivisible, Inventory, NarrowRun, Narrower, Placement, Target, Unit};
 
 impl Run {
     /// Whether it can be divided, as far as its files tell. A scoped run has its units; a full one's runner must list them.
@@ -31,28 +32,45 @@ impl Run {
         if inventory.units.len() < 2 {
             return Err(Indivisible::TooSmall);
         }
-        self.scoped_parts(&Vec::from_iter(&inventory.units))?;
+        self.scoped_parts(&Vec::from_iter(&inventory.units), &[])?;
         Ok(Some(inventory))
     }
 
-    /// The runs of `units`. The `first` share also gets the checks that follow the tests.
+    /// Fails if a part could not leave out as many of `inventory` as it may have to.
+    pub(super) fn check_parts(&self, inventory: &Inventory) -> Result<(), Indivisible> {
+        let files = Vec::from_iter(inventory.units.iter().map(|unit| &*unit.path));
+        let narrower = Narrower::new(&self.command, &self.cwd, &self.env);
+        let longest = (narrower.divider().ok()).and_then(|divider| divider.leaving_out(&files));
+        longest.transpose().map(drop)
+    }
+
+    /// The runs of `units`, of all in `inventory`. The `first` share also gets the checks that follow the tests.
     pub(super) fn parts(
         &self,
         units: &[&Unit],
-        shared: &[PathBuf],
+        inventory: &Inventory,
         first: bool,
     ) -> Result<Vec<Self>, Indivisible> {
+        let own: HashSet<&Path> = units.iter().map(|unit| &*unit.path).collect();
+        let all = inventory.units.iter().map(|unit| &*unit.path);
+        let others = Vec::from_iter(all.filter(|path| !own.contains(path)));
         if !self.narrowed.selected.is_empty() {
-            return self.scoped_parts(units);
+            return self.scoped_parts(units, &others);
         }
         let narrower = self.narrower();
         let divider = narrower.divider()?;
-        let parts = divider.parts(units, shared)?.into_iter();
-        let mut runs: Vec<Self> = parts.map(|it| self.part(it.run, it.expected)).collect();
+        let mut runs: Vec<Self> = match divider.leaving_out(&others) {
+            Some(run) => {
+                let expected = units.iter().filter(|unit| unit.has_tests);
+                vec![self.part(run?, expected.map(|unit| unit.path.clone()).collect())]
+            }
+            None => (divider.parts(units, &inventory.shared)?.into_iter())
+                .map(|it| self.part(it.run, it.expected))
+                .collect(),
+        };
         let trailer = |step| {
             let mut run = self.part(step, Vec::new());
             run.kind = CheckKind::Lint;
-            run.reading.analyzed = false;
             run.reading.reports.clear();
             run.narrowed.narrowed_from = None;
             run
@@ -61,13 +79,13 @@ impl Run {
         Ok(runs)
     }
 
-    fn scoped_parts(&self, units: &[&Unit]) -> Result<Vec<Self>, Indivisible> {
+    fn scoped_parts(&self, units: &[&Unit], others: &[&Path]) -> Result<Vec<Self>, Indivisible> {
         let targets = self
             .narrowed
             .selected
             .iter()
             .map(|selected| &selected.target);
-        let files: std::collections::HashSet<_> = units.iter().map(|unit| &unit.path).collect();
+        let files: HashSet<_> = units.iter().map(|unit| &unit.path).collect();
         let targets: Vec<Target> = targets
             .filter(|it| files.contains(&it.file))
             .cloned()
@@ -78,20 +96,30 @@ impl Run {
         if !is_exact || !narrowing.refused.is_empty() || narrowing.runs.len() > 1 {
             return Err(Indivisible::Unnarrowed);
         }
-        let mut part = self.part(
-            narrowing.runs.pop().ok_or(Indivisible::Unnarrowed)?,
-            Vec::new(),
-        );
+        let narrowed = match self.scoped_without(others) {
+            Some(run) => run?,
+            None => narrowing.runs.pop().ok_or(Indivisible::Unnarrowed)?,
+        };
+        let mut part = self.part(narrowed, Vec::new());
         part.narrowed
             .selected
             .retain(|it| files.contains(&it.target.file));
         Ok(vec![part])
     }
 
+    /// Its own command, made to load `files` without running their tests; `None` if it cannot or need not be.
+    fn scoped_without(&self, files: &[&Path]) -> Option<Result<NarrowRun, Indivisible>> {
+        let narrower = Narrower::new(&self.command, &self.cwd, &self.env);
+        let divider = narrower.divider().ok()?;
+        let run = divider.leaving_out(files)?;
+        divider.into_trailers().is_empty().then_some(run)
+    }
+
     fn part(&self, narrowed: NarrowRun, expected: Vec<PathBuf>) -> Self {
         let whole = || (self.command.clone(), self.cwd.clone());
         let mut part = self.clone();
         part.mode = Mode::Scoped;
+        part.shares_block = false;
         part.set_command(&narrowed.command, narrowed.dir, narrowed.secrets);
         part.narrowed.narrowed_from.get_or_insert_with(whole);
         part.narrowed.part = Some(expected);

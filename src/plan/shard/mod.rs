@@ -181,7 +181,9 @@ fn lots<'a>(runs: &[&'a Run]) -> Vec<Lot<'a>> {
 impl Lot<'_> {
     /// The note says what became of it.
     fn divide(&mut self, list: List) -> Note {
-        let (fate, outcome) = match list(self.first) {
+        let checked = |inventory| self.first.check_parts(&inventory).map(|()| inventory);
+        let listed = list(self.first).and_then(|inventory| inventory.map(checked).transpose());
+        let (fate, outcome) = match listed {
             Ok(Some(inventory)) => {
                 let outcome = format!("is split into {} units.", inventory.units.len());
                 (Fate::Divided(inventory), outcome)
@@ -236,7 +238,7 @@ fn own_entries(
         .filter_map(|(unit, &to)| (to == own).then_some(unit))
         .collect();
     // All of the units could be selected. Should some of them not be, too much is better than too little.
-    let parts = (run.parts(&units, &inventory.shared, shards.first() == Some(&own)))
+    let parts = (run.parts(&units, inventory, shards.first() == Some(&own)))
         .unwrap_or_else(|_| vec![(**run).clone()]);
     let entry = |part| (Entry::Run(Box::new(part)), Some(Outline::of(run)));
     parts.into_iter().map(entry).collect()

@@ -168,6 +168,16 @@ impl Divider<'_> {
         select(self.route.suite, units).iter().map(part).collect()
     }
 
+    /// The one call that loads every file and runs all but `files`, where the runner's files share a process.
+    pub fn leaving_out(&self, files: &[&Path]) -> Option<Result<NarrowRun, Indivisible>> {
+        let words = self.route.runner.leaving_out(self.route.suite, files)?;
+        Some(words.and_then(|words| {
+            let run = self.command(&words);
+            (run.filter(|run| run.command.len() <= super::LONGEST_COMMAND))
+                .ok_or(Indivisible::Unnarrowed)
+        }))
+    }
+
     fn narrowed_to(
         &self,
         units: &[&Unit],

@@ -57,6 +57,15 @@ pub trait Runner: Sync + std::fmt::Debug {
         Err(Indivisible::Unlisted(self.profile().name()))
     }
 
+    /// The call that loads all that `suite` does, and runs no test of `files`. `None` where files share no process.
+    fn leaving_out(
+        &self,
+        _suite: &Suite,
+        _files: &[&Path],
+    ) -> Option<Result<Vec<Word>, Indivisible>> {
+        None
+    }
+
     /// The call, changed so that it does not stop at the first failure. `None` if it would not, or cannot be told not to.
     fn going_on(&self, _suite: &Suite) -> Option<Vec<Word>> {
         None

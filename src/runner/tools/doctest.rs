@@ -44,10 +44,13 @@ impl Runner for Doctest {
         let mut wider = Vec::new();
         for group in targets.chunk_by(|a, b| a.file == b.file) {
             let path: Word = suite.path_word(&group[0].file);
-            if group
-                .iter()
-                .all(|target| target.test.is_some() && !names::is_text(&target.file))
-            {
+            let is_part = |target: &&Target| {
+                let name = |test| names::Name::of(test, &target.file, target.placement);
+                let is_named =
+                    (target.test.as_ref()).is_some_and(|test| !name(test).parts.is_empty());
+                is_named && !names::is_text(&target.file)
+            };
+            if group.iter().all(is_part) {
                 wider.push(path.text.clone());
             }
             paths.push(path);

@@ -89,16 +89,16 @@ impl Runner for Unittest {
         let mut calls = Vec::new();
         for group in &by_file {
             let file = &group[0].file;
-            let is_whole = group.iter().any(|target| target.test.is_none());
+            let name = |target: &&Target| {
+                let name = Name::of(target.test.as_ref()?, file, target.placement);
+                (!name.parts.is_empty()).then_some(name)
+            };
+            let tests: Option<Vec<Name>> = group.iter().map(name).collect();
+            let is_whole = tests.is_none();
             // Discovery puts its top folder on the import path, and takes one pattern. Names can share a call.
             let can_be_named = is_module_path(file, dir)
                 && (top == *dir || (by_file.len() > 1 && !imports_any(file, &neighbours)));
-            let tests = group
-                .iter()
-                .filter_map(|target| target.test.as_ref())
-                .filter(|_| !is_whole)
-                .map(|test| Name::of(test, file));
-            let patterns: Vec<String> = tests.map(|name| pattern(&name)).collect();
+            let patterns: Vec<String> = tests.iter().flatten().map(pattern).collect();
             if !can_be_named {
                 calls.push(discovering(suite, &top, group, patterns));
             } else if is_whole {

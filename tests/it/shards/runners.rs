@@ -148,6 +148,55 @@ fn pytest_keeps_its_filters_whatever_its_verbosity() {
     shards(&shop, &["full"], 2).share(&["a", "b", "c"]);
 }
 
+#[track_caller]
+fn ran_once_each(shop: &Dir) {
+    let mut logged = shop.logged();
+    logged.sort();
+    assert_eq!(logged, ["a", "b"]);
+}
+
+/// Two test files, of which the second fails if the first has been imported.
+fn with_registry(command: &str) -> Dir {
+    let shop = python(command, &[]);
+    shop.file("tests/base.py", "class Model: pass\n")
+        .file(
+            "tests/test_a.py",
+            "import base\nclass Order(base.Model): pass\ndef test_a(log): log('a')\n",
+        )
+        .file(
+            "tests/test_a.py_rules/test_b.py",
+            "import base\ndef test_b(log): log('b'); assert not base.Model.__subclasses__()\n",
+        )
+        .file("pytest.ini", "[pytest]\npythonpath = tests\n");
+    shop
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_part_of_pytest_imports_all_that_the_whole_would() {
+    for command in ["pytest", "cd tests && pytest -n 2"] {
+        let shop = with_registry(command);
+        let shards = shards(&shop, &["full"], 2);
+        ran_once_each(&shop);
+        shards.merge(&[]).exits(1).prints("Gate result: FAIL");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_part_of_a_scoped_pytest_imports_the_selected_files_and_no_others() {
+    let shop = with_registry("pytest");
+    shop.file("tests/test_c.py", "raise ImportError\n");
+    let mut product = shop.product(&[[".", "shop", "pytest", "."]], "");
+    for file in ["tests/test_a.py", "tests/test_a.py_rules/test_b.py"] {
+        product.maps_test(file, serde_json::json!({}), &["UC-08"]);
+    }
+    product.stamp();
+    let shards = shards(&shop, &["shop:UC-08"], 2);
+    ran_once_each(&shop);
+    shards.merge(&[]).exits(1).prints("Gate result: FAIL");
+}
+
 #[test]
 #[ignore = "needs pytest"]
 fn a_failed_listing_keeps_the_run_whole_and_the_merge_fails() {

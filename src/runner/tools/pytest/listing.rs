@@ -1,4 +1,4 @@
-//! The files in which pytest collects tests.
+//! The files in which pytest collects tests, and the call that runs a shard's share of them.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -6,10 +6,11 @@ use std::path::Path;
 use super::settings::Configuration;
 use crate::runner::Suite;
 use crate::runner::tools::listing::{self, Indivisible, Inventory, Listing, Unit};
+use crate::shell::Word;
 
 pub fn of(suite: &Suite) -> Result<Listing, Indivisible> {
     listing::refuse_operands_with(suite, &[':'])?;
-    listing::refuse(suite, "--rootdir --pyargs")?;
+    listing::refuse(suite, "--pyargs")?;
     // At this verbosity, whatever the settings say, each test is one line.
     let options = ["--collect-only", "--verbosity=-1", "--color=no"];
     Ok(Listing::new(suite.with_options("", &options), read))
@@ -25,16 +26,24 @@ fn read(suite: &Suite, answer: &str) -> Option<Inventory> {
         .find(|tests| tests.len() == count)?;
     let files: BTreeSet<&str> = listed.into_iter().map(|(file, _)| file).collect();
     // Their paths start at pytest's root folder.
-    let roots = suite.roots();
-    let configured = Configuration::of(&suite.call, &suite.arguments, &roots).dir;
-    let holds_all = |dir: &&Path| files.iter().all(|file| dir.join(file).is_file());
-    let root = [&*configured, &suite.call.scope.dir]
-        .into_iter()
-        .chain(roots.first()?.ancestors())
-        .filter(|dir| dir.is_absolute())
-        .find(holds_all)?;
-    let unit = |file: &&str| Unit::at(root.join(file), true);
-    Some(files.iter().map(unit).collect())
+    let root = Configuration::of(&suite.call, &suite.arguments).root;
+    let unit = |file: &&str| {
+        let file = root.join(file);
+        file.is_file().then(|| Unit::at(file, true))
+    };
+    files.iter().map(unit).collect()
+}
+
+/// A test may depend on what other test files import, as one of a registry does. So `files` are still collected.
+pub fn leaving_out(suite: &Suite, files: &[&Path]) -> Result<Vec<Word>, Indivisible> {
+    let root = Configuration::of(&suite.call, &suite.arguments).root;
+    let option = |file: &&Path| {
+        let start_of_ids = file.strip_prefix(&root).ok()?.to_str()?;
+        Some(format!("--deselect={start_of_ids}::"))
+    };
+    let options: Option<Vec<String>> = files.iter().map(option).collect();
+    let options = options.ok_or(Indivisible::Unnarrowed)?;
+    Ok(suite.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
 }
 
 /// The 3 of `3 tests collected in 0.01s`, or of `3/5 tests collected (2 deselected)`.

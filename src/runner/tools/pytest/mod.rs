@@ -2,6 +2,7 @@
 
 mod listing;
 mod narrow;
+mod plugin;
 mod settings;
 
 use std::io;
@@ -18,7 +19,7 @@ use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
     Call, Invocation, Placement, Probe, Scope, Selection, Suite, Target, TestCase,
 };
-use crate::shell::{self, Word};
+use crate::shell::Word;
 use crate::words::lists;
 
 #[derive(Debug)]
@@ -104,12 +105,12 @@ impl Runner for Pytest {
                 .collect()
         };
         let mut paths = paths_in(arguments);
-        let configuration = Configuration::of(call, arguments, &[]);
+        let configuration = Configuration::of(call, arguments);
         paths.extend(paths_in(&Arguments::parse(
             &configuration.words("addopts"),
             PROFILE.valued,
         )));
-        if paths.is_empty() && configuration.dir == call.scope.dir {
+        if paths.is_empty() && configuration.root == call.scope.dir {
             paths.extend(configuration.words("testpaths").iter().map(path));
         }
         Selection {
@@ -119,9 +120,7 @@ impl Runner for Pytest {
     }
 
     fn takes(&self, suite: &Suite, target: &Target) -> bool {
-        let has = |option| {
-            suite.arguments.has(option) || configured_options(suite, &[&target.file]).has(option)
-        };
+        let has = |option| suite.arguments.has(option) || configured_options(suite).has(option);
         match Language::of(&target.file) {
             Some(Language::Python) => {
                 target.placement != Placement::Documentation || has("--doctest-modules")
@@ -146,11 +145,18 @@ impl Runner for Pytest {
         listing::of(suite)
     }
 
+    fn leaving_out(
+        &self,
+        suite: &Suite,
+        files: &[&Path],
+    ) -> Option<Result<Vec<Word>, Indivisible>> {
+        Some(listing::leaving_out(suite, files))
+    }
+
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
-        let from_variable = suite.call.scope.value("PYTEST_ADDOPTS").unwrap_or_default();
         let configured = [
-            configured_options(suite, &suite.roots()),
-            Arguments::parse(&settings::split(&from_variable), PROFILE.valued),
+            configured_options(suite),
+            options_in_variable(&suite.call.scope),
         ];
         // No option undoes this one.
         if configured.iter().any(|options| options.has(STEPWISE)) {
@@ -180,11 +186,16 @@ impl Runner for Pytest {
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         hooks::install(probe)?;
-        ask_as_plugin(probe)
+        plugin::ask(probe)
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("pytest")
+        let mut invocations = probe.events("pytest");
+        // A script may ask pytest for its version, and then run other tests.
+        if probe.suites_of(self).next().is_some() {
+            invocations.extend(probe.events("pytest-idle"));
+        }
+        invocations
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -192,15 +203,20 @@ impl Runner for Pytest {
     }
 }
 
-/// The `addopts` that apply when `suite` is given `paths`.
-fn configured_options(suite: &Suite, paths: &[&Path]) -> Arguments {
+fn options_in_variable(scope: &Scope) -> Arguments {
+    let value = scope.value("PYTEST_ADDOPTS").unwrap_or_default();
+    Arguments::parse(&settings::split(&value), PROFILE.valued)
+}
+
+/// The `addopts` that apply to `suite`.
+fn configured_options(suite: &Suite) -> Arguments {
     let overridden = suite
         .arguments
         .values("-o --override-ini")
         .filter_map(|value| value.strip_prefix("addopts="))
         .last();
     let words = overridden.map_or_else(
-        || Configuration::of(&suite.call, &suite.arguments, paths).words("addopts"),
+        || Configuration::of(&suite.call, &suite.arguments).words("addopts"),
         settings::split,
     );
     Arguments::parse(&words, PROFILE.valued)
@@ -233,58 +249,4 @@ fn split_off_paths(arguments: &Arguments, scope: &Scope) -> (Vec<Word>, Vec<Word
             if if name.starts_with("--") { !lists(SWITCHES, name) } else { name.ends_with(['k', 'm', 'n', 'p', 'o', 'W']) });
     }
     (options, paths)
-}
-
-/// The way in where `PYTHONPATH` is replaced or ignored and no shim is passed, as in `PYTHONPATH=src .venv/bin/pytest`.
-///
-/// The hooks' folder joins the `pythonpath` setting, on which pytest looks for installed plugins. One that it does not find is no error.
-fn ask_as_plugin(probe: &mut Probe) -> io::Result<()> {
-    let suites: Vec<&Suite> = probe.suites_of(&Pytest).collect();
-    let is_isolated = |suite: &Suite| {
-        suite
-            .call
-            .scope
-            .launcher
-            .iter()
-            .any(|word| lists("-I -E -Im", &word.text))
-    };
-    let configuration_of =
-        |suite: &Suite| Configuration::of(&suite.call, &suite.arguments, &suite.roots());
-    let Some(configuration) = suites
-        .iter()
-        .find(|suite| hooks::sets_own_path(suite) || is_isolated(suite))
-        .map(|suite| configuration_of(suite))
-    else {
-        return Ok(());
-    };
-    // The option replaces the setting, so that must be known, and the same for every call.
-    let is_known = |suite: &&Suite| {
-        configuration_of(suite) == configuration && !suite.arguments.has("--rootdir")
-    };
-    if !suites.iter().all(is_known)
-        || configuration
-            .words("addopts")
-            .iter()
-            .any(|word| word.text.contains("pythonpath"))
-    {
-        return Ok(());
-    }
-    let mut path = configuration.words("pythonpath");
-    path.push(Word::literal(&probe.path(hooks::FOLDER).to_string_lossy()));
-    let option = format!(
-        "-o {}",
-        shell::quote(&format!("pythonpath={}", shell::join(&path)))
-    );
-    let package = format!("{}/regress-0.dist-info", hooks::FOLDER);
-    probe.write(
-        &format!("{package}/METADATA"),
-        "Metadata-Version: 2.1\nName: regress\nVersion: 0\n",
-    )?;
-    probe.write(
-        &format!("{package}/entry_points.txt"),
-        "[pytest11]\nregress = regress_pytest\n",
-    )?;
-    probe.prepend("PYTEST_ADDOPTS", &option, " ");
-    probe.set("REGRESS_PYTEST_OPTIONS", option);
-    Ok(())
 }

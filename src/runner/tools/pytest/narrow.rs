@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{PROFILE, configured_options, settings, split_off_paths};
+use super::settings::Configuration;
+use super::{PROFILE, configured_options, options_in_variable, split_off_paths};
 use crate::files;
 use crate::runner::arguments::Arguments;
 use crate::runner::tools::Narrowed;
@@ -22,7 +23,7 @@ pub fn call(suite: &Suite, targets: &[&Target]) -> Narrowed {
             .filter(|word| word != "--pyargs"),
     );
 
-    let configured = configured_options(suite, &files);
+    let configured = configured_options(suite);
     let (options, configured_paths) = split_off_paths(&configured, scope);
     if !configured_paths.is_empty() {
         words.extend(["-o", &format!("addopts={}", shell::join(&options))].map(Word::literal));
@@ -32,9 +33,10 @@ pub fn call(suite: &Suite, targets: &[&Target]) -> Narrowed {
         words.push(Word::literal("--cov-fail-under=0"));
     }
 
+    let first_path = words.len();
     let whole: BTreeSet<&Path> = targets
         .iter()
-        .filter(|target| target.test.is_none())
+        .filter(|target| node(target).is_empty())
         .map(|target| &*target.file)
         .collect();
     let mut wider = paths_in_variable(suite);
@@ -44,16 +46,46 @@ pub fn call(suite: &Suite, targets: &[&Target]) -> Narrowed {
         if !can_be_named(&path) {
             detours.insert(&*target.file);
             wider.extend(target.test.as_ref().map(|_| path.text));
-        } else if target.test.is_none() || !whole.contains(&*target.file) {
+        } else if node(target).is_empty() || !whole.contains(&*target.file) {
             words.push(Word::literal(&format!("{}{}", path.text, node(target))));
         }
     }
     words.dedup_by(|a, b| a == b && !a.text.starts_with('-'));
     words.extend(by_folder(suite, &detours, &files));
+    let kept = keeping_configuration(suite, &words);
+    words.splice(first_path..first_path, kept);
     Narrowed {
         widened_to: (!wider.is_empty()).then(|| wider.join(", ")),
         ..Narrowed::exact(words, [], targets)
     }
+}
+
+/// pytest looks for its settings from the paths that it is given. These options give `narrowed` those of `suite`.
+fn keeping_configuration(suite: &Suite, narrowed: &[Word]) -> Vec<Word> {
+    let program = suite.without(|_| true).len();
+    let arguments = Arguments::parse(&narrowed[program..], PROFILE.valued);
+    let whole = Configuration::of(&suite.call, &suite.arguments);
+    let found = Configuration::of(&suite.call, &arguments);
+    if (&found.file, &found.root) == (&whole.file, &whole.root) {
+        return Vec::new();
+    }
+    let option = |name: &str, path: &Path| {
+        let path = files::relative(path, &suite.call.scope.dir);
+        let path = Some(path.to_string_lossy()).filter(|path| !path.is_empty());
+        Word::literal(&format!("{name}={}", path.as_deref().unwrap_or(".")))
+    };
+    let mut words = vec![option("--rootdir", &whole.root)];
+    match &whole.file {
+        Some(file) => words.extend([Word::literal("-c"), suite.path_word(file)]),
+        None if found.file.is_none() => {}
+        None => {
+            words.extend(["-c", "/dev/null"].map(Word::literal));
+            // pytest would take `/dev` for the last folder in which to look for a `conftest.py`.
+            let is_set = suite.arguments.has("--confcutdir");
+            words.extend((!is_set).then(|| option("--confcutdir", &whole.root)));
+        }
+    }
+    words
 }
 
 /// What follows the file in the node ID of `target`.
@@ -65,8 +97,11 @@ fn node(target: &Target) -> String {
     else {
         return String::new();
     };
-    let Name { parts, parameters } = Name::of(test, &target.file);
-    if target.placement != Placement::Documentation {
+    let Name { parts, parameters } = Name::of(test, &target.file, target.placement);
+    let module = names::module(&target.file);
+    // The doctest of a module's own docstring has the module's name.
+    let is_module_doctest = test.selector_or_identity().contains("::");
+    if target.placement != Placement::Documentation || (parts.is_empty() && !is_module_doctest) {
         return parts
             .iter()
             .map(|part| format!("::{part}"))
@@ -74,7 +109,6 @@ fn node(target: &Target) -> String {
             .collect();
     }
     // The module's name depends on the import mode, so one that was written out is kept.
-    let module = names::module(&target.file);
     let written = test
         .selector
         .as_ref()
@@ -92,9 +126,7 @@ fn node(target: &Target) -> String {
 /// Paths in `PYTEST_ADDOPTS`, which no argument takes back.
 fn paths_in_variable(suite: &Suite) -> Vec<String> {
     let scope = &suite.call.scope;
-    let value = scope.value("PYTEST_ADDOPTS");
-    let arguments = Arguments::parse(&settings::split(&value.unwrap_or_default()), PROFILE.valued);
-    let paths = split_off_paths(&arguments, scope)
+    let paths = split_off_paths(&options_in_variable(scope), scope)
         .1
         .into_iter()
         .map(|word| word.text);

@@ -14,6 +14,8 @@ const SHARED: &[Hook] = &[
     Hook::new("sitecustomize.py", include_str!("sitecustomize.py")),
     Hook::new("regress_checkout.py", include_str!("regress_checkout.py")),
     Hook::new("regress_events.py", include_str!("regress_events.py")),
+    Hook::new("regress_hiding.py", include_str!("regress_hiding.py")),
+    Hook::new("regress_start.py", include_str!("regress_start.py")),
     Hook::new("regress_trace.py", include_str!("regress_trace.py")),
 ];
 
@@ -50,7 +52,12 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     let folder = folder.to_string_lossy();
     // `PYTHONPATH ?= src` and `${PYTHONPATH:-src}` would take our value for the user's.
     if probe.variable("PYTHONPATH").is_some() || !probe.suites().iter().any(sets_own_path) {
-        if probe.variable("PYTHONPATH").is_none() {
+        // `${PYTHONPATH:+$PYTHONPATH:}src` leaves no empty entry where the variable is unset.
+        let is_careful = |suite: &Suite| {
+            (suite.call.scope.variable("PYTHONPATH"))
+                .is_some_and(|value| value.text.contains("${PYTHONPATH:+"))
+        };
+        if probe.variable("PYTHONPATH").is_none() && !probe.suites().iter().any(is_careful) {
             probe.set("REGRESS_PYTHONPATH_WAS_EMPTY", "1");
         }
         probe.prepend("PYTHONPATH", &folder, ":");

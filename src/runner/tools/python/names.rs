@@ -73,15 +73,21 @@ impl Name {
         }
     }
 
-    /// The test that `name` means in `file`, with the classes that it leaves out.
-    pub fn of(name: &TestName, file: &Path) -> Self {
-        let by_selector = name
-            .selector
-            .as_ref()
-            .map(|selector| Self::parse(selector, file));
-        let mut name = by_selector
-            .filter(|name| !name.parts.is_empty())
-            .unwrap_or_else(|| Self::parse(&name.identity, file));
+    /// The test that `name` means in `file`, with the classes that it leaves out. Without parts, it means them all.
+    pub fn of(name: &TestName, file: &Path, placement: Placement) -> Self {
+        let by_selector = (name.selector.as_ref()).map(|selector| Self::parse(selector, file));
+        let may_be_whole = by_selector.is_some() || placement == Placement::Documentation;
+        let by_identity = || {
+            let name = Self::parse(&name.identity, file);
+            // A map may describe a test in words, and leave the selecting to its file.
+            if may_be_whole && name.is_description() {
+                Self::default()
+            } else {
+                name
+            }
+        };
+        let mut name =
+            (by_selector.filter(|name| !name.parts.is_empty())).unwrap_or_else(by_identity);
         let known = definitions(file)
             .into_iter()
             .filter(|known| known.ends_with(&name.parts));
@@ -92,6 +98,14 @@ impl Name {
             name.parts = known;
         }
         name
+    }
+
+    fn is_description(&self) -> bool {
+        let is_word = |part: &String| {
+            part.contains(|c: char| !c.is_alphanumeric() && c != '_')
+                || ["doctest", "doctests", "docstring"].contains(&part.as_str())
+        };
+        self.parts.iter().any(is_word)
     }
 }
 
@@ -132,7 +146,7 @@ pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
         .as_ref()
         .filter(|_| is_source)
         .is_none_or(|wanted| {
-            let wanted = Name::of(wanted, &target.file);
+            let wanted = Name::of(wanted, &target.file, target.placement);
             let ran = Name::parse(test.selector_or_name(), &target.file);
             ran.parts.starts_with(&wanted.parts)
                 && (wanted.parameters.is_empty() || wanted.parameters == ran.parameters)

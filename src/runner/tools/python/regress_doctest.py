@@ -1,61 +1,80 @@
-"""Reports the results of `python -m doctest`."""
+"""Reports the results of `python -m doctest`. A test that imports `doctest` gets a module of its own, which has no hook."""
 
-import os
 import sys
+from os.path import realpath
 
-from regress_events import after, begin, load_error, milliseconds_since, perf_counter, quietly, summary
-
-
-def hook():
-    main = sys.modules["__main__"]
-    if getattr(main.__spec__, "name", None) == "doctest":
-        import argparse
-
-        # The module runs as a program: when it reads its arguments, its classes exist and no test has run.
-        after(argparse.ArgumentParser, "parse_args", lambda *args, **kwargs: listen(main.DocTestRunner))
+events, hiding = load("regress_events"), load("regress_hiding")
 
 
-def listen(runner_class):
-    import atexit
+def hook(unittest):
+    import argparse
 
-    report = begin("doctest")
-    if report is None:
-        return
-    outcome = {}
-    run = runner_class.run
+    # The module runs as a program: when it has read its arguments, its classes exist and no test has run.
+    def parse_and_listen(parse, *args, **kwargs):
+        patch.undo()
+        arguments = parse(*args, **kwargs)
+        report = events.begin("doctest")
+        if report:
+            report.guard(Listener)(sys.modules["__main__"], arguments, report)
+        return arguments
 
-    def failed(test, example, status, message):
-        if not outcome:
-            trace = 'File "%s", line %d' % (os.path.realpath(test.filename), (test.lineno or 0) + example.lineno + 1)
-            outcome.update(status=status, message=">>> " + example.source + message, trace=trace)
+    patch = hiding.Patch(argparse.ArgumentParser, "parse_args", parse_and_listen)
 
-    def differed(runner, out, test, example, got):
-        failed(test, example, "fail", "Expected: %s\nGot: %s" % (example.want.strip(), got.strip()))
 
-    @quietly
-    def ended(test, result, start):
-        if test.examples:
-            executed = result.attempted - getattr(result, "skipped", 0)
-            outcome.setdefault("status", "pass" if executed else "skip")
-            line = None if test.lineno is None else test.lineno + 1
-            place = dict(file=os.path.realpath(test.filename), line=line, placement="documentation")
-            report.emit("test", name=test.name, ms=milliseconds_since(start), **place, **outcome)
+class Listener:
+    """A docstring or a text file is one test, as pytest and unittest count them."""
 
-    def run_and_report(runner, test, *args, **kwargs):
-        outcome.clear()
-        start = perf_counter()
-        result = run(runner, test, *args, **kwargs)
-        ended(test, result, start)
+    def __init__(self, doctest, arguments, report):
+        import atexit
+
+        self.report = report
+        self.files_left = len(arguments.file)
+        self.outcome = {}
+        hiding.Patch(doctest, "testmod", self.run_file)
+        hiding.Patch(doctest, "testfile", self.run_file)
+        hiding.Patch(doctest.DocTestRunner, "run", self.run_test)
+        hiding.Patch(doctest.DocTestRunner, "report_failure", self.differed)
+        hiding.Patch(doctest.DocTestRunner, "report_unexpected_exception", self.raised)
+        atexit.register(report.guard(self.close))
+
+    def run_file(self, run, *args, **kwargs):
+        result = run(*args, **kwargs)
+        self.files_left -= 1
+        if result[0] or not self.files_left:
+            self.report.emit("end")
         return result
 
-    @quietly
-    def close():
-        error = getattr(sys, "last_value", None)
-        if error is not None:
-            report.emit("test", **load_error("loading tests", error))
-        report.close()
+    def run_test(self, run, runner, test, *args, **kwargs):
+        self.outcome = {}
+        start = events.perf_counter()
+        result = run(runner, test, *args, **kwargs)
+        self.report.guard(self.test_ended)(test, result, start)
+        return result
 
-    runner_class.run = run_and_report
-    after(runner_class, "report_failure", differed)
-    after(runner_class, "report_unexpected_exception", lambda runner, out, test, example, error: failed(test, example, "error", summary(error[1])))
-    atexit.register(close)
+    def differed(self, tell, runner, out, test, example, got):
+        self.report.guard(self.failed)(test, example, "fail", "Expected: %s\nGot: %s" % (example.want.strip(), got.strip()))
+        return tell(runner, out, test, example, got)
+
+    def raised(self, tell, runner, out, test, example, error):
+        self.report.guard(self.failed)(test, example, "error", events.summary(error[1]))
+        return tell(runner, out, test, example, error)
+
+    def failed(self, test, example, status, message):
+        if not self.outcome:
+            trace = 'File "%s", line %d' % (realpath(test.filename), (test.lineno or 0) + example.lineno + 1)
+            self.outcome = dict(status=status, message=">>> " + example.source + message, trace=trace)
+
+    def test_ended(self, test, result, start):
+        if test.examples:
+            executed = result.attempted - getattr(result, "skipped", 0)
+            self.outcome.setdefault("status", "pass" if executed else "skip")
+            line = None if test.lineno is None else test.lineno + 1
+            place = dict(file=realpath(test.filename), line=line, placement="documentation")
+            self.report.emit("test", name=test.name, ms=events.milliseconds_since(start), **place, **self.outcome)
+
+    def close(self):
+        error = getattr(sys, "last_value", None)
+        if error is not None and self.files_left:
+            self.report.emit("test", **events.load_error("loading tests", error))
+            self.report.emit("end")
+        self.report.close()

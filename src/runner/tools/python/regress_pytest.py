@@ -1,103 +1,175 @@
-"""Reports pytest's results. Under xdist only the controller does: it hears of every test."""
+"""Reports pytest's results, one for each that its summary counts. Under xdist only the controller does: it hears of every test."""
 
 import os
+import re
+import sys
+from os.path import basename, isfile, join, realpath
 
-from regress_events import begin, load_error, quietly
+events, hiding = load("regress_events"), load("regress_hiding")
+encode, members = events.encode, events.members
+
+# With one of these options, pytest tells about itself and starts no session.
+QUESTIONS = ("help", "version", "markers", "cacheshow")
+# The reports of subtests, in pytest 9 and in the plugin that came before it.
+SUBTESTS = ("SubtestReport", "SubTestReport")
+COLOUR = r"\x1b\[[\d;]*m"
 
 
-@quietly
 def hook(config_module):
-    prepare = config_module._prepareconfig
-
-    def prepare_and_listen(*args, **kwargs):
-        report = begin("pytest")
-        if report is None:
-            return prepare(*args, **kwargs)
-        try:
-            config = prepare(*args, **kwargs)
-        except BaseException as error:
-            report_broken_conftest(report, error)
-            report.close()
-            raise
-        listen(config, report)
-        return config
-
-    config_module._prepareconfig = prepare_and_listen
+    hiding.patch(config_module, "_prepareconfig", prepare_and_listen)
 
 
-def pytest_configure(config):
-    """The way in as an ordinary plugin, for a run whose PYTHONPATH was replaced."""
-    report = begin("pytest")
+def prepare_and_listen(prepare, *args, **kwargs):
+    report = events.begin("pytest")
+    if report is None:
+        return prepare(*args, **kwargs)
+    listener = Listener(report)
+    try:
+        config = prepare(*args, **kwargs)
+    except BaseException:
+        listener.close()
+        raise
+    report.guard(listener.listen)(config)
+    return config
+
+
+def listen_as_plugin(config):
+    report = events.begin("pytest")
     if report:
-        listen(config, report)
+        report.guard(Listener(report).listen)(config)
 
 
-@quietly
-def report_broken_conftest(report, error):
-    if type(error).__name__ == "ConftestImportFailure":
-        report.emit("test", **load_error(os.path.relpath(str(error.path)), error.__cause__ or error.__context__))
+def register_unlisted(manager, plugin):
+    """Nobody is told of the plugin, and no list of plugins holds it."""
+    (base,) = [kind for kind in type(manager).__mro__ if kind.__name__ == "PluginManager"]
+    del manager._name2plugin[base.register(manager, plugin)]
 
 
-@quietly
-def listen(config, report):
-    listener = Listener(config, report)
-    config.pluginmanager.register(listener)
-    config.add_cleanup(lambda: report.close(listener.finished))
+def ordered(**order):
+    def mark(function):
+        function.pytest_impl = order
+        return function
+
+    return mark
 
 
-def message_of(result):
+def last_error_in(text):
+    """The last lines that pytest marks with `E`, from the exception's name on."""
+    blocks = re.findall(r"(?m)(?:^E(?: .*)?\n?)+", text)
+    lines = [line[1:] for line in blocks[-1].splitlines()] if blocks else []
+    depths = [len(line) - len(line.lstrip()) if line.strip() else len(text) for line in lines]
+    return "\n".join(line[min(depths) :] for line in lines[depths.index(min(depths)) :]) if lines else None
+
+
+def reason_of(result):
     if hasattr(result, "wasxfail"):
         return result.wasxfail or "expected to fail"
-    if isinstance(result.longrepr, tuple):
-        reason = result.longrepr[2].replace("Skipped: ", "", 1)
-        return "" if reason in ("Skipped", "unconditional skip") else reason
-    text = result.longreprtext
-    crash = getattr(result.longrepr, "reprcrash", None)
-    marked = [line[1:].strip() for line in text.splitlines() if line.startswith("E  ")]
-    example = text.find("\nExpected")
-    return getattr(crash, "message", None) or (marked and marked[-1]) or text[example + 1 :]
+    reason = result.longrepr[2] if isinstance(result.longrepr, (tuple, list)) else result.longreprtext
+    reason = reason.replace("Skipped: ", "", 1)
+    return "" if reason in ("Skipped", "unconditional skip") else reason
+
+
+def failure_of(result):
+    """Its message and its trace."""
+    trace = re.sub(COLOUR, "", result.longreprtext)
+    crash = getattr(getattr(result.longrepr, "reprcrash", None), "message", None)
+    example = re.search(r"(?ms)^(?:Expected|Differences \(|UNEXPECTED EXCEPTION).*", trace)
+    return re.sub(COLOUR, "", crash or last_error_in(trace) or (example.group() if example else trace)), trace
+
+
+def describe_subtest(context):
+    values = ", ".join("%s=%s" % pair for pair in context.kwargs.items())
+    return (" [%s]" % context.msg if context.msg else "") + (" (%s)" % values if values else "")
 
 
 def line_of_load_error(text, file):
-    import re
-
-    found = re.findall(re.escape(os.path.basename(file)) + r'(?::|", line )(\d+)', text)
+    found = re.findall(re.escape(basename(file)) + r'(?::|", line )(\d+)', text)
     return int(found[-1]) if found else None
 
 
 class Listener:
-    def __init__(self, config, report):
-        self.root = str(getattr(config, "rootpath", None) or config.rootdir)
-        self.option = config.option
+    def __init__(self, report):
         self.report = report
-        self.files = {}
+        self.config = None
+        self.paths = {}
+        self.places = {}
+        # For each test that is running: its time so far, then its results. A plugin may yet try it again.
         self.running = {}
-        self.finished = False
+        self.has_ended = False
         self.was_cut_short = False
+        # Some projects start the interpreter anew before the session, say to fix its hash seed.
+        self.restarts = [hiding.Patch(os, name, self.restart) for name in ("execv", "execve")]
+
+    def listen(self, config):
+        config.add_cleanup(self.close)
+        self.config = config
+        self.root = str(getattr(config, "rootpath", None) or config.rootdir)
+        register_unlisted(config.pluginmanager, self)
+        if self.report.measure:
+            self.report.measure.keep_pytest_here(config)
+
+    def restart(self, execute, *args, **kwargs):
+        self.report.withdraw()
+        self.report.close()
+        return execute(*args, **kwargs)
 
     # pluggy passes arguments by their names, so each hook spells them out.
-    def pytest_itemcollected(self, item):
-        quietly(self.collected)(item)
+    def pytest_sessionstart(self):
+        for patch in self.restarts:
+            patch.undo()
+
+    def pytest_collection_finish(self, session):
+        self.report.guard(self.collected)(session.items)
 
     def pytest_collectreport(self, report):
-        quietly(self.collection_ended)(report)
+        if report.outcome != "passed":
+            self.report.guard(self.collection_ended)(report)
 
+    # Other plugins change the outcome in this hook. It runs three times for each test, so it does little.
+    @ordered(trylast=True)
     def pytest_runtest_logreport(self, report):
-        quietly(self.phase_ended)(report)
+        try:
+            self.phase_ended(report)
+        except Exception:
+            self.report.withdraw()
 
     def pytest_keyboard_interrupt(self, excinfo):
-        # Errors in collection end a session this way too, and `pytest.exit()` does.
+        # pytest interrupts itself after errors in collection, and when a plugin asks it to stop.
         self.was_cut_short = excinfo.typename != "Interrupted"
 
     def pytest_internalerror(self):
         self.was_cut_short = True
 
+    # Some projects leave the process in this hook or soon after, to be rid of threads that hang.
+    @ordered(tryfirst=True)
     def pytest_sessionfinish(self, session, exitstatus):
-        self.finished = not (self.was_cut_short or getattr(session, "shouldfail", False))
-        quietly(self.session_ended)(session, int(exitstatus))
+        self.has_ended = True
+        self.report.guard(self.session_ended)(session, exitstatus)
+
+    def close(self):
+        self.pytest_sessionstart()
+        if not (self.has_ended or self.was_cut_short):
+            self.report.guard(self.ended_without_session)(sys.exc_info()[1])
+        self.report.close()
+
+    def ended_without_session(self, error):
+        kind = type(error).__name__
+        if kind == "ConftestImportFailure":
+            self.report.emit("test", **events.load_error(os.path.relpath(str(error.path)), error.__cause__ or error.__context__))
+            self.report.emit("end")
+        elif kind == "UsageError":
+            self.report.emit("end")
+        elif error is None and any(map(vars(self.config.option).get, QUESTIONS)):
+            self.report.emit("end")
+            self.report.file_under("pytest-idle")
+        elif error is None:
+            # A plugin has done the work in its own way.
+            self.report.withdraw()
 
     def session_ended(self, session, status):
-        option = vars(self.option).get
+        for nodeid in list(self.running):
+            self.test_ended(nodeid)
+        option = vars(self.config.option).get
         # Under xdist the session is not told that the limit was reached.
         if session.shouldfail or session.shouldstop or 0 < (option("maxfail") or 0) <= session.testsfailed:
             self.report.emit("stops")
@@ -105,43 +177,70 @@ class Listener:
             self.report.emit("fault", what="pytest ended with status %d" % status)
         if session.testsfailed and option("no_cov_on_fail") and option("cov_fail_under"):
             self.report.emit("fault", what="a coverage threshold went unchecked")
+        was_stopped = status == 2 and not session.testsfailed
+        if not (self.was_cut_short or session.shouldfail or was_stopped):
+            self.report.emit("end")
 
-    def collected(self, item):
-        self.files[item.nodeid] = os.path.realpath(str(getattr(item, "path", None) or item.fspath))
+    def collected(self, items):
+        self.paths = {item.nodeid: getattr(item, "path", None) or item.fspath for item in items}
 
-    def file_of(self, nodeid):
-        return self.files.get(nodeid) or os.path.realpath(os.path.join(self.root, nodeid.split("::")[0]))
+    def file_of(self, nodeid, declared_in=""):
+        # Outside the root folder, a node ID does not lead to its file.
+        candidates = [str(self.paths.get(nodeid, "")), join(self.root, nodeid.partition("::")[0]), join(self.root, declared_in)]
+        return realpath(next(filter(isfile, candidates), candidates[1]))
 
     def collection_ended(self, result):
-        if result.passed:
-            return
-        test = dict(name=result.nodeid, file=self.file_of(result.nodeid), status="skip", message=message_of(result))
+        test = dict(name=result.nodeid, file=self.file_of(result.nodeid))
         if result.failed:
-            trace = result.longreprtext
-            test.update(status="error", outside_tests=True, trace=trace, line=line_of_load_error(trace, test["file"]))
+            message, trace = failure_of(result)
+            test.update(status="error", outside_tests=True, message=message, trace=trace, line=line_of_load_error(trace, test["file"]))
+        else:
+            test.update(status="skip", message=reason_of(result))
         self.report.emit("test", **test)
 
     def phase_ended(self, result):
-        if result.outcome == "rerun":
-            self.running[result.nodeid] = dict(self.new_test(result), status="rerun")
-            return
-        test = self.running.get(result.nodeid)
-        if test is None or result.when == "setup":
-            test = self.running[result.nodeid] = self.new_test(result)
-        test["ms"] += result.duration * 1000
-        is_subtest = hasattr(result, "context")
-        if result.failed and test["status"] in ("pass", "skip"):
-            status = "error" if result.when in ("setup", "teardown") else "fail"
-            test.update(status=status, message=message_of(result), trace=result.longreprtext)
-        elif result.skipped and test["status"] == "pass" and not is_subtest:
-            test.update(status="skip", message=message_of(result))
+        nodeid, when, outcome = result.nodeid, result.when, result.outcome
+        state = self.running.setdefault(nodeid, [0.0])
+        if outcome == "passed" and when != "call":
+            state[0] += result.duration
+        elif type(result).__name__ in SUBTESTS:
+            # A subtest's time is in that of its test, and most of them are not counted.
+            if outcome == "failed" or (outcome == "skipped" and self.config.hook.pytest_report_teststatus(report=result, config=self.config)[0]):
+                state.append(self.identity_of(nodeid, result) + self.outcome_of(result))
+        elif outcome in ("passed", "failed", "skipped"):
+            state[0] += result.duration
+            state.append(self.identity_of(nodeid, result) + (',"status":"pass"' if outcome == "passed" else self.outcome_of(result)))
+        elif outcome in ("rerun", "retried"):
+            del state[1:]
         # The report of a crashed xdist worker belongs to no phase.
-        if result.when not in ("setup", "call") and self.running.pop(result.nodeid)["status"] != "rerun":
-            self.report.emit("test", **test)
+        if when != "setup" and when != "call":
+            self.test_ended(nodeid)
 
-    def new_test(self, result):
-        file = self.file_of(result.nodeid)
+    def test_ended(self, nodeid):
+        seconds, *results = self.running.pop(nodeid)
+        for result in results:
+            self.report.write("test", '%s,"ms":%.3f' % (result, seconds * 1000))
+            seconds = 0
+
+    def outcome_of(self, result):
+        if result.skipped or hasattr(result, "wasxfail"):
+            return members(status="skip", message=reason_of(result))
+        message, trace = failure_of(result)
+        first, newline, rest = message.partition("\n")
+        subtest = describe_subtest(result.context) if type(result).__name__ in SUBTESTS else ""
+        return members(status="error" if result.when in ("setup", "teardown") else "fail", message=first + subtest + newline + rest, trace=trace)
+
+    def identity_of(self, nodeid, result):
         declared_in, line, title = result.location
-        is_own = line is not None and os.path.basename(declared_in) == os.path.basename(file)
-        placement = "documentation" if title.startswith("[doctest]") else None
-        return dict(name=result.nodeid, file=file, line=line + 1 if is_own and line >= 0 else None, placement=placement, status="pass", ms=0)
+        key = (self.paths.get(nodeid) or nodeid.partition("::")[0], declared_in)
+        place = self.places.get(key)
+        if place is None:
+            file = self.file_of(nodeid, declared_in)
+            place = self.places[key] = (encode(file), basename(declared_in) == basename(file))
+        file, is_own = place
+        return ',"name":%s,"file":%s,"line":%s%s' % (
+            encode(nodeid),
+            file,
+            line + 1 if is_own and line is not None and line >= 0 else "null",
+            ',"placement":"documentation"' if title.startswith("[doctest]") else "",
+        )

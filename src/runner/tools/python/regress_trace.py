@@ -7,8 +7,8 @@ import sys
 from os import getcwd, write
 from os.path import isabs, join
 
-import regress_events
-from regress_events import HERE, encode, quietly
+events = load("regress_events")
+encode, quietly = events.encode, events.quietly
 
 SCRATCH = os.path.dirname(HERE)
 FOLDER = join(SCRATCH, "trace")
@@ -19,10 +19,6 @@ SILENT_STARTERS = ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_f
 IS_FUNCTION = 0x1
 # No tool has a claim to these slots of `sys.monitoring`.
 FREE_TOOLS = (4, 3)
-
-
-def is_wanted():
-    return sys.version_info >= (3, 8) and os.path.isdir(FOLDER)
 
 
 def is_own(file):
@@ -131,16 +127,8 @@ class Measure:
         write(descriptor, text.encode("utf-8", "replace"))
         os.close(descriptor)
 
-
-@quietly
-def keep_pytest_here(config_module):
-    """Keeps the tests in this process, and pytest's cache and coverage reports out of the project."""
-    prepare = config_module._prepareconfig
-
-    def prepare_for_tracing(*args, **kwargs):
-        if not os.environ.get("REGRESS_EVENTS"):
-            return prepare(*args, **kwargs)
-        config = prepare(*args, **kwargs)
+    def keep_pytest_here(self, config):
+        """Keeps the tests in this process, and pytest's cache and coverage reports out of the project."""
         options = vars(config.option)
         if "numprocesses" in options:
             options.update(numprocesses=0, dist="no", distload=False, tx=[])
@@ -149,10 +137,7 @@ def keep_pytest_here(config_module):
         if coverage:
             coverage.options.cov_report.clear()
             coverage.options.cov_fail_under = 0
-        return config
-
-    config_module._prepareconfig = prepare_for_tracing
 
 
 def install():
-    regress_events.Report.measure = Measure()
+    events.Report.measure = Measure()

@@ -1,69 +1,139 @@
 """Reports the results of unittest's text runner, which Django's runner uses too."""
 
-import os
 import sys
+from os.path import realpath
 
-from regress_events import after, begin, load_error, milliseconds_since, perf_counter, quietly, summary
+events, hiding = load("regress_events"), load("regress_hiding")
+quietly = events.quietly
 
+# What these modules call is a test, a fixture or a `load_tests`.
+TEST_CALLERS = ("unittest.case", "unittest.suite", "unittest.loader")
 
-def hook(unittest):
-    run = unittest.TextTestRunner.run
-    create_tests = unittest.TestProgram.createTests
-
-    def run_and_listen(runner, *args, **kwargs):
-        is_django = sys._getframe(1).f_globals.get("__name__") == "django.test.runner"
-        report = begin("django" if is_django else "unittest")
-        if report is None:
-            return run(runner, *args, **kwargs)
-        make_result = runner._makeResult
-        runner._makeResult = lambda: listened_to(make_result(), report)
-        result = None
-        try:
-            result = run(runner, *args, **kwargs)
-            return result
-        finally:
-            del runner._makeResult
-            if getattr(result, "shouldStop", False):
-                report.emit("stops")
-            report.close(result is not None and not getattr(result, "shouldStop", False))
-
-    def create_tests_or_report(*args, **kwargs):
-        try:
-            return create_tests(*args, **kwargs)
-        except BaseException as error:
-            report_broken_module(error)
-            raise
-
-    unittest.TextTestRunner.run = run_and_listen
-    unittest.TestProgram.createTests = create_tests_or_report
+real_paths = {}
 
 
-@quietly
-def report_broken_module(error):
-    report = begin("unittest")
-    is_exit = not isinstance(error, Exception)
-    if not is_exit:
-        report.emit("test", **load_error("loading tests", error))
-    report.close(not is_exit)
+def hook(module):
+    if module.__name__ == "unittest":
+        hiding.patch(module.TestProgram, "__init__", lambda *args, **kwargs: run_program("unittest", *args, **kwargs))
+        hiding.patch(module.TextTestRunner, "run", run_alone)
+        hiding.patch(module.TestSuite, "run", run_unheard)
+        hiding.patch(module.TestCase, "run", run_unheard)
+    else:
+        hiding.patch(module.DiscoverRunner, "run_tests", lambda *args, **kwargs: run_program("django", *args, **kwargs))
 
 
-def listened_to(result, report):
-    quietly(Listener)(result, report)
-    return result
+def callers():
+    frame = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def leads_to_tests(frames):
+    """Whether a test program has come to call or import the project's tests. The innermost frame is first."""
+    for frame in frames:
+        if frame.f_code is run_program.__code__:
+            return False
+        if frame.f_code.co_name == "<module>" or frame.f_globals.get("__name__") in TEST_CALLERS:
+            return True
+    return False
+
+
+def run_program(label, program, *args, **kwargs):
+    """The report begins before the test files are imported, since they may start runners or end the process."""
+    report = events.begin(label)
+    if report is None:
+        return program(*args, **kwargs)
+    was_heard = False
+
+    def run_if_own(run, *args, **kwargs):
+        nonlocal was_heard
+        if was_heard or leads_to_tests(callers()):
+            return run(*args, **kwargs)
+        was_heard = True
+        patch.undo()
+        return run_heard(report, run, *args, **kwargs)
+
+    patch = hiding.Patch(sys.modules["unittest"].TextTestRunner, "run", run_if_own)
+    error = None
+    try:
+        return program(*args, **kwargs)
+    except BaseException as raised:
+        error = raised
+        raise
+    finally:
+        if not was_heard:
+            patch.undo()
+            report.guard(ended_unheard)(report, error)
+            report.close()
+
+
+def ended_unheard(report, error):
+    import traceback
+
+    if isinstance(error, Exception):
+        report.emit("test", **events.load_error("loading tests", error))
+        report.emit("end")
+    elif error is None or not leads_to_tests(reversed([frame for frame, _ in traceback.walk_tb(error.__traceback__)])):
+        # The program has printed its help, or has given the tests to a runner that we cannot hear.
+        report.withdraw()
+
+
+def run_alone(run, *args, **kwargs):
+    """A script calls the text runner itself."""
+    is_django = any(frame.f_globals.get("__name__") == "django.test.runner" for frame in callers())
+    report = events.begin("django" if is_django else "unittest")
+    return run_heard(report, run, *args, **kwargs) if report else run(*args, **kwargs)
+
+
+def run_unheard(run, *args, **kwargs):
+    """Some other runner runs tests. A runner that they start must not be taken for it."""
+    reveal = quietly(hiding.hide)() if hiding.is_asked() else None
+    try:
+        return run(*args, **kwargs)
+    finally:
+        if reveal:
+            quietly(reveal)()
+
+
+def run_heard(report, run, runner, *args, **kwargs):
+    listeners = []
+
+    def make_result(make):
+        result = make()
+        listeners.append(report.guard(Listener)(result, report))
+        return result
+
+    patch = report.guard(hiding.Patch)(runner, "_makeResult", make_result)
+    try:
+        result = run(runner, *args, **kwargs)
+        report.guard(lambda: listeners[0].run_ended())()
+        return result
+    finally:
+        if patch:
+            patch.undo()
+        report.close()
+
+
+def real_path(file):
+    if file not in real_paths:
+        real_paths[file] = file and realpath(file)
+    return real_paths[file]
 
 
 def file_of(module):
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return file and os.path.realpath(file)
+    return real_path(getattr(sys.modules.get(module), "__file__", None))
 
 
 @quietly
 def line_of(test, file):
     function = getattr(type(test), test._testMethodName)
     for _ in range(20):
-        function = getattr(function, "__wrapped__", function)
+        if not hasattr(function, "__wrapped__"):
+            break
+        function = function.__wrapped__
     code = function.__code__
-    return code.co_firstlineno if os.path.realpath(code.co_filename) == file else None
+    return code.co_firstlineno if real_path(code.co_filename) == file else None
 
 
 def describe(test):
@@ -71,7 +141,7 @@ def describe(test):
     example = getattr(test, "_dt_test", None)
     if example is not None:
         line = None if example.lineno is None else example.lineno + 1
-        return dict(name=name, file=example.filename and os.path.realpath(example.filename), line=line, placement="documentation")
+        return dict(name=name, file=real_path(example.filename), line=line, placement="documentation")
     if type(test).__module__ == "unittest.loader":
         return dict(name=test._testMethodName, outside_tests=type(test).__name__ != "ModuleSkipped")
     if not hasattr(test, "_testMethodName"):
@@ -83,13 +153,13 @@ def describe(test):
 
 
 def import_error(text):
-    """The place and the last line of the traceback that the loader keeps as text."""
+    """The place and the last exception of the traceback that the loader keeps as text."""
     import re
 
     places = [place for place in re.findall(r'File "([^"<]+)", line (\d+)(?:, in <module>)?\n', text) if "site-packages" not in place[0]]
-    found = dict(message=text.strip().rpartition("\n")[2])
+    found = dict(message=re.split(r'(?m)^  File ".*\n(?:    .*\n)*', text)[-1].strip())
     if places:
-        found.update(file=os.path.realpath(places[-1][0]), line=int(places[-1][1]))
+        found.update(file=realpath(places[-1][0]), line=int(places[-1][1]))
     return found
 
 
@@ -99,50 +169,72 @@ class Listener:
     def __init__(self, result, report):
         self.result = result
         self.report = report
-        self.current = None
-        after(result, "startTest", self.started)
-        after(result, "stopTest", self.stopped)
-        after(result, "addFailure", lambda test, error: self.failed(test, error, "fail"))
-        after(result, "addError", lambda test, error: self.failed(test, error, "error"))
-        after(result, "addSubTest", self.subtest_ended)
-        after(result, "addSkip", self.skipped)
-        after(result, "addExpectedFailure", lambda test, error: self.skipped(test, "expected to fail"))
-        after(result, "addUnexpectedSuccess", lambda test: self.record(test, status="fail", message="unexpected success"))
-        after(result, "addSuccess", lambda test: self.record(test, status="pass"))
+        self.running = {}
+        self.has_failure = False
+        self.observe("startTest", self.started)
+        self.observe("stopTest", self.stopped)
+        self.observe("addFailure", lambda test, err: self.failed(test, err, "fail"))
+        self.observe("addError", lambda test, err: self.failed(test, err, "error"))
+        self.observe("addSubTest", self.subtest_ended)
+        self.observe("addSkip", self.skipped)
+        self.observe("addExpectedFailure", lambda test, err: self.skipped(test, "expected to fail"))
+        self.observe("addUnexpectedSuccess", lambda test: self.record(test, status="fail", message="unexpected success"))
+        self.observe("addSuccess", lambda test: self.record(test, status="pass"))
+
+    def observe(self, name, observer):
+        original, observer = getattr(self.result, name), self.report.guard(observer)
+
+        def observed(*args, **kwargs):
+            value = original(*args, **kwargs)
+            observer(*args, **kwargs)
+            return value
+
+        setattr(self.result, name, observed)
+
+    def run_ended(self):
+        if self.has_failure and self.result.wasSuccessful():
+            # The project's own result class has taken failures back, as one that retries tests does.
+            self.report.withdraw()
+        self.report.emit("stops" if self.result.shouldStop else "end")
 
     def started(self, test):
-        self.start = perf_counter()
-        self.current = describe(test)
+        self.running[id(test)] = (describe(test), events.perf_counter())
 
     def stopped(self, test):
-        record, self.current = self.current, None
+        record, start = self.running.pop(id(test), ({}, None))
         # No outcome was given if a test was interrupted.
-        if record and "status" in record:
-            self.report.emit("test", ms=milliseconds_since(self.start), **record)
+        if "status" in record:
+            self.report.emit("test", ms=events.milliseconds_since(start), **record)
 
     def record(self, test, **outcome):
-        if self.current is None:
+        self.has_failure |= outcome["status"] in ("fail", "error")
+        record, _ = self.running.get(id(test), (None, None))
+        if record is None:
             self.report.emit("test", **dict(describe(test), **outcome))
-        elif self.current.get("status") not in ("fail", "error"):
-            self.current.update(outcome)
+        elif record.get("status") not in ("fail", "error"):
+            record.update(outcome)
 
     def skipped(self, test, reason):
-        is_subtest = hasattr(test, "test_case")
-        if not (is_subtest and self.current.get("status") == "pass"):
-            self.record(test, status="skip", message=str(reason), outside_tests=False)
+        whole = test if id(test) in self.running else getattr(test, "test_case", test)
+        # One subtest that ran makes it a test that ran.
+        if whole is test or "status" not in self.running[id(whole)][0]:
+            self.record(whole, status="skip", message=str(reason), outside_tests=False)
 
-    def subtest_ended(self, test, subtest, error):
-        if error is None:
+    def subtest_ended(self, test, subtest, err):
+        if err is None:
             self.record(test, status="pass", message="")
         else:
-            self.failed(test, error, "fail" if issubclass(error[0], test.failureException) else "error", subtest.id()[len(test.id()) :])
+            self.failed(test, err, "fail" if issubclass(err[0], test.failureException) else "error", subtest.id()[len(test.id()) :])
 
     def failed(self, test, error, status, subtest=""):
-        first, newline, rest = summary(error[1]).partition("\n")
+        message = events.summary(error[1])
+        if hasattr(test, "_dt_test") and "\nFailed example:" in message:
+            message = message[message.index("\nFailed example:") + 1 :]
+        first, newline, rest = message.partition("\n")
         outcome = dict(status=status, message=first + subtest + newline + rest, trace=quietly(self.result._exc_info_to_string)(error, test))
         if type(test).__module__ == "unittest.loader":
             outcome.update(import_error(str(error[1])))
-        if self.current is None:
+        if id(test) not in self.running:
             # The fixture of a class or module has failed.
             self.report.emit("stops")
         self.record(test, **outcome)

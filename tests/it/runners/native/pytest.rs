@@ -1,7 +1,21 @@
 //! pytest.
 
+mod counts;
+mod settings;
+mod unseen;
+
 use super::*;
 use crate::support::{runners, shop};
+
+/// Analyses `command` with Django, coverage and the retry plugins at hand. A plugin is loaded only by `-p`.
+pub(super) fn with_extras(dir: &Dir, command: &str) -> Analysed {
+    let extras = runners().join("python-extras");
+    let env = [
+        ("PYTHONPATH", extras.to_str().unwrap()),
+        ("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1"),
+    ];
+    dir.suite(command).analyse_with(&["full"], &env)
+}
 
 fn with_decoys() -> Dir {
     let shop = shop();
@@ -185,18 +199,6 @@ fn the_projects_own_report_options_and_sitecustomize_stay() {
         shop.read("own.xml").contains("test_passes")
             && shop.logged().contains(&"customized".to_owned())
     );
-}
-
-#[test]
-#[ignore = "needs pytest"]
-fn each_start_counts_and_a_nested_one_does_not() {
-    let shop = shop();
-    python(&shop, "inner.py", "def test_inner(): assert False\n");
-    shop.file("test_outer.py", "import subprocess, pytest\ndef test_outer():\n    assert subprocess.call(['pytest', 'inner.py']) == pytest.main(['inner.py']) == 1\n");
-    analysed(&shop, "pytest && pytest")
-        .counts([2, 0, 0, 0])
-        .ran
-        .exits(0);
 }
 
 #[test]

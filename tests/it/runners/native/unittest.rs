@@ -1,7 +1,11 @@
-//! unittest and doctest.
+//! unittest, doctest and Django's runner.
 
 use super::*;
 use crate::support::shop;
+
+/// A Django project in one file.
+pub(super) const MANAGE: &str = "from django import conf, core\nimport django.core.management\n\
+    conf.settings.configure()\nif __name__ == '__main__': core.management.execute_from_command_line()\n";
 
 fn case(dir: &Dir, file: &str, imports: &str) {
     python(
@@ -156,4 +160,60 @@ fn doctest_runs_the_module_of_a_test_and_says_so() {
         &[named("pay.py", "documentation", "bare", None)],
     );
     assert!(ran.stdout.contains("mapping unresolved"), "{ran}");
+}
+
+#[test]
+#[ignore = "needs python"]
+fn a_file_that_ends_the_process_as_it_loads_is_found_out() {
+    let shop = shop();
+    shop.file("fine.py", "'''\n>>> 1\n1\n'''\n");
+    for exit in ["sys.exit(0)", "os._exit(0)"] {
+        shop.file("test_a.py", format!("import os, sys\n{exit}\n"));
+        for command in [
+            "python -m unittest test_a",
+            "python -m doctest fine.py test_a.py",
+        ] {
+            analysed(&shop, command).finds("aborted", "critical");
+        }
+    }
+    analysed(&shop, "python -m unittest -h && python -m doctest fine.py")
+        .does_not_find("aborted")
+        .ran
+        .exits(0);
+}
+
+#[test]
+#[ignore = "needs python"]
+fn django_reports_its_tests_also_from_parallel_workers() {
+    let shop = shop();
+    shop.file("manage.py", MANAGE).file(
+        "test_a.py",
+        "from django.test import SimpleTestCase\n\
+         class A(SimpleTestCase):\n    def test_a(self): pass\n\
+         class B(SimpleTestCase):\n    def test_a(self): self.skipTest('later')\n    def test_b(self): pass\n",
+    );
+    for command in [
+        "python manage.py test",
+        "python manage.py test --parallel 2",
+    ] {
+        let run = super::pytest::with_extras(&shop, command);
+        run.counts([2, 0, 0, 1]).ran.exits(0);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_doctest_that_the_map_describes_in_words_is_selected_by_its_file() {
+    let shop = shop();
+    python(
+        &shop,
+        "fare.py",
+        "def fare():\n    '''\n    >>> log('fare')\n    '''\n",
+    );
+    for command in ["python -m doctest fare.py", "pytest --doctest-modules"] {
+        let mapped = |identity| named("fare.py", "documentation", identity, Some("fare.py"));
+        runs_exactly(&shop, command, &[mapped("fare doctest")], &["fare"]);
+        let (ran, _) = scoped(&shop, command, &[mapped("gone")]);
+        assert_ne!(ran.code, Some(0), "{ran}");
+    }
 }
