@@ -1,14 +1,17 @@
 //! Judges one proposed command by what it runs.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use super::inventory::Inventory;
 use super::reach::{self, Reach};
 
-use super::{Found, Loss, PassedOver, Search};
+use super::{Found, Loss, PassedOver, Search, credit};
 use crate::error::InputError;
 use crate::language::Language;
 use crate::manifest::tox;
 use crate::runner::{self, Chore, Intent, Kind, Step, Suite};
+use crate::words::mentions;
 use crate::{files, shell};
 
 /// Commands are compared in pairs, so there is a limit on them.
@@ -40,9 +43,18 @@ pub struct Assessed {
     pub has_side_effects: bool,
     /// How many programs of the project's own it runs beside its suites.
     pub own_programs: usize,
+    /// It runs no linter or other program that could fail beside its suites.
+    pub only_tests: bool,
+    pub starts_containers: bool,
+    credit: OnceCell<BTreeSet<usize>>,
 }
 
 impl Assessed {
+    /// The files of `inventory` that it may be trusted to run.
+    pub fn credit(&self, inventory: &Inventory) -> &BTreeSet<usize> {
+        (self.credit).get_or_init(|| credit::of(&self.suites, &inventory.files))
+    }
+
     pub fn languages(&self) -> BTreeSet<Option<Language>> {
         self.suites.iter().map(|suite| suite.language).collect()
     }
@@ -81,7 +93,7 @@ impl Assessed {
 impl Search<'_> {
     /// Puts `found` among the candidates or among the rejected.
     pub(super) fn propose(&mut self, found: Found, standing: Standing) -> Result<(), InputError> {
-        let is_same = |other: &Found| other.command == found.command && other.dir == found.dir;
+        let is_same = |other: &Found| other.is_same(&found);
         if self
             .candidates
             .iter()
@@ -217,6 +229,12 @@ impl Search<'_> {
             },
             reach: Reach::of(&suites, self.inventory),
             own_programs: runner::own_programs(&tree),
+            only_tests: !tree.does(Chore::is_check)
+                && !tree
+                    .walk()
+                    .any(|step| matches!(step.kind, Kind::Unknown(_))),
+            starts_containers: tree.certain().any(starts_containers),
+            credit: OnceCell::new(),
             has_side_effects: tree.doing(Chore::Provision).is_some()
                 || tree.doing(Chore::Rewrite).is_some()
                 || suites.iter().any(needs_a_plugin),
@@ -232,6 +250,11 @@ pub(super) fn check_count(known: usize, found: &Found) -> Result<(), InputError>
         return Err(InputError::past_limit(&found.file, cause));
     }
     Ok(())
+}
+
+pub fn starts_containers(step: &Step) -> bool {
+    let program = step.source.split(' ').next().unwrap_or_default();
+    mentions(program, "docker podman") && mentions(&step.source, "up run exec")
 }
 
 /// Whether it repeats Cargo's tests through a tool that no manifest can declare.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-
-use crate::check_kind;
-use crate::language::test_files::is_test;
+use std::sync::OnceLock;
 
 use crate::language::Language;
+use crate::language::test_files::{self, is_test};
 use crate::runner::Suite;
 use crate::words::{lists, mentions};
+use crate::{check_kind, files, shell};
 
 /// Enough to compare commands by; a larger repo is judged on this much of it.
 const MAX_ENTRIES: usize = 200_000;
@@ -19,20 +19,55 @@ const NEVER_TESTS: &str = "node_modules bower_components site-packages __pycache
 const ASIDE: &str = "vendor third_party third-party thirdparty external extern deps target dist build _build out obj coverage venv env \
     example examples sample samples demo demos playground docs doc website template templates bench benches benchmark benchmarks fuzz";
 
+/// Beside a language's manifests, these make a folder a project.
+const OTHER_MANIFESTS: &str = "go.work settings.gradle settings.gradle.kts Package.swift pubspec.yaml build.sbt project.clj \
+    Rakefile .rspec phpunit.xml phpunit.xml.dist";
+
+const RECIPE_FILES: &str =
+    "Makefile GNUmakefile makefile justfile Justfile Taskfile.yml Taskfile.yaml";
+
+/// Build tags that hold without being asked for, on some machine.
+const GO_OWN_TAGS: &str = "linux darwin unix amd64 arm64 cgo gc";
+
 #[derive(Debug, Default)]
 pub struct Inventory {
+    root: PathBuf,
+    /// The root, and the folders with a manifest or recipes.
+    pub folders: BTreeSet<PathBuf>,
+    /// Those of them that have a manifest.
+    projects: BTreeSet<PathBuf>,
     pub files: Vec<TestFile>,
     /// The languages that have source files.
     languages: BTreeSet<Language>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct TestFile {
     pub path: PathBuf,
     pub language: Language,
     /// The nearest folder with a manifest for its language.
     pub project: Option<PathBuf>,
     pub end_to_end: bool,
+    build_tags: OnceLock<Vec<String>>,
+}
+
+impl TestFile {
+    /// The tags without which Go leaves it out.
+    pub fn build_tags(&self) -> &[String] {
+        self.build_tags.get_or_init(|| {
+            let text = files::text_or_empty(&self.path);
+            let mut header = text
+                .lines()
+                .take_while(|line| !line.starts_with("package "));
+            let constraint = header.find_map(|line| line.strip_prefix("//go:build "));
+            let terms = constraint
+                .filter(|it| !it.contains("||"))
+                .unwrap_or_default();
+            let is_custom = |tag: &&str| shell::is_name(tag) && !lists(GO_OWN_TAGS, tag);
+            let tags = terms.split("&&").map(str::trim).filter(is_custom);
+            tags.map(str::to_owned).collect()
+        })
+    }
 }
 
 impl Inventory {
@@ -49,6 +84,8 @@ impl Inventory {
             })
             .build();
         let mut manifests = BTreeSet::new();
+        let mut folders = BTreeSet::from([root.to_owned()]);
+        let mut projects = BTreeSet::new();
         let mut languages = BTreeSet::new();
         let mut found = Vec::new();
         for entry in walk
@@ -57,7 +94,15 @@ impl Inventory {
             .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
         {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
-            manifests.extend(Language::of_manifest(&name).zip(path.parent().map(Path::to_owned)));
+            let folder = || path.parent().unwrap_or(root).to_owned();
+            let language = Language::of_manifest(&name).filter(|_| !only_lists_tools(path, root));
+            manifests.extend(language.map(|language| (language, folder())));
+            if language.is_some() || lists(OTHER_MANIFESTS, &name) {
+                projects.insert(folder());
+                folders.insert(folder());
+            } else if lists(RECIPE_FILES, &name) {
+                folders.insert(folder());
+            }
             languages.extend(Language::of(path));
             let inside = path.strip_prefix(root).unwrap_or(path);
             if let Some(language) = Language::of(path).filter(|_| is_test(path, root)) {
@@ -67,6 +112,7 @@ impl Inventory {
                     language,
                     project: None,
                     end_to_end,
+                    build_tags: OnceLock::new(),
                 });
             }
         }
@@ -90,9 +136,22 @@ impl Inventory {
         );
         found.sort_by(|a, b| a.path.cmp(&b.path));
         Self {
+            root: root.to_owned(),
+            folders,
+            projects,
             files: found,
             languages,
         }
+    }
+
+    pub fn is_project(&self, folder: &Path) -> bool {
+        self.projects.contains(folder)
+    }
+
+    /// Whether tests in `folder` would count.
+    pub fn enters(&self, folder: &Path) -> bool {
+        let mut way = folder.ancestors().take_while(|dir| *dir != self.root);
+        folder.starts_with(&self.root) && way.all(|dir| may_hold_tests(dir, &self.root))
     }
 
     /// Whether the suite's language has code and no tests. Only Go and Rust leave no doubt about what a test is.
@@ -114,6 +173,23 @@ impl Inventory {
             .iter()
             .filter(move |file| file.language == language && file.path.starts_with(dir))
     }
+}
+
+/// Whether `file` is the `requirements.txt` of a test folder or a package, inside a Python project.
+fn only_lists_tools(file: &Path, root: &Path) -> bool {
+    let Some(folder) = file.parent().filter(|_| file.ends_with("requirements.txt")) else {
+        return false;
+    };
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let is_manifest = |name: &std::ffi::OsStr| {
+        Language::of_manifest(&name.to_string_lossy()) == Some(Language::Python)
+    };
+    let mut above = folder
+        .ancestors()
+        .skip(1)
+        .take_while(|dir| dir.starts_with(root));
+    (lists(test_files::FOLDERS, &name) || folder.join("__init__.py").exists())
+        && above.any(|dir| !files::entries_named(dir, is_manifest).is_empty())
 }
 
 fn may_hold_tests(dir: &Path, root: &Path) -> bool {

@@ -1,86 +1,120 @@
-//! The suites of a repo that its chosen command does not reach.
+//! A suite of the repo that no chosen command runs.
 
-use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
 
-use super::Search;
-use super::candidate::{Assessed, Standing};
-use crate::{files, text};
+use super::inventory::TestFile;
+use super::{Found, credit, reach};
+use crate::runner::Suite;
+use crate::{files, shell, text};
 
-/// A suite of the repo that the chosen command does not reach.
 #[derive(Debug, Clone)]
 pub struct LeftOut {
-    description: String,
-    /// It is end-to-end, or needs more than the repo.
+    /// What is left out, such as `2 Python test files in api`.
+    subject: String,
+    pub reason: Reason,
+    /// It is left out by the project's own choice.
     pub is_special: bool,
+    /// The command that would run it.
+    pub found: Option<Found>,
+    by_hand: Option<String>,
+    tests: Vec<TestFile>,
+    suites: Vec<Suite>,
 }
 
-impl std::fmt::Display for LeftOut {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.description)
+/// Each reads on from "the suite".
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Reason {
+    #[error("needs a browser or a running application")]
+    Browser,
+    #[error("needs a device or its SDK")]
+    Device,
+    #[error("needs services")]
+    Services,
+    #[error("needs another runtime")]
+    Runtime,
+    #[error("needs what only CI has")]
+    OnlyCi,
+    #[error("is kept apart from the project's everyday tests")]
+    Apart,
+    #[error("installs or rewrites files")]
+    SideEffects,
+    #[error("has a command that {0}")]
+    Refused(super::Loss),
+    #[error("has no known command")]
+    NoCommand,
+    #[error("is out of date, and installs or rewrites files")]
+    StaleBuild,
+}
+
+impl LeftOut {
+    pub(super) fn new(subject: String, reason: Reason, found: Option<&Found>, root: &Path) -> Self {
+        let is_fault = matches!(
+            reason,
+            Reason::SideEffects | Reason::Refused(_) | Reason::NoCommand | Reason::StaleBuild
+        );
+        Self {
+            subject,
+            reason,
+            is_special: !is_fault,
+            found: found.cloned(),
+            by_hand: found.map(|found| found.typed_in(root)),
+            tests: Vec::new(),
+            suites: Vec::new(),
+        }
+    }
+
+    /// The suite of `tests`, or where no file is named as a test, of the command `found`.
+    pub(super) fn of_tests(
+        tests: Vec<TestFile>,
+        reason: Reason,
+        found: Option<&Found>,
+        root: &Path,
+    ) -> Self {
+        let subject = match &tests[..] {
+            [] => "a suite".to_owned(),
+            [first, ..] => {
+                let holds_all = |dir: &&Path| tests.iter().all(|test| test.path.starts_with(dir));
+                let folder = first.path.ancestors().skip(1).find(holds_all);
+                let place = folder.filter(|folder| *folder != root);
+                let place =
+                    place.map(|dir| format!(" in {}", files::relative(dir, root).display()));
+                let count = text::count(tests.len(), &format!("{} test file", first.language));
+                format!("the suite of {count}{}", place.unwrap_or_default())
+            }
+        };
+        Self {
+            tests,
+            ..Self::new(subject, reason, found, root)
+        }
+    }
+
+    pub(super) fn with_suites(self, suites: Vec<Suite>) -> Self {
+        Self { suites, ..self }
+    }
+
+    /// Whether `suites` run its tests.
+    pub(super) fn is_run_by(&self, suites: &[Suite]) -> bool {
+        if self.tests.is_empty() {
+            return !self.suites.is_empty() && reach::covers(suites, &self.suites);
+        }
+        let is_own = |own: &Suite| {
+            let is_alike = |suite: &Suite| suite.call.words == own.call.words;
+            (suites.iter())
+                .any(|suite| is_alike(suite) && suite.call.scope.dir == own.call.scope.dir)
+        };
+        (!self.suites.is_empty() && self.suites.iter().all(is_own))
+            || credit::of(suites, &self.tests).len() == self.tests.len()
     }
 }
 
-impl Search<'_> {
-    /// The projects, and the suites of other commands, of which `winner` reaches no file.
-    pub(super) fn left_out(&self, winner: &Assessed) -> Vec<LeftOut> {
-        let mut projects: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        for (index, file) in self.inventory.files.iter().enumerate() {
-            if let Some(project) = &file.project {
-                projects
-                    .entry((project, file.language))
-                    .or_default()
-                    .push(index);
-            }
+impl fmt::Display for LeftOut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = format!("{} {}", self.subject, self.reason);
+        if let Some(command) = &self.by_hand {
+            text.push_str(&format!(" (by hand: {})", shell::one_line(command)));
         }
-        let mut left_out = Vec::new();
-        for ((project, language), files) in projects {
-            let missed: Vec<&usize> = files
-                .iter()
-                .filter(|file| !winner.reach.possible.contains(file))
-                .collect();
-            let by_another =
-                |other: &&Assessed| missed.iter().any(|file| other.reach.sure.contains(file));
-            let other = self
-                .candidates
-                .iter()
-                .filter(by_another)
-                .min_by_key(|other| other.standing == Standing::Reserve);
-            if missed.len() == files.len() || other.is_some() {
-                let place = files::relative(project, self.root);
-                let place = if *project == self.root {
-                    String::new()
-                } else {
-                    format!(" in {}", place.display())
-                };
-                let command = other
-                    .map(|other| format!(" (`{}`)", other.found.command))
-                    .unwrap_or_default();
-                let is_end_to_end = missed
-                    .iter()
-                    .all(|file| self.inventory.files[**file].end_to_end);
-                left_out.push(LeftOut {
-                    description: format!(
-                        "{}{place}{command}",
-                        text::count(missed.len(), &format!("{language} test file"))
-                    ),
-                    is_special: is_end_to_end
-                        || other.is_some_and(|other| other.standing == Standing::Reserve),
-                });
-            }
-        }
-        // An entry point in another language has tests, even where no file is named like one.
-        let languages = winner.languages();
-        let unseen = self.candidates.iter().find(|other| {
-            other.standing == Standing::Named
-                && other.reach.possible.is_empty()
-                && !languages.contains(&None)
-                && !other.languages().contains(&None)
-                && other.languages().is_disjoint(&languages)
-        });
-        left_out.extend(unseen.map(|other| LeftOut {
-            description: format!("the tests of `{}`", other.found.command),
-            is_special: false,
-        }));
-        left_out
+        // The report separates its entries with `; `.
+        f.write_str(&text.replace("; ", ";"))
     }
 }

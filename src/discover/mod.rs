@@ -1,11 +1,16 @@
-//! Finds a repo's full-suite command by reading its files. Nothing of the project is executed.
+//! Finds a repo's suites by reading its files. Nothing of the project is executed.
 
+mod aside;
+mod builds;
 mod candidate;
 pub mod checks;
 mod ci;
+mod cover;
+mod credit;
 mod globs;
 mod inventory;
 mod left_out;
+mod needs;
 mod obstacle;
 mod rank;
 mod reach;
@@ -15,23 +20,36 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use self::candidate::Assessed;
+use self::cover::Cover;
 use self::inventory::Inventory;
+use self::sources::ci::CiLine;
 use crate::error::InputError;
 use crate::runner::Follower;
+use crate::{files, shell};
 
 pub use globs::test_globs;
-pub use left_out::LeftOut;
+pub use left_out::{LeftOut, Reason};
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {
+    /// The suites that together run the repo's tests.
+    pub suites: Vec<ChosenSuite>,
+    /// All of `suites` as one command.
     pub chosen: Option<Found>,
-    /// The candidates that lost, for `--dry-run`.
+    /// Where nothing was chosen: the candidates that lost.
     pub passed_over: Vec<PassedOver>,
     pub left_out: Vec<LeftOut>,
-    /// Where nothing was chosen: commands of independent apps and from the docs. Never run.
+    /// Where nothing was chosen: commands from the docs. Never run.
     pub suggestions: Vec<Found>,
     /// CI files that could not be read, where a stronger source had a command.
     pub unreadable: Vec<InputError>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ChosenSuite {
+    pub found: Found,
+    /// The candidates that lost to it, for `--dry-run`.
+    pub passed_over: Vec<PassedOver>,
 }
 
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -54,6 +72,34 @@ impl Found {
             dir: dir.to_owned(),
             file: file.to_owned(),
             secrets: BTreeMap::new(),
+        }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.command == other.command && self.dir == other.dir
+    }
+
+    /// What a person in `dir` would type.
+    pub fn typed_in(&self, dir: &Path) -> String {
+        if self.dir == dir {
+            return self.command.clone();
+        }
+        let folder = files::relative(&self.dir, dir);
+        format!("{} && {}", shell::cd(&folder), self.command.trim())
+    }
+
+    /// Its command as one link of a chain of `&&` that runs in `dir`.
+    fn command_in(&self, dir: &Path) -> String {
+        let is_chain = shell::parse(&self.command).is_some_and(|items| {
+            let mut links = items.iter().rev().skip(1);
+            links.all(|item| item.then == shell::Joint::And) && !self.command.starts_with("cd ")
+        });
+        if self.dir != dir {
+            format!("({})", self.typed_in(dir))
+        } else if is_chain {
+            self.command.clone()
+        } else {
+            format!("({})", self.command)
         }
     }
 }
@@ -87,8 +133,6 @@ pub enum Loss {
     Narrower,
     #[error("is no broader than the chosen command, which comes first")]
     NoBroader,
-    #[error("tests only one of several independent projects")]
-    OneOfSeveral,
 }
 
 /// What the sources need to propose commands for one folder, and what they proposed.
@@ -101,43 +145,78 @@ struct Search<'a> {
     unreadable: Vec<InputError>,
     /// CI runs the tests in a CMake build folder.
     ci_runs_ctest: bool,
+    ci_lines: Vec<CiLine>,
+    /// The folders whose candidates are among these.
+    searched: BTreeSet<PathBuf>,
 }
 
-/// Ranks the test commands of the repo at `root`.
+/// Chooses the test commands of the repo at `root`.
 pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     let inventory = Inventory::of(root);
     let mut search = Search::run(root, &inventory)?;
-    let mut suggestions = Vec::new();
-    if search
-        .candidates
-        .iter()
-        .all(|candidate| candidate.found.dir != root)
-    {
-        suggestions = search.look_into_subprojects()?;
+    let Cover {
+        chosen,
+        mut left_out,
+        ..
+    } = Cover::of(&mut search)?;
+    if chosen.is_empty() {
+        return Ok(Discovery {
+            passed_over: search.rejected.clone(),
+            suggestions: sources::docs::suggestions(&mut search)?,
+            unreadable: search.unreadable,
+            ..Discovery::default()
+        });
     }
-    let winner = rank::winner(&search.candidates, &inventory).filter(|_| suggestions.is_empty());
-
-    let mut passed_over: Vec<PassedOver> = (search.candidates.iter())
-        .filter(|candidate| winner.is_none_or(|winner| winner.found != candidate.found))
-        .map(|loser| PassedOver {
+    let mut suites = Vec::new();
+    for suite in &chosen {
+        suites.push(ChosenSuite {
+            found: search.with_builds(suite, &mut left_out)?,
+            passed_over: Vec::new(),
+        });
+    }
+    let rival = |found: &Found, loser: Option<&Assessed>| {
+        let shares_files = |suite: &Assessed| {
+            loser.is_some_and(|loser| !loser.reach.possible.is_disjoint(&suite.reach.possible))
+        };
+        let by_folder = || chosen.iter().position(|suite| suite.found.dir == found.dir);
+        (chosen.iter().position(shares_files).or_else(by_folder)).unwrap_or(0)
+    };
+    let is_chosen = |known: &&Assessed| chosen.iter().any(|it| it.found.is_same(&known.found));
+    for loser in search.candidates.iter().filter(|known| !is_chosen(known)) {
+        let at = rival(&loser.found, Some(loser));
+        let is_left_out = (left_out.iter().flat_map(|suite| &suite.found))
+            .any(|found| found.is_same(&loser.found));
+        suites[at].passed_over.push(PassedOver {
             candidate: loser.found.clone(),
-            reason: winner.map_or(Loss::OneOfSeveral, |winner| rank::loss(loser, winner)),
-        })
-        .collect();
-    passed_over.append(&mut search.rejected);
-    let chosen = winner.map(|winner| winner.found.clone());
-    let left_out = winner
-        .map(|winner| search.left_out(winner))
-        .unwrap_or_default();
-    if chosen.is_none() {
-        suggestions.extend(sources::docs::suggestions(&mut search)?);
+            reason: if is_left_out {
+                Loss::Special
+            } else {
+                rank::loss(loser, &chosen[at])
+            },
+        });
+    }
+    for lost in search.rejected {
+        suites[rival(&lost.candidate, None)].passed_over.push(lost);
     }
     Ok(Discovery {
-        chosen,
-        passed_over,
+        chosen: joined(&suites, root),
+        suites,
         left_out,
-        suggestions,
         unreadable: search.unreadable,
+        ..Discovery::default()
+    })
+}
+
+fn joined(suites: &[ChosenSuite], root: &Path) -> Option<Found> {
+    let each = || suites.iter().map(|suite| &suite.found);
+    let first = each().next()?;
+    if suites.len() == 1 {
+        return Some(first.clone());
+    }
+    let commands: Vec<String> = each().map(|found| found.command_in(root)).collect();
+    Some(Found {
+        secrets: each().flat_map(|found| found.secrets.clone()).collect(),
+        ..Found::new(commands.join(" && "), root, &first.file)
     })
 }
 
@@ -151,6 +230,8 @@ impl<'a> Search<'a> {
             rejected: Vec::new(),
             unreadable: Vec::new(),
             ci_runs_ctest: false,
+            ci_lines: Vec::new(),
+            searched: BTreeSet::from([root.to_owned()]),
         };
         sources::ALL
             .iter()
@@ -158,43 +239,23 @@ impl<'a> Search<'a> {
         Ok(search)
     }
 
-    /// With no command at the root, a lone project below it is the repo's suite. Several are only listed.
-    fn look_into_subprojects(&mut self) -> Result<Vec<Found>, InputError> {
-        let projects: BTreeSet<&Path> = self
-            .inventory
-            .files
-            .iter()
-            .filter_map(|file| file.project.as_deref())
-            .collect();
-        let from_ci = self
-            .candidates
-            .iter()
-            .map(|candidate| candidate.found.dir.as_path());
-        let folders: BTreeSet<PathBuf> = projects
-            .into_iter()
-            .chain(from_ci)
-            .filter(|dir| *dir != self.root)
-            .map(Path::to_owned)
-            .collect();
-        let mut apps: Vec<Found> = Vec::new();
-        for folder in &folders {
-            if apps.iter().any(|app| folder.starts_with(&app.dir)) {
-                continue;
-            }
-            let mut inner = Search::run(folder, self.inventory)?.candidates;
-            inner.extend(
-                self.candidates
-                    .iter()
-                    .filter(|candidate| candidate.found.dir == *folder)
-                    .cloned(),
-            );
-            if let Some(winner) = rank::winner(&inner, self.inventory) {
-                apps.push(winner.found.clone());
-                self.candidates
-                    .retain(|candidate| candidate.found != winner.found);
-                self.candidates.insert(0, winner.clone());
-            }
+    /// Adds the candidates of the project in `folder`.
+    fn look_into(&mut self, folder: &Path) -> Result<(), InputError> {
+        if !self.searched.insert(folder.to_owned()) {
+            return Ok(());
         }
-        Ok(if apps.len() > 1 { apps } else { Vec::new() })
+        let inner = Search::run(folder, self.inventory)?;
+        for candidate in inner.candidates {
+            // The project's own word for a command counts for more than CI's.
+            self.candidates
+                .retain(|known| !known.found.is_same(&candidate.found));
+            self.candidates.push(candidate);
+        }
+        self.rejected.extend(inner.rejected);
+        Ok(())
+    }
+
+    fn assessed(&self, found: &Found) -> Option<&Assessed> {
+        (self.candidates.iter()).find(|known| known.found.is_same(found))
     }
 }

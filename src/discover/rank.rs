@@ -6,8 +6,11 @@ use super::inventory::Inventory;
 use super::reach::{covers, same_tool};
 use crate::runner::Choice;
 
-pub fn winner<'a>(candidates: &'a [Assessed], inventory: &Inventory) -> Option<&'a Assessed> {
-    let mut ordered: Vec<&Assessed> = candidates.iter().collect();
+pub fn winner<'a>(
+    candidates: impl IntoIterator<Item = &'a Assessed>,
+    inventory: &Inventory,
+) -> Option<&'a Assessed> {
+    let mut ordered: Vec<&Assessed> = candidates.into_iter().collect();
     ordered.sort_by_key(|candidate| candidate.standing);
     ordered.into_iter().reduce(|holder, challenger| {
         if beats(challenger, holder, inventory) {

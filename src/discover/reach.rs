@@ -52,7 +52,7 @@ impl Reach {
     }
 }
 
-fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
+pub fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
     let selection = &suite.selection;
     let is_nested = file
         .project

@@ -80,6 +80,50 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
     }
 }
 
+/// Whether nothing but a test has a name like that of `file`, which [`is_test`].
+pub fn is_surely_test(file: &Path) -> bool {
+    match Language::of(file) {
+        Some(Language::JavaScript | Language::Python | Language::Go) => is_named_as_test(file),
+        Some(Language::C) | None => false,
+        Some(_) => true,
+    }
+}
+
+/// Whether `file`, which [`is_test`], shows a test in its text, and so is no helper.
+pub fn defines_tests(file: &Path) -> bool {
+    let marks: &[&str] = match Language::of(file) {
+        Some(Language::JavaScript) if !is_named_as_test(file) => &[
+            "it(",
+            "test(",
+            "describe(",
+            "assert",
+            "expect(",
+            "t.",
+            "node:test",
+        ],
+        Some(Language::Python) => &["def test", "class Test", "TestCase"],
+        Some(Language::Rust) => &[
+            "#[test",
+            "::test]",
+            "::test(",
+            "#[rstest",
+            "/// assert",
+            "//! assert",
+        ],
+        Some(Language::Jvm) => &["Test", "Spec", "Suite"],
+        _ => return true,
+    };
+    let text = files::text_or_empty(file);
+    let is_whole = |(at, mark): (usize, &str)| {
+        !mark.ends_with(['(', '.'])
+            || mark.starts_with(':')
+            || !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '.')
+    };
+    marks
+        .iter()
+        .any(|mark| text.match_indices(mark).any(is_whole))
+}
+
 /// Rust's tests live in any file, and in its documentation.
 fn holds_rust_tests(path: &Path) -> bool {
     let text = files::text_or_empty(path);

@@ -1,7 +1,7 @@
 //! `--checks`: puts a repo's other gates around its full run.
 
 use super::full::{FullSuite, Resolved};
-use super::{Checks, Entry, NotRun, NotRunReason, Run, Source, Subject};
+use super::{Checks, Entry, NotRun, NotRunReason, Run, Source};
 use crate::check_kind::CheckKind;
 use crate::discover::Found;
 use crate::discover::checks::{Check, Finder, Obstacle};
@@ -21,6 +21,10 @@ impl FullSuite<'_> {
         for entry in entries {
             match entry {
                 Entry::Run(run) => planned.push(self.suite_among_checks(*run, &mut finder)?),
+                Entry::NotRun(NotRun {
+                    reason: NotRunReason::SuiteLeftOut { .. },
+                    ..
+                }) => {}
                 other => planned.push((CheckKind::Test, other)),
             }
         }
@@ -56,8 +60,13 @@ impl FullSuite<'_> {
         }
         self.note_list(
             "these rewrite files, so they are not run",
-            finder.rewriters.into_iter(),
+            finder.rewriters.iter().cloned(),
         );
+        let left_out = self
+            .left_out
+            .iter()
+            .filter(|suite| !finder.speaks_for(suite));
+        planned.extend(left_out.map(|suite| (CheckKind::Test, self.not_run(suite.into()))));
         planned.sort_by_key(|(kind, _)| *kind);
         Ok(Resolved::Entries(
             planned.into_iter().map(|(_, entry)| entry).collect(),
@@ -80,13 +89,13 @@ impl FullSuite<'_> {
                 }
                 let tests = tests.found;
                 let source = Source::Discovered(files::relative(&tests.file, &run.root));
-                let mut whole = run.provenance;
+                let (mut whole, shares_block) = (run.provenance, run.shares_block);
                 run = self.run_of(tests, source);
                 whole
                     .passed_over
                     .retain(|lost| lost.candidate.command != run.command);
                 run.provenance.passed_over = whole.passed_over;
-                run.provenance.left_out = whole.left_out;
+                run.shares_block = shares_block;
             }
         }
         run.kind = finder.take_suite(&run.command, &run.cwd);
@@ -117,7 +126,6 @@ impl FullSuite<'_> {
         }
         run.kind = kind;
         if !kind.is_test() {
-            run.reading.analyzed = false;
             run.reading.reports.clear();
         }
         (kind, Entry::Run(Box::new(run)))
@@ -128,23 +136,12 @@ impl FullSuite<'_> {
     }
 
     fn held_back(&self, name: String, obstacle: Obstacle, found: &Found) -> Entry {
-        let command = (!found.command.is_empty()).then(|| {
-            let command = shell::one_line(found.command.trim());
-            if found.dir == self.repo.root {
-                return command;
-            }
-            let folder = files::relative(&found.dir, &self.repo.root);
-            format!("{} && {command}", shell::cd(&folder))
-        });
+        let command = (!found.command.is_empty())
+            .then(|| shell::one_line(found.typed_in(&self.repo.root).trim()));
         self.not_run(NotRunReason::Check {
             name,
             obstacle,
             command,
         })
-    }
-
-    fn not_run(&self, reason: NotRunReason) -> Entry {
-        let subject = Subject::whole(&self.repo.name);
-        Entry::NotRun(NotRun { subject, reason })
     }
 }

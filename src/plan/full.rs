@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Entry, Location, NotRun, Note, Run, Settings, Source, Subject, TestType, prerequisites,
+    Entry, Location, NotRun, NotRunReason, Note, Run, Settings, Source, Subject, TestType,
+    prerequisites,
 };
-use crate::discover::{self, Discovery, Found};
+use crate::discover::{self, ChosenSuite, Discovery, Found, LeftOut, Reason};
 use crate::error::InputError;
 use crate::plugin::DEFINE_STRATEGY;
 use crate::strategy::{self, Layer, Row, Strategy, StrategyFile};
@@ -24,6 +25,8 @@ pub struct FullSuite<'a> {
     pub(super) config: Config,
     pub(super) settings: &'a Settings,
     notes: &'a mut Vec<Note>,
+    /// The discovered suites that are not run.
+    pub(super) left_out: Vec<LeftOut>,
 }
 
 impl<'a> FullSuite<'a> {
@@ -37,6 +40,7 @@ impl<'a> FullSuite<'a> {
             config: Config::load(&repo.root)?,
             settings,
             notes,
+            left_out: Vec::new(),
         })
     }
 
@@ -157,7 +161,7 @@ impl<'a> FullSuite<'a> {
             let run = shared.get_or_insert_with(|| self.run(command, cwd, Source::Strategy));
             run.locations.push(location);
         }
-        if let Some(run) = shared.as_mut().filter(|run| run.reading.analyzed) {
+        if let Some(run) = &mut shared {
             run.reading.test_types = TestType::declared(strategy_root, strategy);
         }
         entries.extend(shared.map(|run| Entry::Run(Box::new(run))));
@@ -166,18 +170,19 @@ impl<'a> FullSuite<'a> {
 
     fn discovered(&mut self, dir: &Path) -> Result<Resolved, InputError> {
         let Discovery {
-            chosen,
+            mut suites,
             passed_over,
-            left_out,
+            mut left_out,
             suggestions,
             unreadable,
+            ..
         } = discover::discover(dir)?;
         self.notes.extend(
             unreadable
                 .iter()
                 .map(|error| Note::warning(error.to_string())),
         );
-        let Some(found) = chosen else {
+        if suites.is_empty() {
             for lost in &passed_over {
                 let candidate = self.describe(&lost.candidate);
                 self.note(&format!("passed over {candidate}: {}.", lost.reason));
@@ -186,16 +191,36 @@ impl<'a> FullSuite<'a> {
             return Ok(Resolved::NothingFound(
                 suggestions.iter().map(suggest).collect(),
             ));
-        };
-        self.note_list(
-            &format!("`{}` does not reach", found.command),
-            left_out.iter().map(ToString::to_string),
-        );
-        let file = files::relative(&found.file, &self.repo.root);
-        let mut run = self.run_of(found, Source::Discovered(file));
-        run.provenance.passed_over = passed_over;
-        run.provenance.left_out = left_out;
-        Ok(only(run))
+        }
+        // The services of `regress.toml` are there for such suites.
+        if !(self.config.services.among(&self.config.defined_services)).is_empty() {
+            let served = left_out.extract_if(.., |suite| suite.reason == Reason::Services);
+            suites.extend(
+                served
+                    .flat_map(|suite| suite.found)
+                    .map(|found| ChosenSuite {
+                        found,
+                        passed_over: Vec::new(),
+                    }),
+            );
+        }
+        let shares_block = suites.len() > 1;
+        let mut entries = Vec::new();
+        for ChosenSuite { found, passed_over } in suites {
+            let file = files::relative(&found.file, &self.repo.root);
+            let mut run = self.run_of(found, Source::Discovered(file));
+            run.provenance.passed_over = passed_over;
+            run.shares_block = shares_block;
+            entries.push(Entry::Run(Box::new(run)));
+        }
+        entries.extend(left_out.iter().map(|suite| self.not_run(suite.into())));
+        self.left_out = left_out;
+        Ok(Resolved::Entries(entries))
+    }
+
+    pub(super) fn not_run(&self, reason: NotRunReason) -> Entry {
+        let subject = Subject::whole(&self.repo.name);
+        Entry::NotRun(NotRun { subject, reason })
     }
 
     pub(super) fn run_of(&mut self, found: Found, source: Source) -> Run {

@@ -2,14 +2,18 @@
 
 use crate::support::{Dir, Ran, shop};
 
+/// `regress` asks Go for its flags before a run.
+const ANSWER_GO_ENV: &str = "[ \"$1\" = env ] && exit";
+
 const TOOLS: &str = "cargo go gofmt prettier eslint tsc playwright pip pre-commit codecov tox docker ruff poe twine python cargo-sort";
 
 /// A repo whose suite is `cargo test`. A tool fails when its call starts with the content of `failing`.
 fn project() -> Dir {
     let shop = shop();
     for tool in TOOLS.split(' ') {
-        let body =
-            format!("echo \"{tool} $*\" >> \"$RAN_LOG\"\n! echo \"{tool} $*\" | grep -qsf failing");
+        let body = format!(
+            "{ANSWER_GO_ENV}\necho \"{tool} $*\" >> \"$RAN_LOG\"\n! echo \"{tool} $*\" | grep -qsf failing"
+        );
         shop.script(&format!("../bin/{tool}"), &body);
     }
     shop.suite("cargo test");
@@ -106,7 +110,7 @@ fn gates_run_in_order_of_kind_and_each_once() {
             "tsc --noEmit",
             "cargo build",
             "cargo test",
-            "go test ./...",
+            "go test -count=1 -json ./...",
             "playwright test"
         ]
     );
@@ -667,7 +671,7 @@ fn a_stand_in_for_the_suite_is_joined_by_the_tests_that_it_lacks() {
         .scripts(&[("test", script)])
         .script(
             "../bin/go",
-            "echo go >> \"$RAN_LOG\"; test \"$API_KEY\" = dummy",
+            &format!("{ANSWER_GO_ENV}\necho go >> \"$RAN_LOG\"; test \"$API_KEY\" = dummy"),
         );
     workflow(
         &shop,

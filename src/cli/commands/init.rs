@@ -12,10 +12,13 @@ use crate::error::InputError;
 use crate::git::Listing;
 use crate::plan::Note;
 use crate::render::columns;
+use crate::secrets::looks_secret;
+use crate::shell::{self, Item, Node, Word};
 use crate::strategy::inventory::{Inventory, REGISTERS};
 use crate::strategy::{self, Prerequisites, Row, template};
 use crate::testmap::edit::Store;
 use crate::verdict::Stop;
+use crate::words::mentions;
 use crate::workspace::Repo;
 use crate::workspace::config::Config;
 use crate::{discover, files, testmap, text};
@@ -81,6 +84,7 @@ fn new_strategy(repo: &Repo, context: &Context) -> Result<String, InputError> {
     if row.command.is_none() {
         discover_command(root, &mut row, context)?;
     }
+    leave_secrets_out(&mut row, context);
     if row.command.is_some() || !row.test_files.is_empty() {
         row.layers.push("Unit".to_owned());
     }
@@ -103,7 +107,7 @@ fn discover_command(root: &Path, row: &mut Row, context: &Context) -> Result<(),
     }
     for suite in &discovery.left_out {
         note(format!(
-            "The command leaves out {suite}. Give them a row in the strategy."
+            "Left out of the command: {suite}. It may deserve a row in the strategy."
         ));
     }
     if let Some(found) = discovery.chosen {
@@ -113,6 +117,91 @@ fn discover_command(root: &Path, row: &mut Row, context: &Context) -> Result<(),
         row.prerequisites.env_vars = found.secrets.into_keys().collect();
     }
     Ok(())
+}
+
+/// The strategy is committed, so its command reads each secret from a variable that is a prerequisite.
+fn leave_secrets_out(row: &mut Row, context: &Context) {
+    let Some(command) = &mut row.command else {
+        return;
+    };
+    let items = shell::parse(command).unwrap_or_default();
+    for Secret {
+        written,
+        lead,
+        name,
+    } in secrets_in(&items)
+    {
+        let names = &mut row.prerequisites.env_vars;
+        if !command.contains(&written) {
+            continue;
+        }
+        let name = name.unwrap_or_else(|| format!("TEST_SECRET_{}", names.len() + 1));
+        *command = command.replace(&written, &format!("{lead}\"${name}\""));
+        context.console.note(&Note::new(format!(
+            "The command holds a secret, which is not written to the strategy. Set {name} instead."
+        )));
+        names.extend((!names.contains(&name)).then_some(name));
+    }
+}
+
+/// A word of a command that holds a secret.
+struct Secret {
+    written: String,
+    /// What stands before the value, such as `API_TOKEN=`.
+    lead: String,
+    /// The variable that it sets.
+    name: Option<String>,
+}
+
+fn secrets_in(items: &[Item]) -> Vec<Secret> {
+    let of_variable = |(name, value): &(String, Word), written: String| {
+        (!value.expands && !value.text.is_empty() && looks_secret(name, &value.text)).then(|| {
+            Secret {
+                written,
+                lead: format!("{name}="),
+                name: Some(name.clone()),
+            }
+        })
+    };
+    let mut secrets = Vec::new();
+    for item in items {
+        let simple = match &item.node {
+            Node::Simple(simple) => simple,
+            Node::Subshell(inner) | Node::Group(inner) | Node::Branches(inner) => {
+                secrets.extend(secrets_in(inner));
+                continue;
+            }
+        };
+        for set @ (name, value) in &simple.assignments {
+            secrets.extend(of_variable(set, format!("{name}={}", value.raw)));
+        }
+        for (before, word) in simple.words.iter().zip(simple.words.iter().skip(1)) {
+            let (option, value) = (word.text.split_once('='))
+                .filter(|(option, _)| option.starts_with('-'))
+                .unwrap_or((&before.text, &word.text));
+            let is_named_so = option.starts_with("--")
+                && !value.starts_with('-')
+                && mentions(option, "token password secret");
+            if let Some(set) = word.assignment() {
+                secrets.extend(of_variable(&set, word.raw.clone()));
+            } else if !word.expands && (is_named_so || looks_secret("", &word.text)) {
+                let (written, lead) = if value == word.text {
+                    (
+                        format!("{} {}", before.raw, word.raw),
+                        format!("{} ", before.raw),
+                    )
+                } else {
+                    (word.raw.clone(), format!("{option}="))
+                };
+                secrets.push(Secret {
+                    written,
+                    lead,
+                    name: None,
+                });
+            }
+        }
+    }
+    secrets
 }
 
 /// The list of tests is complete, but no token is assessed.
@@ -162,7 +251,7 @@ fn summary(
     ));
 
     let file = tests.first().map_or("FILE".to_owned(), |file| {
-        crate::shell::quote(&files::relative(file, cwd).to_string_lossy()).to_string()
+        shell::quote(&files::relative(file, cwd).to_string_lossy()).to_string()
     });
     let (name, title) = match product.inventory.items.first() {
         Some(item) => (&*item.name, ""),

@@ -1,10 +1,10 @@
 //! Finds the gates that a repo has beside its test suite.
 
 mod ci;
-mod judge;
+pub(super) mod judge;
 mod python;
 mod scripts;
-mod split;
+pub(super) mod split;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use std::slice;
 
 use super::ci::is_ci_file;
 pub use super::obstacle::Obstacle;
-use super::{Found, Loss, PassedOver, reach};
+use super::{Found, LeftOut, Loss, PassedOver, reach};
 use crate::check_kind::CheckKind;
 use crate::error::InputError;
 use crate::runner::{self, Chore, Follower, Kind, Scope, Step, Suite};
@@ -136,6 +136,15 @@ impl<'a> Finder<'a> {
         } else {
             CheckKind::Test
         }
+    }
+
+    /// Whether a check that was handed out runs the tests of `suite`, or names them as not run.
+    pub fn speaks_for(&self, suite: &LeftOut) -> bool {
+        let is_held_back = |found: &Found| {
+            let mut held = self.held_back.iter();
+            held.any(|(_, command, dir)| *command == found.command && *dir == found.dir)
+        };
+        suite.is_run_by(&self.suites) || (suite.is_special && suite.found.iter().any(is_held_back))
     }
 
     /// A check of `regress.toml`, unless its very command is already handed out.

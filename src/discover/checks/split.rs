@@ -35,6 +35,11 @@ pub fn whole(tree: &Step, kind: CheckKind, label: &str, file: &Path) -> Option<C
     Some(Splitter { label, file }.of_kind(kind, steps, &steps.last()?.scope, &[]))
 }
 
+/// One `step` of a script in `file` as a check of this kind.
+pub fn alone(step: &Step, kind: CheckKind, file: &Path) -> Check {
+    Splitter { label: "", file }.of_kind(kind, std::slice::from_ref(step), &step.scope, &[])
+}
+
 struct Splitter<'a> {
     label: &'a str,
     file: &'a Path,

@@ -7,7 +7,7 @@ use crate::discover::inventory::TestFile;
 use crate::discover::{Found, Search};
 use crate::error::InputError;
 use crate::language::Language;
-use crate::manifest::{cargo, first_present, go_work, makefile, read_json};
+use crate::manifest::{cargo, first_present, go_work, makefile, nearest, read_json};
 use crate::runner::PHPUNIT_SETTINGS;
 use crate::{files, shell};
 
@@ -112,6 +112,12 @@ impl Project<'_> {
         self.root.join(name).exists()
     }
 
+    /// The path of the script `name`, here or in a folder above.
+    fn wrapper(&self, name: &str) -> Option<String> {
+        let folder = files::relative(nearest(self.root, &[name])?.parent()?, self.root);
+        Some(format!("{}/{name}", folder.display()))
+    }
+
     fn text(&self, name: impl AsRef<Path>) -> Result<String, InputError> {
         Ok(files::read_text(&self.root.join(name))?.unwrap_or_default())
     }
@@ -167,7 +173,7 @@ fn go(project: &Project) -> Commands {
 }
 
 fn maven(project: &Project) -> Commands {
-    let program = if project.has("mvnw") { "./mvnw" } else { "mvn" };
+    let program = project.wrapper("mvnw").unwrap_or("mvn".to_owned());
     Ok(vec![format!(
         "{program} {}",
         if project.has_test("IT.java") {
@@ -179,11 +185,7 @@ fn maven(project: &Project) -> Commands {
 }
 
 fn gradle(project: &Project) -> Commands {
-    let program = if project.has("gradlew") {
-        "./gradlew"
-    } else {
-        "gradle"
-    };
+    let program = project.wrapper("gradlew").unwrap_or("gradle".to_owned());
     // Kotlin Multiplatform keeps its tests in source sets that `test` does not run.
     let is_multiplatform = project.tests.iter().any(|test| {
         test.path

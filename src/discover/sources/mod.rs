@@ -1,6 +1,6 @@
 //! The places where test commands are found, one file each.
 
-mod ci;
+pub mod ci;
 mod conventions;
 pub mod docs;
 pub mod named;

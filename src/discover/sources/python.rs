@@ -7,7 +7,7 @@ use crate::discover::{Found, Search};
 use crate::error::InputError;
 use crate::language::Language;
 use crate::manifest::python::Environment;
-use crate::manifest::{first_present, pytest, tox};
+use crate::manifest::{first_present, folders_up_to_repo, pytest, tox};
 use crate::{files, shell};
 
 const MANIFESTS: &[&str] = &[
@@ -57,6 +57,13 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         .filter_map(|path| files::read_text(path).ok().flatten())
         .collect();
     let is_configured = pytest::settings(root).is_some();
+    // Projects further down have environments and settings of their own.
+    let mut all = search.inventory.under(root, Language::Python);
+    let is_nested = |project: &PathBuf| !root.starts_with(project);
+    let only_holds_projects = all.all(|file| file.project.as_ref().is_some_and(is_nested));
+    if only_holds_projects && !is_configured && !root.join("manage.py").is_file() {
+        return Ok(());
+    }
     let holds_tests = sources
         .iter()
         .any(|source| source.contains("def test") || source.contains("class Test"))
@@ -76,28 +83,23 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let uses_pytest =
         is_configured || declared.contains("pytest") || sources.iter().any(needs_pytest);
     let environment = Environment::of(root);
+    let run = |command: &str| in_environment(&environment, root, command);
     let (command, file) = if root.join("manage.py").is_file()
         && !is_configured
         && !declared.contains("pytest-django")
     {
-        (
-            environment.run("python manage.py test"),
-            root.join("manage.py"),
-        )
+        (run("python manage.py test"), root.join("manage.py"))
     } else if let Some(script) = OWN_RUNNERS
         .iter()
         .find(|script| !uses_pytest && root.join(script).is_file())
     {
-        (
-            environment.run(&format!("python {script}")),
-            root.join(script),
-        )
+        (run(&format!("python {script}")), root.join(script))
     } else if let Some(command) = unittest_command(root, &tests)
         .filter(|_| !uses_pytest && sources.iter().any(|source| source.contains("TestCase")))
     {
-        (environment.run(&command), manifest)
+        (run(&command), manifest)
     } else {
-        (environment.run("pytest"), manifest)
+        (run("pytest"), manifest)
     };
     let own = Found::new(command, root, &file);
     // tox knows how a suite is run when neither the project's environment nor pytest's settings say.
@@ -121,6 +123,22 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         .flatten()
         .zip(standings)
         .try_for_each(|(found, standing)| search.propose(found, standing))
+}
+
+/// A project with no environment of its own uses that of a folder above it.
+fn in_environment(own: &Environment, dir: &Path, command: &str) -> String {
+    let shared = folders_up_to_repo(dir).skip(1).find_map(|above| {
+        let settings = files::text_or_empty(&above.join("pyproject.toml"));
+        if settings.contains("[tool.uv.workspace]") && above.join("uv.lock").exists() {
+            return Some(Environment::of(above).run(command));
+        }
+        let is_there = |folder: &&str| above.join(folder).join("bin/python").exists();
+        let folder = [".venv", "venv"].into_iter().find(is_there)?;
+        let way = files::relative(above, dir);
+        let command = Environment::Virtual(folder).run(command);
+        Some(format!("{}/{command}", way.display()))
+    });
+    (shared.filter(|_| matches!(own, Environment::Active))).unwrap_or_else(|| own.run(command))
 }
 
 fn holds_python(dir: &Path) -> bool {

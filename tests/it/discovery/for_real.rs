@@ -175,7 +175,7 @@ fn ci_is_set_only_where_it_is_the_cure() {
 }
 
 #[test]
-fn a_command_that_hides_its_status_gets_a_warning() {
+fn a_command_that_hides_an_unknown_program_s_status_is_not_accepted() {
     for (command, hidden) in [
         ("./t || true", Some("|| true")),
         ("./t | tee log", Some("| tee log")),
@@ -193,17 +193,16 @@ fn a_command_that_hides_its_status_gets_a_warning() {
             .script("t", "true")
             .suite(command)
             .regress(&["full", "-q"]);
-        ran.exits(0);
         match hidden {
-            Some(piece) => ran.says(piece),
-            None => ran.never_says("warning"),
+            Some(piece) => ran.exits(4).says(piece),
+            None => ran.exits(0).never_says("warning"),
         };
     }
 }
 
 #[test]
 #[ignore = "needs the real runners"]
-fn a_pass_in_which_no_test_ran_gets_a_warning() {
+fn a_run_in_which_no_test_ran_is_no_pass() {
     for command in [
         "node --test",
         "npx jest --passWithNoTests",
@@ -225,7 +224,7 @@ fn a_pass_in_which_no_test_ran_gets_a_warning() {
             .scripts(&[])
             .suite(command)
             .regress(&["full"])
-            .exits(0)
-            .says("no test ran");
+            .exits(3)
+            .prints("Not run: shop — no test executed");
     }
 }

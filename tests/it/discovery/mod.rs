@@ -1,5 +1,6 @@
 //! Finding the full-suite command, on small invented repos.
 
+mod builds;
 mod ci;
 mod conventions;
 mod for_real;
@@ -11,6 +12,9 @@ mod ranking;
 mod recipes;
 mod safer;
 mod scripts;
+mod suites;
+mod suites_for_real;
+mod unknown_programs;
 
 use serde_json::Value;
 
@@ -34,6 +38,31 @@ fn plan(repo: &Dir) -> Value {
 fn chooses(repo: &Dir, command: &str) {
     let plan = plan(repo);
     assert_eq!(plan["runs"][0]["command"], command, "{plan:#}");
+}
+
+/// Each of `suites` is a command, after `FOLDER: ` if it does not run in the root.
+/// `left_out` has a piece of each entry under `Not run:`.
+#[track_caller]
+fn plans(repo: &Dir, suites: &[&str], left_out: &[&str]) {
+    let plan = plan(repo);
+    let runs = plan["runs"].as_array().unwrap().iter();
+    let parts = runs.flat_map(|run| match run["suites"].as_array() {
+        Some(suites) if !suites.is_empty() => suites.iter().collect(),
+        _ => vec![run],
+    });
+    let describe = |suite: &Value| {
+        let command = suite["command"].as_str().unwrap();
+        match suite["cwd"].as_str().unwrap().strip_prefix("[WORK]/shop/") {
+            Some(folder) => format!("{folder}: {command}"),
+            None => command.to_owned(),
+        }
+    };
+    assert_eq!(parts.map(describe).collect::<Vec<_>>(), suites, "{plan:#}");
+    let entries = plan["not_run"].as_array().unwrap();
+    assert_eq!(entries.len(), left_out.len(), "{plan:#}");
+    for (entry, piece) in entries.iter().zip(left_out) {
+        assert!(entry.to_string().contains(piece), "{entry}");
+    }
 }
 
 #[track_caller]

@@ -80,53 +80,10 @@ fn a_package_json_for_assets_is_passed_by() {
 }
 
 #[test]
-fn the_language_with_most_of_the_tests_wins_and_the_other_is_named() {
-    let repo = repo(&[
-        ("pyproject.toml", ""),
-        ("tests/test_a.py", PY_TEST),
-        ("tests/test_b.py", PY_TEST),
-        ("ui/a.test.js", ""),
-    ]);
-    chooses(repo.scripts(&[("test", "jest ui")]), "python3 -m pytest");
-    repo.regress(&["full", "--dry-run"])
-        .says("does not reach: 1 JavaScript test file (`npm test`)");
-    chooses(
-        repo.file("Makefile", "test:\n\t./ci/everything\n"),
-        "make test",
-    );
-}
-
-#[test]
-fn a_nested_module_that_the_command_stops_at_is_named() {
-    let repo = repo(&[
-        ("go.mod", ""),
-        ("a_test.go", ""),
-        ("plugin/go.mod", ""),
-        ("plugin/a_test.go", ""),
-    ]);
-    repo.regress(&["full", "--dry-run"])
-        .exits(0)
-        .says("1 Go test file in plugin");
-}
-
-#[test]
 fn a_docs_site_is_ignored() {
     let repo = repo(&[("website/a.test.js", "")]);
     repo.dir("website").scripts(&[("test", "jest")]);
     finds_nothing(&repo).never_says("website");
-}
-
-#[test]
-fn independent_apps_are_listed_and_a_lone_one_is_chosen() {
-    let repo = repo(&[("apps/api/go.mod", ""), ("apps/api/a_test.go", "")]);
-    assert_eq!(plan(&repo)["runs"][0]["cwd"], "[WORK]/shop/apps/api");
-    repo.dir("apps/web")
-        .scripts(&[("test", "jest")])
-        .file("a.test.js", "");
-    repo.file(WORKFLOW, workflow("cd apps/web && npm test"));
-    finds_nothing(&repo)
-        .says("`go test ./...` in apps/api")
-        .says("`npm test` in apps/web");
 }
 
 #[test]
@@ -174,27 +131,6 @@ fn a_go_build_tag_that_switches_tests_off_is_no_broader() {
         repo.file("b_test.go", "//go:build !wire\n"),
         "go test ./...",
     );
-}
-
-#[test]
-fn a_suite_in_another_language_is_named_even_without_test_files() {
-    let repo = repo(&[("pyproject.toml", ""), ("tests/test_a.py", PY_TEST)]);
-    repo.scripts(&[("test", "node t.js")])
-        .regress(&["full", "--dry-run"])
-        .says("does not reach: the tests of `npm test`");
-}
-
-#[test]
-fn an_app_inside_a_test_folder_is_no_unreached_suite() {
-    let repo = repo(&[
-        ("a.test.js", ""),
-        ("test/e2e/site/package.json", "{}"),
-        ("test/e2e/site/page.js", ""),
-    ]);
-    repo.scripts(&[("test", "jest")])
-        .regress(&["full", "--dry-run"])
-        .exits(0)
-        .never_says("does not reach");
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn a_part_does_not_replace_a_test_script_whose_own_program_it_drops() {
         ("test", "jest a && node --expose-gc compare.js"),
         ("test:cov", "jest --coverage"),
     ];
-    chooses(repo.scripts(&scripts), "npm test");
+    chooses(repo.scripts(&scripts), "npm test && npm run test:cov");
 }
 
 #[test]
@@ -53,7 +53,10 @@ fn a_stray_member_does_not_outweigh_all_features() {
     for index in 0..10 {
         repo.file(&format!("tests/t{index}.rs"), RUST_TEST);
     }
-    chooses(&repo, "cargo test --all-features");
+    chooses(
+        &repo,
+        "cargo test --all-features && (cd smoke && cargo test)",
+    );
 }
 
 #[test]

@@ -139,10 +139,11 @@ fn a_separate_larger_suite_does_not_replace_the_main_one() {
         ("test:api", "mocha test/api"),
         ("e2e", "cypress run"),
     ]);
-    chooses(&repo, "npm test");
-    repo.regress(&["full", "--dry-run"])
-        .says("does not reach")
-        .says("`npm run test:api`");
+    super::plans(
+        &repo,
+        &["npm test", "npm run test:api"],
+        &["needs a browser"],
+    );
 }
 
 #[test]

@@ -155,3 +155,66 @@ fn stops_at_an_older_strategy_and_outside_git() {
     call(plain.suite("true"), "init").exits(2).says("git init");
     assert!(!plain.has(".claude"));
 }
+
+#[test]
+#[ignore = "needs node"]
+fn the_row_runs_every_suite_and_a_scoped_run_takes_one_file_of_them() {
+    let shop = shop();
+    for (app, name) in [("api", "refund"), ("api", "order"), ("web", "basket")] {
+        let log = format!("require('fs').appendFileSync(process.env.RAN_LOG, '{name}\\n')");
+        let source = format!("require('node:test')('{name}', () => {log});\n");
+        shop.dir(app)
+            .scripts(&[("test", "node --test")])
+            .file(&format!("{name}.test.js"), source);
+    }
+    call(&shop, "init")
+        .exits(0)
+        .prints("Command:  (cd api && npm test) && (cd web && npm test)");
+    let (_, ran) = shop.logging(|| call(&shop, "full").exits(0).code);
+    assert_eq!(ran, ["basket", "order", "refund"]);
+    call(&shop, "map link UC-01 api/refund.test.js --title Refunds").exits(0);
+    let (scoped, ran) = shop.logging(|| call(&shop, "shop:UC-01"));
+    scoped.prints("Gate result: PASS");
+    assert_eq!(ran, ["refund"]);
+}
+
+#[test]
+fn a_secret_in_the_command_becomes_a_prerequisite() {
+    for (command, variable, value) in [
+        ("API_TOKEN=hunter22 ./show", "API_TOKEN", "hunter22"),
+        (
+            "(export API_TOKEN='hunter22'; ./show)",
+            "API_TOKEN",
+            "hunter22",
+        ),
+        (
+            "./show db://me:hunter22@db",
+            "TEST_SECRET_1",
+            "db://me:hunter22@db",
+        ),
+        (
+            "./show --db=db://me:hunter22@db",
+            "TEST_SECRET_1",
+            "hunter22",
+        ),
+        ("./show --token hunter22", "TEST_SECRET_1", "hunter22"),
+    ] {
+        let shop = shop();
+        shop.script("show", "echo \"$API_TOKEN $*\" >> $RAN_LOG")
+            .file(
+                "regress.toml",
+                format!("command = \"MODE=fast; {command}\"\n"),
+            );
+        let ran = call(&shop, "init");
+        ran.exits(0).says(variable);
+        let strategy = shop.read(STRATEGY);
+        assert!(
+            !format!("{ran}{strategy}").contains("hunter22"),
+            "{strategy}"
+        );
+        assert!(strategy.contains("MODE=fast") && strategy.contains(&format!("`{variable}`")));
+        shop.run(shop.command(&["full"]).env(variable, value))
+            .exits(0);
+        assert!(shop.logged()[0].contains(value));
+    }
+}

@@ -3,15 +3,30 @@
 mod test_lines;
 
 use std::path::Path;
+use std::rc::Rc;
 
 use super::named::SPECIAL_WORDS;
-use crate::discover::Search;
 use crate::discover::candidate::Standing;
 use crate::discover::ci::{Job, SYSTEMS};
+use crate::discover::obstacle::Obstacle;
+use crate::discover::{Found, Reason, Search};
 use crate::error::InputError;
 use crate::manifest::yaml;
 use crate::runner::promises_tests;
 use crate::words::mentions;
+
+pub use test_lines::own_steps;
+
+/// A line of CI that runs tests, and where it stands.
+pub struct CiLine {
+    pub found: Found,
+    /// The jobs of its file.
+    pub jobs: Rc<[Job]>,
+    pub job: usize,
+    pub step: usize,
+    /// What its job has that a developer's machine may not.
+    pub need: Option<Reason>,
+}
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let has_stronger_source = !search.candidates.is_empty();
@@ -20,7 +35,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
             match yaml::read(&file)
                 .and_then(|document| system.read_jobs(search.root, &file, &document))
             {
-                Ok(jobs) => propose_jobs(search, &file, &jobs)?,
+                Ok(jobs) => propose_jobs(search, &file, &jobs.into())?,
                 Err(error) if has_stronger_source => search.unreadable.push(error),
                 Err(error) => return Err(error),
             }
@@ -30,20 +45,30 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
 }
 
 /// A suite may be split over steps and jobs, so a file's test lines are proposed together.
-fn propose_jobs(search: &mut Search, file: &Path, jobs: &[Job]) -> Result<(), InputError> {
+fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[Job]>) -> Result<(), InputError> {
     let file_name = file.file_stem().unwrap_or_default().to_string_lossy();
     let mut groups = Vec::new();
-    for job in jobs {
+    for (job_index, job) in jobs.iter().enumerate() {
         let mut parts = Vec::new();
+        let mut lines = Vec::new();
         let is_special = !job.is_routine
             || job.needs_services
             || mentions(&job.name, SPECIAL_WORDS)
             || mentions(&job.name, "unstable experimental")
             || mentions(&file_name, SPECIAL_WORDS);
-        for script in job.steps.iter().filter(|script| script.may_hold_suite()) {
+        let steps = job.steps.iter().enumerate();
+        for (step, script) in steps.filter(|(_, script)| script.may_hold_suite()) {
             let is_labelled =
                 !is_special && promises_tests(script.label.as_ref().unwrap_or(&job.name));
             for (found, standing) in test_lines::find(search, file, script, is_labelled)? {
+                let needs_ci = !job.is_routine || script.obstacle == Some(Obstacle::Secrets);
+                lines.push(CiLine {
+                    found: found.clone(),
+                    jobs: Rc::clone(jobs),
+                    job: job_index,
+                    step,
+                    need: needs_ci.then_some(Reason::OnlyCi),
+                });
                 parts.push((
                     found,
                     if is_special {
@@ -54,7 +79,25 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &[Job]) -> Result<(), In
                 ));
             }
         }
+        // A job that runs several suites does not say which of them its services are for.
+        if let [line] = &mut lines[..]
+            && has_services(job, line.step)
+        {
+            line.need = Some(Reason::Services);
+        }
+        search.ci_lines.extend(lines);
         groups.push(parts);
     }
     search.propose_together(groups)
+}
+
+/// Whether services are up when the step at index `step` starts.
+fn has_services(job: &Job, step: usize) -> bool {
+    let mut texts = job.steps[..=step]
+        .iter()
+        .flat_map(|script| &script.readings);
+    job.needs_services
+        || texts.any(|text| {
+            text.contains("compose") && mentions(text, "docker") && mentions(text, "up")
+        })
 }

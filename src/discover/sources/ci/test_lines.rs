@@ -66,7 +66,7 @@ fn pipelines(items: &[Item]) -> Vec<&[Item]> {
 }
 
 /// The steps that stand in the script itself, and not in what it calls.
-fn own_steps(tree: &Step) -> Vec<&Step> {
+pub fn own_steps(tree: &Step) -> Vec<&Step> {
     let is_compound = |step: &Step| {
         shell::parse(&step.source)
             .is_some_and(|items| items.iter().all(|item| item.simple().is_none()))

@@ -1,0 +1,84 @@
+//! Projects inside a repo that are not among its suites: fixtures, examples, templates and docs sites.
+
+use std::path::Path;
+
+use crate::files;
+use crate::language::{Language, test_files};
+use crate::words::{lists, mentions, name_parts};
+
+const ASIDE: &str = "fixture fixtures testfixtures testdata example examples sample samples demo demos template templates starter \
+    starters boilerplate skeleton scaffold scaffolds blueprints playground playgrounds tutorial tutorials exercises docs \
+    documentation website vendor vendored 3rdparty thirdparty benchmark benchmarks dummy";
+
+/// Words that add nothing to the one before them, as in `sample-app`.
+const FILLERS: &str = "app apps project projects site package packages repo repos files code";
+
+/// What suites are called that have a folder of their own in a test folder.
+const SUITE_NAMES: &str =
+    "test tests unit integration e2e api contract acceptance functional system smoke browser";
+
+/// Whether the project in `folder` is no suite of the repo at `root`, by its name and place.
+pub fn is_aside(folder: &Path, root: &Path) -> bool {
+    let mut is_in_test_folder = false;
+    let mut path = root.to_owned();
+    for part in &files::relative(folder, root) {
+        path.push(part);
+        let name = part.to_string_lossy();
+        let is_suite = name_parts(&name)
+            .iter()
+            .all(|word| lists(SUITE_NAMES, word));
+        if is_named_aside(&path, &name) || (is_in_test_folder && !is_suite && !is_dotnet(folder)) {
+            return true;
+        }
+        is_in_test_folder |= lists(test_files::FOLDERS, &name)
+            || (name_parts(&name).last()).is_some_and(|word| word == "tests");
+    }
+    false
+}
+
+fn is_named_aside(folder: &Path, name: &str) -> bool {
+    let mut words = name_parts(name);
+    while words.len() > 1 && words.pop_if(|word| lists(FILLERS, word)).is_some() {}
+    // `template-vue` is one of a set, and `template-engine` is not.
+    let is_one_of_a_set = |first: &String| {
+        let start = format!("{first}-");
+        let parent = folder.parent().unwrap_or(folder);
+        files::entries_named(parent, |name| name.to_string_lossy().starts_with(&start)).len() > 1
+    };
+    name.contains("{{")
+        || (mentions(name, "test") && mentions(name, "data"))
+        || words.last().is_some_and(|word| lists(ASIDE, word))
+        || (words.first()).is_some_and(|word| lists(ASIDE, word) && is_one_of_a_set(word))
+}
+
+/// .NET keeps every suite in a project of its own.
+fn is_dotnet(folder: &Path) -> bool {
+    let is_manifest = |name: &std::ffi::OsStr| {
+        Language::of_manifest(&name.to_string_lossy()) == Some(Language::DotNet)
+    };
+    !files::entries_named(folder, is_manifest).is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_says_what_a_project_is() {
+        let is_aside = |folder| is_aside(&Path::new("/repo").join(folder), Path::new("/repo"));
+        for folder in [
+            "sample-app",
+            "_examples/cart",
+            "pkg/test-fixtures/a",
+            "test/broken",
+            "smoke-tests/broken",
+            "{{name}}",
+            "api-docs",
+        ] {
+            assert!(is_aside(folder), "{folder}");
+        }
+        for folder in ["", "tests", "tests/integration", "template-engine", "app"] {
+            assert!(!is_aside(folder), "{folder}");
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! The builds that CI runs before a suite, where the suite uses what they make.
+
+mod output;
+
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use self::output::{Output, manifest, package_name};
+use super::candidate::Assessed;
+use super::checks::{judge, split};
+use super::ci::{Job, Script};
+use super::inventory::TestFile;
+use super::left_out::{LeftOut, Reason};
+use super::obstacle::Obstacle;
+use super::sources::ci::{CiLine, own_steps};
+use super::{Found, Search};
+use crate::check_kind::CheckKind;
+use crate::error::InputError;
+use crate::files;
+use crate::language::Language;
+use crate::manifest::{UNKNOWN, read_json};
+use crate::runner::{Follower, Step};
+use crate::words::{lists, mentions};
+
+/// A build step of a CI job.
+struct Build {
+    step: Step,
+    file: PathBuf,
+}
+
+impl Search<'_> {
+    /// The command of `suite`, after the builds that it needs. A build that is due and may not run is left out.
+    pub(super) fn with_builds(
+        &self,
+        suite: &Assessed,
+        left_out: &mut Vec<LeftOut>,
+    ) -> Result<Found, InputError> {
+        let mut follower = Follower::thorough();
+        let mut found = suite.found.clone();
+        let builds = self.builds_before(suite, &mut follower)?;
+        if builds.is_empty() {
+            return Ok(found);
+        }
+        let own = follower.follow(&found.command, &found.dir)?;
+        if builds_what_it_depends_on(&own) {
+            return Ok(found);
+        }
+        let is_left_to_ci = |folder: &&PathBuf| {
+            let mut its_builds = builds.iter().filter(|it| self.works_on(&it.step, folder));
+            let is_done_by_tests = |build: &Build| {
+                own.walk().filter(|step| is_build(step)).any(|step| {
+                    step.scope.dir.starts_with(folder)
+                        || build.step.walk().any(|inner| inner.source == step.source)
+                })
+            };
+            its_builds.any(|build| !is_done_by_tests(build))
+        };
+        let used = self.used_folders(suite, self.inventory.folders.iter().filter(is_left_to_ci));
+        let mut commands: Vec<String> = Vec::new();
+        for Build { step, file } in &builds {
+            let made: Vec<&&Path> = used.iter().filter(|dir| self.works_on(step, dir)).collect();
+            let whole = split::alone(step, CheckKind::Build, file);
+            if made.is_empty() {
+                continue;
+            } else if judge::is_safe(step) && whole.obstacle.is_none() {
+                commands.push(whole.found.command_in(&found.dir));
+                found.secrets.extend(whole.found.secrets);
+            } else if let Some(stale) = made
+                .iter()
+                .find(|folder| Output::of(folder).is_out_of_date())
+            {
+                let place = files::relative(stale, self.root);
+                let subject = format!("the build of {}", Path::new(".").join(place).display());
+                let build = Some(&whole.found);
+                left_out.push(LeftOut::new(subject, Reason::StaleBuild, build, self.root));
+            }
+        }
+        if !commands.is_empty() {
+            commands.push(found.command_in(&found.dir));
+            found.command = commands.join(" && ");
+        }
+        Ok(found)
+    }
+
+    /// The builds of the first everyday job that has some before these tests.
+    fn builds_before(
+        &self,
+        suite: &Assessed,
+        follower: &mut Follower,
+    ) -> Result<Vec<Build>, InputError> {
+        let runs_its_tests = |line: &&CiLine| {
+            let shares_files = |known: &Assessed| {
+                !(known.credit(self.inventory)).is_disjoint(suite.credit(self.inventory))
+            };
+            line.found.is_same(&suite.found) || self.assessed(&line.found).is_some_and(shares_files)
+        };
+        for line in self.ci_lines.iter().filter(runs_its_tests) {
+            let job = &line.jobs[line.job];
+            if !job.is_routine {
+                continue;
+            }
+            let file = &line.found.file;
+            let earlier_jobs = line.jobs[..line.job]
+                .iter()
+                .filter(|_| gets_artifacts(job, file));
+            let earlier = (earlier_jobs.flat_map(|job| &job.steps)).chain(&job.steps[..line.step]);
+            let mut steps = Vec::new();
+            for script in earlier.filter(|script| script.may_hold_suite()) {
+                steps.extend(self.steps_of(script, file, follower)?);
+            }
+            let last = self.steps_of(&job.steps[line.step], file, follower)?;
+            steps.extend(last.into_iter().take_while(|step| !step.runs_tests()));
+            let mut seen = BTreeSet::new();
+            let builds: Vec<Build> = (steps.into_iter().filter(is_build))
+                .filter(|step| seen.insert((step.source.clone(), step.scope.dir.clone())))
+                .map(|step| Build {
+                    step,
+                    file: file.clone(),
+                })
+                .collect();
+            if !builds.is_empty() {
+                return Ok(builds);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn steps_of(
+        &self,
+        script: &Script,
+        file: &Path,
+        follower: &mut Follower,
+    ) -> Result<Vec<Step>, InputError> {
+        let Some(reading) = (script.readings.iter()).find(|text| !text.contains(UNKNOWN)) else {
+            return Ok(Vec::new());
+        };
+        let dir = files::normalize(&self.root.join(&script.dir));
+        let tree = follower.follow_from(file, &script.with_env(reading), &dir)?;
+        Ok(own_steps(&tree).into_iter().cloned().collect())
+    }
+
+    /// Whether `build` enters or names `folder`, or stands above it and is not seen to be for another.
+    fn works_on(&self, build: &Step, folder: &Path) -> bool {
+        let dir = &build.scope.dir;
+        let is_for = |folder: &Path| {
+            build.walk().any(|step| {
+                let mut words = step.source.split([' ', '=']);
+                step.scope.dir.starts_with(folder)
+                    || words.any(|word| step.scope.path(word).starts_with(folder))
+            })
+        };
+        let is_for_all = || {
+            let inner = self.inventory.folders.iter();
+            let mut inner = inner.filter(|other| other.starts_with(dir) && *other != dir);
+            !inner.any(|other| is_for(other))
+        };
+        if folder == dir {
+            (build.walk()).any(|step| step.children().is_empty() && step.scope.dir == *dir)
+        } else {
+            (!dir.starts_with(folder) && is_for(folder))
+                || (folder.starts_with(dir) && is_for_all())
+        }
+    }
+
+    /// Those of the `built` folders whose output the tests of `suite` use.
+    fn used_folders<'f>(
+        &self,
+        suite: &Assessed,
+        built: impl Iterator<Item = &'f PathBuf>,
+    ) -> Vec<&'f Path> {
+        let credit = suite.credit(self.inventory).iter();
+        let tests: Vec<&TestFile> = credit.map(|at| &self.inventory.files[*at]).collect();
+        let mut tested: BTreeSet<&Path> =
+            tests.iter().flat_map(|it| it.project.as_deref()).collect();
+        tested.extend(suite.suites.iter().map(|it| it.call.scope.dir.as_path()));
+        let dependencies = LazyCell::new(|| self.dependencies(&tested));
+        let is_used = |folder: &&PathBuf| {
+            let output = Output::of(folder);
+            let mut paths = suite.suites.iter().flat_map(|it| &it.selection.paths);
+            let mut own_tests = tests
+                .iter()
+                .filter(|it| it.project.as_ref() == Some(folder));
+            let mut others = tested.iter().filter(|project| *project != folder);
+            !builds_its_dependencies(suite, folder)
+                && ((output.is_imported() && dependencies.contains(folder.as_path()))
+                    || paths.any(|path| output.holds(path))
+                    || own_tests.any(|test| output.is_used_by_own(&test.path))
+                    || others.any(|project| output.is_used_in(project)))
+        };
+        built.filter(is_used).map(PathBuf::as_path).collect()
+    }
+
+    /// The repo's packages on which those in `tested` depend, directly or not.
+    fn dependencies(&self, tested: &BTreeSet<&Path>) -> BTreeSet<&Path> {
+        let packages: Vec<(&Path, String)> = (self.inventory.folders.iter())
+            .filter_map(|folder| Some((folder.as_path(), package_name(folder)?)))
+            .collect();
+        let mut found = BTreeSet::new();
+        let mut pending: Vec<&Path> = tested.iter().copied().collect();
+        while let Some(folder) = pending.pop() {
+            let manifest = manifest(folder);
+            for (dependency, name) in &packages {
+                let lists = ["dependencies", "devDependencies", "peerDependencies"];
+                if lists.iter().any(|list| manifest[list].get(name).is_some())
+                    && found.insert(*dependency)
+                {
+                    pending.push(dependency);
+                }
+            }
+        }
+        found
+    }
+}
+
+fn is_build(step: &Step) -> bool {
+    const OTHERS: &str = "docs doc site website storybook image docker example examples demo";
+    let program = step.source.split(' ').next().unwrap_or_default();
+    let kinds = judge::kinds(step);
+    // A bare `make` builds, whatever its recipes are made of.
+    let is_default_goal = program == "make"
+        && (step.source.split_whitespace().skip(1))
+            .all(|word| word.starts_with('-') || word == "all" || step.scope.path(word).is_dir());
+    let is_named =
+        mentions(&step.source, "build compile") && !lists("echo mkdir cd rm ls cp mv", program);
+    !step.runs_tests()
+        && !mentions(&step.source, OTHERS)
+        && (kinds.contains(&CheckKind::Build)
+            || (kinds.is_empty() && (is_named || is_default_goal)))
+}
+
+/// GitHub hands on what an earlier job made only when asked to. The other systems are not read so closely.
+fn gets_artifacts(job: &Job, file: &Path) -> bool {
+    let downloads = |script: &Script| matches!(&script.obstacle, Some(Obstacle::Action(name)) if name.contains("download-artifact"));
+    !file.iter().any(|part| part == ".github") || job.steps.iter().any(downloads)
+}
+
+/// Whether Turborepo or Nx runs the tests, and is told to build before them.
+fn builds_what_it_depends_on(tests: &Step) -> bool {
+    let settings = [("turbo", "turbo.json"), ("nx", "nx.json")];
+    tests.walk().any(|step| {
+        settings.iter().any(|(tool, file)| {
+            let is_started = step.source.split_whitespace().any(|word| word == *tool);
+            is_started && {
+                let settings = read_json(&step.scope.path(file)).unwrap_or_default();
+                let tasks = ["tasks", "pipeline", "targetDefaults"].map(|key| &settings[key]);
+                (tasks.iter())
+                    .any(|tasks| tasks["test"]["dependsOn"].to_string().contains("^build"))
+            }
+        })
+    })
+}
+
+/// Cargo, Go, Gradle and their like build what the tests need of their own language.
+fn builds_its_dependencies(suite: &Assessed, folder: &Path) -> bool {
+    use Language::{DotNet, Elixir, Go, Jvm, Rust};
+    let manifests = files::entries(folder).into_iter();
+    let mut languages =
+        manifests.filter_map(|path| Language::of_manifest(&path.file_name()?.to_string_lossy()));
+    languages.any(|language| {
+        matches!(language, Rust | Go | Jvm | DotNet | Elixir)
+            && suite.languages().contains(&Some(language))
+    })
+}

@@ -1,0 +1,376 @@
+//! Chooses the suites that together run a repo's tests, and names the ones that are left.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::aside::is_aside;
+use super::candidate::{Assessed, Standing};
+use super::ci::is_ci_file;
+use super::inventory::TestFile;
+use super::left_out::{LeftOut, Reason};
+use super::reach::{covers, same_tool};
+use super::{Found, Loss, Search, credit, needs, rank};
+use crate::error::InputError;
+use crate::language::{Language, test_files};
+use crate::runner::{Suite, promises_tests};
+use crate::words::lists;
+
+/// Indices into the inventory.
+type Files = BTreeSet<usize>;
+
+pub struct Cover<'s, 'a> {
+    search: &'s mut Search<'a>,
+    pub chosen: Vec<Assessed>,
+    pub left_out: Vec<LeftOut>,
+    /// The candidates of `left_out`, with the reason for each.
+    held_back: Vec<(Assessed, Reason)>,
+    /// The test files that are the repo's own, and that no chosen suite runs.
+    missed: Files,
+    /// Those of them in which no test is seen.
+    helpers: Files,
+    /// The folders that may have a suite, each before those inside it.
+    folders: Vec<PathBuf>,
+}
+
+impl<'s, 'a> Cover<'s, 'a> {
+    pub fn of(search: &'s mut Search<'a>) -> Result<Self, InputError> {
+        let mut cover = Self::new(search)?;
+        let root = cover.search.root;
+        let candidates = &cover.search.candidates;
+        let at_root = rank::winner(candidates, cover.search.inventory)
+            .filter(|_| candidates.iter().any(|known| known.found.dir == root))
+            .cloned();
+        let is_ordinary = |winner: &Assessed| {
+            winner.standing != Standing::Reserve
+                && !winner.suites.iter().all(needs::needs_a_browser)
+        };
+        let missed = cover.missed.clone();
+        cover.choose(Vec::from_iter(at_root.clone().filter(is_ordinary)))?;
+        if cover.chosen.is_empty() {
+            let first = at_root.map_or_else(|| cover.last_resort(), |winner| vec![winner]);
+            (cover.missed, cover.left_out, cover.held_back) = (missed, Vec::new(), Vec::new());
+            cover.choose(first)?;
+        }
+        Ok(cover)
+    }
+
+    fn new(search: &'s mut Search<'a>) -> Result<Self, InputError> {
+        let (root, inventory) = (search.root, search.inventory);
+        let members = search.follower.member_dirs(root)?;
+        let from_ci = search.candidates.iter().map(|known| &known.found.dir);
+        let from_ci: BTreeSet<&PathBuf> = from_ci.filter(|dir| inventory.enters(dir)).collect();
+        let is_own = |folder: &&PathBuf| {
+            from_ci.contains(folder) || members.contains(folder) || !is_aside(folder, root)
+        };
+        let all: BTreeSet<&PathBuf> = inventory.folders.iter().chain(from_ci.clone()).collect();
+        let folders: Vec<PathBuf> = all.into_iter().filter(is_own).cloned().collect();
+        let missed = (0..inventory.files.len()).filter(|index| {
+            let project = inventory.files[*index].project.as_ref();
+            project.is_none_or(|project| folders.binary_search(project).is_ok())
+        });
+        Ok(Self {
+            missed: missed.collect(),
+            helpers: Files::new(),
+            folders,
+            search,
+            chosen: Vec::new(),
+            left_out: Vec::new(),
+            held_back: Vec::new(),
+        })
+    }
+
+    /// Where no ordinary suite is left, the special ones are all that the repo has.
+    fn last_resort(&self) -> Vec<Assessed> {
+        let held_for = |is_wanted: &dyn Fn(&Reason) -> bool| -> Vec<Assessed> {
+            let held = self.held_back.iter().filter(|(_, why)| is_wanted(why));
+            held.map(|(candidate, _)| candidate.clone()).collect()
+        };
+        let winner = rank::winner(&self.search.candidates, self.search.inventory);
+        let choices = [
+            held_for(&|why| !matches!(why, Reason::Browser | Reason::Device | Reason::Apart)),
+            Vec::from_iter(winner.cloned()),
+        ];
+        (choices.into_iter().find(|some| !some.is_empty())).unwrap_or_default()
+    }
+
+    fn choose(&mut self, first: Vec<Assessed>) -> Result<(), InputError> {
+        first.into_iter().for_each(|winner| self.take(winner));
+        let files = &self.search.inventory.files;
+        let shows_none = |index: &usize| !test_files::defines_tests(&files[*index].path);
+        self.helpers = self.missed.iter().copied().filter(shows_none).collect();
+        for folder in self.folders.clone() {
+            if self.may_add_to(&folder) {
+                self.search.look_into(&folder)?;
+            }
+            while let Some(next) = self.best(|cover, candidate| {
+                candidate.found.dir == folder
+                    && cover.is_apart(candidate)
+                    && cover.is_ready(candidate)
+            }) {
+                self.take(next);
+            }
+        }
+        // The project's own commands may overlap. That costs time, where leaving one out would cost tests.
+        while let Some(next) = self.best(|cover, candidate| {
+            (candidate.standing != Standing::Convention || cover.overlaps_only_guesses(candidate))
+                && cover.is_ready(candidate)
+        }) {
+            self.take(next);
+        }
+        while let Some(next) = self.best(|cover, candidate| cover.need(candidate).is_some()) {
+            self.hold_back(next);
+        }
+        self.name_the_rest();
+        Ok(())
+    }
+
+    /// Whether `folder` has test files that nothing runs yet, or is a project that no suite has entered.
+    fn may_add_to(&self, folder: &Path) -> bool {
+        let files = &self.search.inventory.files;
+        let mut missed = self.missed.iter().map(|index| &files[*index]);
+        missed.any(|file| file.path.starts_with(folder))
+            || (self.search.inventory.is_project(folder)
+                && !files.iter().any(|file| file.path.starts_with(folder))
+                && !self.suites().any(|suite| suite.call.scope.dir == folder))
+    }
+
+    fn suites(&self) -> impl Iterator<Item = &Suite> {
+        self.chosen.iter().flat_map(|chosen| &chosen.suites)
+    }
+
+    /// The winner among the candidates that add tests and are `wanted`.
+    fn best(&self, is_wanted: impl Fn(&Self, &Assessed) -> bool) -> Option<Assessed> {
+        let is_open = |candidate: &&Assessed| {
+            let held = self.held_back.iter().map(|(held, _)| held);
+            let mut settled = self.chosen.iter().chain(held);
+            !settled.any(|known| known.found.is_same(&candidate.found))
+        };
+        let useful = (self.search.candidates.iter().filter(is_open))
+            .filter(|candidate| is_wanted(self, candidate) && self.adds_tests(candidate));
+        rank::winner(useful, self.search.inventory).cloned()
+    }
+
+    /// The missed files that `candidate` would run.
+    fn gain(&self, candidate: &Assessed) -> Files {
+        if self.missed.is_empty() {
+            return Files::new();
+        }
+        let inventory = self.search.inventory;
+        let credit = candidate.credit(inventory);
+        let is_entry_point = candidate.standing == Standing::Named;
+        if credit.is_empty() && !candidate.is_opaque() && is_entry_point {
+            // Its settings were misread, since a project's `test` runs some test of that project.
+            let dir = Some(&candidate.found.dir);
+            let near = self.missed.intersection(&candidate.reach.possible).copied();
+            let is_own = |index: &usize| inventory.files[*index].project.as_ref() == dir;
+            return &near.filter(is_own).collect::<Files>() - &self.helpers;
+        }
+        let gain = &self.missed & credit;
+        // A script that is pointed at some files knows better than we do what they are.
+        let names_them = |suite: &Suite| !suite.selection.paths.is_empty();
+        let is_trusted = candidate.standing != Standing::Convention
+            && candidate.suites.iter().all(names_them)
+            && self.is_apart(candidate);
+        if is_trusted {
+            gain
+        } else {
+            &gain - &self.helpers
+        }
+    }
+
+    /// Whether `candidate` runs no file that a chosen suite does.
+    fn is_apart(&self, candidate: &Assessed) -> bool {
+        let credit = |known| Assessed::credit(known, self.search.inventory);
+        (self.chosen.iter()).all(|chosen| credit(chosen).is_disjoint(credit(candidate)))
+    }
+
+    /// Whether all that it shares with the chosen suites is what an unknown program seems to run.
+    fn overlaps_only_guesses(&self, candidate: &Assessed) -> bool {
+        let credit = |known| Assessed::credit(known, self.search.inventory);
+        let mut known = self.chosen.iter().filter(|chosen| !chosen.is_opaque());
+        known.all(|chosen| credit(chosen).is_disjoint(credit(candidate)))
+    }
+
+    fn adds_tests(&self, candidate: &Assessed) -> bool {
+        !self.gain(candidate).is_empty()
+            || self.selects_other_projects(candidate)
+            || self.has_unseen_tests(candidate)
+    }
+
+    /// Whether it asks a chosen runner for projects, as with `vitest --project api`, that the chosen call does not.
+    fn selects_other_projects(&self, candidate: &Assessed) -> bool {
+        let projects = |suite: &Suite| -> BTreeSet<String> {
+            let named = suite.arguments.values("--project --selectProjects");
+            named.map(str::to_owned).collect()
+        };
+        let held = self.held_back.iter().flat_map(|(held, _)| &held.suites);
+        let settled: Vec<&Suite> = self.suites().chain(held).collect();
+        candidate.suites.iter().all(|suite| {
+            let own = projects(suite);
+            let mut alike = (settled.iter())
+                .filter(|other| {
+                    same_tool(other, suite) && other.call.scope.dir == suite.call.scope.dir
+                })
+                .map(|other| projects(other))
+                .peekable();
+            !own.is_empty()
+                && alike.peek().is_some()
+                && alike.all(|other| !other.is_empty() && other.is_disjoint(&own))
+        })
+    }
+
+    /// Whether it is a suite although it runs no file that is named as a test.
+    fn has_unseen_tests(&self, candidate: &Assessed) -> bool {
+        let (root, inventory) = (self.search.root, self.search.inventory);
+        let Found { dir, file, .. } = &candidate.found;
+        let held = self.held_back.iter().flat_map(|(held, _)| &held.suites);
+        let settled: Vec<Suite> = self.suites().chain(held).cloned().collect();
+        let is_first_here = !settled.iter().any(|suite| suite.call.scope.dir == *dir);
+        let is_evident = |suite: &Suite| match (suite.runner, credit::own_file(suite)) {
+            (Some(_), _) if suite.selection.paths.is_empty() => suite.is_end_to_end(),
+            (Some(_), _) => suite.selection.paths.iter().all(|path| path.is_file()),
+            (None, Some(program)) => {
+                let path = crate::files::relative(&program, dir);
+                candidate.standing == Standing::Named
+                    || (promises_tests(&path.to_string_lossy()) && !is_ci_file(root, file))
+            }
+            (None, None) => false,
+        };
+        let is_tested_in_ci = (self.search.ci_lines.iter())
+            .any(|line| line.found.is_same(&candidate.found) && line.need.is_none());
+        let is_ecosystems_own = candidate.standing == Standing::Convention;
+        let is_named_for_it = (is_tested_in_ci || is_ecosystems_own) && is_first_here;
+        self.folders.binary_search(dir).is_ok()
+            && ((is_named_for_it && candidate.is_opaque())
+                || candidate.suites.iter().all(is_evident))
+            && !(candidate.suites.iter()).any(|suite| covers(&settled, std::slice::from_ref(suite)))
+            && candidate.credit(inventory).iter().all(|index| {
+                let mut chosen = self.chosen.iter();
+                !chosen.any(|chosen| chosen.credit(inventory).contains(index))
+            })
+    }
+
+    fn is_ready(&self, candidate: &Assessed) -> bool {
+        self.adds_tests(candidate) && self.need(candidate).is_none()
+    }
+
+    fn need(&self, candidate: &Assessed) -> Option<Reason> {
+        if !self.adds_tests(candidate) {
+            return None;
+        }
+        let is_second_runtime = |suite: &Suite| {
+            let program = suite.call.program();
+            let mut beside = self.suites().filter(|other| {
+                other.language == suite.language && other.call.scope.dir == suite.call.scope.dir
+            });
+            lists("deno bun", program)
+                && beside.next().is_some_and(|it| it.call.program() != program)
+        };
+        if candidate.suites.iter().all(is_second_runtime) {
+            return Some(Reason::Runtime);
+        }
+        self.search.need(candidate, &self.gain(candidate))
+    }
+
+    fn take(&mut self, candidate: Assessed) {
+        let inventory = self.search.inventory;
+        let credit = candidate.credit(inventory);
+        self.missed = &(&self.missed - &self.gain(&candidate)) - credit;
+        self.chosen.retain(|earlier| {
+            let has_its_tools = (earlier.suites.iter())
+                .all(|held| candidate.suites.iter().any(|suite| same_tool(held, suite)));
+            let is_contained = has_its_tools
+                && earlier.only_tests
+                && covers(&candidate.suites, &earlier.suites)
+                && credit.is_superset(earlier.credit(inventory));
+            !is_contained
+        });
+        self.chosen.push(candidate);
+    }
+
+    fn hold_back(&mut self, candidate: Assessed) {
+        let reason = self.need(&candidate).unwrap_or(Reason::Apart);
+        let gain = self.gain(&candidate);
+        let left_out = self.leave_out(&gain, reason.clone(), Some(&candidate.found));
+        (self.left_out).push(left_out.with_suites(candidate.suites.clone()));
+        self.held_back.push((candidate, reason));
+    }
+
+    fn leave_out(&mut self, files: &Files, reason: Reason, found: Option<&Found>) -> LeftOut {
+        self.missed.retain(|index| !files.contains(index));
+        let tests = self.tests(files).into_iter().cloned().collect();
+        LeftOut::of_tests(tests, reason, found, self.search.root)
+    }
+
+    fn tests(&self, files: &Files) -> Vec<&'a TestFile> {
+        let inventory = self.search.inventory;
+        files.iter().map(|at| &inventory.files[*at]).collect()
+    }
+
+    /// Names the missed files for which no command could be chosen, project by project.
+    fn name_the_rest(&mut self) {
+        let inventory = self.search.inventory;
+        let mut projects: BTreeMap<_, Files> = BTreeMap::new();
+        for index in self.missed.difference(&self.helpers) {
+            let file = &inventory.files[*index];
+            let files = projects.entry((&file.project, file.language)).or_default();
+            files.insert(*index);
+        }
+        for ((project, language), files) in projects {
+            if let Some((reason, found)) = self.why_left(project.as_deref(), language, &files) {
+                let left_out = self.leave_out(&files, reason, found.as_ref());
+                self.left_out.push(left_out);
+            }
+        }
+    }
+
+    /// `None` if the files make no suite, or an unknown program is all that could run them.
+    fn why_left(
+        &self,
+        project: Option<&Path>,
+        language: Language,
+        files: &Files,
+    ) -> Option<(Reason, Option<Found>)> {
+        let (root, inventory) = (self.search.root, self.search.inventory);
+        let tests = self.tests(files);
+        let is_near = |chosen: &&Assessed| !chosen.reach.possible.is_disjoint(files);
+        let near: Vec<&Assessed> = self.chosen.iter().filter(is_near).collect();
+        let mut candidates = self.search.candidates.iter();
+        if let Some(wider) = candidates.find(|known| !known.credit(inventory).is_disjoint(files)) {
+            return Some((Reason::Apart, Some(wider.found.clone())));
+        }
+        let is_partly_run = (inventory.files.iter().enumerate()).any(|(index, file)| {
+            (file.project.as_deref(), file.language) == (project, language)
+                && (self.chosen.iter()).any(|chosen| chosen.credit(inventory).contains(&index))
+        });
+        let is_suite = |test: &&TestFile| match project {
+            Some(_) => test_files::is_surely_test(&test.path),
+            None => {
+                let folder = test.path.parent().unwrap_or(root);
+                matches!(language, Language::Python | Language::Shell)
+                    && ["test", "tests"]
+                        .iter()
+                        .any(|name| root.join(name) == folder)
+            }
+        };
+        let is_refused = |loss: &Loss| {
+            matches!(
+                loss,
+                Loss::Watches | Loss::UpdatesSnapshots | Loss::Publishes(_)
+            )
+        };
+        let refused =
+            self.search.rejected.iter().find(|lost| {
+                Some(lost.candidate.dir.as_path()) == project && is_refused(&lost.reason)
+            });
+        let may_be_run = near.iter().any(|chosen| chosen.is_opaque());
+        if is_partly_run || may_be_run || (refused.is_none() && !tests.iter().any(is_suite)) {
+            return None;
+        }
+        let found = refused.map(|lost| lost.candidate.clone());
+        let reason = (needs::need_of_files(&tests, root))
+            .or(refused.map(|lost| Reason::Refused(lost.reason.clone())))
+            .or((!near.is_empty()).then_some(Reason::Apart));
+        Some((reason.unwrap_or(Reason::NoCommand), found))
+    }
+}

@@ -1,0 +1,365 @@
+//! The files that Jest, Vitest, Mocha and `node --test` take, as far as their settings say so in literal strings.
+
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+use super::glob_in;
+use crate::discover::inventory::TestFile;
+use crate::files;
+use crate::glob::Glob;
+use crate::manifest::{package, read_json};
+use crate::runner::Suite;
+
+/// Sections whose `include` and `exclude` are not about the tests.
+const OTHER_SECTIONS: &[&str] = &[
+    "coverage",
+    "typecheck",
+    "benchmark",
+    "deps",
+    "optimizeDeps",
+    "plugins",
+    "build",
+];
+
+const NODE_DEFAULT: &str =
+    "**/{test/**/*,*.test,*-test,*_test,test-*,test}.{js,cjs,mjs,ts,cts,mts}";
+
+#[derive(Default)]
+pub struct Settings {
+    /// A file must match one pattern of each list.
+    required: Vec<Vec<Pattern>>,
+    excluded: Vec<Pattern>,
+    /// What it takes was not read, and is assumed not to be another runner's end-to-end tests.
+    shuns_end_to_end: bool,
+}
+
+enum Pattern {
+    Glob(Glob),
+    Regex(Regex),
+}
+
+impl Pattern {
+    fn matches(&self, file: &Path) -> bool {
+        match self {
+            Self::Glob(glob) => file.ancestors().any(|path| glob.is_match(path)),
+            Self::Regex(regex) => regex.is_match(&file.to_string_lossy()),
+        }
+    }
+}
+
+impl Settings {
+    /// `None` for any other runner.
+    pub fn of(suite: &Suite, runner: &str) -> Option<Self> {
+        let mut settings = Self::default();
+        let has_paths = !suite.selection.paths.is_empty();
+        match runner {
+            "jest" => settings.read_jest(&Source::of(suite, "jest", &["jest.config."])),
+            "vitest" => {
+                let names = ["vitest.workspace.", "vitest.config.", "vite.config."];
+                settings.read_vitest(&Source::of(suite, "vitest", &names));
+            }
+            "mocha" => {
+                let source = Source::of(suite, "mocha", &[".mocharc."]);
+                settings.read_mocha(&source, has_paths);
+            }
+            "node --test" if has_paths => {}
+            "node --test" => settings.require(globs(&suite.call.scope.dir, [NODE_DEFAULT])),
+            _ => return None,
+        }
+        settings.shuns_end_to_end &= !has_paths;
+        Some(settings)
+    }
+
+    pub fn take(&self, file: &TestFile) -> bool {
+        let matches = |patterns: &Vec<Pattern>| patterns.iter().any(|one| one.matches(&file.path));
+        self.required.iter().all(matches)
+            && !matches(&self.excluded)
+            && !(self.shuns_end_to_end && file.end_to_end)
+    }
+
+    fn require(&mut self, patterns: Vec<Pattern>) {
+        self.required
+            .extend((!patterns.is_empty()).then_some(patterns));
+    }
+
+    /// `listed` are globs, of which those that start with `!` leave files out. `default` stands in for none.
+    fn include(&mut self, dir: &Path, listed: Vec<String>, default: &str) {
+        let (unwanted, mut wanted): (Vec<String>, Vec<String>) =
+            listed.into_iter().partition(|glob| glob.starts_with('!'));
+        let unwanted = unwanted.iter().map(|glob| glob.trim_start_matches('!'));
+        self.excluded.extend(globs(dir, unwanted));
+        if wanted.is_empty() {
+            self.shuns_end_to_end = true;
+            wanted.push(default.to_owned());
+        }
+        self.require(globs(dir, wanted));
+    }
+
+    /// True if there are projects. Each has settings of its own, so only their folders are known.
+    fn read_projects(&mut self, source: &Source) -> bool {
+        let is_list = (source.file.file_stem()).is_some_and(|stem| stem == "vitest.workspace");
+        let listed = match source.text.find('[') {
+            Some(start) if is_list => Some(value_at(&source.text[start..])),
+            _ => {
+                (["projects", "workspace"].iter()).find_map(|key| values(&source.text, key).next())
+            }
+        };
+        let Some(listed) = listed else {
+            return false;
+        };
+        let folders = literals(listed).unwrap_or_default();
+        let folders = folders.iter().map(|entry| match entry.rsplit_once('/') {
+            Some((folder, name)) if name.contains('.') => folder,
+            None if entry.contains('.') => ".",
+            _ => entry,
+        });
+        self.include(&source.dir, folders.map(str::to_owned).collect(), "**");
+        self.shuns_end_to_end = true;
+        true
+    }
+
+    fn read_jest(&mut self, source: &Source) {
+        let root = match source.strings("rootDir").first() {
+            Some(root) => files::normalize(&source.dir.join(root)),
+            None => source.dir.clone(),
+        };
+        let regexes = |key| -> Vec<Pattern> {
+            let root = regex::escape(&root.to_string_lossy());
+            let patterns = source.strings(key).into_iter();
+            (patterns.flat_map(|pattern| Regex::new(&pattern.replace("<rootDir>", &root))))
+                .map(Pattern::Regex)
+                .collect()
+        };
+        self.require(regexes("testPathPattern"));
+        self.require(regexes("testPathPatterns"));
+        if self.read_projects(source) {
+            return;
+        }
+        self.excluded.extend(regexes("testPathIgnorePatterns"));
+        self.excluded.extend(regexes("modulePathIgnorePatterns"));
+        self.require(globs(&root, ["."]));
+        self.require(globs(&root, source.strings("roots")));
+        match regexes("testRegex") {
+            none if none.is_empty() => {
+                let default = "**/{__tests__,test.*,spec.*,*.test.*,*.spec.*}";
+                self.include(&root, source.strings("testMatch"), default);
+            }
+            patterns => self.require(patterns),
+        }
+    }
+
+    fn read_vitest(&mut self, source: &Source) {
+        if self.read_projects(source) {
+            return;
+        }
+        let folders = [source.strings("dir"), source.strings("root")].concat();
+        let dir = source
+            .suite
+            .call
+            .scope
+            .path(folders.first().map_or("", |dir| dir));
+        self.excluded.extend(globs(&dir, source.strings("exclude")));
+        self.include(&dir, source.strings("include"), "**/*.{test,spec}.*");
+    }
+
+    fn read_mocha(&mut self, source: &Source, has_paths: bool) {
+        let dir = &source.suite.call.scope.dir;
+        let unwanted = [source.strings("ignore"), source.strings("exclude")].concat();
+        self.excluded.extend(globs(dir, unwanted));
+        let options = files::text_or_empty(&dir.join("test/mocha.opts"));
+        let is_recursive = source.suite.arguments.has("--recursive")
+            || source.text.contains("recursive")
+            || !options.is_empty();
+        let folders = source.suite.selection.paths.iter();
+        let mut folders = folders.filter(|path| path.is_dir()).peekable();
+        if !has_paths {
+            let default = if is_recursive { "test" } else { "test/*.*" };
+            self.include(dir, source.strings("spec"), default);
+        } else if !is_recursive && folders.peek().is_some() {
+            let paths = source.suite.selection.paths.iter();
+            let taken = paths.map(|path| {
+                let path = files::relative(path, dir);
+                let ending = if dir.join(&path).is_dir() { "/*.*" } else { "" };
+                format!("{}{ending}", path.display())
+            });
+            self.require(globs(dir, taken));
+        }
+    }
+}
+
+/// A runner's options and the text of its settings.
+struct Source<'a> {
+    suite: &'a Suite,
+    file: PathBuf,
+    dir: PathBuf,
+    text: String,
+}
+
+impl<'a> Source<'a> {
+    /// `starts` are the starts of the names of settings files, and `section` is the key in `package.json`.
+    fn of(suite: &'a Suite, section: &str, starts: &[&str]) -> Self {
+        let dir = &suite.call.scope.dir;
+        let named = suite.arguments.values("--config -c").next();
+        let usual = |start: &&str| {
+            let found = files::entries_named(dir, |name| name.to_string_lossy().starts_with(start));
+            found.into_iter().next()
+        };
+        let file = (named.map(|name| suite.call.scope.path(name)))
+            .or_else(|| starts.iter().find_map(usual))
+            .unwrap_or_else(|| dir.join(package::FILE_NAME));
+        let mut text = if file.ends_with(package::FILE_NAME) {
+            read_json(&file).unwrap_or_default()[section].to_string()
+        } else {
+            without_comments(&files::text_or_empty(&file))
+        };
+        for section in OTHER_SECTIONS {
+            let found: Vec<String> = values(&text, section).map(str::to_owned).collect();
+            for value in found.iter().filter(|value| value.starts_with(['{', '['])) {
+                text = text.replace(value, "0");
+            }
+        }
+        Self {
+            suite,
+            dir: file.parent().unwrap_or(dir).to_owned(),
+            file,
+            text,
+        }
+    }
+
+    /// The strings of the option `--key`, else of the setting `key`. There are none where some are computed.
+    fn strings(&self, key: &str) -> Vec<String> {
+        let option = format!("--{key}");
+        let given: Vec<String> =
+            (self.suite.arguments.values(&option).map(str::to_owned)).collect();
+        if !given.is_empty() {
+            return given;
+        }
+        let is_list_of_unwanted = key.contains("gnore") || key == "exclude";
+        let read = |value| match literals(value) {
+            // What is computed there can only leave out more.
+            None if is_list_of_unwanted => quoted(value).map(|(_, text)| text).collect(),
+            found => found.unwrap_or_default(),
+        };
+        values(&self.text, key).flat_map(read).collect()
+    }
+}
+
+fn globs(dir: &Path, patterns: impl IntoIterator<Item: AsRef<str>>) -> Vec<Pattern> {
+    let each = patterns.into_iter().map(|pattern| {
+        let pattern = without_extglobs(&pattern.as_ref().replace("<rootDir>", "."));
+        Glob::new(&glob_in(dir, &pattern)).map(Pattern::Glob)
+    });
+    each.flatten().collect()
+}
+
+/// `@(a|b)` becomes `{a,b}`. A group that may be absent becomes `*`, which matches a little more.
+fn without_extglobs(pattern: &str) -> String {
+    let mut plain = String::new();
+    let mut rest = pattern;
+    while let Some((before, (group, after))) =
+        (rest.split_once('(')).and_then(|(before, inside)| Some((before, inside.split_once(')')?)))
+    {
+        if let Some(before) = before.strip_suffix(['?', '*', '!']) {
+            plain.push_str(before);
+            plain.push_str(if plain.ends_with('*') { "" } else { "*" });
+        } else {
+            plain.push_str(before.strip_suffix(['@', '+']).unwrap_or(before));
+            plain.push_str(&format!("{{{}}}", group.replace('|', ",")));
+        }
+        rest = after;
+    }
+    plain + rest
+}
+
+fn without_comments(text: &str) -> String {
+    let is_comment =
+        |line: &&str| (["//", "/*", "* ", "#"].iter()).any(|mark| line.trim().starts_with(mark));
+    let lines: Vec<&str> = text.lines().filter(|line| !is_comment(line)).collect();
+    lines.join("\n")
+}
+
+/// The text of each value that `key` has in an object.
+fn values<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    text.match_indices(key).filter_map(move |(at, _)| {
+        let is_whole = !text[..at].ends_with(|c: char| c.is_alphanumeric() || "-_/".contains(c));
+        let rest = text[at + key.len()..].trim_start_matches(['"', '\'']);
+        let value = rest.strip_prefix(':').filter(|_| is_whole)?;
+        Some(value_at(value.trim_start()))
+    })
+}
+
+/// The value with which `text` starts: up to the comma, line end or bracket that ends it.
+fn value_at(text: &str) -> &str {
+    let mut depth = 0;
+    let mut quote = None;
+    let mut chars = text.char_indices();
+    while let Some((at, c)) = chars.next() {
+        match (quote, c) {
+            (Some(_), '\\') => drop(chars.next()),
+            (Some(open), _) => quote = Some(open).filter(|_| c != open),
+            (None, '"' | '\'' | '`') => quote = Some(c),
+            (None, '[' | '{' | '(') => depth += 1,
+            (None, ']' | '}' | ')' | ',' | '\n' | ';') if depth == 0 => return &text[..at],
+            (None, ']' | '}' | ')') => depth -= 1,
+            _ => {}
+        }
+    }
+    text
+}
+
+/// Each string in `value`, as it is written and as it reads.
+fn quoted(value: &str) -> impl Iterator<Item = (&str, String)> {
+    let mut rest = value;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.find(['"', '\'', '`'])?..];
+        let mut chars = rest.char_indices();
+        let (_, quote) = chars.next()?;
+        let mut text = String::new();
+        loop {
+            match chars.next()? {
+                (_, '\\') => text.push(chars.next()?.1),
+                (at, c) if c == quote => {
+                    let (written, after) = rest.split_at(at + 1);
+                    rest = after;
+                    return Some((written, text));
+                }
+                (_, c) => text.push(c),
+            }
+        }
+    })
+}
+
+/// The strings of `value`, if it is a string or a list of nothing else.
+fn literals(value: &str) -> Option<Vec<String>> {
+    let (written, strings): (Vec<&str>, Vec<String>) = quoted(value).unzip();
+    let rest = (written.iter()).fold(value.to_owned(), |rest, one| rest.replacen(one, "", 1));
+    let is_literal = rest.chars().all(|c| c.is_whitespace() || "[],".contains(c));
+    (is_literal && !value.contains("${")).then_some(strings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_literal_values_are_read() {
+        let read = |text| values(text, "roots").next().and_then(literals);
+        assert_eq!(
+            read("{roots: ['a', \"b,]\"], x: 'c'}").unwrap(),
+            ["a", "b,]"]
+        );
+        assert_eq!(read(r#"{"roots":"a\\.b"}"#).unwrap(), [r"a\.b"]);
+        assert_eq!(read("{roots: [...shared, 'a']}"), None);
+        assert_eq!(read("{roots: [`${top}/a`]}"), None);
+        assert_eq!(read("{subroots: ['a']}"), None);
+    }
+
+    #[test]
+    fn extended_globs_become_plain_ones() {
+        assert_eq!(
+            without_extglobs("**/?(*.)+(spec|test).[jt]s?(x)"),
+            "**/*{spec,test}.[jt]s*"
+        );
+    }
+}

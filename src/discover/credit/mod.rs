@@ -1,0 +1,140 @@
+//! The test files that a command may be trusted to run.
+//!
+//! A [`Reach`](super::reach::Reach) is generous, which does for comparing commands. Here a file too many is a
+//! test that nothing runs, so settings, project borders and the text of unknown programs count too.
+
+mod borders;
+mod javascript;
+mod unknown;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::inventory::TestFile;
+use super::reach;
+use crate::glob::Glob;
+use crate::language::Language;
+use crate::manifest::pytest;
+use crate::runner::{PathPattern, Suite};
+use crate::words::{lists, name_parts};
+
+pub use unknown::own_file;
+
+/// Where builds put what they make.
+pub const OUTPUT_FOLDERS: &str = "dist build lib out";
+
+/// Indices into `files`.
+pub fn of(suites: &[Suite], files: &[TestFile]) -> BTreeSet<usize> {
+    let each = suites.iter().flat_map(|suite| match suite.runner {
+        Some(runner) => of_runner(suite, runner.profile().name(), files),
+        None => unknown::credit(suite, files),
+    });
+    each.collect()
+}
+
+fn of_runner(suite: &Suite, runner: &str, files: &[TestFile]) -> Vec<usize> {
+    let dir = &suite.call.scope.dir;
+    let patterns: Vec<PathPattern> = suite.roots().into_iter().map(PathPattern::new).collect();
+    let in_language = || {
+        let all = files.iter().enumerate();
+        all.filter(|(_, file)| suite.language == Some(file.language))
+    };
+    let selected: Vec<(usize, &TestFile)> = in_language()
+        .filter(|(_, file)| patterns.iter().any(|pattern| pattern.matches(&file.path)))
+        .collect();
+    if selected.is_empty() && runs_compiled_tests(suite) {
+        let own = in_language().filter(|(_, file)| {
+            file.path.starts_with(dir) && borders::nested_project(suite, file).is_none()
+        });
+        return own.map(|(index, _)| index).collect();
+    }
+    let settings = javascript::Settings::of(suite, runner);
+    let ignored = ignored_by_pytest(suite, runner);
+    let mut borders = borders::Borders::new(suite, runner);
+    let is_taken = |(_, file): &(usize, &TestFile)| {
+        let is_chosen = match &settings {
+            Some(settings) => settings.take(file),
+            None if suite.is_end_to_end() && is_written_for(suite, file) => true,
+            None => reach::is_within_bounds(suite, file) && is_of_its_kind(suite, runner, file),
+        };
+        is_chosen
+            && !file.path.ancestors().any(|path| ignored.is_match(path))
+            && borders.admit(file)
+    };
+    (selected.into_iter().filter(is_taken))
+        .map(|(index, _)| index)
+        .collect()
+}
+
+/// Whether its paths are what a build makes of the test files.
+fn runs_compiled_tests(suite: &Suite) -> bool {
+    suite.selection.paths.iter().any(|path| {
+        let inside = path.strip_prefix(&suite.call.scope.dir).unwrap_or(path);
+        let first = inside.iter().next().unwrap_or_default();
+        !suite.call.scope.path(first).exists()
+            || (name_parts(&first.to_string_lossy()).iter()).any(|part| lists(OUTPUT_FOLDERS, part))
+    })
+}
+
+fn is_written_for(suite: &Suite, file: &TestFile) -> bool {
+    let text = crate::files::text_or_empty(&file.path);
+    let mut imports = suite.runner.iter().flat_map(|it| it.profile().imports);
+    imports.any(|import| text.contains(import))
+}
+
+fn is_of_its_kind(suite: &Suite, runner: &str, file: &TestFile) -> bool {
+    let is_spec = file.path.to_string_lossy().ends_with("_spec.rb");
+    match file.language {
+        Language::Ruby if runner == "rspec" => is_spec,
+        Language::Ruby if suite.call.program() == "rails" => !is_spec,
+        Language::Go => file.build_tags().iter().all(|tag| {
+            let mut words = suite.call.words.iter();
+            words.any(|word| word.text.split([',', ' ', '=']).any(|given| given == tag))
+        }),
+        _ => true,
+    }
+}
+
+/// The files and folders that pytest is told to pass by.
+fn ignored_by_pytest(suite: &Suite, runner: &str) -> Glob {
+    let dir = &suite.call.scope.dir;
+    let mut words: Vec<String> = Vec::new();
+    let mut patterns = Vec::new();
+    if runner == "pytest" {
+        words.extend(suite.call.words.iter().map(|word| word.text.clone()));
+        for (key, value) in pytest::settings(dir).unwrap_or_default() {
+            let values = value.split_whitespace();
+            let values = values.map(|value| value.trim_matches(['\'', '"']).to_owned());
+            match key.as_str() {
+                "addopts" => words.extend(values),
+                "norecursedirs" => patterns.extend(values.map(|name| format!("**/{name}"))),
+                _ => {}
+            }
+        }
+    }
+    let words: Vec<&str> = words.iter().flat_map(|word| word.split('=')).collect();
+    for pair in words.windows(2) {
+        match pair[0] {
+            "--ignore" => patterns.push(pair[1].to_owned()),
+            "--ignore-glob" => patterns.push(format!("**/{}", pair[1])),
+            _ => {}
+        }
+    }
+    // A folder that it is pointed at is entered all the same.
+    patterns.retain(|pattern| {
+        let name = pattern.trim_start_matches("**/");
+        !(suite.selection.paths.iter()).any(|path| path.ends_with(name))
+    });
+    Glob::any_of(patterns.iter().map(|pattern| glob_in(dir, pattern)))
+}
+
+/// `pattern`, which is relative to `dir`, as a glob for absolute paths.
+fn glob_in(dir: &Path, pattern: &str) -> String {
+    let (fixed, rest) = crate::glob::split(Path::new(pattern));
+    let base = globset::escape(&crate::files::normalize(&dir.join(fixed)).to_string_lossy());
+    if rest.is_empty() {
+        base
+    } else {
+        format!("{base}/{rest}")
+    }
+}

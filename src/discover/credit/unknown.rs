@@ -1,0 +1,195 @@
+//! What a program that is no known runner is seen to do with test files.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::borders::has_name;
+use crate::discover::inventory::TestFile;
+use crate::files;
+use crate::language::Language;
+use crate::runner::{Suite, promises_tests};
+use crate::words::{lists, mentions};
+
+/// A larger file is a compiled program.
+const LONGEST_SCRIPT: u64 = 1 << 20;
+
+/// How many of the scripts that a script names are read with it.
+const MAX_SCRIPTS: usize = 8;
+
+/// Text by which a script starts a runner, or looks for test files itself. Commas separate the entries.
+const STARTS: &[(Language, &str)] = &[
+    (
+        Language::Python,
+        "pytest.main,pytest.console_main,from pytest import main,\"pytest,'pytest,py.test,-m pytest, pytest -,run pytest,\
+         -m unittest,\"unittest\",'unittest',.discover(,TestLoader,get_runner,DiscoverRunner,TestRunner(,\
+         execute_from_command_line,call_command,manage.py,test_*,*_test.py",
+    ),
+    (
+        Language::JavaScript,
+        "jest,vitest,mocha,Mocha,jasmine,karma,--test,run({,npm test,npm run test,yarn test,readdir,glob,.test.js,.spec.js",
+    ),
+    (Language::Go, "go test,\"go\" \"test\",gotestsum,ginkgo"),
+    (Language::Rust, "cargo test,\"cargo\" \"test\",nextest"),
+    (Language::Jvm, "mvn,gradle"),
+    (Language::DotNet, "dotnet"),
+    (Language::Ruby, "rspec,RSpec,rake,minitest,Dir[,Dir.glob"),
+    (Language::Php, "phpunit,PHPUnit,/pest"),
+    (Language::Elixir, "mix test"),
+    (Language::C, "ctest"),
+    (Language::Shell, "bats"),
+];
+
+/// Tools whose `test` task belongs to one language. `None` is a language whose test files are not known.
+const TOOLS: &[(&str, Option<Language>)] = &[
+    (
+        "npm npx pnpm yarn nx turbo lerna",
+        Some(Language::JavaScript),
+    ),
+    ("sbt", Some(Language::Jvm)),
+    ("composer", Some(Language::Php)),
+    ("swift dart flutter lein prove tree-sitter", None),
+];
+
+/// The file of the project's own that `suite` starts.
+pub fn own_file(suite: &Suite) -> Option<PathBuf> {
+    let (call, scope) = (&suite.call, &suite.call.scope);
+    let words = call.words.iter().map(|word| word.text.as_str());
+    let mut scripts = words.skip(usize::from(call.is_interpreter()));
+    let is_own = |path: &PathBuf| path.is_file() && !path.iter().any(|part| part == "node_modules");
+    if !call.is_interpreter() {
+        let program = scripts.next().filter(|program| program.contains('/'))?;
+        return Some(scope.path(program)).filter(is_own);
+    }
+    let spellings = |name: &str| {
+        let module = name.replace('.', "/");
+        let forms = [
+            name.to_owned(),
+            format!("{name}.js"),
+            format!("{name}/index.js"),
+            format!("{module}.py"),
+            format!("{module}/__main__.py"),
+        ];
+        forms.map(|form| scope.path(form))
+    };
+    // An option's value, such as a file to preload, comes before the script.
+    let scripts: Vec<PathBuf> = scripts.flat_map(spellings).filter(is_own).collect();
+    let is_preloaded = call.has("-r --require --import --loader");
+    scripts
+        .get(usize::from(is_preloaded && scripts.len() > 1))
+        .cloned()
+}
+
+pub fn credit(suite: &Suite, files: &[TestFile]) -> Vec<usize> {
+    let dir = &suite.call.scope.dir;
+    let script = own_file(suite);
+    let text = script.iter().flat_map(|file| texts(file, dir));
+    let text = (text.chain([suite.call.text()]).collect::<Vec<_>>()).join("\n");
+    let folders = [
+        Some(dir.as_path()),
+        script.as_deref().and_then(Path::parent),
+    ];
+    let named: Vec<PathBuf> = (path_words(&text).into_iter())
+        .flat_map(|word| folders.iter().flatten().map(move |dir| dir.join(word)))
+        .map(|path| files::normalize(&path))
+        .filter(|path| path != dir && path.starts_with(dir) && Some(path) != script.as_ref())
+        .filter(|path| script.is_some() || !is_subcommand(suite, path))
+        .filter(|path| files.iter().any(|file| file.path.starts_with(path)))
+        .collect();
+    let spaced = text.replace(", ", " ");
+    let started: Vec<Language> = (STARTS.iter())
+        .filter(|(_, signs)| signs.split(',').any(|sign| spaced.contains(sign)))
+        .map(|(language, _)| *language)
+        .filter(|language| may_start(suite, *language, &text))
+        .collect();
+    let is_run = |file: &TestFile| {
+        let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_named = named.iter().any(|path| file.path.starts_with(path));
+        if Some(&file.path) == script.as_ref() || named.contains(&file.path) {
+            true
+        } else if !file.path.starts_with(dir) || !(named.is_empty() || is_named) {
+            false
+        } else if script.is_none() && started.is_empty() {
+            is_test_task_for(suite, file.language)
+        } else {
+            started.contains(&file.language)
+                || (stem.contains(['_', '.']) && has_name(&text, &stem))
+        }
+    };
+    (0..files.len())
+        .filter(|index| is_run(&files[*index]))
+        .collect()
+}
+
+/// `glob` and `readdir` tell of JavaScript's tests only in JavaScript.
+fn may_start(suite: &Suite, language: Language, text: &str) -> bool {
+    language != Language::JavaScript
+        || suite.language == Some(language)
+        || mentions(text, "jest vitest mocha node npm yarn pnpm")
+}
+
+/// Whether `path` is only a folder that happens to be called as the `test` of `hatch test` is.
+fn is_subcommand(suite: &Suite, path: &Path) -> bool {
+    let mut words = suite.call.arguments().iter();
+    words.any(|word| lists("test tests", &word.text) && suite.call.scope.path(&word.text) == path)
+}
+
+/// Whether an installed tool is asked for the project's tests as a whole, as in `hatch test`, in this language.
+fn is_test_task_for(suite: &Suite, language: Language) -> bool {
+    let call = &suite.call;
+    let is_path = |word: &str| word.contains('/') || Language::of(Path::new(word)).is_some();
+    let words = || call.words.iter().map(|word| word.text.as_str());
+    let is_task = words()
+        .skip(1)
+        .any(|word| promises_tests(word) && !is_path(word));
+    let is_in_script = !call.scope.bins.is_empty();
+    let own = match TOOLS.iter().find(|(tools, _)| lists(tools, call.program())) {
+        Some((_, own)) => return *own == Some(language),
+        None => (suite.language).or(is_in_script.then_some(Language::JavaScript)),
+    };
+    let is_installed = words()
+        .next()
+        .is_some_and(|program| !program.starts_with("./"));
+    // The `test` script of a package may be a bare runner that is not known here.
+    is_installed && (is_task || is_in_script) && own.is_none_or(|own| own == language)
+}
+
+/// The code of `script` and of the scripts that it names, without comment lines.
+fn texts(script: &Path, dir: &Path) -> Vec<String> {
+    let code = |file: &Path| {
+        let bytes = files::read_bytes(file, LONGEST_SCRIPT).ok().flatten();
+        let text = bytes.map(files::decode).unwrap_or_default();
+        let is_comment = |line: &&str| ["#", "//", "* "].iter().any(|mark| line.starts_with(mark));
+        let lines = text.lines().map(str::trim).filter(|line| !is_comment(line));
+        lines.collect::<Vec<_>>().join("\n")
+    };
+    let own = code(script);
+    let is_script = |word: &&str| {
+        (word.ends_with(".sh") || Language::of(Path::new(word)).is_some())
+            && mentions(word, "run runner runtests all main")
+    };
+    let named = (path_words(&own).into_iter().filter(is_script))
+        .flat_map(|word| {
+            [
+                dir.join(word),
+                script.with_file_name(word.trim_start_matches('/')),
+            ]
+        })
+        .filter(|file| file.is_file());
+    let mut texts: Vec<String> = named.take(MAX_SCRIPTS).map(|file| code(&file)).collect();
+    texts.push(own);
+    texts
+}
+
+/// The words of `text` that may be paths: strings with no space, and words with a slash.
+fn path_words(text: &str) -> BTreeSet<&str> {
+    let is_in_path = |c: char| c.is_alphanumeric() || "_-./".contains(c);
+    let strings = text
+        .split(['"', '\''])
+        .filter(|piece| piece.chars().all(is_in_path));
+    let with_slash = text
+        .split(|c| !is_in_path(c))
+        .filter(|word| word.contains('/'));
+    (strings.chain(with_slash))
+        .filter(|word| word.contains(char::is_alphanumeric))
+        .collect()
+}

@@ -1,0 +1,172 @@
+//! Why a project keeps a suite apart from its everyday tests.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::Search;
+use super::candidate::{Assessed, Standing};
+use super::ci::is_ci_file;
+use super::inventory::TestFile;
+use super::left_out::Reason;
+use super::sources::named::SPECIAL_WORDS;
+use crate::files;
+use crate::manifest::{first_present, package};
+use crate::runner::Suite;
+use crate::words::{lists, mentions, name_parts};
+
+/// Such tests often need more than the repo, but the name alone does not show it.
+const WIDE: &str = "integration acceptance smoke functional system ui";
+
+const MEASURING: &str = "perf performance load stress fuzz mutation";
+
+const BROWSER_NAMES: &str = "e2e browser browsers visual karma wtr";
+const BROWSER_SIGNS: &[&str] = &["puppeteer", "selenium", "playwright", "webdriver", "QUnit."];
+
+const SERVICE_NAMES: &str = "docker container containers compose podman";
+const SERVICE_WORDS: &str = "testcontainers docker postgres postgresql psycopg psycopg2 mysql mongodb mongoose pymongo redis amqp kafka boto3";
+const COMPOSE_FILES: &[&str] = &[
+    "compose.yml",
+    "compose.yaml",
+    "docker-compose.yml",
+    "docker-compose.yaml",
+    "docker-compose.test.yml",
+];
+
+/// How many test files are read for signs of what they need.
+const SAMPLE: usize = 20;
+
+impl Search<'_> {
+    /// What keeps `candidate` from running beside other suites, where it would add the files `gain`.
+    pub(super) fn need(&self, candidate: &Assessed, gain: &BTreeSet<usize>) -> Option<Reason> {
+        let tests: Vec<&TestFile> = gain.iter().map(|at| &self.inventory.files[*at]).collect();
+        let name = name(candidate);
+        let dir = &candidate.found.dir;
+        let is_reserve = candidate.standing == Standing::Reserve;
+        let is_from_ci = is_ci_file(self.root, &candidate.found.file);
+        let is_wide = mentions(&name, WIDE) || all_lie_in(&tests, self.root, WIDE);
+        let in_ci = self.need_in_ci(candidate, gain);
+        let has_special_name =
+            (name_parts(&name).iter()).any(|word| lists(SPECIAL_WORDS, word) && !lists(WIDE, word));
+        if candidate.suites.iter().all(needs_a_browser)
+            || (candidate.standing != Standing::Named && mentions(&name, BROWSER_NAMES))
+        {
+            Some(Reason::Browser)
+        } else if let Some(reason) = need_of_files(&tests, self.root) {
+            Some(reason)
+        } else if in_ci == Some(Reason::Services)
+            || candidate.starts_containers
+            || (is_reserve && mentions(&name, SERVICE_NAMES))
+            || (is_wide && [dir, self.root].iter().any(|dir| has_compose_file(dir)))
+            || (is_wide && texts(&tests).any(|text| uses_a_service(&text)))
+        {
+            Some(Reason::Services)
+        } else if is_wide && texts(&tests).any(|text| drives_a_browser(&text)) {
+            Some(Reason::Browser)
+        } else if in_ci.is_some() && (is_wide || is_from_ci) {
+            Some(Reason::OnlyCi)
+        } else if is_reserve && has_special_name {
+            Some(Reason::Apart)
+        } else if is_from_ci && (candidate.has_side_effects || (is_reserve && !is_wide)) {
+            Some(Reason::OnlyCi)
+        } else if candidate.has_side_effects && candidate.standing != Standing::Named {
+            Some(Reason::SideEffects)
+        } else {
+            None
+        }
+    }
+
+    /// What all the CI lines need that run these tests.
+    fn need_in_ci(&self, candidate: &Assessed, gain: &BTreeSet<usize>) -> Option<Reason> {
+        let mut lines = self.ci_lines.iter().filter(|line| {
+            let runs_them = |known: &Assessed| !known.credit(self.inventory).is_disjoint(gain);
+            line.found.is_same(&candidate.found)
+                || self.assessed(&line.found).is_some_and(runs_them)
+        });
+        let first = lines.next()?.need.clone()?;
+        lines.all(|line| line.need.is_some()).then_some(first)
+    }
+}
+
+/// The words of a command that may say what it is for.
+fn name(candidate: &Assessed) -> String {
+    let words = candidate.found.command.split_whitespace();
+    let is_telling = |word: &&str| !word.starts_with('-') && !word.contains('=');
+    let projects = (candidate.suites.iter())
+        .flat_map(|suite| suite.arguments.values("--project --selectProjects"));
+    let words: Vec<&str> = words.filter(is_telling).chain(projects).collect();
+    words.join(" ")
+}
+
+/// What `tests` need, whichever command runs them.
+pub fn need_of_files(tests: &[&TestFile], root: &Path) -> Option<Reason> {
+    let all = |holds: &dyn Fn(&TestFile) -> bool| tests.iter().all(|test| holds(test));
+    let is_measuring = |test: &TestFile| {
+        files::relative(&test.path, root).iter().any(|folder| {
+            let words = name_parts(&folder.to_string_lossy());
+            let mut words = words.iter().filter(|word| !lists("test tests", word));
+            words.next().is_some_and(|word| lists(MEASURING, word)) && words.next().is_none()
+        })
+    };
+    if tests.is_empty() {
+        None
+    } else if all(&is_for_a_device) {
+        Some(Reason::Device)
+    } else if all(&|test| test.end_to_end) || texts(tests).all(|text| drives_a_browser(&text)) {
+        Some(Reason::Browser)
+    } else {
+        all(&is_measuring).then_some(Reason::Apart)
+    }
+}
+
+pub fn needs_a_browser(suite: &Suite) -> bool {
+    let dir = &suite.call.scope.dir;
+    let uses_karma = || files::text_or_empty(&dir.join(package::FILE_NAME)).contains("\"karma\"");
+    suite.is_end_to_end()
+        || lists(
+            "karma web-test-runner wtr ember testem",
+            suite.call.program(),
+        )
+        || (suite.call.program() == "ng" && uses_karma())
+        || (suite.call.program() == "vitest" && suite.arguments.has("--browser --browser.name"))
+}
+
+fn is_for_a_device(test: &TestFile) -> bool {
+    let is_android = |project: &Path| project.join("src/main/AndroidManifest.xml").exists();
+    test.path.iter().any(|folder| folder == "androidTest")
+        || test.project.as_deref().is_some_and(is_android)
+}
+
+fn all_lie_in(tests: &[&TestFile], root: &Path, words: &str) -> bool {
+    let lies_in = |test: &&TestFile| {
+        let inside = files::relative(&test.path, root);
+        // `ui` is as often the name of a front end as of a kind of test.
+        (name_parts(&inside.to_string_lossy()).iter())
+            .any(|word| word != "ui" && lists(words, word))
+    };
+    !tests.is_empty() && tests.iter().all(lies_in)
+}
+
+fn texts(tests: &[&TestFile]) -> impl Iterator<Item = String> {
+    (tests.iter().take(SAMPLE)).map(|test| files::text_or_empty(&test.path))
+}
+
+fn has_compose_file(dir: &Path) -> bool {
+    first_present(dir, COMPOSE_FILES).is_some()
+}
+
+fn drives_a_browser(text: &str) -> bool {
+    BROWSER_SIGNS.iter().any(|sign| text.contains(sign))
+}
+
+fn uses_a_service(text: &str) -> bool {
+    // A server that the test starts itself gets its port from the system.
+    let has_fixed_port = |host: &&str| {
+        let mut rests = text.split(host).skip(1);
+        rests.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit() && c != '0'))
+    };
+    ["localhost:", "127.0.0.1:"].iter().any(has_fixed_port)
+        || ["_URL", "_DSN", "_API_KEY", "_TOKEN"]
+            .iter()
+            .any(|name| text.contains(name))
+        || mentions(text, SERVICE_WORDS)
+}

@@ -1,0 +1,66 @@
+//! A program that is no known runner, beside test files that a known one would take.
+
+use super::{PY_TEST, WORKFLOW, plans, repo, workflow};
+use crate::support::Dir;
+
+const PYTEST: &str = "python3 -m pytest";
+
+fn python_project() -> Dir {
+    repo(&[
+        ("pytest.ini", ""),
+        ("tests/test_a.py", PY_TEST),
+        ("tests/slow/test_b.py", PY_TEST),
+    ])
+}
+
+#[test]
+fn a_timing_script_is_not_the_suite() {
+    let repo = python_project();
+    repo.file("tests/latency.py", "print('12 ms')")
+        .file(WORKFLOW, workflow("python tests/latency.py"));
+    plans(&repo, &[PYTEST], &[]);
+}
+
+#[test]
+fn a_script_stands_for_the_runner_only_if_it_starts_it() {
+    for (script, starts_it) in [
+        ("print('ok')", false),
+        ("# unlike pytest.main, this is quick\nimport pytest", false),
+        ("import unittest\nunittest.main()", false),
+        ("import pytest\npytest.main(['tests/slow'])", false),
+        ("import pytest, sys\nsys.exit(pytest.main())", true),
+        (
+            "subprocess.check_call([sys.executable, '-m', 'pytest', 'tests'])",
+            true,
+        ),
+        ("suite = unittest.TestLoader().discover('tests')", true),
+    ] {
+        let repo = python_project();
+        repo.file("tests/all.py", script)
+            .file("Makefile", "test:\n\tpython tests/all.py\n");
+        let suites = ["make test", PYTEST];
+        plans(&repo, &suites[..if starts_it { 1 } else { 2 }], &[]);
+    }
+}
+
+#[test]
+fn a_shell_script_is_credited_only_with_the_language_that_it_starts() {
+    let repo = python_project();
+    repo.script("run-tests.sh", "$PYTHON -m pytest")
+        .file("Makefile", "test:\n\t./run-tests.sh\n")
+        .file("cli/go.mod", "")
+        .file("cli/a_test.go", "");
+    plans(&repo, &["make test", "cli: go test ./..."], &[]);
+}
+
+#[test]
+fn an_installed_tool_is_believed_when_it_is_asked_for_the_tests() {
+    let repo = python_project();
+    plans(
+        repo.file("Makefile", "test:\n\thatch test\n"),
+        &["make test"],
+        &[],
+    );
+    repo.file("Makefile", "test:\n\tlocust -f tests/users.py\n");
+    plans(&repo, &["make test", PYTEST], &[]);
+}
