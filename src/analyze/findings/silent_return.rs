@@ -60,6 +60,10 @@ pub fn find(evidence: &Evidence) -> Vec<Issue> {
     let mut issues = Vec::new();
     for file in test_sources(evidence) {
         let text = files::text_or_empty(&file);
+        // Most files read no variable, and compiling the patterns costs more than the rest of a quick call.
+        if !text.contains("env") && !text.contains("ENV") {
+            continue;
+        }
         for (line, name) in early_returns(&text, Language::of(&file)) {
             let is_set = is_set(evidence, name);
             let state = if is_set {
