@@ -158,11 +158,15 @@ impl Baseline {
                     *sum = sum.saturating_add(milliseconds);
                 }
             }
-            let whole = (run.command.clone().unwrap_or_default(), run.duration_ms);
-            let suites = run.suites.iter();
-            let suites = suites.map(|suite| (suite.command.clone(), suite.duration_ms));
-            let commands = suites.chain(run.suites.is_empty().then_some(whole));
-            Vec::from_iter(commands.filter_map(|(command, milliseconds)| {
+            let commands = match &run.suites[..] {
+                [] | [_] => vec![(run.command.clone().unwrap_or_default(), run.duration_ms)],
+                several => Vec::from_iter(
+                    several
+                        .iter()
+                        .map(|it| (it.command.clone(), it.duration_ms)),
+                ),
+            };
+            Vec::from_iter(commands.into_iter().filter_map(|(command, milliseconds)| {
                 Some(Timing {
                     repo: run.repo.clone(),
                     kind: run.kind.unwrap_or(CheckKind::Test),

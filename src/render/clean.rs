@@ -64,11 +64,24 @@ pub fn json(document: &impl Serialize) -> String {
     let mut text = serde_json::to_string_pretty(document).unwrap_or_default();
     // A tree of a large result is costly, and few results hold a secret.
     if secrets::may_be_in_json(&text) {
-        let mut tree = serde_json::to_value(document).unwrap_or_default();
-        mask_strings(&mut tree);
-        text = format!("{tree:#}");
+        text = format!("{:#}", masked_tree(document));
     }
+    without_json_commands(&text)
+}
+
+/// [`json`] on one line.
+pub fn json_line(document: &impl Serialize) -> String {
+    without_json_commands(&masked_tree(document).to_string())
+}
+
+fn without_json_commands(text: &str) -> String {
     text.replace("##", r"#\u0023") + "\n"
+}
+
+fn masked_tree(document: &impl Serialize) -> Value {
+    let mut tree = serde_json::to_value(document).unwrap_or_default();
+    mask_strings(&mut tree);
+    tree
 }
 
 fn mask_strings(value: &mut Value) {

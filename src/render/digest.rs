@@ -56,7 +56,7 @@ impl<'a> Digest<'a> {
             .filter(|note| note.level == Level::Warning);
         let mut digest = Self {
             standing: Standing::NothingRan,
-            explanation: "No suite was run, so nothing is known about this change.".to_owned(),
+            explanation: "No test was run, so nothing is known about this change.".to_owned(),
             status: None,
             is_refused: false,
             runs: Vec::new(),

@@ -104,6 +104,8 @@ enum Kind {
 enum RunResult {
     Pass,
     Fail,
+    /// No test was executed.
+    Empty,
     Interrupted,
 }
 
@@ -153,7 +155,7 @@ impl Progress {
     pub fn started(&self, entry: usize, run: &Run) {
         let running = Running {
             repo: run.repo.clone(),
-            command: crate::secrets::masked(&run.command).into_owned(),
+            command: run.command.clone(),
             purpose: run.purpose,
             since: Instant::now(),
         };
@@ -183,7 +185,9 @@ impl Progress {
         // What a further run comes to is evidence, and must not be taken for the gate's result.
         let is_gate = running.purpose == Purpose::Gate;
         let (result, verb) = match record.end {
-            _ if is_gate && record.is_empty_pass() => (RunResult::Pass, "executed no test in"),
+            _ if is_gate && !record.has_block() && record.exited_zero() => {
+                (RunResult::Empty, "executed no test in")
+            }
             _ if record.gate() == Gate::Pass => (RunResult::Pass, "passed in"),
             End::Interrupted => (RunResult::Interrupted, "was interrupted after"),
             End::TimedOut(_) => (RunResult::Fail, "ran out of time after"),
@@ -246,11 +250,9 @@ impl Progress {
                 (self.console).say(&format!("{}{}", self.counter(entry), event.activity))
             }
             View::Json => {
-                if let Ok(line) = serde_json::to_string(&event) {
-                    // The escape keeps the value, and hides it from a search for the gate.
-                    let line = clean::json(&line).replace("ate result:", r"ate result\u003a");
-                    self.console.err(&format!("{line}\n"));
-                }
+                // The escape keeps the value, and hides it from a search for the gate.
+                let line = clean::json_line(&event).replace("ate result:", r"ate result\u003a");
+                self.console.err(&line);
             }
         }
     }

@@ -219,7 +219,7 @@ fn a_criterion_is_a_gap_when_a_runner_did_not_get_to_all_its_tests() {
             0,
             "passed",
         ),
-        (r"printf 'TAP version 13\n1..2\nok 1 A1 a\n'", 4, "gap"),
+        (r"printf 'TAP version 13\n1..2\nok 1 A1 a\n'", 1, "gap"),
         (
             r"printf 'TAP version 13\n1..3\nok 1 A1 a\nnot ok 2 c\nBail out!\n'; false",
             1,

@@ -45,7 +45,7 @@ fn repeated_tokens_count_once() {
         "x:uc-8",
         "x:UC-80",
     ])
-    .exits(0)
+    .exits(4)
     .prints("Workspace: 1 runs")
     .prints("Unmapped scope (not run): x:UC-08 — repo not found; x:UC-80 — repo not found");
     assert_eq!(shop.logged(), ["shop"]);

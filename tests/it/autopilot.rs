@@ -65,9 +65,9 @@ fn without_autopilot_nothing_is_written() {
 fn no_usable_argument_means_the_full_suite() {
     let shop = shop();
     shop.suite(LOG_FOLDER);
-    for args in [&["--autopilot"][..], &["UC-08", "--autopilot"]] {
+    for (args, code) in [(&["--autopilot"][..], 0), (&["UC-08", "--autopilot"], 4)] {
         shop.regress(args)
-            .exits(0)
+            .exits(code)
             .prints("Gate result: PASS")
             .says("mode-choice");
         assert_eq!(decisions(&shop), [mode_choice()]);

@@ -28,6 +28,12 @@ fn the_document_holds_the_whole_report() {
         "GATE_FAILED",
     );
     assert!(json["runs"][0]["duration_ms"].take().is_u64());
+    assert!(json["runs"][0]["suites"][0]["duration_ms"].take().is_u64());
+    assert_eq!(json["repos"].take()[0]["repo"], "shop");
+    let issues = json["issues"].take();
+    let kinds = issues.as_array().unwrap().iter().map(|it| &it["kind"]);
+    let expected = ["failure", "not-run", "unmapped", "results-unavailable"];
+    assert_eq!(Vec::from_iter(kinds), expected);
     assert_eq!(
         json,
         json!({
@@ -37,10 +43,17 @@ fn the_document_holds_the_whole_report() {
                 "cwd": "[WORK]/shop", "source": "regress.toml", "result": "fail", "exit_code": 7,
                 "signal": null, "timed_out": false, "duration_ms": null, "output_tail": "oh\nno",
                 "widened_to": null, "services": [], "reason": null, "passed_over": [],
+                "suites": [{
+                    "command": "echo oh; echo no; exit 7", "cwd": "[WORK]/shop", "source": "regress.toml",
+                    "result": "fail", "exit_code": 7, "duration_ms": null, "metrics": null,
+                }],
+                "metrics": null, "partial": false, "failures": [], "fully_explained": null, "unexplained_reason": null,
             }],
             "not_run": [{"repo": "site", "location": null, "reason": "no full-suite command found"}],
             "unmapped": [{"token": "full:ghost", "reason": "repo not found"}],
             "notes": [], "warnings": [], "rejected_arguments": [],
+            "status": "failed", "issue_counts": {"critical": 3, "warning": 1, "info": 0}, "issues": null,
+            "regressions": {"count": 0, "details": []}, "repos": null,
         })
     );
 }

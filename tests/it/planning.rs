@@ -87,7 +87,7 @@ fn the_command_option_needs_exactly_one_full_run() {
             .says("exactly one repo");
     }
     root.regress(&["full:b", "full:ghost", "--command", LOG_FOLDER])
-        .exits(0);
+        .exits(4);
     assert_eq!(root.logged(), ["b"]);
 }
 

@@ -358,9 +358,9 @@ fn an_interrupted_call_can_fail_but_cannot_pass() {
 }
 
 #[test]
-fn a_pass_that_looks_empty_gets_a_warning_even_when_quiet() {
+fn a_pass_that_proves_nothing_says_so_even_when_quiet() {
     run("./run-tests || true", &["-q"])
-        .exits(0)
+        .exits(4)
         .says("warning: shop passed")
         .says("hides the exit status");
     let shop = shop();
@@ -370,8 +370,8 @@ fn a_pass_that_looks_empty_gets_a_warning_even_when_quiet() {
     );
     shop.suite("./check 0")
         .regress(&["full", "-q"])
-        .exits(0)
-        .says("no test ran");
+        .exits(3)
+        .prints("Not run: shop — no test executed");
     shop.suite("./check 1")
         .regress(&["full", "-q"])
         .exits(1)

@@ -277,9 +277,9 @@ fn a_call_with_no_block_is_not_green() {
 fn a_suite_that_ran_no_test_is_not_green() {
     let repo = reporting("<testsuite/>", "true");
     write_all(&repo, &["full"])
-        .exits(0)
+        .exits(3)
         .says("::error title=no-tests in shop::");
-    assert_not_green(&repo, "In doubt");
+    assert_not_green(&repo, "Nothing ran");
 }
 
 #[test]

@@ -11,6 +11,7 @@ use crate::cli::outputs;
 use crate::plan::Note;
 use crate::platform::Interrupts;
 use crate::render::{analysis, digest, dry_run, errand, json, summary};
+use crate::terminal::progress::ProgressChoice;
 use crate::verdict::{Body, CallResult, Exit, Objection};
 
 impl Call<'_> {
@@ -61,6 +62,7 @@ impl Call<'_> {
         }
         if let Body::Ran(report) = &result.body
             && !console.quiet
+            && self.args.progress != ProgressChoice::Json
         {
             console.say(&summary::render(&result, report, self.test_time(report)));
         }

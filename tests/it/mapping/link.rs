@@ -31,7 +31,7 @@ fn a_linked_test_runs_at_once() {
         json!([{"test": test, "token": token, "choice": "confirm", "reason": "Refunds."}])
     );
     call(&shop, token)
-        .exits(0)
+        .exits(4)
         .says("has not assessed")
         .never_says("signature")
         .never_says("rechecked");

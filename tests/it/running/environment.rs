@@ -35,15 +35,16 @@ fn a_hooks_git_variables_do_not_lead_a_suite_into_the_users_repo() {
 }
 
 #[test]
-fn every_variable_that_git_calls_local_is_removed() {
-    let repo = project("env | grep =inherited >> $RAN_LOG");
+fn every_variable_that_git_calls_local_is_removed_but_its_settings() {
+    let repo = project("env | grep =inherited | sort >> $RAN_LOG");
     let mut command = repo.command(&["full"]);
     let local = sandbox().git(&["rev-parse", "--local-env-vars"]);
     for name in local.lines().chain(["GIT_SSH", "NODE_TEST_CONTEXT"]) {
         command.env(name, "inherited");
     }
     repo.run(&mut command).exits(0);
-    assert_eq!(repo.logged(), ["GIT_SSH=inherited"]);
+    let kept = ["GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "GIT_SSH"];
+    assert_eq!(repo.logged(), kept.map(|name| format!("{name}=inherited")));
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn a_log_that_cannot_be_written_changes_the_exit_code_of_a_pass_only() {
 
 #[test]
 fn streamed_lines_arrive_while_the_suite_runs() {
-    let repo = project("echo first; ./await go; printf unfinished");
+    let repo = project("echo first; ./await go && printf unfinished");
     let mut command = repo.command(&["full", "-q", "--stream", "--timeout", "60s"]);
     let mut child = command
         .stdout(Stdio::null())

@@ -18,9 +18,10 @@ fn off_a_terminal_each_run_gets_a_line_at_its_start_and_end() {
 #[test]
 fn none_and_quiet_show_no_progress() {
     let repo = project("true");
-    for option in ["--progress=none", "-q"] {
-        assert_eq!(repo.regress(&["full", option]).exits(0).stderr, "");
-    }
+    assert_eq!(repo.regress(&["full", "-q"]).exits(0).stderr, "");
+    let ran = repo.regress(&["full", "--progress=none"]);
+    let is_summary = |line: &str| line.ends_with("test counts are unknown");
+    assert!(ran.exits(0).stderr.lines().all(is_summary), "{ran}");
 }
 
 #[test]

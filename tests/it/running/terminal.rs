@@ -37,7 +37,11 @@ fn the_live_display_shows_the_latest_line_and_is_erased() {
     terminal.shows("shop 0:0").shows("step 7");
     repo.file("go", "");
     let ran = terminal.finish();
-    assert!(ran.exits(0).stderr.ends_with(ERASE_ROW), "{ran}");
+    let (_, last) = ran.exits(0).stderr.rsplit_once(ERASE_ROW).unwrap();
+    assert!(
+        last.starts_with("ran in") && !last.contains("step"),
+        "{ran}"
+    );
 }
 
 #[test]

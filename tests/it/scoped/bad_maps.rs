@@ -223,7 +223,7 @@ fn a_bad_map_leaves_a_full_run_alone() {
     let shop = mapped_shop();
     shop.file(MAP, "{");
     shop.regress(&["shop:UC-08", "full:shop"])
-        .exits(0)
+        .exits(4)
         .doubts("invalid JSON");
     assert_eq!(shop.logged(), ["everything"]);
 }

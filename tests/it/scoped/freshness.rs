@@ -101,7 +101,7 @@ fn a_stale_test_does_not_run_while_the_others_do() {
         fs::remove_file(shop.commit().path.join(file)).unwrap();
         content.map(|content| shop.file(file, content));
         shop.regress(UC_08)
-            .exits(0)
+            .exits(4)
             .doubts(why)
             .says("is stale and does not run");
         assert_eq!(shop.logged(), ["tests/refund.sh"]);
@@ -141,7 +141,7 @@ fn the_tests_of_an_unavailable_repo_are_stale() {
         .stamp();
     fs::remove_dir_all(shop.path.join("../qa")).unwrap();
     shop.regress(UC_08)
-        .exits(0)
+        .exits(4)
         .doubts("the repo `qa` is unavailable");
     assert_eq!(shop.logged(), ["a.sh"]);
 }
@@ -185,7 +185,7 @@ fn each_doubt_lists_the_token_although_its_tests_run() {
     for (field, value, why) in cases {
         let mut shop = mapped_shop();
         *shop.map.pointer_mut(field).unwrap() = value;
-        shop.save().regress(UC_08).exits(0).doubts(why);
+        shop.save().regress(UC_08).exits(4).doubts(why);
         assert_eq!(shop.logged(), ["tests/refund.sh"]);
     }
 }
@@ -235,7 +235,7 @@ fn the_map_and_the_strategy_must_cover_each_other() {
     let own = [".", "shop", "./run-all", "."];
     shop.strategy_rows(&[own, ["tests-e2e", "shop", "./run-all", "."]], "");
     shop.regress(UC_08)
-        .exits(0)
+        .exits(4)
         .doubts("overlaps the strategy's row `tests-e2e`");
     shop.strategy_rows(&[["tests/unit", "shop", "./run-all", "."]], "");
     shop.regress(UC_08)

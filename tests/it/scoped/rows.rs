@@ -140,7 +140,7 @@ fn a_row_that_misses_a_prerequisite_is_not_run_and_its_matches_still_count() {
             .prints(&not_run)
             .leaves_unmapped("None");
         let ran = shop.regress(&["shop:UC-08", "shop:UC-10"]);
-        ran.exits(0)
+        ran.exits(4)
             .prints(&not_run)
             .prints("Suite(s) run: ./run-files api/refund.sh");
         assert_eq!(shop.logged(), ["tests/refund.sh", "../qa/api/refund.sh"]);
@@ -229,7 +229,7 @@ fn a_command_that_cannot_be_narrowed_stops_only_its_part_of_a_token() {
     shop.maps_test("src/pay.c", embedded, &["UC-08"]).stamp();
     fs::remove_file(shop.path.join("../qa/regress.toml")).unwrap();
     shop.regress(&["shop:UC-08"])
-        .exits(0)
+        .exits(4)
         .leaves_unmapped(
             "shop:UC-08 — embedded tests cannot be selected; \
              shop:UC-08 — matched files can't be passed to the runner",
@@ -346,7 +346,7 @@ fn a_scoped_run_changes_no_file_not_even_the_index() {
     let root = shop.dir("..").path;
     let before = contents(&root);
     shop.regress(&["shop:UC-08"])
-        .exits(0)
+        .exits(4)
         .prints("Workspace: 2 runs");
     assert!(before == contents(&root));
 }

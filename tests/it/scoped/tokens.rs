@@ -37,7 +37,7 @@ fn with_several_prefixes_a_missing_strategy_stops_only_its_scope_tokens() {
     qa.suite("./run-all");
     shop.shell_test("a.sh", &["UC-08"]).stamp();
     shop.regress(&["qa:UC-01", "full:qa", "ghost:UC-01", "shop:UC-08"])
-        .exits(0)
+        .exits(4)
         .leaves_unmapped("qa:UC-01 — no test strategy; ghost:UC-01 — repo not found");
     assert_eq!(shop.logged(), ["a.sh", "everything"]);
 }
@@ -113,7 +113,7 @@ fn use_cases_match_in_any_case_and_padding_and_domains_exactly() {
         "shop:domain-Billing",
         "shop:domain-biling",
     ])
-    .exits(0)
+    .exits(4)
     .leaves_unmapped(
         "shop:UC-10 — no tests mapped; shop:UC-100 — unrecognized; \
              shop:domain-Billing — unrecognized; shop:domain-biling — unrecognized",

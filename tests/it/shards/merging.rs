@@ -51,7 +51,7 @@ fn what_is_not_run_is_listed_once_and_in_order() {
             .strategy_rows(&[[".", name, command, "."]], down);
     }
     let shards = shards(&root, &["full"], 2);
-    (shards.merge(&[]).exits(0))
+    (shards.merge(&[]).exits(4))
         .prints("Not run: a — db unavailable; b — db unavailable; c — no tests in repo");
     shards.merge(&["--strict"]).exits(4);
 }
