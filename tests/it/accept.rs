@@ -250,7 +250,8 @@ fn a_focus_or_a_file_that_does_not_load_ticks_nothing() {
             "focused.js",
             "it.only('A1 a', () => {}); it('A1 b', () => {});",
         );
-    accept(&shop, &["--tick"]).exits(4);
+    accept(&shop, &["--tick"]).exits(1);
+    accept(&shop, &["--tick", "--allow=focused"]).exits(4);
     assert_eq!(shop.read("plan.md"), "- [ ] A1\n");
 }
 

@@ -140,7 +140,7 @@ fn running_less_is_never_accepted() {
     fix(&red_shop(), configure, &[]).exits(1);
     let both = format!("{configure}; {FIX_A}");
     finds(&repair(&red_shop(), &both, 4), "config-weakened");
-    fix(&red_shop(), "echo 'process.exit(0)' > a.js", &[]).exits(4);
+    fix(&red_shop(), "echo 'process.exit(0)' > a.js", &[]).exits(1);
 }
 
 #[test]

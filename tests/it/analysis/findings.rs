@@ -24,13 +24,8 @@ fn a_healthy_suite_has_none() {
 #[ignore = "needs node"]
 fn no_tests() {
     let analysed = full(&node_repo(""));
-    analysed
-        .finds("no-tests", "critical")
-        .counts([0; 4])
-        .ran
-        .exits(0)
-        .prints("Gate result: PASS");
-    assert_eq!(analysed.json["status"], "failed");
+    analysed.finds("no-tests", "critical").ran.exits(3);
+    assert!(analysed.json["status"].is_null());
     full(shop().suite("true")).does_not_find("no-tests");
 }
 
@@ -48,7 +43,7 @@ fn failures_with_exit_zero() {
     full(node_repo(FAILS).suite("node --test || true"))
         .finds("failures-with-exit-zero", "critical")
         .ran
-        .exits(0);
+        .exits(1);
     full(&node_repo(FAILS)).does_not_find("failures-with-exit-zero");
     full(&node_repo(&format!(
         "{PASSES} test('later', {{ todo: true }}, () => assert.fail());"
@@ -73,7 +68,7 @@ fn aborted() {
         ))
     };
     let analysed = full(&exits_with(0));
-    analysed.finds("aborted", "critical").ran.exits(0);
+    analysed.finds("aborted", "critical").ran.exits(1);
     assert_eq!(analysed.json["runs"][0]["partial"], true);
     full(&exits_with(1)).does_not_find("aborted").ran.exits(1);
 }
@@ -197,7 +192,12 @@ fn cached() {
         "package shop\nimport \"testing\"\nfunc TestA(t *testing.T) {}\n",
     );
     full(&repo).does_not_find("cached");
-    full(&repo).finds("cached", "warning").counts([1, 0, 0, 0]);
+    full(&repo).does_not_find("cached");
+    let allowing = || repo.analyse(&["full", "--allow=cached"]);
+    allowing().ran.exits(0);
+    let replayed = allowing();
+    replayed.finds("cached", "warning").counts([1, 0, 0, 0]);
+    replayed.ran.exits(0).says("allowed: cached");
     full(repo.suite("go test -count=1 ./...")).does_not_find("cached");
 }
 

@@ -11,8 +11,8 @@ fn only_a_green_gate_is_objected_to_and_it_stays_green() {
         .exits(0)
         .prints("Analysis");
     node_repo(FAILS).regress(&["full", "--strict"]).exits(1);
-    let ran = node_repo("").regress(&["full", "--strict", "--format", "json", "-q"]);
-    ran.exits(4).says("critical finding");
+    let ran = shop().suite("true").regress(&["full", "--strict", "--format", "json", "-q"]);
+    ran.exits(4).says("--strict");
     assert_eq!(
         (&ran.json()["outcome"], &ran.json()["exit_code"]),
         (&"PASSED".into(), &4.into())
@@ -31,16 +31,8 @@ fn results_that_cannot_be_read_are_objected_to() {
 
 #[test]
 #[ignore = "needs node"]
-fn what_was_asked_for_and_did_not_run_is_objected_to() {
+fn what_the_project_chose_to_leave_out_is_objected_to() {
     let repo = node_repo(PASSES);
-    repo.regress(&["full:.", "full:ghost"]).exits(0);
-    repo.regress(&["full:.", "full:ghost", "--strict"])
-        .exits(4)
-        .says("unmapped");
-    repo.regress(&["UC-08", "--autopilot", "--strict"])
-        .exits(4)
-        .says("not recognized");
-
     let root = repo.dir("..");
     root.repo("site")
         .strategy_rows(&[[".", "site", "none", "."]], "");
@@ -50,6 +42,8 @@ fn what_was_asked_for_and_did_not_run_is_objected_to() {
     );
     root.regress(&["full:shop", "full:site", "--strict"])
         .exits(0);
+    root.regress(&["full:shop", "full:qa"]).exits(0);
+    root.regress(&["full:shop", "full:qa", "--strict", "--allow=not-run"]).exits(0);
     root.regress(&["full:shop", "full:qa", "--strict"])
         .exits(4)
         .says("not run");

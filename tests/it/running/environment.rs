@@ -36,7 +36,7 @@ fn a_hooks_git_variables_do_not_lead_a_suite_into_the_users_repo() {
 
 #[test]
 fn every_variable_that_git_calls_local_is_removed_but_its_settings() {
-    let repo = project("env | grep =inherited | sort >> $RAN_LOG");
+    let repo = project("env | sort | grep =inherited >> $RAN_LOG");
     let mut command = repo.command(&["full"]);
     let local = sandbox().git(&["rev-parse", "--local-env-vars"]);
     for name in local.lines().chain(["GIT_SSH", "NODE_TEST_CONTEXT"]) {
