@@ -333,12 +333,12 @@ impl Args {
         let (analysis, triage) = (&self.analysis, &self.triage);
         let named = [&self.map, &analysis.baseline, &triage.plan, &triage.state];
         let of_subcommand = self.subcommand.iter().flat_map(Command::input_files);
-        named
-            .into_iter()
-            .flatten()
-            .chain(of_subcommand)
-            .cloned()
-            .collect()
+        let reports = analysis
+            .reports
+            .iter()
+            .map(|glob| PathBuf::from(&glob.text));
+        let named = named.into_iter().flatten().chain(of_subcommand).cloned();
+        named.chain(reports).collect()
     }
 
     /// The options that say where results go and which files they must spare, from a command line that cannot be parsed as a whole.

@@ -1,8 +1,7 @@
 //! Which existing files an output option may replace.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
 
 use super::args::Args;
@@ -38,17 +37,15 @@ fn refusal(args: &Args, path: &Path) -> Option<&'static str> {
     if outputs.iter().filter(|it| self::real(it) == real).count() > 1 {
         return Some("is named for two outputs");
     }
-    let existing = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-    let is_same = |input: &PathBuf| {
-        fs::metadata(input).is_ok_and(|it| (it.dev(), it.ino()) == (existing.dev(), existing.ino()))
-    };
     let state = args.triage.state.as_deref().map(State::read);
     let inputs = args.input_files().into_iter();
     let mut inputs = inputs.chain(state.and_then(|state| state.ok()?.plan));
-    if inputs.any(|input| is_same(&input)) || PROJECT_INPUTS.iter().any(|it| real.ends_with(it)) {
+    if inputs.any(|input| self::real(&input) == real)
+        || PROJECT_INPUTS.iter().any(|it| real.ends_with(it))
+    {
         return Some("is an input of this call, and would be overwritten");
     }
-    (!is_result(path) && is_tracked(&real))
+    (path.is_file() && !is_result(path) && is_tracked(&real))
         .then_some("is tracked by git, is no result of `regress`, and would be overwritten")
 }
 

@@ -10,7 +10,6 @@ impl Run {
             purpose,
             services: self.all_services(),
             locations: Vec::new(),
-            shares_block: false,
             ..self.clone()
         };
         again.provenance.derived_from = Some(self.suite_id());

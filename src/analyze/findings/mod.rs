@@ -2,6 +2,7 @@
 
 mod removed;
 mod silent_return;
+mod skipped_checks;
 
 use std::collections::BTreeMap;
 use std::path::Path;

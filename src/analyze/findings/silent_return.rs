@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Evidence;
+use super::skipped_checks::skips_checks;
 use crate::files;
 use crate::issue::{Issue, IssueKind, Position, Severity};
 use crate::language::{Language, test_files};
@@ -180,6 +181,7 @@ fn early_returns(text: &str, language: Option<Language>) -> Vec<(usize, &str)> {
                 line.contains(['§', '¬'])
                     && IS_MISSING.is_match(line)
                     && returns_quietly(&lines[*at..])
+                    && skips_checks(&lines, *at)
             });
             let is_relevant = !mentions(name, SWITCHES) && !is_set_by(text, name);
             found.extend(

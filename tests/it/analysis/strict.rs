@@ -11,7 +11,9 @@ fn only_a_green_gate_is_objected_to_and_it_stays_green() {
         .exits(0)
         .prints("Analysis");
     node_repo(FAILS).regress(&["full", "--strict"]).exits(1);
-    let ran = shop().suite("true").regress(&["full", "--strict", "--format", "json", "-q"]);
+    let ran = shop()
+        .suite("true")
+        .regress(&["full", "--strict", "--format", "json", "-q"]);
     ran.exits(4).says("--strict");
     assert_eq!(
         (&ran.json()["outcome"], &ran.json()["exit_code"]),
@@ -43,7 +45,8 @@ fn what_the_project_chose_to_leave_out_is_objected_to() {
     root.regress(&["full:shop", "full:site", "--strict"])
         .exits(0);
     root.regress(&["full:shop", "full:qa"]).exits(0);
-    root.regress(&["full:shop", "full:qa", "--strict", "--allow=not-run"]).exits(0);
+    root.regress(&["full:shop", "full:qa", "--strict", "--allow=not-run"])
+        .exits(0);
     root.regress(&["full:shop", "full:qa", "--strict"])
         .exits(4)
         .says("not run");

@@ -31,6 +31,7 @@ fn an_input_of_the_call_is_not_replaced() {
         "full --state state.md --html plan.md",
         "full --plan plan.md --junit plan.md --no-such-option",
         "full --json regress.toml",
+        "full --reports out.xml --junit out.xml",
     ] {
         repo.regress(&Vec::from_iter(call.split(' '))).exits(2);
         assert_eq!(repo.read("plan.md"), PLAN, "{call}");
