@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::clean;
 use super::palette::{ADDED, BAD, REMOVED, SOURCE};
 use super::tail::{Line, PREFIX, shortened, spend};
-use crate::analyze::{Frames, Mark, Room, excerpt, test_message};
+use crate::analyze::{Frame, Frames, Mark, Room, excerpt, test_message};
 use crate::exec::RunRecord;
 use crate::issue::Position;
 use crate::runner::TestCase;
@@ -24,14 +24,15 @@ const HEADING_BYTES: usize = 300;
 /// How many tests are named for one message.
 const MOST_NAMES: usize = 3;
 
-/// Tests that failed with the very same message.
+/// Tests that failed at one place with the very same message.
 struct Alike<'a> {
     message: String,
+    frame: Option<Frame>,
     tests: Vec<&'a TestCase>,
 }
 
 pub fn failure_lines(record: &RunRecord, mut room: Room, shows_source: bool) -> Vec<Line> {
-    let groups = by_message(record);
+    let groups = grouped(record);
     let mut unshown: usize = groups.iter().map(|alike| alike.tests.len()).sum();
     let rest = |count| {
         let count = text::count(count, "more failure");
@@ -60,14 +61,20 @@ pub fn failure_lines(record: &RunRecord, mut room: Room, shows_source: bool) -> 
     lines
 }
 
-fn by_message(record: &RunRecord) -> Vec<Alike<'_>> {
+fn grouped(record: &RunRecord) -> Vec<Alike<'_>> {
+    let mut frames = Frames::new(&record.run.root, &record.run.cwd);
     let (mut groups, mut places) = (Vec::new(), HashMap::new());
     for test in record.results().tests().filter(|test| test.has_failed()) {
-        let message = test_message(test);
-        let at = *places.entry(message.clone()).or_insert(groups.len());
+        let (message, frame) = (test_message(test), frames.of(test).into_iter().next());
+        let key = (message.clone(), frame.clone());
+        let at = *places.entry(key).or_insert(groups.len());
         if at == groups.len() {
             let tests = Vec::new();
-            groups.push(Alike { message, tests });
+            groups.push(Alike {
+                message,
+                frame,
+                tests,
+            });
         }
         groups[at].tests.push(test);
     }
@@ -95,10 +102,8 @@ fn describe(alike: &Alike, record: &RunRecord, mut room: Room, shows_source: boo
         let others = text::count(unnamed, "more test");
         lines.push(line(format!("FAILED {others} in the same way"), BAD));
     }
-    let mut frames = Frames::new(&run.root, &run.cwd);
-    let frame = (alike.tests.first()).and_then(|test| frames.of(test).into_iter().next());
     let mut place = Vec::new();
-    if let Some(frame) = frame {
+    if let Some(frame) = &alike.frame {
         place.push(line(format!("{INDENT}at {frame}"), anstyle::Style::new()));
         let source = shows_source.then(|| frame.source(&run.root)).flatten();
         place.extend(source.map(|code| line(format!("{INDENT}> {code}"), SOURCE)));
