@@ -156,7 +156,7 @@ fn novel_parts(line: &str, limit: usize, stretches: &HashMap<&[u8], usize>) -> S
     let joint = GAP.len() + 2;
     let (head, end) = (limit / 5, line.len() - limit / 10);
     let mut room = limit.saturating_sub(head + limit / 10 + joint);
-    let mut parts = vec![0..head];
+    let mut parts = Vec::new();
     let mut from = head;
     while room > STRETCH + joint
         && let Some(start) = (from..end).find(is_novel)
@@ -168,7 +168,7 @@ fn novel_parts(line: &str, limit: usize, stretches: &HashMap<&[u8], usize>) -> S
         from = start + novel.max(length);
     }
     // What is left over goes to the start.
-    parts[0].end += room;
+    parts.insert(0, 0..head + room);
     parts.push(end..line.len());
     let (mut text, mut shown) = (String::new(), 0);
     for part in parts {
