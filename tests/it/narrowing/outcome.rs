@@ -27,7 +27,7 @@ fn one_file_dropped_among_several_unresolves_only_its_token() {
     product.file("test/empty.test.js", "");
     product.maps("test/empty.test.js", &["UC-01"]).stamp();
     let ran = product.regress(&["shop:UC-01", "shop:UC-99", "shop:UC-08"]);
-    ran.exits(0)
+    ran.exits(4)
         .prints(
             "Unmapped scope (not run): shop:UC-01 — mapping unresolved; shop:UC-99 — unrecognized",
         )
@@ -59,21 +59,21 @@ fn tests_that_ran_unasked_get_a_warning() {
 
 #[test]
 #[ignore = "needs node"]
-fn a_failed_test_under_exit_zero_gets_a_warning() {
+fn a_failed_test_under_exit_zero_fails_the_run() {
     let mut product = product("./run-tests.sh");
     product
         .script("run-tests.sh", "node --test \"$@\"\nexit 0")
         .file("regress.toml", "scoped_command = './run-tests.sh {files}'");
-    run(&mut product).exits(0).never_says("a failed test");
+    run(&mut product).exits(0).never_says("test failed");
     product.file(SELECTED, "require('node:test')('a', () => { throw 1; });");
     run(&mut product)
-        .exits(0)
-        .says("shop passed, but its results hold a failed test");
+        .exits(1)
+        .says("the command exited 0, but 1 test failed");
 }
 
 #[test]
 #[ignore = "needs node"]
-fn a_file_that_ran_in_part_unresolves_its_token() {
+fn a_file_that_ran_in_part_fails_the_run() {
     for (command, tests) in [
         (
             "node --test",
@@ -88,6 +88,6 @@ fn a_file_that_ran_in_part_unresolves_its_token() {
                 "const {{ it }} = require('node:test'); {tests} it('c', () => {{ throw 1; }});"
             ),
         );
-        run(&mut product).prints("Unmapped scope (not run): shop:UC-08 — mapping unresolved");
+        run(&mut product).exits(1).says("the command exited 0, but");
     }
 }

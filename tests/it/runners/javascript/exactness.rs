@@ -116,6 +116,7 @@ for_each!(a_runner_that_ends_its_process_after_the_tests_has_finished:
     jest = Kit { command: "jest --forceExit", ..JEST },
     jest_teardown = Kit { command: "jest --globalTeardown ./leave.js", ..JEST },
     mocha = Kit { command: "mocha --exit", ..MOCHA },
+    node_hook = Kit { imports: "const { it, after } = require('node:test'); after(() => process.exit(0));", ..NODE },
     mocha_hook = Kit { imports: "after(() => process.exit(0));", ..MOCHA },
     node = Kit { command: "node --test --test-force-exit", ..NODE });
 
@@ -131,6 +132,21 @@ fn a_runner_that_ends_its_process_after_the_tests_has_finished(kit: Kit) {
         .does_not_find("aborted")
         .ran
         .exits(0);
+}
+
+for_each!(a_file_that_ends_the_process_before_its_tests_start_is_found_out: node = NODE, node_20 = NODE_20, jest = JEST, mocha = MOCHA,
+    node_script = Kit { command: "node test/a.test.js", ..NODE });
+
+fn a_file_that_ends_the_process_before_its_tests_start_is_found_out(kit: Kit) {
+    let body = "it('fails', () => assert.fail());\nprocess.exit(0);";
+    run_of(kit, body).finds("aborted", "critical").ran.exits(1);
+}
+
+for_each!(tests_that_passed_before_an_early_end_are_counted: jest = JEST, mocha = MOCHA);
+
+fn tests_that_passed_before_an_early_end_are_counted(kit: Kit) {
+    let body = "it('first', () => {}); it('waits', () => new Promise((done) => setTimeout(done, 700))); it('leaves', () => process.exit(0));";
+    run_of(kit, body).counts([2, 0, 0, 0]).ran.exits(1);
 }
 
 for_each!(a_set_up_that_ends_the_process_is_found_out:

@@ -177,7 +177,8 @@ fn runners_in_a_row_all_count_and_one_that_a_test_starts_does_not() {
     )
     .file("spec.js", MOCHA.source(starts_mocha));
     MOCHA.logging_file(&shop, "inner.js");
-    let command = "node --test --test-force-exit outer.js && node --test outer.js && mocha spec.js";
+    let command =
+        "node --test --test-force-exit outer.js && node --test outer.js && mocha -t 0 spec.js";
     analyse(NODE, &shop, command)
         .counts([3, 0, 0, 2])
         .does_not_find("aborted")

@@ -90,7 +90,7 @@ function observeRunner(Runner) {
     const isWorker = (words) => words.some((word) => /\/jest-worker\/build\/(workers\/)?processChild\.js$/.test(word));
     hasStarted = true;
     if (!args[args.length - 1].serial) passOn(isWorker, { REGRESS_JEST_WORKER: '1' });
-    this.on('test-case-result', quietly(([file, test]) => test.status === 'passed' && report.testSoFar(file, fieldsOf(file, test))));
+    this.on('test-case-result', quietly(([file, test]) => test.status === 'passed' && report.testSoFar(file, () => fieldsOf(file, test))));
   });
 }
 

@@ -1,10 +1,11 @@
 // Node's own runner. Its stream of events is overheard, since naming a reporter would disturb the project's.
 'use strict';
 
+const { appendFileSync, readFileSync } = require('fs');
 const path = require('path');
 const { Readable } = require('stream');
 const { fileURLToPath } = require('url');
-const { passOn, takeOver } = require('./environment.cjs');
+const { PROBE, passOn, takeOver } = require('./environment.cjs');
 const { explain } = require('./failure.cjs');
 const { Report, around, claim, isNarrowing, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
@@ -13,6 +14,8 @@ const MAJOR = parseInt(process.versions.node, 10);
 const FILTERED = 'test name does not match pattern';
 const UNFOCUSED = "'only' option not set";
 const STDERR_KEPT = 16 * 1024;
+// Lists the files that passed all their tests and then ended their process, before Node had heard of any.
+const UNHEARD = path.join(PROBE, 'unheard');
 
 const isLast = (type, data) => type === 'test:diagnostic' && !data.nesting && /^duration_ms /.test(data.message);
 const pathOf = (file) => file && (file.startsWith('file:') ? fileURLToPath(file) : path.resolve(file));
@@ -46,12 +49,18 @@ function watchChild(isTraced) {
   return true;
 }
 
+// Node sets this listener with the first test that is declared, some time before the first event.
+const hasDeclaredTest = () =>
+  process.moduleLoadList.includes('NativeModule internal/test_runner/harness') &&
+  process.listeners('beforeExit').some(({ name }) => name === 'exitHandler');
+
 // How far the tests of this process have got.
 class Progress {
   constructor() {
     this.hasBegun = false;
     this.hasSummary = false;
     this.hasFailed = false;
+    this.hasPassed = false;
     this.waiting = 0;
   }
 
@@ -60,12 +69,13 @@ class Progress {
     this.hasSummary = this.hasSummary || isLast(type, data);
     if (type === 'test:enqueue') this.waiting += 1;
     if (type === 'test:pass' || type === 'test:fail') this.waiting -= 1;
+    if (type === 'test:pass' && data.skip === undefined) this.hasPassed = true;
     if (type === 'test:fail' && data.todo === undefined) this.hasFailed = true;
   }
 
   // A last hook may end the process, to be rid of what the tests left open. That loses nothing if all have passed.
   isCutOff() {
-    return this.hasBegun && !this.hasSummary && (this.waiting !== 0 || this.hasFailed);
+    return this.hasBegun ? !this.hasSummary && (this.waiting !== 0 || this.hasFailed) : hasDeclaredTest();
   }
 }
 
@@ -79,7 +89,7 @@ function watchTestFile(file) {
     if (type === 'test:pass' || type === 'test:fail') data.regressEntry = entry;
   });
   process.on('exit', quietly((code) => {
-    if (!progress.isCutOff()) return;
+    if (!progress.isCutOff()) return progress.hasPassed && !progress.hasSummary && appendFileSync(UNHEARD, `${entry}\n`);
     // Node puts a bad exit status down to any test of the file that has failed.
     if (code) new Report(file).fault('a test file ended before its tests did');
     else new Report(file).write({ event: 'aborted' });
@@ -101,6 +111,7 @@ function watch(_script, isTraced, isTest) {
     else process.on('exit', quietly(() => progress.hasBegun && !progress.hasSummary && !progress.isCutOff() && run.end()));
   };
   if (isRunner) start(isIsolated);
+  else process.on('exit', quietly(() => !run && hasDeclaredTest() && claim('node')));
   overhear(isTest && !isRunner, (type, data) => {
     if (!run) start(standsForFile(data));
     progress.note(type, data);
@@ -122,6 +133,7 @@ class Run {
     this.hasFilter = pattern !== undefined;
     this.isNarrowed = this.hasFilter && isNarrowing(pattern.replace(/^--test-name-pattern=/, ''));
     const isIsolated = options.includes('--test') && !runsFilesItself(options);
+    this.isShared = options.includes('--test') && !isIsolated;
     this.isOnlyAsked = options.includes('--test-only');
     this.honoursOnly = this.isOnlyAsked || (MAJOR >= 22 && !isIsolated);
   }
@@ -199,7 +211,8 @@ class Run {
     if (error) return this.fileFailed(file, error);
     if (this.reported.has(file)) return;
     this.reported.set(file, []);
-    if (!source.isCheckingScript(file)) return;
+    const isUnheard = (quietly(readFileSync)(UNHEARD, 'utf8') || '').split('\n').includes(file);
+    if (!isUnheard && !source.isCheckingScript(file)) return;
     this.report.test({ name: path.relative(process.cwd(), file), file, status: 'pass', ms });
   }
 
@@ -212,10 +225,13 @@ class Run {
   }
 
   end() {
-    const files = this.honoursOnly ? [...this.reported.keys()] : [];
-    const focus = files.map(source.focusIn).find(Boolean);
-    // Later versions do not report what a `.only` left out. Only `--test-only` makes it reach other files.
-    const lacksTests = (file) => (this.isOnlyAsked || source.focusIn(file)) && source.declaresMore(file, this.reported.get(file));
+    const reported = this.honoursOnly ? [...this.reported.keys()] : [];
+    const focus = reported.map(source.focusIn).find(Boolean);
+    // In one process, a file of which no test ran is not reported at all.
+    const loaded = focus && this.isShared ? [...process.argv.slice(1), ...Object.keys(require.cache)].map(pathOf) : [];
+    const files = [...reported, ...loaded.filter((file) => !file.includes('/node_modules/'))];
+    // Later versions do not report what a `.only` left out. Only `--test-only` makes it reach other processes.
+    const lacksTests = (file) => (this.isOnlyAsked || this.isShared || source.focusIn(file)) && source.declaresMore(file, this.reported.get(file) || []);
     if (focus && (this.isHeldBack || (!this.hasFilter && files.some(lacksTests)))) this.report.focused(focus);
     this.report.end();
   }

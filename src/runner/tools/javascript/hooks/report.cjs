@@ -7,8 +7,11 @@ const { lineIn } = require('./failure.cjs');
 // Tests that share the process may replace these.
 const { ftruncateSync, openSync, writeSync } = require('fs');
 const { stringify } = JSON;
+const { setTimeout } = require('timers');
 
 const LONGEST_TEXT = 64 * 1024;
+// Most files end sooner than this, and their tests are then written only once.
+const PROVISIONAL_DELAY_MS = 500;
 
 const quietly = (action) =>
   function (...args) {
@@ -48,9 +51,11 @@ class Report {
   constructor(file) {
     this.file = file;
     this.descriptor = openSync(file, 'a');
-    // By test file, the lines that stand at the end of the report until its results are final.
+    // By test file, the results that stand at the end of the report until they are final.
     this.provisional = new Map();
     this.finalBytes = 0;
+    this.hasTail = false;
+    this.timer = undefined;
   }
 
   append(text) {
@@ -59,10 +64,21 @@ class Report {
 
   // Writes `events`, in place of what was provisional under `key`.
   settle(key, events) {
-    if (this.provisional.size) quietly(ftruncateSync)(this.descriptor, this.finalBytes);
+    if (this.hasTail) quietly(ftruncateSync)(this.descriptor, this.finalBytes);
     this.provisional.delete(key);
     this.finalBytes += this.append(events.map(lineOf).join(''));
-    this.append([...this.provisional.values()].join(''));
+    if (this.hasTail) this.hasTail = this.append(this.tail()) > 0;
+  }
+
+  tail() {
+    const tests = [...this.provisional.values()].flat();
+    return tests.map((test) => (test.line = test.line || lineOf({ event: 'test', ...test.fields() }))).join('');
+  }
+
+  flush() {
+    this.timer = null;
+    this.hasTail = this.hasTail || this.provisional.size > 0;
+    this.settle(undefined, []);
   }
 
   write(event) {
@@ -73,11 +89,14 @@ class Report {
     this.write({ event: 'test', ...fields });
   }
 
-  // A result that a retry or a late hook may yet change. It stands if the run ends before its file does.
+  // A result that a retry or a late hook may yet change. It stands if the run ends before its file does. `fields` is a function.
   testSoFar(key, fields) {
-    const line = lineOf({ event: 'test', ...fields });
-    this.provisional.set(key, (this.provisional.get(key) || '') + line);
-    this.append(line);
+    if (!this.provisional.has(key)) this.provisional.set(key, []);
+    this.provisional.get(key).push({ fields });
+    if (this.timer) return;
+    const flush = quietly(() => this.flush());
+    if (this.timer === undefined) process.on('exit', flush);
+    this.timer = setTimeout(flush, PROVISIONAL_DELAY_MS).unref();
   }
 
   finalTests(key, tests) {

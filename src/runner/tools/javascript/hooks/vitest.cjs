@@ -59,7 +59,7 @@ function overhear(event, updates, steps) {
   const finished = steps ? steps.filter(([, step]) => step === 'test-finished') : updates;
   for (const task of tasksOf(finished).filter((task) => !task.tasks && stateOf(task) === 'pass')) {
     const file = keyOf(task.file);
-    if (!settled.has(file) && isFirstTime(noted, task)) report.testSoFar(file, fieldsOf(task));
+    if (!settled.has(file) && isFirstTime(noted, task)) report.testSoFar(file, () => fieldsOf(task));
   }
   const ended = steps ? steps.filter(([, step]) => step === 'suite-finished') : updates;
   tasksOf(ended).filter((task) => task.filepath && ['pass', 'fail'].includes(stateOf(task))).forEach(fileEnded);
