@@ -153,6 +153,6 @@ impl Runner for Playwright {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("playwright")
+        javascript::hooks::read(probe, "playwright", "--list")
     }
 }

@@ -221,6 +221,6 @@ impl Runner for Vitest {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("vitest")
+        javascript::hooks::read(probe, "vitest", "list")
     }
 }

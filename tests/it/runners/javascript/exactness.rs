@@ -149,6 +149,17 @@ fn tests_that_passed_before_an_early_end_are_counted(kit: Kit) {
     run_of(kit, body).counts([2, 0, 0, 0]).ran.exits(1);
 }
 
+for_each!(a_listing_executes_no_test:
+    jest = Kit { command: "jest --listTests", ..JEST },
+    vitest = Kit { command: "vitest list", ..VITEST },
+    mocha = Kit { command: "mocha --dry-run", ..MOCHA },
+    playwright = Kit { command: "playwright test --list", ..PLAYWRIGHT });
+
+fn a_listing_executes_no_test(kit: Kit) {
+    let ran = run_of(kit, "it('pays', () => {});").ran;
+    ran.exits(3).prints("Not run: shop — no test executed");
+}
+
 for_each!(a_set_up_that_ends_the_process_is_found_out:
     jest = Kit { command: "jest --globalSetup ./leave.js", ..JEST }, vitest = VITEST, playwright = PLAYWRIGHT);
 
