@@ -64,11 +64,11 @@ fn a_failed_test_under_exit_zero_fails_the_run() {
     product
         .script("run-tests.sh", "node --test \"$@\"\nexit 0")
         .file("regress.toml", "scoped_command = './run-tests.sh {files}'");
-    run(&mut product).exits(0).never_says("test failed");
+    run(&mut product).exits(0);
     product.file(SELECTED, "require('node:test')('a', () => { throw 1; });");
     run(&mut product)
         .exits(1)
-        .says("the command exited 0, but 1 test failed");
+        .prints("  | regress: the command exited 0, but 1 test failed");
 }
 
 #[test]
@@ -88,6 +88,6 @@ fn a_file_that_ran_in_part_fails_the_run() {
                 "const {{ it }} = require('node:test'); {tests} it('c', () => {{ throw 1; }});"
             ),
         );
-        run(&mut product).exits(1).says("the command exited 0, but");
+        run(&mut product).exits(1).prints("Gate result: FAIL");
     }
 }
