@@ -66,9 +66,10 @@ impl Inquiry {
         };
     }
 
-    pub fn close(self) -> Results {
+    /// `has_passed` says that the command exited 0.
+    pub fn close(self, has_passed: bool) -> Results {
         let mut results = match self.asked {
-            Ok((probe, _)) => probe.read(),
+            Ok((probe, _)) => probe.read(has_passed),
             Err(error) => Results {
                 gaps: vec![Gap::NoFolder(error.to_string())],
                 ..Results::default()

@@ -31,11 +31,7 @@ impl FromStr for ReportGlob {
             return Err("the pattern is empty".to_owned());
         }
         let (fixed, rest) = split(&files::typed_path(text));
-        let rest = if rest.is_empty() {
-            "**/*.{xml,tap,json}"
-        } else {
-            &rest
-        };
+        let rest = if rest.is_empty() { "**/*" } else { &rest };
         Ok(Self {
             text: text.to_owned(),
             fixed,
@@ -45,6 +41,13 @@ impl FromStr for ReportGlob {
 }
 
 impl ReportGlob {
+    /// Whether it matches `file` only for the folder that holds it.
+    pub fn takes_with_folder(&self, file: &Path) -> bool {
+        let is_folder = self.fixed == files::typed_path(&self.text)
+            && self.fixed.file_name() != file.file_name();
+        is_folder || self.text.ends_with("/*") || self.text.ends_with("**")
+    }
+
     pub fn files(&self, dir: &Path) -> Vec<PathBuf> {
         let literal = dir.join(files::typed_path(&self.text));
         if literal.exists() && !literal.is_dir() {

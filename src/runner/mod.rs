@@ -23,15 +23,13 @@ mod wrappers;
 pub use chore::Chore;
 pub use custom::{is_utility, promises_tests};
 pub use follow::Follower;
-pub use hiding::Hiding;
+pub use hiding::{Hiding, OnFailure, Turn};
 pub use label::{own_programs, trust_own_programs};
 pub use narrow::{NarrowRun, Narrower, Narrowing, Placement, Target, TestName};
 pub use pattern::PathPattern;
 pub use prepare::{Prepared, prepare};
 pub use results::{Caches, Gap, Invocation, Probe, Results, Status, TestCase, run_as_shim};
-#[allow(unused_imports)]
-pub use results::{DropCause, Dropped};
-use results::{Launch, Shim};
+use results::{DropCause, Dropped, Launch, Shim};
 pub use step::{Call, Kind, Scope, Step, Suite, Via};
 pub use summary::says_no_test_ran;
 pub use tools::coverage::has_threshold;

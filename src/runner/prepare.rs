@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::tools::Cure;
-use super::{Follower, Hiding, Intent, Kind, Step, Suite, Via};
+use super::{Follower, Hiding, Intent, Kind, Step, Suite, Via, promises_tests};
 use crate::shell;
 
 /// A command, made fit to run unattended.
@@ -26,7 +26,7 @@ pub fn prepare(command: &str, dir: &Path) -> Prepared {
     let Ok(tree) = follower.follow(command, dir) else {
         return prepared;
     };
-    prepared.hidden_status = hidden_status(&tree);
+    prepared.hidden_status = hidden_status(&tree, dir);
 
     if let Some(watcher) = tree.suites().find(|suite| watches(suite)) {
         let cured = watch_cures(command, watcher).into_iter().find(|cured| {
@@ -107,20 +107,45 @@ fn skippable(tree: &Step) -> Option<&Step> {
 }
 
 /// What hides the status of the tests, or where none are seen, of the last unknown program.
-fn hidden_status(tree: &Step) -> Option<String> {
-    let last_unknown = tree
-        .walk()
-        .filter(|step| matches!(step.kind, Kind::Unknown(_)))
-        .last()
-        .filter(|_| !tree.runs_tests());
-    let matters = |step: &&Step| match last_unknown {
-        Some(unknown) => step.walk().any(|inner| std::ptr::eq(inner, unknown)),
-        None => step.runs_tests(),
+fn hidden_status(tree: &Step, dir: &Path) -> Option<String> {
+    let is_suite = |step: &Step| matches!(step.kind, Kind::Suite(_));
+    let is_sure = |step: &Step| matches!(&step.kind, Kind::Suite(suite) if is_surely_tests(suite));
+    let is_unknown = |step: &&Step| matches!(step.kind, Kind::Unknown(_));
+    let outside = if tree.walk().any(is_sure) {
+        hiding(tree, &is_sure)
+    } else if tree.runs_tests() {
+        hiding(tree, &is_suite)
+    } else {
+        let last = tree.walk().filter(is_unknown).last();
+        last.and_then(|last| hiding(tree, &|step| std::ptr::eq(step, last)))
     };
-    tree.walk()
-        .filter(|step| step.hidden_by.is_some())
-        .find(matters)?
-        .hidden_by
-        .as_ref()
-        .map(Hiding::to_string)
+    // This one also looks into `$(...)`, and into scripts that show no known runner.
+    let inside = || {
+        hiding(
+            &Follower::thorough().follow(&tree.source, dir).ok()?,
+            &is_sure,
+        )
+    };
+    outside.or_else(inside).map(|hiding| hiding.to_string())
+}
+
+/// In `dropdb test || true`, only an operand speaks of tests.
+fn is_surely_tests(suite: &Suite) -> bool {
+    let length = 1 + usize::from(suite.call.is_interpreter());
+    let named = suite
+        .call
+        .words
+        .iter()
+        .filter(|word| !word.text.starts_with('-'));
+    suite.runner.is_some() || named.take(length).any(|word| promises_tests(&word.text))
+}
+
+/// What hides the status of the first step that `matters`. The piece that stands nearest to it says most.
+fn hiding(step: &Step, matters: &dyn Fn(&Step) -> bool) -> Option<Hiding> {
+    let inner = (step.children().iter()).find_map(|step| hiding(step, matters));
+    let own = (step.hidden_by.clone()).filter(|_| step.walk().any(matters));
+    match inner {
+        None | Some(Hiding::Compound(_)) => own.or(inner),
+        nearer => nearer,
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments};
 use super::tools::{Intent, Runner, Selection};
-use super::{Chore, Hiding};
+use super::{Chore, Hiding, OnFailure, Turn};
 use crate::language::Language;
 use crate::shell::{self, Joint, Word};
 use crate::words::lists;
@@ -20,6 +20,10 @@ pub struct Step {
     pub kind: Kind,
     /// What keeps its failure from failing what contains it.
     pub hidden_by: Option<Hiding>,
+    /// For a simple command of a shell script, what its failure means to that script.
+    pub on_failure: OnFailure,
+    /// `None` for any other step.
+    pub turn: Option<Turn>,
     /// What joins it to the step after it.
     pub then: Joint,
 }
@@ -291,6 +295,8 @@ impl Step {
             scope: scope.clone(),
             kind,
             hidden_by: None,
+            on_failure: OnFailure::Fails,
+            turn: None,
             then: Joint::And,
         }
     }

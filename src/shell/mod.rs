@@ -5,7 +5,7 @@ mod word;
 
 use std::path::Path;
 
-pub use parse::{Item, Joint, LONGEST_SCRIPT, Node, Simple, parse};
+pub use parse::{Clause, Item, Joint, LONGEST_SCRIPT, Node, Simple, parse};
 pub use word::{Word, is_name};
 
 /// `word` as one argument.

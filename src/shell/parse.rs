@@ -14,6 +14,17 @@ pub struct Item {
     pub then: Joint,
     /// Shell text for this command alone.
     pub source: String,
+    /// The part of an `if`, loop or `case` that starts with it.
+    pub opens: Option<Clause>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clause {
+    Then,
+    Elif,
+    Else,
+    Do,
+    Arm,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -97,12 +108,17 @@ impl<'a> Parser<'a> {
             return None;
         }
         let mut items = Vec::new();
+        let mut opens = None;
         loop {
             self.skip_lines();
-            if ["then", "else", "elif", "do"]
-                .iter()
-                .any(|word| self.keyword(word))
-            {
+            let clauses = [
+                ("then", Clause::Then),
+                ("elif", Clause::Elif),
+                ("else", Clause::Else),
+                ("do", Clause::Do),
+            ];
+            if let Some((_, clause)) = clauses.into_iter().find(|(word, _)| self.keyword(word)) {
+                opens = Some(clause);
                 continue;
             }
             let closes = ["fi", "done", "esac", "}"]
@@ -116,7 +132,10 @@ impl<'a> Parser<'a> {
                 self.depth -= 1;
                 return Some(items);
             }
-            items.push(self.item()?);
+            items.push(Item {
+                opens: opens.take(),
+                ..self.item()?
+            });
         }
     }
 
@@ -136,6 +155,7 @@ impl<'a> Parser<'a> {
                 node,
                 then: Joint::Sequence,
                 source,
+                opens: None,
             }]);
             source = self.since(start).trim_end().to_owned();
         }
@@ -143,6 +163,7 @@ impl<'a> Parser<'a> {
             node,
             then: self.joint(),
             source,
+            opens: None,
         })
     }
 
@@ -198,7 +219,11 @@ impl<'a> Parser<'a> {
                 return Some(items);
             }
             self.rest = self.rest.split_once(')')?.1;
-            items.extend(self.list()?);
+            let mut arm = self.list()?;
+            if let Some(first) = arm.first_mut() {
+                first.opens = Some(Clause::Arm);
+            }
+            items.extend(arm);
             self.eat(";;");
         }
     }

@@ -162,7 +162,7 @@ fn probe(command: &str, root: &Path) -> Probe {
 }
 
 fn has_tests(probe: &Probe) -> bool {
-    let results = probe.read();
+    let results = probe.read(true);
     let mut frames = Frames::new(&probe.cwd, &probe.cwd);
     for test in results.tests() {
         frames.of(test);
@@ -185,7 +185,7 @@ fn reports(root: &Path) -> Reader {
 fn output(root: &Path) -> Reader {
     let probe = probe("cargo test; cargo nextest run; go test; bats .; jest", root);
     Box::new(move |bytes| {
-        let go_folder = format!("{}\n", serde_json::json!(probe.cwd));
+        let go_folder = format!("{}\n", serde_json::json!({"dir": probe.cwd}));
         save(&probe.path("go/1"), &[go_folder.as_bytes(), bytes].concat());
         save(&probe.path("events/jest.1.1.jsonl"), bytes);
         save(&probe.output_file(), bytes);

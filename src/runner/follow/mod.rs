@@ -4,14 +4,17 @@ mod manifests;
 mod shell_state;
 mod status;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::manifests::Manifests;
 use self::shell_state::Shell;
+use self::status::Script;
 use super::{
-    Call, Chore, Hiding, Kind, Scope, Step, Via, chore, custom, launcher, tools, wrappers,
+    Call, Chore, Hiding, Kind, OnFailure, Scope, Step, Via, chore, custom, launcher, tools,
+    wrappers,
 };
 use crate::budget::{self, Budget};
 use crate::error::InputError;
@@ -39,6 +42,8 @@ pub struct Follower {
     calls: usize,
     nesting: usize,
     budget: Budget,
+    /// What is left of [`status::FUEL`].
+    fuel: Cell<usize>,
     /// See [`Follower::thorough`].
     pub(super) is_thorough: bool,
 }
@@ -69,6 +74,7 @@ impl Follower {
     pub fn follow_from(&mut self, file: &Path, command: &str, dir: &Path) -> Followed<Step> {
         file.clone_into(&mut self.origin);
         (self.calls, self.nesting, self.budget) = Default::default();
+        self.fuel.set(status::FUEL);
         let scope = Scope {
             run_env: Arc::clone(&self.run_env),
             ..Scope::new(dir)
@@ -134,15 +140,17 @@ impl Follower {
             };
             return Ok(vec![Step::new(text, scope, Kind::Unknown(call))]);
         };
-        self.list(&items, &mut Shell::new(scope, options, arguments), false)
+        let mut shell = Shell::new(scope, options, arguments);
+        let mut script = Script::new(&items, shell.options);
+        self.list(&items, &mut shell, &mut script)
     }
 
-    /// `is_followed` says that a command which may fail comes after the group, branch or loop that holds `items`.
-    fn list(
+    /// `items` are all or a part of `script`.
+    fn list<'a>(
         &mut self,
-        items: &[Item],
+        items: &'a [Item],
         shell: &mut Shell,
-        is_followed: bool,
+        script: &mut Script<'a>,
     ) -> Followed<Vec<Step>> {
         self.nesting += 1;
         if self.nesting > MAX_NESTING {
@@ -154,7 +162,6 @@ impl Follower {
         for (index, item) in items.iter().enumerate() {
             self.spend(size_of::<Step>() + item.source.len() + shell.cost())?;
             let scope = shell.scope.clone();
-            let has_sequel = || is_followed || status::may_fail(&items[index + 1..]);
             let kind = match &item.node {
                 Node::Simple(simple) => {
                     let kind = self.simple(simple, shell)?;
@@ -162,29 +169,32 @@ impl Follower {
                 }
                 Node::Subshell(items) => Some(Kind::Wrapper(
                     Via::Sequence,
-                    self.list(items, &mut shell.clone(), has_sequel())?,
+                    self.list(items, &mut shell.clone(), script)?,
                 )),
                 Node::Group(items) => Some(Kind::Wrapper(
                     Via::Sequence,
-                    self.list(items, shell, has_sequel())?,
+                    self.list(items, shell, script)?,
                 )),
                 Node::Branches(items) => {
-                    let mut steps = self.list(items, &mut shell.clone(), has_sequel())?;
-                    // What stands next may be another branch, and so hides nothing.
-                    for step in &mut steps {
-                        step.hidden_by.take_if(|hiding| hiding.is_by_sequence());
-                    }
-                    if let Some(head) = shell.forgetful_loop(item) {
-                        for step in &mut steps {
-                            step.hidden_by
-                                .get_or_insert_with(|| Hiding::Loop(head.to_owned()));
-                        }
+                    let mut steps = self.list(items, &mut shell.clone(), script)?;
+                    let head = item.source.split([';', '\n']).next().unwrap_or_default();
+                    for step in steps.iter_mut().filter(|step| loses_failure(step)) {
+                        (step.hidden_by).get_or_insert_with(|| Hiding::Compound(head.to_owned()));
                     }
                     Some(Kind::Wrapper(Via::Branches, steps))
                 }
             };
             if let Some(kind) = kind {
                 let mut step = Step::new(&item.source, &scope, kind);
+                let rest = &items[index..];
+                if item.simple().is_some() {
+                    let (on_failure, turn) = match step.runs_tests() {
+                        true => script.judge_tests(rest, shell.options, &self.fuel),
+                        false => script.judge_other(rest, shell.options, &self.fuel),
+                    };
+                    (step.on_failure, step.turn) = (on_failure, Some(turn));
+                }
+                let is_lost = loses_failure(&step);
                 if before == Joint::Or {
                     step = Step::new(
                         &item.source,
@@ -193,7 +203,7 @@ impl Follower {
                     );
                 }
                 steps.push(Step {
-                    hidden_by: shell.what_hides_failure(&items[index..], is_followed),
+                    hidden_by: is_lost.then(|| shell.what_follows(rest)).flatten(),
                     then: item.then,
                     ..step
                 });
@@ -244,7 +254,9 @@ impl Follower {
         match program.text.as_str() {
             "cd" | "pushd" => shell.change_dir(arguments.last()),
             "popd" => shell.change_dir(None),
-            "set" => shell.set(arguments.iter().map(|word| word.text.as_str())),
+            "set" => shell
+                .options
+                .set(arguments.iter().map(|word| word.text.as_str())),
             "export" => arguments.iter().for_each(|word| shell.export(word)),
             "local" | "readonly" | "declare" => arguments
                 .iter()
@@ -288,5 +300,18 @@ impl Follower {
         } else {
             custom::judge(call)
         })
+    }
+}
+
+/// Whether the script that holds `step` loses the failure of its tests, or if it has none, of its last command.
+fn loses_failure(step: &Step) -> bool {
+    let steps = step.children();
+    match step.on_failure {
+        OnFailure::Lost => true,
+        _ if step.turn.is_some() => false,
+        _ if step.runs_tests() => steps
+            .iter()
+            .any(|step| step.runs_tests() && loses_failure(step)),
+        _ => steps.last().is_some_and(loses_failure),
     }
 }

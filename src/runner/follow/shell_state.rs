@@ -1,19 +1,20 @@
-//! What a shell remembers from one command to the next, and what that means for a failure.
+//! What a shell remembers from one command to the next.
 
-use super::status::{self, LOOKAHEAD};
+use super::status::Options;
 use crate::budget;
 use crate::runner::step::Variable;
 use crate::runner::{Hiding, Scope};
-use crate::shell::{Item, Joint, Node, Word};
-use crate::words::mentions;
+use crate::shell::{Item, Joint, Word};
+
+/// Far enough for any real chain, and it keeps a script of a million commands linear.
+const LOOKAHEAD: usize = 64;
 
 #[derive(Clone)]
 pub struct Shell {
     pub scope: Scope,
     /// What `"$@"` stands for.
     arguments: Vec<Word>,
-    stops_on_failure: bool,
-    pipes_fail: bool,
+    pub options: Options,
 }
 
 impl Shell {
@@ -22,11 +23,10 @@ impl Shell {
         let mut shell = Self {
             scope: scope.clone(),
             arguments: arguments.to_vec(),
-            stops_on_failure: false,
-            pipes_fail: false,
+            options: Options::default(),
         };
         shell.scope.variables.retain(|variable| variable.exported);
-        shell.set(options.split_whitespace());
+        shell.options.set(options.split_whitespace());
         shell
     }
 
@@ -87,72 +87,20 @@ impl Shell {
         }
     }
 
-    pub fn set<'a>(&mut self, options: impl Iterator<Item = &'a str>) {
-        let mut on = true;
-        for option in options {
-            if let Some(letters) = option
-                .strip_prefix(['-', '+'])
-                .filter(|letters| !letters.starts_with('-'))
-            {
-                on = option.starts_with('-');
-                self.stops_on_failure = if letters.contains('e') {
-                    on
-                } else {
-                    self.stops_on_failure
-                };
-            } else if option == "errexit" {
-                self.stops_on_failure = on;
-            } else if option == "pipefail" {
-                self.pipes_fail = on;
-            }
-        }
-    }
-
-    /// The head of `item`, if it is a loop that goes on after a failure and ends with the status of its last round.
-    pub fn forgetful_loop<'a>(&self, item: &'a Item) -> Option<&'a str> {
-        let source = item.source.as_str();
-        let heeds_status = self.stops_on_failure
-            || source.contains("||")
-            || source.contains("$?")
-            || mentions(source, "if exit return break");
-        let head = source.split([';', '\n']).next()?;
-        (source.starts_with("for ") && !heeds_status).then_some(head)
-    }
-
-    /// What in `items` turns a failure of the first into a success of the whole. For `is_followed`, see [`status::is_kept`].
-    pub fn what_hides_failure(&self, items: &[Item], is_followed: bool) -> Option<Hiding> {
-        let first = items.first()?;
-        if first.source.starts_with("exec ")
-            || (matches!(first.node, Node::Branches(_)) && status::leaves(first))
-        {
-            return None;
-        }
-        let keeps_status_of_pipe = || {
-            let mut near = items.iter().take(LOOKAHEAD);
-            near.position(|item| item.source.contains("PIPESTATUS"))
-                .is_some_and(|at| status::is_kept(Joint::Sequence, &items[at..], is_followed))
-        };
+    /// What in `items` would take the place of the first one's status.
+    pub fn what_follows(&self, items: &[Item]) -> Option<Hiding> {
         let mut is_last_of_chain = true;
         for (at, item) in items.iter().enumerate().take(LOOKAHEAD) {
-            let later = &items[at + 1..];
-            let next = later.first();
-            let hides = match (item.then, next) {
-                (Joint::Background, Some(next)) if next.source.starts_with("wait $") => None,
-                (Joint::Background, _) => return Some(Hiding::Background),
-                (Joint::Pipe, _) if is_last_of_chain && !self.pipes_fail => {
-                    next.filter(|_| !keeps_status_of_pipe())
+            match item.then {
+                Joint::Background => return Some(Hiding::Background),
+                Joint::Pipe if !is_last_of_chain || self.options.pipes_fail => {}
+                Joint::And => is_last_of_chain = false,
+                Joint::Sequence if self.options.stops_on_failure && is_last_of_chain => break,
+                joint => {
+                    let next = items.get(at + 1).filter(|next| next.opens.is_none())?;
+                    return Some(Hiding::Next(joint, next.source.clone()));
                 }
-                (Joint::Pipe, _) => continue,
-                (Joint::And, _) => {
-                    is_last_of_chain = false;
-                    continue;
-                }
-                (Joint::Sequence, _) if self.stops_on_failure && is_last_of_chain => None,
-                (Joint::Or | Joint::Sequence, _) => next.filter(|next| {
-                    next.source != first.source && !status::is_kept(item.then, later, is_followed)
-                }),
-            };
-            return hides.map(|next| Hiding::Next(item.then, next.source.clone()));
+            }
         }
         None
     }

@@ -1,5 +1,7 @@
 //! Per-test results: how a run is asked for them, and what comes back.
 
+pub mod attempts;
+mod by_product;
 mod dropped;
 mod events;
 pub mod faults;
@@ -10,6 +12,7 @@ pub mod message;
 mod overlap;
 mod probe;
 mod reports;
+mod shell_glob;
 mod silence;
 pub mod source;
 pub mod tap;
@@ -61,6 +64,9 @@ pub struct Invocation {
     pub cached: bool,
     /// A `.only` or the like kept other tests from running: where it stands, as `file` or `file:line`.
     pub focused: Option<String>,
+    /// [`Probe::read`] moves them to [`Results::dropped`].
+    #[serde(skip)]
+    pub dropped: Vec<Dropped>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, Serialize)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::overlap::Counted;
 use super::source::{self, Flaw};
 use super::watch::Watch;
-use super::{Gap, Invocation, Results, Stale, jest_json, junit, tap};
+use super::{Gap, Invocation, Results, Stale, attempts, by_product, jest_json, junit, tap};
 use crate::files;
 
 /// Where two formats give the same test, the earlier one here says more about it.
@@ -19,10 +19,21 @@ pub(super) enum Format {
 }
 
 /// Adds the files that the run in `dir` wrote. Tells whether any of them gave tests that were not known.
-pub fn add_files(results: &mut Results, watches: &[Watch], dir: &Path) -> bool {
+///
+/// With `may_have_retried`, a failed case that a namesake follows is an earlier attempt.
+pub fn add_files(
+    results: &mut Results,
+    watches: &[Watch],
+    dir: &Path,
+    may_have_retried: bool,
+) -> bool {
     let mut written = BTreeSet::new();
     for watch in watches {
-        let matches = watch.matches();
+        let mut matches = watch.matches();
+        let may_be_report =
+            |file: &PathBuf| !(watch.glob.takes_with_folder(file) && by_product::is(file));
+        matches.written.retain(may_be_report);
+        matches.stale.retain(may_be_report);
         let stale = matches.stale.split_first().map(|(first, others)| Stale {
             first: files::relative(first, dir),
             others: others.len(),
@@ -38,7 +49,11 @@ pub fn add_files(results: &mut Results, watches: &[Watch], dir: &Path) -> bool {
     let mut by_format: BTreeMap<Format, Vec<Invocation>> = BTreeMap::new();
     for file in written {
         let flaw = match source::open(&file).and_then(|source| parse(source, dir)) {
-            Ok((format, invocations)) => {
+            Ok((format, mut invocations)) => {
+                if may_have_retried && format == Format::Junit {
+                    (invocations.iter_mut())
+                        .for_each(|it| attempts::drop_earlier_attempts(&mut it.tests));
+                }
                 let is_whole = invocations.iter().all(|invocation| invocation.finished);
                 by_format.entry(format).or_default().extend(invocations);
                 (!is_whole).then_some(Flaw::Truncated)

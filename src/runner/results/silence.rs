@@ -24,6 +24,24 @@ pub fn gaps(tree: &Step, invocations: &[Invocation]) -> Vec<Gap> {
     gaps
 }
 
+/// Drops the runners that the tests of an unread runner, such as CTest or a `go` named by path, must have started.
+///
+/// Every other runner hides the probe from its tests itself.
+pub fn drop_nested(tree: &Step, invocations: &mut Vec<Invocation>) {
+    let Some(called) = tree.suites().map(direct_runner).collect::<Option<Vec<_>>>() else {
+        return;
+    };
+    let is_of = |invocation: &Invocation, runner: &dyn Runner| {
+        invocation.runner.is_some_and(|own| own.is(runner))
+    };
+    if called
+        .iter()
+        .any(|runner| !invocations.iter().any(|it| is_of(it, *runner)))
+    {
+        invocations.retain(|it| called.iter().any(|runner| is_of(it, *runner)));
+    }
+}
+
 fn direct_runner(suite: &Suite) -> Option<&'static dyn Runner> {
     (suite.runner).filter(|runner| !runner.profile().starts_others)
 }

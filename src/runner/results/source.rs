@@ -12,7 +12,7 @@ use crate::files::{self, MIB};
 
 const REPORT_LIMIT: u64 = 1024 * MIB;
 pub const MAX_NESTING: usize = 256;
-const CHUNK: u64 = 64 * 1024;
+pub const CHUNK: u64 = 64 * 1024;
 
 /// The rest of a longer line is not read.
 const LONGEST_LINE: u64 = MIB;
@@ -56,6 +56,34 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>, Flaw> {
     Ok(Decoded::new(File::open(path)?.take(REPORT_LIMIT)))
 }
 
+/// Whether `pattern` may match in the file at `path`. A line end is put before its first line.
+///
+/// A small file is not worth a search.
+pub fn may_match(path: &Path, pattern: &str) -> bool {
+    /// What a match may be long.
+    const OVERLAP: usize = 256;
+    let large = File::open(path)
+        .ok()
+        .filter(|file| file.metadata().is_ok_and(|it| it.len() > CHUNK));
+    let Some((mut file, pattern)) = large.and_then(|file| Some((file, Regex::new(pattern).ok()?)))
+    else {
+        return true;
+    };
+    let mut window = vec![b'\n'];
+    while file
+        .by_ref()
+        .take(CHUNK)
+        .read_to_end(&mut window)
+        .is_ok_and(|length| length > 0)
+    {
+        if pattern.is_match(&window) {
+            return true;
+        }
+        window.drain(..window.len().saturating_sub(OVERLAP));
+    }
+    false
+}
+
 /// The lines of `source`, without terminal escapes.
 pub fn lines(mut source: impl BufRead) -> impl Iterator<Item = String> {
     std::iter::from_fn(move || {
@@ -69,11 +97,21 @@ pub fn lines(mut source: impl BufRead) -> impl Iterator<Item = String> {
         if !line.ends_with(b"\n") {
             source.skip_until(b'\n').ok()?;
         }
-        let text = anstream::adapter::strip_bytes(&line).into_vec();
+        line.truncate(
+            line.iter()
+                .rposition(|byte| !b"\r\n".contains(byte))
+                .map_or(0, |at| at + 1),
+        );
+        if line
+            .iter()
+            .any(|byte| byte.is_ascii_control() && *byte != b'\t')
+        {
+            line = anstream::adapter::strip_bytes(&line).into_vec();
+            line.pop_if(|byte| *byte == b'\r');
+        }
         Some(
-            String::from_utf8_lossy(&text)
-                .trim_end_matches(['\n', '\r'])
-                .to_owned(),
+            String::from_utf8(line)
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
         )
     })
 }

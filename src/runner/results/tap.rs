@@ -12,6 +12,9 @@ use super::{Invocation, Status, TestCase};
 use crate::files;
 use crate::language::Language;
 
+/// What a text with a [`Document::is_evident`] holds.
+pub const EVIDENCE: &str = r"[\nm]1\.\.|TAP version |Bail out!";
+
 /// Each level of subtests walks over all below it.
 const DEEPEST_INDENT: usize = 256;
 

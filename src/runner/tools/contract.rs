@@ -97,7 +97,11 @@ pub trait Runner: Sync + std::fmt::Debug {
         self.profile()
             .summaries
             .iter()
-            .filter_map(|pattern| summary::count(line, pattern))
+            .filter_map(|pattern| {
+                // "0 failed" says nothing of how many ran.
+                summary::count(line, pattern)
+                    .filter(|count| *count > 0 || !pattern.starts_with("{} fail"))
+            })
             .max()
     }
 }

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Choice, Intent, Narrowed, Profile, Runner, jvm};
+use super::{Choice, Intent, Narrowed, Profile, Runner, jvm, jvm_shim};
 use crate::files;
 use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
 use crate::runner::{
-    Caches, Call, Chore, Invocation, Launch, Placement, Probe, Selection, Shim, Suite, Target,
-    TestCase,
+    Caches, Call, Chore, Invocation, Placement, Probe, Selection, Suite, Target, TestCase,
 };
 use crate::shell::Word;
 use crate::words::{lists, name_parts};
@@ -36,19 +35,6 @@ const PROFILE: Profile = Profile {
 const REPORTS: &str = "**/build/test-results/**/TEST-*.xml";
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const BUILD_FILES: [&str; 4] = ["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
-
-pub const SHIM: Shim = Shim {
-    programs: &["gradle"],
-    run: rerun,
-};
-
-fn rerun(mut launch: Launch) -> io::Result<u8> {
-    let mut words = launch.arguments.iter();
-    if !words.any(|word| word.to_string_lossy().starts_with("--rerun")) {
-        launch.arguments.push("--rerun-tasks".into());
-    }
-    launch.exec()
-}
 
 /// The tasks that run tests, as they were typed.
 fn test_tasks(arguments: &Arguments) -> impl Iterator<Item = &str> {
@@ -121,12 +107,10 @@ impl Runner for Gradle {
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        if probe.caches == Caches::Bypassed {
-            // A wrapper script passes no shim, and no variable reruns a task that is up to date.
-            probe.prepend("GRADLE_OPTS", "-Dorg.gradle.caching=false", " ");
-            probe.shim("gradle");
+        if probe.watch(self, REPORTS, &BUILD_FILES)? && probe.caches == Caches::Bypassed {
+            jvm_shim::rerun_gradle_tests(probe)?;
         }
-        probe.watch(self, REPORTS, &BUILD_FILES)
+        Ok(())
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
@@ -138,12 +122,17 @@ impl Runner for Gradle {
             |report: &PathBuf| log.replayed.iter().any(|task| is_written_by(report, task));
         // Gradle vouches for the old reports of a task that is up to date, and for no others.
         let vouched_for = reports.stale.into_iter().filter(is_replayed);
-        let reports: Vec<PathBuf> = reports.written.into_iter().chain(vouched_for).collect();
-        let mut invocation = jvm::read_reports(&reports, "build");
+        let mut reports: Vec<PathBuf> = reports.written.into_iter().chain(vouched_for).collect();
+        reports.retain(|report| !jvm::is_of_a_sample(report, "build", &BUILD_FILES));
+        // A retry is listed like one more case of a parameterized test. Only with retries can Gradle pass after a failure.
+        let retries = (log.has_succeeded && !log.has_failed)
+            || reports.iter().any(|report| is_set_to_retry(report));
+        let mut invocation = jvm::read_reports(&reports, "build", retries);
         invocation.cached = reports.iter().any(is_replayed);
         invocation.finished &= !log.is_building && !log.lost_executor;
-        invocation.finished &= !(invocation.cached && probe.caches == Caches::Bypassed);
-        invocation.tests.extend(log.error);
+        // In a build that succeeds, a test has printed it.
+        let error = log.error.filter(|_| log.has_failed || !log.has_succeeded);
+        invocation.tests.extend(error);
         let has_spoken = !reports.is_empty() || log.found_none;
         jvm::settle(
             invocation,
@@ -172,12 +161,23 @@ fn ends_with_its_tests(suite: &Suite) -> bool {
         && !scripts.any(|script| script.contains("failFast"))
 }
 
+/// Whether the build script of the project that wrote `report`, or one above it, sets up a retry plugin.
+fn is_set_to_retry(report: &Path) -> bool {
+    let dirs = jvm::module_of(report, "build").ancestors();
+    let mut scripts =
+        dirs.flat_map(|dir| BUILD_FILES.map(|name| files::text_or_empty(&dir.join(name))));
+    scripts.any(|script| script.contains("maxRetries"))
+}
+
 /// What the console says about a build.
 #[derive(Default)]
 struct Log {
     /// The paths of the tasks that were up to date, or came from the build cache.
     replayed: Vec<String>,
     is_building: bool,
+    has_succeeded: bool,
+    /// The build or a test; `ignoreFailures` lets a build succeed with failed tests.
+    has_failed: bool,
     lost_executor: bool,
     found_none: bool,
     error: Option<TestCase>,
@@ -200,6 +200,9 @@ impl Log {
                 log.is_building = true;
             }
             log.is_building &= !line.starts_with("BUILD ");
+            log.has_succeeded |= line.starts_with("BUILD SUCCESSFUL");
+            log.has_failed |=
+                line.contains("There were failing tests") || line.starts_with("BUILD FAILED");
             log.lost_executor |= line.contains("Process 'Gradle Test Executor")
                 || line.contains("Test process encountered an unexpected problem");
             log.found_none |= line.contains("No tests found for given includes");

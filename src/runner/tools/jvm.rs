@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 
 use crate::files;
 use crate::language::Language;
+use crate::runner::results::attempts;
 use crate::runner::results::junit::{self, Case};
 use crate::runner::{Invocation, Status, Target, TestCase};
 
@@ -230,7 +231,9 @@ impl Module {
 }
 
 /// The tests of `reports`, each of which lies in a folder named `output` in its module.
-pub fn read_reports(reports: &[PathBuf], output: &str) -> Invocation {
+///
+/// With `retries`, they list each attempt of a test.
+pub fn read_reports(reports: &[PathBuf], output: &str, retries: bool) -> Invocation {
     let mut invocation = Invocation {
         finished: true,
         ..Invocation::default()
@@ -240,21 +243,30 @@ pub fn read_reports(reports: &[PathBuf], output: &str) -> Invocation {
         let dir = module_of(report, output);
         let module = modules.entry(dir).or_insert_with(|| Module::new(dir));
         let mut tests: Vec<TestCase> = Vec::new();
-        let read = junit::read(report, |case| {
-            let test = module.test(case, dir);
-            // A retry is reported after the attempt that failed. Cases of a parameterized test may share a display name.
-            let is_attempt = |earlier: &TestCase| {
-                earlier.has_failed() && earlier.name == test.name && test.line.is_some()
-            };
-            match tests.iter_mut().find(|earlier| is_attempt(earlier)) {
-                Some(earlier) => *earlier = test,
-                None => tests.push(test),
-            }
-        });
+        let read = junit::read(report, |case| tests.push(module.test(case, dir)));
+        if retries {
+            attempts::drop_earlier_attempts(&mut tests);
+        }
         invocation.finished &= read.is_ok();
         invocation.tests.append(&mut tests);
     }
     invocation
+}
+
+/// Whether `report` is that of a sample project which a test has built: one among a module's output or test sources.
+pub fn is_of_a_sample(report: &Path, output: &str, manifests: &[&str]) -> bool {
+    let is_module = |dir: &Path| manifests.iter().any(|name| dir.join(name).exists());
+    let holds_samples = |dir: &Path| match dir.parent() {
+        Some(module) if dir.ends_with(output) => is_module(module),
+        Some(src) if dir.ends_with("src/test") || dir.ends_with("src/it") => {
+            src.parent().is_some_and(is_module)
+        }
+        _ => false,
+    };
+    let mut above = module_of(report, output)
+        .ancestors()
+        .take_while(|dir| !dir.join(".git").exists());
+    above.any(holds_samples)
 }
 
 pub fn module_of<'a>(report: &'a Path, output: &str) -> &'a Path {

@@ -106,21 +106,33 @@ impl Runner for Maven {
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        probe.watch(self, REPORTS, &["pom.xml"])
+        if probe.watch(self, REPORTS, &["pom.xml"])? {
+            probe.shim("mvn");
+        }
+        Ok(())
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
         // The reports of classes that did not run this time stay on disk.
-        let Some(reports) = probe.watched(self).map(|reports| reports.written) else {
+        let Some(mut reports) = probe.watched(self).map(|reports| reports.written) else {
             return Vec::new();
         };
-        let mut invocation = jvm::read_reports(&reports, "target");
-        let (mut is_building, mut found_none, mut counted_some, mut error) =
-            (false, false, false, None);
+        reports.retain(|report| !jvm::is_of_a_sample(report, "target", &["pom.xml"]));
+        let mut invocation = jvm::read_reports(&reports, "target", false);
+        let (mut found_none, mut counted_some) = (false, false);
+        // A test may start builds of its own, or print what a compiler says. Its build then succeeds all the same.
+        let (mut open_builds, mut error, mut confirmed) = (0_usize, None, None);
         for line in probe.output_lines() {
-            is_building = line.contains("] Scanning for projects")
-                || (is_building && !line.contains("] BUILD "));
-            invocation.finished &= !line.contains("The forked VM terminated");
+            if line.contains("] Scanning for projects") {
+                open_builds += 1;
+            } else if line.contains("] BUILD SUCCESS") || line.contains("] BUILD FAILURE") {
+                open_builds = open_builds.saturating_sub(1);
+                if open_builds == 0 {
+                    let error = error.take().filter(|_| line.contains("FAILURE"));
+                    confirmed = confirmed.or(error);
+                }
+            }
+            invocation.finished &= open_builds > 1 || !line.contains("The forked VM terminated");
             match self.tests_run(&line) {
                 Some(0) => found_none = true,
                 Some(_) => counted_some = true,
@@ -130,8 +142,8 @@ impl Runner for Maven {
                 None => {}
             }
         }
-        invocation.finished &= !is_building;
-        invocation.tests.extend(error);
+        invocation.finished &= open_builds == 0;
+        invocation.tests.extend(confirmed.or(error));
         let has_spoken = !reports.is_empty() || (found_none && !counted_some);
         jvm::settle(
             invocation,

@@ -14,6 +14,7 @@ mod gradle;
 mod javascript;
 mod jest;
 mod jvm;
+mod jvm_shim;
 pub mod listing;
 mod maven;
 mod mocha;
@@ -79,7 +80,7 @@ pub const SHIMS: &[&Shim] = &[
     &python::hooks::SHIM,
     &cargo::shim::SHIM,
     &go::relay::SHIM,
-    &gradle::SHIM,
+    &jvm_shim::SHIM,
 ];
 
 pub fn profiles() -> impl Iterator<Item = &'static Profile> {

@@ -1,6 +1,6 @@
 //! `cargo nextest`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -156,12 +156,25 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
     let (mut build, mut error) = (Build::default(), None);
     let mut positions: BTreeMap<String, usize> = BTreeMap::new();
     let (mut is_running, mut printing): (bool, Option<usize>) = (false, None);
+    // With `--no-capture`, a nextest that a test starts prints among these lines.
+    let (mut depth, mut nested) = (0_usize, BTreeSet::new());
     for line in lines {
-        if line.starts_with("    Starting ") && line.contains(" across ") && !is_running {
+        let starts = line.starts_with("    Starting ") && line.contains(" across ");
+        let title = status_line(&line).map(|(title, _)| title);
+        if (starts && is_running)
+            || depth > 0
+            || title.as_ref().is_some_and(|title| nested.contains(title))
+        {
+            depth = (depth + usize::from(starts))
+                .saturating_sub(usize::from(line.starts_with("     Summary [")));
+            nested.extend(title);
+            continue;
+        }
+        if starts {
             invocations.push(Invocation::default());
             positions.clear();
             is_running = true;
-        } else if output::ends_nextests_build(&line) {
+        } else if output::ends_nextests_build(&line) && !is_running {
             invocations.push(Invocation {
                 tests: error.take().into_iter().collect(),
                 finished: true,
@@ -270,7 +283,7 @@ struct Sources(BTreeMap<String, (Kind, PathBuf, Option<Outline>)>);
 
 impl Sources {
     fn new(folders: &[PathBuf]) -> Self {
-        let roots: std::collections::BTreeSet<_> = folders
+        let roots: BTreeSet<_> = folders
             .iter()
             .filter_map(|folder| workspace_root(folder))
             .collect();

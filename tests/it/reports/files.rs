@@ -100,8 +100,9 @@ fn a_broken_report_is_unknown_and_not_zero() {
         assert_unknown(&read(report), why);
     }
     read("<testsuites/>")
-        .counts([0, 0, 0, 0])
-        .finds("no-tests", "critical");
+        .finds("no-tests", "critical")
+        .ran
+        .exits(3);
 }
 
 #[test]
@@ -143,4 +144,54 @@ fn a_runners_own_report_adds_nothing_to_what_its_hook_gave() {
     shop.analyse(&["full", "--reports", "r.xml"])
         .counts([1, 1, 0, 0])
         .does_not_find("results-unavailable");
+}
+
+#[test]
+fn no_report_in_a_folder_is_passed_over_whatever_its_ending() {
+    let shop = shop();
+    shop.file("sample/a.xml", ONE)
+        .file("sample/shot.png", b"\x89PNG")
+        .file("sample/a.txt", "Tests run: 1\nok 1\n")
+        .file("sample/run.log", "")
+        .file("sample/.last-run.json", "{}")
+        .file(
+            "sample/coverage.xml",
+            "<?xml version=\"1.0\"?>\n<coverage/>",
+        )
+        .suite("rm -rf out; cp -R sample out");
+    let analyse = || shop.analyse(&["full", "--reports", "out"]);
+    analyse()
+        .counts([1, 0, 0, 0])
+        .does_not_find("results-unavailable");
+    shop.file("sample/more.txt", "1..1\nok 1 - b\n")
+        .file("sample/more.junit", ONE);
+    analyse().counts([3, 0, 0, 0]);
+    for (name, content) in [
+        ("api.trx", "<TestRun/>"),
+        ("api.out", "<TestRun/>"),
+        ("api.csv", "a,failed"),
+    ] {
+        shop.file(&format!("sample/{name}"), content);
+        let analysed = analyse();
+        assert!(
+            analysed.json["issues"]
+                .to_string()
+                .contains(&format!("out/{name} is not a JUnit")),
+            "{}",
+            analysed.ran
+        );
+        std::fs::remove_file(shop.path.join("sample").join(name)).unwrap();
+    }
+}
+
+#[test]
+fn tap_is_found_after_much_output() {
+    let shop = shop();
+    shop.file(
+        "sample",
+        format!("{}1..1\nok 1\n", "noise\n".repeat(21_845)),
+    );
+    shop.suite("cat sample")
+        .analyse(&["full"])
+        .counts([1, 0, 0, 0]);
 }

@@ -177,7 +177,7 @@ fn gradle_replays_are_marked_and_a_narrowed_run_is_never_one() {
     assert_eq!(shop.logged_by_rerun(&analysed, "pay"), ["pay"]);
 
     class(&shop, "core", "shop.CartTest", "int x = missing;");
-    let analysed = shop.analyse(&["full", "--command", &command]);
+    let analysed = shop.analyse(&["full", "--allow", "cached", "--command", &command]);
     analysed
         .counts([1, 0, 1, 0])
         .finds("cached", "warning")
@@ -195,4 +195,74 @@ fn gradle_replays_are_marked_and_a_narrowed_run_is_never_one() {
         .never_says("mapping unresolved")
         .never_says("nothing selected");
     assert_eq!(logged, ["shop.ATest", "shop.WebTest"]);
+}
+
+#[test]
+#[ignore = "needs gradle"]
+fn gradle_reruns_its_tests_and_not_its_compiler_even_through_a_wrapper() {
+    let (shop, command) = gradle();
+    // As `gradlew` does, this passes by any `gradle` on `PATH`.
+    let real = runners().join("bin/gradle");
+    shop.script("gradlew", &format!("exec '{}' \"$@\"", real.display()));
+    let wrapped = command.replace(" gradle -g", " ./gradlew -g") + " --build-cache > log";
+    let java = runners().join("bin/java").canonicalize().unwrap();
+    let home = java.ancestors().nth(2).unwrap().display().to_string();
+    for (command, home) in [(&command, ""), (&wrapped, ""), (&wrapped, &*home)] {
+        let call = || shop.analyse_with(&["full", "--command", command], &[("JAVA_HOME", home)]);
+        let (analysed, logged) = shop.logging(call);
+        analysed
+            .counts([3, 0, 0, 0])
+            .does_not_find("cached")
+            .ran
+            .exits(0);
+        assert_eq!(logged.len(), 3, "{command}");
+    }
+    assert!(
+        shop.read("log")
+            .contains(":core:compileTestJava UP-TO-DATE")
+    );
+}
+
+#[test]
+fn namesakes_in_gradles_report_are_attempts_only_if_it_retries() {
+    let shop = shop();
+    shop.file("build.gradle", "").file(
+        "sample",
+        r#"<testsuite><testcase name="a(int)" classname="A"><failure/></testcase><testcase name="a(int)" classname="A"/></testsuite>"#,
+    );
+    for (end, counts) in [
+        ("echo BUILD FAILED; exit 1", [1, 1, 0, 0]),
+        (
+            "echo There were failing tests.; echo BUILD SUCCESSFUL",
+            [1, 1, 0, 0],
+        ),
+        ("echo BUILD SUCCESSFUL", [1, 0, 0, 0]),
+    ] {
+        let report =
+            "mkdir -p build/test-results/test; cp sample build/test-results/test/TEST-A.xml";
+        shop.script("gradlew", &format!("{report}; {end}"));
+        shop.analyse(&["full", "--command", "./gradlew test"])
+            .counts(counts);
+    }
+}
+
+#[test]
+fn a_build_that_a_test_starts_does_not_count() {
+    let shop = shop();
+    let report = |dir: &str, end: &str| {
+        format!(
+            "mkdir -p {dir}/surefire-reports; echo '<testsuite><testcase name=\"a\">{end}</testcase></testsuite>' > {dir}/surefire-reports/TEST-A.xml"
+        )
+    };
+    let log = "[INFO] Scanning for projects...\n[INFO] Scanning for projects...\n\
+               [ERROR] /sample/A.java:[1,2] cannot find symbol\n[INFO] BUILD FAILURE\n[INFO] BUILD SUCCESS\n";
+    let reports = [
+        report("target", ""),
+        report("target/it/bad/target", "<failure/>"),
+    ];
+    shop.file("pom.xml", "")
+        .file("log", log)
+        .script("mvnw", &format!("cat log; {}", reports.join("; ")));
+    let analysed = shop.analyse(&["full", "--command", "./mvnw verify"]);
+    analysed.counts([1, 0, 0, 0]).ran.exits(0);
 }

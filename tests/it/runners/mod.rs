@@ -1,6 +1,9 @@
 //! Each test runner, for real: narrowing its command and reading its results.
 
+mod attempts;
 mod bats;
+mod dropped;
+mod invisible;
 mod javascript;
 mod jvm;
 mod native;

@@ -5,6 +5,29 @@ use serde::{Deserialize, Serialize};
 /// Lists them as JSON in the probe's folder, for shims and hooks.
 pub const FILE: &str = "additions.json";
 
+/// The same for the hooks that have no JSON reader. See [`plain`].
+pub const PLAIN_FILE: &str = "additions";
+
+/// The latest first, each as four fields that end in NUL. The earlier value has a `=` in front, unless it was unset.
+pub fn plain(additions: &[Addition]) -> String {
+    let fields = |Addition {
+                      name,
+                      text,
+                      separator,
+                      earlier,
+                  }: &Addition| {
+        let earlier = earlier
+            .as_ref()
+            .map(|value| format!("={value}"))
+            .unwrap_or_default();
+        format!(
+            "{name}\0{text}\0{}\0{earlier}\0",
+            separator.as_deref().unwrap_or_default()
+        )
+    };
+    additions.iter().rev().map(fields).collect()
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Addition {
     pub name: String,

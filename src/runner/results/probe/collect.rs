@@ -3,14 +3,17 @@
 use std::cell::LazyCell;
 
 use super::Probe;
-use crate::runner::results::{Invocation, Results, faults, reports, silence};
+use crate::language::Language;
+use crate::runner::results::{
+    Gap, Invocation, Results, attempts, faults, reports, shell_glob, silence, tap,
+};
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::task_runners;
-use crate::runner::trace;
+use crate::runner::{Follower, Suite, trace};
 
 impl Probe {
-    /// What the runners reported, once the command has ended.
-    pub fn read(&self) -> Results {
+    /// What the runners reported, once the command has ended. `has_passed` says that it exited 0.
+    pub fn read(&self, has_passed: bool) -> Results {
         let mut results = Results::default();
         for runner in self.runners() {
             let invocations = runner.read(self).into_iter().map(|invocation| Invocation {
@@ -19,22 +22,69 @@ impl Probe {
             });
             results.invocations.extend(invocations);
         }
+        // After a failure, they may be what an unknown program has failed with.
+        if let Some(tree) = self.tree().filter(|_| has_passed) {
+            silence::drop_nested(tree, &mut results.invocations);
+        }
         let mut silent =
             (self.tree()).map_or(Vec::new(), |tree| silence::gaps(tree, &results.invocations));
         // A report file may hold the tests of any number of suites; a TAP document holds those of one.
-        if reports::add_files(&mut results, &self.reports, &self.cwd) {
+        // A command that passes although a report lists a failed attempt has retried it, unless it hides its status.
+        let may_have_retried = has_passed
+            && self.tree().is_some_and(|tree| {
+                !(tree.walk()).any(|step| {
+                    step.hidden_by.is_some() && (step.runs_tests() || !tree.runs_tests())
+                })
+            });
+        if reports::add_files(&mut results, &self.reports, &self.cwd, may_have_retried) {
             silent.clear();
         }
-        if self.is_opaque || !silent.is_empty() {
+        if self.may_speak_tap(&results, &silent) && self.output_matches(tap::EVIDENCE) {
             let documents = reports::add_output(&mut results, self.output_lines(), &self.cwd);
             silent.drain(..documents.min(silent.len()));
         }
         results.gaps.extend(silent);
         results.gaps.dedup();
+        self.settle_attempts(&mut results);
+        for invocation in &mut results.invocations {
+            results.dropped.append(&mut invocation.dropped);
+        }
+        let by_shell = shell_glob::dropped(&self.suites, &results);
+        results.dropped.extend(by_shell);
+        results.dropped.sort();
+        results.dropped.dedup();
         task_runners::note_replays(self, &mut results);
         self.add_doubts(&mut results);
         results.trace = trace::read(self, &results);
         results
+    }
+
+    /// Whether TAP in the output would be a suite's own. Once every suite has reported, it is what a test printed.
+    fn may_speak_tap(&self, results: &Results, silent: &[Gap]) -> bool {
+        use Language::{C, DotNet, Go, Jvm, Python, Rust};
+        let never_does = |suite: &Suite| {
+            (suite.runner).is_some_and(|runner| {
+                matches!(
+                    runner.profile().language,
+                    C | DotNet | Go | Jvm | Python | Rust
+                )
+            })
+        };
+        let is_unaccounted =
+            !silent.is_empty() || (self.is_opaque && results.invocations.is_empty());
+        is_unaccounted && (self.suites.is_empty() || !self.suites.iter().all(never_does))
+    }
+
+    fn settle_attempts(&self, results: &mut Results) {
+        let has_gone_wrong =
+            |it: &Invocation| it.has_failure() || !it.finished || it.focused.is_some();
+        // Only a thorough look sees the runner in `if out=$(runner); then`.
+        if results.invocations.iter().any(has_gone_wrong)
+            && let Some(tree) = self.tree()
+        {
+            let thorough = Follower::thorough().follow(&tree.source, &self.cwd);
+            attempts::settle(thorough.as_ref().unwrap_or(tree), &mut results.invocations);
+        }
     }
 
     /// Notes what may hide behind failed tests, where no runner could be asked about it.

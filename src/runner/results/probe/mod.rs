@@ -15,6 +15,7 @@ use super::watch::{Matches, Watch};
 use super::{Invocation, events, source};
 use crate::files;
 use crate::glob::ReportGlob;
+use crate::language::Language;
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::{RUNNERS, Runner, task_runners};
 use crate::runner::{Follower, Kind, Step, Suite, trace};
@@ -38,8 +39,8 @@ pub struct Probe {
     /// The run's own variables, and those that were added to ask.
     pub env: BTreeMap<String, String>,
     additions: Vec<Addition>,
-    /// The programs that get a shim.
-    shimmed: BTreeSet<&'static str>,
+    /// Where the shims go.
+    shimmed: BTreeSet<PathBuf>,
     pub caches: Caches,
     /// `None` if the command cannot be followed.
     tree: Option<Step>,
@@ -71,6 +72,14 @@ impl Probe {
         }
         task_runners::ask(&mut probe)?;
         probe.write(addition::FILE, &serde_json::to_string(&probe.additions)?)?;
+        if probe.runners().iter().any(|runner| {
+            matches!(
+                runner.profile().language,
+                Language::Php | Language::Ruby | Language::Shell
+            )
+        }) {
+            probe.write(addition::PLAIN_FILE, &addition::plain(&probe.additions))?;
+        }
         shim::write(&probe)?;
         Ok(probe)
     }
@@ -174,7 +183,14 @@ impl Probe {
     }
 
     /// Notes the state of the reports that `runner` writes unasked, if it is called or one of its `manifests` is here.
-    pub fn watch(&mut self, runner: &dyn Runner, glob: &str, manifests: &[&str]) -> io::Result<()> {
+    ///
+    /// Tells whether that is so.
+    pub fn watch(
+        &mut self,
+        runner: &dyn Runner,
+        glob: &str,
+        manifests: &[&str],
+    ) -> io::Result<bool> {
         let mut dirs: Vec<PathBuf> = self
             .suites_of(runner)
             .map(|suite| suite.call.scope.dir.clone())
@@ -182,11 +198,12 @@ impl Probe {
         if dirs.is_empty() && manifests.iter().any(|name| self.cwd.join(name).exists()) {
             dirs.push(self.cwd.clone());
         }
-        if !dirs.is_empty() {
-            let watch = Watch::begin(glob.parse().map_err(io::Error::other)?, dirs);
-            self.watches.insert(runner.profile().name(), watch);
+        if dirs.is_empty() {
+            return Ok(false);
         }
-        Ok(())
+        let watch = Watch::begin(glob.parse().map_err(io::Error::other)?, dirs);
+        self.watches.insert(runner.profile().name(), watch);
+        Ok(true)
     }
 
     /// The reports of `runner`, if they are watched.
@@ -214,10 +231,15 @@ impl Probe {
     pub fn shim(&mut self, program: &'static str) -> bool {
         let is_found = self.has_program(program);
         if is_found {
-            self.shimmed.insert(program);
+            self.shim_at(self.path(shim::FOLDER).join(program));
             self.prepend("PATH", &self.path(shim::FOLDER).to_string_lossy(), ":");
         }
         is_found
+    }
+
+    /// Puts a [`Shim`] at `path`, in the temporary folder, for a program that is not looked for on `PATH`.
+    pub fn shim_at(&mut self, path: PathBuf) {
+        self.shimmed.insert(path);
     }
 
     /// Whether `program` is on `PATH`. A shim for one that is not would mislead `command -v`.
@@ -280,11 +302,16 @@ impl Probe {
         self.path("output")
     }
 
+    /// False if no line of the output matches `pattern`. For much output, that is far quicker than reading its lines.
+    pub fn output_matches(&self, pattern: &str) -> bool {
+        source::may_match(&self.output_file(), pattern)
+    }
+
     /// The lines of the command's output, without terminal escapes.
     pub fn output_lines(&self) -> impl Iterator<Item = String> + use<> {
         File::open(self.output_file())
             .into_iter()
-            .map(BufReader::new)
+            .map(|file| BufReader::with_capacity(source::CHUNK as usize, file))
             .flat_map(source::lines)
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ use crate::{files, shell};
 /// The folder of the shims, in the probe's.
 pub const FOLDER: &str = "bin";
 
-/// The script that each shim is a hard link to. It also marks a folder of shims, this run's or an enclosing one's.
+/// The script that each shim is a hard link to.
 const SCRIPT: &str = ".regress-shims";
 
 /// The first argument of `regress` as a shim's interpreter.
@@ -44,7 +44,8 @@ pub struct Launch {
     /// The name that was called.
     pub program: String,
     pub arguments: Vec<OsString>,
-    real: PathBuf,
+    /// Empty for a shim that is not on `PATH`, whose [`Shim::run`] must know better.
+    pub real: PathBuf,
     /// The probe's.
     folder: PathBuf,
     /// `None` unsets.
@@ -61,9 +62,8 @@ pub fn write(probe: &Probe) -> io::Result<()> {
     let script = probe.path(FOLDER).join(SCRIPT);
     let text = format!("{}\n#{path}\n", interpreter(probe)?);
     files::write_program(&script, &text)?;
-    for program in &probe.shimmed {
-        let shim = script.with_file_name(program);
-        fs::hard_link(&script, &shim).or_else(|_| files::write_program(&shim, &text))?;
+    for shim in &probe.shimmed {
+        fs::hard_link(&script, shim).or_else(|_| files::write_program(shim, &text))?;
     }
     Ok(())
 }
@@ -115,20 +115,25 @@ impl Launch {
         let own_id = OsString::from(process::id().to_string());
         let has_returned = env::var_os(MANAGED_VARIABLE).as_ref() == Some(&own_id);
         let is_managers = |dir: &Path| dir.ends_with("shims");
+        let is_on_path = script.with_file_name(SCRIPT).exists();
         let paths = [env::var_os("PATH"), first_path.map(OsString::from)];
         let dir = (paths.iter().flatten().flat_map(env::split_paths))
-            .filter(|dir| !(has_returned && is_managers(dir)))
-            .find(|dir| is_program(&dir.join(program)) && !dir.join(SCRIPT).exists())
-            .ok_or(io::Error::new(ErrorKind::NotFound, "not found"))?;
+            .filter(|dir| is_on_path && !(has_returned && is_managers(dir)))
+            .find(|dir| is_program(&dir.join(program)) && !is_shim(&dir.join(program)));
+        let folder = script
+            .ancestors()
+            .find(|dir| dir.join(addition::FILE).exists());
         let mut launch = Self {
             program: program.to_string_lossy().into_owned(),
             arguments,
             // An empty entry means the current folder.
-            real: std::path::absolute(dir.join(program))?,
-            folder: script.ancestors().nth(2).unwrap_or(&script).to_owned(),
+            real: dir.as_ref().map_or(Ok(PathBuf::new()), |dir| {
+                std::path::absolute(dir.join(program))
+            })?,
+            folder: folder.unwrap_or(&script).to_owned(),
             changes: BTreeMap::new(),
         };
-        if is_managers(&dir) {
+        if dir.is_some_and(|dir| is_managers(&dir)) {
             launch.set(MANAGED_VARIABLE, own_id);
         } else if has_returned {
             launch.unset(MANAGED_VARIABLE);
@@ -196,4 +201,11 @@ impl Launch {
 
 fn is_program(path: &Path) -> bool {
     (path.metadata()).is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+}
+
+/// Whether `program` is a shim or a link to one, this run's or an enclosing one's.
+fn is_shim(program: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = fs::File::open(program).and_then(|file| file.take(4096).read_to_end(&mut start));
+    read.is_ok() && start.starts_with(b"#!") && String::from_utf8_lossy(&start).contains(OPTION)
 }

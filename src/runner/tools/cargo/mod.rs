@@ -121,9 +121,7 @@ impl Runner for Cargo {
         if folders.is_empty() {
             return Vec::new();
         }
-        results::read(probe.output_lines(), &folders)
-            .into_iter()
-            .collect()
+        results::read(probe.output_lines(), &folders, output::starts(probe, self))
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

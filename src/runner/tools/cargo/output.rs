@@ -75,6 +75,19 @@ pub fn explain(test: &mut TestCase, output: &str, folders: &[PathBuf]) {
     .find(|text| !text.is_empty())
     .unwrap_or_default()
     .to_owned();
+    // Snapshot libraries print the values that differ, and then panic with few words or none.
+    let printed = Vec::from_iter(
+        output
+            .lines()
+            .take_while(|line| !is_panic(line))
+            .filter(|line| !is_framing(line)),
+    );
+    let printed = printed.join("\n");
+    if printed.trim().starts_with(&test.message) {
+        printed.trim().clone_into(&mut test.message);
+    } else if !printed.trim().is_empty() && !test.message.contains(printed.trim()) {
+        test.message = format!("{}\n\n{}", test.message, printed.trim());
+    }
     let frame = place
         .and_then(|place| place.split_once(':'))
         .and_then(|(file, position)| {
@@ -84,6 +97,23 @@ pub fn explain(test: &mut TestCase, output: &str, folders: &[PathBuf]) {
             ))
         });
     test.trace = frame.unwrap_or_default() + output;
+}
+
+/// Whether `line` is one of those that nextest and the test binary put around a test's own output.
+fn is_framing(line: &str) -> bool {
+    let line = line.trim();
+    line.ends_with(" ───")
+        || ["running 1 test", "failures:"].contains(&line)
+        || line.starts_with("test result: ")
+        || (line.starts_with("test ") && line.contains(" ... "))
+}
+
+/// How often the shim has seen `runner` start.
+pub fn starts(probe: &Probe, runner: &dyn Runner) -> usize {
+    let log = files::text_or_empty(&probe.path(STARTS));
+    log.lines()
+        .filter(|line| line.starts_with(runner.profile().name()))
+        .count()
 }
 
 /// Whether `line` is how nextest says that its build failed.

@@ -30,12 +30,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// That of the crate which starts at the file `root`.
-    pub fn of_root(root: &Path) -> Option<Self> {
-        let mut crates = Package::of(root)?.crates().into_iter();
-        Some(crates.find(|found| found.root == root)?.kind)
-    }
-
     /// Where the tests of such a crate stand.
     pub fn placement(self) -> Placement {
         match self {
@@ -119,6 +113,28 @@ impl Package {
     /// Whether cargo, started in this package's folder, tests it and no other.
     pub fn stands_alone(&self) -> bool {
         !cargo::has_default_members(&self.manifest)
+    }
+
+    /// Whether `found` has `harness = false`.
+    pub fn has_own_harness(&self, found: &Crate) -> bool {
+        let is_named = |table: &&toml::Value| {
+            table.get("name").and_then(toml::Value::as_str) == Some(&found.name)
+        };
+        let declared = self.manifest.get(found.kind.word());
+        let table = declared.and_then(|it| {
+            it.as_array()
+                .map_or(Some(it), |all| all.iter().find(is_named))
+        });
+        table.and_then(|table| table.get("harness")?.as_bool()) == Some(false)
+    }
+
+    /// The name by which code, and the header of the documentation tests, refer to its library.
+    pub fn library_name(&self) -> String {
+        let own = self
+            .manifest
+            .get("lib")
+            .and_then(|table| table.get("name")?.as_str());
+        own.unwrap_or(&self.name).replace('-', "_")
     }
 
     /// The library comes first.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::examples;
 use super::outline::Outline;
 use super::output::{self, Build};
-use super::package::{Kind, Package};
+use super::package::{Kind, Package, workspace_root};
 use crate::files;
 use crate::runner::{Invocation, Placement, Status, TestCase, summary};
 
@@ -17,8 +17,12 @@ const LONGEST_OUTPUT: usize = 256 * 1024;
 
 /// The binary whose tests are being printed.
 struct Binary {
+    /// How cargo names it in `--test NAME`; empty for the library.
+    name: String,
     placement: Placement,
     outline: Outline,
+    /// With `harness = false`, it may print anything.
+    has_own_harness: bool,
 }
 
 /// The lines from `running 3 tests` to `test result:`.
@@ -27,10 +31,15 @@ struct Section {
     announced: u64,
     /// By the closing counts.
     ignored: u64,
+    has_failure: bool,
     /// A status is missing where output pushed it to a later line.
     tests: Vec<(String, Option<Status>, String)>,
-    /// Sections of test binaries that a test started.
-    nested: usize,
+    /// What the open sections of test binaries that a test started have announced.
+    nested: Vec<u64>,
+    /// The lines for tests that came meanwhile, of which some may be this section's.
+    doubtful: Vec<(String, Option<Status>, String)>,
+    /// A test has started cargo, so a header is no sign that this binary has ended.
+    has_nested_cargo: bool,
     /// The failures are being listed.
     is_closing: bool,
     outputs: BTreeMap<String, String>,
@@ -69,63 +78,159 @@ impl Verdicts {
     }
 }
 
-pub fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Option<Invocation> {
-    let mut invocation = Invocation {
-        finished: true,
-        ..Invocation::default()
-    };
-    let (mut binary, mut section): (Option<Binary>, Option<Section>) = (None, None);
-    let (mut build, mut errors, mut has_run) = (Build::default(), Vec::new(), false);
-    let mut verdicts = Verdicts::default();
-    let (mut is_unlisted, mut is_garbled) = (false, false);
-    let mut close = |section: Option<Section>, binary: &Option<Binary>, is_whole: bool| {
-        if let (Some(section), Some(binary)) = (section, binary) {
-            invocation.finished &= is_whole;
-            is_unlisted |= is_whole && section.announced > 0 && section.tests.is_empty();
-            let ignored = section.ignored;
-            let tests = section.into_tests(binary, is_whole, folders);
-            let skips = tests.iter().filter(|test| test.status == Status::Skip);
-            is_garbled |= is_whole && skips.count() as u64 != ignored;
-            invocation.tests.extend(tests);
-        }
-    };
+/// What has been read of one start of cargo.
+#[derive(Default)]
+struct Run {
+    tests: Vec<TestCase>,
+    binary: Option<Binary>,
+    section: Option<Section>,
+    build: Build,
+    errors: Vec<TestCase>,
+    verdicts: Verdicts,
+    has_run: bool,
+    has_own_harness: bool,
+    /// Sections to come that belong to a cargo which such a harness has started.
+    nested_sections: usize,
+    is_aborted: bool,
+    /// A binary printed a dot for each test, or output hid which tests were ignored: no closing list names them.
+    is_unknown: bool,
+}
+
+/// One invocation for each time that cargo tested, which it is known to have done `starts` times.
+pub fn read(
+    lines: impl Iterator<Item = String>,
+    folders: &[PathBuf],
+    starts: usize,
+) -> Vec<Invocation> {
+    let (mut runs, mut run) = (Vec::new(), Run::default());
     for line in lines {
-        if let Some(next) = header(&line, folders, section.as_ref()) {
-            close(section.take(), &binary, false);
-            (binary, has_run) = (Some(next), true);
-            verdicts.has_cause = false;
-        } else if let Some(open) = &mut section {
-            if open.take(&line) {
-                verdicts.has_cause |= line.starts_with("test result: FAILED");
-                close(section.take(), &binary, true);
+        if run.has_run && run.section.is_none() && ends_build(&line) && runs.len() + 1 < starts {
+            runs.push(std::mem::take(&mut run));
+        }
+        run.take(&line, folders);
+    }
+    runs.push(run);
+    // If each start got to its tests, what failed to compile was another command, such as `cargo clippy || true`.
+    if runs.iter().filter(|run| run.has_run).count() >= starts.max(1) {
+        runs.iter_mut().for_each(|run| run.errors.clear());
+    }
+    runs.into_iter()
+        .filter_map(|run| run.into_invocation(folders))
+        .collect()
+}
+
+fn ends_build(line: &str) -> bool {
+    line.contains("    Finished ") && line.contains(" target(s) in ")
+}
+
+impl Run {
+    fn take(&mut self, line: &str, folders: &[PathBuf]) {
+        let is_inside =
+            self.section.is_some() || self.binary.as_ref().is_some_and(|it| it.has_own_harness);
+        let may_start = (self.section.as_ref()).is_none_or(|open| {
+            !open.is_closing && open.nested.is_empty() && !open.has_nested_cargo
+        });
+        let may_start = may_start || self.binary.as_ref().is_some_and(|it| it.has_own_harness);
+        if let Some(next) = may_start
+            .then(|| header(line, folders, is_inside))
+            .flatten()
+        {
+            self.close(false, folders);
+            self.has_own_harness |= next.has_own_harness;
+            (self.binary, self.has_run, self.verdicts.has_cause) = (Some(next), true, false);
+        } else if let Some(open) = &mut self.section {
+            if open.take(line) {
+                self.verdicts.has_cause |= line.starts_with("test result: FAILED");
+                self.close(true, folders);
                 // Since edition 2024, documentation tests come in several sections.
-                binary.take_if(|binary| binary.placement != Placement::Documentation);
+                (self.binary)
+                    .take_if(|it| it.placement != Placement::Documentation && !it.has_own_harness);
+            } else if self.binary.as_ref().is_some_and(|it| it.has_own_harness) {
+                self.take_verdict(line);
             }
-        } else if let Some(announced) = announcement(&line).filter(|_| binary.is_some()) {
-            section = Some(Section {
-                announced,
-                ..Section::default()
-            });
-        } else if output::ends_nextests_build(&line) {
-            errors.clear();
+        } else if line.contains("     Running ") && is_inside {
+            // A harness of the project's own has started cargo elsewhere. The section that follows is not its own.
+            self.nested_sections += 1;
+        } else if let Some(announced) = announcement(line).filter(|_| self.binary.is_some()) {
+            match self.nested_sections.checked_sub(1) {
+                Some(left) => self.nested_sections = left,
+                None => {
+                    self.section = Some(Section {
+                        announced,
+                        ..Section::default()
+                    })
+                }
+            }
+        } else if output::ends_nextests_build(line) {
+            self.errors.clear();
         } else {
-            verdicts.take(&line);
-            errors.extend(build.take(&line, folders));
+            self.take_verdict(line);
+            // What fails to compile after a test has started is that test's business.
+            self.errors
+                .extend(self.build.take(line, folders).filter(|_| !is_inside));
         }
     }
-    close(section, &binary, false);
-    // The terse format prints a dot for each test, which leaves the results unknown.
-    // So does output that hid which tests were ignored: no closing list names them.
-    if is_unlisted || is_garbled {
-        return None;
+
+    fn take_verdict(&mut self, line: &str) {
+        let own_harness = self.binary.as_ref().filter(|it| it.has_own_harness);
+        let target = line
+            .strip_prefix("error: ")
+            .and_then(|rest| rest.split_once(" failed, to rerun pass "));
+        if let Some((binary, (_, target))) = own_harness.zip(target) {
+            if !target.contains(&binary.name) {
+                return;
+            }
+            if !self.verdicts.has_cause {
+                self.tests.push(TestCase {
+                    name: target.trim_matches('`').to_owned(),
+                    outside_tests: true,
+                    message: "a test program with a harness of its own failed".to_owned(),
+                    ..TestCase::default()
+                });
+            }
+        }
+        self.verdicts.take(line);
     }
-    invocation.cut_short =
-        invocation.has_failure() && verdicts.passed_over < verdicts.failed.max(1);
-    invocation.other_fault = verdicts
-        .lacks_cause
-        .then(|| "a test binary failed with no failed test".to_owned());
-    invocation.tests.extend(errors.into_iter().take(1));
-    (has_run || !invocation.tests.is_empty()).then_some(invocation)
+
+    fn close(&mut self, is_whole: bool, folders: &[PathBuf]) {
+        self.nested_sections = 0;
+        let (Some(section), Some(binary)) = (self.section.take(), &self.binary) else {
+            return;
+        };
+        let (announced, ignored) = (section.announced, section.ignored);
+        let tests = section.into_tests(binary, is_whole, folders);
+        let skips = tests
+            .iter()
+            .filter(|test| test.status == Status::Skip)
+            .count();
+        if !binary.has_own_harness {
+            self.is_aborted |= !is_whole;
+            self.is_unknown |=
+                is_whole && (skips as u64 != ignored || (announced > 0 && tests.is_empty()));
+        }
+        self.tests.extend(tests);
+    }
+
+    fn into_invocation(mut self, folders: &[PathBuf]) -> Option<Invocation> {
+        self.close(false, folders);
+        let has_failure = self.tests.iter().any(TestCase::has_failed);
+        // Such a harness may have run any number of tests, so zero would be a guess.
+        let is_unseen =
+            self.has_own_harness && !has_failure && !self.tests.iter().any(TestCase::was_executed);
+        if self.is_unknown || (is_unseen && !self.is_aborted) {
+            return None;
+        }
+        let verdicts = self.verdicts;
+        self.tests.extend(self.errors.into_iter().take(1));
+        (self.has_run || !self.tests.is_empty()).then(|| Invocation {
+            tests: self.tests,
+            finished: !self.is_aborted,
+            cut_short: has_failure && verdicts.passed_over < verdicts.failed.max(1),
+            other_fault: (verdicts.lacks_cause)
+                .then(|| "a test binary failed with no failed test".to_owned()),
+            ..Invocation::default()
+        })
+    }
 }
 
 fn announcement(line: &str) -> Option<u64> {
@@ -136,16 +241,18 @@ fn announcement(line: &str) -> Option<u64> {
         .ok()
 }
 
-/// The binary that `line` introduces. Within an `open` section that is one of this project, after a test ended the process.
-fn header(line: &str, folders: &[PathBuf], open: Option<&Section>) -> Option<Binary> {
-    if open.is_some_and(|open| open.is_closing || open.nested > 0) {
-        return None;
-    }
-    if line.contains("   Doc-tests ") {
-        return Some(Binary {
-            placement: Placement::Documentation,
-            outline: Outline::default(),
-        });
+/// The binary that `line` introduces. While another `is_running`, that must be one of this project.
+fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<Binary> {
+    if let Some((_, name)) = line.split_once("   Doc-tests ") {
+        let is_own = |package: Package| package.library_name() == name;
+        let mut roots = folders.iter().filter_map(|folder| workspace_root(folder));
+        return (!is_running || roots.any(|root| Package::all_under(root).into_iter().any(is_own)))
+            .then(|| Binary {
+                name: String::new(),
+                placement: Placement::Documentation,
+                outline: Outline::default(),
+                has_own_harness: false,
+            });
     }
     let (_, rest) = line.split_once("     Running ")?;
     // `--verbose` prints the command in place of the source file.
@@ -160,10 +267,32 @@ fn header(line: &str, folders: &[PathBuf], open: Option<&Section>) -> Option<Bin
         ),
         None => rest.strip_suffix(')')?.split_once(" (")?,
     };
-    let root = crate_root(source.trim_start_matches("unittests "), executable, folders);
-    (root.is_some() || open.is_none()).then(|| Binary {
-        placement: (root.as_deref().and_then(Kind::of_root))
-            .map_or(Placement::Separate, Kind::placement),
+    let source = source.trim_start_matches("unittests ");
+    let is_built_here = folders
+        .iter()
+        .any(|folder| folder.join(executable).is_file());
+    let root = crate_root(source, executable, folders);
+    if is_running && !(is_built_here && root.is_some()) {
+        return None;
+    }
+    let package = root.as_deref().and_then(Package::of);
+    let found = package.as_ref().and_then(|package| {
+        package
+            .crates()
+            .into_iter()
+            .find(|it| Some(&it.root) == root.as_ref())
+    });
+    Some(Binary {
+        placement: found
+            .as_ref()
+            .map_or(Placement::Separate, |found| found.kind.placement()),
+        has_own_harness: package
+            .zip(found.as_ref())
+            .is_some_and(|(package, found)| package.has_own_harness(found)),
+        name: found
+            .filter(|found| found.kind != Kind::Lib)
+            .map(|found| found.name)
+            .unwrap_or_default(),
         outline: root.as_deref().map(Outline::of).unwrap_or_default(),
     })
 }
@@ -197,6 +326,16 @@ fn status(text: &str) -> Option<Status> {
     }
 }
 
+/// The name in `test NAME ... ok`, and what follows the dots.
+fn test_line(line: &str) -> Option<(String, &str)> {
+    let (front, rest) = line.split_once(" ... ")?;
+    let modes = [" - should panic", " - compile fail", " - compile"].iter();
+    let name = modes.fold(front.split_once("test ")?.1, |name, mode| {
+        name.trim_end_matches(mode)
+    });
+    Some((name.trim_end().to_owned(), rest))
+}
+
 fn is_bare_status(line: &str) -> bool {
     matches!(line, "ok" | "FAILED" | "ignored") || line.starts_with("ignored, ")
 }
@@ -211,34 +350,43 @@ fn skip_reason(status: &str) -> String {
 impl Section {
     /// Whether `line` ends the section.
     fn take(&mut self, line: &str) -> bool {
-        if line.starts_with("test result: ") && self.nested == 0 {
+        self.has_nested_cargo |= ends_build(line);
+        if let Some((_, counts)) = line.split_once("test result: ") {
             let counted = ["{} passed", "{} failed", "{} ignored", "{} measured"]
                 .iter()
-                .filter_map(|part| summary::count(line, part));
-            if counted.fold(0, u64::saturating_add) == self.announced
-                && (self.printing.is_none() || !self.is_closing)
+                .filter_map(|part| summary::count(counts, part))
+                .fold(0, u64::saturating_add);
+            if let Some(at) = self
+                .nested
+                .iter()
+                .rposition(|announced| *announced == counted)
             {
-                self.ignored = summary::count(line, "{} ignored").unwrap_or_default();
+                self.nested.remove(at);
+                return false;
+            }
+            if counted == self.announced && (self.printing.is_none() || !self.is_closing) {
+                self.ignored = summary::count(counts, "{} ignored").unwrap_or_default();
+                self.has_failure = counts.starts_with("FAILED");
                 return true;
             }
         }
-        if self.nested > 0 || (announcement(line).is_some() && !self.is_closing) {
-            self.nested = self.nested + usize::from(announcement(line).is_some())
-                - usize::from(line.starts_with("test result: "));
+        if let Some(announced) = announcement(line).filter(|_| !self.is_closing) {
+            self.nested.push(announced);
+        } else if !self.nested.is_empty() {
+            // A nested binary that dies prints no counts.
+            if line.contains("process didn't exit successfully: ") {
+                self.nested.pop();
+            }
+            self.doubtful.extend(
+                test_line(line).map(|(name, rest)| (name, status(rest), skip_reason(rest))),
+            );
         } else if line == "failures:" || line == "successes:" {
             (self.is_closing, self.printing) = (true, None);
             self.failed = (line == "failures:").then(Vec::new);
         } else if self.is_closing {
             self.take_closing(line);
-        } else if let Some((name, rest)) = line
-            .split_once(" ... ")
-            .and_then(|(front, rest)| Some((front.split_once("test ")?.1, rest)))
-        {
-            let name = [" - should panic", " - compile fail", " - compile"]
-                .iter()
-                .fold(name, |name, mode| name.trim_end_matches(mode));
-            self.tests
-                .push((name.trim_end().to_owned(), status(rest), skip_reason(rest)));
+        } else if let Some((name, rest)) = test_line(line) {
+            self.tests.push((name, status(rest), skip_reason(rest)));
             self.take_uncaptured(rest);
         } else if let Some((_, pending @ None, reason)) =
             self.tests.last_mut().filter(|_| is_bare_status(line))
@@ -295,6 +443,17 @@ impl Section {
                 .iter()
                 .any(|function| function.path == name)
         };
+        let missing = self.announced.saturating_sub(self.tests.len() as u64) as usize;
+        self.doubtful
+            .retain(|(name, ..)| self.tests.iter().all(|(known, ..)| known != name));
+        self.doubtful
+            .sort_by_key(|(name, ..)| (!is_declared(name), name.clone()));
+        self.doubtful.dedup_by(|one, other| one.0 == other.0);
+        self.tests.extend(
+            self.doubtful
+                .drain(..)
+                .take(if is_whole { missing } else { 0 }),
+        );
         if self.tests.len() as u64 > self.announced
             && self.tests.iter().any(|(name, ..)| is_declared(name))
         {
@@ -310,6 +469,8 @@ impl Section {
             let status = match printed {
                 _ if !is_whole => printed?,
                 Some(Status::Skip) => Status::Skip,
+                // No closing list was seen, although a test has failed.
+                Some(Status::Fail) if self.failed.is_none() && self.has_failure => Status::Fail,
                 _ if self
                     .failed
                     .as_ref()
@@ -366,7 +527,10 @@ mod tests {
             "     Running src/lib.rs (a)\nrunning 2 tests\ntest b ... {rest}\ntest a ... ok\n\
              test result: ok. 1 passed; 0 failed; 1 ignored"
         );
-        let test = read(text.lines().map(str::to_owned), &[])?.tests.remove(0);
+        let test = read(text.lines().map(str::to_owned), &[], 1)
+            .pop()?
+            .tests
+            .remove(0);
         Some((test.status, test.message))
     }
 
@@ -391,7 +555,7 @@ mod tests {
         #[test]
         fn any_lines_give_at_most_one_test_each(lines in prop::collection::vec(LINE, 0..40)) {
             let count = lines.len();
-            prop_assert!(read(lines.into_iter(), &[]).is_none_or(|invocation| invocation.tests.len() <= count));
+            prop_assert!(read(lines.into_iter(), &[], 1).iter().all(|invocation| invocation.tests.len() <= count));
         }
     }
 }

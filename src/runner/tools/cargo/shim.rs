@@ -1,10 +1,15 @@
-//! The shim in front of cargo: notes where tests start, and drops the options that hide their names.
+//! The shim in front of cargo: notes where tests start, and undoes the settings that hide their names.
+//!
+//! It uses options for that, since tests would inherit a variable.
 
+use std::env;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::LEADING_VALUED;
+use crate::files;
 use crate::runner::{Launch, Shim};
 use crate::words::lists;
 
@@ -17,15 +22,25 @@ pub const SHIM: Shim = Shim {
 };
 
 fn run(mut launch: Launch) -> io::Result<u8> {
-    let subcommand = match subcommand(&launch.arguments).filter(|_| launch.is_asked()) {
-        Some("t" | "test") => "test",
-        Some("nextest") => "nextest",
+    let Some(at) = subcommand(&launch.arguments).filter(|_| launch.is_asked()) else {
+        return launch.exec();
+    };
+    let word = |at: usize| launch.arguments.get(at).and_then(|word| word.to_str());
+    let runner = match (word(at), word(at + 1)) {
+        (Some("t" | "test"), _) => {
+            let is_quiet = is_set_quiet(&launch);
+            name_each_test(&mut launch.arguments, at, is_quiet);
+            "cargo test"
+        }
+        (Some("nextest"), next) => {
+            if matches!(next, Some("r" | "run")) {
+                list_each_status(&mut launch.arguments, at + 1);
+            }
+            "cargo nextest"
+        }
         _ => return launch.exec(),
     };
-    let line = format!(
-        "cargo {subcommand} {}\n",
-        std::env::current_dir()?.display()
-    );
+    let line = format!("{runner} {}\n", env::current_dir()?.display());
     let starts = File::options()
         .create(true)
         .append(true)
@@ -33,37 +48,62 @@ fn run(mut launch: Launch) -> io::Result<u8> {
     starts
         .and_then(|mut file| file.write_all(line.as_bytes()))
         .ok();
-    let mut previous = String::new();
-    for word in std::mem::take(&mut launch.arguments) {
-        let text = word.to_string_lossy().into_owned();
-        launch
-            .arguments
-            .extend(match (subcommand, &*previous, &*text) {
-                ("test", _, "-q" | "--quiet" | "--format=terse") => None,
-                ("test", "--format", "terse") => Some("pretty".into()),
-                ("nextest", _, option) if option.starts_with("--status-level=") => None,
-                ("nextest", "--status-level", _) => Some("skip".into()),
-                _ => Some(word),
-            });
-        previous = text;
-    }
-    match subcommand {
-        "test" => launch.set("CARGO_TERM_QUIET", "false"),
-        _ => launch.set("NEXTEST_STATUS_LEVEL", "skip"),
-    }
     launch.leave();
     launch.exec()
 }
 
-fn subcommand(arguments: &[OsString]) -> Option<&str> {
+/// The index of the subcommand.
+fn subcommand(arguments: &[OsString]) -> Option<usize> {
     let mut words = arguments
         .iter()
-        .map(|word| word.to_str().unwrap_or_default());
+        .map(|word| word.to_str().unwrap_or_default())
+        .enumerate();
     loop {
         match words.next()? {
-            word if lists(LEADING_VALUED, word) => drop(words.next()),
-            word if word.starts_with(['+', '-']) => {}
-            word => return Some(word),
+            (_, word) if lists(LEADING_VALUED, word) => drop(words.next()),
+            (_, word) if word.starts_with(['+', '-']) => {}
+            (at, _) => return Some(at),
         }
     }
+}
+
+fn is_set_quiet(launch: &Launch) -> bool {
+    let dir = env::current_dir().unwrap_or_default();
+    let mut folders = (dir.ancestors().map(|dir| dir.join(".cargo")))
+        .chain(launch.variable("CARGO_HOME").map(PathBuf::from))
+        .chain(env::home_dir().map(|home| home.join(".cargo")));
+    let says_so = |folder: PathBuf| {
+        let names = ["config.toml", "config"];
+        names
+            .iter()
+            .any(|name| files::text_or_empty(&folder.join(name)).contains("quiet"))
+    };
+    launch.variable("CARGO_TERM_QUIET").is_some() || folders.any(says_so)
+}
+
+fn name_each_test(arguments: &mut Vec<OsString>, subcommand: usize, is_set_quiet: bool) {
+    // Only then, because a cargo before 1.63 has no `--config`.
+    if is_set_quiet {
+        arguments.insert(subcommand + 1, "--config=term.quiet=false".into());
+    }
+    arguments.retain(|word| {
+        !["-q", "--quiet", "--format=terse"]
+            .iter()
+            .any(|quiet| word == quiet)
+    });
+    if let Some(at) = arguments
+        .windows(2)
+        .position(|pair| pair == ["--format", "terse"])
+    {
+        arguments.drain(at..at + 2);
+    }
+}
+
+fn list_each_status(arguments: &mut Vec<OsString>, run: usize) {
+    const OPTION: &str = "--status-level";
+    if let Some(at) = arguments.windows(2).position(|pair| pair[0] == OPTION) {
+        arguments.drain(at..at + 2);
+    }
+    arguments.retain(|word| !word.to_string_lossy().starts_with(OPTION));
+    arguments.insert(run + 1, format!("{OPTION}=skip").into());
 }

@@ -7,6 +7,7 @@ pub mod relay;
 mod results;
 mod source;
 mod trace;
+mod verbose;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -12,10 +12,13 @@ use std::path::{Path, PathBuf};
 use std::process::{ChildStdout, Stdio};
 use std::time::SystemTime;
 
+use serde::{Deserialize, Serialize};
+
 use super::narrow::top_level;
 use super::options::{self, spellings};
 use super::results::{Action, Decoder, Event, is_framing};
 use super::trace::Measure;
+use super::{Go, source, verbose};
 use crate::runner::{Caches, Launch, Probe, Shim};
 use crate::words::lists;
 
@@ -24,8 +27,19 @@ pub const FOLDER: &str = "go";
 /// A file beside that folder, which is there if no result may come from go's cache.
 const UNCACHED: &str = "go-uncached";
 
-/// A line of a record, which says that go was told to stop at a failure.
-pub const STOPS: &str = "failfast";
+/// The first line of a record: how go was started.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Start {
+    pub dir: PathBuf,
+    /// It was told to stop at a failure.
+    pub stops: bool,
+    pub is_short: bool,
+    pub tags: String,
+    /// The patterns of `-run` and `-skip`.
+    pub run: Option<String>,
+    pub skip: Option<String>,
+}
 
 pub const SHIM: Shim = Shim {
     programs: &["go"],
@@ -33,6 +47,13 @@ pub const SHIM: Shim = Shim {
 };
 
 pub fn install(probe: &mut Probe) -> io::Result<()> {
+    let is_go_project =
+        probe.suites_of(&Go).next().is_some() || source::above(&probe.cwd, "go.mod").is_some();
+    // For a `go` that is named by path. Its test cache heeds this variable, its build cache does not, and programs
+    // ignore a setting that they do not know. `GOFLAGS=-count=1` would break `go build $(GOFLAGS)` in a Makefile.
+    if probe.caches == Caches::Bypassed && is_go_project {
+        probe.prepend("GODEBUG", &format!("regressrun={}", now()), ",");
+    }
     if !probe.shim("go") {
         return Ok(());
     }
@@ -40,6 +61,13 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         probe.write(UNCACHED, "")?;
     }
     std::fs::create_dir(probe.path(FOLDER))
+}
+
+fn now() -> u128 {
+    SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_micros()
 }
 
 fn run(mut launch: Launch) -> io::Result<u8> {
@@ -79,12 +107,27 @@ fn run(mut launch: Launch) -> io::Result<u8> {
     // `-C` must stay the first option.
     let (moved_to, first) = leading_folder(&arguments);
     let dir = env::current_dir()?.join(moved_to);
+    let value = |names| {
+        let at = flags
+            .iter()
+            .rposition(|flag| lists(names, flag.split('=').next().unwrap_or(flag)))?;
+        let joined = flags[at].split_once('=').map(|(_, value)| value.to_owned());
+        joined.or(flags.get(at + 1).cloned())
+    };
+    let start = Start {
+        dir: dir.canonicalize().unwrap_or(dir.clone()),
+        stops: has(options::FAILFAST),
+        is_short: has(spellings!("short")),
+        tags: value(options::TAGS).unwrap_or_default(),
+        run: value(options::RUN),
+        skip: value(spellings!("skip")),
+    };
     let record = (!has(spellings!("c" "n" "h" "help" "list" "fuzz")))
-        .then(|| open_record(records, &dir).ok())
+        .then(|| open_record(records, &start).ok())
         .flatten();
     let status = match record {
         None => go().args(arguments).status()?,
-        Some((path, mut record)) => {
+        Some((path, record)) => {
             let measure = Measure::begin(&launch, records, &dir, &mut arguments, first);
             if !has(spellings!("json")) {
                 arguments.insert(first, "-json".into());
@@ -92,8 +135,9 @@ fn run(mut launch: Launch) -> io::Result<u8> {
             if records.with_file_name(UNCACHED).exists() && !has(options::COUNT) {
                 arguments.insert(first, "-count=1".into());
             }
-            if has(options::FAILFAST) {
-                writeln!(record, "{STOPS}").ok();
+            if !has(spellings!("json" "v" "overlay")) && measure.is_none() {
+                let scratch = launch.path(&format!("go-overlay.{}", std::process::id()));
+                arguments.splice(first..first, verbose::overlay(&start.dir, &scratch));
             }
             let mut child = go().args(arguments).stdout(Stdio::piped()).spawn()?;
             let printer = (!has(spellings!("json"))).then(|| Printer {
@@ -151,15 +195,10 @@ fn pass_on(output: ChildStdout, mut record: File, mut printer: Option<Printer>) 
     has_reported
 }
 
-/// A record's first line is the folder in which go runs.
-fn open_record(records: &Path, dir: &Path) -> io::Result<(PathBuf, File)> {
-    let now = SystemTime::UNIX_EPOCH
-        .elapsed()
-        .unwrap_or_default()
-        .as_micros();
-    let path = records.join(format!("{now:020}.{}", std::process::id()));
+fn open_record(records: &Path, start: &Start) -> io::Result<(PathBuf, File)> {
+    let path = records.join(format!("{:020}.{}", now(), std::process::id()));
     let mut record = File::create_new(&path)?;
-    writeln!(record, "{}", serde_json::to_string(&dir.canonicalize()?)?)?;
+    writeln!(record, "{}", serde_json::to_string(start)?)?;
     Ok((path, record))
 }
 

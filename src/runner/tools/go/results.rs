@@ -6,12 +6,14 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use regex::Regex;
 use serde::Deserialize;
 
 use super::narrow::top_level;
-use super::{relay, source};
+use super::relay::{self, Start};
+use super::source;
 use crate::files;
-use crate::runner::{Invocation, Probe, Status, TestCase};
+use crate::runner::{DropCause, Dropped, Invocation, Probe, Status, TestCase};
 
 /// The output that is kept of one test.
 const LONGEST_OUTPUT: usize = 256 * 1024;
@@ -85,8 +87,8 @@ pub fn read(probe: &Probe) -> Vec<Invocation> {
         let mut lines = BufReader::new(File::open(record).ok()?)
             .lines()
             .map_while(Result::ok);
-        let dir: PathBuf = serde_json::from_str(&lines.next()?).ok()?;
-        Some(invocation(&dir, lines))
+        let start = serde_json::from_str(&lines.next()?).ok()?;
+        Some(invocation(&start, lines))
     };
     records.iter().filter_map(read).collect()
 }
@@ -100,10 +102,11 @@ struct Package {
     failed_build: Option<String>,
 }
 
-pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation {
+pub fn invocation(start: &Start, lines: impl Iterator<Item = String>) -> Invocation {
+    let dir = &start.dir;
     let mut packages: BTreeMap<String, Package> = BTreeMap::new();
     let mut builds: BTreeMap<String, String> = BTreeMap::new();
-    let (mut decoder, mut stops) = (Decoder::default(), false);
+    let (mut decoder, mut stops) = (Decoder::default(), start.stops);
     for line in lines {
         match decoder.event(line.as_bytes()) {
             Some(event) if event.action == Action::BuildOutput => builds
@@ -115,7 +118,6 @@ pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation
                 .entry(event.package.clone())
                 .or_default()
                 .take(event),
-            None if line == relay::STOPS => stops = true,
             // Before 1.24, a failed build is a line of text.
             None => {
                 if let Some((name, cause)) = line
@@ -166,6 +168,19 @@ pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation
         folder
             .iter()
             .for_each(|folder| place(&mut package.tests, folder));
+        // `m.Run` prints its verdict even if it finds no test.
+        let has_not_run = package.end == Some(Action::Pass)
+            && package.tests.is_empty()
+            && package.output.is_empty()
+            && own_output.lines().any(|line| line.contains("ok  \t"))
+            && !own_output
+                .lines()
+                .any(|line| line.ends_with("PASS") || line == "FAIL");
+        let dropped = folder.filter(|folder| has_not_run && has_wanted_tests(folder, start));
+        invocation.dropped.extend(dropped.map(|path| Dropped {
+            path,
+            cause: DropCause::TestMain,
+        }));
         let is_repeated =
             package.failed_build.is_some() && reported_builds.contains(&package.failed_build);
         if package.end == Some(Action::Fail)
@@ -184,6 +199,26 @@ pub fn invocation(dir: &Path, lines: impl Iterator<Item = String>) -> Invocation
         invocation.tests.append(&mut package.tests);
     }
     invocation.stopping(stops)
+}
+
+/// Whether the package in `folder` has a `TestMain`, and tests that `start` asks for.
+fn has_wanted_tests(folder: &Path, start: &Start) -> bool {
+    let Some((main, tests)) = source::tests_behind_main(folder, &start.tags) else {
+        return false;
+    };
+    let pattern = |text: &str| Regex::new(top_level(text)).ok();
+    let run = start.run.as_deref().and_then(pattern);
+    let skip = start
+        .skip
+        .as_deref()
+        .filter(|text| !text.is_empty() && !text.contains('/'))
+        .and_then(pattern);
+    let is_wanted = |name: &str| {
+        run.as_ref().is_none_or(|run| run.is_match(name))
+            && !skip.as_ref().is_some_and(|skip| skip.is_match(name))
+    };
+    !(start.is_short && main.contains("testing.Short()"))
+        && tests.iter().any(|test| is_wanted(&test.name))
 }
 
 impl Package {
@@ -352,7 +387,8 @@ mod tests {
         ) {
             let line = |(action, test, output, elapsed)| serde_json::json!({"Action": action, "Package": "p", "Test": test, "Output": output, "Elapsed": elapsed}).to_string();
             let count = events.len();
-            prop_assert!(invocation(Path::new("/nowhere"), events.into_iter().map(line)).tests.len() <= count);
+            let start = Start { dir: "/nowhere".into(), ..Start::default() };
+            prop_assert!(invocation(&start, events.into_iter().map(line)).tests.len() <= count);
         }
     }
 }

@@ -9,9 +9,14 @@ use crate::files;
 use crate::language::test_files::is_go_test;
 use crate::manifest::go_work;
 
-/// Comments and strings come first, so that a declaration inside one is passed over.
+/// Comments and strings. They come first in a pattern, so that code inside one is passed over.
+pub const PROSE: &str = r#"//.*|(?s:/\*.*?\*/)|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'"#;
+
 static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"//.*|(?s:/\*.*?\*/)|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|\bfunc\s+((?:Test|Example|Fuzz)\w*)\s*\("#).ok()
+    Regex::new(&format!(
+        r"{PROSE}|\bfunc\s+((?:Test|Example|Fuzz)\w*)\s*\("
+    ))
+    .ok()
 });
 
 pub struct Declared {
@@ -48,20 +53,67 @@ pub fn tests_in(file: &Path) -> Vec<Declared> {
 
 /// The tests of the package in `dir`. Those in files for another system come last.
 pub fn tests_of_package(dir: &Path) -> Vec<Declared> {
-    let own_system = crate::platform::SYSTEM_NAME.to_lowercase();
-    let is_foreign = |file: &PathBuf| {
-        let mut others = ["windows", "darwin", "linux", "freebsd", "js", "plan9"]
-            .into_iter()
-            .filter(|system| *system != own_system);
-        others.any(|system| {
-            file.to_string_lossy()
-                .ends_with(&format!("_{system}_test.go"))
-        })
-    };
     let mut files = files::entries(dir);
     files.retain(|file| is_go_test(file));
-    files.sort_by_key(is_foreign);
+    files.sort_by_key(|file| is_foreign(file));
     files.iter().flat_map(|file| tests_in(file)).collect()
+}
+
+fn is_foreign(file: &Path) -> bool {
+    let own_system = crate::platform::SYSTEM_NAME.to_lowercase();
+    let mut others = ["windows", "darwin", "linux", "freebsd", "js", "plan9"]
+        .into_iter()
+        .filter(|system| *system != own_system);
+    others.any(|system| {
+        file.to_string_lossy()
+            .ends_with(&format!("_{system}_test.go"))
+    })
+}
+
+/// Whether the `//go:build` line of `text` surely holds under `tags`. One with brackets is not worked out.
+fn is_built(text: &str, tags: &str) -> bool {
+    let Some(constraint) = text
+        .lines()
+        .find_map(|line| line.strip_prefix("//go:build "))
+    else {
+        return true;
+    };
+    let system = crate::platform::SYSTEM_NAME.to_lowercase();
+    let is_set = |tag: &str| {
+        tag.starts_with("go1.")
+            || tags
+                .split([',', ' '])
+                .chain(["unix", &system])
+                .any(|set| set == tag)
+    };
+    let holds = |term: &str| {
+        term.strip_prefix('!')
+            .map_or(is_set(term), |tag| !is_set(tag))
+    };
+    !constraint.contains('(')
+        && constraint
+            .split("||")
+            .any(|all| all.split("&&").map(str::trim).all(holds))
+}
+
+/// The text of the file in `dir` that has a `TestMain`, and the tests that are built along with it under `tags`.
+pub fn tests_behind_main(dir: &Path, tags: &str) -> Option<(String, Vec<Declared>)> {
+    let mut files = files::entries(dir);
+    files.retain(|file| is_go_test(file) && !is_foreign(file));
+    let texts = Vec::from_iter(files.iter().map(|file| files::text_or_empty(file)));
+    let mut mains = texts.iter().filter(|text| text.contains("func TestMain("));
+    let main = mains
+        .clone()
+        .find(|text| is_built(text, tags))
+        .or(mains.next())?;
+    let built = files
+        .iter()
+        .zip(&texts)
+        .filter(|(_, text)| *text == main || is_built(text, tags));
+    let mut tests = Vec::from_iter(built.flat_map(|(file, _)| tests_in(file)));
+    // An example without an expected output is only compiled.
+    tests.retain(|test| !test.name.starts_with("Example"));
+    Some((main.clone(), tests))
 }
 
 /// The nearest folder at or above `path` that holds a file of this name.

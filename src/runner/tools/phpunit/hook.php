@@ -20,11 +20,34 @@ unset($regressOwnFile);
 (static function () {
     $words = $_SERVER['argv'] ?? [''];
     $folder = getenv('REGRESS_EVENTS');
-    if (!$folder || getenv('REGRESS_IN_PHPUNIT') || !preg_match('/^phpunit(-[\d.]+)?(\.phar)?$/', basename($words[0] ?? ''))) {
+    if (!$folder || !preg_match('/^phpunit(-[\d.]+)?(\.phar)?$/', basename($words[0] ?? ''))) {
         return;
     }
-    putenv('REGRESS_IN_PHPUNIT=1');
-    $_ENV['REGRESS_IN_PHPUNIT'] = $_SERVER['REGRESS_IN_PHPUNIT'] = '1';
+    if (preg_grep('/^(-h|--help|--(check-|atleast-)?version|--list-.*|--(generate|migrate)-configuration|--warm-coverage-cache)$/', $words)) {
+        return;
+    }
+
+    // Tests get the variables that they would have had, so a runner that one of them starts does not report.
+    $set = static function ($name, $value) {
+        putenv($value === null ? $name : "$name=$value");
+        if ($value === null) {
+            unset($_SERVER[$name], $_ENV[$name]);
+        } elseif (isset($_ENV[$name])) {
+            $_SERVER[$name] = $_ENV[$name] = $value;
+        } else {
+            $_SERVER[$name] = $value;
+        }
+    };
+    foreach (array_chunk(explode("\0", (string) @file_get_contents(dirname(__DIR__) . '/additions'), -1), 4) as $addition) {
+        list($name, $text, $separator, $earlier) = $addition;
+        $value = getenv($name);
+        if ($value === $text) {
+            $set($name, $earlier === '' ? null : (string) substr($earlier, 1));
+        } elseif ($value !== false && $separator !== '') {
+            $set($name, str_replace(strlen($earlier) > 1 ? $text . $separator : $text, '', $value));
+        }
+    }
+    $set('REGRESS_EVENTS', null);
 
     $absolute = static function ($path, $from) {
         return $path[0] === '/' ? $path : "$from/$path";

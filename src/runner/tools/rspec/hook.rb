@@ -90,13 +90,34 @@ module RegressRSpec
       { message: messages.map { |message| text(message).strip }.join("\n"), trace: Array(errors.first.backtrace).join("\n") }
     end
 
-    # From here on, any RSpec that starts was started by a test.
+    # From here on, any runner that starts was started by a test.
     def log
       @log ||= begin
         path = File.join(ENV.fetch('REGRESS_EVENTS'), "rspec.#{Process.clock_gettime(Process::CLOCK_REALTIME, :millisecond)}.#{Process.pid}.jsonl")
-        ENV['REGRESS_IN_RSPEC'] = '1'
+        withdraw(ENV)
+        # Bundler gives these to a process that a test starts outside the bundle.
+        withdraw(Bundler::ORIGINAL_ENV) if defined?(Bundler::ORIGINAL_ENV) && !Bundler::ORIGINAL_ENV.frozen?
         File.open(path, 'ab').tap { |file| file.sync = true }
       end
+    end
+
+    # Gives tests the variables that they would have had.
+    def withdraw(variables)
+      File.binread(File.join(__dir__, 'additions')).split("\0", -1).each_slice(4) do |own, text, separator, earlier|
+        [own, "BUNDLER_ORIG_#{own}"].each do |name|
+          next unless earlier && variables[name]
+
+          value = variables[name].b
+          next variables.delete(name) if value == text && earlier.empty?
+          next variables[name] = earlier[1..-1] if value == text
+
+          variables[name] = value.sub(earlier.size > 1 ? text + separator : text, '') unless separator.empty?
+        end
+      end
+    rescue StandardError
+      nil
+    ensure
+      variables.delete('REGRESS_EVENTS')
     end
 
     def write(fields)
@@ -127,7 +148,7 @@ module RegressRSpec
     end
   end
 
-  if ENV['REGRESS_IN_RSPEC']
+  if !ENV['REGRESS_EVENTS']
     # A test started this process.
   elsif defined?(RSpec::Core::Reporter)
     install

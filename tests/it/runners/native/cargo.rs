@@ -229,3 +229,88 @@ fn a_compile_error_and_an_early_exit_are_found() {
         .finds("aborted", "critical")
         .counts([2, 0, 0, 0]);
 }
+
+fn small_crate(more: &str) -> Dir {
+    let shop = crate::support::shop();
+    let manifest = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n";
+    shop.file("Cargo.toml", format!("{manifest}{more}"));
+    shop
+}
+
+#[test]
+fn a_harness_of_the_projects_own_is_neither_unfinished_nor_empty() {
+    let shop = small_crate("[[test]]\nname = \"own\"\nharness = false\n");
+    shop.file("src/lib.rs", "").file(
+        "tests/own.rs",
+        "fn main() { println!(\"running 2 tests\"); assert!(option_env!(\"FAIL\").is_none()); }",
+    );
+    let alone = analysed(&shop, "cargo test");
+    assert!(alone.json["runs"][0]["metrics"].is_null(), "{}", alone.ran);
+    alone.ran.exits(0);
+    shop.file("src/lib.rs", "/// ```\n/// ```\n#[test] fn sums() {}\n/// ```\n/// assert!(true);\n/// ```\npub fn a() {}");
+    analysed(&shop, "cargo test")
+        .counts([2, 0, 0, 0])
+        .ran
+        .exits(0);
+    analysed(&shop, "FAIL=1 cargo test || true")
+        .counts([1, 0, 1, 0])
+        .ran
+        .exits(1);
+}
+
+#[test]
+fn a_cargo_that_a_test_starts_does_not_count() {
+    let start = "std::process::Command::new(env!(\"CARGO\")).arg(\"test\").current_dir(\"inner\").status().unwrap();";
+    let shop = small_crate("[[test]]\nname = \"own\"\nharness = false\n");
+    shop.file(
+        "inner/Cargo.toml",
+        "[package]\nname = \"inner\"\nversion = \"0.1.0\"\n[workspace]",
+    )
+    .file(
+        "inner/src/lib.rs",
+        "#[test] fn bad() { panic!() } #[test] fn good() {}",
+    )
+    .file(
+        "src/lib.rs",
+        format!("#[test] fn starts() {{ {start} }} #[test] fn sums() {{}}"),
+    )
+    .file("tests/own.rs", format!("fn main() {{ {start} }}"));
+    for command in ["cargo test", "cargo test --lib -- --test-threads 1"] {
+        let run = analysed(&shop, command);
+        run.counts([2, 0, 0, 0]).ran.exits(0);
+        assert_eq!(
+            run.tests(),
+            ["pass src/lib.rs: starts", "pass src/lib.rs: sums"]
+        );
+    }
+}
+
+#[test]
+fn a_rerun_of_cargo_is_a_retry_and_a_failure_keeps_what_it_printed() {
+    let shop = small_crate("");
+    shop.file(
+        "src/lib.rs",
+        "#[test] fn sums() { println!(\"Now:\\nnine pears\"); assert!(std::fs::create_dir(\"seen\").is_err(), \"differs\"); }",
+    )
+    .file("tests/later.rs", "#[test] fn ships() {}")
+    .file(".cargo/config.toml", "term.quiet = true");
+    let stopped = analysed(&shop, "cargo test");
+    assert_eq!(stopped.json["runs"][0]["partial"], true, "{}", stopped.ran);
+    assert_eq!(
+        stopped.failure("sums")["error"],
+        "differs\n\nNow:\nnine pears"
+    );
+    let retried = analysed(&shop, "rmdir seen; cargo test || cargo test");
+    retried.counts([2, 0, 0, 0]).ran.exits(0);
+}
+
+#[test]
+fn what_another_command_fails_to_compile_is_no_failed_test() {
+    let shop = small_crate("");
+    shop.file(
+        "src/lib.rs",
+        "#[test] fn sums() {}\n#[cfg(not(test))] compile_error!(\"no\");",
+    );
+    let run = analysed(&shop, "cargo check || true; cargo test --lib");
+    run.counts([1, 0, 0, 0]).ran.exits(0);
+}

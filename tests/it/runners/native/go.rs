@@ -144,6 +144,9 @@ fn the_projects_flags_and_json_stay_and_a_replay_is_noticed() {
     );
     analysed(&shop, "go test ./quiet && go test ./quiet")
         .counts([2, 0, 0, 0])
+        .does_not_find("cached");
+    shop.analyse(&["full", "--allow", "cached"])
+        .counts([2, 0, 0, 0])
         .finds("cached", "warning");
     shop.run(
         shop.program("go")
@@ -197,4 +200,22 @@ fn a_go_that_gives_no_events_has_unknown_results() {
     shop.analyse_with(&["full"], &[("PATH", &path)])
         .finds("results-unavailable", "warning")
         .does_not_find("aborted");
+}
+
+#[test]
+#[ignore = "needs go"]
+fn no_pass_is_replayed_however_go_is_started() {
+    let shop = module();
+    // Go's cache does not see what a test's child process does.
+    let body = "func TestA(t *testing.T) { _ = ran.Log; exec.Command(\"sh\", \"-c\", \"echo ran >> $RAN_LOG\").Run() }\n";
+    tests(&shop, "a_test.go", "\"os/exec\"", body);
+    let by_path = "\"$(go env GOROOT)/bin/go\" test ./...";
+    for command in every_way(&shop, "go test ./...")
+        .into_iter()
+        .chain([by_path; 2])
+    {
+        let (ran, logged) = logging(&shop, || shop.regress(&["full", "--command", command]));
+        ran.exits(0);
+        assert_eq!(logged, ["ran"], "{command}");
+    }
 }

@@ -70,13 +70,15 @@ fn analysed(dir: &Dir, command: &str) -> Analysed {
 /// Analyses `command`, and shows that asking changed neither its end nor what ran.
 #[track_caller]
 fn undisturbed(dir: &Dir, command: &str, env: &[(&str, &str)]) -> Analysed {
-    dir.suite(command);
+    let settings = dir.suite(command).read("regress.toml");
+    dir.file("regress.toml", settings + "results = false\n");
     let (plain, ran_plainly) = logging(dir, || {
         dir.run(
             dir.command(&["full", "--format", "json"])
                 .envs(env.iter().copied()),
         )
     });
+    dir.suite(command);
     let (asked, ran_when_asked) = logging(dir, || dir.analyse_with(&["full"], env));
     assert!(!ran_plainly.is_empty(), "{plain}");
     assert_eq!(ran_when_asked, ran_plainly, "{command}\n{}", asked.ran);
