@@ -99,7 +99,7 @@ fn results_are_read_and_the_output_stays_gos_own() {
                 func TestSkipped(t *testing.T) { t.Skip(\"later\") }\n";
     tests(&shop, "pay/a_test.go", "", body);
     for command in every_way(&shop, "go test ./...") {
-        let run = analysed(&shop, command);
+        let run = shop.suite(command).analyse(&["full", "--tail", "40"]);
         run.counts([2, 2, 0, 1]).does_not_find("unexplained-skip");
         run.ran
             .never_says("\"Action\"")
