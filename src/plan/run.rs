@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Location, Settings, Subject, TestType, prerequisites};
 use crate::check_kind::CheckKind;
-use crate::discover::{LeftOut, PassedOver};
+use crate::discover::PassedOver;
 use crate::files;
 use crate::issue::IssueKind;
 use crate::runner::{self, Narrower, Prepared};
@@ -50,8 +50,6 @@ pub struct Run {
 pub struct Provenance {
     pub source: Source,
     pub passed_over: Vec<PassedOver>,
-    /// The suites of the repo that a discovered command does not reach.
-    pub left_out: Vec<LeftOut>,
     /// The piece of shell that would keep a failing test from failing the command.
     pub hidden_status: Option<String>,
     /// The suite of the run that this one repeats or continues.
@@ -82,8 +80,6 @@ pub struct Narrowed {
 /// How a run's results are read.
 #[derive(Debug, Clone)]
 pub struct Reading {
-    /// Its per-test results are asked for even if it is not narrowed.
-    pub analyzed: bool,
     /// No runner is asked for its results; only report files and the output are read.
     pub without_hooks: bool,
     /// The result files that the suite writes itself.
@@ -124,13 +120,11 @@ impl Run {
             provenance: Provenance {
                 source: Source::Strategy,
                 passed_over: Vec::new(),
-                left_out: Vec::new(),
                 hidden_status: prepared.hidden_status,
                 derived_from: None,
             },
             narrowed: Narrowed::default(),
             reading: Reading {
-                analyzed: true,
                 without_hooks: config.without_hooks,
                 reports: [&settings.reports[..], &config.reports].concat(),
                 test_types: BTreeMap::new(),
