@@ -164,8 +164,10 @@ fn suite_left_out() {
     repo.scripts(&[("test", "node --test"), ("test:e2e", "playwright test")])
         .file("e2e/buy.spec.js", "");
     assert_eq!(full(&repo).severities("suite-left-out"), ["warning"]);
-    full(repo.file("go.mod", "module shop").file("a_test.go", ""))
-        .finds("suite-left-out", "critical");
+    let contract = ("test:contract", "npm ci && node --test contract/c.test.js");
+    repo.scripts(&[("test", "node --test a.test.js b.test.js"), contract])
+        .node_tests("contract/c.test.js", PASSES);
+    full(&repo).finds("suite-left-out", "critical").ran.exits(4);
     full(repo.suite("npm test")).does_not_find("suite-left-out");
 }
 
