@@ -28,7 +28,7 @@ def encode(value):
     if not isinstance(value, str):
         return str(value).lower()
     is_plain = value.isprintable() and '"' not in value and "\\" not in value
-    return '"%s"' % (value if is_plain else value.translate(ESCAPES))
+    return f'"{value if is_plain else value.translate(ESCAPES)}"'
 
 
 def members(**fields):
@@ -82,7 +82,7 @@ class Report:
         # A test may fork.
         if getpid() == self.pid:
             try:
-                write(self.descriptor, ('{"event":"%s"%s}\n' % (event, encoded)).encode("utf-8", "replace"))
+                write(self.descriptor, f'{{"event":"{event}"{encoded}}}\n'.encode("utf-8", "replace"))
             except OSError:
                 self.withdraw()
 

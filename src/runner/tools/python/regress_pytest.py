@@ -91,6 +91,7 @@ class Listener:
     def __init__(self, report):
         self.report = report
         self.config = None
+        self.items = []
         self.paths = {}
         self.places = {}
         # For each test that is running: its time so far, then its results. A plugin may yet try it again.
@@ -119,7 +120,7 @@ class Listener:
             patch.undo()
 
     def pytest_collection_finish(self, session):
-        self.report.guard(self.collected)(session.items)
+        self.items = session.items
 
     def pytest_collectreport(self, report):
         if report.outcome != "passed":
@@ -129,7 +130,20 @@ class Listener:
     @ordered(trylast=True)
     def pytest_runtest_logreport(self, report):
         try:
-            self.phase_ended(report)
+            nodeid, when = report.nodeid, report.when
+            state = self.running.get(nodeid)
+            if state is None:
+                state = self.running[nodeid] = [0.0]
+            if report.outcome != "passed":
+                self.phase_went_otherwise(nodeid, report, state)
+            elif when != "call":
+                state[0] += report.duration
+            elif type(report).__name__ not in SUBTESTS:
+                state[0] += report.duration
+                state.append(self.identity_of(nodeid, report) + ',"status":"pass"')
+            # The report of a crashed xdist worker belongs to no phase.
+            if when != "setup" and when != "call":
+                self.test_ended(nodeid)
         except Exception:
             self.report.withdraw()
 
@@ -181,13 +195,14 @@ class Listener:
         if not (self.was_cut_short or session.shouldfail or was_stopped):
             self.report.emit("end")
 
-    def collected(self, items):
-        self.paths = {item.nodeid: getattr(item, "path", None) or item.fspath for item in items}
-
     def file_of(self, nodeid, declared_in=""):
+        named = join(self.root, nodeid.partition("::")[0])
+        if isfile(named):
+            return realpath(named)
         # Outside the root folder, a node ID does not lead to its file.
-        candidates = [str(self.paths.get(nodeid, "")), join(self.root, nodeid.partition("::")[0]), join(self.root, declared_in)]
-        return realpath(next(filter(isfile, candidates), candidates[1]))
+        if not self.paths:
+            self.paths = {item.nodeid: str(getattr(item, "path", None) or item.fspath) for item in self.items}
+        return realpath(self.paths.get(nodeid) or next(filter(isfile, [join(self.root, declared_in)]), named))
 
     def collection_ended(self, result):
         test = dict(name=result.nodeid, file=self.file_of(result.nodeid))
@@ -198,28 +213,22 @@ class Listener:
             test.update(status="skip", message=reason_of(result))
         self.report.emit("test", **test)
 
-    def phase_ended(self, result):
-        nodeid, when, outcome = result.nodeid, result.when, result.outcome
-        state = self.running.setdefault(nodeid, [0.0])
-        if outcome == "passed" and when != "call":
-            state[0] += result.duration
-        elif type(result).__name__ in SUBTESTS:
-            # A subtest's time is in that of its test, and most of them are not counted.
-            if outcome == "failed" or (outcome == "skipped" and self.config.hook.pytest_report_teststatus(report=result, config=self.config)[0]):
-                state.append(self.identity_of(nodeid, result) + self.outcome_of(result))
-        elif outcome in ("passed", "failed", "skipped"):
-            state[0] += result.duration
-            state.append(self.identity_of(nodeid, result) + (',"status":"pass"' if outcome == "passed" else self.outcome_of(result)))
-        elif outcome in ("rerun", "retried"):
+    def phase_went_otherwise(self, nodeid, result, state):
+        if result.outcome in ("rerun", "retried"):
             del state[1:]
-        # The report of a crashed xdist worker belongs to no phase.
-        if when != "setup" and when != "call":
-            self.test_ended(nodeid)
+        elif result.outcome in ("failed", "skipped"):
+            # A subtest's time is in that of its test, and a skipped one is counted only at some verbosity.
+            if type(result).__name__ not in SUBTESTS:
+                state[0] += result.duration
+            elif result.skipped and not self.config.hook.pytest_report_teststatus(report=result, config=self.config)[0]:
+                return
+            state.append(self.identity_of(nodeid, result) + self.outcome_of(result))
 
     def test_ended(self, nodeid):
-        seconds, *results = self.running.pop(nodeid)
-        for result in results:
-            self.report.write("test", '%s,"ms":%.3f' % (result, seconds * 1000))
+        state = self.running.pop(nodeid)
+        seconds = state[0]
+        for result in state[1:]:
+            self.report.write("test", f'{result},"ms":{int(seconds * 1e6)}e-3')
             seconds = 0
 
     def outcome_of(self, result):
@@ -232,15 +241,14 @@ class Listener:
 
     def identity_of(self, nodeid, result):
         declared_in, line, title = result.location
-        key = (self.paths.get(nodeid) or nodeid.partition("::")[0], declared_in)
+        key = (nodeid.partition("::")[0], declared_in)
         place = self.places.get(key)
         if place is None:
             file = self.file_of(nodeid, declared_in)
-            place = self.places[key] = (encode(file), basename(declared_in) == basename(file))
-        file, is_own = place
-        return ',"name":%s,"file":%s,"line":%s%s' % (
-            encode(nodeid),
-            file,
-            line + 1 if is_own and line is not None and line >= 0 else "null",
-            ',"placement":"documentation"' if title.startswith("[doctest]") else "",
-        )
+            place = (members(file=file), basename(declared_in) == basename(file))
+            if not self.paths:
+                self.places[key] = place
+        encoded = ',"name":' + encode(nodeid) + place[0]
+        if place[1] and line is not None and line >= 0:
+            encoded += f',"line":{line + 1}'
+        return encoded + ',"placement":"documentation"' if title.startswith("[doctest]") else encoded

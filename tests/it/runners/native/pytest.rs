@@ -203,6 +203,21 @@ fn the_projects_own_report_options_and_sitecustomize_stay() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_test_outside_the_root_folder_has_its_file() {
+    let shop = shop();
+    shop.file("settings/pytest.ini", "")
+        .file("a/test_a.py", "def test_a(): pass\n")
+        .file("b/test_b.py", "def test_b(): pass\n");
+    for workers in ["", "-n 1"] {
+        let command = format!("pytest -c settings/pytest.ini {workers} a/test_a.py b/test_b.py");
+        let tests = analysed(&shop, &command).tests();
+        let files = Vec::from_iter(tests.iter().filter_map(|test| test.split(':').next()));
+        assert_eq!(files, ["pass a/test_a.py", "pass b/test_b.py"]);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_file_that_cannot_be_loaded_is_one_error() {
     let shop = shop();
     shop.file("test_a.py", "\ndef test_a(:\n");
