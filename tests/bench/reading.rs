@@ -20,9 +20,9 @@ pub const JEST: Race = Race {
 };
 
 pub const VITEST: Race = Race {
-    title: "Vitest, 750 tests in 30 files",
+    title: "Vitest, 300 tests in 12 files",
     rounds: 7,
-    prepare: |dir| javascript(dir, "vitest run", 30, "750 passed"),
+    prepare: |dir| javascript(dir, "vitest run", 12, "300 passed"),
 };
 
 const PYTHON_MODULE: &str = "
@@ -57,7 +57,7 @@ describe('invoice #', () => {
   it.each([10, 20, 30, 40])('has %i lines', (count) => {
     expect(JSON.parse(JSON.stringify(invoice(count)))).toEqual(invoice(count));
   });
-  it('refuses a negative count', () => expect(() => invoice(Infinity)).toThrow());
+  it('refuses an endless count', () => expect(() => invoice(Infinity)).toThrow());
 });
 ";
 
