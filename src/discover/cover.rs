@@ -12,6 +12,7 @@ use super::reach::{covers, same_tool};
 use super::{Found, Loss, Search, credit, needs, rank};
 use crate::error::InputError;
 use crate::language::{Language, test_files};
+use crate::manifest::{package, read_json};
 use crate::runner::{Suite, promises_tests};
 use crate::words::lists;
 
@@ -339,9 +340,10 @@ impl<'s, 'a> Cover<'s, 'a> {
         if let Some(wider) = candidates.find(|known| !known.credit(inventory).is_disjoint(files)) {
             return Some((Reason::Apart, Some(wider.found.clone())));
         }
+        let known_runners = || self.chosen.iter().filter(|chosen| !chosen.is_opaque());
         let is_partly_run = (inventory.files.iter().enumerate()).any(|(index, file)| {
             (file.project.as_deref(), file.language) == (project, language)
-                && (self.chosen.iter()).any(|chosen| chosen.credit(inventory).contains(&index))
+                && known_runners().any(|chosen| chosen.credit(inventory).contains(&index))
         });
         let is_suite = |test: &&TestFile| match project {
             Some(_) => test_files::is_surely_test(&test.path),
@@ -363,14 +365,28 @@ impl<'s, 'a> Cover<'s, 'a> {
             self.search.rejected.iter().find(|lost| {
                 Some(lost.candidate.dir.as_path()) == project && is_refused(&lost.reason)
             });
-        let may_be_run = near.iter().any(|chosen| chosen.is_opaque());
+        let may_be_run = near.iter().any(|chosen| chosen.is_opaque())
+            && !tests.iter().any(|test| is_for_a_known_runner(test));
         if is_partly_run || may_be_run || (refused.is_none() && !tests.iter().any(is_suite)) {
             return None;
         }
         let found = refused.map(|lost| lost.candidate.clone());
         let reason = (needs::need_of_files(&tests, root))
             .or(refused.map(|lost| Reason::Refused(lost.reason.clone())))
-            .or((!near.is_empty()).then_some(Reason::Apart));
+            .or((near.iter().any(|chosen| !chosen.is_opaque())).then_some(Reason::Apart));
         Some((reason.unwrap_or(Reason::NoCommand), found))
     }
+}
+
+/// Whether `test` cannot be a plain script that an unknown program loads.
+fn is_for_a_known_runner(test: &TestFile) -> bool {
+    let declares = |project: &PathBuf| {
+        let manifest = read_json(&project.join(package::FILE_NAME)).unwrap_or_default();
+        let mut runners = ["jest", "vitest", "mocha"].into_iter();
+        runners.any(|runner| manifest["devDependencies"].get(runner).is_some())
+    };
+    test.language == Language::JavaScript
+        && test_files::is_named_as_test(&test.path)
+        && (test.project.as_ref().is_some_and(declares)
+            || crate::files::text_or_empty(&test.path).contains("node:test"))
 }

@@ -20,7 +20,7 @@ use crate::error::InputError;
 use crate::files;
 use crate::language::Language;
 use crate::manifest::{UNKNOWN, read_json};
-use crate::runner::{Follower, Step};
+use crate::runner::{Follower, Kind, Step};
 use crate::words::{lists, mentions};
 
 /// A build step of a CI job.
@@ -49,7 +49,10 @@ impl Search<'_> {
         let is_left_to_ci = |folder: &&PathBuf| {
             let mut its_builds = builds.iter().filter(|it| self.works_on(&it.step, folder));
             let is_done_by_tests = |build: &Build| {
-                own.walk().filter(|step| is_build(step)).any(|step| {
+                let before_tests = own
+                    .walk()
+                    .take_while(|step| !matches!(step.kind, Kind::Suite(_)));
+                before_tests.filter(|step| is_build(step)).any(|step| {
                     step.scope.dir.starts_with(folder)
                         || build.step.walk().any(|inner| inner.source == step.source)
                 })
@@ -103,7 +106,7 @@ impl Search<'_> {
             let file = &line.found.file;
             let earlier_jobs = line.jobs[..line.job]
                 .iter()
-                .filter(|_| gets_artifacts(job, file));
+                .filter(|earlier| hands_on_its_files(earlier, file));
             let earlier = (earlier_jobs.flat_map(|job| &job.steps)).chain(&job.steps[..line.step]);
             let mut steps = Vec::new();
             for script in earlier.filter(|script| script.may_hold_suite()) {
@@ -229,10 +232,13 @@ fn is_build(step: &Step) -> bool {
             || (kinds.is_empty() && (is_named || is_default_goal)))
 }
 
-/// GitHub hands on what an earlier job made only when asked to. The other systems are not read so closely.
-fn gets_artifacts(job: &Job, file: &Path) -> bool {
-    let downloads = |script: &Script| matches!(&script.obstacle, Some(Obstacle::Action(name)) if name.contains("download-artifact"));
-    !file.iter().any(|part| part == ".github") || job.steps.iter().any(downloads)
+/// A GitHub job hands on what it made only by an action. The other systems are not read so closely.
+fn hands_on_its_files(job: &Job, file: &Path) -> bool {
+    let uploads = |script: &Script| match &script.obstacle {
+        Some(Obstacle::Action(name)) => name.contains("upload-artifact"),
+        _ => false,
+    };
+    !file.iter().any(|part| part == ".github") || job.steps.iter().any(uploads)
 }
 
 /// Whether Turborepo or Nx runs the tests, and is told to build before them.

@@ -11,6 +11,9 @@ use crate::manifest::{cargo, first_present};
 use crate::runner::{PHPUNIT_SETTINGS, Suite};
 use crate::words::{lists, mentions};
 
+/// The JavaScript runners that look for tests in every folder below their own.
+const RECURSIVE: &str = "jest vitest mocha node bun deno ava tap";
+
 pub struct Borders<'a> {
     suite: &'a Suite,
     runner: &'a str,
@@ -59,7 +62,10 @@ fn enters(suite: &Suite, runner: &str, project: &Path, language: Language) -> bo
         texts.any(|text| has_name(&text, &first)) || has_name(&suite.call.text(), &first)
     };
     match language {
-        Language::JavaScript => !has_another_runner(project, runner),
+        Language::JavaScript if lists(RECURSIVE, suite.call.program()) => {
+            !has_another_runner(project, runner)
+        }
+        Language::JavaScript => test_script(project).is_none(),
         Language::Python if runner == "pytest" => true,
         Language::Python if lists("tox nox", runner) => is_named_in(&["tox.ini", "noxfile.py"]),
         // unittest and Django descend only into packages.
@@ -86,13 +92,15 @@ pub fn has_name(text: &str, name: &str) -> bool {
     })
 }
 
+pub fn test_script(project: &Path) -> Option<String> {
+    let package = Package::read(project).ok()??;
+    package.script("test").map(str::to_owned)
+}
+
 /// Tests that are written for one runner would fail under another, so a working project keeps them apart.
 fn has_another_runner(project: &Path, runner: &str) -> bool {
     const RUNNERS: &str = "jest vitest mocha ava tap jasmine karma ng scripts";
-    let Ok(Some(package)) = Package::read(project) else {
-        return false;
-    };
-    let script = package.script("test").unwrap_or_default();
+    let script = test_script(project).unwrap_or_default();
     let mut programs = script.split_whitespace().filter(|word| !word.contains('/'));
     !script.contains(runner)
         && (script.contains("node --test") || programs.any(|word| mentions(word, RUNNERS)))

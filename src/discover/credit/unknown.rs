@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::borders::has_name;
+use super::borders::{has_name, nested_project, test_script};
 use crate::discover::inventory::TestFile;
 use crate::files;
 use crate::language::Language;
@@ -38,6 +38,9 @@ const STARTS: &[(Language, &str)] = &[
     (Language::C, "ctest"),
     (Language::Shell, "bats"),
 ];
+
+/// Words by which a program shows that it runs the scripts of other packages.
+const FAN_OUT: &str = "npm pnpm yarn bun nx turbo lerna rush moon vp wireit wsrun bazel workspace workspaces packages";
 
 /// Tools whose `test` task belongs to one language. `None` is a language whose test files are not known.
 const TOOLS: &[(&str, Option<Language>)] = &[
@@ -101,12 +104,21 @@ pub fn credit(suite: &Suite, files: &[TestFile]) -> Vec<usize> {
         .map(|(language, _)| *language)
         .filter(|language| may_start(suite, *language, &text))
         .collect();
+    let enters_packages = (suite.language != Some(Language::JavaScript) && script.is_some())
+        || !suite.call.scope.dir_is_known
+        || mentions(&text, FAN_OUT);
+    let has_own_suite = |file: &TestFile| {
+        file.language == Language::JavaScript
+            && nested_project(suite, file).and_then(test_script).is_some()
+    };
     let is_run = |file: &TestFile| {
         let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
         let is_named = named.iter().any(|path| file.path.starts_with(path));
         if Some(&file.path) == script.as_ref() || named.contains(&file.path) {
             true
-        } else if !file.path.starts_with(dir) || !(named.is_empty() || is_named) {
+        } else if !file.path.starts_with(dir)
+            || !(is_named || (named.is_empty() && (enters_packages || !has_own_suite(file))))
+        {
             false
         } else if script.is_none() && started.is_empty() {
             is_test_task_for(suite, file.language)

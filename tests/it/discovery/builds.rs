@@ -143,3 +143,19 @@ fn a_library_that_make_builds_for_a_sibling_is_built() {
     ]);
     plans(&repo, &["make -C fees && make -C cart test"], &[]);
 }
+
+#[test]
+fn a_build_in_an_earlier_job_counts_if_that_job_hands_it_on() {
+    for (step, command) in [
+        (
+            "{uses: actions/upload-artifact@v4}",
+            "npm run build && npm test",
+        ),
+        ("{run: ls}", "npm test"),
+    ] {
+        let jobs = format!(
+            "on: push\njobs:\n  build: {{steps: [{{run: npm run build}}, {step}]}}\n  test: {{steps: [{{run: npm test}}]}}"
+        );
+        plans(workspace(&[]).file(WORKFLOW, jobs), &[command], &[]);
+    }
+}

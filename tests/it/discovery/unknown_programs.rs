@@ -64,3 +64,27 @@ fn an_installed_tool_is_believed_when_it_is_asked_for_the_tests() {
     repo.file("Makefile", "test:\n\tlocust -f tests/users.py\n");
     plans(&repo, &["make test", PYTEST], &[]);
 }
+
+#[test]
+fn a_node_script_stands_for_the_runner_only_if_it_loads_the_tests() {
+    let repo = repo(&[("test/a.test.js", "require('node:test')('a', () => {});")]);
+    repo.scripts(&[("test", "node test/all.js")]);
+    repo.file("test/all.js", "console.log('12 ms');");
+    plans(&repo, &["npm test"], &["has no known command"]);
+    for script in [
+        "require('./a.test');",
+        "fs.readdirSync(__dirname).map(load);",
+    ] {
+        plans(repo.file("test/all.js", script), &["npm test"], &[]);
+    }
+}
+
+#[test]
+fn a_front_end_s_tool_does_not_enter_a_package_with_its_own_suite() {
+    for tool in ["vue-cli-service test:unit", "ng test --watch=false"] {
+        let repo = repo(&[("src/a.spec.js", ""), ("server/a.test.js", "")]);
+        repo.scripts(&[("test", tool)]);
+        repo.dir("server").scripts(&[("test", "node a.test.js")]);
+        plans(&repo, &["npm test", "server: npm test"], &[]);
+    }
+}
