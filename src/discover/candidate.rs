@@ -2,15 +2,16 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::inventory::Inventory;
 use super::reach::{self, Reach};
 
 use super::{Found, Loss, PassedOver, Search, credit};
 use crate::error::InputError;
-use crate::language::Language;
+use crate::language::{Language, test_files};
 use crate::manifest::tox;
-use crate::runner::{self, Chore, Intent, Kind, Step, Suite};
+use crate::runner::{self, Chore, Intent, Kind, Selection, Step, Suite};
 use crate::words::mentions;
 use crate::{files, shell};
 
@@ -203,6 +204,8 @@ impl Search<'_> {
         let mut tree = self.follower.follow(&found.command, &found.dir)?;
         if standing == Standing::Labelled {
             runner::trust_own_programs(&mut tree);
+        } else if standing == Standing::Named && !tree.runs_tests() {
+            trust_test_files(&mut tree);
         }
         if let Some(loss) = objection(&tree, standing) {
             return Ok(Err(loss));
@@ -250,6 +253,25 @@ pub(super) fn check_count(known: usize, found: &Found) -> Result<(), InputError>
         return Err(InputError::past_limit(&found.file, cause));
     }
     Ok(())
+}
+
+/// Takes a program that is started on a test file for a suite, whatever else its path says: `node build/a.test.js`.
+fn trust_test_files(step: &mut Step) {
+    let is_test = |word: &shell::Word| test_files::is_named_as_test(Path::new(&word.text));
+    match &mut step.kind {
+        Kind::Unknown(call) if call.is_interpreter() && call.arguments().iter().any(is_test) => {
+            step.kind = Kind::Suite(Box::new(Suite {
+                runner: None,
+                language: Language::of_program(call.program()),
+                intent: Intent::Test,
+                selection: Selection::default(),
+                arguments: call.parse(1, ""),
+                call: call.clone(),
+            }));
+        }
+        Kind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_test_files),
+        _ => {}
+    }
 }
 
 pub fn starts_containers(step: &Step) -> bool {

@@ -44,6 +44,10 @@ impl Search<'_> {
         let is_reserve = candidate.standing == Standing::Reserve;
         let is_from_ci = is_ci_file(self.root, &candidate.found.file);
         let is_wide = mentions(&name, WIDE) || all_lie_in(&tests, self.root, WIDE);
+        // It would run if it were the repo's only suite, and another language beside it changes nothing.
+        let is_main_suite = dir == self.root
+            && !is_wide
+            && matches!(candidate.standing, Standing::Named | Standing::Convention);
         let in_ci = self.need_in_ci(candidate, gain);
         let has_special_name =
             (name_parts(&name).iter()).any(|word| lists(SPECIAL_WORDS, word) && !lists(WIDE, word));
@@ -53,7 +57,7 @@ impl Search<'_> {
             Some(Reason::Browser)
         } else if let Some(reason) = need_of_files(&tests, self.root) {
             Some(reason)
-        } else if in_ci == Some(Reason::Services)
+        } else if (in_ci == Some(Reason::Services) && !is_main_suite)
             || candidate.starts_containers
             || (is_reserve && mentions(&name, SERVICE_NAMES))
             || (is_wide && [dir, self.root].iter().any(|dir| has_compose_file(dir)))

@@ -19,9 +19,9 @@ use crate::check_kind::CheckKind;
 use crate::error::InputError;
 use crate::files;
 use crate::language::Language;
-use crate::manifest::{UNKNOWN, read_json};
-use crate::runner::{Follower, Kind, Step};
-use crate::words::{lists, mentions};
+use crate::manifest::{UNKNOWN, package, read_json};
+use crate::runner::{Chore, Follower, Kind, Step};
+use crate::words::{lists, mentions, name_parts};
 
 /// A build step of a CI job.
 struct Build {
@@ -71,7 +71,7 @@ impl Search<'_> {
                 found.secrets.extend(whole.found.secrets);
             } else if let Some(stale) = made
                 .iter()
-                .find(|folder| Output::of(folder).is_out_of_date())
+                .find(|folder| is_package(folder) && Output::of(folder).is_out_of_date())
             {
                 let place = files::relative(stale, self.root);
                 let subject = format!("the build of {}", Path::new(".").join(place).display());
@@ -114,6 +114,12 @@ impl Search<'_> {
             }
             let last = self.steps_of(&job.steps[line.step], file, follower)?;
             steps.extend(last.into_iter().take_while(|step| !step.runs_tests()));
+            // `go test` needs no `go build`.
+            steps.retain(|step| {
+                let program = step.source.split(' ').next().unwrap_or_default();
+                !lists("go cargo dotnet mix", program)
+                    || suite.suites.iter().all(|own| own.call.program() != program)
+            });
             let mut seen = BTreeSet::new();
             let builds: Vec<Build> = (steps.into_iter().filter(is_build))
                 .filter(|step| seen.insert((step.source.clone(), step.scope.dir.clone())))
@@ -143,7 +149,7 @@ impl Search<'_> {
         Ok(own_steps(&tree).into_iter().cloned().collect())
     }
 
-    /// Whether `build` enters or names `folder`, or stands above it and is not seen to be for another.
+    /// Whether `build` enters or names `folder`, or stands above that package and is not seen to be for another.
     fn works_on(&self, build: &Step, folder: &Path) -> bool {
         let dir = &build.scope.dir;
         let is_for = |folder: &Path| {
@@ -156,7 +162,7 @@ impl Search<'_> {
         let is_for_all = || {
             let inner = self.inventory.folders.iter();
             let mut inner = inner.filter(|other| other.starts_with(dir) && *other != dir);
-            !inner.any(|other| is_for(other))
+            is_package(folder) && !inner.any(|other| is_for(other))
         };
         if folder == dir {
             (build.walk()).any(|step| step.children().is_empty() && step.scope.dir == *dir)
@@ -216,6 +222,10 @@ impl Search<'_> {
     }
 }
 
+fn is_package(folder: &Path) -> bool {
+    folder.join(package::FILE_NAME).is_file()
+}
+
 fn is_build(step: &Step) -> bool {
     const OTHERS: &str = "docs doc site website storybook image docker example examples demo";
     let program = step.source.split(' ').next().unwrap_or_default();
@@ -224,9 +234,17 @@ fn is_build(step: &Step) -> bool {
     let is_default_goal = program == "make"
         && (step.source.split_whitespace().skip(1))
             .all(|word| word.starts_with('-') || word == "all" || step.scope.path(word).is_dir());
-    let is_named =
-        mentions(&step.source, "build compile") && !lists("echo mkdir cd rm ls cp mv", program);
+    let is_task = |word: &str| {
+        let name = word.rsplit('/').next().unwrap_or(word);
+        !name.starts_with('-')
+            && (name_parts(name).first()).is_some_and(|it| lists("build compile", it))
+    };
+    let is_named = step.source.split_whitespace().any(is_task)
+        && matches!(step.kind, Kind::Unknown(_) | Kind::Wrapper(..));
+    // Some linters count as builds, because they read the built package.
+    let only_lints = matches!(step.kind, Kind::Chore(Chore::Lint));
     !step.runs_tests()
+        && !only_lints
         && !mentions(&step.source, OTHERS)
         && (kinds.contains(&CheckKind::Build)
             || (kinds.is_empty() && (is_named || is_default_goal)))

@@ -202,7 +202,12 @@ impl<'a> Source<'a> {
         let dir = &suite.call.scope.dir;
         let named = suite.arguments.values("--config -c").next();
         let usual = |start: &&str| {
-            let found = files::entries_named(dir, |name| name.to_string_lossy().starts_with(start));
+            // `jest.config.base.js` is not the file that Jest looks for.
+            let is_it = |name: &str| {
+                name.strip_prefix(start)
+                    .is_some_and(|end| !end.contains('.'))
+            };
+            let found = files::entries_named(dir, |name| is_it(&name.to_string_lossy()));
             found.into_iter().next()
         };
         let file = (named.map(|name| suite.call.scope.path(name)))

@@ -74,6 +74,9 @@ fn a_build_that_the_tests_do_not_need_is_not_run() {
         &["npm test"],
         &[],
     );
+    for other in ["uv sync --group wasm-build", "npx publint"] {
+        plans(&workspace(&[other, "npm test"]), &["npm test"], &[]);
+    }
     let steps = ["npm run build", "npm test"];
     // The build would rewrite tracked files.
     plans(workspace(&steps).file(".gitignore", ""), &["npm test"], &[]);

@@ -112,6 +112,7 @@ fn a_nested_module_or_crate_runs_unless_the_outer_command_enters_it() {
 fn a_nested_package_runs_unless_the_outer_runner_takes_its_files() {
     for (runner, file, settings, is_taken) in [
         ("jest", "x", "", true),
+        ("jest", "jest.config.e2e.js", "({roots: ['e2e']})", true),
         (
             "jest",
             "jest.config.js",
@@ -309,4 +310,30 @@ fn a_given_command_is_all_that_runs() {
     let repo = with_python_api();
     package(&repo, ".", "jest").file("regress.toml", "command = 'npm test'\n");
     plans(&repo, &["npm test"], &[]);
+}
+
+#[test]
+fn a_script_that_starts_a_compiled_test_is_a_suite() {
+    let repo = with_python_api();
+    package(&repo, "web", "tsc && node build/src/a.test.js");
+    plans(&repo, &[&format!("api: {PYTEST}"), "web: npm test"], &[]);
+}
+
+#[test]
+fn the_services_of_a_ci_job_do_not_keep_out_the_root_s_own_suite() {
+    let job = |line| {
+        format!(
+            "on: push\njobs:\n  db: {{services: {{db: {{}}}}, steps: [{{run: {line}}}]}}\n  web: {{steps: [{{run: cd web && npm test}}]}}"
+        )
+    };
+    let at_root = repo(&[
+        ("pytest.ini", ""),
+        ("test_a.py", PY_TEST),
+        (WORKFLOW, &job("pytest")),
+    ]);
+    package(&at_root, "web", "jest").file("web/src/b.test.js", JS_TEST);
+    plans(&at_root, &["web: npm test", PYTEST], &[]);
+    let nested = with_python_api();
+    package(&nested, "web", "jest").file(WORKFLOW, job("cd api && pytest"));
+    plans(&nested, &["web: npm test"], &["needs services"]);
 }
