@@ -33,6 +33,7 @@ fn prepare(dir: &Path) -> io::Result<Vec<Contender>> {
     let counts = "100000 tests: 99000 passing, 1000 failing";
     Ok(vec![
         Contender::regress("100,000 cases", &many, ARGS, counts)
+            .failing()
             .goal(Goal::Time(Duration::from_secs(1)))
             .goal(Goal::Mebibytes(150)),
         Contender::regress(
