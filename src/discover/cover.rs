@@ -314,10 +314,12 @@ impl<'s, 'a> Cover<'s, 'a> {
         let mut projects: BTreeMap<_, Files> = BTreeMap::new();
         for index in self.missed.difference(&self.helpers) {
             let file = &inventory.files[*index];
-            let files = projects.entry((&file.project, file.language)).or_default();
-            files.insert(*index);
+            // With no manifest, each folder stands for itself.
+            let folder = file.project.is_none().then(|| file.path.parent());
+            let key = (&file.project, file.language, folder);
+            projects.entry(key).or_default().insert(*index);
         }
-        for ((project, language), files) in projects {
+        for ((project, language, _), files) in projects {
             if let Some((reason, found)) = self.why_left(project.as_deref(), language, &files) {
                 let left_out = self.leave_out(&files, reason, found.as_ref());
                 self.left_out.push(left_out);
@@ -350,9 +352,8 @@ impl<'s, 'a> Cover<'s, 'a> {
             None => {
                 let folder = test.path.parent().unwrap_or(root);
                 matches!(language, Language::Python | Language::Shell)
-                    && ["test", "tests"]
-                        .iter()
-                        .any(|name| root.join(name) == folder)
+                    && (folder.ends_with("test") || folder.ends_with("tests"))
+                    && !is_aside(folder, root)
             }
         };
         let is_refused = |loss: &Loss| {

@@ -337,3 +337,11 @@ fn the_services_of_a_ci_job_do_not_keep_out_the_root_s_own_suite() {
     package(&nested, "web", "jest").file(WORKFLOW, job("cd api && pytest"));
     plans(&nested, &["web: npm test"], &["needs services"]);
 }
+
+#[test]
+fn a_test_folder_with_no_manifest_is_named_unless_it_is_a_fixture() {
+    let repo = repo(&[("test/broken/tests/test_a.py", PY_TEST)]);
+    plans(package(&repo, ".", "jest"), &["npm test"], &[]);
+    repo.file("api/tests/test_a.py", PY_TEST);
+    plans(&repo, &["npm test"], &["in api/tests has no known command"]);
+}
