@@ -157,7 +157,7 @@ fn a_report_that_is_too_large_too_deep_or_a_device_leaves_the_results_unknown() 
         ),
         ("ln -s /dev/zero r.xml", "it is not a regular file"),
         (
-            "yes '<testsuite>' | head -n 100000 > r.xml",
+            "printf '<testsuite>%.0s' $(seq 100000) > r.xml",
             "r.xml nests suites past the limit of 256 levels",
         ),
     ] {

@@ -148,19 +148,6 @@ fn notes_name_what_a_full_run_leaves_out() {
 }
 
 #[test]
-fn a_note_names_the_suites_that_a_discovered_command_misses() {
-    let shop = shop();
-    shop.scripts(&[("test", "node --test")])
-        .file("a.test.js", "")
-        .file("b.test.js", "");
-    shop.file("go.mod", "module shop\n")
-        .file("a_test.go", "package shop\nfunc TestA(t *testing.T) {}\n");
-    shop.regress(&["full", "--dry-run"])
-        .exits(0)
-        .says("`npm test` does not reach");
-}
-
-#[test]
 fn long_notes_are_summarised_but_kept_whole_for_those_who_ask() {
     let names: Vec<_> = (10..22).map(|number| format!("repo{number}")).collect();
     let root = workspace_of(

@@ -138,15 +138,14 @@ fn a_part_of_skipped_tests_is_no_finding_unless_the_whole_is() {
     let shards = shards(&shop, &["full"], 3);
     shards
         .merge(&[])
-        .exits(0)
-        .says("shop passed, but no test ran");
-    shards.merge(&["--strict"]).exits(4);
+        .exits(3)
+        .prints("Not run: shop — no test executed");
 }
 
 #[test]
 #[ignore = "needs pytest"]
-fn a_part_that_exits_0_with_a_failed_test_gets_a_warning() {
-    let warning = "shop passed, but its results hold a failed test";
+fn a_part_that_exits_0_with_a_failed_test_fails() {
+    let why = "  | regress: the command exited 0, but 1 test failed";
     let shop = python("pytest", &["a"]);
     shop.file("tests/test_b.py", "def test_it(): assert False\n")
         .file(
@@ -154,10 +153,9 @@ fn a_part_that_exits_0_with_a_failed_test_gets_a_warning() {
             "def pytest_sessionfinish(session): session.exitstatus = 0\n",
         );
     let shards = shards(&shop, &["full"], 2);
-    shards.ran[0].exits(0).never_says("passed, but");
-    shards.ran[1].exits(0).says(warning);
-    shards.merge(&[]).exits(0).says(warning);
-    shards.merge(&["--strict"]).exits(4);
+    shards.ran[0].exits(0);
+    shards.ran[1].exits(1).prints(why);
+    shards.merge(&[]).exits(1).prints(why);
 }
 
 #[test]
