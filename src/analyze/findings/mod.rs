@@ -17,7 +17,7 @@ use crate::exec::RunRecord;
 use crate::issue::IssueKind::*;
 use crate::issue::{Issue, IssueKind, Position, Severity};
 use crate::plan::{Run, TestType};
-use crate::runner::{Invocation, Results, Status, TestCase};
+use crate::runner::{Follower, Invocation, Results, Status, TestCase};
 use crate::{files, text};
 
 const MOST_NAMES: usize = 3;
@@ -99,13 +99,19 @@ fn counts(evidence: &Evidence) -> Vec<Issue> {
         let description = format!("{} of {total} were skipped.", counts.skipped);
         let issue = evidence.issue(MostlySkipped, description);
         // The few files of a narrowed run say nothing about the suite, which may well pass.
-        match narrowed.selected.is_empty() {
+        match narrowed.selected.is_empty() && !filters_by_name(evidence.run) {
             true => vec![issue],
             false => vec![issue.with(Severity::Warning)],
         }
     } else {
         Vec::new()
     }
+}
+
+/// Several runners count the tests that such a filter passes over as skipped.
+fn filters_by_name(run: &Run) -> bool {
+    let tree = Follower::with_env(&run.env).follow(&run.command, &run.cwd);
+    tree.is_ok_and(|tree| (tree.suites()).any(|suite| suite.arguments.has(suite.name_filters())))
 }
 
 fn contradictions(evidence: &Evidence) -> Vec<Issue> {

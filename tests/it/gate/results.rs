@@ -123,6 +123,18 @@ fn another_critical_finding_exits_4_and_is_named() {
 }
 
 #[test]
+#[ignore = "needs jest"]
+fn tests_that_the_commands_own_filter_passes_over_are_no_alarm() {
+    let repo = shop();
+    let tests = "for (const name of ['quick', 'slow', 'slower']) test(name, () => {});";
+    repo.with_node_modules()
+        .scripts(&[("test", "jest -t quick")])
+        .file("a.test.js", tests);
+    repo.regress(&["full"]).exits(0);
+    repo.regress(&["full", "--strict"]).exits(4);
+}
+
+#[test]
 fn the_suite_sees_settings_of_git_and_names_with_hyphens() {
     let repo = shop();
     repo.suite(r#"git config user.name >> "$RAN_LOG"; printenv INPUT_FIRST-NAME >> "$RAN_LOG""#);

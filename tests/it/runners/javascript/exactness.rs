@@ -23,6 +23,7 @@ for_each!(a_focus_that_holds_no_test_back_is_none:
 
 fn a_focus_that_holds_no_test_back_is_none(kit: Kit) {
     let body = "it.only('mine', () => {});
+it.only('mine too', () => {});
 it.skip('later', () => {});
 describe.skip('some day', () => {
   it('flies', () => {});

@@ -220,10 +220,14 @@ fn vitest_reports_beside_a_reporter_of_the_projects_making() {
         "vitest.config.mjs",
         "export default { test: { reporters: [{ onInit: () => console.log('own reporter') }] } };",
     );
-    analyse(VITEST, &shop, VITEST.command)
-        .counts([2, 1, 0, 1])
-        .ran
-        .prints("  | own reporter");
+    analyse(VITEST, &shop, VITEST.command).counts([2, 1, 0, 1]);
+    shop.regress(&[
+        "full",
+        "--command",
+        "node_modules/.bin/vitest run",
+        "--tail=40",
+    ])
+    .prints("  | own reporter");
 }
 
 #[test]
