@@ -102,7 +102,7 @@ impl RunRecord {
     /// Whether it would pass, though no test was executed. A shard's part may hold none; the merge looks at the whole.
     pub fn is_empty_pass(&self) -> bool {
         let (run, results) = (&self.run, self.results());
-        let says_none = || match results.are_known() {
+        let says_none = || match results.are_known() || run.provenance.only_lists {
             true => true,
             // Output that was dropped may have held the summary of another runner, which did run tests.
             false => {

@@ -52,6 +52,8 @@ pub struct Provenance {
     pub passed_over: Vec<PassedOver>,
     /// The piece of shell that would keep a failing test from failing the command.
     pub hidden_status: Option<String>,
+    /// The command only lists or compiles tests.
+    pub only_lists: bool,
     /// The suite of the run that this one repeats or continues.
     pub derived_from: Option<SuiteId>,
 }
@@ -121,6 +123,7 @@ impl Run {
                 source: Source::Strategy,
                 passed_over: Vec::new(),
                 hidden_status: prepared.hidden_status,
+                only_lists: prepared.only_lists,
                 derived_from: None,
             },
             narrowed: Narrowed::default(),

@@ -8,6 +8,8 @@ use crate::words::lists;
 pub enum Chore {
     /// Prints, or does nothing.
     Idle,
+    /// Starts a runner, but only to list or compile its tests.
+    Listing,
     /// Changes the shell's own state in a way that we cannot follow, like `source`.
     ShellState,
     /// Compiles or bundles.
@@ -33,6 +35,11 @@ pub enum Chore {
 }
 
 impl Chore {
+    /// Whether it neither checks nor makes anything.
+    pub fn is_idle(self) -> bool {
+        matches!(self, Self::Idle | Self::Listing)
+    }
+
     pub fn check_kind(self) -> Option<CheckKind> {
         match self {
             Self::Format => Some(CheckKind::Format),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::tools::Cure;
-use super::{Follower, Hiding, Intent, Kind, Step, Suite, Via, promises_tests};
+use super::{Chore, Follower, Hiding, Intent, Kind, Step, Suite, Via, promises_tests};
 use crate::shell;
 
 /// A command, made fit to run unattended.
@@ -14,6 +14,8 @@ pub struct Prepared {
     pub notes: Vec<String>,
     /// The piece of shell, such as `|| true`, that keeps a failing test from failing the command.
     pub hidden_status: Option<String>,
+    /// It starts runners only to list or compile their tests, and nothing else that could run any.
+    pub only_lists: bool,
 }
 
 /// Looks into `command`, to be run in `dir`. What cannot be followed is left as it is.
@@ -27,6 +29,8 @@ pub fn prepare(command: &str, dir: &Path) -> Prepared {
         return prepared;
     };
     prepared.hidden_status = hidden_status(&tree, dir);
+    prepared.only_lists = tree.doing(Chore::Listing).is_some()
+        && (tree.walk()).all(|step| matches!(step.kind, Kind::Wrapper(..) | Kind::Chore(_)));
 
     if let Some(watcher) = tree.suites().find(|suite| watches(suite)) {
         let cured = watch_cures(command, watcher).into_iter().find(|cured| {

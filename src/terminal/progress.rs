@@ -43,6 +43,8 @@ enum View {
 
 struct Running {
     repo: String,
+    /// The repo, with the suite's folder where it has several.
+    place: String,
     command: String,
     purpose: Purpose,
     since: Instant,
@@ -62,13 +64,13 @@ impl Running {
             Purpose::List => "The listing of the tests of",
             Purpose::Fix => "The fixer of",
         };
-        format!("{what} {}", self.repo)
+        format!("{what} {}", self.place)
     }
 
     fn opening(&self) -> String {
-        let Self { repo, command, .. } = self;
+        let Self { place, command, .. } = self;
         match self.purpose {
-            Purpose::Gate => format!("Running `{command}` in {repo}."),
+            Purpose::Gate => format!("Running `{command}` in {place}."),
             _ => format!("{} starts with `{command}`.", self.subject()),
         }
     }
@@ -153,14 +155,20 @@ impl Progress {
     }
 
     pub fn started(&self, entry: usize, run: &Run) {
+        let folder = run.cwd.strip_prefix(&run.root).ok();
+        let place = match folder.filter(|_| run.shares_block && run.cwd != run.root) {
+            Some(folder) => format!("{}/{}", run.repo, folder.display()),
+            None => run.repo.clone(),
+        };
         let running = Running {
             repo: run.repo.clone(),
+            place,
             command: run.command.clone(),
             purpose: run.purpose,
             since: Instant::now(),
         };
         if let View::Live(display) = &self.view {
-            let mut label = format!("{}{}", self.counter(entry), clean::text(&run.repo));
+            let mut label = format!("{}{}", self.counter(entry), clean::text(&running.place));
             label.extend(further(run.purpose).map(|purpose| format!(" ({purpose})")));
             display.add(entry, label, &run.command);
         }

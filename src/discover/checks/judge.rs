@@ -52,7 +52,7 @@ pub fn is_safe(tree: &Step) -> bool {
 pub fn needs(tree: &Step) -> Option<Obstacle> {
     let mut leaves = tree
         .walk()
-        .filter(|step| step.children().is_empty() && step.doing(Chore::Idle).is_none());
+        .filter(|step| step.children().is_empty() && !step.does(Chore::is_idle));
     leaves.find_map(|step| {
         let program = step
             .source
@@ -168,9 +168,12 @@ fn name_in(command: &str) -> String {
 pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
     let named = || {
         let name = name(tree);
-        let is_idle = tree
-            .walk()
-            .all(|step| matches!(step.kind, Kind::Wrapper(..) | Kind::Chore(Chore::Idle)));
+        let is_idle = tree.walk().all(|step| {
+            matches!(
+                step.kind,
+                Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Listing)
+            )
+        });
         CheckKind::of_name(&name).filter(|kind| {
             !(mentions(&name, ASIDES) || says_it_changes(&name) || (kind.is_test() && is_idle))
         })

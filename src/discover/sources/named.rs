@@ -130,7 +130,7 @@ fn standing_of_part(name: &str) -> Standing {
 fn only_tests(search: &mut Search, found: &Found) -> bool {
     let is_harmless = |step: &Step| match &step.kind {
         Kind::Suite(suite) => suite.runner.is_some(),
-        Kind::Wrapper(..) | Kind::Chore(Chore::Idle) => true,
+        Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Listing) => true,
         Kind::Chore(chore) => chore.is_check(),
         _ => false,
     };

@@ -132,7 +132,7 @@ fn can_fail(step: &Step) -> bool {
     let is_work = |step: &Step| {
         !matches!(
             step.kind,
-            Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::ShellState)
+            Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Listing | Chore::ShellState)
         ) || step.source == "false"
     };
     step.doing(Chore::Publish).is_none() && step.walk().any(is_work)

@@ -29,6 +29,7 @@ const PROFILE: Profile = Profile {
         --tool-config-file --message-format --cargo-message-format --workspace-remap --show-progress --skip",
     filters: "-p --package --exclude --lib --bins --bin --test --no-default-features -E --filterset --filter-expr --partition",
     extras: "--all-features -F --features --run-ignored",
+    idle: "--no-run",
     summaries: &["{} tests run", "{} test run"],
     commands: &["cargo nextest"],
     reports_calls_as_one: false,

@@ -35,6 +35,8 @@ pub struct Profile {
     pub update: &'static str,
     /// Options with which no test runs.
     pub idle: &'static str,
+    /// Options with which it benchmarks or fuzzes, which is no run of the suite either.
+    pub measuring: &'static str,
     /// Its exit status when it finds no test, if that is one of its own.
     pub no_tests_status: Option<i32>,
     /// Its operands are paths of tests, rather than labels, tasks or projects.
@@ -136,6 +138,7 @@ impl Profile {
             cure: None,
             update: "",
             idle: "",
+            measuring: "",
             no_tests_status: None,
             takes_paths: true,
             end_to_end: false,
@@ -161,6 +164,8 @@ impl Profile {
     pub(super) fn intent_by_options(&self, arguments: &Arguments) -> Result<Intent, Chore> {
         let is_cured = matches!(self.cure, Some(Cure::Option(cure)) if arguments.has(cure));
         if arguments.has(self.idle) || arguments.has("--help --version") {
+            Err(Chore::Listing)
+        } else if arguments.has(self.measuring) {
             Err(Chore::Idle)
         } else if arguments.has(self.update) {
             Ok(Intent::UpdateSnapshots)

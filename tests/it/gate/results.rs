@@ -77,6 +77,29 @@ fn collecting_tests_is_not_executing_them() {
 }
 
 #[test]
+#[ignore = "needs go, rspec and bats"]
+fn listing_or_compiling_tests_is_not_executing_them() {
+    let repo = shop();
+    repo.file("go.mod", "module shop\n")
+        .file(
+            "a_test.go",
+            "package shop\nimport \"testing\"\nfunc TestA(t *testing.T) {}\n",
+        )
+        .file("spec/a_spec.rb", "RSpec.describe('cart') { it('adds') {} }")
+        .file("a.bats", "@test 'adds' { true; }\n");
+    for command in [
+        "go test -list .",
+        "go test -c",
+        "rspec --dry-run",
+        "bats --count a.bats",
+    ] {
+        repo.regress(&["full", "--command", command]).exits(3);
+    }
+    let then_runs = "bats --count a.bats && bats a.bats";
+    repo.regress(&["full", "--command", then_runs]).exits(0);
+}
+
+#[test]
 #[ignore = "needs node"]
 fn beside_a_passed_block_no_test_executed_exits_4() {
     let root = workspace_of(&[("shop", "true"), ("site", "node --test")]);

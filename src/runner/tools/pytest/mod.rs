@@ -35,7 +35,8 @@ const PROFILE: Profile = Profile {
     extras: "--doctest-modules --doctest-glob",
     watch: "-f --looponfail",
     update: "--snapshot-update --force-regen --regen-all --inline-snapshot",
-    idle: "--co --collect-only --fixtures --markers --benchmark-only --codspeed",
+    idle: "--co --collect-only --fixtures --markers",
+    measuring: "--benchmark-only --codspeed",
     imports: &["import pytest", "from pytest "],
     summaries: &["{} passed", "{} failed", "no tests ran", " skipped in "],
     // The snapshots are syrupy's.

@@ -73,7 +73,7 @@ module RegressRSpec
       result = example.execution_result
       file, line = example.location_rerun_argument.match(/\A(.*):(\d+)\z/).captures
       details = case result.status
-                when :passed then { status: 'pass' }
+                when :passed then ::RSpec.configuration.dry_run? ? { status: 'skip', message: 'dry run' } : { status: 'pass' }
                 when :pending then { status: 'skip', message: result.pending_message.to_s.sub('No reason given', '') }
                 else { status: 'fail', **failure(result.exception) }
                 end
