@@ -9,19 +9,19 @@ use crate::race::{Contender, Goal, Race};
 
 pub const PYTEST: Race = Race {
     title: "pytest, 4,000 tests in 100 files",
-    rounds: 7,
+    rounds: 15,
     prepare: pytest,
 };
 
 pub const JEST: Race = Race {
     title: "Jest, 1,500 tests in 60 files",
-    rounds: 7,
+    rounds: 15,
     prepare: |dir| javascript(dir, "jest", 60, "1500 passed"),
 };
 
 pub const VITEST: Race = Race {
     title: "Vitest, 300 tests in 12 files",
-    rounds: 7,
+    rounds: 15,
     prepare: |dir| javascript(dir, "vitest run", 12, "300 passed"),
 };
 

@@ -56,19 +56,12 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>, Flaw> {
     Ok(Decoded::new(File::open(path)?.take(REPORT_LIMIT)))
 }
 
-/// Whether `pattern` may match in the file at `path`. A line end is put before its first line.
-///
-/// A small file is not worth a search.
-pub fn may_match(path: &Path, pattern: &str) -> bool {
-    /// What a match may be long.
-    const OVERLAP: usize = 256;
-    let large = File::open(path)
-        .ok()
-        .filter(|file| file.metadata().is_ok_and(|it| it.len() > CHUNK));
-    let Some((mut file, pattern)) = large.and_then(|file| Some((file, Regex::new(pattern).ok()?)))
-    else {
-        return true;
+/// Whether the file at `path` holds one of `texts`. A line end is put before its first line.
+pub fn holds_any(path: &Path, texts: &[&str]) -> bool {
+    let Ok(mut file) = File::open(path) else {
+        return false;
     };
+    let overlap = texts.iter().map(|text| text.len()).max().unwrap_or(0);
     let mut window = vec![b'\n'];
     while file
         .by_ref()
@@ -76,10 +69,10 @@ pub fn may_match(path: &Path, pattern: &str) -> bool {
         .read_to_end(&mut window)
         .is_ok_and(|length| length > 0)
     {
-        if pattern.is_match(&window) {
+        if (texts.iter()).any(|text| memchr::memmem::find(&window, text.as_bytes()).is_some()) {
             return true;
         }
-        window.drain(..window.len().saturating_sub(OVERLAP));
+        window.drain(..window.len().saturating_sub(overlap));
     }
     false
 }

@@ -12,8 +12,8 @@ use super::{Invocation, Status, TestCase};
 use crate::files;
 use crate::language::Language;
 
-/// What a text with a [`Document::is_evident`] holds.
-pub const EVIDENCE: &str = r"[\nm]1\.\.|TAP version |Bail out!";
+/// A text with a [`Document::is_evident`] holds one of these. The `m` ends an escape for colour.
+pub const EVIDENCE: &[&str] = &["\n1..", "m1..", "TAP version ", "Bail out!"];
 
 /// Each level of subtests walks over all below it.
 const DEEPEST_INDENT: usize = 256;

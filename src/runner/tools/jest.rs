@@ -180,6 +180,6 @@ impl Runner for Jest {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        javascript::hooks::read(probe, self.events, "--listTests")
+        probe.events(self.events)
     }
 }

@@ -153,6 +153,6 @@ impl Runner for Playwright {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        javascript::hooks::read(probe, "playwright", "--list")
+        probe.events("playwright")
     }
 }

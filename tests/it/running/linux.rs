@@ -9,7 +9,7 @@ use crate::support::{Dir, wait_until};
 
 /// Starts a child, a grandchild in its own session, and a daemon that has no parent in the suite.
 const BROOD: &str = "./linger child & (setsid ./linger session; :) & (setsid ./linger daemon &); \
-                     ./await child session daemon; touch ready";
+                     ./await child session daemon && touch ready";
 
 fn any_lives(repo: &Dir) -> bool {
     ["child", "session", "daemon"]
@@ -110,7 +110,7 @@ fn ignored_and_blocked_signals_are_not_passed_on() {
 /// The kernel kills every process that shares its victim's memory, and keeps one score for all of them.
 #[test]
 fn the_out_of_memory_killer_does_not_take_the_supervisor_with_regress() {
-    let repo = project("touch ready; ./await go; cat /proc/$PPID/oom_score_adj >> $RAN_LOG");
+    let repo = project("touch ready; ./await go && cat /proc/$PPID/oom_score_adj >> $RAN_LOG");
     let call = repo.spawn(&["full"]);
     repo.await_file("ready");
     let score = format!("/proc/{}/oom_score_adj", call.pid());

@@ -140,7 +140,7 @@ fn a_row_that_misses_a_prerequisite_is_not_run_and_its_matches_still_count() {
             .prints(&not_run)
             .leaves_unmapped("None");
         let ran = shop.regress(&["shop:UC-08", "shop:UC-10"]);
-        ran.exits(4)
+        ran.exits(if reason == "ci-only" { 0 } else { 4 })
             .prints(&not_run)
             .prints("Suite(s) run: ./run-files api/refund.sh");
         assert_eq!(shop.logged(), ["tests/refund.sh", "../qa/api/refund.sh"]);

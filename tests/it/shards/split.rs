@@ -172,8 +172,12 @@ fn a_scoped_run_is_split_by_its_files() {
     product.stamp();
     let tokens = ["shop:UC-08", "shop:UC-99"];
     let shards = shards(&shop, &tokens, 2);
-    shards.share(&["a", "b", "c"]).ran[1].prints("Mode: Scoped");
-    assert_eq!(shards.merge(&[]).stdout, shop.regress(&tokens).stdout);
+    assert_eq!(shards.all_logged(), ["a", "b", "c"]);
+    assert!(!shards.logged.iter().any(Vec::is_empty));
+    shards.ran[1].prints("Mode: Scoped");
+    let merged = shards.merge(&[]);
+    merged.exits(4).prints("Gate result: PASS");
+    assert_eq!(merged.stdout, shop.regress(&tokens).stdout);
 }
 
 #[test]
@@ -249,8 +253,7 @@ fn a_scoped_part_that_executes_nothing_leaves_its_token_unmapped_as_in_the_whole
     let shards = shards(&shop, &["shop:UC-08"], 2);
     shards.ran[1].exits(3);
     assert_eq!(
-        shards.merge(&[]).exits(0).stdout,
+        shards.merge(&[]).exits(4).stdout,
         shop.regress(&["shop:UC-08"]).stdout
     );
-    shards.merge(&["--strict"]).exits(4);
 }

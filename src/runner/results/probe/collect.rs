@@ -39,7 +39,7 @@ impl Probe {
         if reports::add_files(&mut results, &self.reports, &self.cwd, may_have_retried) {
             silent.clear();
         }
-        if self.may_speak_tap(&results, &silent) && self.output_matches(tap::EVIDENCE) {
+        if self.may_speak_tap(&results, &silent) && self.output_holds(tap::EVIDENCE) {
             let documents = reports::add_output(&mut results, self.output_lines(), &self.cwd);
             silent.drain(..documents.min(silent.len()));
         }

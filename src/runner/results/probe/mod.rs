@@ -302,9 +302,9 @@ impl Probe {
         self.path("output")
     }
 
-    /// False if no line of the output matches `pattern`. For much output, that is far quicker than reading its lines.
-    pub fn output_matches(&self, pattern: &str) -> bool {
-        source::may_match(&self.output_file(), pattern)
+    /// Whether the output holds one of `texts`. That is far quicker to learn than to read its lines.
+    pub fn output_holds(&self, texts: &[&str]) -> bool {
+        source::holds_any(&self.output_file(), texts)
     }
 
     /// The lines of the command's output, without terminal escapes.

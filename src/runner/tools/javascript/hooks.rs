@@ -6,9 +6,8 @@ use std::path::Path;
 
 use crate::language::Language;
 use crate::runner::tools::{self, Hook};
-use crate::runner::{Invocation, Kind, Launch, Probe, Shim, Step};
+use crate::runner::{Launch, Probe, Shim};
 use crate::text::escaped;
-use crate::words::lists;
 
 /// The scripts that the runners' own hooks share, and those for the programs that start runners.
 const SHARED: &[Hook] = &[
@@ -86,21 +85,6 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     probe.prepend("NODE_OPTIONS", &option, " ");
     probe.shim("node");
     Ok(())
-}
-
-/// What the hook of `program` reported. A command that does no more than `list` its tests is known to have run none.
-pub fn read(probe: &Probe, program: &str, list: &str) -> Vec<Invocation> {
-    let mut invocations = probe.events(program);
-    let steps = || probe.tree().into_iter().flat_map(Step::walk);
-    let is_idle = |step: &Step| matches!(step.kind, Kind::Wrapper(..) | Kind::Chore(_));
-    let lists_tests = |step: &Step| step.source.contains(program) && lists(&step.source, list);
-    if invocations.is_empty() && steps().all(is_idle) && steps().any(lists_tests) {
-        invocations.push(Invocation {
-            finished: true,
-            ..Invocation::default()
-        });
-    }
-    invocations
 }
 
 fn quoted(path: &Path) -> String {

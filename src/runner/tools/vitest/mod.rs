@@ -136,7 +136,8 @@ impl Runner for Vitest {
 
     fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
         match subcommand(call) {
-            Some("bench" | "list" | "init") => Err(Chore::Idle),
+            Some("list") => Err(Chore::Listing),
+            Some("bench" | "init") => Err(Chore::Idle),
             Some("watch" | "dev") if !arguments.has("--run") => Ok(Intent::Watch),
             _ => PROFILE.intent_by_options(arguments),
         }
@@ -221,6 +222,6 @@ impl Runner for Vitest {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        javascript::hooks::read(probe, "vitest", "list")
+        probe.events("vitest")
     }
 }
