@@ -6,6 +6,7 @@ mod entry;
 mod environment;
 mod inquiry;
 mod log;
+mod pace;
 mod prerequisites;
 mod process;
 mod record;

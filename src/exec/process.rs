@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::End;
 use super::capture::Capture;
+use super::pace::Pace;
 use crate::platform::{Event, Interrupts, Tree, wait_readable};
 
 /// The time between TERM and KILL.
@@ -142,14 +143,16 @@ impl Watch<'_> {
     fn until_gone(mut self) -> Finished {
         let mut signals = 0;
         let mut lingers_at = Some(self.started + BLINK);
+        let mut pace = Pace::new(self.started);
         let (survivors, last_failed) = loop {
             if lingers_at.take_if(|at| *at <= Instant::now()).is_some() {
                 self.output.sink.lingers();
             }
             // Processes that are being ended must be free to say their last words.
             let held = self.phase == Phase::Running && self.output.sink.is_congested();
-            let pause = held.then(|| Instant::now() + CONGESTION_PAUSE);
-            let pipe = self.output.pipe.as_ref().filter(|_| !held);
+            let now = Instant::now();
+            let pause = held.then(|| now + CONGESTION_PAUSE).or(pace.rest(now));
+            let pipe = self.output.pipe.as_ref().filter(|_| pause.is_none());
             let release = match self.until {
                 Until::Released(release) if self.phase == Phase::Running => Some(release),
                 _ => None,
@@ -164,7 +167,7 @@ impl Watch<'_> {
                 [pause, lingers_at, self.due()].into_iter().flatten().min(),
             );
             if has_output {
-                self.output.read();
+                pace.note_read(self.output.read(), Instant::now());
             }
             if has_event {
                 match self.tree.next_event() {
