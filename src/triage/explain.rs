@@ -65,7 +65,7 @@ impl Triage<'_> {
         if !failures.iter().all(Failure::is_excused) {
             return Err(Unexplained::Unexcused);
         }
-        if let Some(fault) = results.other_fault() {
+        if let Some(fault) = results.unaccounted() {
             return Err(Unexplained::Runner(fault));
         }
         if depth > MAX_DEPTH {

@@ -36,6 +36,12 @@ impl Narrower {
                     .filter(|_| !is_in_script(&route.steps))
                     .ok_or_else(stopped)?,
             );
+        } else if let Some(check) = &failed.final_check {
+            let tests = Vec::from_iter(failed.tests.iter().filter(|test| test.has_failed()));
+            let without_them = (route.runner.passing_over(route.suite, &tests))
+                .filter(|_| !is_in_script(&route.steps))
+                .and_then(|words| rebuild::command(route, &words, &self.dir));
+            stages.push(without_them.ok_or_else(|| format!("a failed test hides {check}"))?);
         }
         for depth in (1..route.steps.len()).rev() {
             let (above, own) = (&route.steps[..depth], route.steps[depth]);

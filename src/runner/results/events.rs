@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Invocation, TestCase};
+use super::{Invocation, Tally, TestCase};
 
 #[derive(Deserialize)]
-#[serde(tag = "event", rename_all = "lowercase")]
+#[serde(tag = "event", rename_all = "snake_case")]
 enum Event {
     Test(Box<TestCase>),
     Focused {
@@ -20,6 +20,10 @@ enum Event {
     Stops,
     /// Something beside the tests failed, or went unchecked.
     Fault {
+        what: String,
+    },
+    Tally(Tally),
+    FinalCheck {
         what: String,
     },
     /// A process of the runner ended before its tests did.
@@ -39,6 +43,8 @@ pub fn read(file: &Path) -> Invocation {
             Ok(Event::Focused { at }) => invocation.focused = Some(at),
             Ok(Event::Stops) => stops = true,
             Ok(Event::Fault { what }) => invocation.other_fault = Some(what),
+            Ok(Event::Tally(tally)) => invocation.tally = Some(tally),
+            Ok(Event::FinalCheck { what }) => invocation.final_check = Some(what),
             Ok(Event::End) => invocation.finished = is_whole,
             // A runner that was killed leaves half a line.
             Ok(Event::Aborted) | Err(_) => is_whole = false,

@@ -15,6 +15,7 @@ mod reports;
 mod shell_glob;
 mod silence;
 pub mod source;
+mod tally;
 pub mod tap;
 #[cfg(test)]
 pub mod tests;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use self::dropped::{DropCause, Dropped};
 pub use self::gap::{Gap, Stale};
 pub use self::probe::{Caches, Launch, Probe, Shim, run_as_shim};
+pub use self::tally::Tally;
 use super::tools::Runner;
 use super::{Placement, Target, TestName, Trace};
 
@@ -60,6 +62,10 @@ pub struct Invocation {
     pub cut_short: bool,
     /// What else failed the runner, or would have gone unchecked, such as a coverage threshold.
     pub other_fault: Option<String>,
+    /// Without one, no failure of this start is excused.
+    pub tally: Option<Tally>,
+    /// What has its say once the tests are over, where a failed test hides it, such as a `TestMain`.
+    pub final_check: Option<String>,
     /// Results of an earlier run were replayed.
     pub cached: bool,
     /// A `.only` or the like kept other tests from running: where it stands, as `file` or `file:line`.
@@ -96,8 +102,19 @@ pub struct TestCase {
     pub message: String,
     /// The stack, or the test's output, in which frames are looked for.
     pub trace: String,
+    /// Its failures after the first: of further subtests and soft assertions, or of its teardown.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub later_failures: Vec<FailureText>,
     /// Traces, screenshots and the like; absolute.
     pub artifacts: Vec<PathBuf>,
+}
+
+/// One failure of a test, in the runner's words.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct FailureText {
+    pub message: String,
+    pub trace: String,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -168,19 +185,17 @@ impl Results {
             .find(|gap| !matches!(gap, Gap::Silent(_) | Gap::Uncounted))
     }
 
-    /// What, beside its failed tests, may have failed the run.
+    /// What, beside its failed tests, is seen to have failed the run.
     pub fn other_fault(&self) -> Option<String> {
-        let unfinished = || {
-            self.invocations
-                .iter()
-                .any(|invocation| !invocation.finished && !invocation.cut_short)
-                .then(|| "a runner did not get to its end".to_owned())
-        };
-        self.invocations
-            .iter()
-            .find_map(|invocation| invocation.other_fault.clone())
+        (self.invocations.iter())
+            .find_map(Invocation::fault_beside_tests)
             .or_else(|| self.loss().map(Gap::to_string))
-            .or_else(unfinished)
+    }
+
+    /// Why its failed tests are not proved to be all that failed the run.
+    pub fn unaccounted(&self) -> Option<String> {
+        self.other_fault()
+            .or_else(|| self.invocations.iter().find_map(Invocation::missing_tally))
     }
 
     /// Whether tests may be missing from them.

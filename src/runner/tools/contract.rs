@@ -71,6 +71,11 @@ pub trait Runner: Sync + std::fmt::Debug {
         None
     }
 
+    /// The call, changed so that the `failed` tests do not run and its [`Invocation::final_check`] has its say.
+    fn passing_over(&self, _suite: &Suite, _failed: &[&TestCase]) -> Option<Vec<Word>> {
+        None
+    }
+
     /// Arranges for the runner to report its results. That must change neither what runs nor the exit status.
     fn ask(&self, _probe: &mut Probe) -> io::Result<()> {
         Ok(())

@@ -3,6 +3,7 @@
 mod base_checkout;
 mod change;
 mod cut_short;
+mod every_runner;
 mod excuses;
 mod fix_tasks;
 mod formats;

@@ -1,0 +1,50 @@
+//! In every runner whose results are read, an old failure is excused alone, and hides no new fault.
+
+mod others;
+mod scripting;
+
+use crate::support::{Dir, shop};
+
+/// The words that a project's `fault.txt` may hold in place of `none`.
+const NEW_FAULTS: [&str; 4] = ["teardown", "subtest", "crash", "value"];
+
+/// `write` makes a project whose test `old` logs itself and always fails. Each word in `fault.txt` adds to that:
+///
+/// - `teardown`: cleaning up after `old`, or after its group, fails too;
+/// - `subtest`: a part or a row of `old` that passed fails too;
+/// - `crash`: the process dies while or after `old` runs, before a later test;
+/// - `value`: `old` fails at the same line, with another number in its message.
+fn excuses_only_the_old_failure(write: fn(&Dir)) {
+    let repo = shop();
+    write(&repo);
+    repo.file("fault.txt", "none").branch_off();
+
+    repo.file("notes.txt", "A harmless change.\n");
+    let (analysed, logged) = repo.logging(|| repo.triage(&[]));
+    analysed.judges("old", "pre-existing").ran.exits(0);
+    assert!(logged.contains(&"old".to_owned()), "{}", analysed.ran);
+
+    for fault in NEW_FAULTS {
+        let ran = repo.file("fault.txt", fault).triage(&["--retry", "0"]).ran;
+        assert_eq!(ran.code, Some(1), "a new {fault} fault\n{ran}");
+    }
+}
+
+/// One test for each function that writes a project.
+macro_rules! table {
+    ($($module:ident::$runner:ident),* $(,)?) => {$(
+        #[test]
+        #[ignore = "needs the runner"]
+        fn $runner() {
+            excuses_only_the_old_failure($module::$runner);
+        }
+    )*};
+}
+
+table! {
+    scripting::node,
+}
+
+table! {
+    others::cargo,
+}
