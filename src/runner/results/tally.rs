@@ -17,7 +17,7 @@ pub struct Tally {
 }
 
 // Temporary: whether the readers of JavaScript's and Python's runners give a tally yet.
-const SCRIPTING_DONE: bool = false;
+const SCRIPTING_DONE: bool = true;
 
 // Temporary: whether all other readers do.
 const OTHERS_DONE: bool = false;

@@ -11,6 +11,7 @@ use crate::files;
 use crate::language::Language;
 use crate::runner::arguments::Arguments;
 use crate::runner::results::junit::Case;
+use crate::runner::results::{FailureText, message};
 use crate::runner::{Call, Invocation, Probe, Status, Suite, Target, TestCase};
 
 #[derive(Debug)]
@@ -54,8 +55,15 @@ fn test_of(case: Case, dir: &Path) -> TestCase {
     let groups = case.suites.iter().skip(1).map(|group| group.name.as_str());
     let titles: Vec<&str> = groups.chain([case.test.name.as_str()]).collect();
     let (name, selector) = (titles.join(" > "), Some(titles.join(" ")));
-    let outside_tests = name == "(unhandled error)";
-    let test = case.into_test(dir);
+    // The second is a `beforeAll` or `afterAll` hook.
+    let outside_tests =
+        ["(unhandled error)", "(unnamed)"].contains(&&*case.test.name) && case.test.has_failed();
+    let mut test = case.into_test(dir);
+    let mut errors = errors_in(&test.trace).into_iter();
+    if let Some(first) = errors.next() {
+        test.trace = first.trace;
+        test.later_failures.extend(errors);
+    }
     TestCase {
         name,
         selector,
@@ -67,6 +75,24 @@ fn test_of(case: Case, dir: &Path) -> TestCase {
         },
         ..test
     }
+}
+
+/// Bun gives all of a test's errors as one text, in which a blank line follows each stack.
+fn errors_in(text: &str) -> Vec<FailureText> {
+    let ends_in_frame =
+        |part: &str| (part.lines().last()).is_some_and(|it| it.starts_with("      at "));
+    let mut traces: Vec<String> = Vec::new();
+    for part in text.split("\n\n") {
+        match traces.last_mut().filter(|trace| !ends_in_frame(trace)) {
+            Some(trace) => trace.extend(["\n\n", part]),
+            None => traces.push(part.to_owned()),
+        }
+    }
+    let failure = |trace: String| FailureText {
+        message: message::without_stack(&trace),
+        trace,
+    };
+    traces.into_iter().map(failure).collect()
 }
 
 /// Bun writes no report if it finds no test file, and only its output tells that from a test that ends the process.

@@ -12,7 +12,7 @@ use super::{Cure, Hook, Intent, Narrowed, Profile, Runner, Selection};
 use crate::language::Language;
 use crate::runner::arguments::Arguments;
 use crate::runner::results::faults;
-use crate::runner::{Call, Chore, Invocation, Probe, Suite, Target};
+use crate::runner::{Call, Chore, Invocation, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
 
 #[derive(Debug)]
@@ -173,6 +173,15 @@ impl Runner for Jest {
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
         STOP.undone(suite, "--bail=0")
+    }
+
+    fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let pattern = |test: &&TestCase| format!("{}$", names::literal(test.selector_or_name()));
+        let others = names::all_but(failed.iter().map(pattern));
+        // The whole run has been held to the threshold, which fewer tests may miss.
+        let options = ["-t", &others, "--coverageThreshold={}"];
+        (!suite.arguments.has(PROFILE.name_filters))
+            .then(|| suite.with_options(THRESHOLD.options, &options))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

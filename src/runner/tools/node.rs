@@ -39,6 +39,10 @@ const PROFILE: Profile = Profile {
         Hook::new("node.cjs", include_str!("javascript/hooks/node.cjs"))
             .watching(javascript::hooks::ANY_SCRIPT),
         Hook::new(
+            "node-failures.cjs",
+            include_str!("javascript/hooks/node-failures.cjs"),
+        ),
+        Hook::new(
             "node-trace.cjs",
             include_str!("javascript/hooks/node-trace.cjs"),
         ),

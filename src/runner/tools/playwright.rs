@@ -11,7 +11,7 @@ use super::{Hook, Narrowed, Profile, Runner, Selection};
 use crate::files;
 use crate::language::Language;
 use crate::runner::arguments::Arguments;
-use crate::runner::{Call, Invocation, Probe, Suite, Target, TestName};
+use crate::runner::{Call, Invocation, Probe, Suite, Target, TestCase};
 use crate::shell::Word;
 
 #[derive(Debug)]
@@ -87,9 +87,8 @@ fn file_patterns(dir: &Path, files: &[&Path]) -> Vec<Word> {
 }
 
 /// The text that is matched holds the file's name and then each title, with its tags.
-fn title_pattern(_: &Target, name: &TestName) -> String {
-    let titles: String = name
-        .selector_or_identity()
+fn title_pattern(selector: &str) -> String {
+    let titles: String = selector
         .split(" › ")
         .map(|title| format!(" {}( @\\S+)*", names::literal(title)))
         .collect();
@@ -124,10 +123,12 @@ impl Runner for Playwright {
                 .flat_map(|pattern| ["-g", &format!("/{pattern}/")].map(Word::literal));
             Narrowed::exact(words, filter, &batch.targets)
         };
-        names::batches(targets, title_pattern)
-            .into_iter()
-            .map(call)
-            .collect()
+        names::batches(targets, |_, name| {
+            title_pattern(name.selector_or_identity())
+        })
+        .into_iter()
+        .map(call)
+        .collect()
     }
 
     fn listing(&self, suite: &Suite, folder: &Path) -> Result<Listing, Indivisible> {
@@ -146,6 +147,15 @@ impl Runner for Playwright {
 
     fn going_on(&self, suite: &Suite) -> Option<Vec<Word>> {
         STOP.undone(suite, "--max-failures=0")
+    }
+
+    fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let patterns = failed
+            .iter()
+            .map(|test| title_pattern(test.selector_or_name()));
+        let filter = format!("/{}/", Vec::from_iter(patterns).join("|"));
+        let options = ["--grep-invert", &filter, "--pass-with-no-tests"];
+        (!suite.arguments.has("--grep-invert")).then(|| suite.with_options("", &options))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

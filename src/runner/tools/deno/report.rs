@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::files;
 use crate::runner::results::junit::Case;
+use crate::runner::results::{FailureText, message};
 use crate::runner::tools::javascript;
 use crate::runner::{Invocation, Placement, Probe, Status, TestCase};
 
@@ -33,15 +34,21 @@ fn test_of(Case { test, class, .. }: Case, dir: &Path) -> TestCase {
         ),
         None => (class.as_str(), Placement::Separate, test.name),
     };
+    // Which ones, only the text says.
+    let message = match &*test.message {
+        "Leaks detected" => message::without_stack(&test.trace),
+        _ => test.message,
+    };
     TestCase {
         name,
+        message,
         placement,
         file: Some(files::normalize(&dir.join(file))),
         ..test
     }
 }
 
-/// Deno's summary counts a test's steps apart. A failed step explains its test.
+/// Deno's summary counts a test's steps apart. Each failed step is a failure of its test.
 fn fold_steps(tests: &mut Vec<TestCase>) {
     let mut places = BTreeMap::new();
     for test in std::mem::take(tests) {
@@ -54,15 +61,36 @@ fn fold_steps(tests: &mut Vec<TestCase>) {
             .find_map(|key| places.get(&key))
             .and_then(|&place: &usize| tests.get_mut(place))
         {
-            Some(parent) if test.has_failed() => {
-                (parent.message, parent.trace) = (test.message, test.trace)
-            }
+            Some(parent) if test.has_failed() => add_step(parent, test),
             Some(_) => {}
             None => {
                 places.insert((test.file.clone(), test.name.clone()), tests.len());
                 tests.push(test);
             }
         }
+    }
+}
+
+fn add_step(test: &mut TestCase, step: TestCase) {
+    let only_counts_steps = |message: &str| {
+        let (count, rest) = message.split_once(' ').unwrap_or_default();
+        count.parse::<usize>().is_ok() && ["test step failed", "test steps failed"].contains(&rest)
+    };
+    if only_counts_steps(&step.message) {
+        return;
+    }
+    let name = step
+        .name
+        .strip_prefix(&format!("{} > ", test.name))
+        .unwrap_or(&step.name);
+    let (first, rest) = step
+        .message
+        .split_at(step.message.find('\n').unwrap_or(step.message.len()));
+    let (message, trace) = (format!("{first} [{name}]{rest}"), step.trace);
+    if only_counts_steps(&test.message) {
+        (test.message, test.trace) = (message, trace);
+    } else {
+        test.later_failures.push(FailureText { message, trace });
     }
 }
 

@@ -11,6 +11,7 @@ use crate::text::escaped;
 
 /// The scripts that the runners' own hooks share, and those for the programs that start runners.
 const SHARED: &[Hook] = &[
+    Hook::new("ending.cjs", include_str!("hooks/ending.cjs")),
     Hook::new("environment.cjs", include_str!("hooks/environment.cjs")),
     Hook::new("failure.cjs", include_str!("hooks/failure.cjs")),
     Hook::new("measure.cjs", include_str!("hooks/measure.cjs")),

@@ -81,6 +81,11 @@ pub fn exactly(_: &Target, name: &TestName) -> String {
     format!("^{}$", literal(name.selector_or_identity()))
 }
 
+/// A pattern for every name that none of `patterns` matches from its start. Only JavaScript reads it.
+pub fn all_but(patterns: impl Iterator<Item = String>) -> String {
+    format!("^(?!{})", Vec::from_iter(patterns).join("|"))
+}
+
 /// A pattern that matches `text`.
 pub fn literal(text: &str) -> String {
     crate::text::escaped(text, r"\^$.*+?()[]{}|")

@@ -185,6 +185,24 @@ impl Runner for Pytest {
             .then(|| suite.with_options(STEPWISE, &["--maxfail=0"]))
     }
 
+    fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let mut options = Vec::from_iter(
+            failed
+                .iter()
+                .map(|test| format!("--deselect={}", test.name)),
+        );
+        options.dedup();
+        let was_tried = |option: &String| suite.call.words.iter().any(|word| word.text == *option);
+        if options.iter().any(was_tried) {
+            return None;
+        }
+        // The whole run has been held to the threshold, which fewer tests may miss.
+        if suite.arguments.has("--cov") || configured_options(suite).has("--cov") {
+            options.push("--cov-fail-under=0".to_owned());
+        }
+        Some(suite.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
+    }
+
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         hooks::install(probe)?;
         plugin::ask(probe)

@@ -30,6 +30,7 @@ class Listener:
         self.report = report
         self.files_left = len(arguments.file)
         self.outcome = {}
+        self.tally = dict(tests=0, failed=0)
         hiding.Patch(doctest, "testmod", self.run_file)
         hiding.Patch(doctest, "testfile", self.run_file)
         hiding.Patch(doctest.DocTestRunner, "run", self.run_test)
@@ -41,6 +42,7 @@ class Listener:
         result = run(*args, **kwargs)
         self.files_left -= 1
         if result[0] or not self.files_left:
+            self.report.emit("tally", **self.tally)
             self.report.emit("end")
         return result
 
@@ -60,12 +62,16 @@ class Listener:
         return tell(runner, out, test, example, error)
 
     def failed(self, test, example, status, message):
-        if not self.outcome:
-            trace = 'File "%s", line %d' % (realpath(test.filename), (test.lineno or 0) + example.lineno + 1)
-            self.outcome = dict(status=status, message=">>> " + example.source + message, trace=trace)
+        trace = 'File "%s", line %d' % (realpath(test.filename), (test.lineno or 0) + example.lineno + 1)
+        events.add_failure(self.outcome, status, ">>> " + example.source + message, trace)
 
     def test_ended(self, test, result, start):
         if test.examples:
+            self.tally["tests"] += 1
+            self.tally["failed"] += result.failed > 0
+            # After `REPORT_ONLY_FIRST_FAILURE`, doctest only counts them.
+            if result.failed > 1 + len(self.outcome.get("later_failures", ())):
+                self.report.emit("fault", what="doctest does not show all failed examples")
             executed = result.attempted - getattr(result, "skipped", 0)
             self.outcome.setdefault("status", "pass" if executed else "skip")
             line = None if test.lineno is None else test.lineno + 1

@@ -24,8 +24,10 @@ def quietly(function):
 
 
 def encode(value):
-    """JSON for a flat value. The project may shadow or replace the `json` module."""
+    """JSON. The project may shadow or replace the `json` module."""
     if not isinstance(value, str):
+        if isinstance(value, list):
+            return "[%s]" % ",".join(["{%s}" % members(**fields)[1:] for fields in value])
         return str(value).lower()
     is_plain = value.isprintable() and '"' not in value and "\\" not in value
     return f'"{value if is_plain else value.translate(ESCAPES)}"'
@@ -43,6 +45,22 @@ def milliseconds_since(start):
 def summary(error):
     name, text = type(error).__name__, quietly(str)(error)
     return name + ": " + text if text else name
+
+
+def grouped_errors(trace):
+    """The lines that tell the members of the exception groups in a traceback, whose own messages only count them."""
+    import re
+
+    members = trace.partition("+-+---------------- 1 ----------------")[2]
+    return "".join("\n" + line for line in re.findall(r"(?m)^ +\| (?!Traceback \()(\S.*)", members))
+
+
+def add_failure(record, status, message, trace):
+    """The first failure of a test is its outcome."""
+    if record.get("status") in ("fail", "error"):
+        record.setdefault("later_failures", []).append(dict(message=message, trace=trace))
+    else:
+        record.update(status=status, message=message, trace=trace)
 
 
 def load_error(name, error):
@@ -88,6 +106,13 @@ class Report:
 
     def emit(self, event, **fields):
         self.write(event, members(**fields))
+
+    @quietly
+    def amend(self, event, **fields):
+        """Adds to the report once it is closed."""
+        descriptor = os.open(join(FOLDER, self.name), os.O_WRONLY | os.O_APPEND)
+        write(descriptor, f'{{"event":"{event}"{members(**fields)}}}\n'.encode("utf-8", "replace"))
+        close(descriptor)
 
     def guard(self, function):
         """`function`, made to withdraw the report rather than raise."""

@@ -12,6 +12,8 @@ encode, members = events.encode, events.members
 QUESTIONS = ("help", "version", "markers", "cacheshow")
 # The reports of subtests, in pytest 9 and in the plugin that came before it.
 SUBTESTS = ("SubtestReport", "SubTestReport")
+# In these hooks a plugin may change the exit status once the tests are over.
+LAST_HOOKS = ("pytest_sessionfinish", "pytest_terminal_summary", "pytest_unconfigure", "pytest_runtestloop", "pytest_cmdline_main")
 COLOUR = r"\x1b\[[\d;]*m"
 
 
@@ -74,7 +76,30 @@ def failure_of(result):
     trace = re.sub(COLOUR, "", result.longreprtext)
     crash = getattr(getattr(result.longrepr, "reprcrash", None), "message", None)
     example = re.search(r"(?ms)^(?:Expected|Differences \(|UNEXPECTED EXCEPTION).*", trace)
-    return re.sub(COLOUR, "", crash or last_error_in(trace) or (example.group() if example else trace)), trace
+    message = re.sub(COLOUR, "", crash or last_error_in(trace) or (example.group() if example else trace))
+    return message + events.grouped_errors(trace), trace
+
+
+def may_set_status(function):
+    """A project's hook may do anything. One that is installed is taken at the names in its code."""
+    code = function.__code__
+    if function.__module__.partition(".")[0] in ("_pytest", "xdist", "pytest_cov", __name__):
+        return False
+    return "-packages" not in code.co_filename or not {"exitstatus", "exit", "_exit", "SystemExit"}.isdisjoint(code.co_names)
+
+
+def final_check_of(config):
+    for name in LAST_HOOKS:
+        for each in getattr(config.hook, name).get_hookimpls():
+            if events.quietly(may_set_status)(each.function) is not False:
+                return "the outcome of `%s`" % name
+
+
+def has_too_many_warnings(config):
+    """pytest judges this limit only when all tests pass."""
+    terminal = config.pluginmanager.get_plugin("terminalreporter")
+    limit = terminal._get_max_warnings() if hasattr(terminal, "_get_max_warnings") else None
+    return limit is not None and len(terminal.stats.get("warnings", ())) > limit
 
 
 def describe_subtest(context):
@@ -96,13 +121,19 @@ class Listener:
         self.places = {}
         # For each test that is running: its time so far, then its results. A plugin may yet try it again.
         self.running = {}
-        self.has_ended = False
+        # How many tests have ended, how many results were written, and how many of these failed only for their subtests.
+        self.tests = self.results = self.parents = 0
+        self.session = None
         self.was_cut_short = False
         # Some projects start the interpreter anew before the session, say to fix its hash seed.
         self.restarts = [hiding.Patch(os, name, self.restart) for name in ("execv", "execve")]
 
     def listen(self, config):
-        config.add_cleanup(self.close)
+        # A cleanup that raises fails the run, and only the stack tells those after it.
+        if hasattr(config, "_cleanup_stack"):
+            config._cleanup_stack.push(lambda kind, error, traceback: self.close(error))
+        else:
+            config.add_cleanup(self.close)
         self.config = config
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
         register_unlisted(config.pluginmanager, self)
@@ -157,14 +188,27 @@ class Listener:
     # Some projects leave the process in this hook or soon after, to be rid of threads that hang.
     @ordered(tryfirst=True)
     def pytest_sessionfinish(self, session, exitstatus):
-        self.has_ended = True
+        self.session = session
         self.report.guard(self.session_ended)(session, exitstatus)
 
-    def close(self):
+    def close(self, error=None):
+        error = error or sys.exc_info()[1]
         self.pytest_sessionstart()
-        if not (self.has_ended or self.was_cut_short):
-            self.report.guard(self.ended_without_session)(sys.exc_info()[1])
+        if self.session is not None:
+            self.report.guard(self.close_account)(self.session, error)
+        elif not self.was_cut_short:
+            self.report.guard(self.ended_without_session)(error)
         self.report.close()
+
+    def close_account(self, session, error):
+        unrun = max(0, session.testscollected - self.tests)
+        status = int(session.exitstatus)
+        # A plugin fails the run by adding to `testsfailed`, as pytest-cov does.
+        self.report.emit("tally", tests=self.results + unrun, failed=session.testsfailed + self.parents, odd_status=None if status in (0, 1, 5) else status)
+        if error is not None:
+            self.report.emit("fault", what="an error followed the last test")
+        elif session.testsfailed and has_too_many_warnings(self.config):
+            self.report.emit("fault", what="there are more warnings than `max-warnings` allows")
 
     def ended_without_session(self, error):
         kind = type(error).__name__
@@ -191,6 +235,9 @@ class Listener:
             self.report.emit("fault", what="pytest ended with status %d" % status)
         if session.testsfailed and option("no_cov_on_fail") and option("cov_fail_under"):
             self.report.emit("fault", what="a coverage threshold went unchecked")
+        check = session.testsfailed and final_check_of(self.config)
+        if check:
+            self.report.emit("final_check", what=check)
         was_stopped = status == 2 and not session.testsfailed
         if not (self.was_cut_short or session.shouldfail or was_stopped):
             self.report.emit("end")
@@ -211,6 +258,7 @@ class Listener:
             test.update(status="error", outside_tests=True, message=message, trace=trace, line=line_of_load_error(trace, test["file"]))
         else:
             test.update(status="skip", message=reason_of(result))
+        self.results += 1
         self.report.emit("test", **test)
 
     def phase_went_otherwise(self, nodeid, result, state):
@@ -222,11 +270,15 @@ class Listener:
                 state[0] += result.duration
             elif result.skipped and not self.config.hook.pytest_report_teststatus(report=result, config=self.config)[0]:
                 return
+            if result.when == "???":
+                self.report.emit("fault", what="an xdist worker crashed")
             state.append(self.identity_of(nodeid, result) + self.outcome_of(result))
 
     def test_ended(self, nodeid):
         state = self.running.pop(nodeid)
         seconds = state[0]
+        self.tests += len(state) > 1
+        self.results += len(state) - 1
         for result in state[1:]:
             self.report.write("test", f'{result},"ms":{int(seconds * 1e6)}e-3')
             seconds = 0
@@ -235,6 +287,10 @@ class Listener:
         if result.skipped or hasattr(result, "wasxfail"):
             return members(status="skip", message=reason_of(result))
         message, trace = failure_of(result)
+        if re.fullmatch(r"contains \d+ failed subtests?", message):
+            # Their number is left out, so that mending one of them makes no new failure.
+            message = "a subtest failed"
+            self.parents += 1
         first, newline, rest = message.partition("\n")
         subtest = describe_subtest(result.context) if type(result).__name__ in SUBTESTS else ""
         return members(status="error" if result.when in ("setup", "teardown") else "fail", message=first + subtest + newline + rest, trace=trace)

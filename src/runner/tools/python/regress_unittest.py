@@ -66,6 +66,19 @@ def run_program(label, program, *args, **kwargs):
             patch.undo()
             report.guard(ended_unheard)(report, error)
             report.close()
+        elif label == "django":
+            quietly(django_ended)(report, args[0], error)
+        elif isinstance(error, Exception):
+            report.amend("fault", what="an error followed the last test")
+
+
+def django_ended(report, runner, error):
+    """Django tears its databases down after the last result, and a project's own runner may have the last word."""
+    if error is not None:
+        report.amend("fault", what="an error followed the last test")
+    for kind in type(runner).__mro__:
+        if not kind.__module__.startswith("django.") and {"run_tests", "suite_result"} & set(vars(kind)):
+            report.amend("final_check", what="the verdict of `%s`" % kind.__name__)
 
 
 def ended_unheard(report, error):
@@ -195,6 +208,11 @@ class Listener:
         if self.has_failure and self.result.wasSuccessful():
             # The project's own result class has taken failures back, as one that retries tests does.
             self.report.withdraw()
+        result = self.result
+        failed = [test for test, _ in [*result.failures, *result.errors]] + list(result.unexpectedSuccesses)
+        # A failed subtest stands for its test.
+        names = {(test.test_case if type(test).__name__ == "_SubTest" else test).id() for test in failed}
+        self.report.emit("tally", tests=result.testsRun, failed=len(names))
         self.report.emit("stops" if self.result.shouldStop else "end")
 
     def started(self, test):
@@ -213,6 +231,8 @@ class Listener:
             self.report.emit("test", **dict(describe(test), **outcome))
         elif record.get("status") not in ("fail", "error"):
             record.update(outcome)
+        elif outcome["status"] in ("fail", "error"):
+            events.add_failure(record, outcome["status"], outcome["message"], outcome.get("trace"))
 
     def skipped(self, test, reason):
         whole = test if id(test) in self.running else getattr(test, "test_case", test)
@@ -231,7 +251,8 @@ class Listener:
         if hasattr(test, "_dt_test") and "\nFailed example:" in message:
             message = message[message.index("\nFailed example:") + 1 :]
         first, newline, rest = message.partition("\n")
-        outcome = dict(status=status, message=first + subtest + newline + rest, trace=quietly(self.result._exc_info_to_string)(error, test))
+        trace = quietly(self.result._exc_info_to_string)(error, test) or ""
+        outcome = dict(status=status, message=first + subtest + newline + rest + events.grouped_errors(trace), trace=trace)
         if type(test).__module__ == "unittest.loader":
             outcome.update(import_error(str(error[1])))
         if id(test) not in self.running:

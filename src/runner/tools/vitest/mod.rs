@@ -217,6 +217,12 @@ impl Runner for Vitest {
         STOP.undone(suite, "--bail=0")
     }
 
+    fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let others = names::all_but(failed.iter().map(|test| test.selector_or_name().to_owned()));
+        (!suite.arguments.has(PROFILE.name_filters))
+            .then(|| suite.with_options("", &["-t", &others]))
+    }
+
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         javascript::hooks::install(probe)
     }

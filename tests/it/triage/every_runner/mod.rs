@@ -43,6 +43,18 @@ macro_rules! table {
 
 table! {
     scripting::node,
+    scripting::node_20,
+    scripting::jest,
+    scripting::vitest,
+    scripting::mocha,
+    scripting::playwright,
+    scripting::bun,
+    scripting::deno,
+    scripting::pytest,
+    scripting::pytest_with_xdist,
+    scripting::unittest,
+    scripting::django,
+    scripting::doctest,
 }
 
 table! {

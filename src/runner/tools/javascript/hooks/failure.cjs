@@ -20,8 +20,12 @@ function explain(error) {
     const isTold = error.generatedMessage || (message.includes(expected) && message.includes(actual));
     if (!isTold) message += `\n${typeof error.diff === 'string' && error.diff.includes('\n') ? error.diff.trim() : difference(expected, actual)}`;
   }
+  if (error.name === 'AggregateError' && Array.isArray(error.errors)) message += error.errors.map((part) => `\n${explain(part).message}`).join('');
   return { message, trace: String(error.stack || '') };
 }
+
+// The fields of a test with all these failures, each a `message` and a `trace`.
+const failing = ([first, ...later]) => ({ ...first, later_failures: later });
 
 // Values of several lines are cut down to those from the first difference to the last.
 function difference(expected, actual) {
@@ -51,4 +55,4 @@ function lineIn(text, file) {
   return places.map((rest) => parseInt(rest, 10)).find((line) => line > 0);
 }
 
-module.exports = { explain, lineIn, withoutStack };
+module.exports = { explain, failing, lineIn, withoutStack };

@@ -1,8 +1,9 @@
 // Jest. Its modules are observed as they load, since adding a reporter would displace the default ones.
 'use strict';
 
+const { closeAccount, demandNoStatus, isOwnCode } = require('./ending.cjs');
 const { passOn, takeOver } = require('./environment.cjs');
-const { explain, withoutStack } = require('./failure.cjs');
+const { explain, failing, withoutStack } = require('./failure.cjs');
 const { observeCircus } = require('./jest-circus.cjs');
 const { programs } = require('./programs.json');
 const { around, claim, isNarrowing, onRequire, quietly } = require('./report.cjs');
@@ -16,6 +17,12 @@ let hasStarted = false;
 let isComplete;
 let hasEnded = false;
 let failures = 0;
+// How many tests a narrowed call has left out of the report.
+let unchosen = 0;
+let projects = [];
+// The project of the file whose result is being added, and that in which each file last started.
+let reporting;
+const startedIn = new Map();
 
 const hasBailed = () => settings.bail > 0 && failures >= settings.bail;
 const replacing = (exports, name, value) => Object.create(exports, { [name]: { value, enumerable: true } });
@@ -66,11 +73,35 @@ function runEnded({ results }) {
   end();
   const { failure, unchecked, filesRemoved } = results.snapshot;
   if (failure && (unchecked || filesRemoved)) report.fault('a snapshot is obsolete');
+  const broken = results.numRuntimeErrorTestSuites;
+  const unrunFiles = results.numTotalTestSuites - results.testResults.length;
+  const tally = { tests: results.numTotalTests - unchosen + broken + unrunFiles, failed: results.numFailedTests + broken };
+  closeAccount(report, tally, [Number(settings.testFailureExitCode || 1)]);
+  if (!tally.failed) return;
+  // Jest sets its status in a later listener, unless it is to force its exit.
+  demandNoStatus(report);
+  if (!settings.forceExit) process.on('exit', () => demandNoStatus(report));
+  if (settings.testResultsProcessor && isOwnCode(settings.testResultsProcessor)) report.finalCheck('the verdict of the results processor');
+  if ((settings.reporters || []).some(([file]) => isOwnCode(file) || canFailRun(file))) report.finalCheck('the verdict of a reporter');
+}
+
+const canFailRun = quietly((reporter) => {
+  const { exports } = require.cache[reporter];
+  return (exports.default || exports).prototype.getLastError;
+});
+
+// Projects that share both their name and their files are told apart by their order.
+function variantOf(project) {
+  const nameOf = ({ displayName }) => displayName && (displayName.name || displayName);
+  const holds = (outer, inner) => outer.roots.some((root) => inner.roots.some((other) => `${other}/`.startsWith(`${root}/`)));
+  const twins = projects.includes(project) ? projects.filter((other) => nameOf(other) === nameOf(project) && (holds(other, project) || holds(project, other))) : [];
+  return twins.length > 1 ? `${nameOf(project) || 'project'} ${projects.indexOf(project) + 1}` : nameOf(project);
 }
 
 const observedConfigs = (config) => async (...args) => {
   const read = await config.readConfigs(...args);
   settings = read.globalConfig || settings;
+  projects = read.configs || projects;
   return read;
 };
 
@@ -86,38 +117,49 @@ const observedRunners = new Set();
 function observeRunner(Runner) {
   if (observedRunners.has(Runner)) return;
   observedRunners.add(Runner);
+  // A result does not name its project, so these listeners come before those that add it.
+  const listened = new WeakSet();
+  if (Runner.prototype.on) around(Runner.prototype, 'on', function () {
+    if (listened.has(this)) return;
+    listened.add(this);
+    this.on('test-file-start', quietly(([test]) => void startedIn.set(test.path, test.context.config)));
+    for (const event of ['test-file-success', 'test-file-failure']) this.on(event, quietly(([test]) => void (reporting = test.context.config)));
+  });
   around(Runner.prototype, 'runTests', function (...args) {
     const isWorker = (words) => words.some((word) => /\/jest-worker\/build\/(workers\/)?processChild\.js$/.test(word));
     hasStarted = true;
     if (!args[args.length - 1].serial) passOn(isWorker, { REGRESS_JEST_WORKER: '1' });
-    this.on('test-case-result', quietly(([file, test]) => test.status === 'passed' && report.testSoFar(file, () => fieldsOf(file, test))));
+    this.on('test-case-result', quietly(([file, test]) => {
+      const project = startedIn.get(file) || {};
+      if (test.status === 'passed') report.testSoFar(file, () => ({ ...fieldsOf(file, test), variant: variantOf(project) }));
+    }));
   });
 }
 
 const titlesOf = (test) => [...test.ancestorTitles, test.title];
 
 function fieldsOf(file, test) {
-  const traces = test.failureMessages || [];
-  const messages = traces.map((trace) => withoutStack(trace).replace(/^Error: /, ''));
+  const failures = (test.failureMessages || []).map((trace) => ({ message: withoutStack(trace).replace(/^Error: /, ''), trace }));
   return {
     name: titlesOf(test).join(' › '),
     selector: test.fullName,
     file,
     status: (!settings.collectTests && STATUS[test.status]) || 'skip',
     ms: test.duration,
-    message: test.status === 'todo' ? 'todo' : messages.join('\n\n'),
-    trace: traces[0],
+    message: test.status === 'todo' ? 'todo' : '',
+    ...(failures.length > 0 && failing(failures)),
   };
 }
 
 function fileEnded(result) {
-  const { testFilePath: file, testResults, testExecError, failureMessage, displayName, regress: seen } = result;
+  const { testFilePath: file, testResults, testExecError, failureMessage, regress: seen } = result;
   delete result.regress;
   hasStarted = true;
   const pattern = settings.testNamePattern;
   const filter = pattern && new RegExp(pattern, 'i');
   const isChosen = (test) => !filter || filter.test(test.fullName);
-  const variant = displayName && (displayName.name || displayName);
+  const variant = variantOf(reporting || result);
+  reporting = undefined;
   const locate = source.locator();
   const lines = testResults.map((test, at) => {
     const found = test.location ? test.location.line : locate(file, titlesOf(test));
@@ -125,6 +167,7 @@ function fileEnded(result) {
   });
   const tests = testResults.flatMap((test, at) => (isChosen(test) || !isNarrowing(pattern) ? { ...fieldsOf(file, test), variant, line: lines[at] } : []));
   report.finalTests(file, tests);
+  unchosen += testResults.length - tests.length;
   failures += testResults.filter((test) => test.status === 'failed').length;
   if (hasBailed()) report.stops();
   if (testExecError) {

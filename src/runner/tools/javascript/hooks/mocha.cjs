@@ -3,6 +3,7 @@
 
 const { EventEmitter } = require('events');
 const path = require('path');
+const { closeAccount } = require('./ending.cjs');
 const { passOn, withdraw } = require('./environment.cjs');
 const { explain } = require('./failure.cjs');
 const { around, claim, quietly } = require('./report.cjs');
@@ -115,17 +116,13 @@ function observeRunner(runner) {
     hasEnded = true;
     if (runner._abort) report.stops();
     report.end();
-    observeTeardown();
+    // A test that fails twice is listed twice. In parallel mode there is no total.
+    const unrun = Math.max(0, runner.total - runner.stats.tests);
+    const failed = runner.failures;
+    closeAccount(report, { tests: Math.max(ended, runner.stats.tests) + unrun, failed }, [1, Math.min(failed, 255)]);
+    // Global teardown comes after the last event, and some versions only print what it throws.
+    around(console, 'error', (...printed) => printed.some((value) => value && value.stack) && report.fault('an error followed the last test'));
   }));
-}
-
-// Global teardown comes after the last event, and what it throws is printed or left uncaught.
-function observeTeardown() {
-  const fault = () => report.fault('an error followed the last test');
-  around(console, 'error', (...printed) => printed.some((value) => value && value.stack) && fault());
-  around(process, 'emit', (event) => {
-    if (event === 'unhandledRejection' || event === 'uncaughtException') fault();
-  });
 }
 
 module.exports = { watch };

@@ -5,8 +5,9 @@ const { appendFileSync, readFileSync } = require('fs');
 const path = require('path');
 const { Readable } = require('stream');
 const { fileURLToPath } = require('url');
+const { closeAccount, demandNoStatus, seeOut } = require('./ending.cjs');
 const { PROBE, passOn, takeOver } = require('./environment.cjs');
-const { explain } = require('./failure.cjs');
+const { faultOf, laterFailures, observeFailures } = require('./node-failures.cjs');
 const { Report, around, claim, isNarrowing, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
 
@@ -87,7 +88,10 @@ function watchTestFile(file) {
     progress.note(type, data);
     // An event names the file that declares its test, which may be a helper.
     if (type === 'test:pass' || type === 'test:fail') data.regressEntry = entry;
+    if (type === 'test:fail') data.regressLater = laterFailures(data.details.error);
+    if (isLast(type, data) && progress.hasFailed) seeOut(new Report(file));
   });
+  observeFailures(quietly(() => process.exitCode && demandNoStatus(new Report(file))));
   process.on('exit', quietly((code) => {
     if (!progress.isCutOff()) return progress.hasPassed && !progress.hasSummary && appendFileSync(UNHEARD, `${entry}\n`);
     // Node puts a bad exit status down to any test of the file that has failed.
@@ -107,15 +111,25 @@ function watch(_script, isTraced, isTest) {
     const report = claim('node');
     if (!report) return;
     run = new Run(report);
-    if (startsFiles) passOn((_, env) => env.NODE_TEST_CONTEXT, { REGRESS_NODE_REPORT: report.file });
+    if (startsFiles) observeFiles(report);
     else process.on('exit', quietly(() => progress.hasBegun && !progress.hasSummary && !progress.isCutOff() && run.end()));
   };
+  if (isRunner ? !isIsolated : isTest) observeFailures(quietly(() => demandNoStatus(run.report)));
   if (isRunner) start(isIsolated);
   else process.on('exit', quietly(() => !run && hasDeclaredTest() && claim('node')));
   overhear(isTest && !isRunner, (type, data) => {
     if (!run) start(standsForFile(data));
     progress.note(type, data);
     if (run) run.handle(type, data);
+  });
+}
+
+// Node puts any end of a file's process down to a test of the file that has failed.
+function observeFiles(report) {
+  passOn((_, env) => env.NODE_TEST_CONTEXT, { REGRESS_NODE_REPORT: report.file });
+  around(require('child_process').ChildProcess.prototype, 'spawn', function ({ envPairs }) {
+    if (!envPairs.some((pair) => pair.startsWith('NODE_TEST_CONTEXT='))) return;
+    this.once('exit', (code, signal) => (signal || code > 1) && report.fault(`a test file ended with ${signal || `status ${code}`}`));
   });
 }
 
@@ -127,6 +141,9 @@ class Run {
     this.stderr = new Map();
     // The titles that each file has reported.
     this.reported = new Map();
+    // Node's summary, and how many of its tests are left out here because they are none.
+    this.counts = {};
+    this.unlisted = 0;
     const options = ownOptions();
     const isFilter = (option) => option.startsWith('--test-name-pattern');
     const pattern = options.find((option, at) => isFilter(option) ? option.includes('=') : isFilter(options[at - 1] || ''));
@@ -146,9 +163,14 @@ class Run {
       const file = pathOf(data.file);
       this.stderr.set(file, ((this.stderr.get(file) || '') + data.message).slice(-STDERR_KEPT));
     } else if (type === 'test:pass' || type === 'test:fail') {
-      const entry = data.regressEntry;
+      const error = type === 'test:fail' && data.details.error;
+      const { regressEntry: entry, regressLater: later = error ? laterFailures(error) : [] } = data;
       delete data.regressEntry;
-      this.ended(data, entry, type === 'test:fail' && data.details.error);
+      delete data.regressLater;
+      this.ended(data, entry, error, later);
+    } else if (type === 'test:diagnostic' && !data.nesting && /^(tests|fail|cancelled) \d+$/.test(data.message)) {
+      const [name, count] = data.message.split(' ');
+      this.counts[name] = Number(count);
     } else if (type === 'test:diagnostic' && /^(Error|Warning): .* asynchronous activity after/.test(data.message)) {
       this.lateError = data.message;
       this.report.fault('an error followed the end of a test');
@@ -159,9 +181,10 @@ class Run {
     }
   }
 
-  ended(data, entry, error) {
+  ended(data, entry, error, later) {
     const declaredIn = pathOf(data.file);
     const file = entry || declaredIn;
+    if (error && error.failureType === 'hookFailed' && standsForFile(data)) return this.report.outside(file, faultOf(error));
     if (!entry && !data.nesting && path.resolve(data.name) === (file || data.name)) {
       return this.fileEnded(path.resolve(data.name), error, data.details.duration_ms);
     }
@@ -171,7 +194,7 @@ class Run {
     const fields = { name: titles.join(' > '), file, line: declaredIn === file ? data.line : undefined };
     const isExcused = data.skip !== undefined || data.todo !== undefined;
     const isSuite = data.details.type === 'suite';
-    const fault = error && !isExcused && explain(error.cause === undefined ? error : error.cause);
+    const fault = error && !isExcused && { ...faultOf(error), later_failures: later };
     const hasOwnFault = fault && error.failureType !== 'subtestsFailed';
 
     // A subtest runs only through its test, and a cancelled test is explained by what cancelled it.
@@ -184,7 +207,9 @@ class Run {
     if (data.skip === UNFOCUSED && !source.asksToSkip(file, titles)) this.isHeldBack = true;
     if (isSuite) {
       if (hasOwnFault && !cancelled.length) tests.push({ ...fields, ...fault, status: 'error', outside_tests: true });
-    } else if (!(data.skip === FILTERED && this.isNarrowed)) {
+    } else if (data.skip === FILTERED && this.isNarrowed) {
+      this.unlisted += 1;
+    } else {
       const isError = fault && ['hookFailed', 'cancelledByParent'].includes(error.failureType);
       const reason = [data.skip, data.todo, data.todo && 'todo'].find((value) => typeof value === 'string');
       tests.push({
@@ -209,11 +234,11 @@ class Run {
   // Node passes any file that exits 0. Only one that checks something by itself is a test.
   fileEnded(file, error, ms) {
     if (error) return this.fileFailed(file, error);
-    if (this.reported.has(file)) return;
-    this.reported.set(file, []);
-    const isUnheard = (quietly(readFileSync)(UNHEARD, 'utf8') || '').split('\n').includes(file);
-    if (!isUnheard && !source.isCheckingScript(file)) return;
-    this.report.test({ name: path.relative(process.cwd(), file), file, status: 'pass', ms });
+    const isSilent = !this.reported.has(file);
+    if (isSilent) this.reported.set(file, []);
+    const isUnheard = () => (quietly(readFileSync)(UNHEARD, 'utf8') || '').split('\n').includes(file);
+    if (isSilent && (isUnheard() || source.isCheckingScript(file))) this.report.test({ name: path.relative(process.cwd(), file), file, status: 'pass', ms });
+    else this.unlisted += 1;
   }
 
   fileFailed(file, error) {
@@ -234,6 +259,8 @@ class Run {
     const lacksTests = (file) => (this.isOnlyAsked || this.isShared || source.focusIn(file)) && source.declaresMore(file, this.reported.get(file) || []);
     if (focus && (this.isHeldBack || (!this.hasFilter && files.some(lacksTests)))) this.report.focused(focus);
     this.report.end();
+    const { tests, fail, cancelled } = this.counts;
+    if (tests >= this.unlisted) closeAccount(this.report, { tests: tests - this.unlisted, failed: fail + cancelled });
   }
 }
 

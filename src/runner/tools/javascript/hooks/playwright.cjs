@@ -1,22 +1,24 @@
 // Playwright Test, which adds the reporter in PW_TEST_REPORTER to the project's own.
 'use strict';
 
+const { closeAccount, isOwnCode } = require('./ending.cjs');
 const { withdraw } = require('./environment.cjs');
-const { withoutStack } = require('./failure.cjs');
+const { failing, withoutStack } = require('./failure.cjs');
 const { around, claim, quietly } = require('./report.cjs');
 
 const withParents = (node) => (node ? [node, ...withParents(node.parent)] : []);
 
 function failure(error = {}) {
   const place = error.location ? `\n    at ${error.location.file}:${error.location.line}:${error.location.column}` : '';
-  const message = withoutStack(error.message || error.value || '').replace(/^Error: /, '');
+  // The rest of a call log differs from run to run, and is in the stack too.
+  const message = withoutStack(error.message || error.value || '').replace(/^Error: /, '').replace(/(\nCall log:\n.*)[^]*/, '$1');
   return { message, trace: (error.stack || '') + place };
 }
 
-// A soft assertion lets the test go on, so it may have several errors.
-function failures(errors) {
-  const all = errors.map(failure);
-  return { message: all.map(({ message }) => message).join('\n\n'), trace: all[0].trace };
+// Projects that share a name, or have none, are told apart by their order.
+function variantOf(project, projects) {
+  const isShared = projects.filter(({ name }) => name === project.name).length > 1;
+  return isShared ? `${project.name || 'project'} ${projects.indexOf(project) + 1}` : project.name || undefined;
 }
 
 // The class is not public. Later versions bundle it with others.
@@ -56,7 +58,9 @@ class Reporter {
 
   onBegin(config, suite) {
     this.failsOnFlaky = config.failOnFlakyTests || process.argv.includes('--fail-on-flaky-tests');
-    this.waiting = new Set(suite.allTests());
+    this.config = config;
+    this.tests = suite.allTests();
+    this.waiting = new Set(this.tests);
     const only = suite.allTests().flatMap(withParents).find((node) => node._only);
     const kept = new Set(suite.allTests().map(({ id }) => id));
     const isUnderFocus = (test) => withParents(test).some((node) => node._only);
@@ -78,6 +82,9 @@ class Reporter {
   onEnd({ status }) {
     [...this.waiting].forEach((test) => this.write(test));
     if (status !== 'interrupted' && status !== 'timedout') this.report.end();
+    const failed = this.tests.filter((test) => !test.ok()).length;
+    closeAccount(this.report, { tests: this.tests.length, failed });
+    if (failed && this.config.reporter.some(([file]) => isOwnCode(file))) this.report.finalCheck('the verdict of a reporter');
   }
 
   write(test) {
@@ -92,11 +99,12 @@ class Reporter {
     const skip = test.annotations.find(({ type }) => type === 'skip' || type === 'fixme') || {};
     // A test may be declared in a helper; it belongs to the file that was run.
     const { location } = withParents(test).filter((node) => node.location && /\.[cm]?[jt]sx?$/.test(node.location.file)).pop();
-    const fields = status === 'fail' ? failures(result.errors.length ? result.errors : [{ message: `Expected to fail, but ${result.status}.` }]) : { message: skip.description || '' };
+    const errors = () => (result.errors.length ? result.errors : [{ message: `Expected to fail, but ${result.status}.` }]);
+    const fields = status === 'fail' ? failing(errors().map(failure)) : { message: skip.description || '' };
     this.report.test({
       name: project ? `[${project}] › ${selector}` : selector,
       selector,
-      variant: project || undefined,
+      variant: variantOf(test.parent.project(), this.config.projects),
       file: location.file,
       line: location.file === test.location.file ? test.location.line : undefined,
       status,

@@ -124,6 +124,16 @@ class Report {
     this.write({ event: 'fault', what });
   }
 
+  // The runner's own count of the results that were due, and of the failed ones.
+  tally(counts) {
+    this.write({ event: 'tally', ...counts });
+  }
+
+  // Code that may fail the run once the tests are over, unseen beside a failed test.
+  finalCheck(what) {
+    this.write({ event: 'final_check', what });
+  }
+
   end() {
     this.write({ event: 'end' });
   }

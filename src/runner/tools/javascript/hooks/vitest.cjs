@@ -4,8 +4,9 @@
 const { readFileSync } = require('fs');
 const path = require('path');
 const { pathToFileURL } = require('url');
+const { closeAccount, isOwnCode } = require('./ending.cjs');
 const { withdraw } = require('./environment.cjs');
-const { explain, lineIn } = require('./failure.cjs');
+const { explain, failing, lineIn } = require('./failure.cjs');
 const { around, claim, isNarrowing, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
 
@@ -80,6 +81,25 @@ function end() {
   const hasFailed = vitest.state.getFiles().some((file) => stateOf(file) === 'fail');
   if (hasFailed && coverage.enabled && hasThreshold && !coverage.reportOnFailure) report.fault('a coverage threshold went unchecked');
   report.end();
+  closeAccount(report, tally());
+  if (hasFailed) noteFinalChecks();
+}
+
+function tally() {
+  const tasks = vitest.state.getFiles().flatMap(below);
+  const tests = tasks.filter((task) => !task.tasks && isCounted(task));
+  const errors = tasks.filter((task) => task.tasks && errorsOf(task).length).length + vitest.state.getUnhandledErrors().length;
+  // These are listed as skipped, and still lack their result.
+  const unrun = tests.filter((task) => ['run', 'queued'].includes(task.mode) && !hasRun(task) && !['skip', 'todo'].includes(stateOf(task)));
+  return { tests: tests.length + errors + unrun.length, failed: tests.filter((task) => stateOf(task) === 'fail').length + errors };
+}
+
+// These fail a run by setting the exit status, which Vitest has set by then.
+function noteFinalChecks() {
+  const configs = [vitest, ...(vitest.projects || [])].map(({ config }) => config);
+  const isOwn = (reporter) => (Array.isArray(reporter) ? isOwnCode(reporter[0].replace(/^\.+/, '')) : typeof reporter === 'object');
+  if (configs.some(({ globalSetup }) => [].concat(globalSetup || []).length)) report.finalCheck('the outcome of the global teardown');
+  else if (vitest.config.reporters.some(isOwn)) report.finalCheck('the verdict of a reporter');
 }
 
 const stateOf = (task) => task.result && task.result.state;
@@ -88,6 +108,8 @@ const titlesOf = (task) => (!task || task.filepath ? [] : [...titlesOf(task.suit
 const errorsOf = ({ result = {} }) => result.errors || (result.error ? [result.error] : []);
 const hasRun = (task) => ['pass', 'fail'].includes(stateOf(task));
 const projectOf = (task) => (task.file || task).projectName || undefined;
+// One file may be both run and checked for its types.
+const variantOf = (task) => [projectOf(task), ((task.file || task).meta || {}).typecheck && 'types'].filter(Boolean).join(' ') || undefined;
 const keyOf = (task) => `${projectOf(task)}\n${task.id}`;
 const isFirstTime = (seen, task) => !seen.has(keyOf(task)) && seen.add(keyOf(task));
 
@@ -96,25 +118,28 @@ function isChosen(task) {
   return !filter || [' ', ' > '].some((joint) => filter.test(titlesOf(task).join(joint)));
 }
 
+const isCounted = (task) => hasRun(task) || isChosen(task) || !isNarrowing(vitest.config.testNamePattern.source);
+
 function fieldsOf(task, line) {
   const titles = titlesOf(task);
   const reason = task.mode === 'todo' ? 'todo' : task.result && task.result.note;
   return {
     name: titles.join(' > '),
     selector: `^${titles.map((title) => title.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\n/g, '\\n')).join('( | > )')}$`,
-    variant: projectOf(task),
+    variant: variantOf(task),
     file: task.file.filepath,
     line,
     status: hasRun(task) ? stateOf(task) : 'skip',
     ms: task.result && task.result.duration,
-    ...(stateOf(task) === 'fail' ? failures(errorsOf(task)) : { message: reason || '' }),
+    ...(stateOf(task) === 'fail' ? failures(task) : { message: reason || '' }),
   };
 }
 
 // A soft assertion or a hook adds an error to the test's, and so does each retry.
-function failures(errors) {
-  const all = errors.map(failure);
-  return { ...all[0], message: [...new Set(all.map(({ message }) => message))].join('\n\n') };
+function failures(task) {
+  const all = errorsOf(task).map(failure);
+  const isFirst = ({ message, trace }, at) => at === all.findIndex((other) => other.message === message && other.trace === trace);
+  return failing(task.result.retryCount || task.result.repeatCount ? all.filter(isFirst) : all);
 }
 
 // Vitest's own frames are mapped back to the source; those in `stack` may not be.
@@ -131,11 +156,10 @@ function fileEnded(file) {
   const tests = tasks.filter((task) => !task.tasks);
   const locate = source.locator();
   const lines = new Map(tests.map((task) => [task, task.location ? task.location.line : locate(file.filepath, titlesOf(task))]));
-  const isCounted = (task) => hasRun(task) || isChosen(task) || !isNarrowing(vitest.config.testNamePattern.source);
   report.finalTests(keyOf(file), tests.filter(isCounted).map((task) => fieldsOf(task, lines.get(task))));
   for (const group of tasks.filter((task) => task.tasks && errorsOf(task).length)) {
     const [error] = errorsOf(group);
-    const fields = { ...failure(error), variant: projectOf(file) };
+    const fields = { ...failures(group), variant: variantOf(file) };
     const line = lineIn(`${fields.message}\n${fields.trace}`, file.filepath) || (error.loc && error.loc.line);
     report.outside(file.filepath, { ...fields, line, ...(group !== file && { name: titlesOf(group).join(' > ') }) });
   }
