@@ -16,9 +16,7 @@ pub fn read(probe: &Probe) -> Vec<Invocation> {
         .last();
     let pattern = filter.and_then(|filter| filter.strip_prefix('/')?.strip_suffix('/'));
     let mut invocations = javascript::junit::read(probe, "deno", pattern, test_of);
-    invocations
-        .iter_mut()
-        .for_each(|invocation| fold_steps(&mut invocation.tests));
+    invocations.iter_mut().for_each(fold_steps);
     if let Some(last) = invocations.last_mut() {
         last.tests.extend(load_errors(probe));
     }
@@ -49,7 +47,7 @@ fn test_of(Case { test, class, .. }: Case, dir: &Path) -> TestCase {
 }
 
 /// Deno's summary counts a test's steps apart. Each failed step is a failure of its test.
-fn fold_steps(tests: &mut Vec<TestCase>) {
+fn fold_steps(Invocation { tests, tally, .. }: &mut Invocation) {
     let mut places = BTreeMap::new();
     for test in std::mem::take(tests) {
         let mut parents = test
@@ -61,8 +59,14 @@ fn fold_steps(tests: &mut Vec<TestCase>) {
             .find_map(|key| places.get(&key))
             .and_then(|&place: &usize| tests.get_mut(place))
         {
-            Some(parent) if test.has_failed() => add_step(parent, test),
-            Some(_) => {}
+            Some(parent) => {
+                if let Some(tally) = tally {
+                    tally.tests = tally.tests.saturating_sub(1);
+                    let is_told = test.has_failed() && parent.has_failed();
+                    tally.failed = tally.failed.saturating_sub(is_told.into());
+                }
+                add_step(parent, test);
+            }
             None => {
                 places.insert((test.file.clone(), test.name.clone()), tests.len());
                 tests.push(test);
@@ -76,7 +80,7 @@ fn add_step(test: &mut TestCase, step: TestCase) {
         let (count, rest) = message.split_once(' ').unwrap_or_default();
         count.parse::<usize>().is_ok() && ["test step failed", "test steps failed"].contains(&rest)
     };
-    if only_counts_steps(&step.message) {
+    if !step.has_failed() || only_counts_steps(&step.message) {
         return;
     }
     let name = step

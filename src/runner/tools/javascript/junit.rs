@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use crate::files;
+use crate::runner::results::Tally;
 use crate::runner::results::junit::{self, Case};
 use crate::runner::{Invocation, Launch, Probe, Shim, Status, TestCase};
 
@@ -85,8 +86,10 @@ pub fn read(
         })
         .is_ok();
         let focused = super::focus::among(&tests).filter(|_| finished && !has_filter);
+        let listed = tests.len();
         tests.retain(is_counted);
         Invocation {
+            tally: tally(&start.with_extension("xml"), listed - tests.len()),
             tests,
             finished,
             focused,
@@ -94,4 +97,19 @@ pub fn read(
         }
     };
     starts.iter().map(invocation).collect()
+}
+
+/// The counts at the head of a report, less the tests that were `left_out` of its results.
+fn tally(report: &Path, left_out: usize) -> Option<Tally> {
+    let text = files::text_or_empty(report);
+    let head = text.lines().find(|line| line.starts_with("<testsuites "))?;
+    let count = |name: &str| -> Option<usize> {
+        let (_, rest) = head.split_once(&format!(" {name}=\""))?;
+        rest.split('"').next()?.parse().ok()
+    };
+    Some(Tally {
+        tests: count("tests")?.saturating_sub(left_out),
+        failed: count("failures")? + count("errors").unwrap_or(0),
+        odd_status: None,
+    })
 }
