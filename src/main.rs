@@ -43,6 +43,16 @@ mod verdict;
 mod words;
 mod workspace;
 
+/// The settings of every property test.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
+
 fn main() -> std::process::ExitCode {
     runner::run_as_shim().unwrap_or_else(cli::main)
 }

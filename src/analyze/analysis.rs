@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::baseline::Baseline;
 use super::failure::Failure;
 use super::metrics::Metrics;
-use super::{Block, Frame, Gate, Report, Risk, explain_ending, findings};
+use super::{Block, Frame, Gate, Report, Risk, Verdict, explain_ending, findings};
 use crate::exec::RunRecord;
 use crate::issue::{Issue, IssueKind, Severity};
 use crate::plan::{NotRun, Unmapped};
@@ -50,6 +50,9 @@ pub struct Revision {
     pub base: Option<String>,
     /// A hash of all that differs from `head`. Null outside a git repo.
     pub worktree_fingerprint: Option<String>,
+    /// A hash of its files, committed or not, and another if the run changed them. A baseline is told apart by these.
+    #[serde(default)]
+    pub contents: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -99,7 +102,7 @@ impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Full => f.write_str(
-                "Fully explained: every failure is pre-existing, flaky or known, and none hides another.",
+                "Fully explained: every failure is shown to be old, and none hides another.",
             ),
             Self::Lacking(reason) => {
                 write!(f, "Not fully explained: {}.", reason.trim_end_matches('.'))
@@ -231,7 +234,12 @@ impl Analysis {
             let next = numbers.len() + 1;
             // An old failure and a new one are two things, whatever they look like.
             failure.cluster = *numbers
-                .entry((repo, failure.cause(), failure.verdict()))
+                .entry((
+                    repo,
+                    failure.cause(),
+                    failure.verdict(),
+                    failure.is_excused(),
+                ))
                 .or_insert(next);
         }
     }
@@ -291,7 +299,9 @@ impl Analysis {
                 .runs
                 .iter()
                 .flat_map(|run| &run.failures)
-                .any(|failure| failure.risk() == Risk::High);
+                .any(|failure| {
+                    failure.risk() == Risk::High || failure.verdict() == Some(Verdict::Regression)
+                });
         (!self.runs.is_empty()).then_some(
             if is_grave || passing * 100 < executed * TOLERABLE_PASS_RATE {
                 Health::Failed

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::Gate;
+use super::{Frame, Gate, Revision, Symptom};
 use crate::check_kind::CheckKind;
 use crate::error::InputError;
 use crate::files::{self, MIB};
 use crate::plan::shard::Timing;
-use crate::plan::{Mode, Run};
+use crate::plan::{Mode, Run, SuiteId};
 use crate::runner::{Results, Status};
+use crate::shell;
 
 const LIMIT: u64 = 1024 * MIB;
 
@@ -32,14 +33,30 @@ struct SavedRepo {
     repo: String,
     head: Option<String>,
     worktree_fingerprint: Option<String>,
+    #[serde(default)]
+    contents: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
 pub struct SavedFailure {
     pub test_name: String,
     pub file: Option<PathBuf>,
-    pub error: String,
-    pub frame: Option<String>,
+    pub variant: Option<String>,
+    pub suite: Option<SuiteId>,
+    error: String,
+    frame: Option<String>,
+    /// Missing from a result that was taken from stdout, and from one of version 0.1.
+    pub errors: Option<Vec<Symptom>>,
+}
+
+impl SavedFailure {
+    pub fn symptoms(&self) -> Vec<Symptom> {
+        let brief = || Symptom {
+            message: self.error.clone(),
+            frames: Vec::from_iter(self.frame.as_deref().and_then(Frame::parse)),
+        };
+        self.errors.clone().unwrap_or_else(|| vec![brief()])
+    }
 }
 
 #[derive(Debug, Deserialize)]
@@ -48,6 +65,7 @@ pub struct SavedRun {
     pub mode: Mode,
     kind: Option<CheckKind>,
     command: Option<String>,
+    cwd: Option<PathBuf>,
     duration_ms: Option<u64>,
     pub result: Option<Gate>,
     pub exit_code: Option<i32>,
@@ -79,16 +97,33 @@ pub struct SavedMetrics {
 pub struct SavedTest {
     pub name: String,
     pub file: Option<PathBuf>,
+    pub variant: Option<String>,
     pub status: Status,
     duration_ms: Option<u64>,
 }
 
 impl SavedRun {
+    pub fn has_suite(&self, suite: &SuiteId) -> bool {
+        let command = shell::one_line(&suite.command);
+        self.suites.iter().any(|own| own.command == command)
+    }
+
+    /// `text` from this run, with the paths that it would have had in the checkout of `run`.
+    pub fn as_today(&self, text: &str, run: &Run) -> String {
+        let depth = (run.shown_folder().strip_prefix(&run.root)).map_or(0, |it| it.iter().count());
+        let root = self.cwd.as_ref().and_then(|cwd| cwd.ancestors().nth(depth));
+        match root.filter(|root| root.parent().is_some()) {
+            Some(root) => text.replace(&*root.to_string_lossy(), &run.root.to_string_lossy()),
+            None => text.to_owned(),
+        }
+    }
+
     /// The tests of a run, as a baseline would hold them.
     pub fn of(run: &Run, results: &Results) -> Self {
         let saved = |test: &crate::runner::TestCase| SavedTest {
             name: test.name.clone(),
             file: test.file_in(&run.root),
+            variant: test.variant.clone(),
             status: test.status,
             duration_ms: None,
         };
@@ -105,6 +140,7 @@ impl SavedRun {
             mode: run.mode,
             kind: None,
             command: None,
+            cwd: None,
             duration_ms: None,
             result: None,
             exit_code: None,
@@ -126,11 +162,13 @@ impl Baseline {
         }
     }
 
-    /// Whether it was taken on this very commit and working tree of `repo`.
-    pub fn is_of(&self, repo: &str, head: &Option<String>, fingerprint: &Option<String>) -> bool {
-        self.repos.iter().any(|saved| {
-            saved.repo == repo && saved.head == *head && saved.worktree_fingerprint == *fingerprint
-        })
+    /// Whether it was taken on the tree that `today` describes.
+    pub fn is_of(&self, today: &Revision) -> bool {
+        let is_same = |saved: &SavedRepo| {
+            (saved.head == today.head && saved.worktree_fingerprint == today.worktree_fingerprint)
+                || today.contents.iter().any(|id| saved.contents.contains(id))
+        };
+        (self.repos.iter()).any(|saved| saved.repo == today.repo && is_same(saved))
     }
 
     pub fn read(path: &Path) -> Result<Self, InputError> {

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::frames::{Frame, Frames};
 use super::{Judgement, Relation, Risk, Verdict};
-use super::{Room, TestId, TestTitle, excerpt, naming};
+use super::{Room, TestId, excerpt, naming};
 use crate::check_kind;
 use crate::exec::RunRecord;
 use crate::issue::Position;
@@ -32,10 +32,13 @@ pub struct Failure {
     /// Relative to the repo's root.
     pub file: Option<PathBuf>,
     pub line: Option<u32>,
+    /// Of all its failures, and cut if that is long.
     pub message: String,
     /// In the project's own code, the innermost first.
     pub frames: Vec<Frame>,
     pub trace: String,
+    /// Each of its failures, whole.
+    pub symptoms: Vec<Symptom>,
     pub test_type: TestType,
     pub artifacts: Vec<PathBuf>,
     /// For a shell in the folder of its block.
@@ -51,6 +54,15 @@ pub struct Failure {
     /// `None` unless verdicts were asked for.
     pub judgement: Option<Judgement>,
     pub relation: Relation,
+}
+
+/// One way in which a test failed.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Symptom {
+    pub message: String,
+    /// In the project's own code, the innermost first.
+    pub frames: Vec<Frame>,
 }
 
 /// Failures with equal causes are one thing to fix.
@@ -75,7 +87,12 @@ impl Failure {
             .flat_map(|invocation| invocation.tests.iter().map(move |test| (invocation, test)));
         let failure =
             |(index, ((invocation, test), id)): (usize, ((&Invocation, &TestCase), TestId))| {
-                let frames = frames.of(test);
+                let symptom = |(message, trace)| Symptom {
+                    message: message_of(message, trace),
+                    frames: frames.of(message, trace, test),
+                };
+                let symptoms = Vec::from_iter(test.failures().map(symptom));
+                let frames = symptoms.first().map_or(Vec::new(), |it| it.frames.clone());
                 let file = test.file_in(&run.root);
                 let in_own_file = frames
                     .iter()
@@ -94,6 +111,7 @@ impl Failure {
                     },
                     frames,
                     trace: plain(&test.trace),
+                    symptoms,
                     test_type: test_type(run, invocation, test),
                     artifacts: test
                         .artifacts
@@ -130,6 +148,7 @@ impl Failure {
             message: super::last_words(record),
             frames: Vec::new(),
             trace: String::new(),
+            symptoms: Vec::new(),
             test_type: TestType::Unit,
             artifacts: Vec::new(),
             rerun: command,
@@ -147,11 +166,11 @@ impl Failure {
     }
 
     pub fn is_excused(&self) -> bool {
-        self.verdict().is_some_and(Verdict::excuses)
+        self.judgement.as_ref().is_some_and(|it| it.is_excused)
     }
 
     pub fn risk(&self) -> Risk {
-        Risk::of(self.verdict(), self.relation.kind)
+        Risk::of(self.judgement.as_ref(), self.relation.kind)
     }
 
     /// A file that does not compile or load will not do so next time.
@@ -195,8 +214,17 @@ impl Failure {
         ))
     }
 
-    pub fn title(&self) -> TestTitle {
-        TestTitle::new(&self.file, &self.name)
+    /// All its failures as the one that reports show.
+    pub fn brief(&self) -> Symptom {
+        Symptom {
+            message: self.message.clone(),
+            frames: self.frames.iter().take(1).cloned().collect(),
+        }
+    }
+
+    /// Whether it is the test of `earlier` once more, failing in the very same way.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        self.id == earlier.id && self.symptoms == earlier.symptoms
     }
 
     /// The first line of the message.
@@ -237,10 +265,15 @@ pub fn misses_dependency(message: &str) -> bool {
 
 /// Why `test` failed, in full.
 pub fn test_message(test: &TestCase) -> String {
-    plain(if test.message.trim().is_empty() {
-        &test.trace
+    let messages = (test.failures()).map(|(message, trace)| message_of(message, trace));
+    Vec::from_iter(messages).join("\n\n")
+}
+
+fn message_of(message: &str, trace: &str) -> String {
+    plain(if message.trim().is_empty() {
+        trace
     } else {
-        &test.message
+        message
     })
 }
 
@@ -293,7 +326,7 @@ pub fn test_type(run: &Run, invocation: &Invocation, test: &TestCase) -> TestTyp
 }
 
 /// `message` without its values: quoted text, numbers and addresses.
-pub fn masked(message: &str) -> String {
+fn masked(message: &str) -> String {
     static VALUE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r#""[^"\n]*"|\B'[^'\n]*'|\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|-?\d+(?:\.\d+)?"#,

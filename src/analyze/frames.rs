@@ -31,6 +31,7 @@ static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Frame {
     /// Relative to the repo's root.
     pub file: PathBuf,
@@ -57,11 +58,6 @@ impl Frame {
         let line = text.lines().nth(self.line.checked_sub(1)? as usize)?;
         Some(line.trim().to_owned())
     }
-
-    /// [`Frame::source`] without spaces.
-    pub fn text(&self, root: &Path) -> Option<String> {
-        Some(self.source(root)?.split_whitespace().collect())
-    }
 }
 
 impl fmt::Display for Frame {
@@ -86,13 +82,9 @@ impl<'a> Frames<'a> {
         }
     }
 
-    /// The project's frames in the stack of `test`, the innermost first.
-    pub fn of(&mut self, test: &TestCase) -> Vec<Frame> {
-        let text = if test.trace.is_empty() {
-            &test.message
-        } else {
-            &test.trace
-        };
+    /// The project's frames in one failure of `test`, the innermost first.
+    pub fn of(&mut self, message: &str, trace: &str, test: &TestCase) -> Vec<Frame> {
+        let text = if trace.is_empty() { message } else { trace };
         let mut frames: Vec<Frame> = Vec::new();
         for found in LOCATION.captures_iter(text).take(MOST_FRAMES) {
             let (_, [path, line]) = found.extract();

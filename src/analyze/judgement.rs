@@ -9,6 +9,17 @@ use serde::{Deserialize, Serialize};
 pub struct Judgement {
     pub verdict: Verdict,
     pub evidence: String,
+    /// The change is shown not to be the cause.
+    pub is_excused: bool,
+}
+
+impl Judgement {
+    pub fn excused(self) -> Self {
+        Self {
+            is_excused: true,
+            ..self
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -28,12 +39,8 @@ impl Verdict {
         Judgement {
             verdict: self,
             evidence: evidence.into(),
+            is_excused: matches!(self, Self::PreExisting | Self::Known),
         }
-    }
-
-    /// Whether the change is not to blame.
-    pub fn excuses(self) -> bool {
-        matches!(self, Self::PreExisting | Self::Flaky | Self::Known)
     }
 }
 
@@ -65,9 +72,9 @@ pub enum Risk {
 }
 
 impl Risk {
-    pub fn of(verdict: Option<Verdict>, relation: RelationKind) -> Self {
-        match (verdict, relation) {
-            (Some(verdict), _) if verdict.excuses() => Self::Low,
+    pub fn of(judgement: Option<&Judgement>, relation: RelationKind) -> Self {
+        match (judgement.map(|it| it.verdict), relation) {
+            _ if judgement.is_some_and(|it| it.is_excused) => Self::Low,
             (None | Some(Verdict::Regression), RelationKind::Unrelated) => Self::High,
             _ => Self::Medium,
         }

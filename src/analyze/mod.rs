@@ -31,7 +31,7 @@ pub use baseline::{Baseline, SavedRun, read_result};
 pub use block::{Block, BlockGroup};
 pub use ending::{explain_ending, last_words};
 pub use excerpt::{Mark, Room, excerpt};
-pub use failure::{Failure, masked, misses_dependency, test_message};
+pub use failure::{Failure, Symptom, misses_dependency, test_message};
 pub use findings::{of_joined, removed_since, removed_tests};
 pub use frames::{Frame, Frames};
 pub use gate::Gate;

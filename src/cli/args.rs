@@ -151,7 +151,7 @@ pub struct TriageArgs {
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
 
-    /// Rerun failed tests up to N times [default: 1 with --base, else 0]
+    /// Rerun failed tests up to N times [default: 1 with --base, and for end-to-end tests with --checks; else 0]
     #[arg(long, value_name = "N")]
     pub retry: Option<usize>,
 
@@ -167,7 +167,7 @@ pub struct TriageArgs {
     #[arg(long, value_name = "FILE")]
     pub state: Option<PathBuf>,
 
-    /// Write a task for each cause of failure that is not pre-existing, flaky or known
+    /// Write a task for each cause of failure that is not shown to be old
     #[arg(long, value_name = "DIR")]
     pub fix_tasks: Option<PathBuf>,
 }
@@ -176,7 +176,7 @@ pub struct TriageArgs {
 pub enum FailOn {
     /// Any failed run
     Failure,
-    /// A failed run, unless old, flaky or known failures fully explain it
+    /// A failed run, unless failures that are shown to be old fully explain it
     Regression,
 }
 

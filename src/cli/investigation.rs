@@ -11,7 +11,7 @@ use super::state::State;
 use crate::analyze::{Analysis, Baseline, Expectations, Report};
 use crate::error::InputError;
 use crate::exec;
-use crate::plan::{Note, Plan, Request, Run};
+use crate::plan::{Checks, Note, Plan, Request, Run};
 use crate::strategy;
 use crate::terminal::console::Console;
 use crate::testmap::{self, TestMap, Tie};
@@ -160,6 +160,7 @@ impl Investigation {
             known: &self.known,
             retries: args.triage.retry,
             has_base: self.base.is_some(),
+            runs_checks: args.checks() != Checks::None,
             strict: args.analysis.strict,
             excuses_explained: args.triage.fail_on == Some(FailOn::Regression),
         };
@@ -168,7 +169,9 @@ impl Investigation {
             Surroundings::new(&self.repos, self.plan.as_ref(), self.ties())
                 .relate(report, &mut analysis);
         }
-        analysis.repos = self.repos.iter().map(RepoState::revision).collect();
+        analysis.repos = (self.repos.iter())
+            .map(|repo| repo.revision_after(|file| self.own_files.holds(file)))
+            .collect();
         analysis.conclude(report);
         (analysis, aftermath.into_inner())
     }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::args::Args;
 use crate::analyze::{Account, Block, pass_warning};
 use crate::exec::{End, EntryOutcome, Observer, RunRecord};
-use crate::plan::{Note, Plan, Run};
+use crate::plan::{Note, Plan, Purpose, Run};
 use crate::render::clean;
 use crate::render::report::TextReport;
 use crate::render::tail::{self, Tails};
@@ -74,18 +74,16 @@ impl<'a> Live<'a> {
         };
         let printed = &mut *self.printed.lock().unwrap_or_else(PoisonError::into_inner);
         let block = Block::new(entry, outcome);
-        let warning = block
-            .iter()
-            .filter_map(Block::record)
-            .filter_map(pass_warning);
+        let is_gate = entry.run().is_none_or(|run| run.purpose == Purpose::Gate);
+        let records = block.iter().filter_map(Block::record);
         let of_selection = (outcome.record.iter()).flat_map(|it| Account::of(it).notes(&it.run));
-        for note in outcome
-            .notes
-            .iter()
-            .cloned()
-            .chain(warning)
-            .chain(of_selection)
-        {
+        // What a further run shows is triage's to judge, and says nothing of the call.
+        let of_results = records.filter_map(pass_warning).chain(of_selection);
+        let of_run = outcome.notes.iter().map(|note| match entry.run() {
+            Some(run) if !is_gate => note.clone().about(run.purpose),
+            _ => note.clone(),
+        });
+        for note in of_run.chain(of_results.filter(|_| is_gate)) {
             self.console.note(&note);
             printed.notes.push(note);
         }

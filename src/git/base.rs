@@ -17,6 +17,16 @@ const TARGET_VARIABLES: [&str; 7] = [
     "CHANGE_TARGET",
 ];
 
+/// Where they name the branch that is being built.
+const BRANCH_VARIABLES: [&str; 6] = [
+    "GITHUB_REF",
+    "GITHUB_REF_NAME",
+    "BUILDKITE_BRANCH",
+    "CIRCLE_BRANCH",
+    "BUILD_SOURCEBRANCH",
+    "BRANCH_NAME",
+];
+
 const DEFAULT_BRANCHES: [&str; 5] = [
     "refs/remotes/origin/HEAD",
     "refs/remotes/origin/main",
@@ -84,7 +94,7 @@ fn merge_base(root: &Path, asked: &str, has_head: bool) -> Result<String, Lack> 
         Some(_) if !has_head => return Err(Lack::Commit),
         Some(is_shallow) => is_shallow,
     };
-    let (target, candidates) = candidates(asked);
+    let (target, candidates) = candidates(root, asked);
     let found = candidates
         .iter()
         .find_map(|name| history::commit(root, name));
@@ -103,13 +113,11 @@ fn merge_base(root: &Path, asked: &str, has_head: bool) -> Result<String, Lack> 
 }
 
 /// What messages call the base, and the revisions to try for it in turn.
-fn candidates(asked: &str) -> (String, Vec<String>) {
+fn candidates(root: &Path, asked: &str) -> (String, Vec<String>) {
     if asked != "auto" {
         return (asked.to_owned(), vec![asked.to_owned()]);
     }
-    let target = TARGET_VARIABLES
-        .iter()
-        .find_map(|name| env::var(name).ok().filter(|value| !value.is_empty()));
+    let target = (TARGET_VARIABLES.into_iter().find_map(variable)).or_else(|| queue_target(root));
     let Some(target) = target else {
         return (
             "origin/main".to_owned(),
@@ -125,6 +133,26 @@ fn candidates(asked: &str) -> (String, Vec<String>) {
             format!("refs/heads/{branch}"),
         ],
     )
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The branch that a GitHub merge queue feeds. The entries ahead in the queue have not landed, so they are no base.
+fn queue_target(root: &Path) -> Option<String> {
+    let of_event = || {
+        let event = std::fs::read(variable("GITHUB_EVENT_PATH")?).ok()?;
+        let event: serde_json::Value = serde_json::from_slice(&event).ok()?;
+        Some(event["merge_group"]["base_ref"].as_str()?.to_owned())
+    };
+    // The queue's own branch is `gh-readonly-queue/<target>/pr-<number>-<commit>`.
+    let of_name = |name: String| {
+        let (_, rest) = name.split_once("gh-readonly-queue/")?;
+        Some(rest.rsplit_once('/')?.0.to_owned())
+    };
+    let named = BRANCH_VARIABLES.into_iter().filter_map(variable);
+    of_event().or_else(|| named.chain(history::branch(root)).find_map(of_name))
 }
 
 /// The arguments of `git fetch` that bring `revision` here.

@@ -5,7 +5,9 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::{Filters, answer, blob_ids, feed, git, hash, link_id, paths};
+use super::{
+    Filters, Listing, answer, blob_ids, feed, git, hash, link_id, path_of, paths, records,
+};
 use crate::plugin;
 
 const UNTRACKED: [&str; 4] = ["ls-files", "--others", "--exclude-standard", "-z"];
@@ -129,6 +131,28 @@ pub fn fingerprint(root: &Path) -> Option<String> {
         content.extend(id.bytes().chain([b'\n']));
     }
     hash(root, &["--stdin"], &content).pop()
+}
+
+/// A hash of the files that `counts` picks, tracked or not. It is the same whether or not they are committed.
+pub fn content_id(root: &Path, counts: &dyn Fn(&Path) -> bool) -> Option<String> {
+    let listing = Listing::read(root).ok()?;
+    let is_file = |file: &&str| root.join(file).is_file();
+    let unindexed = Vec::from_iter(listing.unindexed().filter(is_file));
+    let read: HashMap<_, _> = (unindexed.iter().copied())
+        .zip(readable_ids(root, &unindexed))
+        .collect();
+    let mut content = String::new();
+    for file in listing.files().filter(|file| counts(Path::new(file))) {
+        if let Some(id) = listing.indexed(file).or_else(|| read.get(file)?.as_deref()) {
+            content.extend([id, file, "\0"]);
+        }
+    }
+    let entries = output(root, &["ls-files", "-z", "--stage"])?;
+    let submodules = records(&entries).filter(|entry| entry.starts_with(b"160000 "));
+    for path in submodules.filter_map(|entry| entry.splitn(2, |&byte| byte == b'\t').nth(1)) {
+        content.extend(content_id(&root.join(path_of(path)), &|_| true));
+    }
+    hash(root, &["--stdin"], content.as_bytes()).pop()
 }
 
 /// One for each of `files`: `None` if git cannot read it.

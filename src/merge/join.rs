@@ -67,7 +67,12 @@ pub fn join(
         (record.test_ids().zip(record.results().tests())).filter(|(_, test)| test.has_failed());
     let mut ids: Vec<_> = failed.map(|(id, _)| id).collect();
     for failure in &mut analysis.failures {
-        let at = ids.iter().position(|id| id.title == failure.title());
+        let at = ids.iter().position(|id| {
+            failure
+                .id
+                .as_ref()
+                .is_some_and(|own| (&own.title, &own.variant) == (&id.title, &id.variant))
+        });
         failure.id = at.map(|at| ids.remove(at));
     }
     Some((record, analysis))

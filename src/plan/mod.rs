@@ -209,6 +209,12 @@ impl Note {
         }
     }
 
+    /// Says that it comes from a further run.
+    pub fn about(self, purpose: Purpose) -> Self {
+        let text = format!("{} (in the {} run)", self.text, purpose.label());
+        Self { text, ..self }
+    }
+
     pub fn warning(text: impl Into<String>) -> Self {
         Self {
             level: Level::Warning,

@@ -60,6 +60,7 @@ pub struct Provenance {
 
 /// One command of a repo, before any narrowing. It is the same in every checkout.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SuiteId {
     /// Relative to the repo's root.
     pub dir: PathBuf,

@@ -10,7 +10,8 @@ use crate::text;
 use crate::verdict::{Body, CallResult, Outcome};
 
 /// Why `--fail-on regression` let a failed gate through.
-pub const EXCUSE: &str = "The gate failed, but --fail-on regression excuses it: every failure is pre-existing, flaky or known.";
+pub const EXCUSE: &str =
+    "The gate failed, but --fail-on regression excuses it: every failure is shown to be old.";
 
 pub struct Digest<'a> {
     pub standing: Standing,

@@ -65,7 +65,11 @@ fn grouped(record: &RunRecord) -> Vec<Alike<'_>> {
     let mut frames = Frames::new(&record.run.root, &record.run.cwd);
     let (mut groups, mut places) = (Vec::new(), HashMap::new());
     for test in record.results().tests().filter(|test| test.has_failed()) {
-        let (message, frame) = (test_message(test), frames.of(test).into_iter().next());
+        let frame = frames
+            .of(&test.message, &test.trace, test)
+            .into_iter()
+            .next();
+        let message = test_message(test);
         let key = (message.clone(), frame.clone());
         let at = *places.entry(key).or_insert(groups.len());
         if at == groups.len() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::analyze::{Gate, Metrics, Report};
+use crate::analyze::{Analysis, Gate, Metrics, Report, Verdict};
 use crate::text;
 use crate::verdict::{CallResult, Exit};
 
@@ -19,6 +19,7 @@ pub fn render(result: &CallResult, report: &Report, took: Duration) -> String {
         (None, 0) => format!("no test ran in {took}"),
         (None, _) => format!("ran in {took}; test counts are unknown"),
     }];
+    parts.extend(by_origin(&result.analysis));
     if counts.is_some() && unknown > 0 {
         let runs = text::count(unknown, "more run");
         parts.push(format!("counts are unknown for {runs}"));
@@ -52,4 +53,23 @@ fn listed(counts: Metrics) -> String {
     let mut parts = vec![format!("{} passed", counts.passing)];
     parts.extend(others.map(|(_, text)| text));
     parts.join(", ")
+}
+
+/// `failures: 1 new, 2 old, 1 flaky`. `None` without verdicts.
+fn by_origin(analysis: &Analysis) -> Option<String> {
+    let origin = |verdict| match verdict {
+        Verdict::Regression | Verdict::NewTest => "new",
+        Verdict::PreExisting | Verdict::Known => "old",
+        Verdict::Flaky => "flaky",
+        Verdict::Unknown => "unknown",
+    };
+    let failures = analysis.runs.iter().flat_map(|run| &run.failures);
+    let origins = Vec::from_iter(failures.filter_map(|failure| failure.verdict().map(origin)));
+    let counted = ["new", "old", "flaky", "unknown"]
+        .into_iter()
+        .filter_map(|word| {
+            let count = origins.iter().filter(|origin| **origin == word).count();
+            (count > 0).then(|| format!("{count} {word}"))
+        });
+    (!origins.is_empty()).then(|| format!("failures: {}", Vec::from_iter(counted).join(", ")))
 }

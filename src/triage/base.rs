@@ -1,14 +1,26 @@
-//! Holds failures against the base commit, or against a saved result.
+//! Gathers the evidence on a run's failures: from runs at the base commit, or from a saved result.
 
-use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use super::checkout::{Checkout, doubt};
+use super::evidence::{Evidence, Then};
 use super::retry::{Retried, narrowed_to};
-use super::witness::{Fault, Seen, Witness};
+use super::ruling::{IN_BASELINE, NoPast, PastFacts};
+use super::witness::Witness;
 use super::{Base, RepoState, Triage};
-use crate::analyze::{Baseline, Failure, Judgement, Report, SavedRun, Verdict, misses_dependency};
-use crate::git::base::NoBase;
+use crate::analyze::{Baseline, Failure, Report, SavedRun, misses_dependency};
+use crate::exec::RunRecord;
 use crate::plan::{Purpose, Run};
+
+/// How often a flaky test is run at the base, in search of its failure.
+const MOST_RUNS: usize = 10;
+
+/// No further run of that search starts after this time.
+const LONGEST_SEARCH: Duration = Duration::from_secs(120);
+
+/// How often a test is run again to see whether a value in its message is random.
+const MOST_VALUE_RUNS: usize = 3;
 
 /// Signs that a test failed for want of a file, which a checkout may lack, not by its own check.
 const FILE_MISSING: &[&str] = &[
@@ -20,94 +32,158 @@ const FILE_MISSING: &[&str] = &[
     "executable file not found",
 ];
 
-/// Why there is no past to hold a failure against.
-#[derive(Debug, thiserror::Error)]
-enum NoPast {
-    #[error("There is nothing to compare with: give --base or --baseline.")]
-    NotAsked,
-    #[error("The base is the very tree under test, so there is nothing to compare with.")]
-    SameTree,
-    #[error("{0} is not a git repo.")]
-    NoRepo(String),
-    #[error("Git cannot tell what changed in {0}. Run `git status` there.")]
-    ChangeUnknown(String),
-    #[error(transparent)]
-    NoBase(NoBase),
-    /// With what stood in the way of a checkout in which the run can start.
-    #[error("{0}")]
-    Checkout(String),
-    #[error("The call was cut short.")]
-    CutShort,
-    #[error("The base's results prove nothing: {0}.")]
-    Doubted(String),
-    #[error("The base's results are incomplete ({0}).")]
-    Incomplete(String),
+/// A failure that needs the past, with what its retry has shown.
+pub type Question<'a> = (&'a Failure, Retried);
+
+/// The state of things before the change, as far as one run's failures have asked for it.
+pub struct Past<'a> {
+    run: &'a Run,
+    there: String,
+    evidence: Evidence,
+    /// `None` for a saved result.
+    checkout: Option<&'a Checkout>,
+    /// The run in the checkout, or why it cannot start. `None` if no failure needed it.
+    at_base: Option<Result<Run, NoPast>>,
 }
 
 impl Triage<'_> {
-    /// One judgement for each of `failures`.
-    pub(super) fn compare_with_base(
-        &self,
-        run: &Run,
-        failures: &[Failure],
-        retried: &[Retried],
-    ) -> Vec<Judgement> {
-        let is_open = |retried: Retried| !matches!(retried, Retried::Flaky | Retried::Unclear);
-        let open: Vec<(&Failure, Retried)> = failures
-            .iter()
-            .zip(retried.iter().copied())
-            .filter(|(_, retried)| is_open(*retried))
-            .collect();
-        let past = std::cell::LazyCell::new(|| self.past(run, &open));
-        let judge = |(failure, retried): (&Failure, &Retried)| match retried {
-            Retried::Flaky => Verdict::Flaky
-                .because("It failed, and then passed on the same code under the same command."),
-            Retried::Unclear => {
-                Verdict::Unknown.because("It did not run to its end when it was tried again.")
-            }
-            _ => match &*past {
-                Ok(past) => past.judge(failure, *retried, failures, run),
-                Err(reason) => Verdict::Unknown.because(reason.to_string()),
+    pub(super) fn past<'a>(
+        &'a self,
+        record: &'a RunRecord,
+        questions: &[Question],
+    ) -> Result<Past<'a>, NoPast> {
+        let run = &record.run;
+        if self.baseline.is_none() && self.repos.iter().all(|repo| repo.base == Base::NotAsked) {
+            return Err(NoPast::NotAsked);
+        }
+        let mut past = match (&self.state_of(run)?.base, self.baseline) {
+            (Base::NotAsked, None) => return Err(NoPast::NotAsked),
+            (Base::NotAsked, Some(baseline)) => self.saved_past(record, baseline)?,
+            (Base::Unavailable(reason), _) => return Err(NoPast::NoBase(reason.clone())),
+            (Base::At(_), _) if self.is_same_tree(run)? => return Err(NoPast::SameTree),
+            (Base::At(commit), _) => Past {
+                run,
+                there: format!("at the base ({})", commit.get(..7).unwrap_or(commit)),
+                evidence: Evidence::new(Witness::default().with(record), None),
+                checkout: Some(self.checkout()?),
+                at_base: None,
             },
         };
-        failures.iter().zip(retried).map(judge).collect()
+        let old = questions
+            .iter()
+            .filter(|(failure, _)| !past.lacks_as_new(failure));
+        let old = Vec::from_iter(old.copied());
+        if let Some(checkout) = past.checkout.filter(|_| !old.is_empty()) {
+            let at_base = checkout.adapt(&run.again(Purpose::Base), self.execute);
+            past.at_base = Some(at_base.map_err(NoPast::Checkout));
+            self.look_at_base(&mut past, &old, old.len() == questions.len());
+        }
+        self.look_again(&mut past, &old);
+        Ok(past)
     }
 
-    fn past(&self, run: &Run, open: &[(&Failure, Retried)]) -> Result<Past<'_>, NoPast> {
-        let repo = self.state_of(run)?;
-        match (&repo.base, self.baseline) {
-            (Base::NotAsked, None) => Err(NoPast::NotAsked),
-            (Base::NotAsked, Some(baseline))
-                if self
-                    .repos
-                    .iter()
-                    .all(|repo| baseline.is_of(&repo.name, &repo.head, &repo.fingerprint)) =>
-            {
-                Err(NoPast::SameTree)
-            }
-            (Base::NotAsked, Some(baseline)) => {
-                let witness =
-                    Witness::saved(baseline.runs.iter().filter(|saved| saved.repo == run.repo));
-                Ok(Past {
-                    name: "in the baseline".to_owned(),
-                    repo,
-                    witness: Ok(witness),
-                    checkout: None,
-                })
-            }
-            (Base::Unavailable(reason), _) => Err(NoPast::NoBase(reason.clone())),
-            (Base::At(_), _) if self.is_same_tree(run)? => Err(NoPast::SameTree),
-            (Base::At(commit), _) => {
-                let checkout = self.checkout()?;
-                let name = format!("at the base ({})", commit.get(..7).unwrap_or(commit));
-                Ok(Past {
-                    name,
-                    repo,
-                    witness: self.run_at_base(checkout, run, open),
-                    checkout: Some(checkout),
-                })
+    fn saved_past<'a>(
+        &self,
+        record: &'a RunRecord,
+        baseline: &Baseline,
+    ) -> Result<Past<'a>, NoPast> {
+        if self
+            .repos
+            .iter()
+            .all(|repo| baseline.is_of(&repo.revision()))
+        {
+            return Err(NoPast::SameTreeSaved);
+        }
+        let run = &record.run;
+        let saved = Vec::from_iter(baseline.runs.iter().filter(|saved| saved.repo == run.repo));
+        let saved = Witness::saved(&saved, run);
+        Ok(Past {
+            run,
+            there: IN_BASELINE.to_owned(),
+            evidence: Evidence::new(saved.blank().with(record), Some(saved)),
+            checkout: None,
+            at_base: None,
+        })
+    }
+
+    /// The failed files tell a regression soonest. An excuse needs the whole command: a test that fails alone at the
+    /// base may have passed there thanks to another.
+    fn look_at_base(&self, past: &mut Past, questions: &[Question], may_excuse: bool) {
+        let depends_on_order = |(_, retried): &Question| *retried == Retried::OnlyAlone;
+        if !questions.iter().any(depends_on_order) {
+            self.run_at_base(past, Some(questions));
+            let steady = questions.iter().filter(|(_, it)| *it != Retried::Flaky);
+            let found = Vec::from_iter(steady.map(|(failure, _)| past.evidence.of_steady(failure)));
+            let is_new = |then: &Then| {
+                matches!(then, Then::Passed | Then::Absent | Then::FailedOtherwise(_))
+            };
+            let is_old = |then: &Then| matches!(then, Then::FailedAlike | Then::FailedNearly(_));
+            if !may_excuse || found.iter().any(is_new) || !found.iter().any(is_old) {
+                return;
             }
         }
+        if past.evidence.whole.is_none() {
+            self.run_at_base(past, None);
+        }
+    }
+
+    /// Repeats the tests that are flaky and not yet seen to fail there, and those whose values may be random.
+    fn look_again(&self, past: &mut Past, questions: &[Question]) {
+        let started = Instant::now();
+        loop {
+            let evidence = &past.evidence;
+            let runs = evidence.past.len() + evidence.reruns.len();
+            let has_loose_value = |(failure, retried): &Question| {
+                matches!(evidence.of(failure, *retried), Then::FailedNearly(_))
+            };
+            let is_open = |question: &&Question| match evidence.of(question.0, question.1) {
+                Then::FailedNearly(_) if runs <= MOST_VALUE_RUNS => true,
+                Then::Passed | Then::FailedOtherwise(_) | Then::FailedNearly(_) => {
+                    question.1 == Retried::Flaky && past.checkout.is_some() && runs < MOST_RUNS
+                }
+                _ => false,
+            };
+            let open = Vec::from_iter(questions.iter().filter(is_open).copied());
+            let last = evidence.reruns.last().or(evidence.past.last());
+            if open.is_empty()
+                || started.elapsed() > LONGEST_SEARCH
+                || !last.is_some_and(Witness::has_ended)
+            {
+                return;
+            }
+            if runs == MOST_VALUE_RUNS && open.iter().any(has_loose_value) {
+                // A clock that is read to the second has not moved between quick runs.
+                thread::sleep(Duration::from_secs(1));
+            }
+            if past.checkout.is_some() {
+                self.run_at_base(past, Some(&open));
+            } else {
+                let failures = open.iter().map(|(failure, _)| *failure);
+                let runs = narrowed_to(past.run, failures, Purpose::Retry);
+                let runs = runs.unwrap_or_else(|| vec![past.run.again(Purpose::Retry)]);
+                let witness = self.observe(evidence.first.blank(), runs, str::to_owned);
+                past.evidence.reruns.push(witness);
+            }
+        }
+    }
+
+    /// Runs the files of `questions`. The whole command runs for `None`, or if it cannot be narrowed.
+    fn run_at_base(&self, past: &mut Past, questions: Option<&[Question]>) {
+        let (Some(checkout), Some(Ok(at_base))) = (past.checkout, &past.at_base) else {
+            return;
+        };
+        let narrowed = questions.and_then(|questions| {
+            let failures = questions.iter().map(|(failure, _)| *failure);
+            narrowed_to(at_base, failures, Purpose::Base)
+        });
+        if narrowed.is_none() {
+            past.evidence.whole.get_or_insert(past.evidence.past.len());
+        }
+        let runs = narrowed.unwrap_or_else(|| vec![at_base.clone()]);
+        // An old failure at the base must not keep the test in question from running there.
+        let runs = runs.iter().map(Run::to_its_end).collect();
+        let witness = self.observe(Witness::default(), runs, |text| checkout.as_today(text));
+        past.evidence.past.push(witness);
     }
 
     fn state_of(&self, run: &Run) -> Result<&RepoState, NoPast> {
@@ -134,44 +210,6 @@ impl Triage<'_> {
             .get_or_init(|| Checkout::create(self.repos))
             .as_ref()
             .map_err(|reason| NoPast::Checkout(reason.clone()))
-    }
-
-    /// Runs only the files that still fail; the whole command where order matters, or it cannot be narrowed.
-    fn run_at_base(
-        &self,
-        checkout: &Checkout,
-        run: &Run,
-        open: &[(&Failure, Retried)],
-    ) -> Result<Witness, NoPast> {
-        let old: Vec<&(&Failure, Retried)> = open
-            .iter()
-            .filter(|(failure, _)| !is_new_file(checkout, run, failure))
-            .collect();
-        if old.is_empty() {
-            return Ok(Witness::default());
-        }
-        let at_base = checkout
-            .adapt(&run.again(Purpose::Base), self.execute)
-            .map_err(NoPast::Checkout)?;
-        let needs_whole = old
-            .iter()
-            .any(|(_, retried)| *retried == Retried::OnlyAlone);
-        let narrowed = (!needs_whole)
-            .then(|| {
-                narrowed_to(
-                    &at_base,
-                    old.iter().map(|(failure, _)| *failure),
-                    Purpose::Base,
-                )
-            })
-            .flatten();
-        // An old failure at the base must not keep the test in question from running there.
-        let runs = narrowed
-            .unwrap_or_else(|| vec![at_base])
-            .iter()
-            .map(Run::to_its_end)
-            .collect();
-        Ok(self.observe(runs))
     }
 
     /// The whole suites of `report`, run at the base, as a baseline; and why any could not be.
@@ -211,98 +249,52 @@ impl Triage<'_> {
     }
 }
 
-fn is_new_file(checkout: &Checkout, run: &Run, failure: &Failure) -> bool {
-    failure
-        .file
-        .as_ref()
-        .is_some_and(|file| checkout.lacks_as_new(&run.root.join(file)))
-}
-
-/// The state of things before the change.
-struct Past<'a> {
-    /// `at the base (1a2b3c4)` or `in the baseline`.
-    name: String,
-    repo: &'a RepoState,
-    witness: Result<Witness, NoPast>,
-    checkout: Option<&'a Checkout>,
-}
-
 impl Past<'_> {
-    fn judge(&self, failure: &Failure, retried: Retried, all: &[Failure], run: &Run) -> Judgement {
-        let there = &self.name;
-        if self
-            .checkout
-            .is_some_and(|checkout| is_new_file(checkout, run, failure))
-        {
-            return Verdict::NewTest.because(format!("Its file does not exist {there}."));
-        }
-        let here = match retried {
-            Retried::FailedAgain => "It fails here, again on retry,",
-            Retried::OnlyAlone => "It fails here whenever the other tests run too,",
-            _ => "It fails here,",
+    pub fn facts(&self, (failure, retried): Question) -> Result<PastFacts<'_>, NoPast> {
+        let then = match &self.at_base {
+            _ if self.lacks_as_new(failure) => Then::Absent,
+            Some(Err(reason)) => return Err(reason.clone()),
+            _ => self.evidence.of(failure, retried),
         };
-        match self.witness.as_ref().map(|witness| witness.sees(failure)) {
-            Err(reason) => Verdict::Unknown.because(reason.to_string()),
-            Ok(Seen::Passed) => Verdict::Regression.because(format!("{here} and passes {there}.")),
-            Ok(Seen::Absent) if self.lacks_file_of(failure, run) => Verdict::Unknown.because(
-                format!("Git does not hold its file, so it could not be run {there}."),
-            ),
-            Ok(Seen::Absent) => Verdict::NewTest.because(format!("It does not exist {there}.")),
-            Ok(Seen::Skipped) => Verdict::Unknown.because(format!("It is skipped {there}.")),
-            Ok(Seen::Blind(reason)) => Verdict::Unknown.because(format!(
-                "It did not run {there}: {}.",
-                reason.trim_end_matches('.')
-            )),
-            Ok(Seen::Failed(faults)) => match self.doubt(failure, faults, all, run) {
-                Some(doubt) => Verdict::Unknown.because(format!(
-                    "It fails {there} too, but {}.",
-                    doubt.trim_end_matches('.')
-                )),
-                None => Verdict::PreExisting
-                    .because(format!("It fails {there} too, with the same cause.")),
-            },
-        }
+        Ok(PastFacts {
+            there: &self.there,
+            then,
+            runs: self.evidence.past.len(),
+            doubt: self.doubt(failure, then),
+        })
     }
 
-    fn lacks_file_of(&self, failure: &Failure, run: &Run) -> bool {
+    /// Whether the change added the file of `failure`.
+    fn lacks_as_new(&self, failure: &Failure) -> bool {
         (self.checkout.zip(failure.file.as_ref()))
-            .is_some_and(|(checkout, file)| checkout.lacks(&run.root.join(file)))
+            .is_some_and(|(checkout, file)| checkout.lacks_as_new(&self.run.root.join(file)))
     }
 
-    /// Why the `faults` of the past do not excuse `failure`.
-    fn doubt(
-        &self,
-        failure: &Failure,
-        faults: &[Fault],
-        all: &[Failure],
-        run: &Run,
-    ) -> Option<String> {
-        let Some(first) = faults.first() else {
-            return Some("without per-test results the two cannot be compared".to_owned());
-        };
-        let is_changed = |file: &Path| self.checkout.is_none() || self.repo.may_have_changed(file);
-        let alike = faults
-            .iter()
-            .filter(|fault| fault.is_cause_of(failure, &run.root, is_changed))
-            .count();
-        let namesakes = all
-            .iter()
-            .filter(|other| (&other.file, &other.name) == (&failure.file, &failure.name))
-            .count();
-        let headline = first.message.lines().next().unwrap_or_default();
-        let misses_something = |fault: &Fault| {
-            let message = fault.message.to_lowercase();
+    fn doubt(&self, failure: &Failure, then: Then) -> Option<String> {
+        const NEXT_STEP: &str = "Create it with `setup` in regress.toml";
+        let misses_something = |message: &str| {
+            let message = message.to_lowercase();
             misses_dependency(&message) || FILE_MISSING.iter().any(|sign| message.contains(sign))
         };
-        if alike == 0 {
-            Some(format!("with another cause: {headline}"))
-        } else if namesakes > faults.len() {
-            Some("more tests of that name fail now".to_owned())
-        } else if faults.iter().any(misses_something) {
-            Some(format!("for want of a file or module: {headline}"))
-        } else {
-            doubt::found_up(&self.witness.as_ref().ok()?.found_up)
-                .or_else(|| self.checkout?.doubt(run))
+        let of_checkout = || {
+            let mut runs = self.evidence.past.iter();
+            runs.find_map(|witness| doubt::found_up(&witness.found_up))
+                .or_else(|| self.checkout?.doubt(self.run))
+        };
+        match then {
+            Then::Absent => {
+                let file = self.run.root.join(failure.file.as_ref()?);
+                (self.checkout?.lacks(&file) && !self.lacks_as_new(failure))
+                    .then(|| format!("git does not hold its file. {NEXT_STEP}"))
+            }
+            Then::FailedAlike if misses_something(&failure.message) => Some(format!(
+                "for want of a file or module, which may hide a new fault. {NEXT_STEP}"
+            )),
+            Then::FailedAlike => of_checkout(),
+            Then::FailedOtherwise(old) if self.checkout.is_some() && misses_something(old) => {
+                Some(format!("for want of a file or module. {NEXT_STEP}"))
+            }
+            _ => None,
         }
     }
 }

@@ -16,6 +16,8 @@ pub struct RepoState {
     pub branch: Option<String>,
     pub head: Option<String>,
     pub fingerprint: Option<String>,
+    /// See [`Revision::contents`].
+    pub contents: Vec<String>,
     pub base: Base,
     /// Relative to `root`. `None` if the change cannot be identified.
     pub changed: Option<BTreeSet<PathBuf>>,
@@ -46,19 +48,32 @@ impl RepoState {
             root: root.to_owned(),
             branch: history::branch(root),
             fingerprint: history::fingerprint(root),
+            contents: Vec::new(),
             changed: since.and_then(|commit| history::changed_since(root, commit)),
             head,
             base,
         }
     }
 
-    /// Takes files out of the change. `is_own` gets absolute paths.
+    /// Takes the call's own files out of the change. `is_own` gets absolute paths.
     pub fn without(mut self, is_own: impl Fn(&Path) -> bool) -> Self {
         if let Some(changed) = &mut self.changed {
-            changed
-                .retain(|file| !file.starts_with(plugin::FOLDER) && !is_own(&self.root.join(file)));
+            changed.retain(|file| is_content(&self.root, file, &is_own));
         }
+        self.contents = Vec::from_iter(self.content(is_own));
         self
+    }
+
+    /// Its revision, with the content that the call's runs have left.
+    pub fn revision_after(&self, is_own: impl Fn(&Path) -> bool) -> Revision {
+        let mut revision = self.revision();
+        revision.contents.extend(self.content(is_own));
+        revision.contents.dedup();
+        revision
+    }
+
+    fn content(&self, is_own: impl Fn(&Path) -> bool) -> Option<String> {
+        history::content_id(&self.root, &|file| is_content(&self.root, file, &is_own))
     }
 
     pub fn revision(&self) -> Revision {
@@ -71,6 +86,7 @@ impl RepoState {
                 Base::NotAsked | Base::Unavailable(_) => None,
             },
             worktree_fingerprint: self.fingerprint.clone(),
+            contents: self.contents.clone(),
         }
     }
 
@@ -83,4 +99,8 @@ impl RepoState {
         (self.changed.as_ref())
             .is_none_or(|changed| file.ancestors().any(|path| changed.contains(path)))
     }
+}
+
+fn is_content(root: &Path, file: &Path, is_own: impl Fn(&Path) -> bool) -> bool {
+    !file.starts_with(plugin::FOLDER) && !is_own(&root.join(file))
 }

@@ -18,7 +18,7 @@ enum Unexplained {
     NoFailedTest(String),
     #[error("something does not compile or load")]
     OutsideTests,
-    #[error("not every failure is pre-existing, flaky or known")]
+    #[error("not every failure is shown to be old")]
     Unexcused,
     /// In the words of the runner's reader.
     #[error("{0}")]
@@ -74,19 +74,18 @@ impl Triage<'_> {
         // Every stage runs, also after one has failed, so that the reader learns of all new failures at once.
         let mut verdict = Ok(());
         let rest = Narrower::new(command, &run.cwd, &run.env).rest(results);
-        for stage in rest.map_err(Unexplained::Runner)? {
+        for (place, stage) in rest.map_err(Unexplained::Runner)?.into_iter().enumerate() {
             let stage = run.with_command(stage, Purpose::Rest);
-            let record = (self.execute)(stage.clone()).ok_or(Unexplained::CutShort)?;
+            let record = (self.execute)(stage).ok_or(Unexplained::CutShort)?;
             if record.gate() == Gate::Pass {
                 continue;
             }
             let mut found = Failure::all(&record);
-            found.retain(|new| {
-                !failures.iter().any(|old| {
-                    (&old.file, &old.name, old.cause()) == (&new.file, &new.name, new.cause())
-                })
-            });
-            self.give_verdicts(&stage, &mut found);
+            // Judged already, where the stage repeats a runner that had stopped. Anywhere else it may be new.
+            let is_repeated = |new: &Failure| failures.iter().any(|old| new.repeats(old));
+            found.retain(|new| !(place == 0 && results.are_cut_short() && is_repeated(new)));
+            self.give_verdicts(&record, &mut found);
+            found.retain(|new| !(new.is_excused() && is_repeated(new)));
             failures.append(&mut found);
             verdict = verdict.and(self.account_for(&record, failures, depth + 1));
         }

@@ -1,6 +1,6 @@
 //! Which parts of triage a call's options ask for.
 
-use super::{Base, Execute, RepoState, Triage};
+use super::{Base, Execute, RepoState, Retries, Triage};
 use crate::analyze::{Analysis, Baseline, Block, Gate, Report, Revision, RunAnalysis, settled};
 
 pub struct Inquiry<'a> {
@@ -12,6 +12,8 @@ pub struct Inquiry<'a> {
     /// `--retry`.
     pub retries: Option<usize>,
     pub has_base: bool,
+    /// `--checks`.
+    pub runs_checks: bool,
     pub strict: bool,
     /// `--fail-on regression`.
     pub excuses_explained: bool,
@@ -20,16 +22,22 @@ pub struct Inquiry<'a> {
 impl Inquiry<'_> {
     /// Adds verdicts to `analysis`, and the tests that the base had and `report` lacks.
     pub fn pursue(&self, report: &Report, analysis: &mut Analysis, execute: Execute) {
-        let retries = self.retries.unwrap_or(self.has_base.into());
+        let unless_given = |is_due: bool| self.retries.unwrap_or(is_due.into());
+        let retries = Retries {
+            end_to_end: unless_given(self.has_base || self.runs_checks),
+            others: unless_given(self.has_base),
+        };
         let known = self.known_in(report);
         let triage = Triage::new(retries, self.repos, self.baseline, &known, execute);
         let wants_verdicts = self.has_base
             || self.baseline.is_some()
-            || retries > 0
+            || retries.others > 0
             || !known.is_empty()
             || self.excuses_explained;
         if wants_verdicts {
             triage.judge(report, analysis);
+        } else if retries.end_to_end > 0 {
+            triage.mark_flaky(report, analysis);
         }
         if self.strict && self.has_base {
             let (baseline, gaps) = triage.base_as_baseline(report);
@@ -70,10 +78,11 @@ pub fn judge_saved(report: &Report, analysis: &mut Analysis, baseline: Option<&B
             branch: revision.branch.clone(),
             head: revision.head.clone(),
             fingerprint: revision.worktree_fingerprint.clone(),
+            contents: revision.contents.clone(),
             base: Base::NotAsked,
             changed: None,
         }
     };
     let repos: Vec<RepoState> = analysis.repos.iter().map(state).collect();
-    Triage::new(0, &repos, baseline, &[], &|_| None).judge(report, analysis);
+    Triage::new(Retries::default(), &repos, baseline, &[], &|_| None).judge(report, analysis);
 }

@@ -6,23 +6,30 @@
 mod base;
 mod change;
 mod checkout;
+mod evidence;
 mod explain;
 mod inquiry;
 mod involved;
 mod relation;
 mod retry;
+mod ruling;
+mod signature;
 mod witness;
 mod work_plan;
 
 use std::cell::OnceCell;
 
+use self::base::Question;
 pub use self::change::{Base, RepoState};
 use self::checkout::Checkout;
 pub use self::inquiry::{Inquiry, judge_saved};
 pub use self::involved::involved;
 pub use self::relation::Surroundings;
+use self::retry::{Retried, Retries};
+use self::ruling::{Facts, NoPast};
 pub use self::work_plan::WorkPlan;
-use crate::analyze::{Analysis, Baseline, Failure, Gate, Judgement, Report, Verdict};
+use crate::analyze::{Analysis, Baseline, Failure, Gate, Report, Verdict};
+use crate::check_kind::CheckKind;
 use crate::exec::RunRecord;
 use crate::plan::Run;
 
@@ -30,7 +37,7 @@ use crate::plan::Run;
 pub type Execute<'a> = &'a dyn Fn(Run) -> Option<RunRecord>;
 
 struct Triage<'a> {
-    retries: usize,
+    retries: Retries,
     /// The repos of the call, as they were before it.
     repos: &'a [RepoState],
     baseline: Option<&'a Baseline>,
@@ -43,7 +50,7 @@ struct Triage<'a> {
 
 impl<'a> Triage<'a> {
     pub fn new(
-        retries: usize,
+        retries: Retries,
         repos: &'a [RepoState],
         baseline: Option<&'a Baseline>,
         known: &'a [String],
@@ -66,7 +73,7 @@ impl<'a> Triage<'a> {
                 continue;
             };
             if block.gate() == Gate::Pass {
-                let unjudged = Verdict::Unknown.because("Its run passed, so it was not run again.");
+                let unjudged = Verdict::Unknown.because("Its run passed, so it was not run again. Mend it, or stop allowing such a run to pass.");
                 own.failures
                     .iter_mut()
                     .for_each(|failure| failure.judgement = Some(unjudged.clone()));
@@ -75,28 +82,63 @@ impl<'a> Triage<'a> {
             if own.failures.is_empty() {
                 own.failures.push(Failure::of_whole(record));
             }
-            self.give_verdicts(&record.run, &mut own.failures);
+            self.give_verdicts(record, &mut own.failures);
             own.explanation = Some(self.explain(record, &mut own.failures));
         }
     }
 
-    /// Measured verdicts come first: `known` stands only where the answer would be `unknown`.
-    fn give_verdicts(&self, run: &Run, failures: &mut [Failure]) {
-        let retried = self.retry(run, failures);
-        let judgements = self.compare_with_base(run, failures, &retried);
-        for (failure, judgement) in failures.iter_mut().zip(judgements) {
-            failure.judgement = Some(self.unless_known(failure, judgement));
+    /// Marks the flaky ones among the failures that are due a retry, where no verdicts were asked for.
+    pub fn mark_flaky(&self, report: &Report, analysis: &mut Analysis) {
+        for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
+            let Some(record) = block.record().filter(|it| it.gate() == Gate::Fail) else {
+                continue;
+            };
+            if own.failures.is_empty() && record.run.kind == CheckKind::E2e {
+                own.failures.push(Failure::of_whole(record));
+            }
+            let retried = self.retry(&record.run, &own.failures);
+            for (failure, retried) in own.failures.iter_mut().zip(retried) {
+                let facts = Facts {
+                    retried,
+                    is_listed: false,
+                    past: Err(NoPast::NotAsked),
+                };
+                failure.judgement = (retried == Retried::Flaky).then(|| facts.ruling());
+            }
+            (own.failures).retain(|failure| !failure.is_whole_run || failure.judgement.is_some());
         }
     }
 
-    fn unless_known(&self, failure: &Failure, judgement: Judgement) -> Judgement {
-        let is_listed =
-            !failure.outside_tests && self.known.iter().any(|item| failure.is_named_by(item));
-        match judgement.verdict {
-            Verdict::Unknown if is_listed => {
-                Verdict::Known.because("It is listed under Known regressions.")
-            }
-            _ => judgement,
+    /// `failures` are those of `record`.
+    fn give_verdicts(&self, record: &RunRecord, failures: &mut [Failure]) {
+        let retried = self.retry(&record.run, failures);
+        let all = Vec::from_iter(failures.iter().zip(retried));
+        let needs_past = |(failure, retried): &Question| match retried {
+            Retried::Unclear => false,
+            Retried::Flaky => !self.is_listed(failure),
+            _ => true,
+        };
+        let questions = Vec::from_iter(all.iter().copied().filter(needs_past));
+        let past = match questions.is_empty() {
+            true => Err(NoPast::NotAsked),
+            false => self.past(record, &questions),
+        };
+        let ruling = |question: &Question| {
+            let past = past.as_ref().map_err(Clone::clone);
+            let facts = Facts {
+                retried: question.1,
+                is_listed: self.is_listed(question.0),
+                past: past.and_then(|past| past.facts(*question)),
+            };
+            facts.ruling()
+        };
+        let judgements = Vec::from_iter(all.iter().map(ruling));
+        for (failure, judgement) in failures.iter_mut().zip(judgements) {
+            failure.judgement = Some(judgement);
         }
+    }
+
+    fn is_listed(&self, failure: &Failure) -> bool {
+        !failure.outside_tests && self.known.iter().any(|item| failure.is_named_by(item))
     }
 }

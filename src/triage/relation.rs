@@ -122,11 +122,13 @@ impl<'a> Surroundings<'a> {
                 "Its file lies outside the repos of this call.".to_owned(),
             ),
             (None, Some(_), None) if self.repos.iter().all(RepoState::is_unchanged) => {
-                (RelationKind::Unrelated, "No file has changed.".to_owned())
+                (RelationKind::Unrelated, "That only means that it fails in code that the change did not touch: no file of this repo has changed.".to_owned())
             }
             (None, Some(_), None) => (
                 RelationKind::Unrelated,
-                "Its file, stack, name and mappings lead to no changed file.".to_owned(),
+                "That only means that it fails in code that the change did not touch: \
+                 its file, stack, name and mappings lead to no changed file."
+                    .to_owned(),
             ),
         };
         Relation { kind, evidence }

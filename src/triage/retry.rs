@@ -2,9 +2,26 @@
 
 use super::Triage;
 use super::witness::{Seen, Witness};
-use crate::analyze::Failure;
-use crate::plan::{Purpose, Run};
+use crate::analyze::{Failure, Verdict};
+use crate::check_kind::CheckKind;
+use crate::plan::{Purpose, Run, TestType};
 use crate::runner::{Placement, Target};
+
+/// How often a failed test is run again.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Retries {
+    pub end_to_end: usize,
+    pub others: usize,
+}
+
+impl Retries {
+    pub fn of(self, failure: &Failure, run: &Run) -> usize {
+        match run.kind == CheckKind::E2e || failure.test_type == TestType::E2e {
+            true => self.end_to_end,
+            false => self.others,
+        }
+    }
+}
 
 /// What running a failed test again has shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,14 +39,20 @@ pub enum Retried {
 impl Triage<'_> {
     /// One answer for each of `failures`.
     pub(super) fn retry(&self, run: &Run, failures: &[Failure]) -> Vec<Retried> {
-        let mut answers = vec![Retried::NotTried; failures.len()];
+        // A shard may have retried it.
+        let so_far = |failure: &Failure| match failure.verdict() {
+            Some(Verdict::Flaky) => Retried::Flaky,
+            _ => Retried::NotTried,
+        };
+        let mut answers = Vec::from_iter(failures.iter().map(so_far));
         let mut passed_alone = Vec::new();
-        for _ in 0..self.retries {
+        for round in 0.. {
             // What does not compile or load will not do so next time.
             let is_open = |index: &usize| {
                 answers[*index] != Retried::Flaky
                     && !passed_alone.contains(index)
                     && failures[*index].may_be_flaky()
+                    && round < self.retries.of(&failures[*index], run)
             };
             let open: Vec<usize> = (0..failures.len()).filter(is_open).collect();
             if open.is_empty() {
@@ -41,7 +64,8 @@ impl Triage<'_> {
                 Purpose::Retry,
             );
             let is_whole = narrowed.is_none();
-            let witness = self.observe(narrowed.unwrap_or_else(|| vec![run.again(Purpose::Retry)]));
+            let runs = narrowed.unwrap_or_else(|| vec![run.again(Purpose::Retry)]);
+            let witness = self.observe(Witness::default(), runs, str::to_owned);
             for index in open {
                 match witness.sees(&failures[index]) {
                     Seen::Passed if is_whole => answers[index] = Retried::Flaky,
@@ -53,7 +77,8 @@ impl Triage<'_> {
             }
         }
         if !passed_alone.is_empty() {
-            let witness = self.observe(vec![run.again(Purpose::Confirm)]);
+            let runs = vec![run.again(Purpose::Confirm)];
+            let witness = self.observe(Witness::default(), runs, str::to_owned);
             for index in passed_alone {
                 answers[index] = match witness.sees(&failures[index]) {
                     Seen::Passed => Retried::Flaky,
@@ -65,10 +90,15 @@ impl Triage<'_> {
         answers
     }
 
-    pub(super) fn observe(&self, runs: Vec<Run>) -> Witness {
-        let mut witness = Witness::default();
+    /// `witness`, once it has seen `runs`.
+    pub(super) fn observe(
+        &self,
+        mut witness: Witness,
+        runs: Vec<Run>,
+        as_today: impl Fn(&str) -> String,
+    ) -> Witness {
         for run in runs {
-            witness.add((self.execute)(run).as_ref());
+            witness.add((self.execute)(run).as_ref(), &as_today);
         }
         witness
     }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::accept::Checklist;
-use crate::analyze::{Baseline, Frames, masked};
+use crate::analyze::{Baseline, Frames};
 use crate::cli::state::State;
 use crate::discover::{self, checks::Finder};
 use crate::manifest::{justfile::Justfile, makefile::Makefile, taskfile::Taskfile};
@@ -165,8 +165,7 @@ fn has_tests(probe: &Probe) -> bool {
     let results = probe.read(true);
     let mut frames = Frames::new(&probe.cwd, &probe.cwd);
     for test in results.tests() {
-        frames.of(test);
-        masked(&test.message);
+        frames.of(&test.message, &test.trace, test);
     }
     results.tests().count() > 0
 }

@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::Detail;
 use crate::analyze::{
     Analysis, BlockGroup, Explanation, Failure, Health, Metrics, RelationKind, Revision, Risk,
-    RunAnalysis, Verdict,
+    RunAnalysis, Symptom, Verdict,
 };
 use crate::files;
 use crate::issue::{Issue, IssueCounts};
-use crate::plan::TestType;
+use crate::plan::{SuiteId, TestType};
 use crate::runner::{Status, TestCase};
 
 #[derive(Serialize)]
@@ -67,6 +67,9 @@ struct TestRecord<'a> {
     name: &'a str,
     /// Relative to the repo's root.
     file: Option<String>,
+    /// The runner's project or variant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    variant: Option<&'a str>,
     status: Status,
     duration_ms: Option<u64>,
 }
@@ -79,7 +82,16 @@ struct FailureRecord<'a> {
     file: Option<String>,
     /// Where the test is declared.
     line: Option<u32>,
+    /// The runner's project or variant, where one run has a test several times.
+    variant: Option<&'a str>,
+    /// The messages of all its failures, cut if they are long.
     error: &'a str,
+    /// Each of its failures, whole. Only in the file of `--json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    errors: Option<&'a [Symptom]>,
+    /// The command that ran it, before any narrowing. Only in the file of `--json`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suite: Option<&'a SuiteId>,
     /// The first stack frame in the project's own code, as `file:line`.
     frame: Option<String>,
     r#type: TestType,
@@ -91,6 +103,8 @@ struct FailureRecord<'a> {
     /// Null unless an option asked for verdicts.
     verdict: Option<Verdict>,
     verdict_evidence: Option<&'a str>,
+    /// Whether the change is shown not to be its cause. A `flaky` failure can be either.
+    excused: bool,
     relation: RelationKind,
     relation_evidence: &'a str,
     /// `relation` as true, false, or null when it is uncertain.
@@ -105,7 +119,7 @@ impl<'a> Regressions<'a> {
                 .filter(|failure| failure.verdict() == Some(Verdict::Regression))
                 .map(|failure| Regression {
                     repo: &run.repo,
-                    failure: FailureRecord::new(failure),
+                    failure: FailureRecord::new(failure, Detail::Failures),
                 })
         };
         let mut details: Vec<_> = analysis.runs.iter().flat_map(of_run).collect();
@@ -140,7 +154,7 @@ impl<'a> RunFields<'a> {
         let metrics = Metrics::sum(analyses.iter().filter_map(|run| run.metrics));
         let is_partial = |run: &RunAnalysis| run.partial || run.metrics.is_none();
         let failures = analyses.iter().flat_map(|run| &run.failures);
-        let mut failures: Vec<_> = failures.map(FailureRecord::new).collect();
+        let mut failures: Vec<_> = failures.map(|it| FailureRecord::new(it, detail)).collect();
         failures.sort_by_key(|failure| failure.regression_risk);
         // It is as well explained as the worst of its suites.
         let explanations = analyses.iter().filter_map(|run| run.explanation.as_ref());
@@ -167,6 +181,7 @@ impl<'a> TestRecord<'a> {
                 .file
                 .as_deref()
                 .map(|file| files::relative(file, root).display().to_string()),
+            variant: test.variant.as_deref(),
             status: test.status,
             duration_ms: test
                 .duration
@@ -176,12 +191,17 @@ impl<'a> TestRecord<'a> {
 }
 
 impl<'a> FailureRecord<'a> {
-    fn new(failure: &'a Failure) -> Self {
+    fn new(failure: &'a Failure, detail: Detail) -> Self {
+        let (id, is_whole) = (failure.id.as_ref(), detail == Detail::EveryTest);
         Self {
             test_name: &failure.name,
             file: failure.file.as_ref().map(|file| file.display().to_string()),
             line: failure.line,
+            variant: id.and_then(|id| id.variant.as_deref()),
             error: &failure.message,
+            errors: is_whole.then_some(&failure.symptoms),
+            suite: id.map(|id| &id.suite).filter(|_| is_whole),
+            excused: failure.is_excused(),
             frame: failure.frames.first().map(ToString::to_string),
             r#type: failure.test_type,
             cluster: failure.cluster,

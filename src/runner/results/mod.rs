@@ -241,6 +241,12 @@ impl TestCase {
         matches!(self.status, Status::Fail | Status::Error)
     }
 
+    /// The message and the trace of each of its failures.
+    pub fn failures(&self) -> impl Iterator<Item = (&str, &str)> {
+        let later = (self.later_failures.iter()).map(|it| (&*it.message, &*it.trace));
+        [(&*self.message, &*self.trace)].into_iter().chain(later)
+    }
+
     /// What names it to its runner.
     pub fn selector_or_name(&self) -> &str {
         self.selector.as_deref().unwrap_or(&self.name)

@@ -99,6 +99,15 @@ impl Checkout {
         self.moved(&run).map_err(unready)
     }
 
+    /// `text` from a run here, with the paths that it would have had in the working tree.
+    pub fn as_today(&self, text: &str) -> String {
+        let mut moves = self.layout.moves();
+        moves.sort_by_key(|(_, to)| std::cmp::Reverse(to.as_os_str().len()));
+        moves.iter().fold(text.to_owned(), |text, (from, to)| {
+            text.replace(&*to.to_string_lossy(), &from.to_string_lossy())
+        })
+    }
+
     /// Whether `file` of the working tree was added by the change. An ignored file was not.
     pub fn lacks_as_new(&self, file: &Path) -> bool {
         self.member(file)

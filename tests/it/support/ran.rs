@@ -60,6 +60,13 @@ impl Ran {
         self
     }
 
+    /// Stdout holds `text`, as a part of a line or of several.
+    #[track_caller]
+    pub fn prints_text(&self, text: &str) -> &Self {
+        assert!(self.stdout.contains(text), "no `{text}` on stdout\n{self}");
+        self
+    }
+
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{self}"))

@@ -194,10 +194,14 @@ fn auto_prefers_the_target_in_ci_and_then_remote_branches() {
     }
     let remote = point("refs/remotes/origin/next");
     point("refs/heads/next");
+    let queued = r#"{"merge_group": {"base_ref": "refs/heads/next"}}"#;
+    repo.file("../event.json", queued);
     for variable in [
         ("GITHUB_BASE_REF", "next"),
         ("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "next"),
         ("SYSTEM_PULLREQUEST_TARGETBRANCH", "refs/heads/next"),
+        ("GITHUB_REF", "refs/heads/gh-readonly-queue/next/pr-7-1a2b"),
+        ("GITHUB_EVENT_PATH", "../event.json"),
     ] {
         assert_eq!(base(&[variable]), remote);
     }

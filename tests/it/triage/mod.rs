@@ -6,13 +6,16 @@ mod cut_short;
 mod every_runner;
 mod excuses;
 mod fix_tasks;
+mod flaky;
 mod formats;
 mod projects;
 mod relation;
+mod same_failure;
 mod services;
 mod shell_suite;
 mod state;
 mod verdicts;
+mod wording;
 
 use crate::support::results::Analysed;
 use crate::support::{Dir, shop};

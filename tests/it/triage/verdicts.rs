@@ -26,8 +26,9 @@ fn tells_the_verdicts_apart(runner: Runner) {
         .judges("flaky", "flaky");
     analysed.ran.exits(1).prints("Gate result: FAIL");
     assert_eq!(analysed.failure("broken")["relation"], "related");
-    // The suite, the retry, the confirmation and the base; `idle` only where the whole command ran.
-    assert_eq!((times(&repo, "old"), times(&repo, "idle")), (4, 2));
+    // The suite, the retry, the confirmation, and ten runs at the base in search of the flaky failure.
+    // `idle` runs only with the whole command.
+    assert_eq!((times(&repo, "old"), times(&repo, "idle")), (13, 2));
 
     runner.source(&repo, "fresh broken flaky idle", 3);
     let excused = repo.commit().triage(&[]);
@@ -151,23 +152,26 @@ fn scoped_runs_across_a_workspace_are_judged_each_at_its_own_base() {
 
 #[test]
 #[ignore = "needs node"]
-fn a_green_run_starts_no_second_suite_and_a_red_one_reruns_only_the_failed_files() {
+fn a_green_run_starts_no_second_suite_and_only_an_excuse_takes_the_whole_base() {
     let repo = with_old_failure("node --test");
     repo.file("rules.js", format!("{HARMLESS}exports.old = true;"))
         .triage(&[])
         .ran
         .exits(0);
     assert_eq!(repo.logged().len(), 3);
-    for (retries, runs_of_old) in [("0", 2), ("1", 3), ("3", 5)] {
+    for (retries, runs_of_old) in [("0", 3), ("1", 4), ("3", 6)] {
         let repo = with_old_failure("node --test");
         repo.file("rules.js", HARMLESS)
             .triage(&["--retry", retries])
             .judges("old", "pre-existing");
         assert_eq!(
             (times(&repo, "old"), times(&repo, "sound")),
-            (runs_of_old, 1)
+            (runs_of_old, 2)
         );
     }
+    let repo = with_old_failure("node --test");
+    repo.file("rules.js", BREAKS_SOUND).triage(&[]).ran.exits(1);
+    assert_eq!((times(&repo, "sound"), times(&repo, "other")), (3, 1));
 }
 
 #[test]

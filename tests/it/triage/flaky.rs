@@ -1,0 +1,75 @@
+//! Passing on a retry excuses nothing by itself.
+
+use crate::support::{Dir, shop};
+
+/// A repo on a branch whose test `shaky` fails in the runs that `rule.js` names, counted from 1 over all checkouts.
+fn shaky(file: &str, failing: &str) -> Dir {
+    let repo = shop();
+    let test = "require('node:test')('shaky', () => {
+  const fs = require('fs');
+  fs.appendFileSync(process.env.RAN_LOG, 'shaky\\n');
+  const run = fs.readFileSync(process.env.RAN_LOG, 'utf8').split('shaky').length - 1;
+  const message = require('../rule')[run];
+  if (message) throw new Error(message);
+});";
+    repo.suite("node --test").file(file, test);
+    fails(&repo, failing).branch_off();
+    repo
+}
+
+fn fails<'a>(repo: &'a Dir, runs: &str) -> &'a Dir {
+    repo.file("rule.js", format!("module.exports = {{ {runs} }};\n"))
+}
+
+const FILE: &str = "test/shaky.test.js";
+
+#[test]
+#[ignore = "needs node"]
+fn it_blocks_if_the_base_never_fails_like_that() {
+    for at_base in ["", "5: 'refused'"] {
+        let repo = shaky(FILE, at_base);
+        let analysed = fails(&repo, "1: 'too late'").triage(&[]);
+        analysed.judges("shaky", "flaky").ran.exits(1);
+        analysed.ran.prints_text("was not seen at the base");
+        assert_eq!(analysed.failure("shaky")["excused"], false);
+        // The suite, the retry, the whole command again, and ten runs at the base.
+        assert_eq!(repo.logged().len(), 13);
+    }
+}
+
+#[test]
+#[ignore = "needs node"]
+fn it_is_excused_once_the_base_fails_like_that() {
+    let repo = shaky(FILE, "1: 'too late', 7: 'too late'");
+    let analysed = repo.file("notes.txt", "").triage(&[]);
+    analysed.judges("shaky", "flaky").ran.exits(0);
+    analysed.ran.says("failures: 1 flaky");
+    assert_eq!(analysed.failure("shaky")["excused"], true);
+    assert_eq!(repo.logged().len(), 7);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn with_no_base_it_is_excused_only_if_it_is_listed() {
+    let repo = shaky(FILE, "1: 'too late', 4: 'too late'");
+    let retry = ["full", "--retry=1", "--fail-on=regression"];
+    repo.analyse(&retry).judges("shaky", "flaky").ran.exits(1);
+    repo.file("../state.md", "## Known regressions\n\n- `shaky`\n");
+    let listed = repo.analyse(&[&retry[..], &["--state=../state.md"]].concat());
+    listed.judges("shaky", "flaky").ran.exits(0);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn under_checks_only_end_to_end_tests_are_retried_by_default() {
+    let repo = shaky("e2e/shaky.test.js", "1: 'too late', 4: 'too late'");
+    let ran = repo.regress(&["full", "--checks"]);
+    ran.exits(1).says("failures: 1 flaky");
+    assert_eq!(repo.logged().len(), 3);
+    repo.regress(&["full", "--checks", "--retry=0"]).exits(1);
+    assert_eq!(repo.logged().len(), 4);
+
+    let repo = shaky(FILE, "1: 'too late'");
+    repo.regress(&["full", "--checks"]).exits(1);
+    assert_eq!(repo.logged().len(), 1);
+}
