@@ -32,6 +32,8 @@ mod repair;
 mod runner;
 mod scratch;
 mod secrets;
+#[cfg(test)]
+mod seeded;
 mod shell;
 mod strategy;
 mod terminal;
@@ -42,16 +44,6 @@ mod triage;
 mod verdict;
 mod words;
 mod workspace;
-
-/// The settings of every property test.
-#[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    }
-}
 
 fn main() -> std::process::ExitCode {
     runner::run_as_shim().unwrap_or_else(cli::main)

@@ -151,7 +151,7 @@ pub struct TriageArgs {
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
 
-    /// Rerun failed tests up to N times [default: 1 with --base, and for end-to-end tests with --checks; else 0]
+    /// Rerun failed tests up to N times [default: 1 with --base or for end-to-end checks, else 0]
     #[arg(long, value_name = "N")]
     pub retry: Option<usize>,
 

@@ -115,7 +115,10 @@ impl Triage<'_> {
             let steady = questions.iter().filter(|(_, it)| *it != Retried::Flaky);
             let found = Vec::from_iter(steady.map(|(failure, _)| past.evidence.of_steady(failure)));
             let is_new = |then: &Then| {
-                matches!(then, Then::Passed | Then::Absent | Then::FailedOtherwise(_))
+                matches!(
+                    then,
+                    Then::Passed | Then::Absent | Then::FailedLess(_) | Then::FailedOtherwise(_)
+                )
             };
             let is_old = |then: &Then| matches!(then, Then::FailedAlike | Then::FailedNearly(_));
             if !may_excuse || found.iter().any(is_new) || !found.iter().any(is_old) {
@@ -138,7 +141,10 @@ impl Triage<'_> {
             };
             let is_open = |question: &&Question| match evidence.of(question.0, question.1) {
                 Then::FailedNearly(_) if runs <= MOST_VALUE_RUNS => true,
-                Then::Passed | Then::FailedOtherwise(_) | Then::FailedNearly(_) => {
+                Then::Passed
+                | Then::FailedLess(_)
+                | Then::FailedOtherwise(_)
+                | Then::FailedNearly(_) => {
                     question.1 == Retried::Flaky && past.checkout.is_some() && runs < MOST_RUNS
                 }
                 _ => false,

@@ -26,7 +26,8 @@ pub enum Then<'a> {
     Unseen(&'a str),
     /// The run failed, and its tests are not known.
     FailedAsAWhole,
-    /// With the first line of that failure.
+    /// In fewer subtests or phases than today. This and the next two hold the first line of that failure.
+    FailedLess(&'a str),
     FailedOtherwise(&'a str),
     /// It differs in words that look random, and no rerun has shown that they are.
     FailedNearly(&'a str),
@@ -60,7 +61,7 @@ impl Evidence {
         let closeness = |then: &Then| match then {
             Then::FailedAlike => 0,
             Then::FailedNearly(_) => 1,
-            Then::FailedOtherwise(_) => 2,
+            Then::FailedLess(_) | Then::FailedOtherwise(_) => 2,
             _ => 3,
         };
         let all = (0..self.past.len()).map(|at| self.in_run(at, failure));
@@ -81,8 +82,10 @@ impl Evidence {
         };
         let headline = witness.headline_of(failure);
         let new = self.first.failures_of(failure);
-        let is_comparable = !new.is_empty() && !witness.saw_namesake_pass(failure, &self.first);
-        let Some(pairs) = pair(new, old).filter(|_| is_comparable) else {
+        if new.len() > old.len() || witness.saw_namesake_pass(failure, &self.first) {
+            return Then::FailedLess(headline);
+        }
+        let Some(pairs) = pair(new, old).filter(|_| !new.is_empty()) else {
             return Then::FailedOtherwise(headline);
         };
         // Randomness that only today's tree has is the change's doing, so the past speaks first.
@@ -141,7 +144,7 @@ mod tests {
     use crate::triage::signature::tests::signature;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::seeded::config())]
 
         #[test]
         fn failures_are_old_only_if_each_has_its_own_equal(

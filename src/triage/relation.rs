@@ -121,9 +121,11 @@ impl<'a> Surroundings<'a> {
                 RelationKind::Uncertain,
                 "Its file lies outside the repos of this call.".to_owned(),
             ),
-            (None, Some(_), None) if self.repos.iter().all(RepoState::is_unchanged) => {
-                (RelationKind::Unrelated, "That only means that it fails in code that the change did not touch: no file of this repo has changed.".to_owned())
-            }
+            (None, Some(_), None) if self.repos.iter().all(RepoState::is_unchanged) => (
+                RelationKind::Unrelated,
+                "No file has changed, so it fails in code that the change did not touch."
+                    .to_owned(),
+            ),
             (None, Some(_), None) => (
                 RelationKind::Unrelated,
                 "That only means that it fails in code that the change did not touch: \

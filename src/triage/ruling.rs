@@ -93,13 +93,19 @@ impl Facts<'_> {
                 "It fails {there} too, but without per-test results the two cannot be compared. \
                  Have the suite write a report, and name it with --reports."
             )),
-            // The list speaks of the old failure, and this one is seen to be another.
-            (Then::FailedOtherwise(old) | Then::FailedNearly(old), None) => Verdict::Unknown
-                .because(format!(
+            // The list speaks of the old failure, and not of one more beside it.
+            (Then::FailedLess(old), _) => Verdict::Unknown.because(format!(
+                "It fails {there} too, but has a further failure now, as of a subtest or its teardown. \
+                 Mend that one. There it says: {}",
+                quoted(old)
+            )),
+            (Then::FailedOtherwise(old) | Then::FailedNearly(old), None) => {
+                self.unless_listed(&format!(
                     "It fails {there} too, but with another cause or other values. \
                      Check whether the change made it worse. There it says: {}",
                     quoted(old)
-                )),
+                ))
+            }
             (Then::FailedAlike, None) => {
                 Verdict::PreExisting.because(format!("It fails {there} too, with the same cause."))
             }
@@ -137,7 +143,6 @@ impl Facts<'_> {
         }
     }
 
-    /// The list stands in only for evidence that could not be had.
     fn unless_listed(&self, why_unknown: &str) -> Judgement {
         match self.is_listed {
             true => Verdict::Known.because("It is listed under Known regressions."),
@@ -171,12 +176,13 @@ fn quoted(text: &str) -> String {
 mod tests {
     use super::*;
 
-    const EVERY_PAST: [Then; 8] = [
+    const EVERY_PAST: [Then; 9] = [
         Then::Passed,
         Then::Absent,
         Then::Skipped,
         Then::Unseen("no"),
         Then::FailedAsAWhole,
+        Then::FailedLess("no"),
         Then::FailedOtherwise("no"),
         Then::FailedNearly("no"),
         Then::FailedAlike,
@@ -209,11 +215,9 @@ mod tests {
     }
 
     #[test]
-    fn the_list_does_not_outweigh_what_was_measured() {
-        let is_excused = |then: &Then| ruling(Retried::FailedAgain, *then, None, true).is_excused;
-        assert_eq!(
-            Vec::from_iter(EVERY_PAST.into_iter().filter(is_excused)),
-            [Then::Skipped, Then::Unseen("no"), Then::FailedAlike]
-        );
+    fn the_list_excuses_no_failure_that_is_seen_to_be_new() {
+        for then in [Then::Passed, Then::Absent, Then::FailedLess("no")] {
+            assert!(!ruling(Retried::FailedAgain, then, None, true).is_excused);
+        }
     }
 }

@@ -225,7 +225,7 @@ pub mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::seeded::config())]
 
         #[test]
         fn a_changed_number_is_always_a_difference(text in "[a-z ]{0,20}", one: i64, other: i64) {

@@ -7,7 +7,7 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// A module may use only those before it.
-const ORDER: &str = "error text secrets words plugin check_kind issue shell markdown platform scratch files budget glob git language \
+const ORDER: &str = "error text secrets words plugin check_kind issue shell markdown platform scratch files seeded budget glob git language \
     manifest strategy workspace runner discover testmap plan exec tracing analyze guard triage accept repair \
     verdict merge render terminal cli main";
 

@@ -102,7 +102,10 @@ fn the_repo_is_recorded_before_the_run() {
         "repo": "shop", "branch": "work", "head": id(&repo, "HEAD"),
         "base": id(&repo, "main"), "worktree_fingerprint": piped(&repo),
     }]);
-    assert_eq!(repo.triage(&[]).json["repos"], expected);
+    let mut repos = repo.triage(&[]).json["repos"].take();
+    let contents = repos[0].as_object_mut().unwrap().remove("contents");
+    assert_eq!(repos, expected);
+    assert_eq!(contents.unwrap().as_array().unwrap().len(), 2);
     assert!(repo.has("made"));
     repo.git(&["checkout", "-q", "--detach"]);
     let state = &repo.analyse(&["full"]).json["repos"][0];
