@@ -1,5 +1,6 @@
 //! Bun's own runner.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
@@ -13,6 +14,7 @@ use crate::runner::arguments::Arguments;
 use crate::runner::results::junit::Case;
 use crate::runner::results::{FailureText, message};
 use crate::runner::{Call, Invocation, Probe, Status, Suite, Target, TestCase};
+use crate::shell::Word;
 
 #[derive(Debug)]
 pub struct Bun;
@@ -110,6 +112,16 @@ fn note_empty_runs(probe: &Probe, invocations: &mut [Invocation]) {
     }
 }
 
+/// Bun ends with `process.exitCode` only if all tests pass. A preloaded script is its global teardown.
+fn may_set_status(probe: &Probe, invocation: &Invocation) -> bool {
+    let preloads = |suite: &Suite| {
+        suite.arguments.has("--preload -r --require --import") || is_configured(suite, "preload")
+    };
+    let test_files = BTreeSet::from_iter(invocation.tests.iter().flat_map(|test| &test.file));
+    probe.suites_of(&Bun).any(preloads)
+        || (test_files.iter()).any(|file| files::text_or_empty(file).contains("process.exitCode"))
+}
+
 impl Runner for Bun {
     fn profile(&self) -> &Profile {
         &PROFILE
@@ -133,6 +145,16 @@ impl Runner for Bun {
             .into_iter()
             .map(call)
             .collect()
+    }
+
+    fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let others = names::all_but(
+            failed
+                .iter()
+                .map(|test| names::whole(test.selector_or_name())),
+        );
+        (!suite.arguments.has(PROFILE.name_filters))
+            .then(|| suite.with_options("", &["-t", &others]))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
@@ -162,6 +184,10 @@ impl Runner for Bun {
                 invocation.other_fault =
                     Some("a coverage threshold may have been missed".to_owned());
             }
+        }
+        for invocation in invocations.iter_mut().filter(|it| it.has_failure()) {
+            invocation.final_check = may_set_status(probe, invocation)
+                .then(|| "the exit status that a hook may set".to_owned());
         }
         probe.stopped_by(&STOP, self, invocations)
     }

@@ -176,7 +176,7 @@ impl Runner for Jest {
     }
 
     fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        let pattern = |test: &&TestCase| format!("{}$", names::literal(test.selector_or_name()));
+        let pattern = |test: &&TestCase| names::whole(test.selector_or_name());
         let others = names::all_but(failed.iter().map(pattern));
         // The whole run has been held to the threshold, which fewer tests may miss.
         let options = ["-t", &others, "--coverageThreshold={}"];

@@ -78,7 +78,12 @@ fn may_hold(source: &str, targets: &[&Target]) -> bool {
 
 /// The pattern for a runner that matches a test's full name.
 pub fn exactly(_: &Target, name: &TestName) -> String {
-    format!("^{}$", literal(name.selector_or_identity()))
+    whole(name.selector_or_identity())
+}
+
+/// A pattern that matches `name` and nothing else.
+pub fn whole(name: &str) -> String {
+    format!("^{}$", literal(name))
 }
 
 /// A pattern for every name that none of `patterns` matches from its start. Only JavaScript reads it.

@@ -180,6 +180,19 @@ fn mochas_global_teardown_is_heard() {
 }
 
 #[test]
+#[ignore = "needs bun"]
+fn a_script_that_bun_preloads_has_its_say() {
+    let repo = project(bun);
+    repo.file("last.cjs", LAST_WORD)
+        .file(
+            "setup.js",
+            "require('bun:test').afterAll(require('./last.cjs'));",
+        )
+        .file("bunfig.toml", "[test]\npreload = ['./setup.js']\n");
+    blocks_each(&repo, &["status", "exit"]);
+}
+
+#[test]
 #[ignore = "needs playwright"]
 fn a_playwright_reporter_has_its_say() {
     let repo = project(playwright);
