@@ -32,11 +32,7 @@ fn test_of(Case { test, class, .. }: Case, dir: &Path) -> TestCase {
         ),
         None => (class.as_str(), Placement::Separate, test.name),
     };
-    // Which ones, only the text says.
-    let message = match &*test.message {
-        "Leaks detected" => message::without_stack(&test.trace),
-        _ => test.message,
-    };
+    let message = message_in(&test.trace).unwrap_or(test.message);
     TestCase {
         name,
         message,
@@ -44,6 +40,17 @@ fn test_of(Case { test, class, .. }: Case, dir: &Path) -> TestCase {
         file: Some(files::normalize(&dir.join(file))),
         ..test
     }
+}
+
+/// A failure's text, less its stack and the line of source that a `^` points at. The attribute lacks what has leaked.
+fn message_in(trace: &str) -> Option<String> {
+    let text = message::without_stack(trace);
+    let lines = Vec::from_iter(text.lines());
+    let told = match &lines[..] {
+        [told @ .., _source, mark] if mark.trim() == "^" => told,
+        all => all,
+    };
+    (!told.is_empty()).then(|| told.join("\n"))
 }
 
 /// Deno's summary counts a test's steps apart. Each failed step is a failure of its test.
@@ -78,7 +85,8 @@ fn fold_steps(Invocation { tests, tally, .. }: &mut Invocation) {
 fn add_step(test: &mut TestCase, step: TestCase) {
     let only_counts_steps = |message: &str| {
         let (count, rest) = message.split_once(' ').unwrap_or_default();
-        count.parse::<usize>().is_ok() && ["test step failed", "test steps failed"].contains(&rest)
+        count.parse::<usize>().is_ok()
+            && ["test step failed.", "test steps failed."].contains(&rest)
     };
     if !step.has_failed() || only_counts_steps(&step.message) {
         return;
