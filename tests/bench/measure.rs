@@ -21,6 +21,22 @@ pub struct Sample {
     pub exit_code: u64,
 }
 
+/// Holds this thread, and all that it starts, to the first core. Only Linux can do that.
+pub fn keep_to_one_core() -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+        let (allowed, mut one) = (sched_getaffinity(None)?, CpuSet::new());
+        one.set(
+            (0..CpuSet::MAX_CPU)
+                .find(|core| allowed.is_set(*core))
+                .unwrap_or(0),
+        );
+        sched_setaffinity(None, &one)?;
+    }
+    Ok(())
+}
+
 pub fn sample(words: &[String], dir: &Path) -> io::Result<Sample> {
     let output = Command::new(std::env::current_exe()?)
         .arg(ARGUMENT)

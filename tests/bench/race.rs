@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, iter};
+use std::{env, iter, thread};
 
 use crate::measure::{self, Sample};
 
@@ -150,14 +150,36 @@ impl Race {
         field.iter().try_for_each(Contender::prove)?;
         let mut samples: Vec<_> = field.iter().map(|_| Vec::new()).collect();
         let mut order = Vec::from_iter(0..field.len());
+        let goals = || field.iter().flat_map(|contender| &contender.goals);
+        let compares_cpu = goals().any(|goal| matches!(goal, Goal::CpuTimes(..)));
         for _ in 0..self.rounds {
-            for &at in &order {
-                samples[at].push(field[at].sample()?);
+            let contenders = order.iter().map(|&at| &field[at]);
+            let round: Vec<Sample> = match compares_cpu {
+                true => sample_together(contenders)?,
+                false => contenders
+                    .map(Contender::sample)
+                    .collect::<io::Result<_>>()?,
+            };
+            for (&at, sample) in order.iter().zip(round) {
+                samples[at].push(sample);
             }
             order.reverse();
         }
         Ok(samples.into_iter().map(Figures::of).collect())
     }
+}
+
+/// The speed of a shared machine drifts by a tenth within seconds. Commands that share one core at one time feel it alike.
+fn sample_together<'a>(field: impl Iterator<Item = &'a Contender>) -> io::Result<Vec<Sample>> {
+    thread::scope(|scope| {
+        let start = |contender: &'a Contender| {
+            scope.spawn(|| measure::keep_to_one_core().and_then(|()| contender.sample()))
+        };
+        let started = Vec::from_iter(field.map(start));
+        (started.into_iter())
+            .map(|thread| thread.join().expect("measuring does not panic"))
+            .collect()
+    })
 }
 
 impl Figures {
