@@ -179,7 +179,7 @@ impl<'a> Executor<'a> {
             notes.extend(self.log_note(&run.repo, log, &finished.end));
         }
         let (output, truncated) = capture.finish();
-        let has_passed = finished.end.exit_code() == Some(0);
+        let code = finished.end.exit_code();
         RunRecord {
             run: run.clone(),
             end: finished.end,
@@ -187,7 +187,7 @@ impl<'a> Executor<'a> {
             duration: finished.duration,
             output,
             truncated,
-            results: (listeners.inquiry).map(|inquiry| Arc::new(inquiry.close(has_passed))),
+            results: (listeners.inquiry).map(|inquiry| Arc::new(inquiry.close(code))),
             found_up: Vec::new(),
         }
     }

@@ -66,10 +66,10 @@ impl Inquiry {
         };
     }
 
-    /// `has_passed` says that the command exited 0.
-    pub fn close(self, has_passed: bool) -> Results {
+    /// `code` is the command's exit code, if it has one.
+    pub fn close(self, code: Option<i32>) -> Results {
         let mut results = match self.asked {
-            Ok((probe, _)) => probe.read(has_passed),
+            Ok((probe, _)) => probe.read(code),
             Err(error) => Results {
                 gaps: vec![Gap::NoFolder(error.to_string())],
                 ..Results::default()

@@ -1,5 +1,8 @@
 //! The stages of a command that a failed test kept from running, or whose own failure it may hide.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use super::route::{Route, is_in_script};
 use super::{NarrowRun, Narrower, rebuild};
 use crate::runner::{Chore, Invocation, Kind, Results, Step, Via};
@@ -10,52 +13,67 @@ impl Narrower {
     pub fn rest(&self, results: &Results) -> Result<Vec<NarrowRun>, String> {
         let unfollowed =
             || "the command cannot be followed, so it may hide another failure".to_owned();
-        let failed = results
-            .invocations
-            .iter()
-            .find(|invocation| invocation.tests.iter().any(|test| test.has_failed()))
-            .ok_or_else(unfollowed)?;
-        let routes = self
-            .tree
-            .as_ref()
+        let routes = (self.tree.as_ref())
             .map(super::route::into_scripts)
             .unwrap_or_default();
-        let by = |takes: fn(&Route, &std::path::Path) -> bool| {
-            routes.iter().find(|route| has_run(route, failed, takes))
-        };
-        let route = by(|route, file| route.selects(file))
-            .or_else(|| by(|route, file| route.could_take_stray(file)))
-            .or(only_reporter(&routes, failed))
+        let failed: Vec<(&Invocation, &Route)> = (results.invocations.iter())
+            .filter(|invocation| invocation.has_failure())
+            .map(|invocation| Some((invocation, route_of(invocation, &routes)?)))
+            .collect::<Option<_>>()
             .ok_or_else(unfollowed)?;
 
         let mut stages = Vec::new();
-        if failed.cut_short {
-            let stopped = || format!("`{}` stops at the first failure", route.suite.call.text());
-            stages.push(
-                self.going_on(route)
-                    .filter(|_| !is_in_script(&route.steps))
-                    .ok_or_else(stopped)?,
-            );
-        } else if let Some(check) = &failed.final_check {
-            let tests = Vec::from_iter(failed.tests.iter().filter(|test| test.has_failed()));
-            let without_them = (route.runner.passing_over(route.suite, &tests))
-                .filter(|_| !is_in_script(&route.steps))
-                .and_then(|words| rebuild::command(route, &words, &self.dir));
-            stages.push(without_them.ok_or_else(|| format!("a failed test hides {check}"))?);
-        }
-        for depth in (1..route.steps.len()).rev() {
-            let (above, own) = (&route.steps[..depth], route.steps[depth]);
-            for step in in_doubt(above, own) {
-                let alone = rebuild::alone(above, step, &self.dir).filter(|_| !is_in_script(above));
-                stages.push(alone.ok_or_else(|| {
-                    format!(
-                        "`{}` did not run, and cannot be run on its own",
-                        step.source
-                    )
-                })?);
+        // A step on the way to a failed runner gets its account from there.
+        let mut settled =
+            Vec::from_iter(failed.iter().flat_map(|(_, route)| &route.steps).copied());
+        for (invocation, route) in &failed {
+            stages.extend(self.rest_of_runner(invocation, route)?);
+            for depth in (1..route.steps.len()).rev() {
+                let (above, own) = (&route.steps[..depth], route.steps[depth]);
+                for step in in_doubt(above, own) {
+                    if settled.iter().any(|known| std::ptr::eq(*known, step)) {
+                        continue;
+                    }
+                    settled.push(step);
+                    let alone =
+                        rebuild::alone(above, step, &self.dir).filter(|_| !is_in_script(above));
+                    stages.push(alone.ok_or_else(|| {
+                        format!(
+                            "`{}` did not run, and cannot be run on its own",
+                            step.source
+                        )
+                    })?);
+                }
             }
         }
+        let mut seen = HashSet::new();
+        stages.retain(|stage| seen.insert((stage.command.clone(), stage.dir.clone())));
         Ok(stages)
+    }
+
+    /// The run that shows what the failures of one start hide inside their runner, if they hide anything.
+    fn rest_of_runner(
+        &self,
+        failed: &Invocation,
+        route: &Route,
+    ) -> Result<Option<NarrowRun>, String> {
+        let (run, hindrance) = if failed.cut_short {
+            let call = route.suite.call.text();
+            (
+                self.going_on(route),
+                format!("`{call}` stops at the first failure"),
+            )
+        } else if let Some(check) = &failed.final_check {
+            let tests = Vec::from_iter(failed.tests.iter().filter(|test| test.has_failed()));
+            let words = route.runner.passing_over(route.suite, &tests);
+            let run = words.and_then(|words| rebuild::command(route, &words, &self.dir));
+            (run, format!("a failed test hides {check}"))
+        } else {
+            return Ok(None);
+        };
+        run.filter(|_| !is_in_script(&route.steps))
+            .map(Some)
+            .ok_or(hindrance)
     }
 
     /// The command, changed so that its one runner does not stop at a failure. `None` if there is nothing to change.
@@ -76,11 +94,17 @@ impl Narrower {
     }
 }
 
-fn has_run(
-    route: &Route,
-    invocation: &Invocation,
-    takes: fn(&Route, &std::path::Path) -> bool,
-) -> bool {
+/// The first route that may have given `invocation`.
+fn route_of<'a>(invocation: &Invocation, routes: &'a [Route<'a>]) -> Option<&'a Route<'a>> {
+    let by = |takes: fn(&Route, &Path) -> bool| {
+        (routes.iter()).find(|route| has_run(route, invocation, takes))
+    };
+    by(|route, file| route.selects(file))
+        .or_else(|| by(|route, file| route.could_take_stray(file)))
+        .or(only_reporter(routes, invocation))
+}
+
+fn has_run(route: &Route, invocation: &Invocation, takes: fn(&Route, &Path) -> bool) -> bool {
     let mut files = invocation
         .tests
         .iter()

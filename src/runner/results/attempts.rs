@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::{Invocation, Status, TestCase};
+use super::{Invocation, Status, Tally, TestCase};
 use crate::runner::tools::{RUNNERS, Runner};
 use crate::runner::{Kind, OnFailure, Step, Suite, Turn, Via};
 use crate::words::mentions;
@@ -119,15 +119,17 @@ fn excuse_expected(invocations: &mut [Invocation], starts: &[Start]) {
         let is_excused =
             |file: Option<&Path>| nearest(starts, file).all(|start| start.is_expected_to_fail);
         let mut has_excused = is_excused(None);
-        for test in &mut invocation.tests {
-            if test.has_failed() && is_excused(test.file.as_deref()) {
-                (test.status, test.outside_tests, has_excused) = (Status::Pass, false, true);
-                (test.message, test.trace) = Default::default();
+        invocation.edit_tests(|tests| {
+            for test in tests {
+                if test.has_failed() && is_excused(test.file.as_deref()) {
+                    (test.status, test.outside_tests, has_excused) = (Status::Pass, false, true);
+                    (test.message, test.trace, test.later_failures) = Default::default();
+                }
             }
-        }
+        });
         if has_excused && !invocation.has_failure() {
             (invocation.finished, invocation.cut_short) = (true, false);
-            (invocation.other_fault, invocation.focused) = (None, None);
+            (invocation.other_fault, invocation.focused, invocation.tally) = (None, None, None);
         }
     }
 }
@@ -241,6 +243,14 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         .or(earlier.other_fault.take().filter(|_| !is_whole));
     earlier.focused = earlier.focused.take().or(later.focused.clone());
     earlier.cached |= later.cached;
+    earlier.final_check = earlier.final_check.take().or(later.final_check.clone());
+    let account = |it: &Invocation| it.tally.map(|own| (own.beyond(&it.tests), own.odd_status));
+    let due = |it: &Invocation| it.tally.map(|tally| tally.tests);
+    let account = match is_whole && due(&later) >= due(earlier) {
+        true => account(&later),
+        false => (account(earlier).zip(account(&later)))
+            .map(|(first, second)| (first.0.plus(second.0), first.1.or(second.1))),
+    };
     let mut reruns: HashMap<Identity, usize> = HashMap::new();
     for test in later.tests.iter().filter(|test| has_run(test)) {
         *reruns.entry(identity(test)).or_default() += 1;
@@ -274,6 +284,10 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         .zip(is_added)
         .filter(|(_, is_added)| *is_added);
     earlier.tests.extend(added.map(|(test, _)| test));
+    earlier.tally = account.map(|(unlisted, odd_status)| Tally {
+        odd_status,
+        ..unlisted.tally(&earlier.tests)
+    });
 }
 
 /// For a report that lists each attempt as a test: drops the failed ones that a namesake follows.

@@ -8,14 +8,19 @@ use serde::Deserialize;
 use serde_json::error::Category;
 
 use super::source::Flaw;
-use super::{Invocation, Status, TestCase, events, message};
+use super::{FailureText, Invocation, Status, Tally, TestCase, events, message};
 use crate::files;
+
+/// How Jest heads an error of a whole file.
+const FILE_ERROR: &str = "● Test suite failed to run";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Report {
     test_results: Vec<File>,
     num_total_tests: Option<u64>,
+    num_failed_tests: Option<u64>,
+    num_runtime_error_test_suites: Option<u64>,
     was_interrupted: Option<bool>,
 }
 
@@ -76,7 +81,10 @@ pub fn parse(source: impl Read, dir: &Path) -> Result<Invocation, Flaw> {
     if tests.is_empty() && report.num_total_tests > Some(0) {
         return Err(Flaw::Unlisted);
     }
+    let failed = (report.num_failed_tests.unwrap_or(0))
+        .saturating_add(report.num_runtime_error_test_suites.unwrap_or(0));
     Ok(Invocation {
+        tally: report.num_total_tests.map(|due| Tally::new(due, failed)),
         tests,
         finished: report.was_interrupted != Some(true),
         ..Invocation::default()
@@ -100,7 +108,12 @@ impl File {
         let has_failed = self
             .status
             .map_or(!trace.is_empty(), |status| status == Outcome::Failed);
-        if has_failed && !tests.iter().any(TestCase::has_failed) {
+        // Jest repeats the failed tests there, each under a `●`. Vitest gives only the file's own error.
+        let is_own = trace.contains(FILE_ERROR)
+            || !(trace.is_empty()
+                || trace.contains('●')
+                || (tests.iter()).any(|test| test.has_failed() && trace.contains(&test.message)));
+        if has_failed && (is_own || !tests.iter().any(TestCase::has_failed)) {
             tests.push(TestCase {
                 name: file
                     .as_ref()
@@ -109,7 +122,7 @@ impl File {
                 file,
                 outside_tests: true,
                 message: message::without_stack(
-                    trace.trim_start_matches("● Test suite failed to run"),
+                    trace.rsplit(FILE_ERROR).next().unwrap_or_default(),
                 ),
                 trace,
                 ..TestCase::default()
@@ -136,14 +149,22 @@ impl Assertion {
             titles.join(" ")
         });
         let failures = self.failure_messages.filter(|_| status == Status::Fail);
-        let trace = message::plain(&failures.unwrap_or_default().join("\n"));
+        let mut failures = failures.into_iter().flatten().map(|text| {
+            let trace = message::plain(&text);
+            FailureText {
+                message: message::without_stack(&trace),
+                trace,
+            }
+        });
+        let first = failures.next().unwrap_or_default();
         TestCase {
             name: message::plain(&name),
             line: self.location.and_then(|location| location.line),
             status,
             duration: self.duration,
-            message: message::without_stack(&trace),
-            trace,
+            message: first.message,
+            trace: first.trace,
+            later_failures: failures.collect(),
             ..TestCase::default()
         }
     }

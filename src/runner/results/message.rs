@@ -10,10 +10,19 @@ pub fn shared(text: &str) -> &str {
     &text[..text.floor_char_boundary(LONGEST_SHARED)]
 }
 
+/// Stands where the rest of a text was not kept.
+pub const CUT: &str = "[the rest is cut]";
+
 /// Adds `line` to a failure's `text`, unless that is long enough.
 pub fn append(text: &mut String, line: &str) {
-    if text.len() < LONGEST_TEXT {
-        text.extend([line, "\n"]);
+    append_within(LONGEST_TEXT, text, &[line, "\n"]);
+}
+
+pub fn append_within(limit: usize, text: &mut String, pieces: &[&str]) {
+    if text.len() < limit {
+        text.extend(pieces.iter().copied());
+    } else if !text.ends_with(CUT) {
+        text.push_str(CUT);
     }
 }
 

@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use self::dropped::{DropCause, Dropped};
 pub use self::gap::{Gap, Stale};
 pub use self::probe::{Caches, Launch, Probe, Shim, run_as_shim};
-pub use self::tally::Tally;
+pub use self::tally::{Tally, Unlisted};
 use super::tools::Runner;
 use super::{Placement, Target, TestName, Trace};
 
@@ -245,6 +245,15 @@ impl TestCase {
     pub fn failures(&self) -> impl Iterator<Item = (&str, &str)> {
         let later = (self.later_failures.iter()).map(|it| (&*it.message, &*it.trace));
         [(&*self.message, &*self.trace)].into_iter().chain(later)
+    }
+
+    /// Keeps `failure` as its first, or as one more.
+    pub fn add_failure(&mut self, status: Status, failure: FailureText) {
+        if self.has_failed() && !(self.message.is_empty() && self.trace.is_empty()) {
+            self.later_failures.push(failure);
+        } else {
+            (self.status, self.message, self.trace) = (status, failure.message, failure.trace);
+        }
     }
 
     /// What names it to its runner.

@@ -52,7 +52,7 @@ pub fn add_files(
             Ok((format, mut invocations)) => {
                 if may_have_retried && format == Format::Junit {
                     (invocations.iter_mut())
-                        .for_each(|it| attempts::drop_earlier_attempts(&mut it.tests));
+                        .for_each(|it| it.edit_tests(attempts::drop_earlier_attempts));
                 }
                 let is_whole = invocations.iter().all(|invocation| invocation.finished);
                 by_format.entry(format).or_default().extend(invocations);
@@ -68,7 +68,9 @@ pub fn add_files(
     for invocations in by_format.into_values() {
         let mut counted = Counted::new(&results.invocations);
         for mut invocation in invocations {
-            if !counted.remove_from(&mut invocation.tests) || !invocation.tests.is_empty() {
+            if !invocation.edit_tests(|tests| counted.remove_from(tests))
+                || !invocation.tests.is_empty()
+            {
                 results.invocations.push(invocation);
             }
         }
@@ -86,7 +88,7 @@ pub fn add_output(results: &mut Results, lines: impl Iterator<Item = String>, di
     if !documents.is_empty() && !results.invocations.is_empty() {
         let mut counted = Counted::new(&results.invocations);
         documents.retain_mut(|document| {
-            !document.tests.is_empty() && !counted.remove_from(&mut document.tests)
+            !document.tests.is_empty() && !document.edit_tests(|tests| counted.remove_from(tests))
         });
     }
     let added = documents.len();
@@ -132,7 +134,7 @@ pub(super) fn parse(
 fn parse_junit(source: impl BufRead, dir: &Path) -> Result<Invocation, Flaw> {
     let mut tests = Vec::new();
     let mut class_files: HashMap<String, Option<PathBuf>> = HashMap::new();
-    junit::parse(source, |mut case| {
+    let unlisted = junit::parse(source, |mut case| {
         if case.test.file.is_none() {
             let suite = case.suites.last().map(|suite| &suite.name);
             case.test.file = [Some(&case.class), suite]
@@ -150,6 +152,7 @@ fn parse_junit(source: impl BufRead, dir: &Path) -> Result<Invocation, Flaw> {
         tests.push(case.into_test(dir));
     })?;
     Ok(Invocation {
+        tally: Some(unlisted.tally(&tests)),
         tests,
         finished: true,
         ..Invocation::default()

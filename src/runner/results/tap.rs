@@ -8,15 +8,20 @@ use std::time::Duration;
 use regex::Regex;
 
 use super::message::{self, append};
-use super::{Invocation, Status, TestCase};
+use super::{FailureText, Invocation, Status, TestCase, Unlisted};
 use crate::files;
 use crate::language::Language;
+use crate::words::lists;
 
 /// A text with a [`Document::is_evident`] holds one of these. The `m` ends an escape for colour.
 pub const EVIDENCE: &[&str] = &["\n1..", "m1..", "TAP version ", "Bail out!"];
 
 /// Each level of subtests walks over all below it.
 const DEEPEST_INDENT: usize = 256;
+
+/// The keys of a YAML block that say where, how long or of what sort, and not what went wrong.
+const CIRCUMSTANCES: &str = "duration_ms duration time location at file line column stack source test type \
+    failureType code name operator compare assertion severity exitCode signal stdout stderr";
 
 /// What one program printed, from its version line or plan to its end.
 #[derive(Debug, Default)]
@@ -28,8 +33,19 @@ pub struct Document {
     is_closed: bool,
     /// The points that count towards the plan: those outside subtests.
     counted: usize,
+    /// The groups of subtests that are open, outermost first.
+    groups: Vec<Group>,
+    /// The subtests that were planned, and never came.
+    missing_subtests: usize,
     has_bailed_out: bool,
     is_from_tape: bool,
+}
+
+#[derive(Debug, Default)]
+struct Group {
+    indent: usize,
+    plan: usize,
+    counted: usize,
 }
 
 #[derive(Debug, Default)]
@@ -42,6 +58,8 @@ pub struct Point {
     /// The last comment before it, which is how tape names a test.
     heading: String,
     yaml: String,
+    /// It states an error other than that its subtests failed.
+    has_own_error: bool,
 }
 
 impl Document {
@@ -55,12 +73,36 @@ impl Document {
     }
 
     pub fn into_invocation(self) -> Invocation {
+        let finished = self.is_finished();
+        let unlisted = self.plan.map(|plan| Unlisted {
+            tests: (plan.saturating_sub(self.counted)).saturating_add(self.missing_subtests),
+            failed: 0,
+        });
+        let is_overrun = self.plan.is_some_and(|plan| self.counted > plan);
+        let tests = Vec::from_iter(self.points.into_iter().map(|point| point.test));
         Invocation {
-            finished: self.is_finished(),
+            finished,
             cut_short: self.has_bailed_out,
-            tests: self.points.into_iter().map(|point| point.test).collect(),
+            other_fault: is_overrun.then(|| "more tests ran than were planned".to_owned()),
+            tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
+            tests,
             ..Invocation::default()
         }
+    }
+
+    /// The group of a point or plan at `indent`, which ends all that are deeper.
+    fn group_at(&mut self, indent: usize) -> Option<&mut Group> {
+        while let Some(ended) = self.groups.pop_if(|group| group.indent > indent) {
+            let missing = ended.plan.saturating_sub(ended.counted);
+            self.missing_subtests = self.missing_subtests.saturating_add(missing);
+        }
+        if indent > self.groups.last().map_or(0, |group| group.indent) {
+            self.groups.push(Group {
+                indent,
+                ..Group::default()
+            });
+        }
+        self.groups.last_mut()
     }
 }
 
@@ -118,6 +160,10 @@ impl Parser<'_> {
             self.settle();
             self.document.plan = Some(plan);
             self.document.is_closed = self.document.counted > 0 || plan == 0;
+        } else if let Some(plan) = plan(text)
+            && let Some(group) = self.document.group_at(indent.min(DEEPEST_INDENT))
+        {
+            group.plan = plan;
         }
     }
 
@@ -134,6 +180,9 @@ impl Parser<'_> {
             self.next_document();
         }
         self.document.counted += usize::from(point.indent == 0);
+        if let Some(group) = self.document.group_at(point.indent) {
+            group.counted += 1;
+        }
         let points = &self.document.points;
         let first_child = points
             .iter()
@@ -205,8 +254,14 @@ impl Parser<'_> {
                 child.test.status = Status::Skip;
             }
         }
-        let adds_failure =
-            point.test.has_failed() && !children.iter().any(|child| child.test.has_failed());
+        let failed_child = children.iter_mut().find(|child| child.test.has_failed());
+        let adds_failure = point.test.has_failed() && failed_child.is_none();
+        if let Some(child) = failed_child.filter(|_| point.has_own_error) {
+            child.test.later_failures.push(FailureText {
+                message: point.test.message.clone(),
+                trace: point.test.trace.clone(),
+            });
+        }
         if adds_failure || (is_test && children.is_empty()) {
             self.document.points.push(point);
         }
@@ -307,14 +362,25 @@ impl Point {
                 ("expected", &["expected", "wanted", "expect"]),
                 ("actual", &["actual", "found", "got"]),
             ];
+            let statements = ["message", "error", "diff"];
+            let is_further = |key: &str| {
+                !lists(CIRCUMSTANCES, key)
+                    && !statements.contains(&key)
+                    && !values.iter().any(|(_, names)| names.contains(&key))
+            };
+            let further = (fields.iter())
+                .filter(|(key, _)| is_further(key))
+                .map(|(key, value)| format!("{key}: {value}"));
             let values = values
                 .into_iter()
                 .filter_map(|(label, names)| Some(format!("{label}: {}", field(names)?)));
-            let lines: Vec<String> = field(&["message", "error", "diff"])
-                .map(str::to_owned)
-                .into_iter()
+            let lines: Vec<String> = (statements.iter())
+                .filter_map(|key| fields.get(key).cloned())
                 .chain(values)
+                .chain(further)
                 .collect();
+            self.has_own_error = field(&["message", "error"]).is_some()
+                && field(&["failureType"]) != Some("subtestsFailed");
             test.trace = message::plain(field(&["stack"]).unwrap_or(&test.trace));
             test.message = message::plain(&lines.join("\n"));
             if test.message.is_empty() {

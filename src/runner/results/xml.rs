@@ -5,7 +5,7 @@ use std::io::BufRead;
 
 use quick_xml::events::BytesStart;
 
-use super::message::LONGEST_TEXT;
+use super::message::{CUT, LONGEST_TEXT};
 use super::source::Flaw;
 
 /// The attributes of `tag` that can be made out.
@@ -57,7 +57,11 @@ pub fn text_until_end(source: &mut impl BufRead, element: &str) -> Result<(Strin
                 .rsplit_once("</")
                 .filter(|_| kept.len() < LONGEST_TEXT)
                 .map_or(&*raw, |(text, _)| text);
-            return Ok((content(raw), recent.to_be_bytes().ends_with(CASE_END)));
+            let mark = if kept.len() < LONGEST_TEXT { "" } else { CUT };
+            return Ok((
+                content(raw) + mark,
+                recent.to_be_bytes().ends_with(CASE_END),
+            ));
         }
     }
 }

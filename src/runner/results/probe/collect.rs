@@ -9,11 +9,12 @@ use crate::runner::results::{
 };
 use crate::runner::tools::stopping::Stop;
 use crate::runner::tools::task_runners;
-use crate::runner::{Follower, Suite, trace};
+use crate::runner::{Follower, Kind, Step, Suite, Via, trace};
 
 impl Probe {
-    /// What the runners reported, once the command has ended. `has_passed` says that it exited 0.
-    pub fn read(&self, has_passed: bool) -> Results {
+    /// What the runners reported, once the command has ended. `code` is its exit code, if it has one.
+    pub fn read(&self, code: Option<i32>) -> Results {
+        let has_passed = code == Some(0);
         let mut results = Results::default();
         for runner in self.runners() {
             let invocations = runner.read(self).into_iter().map(|invocation| Invocation {
@@ -54,7 +55,7 @@ impl Probe {
         results.dropped.sort();
         results.dropped.dedup();
         task_runners::note_replays(self, &mut results);
-        self.add_doubts(&mut results);
+        self.add_doubts(&mut results, code);
         results.trace = trace::read(self, &results);
         results
     }
@@ -88,7 +89,9 @@ impl Probe {
     }
 
     /// Notes what may hide behind failed tests, where no runner could be asked about it.
-    fn add_doubts(&self, results: &mut Results) {
+    fn add_doubts(&self, results: &mut Results, code: Option<i32>) {
+        let is_under_make = (self.tree().into_iter().flat_map(Step::walk))
+            .any(|step| matches!(step.kind, Kind::Wrapper(Via::Recipe { .. }, _)));
         let fault = LazyCell::new(|| faults::find(self.output_lines()));
         let may_stop = LazyCell::new(|| self.suites.iter().any(|suite| Stop::COMMON.is_set(suite)));
         for invocation in results
@@ -97,6 +100,9 @@ impl Probe {
             .filter(|invocation| invocation.has_failure())
         {
             invocation.cut_short |= invocation.runner.is_none() && *may_stop;
+            if let Some(code) = code {
+                invocation.hold_against(code, is_under_make);
+            }
             if invocation.other_fault.is_none() {
                 invocation.other_fault = fault.map(str::to_owned);
             }

@@ -1,4 +1,7 @@
-//! JUnit XML, in the dialects that tools really write. Test cases are counted, and count attributes are not believed.
+//! JUnit XML, in the dialects that tools really write. Test cases are counted; count attributes only show that some are missing.
+
+mod counts;
+mod failure;
 
 use std::borrow::Cow;
 use std::io::BufRead;
@@ -7,9 +10,10 @@ use std::time::Duration;
 
 use quick_xml::events::{BytesStart, Event};
 
+use self::counts::Ledger;
 use super::source::{self, Flaw};
 use super::xml::{attributes, text_until_end};
-use super::{Status, TestCase, message};
+use super::{Status, TestCase, Unlisted, message};
 use crate::files;
 
 /// A `<testcase>`, or an error that stands in a suite outside any.
@@ -49,12 +53,14 @@ impl Case<'_> {
     }
 }
 
-/// Hands over each case of the file at `path`. After a flaw, those that came before it still hold.
-pub fn read(path: &Path, each: impl FnMut(Case)) -> Result<(), Flaw> {
+/// Hands over each case of the file at `path`, and tells what it counts beyond them.
+///
+/// After a flaw, the cases that came before it still hold.
+pub fn read(path: &Path, each: impl FnMut(Case)) -> Result<Unlisted, Flaw> {
     parse(source::open(path)?, each)
 }
 
-pub fn parse(source: impl BufRead, each: impl FnMut(Case)) -> Result<(), Flaw> {
+pub fn parse(source: impl BufRead, each: impl FnMut(Case)) -> Result<Unlisted, Flaw> {
     let mut xml = quick_xml::Reader::from_reader(source);
     let config = xml.config_mut();
     config.allow_dangling_amp = true;
@@ -65,6 +71,7 @@ pub fn parse(source: impl BufRead, each: impl FnMut(Case)) -> Result<(), Flaw> {
         suites: Vec::new(),
         open: None,
         state: State::default(),
+        ledger: Ledger::default(),
     };
     let mut buffer = Vec::new();
     loop {
@@ -87,7 +94,8 @@ pub fn parse(source: impl BufRead, each: impl FnMut(Case)) -> Result<(), Flaw> {
             Ok(Event::Eof) => {
                 return document
                     .state
-                    .verdict(document.open.is_some() || !document.suites.is_empty());
+                    .verdict(document.open.is_some() || !document.suites.is_empty())
+                    .map(|()| document.ledger.unlisted());
             }
             Ok(_) => {}
             Err(quick_xml::Error::Io(error)) => return Err(Flaw::Unreadable(error.to_string())),
@@ -125,6 +133,7 @@ struct Document<F> {
     suites: Vec<Group>,
     open: Option<Open>,
     state: State,
+    ledger: Ledger,
 }
 
 #[derive(Default)]
@@ -133,6 +142,9 @@ struct Open {
     class: String,
     /// It is expected to fail, so a failure is none.
     is_todo: bool,
+    /// Its `<failure>` and `<error>` elements, and those of earlier attempts.
+    failures: usize,
+    attempts: usize,
 }
 
 #[derive(Default)]
@@ -184,6 +196,7 @@ impl<F: FnMut(Case)> Document<F> {
                         _ => {}
                     }
                 }
+                self.ledger.open(tag)?;
                 if element == "testsuite" {
                     if self.suites.len() >= source::MAX_NESTING {
                         return Err(Flaw::TooDeep);
@@ -222,6 +235,9 @@ impl<F: FnMut(Case)> Document<F> {
         if matches!(element, "testcase" | "testsuite" | "testsuites") {
             self.end_case();
         }
+        if matches!(element, "testsuite" | "testsuites") {
+            self.ledger.close();
+        }
         match element {
             "testsuite" => drop(self.suites.pop()),
             "testsuites" => self.state.open_roots = self.state.open_roots.saturating_sub(1),
@@ -234,10 +250,13 @@ impl<F: FnMut(Case)> Document<F> {
             mut test,
             class,
             is_todo,
+            failures,
+            attempts,
         }) = self.open.take()
         else {
             return;
         };
+        self.ledger.list(test.status, failures, attempts);
         if is_todo {
             test.status = Status::Skip;
         }
@@ -260,14 +279,15 @@ impl<F: FnMut(Case)> Document<F> {
     /// Takes in an element that holds text. Those of earlier attempts change nothing.
     fn detail(&mut self, tag: &BytesStart, text: &str) {
         let element = tag.name().0;
-        match (&mut self.open, self.suites.last()) {
-            (Some(open), _) => open.add(tag, text),
-            (None, Some(suite)) if matches!(element, "failure" | "error") => {
+        match &mut self.open {
+            Some(open) => open.add(tag, text),
+            None if matches!(element, "failure" | "error") => {
                 let mut open = Open::default();
                 open.test.status = Status::Pass;
                 open.add(tag, text);
                 open.test = TestCase {
-                    name: suite.name.clone(),
+                    name: (self.suites.last())
+                        .map_or("testsuites".to_owned(), |it| it.name.clone()),
                     status: Status::Error,
                     outside_tests: true,
                     ..open.test
@@ -290,23 +310,15 @@ impl Open {
         };
         let test = &mut self.test;
         match tag.name().0 {
-            "error" if is_risky(&attribute("type")) => {}
+            "error" if is_risky(&attribute("type")) => self.failures += 1,
             element @ ("failure" | "error") => {
-                let text = message::plain(text);
-                if !test.has_failed() || test.message.is_empty() {
-                    test.status = if element == "error" {
-                        Status::Error
-                    } else {
-                        Status::Fail
-                    };
-                    test.message = explanation(
-                        &message::plain(&attribute("message")),
-                        &text,
-                        &attribute("type"),
-                    );
-                }
-                if !text.is_empty() {
-                    message::append(&mut test.trace, &text);
+                self.failures += 1;
+                let status = match element {
+                    "error" => Status::Error,
+                    _ => Status::Fail,
+                };
+                for failure in failure::all(&attribute("message"), text, &attribute("type")) {
+                    test.add_failure(status, failure);
                 }
             }
             "skipped" => {
@@ -326,8 +338,15 @@ impl Open {
                     .skip(1)
                     .filter_map(|rest| path(rest.split_once("]]")?.0));
                 test.artifacts.extend(attachments);
+                // CTest says nothing of a failure but what the test has printed.
+                if test.has_failed() && test.trace.is_empty() && failure::is_label(&test.message) {
+                    test.trace = message::plain(text);
+                    test.message = format!("{}\n{}", test.message, test.trace)
+                        .trim()
+                        .to_owned();
+                }
             }
-            _ => {}
+            _ => self.attempts += 1,
         }
     }
 }
@@ -343,19 +362,6 @@ fn is_risky(kind: &str) -> bool {
             | "CoveredCodeNotExecutedException"
             | "MissingCoversAnnotationException"
     )
-}
-
-/// Some tools give the message in the attribute, some in the text, and some only a label in the attribute.
-fn explanation(attribute: &str, text: &str, kind: &str) -> String {
-    let is_label = ["", "failed", "failure", "error", "test failed"]
-        .iter()
-        .any(|label| attribute.eq_ignore_ascii_case(label));
-    let sources = [if is_label { "" } else { attribute }, text, attribute, kind];
-    sources
-        .into_iter()
-        .map(message::without_stack)
-        .find(|message| !message.is_empty())
-        .unwrap_or_default()
 }
 
 fn path(text: &str) -> Option<PathBuf> {
