@@ -162,7 +162,7 @@ fn probe(command: &str, root: &Path) -> Probe {
 }
 
 fn has_tests(probe: &Probe) -> bool {
-    let results = probe.read(true);
+    let results = probe.read(Some(0));
     let mut frames = Frames::new(&probe.cwd, &probe.cwd);
     for test in results.tests() {
         frames.of(&test.message, &test.trace, test);

@@ -76,7 +76,7 @@ fn failed_among(tests: &[TestCase]) -> usize {
 const SCRIPTING_DONE: bool = true;
 
 // Temporary: whether all other readers do.
-const OTHERS_DONE: bool = false;
+const OTHERS_DONE: bool = true;
 
 impl Invocation {
     /// Changes its records, and keeps its tally as far from them as it was.

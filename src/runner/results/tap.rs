@@ -72,12 +72,18 @@ impl Document {
         !self.has_bailed_out && self.plan.is_some_and(|plan| self.counted >= plan)
     }
 
+    /// `None` without a plan.
+    pub fn unlisted(&self) -> Option<Unlisted> {
+        let missing = self.plan?.saturating_sub(self.counted);
+        Some(Unlisted {
+            tests: missing.saturating_add(self.missing_subtests),
+            failed: 0,
+        })
+    }
+
     pub fn into_invocation(self) -> Invocation {
         let finished = self.is_finished();
-        let unlisted = self.plan.map(|plan| Unlisted {
-            tests: (plan.saturating_sub(self.counted)).saturating_add(self.missing_subtests),
-            failed: 0,
-        });
+        let unlisted = self.unlisted();
         let is_overrun = self.plan.is_some_and(|plan| self.counted > plan);
         let tests = Vec::from_iter(self.points.into_iter().map(|point| point.test));
         Invocation {

@@ -8,11 +8,12 @@ use super::{Choice, Intent, Narrowed, Profile, Runner, jvm, jvm_shim};
 use crate::files;
 use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
+use crate::runner::results::{Tally, attempts};
 use crate::runner::{
-    Caches, Call, Chore, Invocation, Placement, Probe, Selection, Suite, Target, TestCase,
+    Caches, Call, Chore, Invocation, Placement, Probe, Selection, Suite, Target, TestCase, summary,
 };
 use crate::shell::Word;
-use crate::words::{lists, name_parts};
+use crate::words::{lists, mentions, name_parts};
 
 #[derive(Debug)]
 pub struct Gradle;
@@ -127,18 +128,25 @@ impl Runner for Gradle {
         // A retry is listed like one more case of a parameterized test. Only with retries can Gradle pass after a failure.
         let retries = (log.has_succeeded && !log.has_failed)
             || reports.iter().any(|report| is_set_to_retry(report));
-        let mut invocation = jvm::read_reports(&reports, "build", retries);
+        let mut invocation =
+            jvm::read_reports(&reports, "build", Tally::new(log.tests, log.failed_tests));
+        if retries {
+            invocation.edit_tests(attempts::drop_earlier_attempts);
+        }
+        if log.failed_tasks > log.tasks_with_failed_tests && log.error.is_none() {
+            invocation.other_fault = Some("a task failed with no failed test".to_owned());
+        }
+        // `test` may depend on the task that failed.
+        let is_elsewhere = |test: &TestCase| test.has_failed() && test.variant.is_some();
+        let ends_with_tests = probe.each_call_of(self, ends_with_its_tests)
+            && !invocation.tests.iter().any(is_elsewhere);
         invocation.cached = reports.iter().any(is_replayed);
         invocation.finished &= !log.is_building && !log.lost_executor;
         // In a build that succeeds, a test has printed it.
         let error = log.error.filter(|_| log.has_failed || !log.has_succeeded);
         invocation.tests.extend(error);
         let has_spoken = !reports.is_empty() || log.found_none;
-        jvm::settle(
-            invocation,
-            has_spoken,
-            probe.each_call_of(self, ends_with_its_tests),
-        )
+        jvm::settle(invocation, has_spoken, ends_with_tests)
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -158,7 +166,21 @@ fn ends_with_its_tests(suite: &Suite) -> bool {
         .all(|task| lists("clean test", &task.text))
         && (suite.arguments.has("--continue") || !settings(&dir).contains("include"))
         && !suite.arguments.has("--fail-fast")
-        && !scripts.any(|script| script.contains("failFast"))
+        && !scripts.any(|script| script.contains("failFast") || acts_after_tests(&script))
+}
+
+/// Whether a `doLast` stands in a block or line about tests. A failed task does not get to it.
+fn acts_after_tests(script: &str) -> bool {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut around: Vec<&str> = Vec::new();
+    script
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .any(|line| {
+            around.retain(|outer| indent(outer) < indent(line));
+            around.push(line);
+            line.contains("doLast") && around.iter().any(|line| mentions(line, "test"))
+        })
 }
 
 /// Whether the build script of the project that wrote `report`, or one above it, sets up a retry plugin.
@@ -180,6 +202,11 @@ struct Log {
     has_failed: bool,
     lost_executor: bool,
     found_none: bool,
+    /// Only the tasks in which a test failed give counts.
+    tests: u64,
+    failed_tests: u64,
+    failed_tasks: usize,
+    tasks_with_failed_tests: usize,
     error: Option<TestCase>,
 }
 
@@ -206,6 +233,14 @@ impl Log {
             log.lost_executor |= line.contains("Process 'Gradle Test Executor")
                 || line.contains("Test process encountered an unexpected problem");
             log.found_none |= line.contains("No tests found for given includes");
+            log.failed_tasks += usize::from(line.starts_with("Execution failed for task "));
+            log.tasks_with_failed_tests +=
+                usize::from(line.starts_with("> There were failing tests"));
+            if line.starts_with(|c: char| c.is_ascii_digit()) && line.contains(" completed, ") {
+                let count = |pattern| summary::count(&line, pattern).unwrap_or_default();
+                log.tests = log.tests.saturating_add(count("{} test"));
+                log.failed_tests = log.failed_tests.saturating_add(count("{} failed"));
+            }
             log.error = log.error.or_else(|| jvm::compile_error(&line));
         }
         log.found_none |= has_idle_task && !has_busy_task;

@@ -9,8 +9,8 @@ use walkdir::WalkDir;
 
 use crate::files;
 use crate::language::Language;
-use crate::runner::results::attempts;
 use crate::runner::results::junit::{self, Case};
+use crate::runner::results::{Tally, Unlisted};
 use crate::runner::{Invocation, Status, Target, TestCase};
 
 /// A class with its package, and one of its methods or all.
@@ -219,10 +219,16 @@ impl Module {
             case.test.file = Some(file);
             case.test.selector = Some(format!("{class}#{method}"));
         }
-        // A class that could not be set up is reported as a test without a name of its own.
+        // A class that could not be set up or torn down is reported as a test without a name of its own.
         if case.test.has_failed()
-            && ["", &case.class, "classMethod", "initializationError"]
-                .contains(&case.test.name.as_str())
+            && [
+                "",
+                &case.class,
+                "classMethod",
+                "initializationError",
+                "executionError",
+            ]
+            .contains(&case.test.name.as_str())
         {
             (case.test.status, case.test.outside_tests) = (Status::Error, true);
         }
@@ -232,25 +238,41 @@ impl Module {
 
 /// The tests of `reports`, each of which lies in a folder named `output` in its module.
 ///
-/// With `retries`, they list each attempt of a test.
-pub fn read_reports(reports: &[PathBuf], output: &str, retries: bool) -> Invocation {
-    let mut invocation = Invocation {
-        finished: true,
-        ..Invocation::default()
-    };
+/// `counted` is what the build's summary says of them.
+pub fn read_reports(reports: &[PathBuf], output: &str, counted: Tally) -> Invocation {
+    let (mut tests, mut unlisted, mut finished) = (Vec::new(), Unlisted::default(), true);
     let mut modules = HashMap::new();
     for report in reports {
         let dir = module_of(report, output);
         let module = modules.entry(dir).or_insert_with(|| Module::new(dir));
-        let mut tests: Vec<TestCase> = Vec::new();
-        let read = junit::read(report, |case| tests.push(module.test(case, dir)));
-        if retries {
-            attempts::drop_earlier_attempts(&mut tests);
-        }
-        invocation.finished &= read.is_ok();
-        invocation.tests.append(&mut tests);
+        let variant = variant_of(report);
+        let read = junit::read(report, |case| {
+            tests.push(TestCase {
+                variant: variant.clone(),
+                ..module.test(case, dir)
+            });
+        });
+        finished &= read.is_ok();
+        unlisted = unlisted.plus(read.unwrap_or_default());
     }
-    invocation
+    Invocation {
+        tally: Some(unlisted.max(counted.beyond(&tests)).tally(&tests)),
+        tests,
+        finished,
+        ..Invocation::default()
+    }
+}
+
+/// The task or execution that wrote `report`, unless that is the usual one.
+fn variant_of(report: &Path) -> Option<String> {
+    let folder = report.parent()?.file_name()?.to_str()?;
+    let usual = [
+        "test",
+        "test-results",
+        "surefire-reports",
+        "failsafe-reports",
+    ];
+    (!usual.contains(&folder)).then(|| folder.to_owned())
 }
 
 /// Whether `report` is that of a sample project which a test has built: one among a module's output or test sources.

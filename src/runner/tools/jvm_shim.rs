@@ -1,6 +1,6 @@
 //! The shim in front of Maven and Gradle, and of the `java` that their wrapper scripts start.
 //!
-//! It hides the probe from the tests, and gives Gradle the script that reruns its test tasks.
+//! It hides the probe from the tests, gives Gradle the script that reruns its test tasks, and asks Maven for whole traces.
 
 use std::ffi::OsString;
 use std::io;
@@ -88,6 +88,11 @@ fn run(mut launch: Launch) -> io::Result<u8> {
         launch
             .arguments
             .splice(at..at, ["--init-script".into(), script.into()]);
+    }
+    if launch.program == "mvn" && launch.is_asked() {
+        launch
+            .arguments
+            .insert(0, super::maven::WHOLE_TRACES.into());
     }
     if is_gradle || launch.program == "mvn" {
         launch.leave();

@@ -7,8 +7,9 @@ use super::{Intent, Narrowed, Profile, Runner, jvm};
 use crate::files;
 use crate::language::Language;
 use crate::runner::arguments::{Argument, Arguments};
+use crate::runner::results::Tally;
 use crate::runner::{
-    Call, Chore, Invocation, Placement, Probe, Selection, Suite, Target, TestCase,
+    Call, Chore, Invocation, Placement, Probe, Selection, Suite, Target, TestCase, summary,
 };
 use crate::shell::Word;
 use crate::words::lists;
@@ -29,6 +30,16 @@ const PROFILE: Profile = Profile {
 
 const REPORTS: &str = "**/target/{surefire,failsafe}-reports/**/TEST-*.xml";
 const INTEGRATION_GOALS: &str = "verify install integration-test";
+
+/// Before version 3, Surefire trims what `@AfterEach` throws from the report of a test that has already failed.
+pub const WHOLE_TRACES: &str = "-DtrimStackTrace=false";
+
+/// How Surefire says that a JVM of its own did not end as it should.
+const LOST_FORK: [&str; 3] = [
+    "The forked VM terminated",
+    "There was an error in the forked process",
+    "There was a timeout",
+];
 
 /// Each plugin fails in a module that has none of the named tests. Their versions differ in the switch for that.
 const MAY_MATCH_NOTHING: [&str; 2] = [
@@ -108,6 +119,13 @@ impl Runner for Maven {
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         if probe.watch(self, REPORTS, &["pom.xml"])? {
             probe.shim("mvn");
+            // No shim stands before the wrapper.
+            if probe
+                .suites_of(self)
+                .any(|suite| suite.call.program() == "mvnw")
+            {
+                probe.prepend("MAVEN_OPTS", WHOLE_TRACES, " ");
+            }
         }
         Ok(())
     }
@@ -118,7 +136,7 @@ impl Runner for Maven {
             return Vec::new();
         };
         reports.retain(|report| !jvm::is_of_a_sample(report, "target", &["pom.xml"]));
-        let mut invocation = jvm::read_reports(&reports, "target", false);
+        let (mut lost_fork, mut failed_goal, mut failed) = (false, None, 0_u64);
         let (mut found_none, mut counted_some) = (false, false);
         // A test may start builds of its own, or print what a compiler says. Its build then succeeds all the same.
         let (mut open_builds, mut error, mut confirmed) = (0_usize, None, None);
@@ -132,7 +150,11 @@ impl Runner for Maven {
                     confirmed = confirmed.or(error);
                 }
             }
-            invocation.finished &= open_builds > 1 || !line.contains("The forked VM terminated");
+            if open_builds <= 1 {
+                lost_fork |= LOST_FORK.iter().any(|words| line.contains(words));
+                failed = failed.saturating_add(failures_in_summary(&line));
+                failed_goal = failed_goal.or_else(|| other_failed_goal(&line));
+            }
             match self.tests_run(&line) {
                 Some(0) => found_none = true,
                 Some(_) => counted_some = true,
@@ -142,7 +164,22 @@ impl Runner for Maven {
                 None => {}
             }
         }
-        invocation.finished &= open_builds == 0;
+        // The summary counts a test once for each of its failures.
+        let mut invocation = jvm::read_reports(&reports, "target", Tally::new(0, 0));
+        let later: usize = invocation
+            .tests
+            .iter()
+            .map(|test| test.later_failures.len())
+            .sum();
+        let counted = Tally::new(0, failed.saturating_sub(later as u64));
+        if let Some(tally) = &mut invocation.tally {
+            tally.failed = tally.failed.max(counted.failed);
+        }
+        invocation.finished &= open_builds == 0 && !lost_fork;
+        if invocation.has_failure() {
+            invocation.other_fault =
+                failed_goal.or_else(|| invocation.tests.iter().find_map(trimmed));
+        }
         invocation.tests.extend(confirmed.or(error));
         let has_spoken = !reports.is_empty() || (found_none && !counted_some);
         jvm::settle(
@@ -157,20 +194,53 @@ impl Runner for Maven {
     }
 }
 
-/// Whether no module, phase or test is left out after a test has failed.
-fn ends_with_its_tests(suite: &Suite) -> bool {
-    let pom = files::read_text(&suite.call.scope.path("pom.xml"))
-        .ok()
-        .flatten();
-    let goes_further = |text: &str| {
-        [
-            "<module>",
-            "<subproject>",
-            "<phase>test</phase>",
-            "skipAfterFailureCount",
-        ]
+/// The failures and errors in `line`, if it sums up a module. The line of a class has its time too.
+fn failures_in_summary(line: &str) -> u64 {
+    if !line.contains("Tests run: ") || line.contains("Time elapsed") {
+        return 0;
+    }
+    let counts = ["Failures: {}", "Errors: {}"].map(|pattern| summary::count(line, pattern));
+    counts.into_iter().flatten().fold(0, u64::saturating_add)
+}
+
+fn other_failed_goal(line: &str) -> Option<String> {
+    let goal = line
+        .strip_prefix("[ERROR] Failed to execute goal ")?
+        .split(' ')
+        .next()?;
+    (!goal.contains("surefire") && !goal.contains("failsafe"))
+        .then(|| format!("the goal `{goal}` failed"))
+}
+
+/// Why the report of a JUnit 5 `test` may lack a failure. A whole stack has the reflective call of the test.
+fn trimmed(test: &TestCase) -> Option<String> {
+    let is_whole = ["reflect.", "at org.junit.", "at java."]
         .iter()
-        .any(|part| text.contains(part))
+        .any(|frame| test.trace.contains(frame));
+    let file = test
+        .file
+        .as_ref()
+        .filter(|_| test.has_failed() && !is_whole)?;
+    files::text_or_empty(file)
+        .contains("org.junit.jupiter")
+        .then(|| "Surefire's `trimStackTrace` hides what fails after a failed test".to_owned())
+}
+
+/// Whether no module, phase, execution or test is left out after a test has failed.
+fn ends_with_its_tests(suite: &Suite) -> bool {
+    let pom = |dir: &Path| files::read_text(&dir.join("pom.xml")).ok().flatten();
+    let dir = &suite.call.scope.dir;
+    let mut with_parents = dir.ancestors().map_while(pom);
+    let has_modules = |pom: &str| pom.contains("<module>") || pom.contains("<subproject>");
+    let goes_further = |text: &str| {
+        let mut settings = text.split("maven-surefire-plugin").skip(1);
+        text.contains("<phase>test</phase>")
+            || text.contains("skipAfterFailureCount")
+            || settings.any(|rest| {
+                rest.split("</plugin>")
+                    .next()
+                    .is_some_and(|own| own.contains("<execution>"))
+            })
     };
     suite
         .arguments
@@ -178,7 +248,8 @@ fn ends_with_its_tests(suite: &Suite) -> bool {
         .all(|goal| lists("clean compile test surefire:test", &goal.text))
         && !suite.arguments.has("-f --file")
         && !goes_further(&suite.call.text())
-        && pom.is_some_and(|pom| !goes_further(&pom))
+        && pom(dir).is_some_and(|pom| !has_modules(&pom))
+        && !with_parents.any(|pom| goes_further(&pom))
 }
 
 /// Whether `file` has the name of an integration test, in a build that has a plugin for those.

@@ -11,8 +11,9 @@ use super::cargo::package::{Kind, Package, workspace_root};
 use super::cargo::select::{self, Binary};
 use super::{Narrowed, Profile, Runner, cargo};
 use crate::runner::arguments::Arguments;
+use crate::runner::results::{Tally, Unlisted};
 use crate::runner::{
-    Call, Invocation, Placement, Probe, Selection, Status, Suite, Target, TestCase,
+    Call, Invocation, Placement, Probe, Selection, Status, Suite, Target, TestCase, summary,
 };
 use crate::shell::Word;
 use crate::words::lists;
@@ -107,9 +108,9 @@ impl Runner for Nextest {
             .collect();
         let mut sources = Sources::new(&folders);
         for invocation in &mut invocations {
-            invocation
-                .tests
-                .retain_mut(|test| test.outside_tests || sources.place(test, &filtersets));
+            invocation.edit_tests(|tests| {
+                tests.retain_mut(|test| test.outside_tests || sources.place(test, &filtersets));
+            });
         }
         invocations
     }
@@ -191,6 +192,7 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
             // `2/5 tests run` follows the first failure, unless the run is told to go on.
             invocation.finished = !counts.contains('/');
             invocation.cut_short = !invocation.finished && invocation.has_failure();
+            invocation.tally = tally(counts, &invocation.tests);
             (is_running, printing) = (false, None);
         } else if let Some((title, test)) = status_line(&line) {
             // After the summary, failures are listed once more, perhaps with their output.
@@ -211,7 +213,8 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
         {
             let is_own = line.starts_with("  Cancelling ")
                 || line.starts_with('─')
-                || line.starts_with("error: test run failed");
+                || line.starts_with("error: test run failed")
+                || (!is_running && (line.starts_with("warning: ") || line.starts_with("info: ")));
             printing = printing.filter(|_| !is_own);
             test.trace.extend(
                 [line.strip_prefix("    ").unwrap_or(&line), "\n"]
@@ -231,10 +234,32 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
         );
         output::explain(test, &printed, folders);
         if test.status == Status::Error {
-            test.message = format!("the test ended with {word}");
+            let message = format!("the test ended with {word}\n{}", test.message);
+            message.trim().clone_into(&mut test.message);
+        }
+    }
+    for invocation in &mut invocations {
+        let is_mute = |test: &TestCase| test.has_failed() && test.message.is_empty();
+        if invocation.tests.iter().any(is_mute) {
+            invocation.other_fault = Some("nextest does not show why a test failed".to_owned());
         }
     }
     invocations
+}
+
+/// Reads `3 tests run: 1 passed (1 slow), 1 failed, 1 timed out, 2 skipped`. Skips are counted apart there.
+fn tally(counts: &str, listed: &[TestCase]) -> Option<Tally> {
+    let run = summary::count(counts, "{} tests run").or(summary::count(counts, "{} test run"))?;
+    let own = Tally::new(
+        run,
+        run.saturating_sub(summary::count(counts, "{} passed")?),
+    );
+    let executed = listed.iter().filter(|test| test.was_executed()).count();
+    let unlisted = Unlisted {
+        tests: own.tests.saturating_sub(executed),
+        ..own.beyond(listed)
+    };
+    Some(unlisted.tally(listed))
 }
 
 /// Reads `  TRY 2 FAIL [   0.109s] (2/2) shop::it pays`, and gives what follows the counter too.

@@ -36,8 +36,10 @@ fn with_passing_classes(shop: &Dir) {
     }
 }
 
-fn maven() -> Dir {
-    let shop = shop();
+const MAVEN_IDENTITY: &str = "<groupId>t</groupId><artifactId>t</artifactId><version>1</version>";
+
+/// Writes a `pom.xml` with `more` in it and one `dependency`, for builds that are offline and have `option`.
+pub fn maven_project(shop: &Dir, more: &str, dependency: &str, option: &str) {
     let repo = runners().join("maven-repo");
     let plugin = |name: &str| {
         let versions = repo
@@ -54,21 +56,30 @@ fn maven() -> Dir {
             "<plugin><artifactId>maven-{name}-plugin</artifactId><version>{newest}</version></plugin>"
         )
     };
-    let identity = "<groupId>t</groupId><artifactId>t</artifactId><version>1</version>";
     shop.file(".gitignore", "target\n")
         .file(".mvn/jvm.config", "-XX:TieredStopAtLevel=1\n");
-    shop.file(".mvn/maven.config", format!("--offline\n-Dmaven.repo.local={}\n-DforkCount=0\n", repo.display())).file(
+    shop.file(".mvn/maven.config", format!("--offline\n-Dmaven.repo.local={}\n{option}\n", repo.display())).file(
         "pom.xml",
         format!(
-            "<project><modelVersion>4.0.0</modelVersion>{identity}<packaging>pom</packaging><modules><module>web</module><module>core</module></modules>
+            "<project><modelVersion>4.0.0</modelVersion>{MAVEN_IDENTITY}{more}
             <properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
-            <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
+            <dependencies><dependency>{dependency}</dependency></dependencies>
             <build><plugins>{}</plugins></build></project>",
             ["resources", "compiler", "surefire"].map(plugin).concat()
         ),
     );
+}
+
+fn maven() -> Dir {
+    let shop = shop();
+    maven_project(
+        &shop,
+        "<packaging>pom</packaging><modules><module>web</module><module>core</module></modules>",
+        "<groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version>",
+        "-DforkCount=0",
+    );
     for module in ["core", "web"] {
-        shop.file(&format!("{module}/pom.xml"), format!("<project><modelVersion>4.0.0</modelVersion><parent>{identity}</parent><artifactId>{module}</artifactId></project>"));
+        shop.file(&format!("{module}/pom.xml"), format!("<project><modelVersion>4.0.0</modelVersion><parent>{MAVEN_IDENTITY}</parent><artifactId>{module}</artifactId></project>"));
     }
     with_passing_classes(&shop);
     shop
@@ -143,20 +154,21 @@ fn failsafe_gets_the_integration_tests_and_surefire_none() {
 fn gradle() -> (Dir, String) {
     let shop = shop();
     let build = format!(
-        "subprojects {{ apply plugin: 'java'\n dependencies {{ testImplementation fileTree('{}') }} }}",
+        "subprojects {{ apply plugin: 'java'\n dependencies {{ testImplementation fileTree(dir: '{}', include: '*.jar') }} }}",
         runners().join("jars").display()
     );
     shop.file(".gitignore", "build\n.gradle\n")
         .file("settings.gradle", "include 'core', 'web'")
         .file("build.gradle", build);
     with_passing_classes(&shop);
-    let home = shop.dir("../gradle-home").path;
-    (
-        shop,
-        format!(
-            "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 gradle -g {} --offline --no-daemon --continue test",
-            home.display()
-        ),
+    let command = gradle_command(&shop);
+    (shop, command)
+}
+
+pub fn gradle_command(shop: &Dir) -> String {
+    format!(
+        "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 gradle -g {} --offline --no-daemon --continue test",
+        shop.dir("../gradle-home").path.display()
     )
 }
 

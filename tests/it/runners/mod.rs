@@ -5,7 +5,7 @@ mod bats;
 mod dropped;
 mod invisible;
 mod javascript;
-mod jvm;
+pub mod jvm;
 mod native;
 mod phpunit;
 mod rspec;

@@ -29,6 +29,14 @@ const PROFILE: Profile = Profile {
     ..Profile::new(Language::Shell, &["bats"])
 };
 
+/// The names under which Bats reports what failed outside any test. Their numbers may be those of tests.
+const HOOKS: [&str; 4] = [
+    "setup_file failed",
+    "teardown_file failed",
+    "setup_suite",
+    "teardown_suite",
+];
+
 const FOCUS_TAG: &str = "bats:focus";
 
 impl Runner for Bats {
@@ -125,11 +133,13 @@ fn invocation(log: &Path, dir: &Path, is_focused: bool) -> Option<Invocation> {
         .collect();
     let documents = tap::parse(lines(log), dir);
     let finished = documents.first()?.is_finished();
+    let unlisted = documents.first()?.unlisted();
     let points = documents.into_iter().flat_map(|document| document.points);
     let tests = points.map(
         |tap::Point {
              number, mut test, ..
          }| {
+            let number = number.filter(|_| !HOOKS.contains(&test.name.as_str()));
             match number.and_then(|number| test_files.get(&number)) {
                 Some(file) => {
                     let line = |name: &str| declaration(sources.get(file)?, name);
@@ -139,7 +149,7 @@ fn invocation(log: &Path, dir: &Path, is_focused: bool) -> Option<Invocation> {
                     test.line = line(&test.name);
                     test.file = Some(file.canonicalize().unwrap_or_else(|_| file.clone()));
                 }
-                // `setup_file` failed, or a file could not be read.
+                // A hook failed, or a file could not be read.
                 None if test.has_failed() => {
                     (test.status, test.outside_tests) = (Status::Error, true)
                 }
@@ -175,8 +185,10 @@ fn invocation(log: &Path, dir: &Path, is_focused: bool) -> Option<Invocation> {
             })
             .min()
     };
+    let tests = Vec::from_iter(tests);
     Some(Invocation {
-        tests: tests.collect(),
+        tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
+        tests,
         finished,
         focused: is_focused.then(focus).flatten(),
         ..Invocation::default()

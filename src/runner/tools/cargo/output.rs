@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::package::workspace_root;
 use super::shim::STARTS;
 use crate::files;
+use crate::runner::results::FailureText;
 use crate::runner::tools::Runner;
 use crate::runner::{Probe, TestCase};
 
@@ -44,31 +45,27 @@ pub fn resolve(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
         .find(|file| file.is_file())
 }
 
-/// Gives `test` the message and the trace that its `output` holds.
+/// Gives `test` the failures that its `output` holds: one for each panic, in whatever thread.
 pub fn explain(test: &mut TestCase, output: &str, folders: &[PathBuf]) {
-    let is_panic = |line: &str| line.starts_with("thread '") && line.contains(" panicked at ");
-    let is_message = |line: &&str| {
-        !line.starts_with("stack backtrace:")
-            && !line.starts_with("note: run with")
-            && !is_panic(line)
-    };
-    let mut lines = output.lines();
-    let place = lines
-        .find(|line| is_panic(line))
-        .and_then(|line| line.split_once(" panicked at "))
-        .map(|(_, place)| place.trim_end_matches(':'));
-    let stated = || {
-        output.lines().find(|line| {
-            ["Error: ", "error", "note: test did not panic"]
-                .iter()
-                .any(|start| line.starts_with(start))
-        })
-    };
-    let panic = lines.take_while(is_message).collect::<Vec<_>>().join("\n");
+    // Under nextest, the binary's list of failures is part of the output.
+    let listed = format!("    {}", test.name);
+    let lines = Vec::from_iter(output.lines().filter(|line| *line != listed));
+    let starts_failure = |line: &str| panic_place(line).is_some();
+    let (printed, panics) =
+        lines.split_at((lines.iter().position(|line| starts_failure(line))).unwrap_or(lines.len()));
+    let mut panics = panics
+        .chunk_by(|_, next| !starts_failure(next))
+        .map(|lines| Panic::read(lines, folders));
+    let first = panics.next().unwrap_or_default();
+    let stated = lines.iter().copied().find(|line| {
+        ["Error: ", "error", "note: test did not panic"]
+            .iter()
+            .any(|start| line.starts_with(start))
+    });
     test.message = [
-        panic.trim(),
-        stated().unwrap_or_default(),
-        place.unwrap_or_default(),
+        &first.message,
+        stated.unwrap_or_default(),
+        first.place,
         output.trim(),
     ]
     .into_iter()
@@ -76,27 +73,71 @@ pub fn explain(test: &mut TestCase, output: &str, folders: &[PathBuf]) {
     .unwrap_or_default()
     .to_owned();
     // Snapshot libraries print the values that differ, and then panic with few words or none.
-    let printed = Vec::from_iter(
-        output
-            .lines()
-            .take_while(|line| !is_panic(line))
-            .filter(|line| !is_framing(line)),
-    );
-    let printed = printed.join("\n");
+    let printed =
+        Vec::from_iter(printed.iter().copied().filter(|line| !is_framing(line))).join("\n");
     if printed.trim().starts_with(&test.message) {
         printed.trim().clone_into(&mut test.message);
     } else if !printed.trim().is_empty() && !test.message.contains(printed.trim()) {
         test.message = format!("{}\n\n{}", test.message, printed.trim());
     }
-    let frame = place
-        .and_then(|place| place.split_once(':'))
-        .and_then(|(file, position)| {
+    test.trace = first.frame + output;
+    let later = panics.map(|panic| FailureText {
+        message: if panic.message.is_empty() {
+            panic.place.to_owned()
+        } else {
+            panic.message
+        },
+        trace: panic.frame,
+    });
+    test.later_failures = later.collect();
+}
+
+#[derive(Default)]
+struct Panic<'a> {
+    /// Before Rust 1.73 it holds the message too.
+    place: &'a str,
+    /// The place as a line of a trace.
+    frame: String,
+    /// With what followed it, such as the error that the test then returned.
+    message: String,
+}
+
+impl<'a> Panic<'a> {
+    fn read(lines: &[&'a str], folders: &[PathBuf]) -> Self {
+        let place = lines
+            .first()
+            .and_then(|line| panic_place(line))
+            .unwrap_or_default();
+        let mut is_in_backtrace = false;
+        let message = lines.iter().skip(1).copied().filter(|line| {
+            is_in_backtrace =
+                *line == "stack backtrace:" || (is_in_backtrace && line.starts_with(' '));
+            // Only the first panic of a process gets the first of these notes.
+            let is_advice = [
+                "note: run with `RUST_BACKTRACE",
+                "note: Some details are omitted",
+            ]
+            .iter()
+            .any(|note| line.starts_with(note));
+            !is_in_backtrace && !is_advice && !is_framing(line)
+        });
+        let frame = place.split_once(':').and_then(|(file, position)| {
             Some(format!(
                 "at {}:{position}\n",
                 resolve(file, folders)?.display()
             ))
         });
-    test.trace = frame.unwrap_or_default() + output;
+        Self {
+            place,
+            frame: frame.unwrap_or_default(),
+            message: Vec::from_iter(message).join("\n").trim().to_owned(),
+        }
+    }
+}
+
+fn panic_place(line: &str) -> Option<&str> {
+    let (_, place) = line.strip_prefix("thread '")?.split_once(" panicked at ")?;
+    Some(place.trim_end_matches(':'))
 }
 
 /// Whether `line` is one of those that nextest and the test binary put around a test's own output.

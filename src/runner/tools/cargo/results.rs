@@ -10,6 +10,8 @@ use super::outline::Outline;
 use super::output::{self, Build};
 use super::package::{Kind, Package, workspace_root};
 use crate::files;
+use crate::runner::results::message::append_within;
+use crate::runner::results::{Tally, Unlisted};
 use crate::runner::{Invocation, Placement, Status, TestCase, summary};
 
 /// The output that is kept of one test.
@@ -31,6 +33,7 @@ struct Section {
     announced: u64,
     /// By the closing counts.
     ignored: u64,
+    failures: u64,
     has_failure: bool,
     /// A status is missing where output pushed it to a later line.
     tests: Vec<(String, Option<Status>, String)>,
@@ -58,15 +61,23 @@ struct Verdicts {
     failed: u64,
     /// Those that cargo is seen to have gone past, or that came last.
     passed_over: u64,
+    /// The latest lines have said that a binary failed, and its cause may follow.
+    awaits_cause: bool,
+    odd_status: Option<i32>,
 }
 
 impl Verdicts {
     fn take(&mut self, line: &str) {
+        if self.awaits_cause && !["", "Caused by:"].contains(&line) {
+            self.awaits_cause = false;
+            self.odd_status = self.odd_status.or(odd_status(line));
+        }
         let Some(error) = line.strip_prefix("error: ") else {
             return;
         };
         if let Some((_, target)) = error.split_once(" failed, to rerun pass ") {
             self.failed += 1;
+            self.awaits_cause = target != "`--doc`";
             self.lacks_cause |= !std::mem::take(&mut self.has_cause);
             // Documentation tests come last, and the package is named if there are several.
             self.passed_over += u64::from(target == "`--doc`");
@@ -78,6 +89,20 @@ impl Verdicts {
     }
 }
 
+/// How a test binary ended, if `line` tells of another end than that which failed tests give.
+fn odd_status(line: &str) -> Option<i32> {
+    let (_, end) =
+        (line.strip_prefix("  process didn't exit successfully: ")?).rsplit_once("` (")?;
+    let (kind, rest) = end.split_once(": ")?;
+    let number: i32 = rest.split([',', ')']).next()?.parse().ok()?;
+    Some(if kind == "signal" {
+        number.saturating_add(128)
+    } else {
+        number
+    })
+    .filter(|status| *status != 101)
+}
+
 /// What has been read of one start of cargo.
 #[derive(Default)]
 struct Run {
@@ -87,6 +112,7 @@ struct Run {
     build: Build,
     errors: Vec<TestCase>,
     verdicts: Verdicts,
+    unlisted: Unlisted,
     has_run: bool,
     has_own_harness: bool,
     /// Sections to come that belong to a cargo which such a harness has started.
@@ -198,7 +224,14 @@ impl Run {
             return;
         };
         let (announced, ignored) = (section.announced, section.ignored);
+        let counted = Tally::new(announced, section.failures);
         let tests = section.into_tests(binary, is_whole, folders);
+        let mut unlisted = counted.beyond(&tests);
+        // Only its failures need names.
+        if binary.has_own_harness && is_whole {
+            unlisted.tests = 0;
+        }
+        self.unlisted = self.unlisted.plus(unlisted);
         let skips = tests
             .iter()
             .filter(|test| test.status == Status::Skip)
@@ -223,6 +256,10 @@ impl Run {
         let verdicts = self.verdicts;
         self.tests.extend(self.errors.into_iter().take(1));
         (self.has_run || !self.tests.is_empty()).then(|| Invocation {
+            tally: Some(Tally {
+                odd_status: verdicts.odd_status,
+                ..self.unlisted.tally(&self.tests)
+            }),
             tests: self.tests,
             finished: !self.is_aborted,
             cut_short: has_failure && verdicts.passed_over < verdicts.failed.max(1),
@@ -366,6 +403,7 @@ impl Section {
             }
             if counted == self.announced && (self.printing.is_none() || !self.is_closing) {
                 self.ignored = summary::count(counts, "{} ignored").unwrap_or_default();
+                self.failures = summary::count(counts, "{} failed").unwrap_or_default();
                 self.has_failure = counts.starts_with("FAILED");
                 return true;
             }
@@ -425,14 +463,10 @@ impl Section {
     }
 
     fn keep(&mut self, line: &str) {
-        let output = self
-            .printing
-            .clone()
-            .map(|name| self.outputs.entry(name).or_default());
-        output
-            .filter(|output| output.len() < LONGEST_OUTPUT)
-            .into_iter()
-            .for_each(|output| output.extend([line, "\n"]));
+        if let Some(name) = self.printing.clone() {
+            let output = self.outputs.entry(name).or_default();
+            append_within(LONGEST_OUTPUT, output, &[line, "\n"]);
+        }
     }
 
     fn into_tests(mut self, binary: &Binary, is_whole: bool, folders: &[PathBuf]) -> Vec<TestCase> {

@@ -164,6 +164,10 @@ impl Runner for Go {
         STOP.undone(suite, "-failfast=false")
     }
 
+    fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        narrow::passing_over(suite, failed)
+    }
+
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         relay::install(probe)
     }

@@ -7,7 +7,7 @@ use super::options::{self, spellings};
 use super::source;
 use crate::runner::arguments::Argument;
 use crate::runner::tools::Narrowed;
-use crate::runner::{Suite, Target, TestName};
+use crate::runner::{Suite, Target, TestCase, TestName};
 use crate::shell::Word;
 use crate::words::lists;
 
@@ -67,6 +67,27 @@ pub fn calls(suite: &Suite, targets: &[&Target]) -> Vec<Narrowed> {
         .iter()
         .map(|group| Narrowed::exact(words(suite, group), [], &group.targets))
         .collect()
+}
+
+/// The call that runs the packages in which a `TestMain` has seen one of the `failed` tests, without those.
+pub fn passing_over(suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    let folders: BTreeSet<&Path> = (failed.iter())
+        .filter_map(|test| test.file.as_ref()?.parent())
+        .collect();
+    let has_main = |folder: &&Path| source::tests_behind_main(folder, "").is_some();
+    let packages = Vec::from_iter(
+        folders
+            .into_iter()
+            .filter(has_main)
+            .map(|dir| package(suite, dir)),
+    );
+    let names = failed.iter().map(|test| top_level(&test.name).to_owned());
+    let mut skipped = vec![pattern(&names.collect())];
+    let own = suite.arguments.values(options::SKIP).last();
+    skipped.extend(own.filter(|own| !own.is_empty()).map(str::to_owned));
+    let Parted { front, back, .. } = Parted::of(suite, &format!("{} --packages", options::SKIP));
+    let skip = ["-skip", &skipped.join("|")].map(Word::literal).to_vec();
+    (!packages.is_empty()).then(|| [front, packages, skip, back].concat())
 }
 
 pub fn top_level(name: &str) -> &str {

@@ -18,6 +18,7 @@ pub fn usual_spelling(name: &str) -> String {
 }
 
 pub const RUN: &str = spellings!("run");
+pub const SKIP: &str = spellings!("skip");
 pub const COUNT: &str = spellings!("count");
 pub const FAILFAST: &str = spellings!("failfast");
 pub const TAGS: &str = spellings!("tags");

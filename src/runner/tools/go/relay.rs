@@ -120,7 +120,7 @@ fn run(mut launch: Launch) -> io::Result<u8> {
         is_short: has(spellings!("short")),
         tags: value(options::TAGS).unwrap_or_default(),
         run: value(options::RUN),
-        skip: value(spellings!("skip")),
+        skip: value(options::SKIP),
     };
     let record = (!has(spellings!("c" "n" "h" "help" "list" "fuzz")))
         .then(|| open_record(records, &start).ok())

@@ -13,6 +13,8 @@ use super::narrow::top_level;
 use super::relay::{self, Start};
 use super::source;
 use crate::files;
+use crate::runner::results::message::append_within;
+use crate::runner::results::{FailureText, Tally};
 use crate::runner::{DropCause, Dropped, Invocation, Probe, Status, TestCase};
 
 /// The output that is kept of one test.
@@ -98,6 +100,9 @@ struct Package {
     /// The output of the tests that have not ended, and under the empty name the package's own.
     output: BTreeMap<String, String>,
     tests: Vec<TestCase>,
+    /// How many tests go has started, and how many it has called failed.
+    started: usize,
+    failed: usize,
     end: Option<Action>,
     failed_build: Option<String>,
 }
@@ -137,6 +142,7 @@ pub fn invocation(start: &Start, lines: impl Iterator<Item = String>) -> Invocat
         ..Invocation::default()
     };
     let mut reported_builds = Vec::new();
+    let mut tally = Tally::new(0, 0);
     for (name, mut package) in packages {
         let own_output = package.output.remove("").unwrap_or_default();
         let panicked = package.tests.iter().any(|test| {
@@ -144,6 +150,8 @@ pub fn invocation(start: &Start, lines: impl Iterator<Item = String>) -> Invocat
         });
         invocation.finished &= package.end.is_some() && package.output.is_empty() && !panicked;
         stops |= panicked;
+        tally.tests += package.started;
+        tally.failed += package.failed;
         if own_output.contains("WARNING: DATA RACE") {
             invocation.other_fault = Some("a data race was found outside any test".to_owned());
         } else if !panicked && own_output.lines().any(|line| line.starts_with("panic: ")) {
@@ -168,6 +176,22 @@ pub fn invocation(start: &Start, lines: impl Iterator<Item = String>) -> Invocat
         folder
             .iter()
             .for_each(|folder| place(&mut package.tests, folder));
+        if package.failed > 0 && !panicked {
+            let has_main = (folder.as_deref())
+                .is_some_and(|folder| source::tests_behind_main(folder, &start.tags).is_some());
+            if has_main {
+                invocation.final_check = Some("what `TestMain` does after the tests".to_owned());
+            }
+            match Ending::of(&own_output) {
+                Some(ending) => {
+                    tally.odd_status = tally.odd_status.or(ending.odd_status);
+                    if has_main {
+                        ending.pin_on(&mut package.tests);
+                    }
+                }
+                None => invocation.finished = false,
+            }
+        }
         // `m.Run` prints its verdict even if it finds no test.
         let has_not_run = package.end == Some(Action::Pass)
             && package.tests.is_empty()
@@ -198,7 +222,50 @@ pub fn invocation(start: &Start, lines: impl Iterator<Item = String>) -> Invocat
         }
         invocation.tests.append(&mut package.tests);
     }
+    invocation.tally = Some(tally);
     invocation.stopping(stops)
+}
+
+/// What came after `m.Run` had said that tests failed.
+#[derive(Default)]
+struct Ending {
+    printed: String,
+    odd_status: Option<i32>,
+}
+
+impl Ending {
+    /// `None` if the process did not get that far, or was killed.
+    fn of(own_output: &str) -> Option<Self> {
+        let mut lines = own_output.lines();
+        lines.find(|line| line.ends_with("FAIL"))?;
+        let mut ending = Self::default();
+        for line in lines {
+            if let Some(status) = line.strip_prefix("exit status ") {
+                ending.odd_status = status.parse().ok().filter(|status| *status != 1);
+            } else if line.starts_with("signal: ") || line.starts_with("*** Test killed") {
+                return None;
+            } else if !line.starts_with("FAIL") && !line.starts_with("coverage: ") {
+                ending.printed.extend([line, "\n"]);
+            }
+        }
+        Some(ending)
+    }
+
+    /// A teardown may fail only over what a failed test leaves behind, so its words are compared with that test's.
+    fn pin_on(&self, tests: &mut [TestCase]) {
+        let printed = self.printed.trim();
+        let is_cause = |test: &&mut TestCase| test.has_failed() && !test.name.contains('/');
+        for test in tests
+            .iter_mut()
+            .filter(is_cause)
+            .filter(|_| !printed.is_empty())
+        {
+            test.later_failures.push(FailureText {
+                message: format!("after the tests, `TestMain` printed: {printed}"),
+                trace: String::new(),
+            });
+        }
+    }
 }
 
 /// Whether the package in `folder` has a `TestMain`, and tests that `start` asks for.
@@ -236,12 +303,13 @@ impl Package {
                 return;
             }
             action => {
+                self.started += usize::from(action == Action::Run);
                 let name = event
                     .test
                     .filter(|test| action == Action::Run || self.output.contains_key(test));
                 let output = self.output.entry(name.unwrap_or_default()).or_default();
-                if output.len() < LONGEST_OUTPUT && !is_framing(&event.output) {
-                    output.push_str(&event.output);
+                if !is_framing(&event.output) {
+                    append_within(LONGEST_OUTPUT, output, &[&event.output]);
                 }
                 return;
             }
@@ -256,6 +324,7 @@ impl Package {
             .filter(|_| status != Status::Pass)
             .unwrap_or_default();
         if status == Status::Fail {
+            self.failed += 1;
             // A test and the subtest that fails it have one cause. A subtest's panic is printed with the outermost test.
             let prefix = format!("{name}/");
             for subtest in self
@@ -274,11 +343,16 @@ impl Package {
         let duration = event
             .elapsed
             .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        // An example's output is its value, however it is indented.
+        let message = match name.starts_with("Example") && output.starts_with("got:") {
+            true => output.trim().to_owned(),
+            false => message(&output).unwrap_or_default(),
+        };
         self.tests.push(TestCase {
             name,
             status,
             duration,
-            message: message(&output).unwrap_or_default(),
+            message,
             trace: output,
             ..TestCase::default()
         });
@@ -296,7 +370,7 @@ fn located(line: &str) -> Option<(String, u32, &str)> {
     ))
 }
 
-/// A panic's first line, else what was logged through `t`, else the whole output, as that of an example.
+/// A panic's first line, else what was logged through `t`, else the whole output.
 fn message(output: &str) -> Option<String> {
     let panic = output
         .lines()

@@ -1,6 +1,7 @@
 <?php
 // Runs before every PHP script, and adds two logs for regress to the arguments of PHPUnit.
 // JUnit has the final word. TeamCity is written test by test, and has the reasons for skips.
+// From version 10 on, neither has the errors outside tests, so these are taken from PHPUnit's result.
 
 // This file has taken the place of any that the machine's own settings name.
 if ($regressOwnFile = (static function () {
@@ -84,15 +85,65 @@ unset($regressOwnFile);
         }
     }
 
+    $account = static function () {
+        if (!class_exists('PHPUnit\TestRunner\TestResult\Facade', false)) {
+            return class_exists('PHPUnit\Framework\TestResult', false) ? [] : null;
+        }
+        $result = PHPUnit\TestRunner\TestResult\Facade::result();
+        // A test with several events is one case in the log.
+        $failed = $errors = [];
+        foreach (array_merge($result->testErroredEvents(), $result->testFailedEvents()) as $event) {
+            if (method_exists($event, 'testClassName')) {
+                $name = "{$event->testClassName()}::{$event->calledMethod()->methodName()}";
+                $errors[] = [
+                    'name' => $name,
+                    'file' => (new ReflectionClass($event->testClassName()))->getFileName(),
+                    'message' => trim($event->throwable()->description()),
+                    'trace' => $event->throwable()->stackTrace(),
+                ];
+            } else {
+                $failed[$event->test()->id()] = true;
+            }
+        }
+        foreach (array_merge([], ...array_values($result->testTriggeredPhpunitErrorEvents())) as $event) {
+            $errors[] = ['name' => $event->test()->id(), 'file' => $event->test()->file(), 'message' => trim($event->message())];
+        }
+        $settings = PHPUnit\TextUI\Configuration\Registry::get();
+        $warnings = method_exists($settings, 'failOnPhpunitWarning') && !$settings->failOnPhpunitWarning()
+            ? []
+            : array_merge($result->testRunnerTriggeredWarningEvents(), ...array_values($result->testTriggeredPhpunitWarningEvents()));
+        return ['failed' => count($failed), 'errors' => $errors, 'warning' => $warnings ? $warnings[0]->message() : null];
+    };
+    // Code that runs after the tests can change the exit status, and may do so only when they have passed.
+    $root = getcwd() . '/';
+    $isExtended = preg_match('/<(listener|extension|bootstrap)\s/', $settings) || preg_grep('/^--extensions?\b/', $words);
+    $hasLastWord = static function () use ($root, $isExtended) {
+        foreach (get_included_files() as $file) {
+            $isOwn = strpos($file, $root) === 0 && strpos($file, '/vendor/', strlen($root) - 1) === false && $file !== __FILE__;
+            if ($isOwn && strpos((string) @file_get_contents($file), 'register_shutdown_function') !== false) {
+                return true;
+            }
+        }
+        return $isExtended || class_exists('Symfony\Bridge\PhpUnit\DeprecationErrorHandler', false);
+    };
+
     $pid = getmypid();
     $started = time();
-    register_shutdown_function(static function () use ($stem, $copies, $pid, $started) {
+    register_shutdown_function(static function () use ($stem, $copies, $pid, $started, $account, $hasLastWord) {
         if (getmypid() !== $pid) {
             return;
         }
         $error = error_get_last();
         if ($error && $error['type'] & (E_ERROR | E_PARSE | E_COMPILE_ERROR)) {
             @file_put_contents("$stem.fatal", "{$error['message']} in {$error['file']}:{$error['line']}");
+        }
+        try {
+            if (($known = $account()) !== null) {
+                $known['has_last_word'] = $hasLastWord();
+                @file_put_contents("$stem.account", json_encode($known, JSON_PARTIAL_OUTPUT_ON_ERROR));
+            }
+        } catch (Throwable $unknownVersion) {
+            // Without an account, no failure is excused.
         }
         clearstatcache();
         foreach ($copies as $ours => $own) {

@@ -1,4 +1,4 @@
-//! The logs that one start of PHPUnit leaves: JUnit at its end, TeamCity as it goes, and any fatal error.
+//! The logs that one start of PHPUnit leaves: JUnit at its end, TeamCity as it goes, its own account, and any fatal error.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -6,11 +6,26 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use regex::Regex;
+use serde::Deserialize;
 
 use crate::files;
 use crate::runner::results::junit::{self, Case};
-use crate::runner::results::{message, source};
+use crate::runner::results::{Unlisted, message, source};
 use crate::runner::{Invocation, Status, TestCase};
+
+/// What the hook learns from PHPUnit's own result. Before version 10, the logs have it all.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Account {
+    /// The tests that failed or broke.
+    failed: usize,
+    /// Those of a class's set-up and teardown, and of data providers.
+    errors: Vec<TestCase>,
+    /// The first of PHPUnit's own warnings, if they fail the run.
+    warning: Option<String>,
+    /// An extension or a shutdown function may change the exit status.
+    has_last_word: bool,
+}
 
 /// Reads the logs whose paths are `stem` and an ending.
 pub fn read(stem: &Path) -> Invocation {
@@ -19,7 +34,8 @@ pub fn read(stem: &Path) -> Invocation {
         .map(|log| teamcity(source::lines(log)))
         .unwrap_or_default();
     let mut tests = Vec::new();
-    let finished = junit::read(&log("junit"), |case| tests.extend(test(case))).is_ok();
+    let unlisted = junit::read(&log("junit"), |case| tests.extend(test(case))).ok();
+    let finished = unlisted.is_some();
     if finished {
         let reasons: HashMap<&str, &String> = progress
             .iter()
@@ -35,14 +51,41 @@ pub fn read(stem: &Path) -> Invocation {
     } else {
         tests = progress;
     }
+    let account: Option<Account> =
+        serde_json::from_str(&files::text_or_empty(&log("account"))).ok();
+    let unlisted = unlisted.zip(account.as_ref()).map(|(in_log, account)| {
+        let listed = tests.iter().filter(|test| test.has_failed()).count();
+        in_log.max(Unlisted {
+            tests: 0,
+            failed: account.failed.saturating_sub(listed),
+        })
+    });
+    let account = account.unwrap_or_default();
+    for error in account.errors {
+        tests.push(TestCase {
+            outside_tests: true,
+            ..error
+        });
+    }
     tests.extend(files::read_text(&log("fatal")).ok().flatten().map(fatal));
     let is_held_back = |test: &TestCase| {
-        test.status == Status::Skip && test.message.starts_with("This test depends on")
+        test.status == Status::Skip
+            && (test.message.starts_with("This test depends on")
+                || test.message.contains("because of an error in hook method"))
     };
     let stops = log("stops").exists() || tests.iter().any(is_held_back);
     Invocation {
+        tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
         tests,
         finished,
+        other_fault: (account.warning).map(|text| {
+            format!(
+                "PHPUnit fails on its warning: {}",
+                text.trim_end_matches('.')
+            )
+        }),
+        final_check: (account.has_last_word)
+            .then(|| "what extensions and shutdown functions do after the tests".to_owned()),
         ..Invocation::default()
     }
     .stopping(stops)
@@ -83,13 +126,15 @@ fn test(
     match (class.as_str(), test.name.as_str()) {
         ("", "Warning") => return None,
         // A data provider kept the test from running; the suite around the stand-in is named after that test.
-        ("", "Error") => test.name.clone_from(&suites.last()?.name),
+        ("", "Error") => (test.name, test.outside_tests) = (suites.last()?.name.clone(), true),
         ("", _) => {}
         (class, name) => test.name = format!("{}::{name}", class.replace('.', "\\")),
     }
     if let Some((_own_name, text)) = test.trace.split_once('\n') {
         test.message = message::without_stack(text);
     }
+    // Version 9 reports this hook as a test.
+    test.outside_tests |= test.has_failed() && test.name.ends_with("::tearDownAfterClass");
     Some(test)
 }
 

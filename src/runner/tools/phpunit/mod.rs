@@ -66,6 +66,12 @@ impl Runner for Phpunit {
             .collect()
     }
 
+    fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let names = Vec::from_iter(failed.iter().map(|test| pattern(&test.name)));
+        let filter = format!("--filter=/^(?!({})$)/", names.join("|"));
+        (!suite.arguments.has("--filter")).then(|| suite.with_options("", &[&filter]))
+    }
+
     /// `vendor/bin/phpunit` is not found through `PATH`, so PHP itself is told to run the hook.
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let hook = probe.write("php/regress.php", include_str!("hook.php"))?;
@@ -93,9 +99,12 @@ impl Runner for Phpunit {
             .iter()
             .map(|file| file.with_extension(""))
             .collect();
-        let read = |stem: &PathBuf| Invocation {
-            other_fault: logs::other_fault(stem, probe.output_lines()),
-            ..logs::read(stem)
+        let read = |stem: &PathBuf| {
+            let mut invocation = logs::read(stem);
+            if invocation.other_fault.is_none() {
+                invocation.other_fault = logs::other_fault(stem, probe.output_lines());
+            }
+            invocation
         };
         stems.iter().map(read).collect()
     }

@@ -9,6 +9,7 @@ module RegressRSpec
 
       case event
       when :example_passed, :example_failed, :example_pending then example(notification.example)
+      when :dump_summary then tally(notification)
       when :close then close
       end
     rescue StandardError
@@ -24,7 +25,7 @@ module RegressRSpec
       file = nil unless file && File.file?(file)
       line = file && [error.message, *error.backtrace].join("\n")[/#{Regexp.escape(file)}:(\d+)/, 1]
       write(event: 'test', name: loading || context.strip, file: file, line: line && line.to_i, outside_tests: true,
-            **failure(error))
+            **failures(error))
     rescue StandardError
       nil
     end
@@ -37,16 +38,33 @@ module RegressRSpec
 
     def start(reporter, count)
       @reporter = reporter
-      @left = count
+      @due = @left = count
       @root = Dir.pwd
       log
       focus(count)
     end
 
+    def tally(summary)
+      outside = summary.respond_to?(:errors_outside_of_examples_count) ? summary.errors_outside_of_examples_count : 0
+      write(event: 'tally', tests: @due, failed: summary.failure_count + outside)
+    end
+
     def close
       write(event: 'stops') if @left > 0
       write(event: 'fault', what: 'a coverage threshold went unchecked') if @failed && coverage_threshold?
+      write(event: 'fault', what: "RSpec was ended by #{$!.class}") if @failed && $!
+      write(event: 'final_check', what: 'what `at_exit` does after the examples') if @failed && own_exit_handler?
       write(event: 'end') if @left <= 0 || (@failed && !$!)
+    end
+
+    def own_exit_handler?
+      gems = defined?(Gem) ? Gem.path : []
+      own = $LOADED_FEATURES + RSpec.configuration.files_to_run.map { |file| File.expand_path(file, @root) }
+      own.any? do |file|
+        next if file == __FILE__ || !file.start_with?("#{@root}/") || file.start_with?(*gems)
+
+        File.file?(file) && File.binread(file) =~ /\bat_exit\b|^\s*END\s*\{/
+      end
     end
 
     # SimpleCov checks none after a failure.
@@ -75,19 +93,35 @@ module RegressRSpec
       details = case result.status
                 when :passed then ::RSpec.configuration.dry_run? ? { status: 'skip', message: 'dry run' } : { status: 'pass' }
                 when :pending then { status: 'skip', message: result.pending_message.to_s.sub('No reason given', '') }
-                else { status: 'fail', **failure(result.exception) }
+                else { status: 'fail', **failures(result.exception) }
                 end
       @failed = true if details[:status] == 'fail'
+      write(event: 'fault', what: 'a `before(:context)` hook kept examples from running') if held_back?(result.exception)
       # A description that the matcher supplies is not known before the example runs.
       id = example.id[/\[[\d:]+\]\z/] if example.metadata[:description_args].empty?
       write(event: 'test', name: example.full_description, selector: id, file: File.expand_path(file, @root),
             line: line.to_i, ms: (result.run_time.to_f * 1000).round(3), **details)
     end
 
-    def failure(error)
-      errors = error.respond_to?(:all_exceptions) ? error.all_exceptions : [error]
-      messages = errors.map { |one| one.class.name.to_s.start_with?('RSpec') ? one.message : "#{one.class}: #{one.message}" }
-      { message: messages.map { |message| text(message).strip }.join("\n"), trace: Array(errors.first.backtrace).join("\n") }
+    # RSpec gives the hook's error to each example of the group, and runs none.
+    def held_back?(error)
+      error && Array(error.backtrace).any? { |frame| frame.include?('run_before_context_hooks') }
+    end
+
+    def failures(error)
+      first, *later = leaves(error).map { |one| { message: message(one), trace: Array(one.backtrace).join("\n") } }
+      first.merge(later_failures: later)
+    end
+
+    # `aggregate_failures` and `after` hooks wrap several errors in one.
+    def leaves(error)
+      inner = error.respond_to?(:all_exceptions) ? error.all_exceptions : []
+      inner.empty? ? [error] : inner.flat_map { |one| leaves(one) }
+    end
+
+    def message(error)
+      own = text(error.class.name.to_s.start_with?('RSpec') ? error.message : "#{error.class}: #{error.message}").strip
+      error.cause ? "#{own}\nCaused by: #{message(error.cause)}" : own
     end
 
     # From here on, any runner that starts was started by a test.
@@ -121,11 +155,12 @@ module RegressRSpec
     end
 
     def write(fields)
-      pairs = fields.reject { |_, value| value.nil? }.map { |key, value| "\"#{key}\":#{json(value)}" }
-      log.write("{#{pairs.join(',')}}\n")
+      log.write("#{json(fields)}\n")
     end
 
     def json(value)
+      return "[#{value.map { |item| json(item) }.join(',')}]" if value.is_a?(Array)
+      return "{#{value.compact.map { |key, item| "\"#{key}\":#{json(item)}" }.join(',')}}" if value.is_a?(Hash)
       return value.to_s unless value.is_a?(String)
 
       "\"#{text(value).gsub(/["\\\x00-\x1f]/) { |character| format('\\u%04x', character.ord) }}\""

@@ -126,6 +126,14 @@ impl Runner for Rspec {
         STOP.undone(suite, "--no-fail-fast")
     }
 
+    /// Several filters are a union, so there is no way beside one of the project's own.
+    fn passing_over(&self, suite: &Suite, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let names = Vec::from_iter(failed.iter().map(|test| regex::escape(&test.name)));
+        let others = format!(r"\A(?!({})\z)", names.join("|"));
+        (!suite.arguments.has(PROFILE.name_filters))
+            .then(|| suite.with_options("", &["-E", &others]))
+    }
+
     /// Either variable is enough, so a script may replace one of them.
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let hook = probe.write("regress_rspec.rb", include_str!("hook.rb"))?;

@@ -58,5 +58,16 @@ table! {
 }
 
 table! {
+    others::go,
     others::cargo,
+    others::nextest,
+    others::surefire,
+    others::gradle,
+    others::phpunit_9,
+    others::phpunit_11,
+    others::rspec,
+    others::bats,
+    others::junit_xml,
+    others::tap,
+    others::jest_json,
 }

@@ -1,0 +1,72 @@
+//! The common formats, from a runner that is known by nothing else.
+
+use super::also_blocks;
+use crate::support::Dir;
+
+/// A stand-in for AVA runs `body`, which finds the fault in `$fault` and the old test's value in `$got`.
+fn reporting(repo: &Dir, body: &str) {
+    let start = r#"echo old >>"$RAN_LOG"; mkdir -p out
+fault=$(cat fault.txt); got=1; [ $fault != value ] || got=3
+on() { [ $fault != "$1" ] || printf '%s\n' "$2"; }"#;
+    repo.script(
+        "bin/ava",
+        &format!("{start}\n{body}\n[ $fault != crash ] || exit 139\nexit 1"),
+    )
+    .file(".gitignore", "out\n")
+    .file(
+        "regress.toml",
+        "command = 'bin/ava'\nreports = ['out/report']\n",
+    );
+}
+
+pub fn junit_xml(repo: &Dir) {
+    reporting(
+        repo,
+        r#"cat >out/report <<END
+<testsuite $(on uncounted 'errors="2"') $(on unlisted 'tests="3"')>
+<testcase name="old"><failure message="not equal">got $got</failure>
+$(on subtest '<failure message="row 2"/>') $(on teardown '<error message="still open"/>')
+</testcase><testcase name="sound"/>$(on suite '<error message="no database"/>')</testsuite>
+END"#,
+    );
+}
+
+pub fn tap(repo: &Dir) {
+    reporting(
+        repo,
+        r#"cat >out/report <<END
+TAP version 14
+1..2
+    1..$([ $fault = unlisted ] && echo 3 || echo 2)
+    not ok 1 - old
+      ---
+      data: { got: $got }
+      ...
+    $(on subtest 'not ')ok 2 - row
+not ok 1 - rows
+  ---
+  $(on teardown 'message: still open')
+  ...
+$(on bail 'Bail out!')
+ok 2 - sound
+END"#,
+    );
+}
+
+pub fn jest_json(repo: &Dir) {
+    reporting(
+        repo,
+        r#"cat >out/report <<END
+{"numTotalTests": 1$(on unlisted 0), "numFailedTests": 1, "testResults": [{"name": "a.js", "status": "failed",
+"message": "● old $(on teardown '● Test suite failed to run')",
+"assertionResults": [{"title": "old", "status": "failed", "failureMessages": ["got $got" $(on subtest ', "row 2"')]}]}]}
+END"#,
+    );
+}
+
+#[test]
+fn a_report_is_held_against_its_own_counts() {
+    also_blocks(junit_xml, &["uncounted", "unlisted", "suite"]);
+    also_blocks(tap, &["unlisted", "bail"]);
+    also_blocks(jest_json, &["unlisted"]);
+}
