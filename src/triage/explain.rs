@@ -74,16 +74,16 @@ impl Triage<'_> {
         // Every stage runs, also after one has failed, so that the reader learns of all new failures at once.
         let mut verdict = Ok(());
         let rest = Narrower::new(command, &run.cwd, &run.env).rest(results);
-        for (place, stage) in rest.map_err(Unexplained::Runner)?.into_iter().enumerate() {
-            let stage = run.with_command(stage, Purpose::Rest);
-            let record = (self.execute)(stage).ok_or(Unexplained::CutShort)?;
+        for stage in rest.map_err(Unexplained::Runner)? {
+            let further = run.with_command(stage.run, Purpose::Rest);
+            let record = (self.execute)(further).ok_or(Unexplained::CutShort)?;
             if record.gate() == Gate::Pass {
                 continue;
             }
             let mut found = Failure::all(&record);
             // Judged already, where the stage repeats a runner that had stopped. Anywhere else it may be new.
             let is_repeated = |new: &Failure| failures.iter().any(|old| new.repeats(old));
-            found.retain(|new| !(place == 0 && results.are_cut_short() && is_repeated(new)));
+            found.retain(|new| !(stage.is_repeat && is_repeated(new)));
             self.give_verdicts(&record, &mut found);
             found.retain(|new| !(new.is_excused() && is_repeated(new)));
             failures.append(&mut found);

@@ -8,9 +8,15 @@ use super::{NarrowRun, Narrower, rebuild};
 use crate::runner::{Chore, Invocation, Kind, Results, Step, Via};
 use crate::shell::Joint;
 
+pub struct Stage {
+    pub run: NarrowRun,
+    /// It starts a runner again that had stopped, so the failures that stopped it come once more.
+    pub is_repeat: bool,
+}
+
 impl Narrower {
     /// Commands that together run all that is in doubt after `results`, or why that cannot be known.
-    pub fn rest(&self, results: &Results) -> Result<Vec<NarrowRun>, String> {
+    pub fn rest(&self, results: &Results) -> Result<Vec<Stage>, String> {
         let unfollowed =
             || "the command cannot be followed, so it may hide another failure".to_owned();
         let routes = (self.tree.as_ref())
@@ -27,7 +33,9 @@ impl Narrower {
         let mut settled =
             Vec::from_iter(failed.iter().flat_map(|(_, route)| &route.steps).copied());
         for (invocation, route) in &failed {
-            stages.extend(self.rest_of_runner(invocation, route)?);
+            let is_repeat = invocation.cut_short;
+            let own = self.rest_of_runner(invocation, route)?;
+            stages.extend(own.map(|run| Stage { run, is_repeat }));
             for depth in (1..route.steps.len()).rev() {
                 let (above, own) = (&route.steps[..depth], route.steps[depth]);
                 for step in in_doubt(above, own) {
@@ -37,17 +45,21 @@ impl Narrower {
                     settled.push(step);
                     let alone =
                         rebuild::alone(above, step, &self.dir).filter(|_| !is_in_script(above));
-                    stages.push(alone.ok_or_else(|| {
+                    let run = alone.ok_or_else(|| {
                         format!(
                             "`{}` did not run, and cannot be run on its own",
                             step.source
                         )
-                    })?);
+                    })?;
+                    stages.push(Stage {
+                        run,
+                        is_repeat: false,
+                    });
                 }
             }
         }
         let mut seen = HashSet::new();
-        stages.retain(|stage| seen.insert((stage.command.clone(), stage.dir.clone())));
+        stages.retain(|Stage { run, .. }| seen.insert((run.command.clone(), run.dir.clone())));
         Ok(stages)
     }
 

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use crate::files;
-use crate::runner::results::Tally;
 use crate::runner::results::junit::{self, Case};
 use crate::runner::{Invocation, Launch, Probe, Shim, Status, TestCase};
 
@@ -81,15 +80,15 @@ pub fn read(
         let dir = fs::read_to_string(start).unwrap_or_default();
         let dir = Path::new(dir.trim_end_matches('\n'));
         let mut tests = Vec::new();
-        let finished = junit::read(&start.with_extension("xml"), |case| {
+        let unlisted = junit::read(&start.with_extension("xml"), |case| {
             tests.push(convert(case, dir))
         })
-        .is_ok();
+        .ok();
+        let finished = unlisted.is_some();
         let focused = super::focus::among(&tests).filter(|_| finished && !has_filter);
-        let listed = tests.len();
         tests.retain(is_counted);
         Invocation {
-            tally: tally(&start.with_extension("xml"), listed - tests.len()),
+            tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
             tests,
             finished,
             focused,
@@ -97,19 +96,4 @@ pub fn read(
         }
     };
     starts.iter().map(invocation).collect()
-}
-
-/// The counts at the head of a report, less the tests that were `left_out` of its results.
-fn tally(report: &Path, left_out: usize) -> Option<Tally> {
-    let text = files::text_or_empty(report);
-    let head = text.lines().find(|line| line.starts_with("<testsuites "))?;
-    let count = |name: &str| -> Option<usize> {
-        let (_, rest) = head.split_once(&format!(" {name}=\""))?;
-        rest.split('"').next()?.parse().ok()
-    };
-    Some(Tally {
-        tests: count("tests")?.saturating_sub(left_out),
-        failed: count("failures")? + count("errors").unwrap_or(0),
-        odd_status: None,
-    })
 }
