@@ -80,7 +80,8 @@ pub fn sweep() {
     let _ = fs::remove_dir(parent);
 }
 
-fn parent() -> PathBuf {
+/// The folder that holds all of them.
+pub fn parent() -> PathBuf {
     std::env::temp_dir().join(format!("regress-{}", platform::user_id()))
 }
 

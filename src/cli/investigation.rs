@@ -2,7 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::args::{Args, FailOn};
 use super::live::Live;
@@ -10,10 +12,11 @@ use super::own_files::OwnFiles;
 use super::state::State;
 use crate::analyze::{Analysis, Baseline, Expectations, Report};
 use crate::error::InputError;
-use crate::exec;
+use crate::exec::{self, isolation::Isolation};
 use crate::plan::{Checks, Note, Plan, Request, Run};
 use crate::strategy;
 use crate::terminal::console::Console;
+use crate::terminal::progress::Progress;
 use crate::testmap::{self, TestMap, Tie};
 use crate::triage::{self, Base, Inquiry, RepoState, Surroundings, WorkPlan};
 use crate::workspace::{Project, Repo};
@@ -133,6 +136,18 @@ impl Investigation {
         self.repos.iter().filter_map(of_repo).flatten().collect()
     }
 
+    /// For the further runs that follow those of `report`.
+    fn isolation(&self, report: &Report, options: &exec::Options) -> Isolation {
+        let roots = (self.repos.iter().map(|repo| &repo.root))
+            .chain(report.records().map(|record| &record.run.root));
+        let first_run = report.records().map(|record| record.started).min();
+        Isolation::new(
+            roots.cloned().collect(),
+            first_run.unwrap_or_else(Instant::now),
+            options.log_dir.as_deref(),
+        )
+    }
+
     pub fn analyze(
         &self,
         report: &mut Report,
@@ -142,6 +157,7 @@ impl Investigation {
     ) -> (Analysis, Aftermath) {
         let mut analysis = Analysis::new(report, &self.expectations);
         let (aftermath, count) = (RefCell::new(Aftermath::default()), Cell::new(0));
+        let isolation = self.isolation(report, options);
         let execute = |run: Run| {
             count.set(count.get() + 1);
             let log_dir = options
@@ -152,9 +168,15 @@ impl Investigation {
                 log_dir,
                 ..options.clone()
             };
-            aftermath.borrow_mut().execute(run, args, &options, console)
+            isolation.run(run, |run| {
+                aftermath.borrow_mut().execute(run, args, &options, console)
+            })
         };
+        let progress = args.progress;
         let inquiry = Inquiry {
+            announce: Rc::new(move |repo, step| {
+                Box::new(Progress::preparing(progress, console, repo, step))
+            }),
             repos: &self.repos,
             baseline: self.expectations.baseline.as_ref(),
             known: &self.known,
@@ -165,6 +187,10 @@ impl Investigation {
             excuses_explained: args.triage.fail_on == Some(FailOn::Regression),
         };
         inquiry.pursue(report, &mut analysis, &execute);
+        aftermath
+            .borrow_mut()
+            .notes
+            .extend(isolation.finish().inspect(|note| console.note(note)));
         if args.needs_repo_state() && analysis.runs.iter().any(|run| !run.failures.is_empty()) {
             Surroundings::new(&self.repos, self.plan.as_ref(), self.ties())
                 .relate(report, &mut analysis);

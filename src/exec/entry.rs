@@ -169,9 +169,9 @@ impl<'a> Executor<'a> {
             // The shell would exit 0.
             Some([]) => Finished::unstarted("the command is only a comment".to_owned()),
             _ => {
-                let mut command = environment::shell(&run.command, &run.cwd, run);
-                command.envs(&env);
-                process::run(command, limit, &mut capture, &mut listeners)
+                let mut shell = environment::shell(&run.command, &run.cwd, run);
+                shell.command.envs(&env);
+                process::run(shell, limit, &mut capture, &mut listeners)
             }
         };
         notes.extend(process_notes(&run.repo, &finished));

@@ -5,14 +5,18 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::plan::{Purpose, RUNNING_IN, Run};
+use crate::platform::CommandInView;
 use crate::runner::{signs, without_no_op_flags};
 use crate::{git, shell};
 
 /// `script` as a command in `dir`, with the variables of `run`.
-pub fn shell(script: &str, dir: &Path, run: &Run) -> Command {
+pub fn shell(script: &str, dir: &Path, run: &Run) -> CommandInView {
     let mut command = posix_shell(run);
     command.arg("-c").arg(script);
-    with_environment(command, dir, run)
+    CommandInView {
+        command: with_environment(command, dir, run),
+        view: run.view.clone(),
+    }
 }
 
 /// Where `/bin/sh` is dash, it drops variables with names such as `INPUT_FIRST-NAME`. Bash passes them on.

@@ -51,6 +51,11 @@ impl Inquiry {
         self.asked.as_ref().ok().map(|(probe, _)| &probe.env)
     }
 
+    /// Whether results are read from files that the suite writes where it sees fit.
+    pub fn watches_files(&self) -> bool {
+        (self.asked.as_ref()).is_ok_and(|(probe, _)| probe.watches_files())
+    }
+
     pub fn write(&mut self, bytes: &[u8]) {
         let (Ok((_, output)), None) = (&mut self.asked, &self.lost) else {
             return;

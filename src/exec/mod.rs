@@ -5,6 +5,7 @@ mod end;
 mod entry;
 mod environment;
 mod inquiry;
+pub mod isolation;
 mod log;
 mod pace;
 mod prerequisites;

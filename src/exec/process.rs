@@ -3,13 +3,13 @@
 use std::io::{self, PipeReader};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use super::End;
 use super::capture::Capture;
 use super::pace::Pace;
-use crate::platform::{Event, Interrupts, Tree, wait_readable};
+use crate::platform::{CommandInView, Event, Interrupts, Tree, wait_readable};
 
 /// The time between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(5);
@@ -79,7 +79,7 @@ impl Finished {
 
 /// Runs `command` for at most `limit`, and leaves none of its processes behind.
 pub fn run(
-    command: Command,
+    command: CommandInView,
     limit: Option<Duration>,
     capture: &mut Capture,
     sink: &mut dyn Sink,
@@ -88,7 +88,7 @@ pub fn run(
 }
 
 pub fn run_until(
-    command: Command,
+    command: CommandInView,
     limit: Option<Duration>,
     until: Until,
     capture: &mut Capture,

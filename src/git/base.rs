@@ -3,7 +3,7 @@
 use std::env;
 use std::path::Path;
 
-use super::{history, is_repo};
+use super::{history, is_repo, partial};
 use crate::shell;
 
 /// Where CI systems name the branch that a pull or merge request is aimed at.
@@ -58,6 +58,8 @@ enum Lack {
     Target { target: String, fetch: String },
     #[error("has no commit that both `{0}` and HEAD descend from")]
     CommonCommit(String),
+    #[error("is a partial clone, and the files that it lacks cannot be fetched")]
+    Objects,
 }
 
 impl Lack {
@@ -70,6 +72,7 @@ impl Lack {
             Self::History(Some(fetch)) => format!("git fetch --unshallow {fetch}"),
             Self::Target { fetch, .. } => format!("git fetch {fetch}"),
             Self::CommonCommit(_) => "git fetch --all".to_owned(),
+            Self::Objects => format!("git fetch {}", partial::REFETCH),
         }
     }
 }
@@ -106,9 +109,10 @@ fn merge_base(root: &Path, asked: &str, has_head: bool) -> Result<String, Lack> 
             fetch: source_of(root, &target),
             target,
         }),
-        Some(commit) => {
-            history::merge_base_with_head(root, &commit).ok_or(Lack::CommonCommit(target))
-        }
+        Some(commit) => match history::merge_base_with_head(root, &commit) {
+            Some(base) if partial::lacks_trees(root, &base) => Err(Lack::Objects),
+            base => base.ok_or(Lack::CommonCommit(target)),
+        },
     }
 }
 

@@ -1,11 +1,10 @@
 //! A commit as a repo of its own, which borrows the objects of the original and only reads them.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{GitError, answer, git, path_of, paths, records};
+use super::{GitError, answer, git, partial, path_of, paths, records};
 
 /// The settings that shape a working tree, or that tests ask git for.
 const KEPT_SETTINGS: &str = r"^(core\.(autocrlf|eol|symlinks)|user\.(name|email)|remote\..*\.url)$";
@@ -54,13 +53,9 @@ pub fn export(root: &Path, commit: &str, copy: &Path) -> Result<Exported, GitErr
 
 fn borrow_history(root: &Path, commit: &str, copy: &Path) -> Result<(), GitError> {
     let own = copy.join(".git");
-    let common = answer(git(root).args(["rev-parse", "--git-common-dir"]))?;
-    let common = root.join(path_of(common.trim_ascii_end()));
-    fs::create_dir_all(own.join("objects/info"))?;
-    fs::write(
-        own.join("objects/info/alternates"),
-        common.join("objects").as_os_str().as_bytes(),
-    )?;
+    partial::borrow_objects(root, &own.join("objects"))?;
+    partial::complete(root, commit, &own.join("objects"))?;
+    let common = partial::common_dir(root)?;
     if common.join("shallow").exists() {
         fs::copy(common.join("shallow"), own.join("shallow"))?;
     }

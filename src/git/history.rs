@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use super::partial::Reader;
 use super::{
     Filters, Listing, answer, blob_ids, feed, git, hash, link_id, path_of, paths, records,
 };
@@ -48,7 +49,8 @@ pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
 }
 
 fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
-    let raw = output(root, &["diff-index", "-z", "--no-renames", commit, "--"])?;
+    let diff = ["diff-index", "-z", "--no-renames", commit, "--"];
+    let raw = answer(Reader::new(root).git().args(diff)).ok()?;
     let mut changed = BTreeSet::new();
     let (mut touched, mut old_ids) = (Vec::new(), Vec::new());
     let mut fields = raw.split(|&byte| byte == 0);
@@ -85,7 +87,8 @@ pub fn tracked_changes(root: &Path, commit: &str) -> Option<Vec<(PathBuf, Option
 
 /// The content of each of `files` in the commit with this ID: `None` for one that it lacks.
 pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Option<Vec<u8>>>> {
-    let tree = output(root, &["ls-tree", "-r", "-z", commit])?;
+    let reader = Reader::new(root);
+    let tree = answer(reader.git().args(["ls-tree", "-r", "-z", commit])).ok()?;
     let blobs: HashMap<&[u8], &[u8]> = (tree.split(|&byte| byte == 0))
         .filter_map(|record| {
             let mut fields = record.splitn(2, |&byte| byte == b'\t');
@@ -98,7 +101,7 @@ pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Opti
         .map(|file| blobs.get(file.as_os_str().as_bytes()));
     let request = ids.clone().flatten().flat_map(|id| [*id, b"\n"].concat());
     let batch = ["cat-file", "--batch=%(objectsize)"];
-    let answer = feed(git(root).args(batch), &Vec::from_iter(request)).ok()?;
+    let answer = feed(reader.git().args(batch), &Vec::from_iter(request)).ok()?;
     let mut rest = &answer.stdout[..];
     let mut next = || {
         let (size, body) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')?);

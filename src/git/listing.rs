@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Blobs, GitError, answer, git, is_repo, paths};
+use super::{Blobs, GitError, answer, git, is_repo, path_of, paths, records};
 
 /// The files that are tracked, or untracked and not ignored. A deleted one may be among them.
 ///
@@ -68,6 +68,18 @@ fn record(line: &str) -> Option<(&str, &str)> {
 /// The files in the index of the repo at `root` that match `patterns`; all of them if there are none.
 pub fn tracked(root: &Path, patterns: &[&str]) -> Result<Vec<PathBuf>, GitError> {
     paths(git(root).args(["ls-files", "-z", "--"]).args(patterns))
+}
+
+/// The symbolic links in the index.
+pub fn links(root: &Path) -> Result<Vec<PathBuf>, GitError> {
+    let entries = answer(git(root).args(["ls-files", "-z", "--stage"]))?;
+    let link = |record: &[u8]| {
+        let mut fields = record
+            .strip_prefix(b"120000 ")?
+            .splitn(2, |&byte| byte == b'\t');
+        fields.nth(1).map(path_of)
+    };
+    Ok(records(&entries).filter_map(link).collect())
 }
 
 /// What is not tracked, ignored or not. A folder stands for all that is in it.

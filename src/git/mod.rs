@@ -5,6 +5,7 @@ mod blobs;
 pub mod export;
 pub mod history;
 pub mod listing;
+mod partial;
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
@@ -47,6 +48,11 @@ pub enum GitError {
     Start(#[from] io::Error),
     #[error("git says: {0}")]
     Failed(String),
+    #[error(
+        "it is a partial clone, and the files that it lacks cannot be fetched. Run `git fetch {}` there",
+        partial::REFETCH
+    )]
+    Unfetched,
 }
 
 impl GitError {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Location, Settings, Subject, TestType, prerequisites};
@@ -9,6 +10,7 @@ use crate::check_kind::CheckKind;
 use crate::discover::PassedOver;
 use crate::files;
 use crate::issue::IssueKind;
+use crate::platform::View;
 use crate::runner::{self, Narrower, Prepared};
 use crate::workspace::config::Config;
 use crate::workspace::service::Service;
@@ -43,6 +45,8 @@ pub struct Run {
     pub provenance: Provenance,
     pub narrowed: Narrowed,
     pub reading: Reading,
+    /// The private view of the files that it and its services get.
+    pub view: Option<Arc<View>>,
 }
 
 /// Where a run's command came from, and what is known against it.
@@ -133,6 +137,7 @@ impl Run {
                 reports: [&settings.reports[..], &config.reports].concat(),
                 test_types: BTreeMap::new(),
             },
+            view: None,
         }
     }
 
@@ -203,7 +208,7 @@ impl Run {
             Purpose::Retry | Purpose::Confirm | Purpose::Rest | Purpose::Base | Purpose::Trace => {
                 true
             }
-            Purpose::Setup | Purpose::List | Purpose::Fix => false,
+            Purpose::Checkout | Purpose::Setup | Purpose::List | Purpose::Fix => false,
         }
     }
 }
@@ -235,6 +240,8 @@ pub enum Purpose {
     /// A stage that a failure kept from running.
     Rest,
     Base,
+    /// No command, but what `regress` itself does to make a base checkout.
+    Checkout,
     /// Prepares a base checkout.
     Setup,
     /// Measures what one test file loads and calls.
@@ -253,6 +260,7 @@ impl Purpose {
             Self::Confirm => "rerun",
             Self::Rest => "rest",
             Self::Base => "base",
+            Self::Checkout => "checkout",
             Self::Setup => "setup",
             Self::Trace => "trace",
             Self::List => "list",

@@ -5,6 +5,7 @@ use std::ffi::{CStr, CString, OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::{env, io, iter, mem, ptr};
 
 use libc::{c_char, c_int, c_short};
@@ -13,7 +14,16 @@ use rustix::fs::{Access, access};
 use rustix::io::Errno;
 use rustix::process::{Pid, chdir};
 
+use super::View;
+
+/// A command, and the private view of the files in which it runs, if any.
+pub struct CommandInView {
+    pub command: Command,
+    pub view: Option<Arc<View>>,
+}
+
 pub struct Launch {
+    view: Option<Arc<View>>,
     program: CString,
     arguments: Strings,
     variables: Strings,
@@ -23,7 +33,7 @@ pub struct Launch {
 
 impl Launch {
     /// Of `command` it takes the program, the arguments, the folder and the changes to the variables.
-    pub fn of(command: &Command) -> io::Result<Self> {
+    pub fn of(CommandInView { command, view }: &CommandInView) -> io::Result<Self> {
         let dir = command.get_current_dir().unwrap_or(Path::new("."));
         let changes: HashMap<_, _> = command.get_envs().collect();
         let set =
@@ -37,6 +47,7 @@ impl Launch {
         let program = locate(name, search_path.map(|(_, value)| &**value), dir)?;
         let arguments = iter::once(name).chain(command.get_args());
         Ok(Self {
+            view: view.clone(),
             program: CString::new(program.into_os_string().into_vec())?,
             arguments: Strings::new(arguments.map(|word| [word.as_bytes()]))?,
             variables: Strings::new(
@@ -47,8 +58,9 @@ impl Launch {
         })
     }
 
-    /// Moves this process to the command's folder, and starts the command with this process's streams.
+    /// Moves this process to the command's view and folder, and starts the command with this process's streams.
     pub fn start(&self) -> Result<Pid, Errno> {
+        self.view.as_deref().map_or(Ok(()), View::enter)?;
         chdir(self.dir.as_c_str())?;
         let mut id = 0;
         // SAFETY: every pointer outlives the call, and both lists end with a null pointer.

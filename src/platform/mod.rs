@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod folders;
 mod interrupts;
 mod launch;
 mod stdio;
@@ -12,15 +13,21 @@ mod tree;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod os;
 
+#[cfg_attr(not(target_os = "linux"), path = "no_view.rs")]
+mod view;
+
 use std::os::fd::BorrowedFd;
 use std::time::Instant;
 
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
+pub use folders::{clone_folder, open_files};
 pub use interrupts::Interrupts;
+pub use launch::CommandInView;
 pub use os::SYSTEM_NAME;
 pub use stdio::{TerminalModes, write_unbuffered};
 pub use tree::{Event, Tree};
+pub use view::View;
 
 pub const SIGKILL: i32 = libc::SIGKILL;
 

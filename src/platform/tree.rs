@@ -7,13 +7,13 @@ use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgid};
 
-use super::launch::Launch;
+use super::launch::{CommandInView, Launch};
 use super::supervisor::{self, Streams, Supervisor};
 use super::{os, wait_readable};
 
@@ -40,7 +40,7 @@ pub enum Event {
 
 impl Tree {
     /// Starts `command` with no stdin and no terminal. The pipe carries its stdout and stderr, in order.
-    pub fn spawn(command: &Command) -> io::Result<(Self, PipeReader)> {
+    pub fn spawn(command: &CommandInView) -> io::Result<(Self, PipeReader)> {
         let (output, writer) = io::pipe()?;
         os::widen_pipe(output.as_fd());
         let (mut line, far_end) = UnixStream::pair()?;

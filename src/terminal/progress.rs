@@ -59,6 +59,7 @@ impl Running {
             Purpose::Confirm => "The check for flaky tests in",
             Purpose::Rest => "The stage that a failure had cut off in",
             Purpose::Base => "The comparison with the base of",
+            Purpose::Checkout => "The preparation of the base of",
             Purpose::Setup => "The setup of the base checkout of",
             Purpose::Trace => "The trace of a test file of",
             Purpose::List => "The listing of the tests of",
@@ -71,6 +72,7 @@ impl Running {
         let Self { place, command, .. } = self;
         match self.purpose {
             Purpose::Gate => format!("Running `{command}` in {place}."),
+            Purpose::Checkout => format!("Preparing the base of {place}: {command}."),
             _ => format!("{} starts with `{command}`.", self.subject()),
         }
     }
@@ -114,6 +116,32 @@ enum RunResult {
 impl Progress {
     /// `None` where no progress is wanted.
     pub fn new(choice: ProgressChoice, console: Console, plan: &Plan) -> Option<Arc<Self>> {
+        let runs = (plan.entries.iter().enumerate())
+            .filter_map(|(index, entry)| matches!(entry, Entry::Run(_)).then_some(index));
+        Self::of_runs(choice, console, runs.collect())
+    }
+
+    /// Shows that `regress` itself is at this `step` of preparing the base of `repo`, until the result is dropped.
+    pub fn preparing(
+        choice: ProgressChoice,
+        console: Console,
+        repo: &str,
+        step: &str,
+    ) -> Option<Preparing> {
+        let progress = Self::of_runs(choice, console, vec![0])?;
+        progress.start_clock();
+        let running = Running {
+            repo: repo.to_owned(),
+            place: repo.to_owned(),
+            command: step.to_owned(),
+            purpose: Purpose::Checkout,
+            since: Instant::now(),
+        };
+        progress.add(0, running);
+        Some(Preparing(progress))
+    }
+
+    fn of_runs(choice: ProgressChoice, console: Console, runs: Vec<usize>) -> Option<Arc<Self>> {
         let view = match choice {
             _ if console.quiet => return None,
             ProgressChoice::None => return None,
@@ -124,9 +152,7 @@ impl Progress {
         let progress = Arc::new(Self {
             console,
             view,
-            runs: (plan.entries.iter().enumerate())
-                .filter_map(|(index, entry)| matches!(entry, Entry::Run(_)).then_some(index))
-                .collect(),
+            runs,
             running: Mutex::default(),
             clock: Once::new(),
         });
@@ -167,10 +193,14 @@ impl Progress {
             purpose: run.purpose,
             since: Instant::now(),
         };
+        self.add(entry, running);
+    }
+
+    fn add(&self, entry: usize, running: Running) {
         if let View::Live(display) = &self.view {
             let mut label = format!("{}{}", self.counter(entry), clean::text(&running.place));
-            label.extend(further(run.purpose).map(|purpose| format!(" ({purpose})")));
-            display.add(entry, label, &run.command);
+            label.extend(further(running.purpose).map(|purpose| format!(" ({purpose})")));
+            display.add(entry, label, &running.command);
         }
         let activity = running.opening();
         self.show(self.event(Kind::Start, entry, &running, activity), entry);
@@ -278,6 +308,28 @@ impl Progress {
 
     fn running(&self) -> MutexGuard<'_, BTreeMap<usize, Running>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// See [`Progress::preparing`].
+pub struct Preparing(Arc<Progress>);
+
+impl Drop for Preparing {
+    fn drop(&mut self) {
+        let Self(progress) = self;
+        let Some(running) = progress.running().remove(&0) else {
+            return;
+        };
+        match &progress.view {
+            View::Live(display) => display.remove(0),
+            // The next line shows that it is over.
+            View::Plain => {}
+            View::Json => {
+                let elapsed = crate::text::duration(running.since.elapsed());
+                let activity = format!("{} ended after {elapsed}.", running.subject());
+                progress.show(progress.event(Kind::End, 0, &running, activity), 0);
+            }
+        }
     }
 }
 

@@ -213,7 +213,7 @@ impl Triage<'_> {
 
     fn checkout(&self) -> Result<&Checkout, NoPast> {
         self.checkout
-            .get_or_init(|| Checkout::create(self.repos))
+            .get_or_init(|| Checkout::create(self.repos, self.announce.clone()))
             .as_ref()
             .map_err(|reason| NoPast::Checkout(reason.clone()))
     }

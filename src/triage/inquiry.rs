@@ -1,9 +1,11 @@
 //! Which parts of triage a call's options ask for.
 
+use super::checkout::Announce;
 use super::{Base, Execute, RepoState, Retries, Triage};
 use crate::analyze::{Analysis, Baseline, Block, Gate, Report, Revision, RunAnalysis, settled};
 
 pub struct Inquiry<'a> {
+    pub announce: Announce,
     /// As they were before the call.
     pub repos: &'a [RepoState],
     pub baseline: Option<&'a Baseline>,
@@ -28,7 +30,8 @@ impl Inquiry<'_> {
             others: unless_given(self.has_base),
         };
         let known = self.known_in(report);
-        let triage = Triage::new(retries, self.repos, self.baseline, &known, execute);
+        let mut triage = Triage::new(retries, self.repos, self.baseline, &known, execute);
+        triage.announce = self.announce.clone();
         let wants_verdicts = self.has_base
             || self.baseline.is_some()
             || retries.others > 0

@@ -18,10 +18,11 @@ mod witness;
 mod work_plan;
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use self::base::Question;
 pub use self::change::{Base, RepoState};
-use self::checkout::Checkout;
+use self::checkout::{Announce, Checkout};
 pub use self::inquiry::{Inquiry, judge_saved};
 pub use self::involved::involved;
 pub use self::relation::Surroundings;
@@ -44,6 +45,7 @@ struct Triage<'a> {
     /// The names of tests that the caller knows to fail.
     known: &'a [String],
     execute: Execute<'a>,
+    announce: Announce,
     /// Made when it is first needed, and removed with this value.
     checkout: OnceCell<Result<Checkout, String>>,
 }
@@ -62,6 +64,7 @@ impl<'a> Triage<'a> {
             baseline,
             known,
             execute,
+            announce: Rc::new(|_, _| Box::new(())),
             checkout: OnceCell::new(),
         }
     }

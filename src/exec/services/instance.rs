@@ -1,7 +1,6 @@
 //! One service, from its first check to its stop.
 
 use std::collections::BTreeMap;
-use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
@@ -14,6 +13,7 @@ use crate::exec::prerequisites::CHECK_LIMIT;
 use crate::exec::process::{self, Sink, Until};
 use crate::exec::{End, Options, environment};
 use crate::plan::{Note, Run};
+use crate::platform::CommandInView;
 use crate::platform::Interrupts;
 use crate::workspace::service::Service;
 
@@ -254,7 +254,7 @@ impl Instance {
         End::ServiceFailed(format!("the service `{}` {fault}", self.name()))
     }
 
-    fn command(&self, script: &str) -> Command {
+    fn command(&self, script: &str) -> CommandInView {
         environment::shell(script, &self.service.dir, &self.patron)
     }
 

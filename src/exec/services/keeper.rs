@@ -2,7 +2,6 @@
 
 use std::io::{self, PipeWriter};
 use std::os::fd::AsFd;
-use std::process::Command;
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -12,6 +11,7 @@ use crate::exec::End;
 use crate::exec::capture::Capture;
 use crate::exec::log::Log;
 use crate::exec::process::{self, Sink, Until};
+use crate::platform::CommandInView;
 
 /// The output of a service's commands, and what has become of its processes.
 pub struct Journal {
@@ -78,7 +78,7 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn spawn(command: Command, journal: Arc<Journal>) -> io::Result<Self> {
+    pub fn spawn(command: CommandInView, journal: Arc<Journal>) -> io::Result<Self> {
         let (released, release) = io::pipe()?;
         let thread = thread::Builder::new().spawn(move || {
             let until = Until::Released(released.as_fd());

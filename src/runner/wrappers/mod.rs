@@ -8,6 +8,7 @@ mod make;
 mod make_flags;
 mod package;
 mod parallel;
+mod script_hooks;
 mod shell_script;
 mod task;
 mod task_runner;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::fan_out::{self, Members};
+use super::script_hooks;
 use crate::budget;
 use crate::manifest::folders_up_to_repo;
 use crate::manifest::package::{self, Manager, Package};
@@ -19,6 +20,7 @@ const VALUED: &str = "--prefix -C --dir --cwd --filter -F --workspace --loglevel
 struct Request<'a> {
     /// Its own options, wherever they stood.
     options: Arguments,
+    option_words: Vec<Word>,
     /// The script, or the program for `exec`, and its arguments.
     rest: &'a [Word],
     /// `run` was said, or implied, so `rest` cannot be a program.
@@ -38,10 +40,11 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
             Chore::Idle
         })));
     };
-    let scope = request
+    let mut scope = request
         .options
         .values(DIR_OPTIONS)
         .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
+    script_hooks::export_options(manager, &request.option_words, &mut scope);
     let name = if manager == Manager::Npm && lists("t tst", &name.text) {
         "test"
     } else {
@@ -81,7 +84,6 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         Manager::Yarn if name == "exec" && scope.dir != call.scope.dir => Ok(None),
         // The others fall back on an installed program of that name.
         _ => {
-            let mut scope = scope;
             let own = &call.words[..call.words.len() - request.rest.len()];
             scope.launcher.extend(without_folder(own));
             follower
@@ -108,6 +110,7 @@ impl<'a> Request<'a> {
         let mut own: Vec<Word> = Vec::new();
         let mut request = Self {
             options: Arguments::default(),
+            option_words: Vec::new(),
             rest: words,
             is_script: false,
             members: None,
@@ -149,6 +152,7 @@ impl<'a> Request<'a> {
             );
         }
         request.options = Arguments::parse(&own, &valued);
+        request.option_words = own;
         let named: Vec<String> = request
             .options
             .values("--workspace -w --filter -F --include")
@@ -193,7 +197,7 @@ pub fn nearest(follower: &mut Follower, scope: &Scope) -> Followed<Option<Rc<Pac
         .map_or(Ok(None), |dir| follower.package(dir))
 }
 
-/// The script `name` between its `pre` and `post` hooks.
+/// The script `name` between its `pre` and `post` hooks, if the manager runs those.
 pub fn run(
     follower: &mut Follower,
     package: &Package,
@@ -218,14 +222,23 @@ pub fn run(
         scope.launcher.clear();
     }
     follower.inside(&package.dir.join(package::FILE_NAME), name, |follower| {
-        let hook = |follower: &mut Follower, hook: String| match package.script(&hook) {
-            Some(_) => {
-                let kind = run(follower, package, manager, &hook, &[], &scope)?;
-                Ok(Some(Step::new(manager.command(&hook), &scope, kind)))
-            }
-            None => Followed::Ok(None),
+        let has_hooks = |name: &str| {
+            let is_defined = |prefix: &&str| package.script(&format!("{prefix}{name}")).is_some();
+            ["pre", "post"].iter().any(is_defined)
         };
-        let mut steps = Vec::from_iter(hook(follower, format!("pre{name}"))?);
+        let runs_hooks = has_hooks(name) && script_hooks::are_run(manager, package, &scope);
+        let hook = |follower: &mut Follower, hook: String| match package.script(&hook) {
+            // Started by its name, it would run between hooks of its own.
+            Some(script) if runs_hooks && has_hooks(&hook) => {
+                super::script_steps(follower, &hook, script, &[], &scope)
+            }
+            Some(_) if runs_hooks => {
+                let kind = run(follower, package, manager, &hook, &[], &scope)?;
+                Ok(vec![Step::new(manager.command(&hook), &scope, kind)])
+            }
+            _ => Ok(Vec::new()),
+        };
+        let mut steps = hook(follower, format!("pre{name}"))?;
         steps.extend(super::script_steps(
             follower,
             name,

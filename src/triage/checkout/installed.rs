@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::layout::Layout;
 use super::locks::Mismatch;
-use super::mirror::{Files, Mirror, name_of};
+use super::mirror::{Mirror, name_of};
 use crate::files::entries;
 use crate::git::{GitError, listing};
 use crate::language::Language;
+use crate::platform::View;
 
 /// Files that tell a toolchain what to use.
 const SETTINGS: &str = "go.work go.work.sum .npmrc .nvmrc .node-version .python-version .tool-versions \
@@ -78,11 +79,11 @@ impl Installed {
         self.dependencies.extend(paths.filter_map(known));
     }
 
-    /// Brings in what none of `mismatches` concerns, and returns doubts. With `for_setup`, an installer may work on it.
+    /// Brings in what none of `mismatches` concerns, and returns doubts. Without a `view`, it is copied.
     pub fn reuse(
         &self,
         mismatches: &[Mismatch],
-        for_setup: bool,
+        view: Option<&View>,
         layout: &Layout,
     ) -> io::Result<Vec<String>> {
         let place = |path: &Path, language: Option<Language>| {
@@ -107,14 +108,12 @@ impl Installed {
             } else if is_virtual_environment(from) {
                 // Its scripts may name it by the path behind a link.
                 layout.add(from, to);
-                let files = if for_setup {
-                    Files::Copied
-                } else {
-                    Files::Linked
-                };
-                mirror.make(files, |_| true)?;
-            } else if for_setup || from == path || !mirror.link_packages()? {
-                foreign.extend(mirror.make(Files::Copied, |_| true)?);
+                mirror.make(view)?;
+            } else {
+                let link = |view| mirror.link_packages(view);
+                if !view.filter(|_| from != path).map_or(Ok(false), link)? {
+                    foreign.extend(mirror.make(view)?);
+                }
             }
         }
         Ok(foreign

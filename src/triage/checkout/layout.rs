@@ -133,16 +133,18 @@ impl Layout {
 
     /// Writes the text of `from` to `to`, moved. False, with nothing written, if there is nothing to move.
     pub fn move_file(&self, from: &Path, to: &Path) -> io::Result<bool> {
-        let bytes = files::read_bytes(from, files::TEXT_LIMIT).ok().flatten();
-        let Some(text) = bytes.and_then(|bytes| String::from_utf8(bytes).ok()) else {
+        let Some(moved) = self.moved_content(from) else {
             return Ok(false);
         };
-        let moved = self.move_text(&text);
-        if moved != text {
-            fs::write(to, &moved)?;
-            fs::set_permissions(to, fs::metadata(from)?.permissions())?;
-        }
-        Ok(moved != text)
+        fs::write(to, moved)?;
+        fs::set_permissions(to, fs::metadata(from)?.permissions())?;
+        Ok(true)
+    }
+
+    /// The text of `file`, moved, if there is anything to move.
+    pub fn moved_content(&self, file: &Path) -> Option<String> {
+        let text = String::from_utf8(files::read_bytes(file, files::TEXT_LIMIT).ok()??).ok()?;
+        Some(self.move_text(&text)).filter(|moved| *moved != text)
     }
 }
 

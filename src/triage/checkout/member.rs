@@ -3,16 +3,19 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::installed::Installed;
 use super::layout::Layout;
 use super::locks::{self, Mismatch};
-use super::python::{self, Setup};
-use super::{Checkout, sources};
+use super::{Checkout, python, sources};
+use crate::exec::isolation;
 use crate::git::listing;
-use crate::language::Language;
+use crate::language::{self, Language};
 use crate::plan::{Purpose, Run};
+use crate::platform::View;
 use crate::triage::{Base, Execute, RepoState};
+use crate::words::lists;
 use crate::workspace::config::Config;
 use crate::{analyze, files};
 
@@ -65,8 +68,11 @@ impl Member {
     pub fn check_out(&self, checkout: &Checkout) -> Result<&Vec<String>, String> {
         let name = &self.state.name;
         let make = || match &self.state.base {
-            Base::At(commit) => sources::check_out(&self.state, commit, &checkout.layout)
-                .map_err(|cause| format!("The base of {name} cannot be checked out: {cause}.")),
+            Base::At(commit) => {
+                let _preparing = (checkout.announce)(name, "check out the files");
+                sources::check_out(&self.state, commit, &checkout.layout)
+                    .map_err(|cause| format!("The base of {name} cannot be checked out: {cause}."))
+            }
             Base::Unavailable(reason) => Err(format!("{name} has no base. {reason}")),
             Base::NotAsked => Err(format!("{name} has no base.")),
         };
@@ -124,26 +130,38 @@ impl Member {
         let mut mismatches = locks::mismatches(&self.state, &states, layout);
         let setup =
             (config.setup).filter(|_| !mismatches.is_empty() || !installed.lacking.is_empty());
+        // An installer may remove a folder whole, which it could not do to an overlay.
+        let needs = isolation::needs(run);
+        let view = (checkout.view.as_deref())
+            .filter(|_| setup.is_none() && !needs.installs && !needs.system_view);
+        let preparing = (checkout.announce)(&self.state.name, "bring in the dependencies");
         doubts.extend(
             installed
-                .reuse(&mismatches, setup.is_some(), layout)
+                .reuse(&mismatches, view, layout)
                 .map_err(unready)?,
         );
 
         let differs = |own: &Mismatch| own.language == Language::Python && own.concerns(root);
-        let use_of_environment = match setup {
-            None => Setup::None,
-            Some(_) if mismatches.iter().any(differs) => Setup::FillsIt,
-            Some(_) => Setup::AddsToIt,
-        };
+        let starts_empty = setup.is_some() && mismatches.iter().any(differs);
         if let Some(environment) = python::active_environment(&run.env)
             && !listing::tracked(&self.copy, &["*.py"])
                 .map_err(unready)?
                 .is_empty()
         {
-            python::stand_in(&environment, use_of_environment, checkout.folder(), layout)
-                .map_err(unready)?;
+            python::stand_in(
+                &environment,
+                starts_empty,
+                run.view.as_deref(),
+                checkout.folder(),
+                layout,
+            )
+            .map_err(unready)?;
         }
+        if let Some(view) = &run.view {
+            // Should this fail, the working tree is still covered as it is.
+            let _ = view.cover_with(root, |upper| self.undo_change(upper));
+        }
+        drop(preparing);
         if let Some(command) = setup {
             let mut env = config.env;
             env.extend(run.env.clone().into_iter().filter(|_| run.root == *root));
@@ -163,6 +181,29 @@ impl Member {
             lacking: installed.lacking,
             doubts,
         })
+    }
+
+    /// Fills an overlay of the working tree, so that even a path which nothing could redirect finds the base's files.
+    fn undo_change(&self, upper: &Path) -> io::Result<()> {
+        let is_installed = |file: &&PathBuf| {
+            (file.iter()).any(|part| lists(language::INSTALLED, &part.to_string_lossy()))
+        };
+        for file in self
+            .state
+            .changed
+            .iter()
+            .flatten()
+            .filter(|it| !is_installed(it))
+        {
+            let (old, place) = (self.copy.join(file), upper.join(file));
+            place.parent().map_or(Ok(()), fs::create_dir_all)?;
+            match old.symlink_metadata() {
+                Ok(found) if found.is_file() => fs::copy(old, place).map(drop)?,
+                Ok(_) => {}
+                Err(_) => View::hide(&place)?,
+            }
+        }
+        Ok(())
     }
 
     /// Whether the change added `file`, which is absolute.

@@ -10,23 +10,35 @@ mod layout;
 mod locks;
 mod member;
 mod mirror;
+mod programs;
 mod python;
 mod sources;
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use self::installed::Installed;
 use self::layout::Layout;
 use self::locks::Mismatch;
 use self::member::{Member, unready};
 use super::{Execute, RepoState};
+use crate::exec::isolation;
 use crate::plan::{Narrowed, Purpose, Run};
+use crate::platform::View;
 use crate::runner::{Follower, Suite};
 use crate::scratch::Scratch;
 
+/// Is told a repo's name and a step in preparing its base. The step lasts until the answer is dropped.
+pub type Announce = Rc<dyn Fn(&str, &str) -> Box<dyn Any>>;
+
 pub struct Checkout {
+    /// Where the system has one, it shows the dependencies here without a copy.
+    view: Option<Arc<View>>,
+    announce: Announce,
     scratch: Scratch,
     layout: Layout,
     members: Vec<Member>,
@@ -36,7 +48,7 @@ pub struct Checkout {
 
 impl Checkout {
     /// An error is a sentence for the reader.
-    pub fn create(repos: &[RepoState]) -> Result<Self, String> {
+    pub fn create(repos: &[RepoState], announce: Announce) -> Result<Self, String> {
         let scratch = Scratch::new().map_err(unready)?;
         let roots: Vec<&Path> = repos.iter().map(|repo| &*repo.root).collect();
         // Tools that search upwards would find today's files.
@@ -47,17 +59,20 @@ impl Checkout {
             );
         }
         let layout = Layout::new(&roots, scratch.path().join("base"));
+        let view = View::new(scratch.path().join("view")).ok().map(Arc::new);
         let reuse = |folder: &PathBuf| {
             Installed::above(folder, repos.len() > 1)
-                .reuse(&[], false, &layout)
+                .reuse(&[], view.as_deref(), &layout)
                 .map(drop)
         };
-        let (reused, shared) =
-            layout.watching(|| layout.folders_above().iter().try_for_each(reuse));
+        let above = layout.folders_above();
+        let (reused, shared) = layout.watching(|| above.iter().try_for_each(reuse));
         reused.map_err(unready)?;
         let member = |repo: &RepoState| Member::new(repo, layout.mirrored(&repo.root));
         Ok(Self {
             members: repos.iter().map(member).collect(),
+            view,
+            announce,
             scratch,
             layout,
             shared,
@@ -78,7 +93,14 @@ impl Checkout {
             // If it turns out to be needed, the reason becomes a doubt.
             let _ = member.check_out(self);
         }
-        let mut run = run.clone();
+        let view = self
+            .view
+            .clone()
+            .filter(|_| !isolation::needs(run).system_view);
+        let mut run = Run {
+            view,
+            ..run.clone()
+        };
         if let Some(managed) = python::managed_environment(&run, execute) {
             run.env
                 .insert("VIRTUAL_ENV".to_owned(), managed.display().to_string());
@@ -137,6 +159,7 @@ impl Checkout {
             })
         };
         doubt::service(run)
+            .or_else(|| programs::doubt(self.folder()))
             .or_else(|| python::foreign_import(self.folder()).map(|repo| doubt::foreign(&repo)))
             .or_else(|| needed.iter().find_map(of_member))
     }
@@ -206,6 +229,8 @@ impl Checkout {
         let mut env = environment::moved(&run.env, self.folder(), layout)?;
         let present = self.members.iter().filter(|member| member.is_checked_out());
         let copies: Vec<PathBuf> = present.map(|member| member.copy.clone()).collect();
+        let path = environment::variable("PATH", &env).unwrap_or_default();
+        programs::watch(&copies, &path, &self.folder().join("bin"), self.folder())?;
         python::confine(&mut env, &copies, self.folder(), layout)?;
         if run.purpose != Purpose::Setup {
             // A sync would need the network, only to install what is there.

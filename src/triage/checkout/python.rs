@@ -7,10 +7,11 @@ use super::environment::{Variables, variable};
 use super::installed::is_virtual_environment;
 use super::layout::Layout;
 use super::locks::is_aside;
-use super::mirror::{Files, Mirror, may_hold_paths, name_of};
+use super::mirror::{Mirror, may_hold_paths, name_of};
 use crate::files::entries;
 use crate::git::listing;
 use crate::plan::{Purpose, Run};
+use crate::platform::View;
 use crate::triage::Execute;
 
 /// Where the import hook finds its orders.
@@ -24,15 +25,6 @@ const MANAGERS: [(&str, &str); 2] = [
     ("poetry.lock", "poetry env info --path"),
     ("Pipfile", "pipenv --venv"),
 ];
-
-/// What a setup will do with the environment.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Setup {
-    None,
-    AddsToIt,
-    /// Its packages are not those of the base.
-    FillsIt,
-}
 
 /// The virtual environment of the `python3` that a command with `own` variables finds.
 pub fn active_environment(own: &Variables) -> Option<PathBuf> {
@@ -73,13 +65,22 @@ pub fn managed_environment(run: &Run, execute: Execute) -> Option<PathBuf> {
         .find(|dir| is_virtual_environment(dir))
 }
 
-/// Gives the environment `from` a stand-in, if it leads to a working tree or a setup could change it.
-pub fn stand_in(from: &Path, setup: Setup, folder: &Path, layout: &Layout) -> io::Result<()> {
+/// Gives the environment `from` a stand-in, unless it leads to no working tree and `view` can cover it as it is.
+///
+/// With `starts_empty`, its packages are not those of the base, and a setup will install those.
+pub fn stand_in(
+    from: &Path,
+    starts_empty: bool,
+    view: Option<&View>,
+    folder: &Path,
+    layout: &Layout,
+) -> io::Result<()> {
     let known = layout.moved(from);
+    let is_covered = || view.is_some_and(|view| view.cover(from).is_ok());
     // One inside a repo is reused with the other dependencies, if it can be.
     let is_needed = match &known {
-        Some(to) => setup == Setup::FillsIt && !to.exists(),
-        None => setup != Setup::None || leads_back(from, layout),
+        Some(to) => starts_empty && !to.exists(),
+        None => starts_empty || leads_back(from, layout) || !is_covered(),
     };
     if !is_needed {
         return Ok(());
@@ -87,10 +88,9 @@ pub fn stand_in(from: &Path, setup: Setup, folder: &Path, layout: &Layout) -> io
     let to = &known.unwrap_or_else(|| folder.join(format!("venv-{}", layout.moves().len())));
     layout.add(from, to);
     let mirror = Mirror { from, to, layout };
-    match setup {
-        Setup::None => mirror.make(Files::Linked, |_| true),
-        Setup::AddsToIt => mirror.make(Files::Copied, |_| true),
-        Setup::FillsIt => mirror.make(Files::Copied, is_in_new_environment),
+    match starts_empty {
+        true => mirror.copy(is_in_new_environment),
+        false => mirror.make(view),
     }
     .map(drop)
 }

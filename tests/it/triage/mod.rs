@@ -8,6 +8,7 @@ mod excuses;
 mod fix_tasks;
 mod flaky;
 mod formats;
+mod no_mark;
 mod projects;
 mod relation;
 mod same_failure;

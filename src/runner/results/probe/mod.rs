@@ -206,6 +206,10 @@ impl Probe {
         Ok(true)
     }
 
+    pub fn watches_files(&self) -> bool {
+        !self.reports.is_empty() || !self.watches.is_empty()
+    }
+
     /// The reports of `runner`, if they are watched.
     pub fn watched(&self, runner: &dyn Runner) -> Option<Matches> {
         self.watches

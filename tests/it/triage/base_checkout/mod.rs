@@ -5,6 +5,7 @@
 mod compiled;
 mod files;
 mod node;
+mod partial_clone;
 mod python;
 mod traces;
 
@@ -19,7 +20,7 @@ use crate::support::{Dir, shop};
 
 impl Analysed {
     #[track_caller]
-    fn tells_old_from_new(&self) -> &Self {
+    pub(super) fn tells_old_from_new(&self) -> &Self {
         self.judges("sound", "regression")
             .judges("old", "pre-existing");
         self.ran.exits(1);
@@ -28,7 +29,7 @@ impl Analysed {
 
     /// The failure `name` is `unknown`, for a reason that holds `text`, and blocks.
     #[track_caller]
-    fn doubts(&self, name: &str, text: &str) -> &Self {
+    pub(super) fn doubts(&self, name: &str, text: &str) -> &Self {
         self.judges(name, "unknown").ran.exits(1);
         let evidence = self.failure(name)["verdict_evidence"].as_str().unwrap();
         assert!(evidence.contains(text), "{evidence}");
@@ -38,7 +39,7 @@ impl Analysed {
 
 impl Dir {
     /// `node --test` checks of the module that the JavaScript expression `module` names.
-    fn checks_of(&self, module: &str) -> &Self {
+    pub(super) fn checks_of(&self, module: &str) -> &Self {
         for name in ["old", "sound"] {
             let check = node_check(name).replace("'../rules'", module);
             self.file(&format!("test/{name}.test.js"), check);
@@ -46,12 +47,12 @@ impl Dir {
         self.suite("node --test")
     }
 
-    fn with_setup(&self, command: &str) -> &Self {
+    pub(super) fn with_setup(&self, command: &str) -> &Self {
         let setup = format!("setup = {}\n", serde_json::json!(command));
         self.file("regress.toml", self.read("regress.toml") + &setup)
     }
 
-    fn link(&self, path: &str, target: impl AsRef<Path>) -> &Self {
+    pub(super) fn link(&self, path: &str, target: impl AsRef<Path>) -> &Self {
         let path = self.path.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         symlink(target, path).unwrap();
@@ -59,13 +60,13 @@ impl Dir {
     }
 
     #[track_caller]
-    fn shell(&self, script: &str) -> &Self {
+    pub(super) fn shell(&self, script: &str) -> &Self {
         self.run(self.program("sh").args(["-ec", script])).exits(0);
         self
     }
 
     /// Every folder, file and link in it, `.git` included, with its content.
-    fn contents(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+    pub(super) fn contents(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let content = |path: &Path| match fs::read_link(path) {
             Ok(target) => target.into_os_string().into_encoded_bytes(),
             Err(_) => fs::read(path).unwrap_or_default(),
@@ -77,7 +78,7 @@ impl Dir {
     }
 
     #[track_caller]
-    fn still_holds(&self, before: &BTreeMap<PathBuf, Vec<u8>>) {
+    pub(super) fn still_holds(&self, before: &BTreeMap<PathBuf, Vec<u8>>) {
         let now = self.contents();
         let differs = |path: &&PathBuf| before.get(*path) != now.get(*path);
         let changed: Vec<_> = before.keys().chain(now.keys()).filter(differs).collect();
@@ -86,7 +87,7 @@ impl Dir {
 }
 
 /// `shop` with checks of its `rules.js`, not yet committed.
-fn node_shop() -> Dir {
+pub(super) fn node_shop() -> Dir {
     let repo = shop();
     repo.checks_of("'../rules'").file("rules.js", HARMLESS);
     repo
