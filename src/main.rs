@@ -4,47 +4,24 @@
 
 #![cfg_attr(fuzzing, no_main, allow(dead_code))]
 
-mod accept;
-mod analyze;
-mod budget;
-mod check_kind;
+mod base;
 mod cli;
+mod command;
 mod discover;
-mod error;
-mod exec;
-mod files;
+mod execute;
 #[cfg(any(test, fuzzing))]
 #[path = "../tests/fuzz/harness.rs"]
 mod fuzz;
-mod git;
-mod glob;
-mod guard;
-mod issue;
-mod language;
-mod manifest;
-mod markdown;
-mod merge;
+mod model;
 mod plan;
-mod platform;
-mod plugin;
-mod render;
-mod repair;
-mod runner;
-mod scratch;
-mod secrets;
-#[cfg(test)]
-mod seeded;
-mod shell;
-mod strategy;
-mod terminal;
-mod testmap;
-mod text;
-mod tracing;
-mod triage;
-mod verdict;
-mod words;
-mod workspace;
+mod project;
+mod report;
+mod runners;
+mod select;
+mod source;
+mod usecases;
+mod workflows;
 
 fn main() -> std::process::ExitCode {
-    runner::run_as_shim().unwrap_or_else(cli::main)
+    runners::run_as_shim().unwrap_or_else(cli::main)
 }

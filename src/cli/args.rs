@@ -12,15 +12,15 @@ use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
 use super::commands::{self, BORROWERS, Command};
-use crate::glob::ReportGlob;
-use crate::issue::IssueKind;
+use crate::base::glob::ReportGlob;
+use crate::model::issue::IssueKind;
 use crate::plan::Checks;
 use crate::plan::shard::Shard;
-use crate::render::tail::TailStyle;
-use crate::strategy::Restriction;
-use crate::terminal::console::ColorChoice;
-use crate::terminal::progress::ProgressChoice;
-use crate::workspace::config::parse_duration;
+use crate::project::config::parse_duration;
+use crate::project::strategy::Restriction;
+use crate::report::tail::TailStyle;
+use crate::report::terminal::console::ColorChoice;
+use crate::report::terminal::progress::ProgressChoice;
 
 /// Finds a project's real test command, runs it, and says whether a change broke anything.
 #[derive(Debug, Parser)]

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::prompt::{FULL_SUITE, MODE_QUESTION, SCOPED};
-use crate::plan::Note;
-use crate::plugin::FOLDER;
-use crate::text;
+use crate::base::plugin::FOLDER;
+use crate::base::text;
+use crate::model::note::Note;
 
 const FILE_NAME: &str = "run-regression-autopilot-log.jsonl";
 

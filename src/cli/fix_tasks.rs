@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::InputError;
-use crate::files;
-use crate::plan::Note;
-use crate::render::digest::Digest;
-use crate::render::fix_task::{self, Task};
-use crate::terminal::console::Console;
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::model::note::Note;
+use crate::report::digest::Digest;
+use crate::report::fix_task::{self, Task};
+use crate::report::terminal::console::Console;
 
 const BASELINE_FILE: &str = "baseline-failures.md";
 

@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use super::prompt;
-use crate::error::InputError;
-use crate::files;
-use crate::testmap::{self, TestMap};
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::usecases::testmap::{self, TestMap};
 
 pub fn read(file: &Path) -> Result<TestMap, InputError> {
     if file != Path::new("-") {

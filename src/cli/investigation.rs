@@ -10,16 +10,17 @@ use super::args::{Args, FailOn};
 use super::live::Live;
 use super::own_files::OwnFiles;
 use super::state::State;
-use crate::analyze::{Analysis, Baseline, Expectations, Report};
-use crate::error::InputError;
-use crate::exec::{self, isolation::Isolation};
-use crate::plan::{Checks, Note, Plan, Request, Run};
-use crate::strategy;
-use crate::terminal::console::Console;
-use crate::terminal::progress::Progress;
-use crate::testmap::{self, TestMap, Tie};
-use crate::triage::{self, Base, Inquiry, RepoState, Surroundings, WorkPlan};
-use crate::workspace::{Project, Repo};
+use crate::base::error::InputError;
+use crate::execute;
+use crate::execute::isolation::Isolation;
+use crate::model::note::Note;
+use crate::plan::{Checks, Plan, Request, Run};
+use crate::project::{Project, Repo, strategy};
+use crate::report::terminal::console::Console;
+use crate::report::terminal::progress::Progress;
+use crate::usecases::testmap::{self, TestMap, Tie};
+use crate::workflows::triage::{self, Base, Inquiry, RepoState, Surroundings, WorkPlan};
+use crate::workflows::verdict::{Analysis, Baseline, Expectations, Report};
 
 /// What is gathered before anything runs.
 #[derive(Default)]
@@ -51,16 +52,16 @@ impl Aftermath {
         &mut self,
         run: Run,
         args: &Args,
-        options: &exec::Options,
+        options: &execute::Options,
         console: Console,
-    ) -> Option<exec::RunRecord> {
+    ) -> Option<execute::RunRecord> {
         let plan = Plan::of(run);
         let live = Live::start(&plan, args, console, None, options.deadline);
-        let outcome = exec::execute(&plan, options, &live);
+        let outcome = execute::execute(&plan, options, &live);
         self.notes.extend(live.finish().1);
         self.log_failed |= outcome.log_failed;
         let record = outcome.entries.into_iter().next()?.record;
-        record.filter(|record| record.end != exec::End::Interrupted)
+        record.filter(|record| record.end != execute::End::Interrupted)
     }
 }
 
@@ -137,7 +138,7 @@ impl Investigation {
     }
 
     /// For the further runs that follow those of `report`.
-    fn isolation(&self, report: &Report, options: &exec::Options) -> Isolation {
+    fn isolation(&self, report: &Report, options: &execute::Options) -> Isolation {
         let roots = (self.repos.iter().map(|repo| &repo.root))
             .chain(report.records().map(|record| &record.run.root));
         let first_run = report.records().map(|record| record.started).min();
@@ -152,7 +153,7 @@ impl Investigation {
         &self,
         report: &mut Report,
         args: &Args,
-        options: &exec::Options,
+        options: &execute::Options,
         console: Console,
     ) -> (Analysis, Aftermath) {
         let mut analysis = Analysis::new(report, &self.expectations);
@@ -164,7 +165,7 @@ impl Investigation {
                 .log_dir
                 .as_ref()
                 .map(|dir| dir.join(format!("{:02}-{}", count.get(), run.purpose.label())));
-            let options = exec::Options {
+            let options = execute::Options {
                 log_dir,
                 ..options.clone()
             };

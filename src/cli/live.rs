@@ -4,15 +4,16 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use super::args::Args;
-use crate::analyze::{Account, Block, pass_warning};
-use crate::exec::{End, EntryOutcome, Observer, RunRecord};
-use crate::plan::{Note, Plan, Purpose, Run};
-use crate::render::clean;
-use crate::render::report::TextReport;
-use crate::render::tail::{self, Tails};
-use crate::terminal::console::Console;
-use crate::terminal::progress::Progress;
-use crate::terminal::stream::Stream;
+use crate::execute::{End, EntryOutcome, Observer, RunRecord};
+use crate::model::note::Note;
+use crate::plan::{Plan, Purpose, Run};
+use crate::report::clean;
+use crate::report::tail::{self, Tails};
+use crate::report::terminal::console::Console;
+use crate::report::terminal::progress::Progress;
+use crate::report::terminal::stream::Stream;
+use crate::report::text::TextReport;
+use crate::workflows::verdict::{Account, Block, pass_warning};
 
 pub struct Live<'a> {
     plan: &'a Plan,
@@ -80,7 +81,10 @@ impl<'a> Live<'a> {
         // What a further run shows is triage's to judge, and says nothing of the call.
         let of_results = records.filter_map(pass_warning).chain(of_selection);
         let of_run = outcome.notes.iter().map(|note| match entry.run() {
-            Some(run) if !is_gate => note.clone().about(run.purpose),
+            Some(run) if !is_gate => Note {
+                text: format!("{} (in the {} run)", note.text, run.purpose.label()),
+                ..note.clone()
+            },
             _ => note.clone(),
         });
         for note in of_run.chain(of_results.filter(|_| is_gate)) {

@@ -22,17 +22,18 @@ mod words;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use crate::render::json;
-use crate::render::tail::TailStyle;
-use crate::terminal::console::{ColorChoice, Console};
-use crate::verdict::{CallResult, Stop, StopKind};
 use args::{Args, Format};
 use call::Call;
 use commands::{Command, Context};
 
+use crate::report::json;
+use crate::report::tail::TailStyle;
+use crate::report::terminal::console::{ColorChoice, Console};
+use crate::workflows::verdict::{CallResult, Stop, StopKind};
+
 pub fn main() -> ExitCode {
-    crate::platform::survive_size_limits();
-    crate::scratch::sweep();
+    crate::base::platform::survive_size_limits();
+    crate::base::scratch::sweep();
     let arguments: Vec<OsString> = std::env::args_os().collect();
     match Args::read(&arguments) {
         Ok(args) => match &args.subcommand {

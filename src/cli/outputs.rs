@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 
 use super::args::Args;
 use super::{fix_tasks, overwriting};
-use crate::error::InputError;
-use crate::plan::Note;
-use crate::render::digest::Digest;
-use crate::render::json::{self, Detail};
-use crate::render::{github, html, junit, markdown};
-use crate::terminal::console::Console;
-use crate::verdict::{CallResult, Stop, StopKind};
-use crate::{files, merge, text};
+use crate::base::error::InputError;
+use crate::base::{files, text};
+use crate::model::note::Note;
+use crate::report::digest::Digest;
+use crate::report::json::{self, Detail};
+use crate::report::terminal::console::Console;
+use crate::report::{github, html, junit, markdown};
+use crate::workflows::merge;
+use crate::workflows::verdict::{CallResult, Stop, StopKind};
 
 /// GitHub drops a step's whole summary if it is larger.
 const SUMMARY_BYTES: usize = 1024 * 1024;

@@ -6,10 +6,11 @@ use std::path::{self, Path, PathBuf};
 
 use super::args::Args;
 use super::state::State;
-use crate::render::{html, json, junit, markdown};
-use crate::verdict::{Stop, StopKind};
-use crate::workspace::config;
-use crate::{files, git, strategy, testmap};
+use crate::base::{files, git};
+use crate::project::{config, strategy};
+use crate::report::{html, json, junit, markdown};
+use crate::usecases::testmap;
+use crate::workflows::verdict::{Stop, StopKind};
 
 /// A result of `regress` gives itself away within this many bytes.
 const OPENING_BYTES: u64 = 1024;

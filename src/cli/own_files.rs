@@ -8,8 +8,7 @@ use std::{env, io};
 
 use super::args::Args;
 use super::fix_tasks;
-use crate::files;
-use crate::plugin;
+use crate::base::{files, plugin};
 
 #[derive(Clone, Default)]
 pub struct OwnFiles {

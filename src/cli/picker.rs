@@ -5,10 +5,9 @@ use std::path::Path;
 use super::prompt;
 use super::questions::cancelled;
 use crate::plan::{self, Selection, Token};
-use crate::strategy;
-use crate::strategy::inventory::{Inventory, Item};
-use crate::verdict::{Stop, StopKind};
-use crate::workspace::{Member, Project, Repo, Scope};
+use crate::project::{Member, Project, Repo, Scope, strategy};
+use crate::usecases::inventory::{Inventory, Item};
+use crate::workflows::verdict::{Stop, StopKind};
 
 const REPO_QUESTION: &str = "Which repo's use cases and domains?";
 const TOKEN_QUESTION: &str = "Which use cases and domains? Space marks one, Enter runs them.";

@@ -9,9 +9,9 @@ use dialoguer::console::Term;
 use dialoguer::theme::Theme;
 use dialoguer::{MultiSelect, Select};
 
-use crate::platform::{Interrupts, TerminalModes};
-use crate::render::clean;
-use crate::terminal::console::Console;
+use crate::base::platform::{Interrupts, TerminalModes};
+use crate::report::clean;
+use crate::report::terminal::console::Console;
 
 const SIGNAL_CHECK: Duration = Duration::from_millis(50);
 

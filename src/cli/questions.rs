@@ -3,10 +3,11 @@
 use super::autopilot::Decision;
 use super::call::Call;
 use super::prompt::{self, FULL_SUITE, MODE_QUESTION, SCOPED};
-use crate::plan::{Mode, Note};
-use crate::shell;
-use crate::verdict::{Stop, StopKind};
-use crate::workspace::{Project, Repo, config};
+use crate::base::shell;
+use crate::model::note::Note;
+use crate::plan::Mode;
+use crate::project::{Project, Repo, config};
+use crate::workflows::verdict::{Stop, StopKind};
 
 const REPO_QUESTION: &str = "Several unrelated repos are here. Which repo do you mean?";
 

@@ -1,15 +1,15 @@
 //! `--shard`: asks the runners for their tests, and cuts the call's plan down to its share.
 
 use super::call::Call;
-use crate::analyze::{Baseline, last_words};
-use crate::git::history;
+use crate::base::git::history;
+use crate::base::scratch::Scratch;
+use crate::model::note::Note;
 use crate::plan::shard::identity::{self, Identity};
 use crate::plan::shard::{self, Shard};
-use crate::plan::{Note, Plan, Purpose, Run};
-use crate::runner::{Indivisible, Inventory};
-use crate::scratch::Scratch;
-use crate::triage::RepoState;
-use crate::verdict::Sharding;
+use crate::plan::{Plan, Purpose, Run};
+use crate::runners::{Indivisible, Inventory};
+use crate::workflows::triage::RepoState;
+use crate::workflows::verdict::{Baseline, Sharding, last_words};
 
 impl Call<'_> {
     pub(super) fn share(&mut self, whole: &Plan, shard: Shard) -> Plan {

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::{self, Path, PathBuf};
 
-use crate::error::InputError;
-use crate::files;
-use crate::markdown::{Document, Kind, inline};
-use crate::plan::Note;
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::base::markdown::{Document, Kind, inline};
+use crate::model::note::Note;
 
 #[derive(Default)]
 pub struct State {

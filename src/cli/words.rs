@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 
+use crate::base::text::{self, after};
 use crate::plan::{Selection, Token};
-use crate::text::{self, after};
-use crate::workspace::Project;
+use crate::project::Project;
 
 const FULL: [&str; 2] = ["full", "full-suite"];
 

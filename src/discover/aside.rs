@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::files;
-use crate::language::{Language, test_files};
-use crate::words::{lists, mentions, name_parts};
+use crate::base::files;
+use crate::base::words::{lists, mentions, name_parts};
+use crate::source::language::{Language, test_files};
 
 const ASIDE: &str = "fixture fixtures testfixtures testdata example examples sample samples demo demos template templates starter \
     starters boilerplate skeleton scaffold scaffolds blueprints playground playgrounds tutorial tutorials exercises docs \

@@ -6,14 +6,13 @@ use std::path::Path;
 
 use super::inventory::Inventory;
 use super::reach::{self, Reach};
-
 use super::{Found, Loss, PassedOver, Search, credit};
-use crate::error::InputError;
-use crate::language::{Language, test_files};
-use crate::manifest::tox;
-use crate::runner::{self, Chore, Intent, Kind, Selection, Step, Suite};
-use crate::words::mentions;
-use crate::{files, shell};
+use crate::base::error::InputError;
+use crate::base::words::mentions;
+use crate::base::{files, shell};
+use crate::project::manifest::tox;
+use crate::runners::{Chore, Intent, Kind, RunnerCall, Selection, Step};
+use crate::source::language::{Language, test_files};
 
 /// Commands are compared in pairs, so there is a limit on them.
 const MAX_COMMANDS: usize = 2000;
@@ -38,7 +37,7 @@ pub enum Standing {
 pub struct Assessed {
     pub found: Found,
     pub standing: Standing,
-    pub suites: Vec<Suite>,
+    pub suites: Vec<RunnerCall>,
     pub reach: Reach,
     /// It installs something, needs something installed, or edits sources on the way.
     pub has_side_effects: bool,
@@ -68,7 +67,7 @@ impl Assessed {
     /// Whether it runs tests that none of `others` is seen to run. Where the files cannot tell,
     /// standing `beside` them in one job or manifest is taken as the sign that it does.
     fn adds_to(&self, others: &[&Self], beside: bool) -> bool {
-        let suites: Vec<Suite> = others
+        let suites: Vec<RunnerCall> = others
             .iter()
             .flat_map(|other| other.suites.clone())
             .collect();
@@ -203,14 +202,14 @@ impl Search<'_> {
     ) -> Result<Result<Assessed, Loss>, InputError> {
         let mut tree = self.follower.follow(&found.command, &found.dir)?;
         if standing == Standing::Labelled {
-            runner::trust_own_programs(&mut tree);
+            crate::command::trust_own_programs(&mut tree);
         } else if standing == Standing::Named && !tree.runs_tests() {
             trust_test_files(&mut tree);
         }
         if let Some(loss) = objection(&tree, standing) {
             return Ok(Err(loss));
         }
-        let suites: Vec<Suite> = tree.suites().cloned().collect();
+        let suites: Vec<RunnerCall> = tree.suites().cloned().collect();
         if standing == Standing::Ci
             && suites
                 .iter()
@@ -219,7 +218,7 @@ impl Search<'_> {
             return Ok(Err(Loss::NoTests));
         }
         let is_special = standing == Standing::Labelled
-            || suites.iter().all(Suite::is_end_to_end)
+            || suites.iter().all(RunnerCall::is_end_to_end)
             || (tree.doing(Chore::Provision).is_some() && standing != Standing::Ci);
         Ok(Ok(Assessed {
             found,
@@ -231,7 +230,7 @@ impl Search<'_> {
                 standing
             },
             reach: Reach::of(&suites, self.inventory),
-            own_programs: runner::own_programs(&tree),
+            own_programs: crate::command::own_programs(&tree),
             only_tests: !tree.does(Chore::is_check)
                 && !tree
                     .walk()
@@ -260,7 +259,7 @@ fn trust_test_files(step: &mut Step) {
     let is_test = |word: &shell::Word| test_files::is_named_as_test(Path::new(&word.text));
     match &mut step.kind {
         Kind::Unknown(call) if call.is_interpreter() && call.arguments().iter().any(is_test) => {
-            step.kind = Kind::Suite(Box::new(Suite {
+            step.kind = Kind::Tests(Box::new(RunnerCall {
                 runner: None,
                 language: Language::of_program(call.program()),
                 intent: Intent::Test,
@@ -280,14 +279,14 @@ pub fn starts_containers(step: &Step) -> bool {
 }
 
 /// Whether it repeats Cargo's tests through a tool that no manifest can declare.
-fn needs_a_plugin(suite: &Suite) -> bool {
+fn needs_a_plugin(suite: &RunnerCall) -> bool {
     ["cargo hack", "cargo miri", "cargo tarpaulin", "cross"]
         .iter()
         .any(|tool| suite.call.starts_with(tool).is_some())
 }
 
 /// Whether it calls tox in a Python project that has moved on from it.
-fn is_left_over(suite: &Suite) -> bool {
+fn is_left_over(suite: &RunnerCall) -> bool {
     suite.call.program() == "tox"
         && !suite.arguments.has("-c --conf")
         && tox::is_given_up(&suite.call.scope.dir)
@@ -297,7 +296,7 @@ fn objection(tree: &Step, standing: Standing) -> Option<Loss> {
     // What happens only in some branch, such as an update that a variable switches on, is no objection.
     let certainly = |intent| {
         tree.certain()
-            .any(|step| matches!(&step.kind, Kind::Suite(suite) if suite.intent == intent))
+            .any(|step| matches!(&step.kind, Kind::Tests(suite) if suite.intent == intent))
             || tree.suites().all(|suite| suite.intent == intent)
     };
     let missing = tree.certain().find_map(|step| match &step.kind {

@@ -10,11 +10,12 @@ use super::inventory::TestFile;
 use super::left_out::{LeftOut, Reason};
 use super::reach::{covers, same_tool};
 use super::{Found, Loss, Search, credit, needs, rank};
-use crate::error::InputError;
-use crate::language::{Language, test_files};
-use crate::manifest::{package, read_json};
-use crate::runner::{Suite, promises_tests};
-use crate::words::lists;
+use crate::base::error::InputError;
+use crate::base::words::lists;
+use crate::command::promises_tests;
+use crate::project::manifest::{package, read_json};
+use crate::runners::RunnerCall;
+use crate::source::language::{Language, test_files};
 
 /// Indices into the inventory.
 type Files = BTreeSet<usize>;
@@ -135,7 +136,7 @@ impl<'s, 'a> Cover<'s, 'a> {
                 && !self.suites().any(|suite| suite.call.scope.dir == folder))
     }
 
-    fn suites(&self) -> impl Iterator<Item = &Suite> {
+    fn suites(&self) -> impl Iterator<Item = &RunnerCall> {
         self.chosen.iter().flat_map(|chosen| &chosen.suites)
     }
 
@@ -168,7 +169,7 @@ impl<'s, 'a> Cover<'s, 'a> {
         }
         let gain = &self.missed & credit;
         // A script that is pointed at some files knows better than we do what they are.
-        let names_them = |suite: &Suite| !suite.selection.paths.is_empty();
+        let names_them = |suite: &RunnerCall| !suite.selection.paths.is_empty();
         let is_trusted = candidate.standing != Standing::Convention
             && candidate.suites.iter().all(names_them)
             && self.is_apart(candidate);
@@ -200,12 +201,12 @@ impl<'s, 'a> Cover<'s, 'a> {
 
     /// Whether it asks a chosen runner for projects, as with `vitest --project api`, that the chosen call does not.
     fn selects_other_projects(&self, candidate: &Assessed) -> bool {
-        let projects = |suite: &Suite| -> BTreeSet<String> {
+        let projects = |suite: &RunnerCall| -> BTreeSet<String> {
             let named = suite.arguments.values("--project --selectProjects");
             named.map(str::to_owned).collect()
         };
         let held = self.held_back.iter().flat_map(|(held, _)| &held.suites);
-        let settled: Vec<&Suite> = self.suites().chain(held).collect();
+        let settled: Vec<&RunnerCall> = self.suites().chain(held).collect();
         candidate.suites.iter().all(|suite| {
             let own = projects(suite);
             let mut alike = (settled.iter())
@@ -225,13 +226,13 @@ impl<'s, 'a> Cover<'s, 'a> {
         let (root, inventory) = (self.search.root, self.search.inventory);
         let Found { dir, file, .. } = &candidate.found;
         let held = self.held_back.iter().flat_map(|(held, _)| &held.suites);
-        let settled: Vec<Suite> = self.suites().chain(held).cloned().collect();
+        let settled: Vec<RunnerCall> = self.suites().chain(held).cloned().collect();
         let is_first_here = !settled.iter().any(|suite| suite.call.scope.dir == *dir);
-        let is_evident = |suite: &Suite| match (suite.runner, credit::own_file(suite)) {
+        let is_evident = |suite: &RunnerCall| match (suite.runner, credit::own_file(suite)) {
             (Some(_), _) if suite.selection.paths.is_empty() => suite.is_end_to_end(),
             (Some(_), _) => suite.selection.paths.iter().all(|path| path.is_file()),
             (None, Some(program)) => {
-                let path = crate::files::relative(&program, dir);
+                let path = crate::base::files::relative(&program, dir);
                 candidate.standing == Standing::Named
                     || (promises_tests(&path.to_string_lossy()) && !is_ci_file(root, file))
             }
@@ -259,7 +260,7 @@ impl<'s, 'a> Cover<'s, 'a> {
         if !self.adds_tests(candidate) {
             return None;
         }
-        let is_second_runtime = |suite: &Suite| {
+        let is_second_runtime = |suite: &RunnerCall| {
             let program = suite.call.program();
             let mut beside = self.suites().filter(|other| {
                 other.language == suite.language && other.call.scope.dir == suite.call.scope.dir
@@ -389,5 +390,5 @@ fn is_for_a_known_runner(test: &TestFile) -> bool {
     test.language == Language::JavaScript
         && test_files::is_named_as_test(&test.path)
         && (test.project.as_ref().is_some_and(declares)
-            || crate::files::text_or_empty(&test.path).contains("node:test"))
+            || crate::base::files::text_or_empty(&test.path).contains("node:test"))
 }

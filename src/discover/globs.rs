@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::inventory::Inventory;
-use crate::glob::Glob;
-use crate::language::{Language, test_files};
-use crate::words::lists;
+use crate::base::glob::Glob;
+use crate::base::words::lists;
+use crate::source::language::{Language, test_files};
 
 /// `listed` are the files that git sees in the repo at `root`.
 pub fn test_globs<'a>(root: &Path, listed: impl Iterator<Item = &'a str>) -> Vec<String> {

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::language::Language;
-use crate::language::test_files::{self, is_test};
-use crate::runner::Suite;
-use crate::words::{lists, mentions};
-use crate::{check_kind, files, shell};
+use crate::base::words::{lists, mentions};
+use crate::base::{files, shell};
+use crate::model::check_kind;
+use crate::runners::RunnerCall;
+use crate::source::language::Language;
+use crate::source::language::test_files::{self, is_test};
 
 /// Enough to compare commands by; a larger repo is judged on this much of it.
 const MAX_ENTRIES: usize = 200_000;
@@ -155,7 +156,7 @@ impl Inventory {
     }
 
     /// Whether the suite's language has code and no tests. Only Go and Rust leave no doubt about what a test is.
-    pub fn has_nothing_for(&self, suite: &Suite) -> bool {
+    pub fn has_nothing_for(&self, suite: &RunnerCall) -> bool {
         suite.language.is_some_and(|language| {
             matches!(language, Language::Go | Language::Rust)
                 && suite.runner.is_some()

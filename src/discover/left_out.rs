@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::inventory::TestFile;
 use super::{Found, credit, reach};
-use crate::runner::Suite;
-use crate::{files, shell, text};
+use crate::base::{files, shell, text};
+use crate::runners::RunnerCall;
 
 #[derive(Debug, Clone)]
 pub struct LeftOut {
@@ -19,7 +19,7 @@ pub struct LeftOut {
     pub found: Option<Found>,
     by_hand: Option<String>,
     tests: Vec<TestFile>,
-    suites: Vec<Suite>,
+    suites: Vec<RunnerCall>,
 }
 
 /// Each reads on from "the suite".
@@ -89,17 +89,17 @@ impl LeftOut {
         }
     }
 
-    pub(super) fn with_suites(self, suites: Vec<Suite>) -> Self {
+    pub(super) fn with_suites(self, suites: Vec<RunnerCall>) -> Self {
         Self { suites, ..self }
     }
 
     /// Whether `suites` run its tests.
-    pub(super) fn is_run_by(&self, suites: &[Suite]) -> bool {
+    pub(super) fn is_run_by(&self, suites: &[RunnerCall]) -> bool {
         if self.tests.is_empty() {
             return !self.suites.is_empty() && reach::covers(suites, &self.suites);
         }
-        let is_own = |own: &Suite| {
-            let is_alike = |suite: &Suite| suite.call.words == own.call.words;
+        let is_own = |own: &RunnerCall| {
+            let is_alike = |suite: &RunnerCall| suite.call.words == own.call.words;
             (suites.iter())
                 .any(|suite| is_alike(suite) && suite.call.scope.dir == own.call.scope.dir)
         };

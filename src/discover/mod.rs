@@ -19,16 +19,16 @@ mod sources;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+pub use globs::test_globs;
+pub use left_out::{LeftOut, Reason};
+
 use self::candidate::Assessed;
 use self::cover::Cover;
 use self::inventory::Inventory;
 use self::sources::ci::CiLine;
-use crate::error::InputError;
-use crate::runner::Follower;
-use crate::{files, shell};
-
-pub use globs::test_globs;
-pub use left_out::{LeftOut, Reason};
+use crate::base::error::InputError;
+use crate::base::{files, shell};
+use crate::command::Follower;
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {

@@ -9,10 +9,10 @@ use super::ci::is_ci_file;
 use super::inventory::TestFile;
 use super::left_out::Reason;
 use super::sources::named::SPECIAL_WORDS;
-use crate::files;
-use crate::manifest::{first_present, package};
-use crate::runner::Suite;
-use crate::words::{lists, mentions, name_parts};
+use crate::base::files;
+use crate::base::words::{lists, mentions, name_parts};
+use crate::project::manifest::{first_present, package};
+use crate::runners::RunnerCall;
 
 /// Such tests often need more than the repo, but the name alone does not show it.
 const WIDE: &str = "integration acceptance smoke functional system ui";
@@ -122,7 +122,7 @@ pub fn need_of_files(tests: &[&TestFile], root: &Path) -> Option<Reason> {
     }
 }
 
-pub fn needs_a_browser(suite: &Suite) -> bool {
+pub fn needs_a_browser(suite: &RunnerCall) -> bool {
     let dir = &suite.call.scope.dir;
     let uses_karma = || files::text_or_empty(&dir.join(package::FILE_NAME)).contains("\"karma\"");
     suite.is_end_to_end()

@@ -1,6 +1,6 @@
 //! Why a check is not run.
 
-use crate::words::mentions;
+use crate::base::words::mentions;
 
 /// Each reads on from the name of a check.
 #[derive(Debug, Clone, PartialEq, thiserror::Error, serde::Serialize, serde::Deserialize)]
@@ -59,8 +59,8 @@ impl Os {
 
     /// Linux is where CI runs what could run anywhere, so it holds nothing back.
     pub fn obstacle(self) -> Option<Obstacle> {
-        let is_here =
-            self == Self::Linux || (self == Self::Mac && crate::platform::SYSTEM_NAME == "Darwin");
+        let is_here = self == Self::Linux
+            || (self == Self::Mac && crate::base::platform::SYSTEM_NAME == "Darwin");
         (!is_here).then_some(Obstacle::System(self))
     }
 }

@@ -4,7 +4,7 @@ use super::Loss;
 use super::candidate::{Assessed, Standing};
 use super::inventory::Inventory;
 use super::reach::{covers, same_tool};
-use crate::runner::Choice;
+use crate::runners::Choice;
 
 pub fn winner<'a>(
     candidates: impl IntoIterator<Item = &'a Assessed>,

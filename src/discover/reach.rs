@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::inventory::{Inventory, TestFile};
-
-use crate::runner::{Choice, PathPattern, Suite};
+use crate::runners::{Choice, PathPattern, RunnerCall};
 
 /// Indices into the inventory.
 #[derive(Debug, Clone, Default)]
@@ -16,7 +15,7 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub fn of(suites: &[Suite], inventory: &Inventory) -> Self {
+    pub fn of(suites: &[RunnerCall], inventory: &Inventory) -> Self {
         let mut reach = Self::default();
         for suite in suites {
             let patterns: Vec<PathPattern> =
@@ -52,7 +51,7 @@ impl Reach {
     }
 }
 
-pub fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
+pub fn is_within_bounds(suite: &RunnerCall, file: &TestFile) -> bool {
     let selection = &suite.selection;
     let is_nested = file
         .project
@@ -66,7 +65,7 @@ pub fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
     let is_another_runners = file.end_to_end != suite.is_end_to_end()
         && selection.paths.is_empty()
         && suite.runner.is_some()
-        && file.language == crate::language::Language::JavaScript;
+        && file.language == crate::source::language::Language::JavaScript;
     let is_beyond = is_nested && selection.stops_at_nested_projects;
     !(is_skipped
         || is_another_runners
@@ -77,7 +76,7 @@ pub fn is_within_bounds(suite: &Suite, file: &TestFile) -> bool {
 }
 
 /// Whether both are the same tool with the same configuration, whatever they select.
-pub fn same_tool(a: &Suite, b: &Suite) -> bool {
+pub fn same_tool(a: &RunnerCall, b: &RunnerCall) -> bool {
     match (a.runner, b.runner) {
         (Some(one), Some(other)) => one.is(other) && a.selection.variants == b.selection.variants,
         (None, None) => a.call.words == b.call.words && a.call.scope.dir == b.call.scope.dir,
@@ -86,7 +85,7 @@ pub fn same_tool(a: &Suite, b: &Suite) -> bool {
 }
 
 /// Whether the commands alone show that `wide` runs every test that `narrow` does.
-pub fn covers(wide: &[Suite], narrow: &[Suite]) -> bool {
+pub fn covers(wide: &[RunnerCall], narrow: &[RunnerCall]) -> bool {
     narrow.iter().all(|narrow| {
         let holders = || {
             wide.iter()
@@ -94,13 +93,13 @@ pub fn covers(wide: &[Suite], narrow: &[Suite]) -> bool {
         };
         narrow.roots().iter().all(|path| {
             holders()
-                .flat_map(Suite::roots)
+                .flat_map(RunnerCall::roots)
                 .any(|root| path.starts_with(root))
         })
     })
 }
 
-fn has_no_tighter_limits(wide: &Suite, narrow: &Suite) -> bool {
+fn has_no_tighter_limits(wide: &RunnerCall, narrow: &RunnerCall) -> bool {
     let in_another_project =
         wide.call.scope.dir != narrow.call.scope.dir && wide.selection.stops_at_nested_projects;
     let additive = wide.runner.map_or("", |runner| runner.profile().additive);

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Plan, Settings};
-use crate::issue::IssueKind;
-use crate::workspace::config::Config;
-use crate::workspace::{Member, Project, Scope};
+use crate::model::issue::IssueKind;
+use crate::project::config::Config;
+use crate::project::{Member, Project, Scope};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Allowed {

@@ -8,14 +8,15 @@ use super::full::{FullSuite, Resolved};
 use super::scoped::changed::{Comparison, Fallback};
 use super::scoped::{self, Asked};
 use super::{
-    Checks, Entry, NotRun, NotRunReason, Note, Order, Plan, RUNNING_IN, Request, Selection,
-    Settings, Shape, Subject, Token, Unmapped, UnmappedReason,
+    Checks, Entry, NotRun, NotRunReason, Order, Plan, RUNNING_IN, Request, Selection, Settings,
+    Shape, Subject, Token, Unmapped, UnmappedReason,
 };
-use crate::error::InputError;
-use crate::files;
-use crate::plugin::DEFINE_STRATEGY;
-use crate::strategy::{self, Restriction, Strategy, StrategyFile};
-use crate::workspace::{Member, Project, Repo};
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::base::plugin::DEFINE_STRATEGY;
+use crate::model::note::Note;
+use crate::project::strategy::{self, Restriction, Strategy, StrategyFile};
+use crate::project::{Member, Project, Repo};
 
 /// Why there is no plan.
 #[derive(Debug, thiserror::Error)]

@@ -2,12 +2,12 @@
 
 use super::full::{FullSuite, Resolved};
 use super::{Checks, Entry, NotRun, NotRunReason, Run, Source};
-use crate::check_kind::CheckKind;
+use crate::base::error::InputError;
+use crate::base::{files, shell};
 use crate::discover::Found;
 use crate::discover::checks::{Check, Finder, Obstacle};
-use crate::error::InputError;
-use crate::workspace::config;
-use crate::{files, shell};
+use crate::model::check_kind::CheckKind;
+use crate::project::config;
 
 impl FullSuite<'_> {
     pub fn with_checks(&mut self, resolved: Resolved) -> Result<Resolved, InputError> {

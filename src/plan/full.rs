@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Entry, Location, NotRun, NotRunReason, Note, Run, Settings, Source, Subject, TestType,
-    prerequisites,
+    Entry, Location, NotRun, NotRunReason, Run, Settings, Source, Subject, TestType, prerequisites,
 };
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::base::plugin::DEFINE_STRATEGY;
 use crate::discover::{self, ChosenSuite, Discovery, Found, LeftOut, Reason};
-use crate::error::InputError;
-use crate::plugin::DEFINE_STRATEGY;
-use crate::strategy::{self, Layer, Row, Strategy, StrategyFile};
-use crate::workspace::Repo;
-use crate::workspace::config::Config;
-use crate::{files, runner};
+use crate::model::note::Note;
+use crate::project::Repo;
+use crate::project::config::Config;
+use crate::project::strategy::{self, Layer, Row, Strategy, StrategyFile};
 
 pub enum Resolved {
     Entries(Vec<Entry>),
@@ -230,7 +230,7 @@ impl<'a> FullSuite<'a> {
     }
 
     fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
-        let prepared = runner::prepare(command, &cwd);
+        let prepared = crate::command::prepare(command, &cwd);
         prepared.notes.iter().for_each(|note| self.note(note));
         let Repo { name, root } = self.repo;
         let mut run = Run::new(name, root, prepared, cwd, &self.config, self.settings);

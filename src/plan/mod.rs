@@ -19,11 +19,6 @@ mod wording;
 
 use std::path::PathBuf;
 
-use crate::discover::LeftOut;
-use crate::discover::checks::Obstacle;
-use crate::strategy::{Prerequisites, Restriction};
-use crate::workspace::service::Service;
-
 pub use allowed::Allowed;
 pub use build::{PlanError, build, require_strategy};
 pub use order::Order;
@@ -33,6 +28,12 @@ pub use scoped::changed::Comparison;
 pub use scoped::survey::{Known, Survey};
 pub use suites::joined_command;
 pub use test_type::TestType;
+
+use crate::discover::LeftOut;
+use crate::discover::checks::Obstacle;
+use crate::model::note::Note;
+use crate::project::service::Service;
+use crate::project::strategy::{Prerequisites, Restriction};
 
 /// The roots of the repos whose suites enclose this process, one to a line.
 pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
@@ -186,39 +187,4 @@ pub enum UnmappedReason {
     MappingUnresolved,
     FilesRefused,
     EmbeddedRefused,
-}
-
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Note {
-    pub level: Level,
-    pub text: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub enum Level {
-    /// Hidden by `-q`.
-    Note,
-    Warning,
-}
-
-impl Note {
-    pub fn new(text: impl Into<String>) -> Self {
-        Self {
-            level: Level::Note,
-            text: text.into(),
-        }
-    }
-
-    /// Says that it comes from a further run.
-    pub fn about(self, purpose: Purpose) -> Self {
-        let text = format!("{} (in the {} run)", self.text, purpose.label());
-        Self { text, ..self }
-    }
-
-    pub fn warning(text: impl Into<String>) -> Self {
-        Self {
-            level: Level::Warning,
-            text: text.into(),
-        }
-    }
 }

@@ -5,9 +5,9 @@ use std::env;
 use std::path::Path;
 
 use super::{Location, NotRunReason, Settings};
-use crate::strategy::{LocalRun, Row};
-use crate::workspace::config::Config;
-use crate::workspace::service::Service;
+use crate::project::config::Config;
+use crate::project::service::Service;
+use crate::project::strategy::{LocalRun, Row};
 
 /// The command of `row`, or the first reason why it cannot run in `cwd`. `config` and the services add variables.
 pub fn admit<'a>(

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Comparison, Source};
-use crate::error::InputError;
-use crate::glob::ReportGlob;
-use crate::issue::IssueKind;
-use crate::strategy::{Restriction, inventory};
-use crate::testmap::TestMap;
-use crate::workspace::{Member, Repo};
+use crate::base::error::InputError;
+use crate::base::glob::ReportGlob;
+use crate::model::issue::IssueKind;
+use crate::project::strategy::Restriction;
+use crate::project::{Member, Repo};
+use crate::usecases::inventory;
+use crate::usecases::testmap::TestMap;
 
 #[derive(Clone, Copy)]
 pub enum Request<'a> {

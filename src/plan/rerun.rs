@@ -1,7 +1,8 @@
 //! Further runs that are derived from a planned one.
 
 use super::{Purpose, Run};
-use crate::runner::{NarrowRun, Narrower, Target};
+use crate::command::{NarrowRun, Narrower};
+use crate::model::target::Target;
 
 impl Run {
     /// The same command once more. Its prerequisites have been met.

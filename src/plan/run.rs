@@ -6,14 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Location, Settings, Subject, TestType, prerequisites};
-use crate::check_kind::CheckKind;
+use crate::base::files;
+use crate::base::platform::View;
+use crate::command::{Narrower, Prepared};
 use crate::discover::PassedOver;
-use crate::files;
-use crate::issue::IssueKind;
-use crate::platform::View;
-use crate::runner::{self, Narrower, Prepared};
-use crate::workspace::config::Config;
-use crate::workspace::service::Service;
+use crate::model::check_kind::CheckKind;
+use crate::model::issue::IssueKind;
+use crate::project::config::Config;
+use crate::project::service::Service;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
@@ -90,7 +90,7 @@ pub struct Reading {
     /// No runner is asked for its results; only report files and the output are read.
     pub without_hooks: bool,
     /// The result files that the suite writes itself.
-    pub reports: Vec<crate::glob::ReportGlob>,
+    pub reports: Vec<crate::base::glob::ReportGlob>,
     /// What the map and the strategy say of the tests in a file or folder.
     pub test_types: BTreeMap<PathBuf, TestType>,
 }
@@ -162,7 +162,7 @@ impl Run {
         dir: PathBuf,
         secrets: BTreeMap<String, String>,
     ) {
-        self.command = runner::prepare(command, &dir).command;
+        self.command = crate::command::prepare(command, &dir).command;
         self.cwd = dir;
         self.add_secrets(secrets);
     }
@@ -215,7 +215,7 @@ impl Run {
 
 #[derive(Debug, Clone)]
 pub struct Selected {
-    pub target: crate::runner::Target,
+    pub target: crate::model::target::Target,
     /// The tokens that asked for it.
     pub tokens: Vec<String>,
     /// The rows that it belongs to.

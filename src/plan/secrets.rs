@@ -1,8 +1,8 @@
 //! The variables that a run gets from the project rather than from our own environment, for masking.
 
 use super::Run;
-use crate::runner::Follower;
-use crate::{files, secrets};
+use crate::base::{files, secrets};
+use crate::command::Follower;
 
 /// The files from which test frameworks and `dotenv` libraries load variables.
 const DOTENV_FILES: [&str; 4] = [".env", ".env.local", ".env.test", ".env.test.local"];

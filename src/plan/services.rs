@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::{Location, Purpose, Run, Subject};
-use crate::error::InputError;
-use crate::workspace::config::Config;
-use crate::workspace::service::Service;
+use crate::base::error::InputError;
+use crate::project::config::Config;
+use crate::project::service::Service;
 
 impl Location {
     /// Looks up the services that its prerequisites name: in `config`, which governs its run,
@@ -32,7 +32,7 @@ impl Location {
     }
 
     /// The services of its prerequisites that `regress` cannot start.
-    pub fn outside_services(&self) -> impl Iterator<Item = &crate::strategy::Service> {
+    pub fn outside_services(&self) -> impl Iterator<Item = &crate::project::strategy::Service> {
         (self.prerequisites.services.iter())
             .filter(|needed| !self.services.iter().any(|own| own.is_named(&needed.name)))
     }

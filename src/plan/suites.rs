@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Entry, Plan, Run};
-use crate::{files, shell};
+use crate::base::{files, shell};
 
 impl Plan {
     /// Its entries, with those together that share a block.

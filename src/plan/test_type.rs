@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::files;
-use crate::markdown::inline;
-use crate::strategy::Strategy;
-use crate::testmap::{self, TestMap};
+use crate::base::files;
+use crate::base::markdown::inline;
+use crate::project::strategy::Strategy;
+use crate::usecases::testmap::{self, TestMap};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

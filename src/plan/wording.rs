@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Mode, NotRun, NotRunReason, Source, Subject, Unmapped, UnmappedReason};
-use crate::strategy::{self, Restriction};
-use crate::workspace::config;
+use crate::project::config;
+use crate::project::strategy::{self, Restriction};
 
 impl Display for Mode {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -11,7 +11,9 @@ mod reports;
 mod triage;
 mod wrapping;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::process::ExitCode;
 
 use race::Race;

@@ -1,6 +1,8 @@
 //! The time, CPU time and peak memory of one command.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};

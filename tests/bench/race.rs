@@ -1,12 +1,16 @@
 //! Commands that take turns, so that a change in the machine's load falls on all of them, and the goals among them.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, iter, thread};
 
-use crate::measure::{self, Sample};
+use crate::measure::{
+    Sample, {self},
+};
 
 pub struct Race {
     pub title: &'static str,

@@ -1,7 +1,9 @@
 //! Reading large report files.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 use std::path::Path;
 use std::time::Duration;
 

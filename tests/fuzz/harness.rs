@@ -4,16 +4,24 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use crate::accept::Checklist;
-use crate::analyze::{Baseline, Frames};
+use crate::base::{files, shell};
 use crate::cli::state::State;
-use crate::discover::{self, checks::Finder};
-use crate::manifest::{justfile::Justfile, makefile::Makefile, taskfile::Taskfile};
-use crate::runner::{self, Caches, Follower, Narrower, Placement, Probe, Target, TestName};
-use crate::strategy::{self, StrategyFile, documents, inventory::Inventory};
-use crate::testmap::{self, TestMap, edit::Store};
-use crate::triage::WorkPlan;
-use crate::{files, shell};
+use crate::command::{Follower, Narrower};
+use crate::discover;
+use crate::discover::checks::Finder;
+use crate::model::target::{Placement, Target, TestName};
+use crate::project::manifest::justfile::Justfile;
+use crate::project::manifest::makefile::Makefile;
+use crate::project::manifest::taskfile::Taskfile;
+use crate::project::strategy::{self, StrategyFile};
+use crate::runners::{Caches, Probe};
+use crate::usecases::documents;
+use crate::usecases::inventory::Inventory;
+use crate::usecases::testmap::edit::Store;
+use crate::usecases::testmap::{self, TestMap};
+use crate::workflows::accept::Checklist;
+use crate::workflows::triage::WorkPlan;
+use crate::workflows::verdict::{Baseline, Frames};
 
 /// Reads one input, and tells whether it made anything of it.
 type Reader = Box<dyn Fn(&[u8]) -> bool>;
@@ -125,7 +133,7 @@ fn recipes(root: &Path) -> bool {
 fn script(root: &Path) -> bool {
     let text = files::read_text(&root.join("test.sh")).unwrap().unwrap();
     assert!(!shell::one_line(&text).contains('\n'));
-    runner::prepare(&text, root);
+    crate::command::prepare(&text, root);
     let targets = ["a.test.js", "a_test.go", "src/lib.rs", "test_a.py"].map(|file| Target {
         file: root.join(file),
         placement: Placement::Separate,

@@ -1,6 +1,8 @@
 //! Files that are too large, too deep or no files at all, and small files that ask for endless work.
 
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::os::unix::fs::symlink;
 
 use serde_json::json;

@@ -4,15 +4,14 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::Call;
-use crate::analyze::Report;
+use crate::base::platform::Interrupts;
 use crate::cli::args::Format;
 use crate::cli::autopilot::Autopilot;
 use crate::cli::outputs;
-use crate::plan::Note;
-use crate::platform::Interrupts;
-use crate::render::{analysis, digest, dry_run, errand, json, summary};
-use crate::terminal::progress::ProgressChoice;
-use crate::verdict::{Body, CallResult, Exit, Objection};
+use crate::model::note::Note;
+use crate::report::terminal::progress::ProgressChoice;
+use crate::report::{analysis, digest, dry_run, errand, json, summary};
+use crate::workflows::verdict::{Body, CallResult, Exit, Objection, Report};
 
 impl Call<'_> {
     pub(super) fn finish(mut self, mut result: CallResult) -> ExitCode {

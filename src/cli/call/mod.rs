@@ -13,14 +13,14 @@ use super::autopilot::Autopilot;
 use super::investigation::{Aftermath, Investigation};
 use super::live::Live;
 use super::outputs;
-use crate::analyze::{Analysis, Report};
-use crate::exec;
-use crate::plan::{Allowed, NotRun, Note, Plan, Run, Shape};
-use crate::platform::Interrupts;
-use crate::render::report::TextReport;
-use crate::render::tail::{TailStyle, Tails};
-use crate::terminal::console::Console;
-use crate::verdict::{Body, CallResult, Sharding, Stop, StopKind};
+use crate::base::platform::Interrupts;
+use crate::execute;
+use crate::model::note::Note;
+use crate::plan::{Allowed, NotRun, Plan, Run, Shape};
+use crate::report::tail::{TailStyle, Tails};
+use crate::report::terminal::console::Console;
+use crate::report::text::TextReport;
+use crate::workflows::verdict::{Analysis, Body, CallResult, Report, Sharding, Stop, StopKind};
 
 pub const NO_PROJECT: &str = "Could not identify the project root. \
     Please launch from the repo root, a service subdirectory, or the workspace root.";
@@ -127,9 +127,9 @@ impl<'a> Call<'a> {
         TextReport::new(shape, self.console.stdout, Tails::new(style, most_blocks))
     }
 
-    fn options(&self) -> exec::Options {
+    fn options(&self) -> execute::Options {
         let deadline = self.args.deadline.filter(|limit| !limit.is_zero());
-        exec::Options {
+        execute::Options {
             jobs: self.args.jobs,
             deadline: deadline.and_then(|limit| self.started.checked_add(limit)),
             tail_lines: self.args.tail_style().lines(),
@@ -138,7 +138,7 @@ impl<'a> Call<'a> {
     }
 
     /// Executes a run that gets no block. `None` if it was interrupted.
-    pub fn execute_aside(&mut self, run: Run) -> Option<exec::RunRecord> {
+    pub fn execute_aside(&mut self, run: Run) -> Option<execute::RunRecord> {
         let options = self.options();
         let mut aftermath = Aftermath::default();
         let record = aftermath.execute(run, self.args, &options, self.console);
@@ -152,7 +152,7 @@ impl<'a> Call<'a> {
         let text = (self.args.format == Format::Text && printing == Printing::AsItRuns)
             .then(|| self.text_report(plan.shape, plan.entries.len()));
         let live = Live::start(plan, self.args, self.console, text, options.deadline);
-        let outcome = exec::execute(plan, &options, &live);
+        let outcome = execute::execute(plan, &options, &live);
         let (text, notes) = live.finish();
         self.text = text;
         self.notes.extend(notes);

@@ -4,21 +4,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Call, NO_PROJECT};
+use crate::base::error::InputError;
+use crate::base::git;
 use crate::cli::autopilot::{Autopilot, EarlierLog};
 use crate::cli::investigation::Investigation;
 use crate::cli::state::{Autonomy, State};
 use crate::cli::words::{self, Words};
 use crate::cli::{given_map, picker};
-use crate::error::InputError;
-use crate::git;
+use crate::model::note::Note;
 use crate::plan::{
-    self, Allowed, Comparison, GivenCommand, Mode, NotRun, NotRunReason, Note, Plan, PlanError,
-    Request, Selection, Settings, Source, Subject, Token,
+    self, Allowed, Comparison, GivenCommand, Mode, NotRun, NotRunReason, Plan, PlanError, Request,
+    Selection, Settings, Source, Subject, Token,
 };
-use crate::terminal::notes;
-use crate::testmap::TestMap;
-use crate::verdict::{Stop, StopKind};
-use crate::workspace::{Member, Project, Scope};
+use crate::project::{Member, Project, Scope};
+use crate::report::terminal::notes;
+use crate::usecases::testmap::TestMap;
+use crate::workflows::verdict::{Stop, StopKind};
 
 impl Call<'_> {
     pub fn plan(&mut self, cwd: &Path) -> Result<Plan, Stop> {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::Context;
-use crate::accept::{self, Checklist};
+use crate::base::platform::Interrupts;
 use crate::cli::call::Call;
-use crate::plan::Note;
-use crate::platform::Interrupts;
-use crate::verdict::{Body, Errand, Stop};
+use crate::model::note::Note;
+use crate::workflows::accept::{self, Checklist};
+use crate::workflows::verdict::{Body, Errand, Stop};
 
 /// Run the suite, and show each acceptance criterion of a plan beside its tests
 #[derive(Debug, clap::Args)]

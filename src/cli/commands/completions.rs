@@ -7,7 +7,7 @@ use clap_complete::Shell;
 
 use super::Context;
 use crate::cli::args::Args;
-use crate::verdict::Stop;
+use crate::workflows::verdict::Stop;
 
 /// A scope token and no subcommand, but the word that people type most.
 const FULL: &str = "full";

@@ -4,20 +4,20 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use crate::base::error::InputError;
+use crate::base::git::Listing;
+use crate::base::plugin::DEFINE_STRATEGY;
+use crate::base::text;
 use crate::cli::args::{Args, Format};
 use crate::cli::call::NO_PROJECT;
-use crate::error::InputError;
-use crate::git::Listing;
-use crate::plugin::DEFINE_STRATEGY;
-use crate::render::clean;
-use crate::strategy::inventory::{Inventory, Item};
-use crate::strategy::{self, Strategy, StrategyFile};
-use crate::terminal::console::Console;
-use crate::testmap::edit::Store;
-use crate::testmap::{self, Area, Freshness, TestMap};
-use crate::text;
-use crate::verdict::{Stop, StopKind};
-use crate::workspace::{Member, Project, Repo, Scope};
+use crate::project::strategy::{self, Strategy, StrategyFile};
+use crate::project::{Member, Project, Repo, Scope};
+use crate::report::clean;
+use crate::report::terminal::console::Console;
+use crate::usecases::inventory::{Inventory, Item};
+use crate::usecases::testmap::edit::Store;
+use crate::usecases::testmap::{self, Area, Freshness, TestMap};
+use crate::workflows::verdict::{Stop, StopKind};
 
 pub struct Context<'a> {
     pub args: &'a Args,

@@ -5,20 +5,20 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use super::Context;
-use crate::analyze::{Analysis, Report, last_words};
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::base::scratch::Scratch;
 use crate::cli::args::parse_command;
 use crate::cli::call::{Call, Printing};
 use crate::cli::fix_tasks;
-use crate::error::InputError;
-use crate::exec::End;
-use crate::files;
-use crate::plan::{Note, Plan, Run};
-use crate::render::digest::Digest;
-use crate::render::json::{self, Detail};
-use crate::repair::{self, Workshop};
-use crate::scratch::Scratch;
-use crate::verdict::{Body, CallResult, Errand, Stop};
-use crate::workspace::Repo;
+use crate::execute::End;
+use crate::model::note::Note;
+use crate::plan::{Plan, Run};
+use crate::project::Repo;
+use crate::report::digest::Digest;
+use crate::report::json::{self, Detail};
+use crate::workflows::fix_loop::{self, Workshop};
+use crate::workflows::verdict::{Analysis, Body, CallResult, Errand, Report, Stop, last_words};
 
 /// Drive the suite to green with your own fixer, and check that it left the tests intact
 #[derive(Debug, clap::Args)]
@@ -50,7 +50,7 @@ impl Loop {
                 cwd: &context.cwd,
                 result,
             };
-            let repair = repair::drive(&mut bench, report, self.rounds)?;
+            let repair = fix_loop::drive(&mut bench, report, self.rounds)?;
             Ok(CallResult {
                 errand: Some(Errand::Repair(repair)),
                 ..bench.result

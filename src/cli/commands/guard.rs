@@ -5,9 +5,10 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::Context;
-use crate::issue::{Issue, IssueCounts};
-use crate::verdict::{Exit, Stop, StopKind};
-use crate::{git, guard, text};
+use crate::base::{git, text};
+use crate::model::issue::{Issue, IssueCounts};
+use crate::workflows::guard;
+use crate::workflows::verdict::{Exit, Stop, StopKind};
 
 /// List the ways in which a change made tests easier to pass
 #[derive(Debug, clap::Args)]

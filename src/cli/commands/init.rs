@@ -8,20 +8,22 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Context, Product};
-use crate::error::InputError;
-use crate::git::Listing;
-use crate::plan::Note;
-use crate::render::columns;
-use crate::secrets::looks_secret;
-use crate::shell::{self, Item, Node, Word};
-use crate::strategy::inventory::{Inventory, REGISTERS};
-use crate::strategy::{self, Prerequisites, Row, template};
-use crate::testmap::edit::Store;
-use crate::verdict::Stop;
-use crate::words::mentions;
-use crate::workspace::Repo;
-use crate::workspace::config::Config;
-use crate::{discover, files, testmap, text};
+use crate::base::error::InputError;
+use crate::base::git::Listing;
+use crate::base::secrets::looks_secret;
+use crate::base::shell::{self, Item, Node, Word};
+use crate::base::words::mentions;
+use crate::base::{files, text};
+use crate::discover;
+use crate::model::note::Note;
+use crate::project::Repo;
+use crate::project::config::Config;
+use crate::project::strategy::{self, Prerequisites, Row, template};
+use crate::report::columns;
+use crate::usecases::inventory::{Inventory, REGISTERS};
+use crate::usecases::testmap;
+use crate::usecases::testmap::edit::Store;
+use crate::workflows::verdict::Stop;
 
 /// Write a test strategy, an inventory and a test map, where there are none
 #[derive(Debug, clap::Args)]

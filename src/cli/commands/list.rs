@@ -6,12 +6,12 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Context, Product};
-use crate::plan::Note;
-use crate::render::columns;
-use crate::strategy::inventory::Item;
-use crate::testmap::review::{Link, State};
-use crate::testmap::{Doubt, Freshness};
-use crate::verdict::Stop;
+use crate::model::note::Note;
+use crate::report::columns;
+use crate::usecases::inventory::Item;
+use crate::usecases::testmap::review::{Link, State};
+use crate::usecases::testmap::{Doubt, Freshness};
+use crate::workflows::verdict::Stop;
 
 /// List the use cases and domains, with their tests and freshness
 #[derive(Debug, clap::Args)]

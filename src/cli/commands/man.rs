@@ -9,7 +9,7 @@ use clap_mangen::roff::{Roff, roman};
 use super::Context;
 use crate::cli::args::Args;
 use crate::cli::help;
-use crate::verdict::Stop;
+use crate::workflows::verdict::Stop;
 
 /// Print the man page, in roff
 #[derive(Debug, clap::Args)]

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::Context;
-use crate::analyze::{Analysis, Baseline, Report};
 use crate::cli::args::FailOn;
 use crate::cli::call::Call;
 use crate::cli::outputs;
-use crate::merge::{self, Record};
-use crate::plan::Note;
-use crate::triage;
-use crate::verdict::{Body, CallResult, Stop, StopKind};
+use crate::model::note::Note;
+use crate::workflows::merge::{self, Record};
+use crate::workflows::triage;
+use crate::workflows::verdict::{Analysis, Baseline, Body, CallResult, Report, Stop, StopKind};
 
 /// The options of a plain call that need no checkout, by their IDs.
 pub const OPTIONS: &str =

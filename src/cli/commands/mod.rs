@@ -5,9 +5,9 @@ mod context;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::verdict::Stop;
-
 pub use context::{Context, Product};
+
+use crate::workflows::verdict::Stop;
 
 /// Declares an enum of subcommands, and hands `run` on to the one that was typed.
 macro_rules! subcommands {
@@ -57,7 +57,7 @@ pub fn borrows(subcommand: &str, option: &str) -> bool {
     match subcommand {
         // They judge the whole suite, of which a shard has only a part.
         "accept" | "loop" => option != "shard",
-        "merge" => crate::words::lists(merge::OPTIONS, option),
+        "merge" => crate::base::words::lists(merge::OPTIONS, option),
         _ => false,
     }
 }

@@ -15,13 +15,14 @@ use super::left_out::{LeftOut, Reason};
 use super::obstacle::Obstacle;
 use super::sources::ci::{CiLine, own_steps};
 use super::{Found, Search};
-use crate::check_kind::CheckKind;
-use crate::error::InputError;
-use crate::files;
-use crate::language::Language;
-use crate::manifest::{UNKNOWN, package, read_json};
-use crate::runner::{Chore, Follower, Kind, Step};
-use crate::words::{lists, mentions, name_parts};
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::base::words::{lists, mentions, name_parts};
+use crate::command::Follower;
+use crate::model::check_kind::CheckKind;
+use crate::project::manifest::{UNKNOWN, package, read_json};
+use crate::runners::{Chore, Kind, Step};
+use crate::source::language::Language;
 
 /// A build step of a CI job.
 struct Build {
@@ -51,7 +52,7 @@ impl Search<'_> {
             let is_done_by_tests = |build: &Build| {
                 let before_tests = own
                     .walk()
-                    .take_while(|step| !matches!(step.kind, Kind::Suite(_)));
+                    .take_while(|step| !matches!(step.kind, Kind::Tests(_)));
                 before_tests.filter(|step| is_build(step)).any(|step| {
                     step.scope.dir.starts_with(folder)
                         || build.step.walk().any(|inner| inner.source == step.source)

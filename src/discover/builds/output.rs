@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::Gitignore;
 use serde_json::Value;
 
+use crate::base::files;
 use crate::discover::credit::OUTPUT_FOLDERS;
-use crate::files;
-use crate::language::{Language, test_files};
-use crate::manifest::{folders_up_to_repo, package, read_json};
+use crate::project::manifest::{folders_up_to_repo, package, read_json};
+use crate::source::language::{Language, test_files};
 
 /// How many files of a project are read.
 const MAX_FILES: usize = 2000;

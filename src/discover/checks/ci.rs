@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Check, Finder, Obstacle, judge, split};
-use crate::check_kind::CheckKind;
+use crate::base::error::InputError;
+use crate::base::words::mentions;
+use crate::base::{files, shell};
 use crate::discover::Found;
 use crate::discover::ci::{Job, SYSTEMS, Script};
-use crate::error::InputError;
-use crate::manifest::{UNKNOWN, yaml};
-use crate::runner::{self, Kind, Step, Via};
-use crate::words::mentions;
-use crate::{files, shell};
+use crate::model::check_kind::CheckKind;
+use crate::project::manifest::{UNKNOWN, yaml};
+use crate::runners::{Kind, Step, Via};
 
 /// Words in the names of jobs and steps that ship something.
 const SHIPPING: &str = "deploy deployment publish upload autofix";
@@ -139,7 +139,8 @@ fn by_label(tree: &Step, script: &Script, label: &str, file: &Path) -> Option<Ch
 
 fn runs_own_program(tree: &Step) -> bool {
     let is_own = |step: &Step| {
-        matches!(step.kind, Kind::Wrapper(Via::ScriptFile, _)) || runner::own_programs(step) > 0
+        matches!(step.kind, Kind::Wrapper(Via::ScriptFile, _))
+            || crate::command::own_programs(step) > 0
     };
     tree.children().iter().any(is_own)
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Obstacle;
 use super::python::{environment_changes_things, ruff_is_set_to_fix, task_changes_things};
-use crate::check_kind::CheckKind;
-use crate::runner::{self, Call, Chore, Intent, Kind, Step, Via};
-use crate::words::{lists, mentions};
+use crate::base::words::{lists, mentions};
+use crate::model::check_kind::CheckKind;
+use crate::runners::{Call, Chore, Intent, Kind, Step, Via};
 
 /// Words in the name of something that changes the machine, the sources or the world.
 pub const CHANGES: &str = "install installation configure uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
@@ -29,7 +29,7 @@ pub fn is_safe(tree: &Step) -> bool {
         }
         Kind::Chore(Chore::Lint) => environment_changes_things(step) || ruff_is_set_to_fix(step),
         Kind::Chore(chore) => is_forbidden(*chore) || *chore == Chore::Generate,
-        Kind::Suite(suite) => {
+        Kind::Tests(suite) => {
             matches!(suite.intent, Intent::Watch | Intent::UpdateSnapshots)
                 || environment_changes_things(step)
                 || (suite.runner.is_none()
@@ -91,7 +91,7 @@ pub fn judges_coverage(step: &Step) -> bool {
 }
 
 pub fn is_unknown_tool(step: &Step) -> bool {
-    matches!(&step.kind, Kind::Unknown(call) if !runner::is_utility(call))
+    matches!(&step.kind, Kind::Unknown(call) if !crate::command::is_utility(call))
 }
 
 /// Whether `step` is an unknown tool that is not seen to set a job up or to answer a question.
@@ -179,10 +179,10 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
         })
     };
     match &tree.kind {
-        Kind::Suite(_) if has_word(tree, "merge-reports show-report") => BTreeSet::new(),
+        Kind::Tests(_) if has_word(tree, "merge-reports show-report") => BTreeSet::new(),
         Kind::Chore(_) if has_word(tree, "--version --help") => BTreeSet::new(),
-        Kind::Suite(suite) if suite.is_end_to_end() => [CheckKind::E2e].into(),
-        Kind::Suite(_) => [CheckKind::Test].into(),
+        Kind::Tests(suite) if suite.is_end_to_end() => [CheckKind::E2e].into(),
+        Kind::Tests(_) => [CheckKind::Test].into(),
         Kind::Chore(Chore::Lint) if has_word(tree, "tox nox") => {
             let built = mentions(&tree.source, "docs doc package").then_some(CheckKind::Build);
             let named = CheckKind::of_name(&tree.source).filter(|kind| !kind.is_test());

@@ -13,11 +13,12 @@ use std::slice;
 use super::ci::is_ci_file;
 pub use super::obstacle::Obstacle;
 use super::{Found, LeftOut, Loss, PassedOver, reach};
-use crate::check_kind::CheckKind;
-use crate::error::InputError;
-use crate::runner::{self, Chore, Follower, Kind, Scope, Step, Suite};
-use crate::shell;
-use crate::words::mentions;
+use crate::base::error::InputError;
+use crate::base::shell;
+use crate::base::words::mentions;
+use crate::command::Follower;
+use crate::model::check_kind::CheckKind;
+use crate::runners::{self, Chore, Kind, RunnerCall, Scope, Step};
 
 #[derive(Debug, Clone)]
 pub struct Check {
@@ -43,7 +44,7 @@ pub struct Finder<'a> {
     commands: BTreeSet<(String, PathBuf)>,
     /// The same for the checks that cannot run, each with its reason.
     held_back: Vec<(Obstacle, String, PathBuf)>,
-    suites: Vec<Suite>,
+    suites: Vec<RunnerCall>,
     thresholds: BTreeSet<Threshold>,
     /// The other checks of a full suite that was reduced to its tests.
     suite_rest: Vec<Check>,
@@ -131,7 +132,7 @@ impl<'a> Finder<'a> {
             return CheckKind::Test;
         };
         self.take(&tree);
-        if tree.runs_tests() && tree.suites().all(Suite::is_end_to_end) {
+        if tree.runs_tests() && tree.suites().all(RunnerCall::is_end_to_end) {
             CheckKind::E2e
         } else {
             CheckKind::Test
@@ -229,7 +230,7 @@ impl<'a> Finder<'a> {
         let dir = &tree.scope.dir;
         // The full suite was taken with the options that keep it from watching.
         let is_suite = || {
-            let command = runner::prepare(&tree.source, dir).command;
+            let command = crate::command::prepare(&tree.source, dir).command;
             self.commands.contains(&(command, dir.clone()))
         };
         let does_the_same = self.taken.contains(&work(tree)) || self.has_tests_of(tree);
@@ -239,7 +240,7 @@ impl<'a> Finder<'a> {
 
     /// Whether `tree` only tests, and each of its suites selects just what one that was taken does.
     fn has_tests_of(&self, tree: &Step) -> bool {
-        let is_taken = |suite: &Suite| {
+        let is_taken = |suite: &RunnerCall| {
             self.suites.iter().any(|taken| {
                 let (one, other) = (slice::from_ref(taken), slice::from_ref(suite));
                 reach::covers(one, other)
@@ -274,8 +275,8 @@ fn work(tree: &Step) -> Work {
 }
 
 fn thresholds(tree: &Step) -> BTreeSet<Threshold> {
-    let has_threshold = tree.suites().any(runner::has_threshold);
-    let describe = |suite: &Suite| {
+    let has_threshold = tree.suites().any(runners::has_threshold);
+    let describe = |suite: &RunnerCall| {
         let arguments = suite.arguments.iter().map(|(_, words)| shell::join(words));
         let own = arguments.filter(|text| {
             let name = text.split(['=', ' ']).next().unwrap_or_default();
@@ -294,11 +295,11 @@ fn thresholds(tree: &Step) -> BTreeSet<Threshold> {
 }
 
 /// The options under which the same tests can find other faults.
-fn modes(suite: &Suite) -> BTreeSet<&str> {
+fn modes(suite: &RunnerCall) -> BTreeSet<&str> {
     let words = suite.call.arguments().iter();
     words
         .filter_map(|word| word.text.split('=').next())
-        .filter(|option| runner::signs::is_mode(option))
+        .filter(|option| runners::signs::is_mode(option))
         .collect()
 }
 

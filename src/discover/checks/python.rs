@@ -1,10 +1,10 @@
 //! Python tools whose settings, and not their command lines, say that they rewrite files.
 
 use super::judge::{CHANGES, has_word};
-use crate::files;
-use crate::manifest::tox;
-use crate::runner::Step;
-use crate::words::{lists, mentions};
+use crate::base::files;
+use crate::base::words::{lists, mentions};
+use crate::project::manifest::tox;
+use crate::runners::Step;
 
 /// Whether the tox environment or nox session that `step` names is seen to rewrite or publish.
 pub fn environment_changes_things(step: &Step) -> bool {

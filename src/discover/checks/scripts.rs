@@ -1,13 +1,13 @@
 //! The checks among a repo's scripts and targets.
 
 use super::{Check, Finder, judge, split, work};
-use crate::check_kind::CheckKind;
+use crate::base::error::InputError;
+use crate::base::words::{mentions, name_parts};
 use crate::discover::Found;
 use crate::discover::sources::named::is_hook;
 use crate::discover::sources::recipes;
-use crate::error::InputError;
-use crate::manifest::package;
-use crate::words::{mentions, name_parts};
+use crate::model::check_kind::CheckKind;
+use crate::project::manifest::package;
 
 /// Words for another way to run a check, which adds nothing to it.
 const VARIANTS: &str = "cov cover coverage debug ui headed open staged changed verbose only docker";

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Check, Obstacle, judge};
-use crate::check_kind::CheckKind;
+use crate::base::files;
+use crate::base::shell::{self, Item, Joint, Word};
+use crate::base::words::lists;
 use crate::discover::Found;
 use crate::discover::ci::{local, variables};
-use crate::files;
-use crate::runner::{Chore, Hiding, Kind, Scope, Step, Via};
-use crate::shell::{self, Item, Joint, Word};
-use crate::words::lists;
+use crate::model::check_kind::CheckKind;
+use crate::runners::{Chore, Hiding, Kind, Scope, Step, Via};
 
 /// Whether `tree` is safe, and is either tests with their build or a single kind of check.
 pub fn is_one_check(tree: &Step) -> bool {

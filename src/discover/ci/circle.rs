@@ -6,10 +6,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::{Job, Script, System, inherit};
-use crate::budget::Budget;
+use crate::base::budget::Budget;
+use crate::base::error::InputError;
 use crate::discover::obstacle::Os;
-use crate::error::InputError;
-use crate::manifest::{UNKNOWN, first_present, yaml};
+use crate::project::manifest::{UNKNOWN, first_present, yaml};
 
 pub const SYSTEM: System = System {
     files: |root| {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{Job, Script, System, inherit};
-use crate::budget::Budget;
+use crate::base::budget::Budget;
+use crate::base::error::InputError;
+use crate::base::words::{lists, mentions};
 use crate::discover::obstacle::{Obstacle, Os};
-use crate::error::InputError;
-use crate::manifest::{self, UNKNOWN, yaml};
-use crate::words::{lists, mentions};
+use crate::project::manifest::{self, UNKNOWN, yaml};
 
 pub const SYSTEM: System = System {
     files,
@@ -27,7 +27,7 @@ const MAX_MATRIX_VALUES: usize = 256;
 type Row = BTreeMap<String, String>;
 
 fn files(root: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> = crate::files::entries(&root.join(".github/workflows"))
+    let mut files: Vec<PathBuf> = crate::base::files::entries(&root.join(".github/workflows"))
         .into_iter()
         .filter(|path| {
             path.extension()

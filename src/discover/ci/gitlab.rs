@@ -5,11 +5,11 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use super::{Job, Script, System, inherit};
-use crate::budget::Budget;
+use crate::base::budget::Budget;
+use crate::base::error::InputError;
+use crate::base::words::{lists, mentions};
 use crate::discover::obstacle::Os;
-use crate::error::InputError;
-use crate::manifest::{first_present, yaml};
-use crate::words::{lists, mentions};
+use crate::project::manifest::{first_present, yaml};
 
 pub const SYSTEM: System = System {
     files: |root| {

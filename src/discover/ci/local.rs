@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use crate::manifest::python::Environment;
-use crate::manifest::tox;
-use crate::runner::Scope;
-use crate::runner::signs;
-use crate::shell::{self, Word};
-use crate::words::{lists, mentions};
+use crate::base::shell::{self, Word};
+use crate::base::words::{lists, mentions};
+use crate::project::manifest::python::Environment;
+use crate::project::manifest::tox;
+use crate::runners::{Scope, signs};
 
 /// Options that take no value, and so stay when the word after them goes.
 const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features --all-targets --no-default-features --no-fail-fast --release \

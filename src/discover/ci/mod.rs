@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::obstacle::{Obstacle, Os};
-use crate::budget::{self, Budget};
-use crate::error::InputError;
-use crate::manifest::yaml;
-use crate::shell;
+use crate::base::budget::{self, Budget};
+use crate::base::error::InputError;
+use crate::base::shell;
+use crate::project::manifest::yaml;
 
 pub struct Job {
     pub name: String,

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::local::is_unknown;
-use crate::check_kind::CheckKind;
-use crate::runner::Scope;
-use crate::shell::Word;
-use crate::words::{lists, mentions};
+use crate::base::shell::Word;
+use crate::base::words::{lists, mentions};
+use crate::model::check_kind::CheckKind;
+use crate::runners::Scope;
 
 /// How the names of variables start that tune a tool for CI's machines and logs.
 const TUNING: &str = "CARGO_INCREMENTAL CARGO_TERM_ CARGO_PROFILE_ CARGO_REGISTRIES_ CARGO_NET_ CARGO_HOME CARGO_TARGET_ RUSTUP_ \
@@ -32,7 +32,7 @@ pub fn of(
         if is_unknown(value) || value.text.is_empty() || only_tunes(name, &value.text, kind) {
             continue;
         }
-        if crate::secrets::looks_secret(name, &value.text) && !value.expands {
+        if crate::base::secrets::looks_secret(name, &value.text) && !value.expands {
             secrets.insert(name.clone(), value.text.clone());
         } else {
             shown.push(format!("{name}={}", value.raw));

@@ -3,30 +3,30 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::base::files;
+use crate::base::words::{lists, mentions};
 use crate::discover::inventory::TestFile;
-use crate::files;
-use crate::language::Language;
-use crate::manifest::package::Package;
-use crate::manifest::{cargo, first_present};
-use crate::runner::{PHPUNIT_SETTINGS, Suite};
-use crate::words::{lists, mentions};
+use crate::project::manifest::package::Package;
+use crate::project::manifest::{cargo, first_present};
+use crate::runners::{PHPUNIT_SETTINGS, RunnerCall};
+use crate::source::language::Language;
 
 /// The JavaScript runners that look for tests in every folder below their own.
 const RECURSIVE: &str = "jest vitest mocha node bun deno ava tap";
 
 pub struct Borders<'a> {
-    suite: &'a Suite,
+    suite: &'a RunnerCall,
     runner: &'a str,
     is_entered: BTreeMap<PathBuf, bool>,
 }
 
 /// The project of `file`, if that lies below the suite's folder.
-pub fn nested_project<'a>(suite: &Suite, file: &'a TestFile) -> Option<&'a Path> {
+pub fn nested_project<'a>(suite: &RunnerCall, file: &'a TestFile) -> Option<&'a Path> {
     (file.project.as_deref()).filter(|project| !suite.call.scope.dir.starts_with(project))
 }
 
 impl<'a> Borders<'a> {
-    pub fn new(suite: &'a Suite, runner: &'a str) -> Self {
+    pub fn new(suite: &'a RunnerCall, runner: &'a str) -> Self {
         Self {
             suite,
             runner,
@@ -46,7 +46,7 @@ impl<'a> Borders<'a> {
     }
 }
 
-fn enters(suite: &Suite, runner: &str, project: &Path, language: Language) -> bool {
+fn enters(suite: &RunnerCall, runner: &str, project: &Path, language: Language) -> bool {
     let dir = &suite.call.scope.dir;
     let is_pointed_at = (suite.selection.paths.iter()).any(|path| path != dir);
     if is_pointed_at || !suite.call.scope.dir_is_known {
@@ -107,7 +107,7 @@ fn has_another_runner(project: &Path, runner: &str) -> bool {
 }
 
 /// Whether the crate in `project` is among the workspace's packages that `suite` tests.
-fn is_member(suite: &Suite, project: &Path) -> bool {
+fn is_member(suite: &RunnerCall, project: &Path) -> bool {
     let dir = &suite.call.scope.dir;
     let manifest = |folder: &Path| cargo::read(&folder.join(cargo::FILE_NAME)).unwrap_or_default();
     let mut way = project.ancestors().take_while(|folder| folder != dir);

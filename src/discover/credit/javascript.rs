@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use super::glob_in;
+use crate::base::files;
+use crate::base::glob::Glob;
 use crate::discover::inventory::TestFile;
-use crate::files;
-use crate::glob::Glob;
-use crate::manifest::{package, read_json};
-use crate::runner::Suite;
+use crate::project::manifest::{package, read_json};
+use crate::runners::RunnerCall;
 
 /// Sections whose `include` and `exclude` are not about the tests.
 const OTHER_SECTIONS: &[&str] = &[
@@ -50,7 +50,7 @@ impl Pattern {
 
 impl Settings {
     /// `None` for any other runner.
-    pub fn of(suite: &Suite, runner: &str) -> Option<Self> {
+    pub fn of(suite: &RunnerCall, runner: &str) -> Option<Self> {
         let mut settings = Self::default();
         let has_paths = !suite.selection.paths.is_empty();
         match runner {
@@ -190,7 +190,7 @@ impl Settings {
 
 /// A runner's options and the text of its settings.
 struct Source<'a> {
-    suite: &'a Suite,
+    suite: &'a RunnerCall,
     file: PathBuf,
     dir: PathBuf,
     text: String,
@@ -198,7 +198,7 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// `starts` are the starts of the names of settings files, and `section` is the key in `package.json`.
-    fn of(suite: &'a Suite, section: &str, starts: &[&str]) -> Self {
+    fn of(suite: &'a RunnerCall, section: &str, starts: &[&str]) -> Self {
         let dir = &suite.call.scope.dir;
         let named = suite.arguments.values("--config -c").next();
         let usual = |start: &&str| {

@@ -10,21 +10,21 @@ mod unknown;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+pub use unknown::own_file;
+
 use super::inventory::TestFile;
 use super::reach;
-use crate::glob::Glob;
-use crate::language::Language;
-use crate::manifest::pytest;
-use crate::runner::{PathPattern, Suite};
-use crate::words::{lists, name_parts};
-
-pub use unknown::own_file;
+use crate::base::glob::Glob;
+use crate::base::words::{lists, name_parts};
+use crate::project::manifest::pytest;
+use crate::runners::{PathPattern, RunnerCall};
+use crate::source::language::Language;
 
 /// Where builds put what they make.
 pub const OUTPUT_FOLDERS: &str = "dist build lib out";
 
 /// Indices into `files`.
-pub fn of(suites: &[Suite], files: &[TestFile]) -> BTreeSet<usize> {
+pub fn of(suites: &[RunnerCall], files: &[TestFile]) -> BTreeSet<usize> {
     let each = suites.iter().flat_map(|suite| match suite.runner {
         Some(runner) => of_runner(suite, runner.profile().name(), files),
         None => unknown::credit(suite, files),
@@ -32,7 +32,7 @@ pub fn of(suites: &[Suite], files: &[TestFile]) -> BTreeSet<usize> {
     each.collect()
 }
 
-fn of_runner(suite: &Suite, runner: &str, files: &[TestFile]) -> Vec<usize> {
+fn of_runner(suite: &RunnerCall, runner: &str, files: &[TestFile]) -> Vec<usize> {
     let dir = &suite.call.scope.dir;
     let patterns: Vec<PathPattern> = suite.roots().into_iter().map(PathPattern::new).collect();
     let in_language = || {
@@ -67,7 +67,7 @@ fn of_runner(suite: &Suite, runner: &str, files: &[TestFile]) -> Vec<usize> {
 }
 
 /// Whether its paths are what a build makes of the test files.
-fn runs_compiled_tests(suite: &Suite) -> bool {
+fn runs_compiled_tests(suite: &RunnerCall) -> bool {
     suite.selection.paths.iter().any(|path| {
         let inside = path.strip_prefix(&suite.call.scope.dir).unwrap_or(path);
         let first = inside.iter().next().unwrap_or_default();
@@ -76,13 +76,13 @@ fn runs_compiled_tests(suite: &Suite) -> bool {
     })
 }
 
-fn is_written_for(suite: &Suite, file: &TestFile) -> bool {
-    let text = crate::files::text_or_empty(&file.path);
+fn is_written_for(suite: &RunnerCall, file: &TestFile) -> bool {
+    let text = crate::base::files::text_or_empty(&file.path);
     let mut imports = suite.runner.iter().flat_map(|it| it.profile().imports);
     imports.any(|import| text.contains(import))
 }
 
-fn is_of_its_kind(suite: &Suite, runner: &str, file: &TestFile) -> bool {
+fn is_of_its_kind(suite: &RunnerCall, runner: &str, file: &TestFile) -> bool {
     let is_spec = file.path.to_string_lossy().ends_with("_spec.rb");
     match file.language {
         Language::Ruby if runner == "rspec" => is_spec,
@@ -96,7 +96,7 @@ fn is_of_its_kind(suite: &Suite, runner: &str, file: &TestFile) -> bool {
 }
 
 /// The files and folders that pytest is told to pass by.
-fn ignored_by_pytest(suite: &Suite, runner: &str) -> Glob {
+fn ignored_by_pytest(suite: &RunnerCall, runner: &str) -> Glob {
     let dir = &suite.call.scope.dir;
     let mut words: Vec<String> = Vec::new();
     let mut patterns = Vec::new();
@@ -130,8 +130,8 @@ fn ignored_by_pytest(suite: &Suite, runner: &str) -> Glob {
 
 /// `pattern`, which is relative to `dir`, as a glob for absolute paths.
 fn glob_in(dir: &Path, pattern: &str) -> String {
-    let (fixed, rest) = crate::glob::split(Path::new(pattern));
-    let base = globset::escape(&crate::files::normalize(&dir.join(fixed)).to_string_lossy());
+    let (fixed, rest) = crate::base::glob::split(Path::new(pattern));
+    let base = globset::escape(&crate::base::files::normalize(&dir.join(fixed)).to_string_lossy());
     if rest.is_empty() {
         base
     } else {

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::borders::{has_name, nested_project, test_script};
+use crate::base::files;
+use crate::base::words::{lists, mentions};
+use crate::command::promises_tests;
 use crate::discover::inventory::TestFile;
-use crate::files;
-use crate::language::Language;
-use crate::runner::{Suite, promises_tests};
-use crate::words::{lists, mentions};
+use crate::runners::RunnerCall;
+use crate::source::language::Language;
 
 /// A larger file is a compiled program.
 const LONGEST_SCRIPT: u64 = 1 << 20;
@@ -54,7 +55,7 @@ const TOOLS: &[(&str, Option<Language>)] = &[
 ];
 
 /// The file of the project's own that `suite` starts.
-pub fn own_file(suite: &Suite) -> Option<PathBuf> {
+pub fn own_file(suite: &RunnerCall) -> Option<PathBuf> {
     let (call, scope) = (&suite.call, &suite.call.scope);
     let words = call.words.iter().map(|word| word.text.as_str());
     let mut scripts = words.skip(usize::from(call.is_interpreter()));
@@ -82,7 +83,7 @@ pub fn own_file(suite: &Suite) -> Option<PathBuf> {
         .cloned()
 }
 
-pub fn credit(suite: &Suite, files: &[TestFile]) -> Vec<usize> {
+pub fn credit(suite: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
     let dir = &suite.call.scope.dir;
     let script = own_file(suite);
     let text = script.iter().flat_map(|file| texts(file, dir));
@@ -133,20 +134,20 @@ pub fn credit(suite: &Suite, files: &[TestFile]) -> Vec<usize> {
 }
 
 /// `glob` and `readdir` tell of JavaScript's tests only in JavaScript.
-fn may_start(suite: &Suite, language: Language, text: &str) -> bool {
+fn may_start(suite: &RunnerCall, language: Language, text: &str) -> bool {
     language != Language::JavaScript
         || suite.language == Some(language)
         || mentions(text, "jest vitest mocha node npm yarn pnpm")
 }
 
 /// Whether `path` is only a folder that happens to be called as the `test` of `hatch test` is.
-fn is_subcommand(suite: &Suite, path: &Path) -> bool {
+fn is_subcommand(suite: &RunnerCall, path: &Path) -> bool {
     let mut words = suite.call.arguments().iter();
     words.any(|word| lists("test tests", &word.text) && suite.call.scope.path(&word.text) == path)
 }
 
 /// Whether an installed tool is asked for the project's tests as a whole, as in `hatch test`, in this language.
-fn is_test_task_for(suite: &Suite, language: Language) -> bool {
+fn is_test_task_for(suite: &RunnerCall, language: Language) -> bool {
     let call = &suite.call;
     let is_path = |word: &str| word.contains('/') || Language::of(Path::new(word)).is_some();
     let words = || call.words.iter().map(|word| word.text.as_str());

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use crate::base::error::InputError;
+use crate::base::{files, shell};
 use crate::discover::candidate::Standing;
 use crate::discover::inventory::TestFile;
 use crate::discover::{Found, Search};
-use crate::error::InputError;
-use crate::language::Language;
-use crate::manifest::{cargo, first_present, go_work, makefile, nearest, read_json};
-use crate::runner::PHPUNIT_SETTINGS;
-use crate::{files, shell};
+use crate::project::manifest::{cargo, first_present, go_work, makefile, nearest, read_json};
+use crate::runners::PHPUNIT_SETTINGS;
+use crate::source::language::Language;
 
 /// A project's manifest and its test files, of which there is at least one.
 struct Project<'a> {

@@ -1,10 +1,10 @@
 //! Commands in the project's prose. They are suggested, never run.
 
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::base::markdown::{Document, Kind};
 use crate::discover::candidate::Standing;
 use crate::discover::{Found, Search};
-use crate::error::InputError;
-use crate::files;
-use crate::markdown::{Document, Kind};
 
 const FILES: &[&str] = &[
     "CONTRIBUTING.md",

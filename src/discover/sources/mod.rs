@@ -9,7 +9,7 @@ mod python;
 pub mod recipes;
 
 use super::Search;
-use crate::error::InputError;
+use crate::base::error::InputError;
 
 type Source = fn(&mut Search) -> Result<(), InputError>;
 

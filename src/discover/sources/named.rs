@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use crate::base::error::InputError;
+use crate::base::words::{lists, mentions, name_parts};
 use crate::discover::candidate::Standing;
 use crate::discover::{Found, Search};
-use crate::error::InputError;
-use crate::manifest::package;
-use crate::runner::{Chore, Kind, Step};
-use crate::words::{lists, mentions, name_parts};
+use crate::project::manifest::package;
+use crate::runners::{Chore, Kind, Step};
 
 /// Names for the whole suite, the broadest first.
 const WHOLE: &[&str] = &[
@@ -129,7 +129,7 @@ fn standing_of_part(name: &str) -> Standing {
 /// Whether a command starts a known runner and does nothing else, so that its name does not matter.
 fn only_tests(search: &mut Search, found: &Found) -> bool {
     let is_harmless = |step: &Step| match &step.kind {
-        Kind::Suite(suite) => suite.runner.is_some(),
+        Kind::Tests(suite) => suite.runner.is_some(),
         Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Listing) => true,
         Kind::Chore(chore) => chore.is_check(),
         _ => false,

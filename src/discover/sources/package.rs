@@ -1,10 +1,10 @@
 //! The scripts of `package.json`.
 
 use super::named;
+use crate::base::error::InputError;
 use crate::discover::candidate::Standing;
 use crate::discover::{Found, Search};
-use crate::error::InputError;
-use crate::manifest::package::{FILE_NAME, Manager};
+use crate::project::manifest::package::{FILE_NAME, Manager};
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let Some(package) = search.follower.package(search.root)? else {

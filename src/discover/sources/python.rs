@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::error::InputError;
+use crate::base::{files, shell};
 use crate::discover::candidate::Standing;
 use crate::discover::{Found, Search};
-use crate::error::InputError;
-use crate::language::Language;
-use crate::manifest::python::Environment;
-use crate::manifest::{first_present, folders_up_to_repo, pytest, tox};
-use crate::{files, shell};
+use crate::project::manifest::python::Environment;
+use crate::project::manifest::{first_present, folders_up_to_repo, pytest, tox};
+use crate::source::language::Language;
 
 const MANIFESTS: &[&str] = &[
     "pyproject.toml",

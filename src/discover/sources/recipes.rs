@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::named;
+use crate::base::error::InputError;
+use crate::base::shell::quote;
+use crate::command::Follower;
 use crate::discover::Search;
-use crate::error::InputError;
-use crate::manifest::justfile::{self, Justfile};
-use crate::manifest::taskfile::{self, Taskfile};
-use crate::manifest::{first_present, makefile};
-use crate::runner::Follower;
-use crate::shell::quote;
+use crate::project::manifest::justfile::{self, Justfile};
+use crate::project::manifest::taskfile::{self, Taskfile};
+use crate::project::manifest::{first_present, makefile};
 
 /// The recipes of one file.
 pub struct Recipes {

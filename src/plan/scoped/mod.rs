@@ -10,13 +10,15 @@ mod tracing;
 
 use std::path::PathBuf;
 
-use super::{Entry, Location, Note, Settings, Subject, TestType, Token, Unmapped, UnmappedReason};
-use crate::error::InputError;
-use crate::runner::Target;
-use crate::strategy::Row;
-use crate::testmap::TestMap;
-use crate::workspace::Repo;
 use product::AskedRepo;
+
+use super::{Entry, Location, Settings, Subject, TestType, Token, Unmapped, UnmappedReason};
+use crate::base::error::InputError;
+use crate::model::note::Note;
+use crate::model::target::Target;
+use crate::project::Repo;
+use crate::project::strategy::Row;
+use crate::usecases::testmap::TestMap;
 
 /// A token whose prefix names a repo.
 pub struct Asked {

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::plan::Note;
-use crate::runner::Target;
-use crate::strategy::Layer;
-use crate::testmap::review::State;
-use crate::testmap::{Doubt, Match, Source};
-use crate::{files, text};
+use crate::base::{files, text};
+use crate::model::note::Note;
+use crate::model::target::Target;
+use crate::project::strategy::Layer;
+use crate::usecases::testmap::review::State;
+use crate::usecases::testmap::{Doubt, Match, Source};
 
 pub fn selection(token: &str, found: &Match) -> Note {
     let mapping = found.relationship.mapping;

@@ -6,14 +6,15 @@ use std::thread;
 
 use super::rows::{Rows, target};
 use super::{Asked, Demand, Scoped, notes};
-use crate::error::InputError;
-use crate::git::Listing;
-use crate::plan::{Note, UnmappedReason};
-use crate::plugin::DEFINE_STRATEGY;
-use crate::strategy::inventory::Inventory;
-use crate::strategy::{self, Strategy, StrategyFile};
-use crate::testmap::{self, Area, Freshness, TestMap};
-use crate::workspace::Repo;
+use crate::base::error::InputError;
+use crate::base::git::Listing;
+use crate::base::plugin::DEFINE_STRATEGY;
+use crate::model::note::Note;
+use crate::plan::UnmappedReason;
+use crate::project::Repo;
+use crate::project::strategy::{self, Strategy, StrategyFile};
+use crate::usecases::inventory::Inventory;
+use crate::usecases::testmap::{self, Area, Freshness, TestMap};
 
 type LoadedMap = Result<TestMap, InputError>;
 

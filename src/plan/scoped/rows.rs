@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::Demand;
+use crate::command::Narrower;
+use crate::model::target::{Placement, Target, TestName};
 use crate::plan::{Location, Subject, TestType};
-use crate::runner::{Narrower, Placement, Target, TestName};
-use crate::testmap::{Area, Granularity, Test};
+use crate::usecases::testmap::{Area, Granularity, Test};
 
 /// A strategy's rows. A row's command is followed only if a test could belong to another row as well.
 pub struct Rows<'a> {

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use super::survey::enclosing;
 use super::{Demand, Scoped, notes};
-use crate::error::InputError;
+use crate::base::error::InputError;
+use crate::command::{NarrowRun, Narrower, Narrowing};
+use crate::model::note::Note;
+use crate::model::target::{Placement, Target};
 use crate::plan::{
-    Entry, Location, Mode, Narrowed, NotRun, NotRunReason, Note, Run, Selected, Settings, Subject,
+    Entry, Location, Mode, Narrowed, NotRun, NotRunReason, Run, Selected, Settings, Subject,
     TestType, UnmappedReason, prerequisites,
 };
-use crate::runner::{self, NarrowRun, Narrower, Narrowing, Placement, Target};
-use crate::workspace::config::Config;
+use crate::project::config::Config;
 
 /// A row's command, before it is narrowed.
 #[derive(PartialEq)]
@@ -197,7 +199,7 @@ impl Group {
         let (_, repo) = self.rows.first().filter(|_| self.wants_checks)?;
         let checks = narrower.checks_beside(runs).ok()??;
         let dir = self.origin.dir.clone();
-        let prepared = runner::prepare(&checks.command, &dir);
+        let prepared = crate::command::prepare(&checks.command, &dir);
         let mut run = Run::new(repo, &self.root, prepared, dir, &self.config, settings);
         run.add_secrets(checks.secrets);
         run.mode = Mode::Scoped;
@@ -217,7 +219,7 @@ impl Group {
         let (locations, repos): (Vec<_>, Vec<_>) =
             self.rows.iter().filter(is_served).cloned().unzip();
         let repo = repos.into_iter().next()?;
-        let prepared = runner::prepare(&narrowed.command, &narrowed.dir);
+        let prepared = crate::command::prepare(&narrowed.command, &narrowed.dir);
         for text in &prepared.notes {
             scoped.note(Note::new(format!("{repo}: {text}")));
         }

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::rows::{Rows, target};
-use crate::error::InputError;
-use crate::language::{Language, test_files};
-use crate::runner::{Placement, Target, signs};
-use crate::strategy::Strategy;
-use crate::testmap::role::{self, Role};
-use crate::testmap::{self, Area, Mapping, Place, Test, TestMap, Traces, Trees};
-use crate::workspace::config::Config;
-use crate::{files, git};
+use crate::base::error::InputError;
+use crate::base::{files, git};
+use crate::model::target::{Placement, Target};
+use crate::project::config::Config;
+use crate::project::strategy::Strategy;
+use crate::runners::signs;
+use crate::source::language::{Language, test_files};
+use crate::usecases::testmap::role::{self, Role};
+use crate::usecases::testmap::{self, Area, Mapping, Place, Test, TestMap, Traces, Trees};
 
 pub struct Survey<'a> {
     pub id: &'a str,

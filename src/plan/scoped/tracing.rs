@@ -4,7 +4,7 @@ use std::iter;
 
 use super::survey::{Known, Survey};
 use super::{Scoped, runs};
-use crate::error::InputError;
+use crate::base::error::InputError;
 use crate::plan::{Entry, Purpose, Settings};
 
 impl Survey<'_> {

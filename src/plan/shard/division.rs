@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::check_kind::CheckKind;
+use crate::command::{NarrowRun, Narrower};
+use crate::model::check_kind::CheckKind;
+use crate::model::target::{Placement, Target};
 use crate::plan::{Mode, Run};
-use crate::runner::{Indivisible, Inventory, NarrowRun, Narrower, Placement, Target, Unit};
+use crate::runners::{Indivisible, Inventory, Unit};
 
 impl Run {
     /// Whether it can be divided, as far as its files tell. A scoped run has its units; a full one's runner must list them.

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use crate::base::{files, text};
 use crate::plan::{Entry, Plan, Run};
-use crate::runner::Unit;
-use crate::{files, text};
+use crate::runners::Unit;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

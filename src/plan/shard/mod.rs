@@ -3,7 +3,6 @@
 mod division;
 pub mod identity;
 mod outline;
-mod split;
 mod weights;
 
 use std::fmt;
@@ -12,13 +11,14 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 pub use self::outline::Outline;
-use self::split::{Work, split};
 pub use self::weights::Timing;
 use self::weights::Weights;
-use super::{Entry, Note, Order, Plan, Run, Shape};
-use crate::check_kind::CheckKind;
-use crate::runner::{Indivisible, Inventory, Unit};
-use crate::shell;
+use super::{Entry, Order, Plan, Run, Shape};
+use crate::base::shell;
+use crate::model::check_kind::CheckKind;
+use crate::model::note::Note;
+use crate::runners::{Indivisible, Inventory, Unit};
+use crate::select::split::{Work, split};
 
 const MOST_SHARDS: usize = 10_000;
 

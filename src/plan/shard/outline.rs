@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::check_kind::CheckKind;
 use crate::discover::PassedOver;
-use crate::issue::IssueKind;
+use crate::model::check_kind::CheckKind;
+use crate::model::issue::IssueKind;
+use crate::model::target::Target;
 use crate::plan::{Mode, Run, Selected, Settings, Source};
-use crate::runner::Target;
-use crate::workspace::service::Service;
+use crate::project::service::Service;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Outline {

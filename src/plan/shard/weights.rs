@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::check_kind::CheckKind;
+use crate::base::{files, shell};
+use crate::model::check_kind::CheckKind;
 use crate::plan::Run;
-use crate::runner::Unit;
-use crate::{files, shell};
+use crate::runners::Unit;
 
 /// What every run weighs when nothing is known of any.
 const UNKNOWN_RUN: u64 = 60_000_000;

@@ -3,7 +3,7 @@
 pub mod inputs;
 mod logged;
 mod process;
-#[path = "../../../src/files/program.rs"]
+#[path = "../../../src/base/files/program.rs"]
 mod program;
 pub mod projects;
 mod ran;

@@ -1,7 +1,9 @@
 //! The base, the change since it, and the fingerprint.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::{
+    File, {self},
+};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::time::SystemTime;

@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Context, Product};
-use crate::render::columns;
-use crate::testmap::review::State;
-use crate::testmap::{self, Doubt, Freshness};
-use crate::text;
-use crate::verdict::{Exit, Stop};
+use crate::base::text;
+use crate::report::columns;
+use crate::usecases::testmap::review::State;
+use crate::usecases::testmap::{self, Doubt, Freshness};
+use crate::workflows::verdict::{Exit, Stop};
 
 /// Exit 1 if the map has anything stale, missing or unassessed
 #[derive(Debug, clap::Args)]

@@ -7,15 +7,16 @@ use serde_json::json;
 
 use super::subject::{TypedFile, TypedToken, parse_text};
 use super::{Context, Product};
-use crate::error::InputError;
-use crate::language::test_files;
-use crate::plan::Note;
-use crate::runner::Placement;
-use crate::strategy::inventory::{Inventory, Register};
-use crate::testmap::edit::Draft;
-use crate::testmap::{self, Area, names};
-use crate::verdict::Stop;
-use crate::{files, strategy};
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::model::note::Note;
+use crate::model::target::Placement;
+use crate::project::strategy;
+use crate::source::language::test_files;
+use crate::usecases::inventory::{Inventory, Register};
+use crate::usecases::testmap::edit::Draft;
+use crate::usecases::testmap::{self, Area, names};
+use crate::workflows::verdict::Stop;
 
 /// Say that tests belong to a use case or domain
 #[derive(Debug, clap::Args)]

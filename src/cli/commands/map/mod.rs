@@ -11,7 +11,7 @@ mod trace;
 use std::process::ExitCode;
 
 use super::{Context, Product};
-use crate::verdict::Stop;
+use crate::workflows::verdict::Stop;
 
 const SEE_LIST: &str = "`regress list` shows the tokens.";
 

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Context;
 use super::subject::{TypedFile, TypedToken, parse_text};
-use crate::verdict::Stop;
+use crate::workflows::verdict::Stop;
 
 /// Say that tests do not belong to a use case or domain
 #[derive(Debug, clap::Args)]

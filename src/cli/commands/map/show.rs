@@ -8,11 +8,11 @@ use serde_json::json;
 use super::super::list::Entry;
 use super::Context;
 use super::subject::TypedToken;
-use crate::error::InputError;
-use crate::files;
-use crate::render::columns;
-use crate::testmap::review::Link;
-use crate::verdict::Stop;
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::report::columns;
+use crate::usecases::testmap::review::Link;
+use crate::workflows::verdict::Stop;
 
 /// Show the relationships of a token or a file, with their evidence
 #[derive(Debug, clap::Args)]

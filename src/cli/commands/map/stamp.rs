@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::Context;
-use crate::plan::Note;
-use crate::testmap::{Doubt, Loss};
-use crate::text;
-use crate::verdict::{Stop, StopKind};
+use crate::base::text;
+use crate::model::note::Note;
+use crate::usecases::testmap::{Doubt, Loss};
+use crate::workflows::verdict::{Stop, StopKind};
 
 /// Say that the map is complete as of now
 #[derive(Debug, clap::Args)]

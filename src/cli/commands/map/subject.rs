@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::Product;
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::base::text::after;
 use crate::cli::words;
-use crate::error::InputError;
-use crate::files;
-use crate::strategy::inventory::Item;
-use crate::testmap::edit::Draft;
-use crate::text::after;
-use crate::verdict::{Stop, StopKind};
+use crate::usecases::inventory::Item;
+use crate::usecases::testmap::edit::Draft;
+use crate::workflows::verdict::{Stop, StopKind};
 
 /// A token as typed, with or without its prefix.
 #[derive(Debug, Clone)]

@@ -3,13 +3,14 @@
 use std::process::ExitCode;
 
 use super::Context;
+use crate::base::platform::Interrupts;
+use crate::base::text::count;
 use crate::cli::live::Live;
-use crate::exec;
-use crate::plan::{Note, Plan, Settings};
-use crate::platform::Interrupts;
-use crate::text::count;
-use crate::tracing::{Summary, TokenSummary, Tracing};
-use crate::verdict::{Exit, Stop};
+use crate::execute;
+use crate::model::note::Note;
+use crate::plan::{Plan, Settings};
+use crate::workflows::trace::{Summary, TokenSummary, Tracing};
+use crate::workflows::verdict::{Exit, Stop};
 
 const LAST_LINES: usize = 15;
 const MOST_OUTPUTS: usize = 3;
@@ -54,15 +55,15 @@ impl Trace {
     }
 }
 
-fn execute(plan: &Plan, context: &Context) -> exec::Outcome {
-    let options = exec::Options {
+fn execute(plan: &Plan, context: &Context) -> execute::Outcome {
+    let options = execute::Options {
         jobs: context.args.jobs,
         deadline: None,
         tail_lines: LAST_LINES,
         log_dir: None,
     };
     let live = Live::start(plan, context.args, context.console, None, None);
-    exec::execute(plan, &options, &live)
+    execute::execute(plan, &options, &live)
 }
 
 fn show_failures(summary: &Summary, context: &Context) {

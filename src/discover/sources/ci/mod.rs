@@ -5,17 +5,17 @@ mod test_lines;
 use std::path::Path;
 use std::rc::Rc;
 
+pub use test_lines::own_steps;
+
 use super::named::SPECIAL_WORDS;
+use crate::base::error::InputError;
+use crate::base::words::mentions;
+use crate::command::promises_tests;
 use crate::discover::candidate::Standing;
 use crate::discover::ci::{Job, SYSTEMS};
 use crate::discover::obstacle::Obstacle;
 use crate::discover::{Found, Reason, Search};
-use crate::error::InputError;
-use crate::manifest::yaml;
-use crate::runner::promises_tests;
-use crate::words::mentions;
-
-pub use test_lines::own_steps;
+use crate::project::manifest::yaml;
 
 /// A line of CI that runs tests, and where it stands.
 pub struct CiLine {

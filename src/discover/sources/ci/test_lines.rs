@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::check_kind::CheckKind;
+use crate::base::error::InputError;
+use crate::base::shell::{self, Item, Joint, Node, Word};
+use crate::base::words::{lists, mentions};
 use crate::discover::candidate::Standing;
 use crate::discover::ci::{Script, local, variables};
 use crate::discover::sources::named::SPECIAL_WORDS;
 use crate::discover::{Found, Search};
-use crate::error::InputError;
-use crate::manifest::tox;
-use crate::runner::{self, Chore, Kind, Scope, Step, Suite};
-use crate::shell::{self, Item, Joint, Node, Word};
-use crate::words::{lists, mentions};
+use crate::model::check_kind::CheckKind;
+use crate::project::manifest::tox;
+use crate::runners::{Chore, Kind, RunnerCall, Scope, Step};
 
 type TestLine = (Found, Standing);
 
@@ -23,7 +23,7 @@ pub fn find(
     script: &Script,
     is_labelled: bool,
 ) -> Result<Vec<TestLine>, InputError> {
-    let dir = crate::files::normalize(&search.root.join(&script.dir));
+    let dir = crate::base::files::normalize(&search.root.join(&script.dir));
     let mut lines = Vec::new();
     for (index, reading) in script.readings.iter().enumerate() {
         let text = script.with_env(reading);
@@ -113,7 +113,7 @@ fn test_line(
         return Ok(None);
     }
     let standing = if !tree.runs_tests() && !is_stale {
-        if !is_labelled || runner::own_programs(&tree) == 0 {
+        if !is_labelled || crate::command::own_programs(&tree) == 0 {
             return Ok(None);
         }
         Standing::Labelled
@@ -157,7 +157,7 @@ fn runs_ctest(step: &Step) -> bool {
 
 /// Whether a line runs benchmarks or one test, or names a configuration file that is gone.
 fn is_no_suite(words: &[Word], tree: &Step) -> bool {
-    let names_one_test = |suite: &Suite| {
+    let names_one_test = |suite: &RunnerCall| {
         let filters = suite.selection.filters.iter();
         let mut by_name = filters.filter_map(|filter| filter.among(suite.name_filters()));
         by_name.any(|(_, value)| shell::is_name(value.trim_matches(['^', '$'])))
@@ -174,7 +174,7 @@ fn is_no_suite(words: &[Word], tree: &Step) -> bool {
         .any(|word| word.text.starts_with("-bench") || word.text.contains(".py::"))
         || words.windows(2).any(is_gone)
         || (tree.children().iter())
-            .any(|step| matches!(&step.kind, Kind::Suite(suite) if names_one_test(suite)))
+            .any(|step| matches!(&step.kind, Kind::Tests(suite) if names_one_test(suite)))
 }
 
 fn is_installed(program: &Word) -> bool {
@@ -191,7 +191,7 @@ fn needs_that_machine(words: &[Word], tree: &Step) -> bool {
         && tree
             .children()
             .iter()
-            .any(|step| matches!(&step.kind, Kind::Suite(suite) if suite.runner.is_none()));
+            .any(|step| matches!(&step.kind, Kind::Tests(suite) if suite.runner.is_none()));
     let pins_version = has("tox nox")
         && words.iter().any(|word| {
             word.text.contains(|c: char| c.is_ascii_digit()) && !word.text.starts_with("python")

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::error::InputError;
-use crate::git::history;
-use crate::testmap::{self, Area, role};
-use crate::workspace::Member;
-use crate::workspace::config::Config;
+use crate::base::error::InputError;
+use crate::base::git::history;
+use crate::project::Member;
+use crate::project::config::Config;
+use crate::usecases::testmap::{self, Area, role};
 
 pub struct Comparison<'a> {
     pub members: &'a [Member],

@@ -5,16 +5,18 @@ mod reach;
 
 use std::collections::BTreeSet;
 
-use super::survey::{Survey, enclosing};
-use super::{Demand, Scoped, runs};
-use crate::error::InputError;
-use crate::files;
-use crate::plan::{Note, Settings};
-use crate::strategy::{self, Prerequisites, Strategy, StrategyFile};
-use crate::testmap::{self, Area, TestMap};
-use crate::workspace::{Member, Repo};
 pub use comparison::Comparison;
 use reach::Reach;
+
+use super::survey::{Survey, enclosing};
+use super::{Demand, Scoped, runs};
+use crate::base::error::InputError;
+use crate::base::files;
+use crate::model::note::Note;
+use crate::plan::Settings;
+use crate::project::strategy::{self, Prerequisites, Strategy, StrategyFile};
+use crate::project::{Member, Repo};
+use crate::usecases::testmap::{self, Area, TestMap};
 
 /// A repo that runs without narrowing.
 pub struct Fallback {

@@ -6,16 +6,16 @@ use std::path::Path;
 use globset::Glob;
 
 use super::Comparison;
-use crate::error::InputError;
-use crate::language::Language;
-use crate::plan::Note;
+use crate::base::error::InputError;
+use crate::base::{files, text};
+use crate::model::note::Note;
+use crate::model::target::Placement;
 use crate::plan::scoped::survey::{Known, Survey, enclosing};
 use crate::plan::scoped::{Demand, Scoped};
-use crate::runner::Placement;
-use crate::testmap::role::{self, Role};
-use crate::testmap::{Place, Status, Traces};
-use crate::workspace::config::{self, Config};
-use crate::{files, text};
+use crate::project::config::{self, Config};
+use crate::source::language::Language;
+use crate::usecases::testmap::role::{self, Role};
+use crate::usecases::testmap::{Place, Status, Traces};
 
 const MOST_NAMES: usize = 5;
 

@@ -1,0 +1,178 @@
+//! A repo's commits, and how its working tree differs from one.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::partial::Reader;
+use super::{
+    Filters, Listing, answer, blob_ids, feed, git, hash, link_id, path_of, paths, records,
+};
+use crate::base::plugin;
+
+const UNTRACKED: [&str; 4] = ["ls-files", "--others", "--exclude-standard", "-z"];
+
+/// The ID of the commit that `revision` names. Whatever it looks like, it is never taken for an option.
+pub fn commit(root: &Path, revision: &str) -> Option<String> {
+    let peeled = format!("{revision}^{{commit}}");
+    let options = ["rev-parse", "--verify", "--quiet", "--end-of-options"];
+    // `^main` is answered with `^<id>`, which is no commit.
+    line(root, &[&options[..], &[&peeled]].concat()).filter(|id| !id.starts_with('^'))
+}
+
+/// `None` when `HEAD` is detached.
+pub fn branch(root: &Path) -> Option<String> {
+    let name = line(root, &["symbolic-ref", "--quiet", "HEAD"])?;
+    name.strip_prefix("refs/heads/").map(str::to_owned)
+}
+
+/// `None` where git finds no repo that it can read.
+pub fn is_shallow(root: &Path) -> Option<bool> {
+    line(root, &["rev-parse", "--is-shallow-repository"]).map(|answer| answer == "true")
+}
+
+pub fn has_remote(root: &Path, name: &str) -> bool {
+    line(root, &["remote"]).is_some_and(|names| names.lines().any(|remote| remote == name))
+}
+
+/// `commit` is an ID.
+pub fn merge_base_with_head(root: &Path, commit: &str) -> Option<String> {
+    line(root, &["merge-base", commit, "HEAD"])
+}
+
+/// The files that differ from the commit with this ID, untracked ones included. A rename is both of its paths.
+pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
+    let mut changed = tracked_since(root, commit)?;
+    changed.extend(paths(git(root).args(UNTRACKED)).ok()?);
+    Some(changed)
+}
+
+fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
+    let diff = ["diff-index", "-z", "--no-renames", commit, "--"];
+    let raw = answer(Reader::new(root).git().args(diff)).ok()?;
+    let mut changed = BTreeSet::new();
+    let (mut touched, mut old_ids) = (Vec::new(), Vec::new());
+    let mut fields = raw.split(|&byte| byte == 0);
+    while let (Some(record), Some(file)) = (fields.next(), fields.next()) {
+        let file = PathBuf::from(OsStr::from_bytes(file));
+        let record = String::from_utf8_lossy(record);
+        // As the index is never refreshed, git also lists files of which only the time has changed.
+        match record.split([':', ' ']).collect::<Vec<_>>()[..] {
+            [_, "120000", "120000", old, ..] if link_id(root, &file).as_deref() == Some(old) => {}
+            [_, was, is, old, new, "M"]
+                if was == is && is.starts_with("100") && new.bytes().all(|digit| digit == b'0') =>
+            {
+                touched.push(file);
+                old_ids.push(old.to_owned());
+            }
+            _ => changed.extend([file]),
+        }
+    }
+    let ids = readable_ids(root, &touched);
+    let compared = touched.into_iter().zip(ids.into_iter().zip(old_ids));
+    changed.extend(compared.filter_map(|(file, (id, old))| (id != Some(old)).then_some(file)));
+    Some(changed)
+}
+
+/// The tracked files that differ from the commit with this ID, each with the ID of its content if it has any.
+pub fn tracked_changes(root: &Path, commit: &str) -> Option<Vec<(PathBuf, Option<String>)>> {
+    let changed = tracked_since(root, commit)?;
+    let (files, others): (Vec<_>, Vec<_>) =
+        (changed.into_iter()).partition(|file| root.join(file).is_file());
+    let ids = readable_ids(root, &files);
+    let others = others.into_iter().map(|path| (path, None));
+    Some(files.into_iter().zip(ids).chain(others).collect())
+}
+
+/// The content of each of `files` in the commit with this ID: `None` for one that it lacks.
+pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Option<Vec<u8>>>> {
+    let reader = Reader::new(root);
+    let tree = answer(reader.git().args(["ls-tree", "-r", "-z", commit])).ok()?;
+    let blobs: HashMap<&[u8], &[u8]> = (tree.split(|&byte| byte == 0))
+        .filter_map(|record| {
+            let mut fields = record.splitn(2, |&byte| byte == b'\t');
+            let id = fields.next()?.get(6..)?.strip_prefix(b" blob ")?;
+            Some((fields.next()?, id))
+        })
+        .collect();
+    let ids = files
+        .iter()
+        .map(|file| blobs.get(file.as_os_str().as_bytes()));
+    let request = ids.clone().flatten().flat_map(|id| [*id, b"\n"].concat());
+    let batch = ["cat-file", "--batch=%(objectsize)"];
+    let answer = feed(reader.git().args(batch), &Vec::from_iter(request)).ok()?;
+    let mut rest = &answer.stdout[..];
+    let mut next = || {
+        let (size, body) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')?);
+        let size = str::from_utf8(size).ok()?.parse().ok()?;
+        let (content, after) = body.get(1..)?.split_at_checked(size)?;
+        rest = after.get(1..)?;
+        Some(content.to_vec())
+    };
+    ids.map(|id| id.map_or(Some(None), |_| next().map(Some)))
+        .collect()
+}
+
+/// The hash of the diff against `HEAD` and the untracked files' IDs, as docs/hand-off.md defines it.
+pub fn fingerprint(root: &Path) -> Option<String> {
+    let left_out = format!(":!{}", plugin::FOLDER);
+    let fingerprinted = ["--", ".", &left_out];
+    let mut files = paths(git(root).args(UNTRACKED).args(fingerprinted)).ok()?;
+    let diff = [
+        "-c",
+        "diff.autoRefreshIndex=false",
+        "diff",
+        "HEAD",
+        "--binary",
+    ];
+    // It fails before the first commit, and the defining pipeline goes on without it.
+    let mut content = output(root, &[&diff[..], &fingerprinted].concat()).unwrap_or_default();
+    // Git cannot hash a nested repo or a dead link, and a link to a FIFO would hold it up.
+    files.retain(|file| root.join(file).is_file());
+    for id in readable_ids(root, &files).into_iter().flatten() {
+        content.extend(id.bytes().chain([b'\n']));
+    }
+    hash(root, &["--stdin"], &content).pop()
+}
+
+/// A hash of the files that `counts` picks, tracked or not. It is the same whether or not they are committed.
+pub fn content_id(root: &Path, counts: &dyn Fn(&Path) -> bool) -> Option<String> {
+    let listing = Listing::read(root).ok()?;
+    let is_file = |file: &&str| root.join(file).is_file();
+    let unindexed = Vec::from_iter(listing.unindexed().filter(is_file));
+    let read: HashMap<_, _> = (unindexed.iter().copied())
+        .zip(readable_ids(root, &unindexed))
+        .collect();
+    let mut content = String::new();
+    for file in listing.files().filter(|file| counts(Path::new(file))) {
+        if let Some(id) = listing.indexed(file).or_else(|| read.get(file)?.as_deref()) {
+            content.extend([id, file, "\0"]);
+        }
+    }
+    let entries = output(root, &["ls-files", "-z", "--stage"])?;
+    let submodules = records(&entries).filter(|entry| entry.starts_with(b"160000 "));
+    for path in submodules.filter_map(|entry| entry.splitn(2, |&byte| byte == b'\t').nth(1)) {
+        content.extend(content_id(&root.join(path_of(path)), &|_| true));
+    }
+    hash(root, &["--stdin"], content.as_bytes()).pop()
+}
+
+/// One for each of `files`: `None` if git cannot read it.
+pub fn readable_ids(root: &Path, files: &[impl AsRef<Path>]) -> Vec<Option<String>> {
+    let mut ids = Vec::new();
+    while let Some(rest @ [_, ..]) = files.get(ids.len()..) {
+        ids.extend(blob_ids(root, rest, Filters::Applied).into_iter().map(Some));
+        ids.push(None);
+    }
+    ids.truncate(files.len());
+    ids
+}
+
+fn line(root: &Path, arguments: &[&str]) -> Option<String> {
+    output(root, arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned())
+}
+
+fn output(root: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
+    answer(git(root).args(arguments)).ok()
+}

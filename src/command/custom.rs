@@ -1,0 +1,127 @@
+//! A project's own test programs, which only their names give away.
+
+use crate::base::words::{lists, mentions};
+use crate::runners::{Call, Chore, Intent, Kind, RunnerCall, Selection, Step, Via};
+use crate::source::language::Language;
+
+/// What is done around tests.
+pub(super) const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install start stop serve \
+    server download fetch copy update watch bench benchmark fuzz lint types typings typecheck format fmt style docs report";
+
+/// Whether `name` promises tests, rather than something that is done around them.
+pub fn promises_tests(name: &str) -> bool {
+    const TESTS: &str =
+        "test tests spec specs runtest runtests unittest unittests testsuite selftest";
+    mentions(name, TESTS) && !mentions(name, AROUND)
+}
+
+pub(super) fn publishes(name: &str) -> bool {
+    mentions(name, "deploy publish upload") && !promises_tests(name)
+}
+
+/// The words that say what a call is: its program, and the script or task that it starts.
+pub(super) fn subject(call: &Call) -> String {
+    if call.has("-e -c --eval -p") {
+        return call.program().to_owned();
+    }
+    let operands = call
+        .arguments()
+        .iter()
+        .filter(|word| !word.text.starts_with('-') && !word.expands)
+        .filter(|word| !is_data_file(&word.text));
+    let named: Vec<&str> = call
+        .words
+        .iter()
+        .take(1)
+        .chain(operands.take(2))
+        .map(|word| word.text.as_str())
+        .collect();
+    named.join(" ")
+}
+
+fn is_data_file(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, ending)| {
+        lists(
+            "toml json yaml yml xml ini cfg txt md sql csv log env",
+            ending,
+        )
+    })
+}
+
+/// A general tool, whose operands do not say what it is for.
+pub fn is_utility(call: &Call) -> bool {
+    const UTILITIES: &str = "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip chown chgrp du wc stat tree useradd createuser conda";
+    call.words
+        .first()
+        .is_some_and(|word| lists(UTILITIES, &word.text))
+}
+
+/// Whether only a folder far above the program says "test", as in `src/test/scripts/keystore`.
+fn is_test_helper(call: &Call) -> bool {
+    let path = call.words.first().map_or("", |word| &word.text);
+    let says_so = |part: &str| promises_tests(part) || mentions(part, "run all");
+    promises_tests(path) && !path.rsplit('/').take(2).any(says_so)
+}
+
+/// What a program that we do not know appears to be.
+pub fn judge(call: Call) -> Kind {
+    let subject = subject(&call);
+    if is_utility(&call) || call.program() == "xargs" {
+        Kind::Unknown(call)
+    } else if publishes(&subject) {
+        Kind::Chore(Chore::Publish)
+    } else if promises_tests(&subject) && !is_test_helper(&call) {
+        suite(call)
+    } else {
+        Kind::Unknown(call)
+    }
+}
+
+pub(super) fn suite(call: Call) -> Kind {
+    // With a value, `--ui` names a style of writing tests.
+    let mut from_ui = call.arguments().iter().skip_while(|word| *word != "--ui");
+    let opens_window = from_ui.next().is_some()
+        && from_ui
+            .next()
+            .is_none_or(|next| !lists("bdd tdd qunit exports", &next.text));
+    let intent = if call.has("--watch --watchAll")
+        || opens_window
+        || lists("nodemon watchexec chokidar ptw entr", call.program())
+        || ["cargo watch", "cypress open"]
+            .iter()
+            .any(|command| call.starts_with(command).is_some())
+    {
+        Intent::Watch
+    } else if call.has("--update-snapshots --updateSnapshot --snapshot-update --bless") {
+        Intent::UpdateSnapshots
+    } else {
+        Intent::Test
+    };
+    Kind::Tests(Box::new(RunnerCall {
+        runner: None,
+        language: Language::of_program(call.program()),
+        intent,
+        selection: Selection::default(),
+        arguments: call.parse(1, ""),
+        call,
+    }))
+}
+
+/// A shell script that shows no runner is judged like any unknown program, unless it only lints.
+pub fn judge_script_file(call: &Call, steps: Vec<Step>) -> Kind {
+    let script = Step::new("", &call.scope, Kind::Wrapper(Via::ScriptFile, steps));
+    let shows_runner = script.suites().any(|suite| suite.runner.is_some());
+    let only_lints = script.does(Chore::is_check)
+        && !script
+            .walk()
+            .any(|step| matches!(step.kind, Kind::Unknown(_) | Kind::Tests(_)));
+    let is_excluded = script
+        .doing(Chore::Publish)
+        .or(script.doing(Chore::Regress))
+        .is_some();
+    if shows_runner || only_lints || is_excluded {
+        script.kind
+    } else {
+        judge(call.clone())
+    }
+}

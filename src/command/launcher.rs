@@ -1,0 +1,114 @@
+//! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
+
+use crate::base::words::lists;
+use crate::runners::Call;
+use crate::runners::arguments::first_operand;
+
+/// Each prefix, and those of its options that take a value.
+const PREFIXES: &[(&str, &str)] = &[
+    ("npx", "-p --package -w --workspace"),
+    ("npm exec", "-p --package -w --workspace"),
+    ("pnpm exec", ""),
+    ("pnpx", ""),
+    ("yarn exec", ""),
+    ("bunx", "-p"),
+    ("bun x", "-p"),
+    ("corepack", ""),
+    ("c8", COVERAGE_OPTIONS),
+    ("nyc", COVERAGE_OPTIONS),
+    ("dotenv", "-e -c -v"),
+    ("dotenvx run", "-f -e --env-file"),
+    (
+        "uv run",
+        "--group --only-group --no-group --extra --with --with-requirements --with-editable -p --python --package --project --env-file --resolution",
+    ),
+    ("uvx", "--with --from -p --python"),
+    ("poetry run", ""),
+    ("pipenv run", ""),
+    ("pipx run", "--spec --python"),
+    ("pdm run", ""),
+    ("hatch run", ""),
+    ("rye run", ""),
+    (
+        "coverage run",
+        "--source --rcfile --include --omit --data-file --concurrency --context",
+    ),
+    ("bundle exec", ""),
+    ("xvfb-run", "-s --server-args -n -f -e"),
+    ("nice", "-n"),
+    ("time", ""),
+    ("exec", ""),
+];
+
+const COVERAGE_OPTIONS: &str = "-r --reporter -x --exclude -n --include -e --extension -i --require -o -c --config --src \
+    --lines --branches --functions --statements --report-dir --reports-dir --temp-dir --temp-directory --nycrc-path";
+
+/// `call` with its prefixes moved into its scope.
+pub fn strip(mut call: Call) -> Call {
+    loop {
+        if let Some(length) = assignments(&call) {
+            for word in call.words.drain(..length) {
+                word.assignment()
+                    .into_iter()
+                    .for_each(|variable| call.scope.export(variable));
+            }
+        } else if let Some(length) = prefix(&call).filter(|length| *length < call.words.len()) {
+            call.scope.launcher.extend(call.words.drain(..length));
+        } else {
+            return call;
+        }
+    }
+}
+
+/// The length of a leading `env A=1 B=2`, which does nothing but set variables.
+fn assignments(call: &Call) -> Option<usize> {
+    let count = call
+        .arguments()
+        .iter()
+        .take_while(|word| word.assignment().is_some())
+        .count();
+    let command = call
+        .arguments()
+        .get(count)
+        .filter(|word| !word.text.starts_with('-'));
+    (lists("env cross-env", call.program()) && command.is_some()).then_some(1 + count)
+}
+
+fn prefix(call: &Call) -> Option<usize> {
+    let after =
+        |length: usize, valued| Some(length + first_operand(call.words.get(length..)?, valued)?);
+    let installed = |at: &usize| {
+        ["node_modules/", "vendor/"]
+            .iter()
+            .any(|folder| call.words[*at].text.contains(folder))
+    };
+    match call.program() {
+        "python" => after(1, "-W -X").filter(|at| {
+            call.words[at - 1].text.ends_with('m') && call.words[at - 1].text.starts_with('-')
+        }),
+        "node" => after(1, "-r --require --import --loader").filter(installed),
+        "php" => after(1, "-d").filter(installed),
+        "timeout" => after(1, "-k -s").map(|duration| duration + 1),
+        "env" => {
+            let start = after(1, "-u --unset")
+                .filter(|at| !call.words[..*at].iter().any(|word| word == "-C"))?;
+            Some(
+                start
+                    + call.words[start..]
+                        .iter()
+                        .take_while(|word| word.assignment().is_some())
+                        .count(),
+            )
+        }
+        "c8" | "nyc"
+            if call.arguments().first().is_some_and(|word| {
+                lists("report check-coverage merge instrument", &word.text)
+            }) =>
+        {
+            None
+        }
+        _ => PREFIXES
+            .iter()
+            .find_map(|(command, valued)| after(call.starts_with(command)?, valued)),
+    }
+}

@@ -1,0 +1,16 @@
+//! TODO
+
+mod custom;
+mod follow;
+mod label;
+mod launcher;
+mod narrow;
+mod prepare;
+pub mod wrappers;
+
+pub use custom::{is_utility, promises_tests};
+pub use follow::Follower;
+pub use label::{own_programs, trust_own_programs};
+pub use narrow::{NarrowRun, Narrower, Narrowing};
+pub use prepare::{Prepared, prepare};
+pub use wrappers::without_no_op_flags;

@@ -1,0 +1,232 @@
+//! Turns a command into one that runs just some tests.
+//!
+//! Each runner says how its own command line is narrowed. This module finds the runner that a
+//! test belongs to, and the least changed command that starts it that way.
+
+mod checks;
+mod divide;
+mod rebuild;
+mod rest;
+mod route;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use self::route::Route;
+use super::Follower;
+use crate::base::files;
+use crate::base::shell::{self, Word};
+use crate::model::target::{Placement, Target};
+use crate::runners::step::path_word;
+use crate::runners::{Narrowed, Step, profiles};
+
+/// A shell's command line is one argument, and Linux allows 128 KiB for one.
+const LONGEST_COMMAND: usize = 96 * 1024;
+
+#[derive(Debug, Default)]
+pub struct Narrowing {
+    pub runs: Vec<NarrowRun>,
+    /// What no runner of the command can be made to select.
+    pub refused: Vec<Target>,
+}
+
+#[derive(Debug)]
+pub struct NarrowRun {
+    /// For `/bin/sh -c`.
+    pub command: String,
+    pub dir: PathBuf,
+    /// Variables of a script or recipe that look secret, and so are not part of `command`.
+    pub secrets: BTreeMap<String, String>,
+    pub targets: Vec<Target>,
+    /// The enclosing module, package or suite that runs, where the targets alone cannot.
+    pub widened_to: Option<String>,
+}
+
+/// A command, followed once, to be narrowed any number of times.
+pub struct Narrower {
+    dir: PathBuf,
+    /// `None` if a manifest on the way cannot be read.
+    tree: Option<Step>,
+}
+
+impl Narrower {
+    pub fn new(command: &str, dir: &Path, env: &BTreeMap<String, String>) -> Self {
+        let dir = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
+        Self {
+            tree: Follower::with_env(env).follow(command, &dir).ok(),
+            dir,
+        }
+    }
+
+    pub fn has_runner_for(&self, target: &Target) -> bool {
+        !owners(&self.routes(), target).is_empty()
+    }
+
+    /// Whether one of its runners, as the command starts it, is pointed at `target`.
+    pub fn would_run(&self, target: &Target) -> bool {
+        let runs =
+            |route: &Route| route.runner.takes(route.suite, target) && route.selects(&target.file);
+        self.routes().iter().any(runs)
+    }
+
+    /// Whether it leads to any known runner.
+    pub fn is_followed(&self) -> bool {
+        !self.routes().is_empty()
+    }
+
+    /// The call of a suite that runs none of `targets`, and that every narrowed command therefore loses.
+    pub fn suite_without(&self, targets: &[&Target]) -> Option<String> {
+        let routes = self.routes();
+        let is_served = |suite: &&crate::runners::RunnerCall| {
+            let at = routes
+                .iter()
+                .position(|route| std::ptr::eq(route.suite, *suite));
+            at.is_some_and(|at| {
+                targets
+                    .iter()
+                    .any(|target| owners(&routes, target).contains(&at))
+            })
+        };
+        let lost = self.tree.as_ref()?.suites().find(|suite| !is_served(suite));
+        lost.map(|suite| suite.call.text())
+    }
+
+    /// `scoped_command` is the user's template, with `{files}`, for files that no known runner takes.
+    pub fn narrow(&self, targets: &[Target], scoped_command: Option<&str>) -> Narrowing {
+        let mut targets: Vec<&Target> = targets.iter().collect();
+        targets.sort_by(|a, b| a.file.as_os_str().cmp(b.file.as_os_str()).then(a.cmp(b)));
+        targets.dedup();
+        let routes = self.routes();
+        let mut owned: BTreeMap<usize, Vec<&Target>> = BTreeMap::new();
+        for target in &targets {
+            owners(&routes, target)
+                .into_iter()
+                .for_each(|owner| owned.entry(owner).or_default().push(target));
+        }
+        let mut runs = Vec::new();
+        for (owner, targets) in owned {
+            runs.extend(in_portions(&targets, &|targets| {
+                self.runs_of(&routes[owner], targets)
+            }));
+        }
+        let served: std::collections::BTreeSet<&Target> =
+            runs.iter().flat_map(|run| &run.targets).collect();
+        targets.retain(|target| !served.contains(target));
+        if let Some(template) = scoped_command {
+            let files: Vec<&Target> = targets
+                .extract_if(.., |target| target.placement == Placement::Separate)
+                .collect();
+            runs.extend(in_portions(&files, &|files| {
+                self.by_template(template, files).into_iter().collect()
+            }));
+        }
+        Narrowing {
+            runs,
+            refused: targets.into_iter().cloned().collect(),
+        }
+    }
+
+    fn routes(&self) -> Vec<Route<'_>> {
+        self.tree.as_ref().map(route::all).unwrap_or_default()
+    }
+
+    fn runs_of(&self, route: &Route, targets: &[&Target]) -> Vec<NarrowRun> {
+        let run = |Narrowed {
+                       words,
+                       targets,
+                       widened_to,
+                   }| {
+            let rebuilt = rebuild::command(route, &words, &self.dir)?;
+            Some(NarrowRun {
+                targets,
+                widened_to,
+                ..rebuilt
+            })
+        };
+        route
+            .runner
+            .narrow(route.suite, targets)
+            .into_iter()
+            .filter_map(run)
+            .collect()
+    }
+
+    fn by_template(&self, template: &str, targets: &[&Target]) -> Option<NarrowRun> {
+        let mut words: Vec<Word> = targets
+            .iter()
+            .map(|target| path_word(&target.file, &self.dir))
+            .collect();
+        words.dedup();
+        // Each name is quoted on its own, so quotes around the placeholder would undo that.
+        let template = template
+            .replace("\"{files}\"", "{files}")
+            .replace("'{files}'", "{files}");
+        (!targets.is_empty()).then(|| NarrowRun {
+            command: template.replace("{files}", &shell::join(&words)),
+            dir: self.dir.clone(),
+            secrets: BTreeMap::new(),
+            targets: targets.iter().copied().cloned().collect(),
+            widened_to: None,
+        })
+    }
+}
+
+/// The runs for `targets`, in as many portions as it takes for each command to fit.
+fn in_portions(
+    targets: &[&Target],
+    runs_of: &dyn Fn(&[&Target]) -> Vec<NarrowRun>,
+) -> Vec<NarrowRun> {
+    let runs = runs_of(targets);
+    let portions = runs
+        .iter()
+        .map(|run| run.command.len())
+        .max()
+        .unwrap_or(0)
+        .div_ceil(LONGEST_COMMAND);
+    if portions <= 1 || targets.len() <= 1 {
+        return runs;
+    }
+    targets
+        .chunks(targets.len().div_ceil(portions))
+        .flat_map(|portion| in_portions(portion, runs_of))
+        .collect()
+}
+
+/// The indices of the routes whose runner should run `target`.
+fn owners(routes: &[Route], target: &Target) -> Vec<usize> {
+    let mut owners: Vec<usize> = (0..routes.len())
+        .filter(|&index| routes[index].runner.takes(routes[index].suite, target))
+        .collect();
+    let mut keep_best = |merit: &dyn Fn(&Route) -> usize| {
+        if owners.len() > 1 {
+            let best = owners.iter().map(|&index| merit(&routes[index])).max();
+            owners.retain(|&index| Some(merit(&routes[index])) == best);
+        }
+    };
+    keep_best(&|route| usize::from(route.selects(&target.file)));
+    keep_best(&|route| {
+        Some(&route.suite.call.scope.dir)
+            .filter(|dir| target.file.starts_with(dir))
+            .map_or(0, |dir| dir.iter().count())
+    });
+    let written_for = std::cell::LazyCell::new(|| {
+        let text = files::text_or_empty(&target.file);
+        profiles().find(|profile| profile.imports.iter().any(|import| text.contains(import)))
+    });
+    // A file that imports no runner is for one that provides globals.
+    keep_best(&|route| {
+        let profile = route.runner.profile();
+        usize::from(written_for.map_or(!profile.must_be_imported, |own| {
+            own.name() == profile.name()
+        }))
+    });
+    keep_best(&|route| usize::from(!route.suite.selection.paths.is_empty()));
+    // A file that the command itself would not run goes only to a runner that is beyond doubt.
+    let is_stray = owners
+        .iter()
+        .all(|&index| !routes[index].selects(&target.file));
+    if is_stray && !matches!(owners[..], [only] if routes[only].could_take_stray(&target.file)) {
+        owners.clear();
+    }
+    owners
+}

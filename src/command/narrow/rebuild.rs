@@ -1,0 +1,384 @@
+//! Writes the shell text that starts a runner with new arguments, after the steps that prepare for it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::NarrowRun;
+use super::route::Route;
+use crate::base::files;
+use crate::base::shell::{self, Joint, Word};
+use crate::command::Follower;
+use crate::command::wrappers::Tool;
+use crate::project::manifest::UNKNOWN;
+use crate::runners::step::Variable;
+use crate::runners::{Chore, Hiding, Kind, Scope, Step, Via};
+
+/// The command that starts the runner of `route` as `words`. `None` if a part of it cannot be known.
+pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<NarrowRun> {
+    command_within(route, 0, words, dir)
+}
+
+/// [`command`], without what follows the route's step at `outermost`.
+pub fn command_within(
+    route: &Route,
+    outermost: usize,
+    words: &[Word],
+    dir: &Path,
+) -> Option<NarrowRun> {
+    let (depth, text, scope) = appended(route, outermost, words).unwrap_or_else(|| {
+        (
+            route.steps.len() - 1,
+            shell::join(words),
+            &route.suite.call.scope,
+        )
+    });
+    // A package of a monorepo is tested in its own folder, unless a task runner starts its script.
+    let package = route
+        .steps
+        .windows(2)
+        .rfind(|pair| matches!(pair[0].kind, Kind::Wrapper(Via::FanOut, _)));
+    let is_by_tool =
+        Tool::named_in(&route.steps[depth].source).is_some() && depth + 1 < route.steps.len();
+    let dir = package
+        .filter(|_| !is_by_tool)
+        .map_or(dir, |pair| &pair[1].scope.dir);
+    let mut shell = Shell::new(dir);
+    for pair in route.steps[..=depth].windows(2) {
+        let earlier = pair[0]
+            .children()
+            .iter()
+            .take_while(|step| !std::ptr::eq(*step, pair[1]))
+            .count();
+        let mut steps = &pair[0].children()[..earlier];
+        if matches!(pair[0].kind, Kind::Wrapper(Via::FanOut, _)) {
+            steps = &steps[steps
+                .iter()
+                .take_while(|step| step.scope.dir != pair[1].scope.dir)
+                .count()..];
+        }
+        if matches!(pair[0].kind, Kind::Wrapper(Via::Parallel, _)) {
+            // Of what merely runs beside the tests, only a build can be for their sake.
+            let builds = steps.iter().filter(|step| step.does(Chore::prepares));
+            builds.for_each(|step| shell.prepare(std::slice::from_ref(step), scope));
+        } else {
+            shell.prepare(steps, scope);
+        }
+    }
+    shell.finish(&text, scope);
+    shell.into_run(dir)
+}
+
+/// The command that runs `step`, a child of the last of `above`, after the steps before it have run.
+pub fn alone(above: &[&Step], step: &Step, dir: &Path) -> Option<NarrowRun> {
+    chain(above, std::slice::from_ref(step), dir)
+}
+
+/// As [`alone`], for `steps` that `|` or `||` tie together.
+pub fn chain(above: &[&Step], steps: &[Step], dir: &Path) -> Option<NarrowRun> {
+    let step = steps.first()?;
+    let mut shell = Shell::new(dir);
+    // Only what they did to the shell itself is gone.
+    let path = above.iter().skip(1).copied().chain([step]);
+    for (parent, own) in above.iter().zip(path) {
+        let earlier = parent
+            .children()
+            .iter()
+            .take_while(|other| !std::ptr::eq(*other, own));
+        for state in earlier.filter(|other| matches!(other.kind, Kind::Chore(Chore::ShellState))) {
+            shell.run_in(&state.source, &state.scope, false, &step.scope);
+        }
+    }
+    shell.finish(&Step::text_of(steps), &step.scope);
+    shell.into_run(dir).filter(|_| step.scope.dir_is_known)
+}
+
+/// The outermost step that only needs arguments appended: its depth, the new text, and its scope.
+fn appended<'a>(
+    route: &'a Route,
+    outermost: usize,
+    words: &[Word],
+) -> Option<(usize, String, &'a Scope)> {
+    let added = words.strip_prefix(&route.suite.call.words[..])?;
+    // cross-env reads quotes, backslashes and variables in its arguments once more.
+    let survives_cross_env = added
+        .iter()
+        .all(|word| !word.text.is_empty() && !word.text.contains(['\'', '"', '\\', '$']));
+    // npm leaves brackets and braces unquoted, so its shell would run `i.js` for `[id].js`.
+    let survives_npm = added.iter().all(|word| !word.text.contains(['[', '{']));
+    // Nx hands them to a shell, and quotes few.
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./=@+,:".contains(c);
+    let survives_nx = added.iter().all(|word| word.text.chars().all(is_plain));
+    let passes_arguments = |step: &&Step| {
+        !matches!(
+            step.kind,
+            Kind::Wrapper(Via::Recipe { .. } | Via::FanOut, _)
+        ) && (survives_cross_env || !step.source.contains("cross-env"))
+            && (survives_nx || Tool::named_in(&step.source).is_none_or(|tool| tool == Tool::Turbo))
+            && (survives_npm || !matches!(step.kind, Kind::Wrapper(Via::Script, _)))
+    };
+    let first = route
+        .steps
+        .iter()
+        .rposition(|step| !passes_arguments(step))
+        .map_or(0, |depth| depth + 1);
+    route
+        .steps
+        .iter()
+        .enumerate()
+        .skip(first.max(outermost))
+        .find_map(|(depth, step)| {
+            let does_more = step.suites().count() > 1 || step.doing(Chore::Publish).is_some();
+            let hides_status = step
+                .walk()
+                .skip(1)
+                .any(|inner| inner.hidden_by.is_some() && inner.runs_tests());
+            let separator = ["", " --"]
+                .into_iter()
+                .filter(|_| !does_more && !hides_status)
+                .find(|separator| forwards(step, separator, route))?;
+            let text = format!(
+                "{}{separator} {}",
+                step.source.trim_end(),
+                shell::join(added)
+            );
+            Some((depth, text.trim_end().to_owned(), &step.scope))
+        })
+}
+
+/// Whether an option that is appended to `step` after `separator` reaches the runner, and nothing else does.
+fn forwards(step: &Step, separator: &str, route: &Route) -> bool {
+    const PROBE: &str = "--regress-probe";
+    let Ok(tree) = Follower::default().follow(
+        &format!("{}{separator} {PROBE}", step.source.trim_end()),
+        &step.scope.dir,
+    ) else {
+        return false;
+    };
+    let arrived = tree
+        .suites()
+        .next()
+        .and_then(|suite| suite.call.words.split_last());
+    arrived.is_some_and(|(last, before)| last == PROBE && before == route.suite.call.words)
+}
+
+/// The commands written so far, and the state in which they leave the shell.
+struct Shell {
+    scope: Scope,
+    commands: Vec<String>,
+    secrets: BTreeMap<String, String>,
+}
+
+impl Shell {
+    fn new(dir: &Path) -> Self {
+        Self {
+            scope: Scope::new(dir),
+            commands: Vec::new(),
+            secrets: BTreeMap::new(),
+        }
+    }
+
+    /// `None` if a part of the commands cannot be known.
+    fn into_run(self, dir: &Path) -> Option<NarrowRun> {
+        let command = self.commands.join(" && ");
+        // npm's own variables exist only inside its scripts.
+        let is_known =
+            !command.contains(UNKNOWN) && !command.contains("$npm_") && !command.contains("${npm_");
+        is_known.then(|| NarrowRun {
+            command,
+            dir: dir.to_owned(),
+            secrets: self.secrets,
+            targets: Vec::new(),
+            widened_to: None,
+        })
+    }
+
+    /// Adds those of `steps` that are no tests. `goal` is the scope in which the runner will start.
+    fn prepare(&mut self, steps: &[Step], goal: &Scope) {
+        for unit in Step::chains(steps) {
+            let (Some(first), Some(last)) = (unit.first(), unit.last()) else {
+                continue;
+            };
+            if let Some(tests) = unit.iter().find(|step| step.runs_tests()) {
+                // What another suite builds first may be shared, as a make prerequisite is.
+                if matches!(
+                    tests.kind,
+                    Kind::Wrapper(
+                        Via::Sequence | Via::Parallel | Via::Script | Via::Recipe { .. },
+                        _
+                    )
+                ) {
+                    let inner = tests.children();
+                    self.prepare(
+                        &inner[..inner
+                            .iter()
+                            .rposition(Step::runs_tests)
+                            .map_or(0, |last| last + 1)],
+                        goal,
+                    );
+                }
+            } else if !unit.iter().all(only_prints)
+                && unit.iter().all(|step| step.doing(Chore::Publish).is_none())
+            {
+                let text = Step::text_of(unit);
+                let is_compound = shell::parse(&text).is_none_or(|items| items.len() > 1);
+                let text = match (last.then, &last.hidden_by) {
+                    (Joint::Background, _) => format!("{{ {text} & }}"),
+                    (_, Some(Hiding::Next(Joint::Sequence, _) | Hiding::MarkedLine(_))) => {
+                        format!("({text}) || true")
+                    }
+                    _ => text,
+                };
+                let needs_own_shell =
+                    is_compound || text.ends_with("|| true") || first.source.starts_with("cd ");
+                self.run_in(&text, &first.scope, needs_own_shell, goal);
+            }
+        }
+    }
+
+    fn run_in(&mut self, text: &str, scope: &Scope, needs_own_shell: bool, goal: &Scope) {
+        let is_on_the_way = scope
+            .variables
+            .iter()
+            .all(|variable| goal.variables.contains(variable));
+        if is_on_the_way && scope.dir == goal.dir {
+            self.enter(scope);
+            let text = launched(text, scope);
+            self.commands.push(if needs_own_shell {
+                format!("({text})")
+            } else {
+                text
+            });
+            return;
+        }
+        let mut inner = Self {
+            scope: self.scope.clone(),
+            commands: Vec::new(),
+            secrets: BTreeMap::new(),
+        };
+        inner.finish(
+            &if needs_own_shell {
+                format!("({text})")
+            } else {
+                text.to_owned()
+            },
+            scope,
+        );
+        self.secrets.append(&mut inner.secrets);
+        self.commands.push(match &inner.commands[..] {
+            [only] => only.clone(),
+            several => format!("({})", several.join(" && ")),
+        });
+    }
+
+    /// Adds the last command. Variables that only it needs stand in front of it.
+    fn finish(&mut self, text: &str, scope: &Scope) {
+        let text = launched(text, scope);
+        let mut new = scope
+            .variables
+            .iter()
+            .filter(|variable| !self.scope.variables.contains(variable));
+        if new.all(|variable| variable.exported && !variable.value.expands)
+            && shell::is_plain_command(&text)
+        {
+            self.change_dir(&scope.dir);
+            let mut words: Vec<String> = scope
+                .variables
+                .iter()
+                .filter_map(|variable| self.assignment(variable))
+                .collect();
+            words.extend(self.path(scope));
+            words.push(text);
+            self.commands.push(words.join(" "));
+        } else {
+            self.enter(scope);
+            self.commands.push(text);
+        }
+    }
+
+    fn enter(&mut self, scope: &Scope) {
+        for variable in &scope.variables {
+            if let Some(assignment) = self.assignment(variable) {
+                // `$PWD` and `$(...)` mean what they meant where the variable was set.
+                if variable.value.expands {
+                    self.change_dir(&variable.dir);
+                }
+                self.commands.push(if variable.exported {
+                    format!("export {assignment}")
+                } else {
+                    assignment
+                });
+            }
+        }
+        self.change_dir(&scope.dir);
+        let path = self.path(scope);
+        self.commands
+            .extend(path.map(|path| format!("export {path}")));
+    }
+
+    fn change_dir(&mut self, dir: &Path) {
+        if self.scope.dir != dir {
+            self.commands
+                .push(format!("cd {}", super::path_word(dir, &self.scope.dir).raw));
+            dir.clone_into(&mut self.scope.dir);
+        }
+    }
+
+    /// `variable` as a shell word, unless it is set already or must not be shown.
+    fn assignment(&mut self, variable: &Variable) -> Option<String> {
+        let Variable { name, value, .. } = variable;
+        if self.scope.variables.contains(variable) {
+            return None;
+        }
+        self.scope.variables.push(variable.clone());
+        if crate::base::secrets::looks_secret(name, &value.text) && !value.expands {
+            self.secrets.insert(name.clone(), value.text.clone());
+            return None;
+        }
+        // `export` splits an unquoted expansion into words in some shells.
+        let is_bare = value.expands && value.raw == value.text;
+        Some(if is_bare {
+            format!("{name}=\"{}\"", value.raw)
+        } else {
+            format!("{name}={}", value.raw)
+        })
+    }
+
+    /// The `PATH` that a script's runner would have given it, if that adds anything.
+    fn path(&mut self, scope: &Scope) -> Option<String> {
+        let new: Vec<&PathBuf> = scope
+            .bins
+            .iter()
+            .filter(|bin| !self.scope.bins.contains(bin) && bin.is_dir())
+            .collect();
+        let entry = |bin: &&PathBuf| {
+            let relative = files::relative(bin, &self.scope.dir)
+                .to_string_lossy()
+                .into_owned();
+            format!("$PWD/{}:", crate::base::text::escaped(&relative, "$`\"\\"))
+        };
+        let entries: String = new.iter().map(entry).collect();
+        self.scope.bins.extend(new.into_iter().cloned());
+        (!entries.is_empty()).then(|| format!("PATH=\"{entries}$PATH\""))
+    }
+}
+
+/// `text` behind the prefixes, such as `uv run`, that it ran behind.
+fn launched(text: &str, scope: &Scope) -> String {
+    let is_simple = |items: Vec<shell::Item>| matches!(&items[..], [only] if only.simple().is_some_and(|simple| simple.assignments.is_empty()));
+    match shell::join(&scope.launcher) {
+        launcher if launcher.is_empty() => text.to_owned(),
+        launcher if shell::parse(text).is_some_and(is_simple) => format!("{launcher} {text}"),
+        launcher => format!("{launcher} sh -c {}", shell::quote(text)),
+    }
+}
+
+pub fn only_prints(step: &Step) -> bool {
+    let prints = |step: &Step| {
+        !step.source.contains('>')
+            && ["echo", "printf", "true", ":"]
+                .contains(&step.source.split(' ').next().unwrap_or_default())
+    };
+    step.walk().all(|step| {
+        matches!(step.kind, Kind::Wrapper(Via::Sequence | Via::Branches, _)) || prints(step)
+    })
+}

@@ -1,0 +1,181 @@
+//! The stages of a command that a failed test kept from running, or whose own failure it may hide.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::route::{Route, is_in_script};
+use super::{NarrowRun, Narrower, rebuild};
+use crate::base::shell::Joint;
+use crate::runners::{Chore, Invocation, Kind, Results, Step, Via};
+
+pub struct Stage {
+    pub run: NarrowRun,
+    /// It starts a runner again that had stopped, so the failures that stopped it come once more.
+    pub is_repeat: bool,
+}
+
+impl Narrower {
+    /// Commands that together run all that is in doubt after `results`, or why that cannot be known.
+    pub fn rest(&self, results: &Results) -> Result<Vec<Stage>, String> {
+        let unfollowed =
+            || "the command cannot be followed, so it may hide another failure".to_owned();
+        let routes = (self.tree.as_ref())
+            .map(super::route::into_scripts)
+            .unwrap_or_default();
+        let failed: Vec<(&Invocation, &Route)> = (results.invocations.iter())
+            .filter(|invocation| invocation.has_failure())
+            .map(|invocation| Some((invocation, route_of(invocation, &routes)?)))
+            .collect::<Option<_>>()
+            .ok_or_else(unfollowed)?;
+
+        let mut stages = Vec::new();
+        // A step on the way to a failed runner gets its account from there.
+        let mut settled =
+            Vec::from_iter(failed.iter().flat_map(|(_, route)| &route.steps).copied());
+        for (invocation, route) in &failed {
+            let is_repeat = invocation.cut_short;
+            let own = self.rest_of_runner(invocation, route)?;
+            stages.extend(own.map(|run| Stage { run, is_repeat }));
+            for depth in (1..route.steps.len()).rev() {
+                let (above, own) = (&route.steps[..depth], route.steps[depth]);
+                for step in in_doubt(above, own) {
+                    if settled.iter().any(|known| std::ptr::eq(*known, step)) {
+                        continue;
+                    }
+                    settled.push(step);
+                    let alone =
+                        rebuild::alone(above, step, &self.dir).filter(|_| !is_in_script(above));
+                    let run = alone.ok_or_else(|| {
+                        format!(
+                            "`{}` did not run, and cannot be run on its own",
+                            step.source
+                        )
+                    })?;
+                    stages.push(Stage {
+                        run,
+                        is_repeat: false,
+                    });
+                }
+            }
+        }
+        let mut seen = HashSet::new();
+        stages.retain(|Stage { run, .. }| seen.insert((run.command.clone(), run.dir.clone())));
+        Ok(stages)
+    }
+
+    /// The run that shows what the failures of one start hide inside their runner, if they hide anything.
+    fn rest_of_runner(
+        &self,
+        failed: &Invocation,
+        route: &Route,
+    ) -> Result<Option<NarrowRun>, String> {
+        let (run, hindrance) = if failed.cut_short {
+            let call = route.suite.call.text();
+            (
+                self.going_on(route),
+                format!("`{call}` stops at the first failure"),
+            )
+        } else if let Some(check) = &failed.final_check {
+            let tests = Vec::from_iter(failed.tests.iter().filter(|test| test.has_failed()));
+            let words = route.runner.passing_over(route.suite, &tests);
+            let run = words.and_then(|words| rebuild::command(route, &words, &self.dir));
+            (run, format!("a failed test hides {check}"))
+        } else {
+            return Ok(None);
+        };
+        run.filter(|_| !is_in_script(&route.steps))
+            .map(Some)
+            .ok_or(hindrance)
+    }
+
+    /// The command, changed so that its one runner does not stop at a failure. `None` if there is nothing to change.
+    pub fn to_its_end(&self) -> Option<NarrowRun> {
+        let [route] = &self.routes()[..] else {
+            return None;
+        };
+        self.going_on(route)
+            .filter(|_| self.tree.iter().flat_map(Step::suites).count() == 1)
+    }
+
+    fn going_on(&self, route: &Route) -> Option<NarrowRun> {
+        let words = route
+            .runner
+            .going_on(route.suite)
+            .filter(|words| *words != route.suite.call.words)?;
+        rebuild::command(route, &words, &self.dir)
+    }
+}
+
+/// The first route that may have given `invocation`.
+fn route_of<'a>(invocation: &Invocation, routes: &'a [Route<'a>]) -> Option<&'a Route<'a>> {
+    let by = |takes: fn(&Route, &Path) -> bool| {
+        (routes.iter()).find(|route| has_run(route, invocation, takes))
+    };
+    by(|route, file| route.selects(file))
+        .or_else(|| by(|route, file| route.could_take_stray(file)))
+        .or(only_reporter(routes, invocation))
+}
+
+fn has_run(route: &Route, invocation: &Invocation, takes: fn(&Route, &Path) -> bool) -> bool {
+    let mut files = invocation
+        .tests
+        .iter()
+        .filter(|test| test.has_failed())
+        .filter_map(|test| test.file.as_deref())
+        .peekable();
+    invocation
+        .runner
+        .is_some_and(|runner| runner.is(route.runner))
+        && (files.peek().is_none() || files.any(|file| takes(route, file)))
+}
+
+/// The route of a report file, which does not say who wrote it.
+fn only_reporter<'a>(routes: &'a [Route<'a>], invocation: &Invocation) -> Option<&'a Route<'a>> {
+    routes
+        .first()
+        .filter(|route| invocation.runner.is_none() && !route.runner.profile().starts_others)
+}
+
+/// The steps beside `own` whose success is not known once `own` has failed. `above` ends with their parent.
+fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
+    let Some(parent) = above.last() else {
+        return Vec::new();
+    };
+    let goes_on = |step: &&Step| {
+        step.source.contains("make")
+            && step.source.split(' ').any(|word| {
+                word == "--keep-going" || word.starts_with("-k") || word.starts_with("-j")
+            })
+    };
+    let is_unordered = matches!(parent.kind, Kind::Wrapper(Via::Parallel | Via::FanOut, _))
+        || above.iter().any(goes_on);
+    let mut is_later = false;
+    let mut before = Joint::And;
+    let doubted = parent.children().iter().filter(|step| {
+        // What a pipe or `||` joins to the step before it is part of that step.
+        let is_attached = matches!(
+            std::mem::replace(&mut before, step.then),
+            Joint::Pipe | Joint::Or
+        );
+        if std::ptr::eq(*step, own) {
+            is_later = true;
+            return false;
+        }
+        // An earlier step passed, unless the shell went on to use its status later.
+        let went_on = step.then != Joint::And
+            && step.hidden_by.is_none()
+            && (step.runs_tests() || step.does(Chore::is_check));
+        !is_attached && can_fail(step) && (is_later || is_unordered || went_on)
+    });
+    doubted.collect()
+}
+
+fn can_fail(step: &Step) -> bool {
+    let is_work = |step: &Step| {
+        !matches!(
+            step.kind,
+            Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Listing | Chore::ShellState)
+        ) || step.source == "false"
+    };
+    step.doing(Chore::Publish).is_none() && step.walk().any(is_work)
+}

@@ -1,0 +1,50 @@
+//! `deno task`.
+
+use crate::command::Follower;
+use crate::command::follow::Followed;
+use crate::project::manifest::first_present;
+use crate::runners::arguments::first_operand;
+use crate::runners::{Call, Kind, Via};
+
+pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+    let name_at = call
+        .starts_with("deno task")
+        .and_then(|length| Some(length + first_operand(&call.words[length..], "")?));
+    let (Some(name_at), Some(file)) = (
+        name_at,
+        first_present(&call.scope.dir, &["deno.json", "deno.jsonc"]),
+    ) else {
+        return Ok(None);
+    };
+    let name = &call.words[name_at].text;
+    let manifest = follower.json(&file)?;
+    let task = &manifest["tasks"][name];
+    let needs = task["dependencies"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|need| need.as_str());
+    let mut commands: Vec<String> = needs
+        .map(|need| format!("deno task {}", crate::base::shell::quote(need)))
+        .collect();
+    commands.extend(
+        task.get("command")
+            .unwrap_or(task)
+            .as_str()
+            .map(str::to_owned),
+    );
+    if commands.is_empty() {
+        return Ok(Some(Kind::Missing(format!("the task `{name}`"))));
+    }
+    let follow_body = |follower: &mut Follower| {
+        let steps = super::script_steps(
+            follower,
+            name,
+            &commands.join(" && "),
+            &call.words[name_at + 1..],
+            &call.scope,
+        )?;
+        Ok(Kind::Wrapper(Via::Script, steps))
+    };
+    follower.inside(&file, name, follow_body).map(Some)
+}

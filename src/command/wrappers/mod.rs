@@ -1,0 +1,113 @@
+//! Programs that run commands which the project's files define.
+
+mod composer;
+mod deno_task;
+mod fan_out;
+mod just;
+mod make;
+mod make_flags;
+mod package;
+mod parallel;
+mod script_hooks;
+mod shell_script;
+mod task;
+mod task_runner;
+
+pub use make_flags::without_no_op_flags;
+pub use task_runner::Tool;
+
+use super::follow::Followed;
+use super::{Follower, label};
+use crate::base::glob::Glob;
+use crate::base::shell::{self, Word};
+use crate::project::manifest::Recipe;
+use crate::runners::{Call, Hiding, Kind, Scope, Step, Via};
+
+/// Gives `None` for a call of another program.
+type Wrapper = fn(&mut Follower, &Call) -> Followed<Option<Kind>>;
+
+pub const ALL: &[Wrapper] = &[
+    package::follow,
+    parallel::follow,
+    task_runner::follow,
+    make::follow,
+    just::follow,
+    task::follow,
+    composer::follow,
+    deno_task::follow,
+    shell_script::follow,
+];
+
+/// The steps of a script's `body`, to which its runner appends `arguments` as text.
+fn script_steps(
+    follower: &mut Follower,
+    name: &str,
+    body: &str,
+    arguments: &[Word],
+    scope: &Scope,
+) -> Followed<Vec<Step>> {
+    let mut steps = follower.script(
+        &format!("{body} {}", shell::join(arguments)),
+        scope,
+        "",
+        &[],
+    )?;
+    label::take_name_at_its_word(name, &mut steps);
+    Ok(steps)
+}
+
+/// The steps of `recipe`, after those of what it needs.
+fn recipe_steps(
+    follower: &mut Follower,
+    name: &str,
+    recipe: &Recipe,
+    mut steps: Vec<Step>,
+    scope: &Scope,
+) -> Followed<Vec<Step>> {
+    follower.spend(recipe.cost)?;
+    let mut scope = recipe
+        .dir
+        .as_ref()
+        .map_or_else(|| scope.clone(), |dir| scope.in_dir(dir));
+    let assignments = recipe
+        .env
+        .iter()
+        .filter_map(|assignment| shell::parse(assignment))
+        .flatten();
+    for item in assignments {
+        item.simple()
+            .into_iter()
+            .flat_map(|simple| &simple.assignments)
+            .for_each(|pair| scope.export(pair.clone()));
+    }
+    for line in &recipe.lines {
+        follower.spend(scope.cost())?;
+        let kind = Kind::Wrapper(
+            Via::Sequence,
+            follower.script(&line.script, &scope, &line.options, &[])?,
+        );
+        let hidden_by = line
+            .ignores_failure
+            .then(|| Hiding::MarkedLine(line.script.clone()));
+        steps.push(Step {
+            hidden_by,
+            ..Step::new(&line.script, &scope, kind)
+        });
+    }
+    label::take_name_at_its_word(name, &mut steps);
+    Ok(steps)
+}
+
+/// One step stands for itself; several run in order.
+fn in_order(mut steps: Vec<Step>) -> Kind {
+    match steps.pop() {
+        Some(only) if steps.is_empty() => only.kind,
+        last => Kind::Wrapper(Via::Sequence, steps.into_iter().chain(last).collect()),
+    }
+}
+
+/// A test for the names that match `pattern`, where `*` stands for any text but `separator`.
+fn matcher(pattern: &str, separator: char) -> impl Fn(&str) -> bool + use<> {
+    let glob = Glob::new(&pattern.replace(separator, "/")).ok();
+    move |name| (glob.as_ref()).is_some_and(|glob| glob.is_match(name.replace(separator, "/")))
+}

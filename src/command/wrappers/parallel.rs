@@ -1,0 +1,52 @@
+//! Helpers that start several scripts of one package: npm-run-all and concurrently.
+
+use super::package;
+use crate::base::words::lists;
+use crate::command::Follower;
+use crate::command::follow::Followed;
+use crate::runners::{Call, Kind, Via};
+
+pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+    let takes_commands = lists("concurrently conc", call.program());
+    if !takes_commands && !lists("run-s run-p npm-run-all npm-run-all2", call.program()) {
+        return Ok(None);
+    }
+    let Some(package) = package::nearest(follower, &call.scope)? else {
+        return Ok(None);
+    };
+    let valued = if takes_commands {
+        "-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes"
+    } else {
+        "--max-parallel"
+    };
+    let mut steps = Vec::new();
+    for task in call.parse(1, valued).operands() {
+        let shortcut = ["npm:", "pnpm:", "yarn:", "bun:"]
+            .iter()
+            .find_map(|prefix| task.text.strip_prefix(prefix));
+        if takes_commands && shortcut.is_none() {
+            steps.extend(follower.script(&task.text, &call.scope, "", &[])?);
+            continue;
+        }
+        let pattern = shortcut
+            .unwrap_or(&task.text)
+            .split(' ')
+            .next()
+            .unwrap_or_default();
+        let separator = if takes_commands { '/' } else { ':' };
+        let wanted = super::matcher(pattern, separator);
+        steps.extend(package::run_each(follower, &package, wanted, &call.scope)?);
+    }
+    let goes_on =
+        |word: &crate::base::shell::Word| lists("-p --parallel -c --continue-on-error", &word.text);
+    let is_parallel =
+        takes_commands || call.program() == "run-p" || call.arguments().iter().any(goes_on);
+    Ok(Some(Kind::Wrapper(
+        if is_parallel {
+            Via::Parallel
+        } else {
+            Via::Sequence
+        },
+        steps,
+    )))
+}

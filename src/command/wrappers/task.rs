@@ -1,0 +1,93 @@
+//! Task.
+
+use std::path::Path;
+
+use crate::base::shell::{self, Word};
+use crate::base::words::lists;
+use crate::command::follow::Followed;
+use crate::command::{Follower, custom};
+use crate::project::manifest::nearest;
+use crate::project::manifest::taskfile::{self, Taskfile};
+use crate::runners::arguments::Arguments;
+use crate::runners::{Call, Kind, Scope, Step, Via};
+
+const VALUED: &str = "-d --dir -o --output";
+
+pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+    if !lists("task go-task", call.program()) {
+        return Ok(None);
+    }
+    let arguments = call.parse(1, VALUED);
+    let scope = arguments
+        .values("-d --dir")
+        .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
+    let Some(file) = nearest(&scope.dir, taskfile::FILE_NAMES) else {
+        return Ok(None);
+    };
+    let taskfile = follower.taskfile(&file)?;
+    let run = Run {
+        taskfile: &taskfile,
+        file: &file,
+        scope: scope.in_dir(file.parent().unwrap_or(&scope.dir)),
+        forced: arguments.has("-f --force"),
+    };
+    let own = call
+        .arguments()
+        .iter()
+        .take_while(|word| *word != "--")
+        .count();
+    let own = Arguments::parse(&call.arguments()[..own], VALUED);
+    let mut names: Vec<&str> = own
+        .operands()
+        .filter(|word| word.assignment().is_none())
+        .map(|word| word.text.as_str())
+        .collect();
+    if names.is_empty() {
+        names.push("default");
+    }
+    let steps = names
+        .into_iter()
+        .map(|name| run.task(follower, name))
+        .collect::<Followed<_>>()?;
+    Ok(Some(super::in_order(steps)))
+}
+
+/// One invocation of `task`.
+struct Run<'a> {
+    taskfile: &'a Taskfile,
+    file: &'a Path,
+    scope: Scope,
+    forced: bool,
+}
+
+impl Run<'_> {
+    fn task(&self, follower: &mut Follower, name: &str) -> Followed<Step> {
+        follower.spend(self.scope.cost())?;
+        let kind = match self.taskfile.recipe(name) {
+            Some(recipe) => follower.inside(self.file, name, |follower| {
+                let needs = recipe
+                    .needs
+                    .iter()
+                    .map(|need| self.task(follower, need))
+                    .collect::<Followed<_>>()?;
+                let via = Via::Recipe {
+                    skippable: !self.forced && self.taskfile.may_skip(name),
+                };
+                Ok(Kind::Wrapper(
+                    via,
+                    super::recipe_steps(follower, name, &recipe, needs, &self.scope)?,
+                ))
+            })?,
+            None if self.taskfile.is_included(name) => custom::judge(Call {
+                words: vec![Word::literal("task"), Word::literal(name)],
+                scope: self.scope.clone(),
+            }),
+            None => Kind::Missing(format!("the task `{name}`")),
+        };
+        Ok(Step::new(
+            format!("task {}", shell::quote(name)),
+            &self.scope,
+            kind,
+        ))
+    }
+}

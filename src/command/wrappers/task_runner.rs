@@ -1,0 +1,374 @@
+//! Turborepo, Nx and Lerna: one task in many packages, each after the tasks that it depends on.
+//!
+//! A package's step holds those tasks as chores, and then a call of the tool for that package alone.
+//! So a narrowed run gets the builds and the variables that the whole command gives it.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::fan_out::{self, Members};
+use super::package;
+use crate::base::shell::{self, Word};
+use crate::base::words::lists;
+use crate::base::{budget, files};
+use crate::command::follow::Followed;
+use crate::command::{Follower, label, promises_tests};
+use crate::project::manifest::first_present;
+use crate::project::manifest::package::{FILE_NAME, Manager, Package};
+use crate::project::manifest::tasks::{
+    self, Dependency, NX_FILE, Owner, PROJECT_FILE, TURBO_FILES,
+};
+use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::{Call, Chore, Kind, Scope, Step, Via};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Tool {
+    Turbo,
+    Nx,
+    Lerna,
+}
+
+const TASK_OPTIONS: &str = "-t --target --targets";
+const PACKAGE_OPTIONS: &str = "--filter -F --scope -p --projects";
+
+/// The options that a call for one package keeps, since they bear on how its task runs.
+const KEPT: &str = "--env-mode --root-turbo-json --dangerously-disable-package-manager-check --cache-dir -c --configuration --npm-client";
+const VALUED: &str = "--filter -F --scope --concurrency --ignore --exclude -t --target --targets -p --projects \
+    --env-mode --root-turbo-json --cache-dir -c --configuration --npm-client";
+
+/// With one of these, the tool runs no task that it was not asked for.
+const WITHOUT_DEPENDENCIES: &str = "--only --excludeTaskDependencies --exclude-task-dependencies";
+
+/// One call of the tool, in the workspace at `root`.
+struct Request<'a> {
+    tool: Tool,
+    call: &'a Call,
+    arguments: Arguments,
+    /// What follows `--`.
+    passed: &'a [Word],
+    root: PathBuf,
+    manager: Manager,
+    /// The root's `turbo.json` or `nx.json`; null if there is none.
+    settings: Rc<Value>,
+    packages: Vec<Rc<Package>>,
+}
+
+impl Tool {
+    fn named(program: &str) -> Option<Self> {
+        match program {
+            "turbo" => Some(Self::Turbo),
+            "nx" => Some(Self::Nx),
+            "lerna" => Some(Self::Lerna),
+            _ => None,
+        }
+    }
+
+    /// The tool that the shell text `source` names.
+    pub fn named_in(source: &str) -> Option<Self> {
+        let words = source.split([' ', '\t', '\n', '(', ';']);
+        words
+            .filter_map(|word| word.rsplit('/').next()?.split('@').next())
+            .find_map(Self::named)
+    }
+}
+
+pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+    let commands = ["turbo run", "turbo", "lerna run", "nx run-many", "nx run"];
+    let length = (commands.iter()).find_map(|command| call.starts_with(command));
+    let Some((tool, length)) = Tool::named(call.program()).zip(length) else {
+        return Ok(None);
+    };
+    let Some(start) = package::nearest(follower, &call.scope)? else {
+        return Ok(None);
+    };
+    let request = Request::new(follower, tool, call, length, &start)?;
+    let (members, names) = request.wanted();
+    let mut steps = Vec::new();
+    for package in &request.packages {
+        follower.spend(budget::cost(&names))?;
+        let name = request.name_of(follower, package)?;
+        let folder = files::relative(&package.dir, &request.root);
+        if members.include(&[&name, &folder.to_string_lossy()]) {
+            for task in &names {
+                steps.extend(request.step(follower, package, &name, task)?);
+            }
+        }
+    }
+    // Nx also has targets that no package.json shows.
+    if steps.is_empty() && tool == Tool::Nx {
+        let tests = names.iter().find(|name| name.contains("test"));
+        return Ok(Some(request.opaque(tests.unwrap_or(&""))));
+    }
+    Ok(Some(Kind::Wrapper(Via::FanOut, steps)))
+}
+
+impl<'a> Request<'a> {
+    fn new(
+        follower: &mut Follower,
+        tool: Tool,
+        call: &'a Call,
+        length: usize,
+        start: &Package,
+    ) -> Followed<Self> {
+        let end = call.words.iter().position(|word| word == "--");
+        let end = end.unwrap_or(call.words.len()).max(length);
+        let (root, packages) = fan_out::workspace(follower, start)?;
+        let file = match tool {
+            Tool::Turbo => first_present(&root, TURBO_FILES),
+            Tool::Lerna if follower.json(&root.join("lerna.json"))?["useNx"] == false => None,
+            Tool::Nx | Tool::Lerna => Some(root.join(NX_FILE)),
+        };
+        Ok(Self {
+            tool,
+            call,
+            arguments: Arguments::parse(&call.words[length..end], VALUED),
+            passed: call.words.get(end + 1..).unwrap_or_default(),
+            manager: start.manager(),
+            settings: file.map_or(Ok(Rc::default()), |file| follower.json(&file))?,
+            root,
+            packages,
+        })
+    }
+
+    /// The packages and the tasks that the call asks for.
+    fn wanted(&self) -> (Members, Vec<&str>) {
+        let operands = self.arguments.operands().map(|word| word.text.as_str());
+        if self.call.starts_with("nx run").is_some() {
+            let mut targets = operands.take(1).filter_map(|word| word.split_once(':'));
+            let (project, task) = targets.next().unwrap_or_default();
+            return (Members::Matching(vec![project.to_owned()]), vec![task]);
+        }
+        let listed = (self.arguments.values(TASK_OPTIONS)).flat_map(|list| list.split(','));
+        let is_separator = |c| c == ',' && self.tool == Tool::Nx;
+        let patterns = (self.arguments.values(PACKAGE_OPTIONS))
+            .flat_map(|list| list.split(is_separator))
+            .map(str::to_owned);
+        let left_out = (self.arguments.values("--exclude --ignore"))
+            .flat_map(|list| list.split(is_separator))
+            .filter(|_| self.tool != Tool::Turbo)
+            .map(|pattern| format!("!{pattern}"));
+        let members = Members::Matching(patterns.chain(left_out).collect());
+        (members, listed.chain(operands).collect())
+    }
+
+    /// A package's own settings for Nx, of which the first counts.
+    fn projects(&self, follower: &mut Follower, dir: &Path) -> Followed<[Value; 2]> {
+        if self.tool == Tool::Turbo {
+            return Ok(Default::default());
+        }
+        let project = follower.json(&dir.join(PROJECT_FILE))?;
+        let package = follower.json(&dir.join(FILE_NAME))?;
+        Ok([Value::clone(&project), package["nx"].clone()])
+    }
+
+    fn name_of(&self, follower: &mut Follower, package: &Package) -> Followed<String> {
+        let projects = self.projects(follower, &package.dir)?;
+        let given = projects.iter().map(|project| &project["name"]);
+        let given = given.filter(|_| self.tool == Tool::Nx);
+        let name = given.chain([&package.name]).find_map(Value::as_str);
+        Ok(name.unwrap_or_default().to_owned())
+    }
+
+    /// The call as a whole, for a `task` whose commands cannot be seen.
+    fn opaque(&self, task: &str) -> Kind {
+        let unknown = Kind::Unknown(self.call.clone());
+        let mut steps = vec![Step::new(self.call.text(), &self.call.scope, unknown)];
+        label::take_name_at_its_word(task, &mut steps);
+        super::in_order(steps)
+    }
+
+    /// `task` in `package`, which the tool calls `name`. `None` if it has no such task.
+    fn step(
+        &self,
+        follower: &mut Follower,
+        package: &Package,
+        name: &str,
+        task: &str,
+    ) -> Followed<Option<Step>> {
+        let scope = &self.call.scope;
+        let is_command = |target: &Value| {
+            target.get("command").is_some()
+                || (target.get("executor")).is_some_and(|executor| executor != "nx:run-script")
+        };
+        let projects = self.projects(follower, &package.dir)?;
+        if (projects.iter()).any(|project| is_command(&project["targets"][task])) {
+            let source = self.text(&self.for_package(name, task), self.passed);
+            return Ok(Some(Step::new(source, scope, self.opaque(task))));
+        }
+        if package.script(task).is_none() {
+            return Ok(None);
+        }
+        let kind = package::run(follower, package, self.manager, task, self.passed, scope)?;
+        let script = Step::new(
+            self.manager.command(task),
+            &scope.in_dir(&package.dir),
+            kind,
+        );
+        if self.settings.is_null() || name.is_empty() {
+            return Ok(Some(script));
+        }
+        let steps = if script.runs_tests() {
+            self.test_steps(follower, package, name, task, script)?
+        } else {
+            vec![script]
+        };
+        let source = self.text(&self.for_package(name, task), self.passed);
+        let source = format!(
+            "({} && {})",
+            shell::cd(&files::relative(&scope.dir, &package.dir)),
+            [shell::join(&scope.launcher), source].join(" ").trim()
+        );
+        let scope = Scope {
+            launcher: Vec::new(),
+            ..scope.in_dir(&package.dir)
+        };
+        let kind = Kind::Wrapper(Via::Recipe { skippable: false }, steps);
+        Ok(Some(Step::new(source, &scope, kind)))
+    }
+
+    /// The tasks that `task` depends on, and its `script`, in a call of the tool that takes arguments for it.
+    fn test_steps(
+        &self,
+        follower: &mut Follower,
+        package: &Package,
+        name: &str,
+        task: &str,
+        script: Step,
+    ) -> Followed<Vec<Step>> {
+        let scope = &self.call.scope;
+        let (needed, needs_tests) = self.dependencies(follower, package, name, task)?;
+        let chore = |dependency: &Dependency| {
+            let source = self.text(&self.for_dependency(name, dependency), &[]);
+            Step::new(source, scope, Kind::Chore(Chore::Build))
+        };
+        let mut steps: Vec<Step> = needed.iter().map(chore).collect();
+        let mut words = self.for_package(name, task);
+        let through_tool = |words: &[String], steps| {
+            let kind = Kind::Wrapper(Via::Script, steps);
+            Step::new(self.text(words, self.passed), scope, kind)
+        };
+        if self.tool == Tool::Turbo {
+            // Arguments would change the hash of every task, and with `--only` the hash leaves out the others.
+            words.extend(["--only", "--force", "--log-prefix=none"].map(str::to_owned));
+            steps.push(through_tool(&words, vec![script]));
+            return Ok(steps);
+        }
+        steps.push(script);
+        // Nx runs what the task depends on by itself, and would run other tests whole.
+        Ok(if needs_tests {
+            steps
+        } else {
+            vec![through_tool(&words, steps)]
+        })
+    }
+
+    /// What `task` depends on, with what a test task depends on in its place, and whether there was such a task.
+    fn dependencies(
+        &self,
+        follower: &mut Follower,
+        package: &Package,
+        name: &str,
+        task: &str,
+    ) -> Followed<(Vec<Dependency>, bool)> {
+        if self.arguments.has(WITHOUT_DEPENDENCIES) {
+            return Ok((Vec::new(), true));
+        }
+        let projects = self.projects(follower, &package.dir)?;
+        let extending = self.turbo_files(follower, package)?;
+        let files = Vec::from_iter(
+            [&self.settings]
+                .into_iter()
+                .chain(&extending)
+                .map(|it| &**it),
+        );
+        let of = |task: &str| match self.tool {
+            Tool::Turbo => tasks::turbo_dependencies(&files, name, task),
+            _ => tasks::nx_dependencies(&self.settings, &projects.each_ref(), task),
+        };
+        let mut found = of(task);
+        let is_test = |other: &Dependency| other.task == task || promises_tests(&other.task);
+        let mut at = 0;
+        while let Some(next) = found.get(at).cloned() {
+            at += 1;
+            let inner = if is_test(&next) {
+                of(&next.task)
+            } else {
+                Vec::new()
+            };
+            follower.spend(budget::cost(inner.iter().map(|it| &it.task)) * at)?;
+            for mut dependency in inner {
+                if dependency.owner == Owner::SamePackage {
+                    dependency.owner = next.owner.clone();
+                }
+                if !found.contains(&dependency) {
+                    found.push(dependency);
+                }
+            }
+        }
+        let needs_tests = found.iter().any(is_test);
+        found.retain(|dependency| !is_test(dependency));
+        Ok((found, needs_tests))
+    }
+
+    /// The `turbo.json` of each package that `package` extends, and then its own.
+    fn turbo_files(&self, follower: &mut Follower, package: &Package) -> Followed<Vec<Rc<Value>>> {
+        let file = |package: &Package| first_present(&package.dir, TURBO_FILES);
+        let Some(own) = file(package).filter(|_| self.tool == Tool::Turbo) else {
+            return Ok(Vec::new());
+        };
+        let own = follower.json(&own)?;
+        let extended = own["extends"].as_array().into_iter().flatten();
+        let mut files = extended
+            .filter_map(|name| file(self.packages.iter().find(|other| other.name == *name)?))
+            .map(|file| follower.json(&file))
+            .collect::<Followed<Vec<_>>>()?;
+        files.push(own);
+        Ok(files)
+    }
+
+    /// The arguments that run `task` in the package `name`.
+    fn for_package(&self, name: &str, task: &str) -> Vec<String> {
+        match self.tool {
+            Tool::Turbo => vec!["run".into(), task.into(), format!("--filter={name}")],
+            Tool::Nx => vec!["run".into(), format!("{name}:{task}")],
+            Tool::Lerna => vec!["run".into(), task.into(), format!("--scope={name}")],
+        }
+    }
+
+    /// The arguments that run a `dependency` of the package `name`, and pass if no package has that task.
+    fn for_dependency(&self, name: &str, Dependency { task, owner }: &Dependency) -> Vec<String> {
+        let many = |task: &str| vec!["run-many".to_owned(), format!("--targets={task}")];
+        let of = |name: &str, task: &str| match self.tool {
+            Tool::Nx => [many(task), vec![format!("--projects={name}")]].concat(),
+            _ => self.for_package(name, task),
+        };
+        let is_package = |name: &str| self.packages.iter().any(|other| other.name == name);
+        match (self.tool, owner) {
+            (Tool::Turbo, Owner::SamePackage) => of(name, task),
+            (Tool::Turbo, Owner::Upstream) => of(&format!("{name}^..."), task),
+            (Tool::Turbo, Owner::Named(other)) => vec!["run".into(), format!("{other}#{task}")],
+            (_, Owner::SamePackage) => match task.split_once(':') {
+                Some((other, task)) if is_package(other) => of(other, task),
+                _ => of(name, task),
+            },
+            (_, Owner::Named(other)) => of(other, task),
+            // Nx finds a package's dependencies in its imports, and has no option to select them.
+            (Tool::Nx, Owner::Upstream) => many(task),
+            (Tool::Lerna, Owner::Upstream) => vec!["run".into(), task.clone()],
+        }
+    }
+
+    /// The shell text of the tool with `arguments`, and with `passed` for the task.
+    fn text(&self, arguments: &[String], passed: &[Word]) -> String {
+        let kept = (self.arguments.iter())
+            .filter(|(it, _)| matches!(it, Argument::Option { name, .. } if lists(KEPT, name)))
+            .flat_map(|(_, words)| words.iter().cloned());
+        let mut words = Vec::from_iter(self.call.words.first().cloned());
+        words.extend(arguments.iter().map(|word| Word::literal(word)));
+        words.extend(kept);
+        words.extend((!passed.is_empty()).then(|| Word::literal("--")));
+        shell::join(words.iter().chain(passed))
+    }
+}

@@ -1,0 +1,254 @@
+//! One entry of the plan, from its prerequisites to its outcome.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::capture::Capture;
+use super::inquiry::Inquiry;
+use super::log::Log;
+use super::process::{self, Finished, Sink};
+use super::services::{self, Services};
+use super::{End, EntryOutcome, Observer, Options, RunRecord, environment, prerequisites};
+use crate::base::platform::Interrupts;
+use crate::base::shell;
+use crate::model::note::Note;
+use crate::plan::{Entry, NotRun, NotRunReason, Plan, Purpose, Run};
+use crate::project::service::Service;
+
+const MOST_NAMES: usize = 5;
+
+pub struct Executor<'a> {
+    options: &'a Options,
+    observer: &'a dyn Observer,
+    services: Services<'a>,
+    /// A run has failed for the deadline, so the call cannot pass.
+    deadline_struck: AtomicBool,
+    deadline_explained: AtomicBool,
+    log_failed: AtomicBool,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(plan: &Plan, options: &'a Options, observer: &'a dyn Observer) -> Self {
+        Self {
+            options,
+            observer,
+            services: Services::new(plan, options),
+            deadline_struck: AtomicBool::new(false),
+            deadline_explained: AtomicBool::new(false),
+            log_failed: AtomicBool::new(false),
+        }
+    }
+
+    pub fn log_failed(&self) -> bool {
+        self.log_failed.load(Ordering::Relaxed)
+    }
+
+    pub fn perform(&self, index: usize, entry: &Entry) -> EntryOutcome {
+        let mut outcome = EntryOutcome::default();
+        match entry {
+            Entry::Run(run) => {
+                self.services.enter();
+                self.attempt(index, run, &mut outcome);
+                let notes = self.services.leave(index, &self.log_failed);
+                outcome.notes.extend(notes);
+            }
+            Entry::NotRun(not_run) => outcome.not_run.push(not_run.clone()),
+            Entry::Undiscoverable { .. } => {}
+        }
+        outcome
+    }
+
+    fn attempt(&self, index: usize, run: &Run, outcome: &mut EntryOutcome) {
+        let (served, narrowed) = prerequisites::check(run, self.options, outcome);
+        if !served.is_empty() && !self.options.must_stop() {
+            let run = narrowed.as_ref().unwrap_or(run);
+            let needed = run.services_for(|subject| served.contains(subject));
+            self.observer.started(index, run);
+            let record = self.start_with(&needed, index, run, &mut outcome.notes);
+            self.observer.ended(index, &record);
+            outcome.record = Some(record);
+        }
+        if (outcome.record.as_ref()).is_none_or(|record| record.end == End::Interrupted) {
+            outcome
+                .not_run
+                .extend(served.into_iter().map(|subject| NotRun {
+                    subject,
+                    reason: NotRunReason::Interrupted,
+                }));
+        }
+        if self.options.must_stop() && Interrupts::signal().is_none() {
+            self.apply_deadline(run, outcome);
+        }
+        // Checks and the run fail at different times, but the list keeps the order of the rows.
+        outcome.not_run.sort_by_key(|not_run| {
+            (run.locations.iter()).position(|location| location.subject == not_run.subject)
+        });
+    }
+
+    /// The run whose turn it is fails even if it has not started, or the runs before it would pass for the whole.
+    fn apply_deadline(&self, run: &Run, outcome: &mut EntryOutcome) {
+        let is_late = |not_run: &NotRun| not_run.reason == NotRunReason::Interrupted;
+        if outcome
+            .record
+            .as_ref()
+            .is_some_and(|record| matches!(record.end, End::TimedOut(_)))
+        {
+            self.deadline_struck.store(true, Ordering::Relaxed);
+        }
+        if !outcome.not_run.iter().any(is_late) {
+            return;
+        }
+        if outcome.record.is_none() && !self.deadline_struck.swap(true, Ordering::Relaxed) {
+            outcome.not_run.retain(|not_run| !is_late(not_run));
+            outcome.record = Some(RunRecord::unstarted(run, End::TimedOut(Duration::ZERO)));
+        } else if !self.deadline_explained.swap(true, Ordering::Relaxed) {
+            let text = "The --deadline has passed, so the remaining suites are not run.";
+            outcome.notes.push(Note::warning(text));
+        }
+    }
+
+    fn start_with(
+        &self,
+        needed: &[Service],
+        index: usize,
+        run: &Run,
+        notes: &mut Vec<Note>,
+    ) -> RunRecord {
+        if needed.is_empty() {
+            return self.start(index, run, notes);
+        }
+        self.observer.lingers();
+        let began = Instant::now();
+        let mut lease = self.services.lease(index, run, needed, notes);
+        let mut record = match lease.setback.take() {
+            Some(setback) => RunRecord {
+                started: began,
+                duration: began.elapsed(),
+                output: setback.log,
+                ..RunRecord::unstarted(run, setback.end)
+            },
+            None => {
+                let mut with_ports = run.clone();
+                with_ports.env.extend(lease.ports.clone());
+                let mut record = RunRecord {
+                    run: run.clone(),
+                    ..self.start(index, &with_ports, notes)
+                };
+                lease.vouch_for(&mut record, self.options);
+                record
+            }
+        };
+        record.found_up = lease.found_up();
+        let is_void = record.results.is_none()
+            || (run.purpose != Purpose::Gate && matches!(record.end, End::ServiceFailed(_)));
+        if is_void && run.reads_results() {
+            record.results = Some(Arc::new(services::void_results()));
+        }
+        record
+    }
+
+    fn start(&self, index: usize, run: &Run, notes: &mut Vec<Note>) -> RunRecord {
+        let mut capture = Capture::for_lines(self.options.tail_lines);
+        let inquiry = run.reads_results().then(|| Inquiry::open(run));
+        let env = inquiry
+            .as_ref()
+            .and_then(Inquiry::env)
+            .unwrap_or(&run.env)
+            .clone();
+        let mut listeners = Listeners {
+            inquiry,
+            observer: self.observer,
+            index,
+            run,
+            log: (self.options.log_dir.as_ref()).map(|dir| Log::create(dir, index, &run.repo)),
+        };
+        let limit = self.options.within_deadline(run.timeout);
+        let started = Instant::now();
+        let finished = match shell::parse(&run.command).as_deref() {
+            // The shell would exit 0.
+            Some([]) => Finished::unstarted("the command is only a comment".to_owned()),
+            _ => {
+                let mut shell = environment::shell(&run.command, &run.cwd, run);
+                shell.command.envs(&env);
+                process::run(shell, limit, &mut capture, &mut listeners)
+            }
+        };
+        notes.extend(process_notes(&run.repo, &finished));
+        if let Some(log) = &listeners.log {
+            notes.extend(self.log_note(&run.repo, log, &finished.end));
+        }
+        let (output, truncated) = capture.finish();
+        let code = finished.end.exit_code();
+        RunRecord {
+            run: run.clone(),
+            end: finished.end,
+            started,
+            duration: finished.duration,
+            output,
+            truncated,
+            results: (listeners.inquiry).map(|inquiry| Arc::new(inquiry.close(code))),
+            found_up: Vec::new(),
+        }
+    }
+
+    fn log_note(&self, repo: &str, log: &Log, end: &End) -> Option<Note> {
+        let path = log.path.display();
+        if let Some(warning) = log.warning() {
+            self.log_failed.store(true, Ordering::Relaxed);
+            return Some(warning);
+        }
+        (*end != End::Exited(0))
+            .then(|| Note::new(format!("{repo}: the whole output is in {path}")))
+    }
+}
+
+fn process_notes(repo: &str, finished: &Finished) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if !finished.leftovers.is_empty() {
+        let names: BTreeSet<_> = finished.leftovers.iter().map(String::as_str).collect();
+        let mut shown: Vec<_> = names.iter().copied().take(MOST_NAMES).collect();
+        shown.extend((names.len() > MOST_NAMES).then_some("..."));
+        let count = finished.leftovers.len();
+        notes.push(Note::new(format!(
+            "{repo}: ended {count} {} that the suite left running ({})",
+            if count == 1 { "process" } else { "processes" },
+            shown.join(", ")
+        )));
+    }
+    if finished.survivors {
+        notes.push(Note::warning(format!(
+            "{repo}: a process of the suite could not be killed and may still be running"
+        )));
+    }
+    notes
+}
+
+struct Listeners<'a> {
+    observer: &'a dyn Observer,
+    index: usize,
+    run: &'a Run,
+    log: Option<Log>,
+    inquiry: Option<Inquiry>,
+}
+
+impl Sink for Listeners<'_> {
+    fn write(&mut self, bytes: &[u8]) {
+        if let Some(log) = &mut self.log {
+            log.write(bytes);
+        }
+        if let Some(inquiry) = &mut self.inquiry {
+            inquiry.write(bytes);
+        }
+        self.observer.output(self.index, self.run, bytes);
+    }
+
+    fn lingers(&mut self) {
+        self.observer.lingers();
+    }
+
+    fn is_congested(&self) -> bool {
+        self.observer.is_congested()
+    }
+}

@@ -1,0 +1,186 @@
+//! Keeps further runs from leaving a mark on the user's files.
+//!
+//! [`places`] lists what a run must not change. Each place is covered by an overlay where the system has them, so
+//! that writes never reach it. Any other gets a [`backup`], and is put back afterwards. A run for which neither
+//! will do does not take place.
+
+mod backup;
+mod installers;
+mod places;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Instant, SystemTime};
+
+use self::backup::{Backup, Restored};
+pub use self::installers::needs;
+use self::places::{Kind, Place};
+use super::inquiry::Inquiry;
+use super::{End, RunRecord};
+use crate::base::platform::View;
+use crate::base::scratch::Scratch;
+use crate::model::note::Note;
+use crate::plan::{Purpose, Run};
+
+/// Why a run does not take place, or counts for nothing.
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error(
+        "`{0}` would install outside the project, and that cannot be isolated here. Install into a folder of the project, or before `regress` is called"
+    )]
+    Installs(String),
+    #[error(
+        "`setup` wrote to {0}, which cannot be isolated here. Make it install into a folder of the project"
+    )]
+    SetupWrote(PathBuf),
+    #[error("your files cannot be set aside ({0}). Make room in TMPDIR")]
+    NoBackup(#[from] io::Error),
+}
+
+/// For all further runs of one call. [`Isolation::finish`] puts back what they changed.
+pub struct Isolation {
+    working_trees: Vec<PathBuf>,
+    /// When the first run started.
+    since: SystemTime,
+    /// Where `regress` itself writes meanwhile.
+    log_dir: Option<PathBuf>,
+    /// For the runs in a working tree: those whose reports we must read, and the others.
+    views: [OnceCell<Option<Arc<View>>>; 2],
+    backups: RefCell<Vec<Backup>>,
+    lost: RefCell<Vec<PathBuf>>,
+    scratch: OnceCell<Scratch>,
+}
+
+impl Isolation {
+    pub fn new(
+        working_trees: BTreeSet<PathBuf>,
+        first_run: Instant,
+        log_dir: Option<&Path>,
+    ) -> Self {
+        Self {
+            working_trees: Vec::from_iter(working_trees),
+            since: SystemTime::now() - first_run.elapsed(),
+            log_dir: log_dir.map(crate::base::files::real_path),
+            views: Default::default(),
+            backups: RefCell::default(),
+            lost: RefCell::default(),
+            scratch: OnceCell::new(),
+        }
+    }
+
+    /// Hands `run` to `execute`, isolated. If it cannot be, the record says why it failed to start.
+    pub fn run(
+        &self,
+        run: Run,
+        execute: impl FnOnce(Run) -> Option<RunRecord>,
+    ) -> Option<RunRecord> {
+        let refused =
+            |refusal: Refusal| RunRecord::unstarted(&run, End::FailedToStart(refusal.to_string()));
+        let isolated = match self.isolate(&run) {
+            Ok(isolated) => isolated,
+            Err(refusal) => return Some(refused(refusal)),
+        };
+        let is_at_base = matches!(run.purpose, Purpose::Base | Purpose::Setup);
+        // Neither side may see what the other wrote.
+        if run.purpose == Purpose::Setup {
+            self.put_back();
+        }
+        let record = execute(isolated);
+        let installed = is_at_base.then(|| self.put_back()).flatten();
+        match installed.filter(|_| run.purpose == Purpose::Setup) {
+            Some(place) => Some(refused(Refusal::SetupWrote(place))),
+            None => record.map(|record| RunRecord { run, ..record }),
+        }
+    }
+
+    /// A warning if something could not be put back.
+    pub fn finish(self) -> Option<Note> {
+        self.put_back();
+        let first = self.lost.into_inner().into_iter().min()?;
+        Some(Note::warning(format!(
+            "A further run changed {}, which could not be put back.",
+            first.display()
+        )))
+    }
+
+    fn isolate(&self, run: &Run) -> Result<Run, Refusal> {
+        let needs = needs(run);
+        // We read them from outside the view.
+        let has_reports = run.reads_results() && Inquiry::open(run).watches_files();
+        let is_at_base = matches!(run.purpose, Purpose::Base | Purpose::Setup);
+        let scratch = self.scratch()?;
+        let view = match is_at_base || needs.system_view {
+            true => run.view.clone(),
+            false => self.view(has_reports, scratch),
+        };
+        let mut places = places::of(run, &needs, &self.working_trees, self.since);
+        places.retain(|Place { path, kind }| {
+            let may_be_covered = match kind {
+                Kind::Environment => true,
+                Kind::WorkingTree => is_at_base || !has_reports,
+                Kind::Linked => !has_reports,
+                Kind::Output => false,
+            };
+            let covers = |view: &Arc<View>| view.cover(path).is_ok();
+            !(may_be_covered && view.as_ref().is_some_and(covers))
+        });
+        let is_exposed =
+            view.is_none() || places.iter().any(|place| place.kind == Kind::Environment);
+        // A retry installs only what the first run did, and that is what a backup holds.
+        let is_repeat = matches!(run.purpose, Purpose::Retry | Purpose::Confirm);
+        let forbidden = (needs.system_install).or(needs.user_install.filter(|_| is_exposed));
+        if let Some(command) = forbidden.filter(|_| !is_repeat) {
+            return Err(Refusal::Installs(command));
+        }
+        for place in places {
+            let mut backups = self.backups.borrow_mut();
+            if !backups.iter().any(|backup| backup.holds(&place.path)) {
+                let store = scratch.join(format!("backup-{}", backups.len()));
+                let ours = self.log_dir.as_deref().into_iter().chain(scratch.parent());
+                let spared = ours.map(Path::to_owned).collect();
+                backups.push(Backup::take(place, store, self.since, spared)?);
+            }
+        }
+        let mut run = Run {
+            view,
+            ..run.clone()
+        };
+        if is_at_base {
+            installers::redirect(&mut run.env, &scratch.join("installed"), is_exposed);
+        }
+        Ok(run)
+    }
+
+    fn scratch(&self) -> io::Result<&Path> {
+        if let Some(scratch) = self.scratch.get() {
+            return Ok(scratch.path());
+        }
+        let scratch = Scratch::new()?;
+        Ok(self.scratch.get_or_init(|| scratch).path())
+    }
+
+    fn view(&self, has_reports: bool, scratch: &Path) -> Option<Arc<View>> {
+        let index = usize::from(has_reports);
+        let make = || View::new(scratch.join(format!("view-{index}"))).ok();
+        self.views[index]
+            .get_or_init(|| make().map(Arc::new))
+            .clone()
+    }
+
+    /// Returns an environment into which something had been installed.
+    fn put_back(&self) -> Option<PathBuf> {
+        let mut installed = None;
+        for backup in self.backups.borrow_mut().iter_mut() {
+            let Restored { changed, lost } = backup.put_back();
+            self.lost.borrow_mut().extend(lost);
+            let is_bytecode = |path: &PathBuf| path.iter().any(|part| part == "__pycache__");
+            if backup.place.kind == Kind::Environment && !changed.iter().all(is_bytecode) {
+                installed = Some(backup.place.path.clone());
+            }
+        }
+        installed
+    }
+}

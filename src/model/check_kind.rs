@@ -1,0 +1,69 @@
+//! The kinds of gate that a repo has, and the names that stand for each.
+
+use std::fmt;
+
+use crate::base::words::mentions;
+
+/// What a run checks. `--checks` keeps this order.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum CheckKind {
+    Format,
+    Lint,
+    TypeCheck,
+    Build,
+    Test,
+    E2e,
+}
+
+/// The words by which a name or a path tells of end-to-end tests.
+pub const END_TO_END: &str = "e2e playwright cypress";
+
+/// The first kind with a word in a name is that name's.
+const WORDS: &[(CheckKind, &str)] = &[
+    (
+        CheckKind::Lint,
+        "lint lints linter linting clippy vet eslint",
+    ),
+    (
+        CheckKind::Format,
+        "format formatting fmt prettier rustfmt gofmt",
+    ),
+    (
+        CheckKind::TypeCheck,
+        "typecheck typechecks type types typing typings tsc mypy pyright",
+    ),
+    (CheckKind::E2e, END_TO_END),
+    (CheckKind::Test, "test tests integration"),
+    (CheckKind::Build, "build compile"),
+];
+
+impl CheckKind {
+    pub const ALL: [Self; 6] = [
+        Self::Format,
+        Self::Lint,
+        Self::TypeCheck,
+        Self::Build,
+        Self::Test,
+        Self::E2e,
+    ];
+
+    pub fn is_test(self) -> bool {
+        self >= Self::Test
+    }
+
+    /// What the name of a script, target or step promises.
+    pub fn of_name(name: &str) -> Option<Self> {
+        let named = WORDS.iter().find(|(_, words)| mentions(name, words));
+        named.map(|(kind, _)| *kind)
+    }
+}
+
+impl fmt::Display for CheckKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        serde::Serialize::serialize(self, f)
+    }
+}

@@ -1,0 +1,275 @@
+//! Something that a reader should know: a finding, or a cluster of failures.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Issue {
+    pub kind: IssueKind,
+    pub source: IssueSource,
+    pub severity: Severity,
+    pub description: String,
+    /// The repo that it is about.
+    pub repo: String,
+    /// `file` or `file:line`, relative to the repo's root.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub location: Option<Position>,
+    /// The cause is plainly mechanical, such as a missing module.
+    pub fixable: bool,
+    pub suggestion: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct IssueCounts {
+    critical: usize,
+    warning: usize,
+    info: usize,
+}
+
+impl IssueCounts {
+    pub fn of(issues: &[impl Borrow<Issue>]) -> Self {
+        let count = |severity| {
+            (issues.iter())
+                .filter(|&issue| issue.borrow().severity == severity)
+                .count()
+        };
+        Self {
+            critical: count(Severity::Critical),
+            warning: count(Severity::Warning),
+            info: count(Severity::Info),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum IssueKind {
+    Failure,
+    NoTests,
+    MostlySkipped,
+    FailuresWithExitZero,
+    Aborted,
+    Focused,
+    MissingEnv,
+    TestsRemoved,
+    SilentReturn,
+    SuiteLeftOut,
+    TestsDropped,
+    NotRun,
+    Unmapped,
+    InstantTests,
+    Cached,
+    UnexplainedSkip,
+    ResultsUnavailable,
+    SkipAdded,
+    FocusAdded,
+    TestDeleted,
+    AssertionWeakened,
+    SnapshotUpdated,
+    ConfigWeakened,
+    RetryAdded,
+    ProductionChanged,
+}
+
+impl IssueKind {
+    /// Those that can keep a call from exiting 0, and that `--allow` takes.
+    pub const ALLOWABLE: [Self; 14] = [
+        Self::FailuresWithExitZero,
+        Self::Aborted,
+        Self::Focused,
+        Self::NoTests,
+        Self::MostlySkipped,
+        Self::NotRun,
+        Self::Unmapped,
+        Self::SuiteLeftOut,
+        Self::TestsDropped,
+        Self::TestsRemoved,
+        Self::SilentReturn,
+        Self::MissingEnv,
+        Self::Cached,
+        Self::ResultsUnavailable,
+    ];
+
+    /// Reads one of [`IssueKind::ALLOWABLE`].
+    pub fn parse_allowable(typed: &str) -> Result<Self, String> {
+        let spelled = typed.trim().to_lowercase().replace('_', "-");
+        let names = Self::ALLOWABLE.map(|kind| kind.to_string());
+        if let Some(at) = names.iter().position(|name| *name == spelled) {
+            return Ok(Self::ALLOWABLE[at]);
+        }
+        let hint = match crate::base::text::closest(&spelled, names.iter().map(String::as_str)) {
+            Some(name) => format!("the nearest is `{name}`"),
+            None => format!("the kinds are {}", names.join(", ")),
+        };
+        Err(format!("`{typed}` is no kind that can be allowed; {hint}"))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum IssueSource {
+    TestSuite,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Critical,
+    Warning,
+    Info,
+}
+
+/// A file, or a line of it. It is written as `file` or `file:line`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Position {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+}
+
+impl Position {
+    pub fn new(file: impl Into<PathBuf>, line: Option<usize>) -> Self {
+        Self {
+            file: file.into(),
+            line,
+        }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
+impl From<String> for Position {
+    fn from(text: String) -> Self {
+        let at_line = text
+            .rsplit_once(':')
+            .and_then(|(file, line)| Some(Self::new(file, Some(line.parse().ok()?))));
+        at_line.unwrap_or_else(|| Self::new(text, None))
+    }
+}
+
+impl From<Position> for String {
+    fn from(position: Position) -> Self {
+        position.to_string()
+    }
+}
+
+impl Issue {
+    /// An issue with the usual severity and suggestion of its kind.
+    pub fn new(kind: IssueKind, repo: &str, description: impl Into<String>) -> Self {
+        use IssueKind::*;
+        use Severity::{Critical, Warning};
+        let (severity, suggestion) = match kind {
+            Failure => (Critical, "Read the end of the command's output."),
+            NoTests => (Critical, "Check the runner's paths and filters."),
+            MostlySkipped => (
+                Critical,
+                "Provide what the skipped tests need, or remove the skips.",
+            ),
+            FailuresWithExitZero => (
+                Critical,
+                "Let the command end with the runner's exit status.",
+            ),
+            Aborted => (
+                Critical,
+                "Find the test or code that exits the process; the tests after it did not run.",
+            ),
+            Focused | FocusAdded => (Critical, "Remove the focus, so that the other tests run."),
+            MissingEnv => (Critical, "Set the variable and run again."),
+            TestsRemoved => (
+                Critical,
+                "Restore the tests, or save a new baseline if they were meant to go.",
+            ),
+            SilentReturn => (
+                Critical,
+                "Skip with a reason, or fail, instead of returning.",
+            ),
+            SuiteLeftOut => (
+                Critical,
+                "Set `command` in regress.toml to one that runs every suite you want.",
+            ),
+            TestsDropped => (Critical, "Let the command run these tests, or remove them."),
+            NotRun => (Critical, "Provide what is missing, and run again."),
+            Unmapped => (
+                Critical,
+                "Check the token with `regress list`, and its tests with `regress map check`.",
+            ),
+            InstantTests => (
+                Warning,
+                "Check that they reach the system that they are meant to test.",
+            ),
+            Cached => (
+                Critical,
+                "Make the command run them afresh, as `go test -count=1` and `gradle test --rerun` do.",
+            ),
+            SkipAdded => (Critical, "Let the test run, and fix what makes it fail."),
+            TestDeleted => (Critical, "Restore the test, unless what it tested is gone."),
+            AssertionWeakened => (Critical, "Restore the assertion, and fix the code."),
+            SnapshotUpdated => (Warning, "Check that the new output is the intended one."),
+            ConfigWeakened => (
+                Critical,
+                "Let every test run, and let a failure fail the command.",
+            ),
+            RetryAdded => (
+                Warning,
+                "Remove the cause of the flakiness, or wait for a condition.",
+            ),
+            ProductionChanged => (Critical, "Move this edit to a change of its own."),
+            UnexplainedSkip => (Warning, "Give each skip a reason."),
+            ResultsUnavailable => (
+                Warning,
+                "Have the suite write JUnit XML, TAP or Jest-style JSON, and name it with --reports.",
+            ),
+        };
+        Self {
+            kind,
+            source: IssueSource::TestSuite,
+            severity,
+            description: description.into(),
+            repo: repo.to_owned(),
+            location: None,
+            fixable: false,
+            suggestion: suggestion.to_owned(),
+        }
+    }
+
+    pub fn at(self, location: Option<Position>) -> Self {
+        Self { location, ..self }
+    }
+
+    /// Its location as text; empty if it has none.
+    pub fn place(&self) -> String {
+        self.location
+            .as_ref()
+            .map(ToString::to_string)
+            .unwrap_or_default()
+    }
+
+    pub fn with(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+}
+
+impl fmt::Display for IssueKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}

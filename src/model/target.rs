@@ -1,0 +1,55 @@
+//! Tests that can be asked for: a file, or one test in it.
+
+use std::path::PathBuf;
+
+/// Tests to run: a whole file, or one test or group in it.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Target {
+    /// Absolute.
+    pub file: PathBuf,
+    pub placement: Placement,
+    /// `None` for the whole file.
+    pub test: Option<TestName>,
+}
+
+impl Target {
+    /// What names its one test to a runner. `None` for a whole file.
+    pub fn selector(&self) -> Option<&str> {
+        self.test.as_ref().map(TestName::selector_or_identity)
+    }
+}
+
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Deserialize,
+    serde::Serialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Placement {
+    #[default]
+    Separate,
+    /// In a source file.
+    Embedded,
+    Documentation,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct TestName {
+    pub identity: String,
+    /// What the runner takes to select it, if that is known.
+    pub selector: Option<String>,
+}
+
+impl TestName {
+    /// What names the test to its runner.
+    pub fn selector_or_identity(&self) -> &str {
+        self.selector.as_deref().unwrap_or(&self.identity)
+    }
+}

@@ -1,0 +1,133 @@
+//! Readers for the files in which projects define their commands. They execute nothing.
+
+pub mod cargo;
+pub mod go_work;
+mod ini;
+pub mod justfile;
+pub mod makefile;
+pub mod package;
+pub mod pytest;
+pub mod python;
+pub mod taskfile;
+pub mod tasks;
+pub mod tox;
+pub mod yaml;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use crate::base::budget::{self, Budget};
+use crate::base::error::InputError;
+use crate::base::files;
+
+/// The manifests that hold named scripts among much else.
+pub const WITH_SCRIPTS: &str = "package.json composer.json deno.json deno.jsonc";
+
+/// Stands in shell text for a value that cannot be known without executing something.
+pub const UNKNOWN: &str = "${REGRESS_UNKNOWN}";
+
+/// A longer value is [`UNKNOWN`].
+const LONGEST_VALUE: usize = 1 << 16;
+
+/// A make target, just recipe or Task task, with its variables filled in.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Recipe {
+    /// Recipes that run first.
+    pub needs: Vec<String>,
+    pub lines: Vec<Line>,
+    /// Exported variables, as `NAME=value` shell words.
+    pub env: Vec<String>,
+    /// Where it runs, if not beside its file.
+    pub dir: Option<PathBuf>,
+    /// What filling it in took from a [`Budget`]. If that was all of it, values are missing.
+    pub cost: usize,
+}
+
+/// Text that is handed to one shell.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Line {
+    pub script: String,
+    /// Its failure does not fail the recipe.
+    pub ignores_failure: bool,
+    /// Shell options in force, as `set` takes them.
+    pub options: Rc<str>,
+}
+
+/// The first of `names` that `dir` holds.
+pub fn first_present(dir: &Path, names: &[&str]) -> Option<PathBuf> {
+    names
+        .iter()
+        .map(|name| dir.join(name))
+        .find(|path| path.exists() && !path.is_dir())
+}
+
+/// As [`first_present`], in `dir` or the nearest folder above it in its repo.
+pub fn nearest(dir: &Path, names: &[&str]) -> Option<PathBuf> {
+    folders_up_to_repo(dir).find_map(|dir| first_present(dir, names))
+}
+
+/// `dir` and its parents, as far as the root of the repo that it is in.
+pub fn folders_up_to_repo(dir: &Path) -> impl Iterator<Item = &Path> {
+    let depth = dir
+        .ancestors()
+        .position(|folder| folder.join(".git").exists());
+    dir.ancestors().take(depth.unwrap_or(0) + 1)
+}
+
+/// Replaces each `{{ expression }}` in `text`, and the `prefix` before it.
+pub fn interpolate(
+    text: &str,
+    prefix: &str,
+    budget: &Budget,
+    mut value: impl FnMut(&str) -> String,
+) -> String {
+    budget.spend(budget::cost([text]));
+    let opener = format!("{prefix}{{{{");
+    let mut filled = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once(&opener)
+        && let Some((expression, after)) = after.split_once("}}")
+    {
+        if budget.is_exhausted() {
+            return UNKNOWN.to_owned();
+        }
+        filled.push_str(before);
+        let value = value(expression.trim());
+        budget.spend(budget::cost([&value]));
+        let fits = filled.len() + value.len() <= LONGEST_VALUE;
+        filled.push_str(if fits { &value } else { UNKNOWN });
+        rest = after;
+    }
+    filled + rest
+}
+
+/// Takes the `@`, `-` and `+` marks off a recipe line, and says whether `-` was among them.
+fn strip_marks(line: &str) -> (&str, bool) {
+    let script = line.trim_start_matches(['@', '-', '+', ' ', '\t']);
+    (script, line[..line.len() - script.len()].contains('-'))
+}
+
+/// `NAME=value` as a shell word; substitutions that stand in for computed values stay live.
+fn assignment(name: &str, value: &str) -> String {
+    if value.contains("$(") || value.contains("${") {
+        format!("{name}=\"{value}\"")
+    } else {
+        format!("{name}={}", crate::base::shell::quote(value))
+    }
+}
+
+/// A JSON manifest, in which Deno, Turborepo and Nx allow comments and trailing commas; null if it is not there.
+pub fn read_json(path: &Path) -> Result<Value, InputError> {
+    let Some(mut text) = files::read_text(path)? else {
+        return Ok(Value::Null);
+    };
+    if (path.file_stem().and_then(|stem| stem.to_str()))
+        .is_some_and(|stem| ["deno", "turbo", "nx", "project"].contains(&stem))
+    {
+        // What cannot be stripped is left for the parser, whose error has a line.
+        let _ = json_strip_comments::strip(&mut text);
+    }
+    files::parse_json(path, &text)
+}

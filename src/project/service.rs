@@ -1,0 +1,173 @@
+//! `[[service]]` and `services` in `regress.toml`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::config::duration;
+use super::setting::{Key, Setting};
+use crate::base::error::InputError;
+use crate::base::{shell, text};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A server that suites need. It has `ready`, `port_env` or both.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Service {
+    pub name: String,
+    pub start: String,
+    /// With it, `start` may return.
+    pub stop: Option<String>,
+    pub ready: Option<String>,
+    pub port_env: Option<String>,
+    pub prepare: Option<String>,
+    timeout: Option<Duration>,
+    /// The folder of the file that defines it, where its commands run.
+    pub dir: PathBuf,
+    /// That file's `[env]`.
+    pub env: BTreeMap<String, String>,
+}
+
+const KEYS: &[Key<Service>] = &[
+    ("name", |service, setting| {
+        service.name = setting.text(r#""web""#)?;
+        Ok(())
+    }),
+    ("start", |service, setting| {
+        service.start = setting.text(r#""node server.js""#)?;
+        Ok(())
+    }),
+    ("stop", |service, setting| {
+        service.stop = Some(setting.text(r#""docker compose down""#)?);
+        Ok(())
+    }),
+    ("ready", |service, setting| {
+        service.ready = Some(setting.text(r#""redis-cli ping""#)?);
+        Ok(())
+    }),
+    ("port_env", |service, setting| {
+        let name = setting.text(r#""PORT""#)?;
+        if !shell::is_name(&name) {
+            let cause = format!("`port_env`: `{name}` is not a variable name");
+            return Err(setting.error(cause, r#"Write it like `port_env = "PORT"`."#));
+        }
+        service.port_env = Some(name);
+        Ok(())
+    }),
+    ("prepare", |service, setting| {
+        service.prepare = Some(setting.text(r#""npm run migrate""#)?);
+        Ok(())
+    }),
+    ("timeout", |service, setting| {
+        service.timeout = Some(duration(setting)?);
+        Ok(())
+    }),
+];
+
+impl Service {
+    /// Reads every `[[service]]` table.
+    pub(super) fn read_all(tables: &Setting) -> Result<Vec<Self>, InputError> {
+        let tables = tables.list("").map_err(|_| {
+            let next_step =
+                "Start each with a line `[[service]]`, and list the needed ones in `services`.";
+            tables.error("`service` must be a list of tables", next_step)
+        })?;
+        let mut services: Vec<Self> = Vec::new();
+        for table in tables {
+            let service = table.read(KEYS)?;
+            if let Some((cause, next_step)) = service.flaw(&services) {
+                return Err(table.error(cause, next_step));
+            }
+            services.push(service);
+        }
+        Ok(services)
+    }
+
+    fn flaw(&self, earlier: &[Self]) -> Option<(String, &'static str)> {
+        let name = &self.name;
+        Some(if name.is_empty() {
+            let cause = "a service has no `name`".to_owned();
+            (cause, r#"Add a line such as `name = "web"`."#)
+        } else if earlier.iter().any(|other| other.is_named(name)) {
+            let cause = format!("the service `{name}` is defined twice");
+            (cause, "Rename or remove one.")
+        } else if self.start.is_empty() {
+            let cause = format!("the service `{name}` has no `start`");
+            (cause, "Add the command that starts it.")
+        } else if self.ready.is_none() && self.port_env.is_none() {
+            let cause = format!("the service `{name}` has neither `ready` nor `port_env`");
+            (cause, "Add one, so that the suite can wait for it.")
+        } else {
+            return None;
+        })
+    }
+
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.to_lowercase() == name.to_lowercase()
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        self.dir == other.dir && self.name == other.name
+    }
+
+    /// How long it may take to get ready, and then again to be prepared.
+    pub fn timeout(&self) -> Option<Duration> {
+        Some(self.timeout.unwrap_or(DEFAULT_TIMEOUT)).filter(|limit| !limit.is_zero())
+    }
+}
+
+/// A `services` list: each name with its line.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ServiceNames(Vec<(String, usize)>);
+
+impl ServiceNames {
+    pub(super) fn read(setting: &Setting) -> Result<Self, InputError> {
+        const EXAMPLE: &str = r#"["web"]"#;
+        if setting.is_empty_list() {
+            return Ok(Self::default());
+        }
+        let name = |entry: &Setting| Ok((entry.text(EXAMPLE)?, entry.line()));
+        let names: Result<_, _> = setting.list(EXAMPLE)?.iter().map(name).collect();
+        names.map(Self)
+    }
+
+    /// Fails unless each name is among `defined`, and all can serve one run. `file` holds the list.
+    pub(super) fn verify(&self, file: &Path, defined: &[Service]) -> Result<(), InputError> {
+        let mut earlier: Vec<&Service> = Vec::new();
+        for (name, line) in &self.0 {
+            let error = |cause, next_step| InputError::new(file, cause, next_step).at_line(*line);
+            let Some(service) = defined.iter().find(|service| service.is_named(name)) else {
+                let known = defined.iter().map(|service| service.name.as_str());
+                let next_step = match text::closest(name, known) {
+                    Some(meant) => format!("Did you mean `{meant}`?"),
+                    None => "Define it in a `[[service]]` table.".to_owned(),
+                };
+                return Err(error(format!("unknown service `{name}`"), next_step));
+            };
+            if let Some(cause) = port_clash(service, earlier.iter().copied()) {
+                return Err(error(cause, "Give each its own `port_env`.".to_owned()));
+            }
+            earlier.push(service);
+        }
+        Ok(())
+    }
+
+    /// The services of these names, in this order.
+    pub fn among(&self, defined: &[Service]) -> Vec<Service> {
+        let find = |(name, _): &(String, _)| defined.iter().find(|service| service.is_named(name));
+        self.0.iter().filter_map(find).cloned().collect()
+    }
+}
+
+/// Why one run cannot be told the ports of both `service` and one of `others`.
+pub fn port_clash<'a>(
+    service: &Service,
+    mut others: impl Iterator<Item = &'a Service>,
+) -> Option<String> {
+    let variable = service.port_env.as_ref()?;
+    let other = others.find(|other| other.port_env == service.port_env && !other.is(service))?;
+    Some(format!(
+        "the services `{}` and `{}` both pass their port in `{variable}`",
+        other.name, service.name
+    ))
+}

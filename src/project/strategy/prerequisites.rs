@@ -1,0 +1,198 @@
+//! Run Prerequisites: which subsection belongs to which row.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use super::bullets::{Bullet, bullets, combine, has_label};
+use super::{Fault, LocalRun, PREREQUISITES, Row, cell, sections};
+use crate::base::files;
+use crate::base::markdown::{Block, Document, Kind, inline};
+
+/// The lines under one heading of Run Prerequisites, or before the first.
+struct Subsection<'a> {
+    heading: Option<&'a Block>,
+    locations: Vec<&'a PathBuf>,
+    blocks: &'a [Block],
+}
+
+/// Gives each row the prerequisites of its subsection.
+pub fn attach(document: &Document, rows: &mut [Row]) -> Result<(), Fault> {
+    let locations = Locations::of(rows);
+    let subsections: Vec<_> = sections(document, PREREQUISITES)
+        .iter()
+        .flat_map(|section| subsections(section.blocks, &locations))
+        .collect();
+    let mut found: BTreeMap<&PathBuf, Vec<Bullet>> = BTreeMap::new();
+    for subsection in &subsections {
+        for location in &subsection.locations {
+            found
+                .entry(location)
+                .or_default()
+                .extend(bullets(subsection.blocks)?);
+        }
+    }
+    // Once every row has its subsection, any other is left over from a row that is gone.
+    if rows.iter().any(|row| !found.contains_key(&row.location)) {
+        subsections
+            .iter()
+            .try_for_each(Subsection::check_has_location)?;
+        check_none_is_misplaced(document, |title| {
+            locations
+                .named_by(title)
+                .iter()
+                .any(|path| !found.contains_key(path))
+        })?;
+    }
+    let mut by_location = HashMap::new();
+    for (location, bullets) in &found {
+        by_location.insert(*location, combine(bullets)?);
+    }
+    for row in rows {
+        row.prerequisites = by_location.get(&row.location).cloned().unwrap_or_default();
+    }
+    Ok(())
+}
+
+fn subsections<'a>(blocks: &'a [Block], locations: &'a Locations) -> Vec<Subsection<'a>> {
+    let names_location = |block: &Block| !locations.named_by(&block.text).is_empty();
+    let is_heading = |block: &Block| match block.kind {
+        Kind::Heading { .. } => !has_label(block) || names_location(block),
+        Kind::Line { indent: 0, .. } => block.text.starts_with("**") && names_location(block),
+        _ => false,
+    };
+    // Bullets under no heading can only be meant for the one location.
+    let (mut owners, mut owners_level) = (locations.only(), usize::MAX);
+    let mut found = Vec::new();
+    for blocks in blocks.chunk_by(|_, next| !is_heading(next)) {
+        let heading = blocks.first().filter(|first| is_heading(first));
+        if let Some(heading) = heading {
+            let level = match heading.kind {
+                Kind::Heading { level } => level,
+                _ => usize::MAX,
+            };
+            // A deeper heading that names no location carries on the one above.
+            if names_location(heading) || owners.is_empty() || level <= owners_level {
+                (owners, owners_level) = (locations.named_by(&heading.text), level);
+            }
+        }
+        let blocks = &blocks[usize::from(heading.is_some())..];
+        found.push(Subsection {
+            heading,
+            locations: owners.clone(),
+            blocks,
+        });
+    }
+    found
+}
+
+impl Subsection<'_> {
+    fn check_has_location(&self) -> Result<(), Fault> {
+        let bullets = bullets(self.blocks)?;
+        let Some(first) = bullets.first().filter(|_| self.locations.is_empty()) else {
+            return Ok(());
+        };
+        if !restricts(&bullets)? {
+            return Ok(());
+        }
+        let (line, cause) = match self.heading {
+            Some(heading) => (
+                heading.line,
+                format!(
+                    "{} is the `Location` of no row",
+                    cell::quoted(&heading.text)
+                ),
+            ),
+            None => (
+                first.head.line,
+                "these prerequisites stand under no location's heading".to_owned(),
+            ),
+        };
+        Err(Fault::new(
+            line,
+            cause,
+            "Head them with `### <Location>`, as Test Locations spells it.",
+        ))
+    }
+}
+
+/// Catches a subsection that a mistyped heading, or one of the wrong level, has put outside Run Prerequisites.
+fn check_none_is_misplaced(
+    document: &Document,
+    lacks_subsection: impl Fn(&str) -> bool,
+) -> Result<(), Fault> {
+    for section in document
+        .sections()
+        .filter(|section| section.level > 1 && lacks_subsection(section.title))
+    {
+        if bullets(section.blocks).is_ok_and(|bullets| restricts(&bullets).unwrap_or(true)) {
+            return Err(Fault::new(
+                section.line,
+                "these prerequisites stand outside `## Run Prerequisites`",
+                "Make them a `###` subsection of that section.",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn restricts(bullets: &[Bullet]) -> Result<bool, Fault> {
+    let needs = combine(bullets)?;
+    Ok(
+        !needs.env_vars.is_empty()
+            || !needs.services.is_empty()
+            || needs.local_run != LocalRun::Yes,
+    )
+}
+
+/// The rows' locations, by their spelling in lower case.
+struct Locations(HashMap<String, Vec<PathBuf>>);
+
+impl Locations {
+    fn of(rows: &[Row]) -> Self {
+        let mut all: HashMap<_, Vec<_>> = HashMap::new();
+        for row in rows {
+            let namesakes = all
+                .entry(row.location.to_string_lossy().to_lowercase())
+                .or_default();
+            if !namesakes.contains(&row.location) {
+                namesakes.push(row.location.clone());
+            }
+        }
+        Self(all)
+    }
+
+    fn only(&self) -> Vec<&PathBuf> {
+        self.0
+            .values()
+            .flatten()
+            .filter(|_| self.0.len() == 1)
+            .collect()
+    }
+
+    /// The locations in a heading: ``../qa/``, `` `.` (unit)``, `Location: e2e`, `a, b`.
+    fn named_by(&self, heading: &str) -> Vec<&PathBuf> {
+        let heading = match inline::split_remark(heading) {
+            (label, Some(path)) if inline::is_label(label, "Location") => path,
+            (paths, _) => paths,
+        };
+        let mut named = Vec::new();
+        for name in inline::split(heading, &[','])
+            .into_iter()
+            .map(inline::name)
+            .filter(|name| !name.is_empty())
+        {
+            let path = files::typed_path(&name);
+            let namesakes = self
+                .0
+                .get(&path.to_string_lossy().to_lowercase())
+                .map_or(&[][..], Vec::as_slice);
+            let is_exact = namesakes.contains(&path);
+            named.extend(
+                namesakes
+                    .iter()
+                    .filter(|location| !is_exact || **location == path),
+            );
+        }
+        named
+    }
+}

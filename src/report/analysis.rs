@@ -1,0 +1,150 @@
+//! The analysis as text, after the report. It is for reading, so it is short; JSON has all of it.
+
+use super::clean;
+use super::digest::{assessment, labels, places};
+use super::tail::{PREFIX, shortened};
+use crate::base::text;
+use crate::model::issue::Issue;
+use crate::workflows::verdict::{
+    Analysis, Block, Caveat, Cluster, Report, Room, RunAnalysis, excerpt,
+};
+
+const MOST_CLUSTERS: usize = 20;
+const MOST_FINDINGS: usize = 20;
+const MOST_NAMESAKES: usize = 2;
+
+/// Bounds that keep three failures within 4 KiB.
+const MESSAGE_LINES: usize = 8;
+const MESSAGE_BYTES: usize = 400;
+const NAME_BYTES: usize = 160;
+const EVIDENCE_BYTES: usize = 280;
+
+pub fn render(report: &Report, analysis: &Analysis) -> String {
+    let status = analysis
+        .health()
+        .map_or("nothing ran".to_owned(), |health| health.to_string());
+    let mut sections = vec![vec!["Analysis".to_owned(), format!("Status: {status}")]];
+    sections.extend(
+        report
+            .blocks
+            .iter()
+            .zip(&analysis.runs)
+            .map(|(block, run)| describe_run(block, run)),
+    );
+
+    let clusters = analysis.clusters();
+    let names_repo = analysis.runs.len() > 1;
+    sections.extend(
+        clusters
+            .iter()
+            .take(MOST_CLUSTERS)
+            .map(|cluster| describe_cluster(cluster, names_repo)),
+    );
+    sections.extend(more(clusters.len(), MOST_CLUSTERS, "more cause"));
+    sections.extend(
+        analysis
+            .findings
+            .iter()
+            .take(MOST_FINDINGS)
+            .map(describe_finding),
+    );
+    sections.extend(more(analysis.findings.len(), MOST_FINDINGS, "more finding"));
+
+    let lines = sections
+        .iter()
+        .flat_map(|section| [""].into_iter().chain(section.iter().map(String::as_str)));
+    lines.map(|line| clean::harmless(line) + "\n").collect()
+}
+
+fn more(count: usize, shown: usize, noun: &str) -> Option<Vec<String>> {
+    (count > shown).then(|| {
+        vec![format!(
+            "And {}; `--format json` has all.",
+            text::count(count - shown, noun)
+        )]
+    })
+}
+
+fn describe_run(block: &Block, run: &RunAnalysis) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Block::Ran(record) = block {
+        let duration = text::duration(record.duration);
+        lines.push(format!(
+            "Run of {}: {}",
+            run.repo,
+            shortened(record.run.shown_command(), NAME_BYTES)
+        ));
+        lines.push(match (run.caveat(), run.metrics) {
+            (Some(Caveat::Unset(names)), _) => format!("  Counts as not run: {names} unset"),
+            (Some(Caveat::Partial), Some(metrics)) => format!("  {metrics}; {duration} (partial)"),
+            (None, Some(metrics)) => format!("  {metrics}; {duration}"),
+            _ => format!("  Test counts unknown; {duration}"),
+        });
+    } else {
+        lines.push(format!("Run of {}: none", run.repo));
+    }
+    lines.extend(
+        run.unexplained
+            .iter()
+            .map(|issue| format!("  {}", issue.description)),
+    );
+    let explanation = run.explanation.iter().map(ToString::to_string);
+    lines.extend(explanation.map(|text| format!("  {}", shortened(text, EVIDENCE_BYTES))));
+    lines
+}
+
+fn describe_cluster(cluster: &Cluster, names_repo: bool) -> Vec<String> {
+    let failure = cluster.first;
+    let mut lines = vec![format!(
+        "Failure {} ({}): {}",
+        failure.cluster,
+        labels(cluster, names_repo).join(", "),
+        shortened(failure.name.clone(), NAME_BYTES)
+    )];
+    let facts = assessment(failure)
+        .into_iter()
+        .map(|(label, value)| (label, shortened(value, EVIDENCE_BYTES)));
+    let assessed: Vec<String> = facts.map(labelled).collect();
+    // The evidence shares the message's room.
+    let room = Room {
+        lines: MESSAGE_LINES,
+        bytes: MESSAGE_BYTES
+            - assessed
+                .iter()
+                .map(String::len)
+                .sum::<usize>()
+                .min(MESSAGE_BYTES)
+                / 3,
+    };
+    lines.extend(assessed);
+    lines.extend(places(failure).into_iter().map(labelled));
+    let message = excerpt(&failure.message, room);
+    lines.extend(message.iter().map(|line| format!("{PREFIX}{line}")));
+    if !cluster.others.is_empty() {
+        let names = cluster
+            .others
+            .iter()
+            .map(|other| shortened(other.name.clone(), NAME_BYTES));
+        lines.push(format!("  Also: {}", text::some_of(names, MOST_NAMESAKES)));
+    }
+    lines.push(format!("  Rerun: {}", failure.rerun));
+    lines
+}
+
+fn labelled((label, value): (&str, String)) -> String {
+    format!("  {label}: {value}")
+}
+
+fn describe_finding(finding: &Issue) -> Vec<String> {
+    let place = finding
+        .location
+        .as_ref()
+        .map_or(finding.repo.clone(), |location| {
+            format!("{}, {location}", finding.repo)
+        });
+    vec![
+        format!("Finding ({}) {}: {place}", finding.severity, finding.kind),
+        format!("  {}", finding.description),
+        format!("  {}", finding.suggestion),
+    ]
+}

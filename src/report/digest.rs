@@ -1,0 +1,251 @@
+//! A result as the files for readers tell it, so that they all tell the same.
+
+use super::tail::{self, TailStyle, Tails};
+use crate::base::text;
+use crate::execute::RunRecord;
+use crate::model::issue::Issue;
+use crate::model::note::Level;
+use crate::plan::Run;
+use crate::workflows::verdict::{
+    Block, BlockGroup, Body, CallResult, Caveat, Cluster, Failure, Gate, Health, Outcome,
+    RunAnalysis,
+};
+
+/// Why `--fail-on regression` let a failed gate through.
+pub const EXCUSE: &str =
+    "The gate failed, but --fail-on regression excuses it: every failure is shown to be old.";
+
+pub struct Digest<'a> {
+    pub standing: Standing,
+    /// What the standing rests on: a sentence, then any hints.
+    pub explanation: String,
+    /// `None` unless the call came to a gate result.
+    pub status: Option<Health>,
+    /// The gate is green or excused, and yet the exit code is 4.
+    pub is_refused: bool,
+    pub runs: Vec<RunDigest<'a>>,
+    pub clusters: Vec<Cluster<'a>>,
+    pub findings: &'a [Issue],
+    /// What was not run or is unmapped, each with its reason.
+    pub left_out: Vec<String>,
+    pub warnings: Vec<&'a str>,
+}
+
+/// The verdict in a word. Only `Passed` may look green.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Passed,
+    InDoubt,
+    Failed,
+    /// Failed, but let through by `--fail-on regression`.
+    Excused,
+    NothingRan,
+    Stopped,
+    Interrupted,
+}
+
+pub struct RunDigest<'a> {
+    pub block: &'a Block,
+    pub analysis: &'a RunAnalysis,
+    /// What follows its block, if it failed.
+    pub tail: String,
+}
+
+impl<'a> Digest<'a> {
+    pub fn new(result: &'a CallResult, tail_style: TailStyle) -> Self {
+        let warnings = result
+            .notes
+            .iter()
+            .filter(|note| note.level == Level::Warning);
+        let mut digest = Self {
+            standing: Standing::NothingRan,
+            explanation: "No test was run, so nothing is known about this change.".to_owned(),
+            status: None,
+            is_refused: false,
+            runs: Vec::new(),
+            clusters: Vec::new(),
+            findings: &[],
+            left_out: Vec::new(),
+            warnings: warnings.map(|note| &*note.text).collect(),
+        };
+        if let Body::Ran(report) = &result.body {
+            let analysis = &result.analysis;
+            let mut tails = Tails::new(tail_style, report.blocks.len());
+            let run = |(block, analysis)| RunDigest {
+                block,
+                analysis,
+                tail: tail::joined(&tails.after(BlockGroup::alone(block))),
+            };
+            digest.runs = report.blocks.iter().zip(&analysis.runs).map(run).collect();
+            digest.status = result.overall().and(analysis.health());
+            digest.clusters = analysis.clusters();
+            digest.findings = &analysis.findings;
+            let not_run = report.not_run.iter().map(ToString::to_string);
+            digest.left_out = not_run
+                .chain(report.unmapped.iter().map(ToString::to_string))
+                .collect();
+        }
+        digest.conclude(result);
+        digest
+    }
+
+    fn conclude(&mut self, result: &CallResult) {
+        (self.standing, self.explanation) = match (
+            result.verdict().0,
+            &result.body,
+            result.objection(),
+        ) {
+            (Outcome::Interrupted, ..) => (
+                Standing::Interrupted,
+                "A signal ended the call before it had a result.".to_owned(),
+            ),
+            (_, Body::Stopped(stop), _) => (Standing::Stopped, stop.message.clone()),
+            (Outcome::GateFailed, _, Some(objection)) if result.is_excused() => {
+                self.is_refused = true;
+                (
+                    Standing::Failed,
+                    format!(
+                        "{} The failures are excused, but the result is not accepted. {objection}.",
+                        self.damage()
+                    ),
+                )
+            }
+            (Outcome::GateFailed, ..) if result.is_excused() => {
+                (Standing::Excused, format!("{} {EXCUSE}", self.damage()))
+            }
+            (Outcome::GateFailed, ..) => (Standing::Failed, self.damage()),
+            (Outcome::Passed, _, Some(objection)) => {
+                self.is_refused = true;
+                (
+                    Standing::InDoubt,
+                    format!("Every command exited 0, but that is not accepted. {objection}."),
+                )
+            }
+            (Outcome::Passed, ..) if self.left_out.is_empty() => {
+                (Standing::Passed, "Every command exited 0.".to_owned())
+            }
+            (Outcome::Passed, ..) => (
+                Standing::Passed,
+                "Every command that ran exited 0, but not everything was run.".to_owned(),
+            ),
+            (Outcome::GateNoResult | Outcome::Planned | Outcome::Stopped, ..) => return,
+        };
+    }
+
+    fn damage(&self) -> String {
+        let failed = self
+            .runs
+            .iter()
+            .filter(|run| run.block.gate() == Gate::Fail)
+            .count();
+        let runs = format!("{failed} of {} failed", text::count(self.runs.len(), "run"));
+        match self.clusters.iter().map(Cluster::size).sum() {
+            0 => format!("{runs}."),
+            tests => format!(
+                "{runs}: {} with {}.",
+                text::count(tests, "failure"),
+                text::count(self.clusters.len(), "cause")
+            ),
+        }
+    }
+
+    /// Whether the call has a fault that no run and no test accounts for.
+    pub fn has_own_fault(&self) -> bool {
+        self.is_refused
+            || matches!(
+                self.standing,
+                Standing::NothingRan | Standing::Stopped | Standing::Interrupted
+            )
+    }
+
+    pub fn labels(&self, cluster: &Cluster) -> Vec<String> {
+        labels(cluster, self.runs.len() > 1)
+    }
+}
+
+/// How a cluster is classified, in a few short labels.
+pub fn labels(cluster: &Cluster, names_repo: bool) -> Vec<String> {
+    let mut labels = vec![cluster.first.test_type.to_string()];
+    labels.extend((cluster.size() > 1).then(|| format!("{} tests with one cause", cluster.size())));
+    labels.extend(names_repo.then(|| format!("in {}", cluster.repo)));
+    labels
+}
+
+impl Standing {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Passed => "Passed",
+            Self::InDoubt => "In doubt",
+            Self::Failed => "Failed",
+            Self::Excused => "Failed, but excused",
+            Self::NothingRan => "Nothing ran",
+            Self::Stopped => "Stopped",
+            Self::Interrupted => "Interrupted",
+        }
+    }
+}
+
+impl RunDigest<'_> {
+    pub fn repo(&self) -> &str {
+        &self.analysis.repo
+    }
+
+    pub fn command(&self) -> Option<String> {
+        self.block.run().map(Run::shown_command)
+    }
+
+    pub fn record(&self) -> Option<&RunRecord> {
+        self.block.record()
+    }
+
+    pub fn gate(&self) -> &'static str {
+        match self.block.gate() {
+            Gate::Pass => "PASS",
+            Gate::Fail => "FAIL",
+        }
+    }
+
+    /// Why its counts cannot be taken at face value.
+    pub fn caveat(&self) -> Option<String> {
+        Some(match self.analysis.caveat()? {
+            Caveat::Unset(names) => format!("counts as not run: {names} unset"),
+            Caveat::Unknown => "test counts unknown".to_owned(),
+            Caveat::Partial => "partial results".to_owned(),
+        })
+    }
+}
+
+/// A failure's verdict, relation and risk, each with its label. The first two end in their evidence.
+pub fn assessment(failure: &Failure) -> Vec<(&'static str, String)> {
+    let verdict = (failure.judgement.iter()).map(|judgement| {
+        (
+            "Verdict",
+            format!("{}. {}", judgement.verdict, judgement.evidence),
+        )
+    });
+    let relation = format!("{}. {}", failure.relation.kind, failure.relation.evidence);
+    let rest = [
+        ("Relation", relation.trim_end().to_owned()),
+        ("Risk", failure.risk().to_string()),
+    ];
+    verdict.chain(rest).collect()
+}
+
+/// Where a test is, where it failed and what it left behind, each with its label.
+pub fn places(failure: &Failure) -> Vec<(&'static str, String)> {
+    let location = failure.location().map(String::from);
+    let frame = failure
+        .frames
+        .first()
+        .map(ToString::to_string)
+        .filter(|frame| Some(frame) != location.as_ref());
+    let artifacts = failure
+        .artifacts
+        .iter()
+        .map(|path| ("Artefact", path.display().to_string()));
+    let test = location.map(|location| ("Test", location));
+    test.into_iter()
+        .chain(frame.map(|frame| ("Failed at", frame)))
+        .chain(artifacts)
+        .collect()
+}

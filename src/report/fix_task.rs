@@ -1,0 +1,176 @@
+//! Failures as tasks in Markdown, each complete enough to be handed to a person or an agent.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::fmt::{self, Formatter};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::digest::{self, Digest};
+use super::markdown::{code, prose, write_fenced};
+use super::tail::shortened;
+use crate::plan::{Run, TestType};
+use crate::workflows::verdict::{Failure, Verdict};
+
+const SUMMARY_BYTES: usize = 120;
+const MOST_TESTS: usize = 50;
+
+/// The ways in which assertions say which value is which. `left` and `right` do not say it.
+static VALUES: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+    [
+        r"(?im)^\s*expected(?: \w+)?: +(?<expected>.+)\n\s*(?:received|actual|got)(?: \w+)?: +(?<actual>.+)",
+        r"(?m)^(?<actual>.+) !==? (?<expected>.+)$",
+        r"expected (?<actual>.+) to (?:be|(?:deeply |strictly )?equal) (?<expected>.+?)(?: //.*)?(?:\n|$)",
+        r"(?:got|=) (?<actual>.+?)[,;] want (?<expected>.+)",
+        r"(?i)expected:? (?<expected>.+?),? (?:but was|but got|got):? (?<actual>.+)",
+    ]
+    .map(|form| Regex::new(form).expect("the pattern is valid"))
+});
+
+/// Failures with one cause, each with the run that it came from.
+pub struct Task<'a>(Vec<(&'a Run, Cow<'a, Failure>)>);
+
+impl<'a> Task<'a> {
+    /// One for each cluster that is not excused, the highest risk first, and one for each run that failed without any.
+    pub fn all(digest: &Digest<'a>) -> Vec<Self> {
+        let mut failures: Vec<_> = failures(digest)
+            .filter(|(_, failure)| !failure.is_excused())
+            .collect();
+        failures.sort_by_key(|(_, failure)| (failure.cluster, failure.risk()));
+        let clusters = failures
+            .chunk_by(|(_, a), (_, b)| a.cluster == b.cluster)
+            .map(|alike| {
+                Self(
+                    alike
+                        .iter()
+                        .map(|&(run, failure)| (run, Cow::Borrowed(failure)))
+                        .collect(),
+                )
+            });
+        let bare = digest.runs.iter().filter_map(|digest| {
+            let record = digest.block.record()?;
+            let is_bare =
+                digest.analysis.failures.is_empty() && digest.analysis.unexplained.is_some();
+            is_bare.then(|| Self(vec![(&record.run, Cow::Owned(Failure::of_whole(record)))]))
+        });
+        clusters.chain(bare).collect()
+    }
+
+    pub fn render(&self, number: u64, phase: Option<&str>) -> String {
+        let Some((run, first)) = self.0.first() else {
+            return String::new();
+        };
+        let files = self.files();
+        let is_quick = matches!(files.len(), 1 | 2)
+            && self
+                .0
+                .iter()
+                .all(|(_, failure)| failure.test_type != TestType::E2e);
+        let pipeline = if is_quick { "quick" } else { "full" };
+        let summary = shortened(
+            format!("{}: {}", first.name, first.headline()),
+            SUMMARY_BYTES,
+        );
+        let page = fmt::from_fn(|f| {
+            let phase = yaml_scalar(phase.unwrap_or("1"));
+            writeln!(
+                f,
+                "---\nstatus: proposed\ntask: {number:02}\nphase: {phase}"
+            )?;
+            writeln!(f, "fix_type: test\npipeline: {pipeline}\n---\n")?;
+            writeln!(
+                f,
+                "# Test Fix {number:02}: {}\n\n## Files\n",
+                prose(&summary)
+            )?;
+            match &files[..] {
+                [] => writeln!(f, "The trace names no file of {}.", prose(&run.repo)),
+                _ => writeln!(f, "In {}, from the trace:\n", prose(&run.repo)),
+            }?;
+            for file in &files {
+                writeln!(f, "- {}", code(&file.to_string_lossy()))?;
+            }
+            writeln!(f, "\n## Failing tests")?;
+            for (run, failure) in self.0.iter().take(MOST_TESTS) {
+                write_test(f, run, failure)?;
+            }
+            if let more @ 1.. = self.0.len().saturating_sub(MOST_TESTS) {
+                writeln!(f, "\nAnd {more} more with this cause.")?;
+            }
+            writeln!(
+                f,
+                "\n## Expectation\n\nThese tests pass, and all other tests still pass."
+            )
+        });
+        page.to_string()
+    }
+
+    /// The files of the traces, the innermost first. A test's own file stands in for an empty trace.
+    fn files(&self) -> Vec<&Path> {
+        let mut seen = HashSet::new();
+        let traced = self.0.iter().flat_map(|(_, failure)| {
+            let own = failure
+                .file
+                .as_deref()
+                .filter(|_| failure.frames.is_empty());
+            failure.frames.iter().map(|frame| &*frame.file).chain(own)
+        });
+        traced.filter(|file| seen.insert(*file)).collect()
+    }
+}
+
+/// `None` if no failure is pre-existing.
+pub fn baseline_failures(digest: &Digest) -> Option<String> {
+    let old =
+        || failures(digest).filter(|(_, failure)| failure.verdict() == Some(Verdict::PreExisting));
+    let page = fmt::from_fn(|f| {
+        writeln!(
+            f,
+            "# Baseline failures\n\nThese tests failed before the change, so they have no task."
+        )?;
+        writeln!(f, "\n## Failing tests")?;
+        old().try_for_each(|(run, failure)| write_test(f, run, failure))
+    });
+    old().next().map(|_| page.to_string())
+}
+
+fn failures<'a>(digest: &Digest<'a>) -> impl Iterator<Item = (&'a Run, &'a Failure)> {
+    let ran = digest
+        .runs
+        .iter()
+        .filter_map(|digest| Some((digest.block.run()?, digest.analysis)));
+    ran.flat_map(|(run, analysis)| analysis.failures.iter().map(move |failure| (run, failure)))
+}
+
+fn write_test(f: &mut Formatter, run: &Run, failure: &Failure) -> fmt::Result {
+    writeln!(f, "\n### {}\n", code(&failure.name))?;
+    for (label, place) in digest::places(failure) {
+        writeln!(f, "- {label}: {}", code(&place))?;
+    }
+    if let Some(found) = VALUES
+        .iter()
+        .find_map(|form| form.captures(&failure.message))
+    {
+        writeln!(f, "- Expected: {}", code(found["expected"].trim()))?;
+        writeln!(f, "- Actual: {}", code(found["actual"].trim()))?;
+    }
+    for (label, value) in digest::assessment(failure) {
+        writeln!(f, "- {label}: {}", prose(&value))?;
+    }
+    let folder = code(&run.shown_folder().to_string_lossy());
+    writeln!(f, "- Rerun: {}, in {folder}\n", code(&failure.rerun))?;
+    write_fenced(f, "", &failure.message)
+}
+
+fn yaml_scalar(text: &str) -> String {
+    let is_plain = text.starts_with(char::is_alphanumeric)
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_. ".contains(c));
+    match is_plain {
+        true => text.to_owned(),
+        false => serde_json::Value::from(text).to_string(),
+    }
+}

@@ -1,0 +1,94 @@
+//! The result as annotations: workflow commands that GitHub Actions reads from stderr.
+
+use std::path::Path;
+
+use super::clean;
+use super::digest::{Digest, Standing, assessment};
+use super::tail::shortened;
+use crate::model::issue::{Issue, Position, Severity};
+use crate::workflows::verdict::{Explanation, Failure};
+
+/// GitHub cuts off longer titles and messages.
+const TITLE_BYTES: usize = 250;
+const MESSAGE_BYTES: usize = 4000;
+
+/// One line for each cluster, each failure that no test explains, and each finding.
+pub fn annotations(digest: &Digest, workspace: Option<&Path>) -> String {
+    let mut lines = String::new();
+    let is_excused = digest.standing == Standing::Excused;
+    let level = if is_excused { "warning" } else { "error" };
+    if digest.has_own_fault() || is_excused {
+        let title = format!("regress: {}", digest.standing.title());
+        lines += &command(level, "", &title, &digest.explanation);
+    }
+    let place = |issue: &Issue| place(issue, digest, workspace).unwrap_or_default();
+    for cluster in &digest.clusters {
+        let failure = cluster.first;
+        let verdict = failure.verdict().map(|verdict| verdict.to_string());
+        let labels: Vec<String> = verdict.into_iter().chain(digest.labels(cluster)).collect();
+        let title = format!("{} ({})", failure.name, labels.join(", "));
+        let assessed: String = (assessment(failure).iter())
+            .map(|(label, value)| format!("{label}: {value}\n"))
+            .collect();
+        // A long message must not push out what follows it.
+        let cause = shortened(failure.message.clone(), MESSAGE_BYTES / 2);
+        let message = format!("{cause}\n\n{assessed}Rerun: {}", failure.rerun);
+        lines += &command(level, &place(&cluster.issue()), &title, &message);
+    }
+    for run in &digest.runs {
+        // Otherwise a failure that is not excused says why the run counts.
+        if let Some(why @ Explanation::Lacking(_)) = &run.analysis.explanation
+            && run.analysis.failures.iter().all(Failure::is_excused)
+        {
+            lines += &command(
+                "error",
+                "",
+                &format!("{} failed", run.repo()),
+                &why.to_string(),
+            );
+        }
+        if let Some(issue) = &run.analysis.unexplained {
+            let message = format!("{}\n\n{}", issue.description, run.tail);
+            lines += &command("error", "", &format!("{} failed", run.repo()), &message);
+        }
+    }
+    for finding in digest.findings {
+        let level = match finding.severity {
+            Severity::Critical => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "notice",
+        };
+        let title = format!("{} in {}", finding.kind, finding.repo);
+        let message = format!("{}\n{}", finding.description, finding.suggestion);
+        lines += &command(level, &place(finding), &title, &message);
+    }
+    lines
+}
+
+/// The `file` and `line` properties, each followed by a comma.
+fn place(issue: &Issue, digest: &Digest, workspace: Option<&Path>) -> Option<String> {
+    let Position { file, line } = issue.location.as_ref()?;
+    let line = line.map_or(String::new(), |line| format!("line={line},"));
+    let in_workspace = || {
+        let run = digest.runs.iter().find(|run| run.repo() == issue.repo)?;
+        let path = crate::base::files::normalize(&run.block.root().join(file));
+        Some(path.strip_prefix(workspace?).ok()?.display().to_string())
+    };
+    let file = in_workspace().unwrap_or_else(|| file.display().to_string());
+    Some(format!("file={},{line}", property(&file)))
+}
+
+fn command(level: &str, place: &str, title: &str, message: &str) -> String {
+    let title = property(&shortened(title.to_owned(), TITLE_BYTES));
+    let message = shortened(message.trim().to_owned(), MESSAGE_BYTES);
+    let lines: Vec<String> = message.lines().map(data).collect();
+    format!("::{level} {place}title={title}::{}\n", lines.join("%0A"))
+}
+
+fn data(line: &str) -> String {
+    clean::harmless(line).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,21 @@
+//! One file per output format, all from the same result.
+
+pub mod analysis;
+pub mod clean;
+pub mod columns;
+pub mod digest;
+pub mod dry_run;
+pub mod errand;
+mod failures;
+pub mod fix_task;
+pub mod github;
+pub mod html;
+pub mod json;
+pub mod junit;
+pub mod markdown;
+mod markup;
+pub mod palette;
+pub mod summary;
+pub mod tail;
+pub mod terminal;
+pub mod text;

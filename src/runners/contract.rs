@@ -1,0 +1,138 @@
+//! What every test runner can be asked.
+
+use std::io;
+use std::path::Path;
+
+use super::listing::{Indivisible, Listing};
+use super::{Intent, Profile, Selection};
+use crate::base::shell::Word;
+use crate::model::target::{Placement, Target};
+use crate::runners::arguments::Arguments;
+use crate::runners::{Call, Chore, Invocation, Probe, RunnerCall, TestCase, summary};
+use crate::source::language::Language;
+
+/// A test runner. A [`Profile`] alone is one; a runner with rules of its own overrides methods.
+pub trait Runner: Sync + std::fmt::Debug {
+    fn profile(&self) -> &Profile;
+
+    /// If `call` starts this runner, the number of words that come before its arguments.
+    fn recognize(&self, call: &Call) -> Option<usize> {
+        self.profile()
+            .commands
+            .iter()
+            .find_map(|command| call.starts_with(command))
+    }
+
+    /// What a call is for, or the chore that it is instead of a test run.
+    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        self.profile().intent_by_options(arguments)
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        self.profile().selection_by_options(call, arguments)
+    }
+
+    /// Whether the options of `suite` take `file` out, although its paths hold it.
+    fn switches_off(&self, _suite: &RunnerCall, _file: &Path) -> bool {
+        false
+    }
+
+    /// Whether its settings hold `suite` to a coverage threshold.
+    fn has_threshold(&self, _suite: &RunnerCall) -> bool {
+        false
+    }
+
+    /// Whether `suite` could run `target`, whatever paths it is given now.
+    fn takes(&self, _suite: &RunnerCall, target: &Target) -> bool {
+        target.placement == Placement::Separate
+            && Language::of(&target.file) == Some(self.profile().language)
+    }
+
+    /// Calls that run `targets`, which are sorted, and no others. A target that none of them holds is refused.
+    fn narrow(&self, _suite: &RunnerCall, _targets: &[&Target]) -> Vec<Narrowed> {
+        Vec::new()
+    }
+
+    /// How to ask the runner what `suite` would run. The call may use files in `folder`.
+    fn listing(&self, _suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
+        Err(Indivisible::Unlisted(self.profile().name()))
+    }
+
+    /// The call that loads all that `suite` does, and runs no test of `files`. `None` where files share no process.
+    fn leaving_out(
+        &self,
+        _suite: &RunnerCall,
+        _files: &[&Path],
+    ) -> Option<Result<Vec<Word>, Indivisible>> {
+        None
+    }
+
+    /// The call, changed so that it does not stop at the first failure. `None` if it would not, or cannot be told not to.
+    fn going_on(&self, _suite: &RunnerCall) -> Option<Vec<Word>> {
+        None
+    }
+
+    /// The call, changed so that the `failed` tests do not run and its [`Invocation::final_check`] has its say.
+    fn passing_over(&self, _suite: &RunnerCall, _failed: &[&TestCase]) -> Option<Vec<Word>> {
+        None
+    }
+
+    /// Arranges for the runner to report its results. That must change neither what runs nor the exit status.
+    fn ask(&self, _probe: &mut Probe) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// One invocation for each time that the runner was started.
+    fn read(&self, _probe: &Probe) -> Vec<Invocation> {
+        Vec::new()
+    }
+
+    /// Whether `test`, which is in the file of `target`, is one that `target` asks for.
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        target.test.as_ref().is_none_or(|name| {
+            [&*name.identity, name.selector_or_identity()].contains(&test.selector_or_name())
+        })
+    }
+
+    fn is(&self, other: &dyn Runner) -> bool {
+        self.profile().name() == other.profile().name()
+    }
+
+    /// How many tests ran, if `line` is a summary of this runner's.
+    fn tests_run(&self, line: &str) -> Option<u64> {
+        self.profile()
+            .summaries
+            .iter()
+            .filter_map(|pattern| {
+                // "0 failed" says nothing of how many ran.
+                summary::count(line, pattern)
+                    .filter(|count| *count > 0 || !pattern.starts_with("{} fail"))
+            })
+            .max()
+    }
+}
+
+/// One call of a runner that selects some tests.
+#[derive(Debug)]
+pub struct Narrowed {
+    /// The whole call. If it starts with the suite's own words, the rest can be appended to the user's command.
+    pub words: Vec<Word>,
+    pub targets: Vec<Target>,
+    /// The enclosing module, package or suite that runs, where the targets alone cannot.
+    pub widened_to: Option<String>,
+}
+
+impl Narrowed {
+    /// `words` and then `added`, which run exactly `targets`.
+    pub(super) fn exact(
+        words: Vec<Word>,
+        added: impl IntoIterator<Item = Word>,
+        targets: &[&Target],
+    ) -> Self {
+        Self {
+            words: words.into_iter().chain(added).collect(),
+            targets: targets.iter().copied().cloned().collect(),
+            widened_to: None,
+        }
+    }
+}

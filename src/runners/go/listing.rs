@@ -1,0 +1,61 @@
+//! The packages of a call of `go test`. Those without tests count too: the call compiles and vets them.
+
+use super::{narrow, options, source};
+use crate::base::files;
+use crate::base::shell::Word;
+use crate::base::words::lists;
+use crate::runners::RunnerCall;
+use crate::runners::arguments::Argument;
+use crate::runners::listing::{Indivisible, Inventory, Listing, Unit};
+
+const MARK: &str = "package\t";
+const TEMPLATE: &str = r#"package{{"\t"}}{{.Dir}}{{range .TestGoFiles}}{{"\t"}}{{.}}{{end}}{{range .XTestGoFiles}}{{"\t"}}{{.}}{{end}}"#;
+
+pub fn of(suite: &RunnerCall) -> Result<Listing, Indivisible> {
+    if suite.call.starts_with("go test").is_none() {
+        return Err(Indivisible::Unlisted("a wrapper of `go test`"));
+    }
+    let packages = narrow::Parted::of(suite, "").packages;
+    // A word that was taken for an option's value may be a package after all.
+    let is_unclear = |word: &&Word| !packages.contains(word) || word.text.ends_with(".go");
+    if let Some(word) = suite.arguments.operands().find(is_unclear) {
+        return Err(Indivisible::Argument(word.text.clone()));
+    }
+    let mut words = suite.without(
+        |argument| !matches!(argument, Argument::Option { name, .. } if lists(options::BUILD, name)),
+    );
+    words[1] = Word::literal("list");
+    words.extend(["-f", TEMPLATE].map(Word::literal));
+    words.extend(packages);
+    Ok(Listing {
+        select: Some(select),
+        ..Listing::new(words, read)
+    })
+}
+
+fn read(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+    let is_filtered = suite.arguments.values(options::NAME_FILTERS).count() > 0;
+    let unit = |line: &str| {
+        let mut fields = line.split('\t');
+        let dir = files::real_path(fields.next()?.as_ref());
+        let tests: Vec<_> = fields.map(|name| dir.join(name)).collect();
+        let has_test = |file| (source::tests_in(file).iter()).any(|it| it.name.starts_with("Test"));
+        // A `TestMain` may well leave without running any.
+        let has_main = |file| {
+            let text = files::read_text(file).ok().flatten();
+            text.is_none_or(|text| text.contains("TestMain"))
+        };
+        let tests = || tests.iter().map(|file| &**file);
+        let has_tests = !is_filtered && tests().any(has_test) && !tests().any(has_main);
+        dir.starts_with(super::folder(suite))
+            .then(|| Unit::at(dir, has_tests))
+    };
+    let lines = answer.lines().filter_map(|line| line.strip_prefix(MARK));
+    lines.map(unit).collect()
+}
+
+fn select(suite: &RunnerCall, units: &[&Unit]) -> Vec<Vec<Word>> {
+    let narrow::Parted { front, back, .. } = narrow::Parted::of(suite, "");
+    let packages = units.iter().map(|unit| narrow::package(suite, &unit.path));
+    vec![front.into_iter().chain(packages).chain(back).collect()]
+}

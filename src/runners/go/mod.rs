@@ -1,0 +1,196 @@
+//! `go test`.
+
+mod listing;
+mod narrow;
+mod options;
+pub mod relay;
+mod results;
+mod source;
+mod trace;
+mod verbose;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use self::options::spellings;
+use super::listing::{Indivisible, Listing};
+use super::stopping::Stop;
+use super::{Choice, Intent, Narrowed, Profile, Runner};
+use crate::base::shell::Word;
+use crate::model::target::Target;
+use crate::runners::arguments::Arguments;
+use crate::runners::{Call, Chore, Invocation, Probe, RunnerCall, Selection, TestCase};
+use crate::source::language::Language;
+use crate::source::language::test_files::is_go_test;
+
+#[derive(Debug)]
+pub struct Go;
+
+const PROFILE: Profile = Profile {
+    valued: concat!(
+        "-C --format -f --junitfile --jsonfile --packages ",
+        spellings!(
+            "run" "skip" "bench" "benchtime" "fuzz" "fuzztime" "list" "tags" "count" "timeout" "parallel" "p" "cpu"
+            "shuffle" "covermode" "coverpkg" "coverprofile" "cpuprofile" "memprofile" "ldflags" "gcflags" "mod"
+            "modfile" "vet" "exec" "o" "outputdir" "trace" "blockprofile" "mutexprofile" "overlay" "toolexec"
+            "asmflags" "pgo"
+        )
+    ),
+    filters: spellings!("run" "skip" "short"),
+    extras: options::TAGS,
+    watch: "--watch",
+    update: spellings!("update"),
+    idle: spellings!("c" "list" "n"),
+    measuring: spellings!("fuzz"),
+    known_as: "gotestsum",
+    name_filters: options::RUN,
+    modes: "-race --race",
+    ..Profile::new(
+        Language::Go,
+        &[
+            "go test",
+            "gotestsum",
+            "go tool gotestsum",
+            "gotest",
+            "richgo test",
+        ],
+    )
+};
+
+const STOP: Stop = Stop {
+    settings: options::FAILFAST,
+    variable: Some("GOFLAGS"),
+    ..Stop::by(options::FAILFAST)
+};
+
+/// Whether a call of this runner goes through gotestsum, which has options of its own and tests `./...` by default.
+fn is_gotestsum(call: &Call) -> bool {
+    let mut commands = PROFILE.commands.iter();
+    commands.any(|command| command.ends_with("gotestsum") && call.starts_with(command).is_some())
+}
+
+/// Where go runs.
+fn folder(suite: &RunnerCall) -> PathBuf {
+    suite
+        .call
+        .scope
+        .path(suite.arguments.values("-C").next().unwrap_or("."))
+}
+
+impl Runner for Go {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        // Beside `-bench`, a `-run` is there to keep the tests from running.
+        if arguments
+            .values(options::RUN)
+            .last()
+            .is_some_and(|pattern| {
+                matches!(pattern, "^$" | "NONE" | "-") || arguments.has(spellings!("bench"))
+            })
+        {
+            return Err(Chore::Build);
+        }
+        PROFILE.intent_by_options(arguments)
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let mut packages: Vec<&str> = arguments
+            .operands()
+            .map(|word| word.text.as_str())
+            .collect();
+        if packages.is_empty() && !is_gotestsum(call) {
+            packages.push(".");
+        }
+        // An import path or a computed list may be any package.
+        let is_plain = call.scope.dir_is_known
+            && packages
+                .iter()
+                .all(|package| package.starts_with('.') && !package.contains('$'));
+        let files = |package: &&str| {
+            call.scope
+                .in_dir(arguments.values("-C").next().unwrap_or("."))
+                .path(
+                    package
+                        .strip_suffix("...")
+                        .map_or(format!("{package}/*.go"), str::to_owned),
+                )
+        };
+        let mut by_options = PROFILE.selection_by_options(call, arguments);
+        // Calls are compared by these.
+        for choice in by_options.filters.iter_mut().chain(&mut by_options.extras) {
+            if let Choice::Option { name, .. } = choice {
+                *name = options::usual_spelling(name);
+            }
+        }
+        Selection {
+            paths: packages.iter().filter(|_| is_plain).map(files).collect(),
+            stops_at_nested_projects: call.scope.dir_is_known
+                && call.scope.path("go.mod").exists()
+                && (is_plain || !call.scope.path("go.work").exists()),
+            ..by_options
+        }
+    }
+
+    fn switches_off(&self, suite: &RunnerCall, file: &Path) -> bool {
+        let mut tags = suite
+            .arguments
+            .values(options::TAGS)
+            .flat_map(|tags| tags.split([',', ' ']));
+        tags.any(|tag| source::is_built_without(file, tag))
+    }
+
+    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+        let dir = folder(suite);
+        let is_in_reach = source::above(&target.file, "go.mod") == source::above(&dir, "go.mod")
+            || source::above(&dir, "go.work").is_some();
+        is_go_test(&target.file) && is_in_reach
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        narrow::calls(suite, targets)
+    }
+
+    fn listing(&self, suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
+        listing::of(suite)
+    }
+
+    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+        if is_gotestsum(&suite.call) {
+            // Its own options come before go's, so there is no sure place for one more.
+            return Some(STOP.without_options(suite)).filter(|words| *words != suite.call.words);
+        }
+        STOP.undone(suite, "-failfast=false")
+    }
+
+    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        narrow::passing_over(suite, failed)
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        relay::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        results::read(probe)
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        let holds = |name: &String| {
+            test.name
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        target
+            .test
+            .as_ref()
+            .is_none_or(|wanted| narrow::names_of(wanted).iter().any(holds))
+    }
+
+    fn tests_run(&self, line: &str) -> Option<u64> {
+        let ran_none = line.ends_with("[no test files]") || line.ends_with("[no tests to run]");
+        (ran_none || line.starts_with("ok ")).then_some(u64::from(!ran_none))
+    }
+}

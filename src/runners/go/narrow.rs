@@ -1,0 +1,241 @@
+//! The calls of `go test` that run just some tests. Go selects by package and name, never by file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::options::{self, spellings};
+use super::source;
+use crate::base::shell::Word;
+use crate::base::words::lists;
+use crate::model::target::{Target, TestName};
+use crate::runners::arguments::Argument;
+use crate::runners::{Narrowed, RunnerCall, TestCase};
+
+/// Options after which a word is surely no value.
+const SWITCHES: &str = spellings!(
+    "v" "race" "short" "cover" "failfast" "json" "a" "x" "msan" "asan" "trimpath" "benchmem" "fullpath"
+);
+
+/// Packages that can share one `-run`.
+#[derive(Default)]
+struct Group<'a> {
+    packages: Vec<&'a Path>,
+    targets: Vec<&'a Target>,
+    wanted: BTreeSet<String>,
+    /// The other tests of these packages.
+    unwanted: BTreeSet<String>,
+}
+
+pub fn calls(suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+    let mut by_package: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
+    for target in targets {
+        by_package
+            .entry(target.file.parent().unwrap_or(&target.file))
+            .or_default()
+            .push(target);
+    }
+    let mut groups: Vec<Group> = Vec::new();
+    for (package, targets) in by_package {
+        let wanted: BTreeSet<String> = targets.iter().flat_map(|target| names(target)).collect();
+        let unwanted: BTreeSet<String> = source::tests_of_package(package)
+            .into_iter()
+            .map(|test| test.name)
+            .filter(|name| !wanted.contains(name))
+            .collect();
+        let reaches = |names: &BTreeSet<String>, others: &BTreeSet<String>| {
+            names.iter().any(|name| others.contains(top_level(name)))
+        };
+        match groups
+            .iter_mut()
+            .find(|group| !reaches(&group.wanted, &unwanted) && !reaches(&wanted, &group.unwanted))
+        {
+            Some(group) => {
+                group.packages.push(package);
+                group.targets.extend(targets);
+                group.wanted.extend(wanted);
+                group.unwanted.extend(unwanted);
+            }
+            None => groups.push(Group {
+                packages: vec![package],
+                targets,
+                wanted,
+                unwanted,
+            }),
+        }
+    }
+    groups
+        .iter()
+        .map(|group| Narrowed::exact(words(suite, group), [], &group.targets))
+        .collect()
+}
+
+/// The call that runs the packages in which a `TestMain` has seen one of the `failed` tests, without those.
+pub fn passing_over(suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    let folders: BTreeSet<&Path> = (failed.iter())
+        .filter_map(|test| test.file.as_ref()?.parent())
+        .collect();
+    let has_main = |folder: &&Path| source::tests_behind_main(folder, "").is_some();
+    let packages = Vec::from_iter(
+        folders
+            .into_iter()
+            .filter(has_main)
+            .map(|dir| package(suite, dir)),
+    );
+    let names = failed.iter().map(|test| top_level(&test.name).to_owned());
+    let mut skipped = vec![pattern(&names.collect())];
+    let own = suite.arguments.values(options::SKIP).last();
+    skipped.extend(own.filter(|own| !own.is_empty()).map(str::to_owned));
+    let Parted { front, back, .. } = Parted::of(suite, &format!("{} --packages", options::SKIP));
+    let skip = ["-skip", &skipped.join("|")].map(Word::literal).to_vec();
+    (!packages.is_empty()).then(|| [front, packages, skip, back].concat())
+}
+
+pub fn top_level(name: &str) -> &str {
+    name.split('/').next().unwrap_or(name)
+}
+
+fn names(target: &Target) -> Vec<String> {
+    match &target.test {
+        Some(test) => names_of(test),
+        None => source::tests_in(&target.file)
+            .into_iter()
+            .map(|test| test.name)
+            .collect(),
+    }
+}
+
+/// Reads `TestPay/in full`, `shop.TestPay` or `-run '^(TestPay|TestRefund)$'`.
+pub fn names_of(test: &TestName) -> Vec<String> {
+    let names_a_test = |selector: &&String| {
+        let marks = ["-run", "^", "Test", "Example", "Fuzz"];
+        !selector.ends_with(".go") && marks.iter().any(|mark| selector.contains(mark))
+    };
+    let Some(selector) = test.selector.as_ref().filter(names_a_test) else {
+        return vec![from_test_name(&test.identity)];
+    };
+    let (true, pattern) = selector
+        .split_once("-run")
+        .map_or((selector.starts_with('^'), &**selector), |(_, rest)| {
+            (true, rest)
+        })
+    else {
+        return vec![from_test_name(selector)];
+    };
+    let pattern = pattern
+        .trim_start_matches(['=', ' '])
+        .split(" .")
+        .next()
+        .unwrap_or_default();
+    pattern
+        .replace(['^', '$', '(', ')', '\'', '"', '\\'], "")
+        .split('|')
+        .map(from_test_name)
+        .collect()
+}
+
+fn from_test_name(text: &str) -> String {
+    let starts = ["Test", "Example", "Fuzz"]
+        .into_iter()
+        .flat_map(|prefix| text.match_indices(prefix))
+        .map(|(at, _)| at);
+    let start = starts
+        .filter(|&at| at == 0 || text[..at].ends_with(['.', ':', ' ']))
+        .min()
+        .unwrap_or(0);
+    text[start..].trim().replace(' ', "_")
+}
+
+fn pattern(names: &BTreeSet<String>) -> String {
+    let (subtests, tests): (Vec<&String>, Vec<&String>) =
+        names.iter().partition(|name| name.contains('/'));
+    let anchored = |part: &str| format!("^{}$", regex::escape(part));
+    let tests = match &tests[..] {
+        [] if !subtests.is_empty() => None,
+        [only] => Some(anchored(only)),
+        several => Some(format!(
+            "^({})$",
+            several
+                .iter()
+                .map(|name| regex::escape(name))
+                .collect::<Vec<_>>()
+                .join("|")
+        )),
+    };
+    let subtests = subtests
+        .iter()
+        .map(|name| name.split('/').map(anchored).collect::<Vec<_>>().join("/"));
+    tests
+        .into_iter()
+        .chain(subtests)
+        .collect::<Vec<_>>()
+        .join("|")
+}
+
+/// A call's words. The packages come before the project's options, since go reads none after an option that it does not know.
+pub struct Parted {
+    pub front: Vec<Word>,
+    pub packages: Vec<Word>,
+    pub back: Vec<Word>,
+}
+
+impl Parted {
+    /// Without the options in `dropped`.
+    pub fn of(suite: &RunnerCall, dropped: &str) -> Self {
+        let is_gotestsum = super::is_gotestsum(&suite.call);
+        let mut front = suite.without(|_| true);
+        let (mut packages, mut back) = (Vec::new(), Vec::new());
+        let (mut is_front, mut is_for_tests, mut may_be_value) = (is_gotestsum, false, false);
+        for (argument, words) in suite.arguments.iter() {
+            match argument {
+                _ if is_for_tests => back.extend_from_slice(words),
+                Argument::Separator if is_front => is_front = false,
+                Argument::Option { name, .. } if lists(dropped, name) => {}
+                Argument::Option { name, .. } if is_front || name == "-C" => {
+                    front.extend_from_slice(words)
+                }
+                Argument::Operand(word)
+                    if !may_be_value || word.text.ends_with("...") || word == "." =>
+                {
+                    packages.push(word.clone())
+                }
+                _ if is_front => front.extend_from_slice(words),
+                _ => {
+                    is_for_tests = words
+                        .iter()
+                        .any(|word| lists("-args --args --", &word.text));
+                    back.extend_from_slice(words);
+                }
+            }
+            may_be_value = matches!(argument, Argument::Option { name, value: None } if !lists(SWITCHES, name));
+        }
+        front.extend(is_gotestsum.then(|| Word::literal("--")));
+        Self {
+            front,
+            packages,
+            back,
+        }
+    }
+}
+
+/// The package in `dir`, as an argument.
+pub fn package(suite: &RunnerCall, dir: &Path) -> Word {
+    let relative = crate::base::files::relative(dir, &super::folder(suite));
+    let is_dotted = relative.starts_with(".") || relative.starts_with("..");
+    let path = if is_dotted {
+        relative
+    } else {
+        Path::new(".").join(relative)
+    };
+    Word::literal(&path.to_string_lossy())
+}
+
+fn words(suite: &RunnerCall, group: &Group) -> Vec<Word> {
+    let Parted {
+        mut front, back, ..
+    } = Parted::of(suite, &format!("{} --packages", options::RUN));
+    front.extend(group.packages.iter().map(|dir| package(suite, dir)));
+    front.extend(["-run", &pattern(&group.wanted)].map(Word::literal));
+    // Any count keeps go from replaying an earlier result.
+    front.extend((!suite.arguments.has(options::COUNT)).then(|| Word::literal("-count=1")));
+    [front, back].concat()
+}

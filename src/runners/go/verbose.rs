@@ -1,0 +1,73 @@
+//! Keeps `testing.Verbose()` false in tests. `-json` turns it on, and go has no option to part the two.
+//!
+//! The compiler gets an overlay: a copy of each test file that asks, with the same lines. The project is not touched.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::source;
+use crate::base::files;
+use crate::source::language::test_files::is_go_test;
+
+const QUESTION: &str = "testing.Verbose()";
+
+/// The option that makes it so for the tests which go sees from `dir`, if any of them asks. Its files go into `scratch`.
+pub fn overlay(dir: &Path, scratch: &Path) -> Option<OsString> {
+    let mut replaced = BTreeMap::new();
+    for (_, module) in source::modules(dir) {
+        let walk = ignore::WalkBuilder::new(module)
+            .filter_entry(|entry| {
+                !["vendor", "node_modules", "testdata"]
+                    .iter()
+                    .any(|name| entry.file_name() == *name)
+            })
+            .build();
+        for file in walk
+            .flatten()
+            .map(ignore::DirEntry::into_path)
+            .filter(|file| is_go_test(file))
+        {
+            if let Some(text) = answered(&files::text_or_empty(&file)) {
+                let copy = scratch.join(replaced.len().to_string());
+                fs::create_dir_all(scratch)
+                    .and_then(|()| fs::write(&copy, text))
+                    .ok()?;
+                replaced.insert(file, copy);
+            }
+        }
+    }
+    let list = scratch.join("overlay.json");
+    let json = serde_json::to_string(&BTreeMap::from([("Replace", &replaced)])).ok()?;
+    (!replaced.is_empty()).then(|| fs::write(&list, json).ok())??;
+    let mut option = OsString::from("-overlay=");
+    option.push(list);
+    Some(option)
+}
+
+/// `source` with each question answered, if it has any.
+fn answered(source: &str) -> Option<String> {
+    static CALL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(&format!(r"{}|[\w.]*testing\.Verbose\(\)", source::PROSE)).ok()
+    });
+    let answer = |found: &Captures| match &found[0] {
+        QUESTION => format!("({QUESTION} && false)"),
+        other => other.to_owned(),
+    };
+    let pattern = source.contains(QUESTION).then(|| CALL.as_ref())??;
+    Some(pattern.replace_all(source, answer).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_calls_are_answered() {
+        let source = "if !testing.Verbose() { a(\"testing.Verbose()\", mytesting.Verbose()) } // testing.Verbose()";
+        let wanted = source.replacen("testing.Verbose()", "(testing.Verbose() && false)", 1);
+        assert_eq!(super::answered(source), Some(wanted));
+    }
+}

@@ -1,0 +1,197 @@
+//! Bun's own runner.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+
+use super::names;
+use super::syntax::Syntax;
+use crate::base::files;
+use crate::base::shell::Word;
+use crate::model::target::Target;
+use crate::runners::arguments::Arguments;
+use crate::runners::results::junit::Case;
+use crate::runners::results::{FailureText, message};
+use crate::runners::stopping::Stop;
+use crate::runners::{
+    Call, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, Status, TestCase,
+    javascript,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Bun;
+
+const PROFILE: Profile = Profile {
+    valued: "-t --test-name-pattern --timeout --preload --rerun-each --reporter --reporter-outfile --coverage-reporter --coverage-dir \
+        -r --require --import --env-file --cwd --seed --retry --max-concurrency --conditions --tsconfig-override -d --define \
+        --path-ignore-patterns --shard --grep",
+    filters: "-t --test-name-pattern --only",
+    watch: "--watch --hot",
+    update: "-u --update-snapshots",
+    imports: &["bun:test"],
+    summaries: &["Ran {} test"],
+    name_filters: "-t --test-name-pattern --grep",
+    sharding: "--shard",
+    ..Profile::new(Language::JavaScript, &["bun test"])
+};
+
+const SYNTAX: Syntax = Syntax {
+    rivals: "--shard --changed",
+    ..Syntax::PLAIN
+};
+
+const STOP: Stop = Stop {
+    settings: "bail",
+    files: "bunfig.toml",
+    ..Stop::by("--bail")
+};
+
+fn is_configured(suite: &RunnerCall, setting: &str) -> bool {
+    let settings = files::read_text(&suite.call.scope.path("bunfig.toml"));
+    settings
+        .ok()
+        .flatten()
+        .is_some_and(|text| text.contains(setting))
+}
+
+fn test_of(case: Case, dir: &Path) -> TestCase {
+    // The outermost suite is the file.
+    let groups = case.suites.iter().skip(1).map(|group| group.name.as_str());
+    let titles: Vec<&str> = groups.chain([case.test.name.as_str()]).collect();
+    let (name, selector) = (titles.join(" > "), Some(titles.join(" ")));
+    // The second is a `beforeAll` or `afterAll` hook.
+    let outside_tests =
+        ["(unhandled error)", "(unnamed)"].contains(&&*case.test.name) && case.test.has_failed();
+    let mut test = case.into_test(dir);
+    let mut errors = errors_in(&test.trace).into_iter();
+    if let Some(first) = errors.next() {
+        test.trace = first.trace;
+        test.later_failures.extend(errors);
+    }
+    TestCase {
+        name,
+        selector,
+        outside_tests,
+        status: if outside_tests {
+            Status::Error
+        } else {
+            test.status
+        },
+        ..test
+    }
+}
+
+/// Bun gives all of a test's errors as one text, in which a blank line follows each stack.
+fn errors_in(text: &str) -> Vec<FailureText> {
+    let ends_in_frame =
+        |part: &str| (part.lines().last()).is_some_and(|it| it.starts_with("      at "));
+    let mut traces: Vec<String> = Vec::new();
+    for part in text.split("\n\n") {
+        match traces.last_mut().filter(|trace| !ends_in_frame(trace)) {
+            Some(trace) => trace.extend(["\n\n", part]),
+            None => traces.push(part.to_owned()),
+        }
+    }
+    let failure = |trace: String| FailureText {
+        message: message::without_stack(&trace),
+        trace,
+    };
+    traces.into_iter().map(failure).collect()
+}
+
+/// Bun writes no report if it finds no test file, and only its output tells that from a test that ends the process.
+fn note_empty_runs(probe: &Probe, invocations: &mut [Invocation]) {
+    const SIGNS: [&str; 4] = [
+        "No tests found!",
+        "did not match any test files",
+        "0 test files matching",
+        "Ran 0 tests across",
+    ];
+    let mut unreported = Vec::from_iter(invocations.iter_mut().filter(|it| !it.finished));
+    let is_sign = |line: &String| SIGNS.iter().any(|sign| line.contains(sign));
+    if !unreported.is_empty() && probe.output_lines().filter(is_sign).count() >= unreported.len() {
+        unreported.iter_mut().for_each(|it| it.finished = true);
+    }
+}
+
+/// Bun ends with `process.exitCode` only if all tests pass. A preloaded script is its global teardown.
+fn may_set_status(probe: &Probe, invocation: &Invocation) -> bool {
+    let preloads = |suite: &RunnerCall| {
+        suite.arguments.has("--preload -r --require --import") || is_configured(suite, "preload")
+    };
+    let test_files = BTreeSet::from_iter(invocation.tests.iter().flat_map(|test| &test.file));
+    probe.suites_of(&Bun).any(preloads)
+        || (test_files.iter()).any(|file| files::text_or_empty(file).contains("process.exitCode"))
+}
+
+impl Runner for Bun {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        SYNTAX.selection(self.profile(), call, arguments)
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |batch: names::Batch| {
+            let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
+            words.extend(batch.filter("-t"));
+            // Any other spelling is a part of a name.
+            let files = javascript::file_words(suite, &batch.targets)
+                .into_iter()
+                .map(javascript::dotted);
+            Narrowed::exact(words, files, &batch.targets)
+        };
+        names::batches(targets, names::exactly)
+            .into_iter()
+            .map(call)
+            .collect()
+    }
+
+    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let others = names::all_but(
+            failed
+                .iter()
+                .map(|test| names::whole(test.selector_or_name())),
+        );
+        (!suite.arguments.has(PROFILE.name_filters))
+            .then(|| suite.with_options("", &["-t", &others]))
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        let has_own_report = |suite: &RunnerCall| is_configured(suite, "junit");
+        if !probe.each_call_of(self, |suite| !has_own_report(suite)) {
+            return Ok(());
+        }
+        javascript::junit::ask(probe, "bun")
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let filter = probe
+            .suites_of(self)
+            .flat_map(|suite| suite.arguments.values(PROFILE.name_filters))
+            .last();
+        let mut invocations = javascript::junit::read(probe, "bun", filter, test_of);
+        note_empty_runs(probe, &mut invocations);
+        // Bun says nothing when it misses one.
+        if probe
+            .suites_of(self)
+            .any(|suite| is_configured(suite, "coverageThreshold"))
+        {
+            for invocation in invocations
+                .iter_mut()
+                .filter(|invocation| invocation.has_failure())
+            {
+                invocation.other_fault =
+                    Some("a coverage threshold may have been missed".to_owned());
+            }
+        }
+        for invocation in invocations.iter_mut().filter(|it| it.has_failure()) {
+            invocation.final_check = may_set_status(probe, invocation)
+                .then(|| "the exit status that a hook may set".to_owned());
+        }
+        probe.stopped_by(&STOP, self, invocations)
+    }
+}

@@ -1,0 +1,151 @@
+//! Deno's own runner.
+
+mod report;
+
+use std::io;
+
+use super::names;
+use super::syntax::Syntax;
+use crate::base::shell::Word;
+use crate::model::target::{Placement, Target, TestName};
+use crate::runners::arguments::Arguments;
+use crate::runners::stopping::Stop;
+use crate::runners::{
+    Call, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, TestCase, javascript,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Deno;
+
+const PROFILE: Profile = Profile {
+    valued: "-c --config --filter --reporter --junit-path --import-map --lock --cert --seed --location --ext --preload --conditions -L --log-level",
+    filters: "--filter --ignore",
+    variants: "-c --config",
+    extras: "--doc",
+    watch: "--watch",
+    update: "-u --update",
+    idle: "--no-run",
+    imports: &["Deno.test"],
+    summaries: &["{} passed", "{} failed"],
+    name_filters: "--filter",
+    ..Profile::new(Language::JavaScript, &["deno test"])
+};
+
+const SYNTAX: Syntax = Syntax { ..Syntax::PLAIN };
+
+/// Deno's own words, and the `--` with what follows it, which are for the tests.
+fn split(words: &[Word]) -> (&[Word], &[Word]) {
+    words.split_at(
+        words
+            .iter()
+            .position(|word| word == "--")
+            .unwrap_or(words.len()),
+    )
+}
+
+/// An example is named after its file and its lines: `mod.ts$3-7.ts`, or `mod.ts#3-7.ts` in later versions.
+fn example(name: &str) -> Option<(&str, &str)> {
+    let (file, end) = name.rsplit_once(['$', '#'])?;
+    let lines = end.split('.').next()?;
+    let (first, last) = lines.split_once('-')?;
+    (first.parse::<u32>().is_ok() && last.parse::<u32>().is_ok()).then_some((file, lines))
+}
+
+fn example_lines(name: &TestName) -> Option<&str> {
+    example(name.selector_or_identity()).map(|(_, lines)| lines)
+}
+
+fn pattern(target: &Target, name: &TestName) -> String {
+    match target.placement {
+        Placement::Documentation => {
+            format!(r"[$#]{}\.\w+$", example_lines(name).unwrap_or(r"\d+-\d+"))
+        }
+        _ => names::exactly(target, name),
+    }
+}
+
+impl Runner for Deno {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, _: &Arguments) -> Selection {
+        let own = split(call.words.get(2..).unwrap_or_default()).0;
+        SYNTAX.selection(&PROFILE, call, &Arguments::parse(own, PROFILE.valued))
+    }
+
+    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+        let is_script = Language::of(&target.file) == Some(Language::JavaScript);
+        match target.placement {
+            Placement::Separate => is_script,
+            Placement::Embedded => false,
+            Placement::Documentation => {
+                suite.arguments.has("--doc")
+                    && (is_script || target.file.extension().is_some_and(|ending| ending == "md"))
+            }
+        }
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let (own, for_tests) = split(&suite.call.words);
+        let call = Call {
+            words: own.to_vec(),
+            scope: suite.call.scope.clone(),
+        };
+        let own = RunnerCall {
+            arguments: call.parse(2, PROFILE.valued),
+            call,
+            ..suite.clone()
+        };
+        let call = |batch: names::Batch| {
+            let mut words = SYNTAX.bare(&own, batch.pattern.is_some()).words;
+            words.extend(
+                batch
+                    .pattern
+                    .iter()
+                    .flat_map(|pattern| ["--filter", &format!("/{pattern}/")].map(Word::literal)),
+            );
+            words.extend(javascript::file_words(suite, &batch.targets));
+            let mut widened = batch.targets.clone();
+            widened.retain(|target| {
+                target.placement == Placement::Documentation
+                    && target
+                        .test
+                        .as_ref()
+                        .is_some_and(|name| example_lines(name).is_none())
+            });
+            let files: Vec<String> = javascript::file_words(suite, &widened)
+                .into_iter()
+                .map(|file| file.text)
+                .collect();
+            Narrowed {
+                widened_to: (!files.is_empty())
+                    .then(|| format!("the examples in {}", files.join(", "))),
+                ..Narrowed::exact(words, for_tests.to_vec(), &batch.targets)
+            }
+        };
+        names::batches(targets, pattern)
+            .into_iter()
+            .map(call)
+            .collect()
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        if probe.suites_of(self).next().is_none() {
+            return Ok(());
+        }
+        javascript::junit::ask(probe, "deno")
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.stopped_by(&Stop::by("--fail-fast"), self, report::read(probe))
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        target.test.as_ref().is_none_or(|name| {
+            regex::Regex::new(&pattern(target, name))
+                .is_ok_and(|pattern| pattern.is_match(&test.name))
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! Jest, and `react-scripts`, which starts it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::names;
+use super::syntax::{Syntax, spells};
+use crate::base::shell::Word;
+use crate::model::target::Target;
+use crate::runners::arguments::Arguments;
+use crate::runners::listing::{Indivisible, Inventory, Listing, Unit};
+use crate::runners::results::faults;
+use crate::runners::setting::Setting;
+use crate::runners::stopping::Stop;
+use crate::runners::{
+    Call, Chore, Cure, Hook, Intent, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall,
+    Selection, TestCase, javascript,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Jest {
+    profile: Profile,
+    watches_by_default: bool,
+    /// The name under which the hook reports it.
+    events: &'static str,
+}
+
+pub const JEST: Jest = Jest {
+    profile: PROFILE,
+    watches_by_default: false,
+    events: "jest",
+};
+
+pub const REACT_SCRIPTS: Jest = Jest {
+    profile: Profile {
+        commands: &["react-scripts test", "craco test", "react-app-rewired test"],
+        cure: Some(Cure::Ci),
+        faults: &[],
+        hooks: &[],
+        ..PROFILE
+    },
+    watches_by_default: true,
+    events: "react-scripts",
+};
+
+const PROFILE: Profile = Profile {
+    valued: "-c --config -t --testNamePattern -w --maxWorkers --env --testEnvironment --rootDir --roots --projects --selectProjects \
+        --ignoreProjects --reporters --coverageReporters --coverageDirectory --collectCoverageFrom --coverageProvider --outputFile \
+        --testTimeout --testMatch --testRegex --testPathPattern --testPathPatterns --testPathIgnorePatterns --setupFiles \
+        --setupFilesAfterEnv --shard --changedSince --preset --cacheDirectory --coverageThreshold --filter --globalSetup \
+        --globalTeardown --globals --haste --maxConcurrency --moduleNameMapper --notifyMode --openHandlesTimeout --prettierPath \
+        --resolver --runner --seed --testEnvironmentOptions --testFailureExitCode --testResultsProcessor --testRunner \
+        --testSequencer --transform --workerIdleMemoryLimit",
+    filters: "-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --selectProjects --ignoreProjects \
+        --shard -o --onlyChanged --changedSince --lastCommit -f --onlyFailures --findRelatedTests",
+    variants: "-c --config --testMatch --testRegex --projects --rootDir --roots",
+    watch: "--watch --watchAll",
+    cure: Some(Cure::Option("--watchAll=false")),
+    update: "-u --updateSnapshot --update-snapshot",
+    idle: "--listTests --showConfig --clearCache --init --collectTests",
+    imports: &["@jest/globals"],
+    summaries: &["{} passed", "{} failed", "No tests found", "skipped, "],
+    additive: "--selectProjects",
+    faults: &[(
+        r"^Jest: Coverage data for .* was not found",
+        faults::COVERAGE,
+    )],
+    hooks: &[
+        Hook::new("jest.cjs", include_str!("jest.cjs")).watching(javascript::hooks::ANY_SCRIPT),
+        Hook::new("jest-circus.cjs", include_str!("jest-circus.cjs")),
+        Hook::new("jest-trace.cjs", include_str!("jest-trace.cjs")),
+    ],
+    own_files: &["jest.config."],
+    section: "jest",
+    known_as: "jest",
+    name_filters: "-t --testNamePattern",
+    sharding: "--shard",
+    ..Profile::new(Language::JavaScript, &["jest"])
+};
+
+const SYNTAX: Syntax = Syntax {
+    greedy: "--roots --projects --selectProjects --ignoreProjects --reporters --coverageReporters --coveragePathIgnorePatterns \
+        --testMatch --testRegex --testPathPattern --testPathPatterns --testPathIgnorePatterns --setupFiles --setupFilesAfterEnv \
+        --moduleDirectories --moduleFileExtensions --modulePathIgnorePatterns --modulePaths --snapshotSerializers \
+        --transformIgnorePatterns --unmockedModulePathPatterns --watchPathIgnorePatterns",
+    takes_value: |name| spells(PROFILE.valued, name),
+    rivals: "--runTestsByPath --findRelatedTests --shard -o --onlyChanged --changedSince --lastCommit --changedFilesWithAncestor \
+        -f --onlyFailures",
+};
+
+const THRESHOLD: Setting = Setting {
+    settings: "coverageThreshold",
+    options: "--coverageThreshold --coverage-threshold",
+    ..STOP
+};
+
+/// What turns the measuring of coverage on.
+const MEASURING: Setting = Setting {
+    settings: "collectCoverage",
+    options: "--coverage --collectCoverage --collect-coverage",
+    ..THRESHOLD
+};
+
+const STOP: Stop = Stop {
+    settings: "bail",
+    files: "jest.config. package.json",
+    file_options: "-c --config",
+    ..Stop::by("-b --bail")
+};
+
+/// Jest fails a file without tests, but a name filter may hide them all.
+fn listed_files(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+    let mut lines = answer.lines().rev();
+    let files: Vec<PathBuf> = lines.find_map(|line| serde_json::from_str(line).ok())?;
+    let has_tests = !suite.arguments.has(PROFILE.name_filters);
+    Some(
+        files
+            .into_iter()
+            .map(|file| Unit::at(file, has_tests))
+            .collect(),
+    )
+}
+
+impl Runner for Jest {
+    fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        let is_told = call.scope.variable("CI").is_some()
+            || arguments.options(PROFILE.watch).next().is_some();
+        match self.profile.intent_by_options(arguments)? {
+            Intent::Test if self.watches_by_default && !is_told => Ok(Intent::WatchByDefault),
+            intent => Ok(intent),
+        }
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        SYNTAX.selection(self.profile(), call, arguments)
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |batch: names::Batch| {
+            let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
+            words.extend(batch.filter("-t"));
+            // Without it the files are regular expressions. It also ends an option's list of values.
+            words.push(Word::literal("--runTestsByPath"));
+            Narrowed::exact(
+                words,
+                javascript::file_words(suite, &batch.targets),
+                &batch.targets,
+            )
+        };
+        names::batches(targets, names::exactly)
+            .into_iter()
+            .map(call)
+            .collect()
+    }
+
+    fn has_threshold(&self, suite: &RunnerCall) -> bool {
+        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
+    }
+
+    fn listing(&self, suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
+        let words = suite.with_options("--outputFile", &["--listTests", "--json"]);
+        Ok(Listing::new(words, listed_files))
+    }
+
+    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--bail=0")
+    }
+
+    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let pattern = |test: &&TestCase| names::whole(test.selector_or_name());
+        let others = names::all_but(failed.iter().map(pattern));
+        // The whole run has been held to the threshold, which fewer tests may miss.
+        let options = ["-t", &others, "--coverageThreshold={}"];
+        (!suite.arguments.has(PROFILE.name_filters))
+            .then(|| suite.with_options(THRESHOLD.options, &options))
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events(self.events)
+    }
+}

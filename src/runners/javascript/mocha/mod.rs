@@ -1,0 +1,186 @@
+//! Mocha.
+
+use std::io;
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::names;
+use super::syntax::{Syntax, spells};
+use crate::base::files;
+use crate::base::shell::Word;
+use crate::model::target::Target;
+use crate::project::manifest;
+use crate::runners::arguments::Arguments;
+use crate::runners::listing::{self, Indivisible, Listing, SCRIPT};
+use crate::runners::results::faults;
+use crate::runners::stopping::Stop;
+use crate::runners::{
+    Call, Cure, Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection,
+    javascript,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Mocha;
+
+const PROFILE: Profile = Profile {
+    valued: "-r --require -R --reporter -O --reporter-option --reporter-options -t --timeout -s --slow -u --ui -g --grep -f --fgrep \
+        --config --package --opts --file --ignore --exclude --extension --compilers --retries -j --jobs -n --node-option --loader \
+        --import --globals --global --watch-files --watch-ignore --spec",
+    filters: "-g --grep -f --fgrep --ignore --exclude",
+    variants: "--config --opts",
+    extras: "--recursive",
+    watch: "-w --watch",
+    cure: Some(Cure::Option("--watch=false")),
+    idle: "--dry-run",
+    summaries: &["{} passing", "{} failing"],
+    faults: &[(r"^\[mocha\] global teardown failed", faults::TEARDOWN)],
+    hooks: &[
+        Hook::new("mocha.cjs", include_str!("mocha.cjs"))
+            .watching(r"/mocha/(bin/[^/]+|lib/cli/cli\.c?js)$"),
+        Hook::new("mocha-trace.cjs", include_str!("mocha-trace.cjs")),
+    ],
+    own_files: &[".mocharc.", "mocha.opts"],
+    section: "mocha",
+    known_as: "mocha",
+    name_filters: "-g --grep -f --fgrep -i --invert",
+    ..Profile::new(Language::JavaScript, &["mocha", "_mocha", "ts-mocha"])
+};
+
+const SWITCHES: &str = "-A --async-only -b --bail -c --color --colors -C --check-leaks --delay --diff --exit --allow-uncaught \
+    --fail-zero --pass-on-failing-test-suite --fail-hook-affected-tests --forbid-only --forbid-pending --full-trace -G --growl \
+    --inline-diffs -i --invert -p --parallel --posix-exit-codes --recursive -S --sort -w --watch --inspect --inspect-brk \
+    --expose-gc --enable-source-maps --preserve-symlinks --throw-deprecation --paths --type-check";
+
+const SYNTAX: Syntax = Syntax {
+    // Mocha accepts options that it does not know, which are for the tests to read.
+    takes_value: |name| {
+        !spells(SWITCHES, name)
+            && !["--no-", "--experimental-", "--trace-", "--harmony"]
+                .iter()
+                .any(|start| name.starts_with(start))
+    },
+    rivals: "--spec",
+    ..Syntax::PLAIN
+};
+
+const STOP: Stop = Stop {
+    settings: "bail --bail -b",
+    files: ".mocharc. package.json test/mocha.opts",
+    file_options: "--config --package --opts",
+    variable: Some("MOCHA_OPTIONS"),
+    options: "-b --bail",
+};
+
+const CONFIGURATIONS: &[&str] = &[
+    ".mocharc.cjs",
+    ".mocharc.js",
+    ".mocharc.mjs",
+    ".mocharc.yaml",
+    ".mocharc.yml",
+    ".mocharc.jsonc",
+    ".mocharc.json",
+];
+
+/// A `spec` setting, or a way to get one from another file.
+static SPEC: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r#"\b(spec|_|extends)["']?\s*[:=]|[{,]\s*spec\s*[,}]|\brequire\(|\bimport\b"#).ok()
+});
+
+/// Whether settings may name files, which Mocha adds to those that it is given.
+fn has_configured_files(suite: &RunnerCall) -> bool {
+    let scope = &suite.call.scope;
+    let nearest = |option, names: &[&str]| match suite.arguments.values(option).last() {
+        Some(path) => Some(scope.path(path)),
+        None => scope
+            .dir
+            .ancestors()
+            .find_map(|dir| manifest::first_present(dir, names)),
+    };
+    let text = |path: &Path| files::read_text(path).ok().flatten();
+    let in_package = nearest("--package", &["package.json"])
+        .and_then(|path| manifest::read_json(&path).ok())
+        .and_then(|package| Some(package.get("mocha")?.to_string()));
+    let in_file = nearest("--config", CONFIGURATIONS).and_then(|path| text(&path));
+    nearest("--opts", &["test/mocha.opts"]).is_some()
+        || scope.value("MOCHA_OPTIONS").is_some()
+        || in_package
+            .iter()
+            .chain(&in_file)
+            .any(|text| SPEC.as_ref().is_none_or(|spec| spec.is_match(text)))
+}
+
+/// A glob for every file but `files`. Mocha's globs have no escape character.
+fn all_but(files: &[Word]) -> String {
+    let glob = |file: &Word| -> String {
+        let part = |c| match c {
+            '[' | '*' | '?' | '(' => format!("[{c}]"),
+            '{' | '}' | ',' | '\\' => "?".to_owned(),
+            _ => c.to_string(),
+        };
+        file.text.chars().map(part).collect()
+    };
+    match &files.iter().map(glob).collect::<Vec<_>>()[..] {
+        [only] => format!("!{only}"),
+        several => format!("!{{{}}}", several.join(",")),
+    }
+}
+
+impl Runner for Mocha {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
+        selection
+            .paths
+            .extend(arguments.values("--spec").map(|path| call.scope.path(path)));
+        selection
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        // Versions differ on whether the word after an unknown option is its value or a path.
+        let paths = SYNTAX
+            .selection(&PROFILE, &suite.call, &suite.arguments)
+            .paths;
+        let has_doubtful_value = suite.arguments.operands().count() > paths.len();
+        let call = |batch: names::Batch| {
+            let bare = SYNTAX.bare(suite, batch.pattern.is_some());
+            let mut files = javascript::file_words(suite, &batch.targets);
+            let mut words = bare.words;
+            words.extend(batch.filter("-g"));
+            if bare.is_open || has_doubtful_value || has_configured_files(suite) {
+                // The settings' own spelling of a file is ignored too, or parallel mode would run it twice.
+                files = files.into_iter().map(javascript::dotted).collect();
+                words.extend(["--ignore", &all_but(&files)].map(Word::literal));
+            }
+            Narrowed::exact(words, files, &batch.targets)
+        };
+        names::batches(targets, names::exactly)
+            .into_iter()
+            .map(call)
+            .collect()
+    }
+
+    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
+        let reporter = listing::naming("--reporter", folder, SCRIPT);
+        let options = ["--dry-run", "--no-parallel", &reporter];
+        let words = suite.with_options("-R --reporter -p --parallel", &options);
+        Ok(Listing::by_script(words, include_str!("list.cjs")))
+    }
+
+    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--no-bail")
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("mocha")
+    }
+}

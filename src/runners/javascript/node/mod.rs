@@ -1,0 +1,157 @@
+//! Node's own runner, `node --test`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::names;
+use super::syntax::Syntax;
+use crate::base::files;
+use crate::base::shell::Word;
+use crate::base::words::lists;
+use crate::model::target::Target;
+use crate::runners::arguments::{Arguments, first_operand};
+use crate::runners::listing::{self, Indivisible, Inventory, Listing, SCRIPT, Unit};
+use crate::runners::{
+    Call, Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, javascript,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Node;
+
+const PROFILE: Profile = Profile {
+    valued: "-r --require --import --loader --experimental-loader -C --conditions --env-file --env-file-if-exists --test-reporter \
+        --test-reporter-destination --test-name-pattern --test-skip-pattern --test-concurrency --test-timeout --test-shard \
+        --test-isolation --test-coverage-include --test-coverage-exclude --test-global-setup --tsconfig --experimental-test-isolation \
+        --test-coverage-lines --test-coverage-branches --test-coverage-functions --test-rerun-failures --test-random-seed \
+        --disable-warning --unhandled-rejections --experimental-config-file --experimental-default-type --watch-path \
+        --allow-fs-read --allow-fs-write --localstorage-file --redirect-warnings --dns-result-order --icu-data-dir --title",
+    filters: "--test-name-pattern --test-skip-pattern --test-only --test-shard",
+    watch: "--watch",
+    update: "--test-update-snapshots",
+    summaries: &["# pass {}", "# fail {}", "ℹ pass {}", "ℹ fail {}"],
+    imports: &["node:test"],
+    must_be_imported: true,
+    thresholds: &[
+        "--test-coverage-lines",
+        "--test-coverage-branches",
+        "--test-coverage-functions",
+    ],
+    hooks: &[
+        Hook::new("node.cjs", include_str!("node.cjs")).watching(javascript::hooks::ANY_SCRIPT),
+        Hook::new("node-failures.cjs", include_str!("node-failures.cjs")),
+        Hook::new("node-trace.cjs", include_str!("node-trace.cjs")),
+    ],
+    name_filters: "--test-name-pattern",
+    sharding: "--test-shard",
+    // With it, the runner takes itself for part of another test run, runs nothing and exits 0.
+    unset: &["NODE_TEST_CONTEXT"],
+    ..Profile::new(Language::JavaScript, &["node --test"])
+};
+
+const SYNTAX: Syntax = Syntax {
+    rivals: "--test-shard --test-rerun-failures",
+    ..Syntax::PLAIN
+};
+
+/// Node 20 takes a file as it is named and later versions take a glob, so no spelling of these suits both.
+/// Later versions also drop a leading `./`, and then read a `-` as an option.
+fn is_misread(suite: &RunnerCall, file: &Path) -> bool {
+    let path = suite.path_word(file).text;
+    path.starts_with("./-")
+        || path.contains(['*', '?', '[', '{', '\\'])
+        || ["+(", "@(", "!("].iter().any(|group| path.contains(group))
+}
+
+fn listed_files(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+    let unit = |line| {
+        let file: PathBuf = serde_json::from_str(line).ok()?;
+        let has_tests = suite.selection.filters.is_empty() && declares_test(&file);
+        Some(Unit::at(file, has_tests))
+    };
+    answer.lines().map(unit).collect()
+}
+
+/// Node runs helpers like any other file. A test at the start of a line is surely one, and unless it was compiled, of this file.
+fn declares_test(file: &Path) -> bool {
+    let text = files::text_or_empty(file);
+    let is_test = |line: &str| line.starts_with("test(") || line.starts_with("it(");
+    let is_grouped = text.contains("\ndescribe(");
+    text.contains("node:test")
+        && !text.contains("sourceMappingURL")
+        && !text.contains("/*\n")
+        && text.lines().any(|line| {
+            is_test(line) || (is_grouped && line.strip_prefix("  ").is_some_and(is_test))
+        })
+}
+
+impl Runner for Node {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        SYNTAX.selection(self.profile(), call, arguments)
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |batch: names::Batch, is_script: bool| {
+            let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
+            words.retain(|word| !(is_script && word == "--test"));
+            words.extend(batch.filter("--test-name-pattern"));
+            Narrowed::exact(
+                words,
+                javascript::file_words(suite, &batch.targets),
+                &batch.targets,
+            )
+        };
+        let (odd, plain): (Vec<&Target>, Vec<&Target>) = targets
+            .iter()
+            .partition(|target| is_misread(suite, &target.file));
+        // A file that is started as a script runs its tests too.
+        let scripts = odd
+            .chunk_by(|a, b| a.file == b.file)
+            .flat_map(|in_file| names::batches(in_file, names::exactly));
+        names::batches(&plain, names::exactly)
+            .into_iter()
+            .map(|batch| call(batch, false))
+            .chain(scripts.map(|batch| call(batch, true)))
+            .collect()
+    }
+
+    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
+        // In one process, the files would run.
+        listing::refuse(
+            suite,
+            "--test-isolation --experimental-test-isolation --test-rerun-failures --experimental-config-file",
+        )?;
+        let mut words = suite.call.words.clone();
+        words.insert(
+            1,
+            Word::literal(&listing::naming("--require", folder, SCRIPT)),
+        );
+        Ok(Listing {
+            script: Some(include_str!("list.cjs")),
+            ..Listing::new(words, listed_files)
+        })
+    }
+
+    fn recognize(&self, call: &Call) -> Option<usize> {
+        // After a script's name, `--test` is the script's own option.
+        let own =
+            || first_operand(call.arguments(), PROFILE.valued).unwrap_or(call.arguments().len());
+        (lists("node tsx", call.program())
+            && call.arguments()[..own()]
+                .iter()
+                .any(|word| word == "--test"))
+        .then_some(1)
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("node")
+    }
+}

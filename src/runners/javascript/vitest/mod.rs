@@ -1,0 +1,230 @@
+//! Vitest.
+
+mod namesakes;
+mod selector;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::names;
+use super::syntax::{Syntax, spells};
+use crate::base::shell::Word;
+use crate::base::words::lists;
+use crate::model::target::{Placement, Target};
+use crate::runners::arguments::{Arguments, first_operand};
+use crate::runners::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
+use crate::runners::results::faults;
+use crate::runners::setting::Setting;
+use crate::runners::stopping::Stop;
+use crate::runners::{
+    Call, Chore, Cure, Hook, InSource, Intent, Invocation, Narrowed, Probe, Profile, Runner,
+    RunnerCall, Selection, TestCase, javascript,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Vitest;
+
+const SUBCOMMANDS: &str = "run watch dev bench list init related";
+
+const PROFILE: Profile = Profile {
+    valued: "-c --config -r --root --dir -t --testNamePattern --project --reporter --outputFile --environment --pool --mode --exclude \
+        --shard --maxWorkers --minWorkers --testTimeout --hookTimeout --retry --bail --workspace --coverage.reporter --coverage.provider \
+        --configLoader --maxConcurrency --teardownTimeout --slowTestThreshold --attachmentsDir --execArgv --tagsFilter",
+    filters: "-t --testNamePattern --project --exclude --shard --changed --typecheck.only",
+    variants: "-c --config --workspace --browser --browser.name --browser.enabled",
+    watch: "-w --watch --ui",
+    cure: Some(Cure::Option("--run")),
+    update: "-u --update",
+    idle: "--merge-reports --mergeReports",
+    imports: &["from 'vitest'", "from \"vitest\"", "import.meta.vitest"],
+    summaries: &["{} passed", "{} failed", "No test files found", "skipped ("],
+    additive: "--project",
+    faults: &[("^error during close ", faults::TEARDOWN)],
+    thresholds: &["--coverage.thresholds"],
+    hooks: &[
+        Hook::new("vitest.cjs", include_str!("vitest.cjs"))
+            .watching(r"/vitest/(vitest\.mjs|dist/cli\.js)$"),
+        Hook::new("vitest-trace.cjs", include_str!("vitest-trace.cjs")),
+        Hook::new("vitest-worker.cjs", include_str!("vitest-worker.cjs")),
+    ],
+    in_source: &[InSource {
+        setting: "includeSource",
+        mark: "import.meta.vitest",
+        in_any_file: false,
+    }],
+    own_files: &["vitest.config.", "vitest.workspace."],
+    section: "vitest",
+    known_as: "vitest",
+    name_filters: "-t --testNamePattern",
+    modes: "--mode",
+    sharding: "--shard",
+    ..Profile::new(Language::JavaScript, &["vitest"])
+};
+
+const SYNTAX: Syntax = Syntax {
+    takes_value,
+    rivals: "--shard --changed",
+    ..Syntax::PLAIN
+};
+
+const THRESHOLD: Setting = Setting {
+    settings: "thresholds lines functions branches statements",
+    options: "",
+    ..STOP
+};
+
+/// What turns the measuring of coverage on.
+const MEASURING: Setting = Setting {
+    settings: "enabled",
+    options: "--coverage --coverage.enabled",
+    ..THRESHOLD
+};
+
+const STOP: Stop = Stop {
+    settings: "bail",
+    files: "vitest. vite.config.",
+    file_options: "-c --config",
+    ..Stop::by("--bail")
+};
+
+/// Nested settings such as `--coverage.include` take a value, apart from some switches.
+fn takes_value(name: &str) -> bool {
+    const SWITCHES: &str = "enabled only all clean headless skipFull reportOnFailure shuffle concurrent singleThread singleFork 100";
+    match name.rsplit_once('.') {
+        Some((_, last)) => !lists(SWITCHES, last) && !name.starts_with("--no-"),
+        None => {
+            spells(PROFILE.valued, name)
+                || lists("--silent --changed --browser --api --inspect --diff", name)
+        }
+    }
+}
+
+fn subcommand(call: &Call) -> Option<&str> {
+    let word = &call.arguments()[first_operand(call.arguments(), PROFILE.valued)?];
+    lists(SUBCOMMANDS, &word.text).then_some(&word.text)
+}
+
+/// Vitest fails a file without tests, unless it is told not to.
+fn listed_files(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+    #[derive(serde::Deserialize)]
+    struct Listed {
+        file: PathBuf,
+    }
+    const LENIENCE: Setting = Setting {
+        options: "--passWithNoTests --pass-with-no-tests --typecheck -t --testNamePattern",
+        settings: "passWithNoTests typecheck",
+        ..STOP
+    };
+    let has_tests = !LENIENCE.is_set(suite);
+    let listed: Vec<Listed> = serde_json::from_str(answer).ok()?;
+    Some(
+        listed
+            .into_iter()
+            .map(|it| Unit::at(it.file, has_tests))
+            .collect(),
+    )
+}
+
+impl Runner for Vitest {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        match subcommand(call) {
+            Some("list") => Err(Chore::Listing),
+            Some("bench" | "init") => Err(Chore::Idle),
+            Some("watch" | "dev") if !arguments.has("--run") => Ok(Intent::Watch),
+            _ => PROFILE.intent_by_options(arguments),
+        }
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
+        selection
+            .paths
+            .retain(|path| subcommand(call).is_none_or(|word| *path != call.scope.path(word)));
+        if selection.paths.is_empty() {
+            selection.paths.extend(
+                arguments
+                    .values("--dir -r --root")
+                    .map(|dir| call.scope.path(dir)),
+            );
+        }
+        selection
+    }
+
+    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+        target.placement != Placement::Documentation
+            && Language::of(&target.file) == Some(Language::JavaScript)
+            && subcommand(&suite.call) != Some("related")
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |batch: names::Batch| {
+            let bare = SYNTAX.bare(suite, batch.pattern.is_some());
+            let mut words = bare.words;
+            if bare.is_open {
+                words.retain(|word| word != "--run");
+                words.push(Word::literal("--run"));
+            }
+            words.extend(javascript::file_words(suite, &batch.targets));
+            words.extend(namesakes::exclusions(
+                suite,
+                &javascript::files(&batch.targets),
+            ));
+            Narrowed::exact(words, batch.filter("-t"), &batch.targets)
+        };
+        names::batches(targets, selector::pattern)
+            .into_iter()
+            .map(call)
+            .collect()
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        target
+            .test
+            .as_ref()
+            .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
+    }
+
+    fn has_threshold(&self, suite: &RunnerCall) -> bool {
+        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
+    }
+
+    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
+        listing::refuse(suite, SYNTAX.rivals)?;
+        let answer = listing::naming("--json", folder, ANSWER);
+        let mut words = suite.with_options("--run", &["--filesOnly", &answer]);
+        let list = Word::literal("list");
+        match subcommand(&suite.call) {
+            Some("related") => return Err(Indivisible::Argument("related".to_owned())),
+            Some(own) => words
+                .iter_mut()
+                .filter(|word| *word == own)
+                .take(1)
+                .for_each(|word| *word = list.clone()),
+            None => words.insert(1, list),
+        }
+        Ok(Listing::new(words, listed_files))
+    }
+
+    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--bail=0")
+    }
+
+    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let others = names::all_but(failed.iter().map(|test| test.selector_or_name().to_owned()));
+        (!suite.arguments.has(PROFILE.name_filters))
+            .then(|| suite.with_options("", &["-t", &others]))
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        javascript::hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("vitest")
+    }
+}

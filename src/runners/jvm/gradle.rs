@@ -1,0 +1,394 @@
+//! Gradle.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::shim;
+use crate::base::files;
+use crate::base::shell::Word;
+use crate::base::words::{lists, mentions, name_parts};
+use crate::model::target::{Placement, Target};
+use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::results::{Tally, attempts};
+use crate::runners::{
+    Caches, Call, Choice, Chore, Intent, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall,
+    Selection, TestCase, jvm, summary,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Gradle;
+
+const PROFILE: Profile = Profile {
+    valued: "-x --exclude-task --tests -p --project-dir --console --warning-mode --max-workers -I --init-script -g --gradle-user-home --project-cache-dir --include-build",
+    filters: "--tests",
+    watch: "-t --continuous",
+    idle: "-m --dry-run",
+    summaries: &[":test NO-SOURCE"],
+    reports_calls_as_one: true,
+    faults: &[(
+        r"^Execution failed for task '[^']*(?i:lint|checkstyle|spotless|verification)[^']*'",
+        "a check beside the tests failed",
+    )],
+    takes_paths: false,
+    ..Profile::new(Language::Jvm, &["gradle", "gradlew"])
+};
+
+const REPORTS: &str = "**/build/test-results/**/TEST-*.xml";
+const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
+const BUILD_FILES: [&str; 4] = ["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
+
+/// The tasks that run tests, as they were typed.
+fn test_tasks(arguments: &Arguments) -> impl Iterator<Item = &str> {
+    arguments
+        .operands()
+        .map(|task| task.text.as_str())
+        .filter(|task| {
+            let name = task.rsplit(':').next().unwrap_or(task);
+            let parts = name_parts(name);
+            let is_test = parts.last().is_some_and(|last| lists("test tests", last))
+                && !lists("compile assemble clean", &parts[0]);
+            is_test || lists("check build", name)
+        })
+}
+
+impl Runner for Gradle {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+        let uploads = |task: &str| {
+            name_parts(task)
+                .iter()
+                .any(|part| lists("publish upload sonar sonarqube coveralls", part))
+        };
+        if arguments.operands().any(|task| uploads(&task.text)) || arguments.has("--scan") {
+            Err(Chore::Publish)
+        } else if test_tasks(arguments).next().is_none()
+            || arguments
+                .values("-x --exclude-task")
+                .any(|task| lists("test check", task))
+        {
+            Err(Chore::Build)
+        } else {
+            PROFILE.intent_by_options(arguments)
+        }
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let mut selection = PROFILE.selection_by_options(call, arguments);
+        if !test_tasks(arguments).any(|task| lists("test check build allTests", task)) {
+            selection.filters.extend(
+                test_tasks(arguments)
+                    .map(str::to_owned)
+                    .map(Choice::Operand),
+            );
+        }
+        selection
+    }
+
+    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+        target.placement == Placement::Separate
+            && Language::of(&target.file) == Some(Language::Jvm)
+            && task_for(suite, &target.file).is_some()
+    }
+
+    /// One call for each project, since a filter that matches nothing in a project fails its task.
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let mut by_task: BTreeMap<(PathBuf, String), Vec<&Target>> = BTreeMap::new();
+        for target in targets {
+            if let Some(task) = task_for(suite, &target.file) {
+                by_task.entry(task).or_default().push(target);
+            }
+        }
+        by_task
+            .into_iter()
+            .map(|((project, task), targets)| call(suite, &project, &task, &targets))
+            .collect()
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        if probe.watch(self, REPORTS, &BUILD_FILES)? && probe.caches == Caches::Bypassed {
+            shim::rerun_gradle_tests(probe)?;
+        }
+        Ok(())
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let Some(reports) = probe.watched(self) else {
+            return Vec::new();
+        };
+        let log = Log::read(probe.output_lines());
+        let is_replayed =
+            |report: &PathBuf| log.replayed.iter().any(|task| is_written_by(report, task));
+        // Gradle vouches for the old reports of a task that is up to date, and for no others.
+        let vouched_for = reports.stale.into_iter().filter(is_replayed);
+        let mut reports: Vec<PathBuf> = reports.written.into_iter().chain(vouched_for).collect();
+        reports.retain(|report| !jvm::is_of_a_sample(report, "build", &BUILD_FILES));
+        // A retry is listed like one more case of a parameterized test. Only with retries can Gradle pass after a failure.
+        let retries = (log.has_succeeded && !log.has_failed)
+            || reports.iter().any(|report| is_set_to_retry(report));
+        let mut invocation =
+            jvm::read_reports(&reports, "build", Tally::new(log.tests, log.failed_tests));
+        if retries {
+            invocation.edit_tests(attempts::drop_earlier_attempts);
+        }
+        if log.failed_tasks > log.tasks_with_failed_tests && log.error.is_none() {
+            invocation.other_fault = Some("a task failed with no failed test".to_owned());
+        }
+        // `test` may depend on the task that failed.
+        let is_elsewhere = |test: &TestCase| test.has_failed() && test.variant.is_some();
+        let ends_with_tests = probe.each_call_of(self, ends_with_its_tests)
+            && !invocation.tests.iter().any(is_elsewhere);
+        invocation.cached = reports.iter().any(is_replayed);
+        invocation.finished &= !log.is_building && !log.lost_executor;
+        // In a build that succeeds, a test has printed it.
+        let error = log.error.filter(|_| log.has_failed || !log.has_succeeded);
+        invocation.tests.extend(error);
+        let has_spoken = !reports.is_empty() || log.found_none;
+        jvm::settle(invocation, has_spoken, ends_with_tests)
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        jvm::belongs_to(test, target)
+    }
+}
+
+/// Whether no task or test is left out after a test has failed. Even `--continue` leaves out the tasks that depend on it.
+fn ends_with_its_tests(suite: &RunnerCall) -> bool {
+    let dir = start_dir(suite);
+    let mut scripts = BUILD_FILES
+        .iter()
+        .filter_map(|name| files::read_text(&dir.join(name)).ok()?);
+    suite
+        .arguments
+        .operands()
+        .all(|task| lists("clean test", &task.text))
+        && (suite.arguments.has("--continue") || !settings(&dir).contains("include"))
+        && !suite.arguments.has("--fail-fast")
+        && !scripts.any(|script| script.contains("failFast") || acts_after_tests(&script))
+}
+
+/// Whether a `doLast` stands in a block or line about tests. A failed task does not get to it.
+fn acts_after_tests(script: &str) -> bool {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut around: Vec<&str> = Vec::new();
+    script
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .any(|line| {
+            around.retain(|outer| indent(outer) < indent(line));
+            around.push(line);
+            line.contains("doLast") && around.iter().any(|line| mentions(line, "test"))
+        })
+}
+
+/// Whether the build script of the project that wrote `report`, or one above it, sets up a retry plugin.
+fn is_set_to_retry(report: &Path) -> bool {
+    let dirs = jvm::module_of(report, "build").ancestors();
+    let mut scripts =
+        dirs.flat_map(|dir| BUILD_FILES.map(|name| files::text_or_empty(&dir.join(name))));
+    scripts.any(|script| script.contains("maxRetries"))
+}
+
+/// What the console says about a build.
+#[derive(Default)]
+struct Log {
+    /// The paths of the tasks that were up to date, or came from the build cache.
+    replayed: Vec<String>,
+    is_building: bool,
+    has_succeeded: bool,
+    /// The build or a test; `ignoreFailures` lets a build succeed with failed tests.
+    has_failed: bool,
+    lost_executor: bool,
+    found_none: bool,
+    /// Only the tasks in which a test failed give counts.
+    tests: u64,
+    failed_tests: u64,
+    failed_tasks: usize,
+    tasks_with_failed_tests: usize,
+    error: Option<TestCase>,
+}
+
+impl Log {
+    fn read(lines: impl Iterator<Item = String>) -> Self {
+        let mut log = Self::default();
+        let (mut has_idle_task, mut has_busy_task) = (false, false);
+        for line in lines {
+            if let Some(task) = line.strip_prefix("> Task ") {
+                let (path, outcome) = task.split_once(' ').unwrap_or((task, ""));
+                if lists("UP-TO-DATE FROM-CACHE", outcome) {
+                    log.replayed.push(path.to_owned());
+                }
+                if path.ends_with(":test") {
+                    has_idle_task |= lists("NO-SOURCE SKIPPED", outcome);
+                    has_busy_task |= !lists("NO-SOURCE SKIPPED", outcome);
+                }
+                log.is_building = true;
+            }
+            log.is_building &= !line.starts_with("BUILD ");
+            log.has_succeeded |= line.starts_with("BUILD SUCCESSFUL");
+            log.has_failed |=
+                line.contains("There were failing tests") || line.starts_with("BUILD FAILED");
+            log.lost_executor |= line.contains("Process 'Gradle Test Executor")
+                || line.contains("Test process encountered an unexpected problem");
+            log.found_none |= line.contains("No tests found for given includes");
+            log.failed_tasks += usize::from(line.starts_with("Execution failed for task "));
+            log.tasks_with_failed_tests +=
+                usize::from(line.starts_with("> There were failing tests"));
+            if line.starts_with(|c: char| c.is_ascii_digit()) && line.contains(" completed, ") {
+                let count = |pattern| summary::count(&line, pattern).unwrap_or_default();
+                log.tests = log.tests.saturating_add(count("{} test"));
+                log.failed_tests = log.failed_tests.saturating_add(count("{} failed"));
+            }
+            log.error = log.error.or_else(|| jvm::compile_error(&line));
+        }
+        log.found_none |= has_idle_task && !has_busy_task;
+        log
+    }
+}
+
+/// Whether `report` lies where the task with this path, such as `:lib:test`, puts its reports.
+fn is_written_by(report: &Path, task: &str) -> bool {
+    let mut names = task.rsplit(':');
+    let (task, project) = (
+        names.next().unwrap_or_default(),
+        names.next().unwrap_or_default(),
+    );
+    let dir = jvm::module_of(report, "build");
+    let is_root =
+        || SETTINGS.iter().any(|name| dir.join(name).exists()) || settings(dir).is_empty();
+    report.parent().is_some_and(|folder| folder.ends_with(task))
+        && if project.is_empty() {
+            is_root()
+        } else {
+            dir.ends_with(project)
+        }
+}
+
+/// The text of the settings file that governs `dir`.
+fn settings(dir: &Path) -> String {
+    let mut candidates = dir
+        .ancestors()
+        .flat_map(|dir| SETTINGS.map(|name| dir.join(name)));
+    candidates
+        .find_map(|file| files::read_text(&file).ok()?)
+        .unwrap_or_default()
+}
+
+fn start_dir(suite: &RunnerCall) -> PathBuf {
+    suite.call.scope.path(
+        suite
+            .arguments
+            .values("-p --project-dir")
+            .last()
+            .unwrap_or("."),
+    )
+}
+
+/// The folder of the project that holds `file`, and the task of the call that would run it.
+fn task_for(suite: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
+    let start = start_dir(suite);
+    let dirs = || {
+        file.ancestors()
+            .skip(1)
+            .take_while(|dir| dir.starts_with(&start))
+    };
+    let source_set = dirs()
+        .filter(|dir| {
+            dir.parent()
+                .is_some_and(|parent| parent.ends_with("src") && parent != start)
+        })
+        .last();
+    let project = match source_set {
+        Some(dir) => dir.parent()?.parent()?,
+        None => dirs().find(|dir| BUILD_FILES.iter().any(|name| dir.join(name).exists()))?,
+    };
+    let source_set = source_set
+        .and_then(Path::file_name)
+        .map_or("test".into(), |name| name.to_string_lossy());
+    let names: Vec<&str> = test_tasks(&suite.arguments)
+        .filter_map(|task| match task.rsplit_once(':') {
+            Some((path, name)) => match path.rsplit(':').next()? {
+                "" => (project == start).then_some(name),
+                last => project.ends_with(last).then_some(name),
+            },
+            None => Some(task),
+        })
+        .collect();
+    let task = if names
+        .iter()
+        .any(|name| *name == source_set || lists("check build", name))
+    {
+        &source_set
+    } else {
+        // Android names the tasks for `src/test` after its variants.
+        *names
+            .iter()
+            .find(|name| source_set == "test" && name.starts_with("test"))?
+    };
+    Some((project.to_owned(), task.to_owned()))
+}
+
+fn call(suite: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) -> Narrowed {
+    let is_below = project != start_dir(suite);
+    let preparing: Vec<&Word> = suite
+        .arguments
+        .operands()
+        .take_while(|word| test_tasks(&suite.arguments).all(|task| **word != *task))
+        .collect();
+    let mut words = suite.without(|argument| match argument {
+        Argument::Operand(word) => {
+            !preparing.contains(&word)
+                || (is_below && !word.text.contains(':') && *word != *"clean")
+        }
+        Argument::Option { name, .. } => {
+            lists("--tests --rerun", name) || (is_below && lists("-p --project-dir", name))
+        }
+        Argument::Separator => true,
+    });
+    // Only a folder names a project for certain; its path in the build is up to the settings.
+    if is_below {
+        words.extend([Word::literal("-p"), suite.path_word(project)]);
+    }
+    let is_parent = SETTINGS.iter().any(|name| project.join(name).exists())
+        && settings(project).contains("include");
+    words.push(Word::literal(&format!(
+        "{}{task}",
+        if is_parent { ":" } else { "" }
+    )));
+    let pattern = |jvm::Selector { class, method, .. }| {
+        method.map_or(class.clone(), |method| format!("{class}.{method}"))
+    };
+    let patterns = targets
+        .iter()
+        .flat_map(|target| jvm::selectors(target))
+        .map(pattern);
+    let filters = patterns.flat_map(|pattern| ["--tests", &pattern].map(Word::literal));
+    Narrowed::exact(
+        words,
+        filters.chain([Word::literal(rerun_option(project))]),
+        targets,
+    )
+}
+
+/// What keeps a task from being skipped as up to date. `--rerun`, which spares the other tasks, came with 7.6.
+fn rerun_option(project: &Path) -> &'static str {
+    let version = project.ancestors().find_map(|dir| {
+        let wrapper =
+            files::read_text(&dir.join("gradle/wrapper/gradle-wrapper.properties")).ok()??;
+        let mut numbers = wrapper
+            .rsplit_once("/gradle-")?
+            .1
+            .split(['.', '-'])
+            .map(str::parse::<u32>);
+        Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+    });
+    if version.is_some_and(|version| version < (7, 6)) {
+        "--rerun-tasks"
+    } else {
+        "--rerun"
+    }
+}

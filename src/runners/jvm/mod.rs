@@ -1,0 +1,341 @@
+//! What Maven and Gradle share: tests are selected and reported by class, and classes are found in source files.
+
+pub mod gradle;
+pub mod maven;
+pub mod shim;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use walkdir::WalkDir;
+
+use crate::base::files;
+use crate::model::target::Target;
+use crate::runners::results::junit::{self, Case};
+use crate::runners::results::{Tally, Unlisted};
+use crate::runners::{Invocation, Status, TestCase};
+use crate::source::language::Language;
+
+/// A class with its package, and one of its methods or all.
+pub struct Selector {
+    pub class: String,
+    pub method: Option<String>,
+    pub has_nested_tests: bool,
+}
+
+/// The one invocation of a build, unless nothing is known of its tests.
+pub fn settle(invocation: Invocation, has_spoken: bool, ends_with_tests: bool) -> Vec<Invocation> {
+    let is_known = has_spoken || !invocation.tests.is_empty() || !invocation.finished;
+    Vec::from_iter(is_known.then(|| invocation.stopping(!ends_with_tests)))
+}
+
+/// What selects `target`. A name that is no method of its file, such as a display name, selects the file.
+pub fn selectors(target: &Target) -> Vec<Selector> {
+    let source = Source::read(&target.file);
+    let has_nested_tests = source.text.contains("@Nested");
+    let Some((class, method)) =
+        method_of(target).filter(|(_, method)| source.declaration(method).is_some())
+    else {
+        return source
+            .classes
+            .into_iter()
+            .map(|class| Selector {
+                class,
+                method: None,
+                has_nested_tests,
+            })
+            .collect();
+    };
+    let outer = |class: &str| {
+        class
+            .rsplit('.')
+            .next()
+            .and_then(|name| name.split('$').next())
+            .map(str::to_owned)
+    };
+    let nested = class.find('$').map_or("", |at| &class[at..]);
+    let is_named = |own: &String| outer(own) == outer(class);
+    let has_named = source.classes.iter().any(is_named);
+    let classes = source
+        .classes
+        .iter()
+        .filter(|own| !has_named || is_named(own));
+    classes
+        .map(|own| Selector {
+            class: format!("{own}{nested}"),
+            method: Some(method.to_owned()),
+            has_nested_tests,
+        })
+        .collect()
+}
+
+pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
+    let own = test.selector.as_deref().map(split);
+    method_of(target).is_none_or(|(_, method)| {
+        own.is_some_and(|(_, own)| own == method)
+            || Source::read(&target.file).declaration(method).is_none()
+    })
+}
+
+fn method_of(target: &Target) -> Option<(&str, &str)> {
+    let (class, method) = split(target.selector()?);
+    (target.file.file_stem()? != method).then_some((class, method))
+}
+
+/// The class and method of `pkg.Class#method`, `pkg.Class.method(int)[1]` or a bare `method`.
+fn split(name: &str) -> (&str, &str) {
+    let name = name.split(['(', '[', '{']).next().unwrap_or(name).trim();
+    name.split_once('#')
+        .or(name.split_once("::"))
+        .or(name.rsplit_once('.'))
+        .unwrap_or(("", name))
+}
+
+struct Source {
+    text: String,
+    /// The outermost ones, with their package.
+    classes: Vec<String>,
+}
+
+impl Source {
+    fn read(file: &Path) -> Self {
+        static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+            Regex::new(r"(?m)^(?:package\s+(?<package>[\w.`]+)|(?:[a-z]+ |@\w+(?:\(.*\))? )*(?:class|object) (?<class>\w+))").ok()
+        });
+        let text = files::text_or_empty(file);
+        let found = |group| {
+            DECLARATION
+                .iter()
+                .flat_map(|pattern| pattern.captures_iter(&text))
+                .filter_map(move |found| Some(found.name(group)?.as_str().replace('`', "")))
+        };
+        let package: String = found("package").map(|package| package + ".").collect();
+        let mut names: Vec<String> = found("class").collect();
+        if names.is_empty() {
+            names.extend(
+                file.file_stem()
+                    .map(|stem| stem.to_string_lossy().into_owned()),
+            );
+        }
+        let classes = names
+            .into_iter()
+            .map(|name| format!("{package}{name}"))
+            .collect();
+        Self { text, classes }
+    }
+
+    /// The line that declares `method`.
+    fn declaration(&self, method: &str) -> Option<u32> {
+        let mut mentions = self
+            .text
+            .match_indices(method)
+            .map(|(at, _)| at)
+            .filter(|_| !method.is_empty());
+        let at = mentions.find(|&at| {
+            let before = self.text[..at].trim_end_matches([' ', '`', '"']);
+            let after = self.text[at + method.len()..].trim_start_matches([' ', '`', '"']);
+            after.starts_with('(')
+                && ["void", "fun", "def"]
+                    .iter()
+                    .any(|keyword| before.ends_with(keyword))
+        })?;
+        files::line_of(&self.text, at).try_into().ok()
+    }
+}
+
+/// The source files of one module, read when a class is looked for.
+struct Module {
+    files: Vec<PathBuf>,
+    sources: HashMap<PathBuf, Source>,
+    found: HashMap<String, Option<PathBuf>>,
+}
+
+impl Module {
+    fn new(dir: &Path) -> Self {
+        let walk = WalkDir::new(dir).sort_by_file_name().into_iter();
+        let is_output = |entry: &walkdir::DirEntry| {
+            entry.depth() == 1
+                && ["target", "build", "node_modules", ".git"]
+                    .iter()
+                    .any(|name| entry.file_name() == *name)
+        };
+        let files = walk
+            .filter_entry(|entry| !is_output(entry))
+            .flatten()
+            .map(walkdir::DirEntry::into_path);
+        let mut files: Vec<PathBuf> = files
+            .filter(|file| Language::of(file) == Some(Language::Jvm))
+            .collect();
+        // A class of the module's own comes before its namesake in a module below.
+        files.sort_by_key(|file| !file.starts_with(dir.join("src")));
+        Self {
+            files,
+            sources: HashMap::new(),
+            found: HashMap::new(),
+        }
+    }
+
+    fn source_of(&mut self, class: &str) -> Option<(PathBuf, &Source)> {
+        let class = class.split('$').next()?;
+        if !self.found.contains_key(class) {
+            let name = class.rsplit('.').next()?;
+            let namesakes = self
+                .files
+                .iter()
+                .filter(|file| file.file_stem().is_some_and(|stem| stem == name));
+            let mut declares = |file: &&PathBuf| {
+                self.sources
+                    .entry((*file).clone())
+                    .or_insert_with(|| Source::read(file))
+                    .classes
+                    .iter()
+                    .any(|own| own == class)
+            };
+            let file = namesakes.chain(&self.files).find(&mut declares).cloned();
+            self.found.insert(class.to_owned(), file);
+        }
+        let file = self.found.get(class)?.clone()?;
+        self.sources.get(&file).map(|source| (file, source))
+    }
+
+    fn test(&mut self, mut case: Case, dir: &Path) -> TestCase {
+        let method = case
+            .test
+            .name
+            .split(['(', '[', '{'])
+            .next()
+            .unwrap_or_default()
+            .to_owned();
+        // With display names, only the suite is still named after the class.
+        let classes = [
+            Some(&case.class),
+            case.suites.last().map(|suite| &suite.name),
+        ];
+        let class = classes
+            .into_iter()
+            .flatten()
+            .find(|class| self.source_of(class).is_some());
+        if let Some((class, (file, source))) =
+            class.and_then(|class| Some((class, self.source_of(class)?)))
+        {
+            case.test.line = source.declaration(&method);
+            case.test.file = Some(file);
+            case.test.selector = Some(format!("{class}#{method}"));
+        }
+        // A class that could not be set up or torn down is reported as a test without a name of its own.
+        if case.test.has_failed()
+            && [
+                "",
+                &case.class,
+                "classMethod",
+                "initializationError",
+                "executionError",
+            ]
+            .contains(&case.test.name.as_str())
+        {
+            (case.test.status, case.test.outside_tests) = (Status::Error, true);
+        }
+        case.into_test(dir)
+    }
+}
+
+/// The tests of `reports`, each of which lies in a folder named `output` in its module.
+///
+/// `counted` is what the build's summary says of them.
+pub fn read_reports(reports: &[PathBuf], output: &str, counted: Tally) -> Invocation {
+    let (mut tests, mut unlisted, mut finished) = (Vec::new(), Unlisted::default(), true);
+    let mut modules = HashMap::new();
+    for report in reports {
+        let dir = module_of(report, output);
+        let module = modules.entry(dir).or_insert_with(|| Module::new(dir));
+        let variant = variant_of(report);
+        let read = junit::read(report, |case| {
+            tests.push(TestCase {
+                variant: variant.clone(),
+                ..module.test(case, dir)
+            });
+        });
+        finished &= read.is_ok();
+        unlisted = unlisted.plus(read.unwrap_or_default());
+    }
+    Invocation {
+        tally: Some(unlisted.max(counted.beyond(&tests)).tally(&tests)),
+        tests,
+        finished,
+        ..Invocation::default()
+    }
+}
+
+/// The task or execution that wrote `report`, unless that is the usual one.
+fn variant_of(report: &Path) -> Option<String> {
+    let folder = report.parent()?.file_name()?.to_str()?;
+    let usual = [
+        "test",
+        "test-results",
+        "surefire-reports",
+        "failsafe-reports",
+    ];
+    (!usual.contains(&folder)).then(|| folder.to_owned())
+}
+
+/// Whether `report` is that of a sample project which a test has built: one among a module's output or test sources.
+pub fn is_of_a_sample(report: &Path, output: &str, manifests: &[&str]) -> bool {
+    let is_module = |dir: &Path| manifests.iter().any(|name| dir.join(name).exists());
+    let holds_samples = |dir: &Path| match dir.parent() {
+        Some(module) if dir.ends_with(output) => is_module(module),
+        Some(src) if dir.ends_with("src/test") || dir.ends_with("src/it") => {
+            src.parent().is_some_and(is_module)
+        }
+        _ => false,
+    };
+    let mut above = module_of(report, output)
+        .ancestors()
+        .take_while(|dir| !dir.join(".git").exists());
+    above.any(holds_samples)
+}
+
+pub fn module_of<'a>(report: &'a Path, output: &str) -> &'a Path {
+    report
+        .ancestors()
+        .find(|dir| dir.ends_with(output))
+        .and_then(Path::parent)
+        .unwrap_or(report)
+}
+
+/// A diagnostic of javac or kotlinc, as Maven or Gradle prints it.
+pub fn compile_error(line: &str) -> Option<TestCase> {
+    static DIAGNOSTIC: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"^(?<mark>\[ERROR\] |e: )?(?:file://)?(?<file>/.+?\.(?:java|kt|scala|groovy)): ?[\[(]?(?<line>[0-9]+)(?:[,:] ?[0-9]+)?[\])]?:? (?<error>error: )?(?<message>.+)").ok()
+    });
+    let found = DIAGNOSTIC.as_ref()?.captures(line)?;
+    found.name("mark").or(found.name("error"))?;
+    Some(TestCase {
+        name: "compilation".to_owned(),
+        file: Some(found["file"].into()),
+        line: found["line"].parse().ok(),
+        outside_tests: true,
+        message: found["message"].to_owned(),
+        ..TestCase::default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::runners::results::tests::{seeded, soup};
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn no_line_or_name_makes_the_readers_panic(text in soup(&["[ERROR] ", "/A.java", ":", "[1,2] ", "7", " error: ", "#", "(", "void ", "."])) {
+            prop_assert!(compile_error(&text).is_none_or(|error| error.outside_tests));
+            let source = Source { text: text.clone(), classes: Vec::new() };
+            prop_assert_ne!(source.declaration(split(&text).1), Some(0));
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! PHP's runners.
+
+pub mod phpunit;

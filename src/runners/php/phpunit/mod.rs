@@ -1,0 +1,139 @@
+//! PHPUnit.
+
+mod logs;
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::PathBuf;
+
+use crate::base::shell::Word;
+use crate::model::target::Target;
+use crate::runners::arguments::Argument;
+use crate::runners::{Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, TestCase};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Phpunit;
+
+/// The files that PHPUnit reads unasked, in its own order.
+pub const PHPUNIT_SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
+
+const PROFILE: Profile = Profile {
+    valued: "-c --configuration --bootstrap --filter --group --exclude-group --testsuite --exclude-testsuite --log-junit --log-teamcity \
+        --log-events-text --coverage-clover --coverage-html --coverage-xml --coverage-cobertura --coverage-php --coverage-crap4j \
+        --coverage-filter --coverage-cache --whitelist --testdox-html --testdox-text --testdox-xml --cache-directory --cache-result-file \
+        --include-path --prepend --printer --extensions --test-suffix --covers --uses --columns --repeat --random-order-seed \
+        --default-time-limit -d --order-by",
+    filters: "--filter --group --exclude-group --testsuite",
+    variants: "-c --configuration",
+    idle: "--list-tests --list-suites --migrate-configuration",
+    summaries: &["OK ({} test", "No tests executed!"],
+    additive: "--testsuite",
+    own_files: &PHPUNIT_SETTINGS,
+    name_filters: "--filter",
+    ..Profile::new(Language::Php, &["phpunit", "simple-phpunit"])
+};
+
+const DATA_SET: &str = " with data set ";
+
+impl Runner for Phpunit {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    /// One call for each file: version 9 ignores a second path.
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |targets: &[&Target]| {
+            let methods: Option<Vec<String>> = targets
+                .iter()
+                .map(|target| method(target).map(pattern))
+                .collect();
+            let is_replaced =
+                |name: &str| name == "--testsuite" || (name == "--filter" && methods.is_some());
+            let words = suite.without(|argument| match argument {
+                Argument::Option { name, .. } => is_replaced(name),
+                other => suite.is_path(other) || *other == Argument::Separator,
+            });
+            let filter = methods.iter().flat_map(|methods| {
+                ["--filter", &format!("/::({})$/", methods.join("|"))].map(Word::literal)
+            });
+            let file = targets.first().map(|target| suite.path_word(&target.file));
+            Narrowed::exact(words, filter.chain(file), targets)
+        };
+        targets
+            .chunk_by(|a, b| a.file == b.file)
+            .map(call)
+            .collect()
+    }
+
+    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let names = Vec::from_iter(failed.iter().map(|test| pattern(&test.name)));
+        let filter = format!("--filter=/^(?!({})$)/", names.join("|"));
+        (!suite.arguments.has("--filter")).then(|| suite.with_options("", &[&filter]))
+    }
+
+    /// `vendor/bin/phpunit` is not found through `PATH`, so PHP itself is told to run the hook.
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        let hook = probe.write("php/regress.php", include_str!("hook.php"))?;
+        let quoted = hook
+            .to_string_lossy()
+            .replace('\\', r"\\")
+            .replace('"', "\\\"")
+            .replace('$', r"\$");
+        probe.write(
+            "php/regress.ini",
+            &format!("auto_prepend_file=\"{quoted}\"\n"),
+        )?;
+        // An empty entry stands for the folder that PHP reads by default.
+        let own = probe.variable("PHP_INI_SCAN_DIR").unwrap_or_default();
+        probe.set(
+            "PHP_INI_SCAN_DIR",
+            format!("{own}:{}", probe.path("php").display()),
+        );
+        Ok(())
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let stems: BTreeSet<_> = probe
+            .event_files("phpunit")
+            .iter()
+            .map(|file| file.with_extension(""))
+            .collect();
+        let read = |stem: &PathBuf| {
+            let mut invocation = logs::read(stem);
+            if invocation.other_fault.is_none() {
+                invocation.other_fault = logs::other_fault(stem, probe.output_lines());
+            }
+            invocation
+        };
+        stems.iter().map(read).collect()
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        method(target).is_none_or(|method| {
+            let rest = without_class(&test.name).strip_prefix(method);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(DATA_SET))
+        })
+    }
+}
+
+/// The method that `target` names, with its data set if it names one. `None` for a whole file or class.
+fn method(target: &Target) -> Option<&str> {
+    let method = without_class(target.selector()?).trim_end_matches("()");
+    let class = method.rsplit('\\').next()?;
+    (target.file.file_stem()? != class).then_some(method)
+}
+
+fn without_class(name: &str) -> &str {
+    let before_data = name.split(DATA_SET).next().unwrap_or(name);
+    before_data.rfind("::").map_or(name, |at| &name[at + 2..])
+}
+
+fn pattern(method: &str) -> String {
+    let any_data = if method.contains(DATA_SET) {
+        String::new()
+    } else {
+        format!("({DATA_SET}.*)?")
+    };
+    regex::escape(method).replace('/', r"\/") + &any_data
+}

@@ -1,0 +1,219 @@
+//! What can be said about a runner in a table.
+
+use super::{Choice, Runner, Selection};
+use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::{Call, Chore};
+use crate::source::language::Language;
+
+/// Lists in one string are separated by spaces.
+#[derive(Debug)]
+pub struct Profile {
+    pub language: Language,
+    pub commands: &'static [&'static str],
+    /// Options that take a value.
+    pub valued: &'static str,
+    /// Options that leave tests out.
+    pub filters: &'static str,
+    /// Options that choose tests by name.
+    pub name_filters: &'static str,
+    /// Options that choose one machine's share of the tests.
+    pub sharding: &'static str,
+    /// Those of `filters` of which each further value adds tests.
+    pub additive: &'static str,
+    /// Options that choose another set of tests, such as a configuration file.
+    pub variants: &'static str,
+    /// Options that bring in tests which do not run by default.
+    pub extras: &'static str,
+    /// Those of `extras` that bring in all that the others could.
+    pub every_extra: &'static str,
+    /// Options under which the same tests can find other faults.
+    pub modes: &'static str,
+    /// Variables that no suite may inherit.
+    pub unset: &'static [&'static str],
+    pub watch: &'static str,
+    pub cure: Option<Cure>,
+    pub update: &'static str,
+    /// Options with which no test runs.
+    pub idle: &'static str,
+    /// Options with which it benchmarks or fuzzes, which is no run of the suite either.
+    pub measuring: &'static str,
+    /// Its exit status when it finds no test, if that is one of its own.
+    pub no_tests_status: Option<i32>,
+    /// Its operands are paths of tests, rather than labels, tasks or projects.
+    pub takes_paths: bool,
+    pub end_to_end: bool,
+    /// It leaves the tests to another runner, as tox does.
+    pub starts_others: bool,
+    /// All its calls in one command are read as one invocation.
+    pub reports_calls_as_one: bool,
+    /// Text by which a test file shows that it is written for this runner.
+    pub imports: &'static [&'static str],
+    /// It provides no globals, so a file without one of `imports` is not its own.
+    pub must_be_imported: bool,
+    /// Summary lines: `{}` is the number of tests that ran, and a line without it says that none did.
+    pub summaries: &'static [&'static str],
+    /// Patterns for lines of its output that tell of a fault beside the tests, each with that fault.
+    pub faults: &'static [(&'static str, &'static str)],
+    /// The starts of the options that set a coverage threshold.
+    pub thresholds: &'static [&'static str],
+    pub hooks: &'static [Hook],
+    pub in_source: &'static [InSource],
+    /// The starts of the names of the files that configure it, and nothing else.
+    pub own_files: &'static [&'static str],
+    /// Its key in a manifest that many tools share.
+    pub section: &'static str,
+    /// Words that alone show that a line of a script runs tests.
+    pub known_as: &'static str,
+}
+
+/// A script that reports results from inside the runner's process.
+#[derive(Debug)]
+pub struct Hook {
+    pub file: &'static str,
+    pub text: &'static str,
+    /// A pattern for the main script of the Node processes in which its `watch` is called.
+    pub main_script: Option<&'static str>,
+}
+
+impl Hook {
+    pub const fn new(file: &'static str, text: &'static str) -> Self {
+        Self {
+            file,
+            text,
+            main_script: None,
+        }
+    }
+
+    pub const fn watching(self, main_script: &'static str) -> Self {
+        Self {
+            main_script: Some(main_script),
+            ..self
+        }
+    }
+}
+
+/// A setting that makes a runner look for tests outside test files.
+#[derive(Debug)]
+pub struct InSource {
+    pub setting: &'static str,
+    /// Text that such a test holds.
+    pub mark: &'static str,
+    /// It looks in more than source files.
+    pub in_any_file: bool,
+}
+
+/// How a runner that would watch is made to run once.
+#[derive(Debug, Clone, Copy)]
+pub enum Cure {
+    Option(&'static str),
+    Ci,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Intent {
+    Test,
+    /// It watches or opens a window because it was told to.
+    Watch,
+    /// It is the ordinary way to run these tests, and watches unless told not to.
+    WatchByDefault,
+    UpdateSnapshots,
+}
+
+impl Profile {
+    pub const fn new(language: Language, commands: &'static [&'static str]) -> Self {
+        Self {
+            language,
+            commands,
+            valued: "",
+            filters: "",
+            name_filters: "",
+            sharding: "",
+            additive: "",
+            variants: "",
+            extras: "",
+            every_extra: "",
+            modes: "",
+            unset: &[],
+            watch: "",
+            cure: None,
+            update: "",
+            idle: "",
+            measuring: "",
+            no_tests_status: None,
+            takes_paths: true,
+            end_to_end: false,
+            starts_others: false,
+            reports_calls_as_one: false,
+            imports: &[],
+            must_be_imported: false,
+            summaries: &[],
+            faults: &[],
+            thresholds: &[],
+            hooks: &[],
+            in_source: &[],
+            own_files: &[],
+            section: "",
+            known_as: "",
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.commands.first().copied().unwrap_or_default()
+    }
+
+    pub(super) fn intent_by_options(&self, arguments: &Arguments) -> Result<Intent, Chore> {
+        let is_cured = matches!(self.cure, Some(Cure::Option(cure)) if arguments.has(cure));
+        if arguments.has(self.idle) || arguments.has("--help --version") {
+            Err(Chore::Listing)
+        } else if arguments.has(self.measuring) {
+            Err(Chore::Idle)
+        } else if arguments.has(self.update) {
+            Ok(Intent::UpdateSnapshots)
+        } else if arguments.has(self.watch) && !is_cured {
+            Ok(Intent::Watch)
+        } else {
+            Ok(Intent::Test)
+        }
+    }
+
+    pub(super) fn selection_by_options(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let given = |names| {
+            arguments
+                .options(names)
+                .map(|(name, value)| Choice::Option {
+                    name: name.to_owned(),
+                    value: value.unwrap_or_default().to_owned(),
+                })
+                .collect()
+        };
+        let mut paths = Vec::new();
+        let mut may_be_value = false;
+        for (argument, _) in arguments.iter() {
+            if let Argument::Operand(word) = argument {
+                let path = call.scope.path(&word.text);
+                // After an option that we do not know, only a word that looks like a path is one.
+                if self.takes_paths
+                    && !word.expands
+                    && (!may_be_value || word.text.contains(['*', '/']) || path.exists())
+                {
+                    paths.push(path);
+                }
+            }
+            may_be_value = matches!(argument, Argument::Option { value: None, .. });
+        }
+        Selection {
+            paths,
+            filters: given(self.filters),
+            variants: given(self.variants),
+            extras: given(self.extras),
+            has_every_extra: arguments.has(self.every_extra),
+            ..Selection::default()
+        }
+    }
+}
+
+impl Runner for Profile {
+    fn profile(&self) -> &Profile {
+        self
+    }
+}

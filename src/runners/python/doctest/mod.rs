@@ -1,0 +1,86 @@
+//! Python's `doctest`.
+
+use std::io;
+
+use super::{hooks, names};
+use crate::base::shell::Word;
+use crate::model::target::{Placement, Target};
+use crate::runners::arguments::Argument;
+use crate::runners::{Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, TestCase};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Doctest;
+
+const PROFILE: Profile = Profile {
+    valued: "-o --option",
+    hooks: &[Hook::new(
+        "regress_doctest.py",
+        include_str!("regress_doctest.py"),
+    )],
+    ..Profile::new(Language::Python, &["doctest"])
+};
+
+impl Runner for Doctest {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn takes(&self, _suite: &RunnerCall, target: &Target) -> bool {
+        let has_examples = || {
+            crate::base::files::read_text(&target.file)
+                .ok()
+                .flatten()
+                .is_some_and(|text| text.contains(">>> "))
+        };
+        names::is_text(&target.file)
+            || (Language::of(&target.file) == Some(Language::Python)
+                && (target.placement == Placement::Documentation || has_examples()))
+    }
+
+    /// A module is the least that doctest runs.
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let mut paths = Vec::new();
+        let mut wider = Vec::new();
+        for group in targets.chunk_by(|a, b| a.file == b.file) {
+            let path: Word = suite.path_word(&group[0].file);
+            let is_part = |target: &&Target| {
+                let name = |test| names::Name::of(test, &target.file, target.placement);
+                let is_named =
+                    (target.test.as_ref()).is_some_and(|test| !name(test).parts.is_empty());
+                is_named && !names::is_text(&target.file)
+            };
+            if group.iter().all(is_part) {
+                wider.push(path.text.clone());
+            }
+            paths.push(path);
+        }
+        let words = suite.without(|argument| matches!(argument, Argument::Operand(_)));
+        vec![Narrowed {
+            widened_to: (!wider.is_empty())
+                .then(|| format!("the doctests of {}", wider.join(", "))),
+            ..Narrowed::exact(words, paths, targets)
+        }]
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        // doctest goes no further than the first file that fails.
+        let has_one_file = |suite: &RunnerCall| {
+            let files: Vec<&Word> = suite.arguments.operands().collect();
+            matches!(files[..], [file] if !file.expands && !file.text.contains(['*', '?']))
+        };
+        let stops = !probe.each_call_of(self, has_one_file);
+        let invocations = probe.events("doctest").into_iter();
+        invocations
+            .map(|invocation| invocation.stopping(stops))
+            .collect()
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        names::belongs_to(test, target)
+    }
+}

@@ -1,0 +1,83 @@
+//! Gets our hooks into the Python processes of a run.
+//!
+//! Python loads a `sitecustomize` from `PYTHONPATH` if there is one. No variable names a module,
+//! so a wrapper that replaces `PYTHONPATH` can cost the results, but cannot break the run.
+
+use std::io;
+
+use crate::runners::registry;
+use crate::runners::{Hook, Launch, Probe, RunnerCall, Shim};
+use crate::source::language::Language;
+
+/// The modules that the runners' own hooks share.
+const SHARED: &[Hook] = &[
+    Hook::new("sitecustomize.py", include_str!("sitecustomize.py")),
+    Hook::new("regress_checkout.py", include_str!("regress_checkout.py")),
+    Hook::new("regress_events.py", include_str!("regress_events.py")),
+    Hook::new("regress_hiding.py", include_str!("regress_hiding.py")),
+    Hook::new("regress_start.py", include_str!("regress_start.py")),
+    Hook::new("regress_trace.py", include_str!("regress_trace.py")),
+];
+
+/// The folder of the hooks, in the probe's.
+pub const FOLDER: &str = "python";
+
+/// Puts the hooks back on a replaced `PYTHONPATH`.
+pub const SHIM: Shim = Shim {
+    programs: &[
+        "python", "python3", "pytest", "py.test", "coverage", "uv", "poetry", "pipenv",
+    ],
+    run: restore_path,
+};
+
+fn restore_path(mut launch: Launch) -> io::Result<u8> {
+    let hooks = launch.path(FOLDER).to_string_lossy().into_owned();
+    let own = launch.variable("PYTHONPATH");
+    if launch.is_asked() && !own.as_ref().is_some_and(|own| own.contains(&hooks)) {
+        let rest = own.map(|own| format!(":{own}")).unwrap_or_default();
+        launch.set("PYTHONPATH", hooks + &rest);
+        launch.unset("REGRESS_PYTHONPATH_WAS_EMPTY");
+    }
+    launch.exec()
+}
+
+pub fn install(probe: &mut Probe) -> io::Result<()> {
+    let folder = probe.path(FOLDER);
+    if folder.exists() {
+        return Ok(());
+    }
+    for hook in SHARED.iter().chain(registry::hooks(Language::Python)) {
+        probe.write(&format!("{FOLDER}/{}", hook.file), hook.text)?;
+    }
+    let folder = folder.to_string_lossy();
+    // `PYTHONPATH ?= src` and `${PYTHONPATH:-src}` would take our value for the user's.
+    if probe.variable("PYTHONPATH").is_some() || !probe.suites().iter().any(sets_own_path) {
+        // `${PYTHONPATH:+$PYTHONPATH:}src` leaves no empty entry where the variable is unset.
+        let is_careful = |suite: &RunnerCall| {
+            (suite.call.scope.variable("PYTHONPATH"))
+                .is_some_and(|value| value.text.contains("${PYTHONPATH:+"))
+        };
+        if probe.variable("PYTHONPATH").is_none() && !probe.suites().iter().any(is_careful) {
+            probe.set("REGRESS_PYTHONPATH_WAS_EMPTY", "1");
+        }
+        probe.prepend("PYTHONPATH", &folder, ":");
+    }
+    for program in SHIM.programs {
+        probe.shim(program);
+    }
+    Ok(())
+}
+
+/// Whether the command gives `suite` a `PYTHONPATH` that does not extend the inherited one.
+pub fn sets_own_path(suite: &RunnerCall) -> bool {
+    let extends = |text: &str| {
+        ["$PYTHONPATH", "${PYTHONPATH}", "${PYTHONPATH:+"]
+            .iter()
+            .any(|form| text.contains(form))
+    };
+    suite
+        .call
+        .scope
+        .variable("PYTHONPATH")
+        .is_some_and(|value| !extends(&value.text))
+}

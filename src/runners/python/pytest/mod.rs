@@ -1,0 +1,271 @@
+//! pytest.
+
+mod listing;
+mod narrow;
+mod plugin;
+mod settings;
+
+use std::io;
+use std::path::Path;
+
+use self::settings::Configuration;
+use super::{hooks, names};
+use crate::base::shell::Word;
+use crate::base::words::lists;
+use crate::model::target::{Placement, Target};
+use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::listing::{Indivisible, Listing};
+use crate::runners::setting::Setting;
+use crate::runners::{
+    Call, Hook, InSource, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Scope,
+    Selection, TestCase, stopping,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Pytest;
+
+const PROFILE: Profile = Profile {
+    valued: "-k -m -c -p -o -W -n -r --numprocesses --dist --tb --maxfail --durations --ignore --ignore-glob --deselect --rootdir --basetemp \
+        --junitxml --junit-xml --cov --cov-report --cov-config --cov-fail-under --timeout --import-mode --color --capture --log-level \
+        --ds --reruns --doctest-glob --override-ini --config-file --confcutdir --log-file --log-cli-level --html --alluredir --report-log \
+        --durations-min --junit-prefix --pythonwarnings --maxprocesses --tx --rsyncdir --asyncio-mode --base-url --browser --output",
+    filters: "-k -m --ignore --ignore-glob --deselect --lf --last-failed",
+    variants: "-c --config-file",
+    extras: "--doctest-modules --doctest-glob",
+    watch: "-f --looponfail",
+    update: "--snapshot-update --force-regen --regen-all --inline-snapshot",
+    idle: "--co --collect-only --fixtures --markers",
+    measuring: "--benchmark-only --codspeed",
+    imports: &["import pytest", "from pytest "],
+    summaries: &["{} passed", "{} failed", "no tests ran", " skipped in "],
+    // The snapshots are syrupy's.
+    faults: &[(r"\b[0-9]+ snapshots? unused\.", "a snapshot is obsolete")],
+    hooks: &[Hook::new(
+        "regress_pytest.py",
+        include_str!("regress_pytest.py"),
+    )],
+    in_source: &[
+        InSource {
+            setting: "doctest-modules",
+            mark: ">>> ",
+            in_any_file: false,
+        },
+        InSource {
+            setting: "doctest-glob",
+            mark: ">>> ",
+            in_any_file: true,
+        },
+    ],
+    own_files: &["pytest.ini", "pytest.toml", ".pytest.ini", ".pytest.toml"],
+    section: "pytest",
+    no_tests_status: Some(5),
+    known_as: "pytest",
+    name_filters: "-k",
+    sharding: "--splits --group",
+    ..Profile::new(Language::Python, &["pytest", "py.test"])
+};
+
+/// Long options after which a word is surely no value.
+const SWITCHES: &str = "--verbose --quiet --exitfirst --pyargs --doctest-modules --strict --strict-markers --strict-config --showlocals \
+    --no-header --no-cov --cov-branch --cov-append --disable-warnings --lf --ff --last-failed --failed-first --cache-clear";
+
+const THRESHOLD: Setting = Setting {
+    settings: "--cov-fail-under fail_under --cov-config",
+    files: ".coveragerc pyproject.toml setup.cfg tox.ini pytest. .pytest.",
+    file_options: "-c --config-file --cov-config",
+    variable: Some("PYTEST_ADDOPTS"),
+    options: "--cov-fail-under",
+};
+
+/// What turns the measuring of coverage on.
+const MEASURING: Setting = Setting {
+    settings: "--cov",
+    options: "--cov",
+    ..THRESHOLD
+};
+
+const STEPWISE: &str = "--sw --stepwise --sw-skip --stepwise-skip --sw-reset --stepwise-reset";
+
+impl Runner for Pytest {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let path = |word: &Word| {
+            call.scope
+                .path(word.text.split("::").next().unwrap_or_default())
+        };
+        let paths_in = |arguments: &Arguments| -> Vec<_> {
+            split_off_paths(arguments, &call.scope)
+                .1
+                .iter()
+                .filter(|word| !word.expands)
+                .map(path)
+                .collect()
+        };
+        let mut paths = paths_in(arguments);
+        let configuration = Configuration::of(call, arguments);
+        paths.extend(paths_in(&Arguments::parse(
+            &configuration.words("addopts"),
+            PROFILE.valued,
+        )));
+        if paths.is_empty() && configuration.root == call.scope.dir {
+            paths.extend(configuration.words("testpaths").iter().map(path));
+        }
+        Selection {
+            paths,
+            ..PROFILE.selection_by_options(call, arguments)
+        }
+    }
+
+    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+        let has = |option| suite.arguments.has(option) || configured_options(suite).has(option);
+        match Language::of(&target.file) {
+            Some(Language::Python) => {
+                target.placement != Placement::Documentation || has("--doctest-modules")
+            }
+            _ => {
+                names::is_text(&target.file)
+                    && (has("--doctest-glob")
+                        || target.file.extension().is_some_and(|ending| ending != "md"))
+            }
+        }
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        vec![narrow::call(suite, targets)]
+    }
+
+    fn has_threshold(&self, suite: &RunnerCall) -> bool {
+        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
+    }
+
+    fn listing(&self, suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
+        listing::of(suite)
+    }
+
+    fn leaving_out(
+        &self,
+        suite: &RunnerCall,
+        files: &[&Path],
+    ) -> Option<Result<Vec<Word>, Indivisible>> {
+        Some(listing::leaving_out(suite, files))
+    }
+
+    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+        let configured = [
+            configured_options(suite),
+            options_in_variable(&suite.call.scope),
+        ];
+        // No option undoes this one.
+        if configured.iter().any(|options| options.has(STEPWISE)) {
+            return None;
+        }
+        let options = configured
+            .iter()
+            .chain([&suite.arguments])
+            .flat_map(Arguments::iter);
+        let is_limited = options
+            .filter_map(|(argument, _)| match argument {
+                Argument::Option { name, value } if name == "--maxfail" => {
+                    Some(value.as_deref() != Some("0"))
+                }
+                Argument::Option { name, .. }
+                    if name == "--exitfirst" || stopping::has_letter(name, 'x') =>
+                {
+                    Some(true)
+                }
+                _ => None,
+            })
+            .last();
+        // The last limit that is given holds.
+        (is_limited == Some(true) || suite.arguments.has(STEPWISE))
+            .then(|| suite.with_options(STEPWISE, &["--maxfail=0"]))
+    }
+
+    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let mut options = Vec::from_iter(
+            failed
+                .iter()
+                .map(|test| format!("--deselect={}", test.name)),
+        );
+        options.dedup();
+        let was_tried = |option: &String| suite.call.words.iter().any(|word| word.text == *option);
+        if options.iter().any(was_tried) {
+            return None;
+        }
+        // The whole run has been held to the threshold, which fewer tests may miss.
+        if suite.arguments.has("--cov") || configured_options(suite).has("--cov") {
+            options.push("--cov-fail-under=0".to_owned());
+        }
+        Some(suite.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        hooks::install(probe)?;
+        plugin::ask(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let mut invocations = probe.events("pytest");
+        // A script may ask pytest for its version, and then run other tests.
+        if probe.suites_of(self).next().is_some() {
+            invocations.extend(probe.events("pytest-idle"));
+        }
+        invocations
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        names::belongs_to(test, target)
+    }
+}
+
+fn options_in_variable(scope: &Scope) -> Arguments {
+    let value = scope.value("PYTEST_ADDOPTS").unwrap_or_default();
+    Arguments::parse(&settings::split(&value), PROFILE.valued)
+}
+
+/// The `addopts` that apply to `suite`.
+fn configured_options(suite: &RunnerCall) -> Arguments {
+    let overridden = suite
+        .arguments
+        .values("-o --override-ini")
+        .filter_map(|value| value.strip_prefix("addopts="))
+        .last();
+    let words = overridden.map_or_else(
+        || Configuration::of(&suite.call, &suite.arguments).words("addopts"),
+        settings::split,
+    );
+    Arguments::parse(&words, PROFILE.valued)
+}
+
+/// The words that are options or their values, and those that say where the tests are.
+fn split_off_paths(arguments: &Arguments, scope: &Scope) -> (Vec<Word>, Vec<Word>) {
+    let is_code = |path: &Path| Language::of(path) == Some(Language::Python);
+    let holds_tests = |word: &Word| {
+        let mut files = walkdir::WalkDir::new(scope.path(&word.text))
+            .max_depth(3)
+            .into_iter()
+            .flatten();
+        word.text.contains("::")
+            || is_code(Path::new(&word.text))
+            || files.any(|entry| is_code(entry.path()))
+    };
+    let (mut options, mut paths) = (Vec::new(), Vec::new());
+    let mut may_be_value = false;
+    for (argument, words) in arguments.iter() {
+        match argument {
+            Argument::Operand(word) if !may_be_value || holds_tests(word) => {
+                paths.push(word.clone())
+            }
+            Argument::Separator => {}
+            _ => options.extend_from_slice(words),
+        }
+        // A plugin's option may take a value, and so may the last of several short ones, as in `-xk pay`.
+        may_be_value = matches!(argument, Argument::Option { name, value: None }
+            if if name.starts_with("--") { !lists(SWITCHES, name) } else { name.ends_with(['k', 'm', 'n', 'p', 'o', 'W']) });
+    }
+    (options, paths)
+}

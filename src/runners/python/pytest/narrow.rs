@@ -1,0 +1,162 @@
+//! The call of pytest that runs just some files and tests.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::settings::Configuration;
+use super::{PROFILE, configured_options, options_in_variable, split_off_paths};
+use crate::base::files;
+use crate::base::shell::{self, Word};
+use crate::model::target::{Placement, Target};
+use crate::runners::arguments::Arguments;
+use crate::runners::python::names::{self, Name};
+use crate::runners::{Narrowed, RunnerCall};
+
+pub fn call(suite: &RunnerCall, targets: &[&Target]) -> Narrowed {
+    let scope = &suite.call.scope;
+    let files: Vec<&Path> = targets.iter().map(|target| &*target.file).collect();
+    let mut words = suite.without(|_| true);
+    words.extend(
+        split_off_paths(&suite.arguments, scope)
+            .0
+            .into_iter()
+            .filter(|word| word != "--pyargs"),
+    );
+
+    let configured = configured_options(suite);
+    let (options, configured_paths) = split_off_paths(&configured, scope);
+    if !configured_paths.is_empty() {
+        words.extend(["-o", &format!("addopts={}", shell::join(&options))].map(Word::literal));
+    }
+    // A few tests cannot reach the coverage that is asked of all. The option also keeps a bare `--cov` from taking a file.
+    if suite.arguments.has("--cov") || configured.has("--cov") {
+        words.push(Word::literal("--cov-fail-under=0"));
+    }
+
+    let first_path = words.len();
+    let whole: BTreeSet<&Path> = targets
+        .iter()
+        .filter(|target| node(target).is_empty())
+        .map(|target| &*target.file)
+        .collect();
+    let mut wider = paths_in_variable(suite);
+    let mut detours = BTreeSet::new();
+    for target in targets {
+        let path = suite.path_word(&target.file);
+        if !can_be_named(&path) {
+            detours.insert(&*target.file);
+            wider.extend(target.test.as_ref().map(|_| path.text));
+        } else if node(target).is_empty() || !whole.contains(&*target.file) {
+            words.push(Word::literal(&format!("{}{}", path.text, node(target))));
+        }
+    }
+    words.dedup_by(|a, b| a == b && !a.text.starts_with('-'));
+    words.extend(by_folder(suite, &detours, &files));
+    let kept = keeping_configuration(suite, &words);
+    words.splice(first_path..first_path, kept);
+    Narrowed {
+        widened_to: (!wider.is_empty()).then(|| wider.join(", ")),
+        ..Narrowed::exact(words, [], targets)
+    }
+}
+
+/// pytest looks for its settings from the paths that it is given. These options give `narrowed` those of `suite`.
+fn keeping_configuration(suite: &RunnerCall, narrowed: &[Word]) -> Vec<Word> {
+    let program = suite.without(|_| true).len();
+    let arguments = Arguments::parse(&narrowed[program..], PROFILE.valued);
+    let whole = Configuration::of(&suite.call, &suite.arguments);
+    let found = Configuration::of(&suite.call, &arguments);
+    if (&found.file, &found.root) == (&whole.file, &whole.root) {
+        return Vec::new();
+    }
+    let option = |name: &str, path: &Path| {
+        let path = files::relative(path, &suite.call.scope.dir);
+        let path = Some(path.to_string_lossy()).filter(|path| !path.is_empty());
+        Word::literal(&format!("{name}={}", path.as_deref().unwrap_or(".")))
+    };
+    let mut words = vec![option("--rootdir", &whole.root)];
+    match &whole.file {
+        Some(file) => words.extend([Word::literal("-c"), suite.path_word(file)]),
+        None if found.file.is_none() => {}
+        None => {
+            words.extend(["-c", "/dev/null"].map(Word::literal));
+            // pytest would take `/dev` for the last folder in which to look for a `conftest.py`.
+            let is_set = suite.arguments.has("--confcutdir");
+            words.extend((!is_set).then(|| option("--confcutdir", &whole.root)));
+        }
+    }
+    words
+}
+
+/// What follows the file in the node ID of `target`.
+fn node(target: &Target) -> String {
+    let Some(test) = target
+        .test
+        .as_ref()
+        .filter(|_| !names::is_text(&target.file))
+    else {
+        return String::new();
+    };
+    let Name { parts, parameters } = Name::of(test, &target.file, target.placement);
+    let module = names::module(&target.file);
+    // The doctest of a module's own docstring has the module's name.
+    let is_module_doctest = test.selector_or_identity().contains("::");
+    if target.placement != Placement::Documentation || (parts.is_empty() && !is_module_doctest) {
+        return parts
+            .iter()
+            .map(|part| format!("::{part}"))
+            .chain([parameters])
+            .collect();
+    }
+    // The module's name depends on the import mode, so one that was written out is kept.
+    let written = test
+        .selector
+        .as_ref()
+        .and_then(|selector| selector.split_once("::"))
+        .map(|(_, name)| name);
+    let derived = [module.clone(), parts].concat().join(".");
+    format!(
+        "::{}",
+        written
+            .filter(|name| name.ends_with(&format!(".{derived}")))
+            .unwrap_or(&derived)
+    )
+}
+
+/// Paths in `PYTEST_ADDOPTS`, which no argument takes back.
+fn paths_in_variable(suite: &RunnerCall) -> Vec<String> {
+    let scope = &suite.call.scope;
+    let paths = split_off_paths(&options_in_variable(scope), scope)
+        .1
+        .into_iter()
+        .map(|word| word.text);
+    paths.filter(|path| scope.path(path).exists()).collect()
+}
+
+fn can_be_named(path: &Word) -> bool {
+    !path.text.contains('[') && !path.text.contains("::")
+}
+
+/// pytest refuses a path with `[`. Such files are reached through a folder, with all else in it ignored.
+fn by_folder(suite: &RunnerCall, detours: &BTreeSet<&Path>, selected: &[&Path]) -> Vec<Word> {
+    let mut folders = BTreeSet::new();
+    let mut ignored: BTreeSet<PathBuf> = BTreeSet::new();
+    for file in detours {
+        for folder in file.ancestors().skip(1) {
+            let entries = files::entries(folder).into_iter();
+            ignored.extend(
+                entries.filter(|entry| !selected.iter().any(|file| file.starts_with(entry))),
+            );
+            if can_be_named(&suite.path_word(folder)) {
+                folders.insert(folder);
+                break;
+            }
+        }
+    }
+    let ignores = ignored
+        .iter()
+        .map(|path| Word::literal(&format!("--ignore={}", suite.path_word(path).text)));
+    ignores
+        .chain(folders.iter().map(|folder| suite.path_word(folder)))
+        .collect()
+}

@@ -1,0 +1,92 @@
+//! The way in where `PYTHONPATH` is replaced or ignored and no shim is passed, as in `PYTHONPATH=src .venv/bin/pytest`.
+
+use std::io;
+
+use super::Pytest;
+use super::settings::Configuration;
+use crate::base::files;
+use crate::base::shell::{self, Word};
+use crate::base::words::lists;
+use crate::runners::python::hooks;
+use crate::runners::{Probe, RunnerCall};
+
+/// An older pytest looks for plugins before it applies the setting.
+const FIRST_VERSION: (u32, u32) = (8, 4);
+
+/// The hooks' folder joins the `pythonpath` setting, on which pytest looks for installed plugins. One that it does not find is no error.
+pub fn ask(probe: &mut Probe) -> io::Result<()> {
+    let suites: Vec<&RunnerCall> = probe.suites_of(&Pytest).collect();
+    let is_isolated = |suite: &RunnerCall| {
+        suite
+            .call
+            .scope
+            .launcher
+            .iter()
+            .any(|word| lists("-I -E -Im", &word.text))
+    };
+    let configuration_of = |suite: &RunnerCall| Configuration::of(&suite.call, &suite.arguments);
+    let Some(configuration) = suites
+        .iter()
+        .find(|suite| hooks::sets_own_path(suite) || is_isolated(suite))
+        .map(|suite| configuration_of(suite))
+    else {
+        return Ok(());
+    };
+    // The option replaces the setting, so that must be known, and the same for every call.
+    let is_known = |suite: &&RunnerCall| {
+        configuration_of(suite) == configuration && !suite.arguments.has("--rootdir")
+    };
+    let can_load = |suite: &&RunnerCall| {
+        let autoload = suite.call.scope.value("PYTEST_DISABLE_PLUGIN_AUTOLOAD");
+        // pytest 7 crashes on the option if it has no settings file.
+        let is_recent =
+            version(suite).map_or(configuration.file.is_some(), |it| it >= FIRST_VERSION);
+        is_recent && autoload.is_none_or(|value| value.is_empty())
+    };
+    if !suites
+        .iter()
+        .all(|suite| is_known(suite) && can_load(suite))
+        || configuration
+            .words("addopts")
+            .iter()
+            .any(|word| word.text.contains("pythonpath"))
+    {
+        return Ok(());
+    }
+    let mut path = configuration.words("pythonpath");
+    path.push(Word::literal(&probe.path(hooks::FOLDER).to_string_lossy()));
+    let option = format!(
+        "-o {}",
+        shell::quote(&format!("pythonpath={}", shell::join(&path)))
+    );
+    let package = format!("{}/regress-0.dist-info", hooks::FOLDER);
+    probe.write(
+        &format!("{package}/METADATA"),
+        "Metadata-Version: 2.1\nName: regress\nVersion: 0\n",
+    )?;
+    probe.write(
+        &format!("{package}/entry_points.txt"),
+        "[pytest11]\nregress = regress_plugin\n",
+    )?;
+    probe.write(
+        &format!("{}/regress_plugin.py", hooks::FOLDER),
+        include_str!("regress_plugin.py"),
+    )?;
+    probe.prepend("PYTEST_ADDOPTS", &option, " ");
+    Ok(())
+}
+
+/// The version of pytest in the environment that `suite` is started from by a path.
+fn version(suite: &RunnerCall) -> Option<(u32, u32)> {
+    let scope = &suite.call.scope;
+    let mut programs = scope.launcher.iter().chain(suite.call.words.first());
+    let program = scope.path(&programs.rfind(|word| word.text.contains("bin/"))?.text);
+    let libraries = files::entries(&program.parent()?.with_file_name("lib"));
+    let mut packages =
+        (libraries.iter()).flat_map(|dir| files::entries(&dir.join("site-packages")));
+    packages.find_map(|package| {
+        let name = package.file_name()?.to_str()?.strip_prefix("pytest-")?;
+        let mut numbers = name.split('.').map(|number| number.parse().ok());
+        Some((numbers.next()??, numbers.next()??))
+    })
+}

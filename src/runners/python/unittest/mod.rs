@@ -1,0 +1,297 @@
+//! Python's `unittest`, and Django's runner on top of it.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::hooks;
+use super::names::{self, Name};
+use crate::base::files;
+use crate::base::shell::{self, Word};
+use crate::model::target::{Placement, Target};
+use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::{
+    Call, Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, TestCase,
+    stopping,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Unittest;
+
+const PROFILE: Profile = Profile {
+    valued: "-s --start-directory -p --pattern -t --top-level-directory -k --durations",
+    filters: "-k",
+    variants: "-p --pattern",
+    imports: &["unittest.TestCase", "import TestCase"],
+    must_be_imported: true,
+    summaries: &["Ran {} test"],
+    hooks: &[Hook::new(
+        "regress_unittest.py",
+        include_str!("regress_unittest.py"),
+    )],
+    no_tests_status: Some(5),
+    known_as: "unittest",
+    name_filters: "-k",
+    ..Profile::new(Language::Python, &["unittest"])
+};
+
+impl Runner for Unittest {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        let path = |name: &str| {
+            let as_written = call.scope.path(name);
+            let dotted = call.scope.path(name.replace('.', "/"));
+            let module = dotted
+                .ancestors()
+                .map(|path| path.with_extension("py"))
+                .find(|file| file.is_file() && !dotted.is_dir());
+            if name.contains('/') || as_written.exists() {
+                as_written
+            } else {
+                module.unwrap_or(dotted)
+            }
+        };
+        let paths = match Discovery::of(arguments) {
+            Some(discovery) => discovery.start.map(path).into_iter().collect(),
+            None => arguments
+                .operands()
+                .filter(|word| !word.expands)
+                .map(|word| path(&word.text))
+                .collect(),
+        };
+        Selection {
+            paths,
+            ..PROFILE.selection_by_options(call, arguments)
+        }
+    }
+
+    fn takes(&self, _suite: &RunnerCall, target: &Target) -> bool {
+        Language::of(&target.file) == Some(Language::Python)
+            && target.placement != Placement::Documentation
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let dir = &suite.call.scope.dir;
+        let named_top =
+            Discovery::of(&suite.arguments).and_then(|discovery| discovery.top.or(discovery.start));
+        let top = named_top
+            .map(|top| suite.call.scope.path(top))
+            .filter(|top| top.is_dir())
+            .unwrap_or_else(|| dir.clone());
+        let by_file: Vec<&[&Target]> = targets.chunk_by(|a, b| a.file == b.file).collect();
+        let neighbours = if top == *dir {
+            BTreeSet::new()
+        } else {
+            importable_names(&top)
+        };
+        let mut by_name = Vec::new();
+        let mut calls = Vec::new();
+        for group in &by_file {
+            let file = &group[0].file;
+            let name = |target: &&Target| {
+                let name = Name::of(target.test.as_ref()?, file, target.placement);
+                (!name.parts.is_empty()).then_some(name)
+            };
+            let tests: Option<Vec<Name>> = group.iter().map(name).collect();
+            let is_whole = tests.is_none();
+            // Discovery puts its top folder on the import path, and takes one pattern. Names can share a call.
+            let can_be_named = is_module_path(file, dir)
+                && (top == *dir || (by_file.len() > 1 && !imports_any(file, &neighbours)));
+            let patterns: Vec<String> = tests.iter().flatten().map(pattern).collect();
+            if !can_be_named {
+                calls.push(discovering(suite, &top, group, patterns));
+            } else if is_whole {
+                by_name.extend_from_slice(group);
+            } else {
+                calls.push(Narrowed::exact(
+                    filtered(suite, &[], &patterns),
+                    [suite.path_word(file)],
+                    group,
+                ));
+            }
+        }
+        if !by_name.is_empty() {
+            let mut paths: Vec<Word> = by_name
+                .iter()
+                .map(|target| suite.path_word(&target.file))
+                .collect();
+            paths.dedup();
+            calls.insert(
+                0,
+                Narrowed::exact(filtered(suite, &[], &[]), paths, &by_name),
+            );
+        }
+        calls
+    }
+
+    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+        let own = suite.without(|_| true);
+        let kept = suite
+            .arguments
+            .iter()
+            .flat_map(|(argument, words)| match argument {
+                Argument::Option { name, .. } if name == "-f" || name == "--failfast" => Vec::new(),
+                Argument::Option { name, value: None } if stopping::has_letter(name, 'f') => {
+                    vec![Word::literal(&name.replace('f', ""))]
+                }
+                _ => words.clone(),
+            });
+        Some(own.into_iter().chain(kept).collect()).filter(|words| *words != suite.call.words)
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        hooks::install(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("unittest")
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        names::belongs_to(test, target)
+    }
+}
+
+/// The folders of `discover`, which takes them as options or in a row.
+struct Discovery<'a> {
+    start: Option<&'a str>,
+    top: Option<&'a str>,
+}
+
+impl<'a> Discovery<'a> {
+    fn of(arguments: &'a Arguments) -> Option<Self> {
+        let operands: Vec<&str> = arguments
+            .operands()
+            .map(|word| word.text.as_str())
+            .collect();
+        (operands.first() == Some(&"discover")).then(|| Self {
+            start: arguments
+                .values("-s --start-directory")
+                .last()
+                .or(operands.get(1).copied()),
+            top: arguments
+                .values("-t --top-level-directory")
+                .last()
+                .or(operands.get(3).copied()),
+        })
+    }
+}
+
+/// The command, `subcommand`, the options that say nothing of where tests are, and `patterns` in place of its own.
+fn filtered(suite: &RunnerCall, subcommand: &[&str], patterns: &[String]) -> Vec<Word> {
+    let mut words = suite.without(|argument| match argument {
+        Argument::Option { name, .. } if name == "-k" => !patterns.is_empty(),
+        Argument::Option { name, value } => value.is_some() && name != "--durations",
+        _ => true,
+    });
+    let at = suite.without(|_| true).len();
+    words.splice(at..at, subcommand.iter().map(|word| Word::literal(word)));
+    words.extend(
+        patterns
+            .iter()
+            .flat_map(|pattern| ["-k", pattern].map(Word::literal)),
+    );
+    words
+}
+
+/// `-k` matches the whole of `module.Class.test`.
+fn pattern(name: &Name) -> String {
+    let is_class = name
+        .parts
+        .last()
+        .is_none_or(|last| last.starts_with(char::is_uppercase));
+    format!(
+        "*.{}{}",
+        name.parts.join("."),
+        if is_class { ".*" } else { "" }
+    )
+}
+
+/// Discovery of the one file of `targets`.
+fn discovering(
+    suite: &RunnerCall,
+    top: &Path,
+    targets: &[&Target],
+    mut patterns: Vec<String>,
+) -> Narrowed {
+    let file = &targets[0].file;
+    let (folder, name) = (
+        file.parent().unwrap_or(top),
+        file.file_name().unwrap_or_default(),
+    );
+    let top = if folder.starts_with(top) && folder.join("__init__.py").is_file() {
+        top
+    } else {
+        folder
+    };
+    let mut below = walkdir::WalkDir::new(folder)
+        .min_depth(2)
+        .into_iter()
+        .flatten();
+    if below.any(|entry| entry.file_name() == name) {
+        let module = files::relative(file, top)
+            .with_extension("")
+            .to_string_lossy()
+            .replace('/', ".");
+        if patterns.is_empty() {
+            patterns.push("*.*".to_owned());
+        }
+        // Without a `*`, a pattern would match anywhere in a name.
+        let anchored = |pattern: &String| {
+            format!(
+                "{module}{}{}",
+                &pattern[1..],
+                if pattern.ends_with('*') { "" } else { "*" }
+            )
+        };
+        patterns = patterns.iter().map(anchored).collect();
+    }
+    let mut places = vec![Word::literal("-s"), suite.path_word(folder)];
+    if top != folder {
+        places.extend([Word::literal("-t"), suite.path_word(top)]);
+    }
+    let escaped: String = name
+        .to_string_lossy()
+        .chars()
+        .map(|c| {
+            if "[*?-".contains(c) {
+                format!("[{c}]")
+            } else {
+                c.to_string()
+            }
+        })
+        .collect();
+    places.extend(["-p", &escaped].map(Word::literal));
+    Narrowed::exact(filtered(suite, &["discover"], &patterns), places, targets)
+}
+
+/// Whether unittest can turn the path of `file` into a module's name.
+fn is_module_path(file: &Path, dir: &Path) -> bool {
+    let relative = file.strip_prefix(dir).map(|path| path.with_extension(""));
+    relative.is_ok_and(|path| {
+        path.to_str()
+            .is_some_and(|path| !path.contains('.') && !path.starts_with(['-', '@', '+', '!']))
+    })
+}
+
+fn importable_names(dir: &Path) -> BTreeSet<String> {
+    let stem = |path: PathBuf| Some(path.file_stem()?.to_str()?.to_owned());
+    files::entries(dir)
+        .into_iter()
+        .filter_map(stem)
+        .filter(|name| shell::is_name(name))
+        .collect()
+}
+
+fn imports_any(file: &Path, modules: &BTreeSet<String>) -> bool {
+    let text = files::text_or_empty(file);
+    let mut words = text
+        .lines()
+        .filter(|line| line.contains("import"))
+        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    words.any(|word| modules.contains(word))
+}

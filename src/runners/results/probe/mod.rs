@@ -1,0 +1,322 @@
+//! Asks the runners of one run for their results, without changing its command or its project.
+
+mod addition;
+mod collect;
+mod shim;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, BufReader};
+use std::path::{Path, PathBuf};
+
+use self::addition::Addition;
+pub use self::shim::{Launch, Shim, run_as_shim};
+use super::watch::{Matches, Watch};
+use super::{Invocation, events, source};
+use crate::base::files;
+use crate::base::glob::ReportGlob;
+use crate::base::scratch::Scratch;
+use crate::command::Follower;
+use crate::runners::javascript::task_runners;
+use crate::runners::stopping::Stop;
+use crate::runners::{Kind, RUNNERS, Runner, RunnerCall, Step, trace};
+use crate::source::language::Language;
+
+/// The variable that tells a hook the folder for its events.
+const EVENTS_VARIABLE: &str = "REGRESS_EVENTS";
+
+/// Whether a runner may replay the results of an earlier run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caches {
+    Allowed,
+    Bypassed,
+}
+
+/// A temporary folder and some variables; both are gone when it is dropped.
+pub struct Probe {
+    folder: Scratch,
+    /// Where the command runs.
+    pub cwd: PathBuf,
+    /// The run's own variables, and those that were added to ask.
+    pub env: BTreeMap<String, String>,
+    additions: Vec<Addition>,
+    /// Where the shims go.
+    shimmed: BTreeSet<PathBuf>,
+    pub caches: Caches,
+    /// `None` if the command cannot be followed.
+    tree: Option<Step>,
+    suites: Vec<RunnerCall>,
+    /// The command starts something that cannot be followed, which may start any runner.
+    is_opaque: bool,
+    /// The report files that the user named.
+    reports: Vec<Watch>,
+    /// The report files that runners write unasked, by runner.
+    watches: BTreeMap<&'static str, Watch>,
+}
+
+impl Probe {
+    /// Prepares to read the results of `command`, which will run in `cwd` with `env` added.
+    pub fn new(
+        command: &str,
+        cwd: &Path,
+        env: &BTreeMap<String, String>,
+        caches: Caches,
+    ) -> io::Result<Self> {
+        let mut probe = Self {
+            caches,
+            ..Self::without_hooks(command, cwd, env)?
+        };
+        fs::create_dir(probe.path("events"))?;
+        probe.set(EVENTS_VARIABLE, probe.path("events").to_string_lossy());
+        for runner in probe.runners() {
+            runner.ask(&mut probe)?;
+        }
+        task_runners::ask(&mut probe)?;
+        probe.write(addition::FILE, &serde_json::to_string(&probe.additions)?)?;
+        if probe.runners().iter().any(|runner| {
+            matches!(
+                runner.profile().language,
+                Language::Php | Language::Ruby | Language::Shell
+            )
+        }) {
+            probe.write(addition::PLAIN_FILE, &addition::plain(&probe.additions))?;
+        }
+        shim::write(&probe)?;
+        Ok(probe)
+    }
+
+    /// One that adds nothing to the run, and reads only its output and its report files.
+    pub fn without_hooks(
+        command: &str,
+        cwd: &Path,
+        env: &BTreeMap<String, String>,
+    ) -> io::Result<Self> {
+        let cwd = cwd.canonicalize()?;
+        let tree = Follower::with_env(env).follow(command, &cwd).ok();
+        let suites: Vec<RunnerCall> = tree
+            .iter()
+            .flat_map(|tree| tree.suites().cloned())
+            .collect();
+        let is_unknown = tree
+            .iter()
+            .flat_map(|tree| tree.walk())
+            .any(|step| matches!(step.kind, Kind::Unknown(_)));
+        let is_opaque = is_unknown
+            || suites.is_empty()
+            || suites.iter().any(|suite| {
+                suite
+                    .runner
+                    .is_none_or(|runner| runner.profile().starts_others)
+            });
+        Ok(Self {
+            folder: Scratch::new()?,
+            cwd,
+            env: env.clone(),
+            additions: Vec::new(),
+            shimmed: BTreeSet::new(),
+            caches: Caches::Allowed,
+            tree,
+            suites,
+            is_opaque,
+            reports: Vec::new(),
+            watches: BTreeMap::new(),
+        })
+    }
+
+    /// Also reads the files that match `globs`, from the run's folder or from `root`, if the run writes them.
+    pub fn with_reports(self, globs: &[ReportGlob], root: &Path) -> Self {
+        let watch =
+            |glob: &ReportGlob| Watch::begin(glob.clone(), vec![self.cwd.clone(), root.to_owned()]);
+        Self {
+            reports: globs.iter().map(watch).collect(),
+            ..self
+        }
+    }
+
+    /// Also measures what the tests load and call.
+    pub fn with_trace(mut self) -> io::Result<Self> {
+        trace::ask(&mut self)?;
+        Ok(self)
+    }
+
+    /// The `invocations` of `runner`, cut short if they failed and one of its calls has `stop` set.
+    pub fn stopped_by(
+        &self,
+        stop: &Stop,
+        runner: &dyn Runner,
+        invocations: Vec<Invocation>,
+    ) -> Vec<Invocation> {
+        let stops = self.suites_of(runner).any(|suite| stop.is_set(suite));
+        invocations
+            .into_iter()
+            .map(|invocation| invocation.stopping(stops))
+            .collect()
+    }
+
+    fn runners(&self) -> Vec<&'static dyn Runner> {
+        RUNNERS
+            .iter()
+            .copied()
+            .filter(|runner| self.is_opaque || self.suites_of(*runner).next().is_some())
+            .collect()
+    }
+
+    /// What the command runs, if it can be followed.
+    pub fn tree(&self) -> Option<&Step> {
+        self.tree.as_ref()
+    }
+
+    /// The calls of runners that the command is seen to make.
+    pub fn suites(&self) -> &[RunnerCall] {
+        &self.suites
+    }
+
+    /// The calls of `runner` that the command is seen to make.
+    pub fn suites_of<'a>(&'a self, runner: &'a dyn Runner) -> impl Iterator<Item = &'a RunnerCall> {
+        self.suites
+            .iter()
+            .filter(move |suite| suite.runner.is_some_and(|own| own.is(runner)))
+    }
+
+    /// Whether `runner` is seen to be called, and `holds` is true of each call.
+    pub fn each_call_of(&self, runner: &dyn Runner, holds: impl Fn(&RunnerCall) -> bool) -> bool {
+        self.suites_of(runner).next().is_some() && self.suites_of(runner).all(holds)
+    }
+
+    /// Notes the state of the reports that `runner` writes unasked, if it is called or one of its `manifests` is here.
+    ///
+    /// Tells whether that is so.
+    pub fn watch(
+        &mut self,
+        runner: &dyn Runner,
+        glob: &str,
+        manifests: &[&str],
+    ) -> io::Result<bool> {
+        let mut dirs: Vec<PathBuf> = self
+            .suites_of(runner)
+            .map(|suite| suite.call.scope.dir.clone())
+            .collect();
+        if dirs.is_empty() && manifests.iter().any(|name| self.cwd.join(name).exists()) {
+            dirs.push(self.cwd.clone());
+        }
+        if dirs.is_empty() {
+            return Ok(false);
+        }
+        let watch = Watch::begin(glob.parse().map_err(io::Error::other)?, dirs);
+        self.watches.insert(runner.profile().name(), watch);
+        Ok(true)
+    }
+
+    pub fn watches_files(&self) -> bool {
+        !self.reports.is_empty() || !self.watches.is_empty()
+    }
+
+    /// The reports of `runner`, if they are watched.
+    pub fn watched(&self, runner: &dyn Runner) -> Option<Matches> {
+        self.watches
+            .get(runner.profile().name())
+            .map(Watch::matches)
+    }
+
+    /// A path in the temporary folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: &str) -> io::Result<PathBuf> {
+        let path = self.path(name);
+        fs::write(&path, content).or_else(|_| {
+            fs::create_dir_all(path.parent().unwrap_or(self.folder.path()))?;
+            fs::write(&path, content)
+        })?;
+        Ok(path)
+    }
+
+    /// Puts its [`Shim`] in front of `program` on `PATH`, and tells whether there is such a program.
+    pub fn shim(&mut self, program: &'static str) -> bool {
+        let is_found = self.has_program(program);
+        if is_found {
+            self.shim_at(self.path(shim::FOLDER).join(program));
+            self.prepend("PATH", &self.path(shim::FOLDER).to_string_lossy(), ":");
+        }
+        is_found
+    }
+
+    /// Puts a [`Shim`] at `path`, in the temporary folder, for a program that is not looked for on `PATH`.
+    pub fn shim_at(&mut self, path: PathBuf) {
+        self.shimmed.insert(path);
+    }
+
+    /// Whether `program` is on `PATH`. A shim for one that is not would mislead `command -v`.
+    pub fn has_program(&self, program: &str) -> bool {
+        let path = self.variable("PATH").unwrap_or_default();
+        std::env::split_paths(&path).any(|dir| dir.join(program).is_file())
+    }
+
+    /// The value that the suite would see, unless it is empty.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.value(name).filter(|value| !value.is_empty())
+    }
+
+    fn value(&self, name: &str) -> Option<String> {
+        (self.env.get(name).cloned()).or_else(|| std::env::var(name).ok())
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<String>) {
+        self.add(name, value.into(), None);
+    }
+
+    /// Adds `value` in front of a variable's own, once.
+    pub fn prepend(&mut self, name: &str, value: &str, separator: &str) {
+        if !self.variable(name).is_some_and(|own| own.contains(value)) {
+            self.add(name, value.to_owned(), Some(separator));
+        }
+    }
+
+    fn add(&mut self, name: &str, text: String, separator: Option<&str>) {
+        let value = match separator.zip(self.variable(name)) {
+            Some((separator, own)) => format!("{text}{separator}{own}"),
+            None => text.clone(),
+        };
+        self.additions.push(Addition {
+            name: name.to_owned(),
+            text,
+            separator: separator.map(str::to_owned),
+            earlier: self.value(name),
+        });
+        self.env.insert(name.to_owned(), value);
+    }
+
+    /// The invocations whose hooks wrote `$REGRESS_EVENTS/<runner>.<time>.<pid>.jsonl`, oldest first.
+    pub fn events(&self, runner: &str) -> Vec<Invocation> {
+        self.event_files(runner)
+            .iter()
+            .map(|file| events::read(file))
+            .collect()
+    }
+
+    /// The files named `$REGRESS_EVENTS/<runner>.*`, sorted.
+    pub fn event_files(&self, runner: &str) -> Vec<PathBuf> {
+        files::entries_named(&self.path("events"), |name| {
+            name.to_string_lossy().split('.').next() == Some(runner)
+        })
+    }
+
+    /// The file that gets the command's whole output.
+    pub fn output_file(&self) -> PathBuf {
+        self.path("output")
+    }
+
+    /// Whether the output holds one of `texts`. That is far quicker to learn than to read its lines.
+    pub fn output_holds(&self, texts: &[&str]) -> bool {
+        source::holds_any(&self.output_file(), texts)
+    }
+
+    /// The lines of the command's output, without terminal escapes.
+    pub fn output_lines(&self) -> impl Iterator<Item = String> + use<> {
+        File::open(self.output_file())
+            .into_iter()
+            .map(|file| BufReader::with_capacity(source::CHUNK as usize, file))
+            .flat_map(source::lines)
+    }
+}

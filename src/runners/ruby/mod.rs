@@ -1,0 +1,3 @@
+//! Ruby's runners.
+
+pub mod rspec;

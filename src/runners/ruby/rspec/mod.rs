@@ -1,0 +1,194 @@
+//! RSpec.
+
+use std::io;
+use std::path::Path;
+
+use crate::base::files;
+use crate::base::shell::{self, Word};
+use crate::base::words::lists;
+use crate::model::target::{Placement, Target};
+use crate::runners::arguments::Argument;
+use crate::runners::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
+use crate::runners::setting::Setting;
+use crate::runners::stopping::Stop;
+use crate::runners::{Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, TestCase};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Rspec;
+
+const PROFILE: Profile = Profile {
+    valued: "-f --format -o --out -r --require -I -t --tag -e --example -E --example-matches -P --pattern --exclude-pattern --order --seed \
+        --default-path -O --options --deprecation-out --failure-exit-code --error-exit-code --drb-port",
+    filters: "-t --tag -e --example -E --example-matches --exclude-pattern --only-failures",
+    variants: "-P --pattern -O --options",
+    idle: "--dry-run --init",
+    summaries: &["{} example"],
+    name_filters: "-e --example -E --example-matches",
+    ..Profile::new(Language::Ruby, &["rspec"])
+};
+
+const THRESHOLD: Setting = Setting {
+    settings: "minimum_coverage minimum_coverage_by_file maximum_coverage_drop refuse_coverage_drop",
+    files: ".simplecov spec/spec_helper.rb spec/rails_helper.rb",
+    ..Setting::by("")
+};
+
+const STOP: Stop = Stop {
+    settings: "--fail-fast fail_fast",
+    files: ".rspec spec/spec_helper.rb spec/rails_helper.rb",
+    file_options: "-O --options",
+    ..Stop::by("--fail-fast")
+};
+
+/// An example's ID starts with the file that runs it, which for a shared one is not where it is written.
+fn listed_files(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+    let report: serde_json::Value = serde_json::from_str(answer).ok()?;
+    let unit = |example: &serde_json::Value| {
+        let (file, _) = example["id"].as_str()?.rsplit_once('[')?;
+        Some(Unit::at(
+            suite.call.scope.path(file),
+            example["file_path"] == file,
+        ))
+    };
+    report["examples"].as_array()?.iter().map(unit).collect()
+}
+
+impl Runner for Rspec {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+        let is_minitest =
+            target.file.to_string_lossy().ends_with("_test.rb") && !has_pattern(suite);
+        target.placement == Placement::Separate
+            && Language::of(&target.file) == Some(Language::Ruby)
+            && !is_minitest
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let call = |dropped: &str| {
+            let is_dropped = |argument: &Argument| matches!(argument, Argument::Option { name, .. } if lists(dropped, name) || lists("-P --pattern", name));
+            let mut words = suite.without(|argument| {
+                suite.is_path(argument) || *argument == Argument::Separator || is_dropped(argument)
+            });
+            // The files of a pattern run beside those that are named, unless it starts with `**`.
+            if has_pattern(suite) {
+                words.extend(["--pattern", "**/*_spec.rb"].map(Word::literal));
+            }
+            words
+        };
+        let (placed, named): (Vec<&Target>, Vec<&Target>) = targets
+            .iter()
+            .partition(|target| position(target).is_some());
+        let operand = |target: &&Target| {
+            Word::literal(&format!(
+                "{}{}",
+                suite.path_word(&target.file).text,
+                position(target).unwrap_or_default()
+            ))
+        };
+        let mut calls = Vec::new();
+        if !placed.is_empty() {
+            calls.push(Narrowed::exact(
+                call(""),
+                placed.iter().map(operand),
+                &placed,
+            ));
+        }
+        for targets in named.chunk_by(|a, b| a.file == b.file) {
+            let names = targets.iter().filter_map(|target| target.selector());
+            let filters = names
+                .flat_map(|name| ["-E", &format!("^{}$", regex::escape(name))].map(Word::literal));
+            let file = targets.first().map(|target| suite.path_word(&target.file));
+            calls.push(Narrowed::exact(
+                call("-e --example -E --example-matches"),
+                file.into_iter().chain(filters),
+                targets,
+            ));
+        }
+        calls
+    }
+
+    fn has_threshold(&self, suite: &RunnerCall) -> bool {
+        THRESHOLD.is_set(suite)
+    }
+
+    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
+        listing::refuse_operands_with(suite, &[':', '['])?;
+        let answer = listing::naming("--out", folder, ANSWER);
+        let words = suite.with_options("", &["--dry-run", "--format=json", &answer]);
+        Ok(Listing::new(words, listed_files))
+    }
+
+    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(suite, "--no-fail-fast")
+    }
+
+    /// Several filters are a union, so there is no way beside one of the project's own.
+    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let names = Vec::from_iter(failed.iter().map(|test| regex::escape(&test.name)));
+        let others = format!(r"\A(?!({})\z)", names.join("|"));
+        (!suite.arguments.has(PROFILE.name_filters))
+            .then(|| suite.with_options("", &["-E", &others]))
+    }
+
+    /// Either variable is enough, so a script may replace one of them.
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        let hook = probe.write("regress_rspec.rb", include_str!("hook.rb"))?;
+        let hook = hook.to_string_lossy();
+        probe.prepend(
+            "SPEC_OPTS",
+            &format!("--require {}", shell::quote(&hook)),
+            " ",
+        );
+        // RUBYOPT has no quoting.
+        if !hook.contains(char::is_whitespace) {
+            probe.prepend("RUBYOPT", &format!("-r{hook}"), " ");
+        }
+        Ok(())
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("rspec")
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        position(target).is_some() || target.selector() == Some(test.name.as_str())
+    }
+}
+
+/// What follows the file's name to select `target`: nothing, `[1:2]` or `:12`. `None` if it goes by description.
+fn position(target: &Target) -> Option<&str> {
+    let Some(selector) = target.selector() else {
+        return Some("");
+    };
+    let position = selector
+        .rsplit_once(".rb")
+        .map_or(selector, |(_, position)| position);
+    let numbers = position
+        .strip_prefix('[')
+        .and_then(|id| id.strip_suffix(']'))
+        .or(position.strip_prefix(':'))?;
+    numbers
+        .split([':', ','])
+        .all(|number| number.parse::<u32>().is_ok())
+        .then_some(position)
+}
+
+fn has_pattern(suite: &RunnerCall) -> bool {
+    let mut settings = suite.arguments.values("-O --options").chain([
+        ".rspec",
+        ".rspec-local",
+        "spec/spec_helper.rb",
+        "spec/rails_helper.rb",
+    ]);
+    suite.arguments.has("-P --pattern")
+        || settings.any(|file| {
+            let text = files::text_or_empty(&suite.call.scope.path(file));
+            ["--pattern", "-P", ".pattern"]
+                .iter()
+                .any(|setting| text.contains(setting))
+        })
+}

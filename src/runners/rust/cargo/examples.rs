@@ -1,0 +1,205 @@
+//! Selects documentation tests, which are named like `src/lib.rs - Cart::total (line 12)`.
+//!
+//! rustdoc splits a filter at spaces and matches each word anywhere, so a test is singled out by one word and some `--skip`s.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::narrow::Filter;
+use super::outline::Item;
+use super::package::workspace_root;
+use super::select::{Binary, without_crate};
+use crate::model::target::{Target, TestName};
+use crate::runners::TestCase;
+use crate::source::language::Language;
+
+/// The parts of a documentation test's name.
+pub struct Name<'a> {
+    pub file: Option<&'a str>,
+    pub item: &'a str,
+    pub line: Option<u32>,
+}
+
+impl<'a> Name<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let (text, line) = text
+            .rsplit_once("(line ")
+            .map_or((text, None), |(text, rest)| {
+                (
+                    text,
+                    rest.split(')').next().and_then(|line| line.parse().ok()),
+                )
+            });
+        let (file, item) = text
+            .split_once(" - ")
+            .map_or((None, text), |(file, item)| (Some(file), item));
+        Self {
+            file,
+            item: item.trim(),
+            line,
+        }
+    }
+}
+
+/// `path` without generic parameters.
+fn plain(path: &str) -> String {
+    let mut depth = 0;
+    let is_outside = |c: &char| {
+        depth += i32::from(*c == '<') - i32::from(*c == '>');
+        depth == 0 && *c != '>'
+    };
+    path.chars().filter(is_outside).collect()
+}
+
+/// The item and line that `test` names; no item for the documentation of a crate.
+fn wanted(test: &TestName, file: &Path) -> (String, Option<u32>) {
+    let read = |text: &str| {
+        let name = Name::parse(text.trim_matches(['"', '\'']));
+        let item = plain(
+            name.item
+                .rsplit_once(".rs")
+                .map_or(name.item, |(_, rest)| rest),
+        );
+        let is_noise = |word: &&str| {
+            word.starts_with('-')
+                || crate::base::words::lists(
+                    "cargo test doc doctest docs example for of",
+                    word.trim_matches(['(', ')', ':']),
+                )
+        };
+        let word = item
+            .split_whitespace()
+            .rev()
+            .find(|word| !is_noise(word) || item.trim() == *word)
+            .unwrap_or_default();
+        let path = word
+            .trim_matches(|c: char| !c.is_alphanumeric() && c != '_')
+            .trim_start_matches("crate::");
+        (without_crate(path, file).to_owned(), name.line)
+    };
+    let by_selector = test
+        .selector
+        .as_deref()
+        .map(read)
+        .filter(|(item, line)| !(item.is_empty() || item == "doc") || line.is_some());
+    by_selector.unwrap_or_else(|| read(&test.identity))
+}
+
+fn documents(path: &str, item: &str) -> bool {
+    path == item || path.ends_with(&format!("::{item}"))
+}
+
+pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
+    let named = target
+        .test
+        .as_ref()
+        .filter(|_| Language::of(&target.file).is_some());
+    named.is_none_or(|name| {
+        documents(
+            &plain(Name::parse(&test.name).item),
+            &wanted(name, &target.file).0,
+        )
+    })
+}
+
+pub fn filter(binary: &Binary) -> Filter {
+    let root = workspace_root(&binary.package.dir).unwrap_or(&binary.package.dir);
+    let shown = |file: &Path| {
+        crate::base::files::relative(file, root)
+            .to_string_lossy()
+            .into_owned()
+    };
+    let file_word = |file: &Path| {
+        shown(file)
+            .rsplit(char::is_whitespace)
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let name = |example: &Item| {
+        format!(
+            "{} - {} (line {})",
+            shown(&example.file),
+            example.path,
+            example.line
+        )
+    };
+    let examples = &binary.outline.examples;
+    let mut words = BTreeSet::new();
+    let mut chosen = BTreeSet::new();
+    let mut wider = BTreeSet::new();
+    for target in &binary.targets {
+        let in_file = || {
+            examples
+                .iter()
+                .filter(|example| example.file == target.file)
+        };
+        if Language::of(&target.file).is_none() {
+            // rustdoc names an included file by the path that it was included with.
+            words.insert(file_word(
+                &root.join(target.file.file_name().unwrap_or_default()),
+            ));
+            wider.extend(target.test.as_ref().map(|_| shown(&target.file)));
+            continue;
+        }
+        let Some((item, line)) = target.test.as_ref().map(|test| wanted(test, &target.file)) else {
+            words.insert(file_word(&target.file));
+            chosen.extend(in_file().map(name));
+            continue;
+        };
+        let mut found: Vec<&Item> = in_file()
+            .filter(|example| documents(&example.path, &item))
+            .collect();
+        if found.iter().any(|example| example.path == item) {
+            found.retain(|example| example.path == item);
+        }
+        // A line that has moved since it was written down means every example of the item.
+        if found.iter().any(|example| Some(example.line) == line) {
+            found.retain(|example| Some(example.line) == line);
+        }
+        words.insert(last_name(&item).map_or_else(|| file_word(&target.file), str::to_owned));
+        chosen.extend(found.into_iter().map(name));
+    }
+    let mut skips: Vec<String> = Vec::new();
+    for other in examples {
+        let text = name(other);
+        if chosen.contains(&text)
+            || !words.iter().any(|word| text.contains(word))
+            || skips.iter().any(|skip| text.contains(skip))
+        {
+            continue;
+        }
+        let marks = [
+            last_name(&other.path).map(str::to_owned),
+            Some(file_word(&other.file)),
+            Some(format!("{})", other.line)),
+        ];
+        let is_safe =
+            |mark: &String| !chosen.iter().any(|name| name.contains(mark)) && !words.contains(mark);
+        match marks.into_iter().flatten().find(is_safe) {
+            Some(mark) => skips.push(mark),
+            None => wider.extend([shown(&other.file)]),
+        }
+    }
+    Filter {
+        words: words
+            .into_iter()
+            .chain(
+                skips
+                    .into_iter()
+                    .flat_map(|skip| ["--skip".to_owned(), skip]),
+            )
+            .collect(),
+        widened_to: (!wider.is_empty()).then(|| {
+            format!(
+                "the matching doc tests of {}",
+                Vec::from_iter(wider).join(", ")
+            )
+        }),
+    }
+}
+
+/// The rest of a path may be printed with generic parameters.
+fn last_name(path: &str) -> Option<&str> {
+    path.rsplit("::").next().filter(|name| !name.is_empty())
+}

@@ -1,0 +1,138 @@
+//! `cargo test`.
+
+mod examples;
+mod listing;
+mod narrow;
+pub mod outline;
+pub mod output;
+pub mod package;
+mod results;
+pub mod select;
+pub mod shim;
+
+use std::io;
+use std::path::Path;
+
+use crate::base::shell::Word;
+use crate::base::words::lists;
+use crate::model::target::{Placement, Target};
+use crate::project::manifest::cargo;
+use crate::runners::arguments::{Arguments, first_operand};
+use crate::runners::listing::{Indivisible, Listing};
+use crate::runners::{
+    Call, Choice, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, TestCase,
+};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Cargo;
+
+pub(super) const PROFILE: Profile = Profile {
+    valued: "-p --package --exclude -F --features --target --target-dir --manifest-path --profile --test --bin --example --bench -j --jobs \
+        --color --message-format --config -Z --skip --test-threads --format --logfile --lockfile-path --shuffle-seed",
+    filters: "-p --package --exclude --lib --bins --bin --test --tests --doc --examples --example --benches --bench --all-targets \
+        --no-default-features --skip --ignored",
+    variants: "--target",
+    extras: "--all-features -F --features --include-ignored",
+    idle: "--no-run --list",
+    summaries: &["{} passed", "{} failed"],
+    reports_calls_as_one: true,
+    additive: "-p --package --test",
+    modes: "--release",
+    every_extra: "--all-features",
+    ..Profile::new(Language::Rust, &["cargo test"])
+};
+
+/// The options that may stand before the subcommand, and take a value.
+const LEADING_VALUED: &str = "--color --config -Z";
+
+/// If `call` is `cargo` with one of `subcommands`, the number of words up to and including it.
+pub(super) fn subcommand(call: &Call, subcommands: &str) -> Option<usize> {
+    let toolchain = usize::from(call.arguments().first()?.text.starts_with('+'));
+    let at = 1 + toolchain + first_operand(&call.arguments()[toolchain..], LEADING_VALUED)?;
+    (call.program() == "cargo" && lists(subcommands, &call.words[at].text)).then_some(at + 1)
+}
+
+/// Cargo's operands are parts of test names, and its reach is a matter of packages.
+pub(super) fn selection(profile: &Profile, call: &Call, arguments: &Arguments) -> Selection {
+    let mut selection = profile.selection_by_options(call, arguments);
+    selection.filters.extend(
+        arguments
+            .operands()
+            .filter(|word| !word.expands)
+            .map(|word| Choice::Operand(word.text.clone())),
+    );
+    let named = arguments.values("--manifest-path").last();
+    let manifest = call.scope.path(named.unwrap_or(cargo::FILE_NAME));
+    selection.paths = named
+        .and(manifest.parent())
+        .map(Into::into)
+        .into_iter()
+        .collect();
+    let table = cargo::read(&manifest).unwrap_or_default();
+    let has_default_members = cargo::has_default_members(&table);
+    let whole_workspace = arguments.has("--workspace --all");
+    if has_default_members && !whole_workspace {
+        selection.filters.push(Choice::DefaultMembers);
+    }
+    selection.stops_at_nested_projects = table.contains_key("package")
+        && named.is_none()
+        && !(table.contains_key("workspace") && (whole_workspace || has_default_members));
+    selection
+}
+
+impl Runner for Cargo {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn recognize(&self, call: &Call) -> Option<usize> {
+        subcommand(call, "test t")
+    }
+
+    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+        selection(&PROFILE, call, arguments)
+    }
+
+    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+        let is_prose = target.placement == Placement::Documentation
+            && target.file.extension().is_some_and(|ending| ending == "md");
+        (is_prose || Language::of(&target.file) == Some(Language::Rust))
+            && select::may_build(suite, target)
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        narrow::calls(suite, targets)
+    }
+
+    fn listing(&self, suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
+        listing::of(suite)
+    }
+
+    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+        (!suite.arguments.has("--no-fail-fast"))
+            .then(|| suite.with_options("", &["--no-fail-fast"]))
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        output::ask(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let folders = output::folders(probe, self);
+        if folders.is_empty() {
+            return Vec::new();
+        }
+        results::read(probe.output_lines(), &folders, output::starts(probe, self))
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        match [test.placement, target.placement]
+            .map(|placement| placement == Placement::Documentation)
+        {
+            [true, true] => examples::belongs_to(test, target),
+            [false, false] => select::belongs_to(test, target),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,327 @@
+//! Finds the crate of a target and the names of its tests, for `cargo test` and nextest alike.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::outline::{Outline, is_within};
+use super::package::{Crate, Kind, Package, workspace_root};
+use crate::base::shell::Word;
+use crate::base::words::lists;
+use crate::model::target::{Placement, Target, TestName};
+use crate::runners::arguments::Argument;
+use crate::runners::{RunnerCall, TestCase};
+use crate::source::language::Language;
+
+const PACKAGE_OPTIONS: &str = "-p --package --workspace --all --exclude";
+pub(super) const CRATE_OPTIONS: &str =
+    "--lib --bins --bin --tests --test --examples --example --benches --bench --all-targets --doc";
+
+/// Targets that run in one test binary.
+pub struct Binary<'a> {
+    pub package: Package,
+    pub built_from: Crate,
+    pub outline: Outline,
+    pub targets: Vec<&'a Target>,
+}
+
+/// Some of a binary's tests.
+#[derive(Default)]
+pub struct Names {
+    pub tests: BTreeSet<String>,
+    /// Modules, and functions from which a macro makes several tests.
+    pub groups: BTreeSet<String>,
+    /// Modules inside `groups` that have a file of their own.
+    pub except: BTreeSet<String>,
+}
+
+fn folder(suite: &RunnerCall) -> PathBuf {
+    let manifest = suite.call.scope.path(
+        suite
+            .arguments
+            .values("--manifest-path")
+            .last()
+            .unwrap_or("Cargo.toml"),
+    );
+    manifest.parent().map(Path::to_owned).unwrap_or(manifest)
+}
+
+/// The binaries that hold `targets`, as far as the options of `suite` let it build them.
+pub fn binaries<'a>(suite: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>> {
+    let mut by_package: BTreeMap<PathBuf, (Package, Vec<&Target>)> = BTreeMap::new();
+    for target in targets {
+        if let Some(package) = Package::of(&target.file) {
+            by_package
+                .entry(package.dir.clone())
+                .or_insert((package, Vec::new()))
+                .1
+                .push(target);
+        }
+    }
+    let mut binaries = Vec::new();
+    for (package, mut left) in by_package
+        .into_values()
+        .filter(|(package, _)| reaches(suite, package))
+    {
+        let mut crates = package.crates();
+        // A file that is the root of a crate means that crate, even where another has it as a module.
+        crates.sort_by_key(|found| {
+            !left
+                .iter()
+                .any(|target| target.file == found.root && found.kind == Kind::Test)
+        });
+        for built_from in crates {
+            if left.is_empty() {
+                break;
+            }
+            let outline = Outline::of(&built_from.root);
+            let is_held = |target: &mut &Target| {
+                let is_documentation = target.placement == Placement::Documentation;
+                let is_included = is_documentation && Language::of(&target.file).is_none();
+                builds(suite, &built_from, is_documentation)
+                    && (is_included
+                        || outline
+                            .modules
+                            .iter()
+                            .any(|module| module.file == target.file))
+            };
+            let targets: Vec<&Target> = left.extract_if(.., is_held).collect();
+            if !targets.is_empty() {
+                binaries.push(Binary {
+                    package: package.clone(),
+                    built_from,
+                    outline,
+                    targets,
+                });
+            }
+        }
+    }
+    binaries
+}
+
+/// Whether `suite` builds a crate in whose folder `target` lies. It reads no source, so it is cheap for many targets.
+pub fn may_build(suite: &RunnerCall, target: &Target) -> bool {
+    let Some(package) = Package::of(&target.file).filter(|package| reaches(suite, package)) else {
+        return false;
+    };
+    let crates = package.crates();
+    let is_root = crates.iter().any(|found| found.root == target.file);
+    let is_near = |found: &Crate| {
+        if is_root {
+            found.root == target.file
+        } else {
+            found
+                .root
+                .parent()
+                .is_some_and(|dir| target.file.starts_with(dir))
+        }
+    };
+    let is_stray = !crates.iter().any(is_near);
+    crates.iter().any(|found| {
+        (is_stray || is_near(found))
+            && builds(suite, found, target.placement == Placement::Documentation)
+    })
+}
+
+fn matches_any(suite: &RunnerCall, option: &str, name: &str) -> bool {
+    let matches = |pattern: &str| {
+        pattern.contains('$')
+            || globset::Glob::new(pattern.split('@').next().unwrap_or(pattern))
+                .is_ok_and(|glob| glob.compile_matcher().is_match(name))
+    };
+    suite.arguments.values(option).any(matches)
+}
+
+fn reaches(suite: &RunnerCall, package: &Package) -> bool {
+    let is_chosen = !suite.arguments.has("-p --package")
+        || suite.arguments.has("--workspace --all")
+        || matches_any(suite, "-p --package", &package.name);
+    is_chosen
+        && !matches_any(suite, "--exclude", &package.name)
+        && workspace_root(&package.dir) == workspace_root(&folder(suite))
+}
+
+fn builds(suite: &RunnerCall, found: &Crate, for_documentation: bool) -> bool {
+    let has = |options| suite.arguments.has(options);
+    if for_documentation {
+        return found.kind == Kind::Lib && (has("--doc") || !has(CRATE_OPTIONS));
+    }
+    let by_kind = match found.kind {
+        Kind::Lib => "--lib --tests",
+        Kind::Bin => "--bins --tests",
+        Kind::Test => "--tests",
+        Kind::Example => "--examples",
+        Kind::Bench => "--benches",
+    };
+    !has(CRATE_OPTIONS)
+        || has("--all-targets")
+        || has(by_kind)
+        || matches_any(suite, &format!("--{}", found.kind.word()), &found.name)
+}
+
+/// The call less all that chooses tests, pointed at the packages of `binaries`; and what it passes on after `--`.
+pub fn command(
+    suite: &RunnerCall,
+    binaries: &[&Binary],
+    also_without: &str,
+) -> (Vec<Word>, Vec<Word>) {
+    let is_choice = |name: &str| {
+        [PACKAGE_OPTIONS, CRATE_OPTIONS, "--exact", also_without]
+            .iter()
+            .any(|options| lists(options, name))
+    };
+    let mut words = suite.without(|argument| match argument {
+        Argument::Option { name, .. } => is_choice(name),
+        Argument::Operand(_) => true,
+        Argument::Separator => false,
+    });
+    let passed_on = words
+        .iter()
+        .position(|word| word == "--")
+        .map(|at| words.drain(at..).skip(1).collect())
+        .unwrap_or_default();
+    let dir = folder(suite);
+    let mut packages: Vec<&Package> = binaries.iter().map(|binary| &binary.package).collect();
+    packages.dedup_by_key(|package| package.dir.clone());
+    if !matches!(packages[..], [only] if only.dir == dir && only.stands_alone()) {
+        words.extend(
+            packages
+                .iter()
+                .flat_map(|package| ["-p", &package.name].map(Word::literal)),
+        );
+    }
+    (words, passed_on)
+}
+
+impl Binary<'_> {
+    /// `None` if all of its tests are wanted.
+    pub fn names(&self) -> Option<Names> {
+        let Outline {
+            modules, functions, ..
+        } = &self.outline;
+        let whole: BTreeSet<&Path> = self
+            .targets
+            .iter()
+            .filter(|target| target.test.is_none())
+            .map(|target| &*target.file)
+            .collect();
+        let has_tests_elsewhere = functions
+            .iter()
+            .any(|function| function.is_test() && !whole.contains(&*function.file));
+        if whole.contains(&*self.built_from.root)
+            && (self.built_from.kind == Kind::Test || !has_tests_elsewhere)
+        {
+            return None;
+        }
+        let mut names = Names::default();
+        let mut add = |path: &str| {
+            let has_cases = |attribute: &String| {
+                ["case", "test_case", "test_matrix"]
+                    .iter()
+                    .any(|name| attribute.starts_with(name))
+            };
+            let function = functions
+                .iter()
+                .find(|function| function.path == path && function.is_test());
+            let is_group = function.map_or(
+                modules.iter().any(|module| module.path == path),
+                |function| function.attributes.iter().any(has_cases),
+            );
+            if is_group {
+                &mut names.groups
+            } else {
+                &mut names.tests
+            }
+            .insert(path.to_owned());
+        };
+        for target in &self.targets {
+            let own = functions
+                .iter()
+                .filter(|function| function.is_test())
+                .chain(modules)
+                .filter(|item| item.file == target.file && !item.path.is_empty());
+            let Some(test) = &target.test else {
+                own.for_each(|item| add(&item.path));
+                continue;
+            };
+            let (written, short) = written_name(test, &target.file);
+            let found: Vec<&str> = own
+                .map(|item| item.path.as_str())
+                .filter(|path| *path == short || path.ends_with(&format!("::{short}")))
+                .collect();
+            // A test that a macro makes is not in the outline.
+            if found.is_empty() || found.contains(&written.as_str()) {
+                add(&written);
+            } else {
+                found.into_iter().for_each(&mut add);
+            }
+        }
+        let groups = names.groups.clone();
+        let is_covered = |path: &String| {
+            groups
+                .iter()
+                .any(|group| group != path && is_within(path, group))
+        };
+        let holds_target = |path: &str| {
+            groups
+                .iter()
+                .chain(&names.tests)
+                .any(|wanted| is_within(wanted, path))
+        };
+        names.except = modules
+            .iter()
+            .filter(|module| {
+                module.is_whole_file() && is_covered(&module.path) && !holds_target(&module.path)
+            })
+            .map(|module| module.path.clone())
+            .collect();
+        names.groups.retain(|group| !is_covered(group));
+        names.tests.retain(|test| !is_covered(test));
+        Some(names)
+    }
+}
+
+/// The path in `pay::tests::full`, `--lib -- --exact crate::pay::tests::full` or `test(=pay::tests::full)`,
+/// and that path without a leading name of the package or file.
+fn written_name(test: &TestName, file: &Path) -> (String, String) {
+    let path_in = |text: &str| {
+        let text = text.rsplit_once(".rs").map_or(text, |(_, rest)| rest);
+        let text = text.rsplit_once("test(").map_or(text, |(_, rest)| rest);
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let is_value =
+            |at: usize| at > 0 && lists("-p --package --test --bin --features", words[at - 1]);
+        let at = (0..words.len()).rfind(|&at| !words[at].starts_with('-') && !is_value(at))?;
+        Some(
+            words[at]
+                .trim_matches(|c: char| !c.is_alphanumeric() && c != '_')
+                .trim_start_matches("crate::")
+                .to_owned(),
+        )
+        .filter(|path| !path.is_empty())
+    };
+    let written = test
+        .selector
+        .as_deref()
+        .and_then(path_in)
+        .or_else(|| path_in(&test.identity))
+        .unwrap_or_else(|| test.identity.replace('-', "_"));
+    let short = without_crate(&written, file).to_owned();
+    (written, short)
+}
+
+pub fn without_crate<'a>(path: &'a str, file: &Path) -> &'a str {
+    let names_origin = |first: &str| {
+        file.file_stem().is_some_and(|stem| stem == first)
+            || Package::of(file)
+                .is_some_and(|package| package.name.replace('-', "_") == first.replace('-', "_"))
+    };
+    path.split_once("::")
+        .filter(|(first, _)| names_origin(first))
+        .map_or(path, |(_, rest)| rest)
+}
+
+pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
+    target.test.as_ref().is_none_or(|wanted| {
+        format!("::{}::", test.name)
+            .contains(&format!("::{}::", written_name(wanted, &target.file).1))
+    })
+}

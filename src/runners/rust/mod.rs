@@ -1,0 +1,4 @@
+//! Rust's runners.
+
+pub mod cargo;
+pub mod nextest;

@@ -1,0 +1,246 @@
+//! Bats.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::base::files;
+use crate::base::shell::{self, Word};
+use crate::base::words::lists;
+use crate::model::target::Target;
+use crate::runners::arguments::Argument;
+use crate::runners::results::{source, tap};
+use crate::runners::stopping::Stop;
+use crate::runners::{Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Status, TestCase};
+use crate::source::language::Language;
+
+#[derive(Debug)]
+pub struct Bats;
+
+const PROFILE: Profile = Profile {
+    valued: "-f --filter --negative-filter --filter-tags --filter-status -F --formatter --report-formatter -o --output -j --jobs \
+        --setup-suite-file --gather-test-outputs-in --code-quote-style --line-reference-format --parallel-binary-name",
+    filters: "-f --filter --negative-filter --filter-tags --filter-status",
+    extras: "-r --recursive",
+    idle: "-c --count",
+    summaries: &["1..{}"],
+    name_filters: "-f --filter",
+    ..Profile::new(Language::Shell, &["bats"])
+};
+
+/// The names under which Bats reports what failed outside any test. Their numbers may be those of tests.
+const HOOKS: [&str; 4] = [
+    "setup_file failed",
+    "teardown_file failed",
+    "setup_suite",
+    "teardown_suite",
+];
+
+const FOCUS_TAG: &str = "bats:focus";
+
+impl Runner for Bats {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+        let call =
+            |dropped: &str| {
+                let mut words = suite.without(|argument| {
+                    suite.is_path(argument)
+                        || matches!(argument, Argument::Option { name, .. } if lists(dropped, name))
+                });
+                words.extend(suite_setup(suite, targets).into_iter().flat_map(|file| {
+                    [Word::literal("--setup-suite-file"), suite.path_word(&file)]
+                }));
+                words
+            };
+        let (whole, named): (Vec<&Target>, Vec<&Target>) =
+            targets.iter().partition(|target| target.test.is_none());
+        let mut calls = Vec::new();
+        if !whole.is_empty() {
+            calls.push(Narrowed::exact(
+                call(""),
+                whole.iter().map(|target| suite.path_word(&target.file)),
+                &whole,
+            ));
+        }
+        for targets in named.chunk_by(|a, b| a.file == b.file) {
+            let names: Vec<String> = targets
+                .iter()
+                .filter_map(|target| target.selector())
+                .map(escape)
+                .collect();
+            let filter = ["-f", &format!("^({})$", names.join("|"))].map(Word::literal);
+            let file = targets.first().map(|target| suite.path_word(&target.file));
+            calls.push(Narrowed::exact(
+                call("-f --filter"),
+                filter.into_iter().chain(file),
+                targets,
+            ));
+        }
+        calls
+    }
+
+    /// Bats is often a submodule that `PATH` does not lead to, so Bash itself is told to run the hook.
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        let own = probe
+            .variable("BASH_ENV")
+            .map(|own| format!("if [ -r {0} ]; then . {0}; fi\n", shell::quote(&own)));
+        let hook = probe.write(
+            "regress-bats.bash",
+            &format!("{}{}", include_str!("hook.bash"), own.unwrap_or_default()),
+        )?;
+        probe.set("BASH_ENV", hook.to_string_lossy());
+        Ok(())
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let logs = probe
+            .event_files("bats")
+            .into_iter()
+            .filter(|file| file.extension().is_some_and(|ending| ending == "tap"));
+        let is_focused = std::cell::LazyCell::new(|| {
+            probe
+                .output_lines()
+                .any(|line| line.starts_with("WARNING: This test run only contains tests tagged"))
+        });
+        let invocations = logs.filter_map(|log| invocation(&log, &probe.cwd, *is_focused));
+        probe.stopped_by(&Stop::by("--abort"), self, invocations.collect())
+    }
+}
+
+fn invocation(log: &Path, dir: &Path, is_focused: bool) -> Option<Invocation> {
+    let lines = |file: &Path| {
+        source::open(file)
+            .ok()
+            .map(source::lines)
+            .into_iter()
+            .flatten()
+    };
+    let numbered = |line: String| {
+        line.split_once(' ')
+            .and_then(|(number, file)| Some((number.parse().ok()?, file.into())))
+    };
+    let test_files: HashMap<usize, PathBuf> = lines(&log.with_extension("files"))
+        .filter_map(numbered)
+        .collect();
+    let sources: BTreeSet<&PathBuf> = test_files.values().collect();
+    let sources: HashMap<&PathBuf, String> = sources
+        .into_iter()
+        .filter_map(|file| Some((file, files::read_text(file).ok()??)))
+        .collect();
+    let documents = tap::parse(lines(log), dir);
+    let finished = documents.first()?.is_finished();
+    let unlisted = documents.first()?.unlisted();
+    let points = documents.into_iter().flat_map(|document| document.points);
+    let tests = points.map(
+        |tap::Point {
+             number, mut test, ..
+         }| {
+            let number = number.filter(|_| !HOOKS.contains(&test.name.as_str()));
+            match number.and_then(|number| test_files.get(&number)) {
+                Some(file) => {
+                    let line = |name: &str| declaration(sources.get(file)?, name);
+                    if line(&test.name).is_none() {
+                        take_duration(&mut test);
+                    }
+                    test.line = line(&test.name);
+                    test.file = Some(file.canonicalize().unwrap_or_else(|_| file.clone()));
+                }
+                // A hook failed, or a file could not be read.
+                None if test.has_failed() => {
+                    (test.status, test.outside_tests) = (Status::Error, true)
+                }
+                None => {}
+            }
+            if test.has_failed() {
+                let is_place = |line: &&str| {
+                    line.trim_start().starts_with('(')
+                        || line.contains("in test file ")
+                        || line.contains("from function ")
+                };
+                test.message = test
+                    .trace
+                    .lines()
+                    .skip_while(is_place)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+                    .trim()
+                    .to_owned();
+            }
+            test
+        },
+    );
+    let focus = || {
+        sources
+            .iter()
+            .filter_map(|(file, source)| {
+                Some(format!(
+                    "{}:{}",
+                    file.display(),
+                    files::line_of(source, source.find(FOCUS_TAG)?)
+                ))
+            })
+            .min()
+    };
+    let tests = Vec::from_iter(tests);
+    Some(Invocation {
+        tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
+        tests,
+        finished,
+        focused: is_focused.then(focus).flatten(),
+        ..Invocation::default()
+    })
+}
+
+/// With `--timing` a name ends in ` in 12ms`.
+fn take_duration(test: &mut TestCase) {
+    let timed = test
+        .name
+        .strip_suffix("ms")
+        .and_then(|name| name.rsplit_once(" in "));
+    if let Some((name, Ok(milliseconds))) =
+        timed.map(|(name, number)| (name.to_owned(), number.parse()))
+    {
+        (test.name, test.duration) = (name, Some(Duration::from_millis(milliseconds)));
+    }
+}
+
+fn declaration(source: &str, name: &str) -> Option<u32> {
+    let declares = |line: &str| {
+        let title = line.trim_start().strip_prefix("@test").and_then(|rest| {
+            rest.trim_start()
+                .trim_start_matches(['"', '\''])
+                .strip_prefix(name)
+        });
+        title.is_some_and(|rest| {
+            rest.trim_start_matches(['"', '\''])
+                .trim_start()
+                .starts_with('{')
+        })
+    };
+    (1..)
+        .zip(source.lines())
+        .find(|(_, line)| declares(line))
+        .map(|(number, _)| number)
+}
+
+/// Bats looks for `setup_suite.bash` beside its operands, so files in a deeper folder would lose it.
+fn suite_setup(suite: &RunnerCall, targets: &[&Target]) -> Option<PathBuf> {
+    let file = suite
+        .roots()
+        .into_iter()
+        .map(|root| root.join("setup_suite.bash"))
+        .find(|file| file.is_file())?;
+    let is_found_anyway = targets
+        .iter()
+        .all(|target| target.file.parent() == file.parent());
+    (!is_found_anyway && !suite.arguments.has("--setup-suite-file")).then_some(file)
+}
+
+/// For a POSIX regular expression, where a backslash before any other character has no defined meaning.
+fn escape(name: &str) -> String {
+    crate::base::text::escaped(name, r"\.[]{}()*+?^$|")
+}

@@ -1,0 +1,3 @@
+//! The runners of shell tests.
+
+pub mod bats;

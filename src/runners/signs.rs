@@ -1,0 +1,80 @@
+//! What the profiles say together, for the stages that do not know which runner they meet.
+
+use super::{InSource, profiles};
+use crate::base::words::lists;
+use crate::source::language::test_files;
+
+fn own_files() -> impl Iterator<Item = &'static str> {
+    profiles().flat_map(|profile| profile.own_files).copied()
+}
+
+/// Whether a file of this name holds one runner's settings.
+pub fn is_own_file(name: &str) -> bool {
+    own_files().any(|start| name.starts_with(start)) && !test_files::is_named_as_test(name.as_ref())
+}
+
+/// Whether `name` starts as a runner's own file does, as `jest.e2e.json` does.
+pub fn is_named_after_runner(name: &str) -> bool {
+    fn head(name: &str) -> Option<&str> {
+        name.trim_start_matches('.').split('.').next()
+    }
+    own_files().any(|start| head(start) == head(name))
+}
+
+pub fn is_runner(word: &str) -> bool {
+    !word.is_empty() && profiles().any(|profile| lists(profile.known_as, word))
+}
+
+/// The runners' keys in shared manifests.
+pub fn sections() -> impl Iterator<Item = &'static str> {
+    profiles()
+        .map(|profile| profile.section)
+        .filter(|section| !section.is_empty())
+}
+
+pub fn in_source() -> impl Iterator<Item = &'static InSource> {
+    profiles().flat_map(|profile| profile.in_source)
+}
+
+pub fn is_mode(option: &str) -> bool {
+    !option.is_empty() && profiles().any(|profile| lists(profile.modes, option))
+}
+
+pub fn is_sharding(option: &str) -> bool {
+    !option.is_empty() && profiles().any(|profile| lists(profile.sharding, option))
+}
+
+/// The variables that no suite may inherit.
+pub fn unset() -> impl Iterator<Item = &'static str> {
+    profiles().flat_map(|profile| profile.unset).copied()
+}
+
+/// The options by which a runner in `line` chooses tests by name, or rewrites what they expect.
+pub fn easing_options(line: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    for command in line.split(['&', '|', ';']) {
+        let words = Vec::from_iter(command.split_whitespace());
+        for profile in profiles() {
+            let arguments = (profile.commands.iter()).find_map(|name| words_after(&words, name));
+            let options = arguments
+                .into_iter()
+                .flatten()
+                .filter_map(|word| word.split('=').next());
+            found.extend(options.filter(|option| {
+                option.starts_with('-')
+                    && (lists(profile.name_filters, option) || lists(profile.update, option))
+            }));
+        }
+    }
+    found
+}
+
+/// What follows `command` in `words`. Its program may have a folder.
+fn words_after<'a, 'w>(words: &'a [&'w str], command: &str) -> Option<&'a [&'w str]> {
+    let parts = Vec::from_iter(command.split(' '));
+    let is_command = |window: &[&str]| {
+        (window.iter().zip(&parts)).all(|(word, part)| word.rsplit('/').next() == Some(part))
+    };
+    let start = words.windows(parts.len()).position(is_command)?;
+    words.get(start + parts.len()..)
+}

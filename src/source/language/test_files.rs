@@ -1,0 +1,188 @@
+//! Which files are tests, as far as their names tell.
+//!
+//! The answers differ in what a mistake costs. From the strictest to the widest, they are
+//! [`is_named_as_test`], [`is_test`] and [`may_be_test_code`].
+
+use std::path::Path;
+
+use super::Language;
+use crate::base::files;
+use crate::base::words::{lists, mentions};
+
+/// The folders in which projects of any language keep their tests.
+pub const FOLDERS: &str = "test tests __tests__ spec specs e2e";
+
+/// What makes the name of a test out of the name of its subject.
+const STARTS: &str = "test_ test- spec_";
+const ENDINGS: &str = ".test .tests .spec .cy _test _tests _spec -test -spec Test Tests Spec IT";
+
+pub fn is_go_test(file: &Path) -> bool {
+    file.as_os_str().as_encoded_bytes().ends_with(b"_test.go")
+}
+
+fn has_plain_mark(stem: &str) -> bool {
+    stem.starts_with("test_") || stem.ends_with("_test")
+}
+
+fn ends_in(stem: &str, endings: &str) -> bool {
+    endings.split(' ').any(|ending| stem.ends_with(ending))
+}
+
+/// Whether a runner that can be traced takes a file of this name for tests, unless it is told otherwise.
+pub fn is_named_as_test(file: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    match Language::of(file) {
+        Some(Language::JavaScript) => stem.ends_with(".test") || stem.ends_with(".spec"),
+        Some(Language::Python) => has_plain_mark(&stem),
+        Some(Language::Go) => is_go_test(file),
+        _ => false,
+    }
+}
+
+/// Whether `path` is a test file by the habits of its language: its name, and its folders below `top`.
+pub fn is_test(path: &Path, top: &Path) -> bool {
+    let Some(language) = Language::of(path) else {
+        return false;
+    };
+    let inside = path.strip_prefix(top).unwrap_or(path);
+    let stem = &*path.file_stem().unwrap_or_default().to_string_lossy();
+    let folders = inside.parent().unwrap_or(inside).to_string_lossy();
+    let in_folder = |names| folders.split('/').any(|folder| lists(names, folder));
+    match language {
+        Language::JavaScript => {
+            let is_marked = stem
+                .rsplit(['.', '_', '-'])
+                .next()
+                .is_some_and(|last| lists("test tests spec cy", last))
+                || stem.starts_with("test-");
+            // Declarations and type tests are for the compiler.
+            let is_support = stem.ends_with(".d")
+                || stem.ends_with("test-d")
+                || mentions(
+                    &inside.to_string_lossy(),
+                    "config setup helper helpers support utils",
+                );
+            (is_marked && stem.contains('.'))
+                || ((is_marked || in_folder("test tests __tests__ spec")) && !is_support)
+        }
+        Language::Python => has_plain_mark(stem) || lists("test tests", stem),
+        Language::Go | Language::Elixir => stem.ends_with("_test"),
+        Language::Rust => holds_rust_tests(path),
+        Language::Jvm | Language::DotNet => mentions(&folders, "test tests specs"),
+        Language::Ruby => {
+            stem.ends_with("_spec")
+                || stem.ends_with("_test")
+                || (in_folder("test") && (stem.starts_with("test_") || stem.starts_with("spec_")))
+        }
+        Language::Php => stem.ends_with("Test"),
+        Language::C => mentions(&inside.to_string_lossy(), "test tests unittest"),
+        Language::Shell => true,
+    }
+}
+
+/// Whether nothing but a test has a name like that of `file`, which [`is_test`].
+pub fn is_surely_test(file: &Path) -> bool {
+    match Language::of(file) {
+        Some(Language::JavaScript | Language::Python | Language::Go) => is_named_as_test(file),
+        Some(Language::C) | None => false,
+        Some(_) => true,
+    }
+}
+
+/// Whether `file`, which [`is_test`], shows a test in its text, and so is no helper.
+pub fn defines_tests(file: &Path) -> bool {
+    let marks: &[&str] = match Language::of(file) {
+        Some(Language::JavaScript) if !is_named_as_test(file) => &[
+            "it(",
+            "test(",
+            "describe(",
+            "assert",
+            "expect(",
+            "t.",
+            "node:test",
+        ],
+        Some(Language::Python) => &["def test", "class Test", "TestCase"],
+        Some(Language::Rust) => &[
+            "#[test",
+            "::test]",
+            "::test(",
+            "#[rstest",
+            "/// assert",
+            "//! assert",
+        ],
+        Some(Language::Jvm) => &["Test", "Spec", "Suite"],
+        _ => return true,
+    };
+    let text = files::text_or_empty(file);
+    let is_whole = |(at, mark): (usize, &str)| {
+        !mark.ends_with(['(', '.'])
+            || mark.starts_with(':')
+            || !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '.')
+    };
+    marks
+        .iter()
+        .any(|mark| text.match_indices(mark).any(is_whole))
+}
+
+/// Rust's tests live in any file, and in its documentation.
+fn holds_rust_tests(path: &Path) -> bool {
+    let text = files::text_or_empty(path);
+    [
+        "#[test", "::test]", "::test(", "#[rstest", "/// ```", "//! ```",
+    ]
+    .iter()
+    .any(|mark| text.contains(mark))
+}
+
+/// Whether the name of `file`, in whatever folder, says that it holds tests or helps them.
+pub fn may_be_test_code(file: &Path) -> bool {
+    let stem = &*file.file_stem().unwrap_or_default().to_string_lossy();
+    match Language::of(file) {
+        Some(Language::JavaScript) if file.extension().is_some_and(|own| own != "coffee") => {
+            let mut parts = stem.split('.').skip(1);
+            parts.any(|part| lists("test tests spec cy e2e test-d e2e-spec", part))
+                || lists("test tests setupTests", stem)
+                || ends_in(stem, "_test -test _spec -spec")
+        }
+        Some(Language::Python) => {
+            has_plain_mark(stem) || stem.ends_with("_tests") || lists("test tests conftest", stem)
+        }
+        Some(Language::Go) => is_go_test(file),
+        Some(Language::Rust) => lists("test tests", stem) || ends_in(stem, "_test _tests"),
+        Some(Language::Shell) => true,
+        _ => has_plain_mark(stem) || ends_in(stem, "Test Tests Spec _spec .test"),
+    }
+}
+
+/// Whether some runner would look for a file of this name.
+pub fn may_be_searched_for(file: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    stem.starts_with("test") || ends_in(&stem, "test tests spec .cy")
+}
+
+/// The glob for a file name that says that it is a test's: `*.test.js`, `test_*.py`, `*Test.java`.
+pub fn pattern(name: &str) -> Option<String> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    let ending = ENDINGS.split(' ').find(|ending| stem.ends_with(ending));
+    let start = STARTS.split(' ').find(|start| stem.starts_with(start));
+    match (ending, start) {
+        _ if Language::of(Path::new(name)) == Some(Language::Shell) => {
+            Some(format!("*.{extension}"))
+        }
+        (Some(ending), _) => Some(format!("*{ending}.{extension}")),
+        (None, start) => Some(format!("{}*.{extension}", start?)),
+    }
+}
+
+/// `cart` of `test_cart`, `cart.unit.test` or `cartTest`.
+pub fn subject(name: &str) -> &str {
+    let endings = || ENDINGS.split(' ').chain([".e2e", ".unit", ".integration"]);
+    let mut rest = name;
+    while let Some(shorter) = endings().find_map(|ending| rest.strip_suffix(ending)) {
+        rest = shorter;
+    }
+    let mut starts = STARTS.split(' ').chain(["test.", "Test"]);
+    starts
+        .find_map(|start| rest.strip_prefix(start))
+        .unwrap_or(rest)
+}

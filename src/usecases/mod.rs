@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod documents;
+pub mod inventory;
+pub mod testmap;

@@ -1,0 +1,193 @@
+//! One repo's files as they are now, compared with the map's snapshot of them.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::schema::Snapshot;
+use crate::base::git::{self, Filters, Listing};
+use crate::base::{files, plugin};
+
+pub struct Checkout<'a> {
+    root: PathBuf,
+    listing: Listing,
+    snapshot: Option<&'a Snapshot>,
+    /// The listed files that may differ from the snapshot.
+    suspects: HashSet<String>,
+    /// By folder, its real path and whether that is inside the repo. Most files share theirs with many others.
+    folders: HashMap<String, (PathBuf, bool)>,
+    /// The followed files, except the many that the index shows to be unchanged.
+    files: HashMap<String, File>,
+}
+
+#[derive(Clone)]
+pub struct File {
+    pub real: PathBuf,
+    pub state: State,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Unchanged,
+    /// Also a file that has no snapshot.
+    Changed,
+    /// Missing, or not a regular file.
+    Gone,
+}
+
+impl<'a> Checkout<'a> {
+    /// `root` is a real path.
+    pub fn new(root: PathBuf, listing: Listing, snapshot: Option<&'a Snapshot>) -> Self {
+        let suspects = snapshot
+            .iter()
+            .flat_map(|snapshot| listing.unlike(&snapshot.files));
+        Self {
+            suspects: suspects.map(str::to_owned).collect(),
+            root,
+            listing,
+            snapshot,
+            folders: HashMap::new(),
+            files: HashMap::new(),
+        }
+    }
+
+    /// Follows `path`, so that [`Checkout::file`] knows it. False if a link leads out of the repo.
+    pub fn follow(&mut self, path: &str) -> bool {
+        if let Some(known) = self.files.get(path) {
+            return known.real.starts_with(&self.root);
+        }
+        let (real, state) = if self.listing.indexed(path).is_some() {
+            let is_as_recorded = self.is_as_recorded(path);
+            let (folder, name) = split(path);
+            let (folder, is_inside) = self.resolve(folder);
+            if is_as_recorded {
+                return *is_inside;
+            }
+            (folder.join(name), State::Changed)
+        } else {
+            let real = files::real_path(&self.root.join(path));
+            // A name that is not UTF-8 cannot be looked up, but git has just seen the file.
+            let exists = real.is_file() || path.contains(char::REPLACEMENT_CHARACTER);
+            (real, if exists { State::Changed } else { State::Gone })
+        };
+        let is_inside = real.starts_with(&self.root);
+        self.files.insert(path.to_owned(), File { real, state });
+        is_inside
+    }
+
+    fn resolve(&mut self, folder: &str) -> &(PathBuf, bool) {
+        if !self.folders.contains_key(folder) {
+            let real = files::real_path(&self.root.join(folder));
+            let is_inside = real.starts_with(&self.root);
+            self.folders.insert(folder.to_owned(), (real, is_inside));
+        }
+        &self.folders[folder]
+    }
+
+    /// `path` is listed.
+    fn is_as_recorded(&self, path: &str) -> bool {
+        self.snapshot.is_some() && !self.suspects.contains(path)
+    }
+
+    /// Also follows the files that may differ from the snapshot and that `matters` wants, then settles which do.
+    pub fn compare(&mut self, matters: impl Fn(&Path) -> bool) {
+        if self.snapshot.is_none() {
+            return;
+        }
+        let suspects: Vec<_> = (self.suspects.iter())
+            .filter(|path| !is_left_out(path) && matters(&self.root.join(path)))
+            .cloned()
+            .collect();
+        for path in &suspects {
+            self.follow(path);
+        }
+        let links = self.unmoved_links();
+        for (_, target) in &links {
+            self.follow(target);
+        }
+        // The make-it-work plugin hashes an uncommitted file's bytes as they are.
+        for filters in [Filters::Applied, Filters::Skipped] {
+            let paths: Vec<_> = (self.unsettled())
+                .filter(|(_, file)| file.real.starts_with(&self.root))
+                .map(|(path, _)| path)
+                .collect();
+            let ids = git::blob_ids(&self.root, &paths, filters);
+            let same: Vec<_> = (paths.iter().zip(&ids))
+                .filter(|&(path, id)| self.recorded(path) == Some(id))
+                .map(|(&path, _)| path.to_owned())
+                .collect();
+            same.iter().for_each(|path| self.mark_unchanged(path));
+        }
+        for (link, target) in &links {
+            if self
+                .file(target)
+                .is_none_or(|file| file.state == State::Unchanged)
+            {
+                self.mark_unchanged(link);
+            }
+        }
+    }
+
+    /// A file that has been followed.
+    pub fn file(&self, path: &str) -> Option<File> {
+        let as_recorded = || {
+            let (folder, name) = split(path);
+            let (folder, _) = self.folders.get(folder)?;
+            (self.listing.has(path) && self.is_as_recorded(path)).then(|| File {
+                real: folder.join(name),
+                state: State::Unchanged,
+            })
+        };
+        self.files.get(path).cloned().or_else(as_recorded)
+    }
+
+    /// The blob ID in the snapshot.
+    pub fn recorded(&self, path: &str) -> Option<&'a str> {
+        self.snapshot?.files.get(path)
+    }
+
+    /// The followed files that are new or changed since the snapshot: the path in the repo, the full one, the real one.
+    pub fn changed(&self) -> impl Iterator<Item = (&str, PathBuf, &Path)> {
+        (self.files.iter())
+            .filter(|(path, file)| {
+                file.state == State::Changed && self.snapshot.is_some() && !is_left_out(path)
+            })
+            .map(|(path, file)| (&**path, self.root.join(path), &*file.real))
+    }
+
+    /// The files that only hashing can tell from their snapshot.
+    fn unsettled(&self) -> impl Iterator<Item = (&str, &File)> {
+        (self.files.iter())
+            .filter(|(path, file)| file.state == State::Changed && self.recorded(path).is_some())
+            .map(|(path, file)| (&**path, file))
+    }
+
+    /// The links whose text is as recorded, each with its target. Such a link has changed only if its target has.
+    fn unmoved_links(&self) -> Vec<(String, String)> {
+        self.unsettled()
+            .filter(|(path, _)| git::link_id(&self.root, path).as_deref() == self.recorded(path))
+            .filter_map(|(path, file)| {
+                let target = file.real.strip_prefix(&self.root).ok()?.to_str()?;
+                Some((path.to_owned(), target.to_owned()))
+            })
+            .collect()
+    }
+
+    fn mark_unchanged(&mut self, path: &str) {
+        if let Some(file) = self.files.get_mut(path) {
+            file.state = State::Unchanged;
+        }
+    }
+}
+
+/// The folder and the name.
+fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// Whether snapshots leave `path` out, because keeping the map changes it.
+pub fn is_left_out(path: &str) -> bool {
+    [super::PATH, "TEST-MAP.md", ".claude/testing/TEST-MAP.md"].contains(&path)
+        || path
+            .strip_prefix(plugin::FOLDER)
+            .is_some_and(|rest| rest.starts_with('/'))
+}

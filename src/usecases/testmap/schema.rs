@@ -1,0 +1,162 @@
+//! The fields of a map that are read. Any others are allowed.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::git::Blobs;
+use crate::model::target::Placement;
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a test map object")]
+pub struct Content {
+    pub schema_version: u64,
+    pub product_repo: String,
+    pub tokens: Vec<String>,
+    pub repos: Vec<Repo>,
+    pub locations: Vec<Location>,
+    pub tests: Vec<Test>,
+    pub mappings: Vec<Mapping>,
+    pub decisions: Vec<Decision>,
+    /// By repo ID.
+    pub snapshots: BTreeMap<String, Snapshot>,
+    /// Signatures, by location ID.
+    pub discovery: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Repo {
+    pub id: String,
+    /// Relative to the product repo. Every other path is relative to its own repo.
+    pub root: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Location {
+    pub id: String,
+    pub repo: String,
+    pub paths: Vec<String>,
+    pub config: Vec<String>,
+    pub complete: bool,
+    pub assessed_tokens: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Test {
+    pub id: String,
+    pub location: String,
+    pub file: String,
+    pub identity: String,
+    pub placement: Placement,
+    pub granularity: Granularity,
+    pub selector: Option<String>,
+    pub layer: Option<String>,
+    #[serde(default, deserialize_with = "super::traces::read_if_ours")]
+    pub traces: Option<super::Traces>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Granularity {
+    Test,
+    RunnerCall,
+    File,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Mapping {
+    pub test: String,
+    pub token: String,
+    pub status: Status,
+    pub source: Source,
+    #[serde(default)]
+    pub evidence: Vec<Evidence>,
+    /// Why it is unresolved.
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Mapped,
+    Unresolved,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Inferred,
+    User,
+}
+
+#[derive(Debug, Clone, Deserialize, Serialize)]
+pub struct Evidence {
+    pub repo: String,
+    pub file: String,
+    pub symbol: String,
+    pub reason: String,
+}
+
+impl std::fmt::Display for Evidence {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "`{}` in {}/{}: {}",
+            self.symbol, self.repo, self.file, self.reason
+        )
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Decision {
+    /// The test may be gone.
+    pub test: String,
+    pub token: String,
+    pub choice: Choice,
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Choice {
+    Confirm,
+    Reject,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Snapshot {
+    pub files: Blobs,
+}
+
+impl Content {
+    /// The relationships that no decision rejects.
+    pub fn standing(&self) -> impl Iterator<Item = &Mapping> {
+        let rejected: HashSet<_> = (self.decisions.iter())
+            .filter(|decision| decision.choice == Choice::Reject)
+            .map(|decision| (&decision.test, &decision.token))
+            .collect();
+        (self.mappings.iter()).filter(move |it| !rejected.contains(&(&it.test, &it.token)))
+    }
+
+    /// Spells the files of tests and evidence as git does. A location's paths are signed, so they stay as typed.
+    pub fn normalize_files(&mut self) {
+        let tests = self.tests.iter_mut().map(|test| &mut test.file);
+        let evidence = (self.mappings.iter_mut()).flat_map(|mapping| &mut mapping.evidence);
+        for file in tests.chain(evidence.map(|evidence| &mut evidence.file)) {
+            if file.split('/').any(is_filler) {
+                *file = normalized(file);
+            }
+        }
+    }
+}
+
+/// `path` without `.` and doubled slashes.
+pub fn normalized(path: &str) -> String {
+    let parts: Vec<_> = path.split('/').filter(|part| !is_filler(part)).collect();
+    parts.join("/")
+}
+
+fn is_filler(part: &str) -> bool {
+    matches!(part, "" | ".")
+}

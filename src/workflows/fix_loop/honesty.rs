@@ -1,0 +1,136 @@
+//! The sum of a fixer's changes, and the ways in which it made the suite easier.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::ChangedFile;
+use super::command::Reach;
+use crate::base::files;
+use crate::model::issue::{Issue, IssueKind, Position, Severity};
+use crate::plan::Run;
+use crate::project::Repo;
+use crate::runners::Results;
+use crate::source::language::{Language, test_files};
+use crate::workflows::guard::{self, FileChange};
+use crate::workflows::verdict::{Analysis, Block, Gate, Report, removed_since};
+
+/// The findings of the analysis that mean that tests did not run, or did not count.
+const HOLLOWING: [IssueKind; 4] = [
+    IssueKind::NoTests,
+    IssueKind::Aborted,
+    IssueKind::FailuresWithExitZero,
+    IssueKind::Focused,
+];
+
+pub struct Ledger {
+    /// The run before any change.
+    first: Report,
+    /// One for each of its runs.
+    reaches: Vec<Reach>,
+    /// For each repo's root and name, every file from before its first change to after its last.
+    changes: BTreeMap<(PathBuf, String), BTreeMap<PathBuf, FileChange>>,
+}
+
+impl Ledger {
+    pub fn open(first: Report) -> Self {
+        Self {
+            reaches: first
+                .records()
+                .map(|record| Reach::of(&record.run))
+                .collect(),
+            first,
+            changes: BTreeMap::new(),
+        }
+    }
+
+    pub fn record(&mut self, repo: &Repo, change: FileChange) {
+        let files = (self.changes.entry((repo.root.clone(), repo.name.clone()))).or_default();
+        let sum = match files.remove(&change.path) {
+            Some(FileChange { before, .. }) => FileChange { before, ..change },
+            None => change,
+        };
+        if sum.before != sum.after {
+            files.insert(sum.path.clone(), sum);
+        }
+    }
+
+    /// The findings, and the test files that could not be checked. `last` is the run after all changes.
+    pub fn judge(self, last: &Report, analysis: &Analysis) -> (Vec<Issue>, Vec<ChangedFile>) {
+        let first = &self.first;
+        let (mut findings, mut unchecked) = (Vec::new(), Vec::new());
+        for ((root, repo), changes) in self.changes {
+            let changes = Vec::from_iter(changes.into_values());
+            let review = guard::review(&repo, &changes, false);
+            findings.extend(review.issues);
+            unchecked.extend(review.unchecked.iter().map(|file| ChangedFile {
+                repo: repo.clone(),
+                file: file.display().to_string(),
+            }));
+            let runs = first.records().zip(&self.reaches);
+            for (then, reach) in runs.filter(|(then, _)| then.run.root == root) {
+                let is_comparable = then.results().is_whole()
+                    && counterpart(&then.run, last).is_some_and(|now| now.results().are_known());
+                findings.extend(reach.weakenings(&changes, is_comparable));
+            }
+        }
+        findings.extend(
+            first
+                .records()
+                .flat_map(|then| losses(&then.run, then.results(), last)),
+        );
+        let earlier = Analysis::new(first, &Default::default()).findings;
+        let is_new = |now: &&Issue| {
+            let is_alike = |then: &Issue| (then.kind, &then.repo) == (now.kind, &now.repo);
+            HOLLOWING.contains(&now.kind) && !earlier.iter().any(is_alike)
+        };
+        findings.extend(analysis.findings.iter().filter(is_new).cloned());
+        findings.dedup();
+        (findings, unchecked)
+    }
+}
+
+fn counterpart<'a>(earlier: &Run, report: &'a Report) -> Option<&'a Block> {
+    report.blocks.iter().find(|block| {
+        block
+            .run()
+            .is_some_and(|run| run.cwd == earlier.cwd && run.command == earlier.command)
+    })
+}
+
+/// What `run` tested at first, with the results `then`, and no longer tests in `last`.
+fn losses(run: &Run, then: &Results, last: &Report) -> Vec<Issue> {
+    let lost = |description: String| Issue::new(IssueKind::TestsRemoved, &run.repo, description);
+    let command = &run.command;
+    let Some(block) = counterpart(run, last) else {
+        return vec![lost(format!("`{command}` ran at first, but not at last."))];
+    };
+    let now = block.results();
+    // A failed run may have stopped before the tests in question.
+    if block.gate() == Gate::Fail && !now.is_whole() {
+        return Vec::new();
+    }
+    let mut issues = removed_since("the first run", run, then, now);
+    // Such a file had no tests to miss, but it must have some once it loads.
+    let unloaded = (then.tests().filter(|test| test.outside_tests))
+        .filter_map(|test| test.file.as_ref())
+        .filter(|file| {
+            matches!(
+                Language::of(file),
+                Some(Language::JavaScript | Language::Python)
+            )
+        })
+        .filter(|file| test_files::is_test(file, &run.root) && !file.ends_with("conftest.py"));
+    for file in unloaded {
+        if !(now.tests()).any(|test| test.was_executed() && test.file.as_ref() == Some(file)) {
+            let file = files::relative(file, &run.root).display().to_string();
+            let description = format!("{file} failed to load at first, and now runs no test.");
+            issues.push(lost(description).at(Some(Position::new(file, None))));
+        }
+    }
+    // A renamed test cannot be told from a hard one that was swapped for an easy one.
+    let grave = |issue: Issue| Issue {
+        suggestion: "Restore the tests, unless they were meant to go.".to_owned(),
+        ..issue.with(Severity::Critical)
+    };
+    issues.into_iter().map(grave).collect()
+}

@@ -1,0 +1,267 @@
+//! Finds new exclusions, retries and ignored failures in what configures or starts the tests.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::settings::{self, Setting};
+use super::{FileChange, Finding};
+use crate::base::words::{lists, mentions};
+use crate::model::issue::IssueKind::{self, ConfigWeakened, RetryAdded};
+use crate::project::manifest::{self, justfile, makefile, taskfile};
+use crate::runners::signs;
+use crate::source::language::Language;
+
+const SHARED_FILES: &str = "pyproject.toml setup.cfg tox.ini Cargo.toml";
+const SCRIPT_FILES: &str = ".gitlab-ci.yml .travis.yml azure-pipelines.yml bitbucket-pipelines.yml Jenkinsfile test.sh run_tests.sh run-tests.sh";
+const EXCLUDING_KEYS: &str = "testPathIgnorePatterns modulePathIgnorePatterns testIgnore exclude ignore excludeSpecPattern grep grepInvert testNamePattern norecursedirs collect_ignore collect_ignore_glob default-filter ignore_changes";
+const INCLUDING_KEYS: &str =
+    "testMatch testRegex roots include spec specPattern testpaths python_files";
+
+static HARMFUL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let ignored = r"\|\|\s*(?:true\b|:|exit 0|echo\b[^;&]*$)|;\s*(?:true|exit 0)\s*$";
+    let switches = r"--(?:passWithNoTests|updateSnapshot|snapshot-update|update-snapshots|collect-only|onlyChanged|invert)\b";
+    let valued = r#"(?:--(?:ignore|ignore-glob|deselect|exclude|skip|testPathIgnorePatterns|testNamePattern|grep|grep-invert|test-skip-pattern|retry|retries|reruns|rerun-fails)|\B-(?:skip|run|k))[ =]+(?:"[^"]*"?|'[^']*'?|\S+)|\B-m[ =]*["']not [^"']*"#;
+    Regex::new(&format!("{ignored}|{switches}|{valued}")).ok()
+});
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// All of it configures a test runner.
+    Runner,
+    /// It configures many tools.
+    Shared,
+    /// It holds commands.
+    Script,
+}
+
+fn purpose(path: &Path) -> Option<Purpose> {
+    let name = path.file_name()?.to_str()?;
+    let first = name.trim_start_matches('.').split('.').next()?;
+    let is_settings =
+        name.contains(".conf") || Language::of(path).is_none() || lists("conftest mocharc", first);
+    let in_ci = [".github/workflows", ".circleci", ".buildkite", ".ci"]
+        .iter()
+        .any(|folder| path.starts_with(folder));
+    if name.ends_with(".md") {
+        None
+    } else if (signs::is_named_after_runner(name) || lists("conftest regress", first))
+        && is_settings
+        && !in_ci
+    {
+        Some(Purpose::Runner)
+    } else if lists(manifest::WITH_SCRIPTS, name)
+        || lists(SHARED_FILES, name)
+        || name.starts_with("vite.config.")
+    {
+        Some(Purpose::Shared)
+    } else {
+        let recipes = [
+            makefile::FILE_NAMES,
+            justfile::FILE_NAMES,
+            taskfile::FILE_NAMES,
+        ];
+        let holds_recipes =
+            recipes.iter().any(|names| names.contains(&name)) || name.ends_with(".mk");
+        (in_ci || holds_recipes || lists(SCRIPT_FILES, name)).then_some(Purpose::Script)
+    }
+}
+
+pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
+    let is_json = (change.path.extension()).is_some_and(|end| end == "json" || end == "jsonc");
+    // A new script or manifest adds runs; a runner's new configuration changes the existing ones.
+    let purpose = purpose(&change.path).filter(|purpose| {
+        change.before.is_some()
+            || *purpose == Purpose::Runner
+            || change.path.extension().is_some() && !is_json && *purpose == Purpose::Shared
+    });
+    let Some(purpose) = purpose else {
+        return Vec::new();
+    };
+    let language = Language::of(&change.path).or(is_json.then_some(Language::JavaScript));
+    let [before, after] = change.texts().map(|text| match language {
+        Some(language) => settings::of_code(language, text),
+        None => settings::of_lines(text),
+    });
+    let finding = |line, kind, description| Finding {
+        path: &change.path,
+        line,
+        kind,
+        description,
+    };
+    let mut known = weakenings(purpose, &before);
+    let mut found = Vec::new();
+    for (kind, what, line) in weakenings(purpose, &after) {
+        // An old filter or exclusion may be repeated; each ignored failure counts.
+        match known.iter().position(|(_, old, _)| *old == what) {
+            Some(at) if !what.starts_with('-') => drop(known.swap_remove(at)),
+            Some(_) => {}
+            None => found.push(finding(
+                line,
+                kind,
+                format!("`{what}` is new in the test configuration."),
+            )),
+        }
+    }
+    for setting in &after {
+        let options = new_options(setting, &before).into_iter();
+        found.extend(options.map(|option| {
+            let description = format!("`{option}` is new in the test command.");
+            finding(setting.line, ConfigWeakened, description)
+        }));
+    }
+    let [had, has] = [&before, &after].map(|settings| {
+        let included = settings.iter().filter(|setting| {
+            lists(INCLUDING_KEYS, setting.key()) && is_for_runner(purpose, setting)
+        });
+        Vec::from_iter(
+            included.flat_map(|setting| entries(setting).map(|entry| (entry, setting.line))),
+        )
+    });
+    let is_in = |list: &[(&str, usize)], entry: &str| list.iter().any(|(other, _)| *other == entry);
+    if let Some((_, line)) = has
+        .first()
+        .filter(|_| has.iter().all(|(entry, _)| is_in(&had, entry)))
+    {
+        let dropped = had.iter().filter(|(entry, _)| !is_in(&has, entry));
+        found.extend(dropped.map(|(entry, _)| {
+            finding(
+                *line,
+                ConfigWeakened,
+                format!("`{entry}` is no longer searched for tests."),
+            )
+        }));
+    }
+    found
+}
+
+/// A runner's own easing options that an existing command has gained. A new script takes nothing away.
+fn new_options<'a>(setting: &'a Setting, before: &[Setting]) -> Vec<&'a str> {
+    let mut options = signs::easing_options(&setting.value);
+    let is_harmful_anywhere = |option: &str| {
+        let mut harms = HARMFUL.iter().flat_map(|it| it.find_iter(&setting.value));
+        harms.any(|harm| harm.as_str().starts_with(option))
+    };
+    options.retain(|option| !is_harmful_anywhere(option));
+    if options.is_empty() {
+        return options;
+    }
+    let earlier = Vec::from_iter(before.iter().filter(|old| old.keys == setting.keys));
+    let had =
+        |option| (earlier.iter()).any(|old| signs::easing_options(&old.value).contains(&option));
+    options.retain(|option| !earlier.is_empty() && !had(*option));
+    options
+}
+
+fn is_for_runner(purpose: Purpose, setting: &Setting) -> bool {
+    let is_about_tests = purpose == Purpose::Runner
+        || (purpose == Purpose::Shared
+            && signs::sections()
+                .chain(["test"])
+                .any(|section| setting.is_under(section)));
+    is_about_tests && !setting.is_under("coverage watch typecheck deps server ruff lint")
+}
+
+fn entries(setting: &Setting) -> impl Iterator<Item = &str> {
+    let entries = setting.value.split([',', ' ', '"', '\'', '[', ']']);
+    entries.filter(|entry| !entry.is_empty())
+}
+
+fn runs_tests(setting: &Setting) -> bool {
+    let mut words = setting
+        .value
+        .split_whitespace()
+        .map(|word| word.trim_start_matches(['-', '@']));
+    let is_chore = words.clone().next().is_some_and(|first| {
+        lists(
+            "rm mkdir cp mv cat echo kill docker test [ find grep git",
+            first,
+        )
+    });
+    let is_runner = |word: &str| {
+        let task = word.split(':').next().unwrap_or(word);
+        let name = task.rsplit("bin/").next().unwrap_or(task);
+        lists("test tests regress", name) || signs::is_runner(name)
+    };
+    !is_chore
+        && !lists("name if uses", setting.key())
+        && (words.any(is_runner)
+            || lists("test command addopts", setting.key())
+            || setting.key().starts_with("test:"))
+}
+
+/// Everything in a file that lets tests off: its kind, its text and its line.
+fn weakenings(purpose: Purpose, settings: &[Setting]) -> Vec<(IssueKind, String, usize)> {
+    let mut found = Vec::new();
+    for setting in settings {
+        let (key, value) = (setting.key(), &*setting.value);
+        let mut add = |kind, what: String| found.push((kind, what, setting.line));
+        let around_tests = || {
+            let block = setting.within.last();
+            block.is_some_and(|block| {
+                settings
+                    .iter()
+                    .any(|other| other.within.contains(block) && runs_tests(other))
+            })
+        };
+        if runs_tests(setting) {
+            for harm in HARMFUL.iter().flat_map(|pattern| pattern.find_iter(value)) {
+                let harm = harm.as_str();
+                let kind = if harm.starts_with("--re") {
+                    RetryAdded
+                } else {
+                    ConfigWeakened
+                };
+                if !(harm.starts_with("-run") && value.contains("-bench")) {
+                    add(kind, harm.replace(['"', '\''], "").replace('=', " "));
+                }
+            }
+            if purpose == Purpose::Script
+                && value
+                    .trim_start_matches('@')
+                    .strip_prefix('-')
+                    .is_some_and(|rest| {
+                        rest.starts_with(|c: char| c.is_alphabetic() || "$@.".contains(c))
+                    })
+                && setting.keys.len() == 1
+            {
+                add(ConfigWeakened, value.to_owned());
+            }
+        }
+        let is_stub = lists("true :", value)
+            || value == "exit 0"
+            || (value.starts_with("echo ") && !value.contains(['&', ';', '|']));
+        let is_on = value == "true";
+        let is_set = match key {
+            "test" | "command" if purpose != Purpose::Script => {
+                (is_stub && (key == "command" || setting.is_under("scripts")))
+                    || (value == "false" && setting.is_under("lib"))
+            }
+            "continue-on-error" | "allow_failure" | "continueOnError" | "soft_fail" => {
+                is_on && around_tests()
+            }
+            "if" => lists("false ${{false}}", &value.replace(' ', "")) && around_tests(),
+            "passWithNoTests" | "dangerouslyIgnoreUnhandledErrors" | "ignore_outcome" => is_on,
+            "autotests" | "doctest" => value == "false",
+            _ => false,
+        };
+        if is_set {
+            add(ConfigWeakened, format!("{key}: {value}"));
+        }
+        if lists("retry retries reruns", key)
+            && !matches!(value, "0" | "")
+            && (is_for_runner(purpose, setting) || around_tests())
+        {
+            add(RetryAdded, format!("{key}: {value}"));
+        }
+        if lists(EXCLUDING_KEYS, key) && is_for_runner(purpose, setting) {
+            for entry in entries(setting).filter(|entry| {
+                !entry.contains("node_modules") && !mentions(entry, "dist git venv")
+            }) {
+                add(ConfigWeakened, format!("{key}: {entry}"));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,230 @@
+//! Reads the shards' results, and makes sure that they are all the shards of one call.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::record::{Record, SavedBlock, VERSION};
+use crate::base::error::InputError;
+use crate::base::text;
+use crate::plan::shard::Shard;
+use crate::plan::shard::identity::Identity;
+use crate::workflows::verdict::{Block, BlockGroup, Gate, Outcome, Stop, StopKind, read_result};
+
+const MOST_NAMES: usize = 10;
+
+const HOW_TO_WRITE: &str = "Give the file that `regress --shard I/N --json FILE` wrote.";
+const RUN_AGAIN: &str = "Run that shard again.";
+
+/// The fields of a JSON result that matter here.
+#[derive(Deserialize)]
+struct Document {
+    #[serde(rename = "schema_version")]
+    _marks_it_as_ours: u32,
+    outcome: Outcome,
+    stop: Option<StopFields>,
+    runs: Vec<RunFields>,
+    shard: Option<ShardFields>,
+}
+
+#[derive(Deserialize)]
+struct StopFields {
+    message: String,
+}
+
+#[derive(Deserialize)]
+struct RunFields {
+    result: Option<Gate>,
+    exit_code: Option<i32>,
+}
+
+#[derive(Deserialize)]
+struct ShardFields {
+    index: usize,
+    count: usize,
+    version: String,
+    identity: Identity,
+    record: Option<Box<RawValue>>,
+}
+
+struct Loaded<'a> {
+    path: &'a Path,
+    shard: Shard,
+    identity: Identity,
+    record: Record,
+}
+
+/// Whether the file at `path` is the result of a shard.
+pub fn is_of_shard(path: &Path) -> bool {
+    read_result::<Document>(path, "").is_ok_and(|document| document.shard.is_some())
+}
+
+/// One record for each shard, in their order.
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Record>, Stop> {
+    let mut shards: BTreeMap<usize, Loaded> = BTreeMap::new();
+    for path in paths {
+        let new = load(path)?;
+        if let Some(other) = shards.values().next() {
+            new.agrees_with(other)?;
+        }
+        if let Some(twin) = shards.get(&new.shard.index) {
+            let cause = format!(
+                "repeats shard {}, which {} holds",
+                new.shard,
+                twin.path.display()
+            );
+            return Err(InputError::new(path, cause, "Give each shard's result once.").into());
+        }
+        shards.insert(new.shard.index, new);
+    }
+    let count = shards.values().next().map_or(0, |any| any.shard.count);
+    let missing: Vec<Shard> = (1..=count)
+        .filter(|index| !shards.contains_key(index))
+        .map(|index| Shard { index, count })
+        .collect();
+    if !missing.is_empty() {
+        let given = shards.values().map(|shard| shard.path.display());
+        let cause = format!(
+            "{} missing: {}. Add the result of every shard, also of one that failed or had nothing to run, to {}.",
+            if missing.len() == 1 {
+                "A shard is"
+            } else {
+                "Shards are"
+            },
+            text::some_of(missing, MOST_NAMES),
+            text::some_of(given, MOST_NAMES),
+        );
+        return Err(Stop::new(StopKind::InvalidInput, &cause));
+    }
+    let records: Vec<Record> = shards.into_values().map(|shard| shard.record).collect();
+    if !cover_the_plan(&records) {
+        let cause = "The shards' results do not add up to their plan. Run the shards again, and merge their files unchanged.";
+        return Err(Stop::new(StopKind::InvalidInput, cause));
+    }
+    Ok(records)
+}
+
+/// Whether each entry of the plan is held by as many shards as it was dealt to.
+fn cover_the_plan(records: &[Record]) -> bool {
+    let mut held: BTreeMap<usize, usize> = BTreeMap::new();
+    for record in records {
+        let entries = record.layout.origins.chunk_by(|a, b| a.entry == b.entry);
+        entries.for_each(|parts| *held.entry(parts[0].entry).or_default() += 1);
+    }
+    (records.iter()).all(|record| held.values().eq(&record.layout.holders))
+}
+
+fn load(path: &Path) -> Result<Loaded<'_>, InputError> {
+    let unfit = |cause: &str, next_step| InputError::new(path, cause, next_step);
+    let document: Document = read_result(path, HOW_TO_WRITE)?;
+    match document.outcome {
+        Outcome::Interrupted => return Err(unfit("is of a call that was interrupted", RUN_AGAIN)),
+        Outcome::Planned => {
+            return Err(unfit(
+                "is of a dry run",
+                "Run that shard without `--dry-run`.",
+            ));
+        }
+        Outcome::Stopped => {
+            let why = document.stop.map(|stop| stop.message).unwrap_or_default();
+            let why = why.lines().next().unwrap_or_default();
+            let cause = format!("is of a call that stopped before its report ({why})");
+            return Err(unfit(&cause, "Mend that, and run the shard again."));
+        }
+        Outcome::Passed | Outcome::GateFailed | Outcome::GateNoResult => {}
+    }
+    let fields =
+        (document.shard).ok_or_else(|| unfit("is not the result of a shard", HOW_TO_WRITE))?;
+    if fields.version != VERSION {
+        let cause = format!(
+            "was written by regress {}, and this is {VERSION}",
+            fields.version
+        );
+        return Err(unfit(
+            &cause,
+            "Use one version for the shards and the merge.",
+        ));
+    }
+    let damaged = || unfit("holds no usable record of its shard", RUN_AGAIN);
+    let record = (fields.record)
+        .and_then(|raw| serde_json::from_str(raw.get()).ok())
+        .filter(Record::is_sound)
+        .ok_or_else(damaged)?;
+    if !is_consistent(document.outcome, &document.runs, &record.blocks) {
+        return Err(unfit("has a verdict that contradicts its runs", RUN_AGAIN));
+    }
+    Ok(Loaded {
+        path,
+        shard: Shard::new(fields.index, fields.count).ok_or_else(damaged)?,
+        identity: fields.identity,
+        record,
+    })
+}
+
+/// The merge goes by the record. A file that says something else beside that has been changed.
+fn is_consistent(outcome: Outcome, runs: &[RunFields], saved: &[SavedBlock]) -> bool {
+    let block = |saved: &SavedBlock| saved.clone().into_block(Instant::now(), &BTreeSet::new());
+    let blocks: Vec<Block> = saved.iter().map(block).collect();
+    let blocks: Vec<BlockGroup> = BlockGroup::all(&blocks).collect();
+    let agrees = |(run, group): (&RunFields, &BlockGroup)| {
+        run.exit_code == group.decisive().and_then(|record| record.end.exit_code())
+            && run.result == Some(group.gate())
+    };
+    let has_failure = runs.iter().any(|run| run.result == Some(Gate::Fail));
+    runs.len() == blocks.len()
+        && runs.iter().zip(&blocks).all(agrees)
+        && has_failure == (outcome == Outcome::GateFailed)
+        && !(runs.is_empty() && outcome == Outcome::Passed)
+}
+
+impl Loaded<'_> {
+    fn agrees_with(&self, other: &Self) -> Result<(), InputError> {
+        let (own, theirs, file) = (&self.identity, &other.identity, other.path.display());
+        let mut commits = own.commits.iter().zip(&theirs.commits);
+        let other_commit = commits
+            .find(|(a, b)| a != b)
+            .filter(|_| own.commits.len() == theirs.commits.len());
+        let (cause, next_step) = if self.shard.count != other.shard.count {
+            (
+                format!(
+                    "is shard {}, but {file} is shard {}",
+                    self.shard, other.shard
+                ),
+                "Give every shard the same N.",
+            )
+        } else if let Some((own, theirs)) = other_commit {
+            let (own, theirs) = (short(own), short(theirs));
+            (
+                format!("is from another commit ({own}) than {file} ({theirs})"),
+                "Run every shard on one commit.",
+            )
+        } else if own.commits == theirs.commits && own.changes != theirs.changes {
+            (
+                format!("is from a tree with other uncommitted changes than {file}"),
+                "Change no tracked file before the shards start.",
+            )
+        } else if own.commits != theirs.commits || own.plan != theirs.plan {
+            (
+                format!("is from another plan than {file}"),
+                "Give every shard the same arguments and variables; `--dry-run` shows its plan.",
+            )
+        } else if own.split != theirs.split {
+            (
+                format!("is from another split of the plan than {file}"),
+                "Give every shard the same `--baseline` and test files; its notes say what it split.",
+            )
+        } else {
+            return Ok(());
+        };
+        Err(InputError::new(self.path, cause, next_step))
+    }
+}
+
+fn short(commit: &Option<String>) -> &str {
+    commit
+        .as_deref()
+        .map_or("none", |id| id.get(..7).unwrap_or(id))
+}

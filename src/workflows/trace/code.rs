@@ -1,0 +1,179 @@
+//! The project's source files, and which of them define a name.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::mention::Name;
+use crate::base::files;
+use crate::base::glob::Glob;
+use crate::model::target::Placement;
+use crate::plan::Survey;
+use crate::usecases::testmap::role::{self, Role};
+use crate::usecases::testmap::{Place, Traces, names};
+
+/// What follows the words for a function in JavaScript, Python and Go, a method's head, and an assigned function.
+const FUNCTION: &str = r"(?mx)
+    \b(?: function[\s*]+ | def\s+ | func\s+(?:\([^)]*\)\s*)? ) ([\w$]+)
+  | ^\s* (?:(?:async|static|public|private|protected|get|set)\s+)* \#?([\w$]+) \([^()]*\) [^;(){}\n]* \{
+  | ([\w$]+) \s*[:=]\s* (?:async\s*)? (?: function\b | lambda\b | (?:\([^()]*\)[^=;\n]*|[\w$]+\s*)=> )";
+const CLASS: &str = r"\bclass\s+([\w$]+)|\btype\s+(\w+)\s+struct\b";
+
+static FUNCTIONS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(FUNCTION).ok());
+static CLASSES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(CLASS).ok());
+
+pub struct Code {
+    product: String,
+    /// Without tests and their helpers.
+    sources: BTreeMap<Place, Source>,
+}
+
+struct Source {
+    text: LazyCell<String, Box<dyn FnOnce() -> String>>,
+    /// The functions that any test was seen to call.
+    called: BTreeSet<String>,
+}
+
+impl Code {
+    pub fn new<'t>(survey: &Survey, traces: impl Iterator<Item = &'t Traces>) -> Self {
+        let mut found: BTreeMap<Place, BTreeSet<String>> = BTreeMap::new();
+        let place = |repo: &str, path: &str| Place {
+            repo: repo.to_owned(),
+            path: path.to_owned(),
+        };
+        for repo in &survey.repos {
+            let tree = survey.trees.get(repo);
+            let paths = tree.iter().flat_map(|tree| tree.listing.files());
+            let code = paths.filter(|path| Role::of(Path::new(path)) != Role::Data);
+            found.extend(code.map(|path| (place(repo, path), BTreeSet::new())));
+        }
+        for (repo, files) in traces.flat_map(|traces| &traces.called) {
+            for (path, functions) in files.iter().filter(|_| survey.repos.contains(repo)) {
+                found
+                    .entry(place(repo, path))
+                    .or_default()
+                    .extend(functions.iter().cloned());
+            }
+        }
+        for test in survey
+            .tests
+            .iter()
+            .filter(|test| test.target.placement == Placement::Separate)
+        {
+            found.remove(&test.place);
+        }
+        found.retain(|place, _| {
+            !role::lies_in(Path::new(&place.path), "test tests __tests__ __mocks__")
+        });
+        let source = |(place, called): (Place, _)| {
+            let file: PathBuf = survey.trees.root(&place.repo).join(&place.path);
+            let read = move || files::text_or_empty(&file);
+            let text = LazyCell::new(Box::new(read) as Box<dyn FnOnce() -> String>);
+            (place, Source { text, called })
+        };
+        Self {
+            product: survey.id.to_owned(),
+            sources: found.into_iter().map(source).collect(),
+        }
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Place> {
+        self.sources.keys()
+    }
+
+    /// The files that `typed` names: by their path or its end, by a folder, by a pattern, or as a Python module.
+    pub fn files(&self, typed: &str) -> Vec<&Place> {
+        let having =
+            |fits: &dyn Fn(&Place) -> bool| Vec::from_iter(self.all().filter(|place| fits(place)));
+        if !typed.contains(['/', '.']) {
+            return Vec::new();
+        }
+        let module = format!("{}.py", typed.replace('.', "/"));
+        let glob = typed.contains('*').then(|| Glob::new(typed).ok()).flatten();
+        let readings: [&dyn Fn(&Place) -> bool; 4] = [
+            &|place| place.repo == self.product && Path::new(&place.path).starts_with(typed),
+            &|place| {
+                Path::new(&place.repo)
+                    .join(&place.path)
+                    .starts_with(typed.trim_start_matches("../"))
+            },
+            &|place| {
+                Path::new(&place.path).ends_with(typed) || Path::new(&place.path).ends_with(&module)
+            },
+            &|place| glob.as_ref().is_some_and(|glob| glob.is_match(&place.path)),
+        ];
+        (readings
+            .into_iter()
+            .map(having)
+            .find(|files| !files.is_empty()))
+        .unwrap_or_default()
+    }
+
+    /// Whether the function that a trace calls `called`, in `file`, is the documented one.
+    pub fn is_same(&self, documented: &Name, called: &str, file: &Place) -> bool {
+        let called = called
+            .ends_with(&documented.own)
+            .then(|| Name::parse(called));
+        let Some(called) = called
+            .flatten()
+            .filter(|called| called.own == documented.own)
+        else {
+            return false;
+        };
+        match (&documented.owner, &called.owner) {
+            (Some(wanted), Some(owner)) => wanted.eq_ignore_ascii_case(owner),
+            _ => self.may_own(documented, file),
+        }
+    }
+
+    pub fn defines_function(&self, file: &Place, name: &Name) -> bool {
+        let mut called = self
+            .sources
+            .get(file)
+            .into_iter()
+            .flat_map(|source| &source.called);
+        !self.defines_class(file, name)
+            && (called.any(|called| self.is_same(name, called, file))
+                || (self.defines(FUNCTIONS.as_ref(), file, name) && self.may_own(name, file)))
+    }
+
+    pub fn defines_class(&self, file: &Place, name: &Name) -> bool {
+        self.defines(CLASSES.as_ref(), file, name)
+    }
+
+    /// Whether a recheck would find `symbol` in `file`.
+    pub fn holds(&self, file: &Place, symbol: &str) -> bool {
+        names::holds(self.text(file), symbol)
+    }
+
+    fn defines(&self, pattern: Option<&Regex>, file: &Place, name: &Name) -> bool {
+        let text = self.text(file);
+        text.contains(&name.own)
+            && (pattern
+                .into_iter()
+                .flat_map(|pattern| pattern.captures_iter(text)))
+            .any(|found| {
+                found
+                    .iter()
+                    .skip(1)
+                    .flatten()
+                    .any(|own| own.as_str() == name.own)
+            })
+    }
+
+    /// Whether the owner in `name` is this file, its folder, or something in it.
+    fn may_own(&self, name: &Name, file: &Place) -> bool {
+        name.owner.as_ref().is_none_or(|owner| {
+            let plain = |part: &str| part.replace(['-', '_'], "").to_lowercase();
+            (file.path.split(['/', '.'])).any(|part| plain(part) == plain(owner))
+                || self.holds(file, owner)
+        })
+    }
+
+    fn text(&self, file: &Place) -> &str {
+        self.sources.get(file).map_or("", |source| &source.text)
+    }
+}

@@ -1,0 +1,193 @@
+//! `map trace`: measures the test files whose inputs have changed, and derives every relationship anew.
+
+mod code;
+mod measure;
+mod mention;
+mod relate;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use code::Code;
+use measure::{Gap, Measured};
+use relate::Rules;
+use serde::Serialize;
+
+use crate::base::error::InputError;
+use crate::base::git::is_repo;
+use crate::execute::Outcome;
+use crate::plan::{Plan, Settings, Survey};
+use crate::project::strategy::Strategy;
+use crate::usecases::documents;
+use crate::usecases::inventory::Inventory;
+use crate::usecases::testmap::edit::{self, Draft};
+use crate::usecases::testmap::{self, Area, Status, TestMap};
+
+pub struct Tracing<'a> {
+    /// The real path of the product repo.
+    pub root: &'a Path,
+    pub strategy: &'a Strategy,
+    pub inventory: &'a Inventory,
+    pub settings: &'a Settings,
+    /// Current traces are measured again too.
+    pub all: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Summary {
+    /// Test files that were measured now.
+    pub traced: usize,
+    /// Test files whose trace was still current.
+    pub unchanged: usize,
+    pub untraced: Vec<Untraced>,
+    pub tokens: Vec<TokenSummary>,
+}
+
+#[derive(Serialize)]
+pub struct Untraced {
+    /// A test file, or a row of the strategy.
+    pub subject: String,
+    pub reason: String,
+    /// It was not left out on purpose, for a prerequisite of its row.
+    #[serde(skip)]
+    pub is_fault: bool,
+    #[serde(skip)]
+    pub output: Vec<u8>,
+}
+
+#[derive(Serialize)]
+pub struct TokenSummary {
+    pub token: String,
+    pub assessed: bool,
+    pub mapped: usize,
+    pub unresolved: usize,
+}
+
+impl Tracing<'_> {
+    /// The map is not locked while `execute` runs, so a decision made meanwhile stands.
+    pub fn run(&self, execute: impl FnOnce(&Plan) -> Outcome) -> Result<Summary, InputError> {
+        let documents = documents::read(self.root, self.inventory)?;
+        let map = edit::update(self.root, |draft| self.list_tests(draft))?;
+        let rows = self.strategy.rows.iter();
+        let areas: Vec<_> = rows.map(|row| Area::new(self.root, row.clone())).collect();
+        let survey = Survey::new(self.root, self.strategy, &map, &areas)?;
+        let measured = measure::all(&survey, self, execute)?;
+        let code = Code::new(&survey, measured.iter().filter_map(Measured::traces));
+        let rules = Rules::new(survey.id, &documents, &code);
+        edit::update(self.root, |draft| {
+            draft.sync(self.strategy, self.inventory)?;
+            let (mut summary, mut incomplete) = record(draft, &survey, &measured, &rules)?;
+            for (row, area) in areas.iter().enumerate() {
+                let sure = survey.unlisted(row);
+                let is_fault = sure.is_some();
+                let traces = measured.iter().filter_map(Measured::traces);
+                if let Some(unlisted) = sure.or_else(|| survey.unaccounted(row, traces)) {
+                    incomplete.extend(map.locations_over(self.root, area));
+                    summary.untraced.push(Untraced {
+                        subject: format!("{}: {}", survey.id, area.row.location.display()),
+                        reason: unlisted.to_string(),
+                        is_fault,
+                        output: Vec::new(),
+                    });
+                }
+            }
+            draft.stamp(&incomplete, &rules.unassessed())?;
+            summary.tokens = tokens(&draft.to_map()?, &rules);
+            Ok(summary)
+        })
+    }
+
+    /// Adds the new test files and drops the gone ones.
+    fn list_tests(&self, draft: &mut Draft) -> Result<TestMap, InputError> {
+        draft.sync(self.strategy, self.inventory)?;
+        let repos = draft.repos();
+        for (file, test) in draft.to_map()?.tests(self.root) {
+            let is_cloned =
+                |(_, root): &(_, PathBuf)| root.join(&test.file) == file && is_repo(root);
+            if !file.is_file() && repos.iter().any(is_cloned) {
+                draft.remove_test(&test.id);
+            }
+        }
+        for row in testmap::test_files(self.strategy, self.root) {
+            for file in &row.files {
+                if let Some((repo, file)) = draft.locate(&row.root.join(file))
+                    && draft.tests_in(&repo, &file).is_empty()
+                {
+                    draft.add_test(&repo, &file);
+                }
+            }
+        }
+        draft.to_map()
+    }
+}
+
+/// Writes each test's trace and relationships. Also returns the locations that stay incomplete.
+fn record(
+    draft: &mut Draft,
+    survey: &Survey,
+    measured: &[Measured],
+    rules: &Rules,
+) -> Result<(Summary, BTreeSet<String>), InputError> {
+    let (mut summary, mut incomplete) = (Summary::default(), BTreeSet::new());
+    let now = draft.to_map()?;
+    let standing = now.standing();
+    for (test, measured) in survey.tests.iter().zip(measured) {
+        let ids = test.listed.iter().map(|listed| &*listed.id);
+        let ids: Vec<_> = ids.filter(|id| draft.has_test(id)).collect();
+        let traces = match measured {
+            Measured::Unchanged(traces) => {
+                summary.unchanged += 1;
+                *traces
+            }
+            Measured::Now(traces) => {
+                summary.traced += 1;
+                traces
+            }
+            Measured::Not(gap) => {
+                incomplete.extend(test.listed.iter().map(|listed| listed.location.clone()));
+                // With no trace, `--changed` always runs it.
+                for id in ids.iter().filter(|_| gap.is_fault()) {
+                    draft.set_traces(id, None);
+                }
+                summary.untraced.push(Untraced {
+                    subject: test.place.to_string(),
+                    reason: gap.to_string(),
+                    is_fault: gap.is_fault(),
+                    output: match gap {
+                        Gap::Failed(output) => output.clone(),
+                        _ => Vec::new(),
+                    },
+                });
+                continue;
+            }
+        };
+        for id in ids {
+            if let Measured::Now(traces) = measured {
+                draft.set_traces(id, Some(traces));
+            }
+            let earlier = standing.get(id).map_or(&[][..], Vec::as_slice);
+            let is_rejected = |token: &str| draft.is_rejected(&(id.to_owned(), token.to_owned()));
+            let relationships = rules.relationships(traces, earlier, is_rejected);
+            draft.set_inferred(id, relationships);
+        }
+    }
+    Ok((summary, incomplete))
+}
+
+fn tokens(map: &TestMap, rules: &Rules) -> Vec<TokenSummary> {
+    let (standing, unassessed) = (map.standing(), rules.unassessed());
+    let summary = |token: &String| {
+        let count = |status| {
+            let all = standing.values().flatten();
+            all.filter(|mapping| mapping.token == *token && mapping.status == status)
+                .count()
+        };
+        TokenSummary {
+            token: token.clone(),
+            assessed: !unassessed.contains(token),
+            mapped: count(Status::Mapped),
+            unresolved: count(Status::Unresolved),
+        }
+    };
+    rules.tokens().map(summary).collect()
+}

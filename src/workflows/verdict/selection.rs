@@ -1,0 +1,143 @@
+//! Holds a narrowed run against its results: a selection that matches nothing usually exits 0.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::Gate;
+use crate::base::{files, text};
+use crate::execute::RunRecord;
+use crate::model::note::Note;
+use crate::model::target::Target;
+use crate::plan::{Run, Selected};
+use crate::runners::{Invocation, Results};
+
+const MOST_NAMES: usize = 5;
+
+/// What a run's results show of its selection.
+#[derive(Default)]
+pub struct Account<'a> {
+    pub ran: Vec<&'a Selected>,
+    pub missed: Vec<&'a Selected>,
+    /// Files of which some tests ran, before the run broke off or beside a `.only`, and it still exited 0.
+    pub partly_ran: Vec<&'a Selected>,
+    /// The names of tests that ran although nothing selected them.
+    unasked: Vec<&'a str>,
+}
+
+impl<'a> Account<'a> {
+    /// Empty where the results cannot tell.
+    pub fn of(record: &'a RunRecord) -> Self {
+        let run = &record.run;
+        if !run.narrowed.selected.is_empty() && record.is_empty_pass() {
+            return Self {
+                missed: run.narrowed.selected.iter().collect(),
+                ..Self::default()
+            };
+        }
+        let Some(results) = record
+            .results
+            .as_deref()
+            .filter(|results| !run.narrowed.selected.is_empty() && can_tell(results, record))
+        else {
+            return Self::default();
+        };
+        let mut by_file: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
+        for Selected { target, .. } in &run.narrowed.selected {
+            by_file.entry(&target.file).or_default().push(target);
+        }
+        let mut served = BTreeSet::new();
+        let mut unasked = Vec::new();
+        for invocation in &results.invocations {
+            for test in invocation.tests.iter().filter(|test| test.was_executed()) {
+                let in_file = test
+                    .file
+                    .as_deref()
+                    .and_then(|file| by_file.get(file))
+                    .into_iter()
+                    .flatten();
+                let askers: Vec<&Target> = in_file
+                    .copied()
+                    .filter(|target| {
+                        invocation
+                            .runner
+                            .is_none_or(|runner| runner.belongs_to(test, target))
+                    })
+                    .collect();
+                unasked.extend(askers.is_empty().then_some(test.name.as_str()));
+                served.extend(askers);
+            }
+        }
+        let (served, missed): (Vec<_>, _) = run
+            .narrowed
+            .selected
+            .iter()
+            .partition(|selected| served.contains(&selected.target));
+        let (partly_ran, ran) = served.into_iter().partition(|selected| {
+            record.gate() == Gate::Pass && may_be_incomplete(&selected.target, results)
+        });
+        Self {
+            ran,
+            missed,
+            partly_ran,
+            unasked,
+        }
+    }
+
+    pub fn notes(&self, run: &Run) -> Vec<Note> {
+        let repo = &run.repo;
+        let describe = |selected: &&Selected| {
+            let file = files::relative(&selected.target.file, &run.cwd)
+                .display()
+                .to_string();
+            selected.target.test.as_ref().map_or(file.clone(), |test| {
+                format!("`{}` in {file}", test.identity)
+            })
+        };
+        let mut notes = Vec::new();
+        if !self.missed.is_empty() {
+            let names = text::some_of(self.missed.iter().map(describe), MOST_NAMES);
+            notes.push(Note::warning(format!(
+                "{repo}: selected, but no test of it was executed: {names}."
+            )));
+        }
+        if !self.partly_ran.is_empty() {
+            let names = text::some_of(self.partly_ran.iter().map(describe), MOST_NAMES);
+            notes.push(Note::warning(format!(
+                "{repo}: a test ended the process or a `.only` took over, so not all of this may have run: {names}."
+            )));
+        }
+        match &run.narrowed.widened_to {
+            Some(scope) => notes.push(Note::warning(format!(
+                "{repo}: ran all of {scope}, as no less could be selected."
+            ))),
+            None if self.unasked.is_empty() => {}
+            None => {
+                let (count, names) = (
+                    text::count(self.unasked.len(), "test"),
+                    text::some_of(&self.unasked, MOST_NAMES),
+                );
+                notes.push(Note::warning(format!(
+                    "{repo}: {count} ran that nothing selected: {names}."
+                )));
+            }
+        }
+        notes
+    }
+}
+
+/// One executed test does not vouch for the rest of its file.
+fn may_be_incomplete(target: &Target, results: &Results) -> bool {
+    let file = target.file.to_string_lossy();
+    let is_focused = |invocation: &Invocation| {
+        let place = invocation.focused.as_deref();
+        place.is_some_and(|place| place.starts_with(&*file))
+    };
+    target.test.is_none() && (results.is_partial() || results.invocations.iter().any(is_focused))
+}
+
+/// A run that broke off says nothing about the map, and neither do tests of unknown origin.
+fn can_tell(results: &Results, record: &RunRecord) -> bool {
+    let broke_off = record.gate() == Gate::Fail
+        && (results.is_partial() || results.tests().any(|test| test.outside_tests));
+    results.are_known() && !broke_off && results.tests().all(|test| test.file.is_some())
+}

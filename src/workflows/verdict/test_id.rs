@@ -1,0 +1,64 @@
+//! What tells one test from another, across runs and checkouts.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::secrets;
+use crate::execute::RunRecord;
+use crate::plan::SuiteId;
+use crate::runners::TestCase;
+
+/// Unique in its repo, and the same in every checkout.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TestId {
+    pub suite: SuiteId,
+    /// The runner's project or variant.
+    pub variant: Option<String>,
+    pub title: TestTitle,
+    /// Its place among the tests that have all the rest in common, counted from 0.
+    pub occurrence: usize,
+}
+
+/// A test's file and name, which is all that a saved result knows it by. Several tests may share one.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TestTitle {
+    /// Relative to the repo's root.
+    pub file: Option<PathBuf>,
+    /// With secrets masked, as a saved result has it.
+    pub name: String,
+}
+
+impl TestTitle {
+    pub fn new(file: &Option<PathBuf>, name: &str) -> Self {
+        Self {
+            file: file.clone(),
+            name: secrets::masked(name).into_owned(),
+        }
+    }
+
+    /// Of a test in the repo at `root`.
+    pub fn of(test: &TestCase, root: &Path) -> Self {
+        Self::new(&test.file_in(root), &test.name)
+    }
+}
+
+impl RunRecord {
+    /// The ID of each of its tests, in their order.
+    pub fn test_ids(&self) -> impl Iterator<Item = TestId> {
+        let suite = self.run.suite_id();
+        let mut seen: HashMap<_, usize> = HashMap::new();
+        self.results().tests().map(move |test| {
+            let title = TestTitle::of(test, &self.run.root);
+            let count = seen.entry((&test.variant, title.clone())).or_default();
+            *count += 1;
+            TestId {
+                suite: suite.clone(),
+                variant: test.variant.clone(),
+                title,
+                occurrence: *count - 1,
+            }
+        })
+    }
+}
