@@ -18,8 +18,9 @@ use crate::plan::{Checks, Plan, Request, Run};
 use crate::project::{Project, Repo, strategy};
 use crate::report::terminal::console::Console;
 use crate::report::terminal::progress::Progress;
+use crate::source::{Base, RepoState};
 use crate::usecases::testmap::{self, TestMap, Tie};
-use crate::workflows::triage::{self, Base, Inquiry, RepoState, Surroundings, WorkPlan};
+use crate::workflows::triage::{self, Inquiry, Surroundings, WorkPlan};
 use crate::workflows::verdict::{Analysis, Baseline, Expectations, Report};
 
 /// What is gathered before anything runs.

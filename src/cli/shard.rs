@@ -8,7 +8,7 @@ use crate::plan::shard::identity::{self, Identity};
 use crate::plan::shard::{self, Shard};
 use crate::plan::{Plan, Purpose, Run};
 use crate::runners::{Indivisible, Inventory};
-use crate::workflows::triage::RepoState;
+use crate::source::RepoState;
 use crate::workflows::verdict::{Baseline, Sharding, last_words};
 
 impl Call<'_> {

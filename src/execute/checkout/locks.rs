@@ -11,8 +11,8 @@ use super::mirror::name_of;
 use crate::base::files;
 use crate::base::git::listing;
 use crate::project::manifest;
+use crate::source::RepoState;
 use crate::source::language::Language::{self, Go, JavaScript, Php, Python, Rust};
-use crate::workflows::triage::RepoState;
 
 /// Where manifests declare dependencies, as JSON pointers.
 const DECLARATIONS: &str = "/dependencies /devDependencies /optionalDependencies /peerDependencies /overrides \

@@ -17,7 +17,8 @@ use crate::execute::isolation;
 use crate::plan::{Purpose, Run};
 use crate::project::config::Config;
 use crate::source::language::{self, Language};
-use crate::workflows::triage::{Base, Execute, RepoState};
+use crate::source::{Base, RepoState};
+use crate::workflows::triage::Execute;
 use crate::workflows::verdict;
 
 /// A repo of up to this many files is checked out even if nothing is seen to need it.

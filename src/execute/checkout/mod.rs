@@ -31,7 +31,8 @@ use crate::command::Follower;
 use crate::execute::isolation;
 use crate::plan::{Narrowed, Purpose, Run};
 use crate::runners::RunnerCall;
-use crate::workflows::triage::{Execute, RepoState};
+use crate::source::RepoState;
+use crate::workflows::triage::Execute;
 
 /// Is told a repo's name and a step in preparing its base. The step lasts until the answer is dropped.
 pub type Announce = Rc<dyn Fn(&str, &str) -> Box<dyn Any>>;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::layout::Layout;
 use crate::base::git::{GitError, export, listing};
-use crate::workflows::triage::RepoState;
+use crate::source::RepoState;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Unavailable {

@@ -9,9 +9,10 @@ use crate::base::files;
 use crate::model::issue::{Issue, IssueCounts};
 use crate::plan::{SuiteId, TestType};
 use crate::runners::{Status, TestCase};
+use crate::source::Revision;
 use crate::workflows::verdict::{
-    Analysis, BlockGroup, Explanation, Failure, Health, Metrics, RelationKind, Revision, Risk,
-    RunAnalysis, Symptom, Verdict,
+    Analysis, BlockGroup, Explanation, Failure, Health, Metrics, RelationKind, Risk, RunAnalysis,
+    Symptom, Verdict,
 };
 
 #[derive(Serialize)]

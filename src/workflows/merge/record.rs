@@ -14,7 +14,8 @@ use crate::model::note::Note;
 use crate::plan::shard::{Layout, Outline};
 use crate::plan::{Allowed, Unmapped};
 use crate::runners::Results;
-use crate::workflows::verdict::{Block, Body, CallResult, Gate, Revision, RunAnalysis, Settled};
+use crate::source::Revision;
+use crate::workflows::verdict::{Block, Body, CallResult, Gate, RunAnalysis, Settled};
 
 /// Only the version that wrote a record reads it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -3,14 +3,15 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::Triage;
 use super::evidence::{Evidence, Then};
 use super::retry::{Retried, narrowed_to};
 use super::ruling::{IN_BASELINE, NoPast, PastFacts};
 use super::witness::Witness;
-use super::{Base, RepoState, Triage};
 use crate::execute::RunRecord;
 use crate::execute::checkout::{Checkout, doubt};
 use crate::plan::{Purpose, Run};
+use crate::source::{Base, RepoState};
 use crate::workflows::verdict::{Baseline, Failure, Report, SavedRun, misses_dependency};
 
 /// How often a flaky test is run at the base, in search of its failure.

@@ -1,10 +1,9 @@
 //! Which parts of triage a call's options ask for.
 
-use super::{Base, Execute, RepoState, Retries, Triage};
+use super::{Execute, Retries, Triage};
 use crate::execute::checkout::Announce;
-use crate::workflows::verdict::{
-    Analysis, Baseline, Block, Gate, Report, Revision, RunAnalysis, settled,
-};
+use crate::source::{Base, RepoState, Revision};
+use crate::workflows::verdict::{Analysis, Baseline, Block, Gate, Report, RunAnalysis, settled};
 
 pub struct Inquiry<'a> {
     pub announce: Announce,

@@ -4,7 +4,6 @@
 //! evidence is incomplete, the verdict is `unknown`.
 
 mod base;
-mod change;
 mod evidence;
 mod explain;
 mod inquiry;
@@ -20,7 +19,6 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use self::base::Question;
-pub use self::change::{Base, RepoState};
 pub use self::inquiry::{Inquiry, judge_saved};
 pub use self::involved::involved;
 pub use self::relation::Surroundings;
@@ -31,6 +29,7 @@ use crate::execute::RunRecord;
 use crate::execute::checkout::{Announce, Checkout};
 use crate::model::check_kind::CheckKind;
 use crate::plan::Run;
+use crate::source::RepoState;
 use crate::workflows::verdict::{Analysis, Baseline, Failure, Gate, Report, Verdict};
 
 /// Hands one more run to the executor. `None` if the call was interrupted or is out of time.

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{RepoState, WorkPlan};
+use super::WorkPlan;
 use crate::base::files;
 use crate::base::markdown::inline::key;
 use crate::plan::Run;
+use crate::source::RepoState;
 use crate::source::language::test_files::subject;
 use crate::usecases::testmap::Tie;
 use crate::workflows::verdict::{Analysis, Failure, Frames, Relation, RelationKind, Report};

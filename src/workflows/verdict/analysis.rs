@@ -13,6 +13,7 @@ use crate::base::text;
 use crate::execute::RunRecord;
 use crate::model::issue::{Issue, IssueKind, Severity};
 use crate::plan::{NotRun, Unmapped};
+use crate::source::Revision;
 
 /// The share of executed tests that must pass for `passed_with_issues`, in percent.
 const TOLERABLE_PASS_RATE: usize = 95;
@@ -36,23 +37,6 @@ pub struct Analysis {
     pub allowed: BTreeSet<IssueKind>,
     /// Empty where no output needs them.
     pub repos: Vec<Revision>,
-}
-
-/// A repo as it was before the run.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Revision {
-    pub repo: String,
-    /// Null when `HEAD` is detached.
-    pub branch: Option<String>,
-    pub head: Option<String>,
-    /// The commit that is the merge base. Null without `--base`, or if there is none.
-    pub base: Option<String>,
-    /// A hash of all that differs from `head`. Null outside a git repo.
-    pub worktree_fingerprint: Option<String>,
-    /// A hash of its files, committed or not, and another if the run changed them. A baseline is told apart by these.
-    #[serde(default)]
-    pub contents: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Frame, Gate, Revision, Symptom};
+use super::{Frame, Gate, Symptom};
 use crate::base::error::InputError;
 use crate::base::files::{self, MIB};
 use crate::base::shell;
@@ -14,6 +14,7 @@ use crate::model::check_kind::CheckKind;
 use crate::plan::shard::Timing;
 use crate::plan::{Mode, Run, SuiteId};
 use crate::runners::{Results, Status};
+use crate::source::Revision;
 
 const LIMIT: u64 = 1024 * MIB;
 

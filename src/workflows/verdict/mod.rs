@@ -25,9 +25,7 @@ mod test_id;
 
 use std::collections::BTreeSet;
 
-pub use analysis::{
-    Analysis, Caveat, Cluster, Expectations, Explanation, Health, Revision, RunAnalysis,
-};
+pub use analysis::{Analysis, Caveat, Cluster, Expectations, Explanation, Health, RunAnalysis};
 pub use baseline::{Baseline, SavedRun, read_result};
 pub use block::{Block, BlockGroup};
 pub use call_result::{Body, CallResult, Errand};

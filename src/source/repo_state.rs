@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::git::base::{self, NoBase};
 use crate::base::git::history;
 use crate::base::plugin;
-use crate::workflows::verdict::Revision;
 
 #[derive(Debug, Clone)]
 pub struct RepoState {
@@ -29,6 +30,23 @@ pub enum Base {
     /// The merge base's commit ID.
     At(String),
     Unavailable(NoBase),
+}
+
+/// A repo as it was before the run.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Revision {
+    pub repo: String,
+    /// Null when `HEAD` is detached.
+    pub branch: Option<String>,
+    pub head: Option<String>,
+    /// The commit that is the merge base. Null without `--base`, or if there is none.
+    pub base: Option<String>,
+    /// A hash of all that differs from `head`. Null outside a git repo.
+    pub worktree_fingerprint: Option<String>,
+    /// A hash of its files, committed or not, and another if the run changed them. A baseline is told apart by these.
+    #[serde(default)]
+    pub contents: Vec<String>,
 }
 
 impl RepoState {
