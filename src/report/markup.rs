@@ -1,15 +1,17 @@
-//! Foreign text inside XML and HTML.
+//! How the templates write a value into HTML or XML. `askama.toml` makes this the escaper of both.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Write};
 
 use super::clean;
 
-/// Any value as the content of an element or of a quoted attribute.
-pub struct Text<T>(pub T);
+/// Escapes for the content of an element or of a quoted attribute. Unlike askama's own escaper, it also masks secrets
+/// and drops control characters. It sees a `Display` piece by piece, so a template should hand it text as one string.
+#[derive(Clone, Copy)]
+pub struct Escaper;
 
-impl<T: Display> Display for Text<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, line) in self.0.to_string().lines().enumerate() {
+impl askama::filters::Escaper for Escaper {
+    fn write_escaped_str<W: Write>(&self, mut f: W, text: &str) -> fmt::Result {
+        for (index, line) in text.lines().enumerate() {
             if index > 0 {
                 // A bare line break would read as a space in an XML attribute.
                 f.write_str("&#10;")?;

@@ -1,14 +1,19 @@
 //! The result as JUnit XML: a suite for each run, and one for whatever no run accounts for.
 
-use std::fmt::{self, Formatter};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use askama::Template;
+
 use super::digest::{Digest, RunDigest, assessment};
-use super::markup::Text;
-use crate::base::files;
 use crate::runners::{Status, TestCase};
 use crate::workflows::verdict::Failure;
+
+#[derive(Template)]
+#[template(path = "junit/report.xml", config = "src/report/askama.toml")]
+struct Document<'a> {
+    suites: Vec<Suite<'a>>,
+}
 
 struct Suite<'a> {
     name: &'a str,
@@ -32,71 +37,41 @@ struct Case<'a> {
     failure: Option<&'a Failure>,
 }
 
-const ROOT: &str = r#"<testsuites name="regress""#;
+struct Totals {
+    tests: usize,
+    failures: usize,
+    errors: usize,
+    skipped: usize,
+    duration: Duration,
+}
 
 /// Whether a file with this opening is such a document.
 pub fn is_own(opening: &str) -> bool {
-    opening.contains(ROOT)
+    opening.contains(r#"<testsuites name="regress""#)
 }
 
 pub fn render(digest: &Digest) -> String {
     let runs = digest.runs.iter().map(|run| Suite::of_run(run, digest));
-    let suites: Vec<Suite> = runs.chain(Suite::of_call(digest)).collect();
-    let document = fmt::from_fn(|f| {
-        writeln!(f, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-        f.write_str(ROOT)?;
-        write_totals(f, &suites)?;
-        suites.iter().try_for_each(|suite| suite.write(f))?;
-        writeln!(f, "</testsuites>")
-    });
-    document.to_string()
+    let suites = runs.chain(Suite::of_call(digest)).collect();
+    Document { suites }.to_string()
 }
 
-/// The counting attributes, and the end of their tag.
-fn write_totals(f: &mut Formatter, suites: &[Suite]) -> fmt::Result {
-    let cases = || suites.iter().flat_map(|suite| &suite.cases);
-    let [failures, errors, skipped] = [Status::Fail, Status::Error, Status::Skip]
-        .map(|status| cases().filter(|case| case.status == status).count());
-    let time = suites
-        .iter()
-        .map(|suite| suite.duration)
-        .sum::<Duration>()
-        .as_secs_f64();
-    let tests = cases().count();
-    writeln!(
-        f,
-        r#" tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{time:.3}">"#
-    )
+fn seconds(duration: &Duration) -> String {
+    format!("{:.3}", duration.as_secs_f64())
 }
 
-fn write_properties(f: &mut Formatter, indent: &str, properties: &[(&str, String)]) -> fmt::Result {
-    if properties.is_empty() {
-        return Ok(());
+impl Totals {
+    fn of(suites: &[Suite]) -> Self {
+        let cases = || suites.iter().flat_map(|suite| &suite.cases);
+        let count = |status| cases().filter(|case| case.status == status).count();
+        Self {
+            tests: cases().count(),
+            failures: count(Status::Fail),
+            errors: count(Status::Error),
+            skipped: count(Status::Skip),
+            duration: suites.iter().map(|suite| suite.duration).sum(),
+        }
     }
-    writeln!(f, "{indent}<properties>")?;
-    for (name, value) in properties {
-        writeln!(
-            f,
-            r#"{indent}  <property name="{name}" value="{}"/>"#,
-            Text(value)
-        )?;
-    }
-    writeln!(f, "{indent}</properties>")
-}
-
-fn properties_of(failure: &Failure) -> Vec<(&'static str, String)> {
-    let judged = failure.judgement.iter().flat_map(|judgement| {
-        [
-            ("verdict", judgement.verdict.to_string()),
-            ("verdict_evidence", judgement.evidence.clone()),
-        ]
-    });
-    let related = [
-        ("relation", failure.relation.kind.to_string()),
-        ("relation_evidence", failure.relation.evidence.clone()),
-        ("regression_risk", failure.risk().to_string()),
-    ];
-    judged.chain(related).collect()
 }
 
 impl<'a> Suite<'a> {
@@ -175,29 +150,13 @@ impl<'a> Suite<'a> {
             output: "",
         })
     }
-
-    fn write(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, r#"  <testsuite name="{}""#, Text(self.name))?;
-        write_totals(f, std::slice::from_ref(self))?;
-        write_properties(f, "    ", &self.properties)?;
-        self.cases
-            .iter()
-            .try_for_each(|case| case.write(f, self.name))?;
-        if !self.output.is_empty() {
-            writeln!(f, "    <system-out>{}</system-out>", Text(self.output))?;
-        }
-        writeln!(f, "  </testsuite>")
-    }
 }
 
 impl<'a> Case<'a> {
     fn of_test(test: &'a TestCase, failure: Option<&'a Failure>, run: &RunDigest) -> Self {
         Self {
             name: test.name.clone(),
-            file: test
-                .file
-                .as_deref()
-                .map(|file| files::relative(file, run.block.root())),
+            file: test.file_in(run.block.root()),
             line: test.line,
             duration: test.duration,
             status: test.status,
@@ -226,56 +185,45 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn write(&self, f: &mut Formatter, suite: &str) -> fmt::Result {
-        write!(f, r#"    <testcase name="{}""#, Text(&self.name))?;
-        match &self.file {
-            Some(file) => write!(f, r#" classname="{0}" file="{0}""#, Text(file.display())),
-            None => write!(f, r#" classname="{}""#, Text(suite)),
-        }?;
-        if let Some(line) = self.line {
-            write!(f, r#" line="{line}""#)?;
+    /// `None` if it passed.
+    fn element(&self) -> Option<&'static str> {
+        match self.status {
+            Status::Pass => None,
+            Status::Fail => Some("failure"),
+            Status::Error => Some("error"),
+            Status::Skip => Some("skipped"),
         }
-        if let Some(duration) = self.duration {
-            write!(f, r#" time="{:.3}""#, duration.as_secs_f64())?;
-        }
-        let element = match self.status {
-            Status::Pass => return writeln!(f, "/>"),
-            Status::Fail => "failure",
-            Status::Error => "error",
-            Status::Skip => "skipped",
+    }
+
+    fn properties(&self) -> Vec<(&'static str, String)> {
+        let Some(failure) = self.failure else {
+            return Vec::new();
         };
-        // Some readers show only the attribute, and others only the text.
-        let mut text = if self.trace.contains(self.message) {
-            self.trace.to_owned()
-        } else {
-            format!("{}\n{}", self.message, self.trace)
+        let judged = failure.judgement.iter().flat_map(|judgement| {
+            [
+                ("verdict", judgement.verdict.to_string()),
+                ("verdict_evidence", judgement.evidence.clone()),
+            ]
+        });
+        let related = [
+            ("relation", failure.relation.kind.to_string()),
+            ("relation_evidence", failure.relation.evidence.clone()),
+            ("regression_risk", failure.risk().to_string()),
+        ];
+        judged.chain(related).collect()
+    }
+
+    /// It repeats the message and the verdict: some readers show only the text, and few show properties.
+    fn text(&self) -> String {
+        let mut text = match self.trace.contains(self.message) {
+            true => self.trace.to_owned(),
+            false => format!("{}\n{}", self.message, self.trace),
         };
-        writeln!(f, ">")?;
-        if let Some(failure) = self.failure {
-            write_properties(f, "      ", &properties_of(failure))?;
-            // Few readers show properties.
-            if failure.judgement.is_some() {
-                text.push('\n');
-                text.extend(
-                    assessment(failure)
-                        .iter()
-                        .map(|(label, value)| format!("\n{label}: {value}")),
-                );
-            }
+        if let Some(failure) = self.failure.filter(|it| it.judgement.is_some()) {
+            let facts = assessment(failure).into_iter();
+            text.push('\n');
+            text.extend(facts.map(|(label, value)| format!("\n{label}: {value}")));
         }
-        writeln!(
-            f,
-            "      <{element} message=\"{}\">{}</{element}>",
-            Text(self.message),
-            Text(text)
-        )?;
-        if !self.artifacts.is_empty() {
-            writeln!(f, "      <system-out>")?;
-            for path in self.artifacts {
-                writeln!(f, "[[ATTACHMENT|{}]]", Text(path.display()))?;
-            }
-            writeln!(f, "      </system-out>")?;
-        }
-        writeln!(f, "    </testcase>")
+        text
     }
 }
