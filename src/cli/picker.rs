@@ -5,7 +5,7 @@ use std::path::Path;
 use super::prompt;
 use super::questions::cancelled;
 use crate::plan::{self, Selection, Token};
-use crate::project::{Member, Project, Repo, Scope, strategy};
+use crate::project::{DefaultRepos, Member, Project, Repo, strategy};
 use crate::usecases::inventory::{Inventory, Item};
 use crate::workflows::verdict::{Stop, StopKind};
 
@@ -16,8 +16,10 @@ const TOKEN_QUESTION: &str = "Which use cases and domains? Space marks one, Ente
 pub fn pick(project: &Project, cwd: &Path, chosen: Option<&Repo>) -> Result<Vec<Token>, Stop> {
     let repo = match (chosen, &project.current, &project.scope) {
         (Some(repo), ..) => repo,
-        (None, Some(repo), Scope::Workspace { root, .. }) if root != cwd => repo,
-        (None, _, Scope::Workspace { root, members }) => pick_member(project, root, members)?,
+        (None, Some(repo), DefaultRepos::Workspace { root, .. }) if root != cwd => repo,
+        (None, _, DefaultRepos::Workspace { root, members }) => {
+            pick_member(project, root, members)?
+        }
         (None, current, _) => current.as_ref().ok_or_else(cancelled)?,
     };
     plan::require_strategy(repo)?;

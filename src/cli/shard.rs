@@ -7,7 +7,7 @@ use crate::model::note::Note;
 use crate::plan::shard::identity::{self, Identity};
 use crate::plan::shard::{self, Shard};
 use crate::plan::{Plan, Purpose, Run};
-use crate::runners::{Indivisible, Inventory};
+use crate::runners::{Indivisible, ListedTests};
 use crate::source::RepoState;
 use crate::workflows::verdict::{Baseline, Sharding, last_words};
 
@@ -50,7 +50,7 @@ impl Call<'_> {
         Some(identity::hash(&changes))
     }
 
-    fn units_of(&mut self, run: &Run) -> Result<Option<Inventory>, Indivisible> {
+    fn units_of(&mut self, run: &Run) -> Result<Option<ListedTests>, Indivisible> {
         if self.args.analysis.strict && self.investigation.base.is_some() {
             return Err(Indivisible::ComparedWhole);
         }
@@ -60,7 +60,7 @@ impl Call<'_> {
         }
     }
 
-    fn ask_runner(&mut self, run: &Run) -> Result<Inventory, Indivisible> {
+    fn ask_runner(&mut self, run: &Run) -> Result<ListedTests, Indivisible> {
         let failed = Indivisible::ListingFailed;
         let narrower = run.narrower();
         let divider = narrower.divider()?;

@@ -1,7 +1,9 @@
 //! A project's own test programs, which only their names give away.
 
 use crate::base::words::{lists, mentions};
-use crate::runners::{Call, Chore, Intent, Kind, RunnerCall, Selection, Step, Via};
+use crate::runners::{
+    CallSelection, Intent, NonTestCommand, ProgramCall, RunnerCall, Step, StepKind, Via,
+};
 use crate::source::language::Language;
 
 /// What is done around tests.
@@ -20,7 +22,7 @@ pub(super) fn publishes(name: &str) -> bool {
 }
 
 /// The words that say what a call is: its program, and the script or task that it starts.
-pub(super) fn subject(call: &Call) -> String {
+pub(super) fn subject(call: &ProgramCall) -> String {
     if call.has("-e -c --eval -p") {
         return call.program().to_owned();
     }
@@ -49,7 +51,7 @@ fn is_data_file(name: &str) -> bool {
 }
 
 /// A general tool, whose operands do not say what it is for.
-pub fn is_utility(call: &Call) -> bool {
+pub fn is_utility(call: &ProgramCall) -> bool {
     const UTILITIES: &str = "test [ grep sed find diff cmp curl wget jq psql mysql gh unzip zip chown chgrp du wc stat tree useradd createuser conda";
     call.words
         .first()
@@ -57,27 +59,27 @@ pub fn is_utility(call: &Call) -> bool {
 }
 
 /// Whether only a folder far above the program says "test", as in `src/test/scripts/keystore`.
-fn is_test_helper(call: &Call) -> bool {
+fn is_test_helper(call: &ProgramCall) -> bool {
     let path = call.words.first().map_or("", |word| &word.text);
     let says_so = |part: &str| promises_tests(part) || mentions(part, "run all");
     promises_tests(path) && !path.rsplit('/').take(2).any(says_so)
 }
 
 /// What a program that we do not know appears to be.
-pub fn judge(call: Call) -> Kind {
+pub fn judge(call: ProgramCall) -> StepKind {
     let subject = subject(&call);
     if is_utility(&call) || call.program() == "xargs" {
-        Kind::Unknown(call)
+        StepKind::Unknown(call)
     } else if publishes(&subject) {
-        Kind::Chore(Chore::Publish)
+        StepKind::NonTest(NonTestCommand::Publish)
     } else if promises_tests(&subject) && !is_test_helper(&call) {
-        suite(call)
+        own_tests(call)
     } else {
-        Kind::Unknown(call)
+        StepKind::Unknown(call)
     }
 }
 
-pub(super) fn suite(call: Call) -> Kind {
+pub(super) fn own_tests(call: ProgramCall) -> StepKind {
     // With a value, `--ui` names a style of writing tests.
     let mut from_ui = call.arguments().iter().skip_while(|word| *word != "--ui");
     let opens_window = from_ui.next().is_some()
@@ -97,27 +99,27 @@ pub(super) fn suite(call: Call) -> Kind {
     } else {
         Intent::Test
     };
-    Kind::Tests(Box::new(RunnerCall {
+    StepKind::Tests(Box::new(RunnerCall {
         runner: None,
         language: Language::of_program(call.program()),
         intent,
-        selection: Selection::default(),
+        selection: CallSelection::default(),
         arguments: call.parse(1, ""),
-        call,
+        command: call,
     }))
 }
 
 /// A shell script that shows no runner is judged like any unknown program, unless it only lints.
-pub fn judge_script_file(call: &Call, steps: Vec<Step>) -> Kind {
-    let script = Step::new("", &call.scope, Kind::Wrapper(Via::ScriptFile, steps));
-    let shows_runner = script.suites().any(|suite| suite.runner.is_some());
-    let only_lints = script.does(Chore::is_check)
+pub fn judge_script_file(call: &ProgramCall, steps: Vec<Step>) -> StepKind {
+    let script = Step::new("", &call.scope, StepKind::Wrapper(Via::ScriptFile, steps));
+    let shows_runner = script.runner_calls().any(|call| call.runner.is_some());
+    let only_lints = script.does(NonTestCommand::is_check)
         && !script
             .walk()
-            .any(|step| matches!(step.kind, Kind::Unknown(_) | Kind::Tests(_)));
+            .any(|step| matches!(step.kind, StepKind::Unknown(_) | StepKind::Tests(_)));
     let is_excluded = script
-        .doing(Chore::Publish)
-        .or(script.doing(Chore::Regress))
+        .doing(NonTestCommand::Publish)
+        .or(script.doing(NonTestCommand::Regress))
         .is_some();
     if shows_runner || only_lints || is_excluded {
         script.kind

@@ -1,8 +1,8 @@
 //! What the name of a script, target or CI step says about the unknown programs in it.
 
-use super::custom::{AROUND, is_utility, promises_tests, publishes, subject, suite};
+use super::custom::{AROUND, is_utility, own_tests, promises_tests, publishes, subject};
 use crate::base::words::{lists, mentions, name_parts};
-use crate::runners::{Call, Chore, Kind, Step};
+use crate::runners::{NonTestCommand, ProgramCall, Step, StepKind};
 
 /// The unknown programs of a script or target do what its `name` promises: publish, or test where nothing else does.
 pub fn take_name_at_its_word(name: &str, steps: &mut [Step]) {
@@ -17,12 +17,12 @@ pub fn take_name_at_its_word(name: &str, steps: &mut [Step]) {
     }
 }
 
-fn promote(steps: &mut [Step], is_test: fn(&Call) -> bool) {
+fn promote(steps: &mut [Step], is_test: fn(&ProgramCall) -> bool) {
     for step in steps {
         match &mut step.kind {
-            Kind::Unknown(call) if mentions(&subject(call), "lint build compile clean") => {}
-            Kind::Unknown(call) if is_test(call) => step.kind = suite(call.clone()),
-            Kind::Wrapper(_, steps)
+            StepKind::Unknown(call) if mentions(&subject(call), "lint build compile clean") => {}
+            StepKind::Unknown(call) if is_test(call) => step.kind = own_tests(call.clone()),
+            StepKind::Wrapper(_, steps)
                 if !mentions(
                     &step.source,
                     "lint build compile clean format fmt types typecheck",
@@ -38,8 +38,8 @@ fn promote(steps: &mut [Step], is_test: fn(&Call) -> bool) {
 fn demote(steps: &mut [Step]) {
     for step in steps {
         match &mut step.kind {
-            Kind::Unknown(_) => step.kind = Kind::Chore(Chore::Publish),
-            Kind::Wrapper(_, steps) => demote(steps),
+            StepKind::Unknown(_) => step.kind = StepKind::NonTest(NonTestCommand::Publish),
+            StepKind::Wrapper(_, steps) => demote(steps),
             _ => {}
         }
     }
@@ -49,24 +49,24 @@ fn demote(steps: &mut [Step]) {
 pub fn own_programs(step: &Step) -> usize {
     match &step.kind {
         _ if mentions(&step.source, AROUND) => 0,
-        Kind::Unknown(call) => usize::from(may_be_own_tests(call)),
+        StepKind::Unknown(call) => usize::from(may_be_own_tests(call)),
         _ => step.children().iter().map(own_programs).sum(),
     }
 }
 
 /// Takes the [`own_programs`] of `step` for tests, unless they stand among linters.
 pub fn trust_own_programs(step: &mut Step) {
-    if mentions(&step.source, AROUND) || step.does(Chore::is_check) {
+    if mentions(&step.source, AROUND) || step.does(NonTestCommand::is_check) {
         return;
     }
     match &mut step.kind {
-        Kind::Unknown(call) if may_be_own_tests(call) => step.kind = suite(call.clone()),
-        Kind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_own_programs),
+        StepKind::Unknown(call) if may_be_own_tests(call) => step.kind = own_tests(call.clone()),
+        StepKind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_own_programs),
         _ => {}
     }
 }
 
-fn may_be_own_tests(call: &Call) -> bool {
+fn may_be_own_tests(call: &ProgramCall) -> bool {
     const INTERPRETERS: &str = "sh bash node tsx python ruby php perl";
     let at = usize::from(lists(INTERPRETERS, call.program()));
     let mut operands = (call.words.iter().skip(at)).filter(|word| !word.text.starts_with("--"));

@@ -1,7 +1,7 @@
 //! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
 
 use crate::base::words::lists;
-use crate::runners::Call;
+use crate::runners::ProgramCall;
 use crate::runners::arguments::first_operand;
 
 /// Each prefix, and those of its options that take a value.
@@ -44,7 +44,7 @@ const COVERAGE_OPTIONS: &str = "-r --reporter -x --exclude -n --include -e --ext
     --lines --branches --functions --statements --report-dir --reports-dir --temp-dir --temp-directory --nycrc-path";
 
 /// `call` with its prefixes moved into its scope.
-pub fn strip(mut call: Call) -> Call {
+pub fn strip(mut call: ProgramCall) -> ProgramCall {
     loop {
         if let Some(length) = assignments(&call) {
             for word in call.words.drain(..length) {
@@ -61,7 +61,7 @@ pub fn strip(mut call: Call) -> Call {
 }
 
 /// The length of a leading `env A=1 B=2`, which does nothing but set variables.
-fn assignments(call: &Call) -> Option<usize> {
+fn assignments(call: &ProgramCall) -> Option<usize> {
     let count = call
         .arguments()
         .iter()
@@ -74,7 +74,7 @@ fn assignments(call: &Call) -> Option<usize> {
     (lists("env cross-env", call.program()) && command.is_some()).then_some(1 + count)
 }
 
-fn prefix(call: &Call) -> Option<usize> {
+fn prefix(call: &ProgramCall) -> Option<usize> {
     let after =
         |length: usize, valued| Some(length + first_operand(call.words.get(length..)?, valued)?);
     let installed = |at: &usize| {

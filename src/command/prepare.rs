@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::{Follower, promises_tests};
 use crate::base::shell;
-use crate::runners::{Chore, Cure, Hiding, Intent, Kind, RunnerCall, Step, Via};
+use crate::runners::{
+    DisableWatch, Hiding, Intent, NonTestCommand, RunnerCall, Step, StepKind, Via,
+};
 
 /// A command, made fit to run unattended.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -29,16 +31,17 @@ pub fn prepare(command: &str, dir: &Path) -> Prepared {
         return prepared;
     };
     prepared.hidden_status = hidden_status(&tree, dir);
-    prepared.only_lists = tree.doing(Chore::Listing).is_some()
-        && (tree.walk()).all(|step| matches!(step.kind, Kind::Wrapper(..) | Kind::Chore(_)));
+    prepared.only_lists = tree.doing(NonTestCommand::Listing).is_some()
+        && (tree.walk())
+            .all(|step| matches!(step.kind, StepKind::Wrapper(..) | StepKind::NonTest(_)));
 
-    if let Some(watcher) = tree.suites().find(|suite| watches(suite)) {
+    if let Some(watcher) = tree.runner_calls().find(|call| watches(call)) {
         let cured = watch_cures(command, watcher).into_iter().find(|cured| {
             follower
                 .follow(cured, dir)
-                .is_ok_and(|tree| tree.runs_tests() && !tree.suites().any(watches))
+                .is_ok_and(|tree| tree.runs_tests() && !tree.runner_calls().any(watches))
         });
-        let watcher = watcher.call.text();
+        let watcher = watcher.command.text();
         prepared.notes.push(match &cured {
             Some(_) => format!("`{watcher}` would watch for changes, so it is made to run once."),
             None => format!("`{watcher}` watches for changes, and may run until the timeout."),
@@ -64,20 +67,22 @@ pub fn prepare(command: &str, dir: &Path) -> Prepared {
     prepared
 }
 
-fn watches(suite: &RunnerCall) -> bool {
-    matches!(suite.intent, Intent::Watch | Intent::WatchByDefault)
+fn watches(call: &RunnerCall) -> bool {
+    matches!(call.intent, Intent::Watch | Intent::WatchByDefault)
 }
 
 /// Commands that may run `watcher` once, the least changed first.
 fn watch_cures(command: &str, watcher: &RunnerCall) -> Vec<String> {
-    let cure = watcher.runner.and_then(|runner| runner.profile().cure);
-    let mut cures = match cure {
+    let disable_watch = watcher
+        .runner
+        .and_then(|runner| runner.profile().disable_watch);
+    let mut cures = match disable_watch {
         // pnpm would pass a `--` on, and npm swallows options without one.
-        Some(Cure::Option(option)) => vec![
+        Some(DisableWatch::Option(option)) => vec![
             format!("{command} {option}"),
             format!("{command} -- {option}"),
         ],
-        Some(Cure::Ci) => vec![shell::with_variables(&["CI=true".to_owned()], command)],
+        Some(DisableWatch::Ci) => vec![shell::with_variables(&["CI=true".to_owned()], command)],
         None => Vec::new(),
     };
     let without_flag: Vec<&str> = command
@@ -105,16 +110,19 @@ fn force_cures(command: &str) -> Vec<String> {
 fn skippable(tree: &Step) -> Option<&Step> {
     let runs_tests = tree.runs_tests();
     tree.walk().find(|step| {
-        matches!(step.kind, Kind::Wrapper(Via::Recipe { skippable: true }, _))
-            && (!runs_tests || step.runs_tests())
+        matches!(
+            step.kind,
+            StepKind::Wrapper(Via::Recipe { skippable: true }, _)
+        ) && (!runs_tests || step.runs_tests())
     })
 }
 
 /// What hides the status of the tests, or where none are seen, of the last unknown program.
 fn hidden_status(tree: &Step, dir: &Path) -> Option<String> {
-    let is_suite = |step: &Step| matches!(step.kind, Kind::Tests(_));
-    let is_sure = |step: &Step| matches!(&step.kind, Kind::Tests(suite) if is_surely_tests(suite));
-    let is_unknown = |step: &&Step| matches!(step.kind, Kind::Unknown(_));
+    let is_suite = |step: &Step| matches!(step.kind, StepKind::Tests(_));
+    let is_sure =
+        |step: &Step| matches!(&step.kind, StepKind::Tests(call) if is_surely_tests(call));
+    let is_unknown = |step: &&Step| matches!(step.kind, StepKind::Unknown(_));
     let outside = if tree.walk().any(is_sure) {
         hiding(tree, &is_sure)
     } else if tree.runs_tests() {
@@ -134,14 +142,14 @@ fn hidden_status(tree: &Step, dir: &Path) -> Option<String> {
 }
 
 /// In `dropdb test || true`, only an operand speaks of tests.
-fn is_surely_tests(suite: &RunnerCall) -> bool {
-    let length = 1 + usize::from(suite.call.is_interpreter());
-    let named = suite
-        .call
+fn is_surely_tests(call: &RunnerCall) -> bool {
+    let length = 1 + usize::from(call.command.is_interpreter());
+    let named = call
+        .command
         .words
         .iter()
         .filter(|word| !word.text.starts_with('-'));
-    suite.runner.is_some() || named.take(length).any(|word| promises_tests(&word.text))
+    call.runner.is_some() || named.take(length).any(|word| promises_tests(&word.text))
 }
 
 /// What hides the status of the first step that `matters`. The piece that stands nearest to it says most.

@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::inventory::Inventory;
-use super::reach::{self, Reach};
-use super::{Found, Loss, PassedOver, Search, credit};
+use super::inventory::RepoFiles;
+use super::reach::{self, ReachedFiles};
+use super::{Found, PassedOver, Search, WhyRejected, credit};
 use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::base::{files, shell};
 use crate::project::manifest::tox;
-use crate::runners::{Chore, Intent, Kind, RunnerCall, Selection, Step};
+use crate::runners::{CallSelection, Intent, NonTestCommand, RunnerCall, Step, StepKind};
 use crate::source::language::{Language, test_files};
 
 /// Commands are compared in pairs, so there is a limit on them.
@@ -19,7 +19,7 @@ const MAX_COMMANDS: usize = 2000;
 
 /// How strong a claim to be the whole suite a candidate's origin gives it, strongest first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
+pub enum OriginRank {
     /// A script or target named as the whole suite: `test`, `test:all`, `check`.
     Named,
     /// Any other script or target.
@@ -36,9 +36,9 @@ pub enum Standing {
 #[derive(Debug, Clone)]
 pub struct Assessed {
     pub found: Found,
-    pub standing: Standing,
-    pub suites: Vec<RunnerCall>,
-    pub reach: Reach,
+    pub standing: OriginRank,
+    pub calls: Vec<RunnerCall>,
+    pub reach: ReachedFiles,
     /// It installs something, needs something installed, or edits sources on the way.
     pub has_side_effects: bool,
     /// How many programs of the project's own it runs beside its suites.
@@ -51,53 +51,53 @@ pub struct Assessed {
 
 impl Assessed {
     /// The files of `inventory` that it may be trusted to run.
-    pub fn credit(&self, inventory: &Inventory) -> &BTreeSet<usize> {
-        (self.credit).get_or_init(|| credit::of(&self.suites, &inventory.files))
+    pub fn credit(&self, inventory: &RepoFiles) -> &BTreeSet<usize> {
+        (self.credit).get_or_init(|| credit::of(&self.calls, &inventory.files))
     }
 
     pub fn languages(&self) -> BTreeSet<Option<Language>> {
-        self.suites.iter().map(|suite| suite.language).collect()
+        self.calls.iter().map(|call| call.language).collect()
     }
 
     /// Whether all that it runs is programs of the project's own, whose tests cannot be seen.
     pub fn is_opaque(&self) -> bool {
-        self.suites.iter().all(|suite| suite.runner.is_none())
+        self.calls.iter().all(|call| call.runner.is_none())
     }
 
     /// Whether it runs tests that none of `others` is seen to run. Where the files cannot tell,
     /// standing `beside` them in one job or manifest is taken as the sign that it does.
     fn adds_to(&self, others: &[&Self], beside: bool) -> bool {
-        let suites: Vec<RunnerCall> = others
+        let calls: Vec<RunnerCall> = others
             .iter()
-            .flat_map(|other| other.suites.clone())
+            .flat_map(|other| other.calls.clone())
             .collect();
         let is_new = |file| {
             !others
                 .iter()
                 .any(|other| other.reach.possible.contains(file))
         };
-        let all_partial = suites
+        let all_partial = calls
             .iter()
-            .all(|suite| suite.runner.is_none() || !suite.selection.filters.is_empty());
+            .all(|call| call.runner.is_none() || !call.selection.filters.is_empty());
         let cannot_tell = beside && (self.reach.possible.is_empty() || all_partial);
         let is_alike = beside
             || others
                 .iter()
                 .any(|other| other.languages() == self.languages());
         is_alike
-            && !reach::covers(&suites, &self.suites)
+            && !reach::covers(&calls, &self.calls)
             && (cannot_tell || self.reach.possible.iter().any(is_new))
     }
 }
 
 impl Search<'_> {
     /// Puts `found` among the candidates or among the rejected.
-    pub(super) fn propose(&mut self, found: Found, standing: Standing) -> Result<(), InputError> {
+    pub(super) fn propose(&mut self, found: Found, standing: OriginRank) -> Result<(), InputError> {
         let is_same = |other: &Found| other.is_same(&found);
         if self
             .candidates
             .iter()
-            .any(|known| is_same(&known.found) && known.standing != Standing::Reserve)
+            .any(|known| is_same(&known.found) && known.standing != OriginRank::Reserve)
             || self.rejected.iter().any(|known| is_same(&known.candidate))
         {
             return Ok(());
@@ -108,7 +108,7 @@ impl Search<'_> {
                 self.candidates.retain(|known| !is_same(&known.found));
                 self.candidates.push(assessed);
             }
-            Err(Loss::Cycle) if standing == Standing::Named => {
+            Err(WhyRejected::Cycle) if standing == OriginRank::Named => {
                 let cause = format!(
                     "`{}` calls itself, in a cycle that never ends",
                     found.command
@@ -130,7 +130,7 @@ impl Search<'_> {
     /// Proposes the commands of `groups` that each add tests, joined, and then each alone.
     pub(super) fn propose_together(
         &mut self,
-        groups: Vec<Vec<(Found, Standing)>>,
+        groups: Vec<Vec<(Found, OriginRank)>>,
     ) -> Result<(), InputError> {
         let mut assessed = Vec::new();
         let mut distinct = BTreeSet::new();
@@ -140,14 +140,14 @@ impl Search<'_> {
                 check_count(distinct.len() - 1, found)?;
                 let part = self.assess(found.clone(), *standing)?.ok();
                 assessed.extend(
-                    part.filter(|part| part.standing != Standing::Reserve)
+                    part.filter(|part| part.standing != OriginRank::Reserve)
                         .map(|part| (group, part)),
                 );
             }
         }
         // Beside a project's own entry point, further jobs try other platforms and runtimes.
         let has_entry_point =
-            (self.candidates.iter()).any(|known| known.standing == Standing::Named);
+            (self.candidates.iter()).any(|known| known.standing == OriginRank::Named);
         let mut kept: Vec<&Assessed> = Vec::new();
         for (group, part) in &assessed {
             let beside = assessed.first().is_some_and(|(first, _)| first == group);
@@ -161,7 +161,7 @@ impl Search<'_> {
                     && (beside || !has_entry_point)
                     && part.adds_to(&kept, beside)
             }) {
-                kept.retain(|earlier| !reach::covers(&part.suites, &earlier.suites));
+                kept.retain(|earlier| !reach::covers(&part.calls, &earlier.calls));
                 kept.push(part);
             }
         }
@@ -198,49 +198,49 @@ impl Search<'_> {
     pub(super) fn assess(
         &mut self,
         found: Found,
-        standing: Standing,
-    ) -> Result<Result<Assessed, Loss>, InputError> {
+        standing: OriginRank,
+    ) -> Result<Result<Assessed, WhyRejected>, InputError> {
         let mut tree = self.follower.follow(&found.command, &found.dir)?;
-        if standing == Standing::Labelled {
+        if standing == OriginRank::Labelled {
             crate::command::trust_own_programs(&mut tree);
-        } else if standing == Standing::Named && !tree.runs_tests() {
+        } else if standing == OriginRank::Named && !tree.runs_tests() {
             trust_test_files(&mut tree);
         }
         if let Some(loss) = objection(&tree, standing) {
             return Ok(Err(loss));
         }
-        let suites: Vec<RunnerCall> = tree.suites().cloned().collect();
-        if standing == Standing::Ci
-            && suites
+        let calls: Vec<RunnerCall> = tree.runner_calls().cloned().collect();
+        if standing == OriginRank::Ci
+            && calls
                 .iter()
-                .all(|suite| self.inventory.has_nothing_for(suite))
+                .all(|call| self.inventory.has_nothing_for(call))
         {
-            return Ok(Err(Loss::NoTests));
+            return Ok(Err(WhyRejected::NoTests));
         }
-        let is_special = standing == Standing::Labelled
-            || suites.iter().all(RunnerCall::is_end_to_end)
-            || (tree.doing(Chore::Provision).is_some() && standing != Standing::Ci);
+        let is_special = standing == OriginRank::Labelled
+            || calls.iter().all(RunnerCall::is_end_to_end)
+            || (tree.doing(NonTestCommand::Provision).is_some() && standing != OriginRank::Ci);
         Ok(Ok(Assessed {
             found,
-            standing: if suites.iter().all(is_left_over)
-                || (is_special && standing != Standing::Named)
+            standing: if calls.iter().all(is_left_over)
+                || (is_special && standing != OriginRank::Named)
             {
-                Standing::Reserve
+                OriginRank::Reserve
             } else {
                 standing
             },
-            reach: Reach::of(&suites, self.inventory),
+            reach: ReachedFiles::of(&calls, self.inventory),
             own_programs: crate::command::own_programs(&tree),
-            only_tests: !tree.does(Chore::is_check)
+            only_tests: !tree.does(NonTestCommand::is_check)
                 && !tree
                     .walk()
-                    .any(|step| matches!(step.kind, Kind::Unknown(_))),
+                    .any(|step| matches!(step.kind, StepKind::Unknown(_))),
             starts_containers: tree.certain().any(starts_containers),
             credit: OnceCell::new(),
-            has_side_effects: tree.doing(Chore::Provision).is_some()
-                || tree.doing(Chore::Rewrite).is_some()
-                || suites.iter().any(needs_a_plugin),
-            suites,
+            has_side_effects: tree.doing(NonTestCommand::Provision).is_some()
+                || tree.doing(NonTestCommand::Rewrite).is_some()
+                || calls.iter().any(needs_a_plugin),
+            calls,
         }))
     }
 }
@@ -258,17 +258,19 @@ pub(super) fn check_count(known: usize, found: &Found) -> Result<(), InputError>
 fn trust_test_files(step: &mut Step) {
     let is_test = |word: &shell::Word| test_files::is_named_as_test(Path::new(&word.text));
     match &mut step.kind {
-        Kind::Unknown(call) if call.is_interpreter() && call.arguments().iter().any(is_test) => {
-            step.kind = Kind::Tests(Box::new(RunnerCall {
+        StepKind::Unknown(call)
+            if call.is_interpreter() && call.arguments().iter().any(is_test) =>
+        {
+            step.kind = StepKind::Tests(Box::new(RunnerCall {
                 runner: None,
                 language: Language::of_program(call.program()),
                 intent: Intent::Test,
-                selection: Selection::default(),
+                selection: CallSelection::default(),
                 arguments: call.parse(1, ""),
-                call: call.clone(),
+                command: call.clone(),
             }));
         }
-        Kind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_test_files),
+        StepKind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_test_files),
         _ => {}
     }
 }
@@ -279,46 +281,49 @@ pub fn starts_containers(step: &Step) -> bool {
 }
 
 /// Whether it repeats Cargo's tests through a tool that no manifest can declare.
-fn needs_a_plugin(suite: &RunnerCall) -> bool {
+fn needs_a_plugin(call: &RunnerCall) -> bool {
     ["cargo hack", "cargo miri", "cargo tarpaulin", "cross"]
         .iter()
-        .any(|tool| suite.call.starts_with(tool).is_some())
+        .any(|tool| call.command.starts_with(tool).is_some())
 }
 
 /// Whether it calls tox in a Python project that has moved on from it.
-fn is_left_over(suite: &RunnerCall) -> bool {
-    suite.call.program() == "tox"
-        && !suite.arguments.has("-c --conf")
-        && tox::is_given_up(&suite.call.scope.dir)
+fn is_left_over(call: &RunnerCall) -> bool {
+    call.command.program() == "tox"
+        && !call.arguments.has("-c --conf")
+        && tox::is_given_up(&call.command.scope.dir)
 }
 
-fn objection(tree: &Step, standing: Standing) -> Option<Loss> {
+fn objection(tree: &Step, standing: OriginRank) -> Option<WhyRejected> {
     // What happens only in some branch, such as an update that a variable switches on, is no objection.
     let certainly = |intent| {
         tree.certain()
-            .any(|step| matches!(&step.kind, Kind::Tests(suite) if suite.intent == intent))
-            || tree.suites().all(|suite| suite.intent == intent)
+            .any(|step| matches!(&step.kind, StepKind::Tests(call) if call.intent == intent))
+            || tree.runner_calls().all(|call| call.intent == intent)
     };
     let missing = tree.certain().find_map(|step| match &step.kind {
-        Kind::Missing(what) => Some(what.clone()),
+        StepKind::Missing(what) => Some(what.clone()),
         _ => None,
     });
-    if tree.doing(Chore::Regress).is_some() {
-        Some(Loss::CallsRegress)
-    } else if let Some(step) = tree.doing(Chore::Publish) {
-        Some(Loss::Publishes(step.source.clone()))
-    } else if tree.certain().any(|step| matches!(step.kind, Kind::Cycle)) {
-        Some(Loss::Cycle)
+    if tree.doing(NonTestCommand::Regress).is_some() {
+        Some(WhyRejected::CallsRegress)
+    } else if let Some(step) = tree.doing(NonTestCommand::Publish) {
+        Some(WhyRejected::Publishes(step.source.clone()))
+    } else if tree
+        .certain()
+        .any(|step| matches!(step.kind, StepKind::Cycle))
+    {
+        Some(WhyRejected::Cycle)
     } else if !tree.runs_tests() {
-        Some(missing.map_or(Loss::NoTests, Loss::Missing))
+        Some(missing.map_or(WhyRejected::NoTests, WhyRejected::Missing))
     } else if certainly(Intent::Watch) {
-        Some(Loss::Watches)
+        Some(WhyRejected::Watches)
     } else if certainly(Intent::UpdateSnapshots) {
-        Some(Loss::UpdatesSnapshots)
+        Some(WhyRejected::UpdatesSnapshots)
     } else {
         // The project's own entry point may create what it lacks; if not, its failure is the answer.
         missing
-            .filter(|_| standing != Standing::Named)
-            .map(Loss::Missing)
+            .filter(|_| standing != OriginRank::Named)
+            .map(WhyRejected::Missing)
     }
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::aside::is_aside;
-use super::candidate::{Assessed, Standing};
+use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
 use super::inventory::TestFile;
 use super::left_out::{LeftOut, Reason};
 use super::reach::{covers, same_tool};
-use super::{Found, Loss, Search, credit, needs, rank};
+use super::{Found, Search, WhyRejected, credit, needs, rank};
 use crate::base::error::InputError;
 use crate::base::words::lists;
 use crate::command::promises_tests;
@@ -43,8 +43,8 @@ impl<'s, 'a> Cover<'s, 'a> {
             .filter(|_| candidates.iter().any(|known| known.found.dir == root))
             .cloned();
         let is_ordinary = |winner: &Assessed| {
-            winner.standing != Standing::Reserve
-                && !winner.suites.iter().all(needs::needs_a_browser)
+            winner.standing != OriginRank::Reserve
+                && !winner.calls.iter().all(needs::needs_a_browser)
         };
         let missed = cover.missed.clone();
         cover.choose(Vec::from_iter(at_root.clone().filter(is_ordinary)))?;
@@ -114,7 +114,7 @@ impl<'s, 'a> Cover<'s, 'a> {
         }
         // The project's own commands may overlap. That costs time, where leaving one out would cost tests.
         while let Some(next) = self.best(|cover, candidate| {
-            (candidate.standing != Standing::Convention || cover.overlaps_only_guesses(candidate))
+            (candidate.standing != OriginRank::Convention || cover.overlaps_only_guesses(candidate))
                 && cover.is_ready(candidate)
         }) {
             self.take(next);
@@ -133,11 +133,13 @@ impl<'s, 'a> Cover<'s, 'a> {
         missed.any(|file| file.path.starts_with(folder))
             || (self.search.inventory.is_project(folder)
                 && !files.iter().any(|file| file.path.starts_with(folder))
-                && !self.suites().any(|suite| suite.call.scope.dir == folder))
+                && !self
+                    .runner_calls()
+                    .any(|call| call.command.scope.dir == folder))
     }
 
-    fn suites(&self) -> impl Iterator<Item = &RunnerCall> {
-        self.chosen.iter().flat_map(|chosen| &chosen.suites)
+    fn runner_calls(&self) -> impl Iterator<Item = &RunnerCall> {
+        self.chosen.iter().flat_map(|chosen| &chosen.calls)
     }
 
     /// The winner among the candidates that add tests and are `wanted`.
@@ -159,7 +161,7 @@ impl<'s, 'a> Cover<'s, 'a> {
         }
         let inventory = self.search.inventory;
         let credit = candidate.credit(inventory);
-        let is_entry_point = candidate.standing == Standing::Named;
+        let is_entry_point = candidate.standing == OriginRank::Named;
         if credit.is_empty() && !candidate.is_opaque() && is_entry_point {
             // Its settings were misread, since a project's `test` runs some test of that project.
             let dir = Some(&candidate.found.dir);
@@ -169,9 +171,9 @@ impl<'s, 'a> Cover<'s, 'a> {
         }
         let gain = &self.missed & credit;
         // A script that is pointed at some files knows better than we do what they are.
-        let names_them = |suite: &RunnerCall| !suite.selection.paths.is_empty();
-        let is_trusted = candidate.standing != Standing::Convention
-            && candidate.suites.iter().all(names_them)
+        let names_them = |call: &RunnerCall| !call.selection.paths.is_empty();
+        let is_trusted = candidate.standing != OriginRank::Convention
+            && candidate.calls.iter().all(names_them)
             && self.is_apart(candidate);
         if is_trusted {
             gain
@@ -201,17 +203,17 @@ impl<'s, 'a> Cover<'s, 'a> {
 
     /// Whether it asks a chosen runner for projects, as with `vitest --project api`, that the chosen call does not.
     fn selects_other_projects(&self, candidate: &Assessed) -> bool {
-        let projects = |suite: &RunnerCall| -> BTreeSet<String> {
-            let named = suite.arguments.values("--project --selectProjects");
+        let projects = |call: &RunnerCall| -> BTreeSet<String> {
+            let named = call.arguments.values("--project --selectProjects");
             named.map(str::to_owned).collect()
         };
-        let held = self.held_back.iter().flat_map(|(held, _)| &held.suites);
-        let settled: Vec<&RunnerCall> = self.suites().chain(held).collect();
-        candidate.suites.iter().all(|suite| {
-            let own = projects(suite);
+        let held = self.held_back.iter().flat_map(|(held, _)| &held.calls);
+        let settled: Vec<&RunnerCall> = self.runner_calls().chain(held).collect();
+        candidate.calls.iter().all(|call| {
+            let own = projects(call);
             let mut alike = (settled.iter())
                 .filter(|other| {
-                    same_tool(other, suite) && other.call.scope.dir == suite.call.scope.dir
+                    same_tool(other, call) && other.command.scope.dir == call.command.scope.dir
                 })
                 .map(|other| projects(other))
                 .peekable();
@@ -225,27 +227,27 @@ impl<'s, 'a> Cover<'s, 'a> {
     fn has_unseen_tests(&self, candidate: &Assessed) -> bool {
         let (root, inventory) = (self.search.root, self.search.inventory);
         let Found { dir, file, .. } = &candidate.found;
-        let held = self.held_back.iter().flat_map(|(held, _)| &held.suites);
-        let settled: Vec<RunnerCall> = self.suites().chain(held).cloned().collect();
-        let is_first_here = !settled.iter().any(|suite| suite.call.scope.dir == *dir);
-        let is_evident = |suite: &RunnerCall| match (suite.runner, credit::own_file(suite)) {
-            (Some(_), _) if suite.selection.paths.is_empty() => suite.is_end_to_end(),
-            (Some(_), _) => suite.selection.paths.iter().all(|path| path.is_file()),
+        let held = self.held_back.iter().flat_map(|(held, _)| &held.calls);
+        let settled: Vec<RunnerCall> = self.runner_calls().chain(held).cloned().collect();
+        let is_first_here = !settled.iter().any(|call| call.command.scope.dir == *dir);
+        let is_evident = |call: &RunnerCall| match (call.runner, credit::own_file(call)) {
+            (Some(_), _) if call.selection.paths.is_empty() => call.is_end_to_end(),
+            (Some(_), _) => call.selection.paths.iter().all(|path| path.is_file()),
             (None, Some(program)) => {
                 let path = crate::base::files::relative(&program, dir);
-                candidate.standing == Standing::Named
+                candidate.standing == OriginRank::Named
                     || (promises_tests(&path.to_string_lossy()) && !is_ci_file(root, file))
             }
             (None, None) => false,
         };
         let is_tested_in_ci = (self.search.ci_lines.iter())
             .any(|line| line.found.is_same(&candidate.found) && line.need.is_none());
-        let is_ecosystems_own = candidate.standing == Standing::Convention;
+        let is_ecosystems_own = candidate.standing == OriginRank::Convention;
         let is_named_for_it = (is_tested_in_ci || is_ecosystems_own) && is_first_here;
         self.folders.binary_search(dir).is_ok()
             && ((is_named_for_it && candidate.is_opaque())
-                || candidate.suites.iter().all(is_evident))
-            && !(candidate.suites.iter()).any(|suite| covers(&settled, std::slice::from_ref(suite)))
+                || candidate.calls.iter().all(is_evident))
+            && !(candidate.calls.iter()).any(|call| covers(&settled, std::slice::from_ref(call)))
             && candidate.credit(inventory).iter().all(|index| {
                 let mut chosen = self.chosen.iter();
                 !chosen.any(|chosen| chosen.credit(inventory).contains(index))
@@ -260,15 +262,17 @@ impl<'s, 'a> Cover<'s, 'a> {
         if !self.adds_tests(candidate) {
             return None;
         }
-        let is_second_runtime = |suite: &RunnerCall| {
-            let program = suite.call.program();
-            let mut beside = self.suites().filter(|other| {
-                other.language == suite.language && other.call.scope.dir == suite.call.scope.dir
+        let is_second_runtime = |call: &RunnerCall| {
+            let program = call.command.program();
+            let mut beside = self.runner_calls().filter(|other| {
+                other.language == call.language && other.command.scope.dir == call.command.scope.dir
             });
             lists("deno bun", program)
-                && beside.next().is_some_and(|it| it.call.program() != program)
+                && beside
+                    .next()
+                    .is_some_and(|it| it.command.program() != program)
         };
-        if candidate.suites.iter().all(is_second_runtime) {
+        if candidate.calls.iter().all(is_second_runtime) {
             return Some(Reason::Runtime);
         }
         self.search.need(candidate, &self.gain(candidate))
@@ -279,11 +283,11 @@ impl<'s, 'a> Cover<'s, 'a> {
         let credit = candidate.credit(inventory);
         self.missed = &(&self.missed - &self.gain(&candidate)) - credit;
         self.chosen.retain(|earlier| {
-            let has_its_tools = (earlier.suites.iter())
-                .all(|held| candidate.suites.iter().any(|suite| same_tool(held, suite)));
+            let has_its_tools = (earlier.calls.iter())
+                .all(|held| candidate.calls.iter().any(|call| same_tool(held, call)));
             let is_contained = has_its_tools
                 && earlier.only_tests
-                && covers(&candidate.suites, &earlier.suites)
+                && covers(&candidate.calls, &earlier.calls)
                 && credit.is_superset(earlier.credit(inventory));
             !is_contained
         });
@@ -294,7 +298,7 @@ impl<'s, 'a> Cover<'s, 'a> {
         let reason = self.need(&candidate).unwrap_or(Reason::Apart);
         let gain = self.gain(&candidate);
         let left_out = self.leave_out(&gain, reason.clone(), Some(&candidate.found));
-        (self.left_out).push(left_out.with_suites(candidate.suites.clone()));
+        (self.left_out).push(left_out.with_calls(candidate.calls.clone()));
         self.held_back.push((candidate, reason));
     }
 
@@ -357,10 +361,10 @@ impl<'s, 'a> Cover<'s, 'a> {
                     && !is_aside(folder, root)
             }
         };
-        let is_refused = |loss: &Loss| {
+        let is_refused = |loss: &WhyRejected| {
             matches!(
                 loss,
-                Loss::Watches | Loss::UpdatesSnapshots | Loss::Publishes(_)
+                WhyRejected::Watches | WhyRejected::UpdatesSnapshots | WhyRejected::Publishes(_)
             )
         };
         let refused =

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::inventory::Inventory;
+use super::inventory::RepoFiles;
 use crate::base::glob::Glob;
 use crate::base::words::lists;
 use crate::source::language::{Language, test_files};
 
 /// `listed` are the files that git sees in the repo at `root`.
 pub fn test_globs<'a>(root: &Path, listed: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let inventory = Inventory::of(root);
+    let inventory = RepoFiles::of(root);
     let found: BTreeSet<_> = (inventory.files.iter())
         .filter_map(|file| file.path.strip_prefix(root).ok()?.to_str())
         .collect();

@@ -31,7 +31,7 @@ const RECIPE_FILES: &str =
 const GO_OWN_TAGS: &str = "linux darwin unix amd64 arm64 cgo gc";
 
 #[derive(Debug, Default)]
-pub struct Inventory {
+pub struct RepoFiles {
     root: PathBuf,
     /// The root, and the folders with a manifest or recipes.
     pub folders: BTreeSet<PathBuf>,
@@ -71,7 +71,7 @@ impl TestFile {
     }
 }
 
-impl Inventory {
+impl RepoFiles {
     pub fn of(root: &Path) -> Self {
         let top = root.to_owned();
         let walk = ignore::WalkBuilder::new(root)
@@ -156,10 +156,10 @@ impl Inventory {
     }
 
     /// Whether the suite's language has code and no tests. Only Go and Rust leave no doubt about what a test is.
-    pub fn has_nothing_for(&self, suite: &RunnerCall) -> bool {
-        suite.language.is_some_and(|language| {
+    pub fn has_nothing_for(&self, call: &RunnerCall) -> bool {
+        call.language.is_some_and(|language| {
             matches!(language, Language::Go | Language::Rust)
-                && suite.runner.is_some()
+                && call.runner.is_some()
                 && self.languages.contains(&language)
                 && self.files.iter().all(|file| file.language != language)
         })

@@ -19,7 +19,7 @@ pub struct LeftOut {
     pub found: Option<Found>,
     by_hand: Option<String>,
     tests: Vec<TestFile>,
-    suites: Vec<RunnerCall>,
+    calls: Vec<RunnerCall>,
 }
 
 /// Each reads on from "the suite".
@@ -40,7 +40,7 @@ pub enum Reason {
     #[error("installs or rewrites files")]
     SideEffects,
     #[error("has a command that {0}")]
-    Refused(super::Loss),
+    Refused(super::WhyRejected),
     #[error("has no known command")]
     NoCommand,
     #[error("is out of date, and installs or rewrites files")]
@@ -60,7 +60,7 @@ impl LeftOut {
             found: found.cloned(),
             by_hand: found.map(|found| found.typed_in(root)),
             tests: Vec::new(),
-            suites: Vec::new(),
+            calls: Vec::new(),
         }
     }
 
@@ -89,22 +89,22 @@ impl LeftOut {
         }
     }
 
-    pub(super) fn with_suites(self, suites: Vec<RunnerCall>) -> Self {
-        Self { suites, ..self }
+    pub(super) fn with_calls(self, calls: Vec<RunnerCall>) -> Self {
+        Self { calls, ..self }
     }
 
-    /// Whether `suites` run its tests.
-    pub(super) fn is_run_by(&self, suites: &[RunnerCall]) -> bool {
+    /// Whether `calls` run its tests.
+    pub(super) fn is_run_by(&self, calls: &[RunnerCall]) -> bool {
         if self.tests.is_empty() {
-            return !self.suites.is_empty() && reach::covers(suites, &self.suites);
+            return !self.calls.is_empty() && reach::covers(calls, &self.calls);
         }
         let is_own = |own: &RunnerCall| {
-            let is_alike = |suite: &RunnerCall| suite.call.words == own.call.words;
-            (suites.iter())
-                .any(|suite| is_alike(suite) && suite.call.scope.dir == own.call.scope.dir)
+            let is_alike = |call: &RunnerCall| call.command.words == own.command.words;
+            (calls.iter())
+                .any(|call| is_alike(call) && call.command.scope.dir == own.command.scope.dir)
         };
-        (!self.suites.is_empty() && self.suites.iter().all(is_own))
-            || credit::of(suites, &self.tests).len() == self.tests.len()
+        (!self.calls.is_empty() && self.calls.iter().all(is_own))
+            || credit::of(calls, &self.tests).len() == self.tests.len()
     }
 }
 

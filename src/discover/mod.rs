@@ -24,7 +24,7 @@ pub use left_out::{LeftOut, Reason};
 
 use self::candidate::Assessed;
 use self::cover::Cover;
-use self::inventory::Inventory;
+use self::inventory::RepoFiles;
 use self::sources::ci::CiLine;
 use crate::base::error::InputError;
 use crate::base::{files, shell};
@@ -34,7 +34,7 @@ use crate::command::Follower;
 pub struct Discovery {
     /// The suites that together run the repo's tests.
     pub suites: Vec<ChosenSuite>,
-    /// All of `suites` as one command.
+    /// All of `calls` as one command.
     pub chosen: Option<Found>,
     /// Where nothing was chosen: the candidates that lost.
     pub passed_over: Vec<PassedOver>,
@@ -107,12 +107,12 @@ impl Found {
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct PassedOver {
     pub candidate: Found,
-    pub reason: Loss,
+    pub reason: WhyRejected,
 }
 
 /// Why a candidate lost.
 #[derive(Debug, Clone, PartialEq, thiserror::Error, serde::Serialize, serde::Deserialize)]
-pub enum Loss {
+pub enum WhyRejected {
     #[error("runs no tests")]
     NoTests,
     #[error("watches for changes")]
@@ -138,7 +138,7 @@ pub enum Loss {
 /// What the sources need to propose commands for one folder, and what they proposed.
 struct Search<'a> {
     root: &'a Path,
-    inventory: &'a Inventory,
+    inventory: &'a RepoFiles,
     follower: Follower,
     candidates: Vec<Assessed>,
     rejected: Vec<PassedOver>,
@@ -152,7 +152,7 @@ struct Search<'a> {
 
 /// Chooses the test commands of the repo at `root`.
 pub fn discover(root: &Path) -> Result<Discovery, InputError> {
-    let inventory = Inventory::of(root);
+    let inventory = RepoFiles::of(root);
     let mut search = Search::run(root, &inventory)?;
     let Cover {
         chosen,
@@ -189,7 +189,7 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
         suites[at].passed_over.push(PassedOver {
             candidate: loser.found.clone(),
             reason: if is_left_out {
-                Loss::Special
+                WhyRejected::Special
             } else {
                 rank::loss(loser, &chosen[at])
             },
@@ -221,7 +221,7 @@ fn joined(suites: &[ChosenSuite], root: &Path) -> Option<Found> {
 }
 
 impl<'a> Search<'a> {
-    fn run(root: &'a Path, inventory: &'a Inventory) -> Result<Self, InputError> {
+    fn run(root: &'a Path, inventory: &'a RepoFiles) -> Result<Self, InputError> {
         let mut search = Self {
             root,
             inventory,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Search;
-use super::candidate::{Assessed, Standing};
+use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
 use super::inventory::TestFile;
 use super::left_out::Reason;
@@ -41,18 +41,21 @@ impl Search<'_> {
         let tests: Vec<&TestFile> = gain.iter().map(|at| &self.inventory.files[*at]).collect();
         let name = name(candidate);
         let dir = &candidate.found.dir;
-        let is_reserve = candidate.standing == Standing::Reserve;
+        let is_reserve = candidate.standing == OriginRank::Reserve;
         let is_from_ci = is_ci_file(self.root, &candidate.found.file);
         let is_wide = mentions(&name, WIDE) || all_lie_in(&tests, self.root, WIDE);
         // It would run if it were the repo's only suite, and another language beside it changes nothing.
         let is_main_suite = dir == self.root
             && !is_wide
-            && matches!(candidate.standing, Standing::Named | Standing::Convention);
+            && matches!(
+                candidate.standing,
+                OriginRank::Named | OriginRank::Convention
+            );
         let in_ci = self.need_in_ci(candidate, gain);
         let has_special_name =
             (name_parts(&name).iter()).any(|word| lists(SPECIAL_WORDS, word) && !lists(WIDE, word));
-        if candidate.suites.iter().all(needs_a_browser)
-            || (candidate.standing != Standing::Named && mentions(&name, BROWSER_NAMES))
+        if candidate.calls.iter().all(needs_a_browser)
+            || (candidate.standing != OriginRank::Named && mentions(&name, BROWSER_NAMES))
         {
             Some(Reason::Browser)
         } else if let Some(reason) = need_of_files(&tests, self.root) {
@@ -72,7 +75,7 @@ impl Search<'_> {
             Some(Reason::Apart)
         } else if is_from_ci && (candidate.has_side_effects || (is_reserve && !is_wide)) {
             Some(Reason::OnlyCi)
-        } else if candidate.has_side_effects && candidate.standing != Standing::Named {
+        } else if candidate.has_side_effects && candidate.standing != OriginRank::Named {
             Some(Reason::SideEffects)
         } else {
             None
@@ -95,8 +98,8 @@ impl Search<'_> {
 fn name(candidate: &Assessed) -> String {
     let words = candidate.found.command.split_whitespace();
     let is_telling = |word: &&str| !word.starts_with('-') && !word.contains('=');
-    let projects = (candidate.suites.iter())
-        .flat_map(|suite| suite.arguments.values("--project --selectProjects"));
+    let projects = (candidate.calls.iter())
+        .flat_map(|call| call.arguments.values("--project --selectProjects"));
     let words: Vec<&str> = words.filter(is_telling).chain(projects).collect();
     words.join(" ")
 }
@@ -122,16 +125,16 @@ pub fn need_of_files(tests: &[&TestFile], root: &Path) -> Option<Reason> {
     }
 }
 
-pub fn needs_a_browser(suite: &RunnerCall) -> bool {
-    let dir = &suite.call.scope.dir;
+pub fn needs_a_browser(call: &RunnerCall) -> bool {
+    let dir = &call.command.scope.dir;
     let uses_karma = || files::text_or_empty(&dir.join(package::FILE_NAME)).contains("\"karma\"");
-    suite.is_end_to_end()
+    call.is_end_to_end()
         || lists(
             "karma web-test-runner wtr ember testem",
-            suite.call.program(),
+            call.command.program(),
         )
-        || (suite.call.program() == "ng" && uses_karma())
-        || (suite.call.program() == "vitest" && suite.arguments.has("--browser --browser.name"))
+        || (call.command.program() == "ng" && uses_karma())
+        || (call.command.program() == "vitest" && call.arguments.has("--browser --browser.name"))
 }
 
 fn is_for_a_device(test: &TestFile) -> bool {

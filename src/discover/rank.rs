@@ -1,14 +1,14 @@
 //! The ranking: the earlier candidate wins unless a later one is broader.
 
-use super::Loss;
-use super::candidate::{Assessed, Standing};
-use super::inventory::Inventory;
+use super::WhyRejected;
+use super::candidate::{Assessed, OriginRank};
+use super::inventory::RepoFiles;
 use super::reach::{covers, same_tool};
-use crate::runners::Choice;
+use crate::runners::Criterion;
 
 pub fn winner<'a>(
     candidates: impl IntoIterator<Item = &'a Assessed>,
-    inventory: &Inventory,
+    inventory: &RepoFiles,
 ) -> Option<&'a Assessed> {
     let mut ordered: Vec<&Assessed> = candidates.into_iter().collect();
     ordered.sort_by_key(|candidate| candidate.standing);
@@ -21,19 +21,18 @@ pub fn winner<'a>(
     })
 }
 
-pub fn loss(loser: &Assessed, winner: &Assessed) -> Loss {
-    let is_covered =
-        covers(&winner.suites, &loser.suites) && !covers(&loser.suites, &winner.suites);
-    if loser.standing == Standing::Reserve && winner.standing != Standing::Reserve {
-        Loss::Special
+pub fn loss(loser: &Assessed, winner: &Assessed) -> WhyRejected {
+    let is_covered = covers(&winner.calls, &loser.calls) && !covers(&loser.calls, &winner.calls);
+    if loser.standing == OriginRank::Reserve && winner.standing != OriginRank::Reserve {
+        WhyRejected::Special
     } else if is_covered || loser.reach.possible.len() < winner.reach.sure.len() {
-        Loss::Narrower
+        WhyRejected::Narrower
     } else {
-        Loss::NoBroader
+        WhyRejected::NoBroader
     }
 }
 
-fn beats(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> bool {
+fn beats(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> bool {
     let held = holder.languages();
     let elsewhere = challenger
         .reach
@@ -45,16 +44,16 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> boo
         });
     // Another language's suite wins by its size alone.
     if elsewhere.count() > holder.reach.possible.len()
-        && (challenger.standing == Standing::Named || !challenger.languages().contains(&None))
+        && (challenger.standing == OriginRank::Named || !challenger.languages().contains(&None))
     {
         return true;
     }
-    let costs_more = (challenger.standing == Standing::Reserve
-        && holder.standing != Standing::Reserve)
+    let costs_more = (challenger.standing == OriginRank::Reserve
+        && holder.standing != OriginRank::Reserve)
         || (challenger.has_side_effects && !holder.has_side_effects);
     // A program of the project's own may hold tests that we cannot see.
-    let drops_a_program = holder.standing == Standing::Named
-        && challenger.standing == Standing::Part
+    let drops_a_program = holder.standing == OriginRank::Named
+        && challenger.standing == OriginRank::Part
         && challenger.own_programs < holder.own_programs;
     !costs_more
         && !drops_a_program
@@ -67,68 +66,68 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> boo
 }
 
 /// Whether a plain `test` runs the everyday tests of a `test:all` that also installs or rewrites something.
-fn spares_an_install(challenger: &Assessed, holder: &Assessed, inventory: &Inventory) -> bool {
+fn spares_an_install(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> bool {
     let mut lost = holder.reach.possible.difference(&challenger.reach.sure);
     holder.has_side_effects
         && !challenger.has_side_effects
-        && challenger.standing == Standing::Named
+        && challenger.standing == OriginRank::Named
         && challenger.found.file == holder.found.file
         && !challenger.reach.sure.is_empty()
         && lost.all(|index| inventory.files[*index].end_to_end)
 }
 
 fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed) -> bool {
-    if !covers(&challenger.suites, &holder.suites) || covers(&holder.suites, &challenger.suites) {
+    if !covers(&challenger.calls, &holder.calls) || covers(&holder.calls, &challenger.calls) {
         return false;
     }
     let adds_a_suite = challenger
-        .suites
+        .calls
         .iter()
-        .any(|suite| !holder.suites.iter().any(|held| same_tool(held, suite)));
+        .any(|call| !holder.calls.iter().any(|held| same_tool(held, call)));
     let is_filtered = holder
-        .suites
+        .calls
         .iter()
-        .any(|suite| !suite.selection.filters.is_empty());
+        .any(|call| !call.selection.filters.is_empty());
     // What a project's own entry point leaves out, it leaves out on purpose; only the project may say otherwise.
     let is_overruled =
-        holder.standing == Standing::Named && challenger.standing == Standing::Convention;
+        holder.standing == OriginRank::Named && challenger.standing == OriginRank::Convention;
     // A wider path that holds no further test file is no broader.
     let cannot_tell = holder.reach.possible.is_empty();
     adds_a_suite
         || (!is_overruled && (is_filtered || has_all_features(challenger) || cannot_tell))
-        || (challenger.standing <= Standing::Part
+        || (challenger.standing <= OriginRank::Part
             && challenger.reach.sure.len() > holder.reach.possible.len())
 }
 
 /// Whether one entry point does what another does, and runs a further program of the project's own.
 fn adds_a_program(challenger: &Assessed, holder: &Assessed) -> bool {
-    challenger.standing == Standing::Named
+    challenger.standing == OriginRank::Named
         && challenger.found.file != holder.found.file
         && challenger.own_programs > holder.own_programs
-        && covers(&challenger.suites, &holder.suites)
+        && covers(&challenger.calls, &holder.calls)
 }
 
 fn reaches_more_files(challenger: &Assessed, holder: &Assessed) -> bool {
     let (more, fewer) = (&challenger.reach.sure, &holder.reach.possible);
     // A stray file or two does not outweigh the project's own choice.
-    let margin = if holder.standing == Standing::Ci && !drops_features(challenger, holder) {
+    let margin = if holder.standing == OriginRank::Ci && !drops_features(challenger, holder) {
         0
     } else {
         fewer.len() / 10
     };
     let is_clearly_more = more.len() > fewer.len() + margin;
     let is_unfiltered = challenger
-        .suites
+        .calls
         .iter()
-        .any(|suite| suite.selection.filters.is_empty() && suite.selection.variants.is_empty());
+        .any(|call| call.selection.filters.is_empty() && call.selection.variants.is_empty());
     // A part, such as the integration tests, does not replace the whole by being large.
     let replaces_whole =
-        challenger.standing == Standing::Part && holder.standing == Standing::Named;
+        challenger.standing == OriginRank::Part && holder.standing == OriginRank::Named;
     let runs_its_tools = || {
         holder
-            .suites
+            .calls
             .iter()
-            .all(|held| challenger.suites.iter().any(|suite| same_tool(held, suite)))
+            .all(|held| challenger.calls.iter().any(|call| same_tool(held, call)))
     };
     is_clearly_more
         && is_unfiltered
@@ -137,32 +136,32 @@ fn reaches_more_files(challenger: &Assessed, holder: &Assessed) -> bool {
 
 /// Whether one command does what CI spreads over several steps.
 fn says_it_at_once(challenger: &Assessed, holder: &Assessed) -> bool {
-    is_joined(holder) && !is_joined(challenger) && covers(&challenger.suites, &holder.suites)
+    is_joined(holder) && !is_joined(challenger) && covers(&challenger.calls, &holder.calls)
 }
 
 /// Whether a plain command reaches every file of a CI line that is a join, or that needs an install.
 fn is_the_safer_equal(challenger: &Assessed, holder: &Assessed) -> bool {
     let is_doubtful = |candidate: &Assessed| is_joined(candidate) || candidate.has_side_effects;
-    holder.standing == Standing::Ci
+    holder.standing == OriginRank::Ci
         && is_doubtful(holder)
         && !is_doubtful(challenger)
         && challenger.languages() == holder.languages()
-        && (challenger.suites.iter()).all(|suite| suite.selection.filters.is_empty())
+        && (challenger.calls.iter()).all(|call| call.selection.filters.is_empty())
         && !drops_features(challenger, holder)
         && !holder.reach.possible.is_empty()
         && challenger.reach.sure.is_superset(&holder.reach.possible)
 }
 
 fn is_joined(candidate: &Assessed) -> bool {
-    candidate.standing == Standing::Ci && candidate.found.command.contains(" && ")
+    candidate.standing == OriginRank::Ci && candidate.found.command.contains(" && ")
 }
 
-fn extras(candidate: &Assessed) -> impl Iterator<Item = &Choice> {
-    (candidate.suites.iter()).flat_map(|suite| &suite.selection.extras)
+fn extras(candidate: &Assessed) -> impl Iterator<Item = &Criterion> {
+    (candidate.calls.iter()).flat_map(|call| &call.selection.extras)
 }
 
 fn has_all_features(candidate: &Assessed) -> bool {
-    (candidate.suites.iter()).any(|suite| suite.selection.has_every_extra)
+    (candidate.calls.iter()).any(|call| call.selection.has_every_extra)
 }
 
 /// Whether `holder` switches on tests, by a feature or tag, that `challenger` leaves off.

@@ -2,84 +2,86 @@
 
 use std::collections::BTreeSet;
 
-use super::inventory::{Inventory, TestFile};
-use crate::runners::{Choice, PathPattern, RunnerCall};
+use super::inventory::{RepoFiles, TestFile};
+use crate::runners::{Criterion, PathPattern, RunnerCall};
 
 /// Indices into the inventory.
 #[derive(Debug, Clone, Default)]
-pub struct Reach {
+pub struct ReachedFiles {
     /// Files that a known runner is seen to run.
     pub sure: BTreeSet<usize>,
     /// Those, and the ones that a program of the project's own might run.
     pub possible: BTreeSet<usize>,
 }
 
-impl Reach {
-    pub fn of(suites: &[RunnerCall], inventory: &Inventory) -> Self {
+impl ReachedFiles {
+    pub fn of(calls: &[RunnerCall], inventory: &RepoFiles) -> Self {
         let mut reach = Self::default();
-        for suite in suites {
+        for call in calls {
             let patterns: Vec<PathPattern> =
-                suite.roots().into_iter().map(PathPattern::new).collect();
+                call.roots().into_iter().map(PathPattern::new).collect();
             let in_language = || {
                 inventory
                     .files
                     .iter()
                     .enumerate()
-                    .filter(|(_, file)| suite.language.is_none_or(|own| own == file.language))
+                    .filter(|(_, file)| call.language.is_none_or(|own| own == file.language))
             };
             let selected: Vec<usize> = in_language()
                 .filter(|(_, file)| {
                     patterns.iter().any(|pattern| pattern.matches(&file.path))
-                        && is_within_bounds(suite, file)
+                        && is_within_bounds(call, file)
                 })
                 .map(|(index, _)| index)
                 .collect();
-            if selected.is_empty() && (suite.is_end_to_end() || !suite.selection.paths.is_empty()) {
+            if selected.is_empty() && (call.is_end_to_end() || !call.selection.paths.is_empty()) {
                 // It names its tests otherwise than we do; they may be compiled ones.
                 reach.possible.extend(
                     in_language()
-                        .filter(|(_, file)| file.path.starts_with(&suite.call.scope.dir))
+                        .filter(|(_, file)| file.path.starts_with(&call.command.scope.dir))
                         .map(|(index, _)| index),
                 );
             }
             reach
                 .sure
-                .extend(selected.iter().filter(|_| suite.runner.is_some()));
+                .extend(selected.iter().filter(|_| call.runner.is_some()));
             reach.possible.extend(selected);
         }
         reach
     }
 }
 
-pub fn is_within_bounds(suite: &RunnerCall, file: &TestFile) -> bool {
-    let selection = &suite.selection;
+pub fn is_within_bounds(call: &RunnerCall, file: &TestFile) -> bool {
+    let selection = &call.selection;
     let is_nested = file
         .project
         .as_ref()
-        .is_some_and(|project| !suite.call.scope.dir.starts_with(project));
+        .is_some_and(|project| !call.command.scope.dir.starts_with(project));
     let is_skipped = selection
         .skipped_endings
         .iter()
         .any(|ending| file.path.to_string_lossy().ends_with(ending));
     // A runner with no paths is configured to leave another runner's end-to-end tests alone.
-    let is_another_runners = file.end_to_end != suite.is_end_to_end()
+    let is_another_runners = file.end_to_end != call.is_end_to_end()
         && selection.paths.is_empty()
-        && suite.runner.is_some()
+        && call.runner.is_some()
         && file.language == crate::source::language::Language::JavaScript;
     let is_beyond = is_nested && selection.stops_at_nested_projects;
     !(is_skipped
         || is_another_runners
         || is_beyond
-        || suite
+        || call
             .runner
-            .is_some_and(|runner| runner.switches_off(suite, &file.path)))
+            .is_some_and(|runner| runner.switches_off(call, &file.path)))
 }
 
 /// Whether both are the same tool with the same configuration, whatever they select.
 pub fn same_tool(a: &RunnerCall, b: &RunnerCall) -> bool {
     match (a.runner, b.runner) {
         (Some(one), Some(other)) => one.is(other) && a.selection.variants == b.selection.variants,
-        (None, None) => a.call.words == b.call.words && a.call.scope.dir == b.call.scope.dir,
+        (None, None) => {
+            a.command.words == b.command.words && a.command.scope.dir == b.command.scope.dir
+        }
         _ => false,
     }
 }
@@ -100,8 +102,8 @@ pub fn covers(wide: &[RunnerCall], narrow: &[RunnerCall]) -> bool {
 }
 
 fn has_no_tighter_limits(wide: &RunnerCall, narrow: &RunnerCall) -> bool {
-    let in_another_project =
-        wide.call.scope.dir != narrow.call.scope.dir && wide.selection.stops_at_nested_projects;
+    let in_another_project = wide.command.scope.dir != narrow.command.scope.dir
+        && wide.selection.stops_at_nested_projects;
     let additive = wide.runner.map_or("", |runner| runner.profile().additive);
     let (wide, narrow) = (&wide.selection, &narrow.selection);
     (wide.filters.iter())
@@ -117,7 +119,12 @@ fn has_no_tighter_limits(wide: &RunnerCall, narrow: &RunnerCall) -> bool {
 }
 
 /// Whether `filter`, one of `wide`, keeps every test that the filters `narrow` keep.
-fn is_no_tighter(filter: &Choice, additive: &str, wide: &[Choice], narrow: &[Choice]) -> bool {
+fn is_no_tighter(
+    filter: &Criterion,
+    additive: &str,
+    wide: &[Criterion],
+    narrow: &[Criterion],
+) -> bool {
     let Some((option, _)) = filter.among(additive) else {
         return narrow.contains(filter);
     };

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use crate::base::files::MIB;
 use crate::model::issue::IssueKind;
 use crate::plan::{Purpose, Run};
-use crate::runners::{Caches, Gap, Probe, Results};
+use crate::runners::{Caches, Probe, ResultGap, Results};
 
 /// Some runners report only in their output, so it is kept on disk up to this size.
 const OUTPUT_LIMIT: u64 = 1024 * MIB;
@@ -16,7 +16,7 @@ pub struct Inquiry {
     asked: io::Result<(Probe, File)>,
     written: u64,
     /// Why the end of the output was not kept.
-    lost: Option<Gap>,
+    lost: Option<ResultGap>,
 }
 
 impl Inquiry {
@@ -62,12 +62,12 @@ impl Inquiry {
         };
         self.written += bytes.len() as u64;
         self.lost = if self.written > OUTPUT_LIMIT {
-            Some(Gap::OutputTooLarge(OUTPUT_LIMIT / MIB))
+            Some(ResultGap::OutputTooLarge(OUTPUT_LIMIT / MIB))
         } else {
             output
                 .write_all(bytes)
                 .err()
-                .map(|error| Gap::OutputLost(error.to_string()))
+                .map(|error| ResultGap::OutputLost(error.to_string()))
         };
     }
 
@@ -76,7 +76,7 @@ impl Inquiry {
         let mut results = match self.asked {
             Ok((probe, _)) => probe.read(code),
             Err(error) => Results {
-                gaps: vec![Gap::NoFolder(error.to_string())],
+                gaps: vec![ResultGap::NoFolder(error.to_string())],
                 ..Results::default()
             },
         };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Plan, Settings};
 use crate::model::issue::IssueKind;
 use crate::project::config::Config;
-use crate::project::{Member, Project, Scope};
+use crate::project::{DefaultRepos, Member, Project};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Allowed {
@@ -24,8 +24,8 @@ impl Allowed {
         // A broken file has stopped the call or failed its repo by now.
         let read = |root| Config::load(root).unwrap_or_default().allow;
         let (workspace, members) = match &project.scope {
-            Scope::Workspace { root, members } => (Some(root), &members[..]),
-            Scope::Single(_) | Scope::Clones(_) => (None, &[][..]),
+            DefaultRepos::Workspace { root, members } => (Some(root), &members[..]),
+            DefaultRepos::Single(_) | DefaultRepos::Clones(_) => (None, &[][..]),
         };
         let repos = members
             .iter()

@@ -17,7 +17,7 @@ impl Run {
             secrets::remember("", &command.replace(['"', '\''], ""));
         }
         if let Ok(tree) = Follower::with_env(&self.env).follow(&self.command, &self.cwd) {
-            let of_calls = tree.suites().map(|suite| &suite.call.scope);
+            let of_calls = tree.runner_calls().map(|suite| &suite.command.scope);
             let scopes = tree.walk().map(|step| &step.scope).chain(of_calls);
             (scopes.flat_map(|scope| &scope.variables))
                 .filter(|variable| !variable.value.expands)

@@ -18,7 +18,7 @@ pub struct DeclaredCheck {
 }
 
 #[derive(Default)]
-struct Table {
+struct CheckTable {
     name: Option<String>,
     kind: Option<CheckKind>,
     command: Option<String>,
@@ -28,7 +28,7 @@ struct Table {
 
 const KINDS: &str = "Set `kind` to format, lint, typecheck, build, test or e2e.";
 
-const KEYS: &[Key<Table>] = &[
+const KEYS: &[Key<CheckTable>] = &[
     ("name", |table, setting| {
         table.name = Some(setting.text(r#""lint""#)?);
         Ok(())

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::config::{self, Config};
 use super::repo::{self, Repo};
-use super::{Member, Scope, orientation};
+use super::{DefaultRepos, Member, orientation};
 use crate::base::error::InputError;
 use crate::base::files;
 
 /// The scope seen from `repo`: the workspace that it is a member or the root of, else itself.
-pub fn around(repo: &Repo, notes: &mut Vec<String>) -> Result<Scope, InputError> {
+pub fn around(repo: &Repo, notes: &mut Vec<String>) -> Result<DefaultRepos, InputError> {
     for (steps, dir) in repo.root.ancestors().enumerate().skip(1) {
         let mut found = Vec::new();
         let members = match stated(dir)? {
@@ -29,7 +29,7 @@ pub fn around(repo: &Repo, notes: &mut Vec<String>) -> Result<Scope, InputError>
     }
     Ok(match stated(&repo.root)? {
         Some(paths) => workspace(&repo.root, listed(&repo.root, &paths, notes)?),
-        None => Scope::Single(repo.clone()),
+        None => DefaultRepos::Single(repo.clone()),
     })
 }
 
@@ -38,7 +38,7 @@ pub fn below(
     dir: &Path,
     enclosing: Option<&Repo>,
     notes: &mut Vec<String>,
-) -> Result<Option<Scope>, InputError> {
+) -> Result<Option<DefaultRepos>, InputError> {
     if let Some(paths) = stated(dir)? {
         return Ok(Some(workspace(dir, listed(dir, &paths, notes)?)));
     }
@@ -54,7 +54,7 @@ pub fn below(
     Config::load(dir)?;
     let members = named(dir, || repos.clone(), notes)?;
     Ok(Some(if members.is_empty() {
-        Scope::Clones(repos)
+        DefaultRepos::Clones(repos)
     } else {
         workspace(dir, members)
     }))
@@ -171,7 +171,7 @@ fn left_out(repos: &[Repo], members: &[Member], source: &str) -> Option<String> 
 }
 
 /// Sorts the members by name, and keeps each folder once however many links lead to it.
-fn workspace(root: &Path, mut members: Vec<Member>) -> Scope {
+fn workspace(root: &Path, mut members: Vec<Member>) -> DefaultRepos {
     let is_alias = |member: &Member| {
         member
             .repo()
@@ -185,7 +185,7 @@ fn workspace(root: &Path, mut members: Vec<Member>) -> Scope {
             .is_none_or(|repo| seen.insert(repo.root.clone()))
     });
     members.sort_by(|a, b| a.name().cmp(b.name()));
-    Scope::Workspace {
+    DefaultRepos::Workspace {
         root: root.to_owned(),
         members,
     }

@@ -23,14 +23,14 @@ use crate::base::git;
 pub struct Project {
     /// The repo that the current folder lies in.
     pub current: Option<Repo>,
-    pub scope: Scope,
+    pub scope: DefaultRepos,
     pub notes: Vec<String>,
     cwd: PathBuf,
 }
 
 /// What a bare `full` covers.
 #[derive(Debug)]
-pub enum Scope {
+pub enum DefaultRepos {
     Single(Repo),
     Workspace {
         root: PathBuf,
@@ -106,8 +106,8 @@ impl Project {
             return Ok(None);
         }
         let workspace_root = match &self.scope {
-            Scope::Workspace { root, .. } => Some(root),
-            Scope::Single(_) | Scope::Clones(_) => None,
+            DefaultRepos::Workspace { root, .. } => Some(root),
+            DefaultRepos::Single(_) | DefaultRepos::Clones(_) => None,
         };
         let folders: Vec<_> = [Some(&self.cwd), workspace_root]
             .into_iter()
@@ -130,7 +130,7 @@ impl Project {
     }
 
     fn member_named(&self, name: &str) -> Result<Option<&Member>, InputError> {
-        let Scope::Workspace { root, members } = &self.scope else {
+        let DefaultRepos::Workspace { root, members } = &self.scope else {
             return Ok(None);
         };
         let mut namesakes = members.iter().filter(|member| member.name() == name);

@@ -3,12 +3,14 @@
 use std::io;
 use std::path::Path;
 
-use super::listing::{Indivisible, Listing};
-use super::{Intent, Profile, Selection};
+use super::listing::{Indivisible, ListingCall};
+use super::{CallSelection, Intent, Profile};
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Arguments;
-use crate::runners::{Call, Chore, Invocation, Probe, RunnerCall, TestCase, summary};
+use crate::runners::{
+    Invocation, NonTestCommand, Probe, ProgramCall, RunnerCall, TestCase, summary,
+};
 use crate::source::language::Language;
 
 /// A test runner. A [`Profile`] alone is one; a runner with rules of its own overrides methods.
@@ -16,49 +18,49 @@ pub trait Runner: Sync + std::fmt::Debug {
     fn profile(&self) -> &Profile;
 
     /// If `call` starts this runner, the number of words that come before its arguments.
-    fn recognize(&self, call: &Call) -> Option<usize> {
+    fn recognize(&self, call: &ProgramCall) -> Option<usize> {
         self.profile()
             .commands
             .iter()
             .find_map(|command| call.starts_with(command))
     }
 
-    /// What a call is for, or the chore that it is instead of a test run.
-    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    /// What a call is for, or what it does instead of running tests.
+    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         self.profile().intent_by_options(arguments)
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         self.profile().selection_by_options(call, arguments)
     }
 
-    /// Whether the options of `suite` take `file` out, although its paths hold it.
+    /// Whether the options of `call` take `file` out, although its paths hold it.
     fn switches_off(&self, _suite: &RunnerCall, _file: &Path) -> bool {
         false
     }
 
-    /// Whether its settings hold `suite` to a coverage threshold.
+    /// Whether its settings hold `call` to a coverage threshold.
     fn has_threshold(&self, _suite: &RunnerCall) -> bool {
         false
     }
 
-    /// Whether `suite` could run `target`, whatever paths it is given now.
+    /// Whether `call` could run `target`, whatever paths it is given now.
     fn takes(&self, _suite: &RunnerCall, target: &Target) -> bool {
         target.placement == Placement::Separate
             && Language::of(&target.file) == Some(self.profile().language)
     }
 
     /// Calls that run `targets`, which are sorted, and no others. A target that none of them holds is refused.
-    fn narrow(&self, _suite: &RunnerCall, _targets: &[&Target]) -> Vec<Narrowed> {
+    fn narrow(&self, _suite: &RunnerCall, _targets: &[&Target]) -> Vec<NarrowedCall> {
         Vec::new()
     }
 
-    /// How to ask the runner what `suite` would run. The call may use files in `folder`.
-    fn listing(&self, _suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
+    /// How to ask the runner what `call` would run. The call may use files in `folder`.
+    fn listing(&self, _suite: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
         Err(Indivisible::Unlisted(self.profile().name()))
     }
 
-    /// The call that loads all that `suite` does, and runs no test of `files`. `None` where files share no process.
+    /// The call that loads all that `call` does, and runs no test of `files`. `None` where files share no process.
     fn leaving_out(
         &self,
         _suite: &RunnerCall,
@@ -114,7 +116,7 @@ pub trait Runner: Sync + std::fmt::Debug {
 
 /// One call of a runner that selects some tests.
 #[derive(Debug)]
-pub struct Narrowed {
+pub struct NarrowedCall {
     /// The whole call. If it starts with the suite's own words, the rest can be appended to the user's command.
     pub words: Vec<Word>,
     pub targets: Vec<Target>,
@@ -122,7 +124,7 @@ pub struct Narrowed {
     pub widened_to: Option<String>,
 }
 
-impl Narrowed {
+impl NarrowedCall {
     /// `words` and then `added`, which run exactly `targets`.
     pub(super) fn exact(
         words: Vec<Word>,

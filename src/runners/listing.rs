@@ -10,26 +10,26 @@ use crate::runners::RunnerCall;
 /// The file in the listing's folder that holds the answer. Where there is none, stdout does.
 pub const ANSWER: &str = "answer";
 
-/// The file in the listing's folder that holds [`Listing::script`].
+/// The file in the listing's folder that holds [`ListingCall::script`].
 pub const SCRIPT: &str = "lister.cjs";
 
 /// A call that runs no test, and the way to read what it says.
-pub struct Listing {
+pub struct ListingCall {
     pub words: Vec<Word>,
     /// A plug-in for the runner, which `words` name.
     pub script: Option<&'static str>,
     /// `None` for an answer that may lack something.
-    pub read: fn(&RunnerCall, &str) -> Option<Inventory>,
+    pub read: fn(&RunnerCall, &str) -> Option<ListedTests>,
     /// The calls that run some units. Without it, they are files to narrow the call to.
     pub select: Option<Select>,
 }
 
-pub type Select = fn(&RunnerCall, &[&Unit]) -> Vec<Vec<Word>>;
+pub type Select = fn(&RunnerCall, &[&ShardUnit]) -> Vec<Vec<Word>>;
 
 /// All that one call of a runner would run.
 #[derive(Debug, Default, Deserialize)]
-pub struct Inventory {
-    pub units: Vec<Unit>,
+pub struct ListedTests {
+    pub units: Vec<ShardUnit>,
     /// Files without tests that the call loads too, and so every part of it.
     #[serde(default)]
     pub shared: Vec<PathBuf>,
@@ -37,7 +37,7 @@ pub struct Inventory {
 
 /// The least that a machine can be given: a test file, a Go package or a Cargo target.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-pub struct Unit {
+pub struct ShardUnit {
     /// The file or folder of its tests; absolute.
     pub path: PathBuf,
     /// The options that select it, where its path does not.
@@ -73,8 +73,8 @@ pub enum Indivisible {
     ComparedWhole,
 }
 
-impl Listing {
-    pub fn new(words: Vec<Word>, read: fn(&RunnerCall, &str) -> Option<Inventory>) -> Self {
+impl ListingCall {
+    pub fn new(words: Vec<Word>, read: fn(&RunnerCall, &str) -> Option<ListedTests>) -> Self {
         Self {
             words,
             script: None,
@@ -83,7 +83,7 @@ impl Listing {
         }
     }
 
-    /// A call whose `script` answers with an [`Inventory`] in JSON.
+    /// A call whose `script` answers with an [`ListedTests`] in JSON.
     pub fn by_script(words: Vec<Word>, script: &'static str) -> Self {
         Self {
             script: Some(script),
@@ -92,7 +92,7 @@ impl Listing {
     }
 }
 
-impl Unit {
+impl ShardUnit {
     pub fn at(path: PathBuf, has_tests: bool) -> Self {
         Self {
             path,
@@ -102,8 +102,8 @@ impl Unit {
     }
 }
 
-impl FromIterator<Unit> for Inventory {
-    fn from_iter<T: IntoIterator<Item = Unit>>(units: T) -> Self {
+impl FromIterator<ShardUnit> for ListedTests {
+    fn from_iter<T: IntoIterator<Item = ShardUnit>>(units: T) -> Self {
         Self {
             units: units.into_iter().collect(),
             shared: Vec::new(),
@@ -116,14 +116,14 @@ pub fn naming(option: &str, folder: &Path, name: &str) -> String {
     format!("{option}={}", folder.join(name).display())
 }
 
-/// Fails if `suite` is given one of `options`.
-pub fn refuse(suite: &RunnerCall, options: &str) -> Result<(), Indivisible> {
-    let given = suite.arguments.options(options).next();
+/// Fails if `call` is given one of `options`.
+pub fn refuse(call: &RunnerCall, options: &str) -> Result<(), Indivisible> {
+    let given = call.arguments.options(options).next();
     given.map_or(Ok(()), |(name, _)| Err(Indivisible::Argument(name.into())))
 }
 
-/// Fails if `suite` is given an operand with `mark`, which picks single tests of a file.
-pub fn refuse_operands_with(suite: &RunnerCall, mark: &[char]) -> Result<(), Indivisible> {
-    let given = (suite.arguments.operands()).find(|word| word.text.contains(mark));
+/// Fails if `call` is given an operand with `mark`, which picks single tests of a file.
+pub fn refuse_operands_with(call: &RunnerCall, mark: &[char]) -> Result<(), Indivisible> {
+    let given = (call.arguments.operands()).find(|word| word.text.contains(mark));
     given.map_or(Ok(()), |word| Err(Indivisible::Argument(word.text.clone())))
 }

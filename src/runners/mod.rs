@@ -5,7 +5,6 @@
 
 pub mod arguments;
 pub mod by_name;
-pub mod chore;
 pub mod contract;
 pub mod coverage;
 pub mod go;
@@ -13,6 +12,7 @@ pub mod hiding;
 pub mod javascript;
 pub mod jvm;
 pub mod listing;
+pub mod non_test;
 pub mod others;
 pub mod pattern;
 pub mod php;
@@ -31,20 +31,20 @@ pub mod stopping;
 pub mod summary;
 pub mod trace;
 
-pub use chore::Chore;
-pub use contract::{Narrowed, Runner};
+pub use contract::{NarrowedCall, Runner};
 pub use coverage::has_threshold;
 pub use hiding::{Hiding, OnFailure, Turn};
-pub use listing::{Indivisible, Inventory, Unit};
+pub use listing::{Indivisible, ListedTests, ShardUnit};
+pub use non_test::NonTestCommand;
 pub use pattern::PathPattern;
 pub use php::phpunit::PHPUNIT_SETTINGS;
-pub use profile::{Cure, Hook, InSource, Intent, Profile};
+pub use profile::{DisableWatch, Hook, InSource, Intent, Profile};
 pub use registry::{RUNNERS, SHIMS, profiles, recognize};
 pub use results::{
-    Caches, DropCause, Dropped, Gap, Invocation, Launch, Probe, Results, Shim, Status, TestCase,
-    run_as_shim,
+    Caches, DropCause, Dropped, Invocation, Probe, ResultGap, Results, Shim, ShimCall, Status,
+    TestCase, run_as_shim,
 };
-pub use selection::{Choice, Selection};
-pub use step::{Call, Kind, RunnerCall, Scope, Step, Via};
+pub use selection::{CallSelection, Criterion};
+pub use step::{ProgramCall, RunnerCall, Scope, Step, StepKind, Via};
 pub use summary::says_no_test_ran;
 pub use trace::Trace;

@@ -1,9 +1,9 @@
 //! Runners that are only recognised: `regress` runs them whole and goes by their exit status.
 
-use super::{Choice, Cure, Intent, Profile, Runner};
+use super::{Criterion, DisableWatch, Intent, Profile, Runner};
 use crate::base::words::{lists, name_parts};
 use crate::runners::arguments::Arguments;
-use crate::runners::{Call, Chore, Selection};
+use crate::runners::{CallSelection, NonTestCommand, ProgramCall};
 use crate::source::language::Language;
 
 pub const JAVASCRIPT: Profile = Profile {
@@ -37,7 +37,7 @@ pub const JAVASCRIPT: Profile = Profile {
 
 pub const ANGULAR: WatchesByDefault = WatchesByDefault(Profile {
     watch: "--watch",
-    cure: Some(Cure::Option("--watch=false")),
+    disable_watch: Some(DisableWatch::Option("--watch=false")),
     ..Profile::new(Language::JavaScript, &["ng test"])
 });
 
@@ -78,7 +78,7 @@ impl Runner for WatchesByDefault {
         &self.0
     }
 
-    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         if arguments.options("--watch --no-watch").next().is_none() {
             return Ok(Intent::WatchByDefault);
         }
@@ -100,7 +100,7 @@ impl Runner for Rake {
         &RAKE
     }
 
-    fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         let tasks: Vec<Vec<String>> = arguments
             .operands()
             .filter(|word| word.assignment().is_none())
@@ -119,25 +119,25 @@ impl Runner for Rake {
             })
         };
         if starts_with("release deploy publish") {
-            Err(Chore::Publish)
+            Err(NonTestCommand::Publish)
         } else if starts_with("test spec") || tasks.iter().any(|task| matches!(&task[..], [all, what] if all == "all" && lists("tests specs", what))) || (tasks.is_empty() && default_tests()) {
             Ok(Intent::Test)
         } else {
-            Err(Chore::Build)
+            Err(NonTestCommand::Build)
         }
     }
 
-    fn selection(&self, _call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, _call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let slices = arguments
             .operands()
             .map(|task| task.text.clone())
             .filter(|task| task.starts_with("test:") || task.starts_with("spec:"));
-        Selection {
+        CallSelection {
             filters: slices
                 .filter(|task| !task.ends_with(":all"))
-                .map(Choice::Operand)
+                .map(Criterion::Operand)
                 .collect(),
-            ..Selection::default()
+            ..CallSelection::default()
         }
     }
 }
@@ -162,14 +162,14 @@ impl Runner for Ctest {
         &CTEST
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         // It runs in a build folder, and its tests' sources lie in the project above that.
         let project = call
             .scope
             .dir
             .ancestors()
             .find(|dir| dir.join("CMakeLists.txt").is_file());
-        Selection {
+        CallSelection {
             paths: project.map(Into::into).into_iter().collect(),
             ..CTEST.selection_by_options(call, arguments)
         }

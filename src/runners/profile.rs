@@ -1,8 +1,8 @@
 //! What can be said about a runner in a table.
 
-use super::{Choice, Runner, Selection};
+use super::{CallSelection, Criterion, Runner};
 use crate::runners::arguments::{Argument, Arguments};
-use crate::runners::{Call, Chore};
+use crate::runners::{NonTestCommand, ProgramCall};
 use crate::source::language::Language;
 
 /// Lists in one string are separated by spaces.
@@ -31,7 +31,7 @@ pub struct Profile {
     /// Variables that no suite may inherit.
     pub unset: &'static [&'static str],
     pub watch: &'static str,
-    pub cure: Option<Cure>,
+    pub disable_watch: Option<DisableWatch>,
     pub update: &'static str,
     /// Options with which no test runs.
     pub idle: &'static str,
@@ -104,7 +104,7 @@ pub struct InSource {
 
 /// How a runner that would watch is made to run once.
 #[derive(Debug, Clone, Copy)]
-pub enum Cure {
+pub enum DisableWatch {
     Option(&'static str),
     Ci,
 }
@@ -135,7 +135,7 @@ impl Profile {
             modes: "",
             unset: &[],
             watch: "",
-            cure: None,
+            disable_watch: None,
             update: "",
             idle: "",
             measuring: "",
@@ -161,26 +161,33 @@ impl Profile {
         self.commands.first().copied().unwrap_or_default()
     }
 
-    pub(super) fn intent_by_options(&self, arguments: &Arguments) -> Result<Intent, Chore> {
-        let is_cured = matches!(self.cure, Some(Cure::Option(cure)) if arguments.has(cure));
+    pub(super) fn intent_by_options(
+        &self,
+        arguments: &Arguments,
+    ) -> Result<Intent, NonTestCommand> {
+        let is_disabled = matches!(self.disable_watch, Some(DisableWatch::Option(disable_watch)) if arguments.has(disable_watch));
         if arguments.has(self.idle) || arguments.has("--help --version") {
-            Err(Chore::Listing)
+            Err(NonTestCommand::Listing)
         } else if arguments.has(self.measuring) {
-            Err(Chore::Idle)
+            Err(NonTestCommand::Idle)
         } else if arguments.has(self.update) {
             Ok(Intent::UpdateSnapshots)
-        } else if arguments.has(self.watch) && !is_cured {
+        } else if arguments.has(self.watch) && !is_disabled {
             Ok(Intent::Watch)
         } else {
             Ok(Intent::Test)
         }
     }
 
-    pub(super) fn selection_by_options(&self, call: &Call, arguments: &Arguments) -> Selection {
+    pub(super) fn selection_by_options(
+        &self,
+        call: &ProgramCall,
+        arguments: &Arguments,
+    ) -> CallSelection {
         let given = |names| {
             arguments
                 .options(names)
-                .map(|(name, value)| Choice::Option {
+                .map(|(name, value)| Criterion::Option {
                     name: name.to_owned(),
                     value: value.unwrap_or_default().to_owned(),
                 })
@@ -201,13 +208,13 @@ impl Profile {
             }
             may_be_value = matches!(argument, Argument::Option { value: None, .. });
         }
-        Selection {
+        CallSelection {
             paths,
             filters: given(self.filters),
             variants: given(self.variants),
             extras: given(self.extras),
             has_every_extra: arguments.has(self.every_extra),
-            ..Selection::default()
+            ..CallSelection::default()
         }
     }
 }

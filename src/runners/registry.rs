@@ -1,8 +1,8 @@
 //! One file per test runner, all behind [`Runner`].
 
 use super::{
-    Call, Hook, Kind, Profile, Runner, RunnerCall, Shim, go, javascript, jvm, others, php, python,
-    ruby, rust, shell,
+    Hook, Profile, ProgramCall, Runner, RunnerCall, Shim, StepKind, go, javascript, jvm, others,
+    php, python, ruby, rust, shell,
 };
 use crate::source::language::Language;
 
@@ -57,20 +57,20 @@ pub fn hooks(language: Language) -> impl Iterator<Item = &'static Hook> {
 }
 
 /// What `call` is, if it starts a known runner.
-pub fn recognize(call: &Call) -> Option<Kind> {
+pub fn recognize(call: &ProgramCall) -> Option<StepKind> {
     let (runner, length) = RUNNERS
         .iter()
         .find_map(|runner| Some((*runner, runner.recognize(call)?)))?;
     let arguments = call.parse(length, runner.profile().valued);
     Some(match runner.intent(call, &arguments) {
-        Ok(intent) => Kind::Tests(Box::new(RunnerCall {
+        Ok(intent) => StepKind::Tests(Box::new(RunnerCall {
             runner: Some(runner),
-            call: call.clone(),
+            command: call.clone(),
             language: Some(runner.profile().language),
             intent,
             selection: runner.selection(call, &arguments),
             arguments,
         })),
-        Err(chore) => Kind::Chore(chore),
+        Err(non_test) => StepKind::NonTest(non_test),
     })
 }

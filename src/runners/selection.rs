@@ -6,12 +6,12 @@ use crate::base::words::lists;
 
 /// Which of the tests under its folder a call runs. The default is all of them.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Selection {
+pub struct CallSelection {
     /// Files, folders, globs or parts of names, joined to the call's folder.
     pub paths: Vec<PathBuf>,
-    pub filters: Vec<Choice>,
-    pub variants: Vec<Choice>,
-    pub extras: Vec<Choice>,
+    pub filters: Vec<Criterion>,
+    pub variants: Vec<Criterion>,
+    pub extras: Vec<Criterion>,
     /// No other call could ask for more of them.
     pub has_every_extra: bool,
     /// Projects nested in the folder are not reached.
@@ -22,7 +22,7 @@ pub struct Selection {
 
 /// One thing by which a call chooses tests.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Choice {
+pub enum Criterion {
     /// The value is empty for a switch.
     Option { name: String, value: String },
     /// A task, or a part of a test's name.
@@ -31,7 +31,7 @@ pub enum Choice {
     DefaultMembers,
 }
 
-impl Choice {
+impl Criterion {
     /// Its name and value, if it is one of the options `names`.
     pub fn among(&self, names: &str) -> Option<(&str, &str)> {
         match self {

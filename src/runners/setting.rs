@@ -8,7 +8,7 @@ use crate::base::words::lists;
 use crate::runners::RunnerCall;
 
 /// Lists are separated by spaces.
-pub struct Setting {
+pub struct RunnerSetting {
     pub options: &'static str,
     /// The words that stand for those options in a file or variable.
     pub settings: &'static str,
@@ -19,7 +19,7 @@ pub struct Setting {
     pub variable: Option<&'static str>,
 }
 
-impl Setting {
+impl RunnerSetting {
     pub const fn by(options: &'static str) -> Self {
         Self {
             options,
@@ -31,18 +31,21 @@ impl Setting {
     }
 
     /// Configuration may be a program, so a mention of the setting counts.
-    pub fn is_set(&self, suite: &RunnerCall) -> bool {
+    pub fn is_set(&self, call: &RunnerCall) -> bool {
         let mentions = |text: String| {
             text.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
                 .any(|word| !word.is_empty() && lists(self.settings, word))
         };
         let texts = self
-            .configuration(suite)
+            .configuration(call)
             .into_iter()
             .filter_map(|file| files::read_text(&file).ok()?);
-        suite.call.words.iter().any(|word| self.is_option(word))
+        call.command.words.iter().any(|word| self.is_option(word))
             || texts
-                .chain(self.variable.and_then(|name| suite.call.scope.value(name)))
+                .chain(
+                    self.variable
+                        .and_then(|name| call.command.scope.value(name)),
+                )
                 .any(mentions)
     }
 
@@ -52,9 +55,9 @@ impl Setting {
         lists(self.options, name) && value != "false"
     }
 
-    fn configuration(&self, suite: &RunnerCall) -> Vec<PathBuf> {
-        let scope = &suite.call.scope;
-        let named = suite.arguments.values(self.file_options);
+    fn configuration(&self, call: &RunnerCall) -> Vec<PathBuf> {
+        let scope = &call.command.scope;
+        let named = call.arguments.values(self.file_options);
         let mut found: Vec<PathBuf> = named.map(|name| scope.path(name)).collect();
         for dir in scope.dir.ancestors() {
             for start in self.files.split_whitespace() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::arguments::{Argument, Arguments};
-use super::{Chore, Hiding, Intent, OnFailure, Runner, Selection, Turn};
+use super::{CallSelection, Hiding, Intent, NonTestCommand, OnFailure, Runner, Turn};
 use crate::base::shell::{self, Joint, Word};
 use crate::base::words::lists;
 use crate::source::language::Language;
@@ -16,7 +16,7 @@ pub struct Step {
     /// Shell text that runs just this step, in `scope`.
     pub source: String,
     pub scope: Scope,
-    pub kind: Kind,
+    pub kind: StepKind,
     /// What keeps its failure from failing what contains it.
     pub hidden_by: Option<Hiding>,
     /// For a simple command of a shell script, what its failure means to that script.
@@ -28,13 +28,13 @@ pub struct Step {
 }
 
 #[derive(Debug, Clone)]
-pub enum Kind {
+pub enum StepKind {
     Tests(Box<RunnerCall>),
     /// It runs these steps, in order.
     Wrapper(Via, Vec<Step>),
-    Chore(Chore),
+    NonTest(NonTestCommand),
     /// A program that we know nothing about.
-    Unknown(Call),
+    Unknown(ProgramCall),
     /// It names a script, target or file that is not there.
     Missing(String),
     /// It starts a script or target that is already running.
@@ -157,12 +157,12 @@ pub const SHELLS: &str = "sh bash dash zsh";
 
 /// A program and its arguments.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Call {
+pub struct ProgramCall {
     pub words: Vec<Word>,
     pub scope: Scope,
 }
 
-impl Call {
+impl ProgramCall {
     /// The program's name, without folder, version or the ending of a script.
     pub fn program(&self) -> &str {
         let path = self.words.first().map_or("", |word| &word.text);
@@ -220,11 +220,11 @@ impl Call {
 pub struct RunnerCall {
     /// `None` for a program of the project's own, whose tests cannot be seen.
     pub runner: Option<&'static dyn Runner>,
-    pub call: Call,
+    pub command: ProgramCall,
     /// `None` if it may run tests in any language.
     pub language: Option<Language>,
     pub intent: Intent,
-    pub selection: Selection,
+    pub selection: CallSelection,
     /// The runner's own arguments: the end of the call's words.
     pub arguments: Arguments,
 }
@@ -238,7 +238,7 @@ impl RunnerCall {
     /// The paths that it is pointed at; its folder if there are none.
     pub fn roots(&self) -> Vec<&Path> {
         match &self.selection.paths[..] {
-            [] => vec![&self.call.scope.dir],
+            [] => vec![&self.command.scope.dir],
             paths => paths.iter().map(PathBuf::as_path).collect(),
         }
     }
@@ -250,7 +250,7 @@ impl RunnerCall {
             .iter()
             .map(|(_, words)| words.len())
             .sum::<usize>();
-        let command = &self.call.words[..self.call.words.len() - own];
+        let command = &self.command.words[..self.command.words.len() - own];
         let kept = self
             .arguments
             .iter()
@@ -272,12 +272,12 @@ impl RunnerCall {
 
     /// Whether `argument` is one of its paths, or a variable that may hold some.
     pub fn is_path(&self, argument: &Argument) -> bool {
-        matches!(argument, Argument::Operand(word) if word.expands || self.selection.paths.contains(&self.call.scope.path(&word.text)))
+        matches!(argument, Argument::Operand(word) if word.expands || self.selection.paths.contains(&self.command.scope.path(&word.text)))
     }
 
     /// `file` as an argument of this call.
     pub fn path_word(&self, file: &Path) -> Word {
-        path_word(file, &self.call.scope.dir)
+        path_word(file, &self.command.scope.dir)
     }
 
     /// Whether it needs a browser or a running application.
@@ -288,7 +288,7 @@ impl RunnerCall {
 }
 
 impl Step {
-    pub fn new(source: impl Into<String>, scope: &Scope, kind: Kind) -> Self {
+    pub fn new(source: impl Into<String>, scope: &Scope, kind: StepKind) -> Self {
         Self {
             source: source.into(),
             scope: scope.clone(),
@@ -318,7 +318,7 @@ impl Step {
 
     pub fn children(&self) -> &[Step] {
         match &self.kind {
-            Kind::Wrapper(_, steps) => steps,
+            StepKind::Wrapper(_, steps) => steps,
             _ => &[],
         }
     }
@@ -331,7 +331,10 @@ impl Step {
     /// The steps of [`Step::walk`] that run whenever this one does.
     pub fn certain(&self) -> impl Iterator<Item = &Step> {
         self.walk_where(|step| {
-            !matches!(step.kind, Kind::Wrapper(Via::Branches | Via::ScriptFile, _))
+            !matches!(
+                step.kind,
+                StepKind::Wrapper(Via::Branches | Via::ScriptFile, _)
+            )
         })
     }
 
@@ -344,37 +347,37 @@ impl Step {
         })
     }
 
-    pub fn suites(&self) -> impl Iterator<Item = &RunnerCall> {
-        self.walk().filter_map(Self::suite)
+    pub fn runner_calls(&self) -> impl Iterator<Item = &RunnerCall> {
+        self.walk().filter_map(Self::runner_call)
     }
 
-    /// Those of [`Step::suites`] that stand in no branch or loop.
-    pub fn unconditional_suites(&self) -> impl Iterator<Item = &RunnerCall> {
-        self.walk_where(|step| !matches!(step.kind, Kind::Wrapper(Via::Branches, _)))
-            .filter_map(Self::suite)
+    /// Those of [`Step::runner_calls`] that stand in no branch or loop.
+    pub fn unconditional_calls(&self) -> impl Iterator<Item = &RunnerCall> {
+        self.walk_where(|step| !matches!(step.kind, StepKind::Wrapper(Via::Branches, _)))
+            .filter_map(Self::runner_call)
     }
 
-    fn suite(&self) -> Option<&RunnerCall> {
+    fn runner_call(&self) -> Option<&RunnerCall> {
         match &self.kind {
-            Kind::Tests(suite) => Some(suite),
+            StepKind::Tests(call) => Some(call),
             _ => None,
         }
     }
 
     pub fn runs_tests(&self) -> bool {
-        self.suites().next().is_some()
+        self.runner_calls().next().is_some()
     }
 
-    /// Whether a step below is a chore of this sort.
-    pub fn does(&self, is_of_sort: impl Fn(Chore) -> bool) -> bool {
+    /// Whether a step below is a command of this sort.
+    pub fn does(&self, is_of_sort: impl Fn(NonTestCommand) -> bool) -> bool {
         self.walk()
-            .any(|step| matches!(step.kind, Kind::Chore(chore) if is_of_sort(chore)))
+            .any(|step| matches!(step.kind, StepKind::NonTest(non_test) if is_of_sort(non_test)))
     }
 
-    /// The first step below that is this chore.
-    pub fn doing(&self, chore: Chore) -> Option<&Step> {
+    /// The first step below that is such a command.
+    pub fn doing(&self, non_test: NonTestCommand) -> Option<&Step> {
         self.walk()
-            .find(|step| matches!(step.kind, Kind::Chore(found) if found == chore))
+            .find(|step| matches!(step.kind, StepKind::NonTest(found) if found == non_test))
     }
 }
 

@@ -1,13 +1,13 @@
 //! The settings by which a runner stops at a failure, and how they are undone.
 
-use super::setting::Setting;
+use super::setting::RunnerSetting;
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::runners::RunnerCall;
 
-pub type Stop = Setting;
+pub type FailFast = RunnerSetting;
 
-impl Stop {
+impl FailFast {
     /// For a runner that is known only by its report: the spellings that are common.
     pub const COMMON: Self = Self {
         settings: "bail failFast",
@@ -16,21 +16,21 @@ impl Stop {
     };
 
     /// The call with `cure`, which overrides any configuration, in place of the options that stop it.
-    pub fn undone(&self, suite: &RunnerCall, cure: &str) -> Option<Vec<Word>> {
-        if suite.call.words.iter().any(|word| word == cure) || !self.is_set(suite) {
+    pub fn undone(&self, call: &RunnerCall, go_on: &str) -> Option<Vec<Word>> {
+        if call.command.words.iter().any(|word| word == go_on) || !self.is_set(call) {
             return None;
         }
-        let mut words = self.without_options(suite);
+        let mut words = self.without_options(call);
         let passed_on = words
             .iter()
             .position(|word| word == "--" || word == "-args");
-        words.insert(passed_on.unwrap_or(words.len()), Word::literal(cure));
+        words.insert(passed_on.unwrap_or(words.len()), Word::literal(go_on));
         Some(words)
     }
 
-    pub fn without_options(&self, suite: &RunnerCall) -> Vec<Word> {
+    pub fn without_options(&self, call: &RunnerCall) -> Vec<Word> {
         // In `--bail 2`, the number goes with the option.
-        let mut words = suite.call.words.clone();
+        let mut words = call.command.words.clone();
         words.dedup_by(|word, before| {
             lists(self.options, &before.text) && word.text.parse::<u32>().is_ok()
         });

@@ -16,7 +16,7 @@ use crate::plan::{
     self, Allowed, Comparison, GivenCommand, Mode, NotRun, NotRunReason, Plan, PlanError, Request,
     Selection, Settings, Source, Subject, Token,
 };
-use crate::project::{Member, Project, Scope};
+use crate::project::{DefaultRepos, Member, Project};
 use crate::report::terminal::notes;
 use crate::usecases::testmap::TestMap;
 use crate::workflows::verdict::{Stop, StopKind};
@@ -44,9 +44,9 @@ impl Call<'_> {
         let picked;
         let mut request = match (&words, &project.scope) {
             (Words::Tokens(tokens), _) => Request::Tokens(tokens),
-            (_, Scope::Single(repo)) => Request::Repo(repo),
-            (_, Scope::Workspace { members, .. }) => Request::Workspace(members),
-            (_, Scope::Clones(repos)) => Request::Repo(self.choose_repo(repos)?),
+            (_, DefaultRepos::Single(repo)) => Request::Repo(repo),
+            (_, DefaultRepos::Workspace { members, .. }) => Request::Workspace(members),
+            (_, DefaultRepos::Clones(repos)) => Request::Repo(self.choose_repo(repos)?),
         };
         let given = self.args.command.clone().map(|text| GivenCommand {
             text,

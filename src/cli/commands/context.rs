@@ -11,7 +11,7 @@ use crate::base::text;
 use crate::cli::args::{Args, Format};
 use crate::cli::call::NO_PROJECT;
 use crate::project::strategy::{self, Strategy, StrategyFile};
-use crate::project::{Member, Project, Repo, Scope};
+use crate::project::{DefaultRepos, Member, Project, Repo};
 use crate::report::clean;
 use crate::report::terminal::console::Console;
 use crate::usecases::inventory::{Inventory, Item};
@@ -47,7 +47,9 @@ impl Context<'_> {
             return (project.repo_named(prefix)?)
                 .ok_or_else(|| Stop::new(StopKind::Usage, &problem));
         }
-        if let (Some(repo), _) | (_, Scope::Single(repo)) = (&project.current, &project.scope) {
+        if let (Some(repo), _) | (_, DefaultRepos::Single(repo)) =
+            (&project.current, &project.scope)
+        {
             return Ok(repo.clone());
         }
         let problem = format!(
@@ -61,7 +63,9 @@ impl Context<'_> {
     pub fn repos(&self) -> Result<Vec<Repo>, Stop> {
         let project = self.project()?;
         Ok(match (&project.current, &project.scope) {
-            (Some(repo), Scope::Workspace { root, .. }) if repo.root != *root => vec![repo.clone()],
+            (Some(repo), DefaultRepos::Workspace { root, .. }) if repo.root != *root => {
+                vec![repo.clone()]
+            }
             (current, scope) => {
                 let others = repos_in(scope).filter(|repo| Some(*repo) != current.as_ref());
                 current.iter().chain(others).cloned().collect()
@@ -108,11 +112,13 @@ impl Context<'_> {
     }
 }
 
-fn repos_in(scope: &Scope) -> impl Iterator<Item = &Repo> {
+fn repos_in(scope: &DefaultRepos) -> impl Iterator<Item = &Repo> {
     let repos: Vec<_> = match scope {
-        Scope::Single(repo) => vec![repo],
-        Scope::Workspace { members, .. } => members.iter().filter_map(Member::repo).collect(),
-        Scope::Clones(repos) => repos.iter().collect(),
+        DefaultRepos::Single(repo) => vec![repo],
+        DefaultRepos::Workspace { members, .. } => {
+            members.iter().filter_map(Member::repo).collect()
+        }
+        DefaultRepos::Clones(repos) => repos.iter().collect(),
     };
     repos.into_iter()
 }

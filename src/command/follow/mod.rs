@@ -10,14 +10,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::manifests::Manifests;
-use self::shell_state::Shell;
+use self::shell_state::ShellState;
 use self::status::Script;
 use super::{custom, launcher, wrappers};
 use crate::base::budget::{self, Budget};
 use crate::base::error::InputError;
 use crate::base::shell::{self, Item, Joint, Node, Simple, Word};
 use crate::runners;
-use crate::runners::{Call, Chore, Hiding, Kind, OnFailure, Scope, Step, Via, chore};
+use crate::runners::{
+    Hiding, NonTestCommand, OnFailure, ProgramCall, Scope, Step, StepKind, Via, non_test,
+};
 
 /// Bounds for scripts and targets that call each other. What lies beyond is an error.
 const MAX_DEPTH: usize = 64;
@@ -82,7 +84,7 @@ impl Follower {
         Ok(Step::new(
             command,
             &scope,
-            Kind::Wrapper(Via::Sequence, steps),
+            StepKind::Wrapper(Via::Sequence, steps),
         ))
     }
 
@@ -101,11 +103,11 @@ impl Follower {
         &mut self,
         file: &Path,
         name: &str,
-        follow: impl FnOnce(&mut Self) -> Followed<Kind>,
-    ) -> Followed<Kind> {
+        follow: impl FnOnce(&mut Self) -> Followed<StepKind>,
+    ) -> Followed<StepKind> {
         let key = (file.to_owned(), name.to_owned());
         if self.open.contains(&key) {
-            return Ok(Kind::Cycle);
+            return Ok(StepKind::Cycle);
         }
         self.calls += 1;
         if self.open.len() >= MAX_DEPTH || self.calls > MAX_CALLS {
@@ -130,16 +132,16 @@ impl Follower {
     ) -> Followed<Vec<Step>> {
         self.spend(budget::cost([text, options]) + scope.cost())?;
         let Some(items) = shell::parse(text) else {
-            let call = Call {
+            let call = ProgramCall {
                 words: vec![Word {
                     expands: true,
                     ..Word::literal(text)
                 }],
                 scope: scope.clone(),
             };
-            return Ok(vec![Step::new(text, scope, Kind::Unknown(call))]);
+            return Ok(vec![Step::new(text, scope, StepKind::Unknown(call))]);
         };
-        let mut shell = Shell::new(scope, options, arguments);
+        let mut shell = ShellState::new(scope, options, arguments);
         let mut script = Script::new(&items, shell.options);
         self.list(&items, &mut shell, &mut script)
     }
@@ -148,7 +150,7 @@ impl Follower {
     fn list<'a>(
         &mut self,
         items: &'a [Item],
-        shell: &mut Shell,
+        shell: &mut ShellState,
         script: &mut Script<'a>,
     ) -> Followed<Vec<Step>> {
         self.nesting += 1;
@@ -166,11 +168,11 @@ impl Follower {
                     let kind = self.simple(simple, shell)?;
                     self.with_substitutions(item, &scope, kind)?
                 }
-                Node::Subshell(items) => Some(Kind::Wrapper(
+                Node::Subshell(items) => Some(StepKind::Wrapper(
                     Via::Sequence,
                     self.list(items, &mut shell.clone(), script)?,
                 )),
-                Node::Group(items) => Some(Kind::Wrapper(
+                Node::Group(items) => Some(StepKind::Wrapper(
                     Via::Sequence,
                     self.list(items, shell, script)?,
                 )),
@@ -180,7 +182,7 @@ impl Follower {
                     for step in steps.iter_mut().filter(|step| loses_failure(step)) {
                         (step.hidden_by).get_or_insert_with(|| Hiding::Compound(head.to_owned()));
                     }
-                    Some(Kind::Wrapper(Via::Branches, steps))
+                    Some(StepKind::Wrapper(Via::Branches, steps))
                 }
             };
             if let Some(kind) = kind {
@@ -198,7 +200,7 @@ impl Follower {
                     step = Step::new(
                         &item.source,
                         &scope,
-                        Kind::Wrapper(Via::Branches, vec![step]),
+                        StepKind::Wrapper(Via::Branches, vec![step]),
                     );
                 }
                 steps.push(Step {
@@ -218,8 +220,8 @@ impl Follower {
         &mut self,
         item: &Item,
         scope: &Scope,
-        kind: Option<Kind>,
-    ) -> Followed<Option<Kind>> {
+        kind: Option<StepKind>,
+    ) -> Followed<Option<StepKind>> {
         let mut steps = Vec::new();
         if self.is_thorough {
             for inner in shell::substitutions(&item.source) {
@@ -230,11 +232,11 @@ impl Follower {
             return Ok(kind);
         }
         steps.extend(kind.map(|kind| Step::new(&item.source, scope, kind)));
-        Ok(Some(Kind::Wrapper(Via::Substitution, steps)))
+        Ok(Some(StepKind::Wrapper(Via::Substitution, steps)))
     }
 
     /// `None` for a command that only changes the shell's state.
-    fn simple(&mut self, simple: &Simple, shell: &mut Shell) -> Followed<Option<Kind>> {
+    fn simple(&mut self, simple: &Simple, shell: &mut ShellState) -> Followed<Option<StepKind>> {
         let mut words = Vec::new();
         for word in &simple.words {
             let expanded = shell.expand(word);
@@ -267,13 +269,13 @@ impl Follower {
                     .assignments
                     .iter()
                     .for_each(|assignment| scope.export(assignment.clone()));
-                return self.call(Call { words, scope }).map(Some);
+                return self.call(ProgramCall { words, scope }).map(Some);
             }
         }
         Ok(None)
     }
 
-    pub(super) fn call(&mut self, call: Call) -> Followed<Kind> {
+    pub(super) fn call(&mut self, call: ProgramCall) -> Followed<StepKind> {
         let mut call = launcher::strip(call);
         if self.is_thorough
             && let [program, script, ..] = &mut call.words[..]
@@ -286,8 +288,8 @@ impl Follower {
         if let Some(kind) = runners::recognize(&call) {
             return Ok(kind);
         }
-        if let Some(chore) = chore::of(&call) {
-            return Ok(Kind::Chore(chore));
+        if let Some(non_test) = non_test::of(&call) {
+            return Ok(StepKind::NonTest(non_test));
         }
         for wrapper in wrappers::ALL {
             if let Some(kind) = wrapper(self, &call)? {
@@ -295,7 +297,7 @@ impl Follower {
             }
         }
         Ok(if call.has("--version --help") {
-            Kind::Chore(Chore::Idle)
+            StepKind::NonTest(NonTestCommand::Idle)
         } else {
             custom::judge(call)
         })

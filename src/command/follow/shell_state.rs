@@ -1,6 +1,6 @@
 //! What a shell remembers from one command to the next.
 
-use super::status::Options;
+use super::status::ShellOptions;
 use crate::base::budget;
 use crate::base::shell::{Item, Joint, Word};
 use crate::runners::step::Variable;
@@ -10,20 +10,20 @@ use crate::runners::{Hiding, Scope};
 const LOOKAHEAD: usize = 64;
 
 #[derive(Clone)]
-pub struct Shell {
+pub struct ShellState {
     pub scope: Scope,
     /// What `"$@"` stands for.
     arguments: Vec<Word>,
-    pub options: Options,
+    pub options: ShellOptions,
 }
 
-impl Shell {
+impl ShellState {
     /// One that starts in `scope`, with `options` as `set` takes them.
     pub fn new(scope: &Scope, options: &str, arguments: &[Word]) -> Self {
         let mut shell = Self {
             scope: scope.clone(),
             arguments: arguments.to_vec(),
-            options: Options::default(),
+            options: ShellOptions::default(),
         };
         shell.scope.variables.retain(|variable| variable.exported);
         shell.options.set(options.split_whitespace());

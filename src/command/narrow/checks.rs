@@ -8,7 +8,7 @@ use crate::base::shell::{self, Joint};
 use crate::base::words::mentions;
 use crate::command::Follower;
 use crate::model::check_kind::CheckKind;
-use crate::runners::{Chore, Kind, Step, Via};
+use crate::runners::{NonTestCommand, Step, StepKind, Via};
 
 /// The words of a step that needs what all the tests leave behind.
 const AFTERMATH: &str = "coverage cov cover lcov report reports";
@@ -86,10 +86,15 @@ fn collect<'a>(above: &mut Vec<&'a Step>, chains: &mut Vec<Chain<'a>>) {
         let is_detached = |step: &Step| step.then == Joint::Background || step.hidden_by.is_some();
         let kind = (steps.iter().filter_map(check_kind).min())
             .filter(|_| !steps.last().is_some_and(is_detached));
-        let does = |is_of_sort: fn(Chore) -> bool| steps.iter().any(|step| step.does(is_of_sort));
-        let does_more = does(|chore| matches!(chore, Chore::Publish | Chore::Provision))
-            || !is_before_tests && steps.iter().any(needs_all_tests);
-        let prepares = does(|chore| chore == Chore::Generate)
+        let does =
+            |is_of_sort: fn(NonTestCommand) -> bool| steps.iter().any(|step| step.does(is_of_sort));
+        let does_more = does(|non_test| {
+            matches!(
+                non_test,
+                NonTestCommand::Publish | NonTestCommand::Provision
+            )
+        }) || !is_before_tests && steps.iter().any(needs_all_tests);
+        let prepares = does(|non_test| non_test == NonTestCommand::Generate)
             || is_before_tests && steps.iter().flat_map(Step::walk).any(may_prepare);
         if runs_tests || does_more {
             for step in steps.iter().filter(|step| !step.children().is_empty()) {
@@ -106,7 +111,7 @@ fn collect<'a>(above: &mut Vec<&'a Step>, chains: &mut Vec<Chain<'a>>) {
 
 /// What `step` checks. Of a program that we do not know, only the names can tell.
 fn check_kind(step: &Step) -> Option<CheckKind> {
-    let is_unknown = |step: &Step| matches!(step.kind, Kind::Unknown(_));
+    let is_unknown = |step: &Step| matches!(step.kind, StepKind::Unknown(_));
     let by_name = || {
         let checks = mentions(&step.source, "check checks verify validate");
         let named = CheckKind::of_name(&step.source).filter(|kind| !kind.is_test());
@@ -115,16 +120,18 @@ fn check_kind(step: &Step) -> Option<CheckKind> {
     match step.kind {
         // What a pipe leads to may judge its output.
         _ if step.hidden_by.is_some() && step.then != Joint::Pipe => None,
-        Kind::Chore(Chore::Compare | Chore::Rewrite) => Some(CheckKind::Lint),
-        Kind::Chore(chore) => chore.check_kind(),
+        StepKind::NonTest(NonTestCommand::Compare | NonTestCommand::Rewrite) => {
+            Some(CheckKind::Lint)
+        }
+        StepKind::NonTest(non_test) => non_test.check_kind(),
         _ => (step.children().iter().filter_map(check_kind).min()).or_else(by_name),
     }
 }
 
 fn may_prepare(step: &Step) -> bool {
     match step.kind {
-        Kind::Chore(chore) => chore.prepares(),
-        Kind::Unknown(_) => true,
+        StepKind::NonTest(non_test) => non_test.prepares(),
+        StepKind::Unknown(_) => true,
         _ => false,
     }
 }
@@ -133,7 +140,7 @@ fn needs_all_tests(step: &Step) -> bool {
     step.walk().any(|step| {
         matches!(
             step.kind,
-            Kind::Unknown(_) | Kind::Chore(Chore::Housekeeping)
+            StepKind::Unknown(_) | StepKind::NonTest(NonTestCommand::Housekeeping)
         ) && mentions(&step.source, AFTERMATH)
     })
 }
@@ -155,7 +162,7 @@ fn steps_of(run: &NarrowRun) -> Vec<Place> {
 fn is_among(step: &Step, done: &[Place]) -> bool {
     let (dir, source) = place(step);
     let is_same = |(other, text): &Place| *other == dir && *text == source;
-    let is_in_order = matches!(step.kind, Kind::Wrapper(Via::Sequence, _));
+    let is_in_order = matches!(step.kind, StepKind::Wrapper(Via::Sequence, _));
     done.iter().any(is_same)
         || is_in_order && step.children().iter().all(|step| is_among(step, done))
 }

@@ -9,8 +9,8 @@ use super::{NarrowRun, Narrower, in_portions, rebuild};
 use crate::base::files;
 use crate::base::shell::{self, Joint, Word};
 use crate::model::target::{Placement, Target};
-use crate::runners::listing::{ANSWER, Indivisible, Inventory, Listing, SCRIPT, Unit};
-use crate::runners::{Chore, Kind, Step, Via, coverage};
+use crate::runners::listing::{ANSWER, Indivisible, ListedTests, ListingCall, SCRIPT, ShardUnit};
+use crate::runners::{NonTestCommand, Step, StepKind, Via, coverage};
 
 const STDOUT: &str = "stdout";
 const ANSWER_LIMIT: u64 = 256 * files::MIB;
@@ -35,7 +35,7 @@ pub struct Part {
 impl Narrower {
     /// It reads files and executes nothing.
     pub fn divider(&self) -> Result<Divider<'_>, Indivisible> {
-        if self.suites().count() > 1 {
+        if self.runner_calls().count() > 1 {
             return Err(Indivisible::SeveralSuites);
         }
         let route = self.routes().pop().ok_or(Indivisible::Unfollowed)?;
@@ -48,7 +48,7 @@ impl Narrower {
         divider.listing(Path::new(""))?;
         if let Some(word) = divider
             .route
-            .suite
+            .call
             .arguments
             .operands()
             .find(|it| it.expands)
@@ -65,11 +65,11 @@ impl Narrower {
     }
 
     pub fn has_threshold(&self) -> bool {
-        self.suites().any(coverage::has_threshold)
+        self.runner_calls().any(coverage::has_threshold)
     }
 
-    fn suites(&self) -> impl Iterator<Item = &crate::runners::RunnerCall> {
-        self.tree.iter().flat_map(Step::suites)
+    fn runner_calls(&self) -> impl Iterator<Item = &crate::runners::RunnerCall> {
+        self.tree.iter().flat_map(Step::runner_calls)
     }
 }
 
@@ -81,7 +81,7 @@ impl Divider<'_> {
         let apart = |step: &Step| Indivisible::OtherStep(shell::one_line(&step.source));
         let is_in_order = matches!(
             parent.kind,
-            Kind::Wrapper(Via::Sequence | Via::Script | Via::Recipe { .. }, _)
+            StepKind::Wrapper(Via::Sequence | Via::Script | Via::Recipe { .. }, _)
         );
         let mut is_later = false;
         for step in parent.children() {
@@ -90,7 +90,7 @@ impl Divider<'_> {
             if std::ptr::eq(step, own) {
                 is_later = true;
                 is_plain.then_some(()).ok_or_else(|| apart(parent))?;
-            } else if !is_in_order || step.doing(Chore::Publish).is_some() {
+            } else if !is_in_order || step.doing(NonTestCommand::Publish).is_some() {
                 return Err(apart(step));
             } else if is_later && !rebuild::only_prints(step) {
                 let alone = rebuild::alone(above, step, self.dir);
@@ -102,8 +102,8 @@ impl Divider<'_> {
         Ok(())
     }
 
-    fn listing(&self, folder: &Path) -> Result<Listing, Indivisible> {
-        self.route.runner.listing(self.route.suite, folder)
+    fn listing(&self, folder: &Path) -> Result<ListingCall, Indivisible> {
+        self.route.runner.listing(self.route.call, folder)
     }
 
     fn command(&self, words: &[Word]) -> Option<NarrowRun> {
@@ -126,11 +126,11 @@ impl Divider<'_> {
     }
 
     /// What the [`Divider::question`] left in `folder`: two units or more, each once, in an order that no machine changes.
-    pub fn answer(&self, folder: &Path) -> Result<Inventory, Indivisible> {
+    pub fn answer(&self, folder: &Path) -> Result<ListedTests, Indivisible> {
         let read = self.listing(folder)?.read;
         let bytes = |name| files::read_bytes(&folder.join(name), ANSWER_LIMIT).ok()?;
         let mut inventory = (bytes(ANSWER).or_else(|| bytes(STDOUT)))
-            .and_then(|answer| read(self.route.suite, &files::decode(answer)))
+            .and_then(|answer| read(self.route.call, &files::decode(answer)))
             .filter(|inventory| inventory.units.iter().all(|unit| unit.path.exists()))
             .ok_or(Indivisible::Doubtful)?;
         let units = &mut inventory.units;
@@ -141,13 +141,17 @@ impl Divider<'_> {
         if units.len() < 2 {
             return Err(Indivisible::TooSmall);
         }
-        let all: Vec<&Unit> = inventory.units.iter().collect();
+        let all: Vec<&ShardUnit> = inventory.units.iter().collect();
         self.parts(&all, &inventory.shared)?;
         Ok(inventory)
     }
 
     /// The calls that run exactly `units`, and load the `shared` files.
-    pub fn parts(&self, units: &[&Unit], shared: &[PathBuf]) -> Result<Vec<Part>, Indivisible> {
+    pub fn parts(
+        &self,
+        units: &[&ShardUnit],
+        shared: &[PathBuf],
+    ) -> Result<Vec<Part>, Indivisible> {
         let sure = || units.iter().filter(|unit| unit.has_tests);
         let Some(select) = self.listing(Path::new(""))?.select else {
             let sure: HashSet<&PathBuf> = sure().map(|unit| &unit.path).collect();
@@ -165,12 +169,12 @@ impl Divider<'_> {
                 expected: sure().map(|unit| unit.path.clone()).collect(),
             })
         };
-        select(self.route.suite, units).iter().map(part).collect()
+        select(self.route.call, units).iter().map(part).collect()
     }
 
     /// The one call that loads every file and runs all but `files`, where the runner's files share a process.
     pub fn leaving_out(&self, files: &[&Path]) -> Option<Result<NarrowRun, Indivisible>> {
-        let words = self.route.runner.leaving_out(self.route.suite, files)?;
+        let words = self.route.runner.leaving_out(self.route.call, files)?;
         Some(words.and_then(|words| {
             let run = self.command(&words);
             (run.filter(|run| run.command.len() <= super::LONGEST_COMMAND))
@@ -180,7 +184,7 @@ impl Divider<'_> {
 
     fn narrowed_to(
         &self,
-        units: &[&Unit],
+        units: &[&ShardUnit],
         shared: &[PathBuf],
     ) -> Result<Vec<NarrowRun>, Indivisible> {
         let whole = |file: &PathBuf| Target {
@@ -193,9 +197,9 @@ impl Divider<'_> {
         let runs = in_portions(&Vec::from_iter(&own), &|portion| {
             let mut targets: Vec<&Target> = portion.iter().copied().chain(&shared).collect();
             targets.sort_by(|a, b| a.file.as_os_str().cmp(b.file.as_os_str()));
-            let calls = self.route.runner.narrow(self.route.suite, &targets);
+            let calls = self.route.runner.narrow(self.route.call, &targets);
             let exact = calls.into_iter().filter(|call| call.widened_to.is_none());
-            let run = |call: super::Narrowed| {
+            let run = |call: super::NarrowedCall| {
                 Some(NarrowRun {
                     targets: call.targets,
                     ..self.command(&call.words)?
@@ -218,7 +222,10 @@ fn only_checks_sources(step: &Step) -> bool {
     step.walk().all(|step| {
         matches!(
             step.kind,
-            Kind::Wrapper(..) | Kind::Chore(Chore::Format | Chore::Lint | Chore::TypeCheck)
+            StepKind::Wrapper(..)
+                | StepKind::NonTest(
+                    NonTestCommand::Format | NonTestCommand::Lint | NonTestCommand::TypeCheck
+                )
         ) || rebuild::only_prints(step)
     })
 }

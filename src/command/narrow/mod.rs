@@ -18,7 +18,7 @@ use crate::base::files;
 use crate::base::shell::{self, Word};
 use crate::model::target::{Placement, Target};
 use crate::runners::step::path_word;
-use crate::runners::{Narrowed, Step, profiles};
+use crate::runners::{NarrowedCall, Step, profiles};
 
 /// A shell's command line is one argument, and Linux allows 128 KiB for one.
 const LONGEST_COMMAND: usize = 96 * 1024;
@@ -65,7 +65,7 @@ impl Narrower {
     /// Whether one of its runners, as the command starts it, is pointed at `target`.
     pub fn would_run(&self, target: &Target) -> bool {
         let runs =
-            |route: &Route| route.runner.takes(route.suite, target) && route.selects(&target.file);
+            |route: &Route| route.runner.takes(route.call, target) && route.selects(&target.file);
         self.routes().iter().any(runs)
     }
 
@@ -77,18 +77,22 @@ impl Narrower {
     /// The call of a suite that runs none of `targets`, and that every narrowed command therefore loses.
     pub fn suite_without(&self, targets: &[&Target]) -> Option<String> {
         let routes = self.routes();
-        let is_served = |suite: &&crate::runners::RunnerCall| {
+        let is_served = |call: &&crate::runners::RunnerCall| {
             let at = routes
                 .iter()
-                .position(|route| std::ptr::eq(route.suite, *suite));
+                .position(|route| std::ptr::eq(route.call, *call));
             at.is_some_and(|at| {
                 targets
                     .iter()
                     .any(|target| owners(&routes, target).contains(&at))
             })
         };
-        let lost = self.tree.as_ref()?.suites().find(|suite| !is_served(suite));
-        lost.map(|suite| suite.call.text())
+        let lost = self
+            .tree
+            .as_ref()?
+            .runner_calls()
+            .find(|call| !is_served(call));
+        lost.map(|call| call.command.text())
     }
 
     /// `scoped_command` is the user's template, with `{files}`, for files that no known runner takes.
@@ -131,7 +135,7 @@ impl Narrower {
     }
 
     fn runs_of(&self, route: &Route, targets: &[&Target]) -> Vec<NarrowRun> {
-        let run = |Narrowed {
+        let run = |NarrowedCall {
                        words,
                        targets,
                        widened_to,
@@ -145,7 +149,7 @@ impl Narrower {
         };
         route
             .runner
-            .narrow(route.suite, targets)
+            .narrow(route.call, targets)
             .into_iter()
             .filter_map(run)
             .collect()
@@ -195,7 +199,7 @@ fn in_portions(
 /// The indices of the routes whose runner should run `target`.
 fn owners(routes: &[Route], target: &Target) -> Vec<usize> {
     let mut owners: Vec<usize> = (0..routes.len())
-        .filter(|&index| routes[index].runner.takes(routes[index].suite, target))
+        .filter(|&index| routes[index].runner.takes(routes[index].call, target))
         .collect();
     let mut keep_best = |merit: &dyn Fn(&Route) -> usize| {
         if owners.len() > 1 {
@@ -205,7 +209,7 @@ fn owners(routes: &[Route], target: &Target) -> Vec<usize> {
     };
     keep_best(&|route| usize::from(route.selects(&target.file)));
     keep_best(&|route| {
-        Some(&route.suite.call.scope.dir)
+        Some(&route.call.command.scope.dir)
             .filter(|dir| target.file.starts_with(dir))
             .map_or(0, |dir| dir.iter().count())
     });
@@ -220,7 +224,7 @@ fn owners(routes: &[Route], target: &Target) -> Vec<usize> {
             own.name() == profile.name()
         }))
     });
-    keep_best(&|route| usize::from(!route.suite.selection.paths.is_empty()));
+    keep_best(&|route| usize::from(!route.call.selection.paths.is_empty()));
     // A file that the command itself would not run goes only to a runner that is beyond doubt.
     let is_stray = owners
         .iter()

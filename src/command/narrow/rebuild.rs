@@ -11,7 +11,7 @@ use crate::command::Follower;
 use crate::command::wrappers::Tool;
 use crate::project::manifest::UNKNOWN;
 use crate::runners::step::Variable;
-use crate::runners::{Chore, Hiding, Kind, Scope, Step, Via};
+use crate::runners::{Hiding, NonTestCommand, Scope, Step, StepKind, Via};
 
 /// The command that starts the runner of `route` as `words`. `None` if a part of it cannot be known.
 pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<NarrowRun> {
@@ -29,20 +29,20 @@ pub fn command_within(
         (
             route.steps.len() - 1,
             shell::join(words),
-            &route.suite.call.scope,
+            &route.call.command.scope,
         )
     });
     // A package of a monorepo is tested in its own folder, unless a task runner starts its script.
     let package = route
         .steps
         .windows(2)
-        .rfind(|pair| matches!(pair[0].kind, Kind::Wrapper(Via::FanOut, _)));
+        .rfind(|pair| matches!(pair[0].kind, StepKind::Wrapper(Via::FanOut, _)));
     let is_by_tool =
         Tool::named_in(&route.steps[depth].source).is_some() && depth + 1 < route.steps.len();
     let dir = package
         .filter(|_| !is_by_tool)
         .map_or(dir, |pair| &pair[1].scope.dir);
-    let mut shell = Shell::new(dir);
+    let mut shell = ScriptWriter::new(dir);
     for pair in route.steps[..=depth].windows(2) {
         let earlier = pair[0]
             .children()
@@ -50,15 +50,17 @@ pub fn command_within(
             .take_while(|step| !std::ptr::eq(*step, pair[1]))
             .count();
         let mut steps = &pair[0].children()[..earlier];
-        if matches!(pair[0].kind, Kind::Wrapper(Via::FanOut, _)) {
+        if matches!(pair[0].kind, StepKind::Wrapper(Via::FanOut, _)) {
             steps = &steps[steps
                 .iter()
                 .take_while(|step| step.scope.dir != pair[1].scope.dir)
                 .count()..];
         }
-        if matches!(pair[0].kind, Kind::Wrapper(Via::Parallel, _)) {
+        if matches!(pair[0].kind, StepKind::Wrapper(Via::Parallel, _)) {
             // Of what merely runs beside the tests, only a build can be for their sake.
-            let builds = steps.iter().filter(|step| step.does(Chore::prepares));
+            let builds = steps
+                .iter()
+                .filter(|step| step.does(NonTestCommand::prepares));
             builds.for_each(|step| shell.prepare(std::slice::from_ref(step), scope));
         } else {
             shell.prepare(steps, scope);
@@ -76,7 +78,7 @@ pub fn alone(above: &[&Step], step: &Step, dir: &Path) -> Option<NarrowRun> {
 /// As [`alone`], for `steps` that `|` or `||` tie together.
 pub fn chain(above: &[&Step], steps: &[Step], dir: &Path) -> Option<NarrowRun> {
     let step = steps.first()?;
-    let mut shell = Shell::new(dir);
+    let mut shell = ScriptWriter::new(dir);
     // Only what they did to the shell itself is gone.
     let path = above.iter().skip(1).copied().chain([step]);
     for (parent, own) in above.iter().zip(path) {
@@ -84,7 +86,9 @@ pub fn chain(above: &[&Step], steps: &[Step], dir: &Path) -> Option<NarrowRun> {
             .children()
             .iter()
             .take_while(|other| !std::ptr::eq(*other, own));
-        for state in earlier.filter(|other| matches!(other.kind, Kind::Chore(Chore::ShellState))) {
+        for state in earlier
+            .filter(|other| matches!(other.kind, StepKind::NonTest(NonTestCommand::ShellState)))
+        {
             shell.run_in(&state.source, &state.scope, false, &step.scope);
         }
     }
@@ -98,7 +102,7 @@ fn appended<'a>(
     outermost: usize,
     words: &[Word],
 ) -> Option<(usize, String, &'a Scope)> {
-    let added = words.strip_prefix(&route.suite.call.words[..])?;
+    let added = words.strip_prefix(&route.call.command.words[..])?;
     // cross-env reads quotes, backslashes and variables in its arguments once more.
     let survives_cross_env = added
         .iter()
@@ -111,10 +115,10 @@ fn appended<'a>(
     let passes_arguments = |step: &&Step| {
         !matches!(
             step.kind,
-            Kind::Wrapper(Via::Recipe { .. } | Via::FanOut, _)
+            StepKind::Wrapper(Via::Recipe { .. } | Via::FanOut, _)
         ) && (survives_cross_env || !step.source.contains("cross-env"))
             && (survives_nx || Tool::named_in(&step.source).is_none_or(|tool| tool == Tool::Turbo))
-            && (survives_npm || !matches!(step.kind, Kind::Wrapper(Via::Script, _)))
+            && (survives_npm || !matches!(step.kind, StepKind::Wrapper(Via::Script, _)))
     };
     let first = route
         .steps
@@ -127,7 +131,8 @@ fn appended<'a>(
         .enumerate()
         .skip(first.max(outermost))
         .find_map(|(depth, step)| {
-            let does_more = step.suites().count() > 1 || step.doing(Chore::Publish).is_some();
+            let does_more =
+                step.runner_calls().count() > 1 || step.doing(NonTestCommand::Publish).is_some();
             let hides_status = step
                 .walk()
                 .skip(1)
@@ -155,20 +160,20 @@ fn forwards(step: &Step, separator: &str, route: &Route) -> bool {
         return false;
     };
     let arrived = tree
-        .suites()
+        .runner_calls()
         .next()
-        .and_then(|suite| suite.call.words.split_last());
-    arrived.is_some_and(|(last, before)| last == PROBE && before == route.suite.call.words)
+        .and_then(|call| call.command.words.split_last());
+    arrived.is_some_and(|(last, before)| last == PROBE && before == route.call.command.words)
 }
 
 /// The commands written so far, and the state in which they leave the shell.
-struct Shell {
+struct ScriptWriter {
     scope: Scope,
     commands: Vec<String>,
     secrets: BTreeMap<String, String>,
 }
 
-impl Shell {
+impl ScriptWriter {
     fn new(dir: &Path) -> Self {
         Self {
             scope: Scope::new(dir),
@@ -202,7 +207,7 @@ impl Shell {
                 // What another suite builds first may be shared, as a make prerequisite is.
                 if matches!(
                     tests.kind,
-                    Kind::Wrapper(
+                    StepKind::Wrapper(
                         Via::Sequence | Via::Parallel | Via::Script | Via::Recipe { .. },
                         _
                     )
@@ -217,7 +222,9 @@ impl Shell {
                     );
                 }
             } else if !unit.iter().all(only_prints)
-                && unit.iter().all(|step| step.doing(Chore::Publish).is_none())
+                && unit
+                    .iter()
+                    .all(|step| step.doing(NonTestCommand::Publish).is_none())
             {
                 let text = Step::text_of(unit);
                 let is_compound = shell::parse(&text).is_none_or(|items| items.len() > 1);
@@ -379,6 +386,9 @@ pub fn only_prints(step: &Step) -> bool {
                 .contains(&step.source.split(' ').next().unwrap_or_default())
     };
     step.walk().all(|step| {
-        matches!(step.kind, Kind::Wrapper(Via::Sequence | Via::Branches, _)) || prints(step)
+        matches!(
+            step.kind,
+            StepKind::Wrapper(Via::Sequence | Via::Branches, _)
+        ) || prints(step)
     })
 }

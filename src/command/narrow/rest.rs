@@ -6,7 +6,7 @@ use std::path::Path;
 use super::route::{Route, is_in_script};
 use super::{NarrowRun, Narrower, rebuild};
 use crate::base::shell::Joint;
-use crate::runners::{Chore, Invocation, Kind, Results, Step, Via};
+use crate::runners::{Invocation, NonTestCommand, Results, Step, StepKind, Via};
 
 pub struct Stage {
     pub run: NarrowRun,
@@ -70,14 +70,14 @@ impl Narrower {
         route: &Route,
     ) -> Result<Option<NarrowRun>, String> {
         let (run, hindrance) = if failed.cut_short {
-            let call = route.suite.call.text();
+            let call = route.call.command.text();
             (
                 self.going_on(route),
                 format!("`{call}` stops at the first failure"),
             )
         } else if let Some(check) = &failed.final_check {
             let tests = Vec::from_iter(failed.tests.iter().filter(|test| test.has_failed()));
-            let words = route.runner.passing_over(route.suite, &tests);
+            let words = route.runner.passing_over(route.call, &tests);
             let run = words.and_then(|words| rebuild::command(route, &words, &self.dir));
             (run, format!("a failed test hides {check}"))
         } else {
@@ -94,14 +94,14 @@ impl Narrower {
             return None;
         };
         self.going_on(route)
-            .filter(|_| self.tree.iter().flat_map(Step::suites).count() == 1)
+            .filter(|_| self.tree.iter().flat_map(Step::runner_calls).count() == 1)
     }
 
     fn going_on(&self, route: &Route) -> Option<NarrowRun> {
         let words = route
             .runner
-            .going_on(route.suite)
-            .filter(|words| *words != route.suite.call.words)?;
+            .going_on(route.call)
+            .filter(|words| *words != route.call.command.words)?;
         rebuild::command(route, &words, &self.dir)
     }
 }
@@ -147,8 +147,10 @@ fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
                 word == "--keep-going" || word.starts_with("-k") || word.starts_with("-j")
             })
     };
-    let is_unordered = matches!(parent.kind, Kind::Wrapper(Via::Parallel | Via::FanOut, _))
-        || above.iter().any(goes_on);
+    let is_unordered = matches!(
+        parent.kind,
+        StepKind::Wrapper(Via::Parallel | Via::FanOut, _)
+    ) || above.iter().any(goes_on);
     let mut is_later = false;
     let mut before = Joint::And;
     let doubted = parent.children().iter().filter(|step| {
@@ -164,7 +166,7 @@ fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
         // An earlier step passed, unless the shell went on to use its status later.
         let went_on = step.then != Joint::And
             && step.hidden_by.is_none()
-            && (step.runs_tests() || step.does(Chore::is_check));
+            && (step.runs_tests() || step.does(NonTestCommand::is_check));
         !is_attached && can_fail(step) && (is_later || is_unordered || went_on)
     });
     doubted.collect()
@@ -174,8 +176,11 @@ fn can_fail(step: &Step) -> bool {
     let is_work = |step: &Step| {
         !matches!(
             step.kind,
-            Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Listing | Chore::ShellState)
+            StepKind::Wrapper(..)
+                | StepKind::NonTest(
+                    NonTestCommand::Idle | NonTestCommand::Listing | NonTestCommand::ShellState
+                )
         ) || step.source == "false"
     };
-    step.doing(Chore::Publish).is_none() && step.walk().any(is_work)
+    step.doing(NonTestCommand::Publish).is_none() && step.walk().any(is_work)
 }

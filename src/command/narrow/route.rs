@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use crate::project::manifest::UNKNOWN;
-use crate::runners::{Intent, Kind, PathPattern, Runner, RunnerCall, Step, Via};
+use crate::runners::{Intent, PathPattern, Runner, RunnerCall, Step, StepKind, Via};
 
 pub struct Route<'a> {
     /// From the whole command to the runner's own step.
     pub steps: Vec<&'a Step>,
-    pub suite: &'a RunnerCall,
+    pub call: &'a RunnerCall,
     pub runner: &'static dyn Runner,
     own_paths: Vec<PathPattern<'a>>,
     /// The command also runs tests of that language through something that cannot be followed.
@@ -19,16 +19,16 @@ pub struct Route<'a> {
 pub fn all(tree: &Step) -> Vec<Route<'_>> {
     let mut routes = into_scripts(tree);
     routes.retain(|route| !is_in_script(&route.steps));
-    let followed: Vec<&RunnerCall> = routes.iter().map(|route| route.suite).collect();
+    let followed: Vec<&RunnerCall> = routes.iter().map(|route| route.call).collect();
     let opaque: Vec<&RunnerCall> = tree
-        .suites()
-        .filter(|suite| !followed.iter().any(|known| std::ptr::eq(*known, *suite)))
+        .runner_calls()
+        .filter(|call| !followed.iter().any(|known| std::ptr::eq(*known, *call)))
         .collect();
     for route in &mut routes {
         route.has_opaque_rival = opaque.iter().any(|rival| {
             rival
                 .language
-                .is_none_or(|own| Some(own) == route.suite.language)
+                .is_none_or(|own| Some(own) == route.call.language)
         });
     }
     routes
@@ -45,27 +45,27 @@ pub fn into_scripts(tree: &Step) -> Vec<Route<'_>> {
 pub fn is_in_script(steps: &[&Step]) -> bool {
     steps
         .iter()
-        .any(|step| matches!(step.kind, Kind::Wrapper(Via::ScriptFile, _)))
+        .any(|step| matches!(step.kind, StepKind::Wrapper(Via::ScriptFile, _)))
 }
 
 fn collect<'a>(step: &'a Step, above: &mut Vec<&'a Step>, routes: &mut Vec<Route<'a>>) {
     above.push(step);
     match &step.kind {
-        Kind::Tests(suite)
-            if suite.call.scope.dir_is_known
-                && suite.intent != Intent::UpdateSnapshots
+        StepKind::Tests(call)
+            if call.command.scope.dir_is_known
+                && call.intent != Intent::UpdateSnapshots
                 && !step.source.contains(UNKNOWN) =>
         {
-            let own_paths = suite.roots().into_iter().map(PathPattern::new).collect();
-            routes.extend(suite.runner.map(|runner| Route {
+            let own_paths = call.roots().into_iter().map(PathPattern::new).collect();
+            routes.extend(call.runner.map(|runner| Route {
                 steps: above.clone(),
-                suite,
+                call,
                 runner,
                 own_paths,
                 has_opaque_rival: false,
             }));
         }
-        Kind::Wrapper(Via::Branches, _) => {}
+        StepKind::Wrapper(Via::Branches, _) => {}
         _ => step
             .children()
             .iter()
@@ -82,7 +82,7 @@ impl Route<'_> {
 
     /// Whether the runner can be given `file` although its own paths do not hold it.
     pub fn could_take_stray(&self, file: &Path) -> bool {
-        let paths = &self.suite.selection.paths;
+        let paths = &self.call.selection.paths;
         // Paths with another ending, or in a build folder, are compiled from such files.
         let is_compiled = |path: &std::path::PathBuf| {
             let has_other_ending = path.extension().is_some_and(|ending| {
@@ -90,7 +90,7 @@ impl Route<'_> {
                     && !ending.to_string_lossy().contains(['*', '{', '('])
             });
             let inside = path
-                .strip_prefix(&self.suite.call.scope.dir)
+                .strip_prefix(&self.call.command.scope.dir)
                 .unwrap_or(path);
             has_other_ending
                 || ["dist", "build", "out", "lib"]
@@ -100,8 +100,8 @@ impl Route<'_> {
         let is_in_package = self
             .steps
             .iter()
-            .any(|step| matches!(step.kind, Kind::Wrapper(Via::FanOut, _)));
-        let is_outside = !file.starts_with(&self.suite.call.scope.dir);
+            .any(|step| matches!(step.kind, StepKind::Wrapper(Via::FanOut, _)));
+        let is_outside = !file.starts_with(&self.call.command.scope.dir);
         !(self.has_opaque_rival || paths.iter().any(is_compiled) || (is_in_package && is_outside))
     }
 }

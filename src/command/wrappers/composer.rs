@@ -4,9 +4,9 @@ use crate::base::words::lists;
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::yaml;
-use crate::runners::{Call, Kind, Via};
+use crate::runners::{ProgramCall, StepKind, Via};
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     if call.program() != "composer" {
         return Ok(None);
     }
@@ -27,7 +27,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     if lines.is_empty() {
         return Ok(name
             .contains("test")
-            .then(|| Kind::Missing(format!("the script `{name}`"))));
+            .then(|| StepKind::Missing(format!("the script `{name}`"))));
     }
     // `Class::method` is a PHP callback, and `@name` another script.
     let commands = lines
@@ -53,7 +53,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let mut scope = call.scope.clone();
     scope.bins.push(scope.path("vendor/bin"));
     let follow_body = |follower: &mut Follower| {
-        Ok(Kind::Wrapper(
+        Ok(StepKind::Wrapper(
             Via::Script,
             super::script_steps(follower, name, &body, arguments, &scope)?,
         ))

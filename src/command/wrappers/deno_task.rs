@@ -4,9 +4,9 @@ use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::first_present;
 use crate::runners::arguments::first_operand;
-use crate::runners::{Call, Kind, Via};
+use crate::runners::{ProgramCall, StepKind, Via};
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     let name_at = call
         .starts_with("deno task")
         .and_then(|length| Some(length + first_operand(&call.words[length..], "")?));
@@ -34,7 +34,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
             .map(str::to_owned),
     );
     if commands.is_empty() {
-        return Ok(Some(Kind::Missing(format!("the task `{name}`"))));
+        return Ok(Some(StepKind::Missing(format!("the task `{name}`"))));
     }
     let follow_body = |follower: &mut Follower| {
         let steps = super::script_steps(
@@ -44,7 +44,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
             &call.words[name_at + 1..],
             &call.scope,
         )?;
-        Ok(Kind::Wrapper(Via::Script, steps))
+        Ok(StepKind::Wrapper(Via::Script, steps))
     };
     follower.inside(&file, name, follow_body).map(Some)
 }

@@ -10,7 +10,7 @@ use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::folders_up_to_repo;
 use crate::project::manifest::package::{Manager, Package};
-use crate::runners::{Kind, Scope, Step, Via};
+use crate::runners::{Scope, Step, StepKind, Via};
 
 pub enum Members {
     All,
@@ -44,7 +44,7 @@ pub fn run(
     script: &str,
     arguments: &[Word],
     scope: &Scope,
-) -> Followed<Kind> {
+) -> Followed<StepKind> {
     let mut steps = Vec::new();
     let (root, packages) = workspace(follower, start)?;
     for member in packages {
@@ -57,7 +57,7 @@ pub fn run(
             steps.push(Step::new(manager.command(script), &scope, kind));
         }
     }
-    Ok(Kind::Wrapper(Via::FanOut, steps))
+    Ok(StepKind::Wrapper(Via::FanOut, steps))
 }
 
 impl Members {

@@ -7,9 +7,9 @@ use crate::command::follow::Followed;
 use crate::project::manifest::justfile::{self, Justfile};
 use crate::project::manifest::nearest;
 use crate::runners::arguments::{Arguments, first_operand};
-use crate::runners::{Call, Chore, Kind, Scope, Step, Via};
+use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     if call.program() != "just" {
         return Ok(None);
     }
@@ -19,14 +19,14 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         .split_at(first_operand(call.arguments(), valued).unwrap_or(call.arguments().len()));
     let options = Arguments::parse(options, valued);
     if options.has("-l --list --summary --fmt -n --dry-run --version") {
-        return Ok(Some(Kind::Chore(Chore::Idle)));
+        return Ok(Some(StepKind::NonTest(NonTestCommand::Idle)));
     }
     let named = options
         .values("-f --justfile")
         .last()
         .map(|file| call.scope.path(file));
     let Some(file) = named.or_else(|| nearest(&call.scope.dir, justfile::FILE_NAMES)) else {
-        return Ok(Some(Kind::Missing("a justfile".to_owned())));
+        return Ok(Some(StepKind::Missing("a justfile".to_owned())));
     };
     let justfile = follower.justfile(&file)?;
     let scope = call.scope.in_dir(file.parent().unwrap_or(&call.scope.dir));
@@ -57,7 +57,7 @@ fn recipes(
             steps.push(Step::new(
                 name,
                 scope,
-                Kind::Missing(format!("the recipe `{name}` with these arguments")),
+                StepKind::Missing(format!("the recipe `{name}` with these arguments")),
             ));
             break;
         };
@@ -78,10 +78,10 @@ fn recipes(
                 needs.extend(
                     found
                         .into_iter()
-                        .filter(|step| !matches!(step.kind, Kind::Missing(_))),
+                        .filter(|step| !matches!(step.kind, StepKind::Missing(_))),
                 );
             }
-            Ok(Kind::Wrapper(
+            Ok(StepKind::Wrapper(
                 Via::Recipe { skippable: false },
                 super::recipe_steps(follower, name, &recipe, needs, scope)?,
             ))

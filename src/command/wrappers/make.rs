@@ -10,15 +10,15 @@ use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::first_present;
 use crate::project::manifest::makefile::{self, Makefile};
-use crate::runners::{Call, Chore, Hiding, Kind, Scope, Step, Via};
+use crate::runners::{Hiding, NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     if !lists("make gmake", call.program()) {
         return Ok(None);
     }
     let arguments = call.parse(1, "-C --directory -f --file -I -j -l -o -W");
     if IDLE.are_among(call.arguments()) {
-        return Ok(Some(Kind::Chore(Chore::Idle)));
+        return Ok(Some(StepKind::NonTest(NonTestCommand::Idle)));
     }
     let scope = arguments
         .values("-C --directory")
@@ -31,7 +31,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
             .map_or(makefile::FILE_NAMES, std::slice::from_ref),
     ) else {
         let is_computed = !scope.dir_is_known || call.words.iter().any(|word| word.expands);
-        return Ok((!is_computed).then(|| Kind::Missing("a Makefile".to_owned())));
+        return Ok((!is_computed).then(|| StepKind::Missing("a Makefile".to_owned())));
     };
     let (overrides, goals): (Vec<&Word>, Vec<&Word>) = arguments
         .operands()
@@ -70,7 +70,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let file_option = named
         .map(|file| format!(" -f {}", shell::quote(file)))
         .unwrap_or_default();
-    let mut run = Run {
+    let mut run = MakeCall {
         makefile: &makefile,
         file: &file,
         scope: &scope,
@@ -86,7 +86,13 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let mut steps = Vec::new();
     for goal in &goals {
         follower.spend(scope.cost())?;
-        let missing = || Step::new(goal, &scope, Kind::Missing(format!("the target `{goal}`")));
+        let missing = || {
+            Step::new(
+                goal,
+                &scope,
+                StepKind::Missing(format!("the target `{goal}`")),
+            )
+        };
         let hidden_by = IGNORING
             .are_among(call.arguments())
             .then_some(Hiding::IgnoredErrors);
@@ -95,11 +101,11 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
             ..run.target(follower, goal)?.unwrap_or_else(missing)
         });
     }
-    Ok(Some(Kind::Wrapper(Via::Sequence, steps)))
+    Ok(Some(StepKind::Wrapper(Via::Sequence, steps)))
 }
 
 /// One invocation of `make`.
-struct Run<'a> {
+struct MakeCall<'a> {
     makefile: &'a Makefile,
     file: &'a Path,
     scope: &'a Scope,
@@ -110,7 +116,7 @@ struct Run<'a> {
     made: BTreeSet<String>,
 }
 
-impl Run<'_> {
+impl MakeCall<'_> {
     fn target(&mut self, follower: &mut Follower, target: &str) -> Followed<Option<Step>> {
         follower.spend(self.makefile.lookup_cost())?;
         let Some(recipe) = self.makefile.recipe(target) else {
@@ -132,7 +138,7 @@ impl Run<'_> {
             } else {
                 target
             };
-            Ok(Kind::Wrapper(
+            Ok(StepKind::Wrapper(
                 Via::Recipe { skippable },
                 super::recipe_steps(follower, name, &recipe, needs, self.scope)?,
             ))

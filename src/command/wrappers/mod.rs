@@ -21,10 +21,10 @@ use super::{Follower, label};
 use crate::base::glob::Glob;
 use crate::base::shell::{self, Word};
 use crate::project::manifest::Recipe;
-use crate::runners::{Call, Hiding, Kind, Scope, Step, Via};
+use crate::runners::{Hiding, ProgramCall, Scope, Step, StepKind, Via};
 
 /// Gives `None` for a call of another program.
-type Wrapper = fn(&mut Follower, &Call) -> Followed<Option<Kind>>;
+type Wrapper = fn(&mut Follower, &ProgramCall) -> Followed<Option<StepKind>>;
 
 pub const ALL: &[Wrapper] = &[
     package::follow,
@@ -82,7 +82,7 @@ fn recipe_steps(
     }
     for line in &recipe.lines {
         follower.spend(scope.cost())?;
-        let kind = Kind::Wrapper(
+        let kind = StepKind::Wrapper(
             Via::Sequence,
             follower.script(&line.script, &scope, &line.options, &[])?,
         );
@@ -99,10 +99,10 @@ fn recipe_steps(
 }
 
 /// One step stands for itself; several run in order.
-fn in_order(mut steps: Vec<Step>) -> Kind {
+fn in_order(mut steps: Vec<Step>) -> StepKind {
     match steps.pop() {
         Some(only) if steps.is_empty() => only.kind,
-        last => Kind::Wrapper(Via::Sequence, steps.into_iter().chain(last).collect()),
+        last => StepKind::Wrapper(Via::Sequence, steps.into_iter().chain(last).collect()),
     }
 }
 

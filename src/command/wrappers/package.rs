@@ -12,13 +12,13 @@ use crate::command::follow::Followed;
 use crate::project::manifest::folders_up_to_repo;
 use crate::project::manifest::package::{self, Manager, Package};
 use crate::runners::arguments::{Argument, Arguments, first_operand};
-use crate::runners::{Call, Chore, Kind, Scope, Step, Via};
+use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
 const DIR_OPTIONS: &str = "--prefix -C --dir --cwd";
 const VALUED: &str = "--prefix -C --dir --cwd --filter -F --workspace --loglevel --reporter --workspace-concurrency --from --include --exclude -j --jobs";
 
 /// A package manager's command line.
-struct Request<'a> {
+struct ManagerCall<'a> {
     /// Its own options, wherever they stood.
     options: Arguments,
     option_words: Vec<Word>,
@@ -29,16 +29,16 @@ struct Request<'a> {
     members: Option<Members>,
 }
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     let Some(manager) = Manager::named(call.program()) else {
         return Ok(None);
     };
-    let request = Request::parse(manager, call.arguments());
+    let request = ManagerCall::parse(manager, call.arguments());
     let Some((name, arguments)) = request.rest.split_first() else {
-        return Ok(Some(Kind::Chore(if manager == Manager::Yarn {
-            Chore::Provision
+        return Ok(Some(StepKind::NonTest(if manager == Manager::Yarn {
+            NonTestCommand::Provision
         } else {
-            Chore::Idle
+            NonTestCommand::Idle
         })));
     };
     let mut scope = request
@@ -54,7 +54,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let arguments = forwarded(manager, arguments);
     let Some(package) = nearest(follower, &scope)? else {
         let is_sure = request.is_script && scope.dir_is_known;
-        return Ok(is_sure.then(|| Kind::Missing(package::FILE_NAME.to_owned())));
+        return Ok(is_sure.then(|| StepKind::Missing(package::FILE_NAME.to_owned())));
     };
     if let Some(members) = &request.members {
         return fan_out::run(
@@ -71,16 +71,18 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         .and_then(|name| regex::Regex::new(name.strip_suffix('/')?).ok())
     {
         let steps = run_each(follower, &package, |name| pattern.is_match(name), &scope)?;
-        return Ok(Some(Kind::Wrapper(Via::Parallel, steps)));
+        return Ok(Some(StepKind::Wrapper(Via::Parallel, steps)));
     }
     let must_be_script = name.contains(':')
         || name == "test"
         || (request.is_script && matches!(manager, Manager::Npm | Manager::Pnpm));
     match manager {
-        _ if request.options.has("--if-present") => Ok(Some(Kind::Chore(Chore::Idle))),
+        _ if request.options.has("--if-present") => {
+            Ok(Some(StepKind::NonTest(NonTestCommand::Idle)))
+        }
         _ if !scope.dir_is_known => Ok(None),
-        _ if must_be_script => Ok(Some(Kind::Missing(format!("the script `{name}`")))),
-        Manager::Npm => Ok(Some(Kind::Chore(Chore::Idle))),
+        _ if must_be_script => Ok(Some(StepKind::Missing(format!("the script `{name}`")))),
+        Manager::Npm => Ok(Some(StepKind::NonTest(NonTestCommand::Idle))),
         // Yarn's versions disagree on whether `exec` starts its program in that folder.
         Manager::Yarn if name == "exec" && scope.dir != call.scope.dir => Ok(None),
         // The others fall back on an installed program of that name.
@@ -89,7 +91,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
             scope.launcher.extend(without_folder(own));
             follower
                 .inside(&package.dir, &call.text(), |follower| {
-                    follower.call(Call {
+                    follower.call(ProgramCall {
                         words: request.rest.to_vec(),
                         scope,
                     })
@@ -99,7 +101,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     }
 }
 
-impl<'a> Request<'a> {
+impl<'a> ManagerCall<'a> {
     fn parse(manager: Manager, words: &'a [Word]) -> Self {
         // npm's `-ws` is an option of its own, not `-w s`.
         let takes_w = manager == Manager::Npm && !words.iter().any(|word| word == "-ws");
@@ -206,7 +208,7 @@ pub fn run(
     name: &str,
     arguments: &[Word],
     scope: &Scope,
-) -> Followed<Kind> {
+) -> Followed<StepKind> {
     let mut scope = scope.in_dir(&package.dir);
     scope.bins = package
         .dir
@@ -248,7 +250,7 @@ pub fn run(
             &scope,
         )?);
         steps.extend(hook(follower, format!("post{name}"))?);
-        Ok(Kind::Wrapper(Via::Script, steps))
+        Ok(StepKind::Wrapper(Via::Script, steps))
     })
 }
 

@@ -4,9 +4,9 @@ use super::package;
 use crate::base::words::lists;
 use crate::command::Follower;
 use crate::command::follow::Followed;
-use crate::runners::{Call, Kind, Via};
+use crate::runners::{ProgramCall, StepKind, Via};
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     let takes_commands = lists("concurrently conc", call.program());
     if !takes_commands && !lists("run-s run-p npm-run-all npm-run-all2", call.program()) {
         return Ok(None);
@@ -41,7 +41,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         |word: &crate::base::shell::Word| lists("-p --parallel -c --continue-on-error", &word.text);
     let is_parallel =
         takes_commands || call.program() == "run-p" || call.arguments().iter().any(goes_on);
-    Ok(Some(Kind::Wrapper(
+    Ok(Some(StepKind::Wrapper(
         if is_parallel {
             Via::Parallel
         } else {

@@ -8,9 +8,9 @@ use crate::command::follow::Followed;
 use crate::command::{Follower, custom};
 use crate::runners::arguments::first_operand;
 use crate::runners::step::SHELLS;
-use crate::runners::{Call, Kind, Step, Via};
+use crate::runners::{ProgramCall, Step, StepKind, Via};
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     let through_shell = lists(SHELLS, call.program());
     let start = if through_shell {
         first_operand(call.arguments(), "-o -eo -euo -euxo").map(|at| at + 1)
@@ -28,7 +28,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     }) {
         let arguments = arguments.get(1..).unwrap_or_default();
         let follow_text = |follower: &mut Follower| {
-            Ok(Kind::Wrapper(
+            Ok(StepKind::Wrapper(
                 Via::Sequence,
                 follower.script(&script.text, &call.scope, &flags, arguments)?,
             ))
@@ -49,7 +49,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         // Anything else may be a program that an earlier step builds.
         let is_gone =
             call.scope.dir_is_known && file.extension().is_some_and(|ending| ending == "sh");
-        return Ok(is_gone.then(|| Kind::Missing(format!("`{}`", script.text))));
+        return Ok(is_gone.then(|| StepKind::Missing(format!("`{}`", script.text))));
     };
     let shebang = text
         .lines()
@@ -73,10 +73,10 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         let mut steps = follower.script(&text, &call.scope, options, arguments)?;
         // What its name says counts beside what it is seen to run.
         let judged = custom::judge_script_file(call, steps.clone());
-        if !matches!(judged, Kind::Wrapper(..) | Kind::Unknown(_)) {
+        if !matches!(judged, StepKind::Wrapper(..) | StepKind::Unknown(_)) {
             steps.push(Step::new(call.text(), &call.scope, judged));
         }
-        Ok(Kind::Wrapper(Via::ScriptFile, steps))
+        Ok(StepKind::Wrapper(Via::ScriptFile, steps))
     };
     follower.scripts.insert(file.clone());
     follower.inside(&file, "", follow_file).map(Some)

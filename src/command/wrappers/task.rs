@@ -9,11 +9,11 @@ use crate::command::{Follower, custom};
 use crate::project::manifest::nearest;
 use crate::project::manifest::taskfile::{self, Taskfile};
 use crate::runners::arguments::Arguments;
-use crate::runners::{Call, Kind, Scope, Step, Via};
+use crate::runners::{ProgramCall, Scope, Step, StepKind, Via};
 
 const VALUED: &str = "-d --dir -o --output";
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     if !lists("task go-task", call.program()) {
         return Ok(None);
     }
@@ -25,7 +25,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         return Ok(None);
     };
     let taskfile = follower.taskfile(&file)?;
-    let run = Run {
+    let run = TaskCall {
         taskfile: &taskfile,
         file: &file,
         scope: scope.in_dir(file.parent().unwrap_or(&scope.dir)),
@@ -53,14 +53,14 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
 }
 
 /// One invocation of `task`.
-struct Run<'a> {
+struct TaskCall<'a> {
     taskfile: &'a Taskfile,
     file: &'a Path,
     scope: Scope,
     forced: bool,
 }
 
-impl Run<'_> {
+impl TaskCall<'_> {
     fn task(&self, follower: &mut Follower, name: &str) -> Followed<Step> {
         follower.spend(self.scope.cost())?;
         let kind = match self.taskfile.recipe(name) {
@@ -73,16 +73,16 @@ impl Run<'_> {
                 let via = Via::Recipe {
                     skippable: !self.forced && self.taskfile.may_skip(name),
                 };
-                Ok(Kind::Wrapper(
+                Ok(StepKind::Wrapper(
                     via,
                     super::recipe_steps(follower, name, &recipe, needs, &self.scope)?,
                 ))
             })?,
-            None if self.taskfile.is_included(name) => custom::judge(Call {
+            None if self.taskfile.is_included(name) => custom::judge(ProgramCall {
                 words: vec![Word::literal("task"), Word::literal(name)],
                 scope: self.scope.clone(),
             }),
-            None => Kind::Missing(format!("the task `{name}`")),
+            None => StepKind::Missing(format!("the task `{name}`")),
         };
         Ok(Step::new(
             format!("task {}", shell::quote(name)),

@@ -1,6 +1,6 @@
 //! Turborepo, Nx and Lerna: one task in many packages, each after the tasks that it depends on.
 //!
-//! A package's step holds those tasks as chores, and then a call of the tool for that package alone.
+//! A package's step holds those tasks as commands that are no tests, and then a call of the tool for that package alone.
 //! So a narrowed run gets the builds and the variables that the whole command gives it.
 
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ use crate::project::manifest::tasks::{
     self, Dependency, NX_FILE, Owner, PROJECT_FILE, TURBO_FILES,
 };
 use crate::runners::arguments::{Argument, Arguments};
-use crate::runners::{Call, Chore, Kind, Scope, Step, Via};
+use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -42,9 +42,9 @@ const VALUED: &str = "--filter -F --scope --concurrency --ignore --exclude -t --
 const WITHOUT_DEPENDENCIES: &str = "--only --excludeTaskDependencies --exclude-task-dependencies";
 
 /// One call of the tool, in the workspace at `root`.
-struct Request<'a> {
+struct ToolCall<'a> {
     tool: Tool,
-    call: &'a Call,
+    call: &'a ProgramCall,
     arguments: Arguments,
     /// What follows `--`.
     passed: &'a [Word],
@@ -74,7 +74,7 @@ impl Tool {
     }
 }
 
-pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
+pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     let commands = ["turbo run", "turbo", "lerna run", "nx run-many", "nx run"];
     let length = (commands.iter()).find_map(|command| call.starts_with(command));
     let Some((tool, length)) = Tool::named(call.program()).zip(length) else {
@@ -83,7 +83,7 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
     let Some(start) = package::nearest(follower, &call.scope)? else {
         return Ok(None);
     };
-    let request = Request::new(follower, tool, call, length, &start)?;
+    let request = ToolCall::new(follower, tool, call, length, &start)?;
     let (members, names) = request.wanted();
     let mut steps = Vec::new();
     for package in &request.packages {
@@ -101,14 +101,14 @@ pub fn follow(follower: &mut Follower, call: &Call) -> Followed<Option<Kind>> {
         let tests = names.iter().find(|name| name.contains("test"));
         return Ok(Some(request.opaque(tests.unwrap_or(&""))));
     }
-    Ok(Some(Kind::Wrapper(Via::FanOut, steps)))
+    Ok(Some(StepKind::Wrapper(Via::FanOut, steps)))
 }
 
-impl<'a> Request<'a> {
+impl<'a> ToolCall<'a> {
     fn new(
         follower: &mut Follower,
         tool: Tool,
-        call: &'a Call,
+        call: &'a ProgramCall,
         length: usize,
         start: &Package,
     ) -> Followed<Self> {
@@ -172,8 +172,8 @@ impl<'a> Request<'a> {
     }
 
     /// The call as a whole, for a `task` whose commands cannot be seen.
-    fn opaque(&self, task: &str) -> Kind {
-        let unknown = Kind::Unknown(self.call.clone());
+    fn opaque(&self, task: &str) -> StepKind {
+        let unknown = StepKind::Unknown(self.call.clone());
         let mut steps = vec![Step::new(self.call.text(), &self.call.scope, unknown)];
         label::take_name_at_its_word(task, &mut steps);
         super::in_order(steps)
@@ -224,7 +224,7 @@ impl<'a> Request<'a> {
             launcher: Vec::new(),
             ..scope.in_dir(&package.dir)
         };
-        let kind = Kind::Wrapper(Via::Recipe { skippable: false }, steps);
+        let kind = StepKind::Wrapper(Via::Recipe { skippable: false }, steps);
         Ok(Some(Step::new(source, &scope, kind)))
     }
 
@@ -239,14 +239,14 @@ impl<'a> Request<'a> {
     ) -> Followed<Vec<Step>> {
         let scope = &self.call.scope;
         let (needed, needs_tests) = self.dependencies(follower, package, name, task)?;
-        let chore = |dependency: &Dependency| {
+        let non_test = |dependency: &Dependency| {
             let source = self.text(&self.for_dependency(name, dependency), &[]);
-            Step::new(source, scope, Kind::Chore(Chore::Build))
+            Step::new(source, scope, StepKind::NonTest(NonTestCommand::Build))
         };
-        let mut steps: Vec<Step> = needed.iter().map(chore).collect();
+        let mut steps: Vec<Step> = needed.iter().map(non_test).collect();
         let mut words = self.for_package(name, task);
         let through_tool = |words: &[String], steps| {
-            let kind = Kind::Wrapper(Via::Script, steps);
+            let kind = StepKind::Wrapper(Via::Script, steps);
             Step::new(self.text(words, self.passed), scope, kind)
         };
         if self.tool == Tool::Turbo {

@@ -6,10 +6,10 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use self::output::{Output, manifest, package_name};
+use self::output::{BuildOutput, manifest, package_name};
 use super::candidate::Assessed;
 use super::checks::{judge, split};
-use super::ci::{Job, Script};
+use super::ci::{CiJob, CiScript};
 use super::inventory::TestFile;
 use super::left_out::{LeftOut, Reason};
 use super::obstacle::Obstacle;
@@ -21,17 +21,17 @@ use crate::base::words::{lists, mentions, name_parts};
 use crate::command::Follower;
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::{UNKNOWN, package, read_json};
-use crate::runners::{Chore, Kind, Step};
+use crate::runners::{NonTestCommand, Step, StepKind};
 use crate::source::language::Language;
 
 /// A build step of a CI job.
-struct Build {
+struct BuildStep {
     step: Step,
     file: PathBuf,
 }
 
 impl Search<'_> {
-    /// The command of `suite`, after the builds that it needs. A build that is due and may not run is left out.
+    /// The command of `call`, after the builds that it needs. A build that is due and may not run is left out.
     pub(super) fn with_builds(
         &self,
         suite: &Assessed,
@@ -49,10 +49,10 @@ impl Search<'_> {
         }
         let is_left_to_ci = |folder: &&PathBuf| {
             let mut its_builds = builds.iter().filter(|it| self.works_on(&it.step, folder));
-            let is_done_by_tests = |build: &Build| {
+            let is_done_by_tests = |build: &BuildStep| {
                 let before_tests = own
                     .walk()
-                    .take_while(|step| !matches!(step.kind, Kind::Tests(_)));
+                    .take_while(|step| !matches!(step.kind, StepKind::Tests(_)));
                 before_tests.filter(|step| is_build(step)).any(|step| {
                     step.scope.dir.starts_with(folder)
                         || build.step.walk().any(|inner| inner.source == step.source)
@@ -62,7 +62,7 @@ impl Search<'_> {
         };
         let used = self.used_folders(suite, self.inventory.folders.iter().filter(is_left_to_ci));
         let mut commands: Vec<String> = Vec::new();
-        for Build { step, file } in &builds {
+        for BuildStep { step, file } in &builds {
             let made: Vec<&&Path> = used.iter().filter(|dir| self.works_on(step, dir)).collect();
             let whole = split::alone(step, CheckKind::Build, file);
             if made.is_empty() {
@@ -72,7 +72,7 @@ impl Search<'_> {
                 found.secrets.extend(whole.found.secrets);
             } else if let Some(stale) = made
                 .iter()
-                .find(|folder| is_package(folder) && Output::of(folder).is_out_of_date())
+                .find(|folder| is_package(folder) && BuildOutput::of(folder).is_out_of_date())
             {
                 let place = files::relative(stale, self.root);
                 let subject = format!("the build of {}", Path::new(".").join(place).display());
@@ -92,7 +92,7 @@ impl Search<'_> {
         &self,
         suite: &Assessed,
         follower: &mut Follower,
-    ) -> Result<Vec<Build>, InputError> {
+    ) -> Result<Vec<BuildStep>, InputError> {
         let runs_its_tests = |line: &&CiLine| {
             let shares_files = |known: &Assessed| {
                 !(known.credit(self.inventory)).is_disjoint(suite.credit(self.inventory))
@@ -119,12 +119,15 @@ impl Search<'_> {
             steps.retain(|step| {
                 let program = step.source.split(' ').next().unwrap_or_default();
                 !lists("go cargo dotnet mix", program)
-                    || suite.suites.iter().all(|own| own.call.program() != program)
+                    || suite
+                        .calls
+                        .iter()
+                        .all(|own| own.command.program() != program)
             });
             let mut seen = BTreeSet::new();
-            let builds: Vec<Build> = (steps.into_iter().filter(is_build))
+            let builds: Vec<BuildStep> = (steps.into_iter().filter(is_build))
                 .filter(|step| seen.insert((step.source.clone(), step.scope.dir.clone())))
-                .map(|step| Build {
+                .map(|step| BuildStep {
                     step,
                     file: file.clone(),
                 })
@@ -138,7 +141,7 @@ impl Search<'_> {
 
     fn steps_of(
         &self,
-        script: &Script,
+        script: &CiScript,
         file: &Path,
         follower: &mut Follower,
     ) -> Result<Vec<Step>, InputError> {
@@ -173,7 +176,7 @@ impl Search<'_> {
         }
     }
 
-    /// Those of the `built` folders whose output the tests of `suite` use.
+    /// Those of the `built` folders whose output the tests of `call` use.
     fn used_folders<'f>(
         &self,
         suite: &Assessed,
@@ -183,11 +186,11 @@ impl Search<'_> {
         let tests: Vec<&TestFile> = credit.map(|at| &self.inventory.files[*at]).collect();
         let mut tested: BTreeSet<&Path> =
             tests.iter().flat_map(|it| it.project.as_deref()).collect();
-        tested.extend(suite.suites.iter().map(|it| it.call.scope.dir.as_path()));
+        tested.extend(suite.calls.iter().map(|it| it.command.scope.dir.as_path()));
         let dependencies = LazyCell::new(|| self.dependencies(&tested));
         let is_used = |folder: &&PathBuf| {
-            let output = Output::of(folder);
-            let mut paths = suite.suites.iter().flat_map(|it| &it.selection.paths);
+            let output = BuildOutput::of(folder);
+            let mut paths = suite.calls.iter().flat_map(|it| &it.selection.paths);
             let mut own_tests = tests
                 .iter()
                 .filter(|it| it.project.as_ref() == Some(folder));
@@ -241,9 +244,9 @@ fn is_build(step: &Step) -> bool {
             && (name_parts(name).first()).is_some_and(|it| lists("build compile", it))
     };
     let is_named = step.source.split_whitespace().any(is_task)
-        && matches!(step.kind, Kind::Unknown(_) | Kind::Wrapper(..));
+        && matches!(step.kind, StepKind::Unknown(_) | StepKind::Wrapper(..));
     // Some linters count as builds, because they read the built package.
-    let only_lints = matches!(step.kind, Kind::Chore(Chore::Lint));
+    let only_lints = matches!(step.kind, StepKind::NonTest(NonTestCommand::Lint));
     !step.runs_tests()
         && !only_lints
         && !mentions(&step.source, OTHERS)
@@ -252,8 +255,8 @@ fn is_build(step: &Step) -> bool {
 }
 
 /// A GitHub job hands on what it made only by an action. The other systems are not read so closely.
-fn hands_on_its_files(job: &Job, file: &Path) -> bool {
-    let uploads = |script: &Script| match &script.obstacle {
+fn hands_on_its_files(job: &CiJob, file: &Path) -> bool {
+    let uploads = |script: &CiScript| match &script.obstacle {
         Some(Obstacle::Action(name)) => name.contains("upload-artifact"),
         _ => false,
     };

@@ -14,7 +14,7 @@ use crate::source::language::{Language, test_files};
 const MAX_FILES: usize = 2000;
 
 /// Only what git ignores counts: building anything else would rewrite the project's files.
-pub struct Output<'a> {
+pub struct BuildOutput<'a> {
     project: &'a Path,
     /// Names of folders in `project`.
     folders: Vec<&'static str>,
@@ -22,7 +22,7 @@ pub struct Output<'a> {
     entries: Vec<PathBuf>,
 }
 
-impl<'a> Output<'a> {
+impl<'a> BuildOutput<'a> {
     pub fn of(project: &'a Path) -> Self {
         let manifest = manifest(project);
         let mut pending = Vec::from(["main", "module", "exports", "bin"].map(|key| &manifest[key]));

@@ -8,10 +8,10 @@ use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::base::{files, shell};
 use crate::discover::Found;
-use crate::discover::ci::{Job, SYSTEMS, Script};
+use crate::discover::ci::{CiJob, CiScript, SYSTEMS};
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::{UNKNOWN, yaml};
-use crate::runners::{Kind, Step, Via};
+use crate::runners::{Step, StepKind, Via};
 
 /// Words in the names of jobs and steps that ship something.
 const SHIPPING: &str = "deploy deployment publish upload autofix";
@@ -70,8 +70,8 @@ fn ships(name: &str) -> bool {
 fn of_step(
     finder: &mut Finder,
     file: &Path,
-    job: &Job,
-    script: &Script,
+    job: &CiJob,
+    script: &CiScript,
 ) -> Result<Vec<Check>, InputError> {
     let label = (script.label.as_ref().filter(|label| !label.contains("${{"))).unwrap_or(&job.name);
     let dir = files::normalize(&finder.root.join(&script.dir));
@@ -123,7 +123,7 @@ fn of_step(
 }
 
 /// A step that shows no check, but runs a program of the project's own or is named as one.
-fn by_label(tree: &Step, script: &Script, label: &str, file: &Path) -> Option<Check> {
+fn by_label(tree: &Step, script: &CiScript, label: &str, file: &Path) -> Option<Check> {
     let kind = CheckKind::of_name(label).filter(|_| !judge::says_it_changes(label));
     let is_named_tool =
         kind.is_some() && script.label.is_some() && tree.walk().any(judge::is_unknown_tool);
@@ -139,7 +139,7 @@ fn by_label(tree: &Step, script: &Script, label: &str, file: &Path) -> Option<Ch
 
 fn runs_own_program(tree: &Step) -> bool {
     let is_own = |step: &Step| {
-        matches!(step.kind, Kind::Wrapper(Via::ScriptFile, _))
+        matches!(step.kind, StepKind::Wrapper(Via::ScriptFile, _))
             || crate::command::own_programs(step) > 0
     };
     tree.children().iter().any(is_own)

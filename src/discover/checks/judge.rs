@@ -6,7 +6,7 @@ use super::Obstacle;
 use super::python::{environment_changes_things, ruff_is_set_to_fix, task_changes_things};
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind::CheckKind;
-use crate::runners::{Call, Chore, Intent, Kind, Step, Via};
+use crate::runners::{Intent, NonTestCommand, ProgramCall, Step, StepKind, Via};
 
 /// Words in the name of something that changes the machine, the sources or the world.
 pub const CHANGES: &str = "install installation configure uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
@@ -14,37 +14,44 @@ pub const CHANGES: &str = "install installation configure uninstall reinstall bo
 /// Words in the name of something that never ends, or only stands beside a check.
 pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report reports show print";
 
-pub fn is_forbidden(chore: Chore) -> bool {
+pub fn is_forbidden(non_test: NonTestCommand) -> bool {
     matches!(
-        chore,
-        Chore::Provision | Chore::Publish | Chore::Rewrite | Chore::Regress
+        non_test,
+        NonTestCommand::Provision
+            | NonTestCommand::Publish
+            | NonTestCommand::Rewrite
+            | NonTestCommand::Regress
     )
 }
 
 /// Whether nothing in `tree` installs, publishes, rewrites files or waits for ever.
 pub fn is_safe(tree: &Step) -> bool {
     !tree.walk().any(|step| match &step.kind {
-        Kind::Chore(Chore::Build | Chore::TypeCheck) => {
+        StepKind::NonTest(NonTestCommand::Build | NonTestCommand::TypeCheck) => {
             has_word(step, "--watch --install --install-types serve")
         }
-        Kind::Chore(Chore::Lint) => environment_changes_things(step) || ruff_is_set_to_fix(step),
-        Kind::Chore(chore) => is_forbidden(*chore) || *chore == Chore::Generate,
-        Kind::Tests(suite) => {
-            matches!(suite.intent, Intent::Watch | Intent::UpdateSnapshots)
-                || environment_changes_things(step)
-                || (suite.runner.is_none()
-                    && (changes_things(&suite.call) || task_changes_things(step)))
+        StepKind::NonTest(NonTestCommand::Lint) => {
+            environment_changes_things(step) || ruff_is_set_to_fix(step)
         }
-        Kind::Unknown(call) => changes_things(call) || task_changes_things(step),
+        StepKind::NonTest(non_test) => {
+            is_forbidden(*non_test) || *non_test == NonTestCommand::Generate
+        }
+        StepKind::Tests(call) => {
+            matches!(call.intent, Intent::Watch | Intent::UpdateSnapshots)
+                || environment_changes_things(step)
+                || (call.runner.is_none()
+                    && (changes_things(&call.command) || task_changes_things(step)))
+        }
+        StepKind::Unknown(call) => changes_things(call) || task_changes_things(step),
         // The name speaks for the programs in it that we do not know.
-        Kind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _) => {
+        StepKind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _) => {
             (says_it_changes(&name(step)) || mentions(&step.source, "install installation"))
                 && step
                     .walk()
-                    .any(|inner| matches!(inner.kind, Kind::Unknown(_)))
+                    .any(|inner| matches!(inner.kind, StepKind::Unknown(_)))
         }
-        Kind::Cycle => true,
-        Kind::Wrapper(..) | Kind::Missing(_) => false,
+        StepKind::Cycle => true,
+        StepKind::Wrapper(..) | StepKind::Missing(_) => false,
     })
 }
 
@@ -52,7 +59,7 @@ pub fn is_safe(tree: &Step) -> bool {
 pub fn needs(tree: &Step) -> Option<Obstacle> {
     let mut leaves = tree
         .walk()
-        .filter(|step| step.children().is_empty() && !step.does(Chore::is_idle));
+        .filter(|step| step.children().is_empty() && !step.does(NonTestCommand::is_idle));
     leaves.find_map(|step| {
         let program = step
             .source
@@ -60,7 +67,7 @@ pub fn needs(tree: &Step) -> Option<Obstacle> {
             .find(|word| !word.contains('='))?;
         let is_offline = has_word(step, "lint template kustomize");
         let is_cross = step.source.contains(" --target=") || has_word(step, "--target -Z miri");
-        let is_absent = matches!(step.kind, Kind::Unknown(_))
+        let is_absent = matches!(step.kind, StepKind::Unknown(_))
             && !program.contains(['$', '~'])
             && (program.starts_with("./") || program.ends_with(".sh"))
             && !step.scope.path(program).exists();
@@ -87,11 +94,11 @@ pub fn is_no_check(name: &str) -> bool {
 /// Whether `step` holds the coverage that an earlier step measured to a threshold.
 pub fn judges_coverage(step: &Step) -> bool {
     let is_threshold = |word: &str| word.starts_with("--fail-under") || word == "check-coverage";
-    matches!(step.kind, Kind::Chore(_)) && step.source.split_whitespace().any(is_threshold)
+    matches!(step.kind, StepKind::NonTest(_)) && step.source.split_whitespace().any(is_threshold)
 }
 
 pub fn is_unknown_tool(step: &Step) -> bool {
-    matches!(&step.kind, Kind::Unknown(call) if !crate::command::is_utility(call))
+    matches!(&step.kind, StepKind::Unknown(call) if !crate::command::is_utility(call))
 }
 
 /// Whether `step` is an unknown tool that is not seen to set a job up or to answer a question.
@@ -100,7 +107,7 @@ pub fn may_be_a_check(step: &Step) -> bool {
     let name = name(step);
     is_unknown_tool(step)
         && !(mentions(&name, ASIDES) || mentions(&name, SERVING))
-        && !matches!(&step.kind, Kind::Unknown(call) if call.arguments().len() == 1 && call.has("--version -V -v"))
+        && !matches!(&step.kind, StepKind::Unknown(call) if call.arguments().len() == 1 && call.has("--version -V -v"))
 }
 
 pub fn has_word(step: &Step, words: &str) -> bool {
@@ -121,7 +128,7 @@ fn only_checks(text: &str) -> bool {
     )
 }
 
-fn changes_things(call: &Call) -> bool {
+fn changes_things(call: &ProgramCall) -> bool {
     match call.program() {
         "sed" | "perl" => call.arguments().iter().any(|word| {
             word.text.starts_with("-i") || word.text.starts_with("-pi") || word == "--in-place"
@@ -171,7 +178,8 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
         let is_idle = tree.walk().all(|step| {
             matches!(
                 step.kind,
-                Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Listing)
+                StepKind::Wrapper(..)
+                    | StepKind::NonTest(NonTestCommand::Idle | NonTestCommand::Listing)
             )
         });
         CheckKind::of_name(&name).filter(|kind| {
@@ -179,22 +187,26 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
         })
     };
     match &tree.kind {
-        Kind::Tests(_) if has_word(tree, "merge-reports show-report") => BTreeSet::new(),
-        Kind::Chore(_) if has_word(tree, "--version --help") => BTreeSet::new(),
-        Kind::Tests(suite) if suite.is_end_to_end() => [CheckKind::E2e].into(),
-        Kind::Tests(_) => [CheckKind::Test].into(),
-        Kind::Chore(Chore::Lint) if has_word(tree, "tox nox") => {
+        StepKind::Tests(_) if has_word(tree, "merge-reports show-report") => BTreeSet::new(),
+        StepKind::NonTest(_) if has_word(tree, "--version --help") => BTreeSet::new(),
+        StepKind::Tests(call) if call.is_end_to_end() => [CheckKind::E2e].into(),
+        StepKind::Tests(_) => [CheckKind::Test].into(),
+        StepKind::NonTest(NonTestCommand::Lint) if has_word(tree, "tox nox") => {
             let built = mentions(&tree.source, "docs doc package").then_some(CheckKind::Build);
             let named = CheckKind::of_name(&tree.source).filter(|kind| !kind.is_test());
             [named.or(built).unwrap_or(CheckKind::Lint)].into()
         }
         // These read the built package, so they must not run before the build.
-        Kind::Chore(Chore::Lint) if has_word(tree, "twine attw publint size-limit") => {
+        StepKind::NonTest(NonTestCommand::Lint)
+            if has_word(tree, "twine attw publint size-limit") =>
+        {
             [CheckKind::Build].into()
         }
-        Kind::Chore(chore) => chore.check_kind().into_iter().collect(),
-        Kind::Unknown(call) if lists("test [ [[ grep diff sed", call.program()) => BTreeSet::new(),
-        Kind::Unknown(call) if lists("xargs find", call.program()) => {
+        StepKind::NonTest(non_test) => non_test.check_kind().into_iter().collect(),
+        StepKind::Unknown(call) if lists("test [ [[ grep diff sed", call.program()) => {
+            BTreeSet::new()
+        }
+        StepKind::Unknown(call) if lists("xargs find", call.program()) => {
             let formats = mentions(&call.text(), "gofmt goimports prettier format shfmt")
                 .then_some(CheckKind::Format);
             formats
@@ -202,11 +214,11 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
                 .into_iter()
                 .collect()
         }
-        Kind::Unknown(_) => named()
+        StepKind::Unknown(_) => named()
             .or_else(|| checks_something(tree))
             .into_iter()
             .collect(),
-        Kind::Wrapper(via, steps) => {
+        StepKind::Wrapper(via, steps) => {
             let inner: BTreeSet<_> = steps.iter().flat_map(kinds).collect();
             let has_name = matches!(
                 via,
@@ -215,7 +227,7 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
             if inner.is_empty()
                 && has_name
                 && is_safe(tree)
-                && !tree.does(|chore| chore == Chore::Compare)
+                && !tree.does(|non_test| non_test == NonTestCommand::Compare)
             {
                 named()
                     .or_else(|| checks_something(tree))
@@ -225,7 +237,7 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
                 inner
             }
         }
-        Kind::Missing(_) | Kind::Cycle => BTreeSet::new(),
+        StepKind::Missing(_) | StepKind::Cycle => BTreeSet::new(),
     }
 }
 

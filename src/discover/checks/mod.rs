@@ -12,13 +12,13 @@ use std::slice;
 
 use super::ci::is_ci_file;
 pub use super::obstacle::Obstacle;
-use super::{Found, LeftOut, Loss, PassedOver, reach};
+use super::{Found, LeftOut, PassedOver, WhyRejected, reach};
 use crate::base::error::InputError;
 use crate::base::shell;
 use crate::base::words::mentions;
 use crate::command::Follower;
 use crate::model::check_kind::CheckKind;
-use crate::runners::{self, Chore, Kind, RunnerCall, Scope, Step};
+use crate::runners::{self, NonTestCommand, RunnerCall, Scope, Step, StepKind};
 
 #[derive(Debug, Clone)]
 pub struct Check {
@@ -44,7 +44,7 @@ pub struct Finder<'a> {
     commands: BTreeSet<(String, PathBuf)>,
     /// The same for the checks that cannot run, each with its reason.
     held_back: Vec<(Obstacle, String, PathBuf)>,
-    suites: Vec<RunnerCall>,
+    calls: Vec<RunnerCall>,
     thresholds: BTreeSet<Threshold>,
     /// The other checks of a full suite that was reduced to its tests.
     suite_rest: Vec<Check>,
@@ -60,7 +60,7 @@ impl<'a> Finder<'a> {
             taken: Vec::new(),
             commands: BTreeSet::new(),
             held_back: Vec::new(),
-            suites: Vec::new(),
+            calls: Vec::new(),
             thresholds: BTreeSet::new(),
             suite_rest: Vec::new(),
             rewriters: BTreeSet::new(),
@@ -109,7 +109,7 @@ impl<'a> Finder<'a> {
     fn plain_loser(&mut self, losers: &[PassedOver]) -> Result<Option<Found>, InputError> {
         for lost in losers
             .iter()
-            .filter(|lost| matches!(lost.reason, Loss::NoBroader | Loss::Narrower))
+            .filter(|lost| matches!(lost.reason, WhyRejected::NoBroader | WhyRejected::Narrower))
         {
             let Found { command, dir, .. } = &lost.candidate;
             if split::is_one_check(&self.follower.follow(command, dir)?) {
@@ -120,8 +120,8 @@ impl<'a> Finder<'a> {
     }
 
     fn note_rewriters(&mut self, tree: &Step) {
-        let rewriters =
-            (tree.walk()).filter(|step| matches!(step.kind, Kind::Chore(Chore::Rewrite)));
+        let rewriters = (tree.walk())
+            .filter(|step| matches!(step.kind, StepKind::NonTest(NonTestCommand::Rewrite)));
         self.rewriters
             .extend(rewriters.map(|step| format!("`{}`", step.source)));
     }
@@ -132,20 +132,20 @@ impl<'a> Finder<'a> {
             return CheckKind::Test;
         };
         self.take(&tree);
-        if tree.runs_tests() && tree.suites().all(RunnerCall::is_end_to_end) {
+        if tree.runs_tests() && tree.runner_calls().all(RunnerCall::is_end_to_end) {
             CheckKind::E2e
         } else {
             CheckKind::Test
         }
     }
 
-    /// Whether a check that was handed out runs the tests of `suite`, or names them as not run.
+    /// Whether a check that was handed out runs the tests of `call`, or names them as not run.
     pub fn speaks_for(&self, suite: &LeftOut) -> bool {
         let is_held_back = |found: &Found| {
             let mut held = self.held_back.iter();
             held.any(|(_, command, dir)| *command == found.command && *dir == found.dir)
         };
-        suite.is_run_by(&self.suites) || (suite.is_special && suite.found.iter().any(is_held_back))
+        suite.is_run_by(&self.calls) || (suite.is_special && suite.found.iter().any(is_held_back))
     }
 
     /// A check of `regress.toml`, unless its very command is already handed out.
@@ -221,7 +221,7 @@ impl<'a> Finder<'a> {
         self.taken.push(work(tree));
         self.commands
             .insert((tree.source.clone(), tree.scope.dir.clone()));
-        self.suites.extend(tree.suites().cloned());
+        self.calls.extend(tree.runner_calls().cloned());
         self.thresholds.extend(thresholds(tree));
     }
 
@@ -240,24 +240,24 @@ impl<'a> Finder<'a> {
 
     /// Whether `tree` only tests, and each of its suites selects just what one that was taken does.
     fn has_tests_of(&self, tree: &Step) -> bool {
-        let is_taken = |suite: &RunnerCall| {
-            self.suites.iter().any(|taken| {
-                let (one, other) = (slice::from_ref(taken), slice::from_ref(suite));
+        let is_taken = |call: &RunnerCall| {
+            self.calls.iter().any(|taken| {
+                let (one, other) = (slice::from_ref(taken), slice::from_ref(call));
                 reach::covers(one, other)
                     && reach::covers(other, one)
-                    && switches(&taken.call.scope) == switches(&suite.call.scope)
-                    && modes(taken).is_superset(&modes(suite))
+                    && switches(&taken.command.scope) == switches(&call.command.scope)
+                    && modes(taken).is_superset(&modes(call))
             })
         };
         // A program that we do not know may fail as well.
         let mut unknown = (tree
             .walk()
-            .filter(|step| matches!(step.kind, Kind::Unknown(_))))
+            .filter(|step| matches!(step.kind, StepKind::Unknown(_))))
         .flat_map(work);
         tree.runs_tests()
             && unknown.all(|leaf| self.taken.iter().flatten().any(|taken| *taken == leaf))
             && judge::kinds(tree).iter().all(|kind| kind.is_test())
-            && tree.suites().all(is_taken)
+            && tree.runner_calls().all(is_taken)
     }
 }
 
@@ -275,28 +275,28 @@ fn work(tree: &Step) -> Work {
 }
 
 fn thresholds(tree: &Step) -> BTreeSet<Threshold> {
-    let has_threshold = tree.suites().any(runners::has_threshold);
-    let describe = |suite: &RunnerCall| {
-        let arguments = suite.arguments.iter().map(|(_, words)| shell::join(words));
+    let has_threshold = tree.runner_calls().any(runners::has_threshold);
+    let describe = |call: &RunnerCall| {
+        let arguments = call.arguments.iter().map(|(_, words)| shell::join(words));
         let own = arguments.filter(|text| {
             let name = text.split(['=', ' ']).next().unwrap_or_default();
             mentions(name, "cov coverage") && !mentions(name, "report reporter reporters")
         });
         // `c8` and `nyc` take their limits as options of their own.
-        let launcher = suite.call.scope.launcher.iter();
+        let launcher = call.command.scope.launcher.iter();
         let options = shell::join(launcher.skip_while(|word| !word.text.starts_with('-')));
-        let roots = suite.roots().into_iter().map(Path::to_owned).collect();
+        let roots = call.roots().into_iter().map(Path::to_owned).collect();
         (roots, own.chain([options]).collect())
     };
-    let suites = tree.suites().filter(|_| has_threshold);
+    let calls = tree.runner_calls().filter(|_| has_threshold);
     let later = tree.walk().filter(|step| judge::judges_coverage(step));
     let later = later.map(|step| (vec![step.scope.dir.clone()], [step.source.clone()].into()));
-    suites.map(describe).chain(later).collect()
+    calls.map(describe).chain(later).collect()
 }
 
 /// The options under which the same tests can find other faults.
-fn modes(suite: &RunnerCall) -> BTreeSet<&str> {
-    let words = suite.call.arguments().iter();
+fn modes(call: &RunnerCall) -> BTreeSet<&str> {
+    let words = call.command.arguments().iter();
     words
         .filter_map(|word| word.text.split('=').next())
         .filter(|option| runners::signs::is_mode(option))

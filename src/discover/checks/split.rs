@@ -10,7 +10,7 @@ use crate::base::words::lists;
 use crate::discover::Found;
 use crate::discover::ci::{local, variables};
 use crate::model::check_kind::CheckKind;
-use crate::runners::{Chore, Hiding, Kind, Scope, Step, Via};
+use crate::runners::{Hiding, NonTestCommand, Scope, Step, StepKind, Via};
 
 /// Whether `tree` is safe, and is either tests with their build or a single kind of check.
 pub fn is_one_check(tree: &Step) -> bool {
@@ -91,14 +91,14 @@ impl Splitter<'_> {
         let is_safe = judge::is_safe(step);
         let has_name = matches!(
             step.kind,
-            Kind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _)
+            StepKind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _)
         );
         if has_name && !is_safe && judge::is_no_check(&judge::name(step)) {
             return Vec::new();
         }
         let inner = step.children();
         // A script that is a test program by its name stands as its own last step.
-        let is_own_suite = matches!(step.kind, Kind::Wrapper(Via::ScriptFile, _))
+        let is_own_suite = matches!(step.kind, StepKind::Wrapper(Via::ScriptFile, _))
             && inner
                 .last()
                 .is_some_and(|last| last.runs_tests() && step.source.ends_with(&last.source));
@@ -109,7 +109,7 @@ impl Splitter<'_> {
                 .any(|step| defines_function(step) && !judge::kinds(step).is_empty())
             || matches!(
                 step.kind,
-                Kind::Wrapper(Via::Branches | Via::Substitution, _)
+                StepKind::Wrapper(Via::Branches | Via::Substitution, _)
             );
         let mut parts = if is_knotted {
             Vec::new()
@@ -198,7 +198,7 @@ impl Splitter<'_> {
         let is_missing = steps
             .iter()
             .flat_map(Step::certain)
-            .any(|step| matches!(step.kind, Kind::Missing(_)));
+            .any(|step| matches!(step.kind, StepKind::Missing(_)));
         let is_stranded = lost_variable || is_missing || !scope.dir_is_known || !scope.dir.is_dir();
         let obstacle = (needs_unknown_variable(&text, scope).then_some(Obstacle::Expression))
             .or_else(|| steps.iter().find_map(judge::needs))
@@ -234,13 +234,13 @@ fn only_prints(step: &Step) -> bool {
         "gofmt goimports gofumpt golint",
         program.rsplit('/').next().unwrap_or(program),
     ) || step.source.contains(" > ")
-        || matches!(step.kind, Kind::Wrapper(Via::Substitution, _))
+        || matches!(step.kind, StepKind::Wrapper(Via::Substitution, _))
 }
 
 /// A definition runs nothing, so as a check of its own it would always pass.
 fn defines_function(step: &Step) -> bool {
     let header = step.source.split('{').next().unwrap_or_default().trim_end();
-    matches!(step.kind, Kind::Wrapper(Via::Branches, _))
+    matches!(step.kind, StepKind::Wrapper(Via::Branches, _))
         && (header.ends_with("()") || header.starts_with("function "))
 }
 
@@ -251,8 +251,8 @@ fn prepares(step: &Step) -> bool {
         .split_once('=')
         .is_some_and(|(name, _)| shell::is_name(name.trim_start_matches("export ")));
     match step.kind {
-        Kind::Chore(Chore::ShellState) => true,
-        Kind::Wrapper(Via::Substitution, _) => sets_variable,
+        StepKind::NonTest(NonTestCommand::ShellState) => true,
+        StepKind::Wrapper(Via::Substitution, _) => sets_variable,
         _ => {
             step.source.starts_with("source ")
                 || step.source.starts_with(". ")

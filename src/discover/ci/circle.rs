@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Job, Script, System, inherit};
+use super::{CiJob, CiScript, System, inherit};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
 use crate::discover::obstacle::Os;
@@ -21,7 +21,7 @@ pub const SYSTEM: System = System {
     on_pull_request: |_| true,
 };
 
-fn jobs(_root: &Path, config: &Value, budget: &Budget) -> Result<Vec<Job>, InputError> {
+fn jobs(_root: &Path, config: &Value, budget: &Budget) -> Result<Vec<CiJob>, InputError> {
     let gates = config.get("workflows").map(jobs_on_branches);
     let job = |(name, job): (&String, &Value)| {
         // A step may name one of the file's own commands, which is steps again.
@@ -34,7 +34,7 @@ fn jobs(_root: &Path, config: &Value, budget: &Budget) -> Result<Vec<Job>, Input
                 .get(name)
                 .map_or(vec![step], |command| yaml::items(&command["steps"]))
         });
-        Job {
+        CiJob {
             name: name.clone(),
             is_routine: true,
             is_gate: gates
@@ -69,11 +69,11 @@ fn jobs_on_branches(workflows: &Value) -> BTreeSet<&str> {
         .collect()
 }
 
-fn script(job: &Value, run: &Value) -> Option<Script> {
+fn script(job: &Value, run: &Value) -> Option<CiScript> {
     let text = run.get("command").unwrap_or(run).as_str()?;
     let checkout = job["working_directory"].as_str().unwrap_or("~/project");
     let dir = run["working_directory"].as_str().unwrap_or(".");
-    Some(Script {
+    Some(CiScript {
         label: yaml::scalar(&run["name"]),
         written: Some(text.to_owned()),
         obstacle: job.get("macos").and(Os::Mac.obstacle()),
@@ -86,7 +86,7 @@ fn script(job: &Value, run: &Value) -> Option<Script> {
             .flat_map(|level| yaml::scalars(&level["environment"]))
             .map(|(name, value)| (name, without_parameters(&value)))
             .collect(),
-        ..Script::default()
+        ..CiScript::default()
     })
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Job, Script, System, inherit};
+use super::{CiJob, CiScript, System, inherit};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions};
@@ -24,7 +24,7 @@ const MAX_MATRIX_ROWS: usize = 16;
 const MAX_MATRIX_VALUES: usize = 256;
 
 /// One value for each axis of a matrix.
-type Row = BTreeMap<String, String>;
+type MatrixRow = BTreeMap<String, String>;
 
 fn files(root: &Path) -> Vec<PathBuf> {
     let mut files: Vec<PathBuf> = crate::base::files::entries(&root.join(".github/workflows"))
@@ -46,7 +46,7 @@ fn files(root: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn jobs(root: &Path, workflow: &Value, budget: &Budget) -> Result<Vec<Job>, InputError> {
+fn jobs(root: &Path, workflow: &Value, budget: &Budget) -> Result<Vec<CiJob>, InputError> {
     let text = workflow.to_string();
     let read_names = names_read_in(&text);
     let is_routine = workflow.get("on").is_none_or(is_routine);
@@ -81,7 +81,7 @@ fn jobs(root: &Path, workflow: &Value, budget: &Budget) -> Result<Vec<Job>, Inpu
             .as_str()
             .and_then(|uses| uses.strip_prefix("./"));
         steps.extend(foreign_action(job));
-        jobs.push(Job {
+        jobs.push(CiJob {
             is_gate: !is_optional(job),
             calls: calls.map(|file| root.join(file)),
             name: name.clone(),
@@ -166,15 +166,15 @@ fn is_optional(job_or_step: &Value) -> bool {
 }
 
 /// A step or job that uses code from elsewhere.
-fn foreign_action(step: &Value) -> Option<Script> {
+fn foreign_action(step: &Value) -> Option<CiScript> {
     let uses = step["uses"]
         .as_str()
         .filter(|uses| !uses.starts_with("./"))?;
-    Some(Script {
+    Some(CiScript {
         label: yaml::scalar(&step["name"]),
         obstacle: Some(Obstacle::Action(uses.to_owned())),
         is_optional: is_optional(step) || is_switched_off(step),
-        ..Script::default()
+        ..CiScript::default()
     })
 }
 
@@ -229,7 +229,7 @@ fn script(
     step: &Value,
     read_names: &BTreeSet<&str>,
     budget: &Budget,
-) -> Option<Script> {
+) -> Option<CiScript> {
     let text = step["run"].as_str()?;
     let setting = |key: &str| {
         [step, &job["defaults"]["run"], &workflow["defaults"]["run"]]
@@ -245,7 +245,7 @@ fn script(
         .collect();
     let by_name: HashMap<&str, &String> =
         env.iter().map(|(name, value)| (&**name, value)).collect();
-    let fill = |text: &str, row: &Row| {
+    let fill = |text: &str, row: &MatrixRow| {
         manifest::interpolate(text, "$", budget, |expression| {
             let value = match expression.split_once('.') {
                 Some(("env", name)) => by_name.get(name).copied(),
@@ -261,7 +261,7 @@ fn script(
     };
     let rows = matrix_rows(&job["strategy"]["matrix"]);
     // Of all that a matrix varies, only this is known to run more tests.
-    let unresolved: Row = (rows.iter().flatten())
+    let unresolved: MatrixRow = (rows.iter().flatten())
         .filter(|(_, value)| *value == "--all-features")
         .map(|(name, value)| (name.clone(), value.clone()))
         .collect();
@@ -271,7 +271,7 @@ fn script(
         .map(|row| fill(text, row))
         .collect();
     readings.dedup();
-    Some(Script {
+    Some(CiScript {
         label: yaml::scalar(&step["name"]),
         readings,
         written: Some(text.to_owned()),
@@ -290,7 +290,7 @@ fn script(
 }
 
 /// Rows in which each value of the matrix stands at least once, without those for other systems.
-fn matrix_rows(matrix: &Value) -> Vec<Row> {
+fn matrix_rows(matrix: &Value) -> Vec<MatrixRow> {
     let axes: Vec<(&String, Vec<&Value>)> = yaml::entries(matrix)
         .filter(|(name, _)| !lists("include exclude", name))
         .map(|(name, values)| (name, yaml::items(values)))
@@ -315,7 +315,7 @@ fn matrix_rows(matrix: &Value) -> Vec<Row> {
     let included = yaml::items(&matrix["include"])
         .into_iter()
         .map(|row| yaml::scalars(row).collect());
-    let is_here = |row: &Row| {
+    let is_here = |row: &MatrixRow| {
         !row.iter()
             .any(|(_, value)| mentions(value, "windows macos"))
     };

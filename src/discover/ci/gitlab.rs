@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{Job, Script, System, inherit};
+use super::{CiJob, CiScript, System, inherit};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions};
@@ -27,7 +27,7 @@ const NOT_JOBS: &str =
 /// The most templates that one job's `extends` may lead through.
 const MAX_TEMPLATES: usize = 32;
 
-fn jobs(root: &Path, pipeline: &Value, budget: &Budget) -> Result<Vec<Job>, InputError> {
+fn jobs(root: &Path, pipeline: &Value, budget: &Budget) -> Result<Vec<CiJob>, InputError> {
     let mut entries = Map::new();
     for include in yaml::items(&pipeline["include"]) {
         if let Some(path) = include
@@ -52,7 +52,7 @@ fn jobs(root: &Path, pipeline: &Value, budget: &Budget) -> Result<Vec<Job>, Inpu
         .collect())
 }
 
-fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Option<Job> {
+fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Option<CiJob> {
     // The job, then what it extends, then the defaults: the first that has a key counts.
     let mut levels = vec![definition];
     for index in 0..MAX_TEMPLATES {
@@ -80,7 +80,7 @@ fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Opt
         .flat_map(|level| yaml::entries(&level["variables"]));
     let mentioned =
         |key, words| setting(key).is_some_and(|value| mentions(&value.to_string(), words));
-    let script = Script {
+    let script = CiScript {
         obstacle: setting("tags").and_then(|tags| Os::named_in(&tags.to_string())?.obstacle()),
         readings: vec![
             lines
@@ -98,10 +98,10 @@ fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Opt
                 ))
             })
             .collect(),
-        ..Script::default()
+        ..CiScript::default()
     };
     let only_elsewhere = setting("only").is_some() && !mentioned("only", "merge branches pushes");
-    Some(Job {
+    Some(CiJob {
         is_gate: !mentioned("when", "manual never")
             && !mentioned("allow_failure", "true")
             && !mentioned("except", "merge")

@@ -18,7 +18,7 @@ use crate::base::error::InputError;
 use crate::base::shell;
 use crate::project::manifest::yaml;
 
-pub struct Job {
+pub struct CiJob {
     pub name: String,
     /// It runs for ordinary changes, and not just for releases or by the clock.
     pub is_routine: bool,
@@ -27,12 +27,12 @@ pub struct Job {
     pub needs_services: bool,
     /// The file of the repo's own that holds its steps.
     pub calls: Option<PathBuf>,
-    pub steps: Vec<Script>,
+    pub steps: Vec<CiScript>,
 }
 
 /// The shell text of one step.
 #[derive(Default)]
-pub struct Script {
+pub struct CiScript {
     /// Its name, where it has one.
     pub label: Option<String>,
     /// With the job's matrix unresolved, and then resolved in each way.
@@ -48,7 +48,7 @@ pub struct Script {
     pub is_optional: bool,
 }
 
-impl Script {
+impl CiScript {
     /// `reading` after the lines that set its literal variables.
     pub fn with_env(&self, reading: &str) -> String {
         let literal =
@@ -76,7 +76,7 @@ impl Script {
 pub struct System {
     pub files: fn(&Path) -> Vec<PathBuf>,
     /// Given the root and a file's content. It may stop short once the budget is exhausted.
-    jobs: fn(&Path, &Value, &Budget) -> Result<Vec<Job>, InputError>,
+    jobs: fn(&Path, &Value, &Budget) -> Result<Vec<CiJob>, InputError>,
     /// Whether a pull request starts the jobs of a file.
     pub on_pull_request: fn(&Value) -> bool,
 }
@@ -87,7 +87,7 @@ impl System {
         root: &Path,
         file: &Path,
         document: &Value,
-    ) -> Result<Vec<Job>, InputError> {
+    ) -> Result<Vec<CiJob>, InputError> {
         let budget = Budget::default();
         let jobs = (self.jobs)(root, document, &budget)?;
         budget.check(file).map(|()| jobs)

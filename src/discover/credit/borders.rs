@@ -15,29 +15,29 @@ use crate::source::language::Language;
 const RECURSIVE: &str = "jest vitest mocha node bun deno ava tap";
 
 pub struct Borders<'a> {
-    suite: &'a RunnerCall,
+    call: &'a RunnerCall,
     runner: &'a str,
     is_entered: BTreeMap<PathBuf, bool>,
 }
 
 /// The project of `file`, if that lies below the suite's folder.
-pub fn nested_project<'a>(suite: &RunnerCall, file: &'a TestFile) -> Option<&'a Path> {
-    (file.project.as_deref()).filter(|project| !suite.call.scope.dir.starts_with(project))
+pub fn nested_project<'a>(call: &RunnerCall, file: &'a TestFile) -> Option<&'a Path> {
+    (file.project.as_deref()).filter(|project| !call.command.scope.dir.starts_with(project))
 }
 
 impl<'a> Borders<'a> {
-    pub fn new(suite: &'a RunnerCall, runner: &'a str) -> Self {
+    pub fn new(call: &'a RunnerCall, runner: &'a str) -> Self {
         Self {
-            suite,
+            call,
             runner,
             is_entered: BTreeMap::new(),
         }
     }
 
     pub fn admit(&mut self, file: &TestFile) -> bool {
-        let (suite, runner) = (self.suite, self.runner);
-        nested_project(suite, file).is_none_or(|project| {
-            let enters = || enters(suite, runner, project, file.language);
+        let (call, runner) = (self.call, self.runner);
+        nested_project(call, file).is_none_or(|project| {
+            let enters = || enters(call, runner, project, file.language);
             *self
                 .is_entered
                 .entry(project.to_owned())
@@ -46,10 +46,10 @@ impl<'a> Borders<'a> {
     }
 }
 
-fn enters(suite: &RunnerCall, runner: &str, project: &Path, language: Language) -> bool {
-    let dir = &suite.call.scope.dir;
-    let is_pointed_at = (suite.selection.paths.iter()).any(|path| path != dir);
-    if is_pointed_at || !suite.call.scope.dir_is_known {
+fn enters(call: &RunnerCall, runner: &str, project: &Path, language: Language) -> bool {
+    let dir = &call.command.scope.dir;
+    let is_pointed_at = (call.selection.paths.iter()).any(|path| path != dir);
+    if is_pointed_at || !call.command.scope.dir_is_known {
         return true;
     }
     let mut way = project.ancestors().take_while(|folder| folder != dir);
@@ -59,10 +59,10 @@ fn enters(suite: &RunnerCall, runner: &str, project: &Path, language: Language) 
         let mut texts = names
             .iter()
             .map(|name| files::text_or_empty(&dir.join(name)));
-        texts.any(|text| has_name(&text, &first)) || has_name(&suite.call.text(), &first)
+        texts.any(|text| has_name(&text, &first)) || has_name(&call.command.text(), &first)
     };
     match language {
-        Language::JavaScript if lists(RECURSIVE, suite.call.program()) => {
+        Language::JavaScript if lists(RECURSIVE, call.command.program()) => {
             !has_another_runner(project, runner)
         }
         Language::JavaScript => test_script(project).is_none(),
@@ -70,7 +70,7 @@ fn enters(suite: &RunnerCall, runner: &str, project: &Path, language: Language) 
         Language::Python if lists("tox nox", runner) => is_named_in(&["tox.ini", "noxfile.py"]),
         // unittest and Django descend only into packages.
         Language::Python => way.all(|folder| folder.join("__init__.py").exists()),
-        Language::Rust => is_member(suite, project),
+        Language::Rust => is_member(call, project),
         Language::Jvm if runner == "mvn" => is_named_in(&["pom.xml"]),
         Language::Jvm => {
             let has = |folder: &Path, names| first_present(folder, names).is_some();
@@ -106,9 +106,9 @@ fn has_another_runner(project: &Path, runner: &str) -> bool {
         && (script.contains("node --test") || programs.any(|word| mentions(word, RUNNERS)))
 }
 
-/// Whether the crate in `project` is among the workspace's packages that `suite` tests.
-fn is_member(suite: &RunnerCall, project: &Path) -> bool {
-    let dir = &suite.call.scope.dir;
+/// Whether the crate in `project` is among the workspace's packages that `call` tests.
+fn is_member(call: &RunnerCall, project: &Path) -> bool {
+    let dir = &call.command.scope.dir;
     let manifest = |folder: &Path| cargo::read(&folder.join(cargo::FILE_NAME)).unwrap_or_default();
     let mut way = project.ancestors().take_while(|folder| folder != dir);
     let root = manifest(dir);
@@ -116,7 +116,7 @@ fn is_member(suite: &RunnerCall, project: &Path) -> bool {
     let mut excluded = excluded.into_iter().flatten().flat_map(toml::Value::as_str);
     let own = manifest(project);
     let name = (own.get("package")).and_then(|table| table.get("name")?.as_str());
-    let wanted: Vec<&str> = suite.arguments.values("-p --package").collect();
+    let wanted: Vec<&str> = call.arguments.values("-p --package").collect();
     let is_wanted = |wanted: &&str| wanted.contains(['*', '$']) || Some(*wanted) == name;
     !way.any(|folder| manifest(folder).contains_key("workspace"))
         && !excluded.any(|folder| project.starts_with(files::normalize(&dir.join(folder))))

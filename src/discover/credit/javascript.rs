@@ -50,21 +50,21 @@ impl Pattern {
 
 impl Settings {
     /// `None` for any other runner.
-    pub fn of(suite: &RunnerCall, runner: &str) -> Option<Self> {
+    pub fn of(call: &RunnerCall, runner: &str) -> Option<Self> {
         let mut settings = Self::default();
-        let has_paths = !suite.selection.paths.is_empty();
+        let has_paths = !call.selection.paths.is_empty();
         match runner {
-            "jest" => settings.read_jest(&Source::of(suite, "jest", &["jest.config."])),
+            "jest" => settings.read_jest(&Source::of(call, "jest", &["jest.config."])),
             "vitest" => {
                 let names = ["vitest.workspace.", "vitest.config.", "vite.config."];
-                settings.read_vitest(&Source::of(suite, "vitest", &names));
+                settings.read_vitest(&Source::of(call, "vitest", &names));
             }
             "mocha" => {
-                let source = Source::of(suite, "mocha", &[".mocharc."]);
+                let source = Source::of(call, "mocha", &[".mocharc."]);
                 settings.read_mocha(&source, has_paths);
             }
             "node --test" if has_paths => {}
-            "node --test" => settings.require(globs(&suite.call.scope.dir, [NODE_DEFAULT])),
+            "node --test" => settings.require(globs(&call.command.scope.dir, [NODE_DEFAULT])),
             _ => return None,
         }
         settings.shuns_end_to_end &= !has_paths;
@@ -155,8 +155,8 @@ impl Settings {
         }
         let folders = [source.strings("dir"), source.strings("root")].concat();
         let dir = source
-            .suite
             .call
+            .command
             .scope
             .path(folders.first().map_or("", |dir| dir));
         self.excluded.extend(globs(&dir, source.strings("exclude")));
@@ -164,20 +164,20 @@ impl Settings {
     }
 
     fn read_mocha(&mut self, source: &Source, has_paths: bool) {
-        let dir = &source.suite.call.scope.dir;
+        let dir = &source.call.command.scope.dir;
         let unwanted = [source.strings("ignore"), source.strings("exclude")].concat();
         self.excluded.extend(globs(dir, unwanted));
         let options = files::text_or_empty(&dir.join("test/mocha.opts"));
-        let is_recursive = source.suite.arguments.has("--recursive")
+        let is_recursive = source.call.arguments.has("--recursive")
             || source.text.contains("recursive")
             || !options.is_empty();
-        let folders = source.suite.selection.paths.iter();
+        let folders = source.call.selection.paths.iter();
         let mut folders = folders.filter(|path| path.is_dir()).peekable();
         if !has_paths {
             let default = if is_recursive { "test" } else { "test/*.*" };
             self.include(dir, source.strings("spec"), default);
         } else if !is_recursive && folders.peek().is_some() {
-            let paths = source.suite.selection.paths.iter();
+            let paths = source.call.selection.paths.iter();
             let taken = paths.map(|path| {
                 let path = files::relative(path, dir);
                 let ending = if dir.join(&path).is_dir() { "/*.*" } else { "" };
@@ -190,7 +190,7 @@ impl Settings {
 
 /// A runner's options and the text of its settings.
 struct Source<'a> {
-    suite: &'a RunnerCall,
+    call: &'a RunnerCall,
     file: PathBuf,
     dir: PathBuf,
     text: String,
@@ -198,9 +198,9 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     /// `starts` are the starts of the names of settings files, and `section` is the key in `package.json`.
-    fn of(suite: &'a RunnerCall, section: &str, starts: &[&str]) -> Self {
-        let dir = &suite.call.scope.dir;
-        let named = suite.arguments.values("--config -c").next();
+    fn of(call: &'a RunnerCall, section: &str, starts: &[&str]) -> Self {
+        let dir = &call.command.scope.dir;
+        let named = call.arguments.values("--config -c").next();
         let usual = |start: &&str| {
             // `jest.config.base.js` is not the file that Jest looks for.
             let is_it = |name: &str| {
@@ -210,7 +210,7 @@ impl<'a> Source<'a> {
             let found = files::entries_named(dir, |name| is_it(&name.to_string_lossy()));
             found.into_iter().next()
         };
-        let file = (named.map(|name| suite.call.scope.path(name)))
+        let file = (named.map(|name| call.command.scope.path(name)))
             .or_else(|| starts.iter().find_map(usual))
             .unwrap_or_else(|| dir.join(package::FILE_NAME));
         let mut text = if file.ends_with(package::FILE_NAME) {
@@ -225,7 +225,7 @@ impl<'a> Source<'a> {
             }
         }
         Self {
-            suite,
+            call,
             dir: file.parent().unwrap_or(dir).to_owned(),
             file,
             text,
@@ -235,8 +235,7 @@ impl<'a> Source<'a> {
     /// The strings of the option `--key`, else of the setting `key`. There are none where some are computed.
     fn strings(&self, key: &str) -> Vec<String> {
         let option = format!("--{key}");
-        let given: Vec<String> =
-            (self.suite.arguments.values(&option).map(str::to_owned)).collect();
+        let given: Vec<String> = (self.call.arguments.values(&option).map(str::to_owned)).collect();
         if !given.is_empty() {
             return given;
         }

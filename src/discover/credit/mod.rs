@@ -24,38 +24,38 @@ use crate::source::language::Language;
 pub const OUTPUT_FOLDERS: &str = "dist build lib out";
 
 /// Indices into `files`.
-pub fn of(suites: &[RunnerCall], files: &[TestFile]) -> BTreeSet<usize> {
-    let each = suites.iter().flat_map(|suite| match suite.runner {
-        Some(runner) => of_runner(suite, runner.profile().name(), files),
-        None => unknown::credit(suite, files),
+pub fn of(calls: &[RunnerCall], files: &[TestFile]) -> BTreeSet<usize> {
+    let each = calls.iter().flat_map(|call| match call.runner {
+        Some(runner) => of_runner(call, runner.profile().name(), files),
+        None => unknown::credit(call, files),
     });
     each.collect()
 }
 
-fn of_runner(suite: &RunnerCall, runner: &str, files: &[TestFile]) -> Vec<usize> {
-    let dir = &suite.call.scope.dir;
-    let patterns: Vec<PathPattern> = suite.roots().into_iter().map(PathPattern::new).collect();
+fn of_runner(call: &RunnerCall, runner: &str, files: &[TestFile]) -> Vec<usize> {
+    let dir = &call.command.scope.dir;
+    let patterns: Vec<PathPattern> = call.roots().into_iter().map(PathPattern::new).collect();
     let in_language = || {
         let all = files.iter().enumerate();
-        all.filter(|(_, file)| suite.language == Some(file.language))
+        all.filter(|(_, file)| call.language == Some(file.language))
     };
     let selected: Vec<(usize, &TestFile)> = in_language()
         .filter(|(_, file)| patterns.iter().any(|pattern| pattern.matches(&file.path)))
         .collect();
-    if selected.is_empty() && runs_compiled_tests(suite) {
+    if selected.is_empty() && runs_compiled_tests(call) {
         let own = in_language().filter(|(_, file)| {
-            file.path.starts_with(dir) && borders::nested_project(suite, file).is_none()
+            file.path.starts_with(dir) && borders::nested_project(call, file).is_none()
         });
         return own.map(|(index, _)| index).collect();
     }
-    let settings = javascript::Settings::of(suite, runner);
-    let ignored = ignored_by_pytest(suite, runner);
-    let mut borders = borders::Borders::new(suite, runner);
+    let settings = javascript::Settings::of(call, runner);
+    let ignored = ignored_by_pytest(call, runner);
+    let mut borders = borders::Borders::new(call, runner);
     let is_taken = |(_, file): &(usize, &TestFile)| {
         let is_chosen = match &settings {
             Some(settings) => settings.take(file),
-            None if suite.is_end_to_end() && is_written_for(suite, file) => true,
-            None => reach::is_within_bounds(suite, file) && is_of_its_kind(suite, runner, file),
+            None if call.is_end_to_end() && is_written_for(call, file) => true,
+            None => reach::is_within_bounds(call, file) && is_of_its_kind(call, runner, file),
         };
         is_chosen
             && !file.path.ancestors().any(|path| ignored.is_match(path))
@@ -67,28 +67,28 @@ fn of_runner(suite: &RunnerCall, runner: &str, files: &[TestFile]) -> Vec<usize>
 }
 
 /// Whether its paths are what a build makes of the test files.
-fn runs_compiled_tests(suite: &RunnerCall) -> bool {
-    suite.selection.paths.iter().any(|path| {
-        let inside = path.strip_prefix(&suite.call.scope.dir).unwrap_or(path);
+fn runs_compiled_tests(call: &RunnerCall) -> bool {
+    call.selection.paths.iter().any(|path| {
+        let inside = path.strip_prefix(&call.command.scope.dir).unwrap_or(path);
         let first = inside.iter().next().unwrap_or_default();
-        !suite.call.scope.path(first).exists()
+        !call.command.scope.path(first).exists()
             || (name_parts(&first.to_string_lossy()).iter()).any(|part| lists(OUTPUT_FOLDERS, part))
     })
 }
 
-fn is_written_for(suite: &RunnerCall, file: &TestFile) -> bool {
+fn is_written_for(call: &RunnerCall, file: &TestFile) -> bool {
     let text = crate::base::files::text_or_empty(&file.path);
-    let mut imports = suite.runner.iter().flat_map(|it| it.profile().imports);
+    let mut imports = call.runner.iter().flat_map(|it| it.profile().imports);
     imports.any(|import| text.contains(import))
 }
 
-fn is_of_its_kind(suite: &RunnerCall, runner: &str, file: &TestFile) -> bool {
+fn is_of_its_kind(call: &RunnerCall, runner: &str, file: &TestFile) -> bool {
     let is_spec = file.path.to_string_lossy().ends_with("_spec.rb");
     match file.language {
         Language::Ruby if runner == "rspec" => is_spec,
-        Language::Ruby if suite.call.program() == "rails" => !is_spec,
+        Language::Ruby if call.command.program() == "rails" => !is_spec,
         Language::Go => file.build_tags().iter().all(|tag| {
-            let mut words = suite.call.words.iter();
+            let mut words = call.command.words.iter();
             words.any(|word| word.text.split([',', ' ', '=']).any(|given| given == tag))
         }),
         _ => true,
@@ -96,12 +96,12 @@ fn is_of_its_kind(suite: &RunnerCall, runner: &str, file: &TestFile) -> bool {
 }
 
 /// The files and folders that pytest is told to pass by.
-fn ignored_by_pytest(suite: &RunnerCall, runner: &str) -> Glob {
-    let dir = &suite.call.scope.dir;
+fn ignored_by_pytest(call: &RunnerCall, runner: &str) -> Glob {
+    let dir = &call.command.scope.dir;
     let mut words: Vec<String> = Vec::new();
     let mut patterns = Vec::new();
     if runner == "pytest" {
-        words.extend(suite.call.words.iter().map(|word| word.text.clone()));
+        words.extend(call.command.words.iter().map(|word| word.text.clone()));
         for (key, value) in pytest::settings(dir).unwrap_or_default() {
             let values = value.split_whitespace();
             let values = values.map(|value| value.trim_matches(['\'', '"']).to_owned());
@@ -123,7 +123,7 @@ fn ignored_by_pytest(suite: &RunnerCall, runner: &str) -> Glob {
     // A folder that it is pointed at is entered all the same.
     patterns.retain(|pattern| {
         let name = pattern.trim_start_matches("**/");
-        !(suite.selection.paths.iter()).any(|path| path.ends_with(name))
+        !(call.selection.paths.iter()).any(|path| path.ends_with(name))
     });
     Glob::any_of(patterns.iter().map(|pattern| glob_in(dir, pattern)))
 }

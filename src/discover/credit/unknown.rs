@@ -54,9 +54,9 @@ const TOOLS: &[(&str, Option<Language>)] = &[
     ("swift dart flutter lein prove tree-sitter", None),
 ];
 
-/// The file of the project's own that `suite` starts.
-pub fn own_file(suite: &RunnerCall) -> Option<PathBuf> {
-    let (call, scope) = (&suite.call, &suite.call.scope);
+/// The file of the project's own that `call` starts.
+pub fn own_file(call: &RunnerCall) -> Option<PathBuf> {
+    let (call, scope) = (&call.command, &call.command.scope);
     let words = call.words.iter().map(|word| word.text.as_str());
     let mut scripts = words.skip(usize::from(call.is_interpreter()));
     let is_own = |path: &PathBuf| path.is_file() && !path.iter().any(|part| part == "node_modules");
@@ -83,11 +83,11 @@ pub fn own_file(suite: &RunnerCall) -> Option<PathBuf> {
         .cloned()
 }
 
-pub fn credit(suite: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
-    let dir = &suite.call.scope.dir;
-    let script = own_file(suite);
+pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
+    let dir = &call.command.scope.dir;
+    let script = own_file(call);
     let text = script.iter().flat_map(|file| texts(file, dir));
-    let text = (text.chain([suite.call.text()]).collect::<Vec<_>>()).join("\n");
+    let text = (text.chain([call.command.text()]).collect::<Vec<_>>()).join("\n");
     let folders = [
         Some(dir.as_path()),
         script.as_deref().and_then(Path::parent),
@@ -96,21 +96,21 @@ pub fn credit(suite: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         .flat_map(|word| folders.iter().flatten().map(move |dir| dir.join(word)))
         .map(|path| files::normalize(&path))
         .filter(|path| path != dir && path.starts_with(dir) && Some(path) != script.as_ref())
-        .filter(|path| script.is_some() || !is_subcommand(suite, path))
+        .filter(|path| script.is_some() || !is_subcommand(call, path))
         .filter(|path| files.iter().any(|file| file.path.starts_with(path)))
         .collect();
     let spaced = text.replace(", ", " ");
     let started: Vec<Language> = (STARTS.iter())
         .filter(|(_, signs)| signs.split(',').any(|sign| spaced.contains(sign)))
         .map(|(language, _)| *language)
-        .filter(|language| may_start(suite, *language, &text))
+        .filter(|language| may_start(call, *language, &text))
         .collect();
-    let enters_packages = (suite.language != Some(Language::JavaScript) && script.is_some())
-        || !suite.call.scope.dir_is_known
+    let enters_packages = (call.language != Some(Language::JavaScript) && script.is_some())
+        || !call.command.scope.dir_is_known
         || mentions(&text, FAN_OUT);
     let has_own_suite = |file: &TestFile| {
         file.language == Language::JavaScript
-            && nested_project(suite, file).and_then(test_script).is_some()
+            && nested_project(call, file).and_then(test_script).is_some()
     };
     let is_run = |file: &TestFile| {
         let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
@@ -122,7 +122,7 @@ pub fn credit(suite: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         {
             false
         } else if script.is_none() && started.is_empty() {
-            is_test_task_for(suite, file.language)
+            is_test_task_for(call, file.language)
         } else {
             started.contains(&file.language)
                 || (stem.contains(['_', '.']) && has_name(&text, &stem))
@@ -134,21 +134,21 @@ pub fn credit(suite: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
 }
 
 /// `glob` and `readdir` tell of JavaScript's tests only in JavaScript.
-fn may_start(suite: &RunnerCall, language: Language, text: &str) -> bool {
+fn may_start(call: &RunnerCall, language: Language, text: &str) -> bool {
     language != Language::JavaScript
-        || suite.language == Some(language)
+        || call.language == Some(language)
         || mentions(text, "jest vitest mocha node npm yarn pnpm")
 }
 
 /// Whether `path` is only a folder that happens to be called as the `test` of `hatch test` is.
-fn is_subcommand(suite: &RunnerCall, path: &Path) -> bool {
-    let mut words = suite.call.arguments().iter();
-    words.any(|word| lists("test tests", &word.text) && suite.call.scope.path(&word.text) == path)
+fn is_subcommand(call: &RunnerCall, path: &Path) -> bool {
+    let mut words = call.command.arguments().iter();
+    words.any(|word| lists("test tests", &word.text) && call.command.scope.path(&word.text) == path)
 }
 
 /// Whether an installed tool is asked for the project's tests as a whole, as in `hatch test`, in this language.
-fn is_test_task_for(suite: &RunnerCall, language: Language) -> bool {
-    let call = &suite.call;
+fn is_test_task_for(call: &RunnerCall, language: Language) -> bool {
+    let (own_language, call) = (call.language, &call.command);
     let is_path = |word: &str| word.contains('/') || Language::of(Path::new(word)).is_some();
     let words = || call.words.iter().map(|word| word.text.as_str());
     let is_task = words()
@@ -157,7 +157,7 @@ fn is_test_task_for(suite: &RunnerCall, language: Language) -> bool {
     let is_in_script = !call.scope.bins.is_empty();
     let own = match TOOLS.iter().find(|(tools, _)| lists(tools, call.program())) {
         Some((_, own)) => return *own == Some(language),
-        None => (suite.language).or(is_in_script.then_some(Language::JavaScript)),
+        None => own_language.or(is_in_script.then_some(Language::JavaScript)),
     };
     let is_installed = words()
         .next()

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::base::error::InputError;
 use crate::base::{files, shell};
-use crate::discover::candidate::Standing;
+use crate::discover::candidate::OriginRank;
 use crate::discover::inventory::TestFile;
 use crate::discover::{Found, Search};
 use crate::project::manifest::{cargo, first_present, go_work, makefile, nearest, read_json};
@@ -72,9 +72,9 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
             let is_own_script =
                 command.starts_with("composer ") || command.starts_with("deno task ");
             let standing = if is_own_script {
-                Standing::Named
+                OriginRank::Named
             } else {
-                Standing::Convention
+                OriginRank::Convention
             };
             search.propose(Found::new(command, root, &manifest), standing)?;
         }
@@ -101,7 +101,7 @@ fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
             } else {
                 command
             };
-            search.propose(Found::new(command, root, &manifest), Standing::Convention)?;
+            search.propose(Found::new(command, root, &manifest), OriginRank::Convention)?;
         }
     }
     Ok(())
@@ -279,7 +279,7 @@ fn cmake(search: &mut Search) -> Result<(), InputError> {
         let makefile = first_present(root, makefile::FILE_NAMES);
         for known in &mut search.candidates {
             if known.is_opaque() && Some(&known.found.file) == makefile.as_ref() {
-                known.standing = Standing::Reserve;
+                known.standing = OriginRank::Reserve;
             }
         }
     }
@@ -289,7 +289,7 @@ fn cmake(search: &mut Search) -> Result<(), InputError> {
     let command = format!(
         "cmake -S . -B build{switch} && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error"
     );
-    search.propose(Found::new(command, root, &manifest), Standing::Convention)
+    search.propose(Found::new(command, root, &manifest), OriginRank::Convention)
 }
 
 /// The option that builds the tests, where it is off by default.

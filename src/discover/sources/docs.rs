@@ -3,7 +3,7 @@
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::markdown::{Document, Kind};
-use crate::discover::candidate::Standing;
+use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 
 const FILES: &[&str] = &[
@@ -37,12 +37,13 @@ pub fn suggestions(search: &mut Search) -> Result<Vec<Found>, InputError> {
             let may_test = |assessed| match assessed {
                 Ok(_) => true,
                 Err(loss) => {
-                    matches!(loss, crate::discover::Loss::Missing(_)) && command.contains("test")
+                    matches!(loss, crate::discover::WhyRejected::Missing(_))
+                        && command.contains("test")
                 }
             };
             if is_new
                 && search
-                    .assess(found.clone(), Standing::Part)
+                    .assess(found.clone(), OriginRank::Part)
                     .is_ok_and(may_test)
             {
                 suggestions.push(found);

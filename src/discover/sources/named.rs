@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions, name_parts};
-use crate::discover::candidate::Standing;
+use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 use crate::project::manifest::package;
-use crate::runners::{Chore, Kind, Step};
+use crate::runners::{NonTestCommand, Step, StepKind};
 
 /// Names for the whole suite, the broadest first.
 const WHOLE: &[&str] = &[
@@ -75,7 +75,7 @@ pub fn propose<'a>(
             .any(|known| known.found.file == file)
     };
     for name in &whole {
-        search.propose(found(name), Standing::Named)?;
+        search.propose(found(name), OriginRank::Named)?;
     }
     let as_part = |name| (found(name), standing_of_part(name));
     let mut alone: Vec<_> = parts.into_iter().map(as_part).collect();
@@ -93,14 +93,14 @@ pub fn propose<'a>(
     if whole.contains(&"check") && !file.ends_with(package::FILE_NAME) {
         let check = found("check");
         search.rejected.retain(|known| known.candidate != check);
-        search.propose(check, Standing::Labelled)?;
+        search.propose(check, OriginRank::Labelled)?;
     }
     let ordinary = unnamed
         .into_iter()
         .filter(|name| !mentions(name, SPECIAL_WORDS));
     for found in ordinary.take(MAX_UNNAMED).map(found) {
         if only_tests(search, &found) {
-            search.propose(found, Standing::Reserve)?;
+            search.propose(found, OriginRank::Reserve)?;
         }
     }
     Ok(())
@@ -118,20 +118,21 @@ pub fn is_hook(name: &str, names: &[&str]) -> bool {
     name == "prepare" || main.is_some_and(|main| names.contains(&main) || lists(LIFECYCLE, main))
 }
 
-fn standing_of_part(name: &str) -> Standing {
+fn standing_of_part(name: &str) -> OriginRank {
     if mentions(name, SPECIAL_WORDS) {
-        Standing::Reserve
+        OriginRank::Reserve
     } else {
-        Standing::Part
+        OriginRank::Part
     }
 }
 
 /// Whether a command starts a known runner and does nothing else, so that its name does not matter.
 fn only_tests(search: &mut Search, found: &Found) -> bool {
     let is_harmless = |step: &Step| match &step.kind {
-        Kind::Tests(suite) => suite.runner.is_some(),
-        Kind::Wrapper(..) | Kind::Chore(Chore::Idle | Chore::Listing) => true,
-        Kind::Chore(chore) => chore.is_check(),
+        StepKind::Tests(call) => call.runner.is_some(),
+        StepKind::Wrapper(..)
+        | StepKind::NonTest(NonTestCommand::Idle | NonTestCommand::Listing) => true,
+        StepKind::NonTest(non_test) => non_test.is_check(),
         _ => false,
     };
     let tree = search.follower.follow(&found.command, &found.dir);

@@ -2,7 +2,7 @@
 
 use super::named;
 use crate::base::error::InputError;
-use crate::discover::candidate::Standing;
+use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 use crate::project::manifest::package::{FILE_NAME, Manager};
 
@@ -20,7 +20,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     if search
         .candidates
         .iter()
-        .all(|known| known.standing == Standing::Reserve)
+        .all(|known| known.standing == OriginRank::Reserve)
         && !package.member_dirs()?.is_empty()
     {
         let command = match manager {
@@ -34,7 +34,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         };
         search.propose(
             Found::new(command, search.root, &file),
-            Standing::Convention,
+            OriginRank::Convention,
         )?;
     }
     Ok(())

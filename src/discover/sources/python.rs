@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::InputError;
 use crate::base::{files, shell};
-use crate::discover::candidate::Standing;
+use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 use crate::project::manifest::python::Environment;
 use crate::project::manifest::{first_present, folders_up_to_repo, pytest, tox};
@@ -117,7 +117,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     } else {
         [Some(own), tox]
     };
-    let standings = [Standing::Convention, Standing::Reserve];
+    let standings = [OriginRank::Convention, OriginRank::Reserve];
     ordered
         .into_iter()
         .flatten()

@@ -202,18 +202,21 @@ impl Checkout {
     /// A mismatch in the dependencies that the suites of `run` use.
     fn mismatch_for(&self, run: &Run) -> Option<&Mismatch> {
         let steps = Follower::default().follow(&run.command, &run.cwd).ok();
-        let suites: Vec<&RunnerCall> = steps.iter().flat_map(|steps| steps.suites()).collect();
+        let calls: Vec<&RunnerCall> = steps
+            .iter()
+            .flat_map(|steps| steps.runner_calls())
+            .collect();
         let is_used = |member: &Member, mismatch: &Mismatch| {
             let concerns = |dir: &Path| match member.state.root == run.root {
                 true => mismatch.concerns(dir),
                 false => mismatch.concerns(&member.state.root),
             };
-            let uses = |suite: &&RunnerCall| {
-                suite.language.is_none_or(|own| own == mismatch.language)
-                    && concerns(&suite.call.scope.dir)
+            let uses = |call: &&RunnerCall| {
+                call.language.is_none_or(|own| own == mismatch.language)
+                    && concerns(&call.command.scope.dir)
             };
             mismatch.needs_install()
-                && (suites.iter().any(uses) || (suites.is_empty() && concerns(&run.cwd)))
+                && (calls.iter().any(uses) || (calls.is_empty() && concerns(&run.cwd)))
         };
         self.needed_by(run).into_iter().find_map(|member| {
             let mut mismatches = member.furnished()?.mismatches.iter();

@@ -45,8 +45,8 @@ pub fn managed_environment(run: &Run, execute: Execute) -> Option<PathBuf> {
     let steps = crate::command::Follower::default()
         .follow(&run.command, &run.cwd)
         .ok()?;
-    let (dir, question) = steps.suites().find_map(|suite| {
-        let scope = &suite.call.scope;
+    let (dir, question) = steps.runner_calls().find_map(|suite| {
+        let scope = &suite.command.scope;
         let launches = |question: &str| {
             (scope.launcher.iter()).any(|word| question.split(' ').next() == Some(&word.text))
         };

@@ -10,7 +10,7 @@ use regex::Regex;
 use crate::base::files;
 use crate::command::Follower;
 use crate::plan::Run;
-use crate::runners::{Chore, Kind, Step};
+use crate::runners::{NonTestCommand, Step, StepKind};
 use crate::source::language::Language::{self, Go, JavaScript, Jvm, Php, Python, Ruby, Rust};
 
 type Variables = BTreeMap<String, String>;
@@ -94,8 +94,8 @@ pub fn needs(run: &Run) -> Needs {
         sources.clone().find(|it| pattern.is_match(it)).cloned()
     });
     let language = |step: &&Step| match &step.kind {
-        Kind::Tests(suite) => suite.language.map(Some),
-        Kind::Chore(Chore::Provision) | Kind::Unknown(_) => None,
+        StepKind::Tests(suite) => suite.language.map(Some),
+        StepKind::NonTest(NonTestCommand::Provision) | StepKind::Unknown(_) => None,
         _ => Some(None),
     };
     let languages: Option<Vec<_>> = leaves.iter().map(language).collect();
@@ -110,7 +110,8 @@ pub fn needs(run: &Run) -> Needs {
     };
     Needs {
         system_view: outside.is_some() || leaves.iter().any(is_snap),
-        installs: (leaves.iter()).any(|step| matches!(step.kind, Kind::Chore(Chore::Provision))),
+        installs: (leaves.iter())
+            .any(|step| matches!(step.kind, StepKind::NonTest(NonTestCommand::Provision))),
         system_install,
         user_install: user_install.clone(),
         languages: (languages.filter(|_| tree.is_ok() && user_install.is_none()))

@@ -14,7 +14,7 @@ use super::{End, Options, RunRecord};
 use crate::model::note::Note;
 use crate::plan::{Entry, Plan, Run};
 use crate::project::service::{Service, port_clash};
-use crate::runners::{Gap, Results};
+use crate::runners::{ResultGap, Results};
 
 pub struct Services<'a> {
     options: &'a Options,
@@ -176,7 +176,7 @@ impl Lease {
 /// The results of a run that proves nothing about its tests, since it lacked a service.
 pub fn void_results() -> Results {
     Results {
-        gaps: vec![Gap::ServiceFailed],
+        gaps: vec![ResultGap::ServiceFailed],
         ..Results::default()
     }
 }

@@ -7,11 +7,11 @@ use crate::command::{NarrowRun, Narrower};
 use crate::model::check_kind::CheckKind;
 use crate::model::target::{Placement, Target};
 use crate::plan::{Mode, Run};
-use crate::runners::{Indivisible, Inventory, Unit};
+use crate::runners::{Indivisible, ListedTests, ShardUnit};
 
 impl Run {
     /// Whether it can be divided, as far as its files tell. A scoped run has its units; a full one's runner must list them.
-    pub fn known_units(&self) -> Result<Option<Inventory>, Indivisible> {
+    pub fn known_units(&self) -> Result<Option<ListedTests>, Indivisible> {
         if self.narrowed.selected.is_empty() {
             return self.narrower().divider().map(|_| None);
         }
@@ -30,7 +30,8 @@ impl Run {
         if !targets().all(is_file) || self.locations.len() > 1 {
             return Err(Indivisible::Unnarrowed);
         }
-        let inventory: Inventory = (targets().map(|it| Unit::at(it.file.clone(), false))).collect();
+        let inventory: ListedTests =
+            (targets().map(|it| ShardUnit::at(it.file.clone(), false))).collect();
         if inventory.units.len() < 2 {
             return Err(Indivisible::TooSmall);
         }
@@ -39,7 +40,7 @@ impl Run {
     }
 
     /// Fails if a part could not leave out as many of `inventory` as it may have to.
-    pub(super) fn check_parts(&self, inventory: &Inventory) -> Result<(), Indivisible> {
+    pub(super) fn check_parts(&self, inventory: &ListedTests) -> Result<(), Indivisible> {
         let files = Vec::from_iter(inventory.units.iter().map(|unit| &*unit.path));
         let narrower = Narrower::new(&self.command, &self.cwd, &self.env);
         let longest = (narrower.divider().ok()).and_then(|divider| divider.leaving_out(&files));
@@ -49,8 +50,8 @@ impl Run {
     /// The runs of `units`, of all in `inventory`. The `first` share also gets the checks that follow the tests.
     pub(super) fn parts(
         &self,
-        units: &[&Unit],
-        inventory: &Inventory,
+        units: &[&ShardUnit],
+        inventory: &ListedTests,
         first: bool,
     ) -> Result<Vec<Self>, Indivisible> {
         let own: HashSet<&Path> = units.iter().map(|unit| &*unit.path).collect();
@@ -81,7 +82,11 @@ impl Run {
         Ok(runs)
     }
 
-    fn scoped_parts(&self, units: &[&Unit], others: &[&Path]) -> Result<Vec<Self>, Indivisible> {
+    fn scoped_parts(
+        &self,
+        units: &[&ShardUnit],
+        others: &[&Path],
+    ) -> Result<Vec<Self>, Indivisible> {
         let targets = self
             .narrowed
             .selected

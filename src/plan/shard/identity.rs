@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::base::{files, text};
 use crate::plan::{Entry, Plan, Run};
-use crate::runners::Unit;
+use crate::runners::ShardUnit;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -52,7 +52,7 @@ fn of_run(run: &Run) -> String {
     hash(&(run.mode, run.kind, command, inside(&run.cwd), targets))
 }
 
-pub(super) fn of_units(units: &[Unit], root: &Path) -> String {
-    let unit = |unit: &Unit| (files::relative(&unit.path, root), unit.selector.clone());
+pub(super) fn of_units(units: &[ShardUnit], root: &Path) -> String {
+    let unit = |unit: &ShardUnit| (files::relative(&unit.path, root), unit.selector.clone());
     hash(&Vec::from_iter(units.iter().map(unit)))
 }

@@ -17,7 +17,7 @@ use super::{Entry, Order, Plan, Run, Shape};
 use crate::base::shell;
 use crate::model::check_kind::CheckKind;
 use crate::model::note::Note;
-use crate::runners::{Indivisible, Inventory, Unit};
+use crate::runners::{Indivisible, ListedTests, ShardUnit};
 use crate::select::split::{Work, split};
 
 const MOST_SHARDS: usize = 10_000;
@@ -81,7 +81,7 @@ pub struct Origin {
 }
 
 /// Finds the units of a run. `None` under `--dry-run`, if only its runner could tell.
-pub type List<'a> = &'a mut dyn FnMut(&Run) -> Result<Option<Inventory>, Indivisible>;
+pub type List<'a> = &'a mut dyn FnMut(&Run) -> Result<Option<ListedTests>, Indivisible>;
 
 /// What is dealt out as one, or unit by unit.
 struct Lot<'a> {
@@ -93,7 +93,7 @@ struct Lot<'a> {
 
 enum Fate {
     Whole,
-    Divided(Inventory),
+    Divided(ListedTests),
     /// A dry run cannot know its units.
     WouldBeDivided,
 }
@@ -234,7 +234,7 @@ fn own_entries(
         _ => return vec![(entry.clone(), None)],
     };
     let dealt = inventory.units.iter().zip(shards);
-    let units: Vec<&Unit> = dealt
+    let units: Vec<&ShardUnit> = dealt
         .filter_map(|(unit, &to)| (to == own).then_some(unit))
         .collect();
     // All of the units could be selected. Should some of them not be, too much is better than too little.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::{files, shell};
 use crate::model::check_kind::CheckKind;
 use crate::plan::Run;
-use crate::runners::Unit;
+use crate::runners::ShardUnit;
 
 /// What every run weighs when nothing is known of any.
 const UNKNOWN_RUN: u64 = 60_000_000;
@@ -55,7 +55,7 @@ impl<'a> Weights<'a> {
     }
 
     /// A new unit weighs what the known ones do on average. The run's time outside its tests is spread evenly.
-    pub fn of_units(&self, at: usize, root: &Path, units: &[Unit]) -> Vec<u64> {
+    pub fn of_units(&self, at: usize, root: &Path, units: &[ShardUnit]) -> Vec<u64> {
         let mut measured: HashMap<&Path, u64> = HashMap::new();
         for (file, &milliseconds) in self.timings[at].iter().flat_map(|timing| &timing.files) {
             for path in [Some(&**file), file.parent()].into_iter().flatten() {

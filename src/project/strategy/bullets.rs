@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Fault, LocalRun, Prerequisites, Restriction, cell, env_vars, services};
+use super::{LocalRun, Prerequisites, Restriction, StrategyError, cell, env_vars, services};
 use crate::base::markdown::{self, Block, Kind, inline};
 use crate::base::text;
 
@@ -106,7 +106,7 @@ fn label(block: &Block) -> Option<(Label, &str)> {
     Some((label, value))
 }
 
-pub fn bullets(blocks: &[Block]) -> Result<Vec<Bullet<'_>>, Fault> {
+pub fn bullets(blocks: &[Block]) -> Result<Vec<Bullet<'_>>, StrategyError> {
     let mut bullets: Vec<Bullet> = Vec::new();
     let mut is_open = false;
     for block in blocks {
@@ -135,7 +135,7 @@ pub fn bullets(blocks: &[Block]) -> Result<Vec<Bullet<'_>>, Fault> {
 }
 
 /// Notes are welcome among the bullets, but not a prerequisite in a form that would be passed over.
-fn check_is_no_prerequisite(block: &Block) -> Result<(), Fault> {
+fn check_is_no_prerequisite(block: &Block) -> Result<(), StrategyError> {
     let names = LABELS.map(|(_, spellings)| spellings[0]);
     let is_suspect = match markdown::Row::read(block) {
         Some(row) => row.cells.iter().any(|cell| known_label(cell).is_some()),
@@ -145,7 +145,7 @@ fn check_is_no_prerequisite(block: &Block) -> Result<(), Fault> {
         }
     };
     if is_suspect {
-        return Err(Fault::new(
+        return Err(StrategyError::new(
             block.line,
             format!(
                 "{} looks like a prerequisite, but is no bullet with a known label",
@@ -235,7 +235,7 @@ impl Bullet<'_> {
     }
 }
 
-pub fn combine(bullets: &[Bullet]) -> Result<Prerequisites, Fault> {
+pub fn combine(bullets: &[Bullet]) -> Result<Prerequisites, StrategyError> {
     let mut needs = Prerequisites::default();
     let mut seen = BTreeMap::new();
     for bullet in bullets {
@@ -250,7 +250,7 @@ pub fn combine(bullets: &[Bullet]) -> Result<Prerequisites, Fault> {
             Some((_, earlier)) if earlier == whole => continue,
             Some((first, _)) if !matches!(bullet.label, Label::Credentials | Label::HowToStart) => {
                 let cause = format!("this location already has such a bullet, on line {first}");
-                return Err(Fault::new(
+                return Err(StrategyError::new(
                     line,
                     cause,
                     "Join the two, or give this one its own `### <Location>`.",
@@ -274,11 +274,11 @@ pub fn combine(bullets: &[Bullet]) -> Result<Prerequisites, Fault> {
 
 impl Entry {
     /// An open backtick or bracket would swallow the rest of the list.
-    pub fn check_is_balanced(&self) -> Result<(), Fault> {
+    pub fn check_is_balanced(&self) -> Result<(), StrategyError> {
         if inline::is_balanced(&self.text) {
             return Ok(());
         }
-        Err(Fault::new(
+        Err(StrategyError::new(
             self.line,
             "a backtick or bracket is never closed",
             "Close it.",

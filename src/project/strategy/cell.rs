@@ -1,6 +1,6 @@
 //! The values in cells and bullets: `none`, commands, lists and fixed words.
 
-use super::Fault;
+use super::StrategyError;
 use crate::base::markdown::inline;
 
 /// Whether `text` says that there is nothing: `None.`, `_none_`, `n/a`, a dash, `none (yet)`.
@@ -24,12 +24,12 @@ pub fn is_none(text: &str) -> bool {
 }
 
 /// The command in a cell, whole and unchanged; `None` where the cell says `none`.
-pub fn command(cell: &str, line: usize) -> Result<Option<String>, Fault> {
+pub fn command(cell: &str, line: usize) -> Result<Option<String>, StrategyError> {
     if is_none(cell) {
         return Ok(None);
     }
     let unclear = |cause: &str| {
-        Fault::new(
+        StrategyError::new(
             line,
             format!("the command cell {cause}"),
             "Write the whole command in one pair of backticks (double ones if it holds a backtick), or write `none`.",
@@ -149,7 +149,7 @@ pub fn choice<T: Copy>(
     what: &str,
     choices: &[(&str, T)],
     line: usize,
-) -> Result<T, Fault> {
+) -> Result<T, StrategyError> {
     let words: Vec<_> = text
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
@@ -167,7 +167,7 @@ pub fn choice<T: Copy>(
         } else {
             quoted(text)
         };
-        Fault::new(
+        StrategyError::new(
             line,
             format!("`{what}` is {value}"),
             format!("Start it with one of `{}`.", words.join("`, `")),

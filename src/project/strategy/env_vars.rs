@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::bullets::Entry;
-use super::{Fault, cell};
+use super::{StrategyError, cell};
 use crate::base::markdown::inline;
 use crate::base::shell::is_name;
 
@@ -12,7 +12,7 @@ const FILLERS: [&str; 9] = [
     "", "and", "also", "plus", "both", "set", "export", "needs", "requires",
 ];
 
-pub fn read(entries: &[Entry]) -> Result<Vec<String>, Fault> {
+pub fn read(entries: &[Entry]) -> Result<Vec<String>, StrategyError> {
     let mut names = Vec::new();
     for entry in entries {
         entry.check_is_balanced()?;
@@ -28,7 +28,7 @@ pub fn read(entries: &[Entry]) -> Result<Vec<String>, Fault> {
                 .copied()
                 .chain(words(remark.unwrap_or_default()));
             if is_prose_alone || may_go_on || unread.any(may_be_name) {
-                return Err(Fault::new(
+                return Err(StrategyError::new(
                     entry.line,
                     format!(
                         "cannot tell which variables {} asks for",

@@ -124,7 +124,10 @@ pub fn repo_id(root: &Path) -> Result<Option<String>, InputError> {
     Ok(read(root, parse_repo_id)?.flatten())
 }
 
-fn read<T>(root: &Path, parse: fn(&Document) -> Result<T, Fault>) -> Result<Option<T>, InputError> {
+fn read<T>(
+    root: &Path,
+    parse: fn(&Document) -> Result<T, StrategyError>,
+) -> Result<Option<T>, InputError> {
     let file = root.join(PATH);
     files::read_text(&file)?
         .map(|text| parse(&Document::parse(&text)))
@@ -134,13 +137,13 @@ fn read<T>(root: &Path, parse: fn(&Document) -> Result<T, Fault>) -> Result<Opti
 
 /// An [`InputError`] before its file is known.
 #[derive(Debug)]
-pub struct Fault {
+pub struct StrategyError {
     line: usize,
     cause: String,
     next_step: String,
 }
 
-impl Fault {
+impl StrategyError {
     fn new(line: usize, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
         Self {
             line,
@@ -150,13 +153,13 @@ impl Fault {
     }
 }
 
-fn parse(document: &Document) -> Result<StrategyFile, Fault> {
+fn parse(document: &Document) -> Result<StrategyFile, StrategyError> {
     check_nothing_is_hidden(document)?;
     let Some(&marker) = sections(document, TEST_MAP).first() else {
         return Ok(StrategyFile::Older);
     };
     let locations = only_section(document, LOCATIONS)?.ok_or_else(|| {
-        Fault::new(
+        StrategyError::new(
             marker.line,
             "there is a `## Test Map` but no `## Test Locations`",
             "Add that section and its table.",
@@ -174,7 +177,7 @@ fn parse(document: &Document) -> Result<StrategyFile, Fault> {
 }
 
 /// A forgotten fence must not turn a current strategy into an older one, or drop its last rows.
-fn check_nothing_is_hidden(document: &Document) -> Result<(), Fault> {
+fn check_nothing_is_hidden(document: &Document) -> Result<(), StrategyError> {
     let Some(unclosed) = &document.unclosed else {
         return Ok(());
     };
@@ -192,7 +195,7 @@ fn check_nothing_is_hidden(document: &Document) -> Result<(), Fault> {
         .filter(|section| section.level <= 2)
         .last();
     if hides_section || last.is_some_and(|last| last.is(LOCATIONS) || last.is(PREREQUISITES)) {
-        return Err(Fault::new(
+        return Err(StrategyError::new(
             unclosed.line,
             "this code fence or comment is never closed, so it hides the rest of the file",
             "Close it.",
@@ -215,11 +218,14 @@ fn sections<'a>(document: &'a Document, name: &str) -> Vec<Section<'a>> {
         .collect()
 }
 
-fn only_section<'a>(document: &'a Document, name: &str) -> Result<Option<Section<'a>>, Fault> {
+fn only_section<'a>(
+    document: &'a Document,
+    name: &str,
+) -> Result<Option<Section<'a>>, StrategyError> {
     match sections(document, name)[..] {
         [] => Ok(None),
         [section] => Ok(Some(section)),
-        [first, second, ..] => Err(Fault::new(
+        [first, second, ..] => Err(StrategyError::new(
             second.line,
             format!("`## {name}` is already on line {}", first.line),
             "Keep one of the two sections.",
@@ -227,7 +233,7 @@ fn only_section<'a>(document: &'a Document, name: &str) -> Result<Option<Section
     }
 }
 
-fn parse_repo_id(document: &Document) -> Result<Option<String>, Fault> {
+fn parse_repo_id(document: &Document) -> Result<Option<String>, StrategyError> {
     let first = only_section(document, REPO_ID)?.and_then(|section| section.blocks.first());
     let Some(block) = first.filter(|block| !matches!(block.kind, Kind::Heading { .. })) else {
         return Ok(None);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use super::bullets::{Bullet, bullets, combine, has_label};
-use super::{Fault, LocalRun, PREREQUISITES, Row, cell, sections};
+use super::{LocalRun, PREREQUISITES, Row, StrategyError, cell, sections};
 use crate::base::files;
 use crate::base::markdown::{Block, Document, Kind, inline};
 
@@ -16,7 +16,7 @@ struct Subsection<'a> {
 }
 
 /// Gives each row the prerequisites of its subsection.
-pub fn attach(document: &Document, rows: &mut [Row]) -> Result<(), Fault> {
+pub fn attach(document: &Document, rows: &mut [Row]) -> Result<(), StrategyError> {
     let locations = Locations::of(rows);
     let subsections: Vec<_> = sections(document, PREREQUISITES)
         .iter()
@@ -86,7 +86,7 @@ fn subsections<'a>(blocks: &'a [Block], locations: &'a Locations) -> Vec<Subsect
 }
 
 impl Subsection<'_> {
-    fn check_has_location(&self) -> Result<(), Fault> {
+    fn check_has_location(&self) -> Result<(), StrategyError> {
         let bullets = bullets(self.blocks)?;
         let Some(first) = bullets.first().filter(|_| self.locations.is_empty()) else {
             return Ok(());
@@ -107,7 +107,7 @@ impl Subsection<'_> {
                 "these prerequisites stand under no location's heading".to_owned(),
             ),
         };
-        Err(Fault::new(
+        Err(StrategyError::new(
             line,
             cause,
             "Head them with `### <Location>`, as Test Locations spells it.",
@@ -119,13 +119,13 @@ impl Subsection<'_> {
 fn check_none_is_misplaced(
     document: &Document,
     lacks_subsection: impl Fn(&str) -> bool,
-) -> Result<(), Fault> {
+) -> Result<(), StrategyError> {
     for section in document
         .sections()
         .filter(|section| section.level > 1 && lacks_subsection(section.title))
     {
         if bullets(section.blocks).is_ok_and(|bullets| restricts(&bullets).unwrap_or(true)) {
-            return Err(Fault::new(
+            return Err(StrategyError::new(
                 section.line,
                 "these prerequisites stand outside `## Run Prerequisites`",
                 "Make them a `###` subsection of that section.",
@@ -135,7 +135,7 @@ fn check_none_is_misplaced(
     Ok(())
 }
 
-fn restricts(bullets: &[Bullet]) -> Result<bool, Fault> {
+fn restricts(bullets: &[Bullet]) -> Result<bool, StrategyError> {
     let needs = combine(bullets)?;
     Ok(
         !needs.env_vars.is_empty()

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Fault, Layer, LayerStatus, Prerequisites, Row, cell};
+use super::{Layer, LayerStatus, Prerequisites, Row, StrategyError, cell};
 use crate::base::files;
 use crate::base::markdown::{self, Section, Table, inline};
 
 const COLUMNS: &str = "| Location | Repo | Layers | Test files | Full-suite command | Run from |";
 
-pub fn locations(section: Section, repo_id: Option<&str>) -> Result<Vec<Row>, Fault> {
+pub fn locations(section: Section, repo_id: Option<&str>) -> Result<Vec<Row>, StrategyError> {
     let mut rows = Vec::new();
     for table in section.tables_with("Location") {
         let columns = Columns::of(&table)?;
@@ -17,7 +17,7 @@ pub fn locations(section: Section, repo_id: Option<&str>) -> Result<Vec<Row>, Fa
             let row = columns.row(source)?;
             // Another repo's suite in first place would pass for this repo's.
             if rows.is_empty() && row.location.starts_with("..") && Some(&*row.repo) != repo_id {
-                return Err(Fault::new(
+                return Err(StrategyError::new(
                     source.line,
                     "the first row must be this repo itself",
                     "Put its row first; if it has no tests, `| . | <repo> | none | none | none | . |`.",
@@ -27,7 +27,7 @@ pub fn locations(section: Section, repo_id: Option<&str>) -> Result<Vec<Row>, Fa
         }
     }
     if rows.is_empty() {
-        return Err(Fault::new(
+        return Err(StrategyError::new(
             section.line,
             "`## Test Locations` has no table with a `Location` column and a row",
             format!("Write a row for this repo under `{COLUMNS}`."),
@@ -48,11 +48,11 @@ struct Columns {
 }
 
 impl Columns {
-    fn of(table: &Table) -> Result<Self, Fault> {
+    fn of(table: &Table) -> Result<Self, StrategyError> {
         let required = |name| {
             column(table, name)?.ok_or_else(|| {
                 let cause = format!("the table has no `{name}` column");
-                Fault::new(
+                StrategyError::new(
                     table.header.line,
                     cause,
                     format!("Its columns are `{COLUMNS}`."),
@@ -71,7 +71,7 @@ impl Columns {
     }
 
     /// With a cell too many or too few, the others may be under the wrong titles. Columns for remarks may be left off.
-    fn check_width(&self, row: &markdown::Row) -> Result<(), Fault> {
+    fn check_width(&self, row: &markdown::Row) -> Result<(), StrategyError> {
         let known = [self.location, self.repo, self.command, self.run_from];
         let next_step = if row
             .cells
@@ -92,13 +92,13 @@ impl Columns {
         };
         let cells = crate::base::text::count(row.cells.len(), "cell");
         let cause = format!("this row has {cells}, but the header has {}", self.width);
-        Err(Fault::new(row.line, cause, next_step))
+        Err(StrategyError::new(row.line, cause, next_step))
     }
 
-    fn row(&self, row: &markdown::Row) -> Result<Row, Fault> {
+    fn row(&self, row: &markdown::Row) -> Result<Row, StrategyError> {
         let unfit = |column| {
             let cause = format!("the `{column}` cell must hold one value");
-            Fault::new(
+            StrategyError::new(
                 row.line,
                 cause,
                 "Fill it in; paths are relative to the repo's root, which is `.`.",
@@ -130,7 +130,7 @@ impl Columns {
     }
 }
 
-pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, Fault> {
+pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, StrategyError> {
     const STATUSES: [(&str, LayerStatus); 3] = [
         ("configured", LayerStatus::Configured),
         ("planned", LayerStatus::Planned),
@@ -167,11 +167,11 @@ pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, Fault> {
     Ok(layers)
 }
 
-fn column(table: &Table, name: &str) -> Result<Option<usize>, Fault> {
+fn column(table: &Table, name: &str) -> Result<Option<usize>, StrategyError> {
     let mut positions = table.header.positions(name);
     match (positions.next(), positions.next()) {
         (position, None) => Ok(position),
-        _ => Err(Fault::new(
+        _ => Err(StrategyError::new(
             table.header.line,
             format!("the table has two `{name}` columns"),
             "Rename or remove one.",

@@ -6,35 +6,35 @@ use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::runners::RunnerCall;
 use crate::runners::arguments::Argument;
-use crate::runners::listing::{Indivisible, Inventory, Listing, Unit};
+use crate::runners::listing::{Indivisible, ListedTests, ListingCall, ShardUnit};
 
 const MARK: &str = "package\t";
 const TEMPLATE: &str = r#"package{{"\t"}}{{.Dir}}{{range .TestGoFiles}}{{"\t"}}{{.}}{{end}}{{range .XTestGoFiles}}{{"\t"}}{{.}}{{end}}"#;
 
-pub fn of(suite: &RunnerCall) -> Result<Listing, Indivisible> {
-    if suite.call.starts_with("go test").is_none() {
+pub fn of(call: &RunnerCall) -> Result<ListingCall, Indivisible> {
+    if call.command.starts_with("go test").is_none() {
         return Err(Indivisible::Unlisted("a wrapper of `go test`"));
     }
-    let packages = narrow::Parted::of(suite, "").packages;
+    let packages = narrow::Parted::of(call, "").packages;
     // A word that was taken for an option's value may be a package after all.
     let is_unclear = |word: &&Word| !packages.contains(word) || word.text.ends_with(".go");
-    if let Some(word) = suite.arguments.operands().find(is_unclear) {
+    if let Some(word) = call.arguments.operands().find(is_unclear) {
         return Err(Indivisible::Argument(word.text.clone()));
     }
-    let mut words = suite.without(
+    let mut words = call.without(
         |argument| !matches!(argument, Argument::Option { name, .. } if lists(options::BUILD, name)),
     );
     words[1] = Word::literal("list");
     words.extend(["-f", TEMPLATE].map(Word::literal));
     words.extend(packages);
-    Ok(Listing {
+    Ok(ListingCall {
         select: Some(select),
-        ..Listing::new(words, read)
+        ..ListingCall::new(words, read)
     })
 }
 
-fn read(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
-    let is_filtered = suite.arguments.values(options::NAME_FILTERS).count() > 0;
+fn read(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
+    let is_filtered = call.arguments.values(options::NAME_FILTERS).count() > 0;
     let unit = |line: &str| {
         let mut fields = line.split('\t');
         let dir = files::real_path(fields.next()?.as_ref());
@@ -47,15 +47,15 @@ fn read(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
         };
         let tests = || tests.iter().map(|file| &**file);
         let has_tests = !is_filtered && tests().any(has_test) && !tests().any(has_main);
-        dir.starts_with(super::folder(suite))
-            .then(|| Unit::at(dir, has_tests))
+        dir.starts_with(super::folder(call))
+            .then(|| ShardUnit::at(dir, has_tests))
     };
     let lines = answer.lines().filter_map(|line| line.strip_prefix(MARK));
     lines.map(unit).collect()
 }
 
-fn select(suite: &RunnerCall, units: &[&Unit]) -> Vec<Vec<Word>> {
-    let narrow::Parted { front, back, .. } = narrow::Parted::of(suite, "");
-    let packages = units.iter().map(|unit| narrow::package(suite, &unit.path));
+fn select(call: &RunnerCall, units: &[&ShardUnit]) -> Vec<Vec<Word>> {
+    let narrow::Parted { front, back, .. } = narrow::Parted::of(call, "");
+    let packages = units.iter().map(|unit| narrow::package(call, &unit.path));
     vec![front.into_iter().chain(packages).chain(back).collect()]
 }

@@ -13,13 +13,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use self::options::spellings;
-use super::listing::{Indivisible, Listing};
-use super::stopping::Stop;
-use super::{Choice, Intent, Narrowed, Profile, Runner};
+use super::listing::{Indivisible, ListingCall};
+use super::stopping::FailFast;
+use super::{Criterion, Intent, NarrowedCall, Profile, Runner};
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
-use crate::runners::{Call, Chore, Invocation, Probe, RunnerCall, Selection, TestCase};
+use crate::runners::{
+    CallSelection, Invocation, NonTestCommand, Probe, ProgramCall, RunnerCall, TestCase,
+};
 use crate::source::language::Language;
 use crate::source::language::test_files::is_go_test;
 
@@ -57,24 +59,23 @@ const PROFILE: Profile = Profile {
     )
 };
 
-const STOP: Stop = Stop {
+const STOP: FailFast = FailFast {
     settings: options::FAILFAST,
     variable: Some("GOFLAGS"),
-    ..Stop::by(options::FAILFAST)
+    ..FailFast::by(options::FAILFAST)
 };
 
 /// Whether a call of this runner goes through gotestsum, which has options of its own and tests `./...` by default.
-fn is_gotestsum(call: &Call) -> bool {
+fn is_gotestsum(call: &ProgramCall) -> bool {
     let mut commands = PROFILE.commands.iter();
     commands.any(|command| command.ends_with("gotestsum") && call.starts_with(command).is_some())
 }
 
 /// Where go runs.
-fn folder(suite: &RunnerCall) -> PathBuf {
-    suite
-        .call
+fn folder(call: &RunnerCall) -> PathBuf {
+    call.command
         .scope
-        .path(suite.arguments.values("-C").next().unwrap_or("."))
+        .path(call.arguments.values("-C").next().unwrap_or("."))
 }
 
 impl Runner for Go {
@@ -82,7 +83,7 @@ impl Runner for Go {
         &PROFILE
     }
 
-    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         // Beside `-bench`, a `-run` is there to keep the tests from running.
         if arguments
             .values(options::RUN)
@@ -91,12 +92,12 @@ impl Runner for Go {
                 matches!(pattern, "^$" | "NONE" | "-") || arguments.has(spellings!("bench"))
             })
         {
-            return Err(Chore::Build);
+            return Err(NonTestCommand::Build);
         }
         PROFILE.intent_by_options(arguments)
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut packages: Vec<&str> = arguments
             .operands()
             .map(|word| word.text.as_str())
@@ -121,11 +122,11 @@ impl Runner for Go {
         let mut by_options = PROFILE.selection_by_options(call, arguments);
         // Calls are compared by these.
         for choice in by_options.filters.iter_mut().chain(&mut by_options.extras) {
-            if let Choice::Option { name, .. } = choice {
+            if let Criterion::Option { name, .. } = choice {
                 *name = options::usual_spelling(name);
             }
         }
-        Selection {
+        CallSelection {
             paths: packages.iter().filter(|_| is_plain).map(files).collect(),
             stops_at_nested_projects: call.scope.dir_is_known
                 && call.scope.path("go.mod").exists()
@@ -134,39 +135,39 @@ impl Runner for Go {
         }
     }
 
-    fn switches_off(&self, suite: &RunnerCall, file: &Path) -> bool {
-        let mut tags = suite
+    fn switches_off(&self, call: &RunnerCall, file: &Path) -> bool {
+        let mut tags = call
             .arguments
             .values(options::TAGS)
             .flat_map(|tags| tags.split([',', ' ']));
         tags.any(|tag| source::is_built_without(file, tag))
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
-        let dir = folder(suite);
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
+        let dir = folder(call);
         let is_in_reach = source::above(&target.file, "go.mod") == source::above(&dir, "go.mod")
             || source::above(&dir, "go.work").is_some();
         is_go_test(&target.file) && is_in_reach
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        narrow::calls(suite, targets)
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        narrow::calls(call, targets)
     }
 
-    fn listing(&self, suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
-        listing::of(suite)
+    fn listing(&self, call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
+        listing::of(call)
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        if is_gotestsum(&suite.call) {
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        if is_gotestsum(&call.command) {
             // Its own options come before go's, so there is no sure place for one more.
-            return Some(STOP.without_options(suite)).filter(|words| *words != suite.call.words);
+            return Some(STOP.without_options(call)).filter(|words| *words != call.command.words);
         }
-        STOP.undone(suite, "-failfast=false")
+        STOP.undone(call, "-failfast=false")
     }
 
-    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        narrow::passing_over(suite, failed)
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        narrow::passing_over(call, failed)
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -9,7 +9,7 @@ use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Target, TestName};
 use crate::runners::arguments::Argument;
-use crate::runners::{Narrowed, RunnerCall, TestCase};
+use crate::runners::{NarrowedCall, RunnerCall, TestCase};
 
 /// Options after which a word is surely no value.
 const SWITCHES: &str = spellings!(
@@ -26,7 +26,7 @@ struct Group<'a> {
     unwanted: BTreeSet<String>,
 }
 
-pub fn calls(suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
     let mut by_package: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
     for target in targets {
         by_package
@@ -65,12 +65,12 @@ pub fn calls(suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
     }
     groups
         .iter()
-        .map(|group| Narrowed::exact(words(suite, group), [], &group.targets))
+        .map(|group| NarrowedCall::exact(words(call, group), [], &group.targets))
         .collect()
 }
 
 /// The call that runs the packages in which a `TestMain` has seen one of the `failed` tests, without those.
-pub fn passing_over(suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+pub fn passing_over(call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
     let folders: BTreeSet<&Path> = (failed.iter())
         .filter_map(|test| test.file.as_ref()?.parent())
         .collect();
@@ -79,13 +79,13 @@ pub fn passing_over(suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word
         folders
             .into_iter()
             .filter(has_main)
-            .map(|dir| package(suite, dir)),
+            .map(|dir| package(call, dir)),
     );
     let names = failed.iter().map(|test| top_level(&test.name).to_owned());
     let mut skipped = vec![pattern(&names.collect())];
-    let own = suite.arguments.values(options::SKIP).last();
+    let own = call.arguments.values(options::SKIP).last();
     skipped.extend(own.filter(|own| !own.is_empty()).map(str::to_owned));
-    let Parted { front, back, .. } = Parted::of(suite, &format!("{} --packages", options::SKIP));
+    let Parted { front, back, .. } = Parted::of(call, &format!("{} --packages", options::SKIP));
     let skip = ["-skip", &skipped.join("|")].map(Word::literal).to_vec();
     (!packages.is_empty()).then(|| [front, packages, skip, back].concat())
 }
@@ -180,12 +180,12 @@ pub struct Parted {
 
 impl Parted {
     /// Without the options in `dropped`.
-    pub fn of(suite: &RunnerCall, dropped: &str) -> Self {
-        let is_gotestsum = super::is_gotestsum(&suite.call);
-        let mut front = suite.without(|_| true);
+    pub fn of(call: &RunnerCall, dropped: &str) -> Self {
+        let is_gotestsum = super::is_gotestsum(&call.command);
+        let mut front = call.without(|_| true);
         let (mut packages, mut back) = (Vec::new(), Vec::new());
         let (mut is_front, mut is_for_tests, mut may_be_value) = (is_gotestsum, false, false);
-        for (argument, words) in suite.arguments.iter() {
+        for (argument, words) in call.arguments.iter() {
             match argument {
                 _ if is_for_tests => back.extend_from_slice(words),
                 Argument::Separator if is_front => is_front = false,
@@ -218,8 +218,8 @@ impl Parted {
 }
 
 /// The package in `dir`, as an argument.
-pub fn package(suite: &RunnerCall, dir: &Path) -> Word {
-    let relative = crate::base::files::relative(dir, &super::folder(suite));
+pub fn package(call: &RunnerCall, dir: &Path) -> Word {
+    let relative = crate::base::files::relative(dir, &super::folder(call));
     let is_dotted = relative.starts_with(".") || relative.starts_with("..");
     let path = if is_dotted {
         relative
@@ -229,13 +229,13 @@ pub fn package(suite: &RunnerCall, dir: &Path) -> Word {
     Word::literal(&path.to_string_lossy())
 }
 
-fn words(suite: &RunnerCall, group: &Group) -> Vec<Word> {
+fn words(call: &RunnerCall, group: &Group) -> Vec<Word> {
     let Parted {
         mut front, back, ..
-    } = Parted::of(suite, &format!("{} --packages", options::RUN));
-    front.extend(group.packages.iter().map(|dir| package(suite, dir)));
+    } = Parted::of(call, &format!("{} --packages", options::RUN));
+    front.extend(group.packages.iter().map(|dir| package(call, dir)));
     front.extend(["-run", &pattern(&group.wanted)].map(Word::literal));
     // Any count keeps go from replaying an earlier result.
-    front.extend((!suite.arguments.has(options::COUNT)).then(|| Word::literal("-count=1")));
+    front.extend((!call.arguments.has(options::COUNT)).then(|| Word::literal("-count=1")));
     [front, back].concat()
 }

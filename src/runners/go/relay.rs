@@ -20,7 +20,7 @@ use super::results::{Action, Decoder, Event, is_framing};
 use super::trace::Measure;
 use super::{Go, source, verbose};
 use crate::base::words::lists;
-use crate::runners::{Caches, Launch, Probe, Shim};
+use crate::runners::{Caches, Probe, Shim, ShimCall};
 
 pub const FOLDER: &str = "go";
 
@@ -48,7 +48,7 @@ pub const SHIM: Shim = Shim {
 
 pub fn install(probe: &mut Probe) -> io::Result<()> {
     let is_go_project =
-        probe.suites_of(&Go).next().is_some() || source::above(&probe.cwd, "go.mod").is_some();
+        probe.calls_of(&Go).next().is_some() || source::above(&probe.cwd, "go.mod").is_some();
     // For a `go` that is named by path. Its test cache heeds this variable, its build cache does not, and programs
     // ignore a setting that they do not know. `GOFLAGS=-count=1` would break `go build $(GOFLAGS)` in a Makefile.
     if probe.caches == Caches::Bypassed && is_go_project {
@@ -70,7 +70,7 @@ fn now() -> u128 {
         .as_micros()
 }
 
-fn run(mut launch: Launch) -> io::Result<u8> {
+fn run(mut launch: ShimCall) -> io::Result<u8> {
     let is_test = match launch.arguments.as_slice() {
         [option, _, subcommand, ..] if option == "-C" => subcommand == "test",
         [subcommand, ..] => subcommand == "test",

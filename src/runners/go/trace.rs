@@ -14,7 +14,7 @@ use super::PROFILE;
 use super::options::{self, spellings};
 use crate::base::files;
 use crate::base::words::lists;
-use crate::runners::Launch;
+use crate::runners::ShimCall;
 use crate::runners::trace::{self, Event};
 use crate::source::language::test_files::is_go_test;
 
@@ -93,7 +93,7 @@ pub struct Measure {
 impl Measure {
     /// Changes `arguments`, whose options start at `first`, if the run is traced and tests one package.
     pub fn begin(
-        go: &Launch,
+        go: &ShimCall,
         records: &Path,
         dir: &Path,
         arguments: &mut Vec<OsString>,

@@ -12,10 +12,10 @@ use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
 use crate::runners::results::junit::Case;
 use crate::runners::results::{FailureText, message};
-use crate::runners::stopping::Stop;
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    Call, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, Status, TestCase,
-    javascript,
+    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    Status, TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -41,14 +41,14 @@ const SYNTAX: Syntax = Syntax {
     ..Syntax::PLAIN
 };
 
-const STOP: Stop = Stop {
+const STOP: FailFast = FailFast {
     settings: "bail",
     files: "bunfig.toml",
-    ..Stop::by("--bail")
+    ..FailFast::by("--bail")
 };
 
-fn is_configured(suite: &RunnerCall, setting: &str) -> bool {
-    let settings = files::read_text(&suite.call.scope.path("bunfig.toml"));
+fn is_configured(call: &RunnerCall, setting: &str) -> bool {
+    let settings = files::read_text(&call.command.scope.path("bunfig.toml"));
     settings
         .ok()
         .flatten()
@@ -117,11 +117,11 @@ fn note_empty_runs(probe: &Probe, invocations: &mut [Invocation]) {
 
 /// Bun ends with `process.exitCode` only if all tests pass. A preloaded script is its global teardown.
 fn may_set_status(probe: &Probe, invocation: &Invocation) -> bool {
-    let preloads = |suite: &RunnerCall| {
-        suite.arguments.has("--preload -r --require --import") || is_configured(suite, "preload")
+    let preloads = |call: &RunnerCall| {
+        call.arguments.has("--preload -r --require --import") || is_configured(call, "preload")
     };
     let test_files = BTreeSet::from_iter(invocation.tests.iter().flat_map(|test| &test.file));
-    probe.suites_of(&Bun).any(preloads)
+    probe.calls_of(&Bun).any(preloads)
         || (test_files.iter()).any(|file| files::text_or_empty(file).contains("process.exitCode"))
 }
 
@@ -130,39 +130,38 @@ impl Runner for Bun {
         &PROFILE
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         SYNTAX.selection(self.profile(), call, arguments)
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let call = |batch: names::Batch| {
-            let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let narrowed = |batch: names::Batch| {
+            let mut words = SYNTAX.bare(call, batch.pattern.is_some()).words;
             words.extend(batch.filter("-t"));
             // Any other spelling is a part of a name.
-            let files = javascript::file_words(suite, &batch.targets)
+            let files = javascript::file_words(call, &batch.targets)
                 .into_iter()
                 .map(javascript::dotted);
-            Narrowed::exact(words, files, &batch.targets)
+            NarrowedCall::exact(words, files, &batch.targets)
         };
         names::batches(targets, names::exactly)
             .into_iter()
-            .map(call)
+            .map(narrowed)
             .collect()
     }
 
-    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let others = names::all_but(
             failed
                 .iter()
                 .map(|test| names::whole(test.selector_or_name())),
         );
-        (!suite.arguments.has(PROFILE.name_filters))
-            .then(|| suite.with_options("", &["-t", &others]))
+        (!call.arguments.has(PROFILE.name_filters)).then(|| call.with_options("", &["-t", &others]))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        let has_own_report = |suite: &RunnerCall| is_configured(suite, "junit");
-        if !probe.each_call_of(self, |suite| !has_own_report(suite)) {
+        let has_own_report = |call: &RunnerCall| is_configured(call, "junit");
+        if !probe.each_call_of(self, |call| !has_own_report(call)) {
             return Ok(());
         }
         javascript::junit::ask(probe, "bun")
@@ -170,15 +169,15 @@ impl Runner for Bun {
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
         let filter = probe
-            .suites_of(self)
-            .flat_map(|suite| suite.arguments.values(PROFILE.name_filters))
+            .calls_of(self)
+            .flat_map(|call| call.arguments.values(PROFILE.name_filters))
             .last();
         let mut invocations = javascript::junit::read(probe, "bun", filter, test_of);
         note_empty_runs(probe, &mut invocations);
         // Bun says nothing when it misses one.
         if probe
-            .suites_of(self)
-            .any(|suite| is_configured(suite, "coverageThreshold"))
+            .calls_of(self)
+            .any(|call| is_configured(call, "coverageThreshold"))
         {
             for invocation in invocations
                 .iter_mut()

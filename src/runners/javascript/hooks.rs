@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::base::text::escaped;
 use crate::runners::registry;
-use crate::runners::{Hook, Launch, Probe, Shim};
+use crate::runners::{Hook, Probe, Shim, ShimCall};
 use crate::source::language::Language;
 
 /// The scripts that the runners' own hooks share, and those for the programs that start runners.
@@ -98,7 +98,7 @@ pub const SHIM: Shim = Shim {
 };
 
 /// Scripts often replace `NODE_OPTIONS`. Under Node's permission model the script could not be read.
-fn restore_options(mut launch: Launch) -> io::Result<u8> {
+fn restore_options(mut launch: ShimCall) -> io::Result<u8> {
     let hook = quoted(&launch.path(PRELOAD));
     let own = launch.variable("NODE_OPTIONS").unwrap_or_default();
     let arguments = launch.arguments.iter().filter_map(|word| word.to_str());

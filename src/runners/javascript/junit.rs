@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::base::files;
 use crate::runners::results::junit::{self, Case};
-use crate::runners::{Invocation, Launch, Probe, Shim, Status, TestCase};
+use crate::runners::{Invocation, Probe, Shim, ShimCall, Status, TestCase};
 
 pub const SHIM: Shim = Shim {
     programs: &["bun", "deno"],
@@ -24,7 +24,7 @@ pub fn ask(probe: &mut Probe, program: &'static str) -> io::Result<()> {
 }
 
 /// Makes `bun test` and `deno test` write a report, unless they are given a rival option.
-fn add_report(mut launch: Launch) -> io::Result<u8> {
+fn add_report(mut launch: ShimCall) -> io::Result<u8> {
     let (options, rival) = match launch.program.as_str() {
         "bun" => ("--reporter=junit --reporter-outfile", "--reporter"),
         _ => ("--junit-path", "--junit-path"),

@@ -28,10 +28,10 @@ pub fn files<'a>(targets: &[&'a Target]) -> Vec<&'a Path> {
     files
 }
 
-pub fn file_words(suite: &RunnerCall, targets: &[&Target]) -> Vec<Word> {
+pub fn file_words(call: &RunnerCall, targets: &[&Target]) -> Vec<Word> {
     files(targets)
         .into_iter()
-        .map(|file| suite.path_word(file))
+        .map(|file| call.path_word(file))
         .collect()
 }
 

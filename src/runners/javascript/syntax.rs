@@ -3,7 +3,7 @@
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::runners::arguments::{Argument, Arguments};
-use crate::runners::{Call, Profile, RunnerCall, Selection};
+use crate::runners::{CallSelection, Profile, ProgramCall, RunnerCall};
 
 /// What [`Profile::valued`] cannot say about a runner's options.
 pub struct Syntax {
@@ -58,35 +58,40 @@ impl Syntax {
         groups
     }
 
-    pub fn selection(&self, profile: &Profile, call: &Call, arguments: &Arguments) -> Selection {
+    pub fn selection(
+        &self,
+        profile: &Profile,
+        call: &ProgramCall,
+        arguments: &Arguments,
+    ) -> CallSelection {
         let path = |group: &Group| match group.first {
             Argument::Operand(word) if !word.expands => Some(call.scope.path(&word.text)),
             _ => None,
         };
-        Selection {
+        CallSelection {
             paths: self.groups(arguments).iter().filter_map(path).collect(),
             ..profile.selection_by_options(call, arguments)
         }
     }
 
     /// The call's words, less all that chooses files, and, if `by_name`, all that chooses tests.
-    pub fn bare(&self, suite: &RunnerCall, by_name: bool) -> Bare {
-        let mut groups = self.groups(&suite.arguments);
+    pub fn bare(&self, call: &RunnerCall, by_name: bool) -> Bare {
+        let mut groups = self.groups(&call.arguments);
         groups.retain(|group| match group.first {
             Argument::Option { name, .. } => {
-                !(spells(self.rivals, name) || (by_name && spells(suite.name_filters(), name)))
+                !(spells(self.rivals, name) || (by_name && spells(call.name_filters(), name)))
             }
             // What is not among the paths is a subcommand.
             Argument::Operand(word) => {
                 !word.expands
-                    && !suite
+                    && !call
                         .selection
                         .paths
-                        .contains(&suite.call.scope.path(&word.text))
+                        .contains(&call.command.scope.path(&word.text))
             }
             Argument::Separator => false,
         });
-        let mut words = suite.without(|_| true);
+        let mut words = call.without(|_| true);
         words.extend(
             groups
                 .iter()

@@ -13,7 +13,7 @@ use crate::command::wrappers::Tool;
 use crate::project::manifest::package::{Manager, Package};
 use crate::project::manifest::tasks::{TURBO_FILES, turbo_key};
 use crate::project::manifest::{first_present, folders_up_to_repo, read_json};
-use crate::runners::{Caches, Gap, Invocation, Probe, Results, Step};
+use crate::runners::{Caches, Invocation, Probe, ResultGap, Results, Step};
 
 /// A task with such a name is taken to test, also where its commands cannot be seen.
 const TEST_NAME: &str = "(^|[^a-z])(tests?|specs?|e2e|jest|vitest)($|[^a-z])";
@@ -168,7 +168,7 @@ pub fn note_replays(probe: &Probe, results: &mut Results) {
         });
         // The tests of a replayed task are unknown, not none.
         if results.gaps.is_empty() {
-            results.gaps.push(Gap::Uncounted);
+            results.gaps.push(ResultGap::Uncounted);
         }
     }
 }

@@ -12,8 +12,8 @@ use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::results::{Tally, attempts};
 use crate::runners::{
-    Caches, Call, Choice, Chore, Intent, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall,
-    Selection, TestCase, jvm, summary,
+    Caches, CallSelection, Criterion, Intent, Invocation, NarrowedCall, NonTestCommand, Probe,
+    Profile, ProgramCall, Runner, RunnerCall, TestCase, jvm, summary,
 };
 use crate::source::language::Language;
 
@@ -58,54 +58,54 @@ impl Runner for Gradle {
         &PROFILE
     }
 
-    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         let uploads = |task: &str| {
             name_parts(task)
                 .iter()
                 .any(|part| lists("publish upload sonar sonarqube coveralls", part))
         };
         if arguments.operands().any(|task| uploads(&task.text)) || arguments.has("--scan") {
-            Err(Chore::Publish)
+            Err(NonTestCommand::Publish)
         } else if test_tasks(arguments).next().is_none()
             || arguments
                 .values("-x --exclude-task")
                 .any(|task| lists("test check", task))
         {
-            Err(Chore::Build)
+            Err(NonTestCommand::Build)
         } else {
             PROFILE.intent_by_options(arguments)
         }
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = PROFILE.selection_by_options(call, arguments);
         if !test_tasks(arguments).any(|task| lists("test check build allTests", task)) {
             selection.filters.extend(
                 test_tasks(arguments)
                     .map(str::to_owned)
-                    .map(Choice::Operand),
+                    .map(Criterion::Operand),
             );
         }
         selection
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
         target.placement == Placement::Separate
             && Language::of(&target.file) == Some(Language::Jvm)
-            && task_for(suite, &target.file).is_some()
+            && task_for(call, &target.file).is_some()
     }
 
     /// One call for each project, since a filter that matches nothing in a project fails its task.
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let mut by_task: BTreeMap<(PathBuf, String), Vec<&Target>> = BTreeMap::new();
         for target in targets {
-            if let Some(task) = task_for(suite, &target.file) {
+            if let Some(task) = task_for(call, &target.file) {
                 by_task.entry(task).or_default().push(target);
             }
         }
         by_task
             .into_iter()
-            .map(|((project, task), targets)| call(suite, &project, &task, &targets))
+            .map(|((project, task), targets)| narrowed(call, &project, &task, &targets))
             .collect()
     }
 
@@ -148,7 +148,7 @@ impl Runner for Gradle {
         let error = log.error.filter(|_| log.has_failed || !log.has_succeeded);
         invocation.tests.extend(error);
         let has_spoken = !reports.is_empty() || log.found_none;
-        jvm::settle(invocation, has_spoken, ends_with_tests)
+        jvm::known_invocation(invocation, has_spoken, ends_with_tests)
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -157,17 +157,16 @@ impl Runner for Gradle {
 }
 
 /// Whether no task or test is left out after a test has failed. Even `--continue` leaves out the tasks that depend on it.
-fn ends_with_its_tests(suite: &RunnerCall) -> bool {
-    let dir = start_dir(suite);
+fn ends_with_its_tests(call: &RunnerCall) -> bool {
+    let dir = start_dir(call);
     let mut scripts = BUILD_FILES
         .iter()
         .filter_map(|name| files::read_text(&dir.join(name)).ok()?);
-    suite
-        .arguments
+    call.arguments
         .operands()
         .all(|task| lists("clean test", &task.text))
-        && (suite.arguments.has("--continue") || !settings(&dir).contains("include"))
-        && !suite.arguments.has("--fail-fast")
+        && (call.arguments.has("--continue") || !settings(&dir).contains("include"))
+        && !call.arguments.has("--fail-fast")
         && !scripts.any(|script| script.contains("failFast") || acts_after_tests(&script))
 }
 
@@ -278,10 +277,9 @@ fn settings(dir: &Path) -> String {
         .unwrap_or_default()
 }
 
-fn start_dir(suite: &RunnerCall) -> PathBuf {
-    suite.call.scope.path(
-        suite
-            .arguments
+fn start_dir(call: &RunnerCall) -> PathBuf {
+    call.command.scope.path(
+        call.arguments
             .values("-p --project-dir")
             .last()
             .unwrap_or("."),
@@ -289,8 +287,8 @@ fn start_dir(suite: &RunnerCall) -> PathBuf {
 }
 
 /// The folder of the project that holds `file`, and the task of the call that would run it.
-fn task_for(suite: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
-    let start = start_dir(suite);
+fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
+    let start = start_dir(call);
     let dirs = || {
         file.ancestors()
             .skip(1)
@@ -309,7 +307,7 @@ fn task_for(suite: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
     let source_set = source_set
         .and_then(Path::file_name)
         .map_or("test".into(), |name| name.to_string_lossy());
-    let names: Vec<&str> = test_tasks(&suite.arguments)
+    let names: Vec<&str> = test_tasks(&call.arguments)
         .filter_map(|task| match task.rsplit_once(':') {
             Some((path, name)) => match path.rsplit(':').next()? {
                 "" => (project == start).then_some(name),
@@ -332,14 +330,14 @@ fn task_for(suite: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
     Some((project.to_owned(), task.to_owned()))
 }
 
-fn call(suite: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) -> Narrowed {
-    let is_below = project != start_dir(suite);
-    let preparing: Vec<&Word> = suite
+fn narrowed(call: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) -> NarrowedCall {
+    let is_below = project != start_dir(call);
+    let preparing: Vec<&Word> = call
         .arguments
         .operands()
-        .take_while(|word| test_tasks(&suite.arguments).all(|task| **word != *task))
+        .take_while(|word| test_tasks(&call.arguments).all(|task| **word != *task))
         .collect();
-    let mut words = suite.without(|argument| match argument {
+    let mut words = call.without(|argument| match argument {
         Argument::Operand(word) => {
             !preparing.contains(&word)
                 || (is_below && !word.text.contains(':') && *word != *"clean")
@@ -351,7 +349,7 @@ fn call(suite: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) -> 
     });
     // Only a folder names a project for certain; its path in the build is up to the settings.
     if is_below {
-        words.extend([Word::literal("-p"), suite.path_word(project)]);
+        words.extend([Word::literal("-p"), call.path_word(project)]);
     }
     let is_parent = SETTINGS.iter().any(|name| project.join(name).exists())
         && settings(project).contains("include");
@@ -367,7 +365,7 @@ fn call(suite: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) -> 
         .flat_map(|target| jvm::selectors(target))
         .map(pattern);
     let filters = patterns.flat_map(|pattern| ["--tests", &pattern].map(Word::literal));
-    Narrowed::exact(
+    NarrowedCall::exact(
         words,
         filters.chain([Word::literal(rerun_option(project))]),
         targets,

@@ -10,8 +10,8 @@ use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::results::Tally;
 use crate::runners::{
-    Call, Chore, Intent, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection,
-    TestCase, jvm, summary,
+    CallSelection, Intent, Invocation, NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall,
+    Runner, RunnerCall, TestCase, jvm, summary,
 };
 use crate::source::language::Language;
 
@@ -61,27 +61,29 @@ impl Runner for Maven {
         &PROFILE
     }
 
-    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         let uploads = |goal: &str| {
             ["deploy", "release:", "sonar", "coveralls:"]
                 .iter()
                 .any(|word| goal.contains(word))
         };
         if arguments.operands().any(|goal| uploads(&goal.text)) {
-            Err(Chore::Publish)
+            Err(NonTestCommand::Publish)
         } else if has_goal(
             arguments,
             "test package verify install integration-test surefire:test",
         ) {
-            PROFILE.intent_by_options(arguments).or(Err(Chore::Build))
+            PROFILE
+                .intent_by_options(arguments)
+                .or(Err(NonTestCommand::Build))
         } else {
-            Err(Chore::Build)
+            Err(NonTestCommand::Build)
         }
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let runs_integration_tests = has_goal(arguments, INTEGRATION_GOALS);
-        Selection {
+        CallSelection {
             skipped_endings: if runs_integration_tests {
                 &[]
             } else {
@@ -91,13 +93,13 @@ impl Runner for Maven {
         }
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
         target.placement == Placement::Separate
             && Language::of(&target.file) == Some(Language::Jvm)
-            && (has_goal(&suite.arguments, INTEGRATION_GOALS) || !is_for_failsafe(&target.file))
+            && (has_goal(&call.arguments, INTEGRATION_GOALS) || !is_for_failsafe(&target.file))
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let (integration, unit): (Vec<&Target>, Vec<&Target>) = targets
             .iter()
             .partition(|target| is_for_failsafe(&target.file));
@@ -105,12 +107,12 @@ impl Runner for Maven {
         if !integration.is_empty() {
             added.push(format!("-Dit.test={}", patterns(&integration)));
             added.extend(FAILSAFE_MAY_MATCH_NOTHING.map(str::to_owned));
-        } else if has_goal(&suite.arguments, INTEGRATION_GOALS) {
+        } else if has_goal(&call.arguments, INTEGRATION_GOALS) {
             added.push("-DskipITs".to_owned());
         }
         added.extend(MAY_MATCH_NOTHING.map(str::to_owned));
-        let words = suite.without(|argument| matches!(argument, Argument::Option { name, .. } if lists("-Dtest -Dit.test", name)));
-        vec![Narrowed::exact(
+        let words = call.without(|argument| matches!(argument, Argument::Option { name, .. } if lists("-Dtest -Dit.test", name)));
+        vec![NarrowedCall::exact(
             words,
             added.iter().map(|word| Word::literal(word)),
             targets,
@@ -122,8 +124,8 @@ impl Runner for Maven {
             probe.shim("mvn");
             // No shim stands before the wrapper.
             if probe
-                .suites_of(self)
-                .any(|suite| suite.call.program() == "mvnw")
+                .calls_of(self)
+                .any(|call| call.command.program() == "mvnw")
             {
                 probe.prepend("MAVEN_OPTS", WHOLE_TRACES, " ");
             }
@@ -183,7 +185,7 @@ impl Runner for Maven {
         }
         invocation.tests.extend(confirmed.or(error));
         let has_spoken = !reports.is_empty() || (found_none && !counted_some);
-        jvm::settle(
+        jvm::known_invocation(
             invocation,
             has_spoken,
             probe.each_call_of(self, ends_with_its_tests),
@@ -228,9 +230,9 @@ fn trimmed(test: &TestCase) -> Option<String> {
 }
 
 /// Whether no module, phase, execution or test is left out after a test has failed.
-fn ends_with_its_tests(suite: &RunnerCall) -> bool {
+fn ends_with_its_tests(call: &RunnerCall) -> bool {
     let pom = |dir: &Path| files::read_text(&dir.join("pom.xml")).ok().flatten();
-    let dir = &suite.call.scope.dir;
+    let dir = &call.command.scope.dir;
     let mut with_parents = dir.ancestors().map_while(pom);
     let has_modules = |pom: &str| pom.contains("<module>") || pom.contains("<subproject>");
     let goes_further = |text: &str| {
@@ -243,12 +245,11 @@ fn ends_with_its_tests(suite: &RunnerCall) -> bool {
                     .is_some_and(|own| own.contains("<execution>"))
             })
     };
-    suite
-        .arguments
+    call.arguments
         .operands()
         .all(|goal| lists("clean compile test surefire:test", &goal.text))
-        && !suite.arguments.has("-f --file")
-        && !goes_further(&suite.call.text())
+        && !call.arguments.has("-f --file")
+        && !goes_further(&call.command.text())
         && pom(dir).is_some_and(|pom| !has_modules(&pom))
         && !with_parents.any(|pom| goes_further(&pom))
 }

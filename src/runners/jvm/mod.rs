@@ -26,14 +26,18 @@ pub struct Selector {
 }
 
 /// The one invocation of a build, unless nothing is known of its tests.
-pub fn settle(invocation: Invocation, has_spoken: bool, ends_with_tests: bool) -> Vec<Invocation> {
+pub fn known_invocation(
+    invocation: Invocation,
+    has_spoken: bool,
+    ends_with_tests: bool,
+) -> Vec<Invocation> {
     let is_known = has_spoken || !invocation.tests.is_empty() || !invocation.finished;
     Vec::from_iter(is_known.then(|| invocation.stopping(!ends_with_tests)))
 }
 
 /// What selects `target`. A name that is no method of its file, such as a display name, selects the file.
 pub fn selectors(target: &Target) -> Vec<Selector> {
-    let source = Source::read(&target.file);
+    let source = SourceFile::read(&target.file);
     let has_nested_tests = source.text.contains("@Nested");
     let Some((class, method)) =
         method_of(target).filter(|(_, method)| source.declaration(method).is_some())
@@ -75,7 +79,7 @@ pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
     let own = test.selector.as_deref().map(split);
     method_of(target).is_none_or(|(_, method)| {
         own.is_some_and(|(_, own)| own == method)
-            || Source::read(&target.file).declaration(method).is_none()
+            || SourceFile::read(&target.file).declaration(method).is_none()
     })
 }
 
@@ -93,13 +97,13 @@ fn split(name: &str) -> (&str, &str) {
         .unwrap_or(("", name))
 }
 
-struct Source {
+struct SourceFile {
     text: String,
     /// The outermost ones, with their package.
     classes: Vec<String>,
 }
 
-impl Source {
+impl SourceFile {
     fn read(file: &Path) -> Self {
         static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
             Regex::new(r"(?m)^(?:package\s+(?<package>[\w.`]+)|(?:[a-z]+ |@\w+(?:\(.*\))? )*(?:class|object) (?<class>\w+))").ok()
@@ -148,7 +152,7 @@ impl Source {
 /// The source files of one module, read when a class is looked for.
 struct Module {
     files: Vec<PathBuf>,
-    sources: HashMap<PathBuf, Source>,
+    sources: HashMap<PathBuf, SourceFile>,
     found: HashMap<String, Option<PathBuf>>,
 }
 
@@ -177,7 +181,7 @@ impl Module {
         }
     }
 
-    fn source_of(&mut self, class: &str) -> Option<(PathBuf, &Source)> {
+    fn source_of(&mut self, class: &str) -> Option<(PathBuf, &SourceFile)> {
         let class = class.split('$').next()?;
         if !self.found.contains_key(class) {
             let name = class.rsplit('.').next()?;
@@ -188,7 +192,7 @@ impl Module {
             let mut declares = |file: &&PathBuf| {
                 self.sources
                     .entry((*file).clone())
-                    .or_insert_with(|| Source::read(file))
+                    .or_insert_with(|| SourceFile::read(file))
                     .classes
                     .iter()
                     .any(|own| own == class)
@@ -209,10 +213,7 @@ impl Module {
             .unwrap_or_default()
             .to_owned();
         // With display names, only the suite is still named after the class.
-        let classes = [
-            Some(&case.class),
-            case.suites.last().map(|suite| &suite.name),
-        ];
+        let classes = [Some(&case.class), case.suites.last().map(|call| &call.name)];
         let class = classes
             .into_iter()
             .flatten()
@@ -334,7 +335,7 @@ mod tests {
         #[test]
         fn no_line_or_name_makes_the_readers_panic(text in soup(&["[ERROR] ", "/A.java", ":", "[1,2] ", "7", " error: ", "#", "(", "void ", "."])) {
             prop_assert!(compile_error(&text).is_none_or(|error| error.outside_tests));
-            let source = Source { text: text.clone(), classes: Vec::new() };
+            let source = SourceFile { text: text.clone(), classes: Vec::new() };
             prop_assert_ne!(source.declaration(split(&text).1), Some(0));
         }
     }

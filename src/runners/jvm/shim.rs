@@ -8,7 +8,7 @@ use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use crate::base::files;
-use crate::runners::{Launch, Probe, Shim};
+use crate::runners::{Probe, Shim, ShimCall};
 
 pub const SHIM: Shim = Shim {
     programs: &["gradle", "mvn", "java"],
@@ -63,7 +63,7 @@ pub fn rerun_gradle_tests(probe: &mut Probe) -> io::Result<()> {
     Ok(())
 }
 
-fn run(mut launch: Launch) -> io::Result<u8> {
+fn run(mut launch: ShimCall) -> io::Result<u8> {
     let is_main = |word: &OsString| {
         GRADLE_MAINS
             .iter()

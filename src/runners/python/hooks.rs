@@ -6,7 +6,7 @@
 use std::io;
 
 use crate::runners::registry;
-use crate::runners::{Hook, Launch, Probe, RunnerCall, Shim};
+use crate::runners::{Hook, Probe, RunnerCall, Shim, ShimCall};
 use crate::source::language::Language;
 
 /// The modules that the runners' own hooks share.
@@ -30,7 +30,7 @@ pub const SHIM: Shim = Shim {
     run: restore_path,
 };
 
-fn restore_path(mut launch: Launch) -> io::Result<u8> {
+fn restore_path(mut launch: ShimCall) -> io::Result<u8> {
     let hooks = launch.path(FOLDER).to_string_lossy().into_owned();
     let own = launch.variable("PYTHONPATH");
     if launch.is_asked() && !own.as_ref().is_some_and(|own| own.contains(&hooks)) {
@@ -51,13 +51,13 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     }
     let folder = folder.to_string_lossy();
     // `PYTHONPATH ?= src` and `${PYTHONPATH:-src}` would take our value for the user's.
-    if probe.variable("PYTHONPATH").is_some() || !probe.suites().iter().any(sets_own_path) {
+    if probe.variable("PYTHONPATH").is_some() || !probe.runner_calls().iter().any(sets_own_path) {
         // `${PYTHONPATH:+$PYTHONPATH:}src` leaves no empty entry where the variable is unset.
-        let is_careful = |suite: &RunnerCall| {
-            (suite.call.scope.variable("PYTHONPATH"))
+        let is_careful = |call: &RunnerCall| {
+            (call.command.scope.variable("PYTHONPATH"))
                 .is_some_and(|value| value.text.contains("${PYTHONPATH:+"))
         };
-        if probe.variable("PYTHONPATH").is_none() && !probe.suites().iter().any(is_careful) {
+        if probe.variable("PYTHONPATH").is_none() && !probe.runner_calls().iter().any(is_careful) {
             probe.set("REGRESS_PYTHONPATH_WAS_EMPTY", "1");
         }
         probe.prepend("PYTHONPATH", &folder, ":");
@@ -68,15 +68,14 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether the command gives `suite` a `PYTHONPATH` that does not extend the inherited one.
-pub fn sets_own_path(suite: &RunnerCall) -> bool {
+/// Whether the command gives `call` a `PYTHONPATH` that does not extend the inherited one.
+pub fn sets_own_path(call: &RunnerCall) -> bool {
     let extends = |text: &str| {
         ["$PYTHONPATH", "${PYTHONPATH}", "${PYTHONPATH:+"]
             .iter()
             .any(|form| text.contains(form))
     };
-    suite
-        .call
+    call.command
         .scope
         .variable("PYTHONPATH")
         .is_some_and(|value| !extends(&value.text))

@@ -2,7 +2,7 @@
 
 use crate::base::words::{lists, name_parts};
 use crate::runners::arguments::Arguments;
-use crate::runners::{Call, Chore, Intent, Profile, Runner, Selection};
+use crate::runners::{CallSelection, Intent, NonTestCommand, Profile, ProgramCall, Runner};
 use crate::source::language::Language;
 
 #[derive(Debug)]
@@ -52,7 +52,7 @@ impl Runner for Tox {
         &TOX
     }
 
-    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         let named: Vec<&str> = arguments
             .values("-e -m -f")
             .flat_map(|names| names.split(','))
@@ -62,13 +62,13 @@ impl Runner for Tox {
                 .iter()
                 .any(|name| runs_tests(name) || name.contains('$'))
         {
-            return Err(Chore::Lint);
+            return Err(NonTestCommand::Lint);
         }
         TOX.intent_by_options(arguments)
     }
 
-    fn selection(&self, _call: &Call, _arguments: &Arguments) -> Selection {
-        Selection::default()
+    fn selection(&self, _call: &ProgramCall, _arguments: &Arguments) -> CallSelection {
+        CallSelection::default()
     }
 }
 
@@ -77,18 +77,18 @@ impl Runner for Nox {
         &NOX
     }
 
-    fn intent(&self, _call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         // Which sessions a bare `nox` runs is decided by Python code.
         if !arguments
             .values("-s --session --sessions -e")
             .any(runs_tests)
         {
-            return Err(Chore::Lint);
+            return Err(NonTestCommand::Lint);
         }
         NOX.intent_by_options(arguments)
     }
 
-    fn selection(&self, _call: &Call, _arguments: &Arguments) -> Selection {
-        Selection::default()
+    fn selection(&self, _call: &ProgramCall, _arguments: &Arguments) -> CallSelection {
+        CallSelection::default()
     }
 }

@@ -5,23 +5,23 @@ use std::path::Path;
 
 use super::{Invocation, Status, Tally, TestCase};
 use crate::base::words::mentions;
-use crate::runners::{Kind, OnFailure, RUNNERS, Runner, RunnerCall, Step, Turn, Via};
+use crate::runners::{OnFailure, RUNNERS, Runner, RunnerCall, Step, StepKind, Turn, Via};
 
 /// A call that may have started a runner, with what the steps around it say of it.
 #[derive(Clone, Copy)]
 struct Start<'a> {
     /// `None` for an unknown program.
-    suite: Option<&'a RunnerCall>,
+    call: Option<&'a RunnerCall>,
     is_expected_to_fail: bool,
     turn: Turn,
     is_certain: bool,
 }
 
 /// Leaves each test of `invocations`, which the command of `tree` gave, with its final status.
-pub fn settle(tree: &Step, invocations: &mut Vec<Invocation>) {
+pub fn keep_final_status(tree: &Step, invocations: &mut Vec<Invocation>) {
     let mut starts = Vec::new();
     let outermost = Start {
-        suite: None,
+        call: None,
         is_expected_to_fail: false,
         turn: Turn::First,
         is_certain: true,
@@ -46,17 +46,17 @@ fn collect<'a>(step: &'a Step, around: Start<'a>, starts: &mut Vec<Start<'a>>) {
             OnFailure::Fails => around.is_expected_to_fail,
         },
         turn: around.turn.max(step.turn.unwrap_or_default()),
-        is_certain: around.is_certain && !matches!(step.kind, Kind::Wrapper(Via::Branches, _)),
-        suite: None,
+        is_certain: around.is_certain && !matches!(step.kind, StepKind::Wrapper(Via::Branches, _)),
+        call: None,
     };
     let call = match &step.kind {
-        Kind::Tests(suite) => &start.suite.insert(suite).call,
-        Kind::Unknown(call) => call,
+        StepKind::Tests(call) => &start.call.insert(call).command,
+        StepKind::Unknown(call) => call,
         kind => {
             let steps = match (kind, step.children()) {
                 // The last step is then only what the script's name says.
-                (Kind::Wrapper(Via::ScriptFile, _), [inside @ .., last])
-                    if matches!(last.kind, Kind::Tests(_))
+                (StepKind::Wrapper(Via::ScriptFile, _), [inside @ .., last])
+                    if matches!(last.kind, StepKind::Tests(_))
                         && last.turn.is_none()
                         && inside.iter().any(Step::runs_tests) =>
                 {
@@ -68,7 +68,7 @@ fn collect<'a>(step: &'a Step, around: Start<'a>, starts: &mut Vec<Start<'a>>) {
         }
     };
     // As in `retry 3 pytest` and `gotestsum --rerun-fails`.
-    let is_known = start.suite.is_some_and(|suite| suite.runner.is_some());
+    let is_known = start.call.is_some_and(|call| call.runner.is_some());
     let retries = match is_known {
         true => call.text().contains(" --rerun-fails"),
         false => mentions(&call.text(), "retry retries rerun"),
@@ -82,7 +82,7 @@ fn collect<'a>(step: &'a Step, around: Start<'a>, starts: &mut Vec<Start<'a>>) {
 /// The calls of `runner`. If none is seen, the programs that may have started it.
 fn starts_of<'a>(runner: Option<&dyn Runner>, all: &[Start<'a>]) -> Vec<Start<'a>> {
     let own = |start: &Start| {
-        let own = start.suite?.runner?;
+        let own = start.call?.runner?;
         (!own.profile().starts_others).then_some(own)
     };
     let kinds: [&dyn Fn(&Start) -> bool; 4] = [
@@ -91,10 +91,10 @@ fn starts_of<'a>(runner: Option<&dyn Runner>, all: &[Start<'a>]) -> Vec<Start<'a
                 .zip(runner)
                 .is_some_and(|(own, runner)| own.is(runner))
         },
-        &|start| start.suite.is_some() && own(start).is_none(),
+        &|start| start.call.is_some() && own(start).is_none(),
         // A report may come from a runner that is only recognised.
-        &|start| start.suite.is_some() && runner.is_none(),
-        &|start| start.suite.is_none(),
+        &|start| start.call.is_some() && runner.is_none(),
+        &|start| start.call.is_none(),
     ];
     let mut found = kinds
         .map(|is_of_kind| Vec::from_iter(all.iter().copied().filter(is_of_kind)))
@@ -137,7 +137,7 @@ fn excuse_expected(invocations: &mut [Invocation], starts: &[Start]) {
 fn nearest<'a>(starts: &'a [Start], file: Option<&'a Path>) -> impl Iterator<Item = &'a Start<'a>> {
     let closeness = move |start: &Start| {
         let roots = start
-            .suite?
+            .call?
             .roots()
             .into_iter()
             .map(|root| crate::base::glob::split(root).0);
@@ -159,7 +159,7 @@ fn merge_retries(invocations: Vec<Invocation>, starts: &[Start]) -> Vec<Invocati
     };
     // A call that runs in any case is no retry, even if it has the same tests.
     let due = with_turn(Turn::First)
-        .filter(|start| start.is_certain && start.suite.is_some())
+        .filter(|start| start.is_certain && start.call.is_some())
         .count();
     let mut spare = invocations.len().saturating_sub(due);
     let (mut merged, mut retries) = (Vec::<Invocation>::new(), 0);

@@ -10,11 +10,11 @@ use crate::base::text;
 
 /// It reads as a sentence without its full stop. Paths are relative to the run's folder.
 #[derive(Debug, Clone, PartialEq, thiserror::Error, Serialize, Deserialize)]
-pub enum Gap {
+pub enum ResultGap {
     /// It may be harmless: after a failure, a later stage never starts.
     #[error("`{0}` reported no results")]
     Silent(String),
-    /// As [`Gap::Silent`], for one of several calls that their reports do not tell apart.
+    /// As [`ResultGap::Silent`], for one of several calls that their reports do not tell apart.
     #[error("the command calls runners more often than they are seen to report")]
     Uncounted,
     #[error("no report file matches `{0}`")]

@@ -28,8 +28,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 pub use self::dropped::{DropCause, Dropped};
-pub use self::gap::{Gap, Stale};
-pub use self::probe::{Caches, Launch, Probe, Shim, run_as_shim};
+pub use self::gap::{ResultGap, Stale};
+pub use self::probe::{Caches, Probe, Shim, ShimCall, run_as_shim};
 pub use self::tally::{Tally, Unlisted};
 use super::{Runner, Trace};
 use crate::model::target::{Placement, Target, TestName};
@@ -39,7 +39,7 @@ use crate::model::target::{Placement, Target, TestName};
 pub struct Results {
     pub invocations: Vec<Invocation>,
     /// Why results are missing. Unknown is not zero.
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<ResultGap>,
     /// Old report files that lie beside new ones and were left out.
     pub stale: Vec<Stale>,
     /// Packages and files whose tests never ran.
@@ -179,17 +179,17 @@ impl Results {
     }
 
     /// The first gap that is not just a silent suite.
-    fn loss(&self) -> Option<&Gap> {
+    fn loss(&self) -> Option<&ResultGap> {
         self.gaps
             .iter()
-            .find(|gap| !matches!(gap, Gap::Silent(_) | Gap::Uncounted))
+            .find(|gap| !matches!(gap, ResultGap::Silent(_) | ResultGap::Uncounted))
     }
 
     /// What, beside its failed tests, is seen to have failed the run.
     pub fn other_fault(&self) -> Option<String> {
         (self.invocations.iter())
             .find_map(Invocation::fault_beside_tests)
-            .or_else(|| self.loss().map(Gap::to_string))
+            .or_else(|| self.loss().map(ResultGap::to_string))
     }
 
     /// Why its failed tests are not proved to be all that failed the run.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::overlap::Counted;
 use super::source::{self, Flaw};
-use super::watch::Watch;
-use super::{Gap, Invocation, Results, Stale, attempts, by_product, jest_json, junit, tap};
+use super::watch::FilesBefore;
+use super::{Invocation, ResultGap, Results, Stale, attempts, by_product, jest_json, junit, tap};
 use crate::base::files;
 
 /// Where two formats give the same test, the earlier one here says more about it.
@@ -23,7 +23,7 @@ pub(super) enum Format {
 /// With `may_have_retried`, a failed case that a namesake follows is an earlier attempt.
 pub fn add_files(
     results: &mut Results,
-    watches: &[Watch],
+    watches: &[FilesBefore],
     dir: &Path,
     may_have_retried: bool,
 ) -> bool {
@@ -39,8 +39,8 @@ pub fn add_files(
             others: others.len(),
         });
         if matches.written.is_empty() {
-            let none = || Gap::NoReport(watch.glob.text.clone());
-            results.gaps.push(stale.map_or_else(none, Gap::Stale));
+            let none = || ResultGap::NoReport(watch.glob.text.clone());
+            results.gaps.push(stale.map_or_else(none, ResultGap::Stale));
         } else {
             results.stale.extend(stale);
         }
@@ -62,7 +62,7 @@ pub fn add_files(
         };
         results
             .gaps
-            .extend(flaw.map(|flaw| Gap::Flawed(files::relative(&file, dir), flaw)));
+            .extend(flaw.map(|flaw| ResultGap::Flawed(files::relative(&file, dir), flaw)));
     }
     let known = results.invocations.len();
     for invocations in by_format.into_values() {
@@ -136,8 +136,8 @@ fn parse_junit(source: impl BufRead, dir: &Path) -> Result<Invocation, Flaw> {
     let mut class_files: HashMap<String, Option<PathBuf>> = HashMap::new();
     let unlisted = junit::parse(source, |mut case| {
         if case.test.file.is_none() {
-            let suite = case.suites.last().map(|suite| &suite.name);
-            case.test.file = [Some(&case.class), suite]
+            let call = case.suites.last().map(|call| &call.name);
+            case.test.file = [Some(&case.class), call]
                 .into_iter()
                 .flatten()
                 .find_map(|name| match class_files.get(name) {

@@ -18,26 +18,26 @@ use crate::source::language::{Language, test_files};
 /// The folders whose files only look like tests.
 const SAMPLES: &str = "fixture fixtures testdata samples snapshots";
 
-pub fn dropped(suites: &[RunnerCall], results: &Results) -> Vec<Dropped> {
+pub fn dropped(calls: &[RunnerCall], results: &Results) -> Vec<Dropped> {
     let mut missed = BTreeSet::new();
-    for suite in suites.iter().filter(|suite| suite.call.scope.dir_is_known) {
-        let words = suite
+    for call in calls.iter().filter(|call| call.command.scope.dir_is_known) {
+        let words = call
             .arguments
             .operands()
             .filter(|word| has_bare_stars(word));
         let mut files =
-            Vec::from_iter(words.flat_map(|word| missed_by(&suite.call.scope.path(&word.text))));
+            Vec::from_iter(words.flat_map(|word| missed_by(&call.command.scope.path(&word.text))));
         if !files.is_empty() {
-            let excluded = exclusions(suite);
+            let excluded = exclusions(call);
             files.retain(|file| {
                 !excluded
                     .iter()
-                    .any(|pattern| excludes(pattern, file, &suite.call.scope.dir))
+                    .any(|pattern| excludes(pattern, file, &call.command.scope.dir))
             });
             missed.extend(
                 files
                     .into_iter()
-                    .filter(|file| holds_tests(file, &suite.call.scope.dir)),
+                    .filter(|file| holds_tests(file, &call.command.scope.dir)),
             );
         }
     }
@@ -46,7 +46,7 @@ pub fn dropped(suites: &[RunnerCall], results: &Results) -> Vec<Dropped> {
         missed.retain(|file| {
             !reported.contains(&*files::real_path(file)) && !reported.contains(&**file)
         });
-        missed.retain(|file| !suites.iter().any(|suite| is_given(file, suite, results)));
+        missed.retain(|file| !calls.iter().any(|call| is_given(file, call, results)));
     }
     let dropped = |path| Dropped {
         path,
@@ -92,18 +92,18 @@ fn missed_by(pattern: &Path) -> Vec<PathBuf> {
     meant
 }
 
-/// Whether a path of `suite` gives it `file`, for which a name filter or a runner without results may show nothing.
-fn is_given(file: &Path, suite: &RunnerCall, results: &Results) -> bool {
-    let is_whole_call = suite.selection.paths.is_empty()
+/// Whether a path of `call` gives it `file`, for which a name filter or a runner without results may show nothing.
+fn is_given(file: &Path, call: &RunnerCall, results: &Results) -> bool {
+    let is_whole_call = call.selection.paths.is_empty()
         && !results.are_known()
-        && suite.language == Language::of(file);
+        && call.language == Language::of(file);
     is_whole_call
-        || suite.arguments.operands().any(|word| {
+        || call.arguments.operands().any(|word| {
             let text = match has_bare_stars(word) {
                 true => word.text.replace("**", "*"),
                 false => word.text.clone(),
             };
-            let path = suite.call.scope.path(text);
+            let path = call.command.scope.path(text);
             let (fixed, rest) = glob::split(&path);
             file.strip_prefix(fixed)
                 .is_ok_and(|inside| match rest.is_empty() {
@@ -129,14 +129,14 @@ fn holds_tests(file: &Path, dir: &Path) -> bool {
                 .is_some_and(|pattern| pattern.is_match(&text)))
 }
 
-/// The patterns that the options and settings of `suite` give under a name such as `ignore` or `exclude`.
-fn exclusions(suite: &RunnerCall) -> Vec<String> {
+/// The patterns that the options and settings of `call` give under a name such as `ignore` or `exclude`.
+fn exclusions(call: &RunnerCall) -> Vec<String> {
     // A list in brackets, the rest of the line, or a YAML list below it.
     static SETTING: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r#"(?i)(?:ignore|exclude|norecursedirs)[\w-]*["']?[ \t]*[:= ][ \t]*(\[[^\]]*\]|.*(?:\n\s*- .*)*)"#).ok()
     });
     let mut patterns = Vec::new();
-    for (argument, _) in suite.arguments.iter() {
+    for (argument, _) in call.arguments.iter() {
         if let Argument::Option {
             name,
             value: Some(value),
@@ -147,9 +147,8 @@ fn exclusions(suite: &RunnerCall) -> Vec<String> {
         }
     }
     let (dir, own_files) = (
-        &suite.call.scope.dir,
-        suite
-            .runner
+        &call.command.scope.dir,
+        call.runner
             .map_or(&[][..], |runner| runner.profile().own_files),
     );
     let is_own = |name: &str| {
@@ -160,12 +159,11 @@ fn exclusions(suite: &RunnerCall) -> Vec<String> {
     };
     let mut settings = files::entries_named(dir, |name| is_own(&name.to_string_lossy()));
     settings.extend(
-        suite
-            .arguments
+        call.arguments
             .values("--config -c")
             .map(|name| dir.join(name)),
     );
-    let section = suite.runner.and_then(|runner| {
+    let section = call.runner.and_then(|runner| {
         let manifest: serde_json::Value =
             serde_json::from_str(&files::text_or_empty(&dir.join("package.json"))).ok()?;
         serde_json::to_string_pretty(manifest.get(runner.profile().section)?).ok()

@@ -163,7 +163,7 @@ impl Parser<'_> {
             if self.document.plan.is_some() {
                 self.next_document();
             }
-            self.settle();
+            self.add_last_point();
             self.document.plan = Some(plan);
             self.document.is_closed = self.document.counted > 0 || plan == 0;
         } else if let Some(plan) = plan(text)
@@ -174,7 +174,7 @@ impl Parser<'_> {
     }
 
     fn point(&mut self, point: Point) {
-        self.settle();
+        self.add_last_point();
         let starts_anew = point.indent == 0
             && point.number == Some(1)
             && self.document.counted > 0
@@ -204,7 +204,7 @@ impl Parser<'_> {
     fn comment(&mut self, comment: &str) {
         let comment = comment.strip_prefix(' ').unwrap_or(comment);
         if comment.starts_with("Subtest") {
-            return self.settle();
+            return self.add_last_point();
         }
         // Only tape aligns its summary this way.
         self.document.is_from_tape |= comment.starts_with("pass  ") && self.document.has_version;
@@ -219,7 +219,7 @@ impl Parser<'_> {
     }
 
     fn bail_out(&mut self, reason: &str) {
-        self.settle();
+        self.add_last_point();
         let document = &mut self.document;
         let is_first = !std::mem::replace(&mut document.has_bailed_out, true);
         if is_first && !document.points.iter().any(|point| point.test.has_failed()) {
@@ -237,7 +237,7 @@ impl Parser<'_> {
     }
 
     /// Adds the last point. One with subtests only names them, unless it failed and none of them did.
-    fn settle(&mut self) {
+    fn add_last_point(&mut self) {
         let Some(mut point) = self.last.take() else {
             return;
         };
@@ -274,7 +274,7 @@ impl Parser<'_> {
     }
 
     fn next_document(&mut self) {
-        self.settle();
+        self.add_last_point();
         self.heading.clear();
         let mut document = std::mem::take(&mut self.document);
         if document.is_from_tape {

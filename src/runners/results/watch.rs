@@ -9,7 +9,7 @@ use crate::base::glob::ReportGlob;
 
 /// The files that matched a glob, from any of some folders, when a run began.
 #[derive(Debug)]
-pub struct Watch {
+pub struct FilesBefore {
     pub glob: ReportGlob,
     dirs: Vec<PathBuf>,
     before: BTreeMap<PathBuf, Metadata>,
@@ -21,7 +21,7 @@ pub struct Matches {
     pub stale: Vec<PathBuf>,
 }
 
-impl Watch {
+impl FilesBefore {
     pub fn begin(glob: ReportGlob, mut dirs: Vec<PathBuf>) -> Self {
         dirs.dedup();
         let mut watch = Self {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::cargo;
 use super::cargo::outline::Outline;
 use super::cargo::output::{self, Build};
-use super::cargo::package::{Kind, Package, workspace_root};
+use super::cargo::package::{Package, TargetKind, workspace_root};
 use super::cargo::select::{self, Binary};
 use crate::base::shell::Word;
 use crate::base::words::lists;
@@ -16,8 +16,8 @@ use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Arguments;
 use crate::runners::results::{Tally, Unlisted};
 use crate::runners::{
-    Call, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, Status, TestCase,
-    summary,
+    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    Status, TestCase, summary,
 };
 
 #[derive(Debug)]
@@ -47,32 +47,32 @@ impl Runner for Nextest {
         &PROFILE
     }
 
-    fn recognize(&self, call: &Call) -> Option<usize> {
+    fn recognize(&self, call: &ProgramCall) -> Option<usize> {
         let length = cargo::subcommand(call, "nextest")?;
         lists("run r", &call.words.get(length)?.text).then_some(length + 1)
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         cargo::selection(&PROFILE, call, arguments)
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
-        target.placement != Placement::Documentation && cargo::Cargo.takes(suite, target)
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
+        target.placement != Placement::Documentation && cargo::Cargo.takes(call, target)
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let binaries = select::binaries(suite, targets);
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let binaries = select::binaries(call, targets);
         let (mut words, passed_on) = select::command(
-            suite,
+            call,
             &Vec::from_iter(&binaries),
             &format!("{FILTERSETS} --partition"),
         );
         let mut filterset = any_of(binaries.iter().map(filterset));
         // Several filtersets are a union, so the project's own become part of ours.
-        if suite.arguments.has(FILTERSETS) {
+        if call.arguments.has(FILTERSETS) {
             filterset = format!(
                 "({filterset}) & ({})",
-                any_of(suite.arguments.values(FILTERSETS).map(str::to_owned))
+                any_of(call.arguments.values(FILTERSETS).map(str::to_owned))
             );
         }
         words.extend(["-E", &filterset].map(Word::literal));
@@ -83,14 +83,14 @@ impl Runner for Nextest {
             .copied()
             .collect();
         (!served.is_empty())
-            .then(|| Narrowed::exact(words, passed_on, &served))
+            .then(|| NarrowedCall::exact(words, passed_on, &served))
             .into_iter()
             .collect()
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        (!suite.arguments.has("--no-fail-fast --nff"))
-            .then(|| suite.with_options("--fail-fast --ff --max-fail", &["--no-fail-fast"]))
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        (!call.arguments.has("--no-fail-fast --nff"))
+            .then(|| call.with_options("--fail-fast --ff --max-fail", &["--no-fail-fast"]))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
@@ -104,8 +104,8 @@ impl Runner for Nextest {
         }
         let mut invocations = read(probe.output_lines(), &folders);
         let filtersets: Vec<&str> = probe
-            .suites_of(self)
-            .flat_map(|suite| suite.arguments.values(FILTERSETS))
+            .calls_of(self)
+            .flat_map(|call| call.arguments.values(FILTERSETS))
             .filter(|set| set.contains("binary_id(="))
             .collect();
         let mut sources = Sources::new(&folders);
@@ -307,7 +307,7 @@ fn status_line(line: &str) -> Option<(String, TestCase)> {
 }
 
 /// The crates of a run by the IDs of their binaries, each read when it is first needed.
-struct Sources(BTreeMap<String, (Kind, PathBuf, Option<Outline>)>);
+struct Sources(BTreeMap<String, (TargetKind, PathBuf, Option<Outline>)>);
 
 impl Sources {
     fn new(folders: &[PathBuf]) -> Self {

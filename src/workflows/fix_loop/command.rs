@@ -11,7 +11,7 @@ use crate::command::Follower;
 use crate::model::issue::{Issue, IssueKind, Position};
 use crate::plan::Run;
 use crate::project::{config, manifest, strategy};
-use crate::runners::{Kind, Step};
+use crate::runners::{Step, StepKind};
 use crate::source::language::Language;
 use crate::workflows::guard::FileChange;
 
@@ -102,8 +102,8 @@ impl Reach {
 /// The files that `step` starts, where it cannot be followed further.
 fn programs(step: &Step) -> Vec<PathBuf> {
     let call = match &step.kind {
-        Kind::Tests(suite) => &suite.call,
-        Kind::Unknown(call) => call,
+        StepKind::Tests(suite) => &suite.command,
+        StepKind::Unknown(call) => call,
         _ => return Vec::new(),
     };
     let mut words = call.words.iter().map(|word| &*word.text);
@@ -131,7 +131,7 @@ fn is_part_of_suite(file: &Path) -> bool {
         return false;
     };
     let name = name.to_string_lossy();
-    let is_unknown = |step: &Step| matches!(step.kind, Kind::Unknown(_));
+    let is_unknown = |step: &Step| matches!(step.kind, StepKind::Unknown(_));
     let tree = Follower::default().follow(&format!("sh {}", shell::quote(&name)), folder);
     folder
         .file_name()

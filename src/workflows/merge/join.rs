@@ -7,7 +7,7 @@ use crate::base::files;
 use crate::execute::{End, RunRecord};
 use crate::model::issue::{Issue, IssueKind};
 use crate::plan::{NotRun, Run};
-use crate::runners::{Gap, Results};
+use crate::runners::{ResultGap, Results};
 use crate::workflows::verdict::{Block, Explanation, Gate, Metrics, RunAnalysis};
 
 /// The record of `whole`. `absent` is why some of its parts did not start. `None` if no part has a block.
@@ -39,7 +39,7 @@ pub fn join(
     let mut end = by_gravity.last()?.end.clone();
     if let Some(not_run) = absent {
         let why = not_run.first().map(|it| format!(" ({})", it.reason));
-        let lack = format!("{}{}", Gap::PartMissing, why.unwrap_or_default());
+        let lack = format!("{}{}", ResultGap::PartMissing, why.unwrap_or_default());
         let issue = Issue::new(
             IssueKind::Failure,
             &whole.repo,
@@ -48,7 +48,7 @@ pub fn join(
         analysis.unexplained.get_or_insert(issue);
         analysis.explanation = Some(Explanation::Lacking(lack.clone()));
         analysis.partial = true;
-        results.gaps.push(Gap::PartMissing);
+        results.gaps.push(ResultGap::PartMissing);
         end = End::Incomplete(lack);
     }
     let outputs = by_gravity.iter().map(|part| part.output.trim_ascii_end());

@@ -1,7 +1,7 @@
 //! The repos that the runs of a plan can depend on.
 
 use crate::plan::{Plan, Request};
-use crate::project::{Member, Project, Repo, Scope, test_repos};
+use crate::project::{DefaultRepos, Member, Project, Repo, test_repos};
 
 /// A repo may be listed twice. A base is checked out for the whole workspace.
 pub fn involved(project: &Project, request: Request, plan: &Plan, has_base: bool) -> Vec<Repo> {
@@ -27,7 +27,7 @@ pub fn involved(project: &Project, request: Request, plan: &Plan, has_base: bool
             .any(|tests| plan.runs().any(|run| run.root == tests.root))
     };
     repos.extend(project.current.iter().filter(is_tested).cloned());
-    if let (true, Scope::Workspace { members, .. }) = (has_base, &project.scope) {
+    if let (true, DefaultRepos::Workspace { members, .. }) = (has_base, &project.scope) {
         repos.extend(present(members));
     }
     let of_rows: Vec<Repo> = repos

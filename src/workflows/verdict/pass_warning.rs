@@ -3,7 +3,7 @@
 use super::Gate;
 use crate::execute::RunRecord;
 use crate::model::note::Note;
-use crate::runners::Gap;
+use crate::runners::ResultGap;
 
 /// A runner that gives no results is no cause for one, as long as the exit status can be trusted.
 pub fn pass_warning(record: &RunRecord) -> Option<Note> {
@@ -11,12 +11,12 @@ pub fn pass_warning(record: &RunRecord) -> Option<Note> {
     if !run.kind.is_test() || results.are_known() || record.gate() == Gate::Fail {
         return None;
     }
-    let is_silence = |gap: &&Gap| matches!(gap, Gap::Silent(_) | Gap::Uncounted);
+    let is_silence = |gap: &&ResultGap| matches!(gap, ResultGap::Silent(_) | ResultGap::Uncounted);
     let unread = results.gaps.iter().filter(|gap| !is_silence(gap));
     let hidden = run.provenance.hidden_status.iter().map(|piece| {
         format!("`{piece}` hides the exit status, so a failing test would not fail the command")
     });
-    let doubts: Vec<String> = unread.map(Gap::to_string).chain(hidden).collect();
+    let doubts: Vec<String> = unread.map(ResultGap::to_string).chain(hidden).collect();
     let doubts = doubts.join(", and ");
     let doubts = doubts.trim_end_matches('.');
     (!doubts.is_empty()).then(|| Note::warning(format!("{} passed, but {doubts}.", run.repo)))

@@ -13,7 +13,7 @@ use std::cell::Cell;
 use std::collections::HashSet;
 
 use self::play::{Play, Plot};
-pub use self::state::Options;
+pub use self::state::ShellOptions;
 use crate::base::shell::Item;
 use crate::runners::{OnFailure, Turn};
 
@@ -28,14 +28,14 @@ const FAILURES: [u8; 3] = [1, 2, 101];
 
 pub struct Script<'a> {
     items: &'a [Item],
-    options: Options,
+    options: ShellOptions,
     /// The commands so far that run tests.
     tests: HashSet<*const Item>,
 }
 
 impl<'a> Script<'a> {
     /// One whose shell starts with `options`.
-    pub fn new(items: &'a [Item], options: Options) -> Self {
+    pub fn new(items: &'a [Item], options: ShellOptions) -> Self {
         Self {
             items,
             options,
@@ -47,7 +47,7 @@ impl<'a> Script<'a> {
     pub fn judge_tests(
         &mut self,
         rest: &'a [Item],
-        options: Options,
+        options: ShellOptions,
         fuel: &Cell<usize>,
     ) -> (OnFailure, Turn) {
         self.tests.insert(&rest[0]);
@@ -61,7 +61,7 @@ impl<'a> Script<'a> {
     pub fn judge_other(
         &self,
         rest: &[Item],
-        options: Options,
+        options: ShellOptions,
         fuel: &Cell<usize>,
     ) -> (OnFailure, Turn) {
         let (on_failure, turn) = match self.items.len() <= NEAR {
@@ -85,7 +85,7 @@ impl<'a> Script<'a> {
 /// The first is `None` if no play gets to `command`.
 fn judge(
     items: &[Item],
-    options: Options,
+    options: ShellOptions,
     command: &Item,
     tests: &HashSet<*const Item>,
     fuel: &Cell<usize>,

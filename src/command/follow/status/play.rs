@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashSet};
 
-use super::state::{Flow, Options, State};
+use super::state::{Flow, ShellOptions, State};
 use crate::base::shell::{self, Clause, Item, Joint, Node, Simple, Word};
 use crate::base::words::{lists, mentions};
 
@@ -25,7 +25,7 @@ pub struct Plot<'a> {
 
 /// What stands around a command.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Surroundings {
     /// An `if` or a loop asks it.
     is_condition: bool,
     /// `set -e` does not hold for it.
@@ -45,7 +45,7 @@ pub struct Play<'a> {
 impl<'a> Play<'a> {
     pub fn through(
         items: &'a [Item],
-        options: Options,
+        options: ShellOptions,
         plot: Plot<'a>,
         fuel: &'a Cell<usize>,
     ) -> Self {
@@ -60,7 +60,7 @@ impl<'a> Play<'a> {
             options,
             ..State::default()
         };
-        play.ends = play.list(items, start, Place::default());
+        play.ends = play.list(items, start, Surroundings::default());
         play
     }
 
@@ -73,8 +73,8 @@ impl<'a> Play<'a> {
         self.ends.iter().any(|end| end.runs > 0 && end.status == 0)
     }
 
-    fn list(&mut self, items: &'a [Item], start: State, place: Place) -> Vec<State> {
-        let place = Place {
+    fn list(&mut self, items: &'a [Item], start: State, place: Surroundings) -> Vec<State> {
+        let place = Surroundings {
             depth: place.depth + 1,
             ..place
         };
@@ -91,7 +91,7 @@ impl<'a> Play<'a> {
             };
             self.fuel.set(left);
             let then = stages.last().map_or(Joint::Sequence, |last| last.then);
-            let place = Place {
+            let place = Surroundings {
                 is_guarded: place.is_guarded || then != Joint::Sequence,
                 ..place
             };
@@ -110,7 +110,7 @@ impl<'a> Play<'a> {
         stages: &'a [Item],
         then: Joint,
         state: State,
-        place: Place,
+        place: Surroundings,
     ) -> Vec<State> {
         let mut states = match stages {
             [only] => self.item(only, state, place),
@@ -134,7 +134,7 @@ impl<'a> Play<'a> {
         states
     }
 
-    fn pipeline(&mut self, stages: &'a [Item], state: State, place: Place) -> Vec<State> {
+    fn pipeline(&mut self, stages: &'a [Item], state: State, place: Surroundings) -> Vec<State> {
         let mut states = vec![state.with_status(0)];
         for (at, stage) in stages.iter().enumerate() {
             states = advance(states, |before| {
@@ -153,7 +153,7 @@ impl<'a> Play<'a> {
         states
     }
 
-    fn item(&mut self, item: &'a Item, mut state: State, place: Place) -> Vec<State> {
+    fn item(&mut self, item: &'a Item, mut state: State, place: Surroundings) -> Vec<State> {
         let is_it = std::ptr::eq(item, self.plot.command);
         if is_it || are_alike(item, self.plot.command) {
             let has_status = self.plot.is_lasting || (is_it && state.runs == 0);
@@ -196,14 +196,14 @@ impl<'a> Play<'a> {
         items: &'a [Item],
         source: &'a str,
         mut state: State,
-        place: Place,
+        place: Surroundings,
     ) -> Vec<State> {
         let mut words = source
             .split([' ', '\t', '\n', '('])
             .filter(|word| !word.is_empty());
         match words.next().unwrap_or_default() {
             "!" => {
-                let place = Place {
+                let place = Surroundings {
                     is_guarded: true,
                     ..place
                 };
@@ -253,11 +253,11 @@ impl<'a> Play<'a> {
     }
 
     /// `items` are those of an `if` from one of its conditions on.
-    fn branch(&mut self, items: &'a [Item], state: State, place: Place) -> Vec<State> {
+    fn branch(&mut self, items: &'a [Item], state: State, place: Surroundings) -> Vec<State> {
         let (condition, rest) = split_clause(items);
         let (body, rest) = split_clause(rest);
         let asked = self.list(condition, state, place.as_condition());
-        let deeper = Place {
+        let deeper = Surroundings {
             depth: place.depth + 1,
             ..place
         };
@@ -274,7 +274,7 @@ impl<'a> Play<'a> {
         keyword: &str,
         items: &'a [Item],
         state: State,
-        place: Place,
+        place: Surroundings,
     ) -> Vec<State> {
         let (condition, body) = match keyword {
             "for" => (&[][..], items),
@@ -317,7 +317,7 @@ impl<'a> Play<'a> {
         simple: &Simple,
         source: &str,
         mut state: State,
-        place: Place,
+        place: Surroundings,
     ) -> Vec<State> {
         let Some((program, arguments)) = simple.words.split_first() else {
             self.assign(simple.assignments.iter().cloned(), &mut state);
@@ -430,7 +430,7 @@ impl<'a> Play<'a> {
     }
 }
 
-impl Place {
+impl Surroundings {
     fn as_condition(self) -> Self {
         Self {
             is_condition: true,

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use crate::base::shell::Word;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Options {
+pub struct ShellOptions {
     pub stops_on_failure: bool,
     pub pipes_fail: bool,
 }
 
-impl Options {
+impl ShellOptions {
     /// Takes the arguments of `set`.
     pub fn set<'a>(&mut self, options: impl Iterator<Item = &'a str>) {
         let mut on = true;
@@ -44,7 +44,7 @@ pub enum Flow {
 pub struct State {
     pub status: u8,
     pub flow: Flow,
-    pub options: Options,
+    pub options: ShellOptions,
     /// How often the command in question has run, up to 2.
     pub runs: u8,
     /// The same, with the commands that would rerun its tests.

@@ -11,8 +11,8 @@ use super::named::SPECIAL_WORDS;
 use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::command::promises_tests;
-use crate::discover::candidate::Standing;
-use crate::discover::ci::{Job, SYSTEMS};
+use crate::discover::candidate::OriginRank;
+use crate::discover::ci::{CiJob, SYSTEMS};
 use crate::discover::obstacle::Obstacle;
 use crate::discover::{Found, Reason, Search};
 use crate::project::manifest::yaml;
@@ -21,7 +21,7 @@ use crate::project::manifest::yaml;
 pub struct CiLine {
     pub found: Found,
     /// The jobs of its file.
-    pub jobs: Rc<[Job]>,
+    pub jobs: Rc<[CiJob]>,
     pub job: usize,
     pub step: usize,
     /// What its job has that a developer's machine may not.
@@ -45,7 +45,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
 }
 
 /// A suite may be split over steps and jobs, so a file's test lines are proposed together.
-fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[Job]>) -> Result<(), InputError> {
+fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[CiJob]>) -> Result<(), InputError> {
     let file_name = file.file_stem().unwrap_or_default().to_string_lossy();
     let mut groups = Vec::new();
     for (job_index, job) in jobs.iter().enumerate() {
@@ -72,7 +72,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[Job]>) -> Result<()
                 parts.push((
                     found,
                     if is_special {
-                        Standing::Reserve
+                        OriginRank::Reserve
                     } else {
                         standing
                     },
@@ -92,7 +92,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[Job]>) -> Result<()
 }
 
 /// Whether services are up when the step at index `step` starts.
-fn has_services(job: &Job, step: usize) -> bool {
+fn has_services(job: &CiJob, step: usize) -> bool {
     let mut texts = job.steps[..=step]
         .iter()
         .flat_map(|script| &script.readings);

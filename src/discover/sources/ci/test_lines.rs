@@ -6,21 +6,21 @@ use std::path::Path;
 use crate::base::error::InputError;
 use crate::base::shell::{self, Item, Joint, Node, Word};
 use crate::base::words::{lists, mentions};
-use crate::discover::candidate::Standing;
-use crate::discover::ci::{Script, local, variables};
+use crate::discover::candidate::OriginRank;
+use crate::discover::ci::{CiScript, local, variables};
 use crate::discover::sources::named::SPECIAL_WORDS;
 use crate::discover::{Found, Search};
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::tox;
-use crate::runners::{Chore, Kind, RunnerCall, Scope, Step};
+use crate::runners::{NonTestCommand, RunnerCall, Scope, Step, StepKind};
 
-type TestLine = (Found, Standing);
+type TestLine = (Found, OriginRank);
 
 /// `is_labelled` says that the name of the step or its job promises tests.
 pub fn find(
     search: &mut Search,
     file: &Path,
-    script: &Script,
+    script: &CiScript,
     is_labelled: bool,
 ) -> Result<Vec<TestLine>, InputError> {
     let dir = crate::base::files::normalize(&search.root.join(&script.dir));
@@ -107,7 +107,7 @@ fn test_line(
         .is_some_and(|program| program == "ctest" || is_built(program));
     let is_stale = tree
         .walk()
-        .any(|step| matches!(step.kind, Kind::Missing(_)))
+        .any(|step| matches!(step.kind, StepKind::Missing(_)))
         && mentions(&command, "test");
     if needs_build || is_no_suite(&words, &tree) {
         return Ok(None);
@@ -116,11 +116,11 @@ fn test_line(
         if !is_labelled || crate::command::own_programs(&tree) == 0 {
             return Ok(None);
         }
-        Standing::Labelled
+        OriginRank::Labelled
     } else if mentions(&command, SPECIAL_WORDS) || needs_that_machine(&words, &tree) {
-        Standing::Reserve
+        OriginRank::Reserve
     } else {
-        Standing::Ci
+        OriginRank::Ci
     };
     let mut command = command;
     // A later stage may hold the verdict; one that only prints or uploads does not.
@@ -130,8 +130,8 @@ fn test_line(
             .follower
             .follow_from(file, &stage.source, &scope.dir)?;
         if stage_tree
-            .doing(Chore::Idle)
-            .or(stage_tree.doing(Chore::Publish))
+            .doing(NonTestCommand::Idle)
+            .or(stage_tree.doing(NonTestCommand::Publish))
             .is_none()
         {
             command = format!("{command} | {}", stage.source);
@@ -152,14 +152,14 @@ fn test_line(
 /// `ctest`, or `make test` in a folder that has no Makefile until CMake writes one.
 fn runs_ctest(step: &Step) -> bool {
     step.source.starts_with("ctest")
-        || (step.source.starts_with("make test") && matches!(step.kind, Kind::Missing(_)))
+        || (step.source.starts_with("make test") && matches!(step.kind, StepKind::Missing(_)))
 }
 
 /// Whether a line runs benchmarks or one test, or names a configuration file that is gone.
 fn is_no_suite(words: &[Word], tree: &Step) -> bool {
-    let names_one_test = |suite: &RunnerCall| {
-        let filters = suite.selection.filters.iter();
-        let mut by_name = filters.filter_map(|filter| filter.among(suite.name_filters()));
+    let names_one_test = |call: &RunnerCall| {
+        let filters = call.selection.filters.iter();
+        let mut by_name = filters.filter_map(|filter| filter.among(call.name_filters()));
         by_name.any(|(_, value)| shell::is_name(value.trim_matches(['^', '$'])))
     };
     let is_gone = |pair: &[Word]| {
@@ -174,7 +174,7 @@ fn is_no_suite(words: &[Word], tree: &Step) -> bool {
         .any(|word| word.text.starts_with("-bench") || word.text.contains(".py::"))
         || words.windows(2).any(is_gone)
         || (tree.children().iter())
-            .any(|step| matches!(&step.kind, Kind::Tests(suite) if names_one_test(suite)))
+            .any(|step| matches!(&step.kind, StepKind::Tests(call) if names_one_test(call)))
 }
 
 fn is_installed(program: &Word) -> bool {
@@ -191,7 +191,7 @@ fn needs_that_machine(words: &[Word], tree: &Step) -> bool {
         && tree
             .children()
             .iter()
-            .any(|step| matches!(&step.kind, Kind::Tests(suite) if suite.runner.is_none()));
+            .any(|step| matches!(&step.kind, StepKind::Tests(call) if call.runner.is_none()));
     let pins_version = has("tox nox")
         && words.iter().any(|word| {
             word.text.contains(|c: char| c.is_ascii_digit()) && !word.text.starts_with("python")
@@ -201,7 +201,9 @@ fn needs_that_machine(words: &[Word], tree: &Step) -> bool {
     // With no settings and no features, nextest runs what `cargo test` does, less the doc tests.
     let is_stand_in = has("nextest")
         && !tree.scope.path(".config/nextest.toml").exists()
-        && tree.suites().all(|suite| suite.selection.extras.is_empty());
+        && tree
+            .runner_calls()
+            .all(|call| call.selection.extras.is_empty());
     is_foreign_tool
         || picks_environment
         || is_stand_in

@@ -9,9 +9,10 @@ use super::syntax::Syntax;
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target, TestName};
 use crate::runners::arguments::Arguments;
-use crate::runners::stopping::Stop;
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    Call, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, TestCase, javascript,
+    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -70,35 +71,35 @@ impl Runner for Deno {
         &PROFILE
     }
 
-    fn selection(&self, call: &Call, _: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, _: &Arguments) -> CallSelection {
         let own = split(call.words.get(2..).unwrap_or_default()).0;
         SYNTAX.selection(&PROFILE, call, &Arguments::parse(own, PROFILE.valued))
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
         let is_script = Language::of(&target.file) == Some(Language::JavaScript);
         match target.placement {
             Placement::Separate => is_script,
             Placement::Embedded => false,
             Placement::Documentation => {
-                suite.arguments.has("--doc")
+                call.arguments.has("--doc")
                     && (is_script || target.file.extension().is_some_and(|ending| ending == "md"))
             }
         }
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let (own, for_tests) = split(&suite.call.words);
-        let call = Call {
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let (own, for_tests) = split(&call.command.words);
+        let command = ProgramCall {
             words: own.to_vec(),
-            scope: suite.call.scope.clone(),
+            scope: call.command.scope.clone(),
         };
         let own = RunnerCall {
-            arguments: call.parse(2, PROFILE.valued),
-            call,
-            ..suite.clone()
+            arguments: command.parse(2, PROFILE.valued),
+            command,
+            ..call.clone()
         };
-        let call = |batch: names::Batch| {
+        let narrowed = |batch: names::Batch| {
             let mut words = SYNTAX.bare(&own, batch.pattern.is_some()).words;
             words.extend(
                 batch
@@ -106,7 +107,7 @@ impl Runner for Deno {
                     .iter()
                     .flat_map(|pattern| ["--filter", &format!("/{pattern}/")].map(Word::literal)),
             );
-            words.extend(javascript::file_words(suite, &batch.targets));
+            words.extend(javascript::file_words(call, &batch.targets));
             let mut widened = batch.targets.clone();
             widened.retain(|target| {
                 target.placement == Placement::Documentation
@@ -115,31 +116,31 @@ impl Runner for Deno {
                         .as_ref()
                         .is_some_and(|name| example_lines(name).is_none())
             });
-            let files: Vec<String> = javascript::file_words(suite, &widened)
+            let files: Vec<String> = javascript::file_words(call, &widened)
                 .into_iter()
                 .map(|file| file.text)
                 .collect();
-            Narrowed {
+            NarrowedCall {
                 widened_to: (!files.is_empty())
                     .then(|| format!("the examples in {}", files.join(", "))),
-                ..Narrowed::exact(words, for_tests.to_vec(), &batch.targets)
+                ..NarrowedCall::exact(words, for_tests.to_vec(), &batch.targets)
             }
         };
         names::batches(targets, pattern)
             .into_iter()
-            .map(call)
+            .map(narrowed)
             .collect()
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        if probe.suites_of(self).next().is_none() {
+        if probe.calls_of(self).next().is_none() {
             return Ok(());
         }
         javascript::junit::ask(probe, "deno")
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.stopped_by(&Stop::by("--fail-fast"), self, report::read(probe))
+        probe.stopped_by(&FailFast::by("--fail-fast"), self, report::read(probe))
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

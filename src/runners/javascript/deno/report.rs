@@ -11,8 +11,8 @@ use crate::runners::{Invocation, Probe, Status, TestCase, javascript};
 
 pub fn read(probe: &Probe) -> Vec<Invocation> {
     let filter = probe
-        .suites_of(&super::Deno)
-        .flat_map(|suite| suite.arguments.values("--filter"))
+        .calls_of(&super::Deno)
+        .flat_map(|call| call.arguments.values("--filter"))
         .last();
     let pattern = filter.and_then(|filter| filter.strip_prefix('/')?.strip_suffix('/'));
     let mut invocations = javascript::junit::read(probe, "deno", pattern, test_of);

@@ -8,13 +8,13 @@ use super::syntax::{Syntax, spells};
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
-use crate::runners::listing::{Indivisible, Inventory, Listing, Unit};
+use crate::runners::listing::{Indivisible, ListedTests, ListingCall, ShardUnit};
 use crate::runners::results::faults;
-use crate::runners::setting::Setting;
-use crate::runners::stopping::Stop;
+use crate::runners::setting::RunnerSetting;
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    Call, Chore, Cure, Hook, Intent, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall,
-    Selection, TestCase, javascript,
+    CallSelection, DisableWatch, Hook, Intent, Invocation, NarrowedCall, NonTestCommand, Probe,
+    Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -35,7 +35,7 @@ pub const JEST: Jest = Jest {
 pub const REACT_SCRIPTS: Jest = Jest {
     profile: Profile {
         commands: &["react-scripts test", "craco test", "react-app-rewired test"],
-        cure: Some(Cure::Ci),
+        disable_watch: Some(DisableWatch::Ci),
         faults: &[],
         hooks: &[],
         ..PROFILE
@@ -56,7 +56,7 @@ const PROFILE: Profile = Profile {
         --shard -o --onlyChanged --changedSince --lastCommit -f --onlyFailures --findRelatedTests",
     variants: "-c --config --testMatch --testRegex --projects --rootDir --roots",
     watch: "--watch --watchAll",
-    cure: Some(Cure::Option("--watchAll=false")),
+    disable_watch: Some(DisableWatch::Option("--watchAll=false")),
     update: "-u --updateSnapshot --update-snapshot",
     idle: "--listTests --showConfig --clearCache --init --collectTests",
     imports: &["@jest/globals"],
@@ -89,35 +89,35 @@ const SYNTAX: Syntax = Syntax {
         -f --onlyFailures",
 };
 
-const THRESHOLD: Setting = Setting {
+const THRESHOLD: RunnerSetting = RunnerSetting {
     settings: "coverageThreshold",
     options: "--coverageThreshold --coverage-threshold",
     ..STOP
 };
 
 /// What turns the measuring of coverage on.
-const MEASURING: Setting = Setting {
+const MEASURING: RunnerSetting = RunnerSetting {
     settings: "collectCoverage",
     options: "--coverage --collectCoverage --collect-coverage",
     ..THRESHOLD
 };
 
-const STOP: Stop = Stop {
+const STOP: FailFast = FailFast {
     settings: "bail",
     files: "jest.config. package.json",
     file_options: "-c --config",
-    ..Stop::by("-b --bail")
+    ..FailFast::by("-b --bail")
 };
 
 /// Jest fails a file without tests, but a name filter may hide them all.
-fn listed_files(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     let mut lines = answer.lines().rev();
     let files: Vec<PathBuf> = lines.find_map(|line| serde_json::from_str(line).ok())?;
-    let has_tests = !suite.arguments.has(PROFILE.name_filters);
+    let has_tests = !call.arguments.has(PROFILE.name_filters);
     Some(
         files
             .into_iter()
-            .map(|file| Unit::at(file, has_tests))
+            .map(|file| ShardUnit::at(file, has_tests))
             .collect(),
     )
 }
@@ -127,7 +127,7 @@ impl Runner for Jest {
         &self.profile
     }
 
-    fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         let is_told = call.scope.variable("CI").is_some()
             || arguments.options(PROFILE.watch).next().is_some();
         match self.profile.intent_by_options(arguments)? {
@@ -136,48 +136,48 @@ impl Runner for Jest {
         }
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         SYNTAX.selection(self.profile(), call, arguments)
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let call = |batch: names::Batch| {
-            let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let narrowed = |batch: names::Batch| {
+            let mut words = SYNTAX.bare(call, batch.pattern.is_some()).words;
             words.extend(batch.filter("-t"));
             // Without it the files are regular expressions. It also ends an option's list of values.
             words.push(Word::literal("--runTestsByPath"));
-            Narrowed::exact(
+            NarrowedCall::exact(
                 words,
-                javascript::file_words(suite, &batch.targets),
+                javascript::file_words(call, &batch.targets),
                 &batch.targets,
             )
         };
         names::batches(targets, names::exactly)
             .into_iter()
-            .map(call)
+            .map(narrowed)
             .collect()
     }
 
-    fn has_threshold(&self, suite: &RunnerCall) -> bool {
-        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
+    fn has_threshold(&self, call: &RunnerCall) -> bool {
+        MEASURING.is_set(call) && THRESHOLD.is_set(call)
     }
 
-    fn listing(&self, suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
-        let words = suite.with_options("--outputFile", &["--listTests", "--json"]);
-        Ok(Listing::new(words, listed_files))
+    fn listing(&self, call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
+        let words = call.with_options("--outputFile", &["--listTests", "--json"]);
+        Ok(ListingCall::new(words, listed_files))
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(suite, "--bail=0")
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(call, "--bail=0")
     }
 
-    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let pattern = |test: &&TestCase| names::whole(test.selector_or_name());
         let others = names::all_but(failed.iter().map(pattern));
         // The whole run has been held to the threshold, which fewer tests may miss.
         let options = ["-t", &others, "--coverageThreshold={}"];
-        (!suite.arguments.has(PROFILE.name_filters))
-            .then(|| suite.with_options(THRESHOLD.options, &options))
+        (!call.arguments.has(PROFILE.name_filters))
+            .then(|| call.with_options(THRESHOLD.options, &options))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

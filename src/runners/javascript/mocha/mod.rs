@@ -13,12 +13,12 @@ use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::project::manifest;
 use crate::runners::arguments::Arguments;
-use crate::runners::listing::{self, Indivisible, Listing, SCRIPT};
+use crate::runners::listing::{self, Indivisible, ListingCall, SCRIPT};
 use crate::runners::results::faults;
-use crate::runners::stopping::Stop;
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    Call, Cure, Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection,
-    javascript,
+    CallSelection, DisableWatch, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
+    Runner, RunnerCall, javascript,
 };
 use crate::source::language::Language;
 
@@ -33,7 +33,7 @@ const PROFILE: Profile = Profile {
     variants: "--config --opts",
     extras: "--recursive",
     watch: "-w --watch",
-    cure: Some(Cure::Option("--watch=false")),
+    disable_watch: Some(DisableWatch::Option("--watch=false")),
     idle: "--dry-run",
     summaries: &["{} passing", "{} failing"],
     faults: &[(r"^\[mocha\] global teardown failed", faults::TEARDOWN)],
@@ -66,7 +66,7 @@ const SYNTAX: Syntax = Syntax {
     ..Syntax::PLAIN
 };
 
-const STOP: Stop = Stop {
+const STOP: FailFast = FailFast {
     settings: "bail --bail -b",
     files: ".mocharc. package.json test/mocha.opts",
     file_options: "--config --package --opts",
@@ -90,9 +90,9 @@ static SPEC: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 /// Whether settings may name files, which Mocha adds to those that it is given.
-fn has_configured_files(suite: &RunnerCall) -> bool {
-    let scope = &suite.call.scope;
-    let nearest = |option, names: &[&str]| match suite.arguments.values(option).last() {
+fn has_configured_files(call: &RunnerCall) -> bool {
+    let scope = &call.command.scope;
+    let nearest = |option, names: &[&str]| match call.arguments.values(option).last() {
         Some(path) => Some(scope.path(path)),
         None => scope
             .dir
@@ -133,7 +133,7 @@ impl Runner for Mocha {
         &PROFILE
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
         selection
             .paths
@@ -141,39 +141,39 @@ impl Runner for Mocha {
         selection
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         // Versions differ on whether the word after an unknown option is its value or a path.
         let paths = SYNTAX
-            .selection(&PROFILE, &suite.call, &suite.arguments)
+            .selection(&PROFILE, &call.command, &call.arguments)
             .paths;
-        let has_doubtful_value = suite.arguments.operands().count() > paths.len();
-        let call = |batch: names::Batch| {
-            let bare = SYNTAX.bare(suite, batch.pattern.is_some());
-            let mut files = javascript::file_words(suite, &batch.targets);
+        let has_doubtful_value = call.arguments.operands().count() > paths.len();
+        let narrowed = |batch: names::Batch| {
+            let bare = SYNTAX.bare(call, batch.pattern.is_some());
+            let mut files = javascript::file_words(call, &batch.targets);
             let mut words = bare.words;
             words.extend(batch.filter("-g"));
-            if bare.is_open || has_doubtful_value || has_configured_files(suite) {
+            if bare.is_open || has_doubtful_value || has_configured_files(call) {
                 // The settings' own spelling of a file is ignored too, or parallel mode would run it twice.
                 files = files.into_iter().map(javascript::dotted).collect();
                 words.extend(["--ignore", &all_but(&files)].map(Word::literal));
             }
-            Narrowed::exact(words, files, &batch.targets)
+            NarrowedCall::exact(words, files, &batch.targets)
         };
         names::batches(targets, names::exactly)
             .into_iter()
-            .map(call)
+            .map(narrowed)
             .collect()
     }
 
-    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
+    fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
         let reporter = listing::naming("--reporter", folder, SCRIPT);
         let options = ["--dry-run", "--no-parallel", &reporter];
-        let words = suite.with_options("-R --reporter -p --parallel", &options);
-        Ok(Listing::by_script(words, include_str!("list.cjs")))
+        let words = call.with_options("-R --reporter -p --parallel", &options);
+        Ok(ListingCall::by_script(words, include_str!("list.cjs")))
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(suite, "--no-bail")
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(call, "--no-bail")
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -10,9 +10,10 @@ use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::runners::arguments::{Arguments, first_operand};
-use crate::runners::listing::{self, Indivisible, Inventory, Listing, SCRIPT, Unit};
+use crate::runners::listing::{self, Indivisible, ListedTests, ListingCall, SCRIPT, ShardUnit};
 use crate::runners::{
-    Call, Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, javascript,
+    CallSelection, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    javascript,
 };
 use crate::source::language::Language;
 
@@ -56,18 +57,18 @@ const SYNTAX: Syntax = Syntax {
 
 /// Node 20 takes a file as it is named and later versions take a glob, so no spelling of these suits both.
 /// Later versions also drop a leading `./`, and then read a `-` as an option.
-fn is_misread(suite: &RunnerCall, file: &Path) -> bool {
-    let path = suite.path_word(file).text;
+fn is_misread(call: &RunnerCall, file: &Path) -> bool {
+    let path = call.path_word(file).text;
     path.starts_with("./-")
         || path.contains(['*', '?', '[', '{', '\\'])
         || ["+(", "@(", "!("].iter().any(|group| path.contains(group))
 }
 
-fn listed_files(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     let unit = |line| {
         let file: PathBuf = serde_json::from_str(line).ok()?;
-        let has_tests = suite.selection.filters.is_empty() && declares_test(&file);
-        Some(Unit::at(file, has_tests))
+        let has_tests = call.selection.filters.is_empty() && declares_test(&file);
+        Some(ShardUnit::at(file, has_tests))
     };
     answer.lines().map(unit).collect()
 }
@@ -90,53 +91,53 @@ impl Runner for Node {
         &PROFILE
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         SYNTAX.selection(self.profile(), call, arguments)
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let call = |batch: names::Batch, is_script: bool| {
-            let mut words = SYNTAX.bare(suite, batch.pattern.is_some()).words;
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let narrowed = |batch: names::Batch, is_script: bool| {
+            let mut words = SYNTAX.bare(call, batch.pattern.is_some()).words;
             words.retain(|word| !(is_script && word == "--test"));
             words.extend(batch.filter("--test-name-pattern"));
-            Narrowed::exact(
+            NarrowedCall::exact(
                 words,
-                javascript::file_words(suite, &batch.targets),
+                javascript::file_words(call, &batch.targets),
                 &batch.targets,
             )
         };
         let (odd, plain): (Vec<&Target>, Vec<&Target>) = targets
             .iter()
-            .partition(|target| is_misread(suite, &target.file));
+            .partition(|target| is_misread(call, &target.file));
         // A file that is started as a script runs its tests too.
         let scripts = odd
             .chunk_by(|a, b| a.file == b.file)
             .flat_map(|in_file| names::batches(in_file, names::exactly));
         names::batches(&plain, names::exactly)
             .into_iter()
-            .map(|batch| call(batch, false))
-            .chain(scripts.map(|batch| call(batch, true)))
+            .map(|batch| narrowed(batch, false))
+            .chain(scripts.map(|batch| narrowed(batch, true)))
             .collect()
     }
 
-    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
+    fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
         // In one process, the files would run.
         listing::refuse(
-            suite,
+            call,
             "--test-isolation --experimental-test-isolation --test-rerun-failures --experimental-config-file",
         )?;
-        let mut words = suite.call.words.clone();
+        let mut words = call.command.words.clone();
         words.insert(
             1,
             Word::literal(&listing::naming("--require", folder, SCRIPT)),
         );
-        Ok(Listing {
+        Ok(ListingCall {
             script: Some(include_str!("list.cjs")),
-            ..Listing::new(words, listed_files)
+            ..ListingCall::new(words, listed_files)
         })
     }
 
-    fn recognize(&self, call: &Call) -> Option<usize> {
+    fn recognize(&self, call: &ProgramCall) -> Option<usize> {
         // After a script's name, `--test` is the script's own option.
         let own =
             || first_operand(call.arguments(), PROFILE.valued).unwrap_or(call.arguments().len());

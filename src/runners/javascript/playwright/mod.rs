@@ -9,11 +9,11 @@ use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
-use crate::runners::listing::{self, Indivisible, Listing, SCRIPT};
-use crate::runners::stopping::Stop;
+use crate::runners::listing::{self, Indivisible, ListingCall, SCRIPT};
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    Call, Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, TestCase,
-    javascript,
+    CallSelection, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -42,11 +42,11 @@ const PROFILE: Profile = Profile {
     ..Profile::new(Language::JavaScript, &["playwright test"])
 };
 
-const STOP: Stop = Stop {
+const STOP: FailFast = FailFast {
     settings: "maxFailures",
     files: "playwright.config.",
     file_options: "-c --config",
-    ..Stop::by("-x --max-failures")
+    ..FailFast::by("-x --max-failures")
 };
 
 fn syntax_of(arguments: &Arguments) -> Syntax {
@@ -100,59 +100,59 @@ impl Runner for Playwright {
         &PROFILE
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         syntax_of(arguments).selection(&PROFILE, call, arguments)
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let call = |batch: names::Batch| {
-            let bare = syntax_of(&suite.arguments).bare(suite, batch.pattern.is_some());
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let narrowed = |batch: names::Batch| {
+            let bare = syntax_of(&call.arguments).bare(call, batch.pattern.is_some());
             let mut words = bare.words;
             let at = if bare.is_open {
-                suite.without(|_| true).len()
+                call.without(|_| true).len()
             } else {
                 words.len()
             };
             words.splice(
                 at..at,
-                file_patterns(&suite.call.scope.dir, &javascript::files(&batch.targets)),
+                file_patterns(&call.command.scope.dir, &javascript::files(&batch.targets)),
             );
             let filter = batch
                 .pattern
                 .iter()
                 .flat_map(|pattern| ["-g", &format!("/{pattern}/")].map(Word::literal));
-            Narrowed::exact(words, filter, &batch.targets)
+            NarrowedCall::exact(words, filter, &batch.targets)
         };
         names::batches(targets, |_, name| {
             title_pattern(name.selector_or_identity())
         })
         .into_iter()
-        .map(call)
+        .map(narrowed)
         .collect()
     }
 
-    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
+    fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
         listing::refuse(
-            suite,
+            call,
             "--shard --last-failed --only-changed --test-list --no-deps",
         )?;
-        listing::refuse_operands_with(suite, &[':'])?;
+        listing::refuse_operands_with(call, &[':'])?;
         let reporter = listing::naming("--reporter", folder, SCRIPT);
-        let words = suite.with_options("--reporter", &["--list", &reporter]);
-        Ok(Listing::by_script(words, include_str!("list.cjs")))
+        let words = call.with_options("--reporter", &["--list", &reporter]);
+        Ok(ListingCall::by_script(words, include_str!("list.cjs")))
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(suite, "--max-failures=0")
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(call, "--max-failures=0")
     }
 
-    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let patterns = failed
             .iter()
             .map(|test| title_pattern(test.selector_or_name()));
         let filter = format!("/{}/", Vec::from_iter(patterns).join("|"));
         let options = ["--grep-invert", &filter, "--pass-with-no-tests"];
-        (!suite.arguments.has("--grep-invert")).then(|| suite.with_options("", &options))
+        (!call.arguments.has("--grep-invert")).then(|| call.with_options("", &options))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

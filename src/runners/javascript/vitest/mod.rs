@@ -12,13 +12,13 @@ use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Arguments, first_operand};
-use crate::runners::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
+use crate::runners::listing::{self, ANSWER, Indivisible, ListedTests, ListingCall, ShardUnit};
 use crate::runners::results::faults;
-use crate::runners::setting::Setting;
-use crate::runners::stopping::Stop;
+use crate::runners::setting::RunnerSetting;
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    Call, Chore, Cure, Hook, InSource, Intent, Invocation, Narrowed, Probe, Profile, Runner,
-    RunnerCall, Selection, TestCase, javascript,
+    CallSelection, DisableWatch, Hook, InSource, Intent, Invocation, NarrowedCall, NonTestCommand,
+    Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -34,7 +34,7 @@ const PROFILE: Profile = Profile {
     filters: "-t --testNamePattern --project --exclude --shard --changed --typecheck.only",
     variants: "-c --config --workspace --browser --browser.name --browser.enabled",
     watch: "-w --watch --ui",
-    cure: Some(Cure::Option("--run")),
+    disable_watch: Some(DisableWatch::Option("--run")),
     update: "-u --update",
     idle: "--merge-reports --mergeReports",
     imports: &["from 'vitest'", "from \"vitest\"", "import.meta.vitest"],
@@ -68,24 +68,24 @@ const SYNTAX: Syntax = Syntax {
     ..Syntax::PLAIN
 };
 
-const THRESHOLD: Setting = Setting {
+const THRESHOLD: RunnerSetting = RunnerSetting {
     settings: "thresholds lines functions branches statements",
     options: "",
     ..STOP
 };
 
 /// What turns the measuring of coverage on.
-const MEASURING: Setting = Setting {
+const MEASURING: RunnerSetting = RunnerSetting {
     settings: "enabled",
     options: "--coverage --coverage.enabled",
     ..THRESHOLD
 };
 
-const STOP: Stop = Stop {
+const STOP: FailFast = FailFast {
     settings: "bail",
     files: "vitest. vite.config.",
     file_options: "-c --config",
-    ..Stop::by("--bail")
+    ..FailFast::by("--bail")
 };
 
 /// Nested settings such as `--coverage.include` take a value, apart from some switches.
@@ -100,28 +100,28 @@ fn takes_value(name: &str) -> bool {
     }
 }
 
-fn subcommand(call: &Call) -> Option<&str> {
+fn subcommand(call: &ProgramCall) -> Option<&str> {
     let word = &call.arguments()[first_operand(call.arguments(), PROFILE.valued)?];
     lists(SUBCOMMANDS, &word.text).then_some(&word.text)
 }
 
 /// Vitest fails a file without tests, unless it is told not to.
-fn listed_files(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     #[derive(serde::Deserialize)]
     struct Listed {
         file: PathBuf,
     }
-    const LENIENCE: Setting = Setting {
+    const LENIENCE: RunnerSetting = RunnerSetting {
         options: "--passWithNoTests --pass-with-no-tests --typecheck -t --testNamePattern",
         settings: "passWithNoTests typecheck",
         ..STOP
     };
-    let has_tests = !LENIENCE.is_set(suite);
+    let has_tests = !LENIENCE.is_set(call);
     let listed: Vec<Listed> = serde_json::from_str(answer).ok()?;
     Some(
         listed
             .into_iter()
-            .map(|it| Unit::at(it.file, has_tests))
+            .map(|it| ShardUnit::at(it.file, has_tests))
             .collect(),
     )
 }
@@ -131,16 +131,16 @@ impl Runner for Vitest {
         &PROFILE
     }
 
-    fn intent(&self, call: &Call, arguments: &Arguments) -> Result<Intent, Chore> {
+    fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         match subcommand(call) {
-            Some("list") => Err(Chore::Listing),
-            Some("bench" | "init") => Err(Chore::Idle),
+            Some("list") => Err(NonTestCommand::Listing),
+            Some("bench" | "init") => Err(NonTestCommand::Idle),
             Some("watch" | "dev") if !arguments.has("--run") => Ok(Intent::Watch),
             _ => PROFILE.intent_by_options(arguments),
         }
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
         selection
             .paths
@@ -155,30 +155,30 @@ impl Runner for Vitest {
         selection
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
         target.placement != Placement::Documentation
             && Language::of(&target.file) == Some(Language::JavaScript)
-            && subcommand(&suite.call) != Some("related")
+            && subcommand(&call.command) != Some("related")
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let call = |batch: names::Batch| {
-            let bare = SYNTAX.bare(suite, batch.pattern.is_some());
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let narrowed = |batch: names::Batch| {
+            let bare = SYNTAX.bare(call, batch.pattern.is_some());
             let mut words = bare.words;
             if bare.is_open {
                 words.retain(|word| word != "--run");
                 words.push(Word::literal("--run"));
             }
-            words.extend(javascript::file_words(suite, &batch.targets));
+            words.extend(javascript::file_words(call, &batch.targets));
             words.extend(namesakes::exclusions(
-                suite,
+                call,
                 &javascript::files(&batch.targets),
             ));
-            Narrowed::exact(words, batch.filter("-t"), &batch.targets)
+            NarrowedCall::exact(words, batch.filter("-t"), &batch.targets)
         };
         names::batches(targets, selector::pattern)
             .into_iter()
-            .map(call)
+            .map(narrowed)
             .collect()
     }
 
@@ -189,16 +189,16 @@ impl Runner for Vitest {
             .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
     }
 
-    fn has_threshold(&self, suite: &RunnerCall) -> bool {
-        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
+    fn has_threshold(&self, call: &RunnerCall) -> bool {
+        MEASURING.is_set(call) && THRESHOLD.is_set(call)
     }
 
-    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
-        listing::refuse(suite, SYNTAX.rivals)?;
+    fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
+        listing::refuse(call, SYNTAX.rivals)?;
         let answer = listing::naming("--json", folder, ANSWER);
-        let mut words = suite.with_options("--run", &["--filesOnly", &answer]);
+        let mut words = call.with_options("--run", &["--filesOnly", &answer]);
         let list = Word::literal("list");
-        match subcommand(&suite.call) {
+        match subcommand(&call.command) {
             Some("related") => return Err(Indivisible::Argument("related".to_owned())),
             Some(own) => words
                 .iter_mut()
@@ -207,17 +207,16 @@ impl Runner for Vitest {
                 .for_each(|word| *word = list.clone()),
             None => words.insert(1, list),
         }
-        Ok(Listing::new(words, listed_files))
+        Ok(ListingCall::new(words, listed_files))
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(suite, "--bail=0")
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(call, "--bail=0")
     }
 
-    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let others = names::all_but(failed.iter().map(|test| test.selector_or_name().to_owned()));
-        (!suite.arguments.has(PROFILE.name_filters))
-            .then(|| suite.with_options("", &["-t", &others]))
+        (!call.arguments.has(PROFILE.name_filters)).then(|| call.with_options("", &["-t", &others]))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -10,9 +10,9 @@ use crate::base::shell::Word;
 use crate::runners::{RunnerCall, javascript};
 
 /// Options that keep `files` from bringing in any other.
-pub fn exclusions(suite: &RunnerCall, files: &[&Path]) -> Vec<Word> {
-    let dir = &*suite.call.scope.dir;
-    let has_one_root = has_one_root(suite);
+pub fn exclusions(call: &RunnerCall, files: &[&Path]) -> Vec<Word> {
+    let dir = &*call.command.scope.dir;
+    let has_one_root = has_one_root(call);
     // Paths are compared from the root of a Vitest project, which may be any folder above a file.
     let mut filters: BTreeMap<&Path, Vec<String>> = BTreeMap::new();
     for file in files {
@@ -70,21 +70,19 @@ pub fn exclusions(suite: &RunnerCall, files: &[&Path]) -> Vec<Word> {
 }
 
 /// Whether Vitest looks for tests from the call's folder, and from there alone.
-fn has_one_root(suite: &RunnerCall) -> bool {
-    let scope = &suite.call.scope;
+fn has_one_root(call: &RunnerCall) -> bool {
+    let scope = &call.command.scope;
     let by_name = files::entries_named(&scope.dir, |name| {
         ["vite.", "vitest."]
             .iter()
             .any(|start| name.to_string_lossy().starts_with(start))
     });
     let mut configurations = by_name.into_iter().chain(
-        suite
-            .arguments
+        call.arguments
             .values("-c --config")
             .map(|path| scope.path(path)),
     );
-    suite
-        .arguments
+    call.arguments
         .options("--dir -r --root --workspace")
         .next()
         .is_none()

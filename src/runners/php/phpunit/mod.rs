@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::arguments::Argument;
-use crate::runners::{Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, TestCase};
+use crate::runners::{Invocation, NarrowedCall, Probe, Profile, Runner, RunnerCall, TestCase};
 use crate::source::language::Language;
 
 #[derive(Debug)]
@@ -42,34 +42,34 @@ impl Runner for Phpunit {
     }
 
     /// One call for each file: version 9 ignores a second path.
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let call = |targets: &[&Target]| {
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let narrowed = |targets: &[&Target]| {
             let methods: Option<Vec<String>> = targets
                 .iter()
                 .map(|target| method(target).map(pattern))
                 .collect();
             let is_replaced =
                 |name: &str| name == "--testsuite" || (name == "--filter" && methods.is_some());
-            let words = suite.without(|argument| match argument {
+            let words = call.without(|argument| match argument {
                 Argument::Option { name, .. } => is_replaced(name),
-                other => suite.is_path(other) || *other == Argument::Separator,
+                other => call.is_path(other) || *other == Argument::Separator,
             });
             let filter = methods.iter().flat_map(|methods| {
                 ["--filter", &format!("/::({})$/", methods.join("|"))].map(Word::literal)
             });
-            let file = targets.first().map(|target| suite.path_word(&target.file));
-            Narrowed::exact(words, filter.chain(file), targets)
+            let file = targets.first().map(|target| call.path_word(&target.file));
+            NarrowedCall::exact(words, filter.chain(file), targets)
         };
         targets
             .chunk_by(|a, b| a.file == b.file)
-            .map(call)
+            .map(narrowed)
             .collect()
     }
 
-    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let names = Vec::from_iter(failed.iter().map(|test| pattern(&test.name)));
         let filter = format!("--filter=/^(?!({})$)/", names.join("|"));
-        (!suite.arguments.has("--filter")).then(|| suite.with_options("", &[&filter]))
+        (!call.arguments.has("--filter")).then(|| call.with_options("", &[&filter]))
     }
 
     /// `vendor/bin/phpunit` is not found through `PATH`, so PHP itself is told to run the hook.

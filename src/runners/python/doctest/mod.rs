@@ -6,7 +6,9 @@ use super::{hooks, names};
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Argument;
-use crate::runners::{Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, TestCase};
+use crate::runners::{
+    Hook, Invocation, NarrowedCall, Probe, Profile, Runner, RunnerCall, TestCase,
+};
 use crate::source::language::Language;
 
 #[derive(Debug)]
@@ -39,11 +41,11 @@ impl Runner for Doctest {
     }
 
     /// A module is the least that doctest runs.
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let mut paths = Vec::new();
         let mut wider = Vec::new();
         for group in targets.chunk_by(|a, b| a.file == b.file) {
-            let path: Word = suite.path_word(&group[0].file);
+            let path: Word = call.path_word(&group[0].file);
             let is_part = |target: &&Target| {
                 let name = |test| names::Name::of(test, &target.file, target.placement);
                 let is_named =
@@ -55,11 +57,11 @@ impl Runner for Doctest {
             }
             paths.push(path);
         }
-        let words = suite.without(|argument| matches!(argument, Argument::Operand(_)));
-        vec![Narrowed {
+        let words = call.without(|argument| matches!(argument, Argument::Operand(_)));
+        vec![NarrowedCall {
             widened_to: (!wider.is_empty())
                 .then(|| format!("the doctests of {}", wider.join(", "))),
-            ..Narrowed::exact(words, paths, targets)
+            ..NarrowedCall::exact(words, paths, targets)
         }]
     }
 
@@ -69,8 +71,8 @@ impl Runner for Doctest {
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
         // doctest goes no further than the first file that fails.
-        let has_one_file = |suite: &RunnerCall| {
-            let files: Vec<&Word> = suite.arguments.operands().collect();
+        let has_one_file = |call: &RunnerCall| {
+            let files: Vec<&Word> = call.arguments.operands().collect();
             matches!(files[..], [file] if !file.expands && !file.text.contains(['*', '?']))
         };
         let stops = !probe.each_call_of(self, has_one_file);

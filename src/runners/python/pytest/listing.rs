@@ -6,17 +6,17 @@ use std::path::Path;
 use super::settings::Configuration;
 use crate::base::shell::Word;
 use crate::runners::RunnerCall;
-use crate::runners::listing::{self, Indivisible, Inventory, Listing, Unit};
+use crate::runners::listing::{self, Indivisible, ListedTests, ListingCall, ShardUnit};
 
-pub fn of(suite: &RunnerCall) -> Result<Listing, Indivisible> {
-    listing::refuse_operands_with(suite, &[':'])?;
-    listing::refuse(suite, "--pyargs")?;
+pub fn of(call: &RunnerCall) -> Result<ListingCall, Indivisible> {
+    listing::refuse_operands_with(call, &[':'])?;
+    listing::refuse(call, "--pyargs")?;
     // At this verbosity, whatever the settings say, each test is one line.
     let options = ["--collect-only", "--verbosity=-1", "--color=no"];
-    Ok(Listing::new(suite.with_options("", &options), read))
+    Ok(ListingCall::new(call.with_options("", &options), read))
 }
 
-fn read(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+fn read(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     let lines: Vec<&str> = answer.lines().collect();
     let count = lines.iter().rev().find_map(|line| collected(line))?;
     // Warnings follow the list, and name tests too.
@@ -26,24 +26,24 @@ fn read(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
         .find(|tests| tests.len() == count)?;
     let files: BTreeSet<&str> = listed.into_iter().map(|(file, _)| file).collect();
     // Their paths start at pytest's root folder.
-    let root = Configuration::of(&suite.call, &suite.arguments).root;
+    let root = Configuration::of(&call.command, &call.arguments).root;
     let unit = |file: &&str| {
         let file = root.join(file);
-        file.is_file().then(|| Unit::at(file, true))
+        file.is_file().then(|| ShardUnit::at(file, true))
     };
     files.iter().map(unit).collect()
 }
 
 /// A test may depend on what other test files import, as one of a registry does. So `files` are still collected.
-pub fn leaving_out(suite: &RunnerCall, files: &[&Path]) -> Result<Vec<Word>, Indivisible> {
-    let root = Configuration::of(&suite.call, &suite.arguments).root;
+pub fn leaving_out(call: &RunnerCall, files: &[&Path]) -> Result<Vec<Word>, Indivisible> {
+    let root = Configuration::of(&call.command, &call.arguments).root;
     let option = |file: &&Path| {
         let start_of_ids = file.strip_prefix(&root).ok()?.to_str()?;
         Some(format!("--deselect={start_of_ids}::"))
     };
     let options: Option<Vec<String>> = files.iter().map(option).collect();
     let options = options.ok_or(Indivisible::Unnarrowed)?;
-    Ok(suite.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
+    Ok(call.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
 }
 
 /// The 3 of `3 tests collected in 0.01s`, or of `3/5 tests collected (2 deselected)`.

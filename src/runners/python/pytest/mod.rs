@@ -14,11 +14,11 @@ use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
-use crate::runners::listing::{Indivisible, Listing};
-use crate::runners::setting::Setting;
+use crate::runners::listing::{Indivisible, ListingCall};
+use crate::runners::setting::RunnerSetting;
 use crate::runners::{
-    Call, Hook, InSource, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Scope,
-    Selection, TestCase, stopping,
+    CallSelection, Hook, InSource, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
+    RunnerCall, Scope, TestCase, stopping,
 };
 use crate::source::language::Language;
 
@@ -70,7 +70,7 @@ const PROFILE: Profile = Profile {
 const SWITCHES: &str = "--verbose --quiet --exitfirst --pyargs --doctest-modules --strict --strict-markers --strict-config --showlocals \
     --no-header --no-cov --cov-branch --cov-append --disable-warnings --lf --ff --last-failed --failed-first --cache-clear";
 
-const THRESHOLD: Setting = Setting {
+const THRESHOLD: RunnerSetting = RunnerSetting {
     settings: "--cov-fail-under fail_under --cov-config",
     files: ".coveragerc pyproject.toml setup.cfg tox.ini pytest. .pytest.",
     file_options: "-c --config-file --cov-config",
@@ -79,7 +79,7 @@ const THRESHOLD: Setting = Setting {
 };
 
 /// What turns the measuring of coverage on.
-const MEASURING: Setting = Setting {
+const MEASURING: RunnerSetting = RunnerSetting {
     settings: "--cov",
     options: "--cov",
     ..THRESHOLD
@@ -92,7 +92,7 @@ impl Runner for Pytest {
         &PROFILE
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let path = |word: &Word| {
             call.scope
                 .path(word.text.split("::").next().unwrap_or_default())
@@ -114,14 +114,14 @@ impl Runner for Pytest {
         if paths.is_empty() && configuration.root == call.scope.dir {
             paths.extend(configuration.words("testpaths").iter().map(path));
         }
-        Selection {
+        CallSelection {
             paths,
             ..PROFILE.selection_by_options(call, arguments)
         }
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
-        let has = |option| suite.arguments.has(option) || configured_options(suite).has(option);
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
+        let has = |option| call.arguments.has(option) || configured_options(call).has(option);
         match Language::of(&target.file) {
             Some(Language::Python) => {
                 target.placement != Placement::Documentation || has("--doctest-modules")
@@ -134,30 +134,30 @@ impl Runner for Pytest {
         }
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        vec![narrow::call(suite, targets)]
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        vec![narrow::call(call, targets)]
     }
 
-    fn has_threshold(&self, suite: &RunnerCall) -> bool {
-        MEASURING.is_set(suite) && THRESHOLD.is_set(suite)
+    fn has_threshold(&self, call: &RunnerCall) -> bool {
+        MEASURING.is_set(call) && THRESHOLD.is_set(call)
     }
 
-    fn listing(&self, suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
-        listing::of(suite)
+    fn listing(&self, call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
+        listing::of(call)
     }
 
     fn leaving_out(
         &self,
-        suite: &RunnerCall,
+        call: &RunnerCall,
         files: &[&Path],
     ) -> Option<Result<Vec<Word>, Indivisible>> {
-        Some(listing::leaving_out(suite, files))
+        Some(listing::leaving_out(call, files))
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
         let configured = [
-            configured_options(suite),
-            options_in_variable(&suite.call.scope),
+            configured_options(call),
+            options_in_variable(&call.command.scope),
         ];
         // No option undoes this one.
         if configured.iter().any(|options| options.has(STEPWISE)) {
@@ -165,7 +165,7 @@ impl Runner for Pytest {
         }
         let options = configured
             .iter()
-            .chain([&suite.arguments])
+            .chain([&call.arguments])
             .flat_map(Arguments::iter);
         let is_limited = options
             .filter_map(|(argument, _)| match argument {
@@ -181,26 +181,27 @@ impl Runner for Pytest {
             })
             .last();
         // The last limit that is given holds.
-        (is_limited == Some(true) || suite.arguments.has(STEPWISE))
-            .then(|| suite.with_options(STEPWISE, &["--maxfail=0"]))
+        (is_limited == Some(true) || call.arguments.has(STEPWISE))
+            .then(|| call.with_options(STEPWISE, &["--maxfail=0"]))
     }
 
-    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let mut options = Vec::from_iter(
             failed
                 .iter()
                 .map(|test| format!("--deselect={}", test.name)),
         );
         options.dedup();
-        let was_tried = |option: &String| suite.call.words.iter().any(|word| word.text == *option);
+        let was_tried =
+            |option: &String| call.command.words.iter().any(|word| word.text == *option);
         if options.iter().any(was_tried) {
             return None;
         }
         // The whole run has been held to the threshold, which fewer tests may miss.
-        if suite.arguments.has("--cov") || configured_options(suite).has("--cov") {
+        if call.arguments.has("--cov") || configured_options(call).has("--cov") {
             options.push("--cov-fail-under=0".to_owned());
         }
-        Some(suite.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
+        Some(call.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
@@ -211,7 +212,7 @@ impl Runner for Pytest {
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
         let mut invocations = probe.events("pytest");
         // A script may ask pytest for its version, and then run other tests.
-        if probe.suites_of(self).next().is_some() {
+        if probe.calls_of(self).next().is_some() {
             invocations.extend(probe.events("pytest-idle"));
         }
         invocations
@@ -227,15 +228,15 @@ fn options_in_variable(scope: &Scope) -> Arguments {
     Arguments::parse(&settings::split(&value), PROFILE.valued)
 }
 
-/// The `addopts` that apply to `suite`.
-fn configured_options(suite: &RunnerCall) -> Arguments {
-    let overridden = suite
+/// The `addopts` that apply to `call`.
+fn configured_options(call: &RunnerCall) -> Arguments {
+    let overridden = call
         .arguments
         .values("-o --override-ini")
         .filter_map(|value| value.strip_prefix("addopts="))
         .last();
     let words = overridden.map_or_else(
-        || Configuration::of(&suite.call, &suite.arguments).words("addopts"),
+        || Configuration::of(&call.command, &call.arguments).words("addopts"),
         settings::split,
     );
     Arguments::parse(&words, PROFILE.valued)

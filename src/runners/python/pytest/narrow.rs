@@ -10,26 +10,26 @@ use crate::base::shell::{self, Word};
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Arguments;
 use crate::runners::python::names::{self, Name};
-use crate::runners::{Narrowed, RunnerCall};
+use crate::runners::{NarrowedCall, RunnerCall};
 
-pub fn call(suite: &RunnerCall, targets: &[&Target]) -> Narrowed {
-    let scope = &suite.call.scope;
+pub fn call(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
+    let scope = &call.command.scope;
     let files: Vec<&Path> = targets.iter().map(|target| &*target.file).collect();
-    let mut words = suite.without(|_| true);
+    let mut words = call.without(|_| true);
     words.extend(
-        split_off_paths(&suite.arguments, scope)
+        split_off_paths(&call.arguments, scope)
             .0
             .into_iter()
             .filter(|word| word != "--pyargs"),
     );
 
-    let configured = configured_options(suite);
+    let configured = configured_options(call);
     let (options, configured_paths) = split_off_paths(&configured, scope);
     if !configured_paths.is_empty() {
         words.extend(["-o", &format!("addopts={}", shell::join(&options))].map(Word::literal));
     }
     // A few tests cannot reach the coverage that is asked of all. The option also keeps a bare `--cov` from taking a file.
-    if suite.arguments.has("--cov") || configured.has("--cov") {
+    if call.arguments.has("--cov") || configured.has("--cov") {
         words.push(Word::literal("--cov-fail-under=0"));
     }
 
@@ -39,10 +39,10 @@ pub fn call(suite: &RunnerCall, targets: &[&Target]) -> Narrowed {
         .filter(|target| node(target).is_empty())
         .map(|target| &*target.file)
         .collect();
-    let mut wider = paths_in_variable(suite);
+    let mut wider = paths_in_variable(call);
     let mut detours = BTreeSet::new();
     for target in targets {
-        let path = suite.path_word(&target.file);
+        let path = call.path_word(&target.file);
         if !can_be_named(&path) {
             detours.insert(&*target.file);
             wider.extend(target.test.as_ref().map(|_| path.text));
@@ -51,37 +51,37 @@ pub fn call(suite: &RunnerCall, targets: &[&Target]) -> Narrowed {
         }
     }
     words.dedup_by(|a, b| a == b && !a.text.starts_with('-'));
-    words.extend(by_folder(suite, &detours, &files));
-    let kept = keeping_configuration(suite, &words);
+    words.extend(by_folder(call, &detours, &files));
+    let kept = keeping_configuration(call, &words);
     words.splice(first_path..first_path, kept);
-    Narrowed {
+    NarrowedCall {
         widened_to: (!wider.is_empty()).then(|| wider.join(", ")),
-        ..Narrowed::exact(words, [], targets)
+        ..NarrowedCall::exact(words, [], targets)
     }
 }
 
-/// pytest looks for its settings from the paths that it is given. These options give `narrowed` those of `suite`.
-fn keeping_configuration(suite: &RunnerCall, narrowed: &[Word]) -> Vec<Word> {
-    let program = suite.without(|_| true).len();
+/// pytest looks for its settings from the paths that it is given. These options give `narrowed` those of `call`.
+fn keeping_configuration(call: &RunnerCall, narrowed: &[Word]) -> Vec<Word> {
+    let program = call.without(|_| true).len();
     let arguments = Arguments::parse(&narrowed[program..], PROFILE.valued);
-    let whole = Configuration::of(&suite.call, &suite.arguments);
-    let found = Configuration::of(&suite.call, &arguments);
+    let whole = Configuration::of(&call.command, &call.arguments);
+    let found = Configuration::of(&call.command, &arguments);
     if (&found.file, &found.root) == (&whole.file, &whole.root) {
         return Vec::new();
     }
     let option = |name: &str, path: &Path| {
-        let path = files::relative(path, &suite.call.scope.dir);
+        let path = files::relative(path, &call.command.scope.dir);
         let path = Some(path.to_string_lossy()).filter(|path| !path.is_empty());
         Word::literal(&format!("{name}={}", path.as_deref().unwrap_or(".")))
     };
     let mut words = vec![option("--rootdir", &whole.root)];
     match &whole.file {
-        Some(file) => words.extend([Word::literal("-c"), suite.path_word(file)]),
+        Some(file) => words.extend([Word::literal("-c"), call.path_word(file)]),
         None if found.file.is_none() => {}
         None => {
             words.extend(["-c", "/dev/null"].map(Word::literal));
             // pytest would take `/dev` for the last folder in which to look for a `conftest.py`.
-            let is_set = suite.arguments.has("--confcutdir");
+            let is_set = call.arguments.has("--confcutdir");
             words.extend((!is_set).then(|| option("--confcutdir", &whole.root)));
         }
     }
@@ -124,8 +124,8 @@ fn node(target: &Target) -> String {
 }
 
 /// Paths in `PYTEST_ADDOPTS`, which no argument takes back.
-fn paths_in_variable(suite: &RunnerCall) -> Vec<String> {
-    let scope = &suite.call.scope;
+fn paths_in_variable(call: &RunnerCall) -> Vec<String> {
+    let scope = &call.command.scope;
     let paths = split_off_paths(&options_in_variable(scope), scope)
         .1
         .into_iter()
@@ -138,7 +138,7 @@ fn can_be_named(path: &Word) -> bool {
 }
 
 /// pytest refuses a path with `[`. Such files are reached through a folder, with all else in it ignored.
-fn by_folder(suite: &RunnerCall, detours: &BTreeSet<&Path>, selected: &[&Path]) -> Vec<Word> {
+fn by_folder(call: &RunnerCall, detours: &BTreeSet<&Path>, selected: &[&Path]) -> Vec<Word> {
     let mut folders = BTreeSet::new();
     let mut ignored: BTreeSet<PathBuf> = BTreeSet::new();
     for file in detours {
@@ -147,7 +147,7 @@ fn by_folder(suite: &RunnerCall, detours: &BTreeSet<&Path>, selected: &[&Path]) 
             ignored.extend(
                 entries.filter(|entry| !selected.iter().any(|file| file.starts_with(entry))),
             );
-            if can_be_named(&suite.path_word(folder)) {
+            if can_be_named(&call.path_word(folder)) {
                 folders.insert(folder);
                 break;
             }
@@ -155,8 +155,8 @@ fn by_folder(suite: &RunnerCall, detours: &BTreeSet<&Path>, selected: &[&Path]) 
     }
     let ignores = ignored
         .iter()
-        .map(|path| Word::literal(&format!("--ignore={}", suite.path_word(path).text)));
+        .map(|path| Word::literal(&format!("--ignore={}", call.path_word(path).text)));
     ignores
-        .chain(folders.iter().map(|folder| suite.path_word(folder)))
+        .chain(folders.iter().map(|folder| call.path_word(folder)))
         .collect()
 }

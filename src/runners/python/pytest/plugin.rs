@@ -15,37 +15,34 @@ const FIRST_VERSION: (u32, u32) = (8, 4);
 
 /// The hooks' folder joins the `pythonpath` setting, on which pytest looks for installed plugins. One that it does not find is no error.
 pub fn ask(probe: &mut Probe) -> io::Result<()> {
-    let suites: Vec<&RunnerCall> = probe.suites_of(&Pytest).collect();
-    let is_isolated = |suite: &RunnerCall| {
-        suite
-            .call
+    let calls: Vec<&RunnerCall> = probe.calls_of(&Pytest).collect();
+    let is_isolated = |call: &RunnerCall| {
+        call.command
             .scope
             .launcher
             .iter()
             .any(|word| lists("-I -E -Im", &word.text))
     };
-    let configuration_of = |suite: &RunnerCall| Configuration::of(&suite.call, &suite.arguments);
-    let Some(configuration) = suites
+    let configuration_of = |call: &RunnerCall| Configuration::of(&call.command, &call.arguments);
+    let Some(configuration) = calls
         .iter()
-        .find(|suite| hooks::sets_own_path(suite) || is_isolated(suite))
-        .map(|suite| configuration_of(suite))
+        .find(|call| hooks::sets_own_path(call) || is_isolated(call))
+        .map(|call| configuration_of(call))
     else {
         return Ok(());
     };
     // The option replaces the setting, so that must be known, and the same for every call.
-    let is_known = |suite: &&RunnerCall| {
-        configuration_of(suite) == configuration && !suite.arguments.has("--rootdir")
+    let is_known = |call: &&RunnerCall| {
+        configuration_of(call) == configuration && !call.arguments.has("--rootdir")
     };
-    let can_load = |suite: &&RunnerCall| {
-        let autoload = suite.call.scope.value("PYTEST_DISABLE_PLUGIN_AUTOLOAD");
+    let can_load = |call: &&RunnerCall| {
+        let autoload = call.command.scope.value("PYTEST_DISABLE_PLUGIN_AUTOLOAD");
         // pytest 7 crashes on the option if it has no settings file.
         let is_recent =
-            version(suite).map_or(configuration.file.is_some(), |it| it >= FIRST_VERSION);
+            version(call).map_or(configuration.file.is_some(), |it| it >= FIRST_VERSION);
         is_recent && autoload.is_none_or(|value| value.is_empty())
     };
-    if !suites
-        .iter()
-        .all(|suite| is_known(suite) && can_load(suite))
+    if !calls.iter().all(|call| is_known(call) && can_load(call))
         || configuration
             .words("addopts")
             .iter()
@@ -76,10 +73,10 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
     Ok(())
 }
 
-/// The version of pytest in the environment that `suite` is started from by a path.
-fn version(suite: &RunnerCall) -> Option<(u32, u32)> {
-    let scope = &suite.call.scope;
-    let mut programs = scope.launcher.iter().chain(suite.call.words.first());
+/// The version of pytest in the environment that `call` is started from by a path.
+fn version(call: &RunnerCall) -> Option<(u32, u32)> {
+    let scope = &call.command.scope;
+    let mut programs = scope.launcher.iter().chain(call.command.words.first());
     let program = scope.path(&programs.rfind(|word| word.text.contains("bin/"))?.text);
     let libraries = files::entries(&program.parent()?.with_file_name("lib"));
     let mut packages =

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{options_in_variable, split_off_paths};
 use crate::base::shell::Word;
 use crate::project::manifest::pytest::read;
-use crate::runners::Call;
+use crate::runners::ProgramCall;
 use crate::runners::arguments::Arguments;
 
 /// The files that may hold settings, in the order in which pytest tries them.
@@ -29,7 +29,7 @@ pub struct Configuration {
 }
 
 impl Configuration {
-    pub fn of(call: &Call, arguments: &Arguments) -> Self {
+    pub fn of(call: &ProgramCall, arguments: &Arguments) -> Self {
         let scope = &call.scope;
         let given = [&options_in_variable(scope), arguments];
         let option = |names| {

@@ -11,8 +11,8 @@ use crate::base::shell::{self, Word};
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{
-    Call, Hook, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, TestCase,
-    stopping,
+    CallSelection, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    TestCase, stopping,
 };
 use crate::source::language::Language;
 
@@ -41,7 +41,7 @@ impl Runner for Unittest {
         &PROFILE
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let path = |name: &str| {
             let as_written = call.scope.path(name);
             let dotted = call.scope.path(name.replace('.', "/"));
@@ -55,7 +55,7 @@ impl Runner for Unittest {
                 module.unwrap_or(dotted)
             }
         };
-        let paths = match Discovery::of(arguments) {
+        let paths = match DiscoverFolders::of(arguments) {
             Some(discovery) => discovery.start.map(path).into_iter().collect(),
             None => arguments
                 .operands()
@@ -63,7 +63,7 @@ impl Runner for Unittest {
                 .map(|word| path(&word.text))
                 .collect(),
         };
-        Selection {
+        CallSelection {
             paths,
             ..PROFILE.selection_by_options(call, arguments)
         }
@@ -74,12 +74,12 @@ impl Runner for Unittest {
             && target.placement != Placement::Documentation
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let dir = &suite.call.scope.dir;
-        let named_top =
-            Discovery::of(&suite.arguments).and_then(|discovery| discovery.top.or(discovery.start));
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let dir = &call.command.scope.dir;
+        let named_top = DiscoverFolders::of(&call.arguments)
+            .and_then(|discovery| discovery.top.or(discovery.start));
         let top = named_top
-            .map(|top| suite.call.scope.path(top))
+            .map(|top| call.command.scope.path(top))
             .filter(|top| top.is_dir())
             .unwrap_or_else(|| dir.clone());
         let by_file: Vec<&[&Target]> = targets.chunk_by(|a, b| a.file == b.file).collect();
@@ -103,13 +103,13 @@ impl Runner for Unittest {
                 && (top == *dir || (by_file.len() > 1 && !imports_any(file, &neighbours)));
             let patterns: Vec<String> = tests.iter().flatten().map(pattern).collect();
             if !can_be_named {
-                calls.push(discovering(suite, &top, group, patterns));
+                calls.push(discovering(call, &top, group, patterns));
             } else if is_whole {
                 by_name.extend_from_slice(group);
             } else {
-                calls.push(Narrowed::exact(
-                    filtered(suite, &[], &patterns),
-                    [suite.path_word(file)],
+                calls.push(NarrowedCall::exact(
+                    filtered(call, &[], &patterns),
+                    [call.path_word(file)],
                     group,
                 ));
             }
@@ -117,20 +117,20 @@ impl Runner for Unittest {
         if !by_name.is_empty() {
             let mut paths: Vec<Word> = by_name
                 .iter()
-                .map(|target| suite.path_word(&target.file))
+                .map(|target| call.path_word(&target.file))
                 .collect();
             paths.dedup();
             calls.insert(
                 0,
-                Narrowed::exact(filtered(suite, &[], &[]), paths, &by_name),
+                NarrowedCall::exact(filtered(call, &[], &[]), paths, &by_name),
             );
         }
         calls
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        let own = suite.without(|_| true);
-        let kept = suite
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        let own = call.without(|_| true);
+        let kept = call
             .arguments
             .iter()
             .flat_map(|(argument, words)| match argument {
@@ -140,7 +140,7 @@ impl Runner for Unittest {
                 }
                 _ => words.clone(),
             });
-        Some(own.into_iter().chain(kept).collect()).filter(|words| *words != suite.call.words)
+        Some(own.into_iter().chain(kept).collect()).filter(|words| *words != call.command.words)
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
@@ -157,12 +157,12 @@ impl Runner for Unittest {
 }
 
 /// The folders of `discover`, which takes them as options or in a row.
-struct Discovery<'a> {
+struct DiscoverFolders<'a> {
     start: Option<&'a str>,
     top: Option<&'a str>,
 }
 
-impl<'a> Discovery<'a> {
+impl<'a> DiscoverFolders<'a> {
     fn of(arguments: &'a Arguments) -> Option<Self> {
         let operands: Vec<&str> = arguments
             .operands()
@@ -182,13 +182,13 @@ impl<'a> Discovery<'a> {
 }
 
 /// The command, `subcommand`, the options that say nothing of where tests are, and `patterns` in place of its own.
-fn filtered(suite: &RunnerCall, subcommand: &[&str], patterns: &[String]) -> Vec<Word> {
-    let mut words = suite.without(|argument| match argument {
+fn filtered(call: &RunnerCall, subcommand: &[&str], patterns: &[String]) -> Vec<Word> {
+    let mut words = call.without(|argument| match argument {
         Argument::Option { name, .. } if name == "-k" => !patterns.is_empty(),
         Argument::Option { name, value } => value.is_some() && name != "--durations",
         _ => true,
     });
-    let at = suite.without(|_| true).len();
+    let at = call.without(|_| true).len();
     words.splice(at..at, subcommand.iter().map(|word| Word::literal(word)));
     words.extend(
         patterns
@@ -213,11 +213,11 @@ fn pattern(name: &Name) -> String {
 
 /// Discovery of the one file of `targets`.
 fn discovering(
-    suite: &RunnerCall,
+    call: &RunnerCall,
     top: &Path,
     targets: &[&Target],
     mut patterns: Vec<String>,
-) -> Narrowed {
+) -> NarrowedCall {
     let file = &targets[0].file;
     let (folder, name) = (
         file.parent().unwrap_or(top),
@@ -250,9 +250,9 @@ fn discovering(
         };
         patterns = patterns.iter().map(anchored).collect();
     }
-    let mut places = vec![Word::literal("-s"), suite.path_word(folder)];
+    let mut places = vec![Word::literal("-s"), call.path_word(folder)];
     if top != folder {
-        places.extend([Word::literal("-t"), suite.path_word(top)]);
+        places.extend([Word::literal("-t"), call.path_word(top)]);
     }
     let escaped: String = name
         .to_string_lossy()
@@ -266,7 +266,7 @@ fn discovering(
         })
         .collect();
     places.extend(["-p", &escaped].map(Word::literal));
-    Narrowed::exact(filtered(suite, &["discover"], &patterns), places, targets)
+    NarrowedCall::exact(filtered(call, &["discover"], &patterns), places, targets)
 }
 
 /// Whether unittest can turn the path of `file` into a module's name.

@@ -9,12 +9,12 @@ use crate::runners::results::{Status, Unlisted};
 #[derive(Default)]
 pub struct Ledger {
     /// Outermost first.
-    open: Vec<RunnerCall>,
+    open: Vec<OpenSuite>,
     closed: Unlisted,
 }
 
 #[derive(Default)]
-struct RunnerCall {
+struct OpenSuite {
     claimed: Counts,
     listed: Counts,
     in_inner_suites: Unlisted,
@@ -32,7 +32,7 @@ impl Ledger {
         if self.open.len() > MAX_NESTING {
             return Err(Flaw::TooDeep);
         }
-        let mut suite = RunnerCall::default();
+        let mut suite = OpenSuite::default();
         for (key, value) in attributes(tag) {
             let count = match key {
                 "tests" => &mut suite.claimed.tests,
@@ -49,7 +49,7 @@ impl Ledger {
     /// Some tools count a case once, and some count each of its `failures` and earlier `attempts`.
     pub fn list(&mut self, status: Status, failures: usize, attempts: usize) {
         let has_failed = matches!(status, Status::Fail | Status::Error);
-        for RunnerCall { listed, .. } in &mut self.open {
+        for OpenSuite { listed, .. } in &mut self.open {
             listed.tests += failures.max(1) + attempts;
             listed.failed += failures.max(has_failed.into()) + attempts;
             listed.skipped += usize::from(status == Status::Skip);
@@ -57,7 +57,7 @@ impl Ledger {
     }
 
     pub fn close(&mut self) {
-        let Some(RunnerCall {
+        let Some(OpenSuite {
             claimed,
             listed,
             in_inner_suites,

@@ -6,10 +6,10 @@ use super::Probe;
 use crate::command::Follower;
 use crate::runners::javascript::task_runners;
 use crate::runners::results::{
-    Gap, Invocation, Results, attempts, faults, reports, shell_glob, silence, tap,
+    Invocation, ResultGap, Results, attempts, faults, reports, shell_glob, silence, tap,
 };
-use crate::runners::stopping::Stop;
-use crate::runners::{Kind, RunnerCall, Step, Via, trace};
+use crate::runners::stopping::FailFast;
+use crate::runners::{RunnerCall, Step, StepKind, Via, trace};
 use crate::source::language::Language;
 
 impl Probe {
@@ -47,11 +47,11 @@ impl Probe {
         }
         results.gaps.extend(silent);
         results.gaps.dedup();
-        self.settle_attempts(&mut results);
+        self.drop_earlier_attempts(&mut results);
         for invocation in &mut results.invocations {
             results.dropped.append(&mut invocation.dropped);
         }
-        let by_shell = shell_glob::dropped(&self.suites, &results);
+        let by_shell = shell_glob::dropped(&self.calls, &results);
         results.dropped.extend(by_shell);
         results.dropped.sort();
         results.dropped.dedup();
@@ -62,10 +62,10 @@ impl Probe {
     }
 
     /// Whether TAP in the output would be a suite's own. Once every suite has reported, it is what a test printed.
-    fn may_speak_tap(&self, results: &Results, silent: &[Gap]) -> bool {
+    fn may_speak_tap(&self, results: &Results, silent: &[ResultGap]) -> bool {
         use Language::{C, DotNet, Go, Jvm, Python, Rust};
-        let never_does = |suite: &RunnerCall| {
-            (suite.runner).is_some_and(|runner| {
+        let never_does = |call: &RunnerCall| {
+            (call.runner).is_some_and(|runner| {
                 matches!(
                     runner.profile().language,
                     C | DotNet | Go | Jvm | Python | Rust
@@ -74,10 +74,10 @@ impl Probe {
         };
         let is_unaccounted =
             !silent.is_empty() || (self.is_opaque && results.invocations.is_empty());
-        is_unaccounted && (self.suites.is_empty() || !self.suites.iter().all(never_does))
+        is_unaccounted && (self.calls.is_empty() || !self.calls.iter().all(never_does))
     }
 
-    fn settle_attempts(&self, results: &mut Results) {
+    fn drop_earlier_attempts(&self, results: &mut Results) {
         let has_gone_wrong =
             |it: &Invocation| it.has_failure() || !it.finished || it.focused.is_some();
         // Only a thorough look sees the runner in `if out=$(runner); then`.
@@ -85,16 +85,20 @@ impl Probe {
             && let Some(tree) = self.tree()
         {
             let thorough = Follower::thorough().follow(&tree.source, &self.cwd);
-            attempts::settle(thorough.as_ref().unwrap_or(tree), &mut results.invocations);
+            attempts::keep_final_status(
+                thorough.as_ref().unwrap_or(tree),
+                &mut results.invocations,
+            );
         }
     }
 
     /// Notes what may hide behind failed tests, where no runner could be asked about it.
     fn add_doubts(&self, results: &mut Results, code: Option<i32>) {
         let is_under_make = (self.tree().into_iter().flat_map(Step::walk))
-            .any(|step| matches!(step.kind, Kind::Wrapper(Via::Recipe { .. }, _)));
+            .any(|step| matches!(step.kind, StepKind::Wrapper(Via::Recipe { .. }, _)));
         let fault = LazyCell::new(|| faults::find(self.output_lines()));
-        let may_stop = LazyCell::new(|| self.suites.iter().any(|suite| Stop::COMMON.is_set(suite)));
+        let may_stop =
+            LazyCell::new(|| self.calls.iter().any(|call| FailFast::COMMON.is_set(call)));
         for invocation in results
             .invocations
             .iter_mut()

@@ -10,16 +10,16 @@ use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
 use self::addition::Addition;
-pub use self::shim::{Launch, Shim, run_as_shim};
-use super::watch::{Matches, Watch};
+pub use self::shim::{Shim, ShimCall, run_as_shim};
+use super::watch::{FilesBefore, Matches};
 use super::{Invocation, events, source};
 use crate::base::files;
 use crate::base::glob::ReportGlob;
 use crate::base::scratch::Scratch;
 use crate::command::Follower;
 use crate::runners::javascript::task_runners;
-use crate::runners::stopping::Stop;
-use crate::runners::{Kind, RUNNERS, Runner, RunnerCall, Step, trace};
+use crate::runners::stopping::FailFast;
+use crate::runners::{RUNNERS, Runner, RunnerCall, Step, StepKind, trace};
 use crate::source::language::Language;
 
 /// The variable that tells a hook the folder for its events.
@@ -45,13 +45,13 @@ pub struct Probe {
     pub caches: Caches,
     /// `None` if the command cannot be followed.
     tree: Option<Step>,
-    suites: Vec<RunnerCall>,
+    calls: Vec<RunnerCall>,
     /// The command starts something that cannot be followed, which may start any runner.
     is_opaque: bool,
     /// The report files that the user named.
-    reports: Vec<Watch>,
+    reports: Vec<FilesBefore>,
     /// The report files that runners write unasked, by runner.
-    watches: BTreeMap<&'static str, Watch>,
+    watches: BTreeMap<&'static str, FilesBefore>,
 }
 
 impl Probe {
@@ -93,19 +93,18 @@ impl Probe {
     ) -> io::Result<Self> {
         let cwd = cwd.canonicalize()?;
         let tree = Follower::with_env(env).follow(command, &cwd).ok();
-        let suites: Vec<RunnerCall> = tree
+        let calls: Vec<RunnerCall> = tree
             .iter()
-            .flat_map(|tree| tree.suites().cloned())
+            .flat_map(|tree| tree.runner_calls().cloned())
             .collect();
         let is_unknown = tree
             .iter()
             .flat_map(|tree| tree.walk())
-            .any(|step| matches!(step.kind, Kind::Unknown(_)));
+            .any(|step| matches!(step.kind, StepKind::Unknown(_)));
         let is_opaque = is_unknown
-            || suites.is_empty()
-            || suites.iter().any(|suite| {
-                suite
-                    .runner
+            || calls.is_empty()
+            || calls.iter().any(|call| {
+                call.runner
                     .is_none_or(|runner| runner.profile().starts_others)
             });
         Ok(Self {
@@ -116,7 +115,7 @@ impl Probe {
             shimmed: BTreeSet::new(),
             caches: Caches::Allowed,
             tree,
-            suites,
+            calls,
             is_opaque,
             reports: Vec::new(),
             watches: BTreeMap::new(),
@@ -125,8 +124,9 @@ impl Probe {
 
     /// Also reads the files that match `globs`, from the run's folder or from `root`, if the run writes them.
     pub fn with_reports(self, globs: &[ReportGlob], root: &Path) -> Self {
-        let watch =
-            |glob: &ReportGlob| Watch::begin(glob.clone(), vec![self.cwd.clone(), root.to_owned()]);
+        let watch = |glob: &ReportGlob| {
+            FilesBefore::begin(glob.clone(), vec![self.cwd.clone(), root.to_owned()])
+        };
         Self {
             reports: globs.iter().map(watch).collect(),
             ..self
@@ -142,11 +142,11 @@ impl Probe {
     /// The `invocations` of `runner`, cut short if they failed and one of its calls has `stop` set.
     pub fn stopped_by(
         &self,
-        stop: &Stop,
+        stop: &FailFast,
         runner: &dyn Runner,
         invocations: Vec<Invocation>,
     ) -> Vec<Invocation> {
-        let stops = self.suites_of(runner).any(|suite| stop.is_set(suite));
+        let stops = self.calls_of(runner).any(|call| stop.is_set(call));
         invocations
             .into_iter()
             .map(|invocation| invocation.stopping(stops))
@@ -157,7 +157,7 @@ impl Probe {
         RUNNERS
             .iter()
             .copied()
-            .filter(|runner| self.is_opaque || self.suites_of(*runner).next().is_some())
+            .filter(|runner| self.is_opaque || self.calls_of(*runner).next().is_some())
             .collect()
     }
 
@@ -167,20 +167,20 @@ impl Probe {
     }
 
     /// The calls of runners that the command is seen to make.
-    pub fn suites(&self) -> &[RunnerCall] {
-        &self.suites
+    pub fn runner_calls(&self) -> &[RunnerCall] {
+        &self.calls
     }
 
     /// The calls of `runner` that the command is seen to make.
-    pub fn suites_of<'a>(&'a self, runner: &'a dyn Runner) -> impl Iterator<Item = &'a RunnerCall> {
-        self.suites
+    pub fn calls_of<'a>(&'a self, runner: &'a dyn Runner) -> impl Iterator<Item = &'a RunnerCall> {
+        self.calls
             .iter()
-            .filter(move |suite| suite.runner.is_some_and(|own| own.is(runner)))
+            .filter(move |call| call.runner.is_some_and(|own| own.is(runner)))
     }
 
     /// Whether `runner` is seen to be called, and `holds` is true of each call.
     pub fn each_call_of(&self, runner: &dyn Runner, holds: impl Fn(&RunnerCall) -> bool) -> bool {
-        self.suites_of(runner).next().is_some() && self.suites_of(runner).all(holds)
+        self.calls_of(runner).next().is_some() && self.calls_of(runner).all(holds)
     }
 
     /// Notes the state of the reports that `runner` writes unasked, if it is called or one of its `manifests` is here.
@@ -193,8 +193,8 @@ impl Probe {
         manifests: &[&str],
     ) -> io::Result<bool> {
         let mut dirs: Vec<PathBuf> = self
-            .suites_of(runner)
-            .map(|suite| suite.call.scope.dir.clone())
+            .calls_of(runner)
+            .map(|call| call.command.scope.dir.clone())
             .collect();
         if dirs.is_empty() && manifests.iter().any(|name| self.cwd.join(name).exists()) {
             dirs.push(self.cwd.clone());
@@ -202,7 +202,7 @@ impl Probe {
         if dirs.is_empty() {
             return Ok(false);
         }
-        let watch = Watch::begin(glob.parse().map_err(io::Error::other)?, dirs);
+        let watch = FilesBefore::begin(glob.parse().map_err(io::Error::other)?, dirs);
         self.watches.insert(runner.profile().name(), watch);
         Ok(true)
     }
@@ -215,7 +215,7 @@ impl Probe {
     pub fn watched(&self, runner: &dyn Runner) -> Option<Matches> {
         self.watches
             .get(runner.profile().name())
-            .map(Watch::matches)
+            .map(FilesBefore::matches)
     }
 
     /// A path in the temporary folder.

@@ -35,12 +35,12 @@ const LONGEST_FIRST_LINE: usize = 127;
 /// What happens in place of some programs. It is listed in [`SHIMS`].
 pub struct Shim {
     pub programs: &'static [&'static str],
-    /// Mostly ends in [`Launch::exec`]. Gives the exit code.
-    pub run: fn(Launch) -> io::Result<u8>,
+    /// Mostly ends in [`ShimCall::exec`]. Gives the exit code.
+    pub run: fn(ShimCall) -> io::Result<u8>,
 }
 
 /// One start of a program that has a shim.
-pub struct Launch {
+pub struct ShimCall {
     /// The name that was called.
     pub program: String,
     pub arguments: Vec<OsString>,
@@ -89,7 +89,7 @@ pub fn run_as_shim() -> Option<ExitCode> {
     let mut arguments = env::args_os().skip(1);
     arguments.next().filter(|first| first == OPTION)?;
     let script = PathBuf::from(arguments.next()?);
-    let ended = Launch::new(&script, arguments.collect()).and_then(|launch| {
+    let ended = ShimCall::new(&script, arguments.collect()).and_then(|launch| {
         let is_own = |shim: &&&Shim| shim.programs.contains(&launch.program.as_str());
         match SHIMS.iter().find(is_own) {
             Some(shim) => (shim.run)(launch),
@@ -103,7 +103,7 @@ pub fn run_as_shim() -> Option<ExitCode> {
     })))
 }
 
-impl Launch {
+impl ShimCall {
     fn new(script: &Path, arguments: Vec<OsString>) -> io::Result<Self> {
         // The command may have made a link of its own to the shim.
         let script = script.canonicalize()?;

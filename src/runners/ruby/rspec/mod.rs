@@ -8,10 +8,10 @@ use crate::base::shell::{self, Word};
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Argument;
-use crate::runners::listing::{self, ANSWER, Indivisible, Inventory, Listing, Unit};
-use crate::runners::setting::Setting;
-use crate::runners::stopping::Stop;
-use crate::runners::{Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, TestCase};
+use crate::runners::listing::{self, ANSWER, Indivisible, ListedTests, ListingCall, ShardUnit};
+use crate::runners::setting::RunnerSetting;
+use crate::runners::stopping::FailFast;
+use crate::runners::{Invocation, NarrowedCall, Probe, Profile, Runner, RunnerCall, TestCase};
 use crate::source::language::Language;
 
 #[derive(Debug)]
@@ -28,26 +28,26 @@ const PROFILE: Profile = Profile {
     ..Profile::new(Language::Ruby, &["rspec"])
 };
 
-const THRESHOLD: Setting = Setting {
+const THRESHOLD: RunnerSetting = RunnerSetting {
     settings: "minimum_coverage minimum_coverage_by_file maximum_coverage_drop refuse_coverage_drop",
     files: ".simplecov spec/spec_helper.rb spec/rails_helper.rb",
-    ..Setting::by("")
+    ..RunnerSetting::by("")
 };
 
-const STOP: Stop = Stop {
+const STOP: FailFast = FailFast {
     settings: "--fail-fast fail_fast",
     files: ".rspec spec/spec_helper.rb spec/rails_helper.rb",
     file_options: "-O --options",
-    ..Stop::by("--fail-fast")
+    ..FailFast::by("--fail-fast")
 };
 
 /// An example's ID starts with the file that runs it, which for a shared one is not where it is written.
-fn listed_files(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     let report: serde_json::Value = serde_json::from_str(answer).ok()?;
     let unit = |example: &serde_json::Value| {
         let (file, _) = example["id"].as_str()?.rsplit_once('[')?;
-        Some(Unit::at(
-            suite.call.scope.path(file),
+        Some(ShardUnit::at(
+            call.command.scope.path(file),
             example["file_path"] == file,
         ))
     };
@@ -59,22 +59,21 @@ impl Runner for Rspec {
         &PROFILE
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
-        let is_minitest =
-            target.file.to_string_lossy().ends_with("_test.rb") && !has_pattern(suite);
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
+        let is_minitest = target.file.to_string_lossy().ends_with("_test.rb") && !has_pattern(call);
         target.placement == Placement::Separate
             && Language::of(&target.file) == Some(Language::Ruby)
             && !is_minitest
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let call = |dropped: &str| {
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let words_without = |dropped: &str| {
             let is_dropped = |argument: &Argument| matches!(argument, Argument::Option { name, .. } if lists(dropped, name) || lists("-P --pattern", name));
-            let mut words = suite.without(|argument| {
-                suite.is_path(argument) || *argument == Argument::Separator || is_dropped(argument)
+            let mut words = call.without(|argument| {
+                call.is_path(argument) || *argument == Argument::Separator || is_dropped(argument)
             });
             // The files of a pattern run beside those that are named, unless it starts with `**`.
-            if has_pattern(suite) {
+            if has_pattern(call) {
                 words.extend(["--pattern", "**/*_spec.rb"].map(Word::literal));
             }
             words
@@ -85,14 +84,14 @@ impl Runner for Rspec {
         let operand = |target: &&Target| {
             Word::literal(&format!(
                 "{}{}",
-                suite.path_word(&target.file).text,
+                call.path_word(&target.file).text,
                 position(target).unwrap_or_default()
             ))
         };
         let mut calls = Vec::new();
         if !placed.is_empty() {
-            calls.push(Narrowed::exact(
-                call(""),
+            calls.push(NarrowedCall::exact(
+                words_without(""),
                 placed.iter().map(operand),
                 &placed,
             ));
@@ -101,9 +100,9 @@ impl Runner for Rspec {
             let names = targets.iter().filter_map(|target| target.selector());
             let filters = names
                 .flat_map(|name| ["-E", &format!("^{}$", regex::escape(name))].map(Word::literal));
-            let file = targets.first().map(|target| suite.path_word(&target.file));
-            calls.push(Narrowed::exact(
-                call("-e --example -E --example-matches"),
+            let file = targets.first().map(|target| call.path_word(&target.file));
+            calls.push(NarrowedCall::exact(
+                words_without("-e --example -E --example-matches"),
                 file.into_iter().chain(filters),
                 targets,
             ));
@@ -111,27 +110,26 @@ impl Runner for Rspec {
         calls
     }
 
-    fn has_threshold(&self, suite: &RunnerCall) -> bool {
-        THRESHOLD.is_set(suite)
+    fn has_threshold(&self, call: &RunnerCall) -> bool {
+        THRESHOLD.is_set(call)
     }
 
-    fn listing(&self, suite: &RunnerCall, folder: &Path) -> Result<Listing, Indivisible> {
-        listing::refuse_operands_with(suite, &[':', '['])?;
+    fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
+        listing::refuse_operands_with(call, &[':', '['])?;
         let answer = listing::naming("--out", folder, ANSWER);
-        let words = suite.with_options("", &["--dry-run", "--format=json", &answer]);
-        Ok(Listing::new(words, listed_files))
+        let words = call.with_options("", &["--dry-run", "--format=json", &answer]);
+        Ok(ListingCall::new(words, listed_files))
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(suite, "--no-fail-fast")
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.undone(call, "--no-fail-fast")
     }
 
     /// Several filters are a union, so there is no way beside one of the project's own.
-    fn passing_over(&self, suite: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let names = Vec::from_iter(failed.iter().map(|test| regex::escape(&test.name)));
         let others = format!(r"\A(?!({})\z)", names.join("|"));
-        (!suite.arguments.has(PROFILE.name_filters))
-            .then(|| suite.with_options("", &["-E", &others]))
+        (!call.arguments.has(PROFILE.name_filters)).then(|| call.with_options("", &["-E", &others]))
     }
 
     /// Either variable is enough, so a script may replace one of them.
@@ -177,16 +175,16 @@ fn position(target: &Target) -> Option<&str> {
         .then_some(position)
 }
 
-fn has_pattern(suite: &RunnerCall) -> bool {
-    let mut settings = suite.arguments.values("-O --options").chain([
+fn has_pattern(call: &RunnerCall) -> bool {
+    let mut settings = call.arguments.values("-O --options").chain([
         ".rspec",
         ".rspec-local",
         "spec/spec_helper.rb",
         "spec/rails_helper.rb",
     ]);
-    suite.arguments.has("-P --pattern")
+    call.arguments.has("-P --pattern")
         || settings.any(|file| {
-            let text = files::text_or_empty(&suite.call.scope.path(file));
+            let text = files::text_or_empty(&call.command.scope.path(file));
             ["--pattern", "-P", ".pattern"]
                 .iter()
                 .any(|setting| text.contains(setting))

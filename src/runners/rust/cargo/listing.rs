@@ -8,7 +8,7 @@ use super::select::CRATE_OPTIONS;
 use crate::base::shell::Word;
 use crate::runners::RunnerCall;
 use crate::runners::arguments::Argument;
-use crate::runners::listing::{self, Indivisible, Inventory, Listing, Unit};
+use crate::runners::listing::{self, Indivisible, ListedTests, ListingCall, ShardUnit};
 
 const LIB: &str = "--lib";
 const DOC: &str = "--doc";
@@ -17,12 +17,12 @@ const DOC: &str = "--doc";
 #[derive(Deserialize)]
 struct Artifact {
     package_id: String,
-    target: Target,
-    profile: Profile,
+    target: BuildTarget,
+    profile: BuildProfile,
 }
 
 #[derive(Deserialize)]
-struct Target {
+struct BuildTarget {
     kind: Vec<String>,
     name: String,
     src_path: PathBuf,
@@ -31,21 +31,21 @@ struct Target {
 }
 
 #[derive(Deserialize)]
-struct Profile {
+struct BuildProfile {
     test: bool,
 }
 
 /// The listing also builds the examples, as the whole call would. If one is broken, the call stays whole and fails.
-pub fn of(suite: &RunnerCall) -> Result<Listing, Indivisible> {
-    listing::refuse(suite, DOC)?;
-    let words = suite.with_options("--message-format", &["--no-run", "--message-format=json"]);
-    Ok(Listing {
+pub fn of(call: &RunnerCall) -> Result<ListingCall, Indivisible> {
+    listing::refuse(call, DOC)?;
+    let words = call.with_options("--message-format", &["--no-run", "--message-format=json"]);
+    Ok(ListingCall {
         select: Some(select),
-        ..Listing::new(words, read)
+        ..ListingCall::new(words, read)
     })
 }
 
-impl Target {
+impl BuildTarget {
     /// It selects the namesakes in the call's other packages too. `None` for a build script.
     fn selector(&self) -> Option<String> {
         match self.kind.first()?.as_str() {
@@ -57,15 +57,15 @@ impl Target {
         }
     }
 
-    fn unit(&self, selector: String) -> Unit {
-        Unit {
+    fn unit(&self, selector: String) -> ShardUnit {
+        ShardUnit {
             selector: Some(selector),
-            ..Unit::at(self.src_path.clone(), false)
+            ..ShardUnit::at(self.src_path.clone(), false)
         }
     }
 }
 
-fn read(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
+fn read(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     let lines = answer.lines();
     let lines = lines.filter(|line| line.contains(r#""reason":"compiler-artifact""#));
     let artifacts: Result<Vec<Artifact>, _> = lines.map(serde_json::from_str).collect();
@@ -81,11 +81,11 @@ fn read(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
         return None;
     }
     let tested = || artifacts.iter().filter(|artifact| artifact.profile.test);
-    let mut units: Vec<Unit> = tested()
+    let mut units: Vec<ShardUnit> = tested()
         .filter_map(|Artifact { target, .. }| Some(target.unit(target.selector()?)))
         .collect();
     let libraries = || tested().filter(is_library).map(|artifact| &artifact.target);
-    if let Some(documented) = libraries().find(|it| it.doctest && runs_doc_tests(suite)) {
+    if let Some(documented) = libraries().find(|it| it.doctest && runs_doc_tests(call)) {
         libraries().all(|library| library.doctest).then_some(())?;
         units.push(documented.unit(DOC.to_owned()));
     }
@@ -93,15 +93,15 @@ fn read(suite: &RunnerCall, answer: &str) -> Option<Inventory> {
 }
 
 /// A choice of targets leaves them out, and so does a name before `--`.
-fn runs_doc_tests(suite: &RunnerCall) -> bool {
-    let arguments = suite.arguments.iter().map(|(argument, _)| argument);
+fn runs_doc_tests(call: &RunnerCall) -> bool {
+    let arguments = call.arguments.iter().map(|(argument, _)| argument);
     let mut own = arguments.take_while(|argument| **argument != Argument::Separator);
-    !suite.arguments.has(CRATE_OPTIONS)
+    !call.arguments.has(CRATE_OPTIONS)
         && !own.any(|argument| matches!(argument, Argument::Operand(_)))
 }
 
 /// The call keeps its packages, and with them its features. `--doc` takes no other target beside it.
-fn select(suite: &RunnerCall, units: &[&Unit]) -> Vec<Vec<Word>> {
+fn select(call: &RunnerCall, units: &[&ShardUnit]) -> Vec<Vec<Word>> {
     let selectors = units.iter().filter_map(|unit| unit.selector.as_deref());
     let (doc, code): (Vec<&str>, Vec<&str>) = selectors
         .flat_map(|selector| selector.split(' '))
@@ -109,6 +109,6 @@ fn select(suite: &RunnerCall, units: &[&Unit]) -> Vec<Vec<Word>> {
     [code, doc]
         .iter()
         .filter(|options| !options.is_empty())
-        .map(|options| suite.with_options(CRATE_OPTIONS, options))
+        .map(|options| call.with_options(CRATE_OPTIONS, options))
         .collect()
 }

@@ -18,9 +18,10 @@ use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::project::manifest::cargo;
 use crate::runners::arguments::{Arguments, first_operand};
-use crate::runners::listing::{Indivisible, Listing};
+use crate::runners::listing::{Indivisible, ListingCall};
 use crate::runners::{
-    Call, Choice, Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Selection, TestCase,
+    CallSelection, Criterion, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
+    RunnerCall, TestCase,
 };
 use crate::source::language::Language;
 
@@ -47,20 +48,24 @@ pub(super) const PROFILE: Profile = Profile {
 const LEADING_VALUED: &str = "--color --config -Z";
 
 /// If `call` is `cargo` with one of `subcommands`, the number of words up to and including it.
-pub(super) fn subcommand(call: &Call, subcommands: &str) -> Option<usize> {
+pub(super) fn subcommand(call: &ProgramCall, subcommands: &str) -> Option<usize> {
     let toolchain = usize::from(call.arguments().first()?.text.starts_with('+'));
     let at = 1 + toolchain + first_operand(&call.arguments()[toolchain..], LEADING_VALUED)?;
     (call.program() == "cargo" && lists(subcommands, &call.words[at].text)).then_some(at + 1)
 }
 
 /// Cargo's operands are parts of test names, and its reach is a matter of packages.
-pub(super) fn selection(profile: &Profile, call: &Call, arguments: &Arguments) -> Selection {
+pub(super) fn selection(
+    profile: &Profile,
+    call: &ProgramCall,
+    arguments: &Arguments,
+) -> CallSelection {
     let mut selection = profile.selection_by_options(call, arguments);
     selection.filters.extend(
         arguments
             .operands()
             .filter(|word| !word.expands)
-            .map(|word| Choice::Operand(word.text.clone())),
+            .map(|word| Criterion::Operand(word.text.clone())),
     );
     let named = arguments.values("--manifest-path").last();
     let manifest = call.scope.path(named.unwrap_or(cargo::FILE_NAME));
@@ -73,7 +78,7 @@ pub(super) fn selection(profile: &Profile, call: &Call, arguments: &Arguments) -
     let has_default_members = cargo::has_default_members(&table);
     let whole_workspace = arguments.has("--workspace --all");
     if has_default_members && !whole_workspace {
-        selection.filters.push(Choice::DefaultMembers);
+        selection.filters.push(Criterion::DefaultMembers);
     }
     selection.stops_at_nested_projects = table.contains_key("package")
         && named.is_none()
@@ -86,32 +91,31 @@ impl Runner for Cargo {
         &PROFILE
     }
 
-    fn recognize(&self, call: &Call) -> Option<usize> {
+    fn recognize(&self, call: &ProgramCall) -> Option<usize> {
         subcommand(call, "test t")
     }
 
-    fn selection(&self, call: &Call, arguments: &Arguments) -> Selection {
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         selection(&PROFILE, call, arguments)
     }
 
-    fn takes(&self, suite: &RunnerCall, target: &Target) -> bool {
+    fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
         let is_prose = target.placement == Placement::Documentation
             && target.file.extension().is_some_and(|ending| ending == "md");
         (is_prose || Language::of(&target.file) == Some(Language::Rust))
-            && select::may_build(suite, target)
+            && select::may_build(call, target)
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        narrow::calls(suite, targets)
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        narrow::calls(call, targets)
     }
 
-    fn listing(&self, suite: &RunnerCall, _folder: &Path) -> Result<Listing, Indivisible> {
-        listing::of(suite)
+    fn listing(&self, call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
+        listing::of(call)
     }
 
-    fn going_on(&self, suite: &RunnerCall) -> Option<Vec<Word>> {
-        (!suite.arguments.has("--no-fail-fast"))
-            .then(|| suite.with_options("", &["--no-fail-fast"]))
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        (!call.arguments.has("--no-fail-fast")).then(|| call.with_options("", &["--no-fail-fast"]))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

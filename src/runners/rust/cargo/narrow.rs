@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::examples;
 use super::outline::is_within;
-use super::package::Kind;
+use super::package::TargetKind;
 use super::select::{self, Binary, Names};
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
-use crate::runners::{Narrowed, RunnerCall};
+use crate::runners::{NarrowedCall, RunnerCall};
 
 /// What follows `--`.
 #[derive(Default)]
@@ -17,18 +17,18 @@ pub struct Filter {
     pub widened_to: Option<String>,
 }
 
-pub fn calls(suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
+pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
     let (documentation, code): (Vec<&Target>, Vec<&Target>) = targets
         .iter()
         .partition(|target| target.placement == Placement::Documentation);
-    let binaries = select::binaries(suite, &code);
+    let binaries = select::binaries(call, &code);
     let mut calls = Vec::new();
     for of_package in binaries.chunk_by(|a, b| a.package.dir == b.package.dir) {
         let mut whole = Vec::new();
         for binary in of_package {
             match binary.names() {
-                Some(names) => calls.push(call(
-                    suite,
+                Some(names) => calls.push(narrowed(
+                    call,
                     &[binary],
                     crate_options(&[binary]),
                     filter(binary, &names),
@@ -37,17 +37,17 @@ pub fn calls(suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
             }
         }
         if !whole.is_empty() {
-            calls.push(call(
-                suite,
+            calls.push(narrowed(
+                call,
                 &whole,
                 crate_options(&whole),
                 Filter::default(),
             ));
         }
     }
-    for binary in &select::binaries(suite, &documentation) {
-        calls.push(call(
-            suite,
+    for binary in &select::binaries(call, &documentation) {
+        calls.push(narrowed(
+            call,
             &[binary],
             vec!["--doc".to_owned()],
             examples::filter(binary),
@@ -60,22 +60,22 @@ fn crate_options(binaries: &[&Binary]) -> Vec<String> {
     let mut options = Vec::new();
     for Binary { built_from, .. } in binaries {
         options.push(format!("--{}", built_from.kind.word()));
-        options.extend((built_from.kind != Kind::Lib).then(|| built_from.name.clone()));
+        options.extend((built_from.kind != TargetKind::Lib).then(|| built_from.name.clone()));
     }
     options
 }
 
-fn call(
-    suite: &RunnerCall,
+fn narrowed(
+    call: &RunnerCall,
     binaries: &[&Binary],
     options: Vec<String>,
     filter: Filter,
-) -> Narrowed {
-    let (mut words, mut passed_on) = select::command(suite, binaries, "");
+) -> NarrowedCall {
+    let (mut words, mut passed_on) = select::command(call, binaries, "");
     words.extend(options.iter().map(|option| Word::literal(option)));
     // Cargo would stop at the first binary that fails.
     words.extend(
-        (binaries.len() > 1 && !suite.arguments.has("--no-fail-fast"))
+        (binaries.len() > 1 && !call.arguments.has("--no-fail-fast"))
             .then(|| Word::literal("--no-fail-fast")),
     );
     passed_on.extend(filter.words.iter().map(|word| Word::literal(word)));
@@ -85,9 +85,9 @@ fn call(
         .flat_map(|binary| &binary.targets)
         .copied()
         .collect();
-    Narrowed {
+    NarrowedCall {
         widened_to: filter.widened_to,
-        ..Narrowed::exact(words, passed_on, &targets)
+        ..NarrowedCall::exact(words, passed_on, &targets)
     }
 }
 

@@ -22,11 +22,10 @@ pub fn folders(probe: &Probe, runner: &dyn Runner) -> Vec<PathBuf> {
         .lines()
         .filter_map(|line| line.strip_prefix(&prefix))
         .map(PathBuf::from);
-    let seen = probe.suites_of(runner).flat_map(|suite| {
-        suite
-            .roots()
+    let seen = probe.calls_of(runner).flat_map(|call| {
+        call.roots()
             .into_iter()
-            .chain([&*suite.call.scope.dir])
+            .chain([&*call.command.scope.dir])
             .map(Path::to_owned)
     });
     let mut folders: Vec<PathBuf> = seen.chain(noted).collect();

@@ -15,13 +15,13 @@ pub struct Package {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Crate {
-    pub kind: Kind,
+    pub kind: TargetKind,
     pub name: String,
     pub root: PathBuf,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum TargetKind {
     Lib,
     Bin,
     Test,
@@ -29,7 +29,7 @@ pub enum Kind {
     Bench,
 }
 
-impl Kind {
+impl TargetKind {
     /// Where the tests of such a crate stand.
     pub fn placement(self) -> Placement {
         match self {
@@ -149,15 +149,15 @@ impl Package {
             .and_then(path)
             .unwrap_or(self.dir.join("src/lib.rs"));
         let mut crates = vec![Crate {
-            kind: Kind::Lib,
+            kind: TargetKind::Lib,
             name: self.name.clone(),
             root: library,
         }];
         for (kind, folder, switch) in [
-            (Kind::Bin, "src/bin", "autobins"),
-            (Kind::Test, "tests", "autotests"),
-            (Kind::Example, "examples", "autoexamples"),
-            (Kind::Bench, "benches", "autobenches"),
+            (TargetKind::Bin, "src/bin", "autobins"),
+            (TargetKind::Test, "tests", "autotests"),
+            (TargetKind::Example, "examples", "autoexamples"),
+            (TargetKind::Bench, "benches", "autobenches"),
         ] {
             let declared = self
                 .manifest
@@ -192,8 +192,8 @@ impl Package {
                     },
                 ))
             });
-            let main =
-                (kind == Kind::Bin).then(|| (self.name.clone(), self.dir.join("src/main.rs")));
+            let main = (kind == TargetKind::Bin)
+                .then(|| (self.name.clone(), self.dir.join("src/main.rs")));
             found.extend(
                 main.into_iter()
                     .chain(by_convention)
@@ -219,8 +219,8 @@ impl Crate {
     /// nextest's name for its test binary.
     pub fn binary_id(&self, package: &Package) -> String {
         match self.kind {
-            Kind::Lib => package.name.clone(),
-            Kind::Test => format!("{}::{}", package.name, self.name),
+            TargetKind::Lib => package.name.clone(),
+            TargetKind::Test => format!("{}::{}", package.name, self.name),
             kind => format!("{}::{}/{}", package.name, kind.word(), self.name),
         }
     }

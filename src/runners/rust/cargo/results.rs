@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::examples;
 use super::outline::Outline;
 use super::output::{self, Build};
-use super::package::{Kind, Package, workspace_root};
+use super::package::{Package, TargetKind, workspace_root};
 use crate::base::files;
 use crate::model::target::Placement;
 use crate::runners::results::message::append_within;
@@ -328,7 +328,7 @@ fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<Binary> {
             .zip(found.as_ref())
             .is_some_and(|(package, found)| package.has_own_harness(found)),
         name: found
-            .filter(|found| found.kind != Kind::Lib)
+            .filter(|found| found.kind != TargetKind::Lib)
             .map(|found| found.name)
             .unwrap_or_default(),
         outline: root.as_deref().map(Outline::of).unwrap_or_default(),

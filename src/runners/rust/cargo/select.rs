@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::outline::{Outline, is_within};
-use super::package::{Crate, Kind, Package, workspace_root};
+use super::package::{Crate, Package, TargetKind, workspace_root};
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target, TestName};
@@ -34,10 +34,9 @@ pub struct Names {
     pub except: BTreeSet<String>,
 }
 
-fn folder(suite: &RunnerCall) -> PathBuf {
-    let manifest = suite.call.scope.path(
-        suite
-            .arguments
+fn folder(call: &RunnerCall) -> PathBuf {
+    let manifest = call.command.scope.path(
+        call.arguments
             .values("--manifest-path")
             .last()
             .unwrap_or("Cargo.toml"),
@@ -45,8 +44,8 @@ fn folder(suite: &RunnerCall) -> PathBuf {
     manifest.parent().map(Path::to_owned).unwrap_or(manifest)
 }
 
-/// The binaries that hold `targets`, as far as the options of `suite` let it build them.
-pub fn binaries<'a>(suite: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>> {
+/// The binaries that hold `targets`, as far as the options of `call` let it build them.
+pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>> {
     let mut by_package: BTreeMap<PathBuf, (Package, Vec<&Target>)> = BTreeMap::new();
     for target in targets {
         if let Some(package) = Package::of(&target.file) {
@@ -60,14 +59,14 @@ pub fn binaries<'a>(suite: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a
     let mut binaries = Vec::new();
     for (package, mut left) in by_package
         .into_values()
-        .filter(|(package, _)| reaches(suite, package))
+        .filter(|(package, _)| reaches(call, package))
     {
         let mut crates = package.crates();
         // A file that is the root of a crate means that crate, even where another has it as a module.
         crates.sort_by_key(|found| {
             !left
                 .iter()
-                .any(|target| target.file == found.root && found.kind == Kind::Test)
+                .any(|target| target.file == found.root && found.kind == TargetKind::Test)
         });
         for built_from in crates {
             if left.is_empty() {
@@ -77,7 +76,7 @@ pub fn binaries<'a>(suite: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a
             let is_held = |target: &mut &Target| {
                 let is_documentation = target.placement == Placement::Documentation;
                 let is_included = is_documentation && Language::of(&target.file).is_none();
-                builds(suite, &built_from, is_documentation)
+                builds(call, &built_from, is_documentation)
                     && (is_included
                         || outline
                             .modules
@@ -98,9 +97,9 @@ pub fn binaries<'a>(suite: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a
     binaries
 }
 
-/// Whether `suite` builds a crate in whose folder `target` lies. It reads no source, so it is cheap for many targets.
-pub fn may_build(suite: &RunnerCall, target: &Target) -> bool {
-    let Some(package) = Package::of(&target.file).filter(|package| reaches(suite, package)) else {
+/// Whether `call` builds a crate in whose folder `target` lies. It reads no source, so it is cheap for many targets.
+pub fn may_build(call: &RunnerCall, target: &Target) -> bool {
+    let Some(package) = Package::of(&target.file).filter(|package| reaches(call, package)) else {
         return false;
     };
     let crates = package.crates();
@@ -118,49 +117,49 @@ pub fn may_build(suite: &RunnerCall, target: &Target) -> bool {
     let is_stray = !crates.iter().any(is_near);
     crates.iter().any(|found| {
         (is_stray || is_near(found))
-            && builds(suite, found, target.placement == Placement::Documentation)
+            && builds(call, found, target.placement == Placement::Documentation)
     })
 }
 
-fn matches_any(suite: &RunnerCall, option: &str, name: &str) -> bool {
+fn matches_any(call: &RunnerCall, option: &str, name: &str) -> bool {
     let matches = |pattern: &str| {
         pattern.contains('$')
             || globset::Glob::new(pattern.split('@').next().unwrap_or(pattern))
                 .is_ok_and(|glob| glob.compile_matcher().is_match(name))
     };
-    suite.arguments.values(option).any(matches)
+    call.arguments.values(option).any(matches)
 }
 
-fn reaches(suite: &RunnerCall, package: &Package) -> bool {
-    let is_chosen = !suite.arguments.has("-p --package")
-        || suite.arguments.has("--workspace --all")
-        || matches_any(suite, "-p --package", &package.name);
+fn reaches(call: &RunnerCall, package: &Package) -> bool {
+    let is_chosen = !call.arguments.has("-p --package")
+        || call.arguments.has("--workspace --all")
+        || matches_any(call, "-p --package", &package.name);
     is_chosen
-        && !matches_any(suite, "--exclude", &package.name)
-        && workspace_root(&package.dir) == workspace_root(&folder(suite))
+        && !matches_any(call, "--exclude", &package.name)
+        && workspace_root(&package.dir) == workspace_root(&folder(call))
 }
 
-fn builds(suite: &RunnerCall, found: &Crate, for_documentation: bool) -> bool {
-    let has = |options| suite.arguments.has(options);
+fn builds(call: &RunnerCall, found: &Crate, for_documentation: bool) -> bool {
+    let has = |options| call.arguments.has(options);
     if for_documentation {
-        return found.kind == Kind::Lib && (has("--doc") || !has(CRATE_OPTIONS));
+        return found.kind == TargetKind::Lib && (has("--doc") || !has(CRATE_OPTIONS));
     }
     let by_kind = match found.kind {
-        Kind::Lib => "--lib --tests",
-        Kind::Bin => "--bins --tests",
-        Kind::Test => "--tests",
-        Kind::Example => "--examples",
-        Kind::Bench => "--benches",
+        TargetKind::Lib => "--lib --tests",
+        TargetKind::Bin => "--bins --tests",
+        TargetKind::Test => "--tests",
+        TargetKind::Example => "--examples",
+        TargetKind::Bench => "--benches",
     };
     !has(CRATE_OPTIONS)
         || has("--all-targets")
         || has(by_kind)
-        || matches_any(suite, &format!("--{}", found.kind.word()), &found.name)
+        || matches_any(call, &format!("--{}", found.kind.word()), &found.name)
 }
 
 /// The call less all that chooses tests, pointed at the packages of `binaries`; and what it passes on after `--`.
 pub fn command(
-    suite: &RunnerCall,
+    call: &RunnerCall,
     binaries: &[&Binary],
     also_without: &str,
 ) -> (Vec<Word>, Vec<Word>) {
@@ -169,7 +168,7 @@ pub fn command(
             .iter()
             .any(|options| lists(options, name))
     };
-    let mut words = suite.without(|argument| match argument {
+    let mut words = call.without(|argument| match argument {
         Argument::Option { name, .. } => is_choice(name),
         Argument::Operand(_) => true,
         Argument::Separator => false,
@@ -179,7 +178,7 @@ pub fn command(
         .position(|word| word == "--")
         .map(|at| words.drain(at..).skip(1).collect())
         .unwrap_or_default();
-    let dir = folder(suite);
+    let dir = folder(call);
     let mut packages: Vec<&Package> = binaries.iter().map(|binary| &binary.package).collect();
     packages.dedup_by_key(|package| package.dir.clone());
     if !matches!(packages[..], [only] if only.dir == dir && only.stands_alone()) {
@@ -208,7 +207,7 @@ impl Binary<'_> {
             .iter()
             .any(|function| function.is_test() && !whole.contains(&*function.file));
         if whole.contains(&*self.built_from.root)
-            && (self.built_from.kind == Kind::Test || !has_tests_elsewhere)
+            && (self.built_from.kind == TargetKind::Test || !has_tests_elsewhere)
         {
             return None;
         }

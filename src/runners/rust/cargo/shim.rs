@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use super::LEADING_VALUED;
 use crate::base::files;
 use crate::base::words::lists;
-use crate::runners::{Launch, Shim};
+use crate::runners::{Shim, ShimCall};
 
 /// A file in the probe's folder, with a line for each start.
 pub const STARTS: &str = "cargo-starts";
@@ -21,7 +21,7 @@ pub const SHIM: Shim = Shim {
     run,
 };
 
-fn run(mut launch: Launch) -> io::Result<u8> {
+fn run(mut launch: ShimCall) -> io::Result<u8> {
     let Some(at) = subcommand(&launch.arguments).filter(|_| launch.is_asked()) else {
         return launch.exec();
     };
@@ -67,7 +67,7 @@ fn subcommand(arguments: &[OsString]) -> Option<usize> {
     }
 }
 
-fn is_set_quiet(launch: &Launch) -> bool {
+fn is_set_quiet(launch: &ShimCall) -> bool {
     let dir = env::current_dir().unwrap_or_default();
     let mut folders = (dir.ancestors().map(|dir| dir.join(".cargo")))
         .chain(launch.variable("CARGO_HOME").map(PathBuf::from))

@@ -11,8 +11,10 @@ use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::runners::arguments::Argument;
 use crate::runners::results::{source, tap};
-use crate::runners::stopping::Stop;
-use crate::runners::{Invocation, Narrowed, Probe, Profile, Runner, RunnerCall, Status, TestCase};
+use crate::runners::stopping::FailFast;
+use crate::runners::{
+    Invocation, NarrowedCall, Probe, Profile, Runner, RunnerCall, Status, TestCase,
+};
 use crate::source::language::Language;
 
 #[derive(Debug)]
@@ -44,25 +46,26 @@ impl Runner for Bats {
         &PROFILE
     }
 
-    fn narrow(&self, suite: &RunnerCall, targets: &[&Target]) -> Vec<Narrowed> {
-        let call =
-            |dropped: &str| {
-                let mut words = suite.without(|argument| {
-                    suite.is_path(argument)
-                        || matches!(argument, Argument::Option { name, .. } if lists(dropped, name))
-                });
-                words.extend(suite_setup(suite, targets).into_iter().flat_map(|file| {
-                    [Word::literal("--setup-suite-file"), suite.path_word(&file)]
-                }));
-                words
-            };
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let words_without = |dropped: &str| {
+            let mut words = call.without(|argument| {
+                call.is_path(argument)
+                    || matches!(argument, Argument::Option { name, .. } if lists(dropped, name))
+            });
+            words.extend(
+                suite_setup(call, targets)
+                    .into_iter()
+                    .flat_map(|file| [Word::literal("--setup-suite-file"), call.path_word(&file)]),
+            );
+            words
+        };
         let (whole, named): (Vec<&Target>, Vec<&Target>) =
             targets.iter().partition(|target| target.test.is_none());
         let mut calls = Vec::new();
         if !whole.is_empty() {
-            calls.push(Narrowed::exact(
-                call(""),
-                whole.iter().map(|target| suite.path_word(&target.file)),
+            calls.push(NarrowedCall::exact(
+                words_without(""),
+                whole.iter().map(|target| call.path_word(&target.file)),
                 &whole,
             ));
         }
@@ -73,9 +76,9 @@ impl Runner for Bats {
                 .map(escape)
                 .collect();
             let filter = ["-f", &format!("^({})$", names.join("|"))].map(Word::literal);
-            let file = targets.first().map(|target| suite.path_word(&target.file));
-            calls.push(Narrowed::exact(
-                call("-f --filter"),
+            let file = targets.first().map(|target| call.path_word(&target.file));
+            calls.push(NarrowedCall::exact(
+                words_without("-f --filter"),
                 filter.into_iter().chain(file),
                 targets,
             ));
@@ -107,7 +110,7 @@ impl Runner for Bats {
                 .any(|line| line.starts_with("WARNING: This test run only contains tests tagged"))
         });
         let invocations = logs.filter_map(|log| invocation(&log, &probe.cwd, *is_focused));
-        probe.stopped_by(&Stop::by("--abort"), self, invocations.collect())
+        probe.stopped_by(&FailFast::by("--abort"), self, invocations.collect())
     }
 }
 
@@ -228,8 +231,8 @@ fn declaration(source: &str, name: &str) -> Option<u32> {
 }
 
 /// Bats looks for `setup_suite.bash` beside its operands, so files in a deeper folder would lose it.
-fn suite_setup(suite: &RunnerCall, targets: &[&Target]) -> Option<PathBuf> {
-    let file = suite
+fn suite_setup(call: &RunnerCall, targets: &[&Target]) -> Option<PathBuf> {
+    let file = call
         .roots()
         .into_iter()
         .map(|root| root.join("setup_suite.bash"))
@@ -237,7 +240,7 @@ fn suite_setup(suite: &RunnerCall, targets: &[&Target]) -> Option<PathBuf> {
     let is_found_anyway = targets
         .iter()
         .all(|target| target.file.parent() == file.parent());
-    (!is_found_anyway && !suite.arguments.has("--setup-suite-file")).then_some(file)
+    (!is_found_anyway && !call.arguments.has("--setup-suite-file")).then_some(file)
 }
 
 /// For a POSIX regular expression, where a backslash before any other character has no defined meaning.

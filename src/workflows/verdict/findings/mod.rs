@@ -112,7 +112,9 @@ fn counts(evidence: &Evidence) -> Vec<Issue> {
 /// Several runners count the tests that such a filter passes over as skipped.
 fn filters_by_name(run: &Run) -> bool {
     let tree = Follower::with_env(&run.env).follow(&run.command, &run.cwd);
-    tree.is_ok_and(|tree| (tree.suites()).any(|suite| suite.arguments.has(suite.name_filters())))
+    tree.is_ok_and(|tree| {
+        (tree.runner_calls()).any(|suite| suite.arguments.has(suite.name_filters()))
+    })
 }
 
 fn contradictions(evidence: &Evidence) -> Vec<Issue> {

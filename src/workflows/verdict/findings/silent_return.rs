@@ -264,9 +264,9 @@ fn is_set(evidence: &Evidence, name: &str) -> bool {
         Follower::default()
             .follow(&run.command, &run.cwd)
             .is_ok_and(|tree| {
-                tree.suites().any(|suite| {
+                tree.runner_calls().any(|suite| {
                     suite
-                        .call
+                        .command
                         .scope
                         .variable(name)
                         .is_some_and(|value| !value.text.is_empty())

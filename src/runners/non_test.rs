@@ -1,11 +1,11 @@
 //! Commands that are known not to be tests.
 
-use super::Call;
+use super::ProgramCall;
 use crate::base::words::lists;
 use crate::model::check_kind::CheckKind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Chore {
+pub enum NonTestCommand {
     /// Prints, or does nothing.
     Idle,
     /// Starts a runner, but only to list or compile its tests.
@@ -34,7 +34,7 @@ pub enum Chore {
     Regress,
 }
 
-impl Chore {
+impl NonTestCommand {
     /// Whether it neither checks nor makes anything.
     pub fn is_idle(self) -> bool {
         matches!(self, Self::Idle | Self::Listing)
@@ -63,19 +63,19 @@ impl Chore {
     }
 }
 
-/// The commands of each chore, separated by commas. The first match counts.
-const CHORES: &[(Chore, &str)] = &[
-    (Chore::Regress, "regress"),
+/// The commands of each sort, separated by commas. The first match counts.
+const COMMANDS: &[(NonTestCommand, &str)] = &[
+    (NonTestCommand::Regress, "regress"),
     (
-        Chore::Idle,
+        NonTestCommand::Idle,
         "echo,printf,true,false,:,exit,return,sleep,wait,pwd,ls,cat,tee,which,type,date,clear,open,shift,tput,head,tail,sort,awk,tr",
     ),
     (
-        Chore::ShellState,
+        NonTestCommand::ShellState,
         "source,.,trap,unset,ulimit,umask,eval,shopt",
     ),
     (
-        Chore::Publish,
+        NonTestCommand::Publish,
         "codecov,codecovcli,coveralls,goveralls,php-coveralls,codeclimate-test-reporter,cc-test-reporter,codacy-coverage,\
          python-codacy-coverage,sonar-scanner,semantic-release,release-it,np,chromatic,gh-pages,goreleaser release,twine upload,\
          npm publish,pnpm publish,yarn publish,yarn npm publish,bun publish,lerna publish,changeset publish,cargo publish,uv publish,\
@@ -84,27 +84,27 @@ const CHORES: &[(Chore, &str)] = &[
          kubectl apply,helm upgrade,helm install,terraform apply,vercel,pulumi up,mkdocs gh-deploy,rake release",
     ),
     (
-        Chore::Provision,
+        NonTestCommand::Provision,
         "npm ci,npm install,npm i,pnpm install,pnpm i,pnpm add,yarn install,yarn add,bun install,pip,pip3,uv sync,uv pip,uv venv,venv,virtualenv,\
          poetry install,pipenv install,pdm install,bundle,gem install,composer install,composer update,composer require,go install,go get,\
          go mod download,cargo install,rustup,mix deps.get,dotnet restore,playwright install,cypress install,apt,apt-get,brew,sudo,\
          docker pull,docker compose up,docker compose down,docker-compose up,docker-compose down,dropdb,createdb,prisma migrate reset",
     ),
     (
-        Chore::Rewrite,
+        NonTestCommand::Rewrite,
         "go fmt,go fix,go mod tidy,cargo fix,pre-commit,pre_commit,prek,lint-staged,phpcbf,pyupgrade",
     ),
     (
-        Chore::Compare,
+        NonTestCommand::Compare,
         "git diff,git diff-index,git diff-files,git status",
     ),
-    (Chore::Format, "biome format"),
+    (NonTestCommand::Format, "biome format"),
     (
-        Chore::TypeCheck,
+        NonTestCommand::TypeCheck,
         "tsd,tstyche,flow,vue-tsc,svelte-check,astro check,deno check,mypy,pyright,basedpyright,ty,pyrefly,cargo check,phpstan,psalm,mix dialyzer",
     ),
     (
-        Chore::Lint,
+        NonTestCommand::Lint,
         "eslint,oxlint,tslint,stylelint,jshint,jscs,standard,semistandard,ts-standard,xo,biome,rome,attw,publint,knip,\
          madge,depcheck,size-limit,cspell,markdownlint,markdownlint-cli2,remark,commitlint,next lint,ng lint,npm audit,\
          deno lint,flake8,pyflakes,pycodestyle,pydocstyle,pylint,ruff,bandit,codespell,typos,twine,\
@@ -112,18 +112,18 @@ const CHORES: &[(Chore, &str)] = &[
          rubocop,standardrb,phpcs,parallel-lint,mix credo,shellcheck,yamllint,actionlint,hadolint,clang-tidy,cppcheck",
     ),
     (
-        Chore::Generate,
+        NonTestCommand::Generate,
         "go generate,go mod vendor,go mod edit,git add,git am,git apply,git checkout,git clean,git commit,git config,git merge,git pull,\
          git rebase,git reset,git restore,git rm,git stash,git submodule,git switch,git tag,git clone,git fetch",
     ),
     (
-        Chore::Build,
+        NonTestCommand::Build,
         "tsc,tsgo,tsup,tsdown,tshy,unbuild,rollup,webpack,esbuild,babel,swc,parcel build,microbundle,browserify,terser,uglifyjs,sass,postcss,\
          vite build,next build,nuxt build,nuxi build,astro build,ng build,react-scripts build,typedoc,jsdoc,cargo build,cargo doc,go build,\
          cc,c++,gcc,g++,clang,clang++,javac,cmake,dotnet build,mix compile,sphinx-build,mkdocs build,build,compileall,py_compile,docker build",
     ),
     (
-        Chore::Housekeeping,
+        NonTestCommand::Housekeeping,
         "parcel,vite,next,nuxt,nuxi,astro,svelte-kit,prisma generate,cargo clean,cargo bench,go list,go tool,go mod,go clean,ar,mkdocs,\
          coverage,nyc,c8,mkdir,rm,rmdir,rimraf,del,del-cli,shx,cp,mv,ln,touch,chmod,install,tar,git",
     ),
@@ -134,7 +134,7 @@ const CHECK_BY_DEFAULT: &str = "prettier,gofmt,goimports,gofumpt,shfmt,clang-for
 const WRITE_BY_DEFAULT: &str = "cargo fmt,rustfmt,black,isort,ruff format,deno fmt,mix format,dotnet format,dprint,oxfmt,php-cs-fixer,pint,terraform fmt,taplo fmt,stylua";
 
 /// What `call` does, if it is a command that we know.
-pub fn of(call: &Call) -> Option<Chore> {
+pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
     let program = call.program();
     let is_among = |commands: &str| {
         // The lists are long, and most do not hold the program at all.
@@ -153,44 +153,46 @@ pub fn of(call: &Call) -> Option<Chore> {
         return of(&plain);
     }
     if uploads(call) {
-        return Some(Chore::Publish);
+        return Some(NonTestCommand::Publish);
     }
     if is_among("go mod tidy") && call.has("-diff --diff") {
-        return Some(Chore::Lint);
+        return Some(NonTestCommand::Lint);
     }
     if is_among(WRITE_BY_DEFAULT) {
         let checks = call.has(
             "check --check --check-only --check-formatted --diff --dry-run --verify-no-changes --list-different --test -check",
         );
         return Some(if checks {
-            Chore::Format
+            NonTestCommand::Format
         } else {
-            Chore::Rewrite
+            NonTestCommand::Rewrite
         });
     }
-    let listed = CHORES
+    let listed = COMMANDS
         .iter()
         .find(|(_, commands)| is_among(commands))
-        .map(|(chore, _)| *chore);
+        .map(|(non_test, _)| *non_test);
     let only_checks_syntax = lists("node sh bash php ruby", program)
         && call
             .arguments()
             .first()
             .is_some_and(|word| lists("--check -n -l", &word.text));
-    let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(Chore::Format))
-        .or(only_checks_syntax.then_some(Chore::Lint));
+    let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(NonTestCommand::Format))
+        .or(only_checks_syntax.then_some(NonTestCommand::Lint));
     let writes = call.has(
         "--fix --fix-only --fix=true --write --write-changes -w -i --apply --apply-unsafe --autocorrect --autocorrect-all --auto-correct",
     ) || (is_among("rubocop") && call.has("-a -A -x"))
         || (is_among("golangci-lint fmt") && !call.has("--diff -d"));
     match listed.or(unlisted)? {
-        Chore::Format | Chore::Lint | Chore::TypeCheck if writes => Some(Chore::Rewrite),
-        Chore::Build if call.has("--noEmit") => Some(Chore::TypeCheck),
-        chore => Some(chore),
+        NonTestCommand::Format | NonTestCommand::Lint | NonTestCommand::TypeCheck if writes => {
+            Some(NonTestCommand::Rewrite)
+        }
+        NonTestCommand::Build if call.has("--noEmit") => Some(NonTestCommand::TypeCheck),
+        non_test => Some(non_test),
     }
 }
 
-fn uploads(call: &Call) -> bool {
+fn uploads(call: &ProgramCall) -> bool {
     let mentions = |text: &str| call.words.iter().any(|word| word.text.contains(text));
     match call.program() {
         "curl" | "wget" | "bash" | "sh" => {
