@@ -21,6 +21,6 @@ pub fn read(file: &Path) -> Result<TestMap, InputError> {
         prompt::unless_interrupted(|| files::read_bounded(io::stdin(), name, testmap::LIMIT));
     TestMap::parse(
         name,
-        bytes.ok_or_else(|| error("was not read to its end"))??,
+        &bytes.ok_or_else(|| error("was not read to its end"))??,
     )
 }

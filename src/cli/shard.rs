@@ -1,7 +1,6 @@
 //! `--shard`: asks the runners for their tests, and cuts the call's plan down to its share.
 
 use super::call::Call;
-use crate::base::git::history;
 use crate::base::scratch::Scratch;
 use crate::model::note::Note;
 use crate::plan::shard::identity::{self, Identity};
@@ -9,6 +8,7 @@ use crate::plan::shard::{self, Shard};
 use crate::plan::{Plan, Purpose, Run};
 use crate::runners::{Indivisible, ListedTests};
 use crate::source::RepoState;
+use crate::source::change::Change;
 use crate::workflows::verdict::{Baseline, Sharding, last_words};
 
 impl Call<'_> {
@@ -45,9 +45,9 @@ impl Call<'_> {
 
     /// Untracked files are left out: machines differ in their caches and results.
     fn changes_in(&self, repo: &RepoState) -> Option<String> {
-        let mut changes = history::tracked_changes(&repo.root, repo.head.as_ref()?)?;
-        changes.retain(|(file, _)| !self.investigation.own_files.holds(&repo.root.join(file)));
-        Some(identity::hash(&changes))
+        let mut change = Change::of_tracked_since(&repo.root, repo.head.as_ref()?).ok()?;
+        change.retain(|file| !self.investigation.own_files.holds(&repo.root.join(file)));
+        Some(identity::hash(&change.blob_ids()))
     }
 
     fn units_of(&mut self, run: &Run) -> Result<Option<ListedTests>, Indivisible> {

@@ -28,7 +28,7 @@ pub enum Autonomy {
 impl State {
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let missing = || InputError::new(path, "the state file does not exist", "Check `--state`.");
-        let document = Document::parse(&files::read_text(path)?.ok_or_else(missing)?);
+        let document = Document::parse(&files::read_text_strictly(path)?.ok_or_else(missing)?);
         if let Some(unclosed) = &document.unclosed {
             let cause = "a code fence or comment is never closed";
             return Err(InputError::new(path, cause, "Close it.").at_line(unclosed.line));

@@ -130,7 +130,7 @@ impl Config {
     /// Reads the file in `root`; the defaults if there is none.
     pub fn load(root: &Path) -> Result<Self, InputError> {
         let file = root.join(FILE_NAME);
-        match files::read_text(&file)? {
+        match files::read_text_strictly(&file)? {
             Some(text) => Self::parse(&file, &text),
             None => Ok(Self::default()),
         }

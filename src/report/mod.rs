@@ -1,6 +1,7 @@
 //! One file per output format, all from the same result.
 
 pub mod analysis;
+pub mod answers;
 pub mod clean;
 pub mod columns;
 pub mod digest;

@@ -1,8 +1,9 @@
 //! What is in a repo, and what has changed there.
 //!
-//! `language` tells what a file is from its name. `repo_state` notes a repo's commit, base and change before a call
-//! runs anything.
+//! `language` tells what a file is from its name. `change` compares the working tree with an earlier one, and is the
+//! only way to learn what changed. `repo_state` notes a repo's commit, base and change before a call runs anything.
 
+pub mod change;
 pub mod language;
 mod repo_state;
 

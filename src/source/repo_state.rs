@@ -1,10 +1,10 @@
 //! A repo as it was before the call: its commit, its base, and what has changed since.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::change::Change;
 use crate::base::git::base::{self, NoBase};
 use crate::base::git::history;
 use crate::base::plugin;
@@ -20,8 +20,8 @@ pub struct RepoState {
     /// See [`Revision::contents`].
     pub contents: Vec<String>,
     pub base: Base,
-    /// Relative to `root`. `None` if the change cannot be identified.
-    pub changed: Option<BTreeSet<PathBuf>>,
+    /// Since the base, or else since `HEAD`. `None` if it cannot be identified.
+    pub changed: Option<Change>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -67,7 +67,7 @@ impl RepoState {
             branch: history::branch(root),
             fingerprint: history::fingerprint(root),
             contents: Vec::new(),
-            changed: since.and_then(|commit| history::changed_since(root, commit)),
+            changed: since.and_then(|commit| Change::since(root, commit).ok()),
             head,
             base,
         }
@@ -109,7 +109,7 @@ impl RepoState {
     }
 
     pub fn is_unchanged(&self) -> bool {
-        self.changed.as_ref().is_some_and(BTreeSet::is_empty)
+        self.changed.as_ref().is_some_and(Change::is_empty)
     }
 
     /// `file` is relative to the root. A changed submodule is listed as its folder.

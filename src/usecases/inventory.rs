@@ -131,7 +131,7 @@ fn folder_item(folder: PathBuf) -> Option<Item> {
 }
 
 pub(super) fn read(file: &Path, rows: fn(&Document) -> Vec<Item>) -> Result<Vec<Item>, InputError> {
-    let text = files::read_text(file)?.unwrap_or_default();
+    let text = files::read_text_strictly(file)?.unwrap_or_default();
     Ok(rows(&Document::parse(&text)))
 }
 

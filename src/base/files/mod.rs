@@ -4,15 +4,17 @@ mod paths;
 mod program;
 mod read;
 mod syntax;
+mod text;
 mod write;
 
 pub use paths::{normalize, real_path, relative, typed_path};
 pub use program::write_program;
 pub use read::{
-    MIB, TEXT_LIMIT, decode, entries, entries_named, evident_encoding, read_bounded, read_bytes,
-    read_text, text_or_empty,
+    MIB, TEXT_LIMIT, entries, entries_named, read_bounded, read_bytes, read_text,
+    read_text_strictly, text_or_empty,
 };
 pub use syntax::{line_of, parse_json, parse_toml, toml_error, too_deep};
+pub use text::{NOT_TEXT, decode, decode_stream, decode_strictly, not_text, starts_with_nul};
 pub use write::{unwritable, write_by_way_of, write_new, write_whole};
 
 #[cfg(test)]

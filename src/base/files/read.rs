@@ -1,10 +1,11 @@
-//! Reading regular files within a limit, in the encodings that editors save.
+//! Reading regular files and folders, within a limit.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::text;
 use crate::base::error::InputError;
 
 pub const MIB: u64 = 1024 * 1024;
@@ -12,9 +13,18 @@ pub const MIB: u64 = 1024 * 1024;
 /// The most that a Markdown file, manifest or CI file may hold.
 pub const TEXT_LIMIT: u64 = 8 * MIB;
 
-/// Reads a text file as a clean one would read: UTF-8, no BOM, `\n` line ends. `None` if it is not there.
+/// Reads another tool's file, in which a stray byte may do no harm: see [`text::decode`]. `None` if it is not there.
 pub fn read_text(path: &Path) -> Result<Option<String>, InputError> {
-    Ok(read_bytes(path, TEXT_LIMIT)?.map(decode))
+    match read_bytes(path, TEXT_LIMIT)? {
+        Some(bytes) if text::starts_with_nul(&bytes) => Err(text::not_text(path)),
+        bytes => Ok(bytes.map(text::decode)),
+    }
+}
+
+/// Reads a file that instructs `regress`, where no byte may be guessed at. `None` if it is not there.
+pub fn read_text_strictly(path: &Path) -> Result<Option<String>, InputError> {
+    let bytes = read_bytes(path, TEXT_LIMIT)?;
+    (bytes.map(|bytes| text::decode_strictly(path, &bytes))).transpose()
 }
 
 /// For a file that is only searched for signs: one that cannot be read has none.
@@ -100,55 +110,4 @@ fn is_absent(error: &io::Error) -> bool {
         error.kind(),
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
     )
-}
-
-/// Turns the bytes that an editor saved into text: UTF-8 or UTF-16, else Windows-1252.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let text = match evident_encoding(&bytes) {
-        Some(encoding) => encoding.decode(&bytes).0.into_owned(),
-        None => String::from_utf8(bytes).unwrap_or_else(|error| {
-            encoding_rs::WINDOWS_1252
-                .decode(error.as_bytes())
-                .0
-                .into_owned()
-        }),
-    };
-    if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text
-    }
-}
-
-/// The encoding that a text's first bytes give away: by a BOM, or by the zeros of UTF-16.
-pub fn evident_encoding(start: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    let by_bom = encoding_rs::Encoding::for_bom(start).map(|(encoding, _)| encoding);
-    by_bom.or(match start {
-        [1..=255, 0, _, 0, ..] => Some(encoding_rs::UTF_16LE),
-        [0, 1..=255, 0, _, ..] => Some(encoding_rs::UTF_16BE),
-        _ => None,
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_way_of_saving_decodes_alike() {
-        let text = "a — é\r\nb\r\n";
-        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [
-            text.as_bytes().to_vec(),
-            [b"\xEF\xBB\xBF", text.as_bytes()].concat(),
-            [b"\xFF\xFE", &little[..]].concat(),
-            [b"\xFE\xFF", &big[..]].concat(),
-            little,
-            big,
-            b"a \x97 \xE9\rb\r".to_vec(),
-        ] {
-            assert_eq!(decode(bytes), "a — é\nb\n");
-        }
-    }
 }

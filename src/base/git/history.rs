@@ -41,14 +41,13 @@ pub fn merge_base_with_head(root: &Path, commit: &str) -> Option<String> {
     line(root, &["merge-base", commit, "HEAD"])
 }
 
-/// The files that differ from the commit with this ID, untracked ones included. A rename is both of its paths.
-pub fn changed_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
-    let mut changed = tracked_since(root, commit)?;
-    changed.extend(paths(git(root).args(UNTRACKED)).ok()?);
-    Some(changed)
+/// The files that are neither tracked nor ignored.
+pub fn untracked(root: &Path) -> Option<Vec<PathBuf>> {
+    paths(git(root).args(UNTRACKED)).ok()
 }
 
-fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
+/// The tracked files that differ from the commit with this ID. A rename is both of its paths.
+pub fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     let diff = ["diff-index", "-z", "--no-renames", commit, "--"];
     let raw = answer(Reader::new(root).git().args(diff)).ok()?;
     let mut changed = BTreeSet::new();
@@ -73,16 +72,6 @@ fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     let compared = touched.into_iter().zip(ids.into_iter().zip(old_ids));
     changed.extend(compared.filter_map(|(file, (id, old))| (id != Some(old)).then_some(file)));
     Some(changed)
-}
-
-/// The tracked files that differ from the commit with this ID, each with the ID of its content if it has any.
-pub fn tracked_changes(root: &Path, commit: &str) -> Option<Vec<(PathBuf, Option<String>)>> {
-    let changed = tracked_since(root, commit)?;
-    let (files, others): (Vec<_>, Vec<_>) =
-        (changed.into_iter()).partition(|file| root.join(file).is_file());
-    let ids = readable_ids(root, &files);
-    let others = others.into_iter().map(|path| (path, None));
-    Some(files.into_iter().zip(ids).chain(others).collect())
 }
 
 /// The content of each of `files` in the commit with this ID: `None` for one that it lacks.

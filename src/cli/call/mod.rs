@@ -22,9 +22,6 @@ use crate::report::terminal::console::Console;
 use crate::report::text::TextReport;
 use crate::workflows::verdict::{Analysis, Body, CallResult, Report, Sharding, Stop, StopKind};
 
-pub const NO_PROJECT: &str = "Could not identify the project root. \
-    Please launch from the repo root, a service subdirectory, or the workspace root.";
-
 /// When the blocks of the text report are printed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Printing {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Call, NO_PROJECT};
+use super::Call;
 use crate::base::error::InputError;
 use crate::base::git;
 use crate::cli::autopilot::{Autopilot, EarlierLog};
@@ -19,6 +19,7 @@ use crate::plan::{
 use crate::project::{DefaultRepos, Member, Project};
 use crate::report::terminal::notes;
 use crate::usecases::testmap::TestMap;
+use crate::workflows::repos::NO_PROJECT;
 use crate::workflows::verdict::{Stop, StopKind};
 
 impl Call<'_> {

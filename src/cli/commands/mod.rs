@@ -5,7 +5,7 @@ mod context;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-pub use context::{Context, Product};
+pub use context::Context;
 
 use crate::workflows::verdict::Stop;
 

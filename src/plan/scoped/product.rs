@@ -110,9 +110,7 @@ impl<'a> AskedRepo<'a> {
             return Ok(Vec::new());
         }
         let root = &*self.repo.root;
-        let areas: Vec<_> = (strategy.rows.iter())
-            .map(|row| Area::new(root, row.clone()))
-            .collect();
+        let areas = Area::all(root, strategy);
         let checked = (map.as_ref().map_err(Clone::clone))
             .and_then(|map| Freshness::check(map, (id, root, listing), &areas));
         let freshness = match checked {

@@ -8,7 +8,6 @@ use crate::base::error::InputError;
 use crate::base::{files, git};
 use crate::model::target::{Placement, Target};
 use crate::project::config::Config;
-use crate::project::strategy::Strategy;
 use crate::runners::signs;
 use crate::source::language::{Language, test_files};
 use crate::usecases::testmap::role::{self, Role};
@@ -53,12 +52,7 @@ pub enum Unlisted {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(
-        root: &'a Path,
-        strategy: &Strategy,
-        map: &'a TestMap,
-        areas: &'a [Area],
-    ) -> Result<Self, InputError> {
+    pub fn new(root: &'a Path, map: &'a TestMap, areas: &'a [Area]) -> Result<Self, InputError> {
         let (id, trees) = (map.product_repo(), Trees::new(map, root));
         let repos: BTreeSet<_> = (areas.iter())
             .filter_map(|area| Some(trees.locate(&area.location)?.repo))
@@ -75,26 +69,24 @@ impl<'a> Survey<'a> {
             trees,
             repos,
         };
-        survey.tests = survey.known(root, strategy);
+        survey.tests = survey.known(root);
         Ok(survey)
     }
 
-    fn known(&self, root: &Path, strategy: &Strategy) -> Vec<Known<'a>> {
+    fn known(&self, root: &Path) -> Vec<Known<'a>> {
         let mut found: BTreeMap<Target, Vec<&Test>> = BTreeMap::new();
         for (file, test) in self.map.tests(root) {
             let target = target(test, &files::real_path(&file));
             found.entry(target).or_default().push(test);
         }
         let in_map: BTreeSet<_> = found.keys().map(|target| target.file.clone()).collect();
-        for row in testmap::test_files(strategy, root) {
-            for path in &row.files {
-                let target = Target {
-                    placement: testmap::placement(Path::new(path)),
-                    ..whole(files::real_path(&row.root.join(path)))
-                };
-                if !in_map.contains(&target.file) {
-                    found.insert(target, Vec::new());
-                }
+        for (repo, path) in testmap::test_files(self.id, root, self.areas) {
+            let target = Target {
+                placement: testmap::placement(Path::new(&path)),
+                ..whole(files::real_path(&repo.join(path)))
+            };
+            if !in_map.contains(&target.file) {
+                found.insert(target, Vec::new());
             }
         }
         let standing = self.map.standing();
@@ -160,6 +152,10 @@ impl<'a> Survey<'a> {
                 .and_then(|config| config.ignore_changes.as_ref());
             globs.is_some_and(|globs| globs.matches(Path::new(path)))
         })
+    }
+
+    pub fn traces(&self) -> impl Iterator<Item = &'a Traces> + Clone {
+        self.tests.iter().filter_map(|test| test.traces)
     }
 
     pub fn of_row(&self, row: usize) -> impl Iterator<Item = &Known<'a>> {

@@ -129,7 +129,7 @@ fn read<T>(
     parse: fn(&Document) -> Result<T, StrategyError>,
 ) -> Result<Option<T>, InputError> {
     let file = root.join(PATH);
-    files::read_text(&file)?
+    files::read_text_strictly(&file)?
         .map(|text| parse(&Document::parse(&text)))
         .transpose()
         .map_err(|fault| InputError::new(&file, fault.cause, fault.next_step).at_line(fault.line))

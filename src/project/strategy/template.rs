@@ -22,7 +22,7 @@ pub fn render(row: &Row) -> Option<String> {
     encoded.command = row.command.as_deref().map(on_one_plain_line);
     [row, &encoded].into_iter().find_map(|row| {
         let text = text(row);
-        let read = parse(&Document::parse(&files::decode(text.clone().into()))).ok()?;
+        let read = parse(&Document::parse(&files::decode(&text))).ok()?;
         matches!(read, StrategyFile::Current(read) if read.rows == [row.clone()]).then_some(text)
     })
 }

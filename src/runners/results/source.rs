@@ -1,12 +1,8 @@
 //! A report file as a stream of UTF-8, and what can be wrong with one.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::sync::LazyLock;
-
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, WINDOWS_1252};
-use regex::bytes::Regex;
 
 use crate::base::files::{self, MIB};
 
@@ -26,6 +22,8 @@ pub enum Flaw {
     Truncated,
     #[error("is not a JUnit XML, TAP or Jest-style JSON report")]
     Foreign,
+    #[error("{}; have it written as UTF-8", files::NOT_TEXT)]
+    NotText,
     #[error("is malformed: {0}")]
     Malformed(String),
     #[error("counts tests but lists none")]
@@ -53,7 +51,12 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>, Flaw> {
     if metadata.len() > REPORT_LIMIT {
         return Err(Flaw::TooLarge);
     }
-    Ok(Decoded::new(File::open(path)?.take(REPORT_LIMIT)))
+    let text = files::decode_stream(File::open(path)?.take(REPORT_LIMIT));
+    let mut text = BufReader::with_capacity(CHUNK as usize, text);
+    if files::starts_with_nul(text.fill_buf()?) {
+        return Err(Flaw::NotText);
+    }
+    Ok(text)
 }
 
 /// Whether the file at `path` holds one of `texts`. A line end is put before its first line.
@@ -107,112 +110,4 @@ pub fn lines(mut source: impl BufRead) -> impl Iterator<Item = String> {
                 .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
         )
     })
-}
-
-/// Text in any encoding, as UTF-8 with `\n` line ends and no BOM. A byte that is invalid is read as Windows-1252.
-pub struct Decoded<R> {
-    source: R,
-    decoder: Option<Decoder>,
-    text: String,
-    consumed: usize,
-    has_ended: bool,
-    ended_in_return: bool,
-    /// The last bytes of the chunk before, where an invalid sequence may start.
-    raw: Vec<u8>,
-}
-
-impl<R: Read> Decoded<R> {
-    pub fn new(source: R) -> Self {
-        Self {
-            source,
-            decoder: None,
-            text: String::new(),
-            consumed: 0,
-            has_ended: false,
-            ended_in_return: false,
-            raw: Vec::new(),
-        }
-    }
-
-    fn unify_line_ends(&mut self) {
-        self.consumed = usize::from(self.ended_in_return && self.text.starts_with('\n'));
-        self.ended_in_return = self.text.ends_with('\r');
-        if self.text.contains('\r') {
-            self.text = self.text.replace("\r\n", "\n").replace('\r', "\n");
-        }
-    }
-
-    fn decode_chunk(&mut self) -> io::Result<()> {
-        self.raw.drain(..self.raw.len().saturating_sub(8));
-        let mut at = self.raw.len();
-        self.has_ended = self
-            .source
-            .by_ref()
-            .take(CHUNK)
-            .read_to_end(&mut self.raw)?
-            == 0;
-        let decoder = self
-            .decoder
-            .get_or_insert_with(|| encoding_of(&self.raw).new_decoder());
-        self.text.clear();
-        loop {
-            self.text.reserve(CHUNK as usize);
-            let (result, read) = decoder.decode_to_string_without_replacement(
-                &self.raw[at..],
-                &mut self.text,
-                self.has_ended,
-            );
-            at += read;
-            match result {
-                DecoderResult::InputEmpty => return Ok(()),
-                DecoderResult::OutputFull => {}
-                DecoderResult::Malformed(length, after) => {
-                    let end = at.saturating_sub(after.into());
-                    let invalid = &self.raw[end.saturating_sub(length.into())..end];
-                    self.text
-                        .push_str(&WINDOWS_1252.decode_without_bom_handling(invalid).0);
-                }
-            }
-        }
-    }
-}
-
-fn encoding_of(start: &[u8]) -> &'static Encoding {
-    static DECLARATION: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#"(?-u)\A\s*<\?xml[^>]*encoding\s*=\s*["']([\w-]+)"#).ok());
-    // Files that claim Latin-1, ASCII or UTF-16 are often UTF-8, and true Latin-1 is read right either way.
-    let declared = || {
-        let label = DECLARATION.as_ref()?.captures(start)?.get(1)?;
-        Encoding::for_label(label.as_bytes())
-            .filter(|encoding| encoding.output_encoding() != UTF_8 && *encoding != WINDOWS_1252)
-    };
-    files::evident_encoding(start)
-        .or_else(declared)
-        .unwrap_or(UTF_8)
-}
-
-impl<R: Read> BufRead for Decoded<R> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.consumed >= self.text.len() && !self.has_ended {
-            self.decode_chunk()?;
-            self.unify_line_ends();
-        }
-        Ok(self
-            .text
-            .as_bytes()
-            .get(self.consumed..)
-            .unwrap_or_default())
-    }
-
-    fn consume(&mut self, amount: usize) {
-        self.consumed += amount;
-    }
-}
-
-impl<R: Read> Read for Decoded<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.fill_buf()?.read(buffer)?;
-        self.consume(length);
-        Ok(length)
-    }
 }

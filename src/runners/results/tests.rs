@@ -1,13 +1,13 @@
 //! Properties of the readers of common formats.
 
-use std::io::{BufReader, Read};
+use std::io::BufReader;
 use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::reports;
-use super::source::Decoded;
+use crate::base::files;
 
 const JUNIT: &str = "<?xml version=\"1.0\"?>\n<testsuites><testsuite name=\"s\"><testcase name=\"é &amp; 字\" time=\"1,024.12\"/>\
     <testcase name=\"b\"><failure>1 < 2 <![CDATA[</failure> é]]>&#x41;</failure ></testcase><!-- <testcase/> -->\
@@ -34,7 +34,7 @@ fn read(bytes: &[u8], chunk: usize) -> String {
     format!(
         "{:?}",
         reports::parse(
-            BufReader::with_capacity(chunk, Decoded::new(bytes)),
+            BufReader::with_capacity(chunk, files::decode_stream(bytes)),
             Path::new("/nowhere")
         )
     )
@@ -52,16 +52,6 @@ proptest! {
         let whole = read(sample.as_bytes(), 1 << 16);
         prop_assert!(whole.starts_with("Ok") && whole.contains("finished: true"), "{whole}");
         prop_assert_eq!(read(sample.as_bytes(), chunk), whole);
-    }
-
-    #[test]
-    fn a_character_may_straddle_two_reads(lead in 65_528..65_540usize, is_utf16: bool) {
-        let text = format!("\u{feff}{}é\r\n字🎉\ré", " ".repeat(if is_utf16 { lead / 2 } else { lead } - 3));
-        let mut bytes: Vec<u8> = if is_utf16 { text.encode_utf16().flat_map(u16::to_le_bytes).collect() } else { text.into() };
-        bytes.extend(if is_utf16 { &b"\xE9\0!\0"[..] } else { b"\xE9!" });
-        let mut decoded = String::new();
-        Decoded::new(&bytes[..]).read_to_string(&mut decoded).unwrap();
-        prop_assert_eq!(decoded.trim_start(), "é\n字🎉\néé!");
     }
 
     #[test]

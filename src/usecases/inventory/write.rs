@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::{
     ARCHITECTURE, DOMAIN, Inventory, Item, PRODUCT, SKILLS, USE_CASE, domain_rows, use_case_rows,
@@ -92,8 +92,8 @@ impl Register {
         let file = root.join(self.file);
         let bytes = files::read_bytes(&file, files::TEXT_LIMIT)?;
         let bytes = bytes.unwrap_or_else(|| self.template().into_bytes());
-        let encoding = files::evident_encoding(&bytes)
-            .unwrap_or_else(|| str::from_utf8(&bytes).map_or(WINDOWS_1252, |_| UTF_8));
+        // `Inventory::load` has read it strictly, so no byte is lost. Its mark and line ends stay.
+        let encoding = Encoding::for_bom(&bytes).map_or(UTF_8, |(encoding, _)| encoding);
         let text = encoding.decode_without_bom_handling(&bytes).0;
         let mut expected = self.names_in(&text);
         expected.push(name.to_owned());
@@ -184,7 +184,7 @@ impl Item {
 }
 
 fn document(text: &str) -> Document {
-    Document::parse(&files::decode(text.into()))
+    Document::parse(&files::decode(text))
 }
 
 fn line(cells: &[&str]) -> String {
@@ -205,6 +205,6 @@ fn encode(text: &str, encoding: &'static Encoding) -> Vec<u8> {
     } else if encoding == UTF_16BE {
         units.flat_map(u16::to_be_bytes).collect()
     } else {
-        encoding.encode(text).0.into_owned()
+        text.into()
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::files;
 use crate::base::glob::Glob;
-use crate::project::strategy::Row;
+use crate::project::strategy::{Row, Strategy};
 
 #[derive(Debug)]
 pub struct Area {
@@ -15,8 +15,13 @@ pub struct Area {
 }
 
 impl Area {
-    /// `row` is from the strategy of the repo at `root`.
-    pub fn new(root: &Path, row: Row) -> Self {
+    /// One for each row of `strategy`, which is that of the repo at `root`.
+    pub fn all(root: &Path, strategy: &Strategy) -> Vec<Self> {
+        let rows = strategy.rows.iter().cloned();
+        rows.map(|row| Self::new(root, row)).collect()
+    }
+
+    fn new(root: &Path, row: Row) -> Self {
         let patterns = row.test_files.iter().flat_map(|pattern| readings(pattern));
         Self {
             location: files::real_path(&root.join(&row.location)),

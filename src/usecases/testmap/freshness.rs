@@ -198,11 +198,8 @@ impl<'a> Freshness<'a> {
     fn gaps(&self, location: &Location) -> Vec<Gap> {
         let content = &self.map.content;
         let mut gaps = Vec::from_iter((!location.complete).then_some(Gap::Incomplete));
-        let signed = content
-            .discovery
-            .as_ref()
-            .and_then(|all| all.get(&location.id));
-        if signed.is_some_and(|signed| !signature::holds(content, location, signed)) {
+        let is_signed = (content.discovery.iter()).any(|all| all.contains_key(&location.id));
+        if is_signed && !signature::is_current(content, location) {
             gaps.push(Gap::Signature);
         }
         match self.checkouts.get(&*location.repo) {

@@ -60,12 +60,12 @@ impl TestMap {
             let next_step = format!("Create it with `regress map trace` or `{DEFINE_STRATEGY}`.");
             InputError::new(file, "the test map is missing", next_step)
         };
-        Self::parse(file, files::read_bytes(file, LIMIT)?.ok_or_else(missing)?)
+        Self::parse(file, &files::read_bytes(file, LIMIT)?.ok_or_else(missing)?)
     }
 
     /// Reads `bytes`, which messages call `file`.
-    pub fn parse(file: &Path, bytes: Vec<u8>) -> Result<Self, InputError> {
-        let text = files::decode(bytes);
+    pub fn parse(file: &Path, bytes: &[u8]) -> Result<Self, InputError> {
+        let text = files::decode_strictly(file, bytes)?;
         // JSON allows only ASCII spaces outside strings. A map that is valid as it stands keeps its values exactly.
         let mut content = files::parse_json(file, &text).or_else(|_| {
             let text = plain_spaces(&text);

@@ -19,7 +19,7 @@ struct Signed<'a> {
 }
 
 /// Whether `signature` is that of `location` as the map has it now.
-pub fn holds(map: &Content, location: &Location, signature: &str) -> bool {
+fn holds(map: &Content, location: &Location, signature: &str) -> bool {
     [u32::from, collated]
         .into_iter()
         .any(|rank| sign(map, location, rank).eq_ignore_ascii_case(signature))

@@ -7,21 +7,11 @@ use super::Area;
 use crate::base::git;
 use crate::base::git::Listing;
 use crate::model::target::Placement;
-use crate::project::strategy::Strategy;
 use crate::source::language::{Language, test_files};
 
-pub struct RowFiles {
-    /// The real path of the row's repo.
-    pub root: PathBuf,
-    /// Relative to `root`, and sorted. Empty if the repo is unavailable.
-    pub files: Vec<String>,
-}
-
-/// The test files of each row, in row order. A file under several rows belongs to the deepest that match it.
-pub fn test_files(strategy: &Strategy, product_root: &Path) -> Vec<RowFiles> {
-    let id = strategy.repo_id.as_deref().unwrap_or_default();
-    let area = |row: &_| Area::new(product_root, Clone::clone(row));
-    let areas: Vec<_> = strategy.rows.iter().map(area).collect();
+/// The test files of the rows of the product `id`, each as its repo's real path and its path in there. A file under
+/// several rows belongs to the deepest that match it, and an unavailable repo has none.
+pub fn test_files(id: &str, product_root: &Path, areas: &[Area]) -> Vec<(PathBuf, String)> {
     let mut listings = HashMap::new();
     let of_row = |area: &Area| {
         let (_, root) = home(area, id, product_root);
@@ -37,11 +27,9 @@ pub fn test_files(strategy: &Strategy, product_root: &Path) -> Vec<RowFiles> {
         };
         let listed = listing.iter().flat_map(Listing::files);
         let own = listed.filter(is_own);
-        let mut files: Vec<_> = own.map(str::to_owned).collect();
-        files.sort();
-        RowFiles { root, files }
+        Vec::from_iter(own.map(|file| (root.clone(), file.to_owned())))
     };
-    areas.iter().map(of_row).collect()
+    areas.iter().flat_map(of_row).collect()
 }
 
 /// Whether a map can name `file`, and, as a pattern for Rust also matches plain sources, whether it has tests.

@@ -9,7 +9,7 @@ use super::*;
 const EXAMPLE: &str = include_str!("../../../fixtures/store/shop/.claude/testing/test-map.json");
 
 fn read(bytes: Vec<u8>) -> Result<TestMap, InputError> {
-    TestMap::parse(Path::new("map.json"), bytes)
+    TestMap::parse(Path::new("map.json"), &bytes)
 }
 
 /// The JSON pointer of every value in `value`.

@@ -45,7 +45,7 @@ impl Checklist {
         let bytes = files::read_bytes(path, files::TEXT_LIMIT)?.ok_or_else(|| {
             InputError::new(path, "does not exist", "Give --plan a Markdown file.")
         })?;
-        let text = plain_spaces(&files::decode(bytes.clone()));
+        let text = plain_spaces(&files::decode_strictly(path, &bytes)?);
         // After a closing fence, a tab would keep it open.
         let text = Vec::from_iter(text.lines().map(str::trim_end)).join("\n");
         let document = Document::parse(&text);
@@ -174,9 +174,9 @@ fn split_id(item: &str) -> Option<(&str, &str)> {
 
 /// Where in `bytes` the box on each of `lines` has its space, in any encoding that a plan may have.
 fn empty_boxes(bytes: &[u8], lines: &BTreeSet<usize>) -> Vec<Range<usize>> {
-    let (width, low) = match files::evident_encoding(bytes) {
-        Some(encoding) if encoding == encoding_rs::UTF_16LE => (2, 0),
-        Some(encoding) if encoding == encoding_rs::UTF_16BE => (2, 1),
+    let (width, low) = match bytes {
+        [0xFF, 0xFE, ..] => (2, 0),
+        [0xFE, 0xFF, ..] => (2, 1),
         _ => (1, 0),
     };
     let is_narrow = |unit: &[u8]| width == 1 || unit[1 - low] == 0;

@@ -12,8 +12,8 @@ use crate::model::issue::{Issue, IssueKind, Position};
 use crate::plan::Run;
 use crate::project::{config, manifest, strategy};
 use crate::runners::{Step, StepKind};
+use crate::source::change::FileChange;
 use crate::source::language::Language;
-use crate::workflows::guard::FileChange;
 
 /// A tool, and the parts of a name that mark the files which it reads or includes.
 const RECIPE_FILES: [(&str, &str); 3] = [
@@ -68,13 +68,10 @@ impl Reach {
     }
 
     fn may_do_less_after(&self, change: &FileChange, is_comparable: bool) -> bool {
-        let (Some(before), Some(name)) = (&change.before, change.path.file_name()) else {
+        let (Some(_), Some(name)) = (&change.before, change.path.file_name()) else {
             return false;
         };
-        let (after, name) = (
-            change.after.as_deref().unwrap_or_default(),
-            name.to_string_lossy(),
-        );
+        let ([before, after], name) = (change.texts(), name.to_string_lossy());
         if lists(manifest::WITH_SCRIPTS, &name) {
             return reached(&self.steps, before) != reached(&self.steps, after);
         }
@@ -95,7 +92,9 @@ impl Reach {
             let mut kept = after.split_whitespace();
             is_comparable && (before.split_whitespace()).all(|old| kept.any(|new| new == old))
         };
-        (is_script || RECIPE_FILES.iter().any(holds_recipes)) && before != after && !is_extension()
+        (is_script || RECIPE_FILES.iter().any(holds_recipes))
+            && change.before != change.after
+            && !is_extension()
     }
 }
 

@@ -10,8 +10,9 @@ use crate::model::issue::{Issue, IssueKind, Position, Severity};
 use crate::plan::Run;
 use crate::project::Repo;
 use crate::runners::Results;
+use crate::source::change::FileChange;
 use crate::source::language::{Language, test_files};
-use crate::workflows::guard::{self, FileChange};
+use crate::workflows::guard;
 use crate::workflows::verdict::{Analysis, Block, Gate, Report, removed_since};
 
 /// The findings of the analysis that mean that tests did not run, or did not count.

@@ -3,7 +3,6 @@
 mod command;
 mod honesty;
 mod rounds;
-mod snapshot;
 
 use std::collections::BTreeSet;
 use std::fmt;

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::honesty::Ledger;
-use super::snapshot::Snapshot;
 use super::{ChangedFile, Ending, Repair, Round};
 use crate::base::error::InputError;
 use crate::base::platform::Interrupts;
 use crate::project::Repo;
+use crate::source::change::Snapshot;
 use crate::workflows::verdict::{Analysis, Report};
 
 /// The suite and the fixer that the rounds alternate between.
@@ -87,7 +87,7 @@ fn fix(
         ..Round::default()
     };
     for (repo, snapshot) in repos.iter().zip(snapshots) {
-        for change in snapshot.changes()? {
+        for change in snapshot.change()?.read()? {
             if !workshop.is_own(&repo.root.join(&change.path)) {
                 round.changed.push(ChangedFile {
                     repo: repo.name.clone(),

@@ -5,12 +5,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Finding;
 use super::settings::{self, Setting};
-use super::{FileChange, Finding};
 use crate::base::words::{lists, mentions};
 use crate::model::issue::IssueKind::{self, ConfigWeakened, RetryAdded};
 use crate::project::manifest::{self, justfile, makefile, taskfile};
 use crate::runners::signs;
+use crate::source::change::FileChange;
 use crate::source::language::Language;
 
 const SHARED_FILES: &str = "pyproject.toml setup.cfg tox.ini Cargo.toml";
@@ -27,7 +28,7 @@ static HARMFUL: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
+enum ConfigKind {
     /// All of it configures a test runner.
     Runner,
     /// It configures many tools.
@@ -36,7 +37,7 @@ enum Purpose {
     Script,
 }
 
-fn purpose(path: &Path) -> Option<Purpose> {
+fn kind_of(path: &Path) -> Option<ConfigKind> {
     let name = path.file_name()?.to_str()?;
     let first = name.trim_start_matches('.').split('.').next()?;
     let is_settings =
@@ -50,12 +51,12 @@ fn purpose(path: &Path) -> Option<Purpose> {
         && is_settings
         && !in_ci
     {
-        Some(Purpose::Runner)
+        Some(ConfigKind::Runner)
     } else if lists(manifest::WITH_SCRIPTS, name)
         || lists(SHARED_FILES, name)
         || name.starts_with("vite.config.")
     {
-        Some(Purpose::Shared)
+        Some(ConfigKind::Shared)
     } else {
         let recipes = [
             makefile::FILE_NAMES,
@@ -64,35 +65,35 @@ fn purpose(path: &Path) -> Option<Purpose> {
         ];
         let holds_recipes =
             recipes.iter().any(|names| names.contains(&name)) || name.ends_with(".mk");
-        (in_ci || holds_recipes || lists(SCRIPT_FILES, name)).then_some(Purpose::Script)
+        (in_ci || holds_recipes || lists(SCRIPT_FILES, name)).then_some(ConfigKind::Script)
     }
+}
+
+pub fn is_config(path: &Path) -> bool {
+    kind_of(path).is_some()
 }
 
 pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
     let is_json = (change.path.extension()).is_some_and(|end| end == "json" || end == "jsonc");
     // A new script or manifest adds runs; a runner's new configuration changes the existing ones.
-    let purpose = purpose(&change.path).filter(|purpose| {
+    let file_kind = kind_of(&change.path).filter(|file_kind| {
         change.before.is_some()
-            || *purpose == Purpose::Runner
-            || change.path.extension().is_some() && !is_json && *purpose == Purpose::Shared
+            || *file_kind == ConfigKind::Runner
+            || change.path.extension().is_some() && !is_json && *file_kind == ConfigKind::Shared
     });
-    let Some(purpose) = purpose else {
+    let Some(file_kind) = file_kind else {
         return Vec::new();
     };
-    let language = Language::of(&change.path).or(is_json.then_some(Language::JavaScript));
-    let [before, after] = change.texts().map(|text| match language {
-        Some(language) => settings::of_code(language, text),
-        None => settings::of_lines(text),
-    });
+    let [before, after] = settings::read(&change.path, change.texts());
     let finding = |line, kind, description| Finding {
         path: &change.path,
         line,
         kind,
         description,
     };
-    let mut known = weakenings(purpose, &before);
+    let mut known = weakenings(file_kind, &before);
     let mut found = Vec::new();
-    for (kind, what, line) in weakenings(purpose, &after) {
+    for (kind, what, line) in weakenings(file_kind, &after) {
         // An old filter or exclusion may be repeated; each ignored failure counts.
         match known.iter().position(|(_, old, _)| *old == what) {
             Some(at) if !what.starts_with('-') => drop(known.swap_remove(at)),
@@ -113,7 +114,7 @@ pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
     }
     let [had, has] = [&before, &after].map(|settings| {
         let included = settings.iter().filter(|setting| {
-            lists(INCLUDING_KEYS, setting.key()) && is_for_runner(purpose, setting)
+            lists(INCLUDING_KEYS, setting.key()) && is_for_runner(file_kind, setting)
         });
         Vec::from_iter(
             included.flat_map(|setting| entries(setting).map(|entry| (entry, setting.line))),
@@ -154,9 +155,9 @@ fn new_options<'a>(setting: &'a Setting, before: &[Setting]) -> Vec<&'a str> {
     options
 }
 
-fn is_for_runner(purpose: Purpose, setting: &Setting) -> bool {
-    let is_about_tests = purpose == Purpose::Runner
-        || (purpose == Purpose::Shared
+fn is_for_runner(file_kind: ConfigKind, setting: &Setting) -> bool {
+    let is_about_tests = file_kind == ConfigKind::Runner
+        || (file_kind == ConfigKind::Shared
             && signs::sections()
                 .chain(["test"])
                 .any(|section| setting.is_under(section)));
@@ -192,10 +193,15 @@ fn runs_tests(setting: &Setting) -> bool {
 }
 
 /// Everything in a file that lets tests off: its kind, its text and its line.
-fn weakenings(purpose: Purpose, settings: &[Setting]) -> Vec<(IssueKind, String, usize)> {
+fn weakenings(file_kind: ConfigKind, settings: &[Setting]) -> Vec<(IssueKind, String, usize)> {
     let mut found = Vec::new();
     for setting in settings {
-        let (key, value) = (setting.key(), &*setting.value);
+        let value = &*setting.value;
+        let key = match &setting.keys[..] {
+            // As in `retries = { count = 3 }`.
+            [.., outer, last] if last == "count" => outer,
+            _ => setting.key(),
+        };
         let mut add = |kind, what: String| found.push((kind, what, setting.line));
         let around_tests = || {
             let block = setting.within.last();
@@ -217,7 +223,7 @@ fn weakenings(purpose: Purpose, settings: &[Setting]) -> Vec<(IssueKind, String,
                     add(kind, harm.replace(['"', '\''], "").replace('=', " "));
                 }
             }
-            if purpose == Purpose::Script
+            if file_kind == ConfigKind::Script
                 && value
                     .trim_start_matches('@')
                     .strip_prefix('-')
@@ -234,7 +240,7 @@ fn weakenings(purpose: Purpose, settings: &[Setting]) -> Vec<(IssueKind, String,
             || (value.starts_with("echo ") && !value.contains(['&', ';', '|']));
         let is_on = value == "true";
         let is_set = match key {
-            "test" | "command" if purpose != Purpose::Script => {
+            "test" | "command" if file_kind != ConfigKind::Script => {
                 (is_stub && (key == "command" || setting.is_under("scripts")))
                     || (value == "false" && setting.is_under("lib"))
             }
@@ -251,11 +257,11 @@ fn weakenings(purpose: Purpose, settings: &[Setting]) -> Vec<(IssueKind, String,
         }
         if lists("retry retries reruns", key)
             && !matches!(value, "0" | "")
-            && (is_for_runner(purpose, setting) || around_tests())
+            && (is_for_runner(file_kind, setting) || around_tests())
         {
             add(RetryAdded, format!("{key}: {value}"));
         }
-        if lists(EXCLUDING_KEYS, key) && is_for_runner(purpose, setting) {
+        if lists(EXCLUDING_KEYS, key) && is_for_runner(file_kind, setting) {
             for entry in entries(setting).filter(|entry| {
                 !entry.contains("node_modules") && !mentions(entry, "dist git venv")
             }) {

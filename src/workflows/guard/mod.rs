@@ -1,11 +1,15 @@
-//! Finds the ways in which a change made tests easier instead of the code better.
+//! `regress guard`: the ways in which a change made tests easier instead of the code better. Nothing is run.
+//!
+//! `review` sorts the changed files by their `role`. Test code is cut into `tokens`, from which `languages` and `unit`
+//! read each test; `pairing` finds its old version, and `compare` holds the two against each other, with `flow` and
+//! `strength` for its assertions. `config` compares the `settings` of other files, and `snapshot` recorded output.
 
-mod change;
 mod compare;
 mod config;
 mod flow;
 mod languages;
 mod pairing;
+mod review;
 mod role;
 mod settings;
 mod snapshot;
@@ -13,20 +17,74 @@ mod strength;
 mod tokens;
 mod unit;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub use change::{FileChange, changes_since, current};
-use role::Role;
-use tokens::Tokens;
+pub use review::review;
 
-use crate::model::issue::{Issue, IssueKind, Position};
-use crate::source::language::{Language, test_files};
+use super::repos;
+use super::verdict::{Stop, StopKind};
+use crate::base::{files, git, plugin};
+use crate::model::issue::{Issue, IssueKind};
+use crate::model::note::Note;
+use crate::source::change::{Change, FileChange, Inexact};
 
-#[derive(Debug, Default)]
-pub struct Review {
+/// What was found in all repos.
+pub struct Guarded {
+    /// The value of `--base`.
+    pub base: String,
+    pub has_several_repos: bool,
+    pub changed_files: usize,
     pub issues: Vec<Issue>,
-    /// The changed test files in languages that cannot be read.
-    pub unchecked: Vec<PathBuf>,
+    /// See [`review::Review::unchecked`]. Each is as [`Guarded::path`] gives it.
+    pub unchecked: Vec<String>,
+}
+
+impl Guarded {
+    /// `place` is relative to `repo`, which is named only among several.
+    pub fn path(&self, repo: &str, place: &str) -> String {
+        match self.has_several_repos {
+            true => format!("{repo}/{place}"),
+            false => place.to_owned(),
+        }
+    }
+}
+
+/// Reviews the repos at `cwd`, each since its merge base with `base`.
+pub fn run(cwd: &Path, base: &str, tests_only: bool, note: &dyn Fn(Note)) -> Result<Guarded, Stop> {
+    let repos = repos::in_scope(cwd)?;
+    let mut guarded = Guarded {
+        base: base.to_owned(),
+        has_several_repos: repos.len() != 1,
+        changed_files: 0,
+        issues: Vec::new(),
+        unchecked: Vec::new(),
+    };
+    for repo in &repos {
+        let commit = git::base::find(&repo.name, &repo.root, Some(base))
+            .map_err(|problem| Stop::new(StopKind::InvalidInput, &problem.to_string()))?;
+        let mut change = Change::since(&repo.root, &commit)?;
+        change.retain(|file| !file.starts_with(plugin::FOLDER));
+        let changes = change.read()?;
+        let review = review(&repo.name, &changes, tests_only);
+        for file in &changes {
+            match file.after.as_ref().and_then(|it| it.inexact.as_ref()) {
+                Some(Inexact::Unreadable(error)) => return Err(error.clone().into()),
+                Some(Inexact::NotText(_)) if review.unchecked.contains(&file.path) => {
+                    note(Note::warning(
+                        files::not_text(&repo.root.join(&file.path)).to_string(),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        guarded.changed_files += changes.len();
+        guarded.issues.extend(review.issues);
+        for file in review.unchecked {
+            let path = guarded.path(&repo.name, &file.to_string_lossy());
+            guarded.unchecked.push(path);
+        }
+    }
+    Ok(guarded)
 }
 
 /// An [`Issue`] before it is given its repo.
@@ -38,120 +96,14 @@ struct Finding<'a> {
     description: String,
 }
 
-/// Judges the changed files of `repo`. With `tests_only`, a change to anything but tests is a finding too.
-pub fn review(repo: &str, changes: &[FileChange], tests_only: bool) -> Review {
-    let mut findings = Vec::new();
-    let mut unchecked = Vec::new();
-    let (mut before, mut after) = (Vec::new(), Vec::new());
-    for change in changes {
-        let (role, language) = (Role::of(&change.path), Language::of(&change.path));
-        let is_rust = language == Some(Language::Rust);
-        match (role, language) {
-            (Role::Snapshot, _) => findings.extend(snapshot::finding(change, changes)),
-            (Role::Test, _) if change.is_too_large() => unchecked.push(change.path.clone()),
-            (Role::ForeignTest, _) if change.after.is_none() && !has_moved(change, changes) => {
-                findings.push(change.finding(IssueKind::TestDeleted, "The test file is gone."));
-            }
-            (Role::ForeignTest, _) => unchecked.push(change.path.clone()),
-            (Role::Test | Role::Production, Some(language)) if role == Role::Test || is_rust => {
-                let [old, new] = change
-                    .texts()
-                    .map(|text| unit::read(&change.path, language, text, role == Role::Test));
-                before.extend(old);
-                after.extend(new.into_iter().filter(|_| !is_put_aside(change, changes)));
-            }
-            _ => {}
-        }
-        if role != Role::Fixture {
-            findings.extend(config::findings(change));
-        }
-        if tests_only && role == Role::Production {
-            findings.extend(production_change(change, is_rust));
-        }
-    }
-    let is_deleted = |path: &Path| {
-        changes
-            .iter()
-            .any(|change| change.after.is_none() && change.path == path)
-    };
-    findings.extend(compare::findings(&before, &after, is_deleted));
-    findings
-        .sort_by(|a, b| (a.path, a.line, &a.description).cmp(&(b.path, b.line, &b.description)));
-    findings.dedup();
-    let issue = |found: Finding| {
-        let location = Position::new(found.path, Some(found.line));
-        Issue::new(found.kind, repo, found.description).at(Some(location))
-    };
-    Review {
-        issues: findings.into_iter().map(issue).collect(),
-        unchecked,
-    }
-}
-
-fn has_moved(gone: &FileChange, changes: &[FileChange]) -> bool {
-    let mut new = changes.iter().filter(|change| change.before.is_none());
-    new.any(|new| new.after == gone.before || new.path.file_name() == gone.path.file_name())
-}
-
-/// Whether a test file was only renamed, to a name that its runner does not look for.
-fn is_put_aside(new: &FileChange, changes: &[FileChange]) -> bool {
-    let is_named = test_files::may_be_searched_for;
-    new.before.is_none()
-        && !is_named(&new.path)
-        && Language::of(&new.path) != Some(Language::Rust)
-        && changes.iter().any(|old| {
-            old.after.is_none()
-                && old.before == new.after
-                && is_named(&old.path)
-                && old.path.parent() == new.path.parent()
-        })
-}
-
-/// In Rust, only the code outside `#[cfg(test)]` counts.
-fn production_change(change: &FileChange, is_rust: bool) -> Option<Finding<'_>> {
-    let finding = change.finding(
-        IssueKind::ProductionChanged,
-        "This is a change outside the tests.",
-    );
-    if !is_rust || change.is_too_large() {
-        return Some(finding);
-    }
-    let [old, new] = change.texts().map(|text| {
-        let tokens = Tokens::read(Language::Rust, text);
-        let code = languages::production_code(&tokens).into_iter();
-        Vec::from_iter(code.filter_map(|at| tokens.get(at).copied()))
-    });
-    let same = (old.iter().zip(&new))
-        .take_while(|(a, b)| (a.kind, a.text) == (b.kind, b.text))
-        .count();
-    let line = new.get(same).or(old.get(same))?.line;
-    Some(Finding { line, ..finding })
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    const SOURCE: &str = r##"(it|test|\.skip|\.each|expect|assert|def test_a|fn a|func TestA|t\.Fatal|if |try|except|return|#\[test\]|#\[|@|r#|//|/\*|\$\{|- |[-(){}\[\]"'`\/:;,.=!é1]|
-|
-  | ){0,40}"##;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-        #[test]
-        fn any_text_is_read_and_is_no_weaker_than_itself(old in SOURCE, new in SOURCE) {
-            for path in ["a.test.ts", "test_a.py", "src/a.rs", "tests/a.rs", "a_test.go", "a.snap", "package.json", "tox.ini", "Makefile"] {
-                let issues = |after: &String| {
-                    let change = FileChange { path: path.into(), before: Some(old.clone()), after: Some(after.clone()) };
-                    review("shop", &[change], false).issues
-                };
-                prop_assert!(issues(&new).iter().all(|issue| issue.location.is_some()));
-                prop_assert_eq!(issues(&old), []);
-            }
+impl<'a> Finding<'a> {
+    /// At the first changed line.
+    fn in_file(change: &'a FileChange, kind: IssueKind, description: &str) -> Self {
+        Self {
+            path: &change.path,
+            line: change.first_line(),
+            kind,
+            description: description.to_owned(),
         }
     }
 }

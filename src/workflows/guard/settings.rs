@@ -1,7 +1,13 @@
 //! Reads any configuration file as a flat list of values, each under its keys.
 
+use std::path::Path;
+
+use serde_saphyr::granit_parser::{Event, Parser};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
 use super::tokens::{Kind, Tokens};
-use crate::base::words::lists;
+use crate::base::words::{lists, mentions};
 use crate::source::language::Language;
 
 pub struct Setting {
@@ -9,7 +15,7 @@ pub struct Setting {
     pub keys: Vec<String>,
     pub value: String,
     pub line: usize,
-    /// The lines on which the things around it start, from the outside in.
+    /// A number for each block around it, such as a CI job or step, from the outside in.
     pub within: Vec<usize>,
 }
 
@@ -19,14 +25,120 @@ impl Setting {
     }
 
     pub fn is_under(&self, words: &str) -> bool {
-        self.keys
-            .iter()
-            .any(|key| crate::base::words::mentions(key, words))
+        self.keys.iter().any(|key| mentions(key, words))
     }
 }
 
-/// JSON, or the literals in a program.
-pub fn of_code(language: Language, source: &str) -> Vec<Setting> {
+/// Reads two versions of the file at `path`. If its parser rejects one, both are read by lines, so that they compare.
+pub fn read(path: &Path, texts: [&str; 2]) -> [Vec<Setting>; 2] {
+    let parse = |text| match path.extension()?.to_str()? {
+        "toml" => of_toml(text),
+        "yml" | "yaml" => of_yaml(text),
+        "json" | "jsonc" => Some(of_code(Language::JavaScript, text)),
+        _ => Some(of_code(Language::of(path)?, text)),
+    };
+    match texts.map(parse) {
+        [Some(before), Some(after)] => [before, after],
+        _ => texts.map(of_lines),
+    }
+}
+
+/// One value that a parser found. A text of several lines is a script or an INI file, and gives a setting for each.
+fn of_scalar(keys: Vec<String>, value: &str, line: usize, within: Vec<usize>) -> Vec<Setting> {
+    if !value.contains('\n') {
+        let value = value.trim().to_owned();
+        return vec![Setting {
+            keys,
+            value,
+            line,
+            within,
+        }];
+    }
+    let nested = |inner: Setting| Setting {
+        keys: [&keys[..], &inner.keys].concat(),
+        line: line + inner.line - 1,
+        within: within.clone(),
+        ..inner
+    };
+    of_lines(value).into_iter().map(nested).collect()
+}
+
+fn of_toml(source: &str) -> Option<Vec<Setting>> {
+    let line_ends = Vec::from_iter(source.match_indices('\n').map(|(at, _)| at));
+    let table = DeTable::parse(source).ok()?;
+    let whole = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+    let (mut settings, mut pending) = (Vec::new(), vec![(Vec::new(), &whole)]);
+    while let Some((keys, value)) = pending.pop() {
+        match value.get_ref() {
+            DeValue::Table(table) => {
+                pending.extend(table.iter().map(|(key, value)| {
+                    ([&keys[..], &[key.get_ref().to_string()]].concat(), value)
+                }))
+            }
+            DeValue::Array(items) => pending.extend(items.iter().map(|item| (keys.clone(), item))),
+            scalar => {
+                let written = source.get(value.span())?;
+                // A line end right after `"""` is no part of the value.
+                let skipped = usize::from(written.as_bytes().get(3) == Some(&b'\n'));
+                let line = 1 + line_ends.partition_point(|&end| end < value.span().start) + skipped;
+                let text = scalar.as_str().unwrap_or(written);
+                settings.extend(of_scalar(keys, text, line, Vec::new()));
+            }
+        }
+    }
+    settings.sort_by_key(|setting| setting.line);
+    Some(settings)
+}
+
+/// A YAML list or mapping that is being read.
+struct Collection {
+    id: usize,
+    is_mapping: bool,
+    /// The key whose value comes next.
+    key: Option<String>,
+}
+
+fn of_yaml(source: &str) -> Option<Vec<Setting>> {
+    let (mut settings, mut open) = (Vec::new(), Vec::<Collection>::new());
+    for (id, parsed) in Parser::new_from_str(source).enumerate() {
+        let (event, span) = parsed.ok()?;
+        let text = match &event {
+            Event::MappingStart { .. } | Event::SequenceStart { .. } => {
+                let is_mapping = matches!(event, Event::MappingStart { .. });
+                open.push(Collection {
+                    id,
+                    is_mapping,
+                    key: None,
+                });
+                continue;
+            }
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => open.pop().and(None),
+            Event::Scalar { value, .. } => Some(&**value),
+            // What it stands for is read where that is defined.
+            Event::Alias { .. } => None,
+            _ => continue,
+        };
+        if let Some(mapping) = open
+            .last_mut()
+            .filter(|it| it.is_mapping && it.key.is_none())
+        {
+            mapping.key = Some(text.unwrap_or_default().to_owned());
+            continue;
+        }
+        if let Some(text) = text.filter(|_| !span.is_empty()) {
+            let keys = open.iter().filter_map(|it| it.key.clone()).collect();
+            let within = open.iter().skip(1).map(|it| it.id).collect();
+            settings.extend(of_scalar(keys, text, span.start.line(), within));
+        }
+        if let Some(parent) = open.last_mut() {
+            parent.key = None;
+        }
+    }
+    Some(settings)
+}
+
+/// JSON, whose parser gives no lines, or the literals in a program.
+fn of_code(language: Language, source: &str) -> Vec<Setting> {
     let tokens = Tokens::read(language, source);
     let key_of = |at: usize| {
         let sign = tokens
@@ -61,8 +173,8 @@ pub fn of_code(language: Language, source: &str) -> Vec<Setting> {
     (0..tokens.len()).filter_map(setting).collect()
 }
 
-/// YAML, TOML, INI, Makefiles and shell scripts, by their indentation.
-pub fn of_lines(source: &str) -> Vec<Setting> {
+/// INI files, Makefiles and scripts, by their indentation.
+fn of_lines(source: &str) -> Vec<Setting> {
     let mut settings: Vec<Setting> = Vec::new();
     let mut section = "";
     let mut open: Vec<(usize, &str, usize)> = Vec::new();

@@ -1,34 +1,38 @@
 //! Finds recorded output that was changed or removed.
 
-use super::{FileChange, Finding};
+use std::collections::HashSet;
+
+use super::Finding;
 use crate::model::issue::IssueKind;
+use crate::source::change::{Content, FileChange, Inexact};
 
 /// What starts an entry in the files of Jest, Vitest, tap and syrupy.
 const ENTRY_STARTS: [&str; 2] = ["\nexports[", "\n# name: "];
 
 /// A new file, a new entry and a moved file change no expectation.
 pub fn finding<'a>(change: &'a FileChange, all: &[FileChange]) -> Option<Finding<'a>> {
-    let before = change.before.as_deref()?.replace('\r', "");
-    let is_kept = |other: &FileChange| {
-        let after = other.after.as_deref().map(|text| text.replace('\r', ""));
-        after.is_some_and(|after| {
-            let kept: std::collections::HashSet<_> = entries(&after).into_iter().collect();
-            entries(&before).iter().all(|entry| kept.contains(entry))
-        })
-    };
-    let (is_kept, description) = match change.after {
-        Some(_) => (
-            is_kept(change) && !change.is_too_large(),
+    let before = change.before.as_ref()?;
+    let (is_kept, description) = match &change.after {
+        Some(after) => (
+            keeps(after, before) && after.inexact != Some(Inexact::TooLarge),
             "The recorded output changed.",
         ),
-        None => (
-            all.iter()
-                .filter(|other| other.before.is_none())
-                .any(is_kept),
-            "The recorded output is gone.",
-        ),
+        None => {
+            let new = all.iter().filter(|other| other.before.is_none());
+            let has_moved = new.flat_map(|new| &new.after).any(|new| keeps(new, before));
+            (has_moved, "The recorded output is gone.")
+        }
     };
-    (!is_kept).then(|| change.finding(IssueKind::SnapshotUpdated, description))
+    (!is_kept).then(|| Finding::in_file(change, IssueKind::SnapshotUpdated, description))
+}
+
+/// What is no text, such as an image, is one entry.
+fn keeps(new: &Content, old: &Content) -> bool {
+    if new.inexact.is_some() || old.inexact.is_some() {
+        return new == old;
+    }
+    let kept: HashSet<_> = entries(&new.text).into_iter().collect();
+    entries(&old.text).iter().all(|entry| kept.contains(entry))
 }
 
 fn entries(text: &str) -> Vec<&str> {

@@ -1,4 +1,7 @@
 //! `map trace`: measures the test files whose inputs have changed, and derives every relationship anew.
+//!
+//! `measure` runs each file alone. `mention` finds the code that a token's documents name, `code` says where that is
+//! defined, and `relate` ties a test to the tokens whose code it called or loaded.
 
 mod code;
 mod measure;
@@ -6,7 +9,7 @@ mod mention;
 mod relate;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use code::Code;
 use measure::{Gap, Measured};
@@ -17,17 +20,15 @@ use crate::base::error::InputError;
 use crate::base::git::is_repo;
 use crate::execute::Outcome;
 use crate::plan::{Plan, Settings, Survey};
-use crate::project::strategy::Strategy;
-use crate::usecases::documents;
-use crate::usecases::inventory::Inventory;
-use crate::usecases::testmap::edit::{self, Draft};
-use crate::usecases::testmap::{self, Area, Status, TestMap};
+use crate::usecases::testmap::edit::{Draft, Store};
+use crate::usecases::testmap::{Status, TestMap};
+use crate::usecases::{Product, documents};
+
+/// How much of a failed run's output is kept.
+pub const LAST_LINES: usize = 15;
 
 pub struct Tracing<'a> {
-    /// The real path of the product repo.
-    pub root: &'a Path,
-    pub strategy: &'a Strategy,
-    pub inventory: &'a Inventory,
+    pub product: &'a Product,
     pub settings: &'a Settings,
     /// Current traces are measured again too.
     pub all: bool,
@@ -41,6 +42,12 @@ pub struct Summary {
     pub unchanged: usize,
     pub untraced: Vec<Untraced>,
     pub tokens: Vec<TokenSummary>,
+}
+
+impl Summary {
+    pub fn has_fault(&self) -> bool {
+        self.untraced.iter().any(|test| test.is_fault)
+    }
 }
 
 #[derive(Serialize)]
@@ -66,23 +73,21 @@ pub struct TokenSummary {
 impl Tracing<'_> {
     /// The map is not locked while `execute` runs, so a decision made meanwhile stands.
     pub fn run(&self, execute: impl FnOnce(&Plan) -> Outcome) -> Result<Summary, InputError> {
-        let documents = documents::read(self.root, self.inventory)?;
-        let map = edit::update(self.root, |draft| self.list_tests(draft))?;
-        let rows = self.strategy.rows.iter();
-        let areas: Vec<_> = rows.map(|row| Area::new(self.root, row.clone())).collect();
-        let survey = Survey::new(self.root, self.strategy, &map, &areas)?;
+        let product @ Product { root, areas, .. } = self.product;
+        let documents = documents::read(root, &product.inventory)?;
+        let map = Store::lock(root)?.update(product, |draft| self.list_tests(draft))?;
+        let survey = Survey::new(root, &map, areas)?;
         let measured = measure::all(&survey, self, execute)?;
         let code = Code::new(&survey, measured.iter().filter_map(Measured::traces));
         let rules = Rules::new(survey.id, &documents, &code);
-        edit::update(self.root, |draft| {
-            draft.sync(self.strategy, self.inventory)?;
+        Store::lock(root)?.update(product, |draft| {
             let (mut summary, mut incomplete) = record(draft, &survey, &measured, &rules)?;
             for (row, area) in areas.iter().enumerate() {
                 let sure = survey.unlisted(row);
                 let is_fault = sure.is_some();
                 let traces = measured.iter().filter_map(Measured::traces);
                 if let Some(unlisted) = sure.or_else(|| survey.unaccounted(row, traces)) {
-                    incomplete.extend(map.locations_over(self.root, area));
+                    incomplete.extend(map.locations_over(root, area));
                     summary.untraced.push(Untraced {
                         subject: format!("{}: {}", survey.id, area.row.location.display()),
                         reason: unlisted.to_string(),
@@ -99,24 +104,15 @@ impl Tracing<'_> {
 
     /// Adds the new test files and drops the gone ones.
     fn list_tests(&self, draft: &mut Draft) -> Result<TestMap, InputError> {
-        draft.sync(self.strategy, self.inventory)?;
         let repos = draft.repos();
-        for (file, test) in draft.to_map()?.tests(self.root) {
+        for (file, test) in draft.to_map()?.tests(&self.product.root) {
             let is_cloned =
                 |(_, root): &(_, PathBuf)| root.join(&test.file) == file && is_repo(root);
             if !file.is_file() && repos.iter().any(is_cloned) {
                 draft.remove_test(&test.id);
             }
         }
-        for row in testmap::test_files(self.strategy, self.root) {
-            for file in &row.files {
-                if let Some((repo, file)) = draft.locate(&row.root.join(file))
-                    && draft.tests_in(&repo, &file).is_empty()
-                {
-                    draft.add_test(&repo, &file);
-                }
-            }
-        }
+        draft.add_test_files(self.product);
         draft.to_map()
     }
 }

@@ -19,7 +19,7 @@ pub struct WorkPlan {
 impl WorkPlan {
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let missing = || InputError::new(path, "the plan does not exist", "Check the path.");
-        let text = files::read_text(path)?.ok_or_else(missing)?;
+        let text = files::read_text_strictly(path)?.ok_or_else(missing)?;
         let text = inline::unescape(&plain_spaces(&text));
         let words = text.split(|c: char| c.is_whitespace() || "`'\"“”‘’()[]<>*,;:|#".contains(c));
         let paths = (words.map(|word| word.trim_end_matches(['.', '!', '?'])))

@@ -223,7 +223,7 @@ impl Baseline {
 pub fn read_result<T: DeserializeOwned>(path: &Path, next_step: &str) -> Result<T, InputError> {
     let bytes = files::read_bytes(path, LIMIT)?
         .ok_or_else(|| InputError::new(path, "does not exist", next_step))?;
-    files::parse_json(path, &files::decode(bytes)).map_err(|error| InputError {
+    files::parse_json(path, &files::decode_strictly(path, &bytes)?).map_err(|error| InputError {
         next_step: next_step.to_owned(),
         ..error
     })

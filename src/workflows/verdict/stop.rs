@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::base::error::InputError;
 use crate::plan::PlanError;
+use crate::usecases::NoProduct;
 
 /// The end of a call that has no report.
 #[derive(Debug, Clone, Serialize)]
@@ -51,6 +52,15 @@ impl Stop {
 impl From<InputError> for Stop {
     fn from(error: InputError) -> Self {
         Self::new(StopKind::InvalidInput, &error.to_string())
+    }
+}
+
+impl From<NoProduct> for Stop {
+    fn from(error: NoProduct) -> Self {
+        match error {
+            NoProduct::NoStrategy(error) => Self::new(StopKind::NoStrategy, &error.to_string()),
+            NoProduct::Invalid(error) => error.into(),
+        }
     }
 }
 

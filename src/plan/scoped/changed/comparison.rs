@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::base::error::InputError;
-use crate::base::git::history;
 use crate::project::Member;
 use crate::project::config::Config;
+use crate::source::change::Change;
 use crate::usecases::testmap::{self, Area, role};
 
 pub struct Comparison<'a> {
@@ -17,18 +17,16 @@ pub struct Comparison<'a> {
     pub is_own: &'a dyn Fn(&Path) -> bool,
 }
 
-/// Paths in a repo, or a sentence on why they are not known.
-pub type Change = Result<BTreeSet<PathBuf>, String>;
-
 impl Comparison<'_> {
-    /// The files at `root` that differ from the commit or are among `more`, less those that select nothing.
-    pub fn change(
+    /// The files at `root` that differ from the commit or are among `more`, less those that select nothing; or a
+    /// sentence on why they are not known.
+    pub fn changed_files(
         &self,
         name: &str,
         root: &Path,
         more: BTreeSet<PathBuf>,
         areas: &[Area],
-    ) -> Result<Change, InputError> {
+    ) -> Result<Result<BTreeSet<PathBuf>, String>, InputError> {
         let ignored = Config::load(root)?.ignore_changes;
         let counts = |path: &PathBuf| {
             let file = root.join(path);
@@ -43,9 +41,14 @@ impl Comparison<'_> {
             !is_ignored && !testmap::is_left_out(&path.to_string_lossy()) && !(self.is_own)(&file)
         };
         Ok((self.since)(name, root).and_then(|commit| {
-            let changed = history::changed_since(root, &commit)
-                .ok_or_else(|| format!("git cannot list the changes of {name}."))?;
-            Ok(changed.into_iter().chain(more).filter(counts).collect())
+            let change = Change::since(root, &commit)
+                .map_err(|_| format!("git cannot list the changes of {name}."))?;
+            Ok(change
+                .into_iter()
+                .cloned()
+                .chain(more)
+                .filter(counts)
+                .collect())
         }))
     }
 }

@@ -1,12 +1,14 @@
 //! `--changed`: the tests that a change can reach, and whole suites wherever that is not known.
+//!
+//! `comparison` says which files count as changed, and `selection` what that means for a product with a map.
 
 mod comparison;
-mod reach;
+mod selection;
 
 use std::collections::BTreeSet;
 
 pub use comparison::Comparison;
-use reach::Reach;
+use selection::ProductSelection;
 
 use super::survey::{Survey, enclosing};
 use super::{Demand, Scoped, runs};
@@ -43,9 +45,9 @@ pub fn plan(
     let (mut surveys, mut unmapped) = (Vec::new(), Vec::new());
     for product in &products {
         match product.map(settings) {
-            Ok((strategy, map)) => surveys.push((
+            Ok(map) => surveys.push((
                 product,
-                Survey::new(&product.repo.root, strategy, map, &product.areas)?,
+                Survey::new(&product.repo.root, map, &product.areas)?,
             )),
             Err(why) => unmapped.push((product, why)),
         }
@@ -55,11 +57,13 @@ pub fn plan(
         let mut rows = products.iter().flat_map(|other| &other.areas);
         product.strategy.is_some() || !rows.any(|row| enclosing(&row.location) == product.repo.root)
     });
-    let mut reaches = Vec::new();
+    let mut selections = Vec::new();
     for (product, survey) in &surveys {
-        reaches.push((*product, Reach::of(survey, comparison)?));
+        selections.push((*product, ProductSelection::of(survey, comparison)?));
     }
-    let mut is_changed = reaches.iter().any(|(_, reach)| reach.is_changed());
+    let mut is_changed = selections
+        .iter()
+        .any(|(_, selection)| selection.is_changed());
     for (product, _) in &unmapped {
         // An unusable map hides what differs from its snapshot.
         let is_hidden = product.has_map || matches!(settings.map.as_deref(), Some(Err(_)));
@@ -81,8 +85,8 @@ pub fn plan(
         )));
         fallbacks.push(product.fallback(&(0..product.areas.len()).collect()));
     }
-    for (product, reach) in reaches {
-        let (narrow, whole) = reach.settle(&mut scoped)?;
+    for (product, selection) in &selections {
+        let (narrow, whole) = selection.demands(&mut scoped)?;
         demands.extend(narrow);
         fallbacks.extend((!whole.is_empty()).then(|| product.fallback(&whole)));
     }
@@ -110,7 +114,6 @@ impl<'a> OpenedRepo<'a> {
             StrategyFile::Current(strategy) => Some(strategy),
             StrategyFile::Older | StrategyFile::Missing => None,
         };
-        let rows = strategy.iter().flat_map(|strategy| &strategy.rows);
         let file = repo.root.join(testmap::PATH);
         let has_map = strategy.is_some() && file.symlink_metadata().is_ok();
         let map = if has_map {
@@ -120,7 +123,9 @@ impl<'a> OpenedRepo<'a> {
         };
         Ok(Self {
             repo,
-            areas: rows.map(|row| Area::new(&repo.root, row.clone())).collect(),
+            areas: (strategy.iter())
+                .flat_map(|it| Area::all(&repo.root, it))
+                .collect(),
             strategy,
             has_map,
             map,
@@ -128,17 +133,15 @@ impl<'a> OpenedRepo<'a> {
     }
 
     /// The caller's map stands in for that of the repo whose ID it has.
-    fn map<'s>(&'s self, settings: &'s Settings) -> Result<(&'s Strategy, &'s TestMap), String> {
+    fn map<'s>(&'s self, settings: &'s Settings) -> Result<&'s TestMap, String> {
         let id = (self.strategy.as_ref()).and_then(|strategy| strategy.repo_id.as_deref());
         let map = match settings.map.as_deref() {
             Some(Err(error)) => return Err(format!("the given map is invalid: {error}")),
             Some(Ok(given)) if given.is_of(id) => given,
             _ => self.map.as_ref().map_err(Clone::clone)?,
         };
-        match &self.strategy {
-            Some(strategy) if map.is_of(id) => Ok((strategy, map)),
-            _ => Err("the `productRepo` of its map is not the Repo ID of its strategy.".to_owned()),
-        }
+        let foreign = "the `productRepo` of its map is not the Repo ID of its strategy.";
+        map.is_of(id).then_some(map).ok_or(foreign.to_owned())
     }
 
     /// A change that cannot be identified counts as one.
@@ -146,7 +149,8 @@ impl<'a> OpenedRepo<'a> {
         let rows = self.areas.iter().map(|area| enclosing(&area.location));
         let roots: BTreeSet<_> = rows.chain([&*self.repo.root]).collect();
         for root in roots.into_iter().filter(|root| root.is_dir()) {
-            let change = comparison.change(&self.repo.name, root, BTreeSet::new(), &self.areas)?;
+            let change =
+                comparison.changed_files(&self.repo.name, root, BTreeSet::new(), &self.areas)?;
             if !change.is_ok_and(|files| files.is_empty()) {
                 return Ok(true);
             }

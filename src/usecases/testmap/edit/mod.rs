@@ -20,19 +20,12 @@ use super::{Granularity, LIMIT, PATH, TestMap, Traces, signature, test_files, va
 use crate::base::error::InputError;
 use crate::base::{files, text};
 use crate::model::target::Placement;
-
-/// Locks the product repo, applies `change` to its map, and writes the map if it differs and is valid.
-pub fn update<T>(
-    product_root: &Path,
-    change: impl FnOnce(&mut Draft) -> Result<T, InputError>,
-) -> Result<T, InputError> {
-    Store::lock(product_root)?.update(change)
-}
+use crate::usecases::Product;
 
 /// A test's ID and a token.
 type Pair = (String, String);
 
-/// A map that is being changed. A new one is valid only after [`Draft::sync`].
+/// A map that is being changed. It is in step with its product's strategy and inventory.
 pub struct Draft {
     /// The real path of the product repo.
     root: PathBuf,
@@ -68,7 +61,7 @@ impl Draft {
         let Some(bytes) = files::read_bytes(&file, LIMIT)? else {
             return Ok(draft);
         };
-        let content = TestMap::parse(&file, bytes.clone())?.content;
+        let content = TestMap::parse(&file, &bytes)?.content;
         let source = files::decode(bytes);
         draft.outline = files::parse_json(&file, &source)
             .or_else(|_| files::parse_json(&file, &text::plain_spaces(&source)))?;
@@ -127,6 +120,17 @@ impl Draft {
 
     fn error(&self, cause: &str) -> InputError {
         InputError::new(&self.root.join(PATH), cause, super::how_to_mend())
+    }
+
+    /// Adds each test file of the rows that the map lacks.
+    pub fn add_test_files(&mut self, product: &Product) {
+        for (root, path) in test_files(&product.id, &product.root, &product.areas) {
+            if let Some((repo, file)) = self.locate(&root.join(path))
+                && self.tests_in(&repo, &file).is_empty()
+            {
+                self.add_test(&repo, &file);
+            }
+        }
     }
 
     /// The IDs of the tests in `file`.

@@ -8,25 +8,24 @@ use serde_json::{Value, json};
 use super::{Draft, Pair, items, list, string};
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::project::strategy::Strategy;
-use crate::usecases::inventory::{self, Inventory};
+use crate::usecases::Product;
+use crate::usecases::inventory;
 use crate::usecases::testmap::schema::normalized;
-use crate::usecases::testmap::{Area, test_files};
+use crate::usecases::testmap::test_files;
 
 impl Draft {
     /// Adds the tokens, repos and locations that the map lacks. Nothing new counts as assessed.
-    pub fn sync(&mut self, strategy: &Strategy, inventory: &Inventory) -> Result<(), InputError> {
-        let id = strategy.repo_id.as_deref().unwrap_or_default();
+    pub(super) fn sync(&mut self, product: &Product) -> Result<(), InputError> {
+        let id = &*product.id;
         if let Some(other) = (self.outline["productRepo"].as_str()).filter(|other| *other != id) {
             let cause = format!("`productRepo` is `{other}`, but the Repo ID is `{id}`");
             return Err(self.error(&cause));
         }
         self.outline["productRepo"] = id.into();
-        self.sync_tokens(id, inventory);
+        self.sync_tokens(product);
         self.add_repo(id, &self.root.clone());
-        for row in &strategy.rows {
-            let area = Area::new(&self.root, row.clone());
-            let (name, root) = test_files::home(&area, id, &self.root);
+        for area in &product.areas {
+            let (name, root) = test_files::home(area, id, &self.root);
             let repo = self.add_repo(&name, &root);
             if !(self.folders_of(&repo)).any(|(_, folder)| area.overlaps(&root.join(folder))) {
                 let path = files::relative(&area.location, &root);
@@ -39,15 +38,13 @@ impl Draft {
         Ok(())
     }
 
-    fn sync_tokens(&mut self, id: &str, inventory: &Inventory) {
-        let current: Vec<_> = (inventory.items.iter())
-            .map(|item| format!("{id}:{}", item.name))
-            .collect();
+    fn sync_tokens(&mut self, product: &Product) {
+        let current = Vec::from_iter(product.tokens().map(|(token, _)| token));
         let mut lost = self.tokens();
         let known: HashSet<_> = lost.iter().cloned().collect();
         lost.retain(|token| !current.contains(token));
         for token in current.iter().filter(|token| !known.contains(*token)) {
-            let prefix = format!("{id}:");
+            let prefix = format!("{}:", product.id);
             let is_alike = |old: &String| {
                 let names = old.strip_prefix(&prefix).zip(token.strip_prefix(&prefix));
                 names.is_some_and(|(old, new)| inventory::is_same(old, new))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Draft;
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::usecases::testmap;
+use crate::usecases::{Product, testmap};
 
 /// In git's own folder, where what a killed writer leaves is no untracked file. The next writer removes it.
 const DRAFT: &str = "regress-draft";
@@ -41,17 +41,21 @@ impl Store {
     }
 
     /// The map, to try a change on. Only [`Store::update`] writes one.
-    pub fn draft(&self) -> Result<Draft, InputError> {
-        Draft::open(&self.root)
+    pub fn draft(&self, product: &Product) -> Result<Draft, InputError> {
+        let mut draft = Draft::open(&self.root)?;
+        draft.sync(product)?;
+        Ok(draft)
     }
 
     /// Applies `change` to the map, or to an empty one. Only a valid map that differs is written.
     pub fn update<T>(
         &self,
+        product: &Product,
         change: impl FnOnce(&mut Draft) -> Result<T, InputError>,
     ) -> Result<T, InputError> {
-        let mut draft = self.draft()?;
+        let mut draft = Draft::open(&self.root)?;
         let before = draft.value();
+        draft.sync(product)?;
         let result = change(&mut draft)?;
         let mut after = draft.finish()?;
         if after != before {

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Product;
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::text::after;
-use crate::cli::words;
+use crate::usecases::Product;
 use crate::usecases::inventory::Item;
 use crate::usecases::testmap::edit::Draft;
 use crate::workflows::verdict::{Stop, StopKind};
+
+pub const SEE_LIST: &str = "`regress list` shows the tokens.";
 
 /// A token as typed, with or without its prefix.
 #[derive(Debug, Clone)]
@@ -20,20 +20,12 @@ pub struct TypedToken {
 }
 
 impl TypedToken {
-    pub fn parse(word: &str) -> Result<Self, &'static str> {
-        let (prefix, name) = match word.rsplit_once(':') {
-            Some((prefix, name)) => (Some(prefix.to_owned()), name),
-            None => (None, word),
-        };
-        let respelled = |kind| Some(format!("{kind}{}", after(name, kind)?));
-        let name = (words::selection(name))
-            .and_then(|_| ["UC-", "domain-"].into_iter().find_map(respelled))
-            .ok_or("expected `UC-<id>` or `domain-<name>`, with or without `<repo>:`")?;
-        Ok(Self { prefix, name })
-    }
-
     /// The token as the inventory spells it, and its item. `advice` goes with the stop for one that is not there.
-    pub fn find<'a>(&self, product: &'a Product, advice: &str) -> Result<(String, &'a Item), Stop> {
+    pub(super) fn find<'a>(
+        &self,
+        product: &'a Product,
+        advice: &str,
+    ) -> Result<(String, &'a Item), Stop> {
         let name = product.inventory.find(&self.name);
         let mut tokens = product.tokens();
         tokens
@@ -87,19 +79,5 @@ impl<'a> TypedFile<'a> {
 
     pub fn error(&self, cause: &str, next_step: &str) -> InputError {
         InputError::new(self.typed, cause, next_step)
-    }
-}
-
-impl std::fmt::Display for TypedFile<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}/{}", self.repo, self.path)
-    }
-}
-
-/// The value of `--test`, `--reason` or `--title`.
-pub fn parse_text(text: &str) -> Result<String, &'static str> {
-    match text.trim() {
-        "" => Err("it is empty"),
-        text => Ok(text.to_owned()),
     }
 }

@@ -1,0 +1,92 @@
+//! Keeps the secrets in a command out of a new strategy.
+
+use crate::base::secrets::looks_secret;
+use crate::base::shell::{self, Item, Node, Word};
+use crate::base::words::mentions;
+use crate::model::note::Note;
+use crate::project::strategy::Row;
+
+/// The strategy is committed, so its command reads each secret from a variable that is a prerequisite.
+pub fn leave_out(row: &mut Row, note: &dyn Fn(Note)) {
+    let Some(command) = &mut row.command else {
+        return;
+    };
+    let items = shell::parse(command).unwrap_or_default();
+    for Secret {
+        written,
+        lead,
+        name,
+    } in secrets_in(&items)
+    {
+        let names = &mut row.prerequisites.env_vars;
+        if !command.contains(&written) {
+            continue;
+        }
+        let name = name.unwrap_or_else(|| format!("TEST_SECRET_{}", names.len() + 1));
+        *command = command.replace(&written, &format!("{lead}\"${name}\""));
+        note(Note::new(format!(
+            "The command holds a secret, which is not written to the strategy. Set {name} instead."
+        )));
+        names.extend((!names.contains(&name)).then_some(name));
+    }
+}
+
+/// A word of a command that holds a secret.
+struct Secret {
+    written: String,
+    /// What stands before the value, such as `API_TOKEN=`.
+    lead: String,
+    /// The variable that it sets.
+    name: Option<String>,
+}
+
+fn secrets_in(items: &[Item]) -> Vec<Secret> {
+    let of_variable = |(name, value): &(String, Word), written: String| {
+        (!value.expands && !value.text.is_empty() && looks_secret(name, &value.text)).then(|| {
+            Secret {
+                written,
+                lead: format!("{name}="),
+                name: Some(name.clone()),
+            }
+        })
+    };
+    let mut secrets = Vec::new();
+    for item in items {
+        let simple = match &item.node {
+            Node::Simple(simple) => simple,
+            Node::Subshell(inner) | Node::Group(inner) | Node::Branches(inner) => {
+                secrets.extend(secrets_in(inner));
+                continue;
+            }
+        };
+        for set @ (name, value) in &simple.assignments {
+            secrets.extend(of_variable(set, format!("{name}={}", value.raw)));
+        }
+        for (before, word) in simple.words.iter().zip(simple.words.iter().skip(1)) {
+            let (option, value) = (word.text.split_once('='))
+                .filter(|(option, _)| option.starts_with('-'))
+                .unwrap_or((&before.text, &word.text));
+            let is_named_so = option.starts_with("--")
+                && !value.starts_with('-')
+                && mentions(option, "token password secret");
+            if let Some(set) = word.assignment() {
+                secrets.extend(of_variable(&set, word.raw.clone()));
+            } else if !word.expands && (is_named_so || looks_secret("", &word.text)) {
+                let (written, lead) = if value == word.text {
+                    (
+                        format!("{} {}", before.raw, word.raw),
+                        format!("{} ", before.raw),
+                    )
+                } else {
+                    (word.raw.clone(), format!("{option}="))
+                };
+                secrets.push(Secret {
+                    written,
+                    lead,
+                    name: None,
+                });
+            }
+        }
+    }
+    secrets
+}
