@@ -17,7 +17,7 @@ use crate::project::strategy::{self, StrategyFile};
 use crate::runners::{Caches, Probe};
 use crate::usecases::documents;
 use crate::usecases::inventory::Inventory;
-use crate::usecases::testmap::edit::Store;
+use crate::usecases::testmap::edit::Draft;
 use crate::usecases::testmap::{self, TestMap};
 use crate::workflows::accept::Checklist;
 use crate::workflows::triage::WorkPlan;
@@ -155,7 +155,7 @@ fn ci(root: &Path) -> bool {
 
 fn map(root: &Path) -> bool {
     TestMap::load(&root.join(testmap::PATH))
-        .and_then(|_| Store::lock(root)?.draft()?.to_map())
+        .and_then(|_| Draft::open(root)?.to_map())
         .is_ok_and(|map| map.tests(root).count() * map.ties(root).len() * map.standing().len() > 0)
 }
 

@@ -122,3 +122,16 @@ fn limits_give_a_quick_error() {
             .says("regress.toml:1: ");
     }
 }
+
+#[test]
+fn an_old_encoding_stops_the_call_here_but_not_in_a_makefile() {
+    let repo = shop();
+    repo.file("Makefile", b"# \xA9 us\ntest:\n\tpytest\n");
+    repo.regress(&["full", "--dry-run"])
+        .exits(0)
+        .prints("Command: make test");
+    repo.file("regress.toml", b"command = 'echo caf\xE9'\n");
+    repo.regress(&["full"]).exits(2).says(
+        "regress.toml:1: is neither UTF-8 nor UTF-16 with a byte-order mark. Save it as UTF-8.",
+    );
+}

@@ -420,3 +420,87 @@ fn a_configuration_in_a_test_folder_is_read_unless_it_is_test_data() {
         &[("-q", "-q --deselect test_a.py", CONFIG)],
     );
 }
+
+#[test]
+fn a_file_in_an_old_encoding_does_not_pass_unseen() {
+    let repo = sandbox().repo("shop");
+    let latin = |code: &str| [b"// caf\xE9\n", code.as_bytes()].concat();
+    repo.file("a.test.js", latin(JS))
+        .file("a.snap", b"caf\xE9")
+        .commit()
+        .file("a.test.js", latin(&JS.replace("it(", "it.skip(")))
+        .file("a.snap", b"caf\xE8");
+    assert_eq!(
+        findings(&repo, &[]),
+        ["snapshot-updated a.snap:1", "skip-added a.test.js:3"]
+    );
+    repo.commit().file("c.test.js", b"i\0t\0");
+    repo.regress(&["guard", "--base", "HEAD"])
+        .prints("c.test.js: unchecked: Review this test file by hand.")
+        .says("c.test.js: is neither UTF-8 nor UTF-16 with a byte-order mark. Save it as UTF-8.");
+}
+
+#[test]
+fn a_setting_is_found_at_its_line_however_it_is_written() {
+    let ci = ".github/workflows/ci.yml";
+    for (path, text, from, to, found) in [
+        (
+            ci,
+            "jobs:\n  a:\n    steps:\n    - run: |\n\n        make\n        pytest -q\n",
+            "-q",
+            "|| true",
+            "config-weakened :7",
+        ),
+        (
+            ci,
+            "jobs:\n  a:\n    steps:\n    - {run: pytest, a: b}\n    - run: ls\n",
+            "a: b",
+            "continue-on-error: true",
+            "config-weakened :4",
+        ),
+        (
+            ".gitlab-ci.yml",
+            ".a: &a\n  b:\nc:\n  <<: *a\n  script:\n  - pytest\n  d: e\n",
+            "d: e",
+            "allow_failure: true",
+            "config-weakened :7",
+        ),
+        (
+            "pyproject.toml",
+            "[tool]\npytest.addopts = [\n\"-q\",\n]\n",
+            "-q",
+            "--ignore=a",
+            "config-weakened :3",
+        ),
+        (
+            "pyproject.toml",
+            "[tool.pytest]\naddopts = \"\"\"\n  -v\n  -q\n\"\"\"\n",
+            "-q",
+            "--ignore=a",
+            "config-weakened :4",
+        ),
+        (
+            ".config/nextest.toml",
+            "[profile.default]\na = 1\n",
+            "a = 1",
+            "retries = { count = 2 }",
+            "retry-added :2",
+        ),
+        (
+            "regress.toml",
+            "[broken\ncommand = 'jest'\n",
+            "jest",
+            "jest || true",
+            "config-weakened :2",
+        ),
+    ] {
+        let repo = sandbox().repo("shop");
+        repo.file(path, text)
+            .commit()
+            .file(path, text.replace(from, to));
+        assert_eq!(
+            findings(&repo, &[]),
+            [found.replace(':', &format!("{path}:"))]
+        );
+    }
+}

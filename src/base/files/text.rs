@@ -20,10 +20,12 @@ pub fn decode(bytes: impl AsRef<[u8]>) -> String {
 /// A byte that is invalid is an error in `path`.
 pub fn decode_strictly(path: &Path, bytes: &[u8]) -> Result<String, InputError> {
     let (text, _, has_invalid_bytes) = UTF_8.decode(bytes);
+    let text = with_unix_line_ends(text);
     if has_invalid_bytes || starts_with_nul(bytes) {
-        return Err(not_text(path));
+        let first = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        return Err(not_text(path).at_line(super::line_of(&text, first)));
     }
-    Ok(with_unix_line_ends(text))
+    Ok(text)
 }
 
 /// As [`decode`], for a source that may not fit in memory.
@@ -63,7 +65,9 @@ struct UnixLineEnds<R> {
 impl<R: Read> Read for UnixLineEnds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
-            let length = self.source.read(buffer)?;
+            // Filled as far as possible: readers tell a file's format by its first chunk.
+            let mut chunk = self.source.by_ref().take(buffer.len() as u64);
+            let length = io::copy(&mut chunk, &mut &mut *buffer)? as usize;
             if length == 0 || !(self.follows_return || buffer[..length].contains(&b'\r')) {
                 return Ok(length);
             }
@@ -105,7 +109,7 @@ mod tests {
             assert_eq!(decode_strictly(path, &bytes).unwrap(), "a — é\nb\n");
         }
         for bytes in [&little[..], &big, b"a\0b\0", b"a \x97 \xE9"] {
-            assert_eq!(decode_strictly(path, bytes), Err(not_text(path)));
+            assert_eq!(decode_strictly(path, bytes), Err(not_text(path).at_line(1)));
         }
     }
 

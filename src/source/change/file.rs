@@ -65,10 +65,9 @@ impl FileChange {
             .collect()
     }
 
-    /// The first changed line, or else the one after the last.
+    /// The first changed line; 1 if the text shows none.
     pub fn first_line(&self) -> usize {
-        let end = || self.texts()[1].lines().count() + 1;
-        (self.changed_lines().first()).map_or_else(end, |lines| lines.start)
+        (self.changed_lines().first()).map_or(1, |lines| lines.start)
     }
 }
 

@@ -128,6 +128,8 @@ fn of_yaml(source: &str) -> Option<Vec<Setting>> {
         if let Some(text) = text.filter(|_| !span.is_empty()) {
             let keys = open.iter().filter_map(|it| it.key.clone()).collect();
             let within = open.iter().skip(1).map(|it| it.id).collect();
+            // The span of a block starts at its first line of text.
+            let text = text.trim_start_matches('\n');
             settings.extend(of_scalar(keys, text, span.start.line(), within));
         }
         if let Some(parent) = open.last_mut() {

@@ -51,7 +51,9 @@ pub fn link(cwd: &Path, request: &LinkRequest) -> Result<Linked, Stop> {
         && product.inventory.find(&typed.name).is_none()
     {
         // A call that is going to stop must leave the inventory as it is.
-        request.locate(&product.areas, cwd, &store.draft(&product)?)?;
+        let mut trial = Draft::open(&product.root)?;
+        trial.sync(&product)?;
+        request.locate(&product.areas, cwd, &trial)?;
         let register = Register::of(&typed.name);
         let content = register.with_row(&product.root, &typed.name, title)?;
         store.write(register.file, &content)?;

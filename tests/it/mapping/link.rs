@@ -79,7 +79,7 @@ fn a_link_hides_no_earlier_doubt() {
 fn a_row_is_added_to_a_file_as_it_was_saved() {
     let before = "# Café\r\n\r\n## Use cases\r\n\r\n| Name | ID |\r\n|--|--|\r\n| Pay | 07 |\r\n\r\n## Risks\r\n\r\n| ID | Risk |\r\n|--|--|\r\n| 1 | Fire |";
     let after = before.replace("07 |\r\n", "07 |\r\n| Thé | UC-8 |\r\n");
-    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+    let encodings: [fn(&str) -> Vec<u8>; 2] = [
         |text| format!("\u{feff}{text}").into_bytes(),
         |text| {
             format!("\u{feff}{text}")
@@ -87,7 +87,6 @@ fn a_row_is_added_to_a_file_as_it_was_saved() {
                 .flat_map(u16::to_le_bytes)
                 .collect()
         },
-        |text| text.chars().map(|c| u8::try_from(c).unwrap()).collect(),
     ];
     for encode in encodings {
         let shop = plain_shop();
@@ -103,6 +102,14 @@ fn a_row_is_added_to_a_file_as_it_was_saved() {
                 .starts_with("# Ours\n\n## Notes\nNone\n\n## Functional Domains\n")
         );
     }
+    let (shop, latin) = (linked_shop(), b"# Caf\xE9\n");
+    shop.file(PRODUCT, latin);
+    call(&shop, "map link UC-8 tests/a.sh --title Thé")
+        .exits(2)
+        .says(
+            "product.md:1: is neither UTF-8 nor UTF-16 with a byte-order mark. Save it as UTF-8.",
+        );
+    assert_eq!(fs::read(shop.path.join(PRODUCT)).unwrap(), latin);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! JUnit XML, TAP and Jest-style JSON, as tools write them.
 
-use super::read;
+use super::{assert_unknown, read};
 use crate::support::inputs::saved_every_way;
 use crate::support::results::Analysed;
 use crate::support::shop;
@@ -40,28 +40,25 @@ fn junit_cases_are_counted_whatever_the_attributes_say() {
 }
 
 #[test]
-fn junit_reads_alike_in_every_encoding() {
+fn junit_reads_alike_in_utf_8_and_marked_utf_16() {
     let expected = read(JUNIT).tests();
-    let latin = |label| {
-        JUNIT
-            .replace("UTF-8", label)
-            .chars()
-            .map(|c| c as u8)
-            .collect()
-    };
     let mut variants = saved_every_way(JUNIT);
     variants.retain(|(how, _)| *how != "non-breaking spaces");
-    variants.extend([
-        ("Latin-1", latin("ISO-8859-1")),
-        ("undeclared Latin-1", latin("UTF-8")),
-        ("false UTF-16", JUNIT.replace("UTF-8", "utf-16").into()),
-    ]);
+    variants.push(("false UTF-16", JUNIT.replace("UTF-8", "utf-16").into()));
     for (how, bytes) in variants {
         assert_eq!(read(bytes).tests(), expected, "{how}");
     }
-    assert_eq!(
-        read(b"<?xml version='1.0' encoding='Shift_JIS'?><testcase name='\x8e\x9a'/>").tests(),
-        ["pass ?: 字"]
+}
+
+#[test]
+fn a_stray_byte_costs_no_result_and_another_encoding_is_named() {
+    let latin = Vec::from_iter(JUNIT.chars().map(|c| c as u8));
+    let expected = read(JUNIT.replace('é', "\u{fffd}")).tests();
+    assert_eq!(read(latin).counts([3, 1, 1, 2]).tests(), expected);
+    let unmarked = Vec::from_iter(JUNIT.encode_utf16().flat_map(u16::to_le_bytes));
+    assert_unknown(
+        &read(unmarked),
+        "is neither UTF-8 nor UTF-16 with a byte-order mark; have it written as UTF-8",
     );
 }
 

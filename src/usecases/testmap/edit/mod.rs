@@ -25,7 +25,7 @@ use crate::usecases::Product;
 /// A test's ID and a token.
 type Pair = (String, String);
 
-/// A map that is being changed. It is in step with its product's strategy and inventory.
+/// A map that is being changed. A new one is valid only after [`Draft::sync`].
 pub struct Draft {
     /// The real path of the product repo.
     root: PathBuf,
@@ -43,7 +43,8 @@ pub struct Draft {
 }
 
 impl Draft {
-    fn open(root: &Path) -> Result<Self, InputError> {
+    /// The map of the repo at `root`, to try a change on. Only [`Store::update`] writes one.
+    pub fn open(root: &Path) -> Result<Self, InputError> {
         let file = root.join(PATH);
         let mut draft = Self {
             root: root.to_owned(),

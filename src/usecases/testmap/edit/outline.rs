@@ -15,7 +15,7 @@ use crate::usecases::testmap::test_files;
 
 impl Draft {
     /// Adds the tokens, repos and locations that the map lacks. Nothing new counts as assessed.
-    pub(super) fn sync(&mut self, product: &Product) -> Result<(), InputError> {
+    pub fn sync(&mut self, product: &Product) -> Result<(), InputError> {
         let id = &*product.id;
         if let Some(other) = (self.outline["productRepo"].as_str()).filter(|other| *other != id) {
             let cause = format!("`productRepo` is `{other}`, but the Repo ID is `{id}`");

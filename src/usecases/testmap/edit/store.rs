@@ -40,14 +40,8 @@ impl Store {
         })
     }
 
-    /// The map, to try a change on. Only [`Store::update`] writes one.
-    pub fn draft(&self, product: &Product) -> Result<Draft, InputError> {
-        let mut draft = Draft::open(&self.root)?;
-        draft.sync(product)?;
-        Ok(draft)
-    }
-
-    /// Applies `change` to the map, or to an empty one. Only a valid map that differs is written.
+    /// Brings the map, or an empty one, in step with `product`, and applies `change`.
+    /// Only a valid map that differs is written.
     pub fn update<T>(
         &self,
         product: &Product,
