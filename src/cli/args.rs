@@ -1,7 +1,6 @@
 //! The options, as typed.
 
 use std::cmp::max_by_key;
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -11,14 +10,15 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
 
-use super::commands::{self, BORROWERS, Command};
+use super::commands::{self, Command, SUBCOMMANDS_WITH_RUN_OPTIONS};
 use crate::base::glob::ReportGlob;
 use crate::model::issue::IssueKind;
+use crate::model::policy::{FailOn, Policy};
 use crate::plan::Checks;
 use crate::plan::shard::Shard;
 use crate::project::config::parse_duration;
 use crate::project::strategy::Restriction;
-use crate::report::tail::TailStyle;
+pub use crate::report::Format;
 use crate::report::terminal::console::ColorChoice;
 use crate::report::terminal::progress::ProgressChoice;
 
@@ -143,6 +143,10 @@ pub struct Args {
     pub triage: TriageArgs,
 }
 
+/// The options of a plain call that need no checkout, and that `merge` therefore takes, by their IDs.
+pub const MERGE_OPTIONS: &str =
+    "tail allow analyze strict baseline json junit html markdown task_path github fail_on";
+
 /// Each of these options implies `--analyze`.
 #[derive(Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Triage (each implies --analyze)")]
@@ -170,14 +174,6 @@ pub struct TriageArgs {
     /// Write a task for each cause of failure that is not shown to be old
     #[arg(long, value_name = "DIR")]
     pub fix_tasks: Option<PathBuf>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum FailOn {
-    /// Any failed run
-    Failure,
-    /// A failed run, unless failures that are shown to be old fully explain it
-    Regression,
 }
 
 /// Each of these options implies `--analyze`.
@@ -271,7 +267,7 @@ impl Args {
     fn borrower_in(arguments: &[OsString]) -> Option<String> {
         arguments
             .iter()
-            .find(|word| BORROWERS.iter().any(|name| word == name))?;
+            .find(|word| SUBCOMMANDS_WITH_RUN_OPTIONS.iter().any(|name| word == name))?;
         // The word may as well be an option's value.
         let lenient = Self::command().ignore_errors(true).disable_help_flag(true);
         let matches = lenient.try_get_matches_from(arguments).ok()?;
@@ -279,7 +275,7 @@ impl Args {
     }
 
     /// Whether a subcommand such as `accept` makes the call, which is of the full suite by default.
-    pub fn has_errand(&self) -> bool {
+    pub fn runs_full_by_default(&self) -> bool {
         self.subcommand.as_ref().is_some_and(Command::is_call)
     }
 
@@ -291,54 +287,24 @@ impl Args {
         }
     }
 
-    pub fn allowed(&self) -> BTreeSet<IssueKind> {
-        self.allow.iter().copied().collect()
+    /// As far as the options alone say.
+    pub fn policy(&self) -> Policy {
+        Policy {
+            strict: self.analysis.strict,
+            fail_on: self.triage.fail_on,
+            allow: self.allow.iter().copied().collect(),
+            required_env: self.analysis.require_env.clone(),
+            base: self.triage.base.clone(),
+            retries: self.triage.retry,
+            ..Policy::default()
+        }
     }
 
     /// Whether the analysis follows the text report.
     pub fn shows_analysis(&self) -> bool {
-        self.has_errand()
+        self.runs_full_by_default()
             || self.analysis != AnalysisArgs::default()
             || self.triage != TriageArgs::default()
-    }
-
-    /// Whether an output needs the repos' commits and changes, which take several calls of git to learn.
-    pub fn needs_repo_state(&self) -> bool {
-        self.shows_analysis() || self.format == Format::Json
-    }
-
-    pub fn tail_style(&self) -> TailStyle {
-        TailStyle {
-            raw_lines: self.tail,
-            is_brief: self.shows_analysis(),
-            shows_source: false,
-        }
-    }
-
-    /// The files that options have the result written to.
-    pub fn output_files(&self) -> Vec<PathBuf> {
-        let asked = &self.analysis;
-        let named = [&asked.json, &asked.junit, &asked.html, &asked.markdown];
-        let named = named.into_iter().flatten().cloned();
-        named.chain(self.task_file()).collect()
-    }
-
-    pub fn task_file(&self) -> Option<PathBuf> {
-        let dir = self.analysis.task_path.as_ref()?;
-        Some(dir.join("verification/test-suite-results.md"))
-    }
-
-    /// The files that the command line gives the call to read.
-    pub fn input_files(&self) -> Vec<PathBuf> {
-        let (analysis, triage) = (&self.analysis, &self.triage);
-        let named = [&self.map, &analysis.baseline, &triage.plan, &triage.state];
-        let of_subcommand = self.subcommand.iter().flat_map(Command::input_files);
-        let reports = analysis
-            .reports
-            .iter()
-            .map(|glob| PathBuf::from(&glob.text));
-        let named = named.into_iter().flatten().chain(of_subcommand).cloned();
-        named.chain(reports).collect()
     }
 
     /// The options that say where results go and which files they must spare, from a command line that cannot be parsed as a whole.
@@ -387,31 +353,23 @@ impl Args {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-}
-
-impl Format {
-    /// The format that a command line asks for, even if the rest of it cannot be parsed.
-    pub fn asked_by(arguments: &[OsString]) -> Self {
-        let mut format = Self::Text;
-        let mut options = arguments
-            .iter()
-            .filter_map(|word| word.to_str())
-            .take_while(|&word| word != "--");
-        while let Some(option) = options.next() {
-            let value = match option {
-                "--format" => options.next(),
-                _ => option.strip_prefix("--format="),
-            };
-            format = value
-                .and_then(|value| Self::from_str(value, false).ok())
-                .unwrap_or(format);
-        }
-        format
+/// The format that a command line asks for, even if the rest of it cannot be parsed.
+pub fn format_asked_by(arguments: &[OsString]) -> Format {
+    let mut format = Format::Text;
+    let mut options = arguments
+        .iter()
+        .filter_map(|word| word.to_str())
+        .take_while(|&word| word != "--");
+    while let Some(option) = options.next() {
+        let value = match option {
+            "--format" => options.next(),
+            _ => option.strip_prefix("--format="),
+        };
+        format = value
+            .and_then(|value| Format::from_str(value, false).ok())
+            .unwrap_or(format);
     }
+    format
 }
 
 /// An unset variable in `--command "$TESTS"` must not become a suite that passes.

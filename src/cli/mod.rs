@@ -2,29 +2,22 @@
 
 mod args;
 mod autopilot;
-mod call;
 mod commands;
-mod fix_tasks;
 mod given_map;
 mod help;
-mod investigation;
-mod live;
-mod outputs;
-mod overwriting;
-mod own_files;
+pub mod options;
 mod picker;
 mod prompt;
 mod questions;
-mod shard;
-pub mod state;
+pub mod session;
 mod words;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use args::{Args, Format};
-use call::Call;
 use commands::{Command, Context};
+use session::Session;
 
 use crate::report::json;
 use crate::report::tail::TailStyle;
@@ -38,7 +31,10 @@ pub fn main() -> ExitCode {
     match Args::read(&arguments) {
         Ok(args) => match &args.subcommand {
             Some(command) => run_subcommand(command, &args),
-            None => Call::new(&args).run(),
+            None => match session::enter(&args) {
+                Ok(cwd) => Session::conduct(&args, |session| Ok(session.plan(&cwd)?.run())),
+                Err(stop) => args.output().finish(CallResult::stopped(stop), &[]),
+            },
         },
         Err(error) if error.use_stderr() => usage_error(&error, &arguments),
         Err(help) => {
@@ -51,7 +47,7 @@ pub fn main() -> ExitCode {
 
 fn run_subcommand(command: &Command, args: &Args) -> ExitCode {
     let console = Console::new(args.color, args.quiet);
-    let ended = call::enter(args).and_then(|cwd| command.run(&Context { args, console, cwd }));
+    let ended = session::enter(args).and_then(|cwd| command.run(&Context { args, console, cwd }));
     let code = ended.unwrap_or_else(|stop| {
         let is_merge = matches!(command, Command::Merge(_));
         stop_early(stop, Some(args), is_merge, args.format, console)
@@ -68,7 +64,7 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let salvaged = Args::salvaged(arguments);
     if let Some(args) = &salvaged {
         // The usage error is the one to report; the files go as far as `-C` leads.
-        let _ = call::enter(args);
+        let _ = session::enter(args);
     }
     let is_merge = arguments.iter().any(|word| word == "merge");
     let console = Console::new(ColorChoice::Never, false);
@@ -76,12 +72,12 @@ fn usage_error(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         stop,
         salvaged.as_ref(),
         is_merge,
-        Format::asked_by(arguments),
+        args::format_asked_by(arguments),
         console,
     )
 }
 
-/// Reports a stop that comes before there is a [`Call`] to do so.
+/// Reports a stop that comes before there is a [`Session`] to do so.
 fn stop_early(
     stop: Stop,
     args: Option<&Args>,
@@ -92,8 +88,9 @@ fn stop_early(
     stop.message.lines().for_each(|line| console.say(line));
     let mut result = CallResult::stopped(stop);
     // A file of an earlier call must not pass for the result of this one.
-    if let Some(args) = args.filter(|args| !is_merge || outputs::of_shard(args).is_none()) {
-        outputs::write(args, None, &mut result, console);
+    let files = args.map(Args::result_files);
+    if let Some(files) = files.filter(|files| !is_merge || files.of_shard().is_none()) {
+        files.write(&mut result, console);
     }
     if format == Format::Json {
         console.out(&json::render(

@@ -1,17 +1,28 @@
 //! The three open points of a call: autopilot settles one, a person answers it, or the call stops.
 
-use super::autopilot::Decision;
-use super::call::Call;
+use super::autopilot::{Autopilot, Decision};
 use super::prompt::{self, FULL_SUITE, MODE_QUESTION, SCOPED};
 use crate::base::shell;
+use crate::execute::Display;
 use crate::model::note::Note;
 use crate::plan::Mode;
 use crate::project::{Project, Repo, config};
+use crate::report::output::Output;
 use crate::workflows::verdict::{Stop, StopKind};
 
 const REPO_QUESTION: &str = "Several unrelated repos are here. Which repo do you mean?";
 
-impl Call<'_> {
+pub struct Questions<'a> {
+    output: &'a Output,
+    pub autopilot: Option<Autopilot>,
+}
+
+impl<'a> Questions<'a> {
+    pub fn new(output: &'a Output) -> Self {
+        let autopilot = None;
+        Self { output, autopilot }
+    }
+
     pub fn choose_repo<'r>(&mut self, repos: &'r [Repo]) -> Result<&'r Repo, Stop> {
         if self.can_ask() {
             let names: Vec<_> = repos.iter().map(|repo| &repo.name).collect();
@@ -65,13 +76,15 @@ impl Call<'_> {
                 .with(suggestions)
                 .with([hint]));
         }
-        self.console.say(problem);
-        suggestions.iter().for_each(|line| self.console.say(line));
-        let command = prompt::input(self.console, "Test command (empty to stop)")
+        self.output.console.say(problem);
+        suggestions
+            .iter()
+            .for_each(|line| self.output.console.say(line));
+        let command = prompt::input(self.output.console, "Test command (empty to stop)")
             .ok_or_else(|| Stop::new(StopKind::NoCommand, "No command was given.").with([hint]))?;
         // A JSON string is a TOML string too.
         let line = format!("command = {}", serde_json::json!(command));
-        self.note(Note::new(format!(
+        self.output.note(Note::new(format!(
             "To keep it, put this line in {}: {line}",
             config::FILE_NAME
         )));

@@ -1,70 +1,59 @@
 //! Makes a command fit to run unattended.
 
-use std::path::Path;
-
-use super::{Follower, promises_tests};
+use super::{ShellCommand, promises_tests};
 use crate::base::shell;
 use crate::runners::{
     DisableWatch, Hiding, Intent, NonTestCommand, RunnerCall, Step, StepKind, Via,
 };
 
-/// A command, made fit to run unattended.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Prepared {
-    /// Changed only where a runner would watch, or `make` would do nothing.
-    pub command: String,
-    pub notes: Vec<String>,
-    /// The piece of shell, such as `|| true`, that keeps a failing test from failing the command.
-    pub hidden_status: Option<String>,
-    /// It starts runners only to list or compile their tests, and nothing else that could run any.
-    pub only_lists: bool,
-}
-
-/// Looks into `command`, to be run in `dir`. What cannot be followed is left as it is.
-pub fn prepare(command: &str, dir: &Path) -> Prepared {
-    let mut prepared = Prepared {
-        command: command.to_owned(),
-        ..Prepared::default()
-    };
-    let mut follower = Follower::default();
-    let Ok(tree) = follower.follow(command, dir) else {
-        return prepared;
-    };
-    prepared.hidden_status = hidden_status(&tree, dir);
-    prepared.only_lists = tree.doing(NonTestCommand::Listing).is_some()
-        && (tree.walk())
-            .all(|step| matches!(step.kind, StepKind::Wrapper(..) | StepKind::NonTest(_)));
-
-    if let Some(watcher) = tree.runner_calls().find(|call| watches(call)) {
-        let cured = watch_cures(command, watcher).into_iter().find(|cured| {
-            follower
-                .follow(cured, dir)
-                .is_ok_and(|tree| tree.runs_tests() && !tree.runner_calls().any(watches))
-        });
-        let watcher = watcher.command.text();
-        prepared.notes.push(match &cured {
-            Some(_) => format!("`{watcher}` would watch for changes, so it is made to run once."),
-            None => format!("`{watcher}` watches for changes, and may run until the timeout."),
-        });
-        prepared.command = cured.unwrap_or(prepared.command);
+impl ShellCommand {
+    /// Changed only where a runner would watch, or `make` would do nothing. A sentence tells of each such case.
+    pub fn unattended(mut self) -> (Self, Vec<String>) {
+        let mut notes = Vec::new();
+        let Some(tree) = self.tree().cloned() else {
+            return (self, notes);
+        };
+        if let Some(watcher) = tree.runner_calls().find(|call| watches(call)) {
+            let runs_once = |tree: &Step| tree.runs_tests() && !tree.runner_calls().any(watches);
+            let is_cured = self.take_first(watch_cures(&self.text, watcher), runs_once);
+            let watcher = watcher.command.text();
+            notes.push(match is_cured {
+                true => format!("`{watcher}` would watch for changes, so it is made to run once."),
+                false => format!("`{watcher}` watches for changes, and may run until the timeout."),
+            });
+        }
+        if let Some(Step { source, .. }) = skippable(&tree) {
+            notes.push(
+                match self.take_first(force_cures(&self.text), |tree| skippable(tree).is_none()) {
+                    true => format!("`{source}` could be skipped as up to date, so it is forced."),
+                    false => format!("`{source}` may be skipped as up to date."),
+                },
+            );
+        }
+        (self, notes)
     }
-    if let Some(skipped) = skippable(&tree) {
-        let command = &prepared.command;
-        let forced = force_cures(command).into_iter().find(|forced| {
-            follower
-                .follow(forced, dir)
-                .is_ok_and(|tree| skippable(&tree).is_none())
-        });
-        prepared.notes.push(match &forced {
-            Some(_) => format!(
-                "`{}` could be skipped as up to date, so it is forced.",
-                skipped.source
-            ),
-            None => format!("`{}` may be skipped as up to date.", skipped.source),
-        });
-        prepared.command = forced.unwrap_or(prepared.command);
+
+    /// Becomes the first of `texts` whose tree `will_do`. False if there is none.
+    fn take_first(&mut self, texts: Vec<String>, will_do: impl Fn(&Step) -> bool) -> bool {
+        let commands = texts
+            .into_iter()
+            .map(|text| Self::new(text, &self.dir, self.env.clone()));
+        let found = { commands }.find(|command| command.tree().is_some_and(|tree| will_do(tree)));
+        found.map(|found| *self = found).is_some()
     }
-    prepared
+
+    /// The piece of shell, such as `|| true`, that keeps a failing test from failing it.
+    pub fn hidden_status(&self) -> Option<String> {
+        hidden_status(self.tree()?, self)
+    }
+
+    /// Whether it starts runners only to list or compile their tests, and nothing else that could run any.
+    pub fn only_lists(&self) -> bool {
+        self.tree()
+            .is_some_and(|tree| tree.doing(NonTestCommand::Listing).is_some())
+            && (self.steps())
+                .all(|step| matches!(step.kind, StepKind::Wrapper(..) | StepKind::NonTest(_)))
+    }
 }
 
 fn watches(call: &RunnerCall) -> bool {
@@ -118,7 +107,7 @@ fn skippable(tree: &Step) -> Option<&Step> {
 }
 
 /// What hides the status of the tests, or where none are seen, of the last unknown program.
-fn hidden_status(tree: &Step, dir: &Path) -> Option<String> {
+fn hidden_status(tree: &Step, command: &ShellCommand) -> Option<String> {
     let is_suite = |step: &Step| matches!(step.kind, StepKind::Tests(_));
     let is_sure =
         |step: &Step| matches!(&step.kind, StepKind::Tests(call) if is_surely_tests(call));
@@ -132,12 +121,7 @@ fn hidden_status(tree: &Step, dir: &Path) -> Option<String> {
         last.and_then(|last| hiding(tree, &|step| std::ptr::eq(step, last)))
     };
     // This one also looks into `$(...)`, and into scripts that show no known runner.
-    let inside = || {
-        hiding(
-            &Follower::thorough().follow(&tree.source, dir).ok()?,
-            &is_sure,
-        )
-    };
+    let inside = || hiding(&command.thorough_tree()?, &is_sure);
     outside.or_else(inside).map(|hiding| hiding.to_string())
 }
 

@@ -7,24 +7,24 @@ use std::process::Command;
 use crate::base::platform::CommandInView;
 use crate::base::{git, shell};
 use crate::command::without_no_op_flags;
-use crate::plan::{Purpose, RUNNING_IN, Run};
+use crate::plan::{Job, RUNNING_IN};
 use crate::runners::signs;
 
 /// `script` as a command in `dir`, with the variables of `run`.
-pub fn shell(script: &str, dir: &Path, run: &Run) -> CommandInView {
-    let mut command = posix_shell(run);
+pub fn shell(script: &str, dir: &Path, job: &Job) -> CommandInView {
+    let mut command = posix_shell(job);
     command.arg("-c").arg(script);
     CommandInView {
-        command: with_environment(command, dir, run),
-        view: run.view.clone(),
+        command: with_environment(command, dir, job),
+        view: job.view.clone(),
     }
 }
 
 /// Where `/bin/sh` is dash, it drops variables with names such as `INPUT_FIRST-NAME`. Bash passes them on.
-fn posix_shell(run: &Run) -> Command {
+fn posix_shell(job: &Job) -> Command {
     const BASH: &str = "/bin/bash";
     let inherited = env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
-    let mut names = inherited.chain(run.env.keys().cloned());
+    let mut names = inherited.chain(job.command().env.keys().cloned());
     if names.all(|name| shell::is_name(&name)) || !Path::new(BASH).exists() {
         return Command::new("/bin/sh");
     }
@@ -33,7 +33,7 @@ fn posix_shell(run: &Run) -> Command {
     command
 }
 
-fn with_environment(mut command: Command, dir: &Path, run: &Run) -> Command {
+fn with_environment(mut command: Command, dir: &Path, job: &Job) -> Command {
     command.current_dir(dir).env("PWD", dir);
     for name in git::LOCAL_VARIABLES.iter().copied().chain(signs::unset()) {
         command.env_remove(name);
@@ -46,20 +46,19 @@ fn with_environment(mut command: Command, dir: &Path, run: &Run) -> Command {
     // With no terminal to ask on, npx would install a missing package and run it.
     let is_yes = |name: &str| name.eq_ignore_ascii_case("npm_config_yes");
     if !env::vars_os().any(|(name, _)| name.to_str().is_some_and(is_yes))
-        && !run.env.keys().any(|name| is_yes(name))
+        && !job.command().env.keys().any(|name| is_yes(name))
     {
         command.env("npm_config_yes", "false");
     }
-    command.envs(&run.env);
-    // A fixer may well call `regress` for the repo that it works on.
-    if run.purpose == Purpose::Fix {
+    command.envs(&job.command().env);
+    if job.may_nest {
         return command;
     }
     let mut roots = env::var_os(RUNNING_IN).unwrap_or_default();
     if !roots.is_empty() {
         roots.push("\n");
     }
-    roots.push(&run.root);
+    roots.push(&job.suite.root);
     command.env(RUNNING_IN, roots);
     command
 }

@@ -5,31 +5,32 @@ use std::time::Duration;
 
 use super::capture::Capture;
 use super::process::{self, Discard};
-use super::{End, EntryOutcome, Options, environment};
+use super::{End, JobOutcome, Options, environment};
 use crate::model::note::Note;
-use crate::plan::{Location, NotRun, NotRunReason, Run, Subject};
+use crate::plan::{Job, Location, NotRun, NotRunReason, Subject};
+use crate::select::test_set::Selected;
 
 pub const CHECK_LIMIT: Duration = Duration::from_secs(10);
 
 /// What `run` can serve now, and the narrower run that serves just that, if it needs one. The rest goes to `outcome`
 /// as not run.
 pub fn check(
-    run: &Run,
+    job: &Job,
     options: &Options,
-    outcome: &mut EntryOutcome,
-) -> (Vec<Subject>, Option<Run>) {
-    let mut wanted: Vec<_> = (run.locations.iter())
+    outcome: &mut JobOutcome,
+) -> (Vec<Subject>, Option<Job>) {
+    let mut wanted: Vec<_> = (job.locations.iter())
         .map(|location| (location.subject.clone(), Some(location)))
         .collect();
     if wanted.is_empty() {
         let whole_repo = Subject {
-            repo: run.repo.clone(),
+            repo: job.suite.repo.clone(),
             location: None,
         };
         wanted.push((whole_repo, None));
     }
     let mut checker = Checker {
-        run,
+        job,
         options,
         answers: BTreeMap::new(),
         notes: &mut outcome.notes,
@@ -42,8 +43,9 @@ pub fn check(
         }
     }
     let mut narrowed = None;
-    if !met.is_empty() && run.selects_beyond(&met) {
-        narrowed = run.narrowed_to(&met);
+    let is_beyond = |selected: &Selected| !job.locations.is_empty() && !selected.is_for(&met);
+    if !met.is_empty() && job.tests.asked().iter().any(is_beyond) {
+        narrowed = job.for_rows(&met);
         // Rows that cannot be parted from the one that is held up share its fate.
         if let (None, Some(held)) = (&narrowed, outcome.not_run.first().cloned()) {
             let held_too = |subject| NotRun {
@@ -57,7 +59,7 @@ pub fn check(
 }
 
 struct Checker<'a> {
-    run: &'a Run,
+    job: &'a Job,
     options: &'a Options,
     /// By check command, which the locations of one run often share.
     answers: BTreeMap<String, End>,
@@ -84,28 +86,28 @@ impl Checker<'_> {
                 .map_or(String::new(), |how| format!(" How to start: {how}"));
             let note = Note::warning(format!(
                 "{}: {} is unavailable: `{check}` {failure}.{advice}",
-                self.run.repo, service.name
+                self.job.suite.repo, service.name
             ));
             if !self.notes.contains(&note) {
                 self.notes.push(note);
             }
             return Some(NotRunReason::ServiceUnavailable(service.name.clone()));
         }
-        (!self.run.cwd.is_dir()).then_some(NotRunReason::RunDirectoryUnavailable)
+        (!self.job.command().dir.is_dir()).then_some(NotRunReason::RunDirectoryUnavailable)
     }
 
     fn ask(&mut self, check: &str) -> End {
-        let Self { run, options, .. } = *self;
+        let Self { job, options, .. } = *self;
         let answer = self.answers.entry(check.to_owned()).or_insert_with(|| {
             if options.must_stop() {
                 return End::Interrupted;
             }
-            let dir = if run.cwd.is_dir() {
-                &run.cwd
+            let dir = if job.command().dir.is_dir() {
+                &job.command().dir
             } else {
-                &run.root
+                &job.suite.root
             };
-            let command = environment::shell(check, dir, run);
+            let command = environment::shell(check, dir, job);
             let limit = options.within_deadline(Some(CHECK_LIMIT));
             process::run(command, limit, &mut Capture::for_lines(0), &mut Discard).end
         });

@@ -1,46 +1,43 @@
-//! Which entry goes next under `--jobs`, and the handing on of outcomes in the plan's order.
+//! Which job goes next under `--jobs`, and the handing on of outcomes in the jobs' order.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
-use super::EntryOutcome;
-use crate::plan::{Entry, Purpose};
+use super::JobOutcome;
+use crate::plan::{Job, Measure};
 
-/// Calls `perform` for up to `jobs` entries at once, and `settle` for each in order, as early as can be.
+/// Calls `perform` for up to `most` jobs at once, and `hand_on` for each in order, as early as can be.
 pub fn run(
-    entries: &[Entry],
-    jobs: NonZeroUsize,
-    perform: impl Fn(usize, &Entry) -> EntryOutcome + Sync,
-    settle: impl Fn(usize, &EntryOutcome) + Sync,
-) -> Vec<EntryOutcome> {
-    let workers = jobs.get().min(entries.len());
+    jobs: &[Job],
+    most: NonZeroUsize,
+    perform: impl Fn(&Job) -> JobOutcome + Sync,
+    hand_on: impl Fn(&Job, &JobOutcome) + Sync,
+) -> Vec<JobOutcome> {
+    let workers = most.get().min(jobs.len());
+    let folders = jobs
+        .iter()
+        .map(|job| (workers > 1).then(|| folder(job)).flatten());
     let queue = Mutex::new(Queue {
-        waiting: (entries.iter().enumerate())
-            .map(|(index, entry)| Job {
-                index,
-                entry,
-                folder: (workers > 1).then(|| folder(entry)).flatten(),
-            })
-            .collect(),
+        waiting: folders.enumerate().collect(),
         busy: Vec::new(),
     });
-    let outcomes: Vec<_> = entries.iter().map(|_| OnceLock::new()).collect();
-    let settled = Mutex::new(0);
+    let outcomes: Vec<_> = jobs.iter().map(|_| OnceLock::new()).collect();
+    let handed_on = Mutex::new(0);
 
     // A worker that finds only busy folders can leave: each of them has a worker that will come back.
     let work = || {
         let next = |done| (queue.lock().unwrap_or_else(PoisonError::into_inner)).exchange(done);
         let mut current = next(None);
-        while let Some(job) = current {
-            outcomes[job.index].get_or_init(|| perform(job.index, job.entry));
-            let mut settled = settled.lock().unwrap_or_else(PoisonError::into_inner);
-            while let Some(outcome) = outcomes.get(*settled).and_then(OnceLock::get) {
-                settle(*settled, outcome);
-                *settled += 1;
+        while let Some((index, folder)) = current {
+            outcomes[index].get_or_init(|| perform(&jobs[index]));
+            let mut count = handed_on.lock().unwrap_or_else(PoisonError::into_inner);
+            while let Some(outcome) = outcomes.get(*count).and_then(OnceLock::get) {
+                hand_on(&jobs[*count], outcome);
+                *count += 1;
             }
-            current = next(job.folder);
+            current = next(folder);
         }
     };
     thread::scope(|scope| {
@@ -56,34 +53,29 @@ pub fn run(
         .collect()
 }
 
-struct Job<'a> {
-    index: usize,
-    entry: &'a Entry,
-    folder: Option<PathBuf>,
-}
+/// A job's index, and the folder that it needs to itself.
+type Waiting = (usize, Option<PathBuf>);
 
-struct Queue<'a> {
-    waiting: Vec<Job<'a>>,
+struct Queue {
+    waiting: Vec<Waiting>,
     busy: Vec<PathBuf>,
 }
 
-impl<'a> Queue<'a> {
+impl Queue {
     /// Frees the folder `done`, and takes the first job whose folder is free.
-    fn exchange(&mut self, done: Option<PathBuf>) -> Option<Job<'a>> {
+    fn exchange(&mut self, done: Option<PathBuf>) -> Option<Waiting> {
         self.busy.retain(|folder| Some(folder) != done.as_ref());
-        let is_free = |job: &Job| !job.folder.as_ref().is_some_and(|it| self.busy.contains(it));
+        let is_free =
+            |(_, folder): &Waiting| !folder.as_ref().is_some_and(|it| self.busy.contains(it));
         let position = self.waiting.iter().position(is_free)?;
         let job = self.waiting.remove(position);
-        self.busy.extend(job.folder.clone());
+        self.busy.extend(job.1.clone());
         Some(job)
     }
 }
 
-/// The folder that a run needs to itself. It is resolved, since links give one folder several names.
-fn folder(entry: &Entry) -> Option<PathBuf> {
-    let Entry::Run(run) = entry else {
-        return None;
-    };
-    (run.purpose != Purpose::Trace)
-        .then(|| run.cwd.canonicalize().unwrap_or_else(|_| run.cwd.clone()))
+/// It is resolved, since links give one folder several names. The test files of a trace may share theirs.
+fn folder(job: &Job) -> Option<PathBuf> {
+    let dir = &job.command().dir;
+    (job.measure != Measure::Uses).then(|| dir.canonicalize().unwrap_or_else(|_| dir.clone()))
 }

@@ -6,7 +6,16 @@ use crate::base::words::mentions;
 
 /// What a run checks. `--checks` keeps this order.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
 )]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -15,6 +24,7 @@ pub enum CheckKind {
     Lint,
     TypeCheck,
     Build,
+    #[default]
     Test,
     E2e,
 }

@@ -237,8 +237,8 @@ impl Builder<'_> {
             };
             let mut suite = FullSuite::new(&repo, self.settings, &mut self.plan.notes)?;
             for entry in suite.of_rows(owner, strategy, rows.iter())? {
-                let is_planned = matches!(&entry, Entry::Run(run) if (self.plan.runs())
-                    .any(|known| known.command == run.command && known.cwd == run.cwd && known.narrowed.selected.is_empty()));
+                let is_planned = matches!(&entry, Entry::Job(job) if (self.plan.jobs())
+                    .any(|known| known.command().text == job.command().text && known.command().dir == job.command().dir && known.tests.asked().is_empty()));
                 self.plan.entries.extend((!is_planned).then_some(entry));
             }
         }
@@ -287,11 +287,11 @@ impl Builder<'_> {
     fn finish(self) -> Result<Plan, PlanError> {
         let mut plan = self.plan;
         if !self.settings.dry_run
-            && let Some(run) = plan.runs().find(|run| is_being_tested(&run.root))
+            && let Some(job) = plan.jobs().find(|job| is_being_tested(&job.suite.root))
         {
-            return Err(PlanError::Nested(run.root.clone()));
+            return Err(PlanError::Nested(job.suite.root.clone()));
         }
-        plan.runs().for_each(super::Run::remember_secrets);
+        plan.jobs().for_each(super::Job::remember_secrets);
         let ci_only = NotRunReason::Restricted(Restriction::CiOnly);
         if plan.not_run().any(|entry| entry.reason == ci_only)
             && env::var_os("CI").is_some_and(|value| !value.is_empty())
@@ -315,8 +315,8 @@ pub fn require_strategy(repo: &Repo) -> Result<(), PlanError> {
 /// All that `entry` can put under `Not run:`.
 fn subjects(entry: &Entry) -> Vec<Subject> {
     match entry {
-        Entry::Run(run) if run.locations.is_empty() => vec![Subject::whole(&run.repo)],
-        Entry::Run(run) => run
+        Entry::Job(job) if job.locations.is_empty() => vec![Subject::whole(&job.suite.repo)],
+        Entry::Job(job) => job
             .locations
             .iter()
             .map(|row| row.subject.clone())

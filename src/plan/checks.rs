@@ -1,7 +1,7 @@
 //! `--checks`: puts a repo's other gates around its full run.
 
 use super::full::{FullSuite, Resolved};
-use super::{Checks, Entry, NotRun, NotRunReason, Run, Source};
+use super::{Checks, Entry, Job, NotRun, NotRunReason, Source};
 use crate::base::error::InputError;
 use crate::base::{files, shell};
 use crate::discover::Found;
@@ -20,7 +20,7 @@ impl FullSuite<'_> {
         let mut planned = Vec::new();
         for entry in entries {
             match entry {
-                Entry::Run(run) => planned.push(self.suite_among_checks(*run, &mut finder)?),
+                Entry::Job(job) => planned.push(self.suite_among_checks(*job, &mut finder)?),
                 Entry::NotRun(NotRun {
                     reason: NotRunReason::SuiteLeftOut { .. },
                     ..
@@ -36,16 +36,16 @@ impl FullSuite<'_> {
             // A run that serves two checks needs the services of both.
             let services = declared.services.among(&self.config.defined_services);
             for (_, entry) in &mut planned {
-                if let Entry::Run(run) = entry
-                    && run.command == found.command
-                    && run.cwd == dir
+                if let Entry::Job(job) = entry
+                    && job.command().text == found.command
+                    && job.command().dir == dir
                 {
                     let added: Vec<_> = services
                         .iter()
-                        .filter(|service| !run.services.contains(service))
+                        .filter(|service| !job.suite.services.contains(service))
                         .cloned()
                         .collect();
-                    run.services.extend(added);
+                    job.suite.services.extend(added);
                 }
             }
         }
@@ -75,38 +75,40 @@ impl FullSuite<'_> {
 
     fn suite_among_checks(
         &mut self,
-        mut run: Run,
+        mut job: Job,
         finder: &mut Finder,
     ) -> Result<(CheckKind, Entry), InputError> {
-        if let Source::Discovered(file) = &run.provenance.source {
+        if let Source::Discovered(file) = &job.suite.source {
             let chosen = Found {
-                secrets: run.env.clone(),
-                ..Found::new(&run.command, &run.cwd, &run.root.join(file))
+                secrets: job.command().env.clone(),
+                ..Found::new(
+                    &job.command().text,
+                    &job.command().dir,
+                    &job.suite.root.join(file),
+                )
             };
-            if let Some(tests) = finder.tests_alone(&chosen, &run.provenance.passed_over)? {
+            if let Some(tests) = finder.tests_alone(&chosen, &job.suite.passed_over)? {
                 if tests.obstacle.is_some() {
-                    return Ok(self.entry(tests, run.provenance.source));
+                    return Ok(self.entry(tests, job.suite.source));
                 }
                 let tests = tests.found;
-                let source = Source::Discovered(files::relative(&tests.file, &run.root));
-                let (mut whole, shares_block) = (run.provenance, run.shares_block);
-                run = self.run_of(tests, source);
-                whole
-                    .passed_over
-                    .retain(|lost| lost.candidate.command != run.command);
-                run.provenance.passed_over = whole.passed_over;
-                run.shares_block = shares_block;
+                let source = Source::Discovered(files::relative(&tests.file, &job.suite.root));
+                let mut whole = job.suite;
+                job = self.job_of(tests, source);
+                (whole.passed_over).retain(|lost| lost.candidate.command != job.command().text);
+                job.suite.passed_over = whole.passed_over;
+                job.suite.shares_block = whole.shares_block;
             }
         }
-        run.kind = finder.take_suite(&run.command, &run.cwd);
-        if self.leaves_out(run.kind) {
-            let found = Found::new(run.command, &run.cwd, &run.root);
+        job.suite.kind = finder.take_suite(&job.command().text, &job.command().dir);
+        if self.leaves_out(job.suite.kind) {
+            let found = Found::new(&job.command().text, &job.command().dir, &job.suite.root);
             return Ok((
-                run.kind,
+                job.suite.kind,
                 self.held_back("the full suite".to_owned(), Obstacle::NoE2e, &found),
             ));
         }
-        Ok((run.kind, Entry::Run(Box::new(run))))
+        Ok((job.suite.kind, Entry::Job(Box::new(job))))
     }
 
     fn entry(&mut self, check: Check, source: Source) -> (CheckKind, Entry) {
@@ -120,15 +122,15 @@ impl FullSuite<'_> {
         if let Some(obstacle) = obstacle {
             return (kind, self.held_back(name, obstacle, &found));
         }
-        let mut run = self.run_of(found, source);
-        if run.provenance.source == Source::Config || !kind.is_test() {
-            run.services.clear();
+        let mut job = self.job_of(found, source);
+        if job.suite.source == Source::Config || !kind.is_test() {
+            job.suite.services.clear();
         }
-        run.kind = kind;
+        job.suite.kind = kind;
         if !kind.is_test() {
-            run.reading.reports.clear();
+            job.suite.reports.clear();
         }
-        (kind, Entry::Run(Box::new(run)))
+        (kind, Entry::Job(Box::new(job)))
     }
 
     fn leaves_out(&self, kind: CheckKind) -> bool {

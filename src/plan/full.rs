@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Entry, Location, NotRun, NotRunReason, Run, Settings, Source, Subject, TestType, prerequisites,
+    Entry, Job, Location, NotRun, NotRunReason, Settings, Source, Subject, Suite, TestType,
+    prerequisites,
 };
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::plugin::DEFINE_STRATEGY;
+use crate::command::ShellCommand;
 use crate::discover::{self, ChosenSuite, Discovery, Found, LeftOut, Reason};
 use crate::model::note::Note;
 use crate::project::Repo;
@@ -47,7 +49,7 @@ impl<'a> FullSuite<'a> {
     /// `asking` is the current repo, whose strategy may say how to test this one.
     pub fn resolve(&mut self, asking: Option<&Repo>) -> Result<Resolved, InputError> {
         if let Some(given) = &self.settings.command {
-            let run = self.run(&given.text, self.repo.root.clone(), given.source.clone());
+            let run = self.job(&given.text, self.repo.root.clone(), given.source.clone());
             return Ok(only(run));
         }
         match strategy::load(&self.repo.root)? {
@@ -67,7 +69,7 @@ impl<'a> FullSuite<'a> {
         let dir = self.config.dir.as_deref().unwrap_or(Path::new("."));
         let dir = files::normalize(&self.repo.root.join(dir));
         match self.config.command.clone() {
-            Some(command) => Ok(only(self.run(&command, dir, Source::Config))),
+            Some(command) => Ok(only(self.job(&command, dir, Source::Config))),
             None => self.discovered(&dir),
         }
     }
@@ -137,7 +139,7 @@ impl<'a> FullSuite<'a> {
         rows: &[(&Row, Subject)],
     ) -> Result<Vec<Entry>, InputError> {
         let mut entries = Vec::new();
-        let mut shared: Option<Run> = None;
+        let mut shared: Option<Job> = None;
         for (row, subject) in rows {
             let subject = subject.clone();
             let cwd = files::normalize(&strategy_root.join(&row.run_from));
@@ -158,13 +160,13 @@ impl<'a> FullSuite<'a> {
             if let Some(text) = prerequisites::unchecked(&location) {
                 self.note(&text);
             }
-            let run = shared.get_or_insert_with(|| self.run(command, cwd, Source::Strategy));
-            run.locations.push(location);
+            let job = shared.get_or_insert_with(|| self.job(command, cwd, Source::Strategy));
+            job.locations.push(location);
         }
-        if let Some(run) = &mut shared {
-            run.reading.test_types = TestType::declared(strategy_root, strategy);
+        if let Some(job) = &mut shared {
+            job.suite.test_types = TestType::declared(strategy_root, strategy);
         }
-        entries.extend(shared.map(|run| Entry::Run(Box::new(run))));
+        entries.extend(shared.map(|job| Entry::Job(Box::new(job))));
         Ok(entries)
     }
 
@@ -208,10 +210,10 @@ impl<'a> FullSuite<'a> {
         let mut entries = Vec::new();
         for ChosenSuite { found, passed_over } in suites {
             let file = files::relative(&found.file, &self.repo.root);
-            let mut run = self.run_of(found, Source::Discovered(file));
-            run.provenance.passed_over = passed_over;
-            run.shares_block = shares_block;
-            entries.push(Entry::Run(Box::new(run)));
+            let mut job = self.job_of(found, Source::Discovered(file));
+            job.suite.passed_over = passed_over;
+            job.suite.shares_block = shares_block;
+            entries.push(Entry::Job(Box::new(job)));
         }
         entries.extend(left_out.iter().map(|suite| self.not_run(suite.into())));
         self.left_out = left_out;
@@ -223,19 +225,27 @@ impl<'a> FullSuite<'a> {
         Entry::NotRun(NotRun { subject, reason })
     }
 
-    pub(super) fn run_of(&mut self, found: Found, source: Source) -> Run {
-        let mut run = self.run(&found.command, found.dir, source);
-        run.add_secrets(found.secrets);
-        run
+    pub(super) fn job_of(&mut self, found: Found, source: Source) -> Job {
+        let mut env = found.secrets;
+        env.extend(self.config.env.clone());
+        self.job_with(ShellCommand::new(found.command, found.dir, env), source)
     }
 
-    fn run(&mut self, command: &str, cwd: PathBuf, source: Source) -> Run {
-        let prepared = crate::command::prepare(command, &cwd);
-        prepared.notes.iter().for_each(|note| self.note(note));
+    fn job(&mut self, command: &str, cwd: PathBuf, source: Source) -> Job {
+        self.job_with(
+            ShellCommand::new(command, cwd, self.config.env.clone()),
+            source,
+        )
+    }
+
+    fn job_with(&mut self, command: ShellCommand, source: Source) -> Job {
+        let (command, notes) = command.unattended();
+        notes.iter().for_each(|note| self.note(note));
         let Repo { name, root } = self.repo;
-        let mut run = Run::new(name, root, prepared, cwd, &self.config, self.settings);
-        run.provenance.source = source;
-        run
+        Job::of(Suite {
+            source,
+            ..Suite::new(name, root, command, &self.config, self.settings)
+        })
     }
 
     fn describe(&self, found: &Found) -> String {
@@ -269,6 +279,6 @@ impl<'a> FullSuite<'a> {
     }
 }
 
-fn only(run: Run) -> Resolved {
-    Resolved::Entries(vec![Entry::Run(Box::new(run))])
+fn only(job: Job) -> Resolved {
+    Resolved::Entries(vec![Entry::Job(Box::new(job))])
 }

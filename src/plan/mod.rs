@@ -1,37 +1,39 @@
 //! Request + project = what will run, what will not, and why. `--dry-run` prints this value.
 
 mod allowed;
+mod blocks;
 mod build;
 mod checks;
 mod full;
+mod job;
 mod order;
 mod prerequisites;
 mod request;
-mod rerun;
-mod run;
 mod scoped;
 mod secrets;
 mod services;
 pub mod shard;
-mod suites;
+mod suite;
 mod test_type;
 mod wording;
 
 use std::path::PathBuf;
 
-pub use allowed::Allowed;
+pub use allowed::resolve_policy;
+pub use blocks::joined_command;
 pub use build::{PlanError, build, require_strategy};
+pub use job::{Job, Measure, Mode, Narrowed, Purpose, Tree};
 pub use order::Order;
 pub use request::{Checks, GivenCommand, Request, Selection, Settings, Token};
-pub use run::{Mode, Narrowed, Purpose, Run, Selected, Source, SuiteId};
 pub use scoped::changed::Comparison;
 pub use scoped::survey::{Known, Survey};
-pub use suites::joined_command;
+pub use suite::{Source, Suite, SuiteId};
 pub use test_type::TestType;
 
 use crate::discover::LeftOut;
 use crate::discover::checks::Obstacle;
 use crate::model::note::Note;
+pub use crate::model::subject::Subject;
 use crate::project::service::Service;
 use crate::project::strategy::{Prerequisites, Restriction};
 
@@ -49,25 +51,39 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// A plan of one further run.
-    pub fn of(run: Run) -> Self {
-        Self {
-            shape: Shape::Single,
-            entries: vec![Entry::Run(Box::new(run))],
-            unmapped: Vec::new(),
-            notes: Vec::new(),
-            order: Order::default(),
+    /// Its jobs, each knowing its place.
+    pub fn numbered_jobs(&self) -> Vec<Job> {
+        let numbered = |(place, entry): (usize, &Entry)| {
+            Some(Job {
+                place,
+                ..entry.job()?.clone()
+            })
+        };
+        self.entries
+            .iter()
+            .enumerate()
+            .filter_map(numbered)
+            .collect()
+    }
+
+    /// Has each command followed anew, through the scripts as they are by then.
+    pub fn follow_afresh(&mut self) {
+        for entry in &mut self.entries {
+            if let Entry::Job(job) = entry {
+                job.suite.command = job.suite.command.afresh();
+                *job.command_mut() = job.command().afresh();
+            }
         }
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = &Run> {
-        self.entries.iter().filter_map(Entry::run)
+    pub fn jobs(&self) -> impl Iterator<Item = &Job> {
+        self.entries.iter().filter_map(Entry::job)
     }
 
     pub fn not_run(&self) -> impl Iterator<Item = &NotRun> {
         let entries = self.entries.iter().filter_map(|entry| match entry {
             Entry::NotRun(not_run) => Some(not_run),
-            Entry::Run(_) | Entry::Undiscoverable { .. } => None,
+            Entry::Job(_) | Entry::Undiscoverable { .. } => None,
         });
         self.order.not_run(entries).into_iter()
     }
@@ -83,7 +99,7 @@ pub enum Shape {
 
 #[derive(Debug, Clone)]
 pub enum Entry {
-    Run(Box<Run>),
+    Job(Box<Job>),
     NotRun(NotRun),
     /// A workspace member with no command; its block is a FAIL.
     Undiscoverable {
@@ -93,9 +109,9 @@ pub enum Entry {
 }
 
 impl Entry {
-    pub fn run(&self) -> Option<&Run> {
+    pub fn job(&self) -> Option<&Job> {
         match self {
-            Self::Run(run) => Some(run),
+            Self::Job(run) => Some(run),
             Self::NotRun(_) | Self::Undiscoverable { .. } => None,
         }
     }
@@ -107,22 +123,6 @@ pub struct Location {
     pub prerequisites: Prerequisites,
     /// Those of its prerequisites that a `regress.toml` defines.
     pub services: Vec<Service>,
-}
-
-/// What a `Not run:` entry is about: a repo, or one location of its strategy.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Subject {
-    pub repo: String,
-    pub location: Option<PathBuf>,
-}
-
-impl Subject {
-    pub fn whole(repo: &str) -> Self {
-        Self {
-            repo: repo.to_owned(),
-            location: None,
-        }
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]

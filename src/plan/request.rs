@@ -1,6 +1,5 @@
 //! What was asked for, once every question is answered.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +7,7 @@ use std::time::Duration;
 use super::{Comparison, Source};
 use crate::base::error::InputError;
 use crate::base::glob::ReportGlob;
-use crate::model::issue::IssueKind;
+use crate::model::policy::Policy;
 use crate::project::strategy::Restriction;
 use crate::project::{Member, Repo};
 use crate::usecases::inventory;
@@ -34,7 +33,7 @@ pub struct Settings {
     pub dry_run: bool,
     /// The caller's own test map, or why it cannot be used.
     pub map: Option<Arc<Result<TestMap, InputError>>>,
-    pub allow: BTreeSet<IssueKind>,
+    pub policy: Policy,
     pub checks: Checks,
     pub reports: Vec<ReportGlob>,
 }

@@ -1,29 +1,28 @@
 //! The variables that a run gets from the project rather than from our own environment, for masking.
 
-use super::Run;
+use super::Job;
 use crate::base::{files, secrets};
-use crate::command::Follower;
 
 /// The files from which test frameworks and `dotenv` libraries load variables.
 const DOTENV_FILES: [&str; 4] = [".env", ".env.local", ".env.test", ".env.test.local"];
 
-impl Run {
+impl Job {
     /// Has the secrets masked that `regress.toml`, the command, its scripts and `.env` files set.
     pub(super) fn remember_secrets(&self) {
-        (self.env.iter()).for_each(|(name, value)| secrets::remember(name, value));
+        (self.command().env.iter()).for_each(|(name, value)| secrets::remember(name, value));
         let services = self.all_services().into_iter().map(|service| service.start);
-        for command in services.chain([self.command.clone()]) {
+        for command in services.chain([self.command().text.clone()]) {
             // It may hold a URL with a password, or an option such as `--token=...`.
             secrets::remember("", &command.replace(['"', '\''], ""));
         }
-        if let Ok(tree) = Follower::with_env(&self.env).follow(&self.command, &self.cwd) {
+        if let Some(tree) = self.command().tree() {
             let of_calls = tree.runner_calls().map(|suite| &suite.command.scope);
             let scopes = tree.walk().map(|step| &step.scope).chain(of_calls);
             (scopes.flat_map(|scope| &scope.variables))
                 .filter(|variable| !variable.value.expands)
                 .for_each(|variable| secrets::remember(&variable.name, &variable.value.text));
         }
-        let mut dirs = vec![&self.root, &self.cwd];
+        let mut dirs = vec![&self.suite.root, &self.command().dir];
         dirs.dedup();
         for file in dirs
             .iter()

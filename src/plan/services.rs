@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Location, Purpose, Run, Subject};
+use super::{Job, Location, Subject};
 use crate::base::error::InputError;
 use crate::project::config::Config;
 use crate::project::service::Service;
@@ -38,7 +38,7 @@ impl Location {
     }
 }
 
-impl Run {
+impl Job {
     /// The services to bring up for all of it, each once, in order.
     pub fn all_services(&self) -> Vec<Service> {
         self.services_for(|_| true)
@@ -47,11 +47,9 @@ impl Run {
     /// Those for just the locations that it will serve.
     pub fn services_for(&self, is_served: impl Fn(&Subject) -> bool) -> Vec<Service> {
         let mut needed: Vec<Service> = Vec::new();
-        if self.purpose == Purpose::Setup {
-            return needed;
-        }
         let served = (self.locations.iter()).filter(|location| is_served(&location.subject));
-        for service in (self.services.iter()).chain(served.flat_map(|location| &location.services))
+        for service in
+            (self.suite.services.iter()).chain(served.flat_map(|location| &location.services))
         {
             if !needed.iter().any(|known| known.is(service)) {
                 needed.push(service.clone());

@@ -72,7 +72,7 @@ fn describe_run(block: &Block, run: &RunAnalysis) -> Vec<String> {
         lines.push(format!(
             "Run of {}: {}",
             run.repo,
-            shortened(record.run.shown_command(), NAME_BYTES)
+            shortened(record.job.shown_command(), NAME_BYTES)
         ));
         lines.push(match (run.caveat(), run.metrics) {
             (Some(Caveat::Unset(names)), _) => format!("  Counts as not run: {names} unset"),

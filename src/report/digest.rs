@@ -5,7 +5,7 @@ use crate::base::text;
 use crate::execute::RunRecord;
 use crate::model::issue::Issue;
 use crate::model::note::Level;
-use crate::plan::Run;
+use crate::plan::Job;
 use crate::workflows::verdict::{
     Block, BlockGroup, Body, CallResult, Caveat, Cluster, Failure, Gate, Health, Outcome,
     RunAnalysis,
@@ -191,7 +191,7 @@ impl RunDigest<'_> {
     }
 
     pub fn command(&self) -> Option<String> {
-        self.block.run().map(Run::shown_command)
+        self.block.run().map(Job::shown_command)
     }
 
     pub fn record(&self) -> Option<&RunRecord> {

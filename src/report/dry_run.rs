@@ -4,14 +4,14 @@ use super::clean;
 use super::text::{NOT_RUN, UNDISCOVERABLE, UNMAPPED, field, list};
 use crate::base::{files, shell, text};
 use crate::model::check_kind::CheckKind;
-use crate::plan::{Entry, Location, Plan, Run};
+use crate::plan::{Entry, Job, Location, Plan};
 
 pub fn render(plan: &Plan) -> String {
-    let runs = text::count(plan.runs().count(), "command");
+    let runs = text::count(plan.jobs().count(), "command");
     let mut lines = vec![format!("Dry run: {runs} would run\n\n")];
     for entry in &plan.entries {
         match entry {
-            Entry::Run(run) => lines.extend(describe(run)),
+            Entry::Job(run) => lines.extend(describe(run)),
             Entry::Undiscoverable { repo, .. } => lines.extend([
                 field("Repo", repo),
                 field("Command", "None"),
@@ -26,39 +26,41 @@ pub fn render(plan: &Plan) -> String {
     clean::without_gate_label(&lines.concat())
 }
 
-fn describe(run: &Run) -> Vec<String> {
+fn describe(job: &Job) -> Vec<String> {
     let mut lines = vec![
-        field("Repo", &run.repo),
-        field("Command", shell::one_line(&run.command)),
-        field("Folder", run.cwd.display()),
-        field("Source", &run.provenance.source),
+        field("Repo", &job.suite.repo),
+        field("Command", shell::one_line(&job.command().text)),
+        field("Folder", job.command().dir.display()),
+        field("Source", &job.suite.source),
     ];
-    lines.extend((run.kind != CheckKind::Test).then(|| field("Kind", run.kind)));
+    lines.extend((job.suite.kind != CheckKind::Test).then(|| field("Kind", job.suite.kind)));
     lines.extend(
-        run.narrowed
-            .widened_to
-            .iter()
+        job.widened_to()
+            .into_iter()
             .map(|scope| field("Widened to", scope)),
     );
-    lines.extend(run.all_services().iter().map(|service| {
+    lines.extend(job.all_services().iter().map(|service| {
         let start = shell::one_line(&service.start);
         field("Needs", format!("{} (would start: {start})", service.name))
     }));
-    let services = run.locations.iter().flat_map(Location::outside_services);
+    let services = job.locations.iter().flat_map(Location::outside_services);
     lines.extend(services.map(|service| field("Needs", format!("{} (not checked)", service.name))));
     lines.extend(
-        run.provenance
-            .hidden_status
+        job.command()
+            .hidden_status()
             .iter()
             .map(|piece| field("Warning", format!("`{piece}` hides the exit status"))),
     );
-    lines.extend(run.provenance.passed_over.iter().map(|lost| {
+    lines.extend(job.suite.passed_over.iter().map(|lost| {
         let found = &lost.candidate;
-        let mut origin = files::relative(&found.file, &run.root)
+        let mut origin = files::relative(&found.file, &job.suite.root)
             .display()
             .to_string();
-        if found.dir != run.cwd {
-            origin += &format!(", in {}", files::relative(&found.dir, &run.root).display());
+        if found.dir != job.command().dir {
+            origin += &format!(
+                ", in {}",
+                files::relative(&found.dir, &job.suite.root).display()
+            );
         }
         field(
             "Passed over",

@@ -62,7 +62,7 @@ pub fn failure_lines(record: &RunRecord, mut room: Room, shows_source: bool) -> 
 }
 
 fn grouped(record: &RunRecord) -> Vec<Alike<'_>> {
-    let mut frames = Frames::new(&record.run.root, &record.run.cwd);
+    let mut frames = Frames::new(&record.job.suite.root, &record.job.command().dir);
     let (mut groups, mut places) = (Vec::new(), HashMap::new());
     for test in record.results().tests().filter(|test| test.has_failed()) {
         let frame = frames
@@ -86,14 +86,14 @@ fn grouped(record: &RunRecord) -> Vec<Alike<'_>> {
 }
 
 fn describe(alike: &Alike, record: &RunRecord, mut room: Room, shows_source: bool) -> Vec<Line> {
-    let run = &record.run;
+    let job = &record.job;
     let longest = HEADING_BYTES.min(room.bytes / (MOST_NAMES + 4));
     let line = |text: String, style| Line {
         text: shortened(clean::text(&text), longest),
         style,
     };
     let heading = |test: &&TestCase| {
-        let place = test.file_in(&run.root).map(|file| {
+        let place = test.file_in(&job.suite.root).map(|file| {
             let position = Position::new(file, test.line.map(|line| line as usize));
             format!(" ({position})")
         });
@@ -109,7 +109,9 @@ fn describe(alike: &Alike, record: &RunRecord, mut room: Room, shows_source: boo
     let mut place = Vec::new();
     if let Some(frame) = &alike.frame {
         place.push(line(format!("{INDENT}at {frame}"), anstyle::Style::new()));
-        let source = shows_source.then(|| frame.source(&run.root)).flatten();
+        let source = shows_source
+            .then(|| frame.source(&job.suite.root))
+            .flatten();
         place.extend(source.map(|code| line(format!("{INDENT}> {code}"), SOURCE)));
     }
     spend(&mut room, &lines);

@@ -11,7 +11,7 @@ use regex::Regex;
 use super::digest::{self, Digest};
 use super::markdown::{code, prose, write_fenced};
 use super::tail::shortened;
-use crate::plan::{Run, TestType};
+use crate::plan::{Job, TestType};
 use crate::workflows::verdict::{Failure, Verdict};
 
 const SUMMARY_BYTES: usize = 120;
@@ -30,7 +30,7 @@ static VALUES: LazyLock<[Regex; 5]> = LazyLock::new(|| {
 });
 
 /// Failures with one cause, each with the run that it came from.
-pub struct Task<'a>(Vec<(&'a Run, Cow<'a, Failure>)>);
+pub struct Task<'a>(Vec<(&'a Job, Cow<'a, Failure>)>);
 
 impl<'a> Task<'a> {
     /// One for each cluster that is not excused, the highest risk first, and one for each run that failed without any.
@@ -53,13 +53,13 @@ impl<'a> Task<'a> {
             let record = digest.block.record()?;
             let is_bare =
                 digest.analysis.failures.is_empty() && digest.analysis.unexplained.is_some();
-            is_bare.then(|| Self(vec![(&record.run, Cow::Owned(Failure::of_whole(record)))]))
+            is_bare.then(|| Self(vec![(&record.job, Cow::Owned(Failure::of_whole(record)))]))
         });
         clusters.chain(bare).collect()
     }
 
     pub fn render(&self, number: u64, phase: Option<&str>) -> String {
-        let Some((run, first)) = self.0.first() else {
+        let Some((job, first)) = self.0.first() else {
             return String::new();
         };
         let files = self.files();
@@ -86,15 +86,15 @@ impl<'a> Task<'a> {
                 prose(&summary)
             )?;
             match &files[..] {
-                [] => writeln!(f, "The trace names no file of {}.", prose(&run.repo)),
-                _ => writeln!(f, "In {}, from the trace:\n", prose(&run.repo)),
+                [] => writeln!(f, "The trace names no file of {}.", prose(&job.suite.repo)),
+                _ => writeln!(f, "In {}, from the trace:\n", prose(&job.suite.repo)),
             }?;
             for file in &files {
                 writeln!(f, "- {}", code(&file.to_string_lossy()))?;
             }
             writeln!(f, "\n## Failing tests")?;
-            for (run, failure) in self.0.iter().take(MOST_TESTS) {
-                write_test(f, run, failure)?;
+            for (job, failure) in self.0.iter().take(MOST_TESTS) {
+                write_test(f, job, failure)?;
             }
             if let more @ 1.. = self.0.len().saturating_sub(MOST_TESTS) {
                 writeln!(f, "\nAnd {more} more with this cause.")?;
@@ -136,7 +136,7 @@ pub fn baseline_failures(digest: &Digest) -> Option<String> {
     old().next().map(|_| page.to_string())
 }
 
-fn failures<'a>(digest: &Digest<'a>) -> impl Iterator<Item = (&'a Run, &'a Failure)> {
+fn failures<'a>(digest: &Digest<'a>) -> impl Iterator<Item = (&'a Job, &'a Failure)> {
     let ran = digest
         .runs
         .iter()
@@ -144,7 +144,7 @@ fn failures<'a>(digest: &Digest<'a>) -> impl Iterator<Item = (&'a Run, &'a Failu
     ran.flat_map(|(run, analysis)| analysis.failures.iter().map(move |failure| (run, failure)))
 }
 
-fn write_test(f: &mut Formatter, run: &Run, failure: &Failure) -> fmt::Result {
+fn write_test(f: &mut Formatter, job: &Job, failure: &Failure) -> fmt::Result {
     writeln!(f, "\n### {}\n", code(&failure.name))?;
     for (label, place) in digest::places(failure) {
         writeln!(f, "- {label}: {}", code(&place))?;
@@ -159,7 +159,7 @@ fn write_test(f: &mut Formatter, run: &Run, failure: &Failure) -> fmt::Result {
     for (label, value) in digest::assessment(failure) {
         writeln!(f, "- {label}: {}", prose(&value))?;
     }
-    let folder = code(&run.shown_folder().to_string_lossy());
+    let folder = code(&job.shown_folder().to_string_lossy());
     writeln!(f, "- Rerun: {}, in {folder}\n", code(&failure.rerun))?;
     write_fenced(f, "", &failure.message)
 }

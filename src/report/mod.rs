@@ -8,6 +8,7 @@ pub mod digest;
 pub mod dry_run;
 pub mod errand;
 mod failures;
+pub mod files;
 pub mod fix_task;
 pub mod github;
 pub mod html;
@@ -15,8 +16,15 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 mod markup;
+pub mod output;
 pub mod palette;
 pub mod summary;
 pub mod tail;
 pub mod terminal;
 pub mod text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}

@@ -8,7 +8,8 @@ use crate::workflows::verdict::{Analysis, CallResult, Exit, Gate, Metrics, Repor
 /// `took` is the time of the whole call.
 pub fn render(result: &CallResult, report: &Report, took: Duration) -> String {
     let runs = report.blocks.iter().zip(&result.analysis.runs);
-    let of_tests = runs.filter(|(block, _)| block.run().is_some_and(|run| run.kind.is_test()));
+    let of_tests =
+        runs.filter(|(block, _)| block.run().is_some_and(|run| run.suite.kind.is_test()));
     let runs = Vec::from_iter(of_tests.map(|(_, run)| run));
     let counts = Metrics::sum(runs.iter().filter_map(|run| run.metrics));
     let unknown = runs.iter().filter(|run| run.metrics.is_none()).count();

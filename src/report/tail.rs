@@ -90,7 +90,7 @@ impl Tails {
                 bytes: room.bytes / (failed.len() - done),
             };
             let title = (group.blocks.len() > 1).then(|| {
-                let title = format!("regress: {} failed", record.run.shown_command());
+                let title = format!("regress: {} failed", record.job.shown_command());
                 Line::plain(shortened(clean::text(&title), BRIEF.bytes / 4))
             });
             let mut lines = Vec::from_iter(title);

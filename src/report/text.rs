@@ -74,9 +74,9 @@ impl TextReport {
     fn block(&mut self, group: BlockGroup) -> String {
         let (repo, mode, command, reason) = match group.first {
             Block::Ran(record) => (
-                &record.run.repo,
-                record.run.mode,
-                joined_command(group.records().map(|record| &record.run)),
+                &record.job.suite.repo,
+                record.job.mode,
+                joined_command(group.records().map(|record| &record.job)),
                 String::new(),
             ),
             Block::Undiscoverable { repo, .. } => (

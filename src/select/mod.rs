@@ -4,3 +4,4 @@
 
 pub mod changed;
 pub mod split;
+pub mod test_set;

@@ -6,6 +6,7 @@
 pub mod documents;
 pub mod inventory;
 mod product;
+pub mod state;
 pub mod testmap;
 
 pub use product::{NoProduct, Product};

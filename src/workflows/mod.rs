@@ -7,6 +7,7 @@ pub mod init;
 pub mod map;
 pub mod merge;
 pub mod repos;
+pub mod run;
 pub mod trace;
 pub mod triage;
 pub mod verdict;

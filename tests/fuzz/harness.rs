@@ -5,8 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::base::{files, shell};
-use crate::cli::state::State;
-use crate::command::{Follower, Narrower};
+use crate::command::{Follower, ShellCommand};
 use crate::discover;
 use crate::discover::checks::Finder;
 use crate::model::target::{Placement, Target, TestName};
@@ -17,6 +16,7 @@ use crate::project::strategy::{self, StrategyFile};
 use crate::runners::{Caches, Probe};
 use crate::usecases::documents;
 use crate::usecases::inventory::Inventory;
+use crate::usecases::state::State;
 use crate::usecases::testmap::edit::Draft;
 use crate::usecases::testmap::{self, TestMap};
 use crate::workflows::accept::Checklist;
@@ -133,7 +133,8 @@ fn recipes(root: &Path) -> bool {
 fn script(root: &Path) -> bool {
     let text = files::read_text(&root.join("test.sh")).unwrap().unwrap();
     assert!(!shell::one_line(&text).contains('\n'));
-    crate::command::prepare(&text, root);
+    let (command, _) = ShellCommand::new(&text, root, BTreeMap::new()).unattended();
+    command.hidden_status();
     let targets = ["a.test.js", "a_test.go", "src/lib.rs", "test_a.py"].map(|file| Target {
         file: root.join(file),
         placement: Placement::Separate,
@@ -142,7 +143,7 @@ fn script(root: &Path) -> bool {
             selector: None,
         }),
     });
-    Narrower::new(&text, root, &Default::default()).narrow(&targets, None);
+    command.narrow(&targets, None);
     let thorough = Follower::thorough().follow(&text, root);
     runs_tests(&text, root) && thorough.is_ok()
 }
@@ -166,11 +167,18 @@ fn plan(root: &Path) -> bool {
 }
 
 fn probe(command: &str, root: &Path) -> Probe {
-    Probe::new(command, root, &BTreeMap::new(), Caches::Allowed).unwrap()
+    let command = ShellCommand::new(command, root, BTreeMap::new());
+    Probe::new(
+        command.tree().cloned(),
+        root,
+        &BTreeMap::new(),
+        Caches::Allowed,
+    )
+    .unwrap()
 }
 
 fn has_tests(probe: &Probe) -> bool {
-    let results = probe.read(Some(0));
+    let results = probe.read(Some(0), || None);
     let mut frames = Frames::new(&probe.cwd, &probe.cwd);
     for test in results.tests() {
         frames.of(&test.message, &test.trace, test);

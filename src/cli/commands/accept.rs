@@ -4,11 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::Context;
-use crate::base::platform::Interrupts;
-use crate::cli::call::Call;
-use crate::model::note::Note;
+use crate::cli::session::Session;
 use crate::workflows::accept::{self, Checklist};
-use crate::workflows::verdict::{Body, Errand, Stop};
+use crate::workflows::verdict::Stop;
 
 /// Run the suite, and show each acceptance criterion of a plan beside its tests
 #[derive(Debug, clap::Args)]
@@ -25,25 +23,14 @@ pub struct Accept {
 
 impl Accept {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
-        Ok(Call::new(context.args).conduct(|call| {
+        Ok(Session::conduct(context.args, |session| {
             let checklist = Checklist::read(&self.plan)?;
-            let mut result = call.once(&context.cwd)?;
-            let Body::Ran(report) = &result.body else {
-                return Ok(result);
-            };
-            let criteria = accept::assess(&checklist, report, &result.analysis);
-            let mut ticked = None;
-            if self.tick && Interrupts::signal().is_none() {
-                match checklist.tick(&criteria) {
-                    Ok(count) => ticked = Some((count, self.plan.clone())),
-                    Err(error) => {
-                        call.note(Note::warning(error.to_string()));
-                        result.file_failed = true;
-                    }
-                }
-            }
-            result.errand = Some(Errand::Acceptance { criteria, ticked });
-            Ok(result)
+            let call = session.plan(&context.cwd)?;
+            Ok(accept::run(
+                call,
+                &checklist,
+                self.tick.then_some(&self.plan),
+            ))
         }))
     }
 }

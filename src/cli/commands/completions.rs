@@ -37,7 +37,7 @@ impl Completions {
             call.args(added)
         };
         let mut command = plain.subcommand(with_call_options(full));
-        for name in super::BORROWERS {
+        for name in super::SUBCOMMANDS_WITH_RUN_OPTIONS {
             command = command.mut_subcommand(name, with_call_options);
         }
         let mut script = Vec::new();

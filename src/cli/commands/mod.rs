@@ -50,14 +50,14 @@ subcommands!(Command {
 });
 
 /// The subcommands that take options of a plain call.
-pub const BORROWERS: [&str; 3] = ["accept", "loop", "merge"];
+pub const SUBCOMMANDS_WITH_RUN_OPTIONS: [&str; 3] = ["accept", "loop", "merge"];
 
 /// Whether `subcommand` takes the option of a plain call that has this ID.
 pub fn borrows(subcommand: &str, option: &str) -> bool {
     match subcommand {
         // They judge the whole suite, of which a shard has only a part.
         "accept" | "loop" => option != "shard",
-        "merge" => crate::base::words::lists(merge::OPTIONS, option),
+        "merge" => crate::base::words::lists(super::args::MERGE_OPTIONS, option),
         _ => false,
     }
 }

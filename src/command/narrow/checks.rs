@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::{NarrowRun, Narrower, rebuild, route};
+use super::{NarrowRun, ShellCommand, rebuild, route};
 use crate::base::shell::{self, Joint};
 use crate::base::words::mentions;
 use crate::command::Follower;
@@ -31,11 +31,11 @@ struct Chain<'a> {
     kind: Option<CheckKind>,
 }
 
-impl Narrower {
+impl ShellCommand {
     /// The checks that none of `runs` makes. The error is a check that cannot be run apart from the command.
     pub fn checks_beside(&self, runs: &[NarrowRun]) -> Result<Option<Checks>, String> {
         let mut chains = Vec::new();
-        if let Some(tree) = self.tree.as_ref().filter(|tree| tree.runs_tests()) {
+        if let Some(tree) = self.tree().filter(|tree| tree.runs_tests()) {
             collect(&mut vec![tree], &mut chains);
         }
         if chains.iter().all(|chain| chain.kind.is_none()) {
@@ -54,7 +54,7 @@ impl Narrower {
         };
         let (mut commands, mut secrets) = (Vec::new(), BTreeMap::new());
         for Chain { above, steps, .. } in &chains {
-            let run = rebuild::chain(above, steps, &self.dir)
+            let run = rebuild::chain(above, steps, self.real_dir())
                 .filter(|_| !route::is_in_script(above))
                 .ok_or_else(|| shell::one_line(&Step::text_of(steps)))?;
             secrets.extend(run.secrets);

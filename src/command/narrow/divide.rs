@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::route::Route;
-use super::{NarrowRun, Narrower, in_portions, rebuild};
+use super::{NarrowRun, ShellCommand, in_portions, rebuild};
 use crate::base::files;
 use crate::base::shell::{self, Joint, Word};
 use crate::model::target::{Placement, Target};
@@ -32,7 +32,7 @@ pub struct Part {
     pub expected: Vec<PathBuf>,
 }
 
-impl Narrower {
+impl ShellCommand {
     /// It reads files and executes nothing.
     pub fn divider(&self) -> Result<Divider<'_>, Indivisible> {
         if self.runner_calls().count() > 1 {
@@ -40,7 +40,7 @@ impl Narrower {
         }
         let route = self.routes().pop().ok_or(Indivisible::Unfollowed)?;
         let mut divider = Divider {
-            dir: &self.dir,
+            dir: self.real_dir(),
             route,
             trailers: Vec::new(),
             depth: 0,
@@ -66,10 +66,6 @@ impl Narrower {
 
     pub fn has_threshold(&self) -> bool {
         self.runner_calls().any(coverage::has_threshold)
-    }
-
-    fn runner_calls(&self) -> impl Iterator<Item = &crate::runners::RunnerCall> {
-        self.tree.iter().flat_map(Step::runner_calls)
     }
 }
 

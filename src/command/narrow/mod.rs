@@ -10,15 +10,15 @@ mod rest;
 mod route;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use self::route::Route;
-use super::Follower;
+use super::ShellCommand;
 use crate::base::files;
 use crate::base::shell::{self, Word};
 use crate::model::target::{Placement, Target};
 use crate::runners::step::path_word;
-use crate::runners::{NarrowedCall, Step, profiles};
+use crate::runners::{NarrowedCall, profiles};
 
 /// A shell's command line is one argument, and Linux allows 128 KiB for one.
 const LONGEST_COMMAND: usize = 96 * 1024;
@@ -42,20 +42,12 @@ pub struct NarrowRun {
     pub widened_to: Option<String>,
 }
 
-/// A command, followed once, to be narrowed any number of times.
-pub struct Narrower {
-    dir: PathBuf,
-    /// `None` if a manifest on the way cannot be read.
-    tree: Option<Step>,
-}
-
-impl Narrower {
-    pub fn new(command: &str, dir: &Path, env: &BTreeMap<String, String>) -> Self {
-        let dir = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
-        Self {
-            tree: Follower::with_env(env).follow(command, &dir).ok(),
-            dir,
-        }
+impl ShellCommand {
+    /// The command that `run` starts, with its variables and made fit to run unattended.
+    pub fn derive(&self, run: NarrowRun) -> Self {
+        let mut env = run.secrets;
+        env.extend(self.env.clone());
+        Self::new(run.command, run.dir, env).unattended().0
     }
 
     pub fn has_runner_for(&self, target: &Target) -> bool {
@@ -87,11 +79,7 @@ impl Narrower {
                     .any(|target| owners(&routes, target).contains(&at))
             })
         };
-        let lost = self
-            .tree
-            .as_ref()?
-            .runner_calls()
-            .find(|call| !is_served(call));
+        let lost = self.tree()?.runner_calls().find(|call| !is_served(call));
         lost.map(|call| call.command.text())
     }
 
@@ -131,7 +119,7 @@ impl Narrower {
     }
 
     fn routes(&self) -> Vec<Route<'_>> {
-        self.tree.as_ref().map(route::all).unwrap_or_default()
+        self.tree().map(|tree| route::all(tree)).unwrap_or_default()
     }
 
     fn runs_of(&self, route: &Route, targets: &[&Target]) -> Vec<NarrowRun> {
@@ -140,7 +128,7 @@ impl Narrower {
                        targets,
                        widened_to,
                    }| {
-            let rebuilt = rebuild::command(route, &words, &self.dir)?;
+            let rebuilt = rebuild::command(route, &words, self.real_dir())?;
             Some(NarrowRun {
                 targets,
                 widened_to,
@@ -158,7 +146,7 @@ impl Narrower {
     fn by_template(&self, template: &str, targets: &[&Target]) -> Option<NarrowRun> {
         let mut words: Vec<Word> = targets
             .iter()
-            .map(|target| path_word(&target.file, &self.dir))
+            .map(|target| path_word(&target.file, self.real_dir()))
             .collect();
         words.dedup();
         // Each name is quoted on its own, so quotes around the placeholder would undo that.
@@ -167,7 +155,7 @@ impl Narrower {
             .replace("'{files}'", "{files}");
         (!targets.is_empty()).then(|| NarrowRun {
             command: template.replace("{files}", &shell::join(&words)),
-            dir: self.dir.clone(),
+            dir: self.real_dir().to_owned(),
             secrets: BTreeMap::new(),
             targets: targets.iter().copied().cloned().collect(),
             widened_to: None,

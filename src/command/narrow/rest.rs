@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::route::{Route, is_in_script};
-use super::{NarrowRun, Narrower, rebuild};
+use super::{NarrowRun, ShellCommand, rebuild};
 use crate::base::shell::Joint;
 use crate::runners::{Invocation, NonTestCommand, Results, Step, StepKind, Via};
 
@@ -14,13 +14,13 @@ pub struct Stage {
     pub is_repeat: bool,
 }
 
-impl Narrower {
+impl ShellCommand {
     /// Commands that together run all that is in doubt after `results`, or why that cannot be known.
     pub fn rest(&self, results: &Results) -> Result<Vec<Stage>, String> {
         let unfollowed =
             || "the command cannot be followed, so it may hide another failure".to_owned();
-        let routes = (self.tree.as_ref())
-            .map(super::route::into_scripts)
+        let routes = (self.tree())
+            .map(|tree| super::route::into_scripts(tree))
             .unwrap_or_default();
         let failed: Vec<(&Invocation, &Route)> = (results.invocations.iter())
             .filter(|invocation| invocation.has_failure())
@@ -43,8 +43,8 @@ impl Narrower {
                         continue;
                     }
                     settled.push(step);
-                    let alone =
-                        rebuild::alone(above, step, &self.dir).filter(|_| !is_in_script(above));
+                    let alone = rebuild::alone(above, step, self.real_dir())
+                        .filter(|_| !is_in_script(above));
                     let run = alone.ok_or_else(|| {
                         format!(
                             "`{}` did not run, and cannot be run on its own",
@@ -78,7 +78,7 @@ impl Narrower {
         } else if let Some(check) = &failed.final_check {
             let tests = Vec::from_iter(failed.tests.iter().filter(|test| test.has_failed()));
             let words = route.runner.passing_over(route.call, &tests);
-            let run = words.and_then(|words| rebuild::command(route, &words, &self.dir));
+            let run = words.and_then(|words| rebuild::command(route, &words, self.real_dir()));
             (run, format!("a failed test hides {check}"))
         } else {
             return Ok(None);
@@ -94,7 +94,7 @@ impl Narrower {
             return None;
         };
         self.going_on(route)
-            .filter(|_| self.tree.iter().flat_map(Step::runner_calls).count() == 1)
+            .filter(|_| self.runner_calls().count() == 1)
     }
 
     fn going_on(&self, route: &Route) -> Option<NarrowRun> {
@@ -102,7 +102,7 @@ impl Narrower {
             .runner
             .going_on(route.call)
             .filter(|words| *words != route.call.command.words)?;
-        rebuild::command(route, &words, &self.dir)
+        rebuild::command(route, &words, self.real_dir())
     }
 }
 

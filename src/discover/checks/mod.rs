@@ -230,7 +230,10 @@ impl<'a> Finder<'a> {
         let dir = &tree.scope.dir;
         // The full suite was taken with the options that keep it from watching.
         let is_suite = || {
-            let command = crate::command::prepare(&tree.source, dir).command;
+            let command = crate::command::ShellCommand::new(&tree.source, dir, Default::default())
+                .unattended()
+                .0
+                .text;
             self.commands.contains(&(command, dir.clone()))
         };
         let does_the_same = self.taken.contains(&work(tree)) || self.has_tests_of(tree);

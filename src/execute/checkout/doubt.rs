@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::mirror::name_of;
 use crate::base::files;
 use crate::base::git::{GitError, listing};
-use crate::plan::{Location, Run};
+use crate::plan::{Job, Location};
 use crate::source::language::Language;
 
 const INFRASTRUCTURE: &str = "postgres postgresql pg postgis mysql mariadb mssql sqlserver oracle sqlite \
@@ -33,8 +33,8 @@ pub fn foreign(path: &Path) -> String {
 }
 
 /// A running service stays as it is today, whichever checkout calls it.
-pub fn service(run: &Run) -> Option<String> {
-    let mut services = (run.locations.iter()).flat_map(Location::outside_services);
+pub fn service(job: &Job) -> Option<String> {
+    let mut services = (job.locations.iter()).flat_map(Location::outside_services);
     let own = services.find(|service| !is_infrastructure(&service.name))?;
     Some(format!(
         "the service `{}` may be running today's code. Define it as a `[[service]]` in regress.toml, or let the suite start it",

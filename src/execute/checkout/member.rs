@@ -8,18 +8,17 @@ use std::{fs, io};
 use super::installed::Installed;
 use super::layout::Layout;
 use super::locks::{self, Mismatch};
-use super::{Checkout, python, sources};
+use super::{Checkout, Execute, python, sources};
 use crate::base::files;
 use crate::base::git::listing;
 use crate::base::platform::View;
 use crate::base::words::lists;
+use crate::command::ShellCommand;
 use crate::execute::isolation;
-use crate::plan::{Purpose, Run};
+use crate::plan::Job;
 use crate::project::config::Config;
 use crate::source::language::{self, Language};
 use crate::source::{Base, RepoState};
-use crate::workflows::triage::Execute;
-use crate::workflows::verdict;
 
 /// A repo of up to this many files is checked out even if nothing is seen to need it.
 const CHEAP: usize = 2000;
@@ -71,7 +70,7 @@ impl Member {
         let name = &self.state.name;
         let make = || match &self.state.base {
             Base::At(commit) => {
-                let _preparing = (checkout.announce)(name, "check out the files");
+                let _preparing = checkout.display.preparing(name, "check out the files");
                 sources::check_out(&self.state, commit, &checkout.layout)
                     .map_err(|cause| format!("The base of {name} cannot be checked out: {cause}."))
             }
@@ -107,16 +106,16 @@ impl Member {
     }
 
     /// Reuses its dependencies, and runs its `setup` if that leaves anything wanting. `run` is the one that needs it.
-    pub fn furnish(&self, run: &Run, checkout: &Checkout, execute: Execute) -> Result<(), String> {
+    pub fn furnish(&self, job: &Job, checkout: &Checkout, execute: Execute) -> Result<(), String> {
         let furnished = self
             .furnished
-            .get_or_init(|| self.noting(&checkout.layout, || self.install(run, checkout, execute)));
+            .get_or_init(|| self.noting(&checkout.layout, || self.install(job, checkout, execute)));
         furnished.as_ref().map(drop).map_err(Clone::clone)
     }
 
     fn install(
         &self,
-        run: &Run,
+        job: &Job,
         checkout: &Checkout,
         execute: Execute,
     ) -> Result<Furnished, String> {
@@ -133,10 +132,12 @@ impl Member {
         let setup =
             (config.setup).filter(|_| !mismatches.is_empty() || !installed.lacking.is_empty());
         // An installer may remove a folder whole, which it could not do to an overlay.
-        let needs = isolation::needs(run);
+        let needs = isolation::needs(job);
         let view = (checkout.view.as_deref())
             .filter(|_| setup.is_none() && !needs.installs && !needs.system_view);
-        let preparing = (checkout.announce)(&self.state.name, "bring in the dependencies");
+        let preparing = checkout
+            .display
+            .preparing(&self.state.name, "bring in the dependencies");
         doubts.extend(
             installed
                 .reuse(&mismatches, view, layout)
@@ -145,7 +146,7 @@ impl Member {
 
         let differs = |own: &Mismatch| own.language == Language::Python && own.concerns(root);
         let starts_empty = setup.is_some() && mismatches.iter().any(differs);
-        if let Some(environment) = python::active_environment(&run.env)
+        if let Some(environment) = python::active_environment(&job.command().env)
             && !listing::tracked(&self.copy, &["*.py"])
                 .map_err(unready)?
                 .is_empty()
@@ -153,28 +154,28 @@ impl Member {
             python::stand_in(
                 &environment,
                 starts_empty,
-                run.view.as_deref(),
+                job.view.as_deref(),
                 checkout.folder(),
                 layout,
             )
             .map_err(unready)?;
         }
-        if let Some(view) = &run.view {
+        if let Some(view) = &job.view {
             // Should this fail, the working tree is still covered as it is.
             let _ = view.cover_with(root, |upper| self.undo_change(upper));
         }
         drop(preparing);
         if let Some(command) = setup {
             let mut env = config.env;
-            env.extend(run.env.clone().into_iter().filter(|_| run.root == *root));
-            let setup = Run {
-                repo: self.state.name.clone(),
-                root: root.clone(),
-                cwd: root.clone(),
-                command,
-                env,
-                ..run.again(Purpose::Setup)
-            };
+            env.extend(
+                job.command()
+                    .env
+                    .clone()
+                    .into_iter()
+                    .filter(|_| job.suite.root == *root),
+            );
+            let mut setup = Checkout::setup(job, ShellCommand::new(command, root, env));
+            (setup.suite.repo, setup.suite.root) = (self.state.name.clone(), root.clone());
             set_up(checkout.moved(&setup).map_err(unready)?, execute)?;
             mismatches.clear();
         }
@@ -217,15 +218,15 @@ impl Member {
     }
 }
 
-fn set_up(setup: Run, execute: Execute) -> Result<(), String> {
+fn set_up(setup: Job, execute: Execute) -> Result<(), String> {
     let record = execute(setup.clone()).ok_or("The call was cut short.")?;
     if record.exited_zero() {
         return Ok(());
     }
-    let last_words = verdict::last_words(&record);
+    let last_words = crate::execute::last_words(&record);
     Err(format!(
         "The `setup` of {} fails at the base: {}.",
-        setup.repo,
+        setup.suite.repo,
         last_words.trim_end_matches('.')
     ))
 }

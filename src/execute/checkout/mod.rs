@@ -14,33 +14,35 @@ mod programs;
 mod python;
 mod sources;
 
-use std::any::Any;
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use self::installed::Installed;
 use self::layout::Layout;
 use self::locks::Mismatch;
 use self::member::{Member, unready};
+use super::{Display, RunRecord};
 use crate::base::platform::View;
 use crate::base::scratch::Scratch;
-use crate::command::Follower;
+use crate::command::ShellCommand;
 use crate::execute::isolation;
-use crate::plan::{Narrowed, Purpose, Run};
+use crate::plan::{Job, Measure, Purpose, SuiteId};
 use crate::runners::RunnerCall;
+use crate::select::test_set::TestSet;
 use crate::source::RepoState;
-use crate::workflows::triage::Execute;
 
-/// Is told a repo's name and a step in preparing its base. The step lasts until the answer is dropped.
-pub type Announce = Rc<dyn Fn(&str, &str) -> Box<dyn Any>>;
+/// Runs a command that prepares the checkout. `None` if the call was cut short.
+pub type Execute<'a> = &'a dyn Fn(Job) -> Option<RunRecord>;
 
-pub struct Checkout {
+pub struct Checkout<'a> {
     /// Where the system has one, it shows the dependencies here without a copy.
     view: Option<Arc<View>>,
-    announce: Announce,
+    display: &'a dyn Display,
+    /// The environment that Poetry or Pipenv keeps for each suite, once it was asked for.
+    managed: RefCell<HashMap<SuiteId, Option<PathBuf>>>,
     scratch: Scratch,
     layout: Layout,
     members: Vec<Member>,
@@ -48,9 +50,9 @@ pub struct Checkout {
     shared: BTreeSet<PathBuf>,
 }
 
-impl Checkout {
+impl<'a> Checkout<'a> {
     /// An error is a sentence for the reader.
-    pub fn create(repos: &[RepoState], announce: Announce) -> Result<Self, String> {
+    pub fn create(repos: &[RepoState], display: &'a dyn Display) -> Result<Self, String> {
         let scratch = Scratch::new().map_err(unready)?;
         let roots: Vec<&Path> = repos.iter().map(|repo| &*repo.root).collect();
         // Tools that search upwards would find today's files.
@@ -74,7 +76,8 @@ impl Checkout {
         Ok(Self {
             members: repos.iter().map(member).collect(),
             view,
-            announce,
+            display,
+            managed: RefCell::default(),
             scratch,
             layout,
             shared,
@@ -82,9 +85,9 @@ impl Checkout {
     }
 
     /// `run`, moved into the checkout, with its dependencies ready and nothing leading back to the working tree.
-    pub fn adapt(&self, run: &Run, execute: Execute) -> Result<Run, String> {
+    pub fn adapt(&self, job: &Job, execute: Execute) -> Result<Job, String> {
         let own = self
-            .member(&run.root)
+            .member(&job.suite.root)
             .ok_or_else(|| unready("it is no git repo"))?;
         own.check_out(self)?;
         for member in self
@@ -98,29 +101,36 @@ impl Checkout {
         let view = self
             .view
             .clone()
-            .filter(|_| !isolation::needs(run).system_view);
-        let mut run = Run {
+            .filter(|_| !isolation::needs(job).system_view);
+        let mut job = Job {
             view,
-            ..run.clone()
+            ..job.clone()
         };
-        if let Some(managed) = python::managed_environment(&run, execute) {
-            run.env
-                .insert("VIRTUAL_ENV".to_owned(), managed.display().to_string());
+        let ask = || python::managed_environment(&job, execute);
+        let managed = (self
+            .managed
+            .borrow_mut()
+            .entry(job.suite.id.clone())
+            .or_insert_with(ask))
+        .clone();
+        if let Some(managed) = managed {
+            let env = &mut job.command_mut().env;
+            env.insert("VIRTUAL_ENV".to_owned(), managed.display().to_string());
         }
         // Moving it shows which members its paths lead to, and each member may lead to more.
-        own.noting(&self.layout, || self.moved(&run))
+        own.noting(&self.layout, || self.moved(&job))
             .map_err(unready)?;
         let is_bare = |member: &&Member| member.is_checked_out() && member.furnished().is_none();
-        while let Some(member) = self.needed_by(&run).into_iter().rfind(is_bare) {
-            member.furnish(&run, self, execute)?;
+        while let Some(member) = self.needed_by(&job).into_iter().rfind(is_bare) {
+            member.furnish(&job, self, execute)?;
         }
-        if let Some(mismatch) = self.mismatch_for(&run) {
+        if let Some(mismatch) = self.mismatch_for(&job) {
             return Err(format!(
                 "The installed dependencies are not those of the base: {}. Add a `setup` command that installs them to regress.toml.",
                 mismatch.cause
             ));
         }
-        self.moved(&run).map_err(unready)
+        self.moved(&job).map_err(unready)
     }
 
     /// `text` from a run here, with the paths that it would have had in the working tree.
@@ -144,8 +154,8 @@ impl Checkout {
     }
 
     /// After the base run: why a failure there may be the checkout's fault. It completes "It fails at the base too, but".
-    pub fn doubt(&self, run: &Run) -> Option<String> {
-        let needed = self.needed_by(run);
+    pub fn doubt(&self, job: &Job) -> Option<String> {
+        let needed = self.needed_by(job);
         if let Some(reason) = needed
             .iter()
             .find_map(|member| member.check_out(self).err())
@@ -156,14 +166,23 @@ impl Checkout {
         let of_member = |member: &&Member| {
             let furnished = member.furnished()?;
             furnished.doubts.first().cloned().or_else(|| {
-                doubt::ignored_file(&run.root, &furnished.lacking, &copies, &self.layout)
+                doubt::ignored_file(&job.suite.root, &furnished.lacking, &copies, &self.layout)
                     .unwrap_or_else(|error| Some(format!("its files cannot be searched: {error}")))
             })
         };
-        doubt::service(run)
+        doubt::service(job)
             .or_else(|| programs::doubt(self.folder()))
             .or_else(|| python::foreign_import(self.folder()).map(|repo| doubt::foreign(&repo)))
             .or_else(|| needed.iter().find_map(of_member))
+    }
+
+    /// A job that runs `command` for the preparation of the base of `job`.
+    fn setup(job: &Job, command: ShellCommand) -> Job {
+        let mut setup = job
+            .again(job.tree, Purpose::Setup)
+            .instead(command, Measure::Nothing);
+        setup.suite.services.clear();
+        setup
     }
 
     fn folder(&self) -> &Path {
@@ -177,11 +196,11 @@ impl Checkout {
     }
 
     /// The repo of `run`, and then the members that it leads to, each checked out if it can be.
-    fn needed_by(&self, run: &Run) -> Vec<&Member> {
-        let services = run.all_services();
-        let commands = (services.iter().map(|service| &service.start)).chain([&run.command]);
-        let text = Vec::from_iter(run.env.values().chain(commands).cloned()).join("\n");
-        let mut needed = Vec::from_iter(self.member(&run.root));
+    fn needed_by(&self, job: &Job) -> Vec<&Member> {
+        let services = job.all_services();
+        let commands = (services.iter().map(|service| &service.start)).chain([&job.command().text]);
+        let text = Vec::from_iter(job.command().env.values().chain(commands).cloned()).join("\n");
+        let mut needed = Vec::from_iter(self.member(&job.suite.root));
         let mut next = 0;
         while let Some(&member) = needed.get(next) {
             next += 1;
@@ -199,15 +218,11 @@ impl Checkout {
         needed
     }
 
-    /// A mismatch in the dependencies that the suites of `run` use.
-    fn mismatch_for(&self, run: &Run) -> Option<&Mismatch> {
-        let steps = Follower::default().follow(&run.command, &run.cwd).ok();
-        let calls: Vec<&RunnerCall> = steps
-            .iter()
-            .flat_map(|steps| steps.runner_calls())
-            .collect();
+    /// A mismatch in the dependencies that the suites of `job` use.
+    fn mismatch_for(&self, job: &Job) -> Option<&Mismatch> {
+        let calls: Vec<&RunnerCall> = job.command().runner_calls().collect();
         let is_used = |member: &Member, mismatch: &Mismatch| {
-            let concerns = |dir: &Path| match member.state.root == run.root {
+            let concerns = |dir: &Path| match member.state.root == job.suite.root {
                 true => mismatch.concerns(dir),
                 false => mismatch.concerns(&member.state.root),
             };
@@ -216,37 +231,50 @@ impl Checkout {
                     && concerns(&call.command.scope.dir)
             };
             mismatch.needs_install()
-                && (calls.iter().any(uses) || (calls.is_empty() && concerns(&run.cwd)))
+                && (calls.iter().any(uses) || (calls.is_empty() && concerns(&job.command().dir)))
         };
-        self.needed_by(run).into_iter().find_map(|member| {
+        self.needed_by(job).into_iter().find_map(|member| {
             let mut mismatches = member.furnished()?.mismatches.iter();
             mismatches.find(|mismatch| is_used(member, mismatch))
         })
     }
 
-    fn moved(&self, run: &Run) -> io::Result<Run> {
+    fn moved(&self, job: &Job) -> io::Result<Job> {
         let layout = &self.layout;
         let folder = |path: &Path| {
             layout.moved(path).ok_or_else(|| {
                 io::Error::other(format!("{} lies outside the repos", path.display()))
             })
         };
-        let mut env = environment::moved(&run.env, self.folder(), layout)?;
+        let mut env = environment::moved(&job.command().env, self.folder(), layout)?;
         let present = self.members.iter().filter(|member| member.is_checked_out());
         let copies: Vec<PathBuf> = present.map(|member| member.copy.clone()).collect();
         let path = environment::variable("PATH", &env).unwrap_or_default();
         programs::watch(&copies, &path, &self.folder().join("bin"), self.folder())?;
         python::confine(&mut env, &copies, self.folder(), layout)?;
-        if run.purpose != Purpose::Setup {
+        if job.measure != Measure::Nothing {
             // A sync would need the network, only to install what is there.
             env.insert("UV_NO_SYNC".to_owned(), "1".to_owned());
         }
-        let narrowed_from = match &run.narrowed.narrowed_from {
-            Some((command, dir)) => Some((layout.move_text(command), folder(dir)?)),
-            None => None,
+        let move_command = |command: &ShellCommand| -> io::Result<ShellCommand> {
+            let text = layout.move_text(&command.text);
+            Ok(ShellCommand::new(text, folder(&command.dir)?, env.clone()))
         };
-        let mut services = run.services.clone();
-        for service in &mut services {
+        let mut moved = job.clone();
+        moved.suite.root = folder(&job.suite.root)?;
+        moved.suite.command = move_command(&job.suite.command)?;
+        if let Some(narrowed) = &mut moved.narrowed {
+            narrowed.command = move_command(&narrowed.command)?;
+        }
+        if let Some(template) = &mut moved.suite.scoped_command {
+            *template = layout.move_text(template);
+        }
+        if let TestSet::Some(selected) = &mut moved.tests {
+            for file in selected.iter_mut().map(|it| &mut it.target.file) {
+                *file = layout.moved(file).unwrap_or(file.clone());
+            }
+        }
+        for service in &mut moved.suite.services {
             service.dir = folder(&service.dir)?;
             let optional = [&mut service.stop, &mut service.ready, &mut service.prepare];
             let texts = optional.into_iter().flatten().chain([&mut service.start]);
@@ -254,21 +282,6 @@ impl Checkout {
                 *text = layout.move_text(text);
             }
         }
-        Ok(Run {
-            services,
-            root: folder(&run.root)?,
-            cwd: folder(&run.cwd)?,
-            command: layout.move_text(&run.command),
-            scoped_command: run
-                .scoped_command
-                .as_deref()
-                .map(|own| layout.move_text(own)),
-            narrowed: Narrowed {
-                narrowed_from,
-                ..run.narrowed.clone()
-            },
-            env,
-            ..run.clone()
-        })
+        Ok(moved)
     }
 }

@@ -8,11 +8,12 @@ use super::installed::is_virtual_environment;
 use super::layout::Layout;
 use super::locks::is_aside;
 use super::mirror::{Mirror, may_hold_paths, name_of};
+use super::{Checkout, Execute};
 use crate::base::files::entries;
 use crate::base::git::listing;
 use crate::base::platform::View;
-use crate::plan::{Purpose, Run};
-use crate::workflows::triage::Execute;
+use crate::command::ShellCommand;
+use crate::plan::Job;
 
 /// Where the import hook finds its orders.
 const ORDERS_VARIABLE: &str = "REGRESS_CHECKOUT";
@@ -41,10 +42,8 @@ pub fn active_environment(own: &Variables) -> Option<PathBuf> {
 }
 
 /// The environment that Poetry or Pipenv keeps for the project of `run`, if its command goes through one.
-pub fn managed_environment(run: &Run, execute: Execute) -> Option<PathBuf> {
-    let steps = crate::command::Follower::default()
-        .follow(&run.command, &run.cwd)
-        .ok()?;
+pub fn managed_environment(job: &Job, execute: Execute) -> Option<PathBuf> {
+    let steps = job.command().tree()?;
     let (dir, question) = steps.runner_calls().find_map(|suite| {
         let scope = &suite.command.scope;
         let launches = |question: &str| {
@@ -55,11 +54,8 @@ pub fn managed_environment(run: &Run, execute: Execute) -> Option<PathBuf> {
         };
         Some((scope.dir.clone(), MANAGERS.iter().find(is_used)?.1))
     })?;
-    let answer = execute(Run {
-        command: question.to_owned(),
-        cwd: dir,
-        ..run.again(Purpose::Setup)
-    })?;
+    let question = ShellCommand::new(question, dir, job.command().env.clone());
+    let answer = execute(Checkout::setup(job, question))?;
     (String::from_utf8_lossy(&answer.output).lines())
         .map(|line| PathBuf::from(line.trim()))
         .find(|dir| is_virtual_environment(dir))

@@ -8,8 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::files;
-use crate::command::Follower;
-use crate::plan::Run;
+use crate::plan::Job;
 use crate::runners::{NonTestCommand, Step, StepKind};
 use crate::source::language::Language::{self, Go, JavaScript, Jvm, Php, Python, Ruby, Rust};
 
@@ -77,17 +76,16 @@ pub struct Needs {
     pub(super) words: Vec<(String, PathBuf)>,
 }
 
-pub fn needs(run: &Run) -> Needs {
+pub fn needs(job: &Job) -> Needs {
     static PATTERNS: LazyLock<[Option<Regex>; 3]> = LazyLock::new(|| {
         [OUTSIDE_A_VIEW, SYSTEM_INSTALL, USER_INSTALL].map(|pattern| Regex::new(pattern).ok())
     });
-    let tree = Follower::with_env(&run.env).follow(&run.command, &run.cwd);
-    let steps = tree.iter().flat_map(Step::walk);
+    let (tree, steps) = (job.command().tree(), job.command().steps());
     let leaves: Vec<&Step> = steps.filter(|step| step.children().is_empty()).collect();
-    let services = run.all_services();
+    let services = job.all_services();
     let sources = (leaves.iter().map(|step| &step.source))
         .filter(|source| !source.starts_with("echo ") && !source.starts_with("printf "))
-        .chain(tree.is_err().then_some(&run.command))
+        .chain(tree.is_none().then_some(&job.command().text))
         .chain(services.iter().map(|service| &service.start));
     let [outside, system_install, user_install] = PATTERNS.each_ref().map(|pattern| {
         let pattern = pattern.as_ref()?;
@@ -106,7 +104,7 @@ pub fn needs(run: &Run) -> Needs {
     };
     let is_snap = |step: &&Step| {
         let program = step.source.split(' ').next().unwrap_or_default();
-        find_program(program, &run.env).is_some_and(|path| path.starts_with("/snap"))
+        find_program(program, &job.command().env).is_some_and(|path| path.starts_with("/snap"))
     };
     Needs {
         system_view: outside.is_some() || leaves.iter().any(is_snap),
@@ -114,7 +112,7 @@ pub fn needs(run: &Run) -> Needs {
             .any(|step| matches!(step.kind, StepKind::NonTest(NonTestCommand::Provision))),
         system_install,
         user_install: user_install.clone(),
-        languages: (languages.filter(|_| tree.is_ok() && user_install.is_none()))
+        languages: (languages.filter(|_| tree.is_some() && user_install.is_none()))
             .map(|languages| languages.into_iter().flatten().collect()),
         words: leaves.iter().flat_map(words_of).collect(),
     }

@@ -9,21 +9,21 @@ mod installers;
 mod places;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Instant, SystemTime};
+use std::time::SystemTime;
 
 use self::backup::{Backup, Restored};
 pub use self::installers::needs;
 use self::places::{Kind, Place};
-use super::inquiry::Inquiry;
+use super::collector::ResultCollector;
 use super::{End, RunRecord};
 use crate::base::platform::View;
 use crate::base::scratch::Scratch;
+use crate::command::ShellCommand;
 use crate::model::note::Note;
-use crate::plan::{Purpose, Run};
+use crate::plan::{Job, Measure, Tree};
 
 /// Why a run does not take place, or counts for nothing.
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +43,8 @@ enum Refusal {
 /// For all further runs of one call. [`Isolation::finish`] puts back what they changed.
 pub struct Isolation {
     working_trees: Vec<PathBuf>,
+    /// The commands of the suites that have run in a working tree, unprotected.
+    plain_suites: Vec<ShellCommand>,
     /// When the first run started.
     since: SystemTime,
     /// Where `regress` itself writes meanwhile.
@@ -55,14 +57,12 @@ pub struct Isolation {
 }
 
 impl Isolation {
-    pub fn new(
-        working_trees: BTreeSet<PathBuf>,
-        first_run: Instant,
-        log_dir: Option<&Path>,
-    ) -> Self {
+    /// Comes before the first run.
+    pub fn new(working_trees: impl Iterator<Item = PathBuf>, log_dir: Option<&Path>) -> Self {
         Self {
-            working_trees: Vec::from_iter(working_trees),
-            since: SystemTime::now() - first_run.elapsed(),
+            working_trees: working_trees.collect(),
+            plain_suites: Vec::new(),
+            since: SystemTime::now(),
             log_dir: log_dir.map(crate::base::files::real_path),
             views: Default::default(),
             backups: RefCell::default(),
@@ -71,11 +71,20 @@ impl Isolation {
         }
     }
 
+    pub fn note_plain_runs(&mut self, jobs: &[Job]) {
+        for Job { suite, .. } in jobs {
+            self.plain_suites.push(suite.command.clone());
+            if !self.working_trees.contains(&suite.root) {
+                self.working_trees.push(suite.root.clone());
+            }
+        }
+    }
+
     /// Hands `run` to `execute`, isolated. If it cannot be, the record says why it failed to start.
     pub fn run(
         &self,
-        run: Run,
-        execute: impl FnOnce(Run) -> Option<RunRecord>,
+        run: Job,
+        execute: impl FnOnce(Job) -> Option<RunRecord>,
     ) -> Option<RunRecord> {
         let refused =
             |refusal: Refusal| RunRecord::unstarted(&run, End::FailedToStart(refusal.to_string()));
@@ -83,16 +92,17 @@ impl Isolation {
             Ok(isolated) => isolated,
             Err(refusal) => return Some(refused(refusal)),
         };
-        let is_at_base = matches!(run.purpose, Purpose::Base | Purpose::Setup);
+        let is_at_base = run.tree == Tree::Base;
+        let is_setup = is_at_base && run.measure == Measure::Nothing;
         // Neither side may see what the other wrote.
-        if run.purpose == Purpose::Setup {
+        if is_setup {
             self.put_back();
         }
         let record = execute(isolated);
         let installed = is_at_base.then(|| self.put_back()).flatten();
-        match installed.filter(|_| run.purpose == Purpose::Setup) {
+        match installed.filter(|_| is_setup) {
             Some(place) => Some(refused(Refusal::SetupWrote(place))),
-            None => record.map(|record| RunRecord { run, ..record }),
+            None => record.map(|record| RunRecord { job: run, ..record }),
         }
     }
 
@@ -106,17 +116,17 @@ impl Isolation {
         )))
     }
 
-    fn isolate(&self, run: &Run) -> Result<Run, Refusal> {
-        let needs = needs(run);
+    fn isolate(&self, job: &Job) -> Result<Job, Refusal> {
+        let needs = needs(job);
         // We read them from outside the view.
-        let has_reports = run.reads_results() && Inquiry::open(run).watches_files();
-        let is_at_base = matches!(run.purpose, Purpose::Base | Purpose::Setup);
+        let has_reports = job.reads_results() && ResultCollector::open(job).watches_files();
+        let is_at_base = job.tree == Tree::Base;
         let scratch = self.scratch()?;
         let view = match is_at_base || needs.system_view {
-            true => run.view.clone(),
+            true => job.view.clone(),
             false => self.view(has_reports, scratch),
         };
-        let mut places = places::of(run, &needs, &self.working_trees, self.since);
+        let mut places = places::of(job, &needs, &self.working_trees, self.since);
         places.retain(|Place { path, kind }| {
             let may_be_covered = match kind {
                 Kind::Environment => true,
@@ -130,7 +140,7 @@ impl Isolation {
         let is_exposed =
             view.is_none() || places.iter().any(|place| place.kind == Kind::Environment);
         // A retry installs only what the first run did, and that is what a backup holds.
-        let is_repeat = matches!(run.purpose, Purpose::Retry | Purpose::Confirm);
+        let is_repeat = self.plain_suites.iter().any(|it| it.is(&job.suite.command));
         let forbidden = (needs.system_install).or(needs.user_install.filter(|_| is_exposed));
         if let Some(command) = forbidden.filter(|_| !is_repeat) {
             return Err(Refusal::Installs(command));
@@ -144,14 +154,18 @@ impl Isolation {
                 backups.push(Backup::take(place, store, self.since, spared)?);
             }
         }
-        let mut run = Run {
+        let mut job = Job {
             view,
-            ..run.clone()
+            ..job.clone()
         };
         if is_at_base {
-            installers::redirect(&mut run.env, &scratch.join("installed"), is_exposed);
+            installers::redirect(
+                &mut job.command_mut().env,
+                &scratch.join("installed"),
+                is_exposed,
+            );
         }
-        Ok(run)
+        Ok(job)
     }
 
     fn scratch(&self) -> io::Result<&Path> {

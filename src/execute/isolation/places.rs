@@ -11,7 +11,7 @@ use super::backup::is_written_since;
 use super::installers::{self, Needs};
 use crate::base::files;
 use crate::base::git::listing;
-use crate::plan::Run;
+use crate::plan::Job;
 
 /// Parts of the names of options, variables and settings that say where a runner's output goes.
 const OUTPUT_WORDS: [&str; 12] = [
@@ -60,23 +60,26 @@ pub enum Kind {
 }
 
 /// Outer places come first. None lies in another, unless that is of another kind.
-pub fn of(run: &Run, needs: &Needs, working_trees: &[PathBuf], since: SystemTime) -> Vec<Place> {
+pub fn of(job: &Job, needs: &Needs, working_trees: &[PathBuf], since: SystemTime) -> Vec<Place> {
     let mut found = Vec::new();
     let mut add = |kind: Kind, paths: Vec<PathBuf>| {
         let real = paths.iter().filter_map(|path| path.canonicalize().ok());
         found.extend(real.map(|path| Place { path, kind }));
     };
     add(Kind::WorkingTree, working_trees.to_vec());
-    add(Kind::Environment, installers::environments(needs, &run.env));
-    let own = Some(&run.root).filter(|root| !working_trees.contains(root));
+    add(
+        Kind::Environment,
+        installers::environments(needs, &job.command().env),
+    );
+    let own = Some(&job.suite.root).filter(|root| !working_trees.contains(root));
     for root in working_trees.iter().chain(own) {
         let (dependencies, others) = links(root);
         add(Kind::Environment, dependencies);
         add(Kind::Linked, others);
     }
-    add(Kind::Output, outputs(run, needs, since));
+    add(Kind::Output, outputs(job, needs, since));
 
-    let shared = shared_folders(run);
+    let shared = shared_folders(job);
     // A checkout lies in there, as does all else of ours.
     let ours = files::real_path(&crate::base::scratch::parent());
     found.retain(|Place { path, kind }| {
@@ -95,8 +98,8 @@ pub fn of(run: &Run, needs: &Needs, working_trees: &[PathBuf], since: SystemTime
 }
 
 /// Where every program writes, so that nothing there is one run's mark.
-fn shared_folders(run: &Run) -> Vec<PathBuf> {
-    let own = ["HOME", "TMPDIR"].map(|name| run.env.get(name).map(PathBuf::from));
+fn shared_folders(job: &Job) -> Vec<PathBuf> {
+    let own = ["HOME", "TMPDIR"].map(|name| job.command().env.get(name).map(PathBuf::from));
     let all = [env::home_dir(), Some(env::temp_dir()), Some("/tmp".into())];
     (own.into_iter().chain(all).flatten())
         .map(|dir| files::real_path(&dir))
@@ -137,7 +140,7 @@ fn is_scope(folder: &Path) -> bool {
 }
 
 /// What the first run wrote of the paths that the command, its variables or a runner's settings give for output.
-fn outputs(run: &Run, needs: &Needs, since: SystemTime) -> Vec<PathBuf> {
+fn outputs(job: &Job, needs: &Needs, since: SystemTime) -> Vec<PathBuf> {
     let is_about_output = |text: &str| {
         let text = text.to_lowercase();
         OUTPUT_WORDS.iter().any(|word| text.contains(word))
@@ -150,14 +153,14 @@ fn outputs(run: &Run, needs: &Needs, since: SystemTime) -> Vec<PathBuf> {
     }
     let inherited = env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    let variables = inherited.chain(run.env.clone());
+    let variables = inherited.chain(job.command().env.clone());
     let variables = variables.filter(|(name, _)| is_about_output(name));
-    texts.extend(variables.map(|(name, value)| (format!("{name} {value}"), &*run.cwd)));
+    texts.extend(variables.map(|(name, value)| (format!("{name} {value}"), &*job.command().dir)));
     let is_settings = |name: &OsStr| {
         let name = name.to_string_lossy();
         SETTINGS.iter().any(|part| name.contains(part))
     };
-    for dir in [&run.cwd, &run.root] {
+    for dir in [&job.command().dir, &job.suite.root] {
         for file in files::entries_named(dir, is_settings) {
             let text = files::text_or_empty(&file);
             texts.extend(text.lines().map(|line| (line.to_owned(), &**dir)));
@@ -169,9 +172,9 @@ fn outputs(run: &Run, needs: &Needs, since: SystemTime) -> Vec<PathBuf> {
         let outside = pieces.filter(|piece| piece.starts_with('/') || piece.starts_with("../"));
         paths.extend(outside.map(|piece| dir.join(piece)));
     }
-    for glob in &run.reading.reports {
+    for glob in &job.suite.reports {
         paths.extend(
-            [&run.cwd, &run.root]
+            [&job.command().dir, &job.suite.root]
                 .into_iter()
                 .flat_map(|dir| glob.files(dir)),
         );

@@ -14,7 +14,7 @@ use crate::execute::prerequisites::CHECK_LIMIT;
 use crate::execute::process::{self, Sink, Until};
 use crate::execute::{End, Options, environment};
 use crate::model::note::Note;
-use crate::plan::Run;
+use crate::plan::Job;
 use crate::project::service::Service;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
@@ -32,7 +32,7 @@ const LEAST_STOP_LIMIT: Duration = Duration::from_secs(10);
 pub struct Instance {
     service: Service,
     /// The run that first needed it, with the variables that its commands get.
-    patron: Run,
+    patron: Job,
     port: Option<u16>,
     /// `None` unless `regress` started it.
     journal: Option<Arc<Journal>>,
@@ -46,15 +46,20 @@ impl Instance {
     pub fn bring_up(
         service: &Service,
         entry: usize,
-        run: &Run,
+        job: &Job,
         ports: &BTreeMap<String, String>,
         options: &Options,
         notes: &mut Vec<Note>,
     ) -> Self {
-        let mut patron = run.clone();
-        patron.env = service.env.clone();
-        patron.env.extend(run.env.clone());
-        patron.env.extend(ports.clone());
+        let mut patron = job.clone();
+        let env = &mut patron.command_mut().env;
+        *env = (service
+            .env
+            .clone()
+            .into_iter()
+            .chain(env.clone())
+            .chain(ports.clone()))
+        .collect();
         let mut instance = Self {
             service: service.clone(),
             patron,
@@ -77,7 +82,7 @@ impl Instance {
         if instance.was_found_up() {
             notes.push(Note::new(format!(
                 "{}: the service `{}` is already up, and is left alone",
-                run.repo, service.name
+                job.suite.repo, service.name
             )));
         }
         instance
@@ -88,7 +93,8 @@ impl Instance {
         if self.service.port_env.is_some() {
             // Nothing of ours can be up on a port that has only just been chosen.
             self.port = Some(port::free().map_err(|error| format!("has no free port: {error}"))?);
-            self.patron.env.extend(self.port_variable());
+            let port = self.port_variable();
+            self.patron.command_mut().env.extend(port);
         } else if self.probe(self.service.timeout(), options).is_ok() {
             return Ok(());
         }
@@ -217,7 +223,7 @@ impl Instance {
         };
         let mut notes = Vec::new();
         let mut warn = |fault: &str| {
-            let (repo, name) = (&self.patron.repo, self.name());
+            let (repo, name) = (&self.patron.suite.repo, self.name());
             let text = format!("{repo}: the service `{name}` may still be running: {fault}");
             notes.push(Note::warning(text));
         };

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use self::instance::Instance;
 use super::{End, Options, RunRecord};
 use crate::model::note::Note;
-use crate::plan::{Entry, Plan, Run};
+use crate::plan::Job;
 use crate::project::service::{Service, port_clash};
 use crate::runners::{ResultGap, Results};
 
@@ -55,14 +55,13 @@ pub struct Setback {
 }
 
 impl<'a> Services<'a> {
-    pub fn new(plan: &Plan, options: &'a Options) -> Self {
-        let folders = |(index, entry): (usize, &Entry)| {
-            let Entry::Run(run) = entry else { return None };
-            let services = run.all_services().into_iter();
-            Some((index, services.map(|service| service.dir).collect()))
+    pub fn new(jobs: &[Job], options: &'a Options) -> Self {
+        let folders = |job: &Job| {
+            let services = job.all_services().into_iter();
+            (job.place, services.map(|service| service.dir).collect())
         };
         let state = State {
-            wanted: (plan.entries.iter().enumerate().filter_map(folders)).collect(),
+            wanted: jobs.iter().map(folders).collect(),
             ..State::default()
         };
         Self {
@@ -80,7 +79,7 @@ impl<'a> Services<'a> {
     pub fn lease(
         &self,
         entry: usize,
-        run: &Run,
+        job: &Job,
         needed: &[Service],
         notes: &mut Vec<Note>,
     ) -> Lease {
@@ -93,7 +92,7 @@ impl<'a> Services<'a> {
             }
             let slot = self.slot(service);
             let instance = slot.instance.get_or_init(|| {
-                Instance::bring_up(service, entry, run, &lease.ports, self.options, notes)
+                Instance::bring_up(service, entry, job, &lease.ports, self.options, notes)
             });
             lease.ports.extend(instance.port_variable());
             lease.setback = instance.setback();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::Demand;
-use crate::command::Narrower;
+use crate::command::ShellCommand;
 use crate::model::target::{Placement, Target, TestName};
 use crate::plan::{Location, Subject, TestType};
 use crate::usecases::testmap::{Area, Granularity, Test};
@@ -14,7 +14,7 @@ use crate::usecases::testmap::{Area, Granularity, Test};
 pub struct Rows<'a> {
     id: &'a str,
     root: PathBuf,
-    rows: Vec<(&'a Area, OnceCell<Option<Narrower>>)>,
+    rows: Vec<(&'a Area, OnceCell<Option<ShellCommand>>)>,
 }
 
 impl<'a> Rows<'a> {
@@ -25,13 +25,13 @@ impl<'a> Rows<'a> {
     }
 
     /// `None` for a row with no command.
-    pub fn narrower(&self, row: usize) -> Option<&Narrower> {
+    pub fn narrower(&self, row: usize) -> Option<&ShellCommand> {
         let (area, narrower) = self.rows.get(row)?;
         let follow = || {
-            Some(Narrower::new(
+            Some(ShellCommand::new(
                 area.row.command.as_ref()?,
                 &area.run_from,
-                &BTreeMap::new(),
+                BTreeMap::new(),
             ))
         };
         narrower.get_or_init(follow).as_ref()

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use super::survey::enclosing;
 use super::{Demand, Scoped, notes};
 use crate::base::error::InputError;
-use crate::command::{NarrowRun, Narrower, Narrowing};
+use crate::command::{NarrowRun, Narrowing, ShellCommand};
 use crate::model::note::Note;
 use crate::model::target::{Placement, Target};
 use crate::plan::{
-    Entry, Location, Mode, Narrowed, NotRun, NotRunReason, Run, Selected, Settings, Subject,
-    TestType, UnmappedReason, prerequisites,
+    Entry, Job, Location, Mode, Narrowed, NotRun, NotRunReason, Settings, Suite, TestType,
+    UnmappedReason, prerequisites,
 };
 use crate::project::config::Config;
+use crate::select::test_set::{Reason, Selected, TestSet};
 
 /// A row's command, before it is narrowed.
 #[derive(PartialEq)]
@@ -82,13 +83,13 @@ pub fn add(
     }
     let mut runs = Vec::new();
     for group in &groups {
-        for run in group.runs(settings, scoped) {
+        for run in group.jobs(settings, scoped) {
             add_once(&mut runs, run);
         }
     }
     scoped
         .entries
-        .extend(runs.into_iter().map(|run| Entry::Run(Box::new(run))));
+        .extend(runs.into_iter().map(|run| Entry::Job(Box::new(run))));
     Ok(())
 }
 
@@ -107,75 +108,59 @@ fn origin(demand: &Demand, config: &Config, settings: &Settings) -> Result<Origi
 }
 
 /// Rows with different commands can narrow to the same one.
-fn add_once(runs: &mut Vec<Run>, run: Run) {
-    let is_same = |known: &&mut Run| {
-        known.command == run.command
-            && known.cwd == run.cwd
-            && (known
-                .narrowed
-                .selected
-                .iter()
-                .map(|selected| &selected.target))
-            .eq(run
-                .narrowed
-                .selected
-                .iter()
-                .map(|selected| &selected.target))
+fn add_once(jobs: &mut Vec<Job>, job: Job) {
+    let is_same = |known: &&mut Job| {
+        known.command().is(job.command()) && known.tests.targets() == job.tests.targets()
     };
-    let Some(known) = runs.iter_mut().find(is_same) else {
-        return runs.push(run);
+    let Some(known) = jobs.iter_mut().find(is_same) else {
+        return jobs.push(job);
     };
-    for location in run.locations {
+    for location in job.locations {
         Scoped::add(&mut known.locations, location);
     }
-    for (known, selected) in known
-        .narrowed
-        .selected
-        .iter_mut()
-        .zip(run.narrowed.selected)
-    {
-        selected
-            .tokens
-            .into_iter()
-            .for_each(|token| Scoped::add(&mut known.tokens, token));
-        selected
-            .subjects
-            .into_iter()
-            .for_each(|subject| Scoped::add(&mut known.subjects, subject));
+    if let (TestSet::Some(known), TestSet::Some(more)) = (&mut known.tests, job.tests) {
+        (known.iter_mut().zip(more)).for_each(|(known, more)| known.add(more.reason));
     }
 }
 
 impl Group {
     fn add(&mut self, demand: Demand) {
+        let reason = Reason::Asked {
+            tokens: vec![demand.token],
+            rows: vec![demand.location.subject.clone()],
+        };
         for target in demand.targets {
-            let selected = self
-                .selected
-                .entry(target)
-                .or_insert_with_key(|target| Selected {
-                    target: target.clone(),
-                    tokens: Vec::new(),
-                    subjects: Vec::new(),
-                });
-            Scoped::add(&mut selected.tokens, demand.token.clone());
-            Scoped::add(&mut selected.subjects, demand.location.subject.clone());
+            let reason = reason.clone();
+            match self.selected.get_mut(&target) {
+                Some(selected) => selected.add(reason),
+                None => {
+                    _ = self
+                        .selected
+                        .insert(target.clone(), Selected { target, reason })
+                }
+            }
         }
         self.test_types.extend(demand.test_types);
         self.wants_checks |= demand.wants_checks;
         Scoped::add(&mut self.rows, (demand.location, demand.row.repo));
     }
 
-    fn runs(&self, settings: &Settings, scoped: &mut Scoped) -> Vec<Run> {
+    fn jobs(&self, settings: &Settings, scoped: &mut Scoped) -> Vec<Job> {
         let targets: Vec<_> = self.selected.keys().cloned().collect();
-        let narrower = Narrower::new(&self.origin.command, &self.origin.dir, &self.config.env);
+        let whole = ShellCommand::new(
+            &self.origin.command,
+            &self.origin.dir,
+            self.config.env.clone(),
+        );
         let Narrowing { runs, refused } =
-            narrower.narrow(&targets, self.config.scoped_command.as_deref());
+            whole.narrow(&targets, self.config.scoped_command.as_deref());
         for selected in self.selected_for(&refused) {
             let reason = match selected.target.placement {
                 Placement::Separate => UnmappedReason::FilesRefused,
                 Placement::Embedded | Placement::Documentation => UnmappedReason::EmbeddedRefused,
             };
             selected
-                .tokens
+                .tokens()
                 .iter()
                 .for_each(|token| scoped.leave_out(token, reason));
         }
@@ -187,65 +172,69 @@ impl Group {
                 &refused,
             ));
         }
-        let checks = self.checks(&narrower, &runs, settings);
+        let checks = self.checks(&whole, &runs, settings);
         runs.into_iter()
-            .filter_map(|narrowed| self.run(narrowed, settings, scoped))
+            .filter_map(|narrowed| self.job(&whole, narrowed, settings, scoped))
             .chain(checks)
             .collect()
     }
 
-    /// The run for the command's checks, as far as they are wanted and `runs` do not make them.
-    fn checks(&self, narrower: &Narrower, runs: &[NarrowRun], settings: &Settings) -> Option<Run> {
+    /// The job for the checks in `whole`, as far as they are wanted and `runs` do not make them.
+    fn checks(&self, whole: &ShellCommand, runs: &[NarrowRun], settings: &Settings) -> Option<Job> {
         let (_, repo) = self.rows.first().filter(|_| self.wants_checks)?;
-        let checks = narrower.checks_beside(runs).ok()??;
-        let dir = self.origin.dir.clone();
-        let prepared = crate::command::prepare(&checks.command, &dir);
-        let mut run = Run::new(repo, &self.root, prepared, dir, &self.config, settings);
-        run.add_secrets(checks.secrets);
-        run.mode = Mode::Scoped;
-        run.kind = checks.kind;
-        run.services.clear();
-        run.reading.reports.clear();
-        Some(run)
+        let checks = whole.checks_beside(runs).ok()??;
+        let mut env = checks.secrets;
+        env.extend(whole.env.clone());
+        let (command, _) = ShellCommand::new(checks.command, &whole.dir, env).unattended();
+        let suite = Suite {
+            kind: checks.kind,
+            services: Vec::new(),
+            reports: Vec::new(),
+            ..Suite::new(repo, &self.root, command, &self.config, settings)
+        };
+        Some(Job {
+            mode: Mode::Scoped,
+            ..Job::of(suite)
+        })
     }
 
-    fn run(&self, narrowed: NarrowRun, settings: &Settings, scoped: &mut Scoped) -> Option<Run> {
-        let selected: Vec<_> = self.selected_for(&narrowed.targets).cloned().collect();
+    fn job(
+        &self,
+        whole: &ShellCommand,
+        run: NarrowRun,
+        settings: &Settings,
+        scoped: &mut Scoped,
+    ) -> Option<Job> {
+        let selected: Vec<_> = self.selected_for(&run.targets).cloned().collect();
         let is_served = |(location, _): &&(Location, String)| {
-            selected
-                .iter()
-                .any(|selected| selected.subjects.contains(&location.subject))
+            (selected.iter()).any(|it| it.is_for(std::slice::from_ref(&location.subject)))
         };
         let (locations, repos): (Vec<_>, Vec<_>) =
             self.rows.iter().filter(is_served).cloned().unzip();
         let repo = repos.into_iter().next()?;
-        let prepared = crate::command::prepare(&narrowed.command, &narrowed.dir);
-        for text in &prepared.notes {
+        let mut env = run.secrets;
+        env.extend(whole.env.clone());
+        let (command, changes) = ShellCommand::new(run.command, run.dir, env).unattended();
+        for text in changes {
             scoped.note(Note::new(format!("{repo}: {text}")));
         }
-        if let Some(scope) = &narrowed.widened_to {
+        if let Some(scope) = &run.widened_to {
             scoped.note(notes::widening(&repo, scope));
         }
-        let mut run = Run::new(
-            &repo,
-            &self.root,
-            prepared,
-            narrowed.dir,
-            &self.config,
-            settings,
-        );
-        run.add_secrets(narrowed.secrets);
-        run.reading.test_types.clone_from(&self.test_types);
-        Some(Run {
+        let suite = Suite {
+            test_types: self.test_types.clone(),
+            ..Suite::new(&repo, &self.root, whole.clone(), &self.config, settings)
+        };
+        let widened_to = run.widened_to;
+        Some(Job {
+            tests: TestSet::Some(selected),
+            narrowed: Some(Narrowed {
+                command,
+                widened_to,
+            }),
             mode: Mode::Scoped,
             locations,
-            narrowed: Narrowed {
-                selected,
-                widened_to: narrowed.widened_to,
-                narrowed_from: Some((self.origin.command.clone(), self.origin.dir.clone())),
-                part: None,
-            },
-            ..run
+            ..Job::of(suite)
         })
     }
 
@@ -253,44 +242,5 @@ impl Group {
         targets
             .iter()
             .filter_map(|target| self.selected.get(target))
-    }
-}
-
-impl Run {
-    /// Whether it has tests that only rows other than `served` ask for.
-    pub fn selects_beyond(&self, served: &[Subject]) -> bool {
-        !self
-            .narrowed
-            .selected
-            .iter()
-            .all(|selected| selected.is_for(served))
-    }
-
-    /// This run without those tests. `None` if no single command in its folder selects the rest.
-    pub fn narrowed_to(&self, served: &[Subject]) -> Option<Self> {
-        let mut selected = self.narrowed.selected.clone();
-        selected.retain(|selected| selected.is_for(served));
-        let targets: Vec<_> = selected
-            .iter()
-            .map(|selected| selected.target.clone())
-            .collect();
-        let narrowing = self
-            .narrower()
-            .narrow(&targets, self.scoped_command.as_deref());
-        let [narrowed] = narrowing.runs.try_into().ok()?;
-        if narrowed.dir != self.cwd || narrowed.targets.len() != targets.len() {
-            return None;
-        }
-        let mut run = self.clone();
-        run.set_command(&narrowed.command, narrowed.dir, narrowed.secrets);
-        run.narrowed.selected = selected;
-        run.narrowed.widened_to = narrowed.widened_to;
-        Some(run)
-    }
-}
-
-impl Selected {
-    fn is_for(&self, served: &[Subject]) -> bool {
-        self.subjects.iter().any(|subject| served.contains(subject))
     }
 }

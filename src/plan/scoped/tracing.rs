@@ -5,7 +5,8 @@ use std::iter;
 use super::survey::{Known, Survey};
 use super::{Scoped, runs};
 use crate::base::error::InputError;
-use crate::plan::{Entry, Purpose, Settings};
+use crate::plan::{Entry, Measure, Purpose, Settings};
+use crate::select::test_set::{Reason, TestSet};
 
 impl Survey<'_> {
     /// The entries for `test` alone, in each of its rows. `None` if one of them cannot run it alone.
@@ -21,10 +22,10 @@ impl Survey<'_> {
         runs::add(demands, settings, &mut scoped)?;
         let mut is_alone = scoped.unmapped.is_empty();
         for entry in &mut scoped.entries {
-            if let Entry::Run(run) = entry {
-                is_alone &= run.narrowed.widened_to.is_none();
-                run.purpose = Purpose::Trace;
-                run.narrowed.selected.clear();
+            if let Entry::Job(job) = entry {
+                is_alone &= job.widened_to().is_none();
+                (job.measure, job.purpose) = (Measure::Uses, Purpose::Trace);
+                job.tests = TestSet::of(job.tests.targets(), &Reason::Trace);
             }
         }
         Ok(is_alone.then_some(scoped.entries))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::base::{files, text};
-use crate::plan::{Entry, Plan, Run};
+use crate::plan::{Entry, Job, Plan};
 use crate::runners::ShardUnit;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub fn hash(value: &impl Debug) -> String {
 
 pub(super) fn of_plan(plan: &Plan) -> String {
     let entry = |entry: &Entry| match entry {
-        Entry::Run(run) => of_run(run),
+        Entry::Job(run) => of_run(run),
         Entry::NotRun(left) => hash(&(&left.subject.location, &left.reason)),
         Entry::Undiscoverable { .. } => String::new(),
     };
@@ -37,19 +37,19 @@ pub(super) fn of_plan(plan: &Plan) -> String {
     hash(&(plan.shape, entries, &plan.unmapped))
 }
 
-fn of_run(run: &Run) -> String {
-    let inside = |path: &Path| files::relative(path, &run.root);
+fn of_run(job: &Job) -> String {
+    let inside = |path: &Path| files::relative(path, &job.suite.root);
     // A narrowed command may name folders of this machine, and follows from the rest.
-    let command =
-        (run.narrowed.narrowed_from.as_ref()).map_or(&run.command, |(command, _)| command);
-    let command = command.replace(&*run.root.to_string_lossy(), "");
-    let targets = run
-        .narrowed
-        .selected
-        .iter()
-        .map(|selected| &selected.target);
+    let command = (job.suite.command.text).replace(&*job.suite.root.to_string_lossy(), "");
+    let targets = job.tests.asked().iter().map(|selected| &selected.target);
     let targets: Vec<_> = targets.map(|it| (inside(&it.file), &it.test)).collect();
-    hash(&(run.mode, run.kind, command, inside(&run.cwd), targets))
+    hash(&(
+        job.mode,
+        job.suite.kind,
+        command,
+        inside(&job.command().dir),
+        targets,
+    ))
 }
 
 pub(super) fn of_units(units: &[ShardUnit], root: &Path) -> String {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::outline::Outline;
 pub use self::weights::Timing;
 use self::weights::Weights;
-use super::{Entry, Order, Plan, Run, Shape};
+use super::{Entry, Job, Order, Plan, Shape};
 use crate::base::shell;
 use crate::model::check_kind::CheckKind;
 use crate::model::note::Note;
@@ -81,13 +81,13 @@ pub struct Origin {
 }
 
 /// Finds the units of a run. `None` under `--dry-run`, if only its runner could tell.
-pub type List<'a> = &'a mut dyn FnMut(&Run) -> Result<Option<ListedTests>, Indivisible>;
+pub type List<'a> = &'a mut dyn FnMut(&Job) -> Result<Option<ListedTests>, Indivisible>;
 
 /// What is dealt out as one, or unit by unit.
 struct Lot<'a> {
     /// Positions among the plan's runs.
     runs: Vec<usize>,
-    first: &'a Run,
+    first: &'a Job,
     fate: Fate,
 }
 
@@ -100,21 +100,21 @@ enum Fate {
 
 /// The part of `whole` that falls to `shard`. What is no run falls to the first shard.
 pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: List) -> Share {
-    let runs: Vec<&Run> = whole.runs().collect();
-    let mut lots = lots(&runs);
+    let jobs: Vec<&Job> = whole.jobs().collect();
+    let mut lots = lots(&jobs);
     let mut notes = Vec::new();
     if lots.len() < shard.count {
-        let is_suite = |lot: &&mut Lot| lot.runs.len() == 1 && lot.first.kind.is_test();
+        let is_suite = |lot: &&mut Lot| lot.runs.len() == 1 && lot.first.suite.kind.is_test();
         notes.extend(lots.iter_mut().filter(is_suite).map(|lot| lot.divide(list)));
     }
-    let weights = Weights::new(&runs, baseline);
+    let weights = Weights::new(&jobs, baseline);
     let work: Vec<Work> = lots.iter().map(|lot| lot.work(&weights)).collect();
     let dealt = split(&work, shard.count);
 
     let (mut entries, mut origins, mut holders) = (Vec::new(), Vec::new(), Vec::new());
     let mut positions = 0..;
     for (at, entry) in whole.entries.iter().enumerate() {
-        let position = matches!(entry, Entry::Run(_))
+        let position = matches!(entry, Entry::Job(_))
             .then(|| positions.next())
             .flatten();
         let lot = position.and_then(|it| {
@@ -155,22 +155,26 @@ pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: List) -> Sha
 }
 
 /// Each run on its own, but end-to-end tests with their repo's build, whose output they may serve.
-fn lots<'a>(runs: &[&'a Run]) -> Vec<Lot<'a>> {
-    let has = |run: &Run, kind| runs.iter().any(|it| it.root == run.root && it.kind == kind);
-    let is_tied = |run: &Run| {
-        matches!(run.kind, CheckKind::Build | CheckKind::E2e)
-            && has(run, CheckKind::Build)
-            && has(run, CheckKind::E2e)
+fn lots<'a>(jobs: &[&'a Job]) -> Vec<Lot<'a>> {
+    let has = |job: &Job, kind| {
+        jobs.iter()
+            .any(|it| it.suite.root == job.suite.root && it.suite.kind == kind)
+    };
+    let is_tied = |job: &Job| {
+        matches!(job.suite.kind, CheckKind::Build | CheckKind::E2e)
+            && has(job, CheckKind::Build)
+            && has(job, CheckKind::E2e)
     };
     let mut lots: Vec<Lot> = Vec::new();
-    for (at, &run) in runs.iter().enumerate() {
-        let is_its_lot =
-            |lot: &&mut Lot| is_tied(run) && is_tied(lot.first) && lot.first.root == run.root;
+    for (at, &job) in jobs.iter().enumerate() {
+        let is_its_lot = |lot: &&mut Lot| {
+            is_tied(job) && is_tied(lot.first) && lot.first.suite.root == job.suite.root
+        };
         match lots.iter_mut().find(is_its_lot) {
             Some(lot) => lot.runs.push(at),
             None => lots.push(Lot {
                 runs: vec![at],
-                first: run,
+                first: job,
                 fate: Fate::Whole,
             }),
         }
@@ -195,17 +199,19 @@ impl Lot<'_> {
             Err(reason) => (Fate::Whole, format!("stays whole, as {reason}.")),
         };
         self.fate = fate;
-        let command = shell::one_line(&self.first.command);
-        Note::new(format!("{}: `{command}` {outcome}", self.first.repo))
+        let command = shell::one_line(&self.first.command().text);
+        Note::new(format!("{}: `{command}` {outcome}", self.first.suite.repo))
     }
 
     fn work(&self, weights: &Weights) -> Work {
         let runs = self.runs.iter().map(|&at| weights.of_run(at));
         match &self.fate {
             Fate::Whole => Work::Whole(runs.fold(0, u64::saturating_add)),
-            Fate::Divided(inventory) => {
-                Work::Divided(weights.of_units(self.runs[0], &self.first.root, &inventory.units))
-            }
+            Fate::Divided(inventory) => Work::Divided(weights.of_units(
+                self.runs[0],
+                &self.first.suite.root,
+                &inventory.units,
+            )),
             Fate::WouldBeDivided => Work::Divided(Vec::new()),
         }
     }
@@ -213,7 +219,7 @@ impl Lot<'_> {
     fn units_hash(&self) -> Option<String> {
         match &self.fate {
             Fate::Divided(inventory) => {
-                Some(identity::of_units(&inventory.units, &self.first.root))
+                Some(identity::of_units(&inventory.units, &self.first.suite.root))
             }
             Fate::Whole | Fate::WouldBeDivided => None,
         }
@@ -230,7 +236,7 @@ fn own_entries(
     let (run, inventory) = match (entry, fate) {
         (_, Fate::WouldBeDivided) => return vec![(entry.clone(), None)],
         _ if !shards.contains(&own) => return Vec::new(),
-        (Entry::Run(run), Fate::Divided(inventory)) => (run, inventory),
+        (Entry::Job(run), Fate::Divided(inventory)) => (run, inventory),
         _ => return vec![(entry.clone(), None)],
     };
     let dealt = inventory.units.iter().zip(shards);
@@ -240,6 +246,6 @@ fn own_entries(
     // All of the units could be selected. Should some of them not be, too much is better than too little.
     let parts = (run.parts(&units, inventory, shards.first() == Some(&own)))
         .unwrap_or_else(|_| vec![(**run).clone()]);
-    let entry = |part| (Entry::Run(Box::new(part)), Some(Outline::of(run)));
+    let entry = |part| (Entry::Job(Box::new(part)), Some(Outline::of(run)));
     parts.into_iter().map(entry).collect()
 }

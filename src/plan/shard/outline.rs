@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::command::ShellCommand;
 use crate::discover::PassedOver;
 use crate::model::check_kind::CheckKind;
 use crate::model::issue::IssueKind;
-use crate::model::target::Target;
-use crate::plan::{Mode, Run, Selected, Settings, Source};
+use crate::plan::{Job, Mode, Narrowed, Source, Suite, SuiteId};
 use crate::project::service::Service;
+use crate::select::test_set::TestSet;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Outline {
+    id: SuiteId,
     repo: String,
     root: String,
     mode: Mode,
@@ -22,7 +24,7 @@ pub struct Outline {
     source: Source,
     services: Vec<String>,
     passed_over: Vec<PassedOver>,
-    selected: Vec<Target>,
+    tests: TestSet,
     widened_to: Option<String>,
     is_part: bool,
     shares_block: bool,
@@ -30,65 +32,58 @@ pub struct Outline {
 }
 
 impl Outline {
-    pub fn of(run: &Run) -> Self {
+    pub fn of(job: &Job) -> Self {
+        let suite = job.suite.clone();
         Self {
-            repo: run.repo.clone(),
-            root: run.root.display().to_string(),
-            mode: run.mode,
-            kind: run.kind,
-            command: run.command.clone(),
-            cwd: run.cwd.display().to_string(),
-            source: run.provenance.source.clone(),
-            services: (run.all_services().into_iter().map(|it| it.name)).collect(),
-            passed_over: run.provenance.passed_over.clone(),
-            selected: run
-                .narrowed
-                .selected
-                .iter()
-                .map(|it| it.target.clone())
-                .collect(),
-            widened_to: run.narrowed.widened_to.clone(),
-            is_part: run.narrowed.part.is_some(),
-            shares_block: run.shares_block,
-            allowed: run.allowed.clone(),
+            id: suite.id,
+            repo: suite.repo,
+            root: suite.root.display().to_string(),
+            mode: job.mode,
+            kind: suite.kind,
+            command: job.command().text.clone(),
+            cwd: job.command().dir.display().to_string(),
+            source: suite.source,
+            services: (job.all_services().into_iter().map(|it| it.name)).collect(),
+            passed_over: suite.passed_over,
+            tests: job.tests.clone(),
+            widened_to: job.widened_to().cloned(),
+            is_part: job.is_part,
+            shares_block: suite.shares_block,
+            allowed: suite.allowed,
         }
     }
 
-    /// A run to report on, never to execute. It gets what is `allowed` beside what its shard allowed.
-    pub fn into_run(self, allowed: &BTreeSet<IssueKind>) -> Run {
+    /// A job to report on, never to execute. It gets what is `allowed` beside what its shard allowed.
+    pub fn into_run(self, allowed: &BTreeSet<IssueKind>) -> Job {
         let service = |name| {
             let mut service = Service::default();
             service.name = name;
             service
         };
-        let selected = |target| Selected {
-            target,
-            tokens: Vec::new(),
-            subjects: Vec::new(),
-        };
-        let (prepared, config) = Default::default();
-        let (root, settings) = (self.root.as_ref(), Settings::default());
-        let mut run = Run {
-            mode: self.mode,
+        let command = ShellCommand::unfollowed(self.command, self.cwd.into());
+        let suite = Suite {
+            id: self.id,
+            repo: self.repo,
+            root: self.root.into(),
             kind: self.kind,
-            command: self.command,
+            command: command.clone(),
+            source: self.source,
+            passed_over: self.passed_over,
+            services: self.services.into_iter().map(service).collect(),
             shares_block: self.shares_block,
             allowed: &self.allowed | allowed,
-            services: self.services.into_iter().map(service).collect(),
-            ..Run::new(
-                &self.repo,
-                root,
-                prepared,
-                self.cwd.into(),
-                &config,
-                &settings,
-            )
+            ..Suite::default()
         };
-        run.provenance.source = self.source;
-        run.provenance.passed_over = self.passed_over;
-        run.narrowed.selected = self.selected.into_iter().map(selected).collect();
-        run.narrowed.widened_to = self.widened_to;
-        run.narrowed.part = self.is_part.then(Vec::new);
-        run
+        let widened_to = self.widened_to;
+        Job {
+            tests: self.tests,
+            mode: self.mode,
+            narrowed: Some(Narrowed {
+                command,
+                widened_to,
+            }),
+            is_part: self.is_part,
+            ..Job::of(suite)
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{files, shell};
 use crate::model::check_kind::CheckKind;
-use crate::plan::Run;
+use crate::plan::Job;
 use crate::runners::ShardUnit;
 
 /// What every run weighs when nothing is known of any.
@@ -29,19 +29,22 @@ pub struct Weights<'a> {
 }
 
 impl<'a> Weights<'a> {
-    pub fn new(runs: &[&Run], baseline: &'a [Timing]) -> Self {
+    pub fn new(jobs: &[&Job], baseline: &'a [Timing]) -> Self {
         // A repo's name is its folder's, which may differ between machines. One that is alone needs no name.
-        let is_alone = runs.windows(2).all(|pair| pair[0].repo == pair[1].repo)
+        let is_alone = jobs
+            .windows(2)
+            .all(|pair| pair[0].suite.repo == pair[1].suite.repo)
             && baseline.windows(2).all(|pair| pair[0].repo == pair[1].repo);
-        let timing = |run: &&Run| {
+        let timing = |job: &&Job| {
             let alike = || {
-                (baseline.iter())
-                    .filter(|it| (is_alone || it.repo == run.repo) && it.kind == run.kind)
+                (baseline.iter()).filter(|it| {
+                    (is_alone || it.repo == job.suite.repo) && it.kind == job.suite.kind
+                })
             };
-            let command = shell::one_line(&run.command);
+            let command = shell::one_line(&job.command().text);
             (alike().find(|timing| timing.command == command)).or_else(|| alike().next())
         };
-        let timings: Vec<_> = runs.iter().map(timing).collect();
+        let timings: Vec<_> = jobs.iter().map(timing).collect();
         let known = timings.iter().flatten().map(|it| micro(it.milliseconds));
         Self {
             average: average(known).unwrap_or(UNKNOWN_RUN),

@@ -10,7 +10,7 @@ use crate::base::{files, shell};
 use crate::discover::PassedOver;
 use crate::execute::{End, RunRecord};
 use crate::model::check_kind::CheckKind;
-use crate::plan::{Entry, Mode, Plan, Run, joined_command};
+use crate::plan::{Entry, Job, Mode, Plan, joined_command};
 use crate::report::tail::{self, Tails};
 use crate::report::text::UNDISCOVERABLE;
 use crate::workflows::verdict::{Block, BlockGroup, Gate, Metrics, RunAnalysis};
@@ -81,7 +81,7 @@ struct PassedOverEntry {
 impl<'a> RunEntry<'a> {
     pub fn planned(plan: &Plan) -> Vec<Self> {
         let entry = |entries: &[Entry]| match entries.first()? {
-            Entry::Run(_) => Self::of_runs(&Vec::from_iter(entries.iter().filter_map(Entry::run))),
+            Entry::Job(_) => Self::of_runs(&Vec::from_iter(entries.iter().filter_map(Entry::job))),
             Entry::Undiscoverable { repo, root } => Some(Self::undiscoverable(repo, root)),
             Entry::NotRun(_) => None,
         };
@@ -96,7 +96,7 @@ impl<'a> RunEntry<'a> {
         detail: Detail,
     ) -> Option<Self> {
         let mut entry = match group.first {
-            Block::Ran(_) => Self::of_runs(&Vec::from_iter(group.records().map(|it| &it.run)))?,
+            Block::Ran(_) => Self::of_runs(&Vec::from_iter(group.records().map(|it| &it.job)))?,
             Block::Undiscoverable { repo, root } => Self::undiscoverable(repo, root),
         };
         entry.result = Some(group.gate());
@@ -122,19 +122,19 @@ impl<'a> RunEntry<'a> {
         Some(entry)
     }
 
-    fn of_runs(runs: &[&Run]) -> Option<Self> {
-        let first = runs.first()?;
-        let lost = runs.iter().flat_map(|run| &run.provenance.passed_over);
+    fn of_runs(jobs: &[&Job]) -> Option<Self> {
+        let first = jobs.first()?;
+        let lost = jobs.iter().flat_map(|job| &job.suite.passed_over);
         Some(Self {
             mode: first.mode,
-            kind: first.kind,
-            widened_to: first.narrowed.widened_to.clone(),
+            kind: first.suite.kind,
+            widened_to: first.widened_to().cloned(),
             services: Vec::from_iter(first.all_services().into_iter().map(|service| service.name)),
-            command: Some(joined_command(runs.iter().copied())),
-            source: Some(first.provenance.source.to_string()),
+            command: Some(joined_command(jobs.iter().copied())),
+            source: Some(first.suite.source.to_string()),
             passed_over: lost.map(|lost| PassedOverEntry::new(lost, first)).collect(),
-            suites: runs.iter().map(|run| SuiteEntry::new(run)).collect(),
-            ..Self::bare(&first.repo, first.shown_folder())
+            suites: jobs.iter().map(|job| SuiteEntry::new(job)).collect(),
+            ..Self::bare(&first.suite.repo, first.shown_folder())
         })
     }
 
@@ -170,11 +170,11 @@ impl<'a> RunEntry<'a> {
 }
 
 impl SuiteEntry {
-    fn new(run: &Run) -> Self {
+    fn new(job: &Job) -> Self {
         Self {
-            command: shell::one_line(&run.command),
-            cwd: run.cwd.display().to_string(),
-            source: run.provenance.source.to_string(),
+            command: shell::one_line(&job.command().text),
+            cwd: job.command().dir.display().to_string(),
+            source: job.suite.source.to_string(),
             result: None,
             exit_code: None,
             duration_ms: None,
@@ -191,8 +191,8 @@ impl SuiteEntry {
 }
 
 impl PassedOverEntry {
-    fn new(lost: &PassedOver, run: &Run) -> Self {
-        let source = files::relative(&lost.candidate.file, &run.root);
+    fn new(lost: &PassedOver, job: &Job) -> Self {
+        let source = files::relative(&lost.candidate.file, &job.suite.root);
         Self {
             command: lost.candidate.command.clone(),
             cwd: lost.candidate.dir.display().to_string(),

@@ -2,6 +2,7 @@
 
 pub mod console;
 mod display;
+pub mod live;
 pub mod notes;
 pub mod progress;
 mod relay;

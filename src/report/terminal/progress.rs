@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::console::Console;
 use super::display::Display;
 use crate::execute::{End, RunRecord};
-use crate::plan::{Entry, Plan, Purpose, Run};
+use crate::plan::{Job, Purpose};
 use crate::report::clean;
 use crate::workflows::verdict::Gate;
 
@@ -114,13 +114,6 @@ enum RunResult {
 }
 
 impl Progress {
-    /// `None` where no progress is wanted.
-    pub fn new(choice: ProgressChoice, console: Console, plan: &Plan) -> Option<Arc<Self>> {
-        let runs = (plan.entries.iter().enumerate())
-            .filter_map(|(index, entry)| matches!(entry, Entry::Run(_)).then_some(index));
-        Self::of_runs(choice, console, runs.collect())
-    }
-
     /// Shows that `regress` itself is at this `step` of preparing the base of `repo`, until the result is dropped.
     pub fn preparing(
         choice: ProgressChoice,
@@ -128,7 +121,7 @@ impl Progress {
         repo: &str,
         step: &str,
     ) -> Option<Preparing> {
-        let progress = Self::of_runs(choice, console, vec![0])?;
+        let progress = Self::new(choice, console, vec![0])?;
         progress.start_clock();
         let running = Running {
             repo: repo.to_owned(),
@@ -141,7 +134,8 @@ impl Progress {
         Some(Preparing(progress))
     }
 
-    fn of_runs(choice: ProgressChoice, console: Console, runs: Vec<usize>) -> Option<Arc<Self>> {
+    /// For the jobs at the places `runs`. `None` where no progress is wanted.
+    pub fn new(choice: ProgressChoice, console: Console, runs: Vec<usize>) -> Option<Arc<Self>> {
         let view = match choice {
             _ if console.quiet => return None,
             ProgressChoice::None => return None,
@@ -180,17 +174,19 @@ impl Progress {
         });
     }
 
-    pub fn started(&self, entry: usize, run: &Run) {
-        let folder = run.cwd.strip_prefix(&run.root).ok();
-        let place = match folder.filter(|_| run.shares_block && run.cwd != run.root) {
-            Some(folder) => format!("{}/{}", run.repo, folder.display()),
-            None => run.repo.clone(),
+    pub fn started(&self, entry: usize, job: &Job) {
+        let folder = job.command().dir.strip_prefix(&job.suite.root).ok();
+        let place = match folder
+            .filter(|_| job.suite.shares_block && job.command().dir != job.suite.root)
+        {
+            Some(folder) => format!("{}/{}", job.suite.repo, folder.display()),
+            None => job.suite.repo.clone(),
         };
         let running = Running {
-            repo: run.repo.clone(),
+            repo: job.suite.repo.clone(),
             place,
-            command: run.command.clone(),
-            purpose: run.purpose,
+            command: job.command().text.clone(),
+            purpose: job.purpose,
             since: Instant::now(),
         };
         self.add(entry, running);

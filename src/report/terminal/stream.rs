@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::console::Console;
 use super::relay;
 use crate::model::note::Note;
-use crate::plan::Run;
+use crate::plan::Job;
 use crate::report::clean;
 use crate::report::tail::PREFIX;
 
@@ -46,21 +46,22 @@ impl Stream {
     }
 
     /// A slow reader gets as long to take a run's output as the run may take.
-    pub fn started(&self, run: &Run) {
-        let limit = run
+    pub fn started(&self, job: &Job) {
+        let limit = job
+            .suite
             .timeout
             .and_then(|timeout| Instant::now().checked_add(timeout));
         relay::allow_until(limit.into_iter().chain(self.deadline).min());
     }
 
-    pub fn output(&self, entry: usize, run: &Run, bytes: &[u8]) {
+    pub fn output(&self, entry: usize, job: &Job, bytes: &[u8]) {
         let mut feeds = self.feeds();
         let feed = feeds.entry(entry).or_default();
         if relay::backlog() > FULL {
             feed.dropped += bytes.len();
             return;
         }
-        let prefix = self.prefix(run);
+        let prefix = self.prefix(job);
         let mut text = String::new();
         (feed.lines).push(bytes, |line| append(&mut text, &prefix, line));
         self.console.err(&text);
@@ -70,24 +71,24 @@ impl Stream {
         relay::backlog() > CONGESTED
     }
 
-    pub fn ended(&self, entry: usize, run: &Run) {
+    pub fn ended(&self, entry: usize, job: &Job) {
         let feed = self.feeds().remove(&entry).unwrap_or_default();
         if !feed.lines.partial.is_empty() {
             let mut text = String::new();
-            append(&mut text, &self.prefix(run), &feed.lines.partial);
+            append(&mut text, &self.prefix(job), &feed.lines.partial);
             self.console.err(&text);
         }
         if feed.dropped > 0 {
             self.console.note(&Note::warning(format!(
                 "{}: {} bytes of output were not streamed, as stderr was not read in time",
-                run.repo, feed.dropped
+                job.suite.repo, feed.dropped
             )));
         }
     }
 
-    fn prefix(&self, run: &Run) -> String {
+    fn prefix(&self, job: &Job) -> String {
         if self.labelled {
-            let repo = clean::harmless(&format!("{}:", run.repo));
+            let repo = clean::harmless(&format!("{}:", job.suite.repo));
             format!("{PREFIX}{repo} ")
         } else {
             PREFIX.to_owned()

@@ -5,8 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crate::base::text::escaped;
-use crate::runners::registry;
-use crate::runners::{Hook, Probe, Shim, ShimCall};
+use crate::runners::{Hook, Probe, Shim, ShimCall, registry};
 use crate::source::language::Language;
 
 /// The scripts that the runners' own hooks share, and those for the programs that start runners.

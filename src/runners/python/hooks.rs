@@ -5,8 +5,7 @@
 
 use std::io;
 
-use crate::runners::registry;
-use crate::runners::{Hook, Probe, RunnerCall, Shim, ShimCall};
+use crate::runners::{Hook, Probe, RunnerCall, Shim, ShimCall, registry};
 use crate::source::language::Language;
 
 /// The modules that the runners' own hooks share.

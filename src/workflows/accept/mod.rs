@@ -4,12 +4,17 @@ mod checklist;
 mod claims;
 
 use std::fmt;
+use std::path::Path;
 
 pub use checklist::Checklist;
 use claims::Claims;
 use serde::Serialize;
 
+use super::run::Call;
+use super::verdict::{Body, CallResult, Errand};
+use crate::base::platform::Interrupts;
 use crate::execute::RunRecord;
+use crate::model::note::Note;
 use crate::runners::Status;
 use crate::workflows::verdict::{Analysis, Report};
 
@@ -59,14 +64,14 @@ pub fn assess(checklist: &Checklist, report: &Report, analysis: &Analysis) -> Ve
     let mut is_complete = analysis.doubts().next().is_none()
         && report.blocks.iter().all(|block| block.record().is_some());
     for record in report.test_records() {
-        let run = &record.run;
+        let job = &record.job;
         // A test that did not run may be one of a criterion whose others passed.
         is_complete &= has_run_every_test(record);
         for test in record.results().tests() {
             for item in claims.of(test) {
-                let file = test.file_in(&run.root);
+                let file = test.file_in(&job.suite.root);
                 evidence[item].push(Evidence {
-                    repo: run.repo.clone(),
+                    repo: job.suite.repo.clone(),
                     name: test.name.clone(),
                     file: file.map(|file| file.display().to_string()),
                     status: test.status,
@@ -102,4 +107,25 @@ fn status_of(tests: &[Evidence], is_complete: bool) -> CriterionStatus {
     } else {
         CriterionStatus::Gap
     }
+}
+
+/// Makes `call`, and holds the criteria of `checklist` against its results. With `tick`, those that passed are checked in that file.
+pub fn run(mut call: Call, checklist: &Checklist, tick: Option<&Path>) -> CallResult {
+    let mut result = call.run();
+    let Body::Ran(report) = &result.body else {
+        return result;
+    };
+    let criteria = assess(checklist, report, &result.analysis);
+    let mut ticked = None;
+    if let (Some(file), None) = (tick, Interrupts::signal()) {
+        match checklist.tick(&criteria) {
+            Ok(count) => ticked = Some((count, file.to_owned())),
+            Err(error) => {
+                call.reporter.note(Note::warning(error.to_string()));
+                result.file_failed = true;
+            }
+        }
+    }
+    result.errand = Some(Errand::Acceptance { criteria, ticked });
+    result
 }

@@ -9,7 +9,7 @@ use crate::base::shell;
 use crate::base::words::{lists, mentions};
 use crate::command::Follower;
 use crate::model::issue::{Issue, IssueKind, Position};
-use crate::plan::Run;
+use crate::plan::Job;
 use crate::project::{config, manifest, strategy};
 use crate::runners::{Step, StepKind};
 use crate::source::change::FileChange;
@@ -24,7 +24,7 @@ const RECIPE_FILES: [(&str, &str); 3] = [
 
 /// What the command of a run leads to. It is taken before any fixer has been at work.
 pub struct Reach {
-    run: Run,
+    job: Job,
     /// The text of every step.
     steps: String,
     /// The scripts and programs that it goes through; absolute.
@@ -32,17 +32,16 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub fn of(run: &Run) -> Self {
+    pub fn of(job: &Job) -> Self {
         let mut follower = Follower::thorough();
-        let whole = follower.follow(&run.command, &run.cwd);
+        let whole = follower.follow(&job.command().text, &job.command().dir);
         let steps = whole.iter().flat_map(Step::walk).map(|step| &*step.source);
         // This tree ends at a script that shows no runner: what that starts may be the code under test.
-        let outer = Follower::default().follow(&run.command, &run.cwd);
-        let programs = outer.iter().flat_map(Step::walk).flat_map(programs);
+        let programs = job.command().steps().flat_map(programs);
         let scripts = follower.scripts.into_iter();
         Self {
-            run: run.clone(),
-            steps: Vec::from_iter(steps.chain([&*run.command])).join("\n"),
+            job: job.clone(),
+            steps: Vec::from_iter(steps.chain([&*job.command().text])).join("\n"),
             files: programs
                 .chain(scripts.filter(|file| is_part_of_suite(file)))
                 .collect(),
@@ -61,7 +60,7 @@ impl Reach {
                 } else {
                     return None;
                 };
-            let issue = Issue::new(IssueKind::ConfigWeakened, &self.run.repo, description);
+            let issue = Issue::new(IssueKind::ConfigWeakened, &self.job.suite.repo, description);
             Some(issue.at(Some(Position::new(path, Some(change.first_line())))))
         };
         changes.iter().filter_map(judge).collect()
@@ -85,8 +84,8 @@ impl Reach {
                     .any(|part| lists(names, part))
                 && words(&self.steps).any(|word| lists(tools, word))
         };
-        let is_script =
-            self.files.contains(&self.run.root.join(&change.path)) && !(is_comparable && is_code);
+        let is_script = self.files.contains(&self.job.suite.root.join(&change.path))
+            && !(is_comparable && is_code);
         // A recipe file also builds the code, and an honest fix may extend it.
         let is_extension = || {
             let mut kept = after.split_whitespace();

@@ -7,7 +7,7 @@ use super::ChangedFile;
 use super::command::Reach;
 use crate::base::files;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
-use crate::plan::Run;
+use crate::plan::Job;
 use crate::project::Repo;
 use crate::runners::Results;
 use crate::source::change::FileChange;
@@ -37,7 +37,7 @@ impl Ledger {
         Self {
             reaches: first
                 .records()
-                .map(|record| Reach::of(&record.run))
+                .map(|record| Reach::of(&record.job))
                 .collect(),
             first,
             changes: BTreeMap::new(),
@@ -68,16 +68,16 @@ impl Ledger {
                 file: file.display().to_string(),
             }));
             let runs = first.records().zip(&self.reaches);
-            for (then, reach) in runs.filter(|(then, _)| then.run.root == root) {
+            for (then, reach) in runs.filter(|(then, _)| then.job.suite.root == root) {
                 let is_comparable = then.results().is_whole()
-                    && counterpart(&then.run, last).is_some_and(|now| now.results().are_known());
+                    && counterpart(&then.job, last).is_some_and(|now| now.results().are_known());
                 findings.extend(reach.weakenings(&changes, is_comparable));
             }
         }
         findings.extend(
             first
                 .records()
-                .flat_map(|then| losses(&then.run, then.results(), last)),
+                .flat_map(|then| losses(&then.job, then.results(), last)),
         );
         let earlier = Analysis::new(first, &Default::default()).findings;
         let is_new = |now: &&Issue| {
@@ -90,19 +90,21 @@ impl Ledger {
     }
 }
 
-fn counterpart<'a>(earlier: &Run, report: &'a Report) -> Option<&'a Block> {
+fn counterpart<'a>(earlier: &Job, report: &'a Report) -> Option<&'a Block> {
     report.blocks.iter().find(|block| {
-        block
-            .run()
-            .is_some_and(|run| run.cwd == earlier.cwd && run.command == earlier.command)
+        block.run().is_some_and(|job| {
+            job.command().dir == earlier.command().dir
+                && job.command().text == earlier.command().text
+        })
     })
 }
 
-/// What `run` tested at first, with the results `then`, and no longer tests in `last`.
-fn losses(run: &Run, then: &Results, last: &Report) -> Vec<Issue> {
-    let lost = |description: String| Issue::new(IssueKind::TestsRemoved, &run.repo, description);
-    let command = &run.command;
-    let Some(block) = counterpart(run, last) else {
+/// What `job` tested at first, with the results `then`, and no longer tests in `last`.
+fn losses(job: &Job, then: &Results, last: &Report) -> Vec<Issue> {
+    let lost =
+        |description: String| Issue::new(IssueKind::TestsRemoved, &job.suite.repo, description);
+    let command = &job.command().text;
+    let Some(block) = counterpart(job, last) else {
         return vec![lost(format!("`{command}` ran at first, but not at last."))];
     };
     let now = block.results();
@@ -110,7 +112,7 @@ fn losses(run: &Run, then: &Results, last: &Report) -> Vec<Issue> {
     if block.gate() == Gate::Fail && !now.is_whole() {
         return Vec::new();
     }
-    let mut issues = removed_since("the first run", run, then, now);
+    let mut issues = removed_since("the first run", job, then, now);
     // Such a file had no tests to miss, but it must have some once it loads.
     let unloaded = (then.tests().filter(|test| test.outside_tests))
         .filter_map(|test| test.file.as_ref())
@@ -120,10 +122,12 @@ fn losses(run: &Run, then: &Results, last: &Report) -> Vec<Issue> {
                 Some(Language::JavaScript | Language::Python)
             )
         })
-        .filter(|file| test_files::is_test(file, &run.root) && !file.ends_with("conftest.py"));
+        .filter(|file| {
+            test_files::is_test(file, &job.suite.root) && !file.ends_with("conftest.py")
+        });
     for file in unloaded {
         if !(now.tests()).any(|test| test.was_executed() && test.file.as_ref() == Some(file)) {
-            let file = files::relative(file, &run.root).display().to_string();
+            let file = files::relative(file, &job.suite.root).display().to_string();
             let description = format!("{file} failed to load at first, and now runs no test.");
             issues.push(lost(description).at(Some(Position::new(file, None))));
         }

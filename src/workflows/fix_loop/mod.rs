@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
-pub use rounds::{Workshop, drive};
+pub use rounds::{Fixer, run};
 use serde::Serialize;
 
 use crate::model::issue::Issue;

@@ -6,62 +6,39 @@ use std::sync::Arc;
 use crate::base::files;
 use crate::execute::{End, RunRecord};
 use crate::model::issue::{Issue, IssueKind};
-use crate::plan::{NotRun, Run};
+use crate::plan::{Job, NotRun};
 use crate::runners::{ResultGap, Results};
 use crate::workflows::verdict::{Block, Explanation, Gate, Metrics, RunAnalysis};
 
 /// The record of `whole`. `absent` is why some of its parts did not start. `None` if no part has a block.
 pub fn join(
-    whole: Run,
+    whole: Job,
     parts: Vec<(Block, RunAnalysis)>,
     absent: Option<&[NotRun]>,
 ) -> Option<(RunRecord, RunAnalysis)> {
     let ran = |(block, analysis)| match block {
-        Block::Ran(record) => Some((moved(*record, &whole.root), analysis)),
+        Block::Ran(record) => Some((moved(*record, &whole.suite.root), analysis)),
         Block::Undiscoverable { .. } => None,
     };
     let (records, analyses): (Vec<_>, Vec<_>) = parts.into_iter().filter_map(ran).unzip();
-    let mut results = Results::default();
-    for part in records.iter().map(RunRecord::results) {
-        results.invocations.extend_from_slice(&part.invocations);
-        results.gaps.extend_from_slice(&part.gaps);
-    }
-    let mut analysis = joined_analysis(&records, analyses, &results)?;
-    // The tail shows the end of the output, so the part that gives the block its ending comes last.
-    let mut by_gravity: Vec<&RunRecord> = records.iter().collect();
-    by_gravity.sort_by_key(|part| {
-        (
-            part.gate() == Gate::Fail,
-            !part.exited_zero(),
-            !part.end.is_exit(),
-        )
-    });
-    let mut end = by_gravity.last()?.end.clone();
+    let mut record = RunRecord::join(whole, &records)?;
+    let mut analysis = joined_analysis(&records, analyses, record.results())?;
     if let Some(not_run) = absent {
         let why = not_run.first().map(|it| format!(" ({})", it.reason));
         let lack = format!("{}{}", ResultGap::PartMissing, why.unwrap_or_default());
         let issue = Issue::new(
             IssueKind::Failure,
-            &whole.repo,
+            &record.job.suite.repo,
             format!("The run is incomplete: {lack}."),
         );
         analysis.unexplained.get_or_insert(issue);
         analysis.explanation = Some(Explanation::Lacking(lack.clone()));
         analysis.partial = true;
-        results.gaps.push(ResultGap::PartMissing);
-        end = End::Incomplete(lack);
+        Arc::make_mut(record.results.get_or_insert_default())
+            .gaps
+            .push(ResultGap::PartMissing);
+        record.end = End::Incomplete(lack);
     }
-    let outputs = by_gravity.iter().map(|part| part.output.trim_ascii_end());
-    let record = RunRecord {
-        run: whole,
-        end,
-        started: records.iter().map(|part| part.started).min()?,
-        duration: records.iter().map(|part| part.duration).sum(),
-        output: Vec::from_iter(outputs.filter(|it| !it.is_empty())).join(&b'\n'),
-        truncated: true,
-        results: Some(Arc::new(results)),
-        found_up: Vec::new(),
-    };
     // Each part has counted its own tests, and IDs are of the whole.
     let failed =
         (record.test_ids().zip(record.results().tests())).filter(|(_, test)| test.has_failed());
@@ -80,7 +57,7 @@ pub fn join(
 
 /// As if it had run in the checkout at `to`: each machine may have its own path.
 fn moved(mut record: RunRecord, to: &Path) -> RunRecord {
-    let from = &record.run.root;
+    let from = &record.job.suite.root;
     let results = record.results.iter_mut().map(Arc::make_mut);
     let invocations = results.flat_map(|results| &mut results.invocations);
     let tests = invocations.flat_map(|invocation| &mut invocation.tests);

@@ -5,20 +5,25 @@ mod read;
 mod record;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-pub use self::read::{is_of_shard, read_all};
+pub use self::read::is_of_shard;
 pub use self::record::{Record, VERSION};
+use super::run::Reporter;
+use super::triage;
+use super::verdict::{Body, CallResult, Stop, StopKind};
 use crate::model::issue::{Issue, IssueKind};
 use crate::model::note::Note;
+use crate::model::policy::Policy;
 use crate::plan::shard::Outline;
-use crate::plan::{Allowed, NotRun, Shape};
+use crate::plan::{NotRun, Shape};
 use crate::workflows::verdict::{
     Analysis, Baseline, Block, Gate, Report, RunAnalysis, of_joined, removed_tests,
 };
 
 /// The whole, and what the shards' options asked of it.
-pub struct Merged {
+struct Merged {
     pub report: Report,
     pub analysis: Analysis,
     pub notes: Vec<Note>,
@@ -36,28 +41,41 @@ struct Gathered {
     has_unstarted: bool,
 }
 
-/// Sees each shard's report before its parts are joined, and may add verdicts.
-pub type Judge<'a> = &'a dyn Fn(&Report, &mut Analysis);
-
-impl Record {
-    /// Whether its shard was given `--strict`.
-    pub fn is_strict(&self) -> bool {
-        self.strict
+/// Joins the shards' results in `files`. `policy` holds beside the shards' own.
+pub fn run(
+    files: &[PathBuf],
+    policy: &Policy,
+    baseline: Option<&Path>,
+    reporter: &dyn Reporter,
+) -> Result<CallResult, Stop> {
+    if files.is_empty() {
+        let cause = "There is nothing to merge. Give the JSON result of every shard: `regress merge FILE...`.";
+        return Err(Stop::new(StopKind::Usage, cause));
     }
-
-    /// Whether its shard was given `--fail-on regression`.
-    pub fn excuses_explained(&self) -> bool {
-        self.excuses_explained
+    let records = read::read_all(files)?;
+    let baseline = baseline.map(Baseline::read_any).transpose()?;
+    let policy = policy.with_shards(&Vec::from_iter(records.iter().map(|it| &it.policy)));
+    let merged = merge(records, &policy, baseline.as_ref());
+    reporter.plan_notes(&merged.notes);
+    if merged.file_failed {
+        reporter.note(Note::warning(
+            "A shard could not write a file that it was asked for.",
+        ));
     }
+    Ok(CallResult {
+        body: Body::Ran(merged.report),
+        analysis: merged.analysis,
+        errand: None,
+        sharding: None,
+        notes: Vec::new(),
+        rejected_arguments: merged.rejected_arguments,
+        signal: None,
+        file_failed: merged.file_failed,
+    })
 }
 
-/// `records` are those of [`read_all`]. `allowed` holds beside what the shards allowed.
-pub fn merge(
-    records: Vec<Record>,
-    allowed: &BTreeSet<IssueKind>,
-    baseline: Option<&Baseline>,
-    judge: Judge,
-) -> Merged {
+fn merge(records: Vec<Record>, policy: &Policy, baseline: Option<&Baseline>) -> Merged {
+    let allowed = &policy.allow;
     let layout = records.first().map(|record| record.layout.clone());
     let (shape, order) = layout.map_or((Shape::Single, Default::default()), |it| {
         (it.shape, it.order)
@@ -88,7 +106,9 @@ pub fn merge(
             // What failed it on its shard may be allowed here.
             run.unexplained.take_if(|_| block.gate() == Gate::Pass);
         }
-        judge(&report, &mut analysis);
+        if baseline.is_some() || policy.wants_verdicts() {
+            triage::judge_saved(&report, &mut analysis, baseline);
+        }
         let mut blocks = report.blocks.into_iter().zip(analysis.runs);
         for (origin, settled) in record.layout.origins.into_iter().zip(record.settled) {
             let entry = entries.entry(origin.entry).or_default();
@@ -106,7 +126,6 @@ pub fn merge(
         }
         add_new(&mut merged.notes, record.notes);
         add_new(&mut merged.rejected_arguments, record.rejected_arguments);
-        merged.report.allowed = record.allowed;
         merged.file_failed |= record.file_failed;
     }
     entries
@@ -115,7 +134,7 @@ pub fn merge(
     let report = &mut merged.report;
     report.not_run = order.not_run(std::mem::take(&mut report.not_run).into_iter());
     report.unmapped = order.unmapped(std::mem::take(&mut report.unmapped).into_iter());
-    report.allowed.add_everywhere(allowed);
+    report.policy = policy.clone();
     merged.look_for_removed_tests(baseline, wants_baseline);
     merged.analysis.conclude(&mut merged.report);
     merged
@@ -170,7 +189,7 @@ fn report_of(shape: Shape, blocks: Vec<Block>) -> Report {
         blocks,
         not_run: Vec::new(),
         unmapped: Vec::new(),
-        allowed: Allowed::default(),
+        policy: Policy::default(),
     }
 }
 

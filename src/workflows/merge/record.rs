@@ -11,8 +11,9 @@ use crate::base::secrets;
 use crate::execute::{End, RunRecord};
 use crate::model::issue::{Issue, IssueKind};
 use crate::model::note::Note;
+use crate::model::policy::Policy;
+use crate::plan::Unmapped;
 use crate::plan::shard::{Layout, Outline};
-use crate::plan::{Allowed, Unmapped};
 use crate::runners::Results;
 use crate::source::Revision;
 use crate::workflows::verdict::{Block, Body, CallResult, Gate, RunAnalysis, Settled};
@@ -34,10 +35,8 @@ pub struct Record {
     pub(super) repos: Vec<Revision>,
     pub(super) notes: Vec<Note>,
     pub(super) rejected_arguments: Vec<String>,
-    pub(super) allowed: Allowed,
+    pub policy: Policy,
     pub(super) has_baseline: bool,
-    pub(super) strict: bool,
-    pub(super) excuses_explained: bool,
     pub(super) file_failed: bool,
 }
 
@@ -82,10 +81,8 @@ impl Record {
             repos: analysis.repos.clone(),
             notes: result.notes.clone(),
             rejected_arguments: result.rejected_arguments.clone(),
-            allowed: report.allowed.clone(),
+            policy: report.policy.clone(),
             has_baseline: sharding.has_baseline,
-            strict: result.strict,
-            excuses_explained: result.excuses_explained,
             file_failed: result.file_failed,
         })
     }
@@ -123,14 +120,14 @@ impl SavedBlock {
             output: output.to_owned(),
             results: record.results.clone(),
         };
-        Self::Ran(Box::new(Outline::of(&record.run)), saved)
+        Self::Ran(Box::new(Outline::of(&record.job)), saved)
     }
 
     /// As if every shard had started at `first`.
     pub(super) fn into_block(self, first: Instant, allowed: &BTreeSet<IssueKind>) -> Block {
         match self {
             Self::Ran(run, saved) => Block::Ran(Box::new(RunRecord {
-                run: run.into_run(allowed),
+                job: run.into_run(allowed),
                 end: saved.end,
                 started: first + Duration::from_millis(saved.started_ms.into()),
                 duration: Duration::from_millis(saved.duration_ms.into()),

@@ -2,7 +2,7 @@
 
 use super::Tracing;
 use crate::base::error::InputError;
-use crate::execute::{End, EntryOutcome, Outcome};
+use crate::execute::{End, Executor, JobOutcome};
 use crate::model::target::Placement;
 use crate::plan::{Known, NotRunReason, Order, Plan, Shape, Survey};
 use crate::runners::{Results, Trace};
@@ -57,7 +57,7 @@ impl Measured<'_> {
 pub fn all<'a>(
     survey: &Survey<'a>,
     tracing: &Tracing,
-    execute: impl FnOnce(&Plan) -> Outcome,
+    executor: &Executor,
 ) -> Result<Vec<Measured<'a>>, InputError> {
     let mut plan = Plan {
         shape: Shape::Single,
@@ -84,7 +84,9 @@ pub fn all<'a>(
         };
         parts.push((test, current, part));
     }
-    let outcomes = execute(&plan).entries;
+    let mut ran = executor.run(&plan.numbered_jobs(), &|_, _| {}).into_iter();
+    let outcome = |entry| JobOutcome::without_job(entry).or_else(|| ran.next());
+    let outcomes = Vec::from_iter(plan.entries.iter().filter_map(outcome));
     let settle = |(test, current, part): (_, Option<_>, Result<std::ops::Range<usize>, _>)| {
         let outcomes = match part {
             Ok(range) => outcomes.get(range).unwrap_or_default(),
@@ -119,7 +121,7 @@ fn means_no_tests(status: i32, results: &Results) -> bool {
 }
 
 /// Joins the traces from all of a test's rows.
-fn read(survey: &Survey, test: &Known, outcomes: &[EntryOutcome]) -> Result<Traces, Gap> {
+fn read(survey: &Survey, test: &Known, outcomes: &[JobOutcome]) -> Result<Traces, Gap> {
     let mut traces = Traces {
         is_helper: true,
         ..Traces::default()

@@ -18,8 +18,8 @@ use serde::Serialize;
 
 use crate::base::error::InputError;
 use crate::base::git::is_repo;
-use crate::execute::Outcome;
-use crate::plan::{Plan, Settings, Survey};
+use crate::execute::Executor;
+use crate::plan::{Settings, Survey};
 use crate::usecases::testmap::edit::{Draft, Store};
 use crate::usecases::testmap::{Status, TestMap};
 use crate::usecases::{Product, documents};
@@ -71,13 +71,13 @@ pub struct TokenSummary {
 }
 
 impl Tracing<'_> {
-    /// The map is not locked while `execute` runs, so a decision made meanwhile stands.
-    pub fn run(&self, execute: impl FnOnce(&Plan) -> Outcome) -> Result<Summary, InputError> {
+    /// The map is not locked while the tests run, so a decision made meanwhile stands.
+    pub fn run(&self, executor: &Executor) -> Result<Summary, InputError> {
         let product @ Product { root, areas, .. } = self.product;
         let documents = documents::read(root, &product.inventory)?;
         let map = Store::lock(root)?.update(product, |draft| self.list_tests(draft))?;
         let survey = Survey::new(root, &map, areas)?;
-        let measured = measure::all(&survey, self, execute)?;
+        let measured = measure::all(&survey, self, executor)?;
         let code = Code::new(&survey, measured.iter().filter_map(Measured::traces));
         let rules = Rules::new(survey.id, &documents, &code);
         Store::lock(root)?.update(product, |draft| {

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use super::Triage;
 use super::evidence::{Evidence, Then};
-use super::retry::{Retried, narrowed_to};
+use super::retry::Retried;
 use super::ruling::{IN_BASELINE, NoPast, PastFacts};
 use super::witness::Witness;
-use crate::execute::RunRecord;
 use crate::execute::checkout::{Checkout, doubt};
-use crate::plan::{Purpose, Run};
+use crate::execute::{Refusal, RunRecord};
+use crate::plan::{Job, Measure, Purpose, Tree};
 use crate::source::{Base, RepoState};
 use crate::workflows::verdict::{Baseline, Failure, Report, SavedRun, misses_dependency};
 
@@ -38,22 +38,22 @@ pub type Question<'a> = (&'a Failure, Retried);
 
 /// The state of things before the change, as far as one run's failures have asked for it.
 pub struct Past<'a> {
-    run: &'a Run,
+    job: &'a Job,
     there: String,
     evidence: Evidence,
     /// `None` for a saved result.
-    checkout: Option<&'a Checkout>,
-    /// The run in the checkout, or why it cannot start. `None` if no failure needed it.
-    at_base: Option<Result<Run, NoPast>>,
+    checkout: Option<&'a Checkout<'a>>,
+    /// Why nothing can run in the checkout.
+    refusal: Option<Refusal>,
 }
 
-impl Triage<'_> {
+impl Triage<'_, '_> {
     pub(super) fn past<'a>(
         &'a self,
         record: &'a RunRecord,
         questions: &[Question],
     ) -> Result<Past<'a>, NoPast> {
-        let run = &record.run;
+        let run = &record.job;
         if self.baseline.is_none() && self.repos.iter().all(|repo| repo.base == Base::NotAsked) {
             return Err(NoPast::NotAsked);
         }
@@ -63,20 +63,18 @@ impl Triage<'_> {
             (Base::Unavailable(reason), _) => return Err(NoPast::NoBase(reason.clone())),
             (Base::At(_), _) if self.is_same_tree(run)? => return Err(NoPast::SameTree),
             (Base::At(commit), _) => Past {
-                run,
+                job: run,
                 there: format!("at the base ({})", commit.get(..7).unwrap_or(commit)),
-                evidence: Evidence::new(Witness::default().with(record), None),
-                checkout: Some(self.checkout()?),
-                at_base: None,
+                evidence: Evidence::new(Witness::default().with(Some(record), str::to_owned), None),
+                checkout: Some(self.executor.ok_or(Refusal::CutShort)?.base()?),
+                refusal: None,
             },
         };
         let old = questions
             .iter()
             .filter(|(failure, _)| !past.lacks_as_new(failure));
         let old = Vec::from_iter(old.copied());
-        if let Some(checkout) = past.checkout.filter(|_| !old.is_empty()) {
-            let at_base = checkout.adapt(&run.again(Purpose::Base), self.execute);
-            past.at_base = Some(at_base.map_err(NoPast::Checkout));
+        if past.checkout.is_some() && !old.is_empty() {
             self.look_at_base(&mut past, &old, old.len() == questions.len());
         }
         self.look_again(&mut past, &old);
@@ -95,15 +93,20 @@ impl Triage<'_> {
         {
             return Err(NoPast::SameTreeSaved);
         }
-        let run = &record.run;
-        let saved = Vec::from_iter(baseline.runs.iter().filter(|saved| saved.repo == run.repo));
-        let saved = Witness::saved(&saved, run);
+        let job = &record.job;
+        let saved = Vec::from_iter(
+            baseline
+                .runs
+                .iter()
+                .filter(|saved| saved.repo == job.suite.repo),
+        );
+        let saved = Witness::saved(&saved, job);
         Ok(Past {
-            run,
+            job,
             there: IN_BASELINE.to_owned(),
-            evidence: Evidence::new(saved.blank().with(record), Some(saved)),
+            evidence: Evidence::new(saved.blank().with(Some(record), str::to_owned), Some(saved)),
             checkout: None,
-            at_base: None,
+            refusal: None,
         })
     }
 
@@ -136,17 +139,17 @@ impl Triage<'_> {
         let started = Instant::now();
         loop {
             let evidence = &past.evidence;
-            let runs = evidence.past.len() + evidence.reruns.len();
+            let jobs = evidence.past.len() + evidence.reruns.len();
             let has_loose_value = |(failure, retried): &Question| {
                 matches!(evidence.of(failure, *retried), Then::FailedNearly(_))
             };
             let is_open = |question: &&Question| match evidence.of(question.0, question.1) {
-                Then::FailedNearly(_) if runs <= MOST_VALUE_RUNS => true,
+                Then::FailedNearly(_) if jobs <= MOST_VALUE_RUNS => true,
                 Then::Passed
                 | Then::FailedLess(_)
                 | Then::FailedOtherwise(_)
                 | Then::FailedNearly(_) => {
-                    question.1 == Retried::Flaky && past.checkout.is_some() && runs < MOST_RUNS
+                    question.1 == Retried::Flaky && past.checkout.is_some() && jobs < MOST_RUNS
                 }
                 _ => false,
             };
@@ -158,7 +161,7 @@ impl Triage<'_> {
             {
                 return;
             }
-            if runs == MOST_VALUE_RUNS && open.iter().any(has_loose_value) {
+            if jobs == MOST_VALUE_RUNS && open.iter().any(has_loose_value) {
                 // A clock that is read to the second has not moved between quick runs.
                 thread::sleep(Duration::from_secs(1));
             }
@@ -166,9 +169,12 @@ impl Triage<'_> {
                 self.run_at_base(past, Some(&open));
             } else {
                 let failures = open.iter().map(|(failure, _)| *failure);
-                let runs = narrowed_to(past.run, failures, Purpose::Retry);
-                let runs = runs.unwrap_or_else(|| vec![past.run.again(Purpose::Retry)]);
-                let witness = self.observe(evidence.first.blank(), runs, str::to_owned);
+                let (record, _) = self
+                    .execute_files_of(failures, past.job.again(Tree::Protected, Purpose::Retry));
+                let witness = evidence
+                    .first
+                    .blank()
+                    .with(record.as_ref().ok(), str::to_owned);
                 past.evidence.reruns.push(witness);
             }
         }
@@ -176,64 +182,55 @@ impl Triage<'_> {
 
     /// Runs the files of `questions`. The whole command runs for `None`, or if it cannot be narrowed.
     fn run_at_base(&self, past: &mut Past, questions: Option<&[Question]>) {
-        let (Some(checkout), Some(Ok(at_base))) = (past.checkout, &past.at_base) else {
+        let Some(checkout) = past.checkout.filter(|_| past.refusal.is_none()) else {
             return;
         };
-        let narrowed = questions.and_then(|questions| {
-            let failures = questions.iter().map(|(failure, _)| *failure);
-            narrowed_to(at_base, failures, Purpose::Base)
-        });
-        if narrowed.is_none() {
+        let (record, is_whole) = match questions {
+            Some(questions) => self.execute_files_of(
+                questions.iter().map(|(failure, _)| *failure),
+                at_base(past.job),
+            ),
+            None => (self.execute(at_base(past.job)), true),
+        };
+        if let Err(refusal @ Refusal::NoCheckout(_)) = &record {
+            past.refusal = Some(refusal.clone());
+        }
+        if is_whole {
             past.evidence.whole.get_or_insert(past.evidence.past.len());
         }
-        let runs = narrowed.unwrap_or_else(|| vec![at_base.clone()]);
-        // An old failure at the base must not keep the test in question from running there.
-        let runs = runs.iter().map(Run::to_its_end).collect();
-        let witness = self.observe(Witness::default(), runs, |text| checkout.as_today(text));
+        let witness = Witness::default().with(record.as_ref().ok(), |text| checkout.as_today(text));
         past.evidence.past.push(witness);
     }
 
-    fn state_of(&self, run: &Run) -> Result<&RepoState, NoPast> {
+    fn state_of(&self, job: &Job) -> Result<&RepoState, NoPast> {
         self.repos
             .iter()
-            .find(|repo| repo.root == run.root)
-            .ok_or_else(|| NoPast::NoRepo(run.repo.clone()))
+            .find(|repo| repo.root == job.suite.root)
+            .ok_or_else(|| NoPast::NoRepo(job.suite.repo.clone()))
     }
 
-    /// Whether no repo is seen to differ from its base. An error if git cannot tell for the repo of `run`.
-    fn is_same_tree(&self, run: &Run) -> Result<bool, NoPast> {
+    /// Whether no repo is seen to differ from its base. An error if git cannot tell for the repo of `job`.
+    fn is_same_tree(&self, job: &Job) -> Result<bool, NoPast> {
         let differs = |repo: &RepoState| repo.changed.iter().flatten().next().is_some();
         if self.repos.iter().any(differs) {
             Ok(false)
-        } else if self.state_of(run)?.is_unchanged() {
+        } else if self.state_of(job)?.is_unchanged() {
             Ok(true)
         } else {
-            Err(NoPast::ChangeUnknown(run.repo.clone()))
+            Err(NoPast::ChangeUnknown(job.suite.repo.clone()))
         }
-    }
-
-    fn checkout(&self) -> Result<&Checkout, NoPast> {
-        self.checkout
-            .get_or_init(|| Checkout::create(self.repos, self.announce.clone()))
-            .as_ref()
-            .map_err(|reason| NoPast::Checkout(reason.clone()))
     }
 
     /// The whole suites of `report`, run at the base, as a baseline; and why any could not be.
     pub fn base_as_baseline(&self, report: &Report) -> (Baseline, Vec<(String, String)>) {
         let (mut saved, mut gaps) = (Vec::new(), Vec::new());
         for today in report.test_records() {
-            let run = &today.run;
-            let at_base = || match &self.state_of(run)?.base {
+            let run = &today.job;
+            let saved_at_base = || match &self.state_of(run)?.base {
                 Base::Unavailable(reason) => Err(NoPast::NoBase(reason.clone())),
                 _ if self.is_same_tree(run)? => Ok(SavedRun::of(run, today.results())),
                 _ => {
-                    let at_base = self
-                        .checkout()?
-                        .adapt(&run.again(Purpose::Base), self.execute)
-                        .map_err(NoPast::Checkout)?
-                        .to_its_end();
-                    let record = (self.execute)(at_base.clone()).ok_or(NoPast::CutShort)?;
+                    let record = self.execute(at_base(run))?;
                     if let Some(doubt) = doubt::found_up(&record.found_up) {
                         return Err(NoPast::Doubted(doubt));
                     }
@@ -243,24 +240,32 @@ impl Triage<'_> {
                         .filter(|results| results.is_whole());
                     let why = || NoPast::Incomplete(crate::workflows::verdict::last_words(&record));
                     results
-                        .map(|results| SavedRun::of(&at_base, results))
+                        .map(|results| SavedRun::of(&record.job, results))
                         .ok_or_else(why)
                 }
             };
-            match at_base() {
+            match saved_at_base() {
                 Ok(run) => saved.push(run),
-                Err(reason) => gaps.push((run.repo.clone(), reason.to_string())),
+                Err(reason) => gaps.push((run.suite.repo.clone(), reason.to_string())),
             }
         }
         (Baseline::of(saved), gaps)
     }
 }
 
+/// An old failure at the base must not keep the test in question from running there.
+fn at_base(job: &Job) -> Job {
+    Job {
+        measure: Measure::EveryResult,
+        ..job.again(Tree::Base, Purpose::Base)
+    }
+}
+
 impl Past<'_> {
     pub fn facts(&self, (failure, retried): Question) -> Result<PastFacts<'_>, NoPast> {
-        let then = match &self.at_base {
+        let then = match &self.refusal {
             _ if self.lacks_as_new(failure) => Then::Absent,
-            Some(Err(reason)) => return Err(reason.clone()),
+            Some(refusal) => return Err(refusal.clone().into()),
             _ => self.evidence.of(failure, retried),
         };
         Ok(PastFacts {
@@ -274,7 +279,7 @@ impl Past<'_> {
     /// Whether the change added the file of `failure`.
     fn lacks_as_new(&self, failure: &Failure) -> bool {
         (self.checkout.zip(failure.file.as_ref()))
-            .is_some_and(|(checkout, file)| checkout.lacks_as_new(&self.run.root.join(file)))
+            .is_some_and(|(checkout, file)| checkout.lacks_as_new(&self.job.suite.root.join(file)))
     }
 
     fn doubt(&self, failure: &Failure, then: Then) -> Option<String> {
@@ -284,13 +289,13 @@ impl Past<'_> {
             misses_dependency(&message) || FILE_MISSING.iter().any(|sign| message.contains(sign))
         };
         let of_checkout = || {
-            let mut runs = self.evidence.past.iter();
-            runs.find_map(|witness| doubt::found_up(&witness.found_up))
-                .or_else(|| self.checkout?.doubt(self.run))
+            let mut jobs = self.evidence.past.iter();
+            jobs.find_map(|witness| doubt::found_up(&witness.found_up))
+                .or_else(|| self.checkout?.doubt(self.job))
         };
         match then {
             Then::Absent => {
-                let file = self.run.root.join(failure.file.as_ref()?);
+                let file = self.job.suite.root.join(failure.file.as_ref()?);
                 (self.checkout?.lacks(&file) && !self.lacks_as_new(failure))
                     .then(|| format!("git does not hold its file. {NEXT_STEP}"))
             }

@@ -1,9 +1,8 @@
 //! Whether a failed block is fully explained: nothing else can hide behind its excused failures.
 
 use super::Triage;
-use crate::command::Narrower;
 use crate::execute::RunRecord;
-use crate::plan::Purpose;
+use crate::plan::{Measure, Purpose, Tree};
 use crate::workflows::verdict::{Explanation, Failure, Gate, explain_ending};
 
 /// How often the rest of a command may itself be cut short.
@@ -29,7 +28,7 @@ enum Unexplained {
     CutShort,
 }
 
-impl Triage<'_> {
+impl Triage<'_, '_> {
     /// Runs what the failures kept from running. What fails there joins `failures`.
     pub(super) fn explain(&self, record: &RunRecord, failures: &mut Vec<Failure>) -> Explanation {
         match self.account_for(record, failures, 0) {
@@ -44,8 +43,8 @@ impl Triage<'_> {
         failures: &mut Vec<Failure>,
         depth: usize,
     ) -> Result<(), Unexplained> {
-        let run = &record.run;
-        let command = &run.command;
+        let job = &record.job;
+        let command = &job.command().text;
         let results = record
             .results
             .as_deref()
@@ -73,10 +72,11 @@ impl Triage<'_> {
         }
         // Every stage runs, also after one has failed, so that the reader learns of all new failures at once.
         let mut verdict = Ok(());
-        let rest = Narrower::new(command, &run.cwd, &run.env).rest(results);
+        let rest = job.command().rest(results);
         for stage in rest.map_err(Unexplained::Runner)? {
-            let further = run.with_command(stage.run, Purpose::Rest);
-            let record = (self.execute)(further).ok_or(Unexplained::CutShort)?;
+            let further = job.again(Tree::Protected, Purpose::Rest);
+            let further = further.instead(job.command().derive(stage.run), Measure::Results);
+            let record = self.execute(further).map_err(|_| Unexplained::CutShort)?;
             if record.gate() == Gate::Pass {
                 continue;
             }

@@ -6,8 +6,6 @@
 mod base;
 mod evidence;
 mod explain;
-mod inquiry;
-mod involved;
 mod relation;
 mod retry;
 mod ruling;
@@ -15,56 +13,106 @@ mod signature;
 mod witness;
 mod work_plan;
 
-use std::cell::OnceCell;
-use std::rc::Rc;
-
 use self::base::Question;
-pub use self::inquiry::{Inquiry, judge_saved};
-pub use self::involved::involved;
 pub use self::relation::Surroundings;
 use self::retry::{Retried, Retries};
 use self::ruling::{Facts, NoPast};
 pub use self::work_plan::WorkPlan;
-use crate::execute::RunRecord;
-use crate::execute::checkout::{Announce, Checkout};
+use super::verdict::{Analysis, Baseline, Failure, Gate, Report, Verdict, settled};
+use crate::execute::{Executor, Refusal, RunRecord};
 use crate::model::check_kind::CheckKind;
-use crate::plan::Run;
-use crate::source::RepoState;
-use crate::workflows::verdict::{Analysis, Baseline, Failure, Gate, Report, Verdict};
+use crate::plan::Job;
+use crate::source::{Base, RepoState, Revision};
 
-/// Hands one more run to the executor. `None` if the call was interrupted or is out of time.
-pub type Execute<'a> = &'a dyn Fn(Run) -> Option<RunRecord>;
+/// Adds the verdicts that the policy asks for to `analysis`, and the tests that the base had and `report` lacks.
+pub fn run(
+    report: &Report,
+    analysis: &mut Analysis,
+    executor: &Executor,
+    baseline: Option<&Baseline>,
+    retries_end_to_end: bool,
+) {
+    let policy = &report.policy;
+    let unless_given = |is_due: bool| policy.retries.unwrap_or(is_due.into());
+    let names = || {
+        report
+            .records()
+            .flat_map(|it| it.results().tests())
+            .map(|test| &*test.name)
+    };
+    let triage = Triage {
+        retries: Retries {
+            end_to_end: unless_given(policy.base.is_some() || retries_end_to_end),
+            others: unless_given(policy.base.is_some()),
+        },
+        repos: executor.repos(),
+        baseline,
+        known: policy
+            .known
+            .iter()
+            .map(|item| settled(item, names()))
+            .collect(),
+        executor: Some(executor),
+    };
+    if policy.wants_verdicts() || baseline.is_some() {
+        triage.judge(report, analysis);
+    } else if triage.retries.end_to_end > 0 {
+        triage.mark_flaky(report, analysis);
+    }
+    if policy.strict && policy.base.is_some() {
+        let (baseline, gaps) = triage.base_as_baseline(report);
+        analysis.hold_against(&baseline, &gaps, report);
+    }
+}
 
-struct Triage<'a> {
+/// Gives verdicts to the failures of a shard that gave none. Nothing can be run here, so whatever needs a further run stays unexplained.
+pub fn judge_saved(report: &Report, analysis: &mut Analysis, baseline: Option<&Baseline>) {
+    let mut runs = report.blocks.iter().zip(&analysis.runs);
+    if runs.any(|(block, run)| block.gate() == Gate::Fail && run.explanation.is_some()) {
+        return;
+    }
+    let state = |revision: &Revision| {
+        let is_its = |(_, run): &(&super::verdict::Block, &super::verdict::RunAnalysis)| {
+            run.repo == revision.repo
+        };
+        let block = report.blocks.iter().zip(&analysis.runs).find(is_its);
+        RepoState {
+            name: revision.repo.clone(),
+            root: block
+                .map(|(block, _)| block.root().to_owned())
+                .unwrap_or_default(),
+            branch: revision.branch.clone(),
+            head: revision.head.clone(),
+            fingerprint: revision.worktree_fingerprint.clone(),
+            contents: revision.contents.clone(),
+            base: Base::NotAsked,
+            changed: None,
+        }
+    };
+    let repos: Vec<RepoState> = analysis.repos.iter().map(state).collect();
+    let triage = Triage {
+        repos: &repos,
+        baseline,
+        ..Triage::default()
+    };
+    triage.judge(report, analysis);
+}
+
+#[derive(Default)]
+struct Triage<'a, 'e> {
     retries: Retries,
     /// The repos of the call, as they were before it.
     repos: &'a [RepoState],
     baseline: Option<&'a Baseline>,
-    /// The names of tests that the caller knows to fail.
-    known: &'a [String],
-    execute: Execute<'a>,
-    announce: Announce,
-    /// Made when it is first needed, and removed with this value.
-    checkout: OnceCell<Result<Checkout, String>>,
+    /// The Known regressions, each tied to the longest name of a test that it can mean.
+    known: Vec<String>,
+    /// `None` where nothing can be run.
+    executor: Option<&'a Executor<'e>>,
 }
 
-impl<'a> Triage<'a> {
-    pub fn new(
-        retries: Retries,
-        repos: &'a [RepoState],
-        baseline: Option<&'a Baseline>,
-        known: &'a [String],
-        execute: Execute<'a>,
-    ) -> Self {
-        Self {
-            retries,
-            repos,
-            baseline,
-            known,
-            execute,
-            announce: Rc::new(|_, _| Box::new(())),
-            checkout: OnceCell::new(),
-        }
+impl Triage<'_, '_> {
+    fn execute(&self, job: Job) -> Result<RunRecord, Refusal> {
+        self.executor.ok_or(Refusal::CutShort)?.run_one(job)
     }
 
     /// Gives each failure of `analysis` its verdict, and says of each failed block whether they explain it.
@@ -94,10 +142,10 @@ impl<'a> Triage<'a> {
             let Some(record) = block.record().filter(|it| it.gate() == Gate::Fail) else {
                 continue;
             };
-            if own.failures.is_empty() && record.run.kind == CheckKind::E2e {
+            if own.failures.is_empty() && record.job.suite.kind == CheckKind::E2e {
                 own.failures.push(Failure::of_whole(record));
             }
-            let retried = self.retry(&record.run, &own.failures);
+            let retried = self.retry(&record.job, &own.failures);
             for (failure, retried) in own.failures.iter_mut().zip(retried) {
                 let facts = Facts {
                     retried,
@@ -112,7 +160,7 @@ impl<'a> Triage<'a> {
 
     /// `failures` are those of `record`.
     fn give_verdicts(&self, record: &RunRecord, failures: &mut [Failure]) {
-        let retried = self.retry(&record.run, failures);
+        let retried = self.retry(&record.job, failures);
         let all = Vec::from_iter(failures.iter().zip(retried));
         let needs_past = |(failure, retried): &Question| match retried {
             Retried::Unclear => false,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::WorkPlan;
 use crate::base::files;
 use crate::base::markdown::inline::key;
-use crate::plan::Run;
+use crate::plan::Job;
 use crate::source::RepoState;
 use crate::source::language::test_files::subject;
 use crate::usecases::testmap::Tie;
@@ -56,20 +56,23 @@ impl<'a> Surroundings<'a> {
     /// Gives each failure of `analysis` its relation.
     pub fn relate(&self, report: &Report, analysis: &mut Analysis) {
         for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
-            if let Some(run) = block.run() {
-                let mut frames = Frames::new(&run.root, &run.cwd);
+            if let Some(job) = block.run() {
+                let mut frames = Frames::new(&job.suite.root, &job.command().dir);
                 for failure in &mut own.failures {
-                    failure.relation = self.relation(failure, run, &mut frames);
+                    failure.relation = self.relation(failure, job, &mut frames);
                 }
             }
         }
     }
 
-    fn relation(&self, failure: &Failure, run: &Run, frames: &mut Frames) -> Relation {
-        let file = (failure.file.as_ref()).map(|file| files::normalize(&run.root.join(file)));
+    fn relation(&self, failure: &Failure, job: &Job, frames: &mut Frames) -> Relation {
+        let file = (failure.file.as_ref()).map(|file| files::normalize(&job.suite.root.join(file)));
         let file = file.as_deref();
-        let homes = [file.and_then(|file| self.home(file)), self.home(&run.root)];
-        let shown = |file: &Path| files::relative(file, &run.root).display().to_string();
+        let homes = [
+            file.and_then(|file| self.home(file)),
+            self.home(&job.suite.root),
+        ];
+        let shown = |file: &Path| files::relative(file, &job.suite.root).display().to_string();
         let ties = || {
             let in_file = file.and_then(|file| self.ties.get(file));
             (in_file.into_iter().flatten())

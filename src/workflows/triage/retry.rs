@@ -2,9 +2,11 @@
 
 use super::Triage;
 use super::witness::{Seen, Witness};
+use crate::execute::{Refusal, RunRecord};
 use crate::model::check_kind::CheckKind;
 use crate::model::target::{Placement, Target};
-use crate::plan::{Purpose, Run, TestType};
+use crate::plan::{Job, Purpose, TestType, Tree};
+use crate::select::test_set::{Reason, TestSet};
 use crate::workflows::verdict::{Failure, Verdict};
 
 /// How often a failed test is run again.
@@ -15,8 +17,8 @@ pub struct Retries {
 }
 
 impl Retries {
-    pub fn of(self, failure: &Failure, run: &Run) -> usize {
-        match run.kind == CheckKind::E2e || failure.test_type == TestType::E2e {
+    pub fn of(self, failure: &Failure, job: &Job) -> usize {
+        match job.suite.kind == CheckKind::E2e || failure.test_type == TestType::E2e {
             true => self.end_to_end,
             false => self.others,
         }
@@ -36,9 +38,9 @@ pub enum Retried {
     Unclear,
 }
 
-impl Triage<'_> {
+impl Triage<'_, '_> {
     /// One answer for each of `failures`.
-    pub(super) fn retry(&self, run: &Run, failures: &[Failure]) -> Vec<Retried> {
+    pub(super) fn retry(&self, job: &Job, failures: &[Failure]) -> Vec<Retried> {
         // A shard may have retried it.
         let so_far = |failure: &Failure| match failure.verdict() {
             Some(Verdict::Flaky) => Retried::Flaky,
@@ -52,20 +54,16 @@ impl Triage<'_> {
                 answers[*index] != Retried::Flaky
                     && !passed_alone.contains(index)
                     && failures[*index].may_be_flaky()
-                    && round < self.retries.of(&failures[*index], run)
+                    && round < self.retries.of(&failures[*index], job)
             };
             let open: Vec<usize> = (0..failures.len()).filter(is_open).collect();
             if open.is_empty() {
                 break;
             }
-            let narrowed = narrowed_to(
-                run,
-                open.iter().map(|&index| &failures[index]),
-                Purpose::Retry,
-            );
-            let is_whole = narrowed.is_none();
-            let runs = narrowed.unwrap_or_else(|| vec![run.again(Purpose::Retry)]);
-            let witness = self.observe(Witness::default(), runs, str::to_owned);
+            let retry = job.again(Tree::Protected, Purpose::Retry);
+            let failed = open.iter().map(|&index| &failures[index]);
+            let (record, is_whole) = self.execute_files_of(failed, retry);
+            let witness = Witness::default().with(record.as_ref().ok(), str::to_owned);
             for index in open {
                 match witness.sees(&failures[index]) {
                     Seen::Passed if is_whole => answers[index] = Retried::Flaky,
@@ -77,8 +75,8 @@ impl Triage<'_> {
             }
         }
         if !passed_alone.is_empty() {
-            let runs = vec![run.again(Purpose::Confirm)];
-            let witness = self.observe(Witness::default(), runs, str::to_owned);
+            let record = self.execute(job.again(Tree::Protected, Purpose::Confirm));
+            let witness = Witness::default().with(record.as_ref().ok(), str::to_owned);
             for index in passed_alone {
                 answers[index] = match witness.sees(&failures[index]) {
                     Seen::Passed => Retried::Flaky,
@@ -90,37 +88,28 @@ impl Triage<'_> {
         answers
     }
 
-    /// `witness`, once it has seen `runs`.
-    pub(super) fn observe(
+    /// Runs just the files of `job` that hold `failures`. If it cannot be narrowed to them it runs whole, and says so.
+    pub(super) fn execute_files_of<'f>(
         &self,
-        mut witness: Witness,
-        runs: Vec<Run>,
-        as_today: impl Fn(&str) -> String,
-    ) -> Witness {
-        for run in runs {
-            witness.add((self.execute)(run).as_ref(), &as_today);
+        failures: impl Iterator<Item = &'f Failure>,
+        job: Job,
+    ) -> (Result<RunRecord, Refusal>, bool) {
+        let target = |failure: &Failure| {
+            let target = failure.target.clone()?;
+            let test = target
+                .test
+                .filter(|_| target.placement != Placement::Separate);
+            Some(Target {
+                file: job.suite.root.join(failure.file.as_ref()?),
+                test,
+                ..target
+            })
+        };
+        let targets: Option<Vec<Target>> = failures.map(target).collect();
+        let tests = targets.map(|targets| TestSet::of(targets, &Reason::Failed));
+        match tests.map(|tests| self.execute(job.clone().for_tests(tests))) {
+            None | Some(Err(Refusal::CannotNarrow)) => (self.execute(job), true),
+            Some(record) => (record, false),
         }
-        witness
     }
-}
-
-/// Runs of just the files that hold `failures`. `None` if `run` cannot be narrowed to them.
-pub(super) fn narrowed_to<'a>(
-    run: &Run,
-    failures: impl Iterator<Item = &'a Failure>,
-    purpose: Purpose,
-) -> Option<Vec<Run>> {
-    let target = |failure: &Failure| {
-        let target = failure.target.clone()?;
-        let test = target
-            .test
-            .filter(|_| target.placement != Placement::Separate);
-        Some(Target {
-            file: run.root.join(failure.file.as_ref()?),
-            test,
-            ..target
-        })
-    };
-    let targets: Vec<Target> = failures.map(target).collect::<Option<_>>()?;
-    run.for_targets(&targets, purpose)
 }

@@ -3,6 +3,7 @@
 use super::evidence::Then;
 use super::retry::Retried;
 use crate::base::git::base::NoBase;
+use crate::execute::Refusal;
 use crate::workflows::verdict::{Judgement, Verdict};
 
 /// How much of a runner's message is quoted, so that the next step stays in view.
@@ -27,11 +28,8 @@ pub enum NoPast {
     ChangeUnknown(String),
     #[error(transparent)]
     NoBase(NoBase),
-    /// With what stood in the way of a checkout in which the run can start.
-    #[error("{0}")]
-    Checkout(String),
-    #[error("The call was cut short. Run it again, with more time.")]
-    CutShort,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     #[error("The base's results prove nothing: {0}.")]
     Doubted(String),
     #[error("The base's results are incomplete ({0}).")]

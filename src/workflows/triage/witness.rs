@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::signature::{Origin, Signature};
 use crate::execute::RunRecord;
-use crate::plan::{Mode, Run};
+use crate::plan::{Job, Mode};
 use crate::runners::Status;
 use crate::workflows::verdict::{Failure, Gate, SavedRun, Symptom, TestId, TestTitle, last_words};
 
@@ -54,18 +54,12 @@ impl Witness {
         }
     }
 
-    /// With a run in the working tree.
-    pub fn with(mut self, record: &RunRecord) -> Self {
-        self.add(Some(record), str::to_owned);
-        self
-    }
-
-    /// Adds a run. `as_today` gives a text of it the paths of the working tree.
-    pub fn add(&mut self, record: Option<&RunRecord>, as_today: impl Fn(&str) -> String) {
+    /// Once it has seen `record`; `None` for a run that was cut short. `as_today` gives a text the paths of the working tree.
+    pub fn with(mut self, record: Option<&RunRecord>, as_today: impl Fn(&str) -> String) -> Self {
         let Some(record) = record.filter(|record| record.results.is_some()) else {
             self.gates.push(None);
             self.blind_spot = Some("the run was cut short".to_owned());
-            return;
+            return self;
         };
         let results = record.results();
         self.gates.push(Some(record.gate()));
@@ -84,7 +78,7 @@ impl Witness {
                         false => &failure.symptoms,
                     };
                     let origin = Origin {
-                        root: Some(&record.run.root),
+                        root: Some(&record.job.suite.root),
                         file: failure.file.as_deref(),
                         line: failure.line,
                     };
@@ -98,12 +92,13 @@ impl Witness {
             let reason = format!("its results are incomplete ({})", last_words(record));
             self.blind_spot.get_or_insert(reason);
         }
+        self
     }
 
     /// What `saved` runs say of the suite of `run`.
-    pub fn saved(saved: &[&SavedRun], run: &Run) -> Self {
+    pub fn saved(saved: &[&SavedRun], run: &Job) -> Self {
         let mut witness = Self::default();
-        let suite = run.suite_id();
+        let suite = run.suite.id.clone();
         let has_suite = saved.iter().any(|saved| saved.has_suite(&suite));
         for saved in saved {
             (witness.gates).push(saved.result.filter(|_| saved.exit_code.is_some()));

@@ -19,10 +19,9 @@ use crate::source::Revision;
 const TOLERABLE_PASS_RATE: usize = 95;
 
 /// What the runs are held against.
-#[derive(Debug, Default)]
-pub struct Expectations {
-    pub required_env: Vec<String>,
-    pub baseline: Option<Baseline>,
+#[derive(Default)]
+pub struct Expectations<'a> {
+    pub baseline: Option<&'a Baseline>,
     /// The call is a shard, so a test of the baseline that it lacks may be another shard's.
     pub is_shard: bool,
 }
@@ -123,7 +122,7 @@ impl Analysis {
         for block in &report.blocks {
             analysis.runs.push(match block {
                 Block::Ran(record) => {
-                    let own = RunAnalysis::new(record, expectations);
+                    let own = RunAnalysis::new(record, &report.policy.required_env);
                     analysis.findings.extend(findings::of(record, &own));
                     own
                 }
@@ -174,7 +173,7 @@ impl Analysis {
         let unmapped = report.unmapped.iter().filter_map(Unmapped::finding);
         let mut findings: Vec<Issue> = Vec::new();
         for mut finding in self.findings.drain(..).chain(not_run).chain(unmapped) {
-            if report.allowed.allows(finding.kind, &finding.repo) {
+            if report.policy.allows(finding.kind, &finding.repo) {
                 finding.severity = finding.severity.max(Severity::Warning);
                 self.allowed.insert(finding.kind);
             }
@@ -299,8 +298,8 @@ impl Analysis {
 }
 
 impl RunAnalysis {
-    fn new(record: &RunRecord, expectations: &Expectations) -> Self {
-        let (run, results) = (&record.run, record.results());
+    fn new(record: &RunRecord, required_env: &[String]) -> Self {
+        let (job, results) = (&record.job, record.results());
         let failures = Failure::all(record);
         let ending = explain_ending(record);
         let unexplained = (record.gate() == Gate::Fail
@@ -309,7 +308,7 @@ impl RunAnalysis {
             let how = ending.unwrap_or_else(|| "no failed test explains it".to_owned());
             let issue = Issue::new(
                 IssueKind::Failure,
-                &run.repo,
+                &job.suite.repo,
                 format!(
                     "The {} failed: {}.",
                     if record.exited_zero() {
@@ -321,20 +320,19 @@ impl RunAnalysis {
                 ),
             );
             Issue {
-                fixable: super::ending::lacks_program(record),
+                fixable: crate::execute::lacks_program(record),
                 ..issue
             }
         });
         let metrics = Metrics::of(results);
         Self {
-            repo: run.repo.clone(),
+            repo: job.suite.repo.clone(),
             metrics,
             partial: metrics.is_some()
                 && (results.is_partial() || results.are_cut_short() || !record.end.is_exit()),
-            missing_env: expectations
-                .required_env
+            missing_env: required_env
                 .iter()
-                .filter(|name| !run.has_variable(name))
+                .filter(|name| !job.has_variable(name))
                 .cloned()
                 .collect(),
             failures,

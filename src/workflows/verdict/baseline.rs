@@ -12,7 +12,7 @@ use crate::base::files::{self, MIB};
 use crate::base::shell;
 use crate::model::check_kind::CheckKind;
 use crate::plan::shard::Timing;
-use crate::plan::{Mode, Run, SuiteId};
+use crate::plan::{Job, Mode, SuiteId};
 use crate::runners::{Results, Status};
 use crate::source::Revision;
 
@@ -110,20 +110,21 @@ impl SavedRun {
     }
 
     /// `text` from this run, with the paths that it would have had in the checkout of `run`.
-    pub fn as_today(&self, text: &str, run: &Run) -> String {
-        let depth = (run.shown_folder().strip_prefix(&run.root)).map_or(0, |it| it.iter().count());
+    pub fn as_today(&self, text: &str, job: &Job) -> String {
+        let depth =
+            (job.shown_folder().strip_prefix(&job.suite.root)).map_or(0, |it| it.iter().count());
         let root = self.cwd.as_ref().and_then(|cwd| cwd.ancestors().nth(depth));
         match root.filter(|root| root.parent().is_some()) {
-            Some(root) => text.replace(&*root.to_string_lossy(), &run.root.to_string_lossy()),
+            Some(root) => text.replace(&*root.to_string_lossy(), &job.suite.root.to_string_lossy()),
             None => text.to_owned(),
         }
     }
 
     /// The tests of a run, as a baseline would hold them.
-    pub fn of(run: &Run, results: &Results) -> Self {
+    pub fn of(job: &Job, results: &Results) -> Self {
         let saved = |test: &crate::runners::TestCase| SavedTest {
             name: test.name.clone(),
-            file: test.file_in(&run.root),
+            file: test.file_in(&job.suite.root),
             variant: test.variant.clone(),
             status: test.status,
             duration_ms: None,
@@ -137,8 +138,8 @@ impl SavedRun {
                 .count(),
         };
         Self {
-            repo: run.repo.clone(),
-            mode: run.mode,
+            repo: job.suite.repo.clone(),
+            mode: job.mode,
             kind: None,
             command: None,
             cwd: None,

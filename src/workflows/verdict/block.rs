@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Gate, part};
-use crate::execute::{EntryOutcome, RunRecord};
-use crate::plan::{Entry, Run};
+use super::{Gate, Report};
+use crate::execute::{JobOutcome, RunRecord};
+use crate::plan::{Entry, Job};
 use crate::runners::Results;
 
 #[derive(Debug, Clone)]
@@ -15,9 +15,9 @@ pub enum Block {
 
 impl Block {
     /// `None` for an entry that did not run to an end of its own, or executed no test.
-    pub fn new(entry: &Entry, outcome: &EntryOutcome) -> Option<Self> {
+    pub fn new(entry: &Entry, outcome: &JobOutcome) -> Option<Self> {
         match entry {
-            Entry::Run(_) => Self::of(part::verified(outcome.record.clone()?)),
+            Entry::Job(_) => Self::of(outcome.record.clone()?),
             Entry::Undiscoverable { repo, root } => Some(Self::Undiscoverable {
                 repo: repo.clone(),
                 root: root.clone(),
@@ -37,14 +37,14 @@ impl Block {
         }
     }
 
-    pub fn run(&self) -> Option<&Run> {
-        self.record().map(|record| &record.run)
+    pub fn run(&self) -> Option<&Job> {
+        self.record().map(|record| &record.job)
     }
 
     /// The root of its repo.
     pub fn root(&self) -> &Path {
         match self {
-            Self::Ran(record) => &record.run.root,
+            Self::Ran(record) => &record.job.suite.root,
             Self::Undiscoverable { root, .. } => root,
         }
     }
@@ -93,5 +93,19 @@ impl<'a> BlockGroup<'a> {
     pub fn decisive(self) -> Option<&'a RunRecord> {
         let failed = self.records().find(|record| !record.exited_zero());
         failed.or(self.first.record())
+    }
+}
+
+impl Block {
+    pub fn gate(&self) -> Gate {
+        self.record().map_or(Gate::Fail, RunRecord::gate)
+    }
+}
+
+impl Report {
+    /// `None` when no block failed and none ran tests.
+    pub fn gate(&self) -> Option<Gate> {
+        let gate = Gate::of_all(self.blocks.iter().map(Block::gate));
+        (gate == Gate::Fail || self.test_records().next().is_some()).then_some(gate)
     }
 }

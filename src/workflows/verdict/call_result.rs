@@ -17,10 +17,6 @@ pub struct CallResult {
     pub errand: Option<Errand>,
     /// `None` without `--shard`.
     pub sharding: Option<Sharding>,
-    /// `--strict` was given.
-    pub strict: bool,
-    /// `--fail-on regression` was given.
-    pub excuses_explained: bool,
     /// Notes and warnings, in full, whatever stderr showed of them.
     pub notes: Vec<Note>,
     pub rejected_arguments: Vec<String>,
@@ -42,7 +38,7 @@ pub enum Errand {
 }
 
 /// How far the call got.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Body {
     Stopped(Stop),
     Planned(Plan),
@@ -56,8 +52,6 @@ impl CallResult {
             analysis: Analysis::default(),
             errand: None,
             sharding: None,
-            strict: false,
-            excuses_explained: false,
             notes: Vec::new(),
             rejected_arguments: Vec::new(),
             signal: None,

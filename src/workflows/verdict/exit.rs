@@ -87,7 +87,7 @@ impl CallResult {
             .not_run
             .iter()
             .all(|entry| entry.reason != NotRunReason::Interrupted);
-        self.excuses_explained
+        report.policy.excuses_old_failures()
             && is_complete
             && report.gate() == Some(Gate::Fail)
             && report
@@ -112,7 +112,7 @@ impl CallResult {
         }
         match &self.body {
             Body::Stopped(_) => (Outcome::Stopped, Exit::Trouble),
-            Body::Planned(plan) if plan.runs().next().is_none() => {
+            Body::Planned(plan) if plan.jobs().next().is_none() => {
                 (Outcome::Planned, Exit::NothingRun)
             }
             Body::Planned(_) => (Outcome::Planned, Exit::Success),

@@ -9,12 +9,12 @@ use super::frames::{Frame, Frames};
 use super::{Judgement, Relation, Risk, Room, TestId, Verdict, excerpt, naming};
 use crate::base::words::mentions;
 use crate::base::{files, secrets, shell};
-use crate::command::Narrower;
+use crate::command::ShellCommand;
 use crate::execute::RunRecord;
 use crate::model::check_kind;
 use crate::model::issue::Position;
 use crate::model::target::Target;
-use crate::plan::{Run, TestType};
+use crate::plan::{Job, TestType};
 use crate::runners::{Invocation, TestCase};
 
 /// Later failures of a run get its whole command as their rerun: nobody reruns that many one by one.
@@ -76,12 +76,11 @@ pub struct Cause {
 impl Failure {
     /// The failures of `record`, in their order and not yet clustered.
     pub fn all(record: &RunRecord) -> Vec<Self> {
-        let (run, results) = (&record.run, record.results());
+        let (job, results) = (&record.job, record.results());
         if !results.has_failure() {
             return Vec::new();
         }
-        let mut frames = Frames::new(&run.root, &run.cwd);
-        let narrower = std::cell::LazyCell::new(|| run.narrower());
+        let mut frames = Frames::new(&job.suite.root, &job.command().dir);
         let tests = results
             .invocations
             .iter()
@@ -94,7 +93,7 @@ impl Failure {
                 };
                 let symptoms = Vec::from_iter(test.failures().map(symptom));
                 let frames = symptoms.first().map_or(Vec::new(), |it| it.frames.clone());
-                let file = test.file_in(&run.root);
+                let file = test.file_in(&job.suite.root);
                 let in_own_file = frames
                     .iter()
                     .rfind(|frame| Some(&frame.file) == file.as_ref());
@@ -113,15 +112,15 @@ impl Failure {
                     frames,
                     trace: plain(&test.trace),
                     symptoms,
-                    test_type: test_type(run, invocation, test),
+                    test_type: test_type(job, invocation, test),
                     artifacts: test
                         .artifacts
                         .iter()
-                        .map(|path| files::relative(path, &run.root))
+                        .map(|path| files::relative(path, &job.suite.root))
                         .collect(),
                     rerun: target
-                        .and_then(|target| rerun(&narrower, target, run.shown_folder()))
-                        .map_or_else(|| run.shown_command(), |rerun| shell::one_line(&rerun)),
+                        .and_then(|target| rerun(&job.suite.command, target, job.shown_folder()))
+                        .map_or_else(|| job.shown_command(), |rerun| shell::one_line(&rerun)),
                     outside_tests: test.outside_tests,
                     is_whole_run: false,
                     cluster: 0,
@@ -140,7 +139,7 @@ impl Failure {
 
     /// Stands for a failed run that has no failed test, so that it can get a verdict.
     pub fn of_whole(record: &RunRecord) -> Self {
-        let command = record.run.shown_command();
+        let command = record.job.shown_command();
         Self {
             id: None,
             name: command.clone(),
@@ -284,8 +283,8 @@ fn plain(text: &str) -> String {
     secrets::masked(text.trim()).into_owned()
 }
 
-fn rerun(narrower: &Narrower, target: Target, cwd: &Path) -> Option<String> {
-    let run = narrower.narrow(&[target], None).runs.into_iter().next()?;
+fn rerun(whole: &ShellCommand, target: Target, cwd: &Path) -> Option<String> {
+    let run = whole.narrow(&[target], None).runs.into_iter().next()?;
     let folder = files::relative(&run.dir, cwd);
     Some(if folder == Path::new(".") {
         run.command
@@ -295,12 +294,12 @@ fn rerun(narrower: &Narrower, target: Target, cwd: &Path) -> Option<String> {
 }
 
 /// By the map's or the strategy's layer, else by the runner and the path.
-pub fn test_type(run: &Run, invocation: &Invocation, test: &TestCase) -> TestType {
+pub fn test_type(job: &Job, invocation: &Invocation, test: &TestCase) -> TestType {
     let Some(file) = &test.file else {
         return TestType::Unit;
     };
     let by_signs = || {
-        let path = files::relative(file, &run.root);
+        let path = files::relative(file, &job.suite.root);
         let text = path.to_string_lossy();
         let is_cargo_integration = text.ends_with(".rs")
             && path.iter().any(|part| part == "tests")
@@ -321,7 +320,7 @@ pub fn test_type(run: &Run, invocation: &Invocation, test: &TestCase) -> TestTyp
         }
     };
     file.ancestors()
-        .find_map(|path| run.reading.test_types.get(path))
+        .find_map(|path| job.suite.test_types.get(path))
         .copied()
         .unwrap_or_else(by_signs)
 }

@@ -2,12 +2,12 @@
 //! each such entry count.
 
 use crate::base::files;
-use crate::execute::{EntryOutcome, RunRecord};
+use crate::execute::{JobOutcome, RunRecord};
 use crate::model::issue::{Issue, IssueKind, Severity};
 use crate::plan::{NotRun, NotRunReason, Subject, Unmapped, UnmappedReason};
 
 /// All of one entry of the plan that belongs under `Not run:`.
-pub fn not_run(outcome: &EntryOutcome) -> Vec<NotRun> {
+pub fn not_run(outcome: &JobOutcome) -> Vec<NotRun> {
     let shown = outcome.record.iter().flat_map(RunRecord::not_run);
     outcome.not_run.iter().cloned().chain(shown).collect()
 }
@@ -15,24 +15,24 @@ pub fn not_run(outcome: &EntryOutcome) -> Vec<NotRun> {
 impl RunRecord {
     /// What it turned out not to run.
     pub fn not_run(&self) -> Vec<NotRun> {
-        let run = &self.run;
-        let is_empty = run.narrowed.part.is_none() && !self.has_block() && self.is_empty_pass();
+        let job = &self.job;
+        let is_empty = !job.is_part && !self.has_block() && self.is_empty_pass();
         let dropped = self.results().dropped.iter().map(|dropped| {
-            let path = files::relative(&dropped.path, &run.root);
+            let path = files::relative(&dropped.path, &job.suite.root);
             NotRunReason::TestsDropped(format!("{} {}", path.display(), dropped.cause))
         });
         // The repo has other suites, so say which of them is meant.
-        let folder = files::relative(&run.cwd, &run.root);
-        let location = Some(folder).filter(|_| run.shares_block);
+        let folder = files::relative(&job.command().dir, &job.suite.root);
+        let location = Some(folder).filter(|_| job.suite.shares_block);
         let empty = is_empty.then(|| NotRun {
             subject: Subject {
-                repo: run.repo.clone(),
+                repo: job.suite.repo.clone(),
                 location,
             },
             reason: NotRunReason::NoTestExecuted,
         });
         let dropped = dropped.map(|reason| NotRun {
-            subject: Subject::whole(&run.repo),
+            subject: Subject::whole(&job.suite.repo),
             reason,
         });
         empty.into_iter().chain(dropped).collect()

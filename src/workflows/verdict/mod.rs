@@ -4,19 +4,16 @@ mod analysis;
 mod baseline;
 mod block;
 pub mod call_result;
-mod ending;
 mod excerpt;
 pub mod exit;
 mod failure;
 mod findings;
 mod frames;
-mod gate;
 mod judgement;
 mod left_out;
 mod metrics;
 mod naming;
 pub mod objection;
-mod part;
 mod pass_warning;
 mod selection;
 pub mod sharding;
@@ -29,13 +26,11 @@ pub use analysis::{Analysis, Caveat, Cluster, Expectations, Explanation, Health,
 pub use baseline::{Baseline, SavedRun, read_result};
 pub use block::{Block, BlockGroup};
 pub use call_result::{Body, CallResult, Errand};
-pub use ending::{explain_ending, last_words};
 pub use excerpt::{Mark, Room, excerpt};
 pub use exit::{Exit, Outcome};
 pub use failure::{Failure, Symptom, misses_dependency, test_message};
 pub use findings::{of_joined, removed_since, removed_tests};
 pub use frames::{Frame, Frames};
-pub use gate::Gate;
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
 pub use left_out::not_run;
 pub use metrics::Metrics;
@@ -47,9 +42,11 @@ pub use sharding::{Settled, Sharding};
 pub use stop::{Stop, StopKind};
 pub use test_id::{TestId, TestTitle};
 
-use crate::execute::{EntryOutcome, RunRecord};
+pub use crate::execute::{Gate, explain_ending, last_words};
+use crate::execute::{JobOutcome, RunRecord};
+use crate::model::policy::Policy;
 use crate::model::target::Target;
-use crate::plan::{Allowed, NotRun, Plan, Shape, Unmapped, UnmappedReason};
+use crate::plan::{NotRun, Plan, Shape, Unmapped, UnmappedReason};
 
 #[derive(Debug, Clone)]
 pub struct Report {
@@ -57,11 +54,11 @@ pub struct Report {
     pub blocks: Vec<Block>,
     pub not_run: Vec<NotRun>,
     pub unmapped: Vec<Unmapped>,
-    pub allowed: Allowed,
+    pub policy: Policy,
 }
 
 impl Report {
-    pub fn new(plan: &Plan, outcomes: &[EntryOutcome], allowed: Allowed) -> Self {
+    pub fn new(plan: &Plan, outcomes: &[JobOutcome], policy: Policy) -> Self {
         let settled = plan.entries.iter().zip(outcomes);
         Self {
             shape: plan.shape,
@@ -70,7 +67,7 @@ impl Report {
                 .collect(),
             not_run: plan.order.not_run(outcomes.iter().flat_map(not_run)),
             unmapped: unmapped(plan, outcomes),
-            allowed,
+            policy,
         }
     }
 
@@ -81,12 +78,13 @@ impl Report {
 
     /// Those of [`Report::records`] that are of tests. Other checks have no results.
     pub fn test_records(&self) -> impl Iterator<Item = &RunRecord> {
-        self.records().filter(|record| record.run.kind.is_test())
+        self.records()
+            .filter(|record| record.job.suite.kind.is_test())
     }
 }
 
 /// The plan's unmapped tokens, and those with a selected test that no run executed.
-fn unmapped(plan: &Plan, outcomes: &[EntryOutcome]) -> Vec<Unmapped> {
+fn unmapped(plan: &Plan, outcomes: &[JobOutcome]) -> Vec<Unmapped> {
     let records = outcomes.iter().flat_map(|outcome| &outcome.record);
     let accounts: Vec<Account> = records.map(Account::of).collect();
     let ran: BTreeSet<&Target> = accounts
@@ -99,7 +97,7 @@ fn unmapped(plan: &Plan, outcomes: &[EntryOutcome]) -> Vec<Unmapped> {
         .flat_map(|account| account.missed.iter().chain(&account.partly_ran))
         .filter(|selected| !ran.contains(&selected.target));
     let unresolved = missed
-        .flat_map(|selected| &selected.tokens)
+        .flat_map(|selected| selected.tokens())
         .map(|token| Unmapped {
             token: token.clone(),
             reason: UnmappedReason::MappingUnresolved,

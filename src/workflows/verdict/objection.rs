@@ -49,7 +49,7 @@ impl CallResult {
     }
 
     fn strict_doubt(&self, report: &Report) -> Option<Doubt> {
-        let is_barred = |kind, repo: &str| !report.allowed.allows(kind, repo);
+        let is_barred = |kind, repo: &str| !report.policy.allows(kind, repo);
         let has = |kind| {
             self.analysis.findings.iter().any(|found: &Issue| {
                 found.kind == kind
@@ -84,7 +84,9 @@ impl CallResult {
             (has_not_run, Doubt::NotRun),
         ];
         let first = doubts.into_iter().find(|(holds, _)| *holds);
-        first.map(|(_, doubt)| doubt).filter(|_| self.strict)
+        first
+            .map(|(_, doubt)| doubt)
+            .filter(|_| report.policy.strict)
     }
 
     fn unmet_criterion(&self) -> Option<Objection> {

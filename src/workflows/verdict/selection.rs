@@ -8,8 +8,9 @@ use crate::base::{files, text};
 use crate::execute::RunRecord;
 use crate::model::note::Note;
 use crate::model::target::Target;
-use crate::plan::{Run, Selected};
+use crate::plan::Job;
 use crate::runners::{Invocation, Results};
+use crate::select::test_set::Selected;
 
 const MOST_NAMES: usize = 5;
 
@@ -27,22 +28,22 @@ pub struct Account<'a> {
 impl<'a> Account<'a> {
     /// Empty where the results cannot tell.
     pub fn of(record: &'a RunRecord) -> Self {
-        let run = &record.run;
-        if !run.narrowed.selected.is_empty() && record.is_empty_pass() {
+        let job = &record.job;
+        if !job.tests.asked().is_empty() && record.is_empty_pass() {
             return Self {
-                missed: run.narrowed.selected.iter().collect(),
+                missed: job.tests.asked().iter().collect(),
                 ..Self::default()
             };
         }
         let Some(results) = record
             .results
             .as_deref()
-            .filter(|results| !run.narrowed.selected.is_empty() && can_tell(results, record))
+            .filter(|results| !job.tests.asked().is_empty() && can_tell(results, record))
         else {
             return Self::default();
         };
         let mut by_file: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
-        for Selected { target, .. } in &run.narrowed.selected {
+        for Selected { target, .. } in job.tests.asked() {
             by_file.entry(&target.file).or_default().push(target);
         }
         let mut served = BTreeSet::new();
@@ -67,9 +68,9 @@ impl<'a> Account<'a> {
                 served.extend(askers);
             }
         }
-        let (served, missed): (Vec<_>, _) = run
-            .narrowed
-            .selected
+        let (served, missed): (Vec<_>, _) = job
+            .tests
+            .asked()
             .iter()
             .partition(|selected| served.contains(&selected.target));
         let (partly_ran, ran) = served.into_iter().partition(|selected| {
@@ -83,10 +84,10 @@ impl<'a> Account<'a> {
         }
     }
 
-    pub fn notes(&self, run: &Run) -> Vec<Note> {
-        let repo = &run.repo;
+    pub fn notes(&self, job: &Job) -> Vec<Note> {
+        let repo = &job.suite.repo;
         let describe = |selected: &&Selected| {
-            let file = files::relative(&selected.target.file, &run.cwd)
+            let file = files::relative(&selected.target.file, &job.command().dir)
                 .display()
                 .to_string();
             selected.target.test.as_ref().map_or(file.clone(), |test| {
@@ -106,7 +107,7 @@ impl<'a> Account<'a> {
                 "{repo}: a test ended the process or a `.only` took over, so not all of this may have run: {names}."
             )));
         }
-        match &run.narrowed.widened_to {
+        match job.widened_to() {
             Some(scope) => notes.push(Note::warning(format!(
                 "{repo}: ran all of {scope}, as no less could be selected."
             ))),

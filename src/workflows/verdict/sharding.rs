@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::execute::EntryOutcome;
+use crate::execute::JobOutcome;
 use crate::plan::shard::identity::Identity;
 use crate::plan::shard::{Layout, Shard};
 use crate::plan::{NotRun, Plan};
@@ -28,8 +28,8 @@ pub struct Settled {
 }
 
 impl Sharding {
-    pub fn settle(&mut self, plan: &Plan, outcomes: &[EntryOutcome]) {
-        let settled = |(entry, outcome): (_, &EntryOutcome)| Settled {
+    pub fn settle(&mut self, plan: &Plan, outcomes: &[JobOutcome]) {
+        let settled = |(entry, outcome): (_, &JobOutcome)| Settled {
             not_run: not_run(outcome),
             was_started: outcome.record.is_some(),
             has_block: Block::new(entry, outcome).is_some(),

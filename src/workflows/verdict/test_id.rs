@@ -47,10 +47,10 @@ impl TestTitle {
 impl RunRecord {
     /// The ID of each of its tests, in their order.
     pub fn test_ids(&self) -> impl Iterator<Item = TestId> {
-        let suite = self.run.suite_id();
+        let suite = &self.job.suite.id;
         let mut seen: HashMap<_, usize> = HashMap::new();
         self.results().tests().map(move |test| {
-            let title = TestTitle::of(test, &self.run.root);
+            let title = TestTitle::of(test, &self.job.suite.root);
             let count = seen.entry((&test.variant, title.clone())).or_default();
             *count += 1;
             TestId {

@@ -4,9 +4,7 @@ use std::process::ExitCode;
 
 use super::Context;
 use crate::base::platform::Interrupts;
-use crate::cli::live::Live;
-use crate::execute;
-use crate::plan::{Plan, Settings};
+use crate::execute::{self, Executor};
 use crate::report::answers;
 use crate::workflows::repos;
 use crate::workflows::trace::{LAST_LINES, Tracing};
@@ -23,22 +21,19 @@ pub struct Trace {
 impl Trace {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
         let (product, args) = (repos::product(&context.cwd, None)?, context.args);
-        let settings = Settings {
-            checks: crate::plan::Checks::None,
-            command: None,
-            timeout: args.timeout,
-            include: args.include.clone(),
-            dry_run: false,
-            map: None,
-            allow: Default::default(),
-            reports: Vec::new(),
-        };
+        let settings = args.settings();
         let tracing = Tracing {
             product: &product,
             settings: &settings,
             all: self.all,
         };
-        let summary = tracing.run(|plan| execute(plan, context))?;
+        let options = execute::Options {
+            jobs: args.jobs,
+            tail_lines: LAST_LINES,
+            ..execute::Options::default()
+        };
+        let output = args.output();
+        let summary = tracing.run(&Executor::new(options, &output, &[]))?;
         answers::show_trace_failures(&summary, context.console);
         context.answer(&summary);
         Ok(match Interrupts::signal() {
@@ -47,15 +42,4 @@ impl Trace {
             None => ExitCode::SUCCESS,
         })
     }
-}
-
-fn execute(plan: &Plan, context: &Context) -> execute::Outcome {
-    let options = execute::Options {
-        jobs: context.args.jobs,
-        deadline: None,
-        tail_lines: LAST_LINES,
-        log_dir: None,
-    };
-    let live = Live::start(plan, context.args, context.console, None, None);
-    execute::execute(plan, &options, &live)
 }

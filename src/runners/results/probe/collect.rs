@@ -3,7 +3,6 @@
 use std::cell::LazyCell;
 
 use super::Probe;
-use crate::command::Follower;
 use crate::runners::javascript::task_runners;
 use crate::runners::results::{
     Invocation, ResultGap, Results, attempts, faults, reports, shell_glob, silence, tap,
@@ -14,7 +13,7 @@ use crate::source::language::Language;
 
 impl Probe {
     /// What the runners reported, once the command has ended. `code` is its exit code, if it has one.
-    pub fn read(&self, code: Option<i32>) -> Results {
+    pub fn read(&self, code: Option<i32>, thorough_tree: impl FnOnce() -> Option<Step>) -> Results {
         let has_passed = code == Some(0);
         let mut results = Results::default();
         for runner in self.runners() {
@@ -47,7 +46,7 @@ impl Probe {
         }
         results.gaps.extend(silent);
         results.gaps.dedup();
-        self.drop_earlier_attempts(&mut results);
+        self.drop_earlier_attempts(&mut results, thorough_tree);
         for invocation in &mut results.invocations {
             results.dropped.append(&mut invocation.dropped);
         }
@@ -77,14 +76,18 @@ impl Probe {
         is_unaccounted && (self.calls.is_empty() || !self.calls.iter().all(never_does))
     }
 
-    fn drop_earlier_attempts(&self, results: &mut Results) {
+    fn drop_earlier_attempts(
+        &self,
+        results: &mut Results,
+        thorough_tree: impl FnOnce() -> Option<Step>,
+    ) {
         let has_gone_wrong =
             |it: &Invocation| it.has_failure() || !it.finished || it.focused.is_some();
         // Only a thorough look sees the runner in `if out=$(runner); then`.
         if results.invocations.iter().any(has_gone_wrong)
             && let Some(tree) = self.tree()
         {
-            let thorough = Follower::thorough().follow(&tree.source, &self.cwd);
+            let thorough = thorough_tree();
             attempts::keep_final_status(
                 thorough.as_ref().unwrap_or(tree),
                 &mut results.invocations,

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use self::addition::Addition;
 pub use self::shim::{Shim, ShimCall, run_as_shim};
@@ -16,7 +17,6 @@ use super::{Invocation, events, source};
 use crate::base::files;
 use crate::base::glob::ReportGlob;
 use crate::base::scratch::Scratch;
-use crate::command::Follower;
 use crate::runners::javascript::task_runners;
 use crate::runners::stopping::FailFast;
 use crate::runners::{RUNNERS, Runner, RunnerCall, Step, StepKind, trace};
@@ -44,7 +44,7 @@ pub struct Probe {
     shimmed: BTreeSet<PathBuf>,
     pub caches: Caches,
     /// `None` if the command cannot be followed.
-    tree: Option<Step>,
+    tree: Option<Arc<Step>>,
     calls: Vec<RunnerCall>,
     /// The command starts something that cannot be followed, which may start any runner.
     is_opaque: bool,
@@ -55,16 +55,16 @@ pub struct Probe {
 }
 
 impl Probe {
-    /// Prepares to read the results of `command`, which will run in `cwd` with `env` added.
+    /// Prepares to read the results of the command that `tree` is of, which will run in `cwd` with `env` added.
     pub fn new(
-        command: &str,
+        tree: Option<Arc<Step>>,
         cwd: &Path,
         env: &BTreeMap<String, String>,
         caches: Caches,
     ) -> io::Result<Self> {
         let mut probe = Self {
             caches,
-            ..Self::without_hooks(command, cwd, env)?
+            ..Self::without_hooks(tree, cwd, env)?
         };
         fs::create_dir(probe.path("events"))?;
         probe.set(EVENTS_VARIABLE, probe.path("events").to_string_lossy());
@@ -87,12 +87,11 @@ impl Probe {
 
     /// One that adds nothing to the run, and reads only its output and its report files.
     pub fn without_hooks(
-        command: &str,
+        tree: Option<Arc<Step>>,
         cwd: &Path,
         env: &BTreeMap<String, String>,
     ) -> io::Result<Self> {
         let cwd = cwd.canonicalize()?;
-        let tree = Follower::with_env(env).follow(command, &cwd).ok();
         let calls: Vec<RunnerCall> = tree
             .iter()
             .flat_map(|tree| tree.runner_calls().cloned())
@@ -163,7 +162,7 @@ impl Probe {
 
     /// What the command runs, if it can be followed.
     pub fn tree(&self) -> Option<&Step> {
-        self.tree.as_ref()
+        self.tree.as_deref()
     }
 
     /// The calls of runners that the command is seen to make.

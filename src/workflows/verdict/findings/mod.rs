@@ -11,14 +11,12 @@ use std::time::Duration;
 pub use self::removed::{removed_since, removed_tests};
 use super::analysis::RunAnalysis;
 use super::failure::test_type;
-use super::gate::{Contradiction, Gate};
 use super::left_out::NO_TEST_EXECUTED;
 use crate::base::{files, text};
-use crate::command::Follower;
-use crate::execute::RunRecord;
+use crate::execute::{Contradiction, Gate, RunRecord};
 use crate::model::issue::IssueKind::*;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
-use crate::plan::{Run, TestType};
+use crate::plan::{Job, TestType};
 use crate::runners::{Invocation, Results, Status, TestCase};
 
 const MOST_NAMES: usize = 3;
@@ -27,7 +25,7 @@ const MOST_NAMES: usize = 3;
 const INSTANT: Duration = Duration::from_millis(3);
 
 struct Evidence<'a> {
-    run: &'a Run,
+    run: &'a Job,
     record: &'a RunRecord,
     results: &'a Results,
     analysis: &'a RunAnalysis,
@@ -47,7 +45,7 @@ const CHECKS: &[fn(&Evidence) -> Vec<Issue>] = &[
 
 pub fn of(record: &RunRecord, analysis: &RunAnalysis) -> Vec<Issue> {
     let evidence = Evidence::new(record, analysis);
-    if !record.run.kind.is_test() {
+    if !record.job.suite.kind.is_test() {
         return missing_env(&evidence);
     }
     CHECKS.iter().flat_map(|check| check(&evidence)).collect()
@@ -61,7 +59,7 @@ pub fn of_joined(record: &RunRecord, analysis: &RunAnalysis) -> Vec<Issue> {
 impl<'a> Evidence<'a> {
     fn new(record: &'a RunRecord, analysis: &'a RunAnalysis) -> Self {
         Self {
-            run: &record.run,
+            run: &record.job,
             record,
             results: record.results(),
             analysis,
@@ -69,12 +67,12 @@ impl<'a> Evidence<'a> {
     }
 
     fn issue(&self, kind: IssueKind, description: impl Into<String>) -> Issue {
-        Issue::new(kind, &self.run.repo, description)
+        Issue::new(kind, &self.run.suite.repo, description)
     }
 
     /// `path` as issues show it.
     fn shown(&self, path: &Path) -> String {
-        files::relative(&self.run.cwd.join(path), &self.run.root)
+        files::relative(&self.run.command().dir.join(path), &self.run.suite.root)
             .display()
             .to_string()
     }
@@ -86,12 +84,11 @@ impl<'a> Evidence<'a> {
 }
 
 fn counts(evidence: &Evidence) -> Vec<Issue> {
-    let narrowed = &evidence.run.narrowed;
     let counts = evidence.analysis.metrics.unwrap_or_default();
     // After a failure, a runner may skip the rest.
     let is_mostly_skipped =
         counts.failing + counts.errors == 0 && counts.skipped * 2 > counts.total;
-    if narrowed.part.is_some() {
+    if evidence.run.is_part {
         Vec::new()
     } else if evidence.record.is_empty_pass() {
         vec![evidence.issue(NoTests, NO_TEST_EXECUTED)]
@@ -100,7 +97,7 @@ fn counts(evidence: &Evidence) -> Vec<Issue> {
         let description = format!("{} of {total} were skipped.", counts.skipped);
         let issue = evidence.issue(MostlySkipped, description);
         // The few files of a narrowed run say nothing about the suite, which may well pass.
-        match narrowed.selected.is_empty() && !filters_by_name(evidence.run) {
+        match evidence.run.tests.asked().is_empty() && !filters_by_name(evidence.run) {
             true => vec![issue],
             false => vec![issue.with(Severity::Warning)],
         }
@@ -110,9 +107,8 @@ fn counts(evidence: &Evidence) -> Vec<Issue> {
 }
 
 /// Several runners count the tests that such a filter passes over as skipped.
-fn filters_by_name(run: &Run) -> bool {
-    let tree = Follower::with_env(&run.env).follow(&run.command, &run.cwd);
-    tree.is_ok_and(|tree| {
+fn filters_by_name(job: &Job) -> bool {
+    job.command().tree().is_some_and(|tree| {
         (tree.runner_calls()).any(|suite| suite.arguments.has(suite.name_filters()))
     })
 }
@@ -223,18 +219,20 @@ fn stale_reports(evidence: &Evidence) -> Vec<Issue> {
 }
 
 fn unavailable(evidence: &Evidence) -> Vec<Issue> {
-    let Evidence { run, results, .. } = evidence;
+    let Evidence {
+        run: job, results, ..
+    } = evidence;
     if results.are_known() {
         return Vec::new();
     }
     let why = match &results.gaps[..] {
-        _ if run.reading.without_hooks => "regress.toml has `results = false`".to_owned(),
+        _ if job.suite.without_hooks => "regress.toml has `results = false`".to_owned(),
         [] => "no known runner reported any".to_owned(),
         gaps => Vec::from_iter(gaps.iter().map(ToString::to_string)).join("; "),
     };
     let description = format!("Results could not be read: {}.", why.trim_end_matches('.'));
     let issue = evidence.issue(ResultsUnavailable, description);
-    vec![match &run.provenance.hidden_status {
+    vec![match job.command().hidden_status() {
         Some(piece) if evidence.record.exited_zero() => Issue {
             description: format!("{} And `{piece}` hides the exit status.", issue.description),
             ..issue.with(Severity::Critical)

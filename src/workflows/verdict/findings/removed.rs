@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::base::{files, text};
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
-use crate::plan::{Mode, Run};
+use crate::plan::{Job, Mode};
 use crate::runners::{Results, Status};
 use crate::workflows::verdict::baseline::{Baseline, SavedRun};
 use crate::workflows::verdict::{Report, TestTitle};
@@ -13,14 +13,14 @@ use crate::workflows::verdict::{Report, TestTitle};
 const MOST_NAMES: usize = 20;
 
 pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
-    let mut repos: BTreeMap<&str, Vec<(&Run, &Results)>> = BTreeMap::new();
+    let mut repos: BTreeMap<&str, Vec<(&Job, &Results)>> = BTreeMap::new();
     for record in report.test_records() {
-        let runs = repos.entry(&record.run.repo).or_default();
-        runs.push((&record.run, record.results()));
+        let runs = repos.entry(&record.job.suite.repo).or_default();
+        runs.push((&record.job, record.results()));
     }
     // Where results are missing, so are tests, and that says nothing about the project.
-    let is_whole = |(_, results): &(&Run, &Results)| results.is_whole();
-    let compare = |(repo, runs): (&&str, &Vec<(&Run, &Results)>)| {
+    let is_whole = |(_, results): &(&Job, &Results)| results.is_whole();
+    let compare = |(repo, runs): (&&str, &Vec<(&Job, &Results)>)| {
         let saved: Vec<&SavedRun> = baseline
             .runs
             .iter()
@@ -46,33 +46,33 @@ pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
 }
 
 /// The tests that `run` executed `then`, and does not execute `now`. `since` names that earlier time.
-pub fn removed_since(since: &str, run: &Run, then: &Results, now: &Results) -> Vec<Issue> {
+pub fn removed_since(since: &str, run: &Job, then: &Results, now: &Results) -> Vec<Issue> {
     let mut then = then.clone();
     for invocation in &mut then.invocations {
         invocation.tests.retain(|test| !test.outside_tests);
     }
     // It is the same selection, so every test is expected again.
     let mode = Mode::Full;
-    let run = Run {
+    let run = Job {
         mode,
         ..run.clone()
     };
     by_name(
         since,
-        &run.repo,
+        &run.suite.repo,
         &[&SavedRun::of(&run, &then)],
         &[(&run, now)],
     )
 }
 
-fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results)]) -> Vec<Issue> {
+fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Job, &Results)]) -> Vec<Issue> {
     let is_full = runs.iter().any(|(run, _)| run.mode == Mode::Full);
     let whole_files = runs.iter().flat_map(|(run, _)| {
-        run.narrowed
-            .selected
+        run.tests
+            .asked()
             .iter()
             .filter(|selected| selected.target.test.is_none())
-            .map(|selected| files::relative(&selected.target.file, &run.root))
+            .map(|selected| files::relative(&selected.target.file, &run.suite.root))
     });
     let whole_files: BTreeSet<PathBuf> = whole_files.collect();
 
@@ -97,7 +97,7 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results
     }
     for (run, results) in runs {
         for test in results.tests() {
-            let identity = TestTitle::of(test, &run.root);
+            let identity = TestTitle::of(test, &run.suite.root);
             if test.was_executed() {
                 *balance.entry(identity).or_default() += 1;
             } else {
@@ -169,7 +169,7 @@ fn pair_off<'a>(
 }
 
 /// A result that was taken from stdout has counts, but no names.
-fn by_count(repo: &str, saved: &[&SavedRun], runs: &[(&Run, &Results)]) -> Option<Issue> {
+fn by_count(repo: &str, saved: &[&SavedRun], runs: &[(&Job, &Results)]) -> Option<Issue> {
     let then: usize = saved
         .iter()
         .flat_map(|run| &run.metrics)

@@ -10,7 +10,6 @@ use super::Evidence;
 use super::skipped_checks::skips_checks;
 use crate::base::files;
 use crate::base::words::{lists, mentions};
-use crate::command::Follower;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
 use crate::source::language::{Language, test_files};
 
@@ -93,7 +92,7 @@ pub fn find(evidence: &Evidence) -> Vec<Issue> {
 
 /// The files whose tests ran, and the helpers in their test folders.
 fn test_sources(evidence: &Evidence) -> BTreeSet<PathBuf> {
-    let root = &evidence.run.root;
+    let root = &evidence.run.suite.root;
     let tests: BTreeSet<&Path> = evidence
         .results
         .tests()
@@ -259,28 +258,25 @@ fn is_set_by(text: &str, name: &str) -> bool {
 
 /// Whether the suite saw the variable: from outside, from its own command, or from a `.env` file.
 fn is_set(evidence: &Evidence, name: &str) -> bool {
-    let run = evidence.run;
+    let job = evidence.run;
     let by_command = || {
-        Follower::default()
-            .follow(&run.command, &run.cwd)
-            .is_ok_and(|tree| {
-                tree.runner_calls().any(|suite| {
-                    suite
-                        .command
-                        .scope
-                        .variable(name)
-                        .is_some_and(|value| !value.text.is_empty())
-                })
+        job.command().tree().is_some_and(|tree| {
+            tree.runner_calls().any(|call| {
+                call.command
+                    .scope
+                    .variable(name)
+                    .is_some_and(|value| !value.text.is_empty())
             })
+        })
     };
     let by_file = |file| {
-        let text = files::text_or_empty(&run.cwd.join(file));
+        let text = files::text_or_empty(&job.command().dir.join(file));
         text.lines().any(|line| {
             line.split_once('=')
                 .is_some_and(|(own, value)| own.trim() == name && !value.trim().is_empty())
         })
     };
-    run.has_variable(name) || by_command() || [".env", ".env.test"].into_iter().any(by_file)
+    job.has_variable(name) || by_command() || [".env", ".env.test"].into_iter().any(by_file)
 }
 
 #[cfg(test)]

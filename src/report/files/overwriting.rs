@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{self, Path, PathBuf};
 
-use super::args::Args;
-use super::state::State;
+use super::ResultFiles;
 use crate::base::{files, git};
 use crate::project::{config, strategy};
 use crate::report::{html, json, junit, markdown};
@@ -19,29 +18,25 @@ const OPENING_BYTES: u64 = 1024;
 const PROJECT_INPUTS: [&str; 3] = [config::FILE_NAME, strategy::PATH, testmap::PATH];
 
 /// The stop for the first output file that must stay as it is.
-pub fn check(args: &Args) -> Result<(), Stop> {
-    let refused = |path: &PathBuf| Some((path.clone(), refusal(args, path)?));
-    let Some((path, why)) = args.output_files().iter().find_map(refused) else {
+pub fn check(asked: &ResultFiles) -> Result<(), Stop> {
+    let refused = |path: &PathBuf| Some((path.clone(), refusal(asked, path)?));
+    let Some((path, why)) = asked.paths().find_map(refused) else {
         return Ok(());
     };
     let cause = format!("{} {why}. Name another output file.", path.display());
     Err(Stop::new(StopKind::Usage, &cause))
 }
 
-pub fn may_write(args: &Args, path: &Path) -> bool {
-    refusal(args, path).is_none()
+pub fn may_write(asked: &ResultFiles, path: &Path) -> bool {
+    refusal(asked, path).is_none()
 }
 
-fn refusal(args: &Args, path: &Path) -> Option<&'static str> {
+fn refusal(asked: &ResultFiles, path: &Path) -> Option<&'static str> {
     let real = real(path);
-    let outputs = args.output_files();
-    if outputs.iter().filter(|it| self::real(it) == real).count() > 1 {
+    if asked.paths().filter(|it| self::real(it) == real).count() > 1 {
         return Some("is named for two outputs");
     }
-    let state = args.triage.state.as_deref().map(State::read);
-    let inputs = args.input_files().into_iter();
-    let mut inputs = inputs.chain(state.and_then(|state| state.ok()?.plan));
-    if inputs.any(|input| self::real(&input) == real)
+    if asked.inputs.iter().any(|input| self::real(input) == real)
         || PROJECT_INPUTS.iter().any(|it| real.ends_with(it))
     {
         return Some("is an input of this call, and would be overwritten");

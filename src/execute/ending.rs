@@ -17,7 +17,7 @@ pub fn explain_ending(record: &RunRecord) -> Option<String> {
         End::Exited(NOT_EXECUTABLE) => "failed to start: a program is not executable \
             (exit status 126). Check its permissions and its `#!` line."
             .to_owned(),
-        End::Exited(NOT_FOUND) => missing_program(&record.output, &record.run.cwd),
+        End::Exited(NOT_FOUND) => missing_program(&record.output, &record.job.command().dir),
         End::Exited(status @ 129..=143) => format!(
             "exit status {status}, which a shell gives for a command killed by {}",
             signal_name(status - 128)

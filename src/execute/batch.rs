@@ -1,4 +1,4 @@
-//! One entry of the plan, from its prerequisites to its outcome.
+//! Jobs that start together, each from its prerequisites to its outcome.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -6,20 +6,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::capture::Capture;
-use super::inquiry::Inquiry;
+use super::collector::ResultCollector;
 use super::log::Log;
 use super::process::{self, Finished, Sink};
 use super::services::{self, Services};
-use super::{End, EntryOutcome, Observer, Options, RunRecord, environment, prerequisites};
+use super::{
+    End, JobOutcome, Observer, Options, RunRecord, environment, part, prerequisites, schedule,
+};
 use crate::base::platform::Interrupts;
 use crate::base::shell;
 use crate::model::note::Note;
-use crate::plan::{Entry, NotRun, NotRunReason, Plan, Purpose, Run};
+use crate::plan::{Job, NotRun, NotRunReason};
 use crate::project::service::Service;
 
 const MOST_NAMES: usize = 5;
 
-pub struct Executor<'a> {
+pub struct Batch<'a> {
+    jobs: &'a [Job],
     options: &'a Options,
     observer: &'a dyn Observer,
     services: Services<'a>,
@@ -29,12 +32,13 @@ pub struct Executor<'a> {
     log_failed: AtomicBool,
 }
 
-impl<'a> Executor<'a> {
-    pub fn new(plan: &Plan, options: &'a Options, observer: &'a dyn Observer) -> Self {
+impl<'a> Batch<'a> {
+    pub fn new(jobs: &'a [Job], options: &'a Options, observer: &'a dyn Observer) -> Self {
         Self {
+            jobs,
             options,
             observer,
-            services: Services::new(plan, options),
+            services: Services::new(jobs, options),
             deadline_struck: AtomicBool::new(false),
             deadline_explained: AtomicBool::new(false),
             log_failed: AtomicBool::new(false),
@@ -45,30 +49,29 @@ impl<'a> Executor<'a> {
         self.log_failed.load(Ordering::Relaxed)
     }
 
-    pub fn perform(&self, index: usize, entry: &Entry) -> EntryOutcome {
-        let mut outcome = EntryOutcome::default();
-        match entry {
-            Entry::Run(run) => {
-                self.services.enter();
-                self.attempt(index, run, &mut outcome);
-                let notes = self.services.leave(index, &self.log_failed);
-                outcome.notes.extend(notes);
-            }
-            Entry::NotRun(not_run) => outcome.not_run.push(not_run.clone()),
-            Entry::Undiscoverable { .. } => {}
-        }
-        outcome
+    pub fn run(&self, on_outcome: &(dyn Fn(&Job, &JobOutcome) + Sync)) -> Vec<JobOutcome> {
+        let perform = |job: &Job| {
+            let mut outcome = JobOutcome::default();
+            self.services.enter();
+            self.attempt(job, &mut outcome);
+            (outcome.notes).extend(self.services.leave(job.place, &self.log_failed));
+            outcome
+        };
+        schedule::run(self.jobs, self.options.jobs, perform, |job, outcome| {
+            self.observer.settled(job, outcome);
+            on_outcome(job, outcome);
+        })
     }
 
-    fn attempt(&self, index: usize, run: &Run, outcome: &mut EntryOutcome) {
-        let (served, narrowed) = prerequisites::check(run, self.options, outcome);
+    fn attempt(&self, job: &Job, outcome: &mut JobOutcome) {
+        let (served, narrowed) = prerequisites::check(job, self.options, outcome);
         if !served.is_empty() && !self.options.must_stop() {
-            let run = narrowed.as_ref().unwrap_or(run);
-            let needed = run.services_for(|subject| served.contains(subject));
-            self.observer.started(index, run);
-            let record = self.start_with(&needed, index, run, &mut outcome.notes);
-            self.observer.ended(index, &record);
-            outcome.record = Some(record);
+            let job = narrowed.as_ref().unwrap_or(job);
+            let needed = job.services_for(|subject| served.contains(subject));
+            self.observer.started(job);
+            let record = self.start_with(&needed, job, &mut outcome.notes);
+            self.observer.ended(&record);
+            outcome.record = Some(part::verified(record));
         }
         if (outcome.record.as_ref()).is_none_or(|record| record.end == End::Interrupted) {
             outcome
@@ -79,16 +82,16 @@ impl<'a> Executor<'a> {
                 }));
         }
         if self.options.must_stop() && Interrupts::signal().is_none() {
-            self.apply_deadline(run, outcome);
+            self.apply_deadline(job, outcome);
         }
         // Checks and the run fail at different times, but the list keeps the order of the rows.
         outcome.not_run.sort_by_key(|not_run| {
-            (run.locations.iter()).position(|location| location.subject == not_run.subject)
+            (job.locations.iter()).position(|location| location.subject == not_run.subject)
         });
     }
 
     /// The run whose turn it is fails even if it has not started, or the runs before it would pass for the whole.
-    fn apply_deadline(&self, run: &Run, outcome: &mut EntryOutcome) {
+    fn apply_deadline(&self, job: &Job, outcome: &mut JobOutcome) {
         let is_late = |not_run: &NotRun| not_run.reason == NotRunReason::Interrupted;
         if outcome
             .record
@@ -102,26 +105,20 @@ impl<'a> Executor<'a> {
         }
         if outcome.record.is_none() && !self.deadline_struck.swap(true, Ordering::Relaxed) {
             outcome.not_run.retain(|not_run| !is_late(not_run));
-            outcome.record = Some(RunRecord::unstarted(run, End::TimedOut(Duration::ZERO)));
+            outcome.record = Some(RunRecord::unstarted(job, End::TimedOut(Duration::ZERO)));
         } else if !self.deadline_explained.swap(true, Ordering::Relaxed) {
             let text = "The --deadline has passed, so the remaining suites are not run.";
             outcome.notes.push(Note::warning(text));
         }
     }
 
-    fn start_with(
-        &self,
-        needed: &[Service],
-        index: usize,
-        run: &Run,
-        notes: &mut Vec<Note>,
-    ) -> RunRecord {
+    fn start_with(&self, needed: &[Service], run: &Job, notes: &mut Vec<Note>) -> RunRecord {
         if needed.is_empty() {
-            return self.start(index, run, notes);
+            return self.start(run, notes);
         }
         self.observer.lingers();
         let began = Instant::now();
-        let mut lease = self.services.lease(index, run, needed, notes);
+        let mut lease = self.services.lease(run.place, run, needed, notes);
         let mut record = match lease.setback.take() {
             Some(setback) => RunRecord {
                 started: began,
@@ -131,10 +128,10 @@ impl<'a> Executor<'a> {
             },
             None => {
                 let mut with_ports = run.clone();
-                with_ports.env.extend(lease.ports.clone());
+                with_ports.command_mut().env.extend(lease.ports.clone());
                 let mut record = RunRecord {
-                    run: run.clone(),
-                    ..self.start(index, &with_ports, notes)
+                    job: run.clone(),
+                    ..self.start(&with_ports, notes)
                 };
                 lease.vouch_for(&mut record, self.options);
                 record
@@ -142,53 +139,53 @@ impl<'a> Executor<'a> {
         };
         record.found_up = lease.found_up();
         let is_void = record.results.is_none()
-            || (run.purpose != Purpose::Gate && matches!(record.end, End::ServiceFailed(_)));
+            || (!run.is_plain() && matches!(record.end, End::ServiceFailed(_)));
         if is_void && run.reads_results() {
             record.results = Some(Arc::new(services::void_results()));
         }
         record
     }
 
-    fn start(&self, index: usize, run: &Run, notes: &mut Vec<Note>) -> RunRecord {
+    fn start(&self, run: &Job, notes: &mut Vec<Note>) -> RunRecord {
         let mut capture = Capture::for_lines(self.options.tail_lines);
-        let inquiry = run.reads_results().then(|| Inquiry::open(run));
-        let env = inquiry
+        let collector = run.reads_results().then(|| ResultCollector::open(run));
+        let env = collector
             .as_ref()
-            .and_then(Inquiry::env)
-            .unwrap_or(&run.env)
+            .and_then(ResultCollector::env)
+            .unwrap_or(&run.command().env)
             .clone();
         let mut listeners = Listeners {
-            inquiry,
+            collector,
             observer: self.observer,
-            index,
-            run,
-            log: (self.options.log_dir.as_ref()).map(|dir| Log::create(dir, index, &run.repo)),
+            job: run,
+            log: (self.options.log_dir.as_ref())
+                .map(|dir| Log::create(dir, run.place, &run.suite.repo)),
         };
-        let limit = self.options.within_deadline(run.timeout);
+        let limit = self.options.within_deadline(run.suite.timeout);
         let started = Instant::now();
-        let finished = match shell::parse(&run.command).as_deref() {
+        let finished = match shell::parse(&run.command().text).as_deref() {
             // The shell would exit 0.
             Some([]) => Finished::unstarted("the command is only a comment".to_owned()),
             _ => {
-                let mut shell = environment::shell(&run.command, &run.cwd, run);
+                let mut shell = environment::shell(&run.command().text, &run.command().dir, run);
                 shell.command.envs(&env);
                 process::run(shell, limit, &mut capture, &mut listeners)
             }
         };
-        notes.extend(process_notes(&run.repo, &finished));
+        notes.extend(process_notes(&run.suite.repo, &finished));
         if let Some(log) = &listeners.log {
-            notes.extend(self.log_note(&run.repo, log, &finished.end));
+            notes.extend(self.log_note(&run.suite.repo, log, &finished.end));
         }
         let (output, truncated) = capture.finish();
         let code = finished.end.exit_code();
         RunRecord {
-            run: run.clone(),
+            job: run.clone(),
             end: finished.end,
             started,
             duration: finished.duration,
             output,
             truncated,
-            results: (listeners.inquiry).map(|inquiry| Arc::new(inquiry.close(code))),
+            results: (listeners.collector).map(|collector| Arc::new(collector.close(code))),
             found_up: Vec::new(),
         }
     }
@@ -227,10 +224,9 @@ fn process_notes(repo: &str, finished: &Finished) -> Vec<Note> {
 
 struct Listeners<'a> {
     observer: &'a dyn Observer,
-    index: usize,
-    run: &'a Run,
+    job: &'a Job,
     log: Option<Log>,
-    inquiry: Option<Inquiry>,
+    collector: Option<ResultCollector>,
 }
 
 impl Sink for Listeners<'_> {
@@ -238,10 +234,10 @@ impl Sink for Listeners<'_> {
         if let Some(log) = &mut self.log {
             log.write(bytes);
         }
-        if let Some(inquiry) = &mut self.inquiry {
-            inquiry.write(bytes);
+        if let Some(collector) = &mut self.collector {
+            collector.write(bytes);
         }
-        self.observer.output(self.index, self.run, bytes);
+        self.observer.output(self.job, bytes);
     }
 
     fn lingers(&mut self) {

@@ -5,42 +5,50 @@ use std::fs::File;
 use std::io::{self, Write};
 
 use crate::base::files::MIB;
+use crate::command::ShellCommand;
 use crate::model::issue::IssueKind;
-use crate::plan::{Purpose, Run};
+use crate::plan::{Job, Measure};
 use crate::runners::{Caches, Probe, ResultGap, Results};
 
 /// Some runners report only in their output, so it is kept on disk up to this size.
 const OUTPUT_LIMIT: u64 = 1024 * MIB;
 
-pub struct Inquiry {
+pub struct ResultCollector {
     asked: io::Result<(Probe, File)>,
+    command: ShellCommand,
     written: u64,
     /// Why the end of the output was not kept.
     lost: Option<ResultGap>,
 }
 
-impl Inquiry {
-    pub fn open(run: &Run) -> Self {
+impl ResultCollector {
+    pub fn open(job: &Job) -> Self {
         // A replayed result is no evidence of what a test does now.
-        let caches = match run.purpose {
-            Purpose::Gate if run.allowed.contains(&IssueKind::Cached) => Caches::Allowed,
-            _ => Caches::Bypassed,
+        let caches = match job.is_plain() && job.suite.allowed.contains(&IssueKind::Cached) {
+            true => Caches::Allowed,
+            false => Caches::Bypassed,
         };
+        let command = job.command().up_to_date();
+        let (tree, dir, env) = (command.tree().cloned(), &command.dir, &command.env);
         // A trace is nothing but hooks, and was asked for by name.
-        let probe = match run.reading.without_hooks && run.purpose != Purpose::Trace {
-            true => Probe::without_hooks(&run.command, &run.cwd, &run.env),
-            false => Probe::new(&run.command, &run.cwd, &run.env, caches),
+        let probe = match job.suite.without_hooks && job.measure != Measure::Uses {
+            true => Probe::without_hooks(tree, dir, env),
+            false => Probe::new(tree, dir, env, caches),
         };
         let asked = probe.and_then(|probe| {
-            let probe = match run.purpose {
-                Purpose::Trace => probe.with_trace()?,
+            let probe = match job.measure {
+                Measure::Uses => probe.with_trace()?,
                 _ => probe,
             };
             let output = File::create(probe.output_file())?;
-            Ok((probe.with_reports(&run.reading.reports, &run.root), output))
+            Ok((
+                probe.with_reports(&job.suite.reports, &job.suite.root),
+                output,
+            ))
         });
         Self {
             asked,
+            command,
             written: 0,
             lost: None,
         }
@@ -74,7 +82,7 @@ impl Inquiry {
     /// `code` is the command's exit code, if it has one.
     pub fn close(self, code: Option<i32>) -> Results {
         let mut results = match self.asked {
-            Ok((probe, _)) => probe.read(code),
+            Ok((probe, _)) => probe.read(code, || self.command.thorough_tree()),
             Err(error) => Results {
                 gaps: vec![ResultGap::NoFolder(error.to_string())],
                 ..Results::default()

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Report};
 use crate::base::{files, text};
 use crate::execute::RunRecord;
 use crate::model::issue::{IssueKind, Position};
@@ -71,7 +70,7 @@ impl RunRecord {
 
     /// Why it fails although its command exited 0.
     pub fn false_pass(&self) -> Option<Contradiction> {
-        let is_barred = |found: &Contradiction| !self.run.allowed.contains(&found.kind());
+        let is_barred = |found: &Contradiction| !self.job.suite.allowed.contains(&found.kind());
         let mut all = self.contradictions().into_iter();
         all.find(is_barred).filter(|_| self.exited_zero())
     }
@@ -86,7 +85,10 @@ impl RunRecord {
         };
         let focused = |invocation: &Invocation| {
             let place = invocation.focused.as_deref()?;
-            let shown = files::relative(&self.run.cwd.join(Path::new(place)), &self.run.root);
+            let shown = files::relative(
+                &self.job.command().dir.join(Path::new(place)),
+                &self.job.suite.root,
+            );
             let position = (!place.is_empty()).then(|| shown.display().to_string().into());
             Some(Contradiction::Focused(position))
         };
@@ -101,16 +103,16 @@ impl RunRecord {
 
     /// Whether it would pass, though no test was executed. A shard's part may hold none; the merge looks at the whole.
     pub fn is_empty_pass(&self) -> bool {
-        let (run, results) = (&self.run, self.results());
-        let says_none = || match results.are_known() || run.provenance.only_lists {
+        let (job, results) = (&self.job, self.results());
+        let says_none = || match results.are_known() || job.command().only_lists() {
             true => true,
             // Output that was dropped may have held the summary of another runner, which did run tests.
             false => {
                 !self.truncated && runners::says_no_test_ran(&String::from_utf8_lossy(&self.output))
             }
         };
-        run.kind.is_test()
-            && (run.narrowed.part.is_none() || !run.narrowed.selected.is_empty())
+        job.suite.kind.is_test()
+            && (!job.is_part || !job.tests.asked().is_empty())
             && !results.tests().any(|test| test.was_executed())
             && self.gate() == Gate::Pass
             && says_none()
@@ -118,23 +120,9 @@ impl RunRecord {
 
     /// Whether it has a gate result to show. One that tested nothing has none, unless the user allows that of a full run.
     pub fn has_block(&self) -> bool {
-        let run = &self.run;
+        let job = &self.job;
         let may_be_empty =
-            run.narrowed.selected.is_empty() && run.allowed.contains(&IssueKind::NoTests);
+            job.tests.asked().is_empty() && job.suite.allowed.contains(&IssueKind::NoTests);
         self.end != crate::execute::End::Interrupted && (may_be_empty || !self.is_empty_pass())
-    }
-}
-
-impl Block {
-    pub fn gate(&self) -> Gate {
-        self.record().map_or(Gate::Fail, RunRecord::gate)
-    }
-}
-
-impl Report {
-    /// `None` when no block failed and none ran tests.
-    pub fn gate(&self) -> Option<Gate> {
-        let gate = Gate::of_all(self.blocks.iter().map(Block::gate));
-        (gate == Gate::Fail || self.test_records().next().is_some()).then_some(gate)
     }
 }

@@ -4,7 +4,7 @@ use crate::plan::{Plan, Request};
 use crate::project::{DefaultRepos, Member, Project, Repo, test_repos};
 
 /// A repo may be listed twice. A base is checked out for the whole workspace.
-pub fn involved(project: &Project, request: Request, plan: &Plan, has_base: bool) -> Vec<Repo> {
+pub fn repos(project: &Project, request: Request, plan: &Plan, has_base: bool) -> Vec<Repo> {
     let present = |members: &[Member]| -> Vec<Repo> {
         members.iter().filter_map(Member::repo).cloned().collect()
     };
@@ -17,14 +17,14 @@ pub fn involved(project: &Project, request: Request, plan: &Plan, has_base: bool
             .filter_map(|token| project.repo_named(&token.prefix).ok()?)
             .collect(),
     };
-    repos.extend(plan.runs().map(|run| Repo {
-        name: run.repo.clone(),
-        root: run.root.clone(),
+    repos.extend(plan.jobs().map(|job| Repo {
+        name: job.suite.repo.clone(),
+        root: job.suite.root.clone(),
     }));
     // `full:qa` can run a row of the current repo's strategy, which then is the product under test.
     let is_tested = |product: &&Repo| {
         (test_repos(&product.root).iter())
-            .any(|tests| plan.runs().any(|run| run.root == tests.root))
+            .any(|tests| plan.jobs().any(|job| job.suite.root == tests.root))
     };
     repos.extend(project.current.iter().filter(is_tested).cloned());
     if let (true, DefaultRepos::Workspace { members, .. }) = (has_base, &project.scope) {

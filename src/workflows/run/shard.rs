@@ -1,30 +1,31 @@
 //! `--shard`: asks the runners for their tests, and cuts the call's plan down to its share.
 
-use super::call::Call;
+use super::Call;
 use crate::base::scratch::Scratch;
 use crate::model::note::Note;
 use crate::plan::shard::identity::{self, Identity};
 use crate::plan::shard::{self, Shard};
-use crate::plan::{Plan, Purpose, Run};
+use crate::plan::{Job, Measure, Purpose};
 use crate::runners::{Indivisible, ListedTests};
 use crate::source::RepoState;
 use crate::source::change::Change;
 use crate::workflows::verdict::{Baseline, Sharding, last_words};
 
 impl Call<'_> {
-    pub(super) fn share(&mut self, whole: &Plan, shard: Shard) -> Plan {
+    pub(super) fn keep_share(&mut self, shard: Shard) {
+        let whole = &self.plan.clone();
         // Before the listing, which may build and so change files.
-        let repos = &self.investigation.repos;
+        let repos = &self.repos;
         let commits = repos.iter().map(|repo| repo.head.clone()).collect();
         let changes = identity::hash(&Vec::from_iter(repos.iter().map(|it| self.changes_in(it))));
 
-        let baseline = self.investigation.expectations.baseline.as_ref();
+        let baseline = self.options.baseline.as_ref();
         let has_baseline = baseline.is_some_and(Baseline::has_tests);
         let timings = baseline.map(Baseline::timings).unwrap_or_default();
         let share = shard::share(whole, shard, &timings, &mut |run| self.units_of(run));
-        self.show_plan_notes(&share.plan.notes);
-        if share.plan.runs().next().is_none() && whole.runs().next().is_some() {
-            self.console.note(&Note::new(format!(
+        self.reporter.plan_notes(&share.plan.notes);
+        if share.plan.jobs().next().is_none() && whole.jobs().next().is_some() {
+            self.reporter.note(Note::new(format!(
                 "Shard {shard} has nothing to run. `regress merge` needs its result all the same."
             )));
         }
@@ -40,37 +41,36 @@ impl Call<'_> {
             has_baseline,
             settled: Vec::new(),
         });
-        share.plan
+        self.plan = share.plan;
     }
 
     /// Untracked files are left out: machines differ in their caches and results.
     fn changes_in(&self, repo: &RepoState) -> Option<String> {
         let mut change = Change::of_tracked_since(&repo.root, repo.head.as_ref()?).ok()?;
-        change.retain(|file| !self.investigation.own_files.holds(&repo.root.join(file)));
+        change.retain(|file| !self.options.own_files.holds(&repo.root.join(file)));
         Some(identity::hash(&change.blob_ids()))
     }
 
-    fn units_of(&mut self, run: &Run) -> Result<Option<ListedTests>, Indivisible> {
-        if self.args.analysis.strict && self.investigation.base.is_some() {
+    fn units_of(&mut self, job: &Job) -> Result<Option<ListedTests>, Indivisible> {
+        if self.policy.strict && self.policy.base.is_some() {
             return Err(Indivisible::ComparedWhole);
         }
-        match run.known_units()? {
-            None if !self.args.dry_run => self.ask_runner(run).map(Some),
+        match job.known_units()? {
+            None if !self.options.settings.dry_run => self.ask_runner(job).map(Some),
             known => Ok(known),
         }
     }
 
-    fn ask_runner(&mut self, run: &Run) -> Result<ListedTests, Indivisible> {
+    fn ask_runner(&mut self, job: &Job) -> Result<ListedTests, Indivisible> {
         let failed = Indivisible::ListingFailed;
-        let narrower = run.narrower();
-        let divider = narrower.divider()?;
+        let divider = job.suite.command.divider()?;
         let folder = Scratch::new().map_err(|error| failed(error.to_string()))?;
-        let question = Run {
-            services: run.services.clone(),
-            locations: run.locations.clone(),
-            ..run.with_command(divider.question(folder.path())?, Purpose::List)
+        let question = job.command().derive(divider.question(folder.path())?);
+        let question = Job {
+            purpose: Purpose::List,
+            ..job.clone().instead(question, Measure::Nothing)
         };
-        match self.execute_aside(question) {
+        match self.run_aside(question).ok() {
             Some(record) if record.exited_zero() => divider.answer(folder.path()),
             Some(record) if record.output.is_empty() => Err(failed(format!("it {}", record.end))),
             Some(record) => Err(failed(last_words(&record))),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Entry, Plan, Run};
+use super::{Entry, Job, Plan};
 use crate::base::{files, shell};
 
 impl Plan {
@@ -14,40 +14,40 @@ impl Plan {
 
 impl Entry {
     pub fn shares_block_with(&self, other: &Self) -> bool {
-        (self.run().zip(other.run())).is_some_and(|(own, other)| own.shares_block_with(other))
+        (self.job().zip(other.job())).is_some_and(|(own, other)| own.shares_block_with(other))
     }
 }
 
-impl Run {
+impl Job {
     pub fn shares_block_with(&self, other: &Self) -> bool {
-        self.shares_block
-            && other.shares_block
-            && self.root == other.root
-            && self.kind == other.kind
+        self.suite.shares_block
+            && other.suite.shares_block
+            && self.suite.root == other.suite.root
+            && self.suite.kind == other.suite.kind
     }
 
     /// The folder from which the commands that its block shows can be pasted.
     pub fn shown_folder(&self) -> &Path {
-        if self.shares_block {
-            &self.root
+        if self.suite.shares_block {
+            &self.suite.root
         } else {
-            &self.cwd
+            &self.command().dir
         }
     }
 
     /// Its command on one line, for a shell in [`Run::shown_folder`].
     pub fn shown_command(&self) -> String {
-        let command = shell::one_line(&self.command);
-        if !self.shares_block {
+        let command = shell::one_line(&self.command().text);
+        if !self.suite.shares_block {
             return command;
         }
         // `;`, `||` and `cd` must not reach beyond their own suite.
         let needs_parentheses = !shell::is_plain_command(&command);
-        match (self.cwd == self.root, needs_parentheses) {
+        match (self.command().dir == self.suite.root, needs_parentheses) {
             (true, false) => command,
             (true, true) => format!("({command})"),
             (false, _) => {
-                let cd = shell::cd(&files::relative(&self.cwd, &self.root));
+                let cd = shell::cd(&files::relative(&self.command().dir, &self.suite.root));
                 format!("({cd} && {command})")
             }
         }
@@ -55,6 +55,6 @@ impl Run {
 }
 
 /// The commands of `runs`, which share a block, as one.
-pub fn joined_command<'a>(runs: impl Iterator<Item = &'a Run>) -> String {
-    Vec::from_iter(runs.map(Run::shown_command)).join(" && ")
+pub fn joined_command<'a>(runs: impl Iterator<Item = &'a Job>) -> String {
+    Vec::from_iter(runs.map(Job::shown_command)).join(" && ")
 }

@@ -1,0 +1,201 @@
+//! From the arguments to a planned call, with questions where they leave something open.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use super::args::Args;
+use super::autopilot::{Autopilot, EarlierLog};
+use super::questions::Questions;
+use super::words::{self, Words};
+use super::{given_map, picker};
+use crate::base::git;
+use crate::base::platform::Interrupts;
+use crate::execute::Display;
+use crate::model::note::Note;
+use crate::model::subject::Subject;
+use crate::plan::{
+    Comparison, GivenCommand, Mode, NotRun, NotRunReason, PlanError, Request, Selection, Source,
+    Token,
+};
+use crate::project::{DefaultRepos, Member, Project};
+use crate::report::output::Output;
+use crate::usecases::state::{Autonomy, State};
+use crate::workflows::repos::NO_PROJECT;
+use crate::workflows::run::{Call, CallOptions, Reporter};
+use crate::workflows::verdict::{CallResult, Stop, StopKind};
+
+pub struct Session<'a> {
+    args: &'a Args,
+    pub output: &'a Output,
+    questions: Questions<'a>,
+    rejected_arguments: Vec<String>,
+}
+
+impl<'a> Session<'a> {
+    /// Takes `steps`, then writes and prints what they came to.
+    pub fn conduct(
+        args: &Args,
+        steps: impl FnOnce(&mut Session) -> Result<CallResult, Stop>,
+    ) -> ExitCode {
+        // From here on a signal still gets its result. Should this fail, every run says why.
+        let _ = Interrupts::catch();
+        let output = args.output();
+        let mut session = Session {
+            args,
+            output: &output,
+            questions: Questions::new(&output),
+            rejected_arguments: Vec::new(),
+        };
+        let result = output.files.claim().and_then(|()| steps(&mut session));
+        let result = result.unwrap_or_else(|stop| CallResult {
+            rejected_arguments: session.rejected_arguments,
+            ..CallResult::stopped(stop)
+        });
+        let autopilot = session.questions.autopilot;
+        if let Some(warning) = autopilot.as_ref().and_then(Autopilot::warning) {
+            output.note(warning);
+        }
+        let decisions = Vec::from_iter(autopilot.iter().flat_map(Autopilot::summary));
+        output.finish(result, &decisions)
+    }
+
+    /// Plans the call from the folder `cwd`.
+    pub fn plan(&mut self, cwd: &Path) -> Result<Call<'a>, Stop> {
+        let args = self.args;
+        let state = args.state();
+        self.start_autopilot(cwd, state.as_ref().ok());
+        let mut state = state?;
+        if let Some(warning) = state.warning.take() {
+            self.output.note(warning);
+        }
+        let mut options = args.call_options(state, self.output.started)?;
+        let words = match &args.words[..] {
+            [] if args.runs_full_by_default() => Words::Full,
+            typed => words::parse(typed),
+        };
+        let project = self.find_project(cwd, &words, &mut options)?;
+        let request = match (&words, &project.scope) {
+            (Words::Tokens(tokens), _) => Request::Tokens(tokens),
+            (_, DefaultRepos::Single(repo)) => Request::Repo(repo),
+            (_, DefaultRepos::Workspace { members, .. }) => Request::Workspace(members),
+            (_, DefaultRepos::Clones(repos)) => Request::Repo(self.questions.choose_repo(repos)?),
+        };
+        let repo = match request {
+            Request::Repo(repo) => Some(repo),
+            _ => None,
+        };
+        if args.changed {
+            let single = Vec::from_iter(repo.cloned().map(Member::Present));
+            let (base, own_files) = (
+                options.settings.policy.base.clone(),
+                options.own_files.clone(),
+            );
+            let comparison = Comparison {
+                members: match request {
+                    Request::Workspace(members) => members,
+                    _ => &single,
+                },
+                since: &|name, root| {
+                    git::base::find(name, root, base.as_deref()).map_err(|lack| lack.to_string())
+                },
+                is_own: &|file| own_files.holds(file),
+            };
+            return self.build(&project, Request::Changed(&comparison), options);
+        }
+        if matches!(words, Words::Undecided { .. })
+            && self.questions.choose_mode(&project)? == Mode::Scoped
+        {
+            let picked = picker::pick(&project, cwd, repo)?;
+            return self.build(&project, Request::Tokens(&picked), options);
+        }
+        self.build(&project, request, options)
+    }
+
+    fn start_autopilot(&mut self, cwd: &Path, state: Option<&State>) {
+        let autonomy = state.and_then(|state| state.autonomy);
+        let is_on = autonomy.map_or(self.args.autopilot, |given| given == Autonomy::Autonomous);
+        let earlier = match self.args.triage.state {
+            Some(_) => EarlierLog::Continued,
+            None => EarlierLog::Replaced,
+        };
+        self.questions.autopilot = is_on.then(|| Autopilot::start(cwd, earlier));
+    }
+
+    fn find_project(
+        &mut self,
+        cwd: &Path,
+        words: &Words,
+        options: &mut CallOptions,
+    ) -> Result<Project, Stop> {
+        let project = Project::find(cwd, self.args.command.is_some());
+        if let Words::Undecided { rejected } = words {
+            let known = project.as_ref().ok().and_then(Option::as_ref);
+            for word in rejected {
+                self.output
+                    .note(Note::warning(words::rejection(word, known)));
+            }
+            self.rejected_arguments.clone_from(rejected);
+            options.rejected_arguments.clone_from(rejected);
+            // A person who is asked says afresh what to run.
+            if self.questions.autopilot.is_some() {
+                options.unplanned.extend(rejected.iter().map(|word| NotRun {
+                    subject: Subject::whole(word),
+                    reason: NotRunReason::UnrecognizedArgument,
+                }));
+            }
+        }
+        project?.ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))
+    }
+
+    /// Asks for a command if none can be found.
+    fn build(
+        &mut self,
+        project: &Project,
+        request: Request,
+        mut options: CallOptions,
+    ) -> Result<Call<'a>, Stop> {
+        let is_scoped = |token: &Token| token.selection != Selection::Full;
+        let uses_map = self.args.changed
+            || matches!(request, Request::Tokens(tokens) if tokens.iter().any(is_scoped));
+        let map = self.args.map.as_deref().filter(|_| uses_map);
+        options.settings.map = map.map(given_map::read).map(Arc::new);
+        loop {
+            let error = match Call::new(project, request, &mut options, self.output) {
+                Ok(call) => return Ok(call),
+                Err(error) => error,
+            };
+            let PlanError::NoCommand {
+                notes, suggestions, ..
+            } = &error
+            else {
+                return Err(error.into());
+            };
+            self.output.plan_notes(notes);
+            options.settings.command = Some(GivenCommand {
+                text: self
+                    .questions
+                    .ask_for_command(&error.to_string(), suggestions)?,
+                source: Source::Prompt,
+            });
+        }
+    }
+}
+
+/// Follows each `-C` in turn, and returns the folder that they lead to.
+pub fn enter(args: &Args) -> Result<PathBuf, Stop> {
+    for dir in args.directories.iter().filter(|dir| !dir.is_empty()) {
+        env::set_current_dir(dir).map_err(|error| {
+            let message = format!(
+                "Cannot change to `{}`: {error}. Check the `-C` option.",
+                dir.display()
+            );
+            Stop::new(StopKind::Usage, &message)
+        })?;
+    }
+    env::current_dir().map_err(|error| {
+        let message = format!("Cannot use the current folder: {error}. Change to another one.");
+        Stop::new(StopKind::InvalidInput, &message)
+    })
+}

@@ -1,0 +1,219 @@
+//! The one unit of work: run these tests of this suite, on this tree, measuring this.
+
+use std::sync::Arc;
+
+use super::{Location, Suite, prerequisites};
+use crate::base::platform::View;
+use crate::command::{NarrowRun, ShellCommand};
+use crate::model::subject::Subject;
+use crate::model::target::Target;
+use crate::select::test_set::TestSet;
+
+#[derive(Debug, Clone, Default)]
+pub struct Job {
+    pub suite: Suite,
+    pub tests: TestSet,
+    pub tree: Tree,
+    pub measure: Measure,
+    pub purpose: Purpose,
+    pub mode: Mode,
+    /// The command that runs just `tests`, once that has been worked out.
+    pub narrowed: Option<Narrowed>,
+    /// The strategy rows that it serves. If there are any, one must meet its prerequisites.
+    pub locations: Vec<Location>,
+    /// It is one shard's part of a planned job.
+    pub is_part: bool,
+    /// Its command may itself call `regress` for the same repo.
+    pub may_nest: bool,
+    /// Its place in the plan, which names its log.
+    pub place: usize,
+    /// The private view of the files that the executor gives it and its services.
+    pub view: Option<Arc<View>>,
+}
+
+/// The files that a job runs on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tree {
+    /// The working tree, in which it leaves what a plain run would.
+    #[default]
+    Working,
+    /// The working tree, which stays as it is.
+    Protected,
+    /// A temporary checkout of the base commit.
+    Base,
+}
+
+/// What is learnt of a job beside its exit status and its output.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Measure {
+    Nothing,
+    /// Each test's result, if the suite is one of tests.
+    #[default]
+    Results,
+    /// The same, with a runner that would stop at a failure told to go on.
+    EveryResult,
+    /// The results, and what the tests load and call.
+    Uses,
+}
+
+/// Why a job is run. It is for messages, and decides nothing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Gate,
+    Retry,
+    /// The original command again, after a failed test has passed on its own.
+    Confirm,
+    /// A stage that a failure kept from running.
+    Rest,
+    Base,
+    /// No command, but what `regress` itself does to make a base checkout.
+    Checkout,
+    /// Prepares a base checkout.
+    Setup,
+    Trace,
+    /// Asks a runner for its tests, to share them among shards.
+    List,
+    /// The fixer of `regress loop`.
+    Fix,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    #[default]
+    Full,
+    Scoped,
+}
+
+#[derive(Debug, Clone)]
+pub struct Narrowed {
+    pub command: ShellCommand,
+    /// The enclosing module, package or suite that it has to run whole.
+    pub widened_to: Option<String>,
+}
+
+impl Job {
+    /// All of `suite`, in the working tree.
+    pub fn of(suite: Suite) -> Self {
+        Self {
+            suite,
+            ..Self::default()
+        }
+    }
+
+    /// What is started.
+    pub fn command(&self) -> &ShellCommand {
+        (self.narrowed.as_ref()).map_or(&self.suite.command, |narrowed| &narrowed.command)
+    }
+
+    pub fn command_mut(&mut self) -> &mut ShellCommand {
+        (self.narrowed.as_mut()).map_or(&mut self.suite.command, |narrowed| &mut narrowed.command)
+    }
+
+    pub fn widened_to(&self) -> Option<&String> {
+        self.narrowed.as_ref()?.widened_to.as_ref()
+    }
+
+    /// Whether no command has been found for its tests yet.
+    pub fn needs_narrowing(&self) -> bool {
+        self.narrowed.is_none() && matches!(self.tests, TestSet::Some(_))
+    }
+
+    /// One job for each command that its tests take, and the tests that no command can select.
+    pub fn narrow(&self) -> (Vec<Self>, Vec<Target>) {
+        let scoped_command = self.suite.scoped_command.as_deref();
+        let narrowing = (self.suite.command).narrow(&self.tests.targets(), scoped_command);
+        let job = |run: NarrowRun| {
+            let own = std::collections::BTreeSet::from_iter(&run.targets);
+            let tests = self.tests.only(|selected| own.contains(&selected.target));
+            self.with_command(tests, run)
+        };
+        (
+            narrowing.runs.into_iter().map(job).collect(),
+            narrowing.refused,
+        )
+    }
+
+    /// This job for `tests`, which `run` starts.
+    pub fn with_command(&self, tests: TestSet, run: NarrowRun) -> Self {
+        let widened_to = run.widened_to.clone();
+        let command = self.command().derive(run);
+        Self {
+            tests,
+            narrowed: Some(Narrowed {
+                command,
+                widened_to,
+            }),
+            ..self.clone()
+        }
+    }
+
+    /// The same job once more, on `tree`. Its prerequisites have been met.
+    pub fn again(&self, tree: Tree, purpose: Purpose) -> Self {
+        let mut again = Self {
+            tree,
+            purpose,
+            locations: Vec::new(),
+            ..self.clone()
+        };
+        again.suite.services = self.all_services();
+        again
+    }
+
+    /// This job with other `tests` of its suite.
+    pub fn for_tests(self, tests: TestSet) -> Self {
+        Self {
+            tests,
+            narrowed: None,
+            ..self
+        }
+    }
+
+    /// This job with `command` in place of its suite's.
+    pub fn instead(mut self, command: ShellCommand, measure: Measure) -> Self {
+        (self.suite.command, self.measure) = (command, measure);
+        self.for_tests(TestSet::All)
+    }
+
+    /// This job without the tests that only rows other than `rows` ask for. `None` if that takes another kind of command.
+    pub fn for_rows(&self, rows: &[Subject]) -> Option<Self> {
+        let tests = self.tests.only(|selected| selected.is_for(rows));
+        let (jobs, refused) = self.clone().for_tests(tests).narrow();
+        let [job] = <[Self; 1]>::try_from(jobs).ok()?;
+        (refused.is_empty() && job.command().dir == self.command().dir).then_some(job)
+    }
+
+    /// Whether its command starts with this variable set and not empty.
+    pub fn has_variable(&self, name: &str) -> bool {
+        prerequisites::is_set(name, &self.command().env)
+            || prerequisites::is_port(name, &self.all_services())
+    }
+
+    /// Whether it is run just as a person would run it.
+    pub fn is_plain(&self) -> bool {
+        (self.tree, self.measure) == (Tree::Working, Measure::Results)
+    }
+
+    pub fn reads_results(&self) -> bool {
+        self.measure != Measure::Nothing && (self.suite.kind.is_test() || !self.is_plain())
+    }
+}
+
+impl Purpose {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Gate => "suite",
+            Self::Retry => "retry",
+            Self::Confirm => "rerun",
+            Self::Rest => "rest",
+            Self::Base => "base",
+            Self::Checkout => "checkout",
+            Self::Setup => "setup",
+            Self::Trace => "trace",
+            Self::List => "list",
+            Self::Fix => "fix",
+        }
+    }
+}

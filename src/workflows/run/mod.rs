@@ -1,0 +1,232 @@
+//! A plain call: plan what was asked, run it, and judge the records.
+//!
+//! [`Call`] is also what `accept` and `loop` build on. All that it has to say goes to a [`Reporter`].
+
+mod involved;
+mod own_files;
+mod shard;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+pub use self::own_files::OwnFiles;
+use super::triage::{self, Surroundings, WorkPlan};
+use super::verdict::{
+    Account, Analysis, Baseline, Block, Body, CallResult, Expectations, Report, Sharding,
+    pass_warning,
+};
+use crate::base::platform::Interrupts;
+use crate::execute::{self, Display, Executor, JobOutcome, Refusal, RunRecord};
+use crate::model::note::Note;
+use crate::model::policy::Policy;
+use crate::plan::shard::Shard;
+use crate::plan::{self, Checks, Job, NotRun, Plan, PlanError, Request, Settings};
+use crate::project::{Project, strategy};
+use crate::source::{Base, RepoState};
+use crate::usecases::testmap::{self, TestMap, Tie};
+
+/// Shows a call while it goes on.
+pub trait Reporter: Display {
+    /// These may be many, so not all need be shown.
+    fn plan_notes(&self, notes: &[Note]);
+    /// Every note so far.
+    fn notes(&self) -> Vec<Note>;
+    fn open_report(&self, plan: &Plan);
+    /// The blocks that the report shows as its next one.
+    fn add_blocks(&self, blocks: &[Block]);
+}
+
+/// What was given for a call, with the files that options name already read.
+#[derive(Default)]
+pub struct CallOptions {
+    pub settings: Settings,
+    pub execution: execute::Options,
+    pub shard: Option<Shard>,
+    pub baseline: Option<Baseline>,
+    pub work_plan: Option<WorkPlan>,
+    pub own_files: OwnFiles,
+    /// An output needs the repos' commits and changes, which take several calls of git to learn.
+    pub needs_repo_state: bool,
+    pub rejected_arguments: Vec<String>,
+    /// What the arguments asked for that is in no plan.
+    pub unplanned: Vec<NotRun>,
+}
+
+pub struct Call<'a> {
+    pub options: CallOptions,
+    pub reporter: &'a dyn Reporter,
+    pub plan: Plan,
+    /// Every repo that a job can depend on, as it was before the latest execution.
+    pub repos: Vec<RepoState>,
+    policy: Policy,
+    sharding: Option<Sharding>,
+    log_failed: bool,
+}
+
+impl<'a> Call<'a> {
+    /// Plans `request`. The `options` are used up only if that succeeds.
+    pub fn new(
+        project: &Project,
+        request: Request,
+        options: &mut CallOptions,
+        reporter: &'a dyn Reporter,
+    ) -> Result<Self, PlanError> {
+        let plan = plan::build(project, request, &options.settings)?;
+        reporter.plan_notes(&plan.notes);
+        let options = std::mem::take(options);
+        let policy = plan::resolve_policy(project, &plan, &options.settings);
+        let mut repos: Vec<RepoState> = Vec::new();
+        if options.needs_repo_state && !options.settings.dry_run {
+            for repo in involved::repos(project, request, &plan, policy.base.is_some()) {
+                if repos.iter().all(|known| known.root != repo.root) {
+                    let state = RepoState::read(&repo.name, &repo.root, policy.base.as_deref());
+                    repos.push(state.without(|file| options.own_files.holds(file)));
+                }
+            }
+        }
+        Ok(Self {
+            options,
+            reporter,
+            plan,
+            repos,
+            policy,
+            sharding: None,
+            log_failed: false,
+        })
+    }
+
+    /// Runs the plan, or its share of it, and shows each block as it ends. A dry run only returns the plan.
+    pub fn run(&mut self) -> CallResult {
+        if let Some(shard) = self.options.shard {
+            self.keep_share(shard);
+        }
+        if self.options.settings.dry_run {
+            return self.result(Body::Planned(self.plan.clone()), Analysis::default());
+        }
+        self.reporter.open_report(&self.plan);
+        self.execute()
+    }
+
+    /// Runs the plan once more, after the files have changed. Each repo keeps its base, which a new commit must not move.
+    pub fn execute_again(&mut self) -> CallResult {
+        for repo in &mut self.repos {
+            let base = match &repo.base {
+                Base::At(commit) => Some(&**commit),
+                Base::NotAsked => None,
+                Base::Unavailable(_) => continue,
+            };
+            *repo = RepoState::read(&repo.name, &repo.root, base)
+                .without(|file| self.options.own_files.holds(file));
+        }
+        self.plan.follow_afresh();
+        self.execute()
+    }
+
+    /// Runs the plan, and triages its failures.
+    pub fn execute(&mut self) -> CallResult {
+        let options = &self.options;
+        let executor = Executor::new(options.execution.clone(), self.reporter, &self.repos);
+        let outcomes = self.run_jobs(&executor);
+        if let Some(sharding) = &mut self.sharding {
+            sharding.settle(&self.plan, &outcomes);
+        }
+        let mut report = Report::new(&self.plan, &outcomes, self.policy.clone());
+        report.not_run.extend_from_slice(&options.unplanned);
+        let baseline = options.baseline.as_ref();
+        let expectations = Expectations {
+            baseline,
+            is_shard: options.shard.is_some(),
+        };
+        let mut analysis = Analysis::new(&report, &expectations);
+        let retries_end_to_end = options.settings.checks != Checks::None;
+        triage::run(
+            &report,
+            &mut analysis,
+            &executor,
+            baseline,
+            retries_end_to_end,
+        );
+        self.log_failed |= !executor.finish();
+        if options.needs_repo_state && analysis.runs.iter().any(|run| !run.failures.is_empty()) {
+            Surroundings::new(&self.repos, options.work_plan.as_ref(), self.ties())
+                .relate(&report, &mut analysis);
+        }
+        let is_own = |file: &Path| options.own_files.holds(file);
+        analysis.repos = Vec::from_iter(self.repos.iter().map(|it| it.revision_after(is_own)));
+        analysis.conclude(&mut report);
+        self.result(Body::Ran(report), analysis)
+    }
+
+    /// Runs a job that gets no block.
+    pub fn run_aside(&mut self, job: Job) -> Result<RunRecord, Refusal> {
+        let executor = Executor::new(self.options.execution.clone(), self.reporter, &[]);
+        let record = executor.run_one(job);
+        self.log_failed |= !executor.finish();
+        record
+    }
+
+    /// One outcome for each entry of the plan. Blocks are shown in its order, each once it is whole.
+    fn run_jobs(&self, executor: &Executor) -> Vec<JobOutcome> {
+        let (entries, reporter) = (&self.plan.entries, self.reporter);
+        let settled = Mutex::new((Vec::<JobOutcome>::new(), Vec::<Block>::new()));
+        let settle = |outcome: Option<&JobOutcome>| {
+            let (outcomes, pending) = &mut *settled.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut outcome = outcome.cloned();
+            // Entries that are no job are settled as soon as their turn comes.
+            while let [entry, later @ ..] = &entries[outcomes.len()..] {
+                let Some(outcome) = JobOutcome::without_job(entry).or_else(|| outcome.take())
+                else {
+                    break;
+                };
+                let block = Block::new(entry, &outcome);
+                let records = block.iter().filter_map(Block::record);
+                let of_selection =
+                    (outcome.record.iter()).flat_map(|it| Account::of(it).notes(&it.job));
+                (records.filter_map(pass_warning).chain(of_selection))
+                    .for_each(|note| reporter.note(note));
+                pending.extend(block);
+                if !later
+                    .first()
+                    .is_some_and(|next| entry.shares_block_with(next))
+                {
+                    reporter.add_blocks(&std::mem::take(pending));
+                }
+                outcomes.push(outcome);
+            }
+        };
+        settle(None);
+        executor.run(&self.plan.numbered_jobs(), &|_, outcome| {
+            settle(Some(outcome))
+        });
+        settled
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .0
+    }
+
+    /// What the repos' maps tie tests to. A map that cannot be read, or is another repo's, ties nothing.
+    fn ties(&self) -> Vec<(PathBuf, Tie)> {
+        let given = self.options.settings.map.as_deref();
+        let given = given.and_then(|map| map.as_ref().ok());
+        let of_repo = |repo: &RepoState| {
+            let id = strategy::repo_id(&repo.root).ok().flatten();
+            let ties = |map: &TestMap| map.is_of(id.as_deref()).then(|| map.ties(&repo.root));
+            let own = || ties(&TestMap::load(&repo.root.join(testmap::PATH)).ok()?);
+            given.and_then(ties).or_else(own)
+        };
+        self.repos.iter().filter_map(of_repo).flatten().collect()
+    }
+
+    fn result(&self, body: Body, analysis: Analysis) -> CallResult {
+        CallResult {
+            body,
+            analysis,
+            errand: None,
+            sharding: self.sharding.clone(),
+            notes: self.reporter.notes(),
+            rejected_arguments: self.options.rejected_arguments.clone(),
+            signal: Interrupts::signal(),
+            file_failed: self.log_failed,
+        }
+    }
+}
