@@ -1,4 +1,7 @@
-//! The command line.
+//! The command line: it parses and prompts, and leaves the work to a workflow.
+//!
+//! `args` defines the options, and `options` turns them into the values that other folders take. A `session` asks the
+//! `questions` that the arguments leave open, and hands the workflow's result to the report. `commands` has the subcommands.
 
 mod args;
 mod autopilot;

@@ -1,4 +1,8 @@
-//! TODO
+//! What a command really runs, and the commands that run a part of it.
+//!
+//! A [`ShellCommand`] is followed once. `follow` reads its shell text into a tree of steps, through the package scripts,
+//! make targets and task runners of `wrappers`, down to the calls of runners. `narrow` goes the other way: it changes one
+//! runner's call, and writes the shortest command that starts it as the original would.
 
 mod custom;
 mod follow;

@@ -29,9 +29,8 @@ impl<'a> Executor<'a> {
     pub fn new(options: Options, display: &'a dyn Display, repos: &'a [RepoState]) -> Self {
         // Before any thread starts or anything is announced. If it fails, each run fails to start and says why.
         let _ = Interrupts::catch();
-        let roots = repos.iter().map(|repo| repo.root.clone());
         Self {
-            isolation: RefCell::new(Isolation::new(roots, options.log_dir.as_deref())),
+            isolation: RefCell::new(Isolation::new(repos, options.log_dir.as_deref())),
             options,
             display,
             repos,

@@ -1,4 +1,7 @@
-//! Request + project = what will run, what will not, and why. `--dry-run` prints this value.
+//! From a request to the jobs that will run, what will not, and why. `--dry-run` prints this value.
+//!
+//! `build` goes through the repos. `full` gives a repo's [`Suite`]s, `checks` adds its other gates, and `scoped` narrows
+//! suites to the tests of tokens or of a change. Each becomes a [`Job`]. `shard` cuts a plan down to one machine's share.
 
 mod allowed;
 mod blocks;

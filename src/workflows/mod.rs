@@ -1,4 +1,9 @@
-//! TODO
+//! One folder for each question that `regress` answers.
+//!
+//! `verdict` judges records, and all others build on it. `run` conducts a plain call and asks `triage` about its failures;
+//! `accept` and `fix_loop` go on from such a call, and `merge` joins the calls of shards. `guard` compares tests before
+//! and after a change. `init`, `map` and `trace` keep a repo's strategy and test map. A workflow prints nothing, and uses
+//! of another only what that one's `mod.rs` exports.
 
 pub mod accept;
 pub mod fix_loop;

@@ -1,24 +1,26 @@
-//! Imports between the top-level modules point one way.
+//! Imports between the folders point one way.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use regex::Regex;
 use walkdir::WalkDir;
 
-/// A module may use only those before it.
-const ORDER: &str = "error text secrets words plugin check_kind issue shell markdown platform scratch files seeded budget glob git language \
-    manifest strategy workspace runner discover testmap plan exec tracing analyze guard triage accept repair \
-    verdict merge render terminal cli main";
+/// A folder may use only those before it.
+const FOLDERS: &str = "base model source project runners command discover usecases select plan execute \
+    workflows report cli main";
 
-/// The first segment of each path from `crate::`, outside comments.
-fn modules_used(source: &str) -> Vec<String> {
-    let path = Regex::new(r"//.*|\bcrate::(\w+|\{[^;]*)").unwrap();
-    let inner = Regex::new(r"::\{[^}]*\}|::\w+").unwrap();
-    let paths = path.captures_iter(source).filter_map(|found| found.get(1));
-    let heads: Vec<_> = paths
-        .map(|found| inner.replace_all(found.as_str(), ""))
-        .collect();
+/// The same holds among the workflows.
+const WORKFLOWS: &str = "verdict repos guard triage run accept fix_loop merge map trace init";
+
+/// The segment that follows `start` in each path, outside comments.
+fn modules_used(source: &str, start: &str) -> Vec<String> {
+    static PATH: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"//.*|\b(?:crate|super)(?:::\w+)*(?:::\{[^;]*)?").unwrap());
+    static INNER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"::\{[^}]*\}|::\w+").unwrap());
+    let rests = (PATH.find_iter(source)).filter_map(|path| path.as_str().strip_prefix(start));
+    let heads = Vec::from_iter(rests.map(|rest| INNER.replace_all(rest, "")));
     let names = heads.iter().flat_map(|head| head.split(['{', '}', ',']));
     names
         .filter_map(|name| name.split_whitespace().next())
@@ -26,30 +28,70 @@ fn modules_used(source: &str) -> Vec<String> {
         .collect()
 }
 
+/// Each Rust file under `folder` of `src/`, relative to that folder, with its text.
+fn sources(folder: &str) -> impl Iterator<Item = (PathBuf, String)> {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("src")
+        .join(folder);
+    let files = WalkDir::new(&top)
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path());
+    files
+        .filter(|file| file.extension().is_some_and(|it| it == "rs"))
+        .map(move |file| {
+            (
+                file.strip_prefix(&top).unwrap().to_owned(),
+                fs::read_to_string(&file).unwrap(),
+            )
+        })
+}
+
+/// The uses in `file` of a module that stands after its own in `order`.
+fn backward(file: &Path, used: &[String], order: &str) -> Vec<String> {
+    let rank = |module: &str| {
+        let rank = order.split(' ').position(|listed| listed == module);
+        rank.unwrap_or_else(|| panic!("give `{module}` its place in the order"))
+    };
+    let name = file.to_str().unwrap();
+    let own = rank(name.split(['/', '.']).next().unwrap());
+    let later = used.iter().filter(|module| rank(module) > own);
+    later
+        .map(|module| format!("{name} uses {module}"))
+        .collect()
+}
+
 #[test]
 fn every_form_of_import_is_seen() {
     let source =
         "use crate::{git::{self, Listing}, plan::Run, text}; // crate::cli\ncrate::exec::End";
-    assert_eq!(modules_used(source), ["git", "plan", "text", "exec"]);
+    assert_eq!(
+        modules_used(source, "crate::"),
+        ["git", "plan", "text", "exec"]
+    );
 }
 
 #[test]
-fn a_module_uses_only_those_before_it() {
-    let rank = |module: &str| {
-        let rank = ORDER.split(' ').position(|listed| listed == module);
-        rank.unwrap_or_else(|| panic!("give `{module}` its place in ORDER"))
-    };
-    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let files = WalkDir::new(&src)
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path());
-    let mut backward = Vec::new();
-    for file in files.filter(|file| file.extension().is_some_and(|it| it == "rs")) {
-        let name = file.strip_prefix(&src).unwrap().to_str().unwrap();
-        let own = rank(name.split(['/', '.']).next().unwrap());
-        let used = modules_used(&fs::read_to_string(&file).unwrap());
-        let later = used.iter().filter(|module| rank(module) > own);
-        backward.extend(later.map(|module| format!("{name} uses {module}")));
+fn a_folder_uses_only_those_before_it() {
+    let found = sources("")
+        .flat_map(|(file, text)| backward(&file, &modules_used(&text, "crate::"), FOLDERS));
+    assert_eq!(Vec::from_iter(found), [""; 0]);
+}
+
+#[test]
+fn a_workflow_uses_only_what_those_before_it_export() {
+    let mut found = Vec::new();
+    for (file, text) in sources("workflows").filter(|(file, _)| file != "mod.rs") {
+        let mut used = modules_used(&text, "crate::workflows::");
+        let depth = file.iter().count() - usize::from(file.ends_with("mod.rs"));
+        used.extend(
+            modules_used(&text, &"super::".repeat(depth))
+                .into_iter()
+                .filter(|it| WORKFLOWS.split(' ').any(|own| own == it)),
+        );
+        found.extend(backward(&file, &used, WORKFLOWS));
+        if depth == 1 && text.contains("\npub mod ") {
+            found.push(format!("{} shows its insides", file.display()));
+        }
     }
-    assert!(backward.is_empty(), "{backward:#?}");
+    assert_eq!(found, [""; 0]);
 }

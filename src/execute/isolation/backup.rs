@@ -4,7 +4,7 @@
 //! go on working meanwhile, so a file that could be theirs is never put back.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, symlink};
@@ -36,9 +36,9 @@ pub struct Backup {
     since: SystemTime,
     /// Where `regress` itself writes.
     spared: Vec<PathBuf>,
-    entries: BTreeMap<PathBuf, Entry>,
+    entries: HashMap<PathBuf, Entry>,
     /// What git ignored then.
-    ignored: BTreeSet<PathBuf>,
+    ignored: HashSet<PathBuf>,
 }
 
 struct Entry {
@@ -69,7 +69,7 @@ impl Backup {
             place,
             since,
             spared,
-            entries: BTreeMap::new(),
+            entries: HashMap::new(),
         };
         let mut found = Vec::from_iter(backup.look());
         found.sort_by_key(|(_, it)| std::cmp::Reverse((it.ctime(), it.ctime_nsec())));
@@ -148,8 +148,8 @@ impl Backup {
     }
 
     /// All that the place holds, but for what others are at work on.
-    fn look(&self) -> BTreeMap<PathBuf, Metadata> {
-        let mut found = BTreeMap::new();
+    fn look(&self) -> HashMap<PathBuf, Metadata> {
+        let mut found = HashMap::new();
         let top = &self.place.path;
         let mut pending = Vec::from_iter(top.symlink_metadata().map(|it| (top.clone(), it)));
         while let Some((path, metadata)) = pending.pop() {
@@ -204,10 +204,9 @@ impl Backup {
                 .skip(1)
                 .find(|dir| self.entries.contains_key(*dir));
             known.is_some_and(|dir| {
-                let inside = self.entries.range(dir.to_owned()..);
-                let mut inside = inside.take_while(|(other, _)| other.starts_with(dir));
-                inside.any(|(other, entry)| {
+                self.entries.iter().any(|(other, entry)| {
                     (entry.is_recent && !entry.found.is_dir())
+                        && other.starts_with(dir)
                         && other.extension() == path.extension()
                         && other.iter().count() == path.iter().count()
                 })
@@ -280,7 +279,7 @@ fn is_in_cache(path: &Path) -> bool {
     path.ancestors().skip(1).any(is_cache)
 }
 
-fn ignored(place: &Place) -> BTreeSet<PathBuf> {
+fn ignored(place: &Place) -> HashSet<PathBuf> {
     let listed = (place.kind == Kind::WorkingTree).then(|| listing::ignored(&place.path));
     listed.into_iter().flatten().flatten().collect()
 }

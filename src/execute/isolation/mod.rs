@@ -7,6 +7,7 @@
 mod backup;
 mod installers;
 mod places;
+mod reads;
 
 use std::cell::{OnceCell, RefCell};
 use std::io;
@@ -17,6 +18,7 @@ use std::time::SystemTime;
 use self::backup::{Backup, Restored};
 pub use self::installers::needs;
 use self::places::{Kind, Place};
+use self::reads::ReadWatch;
 use super::collector::ResultCollector;
 use super::{End, RunRecord};
 use crate::base::platform::View;
@@ -24,10 +26,11 @@ use crate::base::scratch::Scratch;
 use crate::command::ShellCommand;
 use crate::model::note::Note;
 use crate::plan::{Job, Measure, Tree};
+use crate::source::RepoState;
 
 /// Why a run does not take place, or counts for nothing.
 #[derive(Debug, thiserror::Error)]
-enum Refusal {
+enum NoIsolation {
     #[error(
         "`{0}` would install outside the project, and that cannot be isolated here. Install into a folder of the project, or before `regress` is called"
     )]
@@ -36,6 +39,14 @@ enum Refusal {
         "`setup` wrote to {0}, which cannot be isolated here. Make it install into a folder of the project"
     )]
     SetupWrote(PathBuf),
+    #[error(
+        "the tests read today's {0}, which cannot be hidden here. Make them find it from their own folder"
+    )]
+    ReadToday(PathBuf),
+    #[error(
+        "there are no overlays, and no times of access to show whether the tests read today's files. Mount the project with `relatime`, or give --baseline"
+    )]
+    ReadsUnseen,
     #[error("your files cannot be set aside ({0}). Make room in TMPDIR")]
     NoBackup(#[from] io::Error),
 }
@@ -45,6 +56,8 @@ pub struct Isolation {
     working_trees: Vec<PathBuf>,
     /// The commands of the suites that have run in a working tree, unprotected.
     plain_suites: Vec<ShellCommand>,
+    /// The files in them that differ from the base.
+    changed: Vec<PathBuf>,
     /// When the first run started.
     since: SystemTime,
     /// Where `regress` itself writes meanwhile.
@@ -58,10 +71,15 @@ pub struct Isolation {
 
 impl Isolation {
     /// Comes before the first run.
-    pub fn new(working_trees: impl Iterator<Item = PathBuf>, log_dir: Option<&Path>) -> Self {
+    pub fn new(repos: &[RepoState], log_dir: Option<&Path>) -> Self {
+        let changed_in = |repo: &RepoState| {
+            let files = repo.changed.iter().flat_map(|change| change.files());
+            Vec::from_iter(files.map(|file| repo.root.join(file)))
+        };
         Self {
-            working_trees: working_trees.collect(),
+            working_trees: repos.iter().map(|repo| repo.root.clone()).collect(),
             plain_suites: Vec::new(),
+            changed: repos.iter().flat_map(changed_in).collect(),
             since: SystemTime::now(),
             log_dir: log_dir.map(crate::base::files::real_path),
             views: Default::default(),
@@ -80,29 +98,39 @@ impl Isolation {
         }
     }
 
-    /// Hands `run` to `execute`, isolated. If it cannot be, the record says why it failed to start.
+    /// Hands `job` to `execute`, isolated. If it cannot be, the record says why it failed to start.
     pub fn run(
         &self,
-        run: Job,
+        job: Job,
         execute: impl FnOnce(Job) -> Option<RunRecord>,
     ) -> Option<RunRecord> {
-        let refused =
-            |refusal: Refusal| RunRecord::unstarted(&run, End::FailedToStart(refusal.to_string()));
-        let isolated = match self.isolate(&run) {
+        let refused = |refusal: NoIsolation| {
+            RunRecord::unstarted(&job, End::FailedToStart(refusal.to_string()))
+        };
+        let isolated = match self.isolate(&job) {
             Ok(isolated) => isolated,
             Err(refusal) => return Some(refused(refusal)),
         };
-        let is_at_base = run.tree == Tree::Base;
-        let is_setup = is_at_base && run.measure == Measure::Nothing;
+        let is_at_base = job.tree == Tree::Base;
+        let is_setup = is_at_base && job.measure == Measure::Nothing;
         // Neither side may see what the other wrote.
         if is_setup {
             self.put_back();
         }
+        let sees_today = is_at_base && !is_setup && isolated.view.is_none();
+        let Some(watch) = ReadWatch::start(if sees_today { &self.changed } else { &[] }) else {
+            return Some(refused(NoIsolation::ReadsUnseen));
+        };
         let record = execute(isolated);
+        let read = watch.first_read();
         let installed = is_at_base.then(|| self.put_back()).flatten();
-        match installed.filter(|_| is_setup) {
-            Some(place) => Some(refused(Refusal::SetupWrote(place))),
-            None => record.map(|record| RunRecord { job: run, ..record }),
+        let wrote = installed.filter(|_| is_setup);
+        match wrote
+            .map(NoIsolation::SetupWrote)
+            .or(read.map(NoIsolation::ReadToday))
+        {
+            Some(refusal) => Some(refused(refusal)),
+            None => record.map(|record| RunRecord { job, ..record }),
         }
     }
 
@@ -116,7 +144,7 @@ impl Isolation {
         )))
     }
 
-    fn isolate(&self, job: &Job) -> Result<Job, Refusal> {
+    fn isolate(&self, job: &Job) -> Result<Job, NoIsolation> {
         let needs = needs(job);
         // We read them from outside the view.
         let has_reports = job.reads_results() && ResultCollector::open(job).watches_files();
@@ -143,7 +171,7 @@ impl Isolation {
         let is_repeat = self.plain_suites.iter().any(|it| it.is(&job.suite.command));
         let forbidden = (needs.system_install).or(needs.user_install.filter(|_| is_exposed));
         if let Some(command) = forbidden.filter(|_| !is_repeat) {
-            return Err(Refusal::Installs(command));
+            return Err(NoIsolation::Installs(command));
         }
         for place in places {
             let mut backups = self.backups.borrow_mut();

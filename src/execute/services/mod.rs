@@ -2,7 +2,7 @@
 
 mod instance;
 mod keeper;
-mod port;
+pub(super) mod port;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;

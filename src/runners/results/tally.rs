@@ -72,12 +72,6 @@ fn failed_among(tests: &[TestCase]) -> usize {
     tests.iter().filter(|test| test.has_failed()).count()
 }
 
-// Temporary: whether the readers of JavaScript's and Python's runners give a tally yet.
-const SCRIPTING_DONE: bool = true;
-
-// Temporary: whether all other readers do.
-const OTHERS_DONE: bool = true;
-
 impl Invocation {
     /// Changes its records, and keeps its tally as far from them as it was.
     pub fn edit_tests<T>(&mut self, edit: impl FnOnce(&mut Vec<TestCase>) -> T) -> T {
@@ -125,12 +119,7 @@ impl Invocation {
 
     /// Why nothing shows that its failed tests are all that failed.
     pub(super) fn missing_tally(&self) -> Option<String> {
-        use crate::source::language::Language::{JavaScript, Python};
-        let is_done = match self.runner.map(|runner| runner.profile().language) {
-            Some(JavaScript | Python) => SCRIPTING_DONE,
-            _ => OTHERS_DONE,
-        };
-        (is_done && self.tally.is_none() && self.has_failure() && !self.cut_short)
+        (self.tally.is_none() && self.has_failure() && !self.cut_short)
             .then(|| format!("{} gives no count of its own", self.reporter()))
     }
 

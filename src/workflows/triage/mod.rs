@@ -1,5 +1,8 @@
 //! Did this change break it? Retries, a run at the base, and a verdict on each failure.
 //!
+//! `retry` and `base` ask the executor for further runs. `evidence` holds what those saw against the first run, failure by
+//! failure (`signature`), and `ruling` turns that into a verdict. `explain` makes sure that nothing hides behind the excused ones.
+//!
 //! The danger is one-sided: calling a regression old or flaky lets a bug through. So wherever the
 //! evidence is incomplete, the verdict is `unknown`.
 

@@ -58,7 +58,8 @@ impl Witness {
     pub fn with(mut self, record: Option<&RunRecord>, as_today: impl Fn(&str) -> String) -> Self {
         let Some(record) = record.filter(|record| record.results.is_some()) else {
             self.gates.push(None);
-            self.blind_spot = Some("the run was cut short".to_owned());
+            let cause = record.and_then(|record| record.end.cause());
+            self.blind_spot = Some(cause.unwrap_or_else(|| "the run was cut short".to_owned()));
             return self;
         };
         let results = record.results();

@@ -266,6 +266,8 @@ fn a_baseline_given_only_to_the_merge_gives_verdicts() {
     node_test(&shop, "old", FAILS);
     let baseline = merged_baseline(shop.commit());
     let lenient = ["--baseline", &baseline, "--fail-on", "regression"];
+    shards(shop.commit(), &["full"], 2).merge(&lenient).exits(1);
+    shop.file("notes.txt", "A change.\n");
     shards(shop.commit(), &["full"], 2).merge(&lenient).exits(0);
     node_test(&shop, "b", "throw new Error('new');");
     shards(&shop, &["full"], 2).merge(&lenient).exits(1);

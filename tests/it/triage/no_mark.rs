@@ -299,7 +299,7 @@ fn under_an_overlay_any_path_to_the_working_tree_finds_the_base() {
         .file("rules.js", HARMLESS)
         .before_checks(r#"[ $run != 2 ] || stat -f -c %T . >> "$RAN_LOG" || true"#);
     let analysed = repo.triage(&[]);
-    analysed.judges("old", "pre-existing");
+    analysed.ran.exits(1);
     if repo.logged().iter().any(|line| line == "overlayfs") && !is_on_overlay(&repo) {
         analysed.tells_old_from_new();
     }
@@ -396,4 +396,22 @@ fn modern_yarn_has_no_hooks() {
         .file("notes.txt", "");
     let analysed = repo.triage_on(THIS_ONE, Some(&root.dir("bin")));
     analysed.judges("old", "pre-existing").ran.exits(0);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn without_an_overlay_a_base_run_that_reads_todays_files_excuses_nothing() {
+    let repo = shop();
+    let parts = serde_json::json!(Vec::from_iter(repo.path.iter().map(|it| it.to_str())));
+    let test = format!(
+        "require('node:test')('holds', () => require('assert').ok(require(require('path').join(...{parts}, 'rules.js')).sound));"
+    );
+    repo.suite("node --test")
+        .file("test/a.test.js", test)
+        .file("rules.js", HARMLESS)
+        .branch_off()
+        .file("rules.js", BREAKS_SOUND);
+    let analysed = repo.triage_on(without_overlays(), None);
+    analysed.ran.exits(1);
+    assert_eq!(analysed.failure("holds")["excused"], false);
 }

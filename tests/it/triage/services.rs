@@ -77,3 +77,31 @@ fn a_service_that_fails_at_the_base_excuses_nothing() {
     repo.file("regress.toml", config);
     repo.triage(&[]).judges("asks", "unknown").ran.exits(1);
 }
+
+#[test]
+fn a_server_that_nothing_lists_makes_the_base_untrusted() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", server.local_addr().unwrap());
+    let repo = shell_suite();
+    repo.failing("asks", "asks", "wrong answer")
+        .file(
+            "client.js",
+            format!("fetch(process.env.SHOP_URL ?? '{url}');"),
+        )
+        .branch_off()
+        .file("notes.txt", "");
+    let triage = ["full", "--base=main", "--fail-on=regression"];
+    let doubted = repo.analyse(&triage);
+    doubted
+        .judges("asks", "unknown")
+        .ran
+        .exits(1)
+        .prints_text("the server on port");
+    drop(server);
+    repo.analyse(&triage).ran.exits(0);
+    let doubted = repo.analyse_with(&triage, &[("SHOP_URL", "https://preview.example")]);
+    doubted
+        .ran
+        .exits(1)
+        .prints_text("the server that SHOP_URL names");
+}
