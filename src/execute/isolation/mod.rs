@@ -73,7 +73,7 @@ impl Isolation {
     /// Comes before the first run.
     pub fn new(repos: &[RepoState], log_dir: Option<&Path>) -> Self {
         let changed_in = |repo: &RepoState| {
-            let files = repo.changed.iter().flat_map(|change| change.files());
+            let files = repo.changed.iter().flatten();
             Vec::from_iter(files.map(|file| repo.root.join(file)))
         };
         Self {
