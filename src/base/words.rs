@@ -27,3 +27,11 @@ pub fn name_parts(name: &str) -> Vec<String> {
 pub fn mentions(name: &str, words: &str) -> bool {
     name_parts(name).iter().any(|part| lists(words, part))
 }
+
+/// Whether `name` stands in `text` as a whole name, and not as a part of a longer one.
+pub fn has_name(text: &str, name: &str) -> bool {
+    let goes_on = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+    text.match_indices(name).any(|(at, _)| {
+        !text[..at].ends_with(goes_on) && !text[at + name.len()..].starts_with(goes_on)
+    })
+}

@@ -74,7 +74,7 @@ fn may_be_own_tests(call: &ProgramCall) -> bool {
         // `check-headers.sh` checks something other than behaviour.
         let checks_something = name_parts(&file.text)
             .windows(3)
-            .any(|parts| lists("check verify validate", &parts[0]));
+            .any(|parts| ["check", "verify", "validate"].contains(&&*parts[0]));
         !checks_something && (file.text.starts_with("./") || call.scope.path(&file.text).is_file())
     })
 }

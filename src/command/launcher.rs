@@ -1,6 +1,5 @@
 //! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
 
-use crate::base::words::lists;
 use crate::runners::ProgramCall;
 use crate::runners::arguments::first_operand;
 
@@ -71,7 +70,7 @@ fn assignments(call: &ProgramCall) -> Option<usize> {
         .arguments()
         .get(count)
         .filter(|word| !word.text.starts_with('-'));
-    (lists("env cross-env", call.program()) && command.is_some()).then_some(1 + count)
+    (["env", "cross-env"].contains(&call.program()) && command.is_some()).then_some(1 + count)
 }
 
 fn prefix(call: &ProgramCall) -> Option<usize> {
@@ -102,7 +101,7 @@ fn prefix(call: &ProgramCall) -> Option<usize> {
         }
         "c8" | "nyc"
             if call.arguments().first().is_some_and(|word| {
-                lists("report check-coverage merge instrument", &word.text)
+                ["report", "check-coverage", "merge", "instrument"].contains(&word.text.as_str())
             }) =>
         {
             None

@@ -10,7 +10,6 @@ use super::{Found, PassedOver, Search, WhyRejected, credit};
 use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::base::{files, shell};
-use crate::project::manifest::tox;
 use crate::runners::{CallSelection, Intent, NonTestCommand, RunnerCall, Step, StepKind};
 use crate::source::language::{Language, test_files};
 
@@ -287,11 +286,8 @@ fn needs_a_plugin(call: &RunnerCall) -> bool {
         .any(|tool| call.command.starts_with(tool).is_some())
 }
 
-/// Whether it calls tox in a Python project that has moved on from it.
 fn is_left_over(call: &RunnerCall) -> bool {
-    call.command.program() == "tox"
-        && !call.arguments.has("-c --conf")
-        && tox::is_given_up(&call.command.scope.dir)
+    call.runner.is_some_and(|runner| runner.is_given_up(call))
 }
 
 fn objection(tree: &Step, standing: OriginRank) -> Option<WhyRejected> {

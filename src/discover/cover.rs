@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 use super::aside::is_aside;
 use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
-use super::inventory::TestFile;
 use super::left_out::{LeftOut, Reason};
 use super::reach::{covers, same_tool};
 use super::{Found, Search, WhyRejected, credit, needs, rank};
 use crate::base::error::InputError;
-use crate::base::words::lists;
 use crate::command::promises_tests;
 use crate::project::manifest::{package, read_json};
-use crate::runners::RunnerCall;
+use crate::runners::{RunnerCall, TestFile, signs};
 use crate::source::language::{Language, test_files};
 
 /// Indices into the inventory.
@@ -267,7 +265,7 @@ impl<'s, 'a> Cover<'s, 'a> {
             let mut beside = self.runner_calls().filter(|other| {
                 other.language == call.language && other.command.scope.dir == call.command.scope.dir
             });
-            lists("deno bun", program)
+            ["deno", "bun"].contains(&program)
                 && beside
                     .next()
                     .is_some_and(|it| it.command.program() != program)
@@ -388,8 +386,8 @@ impl<'s, 'a> Cover<'s, 'a> {
 fn is_for_a_known_runner(test: &TestFile) -> bool {
     let declares = |project: &PathBuf| {
         let manifest = read_json(&project.join(package::FILE_NAME)).unwrap_or_default();
-        let mut runners = ["jest", "vitest", "mocha"].into_iter();
-        runners.any(|runner| manifest["devDependencies"].get(runner).is_some())
+        let mut runners = signs::frameworks().filter(|it| it.language == test.language);
+        runners.any(|runner| manifest["devDependencies"].get(runner.known_as).is_some())
     };
     test.language == Language::JavaScript
         && test_files::is_named_as_test(&test.path)

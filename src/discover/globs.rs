@@ -5,7 +5,6 @@ use std::path::Path;
 
 use super::inventory::RepoFiles;
 use crate::base::glob::Glob;
-use crate::base::words::lists;
 use crate::source::language::{Language, test_files};
 
 /// `listed` are the files that git sees in the repo at `root`.
@@ -39,7 +38,9 @@ fn compile(pattern: String) -> Option<(String, Glob)> {
 
 fn is_shell_test(file: &str) -> bool {
     let (folder, name) = file.rsplit_once('/').unwrap_or(("", file));
-    let is_in_test_folder = folder.split('/').any(|part| lists("test tests", part));
+    let is_in_test_folder = folder
+        .split('/')
+        .any(|part| ["test", "tests"].contains(&part));
     name.ends_with(".sh")
         && (is_in_test_folder
             || test_files::pattern(name).is_some_and(|_| !name.starts_with("run")))

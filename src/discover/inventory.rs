@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
+use crate::base::files;
 use crate::base::words::{lists, mentions};
-use crate::base::{files, shell};
 use crate::model::check_kind;
-use crate::runners::RunnerCall;
+use crate::runners::{RunnerCall, TestFile, signs};
 use crate::source::language::Language;
 use crate::source::language::test_files::{self, is_test};
 
@@ -20,15 +19,11 @@ const NEVER_TESTS: &str = "node_modules bower_components site-packages __pycache
 const ASIDE: &str = "vendor third_party third-party thirdparty external extern deps target dist build _build out obj coverage venv env \
     example examples sample samples demo demos playground docs doc website template templates bench benches benchmark benchmarks fuzz";
 
-/// Beside a language's manifests, these make a folder a project.
-const OTHER_MANIFESTS: &str = "go.work settings.gradle settings.gradle.kts Package.swift pubspec.yaml build.sbt project.clj \
-    Rakefile .rspec phpunit.xml phpunit.xml.dist";
+/// The manifests of ecosystems that have no runner here.
+const OTHER_MANIFESTS: &str = "Package.swift pubspec.yaml build.sbt project.clj";
 
 const RECIPE_FILES: &str =
     "Makefile GNUmakefile makefile justfile Justfile Taskfile.yml Taskfile.yaml";
-
-/// Build tags that hold without being asked for, on some machine.
-const GO_OWN_TAGS: &str = "linux darwin unix amd64 arm64 cgo gc";
 
 #[derive(Debug, Default)]
 pub struct RepoFiles {
@@ -40,35 +35,6 @@ pub struct RepoFiles {
     pub files: Vec<TestFile>,
     /// The languages that have source files.
     languages: BTreeSet<Language>,
-}
-
-#[derive(Debug, Clone)]
-pub struct TestFile {
-    pub path: PathBuf,
-    pub language: Language,
-    /// The nearest folder with a manifest for its language.
-    pub project: Option<PathBuf>,
-    pub end_to_end: bool,
-    build_tags: OnceLock<Vec<String>>,
-}
-
-impl TestFile {
-    /// The tags without which Go leaves it out.
-    pub fn build_tags(&self) -> &[String] {
-        self.build_tags.get_or_init(|| {
-            let text = files::text_or_empty(&self.path);
-            let mut header = text
-                .lines()
-                .take_while(|line| !line.starts_with("package "));
-            let constraint = header.find_map(|line| line.strip_prefix("//go:build "));
-            let terms = constraint
-                .filter(|it| !it.contains("||"))
-                .unwrap_or_default();
-            let is_custom = |tag: &&str| shell::is_name(tag) && !lists(GO_OWN_TAGS, tag);
-            let tags = terms.split("&&").map(str::trim).filter(is_custom);
-            tags.map(str::to_owned).collect()
-        })
-    }
 }
 
 impl RepoFiles {
@@ -98,7 +64,7 @@ impl RepoFiles {
             let folder = || path.parent().unwrap_or(root).to_owned();
             let language = Language::of_manifest(&name).filter(|_| !only_lists_tools(path, root));
             manifests.extend(language.map(|language| (language, folder())));
-            if language.is_some() || lists(OTHER_MANIFESTS, &name) {
+            if language.is_some() || signs::is_manifest(&name) || lists(OTHER_MANIFESTS, &name) {
                 projects.insert(folder());
                 folders.insert(folder());
             } else if lists(RECIPE_FILES, &name) {
@@ -113,7 +79,6 @@ impl RepoFiles {
                     language,
                     project: None,
                     end_to_end,
-                    build_tags: OnceLock::new(),
                 });
             }
         }

@@ -3,10 +3,9 @@
 use std::fmt;
 use std::path::Path;
 
-use super::inventory::TestFile;
 use super::{Found, credit, reach};
 use crate::base::{files, shell, text};
-use crate::runners::RunnerCall;
+use crate::runners::{RunnerCall, TestFile};
 
 #[derive(Debug, Clone)]
 pub struct LeftOut {

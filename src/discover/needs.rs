@@ -6,13 +6,12 @@ use std::path::Path;
 use super::Search;
 use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
-use super::inventory::TestFile;
 use super::left_out::Reason;
 use super::sources::named::SPECIAL_WORDS;
 use crate::base::files;
 use crate::base::words::{lists, mentions, name_parts};
-use crate::project::manifest::{first_present, package};
-use crate::runners::RunnerCall;
+use crate::project::manifest::first_present;
+use crate::runners::{RunnerCall, TestFile};
 
 /// Such tests often need more than the repo, but the name alone does not show it.
 const WIDE: &str = "integration acceptance smoke functional system ui";
@@ -110,7 +109,9 @@ pub fn need_of_files(tests: &[&TestFile], root: &Path) -> Option<Reason> {
     let is_measuring = |test: &TestFile| {
         files::relative(&test.path, root).iter().any(|folder| {
             let words = name_parts(&folder.to_string_lossy());
-            let mut words = words.iter().filter(|word| !lists("test tests", word));
+            let mut words = words
+                .iter()
+                .filter(|word| !["test", "tests"].contains(&word.as_str()));
             words.next().is_some_and(|word| lists(MEASURING, word)) && words.next().is_none()
         })
     };
@@ -126,15 +127,10 @@ pub fn need_of_files(tests: &[&TestFile], root: &Path) -> Option<Reason> {
 }
 
 pub fn needs_a_browser(call: &RunnerCall) -> bool {
-    let dir = &call.command.scope.dir;
-    let uses_karma = || files::text_or_empty(&dir.join(package::FILE_NAME)).contains("\"karma\"");
-    call.is_end_to_end()
-        || lists(
-            "karma web-test-runner wtr ember testem",
-            call.command.program(),
-        )
-        || (call.command.program() == "ng" && uses_karma())
-        || (call.command.program() == "vitest" && call.arguments.has("--browser --browser.name"))
+    ["karma", "web-test-runner", "wtr", "ember", "testem"].contains(&call.command.program())
+        || call
+            .runner
+            .is_some_and(|runner| runner.needs_a_browser(call))
 }
 
 fn is_for_a_device(test: &TestFile) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::inventory::{RepoFiles, TestFile};
+use super::inventory::RepoFiles;
 use crate::runners::{Criterion, PathPattern, RunnerCall};
 
 /// Indices into the inventory.
@@ -29,8 +29,7 @@ impl ReachedFiles {
             };
             let selected: Vec<usize> = in_language()
                 .filter(|(_, file)| {
-                    patterns.iter().any(|pattern| pattern.matches(&file.path))
-                        && is_within_bounds(call, file)
+                    patterns.iter().any(|pattern| pattern.matches(&file.path)) && call.reaches(file)
                 })
                 .map(|(index, _)| index)
                 .collect();
@@ -49,30 +48,6 @@ impl ReachedFiles {
         }
         reach
     }
-}
-
-pub fn is_within_bounds(call: &RunnerCall, file: &TestFile) -> bool {
-    let selection = &call.selection;
-    let is_nested = file
-        .project
-        .as_ref()
-        .is_some_and(|project| !call.command.scope.dir.starts_with(project));
-    let is_skipped = selection
-        .skipped_endings
-        .iter()
-        .any(|ending| file.path.to_string_lossy().ends_with(ending));
-    // A runner with no paths is configured to leave another runner's end-to-end tests alone.
-    let is_another_runners = file.end_to_end != call.is_end_to_end()
-        && selection.paths.is_empty()
-        && call.runner.is_some()
-        && file.language == crate::source::language::Language::JavaScript;
-    let is_beyond = is_nested && selection.stops_at_nested_projects;
-    !(is_skipped
-        || is_another_runners
-        || is_beyond
-        || call
-            .runner
-            .is_some_and(|runner| runner.switches_off(call, &file.path)))
 }
 
 /// Whether both are the same tool with the same configuration, whatever they select.

@@ -9,7 +9,8 @@ use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    Invocation, NonTestCommand, Probe, ProgramCall, RunnerCall, TestCase, summary,
+    Conventions, FileFilter, Invocation, NonTestCommand, Probe, ProgramCall, ProjectFolder,
+    RunnerCall, Step, TestCase, summary,
 };
 use crate::source::language::Language;
 
@@ -37,6 +38,35 @@ pub trait Runner: Sync + std::fmt::Debug {
     /// Whether the options of `call` take `file` out, although its paths hold it.
     fn switches_off(&self, _suite: &RunnerCall, _file: &Path) -> bool {
         false
+    }
+
+    /// The commands by which a project in `folder` usually runs it, if the project shows that it uses it.
+    fn conventions(&self, _folder: &ProjectFolder) -> Conventions {
+        Ok(Vec::new())
+    }
+
+    /// What a person would type in `dir` for `words`, a line of CI, if that starts this runner and differs.
+    fn outside_ci(&self, _words: &[Word], _dir: &Path) -> Option<String> {
+        None
+    }
+
+    /// Whether `words`, a line of CI that runs `tree`, start this runner in a way that suits only CI's machine.
+    fn needs_ci(&self, _words: &[Word], _tree: &Step) -> bool {
+        false
+    }
+
+    /// Whether the project has moved on from this runner, so that `call` is left over.
+    fn is_given_up(&self, _call: &RunnerCall) -> bool {
+        false
+    }
+
+    fn needs_a_browser(&self, _call: &RunnerCall) -> bool {
+        self.profile().end_to_end
+    }
+
+    /// Tells which of the test files under its paths `call` can be trusted to run.
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        Box::new(|file| (call.is_end_to_end() && file.imports(call)) || call.reaches(file))
     }
 
     /// Whether its settings hold `call` to a coverage threshold.

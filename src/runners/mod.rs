@@ -1,19 +1,24 @@
-//! Test runners and the wrappers around them: what a command really runs.
+//! All that is known of test runners, with a folder for each ecosystem.
 //!
-//! [`Follower`] turns a command into a tree of [`Step`]s, through package scripts, make targets and
-//! the like, down to the runners in `tools/`.
+//! A runner is a [`Profile`], which holds what fits in a table, and the methods of [`Runner`] that it overrides.
+//! `registry` lists the runners. Other folders name none: they ask the runner of a [`RunnerCall`], or `signs` for
+//! what all profiles say together. `step` is the tree of what a command runs, whose leaves are such calls, and
+//! `results` asks the runners to report and reads what they say. The other files are parts that runners share.
 
 pub mod arguments;
 pub mod by_name;
 pub mod contract;
+pub mod convention;
 pub mod coverage;
+mod ctest;
+mod dotnet;
+mod elixir;
 pub mod go;
 pub mod hiding;
 pub mod javascript;
 pub mod jvm;
 pub mod listing;
 pub mod non_test;
-pub mod others;
 pub mod pattern;
 pub mod php;
 pub mod profile;
@@ -29,17 +34,19 @@ pub mod signs;
 pub mod step;
 pub mod stopping;
 pub mod summary;
+pub mod test_file;
 pub mod trace;
 
 pub use contract::{NarrowedCall, Runner};
+pub use convention::{Convention, Conventions, ProjectFolder};
 pub use coverage::has_threshold;
+pub use ctest::Ctest;
 pub use hiding::{Hiding, OnFailure, Turn};
 pub use listing::{Indivisible, ListedTests, ShardUnit};
 pub use non_test::NonTestCommand;
 pub use pattern::PathPattern;
-pub use php::phpunit::PHPUNIT_SETTINGS;
 pub use profile::{DisableWatch, Hook, InSource, Intent, Profile};
-pub use registry::{RUNNERS, SHIMS, profiles, recognize};
+pub use registry::{RUNNERS, profiles, recognize};
 pub use results::{
     Caches, DropCause, Dropped, Invocation, Probe, ResultGap, Results, Shim, ShimCall, Status,
     TestCase, run_as_shim,
@@ -47,4 +54,5 @@ pub use results::{
 pub use selection::{CallSelection, Criterion};
 pub use step::{ProgramCall, RunnerCall, Scope, Step, StepKind, Via};
 pub use summary::says_no_test_ran;
+pub use test_file::{FileFilter, TestFile};
 pub use trace::Trace;

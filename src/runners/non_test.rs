@@ -172,11 +172,11 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
         .iter()
         .find(|(_, commands)| is_among(commands))
         .map(|(non_test, _)| *non_test);
-    let only_checks_syntax = lists("node sh bash php ruby", program)
+    let only_checks_syntax = ["node", "sh", "bash", "php", "ruby"].contains(&program)
         && call
             .arguments()
             .first()
-            .is_some_and(|word| lists("--check -n -l", &word.text));
+            .is_some_and(|word| ["--check", "-n", "-l"].contains(&word.text.as_str()));
     let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(NonTestCommand::Format))
         .or(only_checks_syntax.then_some(NonTestCommand::Lint));
     let writes = call.has(

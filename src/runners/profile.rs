@@ -1,8 +1,10 @@
 //! What can be said about a runner in a table.
 
+use std::path::Path;
+
 use super::{CallSelection, Criterion, Runner};
 use crate::runners::arguments::{Argument, Arguments};
-use crate::runners::{NonTestCommand, ProgramCall};
+use crate::runners::{NonTestCommand, ProgramCall, RunnerCall, Shim};
 use crate::source::language::Language;
 
 /// Lists in one string are separated by spaces.
@@ -64,6 +66,17 @@ pub struct Profile {
     pub section: &'static str,
     /// Words that alone show that a line of a script runs tests.
     pub known_as: &'static str,
+    /// It is a general framework, so a script or a dependency with its name is about the suite.
+    pub is_framework: bool,
+    /// Text by which a program of the project's own shows that it starts this runner.
+    pub started_by: &'static [&'static str],
+    /// Beside its language's manifests, these make a folder a project.
+    pub manifests: &'static [&'static str],
+    /// The files and folders that it writes into a project for its own use.
+    pub caches: &'static [&'static str],
+    /// Whether a call with no paths runs the tests of a project that is nested in its folder.
+    pub enters: fn(&RunnerCall, &Path) -> bool,
+    pub shims: &'static [Shim],
 }
 
 /// A script that reports results from inside the runner's process.
@@ -73,6 +86,8 @@ pub struct Hook {
     pub text: &'static str,
     /// A pattern for the main script of the Node processes in which its `watch` is called.
     pub main_script: Option<&'static str>,
+    /// The Python modules after whose import its `hook` is called.
+    pub modules: &'static [&'static str],
 }
 
 impl Hook {
@@ -81,7 +96,12 @@ impl Hook {
             file,
             text,
             main_script: None,
+            modules: &[],
         }
+    }
+
+    pub const fn after(self, modules: &'static [&'static str]) -> Self {
+        Self { modules, ..self }
     }
 
     pub const fn watching(self, main_script: &'static str) -> Self {
@@ -154,6 +174,12 @@ impl Profile {
             own_files: &[],
             section: "",
             known_as: "",
+            is_framework: false,
+            started_by: &[],
+            manifests: &[],
+            caches: &[],
+            enters: |_, _| true,
+            shims: &[],
         }
     }
 

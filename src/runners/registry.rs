@@ -1,11 +1,12 @@
-//! One file per test runner, all behind [`Runner`].
+//! The one list of test runners.
 
 use super::{
-    Hook, Profile, ProgramCall, Runner, RunnerCall, Shim, StepKind, go, javascript, jvm, others,
-    php, python, ruby, rust, shell,
+    Hook, Profile, ProgramCall, Runner, RunnerCall, StepKind, ctest, dotnet, elixir, go,
+    javascript, jvm, php, python, ruby, rust, shell,
 };
 use crate::source::language::Language;
 
+/// The first that recognises a call gets it, and the conventions of an earlier one are proposed first.
 pub const RUNNERS: &[&dyn Runner] = &[
     &javascript::node::Node,
     &javascript::jest::JEST,
@@ -14,37 +15,28 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &javascript::mocha::Mocha,
     &javascript::playwright::Playwright,
     &javascript::bun::Bun,
-    &javascript::deno::Deno,
     &python::pytest::Pytest,
     &python::unittest::Unittest,
     &python::doctest::Doctest,
     &python::tox::Tox,
     &python::tox::Nox,
+    &python::django::Django,
     &rust::nextest::Nextest,
     &rust::cargo::Cargo,
     &go::Go,
-    &ruby::rspec::Rspec,
-    &php::phpunit::Phpunit,
-    &shell::bats::Bats,
     &jvm::maven::Maven,
     &jvm::gradle::Gradle,
-    &others::JAVASCRIPT,
-    &others::ANGULAR,
-    &others::CYPRESS,
-    &python::django::Django,
-    &others::Rake,
-    &others::MIX,
-    &others::DOTNET,
-    &others::Ctest,
-];
-
-pub const SHIMS: &[&Shim] = &[
-    &javascript::hooks::SHIM,
-    &javascript::junit::SHIM,
-    &python::hooks::SHIM,
-    &rust::cargo::shim::SHIM,
-    &go::relay::SHIM,
-    &jvm::shim::SHIM,
+    &ruby::rspec::Rspec,
+    &ruby::rake::Rake,
+    &php::phpunit::Phpunit,
+    &shell::bats::Bats,
+    &elixir::Mix,
+    &javascript::deno::Deno,
+    &javascript::others::PLAIN,
+    &javascript::others::Angular,
+    &javascript::others::CYPRESS,
+    &dotnet::DotNet,
+    &ctest::Ctest,
 ];
 
 pub fn profiles() -> impl Iterator<Item = &'static Profile> {

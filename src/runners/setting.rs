@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::base::files;
 use crate::base::shell::Word;
 use crate::base::words::lists;
+use crate::project::manifest::keys_and_strings;
 use crate::runners::RunnerCall;
 
 /// Lists are separated by spaces.
@@ -39,7 +40,7 @@ impl RunnerSetting {
         let texts = self
             .configuration(call)
             .into_iter()
-            .filter_map(|file| files::read_text(&file).ok()?);
+            .map(|file| keys_and_strings(&file));
         call.command.words.iter().any(|word| self.is_option(word))
             || texts
                 .chain(

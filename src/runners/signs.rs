@@ -1,6 +1,6 @@
 //! What the profiles say together, for the stages that do not know which runner they meet.
 
-use super::{InSource, profiles};
+use super::{InSource, Profile, profiles};
 use crate::base::words::lists;
 use crate::source::language::test_files;
 
@@ -77,4 +77,27 @@ fn words_after<'a, 'w>(words: &'a [&'w str], command: &str) -> Option<&'a [&'w s
     };
     let start = words.windows(parts.len()).position(is_command)?;
     words.get(start + parts.len()..)
+}
+
+/// The runners that are general frameworks.
+pub fn frameworks() -> impl Iterator<Item = &'static Profile> {
+    profiles().filter(|profile| profile.is_framework)
+}
+
+/// Whether a runner writes a file or folder of this name for its own use.
+pub fn is_cache(name: &str) -> bool {
+    profiles().any(|profile| profile.caches.contains(&name))
+}
+
+pub fn is_manifest(name: &str) -> bool {
+    profiles().any(|profile| profile.manifests.contains(&name))
+}
+
+/// Common options that take no value.
+const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features --all-targets --no-default-features --no-fail-fast --release \
+    --doc --lib --tests --locked -race --coverage --ci -B --no-daemon";
+
+/// Whether the word after `word`, on the command line of any runner, may be its value.
+pub fn may_take_value(word: &str) -> bool {
+    word.starts_with('-') && !word.contains('=') && !lists(SWITCHES, word)
 }

@@ -8,8 +8,8 @@ use super::route::Route;
 use crate::base::files;
 use crate::base::shell::{self, Joint, Word};
 use crate::command::Follower;
-use crate::command::wrappers::Tool;
 use crate::project::manifest::UNKNOWN;
+use crate::project::manifest::tasks::TaskRunner;
 use crate::runners::step::Variable;
 use crate::runners::{Hiding, NonTestCommand, Scope, Step, StepKind, Via};
 
@@ -38,7 +38,7 @@ pub fn command_within(
         .windows(2)
         .rfind(|pair| matches!(pair[0].kind, StepKind::Wrapper(Via::FanOut, _)));
     let is_by_tool =
-        Tool::named_in(&route.steps[depth].source).is_some() && depth + 1 < route.steps.len();
+        TaskRunner::named_in(&route.steps[depth].source).is_some() && depth + 1 < route.steps.len();
     let dir = package
         .filter(|_| !is_by_tool)
         .map_or(dir, |pair| &pair[1].scope.dir);
@@ -117,7 +117,8 @@ fn appended<'a>(
             step.kind,
             StepKind::Wrapper(Via::Recipe { .. } | Via::FanOut, _)
         ) && (survives_cross_env || !step.source.contains("cross-env"))
-            && (survives_nx || Tool::named_in(&step.source).is_none_or(|tool| tool == Tool::Turbo))
+            && (survives_nx
+                || TaskRunner::named_in(&step.source).is_none_or(|tool| tool == TaskRunner::Turbo))
             && (survives_npm || !matches!(step.kind, StepKind::Wrapper(Via::Script, _)))
     };
     let first = route

@@ -1,6 +1,5 @@
 //! The scripts of `composer.json`.
 
-use crate::base::words::lists;
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::yaml;
@@ -14,7 +13,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     let Some(name) = parsed
         .operands()
         .map(|word| word.text.as_str())
-        .find(|word| !lists("run run-script", word))
+        .find(|word| !["run", "run-script"].contains(&word))
     else {
         return Ok(None);
     };

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use super::make_flags::{IDLE, IGNORING};
 use crate::base::shell::{self, Word};
-use crate::base::words::lists;
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::first_present;
@@ -13,7 +12,7 @@ use crate::project::manifest::makefile::{self, Makefile};
 use crate::runners::{Hiding, NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
 pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
-    if !lists("make gmake", call.program()) {
+    if !["make", "gmake"].contains(&call.program()) {
         return Ok(None);
     }
     let arguments = call.parse(1, "-C --directory -f --file -I -j -l -o -W");

@@ -14,7 +14,6 @@ mod task;
 mod task_runner;
 
 pub use make_flags::without_no_op_flags;
-pub use task_runner::Tool;
 
 use super::follow::Followed;
 use super::{Follower, label};

@@ -46,7 +46,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         .values(DIR_OPTIONS)
         .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
     script_hooks::export_options(manager, &request.option_words, &mut scope);
-    let name = if manager == Manager::Npm && lists("t tst", &name.text) {
+    let name = if manager == Manager::Npm && ["t", "tst"].contains(&name.text.as_str()) {
         "test"
     } else {
         &name.text
@@ -139,7 +139,7 @@ impl<'a> ManagerCall<'a> {
                     continue;
                 }
                 (name, ..) => {
-                    request.is_script |= lists("test t tst", name);
+                    request.is_script |= ["test", "t", "tst"].contains(&name);
                     break;
                 }
             }

@@ -1,14 +1,15 @@
 //! Helpers that start several scripts of one package: npm-run-all and concurrently.
 
 use super::package;
-use crate::base::words::lists;
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::runners::{ProgramCall, StepKind, Via};
 
 pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
-    let takes_commands = lists("concurrently conc", call.program());
-    if !takes_commands && !lists("run-s run-p npm-run-all npm-run-all2", call.program()) {
+    let takes_commands = ["concurrently", "conc"].contains(&call.program());
+    if !takes_commands
+        && !["run-s", "run-p", "npm-run-all", "npm-run-all2"].contains(&call.program())
+    {
         return Ok(None);
     }
     let Some(package) = package::nearest(follower, &call.scope)? else {
@@ -37,8 +38,9 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         let wanted = super::matcher(pattern, separator);
         steps.extend(package::run_each(follower, &package, wanted, &call.scope)?);
     }
-    let goes_on =
-        |word: &crate::base::shell::Word| lists("-p --parallel -c --continue-on-error", &word.text);
+    let goes_on = |word: &crate::base::shell::Word| {
+        ["-p", "--parallel", "-c", "--continue-on-error"].contains(&word.text.as_str())
+    };
     let is_parallel =
         takes_commands || call.program() == "run-p" || call.arguments().iter().any(goes_on);
     Ok(Some(StepKind::Wrapper(

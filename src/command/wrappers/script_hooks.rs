@@ -130,8 +130,9 @@ fn declared_major(program: &str, dir: &Path) -> Option<u32> {
 fn is_modern_yarn(dir: &Path) -> bool {
     let by_files = || match manifest::nearest(dir, &["yarn.lock"]) {
         Some(lock) if files::text_or_empty(&lock).contains("\n__metadata:") => true,
-        lock => manifest::nearest(dir, &[".yarnrc.yml"])
-            .is_some_and(|it| lock.is_none() || files::text_or_empty(&it).contains("yarnPath")),
+        lock => manifest::nearest(dir, &[".yarnrc.yml"]).is_some_and(|it| {
+            lock.is_none() || manifest::yaml::read(&it).is_ok_and(|it| it.get("yarnPath").is_some())
+        }),
     };
     declared_major("yarn", dir).map_or_else(by_files, |major| major >= 2)
 }

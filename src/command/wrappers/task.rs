@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::base::shell::{self, Word};
-use crate::base::words::lists;
 use crate::command::follow::Followed;
 use crate::command::{Follower, custom};
 use crate::project::manifest::nearest;
@@ -14,7 +13,7 @@ use crate::runners::{ProgramCall, Scope, Step, StepKind, Via};
 const VALUED: &str = "-d --dir -o --output";
 
 pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
-    if !lists("task go-task", call.program()) {
+    if !["task", "go-task"].contains(&call.program()) {
         return Ok(None);
     }
     let arguments = call.parse(1, VALUED);

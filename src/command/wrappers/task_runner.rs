@@ -18,17 +18,10 @@ use crate::command::{Follower, label, promises_tests};
 use crate::project::manifest::first_present;
 use crate::project::manifest::package::{FILE_NAME, Manager, Package};
 use crate::project::manifest::tasks::{
-    self, Dependency, NX_FILE, Owner, PROJECT_FILE, TURBO_FILES,
+    self, Dependency, NX_FILE, Owner, PROJECT_FILE, TURBO_FILES, TaskRunner,
 };
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Tool {
-    Turbo,
-    Nx,
-    Lerna,
-}
 
 const TASK_OPTIONS: &str = "-t --target --targets";
 const PACKAGE_OPTIONS: &str = "--filter -F --scope -p --projects";
@@ -43,7 +36,7 @@ const WITHOUT_DEPENDENCIES: &str = "--only --excludeTaskDependencies --exclude-t
 
 /// One call of the tool, in the workspace at `root`.
 struct ToolCall<'a> {
-    tool: Tool,
+    tool: TaskRunner,
     call: &'a ProgramCall,
     arguments: Arguments,
     /// What follows `--`.
@@ -55,29 +48,10 @@ struct ToolCall<'a> {
     packages: Vec<Rc<Package>>,
 }
 
-impl Tool {
-    fn named(program: &str) -> Option<Self> {
-        match program {
-            "turbo" => Some(Self::Turbo),
-            "nx" => Some(Self::Nx),
-            "lerna" => Some(Self::Lerna),
-            _ => None,
-        }
-    }
-
-    /// The tool that the shell text `source` names.
-    pub fn named_in(source: &str) -> Option<Self> {
-        let words = source.split([' ', '\t', '\n', '(', ';']);
-        words
-            .filter_map(|word| word.rsplit('/').next()?.split('@').next())
-            .find_map(Self::named)
-    }
-}
-
 pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     let commands = ["turbo run", "turbo", "lerna run", "nx run-many", "nx run"];
     let length = (commands.iter()).find_map(|command| call.starts_with(command));
-    let Some((tool, length)) = Tool::named(call.program()).zip(length) else {
+    let Some((tool, length)) = TaskRunner::named(call.program()).zip(length) else {
         return Ok(None);
     };
     let Some(start) = package::nearest(follower, &call.scope)? else {
@@ -97,7 +71,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         }
     }
     // Nx also has targets that no package.json shows.
-    if steps.is_empty() && tool == Tool::Nx {
+    if steps.is_empty() && tool == TaskRunner::Nx {
         let tests = names.iter().find(|name| name.contains("test"));
         return Ok(Some(request.opaque(tests.unwrap_or(&""))));
     }
@@ -107,7 +81,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
 impl<'a> ToolCall<'a> {
     fn new(
         follower: &mut Follower,
-        tool: Tool,
+        tool: TaskRunner,
         call: &'a ProgramCall,
         length: usize,
         start: &Package,
@@ -116,9 +90,9 @@ impl<'a> ToolCall<'a> {
         let end = end.unwrap_or(call.words.len()).max(length);
         let (root, packages) = fan_out::workspace(follower, start)?;
         let file = match tool {
-            Tool::Turbo => first_present(&root, TURBO_FILES),
-            Tool::Lerna if follower.json(&root.join("lerna.json"))?["useNx"] == false => None,
-            Tool::Nx | Tool::Lerna => Some(root.join(NX_FILE)),
+            TaskRunner::Turbo => first_present(&root, TURBO_FILES),
+            TaskRunner::Lerna if follower.json(&root.join("lerna.json"))?["useNx"] == false => None,
+            TaskRunner::Nx | TaskRunner::Lerna => Some(root.join(NX_FILE)),
         };
         Ok(Self {
             tool,
@@ -141,13 +115,13 @@ impl<'a> ToolCall<'a> {
             return (Members::Matching(vec![project.to_owned()]), vec![task]);
         }
         let listed = (self.arguments.values(TASK_OPTIONS)).flat_map(|list| list.split(','));
-        let is_separator = |c| c == ',' && self.tool == Tool::Nx;
+        let is_separator = |c| c == ',' && self.tool == TaskRunner::Nx;
         let patterns = (self.arguments.values(PACKAGE_OPTIONS))
             .flat_map(|list| list.split(is_separator))
             .map(str::to_owned);
         let left_out = (self.arguments.values("--exclude --ignore"))
             .flat_map(|list| list.split(is_separator))
-            .filter(|_| self.tool != Tool::Turbo)
+            .filter(|_| self.tool != TaskRunner::Turbo)
             .map(|pattern| format!("!{pattern}"));
         let members = Members::Matching(patterns.chain(left_out).collect());
         (members, listed.chain(operands).collect())
@@ -155,7 +129,7 @@ impl<'a> ToolCall<'a> {
 
     /// A package's own settings for Nx, of which the first counts.
     fn projects(&self, follower: &mut Follower, dir: &Path) -> Followed<[Value; 2]> {
-        if self.tool == Tool::Turbo {
+        if self.tool == TaskRunner::Turbo {
             return Ok(Default::default());
         }
         let project = follower.json(&dir.join(PROJECT_FILE))?;
@@ -166,7 +140,7 @@ impl<'a> ToolCall<'a> {
     fn name_of(&self, follower: &mut Follower, package: &Package) -> Followed<String> {
         let projects = self.projects(follower, &package.dir)?;
         let given = projects.iter().map(|project| &project["name"]);
-        let given = given.filter(|_| self.tool == Tool::Nx);
+        let given = given.filter(|_| self.tool == TaskRunner::Nx);
         let name = given.chain([&package.name]).find_map(Value::as_str);
         Ok(name.unwrap_or_default().to_owned())
     }
@@ -249,7 +223,7 @@ impl<'a> ToolCall<'a> {
             let kind = StepKind::Wrapper(Via::Script, steps);
             Step::new(self.text(words, self.passed), scope, kind)
         };
-        if self.tool == Tool::Turbo {
+        if self.tool == TaskRunner::Turbo {
             // Arguments would change the hash of every task, and with `--only` the hash leaves out the others.
             words.extend(["--only", "--force", "--log-prefix=none"].map(str::to_owned));
             steps.push(through_tool(&words, vec![script]));
@@ -284,7 +258,7 @@ impl<'a> ToolCall<'a> {
                 .map(|it| &**it),
         );
         let of = |task: &str| match self.tool {
-            Tool::Turbo => tasks::turbo_dependencies(&files, name, task),
+            TaskRunner::Turbo => tasks::turbo_dependencies(&files, name, task),
             _ => tasks::nx_dependencies(&self.settings, &projects.each_ref(), task),
         };
         let mut found = of(task);
@@ -315,7 +289,7 @@ impl<'a> ToolCall<'a> {
     /// The `turbo.json` of each package that `package` extends, and then its own.
     fn turbo_files(&self, follower: &mut Follower, package: &Package) -> Followed<Vec<Rc<Value>>> {
         let file = |package: &Package| first_present(&package.dir, TURBO_FILES);
-        let Some(own) = file(package).filter(|_| self.tool == Tool::Turbo) else {
+        let Some(own) = file(package).filter(|_| self.tool == TaskRunner::Turbo) else {
             return Ok(Vec::new());
         };
         let own = follower.json(&own)?;
@@ -331,9 +305,9 @@ impl<'a> ToolCall<'a> {
     /// The arguments that run `task` in the package `name`.
     fn for_package(&self, name: &str, task: &str) -> Vec<String> {
         match self.tool {
-            Tool::Turbo => vec!["run".into(), task.into(), format!("--filter={name}")],
-            Tool::Nx => vec!["run".into(), format!("{name}:{task}")],
-            Tool::Lerna => vec!["run".into(), task.into(), format!("--scope={name}")],
+            TaskRunner::Turbo => vec!["run".into(), task.into(), format!("--filter={name}")],
+            TaskRunner::Nx => vec!["run".into(), format!("{name}:{task}")],
+            TaskRunner::Lerna => vec!["run".into(), task.into(), format!("--scope={name}")],
         }
     }
 
@@ -341,22 +315,24 @@ impl<'a> ToolCall<'a> {
     fn for_dependency(&self, name: &str, Dependency { task, owner }: &Dependency) -> Vec<String> {
         let many = |task: &str| vec!["run-many".to_owned(), format!("--targets={task}")];
         let of = |name: &str, task: &str| match self.tool {
-            Tool::Nx => [many(task), vec![format!("--projects={name}")]].concat(),
+            TaskRunner::Nx => [many(task), vec![format!("--projects={name}")]].concat(),
             _ => self.for_package(name, task),
         };
         let is_package = |name: &str| self.packages.iter().any(|other| other.name == name);
         match (self.tool, owner) {
-            (Tool::Turbo, Owner::SamePackage) => of(name, task),
-            (Tool::Turbo, Owner::Upstream) => of(&format!("{name}^..."), task),
-            (Tool::Turbo, Owner::Named(other)) => vec!["run".into(), format!("{other}#{task}")],
+            (TaskRunner::Turbo, Owner::SamePackage) => of(name, task),
+            (TaskRunner::Turbo, Owner::Upstream) => of(&format!("{name}^..."), task),
+            (TaskRunner::Turbo, Owner::Named(other)) => {
+                vec!["run".into(), format!("{other}#{task}")]
+            }
             (_, Owner::SamePackage) => match task.split_once(':') {
                 Some((other, task)) if is_package(other) => of(other, task),
                 _ => of(name, task),
             },
             (_, Owner::Named(other)) => of(other, task),
             // Nx finds a package's dependencies in its imports, and has no option to select them.
-            (Tool::Nx, Owner::Upstream) => many(task),
-            (Tool::Lerna, Owner::Upstream) => vec!["run".into(), task.clone()],
+            (TaskRunner::Nx, Owner::Upstream) => many(task),
+            (TaskRunner::Lerna, Owner::Upstream) => vec!["run".into(), task.clone()],
         }
     }
 

@@ -10,18 +10,17 @@ use self::output::{BuildOutput, manifest, package_name};
 use super::candidate::Assessed;
 use super::checks::{judge, split};
 use super::ci::{CiJob, CiScript};
-use super::inventory::TestFile;
 use super::left_out::{LeftOut, Reason};
 use super::obstacle::Obstacle;
 use super::sources::ci::{CiLine, own_steps};
 use super::{Found, Search};
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::words::{lists, mentions, name_parts};
+use crate::base::words::{mentions, name_parts};
 use crate::command::Follower;
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::{UNKNOWN, package, read_json};
-use crate::runners::{NonTestCommand, Step, StepKind};
+use crate::runners::{NonTestCommand, Step, StepKind, TestFile};
 use crate::source::language::Language;
 
 /// A build step of a CI job.
@@ -118,7 +117,7 @@ impl Search<'_> {
             // `go test` needs no `go build`.
             steps.retain(|step| {
                 let program = step.source.split(' ').next().unwrap_or_default();
-                !lists("go cargo dotnet mix", program)
+                !["go", "cargo", "dotnet", "mix"].contains(&program)
                     || suite
                         .calls
                         .iter()
@@ -241,7 +240,8 @@ fn is_build(step: &Step) -> bool {
     let is_task = |word: &str| {
         let name = word.rsplit('/').next().unwrap_or(word);
         !name.starts_with('-')
-            && (name_parts(name).first()).is_some_and(|it| lists("build compile", it))
+            && (name_parts(name).first())
+                .is_some_and(|it| ["build", "compile"].contains(&it.as_str()))
     };
     let is_named = step.source.split_whitespace().any(is_task)
         && matches!(step.kind, StepKind::Unknown(_) | StepKind::Wrapper(..));

@@ -203,10 +203,12 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
             [CheckKind::Build].into()
         }
         StepKind::NonTest(non_test) => non_test.check_kind().into_iter().collect(),
-        StepKind::Unknown(call) if lists("test [ [[ grep diff sed", call.program()) => {
+        StepKind::Unknown(call)
+            if ["test", "[", "[[", "grep", "diff", "sed"].contains(&call.program()) =>
+        {
             BTreeSet::new()
         }
-        StepKind::Unknown(call) if lists("xargs find", call.program()) => {
+        StepKind::Unknown(call) if ["xargs", "find"].contains(&call.program()) => {
             let formats = mentions(&call.text(), "gofmt goimports prettier format shfmt")
                 .then_some(CheckKind::Format);
             formats

@@ -2,9 +2,10 @@
 
 use super::judge::{CHANGES, has_word};
 use crate::base::files;
-use crate::base::words::{lists, mentions};
-use crate::project::manifest::tox;
+use crate::base::words::mentions;
+use crate::project::manifest::toml_value;
 use crate::runners::Step;
+use crate::runners::python::tox::settings as tox;
 
 /// Whether the tox environment or nox session that `step` names is seen to rewrite or publish.
 pub fn environment_changes_things(step: &Step) -> bool {
@@ -15,7 +16,7 @@ pub fn environment_changes_things(step: &Step) -> bool {
     let names: Vec<&str> = (step
         .source
         .split([' ', ',', '='])
-        .skip_while(|word| !lists("tox nox", word))
+        .skip_while(|word| !["tox", "nox"].contains(&word))
         .skip(1))
     .map(|word| word.strip_prefix("-e").unwrap_or(word))
     .filter(|word| !word.is_empty() && !word.starts_with('-') && *word != "run")
@@ -40,25 +41,41 @@ pub fn task_changes_things(step: &Step) -> bool {
         .rsplit([' ', ':'])
         .find(|word| !word.starts_with('-'))
         .unwrap_or_default();
-    let starts = [
-        format!("\n{task} ="),
-        format!("\n{task}."),
-        format!(".{task}]"),
-    ];
-    let settings = read(step, "pyproject.toml hatch.toml");
-    let definitions = starts
+    let settings =
+        ["pyproject.toml", "hatch.toml"].map(|name| toml_value(&step.scope.path(name), &[]));
+    settings
         .iter()
-        .flat_map(|start| settings.split(start).skip(1));
-    definitions
-        .filter_map(|rest| rest.split("\n\n").next())
-        .any(rewrites)
+        .flatten()
+        .any(|settings| task_rewrites(settings, task))
+}
+
+/// Whether a `task` in `settings`, at any depth, rewrites files itself or through the tasks that it names.
+fn task_rewrites(settings: &toml::Value, task: &str) -> bool {
+    let Some(table) = settings.as_table() else {
+        return false;
+    };
+    let mut unread = table.clone();
+    let mut pending = Vec::from_iter(unread.remove(task));
+    while let Some(definition) = pending.pop() {
+        let text = definition.to_string();
+        if rewrites(&text) {
+            return true;
+        }
+        pending.extend(
+            text.split([' ', '"', '\''])
+                .filter_map(|name| unread.remove(name)),
+        );
+    }
+    table.values().any(|inner| task_rewrites(inner, task))
 }
 
 pub fn ruff_is_set_to_fix(step: &Step) -> bool {
+    let is_on = |name, keys: &[&str]| toml_value(&step.scope.path(name), keys) == Some(true.into());
     has_word(step, "ruff")
         && !has_word(step, "--no-fix --diff")
-        && (read(step, "pyproject.toml ruff.toml .ruff.toml").lines())
-            .any(|line| line.replace(' ', "").starts_with("fix=true"))
+        && (is_on("pyproject.toml", &["tool", "ruff", "fix"])
+            || is_on("ruff.toml", &["fix"])
+            || is_on(".ruff.toml", &["fix"]))
 }
 
 fn rewrites(commands: &str) -> bool {

@@ -6,7 +6,6 @@ use std::path::Path;
 use super::{Check, Obstacle, judge};
 use crate::base::files;
 use crate::base::shell::{self, Item, Joint, Word};
-use crate::base::words::lists;
 use crate::discover::Found;
 use crate::discover::ci::{local, variables};
 use crate::model::check_kind::CheckKind;
@@ -230,10 +229,9 @@ fn kinds(steps: &[Step]) -> BTreeSet<CheckKind> {
 /// Whether `step` may find a fault and still succeed, leaving it to what follows to fail.
 fn only_prints(step: &Step) -> bool {
     let program = step.source.split_whitespace().next().unwrap_or_default();
-    lists(
-        "gofmt goimports gofumpt golint",
-        program.rsplit('/').next().unwrap_or(program),
-    ) || step.source.contains(" > ")
+    ["gofmt", "goimports", "gofumpt", "golint"]
+        .contains(&program.rsplit('/').next().unwrap_or(program))
+        || step.source.contains(" > ")
         || matches!(step.kind, StepKind::Wrapper(Via::Substitution, _))
 }
 
@@ -300,7 +298,7 @@ fn path_variable(scope: &Scope, command: &str) -> Option<String> {
     let folders: Vec<String> = (scope.bins.iter().filter(|folder| folder.is_dir()))
         .map(|folder| shell::quote(&files::relative(folder, &scope.dir).to_string_lossy()))
         .collect();
-    (!folders.is_empty() && !lists("npm npx pnpm yarn bun", program))
+    (!folders.is_empty() && !["npm", "npx", "pnpm", "yarn", "bun"].contains(&program))
         .then(|| format!("PATH={}:\"$PATH\"", folders.join(":")))
 }
 

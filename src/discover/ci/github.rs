@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{CiJob, CiScript, System, inherit};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
-use crate::base::words::{lists, mentions};
+use crate::base::words::mentions;
 use crate::discover::obstacle::{Obstacle, Os};
 use crate::project::manifest::{self, UNKNOWN, yaml};
 
@@ -132,10 +132,14 @@ fn is_routine(triggers: &Value) -> bool {
         .filter(|(_, filter)| !only_tags(filter))
         .map(|(name, _)| name.as_str());
     listed.chain(mapped).any(|event| {
-        lists(
-            "push pull_request pull_request_target merge_group workflow_call",
-            event,
-        )
+        [
+            "push",
+            "pull_request",
+            "pull_request_target",
+            "merge_group",
+            "workflow_call",
+        ]
+        .contains(&event)
     })
 }
 
@@ -145,7 +149,7 @@ fn on_pull_request(workflow: &Value) -> bool {
     let mapped = yaml::entries(triggers).map(|(name, _)| name.as_str());
     listed
         .chain(mapped)
-        .any(|event| lists("pull_request pull_request_target merge_group", event))
+        .any(|event| ["pull_request", "pull_request_target", "merge_group"].contains(&event))
 }
 
 /// Whether a job or step may fail, or has a condition that no pull request meets.
@@ -292,7 +296,7 @@ fn script(
 /// Rows in which each value of the matrix stands at least once, without those for other systems.
 fn matrix_rows(matrix: &Value) -> Vec<MatrixRow> {
     let axes: Vec<(&String, Vec<&Value>)> = yaml::entries(matrix)
-        .filter(|(name, _)| !lists("include exclude", name))
+        .filter(|(name, _)| !["include", "exclude"].contains(&name.as_str()))
         .map(|(name, values)| (name, yaml::items(values)))
         .collect();
     let longest = axes

@@ -122,7 +122,7 @@ fn admit_merge_requests(rules: &Value) -> bool {
         let condition = rule["if"].as_str().unwrap_or_default();
         let is_elsewhere = !condition.contains("!=")
             && mentions(condition, "tag schedule default main master web");
-        !lists("never manual", rule["when"].as_str().unwrap_or("always"))
+        !["never", "manual"].contains(&rule["when"].as_str().unwrap_or("always"))
             && (mentions(condition, "merge") || !is_elsewhere)
     })
 }

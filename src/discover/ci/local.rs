@@ -3,14 +3,8 @@
 use std::path::Path;
 
 use crate::base::shell::{self, Word};
-use crate::base::words::{lists, mentions};
-use crate::project::manifest::python::Environment;
-use crate::project::manifest::tox;
-use crate::runners::{Scope, signs};
-
-/// Options that take no value, and so stay when the word after them goes.
-const SWITCHES: &str = "-- -m -v -vv --verbose --workspace --all --all-features --all-targets --no-default-features --no-fail-fast --release \
-    --doc --lib --tests --locked -race --coverage --ci -B --no-daemon";
+use crate::base::words::lists;
+use crate::runners::{RUNNERS, Scope, python, signs};
 
 /// Options that count on what an earlier step installed, or that only dress up CI's log.
 const CI_OPTIONS: &str =
@@ -18,9 +12,6 @@ const CI_OPTIONS: &str =
 
 /// Options whose value is something that an earlier step made.
 const ARTIFACT_OPTIONS: &str = "--installpkg --archive-file";
-
-/// Parts of the names of Maven and Gradle goals that make documents, reports or archives.
-const BY_PRODUCTS: &str = "javadoc dokka jar assemble report site";
 
 /// `words` with literal variables filled in, and without those, and their options, that CI alone knows.
 pub fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
@@ -50,12 +41,7 @@ pub fn known_words(words: &[Word], scope: &Scope) -> Vec<Word> {
             || follows_shard
             || (signs::is_sharding(option) && option != word.text)
         {
-            let is_its_option = |last: &mut Word| {
-                last.text.starts_with('-')
-                    && !last.text.contains('=')
-                    && !lists(SWITCHES, &last.text)
-            };
-            known.pop_if(|last| !word.text.starts_with('-') && is_its_option(last));
+            known.pop_if(|last| !word.text.starts_with('-') && signs::may_take_value(&last.text));
         } else {
             known.push(word.clone());
         }
@@ -76,56 +62,14 @@ pub fn is_unknown(word: &Word) -> bool {
 
 /// `words` as a command for a developer's machine.
 pub fn command(words: &[Word], dir: &Path) -> String {
+    if let Some(own) = RUNNERS
+        .iter()
+        .find_map(|runner| runner.outside_ci(words, dir))
+    {
+        return own;
+    }
     match words.first().map_or("", |program| &program.text) {
-        "gradle" | "./gradlew" => with_test_goals(words, "build", "check"),
-        "mvn" | "./mvnw" => with_test_goals(words, "install", "verify"),
-        _ if is_bare_tox(words) && tox::has_plain_environment(dir) => {
-            let end = words.iter().position(|word| word == "--");
-            let (own, passed_on) = words.split_at(end.unwrap_or(words.len()));
-            let environment = ["-e", &tox::environment(dir)].map(Word::literal);
-            shell::join(own.iter().chain(&environment).chain(passed_on))
-        }
-        // CI installs into the machine's own Python.
-        "pytest" | "python" | "python3" | "coverage" => match Environment::of(dir) {
-            Environment::Active => shell::join(words),
-            environment => environment.run(&shell::join(words)),
-        },
+        "python" | "python3" | "coverage" => python::outside_ci(words, dir),
         _ => shell::join(words),
     }
-}
-
-/// Whether tox is left to the environment that CI picks for each job.
-pub fn is_bare_tox(words: &[Word]) -> bool {
-    let mut from_tox = words.iter().skip_while(|word| *word != "tox").peekable();
-    from_tox.peek().is_some()
-        && !from_tox.any(|word| word.text.starts_with("-e") || lists("-m -f", &word.text))
-}
-
-/// A build with `testing` in place of the goal `shipping`, and without goals for by-products.
-fn with_test_goals(words: &[Word], shipping: &str, testing: &str) -> String {
-    let testing = Word::literal(testing);
-    let mut kept: Vec<&Word> = Vec::new();
-    for word in words {
-        let may_be_value = kept.last().is_some_and(|last| {
-            last.text.starts_with('-') && !last.text.contains('=') && !lists(SWITCHES, &last.text)
-        });
-        if word.text.starts_with('-') {
-            kept.push(word);
-        } else if word.text == testing.text
-            || (word == shipping && !kept.last().is_some_and(|last| *last == "-x"))
-        {
-            if !kept.iter().any(|earlier| earlier.text == testing.text) {
-                kept.push(&testing);
-            }
-        } else if may_be_value || !is_by_product(&word.text) {
-            kept.push(word);
-        }
-    }
-    shell::join(kept)
-}
-
-fn is_by_product(goal: &str) -> bool {
-    // `:report:test` is the test task of a module.
-    let task = goal.rsplit(':').next().unwrap_or(goal);
-    mentions(task, BY_PRODUCTS) && (!mentions(task, "test") || mentions(task, "report"))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::local::is_unknown;
 use crate::base::shell::Word;
-use crate::base::words::{lists, mentions};
+use crate::base::words::mentions;
 use crate::model::check_kind::CheckKind;
 use crate::runners::Scope;
 
@@ -43,11 +43,15 @@ pub fn of(
 
 /// Whether a variable has no say in which tests run, or in what they see.
 fn only_tunes(name: &str, value: &str, kind: CheckKind) -> bool {
-    let only_denies_warnings =
-        || (value.split_whitespace()).all(|flag| lists("-D --deny warnings -Dwarnings", flag));
+    let only_denies_warnings = || {
+        (value.split_whitespace())
+            .all(|flag| ["-D", "--deny", "warnings", "-Dwarnings"].contains(&flag))
+    };
     TUNING
         .split_whitespace()
         .any(|start| name.starts_with(start))
         || mentions(name, "backtrace color colors clicolor pip telemetry")
-        || (kind.is_test() && lists("RUSTFLAGS RUSTDOCFLAGS", name) && only_denies_warnings())
+        || (kind.is_test()
+            && ["RUSTFLAGS", "RUSTDOCFLAGS"].contains(&name)
+            && only_denies_warnings())
 }

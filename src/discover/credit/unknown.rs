@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::borders::{has_name, nested_project, test_script};
 use crate::base::files;
-use crate::base::words::{lists, mentions};
+use crate::base::words::{has_name, lists, mentions};
 use crate::command::promises_tests;
-use crate::discover::inventory::TestFile;
-use crate::runners::RunnerCall;
+use crate::runners::javascript::test_script;
+use crate::runners::{RunnerCall, TestFile, profiles, signs};
 use crate::source::language::Language;
 
 /// A larger file is a compiled program.
@@ -17,27 +16,22 @@ const LONGEST_SCRIPT: u64 = 1 << 20;
 /// How many of the scripts that a script names are read with it.
 const MAX_SCRIPTS: usize = 8;
 
-/// Text by which a script starts a runner, or looks for test files itself. Commas separate the entries.
-const STARTS: &[(Language, &str)] = &[
-    (
-        Language::Python,
-        "pytest.main,pytest.console_main,from pytest import main,\"pytest,'pytest,py.test,-m pytest, pytest -,run pytest,\
-         -m unittest,\"unittest\",'unittest',.discover(,TestLoader,get_runner,DiscoverRunner,TestRunner(,\
-         execute_from_command_line,call_command,manage.py,test_*,*_test.py",
-    ),
+/// Text by which a script looks for test files itself, or hands over to a package script.
+const SEARCHES: &[(Language, &[&str])] = &[
+    (Language::Python, &["test_*", "*_test.py"]),
     (
         Language::JavaScript,
-        "jest,vitest,mocha,Mocha,jasmine,karma,--test,run({,npm test,npm run test,yarn test,readdir,glob,.test.js,.spec.js",
+        &[
+            "npm test",
+            "npm run test",
+            "yarn test",
+            "readdir",
+            "glob",
+            ".test.js",
+            ".spec.js",
+        ],
     ),
-    (Language::Go, "go test,\"go\" \"test\",gotestsum,ginkgo"),
-    (Language::Rust, "cargo test,\"cargo\" \"test\",nextest"),
-    (Language::Jvm, "mvn,gradle"),
-    (Language::DotNet, "dotnet"),
-    (Language::Ruby, "rspec,RSpec,rake,minitest,Dir[,Dir.glob"),
-    (Language::Php, "phpunit,PHPUnit,/pest"),
-    (Language::Elixir, "mix test"),
-    (Language::C, "ctest"),
-    (Language::Shell, "bats"),
+    (Language::Ruby, &["Dir[", "Dir.glob"]),
 ];
 
 /// Words by which a program shows that it runs the scripts of other packages.
@@ -100,9 +94,11 @@ pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         .filter(|path| files.iter().any(|file| file.path.starts_with(path)))
         .collect();
     let spaced = text.replace(", ", " ");
-    let started: Vec<Language> = (STARTS.iter())
-        .filter(|(_, signs)| signs.split(',').any(|sign| spaced.contains(sign)))
-        .map(|(language, _)| *language)
+    let starts = profiles().map(|profile| (profile.language, profile.started_by));
+    let started: Vec<Language> = starts
+        .chain(SEARCHES.iter().copied())
+        .filter(|(_, signs)| signs.iter().any(|sign| spaced.contains(sign)))
+        .map(|(language, _)| language)
         .filter(|language| may_start(call, *language, &text))
         .collect();
     let enters_packages = (call.language != Some(Language::JavaScript) && script.is_some())
@@ -110,7 +106,7 @@ pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         || mentions(&text, FAN_OUT);
     let has_own_suite = |file: &TestFile| {
         file.language == Language::JavaScript
-            && nested_project(call, file).and_then(test_script).is_some()
+            && call.nested_project(file).and_then(test_script).is_some()
     };
     let is_run = |file: &TestFile| {
         let stem = file.path.file_stem().unwrap_or_default().to_string_lossy();
@@ -137,13 +133,17 @@ pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
 fn may_start(call: &RunnerCall, language: Language, text: &str) -> bool {
     language != Language::JavaScript
         || call.language == Some(language)
-        || mentions(text, "jest vitest mocha node npm yarn pnpm")
+        || mentions(text, "node npm yarn pnpm")
+        || signs::frameworks().any(|it| it.language == language && mentions(text, it.known_as))
 }
 
 /// Whether `path` is only a folder that happens to be called as the `test` of `hatch test` is.
 fn is_subcommand(call: &RunnerCall, path: &Path) -> bool {
     let mut words = call.command.arguments().iter();
-    words.any(|word| lists("test tests", &word.text) && call.command.scope.path(&word.text) == path)
+    words.any(|word| {
+        ["test", "tests"].contains(&word.text.as_str())
+            && call.command.scope.path(&word.text) == path
+    })
 }
 
 /// Whether an installed tool is asked for the project's tests as a whole, as in `hatch test`, in this language.

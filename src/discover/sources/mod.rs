@@ -5,7 +5,6 @@ mod conventions;
 pub mod docs;
 pub mod named;
 mod package;
-mod python;
 pub mod recipes;
 
 use super::Search;
@@ -18,6 +17,5 @@ pub const ALL: &[Source] = &[
     package::propose,
     recipes::propose,
     ci::propose,
-    python::propose,
     conventions::propose,
 ];

@@ -7,7 +7,7 @@ use crate::base::words::{lists, mentions, name_parts};
 use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 use crate::project::manifest::package;
-use crate::runners::{NonTestCommand, Step, StepKind};
+use crate::runners::{NonTestCommand, Step, StepKind, signs};
 
 /// Names for the whole suite, the broadest first.
 const WHOLE: &[&str] = &[
@@ -21,7 +21,7 @@ const WHOLE: &[&str] = &[
     "check",
 ];
 
-const TEST_WORDS: &str = "test tests testonly spec specs unit unittest unittests ci verify validate cov cover coverage e2e integration jest mocha vitest pytest";
+const TEST_WORDS: &str = "test tests testonly spec specs unit unittest unittests ci verify validate cov cover coverage e2e integration";
 
 const COVERAGE_WORDS: &str = "cov cover coverage";
 
@@ -50,9 +50,9 @@ pub fn propose<'a>(
             !is_hook(name, &names) && !name.starts_with('_') && !name.contains(['/', '.'])
         })
         .partition(|name| breadth(name).is_some());
-    let (mut parts, unnamed): (Vec<&str>, Vec<&str>) = others
-        .into_iter()
-        .partition(|name| mentions(name, TEST_WORDS));
+    let (mut parts, unnamed): (Vec<&str>, Vec<&str>) = others.into_iter().partition(|name| {
+        mentions(name, TEST_WORDS) || signs::frameworks().any(|it| mentions(name, it.known_as))
+    });
     whole.sort_by_key(|name| breadth(name));
     let is_plain = |name: &str| {
         mentions(name, "test tests unit unittest unittests spec") && !mentions(name, COVERAGE_WORDS)

@@ -9,6 +9,7 @@ use super::mirror::{Mirror, name_of};
 use crate::base::files::entries;
 use crate::base::git::{GitError, listing};
 use crate::base::platform::View;
+use crate::runners::signs;
 use crate::source::language::Language;
 
 /// Files that tell a toolchain what to use.
@@ -18,9 +19,9 @@ const SETTINGS: &str = "go.work go.work.sum .npmrc .nvmrc .node-version .python-
 /// What makes one project of repos that lie side by side.
 const WORKSPACE_MANIFESTS: &str = "Cargo.toml package.json pnpm-workspace.yaml pyproject.toml";
 
-const CACHES: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .coverage \
-    htmlcov coverage .nyc_output .cache .eslintcache .turbo .parcel-cache .gradle .idea .vscode .DS_Store \
-    .direnv .claude make-it-work test-results playwright-report .phpunit.cache .phpunit.result.cache .cargo .bundle";
+const CACHES: &str = "__pycache__ .mypy_cache .ruff_cache .hypothesis .eggs .coverage \
+    htmlcov coverage .nyc_output .cache .eslintcache .turbo .parcel-cache .idea .vscode .DS_Store \
+    .direnv .claude make-it-work .cargo .bundle";
 
 const CACHE_ENDINGS: [&str; 5] = [".pyc", ".log", ".swp", ".tsbuildinfo", "~"];
 
@@ -169,6 +170,7 @@ fn is_cache(path: &Path) -> bool {
     let name = name_of(path);
     let builds = |manifest: &&str| path.with_file_name(manifest).exists();
     CACHES.split_whitespace().any(|cache| cache == name)
+        || signs::is_cache(&name)
         || CACHE_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || path.join("CACHEDIR.TAG").exists()
         || (name == "target" && ["Cargo.toml", "pom.xml"].iter().any(builds))

@@ -16,6 +16,7 @@ use crate::base::git::listing;
 use crate::base::platform::{self, Interrupts};
 use crate::base::plugin;
 use crate::base::words::lists;
+use crate::runners::signs;
 use crate::source::language::Language;
 
 /// How many small files are copied beside those that the first run wrote.
@@ -29,7 +30,7 @@ const TICK: Duration = Duration::from_millis(20);
 const NOT_OURS: &str = ".git .hg .jj .idea .vscode .claude";
 
 /// What only tools write, whether or not git ignores it.
-const TOOLS_FOLDERS: &str = "__pycache__ .pytest_cache node_modules site-packages test-results playwright-report .nyc_output htmlcov";
+const TOOLS_FOLDERS: &str = "__pycache__ node_modules site-packages .nyc_output htmlcov";
 
 pub struct Backup {
     pub place: Place,
@@ -190,7 +191,10 @@ impl Backup {
             Kind::WorkingTree | Kind::Output => {
                 inner.ancestors().skip(1).any(is_ignored)
                     || (is_ignored(inner) && !could_be_typed(path))
-                    || (inner.iter()).any(|part| lists(TOOLS_FOLDERS, &part.to_string_lossy()))
+                    || inner
+                        .iter()
+                        .map(|part| part.to_string_lossy())
+                        .any(|part| lists(TOOLS_FOLDERS, &part) || signs::is_cache(&part))
             }
         }
     }

@@ -1,16 +1,12 @@
 //! Readers for the files in which projects define their commands. They execute nothing.
 
-pub mod cargo;
-pub mod go_work;
-mod ini;
+pub mod ini;
 pub mod justfile;
 pub mod makefile;
 pub mod package;
-pub mod pytest;
 pub mod python;
 pub mod taskfile;
 pub mod tasks;
-pub mod tox;
 pub mod yaml;
 
 use std::path::{Path, PathBuf};
@@ -130,4 +126,37 @@ pub fn read_json(path: &Path) -> Result<Value, InputError> {
         let _ = json_strip_comments::strip(&mut text);
     }
     files::parse_json(path, &text)
+}
+
+/// The value that `keys` lead to in a TOML file; `None` also for a file that is missing or broken.
+pub fn toml_value(file: &Path, keys: &[&str]) -> Option<toml::Value> {
+    let document = toml::Value::Table(files::read_text(file).ok()??.parse().ok()?);
+    keys.iter()
+        .try_fold(&document, |value, key| value.get(key))
+        .cloned()
+}
+
+/// The keys and strings of a settings file, one a line. A program, or a file that does not parse, gives its whole text.
+pub fn keys_and_strings(file: &Path) -> String {
+    fn lines(value: &Value) -> String {
+        match value {
+            Value::String(text) => format!("{text}\n"),
+            Value::Array(items) => items.iter().map(lines).collect(),
+            Value::Object(table) => table
+                .iter()
+                .map(|(key, value)| format!("{key}\n{}", lines(value)))
+                .collect(),
+            _ => String::new(),
+        }
+    }
+    let text = || files::text_or_empty(file);
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let parsed = match name.rsplit('.').next().unwrap_or_default() {
+        "toml" => toml::from_str(&text()).ok(),
+        "json" => read_json(file).ok(),
+        "yaml" | "yml" => yaml::read(file).ok(),
+        "ini" | "cfg" | "coveragerc" => serde_json::to_value(ini::entries(text().lines())).ok(),
+        _ => None,
+    };
+    parsed.as_ref().map_or_else(text, lines)
 }

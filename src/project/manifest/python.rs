@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::files;
+use super::toml_value;
 
 /// How a project's Python tools are started.
 pub enum Environment {
@@ -16,7 +16,6 @@ pub enum Environment {
 impl Environment {
     pub fn of(dir: &Path) -> Self {
         let has = |name: &str| dir.join(name).exists();
-        let pyproject = files::text_or_empty(&dir.join("pyproject.toml"));
         if has("uv.lock") {
             Self::Managed("uv run")
         } else if has("poetry.lock") {
@@ -28,7 +27,7 @@ impl Environment {
             .find(|folder| has(&format!("{folder}/bin/python")))
         {
             Self::Virtual(folder)
-        } else if pyproject.contains("[tool.poetry") {
+        } else if has_tool(dir, &["poetry"]) {
             Self::Managed("poetry run")
         } else if has("Pipfile.lock") {
             Self::Managed("pipenv run")
@@ -49,4 +48,9 @@ impl Environment {
             Self::Active => format!("python3 {arguments}"),
         }
     }
+}
+
+/// Whether the `pyproject.toml` in `dir` has the table that `keys` name below `tool`.
+pub fn has_tool(dir: &Path, keys: &[&str]) -> bool {
+    toml_value(&dir.join("pyproject.toml"), &[&["tool"], keys].concat()).is_some()
 }

@@ -122,6 +122,33 @@ impl Dependency {
     }
 }
 
+/// A program that runs one task in many packages.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum TaskRunner {
+    Turbo,
+    Nx,
+    Lerna,
+}
+
+impl TaskRunner {
+    pub fn named(program: &str) -> Option<Self> {
+        match program {
+            "turbo" => Some(Self::Turbo),
+            "nx" => Some(Self::Nx),
+            "lerna" => Some(Self::Lerna),
+            _ => None,
+        }
+    }
+
+    /// The tool that the shell text `source` names.
+    pub fn named_in(source: &str) -> Option<Self> {
+        let words = source.split([' ', '\t', '\n', '(', ';']);
+        words
+            .filter_map(|word| word.rsplit('/').next()?.split('@').next())
+            .find_map(Self::named)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

@@ -1,5 +1,6 @@
 //! `go test`.
 
+mod go_work;
 mod listing;
 mod narrow;
 mod options;
@@ -16,11 +17,13 @@ use self::options::spellings;
 use super::listing::{Indivisible, ListingCall};
 use super::stopping::FailFast;
 use super::{Criterion, Intent, NarrowedCall, Profile, Runner};
+use crate::base::shell;
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    CallSelection, Invocation, NonTestCommand, Probe, ProgramCall, RunnerCall, TestCase,
+    CallSelection, Convention, Conventions, FileFilter, Invocation, NonTestCommand, Probe,
+    ProgramCall, ProjectFolder, RunnerCall, Step, TestCase,
 };
 use crate::source::language::Language;
 use crate::source::language::test_files::is_go_test;
@@ -47,6 +50,9 @@ const PROFILE: Profile = Profile {
     known_as: "gotestsum",
     name_filters: options::RUN,
     modes: "-race --race",
+    started_by: &["go test", "\"go\" \"test\"", "gotestsum", "ginkgo"],
+    manifests: &["go.work"],
+    shims: &[relay::SHIM],
     ..Profile::new(
         Language::Go,
         &[
@@ -81,6 +87,39 @@ fn folder(call: &RunnerCall) -> PathBuf {
 impl Runner for Go {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        folder.by_manifest(&["go.mod", "go.work"], |file| {
+            let packages = match folder.has("go.mod") {
+                true => vec!["./...".to_owned()],
+                // `./...` matches nothing at the root of a workspace that is no module itself.
+                false => go_work::folders(&folder.text(file)?)
+                    .into_iter()
+                    .map(|dir| dir.trim_start_matches("./").trim_end_matches('/'))
+                    .filter(|dir| !dir.is_empty() && folder.has(&format!("{dir}/go.mod")))
+                    .map(|dir| shell::quote(&format!("./{dir}/...")).to_string())
+                    .collect(),
+            };
+            let command = Convention::usual(format!("go test {}", packages.join(" ")), file);
+            Ok(Vec::from_iter((!packages.is_empty()).then_some(command)))
+        })
+    }
+
+    fn needs_ci(&self, words: &[Word], _tree: &Step) -> bool {
+        words.iter().any(|word| word == "gotestsum")
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        let is_given = |tag: &String| {
+            call.command
+                .words
+                .iter()
+                .any(|word| word.text.split([',', ' ', '=']).any(|given| given == tag))
+        };
+        Box::new(move |file| {
+            call.reaches(file) && source::custom_tags(&file.path).iter().all(is_given)
+        })
     }
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {

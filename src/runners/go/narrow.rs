@@ -202,7 +202,7 @@ impl Parted {
                 _ => {
                     is_for_tests = words
                         .iter()
-                        .any(|word| lists("-args --args --", &word.text));
+                        .any(|word| ["-args", "--args", "--"].contains(&word.text.as_str()));
                     back.extend_from_slice(words);
                 }
             }

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::go_work;
 use crate::base::files;
-use crate::project::manifest::go_work;
 use crate::source::language::test_files::is_go_test;
 
 /// Comments and strings. They come first in a pattern, so that code inside one is passed over.
@@ -159,4 +159,20 @@ pub fn folder_of(package: &str, modules: &[(String, PathBuf)]) -> Option<PathBuf
         .iter()
         .filter_map(inside)
         .find(|folder| folder.is_dir())
+}
+
+/// The build tags without which Go leaves `file` out on every machine.
+pub fn custom_tags(file: &Path) -> Vec<String> {
+    const OWN: [&str; 7] = ["linux", "darwin", "unix", "amd64", "arm64", "cgo", "gc"];
+    let text = files::text_or_empty(file);
+    let mut header = text
+        .lines()
+        .take_while(|line| !line.starts_with("package "));
+    let constraint = header.find_map(|line| line.strip_prefix("//go:build "));
+    let terms = constraint
+        .filter(|it| !it.contains("||"))
+        .unwrap_or_default();
+    let is_custom = |tag: &&str| crate::base::shell::is_name(tag) && !OWN.contains(tag);
+    let tags = terms.split("&&").map(str::trim).filter(is_custom);
+    tags.map(str::to_owned).collect()
 }

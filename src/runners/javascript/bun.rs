@@ -9,6 +9,7 @@ use super::syntax::Syntax;
 use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::Target;
+use crate::project::manifest::keys_and_strings;
 use crate::runners::arguments::Arguments;
 use crate::runners::results::junit::Case;
 use crate::runners::results::{FailureText, message};
@@ -17,7 +18,6 @@ use crate::runners::{
     CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
     Status, TestCase, javascript,
 };
-use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Bun;
@@ -33,7 +33,8 @@ const PROFILE: Profile = Profile {
     summaries: &["Ran {} test"],
     name_filters: "-t --test-name-pattern --grep",
     sharding: "--shard",
-    ..Profile::new(Language::JavaScript, &["bun test"])
+    enters: super::has_same_runner,
+    ..super::profile(&["bun test"])
 };
 
 const SYNTAX: Syntax = Syntax {
@@ -48,11 +49,7 @@ const STOP: FailFast = FailFast {
 };
 
 fn is_configured(call: &RunnerCall, setting: &str) -> bool {
-    let settings = files::read_text(&call.command.scope.path("bunfig.toml"));
-    settings
-        .ok()
-        .flatten()
-        .is_some_and(|text| text.contains(setting))
+    keys_and_strings(&call.command.scope.path("bunfig.toml")).contains(setting)
 }
 
 fn test_of(case: Case, dir: &Path) -> TestCase {

@@ -9,6 +9,8 @@ pub mod junit;
 pub mod mocha;
 pub mod names;
 pub mod node;
+pub mod others;
+mod patterns;
 pub mod playwright;
 pub mod syntax;
 pub mod task_runners;
@@ -17,9 +19,43 @@ pub mod vitest;
 use std::path::{Path, PathBuf};
 
 use crate::base::shell::Word;
+use crate::base::words::mentions;
 use crate::model::target::Target;
-use crate::runners::RunnerCall;
+use crate::project::manifest::package::Package;
+use crate::runners::{Profile, RunnerCall, signs};
 use crate::source::language::Language;
+
+const fn profile(commands: &'static [&'static str]) -> Profile {
+    Profile {
+        enters: has_no_test_script,
+        shims: &[hooks::SHIM, junit::SHIM],
+        ..Profile::new(Language::JavaScript, commands)
+    }
+}
+
+pub fn test_script(project: &Path) -> Option<String> {
+    let package = Package::read(project).ok()??;
+    package.script("test").map(str::to_owned)
+}
+
+fn has_no_test_script(_call: &RunnerCall, project: &Path) -> bool {
+    test_script(project).is_none()
+}
+
+/// For a runner that looks in every folder below its own: whether `project` names no other.
+/// Tests that are written for one runner would fail under another, so a working project keeps them apart.
+fn has_same_runner(call: &RunnerCall, project: &Path) -> bool {
+    const OTHERS: &str = "ava tap jasmine karma ng scripts";
+    let is_runner = |word: &str| {
+        let mut frameworks = signs::frameworks().filter(|it| it.language == Language::JavaScript);
+        mentions(word, OTHERS) || frameworks.any(|it| mentions(word, it.known_as))
+    };
+    let script = test_script(project).unwrap_or_default();
+    let mut programs = script.split_whitespace().filter(|word| !word.contains('/'));
+    call.runner
+        .is_some_and(|own| script.contains(own.profile().name()))
+        || !(script.contains("node --test") || programs.any(is_runner))
+}
 
 /// The files of `targets`, which are sorted, each once.
 pub fn files<'a>(targets: &[&'a Target]) -> Vec<&'a Path> {

@@ -9,9 +9,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::hooks;
-use crate::command::wrappers::Tool;
 use crate::project::manifest::package::{Manager, Package};
-use crate::project::manifest::tasks::{TURBO_FILES, turbo_key};
+use crate::project::manifest::tasks::{TURBO_FILES, TaskRunner, turbo_key};
 use crate::project::manifest::{first_present, folders_up_to_repo, read_json};
 use crate::runners::{Caches, Invocation, Probe, ResultGap, Results, Step};
 
@@ -46,12 +45,16 @@ fn steps(probe: &Probe) -> impl Iterator<Item = &Step> {
 }
 
 /// The first step that calls a tool which `is_wanted`.
-fn call_of(probe: &Probe, is_wanted: fn(Tool) -> bool) -> Option<&Step> {
-    let mut calls = steps(probe).filter(|step| Tool::named_in(&step.source).is_some_and(is_wanted));
+fn call_of(probe: &Probe, is_wanted: fn(TaskRunner) -> bool) -> Option<&Step> {
+    let mut calls =
+        steps(probe).filter(|step| TaskRunner::named_in(&step.source).is_some_and(is_wanted));
     // An outer step may hold the `cd` that leads to it.
     let first = calls.next()?;
     let mut inner = first.children().iter();
-    Some((inner.find(|step| Tool::named_in(&step.source).is_some_and(is_wanted))).unwrap_or(first))
+    Some(
+        (inner.find(|step| TaskRunner::named_in(&step.source).is_some_and(is_wanted)))
+            .unwrap_or(first),
+    )
 }
 
 /// The names of the package scripts that run tests.
@@ -85,7 +88,8 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
         return Ok(());
     }
     let replays_tests = probe.caches == Caches::Allowed;
-    let turbo_dir = call_of(probe, |tool| tool == Tool::Turbo).map(|step| step.scope.dir.clone());
+    let turbo_dir =
+        call_of(probe, |tool| tool == TaskRunner::Turbo).map(|step| step.scope.dir.clone());
     // For a binary that no script of Node starts. The hook takes it out again.
     if turbo_dir.is_some() && !replays_tests {
         probe.set("TURBO_FORCE", "true");

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::shim;
+use super::{commands, shim};
 use crate::base::files;
 use crate::base::shell::Word;
-use crate::base::words::{lists, mentions, name_parts};
+use crate::base::words::{mentions, name_parts};
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::results::{Tally, attempts};
 use crate::runners::{
-    Caches, CallSelection, Criterion, Intent, Invocation, NarrowedCall, NonTestCommand, Probe,
-    Profile, ProgramCall, Runner, RunnerCall, TestCase, jvm, summary,
+    Caches, CallSelection, Convention, Conventions, Criterion, Intent, Invocation, NarrowedCall,
+    NonTestCommand, Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, jvm,
+    summary,
 };
 use crate::source::language::Language;
 
@@ -32,6 +33,11 @@ const PROFILE: Profile = Profile {
         "a check beside the tests failed",
     )],
     takes_paths: false,
+    started_by: &["gradle"],
+    manifests: &SETTINGS,
+    caches: &[".gradle"],
+    enters: is_subproject,
+    shims: &[jvm::shim::SHIM],
     ..Profile::new(Language::Jvm, &["gradle", "gradlew"])
 };
 
@@ -47,9 +53,11 @@ fn test_tasks(arguments: &Arguments) -> impl Iterator<Item = &str> {
         .filter(|task| {
             let name = task.rsplit(':').next().unwrap_or(task);
             let parts = name_parts(name);
-            let is_test = parts.last().is_some_and(|last| lists("test tests", last))
-                && !lists("compile assemble clean", &parts[0]);
-            is_test || lists("check build", name)
+            let is_test = parts
+                .last()
+                .is_some_and(|last| ["test", "tests"].contains(&last.as_str()))
+                && !["compile", "assemble", "clean"].contains(&&*parts[0]);
+            is_test || ["check", "build"].contains(&name)
         })
 }
 
@@ -58,18 +66,41 @@ impl Runner for Gradle {
         &PROFILE
     }
 
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        let manifests = [
+            "build.gradle.kts",
+            "build.gradle",
+            "settings.gradle.kts",
+            "settings.gradle",
+        ];
+        folder.by_manifest(&manifests, |file| {
+            let program = commands::program(folder.root, "gradlew", "gradle");
+            // Kotlin Multiplatform keeps its tests in source sets that `test` does not run.
+            let mut parts = folder.tests.iter().flat_map(|test| &test.path);
+            let is_multiplatform = parts.any(|part| part == "commonTest" || part == "jvmTest");
+            let task = if is_multiplatform { "check" } else { "test" };
+            Ok(vec![Convention::usual(format!("{program} {task}"), file)])
+        })
+    }
+
+    fn outside_ci(&self, words: &[Word], _dir: &Path) -> Option<String> {
+        ["gradle", "./gradlew"]
+            .contains(&&*words.first()?.text)
+            .then(|| commands::with_test_goals(words, "build", "check"))
+    }
+
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         let uploads = |task: &str| {
-            name_parts(task)
-                .iter()
-                .any(|part| lists("publish upload sonar sonarqube coveralls", part))
+            name_parts(task).iter().any(|part| {
+                ["publish", "upload", "sonar", "sonarqube", "coveralls"].contains(&part.as_str())
+            })
         };
         if arguments.operands().any(|task| uploads(&task.text)) || arguments.has("--scan") {
             Err(NonTestCommand::Publish)
         } else if test_tasks(arguments).next().is_none()
             || arguments
                 .values("-x --exclude-task")
-                .any(|task| lists("test check", task))
+                .any(|task| ["test", "check"].contains(&task))
         {
             Err(NonTestCommand::Build)
         } else {
@@ -79,7 +110,8 @@ impl Runner for Gradle {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = PROFILE.selection_by_options(call, arguments);
-        if !test_tasks(arguments).any(|task| lists("test check build allTests", task)) {
+        if !test_tasks(arguments).any(|task| ["test", "check", "build", "allTests"].contains(&task))
+        {
             selection.filters.extend(
                 test_tasks(arguments)
                     .map(str::to_owned)
@@ -164,7 +196,7 @@ fn ends_with_its_tests(call: &RunnerCall) -> bool {
         .filter_map(|name| files::read_text(&dir.join(name)).ok()?);
     call.arguments
         .operands()
-        .all(|task| lists("clean test", &task.text))
+        .all(|task| ["clean", "test"].contains(&task.text.as_str()))
         && (call.arguments.has("--continue") || !settings(&dir).contains("include"))
         && !call.arguments.has("--fail-fast")
         && !scripts.any(|script| script.contains("failFast") || acts_after_tests(&script))
@@ -218,12 +250,12 @@ impl Log {
         for line in lines {
             if let Some(task) = line.strip_prefix("> Task ") {
                 let (path, outcome) = task.split_once(' ').unwrap_or((task, ""));
-                if lists("UP-TO-DATE FROM-CACHE", outcome) {
+                if ["UP-TO-DATE", "FROM-CACHE"].contains(&outcome) {
                     log.replayed.push(path.to_owned());
                 }
                 if path.ends_with(":test") {
-                    has_idle_task |= lists("NO-SOURCE SKIPPED", outcome);
-                    has_busy_task |= !lists("NO-SOURCE SKIPPED", outcome);
+                    has_idle_task |= ["NO-SOURCE", "SKIPPED"].contains(&outcome);
+                    has_busy_task |= !["NO-SOURCE", "SKIPPED"].contains(&outcome);
                 }
                 log.is_building = true;
             }
@@ -318,7 +350,7 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
         .collect();
     let task = if names
         .iter()
-        .any(|name| *name == source_set || lists("check build", name))
+        .any(|name| *name == source_set || ["check", "build"].contains(&name))
     {
         &source_set
     } else {
@@ -343,7 +375,8 @@ fn narrowed(call: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) 
                 || (is_below && !word.text.contains(':') && *word != *"clean")
         }
         Argument::Option { name, .. } => {
-            lists("--tests --rerun", name) || (is_below && lists("-p --project-dir", name))
+            ["--tests", "--rerun"].contains(&name.as_str())
+                || (is_below && ["-p", "--project-dir"].contains(&name.as_str()))
         }
         Argument::Separator => true,
     });
@@ -389,4 +422,11 @@ fn rerun_option(project: &Path) -> &'static str {
     } else {
         "--rerun"
     }
+}
+
+/// Whether `project` has a build file, and belongs to no build but that of `call`.
+fn is_subproject(call: &RunnerCall, project: &Path) -> bool {
+    let has =
+        |folder: &Path, names| crate::project::manifest::first_present(folder, names).is_some();
+    has(project, &BUILD_FILES[..2]) && !call.way_to(project).any(|folder| has(folder, &SETTINGS))
 }

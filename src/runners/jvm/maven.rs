@@ -3,6 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use super::commands;
+use super::pom::Pom;
 use crate::base::files;
 use crate::base::shell::Word;
 use crate::base::words::lists;
@@ -10,8 +12,8 @@ use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::results::Tally;
 use crate::runners::{
-    CallSelection, Intent, Invocation, NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall,
-    Runner, RunnerCall, TestCase, jvm, summary,
+    CallSelection, Convention, Conventions, Intent, Invocation, NarrowedCall, NonTestCommand,
+    Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, jvm, summary,
 };
 use crate::source::language::Language;
 
@@ -26,6 +28,9 @@ const PROFILE: Profile = Profile {
     summaries: &["Tests run: {}", "Tests are skipped.", "No tests to run."],
     reports_calls_as_one: true,
     takes_paths: false,
+    started_by: &["mvn"],
+    enters: |call, project| call.names(project, &["pom.xml"]),
+    shims: &[jvm::shim::SHIM],
     ..Profile::new(Language::Jvm, &["mvn", "mvnw"])
 };
 
@@ -59,6 +64,24 @@ fn has_goal(arguments: &Arguments, goals: &str) -> bool {
 impl Runner for Maven {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        folder.by_manifest(&["pom.xml"], |file| {
+            let program = commands::program(folder.root, "mvnw", "mvn");
+            let phase = if folder.has_test("IT.java") {
+                "verify"
+            } else {
+                "test"
+            };
+            Ok(vec![Convention::usual(format!("{program} {phase}"), file)])
+        })
+    }
+
+    fn outside_ci(&self, words: &[Word], _dir: &Path) -> Option<String> {
+        ["mvn", "./mvnw"]
+            .contains(&&*words.first()?.text)
+            .then(|| commands::with_test_goals(words, "install", "verify"))
     }
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
@@ -111,7 +134,7 @@ impl Runner for Maven {
             added.push("-DskipITs".to_owned());
         }
         added.extend(MAY_MATCH_NOTHING.map(str::to_owned));
-        let words = call.without(|argument| matches!(argument, Argument::Option { name, .. } if lists("-Dtest -Dit.test", name)));
+        let words = call.without(|argument| matches!(argument, Argument::Option { name, .. } if ["-Dtest", "-Dit.test"].contains(&name.as_str())));
         vec![NarrowedCall::exact(
             words,
             added.iter().map(|word| Word::literal(word)),
@@ -231,39 +254,23 @@ fn trimmed(test: &TestCase) -> Option<String> {
 
 /// Whether no module, phase, execution or test is left out after a test has failed.
 fn ends_with_its_tests(call: &RunnerCall) -> bool {
-    let pom = |dir: &Path| files::read_text(&dir.join("pom.xml")).ok().flatten();
+    const STOPS: &str = "skipAfterFailureCount";
     let dir = &call.command.scope.dir;
-    let mut with_parents = dir.ancestors().map_while(pom);
-    let has_modules = |pom: &str| pom.contains("<module>") || pom.contains("<subproject>");
-    let goes_further = |text: &str| {
-        let mut settings = text.split("maven-surefire-plugin").skip(1);
-        text.contains("<phase>test</phase>")
-            || text.contains("skipAfterFailureCount")
-            || settings.any(|rest| {
-                rest.split("</plugin>")
-                    .next()
-                    .is_some_and(|own| own.contains("<execution>"))
-            })
-    };
+    let mut with_parents = dir.ancestors().map_while(Pom::read);
     call.arguments
         .operands()
-        .all(|goal| lists("clean compile test surefire:test", &goal.text))
+        .all(|goal| ["clean", "compile", "test", "surefire:test"].contains(&goal.text.as_str()))
         && !call.arguments.has("-f --file")
-        && !goes_further(&call.command.text())
-        && pom(dir).is_some_and(|pom| !has_modules(&pom))
-        && !with_parents.any(|pom| goes_further(&pom))
+        && !call.command.text().contains(STOPS)
+        && Pom::read(dir).is_some_and(|pom| !pom.has_modules())
+        && !with_parents.any(|pom| pom.adds_to_test_phase() || pom.mentions(STOPS))
 }
 
 /// Whether `file` has the name of an integration test, in a build that has a plugin for those.
 fn is_for_failsafe(file: &Path) -> bool {
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
     let is_unit = name.ends_with("Test") || name.ends_with("Tests");
-    let uses_failsafe = |dir: &Path| {
-        files::read_text(&dir.join("pom.xml"))
-            .ok()
-            .flatten()
-            .is_some_and(|pom| pom.contains("failsafe"))
-    };
+    let uses_failsafe = |dir: &Path| Pom::read(dir).is_some_and(|pom| pom.mentions("failsafe"));
     (name.ends_with("IT") || name.ends_with("ITCase") || (name.starts_with("IT") && !is_unit))
         && file.ancestors().skip(1).any(uses_failsafe)
 }

@@ -1,7 +1,9 @@
 //! What Maven and Gradle share: tests are selected and reported by class, and classes are found in source files.
 
+mod commands;
 pub mod gradle;
 pub mod maven;
+mod pom;
 pub mod shim;
 
 use std::collections::HashMap;

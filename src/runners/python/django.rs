@@ -4,7 +4,6 @@ use std::io;
 
 use super::hooks;
 use crate::runners::{Invocation, Probe, Profile, Runner};
-use crate::source::language::Language;
 
 /// Its operands are labels, not paths, and it is not narrowed.
 #[derive(Debug)]
@@ -16,16 +15,20 @@ const PROFILE: Profile = Profile {
     summaries: &["Ran {} test"],
     takes_paths: false,
     name_filters: "-k",
-    ..Profile::new(
-        Language::Python,
-        &[
-            "python manage.py test",
-            "python ./manage.py test",
-            "manage.py test",
-            "django test",
-            "django-admin test",
-        ],
-    )
+    started_by: &[
+        "get_runner",
+        "DiscoverRunner",
+        "execute_from_command_line",
+        "call_command",
+        "manage.py",
+    ],
+    ..super::profile(&[
+        "python manage.py test",
+        "python ./manage.py test",
+        "manage.py test",
+        "django test",
+        "django-admin test",
+    ])
 };
 
 impl Runner for Django {

@@ -3,6 +3,7 @@
 //! Python loads a `sitecustomize` from `PYTHONPATH` if there is one. No variable names a module,
 //! so a wrapper that replaces `PYTHONPATH` can cost the results, but cannot break the run.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use crate::runners::{Hook, Probe, RunnerCall, Shim, ShimCall, registry};
@@ -14,7 +15,6 @@ const SHARED: &[Hook] = &[
     Hook::new("regress_checkout.py", include_str!("regress_checkout.py")),
     Hook::new("regress_events.py", include_str!("regress_events.py")),
     Hook::new("regress_hiding.py", include_str!("regress_hiding.py")),
-    Hook::new("regress_start.py", include_str!("regress_start.py")),
     Hook::new("regress_trace.py", include_str!("regress_trace.py")),
 ];
 
@@ -23,13 +23,11 @@ pub const FOLDER: &str = "python";
 
 /// Puts the hooks back on a replaced `PYTHONPATH`.
 pub const SHIM: Shim = Shim {
-    programs: &[
-        "python", "python3", "pytest", "py.test", "coverage", "uv", "poetry", "pipenv",
-    ],
+    programs: &["python", "python3", "coverage", "uv", "poetry", "pipenv"],
     run: restore_path,
 };
 
-fn restore_path(mut launch: ShimCall) -> io::Result<u8> {
+pub fn restore_path(mut launch: ShimCall) -> io::Result<u8> {
     let hooks = launch.path(FOLDER).to_string_lossy().into_owned();
     let own = launch.variable("PYTHONPATH");
     if launch.is_asked() && !own.as_ref().is_some_and(|own| own.contains(&hooks)) {
@@ -48,6 +46,16 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     for hook in SHARED.iter().chain(registry::hooks(Language::Python)) {
         probe.write(&format!("{FOLDER}/{}", hook.file), hook.text)?;
     }
+    let awaited: BTreeMap<&str, &str> = registry::hooks(Language::Python)
+        .flat_map(|hook| {
+            hook.modules
+                .iter()
+                .map(|module| (*module, hook.file.trim_end_matches(".py")))
+        })
+        .collect();
+    let table = format!("HOOKS = {}", serde_json::to_string(&awaited)?);
+    let start = include_str!("regress_start.py").replace("HOOKS = {}", &table);
+    probe.write(&format!("{FOLDER}/regress_start.py"), &start)?;
     let folder = folder.to_string_lossy();
     // `PYTHONPATH ?= src` and `${PYTHONPATH:-src}` would take our value for the user's.
     if probe.variable("PYTHONPATH").is_some() || !probe.runner_calls().iter().any(sets_own_path) {
@@ -61,7 +69,9 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         }
         probe.prepend("PYTHONPATH", &folder, ":");
     }
-    for program in SHIM.programs {
+    let own = registry::profiles().filter(|profile| profile.language == Language::Python);
+    let shims = own.flat_map(|profile| profile.shims);
+    for program in BTreeSet::from_iter(shims.flat_map(|shim| shim.programs)) {
         probe.shim(program);
     }
     Ok(())

@@ -3,8 +3,8 @@
 import os
 import sys
 
-# The module whose import calls for a hook, and that hook.
-HOOKS = {"_pytest.config": "regress_pytest", "unittest": "regress_unittest", "django.test.runner": "regress_unittest"}
+# The module whose import calls for a hook, and that hook. It is filled in from the runners' profiles.
+HOOKS = {}
 
 loaded = {}
 

@@ -127,17 +127,6 @@ class Measure:
         write(descriptor, text.encode("utf-8", "replace"))
         os.close(descriptor)
 
-    def keep_pytest_here(self, config):
-        """Keeps the tests in this process, and pytest's cache and coverage reports out of the project."""
-        options = vars(config.option)
-        if "numprocesses" in options:
-            options.update(numprocesses=0, dist="no", distload=False, tx=[])
-        config._inicache["cache_dir"] = join(SCRATCH, "pytest-cache")
-        coverage = config.pluginmanager.getplugin("_cov")
-        if coverage:
-            coverage.options.cov_report.clear()
-            coverage.options.cov_fail_under = 0
-
 
 def install():
     events.Report.measure = Measure()

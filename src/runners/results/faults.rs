@@ -13,8 +13,8 @@ pub const TEARDOWN: &str = "the global teardown failed";
 const MISSED_COVERAGE: [&str; 4] = [
     // Istanbul and its like.
     r"(?i)coverage.* (does not meet|not met)|uncovered .*exceed",
-    // pytest-cov and coverage.py.
-    r"Required test coverage of .* not reached|Coverage failure: total of",
+    // coverage.py.
+    r"Coverage failure: total of",
     // SimpleCov.
     r"(?i)coverage .*(is below the expected minimum|has dropped by)",
     // JaCoCo.

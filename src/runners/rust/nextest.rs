@@ -17,7 +17,7 @@ use crate::runners::arguments::Arguments;
 use crate::runners::results::{Tally, Unlisted};
 use crate::runners::{
     CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    Status, TestCase, summary,
+    Status, Step, TestCase, summary,
 };
 
 #[derive(Debug)]
@@ -38,6 +38,7 @@ const PROFILE: Profile = Profile {
     reports_calls_as_one: false,
     own_files: &["nextest.toml"],
     known_as: "nextest",
+    started_by: &["nextest"],
     sharding: "--partition",
     ..cargo::PROFILE
 };
@@ -47,9 +48,20 @@ impl Runner for Nextest {
         &PROFILE
     }
 
+    /// With no settings and no features, it runs what `cargo test` does, less the doc tests.
+    fn needs_ci(&self, words: &[Word], tree: &Step) -> bool {
+        words.iter().any(|word| word == "nextest")
+            && !tree.scope.path(".config/nextest.toml").exists()
+            && tree
+                .runner_calls()
+                .all(|call| call.selection.extras.is_empty())
+    }
+
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {
         let length = cargo::subcommand(call, "nextest")?;
-        lists("run r", &call.words.get(length)?.text).then_some(length + 1)
+        ["run", "r"]
+            .contains(&call.words.get(length)?.text.as_str())
+            .then_some(length + 1)
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {

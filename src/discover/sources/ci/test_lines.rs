@@ -11,8 +11,7 @@ use crate::discover::ci::{CiScript, local, variables};
 use crate::discover::sources::named::SPECIAL_WORDS;
 use crate::discover::{Found, Search};
 use crate::model::check_kind::CheckKind;
-use crate::project::manifest::tox;
-use crate::runners::{NonTestCommand, RunnerCall, Scope, Step, StepKind};
+use crate::runners::{NonTestCommand, RUNNERS, RunnerCall, Scope, Step, StepKind};
 
 type TestLine = (Found, OriginRank);
 
@@ -163,7 +162,7 @@ fn is_no_suite(words: &[Word], tree: &Step) -> bool {
         by_name.any(|(_, value)| shell::is_name(value.trim_matches(['^', '$'])))
     };
     let is_gone = |pair: &[Word]| {
-        lists("-c --config --rcfile --configuration", &pair[0].text)
+        ["-c", "--config", "--rcfile", "--configuration"].contains(&pair[0].text.as_str())
             && !pair[1].expands
             && mentions(&pair[1].text, "ini cfg toml json xml js cjs mjs ts mts")
             && !pair[1].text.contains(' ')
@@ -192,22 +191,7 @@ fn needs_that_machine(words: &[Word], tree: &Step) -> bool {
             .children()
             .iter()
             .any(|step| matches!(&step.kind, StepKind::Tests(call) if call.runner.is_none()));
-    let pins_version = has("tox nox")
-        && words.iter().any(|word| {
-            word.text.contains(|c: char| c.is_ascii_digit()) && !word.text.starts_with("python")
-        });
-    let picks_environment =
-        local::is_bare_tox(words) && !tox::has_plain_environment(&tree.scope.dir);
-    // With no settings and no features, nextest runs what `cargo test` does, less the doc tests.
-    let is_stand_in = has("nextest")
-        && !tree.scope.path(".config/nextest.toml").exists()
-        && tree
-            .runner_calls()
-            .all(|call| call.selection.extras.is_empty());
     is_foreign_tool
-        || picks_environment
-        || is_stand_in
-        || pins_version
-        || has("xvfb-run valgrind gotestsum")
-        || words.iter().any(|word| word.text.starts_with('+'))
+        || has("xvfb-run valgrind")
+        || RUNNERS.iter().any(|runner| runner.needs_ci(words, tree))
 }

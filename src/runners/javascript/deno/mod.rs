@@ -8,11 +8,13 @@ use super::names;
 use super::syntax::Syntax;
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target, TestName};
+use crate::project::manifest::read_json;
 use crate::runners::arguments::Arguments;
+use crate::runners::convention::Basis;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    TestCase, javascript,
+    CallSelection, Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
+    ProjectFolder, Runner, RunnerCall, TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -30,7 +32,8 @@ const PROFILE: Profile = Profile {
     imports: &["Deno.test"],
     summaries: &["{} passed", "{} failed"],
     name_filters: "--filter",
-    ..Profile::new(Language::JavaScript, &["deno test"])
+    enters: super::has_same_runner,
+    ..super::profile(&["deno test"])
 };
 
 const SYNTAX: Syntax = Syntax { ..Syntax::PLAIN };
@@ -69,6 +72,18 @@ fn pattern(target: &Target, name: &TestName) -> String {
 impl Runner for Deno {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        folder.by_manifest(&["deno.json", "deno.jsonc"], |file| {
+            let has_task = read_json(file)?["tasks"].get("test").is_some();
+            let task =
+                has_task.then(|| Convention::usual("deno task test", file).on(Basis::Script));
+            Ok(task
+                .into_iter()
+                .chain([Convention::usual("deno test", file)])
+                .collect())
+        })
     }
 
     fn selection(&self, call: &ProgramCall, _: &Arguments) -> CallSelection {

@@ -1,5 +1,7 @@
 //! Jest, and `react-scripts`, which starts it.
 
+mod patterns;
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,10 +15,9 @@ use crate::runners::results::faults;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, DisableWatch, Hook, Intent, Invocation, NarrowedCall, NonTestCommand, Probe,
-    Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
+    CallSelection, DisableWatch, FileFilter, Hook, Intent, Invocation, NarrowedCall,
+    NonTestCommand, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
 };
-use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Jest {
@@ -38,6 +39,7 @@ pub const REACT_SCRIPTS: Jest = Jest {
         disable_watch: Some(DisableWatch::Ci),
         faults: &[],
         hooks: &[],
+        enters: super::has_no_test_script,
         ..PROFILE
     },
     watches_by_default: true,
@@ -76,7 +78,10 @@ const PROFILE: Profile = Profile {
     known_as: "jest",
     name_filters: "-t --testNamePattern",
     sharding: "--shard",
-    ..Profile::new(Language::JavaScript, &["jest"])
+    is_framework: true,
+    started_by: &["jest"],
+    enters: super::has_same_runner,
+    ..super::profile(&["jest"])
 };
 
 const SYNTAX: Syntax = Syntax {
@@ -125,6 +130,14 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
 impl Runner for Jest {
     fn profile(&self) -> &Profile {
         &self.profile
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        if !self.is(&JEST) {
+            // The settings of a wrapper such as react-scripts are not seen.
+            return Box::new(|file| call.reaches(file));
+        }
+        patterns::read(call).into_filter(call)
     }
 
     fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {

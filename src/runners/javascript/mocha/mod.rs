@@ -1,5 +1,7 @@
 //! Mocha.
 
+mod patterns;
+
 use std::io;
 use std::path::Path;
 use std::sync::LazyLock;
@@ -17,10 +19,9 @@ use crate::runners::listing::{self, Indivisible, ListingCall, SCRIPT};
 use crate::runners::results::faults;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, DisableWatch, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
-    Runner, RunnerCall, javascript,
+    CallSelection, DisableWatch, FileFilter, Hook, Invocation, NarrowedCall, Probe, Profile,
+    ProgramCall, Runner, RunnerCall, javascript,
 };
-use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Mocha;
@@ -46,7 +47,10 @@ const PROFILE: Profile = Profile {
     section: "mocha",
     known_as: "mocha",
     name_filters: "-g --grep -f --fgrep -i --invert",
-    ..Profile::new(Language::JavaScript, &["mocha", "_mocha", "ts-mocha"])
+    is_framework: true,
+    started_by: &["mocha", "Mocha"],
+    enters: super::has_same_runner,
+    ..super::profile(&["mocha", "_mocha", "ts-mocha"])
 };
 
 const SWITCHES: &str = "-A --async-only -b --bail -c --color --colors -C --check-leaks --delay --diff --exit --allow-uncaught \
@@ -131,6 +135,10 @@ fn all_but(files: &[Word]) -> String {
 impl Runner for Mocha {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        patterns::read(call).into_filter(call)
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {

@@ -4,18 +4,17 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::names;
+use super::patterns::{FilePatterns, globs};
 use super::syntax::Syntax;
 use crate::base::files;
 use crate::base::shell::Word;
-use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::runners::arguments::{Arguments, first_operand};
 use crate::runners::listing::{self, Indivisible, ListedTests, ListingCall, SCRIPT, ShardUnit};
 use crate::runners::{
-    CallSelection, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    javascript,
+    CallSelection, FileFilter, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
+    RunnerCall, javascript,
 };
-use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Node;
@@ -47,7 +46,9 @@ const PROFILE: Profile = Profile {
     sharding: "--test-shard",
     // With it, the runner takes itself for part of another test run, runs nothing and exits 0.
     unset: &["NODE_TEST_CONTEXT"],
-    ..Profile::new(Language::JavaScript, &["node --test"])
+    started_by: &["--test", "run({"],
+    enters: super::has_same_runner,
+    ..super::profile(&["node --test"])
 };
 
 const SYNTAX: Syntax = Syntax {
@@ -86,9 +87,21 @@ fn declares_test(file: &Path) -> bool {
         })
 }
 
+/// The files that it takes when it is given none.
+const DEFAULT_FILES: &str =
+    "**/{test/**/*,*.test,*-test,*_test,test-*,test}.{js,cjs,mjs,ts,cts,mts}";
+
 impl Runner for Node {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        let mut patterns = FilePatterns::default();
+        if call.selection.paths.is_empty() {
+            patterns.require(globs(&call.command.scope.dir, [DEFAULT_FILES]));
+        }
+        patterns.into_filter(call)
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
@@ -141,7 +154,7 @@ impl Runner for Node {
         // After a script's name, `--test` is the script's own option.
         let own =
             || first_operand(call.arguments(), PROFILE.valued).unwrap_or(call.arguments().len());
-        (lists("node tsx", call.program())
+        (["node", "tsx"].contains(&call.program())
             && call.arguments()[..own()]
                 .iter()
                 .any(|word| word == "--test"))

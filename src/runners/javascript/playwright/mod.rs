@@ -15,7 +15,6 @@ use crate::runners::{
     CallSelection, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
     TestCase, javascript,
 };
-use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Playwright;
@@ -39,7 +38,8 @@ const PROFILE: Profile = Profile {
     known_as: "playwright",
     name_filters: "-g --grep",
     sharding: "--shard",
-    ..Profile::new(Language::JavaScript, &["playwright test"])
+    caches: &["test-results", "playwright-report"],
+    ..super::profile(&["playwright test"])
 };
 
 const STOP: FailFast = FailFast {

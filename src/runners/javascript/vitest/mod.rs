@@ -1,6 +1,7 @@
 //! Vitest.
 
 mod namesakes;
+mod patterns;
 mod selector;
 
 use std::io;
@@ -17,8 +18,8 @@ use crate::runners::results::faults;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, DisableWatch, Hook, InSource, Intent, Invocation, NarrowedCall, NonTestCommand,
-    Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
+    CallSelection, DisableWatch, FileFilter, Hook, InSource, Intent, Invocation, NarrowedCall,
+    NonTestCommand, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -59,7 +60,10 @@ const PROFILE: Profile = Profile {
     name_filters: "-t --testNamePattern",
     modes: "--mode",
     sharding: "--shard",
-    ..Profile::new(Language::JavaScript, &["vitest"])
+    is_framework: true,
+    started_by: &["vitest"],
+    enters: super::has_same_runner,
+    ..super::profile(&["vitest"])
 };
 
 const SYNTAX: Syntax = Syntax {
@@ -95,7 +99,15 @@ fn takes_value(name: &str) -> bool {
         Some((_, last)) => !lists(SWITCHES, last) && !name.starts_with("--no-"),
         None => {
             spells(PROFILE.valued, name)
-                || lists("--silent --changed --browser --api --inspect --diff", name)
+                || [
+                    "--silent",
+                    "--changed",
+                    "--browser",
+                    "--api",
+                    "--inspect",
+                    "--diff",
+                ]
+                .contains(&name)
         }
     }
 }
@@ -129,6 +141,14 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
 impl Runner for Vitest {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn needs_a_browser(&self, call: &RunnerCall) -> bool {
+        call.arguments.has("--browser --browser.name")
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        patterns::read(call).into_filter(call)
     }
 
     fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {

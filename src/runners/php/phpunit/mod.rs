@@ -8,15 +8,20 @@ use std::path::PathBuf;
 
 use crate::base::shell::Word;
 use crate::model::target::Target;
+use crate::project::manifest::{first_present, read_json};
 use crate::runners::arguments::Argument;
-use crate::runners::{Invocation, NarrowedCall, Probe, Profile, Runner, RunnerCall, TestCase};
+use crate::runners::convention::Basis;
+use crate::runners::{
+    Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProjectFolder, Runner,
+    RunnerCall, TestCase,
+};
 use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Phpunit;
 
 /// The files that PHPUnit reads unasked, in its own order.
-pub const PHPUNIT_SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
+const SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
 
 const PROFILE: Profile = Profile {
     valued: "-c --configuration --bootstrap --filter --group --exclude-group --testsuite --exclude-testsuite --log-junit --log-teamcity \
@@ -29,8 +34,12 @@ const PROFILE: Profile = Profile {
     idle: "--list-tests --list-suites --migrate-configuration",
     summaries: &["OK ({} test", "No tests executed!"],
     additive: "--testsuite",
-    own_files: &PHPUNIT_SETTINGS,
+    own_files: &SETTINGS,
     name_filters: "--filter",
+    started_by: &["phpunit", "PHPUnit", "/pest"],
+    manifests: &["phpunit.xml", "phpunit.xml.dist"],
+    caches: &[".phpunit.cache", ".phpunit.result.cache"],
+    enters: |call, project| call.names(project, &SETTINGS),
     ..Profile::new(Language::Php, &["phpunit", "simple-phpunit"])
 };
 
@@ -39,6 +48,31 @@ const DATA_SET: &str = " with data set ";
 impl Runner for Phpunit {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        folder.by_manifest(&[&["composer.json"], &SETTINGS[..]].concat(), |file| {
+            let composer = read_json(&folder.root.join("composer.json"))?;
+            let script = ["test", "tests"]
+                .into_iter()
+                .find(|name| composer["scripts"].get(name).is_some());
+            let runner = match () {
+                () if composer["require-dev"].get("pestphp/pest").is_some() => "vendor/bin/pest",
+                () if composer.is_null() => "phpunit",
+                () => "vendor/bin/phpunit",
+            };
+            let is_configured = first_present(folder.root, &SETTINGS).is_some();
+            let tests = ["tests", "test"]
+                .into_iter()
+                .find(|dir| !is_configured && folder.has(dir));
+            let direct = tests.map_or(runner.to_owned(), |dir| format!("{runner} {dir}"));
+            let script = script
+                .map(|name| Convention::usual(format!("composer {name}"), file).on(Basis::Script));
+            Ok(script
+                .into_iter()
+                .chain([Convention::usual(direct, file)])
+                .collect())
+        })
     }
 
     /// One call for each file: version 9 ignores a second path.

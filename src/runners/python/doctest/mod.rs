@@ -20,7 +20,7 @@ const PROFILE: Profile = Profile {
         "regress_doctest.py",
         include_str!("regress_doctest.py"),
     )],
-    ..Profile::new(Language::Python, &["doctest"])
+    ..super::profile(&["doctest"])
 };
 
 impl Runner for Doctest {

@@ -4,6 +4,7 @@ mod listing;
 mod narrow;
 mod plugin;
 mod settings;
+pub mod usage;
 
 use std::io;
 use std::path::Path;
@@ -15,10 +16,11 @@ use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::listing::{Indivisible, ListingCall};
+use crate::runners::results::faults;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::{
-    CallSelection, Hook, InSource, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
-    RunnerCall, Scope, TestCase, stopping,
+    CallSelection, Conventions, FileFilter, Hook, InSource, Invocation, NarrowedCall, Probe,
+    Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, Scope, Shim, TestCase, stopping,
 };
 use crate::source::language::Language;
 
@@ -39,12 +41,15 @@ const PROFILE: Profile = Profile {
     measuring: "--benchmark-only --codspeed",
     imports: &["import pytest", "from pytest "],
     summaries: &["{} passed", "{} failed", "no tests ran", " skipped in "],
-    // The snapshots are syrupy's.
-    faults: &[(r"\b[0-9]+ snapshots? unused\.", "a snapshot is obsolete")],
-    hooks: &[Hook::new(
-        "regress_pytest.py",
-        include_str!("regress_pytest.py"),
-    )],
+    // These come from the plugins syrupy and pytest-cov.
+    faults: &[
+        (r"\b[0-9]+ snapshots? unused\.", "a snapshot is obsolete"),
+        ("Required test coverage of .* not reached", faults::COVERAGE),
+    ],
+    hooks: &[
+        Hook::new("regress_pytest.py", include_str!("regress_pytest.py"))
+            .after(&["_pytest.config"]),
+    ],
     in_source: &[
         InSource {
             setting: "doctest-modules",
@@ -63,7 +68,25 @@ const PROFILE: Profile = Profile {
     known_as: "pytest",
     name_filters: "-k",
     sharding: "--splits --group",
-    ..Profile::new(Language::Python, &["pytest", "py.test"])
+    is_framework: true,
+    started_by: &[
+        "pytest.main",
+        "pytest.console_main",
+        "from pytest import main",
+        "\"pytest",
+        "'pytest",
+        "py.test",
+        "-m pytest",
+        " pytest -",
+        "run pytest",
+    ],
+    caches: &[".pytest_cache"],
+    enters: |_, _| true,
+    shims: &[Shim {
+        programs: &["pytest", "py.test"],
+        run: hooks::restore_path,
+    }],
+    ..super::profile(&["pytest", "py.test"])
 };
 
 /// Long options after which a word is surely no value.
@@ -90,6 +113,22 @@ const STEPWISE: &str = "--sw --stepwise --sw-skip --stepwise-skip --sw-reset --s
 impl Runner for Pytest {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    /// It is Python's default, so it answers for the other runners too.
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        super::convention::choose(folder)
+    }
+
+    fn outside_ci(&self, words: &[Word], dir: &Path) -> Option<String> {
+        (words.first()? == "pytest").then(|| super::outside_ci(words, dir))
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        let ignored = settings::ignored(call);
+        Box::new(move |file| {
+            call.reaches(file) && !file.path.ancestors().any(|path| ignored.is_match(path))
+        })
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {

@@ -17,6 +17,18 @@ LAST_HOOKS = ("pytest_sessionfinish", "pytest_terminal_summary", "pytest_unconfi
 COLOUR = r"\x1b\[[\d;]*m"
 
 
+def keep_here(config):
+    """For a trace: keeps the tests in this process, and pytest's cache and coverage reports out of the project."""
+    options = vars(config.option)
+    if "numprocesses" in options:
+        options.update(numprocesses=0, dist="no", distload=False, tx=[])
+    config._inicache["cache_dir"] = join(os.path.dirname(HERE), "pytest-cache")
+    coverage = config.pluginmanager.getplugin("_cov")
+    if coverage:
+        coverage.options.cov_report.clear()
+        coverage.options.cov_fail_under = 0
+
+
 def hook(config_module):
     hiding.patch(config_module, "_prepareconfig", prepare_and_listen)
 
@@ -138,7 +150,7 @@ class Listener:
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
         register_unlisted(config.pluginmanager, self)
         if self.report.measure:
-            self.report.measure.keep_pytest_here(config)
+            keep_here(config)
 
     def restart(self, execute, *args, **kwargs):
         self.report.withdraw()

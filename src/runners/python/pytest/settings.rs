@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::{options_in_variable, split_off_paths};
+use crate::base::glob::Glob;
 use crate::base::shell::Word;
-use crate::project::manifest::pytest::read;
-use crate::runners::ProgramCall;
+use crate::base::{files, shell};
+use crate::project::manifest::{ini, toml_value};
 use crate::runners::arguments::Arguments;
+use crate::runners::test_file::glob_in;
+use crate::runners::{ProgramCall, RunnerCall};
 
 /// The files that may hold settings, in the order in which pytest tries them.
 const FILES: [&str; 7] = [
@@ -118,4 +121,79 @@ pub fn split(value: &str) -> Vec<Word> {
         }
     }
     words.iter().map(|word| Word::literal(word)).collect()
+}
+
+/// The settings in `dir`, lists joined by spaces; `None` if no file there configures pytest.
+pub fn in_folder(dir: &Path) -> Option<Vec<(String, String)>> {
+    FILES.iter().find_map(|name| read(&dir.join(name)))
+}
+
+/// The settings in `file`; `None` if it has no place for them.
+fn read(file: &Path) -> Option<Vec<(String, String)>> {
+    let text = files::read_text(file).ok()??;
+    let from_toml = |path: &[&str]| {
+        let table = toml_value(file, path)?;
+        let text = |value: &toml::Value| match value.as_array() {
+            Some(items) => items
+                .iter()
+                .filter_map(toml::Value::as_str)
+                .map(shell::quote)
+                .collect::<Vec<_>>()
+                .join(" "),
+            None => value.as_str().unwrap_or_default().to_owned(),
+        };
+        let table = table.get("ini_options").unwrap_or(&table).as_table()?;
+        Some(
+            table
+                .iter()
+                .map(|(key, value)| (key.clone(), text(value)))
+                .collect(),
+        )
+    };
+    match file.file_name()?.to_str()? {
+        "pytest.toml" | ".pytest.toml" => from_toml(&["pytest"]),
+        "pytest.ini" | ".pytest.ini" => Some(ini_section(&text, "[pytest]").unwrap_or_default()),
+        name if name.ends_with(".toml") => from_toml(&["tool", "pytest"]),
+        name if name.ends_with(".cfg") => ini_section(&text, "[tool:pytest]"),
+        _ => ini_section(&text, "[pytest]"),
+    }
+}
+
+fn ini_section(text: &str, header: &str) -> Option<Vec<(String, String)>> {
+    let entries = ini::section(text, header)?.into_iter();
+    Some(
+        entries
+            .map(|(key, lines)| (key.to_owned(), lines.join(" ")))
+            .collect(),
+    )
+}
+
+/// The files and folders that pytest is told to pass by.
+pub fn ignored(call: &RunnerCall) -> Glob {
+    let dir = &call.command.scope.dir;
+    let mut words = Vec::from_iter(call.command.words.iter().map(|word| word.text.clone()));
+    let mut patterns = Vec::new();
+    for (key, value) in in_folder(dir).unwrap_or_default() {
+        let values = value.split_whitespace();
+        let values = values.map(|value| value.trim_matches(['\'', '"']).to_owned());
+        match key.as_str() {
+            "addopts" => words.extend(values),
+            "norecursedirs" => patterns.extend(values.map(|name| format!("**/{name}"))),
+            _ => {}
+        }
+    }
+    let words: Vec<&str> = words.iter().flat_map(|word| word.split('=')).collect();
+    for pair in words.windows(2) {
+        match pair[0] {
+            "--ignore" => patterns.push(pair[1].to_owned()),
+            "--ignore-glob" => patterns.push(format!("**/{}", pair[1])),
+            _ => {}
+        }
+    }
+    // A folder that it is pointed at is entered all the same.
+    patterns.retain(|pattern| {
+        let name = pattern.trim_start_matches("**/");
+        !(call.selection.paths.iter()).any(|path| path.ends_with(name))
+    });
+    Glob::any_of(patterns.iter().map(|pattern| glob_in(dir, pattern)))
 }

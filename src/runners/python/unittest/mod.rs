@@ -26,14 +26,22 @@ const PROFILE: Profile = Profile {
     imports: &["unittest.TestCase", "import TestCase"],
     must_be_imported: true,
     summaries: &["Ran {} test"],
-    hooks: &[Hook::new(
-        "regress_unittest.py",
-        include_str!("regress_unittest.py"),
-    )],
+    hooks: &[
+        Hook::new("regress_unittest.py", include_str!("regress_unittest.py"))
+            .after(&["unittest", "django.test.runner"]),
+    ],
     no_tests_status: Some(5),
     known_as: "unittest",
     name_filters: "-k",
-    ..Profile::new(Language::Python, &["unittest"])
+    started_by: &[
+        "-m unittest",
+        "\"unittest\"",
+        "'unittest'",
+        ".discover(",
+        "TestLoader",
+        "TestRunner(",
+    ],
+    ..super::profile(&["unittest"])
 };
 
 impl Runner for Unittest {
@@ -294,4 +302,30 @@ fn imports_any(file: &Path, modules: &BTreeSet<String>) -> bool {
         .filter(|line| line.contains("import"))
         .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
     words.any(|word| modules.contains(word))
+}
+
+/// The `unittest` call that finds all of `tests`; it descends only into packages.
+pub fn discover_command(root: &Path, tests: &[&Path]) -> Option<String> {
+    let start_of = |test: &&Path| -> Option<PathBuf> {
+        let is_named_for_it = test.file_name()?.to_string_lossy().starts_with("test");
+        let start = test
+            .ancestors()
+            .skip(1)
+            .find(|dir| *dir == root || !dir.join("__init__.py").exists())?;
+        is_named_for_it.then(|| files::relative(start, root))
+    };
+    let start = start_of(tests.first()?).filter(|first| {
+        tests
+            .iter()
+            .all(|test| start_of(test).as_ref() == Some(first))
+    })?;
+    let option = if start == Path::new(".") {
+        String::new()
+    } else {
+        format!(
+            " -s {}",
+            crate::base::shell::quote(&start.to_string_lossy())
+        )
+    };
+    Some(format!("python -m unittest discover{option}"))
 }

@@ -15,7 +15,7 @@ use std::{env, fs};
 use super::addition::{self, Addition};
 use super::{EVENTS_VARIABLE, Probe};
 use crate::base::{files, shell};
-use crate::runners::SHIMS;
+use crate::runners::profiles;
 
 /// The folder of the shims, in the probe's.
 pub const FOLDER: &str = "bin";
@@ -32,7 +32,8 @@ const MANAGED_VARIABLE: &str = "REGRESS_MANAGED";
 /// Linux before 5.1 cuts off a longer first line.
 const LONGEST_FIRST_LINE: usize = 127;
 
-/// What happens in place of some programs. It is listed in [`SHIMS`].
+/// What happens in place of some programs. A runner's profile lists it.
+#[derive(Debug)]
 pub struct Shim {
     pub programs: &'static [&'static str],
     /// Mostly ends in [`ShimCall::exec`]. Gives the exit code.
@@ -90,8 +91,8 @@ pub fn run_as_shim() -> Option<ExitCode> {
     arguments.next().filter(|first| first == OPTION)?;
     let script = PathBuf::from(arguments.next()?);
     let ended = ShimCall::new(&script, arguments.collect()).and_then(|launch| {
-        let is_own = |shim: &&&Shim| shim.programs.contains(&launch.program.as_str());
-        match SHIMS.iter().find(is_own) {
+        let is_own = |shim: &&Shim| shim.programs.contains(&launch.program.as_str());
+        match profiles().flat_map(|profile| profile.shims).find(is_own) {
             Some(shim) => (shim.run)(launch),
             None => launch.exec(),
         }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::shell::{self, Word};
 use crate::base::words::lists;
@@ -11,7 +12,10 @@ use crate::runners::arguments::Argument;
 use crate::runners::listing::{self, ANSWER, Indivisible, ListedTests, ListingCall, ShardUnit};
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
-use crate::runners::{Invocation, NarrowedCall, Probe, Profile, Runner, RunnerCall, TestCase};
+use crate::runners::{
+    Convention, Conventions, FileFilter, Invocation, NarrowedCall, Probe, Profile, ProjectFolder,
+    Runner, RunnerCall, TestCase,
+};
 use crate::source::language::Language;
 
 #[derive(Debug)]
@@ -25,7 +29,9 @@ const PROFILE: Profile = Profile {
     idle: "--dry-run --init",
     summaries: &["{} example"],
     name_filters: "-e --example -E --example-matches",
-    ..Profile::new(Language::Ruby, &["rspec"])
+    started_by: &["rspec", "RSpec"],
+    manifests: &[".rspec"],
+    ..super::profile(&["rspec"])
 };
 
 const THRESHOLD: RunnerSetting = RunnerSetting {
@@ -54,9 +60,29 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     report["examples"].as_array()?.iter().map(unit).collect()
 }
 
+pub const ENDING: &str = "_spec.rb";
+
+/// Whether files with [`ENDING`] are for RSpec, and not for Minitest.
+pub fn is_used(folder: &ProjectFolder) -> Result<bool, InputError> {
+    Ok(folder.has(".rspec") || !folder.text("Rakefile")?.contains("TestTask"))
+}
+
 impl Runner for Rspec {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        folder.by_manifest(super::MANIFESTS, |file| {
+            let command = Convention::usual(super::bundled(folder, "rspec"), file);
+            Ok(Vec::from_iter(
+                (folder.has_test(ENDING) && is_used(folder)?).then_some(command),
+            ))
+        })
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        Box::new(|file| call.reaches(file) && file.ends_with(ENDING))
     }
 
     fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
@@ -68,7 +94,7 @@ impl Runner for Rspec {
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let words_without = |dropped: &str| {
-            let is_dropped = |argument: &Argument| matches!(argument, Argument::Option { name, .. } if lists(dropped, name) || lists("-P --pattern", name));
+            let is_dropped = |argument: &Argument| matches!(argument, Argument::Option { name, .. } if lists(dropped, name) || ["-P", "--pattern"].contains(&name.as_str()));
             let mut words = call.without(|argument| {
                 call.is_path(argument) || *argument == Argument::Separator || is_dropped(argument)
             });

@@ -2,6 +2,7 @@
 
 mod examples;
 mod listing;
+mod manifest;
 mod narrow;
 pub mod outline;
 pub mod output;
@@ -16,12 +17,11 @@ use std::path::Path;
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
-use crate::project::manifest::cargo;
 use crate::runners::arguments::{Arguments, first_operand};
 use crate::runners::listing::{Indivisible, ListingCall};
 use crate::runners::{
-    CallSelection, Criterion, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
-    RunnerCall, TestCase,
+    CallSelection, Conventions, Criterion, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
+    ProjectFolder, Runner, RunnerCall, TestCase,
 };
 use crate::source::language::Language;
 
@@ -41,6 +41,9 @@ pub(super) const PROFILE: Profile = Profile {
     additive: "-p --package --test",
     modes: "--release",
     every_extra: "--all-features",
+    started_by: &["cargo test", "\"cargo\" \"test\""],
+    enters: manifest::is_member,
+    shims: &[shim::SHIM],
     ..Profile::new(Language::Rust, &["cargo test"])
 };
 
@@ -68,14 +71,14 @@ pub(super) fn selection(
             .map(|word| Criterion::Operand(word.text.clone())),
     );
     let named = arguments.values("--manifest-path").last();
-    let manifest = call.scope.path(named.unwrap_or(cargo::FILE_NAME));
+    let manifest = call.scope.path(named.unwrap_or(manifest::FILE_NAME));
     selection.paths = named
         .and(manifest.parent())
         .map(Into::into)
         .into_iter()
         .collect();
-    let table = cargo::read(&manifest).unwrap_or_default();
-    let has_default_members = cargo::has_default_members(&table);
+    let table = manifest::read(&manifest).unwrap_or_default();
+    let has_default_members = manifest::has_default_members(&table);
     let whole_workspace = arguments.has("--workspace --all");
     if has_default_members && !whole_workspace {
         selection.filters.push(Criterion::DefaultMembers);
@@ -89,6 +92,12 @@ pub(super) fn selection(
 impl Runner for Cargo {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        folder.by_manifest(&[manifest::FILE_NAME], |file| {
+            manifest::conventions(folder, file)
+        })
     }
 
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::manifest;
 use crate::base::files;
 use crate::model::target::Placement;
-use crate::project::manifest::cargo;
 
 #[derive(Clone)]
 pub struct Package {
@@ -51,14 +51,14 @@ impl TargetKind {
 }
 
 fn manifest(dir: &Path) -> Option<toml::Table> {
-    cargo::read(&dir.join(cargo::FILE_NAME))
+    manifest::read(&dir.join(manifest::FILE_NAME))
 }
 
 /// The folder to which cargo's messages are relative, when it is started in `dir`.
 pub fn workspace_root(dir: &Path) -> Option<&Path> {
     let nearest = dir
         .ancestors()
-        .find(|dir| dir.join(cargo::FILE_NAME).is_file())?;
+        .find(|dir| dir.join(manifest::FILE_NAME).is_file())?;
     let (root, workspace) = match nearest
         .ancestors()
         .find_map(|dir| Some((dir, manifest(dir)?.remove("workspace")?)))
@@ -104,7 +104,7 @@ impl Package {
             .build();
         let manifests = entries
             .flatten()
-            .filter(|entry| entry.file_name() == cargo::FILE_NAME);
+            .filter(|entry| entry.file_name() == manifest::FILE_NAME);
         manifests
             .filter_map(|entry| Self::at(entry.path().parent()?))
             .collect()
@@ -112,7 +112,7 @@ impl Package {
 
     /// Whether cargo, started in this package's folder, tests it and no other.
     pub fn stands_alone(&self) -> bool {
-        !cargo::has_default_members(&self.manifest)
+        !manifest::has_default_members(&self.manifest)
     }
 
     /// Whether `found` has `harness = false`.

@@ -286,8 +286,9 @@ fn written_name(test: &TestName, file: &Path) -> (String, String) {
         let text = text.rsplit_once(".rs").map_or(text, |(_, rest)| rest);
         let text = text.rsplit_once("test(").map_or(text, |(_, rest)| rest);
         let words: Vec<&str> = text.split_whitespace().collect();
-        let is_value =
-            |at: usize| at > 0 && lists("-p --package --test --bin --features", words[at - 1]);
+        let is_value = |at: usize| {
+            at > 0 && ["-p", "--package", "--test", "--bin", "--features"].contains(&words[at - 1])
+        };
         let at = (0..words.len()).rfind(|&at| !words[at].starts_with('-') && !is_value(at))?;
         Some(
             words[at]

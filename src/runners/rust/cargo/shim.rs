@@ -9,8 +9,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use super::LEADING_VALUED;
-use crate::base::files;
 use crate::base::words::lists;
+use crate::project::manifest::toml_value;
 use crate::runners::{Shim, ShimCall};
 
 /// A file in the probe's folder, with a line for each start.
@@ -76,7 +76,7 @@ fn is_set_quiet(launch: &ShimCall) -> bool {
         let names = ["config.toml", "config"];
         names
             .iter()
-            .any(|name| files::text_or_empty(&folder.join(name)).contains("quiet"))
+            .any(|name| toml_value(&folder.join(name), &["term", "quiet"]).is_some())
     };
     launch.variable("CARGO_TERM_QUIET").is_some() || folders.any(says_so)
 }

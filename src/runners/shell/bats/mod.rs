@@ -28,6 +28,7 @@ const PROFILE: Profile = Profile {
     idle: "-c --count",
     summaries: &["1..{}"],
     name_filters: "-f --filter",
+    started_by: &["bats"],
     ..Profile::new(Language::Shell, &["bats"])
 };
 

@@ -1,15 +1,14 @@
-//! The files that Jest, Vitest, Mocha and `node --test` take, as far as their settings say so in literal strings.
+//! The files that a runner takes, as far as its settings say so in literal strings. Settings may be a program.
 
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use super::glob_in;
 use crate::base::files;
 use crate::base::glob::Glob;
-use crate::discover::inventory::TestFile;
 use crate::project::manifest::{package, read_json};
-use crate::runners::RunnerCall;
+use crate::runners::test_file::glob_in;
+use crate::runners::{FileFilter, RunnerCall};
 
 /// Sections whose `include` and `exclude` are not about the tests.
 const OTHER_SECTIONS: &[&str] = &[
@@ -22,19 +21,16 @@ const OTHER_SECTIONS: &[&str] = &[
     "build",
 ];
 
-const NODE_DEFAULT: &str =
-    "**/{test/**/*,*.test,*-test,*_test,test-*,test}.{js,cjs,mjs,ts,cts,mts}";
-
 #[derive(Default)]
-pub struct Settings {
+pub struct FilePatterns {
     /// A file must match one pattern of each list.
     required: Vec<Vec<Pattern>>,
-    excluded: Vec<Pattern>,
+    pub excluded: Vec<Pattern>,
     /// What it takes was not read, and is assumed not to be another runner's end-to-end tests.
     shuns_end_to_end: bool,
 }
 
-enum Pattern {
+pub enum Pattern {
     Glob(Glob),
     Regex(Regex),
 }
@@ -48,43 +44,26 @@ impl Pattern {
     }
 }
 
-impl Settings {
-    /// `None` for any other runner.
-    pub fn of(call: &RunnerCall, runner: &str) -> Option<Self> {
-        let mut settings = Self::default();
-        let has_paths = !call.selection.paths.is_empty();
-        match runner {
-            "jest" => settings.read_jest(&Source::of(call, "jest", &["jest.config."])),
-            "vitest" => {
-                let names = ["vitest.workspace.", "vitest.config.", "vite.config."];
-                settings.read_vitest(&Source::of(call, "vitest", &names));
-            }
-            "mocha" => {
-                let source = Source::of(call, "mocha", &[".mocharc."]);
-                settings.read_mocha(&source, has_paths);
-            }
-            "node --test" if has_paths => {}
-            "node --test" => settings.require(globs(&call.command.scope.dir, [NODE_DEFAULT])),
-            _ => return None,
-        }
-        settings.shuns_end_to_end &= !has_paths;
-        Some(settings)
+impl FilePatterns {
+    /// The filter for `call`, whose settings these are.
+    pub fn into_filter(mut self, call: &RunnerCall) -> FileFilter<'static> {
+        self.shuns_end_to_end &= call.selection.paths.is_empty();
+        Box::new(move |file| {
+            let matches =
+                |patterns: &Vec<Pattern>| patterns.iter().any(|one| one.matches(&file.path));
+            self.required.iter().all(matches)
+                && !matches(&self.excluded)
+                && !(self.shuns_end_to_end && file.end_to_end)
+        })
     }
 
-    pub fn take(&self, file: &TestFile) -> bool {
-        let matches = |patterns: &Vec<Pattern>| patterns.iter().any(|one| one.matches(&file.path));
-        self.required.iter().all(matches)
-            && !matches(&self.excluded)
-            && !(self.shuns_end_to_end && file.end_to_end)
-    }
-
-    fn require(&mut self, patterns: Vec<Pattern>) {
+    pub fn require(&mut self, patterns: Vec<Pattern>) {
         self.required
             .extend((!patterns.is_empty()).then_some(patterns));
     }
 
     /// `listed` are globs, of which those that start with `!` leave files out. `default` stands in for none.
-    fn include(&mut self, dir: &Path, listed: Vec<String>, default: &str) {
+    pub fn include(&mut self, dir: &Path, listed: Vec<String>, default: &str) {
         let (unwanted, mut wanted): (Vec<String>, Vec<String>) =
             listed.into_iter().partition(|glob| glob.starts_with('!'));
         let unwanted = unwanted.iter().map(|glob| glob.trim_start_matches('!'));
@@ -97,7 +76,7 @@ impl Settings {
     }
 
     /// True if there are projects. Each has settings of its own, so only their folders are known.
-    fn read_projects(&mut self, source: &Source) -> bool {
+    pub fn read_projects(&mut self, source: &SettingsText) -> bool {
         let is_list = (source.file.file_stem()).is_some_and(|stem| stem == "vitest.workspace");
         let listed = match source.text.find('[') {
             Some(start) if is_list => Some(value_at(&source.text[start..])),
@@ -118,87 +97,19 @@ impl Settings {
         self.shuns_end_to_end = true;
         true
     }
-
-    fn read_jest(&mut self, source: &Source) {
-        let root = match source.strings("rootDir").first() {
-            Some(root) => files::normalize(&source.dir.join(root)),
-            None => source.dir.clone(),
-        };
-        let regexes = |key| -> Vec<Pattern> {
-            let root = regex::escape(&root.to_string_lossy());
-            let patterns = source.strings(key).into_iter();
-            (patterns.flat_map(|pattern| Regex::new(&pattern.replace("<rootDir>", &root))))
-                .map(Pattern::Regex)
-                .collect()
-        };
-        self.require(regexes("testPathPattern"));
-        self.require(regexes("testPathPatterns"));
-        if self.read_projects(source) {
-            return;
-        }
-        self.excluded.extend(regexes("testPathIgnorePatterns"));
-        self.excluded.extend(regexes("modulePathIgnorePatterns"));
-        self.require(globs(&root, ["."]));
-        self.require(globs(&root, source.strings("roots")));
-        match regexes("testRegex") {
-            none if none.is_empty() => {
-                let default = "**/{__tests__,test.*,spec.*,*.test.*,*.spec.*}";
-                self.include(&root, source.strings("testMatch"), default);
-            }
-            patterns => self.require(patterns),
-        }
-    }
-
-    fn read_vitest(&mut self, source: &Source) {
-        if self.read_projects(source) {
-            return;
-        }
-        let folders = [source.strings("dir"), source.strings("root")].concat();
-        let dir = source
-            .call
-            .command
-            .scope
-            .path(folders.first().map_or("", |dir| dir));
-        self.excluded.extend(globs(&dir, source.strings("exclude")));
-        self.include(&dir, source.strings("include"), "**/*.{test,spec}.*");
-    }
-
-    fn read_mocha(&mut self, source: &Source, has_paths: bool) {
-        let dir = &source.call.command.scope.dir;
-        let unwanted = [source.strings("ignore"), source.strings("exclude")].concat();
-        self.excluded.extend(globs(dir, unwanted));
-        let options = files::text_or_empty(&dir.join("test/mocha.opts"));
-        let is_recursive = source.call.arguments.has("--recursive")
-            || source.text.contains("recursive")
-            || !options.is_empty();
-        let folders = source.call.selection.paths.iter();
-        let mut folders = folders.filter(|path| path.is_dir()).peekable();
-        if !has_paths {
-            let default = if is_recursive { "test" } else { "test/*.*" };
-            self.include(dir, source.strings("spec"), default);
-        } else if !is_recursive && folders.peek().is_some() {
-            let paths = source.call.selection.paths.iter();
-            let taken = paths.map(|path| {
-                let path = files::relative(path, dir);
-                let ending = if dir.join(&path).is_dir() { "/*.*" } else { "" };
-                format!("{}{ending}", path.display())
-            });
-            self.require(globs(dir, taken));
-        }
-    }
 }
 
 /// A runner's options and the text of its settings.
-struct Source<'a> {
+pub struct SettingsText<'a> {
     call: &'a RunnerCall,
     file: PathBuf,
-    dir: PathBuf,
-    text: String,
+    pub dir: PathBuf,
+    pub text: String,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SettingsText<'a> {
     /// `starts` are the starts of the names of settings files, and `section` is the key in `package.json`.
-    fn of(call: &'a RunnerCall, section: &str, starts: &[&str]) -> Self {
+    pub fn of(call: &'a RunnerCall, section: &str, starts: &[&str]) -> Self {
         let dir = &call.command.scope.dir;
         let named = call.arguments.values("--config -c").next();
         let usual = |start: &&str| {
@@ -233,7 +144,7 @@ impl<'a> Source<'a> {
     }
 
     /// The strings of the option `--key`, else of the setting `key`. There are none where some are computed.
-    fn strings(&self, key: &str) -> Vec<String> {
+    pub fn strings(&self, key: &str) -> Vec<String> {
         let option = format!("--{key}");
         let given: Vec<String> = (self.call.arguments.values(&option).map(str::to_owned)).collect();
         if !given.is_empty() {
@@ -249,7 +160,7 @@ impl<'a> Source<'a> {
     }
 }
 
-fn globs(dir: &Path, patterns: impl IntoIterator<Item: AsRef<str>>) -> Vec<Pattern> {
+pub fn globs(dir: &Path, patterns: impl IntoIterator<Item: AsRef<str>>) -> Vec<Pattern> {
     let each = patterns.into_iter().map(|pattern| {
         let pattern = without_extglobs(&pattern.as_ref().replace("<rootDir>", "."));
         Glob::new(&glob_in(dir, &pattern)).map(Pattern::Glob)

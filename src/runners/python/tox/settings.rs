@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{first_present, ini};
 use crate::base::{files, shell};
+use crate::project::manifest::python::has_tool;
+use crate::project::manifest::{first_present, ini};
 
 /// The files that may hold them. The first two are tox's own.
 pub const FILE_NAMES: [&str; 4] = ["tox.ini", "tox.toml", "setup.cfg", "pyproject.toml"];
@@ -14,10 +15,10 @@ pub fn own_file(dir: &Path) -> Option<PathBuf> {
 
 pub fn has_settings(dir: &Path) -> bool {
     dir.join("tox.toml").exists()
-        || FILE_NAMES.iter().any(|name| {
-            let text = files::text_or_empty(&dir.join(name));
-            text.contains("[testenv") || text.contains("[tool.tox")
-        })
+        || has_tool(dir, &["tox"])
+        || ["tox.ini", "setup.cfg"]
+            .iter()
+            .any(|name| ini::section(&files::text_or_empty(&dir.join(name)), "[testenv").is_some())
 }
 
 /// Whether `dir` holds a Python project that has moved on from tox.
@@ -29,7 +30,7 @@ pub fn is_given_up(dir: &Path) -> bool {
 pub fn has_plain_environment(dir: &Path) -> bool {
     let settings = files::text_or_empty(&dir.join("tox.ini"));
     let Some(base) = ini::section(&settings, "[testenv]") else {
-        return !settings.contains("[testenv");
+        return ini::section(&settings, "[testenv").is_none();
     };
     (lines_of(base, "commands").into_iter())
         .filter_map(|command| command.split_whitespace().next())

@@ -1,0 +1,42 @@
+//! The files that Jest takes.
+
+use regex::Regex;
+
+use crate::base::files;
+use crate::runners::RunnerCall;
+use crate::runners::javascript::patterns::{FilePatterns, Pattern, SettingsText, globs};
+
+pub fn read(call: &RunnerCall) -> FilePatterns {
+    let source = SettingsText::of(call, "jest", &["jest.config."]);
+    let mut patterns = FilePatterns::default();
+    let root = match source.strings("rootDir").first() {
+        Some(root) => files::normalize(&source.dir.join(root)),
+        None => source.dir.clone(),
+    };
+    let regexes = |key| -> Vec<Pattern> {
+        let root = regex::escape(&root.to_string_lossy());
+        let texts = source.strings(key).into_iter();
+        (texts.flat_map(|pattern| Regex::new(&pattern.replace("<rootDir>", &root))))
+            .map(Pattern::Regex)
+            .collect()
+    };
+    patterns.require(regexes("testPathPattern"));
+    patterns.require(regexes("testPathPatterns"));
+    if patterns.read_projects(&source) {
+        return patterns;
+    }
+    patterns.excluded.extend(regexes("testPathIgnorePatterns"));
+    patterns
+        .excluded
+        .extend(regexes("modulePathIgnorePatterns"));
+    patterns.require(globs(&root, ["."]));
+    patterns.require(globs(&root, source.strings("roots")));
+    match regexes("testRegex") {
+        none if none.is_empty() => {
+            let default = "**/{__tests__,test.*,spec.*,*.test.*,*.spec.*}";
+            patterns.include(&root, source.strings("testMatch"), default);
+        }
+        given => patterns.require(given),
+    }
+    patterns
+}

@@ -1,0 +1,125 @@
+//! Which of Python's runners a project uses, and its command in the project's own environment.
+
+use std::path::{Path, PathBuf};
+
+use super::pytest::usage::{self as default, Usage};
+use super::{tox, unittest};
+use crate::base::files;
+use crate::project::manifest::python::{Environment, has_tool};
+use crate::project::manifest::{first_present, folders_up_to_repo};
+use crate::runners::convention::Basis;
+use crate::runners::{Convention, Conventions, ProjectFolder};
+use crate::source::language::Language;
+
+const MANIFESTS: &[&str] = &[
+    "pyproject.toml",
+    default::MANIFESTS[0],
+    default::MANIFESTS[1],
+    "setup.cfg",
+    "setup.py",
+    "tox.ini",
+    "tox.toml",
+    "manage.py",
+    "Pipfile",
+    "requirements.txt",
+    "requirements-dev.txt",
+    "requirements-test.txt",
+    "conftest.py",
+];
+
+/// Scripts that set up what a suite of `unittest` cases needs, such as Django's settings.
+const OWN_RUNNERS: &[&str] = &["runtests.py", "run_tests.py"];
+
+/// How many test files are read to see which framework they are written for.
+const SAMPLE: usize = 20;
+
+pub fn choose(folder: &ProjectFolder) -> Conventions {
+    let root = folder.root;
+    let Some(manifest) = first_present(root, MANIFESTS) else {
+        return Ok(Vec::new());
+    };
+    let mut declared = String::new();
+    for path in MANIFESTS.iter().map(|name| root.join(name)) {
+        let text = files::read_text(&path)?.unwrap_or_default();
+        if path.extension().is_some_and(|ending| ending == "toml") {
+            files::parse_toml::<toml::Table>(&path, &text)?;
+        }
+        declared.push_str(&text);
+    }
+    let tests = Vec::from_iter(folder.tests.iter().map(|file| file.path.as_path()));
+    let sources: Vec<String> = tests
+        .iter()
+        .take(SAMPLE)
+        .filter_map(|path| files::read_text(path).ok().flatten())
+        .collect();
+    let Usage {
+        is_configured,
+        is_used,
+        runs_django_tests,
+    } = Usage::of(root, &declared, &sources);
+    // Projects further down have environments and settings of their own.
+    let mut all = folder.tests.iter();
+    let is_nested = |project: &PathBuf| !root.starts_with(project);
+    let only_holds_projects = all.all(|file| file.project.as_ref().is_some_and(is_nested));
+    if only_holds_projects && !is_configured && !root.join("manage.py").is_file() {
+        return Ok(Vec::new());
+    }
+    let holds_tests = sources
+        .iter()
+        .any(|source| source.contains("def test") || source.contains("class Test"))
+        || tests.len() > SAMPLE;
+    let has_test_folder = is_configured
+        && ["tests", "test"]
+            .iter()
+            .any(|folder| holds_python(&root.join(folder)));
+    if !holds_tests && !has_test_folder {
+        return Ok(Vec::new());
+    }
+
+    let environment = Environment::of(root);
+    let run = |command: &str| in_environment(&environment, root, command);
+    let (command, file) = if root.join("manage.py").is_file() && !runs_django_tests {
+        (run("python manage.py test"), root.join("manage.py"))
+    } else if let Some(script) = OWN_RUNNERS
+        .iter()
+        .find(|script| !is_used && root.join(script).is_file())
+    {
+        (run(&format!("python {script}")), root.join(script))
+    } else if let Some(command) = unittest::discover_command(root, &tests)
+        .filter(|_| !is_used && sources.iter().any(|source| source.contains("TestCase")))
+    {
+        (run(&command), manifest)
+    } else {
+        (run(default::COMMAND), manifest)
+    };
+    let own = Convention::usual(command, &file);
+    // tox knows how a suite is run when neither the project's environment nor a framework's settings say.
+    let prefers_tox = matches!(environment, Environment::Active) && !is_used;
+    Ok(match tox::convention(root, &file) {
+        Some(tox) if prefers_tox => vec![tox, own.on(Basis::SecondChoice)],
+        Some(tox) => vec![own, tox.on(Basis::SecondChoice)],
+        None => vec![own],
+    })
+}
+
+/// A project with no environment of its own uses that of a folder above it.
+fn in_environment(own: &Environment, dir: &Path, command: &str) -> String {
+    let shared = folders_up_to_repo(dir).skip(1).find_map(|above| {
+        if has_tool(above, &["uv", "workspace"]) && above.join("uv.lock").exists() {
+            return Some(Environment::of(above).run(command));
+        }
+        let is_there = |folder: &&str| above.join(folder).join("bin/python").exists();
+        let folder = [".venv", "venv"].into_iter().find(is_there)?;
+        let way = files::relative(above, dir);
+        let command = Environment::Virtual(folder).run(command);
+        Some(format!("{}/{command}", way.display()))
+    });
+    (shared.filter(|_| matches!(own, Environment::Active))).unwrap_or_else(|| own.run(command))
+}
+
+fn holds_python(dir: &Path) -> bool {
+    let mut entries = dir.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| {
+        entry.file_name() != "__init__.py" && Language::of(&entry.path()) == Some(Language::Python)
+    })
+}
