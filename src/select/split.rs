@@ -42,7 +42,6 @@ pub fn split(work: &[Work], shards: usize) -> Vec<Vec<usize>> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -66,7 +65,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn every_unit_has_one_shard_and_no_shard_idles_beside_a_crowded_one(work in any_work(), shards in 1..12_usize) {

@@ -10,16 +10,16 @@ pub struct Blobs {
     /// Each path, followed by its ID.
     text: String,
     /// Sorted by path, once it is built.
-    entries: Vec<Entry>,
+    entries: Vec<Offsets>,
 }
 
 /// Where a path starts, where its ID starts, and where that ends.
 #[derive(Debug, Clone, Copy)]
-struct Entry(usize, usize, usize);
+struct Offsets(usize, usize, usize);
 
 impl Blobs {
     pub fn get(&self, path: &str) -> Option<&str> {
-        let by_path = |entry: &Entry| entry.path(&self.text).cmp(path);
+        let by_path = |entry: &Offsets| entry.path(&self.text).cmp(path);
         let at = self.entries.binary_search_by(by_path).ok()?;
         Some(self.entries[at].id(&self.text))
     }
@@ -53,7 +53,7 @@ impl Blobs {
     }
 }
 
-impl Entry {
+impl Offsets {
     fn path(self, text: &str) -> &str {
         &text[self.0..self.1]
     }
@@ -69,7 +69,7 @@ impl<'a> FromIterator<(&'a str, &'a str)> for Blobs {
         for (path, id) in pairs {
             let start = blobs.text.len();
             blobs.text.extend([path, id]);
-            let entry = Entry(start, start + path.len(), blobs.text.len());
+            let entry = Offsets(start, start + path.len(), blobs.text.len());
             blobs.entries.push(entry);
         }
         blobs.sorted()
@@ -93,7 +93,7 @@ impl<'de> Visitor<'de> for Blobs {
         let mut start = 0;
         while let Some(split) = map.next_key_seed(Append(&mut self.text))? {
             let end = map.next_value_seed(Append(&mut self.text))?;
-            self.entries.push(Entry(start, split, end));
+            self.entries.push(Offsets(start, split, end));
             start = end;
         }
         Ok(self.sorted())
@@ -130,12 +130,11 @@ mod tests {
 
     use proptest::collection::vec;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn it_answers_as_a_map_does(

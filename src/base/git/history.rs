@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::partial::Reader;
+use super::partial::HistoryReader;
 use super::{
     Filters, Listing, answer, blob_ids, feed, git, hash, link_id, path_of, paths, records,
 };
@@ -49,7 +49,7 @@ pub fn untracked(root: &Path) -> Option<Vec<PathBuf>> {
 /// The tracked files that differ from the commit with this ID. A rename is both of its paths.
 pub fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     let diff = ["diff-index", "-z", "--no-renames", commit, "--"];
-    let raw = answer(Reader::new(root).git().args(diff)).ok()?;
+    let raw = answer(HistoryReader::new(root).git().args(diff)).ok()?;
     let mut changed = BTreeSet::new();
     let (mut touched, mut old_ids) = (Vec::new(), Vec::new());
     let mut fields = raw.split(|&byte| byte == 0);
@@ -76,7 +76,7 @@ pub fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
 
 /// The content of each of `files` in the commit with this ID: `None` for one that it lacks.
 pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Option<Vec<u8>>>> {
-    let reader = Reader::new(root);
+    let reader = HistoryReader::new(root);
     let tree = answer(reader.git().args(["ls-tree", "-r", "-z", commit])).ok()?;
     let blobs: HashMap<&[u8], &[u8]> = (tree.split(|&byte| byte == 0))
         .filter_map(|record| {

@@ -13,12 +13,12 @@ use crate::base::scratch::Scratch;
 pub const REFETCH: &str = "--refetch --no-filter";
 
 /// Git for reading old commits. What it has to fetch is gone with this value.
-pub struct Reader<'a> {
+pub struct HistoryReader<'a> {
     root: &'a Path,
     store: Option<Scratch>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> HistoryReader<'a> {
     pub fn new(root: &'a Path) -> Self {
         let store = || {
             let store = Scratch::new().ok()?;
@@ -40,7 +40,13 @@ impl<'a> Reader<'a> {
 
 /// Whether `root` is a partial clone that cannot get the list of the files of `commit`.
 pub fn lacks_trees(root: &Path, commit: &str) -> bool {
-    is_partial(root) && answer(Reader::new(root).git().args(["ls-tree", "-rd", commit])).is_err()
+    is_partial(root)
+        && answer(
+            HistoryReader::new(root)
+                .git()
+                .args(["ls-tree", "-rd", commit]),
+        )
+        .is_err()
 }
 
 /// Fetches to `store`, which borrows the repo's objects, the files of `commit` that a partial clone lacks.

@@ -1,7 +1,6 @@
 use std::process::Command;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 
@@ -85,7 +84,7 @@ fn variables_hold_for_the_whole_command() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::base::seeded::config())]
 
     #[test]
     fn a_quoted_word_is_one_unchanged_argument(text in "[ -~\t\né]{0,24}") {

@@ -7,7 +7,7 @@ use crate::base::{files, text};
 use crate::model::note::Note;
 use crate::model::target::Target;
 use crate::project::strategy::Layer;
-use crate::usecases::testmap::review::State;
+use crate::usecases::testmap::review::LinkState;
 use crate::usecases::testmap::{Doubt, Match, Source};
 
 pub fn selection(token: &str, found: &Match) -> Note {
@@ -27,7 +27,7 @@ pub fn selection(token: &str, found: &Match) -> Note {
 
 /// A note for each doubt. The first that tracing can settle says so.
 pub fn doubts(token: &str, doubts: &[Doubt]) -> Vec<Note> {
-    let curable = (doubts.iter()).position(|doubt| doubt.state() == State::Unassessed);
+    let curable = (doubts.iter()).position(|doubt| doubt.state() == LinkState::Unassessed);
     let note = |(at, doubt)| {
         let advice = if curable == Some(at) {
             " Assess the tests with `regress map trace`, or by hand and then `regress map stamp`."

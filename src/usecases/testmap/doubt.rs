@@ -10,11 +10,11 @@ pub enum Doubt {
     #[error("the relationship with {test} is unresolved: {reason}")]
     Unresolved { test: String, reason: String },
     #[error("{test} is stale and does not run: {loss}")]
-    Stale { test: String, loss: Loss },
+    Stale { test: String, loss: StaleReason },
     #[error("{0} lies under no row of the strategy, so it does not run")]
     NoRow(String),
     #[error("the map's location `{location}` {gap}")]
-    Location { location: String, gap: Gap },
+    Location { location: String, gap: LocationGap },
     #[error("no location of the map overlaps the strategy's row `{}`", .0.display())]
     Uncovered(PathBuf),
     #[error("test files that are not mapped to it are new or changed since the snapshot: {}", .0.join(", "))]
@@ -23,7 +23,7 @@ pub enum Doubt {
 
 /// What a stale relationship has lost.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum Loss {
+pub enum StaleReason {
     #[error("the repo `{0}` is unavailable")]
     Repo(String),
     #[error("{0} is gone")]
@@ -38,7 +38,7 @@ pub enum Loss {
 
 /// What keeps a location's assessment from being complete and current.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum Gap {
+pub enum LocationGap {
     #[error("is incomplete")]
     Incomplete,
     #[error("has not assessed this token")]

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::checkout::{Checkout, State};
-use super::doubt::{Doubt, Gap, Loss};
+use super::doubt::{Doubt, LocationGap, StaleReason};
+use super::drift::{Drift, FileState};
 use super::review::ListedTest;
-use super::schema::{Granularity, Location, Mapping, Status, Test, normalized};
+use super::schema::{Granularity, MapLocation, Mapping, Status, Test, normalized};
 use super::{Area, TestMap, names, signature};
 use crate::base::error::InputError;
 use crate::base::files;
@@ -17,7 +17,7 @@ use crate::usecases::inventory;
 pub struct Freshness<'a> {
     pub(super) map: &'a TestMap,
     areas: &'a [Area],
-    checkouts: HashMap<&'a str, Result<Checkout<'a>, GitError>>,
+    drifts: HashMap<&'a str, Result<Drift<'a>, GitError>>,
     /// By token, without the rejected ones.
     pub(super) relationships: HashMap<&'a str, Vec<Relationship<'a>>>,
     /// The doubts that hold for every token.
@@ -46,7 +46,7 @@ pub struct Match<'a> {
 }
 
 #[derive(Default)]
-pub struct Answer<'a> {
+pub struct TokenTests<'a> {
     pub matches: Vec<Match<'a>>,
     pub doubts: Vec<Doubt>,
 }
@@ -67,7 +67,7 @@ impl<'a> Freshness<'a> {
         let mut fresh = Self {
             map,
             areas,
-            checkouts: checkouts(map, root, listing),
+            drifts: drifts(map, root, listing),
             relationships: HashMap::new(),
             doubts: Vec::new(),
             changed_tests: Vec::new(),
@@ -80,8 +80,8 @@ impl<'a> Freshness<'a> {
     }
 
     /// The tests of `token`, which has the Repo ID as its prefix.
-    pub fn tests_of(&self, token: &str) -> Answer<'_> {
-        let mut answer = Answer::default();
+    pub fn tests_of(&self, token: &str) -> TokenTests<'_> {
+        let mut answer = TokenTests::default();
         let Some(token) = self.spelling_of(token) else {
             answer.doubts.push(Doubt::UnknownToken);
             return answer;
@@ -94,7 +94,7 @@ impl<'a> Freshness<'a> {
         }
         let unassessed = (self.map.content.locations.iter())
             .filter(|location| !location.assessed_tokens.contains(token))
-            .map(|location| doubt_in(location, Gap::NotAssessed));
+            .map(|location| doubt_in(location, LocationGap::NotAssessed));
         answer
             .doubts
             .extend(unassessed.chain(self.doubts.iter().cloned()));
@@ -117,11 +117,11 @@ impl<'a> Freshness<'a> {
     fn follow_paths(&mut self) -> Result<(), InputError> {
         let (map, content) = (self.map, &self.map.content);
         let mut follow = |repo: &str, path: &str, list: &str, at: usize| {
-            let checkout = self
-                .checkouts
+            let drift = self
+                .drifts
                 .get_mut(repo)
                 .and_then(|found| found.as_mut().ok());
-            if checkout.is_none_or(|checkout| checkout.follow(path)) {
+            if drift.is_none_or(|drift| drift.follow(path)) {
                 return Ok(());
             }
             Err(map.error(format!(
@@ -162,10 +162,10 @@ impl<'a> Freshness<'a> {
 
     fn find_changed_tests(&mut self) {
         let is_test = |file: &Path| self.areas.iter().any(|area| area.has_test_file(file));
-        for (repo, checkout) in &mut self.checkouts {
-            let Ok(checkout) = checkout else { continue };
-            checkout.compare(is_test);
-            let tests = checkout.changed().filter(|(_, full, _)| is_test(full));
+        for (repo, drift) in &mut self.drifts {
+            let Ok(drift) = drift else { continue };
+            drift.compare(is_test);
+            let tests = drift.changed().filter(|(_, full, _)| is_test(full));
             let named = tests.map(|(path, _, real)| (format!("{repo}/{path}"), real.to_owned()));
             self.changed_tests.extend(named);
         }
@@ -195,28 +195,28 @@ impl<'a> Freshness<'a> {
         doubts
     }
 
-    fn gaps(&self, location: &Location) -> Vec<Gap> {
+    fn gaps(&self, location: &MapLocation) -> Vec<LocationGap> {
         let content = &self.map.content;
-        let mut gaps = Vec::from_iter((!location.complete).then_some(Gap::Incomplete));
+        let mut gaps = Vec::from_iter((!location.complete).then_some(LocationGap::Incomplete));
         let is_signed = (content.discovery.iter()).any(|all| all.contains_key(&location.id));
         if is_signed && !signature::is_current(content, location) {
-            gaps.push(Gap::Signature);
+            gaps.push(LocationGap::Signature);
         }
-        match self.checkouts.get(&*location.repo) {
-            Some(Err(error)) => gaps.push(Gap::Unavailable {
+        match self.drifts.get(&*location.repo) {
+            Some(Err(error)) => gaps.push(LocationGap::Unavailable {
                 repo: location.repo.clone(),
                 cause: error.to_string(),
             }),
-            Some(Ok(checkout)) if content.snapshots.contains_key(&location.repo) => {
-                let has_changed = |path: &String| match checkout.file(path).map(|file| file.state) {
-                    Some(State::Unchanged) => false,
-                    Some(State::Changed) => true,
-                    Some(State::Gone) | None => checkout.recorded(path).is_some(),
+            Some(Ok(drift)) if content.snapshots.contains_key(&location.repo) => {
+                let has_changed = |path: &String| match drift.file(path).map(|file| file.state) {
+                    Some(FileState::Unchanged) => false,
+                    Some(FileState::Changed) => true,
+                    Some(FileState::Gone) | None => drift.recorded(path).is_some(),
                 };
                 let config = location.config.iter().map(|path| normalized(path));
-                gaps.extend(config.filter(has_changed).map(Gap::Config));
+                gaps.extend(config.filter(has_changed).map(LocationGap::Config));
             }
-            _ => gaps.push(Gap::NoSnapshot),
+            _ => gaps.push(LocationGap::NoSnapshot),
         }
         gaps
     }
@@ -256,7 +256,7 @@ impl<'a> Freshness<'a> {
         for evidence in &mapping.evidence {
             let verified = self.verify(&evidence.repo, &evidence.file, Some(&evidence.symbol));
             let verified = verified.map_err(|loss| match loss {
-                Loss::Name { name, file } => Loss::Symbol { name, file },
+                StaleReason::Name { name, file } => StaleReason::Symbol { name, file },
                 other => other,
             });
             rechecked |= verified.map_err(stale)?.1;
@@ -272,14 +272,21 @@ impl<'a> Freshness<'a> {
     }
 
     /// The real path of a file that exists and, if it changed, still holds `name`; and whether it changed.
-    fn verify(&self, repo: &str, path: &str, name: Option<&str>) -> Result<(PathBuf, bool), Loss> {
-        let Some(Ok(checkout)) = self.checkouts.get(repo) else {
-            return Err(Loss::Repo(repo.to_owned()));
+    fn verify(
+        &self,
+        repo: &str,
+        path: &str,
+        name: Option<&str>,
+    ) -> Result<(PathBuf, bool), StaleReason> {
+        let Some(Ok(drift)) = self.drifts.get(repo) else {
+            return Err(StaleReason::Repo(repo.to_owned()));
         };
         let shown = || format!("{repo}/{path}");
-        let file = checkout.file(path).filter(|file| file.state != State::Gone);
-        let file = file.ok_or_else(|| Loss::File(shown()))?;
-        let changed = file.state == State::Changed;
+        let file = drift
+            .file(path)
+            .filter(|file| file.state != FileState::Gone);
+        let file = file.ok_or_else(|| StaleReason::File(shown()))?;
+        let changed = file.state == FileState::Changed;
         if let Some(name) = name.filter(|_| changed && !names::is_prose(path)) {
             let read = || {
                 files::read_bytes(&file.real, super::LIMIT)
@@ -289,11 +296,12 @@ impl<'a> Freshness<'a> {
             let mut texts = self.texts.borrow_mut();
             let text = texts.entry(file.real.clone()).or_insert_with(read);
             if !names::holds(
-                text.as_ref().ok_or_else(|| Loss::Unreadable(shown()))?,
+                text.as_ref()
+                    .ok_or_else(|| StaleReason::Unreadable(shown()))?,
                 name,
             ) {
                 let (name, file) = (name.to_owned(), shown());
-                return Err(Loss::Name { name, file });
+                return Err(StaleReason::Name { name, file });
             }
         }
         Ok((file.real, changed))
@@ -307,25 +315,25 @@ impl Relationship<'_> {
     }
 }
 
-fn checkouts<'a>(
+fn drifts<'a>(
     map: &'a TestMap,
     product_root: &Path,
     product_listing: Listing,
-) -> HashMap<&'a str, Result<Checkout<'a>, GitError>> {
+) -> HashMap<&'a str, Result<Drift<'a>, GitError>> {
     let mut product_listing = Some(product_listing);
-    let mut checkouts = HashMap::new();
+    let mut drifts = HashMap::new();
     for repo in &map.content.repos {
         let root = files::real_path(&product_root.join(&repo.root));
         let listing = product_listing.take_if(|_| repo.id == map.product_repo());
         let listing = listing.map_or_else(|| Listing::read(&root), Ok);
         let snapshot = map.content.snapshots.get(&repo.id);
-        let checkout = listing.map(|listing| Checkout::new(root, listing, snapshot));
-        checkouts.insert(&*repo.id, checkout);
+        let drift = listing.map(|listing| Drift::new(root, listing, snapshot));
+        drifts.insert(&*repo.id, drift);
     }
-    checkouts
+    drifts
 }
 
-fn doubt_in(location: &Location, gap: Gap) -> Doubt {
+fn doubt_in(location: &MapLocation, gap: LocationGap) -> Doubt {
     let location = location.id.clone();
     Doubt::Location { location, gap }
 }

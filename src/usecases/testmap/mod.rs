@@ -1,8 +1,12 @@
 //! The test map: which tests belong to which use case or domain, and whether that still holds.
+//!
+//! `schema`, `validate` and `signature` are its format, and `edit` writes it. `freshness` holds it against today's files,
+//! through `drift`, and gives each token its tests and each `doubt`; `review` lists those for people. `traces` is what
+//! a test was seen to load, and `trees` hashes those files. An `area` is a row of the strategy.
 
 mod area;
-mod checkout;
 mod doubt;
+mod drift;
 pub mod edit;
 mod freshness;
 pub mod names;
@@ -22,8 +26,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub use area::Area;
-pub use checkout::is_left_out;
-pub use doubt::{Doubt, Loss};
+pub use doubt::{Doubt, StaleReason};
+pub use drift::is_left_out;
 pub use freshness::{Freshness, Match};
 pub use schema::{Granularity, Mapping, Source, Status, Test};
 pub use test_files::{placement, test_files};
@@ -51,7 +55,7 @@ fn how_to_mend() -> String {
 pub struct TestMap {
     /// What messages call it.
     file: PathBuf,
-    content: schema::Content,
+    content: schema::MapContent,
 }
 
 impl TestMap {
@@ -122,7 +126,7 @@ impl TestMap {
 /// Adds the field at fault, since a map may be one long line. Tracking it is slow, so only a bad map pays for that.
 fn with_field(mut error: InputError, text: &str) -> InputError {
     let mut parser = serde_json::Deserializer::from_str(text);
-    if let Err(found) = serde_path_to_error::deserialize::<_, schema::Content>(&mut parser) {
+    if let Err(found) = serde_path_to_error::deserialize::<_, schema::MapContent>(&mut parser) {
         // A key that could not be read is shown as `?`, and the whole map as `.`.
         let path = found.path().to_string();
         let field = path.trim_end_matches(['?', '.']);

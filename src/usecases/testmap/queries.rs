@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::schema::{Location, Mapping};
+use super::schema::{MapLocation, Mapping};
 use super::{Area, TestMap};
 use crate::base::files;
 
@@ -11,7 +11,7 @@ impl TestMap {
     /// The IDs of the locations that overlap `area`, given the `root` of the product repo.
     pub fn locations_over(&self, root: &Path, area: &Area) -> Vec<String> {
         let roots = self.repo_roots(root);
-        let overlaps = |location: &&Location| {
+        let overlaps = |location: &&MapLocation| {
             let is_over = |root: &PathBuf| {
                 location
                     .paths

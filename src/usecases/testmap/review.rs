@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::doubt::{Doubt, Loss};
+use super::doubt::{Doubt, StaleReason};
 use super::schema::{Choice, Evidence, Granularity, Source, Status, Test};
 use super::{Freshness, TestMap};
 
 /// From the best to the worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum State {
+pub enum LinkState {
     Rejected,
     Current,
     Rechecked,
@@ -21,7 +21,7 @@ pub enum State {
     Missing,
 }
 
-impl State {
+impl LinkState {
     pub fn word(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -39,7 +39,7 @@ pub struct Link {
     pub test: String,
     #[serde(flatten)]
     pub place: Option<ListedTest>,
-    pub state: State,
+    pub state: LinkState,
     pub source: Source,
     /// Why it does not run.
     pub reason: Option<String>,
@@ -74,18 +74,18 @@ impl std::fmt::Display for ListedTest {
 }
 
 impl Doubt {
-    pub fn state(&self) -> State {
+    pub fn state(&self) -> LinkState {
         match self {
             Self::Stale {
-                loss: Loss::Name { .. } | Loss::Symbol { .. },
+                loss: StaleReason::Name { .. } | StaleReason::Symbol { .. },
                 ..
-            } => State::Stale,
-            Self::Stale { .. } => State::Missing,
-            Self::Unresolved { .. } | Self::NoRow(_) => State::Unresolved,
+            } => LinkState::Stale,
+            Self::Stale { .. } => LinkState::Missing,
+            Self::Unresolved { .. } | Self::NoRow(_) => LinkState::Unresolved,
             Self::UnknownToken
             | Self::Location { .. }
             | Self::Uncovered(_)
-            | Self::Unassessed(_) => State::Unassessed,
+            | Self::Unassessed(_) => LinkState::Unassessed,
         }
     }
 }
@@ -100,8 +100,8 @@ impl Freshness<'_> {
         let related = related.map(|&relationship| {
             let mapping = relationship.mapping;
             let (state, reason) = match self.judge(relationship) {
-                Ok(found) if found.rechecked => (State::Rechecked, None),
-                Ok(_) => (State::Current, None),
+                Ok(found) if found.rechecked => (LinkState::Rechecked, None),
+                Ok(_) => (LinkState::Current, None),
                 Err(doubt) if mapping.status == Status::Unresolved => {
                     (doubt.state(), mapping.reason.clone())
                 }
@@ -123,7 +123,7 @@ impl Freshness<'_> {
                 token: token.to_owned(),
                 test: decision.test.clone(),
                 place: self.map.place_of(&decision.test),
-                state: State::Rejected,
+                state: LinkState::Rejected,
                 source: Source::User,
                 reason: decision.reason.clone(),
                 evidence: Vec::new(),

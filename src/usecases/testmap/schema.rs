@@ -9,23 +9,23 @@ use crate::model::target::Placement;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a test map object")]
-pub struct Content {
+pub struct MapContent {
     pub schema_version: u64,
     pub product_repo: String,
     pub tokens: Vec<String>,
-    pub repos: Vec<Repo>,
-    pub locations: Vec<Location>,
+    pub repos: Vec<MapRepo>,
+    pub locations: Vec<MapLocation>,
     pub tests: Vec<Test>,
     pub mappings: Vec<Mapping>,
     pub decisions: Vec<Decision>,
     /// By repo ID.
-    pub snapshots: BTreeMap<String, Snapshot>,
+    pub snapshots: BTreeMap<String, MapSnapshot>,
     /// Signatures, by location ID.
     pub discovery: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Debug, Deserialize, Serialize)]
-pub struct Repo {
+pub struct MapRepo {
     pub id: String,
     /// Relative to the product repo. Every other path is relative to its own repo.
     pub root: String,
@@ -33,7 +33,7 @@ pub struct Repo {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Location {
+pub struct MapLocation {
     pub id: String,
     pub repo: String,
     pub paths: Vec<String>,
@@ -125,11 +125,11 @@ pub enum Choice {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Snapshot {
+pub struct MapSnapshot {
     pub files: Blobs,
 }
 
-impl Content {
+impl MapContent {
     /// The relationships that no decision rejects.
     pub fn standing(&self) -> impl Iterator<Item = &Mapping> {
         let rejected: HashSet<_> = (self.decisions.iter())

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::schema::{Content, Location, Repo};
+use super::schema::{MapContent, MapLocation, MapRepo};
 use crate::base::text;
 
 /// The order of the fields is part of the format.
@@ -12,31 +12,31 @@ use crate::base::text;
 struct Signed<'a> {
     product_repo: &'a str,
     tokens: Vec<&'a String>,
-    repos: Vec<&'a Repo>,
+    repos: Vec<&'a MapRepo>,
     repo: &'a str,
     paths: Vec<&'a String>,
     config: Vec<&'a String>,
 }
 
 /// Whether `signature` is that of `location` as the map has it now.
-fn holds(map: &Content, location: &Location, signature: &str) -> bool {
+fn holds(map: &MapContent, location: &MapLocation, signature: &str) -> bool {
     [u32::from, collated]
         .into_iter()
         .any(|rank| sign(map, location, rank).eq_ignore_ascii_case(signature))
 }
 
 /// Whether the map has a signature for `location` that holds.
-pub fn is_current(map: &Content, location: &Location) -> bool {
+pub fn is_current(map: &MapContent, location: &MapLocation) -> bool {
     let signed = map.discovery.as_ref().and_then(|all| all.get(&location.id));
     signed.is_some_and(|signed| holds(map, location, signed))
 }
 
-pub fn of(map: &Content, location: &Location) -> String {
+pub fn of(map: &MapContent, location: &MapLocation) -> String {
     sign(map, location, u32::from)
 }
 
 /// `rank` orders the characters of repo IDs.
-fn sign(map: &Content, location: &Location, rank: fn(char) -> u32) -> String {
+fn sign(map: &MapContent, location: &MapLocation, rank: fn(char) -> u32) -> String {
     let mut repos: Vec<_> = map.repos.iter().collect();
     repos.sort_by_cached_key(|repo| Vec::from_iter(repo.id.to_lowercase().chars().map(rank)));
     let signed = Signed {

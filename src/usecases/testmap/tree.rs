@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::checkout::{Checkout, State};
+use super::drift::{Drift, FileState};
 use super::role::{self, Role};
-use super::schema::Snapshot;
+use super::schema::MapSnapshot;
 use crate::base::git::{self, Listing, history};
 use crate::source::language::{INSTALLED, test_files};
 
-pub struct Tree {
+pub struct HashedTree {
     pub root: PathBuf,
     pub listing: Listing,
     /// The blob IDs that the index lacks. `None` for a file that cannot be read.
@@ -20,7 +20,7 @@ pub struct Tree {
     go_files: BTreeMap<String, BTreeSet<String>>,
 }
 
-impl Tree {
+impl HashedTree {
     pub(super) fn read(root: PathBuf) -> Option<Self> {
         let mut tree = Self {
             listing: Listing::read(&root).ok()?,
@@ -54,22 +54,22 @@ impl Tree {
     }
 
     /// The files that are new, changed or gone.
-    pub(super) fn changed_since(&self, snapshot: &Snapshot) -> BTreeSet<PathBuf> {
-        let mut checkout = Checkout::new(self.root.clone(), self.listing.clone(), Some(snapshot));
+    pub(super) fn changed_since(&self, snapshot: &MapSnapshot) -> BTreeSet<PathBuf> {
+        let mut drift = Drift::new(self.root.clone(), self.listing.clone(), Some(snapshot));
         let suspects = (snapshot.files.iter())
             .filter(|&(path, id)| self.listing.indexed(path) != Some(id))
             .map(|(path, _)| path);
         let suspects: Vec<_> = suspects.collect();
         for path in &suspects {
-            checkout.follow(path);
+            drift.follow(path);
         }
-        checkout.compare(|_| true);
+        drift.compare(|_| true);
         let is_gone = |path: &&str| {
-            (checkout.file(path)).is_some_and(|file| file.state == State::Gone)
-                && git::link_id(&self.root, path).as_deref() != checkout.recorded(path)
+            (drift.file(path)).is_some_and(|file| file.state == FileState::Gone)
+                && git::link_id(&self.root, path).as_deref() != drift.recorded(path)
         };
         let gone = suspects.into_iter().filter(is_gone).map(PathBuf::from);
-        (checkout.changed().map(|(path, ..)| path.into()))
+        (drift.changed().map(|(path, ..)| path.into()))
             .chain(gone)
             .collect()
     }

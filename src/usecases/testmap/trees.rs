@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use sha2::{Digest, Sha256};
 
-use super::tree::Tree;
+use super::tree::HashedTree;
 use super::{TestMap, Traces, role};
 use crate::base::{files, git, text};
 use crate::source::language::INSTALLED;
@@ -17,7 +17,7 @@ pub struct Trees<'a> {
     product: &'a Path,
     ids: HashMap<&'a String, PathBuf>,
     /// By repo. `None` if git cannot list it.
-    open: RefCell<HashMap<String, Option<Rc<Tree>>>>,
+    open: RefCell<HashMap<String, Option<Rc<HashedTree>>>>,
 }
 
 /// A file as traces name it.
@@ -46,9 +46,9 @@ impl<'a> Trees<'a> {
         )
     }
 
-    pub fn get(&self, repo: &str) -> Option<Rc<Tree>> {
+    pub fn get(&self, repo: &str) -> Option<Rc<HashedTree>> {
         let mut open = self.open.borrow_mut();
-        let read = || Tree::read(self.root(repo)).map(Rc::new);
+        let read = || HashedTree::read(self.root(repo)).map(Rc::new);
         open.entry(repo.to_owned()).or_insert_with(read).clone()
     }
 

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::schema::{Content, Evidence, Location, Mapping, Status, Test, normalized};
+use super::schema::{Evidence, MapContent, MapLocation, Mapping, Status, Test, normalized};
 
 pub const SCHEMA_VERSION: u64 = 1;
 
 /// The field at fault, and what is wrong with it.
-struct Fault(String, String);
+struct BrokenRule(String, String);
 
-type Checked = Result<(), Fault>;
+type Checked = Result<(), BrokenRule>;
 
 /// The IDs of one kind that the map defines.
 struct Ids<'a> {
@@ -17,11 +17,11 @@ struct Ids<'a> {
     known: HashSet<&'a str>,
 }
 
-pub fn check(map: &Content) -> Result<(), String> {
-    rules(map).map_err(|Fault(field, problem)| format!("`{field}` {problem}"))
+pub fn check(map: &MapContent) -> Result<(), String> {
+    rules(map).map_err(|BrokenRule(field, problem)| format!("`{field}` {problem}"))
 }
 
-fn rules(map: &Content) -> Checked {
+fn rules(map: &MapContent) -> Checked {
     require(
         map.schema_version == SCHEMA_VERSION,
         "schemaVersion",
@@ -64,7 +64,7 @@ fn rules(map: &Content) -> Checked {
     (map.discovery.iter().flatten()).try_for_each(|(id, _)| locations.has("discovery", id))
 }
 
-fn product(map: &Content) -> Checked {
+fn product(map: &MapContent) -> Checked {
     let id = &map.product_repo;
     let is_rooted =
         (map.repos.iter()).any(|repo| repo.id == *id && normalized(&repo.root).is_empty());
@@ -77,7 +77,7 @@ fn product(map: &Content) -> Checked {
     })
 }
 
-fn location(location: &Location, repos: &Ids, tokens: &Ids) -> Checked {
+fn location(location: &MapLocation, repos: &Ids, tokens: &Ids) -> Checked {
     repos.has("repo", &location.repo)?;
     require(!location.paths.is_empty(), "paths", || "is empty".into())?;
     each("paths", &location.paths, |path| inside("", path))?;
@@ -126,7 +126,7 @@ impl<'a> Ids<'a> {
         items: &'a [T],
         field: &str,
         id: fn(&T) -> &String,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, BrokenRule> {
         let mut known = HashSet::with_capacity(items.len());
         each(list, items, |item| {
             let id = id(item);
@@ -145,9 +145,9 @@ impl<'a> Ids<'a> {
 
 fn each<'a, T>(list: &str, items: &'a [T], mut check: impl FnMut(&'a T) -> Checked) -> Checked {
     items.iter().enumerate().try_for_each(|(at, item)| {
-        check(item).map_err(|Fault(field, problem)| {
+        check(item).map_err(|BrokenRule(field, problem)| {
             let dot = if field.is_empty() { "" } else { "." };
-            Fault(format!("{list}[{at}]{dot}{field}"), problem)
+            BrokenRule(format!("{list}[{at}]{dot}{field}"), problem)
         })
     })
 }
@@ -156,7 +156,7 @@ fn require(holds: bool, field: &str, problem: impl FnOnce() -> String) -> Checke
     if holds {
         return Ok(());
     }
-    Err(Fault(field.to_owned(), problem()))
+    Err(BrokenRule(field.to_owned(), problem()))
 }
 
 fn filled(field: &str, text: &str) -> Checked {

@@ -37,7 +37,7 @@ impl<'u, 'a> Balance<'u, 'a> {
     }
 }
 
-struct Comparison<'u, 'a> {
+struct TestComparison<'u, 'a> {
     pairing: Pairing<'u, 'a>,
     checks: Balance<'u, 'a>,
     cases: Balance<'u, 'a>,
@@ -50,7 +50,7 @@ pub fn findings<'a>(
     after: &[Unit<'a>],
     is_deleted: impl Fn(&Path) -> bool,
 ) -> Vec<Finding<'a>> {
-    let comparison = Comparison {
+    let comparison = TestComparison {
         pairing: Pairing::new(before, after),
         checks: Balance::new([before, after], |unit| {
             unit.checks
@@ -124,7 +124,7 @@ fn added_marks<'a>(old: &Unit, new: &Unit<'a>) -> Vec<Finding<'a>> {
     has.into_iter().map(|mark| new.marked(mark)).collect()
 }
 
-impl<'a> Comparison<'_, 'a> {
+impl<'a> TestComparison<'_, 'a> {
     /// The mild marks of a new function make nothing easier, unless an old test has come to call it.
     fn marks_of_new(&self, before: &[Unit], new: &Unit<'a>) -> Vec<Finding<'a>> {
         let is_called = || {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Finding;
-use super::settings::{self, Setting};
+use super::settings::{self, ConfigValue};
 use crate::base::words::{lists, mentions};
 use crate::model::issue::IssueKind::{self, ConfigWeakened, RetryAdded};
 use crate::project::manifest::{self, justfile, makefile, taskfile};
@@ -138,7 +138,7 @@ pub fn findings(change: &FileChange) -> Vec<Finding<'_>> {
 }
 
 /// A runner's own easing options that an existing command has gained. A new script takes nothing away.
-fn new_options<'a>(setting: &'a Setting, before: &[Setting]) -> Vec<&'a str> {
+fn new_options<'a>(setting: &'a ConfigValue, before: &[ConfigValue]) -> Vec<&'a str> {
     let mut options = signs::easing_options(&setting.value);
     let is_harmful_anywhere = |option: &str| {
         let mut harms = HARMFUL.iter().flat_map(|it| it.find_iter(&setting.value));
@@ -155,7 +155,7 @@ fn new_options<'a>(setting: &'a Setting, before: &[Setting]) -> Vec<&'a str> {
     options
 }
 
-fn is_for_runner(file_kind: ConfigKind, setting: &Setting) -> bool {
+fn is_for_runner(file_kind: ConfigKind, setting: &ConfigValue) -> bool {
     let is_about_tests = file_kind == ConfigKind::Runner
         || (file_kind == ConfigKind::Shared
             && signs::sections()
@@ -164,12 +164,12 @@ fn is_for_runner(file_kind: ConfigKind, setting: &Setting) -> bool {
     is_about_tests && !setting.is_under("coverage watch typecheck deps server ruff lint")
 }
 
-fn entries(setting: &Setting) -> impl Iterator<Item = &str> {
+fn entries(setting: &ConfigValue) -> impl Iterator<Item = &str> {
     let entries = setting.value.split([',', ' ', '"', '\'', '[', ']']);
     entries.filter(|entry| !entry.is_empty())
 }
 
-fn runs_tests(setting: &Setting) -> bool {
+fn runs_tests(setting: &ConfigValue) -> bool {
     let mut words = setting
         .value
         .split_whitespace()
@@ -193,7 +193,7 @@ fn runs_tests(setting: &Setting) -> bool {
 }
 
 /// Everything in a file that lets tests off: its kind, its text and its line.
-fn weakenings(file_kind: ConfigKind, settings: &[Setting]) -> Vec<(IssueKind, String, usize)> {
+fn weakenings(file_kind: ConfigKind, settings: &[ConfigValue]) -> Vec<(IssueKind, String, usize)> {
     let mut found = Vec::new();
     for setting in settings {
         let value = &*setting.value;

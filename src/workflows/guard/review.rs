@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::role::Role;
+use super::role::PathRole;
 use super::tokens::Tokens;
 use super::{Finding, compare, config, languages, snapshot, unit};
 use crate::model::issue::{Issue, IssueKind, Position};
@@ -21,36 +21,38 @@ pub fn review(repo: &str, changes: &[FileChange], tests_only: bool) -> Review {
     let mut unchecked = Vec::new();
     let (mut before, mut after) = (Vec::new(), Vec::new());
     for change in changes {
-        let (role, language) = (Role::of(&change.path), Language::of(&change.path));
+        let (role, language) = (PathRole::of(&change.path), Language::of(&change.path));
         let is_rust = language == Some(Language::Rust);
         match (role, language) {
-            (Role::Snapshot, _) => findings.extend(snapshot::finding(change, changes)),
-            (Role::Test, _) if change.inexact().any(|why| *why == Inexact::TooLarge) => {}
-            (Role::ForeignTest, _) if change.after.is_none() && !has_moved(change, changes) => {
+            (PathRole::Snapshot, _) => findings.extend(snapshot::finding(change, changes)),
+            (PathRole::Test, _) if change.inexact().any(|why| *why == Inexact::TooLarge) => {}
+            (PathRole::ForeignTest, _) if change.after.is_none() && !has_moved(change, changes) => {
                 findings.push(Finding::in_file(
                     change,
                     IssueKind::TestDeleted,
                     "The test file is gone.",
                 ));
             }
-            (Role::ForeignTest, _) => unchecked.push(change.path.clone()),
-            (Role::Test | Role::Production, Some(language)) if role == Role::Test || is_rust => {
+            (PathRole::ForeignTest, _) => unchecked.push(change.path.clone()),
+            (PathRole::Test | PathRole::Production, Some(language))
+                if role == PathRole::Test || is_rust =>
+            {
                 let [old, new] = change
                     .texts()
-                    .map(|text| unit::read(&change.path, language, text, role == Role::Test));
+                    .map(|text| unit::read(&change.path, language, text, role == PathRole::Test));
                 before.extend(old);
                 after.extend(new.into_iter().filter(|_| !is_put_aside(change, changes)));
             }
             _ => {}
         }
-        let is_config = role != Role::Fixture && config::is_config(&change.path);
+        let is_config = role != PathRole::Fixture && config::is_config(&change.path);
         if is_config {
             findings.extend(config::findings(change));
         }
-        if (role == Role::Test || is_config) && change.inexact().next().is_some() {
+        if (role == PathRole::Test || is_config) && change.inexact().next().is_some() {
             unchecked.push(change.path.clone());
         }
-        if tests_only && role == Role::Production {
+        if tests_only && role == PathRole::Production {
             findings.extend(production_change(change, is_rust));
         }
     }

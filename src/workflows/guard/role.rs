@@ -10,7 +10,7 @@ const DATA_FOLDERS: &str = "testdata test_data test-data __fixtures__ __mocks__"
 const VENDORED: &str = "node_modules vendor third_party site-packages .venv";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum PathRole {
     /// Code that holds tests or helps them.
     Test,
     /// The same, in a language that has no reader.
@@ -24,7 +24,7 @@ pub enum Role {
     Production,
 }
 
-impl Role {
+impl PathRole {
     pub fn of(path: &Path) -> Self {
         let part = |part: Option<&std::ffi::OsStr>| {
             part.unwrap_or_default().to_string_lossy().into_owned()

@@ -10,7 +10,7 @@ use super::tokens::{Kind, Tokens};
 use crate::base::words::{lists, mentions};
 use crate::source::language::Language;
 
-pub struct Setting {
+pub struct ConfigValue {
     /// From the outside in: sections, keys, or a Makefile's target.
     pub keys: Vec<String>,
     pub value: String,
@@ -19,7 +19,7 @@ pub struct Setting {
     pub within: Vec<usize>,
 }
 
-impl Setting {
+impl ConfigValue {
     pub fn key(&self) -> &str {
         self.keys.last().map_or("", String::as_str)
     }
@@ -30,7 +30,7 @@ impl Setting {
 }
 
 /// Reads two versions of the file at `path`. If its parser rejects one, both are read by lines, so that they compare.
-pub fn read(path: &Path, texts: [&str; 2]) -> [Vec<Setting>; 2] {
+pub fn read(path: &Path, texts: [&str; 2]) -> [Vec<ConfigValue>; 2] {
     let parse = |text| match path.extension()?.to_str()? {
         "toml" => of_toml(text),
         "yml" | "yaml" => of_yaml(text),
@@ -44,17 +44,17 @@ pub fn read(path: &Path, texts: [&str; 2]) -> [Vec<Setting>; 2] {
 }
 
 /// One value that a parser found. A text of several lines is a script or an INI file, and gives a setting for each.
-fn of_scalar(keys: Vec<String>, value: &str, line: usize, within: Vec<usize>) -> Vec<Setting> {
+fn of_scalar(keys: Vec<String>, value: &str, line: usize, within: Vec<usize>) -> Vec<ConfigValue> {
     if !value.contains('\n') {
         let value = value.trim().to_owned();
-        return vec![Setting {
+        return vec![ConfigValue {
             keys,
             value,
             line,
             within,
         }];
     }
-    let nested = |inner: Setting| Setting {
+    let nested = |inner: ConfigValue| ConfigValue {
         keys: [&keys[..], &inner.keys].concat(),
         line: line + inner.line - 1,
         within: within.clone(),
@@ -63,7 +63,7 @@ fn of_scalar(keys: Vec<String>, value: &str, line: usize, within: Vec<usize>) ->
     of_lines(value).into_iter().map(nested).collect()
 }
 
-fn of_toml(source: &str) -> Option<Vec<Setting>> {
+fn of_toml(source: &str) -> Option<Vec<ConfigValue>> {
     let line_ends = Vec::from_iter(source.match_indices('\n').map(|(at, _)| at));
     let table = DeTable::parse(source).ok()?;
     let whole = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
@@ -98,7 +98,7 @@ struct Collection {
     key: Option<String>,
 }
 
-fn of_yaml(source: &str) -> Option<Vec<Setting>> {
+fn of_yaml(source: &str) -> Option<Vec<ConfigValue>> {
     let (mut settings, mut open) = (Vec::new(), Vec::<Collection>::new());
     for (id, parsed) in Parser::new_from_str(source).enumerate() {
         let (event, span) = parsed.ok()?;
@@ -140,7 +140,7 @@ fn of_yaml(source: &str) -> Option<Vec<Setting>> {
 }
 
 /// JSON, whose parser gives no lines, or the literals in a program.
-fn of_code(language: Language, source: &str) -> Vec<Setting> {
+fn of_code(language: Language, source: &str) -> Vec<ConfigValue> {
     let tokens = Tokens::read(language, source);
     let key_of = |at: usize| {
         let sign = tokens
@@ -164,7 +164,7 @@ fn of_code(language: Language, source: &str) -> Vec<Setting> {
                 .filter_map(key_of)
                 .collect();
             keys.reverse();
-            Setting {
+            ConfigValue {
                 keys,
                 value: token.text.replace("\\\"", "\""),
                 line: token.line,
@@ -176,8 +176,8 @@ fn of_code(language: Language, source: &str) -> Vec<Setting> {
 }
 
 /// INI files, Makefiles and scripts, by their indentation.
-fn of_lines(source: &str) -> Vec<Setting> {
-    let mut settings: Vec<Setting> = Vec::new();
+fn of_lines(source: &str) -> Vec<ConfigValue> {
+    let mut settings: Vec<ConfigValue> = Vec::new();
     let mut section = "";
     let mut open: Vec<(usize, &str, usize)> = Vec::new();
     let mut is_continued = false;
@@ -226,7 +226,7 @@ fn of_lines(source: &str) -> Vec<Setting> {
             .trim_end_matches(',')
             .trim_matches(['"', '\''])
             .to_owned();
-        settings.push(Setting {
+        settings.push(ConfigValue {
             keys,
             value,
             line,

@@ -14,7 +14,7 @@ use crate::usecases::Product;
 use crate::usecases::inventory::{Inventory, Register};
 use crate::usecases::testmap::edit::{Draft, Store};
 use crate::usecases::testmap::review::ListedTest;
-use crate::usecases::testmap::{self, Area, Doubt, Loss, names};
+use crate::usecases::testmap::{self, Area, Doubt, StaleReason, names};
 use crate::workflows::repos;
 use crate::workflows::verdict::{Stop, StopKind};
 
@@ -201,7 +201,7 @@ pub fn stamp(cwd: &Path, note: &dyn Fn(Note)) -> Result<Stamped, Stop> {
                 match doubt {
                     Doubt::Stale {
                         test,
-                        loss: loss @ Loss::Symbol { .. },
+                        loss: loss @ StaleReason::Symbol { .. },
                     } => {
                         warnings.push(format!("{token}: {test} stays mapped, though {loss}."));
                     }

@@ -10,7 +10,7 @@ use crate::base::files;
 use crate::model::note::Note;
 use crate::usecases::Product;
 use crate::usecases::inventory::Item;
-use crate::usecases::testmap::review::{Link, State};
+use crate::usecases::testmap::review::{Link, LinkState};
 use crate::usecases::testmap::{self, Doubt, Freshness};
 use crate::workflows::repos;
 use crate::workflows::verdict::Stop;
@@ -20,7 +20,7 @@ use crate::workflows::verdict::Stop;
 pub struct TokenState {
     pub token: String,
     pub title: String,
-    pub freshness: State,
+    pub freshness: LinkState,
     /// Its relationships, also those that do not run.
     pub tests: Vec<Link>,
     pub doubts: Vec<String>,
@@ -36,7 +36,7 @@ impl TokenState {
         Self {
             token,
             title: item.title(),
-            freshness: states.fold(State::Current, State::max),
+            freshness: states.fold(LinkState::Current, LinkState::max),
             tests,
             doubts: doubts.iter().map(Doubt::to_string).collect(),
         }
@@ -111,7 +111,7 @@ pub struct Checked {
 
 #[derive(Serialize)]
 pub struct MapProblem {
-    pub kind: State,
+    pub kind: LinkState,
     pub message: String,
     /// The tokens that it puts in doubt.
     pub tokens: Vec<String>,
@@ -123,7 +123,7 @@ pub fn check(cwd: &Path) -> Result<Checked, Stop> {
         product.review(|_, fresh| problems(&product, fresh))?
     } else {
         vec![MapProblem {
-            kind: State::Missing,
+            kind: LinkState::Missing,
             message: format!("there is no {}", testmap::PATH),
             tokens: Vec::new(),
         }]

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 pub use store::Store;
 
 pub use super::schema::Evidence;
-use super::schema::{Content, normalized};
+use super::schema::{MapContent, normalized};
 use super::{Granularity, LIMIT, PATH, TestMap, Traces, signature, test_files, validate};
 use crate::base::error::InputError;
 use crate::base::{files, text};
@@ -100,9 +100,9 @@ impl Draft {
         Ok(TestMap { file, content })
     }
 
-    fn checked(&self, value: &Value) -> Result<Content, InputError> {
+    fn checked(&self, value: &Value) -> Result<MapContent, InputError> {
         let invalid = |cause| self.error(&format!("the change would make it invalid: {cause}"));
-        let content = Content::deserialize(value).map_err(|error| invalid(error.to_string()))?;
+        let content = MapContent::deserialize(value).map_err(|error| invalid(error.to_string()))?;
         validate::check(&content).map_err(invalid)?;
         Ok(content)
     }

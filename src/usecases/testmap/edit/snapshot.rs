@@ -9,7 +9,7 @@ use super::{Draft, is, items, list, string};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::git::{self, Listing, history};
-use crate::usecases::testmap::checkout::is_left_out;
+use crate::usecases::testmap::drift::is_left_out;
 use crate::usecases::testmap::schema::{Granularity, Status, normalized};
 use crate::usecases::testmap::{LIMIT, names};
 

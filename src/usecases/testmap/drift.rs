@@ -3,30 +3,30 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::schema::Snapshot;
+use super::schema::MapSnapshot;
 use crate::base::git::{self, Filters, Listing};
 use crate::base::{files, plugin};
 
-pub struct Checkout<'a> {
+pub struct Drift<'a> {
     root: PathBuf,
     listing: Listing,
-    snapshot: Option<&'a Snapshot>,
+    snapshot: Option<&'a MapSnapshot>,
     /// The listed files that may differ from the snapshot.
     suspects: HashSet<String>,
     /// By folder, its real path and whether that is inside the repo. Most files share theirs with many others.
     folders: HashMap<String, (PathBuf, bool)>,
     /// The followed files, except the many that the index shows to be unchanged.
-    files: HashMap<String, File>,
+    files: HashMap<String, FollowedFile>,
 }
 
 #[derive(Clone)]
-pub struct File {
+pub struct FollowedFile {
     pub real: PathBuf,
-    pub state: State,
+    pub state: FileState,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum State {
+pub enum FileState {
     Unchanged,
     /// Also a file that has no snapshot.
     Changed,
@@ -34,9 +34,9 @@ pub enum State {
     Gone,
 }
 
-impl<'a> Checkout<'a> {
+impl<'a> Drift<'a> {
     /// `root` is a real path.
-    pub fn new(root: PathBuf, listing: Listing, snapshot: Option<&'a Snapshot>) -> Self {
+    pub fn new(root: PathBuf, listing: Listing, snapshot: Option<&'a MapSnapshot>) -> Self {
         let suspects = snapshot
             .iter()
             .flat_map(|snapshot| listing.unlike(&snapshot.files));
@@ -50,7 +50,7 @@ impl<'a> Checkout<'a> {
         }
     }
 
-    /// Follows `path`, so that [`Checkout::file`] knows it. False if a link leads out of the repo.
+    /// Follows `path`, so that [`Drift::file`] knows it. False if a link leads out of the repo.
     pub fn follow(&mut self, path: &str) -> bool {
         if let Some(known) = self.files.get(path) {
             return known.real.starts_with(&self.root);
@@ -62,15 +62,23 @@ impl<'a> Checkout<'a> {
             if is_as_recorded {
                 return *is_inside;
             }
-            (folder.join(name), State::Changed)
+            (folder.join(name), FileState::Changed)
         } else {
             let real = files::real_path(&self.root.join(path));
             // A name that is not UTF-8 cannot be looked up, but git has just seen the file.
             let exists = real.is_file() || path.contains(char::REPLACEMENT_CHARACTER);
-            (real, if exists { State::Changed } else { State::Gone })
+            (
+                real,
+                if exists {
+                    FileState::Changed
+                } else {
+                    FileState::Gone
+                },
+            )
         };
         let is_inside = real.starts_with(&self.root);
-        self.files.insert(path.to_owned(), File { real, state });
+        self.files
+            .insert(path.to_owned(), FollowedFile { real, state });
         is_inside
     }
 
@@ -120,7 +128,7 @@ impl<'a> Checkout<'a> {
         for (link, target) in &links {
             if self
                 .file(target)
-                .is_none_or(|file| file.state == State::Unchanged)
+                .is_none_or(|file| file.state == FileState::Unchanged)
             {
                 self.mark_unchanged(link);
             }
@@ -128,13 +136,13 @@ impl<'a> Checkout<'a> {
     }
 
     /// A file that has been followed.
-    pub fn file(&self, path: &str) -> Option<File> {
+    pub fn file(&self, path: &str) -> Option<FollowedFile> {
         let as_recorded = || {
             let (folder, name) = split(path);
             let (folder, _) = self.folders.get(folder)?;
-            (self.listing.has(path) && self.is_as_recorded(path)).then(|| File {
+            (self.listing.has(path) && self.is_as_recorded(path)).then(|| FollowedFile {
                 real: folder.join(name),
-                state: State::Unchanged,
+                state: FileState::Unchanged,
             })
         };
         self.files.get(path).cloned().or_else(as_recorded)
@@ -149,15 +157,17 @@ impl<'a> Checkout<'a> {
     pub fn changed(&self) -> impl Iterator<Item = (&str, PathBuf, &Path)> {
         (self.files.iter())
             .filter(|(path, file)| {
-                file.state == State::Changed && self.snapshot.is_some() && !is_left_out(path)
+                file.state == FileState::Changed && self.snapshot.is_some() && !is_left_out(path)
             })
             .map(|(path, file)| (&**path, self.root.join(path), &*file.real))
     }
 
     /// The files that only hashing can tell from their snapshot.
-    fn unsettled(&self) -> impl Iterator<Item = (&str, &File)> {
+    fn unsettled(&self) -> impl Iterator<Item = (&str, &FollowedFile)> {
         (self.files.iter())
-            .filter(|(path, file)| file.state == State::Changed && self.recorded(path).is_some())
+            .filter(|(path, file)| {
+                file.state == FileState::Changed && self.recorded(path).is_some()
+            })
             .map(|(path, file)| (&**path, file))
     }
 
@@ -174,7 +184,7 @@ impl<'a> Checkout<'a> {
 
     fn mark_unchanged(&mut self, path: &str) {
         if let Some(file) = self.files.get_mut(path) {
-            file.state = State::Unchanged;
+            file.state = FileState::Unchanged;
         }
     }
 }
