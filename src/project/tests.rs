@@ -3,17 +3,12 @@
 use std::path::Path;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::config::{Config, parse_duration};
 use super::orientation::Names;
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::base::seeded::config())]
 
     #[test]
     fn any_config_is_read_or_faulted_at_a_line(

@@ -103,7 +103,6 @@ fn mask_strings(value: &mut Value) {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -125,7 +124,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn nothing_harmful_is_left(input in "[:#\\[ |m\x1b\r\n\t\0\u{9b}\u{2028}]{0,16}") {

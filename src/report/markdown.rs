@@ -246,7 +246,6 @@ pub(super) fn prose(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
     use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
     use super::*;
@@ -267,7 +266,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn any_text_reads_as_it_was(input in "[-a1 .)(`*_<>\\[\\]|~$&;#+=!\\\\\n\0]{0,12}") {

@@ -1,7 +1,6 @@
 //! Values that no report shows, and properties of the readers.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Document, StrategyFile, cell, parse};
 
@@ -53,12 +52,7 @@ fn fragment() -> prop::sample::Select<&'static str> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        cases: 1000,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 1000, ..crate::base::seeded::config() })]
 
     #[test]
     fn a_damaged_strategy_is_read_or_faulted_at_one_of_its_lines(

@@ -448,12 +448,11 @@ fn outside_tests(name: String, output: &str, dir: &Path) -> TestCase {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn any_events_give_at_most_one_test_each(

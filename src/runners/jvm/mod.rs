@@ -329,10 +329,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::runners::results::tests::{seeded, soup};
+    use crate::runners::results::tests::soup;
 
     proptest! {
-        #![proptest_config(seeded())]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn no_line_or_name_makes_the_readers_panic(text in soup(&["[ERROR] ", "/A.java", ":", "[1,2] ", "7", " error: ", "#", "(", "void ", "."])) {

@@ -4,7 +4,6 @@ use std::io::BufReader;
 use std::path::Path;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::reports;
 use crate::base::files;
@@ -14,14 +13,6 @@ const JUNIT: &str = "<?xml version=\"1.0\"?>\n<testsuites><testsuite name=\"s\">
     <testcase name=\"c\"><skipped message=\"later\"/><system-out>é</system-out></testcase></testsuite></testsuites>";
 const TAP: &str = "TAP version 14\n    ok 1 - é\n    not ok 2 - b\n      ---\n      message: 字\n      ...\n    1..2\nnot ok 1 - s\nok 2 # SKIP later\n1..2";
 const JEST: &str = r#"{"testResults":[{"name":"a.js","assertionResults":[{"title":"é 字","status":"failed","failureMessages":["no"]}]}]}"#;
-
-pub fn seeded() -> ProptestConfig {
-    ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
-}
 
 /// Text made of `pieces` and of characters that readers trip over.
 pub fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
@@ -45,7 +36,7 @@ fn samples() -> impl Strategy<Value = &'static str> {
 }
 
 proptest! {
-    #![proptest_config(seeded())]
+    #![proptest_config(crate::base::seeded::config())]
 
     #[test]
     fn chunks_change_nothing(sample in samples(), chunk in 1..40usize) {

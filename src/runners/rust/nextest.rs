@@ -373,14 +373,13 @@ impl Sources {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
     const LINE: &str = r"(    Starting 1 across |     Summary \[|        (PASS|FAIL|SKIP) \[-?1s\] (\(é\) )?a [bé]|error: command `--no-run|error: could not compile |é){1,2}";
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn any_lines_give_at_most_one_test_each(lines in prop::collection::vec(LINE, 0..40)) {

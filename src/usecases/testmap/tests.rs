@@ -1,7 +1,6 @@
 //! No text makes the map's reader panic, and names are found as runners spell them.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::*;
@@ -32,11 +31,7 @@ fn pointers(value: &Value, at: String) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(3),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::base::seeded::config())]
 
     #[test]
     fn a_map_that_is_cut_short_is_an_error(length in 0..EXAMPLE.trim_end().len()) {

@@ -186,7 +186,6 @@ fn novel_parts(line: &str, limit: usize, stretches: &HashMap<&[u8], usize>) -> S
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -244,7 +243,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn an_excerpt_keeps_to_its_room(

@@ -166,7 +166,6 @@ impl Makefile {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -241,7 +240,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn no_text_makes_the_reader_panic(text in r"(test|ifeq |else|endif|define |endef|export |\$\(|call |if |foreach |[ aé\n\t:=;%(),#\\$+]){0,50}") {

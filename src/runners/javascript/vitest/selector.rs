@@ -91,12 +91,11 @@ fn group_titles(source: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
     proptest! {
-        #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(ProptestConfig { cases: 64, ..crate::base::seeded::config() })]
 
         #[test]
         fn any_title_selects_itself_and_no_longer_one(title in r#"a([aé \n'"$^.*+?(){}|\\\[\]]| > ){0,12}"#) {

@@ -215,10 +215,10 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::runners::results::tests::{seeded, soup};
+    use crate::runners::results::tests::soup;
 
     proptest! {
-        #![proptest_config(seeded())]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn no_log_makes_the_readers_panic(text in soup(&["##teamcity[testStarted", "##teamcity[testFailed", "##teamcity[testFinished", " name='", " locationHint='php_qn://", "::\\", "|", "'", "\n", " in /", ":1"])) {

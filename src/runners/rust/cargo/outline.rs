@@ -324,7 +324,6 @@ fn token_length(text: &str) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -361,7 +360,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn any_text_has_an_outline(text in r##"(fn |mod |impl|r|#|\[|\]|"|'|\\|é|\{|\}|;|///|/\*|```|\n| ){0,40}"##) {

@@ -550,7 +550,6 @@ impl Section {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -585,7 +584,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::base::seeded::config())]
 
         #[test]
         fn any_lines_give_at_most_one_test_each(lines in prop::collection::vec(LINE, 0..40)) {
