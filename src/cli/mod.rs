@@ -102,5 +102,5 @@ fn stop_early(
             json::Detail::Failures,
         ));
     }
-    result.verdict().1.into()
+    result.exit().into()
 }

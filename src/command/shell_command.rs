@@ -9,7 +9,8 @@ use crate::runners::{RunnerCall, Step, StepKind};
 
 pub type Variables = BTreeMap<String, String>;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+#[serde(into = "WithoutVariables", from = "WithoutVariables")]
 pub struct ShellCommand {
     /// For `/bin/sh -c`.
     pub text: String,
@@ -18,6 +19,26 @@ pub struct ShellCommand {
     pub env: Variables,
     /// Shared with its clones.
     followed: Arc<OnceLock<Followed>>,
+}
+
+/// The saved form of a command.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct WithoutVariables {
+    command: String,
+    cwd: String,
+}
+
+impl From<ShellCommand> for WithoutVariables {
+    fn from(whole: ShellCommand) -> Self {
+        let (command, cwd) = (whole.text, whole.dir.display().to_string());
+        Self { command, cwd }
+    }
+}
+
+impl From<WithoutVariables> for ShellCommand {
+    fn from(saved: WithoutVariables) -> Self {
+        Self::unfollowed(saved.command, saved.cwd.into())
+    }
 }
 
 #[derive(Debug)]

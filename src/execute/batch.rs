@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::capture::Capture;
 use super::collector::ResultCollector;
@@ -117,11 +117,11 @@ impl<'a> Batch<'a> {
             return self.start(run, notes);
         }
         self.observer.lingers();
-        let began = Instant::now();
+        let (started, began) = (SystemTime::now(), Instant::now());
         let mut lease = self.services.lease(run.place, run, needed, notes);
         let mut record = match lease.setback.take() {
             Some(setback) => RunRecord {
-                started: began,
+                started,
                 duration: began.elapsed(),
                 output: setback.log,
                 ..RunRecord::unstarted(run, setback.end)
@@ -162,7 +162,7 @@ impl<'a> Batch<'a> {
                 .map(|dir| Log::create(dir, run.place, &run.suite.repo)),
         };
         let limit = self.options.within_deadline(run.suite.timeout);
-        let started = Instant::now();
+        let started = SystemTime::now();
         let finished = match shell::parse(&run.command().text).as_deref() {
             // The shell would exit 0.
             Some([]) => Finished::unstarted("the command is only a comment".to_owned()),

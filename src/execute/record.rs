@@ -1,36 +1,43 @@
 //! All that is known of one run once it is over.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Deserializer, Serializer};
 
 use super::{End, Gate};
+use crate::base::secrets;
 use crate::plan::Job;
 use crate::runners::Results;
 
 /// What ran, how it ended, each test's result, and what could not be read. Every verdict and report comes from these.
-#[derive(Debug, Clone)]
+///
+/// Its serde form is the one saved form of a run. It leaves out every variable, and masks the secrets in the output.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct RunRecord {
     pub job: Job,
     pub end: End,
-    pub started: Instant,
+    pub started: SystemTime,
     pub duration: Duration,
     /// The end of stdout and stderr together, as it was written.
+    #[serde(serialize_with = "write_output", deserialize_with = "read_output")]
     pub output: Vec<u8>,
     /// Whether earlier output was dropped.
     pub truncated: bool,
     /// `None` for a command that runs no tests, or never started.
     pub results: Option<Arc<Results>>,
     /// The services that it needed and that were up already, with whatever code.
+    #[serde(skip)]
     pub found_up: Vec<String>,
 }
 
 impl RunRecord {
     /// Of a command that ended this way before it could start.
-    pub(super) fn unstarted(run: &Job, end: End) -> Self {
+    pub fn unstarted(run: &Job, end: End) -> Self {
         Self {
             job: run.clone(),
             end,
-            started: Instant::now(),
+            started: SystemTime::now(),
             duration: Duration::ZERO,
             output: Vec::new(),
             truncated: false,
@@ -74,6 +81,18 @@ impl RunRecord {
         })
     }
 
+    /// Zero if it started before `earlier`.
+    pub fn started_after(&self, earlier: SystemTime) -> Duration {
+        self.started.duration_since(earlier).unwrap_or_default()
+    }
+
+    /// Keeps the last `bytes` of its output. Secrets are masked first, or half of one could remain.
+    pub fn cut_output(&mut self, bytes: usize) {
+        let text = masked(&self.output);
+        self.output = text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..].into();
+        self.truncated = true;
+    }
+
     /// Empty where none were read.
     pub fn results(&self) -> &Results {
         self.results.as_deref().unwrap_or(Results::NONE)
@@ -83,4 +102,16 @@ impl RunRecord {
     pub fn exited_zero(&self) -> bool {
         self.end == End::Exited(0)
     }
+}
+
+fn masked(output: &[u8]) -> String {
+    secrets::masked(&String::from_utf8_lossy(output)).into_owned()
+}
+
+fn write_output<S: Serializer>(output: &[u8], to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&masked(output))
+}
+
+fn read_output<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<u8>, D::Error> {
+    String::deserialize(from).map(String::into_bytes)
 }

@@ -9,12 +9,16 @@ use crate::model::subject::Subject;
 use crate::model::target::Target;
 use crate::select::test_set::TestSet;
 
-#[derive(Debug, Clone, Default)]
+/// Its saved form is enough to report on it, and not to run it again.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Job {
     pub suite: Suite,
     pub tests: TestSet,
+    #[serde(skip)]
     pub tree: Tree,
+    #[serde(skip)]
     pub measure: Measure,
+    #[serde(skip)]
     pub purpose: Purpose,
     pub mode: Mode,
     /// The command that runs just `tests`, once that has been worked out.
@@ -24,10 +28,13 @@ pub struct Job {
     /// It is one shard's part of a planned job.
     pub is_part: bool,
     /// Its command may itself call `regress` for the same repo.
+    #[serde(skip)]
     pub may_nest: bool,
     /// Its place in the plan, which names its log.
+    #[serde(skip)]
     pub place: usize,
     /// The private view of the files that the executor gives it and its services.
+    #[serde(skip)]
     pub view: Option<Arc<View>>,
 }
 
@@ -87,7 +94,7 @@ pub enum Mode {
     Scoped,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Narrowed {
     pub command: ShellCommand,
     /// The enclosing module, package or suite that it has to run whole.

@@ -43,7 +43,7 @@ use crate::project::strategy::{Prerequisites, Restriction};
 /// The roots of the repos whose suites enclose this process, one to a line.
 pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Plan {
     pub shape: Shape,
     /// In the order of the report.
@@ -93,11 +93,16 @@ impl Plan {
 }
 
 /// Which of the report's three layouts answers the request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Shape {
+    #[default]
     Single,
-    Workspace { members: usize },
-    Tokens { full_requested: bool },
+    Workspace {
+        members: usize,
+    },
+    Tokens {
+        full_requested: bool,
+    },
 }
 
 #[derive(Debug, Clone)]
@@ -120,9 +125,10 @@ impl Entry {
     }
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Location {
     pub subject: Subject,
+    #[serde(skip)]
     pub prerequisites: Prerequisites,
     /// Those of its prerequisites that a `regress.toml` defines.
     pub services: Vec<Service>,

@@ -16,11 +16,12 @@ use crate::project::service::Service;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Suite {
     pub id: SuiteId,
     pub repo: String,
     /// The root of the repo that it runs in.
+    #[serde(serialize_with = "files::serialize_lossily")]
     pub root: PathBuf,
     pub kind: CheckKind,
     /// It runs all the tests.
@@ -28,10 +29,12 @@ pub struct Suite {
     pub source: Source,
     /// The candidates that lost to the command.
     pub passed_over: Vec<PassedOver>,
+    #[serde(skip)]
     pub timeout: Option<Duration>,
     /// What must be up for it, beside the services of a job's locations.
     pub services: Vec<Service>,
     /// From `regress.toml`: how to run some files where no known runner takes them.
+    #[serde(skip)]
     pub scoped_command: Option<String>,
     /// It is one of several suites that discovery found in its repo, and that the report shows as one block.
     pub shares_block: bool,
@@ -40,8 +43,10 @@ pub struct Suite {
     /// No runner is asked for its results; only report files and the output are read.
     pub without_hooks: bool,
     /// The result files that it writes itself.
+    #[serde(skip)]
     pub reports: Vec<ReportGlob>,
     /// What the map and the strategy say of the tests in a file or folder.
+    #[serde(skip)]
     pub test_types: BTreeMap<PathBuf, TestType>,
 }
 

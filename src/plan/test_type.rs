@@ -8,10 +8,11 @@ use crate::base::markdown::inline;
 use crate::project::strategy::Strategy;
 use crate::usecases::testmap::{self, TestMap};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum TestType {
+    #[default]
     Unit,
     Integration,
     E2e,

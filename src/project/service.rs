@@ -11,20 +11,28 @@ use crate::base::{shell, text};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// A server that suites need. It has `ready`, `port_env` or both.
-#[derive(Debug, Clone, Default, PartialEq)]
+/// A server that suites need. It has `ready`, `port_env` or both. Only its name and folder are saved.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Service {
     pub name: String,
+    #[serde(skip)]
     pub start: String,
     /// With it, `start` may return.
+    #[serde(skip)]
     pub stop: Option<String>,
+    #[serde(skip)]
     pub ready: Option<String>,
+    #[serde(skip)]
     pub port_env: Option<String>,
+    #[serde(skip)]
     pub prepare: Option<String>,
+    #[serde(skip)]
     timeout: Option<Duration>,
     /// The folder of the file that defines it, where its commands run.
+    #[serde(serialize_with = "crate::base::files::serialize_lossily")]
     pub dir: PathBuf,
     /// That file's `[env]`.
+    #[serde(skip)]
     pub env: BTreeMap<String, String>,
 }
 

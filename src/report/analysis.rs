@@ -5,9 +5,7 @@ use super::digest::{assessment, labels, places};
 use super::tail::{PREFIX, shortened};
 use crate::base::text;
 use crate::model::issue::Issue;
-use crate::workflows::verdict::{
-    Analysis, Block, Caveat, Cluster, Report, Room, RunAnalysis, excerpt,
-};
+use crate::workflows::verdict::{Block, Caveat, Cluster, Report, Room, excerpt};
 
 const MOST_CLUSTERS: usize = 20;
 const MOST_FINDINGS: usize = 20;
@@ -19,21 +17,15 @@ const MESSAGE_BYTES: usize = 400;
 const NAME_BYTES: usize = 160;
 const EVIDENCE_BYTES: usize = 280;
 
-pub fn render(report: &Report, analysis: &Analysis) -> String {
-    let status = analysis
+pub fn render(report: &Report) -> String {
+    let status = report
         .health()
         .map_or("nothing ran".to_owned(), |health| health.to_string());
     let mut sections = vec![vec!["Analysis".to_owned(), format!("Status: {status}")]];
-    sections.extend(
-        report
-            .blocks
-            .iter()
-            .zip(&analysis.runs)
-            .map(|(block, run)| describe_run(block, run)),
-    );
+    sections.extend(report.blocks.iter().map(describe_run));
 
-    let clusters = analysis.clusters();
-    let names_repo = analysis.runs.len() > 1;
+    let clusters = Cluster::all(&report.blocks);
+    let names_repo = report.blocks.len() > 1;
     sections.extend(
         clusters
             .iter()
@@ -42,13 +34,13 @@ pub fn render(report: &Report, analysis: &Analysis) -> String {
     );
     sections.extend(more(clusters.len(), MOST_CLUSTERS, "more cause"));
     sections.extend(
-        analysis
+        report
             .findings
             .iter()
             .take(MOST_FINDINGS)
             .map(describe_finding),
     );
-    sections.extend(more(analysis.findings.len(), MOST_FINDINGS, "more finding"));
+    sections.extend(more(report.findings.len(), MOST_FINDINGS, "more finding"));
 
     let lines = sections
         .iter()
@@ -65,30 +57,31 @@ fn more(count: usize, shown: usize, noun: &str) -> Option<Vec<String>> {
     })
 }
 
-fn describe_run(block: &Block, run: &RunAnalysis) -> Vec<String> {
+fn describe_run(block: &Block) -> Vec<String> {
     let mut lines = Vec::new();
-    if let Block::Ran(record) = block {
+    if let Some(record) = &block.record {
         let duration = text::duration(record.duration);
         lines.push(format!(
             "Run of {}: {}",
-            run.repo,
+            block.repo,
             shortened(record.job.shown_command(), NAME_BYTES)
         ));
-        lines.push(match (run.caveat(), run.metrics) {
+        lines.push(match (block.caveat(), block.metrics()) {
             (Some(Caveat::Unset(names)), _) => format!("  Counts as not run: {names} unset"),
             (Some(Caveat::Partial), Some(metrics)) => format!("  {metrics}; {duration} (partial)"),
             (None, Some(metrics)) => format!("  {metrics}; {duration}"),
             _ => format!("  Test counts unknown; {duration}"),
         });
     } else {
-        lines.push(format!("Run of {}: none", run.repo));
+        lines.push(format!("Run of {}: none", block.repo));
     }
     lines.extend(
-        run.unexplained
+        block
+            .unexplained
             .iter()
             .map(|issue| format!("  {}", issue.description)),
     );
-    let explanation = run.explanation.iter().map(ToString::to_string);
+    let explanation = block.explanation.iter().map(ToString::to_string);
     lines.extend(explanation.map(|text| format!("  {}", shortened(text, EVIDENCE_BYTES))));
     lines
 }

@@ -86,9 +86,21 @@ fn masked_tree(document: &impl Serialize) -> Value {
 
 fn mask_strings(value: &mut Value) {
     /// Fields that hold one of our own words, or a name that programs look up.
-    const FIXED: [&str; 12] = [
-        "outcome", "result", "status", "kind", "mode", "severity", "verdict", "relation", "repo",
-        "file", "cwd", "root",
+    const FIXED: [&str; 14] = [
+        "outcome",
+        "result",
+        "status",
+        "kind",
+        "mode",
+        "severity",
+        "verdict",
+        "relation",
+        "type",
+        "regression_risk",
+        "repo",
+        "file",
+        "cwd",
+        "root",
     ];
     match value {
         Value::String(text) => *text = secrets::masked(text).into_owned(),

@@ -2,18 +2,14 @@
 
 use super::tail::{self, TailStyle, Tails};
 use crate::base::text;
-use crate::execute::RunRecord;
-use crate::model::issue::Issue;
-use crate::model::note::Level;
-use crate::plan::Job;
 use crate::workflows::verdict::{
-    Block, BlockGroup, Body, CallResult, Caveat, Cluster, Failure, Gate, Health, Outcome,
-    RunAnalysis,
+    Block, BlockGroup, Body, CallOutcome, CallResult, Caveat, Cluster, EXCUSE, Failure, Health,
 };
 
-/// Why `--fail-on regression` let a failed gate through.
-pub const EXCUSE: &str =
-    "The gate failed, but --fail-on regression excuses it: every failure is shown to be old.";
+use crate::model::issue::Issue;
+
+use crate::execute::Gate;
+use crate::plan::Job;
 
 pub struct Digest<'a> {
     pub standing: Standing,
@@ -37,7 +33,7 @@ pub enum Standing {
     Passed,
     InDoubt,
     Failed,
-    /// Failed, but let through by `--fail-on regression`.
+    /// Failed, but let through by the policy.
     Excused,
     NothingRan,
     Stopped,
@@ -46,90 +42,87 @@ pub enum Standing {
 
 pub struct RunDigest<'a> {
     pub block: &'a Block,
-    pub analysis: &'a RunAnalysis,
+
     /// What follows its block, if it failed.
     pub tail: String,
 }
 
 impl<'a> Digest<'a> {
     pub fn new(result: &'a CallResult, tail_style: TailStyle) -> Self {
-        let warnings = result
-            .notes
-            .iter()
-            .filter(|note| note.level == Level::Warning);
         let mut digest = Self {
             standing: Standing::NothingRan,
-            explanation: "No test was run, so nothing is known about this change.".to_owned(),
+            explanation: String::new(),
             status: None,
             is_refused: false,
             runs: Vec::new(),
             clusters: Vec::new(),
             findings: &[],
             left_out: Vec::new(),
-            warnings: warnings.map(|note| &*note.text).collect(),
+            warnings: result.warnings(),
         };
-        if let Body::Ran(report) = &result.body {
-            let analysis = &result.analysis;
+        if let Some(report) = result.report() {
             let mut tails = Tails::new(tail_style, report.blocks.len());
-            let run = |(block, analysis)| RunDigest {
+            let run = |block| RunDigest {
                 block,
-                analysis,
                 tail: tail::joined(&tails.after(BlockGroup::alone(block))),
             };
-            digest.runs = report.blocks.iter().zip(&analysis.runs).map(run).collect();
-            digest.status = result.overall().and(analysis.health());
-            digest.clusters = analysis.clusters();
-            digest.findings = &analysis.findings;
-            let not_run = report.not_run.iter().map(ToString::to_string);
-            digest.left_out = not_run
-                .chain(report.unmapped.iter().map(ToString::to_string))
-                .collect();
+            digest.runs = report.blocks.iter().map(run).collect();
+            digest.status = result.overall().and(report.health());
+            digest.clusters = Cluster::all(&report.blocks);
+            digest.findings = &report.findings;
+            digest
+                .left_out
+                .extend(report.not_run.iter().map(ToString::to_string));
+            digest
+                .left_out
+                .extend(report.unmapped.iter().map(ToString::to_string));
         }
-        digest.conclude(result);
-        digest
+        let (standing, explanation) = digest.standing_of(result);
+        let is_excused_in_vain = standing == Standing::Failed && result.is_excused();
+        let is_refused = standing == Standing::InDoubt || is_excused_in_vain;
+        Self {
+            standing,
+            explanation,
+            is_refused,
+            ..digest
+        }
     }
 
-    fn conclude(&mut self, result: &CallResult) {
-        (self.standing, self.explanation) = match (
-            result.verdict().0,
-            &result.body,
-            result.objection(),
-        ) {
-            (Outcome::Interrupted, ..) => (
-                Standing::Interrupted,
-                "A signal ended the call before it had a result.".to_owned(),
-            ),
-            (_, Body::Stopped(stop), _) => (Standing::Stopped, stop.message.clone()),
-            (Outcome::GateFailed, _, Some(objection)) if result.is_excused() => {
-                self.is_refused = true;
-                (
+    fn standing_of(&self, result: &CallResult) -> (Standing, String) {
+        use CallOutcome::{GateFailed, Interrupted, Passed};
+        let damage = self.damage();
+        let (standing, explanation): (_, &str) =
+            match (result.outcome(), &result.body, result.objection()) {
+                (Interrupted, ..) => (
+                    Standing::Interrupted,
+                    "A signal ended the call before it had a result.",
+                ),
+                (_, Body::Stopped(stop), _) => (Standing::Stopped, &stop.message),
+                (GateFailed, ..) if !result.is_excused() => (Standing::Failed, &damage),
+                (GateFailed, _, None) => (Standing::Excused, &format!("{damage} {EXCUSE}")),
+                (GateFailed, _, Some(why)) => (
                     Standing::Failed,
-                    format!(
-                        "{} The failures are excused, but the result is not accepted. {objection}.",
-                        self.damage()
+                    &format!(
+                        "{damage} The failures are excused, but the result is not accepted. {why}."
                     ),
-                )
-            }
-            (Outcome::GateFailed, ..) if result.is_excused() => {
-                (Standing::Excused, format!("{} {EXCUSE}", self.damage()))
-            }
-            (Outcome::GateFailed, ..) => (Standing::Failed, self.damage()),
-            (Outcome::Passed, _, Some(objection)) => {
-                self.is_refused = true;
-                (
+                ),
+                (Passed, _, Some(why)) => (
                     Standing::InDoubt,
-                    format!("Every command exited 0, but that is not accepted. {objection}."),
-                )
-            }
-            (Outcome::Passed, ..) if self.left_out.is_empty() => {
-                (Standing::Passed, "Every command exited 0.".to_owned())
-            }
-            (Outcome::Passed, ..) => (
-                Standing::Passed,
-                "Every command that ran exited 0, but not everything was run.".to_owned(),
-            ),
-            (Outcome::GateNoResult | Outcome::Planned | Outcome::Stopped, ..) => return,
-        };
+                    &format!("Every command exited 0, but that is not accepted. {why}."),
+                ),
+                (Passed, ..) if self.left_out.is_empty() => {
+                    (Standing::Passed, "Every command exited 0.")
+                }
+                (Passed, ..) => (
+                    Standing::Passed,
+                    "Every command that ran exited 0, but not everything was run.",
+                ),
+                _ => (
+                    Standing::NothingRan,
+                    "No test was run, so nothing is known about this change.",
+                ),
+            };
+        (standing, explanation.to_owned())
     }
 
     fn damage(&self) -> String {
@@ -186,16 +179,8 @@ impl Standing {
 }
 
 impl RunDigest<'_> {
-    pub fn repo(&self) -> &str {
-        &self.analysis.repo
-    }
-
     pub fn command(&self) -> Option<String> {
-        self.block.run().map(Job::shown_command)
-    }
-
-    pub fn record(&self) -> Option<&RunRecord> {
-        self.block.record()
+        self.block.job().map(Job::shown_command)
     }
 
     pub fn gate(&self) -> &'static str {
@@ -207,7 +192,7 @@ impl RunDigest<'_> {
 
     /// Why its counts cannot be taken at face value.
     pub fn caveat(&self) -> Option<String> {
-        Some(match self.analysis.caveat()? {
+        Some(match self.block.caveat()? {
             Caveat::Unset(names) => format!("counts as not run: {names} unset"),
             Caveat::Unknown => "test counts unknown".to_owned(),
             Caveat::Partial => "partial results".to_owned(),

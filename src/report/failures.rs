@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::execute::RunRecord;
 use crate::model::issue::Position;
 use crate::runners::TestCase;
-use crate::workflows::verdict::{Frame, Frames, Mark, Room, excerpt, test_message};
+use crate::workflows::verdict::{DiffMark, Frame, Frames, Room, excerpt, test_message};
 
 const INDENT: &str = "  ";
 
@@ -127,10 +127,10 @@ fn message_lines(message: &str, room: Room) -> Vec<Line> {
     let margins = room.lines * (PREFIX.len() + INDENT.len() + 1);
     let bytes = room.bytes.saturating_sub(margins);
     let line = |text: String| Line {
-        style: match Mark::of(&text) {
-            Some(Mark::Removed) => REMOVED,
-            Some(Mark::Added) => ADDED,
-            Some(Mark::Labelled) | None => anstyle::Style::new(),
+        style: match DiffMark::of(&text) {
+            Some(DiffMark::Removed) => REMOVED,
+            Some(DiffMark::Added) => ADDED,
+            Some(DiffMark::Labelled) | None => anstyle::Style::new(),
         },
         text: format!("{INDENT}{text}"),
     };

@@ -50,9 +50,8 @@ impl<'a> Task<'a> {
                 )
             });
         let bare = digest.runs.iter().filter_map(|digest| {
-            let record = digest.block.record()?;
-            let is_bare =
-                digest.analysis.failures.is_empty() && digest.analysis.unexplained.is_some();
+            let record = digest.block.record.as_ref()?;
+            let is_bare = digest.block.failures.is_empty() && digest.block.unexplained.is_some();
             is_bare.then(|| Self(vec![(&record.job, Cow::Owned(Failure::of_whole(record)))]))
         });
         clusters.chain(bare).collect()
@@ -137,11 +136,13 @@ pub fn baseline_failures(digest: &Digest) -> Option<String> {
 }
 
 fn failures<'a>(digest: &Digest<'a>) -> impl Iterator<Item = (&'a Job, &'a Failure)> {
-    let ran = digest
-        .runs
-        .iter()
-        .filter_map(|digest| Some((digest.block.run()?, digest.analysis)));
-    ran.flat_map(|(run, analysis)| analysis.failures.iter().map(move |failure| (run, failure)))
+    let blocks = digest.runs.iter().map(|run| run.block);
+    blocks.flat_map(|block| {
+        block
+            .failures
+            .iter()
+            .filter_map(|it| Some((block.job()?, it)))
+    })
 }
 
 fn write_test(f: &mut Formatter, job: &Job, failure: &Failure) -> fmt::Result {

@@ -37,19 +37,19 @@ pub fn annotations(digest: &Digest, workspace: Option<&Path>) -> String {
     }
     for run in &digest.runs {
         // Otherwise a failure that is not excused says why the run counts.
-        if let Some(why @ Explanation::Lacking(_)) = &run.analysis.explanation
-            && run.analysis.failures.iter().all(Failure::is_excused)
+        if let Some(why @ Explanation::Lacking(_)) = &run.block.explanation
+            && run.block.failures.iter().all(Failure::is_excused)
         {
             lines += &command(
                 "error",
                 "",
-                &format!("{} failed", run.repo()),
+                &format!("{} failed", run.block.repo),
                 &why.to_string(),
             );
         }
-        if let Some(issue) = &run.analysis.unexplained {
+        if let Some(issue) = &run.block.unexplained {
             let message = format!("{}\n\n{}", issue.description, run.tail);
-            lines += &command("error", "", &format!("{} failed", run.repo()), &message);
+            lines += &command("error", "", &format!("{} failed", run.block.repo), &message);
         }
     }
     for finding in digest.findings {
@@ -70,8 +70,11 @@ fn place(issue: &Issue, digest: &Digest, workspace: Option<&Path>) -> Option<Str
     let Position { file, line } = issue.location.as_ref()?;
     let line = line.map_or(String::new(), |line| format!("line={line},"));
     let in_workspace = || {
-        let run = digest.runs.iter().find(|run| run.repo() == issue.repo)?;
-        let path = crate::base::files::normalize(&run.block.root().join(file));
+        let run = digest
+            .runs
+            .iter()
+            .find(|run| run.block.repo == issue.repo)?;
+        let path = crate::base::files::normalize(&run.block.root.join(file));
         Some(path.strip_prefix(workspace?).ok()?.display().to_string())
     };
     let file = in_workspace().unwrap_or_else(|| file.display().to_string());

@@ -16,7 +16,7 @@ pub fn is_own(opening: &str) -> bool {
 }
 
 pub fn render(digest: &Digest) -> String {
-    Page {
+    MarkdownPage {
         digest,
         most: usize::MAX,
     }
@@ -26,7 +26,7 @@ pub fn render(digest: &Digest) -> String {
 /// The result with its lists cut until it fits into `bytes`, or else its verdict alone, if that fits.
 pub fn within(digest: &Digest, bytes: usize) -> Option<String> {
     let limits = [usize::MAX, 1000, 300, 100, 30, 10, 3, 1, 0].into_iter();
-    let pages = limits.map(|most| Page { digest, most }.to_string());
+    let pages = limits.map(|most| MarkdownPage { digest, most }.to_string());
     pages
         .chain([heading(digest)])
         .find(|page| page.len() <= bytes)
@@ -36,13 +36,13 @@ fn heading(digest: &Digest) -> String {
     format!("{TITLE}{}\n", digest.standing.title())
 }
 
-struct Page<'a> {
+struct MarkdownPage<'a> {
     digest: &'a Digest<'a>,
     /// How many items each list shows.
     most: usize,
 }
 
-impl Display for Page<'_> {
+impl Display for MarkdownPage<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let digest = self.digest;
         f.write_str(&heading(digest))?;
@@ -82,7 +82,7 @@ impl Display for Page<'_> {
     }
 }
 
-impl Page<'_> {
+impl MarkdownPage<'_> {
     fn section<T>(
         &self,
         f: &mut Formatter,
@@ -133,8 +133,8 @@ fn write_metrics(f: &mut Formatter, run: &RunDigest) -> fmt::Result {
         .caveat()
         .map(|caveat| format!(" ({})", prose(&caveat)))
         .unwrap_or_default();
-    write!(f, "| {} | {}{caveat} |", prose(run.repo()), run.gate())?;
-    match run.analysis.metrics {
+    write!(f, "| {} | {}{caveat} |", prose(&run.block.repo), run.gate())?;
+    match run.block.metrics() {
         Some(counts) => {
             let rate = counts
                 .pass_rate
@@ -150,7 +150,9 @@ fn write_metrics(f: &mut Formatter, run: &RunDigest) -> fmt::Result {
     writeln!(
         f,
         " {} |",
-        run.record()
+        run.block
+            .record
+            .as_ref()
             .map_or("–".to_owned(), |record| text::duration(record.duration))
     )
 }
@@ -159,11 +161,11 @@ fn write_command(f: &mut Formatter, run: &RunDigest) -> fmt::Result {
     let command = run
         .command()
         .map_or("none".to_owned(), |command| code(&command));
-    writeln!(f, "- {}: {command}", prose(run.repo()))?;
-    if let Some(explanation) = &run.analysis.explanation {
+    writeln!(f, "- {}: {command}", prose(&run.block.repo))?;
+    if let Some(explanation) = &run.block.explanation {
         writeln!(f, "  - {}", prose(&explanation.to_string()))?;
     }
-    if let Some(issue) = &run.analysis.unexplained {
+    if let Some(issue) = &run.block.unexplained {
         writeln!(f, "\n  {}\n", prose(&issue.description))?;
         write_fenced(f, "  ", &run.tail)?;
     }

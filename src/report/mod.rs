@@ -1,4 +1,8 @@
-//! One file per output format, all from the same result.
+//! Every output, rendered from the one `CallResult`.
+//!
+//! `output.rs` prints a call from its first note to its last line, through `terminal/`, and has `files/` write the
+//! result files. Each format has a file or a folder of its own. Those for readers (HTML, Markdown, JUnit, annotations
+//! and fix tasks) share one `Digest`, so that they tell the same. All foreign text passes through `clean.rs`.
 
 pub mod analysis;
 pub mod answers;
@@ -6,7 +10,6 @@ pub mod clean;
 pub mod columns;
 pub mod digest;
 pub mod dry_run;
-pub mod errand;
 mod failures;
 pub mod files;
 pub mod fix_task;
@@ -18,6 +21,7 @@ pub mod markdown;
 mod markup;
 pub mod output;
 pub mod palette;
+pub mod subcommand;
 pub mod summary;
 pub mod tail;
 pub mod terminal;

@@ -12,13 +12,13 @@ use super::terminal::live::Live;
 use super::terminal::notes;
 use super::terminal::progress::{Progress, ProgressChoice};
 use super::text::TextReport;
-use super::{Format, analysis, digest, dry_run, errand, json, summary};
+use super::{Format, analysis, dry_run, json, subcommand, summary};
 use crate::base::platform::Interrupts;
 use crate::execute::{Display, Observer};
 use crate::model::note::Note;
 use crate::plan::{Job, Plan, Shape};
 use crate::workflows::run::Reporter;
-use crate::workflows::verdict::{Block, Body, CallResult, Exit, Objection, Report};
+use crate::workflows::verdict::{Block, Body, CallResult, EXCUSE, Exit, Objection, Report};
 
 pub struct OutputOptions {
     pub format: Format,
@@ -75,23 +75,23 @@ impl Output {
             (Format::Text, Body::Ran(report)) => self.close_report(&result, report),
             (Format::Text, Body::Stopped(_)) => {}
         }
-        match (self.options.format, &result.errand) {
-            (Format::Text, Some(done)) => console.out(&errand::render(done)),
-            (Format::Json, Some(done)) => {
-                errand::ticked(done).iter().for_each(|it| console.say(it))
-            }
+        match (self.options.format, &result.subcommand) {
+            (Format::Text, Some(done)) => console.out(&subcommand::render(done)),
+            (Format::Json, Some(done)) => subcommand::ticked(done)
+                .iter()
+                .for_each(|it| console.say(it)),
             (_, None) => {}
         }
-        let (_, exit) = result.verdict();
+        let exit = result.exit();
         match exit {
             Exit::Objected(reason) => {
-                let doubt = result.analysis.doubts().next();
+                let doubt = result.report().and_then(|report| report.doubts().next());
                 let advice = doubt.filter(|_| matches!(reason, Objection::Finding(_)));
                 let advice = advice.map_or("", |finding| &finding.suggestion);
                 console.say(&format!("The exit code is 4. {reason}. {advice}"));
             }
             Exit::Success if result.is_excused() => {
-                console.say(&format!("The exit code is 0. {}", digest::EXCUSE))
+                console.say(&format!("The exit code is 0. {EXCUSE}"))
             }
             _ => {}
         }
@@ -110,12 +110,11 @@ impl Output {
     }
 
     fn warn_of_allowed(&self, result: &CallResult) {
-        let Body::Ran(report) = &result.body else {
-            return;
-        };
-        let allowed = (result.analysis.findings.iter())
-            .filter(|finding| report.policy.allows(finding.kind, &finding.repo));
-        for finding in allowed {
+        for finding in result
+            .report()
+            .into_iter()
+            .flat_map(Report::allowed_findings)
+        {
             let (repo, kind) = (&finding.repo, finding.kind);
             let text = format!("{repo}: {} (allowed: {kind})", finding.description);
             self.note(Note::warning(text));
@@ -132,7 +131,7 @@ impl Output {
         });
         console.out(&text.closing(report, result.overall()));
         if self.options.shows_analysis || report.policy.looks_beyond_gate() {
-            console.out(&analysis::render(report, &result.analysis));
+            console.out(&analysis::render(report));
         }
     }
 

@@ -3,41 +3,45 @@
 use std::time::Duration;
 
 use crate::base::text;
-use crate::workflows::verdict::{Analysis, CallResult, Exit, Gate, Metrics, Report, Verdict};
+use crate::execute::Gate;
+use crate::model::issue::Severity;
+use crate::workflows::verdict::{Block, CallResult, Exit, Metrics, Report, Verdict};
+use std::collections::BTreeSet;
 
 /// `took` is the time of the whole call.
 pub fn render(result: &CallResult, report: &Report, took: Duration) -> String {
-    let runs = report.blocks.iter().zip(&result.analysis.runs);
-    let of_tests =
-        runs.filter(|(block, _)| block.run().is_some_and(|run| run.suite.kind.is_test()));
-    let runs = Vec::from_iter(of_tests.map(|(_, run)| run));
-    let counts = Metrics::sum(runs.iter().filter_map(|run| run.metrics));
-    let unknown = runs.iter().filter(|run| run.metrics.is_none()).count();
+    let is_of_tests = |block: &&Block| block.job().is_some_and(|job| job.suite.kind.is_test());
+    let runs = || report.blocks.iter().filter(is_of_tests);
+    let counts = Metrics::sum(runs());
+    let unknown = runs().filter(|run| run.metrics().is_none()).count();
     let took = text::duration(took);
     let mut parts = vec![match (counts, unknown) {
         (Some(counts), _) => format!("{} in {took}", listed(counts)),
         (None, 0) => format!("no test ran in {took}"),
         (None, _) => format!("ran in {took}; test counts are unknown"),
     }];
-    parts.extend(by_origin(&result.analysis));
+    parts.extend(by_origin(report));
     if counts.is_some() && unknown > 0 {
         let runs = text::count(unknown, "more run");
         parts.push(format!("counts are unknown for {runs}"));
     }
-    if runs.iter().any(|run| run.partial) {
+    if runs().any(Block::is_partial) {
         parts.push("counts are partial".to_owned());
     }
     // Green counts must not be the last word on a call that did not pass.
     let shows_failure = counts.is_some_and(|counts| counts.passing < counts.executed());
-    match (report.gate(), result.verdict().1) {
+    match (report.gate(), result.exit()) {
         (Some(Gate::Fail), Exit::Failed) if !shows_failure => {
             parts.push("the gate failed".to_owned())
         }
         (_, Exit::Objected(_)) => parts.push("not accepted".to_owned()),
         _ => {}
     }
-    if !result.analysis.allowed.is_empty() {
-        let kinds = Vec::from_iter(result.analysis.allowed.iter().map(ToString::to_string));
+    // What a fixer did stays critical, whatever is allowed.
+    let allowed = (report.allowed_findings()).filter(|it| it.severity != Severity::Critical);
+    let allowed = BTreeSet::from_iter(allowed.map(|finding| finding.kind));
+    if !allowed.is_empty() {
+        let kinds = Vec::from_iter(allowed.iter().map(ToString::to_string));
         parts.push(format!("allowed: {}", kinds.join(", ")));
     }
     parts.join("; ")
@@ -56,14 +60,14 @@ fn listed(counts: Metrics) -> String {
 }
 
 /// `failures: 1 new, 2 old, 1 flaky`. `None` without verdicts.
-fn by_origin(analysis: &Analysis) -> Option<String> {
+fn by_origin(report: &Report) -> Option<String> {
     let origin = |verdict| match verdict {
         Verdict::Regression | Verdict::NewTest => "new",
         Verdict::PreExisting | Verdict::Known => "old",
         Verdict::Flaky => "flaky",
         Verdict::Unknown => "unknown",
     };
-    let failures = analysis.runs.iter().flat_map(|run| &run.failures);
+    let failures = report.failures();
     let origins = Vec::from_iter(failures.filter_map(|failure| failure.verdict().map(origin)));
     let counted = ["new", "old", "flaky", "unknown"]
         .into_iter()

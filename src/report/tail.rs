@@ -5,7 +5,8 @@ use super::clean;
 use super::failures::failure_lines;
 use super::palette::Palette;
 use crate::execute::RunRecord;
-use crate::workflows::verdict::{BlockGroup, Gate, Room, explain_ending};
+use crate::execute::{Gate, explain_ending};
+use crate::workflows::verdict::{BlockGroup, Room};
 
 pub const PREFIX: &str = "  | ";
 

@@ -5,8 +5,9 @@ use std::fmt::Display;
 use super::clean;
 use super::palette::{BAD, GOOD, Palette};
 use super::tail::{self, Tails};
+use crate::execute::Gate;
 use crate::plan::{Mode, Shape, joined_command};
-use crate::workflows::verdict::{Block, BlockGroup, Gate, Report};
+use crate::workflows::verdict::{Block, BlockGroup, Report};
 
 pub const UNDISCOVERABLE: &str = "could not discover a full-suite test command for this repo";
 pub const NOT_RUN: &str = "Not run";
@@ -72,21 +73,19 @@ impl TextReport {
     }
 
     fn block(&mut self, group: BlockGroup) -> String {
-        let (repo, mode, command, reason) = match group.first {
-            Block::Ran(record) => (
-                &record.job.suite.repo,
-                record.job.mode,
+        let (mode, command, reason) = match group.first.job() {
+            Some(job) => (
+                job.mode,
                 joined_command(group.records().map(|record| &record.job)),
                 String::new(),
             ),
-            Block::Undiscoverable { repo, .. } => (
-                repo,
+            None => (
                 Mode::Full,
                 "None".to_owned(),
                 format!("  Reason: {UNDISCOVERABLE}"),
             ),
         };
-        let (repo, mode) = (field("Repo", repo), field("Mode", mode));
+        let (repo, mode) = (field("Repo", &group.first.repo), field("Mode", mode));
         let suites = field("Suite(s) run", command);
         let head = match self.shape {
             Shape::Tokens { .. } => [repo, mode, suites].concat(),

@@ -48,6 +48,10 @@ pub fn relative(path: &Path, from: &Path) -> PathBuf {
     )
 }
 
+/// For `serialize_with`: serde itself refuses a path that is not UTF-8.
+pub fn serialize_lossily<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(&path.display())
+}
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,7 +2,6 @@
 
 mod division;
 pub mod identity;
-mod outline;
 mod weights;
 
 use std::fmt;
@@ -10,10 +9,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::outline::Outline;
 pub use self::weights::Timing;
 use self::weights::Weights;
-use super::{Entry, Job, Order, Plan, Shape};
+use super::{Entry, Job, NotRun, Order, Plan, Shape};
 use crate::base::shell;
 use crate::model::check_kind::CheckKind;
 use crate::model::note::Note;
@@ -57,27 +55,31 @@ impl fmt::Display for Shard {
 pub struct Share {
     pub plan: Plan,
     pub layout: Layout,
+    /// One for each entry of `plan`.
+    pub entries: Vec<ShardEntry>,
     pub plan_hash: String,
     pub split_hash: String,
 }
 
 /// What it takes to put the shards' outcomes back in the places of the whole plan.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Layout {
     pub shape: Shape,
     pub order: Order,
     /// For each entry of the whole plan, how many shards have some of it.
     pub holders: Vec<usize>,
-    /// For each entry of the shard's plan.
-    pub origins: Vec<Origin>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Origin {
-    /// The entry of the whole plan.
-    pub entry: usize,
-    /// That entry's run, if this is a part of it.
-    pub whole: Option<Outline>,
+/// One entry of a shard's plan, and what became of it once the shard has run.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ShardEntry {
+    /// The place of the entry of the whole plan that it stems from.
+    pub origin: usize,
+    /// That entry's job, if this is a part of it.
+    pub whole: Option<Job>,
+    pub not_run: Vec<NotRun>,
+    pub was_started: bool,
+    pub has_block: bool,
 }
 
 /// Finds the units of a run. `None` under `--dry-run`, if only its runner could tell.
@@ -127,7 +129,11 @@ pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: List) -> Sha
         holders.push(std::collections::BTreeSet::from_iter(shards).len());
         for (entry, whole) in own_entries(entry, fate, shards, shard.index - 1) {
             entries.push(entry);
-            origins.push(Origin { entry: at, whole });
+            origins.push(ShardEntry {
+                origin: at,
+                whole,
+                ..ShardEntry::default()
+            });
         }
     }
     let full_requested = whole.shape
@@ -147,8 +153,8 @@ pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: List) -> Sha
             shape: whole.shape,
             order: whole.order.clone(),
             holders,
-            origins,
         },
+        entries: origins,
         plan_hash: identity::of_plan(whole),
         split_hash: identity::hash(&(units, dealt)),
     }
@@ -232,7 +238,7 @@ fn own_entries(
     fate: &Fate,
     shards: &[usize],
     own: usize,
-) -> Vec<(Entry, Option<Outline>)> {
+) -> Vec<(Entry, Option<Job>)> {
     let (run, inventory) = match (entry, fate) {
         (_, Fate::WouldBeDivided) => return vec![(entry.clone(), None)],
         _ if !shards.contains(&own) => return Vec::new(),
@@ -246,6 +252,6 @@ fn own_entries(
     // All of the units could be selected. Should some of them not be, too much is better than too little.
     let parts = (run.parts(&units, inventory, shards.first() == Some(&own)))
         .unwrap_or_else(|_| vec![(**run).clone()]);
-    let entry = |part| (Entry::Job(Box::new(part)), Some(Outline::of(run)));
+    let entry = |part| (Entry::Job(Box::new(part)), Some(Job::clone(run)));
     parts.into_iter().map(entry).collect()
 }

@@ -8,9 +8,10 @@ use askama::Template;
 use super::digest::{self, Digest, RunDigest, Standing};
 use super::tail::shortened;
 use crate::base::text;
+use crate::execute::Gate;
 use crate::model::issue::{Issue, Severity};
 use crate::runners::{Status, TestCase};
-use crate::workflows::verdict::{Cluster, Gate, Metrics, Risk};
+use crate::workflows::verdict::{Cluster, Metrics, Risk};
 
 /// Later clusters start folded.
 const OPEN_CLUSTERS: usize = 5;
@@ -32,7 +33,7 @@ pub fn render(digest: &Digest) -> String {
     slowest.sort_by_key(|row| Reverse(row.test.duration));
     let slowest = slowest.into_iter().take(SLOWEST_TESTS).cloned().collect();
     tests.sort_by_key(|row| (!row.test.has_failed(), row.test.status == Status::Pass));
-    Page {
+    HtmlPage {
         digest,
         slowest,
         tests,
@@ -42,7 +43,7 @@ pub fn render(digest: &Digest) -> String {
 
 #[derive(Template)]
 #[template(path = "html/page.html", config = "src/report/askama.toml")]
-struct Page<'a> {
+struct HtmlPage<'a> {
     digest: &'a Digest<'a>,
     slowest: Vec<TestRow<'a>>,
     /// The failed ones first, then the skipped.
@@ -66,9 +67,9 @@ struct Bar {
     took: String,
 }
 
-impl Page<'_> {
+impl HtmlPage<'_> {
     fn totals(&self) -> Option<Metrics> {
-        Metrics::sum((self.digest.runs.iter()).filter_map(|run| run.analysis.metrics))
+        Metrics::sum(self.digest.runs.iter().map(|run| run.block))
     }
 
     fn are_totals_whole(&self) -> bool {
@@ -77,7 +78,8 @@ impl Page<'_> {
 
     /// The class that colours a run.
     fn tone(&self, run: &RunDigest) -> &'static str {
-        let casts_doubt = |it: &Issue| it.repo == run.repo() && it.severity == Severity::Critical;
+        let casts_doubt =
+            |it: &Issue| it.repo == run.block.repo && it.severity == Severity::Critical;
         match run.block.gate() {
             Gate::Fail => "bad",
             Gate::Pass if self.digest.findings.iter().any(casts_doubt) => "doubt",
@@ -86,12 +88,12 @@ impl Page<'_> {
     }
 
     fn bar(&self, run: &RunDigest) -> Option<Bar> {
-        let records = || self.digest.runs.iter().filter_map(RunDigest::record);
+        let records = || self.digest.runs.iter().flat_map(|run| &run.block.record);
         let first = records().map(|it| it.started).min()?;
-        let last = records().map(|it| it.started + it.duration).max()?;
-        let whole = (last - first).as_secs_f64().max(f64::EPSILON);
-        let record = run.record()?;
-        let (start, took) = (record.started - first, record.duration);
+        let ends = records().map(|it| it.started_after(first) + it.duration);
+        let whole = ends.max()?.as_secs_f64().max(f64::EPSILON);
+        let record = run.block.record.as_ref()?;
+        let (start, took) = (record.started_after(first), record.duration);
         Some(Bar {
             left_percent: 100.0 * start.as_secs_f64() / whole,
             width_percent: 100.0 * took.as_secs_f64() / whole,
@@ -101,7 +103,7 @@ impl Page<'_> {
     }
 
     fn counts(run: &RunDigest) -> String {
-        let counts = run.analysis.metrics.map(|counts| counts.to_string());
+        let counts = run.block.metrics().map(|counts| counts.to_string());
         Vec::from_iter(counts.into_iter().chain(run.caveat())).join("; ")
     }
 
@@ -112,10 +114,10 @@ impl Page<'_> {
 
 impl<'a> TestRow<'a> {
     fn all(run: &'a RunDigest, digest: &Digest) -> impl Iterator<Item = Self> {
-        let repo = (digest.runs.len() > 1).then(|| run.repo().to_owned());
-        let (failures, _) = run.analysis.pair(run.block);
-        (run.block.results().tests().zip(failures)).map(move |(test, failure)| {
-            let file = test.file_in(run.block.root());
+        let repo = (digest.runs.len() > 1).then(|| run.block.repo.to_owned());
+        let (tests, _) = run.block.tests_and_failures();
+        tests.into_iter().map(move |(test, failure)| {
+            let file = test.file_in(&run.block.root);
             let file = file.map(|file| file.display().to_string());
             Self {
                 test,

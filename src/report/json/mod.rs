@@ -1,19 +1,20 @@
 //! The JSON result. Fields are only ever added; the comments on them become `docs/result.schema.json`.
 
-mod analysis;
 mod run;
-mod shard;
 
 use serde::Serialize;
 
-use self::run::RunEntry;
 use super::clean;
 use super::tail::{TailStyle, Tails};
-use crate::model::note::Level;
+use crate::model::issue::{Issue, IssueCounts};
+use crate::source::Revision;
+use crate::workflows::merge::ShardField;
+use crate::workflows::verdict::{
+    BlockGroup, Body, CallOutcome, CallResult, Criterion, FailureEntry, Health, Repair, Report,
+    RunEntry, Stop, SubcommandResult, Verdict,
+};
+
 use crate::plan::{NotRun, Unmapped};
-use crate::workflows::accept::Criterion;
-use crate::workflows::fix_loop::Repair;
-use crate::workflows::verdict::{BlockGroup, Body, CallResult, Errand, Outcome, Stop};
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -27,15 +28,15 @@ pub enum Detail {
 /// What `regress --format json` prints.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "regress result"))]
-struct Document<'a> {
+struct JsonResult<'a> {
     schema_version: u32,
-    outcome: Outcome,
+    outcome: CallOutcome,
     /// The exit code of `regress`.
     exit_code: u8,
     /// Why there is no report.
     stop: Option<&'a Stop>,
     /// One for each block of the report, or for each planned one.
-    runs: Vec<RunEntry<'a>>,
+    runs: Vec<RunEntry>,
     not_run: Vec<NotRunEntry>,
     unmapped: Vec<UnmappedEntry>,
     /// Every note and warning, also under `-q`.
@@ -52,9 +53,31 @@ struct Document<'a> {
     repair: Option<&'a Repair>,
     /// Only under `--shard`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    shard: Option<shard::ShardRecord<'a>>,
+    shard: Option<ShardField>,
+    /// Null when nothing ran. It never overrides `outcome`.
+    status: Option<Health>,
+    issue_counts: IssueCounts,
+    /// One for each cluster of failures, then the findings.
+    issues: Vec<Issue>,
+    regressions: Regressions<'a>,
+    /// Every repo that the runs can depend on.
+    repos: &'a [Revision],
+}
+
+/// The failures whose verdict is `regression`, the highest risk first.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Regressions<'a> {
+    count: usize,
+    details: Vec<Regression<'a>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Regression<'a> {
+    repo: &'a str,
     #[serde(flatten)]
-    analysis: analysis::CallFields<'a>,
+    failure: FailureEntry,
 }
 
 #[derive(Serialize)]
@@ -78,54 +101,71 @@ pub fn is_own(opening: &str) -> bool {
     opening.contains("\"schema_version\"") && opening.contains("\"outcome\"")
 }
 
-pub fn render<'a>(result: &'a CallResult, tail: TailStyle, detail: Detail) -> String {
-    let (outcome, exit) = result.verdict();
-    let exit_code = exit.code();
-    let warnings = result
-        .notes
-        .iter()
-        .filter(|note| note.level == Level::Warning);
-    let mut document = Document {
-        schema_version: SCHEMA_VERSION,
-        outcome,
-        exit_code,
-        stop: None,
-        runs: Vec::new(),
-        not_run: Vec::new(),
-        unmapped: Vec::new(),
-        notes: result.notes.iter().map(|note| &*note.text).collect(),
-        warnings: warnings.map(|note| &*note.text).collect(),
-        rejected_arguments: &result.rejected_arguments,
-        criteria: None,
-        repair: None,
-        shard: shard::ShardRecord::of(result, tail.raw_lines),
-        analysis: analysis::CallFields::new(&result.analysis),
-    };
-    match &result.errand {
-        Some(Errand::Acceptance { criteria, .. }) => document.criteria = Some(criteria),
-        Some(Errand::Repair(repair)) => document.repair = Some(repair),
-        None => {}
-    }
-    match &result.body {
-        Body::Stopped(stop) => document.stop = Some(stop),
-        Body::Planned(plan) => {
-            document.runs = RunEntry::planned(plan);
-            document.not_run = plan.not_run().map(Into::into).collect();
-            document.unmapped = plan.unmapped.iter().map(Into::into).collect();
-        }
-        Body::Ran(report) => {
+pub fn render(result: &CallResult, tail: TailStyle, detail: Detail) -> String {
+    let no_report = Report::default();
+    let report = result.report().unwrap_or(&no_report);
+    let (runs, not_run, unmapped) = match &result.body {
+        Body::Planned(plan) => (
+            run::planned(plan),
+            plan.not_run().map(Into::into).collect(),
+            &plan.unmapped,
+        ),
+        Body::Stopped(_) | Body::Ran(_) => {
             let mut tails = Tails::new(tail, report.blocks.len());
-            let mut analyses = &result.analysis.runs[..];
-            let entry = |group: BlockGroup<'a>| {
-                let own = analyses.split_off(..group.blocks.len())?;
-                RunEntry::of_group(group, own, &mut tails, detail)
-            };
-            document.runs = BlockGroup::all(&report.blocks).filter_map(entry).collect();
-            document.not_run = report.not_run.iter().map(Into::into).collect();
-            document.unmapped = report.unmapped.iter().map(Into::into).collect();
+            let groups = BlockGroup::all(&report.blocks);
+            let runs = groups.map(|group| run::of_group(group, &mut tails, detail));
+            (
+                runs.collect(),
+                report.not_run.iter().map(Into::into).collect(),
+                &report.unmapped,
+            )
         }
+    };
+    let (criteria, repair) = match &result.subcommand {
+        Some(SubcommandResult::Acceptance { criteria, .. }) => (Some(&criteria[..]), None),
+        Some(SubcommandResult::Repair(repair)) => (None, Some(repair)),
+        None => (None, None),
+    };
+    let issues = report.issues();
+    clean::json(&JsonResult {
+        schema_version: SCHEMA_VERSION,
+        outcome: result.outcome(),
+        exit_code: result.exit().code(),
+        stop: match &result.body {
+            Body::Stopped(stop) => Some(stop),
+            Body::Planned(_) | Body::Ran(_) => None,
+        },
+        runs,
+        not_run,
+        unmapped: unmapped.iter().map(Into::into).collect(),
+        notes: result.notes.iter().map(|note| &*note.text).collect(),
+        warnings: result.warnings(),
+        rejected_arguments: &result.rejected_arguments,
+        criteria,
+        repair,
+        shard: ShardField::of(result, tail.raw_lines),
+        status: report.health(),
+        issue_counts: IssueCounts::of(&issues),
+        issues,
+        regressions: regressions(report),
+        repos: &report.repos,
+    })
+}
+
+fn regressions(report: &Report) -> Regressions<'_> {
+    let mut details = Vec::new();
+    for block in &report.blocks {
+        let new = (block.failures.iter()).filter(|it| it.verdict() == Some(Verdict::Regression));
+        details.extend(new.map(|failure| Regression {
+            repo: &block.repo,
+            failure: run::failure(failure, Detail::Failures),
+        }));
     }
-    clean::json(&document)
+    details.sort_by_key(|detail| detail.failure.regression_risk);
+    Regressions {
+        count: details.len(),
+        details,
+    }
 }
 
 impl From<&NotRun> for NotRunEntry {
@@ -163,7 +203,7 @@ mod tests {
         let generator = SchemaSettings::draft2020_12()
             .for_serialize()
             .into_generator();
-        let schema = generator.into_root_schema_for::<Document>();
+        let schema = generator.into_root_schema_for::<JsonResult>();
         let schema = format!("{:#}\n", schema.as_value());
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/result.schema.json");
         if std::env::var_os("UPDATE_SCHEMA").is_some() {

@@ -1,203 +1,152 @@
-//! The entries of `runs`: one for each block of the report, or for each planned one.
+//! Fills in the entries of `runs`: one for each block of the report, or for each planned one.
 
 use std::path::Path;
 
-use serde::Serialize;
-
 use super::Detail;
-use super::analysis::RunFields;
 use crate::base::{files, shell};
 use crate::discover::PassedOver;
-use crate::execute::{End, RunRecord};
-use crate::model::check_kind::CheckKind;
-use crate::plan::{Entry, Job, Mode, Plan, joined_command};
+use crate::execute::End;
+use crate::plan::{Entry, Job, Plan, joined_command};
 use crate::report::tail::{self, Tails};
 use crate::report::text::UNDISCOVERABLE;
-use crate::workflows::verdict::{Block, BlockGroup, Gate, Metrics, RunAnalysis};
+use crate::runners::TestCase;
+use crate::workflows::verdict::{
+    Block, BlockGroup, Explanation, Failure, FailureEntry, Metrics, PassedOverEntry, RelationKind,
+    RunEntry, SuiteEntry, TestEntry,
+};
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct RunEntry<'a> {
-    repo: String,
-    mode: Mode,
-    /// `test` unless `--checks` added the run.
-    kind: CheckKind,
-    /// For `/bin/sh -c`, on one line. Null if none could be discovered.
-    command: Option<String>,
-    /// The absolute path of the folder that it runs in.
-    cwd: String,
-    /// `--command`, `prompt`, or the file that the command came from.
-    source: Option<String>,
-    /// Null under `--dry-run`. It can be `fail` beside an `exit_code` of 0.
-    result: Option<Gate>,
-    /// Null unless the command exited by itself. Of several suites, the first that did not exit 0 gives it.
-    exit_code: Option<i32>,
-    /// The number of the signal that killed the command.
-    signal: Option<i32>,
-    timed_out: bool,
-    /// Null if nothing ran.
-    duration_ms: Option<u64>,
-    /// The lines that follow a failed block in the text report, without their prefix.
-    output_tail: String,
-    /// The enclosing module, package or suite that a scoped run had to run whole.
-    widened_to: Option<String>,
-    /// The services of `regress.toml` that it needs, in the order of their start.
-    services: Vec<String>,
-    /// Why there is no command.
-    reason: Option<&'static str>,
-    /// The candidates that lost to the command.
-    passed_over: Vec<PassedOverEntry>,
-    /// What `command` joins; just one unless discovery found several suites in the repo.
-    suites: Vec<SuiteEntry>,
-    #[serde(flatten)]
-    analysis: RunFields<'a>,
+pub fn planned(plan: &Plan) -> Vec<RunEntry> {
+    let entry = |entries: &[Entry]| match entries.first()? {
+        Entry::Undiscoverable { repo, root } => Some(undiscoverable(repo, root)),
+        _ => of_jobs(&Vec::from_iter(entries.iter().filter_map(Entry::job))),
+    };
+    plan.blocks().filter_map(entry).collect()
 }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct SuiteEntry {
-    /// For `/bin/sh -c`, on one line.
-    command: String,
-    /// The absolute path of the folder that it runs in.
-    cwd: String,
-    source: String,
-    /// Null under `--dry-run`.
-    result: Option<Gate>,
-    exit_code: Option<i32>,
-    duration_ms: Option<u64>,
-    /// Null where no results could be read.
-    metrics: Option<Metrics>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct PassedOverEntry {
-    command: String,
-    cwd: String,
-    source: String,
-    reason: String,
-}
-
-impl<'a> RunEntry<'a> {
-    pub fn planned(plan: &Plan) -> Vec<Self> {
-        let entry = |entries: &[Entry]| match entries.first()? {
-            Entry::Job(_) => Self::of_runs(&Vec::from_iter(entries.iter().filter_map(Entry::job))),
-            Entry::Undiscoverable { repo, root } => Some(Self::undiscoverable(repo, root)),
-            Entry::NotRun(_) => None,
-        };
-        plan.blocks().filter_map(entry).collect()
-    }
-
-    /// `analyses` has one for each block of `group`.
-    pub fn of_group(
-        group: BlockGroup<'a>,
-        analyses: &'a [RunAnalysis],
-        tails: &mut Tails,
-        detail: Detail,
-    ) -> Option<Self> {
-        let mut entry = match group.first {
-            Block::Ran(_) => Self::of_runs(&Vec::from_iter(group.records().map(|it| &it.job)))?,
-            Block::Undiscoverable { repo, root } => Self::undiscoverable(repo, root),
-        };
-        entry.result = Some(group.gate());
-        entry.output_tail = tail::joined(&tails.after(group));
-        entry.analysis = RunFields::new(group, analyses, detail);
-        for ((suite, record), analysis) in
-            entry.suites.iter_mut().zip(group.records()).zip(analyses)
-        {
-            suite.add_outcome(record, analysis);
-        }
-        if let Some(record) = group.decisive() {
-            entry.duration_ms = entry.suites.iter().map(|suite| suite.duration_ms).sum();
-            match record.end {
-                End::Exited(code) => entry.exit_code = Some(code),
-                End::Signalled(signal) => entry.signal = Some(signal),
-                End::TimedOut(_) => entry.timed_out = true,
-                End::FailedToStart(_)
-                | End::ServiceFailed(_)
-                | End::Incomplete(_)
-                | End::Interrupted => {}
-            }
-        }
-        Some(entry)
-    }
-
-    fn of_runs(jobs: &[&Job]) -> Option<Self> {
-        let first = jobs.first()?;
-        let lost = jobs.iter().flat_map(|job| &job.suite.passed_over);
-        Some(Self {
-            mode: first.mode,
-            kind: first.suite.kind,
-            widened_to: first.widened_to().cloned(),
-            services: Vec::from_iter(first.all_services().into_iter().map(|service| service.name)),
-            command: Some(joined_command(jobs.iter().copied())),
-            source: Some(first.suite.source.to_string()),
-            passed_over: lost.map(|lost| PassedOverEntry::new(lost, first)).collect(),
-            suites: jobs.iter().map(|job| SuiteEntry::new(job)).collect(),
-            ..Self::bare(&first.suite.repo, first.shown_folder())
-        })
-    }
-
-    fn undiscoverable(repo: &str, root: &Path) -> Self {
-        Self {
-            reason: Some(UNDISCOVERABLE),
-            ..Self::bare(repo, root)
-        }
-    }
-
-    fn bare(repo: &str, cwd: &Path) -> Self {
-        Self {
-            repo: repo.to_owned(),
-            mode: Mode::Full,
-            kind: CheckKind::Test,
-            command: None,
-            cwd: cwd.display().to_string(),
-            source: None,
-            result: None,
-            exit_code: None,
-            signal: None,
-            timed_out: false,
-            duration_ms: None,
-            output_tail: String::new(),
-            widened_to: None,
-            services: Vec::new(),
-            reason: None,
-            passed_over: Vec::new(),
-            suites: Vec::new(),
-            analysis: RunFields::default(),
-        }
+pub fn of_group(group: BlockGroup, tails: &mut Tails, detail: Detail) -> RunEntry {
+    let (blocks, Block { repo, root, .. }) = (group.blocks, group.first);
+    let jobs = Vec::from_iter(blocks.iter().filter_map(Block::job));
+    let suites = Vec::from_iter(group.records().map(|record| SuiteEntry {
+        result: Some(record.gate()),
+        exit_code: record.end.exit_code(),
+        duration_ms: record.duration.as_millis().try_into().ok(),
+        metrics: Metrics::of(record.results()),
+        ..suite(&record.job)
+    }));
+    let end = group.decisive().map(|record| &record.end);
+    let metrics = Metrics::sum(blocks);
+    let mut failures = Vec::from_iter(blocks.iter().flat_map(|block| &block.failures));
+    failures.sort_by_key(|failure| failure.risk());
+    // It is as well explained as the worst of its suites.
+    let explanations = blocks.iter().flat_map(|block| &block.explanation);
+    let explanation = explanations.min_by_key(|found| **found == Explanation::Full);
+    let tests = blocks.iter().flat_map(|block| block.results().tests());
+    RunEntry {
+        result: Some(group.gate()),
+        exit_code: end.and_then(End::exit_code),
+        signal: match end {
+            Some(End::Signalled(signal)) => Some(*signal),
+            _ => None,
+        },
+        timed_out: matches!(end, Some(End::TimedOut(_))),
+        duration_ms: end.and_then(|_| suites.iter().map(|suite| suite.duration_ms).sum()),
+        output_tail: tail::joined(&tails.after(group)),
+        suites,
+        metrics,
+        partial: metrics.is_some()
+            && (blocks.iter()).any(|block| block.is_partial() || block.metrics().is_none()),
+        failures: Vec::from_iter(failures.into_iter().map(|it| failure(it, detail))),
+        fully_explained: explanation.map(|found| *found == Explanation::Full),
+        unexplained_reason: match explanation {
+            Some(Explanation::Lacking(reason)) => Some(reason.clone()),
+            Some(Explanation::Full) | None => None,
+        },
+        tests: (detail == Detail::EveryTest).then(|| tests.map(|it| test(it, root)).collect()),
+        ..of_jobs(&jobs).unwrap_or_else(|| undiscoverable(repo, root))
     }
 }
 
-impl SuiteEntry {
-    fn new(job: &Job) -> Self {
-        Self {
-            command: shell::one_line(&job.command().text),
-            cwd: job.command().dir.display().to_string(),
-            source: job.suite.source.to_string(),
-            result: None,
-            exit_code: None,
-            duration_ms: None,
-            metrics: None,
-        }
-    }
+fn of_jobs(jobs: &[&Job]) -> Option<RunEntry> {
+    let first = jobs.first()?;
+    let passed_over = |lost: &PassedOver| PassedOverEntry {
+        command: lost.candidate.command.clone(),
+        cwd: shown(&lost.candidate.dir),
+        source: shown(files::relative(&lost.candidate.file, &first.suite.root)),
+        reason: lost.reason.to_string(),
+    };
+    let lost = jobs.iter().flat_map(|job| &job.suite.passed_over);
+    Some(RunEntry {
+        repo: first.suite.repo.clone(),
+        mode: first.mode,
+        kind: first.suite.kind,
+        command: Some(joined_command(jobs.iter().copied())),
+        cwd: shown(first.shown_folder()),
+        source: Some(first.suite.source.to_string()),
+        widened_to: first.widened_to().cloned(),
+        services: Vec::from_iter(first.all_services().into_iter().map(|service| service.name)),
+        passed_over: lost.map(passed_over).collect(),
+        suites: jobs.iter().map(|job| suite(job)).collect(),
+        ..RunEntry::default()
+    })
+}
 
-    fn add_outcome(&mut self, record: &RunRecord, analysis: &RunAnalysis) {
-        self.result = Some(record.gate());
-        self.exit_code = record.end.exit_code();
-        self.duration_ms = record.duration.as_millis().try_into().ok();
-        self.metrics = analysis.metrics;
+fn undiscoverable(repo: &str, root: &Path) -> RunEntry {
+    RunEntry {
+        repo: repo.to_owned(),
+        cwd: shown(root),
+        reason: Some(UNDISCOVERABLE.to_owned()),
+        ..RunEntry::default()
     }
 }
 
-impl PassedOverEntry {
-    fn new(lost: &PassedOver, job: &Job) -> Self {
-        let source = files::relative(&lost.candidate.file, &job.suite.root);
-        Self {
-            command: lost.candidate.command.clone(),
-            cwd: lost.candidate.dir.display().to_string(),
-            source: source.display().to_string(),
-            reason: lost.reason.to_string(),
-        }
+fn suite(job: &Job) -> SuiteEntry {
+    SuiteEntry {
+        command: shell::one_line(&job.command().text),
+        cwd: shown(&job.command().dir),
+        source: job.suite.source.to_string(),
+        ..SuiteEntry::default()
     }
+}
+
+fn test(test: &TestCase, root: &Path) -> TestEntry {
+    TestEntry {
+        name: test.name.clone(),
+        file: test.file_in(root).map(shown),
+        variant: test.variant.clone(),
+        status: test.status,
+        duration_ms: test.duration.and_then(|it| it.as_millis().try_into().ok()),
+    }
+}
+
+pub fn failure(failure: &Failure, detail: Detail) -> FailureEntry {
+    let (id, is_whole) = (failure.id.as_ref(), detail == Detail::EveryTest);
+    FailureEntry {
+        test_name: failure.name.clone(),
+        file: failure.file.as_ref().map(shown),
+        line: failure.line,
+        variant: id.and_then(|id| id.variant.clone()),
+        error: failure.message.clone(),
+        errors: is_whole.then(|| failure.symptoms.clone()),
+        suite: id.filter(|_| is_whole).map(|id| id.suite.clone()),
+        frame: failure.frames.first().map(ToString::to_string),
+        r#type: failure.test_type,
+        cluster: failure.cluster,
+        rerun: failure.rerun.clone(),
+        artifacts: failure.artifacts.iter().map(shown).collect(),
+        verdict: failure.verdict(),
+        verdict_evidence: failure.judgement.as_ref().map(|it| it.evidence.clone()),
+        excused: failure.is_excused(),
+        relation: failure.relation.kind,
+        relation_evidence: failure.relation.evidence.clone(),
+        related_to_implementation: match failure.relation.kind {
+            RelationKind::Related => Some(true),
+            RelationKind::Unrelated => Some(false),
+            RelationKind::Uncertain => None,
+        },
+        regression_risk: failure.risk(),
+    }
+}
+
+fn shown(path: impl AsRef<Path>) -> String {
+    path.as_ref().display().to_string()
 }

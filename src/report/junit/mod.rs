@@ -11,20 +11,20 @@ use crate::workflows::verdict::Failure;
 
 #[derive(Template)]
 #[template(path = "junit/report.xml", config = "src/report/askama.toml")]
-struct Document<'a> {
-    suites: Vec<Suite<'a>>,
+struct JunitFile<'a> {
+    suites: Vec<SuiteElement<'a>>,
 }
 
-struct Suite<'a> {
+struct SuiteElement<'a> {
     name: &'a str,
     properties: Vec<(&'static str, String)>,
     duration: Duration,
-    cases: Vec<Case<'a>>,
+    cases: Vec<CaseElement<'a>>,
     output: &'a str,
 }
 
 #[derive(Default)]
-struct Case<'a> {
+struct CaseElement<'a> {
     name: String,
     file: Option<PathBuf>,
     line: Option<u32>,
@@ -51,9 +51,12 @@ pub fn is_own(opening: &str) -> bool {
 }
 
 pub fn render(digest: &Digest) -> String {
-    let runs = digest.runs.iter().map(|run| Suite::of_run(run, digest));
-    let suites = runs.chain(Suite::of_call(digest)).collect();
-    Document { suites }.to_string()
+    let runs = digest
+        .runs
+        .iter()
+        .map(|run| SuiteElement::of_run(run, digest));
+    let suites = runs.chain(SuiteElement::of_call(digest)).collect();
+    JunitFile { suites }.to_string()
 }
 
 fn seconds(duration: &Duration) -> String {
@@ -61,7 +64,7 @@ fn seconds(duration: &Duration) -> String {
 }
 
 impl Totals {
-    fn of(suites: &[Suite]) -> Self {
+    fn of(suites: &[SuiteElement]) -> Self {
         let cases = || suites.iter().flat_map(|suite| &suite.cases);
         let count = |status| cases().filter(|case| case.status == status).count();
         Self {
@@ -74,42 +77,42 @@ impl Totals {
     }
 }
 
-impl<'a> Suite<'a> {
+impl<'a> SuiteElement<'a> {
     fn of_run(run: &'a RunDigest, digest: &Digest) -> Self {
-        let (failures, mut others) = run.analysis.pair(run.block);
-        let tests = run.block.results().tests().zip(failures);
-        let mut cases: Vec<Case> = tests
-            .map(|(test, failure)| Case::of_test(test, failure, run))
+        let (tests, mut others) = run.block.tests_and_failures();
+        let mut cases: Vec<CaseElement> = tests
+            .into_iter()
+            .map(|(test, failure)| CaseElement::of_test(test, failure, run))
             .collect();
         // Readers of this format see only cases, so the command stands in where the tests do not tell its result.
-        let stand_in = match (&run.analysis.unexplained, run.analysis.metrics) {
+        let stand_in = match (&run.block.unexplained, run.block.metrics()) {
             (Some(issue), _) => Some((Status::Fail, &*issue.description)),
             (None, None) => Some((Status::Pass, "")),
             (None, Some(_)) => None,
         };
-        let duration = run.record().map(|record| record.duration);
+        let duration = run.block.record.as_ref().map(|record| record.duration);
         cases.extend(
-            stand_in.map(|(status, message)| Case {
-                name: run.command().unwrap_or_else(|| run.repo().to_owned()),
+            stand_in.map(|(status, message)| CaseElement {
+                name: run.command().unwrap_or_else(|| run.block.repo.to_owned()),
                 duration,
                 status,
                 message,
                 trace: &run.tail,
                 failure: (others.iter().position(|failure| failure.is_whole_run))
                     .map(|at| others.remove(at)),
-                ..Case::default()
+                ..CaseElement::default()
             }),
         );
-        cases.extend(others.into_iter().map(Case::of_failure));
+        cases.extend(others.into_iter().map(CaseElement::of_failure));
         let mut properties = vec![("gate", run.gate().to_owned())];
         properties.extend(run.command().map(|command| ("command", command)));
         properties.extend(run.caveat().map(|caveat| ("caveat", caveat)));
-        let explanation = run.analysis.explanation.iter();
+        let explanation = run.block.explanation.iter();
         properties.extend(explanation.map(|explanation| ("explanation", explanation.to_string())));
         let findings = digest
             .findings
             .iter()
-            .filter(|finding| finding.repo == run.repo());
+            .filter(|finding| finding.repo == run.block.repo);
         properties.extend(findings.map(|finding| {
             (
                 "finding",
@@ -120,7 +123,7 @@ impl<'a> Suite<'a> {
             )
         }));
         Self {
-            name: run.repo(),
+            name: &run.block.repo,
             properties,
             duration: duration.unwrap_or_default(),
             cases,
@@ -129,19 +132,19 @@ impl<'a> Suite<'a> {
     }
 
     fn of_call(digest: &'a Digest) -> Option<Self> {
-        let fault = digest.has_own_fault().then(|| Case {
+        let fault = digest.has_own_fault().then(|| CaseElement {
             name: digest.standing.title().to_owned(),
             status: Status::Error,
             message: &digest.explanation,
-            ..Case::default()
+            ..CaseElement::default()
         });
-        let left_out = digest.left_out.iter().map(|entry| Case {
+        let left_out = digest.left_out.iter().map(|entry| CaseElement {
             name: format!("Not run: {entry}"),
             status: Status::Skip,
             message: entry,
-            ..Case::default()
+            ..CaseElement::default()
         });
-        let cases: Vec<Case> = fault.into_iter().chain(left_out).collect();
+        let cases: Vec<CaseElement> = fault.into_iter().chain(left_out).collect();
         (!cases.is_empty()).then_some(Self {
             name: "regress",
             properties: Vec::new(),
@@ -152,11 +155,11 @@ impl<'a> Suite<'a> {
     }
 }
 
-impl<'a> Case<'a> {
+impl<'a> CaseElement<'a> {
     fn of_test(test: &'a TestCase, failure: Option<&'a Failure>, run: &RunDigest) -> Self {
         Self {
             name: test.name.clone(),
-            file: test.file_in(run.block.root()),
+            file: test.file_in(&run.block.root),
             line: test.line,
             duration: test.duration,
             status: test.status,

@@ -10,10 +10,10 @@ use serde::Serialize;
 
 use super::console::Console;
 use super::display::Display;
+use crate::execute::Gate;
 use crate::execute::{End, RunRecord};
 use crate::plan::{Job, Purpose};
 use crate::report::clean;
-use crate::workflows::verdict::Gate;
 
 const FRAME: Duration = Duration::from_millis(100);
 const HEARTBEAT: Duration = Duration::from_secs(60);

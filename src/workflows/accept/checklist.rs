@@ -8,11 +8,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::claims::normalized;
-use super::{Criterion, CriterionStatus};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::markdown::{Block, Document, Kind, Section, inline};
 use crate::base::text::plain_spaces;
+use crate::workflows::verdict::{Criterion, CriterionStatus};
 
 const HEADINGS: [&str; 2] = ["testexpectation", "acceptance"];
 

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::ChangedFile;
 use super::command::Reach;
 use crate::base::files;
+use crate::execute::RunRecord;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
 use crate::plan::Job;
 use crate::project::Repo;
-use crate::runners::Results;
+use crate::workflows::verdict::{Block, ChangedFile, Report, removed_since};
+
+use crate::execute::Gate;
 use crate::source::change::FileChange;
 use crate::source::language::{Language, test_files};
 use crate::workflows::guard;
-use crate::workflows::verdict::{Analysis, Block, Gate, Report, removed_since};
 
 /// The findings of the analysis that mean that tests did not run, or did not count.
 const HOLLOWING: [IssueKind; 4] = [
@@ -56,7 +57,7 @@ impl Ledger {
     }
 
     /// The findings, and the test files that could not be checked. `last` is the run after all changes.
-    pub fn judge(self, last: &Report, analysis: &Analysis) -> (Vec<Issue>, Vec<ChangedFile>) {
+    pub fn judge(self, last: &Report) -> (Vec<Issue>, Vec<ChangedFile>) {
         let first = &self.first;
         let (mut findings, mut unchecked) = (Vec::new(), Vec::new());
         for ((root, repo), changes) in self.changes {
@@ -74,45 +75,37 @@ impl Ledger {
                 findings.extend(reach.weakenings(&changes, is_comparable));
             }
         }
-        findings.extend(
-            first
-                .records()
-                .flat_map(|then| losses(&then.job, then.results(), last)),
-        );
-        let earlier = Analysis::new(first, &Default::default()).findings;
+        findings.extend(first.records().flat_map(|then| losses(then, last)));
+        let earlier = Vec::from_iter(first.blocks.iter().flat_map(Block::findings));
         let is_new = |now: &&Issue| {
             let is_alike = |then: &Issue| (then.kind, &then.repo) == (now.kind, &now.repo);
             HOLLOWING.contains(&now.kind) && !earlier.iter().any(is_alike)
         };
-        findings.extend(analysis.findings.iter().filter(is_new).cloned());
+        findings.extend(last.findings.iter().filter(is_new).cloned());
         findings.dedup();
         (findings, unchecked)
     }
 }
 
-fn counterpart<'a>(earlier: &Job, report: &'a Report) -> Option<&'a Block> {
-    report.blocks.iter().find(|block| {
-        block.run().is_some_and(|job| {
-            job.command().dir == earlier.command().dir
-                && job.command().text == earlier.command().text
-        })
-    })
+fn counterpart<'a>(earlier: &Job, report: &'a Report) -> Option<&'a RunRecord> {
+    (report.records()).find(|record| record.job.command().is(earlier.command()))
 }
 
-/// What `job` tested at first, with the results `then`, and no longer tests in `last`.
-fn losses(job: &Job, then: &Results, last: &Report) -> Vec<Issue> {
+/// What the `first` run tested, and its counterpart in `last` no longer does.
+fn losses(first: &RunRecord, last: &Report) -> Vec<Issue> {
+    let (job, then) = (&first.job, first.results());
     let lost =
         |description: String| Issue::new(IssueKind::TestsRemoved, &job.suite.repo, description);
     let command = &job.command().text;
-    let Some(block) = counterpart(job, last) else {
+    let Some(latest) = counterpart(job, last) else {
         return vec![lost(format!("`{command}` ran at first, but not at last."))];
     };
-    let now = block.results();
+    let now = latest.results();
     // A failed run may have stopped before the tests in question.
-    if block.gate() == Gate::Fail && !now.is_whole() {
+    if latest.gate() == Gate::Fail && !now.is_whole() {
         return Vec::new();
     }
-    let mut issues = removed_since("the first run", job, then, now);
+    let mut issues = removed_since("the first run", first, latest);
     // Such a file had no tests to miss, but it must have some once it loads.
     let unloaded = (then.tests().filter(|test| test.outside_tests))
         .filter_map(|test| test.file.as_ref())

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::{env, fs};
 
 use super::honesty::Ledger;
-use super::{ChangedFile, Ending, Repair, Round};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::platform::Interrupts;
@@ -17,7 +16,9 @@ use crate::project::Repo;
 use crate::project::config::Config;
 use crate::source::change::Snapshot;
 use crate::workflows::run::Call;
-use crate::workflows::verdict::{Body, CallResult, Errand};
+use crate::workflows::verdict::{
+    Body, CallResult, ChangedFile, Exit, LoopEnding, Repair, Round, SubcommandResult,
+};
 
 /// The user's own command that mends failures.
 pub struct Fixer<'a> {
@@ -36,20 +37,20 @@ pub fn run(mut call: Call, fixer: &Fixer) -> Result<CallResult, InputError> {
         return Ok(call.run());
     }
     let mut result = call.execute();
-    let Body::Ran(mut report) = result.body.clone() else {
+    let Some(first) = result.report() else {
         return Ok(result);
     };
     let log_dir = call.options.execution.log_dir.clone();
-    let (mut rounds, mut ledger) = (Vec::new(), Ledger::open(report.clone()));
+    let (mut rounds, mut ledger) = (Vec::new(), Ledger::open(first.clone()));
     let mut numbers = 1..=fixer.most_rounds;
     let ending = loop {
         if Interrupts::signal().is_some() {
-            break Ending::Interrupted;
-        } else if !result.needs_fixing() {
-            break Ending::NothingToFix;
+            break LoopEnding::Interrupted;
+        } else if result.exit() != Exit::Failed {
+            break LoopEnding::NothingToFix;
         }
         let Some(number) = numbers.next() else {
-            break Ending::RoundsUsedUp;
+            break LoopEnding::RoundsUsedUp;
         };
         call.options.execution.log_dir = log_dir
             .as_ref()
@@ -57,10 +58,9 @@ pub fn run(mut call: Call, fixer: &Fixer) -> Result<CallResult, InputError> {
         let mut round = fix(&mut call, &result, fixer, number, &mut ledger)?;
         let stop = early_ending(&round);
         if stop.is_none() {
-            result = call.execute_again();
-            if let Body::Ran(after) = &result.body {
-                round.compare(&report, after);
-                report = after.clone();
+            let earlier = std::mem::replace(&mut result, call.execute_again());
+            if let (Some(before), Some(after)) = (earlier.report(), result.report()) {
+                round.compare(before, after);
             }
         }
         rounds.push(round);
@@ -68,12 +68,14 @@ pub fn run(mut call: Call, fixer: &Fixer) -> Result<CallResult, InputError> {
             break ending;
         }
     };
-    let analysis = &mut result.analysis;
-    let (findings, unchecked) = ledger.judge(&report, analysis);
-    analysis.findings.retain(|own| !findings.contains(own));
-    analysis.findings.extend(findings.iter().cloned());
-    analysis.findings.sort_by_key(|finding| finding.severity);
-    result.errand = Some(Errand::Repair(Repair {
+    let Body::Ran(report) = &mut result.body else {
+        return Ok(result);
+    };
+    let (findings, unchecked) = ledger.judge(report);
+    report.findings.retain(|own| !findings.contains(own));
+    report.findings.extend(findings.iter().cloned());
+    report.findings.sort_by_key(|finding| finding.severity);
+    result.subcommand = Some(SubcommandResult::Repair(Repair {
         ending,
         rounds,
         findings,
@@ -166,12 +168,15 @@ impl Fixer<'_> {
     }
 }
 
-fn early_ending(round: &Round) -> Option<Ending> {
+fn early_ending(round: &Round) -> Option<LoopEnding> {
     if Interrupts::signal().is_some() {
-        Some(Ending::Interrupted)
+        Some(LoopEnding::Interrupted)
     } else if round.fixer_failure.is_some() {
-        Some(Ending::FixerFailed)
+        Some(LoopEnding::FixerFailed)
     } else {
-        round.changed.is_empty().then_some(Ending::NothingChanged)
+        round
+            .changed
+            .is_empty()
+            .then_some(LoopEnding::NothingChanged)
     }
 }

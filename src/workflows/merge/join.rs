@@ -1,58 +1,59 @@
-//! Makes one block of the parts of a run.
+//! Makes one block of the parts of a job.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::files;
-use crate::execute::{End, RunRecord};
+use crate::execute::{End, Gate, RunRecord};
 use crate::model::issue::{Issue, IssueKind};
 use crate::plan::{Job, NotRun};
-use crate::runners::{ResultGap, Results};
-use crate::workflows::verdict::{Block, Explanation, Gate, Metrics, RunAnalysis};
+use crate::runners::ResultGap;
+use crate::workflows::verdict::{Block, Explanation};
 
-/// The record of `whole`. `absent` is why some of its parts did not start. `None` if no part has a block.
-pub fn join(
-    whole: Job,
-    parts: Vec<(Block, RunAnalysis)>,
-    absent: Option<&[NotRun]>,
-) -> Option<(RunRecord, RunAnalysis)> {
-    let ran = |(block, analysis)| match block {
-        Block::Ran(record) => Some((moved(*record, &whole.suite.root), analysis)),
-        Block::Undiscoverable { .. } => None,
+/// The block of `job`, at this `place` in the plan. `absent` is why some of its parts did not start.
+/// `None` if no part has a block.
+pub fn join(place: usize, job: Job, parts: Vec<Block>, absent: Option<&[NotRun]>) -> Option<Block> {
+    // It is as well explained as the worst of its failed parts.
+    let failed = parts.iter().filter(|part| part.gate() == Gate::Fail);
+    let worst = failed.min_by_key(|part| part.explanation == Some(Explanation::Full));
+    let mut block = Block {
+        entry: place,
+        repo: job.suite.repo.clone(),
+        root: job.suite.root.clone(),
+        explanation: worst.and_then(|part| part.explanation.clone()),
+        ..Block::default()
     };
-    let (records, analyses): (Vec<_>, Vec<_>) = parts.into_iter().filter_map(ran).unzip();
-    let mut record = RunRecord::join(whole, &records)?;
-    let mut analysis = joined_analysis(&records, analyses, record.results())?;
+    let mut records = Vec::new();
+    for part in parts {
+        records.extend(part.record.map(|record| moved(record, &block.root)));
+        super::add_new(&mut block.missing_env, part.missing_env);
+        block.failures.extend(part.failures);
+        block.unexplained = block.unexplained.or(part.unexplained);
+    }
+    let record = block.record.insert(RunRecord::join(job, &records)?);
     if let Some(not_run) = absent {
         let why = not_run.first().map(|it| format!(" ({})", it.reason));
         let lack = format!("{}{}", ResultGap::PartMissing, why.unwrap_or_default());
-        let issue = Issue::new(
-            IssueKind::Failure,
-            &record.job.suite.repo,
-            format!("The run is incomplete: {lack}."),
-        );
-        analysis.unexplained.get_or_insert(issue);
-        analysis.explanation = Some(Explanation::Lacking(lack.clone()));
-        analysis.partial = true;
-        Arc::make_mut(record.results.get_or_insert_default())
-            .gaps
-            .push(ResultGap::PartMissing);
+        let description = format!("The run is incomplete: {lack}.");
+        (block.unexplained).get_or_insert(Issue::new(IssueKind::Failure, &block.repo, description));
+        block.explanation = Some(Explanation::Lacking(lack.clone()));
+        let results = Arc::make_mut(record.results.get_or_insert_default());
+        results.gaps.push(ResultGap::PartMissing);
         record.end = End::Incomplete(lack);
     }
     // Each part has counted its own tests, and IDs are of the whole.
-    let failed =
-        (record.test_ids().zip(record.results().tests())).filter(|(_, test)| test.has_failed());
-    let mut ids: Vec<_> = failed.map(|(id, _)| id).collect();
-    for failure in &mut analysis.failures {
-        let at = ids.iter().position(|id| {
-            failure
-                .id
-                .as_ref()
-                .is_some_and(|own| (&own.title, &own.variant) == (&id.title, &id.variant))
+    let failed = record
+        .tests_with_ids()
+        .filter(|(test, _)| test.has_failed());
+    let mut ids = Vec::from_iter(failed.map(|(_, id)| id));
+    for failure in &mut block.failures {
+        failure.id = failure.id.take().and_then(|own| {
+            let mut namesakes = ids.iter();
+            let at = namesakes.position(|id| id.title == own.title && id.variant == own.variant);
+            Some(ids.remove(at?))
         });
-        failure.id = at.map(|at| ids.remove(at));
     }
-    Some((record, analysis))
+    Some(block)
 }
 
 /// As if it had run in the checkout at `to`: each machine may have its own path.
@@ -65,30 +66,4 @@ fn moved(mut record: RunRecord, to: &Path) -> RunRecord {
         *file = files::normalize(&to.join(files::relative(file, from)));
     }
     record
-}
-
-fn joined_analysis(
-    records: &[RunRecord],
-    parts: Vec<RunAnalysis>,
-    results: &Results,
-) -> Option<RunAnalysis> {
-    let mut joined = RunAnalysis {
-        repo: parts.first()?.repo.clone(),
-        metrics: Metrics::of(results),
-        ..RunAnalysis::default()
-    };
-    let mut explanations = Vec::new();
-    for (record, part) in records.iter().zip(parts) {
-        joined.partial |= part.partial;
-        super::add_new(&mut joined.missing_env, part.missing_env);
-        joined.failures.extend(part.failures);
-        joined.unexplained = joined.unexplained.or(part.unexplained);
-        explanations.extend((record.gate() == Gate::Fail).then_some(part.explanation));
-    }
-    // It is as well explained as the worst of its failed parts.
-    let worst = explanations
-        .into_iter()
-        .min_by_key(|it| *it == Some(Explanation::Full));
-    joined.explanation = worst.flatten();
-    Some(joined)
 }

@@ -1,42 +1,36 @@
-//! `regress merge`: from the shards' results to the report and analysis of the whole plan.
+//! `regress merge`: from the results of the shards to the report of the whole plan.
+//!
+//! A shard's JSON result carries a [`ShardResult`]. `read.rs` loads them all and checks that they are of one call,
+//! this file puts their blocks back in the order of the plan, and `join.rs` makes one block of a job that was divided.
 
 mod join;
 mod read;
-mod record;
+mod shard_result;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 pub use self::read::is_of_shard;
-pub use self::record::{Record, VERSION};
+pub use self::shard_result::ShardField;
+use self::shard_result::ShardResult;
 use super::run::Reporter;
 use super::triage;
-use super::verdict::{Body, CallResult, Stop, StopKind};
+use super::verdict::{
+    Baseline, Block, Body, CallResult, Report, Stop, StopKind, findings_of_counts,
+    removed_since_baseline,
+};
+use crate::execute::Gate;
 use crate::model::issue::{Issue, IssueKind};
 use crate::model::note::Note;
 use crate::model::policy::Policy;
-use crate::plan::shard::Outline;
-use crate::plan::{NotRun, Shape};
-use crate::workflows::verdict::{
-    Analysis, Baseline, Block, Gate, Report, RunAnalysis, of_joined, removed_tests,
-};
+use crate::plan::{Job, NotRun};
 
-/// The whole, and what the shards' options asked of it.
-struct Merged {
-    pub report: Report,
-    pub analysis: Analysis,
-    pub notes: Vec<Note>,
-    pub rejected_arguments: Vec<String>,
-    pub file_failed: bool,
-}
-
-/// What the shards have of one entry of the plan.
+/// What the shards have of one entry of the whole plan.
 #[derive(Default)]
 struct Gathered {
-    /// Its run, if that was divided.
-    whole: Option<Outline>,
-    blocks: Vec<(Block, RunAnalysis)>,
+    /// Its job, if that was divided.
+    whole: Option<Job>,
+    blocks: Vec<Block>,
     not_run: Vec<NotRun>,
     has_unstarted: bool,
 }
@@ -52,144 +46,126 @@ pub fn run(
         let cause = "There is nothing to merge. Give the JSON result of every shard: `regress merge FILE...`.";
         return Err(Stop::new(StopKind::Usage, cause));
     }
-    let records = read::read_all(files)?;
+    let shards = read::read_all(files)?;
     let baseline = baseline.map(Baseline::read_any).transpose()?;
-    let policy = policy.with_shards(&Vec::from_iter(records.iter().map(|it| &it.policy)));
-    let merged = merge(records, &policy, baseline.as_ref());
-    reporter.plan_notes(&merged.notes);
-    if merged.file_failed {
+    let policy = policy.with_shards(&Vec::from_iter(shards.iter().map(|it| &it.report.policy)));
+    let (mut notes, mut rejected_arguments) = (Vec::new(), Vec::new());
+    for shard in &shards {
+        add_new(&mut notes, shard.notes.clone());
+        add_new(&mut rejected_arguments, shard.rejected_arguments.clone());
+    }
+    reporter.plan_notes(&notes);
+    let file_failed = shards.iter().any(|shard| shard.file_failed);
+    if file_failed {
         reporter.note(Note::warning(
             "A shard could not write a file that it was asked for.",
         ));
     }
     Ok(CallResult {
-        body: Body::Ran(merged.report),
-        analysis: merged.analysis,
-        errand: None,
-        sharding: None,
-        notes: Vec::new(),
-        rejected_arguments: merged.rejected_arguments,
-        signal: None,
-        file_failed: merged.file_failed,
+        rejected_arguments,
+        file_failed,
+        ..CallResult::new(Body::Ran(merge(shards, policy, baseline.as_ref())))
     })
 }
 
-fn merge(records: Vec<Record>, policy: &Policy, baseline: Option<&Baseline>) -> Merged {
-    let allowed = &policy.allow;
-    let layout = records.first().map(|record| record.layout.clone());
-    let (shape, order) = layout.map_or((Shape::Single, Default::default()), |it| {
-        (it.shape, it.order)
-    });
-    let wants_baseline = records.iter().any(|record| record.has_baseline);
-    let mut merged = Merged {
-        report: report_of(shape, Vec::new()),
-        analysis: Analysis::default(),
-        notes: Vec::new(),
-        rejected_arguments: Vec::new(),
-        file_failed: false,
+fn merge(shards: Vec<ShardResult>, policy: Policy, baseline: Option<&Baseline>) -> Report {
+    let layout = shards
+        .first()
+        .map(|it| it.layout.clone())
+        .unwrap_or_default();
+    let had_baseline = shards.iter().any(|shard| shard.has_baseline);
+    let mut whole = Report {
+        shape: layout.shape,
+        policy,
+        ..Report::default()
     };
-    let mut entries: BTreeMap<usize, Gathered> = BTreeMap::new();
-    let first = Instant::now();
-    for record in records {
-        let blocks = record.blocks.into_iter();
-        let report = report_of(
-            shape,
-            blocks.map(|it| it.into_block(first, allowed)).collect(),
-        );
-        let mut analysis = Analysis {
-            runs: record.runs,
-            findings: record.findings,
-            repos: record.repos,
-            allowed: BTreeSet::new(),
-        };
-        for (block, run) in report.blocks.iter().zip(&mut analysis.runs) {
-            // What failed it on its shard may be allowed here.
-            run.unexplained.take_if(|_| block.gate() == Gate::Pass);
+    let mut gathered: BTreeMap<usize, Gathered> = BTreeMap::new();
+    for ShardResult {
+        entries,
+        mut report,
+        ..
+    } in shards
+    {
+        judge_again(&mut report, &whole.policy, baseline);
+        for block in report.blocks {
+            let place = entries[block.entry].origin;
+            gathered.entry(place).or_default().blocks.push(block);
         }
-        if baseline.is_some() || policy.wants_verdicts() {
-            triage::judge_saved(&report, &mut analysis, baseline);
+        for entry in entries {
+            let own = gathered.entry(entry.origin).or_default();
+            own.whole = own.whole.take().or(entry.whole);
+            own.has_unstarted |= !entry.was_started;
+            add_new(&mut own.not_run, entry.not_run);
         }
-        let mut blocks = report.blocks.into_iter().zip(analysis.runs);
-        for (origin, settled) in record.layout.origins.into_iter().zip(record.settled) {
-            let entry = entries.entry(origin.entry).or_default();
-            entry.whole = entry.whole.take().or(origin.whole);
-            entry
-                .blocks
-                .extend(settled.has_block.then(|| blocks.next()).flatten());
-            entry.has_unstarted |= !settled.was_started;
-            add_new(&mut entry.not_run, settled.not_run);
+        whole.unmapped.extend(report.unmapped);
+        add_new(&mut whole.findings, report.findings);
+        if whole.repos.is_empty() {
+            whole.repos = report.repos;
         }
-        merged.report.unmapped.extend(record.unmapped);
-        add_new(&mut merged.analysis.findings, analysis.findings);
-        if merged.analysis.repos.is_empty() {
-            merged.analysis.repos = analysis.repos;
-        }
-        add_new(&mut merged.notes, record.notes);
-        add_new(&mut merged.rejected_arguments, record.rejected_arguments);
-        merged.file_failed |= record.file_failed;
     }
-    entries
-        .into_values()
-        .for_each(|entry| merged.add(entry, allowed));
-    let report = &mut merged.report;
-    report.not_run = order.not_run(std::mem::take(&mut report.not_run).into_iter());
-    report.unmapped = order.unmapped(std::mem::take(&mut report.unmapped).into_iter());
-    report.policy = policy.clone();
-    merged.look_for_removed_tests(baseline, wants_baseline);
-    merged.analysis.conclude(&mut merged.report);
-    merged
+    for (place, entry) in gathered {
+        add(&mut whole, place, entry);
+    }
+    whole.not_run = layout.order.not_run(whole.not_run.drain(..));
+    whole.unmapped = layout.order.unmapped(whole.unmapped.drain(..));
+    // No shard can tell a test that is gone from one that another shard has.
+    let removed = match (baseline, whole.blocks.first()) {
+        (Some(baseline), _) => removed_since_baseline(baseline, &whole),
+        (None, Some(block)) if had_baseline => vec![lacking_baseline(&block.repo)],
+        (None, _) => Vec::new(),
+    };
+    whole.findings.extend(removed);
+    whole.conclude();
+    whole
 }
 
-impl Merged {
-    fn add(&mut self, entry: Gathered, allowed: &BTreeSet<IssueKind>) {
-        let mut blocks = entry.blocks;
-        if let Some(whole) = entry.whole {
+/// Holds one shard's `report` against what only the merge was given.
+fn judge_again(report: &mut Report, policy: &Policy, baseline: Option<&Baseline>) {
+    for block in &mut report.blocks {
+        if let Some(record) = &mut block.record {
+            record.job.suite.allowed.extend(&policy.allow);
+        }
+        if block.gate() == Gate::Pass {
+            block.unexplained = None;
+        }
+    }
+    if baseline.is_some() || policy.wants_verdicts() {
+        triage::judge_saved(report, baseline);
+    }
+}
+
+fn add(report: &mut Report, place: usize, entry: Gathered) {
+    match entry.whole {
+        None => {
+            let in_place = |block| Block {
+                entry: place,
+                ..block
+            };
+            report.blocks.extend(entry.blocks.into_iter().map(in_place));
+        }
+        Some(mut job) => {
+            job.suite.allowed.extend(&report.policy.allow);
             let absent = entry.has_unstarted.then_some(&entry.not_run[..]);
-            let parts = std::mem::take(&mut blocks);
-            if let Some((record, own)) = join::join(whole.into_run(allowed), parts, absent) {
-                self.report.not_run.extend(record.not_run());
-                self.analysis.findings.extend(of_joined(&record, &own));
-                blocks.extend(Block::of(record).map(|block| (block, own)));
+            if let Some(block) = join::join(place, job, entry.blocks, absent)
+                && let Some(record) = &block.record
+            {
+                report.not_run.extend(record.not_run());
+                report.findings.extend(findings_of_counts(record));
+                if record.has_block() {
+                    report.blocks.push(block);
+                }
             }
         }
-        for (block, analysis) in blocks {
-            self.report.blocks.push(block);
-            self.analysis.runs.push(analysis);
-        }
-        self.report.not_run.extend(entry.not_run);
     }
-
-    /// No shard can tell a test that is gone from one that another shard has.
-    fn look_for_removed_tests(&mut self, baseline: Option<&Baseline>, is_wanted: bool) {
-        let unchecked = |run: &RunAnalysis| Issue {
-            suggestion: "Give `regress merge` the same --baseline.".to_owned(),
-            ..Issue::new(
-                IssueKind::ResultsUnavailable,
-                &run.repo,
-                "The shards had a baseline and the merge has none, so removed tests cannot be found.",
-            )
-        };
-        let found = match baseline {
-            Some(baseline) => removed_tests(baseline, &self.report),
-            None => Vec::from_iter(
-                self.analysis
-                    .runs
-                    .first()
-                    .filter(|_| is_wanted)
-                    .map(unchecked),
-            ),
-        };
-        self.analysis.findings.extend(found);
-    }
+    report.not_run.extend(entry.not_run);
 }
 
-fn report_of(shape: Shape, blocks: Vec<Block>) -> Report {
-    Report {
-        shape,
-        blocks,
-        not_run: Vec::new(),
-        unmapped: Vec::new(),
-        policy: Policy::default(),
+fn lacking_baseline(repo: &str) -> Issue {
+    let description =
+        "The shards had a baseline and the merge has none, so removed tests cannot be found.";
+    Issue {
+        suggestion: "Give `regress merge` the same --baseline.".to_owned(),
+        ..Issue::new(IssueKind::ResultsUnavailable, repo, description)
     }
 }
 

@@ -1,18 +1,19 @@
 //! Reads the shards' results, and makes sure that they are all the shards of one call.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
-use super::record::{Record, SavedBlock, VERSION};
+use super::shard_result::{ShardField, ShardResult, VERSION};
 use crate::base::error::InputError;
 use crate::base::text;
+use crate::execute::Gate;
 use crate::plan::shard::Shard;
 use crate::plan::shard::identity::Identity;
-use crate::workflows::verdict::{Block, BlockGroup, Gate, Outcome, Stop, StopKind, read_result};
+use crate::workflows::verdict::{
+    Block, BlockGroup, CallOutcome, RunEntry, Stop, StopKind, read_result,
+};
 
 const MOST_NAMES: usize = 10;
 
@@ -21,49 +22,29 @@ const RUN_AGAIN: &str = "Run that shard again.";
 
 /// The fields of a JSON result that matter here.
 #[derive(Deserialize)]
-struct Document {
+struct ShardFile {
     #[serde(rename = "schema_version")]
     _marks_it_as_ours: u32,
-    outcome: Outcome,
-    stop: Option<StopFields>,
-    runs: Vec<RunFields>,
-    shard: Option<ShardFields>,
-}
-
-#[derive(Deserialize)]
-struct StopFields {
-    message: String,
-}
-
-#[derive(Deserialize)]
-struct RunFields {
-    result: Option<Gate>,
-    exit_code: Option<i32>,
-}
-
-#[derive(Deserialize)]
-struct ShardFields {
-    index: usize,
-    count: usize,
-    version: String,
-    identity: Identity,
-    record: Option<Box<RawValue>>,
+    outcome: CallOutcome,
+    stop: Option<Stop>,
+    runs: Vec<RunEntry>,
+    shard: Option<ShardField>,
 }
 
 struct Loaded<'a> {
     path: &'a Path,
     shard: Shard,
     identity: Identity,
-    record: Record,
+    record: ShardResult,
 }
 
 /// Whether the file at `path` is the result of a shard.
 pub fn is_of_shard(path: &Path) -> bool {
-    read_result::<Document>(path, "").is_ok_and(|document| document.shard.is_some())
+    read_result::<ShardFile>(path, "").is_ok_and(|document| document.shard.is_some())
 }
 
 /// One record for each shard, in their order.
-pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Record>, Stop> {
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<ShardResult>, Stop> {
     let mut shards: BTreeMap<usize, Loaded> = BTreeMap::new();
     for path in paths {
         let new = load(path)?;
@@ -99,7 +80,7 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Record>, Stop> {
         );
         return Err(Stop::new(StopKind::InvalidInput, &cause));
     }
-    let records: Vec<Record> = shards.into_values().map(|shard| shard.record).collect();
+    let records: Vec<ShardResult> = shards.into_values().map(|shard| shard.record).collect();
     if !cover_the_plan(&records) {
         let cause = "The shards' results do not add up to their plan. Run the shards again, and merge their files unchanged.";
         return Err(Stop::new(StopKind::InvalidInput, cause));
@@ -108,33 +89,35 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Record>, Stop> {
 }
 
 /// Whether each entry of the plan is held by as many shards as it was dealt to.
-fn cover_the_plan(records: &[Record]) -> bool {
+fn cover_the_plan(records: &[ShardResult]) -> bool {
     let mut held: BTreeMap<usize, usize> = BTreeMap::new();
     for record in records {
-        let entries = record.layout.origins.chunk_by(|a, b| a.entry == b.entry);
-        entries.for_each(|parts| *held.entry(parts[0].entry).or_default() += 1);
+        let entries = record.entries.chunk_by(|a, b| a.origin == b.origin);
+        entries.for_each(|parts| *held.entry(parts[0].origin).or_default() += 1);
     }
     (records.iter()).all(|record| held.values().eq(&record.layout.holders))
 }
 
 fn load(path: &Path) -> Result<Loaded<'_>, InputError> {
     let unfit = |cause: &str, next_step| InputError::new(path, cause, next_step);
-    let document: Document = read_result(path, HOW_TO_WRITE)?;
+    let document: ShardFile = read_result(path, HOW_TO_WRITE)?;
     match document.outcome {
-        Outcome::Interrupted => return Err(unfit("is of a call that was interrupted", RUN_AGAIN)),
-        Outcome::Planned => {
+        CallOutcome::Interrupted => {
+            return Err(unfit("is of a call that was interrupted", RUN_AGAIN));
+        }
+        CallOutcome::Planned => {
             return Err(unfit(
                 "is of a dry run",
                 "Run that shard without `--dry-run`.",
             ));
         }
-        Outcome::Stopped => {
+        CallOutcome::Stopped => {
             let why = document.stop.map(|stop| stop.message).unwrap_or_default();
             let why = why.lines().next().unwrap_or_default();
             let cause = format!("is of a call that stopped before its report ({why})");
             return Err(unfit(&cause, "Mend that, and run the shard again."));
         }
-        Outcome::Passed | Outcome::GateFailed | Outcome::GateNoResult => {}
+        CallOutcome::Passed | CallOutcome::GateFailed | CallOutcome::GateNoResult => {}
     }
     let fields =
         (document.shard).ok_or_else(|| unfit("is not the result of a shard", HOW_TO_WRITE))?;
@@ -149,11 +132,8 @@ fn load(path: &Path) -> Result<Loaded<'_>, InputError> {
         ));
     }
     let damaged = || unfit("holds no usable record of its shard", RUN_AGAIN);
-    let record = (fields.record)
-        .and_then(|raw| serde_json::from_str(raw.get()).ok())
-        .filter(Record::is_sound)
-        .ok_or_else(damaged)?;
-    if !is_consistent(document.outcome, &document.runs, &record.blocks) {
+    let record = fields.result().ok_or_else(damaged)?;
+    if !is_consistent(document.outcome, &document.runs, &record.report.blocks) {
         return Err(unfit("has a verdict that contradicts its runs", RUN_AGAIN));
     }
     Ok(Loaded {
@@ -165,19 +145,17 @@ fn load(path: &Path) -> Result<Loaded<'_>, InputError> {
 }
 
 /// The merge goes by the record. A file that says something else beside that has been changed.
-fn is_consistent(outcome: Outcome, runs: &[RunFields], saved: &[SavedBlock]) -> bool {
-    let block = |saved: &SavedBlock| saved.clone().into_block(Instant::now(), &BTreeSet::new());
-    let blocks: Vec<Block> = saved.iter().map(block).collect();
-    let blocks: Vec<BlockGroup> = BlockGroup::all(&blocks).collect();
-    let agrees = |(run, group): (&RunFields, &BlockGroup)| {
+fn is_consistent(outcome: CallOutcome, runs: &[RunEntry], blocks: &[Block]) -> bool {
+    let blocks = Vec::from_iter(BlockGroup::all(blocks));
+    let agrees = |(run, group): (&RunEntry, &BlockGroup)| {
         run.exit_code == group.decisive().and_then(|record| record.end.exit_code())
             && run.result == Some(group.gate())
     };
     let has_failure = runs.iter().any(|run| run.result == Some(Gate::Fail));
     runs.len() == blocks.len()
         && runs.iter().zip(&blocks).all(agrees)
-        && has_failure == (outcome == Outcome::GateFailed)
-        && !(runs.is_empty() && outcome == Outcome::Passed)
+        && has_failure == (outcome == CallOutcome::GateFailed)
+        && !(runs.is_empty() && outcome == CallOutcome::Passed)
 }
 
 impl Loaded<'_> {

@@ -11,10 +11,6 @@ use std::sync::{Mutex, PoisonError};
 
 pub use self::own_files::OwnFiles;
 use super::triage::{self, Surroundings, WorkPlan};
-use super::verdict::{
-    Account, Analysis, Baseline, Block, Body, CallResult, Expectations, Report, Sharding,
-    pass_warning,
-};
 use crate::base::platform::Interrupts;
 use crate::execute::{self, Display, Executor, JobOutcome, Refusal, RunRecord};
 use crate::model::note::Note;
@@ -24,6 +20,10 @@ use crate::plan::{self, Checks, Job, NotRun, Plan, PlanError, Request, Settings}
 use crate::project::{Project, strategy};
 use crate::source::{Base, RepoState};
 use crate::usecases::testmap::{self, TestMap, Tie};
+use crate::workflows::verdict::{
+    Baseline, Block, Body, CallResult, Report, SelectionResult, Sharding, pass_warning,
+    removed_since_baseline,
+};
 
 /// Shows a call while it goes on.
 pub trait Reporter: Display {
@@ -101,7 +101,7 @@ impl<'a> Call<'a> {
             self.keep_share(shard);
         }
         if self.options.settings.dry_run {
-            return self.result(Body::Planned(self.plan.clone()), Analysis::default());
+            return self.result(Body::Planned(self.plan.clone()));
         }
         self.reporter.open_report(&self.plan);
         self.execute()
@@ -126,35 +126,30 @@ impl<'a> Call<'a> {
     pub fn execute(&mut self) -> CallResult {
         let options = &self.options;
         let executor = Executor::new(options.execution.clone(), self.reporter, &self.repos);
-        let outcomes = self.run_jobs(&executor);
+        let (outcomes, blocks) = self.run_jobs(&executor);
         if let Some(sharding) = &mut self.sharding {
-            sharding.settle(&self.plan, &outcomes);
+            sharding.finish(&outcomes, &blocks);
         }
-        let mut report = Report::new(&self.plan, &outcomes, self.policy.clone());
+        let mut report = Report::new(&self.plan, &outcomes, blocks, self.policy.clone());
         report.not_run.extend_from_slice(&options.unplanned);
         let baseline = options.baseline.as_ref();
-        let expectations = Expectations {
-            baseline,
-            is_shard: options.shard.is_some(),
-        };
-        let mut analysis = Analysis::new(&report, &expectations);
+        // A test of the baseline that a shard lacks may be another shard's.
+        if let Some(baseline) = baseline.filter(|_| options.shard.is_none()) {
+            report
+                .findings
+                .extend(removed_since_baseline(baseline, &report));
+        }
         let retries_end_to_end = options.settings.checks != Checks::None;
-        triage::run(
-            &report,
-            &mut analysis,
-            &executor,
-            baseline,
-            retries_end_to_end,
-        );
+        triage::run(&mut report, &executor, baseline, retries_end_to_end);
         self.log_failed |= !executor.finish();
-        if options.needs_repo_state && analysis.runs.iter().any(|run| !run.failures.is_empty()) {
+        if options.needs_repo_state && report.failures().next().is_some() {
             Surroundings::new(&self.repos, options.work_plan.as_ref(), self.ties())
-                .relate(&report, &mut analysis);
+                .relate(&mut report);
         }
         let is_own = |file: &Path| options.own_files.holds(file);
-        analysis.repos = Vec::from_iter(self.repos.iter().map(|it| it.revision_after(is_own)));
-        analysis.conclude(&mut report);
-        self.result(Body::Ran(report), analysis)
+        report.repos = Vec::from_iter(self.repos.iter().map(|it| it.revision_after(is_own)));
+        report.conclude();
+        self.result(Body::Ran(report))
     }
 
     /// Runs a job that gets no block.
@@ -165,12 +160,13 @@ impl<'a> Call<'a> {
         record
     }
 
-    /// One outcome for each entry of the plan. Blocks are shown in its order, each once it is whole.
-    fn run_jobs(&self, executor: &Executor) -> Vec<JobOutcome> {
+    /// One outcome for each entry of the plan, and their blocks. These are shown in its order, each once it is whole.
+    fn run_jobs(&self, executor: &Executor) -> (Vec<JobOutcome>, Vec<Block>) {
         let (entries, reporter) = (&self.plan.entries, self.reporter);
-        let settled = Mutex::new((Vec::<JobOutcome>::new(), Vec::<Block>::new()));
+        let settled = Mutex::new((Vec::<JobOutcome>::new(), Vec::<Block>::new(), 0));
         let settle = |outcome: Option<&JobOutcome>| {
-            let (outcomes, pending) = &mut *settled.lock().unwrap_or_else(PoisonError::into_inner);
+            let (outcomes, blocks, shown) =
+                &mut *settled.lock().unwrap_or_else(PoisonError::into_inner);
             let mut outcome = outcome.cloned();
             // Entries that are no job are settled as soon as their turn comes.
             while let [entry, later @ ..] = &entries[outcomes.len()..] {
@@ -178,18 +174,19 @@ impl<'a> Call<'a> {
                 else {
                     break;
                 };
-                let block = Block::new(entry, &outcome);
-                let records = block.iter().filter_map(Block::record);
+                let block = Block::new(outcomes.len(), entry, &outcome, &self.policy);
+                let records = block.iter().flat_map(|block| &block.record);
                 let of_selection =
-                    (outcome.record.iter()).flat_map(|it| Account::of(it).notes(&it.job));
+                    (outcome.record.iter()).flat_map(|it| SelectionResult::of(it).notes(&it.job));
                 (records.filter_map(pass_warning).chain(of_selection))
                     .for_each(|note| reporter.note(note));
-                pending.extend(block);
+                blocks.extend(block);
                 if !later
                     .first()
                     .is_some_and(|next| entry.shares_block_with(next))
                 {
-                    reporter.add_blocks(&std::mem::take(pending));
+                    reporter.add_blocks(&blocks[*shown..]);
+                    *shown = blocks.len();
                 }
                 outcomes.push(outcome);
             }
@@ -198,10 +195,8 @@ impl<'a> Call<'a> {
         executor.run(&self.plan.numbered_jobs(), &|_, outcome| {
             settle(Some(outcome))
         });
-        settled
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-            .0
+        let (outcomes, blocks, _) = settled.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (outcomes, blocks)
     }
 
     /// What the repos' maps tie tests to. A map that cannot be read, or is another repo's, ties nothing.
@@ -217,11 +212,10 @@ impl<'a> Call<'a> {
         self.repos.iter().filter_map(of_repo).flatten().collect()
     }
 
-    fn result(&self, body: Body, analysis: Analysis) -> CallResult {
+    fn result(&self, body: Body) -> CallResult {
         CallResult {
             body,
-            analysis,
-            errand: None,
+            subcommand: None,
             sharding: self.sharding.clone(),
             notes: self.reporter.notes(),
             rejected_arguments: self.options.rejected_arguments.clone(),

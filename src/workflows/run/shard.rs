@@ -2,6 +2,7 @@
 
 use super::Call;
 use crate::base::scratch::Scratch;
+use crate::execute::last_words;
 use crate::model::note::Note;
 use crate::plan::shard::identity::{self, Identity};
 use crate::plan::shard::{self, Shard};
@@ -9,7 +10,7 @@ use crate::plan::{Job, Measure, Purpose};
 use crate::runners::{Indivisible, ListedTests};
 use crate::source::RepoState;
 use crate::source::change::Change;
-use crate::workflows::verdict::{Baseline, Sharding, last_words};
+use crate::workflows::verdict::{Baseline, Sharding};
 
 impl Call<'_> {
     pub(super) fn keep_share(&mut self, shard: Shard) {
@@ -39,7 +40,7 @@ impl Call<'_> {
             },
             layout: share.layout,
             has_baseline,
-            settled: Vec::new(),
+            entries: share.entries,
         });
         self.plan = share.plan;
     }

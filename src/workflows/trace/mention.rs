@@ -1,6 +1,6 @@
 //! The forms in which a code span names a file or a function.
 
-/// `refund`, or `Account.refund` with the owner `Account`.
+/// `refund`, or `SelectionResult.refund` with the owner `SelectionResult`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Name {
     /// A class, object, module or package.
@@ -9,7 +9,7 @@ pub struct Name {
 }
 
 impl Name {
-    /// Reads `refund(amount)`, `Account.refund`, `Account#refund`, `Account::refund` or `(*Account).Refund`.
+    /// Reads `refund(amount)`, `SelectionResult.refund`, `SelectionResult#refund`, `SelectionResult::refund` or `(*SelectionResult).Refund`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut text = text.trim();
         for keyword in ["export ", "async ", "function ", "def ", "func "] {
@@ -59,17 +59,17 @@ mod tests {
     fn a_function_is_read_as_each_language_writes_it() {
         let name = |text| Name::parse(text).map(|name| (name.owner.unwrap_or_default(), name.own));
         for text in [
-            "Account.refund",
-            "shop.Account.refund(amount, 0.5)",
-            "Account#refund",
-            "Account::refund",
-            "Account.prototype.refund",
-            "(*Account).refund",
-            "func (a *Account) refund(sum int)",
+            "SelectionResult.refund",
+            "shop.SelectionResult.refund(amount, 0.5)",
+            "SelectionResult#refund",
+            "SelectionResult::refund",
+            "SelectionResult.prototype.refund",
+            "(*SelectionResult).refund",
+            "func (a *SelectionResult) refund(sum int)",
         ] {
             assert_eq!(
                 name(text),
-                Some(("Account".into(), "refund".into())),
+                Some(("SelectionResult".into(), "refund".into())),
                 "{text}"
             );
         }

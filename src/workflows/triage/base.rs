@@ -10,9 +10,10 @@ use super::ruling::{IN_BASELINE, NoPast, PastFacts};
 use super::witness::Witness;
 use crate::execute::checkout::{Checkout, doubt};
 use crate::execute::{Refusal, RunRecord};
+use crate::model::issue::{Issue, IssueKind};
 use crate::plan::{Job, Measure, Purpose, Tree};
 use crate::source::{Base, RepoState};
-use crate::workflows::verdict::{Baseline, Failure, Report, SavedRun, misses_dependency};
+use crate::workflows::verdict::{Baseline, Failure, Report, misses_dependency, removed_since_base};
 
 /// How often a flaky test is run at the base, in search of its failure.
 const MOST_RUNS: usize = 10;
@@ -221,35 +222,38 @@ impl Triage<'_, '_> {
         }
     }
 
-    /// The whole suites of `report`, run at the base, as a baseline; and why any could not be.
-    pub fn base_as_baseline(&self, report: &Report) -> (Baseline, Vec<(String, String)>) {
-        let (mut saved, mut gaps) = (Vec::new(), Vec::new());
+    /// The tests that the suites of `report` had at the base, and no longer have.
+    pub fn removed_tests(&self, report: &Report) -> Vec<Issue> {
+        let (mut base, mut gaps) = (Vec::new(), Vec::new());
         for today in report.test_records() {
-            let run = &today.job;
-            let saved_at_base = || match &self.state_of(run)?.base {
-                Base::Unavailable(reason) => Err(NoPast::NoBase(reason.clone())),
-                _ if self.is_same_tree(run)? => Ok(SavedRun::of(run, today.results())),
-                _ => {
-                    let record = self.execute(at_base(run))?;
-                    if let Some(doubt) = doubt::found_up(&record.found_up) {
-                        return Err(NoPast::Doubted(doubt));
-                    }
-                    let results = record
-                        .results
-                        .as_deref()
-                        .filter(|results| results.is_whole());
-                    let why = || NoPast::Incomplete(crate::workflows::verdict::last_words(&record));
-                    results
-                        .map(|results| SavedRun::of(&record.job, results))
-                        .ok_or_else(why)
-                }
-            };
-            match saved_at_base() {
-                Ok(run) => saved.push(run),
-                Err(reason) => gaps.push((run.suite.repo.clone(), reason.to_string())),
+            match self.whole_at_base(today) {
+                Ok(record) => base.push(record),
+                Err(why) => gaps.push(Issue {
+                    suggestion: "Without the base's results, removed tests cannot be found."
+                        .to_owned(),
+                    ..Issue::new(
+                        IssueKind::ResultsUnavailable,
+                        &today.job.suite.repo,
+                        why.to_string(),
+                    )
+                }),
             }
         }
-        (Baseline::of(saved), gaps)
+        [removed_since_base(&base, report), gaps].concat()
+    }
+
+    fn whole_at_base(&self, today: &RunRecord) -> Result<RunRecord, NoPast> {
+        if let Base::Unavailable(reason) = &self.state_of(&today.job)?.base {
+            return Err(NoPast::NoBase(reason.clone()));
+        } else if self.is_same_tree(&today.job)? {
+            return Ok(today.clone());
+        }
+        let record = self.execute(at_base(&today.job))?;
+        match doubt::found_up(&record.found_up) {
+            Some(doubt) => Err(NoPast::Doubted(doubt)),
+            None if record.results().is_whole() => Ok(record),
+            None => Err(NoPast::Incomplete(crate::execute::last_words(&record))),
+        }
     }
 }
 

@@ -2,8 +2,9 @@
 
 use super::Triage;
 use crate::execute::RunRecord;
+use crate::execute::{Gate, explain_ending};
 use crate::plan::{Measure, Purpose, Tree};
-use crate::workflows::verdict::{Explanation, Failure, Gate, explain_ending};
+use crate::workflows::verdict::{Explanation, Failure};
 
 /// How often the rest of a command may itself be cut short.
 const MAX_DEPTH: usize = 8;

@@ -21,16 +21,18 @@ pub use self::relation::Surroundings;
 use self::retry::{Retried, Retries};
 use self::ruling::{Facts, NoPast};
 pub use self::work_plan::WorkPlan;
-use super::verdict::{Analysis, Baseline, Failure, Gate, Report, Verdict, settled};
+use crate::execute::Gate;
 use crate::execute::{Executor, Refusal, RunRecord};
 use crate::model::check_kind::CheckKind;
 use crate::plan::Job;
 use crate::source::{Base, RepoState, Revision};
+use crate::workflows::verdict::{
+    Baseline, Block, Failure, Report, Verdict, with_longest_name_quoted,
+};
 
-/// Adds the verdicts that the policy asks for to `analysis`, and the tests that the base had and `report` lacks.
+/// Adds the verdicts that the policy asks for to `report`, and the tests that the base had and it lacks.
 pub fn run(
-    report: &Report,
-    analysis: &mut Analysis,
+    report: &mut Report,
     executor: &Executor,
     baseline: Option<&Baseline>,
     retries_end_to_end: bool,
@@ -53,37 +55,34 @@ pub fn run(
         known: policy
             .known
             .iter()
-            .map(|item| settled(item, names()))
+            .map(|item| with_longest_name_quoted(item, names()))
             .collect(),
         executor: Some(executor),
     };
     if policy.wants_verdicts() || baseline.is_some() {
-        triage.judge(report, analysis);
+        report.blocks.iter_mut().for_each(|it| triage.judge(it));
     } else if triage.retries.end_to_end > 0 {
-        triage.mark_flaky(report, analysis);
+        report
+            .blocks
+            .iter_mut()
+            .for_each(|it| triage.mark_flaky(it));
     }
     if policy.strict && policy.base.is_some() {
-        let (baseline, gaps) = triage.base_as_baseline(report);
-        analysis.hold_against(&baseline, &gaps, report);
+        report.findings.extend(triage.removed_tests(report));
     }
 }
 
 /// Gives verdicts to the failures of a shard that gave none. Nothing can be run here, so whatever needs a further run stays unexplained.
-pub fn judge_saved(report: &Report, analysis: &mut Analysis, baseline: Option<&Baseline>) {
-    let mut runs = report.blocks.iter().zip(&analysis.runs);
-    if runs.any(|(block, run)| block.gate() == Gate::Fail && run.explanation.is_some()) {
+pub fn judge_saved(report: &mut Report, baseline: Option<&Baseline>) {
+    let is_judged = |block: &Block| block.gate() == Gate::Fail && block.explanation.is_some();
+    if report.blocks.iter().any(is_judged) {
         return;
     }
     let state = |revision: &Revision| {
-        let is_its = |(_, run): &(&super::verdict::Block, &super::verdict::RunAnalysis)| {
-            run.repo == revision.repo
-        };
-        let block = report.blocks.iter().zip(&analysis.runs).find(is_its);
+        let block = report.blocks.iter().find(|it| it.repo == revision.repo);
         RepoState {
             name: revision.repo.clone(),
-            root: block
-                .map(|(block, _)| block.root().to_owned())
-                .unwrap_or_default(),
+            root: block.map(|block| block.root.clone()).unwrap_or_default(),
             branch: revision.branch.clone(),
             head: revision.head.clone(),
             fingerprint: revision.worktree_fingerprint.clone(),
@@ -92,13 +91,13 @@ pub fn judge_saved(report: &Report, analysis: &mut Analysis, baseline: Option<&B
             changed: None,
         }
     };
-    let repos: Vec<RepoState> = analysis.repos.iter().map(state).collect();
+    let repos: Vec<RepoState> = report.repos.iter().map(state).collect();
     let triage = Triage {
         repos: &repos,
         baseline,
         ..Triage::default()
     };
-    triage.judge(report, analysis);
+    report.blocks.iter_mut().for_each(|it| triage.judge(it));
 }
 
 #[derive(Default)]
@@ -118,47 +117,43 @@ impl Triage<'_, '_> {
         self.executor.ok_or(Refusal::CutShort)?.run_one(job)
     }
 
-    /// Gives each failure of `analysis` its verdict, and says of each failed block whether they explain it.
-    pub fn judge(&self, report: &Report, analysis: &mut Analysis) {
-        for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
-            let Some(record) = block.record() else {
-                continue;
-            };
-            if block.gate() == Gate::Pass {
-                let unjudged = Verdict::Unknown.because("Its run passed, so it was not run again. Mend it, or stop allowing such a run to pass.");
-                own.failures
-                    .iter_mut()
-                    .for_each(|failure| failure.judgement = Some(unjudged.clone()));
-                continue;
+    /// Gives each failure of `block` its verdict and, if it failed, says whether they explain it.
+    fn judge(&self, block: &mut Block) {
+        let Some(record) = &block.record else {
+            return;
+        };
+        if record.gate() == Gate::Pass {
+            let unjudged = "Its run passed, so it was not run again. Mend it, or stop allowing such a run to pass.";
+            for failure in &mut block.failures {
+                failure.judgement = Some(Verdict::Unknown.because(unjudged));
             }
-            if own.failures.is_empty() {
-                own.failures.push(Failure::of_whole(record));
-            }
-            self.give_verdicts(record, &mut own.failures);
-            own.explanation = Some(self.explain(record, &mut own.failures));
+            return;
         }
+        if block.failures.is_empty() {
+            block.failures.push(Failure::of_whole(record));
+        }
+        self.give_verdicts(record, &mut block.failures);
+        block.explanation = Some(self.explain(record, &mut block.failures));
     }
 
     /// Marks the flaky ones among the failures that are due a retry, where no verdicts were asked for.
-    pub fn mark_flaky(&self, report: &Report, analysis: &mut Analysis) {
-        for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
-            let Some(record) = block.record().filter(|it| it.gate() == Gate::Fail) else {
-                continue;
-            };
-            if own.failures.is_empty() && record.job.suite.kind == CheckKind::E2e {
-                own.failures.push(Failure::of_whole(record));
-            }
-            let retried = self.retry(&record.job, &own.failures);
-            for (failure, retried) in own.failures.iter_mut().zip(retried) {
-                let facts = Facts {
-                    retried,
-                    is_listed: false,
-                    past: Err(NoPast::NotAsked),
-                };
-                failure.judgement = (retried == Retried::Flaky).then(|| facts.ruling());
-            }
-            (own.failures).retain(|failure| !failure.is_whole_run || failure.judgement.is_some());
+    fn mark_flaky(&self, block: &mut Block) {
+        let Some(record) = block.record.as_ref().filter(|it| it.gate() == Gate::Fail) else {
+            return;
+        };
+        if block.failures.is_empty() && record.job.suite.kind == CheckKind::E2e {
+            block.failures.push(Failure::of_whole(record));
         }
+        let retried = self.retry(&record.job, &block.failures);
+        for (failure, retried) in block.failures.iter_mut().zip(retried) {
+            let facts = Facts {
+                retried,
+                is_listed: false,
+                past: Err(NoPast::NotAsked),
+            };
+            failure.judgement = (retried == Retried::Flaky).then(|| facts.ruling());
+        }
+        (block.failures).retain(|failure| !failure.is_whole_run || failure.judgement.is_some());
     }
 
     /// `failures` are those of `record`.

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use super::WorkPlan;
 use crate::base::files;
 use crate::base::markdown::inline::key;
+use crate::execute::RunRecord;
 use crate::plan::Job;
 use crate::source::RepoState;
 use crate::source::language::test_files::subject;
 use crate::usecases::testmap::Tie;
-use crate::workflows::verdict::{Analysis, Failure, Frames, Relation, RelationKind, Report};
+use crate::workflows::verdict::{Failure, Frames, Relation, RelationKind, Report};
 
 /// Files that go by the name of their folder.
 const FOLDER_FILES: [&str; 3] = ["index", "mod", "__init__"];
@@ -54,11 +55,11 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Gives each failure of `analysis` its relation.
-    pub fn relate(&self, report: &Report, analysis: &mut Analysis) {
-        for (block, own) in report.blocks.iter().zip(&mut analysis.runs) {
-            if let Some(job) = block.run() {
+    pub fn relate(&self, report: &mut Report) {
+        for block in &mut report.blocks {
+            if let Some(RunRecord { job, .. }) = &block.record {
                 let mut frames = Frames::new(&job.suite.root, &job.command().dir);
-                for failure in &mut own.failures {
+                for failure in &mut block.failures {
                     failure.relation = self.relation(failure, job, &mut frames);
                 }
             }

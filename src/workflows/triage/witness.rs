@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::signature::{Origin, Signature};
 use crate::execute::RunRecord;
+use crate::execute::{Gate, last_words};
 use crate::plan::{Job, Mode};
 use crate::runners::Status;
-use crate::workflows::verdict::{Failure, Gate, SavedRun, Symptom, TestId, TestTitle, last_words};
+use crate::workflows::verdict::{Failure, RunEntry, Symptom, TestId, TestTitle};
 
 /// A test's title and variant. Its namesakes share it.
 type Key = (TestTitle, Option<String>);
@@ -65,7 +66,7 @@ impl Witness {
         let results = record.results();
         self.gates.push(Some(record.gate()));
         self.found_up.extend_from_slice(&record.found_up);
-        for (test, id) in results.tests().zip(record.test_ids()) {
+        for (test, id) in record.tests_with_ids() {
             if !test.outside_tests {
                 self.statuses.entry(key(&id)).or_default().push(test.status);
             }
@@ -97,28 +98,28 @@ impl Witness {
     }
 
     /// What `saved` runs say of the suite of `run`.
-    pub fn saved(saved: &[&SavedRun], run: &Job) -> Self {
+    pub fn saved(saved: &[&RunEntry], run: &Job) -> Self {
         let mut witness = Self::default();
         let suite = run.suite.id.clone();
         let has_suite = saved.iter().any(|saved| saved.has_suite(&suite));
         for saved in saved {
             (witness.gates).push(saved.result.filter(|_| saved.exit_code.is_some()));
             for test in saved.tests.iter().flatten() {
-                let key = (TestTitle::new(&test.file, &test.name), test.variant.clone());
+                let key = (test.title(), test.variant.clone());
                 witness.statuses.entry(key).or_default().push(test.status);
             }
             for failure in &saved.failures {
                 if has_suite && failure.suite.as_ref().is_some_and(|own| *own != suite) {
                     continue;
                 }
-                let title = TestTitle::new(&failure.file, &failure.test_name);
+
                 let origin = Origin {
                     root: None,
-                    file: failure.file.as_deref(),
+                    file: failure.file.as_ref().map(AsRef::as_ref),
                     line: None,
                 };
                 witness.is_brief |= failure.errors.is_none();
-                let key = (title, failure.variant.clone());
+                let key = (failure.title(), failure.variant.clone());
                 witness.add_failure(key, &failure.symptoms(), origin, |text| {
                     saved.as_today(text, run)
                 });

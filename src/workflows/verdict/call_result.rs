@@ -1,20 +1,16 @@
-//! What a call came to, and its exit code. Every output format renders the one [`CallResult`].
+//! What a call came to. Every output format renders the one [`CallResult`].
 
-use std::path::PathBuf;
-
-use super::{Sharding, Stop};
-use crate::model::note::Note;
+use super::{Block, Report, Stop, SubcommandResult, left_out};
+use crate::execute::JobOutcome;
+use crate::model::note::{Level, Note};
 use crate::plan::Plan;
-use crate::workflows::accept::Criterion;
-use crate::workflows::fix_loop::Repair;
-use crate::workflows::verdict::{Analysis, Report};
+use crate::plan::shard::identity::Identity;
+use crate::plan::shard::{Layout, Shard, ShardEntry};
 
 #[derive(Debug)]
 pub struct CallResult {
     pub body: Body,
-    /// Empty unless runs took place.
-    pub analysis: Analysis,
-    pub errand: Option<Errand>,
+    pub subcommand: Option<SubcommandResult>,
     /// `None` without `--shard`.
     pub sharding: Option<Sharding>,
     /// Notes and warnings, in full, whatever stderr showed of them.
@@ -26,19 +22,8 @@ pub struct CallResult {
     pub file_failed: bool,
 }
 
-/// What a subcommand made of the call's runs.
-#[derive(Debug)]
-pub enum Errand {
-    Acceptance {
-        criteria: Vec<Criterion>,
-        /// How many boxes `--tick` checked, and in which file.
-        ticked: Option<(usize, PathBuf)>,
-    },
-    Repair(Repair),
-}
-
 /// How far the call got.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub enum Body {
     Stopped(Stop),
     Planned(Plan),
@@ -46,16 +31,53 @@ pub enum Body {
 }
 
 impl CallResult {
-    pub fn stopped(stop: Stop) -> Self {
+    pub fn new(body: Body) -> Self {
         Self {
-            body: Body::Stopped(stop),
-            analysis: Analysis::default(),
-            errand: None,
+            body,
+            subcommand: None,
             sharding: None,
             notes: Vec::new(),
             rejected_arguments: Vec::new(),
             signal: None,
             file_failed: false,
+        }
+    }
+
+    pub fn stopped(stop: Stop) -> Self {
+        Self::new(Body::Stopped(stop))
+    }
+
+    pub fn warnings(&self) -> Vec<&str> {
+        let warnings = self.notes.iter().filter(|it| it.level == Level::Warning);
+        warnings.map(|note| &*note.text).collect()
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        match &self.body {
+            Body::Ran(report) => Some(report),
+            Body::Stopped(_) | Body::Planned(_) => None,
+        }
+    }
+}
+
+/// The place of a call among its shards, which it must remember for `regress merge`.
+#[derive(Debug, Clone)]
+pub struct Sharding {
+    pub shard: Shard,
+    pub identity: Identity,
+    pub layout: Layout,
+    /// Removed tests were to be looked for, which only the merge can do.
+    pub has_baseline: bool,
+    pub entries: Vec<ShardEntry>,
+}
+
+impl Sharding {
+    /// Takes note of the `outcomes` of its entries, and of their `blocks`.
+    pub fn finish(&mut self, outcomes: &[JobOutcome], blocks: &[Block]) {
+        for (place, (entry, outcome)) in self.entries.iter_mut().zip(outcomes).enumerate() {
+            entry.not_run = left_out::not_run(outcome);
+            entry.was_started = outcome.record.is_some();
+            entry.has_block = blocks.iter().any(|block| block.entry == place);
         }
     }
 }

@@ -40,13 +40,13 @@ pub struct Room {
 
 /// The role of a line in a diff.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Mark {
+pub enum DiffMark {
     Removed,
     Added,
     Labelled,
 }
 
-impl Mark {
+impl DiffMark {
     pub fn of(line: &str) -> Option<Self> {
         let found = MARKED.captures(line)?;
         Some(match (found.get(1), found.get(2)) {
@@ -110,7 +110,7 @@ fn gaps(kept: &BTreeSet<usize>, count: usize) -> usize {
 fn by_worth(lines: &[&str]) -> Vec<usize> {
     let mut copies: HashMap<&str, usize> = HashMap::new();
     (lines.iter()).for_each(|line| *copies.entry(line.trim()).or_default() += 1);
-    let marks: Vec<Option<Mark>> = lines.iter().map(|line| Mark::of(line)).collect();
+    let marks: Vec<Option<DiffMark>> = lines.iter().map(|line| DiffMark::of(line)).collect();
     let is_frame = |at: usize| lines[at].trim_start().starts_with("at ");
     let last = (0..lines.len()).rfind(|&at| !is_frame(at));
     let marked = (0..lines.len()).filter(|&at| marks[at].is_some());
@@ -121,7 +121,7 @@ fn by_worth(lines: &[&str]) -> Vec<usize> {
         before.into_iter().chain(after).min().unwrap_or(at)
     };
     // Removed and added lines take turns, or a long removal would leave no room for what replaced it.
-    let mut turns: HashMap<Mark, usize> = HashMap::new();
+    let mut turns: HashMap<DiffMark, usize> = HashMap::new();
     let mut rank = |at: usize| match marks[at] {
         _ if at == 0 => (Worth::Headline, 0),
         Some(mark) => {

@@ -1,18 +1,23 @@
-//! The only place that decides an outcome or an exit code.
+//! The only place that decides an outcome or an exit code. It looks at nothing but the [`CallResult`].
 
+use std::fmt;
 use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
-use super::objection::Objection;
-use super::{Body, CallResult};
-use crate::plan::NotRunReason;
-use crate::workflows::verdict::{Block, Explanation, Gate, RunAnalysis};
+use super::{Block, Body, CallResult, CriterionStatus, Explanation, Report, SubcommandResult};
+use crate::execute::Gate;
+use crate::model::issue::{IssueKind, Severity};
+use crate::plan::{NotRun, NotRunReason};
+
+/// Why a call whose gate failed exits 0.
+pub const EXCUSE: &str =
+    "The gate failed, but --fail-on regression excuses it: every failure is shown to be old.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Outcome"))]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Outcome {
+pub enum CallOutcome {
     Passed,
     GateFailed,
     GateNoResult,
@@ -29,6 +34,18 @@ pub enum Exit {
     NothingRun,
     Objected(Objection),
     Signal(i32),
+}
+
+/// Why a green or excused gate is not accepted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Objection {
+    /// The first finding that is critical.
+    Finding(IssueKind),
+    /// What only `--strict` holds against a call, in words.
+    Strict(&'static str),
+    EasierTests,
+    FailedCriterion,
+    CriterionGap,
 }
 
 impl Exit {
@@ -59,73 +76,135 @@ impl From<Exit> for ExitCode {
 }
 
 impl CallResult {
+    pub fn outcome(&self) -> CallOutcome {
+        match &self.body {
+            _ if self.signal.is_some() => CallOutcome::Interrupted,
+            Body::Stopped(_) => CallOutcome::Stopped,
+            Body::Planned(_) => CallOutcome::Planned,
+            Body::Ran(report) => match report.gate() {
+                None => CallOutcome::GateNoResult,
+                Some(Gate::Fail) => CallOutcome::GateFailed,
+                Some(Gate::Pass) => CallOutcome::Passed,
+            },
+        }
+    }
+
+    pub fn exit(&self) -> Exit {
+        match (self.signal, &self.body) {
+            (Some(signal), _) => Exit::Signal(signal),
+            (None, Body::Stopped(_)) => Exit::Trouble,
+            (None, Body::Planned(plan)) if plan.jobs().next().is_none() => Exit::NothingRun,
+            (None, Body::Planned(_)) => Exit::Success,
+            (None, Body::Ran(report)) => match report.gate() {
+                None if self.has_dishonest_fix() => Exit::Objected(Objection::EasierTests),
+                None => Exit::NothingRun,
+                Some(Gate::Fail) if !self.is_excused() => Exit::Failed,
+                Some(_) if self.file_failed => Exit::Trouble,
+                Some(_) => self.objection().map_or(Exit::Success, Exit::Objected),
+            },
+        }
+    }
+
     /// The overall gate result. A call that was cut short can fail, but cannot pass.
     pub fn overall(&self) -> Option<Gate> {
-        let Body::Ran(report) = &self.body else {
+        (self.report()?.gate()).filter(|&gate| gate == Gate::Fail || self.signal.is_none())
+    }
+
+    /// Whether the policy lets a failed gate through, as every failed block is fully explained.
+    pub fn is_excused(&self) -> bool {
+        let is_explained =
+            |it: &Block| it.gate() == Gate::Pass || it.explanation == Some(Explanation::Full);
+        self.report().is_some_and(|report| {
+            report.policy.excuses_old_failures()
+                && report.gate() == Some(Gate::Fail)
+                && report.blocks.iter().all(is_explained)
+                // What a deadline kept from running could hold a regression.
+                && (report.not_run.iter()).all(|entry| entry.reason != NotRunReason::Interrupted)
+        })
+    }
+
+    /// Why a green or excused gate would not exit 0.
+    pub fn objection(&self) -> Option<Objection> {
+        let report = self.report()?;
+        (self.has_dishonest_fix().then_some(Objection::EasierTests))
+            .or_else(|| report.doubts().next().map(|it| Objection::Finding(it.kind)))
+            .or_else(|| self.strict_objection(report))
+            .or_else(|| self.unmet_criterion())
+    }
+
+    fn has_dishonest_fix(&self) -> bool {
+        matches!(&self.subcommand, Some(SubcommandResult::Repair(it)) if !it.findings.is_empty())
+    }
+
+    fn strict_objection(&self, report: &Report) -> Option<Objection> {
+        use IssueKind::{FailuresWithExitZero, MostlySkipped, ResultsUnavailable, Unmapped};
+        let is_barred = |kind, repo: &str| !report.policy.allows(kind, repo);
+        let has = |kind| {
+            let mut found = report.findings.iter().filter(|it| it.kind == kind);
+            found.any(|it| it.severity != Severity::Info && is_barred(kind, &it.repo))
+        };
+        let was_requested = |entry: &&NotRun| match entry.reason {
+            NotRunReason::NoTests => false,
+            // The project keeps such a suite apart.
+            NotRunReason::SuiteLeftOut { is_special, .. } => !is_special,
+            _ => true,
+        };
+        let has_not_run = report.not_run.iter().filter(was_requested).any(|entry| {
+            let kind = entry.finding().map_or(IssueKind::NotRun, |it| it.kind);
+            is_barred(kind, &entry.subject.repo)
+        });
+        let has_unmapped = (report.unmapped.iter()).any(|it| is_barred(Unmapped, it.repo()));
+        let why = if !report.policy.strict {
+            return None;
+        } else if has(FailuresWithExitZero) {
+            "a command exited 0 with a failed test"
+        } else if has(MostlySkipped) {
+            "most of the selected tests were skipped"
+        } else if has(ResultsUnavailable) {
+            "some results could not be read"
+        } else if !self.rejected_arguments.is_empty() {
+            "an argument was not recognized"
+        } else if has_unmapped {
+            "a requested token is unmapped"
+        } else if has_not_run {
+            "something requested was not run"
+        } else {
             return None;
         };
-        report
-            .gate()
-            .filter(|&gate| gate == Gate::Fail || self.signal.is_none())
+        Some(Objection::Strict(why))
     }
 
-    /// Whether a block has failed, and nothing excuses it.
-    pub fn needs_fixing(&self) -> bool {
-        self.verdict().1 == Exit::Failed
-    }
-
-    /// Whether `--fail-on regression` lets a failed gate through: every failed block is fully explained.
-    pub fn is_excused(&self) -> bool {
-        let Body::Ran(report) = &self.body else {
-            return false;
+    fn unmet_criterion(&self) -> Option<Objection> {
+        let Some(SubcommandResult::Acceptance { criteria, .. }) = &self.subcommand else {
+            return None;
         };
-        let is_explained = |(block, run): (&Block, &RunAnalysis)| {
-            block.gate() == Gate::Pass || run.explanation == Some(Explanation::Full)
-        };
-        // What a deadline kept from running could hold a regression.
-        let is_complete = report
-            .not_run
-            .iter()
-            .all(|entry| entry.reason != NotRunReason::Interrupted);
-        report.policy.excuses_old_failures()
-            && is_complete
-            && report.gate() == Some(Gate::Fail)
-            && report
-                .blocks
-                .iter()
-                .zip(&self.analysis.runs)
-                .all(is_explained)
+        criteria.iter().find_map(|it| match it.status {
+            CriterionStatus::Passed => None,
+            CriterionStatus::Failed => Some(Objection::FailedCriterion),
+            CriterionStatus::Gap => Some(Objection::CriterionGap),
+        })
     }
+}
 
-    fn exit_of_accepted_gate(&self) -> Exit {
-        match (self.file_failed, self.objection()) {
-            (true, _) => Exit::Trouble,
-            (false, Some(objection)) => Exit::Objected(objection),
-            (false, None) => Exit::Success,
-        }
-    }
-
-    /// The outcome and its exit code.
-    pub fn verdict(&self) -> (Outcome, Exit) {
-        if let Some(signal) = self.signal {
-            return (Outcome::Interrupted, Exit::Signal(signal));
-        }
-        match &self.body {
-            Body::Stopped(_) => (Outcome::Stopped, Exit::Trouble),
-            Body::Planned(plan) if plan.jobs().next().is_none() => {
-                (Outcome::Planned, Exit::NothingRun)
+impl fmt::Display for Objection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use IssueKind::*;
+        match self {
+            Self::Finding(MissingEnv) => f.write_str("--require-env: a variable is unset or empty"),
+            Self::Finding(kind @ (NotRun | Unmapped | SuiteLeftOut | TestsDropped | NoTests)) => {
+                write!(f, "Something that was asked for did not run ({kind})")
             }
-            Body::Planned(_) => (Outcome::Planned, Exit::Success),
-            Body::Ran(report) => match report.gate() {
-                None if self.has_dishonest_fix() => (
-                    Outcome::GateNoResult,
-                    Exit::Objected(Objection::EasierTests),
-                ),
-                None => (Outcome::GateNoResult, Exit::NothingRun),
-                Some(Gate::Fail) if !self.is_excused() => (Outcome::GateFailed, Exit::Failed),
-                Some(Gate::Fail) => (Outcome::GateFailed, self.exit_of_accepted_gate()),
-                Some(Gate::Pass) => (Outcome::Passed, self.exit_of_accepted_gate()),
-            },
+            Self::Finding(kind @ ResultsUnavailable) => {
+                write!(
+                    f,
+                    "Neither the results nor the exit status can show a failure ({kind})"
+                )
+            }
+            Self::Finding(kind) => write!(f, "There is a critical finding ({kind})"),
+            Self::Strict(why) => write!(f, "--strict: {why}"),
+            Self::EasierTests => f.write_str("loop: the fixer made the tests easier"),
+            Self::FailedCriterion => f.write_str("accept: a criterion has a failed test"),
+            Self::CriterionGap => f.write_str("accept: a criterion is a gap"),
         }
     }
 }

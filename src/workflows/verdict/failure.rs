@@ -1,9 +1,6 @@
 //! A failed test, with what a reader needs to mend it.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::frames::{Frame, Frames};
 use super::{Judgement, Relation, Risk, Room, TestId, Verdict, excerpt, naming};
@@ -25,7 +22,7 @@ const MESSAGE_ROOM: Room = Room {
     bytes: 4096,
 };
 
-#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Failure {
     /// `None` if it stands for a whole run.
     pub id: Option<TestId>,
@@ -64,13 +61,6 @@ pub struct Symptom {
     pub message: String,
     /// In the project's own code, the innermost first.
     pub frames: Vec<Frame>,
-}
-
-/// Failures with equal causes are one thing to fix.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Cause {
-    pub masked_message: String,
-    pub frame: Option<Frame>,
 }
 
 impl Failure {
@@ -122,15 +112,12 @@ impl Failure {
                         .and_then(|target| rerun(&job.suite.command, target, job.shown_folder()))
                         .map_or_else(|| job.shown_command(), |rerun| shell::one_line(&rerun)),
                     outside_tests: test.outside_tests,
-                    is_whole_run: false,
-                    cluster: 0,
                     target: test.target(),
-                    judgement: None,
-                    relation: Relation::default(),
+                    ..Self::default()
                 }
             };
         tests
-            .zip(record.test_ids())
+            .zip(record.tests_with_ids().map(|(_, id)| id))
             .filter(|((_, test), _)| test.has_failed())
             .enumerate()
             .map(failure)
@@ -139,25 +126,13 @@ impl Failure {
 
     /// Stands for a failed run that has no failed test, so that it can get a verdict.
     pub fn of_whole(record: &RunRecord) -> Self {
-        let command = record.job.shown_command();
         Self {
-            id: None,
-            name: command.clone(),
-            file: None,
-            line: None,
-            message: super::last_words(record),
-            frames: Vec::new(),
-            trace: String::new(),
-            symptoms: Vec::new(),
-            test_type: TestType::Unit,
-            artifacts: Vec::new(),
-            rerun: command,
+            name: record.job.shown_command(),
+            message: crate::execute::last_words(record),
+            rerun: record.job.shown_command(),
             outside_tests: true,
             is_whole_run: true,
-            cluster: 0,
-            target: None,
-            judgement: None,
-            relation: Relation::default(),
+            ..Self::default()
         }
     }
 
@@ -196,13 +171,6 @@ impl Failure {
             &self.message
         } else {
             &self.trace
-        }
-    }
-
-    pub fn cause(&self) -> Cause {
-        Cause {
-            masked_message: masked(&self.message),
-            frame: self.frames.first().cloned(),
         }
     }
 
@@ -323,19 +291,4 @@ pub fn test_type(job: &Job, invocation: &Invocation, test: &TestCase) -> TestTyp
         .find_map(|path| job.suite.test_types.get(path))
         .copied()
         .unwrap_or_else(by_signs)
-}
-
-/// `message` without its values: quoted text, numbers and addresses.
-fn masked(message: &str) -> String {
-    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#""[^"\n]*"|\B'[^'\n]*'|\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|-?\d+(?:\.\d+)?"#,
-        )
-        .expect("the pattern is valid")
-    });
-    VALUE
-        .replace_all(message, "_")
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
 }

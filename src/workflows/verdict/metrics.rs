@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Block;
 use crate::runners::{Results, Status};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -26,12 +27,15 @@ impl Metrics {
         (counts.total > 0 || results.are_known()).then_some(counts)
     }
 
-    /// The counts of several runs together. `None` if there are none.
-    pub fn sum(all: impl Iterator<Item = Self>) -> Option<Self> {
-        all.reduce(|a, b| {
-            let (passing, failing) = (a.passing + b.passing, a.failing + b.failing);
-            Self::new(passing, failing, a.errors + b.errors, a.skipped + b.skipped)
-        })
+    /// The counts of `blocks` together. `None` if none has any.
+    pub fn sum<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Option<Self> {
+        blocks
+            .into_iter()
+            .filter_map(Block::metrics)
+            .reduce(|a, b| {
+                let (passing, failing) = (a.passing + b.passing, a.failing + b.failing);
+                Self::new(passing, failing, a.errors + b.errors, a.skipped + b.skipped)
+            })
     }
 
     fn new(passing: usize, failing: usize, errors: usize, skipped: usize) -> Self {
@@ -51,7 +55,7 @@ impl Metrics {
     }
 
     pub fn executed(&self) -> usize {
-        self.total - self.skipped
+        self.total.saturating_sub(self.skipped)
     }
 }
 

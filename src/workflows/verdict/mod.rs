@@ -1,11 +1,16 @@
-//! What happened in a call's runs: the report's blocks, their gate results, failures and findings.
+//! From the records of a call to its verdict.
+//!
+//! Each record becomes a [`Block`] with its [`Failure`]s, and `findings/` looks for signs that a green one is not real.
+//! A [`Report`] holds the blocks, the findings and what was left out; triage adds a [`Judgement`] to each failure.
+//! The report ends up in a [`CallResult`], whose exit code `exit.rs` derives from it and its policy alone.
+//! A [`Baseline`] is an earlier result, read back as the [`RunEntry`]s that it was written from.
 
-mod analysis;
 mod baseline;
 mod block;
-pub mod call_result;
+mod call_result;
+mod cluster;
 mod excerpt;
-pub mod exit;
+mod exit;
 mod failure;
 mod findings;
 mod frames;
@@ -13,95 +18,35 @@ mod judgement;
 mod left_out;
 mod metrics;
 mod naming;
-pub mod objection;
-mod pass_warning;
+mod report;
+mod run_entry;
 mod selection;
-pub mod sharding;
-pub mod stop;
+mod stop;
+mod subcommand;
 mod test_id;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeSet;
-
-pub use analysis::{Analysis, Caveat, Cluster, Expectations, Explanation, Health, RunAnalysis};
-pub use baseline::{Baseline, SavedRun, read_result};
-pub use block::{Block, BlockGroup};
-pub use call_result::{Body, CallResult, Errand};
-pub use excerpt::{Mark, Room, excerpt};
-pub use exit::{Exit, Outcome};
+pub use baseline::{Baseline, read_result};
+pub use block::{Block, BlockGroup, Caveat, Explanation};
+pub use call_result::{Body, CallResult, Sharding};
+pub use cluster::Cluster;
+pub use excerpt::{DiffMark, Room, excerpt};
+pub use exit::{CallOutcome, EXCUSE, Exit, Objection};
 pub use failure::{Failure, Symptom, misses_dependency, test_message};
-pub use findings::{of_joined, removed_since, removed_tests};
+pub use findings::{
+    findings_of_counts, pass_warning, removed_since, removed_since_base, removed_since_baseline,
+};
 pub use frames::{Frame, Frames};
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
-pub use left_out::not_run;
 pub use metrics::Metrics;
-pub use naming::{QUOTES, settled};
-pub use objection::Objection;
-pub use pass_warning::pass_warning;
-pub use selection::Account;
-pub use sharding::{Settled, Sharding};
+pub use naming::{QUOTES, with_longest_name_quoted};
+pub use report::{Health, Report};
+pub use run_entry::{FailureEntry, PassedOverEntry, RunEntry, SuiteEntry, TestEntry};
+pub use selection::SelectionResult;
 pub use stop::{Stop, StopKind};
+pub use subcommand::{
+    ChangedFile, Criterion, CriterionStatus, CriterionTest, LoopEnding, Repair, Round,
+    SubcommandResult,
+};
 pub use test_id::{TestId, TestTitle};
-
-pub use crate::execute::{Gate, explain_ending, last_words};
-use crate::execute::{JobOutcome, RunRecord};
-use crate::model::policy::Policy;
-use crate::model::target::Target;
-use crate::plan::{NotRun, Plan, Shape, Unmapped, UnmappedReason};
-
-#[derive(Debug, Clone)]
-pub struct Report {
-    pub shape: Shape,
-    pub blocks: Vec<Block>,
-    pub not_run: Vec<NotRun>,
-    pub unmapped: Vec<Unmapped>,
-    pub policy: Policy,
-}
-
-impl Report {
-    pub fn new(plan: &Plan, outcomes: &[JobOutcome], policy: Policy) -> Self {
-        let settled = plan.entries.iter().zip(outcomes);
-        Self {
-            shape: plan.shape,
-            blocks: settled
-                .filter_map(|(entry, outcome)| Block::new(entry, outcome))
-                .collect(),
-            not_run: plan.order.not_run(outcomes.iter().flat_map(not_run)),
-            unmapped: unmapped(plan, outcomes),
-            policy,
-        }
-    }
-
-    /// Of the runs that have a block.
-    pub fn records(&self) -> impl Iterator<Item = &RunRecord> {
-        self.blocks.iter().filter_map(Block::record)
-    }
-
-    /// Those of [`Report::records`] that are of tests. Other checks have no results.
-    pub fn test_records(&self) -> impl Iterator<Item = &RunRecord> {
-        self.records()
-            .filter(|record| record.job.suite.kind.is_test())
-    }
-}
-
-/// The plan's unmapped tokens, and those with a selected test that no run executed.
-fn unmapped(plan: &Plan, outcomes: &[JobOutcome]) -> Vec<Unmapped> {
-    let records = outcomes.iter().flat_map(|outcome| &outcome.record);
-    let accounts: Vec<Account> = records.map(Account::of).collect();
-    let ran: BTreeSet<&Target> = accounts
-        .iter()
-        .flat_map(|account| &account.ran)
-        .map(|selected| &selected.target)
-        .collect();
-    let missed = accounts
-        .iter()
-        .flat_map(|account| account.missed.iter().chain(&account.partly_ran))
-        .filter(|selected| !ran.contains(&selected.target));
-    let unresolved = missed
-        .flat_map(|selected| selected.tokens())
-        .map(|token| Unmapped {
-            token: token.clone(),
-            reason: UnmappedReason::MappingUnresolved,
-        });
-    plan.order
-        .unmapped(plan.unmapped.iter().cloned().chain(unresolved))
-}

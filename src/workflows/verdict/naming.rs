@@ -47,7 +47,7 @@ pub fn item_names(item: &str, name: &str, file: Option<&Path>) -> bool {
 /// `item` with the longest of the `names` that it starts with in backticks.
 ///
 /// `adds (twice)` may be the test `adds` and a remark. Where a test has that longer name, only that one is meant.
-pub fn settled<'a>(item: &str, names: impl Iterator<Item = &'a str>) -> String {
+pub fn with_longest_name_quoted<'a>(item: &str, names: impl Iterator<Item = &'a str>) -> String {
     let held: Vec<&str> = names.filter(|name| item.contains(name)).collect();
     let is_prolonged = |name: &&str| {
         held.iter().any(|shorter| {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::Gate;
 use crate::base::{files, text};
+use crate::execute::Gate;
 use crate::execute::RunRecord;
 use crate::model::note::Note;
 use crate::model::target::Target;
@@ -16,7 +16,7 @@ const MOST_NAMES: usize = 5;
 
 /// What a run's results show of its selection.
 #[derive(Default)]
-pub struct Account<'a> {
+pub struct SelectionResult<'a> {
     pub ran: Vec<&'a Selected>,
     pub missed: Vec<&'a Selected>,
     /// Files of which some tests ran, before the run broke off or beside a `.only`, and it still exited 0.
@@ -25,7 +25,7 @@ pub struct Account<'a> {
     unasked: Vec<&'a str>,
 }
 
-impl<'a> Account<'a> {
+impl<'a> SelectionResult<'a> {
     /// Empty where the results cannot tell.
     pub fn of(record: &'a RunRecord) -> Self {
         let job = &record.job;

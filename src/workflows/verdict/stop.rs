@@ -1,13 +1,13 @@
 //! The end of a call that has no report.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::InputError;
 use crate::plan::PlanError;
 use crate::usecases::NoProduct;
 
 /// The end of a call that has no report.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Stop {
     pub kind: StopKind,
@@ -15,7 +15,7 @@ pub struct Stop {
     pub message: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum StopKind {

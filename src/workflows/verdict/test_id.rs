@@ -31,34 +31,35 @@ pub struct TestTitle {
 }
 
 impl TestTitle {
-    pub fn new(file: &Option<PathBuf>, name: &str) -> Self {
+    pub fn new(file: Option<PathBuf>, name: &str) -> Self {
         Self {
-            file: file.clone(),
+            file,
             name: secrets::masked(name).into_owned(),
         }
     }
 
     /// Of a test in the repo at `root`.
     pub fn of(test: &TestCase, root: &Path) -> Self {
-        Self::new(&test.file_in(root), &test.name)
+        Self::new(test.file_in(root), &test.name)
     }
 }
 
 impl RunRecord {
-    /// The ID of each of its tests, in their order.
-    pub fn test_ids(&self) -> impl Iterator<Item = TestId> {
+    /// In their order.
+    pub fn tests_with_ids(&self) -> impl Iterator<Item = (&TestCase, TestId)> {
         let suite = &self.job.suite.id;
         let mut seen: HashMap<_, usize> = HashMap::new();
         self.results().tests().map(move |test| {
             let title = TestTitle::of(test, &self.job.suite.root);
             let count = seen.entry((&test.variant, title.clone())).or_default();
             *count += 1;
-            TestId {
+            let id = TestId {
                 suite: suite.clone(),
                 variant: test.variant.clone(),
                 title,
                 occurrence: *count - 1,
-            }
+            };
+            (test, id)
         })
     }
 }

@@ -8,34 +8,24 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-pub use self::removed::{removed_since, removed_tests};
-use super::analysis::RunAnalysis;
+pub use self::removed::{removed_since, removed_since_base, removed_since_baseline};
 use super::failure::test_type;
 use super::left_out::NO_TEST_EXECUTED;
+use super::{Block, Metrics};
 use crate::base::{files, text};
 use crate::execute::{Contradiction, Gate, RunRecord};
 use crate::model::issue::IssueKind::*;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
+use crate::model::note::Note;
 use crate::plan::{Job, TestType};
-use crate::runners::{Invocation, Results, Status, TestCase};
+use crate::runners::{Invocation, ResultGap, Status, TestCase};
 
 const MOST_NAMES: usize = 3;
 
 /// No test that reaches another system is over sooner.
 const INSTANT: Duration = Duration::from_millis(3);
 
-struct Evidence<'a> {
-    run: &'a Job,
-    record: &'a RunRecord,
-    results: &'a Results,
-    analysis: &'a RunAnalysis,
-}
-
-const CHECKS: &[fn(&Evidence) -> Vec<Issue>] = &[
-    counts,
-    contradictions,
-    replays,
-    missing_env,
+const CHECKS: &[fn(&RunRecord) -> Vec<Issue>] = &[
     silent_return::find,
     instant_tests,
     unexplained_skips,
@@ -43,61 +33,80 @@ const CHECKS: &[fn(&Evidence) -> Vec<Issue>] = &[
     stale_reports,
 ];
 
-pub fn of(record: &RunRecord, analysis: &RunAnalysis) -> Vec<Issue> {
-    let evidence = Evidence::new(record, analysis);
-    if !record.job.suite.kind.is_test() {
-        return missing_env(&evidence);
+impl Block {
+    pub fn findings(&self) -> Vec<Issue> {
+        let missing_env = self.missing_env.iter().map(|name| {
+            let description = format!("{name} is unset or empty, so this run counts as not run.");
+            Issue::new(MissingEnv, &self.repo, description)
+        });
+        let Some(record) = self
+            .record
+            .as_ref()
+            .filter(|it| it.job.suite.kind.is_test())
+        else {
+            return missing_env.collect();
+        };
+        let first = [
+            findings_of_counts(record),
+            contradictions(record),
+            replays(record),
+        ];
+        let others = CHECKS.iter().flat_map(|check| check(record));
+        first
+            .into_iter()
+            .flatten()
+            .chain(missing_env)
+            .chain(others)
+            .collect()
     }
-    CHECKS.iter().flat_map(|check| check(&evidence)).collect()
 }
 
-/// What only the counts of all parts of a divided run can show.
-pub fn of_joined(record: &RunRecord, analysis: &RunAnalysis) -> Vec<Issue> {
-    counts(&Evidence::new(record, analysis))
+/// The warning for a PASS whose results could not all be read. A runner that gives no results is no cause for one, as
+/// long as the exit status can be trusted.
+pub fn pass_warning(record: &RunRecord) -> Option<Note> {
+    let (job, results) = (&record.job, record.results());
+    if !job.suite.kind.is_test() || results.are_known() || record.gate() == Gate::Fail {
+        return None;
+    }
+    let is_silence = |gap: &&ResultGap| matches!(gap, ResultGap::Silent(_) | ResultGap::Uncounted);
+    let unread = results.gaps.iter().filter(|gap| !is_silence(gap));
+    let hidden = job.command().hidden_status().into_iter().map(|piece| {
+        format!("`{piece}` hides the exit status, so a failing test would not fail the command")
+    });
+    let doubts: Vec<String> = unread.map(ResultGap::to_string).chain(hidden).collect();
+    let doubts = doubts.join(", and ");
+    let doubts = doubts.trim_end_matches('.');
+    (!doubts.is_empty()).then(|| Note::warning(format!("{} passed, but {doubts}.", job.suite.repo)))
 }
 
-impl<'a> Evidence<'a> {
-    fn new(record: &'a RunRecord, analysis: &'a RunAnalysis) -> Self {
-        Self {
-            run: &record.job,
-            record,
-            results: record.results(),
-            analysis,
-        }
-    }
-
+impl Job {
     fn issue(&self, kind: IssueKind, description: impl Into<String>) -> Issue {
-        Issue::new(kind, &self.run.suite.repo, description)
+        Issue::new(kind, &self.suite.repo, description)
     }
 
     /// `path` as issues show it.
-    fn shown(&self, path: &Path) -> String {
-        files::relative(&self.run.command().dir.join(path), &self.run.suite.root)
-            .display()
-            .to_string()
-    }
-
-    fn location(&self, test: &TestCase) -> Option<Position> {
-        let file = self.shown(test.file.as_ref()?);
-        Some(Position::new(file, test.line.map(|line| line as usize)))
+    fn shown_path(&self, path: &Path) -> String {
+        let path = files::relative(&self.command().dir.join(path), &self.suite.root);
+        path.display().to_string()
     }
 }
 
-fn counts(evidence: &Evidence) -> Vec<Issue> {
-    let counts = evidence.analysis.metrics.unwrap_or_default();
+/// Of a divided job, only the counts of all its parts can show these.
+pub fn findings_of_counts(record: &RunRecord) -> Vec<Issue> {
+    let counts = Metrics::of(record.results()).unwrap_or_default();
     // After a failure, a runner may skip the rest.
     let is_mostly_skipped =
         counts.failing + counts.errors == 0 && counts.skipped * 2 > counts.total;
-    if evidence.run.is_part {
+    if record.job.is_part {
         Vec::new()
-    } else if evidence.record.is_empty_pass() {
-        vec![evidence.issue(NoTests, NO_TEST_EXECUTED)]
+    } else if record.is_empty_pass() {
+        vec![record.job.issue(NoTests, NO_TEST_EXECUTED)]
     } else if is_mostly_skipped {
         let total = text::count(counts.total, "test");
         let description = format!("{} of {total} were skipped.", counts.skipped);
-        let issue = evidence.issue(MostlySkipped, description);
+        let issue = record.job.issue(MostlySkipped, description);
         // The few files of a narrowed run say nothing about the suite, which may well pass.
-        match evidence.run.tests.asked().is_empty() && !filters_by_name(evidence.run) {
+        match record.job.tests.asked().is_empty() && !filters_by_name(&record.job) {
             true => vec![issue],
             false => vec![issue.with(Severity::Warning)],
         }
@@ -113,45 +122,37 @@ fn filters_by_name(job: &Job) -> bool {
     })
 }
 
-fn contradictions(evidence: &Evidence) -> Vec<Issue> {
+fn contradictions(record: &RunRecord) -> Vec<Issue> {
     let issue = |found: Contradiction| match found {
         Contradiction::Focused(place) => {
             let description = "A focused test, such as `.only`, kept other tests from running.";
-            evidence.issue(Focused, description).at(place)
+            record.job.issue(Focused, description).at(place)
         }
-        _ => evidence.issue(found.kind(), format!("The command exited 0, but {found}.")),
+        _ => record
+            .job
+            .issue(found.kind(), format!("The command exited 0, but {found}.")),
     };
-    let all = evidence.record.contradictions();
+    let all = record.contradictions();
     all.into_iter().map(issue).collect()
 }
 
-fn replays(evidence: &Evidence) -> Vec<Issue> {
-    let replayed = (evidence.results.invocations.iter()).filter(|invocation| invocation.cached);
+fn replays(record: &RunRecord) -> Vec<Issue> {
+    let replayed = (record.results().invocations.iter()).filter(|invocation| invocation.cached);
     let issue = |invocation: &Invocation| {
         let runner = invocation.runner.map_or("The runner".to_owned(), |runner| {
             format!("`{}`", runner.profile().name())
         });
         let description = format!("{runner} replayed the results of an earlier run.");
-        evidence.issue(Cached, description)
+        record.job.issue(Cached, description)
     };
     replayed.map(issue).collect()
 }
 
-fn missing_env(evidence: &Evidence) -> Vec<Issue> {
-    let issue = |name| {
-        evidence.issue(
-            MissingEnv,
-            format!("{name} is unset or empty, so this run counts as not run."),
-        )
-    };
-    evidence.analysis.missing_env.iter().map(issue).collect()
-}
-
-fn instant_tests(evidence: &Evidence) -> Vec<Issue> {
+fn instant_tests(record: &RunRecord) -> Vec<Issue> {
     let mut by_file: BTreeMap<&Path, Vec<&TestCase>> = BTreeMap::new();
     let mut is_unit: BTreeMap<&Path, bool> = BTreeMap::new();
-    for invocation in evidence
-        .results
+    for invocation in record
+        .results()
         .invocations
         .iter()
         .filter(|invocation| !invocation.cached)
@@ -160,7 +161,7 @@ fn instant_tests(evidence: &Evidence) -> Vec<Issue> {
             if let Some(file) = test.file.as_deref()
                 && !*is_unit
                     .entry(file)
-                    .or_insert_with(|| test_type(evidence.run, invocation, test) == TestType::Unit)
+                    .or_insert_with(|| test_type(&record.job, invocation, test) == TestType::Unit)
             {
                 by_file.entry(file).or_default().push(test);
             }
@@ -170,58 +171,46 @@ fn instant_tests(evidence: &Evidence) -> Vec<Issue> {
         test.status == Status::Pass && test.duration.is_some_and(|duration| duration < INSTANT)
     };
     by_file.retain(|_, tests| tests.iter().all(is_instant));
-    let files: Vec<String> = by_file.keys().map(|file| evidence.shown(file)).collect();
+    let files: Vec<String> = by_file
+        .keys()
+        .map(|file| record.job.shown_path(file))
+        .collect();
     let description = format!(
         "Every integration or end-to-end test passed in about 0 ms in {}.",
         text::some_of(&files, MOST_NAMES)
     );
-    files
-        .first()
-        .map(|first| {
-            evidence
-                .issue(InstantTests, description)
-                .at(Some(Position::new(first, None)))
-        })
-        .into_iter()
-        .collect()
+    let place = files.first().map(|first| Position::new(first, None));
+    Vec::from_iter(place.map(|place| record.job.issue(InstantTests, description).at(Some(place))))
 }
 
-fn unexplained_skips(evidence: &Evidence) -> Vec<Issue> {
-    let skips: Vec<&TestCase> = evidence
-        .results
-        .tests()
-        .filter(|test| test.status == Status::Skip && test.message.trim().is_empty())
-        .collect();
+fn unexplained_skips(record: &RunRecord) -> Vec<Issue> {
+    let is_unexplained =
+        |test: &&TestCase| test.status == Status::Skip && test.message.trim().is_empty();
+    let skips = Vec::from_iter(record.results().tests().filter(is_unexplained));
+    let Some(first) = skips.first() else {
+        return Vec::new();
+    };
+    let count = text::count(skips.len(), "test");
     let names = text::some_of(skips.iter().map(|test| &test.name), MOST_NAMES);
-    let description = format!(
-        "{} skipped with no reason: {names}.",
-        text::count(skips.len(), "test")
-    );
-    skips
-        .first()
-        .map(|first| {
-            evidence
-                .issue(UnexplainedSkip, description)
-                .at(evidence.location(first))
-        })
-        .into_iter()
-        .collect()
+    let (job, line) = (&record.job, first.line.map(|line| line as usize));
+    let place = (first.file.as_ref()).map(|file| Position::new(job.shown_path(file), line));
+    let description = format!("{count} skipped with no reason: {names}.");
+    vec![job.issue(UnexplainedSkip, description).at(place)]
 }
 
-fn stale_reports(evidence: &Evidence) -> Vec<Issue> {
+fn stale_reports(record: &RunRecord) -> Vec<Issue> {
     let issue = |why| Issue {
         suggestion: "Have the suite remove its old reports before it runs.".to_owned(),
-        ..evidence
+        ..record
+            .job
             .issue(ResultsUnavailable, format!("Left out: {why}."))
             .with(Severity::Info)
     };
-    evidence.results.stale.iter().map(issue).collect()
+    record.results().stale.iter().map(issue).collect()
 }
 
-fn unavailable(evidence: &Evidence) -> Vec<Issue> {
-    let Evidence {
-        run: job, results, ..
-    } = evidence;
+fn unavailable(record: &RunRecord) -> Vec<Issue> {
+    let (job, results) = (&record.job, record.results());
     if results.are_known() {
         return Vec::new();
     }
@@ -231,16 +220,14 @@ fn unavailable(evidence: &Evidence) -> Vec<Issue> {
         gaps => Vec::from_iter(gaps.iter().map(ToString::to_string)).join("; "),
     };
     let description = format!("Results could not be read: {}.", why.trim_end_matches('.'));
-    let issue = evidence.issue(ResultsUnavailable, description);
+    let issue = record.job.issue(ResultsUnavailable, description);
     vec![match job.command().hidden_status() {
-        Some(piece) if evidence.record.exited_zero() => Issue {
+        Some(piece) if record.exited_zero() => Issue {
             description: format!("{} And `{piece}` hides the exit status.", issue.description),
             ..issue.with(Severity::Critical)
         },
         // After a failed test, a later runner of a chain is silent because it never started.
-        _ if evidence.record.gate() == Gate::Fail && results.has_failure() => {
-            issue.with(Severity::Info)
-        }
+        _ if record.gate() == Gate::Fail && results.has_failure() => issue.with(Severity::Info),
         _ => issue,
     }]
 }

@@ -1,139 +1,132 @@
-//! Tests of a baseline that no longer run. They are compared by name, since equal counts can hide a loss.
+//! Tests that ran at an earlier time, and no longer do. They are compared by name, since equal counts can hide a loss.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::base::{files, text};
+use crate::execute::RunRecord;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
-use crate::plan::{Job, Mode};
-use crate::runners::{Results, Status};
-use crate::workflows::verdict::baseline::{Baseline, SavedRun};
-use crate::workflows::verdict::{Report, TestTitle};
+use crate::plan::Mode;
+use crate::runners::Status;
+use crate::workflows::verdict::{Baseline, Metrics, Report, RunEntry, TestTitle};
 
 const MOST_NAMES: usize = 20;
 
-pub fn removed_tests(baseline: &Baseline, report: &Report) -> Vec<Issue> {
-    let mut repos: BTreeMap<&str, Vec<(&Job, &Results)>> = BTreeMap::new();
-    for record in report.test_records() {
-        let runs = repos.entry(&record.job.suite.repo).or_default();
-        runs.push((&record.job, record.results()));
-    }
-    // Where results are missing, so are tests, and that says nothing about the project.
-    let is_whole = |(_, results): &(&Job, &Results)| results.is_whole();
-    let compare = |(repo, runs): (&&str, &Vec<(&Job, &Results)>)| {
-        let saved: Vec<&SavedRun> = baseline
-            .runs
-            .iter()
-            .filter(|run| run.repo == *repo && run.metrics.is_some())
-            .collect();
-        if saved.is_empty() {
-            vec![Issue::new(
-                IssueKind::ResultsUnavailable,
-                repo,
-                "The baseline has no results for this repo.",
-            )]
-        } else if saved.iter().all(|run| run.tests.is_some()) {
-            by_name("the baseline", repo, &saved, runs)
+pub fn removed_since_baseline(baseline: &Baseline, report: &Report) -> Vec<Issue> {
+    let compare = |(repo, now): (&str, Vec<&RunRecord>)| {
+        let has_results = |run: &&RunEntry| run.repo == repo && run.metrics.is_some();
+        let then = Vec::from_iter(baseline.runs.iter().filter(has_results));
+        if then.is_empty() {
+            let description = "The baseline has no results for this repo.";
+            vec![Issue::new(IssueKind::ResultsUnavailable, repo, description)]
+        } else if then.iter().all(|run| run.tests.is_some()) {
+            let tests = then.iter().flat_map(|run| run.tests.iter().flatten());
+            let executed = tests.filter(|test| test.status != Status::Skip);
+            let expected = asked_again(executed.map(|test| test.title()), &now);
+            by_name("the baseline", repo, expected, &now)
         } else {
-            by_count(repo, &saved, runs).into_iter().collect()
+            Vec::from_iter(by_count(repo, &then, &now))
         }
     };
-    repos
-        .iter()
-        .filter(|(_, runs)| runs.iter().all(is_whole))
-        .flat_map(compare)
-        .collect()
+    comparable(report).flat_map(compare).collect()
 }
 
-/// The tests that `run` executed `then`, and does not execute `now`. `since` names that earlier time.
-pub fn removed_since(since: &str, run: &Job, then: &Results, now: &Results) -> Vec<Issue> {
-    let mut then = then.clone();
-    for invocation in &mut then.invocations {
-        invocation.tests.retain(|test| !test.outside_tests);
-    }
-    // It is the same selection, so every test is expected again.
-    let mode = Mode::Full;
-    let run = Job {
-        mode,
-        ..run.clone()
+/// `base` has the runs of the same suites at the base commit.
+pub fn removed_since_base(base: &[RunRecord], report: &Report) -> Vec<Issue> {
+    let compare = |(repo, now): (&str, Vec<&RunRecord>)| {
+        let then = base.iter().filter(|record| record.job.suite.repo == repo);
+        let expected = asked_again(then.flat_map(executed), &now);
+        by_name("the baseline", repo, expected, &now)
     };
-    by_name(
-        since,
-        &run.suite.repo,
-        &[&SavedRun::of(&run, &then)],
-        &[(&run, now)],
-    )
+    comparable(report).flat_map(compare).collect()
 }
 
-fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Job, &Results)]) -> Vec<Issue> {
-    let is_full = runs.iter().any(|(run, _)| run.mode == Mode::Full);
-    let whole_files = runs.iter().flat_map(|(run, _)| {
-        run.tests
+/// Of two runs of one job. `since` names the time of the first.
+pub fn removed_since(since: &str, then: &RunRecord, now: &RunRecord) -> Vec<Issue> {
+    by_name(since, &then.job.suite.repo, executed(then), &[now])
+}
+
+/// The runs of each repo whose results are whole. Missing results say nothing about the project.
+fn comparable(report: &Report) -> impl Iterator<Item = (&str, Vec<&RunRecord>)> {
+    let mut repos: BTreeMap<&str, Vec<&RunRecord>> = BTreeMap::new();
+    for record in report.test_records() {
+        repos
+            .entry(&record.job.suite.repo)
+            .or_default()
+            .push(record);
+    }
+    (repos.into_iter()).filter(|(_, runs)| runs.iter().all(|run| run.results().is_whole()))
+}
+
+fn executed(record: &RunRecord) -> impl Iterator<Item = TestTitle> {
+    let tests = record.results().tests().filter(|test| test.was_executed());
+    tests.map(|test| TestTitle::of(test, &record.job.suite.root))
+}
+
+fn has_full_run(runs: &[&RunRecord]) -> bool {
+    runs.iter().any(|run| run.job.mode == Mode::Full)
+}
+
+/// Those of `tests` that the runs of `now` were to execute.
+fn asked_again(tests: impl Iterator<Item = TestTitle>, now: &[&RunRecord]) -> Vec<TestTitle> {
+    let whole_files = now.iter().flat_map(|RunRecord { job, .. }| {
+        let whole = job
+            .tests
             .asked()
             .iter()
-            .filter(|selected| selected.target.test.is_none())
-            .map(|selected| files::relative(&selected.target.file, &run.suite.root))
+            .filter(|it| it.target.test.is_none());
+        whole.map(|it| files::relative(&it.target.file, &job.suite.root))
     });
-    let whole_files: BTreeSet<PathBuf> = whole_files.collect();
+    let (whole_files, is_full) = (
+        BTreeSet::<PathBuf>::from_iter(whole_files),
+        has_full_run(now),
+    );
+    let is_asked = |test: &TestTitle| test.file.iter().any(|file| whole_files.contains(file));
+    tests.filter(|test| is_full || is_asked(test)).collect()
+}
 
-    // How many more tests of each identity were executed now than then; names may repeat.
+fn by_name(
+    since: &str,
+    repo: &str,
+    expected: impl IntoIterator<Item = TestTitle>,
+    now: &[&RunRecord],
+) -> Vec<Issue> {
+    // How many more tests of each title were executed now than then; names may repeat.
     let mut balance: BTreeMap<TestTitle, isize> = BTreeMap::new();
     let mut skipped: BTreeSet<TestTitle> = BTreeSet::new();
-    for test in saved
-        .iter()
-        .flat_map(|run| run.tests.iter().flatten())
-        .filter(|test| test.status != Status::Skip)
-    {
-        if is_full
-            || test
-                .file
-                .as_ref()
-                .is_some_and(|file| whole_files.contains(file))
-        {
-            *balance
-                .entry(TestTitle::new(&test.file, &test.name))
-                .or_default() -= 1;
-        }
+    for title in expected {
+        *balance.entry(title).or_default() -= 1;
     }
-    for (run, results) in runs {
-        for test in results.tests() {
-            let identity = TestTitle::of(test, &run.suite.root);
+    for record in now {
+        for test in record.results().tests() {
+            let title = TestTitle::of(test, &record.job.suite.root);
             if test.was_executed() {
-                *balance.entry(identity).or_default() += 1;
+                *balance.entry(title).or_default() += 1;
             } else {
-                skipped.insert(identity);
+                skipped.insert(title);
             }
         }
     }
 
     let each = |sign: isize| {
-        balance.iter().flat_map(move |(identity, count)| {
-            std::iter::repeat_n(identity, (count * sign).max(0).unsigned_abs())
+        balance.iter().flat_map(move |(title, count)| {
+            std::iter::repeat_n(title, (count * sign).max(0).unsigned_abs())
         })
     };
     let (mut newly_skipped, mut lost): (Vec<&TestTitle>, Vec<&TestTitle>) =
-        each(-1).partition(|identity| skipped.contains(identity));
+        each(-1).partition(|title| skipped.contains(title));
     let mut new: Vec<&TestTitle> = each(1).collect();
-    pair_off(&mut lost, &mut new, |test| test.name.clone());
-    let renamed = pair_off(&mut lost, &mut new, |test| format!("{:?}", test.file));
+    pair_off(&mut lost, &mut new, |test| &test.name);
+    let renamed = pair_off(&mut lost, &mut new, |test| &test.file);
     newly_skipped.dedup();
 
     let issue = |tests: &[&TestTitle], what: &str, severity| {
+        let place = (tests.first()?.file.as_ref()).map(|file| Position::new(file, None));
         let names = text::some_of(tests.iter().map(|test| &test.name), MOST_NAMES);
-        let issue = Issue::new(
-            IssueKind::TestsRemoved,
-            repo,
-            format!(
-                "{} of {since} {what}: {names}.",
-                text::count(tests.len(), "test")
-            ),
-        );
-        let file = tests.first()?.file.as_ref();
-        Some(
-            issue
-                .with(severity)
-                .at(file.map(|file| Position::new(file, None))),
-        )
+        let count = text::count(tests.len(), "test");
+        let description = format!("{count} of {since} {what}: {names}.");
+        let issue = Issue::new(IssueKind::TestsRemoved, repo, description);
+        Some(issue.with(severity).at(place))
     };
     let issues = [
         issue(&lost, "gone", Severity::Critical),
@@ -148,42 +141,33 @@ fn by_name(since: &str, repo: &str, saved: &[&SavedRun], runs: &[(&Job, &Results
 }
 
 /// Takes out of both lists the pairs that have the same `key`, and returns their `lost` halves.
-fn pair_off<'a>(
+fn pair_off<'a, Key: Ord + 'a>(
     lost: &mut Vec<&'a TestTitle>,
     new: &mut Vec<&'a TestTitle>,
-    key: impl Fn(&TestTitle) -> String,
+    key: fn(&TestTitle) -> &Key,
 ) -> Vec<&'a TestTitle> {
-    let mut partners: BTreeMap<String, Vec<&TestTitle>> = BTreeMap::new();
-    new.drain(..)
-        .for_each(|identity| partners.entry(key(identity)).or_default().push(identity));
-    let paired = lost
-        .extract_if(.., |identity| {
-            partners
-                .get_mut(&key(identity))
-                .and_then(Vec::pop)
-                .is_some()
-        })
-        .collect();
+    let mut partners: BTreeMap<&Key, Vec<&TestTitle>> = BTreeMap::new();
+    for title in new.drain(..) {
+        partners.entry(key(title)).or_default().push(title);
+    }
+    let mut take_partner = |title| partners.get_mut(key(title)).and_then(Vec::pop);
+    let paired = Vec::from_iter(lost.extract_if(.., |title| take_partner(*title).is_some()));
     new.extend(partners.into_values().flatten());
     paired
 }
 
 /// A result that was taken from stdout has counts, but no names.
-fn by_count(repo: &str, saved: &[&SavedRun], runs: &[(&Job, &Results)]) -> Option<Issue> {
-    let then: usize = saved
+fn by_count(repo: &str, then: &[&RunEntry], runs: &[&RunRecord]) -> Option<Issue> {
+    let then: usize = (then
         .iter()
         .flat_map(|run| &run.metrics)
-        .map(|counts| counts.total.saturating_sub(counts.skipped))
-        .sum();
-    let now = runs
-        .iter()
-        .flat_map(|(_, results)| results.tests())
-        .filter(|test| test.was_executed())
-        .count();
+        .map(Metrics::executed))
+    .sum();
+    let now = runs.iter().flat_map(|run| executed(run)).count();
     let description = format!(
         "{} executed, against {then} in the baseline. Only a baseline saved with --json has their names.",
         text::count(now, "test")
     );
-    (now < then && runs.iter().any(|(run, _)| run.mode == Mode::Full))
+    (now < then && has_full_run(runs))
         .then(|| Issue::new(IssueKind::TestsRemoved, repo, description))
 }

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Evidence;
 use super::skipped_checks::skips_checks;
 use crate::base::files;
 use crate::base::words::{lists, mentions};
+use crate::execute::RunRecord;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
 use crate::source::language::{Language, test_files};
 
@@ -56,22 +56,22 @@ static IS_LOUD: LazyLock<Regex> = LazyLock::new(|| {
 static ASSIGNS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(\$?\w+)\s*(?::\s*[\w<>&| ]+)?:?=\s*§"));
 
-pub fn find(evidence: &Evidence) -> Vec<Issue> {
+pub fn find(record: &RunRecord) -> Vec<Issue> {
     let mut issues = Vec::new();
-    for file in test_sources(evidence) {
+    for file in test_sources(record) {
         let text = files::text_or_empty(&file);
         // Most files read no variable, and compiling the patterns costs more than the rest of a quick call.
         if !text.contains("env") && !text.contains("ENV") {
             continue;
         }
         for (line, name) in early_returns(&text, Language::of(&file)) {
-            let is_set = is_set(evidence, name);
+            let is_set = is_set(record, name);
             let state = if is_set {
                 "It was set in this run."
             } else {
                 "It was unset in this run."
             };
-            let issue = evidence.issue(
+            let issue = record.job.issue(
                 IssueKind::SilentReturn,
                 format!("Test code returns early when {name} is missing. {state}"),
             );
@@ -80,21 +80,20 @@ pub fn find(evidence: &Evidence) -> Vec<Issue> {
             } else {
                 Severity::Critical
             };
-            issues.push(
-                issue
-                    .with(severity)
-                    .at(Some(Position::new(evidence.shown(&file), Some(line)))),
-            );
+            issues.push(issue.with(severity).at(Some(Position::new(
+                record.job.shown_path(&file),
+                Some(line),
+            ))));
         }
     }
     issues
 }
 
 /// The files whose tests ran, and the helpers in their test folders.
-fn test_sources(evidence: &Evidence) -> BTreeSet<PathBuf> {
-    let root = &evidence.run.suite.root;
-    let tests: BTreeSet<&Path> = evidence
-        .results
+fn test_sources(record: &RunRecord) -> BTreeSet<PathBuf> {
+    let root = &record.job.suite.root;
+    let tests: BTreeSet<&Path> = record
+        .results()
         .tests()
         .filter_map(|test| test.file.as_deref())
         .filter(|file| file.starts_with(root))
@@ -257,8 +256,8 @@ fn is_set_by(text: &str, name: &str) -> bool {
 }
 
 /// Whether the suite saw the variable: from outside, from its own command, or from a `.env` file.
-fn is_set(evidence: &Evidence, name: &str) -> bool {
-    let job = evidence.run;
+fn is_set(record: &RunRecord, name: &str) -> bool {
+    let job = &record.job;
     let by_command = || {
         job.command().tree().is_some_and(|tree| {
             tree.runner_calls().any(|call| {

@@ -3,28 +3,28 @@
 use super::{clean, columns};
 use crate::base::text;
 use crate::runners::Status;
-use crate::workflows::accept::{Criterion, CriterionStatus};
-use crate::workflows::fix_loop::{ChangedFile, Repair};
-use crate::workflows::verdict::Errand;
+use crate::workflows::verdict::{
+    ChangedFile, Criterion, CriterionStatus, Repair, SubcommandResult,
+};
 
 const MOST_NAMES: usize = 10;
 
-pub fn render(errand: &Errand) -> String {
+pub fn render(subcommand: &SubcommandResult) -> String {
     let mut lines = vec![String::new()];
-    match errand {
-        Errand::Acceptance { criteria, .. } => lines.extend(describe_criteria(criteria)),
-        Errand::Repair(repair) => lines.extend(describe_repair(repair)),
+    match subcommand {
+        SubcommandResult::Acceptance { criteria, .. } => lines.extend(describe_criteria(criteria)),
+        SubcommandResult::Repair(repair) => lines.extend(describe_repair(repair)),
     }
-    lines.extend(ticked(errand));
+    lines.extend(ticked(subcommand));
     (lines.iter())
         .map(|line| clean::harmless(line) + "\n")
         .collect()
 }
 
 /// What `--tick` did, if it was given.
-pub fn ticked(errand: &Errand) -> Option<String> {
-    match errand {
-        Errand::Acceptance {
+pub fn ticked(subcommand: &SubcommandResult) -> Option<String> {
+    match subcommand {
+        SubcommandResult::Acceptance {
             criteria,
             ticked: Some((count, file)),
         } => Some(format!(
