@@ -13,7 +13,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     let Some(name) = parsed
         .operands()
         .map(|word| word.text.as_str())
-        .find(|word| !["run", "run-script"].contains(&word))
+        .find(|word| !["run", "run-script"].contains(word))
     else {
         return Ok(None);
     };

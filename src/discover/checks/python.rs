@@ -16,7 +16,7 @@ pub fn environment_changes_things(step: &Step) -> bool {
     let names: Vec<&str> = (step
         .source
         .split([' ', ',', '='])
-        .skip_while(|word| !["tox", "nox"].contains(&word))
+        .skip_while(|word| !["tox", "nox"].contains(word))
         .skip(1))
     .map(|word| word.strip_prefix("-e").unwrap_or(word))
     .filter(|word| !word.is_empty() && !word.starts_with('-') && *word != "run")

@@ -170,7 +170,7 @@ fn is_cache(path: &Path) -> bool {
     let name = name_of(path);
     let builds = |manifest: &&str| path.with_file_name(manifest).exists();
     CACHES.split_whitespace().any(|cache| cache == name)
-        || signs::is_cache(&name)
+        || signs::is_cache(name)
         || CACHE_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || path.join("CACHEDIR.TAG").exists()
         || (name == "target" && ["Cargo.toml", "pom.xml"].iter().any(builds))

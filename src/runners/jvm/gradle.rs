@@ -350,7 +350,7 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
         .collect();
     let task = if names
         .iter()
-        .any(|name| *name == source_set || ["check", "build"].contains(&name))
+        .any(|name| *name == source_set || ["check", "build"].contains(name))
     {
         &source_set
     } else {
