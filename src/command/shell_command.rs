@@ -37,7 +37,7 @@ impl From<ShellCommand> for WithoutVariables {
 
 impl From<WithoutVariables> for ShellCommand {
     fn from(saved: WithoutVariables) -> Self {
-        Self::unfollowed(saved.command, saved.cwd.into())
+        Self::new(saved.command, saved.cwd, Variables::new())
     }
 }
 
@@ -57,19 +57,6 @@ impl ShellCommand {
             dir: dir.into(),
             env,
             followed: Arc::default(),
-        }
-    }
-
-    /// One that ran on another machine, so that the files here say nothing of it.
-    pub fn unfollowed(text: String, dir: PathBuf) -> Self {
-        let followed = Followed {
-            real_dir: dir.clone(),
-            tree: None,
-            is_complete: true,
-        };
-        Self {
-            followed: Arc::new(followed.into()),
-            ..Self::new(text, dir, Variables::new())
         }
     }
 

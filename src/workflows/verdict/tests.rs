@@ -78,7 +78,7 @@ impl FakeRun {
 fn job(policy: &Policy) -> Job {
     Job::of(Suite {
         repo: "shop".to_owned(),
-        command: ShellCommand::unfollowed("suite".to_owned(), "/nowhere".into()),
+        command: ShellCommand::new("suite", "/nowhere", Default::default()),
         allowed: policy.allow.clone(),
         ..Suite::default()
     })
