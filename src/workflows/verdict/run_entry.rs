@@ -49,8 +49,12 @@ pub struct RunEntry {
     /// Null where no results could be read.
     pub metrics: Option<Metrics>,
     /// The counts leave out tests that did not finish or could not be read.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(!default))]
     pub partial: bool,
     /// The highest risk first.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(!default))]
     pub failures: Vec<FailureEntry>,
     /// Whether `--fail-on regression` would excuse it. Null unless it failed and verdicts were asked for.
     pub fully_explained: Option<bool>,

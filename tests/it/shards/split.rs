@@ -86,6 +86,10 @@ fn baseline(dir: &Dir, edit: impl Fn(&mut Value)) -> String {
 fn a_baseline_balances_whole_runs() {
     let root = passing(&["a", "b", "c", "d"]);
     let baseline = baseline(&root, |run| {
+        // Version 0.1.0 printed these only with an analysis.
+        for field in ["metrics", "partial", "failures"] {
+            run.as_object_mut().unwrap().remove(field).unwrap();
+        }
         run["duration_ms"] = json!(if run["repo"] == "c" { 9000 } else { 1000 });
     });
     let shards = shards(&root, &["full", "--baseline", &baseline], 2);
