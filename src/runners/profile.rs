@@ -88,6 +88,8 @@ pub struct Hook {
     pub main_script: Option<&'static str>,
     /// The Python modules after whose import its `hook` is called.
     pub modules: &'static [&'static str],
+    /// Only a traced run loads it.
+    pub is_for_trace: bool,
 }
 
 impl Hook {
@@ -97,6 +99,14 @@ impl Hook {
             text,
             main_script: None,
             modules: &[],
+            is_for_trace: false,
+        }
+    }
+
+    pub const fn for_trace(self) -> Self {
+        Self {
+            is_for_trace: true,
+            ..self
         }
     }
 

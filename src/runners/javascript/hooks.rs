@@ -13,14 +13,14 @@ const SHARED: &[Hook] = &[
     Hook::new("ending.cjs", include_str!("hooks/ending.cjs")),
     Hook::new("environment.cjs", include_str!("hooks/environment.cjs")),
     Hook::new("failure.cjs", include_str!("hooks/failure.cjs")),
-    Hook::new("measure.cjs", include_str!("hooks/measure.cjs")),
+    Hook::new("measure.cjs", include_str!("hooks/measure.cjs")).for_trace(),
     Hook::new("nx.cjs", include_str!("hooks/nx.cjs"))
         .watching(r"/(nx/(dist/)?bin/nx|lerna/(dist/)?cli)\.js$"),
     Hook::new("preload.cjs", include_str!("hooks/preload.cjs")),
     Hook::new("report.cjs", include_str!("hooks/report.cjs")),
     Hook::new("script.cjs", include_str!("hooks/script.cjs")),
     Hook::new("source.cjs", include_str!("hooks/source.cjs")),
-    Hook::new("trace.cjs", include_str!("hooks/trace.cjs")),
+    Hook::new("trace.cjs", include_str!("hooks/trace.cjs")).for_trace(),
     Hook::new("turbo.cjs", include_str!("hooks/turbo.cjs")).watching("/turbo/bin/turbo$"),
 ];
 
@@ -70,7 +70,7 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     }
     let mut watchers = Vec::new();
     for hook in SHARED.iter().chain(registry::hooks(Language::JavaScript)) {
-        probe.write(&format!("javascript/{}", hook.file), hook.text)?;
+        probe.write_hook("javascript", hook)?;
         watchers.extend(hook.main_script.map(|pattern| (pattern, hook.file)));
     }
     probe.write(

@@ -15,7 +15,7 @@ const SHARED: &[Hook] = &[
     Hook::new("regress_checkout.py", include_str!("regress_checkout.py")),
     Hook::new("regress_events.py", include_str!("regress_events.py")),
     Hook::new("regress_hiding.py", include_str!("regress_hiding.py")),
-    Hook::new("regress_trace.py", include_str!("regress_trace.py")),
+    Hook::new("regress_trace.py", include_str!("regress_trace.py")).for_trace(),
 ];
 
 /// The folder of the hooks, in the probe's.
@@ -44,7 +44,7 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         return Ok(());
     }
     for hook in SHARED.iter().chain(registry::hooks(Language::Python)) {
-        probe.write(&format!("{FOLDER}/{}", hook.file), hook.text)?;
+        probe.write_hook(FOLDER, hook)?;
     }
     let awaited: BTreeMap<&str, &str> = registry::hooks(Language::Python)
         .flat_map(|hook| {

@@ -98,7 +98,7 @@ fn a_server_that_nothing_lists_makes_the_base_untrusted() {
         .exits(1)
         .prints_text("the server on port");
     drop(server);
-    repo.analyse(&triage).ran.exits(0);
+    repo.analyse(&triage).judges("asks", "pre-existing");
     let doubted = repo.analyse_with(&triage, &[("SHOP_URL", "https://preview.example")]);
     doubted
         .ran

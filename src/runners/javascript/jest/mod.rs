@@ -71,7 +71,7 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("jest.cjs", include_str!("jest.cjs")).watching(javascript::hooks::ANY_SCRIPT),
         Hook::new("jest-circus.cjs", include_str!("jest-circus.cjs")),
-        Hook::new("jest-trace.cjs", include_str!("jest-trace.cjs")),
+        Hook::new("jest-trace.cjs", include_str!("jest-trace.cjs")).for_trace(),
     ],
     own_files: &["jest.config."],
     section: "jest",

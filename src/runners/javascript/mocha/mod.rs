@@ -41,7 +41,7 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("mocha.cjs", include_str!("mocha.cjs"))
             .watching(r"/mocha/(bin/[^/]+|lib/cli/cli\.c?js)$"),
-        Hook::new("mocha-trace.cjs", include_str!("mocha-trace.cjs")),
+        Hook::new("mocha-trace.cjs", include_str!("mocha-trace.cjs")).for_trace(),
     ],
     own_files: &[".mocharc.", "mocha.opts"],
     section: "mocha",

@@ -40,7 +40,7 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("node.cjs", include_str!("node.cjs")).watching(javascript::hooks::ANY_SCRIPT),
         Hook::new("node-failures.cjs", include_str!("node-failures.cjs")),
-        Hook::new("node-trace.cjs", include_str!("node-trace.cjs")),
+        Hook::new("node-trace.cjs", include_str!("node-trace.cjs")).for_trace(),
     ],
     name_filters: "--test-name-pattern",
     sharding: "--test-shard",

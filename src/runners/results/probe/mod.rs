@@ -19,7 +19,7 @@ use crate::base::glob::ReportGlob;
 use crate::base::scratch::Scratch;
 use crate::runners::javascript::task_runners;
 use crate::runners::stopping::FailFast;
-use crate::runners::{RUNNERS, Runner, RunnerCall, Step, StepKind, trace};
+use crate::runners::{Hook, RUNNERS, Runner, RunnerCall, Step, StepKind, trace};
 use crate::source::language::Language;
 
 /// The variable that tells a hook the folder for its events.
@@ -40,6 +40,8 @@ pub struct Probe {
     /// The run's own variables, and those that were added to ask.
     pub env: BTreeMap<String, String>,
     additions: Vec<Addition>,
+    /// The names and texts of the hooks that are written only if the run is traced.
+    trace_hooks: Vec<(String, &'static str)>,
     /// Where the shims go.
     shimmed: BTreeSet<PathBuf>,
     pub caches: Caches,
@@ -111,6 +113,7 @@ impl Probe {
             cwd,
             env: env.clone(),
             additions: Vec::new(),
+            trace_hooks: Vec::new(),
             shimmed: BTreeSet::new(),
             caches: Caches::Allowed,
             tree,
@@ -134,6 +137,9 @@ impl Probe {
 
     /// Also measures what the tests load and call.
     pub fn with_trace(mut self) -> io::Result<Self> {
+        for (name, text) in &self.trace_hooks {
+            self.write(name, text)?;
+        }
         trace::ask(&mut self)?;
         Ok(self)
     }
@@ -229,6 +235,16 @@ impl Probe {
             fs::write(&path, content)
         })?;
         Ok(path)
+    }
+
+    /// Writes `hook` into `folder`, if the run can need it.
+    pub fn write_hook(&mut self, folder: &str, hook: &Hook) -> io::Result<()> {
+        let name = format!("{folder}/{}", hook.file);
+        match hook.is_for_trace {
+            true => self.trace_hooks.push((name, hook.text)),
+            false => _ = self.write(&name, hook.text)?,
+        }
+        Ok(())
     }
 
     /// Puts its [`Shim`] in front of `program` on `PATH`, and tells whether there is such a program.
