@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::Follower;
 use crate::runners::{RunnerCall, Step, StepKind};
 
-pub type Variables = BTreeMap<String, String>;
+pub type CommandEnv = BTreeMap<String, String>;
 
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 #[serde(into = "WithoutVariables", from = "WithoutVariables")]
@@ -16,9 +16,9 @@ pub struct ShellCommand {
     pub text: String,
     pub dir: PathBuf,
     /// What it gets beside our own environment. The values may be secret, so no report shows them.
-    pub env: Variables,
+    pub env: CommandEnv,
     /// Shared with its clones.
-    followed: Arc<OnceLock<Followed>>,
+    followed: Arc<OnceLock<FollowedCommand>>,
 }
 
 /// The saved form of a command.
@@ -37,12 +37,12 @@ impl From<ShellCommand> for WithoutVariables {
 
 impl From<WithoutVariables> for ShellCommand {
     fn from(saved: WithoutVariables) -> Self {
-        Self::new(saved.command, saved.cwd, Variables::new())
+        Self::new(saved.command, saved.cwd, CommandEnv::new())
     }
 }
 
 #[derive(Debug)]
-struct Followed {
+struct FollowedCommand {
     real_dir: PathBuf,
     /// `None` if a manifest on the way cannot be read.
     tree: Option<Arc<Step>>,
@@ -51,7 +51,7 @@ struct Followed {
 }
 
 impl ShellCommand {
-    pub fn new(text: impl Into<String>, dir: impl Into<PathBuf>, env: Variables) -> Self {
+    pub fn new(text: impl Into<String>, dir: impl Into<PathBuf>, env: CommandEnv) -> Self {
         Self {
             text: text.into(),
             dir: dir.into(),
@@ -102,13 +102,13 @@ impl ShellCommand {
         &self.followed().real_dir
     }
 
-    fn followed(&self) -> &Followed {
+    fn followed(&self) -> &FollowedCommand {
         self.followed.get_or_init(|| {
             let found = self.dir.canonicalize();
             let real_dir = found.as_ref().unwrap_or(&self.dir).clone();
             let tree = Follower::with_env(&self.env).follow(&self.text, &real_dir);
             let is_missing = |step: &Step| matches!(step.kind, StepKind::Missing(_));
-            Followed {
+            FollowedCommand {
                 is_complete: found.is_ok()
                     && tree.as_ref().is_ok_and(|it| !it.walk().any(is_missing)),
                 tree: tree.ok().map(Arc::new),

@@ -4,7 +4,7 @@ use super::WhyRejected;
 use super::candidate::{Assessed, OriginRank};
 use super::inventory::RepoFiles;
 use super::reach::{covers, same_tool};
-use crate::runners::Criterion;
+use crate::runners::SelectionArgument;
 
 pub fn winner<'a>(
     candidates: impl IntoIterator<Item = &'a Assessed>,
@@ -156,7 +156,7 @@ fn is_joined(candidate: &Assessed) -> bool {
     candidate.standing == OriginRank::Ci && candidate.found.command.contains(" && ")
 }
 
-fn extras(candidate: &Assessed) -> impl Iterator<Item = &Criterion> {
+fn extras(candidate: &Assessed) -> impl Iterator<Item = &SelectionArgument> {
     (candidate.calls.iter()).flat_map(|call| &call.selection.extras)
 }
 

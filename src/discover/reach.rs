@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::inventory::RepoFiles;
-use crate::runners::{Criterion, PathPattern, RunnerCall};
+use crate::runners::{PathPattern, RunnerCall, SelectionArgument};
 
 /// Indices into the inventory.
 #[derive(Debug, Clone, Default)]
@@ -95,10 +95,10 @@ fn has_no_tighter_limits(wide: &RunnerCall, narrow: &RunnerCall) -> bool {
 
 /// Whether `filter`, one of `wide`, keeps every test that the filters `narrow` keep.
 fn is_no_tighter(
-    filter: &Criterion,
+    filter: &SelectionArgument,
     additive: &str,
-    wide: &[Criterion],
-    narrow: &[Criterion],
+    wide: &[SelectionArgument],
+    narrow: &[SelectionArgument],
 ) -> bool {
     let Some((option, _)) = filter.among(additive) else {
         return narrow.contains(filter);

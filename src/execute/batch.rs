@@ -21,7 +21,7 @@ use crate::project::service::Service;
 
 const MOST_NAMES: usize = 5;
 
-pub struct Batch<'a> {
+pub struct JobBatch<'a> {
     jobs: &'a [Job],
     options: &'a Options,
     observer: &'a dyn Observer,
@@ -32,7 +32,7 @@ pub struct Batch<'a> {
     log_failed: AtomicBool,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> JobBatch<'a> {
     pub fn new(jobs: &'a [Job], options: &'a Options, observer: &'a dyn Observer) -> Self {
         Self {
             jobs,

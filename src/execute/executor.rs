@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::path::PathBuf;
 
-use super::batch::Batch;
+use super::batch::JobBatch;
 use super::checkout::Checkout;
 use super::isolation::Isolation;
 use super::{Display, JobOutcome, Options, Refusal, RunRecord};
@@ -151,7 +151,7 @@ impl<'a> Executor<'a> {
             ..self.options.clone()
         };
         let observer = self.display.watch(jobs, options.deadline);
-        let batch = Batch::new(jobs, &options, &*observer);
+        let batch = JobBatch::new(jobs, &options, &*observer);
         let outcomes = batch.run(on_outcome);
         self.log_failed
             .update(|failed| failed || batch.log_failed());

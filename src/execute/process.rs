@@ -99,7 +99,7 @@ pub fn run_until(
         let (tree, pipe) = Tree::spawn(&command)?;
         Ok(Watch {
             tree,
-            output: Output {
+            output: OutputPipe {
                 pipe: Some(pipe),
                 capture,
                 sink,
@@ -128,7 +128,7 @@ enum Phase {
 
 struct Watch<'a> {
     tree: Tree,
-    output: Output<'a>,
+    output: OutputPipe<'a>,
     interrupts: &'a Interrupts,
     started: Instant,
     limit: Option<Duration>,
@@ -255,14 +255,14 @@ impl Watch<'_> {
     }
 }
 
-struct Output<'a> {
+struct OutputPipe<'a> {
     /// `None` once it has closed.
     pipe: Option<PipeReader>,
     capture: &'a mut Capture,
     sink: &'a mut dyn Sink,
 }
 
-impl Output<'_> {
+impl OutputPipe<'_> {
     /// Passes on one chunk, and returns its length.
     fn read(&mut self) -> usize {
         match self.pipe.as_ref().map(|pipe| self.capture.read_from(pipe)) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::clean;
 use super::palette::{ADDED, BAD, REMOVED, SOURCE};
-use super::tail::{Line, PREFIX, shortened, spend};
+use super::tail::{PREFIX, TailLine, shortened, spend};
 use crate::base::text;
 use crate::execute::RunRecord;
 use crate::model::issue::Position;
@@ -31,12 +31,12 @@ struct Alike<'a> {
     tests: Vec<&'a TestCase>,
 }
 
-pub fn failure_lines(record: &RunRecord, mut room: Room, shows_source: bool) -> Vec<Line> {
+pub fn failure_lines(record: &RunRecord, mut room: Room, shows_source: bool) -> Vec<TailLine> {
     let groups = grouped(record);
     let mut unshown: usize = groups.iter().map(|alike| alike.tests.len()).sum();
     let rest = |count| {
         let count = text::count(count, "more failure");
-        Line::plain(format!("And {count}; `--format json` has all."))
+        TailLine::plain(format!("And {count}; `--format json` has all."))
     };
     if groups.len() > 1 {
         spend(&mut room, &[rest(unshown)]);
@@ -85,10 +85,15 @@ fn grouped(record: &RunRecord) -> Vec<Alike<'_>> {
     groups
 }
 
-fn describe(alike: &Alike, record: &RunRecord, mut room: Room, shows_source: bool) -> Vec<Line> {
+fn describe(
+    alike: &Alike,
+    record: &RunRecord,
+    mut room: Room,
+    shows_source: bool,
+) -> Vec<TailLine> {
     let job = &record.job;
     let longest = HEADING_BYTES.min(room.bytes / (MOST_NAMES + 4));
-    let line = |text: String, style| Line {
+    let line = |text: String, style| TailLine {
         text: shortened(clean::text(&text), longest),
         style,
     };
@@ -101,7 +106,7 @@ fn describe(alike: &Alike, record: &RunRecord, mut room: Room, shows_source: boo
         let (variant, place) = (String::from_iter(variant), place.unwrap_or_default());
         line(format!("FAILED {variant}{}{place}", test.name), BAD)
     };
-    let mut lines: Vec<Line> = alike.tests.iter().take(MOST_NAMES).map(heading).collect();
+    let mut lines: Vec<TailLine> = alike.tests.iter().take(MOST_NAMES).map(heading).collect();
     if let unnamed @ 1.. = alike.tests.len().saturating_sub(MOST_NAMES) {
         let others = text::count(unnamed, "more test");
         lines.push(line(format!("FAILED {others} in the same way"), BAD));
@@ -121,12 +126,12 @@ fn describe(alike: &Alike, record: &RunRecord, mut room: Room, shows_source: boo
     lines
 }
 
-fn message_lines(message: &str, room: Room) -> Vec<Line> {
+fn message_lines(message: &str, room: Room) -> Vec<TailLine> {
     // Cleaning can make a line longer, so it comes before the measuring.
     let cleaned = Vec::from_iter(message.lines().map(clean::text)).join("\n");
     let margins = room.lines * (PREFIX.len() + INDENT.len() + 1);
     let bytes = room.bytes.saturating_sub(margins);
-    let line = |text: String| Line {
+    let line = |text: String| TailLine {
         style: match DiffMark::of(&text) {
             Some(DiffMark::Removed) => REMOVED,
             Some(DiffMark::Added) => ADDED,

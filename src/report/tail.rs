@@ -43,12 +43,12 @@ impl TailStyle {
 
 /// One clean line of a tail.
 #[derive(Debug, Clone)]
-pub struct Line {
+pub struct TailLine {
     pub text: String,
     pub style: anstyle::Style,
 }
 
-impl Line {
+impl TailLine {
     pub fn plain(text: String) -> Self {
         let style = anstyle::Style::new();
         Self { text, style }
@@ -80,7 +80,7 @@ impl Tails {
     }
 
     /// The lines to show after the next block of the report. Its failed suites share the room.
-    pub fn after(&mut self, group: BlockGroup) -> Vec<Line> {
+    pub fn after(&mut self, group: BlockGroup) -> Vec<TailLine> {
         self.blocks_left = self.blocks_left.saturating_sub(group.blocks.len());
         let failed = Vec::from_iter(group.records().filter(|it| it.gate() == Gate::Fail));
         let mut room = self.room();
@@ -92,7 +92,7 @@ impl Tails {
             };
             let title = (group.blocks.len() > 1).then(|| {
                 let title = format!("regress: {} failed", record.job.shown_command());
-                Line::plain(shortened(clean::text(&title), BRIEF.bytes / 4))
+                TailLine::plain(shortened(clean::text(&title), BRIEF.bytes / 4))
             });
             let mut lines = Vec::from_iter(title);
             spend(&mut share, &lines);
@@ -100,12 +100,12 @@ impl Tails {
             spend(&mut room, &lines);
             tail.append(&mut lines);
         }
-        self.bytes_left = (self.bytes_left).saturating_sub(tail.iter().map(Line::cost).sum());
+        self.bytes_left = (self.bytes_left).saturating_sub(tail.iter().map(TailLine::cost).sum());
         tail
     }
 
     /// The tail of a run that has no block.
-    pub fn of(&self, record: &RunRecord) -> Vec<Line> {
+    pub fn of(&self, record: &RunRecord) -> Vec<TailLine> {
         self.within(record, self.room())
     }
 
@@ -118,10 +118,10 @@ impl Tails {
     }
 
     /// What went wrong in a run, then how it ended if that needs saying.
-    fn within(&self, record: &RunRecord, mut room: Room) -> Vec<Line> {
+    fn within(&self, record: &RunRecord, mut room: Room) -> Vec<TailLine> {
         let ending = explain_ending(record).map(|why| clean::text(&format!("regress: {why}")));
-        let ending = ending.map(Line::plain);
-        room.bytes = (room.bytes).saturating_sub(ending.as_ref().map_or(0, Line::cost));
+        let ending = ending.map(TailLine::plain);
+        room.bytes = (room.bytes).saturating_sub(ending.as_ref().map_or(0, TailLine::cost));
         let results = record.results();
         // A crash, a time limit or a missed threshold shows only in the output.
         let is_explained = record.end.is_exit() && results.other_fault().is_none();
@@ -144,7 +144,7 @@ impl Tails {
                     bytes: room.bytes / 2,
                 };
                 let mut lines = failure_lines(record, half, self.style.shows_source);
-                lines.push(Line::plain("The end of the output:".to_owned()));
+                lines.push(TailLine::plain("The end of the output:".to_owned()));
                 spend(&mut room, &lines);
                 lines.extend(last_lines(record, room, LINE_BYTES));
                 lines
@@ -156,28 +156,28 @@ impl Tails {
 }
 
 /// Takes out of `room` what `lines` need.
-pub fn spend(room: &mut Room, lines: &[Line]) {
+pub fn spend(room: &mut Room, lines: &[TailLine]) {
     room.lines = room.lines.saturating_sub(lines.len());
-    room.bytes = (room.bytes).saturating_sub(lines.iter().map(Line::cost).sum());
+    room.bytes = (room.bytes).saturating_sub(lines.iter().map(TailLine::cost).sum());
 }
 
 /// `tail` as the report shows it.
-pub fn indented(tail: &[Line], palette: Palette) -> String {
-    let line = |line: &Line| format!("{PREFIX}{}\n", palette.paint(line.style, &line.text));
+pub fn indented(tail: &[TailLine], palette: Palette) -> String {
+    let line = |line: &TailLine| format!("{PREFIX}{}\n", palette.paint(line.style, &line.text));
     tail.iter().map(line).collect()
 }
 
 /// `tail` as files hold it.
-pub fn joined(tail: &[Line]) -> String {
+pub fn joined(tail: &[TailLine]) -> String {
     Vec::from_iter(tail.iter().map(|line| &*line.text)).join("\n")
 }
 
-fn last_lines(record: &RunRecord, mut room: Room, longest: usize) -> Vec<Line> {
+fn last_lines(record: &RunRecord, mut room: Room, longest: usize) -> Vec<TailLine> {
     let longest = longest.min(room.bytes.saturating_sub(PREFIX.len() + 1));
-    let mut lines: Vec<Line> = lines_backwards(&record.output)
+    let mut lines: Vec<TailLine> = lines_backwards(&record.output)
         .take(room.lines)
         .map_while(|line| {
-            let line = Line::plain(shortened(line, longest));
+            let line = TailLine::plain(shortened(line, longest));
             room.bytes = room.bytes.checked_sub(line.cost())?;
             Some(line)
         })

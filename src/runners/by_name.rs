@@ -4,13 +4,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{RUNNERS, Runner};
 
-type Known = Option<&'static dyn Runner>;
+type SavedRunner = Option<&'static dyn Runner>;
 
-pub fn serialize<S: Serializer>(runner: &Known, serializer: S) -> Result<S::Ok, S::Error> {
+pub fn serialize<S: Serializer>(runner: &SavedRunner, serializer: S) -> Result<S::Ok, S::Error> {
     runner.map(|it| it.profile().name()).serialize(serializer)
 }
 
-pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Known, D::Error> {
+pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SavedRunner, D::Error> {
     let name = Option::<String>::deserialize(deserializer)?;
     let mut runners = RUNNERS.iter().copied();
     Ok(runners.find(|runner| Some(runner.profile().name()) == name.as_deref()))

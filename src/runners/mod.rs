@@ -51,7 +51,7 @@ pub use results::{
     Caches, DropCause, Dropped, Invocation, Probe, ResultGap, Results, Shim, ShimCall, Status,
     TestCase, run_as_shim,
 };
-pub use selection::{CallSelection, Criterion};
+pub use selection::{CallSelection, SelectionArgument};
 pub use step::{ProgramCall, RunnerCall, Scope, Step, StepKind, Via};
 pub use summary::says_no_test_ran;
 pub use test_file::{FileFilter, TestFile};

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{CallSelection, Criterion, Runner};
+use super::{CallSelection, Runner, SelectionArgument};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{NonTestCommand, ProgramCall, RunnerCall, Shim};
 use crate::source::language::Language;
@@ -223,7 +223,7 @@ impl Profile {
         let given = |names| {
             arguments
                 .options(names)
-                .map(|(name, value)| Criterion::Option {
+                .map(|(name, value)| SelectionArgument::Option {
                     name: name.to_owned(),
                     value: value.unwrap_or_default().to_owned(),
                 })

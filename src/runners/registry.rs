@@ -8,7 +8,7 @@ use crate::source::language::Language;
 
 /// The first that recognises a call gets it, and the conventions of an earlier one are proposed first.
 pub const RUNNERS: &[&dyn Runner] = &[
-    &javascript::node::Node,
+    &javascript::node::NodeTest,
     &javascript::jest::JEST,
     &javascript::jest::REACT_SCRIPTS,
     &javascript::vitest::Vitest,

@@ -9,9 +9,9 @@ use crate::base::words::lists;
 pub struct CallSelection {
     /// Files, folders, globs or parts of names, joined to the call's folder.
     pub paths: Vec<PathBuf>,
-    pub filters: Vec<Criterion>,
-    pub variants: Vec<Criterion>,
-    pub extras: Vec<Criterion>,
+    pub filters: Vec<SelectionArgument>,
+    pub variants: Vec<SelectionArgument>,
+    pub extras: Vec<SelectionArgument>,
     /// No other call could ask for more of them.
     pub has_every_extra: bool,
     /// Projects nested in the folder are not reached.
@@ -22,7 +22,7 @@ pub struct CallSelection {
 
 /// One thing by which a call chooses tests.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Criterion {
+pub enum SelectionArgument {
     /// The value is empty for a switch.
     Option { name: String, value: String },
     /// A task, or a part of a test's name.
@@ -31,7 +31,7 @@ pub enum Criterion {
     DefaultMembers,
 }
 
-impl Criterion {
+impl SelectionArgument {
     /// Its name and value, if it is one of the options `names`.
     pub fn among(&self, names: &str) -> Option<(&str, &str)> {
         match self {

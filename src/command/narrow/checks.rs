@@ -14,7 +14,7 @@ use crate::runners::{NonTestCommand, Step, StepKind, Via};
 const AFTERMATH: &str = "coverage cov cover lcov report reports";
 
 /// One command for the checks that narrowed runs leave out.
-pub struct Checks {
+pub struct SideChecks {
     /// For `/bin/sh -c`, in the folder of the whole command.
     pub command: String,
     /// As [`NarrowRun::secrets`].
@@ -33,7 +33,7 @@ struct Chain<'a> {
 
 impl ShellCommand {
     /// The checks that none of `runs` makes. The error is a check that cannot be run apart from the command.
-    pub fn checks_beside(&self, runs: &[NarrowRun]) -> Result<Option<Checks>, String> {
+    pub fn checks_beside(&self, runs: &[NarrowRun]) -> Result<Option<SideChecks>, String> {
         let mut chains = Vec::new();
         if let Some(tree) = self.tree().filter(|tree| tree.runs_tests()) {
             collect(&mut vec![tree], &mut chains);
@@ -66,7 +66,7 @@ impl ShellCommand {
                 },
             );
         }
-        Ok(Some(Checks {
+        Ok(Some(SideChecks {
             command: commands.join(" && "),
             secrets,
             kind,
@@ -146,22 +146,22 @@ fn needs_all_tests(step: &Step) -> bool {
 }
 
 /// Where a step runs, and its text.
-type Place = (PathBuf, String);
+type StepText = (PathBuf, String);
 
-fn place(step: &Step) -> Place {
+fn place(step: &Step) -> StepText {
     (step.scope.dir.clone(), step.source.trim().to_owned())
 }
 
-fn steps_of(run: &NarrowRun) -> Vec<Place> {
+fn steps_of(run: &NarrowRun) -> Vec<StepText> {
     let tree = Follower::default().follow(&run.command, &run.dir);
     let certain = tree.iter().flat_map(Step::certain);
     certain.map(place).collect()
 }
 
 /// Whether `step`, or each step in it, is among those that are `done`.
-fn is_among(step: &Step, done: &[Place]) -> bool {
+fn is_among(step: &Step, done: &[StepText]) -> bool {
     let (dir, source) = place(step);
-    let is_same = |(other, text): &Place| *other == dir && *text == source;
+    let is_same = |(other, text): &StepText| *other == dir && *text == source;
     let is_in_order = matches!(step.kind, StepKind::Wrapper(Via::Sequence, _));
     done.iter().any(is_same)
         || is_in_order && step.children().iter().all(|step| is_among(step, done))

@@ -26,7 +26,7 @@ pub struct Divider<'a> {
 }
 
 /// A call of the runner for some units.
-pub struct Part {
+pub struct ShardCall {
     pub run: NarrowRun,
     /// The files and folders of which its results must show a test.
     pub expected: Vec<PathBuf>,
@@ -147,20 +147,20 @@ impl Divider<'_> {
         &self,
         units: &[&ShardUnit],
         shared: &[PathBuf],
-    ) -> Result<Vec<Part>, Indivisible> {
+    ) -> Result<Vec<ShardCall>, Indivisible> {
         let sure = || units.iter().filter(|unit| unit.has_tests);
         let Some(select) = self.listing(Path::new(""))?.select else {
             let sure: HashSet<&PathBuf> = sure().map(|unit| &unit.path).collect();
             let part = |run: NarrowRun| {
                 let files = run.targets.iter().map(|target| &target.file);
                 let expected = files.filter(|file| sure.contains(file)).cloned().collect();
-                Part { run, expected }
+                ShardCall { run, expected }
             };
             let runs = self.narrowed_to(units, shared)?;
             return Ok(runs.into_iter().map(part).collect());
         };
         let part = |words: &Vec<Word>| {
-            Ok(Part {
+            Ok(ShardCall {
                 run: self.command(words).ok_or(Indivisible::Unnarrowed)?,
                 expected: sure().map(|unit| unit.path.clone()).collect(),
             })

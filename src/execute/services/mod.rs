@@ -18,11 +18,11 @@ use crate::runners::{ResultGap, Results};
 
 pub struct Services<'a> {
     options: &'a Options,
-    state: Mutex<State>,
+    state: Mutex<ServiceTable>,
 }
 
 #[derive(Default)]
-struct State {
+struct ServiceTable {
     /// In the order in which they were first needed.
     slots: Vec<Arc<Slot>>,
     /// For each entry that has not finished, the folders of its services.
@@ -60,9 +60,9 @@ impl<'a> Services<'a> {
             let services = job.all_services().into_iter();
             (job.place, services.map(|service| service.dir).collect())
         };
-        let state = State {
+        let state = ServiceTable {
             wanted: jobs.iter().map(folders).collect(),
-            ..State::default()
+            ..ServiceTable::default()
         };
         Self {
             options,
@@ -127,7 +127,7 @@ impl<'a> Services<'a> {
         if state.running > 0 {
             return Vec::new();
         }
-        let State { slots, wanted, .. } = &mut *state;
+        let ServiceTable { slots, wanted, .. } = &mut *state;
         let is_idle =
             |slot: &mut Arc<Slot>| !wanted.values().any(|dirs| dirs.contains(&slot.service.dir));
         let idle: Vec<_> = slots.extract_if(.., is_idle).collect();

@@ -45,19 +45,19 @@ fn replace(drawn: &mut usize, lines: &[String]) {
     }
 }
 
-pub struct Display {
+pub struct LiveDisplay {
     /// Never held while drawing, which a paused terminal would block.
-    rows: Mutex<BTreeMap<usize, Row>>,
+    rows: Mutex<BTreeMap<usize, SuiteLine>>,
 }
 
-struct Row {
+struct SuiteLine {
     label: String,
     since: Instant,
     /// The command stands in until there is output.
     recent: Vec<u8>,
 }
 
-impl Display {
+impl LiveDisplay {
     pub fn new() -> Self {
         IN_USE.store(true, Ordering::Relaxed);
         Self {
@@ -66,7 +66,7 @@ impl Display {
     }
 
     pub fn add(&self, entry: usize, label: String, command: &str) {
-        let row = Row {
+        let row = SuiteLine {
             label,
             since: Instant::now(),
             recent: format!("{command}\n").into_bytes(),
@@ -75,7 +75,7 @@ impl Display {
     }
 
     pub fn output(&self, entry: usize, bytes: &[u8]) {
-        if let Some(Row { recent, .. }) = self.rows().get_mut(&entry) {
+        if let Some(SuiteLine { recent, .. }) = self.rows().get_mut(&entry) {
             recent.extend_from_slice(&bytes[bytes.len().saturating_sub(RECENT_BYTES)..]);
             recent.drain(..recent.len().saturating_sub(RECENT_BYTES));
         }
@@ -97,12 +97,12 @@ impl Display {
         replace(&mut drawn, &lines);
     }
 
-    fn rows(&self) -> MutexGuard<'_, BTreeMap<usize, Row>> {
+    fn rows(&self) -> MutexGuard<'_, BTreeMap<usize, SuiteLine>> {
         self.rows.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Row {
+impl SuiteLine {
     fn text(&self) -> String {
         let elapsed = self.since.elapsed();
         let spinner = SPINNER[elapsed.subsec_millis() as usize * SPINNER.len() / 1000];

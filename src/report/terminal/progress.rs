@@ -9,7 +9,7 @@ use std::{env, thread};
 use serde::Serialize;
 
 use super::console::Console;
-use super::display::Display;
+use super::display::LiveDisplay;
 use crate::execute::Gate;
 use crate::execute::{End, RunRecord};
 use crate::plan::{Job, Purpose};
@@ -28,15 +28,15 @@ pub enum ProgressChoice {
 
 pub struct Progress {
     console: Console,
-    view: View,
+    view: ProgressStyle,
     /// The plan's entries that are runs.
     runs: Vec<usize>,
     running: Mutex<BTreeMap<usize, Running>>,
     clock: Once,
 }
 
-enum View {
-    Live(Display),
+enum ProgressStyle {
+    Live(LiveDisplay),
     Plain,
     Json,
 }
@@ -80,8 +80,8 @@ impl Running {
 
 /// One line of `--progress json`.
 #[derive(Serialize)]
-struct Event<'a> {
-    event: Kind,
+struct ProgressEvent<'a> {
+    event: ProgressKind,
     activity: String,
     /// Only for a run other than the gate's.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,7 +97,7 @@ struct Event<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum ProgressKind {
     Start,
     Heartbeat,
     End,
@@ -139,9 +139,9 @@ impl Progress {
         let view = match choice {
             _ if console.quiet => return None,
             ProgressChoice::None => return None,
-            ProgressChoice::Auto if can_redraw() => View::Live(Display::new()),
-            ProgressChoice::Auto | ProgressChoice::Plain => View::Plain,
-            ProgressChoice::Json => View::Json,
+            ProgressChoice::Auto if can_redraw() => ProgressStyle::Live(LiveDisplay::new()),
+            ProgressChoice::Auto | ProgressChoice::Plain => ProgressStyle::Plain,
+            ProgressChoice::Json => ProgressStyle::Json,
         };
         let progress = Arc::new(Self {
             console,
@@ -150,7 +150,7 @@ impl Progress {
             running: Mutex::default(),
             clock: Once::new(),
         });
-        if let View::Live(_) = progress.view {
+        if let ProgressStyle::Live(_) = progress.view {
             progress.start_clock();
         }
         Some(progress)
@@ -159,8 +159,8 @@ impl Progress {
     /// Starts the frames or heartbeats. Their thread costs a quick suite a tenth of its time, so it waits for this.
     pub fn start_clock(self: &Arc<Self>) {
         let period = match self.view {
-            View::Live(_) => FRAME,
-            View::Plain | View::Json => HEARTBEAT,
+            ProgressStyle::Live(_) => FRAME,
+            ProgressStyle::Plain | ProgressStyle::Json => HEARTBEAT,
         };
         let weak = Arc::downgrade(self);
         // Without the thread there are still the lines at start and end.
@@ -193,18 +193,21 @@ impl Progress {
     }
 
     fn add(&self, entry: usize, running: Running) {
-        if let View::Live(display) = &self.view {
+        if let ProgressStyle::Live(display) = &self.view {
             let mut label = format!("{}{}", self.counter(entry), clean::text(&running.place));
             label.extend(further(running.purpose).map(|purpose| format!(" ({purpose})")));
             display.add(entry, label, &running.command);
         }
         let activity = running.opening();
-        self.show(self.event(Kind::Start, entry, &running, activity), entry);
+        self.show(
+            self.event(ProgressKind::Start, entry, &running, activity),
+            entry,
+        );
         self.running().insert(entry, running);
     }
 
     pub fn output(&self, entry: usize, bytes: &[u8]) {
-        if let View::Live(display) = &self.view {
+        if let ProgressStyle::Live(display) = &self.view {
             display.output(entry, bytes);
         }
     }
@@ -213,7 +216,7 @@ impl Progress {
         let Some(running) = self.running().remove(&entry) else {
             return;
         };
-        if let View::Live(display) = &self.view {
+        if let ProgressStyle::Live(display) = &self.view {
             display.remove(entry);
         }
         // What a further run comes to is evidence, and must not be taken for the gate's result.
@@ -237,34 +240,37 @@ impl Progress {
             running.subject(),
             crate::base::text::duration(record.duration)
         );
-        let event = Event {
+        let event = ProgressEvent {
             result: is_gate.then_some(result),
             elapsed_ms: record.duration.as_millis(),
-            ..self.event(Kind::End, entry, &running, activity)
+            ..self.event(ProgressKind::End, entry, &running, activity)
         };
         self.show(event, entry);
     }
 
     fn tick(&self) {
-        if let View::Live(display) = &self.view {
+        if let ProgressStyle::Live(display) = &self.view {
             return display.draw();
         }
         // The lock is held throughout, so that no heartbeat follows its run's end.
         for (&entry, running) in self.running().iter() {
             let elapsed = crate::base::text::duration(running.since.elapsed());
             let activity = format!("{} is still running after {elapsed}.", running.subject());
-            self.show(self.event(Kind::Heartbeat, entry, running, activity), entry);
+            self.show(
+                self.event(ProgressKind::Heartbeat, entry, running, activity),
+                entry,
+            );
         }
     }
 
     fn event<'a>(
         &self,
-        event: Kind,
+        event: ProgressKind,
         entry: usize,
         running: &'a Running,
         activity: String,
-    ) -> Event<'a> {
-        Event {
+    ) -> ProgressEvent<'a> {
+        ProgressEvent {
             event,
             activity: clean::text(&activity),
             purpose: further(running.purpose),
@@ -277,13 +283,13 @@ impl Progress {
         }
     }
 
-    fn show(&self, event: Event, entry: usize) {
+    fn show(&self, event: ProgressEvent, entry: usize) {
         match self.view {
-            View::Live(_) => {}
-            View::Plain => {
+            ProgressStyle::Live(_) => {}
+            ProgressStyle::Plain => {
                 (self.console).say(&format!("{}{}", self.counter(entry), event.activity))
             }
-            View::Json => {
+            ProgressStyle::Json => {
                 // The escape keeps the value, and hides it from a search for the gate.
                 let line = clean::json_line(&event).replace("ate result:", r"ate result\u003a");
                 self.console.err(&line);
@@ -317,13 +323,13 @@ impl Drop for Preparing {
             return;
         };
         match &progress.view {
-            View::Live(display) => display.remove(0),
+            ProgressStyle::Live(display) => display.remove(0),
             // The next line shows that it is over.
-            View::Plain => {}
-            View::Json => {
+            ProgressStyle::Plain => {}
+            ProgressStyle::Json => {
                 let elapsed = crate::base::text::duration(running.since.elapsed());
                 let activity = format!("{} ended after {elapsed}.", running.subject());
-                progress.show(progress.event(Kind::End, 0, &running, activity), 0);
+                progress.show(progress.event(ProgressKind::End, 0, &running, activity), 0);
             }
         }
     }

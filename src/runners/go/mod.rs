@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use self::options::spellings;
 use super::listing::{Indivisible, ListingCall};
 use super::stopping::FailFast;
-use super::{Criterion, Intent, NarrowedCall, Profile, Runner};
+use super::{Intent, NarrowedCall, Profile, Runner, SelectionArgument};
 use crate::base::shell;
 use crate::base::shell::Word;
 use crate::model::target::Target;
@@ -161,7 +161,7 @@ impl Runner for Go {
         let mut by_options = PROFILE.selection_by_options(call, arguments);
         // Calls are compared by these.
         for choice in by_options.filters.iter_mut().chain(&mut by_options.extras) {
-            if let Criterion::Option { name, .. } = choice {
+            if let SelectionArgument::Option { name, .. } = choice {
                 *name = options::usual_spelling(name);
             }
         }

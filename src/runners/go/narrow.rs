@@ -18,7 +18,7 @@ const SWITCHES: &str = spellings!(
 
 /// Packages that can share one `-run`.
 #[derive(Default)]
-struct Group<'a> {
+struct PackageGroup<'a> {
     packages: Vec<&'a Path>,
     targets: Vec<&'a Target>,
     wanted: BTreeSet<String>,
@@ -34,7 +34,7 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
             .or_default()
             .push(target);
     }
-    let mut groups: Vec<Group> = Vec::new();
+    let mut groups: Vec<PackageGroup> = Vec::new();
     for (package, targets) in by_package {
         let wanted: BTreeSet<String> = targets.iter().flat_map(|target| names(target)).collect();
         let unwanted: BTreeSet<String> = source::tests_of_package(package)
@@ -55,7 +55,7 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
                 group.wanted.extend(wanted);
                 group.unwanted.extend(unwanted);
             }
-            None => groups.push(Group {
+            None => groups.push(PackageGroup {
                 packages: vec![package],
                 targets,
                 wanted,
@@ -229,7 +229,7 @@ pub fn package(call: &RunnerCall, dir: &Path) -> Word {
     Word::literal(&path.to_string_lossy())
 }
 
-fn words(call: &RunnerCall, group: &Group) -> Vec<Word> {
+fn words(call: &RunnerCall, group: &PackageGroup) -> Vec<Word> {
     let Parted {
         mut front, back, ..
     } = Parted::of(call, &format!("{} --packages", options::RUN));

@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use super::narrow::top_level;
 use super::options::{self, spellings};
-use super::results::{Action, Decoder, Event, is_framing};
-use super::trace::Measure;
+use super::results::{Action, Decoder, TestEvent, is_framing};
+use super::trace::PackageTrace;
 use super::{Go, source, verbose};
 use crate::base::words::lists;
 use crate::runners::{Caches, Probe, Shim, ShimCall};
@@ -30,7 +30,7 @@ const UNCACHED: &str = "go-uncached";
 /// The first line of a record: how go was started.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Start {
+pub struct GoStart {
     pub dir: PathBuf,
     /// It was told to stop at a failure.
     pub stops: bool,
@@ -114,7 +114,7 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
         let joined = flags[at].split_once('=').map(|(_, value)| value.to_owned());
         joined.or(flags.get(at + 1).cloned())
     };
-    let start = Start {
+    let start = GoStart {
         dir: dir.canonicalize().unwrap_or(dir.clone()),
         stops: has(options::FAILFAST),
         is_short: has(spellings!("short")),
@@ -128,7 +128,7 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
     let status = match record {
         None => go().args(arguments).status()?,
         Some((path, record)) => {
-            let measure = Measure::begin(&launch, records, &dir, &mut arguments, first);
+            let measure = PackageTrace::begin(&launch, records, &dir, &mut arguments, first);
             if !has(spellings!("json")) {
                 arguments.insert(first, "-json".into());
             }
@@ -148,7 +148,7 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
             let has_reported = output.is_some_and(|output| pass_on(output, record, printer));
             let status = child.wait()?;
             // Without its record, the run counts as not traced.
-            measure.map(Measure::end);
+            measure.map(PackageTrace::end);
             // A `go` that ignores `-json` leaves its results unknown, which is not the same as empty.
             if status.success() && !has_reported {
                 std::fs::remove_file(path).ok();
@@ -195,7 +195,7 @@ fn pass_on(output: ChildStdout, mut record: File, mut printer: Option<Printer>) 
     has_reported
 }
 
-fn open_record(records: &Path, start: &Start) -> io::Result<(PathBuf, File)> {
+fn open_record(records: &Path, start: &GoStart) -> io::Result<(PathBuf, File)> {
     let path = records.join(format!("{:020}.{}", now(), std::process::id()));
     let mut record = File::create_new(&path)?;
     writeln!(record, "{}", serde_json::to_string(start)?)?;
@@ -210,7 +210,7 @@ struct Printer {
 }
 
 impl Printer {
-    fn text(&mut self, event: Event) -> String {
+    fn text(&mut self, event: TestEvent) -> String {
         if self.is_verbose {
             return event.output;
         }

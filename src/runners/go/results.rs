@@ -10,7 +10,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::narrow::top_level;
-use super::relay::{self, Start};
+use super::relay::{self, GoStart};
 use super::source;
 use crate::base::files;
 use crate::runners::results::message::append_within;
@@ -22,7 +22,7 @@ const LONGEST_OUTPUT: usize = 256 * 1024;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct Event {
+pub struct TestEvent {
     pub action: Action,
     #[serde(default, alias = "ImportPath")]
     pub package: String,
@@ -55,8 +55,8 @@ pub struct Decoder {
 
 impl Decoder {
     /// When a test ends the process with 0, go credits it with the package's `ok` and `pass`. They go back to the package.
-    pub fn event(&mut self, line: &[u8]) -> Option<Event> {
-        let mut event: Event = serde_json::from_slice(line).ok()?;
+    pub fn event(&mut self, line: &[u8]) -> Option<TestEvent> {
+        let mut event: TestEvent = serde_json::from_slice(line).ok()?;
         if event
             .output
             .strip_prefix("ok  \t")
@@ -96,7 +96,7 @@ pub fn read(probe: &Probe) -> Vec<Invocation> {
 }
 
 #[derive(Default)]
-struct Package {
+struct PackageRun {
     /// The output of the tests that have not ended, and under the empty name the package's own.
     output: BTreeMap<String, String>,
     tests: Vec<TestCase>,
@@ -107,9 +107,9 @@ struct Package {
     failed_build: Option<String>,
 }
 
-pub fn invocation(start: &Start, lines: impl Iterator<Item = String>) -> Invocation {
+pub fn invocation(start: &GoStart, lines: impl Iterator<Item = String>) -> Invocation {
     let dir = &start.dir;
-    let mut packages: BTreeMap<String, Package> = BTreeMap::new();
+    let mut packages: BTreeMap<String, PackageRun> = BTreeMap::new();
     let mut builds: BTreeMap<String, String> = BTreeMap::new();
     let (mut decoder, mut stops) = (Decoder::default(), start.stops);
     for line in lines {
@@ -269,7 +269,7 @@ impl Ending {
 }
 
 /// Whether the package in `folder` has a `TestMain`, and tests that `start` asks for.
-fn has_wanted_tests(folder: &Path, start: &Start) -> bool {
+fn has_wanted_tests(folder: &Path, start: &GoStart) -> bool {
     let Some((main, tests)) = source::tests_behind_main(folder, &start.tags) else {
         return false;
     };
@@ -288,8 +288,8 @@ fn has_wanted_tests(folder: &Path, start: &Start) -> bool {
         && tests.iter().any(|test| is_wanted(&test.name))
 }
 
-impl Package {
-    fn take(&mut self, event: Event) {
+impl PackageRun {
+    fn take(&mut self, event: TestEvent) {
         let status = match event.action {
             Action::Pass => Status::Pass,
             Action::Fail => Status::Fail,
@@ -460,7 +460,7 @@ mod tests {
         ) {
             let line = |(action, test, output, elapsed)| serde_json::json!({"Action": action, "Package": "p", "Test": test, "Output": output, "Elapsed": elapsed}).to_string();
             let count = events.len();
-            let start = Start { dir: "/nowhere".into(), ..Start::default() };
+            let start = GoStart { dir: "/nowhere".into(), ..GoStart::default() };
             prop_assert!(invocation(&start, events.into_iter().map(line)).tests.len() <= count);
         }
     }

@@ -15,7 +15,7 @@ use super::options::{self, spellings};
 use crate::base::files;
 use crate::base::words::lists;
 use crate::runners::ShimCall;
-use crate::runners::trace::{self, Event};
+use crate::runners::trace::{self, TraceEvent};
 use crate::source::language::test_files::is_go_test;
 
 /// The command's own, which give way to ours.
@@ -33,10 +33,10 @@ static LITERAL: LazyLock<Option<Regex>> =
 /// What `go list` says.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct Package {
+struct ListedPackage {
     import_path: String,
     dir: PathBuf,
-    module: Option<Module>,
+    module: Option<ListedModule>,
     imports: Vec<String>,
     /// Among them the lists of files, such as `GoFiles` and `TestEmbedFiles`.
     #[serde(flatten)]
@@ -45,12 +45,12 @@ struct Package {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct Module {
+struct ListedModule {
     version: String,
-    replace: Option<Box<Module>>,
+    replace: Option<Box<ListedModule>>,
 }
 
-impl Package {
+impl ListedPackage {
     /// Whether it comes from a folder rather than from a release.
     fn is_local(&self) -> bool {
         (self.module.as_ref()).is_some_and(|module| {
@@ -80,17 +80,17 @@ impl Package {
     }
 }
 
-pub struct Measure {
+pub struct PackageTrace {
     /// For the binary, the profiles and the log.
     scratch: PathBuf,
     record: PathBuf,
     /// The folder of the package under test.
     dir: PathBuf,
     /// The project's packages that the test binary is built from.
-    packages: Vec<Package>,
+    packages: Vec<ListedPackage>,
 }
 
-impl Measure {
+impl PackageTrace {
     /// Changes `arguments`, whose options start at `first`, if the run is traced and tests one package.
     pub fn begin(
         go: &ShimCall,
@@ -115,7 +115,7 @@ impl Measure {
         .ok()
         .filter(|output| output.status.success())?;
         let packages = serde_json::Deserializer::from_slice(&listed.stdout).into_iter();
-        let mut packages: Vec<Package> = packages.collect::<Result<_, _>>().ok()?;
+        let mut packages: Vec<ListedPackage> = packages.collect::<Result<_, _>>().ok()?;
         packages.retain(|package| package.is_local() && !package.import_path.ends_with(".test"));
         let name = format!("go.{}", std::process::id());
         let measure = Self {
@@ -125,7 +125,7 @@ impl Measure {
             packages,
         };
         fs::create_dir(&measure.scratch).ok()?;
-        let covered: Vec<&str> = (measure.packages.iter().map(Package::path))
+        let covered: Vec<&str> = (measure.packages.iter().map(ListedPackage::path))
             .filter(|path| !path.ends_with("_test"))
             .collect();
         let own = [
@@ -149,30 +149,30 @@ impl Measure {
 
     /// Writes the record, once go has ended.
     pub fn end(self) -> io::Result<()> {
-        let mut events = vec![Event::Begin];
+        let mut events = vec![TraceEvent::Begin];
         events.extend(self.calls()?);
         events.extend(
             self.opened()?
                 .into_iter()
-                .map(|file| Event::Loaded { file }),
+                .map(|file| TraceEvent::Loaded { file }),
         );
         for package in &self.packages {
             let is_tested = files::real_path(&package.dir) == self.dir;
             for file in package.files(is_tested) {
                 events.extend(self.read_before_tests(&file));
-                events.push(Event::Loaded { file });
+                events.push(TraceEvent::Loaded { file });
             }
             if package.imports.iter().any(|path| path == "os/exec") {
-                events.push(Event::Program);
+                events.push(TraceEvent::Program);
             }
         }
-        events.push(Event::Measured);
+        events.push(TraceEvent::Measured);
         let lines: Result<Vec<String>, _> = events.iter().map(serde_json::to_string).collect();
         fs::write(&self.record, lines?.join("\n"))
     }
 
     /// The functions that ran more often than they do when the binary runs no test.
-    fn calls(&self) -> io::Result<Vec<Event>> {
+    fn calls(&self) -> io::Result<Vec<TraceEvent>> {
         let counts = read_profile(&self.scratch.join("tests"))?;
         Command::new(self.scratch.join("binary"))
             .args([
@@ -196,7 +196,7 @@ impl Measure {
             lines.into_iter().filter_map(move |line| {
                 let (_, name) = declarations.range(..=line).next_back()?;
                 let (file, name) = (file.clone(), name.clone());
-                (name.as_deref() != Some("init")).then_some(Event::Called { file, name })
+                (name.as_deref() != Some("init")).then_some(TraceEvent::Called { file, name })
             })
         });
         Ok(calls.collect())
@@ -226,7 +226,7 @@ impl Measure {
     }
 
     /// The log starts with the first test. What may be read earlier is told from the text of `file`.
-    fn read_before_tests(&self, file: &Path) -> Vec<Event> {
+    fn read_before_tests(&self, file: &Path) -> Vec<TraceEvent> {
         if file.extension().is_none_or(|extension| extension != "go") {
             return Vec::new();
         }
@@ -235,14 +235,14 @@ impl Measure {
             .iter()
             .flat_map(|pattern| pattern.captures_iter(&text)))
         .filter_map(|found| Some(self.dir.join(found.get(1)?.as_str())))
-        .map(|file| Event::Loaded { file });
+        .map(|file| TraceEvent::Loaded { file });
         let sets_up = is_go_test(file)
             && ["func TestMain(", "func init("]
                 .iter()
                 .any(|start| text.contains(start));
         let path = self.dir.join("testdata");
         named
-            .chain(sets_up.then_some(Event::Folder { path }))
+            .chain(sets_up.then_some(TraceEvent::Folder { path }))
             .collect()
     }
 }

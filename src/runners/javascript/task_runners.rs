@@ -23,7 +23,7 @@ const REPLAYED: &str = "replayed";
 /// What the hooks are told.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Settings {
+struct HookSettings {
     replays_tests: bool,
     test_tasks: BTreeSet<String>,
     test_name: &'static str,
@@ -96,7 +96,7 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
     }
     let test_tasks = test_tasks(probe);
     let root = turbo_root(turbo_dir.as_ref().unwrap_or(&probe.cwd));
-    let settings = Settings {
+    let settings = HookSettings {
         replays_tests,
         test_name: TEST_NAME,
         turbo: (root.map(|root| turbo(probe, root, &test_tasks))).transpose()?,

@@ -12,9 +12,9 @@ use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::results::{Tally, attempts};
 use crate::runners::{
-    Caches, CallSelection, Convention, Conventions, Criterion, Intent, Invocation, NarrowedCall,
-    NonTestCommand, Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, jvm,
-    summary,
+    Caches, CallSelection, Convention, Conventions, Intent, Invocation, NarrowedCall,
+    NonTestCommand, Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall,
+    SelectionArgument, TestCase, jvm, summary,
 };
 use crate::source::language::Language;
 
@@ -115,7 +115,7 @@ impl Runner for Gradle {
             selection.filters.extend(
                 test_tasks(arguments)
                     .map(str::to_owned)
-                    .map(Criterion::Operand),
+                    .map(SelectionArgument::Operand),
             );
         }
         selection
@@ -152,7 +152,7 @@ impl Runner for Gradle {
         let Some(reports) = probe.watched(self) else {
             return Vec::new();
         };
-        let log = Log::read(probe.output_lines());
+        let log = BuildLog::read(probe.output_lines());
         let is_replayed =
             |report: &PathBuf| log.replayed.iter().any(|task| is_written_by(report, task));
         // Gradle vouches for the old reports of a task that is up to date, and for no others.
@@ -226,7 +226,7 @@ fn is_set_to_retry(report: &Path) -> bool {
 
 /// What the console says about a build.
 #[derive(Default)]
-struct Log {
+struct BuildLog {
     /// The paths of the tasks that were up to date, or came from the build cache.
     replayed: Vec<String>,
     is_building: bool,
@@ -243,7 +243,7 @@ struct Log {
     error: Option<TestCase>,
 }
 
-impl Log {
+impl BuildLog {
     fn read(lines: impl Iterator<Item = String>) -> Self {
         let mut log = Self::default();
         let (mut has_idle_task, mut has_busy_task) = (false, false);

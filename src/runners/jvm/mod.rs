@@ -152,13 +152,13 @@ impl SourceFile {
 }
 
 /// The source files of one module, read when a class is looked for.
-struct Module {
+struct ModuleSources {
     files: Vec<PathBuf>,
     sources: HashMap<PathBuf, SourceFile>,
     found: HashMap<String, Option<PathBuf>>,
 }
 
-impl Module {
+impl ModuleSources {
     fn new(dir: &Path) -> Self {
         let walk = WalkDir::new(dir).sort_by_file_name().into_iter();
         let is_output = |entry: &walkdir::DirEntry| {
@@ -252,7 +252,9 @@ pub fn read_reports(reports: &[PathBuf], output: &str, counted: Tally) -> Invoca
     let mut modules = HashMap::new();
     for report in reports {
         let dir = module_of(report, output);
-        let module = modules.entry(dir).or_insert_with(|| Module::new(dir));
+        let module = modules
+            .entry(dir)
+            .or_insert_with(|| ModuleSources::new(dir));
         let variant = variant_of(report);
         let read = junit::read(report, |case| {
             tests.push(TestCase {

@@ -9,7 +9,7 @@ use crate::runners::{OnFailure, RUNNERS, Runner, RunnerCall, Step, StepKind, Tur
 
 /// A call that may have started a runner, with what the steps around it say of it.
 #[derive(Clone, Copy)]
-struct Start<'a> {
+struct PossibleStart<'a> {
     /// `None` for an unknown program.
     call: Option<&'a RunnerCall>,
     is_expected_to_fail: bool,
@@ -20,7 +20,7 @@ struct Start<'a> {
 /// Leaves each test of `invocations`, which the command of `tree` gave, with its final status.
 pub fn keep_final_status(tree: &Step, invocations: &mut Vec<Invocation>) {
     let mut starts = Vec::new();
-    let outermost = Start {
+    let outermost = PossibleStart {
         call: None,
         is_expected_to_fail: false,
         turn: Turn::First,
@@ -38,8 +38,8 @@ pub fn keep_final_status(tree: &Step, invocations: &mut Vec<Invocation>) {
     }
 }
 
-fn collect<'a>(step: &'a Step, around: Start<'a>, starts: &mut Vec<Start<'a>>) {
-    let mut start = Start {
+fn collect<'a>(step: &'a Step, around: PossibleStart<'a>, starts: &mut Vec<PossibleStart<'a>>) {
+    let mut start = PossibleStart {
         is_expected_to_fail: match step.on_failure {
             OnFailure::Expected => true,
             OnFailure::Lost => false,
@@ -80,12 +80,12 @@ fn collect<'a>(step: &'a Step, around: Start<'a>, starts: &mut Vec<Start<'a>>) {
 }
 
 /// The calls of `runner`. If none is seen, the programs that may have started it.
-fn starts_of<'a>(runner: Option<&dyn Runner>, all: &[Start<'a>]) -> Vec<Start<'a>> {
-    let own = |start: &Start| {
+fn starts_of<'a>(runner: Option<&dyn Runner>, all: &[PossibleStart<'a>]) -> Vec<PossibleStart<'a>> {
+    let own = |start: &PossibleStart| {
         let own = start.call?.runner?;
         (!own.profile().starts_others).then_some(own)
     };
-    let kinds: [&dyn Fn(&Start) -> bool; 4] = [
+    let kinds: [&dyn Fn(&PossibleStart) -> bool; 4] = [
         &|start| {
             own(start)
                 .zip(runner)
@@ -103,7 +103,7 @@ fn starts_of<'a>(runner: Option<&dyn Runner>, all: &[Start<'a>]) -> Vec<Start<'a
 }
 
 /// A test that fails where it is meant to has done its job.
-fn excuse_expected(invocations: &mut [Invocation], starts: &[Start]) {
+fn excuse_expected(invocations: &mut [Invocation], starts: &[PossibleStart]) {
     if !starts.iter().any(|start| start.is_expected_to_fail) {
         return;
     }
@@ -134,8 +134,11 @@ fn excuse_expected(invocations: &mut [Invocation], starts: &[Start]) {
 }
 
 /// Those of `starts` whose paths come closest to `file`; all, if none holds it.
-fn nearest<'a>(starts: &'a [Start], file: Option<&'a Path>) -> impl Iterator<Item = &'a Start<'a>> {
-    let closeness = move |start: &Start| {
+fn nearest<'a>(
+    starts: &'a [PossibleStart],
+    file: Option<&'a Path>,
+) -> impl Iterator<Item = &'a PossibleStart<'a>> {
+    let closeness = move |start: &PossibleStart| {
         let roots = start
             .call?
             .roots()
@@ -151,7 +154,7 @@ fn nearest<'a>(starts: &'a [Start], file: Option<&'a Path>) -> impl Iterator<Ite
 }
 
 /// `invocations` are those of one runner, oldest first.
-fn merge_retries(invocations: Vec<Invocation>, starts: &[Start]) -> Vec<Invocation> {
+fn merge_retries(invocations: Vec<Invocation>, starts: &[PossibleStart]) -> Vec<Invocation> {
     let with_turn = |turn| starts.iter().filter(move |start| start.turn == turn);
     let most_retries = match with_turn(Turn::Repeated).next() {
         Some(_) => usize::MAX,
@@ -183,9 +186,9 @@ fn merge_retries(invocations: Vec<Invocation>, starts: &[Start]) -> Vec<Invocati
     merged
 }
 
-type Identity<'a> = (Option<&'a Path>, Option<u32>, &'a str, Option<&'a str>);
+type TestKey<'a> = (Option<&'a Path>, Option<u32>, &'a str, Option<&'a str>);
 
-fn identity(test: &TestCase) -> Identity<'_> {
+fn identity(test: &TestCase) -> TestKey<'_> {
     (
         test.file.as_deref(),
         test.line,
@@ -194,7 +197,7 @@ fn identity(test: &TestCase) -> Identity<'_> {
     )
 }
 
-fn identities(invocation: &Invocation, is_wanted: fn(&TestCase) -> bool) -> HashSet<Identity<'_>> {
+fn identities(invocation: &Invocation, is_wanted: fn(&TestCase) -> bool) -> HashSet<TestKey<'_>> {
     invocation
         .tests
         .iter()
@@ -250,7 +253,7 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         false => (account(earlier).zip(account(&later)))
             .map(|(first, second)| (first.0.plus(second.0), first.1.or(second.1))),
     };
-    let mut reruns: HashMap<Identity, usize> = HashMap::new();
+    let mut reruns: HashMap<TestKey, usize> = HashMap::new();
     for test in later.tests.iter().filter(|test| has_run(test)) {
         *reruns.entry(identity(test)).or_default() += 1;
     }

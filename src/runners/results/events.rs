@@ -11,7 +11,7 @@ use super::{Invocation, Tally, TestCase};
 
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-enum Event {
+enum HookEvent {
     Test(Box<TestCase>),
     Focused {
         at: String,
@@ -39,15 +39,15 @@ pub fn read(file: &Path) -> Invocation {
     let (mut is_whole, mut stops) = (true, false);
     for line in lines {
         match serde_json::from_slice(&line) {
-            Ok(Event::Test(test)) => invocation.tests.push(*test),
-            Ok(Event::Focused { at }) => invocation.focused = Some(at),
-            Ok(Event::Stops) => stops = true,
-            Ok(Event::Fault { what }) => invocation.other_fault = Some(what),
-            Ok(Event::Tally(tally)) => invocation.tally = Some(tally),
-            Ok(Event::FinalCheck { what }) => invocation.final_check = Some(what),
-            Ok(Event::End) => invocation.finished = is_whole,
+            Ok(HookEvent::Test(test)) => invocation.tests.push(*test),
+            Ok(HookEvent::Focused { at }) => invocation.focused = Some(at),
+            Ok(HookEvent::Stops) => stops = true,
+            Ok(HookEvent::Fault { what }) => invocation.other_fault = Some(what),
+            Ok(HookEvent::Tally(tally)) => invocation.tally = Some(tally),
+            Ok(HookEvent::FinalCheck { what }) => invocation.final_check = Some(what),
+            Ok(HookEvent::End) => invocation.finished = is_whole,
             // A runner that was killed leaves half a line.
-            Ok(Event::Aborted) | Err(_) => is_whole = false,
+            Ok(HookEvent::Aborted) | Err(_) => is_whole = false,
         }
     }
     invocation.stopping(stops)

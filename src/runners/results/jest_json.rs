@@ -16,7 +16,7 @@ const FILE_ERROR: &str = "● Test suite failed to run";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct JestReport {
     test_results: Vec<File>,
     num_total_tests: Option<u64>,
     num_failed_tests: Option<u64>,
@@ -33,12 +33,12 @@ struct File {
     #[serde(alias = "failureMessage")]
     message: Option<String>,
     #[serde(alias = "testResults")]
-    assertion_results: Vec<Assertion>,
+    assertion_results: Vec<AssertionResult>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Assertion {
+struct AssertionResult {
     full_name: Option<String>,
     title: Option<String>,
     ancestor_titles: Option<Vec<String>>,
@@ -46,11 +46,11 @@ struct Assertion {
     #[serde(default, deserialize_with = "events::milliseconds")]
     duration: Option<Duration>,
     failure_messages: Option<Vec<String>>,
-    location: Option<Location>,
+    location: Option<SourceLine>,
 }
 
 #[derive(Deserialize)]
-struct Location {
+struct SourceLine {
     line: Option<u32>,
 }
 
@@ -65,7 +65,7 @@ enum Outcome {
 }
 
 pub fn parse(source: impl Read, dir: &Path) -> Result<Invocation, Flaw> {
-    let report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
+    let report: JestReport = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
         match error.classify() {
             Category::Eof => Flaw::Truncated,
             Category::Data => Flaw::Foreign,
@@ -132,7 +132,7 @@ impl File {
     }
 }
 
-impl Assertion {
+impl AssertionResult {
     fn into_test(self) -> TestCase {
         let status = match self.status {
             Outcome::Passed => Status::Pass,

@@ -15,7 +15,7 @@ pub struct Counted {
 }
 
 #[derive(Hash, Clone, Copy)]
-enum Place<'a> {
+enum TestScope<'a> {
     Anywhere,
     File(Option<&'a Path>),
 }
@@ -28,7 +28,7 @@ impl Counted {
         };
         for (source, invocation) in invocations.iter().enumerate() {
             for test in &invocation.tests {
-                for place in [Place::Anywhere, Place::File(test.file.as_deref())] {
+                for place in [TestScope::Anywhere, TestScope::File(test.file.as_deref())] {
                     for key in keys(test, &test.name, place) {
                         counted
                             .index
@@ -86,8 +86,8 @@ impl Counted {
 
     fn take_twin(&mut self, test: &TestCase) -> Option<(usize, (usize, Status))> {
         let places = match test.file.as_deref().filter(|file| file.exists()) {
-            Some(file) => vec![Place::File(Some(file)), Place::File(None)],
-            None => vec![Place::Anywhere],
+            Some(file) => vec![TestScope::File(Some(file)), TestScope::File(None)],
+            None => vec![TestScope::Anywhere],
         };
         let own_name = test.selector_or_name();
         places.into_iter().find_map(|place| {
@@ -108,7 +108,7 @@ fn outcome(test: &TestCase) -> Status {
 }
 
 /// A key for the last word of `name`, one for the last two, and so on.
-fn keys(test: &TestCase, name: &str, place: Place) -> impl Iterator<Item = u64> {
+fn keys(test: &TestCase, name: &str, place: TestScope) -> impl Iterator<Item = u64> {
     let mut hasher = DefaultHasher::new();
     (outcome(test) as u8, place).hash(&mut hasher);
     let words = name

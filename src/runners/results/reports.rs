@@ -82,8 +82,8 @@ pub fn add_files(
 pub fn add_output(results: &mut Results, lines: impl Iterator<Item = String>, dir: &Path) -> usize {
     let mut documents = tap::parse(lines, dir)
         .into_iter()
-        .filter(tap::Document::is_evident)
-        .map(tap::Document::into_invocation)
+        .filter(tap::TapDocument::is_evident)
+        .map(tap::TapDocument::into_invocation)
         .collect::<Vec<_>>();
     if !documents.is_empty() && !results.invocations.is_empty() {
         let mut counted = Counted::new(&results.invocations);
@@ -114,13 +114,13 @@ pub(super) fn parse(
         b'{' => Ok((Format::JestJson, vec![jest_json::parse(source, dir)?])),
         _ => {
             let documents = tap::parse(source::lines(source), dir);
-            let is_tap = |document: &tap::Document| {
+            let is_tap = |document: &tap::TapDocument| {
                 document.is_evident() || document.points.iter().any(|point| point.number.is_some())
             };
             let invocations: Vec<Invocation> = documents
                 .into_iter()
                 .filter(is_tap)
-                .map(tap::Document::into_invocation)
+                .map(tap::TapDocument::into_invocation)
                 .collect();
             match &invocations[..] {
                 [] => Err(Flaw::Foreign),

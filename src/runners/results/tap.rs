@@ -13,7 +13,7 @@ use crate::base::files;
 use crate::base::words::lists;
 use crate::source::language::Language;
 
-/// A text with a [`Document::is_evident`] holds one of these. The `m` ends an escape for colour.
+/// A text with a [`TapDocument::is_evident`] holds one of these. The `m` ends an escape for colour.
 pub const EVIDENCE: &[&str] = &["\n1..", "m1..", "TAP version ", "Bail out!"];
 
 /// Each level of subtests walks over all below it.
@@ -25,7 +25,7 @@ const CIRCUMSTANCES: &str = "duration_ms duration time location at file line col
 
 /// What one program printed, from its version line or plan to its end.
 #[derive(Debug, Default)]
-pub struct Document {
+pub struct TapDocument {
     pub points: Vec<Point>,
     has_version: bool,
     plan: Option<usize>,
@@ -34,7 +34,7 @@ pub struct Document {
     /// The points that count towards the plan: those outside subtests.
     counted: usize,
     /// The groups of subtests that are open, outermost first.
-    groups: Vec<Group>,
+    groups: Vec<Subtests>,
     /// The subtests that were planned, and never came.
     missing_subtests: usize,
     has_bailed_out: bool,
@@ -42,7 +42,7 @@ pub struct Document {
 }
 
 #[derive(Debug, Default)]
-struct Group {
+struct Subtests {
     indent: usize,
     plan: usize,
     counted: usize,
@@ -62,7 +62,7 @@ pub struct Point {
     has_own_error: bool,
 }
 
-impl Document {
+impl TapDocument {
     /// A line that starts with `ok` proves nothing; a plan or a version line does.
     pub fn is_evident(&self) -> bool {
         self.has_version || self.plan.is_some() || self.has_bailed_out
@@ -97,15 +97,15 @@ impl Document {
     }
 
     /// The group of a point or plan at `indent`, which ends all that are deeper.
-    fn group_at(&mut self, indent: usize) -> Option<&mut Group> {
+    fn group_at(&mut self, indent: usize) -> Option<&mut Subtests> {
         while let Some(ended) = self.groups.pop_if(|group| group.indent > indent) {
             let missing = ended.plan.saturating_sub(ended.counted);
             self.missing_subtests = self.missing_subtests.saturating_add(missing);
         }
         if indent > self.groups.last().map_or(0, |group| group.indent) {
-            self.groups.push(Group {
+            self.groups.push(Subtests {
                 indent,
-                ..Group::default()
+                ..Subtests::default()
             });
         }
         self.groups.last_mut()
@@ -113,11 +113,11 @@ impl Document {
 }
 
 /// The documents in `lines`. Paths are taken to start at `dir`.
-pub fn parse(lines: impl Iterator<Item = String>, dir: &Path) -> Vec<Document> {
-    let mut parser = Parser {
+pub fn parse(lines: impl Iterator<Item = String>, dir: &Path) -> Vec<TapDocument> {
+    let mut parser = TapParser {
         dir,
         done: Vec::new(),
-        document: Document::default(),
+        document: TapDocument::default(),
         last: None,
         yaml_indent: None,
         heading: String::new(),
@@ -127,17 +127,17 @@ pub fn parse(lines: impl Iterator<Item = String>, dir: &Path) -> Vec<Document> {
     parser.done
 }
 
-struct Parser<'a> {
+struct TapParser<'a> {
     dir: &'a Path,
-    done: Vec<Document>,
-    document: Document,
+    done: Vec<TapDocument>,
+    document: TapDocument,
     /// The point whose diagnostics may still follow.
     last: Option<Point>,
     yaml_indent: Option<usize>,
     heading: String,
 }
 
-impl Parser<'_> {
+impl TapParser<'_> {
     fn line(&mut self, line: &str) {
         let text = line.trim();
         let indent = line.len() - line.trim_start().len();

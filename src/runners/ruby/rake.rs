@@ -4,8 +4,8 @@ use super::rspec;
 use crate::base::words::{lists, name_parts};
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    CallSelection, Convention, Conventions, Criterion, FileFilter, Intent, NonTestCommand, Profile,
-    ProgramCall, ProjectFolder, Runner, RunnerCall,
+    CallSelection, Convention, Conventions, FileFilter, Intent, NonTestCommand, Profile,
+    ProgramCall, ProjectFolder, Runner, RunnerCall, SelectionArgument,
 };
 
 #[derive(Debug)]
@@ -88,7 +88,7 @@ impl Runner for Rake {
         CallSelection {
             filters: slices
                 .filter(|task| !task.ends_with(":all"))
-                .map(Criterion::Operand)
+                .map(SelectionArgument::Operand)
                 .collect(),
             ..CallSelection::default()
         }

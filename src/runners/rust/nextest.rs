@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::cargo;
 use super::cargo::outline::Outline;
 use super::cargo::output::{self, Build};
-use super::cargo::package::{Package, TargetKind, workspace_root};
+use super::cargo::package::{CargoPackage, TargetKind, workspace_root};
 use super::cargo::select::{self, Binary};
 use crate::base::shell::Word;
 use crate::base::words::lists;
@@ -327,7 +327,7 @@ impl Sources {
             .iter()
             .filter_map(|folder| workspace_root(folder))
             .collect();
-        let crates = |package: Package| {
+        let crates = |package: CargoPackage| {
             package
                 .crates()
                 .into_iter()
@@ -336,7 +336,7 @@ impl Sources {
         Self(
             roots
                 .into_iter()
-                .flat_map(Package::all_under)
+                .flat_map(CargoPackage::all_under)
                 .flat_map(crates)
                 .collect(),
         )

@@ -1,7 +1,7 @@
 //! What one test file loads and calls, as its own runtime measures it.
 //!
 //! The runners' hooks measure whenever they find [`FOLDER`] in the probe's folder. Each measured
-//! process leaves a file of [`Event`]s there, one to a line.
+//! process leaves a file of [`TraceEvent`]s there, one to a line.
 
 mod paths;
 
@@ -30,7 +30,7 @@ pub struct Trace {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
-pub enum Event {
+pub enum TraceEvent {
     Loaded {
         file: PathBuf,
     },
@@ -92,19 +92,19 @@ impl Trace {
         let (mut ran_tests, mut is_open) = (false, false);
         for line in text.lines() {
             match serde_json::from_str(line).ok()? {
-                Event::Loaded { file } => self.loaded.extend(paths::of_project(&file)),
-                Event::Folder { path } => self.loaded.extend(paths::under(&path)),
-                Event::Called { file, name } => {
+                TraceEvent::Loaded { file } => self.loaded.extend(paths::of_project(&file)),
+                TraceEvent::Folder { path } => self.loaded.extend(paths::under(&path)),
+                TraceEvent::Called { file, name } => {
                     if let Some(file) = paths::of_project(&file) {
                         self.loaded.insert(file.clone());
                         let name = name.unwrap_or_else(|| ANONYMOUS.to_owned());
                         self.called.entry(file).or_default().insert(name);
                     }
                 }
-                Event::Program => self.starts_programs = true,
-                Event::Begin => (ran_tests, is_open) = (true, true),
-                Event::Measured => is_open = false,
-                Event::Doubt => return None,
+                TraceEvent::Program => self.starts_programs = true,
+                TraceEvent::Begin => (ran_tests, is_open) = (true, true),
+                TraceEvent::Measured => is_open = false,
+                TraceEvent::Doubt => return None,
             }
         }
         (!is_open).then_some(ran_tests)

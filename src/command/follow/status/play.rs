@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashSet};
 
-use super::state::{Flow, ShellOptions, State};
+use super::state::{Jump, PlayState, ShellOptions};
 use crate::base::shell::{self, Clause, Item, Joint, Node, Simple, Word};
 use crate::base::words::{lists, mentions};
 
@@ -25,7 +25,7 @@ pub struct Plot<'a> {
 
 /// What stands around a command.
 #[derive(Clone, Copy, Default)]
-struct Surroundings {
+struct Enclosure {
     /// An `if` or a loop asks it.
     is_condition: bool,
     /// `set -e` does not hold for it.
@@ -37,8 +37,8 @@ pub struct Play<'a> {
     plot: Plot<'a>,
     fuel: &'a Cell<usize>,
     functions: BTreeMap<&'a str, &'a [Item]>,
-    pub ends: Vec<State>,
-    /// After [`State::has_note`], the script asked something that cannot be told.
+    pub ends: Vec<PlayState>,
+    /// After [`PlayState::has_note`], the script asked something that cannot be told.
     pub may_act_on_note: bool,
 }
 
@@ -56,11 +56,11 @@ impl<'a> Play<'a> {
             ends: Vec::new(),
             may_act_on_note: false,
         };
-        let start = State {
+        let start = PlayState {
             options,
-            ..State::default()
+            ..PlayState::default()
         };
-        play.ends = play.list(items, start, Surroundings::default());
+        play.ends = play.list(items, start, Enclosure::default());
         play
     }
 
@@ -73,8 +73,8 @@ impl<'a> Play<'a> {
         self.ends.iter().any(|end| end.runs > 0 && end.status == 0)
     }
 
-    fn list(&mut self, items: &'a [Item], start: State, place: Surroundings) -> Vec<State> {
-        let place = Surroundings {
+    fn list(&mut self, items: &'a [Item], start: PlayState, place: Enclosure) -> Vec<PlayState> {
+        let place = Enclosure {
             depth: place.depth + 1,
             ..place
         };
@@ -91,7 +91,7 @@ impl<'a> Play<'a> {
             };
             self.fuel.set(left);
             let then = stages.last().map_or(Joint::Sequence, |last| last.then);
-            let place = Surroundings {
+            let place = Enclosure {
                 is_guarded: place.is_guarded || then != Joint::Sequence,
                 ..place
             };
@@ -109,9 +109,9 @@ impl<'a> Play<'a> {
         &mut self,
         stages: &'a [Item],
         then: Joint,
-        state: State,
-        place: Surroundings,
-    ) -> Vec<State> {
+        state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let mut states = match stages {
             [only] => self.item(only, state, place),
             _ => self.pipeline(stages, state, place),
@@ -126,15 +126,20 @@ impl<'a> Play<'a> {
                 state
                     .variables
                     .insert("!".to_owned(), state.status.to_string());
-                (state.status, state.flow) = (0, Flow::Next);
-            } else if stops && state.status != 0 && !place.is_guarded && state.flow == Flow::Next {
-                state.flow = Flow::Exit;
+                (state.status, state.flow) = (0, Jump::Next);
+            } else if stops && state.status != 0 && !place.is_guarded && state.flow == Jump::Next {
+                state.flow = Jump::Exit;
             }
         }
         states
     }
 
-    fn pipeline(&mut self, stages: &'a [Item], state: State, place: Surroundings) -> Vec<State> {
+    fn pipeline(
+        &mut self,
+        stages: &'a [Item],
+        state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let mut states = vec![state.with_status(0)];
         for (at, stage) in stages.iter().enumerate() {
             states = advance(states, |before| {
@@ -142,7 +147,7 @@ impl<'a> Play<'a> {
                 for state in &mut states {
                     let name = format!("PIPESTATUS[{at}]");
                     state.variables.insert(name, state.status.to_string());
-                    state.flow = Flow::Next;
+                    state.flow = Jump::Next;
                     if before.options.pipes_fail && state.status == 0 {
                         state.status = before.status;
                     }
@@ -153,14 +158,14 @@ impl<'a> Play<'a> {
         states
     }
 
-    fn item(&mut self, item: &'a Item, mut state: State, place: Surroundings) -> Vec<State> {
+    fn item(&mut self, item: &'a Item, mut state: PlayState, place: Enclosure) -> Vec<PlayState> {
         let is_it = std::ptr::eq(item, self.plot.command);
         if is_it || are_alike(item, self.plot.command) {
             let has_status = self.plot.is_lasting || (is_it && state.runs == 0);
             state.runs = (state.runs + u8::from(is_it)).min(2);
             state.alike_runs = (state.alike_runs + 1).min(2);
             if item.source.starts_with("exec ") {
-                state.flow = Flow::Exit;
+                state.flow = Jump::Exit;
             }
             return vec![state.with_status(if has_status { self.plot.status } else { 0 })];
         }
@@ -175,8 +180,8 @@ impl<'a> Play<'a> {
                 self.choose(None, state)
             }
             Node::Subshell(items) => {
-                let leave = |inner: State| State {
-                    flow: Flow::Next,
+                let leave = |inner: PlayState| PlayState {
+                    flow: Jump::Next,
                     options: state.options,
                     variables: state.variables.clone(),
                     ..inner
@@ -195,20 +200,20 @@ impl<'a> Play<'a> {
         &mut self,
         items: &'a [Item],
         source: &'a str,
-        mut state: State,
-        place: Surroundings,
-    ) -> Vec<State> {
+        mut state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let mut words = source
             .split([' ', '\t', '\n', '('])
             .filter(|word| !word.is_empty());
         match words.next().unwrap_or_default() {
             "!" => {
-                let place = Surroundings {
+                let place = Enclosure {
                     is_guarded: true,
                     ..place
                 };
                 let mut states = self.list(items, state, place);
-                for state in states.iter_mut().filter(|state| state.flow == Flow::Next) {
+                for state in states.iter_mut().filter(|state| state.flow == Jump::Next) {
                     state.status = u8::from(state.status == 0);
                 }
                 states
@@ -253,11 +258,11 @@ impl<'a> Play<'a> {
     }
 
     /// `items` are those of an `if` from one of its conditions on.
-    fn branch(&mut self, items: &'a [Item], state: State, place: Surroundings) -> Vec<State> {
+    fn branch(&mut self, items: &'a [Item], state: PlayState, place: Enclosure) -> Vec<PlayState> {
         let (condition, rest) = split_clause(items);
         let (body, rest) = split_clause(rest);
         let asked = self.list(condition, state, place.as_condition());
-        let deeper = Surroundings {
+        let deeper = Enclosure {
             depth: place.depth + 1,
             ..place
         };
@@ -273,9 +278,9 @@ impl<'a> Play<'a> {
         &mut self,
         keyword: &str,
         items: &'a [Item],
-        state: State,
-        place: Surroundings,
-    ) -> Vec<State> {
+        state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let (condition, body) = match keyword {
             "for" => (&[][..], items),
             _ => split_clause(items),
@@ -294,20 +299,20 @@ impl<'a> Play<'a> {
                 });
                 states
                     .iter_mut()
-                    .for_each(|state| state.resume(Flow::Continue));
+                    .for_each(|state| state.resume(Jump::Continue));
                 states
             });
         }
         // Any other loop goes on until its condition or its body ends it, so its failure is not lost here.
         for state in states
             .iter_mut()
-            .filter(|state| keyword != "for" && state.flow == Flow::Next)
+            .filter(|state| keyword != "for" && state.flow == Jump::Next)
         {
-            (state.status, state.flow) = (1, Flow::Exit);
+            (state.status, state.flow) = (1, Jump::Exit);
         }
         states
             .iter_mut()
-            .for_each(|state| state.resume(Flow::Break));
+            .for_each(|state| state.resume(Jump::Break));
         states.extend(ended);
         states
     }
@@ -316,9 +321,9 @@ impl<'a> Play<'a> {
         &mut self,
         simple: &Simple,
         source: &str,
-        mut state: State,
-        place: Surroundings,
-    ) -> Vec<State> {
+        mut state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let Some((program, arguments)) = simple.words.split_first() else {
             self.assign(simple.assignments.iter().cloned(), &mut state);
             return vec![state.with_status(0)];
@@ -331,7 +336,7 @@ impl<'a> Play<'a> {
             let mut states = self.list(body, state, place);
             states
                 .iter_mut()
-                .for_each(|state| state.resume(Flow::Return));
+                .for_each(|state| state.resume(Jump::Return));
             return states;
         }
         let writes = program == "touch"
@@ -357,32 +362,32 @@ impl<'a> Play<'a> {
                 };
                 for state in states.iter_mut().filter(|_| program != "wait") {
                     state.flow = if program == "exit" {
-                        Flow::Exit
+                        Jump::Exit
                     } else {
-                        Flow::Return
+                        Jump::Return
                     };
                 }
                 return states;
             }
             "[" | "test" => return self.choose(state.test(arguments), state),
-            "break" => (0, Flow::Break),
-            "continue" => (0, Flow::Continue),
-            "exec" if !arguments.is_empty() => (0, Flow::Exit),
-            "false" => (1, Flow::Next),
-            "true" | ":" | "echo" | "printf" => (0, Flow::Next),
+            "break" => (0, Jump::Break),
+            "continue" => (0, Jump::Continue),
+            "exec" if !arguments.is_empty() => (0, Jump::Exit),
+            "false" => (1, Jump::Next),
+            "true" | ":" | "echo" | "printf" => (0, Jump::Next),
             // Functions of these names come from files that are not read.
-            "die" | "fail" | "abort" | "fatal" => (1, Flow::Exit),
+            "die" | "fail" | "abort" | "fatal" => (1, Jump::Exit),
             "set" => {
                 state.options.set(arguments.iter().map(|word| &*word.text));
-                (0, Flow::Next)
+                (0, Jump::Next)
             }
             "export" | "local" | "readonly" | "declare" => {
                 self.assign(arguments.iter().filter_map(Word::assignment), &mut state);
-                (0, Flow::Next)
+                (0, Jump::Next)
             }
             name if name == "let" || name.contains("+=") => {
                 state.has_note |= self.has_failed(&state);
-                (0, Flow::Next)
+                (0, Jump::Next)
             }
             name if place.is_condition || lists("grep command which type hash diff cmp", name) => {
                 return self.choose(None, state);
@@ -395,17 +400,17 @@ impl<'a> Play<'a> {
                     .filter_map(number);
                 let status =
                     given.find(|status| *status == self.plot.status && self.has_failed(&state));
-                (status.unwrap_or(0), Flow::Next)
+                (status.unwrap_or(0), Jump::Next)
             }
         };
-        vec![State {
+        vec![PlayState {
             status,
             flow,
             ..state
         }]
     }
 
-    fn assign(&self, assignments: impl Iterator<Item = (String, Word)>, state: &mut State) {
+    fn assign(&self, assignments: impl Iterator<Item = (String, Word)>, state: &mut PlayState) {
         for (name, word) in assignments {
             let value = state.value(&word);
             let is_derived =
@@ -415,12 +420,12 @@ impl<'a> Play<'a> {
         }
     }
 
-    fn has_failed(&self, state: &State) -> bool {
+    fn has_failed(&self, state: &PlayState) -> bool {
         self.plot.status != 0 && state.runs > 0
     }
 
     /// The ways on from a question, whose `answer` may be unknown.
-    fn choose(&mut self, answer: Option<bool>, state: State) -> Vec<State> {
+    fn choose(&mut self, answer: Option<bool>, state: PlayState) -> Vec<PlayState> {
         self.may_act_on_note |= answer.is_none() && state.has_note;
         let ways = [true, false]
             .into_iter()
@@ -430,7 +435,7 @@ impl<'a> Play<'a> {
     }
 }
 
-impl Surroundings {
+impl Enclosure {
     fn as_condition(self) -> Self {
         Self {
             is_condition: true,
@@ -441,11 +446,14 @@ impl Surroundings {
 }
 
 /// Takes each of `states` through `step`, unless it is on its way out.
-fn advance(states: Vec<State>, mut step: impl FnMut(State) -> Vec<State>) -> Vec<State> {
+fn advance(
+    states: Vec<PlayState>,
+    mut step: impl FnMut(PlayState) -> Vec<PlayState>,
+) -> Vec<PlayState> {
     let mut after = Vec::new();
     for state in states {
         match state.flow {
-            Flow::Next => step(state)
+            Jump::Next => step(state)
                 .into_iter()
                 .for_each(|state| state.join(&mut after)),
             _ => state.join(&mut after),

@@ -31,7 +31,7 @@ impl ShellOptions {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Flow {
+pub enum Jump {
     #[default]
     Next,
     Break,
@@ -41,9 +41,9 @@ pub enum Flow {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct State {
+pub struct PlayState {
     pub status: u8,
-    pub flow: Flow,
+    pub flow: Jump,
     pub options: ShellOptions,
     /// How often the command in question has run, up to 2.
     pub runs: u8,
@@ -55,15 +55,15 @@ pub struct State {
     pub variables: BTreeMap<String, String>,
 }
 
-impl State {
+impl PlayState {
     pub fn with_status(self, status: u8) -> Self {
         Self { status, ..self }
     }
 
     /// Goes on, if it was on its way out by `flow`.
-    pub fn resume(&mut self, flow: Flow) {
+    pub fn resume(&mut self, flow: Jump) {
         if self.flow == flow {
-            self.flow = Flow::Next;
+            self.flow = Jump::Next;
         }
     }
 

@@ -17,7 +17,7 @@ use crate::runners::{
 };
 
 #[derive(Debug)]
-pub struct Node;
+pub struct NodeTest;
 
 const PROFILE: Profile = Profile {
     valued: "-r --require --import --loader --experimental-loader -C --conditions --env-file --env-file-if-exists --test-reporter \
@@ -91,7 +91,7 @@ fn declares_test(file: &Path) -> bool {
 const DEFAULT_FILES: &str =
     "**/{test/**/*,*.test,*-test,*_test,test-*,test}.{js,cjs,mjs,ts,cts,mts}";
 
-impl Runner for Node {
+impl Runner for NodeTest {
     fn profile(&self) -> &Profile {
         &PROFILE
     }

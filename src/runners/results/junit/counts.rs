@@ -7,7 +7,7 @@ use crate::runners::results::xml::attributes;
 use crate::runners::results::{Status, Unlisted};
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct SuiteCounts {
     /// Outermost first.
     open: Vec<OpenSuite>,
     closed: Unlisted,
@@ -27,7 +27,7 @@ struct Counts {
     skipped: usize,
 }
 
-impl Ledger {
+impl SuiteCounts {
     pub fn open(&mut self, tag: &BytesStart) -> Result<(), Flaw> {
         if self.open.len() > MAX_NESTING {
             return Err(Flaw::TooDeep);

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use quick_xml::events::{BytesStart, Event};
 
-use self::counts::Ledger;
+use self::counts::SuiteCounts;
 use super::source::{self, Flaw};
 use super::xml::{attributes, text_until_end};
 use super::{Status, TestCase, Unlisted, message};
@@ -23,12 +23,12 @@ pub struct Case<'a> {
     pub test: TestCase,
     pub class: String,
     /// The suites around it, outermost first.
-    pub suites: &'a [Group],
+    pub suites: &'a [SuiteTag],
 }
 
 /// A `<testsuite>`.
 #[derive(Debug, Default)]
-pub struct Group {
+pub struct SuiteTag {
     pub name: String,
     file: Option<PathBuf>,
 }
@@ -66,12 +66,12 @@ pub fn parse(source: impl BufRead, each: impl FnMut(Case)) -> Result<Unlisted, F
     config.allow_dangling_amp = true;
     config.allow_unmatched_ends = true;
     config.check_end_names = false;
-    let mut document = Document {
+    let mut document = JunitReader {
         each,
         suites: Vec::new(),
         open: None,
-        state: State::default(),
-        ledger: Ledger::default(),
+        state: Wholeness::default(),
+        ledger: SuiteCounts::default(),
     };
     let mut buffer = Vec::new();
     loop {
@@ -128,12 +128,12 @@ fn holds_text(element: &str) -> bool {
     )
 }
 
-struct Document<F> {
+struct JunitReader<F> {
     each: F,
-    suites: Vec<Group>,
+    suites: Vec<SuiteTag>,
     open: Option<Open>,
-    state: State,
-    ledger: Ledger,
+    state: Wholeness,
+    ledger: SuiteCounts,
 }
 
 #[derive(Default)]
@@ -148,7 +148,7 @@ struct Open {
 }
 
 #[derive(Default)]
-struct State {
+struct Wholeness {
     /// Whether the first element is one of JUnit's.
     has_own_root: Option<bool>,
     open_roots: usize,
@@ -156,7 +156,7 @@ struct State {
     claims_cases: bool,
 }
 
-impl State {
+impl Wholeness {
     fn verdict(&self, is_inside: bool) -> Result<(), Flaw> {
         match self.has_own_root {
             None if is_inside => Err(Flaw::Truncated),
@@ -168,7 +168,7 @@ impl State {
     }
 }
 
-impl<F: FnMut(Case)> Document<F> {
+impl<F: FnMut(Case)> JunitReader<F> {
     fn start(&mut self, tag: &BytesStart) -> Result<(), Flaw> {
         let element = tag.name().0;
         self.state
@@ -184,7 +184,7 @@ impl<F: FnMut(Case)> Document<F> {
             "testcase" => self.start_case(tag),
             "testsuite" | "testsuites" => {
                 self.end_case();
-                let mut group = Group::default();
+                let mut group = SuiteTag::default();
                 for (key, value) in attributes(tag) {
                     match key {
                         "name" => message::shared(&value).clone_into(&mut group.name),

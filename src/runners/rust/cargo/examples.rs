@@ -14,13 +14,13 @@ use crate::runners::TestCase;
 use crate::source::language::Language;
 
 /// The parts of a documentation test's name.
-pub struct Name<'a> {
+pub struct ExampleName<'a> {
     pub file: Option<&'a str>,
     pub item: &'a str,
     pub line: Option<u32>,
 }
 
-impl<'a> Name<'a> {
+impl<'a> ExampleName<'a> {
     pub fn parse(text: &'a str) -> Self {
         let (text, line) = text
             .rsplit_once("(line ")
@@ -54,7 +54,7 @@ fn plain(path: &str) -> String {
 /// The item and line that `test` names; no item for the documentation of a crate.
 fn wanted(test: &TestName, file: &Path) -> (String, Option<u32>) {
     let read = |text: &str| {
-        let name = Name::parse(text.trim_matches(['"', '\'']));
+        let name = ExampleName::parse(text.trim_matches(['"', '\'']));
         let item = plain(
             name.item
                 .rsplit_once(".rs")
@@ -96,7 +96,7 @@ pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
         .filter(|_| Language::of(&target.file).is_some());
     named.is_none_or(|name| {
         documents(
-            &plain(Name::parse(&test.name).item),
+            &plain(ExampleName::parse(&test.name).item),
             &wanted(name, &target.file).0,
         )
     })

@@ -20,8 +20,8 @@ use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Arguments, first_operand};
 use crate::runners::listing::{Indivisible, ListingCall};
 use crate::runners::{
-    CallSelection, Conventions, Criterion, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
-    ProjectFolder, Runner, RunnerCall, TestCase,
+    CallSelection, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
+    ProjectFolder, Runner, RunnerCall, SelectionArgument, TestCase,
 };
 use crate::source::language::Language;
 
@@ -68,7 +68,7 @@ pub(super) fn selection(
         arguments
             .operands()
             .filter(|word| !word.expands)
-            .map(|word| Criterion::Operand(word.text.clone())),
+            .map(|word| SelectionArgument::Operand(word.text.clone())),
     );
     let named = arguments.values("--manifest-path").last();
     let manifest = call.scope.path(named.unwrap_or(manifest::FILE_NAME));
@@ -81,7 +81,7 @@ pub(super) fn selection(
     let has_default_members = manifest::has_default_members(&table);
     let whole_workspace = arguments.has("--workspace --all");
     if has_default_members && !whole_workspace {
-        selection.filters.push(Criterion::DefaultMembers);
+        selection.filters.push(SelectionArgument::DefaultMembers);
     }
     selection.stops_at_nested_projects = table.contains_key("package")
         && named.is_none()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::examples;
 use super::outline::is_within;
 use super::package::TargetKind;
-use super::select::{self, Binary, Names};
+use super::select::{self, Binary, WantedTests};
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
 use crate::runners::{NarrowedCall, RunnerCall};
@@ -92,7 +92,7 @@ fn narrowed(
 }
 
 /// Whole names where they do. A group needs a filter that matches anywhere in a name, and a `--skip` for what else that finds.
-fn filter(binary: &Binary, names: &Names) -> Filter {
+fn filter(binary: &Binary, names: &WantedTests) -> Filter {
     if names.groups.is_empty() {
         // With no name at all, everything would run.
         let nothing = names.tests.is_empty().then(|| "::".to_owned());

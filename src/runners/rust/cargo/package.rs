@@ -7,7 +7,7 @@ use crate::base::files;
 use crate::model::target::Placement;
 
 #[derive(Clone)]
-pub struct Package {
+pub struct CargoPackage {
     pub name: String,
     pub dir: PathBuf,
     manifest: toml::Table,
@@ -81,7 +81,7 @@ pub fn workspace_root(dir: &Path) -> Option<&Path> {
     )
 }
 
-impl Package {
+impl CargoPackage {
     /// The package that holds `path`.
     pub fn of(path: &Path) -> Option<Self> {
         path.ancestors().find_map(Self::at)
@@ -217,7 +217,7 @@ impl Package {
 
 impl Crate {
     /// nextest's name for its test binary.
-    pub fn binary_id(&self, package: &Package) -> String {
+    pub fn binary_id(&self, package: &CargoPackage) -> String {
         match self.kind {
             TargetKind::Lib => package.name.clone(),
             TargetKind::Test => format!("{}::{}", package.name, self.name),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::examples;
 use super::outline::Outline;
 use super::output::{self, Build};
-use super::package::{Package, TargetKind, workspace_root};
+use super::package::{CargoPackage, TargetKind, workspace_root};
 use crate::base::files;
 use crate::model::target::Placement;
 use crate::runners::results::message::append_within;
@@ -19,7 +19,7 @@ use crate::runners::{Invocation, Status, TestCase, summary};
 const LONGEST_OUTPUT: usize = 256 * 1024;
 
 /// The binary whose tests are being printed.
-struct Binary {
+struct RunningBinary {
     /// How cargo names it in `--test NAME`; empty for the library.
     name: String,
     placement: Placement,
@@ -30,7 +30,7 @@ struct Binary {
 
 /// The lines from `running 3 tests` to `test result:`.
 #[derive(Default)]
-struct Section {
+struct BinaryOutput {
     announced: u64,
     /// By the closing counts.
     ignored: u64,
@@ -108,8 +108,8 @@ fn odd_status(line: &str) -> Option<i32> {
 #[derive(Default)]
 struct Run {
     tests: Vec<TestCase>,
-    binary: Option<Binary>,
-    section: Option<Section>,
+    binary: Option<RunningBinary>,
+    section: Option<BinaryOutput>,
     build: Build,
     errors: Vec<TestCase>,
     verdicts: Verdicts,
@@ -182,9 +182,9 @@ impl Run {
             match self.nested_sections.checked_sub(1) {
                 Some(left) => self.nested_sections = left,
                 None => {
-                    self.section = Some(Section {
+                    self.section = Some(BinaryOutput {
                         announced,
-                        ..Section::default()
+                        ..BinaryOutput::default()
                     })
                 }
             }
@@ -280,17 +280,18 @@ fn announcement(line: &str) -> Option<u64> {
 }
 
 /// The binary that `line` introduces. While another `is_running`, that must be one of this project.
-fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<Binary> {
+fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<RunningBinary> {
     if let Some((_, name)) = line.split_once("   Doc-tests ") {
-        let is_own = |package: Package| package.library_name() == name;
+        let is_own = |package: CargoPackage| package.library_name() == name;
         let mut roots = folders.iter().filter_map(|folder| workspace_root(folder));
-        return (!is_running || roots.any(|root| Package::all_under(root).into_iter().any(is_own)))
-            .then(|| Binary {
-                name: String::new(),
-                placement: Placement::Documentation,
-                outline: Outline::default(),
-                has_own_harness: false,
-            });
+        return (!is_running
+            || roots.any(|root| CargoPackage::all_under(root).into_iter().any(is_own)))
+        .then(|| RunningBinary {
+            name: String::new(),
+            placement: Placement::Documentation,
+            outline: Outline::default(),
+            has_own_harness: false,
+        });
     }
     let (_, rest) = line.split_once("     Running ")?;
     // `--verbose` prints the command in place of the source file.
@@ -313,14 +314,14 @@ fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<Binary> {
     if is_running && !(is_built_here && root.is_some()) {
         return None;
     }
-    let package = root.as_deref().and_then(Package::of);
+    let package = root.as_deref().and_then(CargoPackage::of);
     let found = package.as_ref().and_then(|package| {
         package
             .crates()
             .into_iter()
             .find(|it| Some(&it.root) == root.as_ref())
     });
-    Some(Binary {
+    Some(RunningBinary {
         placement: found
             .as_ref()
             .map_or(Placement::Separate, |found| found.kind.placement()),
@@ -346,7 +347,7 @@ fn crate_root(source: &str, executable: &str, folders: &[PathBuf]) -> Option<Pat
             .or_else(|| output::resolve(&first, folders))
     };
     let by_package = |folder: &PathBuf| {
-        Some(Package::of(folder)?.dir.join(source))
+        Some(CargoPackage::of(folder)?.dir.join(source))
             .filter(|file| file.is_file() && Path::new(executable).is_relative())
     };
     folders
@@ -385,7 +386,7 @@ fn skip_reason(status: &str) -> String {
         .to_owned()
 }
 
-impl Section {
+impl BinaryOutput {
     /// Whether `line` ends the section.
     fn take(&mut self, line: &str) -> bool {
         self.has_nested_cargo |= ends_build(line);
@@ -470,7 +471,12 @@ impl Section {
         }
     }
 
-    fn into_tests(mut self, binary: &Binary, is_whole: bool, folders: &[PathBuf]) -> Vec<TestCase> {
+    fn into_tests(
+        mut self,
+        binary: &RunningBinary,
+        is_whole: bool,
+        folders: &[PathBuf],
+    ) -> Vec<TestCase> {
         let is_declared = |name: &str| {
             binary
                 .outline
@@ -523,7 +529,7 @@ impl Section {
                 ..TestCase::default()
             };
             if binary.placement == Placement::Documentation {
-                let name = examples::Name::parse(&name);
+                let name = examples::ExampleName::parse(&name);
                 test.file = name.file.and_then(|file| {
                     resolved
                         .entry(file.to_owned())

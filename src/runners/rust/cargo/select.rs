@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::outline::{Outline, is_within};
-use super::package::{Crate, Package, TargetKind, workspace_root};
+use super::package::{CargoPackage, Crate, TargetKind, workspace_root};
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target, TestName};
@@ -18,7 +18,7 @@ pub(super) const CRATE_OPTIONS: &str =
 
 /// Targets that run in one test binary.
 pub struct Binary<'a> {
-    pub package: Package,
+    pub package: CargoPackage,
     pub built_from: Crate,
     pub outline: Outline,
     pub targets: Vec<&'a Target>,
@@ -26,7 +26,7 @@ pub struct Binary<'a> {
 
 /// Some of a binary's tests.
 #[derive(Default)]
-pub struct Names {
+pub struct WantedTests {
     pub tests: BTreeSet<String>,
     /// Modules, and functions from which a macro makes several tests.
     pub groups: BTreeSet<String>,
@@ -46,9 +46,9 @@ fn folder(call: &RunnerCall) -> PathBuf {
 
 /// The binaries that hold `targets`, as far as the options of `call` let it build them.
 pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>> {
-    let mut by_package: BTreeMap<PathBuf, (Package, Vec<&Target>)> = BTreeMap::new();
+    let mut by_package: BTreeMap<PathBuf, (CargoPackage, Vec<&Target>)> = BTreeMap::new();
     for target in targets {
-        if let Some(package) = Package::of(&target.file) {
+        if let Some(package) = CargoPackage::of(&target.file) {
             by_package
                 .entry(package.dir.clone())
                 .or_insert((package, Vec::new()))
@@ -99,7 +99,8 @@ pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>
 
 /// Whether `call` builds a crate in whose folder `target` lies. It reads no source, so it is cheap for many targets.
 pub fn may_build(call: &RunnerCall, target: &Target) -> bool {
-    let Some(package) = Package::of(&target.file).filter(|package| reaches(call, package)) else {
+    let Some(package) = CargoPackage::of(&target.file).filter(|package| reaches(call, package))
+    else {
         return false;
     };
     let crates = package.crates();
@@ -130,7 +131,7 @@ fn matches_any(call: &RunnerCall, option: &str, name: &str) -> bool {
     call.arguments.values(option).any(matches)
 }
 
-fn reaches(call: &RunnerCall, package: &Package) -> bool {
+fn reaches(call: &RunnerCall, package: &CargoPackage) -> bool {
     let is_chosen = !call.arguments.has("-p --package")
         || call.arguments.has("--workspace --all")
         || matches_any(call, "-p --package", &package.name);
@@ -179,7 +180,7 @@ pub fn command(
         .map(|at| words.drain(at..).skip(1).collect())
         .unwrap_or_default();
     let dir = folder(call);
-    let mut packages: Vec<&Package> = binaries.iter().map(|binary| &binary.package).collect();
+    let mut packages: Vec<&CargoPackage> = binaries.iter().map(|binary| &binary.package).collect();
     packages.dedup_by_key(|package| package.dir.clone());
     if !matches!(packages[..], [only] if only.dir == dir && only.stands_alone()) {
         words.extend(
@@ -193,7 +194,7 @@ pub fn command(
 
 impl Binary<'_> {
     /// `None` if all of its tests are wanted.
-    pub fn names(&self) -> Option<Names> {
+    pub fn names(&self) -> Option<WantedTests> {
         let Outline {
             modules, functions, ..
         } = &self.outline;
@@ -211,7 +212,7 @@ impl Binary<'_> {
         {
             return None;
         }
-        let mut names = Names::default();
+        let mut names = WantedTests::default();
         let mut add = |path: &str| {
             let has_cases = |attribute: &String| {
                 ["case", "test_case", "test_matrix"]
@@ -311,7 +312,7 @@ fn written_name(test: &TestName, file: &Path) -> (String, String) {
 pub fn without_crate<'a>(path: &'a str, file: &Path) -> &'a str {
     let names_origin = |first: &str| {
         file.file_stem().is_some_and(|stem| stem == first)
-            || Package::of(file)
+            || CargoPackage::of(file)
                 .is_some_and(|package| package.name.replace('-', "_") == first.replace('-', "_"))
     };
     path.split_once("::")
