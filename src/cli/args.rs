@@ -14,7 +14,7 @@ use super::commands::{self, Command, SUBCOMMANDS_WITH_RUN_OPTIONS};
 use crate::base::glob::ReportGlob;
 use crate::model::issue::IssueKind;
 use crate::model::policy::{FailOn, Policy};
-use crate::plan::Checks;
+use crate::plan::CheckScope;
 use crate::plan::shard::Shard;
 use crate::project::config::parse_duration;
 use crate::project::strategy::Restriction;
@@ -279,11 +279,11 @@ impl Args {
         self.subcommand.as_ref().is_some_and(Command::is_call)
     }
 
-    pub fn checks(&self) -> Checks {
+    pub fn checks(&self) -> CheckScope {
         match (self.checks, self.no_e2e) {
-            (false, _) => Checks::None,
-            (true, true) => Checks::WithoutE2e,
-            (true, false) => Checks::All,
+            (false, _) => CheckScope::None,
+            (true, true) => CheckScope::WithoutE2e,
+            (true, false) => CheckScope::All,
         }
     }
 

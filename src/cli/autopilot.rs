@@ -15,34 +15,34 @@ use crate::model::note::Note;
 const FILE_NAME: &str = "run-regression-autopilot-log.jsonl";
 
 #[derive(Debug, Clone, Copy)]
-pub enum Decision {
+pub enum AutopilotDecision {
     RepoAmbiguity,
     ModeChoice,
     NoCommand,
 }
 
 #[derive(Serialize)]
-struct Line {
+struct LogLine {
     phase: &'static str,
     site: &'static str,
     kind: &'static str,
     #[serde(flatten)]
-    question: Option<Question>,
+    question: Option<LoggedQuestion>,
     chosen: Option<&'static str>,
     rationale: &'static str,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Question {
+struct LoggedQuestion {
     question: &'static str,
     options: [&'static str; 2],
     multi_select: bool,
 }
 
-impl Decision {
-    fn line(self) -> Line {
-        let checkpoint = |phase, site, rationale| Line {
+impl AutopilotDecision {
+    fn line(self) -> LogLine {
+        let checkpoint = |phase, site, rationale| LogLine {
             phase,
             site,
             kind: "checkpoint",
@@ -61,11 +61,11 @@ impl Decision {
                 "no-command",
                 "No full-suite command was found, and a guessed one would prove nothing.",
             ),
-            Self::ModeChoice => Line {
+            Self::ModeChoice => LogLine {
                 phase: "Phase 0",
                 site: "mode-choice",
                 kind: "askUserQuestion",
-                question: Some(Question {
+                question: Some(LoggedQuestion {
                     question: MODE_QUESTION,
                     options: [FULL_SUITE.label, SCOPED.label],
                     multi_select: false,
@@ -80,7 +80,7 @@ impl Decision {
 pub struct Autopilot {
     path: PathBuf,
     log: io::Result<File>,
-    decisions: Vec<Decision>,
+    decisions: Vec<AutopilotDecision>,
 }
 
 /// What becomes of the log of an earlier call.
@@ -102,7 +102,7 @@ impl Autopilot {
         }
     }
 
-    pub fn record(&mut self, decision: Decision) {
+    pub fn record(&mut self, decision: AutopilotDecision) {
         self.decisions.push(decision);
         if let Ok(log) = &mut self.log
             && let Err(error) = append(log, &decision.line())
@@ -125,7 +125,7 @@ impl Autopilot {
             text::count(self.decisions.len(), "decision")
         )];
         lines.extend(self.decisions.iter().map(|decision| {
-            let Line {
+            let LogLine {
                 site,
                 chosen,
                 rationale,
@@ -170,6 +170,6 @@ fn reopen(path: &Path) -> io::Result<File> {
     Ok(log)
 }
 
-fn append(log: &mut File, line: &Line) -> io::Result<()> {
+fn append(log: &mut File, line: &LogLine) -> io::Result<()> {
     log.write_all((serde_json::to_string(line)? + "\n").as_bytes())
 }

@@ -9,25 +9,29 @@ use super::commands::Command;
 use crate::base::error::InputError;
 use crate::base::plugin;
 use crate::execute;
-use crate::plan::{GivenCommand, Settings, Source};
+use crate::plan::{CommandSource, GivenCommand, PlanOptions};
 use crate::report::files::{ResultFiles, fix_tasks};
 use crate::report::output::{Output, OutputOptions};
 use crate::report::tail::TailStyle;
 use crate::report::terminal::console::Console;
-use crate::usecases::state::State;
+use crate::usecases::state::StateFile;
 use crate::workflows::run::{CallOptions, OwnFiles};
 use crate::workflows::triage::WorkPlan;
 use crate::workflows::verdict::Baseline;
 
 impl Args {
     /// Empty without `--state`.
-    pub fn state(&self) -> Result<State, InputError> {
+    pub fn state(&self) -> Result<StateFile, InputError> {
         let path = self.triage.state.as_deref();
-        path.map_or(Ok(State::default()), State::read)
+        path.map_or(Ok(StateFile::default()), StateFile::read)
     }
 
     /// Reads the files that options name. The `state` gives defaults.
-    pub fn call_options(&self, state: State, started: Instant) -> Result<CallOptions, InputError> {
+    pub fn call_options(
+        &self,
+        state: StateFile,
+        started: Instant,
+    ) -> Result<CallOptions, InputError> {
         let work_plan = self.triage.plan.clone().or(state.plan);
         let work_plan = work_plan.filter(|plan| plan != Path::new("none"));
         let read_baseline = match self.shard {
@@ -60,11 +64,11 @@ impl Args {
         })
     }
 
-    pub fn settings(&self) -> Settings {
-        Settings {
+    pub fn settings(&self) -> PlanOptions {
+        PlanOptions {
             command: self.command.clone().map(|text| GivenCommand {
                 text,
-                source: Source::CommandOption,
+                source: CommandSource::CommandOption,
             }),
             timeout: self.timeout,
             include: self.include.clone(),

@@ -4,16 +4,16 @@ use std::path::Path;
 
 use super::prompt;
 use super::questions::cancelled;
-use crate::plan::{self, Selection, Token};
+use crate::plan::{self, ScopeToken, Selection};
 use crate::project::{DefaultRepos, Member, Project, Repo, strategy};
-use crate::usecases::inventory::{Inventory, Item};
+use crate::usecases::inventory::{Inventory, InventoryItem};
 use crate::workflows::verdict::{Stop, StopKind};
 
 const REPO_QUESTION: &str = "Which repo's use cases and domains?";
 const TOKEN_QUESTION: &str = "Which use cases and domains? Space marks one, Enter runs them.";
 
 /// `chosen` is the repo that an earlier question settled.
-pub fn pick(project: &Project, cwd: &Path, chosen: Option<&Repo>) -> Result<Vec<Token>, Stop> {
+pub fn pick(project: &Project, cwd: &Path, chosen: Option<&Repo>) -> Result<Vec<ScopeToken>, Stop> {
     let repo = match (chosen, &project.current, &project.scope) {
         (Some(repo), ..) => repo,
         (None, Some(repo), DefaultRepos::Workspace { root, .. }) if root != cwd => repo,
@@ -33,13 +33,13 @@ pub fn pick(project: &Project, cwd: &Path, chosen: Option<&Repo>) -> Result<Vec<
         return Err(Stop::new(StopKind::ModeChoice, &problem).with([hint]));
     }
     let prefix = strategy::repo_id(&repo.root)?.unwrap_or_else(|| repo.name.clone());
-    let label = |item: &Item| match item.title() {
+    let label = |item: &InventoryItem| match item.title() {
         title if title.is_empty() => format!("{prefix}:{}", item.name),
         title => format!("{prefix}:{} — {title}", item.name),
     };
     let labels: Vec<_> = items.iter().map(label).collect();
     let marked = prompt::select_many(TOKEN_QUESTION, &labels).filter(|marked| !marked.is_empty());
-    let token = |item: &Item| Token {
+    let token = |item: &InventoryItem| ScopeToken {
         prefix: repo.name.clone(),
         selection: if item.is_use_case() {
             Selection::UseCase(item.name.clone())

@@ -15,22 +15,22 @@ use crate::report::terminal::console::Console;
 
 const SIGNAL_CHECK: Duration = Duration::from_millis(50);
 
-pub struct Choice {
+pub struct ModeOption {
     pub label: &'static str,
     pub description: &'static str,
 }
 
 pub const MODE_QUESTION: &str = "Run the full suite or a specific scope?";
-pub const FULL_SUITE: Choice = Choice {
+pub const FULL_SUITE: ModeOption = ModeOption {
     label: "Full suite (Recommended)",
     description: "Run every test.",
 };
-pub const SCOPED: Choice = Choice {
+pub const SCOPED: ModeOption = ModeOption {
     label: "Scoped to specific domain(s)/use-case(s)",
     description: "Focus on the flows you're actively touching.",
 };
 
-impl fmt::Display for Choice {
+impl fmt::Display for ModeOption {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} — {}", self.label, self.description)
     }

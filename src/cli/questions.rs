@@ -1,6 +1,6 @@
 //! The three open points of a call: autopilot settles one, a person answers it, or the call stops.
 
-use super::autopilot::{Autopilot, Decision};
+use super::autopilot::{Autopilot, AutopilotDecision};
 use super::prompt::{self, FULL_SUITE, MODE_QUESTION, SCOPED};
 use crate::base::shell;
 use crate::execute::Display;
@@ -31,7 +31,7 @@ impl<'a> Questions<'a> {
                 .and_then(|index| repos.get(index))
                 .ok_or_else(cancelled);
         }
-        self.record(Decision::RepoAmbiguity);
+        self.record(AutopilotDecision::RepoAmbiguity);
         let commands = repos
             .iter()
             .map(|repo| format!("  regress {}", shell::quote(&format!("full:{}", repo.name))));
@@ -40,7 +40,7 @@ impl<'a> Questions<'a> {
 
     pub fn choose_mode(&mut self, project: &Project) -> Result<Mode, Stop> {
         if self.autopilot.is_some() {
-            self.record(Decision::ModeChoice);
+            self.record(AutopilotDecision::ModeChoice);
             return Ok(Mode::Full);
         }
         let repo = project.current.as_ref().map_or("<repo>", |repo| &repo.name);
@@ -71,7 +71,7 @@ impl<'a> Questions<'a> {
             config::FILE_NAME
         );
         if !self.can_ask() {
-            self.record(Decision::NoCommand);
+            self.record(AutopilotDecision::NoCommand);
             return Err(Stop::new(StopKind::NoCommand, problem)
                 .with(suggestions)
                 .with([hint]));
@@ -95,7 +95,7 @@ impl<'a> Questions<'a> {
         self.autopilot.is_none() && prompt::can_ask()
     }
 
-    fn record(&mut self, decision: Decision) {
+    fn record(&mut self, decision: AutopilotDecision) {
         if let Some(autopilot) = &mut self.autopilot {
             autopilot.record(decision);
         }

@@ -16,12 +16,12 @@ use crate::execute::Display;
 use crate::model::note::Note;
 use crate::model::subject::Subject;
 use crate::plan::{
-    Comparison, GivenCommand, Mode, NotRun, NotRunReason, PlanError, Request, Selection, Source,
-    Token,
+    CommandSource, Comparison, GivenCommand, Mode, NotRun, NotRunReason, PlanError, Request,
+    ScopeToken, Selection,
 };
 use crate::project::{DefaultRepos, Member, Project};
 use crate::report::output::Output;
-use crate::usecases::state::{Autonomy, State};
+use crate::usecases::state::{Autonomy, StateFile};
 use crate::workflows::repos::NO_PROJECT;
 use crate::workflows::run::{Call, CallOptions, Reporter};
 use crate::workflows::verdict::{CallResult, Stop, StopKind};
@@ -113,7 +113,7 @@ impl<'a> Session<'a> {
         self.build(&project, request, options)
     }
 
-    fn start_autopilot(&mut self, cwd: &Path, state: Option<&State>) {
+    fn start_autopilot(&mut self, cwd: &Path, state: Option<&StateFile>) {
         let autonomy = state.and_then(|state| state.autonomy);
         let is_on = autonomy.map_or(self.args.autopilot, |given| given == Autonomy::Autonomous);
         let earlier = match self.args.triage.state {
@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
         request: Request,
         mut options: CallOptions,
     ) -> Result<Call<'a>, Stop> {
-        let is_scoped = |token: &Token| token.selection != Selection::Full;
+        let is_scoped = |token: &ScopeToken| token.selection != Selection::Full;
         let uses_map = self.args.changed
             || matches!(request, Request::Tokens(tokens) if tokens.iter().any(is_scoped));
         let map = self.args.map.as_deref().filter(|_| uses_map);
@@ -177,7 +177,7 @@ impl<'a> Session<'a> {
                 text: self
                     .questions
                     .ask_for_command(&error.to_string(), suggestions)?,
-                source: Source::Prompt,
+                source: CommandSource::Prompt,
             });
         }
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::base::text::{self, after};
-use crate::plan::{Selection, Token};
+use crate::plan::{ScopeToken, Selection};
 use crate::project::Project;
 
 const FULL: [&str; 2] = ["full", "full-suite"];
@@ -11,7 +11,7 @@ const FULL: [&str; 2] = ["full", "full-suite"];
 #[derive(Debug, PartialEq)]
 pub enum Words {
     Full,
-    Tokens(Vec<Token>),
+    Tokens(Vec<ScopeToken>),
     /// No argument, or at least one that is not understood.
     Undecided {
         rejected: Vec<String>,
@@ -45,7 +45,7 @@ fn is_full(word: &str) -> bool {
     FULL.iter().any(|full| word.eq_ignore_ascii_case(full))
 }
 
-fn token(word: &str) -> Option<Token> {
+fn token(word: &str) -> Option<ScopeToken> {
     let (prefix, selection) = match after(word, "full:") {
         Some(repo) => (repo, Selection::Full),
         None => {
@@ -54,7 +54,7 @@ fn token(word: &str) -> Option<Token> {
         }
     };
     // Two tokens joined by a comma or inside one pair of quotes leave a colon here.
-    (!prefix.is_empty() && !prefix.contains(':')).then(|| Token {
+    (!prefix.is_empty() && !prefix.contains(':')).then(|| ScopeToken {
         prefix: prefix.to_owned(),
         selection,
     })

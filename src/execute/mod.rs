@@ -36,7 +36,7 @@ pub use record::RunRecord;
 
 use crate::base::platform::Interrupts;
 use crate::model::note::Note;
-use crate::plan::{Entry, Job, NotRun};
+use crate::plan::{Job, NotRun, PlanEntry};
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -130,11 +130,11 @@ impl JobOutcome {
     }
 
     /// Of an entry that the plan itself has settled. `None` for a job.
-    pub fn without_job(entry: &Entry) -> Option<Self> {
+    pub fn without_job(entry: &PlanEntry) -> Option<Self> {
         let not_run = match entry {
-            Entry::Job(_) => return None,
-            Entry::NotRun(not_run) => vec![not_run.clone()],
-            Entry::Undiscoverable { .. } => Vec::new(),
+            PlanEntry::Job(_) => return None,
+            PlanEntry::NotRun(not_run) => vec![not_run.clone()],
+            PlanEntry::Undiscoverable { .. } => Vec::new(),
         };
         Some(Self {
             not_run,

@@ -7,7 +7,7 @@ use crate::base::{files, text};
 use crate::execute::{End, RunRecord};
 use crate::plan::Job;
 use crate::runners::Results;
-use crate::select::test_set::Reason;
+use crate::select::test_set::WhySelected;
 
 const MOST_NAMES: usize = 5;
 
@@ -29,7 +29,7 @@ fn lack(job: &Job, results: &Results) -> Option<String> {
         .tests
         .selected()
         .iter()
-        .filter(|it| it.reason == Reason::Shard);
+        .filter(|it| it.reason == WhySelected::Shard);
     let expected = Vec::from_iter(own.map(|it| &it.target.file));
     let reported = results.tests().filter_map(|test| test.file.as_deref());
     let reported: HashSet<&Path> = reported

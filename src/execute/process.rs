@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::End;
 use super::capture::Capture;
 use super::pace::Pace;
-use crate::base::platform::{CommandInView, Event, Interrupts, Tree, wait_readable};
+use crate::base::platform::{CommandInView, Interrupts, ProcessEvent, ProcessTree, wait_readable};
 
 /// The time between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(5);
@@ -96,7 +96,7 @@ pub fn run_until(
 ) -> Finished {
     let started = Instant::now();
     let watch = Interrupts::catch().and_then(|interrupts| {
-        let (tree, pipe) = Tree::spawn(&command)?;
+        let (tree, pipe) = ProcessTree::spawn(&command)?;
         Ok(Watch {
             tree,
             output: OutputPipe {
@@ -127,7 +127,7 @@ enum Phase {
 }
 
 struct Watch<'a> {
-    tree: Tree,
+    tree: ProcessTree,
     output: OutputPipe<'a>,
     interrupts: &'a Interrupts,
     started: Instant,
@@ -171,8 +171,8 @@ impl Watch<'_> {
             }
             if has_event {
                 match self.tree.next_event() {
-                    Event::Exited { status, leftovers } => self.on_exit(status, leftovers),
-                    Event::Gone {
+                    ProcessEvent::Exited { status, leftovers } => self.on_exit(status, leftovers),
+                    ProcessEvent::Gone {
                         survivors,
                         last_failed,
                     } => break (survivors, last_failed),

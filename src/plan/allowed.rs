@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Plan, Settings};
+use super::{Plan, PlanOptions};
 use crate::model::policy::Policy;
 use crate::project::config::Config;
 use crate::project::{DefaultRepos, Member, Project};
 
 /// The policy of the options, with what the project's files add.
-pub fn resolve_policy(project: &Project, plan: &Plan, settings: &Settings) -> Policy {
+pub fn resolve_policy(project: &Project, plan: &Plan, settings: &PlanOptions) -> Policy {
     // A broken file has stopped the call or failed its repo by now.
     let read = |root| Config::load(root).unwrap_or_default().allow;
     let (workspace, members) = match &project.scope {

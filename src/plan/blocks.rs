@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use super::{Entry, Job, Plan};
+use super::{Job, Plan, PlanEntry};
 use crate::base::{files, shell};
 
 impl Plan {
     /// Its entries, with those together that share a block.
-    pub fn blocks(&self) -> impl Iterator<Item = &[Entry]> {
-        self.entries.chunk_by(Entry::shares_block_with)
+    pub fn blocks(&self) -> impl Iterator<Item = &[PlanEntry]> {
+        self.entries.chunk_by(PlanEntry::shares_block_with)
     }
 }
 
-impl Entry {
+impl PlanEntry {
     pub fn shares_block_with(&self, other: &Self) -> bool {
         (self.job().zip(other.job())).is_some_and(|(own, other)| own.shares_block_with(other))
     }

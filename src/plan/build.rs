@@ -8,8 +8,8 @@ use super::full::{FullSuite, Resolved};
 use super::scoped::changed::{Comparison, Fallback};
 use super::scoped::{self, Asked};
 use super::{
-    Checks, Entry, NotRun, NotRunReason, Order, Plan, RUNNING_IN, Request, Selection, Settings,
-    Shape, Subject, Token, Unmapped, UnmappedReason,
+    CheckScope, NotRun, NotRunReason, Order, Plan, PlanEntry, PlanOptions, RUNNING_IN, Request,
+    ScopeToken, Selection, Shape, Subject, Unmapped, UnmappedReason,
 };
 use crate::base::error::InputError;
 use crate::base::files;
@@ -50,7 +50,11 @@ pub enum PlanError {
     ChecksNeedFullRun,
 }
 
-pub fn build(project: &Project, request: Request, settings: &Settings) -> Result<Plan, PlanError> {
+pub fn build(
+    project: &Project,
+    request: Request,
+    settings: &PlanOptions,
+) -> Result<Plan, PlanError> {
     let shape = match request {
         Request::Repo(_) => Shape::Single,
         Request::Workspace(members) => Shape::Workspace {
@@ -66,7 +70,7 @@ pub fn build(project: &Project, request: Request, settings: &Settings) -> Result
         },
     };
     let shape = match (settings.checks, shape) {
-        (Checks::None, _) => shape,
+        (CheckScope::None, _) => shape,
         (
             _,
             Shape::Tokens {
@@ -99,7 +103,7 @@ pub fn build(project: &Project, request: Request, settings: &Settings) -> Result
 
 struct Builder<'a> {
     project: &'a Project,
-    settings: &'a Settings,
+    settings: &'a PlanOptions,
     plan: Plan,
 }
 
@@ -137,7 +141,7 @@ impl Builder<'_> {
                 Err(error) => error.to_string(),
             };
             self.plan.notes.push(Note::warning(problem));
-            self.plan.entries.push(Entry::Undiscoverable {
+            self.plan.entries.push(PlanEntry::Undiscoverable {
                 repo: repo.name.clone(),
                 root: repo.root.clone(),
             });
@@ -145,7 +149,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn add_tokens(&mut self, typed: &[Token]) -> Result<(), PlanError> {
+    fn add_tokens(&mut self, typed: &[ScopeToken]) -> Result<(), PlanError> {
         let (mut found, mut lost) = (Vec::new(), Vec::new());
         let tokens = distinct(typed, self.project.current.as_ref());
         for (position, token) in tokens.into_iter().enumerate() {
@@ -237,7 +241,7 @@ impl Builder<'_> {
             };
             let mut suite = FullSuite::new(&repo, self.settings, &mut self.plan.notes)?;
             for entry in suite.of_rows(owner, strategy, rows.iter())? {
-                let is_planned = matches!(&entry, Entry::Job(job) if (self.plan.jobs())
+                let is_planned = matches!(&entry, PlanEntry::Job(job) if (self.plan.jobs())
                     .any(|known| known.command().text == job.command().text && known.command().dir == job.command().dir && known.tests.asked().is_empty()));
                 self.plan.entries.extend((!is_planned).then_some(entry));
             }
@@ -249,8 +253,8 @@ impl Builder<'_> {
         let mut suite = FullSuite::new(repo, self.settings, &mut self.plan.notes)?;
         let resolved = suite.resolve(asking)?;
         match self.settings.checks {
-            Checks::None => Ok(resolved),
-            Checks::WithoutE2e | Checks::All => suite.with_checks(resolved),
+            CheckScope::None => Ok(resolved),
+            CheckScope::WithoutE2e | CheckScope::All => suite.with_checks(resolved),
         }
     }
 
@@ -274,7 +278,7 @@ impl Builder<'_> {
         let subject = Subject::whole(repo);
         self.plan
             .entries
-            .push(Entry::NotRun(NotRun { subject, reason }));
+            .push(PlanEntry::NotRun(NotRun { subject, reason }));
     }
 
     fn check_command_has_one_repo(&self, full_repos: usize) -> Result<(), PlanError> {
@@ -313,22 +317,22 @@ pub fn require_strategy(repo: &Repo) -> Result<(), PlanError> {
 }
 
 /// All that `entry` can put under `Not run:`.
-fn subjects(entry: &Entry) -> Vec<Subject> {
+fn subjects(entry: &PlanEntry) -> Vec<Subject> {
     match entry {
-        Entry::Job(job) if job.locations.is_empty() => vec![Subject::whole(&job.suite.repo)],
-        Entry::Job(job) => job
+        PlanEntry::Job(job) if job.locations.is_empty() => vec![Subject::whole(&job.suite.repo)],
+        PlanEntry::Job(job) => job
             .locations
             .iter()
             .map(|row| row.subject.clone())
             .collect(),
-        Entry::NotRun(not_run) => vec![not_run.subject.clone()],
-        Entry::Undiscoverable { .. } => Vec::new(),
+        PlanEntry::NotRun(not_run) => vec![not_run.subject.clone()],
+        PlanEntry::Undiscoverable { .. } => Vec::new(),
     }
 }
 
 /// `typed` without repeats, and with `.` spelled as the current repo's name.
-fn distinct(typed: &[Token], current: Option<&Repo>) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::new();
+fn distinct(typed: &[ScopeToken], current: Option<&Repo>) -> Vec<ScopeToken> {
+    let mut tokens: Vec<ScopeToken> = Vec::new();
     for mut token in typed.iter().cloned() {
         if let (".", Some(current)) = (&*token.prefix, current) {
             token.prefix.clone_from(&current.name);

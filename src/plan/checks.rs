@@ -1,7 +1,7 @@
 //! `--checks`: puts a repo's other gates around its full run.
 
 use super::full::{FullSuite, Resolved};
-use super::{Checks, Entry, Job, NotRun, NotRunReason, Source};
+use super::{CheckScope, CommandSource, Job, NotRun, NotRunReason, PlanEntry};
 use crate::base::error::InputError;
 use crate::base::{files, shell};
 use crate::discover::Found;
@@ -20,8 +20,8 @@ impl FullSuite<'_> {
         let mut planned = Vec::new();
         for entry in entries {
             match entry {
-                Entry::Job(job) => planned.push(self.suite_among_checks(*job, &mut finder)?),
-                Entry::NotRun(NotRun {
+                PlanEntry::Job(job) => planned.push(self.suite_among_checks(*job, &mut finder)?),
+                PlanEntry::NotRun(NotRun {
                     reason: NotRunReason::SuiteLeftOut { .. },
                     ..
                 }) => {}
@@ -32,11 +32,11 @@ impl FullSuite<'_> {
             let dir = files::normalize(&root.join(&declared.dir));
             let found = Found::new(declared.command, &dir, &root.join(config::FILE_NAME));
             let check = finder.declared(declared.name, declared.kind, found.clone())?;
-            planned.extend(check.map(|check| self.entry(check, Source::Config)));
+            planned.extend(check.map(|check| self.entry(check, CommandSource::Config)));
             // A run that serves two checks needs the services of both.
             let services = declared.services.among(&self.config.defined_services);
             for (_, entry) in &mut planned {
-                if let Entry::Job(job) = entry
+                if let PlanEntry::Job(job) = entry
                     && job.command().text == found.command
                     && job.command().dir == dir
                 {
@@ -55,7 +55,7 @@ impl FullSuite<'_> {
         }
         discovered.extend(finder.rest_of_suite()?);
         for check in discovered {
-            let source = Source::Discovered(files::relative(&check.found.file, root));
+            let source = CommandSource::Discovered(files::relative(&check.found.file, root));
             planned.push(self.entry(check, source));
         }
         self.note_list(
@@ -77,8 +77,8 @@ impl FullSuite<'_> {
         &mut self,
         mut job: Job,
         finder: &mut Finder,
-    ) -> Result<(CheckKind, Entry), InputError> {
-        if let Source::Discovered(file) = &job.suite.source {
+    ) -> Result<(CheckKind, PlanEntry), InputError> {
+        if let CommandSource::Discovered(file) = &job.suite.source {
             let chosen = Found {
                 secrets: job.command().env.clone(),
                 ..Found::new(
@@ -92,7 +92,8 @@ impl FullSuite<'_> {
                     return Ok(self.entry(tests, job.suite.source));
                 }
                 let tests = tests.found;
-                let source = Source::Discovered(files::relative(&tests.file, &job.suite.root));
+                let source =
+                    CommandSource::Discovered(files::relative(&tests.file, &job.suite.root));
                 let mut whole = job.suite;
                 job = self.job_of(tests, source);
                 (whole.passed_over).retain(|lost| lost.candidate.command != job.command().text);
@@ -108,10 +109,10 @@ impl FullSuite<'_> {
                 self.held_back("the full suite".to_owned(), Obstacle::NoE2e, &found),
             ));
         }
-        Ok((job.suite.kind, Entry::Job(Box::new(job))))
+        Ok((job.suite.kind, PlanEntry::Job(Box::new(job))))
     }
 
-    fn entry(&mut self, check: Check, source: Source) -> (CheckKind, Entry) {
+    fn entry(&mut self, check: Check, source: CommandSource) -> (CheckKind, PlanEntry) {
         let Check {
             name,
             kind,
@@ -123,21 +124,21 @@ impl FullSuite<'_> {
             return (kind, self.held_back(name, obstacle, &found));
         }
         let mut job = self.job_of(found, source);
-        if job.suite.source == Source::Config || !kind.is_test() {
+        if job.suite.source == CommandSource::Config || !kind.is_test() {
             job.suite.services.clear();
         }
         job.suite.kind = kind;
         if !kind.is_test() {
             job.suite.reports.clear();
         }
-        (kind, Entry::Job(Box::new(job)))
+        (kind, PlanEntry::Job(Box::new(job)))
     }
 
     fn leaves_out(&self, kind: CheckKind) -> bool {
-        kind == CheckKind::E2e && self.settings.checks == Checks::WithoutE2e
+        kind == CheckKind::E2e && self.settings.checks == CheckScope::WithoutE2e
     }
 
-    fn held_back(&self, name: String, obstacle: Obstacle, found: &Found) -> Entry {
+    fn held_back(&self, name: String, obstacle: Obstacle, found: &Found) -> PlanEntry {
         let command = (!found.command.is_empty())
             .then(|| shell::one_line(found.typed_in(&self.repo.root).trim()));
         self.not_run(NotRunReason::Check {

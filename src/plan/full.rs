@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Entry, Job, Location, NotRun, NotRunReason, Settings, Source, Subject, Suite, TestType,
-    prerequisites,
+    CommandSource, Job, Location, NotRun, NotRunReason, PlanEntry, PlanOptions, Subject, Suite,
+    TestType, prerequisites,
 };
 use crate::base::error::InputError;
 use crate::base::files;
@@ -17,7 +17,7 @@ use crate::project::config::Config;
 use crate::project::strategy::{self, Layer, Row, Strategy, StrategyFile};
 
 pub enum Resolved {
-    Entries(Vec<Entry>),
+    Entries(Vec<PlanEntry>),
     /// Holds a sentence for each command that a person might want to use.
     NothingFound(Vec<String>),
 }
@@ -25,7 +25,7 @@ pub enum Resolved {
 pub struct FullSuite<'a> {
     pub(super) repo: &'a Repo,
     pub(super) config: Config,
-    pub(super) settings: &'a Settings,
+    pub(super) settings: &'a PlanOptions,
     notes: &'a mut Vec<Note>,
     /// The discovered suites that are not run.
     pub(super) left_out: Vec<LeftOut>,
@@ -34,7 +34,7 @@ pub struct FullSuite<'a> {
 impl<'a> FullSuite<'a> {
     pub fn new(
         repo: &'a Repo,
-        settings: &'a Settings,
+        settings: &'a PlanOptions,
         notes: &'a mut Vec<Note>,
     ) -> Result<Self, InputError> {
         Ok(Self {
@@ -69,7 +69,7 @@ impl<'a> FullSuite<'a> {
         let dir = self.config.dir.as_deref().unwrap_or(Path::new("."));
         let dir = files::normalize(&self.repo.root.join(dir));
         match self.config.command.clone() {
-            Some(command) => Ok(only(self.job(&command, dir, Source::Config))),
+            Some(command) => Ok(only(self.job(&command, dir, CommandSource::Config))),
             None => self.discovered(&dir),
         }
     }
@@ -109,7 +109,7 @@ impl<'a> FullSuite<'a> {
         owner: &Repo,
         strategy: &Strategy,
         rows: impl Iterator<Item = &'r Row>,
-    ) -> Result<Vec<Entry>, InputError> {
+    ) -> Result<Vec<PlanEntry>, InputError> {
         let mut groups: Vec<Vec<(&Row, Subject)>> = Vec::new();
         for row in rows {
             let subject = Subject {
@@ -137,7 +137,7 @@ impl<'a> FullSuite<'a> {
         strategy_root: &Path,
         strategy: &Strategy,
         rows: &[(&Row, Subject)],
-    ) -> Result<Vec<Entry>, InputError> {
+    ) -> Result<Vec<PlanEntry>, InputError> {
         let mut entries = Vec::new();
         let mut shared: Option<Job> = None;
         for (row, subject) in rows {
@@ -153,20 +153,20 @@ impl<'a> FullSuite<'a> {
                 match prerequisites::admit(row, &location, &cwd, &self.config, self.settings) {
                     Ok(command) => command,
                     Err(reason) => {
-                        entries.push(Entry::NotRun(NotRun { subject, reason }));
+                        entries.push(PlanEntry::NotRun(NotRun { subject, reason }));
                         continue;
                     }
                 };
             if let Some(text) = prerequisites::unchecked(&location) {
                 self.note(&text);
             }
-            let job = shared.get_or_insert_with(|| self.job(command, cwd, Source::Strategy));
+            let job = shared.get_or_insert_with(|| self.job(command, cwd, CommandSource::Strategy));
             job.locations.push(location);
         }
         if let Some(job) = &mut shared {
             job.suite.test_types = TestType::declared(strategy_root, strategy);
         }
-        entries.extend(shared.map(|job| Entry::Job(Box::new(job))));
+        entries.extend(shared.map(|job| PlanEntry::Job(Box::new(job))));
         Ok(entries)
     }
 
@@ -210,35 +210,35 @@ impl<'a> FullSuite<'a> {
         let mut entries = Vec::new();
         for ChosenSuite { found, passed_over } in suites {
             let file = files::relative(&found.file, &self.repo.root);
-            let mut job = self.job_of(found, Source::Discovered(file));
+            let mut job = self.job_of(found, CommandSource::Discovered(file));
             job.suite.passed_over = passed_over;
             job.suite.shares_block = shares_block;
-            entries.push(Entry::Job(Box::new(job)));
+            entries.push(PlanEntry::Job(Box::new(job)));
         }
         entries.extend(left_out.iter().map(|suite| self.not_run(suite.into())));
         self.left_out = left_out;
         Ok(Resolved::Entries(entries))
     }
 
-    pub(super) fn not_run(&self, reason: NotRunReason) -> Entry {
+    pub(super) fn not_run(&self, reason: NotRunReason) -> PlanEntry {
         let subject = Subject::whole(&self.repo.name);
-        Entry::NotRun(NotRun { subject, reason })
+        PlanEntry::NotRun(NotRun { subject, reason })
     }
 
-    pub(super) fn job_of(&mut self, found: Found, source: Source) -> Job {
+    pub(super) fn job_of(&mut self, found: Found, source: CommandSource) -> Job {
         let mut env = found.secrets;
         env.extend(self.config.env.clone());
         self.job_with(ShellCommand::new(found.command, found.dir, env), source)
     }
 
-    fn job(&mut self, command: &str, cwd: PathBuf, source: Source) -> Job {
+    fn job(&mut self, command: &str, cwd: PathBuf, source: CommandSource) -> Job {
         self.job_with(
             ShellCommand::new(command, cwd, self.config.env.clone()),
             source,
         )
     }
 
-    fn job_with(&mut self, command: ShellCommand, source: Source) -> Job {
+    fn job_with(&mut self, command: ShellCommand, source: CommandSource) -> Job {
         let (command, notes) = command.unattended();
         notes.iter().for_each(|note| self.note(note));
         let Repo { name, root } = self.repo;
@@ -280,5 +280,5 @@ impl<'a> FullSuite<'a> {
 }
 
 fn only(job: Job) -> Resolved {
-    Resolved::Entries(vec![Entry::Job(Box::new(job))])
+    Resolved::Entries(vec![PlanEntry::Job(Box::new(job))])
 }

@@ -27,10 +27,10 @@ pub use blocks::joined_command;
 pub use build::{PlanError, build, require_strategy};
 pub use job::{Job, Measure, Mode, Narrowed, Purpose, Tree};
 pub use order::Order;
-pub use request::{Checks, GivenCommand, Request, Selection, Settings, Token};
+pub use request::{CheckScope, GivenCommand, PlanOptions, Request, ScopeToken, Selection};
 pub use scoped::changed::Comparison;
-pub use scoped::survey::{Known, Survey};
-pub use suite::{Source, Suite, SuiteId};
+pub use scoped::survey::{KnownTest, Survey};
+pub use suite::{CommandSource, Suite, SuiteId};
 pub use test_type::TestType;
 
 use crate::discover::LeftOut;
@@ -47,7 +47,7 @@ pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
 pub struct Plan {
     pub shape: Shape,
     /// In the order of the report.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<PlanEntry>,
     pub unmapped: Vec<Unmapped>,
     pub order: Order,
     pub notes: Vec<Note>,
@@ -56,7 +56,7 @@ pub struct Plan {
 impl Plan {
     /// Its jobs, each knowing its place.
     pub fn numbered_jobs(&self) -> Vec<Job> {
-        let numbered = |(place, entry): (usize, &Entry)| {
+        let numbered = |(place, entry): (usize, &PlanEntry)| {
             Some(Job {
                 place,
                 ..entry.job()?.clone()
@@ -72,7 +72,7 @@ impl Plan {
     /// Has each command followed anew, through the scripts as they are by then.
     pub fn follow_afresh(&mut self) {
         for entry in &mut self.entries {
-            if let Entry::Job(job) = entry {
+            if let PlanEntry::Job(job) = entry {
                 job.suite.command = job.suite.command.afresh();
                 *job.command_mut() = job.command().afresh();
             }
@@ -80,13 +80,13 @@ impl Plan {
     }
 
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {
-        self.entries.iter().filter_map(Entry::job)
+        self.entries.iter().filter_map(PlanEntry::job)
     }
 
     pub fn not_run(&self) -> impl Iterator<Item = &NotRun> {
         let entries = self.entries.iter().filter_map(|entry| match entry {
-            Entry::NotRun(not_run) => Some(not_run),
-            Entry::Job(_) | Entry::Undiscoverable { .. } => None,
+            PlanEntry::NotRun(not_run) => Some(not_run),
+            PlanEntry::Job(_) | PlanEntry::Undiscoverable { .. } => None,
         });
         self.order.not_run(entries).into_iter()
     }
@@ -106,7 +106,7 @@ pub enum Shape {
 }
 
 #[derive(Debug, Clone)]
-pub enum Entry {
+pub enum PlanEntry {
     Job(Box<Job>),
     NotRun(NotRun),
     /// A workspace member with no command; its block is a FAIL.
@@ -116,7 +116,7 @@ pub enum Entry {
     },
 }
 
-impl Entry {
+impl PlanEntry {
     pub fn job(&self) -> Option<&Job> {
         match self {
             Self::Job(run) => Some(run),

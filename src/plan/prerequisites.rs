@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 
-use super::{Location, NotRunReason, Settings};
+use super::{Location, NotRunReason, PlanOptions};
 use crate::project::config::Config;
 use crate::project::service::Service;
 use crate::project::strategy::{LocalRun, Row};
@@ -15,7 +15,7 @@ pub fn admit<'a>(
     location: &Location,
     cwd: &Path,
     config: &Config,
-    settings: &Settings,
+    settings: &PlanOptions,
 ) -> Result<&'a str, NotRunReason> {
     let command = row.command.as_deref().ok_or(NotRunReason::NoTests)?;
     if let LocalRun::OnRequest(restriction) = row.prerequisites.local_run

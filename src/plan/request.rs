@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Comparison, Source};
+use super::{CommandSource, Comparison};
 use crate::base::error::InputError;
 use crate::base::glob::ReportGlob;
 use crate::model::policy::Policy;
@@ -19,13 +19,13 @@ pub enum Request<'a> {
     Repo(&'a Repo),
     /// Bare full in a workspace.
     Workspace(&'a [Member]),
-    Tokens(&'a [Token]),
+    Tokens(&'a [ScopeToken]),
     Changed(&'a Comparison<'a>),
 }
 
 /// The options that shape a plan.
 #[derive(Debug, Clone, Default)]
-pub struct Settings {
+pub struct PlanOptions {
     pub command: Option<GivenCommand>,
     /// Zero means no limit.
     pub timeout: Option<Duration>,
@@ -34,13 +34,13 @@ pub struct Settings {
     /// The caller's own test map, or why it cannot be used.
     pub map: Option<Arc<Result<TestMap, InputError>>>,
     pub policy: Policy,
-    pub checks: Checks,
+    pub checks: CheckScope,
     pub reports: Vec<ReportGlob>,
 }
 
 /// Which of a repo's other gates join its full run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub enum Checks {
+pub enum CheckScope {
     #[default]
     None,
     WithoutE2e,
@@ -51,11 +51,11 @@ pub enum Checks {
 #[derive(Debug, Clone)]
 pub struct GivenCommand {
     pub text: String,
-    pub source: Source,
+    pub source: CommandSource,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Token {
+pub struct ScopeToken {
     pub prefix: String,
     pub selection: Selection,
 }
@@ -68,7 +68,7 @@ pub enum Selection {
     Domain(String),
 }
 
-impl Token {
+impl ScopeToken {
     /// Whether `other` asks for the same tests. `uc-8` is `UC-08`.
     pub fn repeats(&self, other: &Self) -> bool {
         self.prefix == other.prefix && inventory::is_same(self.name(), other.name())
@@ -83,7 +83,7 @@ impl Token {
     }
 }
 
-impl fmt::Display for Token {
+impl fmt::Display for ScopeToken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.selection {
             Selection::Full => write!(f, "full:{}", self.prefix),

@@ -32,7 +32,9 @@ impl Location {
     }
 
     /// The services of its prerequisites that `regress` cannot start.
-    pub fn outside_services(&self) -> impl Iterator<Item = &crate::project::strategy::Service> {
+    pub fn outside_services(
+        &self,
+    ) -> impl Iterator<Item = &crate::project::strategy::NeededService> {
         (self.prerequisites.services.iter())
             .filter(|needed| !self.services.iter().any(|own| own.is_named(&needed.name)))
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Settings, TestType};
+use super::{PlanOptions, TestType};
 use crate::base::files;
 use crate::base::glob::ReportGlob;
 use crate::command::ShellCommand;
@@ -26,7 +26,7 @@ pub struct Suite {
     pub kind: CheckKind,
     /// It runs all the tests.
     pub command: ShellCommand,
-    pub source: Source,
+    pub source: CommandSource,
     /// The candidates that lost to the command.
     pub passed_over: Vec<PassedOver>,
     #[serde(skip)]
@@ -61,7 +61,7 @@ pub struct SuiteId {
 
 /// Where a command came from.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Source {
+pub enum CommandSource {
     CommandOption,
     Prompt,
     #[default]
@@ -78,7 +78,7 @@ impl Suite {
         root: &Path,
         command: ShellCommand,
         config: &Config,
-        settings: &Settings,
+        settings: &PlanOptions,
     ) -> Self {
         let timeout = (settings.timeout.or(config.timeout)).unwrap_or(DEFAULT_TIMEOUT);
         Self {

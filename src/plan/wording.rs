@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Mode, NotRun, NotRunReason, Source, Subject, Unmapped, UnmappedReason};
+use super::{CommandSource, Mode, NotRun, NotRunReason, Subject, Unmapped, UnmappedReason};
 use crate::project::config;
 use crate::project::strategy::{self, Restriction};
 
@@ -15,7 +15,7 @@ impl Display for Mode {
     }
 }
 
-impl Display for Source {
+impl Display for CommandSource {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::CommandOption => f.write_str("--command"),

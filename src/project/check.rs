@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::service::ServiceNames;
-use super::setting::{Key, Setting};
+use super::setting::{Setting, TableKey};
 use crate::base::error::InputError;
 use crate::model::check_kind::CheckKind;
 
@@ -28,7 +28,7 @@ struct CheckTable {
 
 const KINDS: &str = "Set `kind` to format, lint, typecheck, build, test or e2e.";
 
-const KEYS: &[Key<CheckTable>] = &[
+const KEYS: &[TableKey<CheckTable>] = &[
     ("name", |table, setting| {
         table.name = Some(setting.text(r#""lint""#)?);
         Ok(())

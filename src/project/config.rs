@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::check::DeclaredCheck;
 use super::path_globs::PathGlobs;
 use super::service::{Service, ServiceNames};
-use super::setting::{Key, Setting};
+use super::setting::{Setting, TableKey};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::glob::ReportGlob;
@@ -44,7 +44,7 @@ pub struct Config {
     pub workspace_repos: Option<Vec<PathBuf>>,
 }
 
-const KEYS: &[Key<Config>] = &[
+const KEYS: &[TableKey<Config>] = &[
     ("command", |config, setting| {
         config.command = Some(setting.text(r#""npm test""#)?);
         Ok(())
@@ -113,7 +113,7 @@ const KEYS: &[Key<Config>] = &[
     }),
 ];
 
-const WORKSPACE_KEYS: &[Key<Vec<PathBuf>>] = &[("repos", |repos, setting| {
+const WORKSPACE_KEYS: &[TableKey<Vec<PathBuf>>] = &[("repos", |repos, setting| {
     const EXAMPLE: &str = r#"["shop", "billing"]"#;
     for entry in setting.list(EXAMPLE)? {
         let path = entry.path(EXAMPLE)?;

@@ -135,7 +135,8 @@ fn named(
     }
     let (mut members, mut sources) = (Vec::new(), Vec::new());
     for file in candidates {
-        let names = orientation::Names::read(&files::read_text(&file)?.unwrap_or_default());
+        let names =
+            orientation::MentionedNames::read(&files::read_text(&file)?.unwrap_or_default());
         let named: Vec<_> = repos.iter().filter(|repo| names.has(&repo.name)).collect();
         if named
             .iter()

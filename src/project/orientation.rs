@@ -22,7 +22,7 @@ pub fn candidates(dir: &Path) -> Vec<PathBuf> {
 
 /// A file's text, sorted by what it takes for a word in it to be a name. Each has one passage a line.
 #[derive(Default)]
-pub struct Names {
+pub struct MentionedNames {
     /// Code spans, table cells, headings, links and bold text: any word.
     marked: String,
     /// List items and lines of directory trees: the first word.
@@ -33,7 +33,7 @@ pub struct Names {
     titles: HashSet<String>,
 }
 
-impl Names {
+impl MentionedNames {
     pub fn read(text: &str) -> Self {
         let text = plain_spaces(text);
         let mut names = Self::default();

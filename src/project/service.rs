@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::config::duration;
-use super::setting::{Key, Setting};
+use super::setting::{Setting, TableKey};
 use crate::base::error::InputError;
 use crate::base::{shell, text};
 
@@ -36,7 +36,7 @@ pub struct Service {
     pub env: BTreeMap<String, String>,
 }
 
-const KEYS: &[Key<Service>] = &[
+const KEYS: &[TableKey<Service>] = &[
     ("name", |service, setting| {
         service.name = setting.text(r#""web""#)?;
         Ok(())

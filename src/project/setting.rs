@@ -9,7 +9,7 @@ use crate::base::error::InputError;
 use crate::base::{files, text};
 
 /// A key of a table, and how its value is stored in a `T`.
-pub type Key<T> = (&'static str, fn(&mut T, &Setting) -> Result<(), InputError>);
+pub type TableKey<T> = (&'static str, fn(&mut T, &Setting) -> Result<(), InputError>);
 
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
@@ -24,7 +24,7 @@ impl<'a> Setting<'a> {
     pub fn read_file<T: Default>(
         file: &Path,
         source: &str,
-        keys: &[Key<T>],
+        keys: &[TableKey<T>],
     ) -> Result<T, InputError> {
         let table =
             DeTable::parse(source).map_err(|error| files::toml_error(file, source, &error))?;
@@ -40,7 +40,7 @@ impl<'a> Setting<'a> {
     }
 
     /// Reads a table with these keys.
-    pub fn read<T: Default>(&self, keys: &[Key<T>]) -> Result<T, InputError> {
+    pub fn read<T: Default>(&self, keys: &[TableKey<T>]) -> Result<T, InputError> {
         let mut result = T::default();
         let mut seen = Vec::new();
         for setting in self.entries()? {
@@ -57,7 +57,7 @@ impl<'a> Setting<'a> {
         Ok(result)
     }
 
-    fn unknown<T>(&self, setting: &Setting, keys: &[Key<T>]) -> InputError {
+    fn unknown<T>(&self, setting: &Setting, keys: &[TableKey<T>]) -> InputError {
         let names = || keys.iter().map(|(name, _)| *name);
         let typed = setting.key.to_lowercase();
         let meant = text::closest(&typed, names())

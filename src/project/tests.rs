@@ -5,7 +5,7 @@ use std::path::Path;
 use proptest::prelude::*;
 
 use super::config::{Config, parse_duration};
-use super::orientation::Names;
+use super::orientation::MentionedNames;
 
 proptest! {
     #![proptest_config(crate::base::seeded::config())]
@@ -28,6 +28,6 @@ proptest! {
 
     #[test]
     fn part_of_a_longer_name_is_never_a_name(text in r"(api-v2|my\.api|apis|`|\*\*|\n|\n- |\n# |\||/|├── |<b>|</b>|\[|\]\(|\)| |é){0,30}") {
-        prop_assert!(!Names::read(&text).has("api"));
+        prop_assert!(!MentionedNames::read(&text).has("api"));
     }
 }

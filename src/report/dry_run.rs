@@ -4,20 +4,20 @@ use super::clean;
 use super::text::{NOT_RUN, UNDISCOVERABLE, UNMAPPED, field, list};
 use crate::base::{files, shell, text};
 use crate::model::check_kind::CheckKind;
-use crate::plan::{Entry, Job, Location, Plan};
+use crate::plan::{Job, Location, Plan, PlanEntry};
 
 pub fn render(plan: &Plan) -> String {
     let runs = text::count(plan.jobs().count(), "command");
     let mut lines = vec![format!("Dry run: {runs} would run\n\n")];
     for entry in &plan.entries {
         match entry {
-            Entry::Job(run) => lines.extend(describe(run)),
-            Entry::Undiscoverable { repo, .. } => lines.extend([
+            PlanEntry::Job(run) => lines.extend(describe(run)),
+            PlanEntry::Undiscoverable { repo, .. } => lines.extend([
                 field("Repo", repo),
                 field("Command", "None"),
                 field("Problem", UNDISCOVERABLE),
             ]),
-            Entry::NotRun(_) => continue,
+            PlanEntry::NotRun(_) => continue,
         }
         lines.push("\n".to_owned());
     }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::usecases::testmap::{Place, Traces};
+use crate::usecases::testmap::{RepoFile, Traces};
 
 /// What is known of one test.
 #[derive(Debug, Clone)]
 pub struct TestFacts<'a> {
-    pub place: &'a Place,
+    pub place: &'a RepoFile,
     /// Its file holds nothing but tests.
     pub is_separate: bool,
     pub traces: Option<&'a Traces>,
@@ -16,7 +16,7 @@ pub struct TestFacts<'a> {
     /// It loads a compiler's or a bundler's output, whose source is in no trace.
     pub loads_built_files: bool,
     /// The files that the map names as evidence for its relationships.
-    pub evidence: Vec<Place>,
+    pub evidence: Vec<RepoFile>,
 }
 
 /// What a changed file is.
@@ -55,7 +55,7 @@ pub struct ChangedTests {
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub enum SelectionCause {
     #[error("The change to {0} selects")]
-    File(Place),
+    File(RepoFile),
     #[error("The change in {0}, which no trace accounts for, selects what loads from there:")]
     Repo(String),
     #[error("A stale trace selects")]
@@ -74,7 +74,7 @@ pub fn select(tests: &[TestFacts], changes: &[RepoChange]) -> ChangedTests {
     for change in changes {
         let mut untraceable = Vec::from_iter(change.files.as_ref().err().cloned());
         for (path, kind) in change.files.iter().flatten() {
-            let place = Place {
+            let place = RepoFile {
                 repo: change.repo.clone(),
                 path: path.clone(),
             };
@@ -133,7 +133,7 @@ fn indices(tests: &[TestFacts], is_wanted: impl Fn(&TestFacts) -> bool) -> BTree
 }
 
 impl TestFacts<'_> {
-    fn loads(&self, file: &Place) -> bool {
+    fn loads(&self, file: &RepoFile) -> bool {
         (self.traces).is_some_and(|traces| traces.holds(&file.repo, &file.path))
     }
 
@@ -184,11 +184,11 @@ mod tests {
     const PATH: &str = "[a-h]";
 
     /// A test's file, its trace, and whether that is stale.
-    type Known = (Place, Option<Traces>, bool);
+    type KnownTrace = (RepoFile, Option<Traces>, bool);
 
-    fn place(path: &str) -> Place {
+    fn place(path: &str) -> RepoFile {
         let (repo, path) = ("shop".to_owned(), path.to_owned());
-        Place { repo, path }
+        RepoFile { repo, path }
     }
 
     fn traces(loaded: BTreeSet<String>, is_helper: bool) -> Traces {
@@ -199,7 +199,7 @@ mod tests {
         }
     }
 
-    fn facts(known: &[Known]) -> Vec<TestFacts<'_>> {
+    fn facts(known: &[KnownTrace]) -> Vec<TestFacts<'_>> {
         let facts = known.iter().map(|(place, traces, is_stale)| TestFacts {
             place,
             is_separate: true,
@@ -220,7 +220,7 @@ mod tests {
         select(tests, &[change])
     }
 
-    fn any_tests() -> impl Strategy<Value = Vec<Known>> {
+    fn any_tests() -> impl Strategy<Value = Vec<KnownTrace>> {
         let traced = (btree_set(PATH, 0..4), any::<bool>())
             .prop_map(|(files, is_helper)| traces(files, is_helper));
         let place = PATH.prop_map(|path| place(&path));

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 /// What goes to one shard, or is shared among several. Weights are in any one unit of time.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Work {
+pub enum Workload {
     Whole(u64),
     /// A weight for each unit.
     Divided(Vec<u64>),
@@ -14,13 +14,13 @@ pub enum Work {
 /// For each of `work`, the shard of each of its units, counted from 0. Whole work is one unit.
 ///
 /// Whole work is dealt first. Each time, the heaviest unit left goes to the shard that has least.
-pub fn split(work: &[Work], shards: usize) -> Vec<Vec<usize>> {
+pub fn split(work: &[Workload], shards: usize) -> Vec<Vec<usize>> {
     let mut queue = Vec::new();
     let mut dealt = Vec::new();
     for (at, work) in work.iter().enumerate() {
         let (is_divided, weights) = match work {
-            Work::Whole(weight) => (false, std::slice::from_ref(weight)),
-            Work::Divided(weights) => (true, &weights[..]),
+            Workload::Whole(weight) => (false, std::slice::from_ref(weight)),
+            Workload::Divided(weights) => (true, &weights[..]),
         };
         let units = weights.iter().enumerate();
         queue.extend(units.map(|(unit, &weight)| (is_divided, Reverse(weight), at, unit)));
@@ -45,22 +45,25 @@ mod tests {
 
     use super::*;
 
-    fn any_work() -> impl Strategy<Value = Vec<Work>> {
+    fn any_work() -> impl Strategy<Value = Vec<Workload>> {
         let weight = || prop_oneof![0..100_u64, Just(u64::MAX)];
-        let divided = prop::collection::vec(weight(), 0..30).prop_map(Work::Divided);
-        prop::collection::vec(prop_oneof![weight().prop_map(Work::Whole), divided], 0..8)
+        let divided = prop::collection::vec(weight(), 0..30).prop_map(Workload::Divided);
+        prop::collection::vec(
+            prop_oneof![weight().prop_map(Workload::Whole), divided],
+            0..8,
+        )
     }
 
-    fn weights(work: &Work) -> Vec<u64> {
+    fn weights(work: &Workload) -> Vec<u64> {
         match work {
-            Work::Whole(weight) => vec![*weight],
-            Work::Divided(weights) => weights.clone(),
+            Workload::Whole(weight) => vec![*weight],
+            Workload::Divided(weights) => weights.clone(),
         }
     }
 
     #[test]
     fn files_fill_the_room_that_whole_runs_leave() {
-        let work = [Work::Divided(vec![2, 3, 2, 3]), Work::Whole(5)];
+        let work = [Workload::Divided(vec![2, 3, 2, 3]), Workload::Whole(5)];
         assert_eq!(split(&work, 3), [vec![1, 1, 2, 2], vec![0]]);
     }
 

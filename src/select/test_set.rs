@@ -15,11 +15,11 @@ pub enum TestSet {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Selected {
     pub target: Target,
-    pub reason: Reason,
+    pub reason: WhySelected,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Reason {
+pub enum WhySelected {
     /// Tokens or a change asked for it, in these rows of a strategy. It must be seen to run.
     Asked {
         tokens: Vec<String>,
@@ -33,7 +33,7 @@ pub enum Reason {
 }
 
 impl TestSet {
-    pub fn of(targets: impl IntoIterator<Item = Target>, reason: &Reason) -> Self {
+    pub fn of(targets: impl IntoIterator<Item = Target>, reason: &WhySelected) -> Self {
         let selected = |target| Selected {
             target,
             reason: reason.clone(),
@@ -56,7 +56,7 @@ impl TestSet {
     /// Its tests, if they were asked for by name: those of a scoped run.
     pub fn asked(&self) -> &[Selected] {
         match self.selected() {
-            asked @ [first, ..] if matches!(first.reason, Reason::Asked { .. }) => asked,
+            asked @ [first, ..] if matches!(first.reason, WhySelected::Asked { .. }) => asked,
             _ => &[],
         }
     }
@@ -72,21 +72,21 @@ impl TestSet {
 impl Selected {
     pub fn tokens(&self) -> &[String] {
         match &self.reason {
-            Reason::Asked { tokens, .. } => tokens,
+            WhySelected::Asked { tokens, .. } => tokens,
             _ => &[],
         }
     }
 
     /// Whether one of `rows` asked for it.
     pub fn is_for(&self, rows: &[Subject]) -> bool {
-        matches!(&self.reason, Reason::Asked { rows: own, .. } if own.iter().any(|row| rows.contains(row)))
+        matches!(&self.reason, WhySelected::Asked { rows: own, .. } if own.iter().any(|row| rows.contains(row)))
     }
 
     /// Takes note that it was asked for once more.
-    pub fn add(&mut self, more: Reason) {
+    pub fn add(&mut self, more: WhySelected) {
         if let (
-            Reason::Asked { tokens, rows },
-            Reason::Asked {
+            WhySelected::Asked { tokens, rows },
+            WhySelected::Asked {
                 tokens: more_tokens,
                 rows: more_rows,
             },

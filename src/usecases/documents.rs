@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::inventory::{self, ARCHITECTURE, Inventory, Item, PRODUCT};
+use super::inventory::{self, ARCHITECTURE, Inventory, InventoryItem, PRODUCT};
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::markdown::{Document, Kind, inline};
+use crate::base::markdown::{BlockKind, Markdown, inline};
 
 pub struct Documented {
     /// Without its prefix.
@@ -36,7 +36,7 @@ pub fn read(root: &Path, inventory: &Inventory) -> Result<Vec<Documented>, Input
             inventory::read(&root.join(ARCHITECTURE), inventory::domain_rows)?,
         ),
     ];
-    let of_item = |item: &Item| {
+    let of_item = |item: &InventoryItem| {
         let mut token = Documented {
             name: item.name.clone(),
             is_use_case: item.is_use_case(),
@@ -62,12 +62,12 @@ impl Documented {
     fn add_skill(&mut self, document: &str, text: &str) {
         // Each with its depth: a heading has none, and so holds every item.
         let mut open: Vec<(Option<usize>, Vec<String>)> = Vec::new();
-        for block in Document::parse(text).blocks {
+        for block in Markdown::parse(text).blocks {
             let depth = match block.kind {
-                Kind::Code => continue,
-                Kind::Heading { .. } => None,
-                Kind::Item { indent } => Some(indent + 1),
-                Kind::Line { indent, .. } => Some(indent),
+                BlockKind::Code => continue,
+                BlockKind::Heading { .. } => None,
+                BlockKind::Item { indent } => Some(indent + 1),
+                BlockKind::Line { indent, .. } => Some(indent),
             };
             open.retain(|(outer, _)| *outer < depth);
             let spans = spans(&block.text);

@@ -9,7 +9,7 @@ pub use write::{REGISTERS, Register};
 
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::markdown::{Block, Document, Kind, Section, Table, inline};
+use crate::base::markdown::{BlockKind, Markdown, MarkdownBlock, Section, Table, inline};
 use crate::base::text::after;
 
 const SKILLS: &str = ".claude/skills";
@@ -21,11 +21,11 @@ const DOMAIN: &str = "domain-";
 /// Use cases first, then domains.
 #[derive(Debug)]
 pub struct Inventory {
-    pub items: Vec<Item>,
+    pub items: Vec<InventoryItem>,
 }
 
 #[derive(Debug)]
-pub struct Item {
+pub struct InventoryItem {
     /// A token without its prefix: `UC-08`, `domain-billing`.
     pub name: String,
     /// From the table, or from the folder's name.
@@ -37,8 +37,9 @@ pub struct Item {
 
 impl Inventory {
     pub fn load(root: &Path) -> Result<Self, InputError> {
-        let (mut items, mut domains): (Vec<_>, Vec<_>) =
-            folders(root).into_iter().partition(Item::is_use_case);
+        let (mut items, mut domains): (Vec<_>, Vec<_>) = folders(root)
+            .into_iter()
+            .partition(InventoryItem::is_use_case);
         if items.is_empty() {
             items = read(&root.join(PRODUCT), use_case_rows)?;
         }
@@ -73,7 +74,7 @@ impl Inventory {
     }
 }
 
-impl Item {
+impl InventoryItem {
     pub fn is_use_case(&self) -> bool {
         self.name.starts_with(USE_CASE)
     }
@@ -82,7 +83,7 @@ impl Item {
     pub fn title(&self) -> String {
         let heading = || {
             let text = files::read_text(&self.folder.as_ref()?.join("SKILL.md")).ok()??;
-            let title = Document::parse(&text).sections().next()?.title.to_owned();
+            let title = Markdown::parse(&text).sections().next()?.title.to_owned();
             let title = after(&title, &self.name).unwrap_or(&title);
             let title = title.trim_start_matches(|c| inline::is_dash(c) || ": ".contains(c));
             (!title.is_empty() && !title.eq_ignore_ascii_case(&self.name)).then(|| title.to_owned())
@@ -97,7 +98,7 @@ pub fn is_same(a: &str, b: &str) -> bool {
     a == b || id(a).is_some_and(|a| Some(a) == id(b))
 }
 
-fn folders(root: &Path) -> Vec<Item> {
+fn folders(root: &Path) -> Vec<InventoryItem> {
     let folders = files::entries(&root.join(SKILLS))
         .into_iter()
         .filter(|path| path.is_dir());
@@ -112,7 +113,7 @@ fn folders(root: &Path) -> Vec<Item> {
     items
 }
 
-fn folder_item(folder: PathBuf) -> Option<Item> {
+fn folder_item(folder: PathBuf) -> Option<InventoryItem> {
     let name = folder.file_name()?.to_str()?;
     let (kind, id, title) = match after(name, USE_CASE) {
         Some(rest) => {
@@ -122,7 +123,7 @@ fn folder_item(folder: PathBuf) -> Option<Item> {
         None => (DOMAIN, name.strip_prefix(DOMAIN)?, ""),
     };
     let (name, title) = (format!("{kind}{id}"), title.replace('-', " "));
-    (!id.is_empty()).then(|| Item {
+    (!id.is_empty()).then(|| InventoryItem {
         name,
         title,
         folder: Some(folder.clone()),
@@ -130,12 +131,15 @@ fn folder_item(folder: PathBuf) -> Option<Item> {
     })
 }
 
-pub(super) fn read(file: &Path, rows: fn(&Document) -> Vec<Item>) -> Result<Vec<Item>, InputError> {
+pub(super) fn read(
+    file: &Path,
+    rows: fn(&Markdown) -> Vec<InventoryItem>,
+) -> Result<Vec<InventoryItem>, InputError> {
     let text = files::read_text_strictly(file)?.unwrap_or_default();
-    Ok(rows(&Document::parse(&text)))
+    Ok(rows(&Markdown::parse(&text)))
 }
 
-pub(super) fn use_case_rows(document: &Document) -> Vec<Item> {
+pub(super) fn use_case_rows(document: &Markdown) -> Vec<InventoryItem> {
     let is_about_use_cases = |section: &Section| inline::key(section.title).contains("usecase");
     // Other tables have IDs too, so a bare number counts only in the section on use cases, if there is one.
     let section = document.sections().find(is_about_use_cases);
@@ -144,7 +148,7 @@ pub(super) fn use_case_rows(document: &Document) -> Vec<Item> {
         .unwrap_or_else(|| rows(&document.blocks, "ID", use_case))
 }
 
-pub(super) fn domain_rows(document: &Document) -> Vec<Item> {
+pub(super) fn domain_rows(document: &Markdown) -> Vec<InventoryItem> {
     let sections = document
         .sections()
         .filter(|section| section.is("Functional Domains"));
@@ -158,16 +162,20 @@ pub(super) fn domain_rows(document: &Document) -> Vec<Item> {
 }
 
 /// An item for each cell of `column` that `name` accepts. The next column is its title.
-fn rows(blocks: &[Block], column: &str, name: fn(&str) -> Option<String>) -> Vec<Item> {
+fn rows(
+    blocks: &[MarkdownBlock],
+    column: &str,
+    name: fn(&str) -> Option<String>,
+) -> Vec<InventoryItem> {
     let mut items = Vec::new();
-    for blocks in blocks.split(|block| matches!(block.kind, Kind::Heading { .. })) {
+    for blocks in blocks.split(|block| matches!(block.kind, BlockKind::Heading { .. })) {
         for table in Section::untitled(blocks).tables_with(column) {
             let at = table.header.positions(column).next();
             let titled = title_column(&table, at);
             let titles = &table.header.cells;
             items.extend(table.rows.iter().filter_map(|row| {
                 let cell = inline::name(row.cell(at)).replace(inline::is_dash, "-");
-                Some(Item {
+                Some(InventoryItem {
                     name: name(&cell)?,
                     title: inline::unwrap(row.cell(titled)).to_owned(),
                     folder: None,

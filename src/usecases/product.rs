@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::inventory::{Inventory, Item};
+use super::inventory::{Inventory, InventoryItem};
 use super::testmap::{self, Area, Freshness, TestMap};
 use crate::base::error::InputError;
 use crate::base::git::Listing;
@@ -61,7 +61,7 @@ impl Product {
     }
 
     /// Each item of the inventory, with its token.
-    pub fn tokens(&self) -> impl Iterator<Item = (String, &Item)> {
+    pub fn tokens(&self) -> impl Iterator<Item = (String, &InventoryItem)> {
         (self.inventory.items.iter()).map(|item| (format!("{}:{}", self.id, item.name), item))
     }
 

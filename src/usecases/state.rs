@@ -5,11 +5,11 @@ use std::path::{self, Path, PathBuf};
 
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::markdown::{Document, Kind, inline};
+use crate::base::markdown::{BlockKind, Markdown, inline};
 use crate::model::note::Note;
 
 #[derive(Default)]
-pub struct State {
+pub struct StateFile {
     pub base: Option<String>,
     pub plan: Option<PathBuf>,
     pub autonomy: Option<Autonomy>,
@@ -25,10 +25,10 @@ pub enum Autonomy {
     Guided,
 }
 
-impl State {
+impl StateFile {
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let missing = || InputError::new(path, "the state file does not exist", "Check `--state`.");
-        let document = Document::parse(&files::read_text_strictly(path)?.ok_or_else(missing)?);
+        let document = Markdown::parse(&files::read_text_strictly(path)?.ok_or_else(missing)?);
         if let Some(unclosed) = &document.unclosed {
             let cause = "a code fence or comment is never closed";
             return Err(InputError::new(path, cause, "Close it.").at_line(unclosed.line));
@@ -36,7 +36,7 @@ impl State {
         let fenced = document
             .blocks
             .iter()
-            .filter(|block| block.kind == Kind::Code);
+            .filter(|block| block.kind == BlockKind::Code);
         let values = fenced
             .map(|block| values(&block.text))
             .find(|values| !values.is_empty());
@@ -97,13 +97,13 @@ fn is_nothing(text: &str) -> bool {
 }
 
 /// A nested item is a remark on the one above it.
-fn known_regressions(document: &Document) -> Option<Vec<String>> {
+fn known_regressions(document: &Markdown) -> Option<Vec<String>> {
     let section = document
         .sections()
         .find(|section| section.is("Known regressions"))?;
     let items = || {
         section.blocks.iter().filter_map(|block| match block.kind {
-            Kind::Item { indent } => Some((indent, &block.text)),
+            BlockKind::Item { indent } => Some((indent, &block.text)),
             _ => None,
         })
     };

@@ -16,7 +16,7 @@ use crate::project::strategy::{self, StrategyFile};
 use crate::runners::{Caches, Probe};
 use crate::usecases::documents;
 use crate::usecases::inventory::Inventory;
-use crate::usecases::state::State;
+use crate::usecases::state::StateFile;
 use crate::usecases::testmap::edit::Draft;
 use crate::usecases::testmap::{self, TestMap};
 use crate::workflows::accept::Checklist;
@@ -79,7 +79,7 @@ fn reader(name: &str, root: &Path) -> Reader {
         "map" => from_files(&[testmap::PATH], map),
         "plan" => from_files(&["plan.md"], plan),
         "state" => from_files(&["state.md"], |root| {
-            State::read(&root.join("state.md")).is_ok()
+            StateFile::read(&root.join("state.md")).is_ok()
         }),
         "reports" => reports(root),
         "output" => output(root),

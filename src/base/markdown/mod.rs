@@ -9,13 +9,13 @@ mod table;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-pub use table::{Row, Table};
+pub use table::{Table, TableRow};
 
 use crate::base::text::plain_spaces;
 
 #[derive(Debug)]
-pub struct Document {
-    pub blocks: Vec<Block>,
+pub struct Markdown {
+    pub blocks: Vec<MarkdownBlock>,
     /// A code fence or comment that is never closed, and so hides the rest of the file.
     pub unclosed: Option<Unclosed>,
 }
@@ -27,16 +27,16 @@ pub struct Unclosed {
 }
 
 #[derive(Debug)]
-pub struct Block {
+pub struct MarkdownBlock {
     /// Counted from 1.
     pub line: usize,
-    pub kind: Kind,
+    pub kind: BlockKind,
     /// The source, without a heading's, item's or fence's marks.
     pub text: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum BlockKind {
     Heading {
         level: usize,
     },
@@ -59,28 +59,28 @@ pub struct Section<'a> {
     pub line: usize,
     pub level: usize,
     pub title: &'a str,
-    pub blocks: &'a [Block],
+    pub blocks: &'a [MarkdownBlock],
 }
 
-impl Document {
+impl Markdown {
     pub fn parse(text: &str) -> Self {
         let (text, unclosed, fenced) = set_aside(blank_front_matter(plain_spaces(text)));
         let mut fenced = fenced.into_iter().peekable();
-        let mut blocks: Vec<Block> = Vec::new();
+        let mut blocks: Vec<MarkdownBlock> = Vec::new();
         for (line, source) in (1..).zip(text.lines()) {
             blocks.extend(fenced.next_if(|code| code.line == line));
             let above = blocks.last_mut().filter(|block| block.line + 1 == line);
             let source = source.trim_end();
             match (underline_level(source), above) {
                 (Some(level), Some(above)) if above.can_be_title() => {
-                    above.kind = Kind::Heading { level };
+                    above.kind = BlockKind::Heading { level };
                 }
                 (Some(_), _) => {}
                 (None, above) => {
                     let continues = above.is_some_and(|block| {
-                        matches!(block.kind, Kind::Item { .. } | Kind::Line { .. })
+                        matches!(block.kind, BlockKind::Item { .. } | BlockKind::Line { .. })
                     });
-                    blocks.extend(Block::read(line, source, continues));
+                    blocks.extend(MarkdownBlock::read(line, source, continues));
                 }
             }
         }
@@ -90,11 +90,11 @@ impl Document {
     /// Every section, nested ones too, in the order of the file.
     pub fn sections(&self) -> impl Iterator<Item = Section<'_>> {
         self.blocks.iter().enumerate().filter_map(|(at, block)| {
-            let Kind::Heading { level } = block.kind else {
+            let BlockKind::Heading { level } = block.kind else {
                 return None;
             };
             let rest = &self.blocks[at + 1..];
-            let ends = |next: &Block| matches!(next.kind, Kind::Heading { level: other } if other <= level);
+            let ends = |next: &MarkdownBlock| matches!(next.kind, BlockKind::Heading { level: other } if other <= level);
             Some(Section {
                 line: block.line,
                 level,
@@ -107,7 +107,7 @@ impl Document {
 
 impl<'a> Section<'a> {
     /// Any run of blocks, so that its tables can be read.
-    pub fn untitled(blocks: &'a [Block]) -> Self {
+    pub fn untitled(blocks: &'a [MarkdownBlock]) -> Self {
         Self {
             line: 1,
             level: 0,
@@ -123,17 +123,17 @@ impl<'a> Section<'a> {
     }
 }
 
-impl Block {
+impl MarkdownBlock {
     fn read(line: usize, source: &str, continues: bool) -> Option<Self> {
         let text = source.trim_start_matches([' ', '\t', '>']);
         let margin = &source[..source.len() - text.len()];
         let indent = margin.len() + 3 * margin.matches('\t').count();
         let (kind, text) = if let Some((level, title)) = heading(margin, text) {
-            (Kind::Heading { level }, title)
+            (BlockKind::Heading { level }, title)
         } else if let Some(item) = list_item(text) {
-            (Kind::Item { indent }, item)
+            (BlockKind::Item { indent }, item)
         } else {
-            (Kind::Line { indent, continues }, text)
+            (BlockKind::Line { indent, continues }, text)
         };
         let text = text.trim().to_owned();
         (!text.is_empty()).then_some(Self { line, kind, text })
@@ -143,7 +143,7 @@ impl Block {
     fn can_be_title(&self) -> bool {
         matches!(
             self.kind,
-            Kind::Line {
+            BlockKind::Line {
                 continues: false,
                 ..
             }
@@ -206,7 +206,7 @@ fn blank_front_matter(text: String) -> String {
 }
 
 /// Empties comments and fenced blocks. Returns what is left, what was never closed, and the fenced blocks.
-fn set_aside(text: String) -> (String, Option<Unclosed>, Vec<Block>) {
+fn set_aside(text: String) -> (String, Option<Unclosed>, Vec<MarkdownBlock>) {
     let (mut visible, mut unclosed, mut fenced) = (String::new(), None, Vec::new());
     let (mut done, mut line) = (0, 1);
     for range in hidden_ranges(&text) {
@@ -221,9 +221,9 @@ fn set_aside(text: String) -> (String, Option<Unclosed>, Vec<Block>) {
             let mut lines: Vec<_> = source.lines().skip(1).map(str::trim).collect();
             let is_fence = |last: &mut &str| last.ends_with("```") || last.ends_with("~~~");
             let is_closed = lines.pop_if(is_fence).is_some();
-            fenced.push(Block {
+            fenced.push(MarkdownBlock {
                 line,
-                kind: Kind::Code,
+                kind: BlockKind::Code,
                 text: lines.join("\n"),
             });
             is_closed

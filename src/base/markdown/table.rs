@@ -1,7 +1,7 @@
 //! Tables, found by a column's name. Cells keep their source text, and rows every cell that was typed.
 
 use super::inline::{self, Piece};
-use super::{Block, Kind, Section};
+use super::{BlockKind, MarkdownBlock, Section};
 
 /// Each row is held against the header, so the rest of a wider row is one cell, and a longer title is cut.
 const MAX_COLUMNS: usize = 64;
@@ -9,12 +9,12 @@ const LONGEST_TITLE: usize = 128;
 
 #[derive(Debug)]
 pub struct Table {
-    pub header: Row,
-    pub rows: Vec<Row>,
+    pub header: TableRow,
+    pub rows: Vec<TableRow>,
 }
 
 #[derive(Debug)]
-pub struct Row {
+pub struct TableRow {
     pub line: usize,
     /// Trimmed, with `\|` read as `|`.
     pub cells: Vec<String>,
@@ -28,7 +28,7 @@ impl Section<'_> {
         let mut rows = self
             .blocks
             .iter()
-            .filter_map(|block| Some((block, Row::read(block)?)))
+            .filter_map(|block| Some((block, TableRow::read(block)?)))
             .peekable();
         while let Some((block, mut row)) = rows.next() {
             let is_ruled = rows.next_if(|(_, next)| next.is_delimiter()).is_some();
@@ -66,10 +66,10 @@ impl Section<'_> {
     }
 }
 
-impl Row {
+impl TableRow {
     /// `None` for a line with no `|` outside its code spans.
-    pub fn read(block: &Block) -> Option<Self> {
-        if !matches!(block.kind, Kind::Line { .. }) || !block.text.contains('|') {
+    pub fn read(block: &MarkdownBlock) -> Option<Self> {
+        if !matches!(block.kind, BlockKind::Line { .. }) || !block.text.contains('|') {
             return None;
         }
         let mut cells = Vec::new();
@@ -116,7 +116,7 @@ impl Row {
     }
 
     /// Whether this is a header like `header`. One cell is not enough: a folder can be named `location`.
-    fn repeats(&self, header: &Row, column: &str) -> bool {
+    fn repeats(&self, header: &TableRow, column: &str) -> bool {
         let is_title = |cell: &&String| header.positions(cell).next().is_some();
         self.positions(column).next().is_some()
             && self.cells.iter().take(16).filter(is_title).count() > 1

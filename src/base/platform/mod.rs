@@ -25,7 +25,7 @@ pub use launch::CommandInView;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 pub use os::SYSTEM_NAME;
 pub use stdio::{TerminalModes, write_unbuffered};
-pub use tree::{Event, Tree};
+pub use tree::{ProcessEvent, ProcessTree};
 pub use view::View;
 
 pub const SIGKILL: i32 = libc::SIGKILL;

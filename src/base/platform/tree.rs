@@ -20,14 +20,14 @@ use super::{os, wait_readable};
 const NUDGE: Duration = Duration::from_millis(100);
 
 /// The processes of one command. Dropping it kills them.
-pub struct Tree {
+pub struct ProcessTree {
     supervisor: Supervisor,
     line: UnixStream,
     /// The command's process group. Once the command is gone, its number may be another's.
     group: Option<Pid>,
 }
 
-pub enum Event {
+pub enum ProcessEvent {
     /// The command itself has ended.
     Exited { status: ExitStatus, leftovers: bool },
     /// The last event. `survivors` are processes that could not be killed.
@@ -38,7 +38,7 @@ pub enum Event {
     },
 }
 
-impl Tree {
+impl ProcessTree {
     /// Starts `command` with no stdin and no terminal. The pipe carries its stdout and stderr, in order.
     pub fn spawn(command: &CommandInView) -> io::Result<(Self, PipeReader)> {
         let (output, writer) = io::pipe()?;
@@ -72,15 +72,15 @@ impl Tree {
         Ok((tree, output))
     }
 
-    /// Readable when [`Tree::next_event`] has something to say.
+    /// Readable when [`ProcessTree::next_event`] has something to say.
     pub fn events(&self) -> BorrowedFd<'_> {
         self.line.as_fd()
     }
 
-    pub fn next_event(&mut self) -> Event {
+    pub fn next_event(&mut self) -> ProcessEvent {
         if let (Ok(status), Ok(leftovers)) = (receive(&mut self.line), receive(&mut self.line)) {
             self.group = None;
-            return Event::Exited {
+            return ProcessEvent::Exited {
                 status: ExitStatus::from_raw(status),
                 leftovers: leftovers != 0,
             };
@@ -90,7 +90,7 @@ impl Tree {
             // Someone killed the supervisor, so its work is left to us.
             self.signal(&[Signal::SIGKILL]);
         }
-        Event::Gone {
+        ProcessEvent::Gone {
             survivors: code == Some(supervisor::SURVIVORS),
             last_failed: code != Some(0),
         }
@@ -102,7 +102,7 @@ impl Tree {
         self.signal(&[Signal::SIGTERM, Signal::SIGCONT])
     }
 
-    /// Kills every process; [`Event::Gone`] follows.
+    /// Kills every process; [`ProcessEvent::Gone`] follows.
     pub fn kill(&self) {
         let _ = self.line.shutdown(Shutdown::Write);
         let _ = kill(self.root(), Signal::SIGCONT);

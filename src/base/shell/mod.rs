@@ -5,7 +5,7 @@ mod word;
 
 use std::path::Path;
 
-pub use parse::{Clause, Item, Joint, LONGEST_SCRIPT, Node, Simple, parse};
+pub use parse::{Clause, Joint, LONGEST_SCRIPT, ShellItem, ShellNode, Simple, parse};
 pub use word::{Word, is_name};
 
 /// `word` as one argument.
@@ -104,7 +104,7 @@ fn breaks_line(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')
 }
 
-fn write(items: &[Item]) -> String {
+fn write(items: &[ShellItem]) -> String {
     let line: String = items
         .iter()
         .flat_map(|item| [item.source.as_str(), item.then.text()])

@@ -9,8 +9,8 @@ pub const LONGEST_SCRIPT: usize = 256 * 1024;
 
 /// A command and what joins it to the next.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Item {
-    pub node: Node,
+pub struct ShellItem {
+    pub node: ShellNode,
     pub then: Joint,
     /// Shell text for this command alone.
     pub source: String,
@@ -28,12 +28,12 @@ pub enum Clause {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Node {
+pub enum ShellNode {
     Simple(Simple),
-    Subshell(Vec<Item>),
-    Group(Vec<Item>),
+    Subshell(Vec<ShellItem>),
+    Group(Vec<ShellItem>),
     /// The commands of an `if`, loop, `case` or function: which of them run is not known.
-    Branches(Vec<Item>),
+    Branches(Vec<ShellItem>),
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -64,21 +64,21 @@ impl Joint {
     }
 }
 
-impl Item {
+impl ShellItem {
     pub fn simple(&self) -> Option<&Simple> {
         match &self.node {
-            Node::Simple(simple) => Some(simple),
+            ShellNode::Simple(simple) => Some(simple),
             _ => None,
         }
     }
 }
 
 /// The commands of `script`, or `None` if it is not shell that this reader understands.
-pub fn parse(script: &str) -> Option<Vec<Item>> {
+pub fn parse(script: &str) -> Option<Vec<ShellItem>> {
     if script.len() > LONGEST_SCRIPT {
         return None;
     }
-    let mut parser = Parser {
+    let mut parser = ShellParser {
         rest: script,
         depth: 0,
         heredocs: Vec::new(),
@@ -87,7 +87,7 @@ pub fn parse(script: &str) -> Option<Vec<Item>> {
     parser.rest.is_empty().then_some(items)
 }
 
-struct Parser<'a> {
+struct ShellParser<'a> {
     rest: &'a str,
     depth: usize,
     /// The end markers of here-documents that begin on the next line.
@@ -101,8 +101,8 @@ fn ends_word(c: char) -> bool {
     )
 }
 
-impl<'a> Parser<'a> {
-    fn list(&mut self) -> Option<Vec<Item>> {
+impl<'a> ShellParser<'a> {
+    fn list(&mut self) -> Option<Vec<ShellItem>> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
             return None;
@@ -132,14 +132,14 @@ impl<'a> Parser<'a> {
                 self.depth -= 1;
                 return Some(items);
             }
-            items.push(Item {
+            items.push(ShellItem {
                 opens: opens.take(),
                 ..self.item()?
             });
         }
     }
 
-    fn item(&mut self) -> Option<Item> {
+    fn item(&mut self) -> Option<ShellItem> {
         let start = self.rest;
         let negated = self.keyword("!");
         self.skip_blanks();
@@ -151,7 +151,7 @@ impl<'a> Parser<'a> {
             None => self.simple()?,
         };
         if negated {
-            node = Node::Branches(vec![Item {
+            node = ShellNode::Branches(vec![ShellItem {
                 node,
                 then: Joint::Sequence,
                 source,
@@ -159,7 +159,7 @@ impl<'a> Parser<'a> {
             }]);
             source = self.since(start).trim_end().to_owned();
         }
-        Some(Item {
+        Some(ShellItem {
             node,
             then: self.joint(),
             source,
@@ -168,16 +168,16 @@ impl<'a> Parser<'a> {
     }
 
     /// The outer `None` is an error; the inner one means that no compound command starts here.
-    fn compound(&mut self) -> Option<Option<Node>> {
+    fn compound(&mut self) -> Option<Option<ShellNode>> {
         let node = if self.eat("(") {
             let items = self.list()?;
-            self.eat(")").then_some(Node::Subshell(items))?
+            self.eat(")").then_some(ShellNode::Subshell(items))?
         } else if self.keyword("{") {
-            Node::Group(self.list_until("}")?)
+            ShellNode::Group(self.list_until("}")?)
         } else if self.keyword("if") {
-            Node::Branches(self.list_until("fi")?)
+            ShellNode::Branches(self.list_until("fi")?)
         } else if self.keyword("while") || self.keyword("until") {
-            Node::Branches(self.list_until("done")?)
+            ShellNode::Branches(self.list_until("done")?)
         } else if self.keyword("for") {
             self.skip_blanks();
             if self.rest.starts_with('(') {
@@ -186,28 +186,28 @@ impl<'a> Parser<'a> {
                 self.simple()?;
             }
             self.joint();
-            Node::Branches(self.list_until("done")?)
+            ShellNode::Branches(self.list_until("done")?)
         } else if self.keyword("case") {
-            Node::Branches(self.case_arms()?)
+            ShellNode::Branches(self.case_arms()?)
         } else if self.keyword("[[") {
             self.rest = self.rest.split_once(" ]]")?.1;
-            Node::Branches(Vec::new())
+            ShellNode::Branches(Vec::new())
         } else if self.function_header() {
             self.skip_lines();
             self.keyword("{").then_some(())?;
-            Node::Branches(self.list_until("}")?)
+            ShellNode::Branches(self.list_until("}")?)
         } else {
             return Some(None);
         };
         Some(Some(node))
     }
 
-    fn list_until(&mut self, closer: &str) -> Option<Vec<Item>> {
+    fn list_until(&mut self, closer: &str) -> Option<Vec<ShellItem>> {
         let items = self.list()?;
         self.keyword(closer).then_some(items)
     }
 
-    fn case_arms(&mut self) -> Option<Vec<Item>> {
+    fn case_arms(&mut self) -> Option<Vec<ShellItem>> {
         self.skip_blanks();
         self.word()?;
         self.skip_lines();
@@ -243,7 +243,7 @@ impl<'a> Parser<'a> {
         is_header
     }
 
-    fn simple(&mut self) -> Option<(Node, String)> {
+    fn simple(&mut self) -> Option<(ShellNode, String)> {
         let mut simple = Simple::default();
         let mut typed = Vec::new();
         loop {
@@ -257,7 +257,7 @@ impl<'a> Parser<'a> {
                 self.word()?
             };
             if word.raw.is_empty() {
-                return (!typed.is_empty()).then(|| (Node::Simple(simple), typed.join(" ")));
+                return (!typed.is_empty()).then(|| (ShellNode::Simple(simple), typed.join(" ")));
             }
             typed.push(word.raw.clone());
             match word.assignment() {

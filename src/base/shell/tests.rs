@@ -4,17 +4,19 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn programs(items: &[Item]) -> Vec<String> {
+fn programs(items: &[ShellItem]) -> Vec<String> {
     items
         .iter()
         .flat_map(|item| match &item.node {
-            Node::Simple(simple) => simple
+            ShellNode::Simple(simple) => simple
                 .words
                 .iter()
                 .take(1)
                 .map(|word| word.text.clone())
                 .collect(),
-            Node::Subshell(items) | Node::Group(items) | Node::Branches(items) => programs(items),
+            ShellNode::Subshell(items) | ShellNode::Group(items) | ShellNode::Branches(items) => {
+                programs(items)
+            }
         })
         .collect()
 }

@@ -15,7 +15,7 @@ use crate::workflows::verdict::Stop;
 #[derive(Debug, clap::Args)]
 pub struct Man {}
 
-type Section = fn(&clap_mangen::Man, &mut dyn io::Write) -> io::Result<()>;
+type RenderSection = fn(&clap_mangen::Man, &mut dyn io::Write) -> io::Result<()>;
 
 impl Man {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
@@ -57,7 +57,7 @@ fn subcommands(parent: &clap::Command, path: &str) -> String {
     parent.get_subcommands().map(describe).collect()
 }
 
-fn render(man: &clap_mangen::Man, section: Section) -> String {
+fn render(man: &clap_mangen::Man, section: RenderSection) -> String {
     let mut roff = Vec::new();
     // Writing to memory does not fail.
     let _ = section(man, &mut roff);

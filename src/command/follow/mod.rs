@@ -15,7 +15,7 @@ use self::status::Script;
 use super::{custom, launcher, wrappers};
 use crate::base::budget::{self, Budget};
 use crate::base::error::InputError;
-use crate::base::shell::{self, Item, Joint, Node, Simple, Word};
+use crate::base::shell::{self, Joint, ShellItem, ShellNode, Simple, Word};
 use crate::runners;
 use crate::runners::{
     Hiding, NonTestCommand, OnFailure, ProgramCall, Scope, Step, StepKind, Via, non_test,
@@ -149,7 +149,7 @@ impl Follower {
     /// `items` are all or a part of `script`.
     fn list<'a>(
         &mut self,
-        items: &'a [Item],
+        items: &'a [ShellItem],
         shell: &mut ShellState,
         script: &mut Script<'a>,
     ) -> Followed<Vec<Step>> {
@@ -164,19 +164,19 @@ impl Follower {
             self.spend(size_of::<Step>() + item.source.len() + shell.cost())?;
             let scope = shell.scope.clone();
             let kind = match &item.node {
-                Node::Simple(simple) => {
+                ShellNode::Simple(simple) => {
                     let kind = self.simple(simple, shell)?;
                     self.with_substitutions(item, &scope, kind)?
                 }
-                Node::Subshell(items) => Some(StepKind::Wrapper(
+                ShellNode::Subshell(items) => Some(StepKind::Wrapper(
                     Via::Sequence,
                     self.list(items, &mut shell.clone(), script)?,
                 )),
-                Node::Group(items) => Some(StepKind::Wrapper(
+                ShellNode::Group(items) => Some(StepKind::Wrapper(
                     Via::Sequence,
                     self.list(items, shell, script)?,
                 )),
-                Node::Branches(items) => {
+                ShellNode::Branches(items) => {
                     let mut steps = self.list(items, &mut shell.clone(), script)?;
                     let head = item.source.split([';', '\n']).next().unwrap_or_default();
                     for step in steps.iter_mut().filter(|step| loses_failure(step)) {
@@ -218,7 +218,7 @@ impl Follower {
     /// `kind` after the steps that the command substitutions of `item` run.
     fn with_substitutions(
         &mut self,
-        item: &Item,
+        item: &ShellItem,
         scope: &Scope,
         kind: Option<StepKind>,
     ) -> Followed<Option<StepKind>> {

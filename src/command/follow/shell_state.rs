@@ -2,7 +2,7 @@
 
 use super::status::ShellOptions;
 use crate::base::budget;
-use crate::base::shell::{Item, Joint, Word};
+use crate::base::shell::{Joint, ShellItem, Word};
 use crate::runners::step::Variable;
 use crate::runners::{Hiding, Scope};
 
@@ -88,7 +88,7 @@ impl ShellState {
     }
 
     /// What in `items` would take the place of the first one's status.
-    pub fn what_follows(&self, items: &[Item]) -> Option<Hiding> {
+    pub fn what_follows(&self, items: &[ShellItem]) -> Option<Hiding> {
         let mut is_last_of_chain = true;
         for (at, item) in items.iter().enumerate().take(LOOKAHEAD) {
             match item.then {

@@ -372,7 +372,7 @@ impl ScriptWriter {
 
 /// `text` behind the prefixes, such as `uv run`, that it ran behind.
 fn launched(text: &str, scope: &Scope) -> String {
-    let is_simple = |items: Vec<shell::Item>| matches!(&items[..], [only] if only.simple().is_some_and(|simple| simple.assignments.is_empty()));
+    let is_simple = |items: Vec<shell::ShellItem>| matches!(&items[..], [only] if only.simple().is_some_and(|simple| simple.assignments.is_empty()));
     match shell::join(&scope.launcher) {
         launcher if launcher.is_empty() => text.to_owned(),
         launcher if shell::parse(text).is_some_and(is_simple) => format!("{launcher} {text}"),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Check, Obstacle, judge};
 use crate::base::files;
-use crate::base::shell::{self, Item, Joint, Word};
+use crate::base::shell::{self, Joint, ShellItem, Word};
 use crate::discover::Found;
 use crate::discover::ci::{local, variables};
 use crate::model::check_kind::CheckKind;
@@ -260,7 +260,7 @@ fn prepares(step: &Step) -> bool {
 }
 
 /// `item` as a person would type it, if it is a single command that needs no shell of its own.
-fn plain_command(item: &Item, scope: &Scope) -> Option<String> {
+fn plain_command(item: &ShellItem, scope: &Scope) -> Option<String> {
     let simple = item.simple().filter(|simple| !simple.words.is_empty())?;
     let launcher = shell::join(scope.launcher.iter().filter(|word| *word != "exec"));
     if simple

@@ -2,7 +2,7 @@
 
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::markdown::{Document, Kind};
+use crate::base::markdown::{BlockKind, Markdown};
 use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 
@@ -18,11 +18,11 @@ pub fn suggestions(search: &mut Search) -> Result<Vec<Found>, InputError> {
     let mut suggestions: Vec<Found> = Vec::new();
     for file in FILES.iter().map(|name| search.root.join(name)) {
         let text = files::read_text(&file)?.unwrap_or_default();
-        let document = Document::parse(&text);
+        let document = Markdown::parse(&text);
         let code = document
             .blocks
             .iter()
-            .filter(|block| matches!(block.kind, Kind::Code));
+            .filter(|block| matches!(block.kind, BlockKind::Code));
         for line in code.flat_map(|block| block.text.lines()) {
             let command = line
                 .trim()

@@ -12,7 +12,9 @@ use std::path::PathBuf;
 
 use product::AskedRepo;
 
-use super::{Entry, Location, Settings, Subject, TestType, Token, Unmapped, UnmappedReason};
+use super::{
+    Location, PlanEntry, PlanOptions, ScopeToken, Subject, TestType, Unmapped, UnmappedReason,
+};
 use crate::base::error::InputError;
 use crate::model::note::Note;
 use crate::model::target::Target;
@@ -24,14 +26,14 @@ use crate::usecases::testmap::TestMap;
 pub struct Asked {
     /// Where it stands in the request.
     pub position: usize,
-    pub token: Token,
+    pub token: ScopeToken,
     pub repo: Repo,
 }
 
 /// The scoped part of a plan.
 #[derive(Default)]
 pub struct Scoped {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<PlanEntry>,
     pub unmapped: Vec<Unmapped>,
     /// The position of each token, as the report spells it.
     pub tokens: Vec<(usize, String)>,
@@ -59,7 +61,7 @@ struct Demand {
     wants_checks: bool,
 }
 
-pub fn plan(asked: &[Asked], settings: &Settings) -> Result<Scoped, InputError> {
+pub fn plan(asked: &[Asked], settings: &PlanOptions) -> Result<Scoped, InputError> {
     let mut scoped = Scoped::default();
     let mut products: Vec<AskedRepo> = Vec::new();
     for token in asked {

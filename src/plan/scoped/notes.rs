@@ -8,13 +8,13 @@ use crate::model::note::Note;
 use crate::model::target::Target;
 use crate::project::strategy::Layer;
 use crate::usecases::testmap::review::LinkState;
-use crate::usecases::testmap::{Doubt, Match, Source};
+use crate::usecases::testmap::{Doubt, MappingSource, Match};
 
 pub fn selection(token: &str, found: &Match) -> Note {
     let mapping = found.relationship.mapping;
     let source = match mapping.source {
-        Source::Inferred => "inferred",
-        Source::User => "user",
+        MappingSource::Inferred => "inferred",
+        MappingSource::User => "user",
     };
     let state = if found.rechecked { ", rechecked" } else { "" };
     let evidence: Vec<_> = mapping.evidence.iter().map(ToString::to_string).collect();

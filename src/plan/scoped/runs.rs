@@ -10,22 +10,22 @@ use crate::command::{NarrowRun, Narrowing, ShellCommand};
 use crate::model::note::Note;
 use crate::model::target::{Placement, Target};
 use crate::plan::{
-    Entry, Job, Location, Mode, Narrowed, NotRun, NotRunReason, Settings, Suite, TestType,
+    Job, Location, Mode, Narrowed, NotRun, NotRunReason, PlanEntry, PlanOptions, Suite, TestType,
     UnmappedReason, prerequisites,
 };
 use crate::project::config::Config;
-use crate::select::test_set::{Reason, Selected, TestSet};
+use crate::select::test_set::{Selected, TestSet, WhySelected};
 
 /// A row's command, before it is narrowed.
 #[derive(PartialEq)]
-struct Origin {
+struct RowCommand {
     command: String,
     dir: PathBuf,
 }
 
 /// The demands that one command serves.
-struct Group {
-    origin: Origin,
+struct DemandGroup {
+    origin: RowCommand,
     /// The repo that the command runs in, and its settings.
     root: PathBuf,
     config: Config,
@@ -39,11 +39,11 @@ struct Group {
 /// Adds the entries for `demands`, in their order.
 pub fn add(
     demands: Vec<Demand>,
-    settings: &Settings,
+    settings: &PlanOptions,
     scoped: &mut Scoped,
 ) -> Result<(), InputError> {
     let mut configs: HashMap<PathBuf, Config> = HashMap::new();
-    let mut groups: Vec<Group> = Vec::new();
+    let mut groups: Vec<DemandGroup> = Vec::new();
     for mut demand in demands {
         let subject = demand.location.subject.clone();
         scoped.subjects.push((demand.position, subject.clone()));
@@ -60,7 +60,7 @@ pub fn add(
             Err(reason) => {
                 scoped
                     .entries
-                    .push(Entry::NotRun(NotRun { subject, reason }));
+                    .push(PlanEntry::NotRun(NotRun { subject, reason }));
                 continue;
             }
         };
@@ -68,7 +68,7 @@ pub fn add(
             scoped.note(Note::new(format!("{}: {text}", demand.row.repo)));
         }
         let at = (groups.iter().position(|group| group.origin == origin)).unwrap_or_else(|| {
-            groups.push(Group {
+            groups.push(DemandGroup {
                 origin,
                 root: root.to_owned(),
                 config: config.clone(),
@@ -89,19 +89,23 @@ pub fn add(
     }
     scoped
         .entries
-        .extend(runs.into_iter().map(|run| Entry::Job(Box::new(run))));
+        .extend(runs.into_iter().map(|run| PlanEntry::Job(Box::new(run))));
     Ok(())
 }
 
 /// The command to narrow for `demand`, or why its row does not run.
-fn origin(demand: &Demand, config: &Config, settings: &Settings) -> Result<Origin, NotRunReason> {
+fn origin(
+    demand: &Demand,
+    config: &Config,
+    settings: &PlanOptions,
+) -> Result<RowCommand, NotRunReason> {
     let command =
         prerequisites::admit(&demand.row, &demand.location, &demand.cwd, config, settings)?;
     // Narrowing reads the folder, so it is of no use if an earlier run creates it.
     if !demand.cwd.is_dir() {
         return Err(NotRunReason::RunDirectoryUnavailable);
     }
-    Ok(Origin {
+    Ok(RowCommand {
         command: command.to_owned(),
         dir: demand.cwd.clone(),
     })
@@ -123,9 +127,9 @@ fn add_once(jobs: &mut Vec<Job>, job: Job) {
     }
 }
 
-impl Group {
+impl DemandGroup {
     fn add(&mut self, demand: Demand) {
-        let reason = Reason::Asked {
+        let reason = WhySelected::Asked {
             tokens: vec![demand.token],
             rows: vec![demand.location.subject.clone()],
         };
@@ -145,7 +149,7 @@ impl Group {
         Scoped::add(&mut self.rows, (demand.location, demand.row.repo));
     }
 
-    fn jobs(&self, settings: &Settings, scoped: &mut Scoped) -> Vec<Job> {
+    fn jobs(&self, settings: &PlanOptions, scoped: &mut Scoped) -> Vec<Job> {
         let targets: Vec<_> = self.selected.keys().cloned().collect();
         let whole = ShellCommand::new(
             &self.origin.command,
@@ -180,7 +184,12 @@ impl Group {
     }
 
     /// The job for the checks in `whole`, as far as they are wanted and `runs` do not make them.
-    fn checks(&self, whole: &ShellCommand, runs: &[NarrowRun], settings: &Settings) -> Option<Job> {
+    fn checks(
+        &self,
+        whole: &ShellCommand,
+        runs: &[NarrowRun],
+        settings: &PlanOptions,
+    ) -> Option<Job> {
         let (_, repo) = self.rows.first().filter(|_| self.wants_checks)?;
         let checks = whole.checks_beside(runs).ok()??;
         let mut env = checks.secrets;
@@ -202,7 +211,7 @@ impl Group {
         &self,
         whole: &ShellCommand,
         run: NarrowRun,
-        settings: &Settings,
+        settings: &PlanOptions,
         scoped: &mut Scoped,
     ) -> Option<Job> {
         let selected: Vec<_> = self.selected_for(&run.targets).cloned().collect();

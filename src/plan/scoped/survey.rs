@@ -11,14 +11,14 @@ use crate::project::config::Config;
 use crate::runners::signs;
 use crate::source::language::{Language, test_files};
 use crate::usecases::testmap::role::{self, Role};
-use crate::usecases::testmap::{self, Area, Mapping, Place, Test, TestMap, Traces, Trees};
+use crate::usecases::testmap::{self, Area, Mapping, RepoFile, Test, TestMap, Traces, Trees};
 
 pub struct Survey<'a> {
     pub id: &'a str,
     pub map: &'a TestMap,
     pub areas: &'a [Area],
     pub trees: Trees<'a>,
-    pub tests: Vec<Known<'a>>,
+    pub tests: Vec<KnownTest<'a>>,
     /// The repos of the strategy's rows.
     pub repos: BTreeSet<String>,
     /// Of those repos.
@@ -27,9 +27,9 @@ pub struct Survey<'a> {
 }
 
 /// A test file, or a test inside another kind of file.
-pub struct Known<'a> {
+pub struct KnownTest<'a> {
     pub target: Target,
-    pub place: Place,
+    pub place: RepoFile,
     /// The indices of its rows.
     pub owners: Vec<usize>,
     /// What the map has for it; nothing for a new file.
@@ -40,15 +40,15 @@ pub struct Known<'a> {
 
 /// Why the known tests of a row are not all that its command runs.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum Unlisted {
+pub enum UnknownTests {
     #[error("it has no known test file")]
     All,
     #[error("no known test file belongs to its step `{0}`")]
     Suite(String),
     #[error("{0} has tests inside it that the map does not list")]
-    InSource(Place),
+    InSource(RepoFile),
     #[error("{0} is named like a test, but is not among the row's `Test files`")]
-    File(Place),
+    File(RepoFile),
 }
 
 impl<'a> Survey<'a> {
@@ -73,7 +73,7 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
-    fn known(&self, root: &Path) -> Vec<Known<'a>> {
+    fn known(&self, root: &Path) -> Vec<KnownTest<'a>> {
         let mut found: BTreeMap<Target, Vec<&Test>> = BTreeMap::new();
         for (file, test) in self.map.tests(root) {
             let target = target(test, &files::real_path(&file));
@@ -94,7 +94,7 @@ impl<'a> Survey<'a> {
             let owners = self.rows.owners(&target);
             let mappings = listed.iter().filter_map(|test| standing.get(&*test.id));
             let traces = listed.iter().find_map(|test| test.traces.as_ref());
-            target.file.is_file().then_some(Known {
+            target.file.is_file().then_some(KnownTest {
                 place: self.trees.locate(&target.file)?,
                 mappings: mappings.flatten().copied().collect(),
                 traces: traces.filter(|_| target.placement == Placement::Separate),
@@ -108,7 +108,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A pattern such as `tests/**` also matches the data and the settings of tests.
-    fn is_fixture(&self, test: &Known) -> bool {
+    fn is_fixture(&self, test: &KnownTest) -> bool {
         let has_no_runner = |&row: &usize| {
             (self.rows.narrower(row)).is_some_and(|narrower| {
                 narrower.is_followed() && !narrower.has_runner_for(&test.target)
@@ -133,12 +133,12 @@ impl<'a> Survey<'a> {
     }
 
     /// The trace of `test`, unless it is stale.
-    pub fn current(&self, test: &Known<'a>) -> Option<&'a Traces> {
+    pub fn current(&self, test: &KnownTest<'a>) -> Option<&'a Traces> {
         (test.traces).filter(|traces| traces.inputs == self.inputs(test, traces))
     }
 
     /// What `traces.inputs` would be if `test` were traced now.
-    pub fn inputs(&self, test: &Known, traces: &Traces) -> String {
+    pub fn inputs(&self, test: &KnownTest, traces: &Traces) -> String {
         let rows = (test.owners.iter()).filter_map(|&row| self.areas.get(row));
         let env = self.configs.get(&test.place.repo).map(|config| &config.env);
         let runs: Vec<_> = rows
@@ -158,12 +158,12 @@ impl<'a> Survey<'a> {
         self.tests.iter().filter_map(|test| test.traces)
     }
 
-    pub fn of_row(&self, row: usize) -> impl Iterator<Item = &Known<'a>> {
+    pub fn of_row(&self, row: usize) -> impl Iterator<Item = &KnownTest<'a>> {
         (self.tests.iter()).filter(move |test| test.owners.contains(&row))
     }
 
     /// The first sign that the command of `row` runs tests that are not known.
-    pub fn unlisted(&self, row: usize) -> Option<Unlisted> {
+    pub fn unlisted(&self, row: usize) -> Option<UnknownTests> {
         let (area, narrower) = (self.areas.get(row)?, self.rows.narrower(row)?);
         // A command that also reaches a deeper row leaves those tests to that row.
         let targets: Vec<_> = (self.tests.iter())
@@ -171,13 +171,13 @@ impl<'a> Survey<'a> {
             .map(|test| &test.target)
             .collect();
         if targets.is_empty() {
-            return Some(Unlisted::All);
+            return Some(UnknownTests::All);
         }
         let has_template = (self.trees.locate(&area.run_from))
             .and_then(|place| self.configs.get(&place.repo))
             .is_some_and(|config| config.scoped_command.is_some());
         match narrower.suite_without(&targets) {
-            Some(step) if !has_template => Some(Unlisted::Suite(step)),
+            Some(step) if !has_template => Some(UnknownTests::Suite(step)),
             _ => self.unlisted_file(row, &targets),
         }
     }
@@ -187,9 +187,10 @@ impl<'a> Survey<'a> {
         &self,
         row: usize,
         traces: impl Iterator<Item = &'t Traces> + Clone,
-    ) -> Option<Unlisted> {
-        let is_loaded =
-            |place: &Place| (traces.clone()).any(|traces| traces.holds(&place.repo, &place.path));
+    ) -> Option<UnknownTests> {
+        let is_loaded = |place: &RepoFile| {
+            (traces.clone()).any(|traces| traces.holds(&place.repo, &place.path))
+        };
         let known: BTreeSet<_> = self.tests.iter().map(|test| &test.target.file).collect();
         let may_be_test = |file: &PathBuf| {
             matches!(
@@ -202,7 +203,7 @@ impl<'a> Survey<'a> {
         (self.files().into_iter().filter(may_be_test))
             .filter_map(|file| self.trees.locate(&file))
             .find(|place| !is_loaded(place))
-            .map(Unlisted::File)
+            .map(UnknownTests::File)
     }
 
     /// Whether the command of `row` is pointed at `file`, which is no fixture or dependency.
@@ -214,7 +215,7 @@ impl<'a> Survey<'a> {
             && (self.rows.narrower(row)).is_some_and(|it| it.would_run(&whole(file.to_owned())))
     }
 
-    fn unlisted_file(&self, row: usize, known: &[&Target]) -> Option<Unlisted> {
+    fn unlisted_file(&self, row: usize, known: &[&Target]) -> Option<UnknownTests> {
         let area = self.areas.get(row)?;
         let read = |file: &Path| files::text_or_empty(file);
         let known: BTreeSet<_> = known.iter().map(|target| &target.file).collect();
@@ -225,7 +226,7 @@ impl<'a> Survey<'a> {
         let is_stray =
             |file: &&PathBuf| test_files::is_named_as_test(file) && self.would_run(row, file);
         if let Some(file) = others.iter().find(is_stray) {
-            return self.trees.locate(file).map(Unlisted::File);
+            return self.trees.locate(file).map(UnknownTests::File);
         }
         let is_near = |file: &&PathBuf| {
             area.holds(file)
@@ -246,7 +247,7 @@ impl<'a> Survey<'a> {
                 .iter()
                 .find(|file| is_searched(file) && read(file).contains(tests.mark))
         })?;
-        self.trees.locate(file).map(Unlisted::InSource)
+        self.trees.locate(file).map(UnknownTests::InSource)
     }
 }
 

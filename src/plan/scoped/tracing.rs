@@ -2,19 +2,19 @@
 
 use std::iter;
 
-use super::survey::{Known, Survey};
+use super::survey::{KnownTest, Survey};
 use super::{Scoped, runs};
 use crate::base::error::InputError;
-use crate::plan::{Entry, Measure, Purpose, Settings};
-use crate::select::test_set::{Reason, TestSet};
+use crate::plan::{Measure, PlanEntry, PlanOptions, Purpose};
+use crate::select::test_set::{TestSet, WhySelected};
 
 impl Survey<'_> {
     /// The entries for `test` alone, in each of its rows. `None` if one of them cannot run it alone.
     pub fn trace_entries(
         &self,
-        test: &Known,
-        settings: &Settings,
-    ) -> Result<Option<Vec<Entry>>, InputError> {
+        test: &KnownTest,
+        settings: &PlanOptions,
+    ) -> Result<Option<Vec<PlanEntry>>, InputError> {
         let mut scoped = Scoped::default();
         let demands = self
             .rows
@@ -22,10 +22,10 @@ impl Survey<'_> {
         runs::add(demands, settings, &mut scoped)?;
         let mut is_alone = scoped.unmapped.is_empty();
         for entry in &mut scoped.entries {
-            if let Entry::Job(job) = entry {
+            if let PlanEntry::Job(job) = entry {
                 is_alone &= job.widened_to().is_none();
                 (job.measure, job.purpose) = (Measure::Uses, Purpose::Trace);
-                job.tests = TestSet::of(job.tests.targets(), &Reason::Trace);
+                job.tests = TestSet::of(job.tests.targets(), &WhySelected::Trace);
             }
         }
         Ok(is_alone.then_some(scoped.entries))

@@ -8,7 +8,7 @@ use crate::model::check_kind::CheckKind;
 use crate::model::target::{Placement, Target};
 use crate::plan::{Job, Mode};
 use crate::runners::{Indivisible, ListedTests, ShardUnit};
-use crate::select::test_set::{Reason, TestSet};
+use crate::select::test_set::{TestSet, WhySelected};
 
 impl Job {
     /// Whether it can be divided, as far as its files tell. A scoped run has its units; a full one's runner must list them.
@@ -118,7 +118,7 @@ impl Job {
             placement: Placement::Separate,
             test: None,
         };
-        let tests = TestSet::of(expected.into_iter().map(whole_file), &Reason::Shard);
+        let tests = TestSet::of(expected.into_iter().map(whole_file), &WhySelected::Shard);
         let mut part = self.with_command(tests, run);
         (part.mode, part.is_part) = (Mode::Scoped, true);
         part.suite.shares_block = false;

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::base::{files, text};
-use crate::plan::{Entry, Job, Plan};
+use crate::plan::{Job, Plan, PlanEntry};
 use crate::runners::ShardUnit;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Identity {
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Identity"))]
+pub struct ShardIdentity {
     /// The commit of every repo that the runs can depend on; null where there is none.
     pub commits: Vec<Option<String>>,
     /// A hash of the uncommitted changes to tracked files.
@@ -28,10 +28,10 @@ pub fn hash(value: &impl Debug) -> String {
 }
 
 pub(super) fn of_plan(plan: &Plan) -> String {
-    let entry = |entry: &Entry| match entry {
-        Entry::Job(run) => of_run(run),
-        Entry::NotRun(left) => hash(&(&left.subject.location, &left.reason)),
-        Entry::Undiscoverable { .. } => String::new(),
+    let entry = |entry: &PlanEntry| match entry {
+        PlanEntry::Job(run) => of_run(run),
+        PlanEntry::NotRun(left) => hash(&(&left.subject.location, &left.reason)),
+        PlanEntry::Undiscoverable { .. } => String::new(),
     };
     let entries: Vec<String> = plan.entries.iter().map(entry).collect();
     hash(&(plan.shape, entries, &plan.unmapped))

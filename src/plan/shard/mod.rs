@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::weights::Timing;
 use self::weights::Weights;
-use super::{Entry, Job, NotRun, Order, Plan, Shape};
+use super::{Job, NotRun, Order, Plan, PlanEntry, Shape};
 use crate::base::shell;
 use crate::model::check_kind::CheckKind;
 use crate::model::note::Note;
 use crate::runners::{Indivisible, ListedTests, ShardUnit};
-use crate::select::split::{Work, split};
+use crate::select::split::{Workload, split};
 
 const MOST_SHARDS: usize = 10_000;
 
@@ -54,7 +54,7 @@ impl fmt::Display for Shard {
 /// One shard's plan, and what ties it to the whole.
 pub struct Share {
     pub plan: Plan,
-    pub layout: Layout,
+    pub layout: ShardLayout,
     /// One for each entry of `plan`.
     pub entries: Vec<ShardEntry>,
     pub plan_hash: String,
@@ -63,7 +63,7 @@ pub struct Share {
 
 /// What it takes to put the shards' outcomes back in the places of the whole plan.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Layout {
+pub struct ShardLayout {
     pub shape: Shape,
     pub order: Order,
     /// For each entry of the whole plan, how many shards have some of it.
@@ -83,7 +83,7 @@ pub struct ShardEntry {
 }
 
 /// Finds the units of a run. `None` under `--dry-run`, if only its runner could tell.
-pub type List<'a> = &'a mut dyn FnMut(&Job) -> Result<Option<ListedTests>, Indivisible>;
+pub type UnitLister<'a> = &'a mut dyn FnMut(&Job) -> Result<Option<ListedTests>, Indivisible>;
 
 /// What is dealt out as one, or unit by unit.
 struct Lot<'a> {
@@ -101,7 +101,7 @@ enum Fate {
 }
 
 /// The part of `whole` that falls to `shard`. What is no run falls to the first shard.
-pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: List) -> Share {
+pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: UnitLister) -> Share {
     let jobs: Vec<&Job> = whole.jobs().collect();
     let mut lots = lots(&jobs);
     let mut notes = Vec::new();
@@ -110,13 +110,13 @@ pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: List) -> Sha
         notes.extend(lots.iter_mut().filter(is_suite).map(|lot| lot.divide(list)));
     }
     let weights = Weights::new(&jobs, baseline);
-    let work: Vec<Work> = lots.iter().map(|lot| lot.work(&weights)).collect();
+    let work: Vec<Workload> = lots.iter().map(|lot| lot.work(&weights)).collect();
     let dealt = split(&work, shard.count);
 
     let (mut entries, mut origins, mut holders) = (Vec::new(), Vec::new(), Vec::new());
     let mut positions = 0..;
     for (at, entry) in whole.entries.iter().enumerate() {
-        let position = matches!(entry, Entry::Job(_))
+        let position = matches!(entry, PlanEntry::Job(_))
             .then(|| positions.next())
             .flatten();
         let lot = position.and_then(|it| {
@@ -149,7 +149,7 @@ pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: List) -> Sha
             order: whole.order.clone(),
             notes,
         },
-        layout: Layout {
+        layout: ShardLayout {
             shape: whole.shape,
             order: whole.order.clone(),
             holders,
@@ -190,7 +190,7 @@ fn lots<'a>(jobs: &[&'a Job]) -> Vec<Lot<'a>> {
 
 impl Lot<'_> {
     /// The note says what became of it.
-    fn divide(&mut self, list: List) -> Note {
+    fn divide(&mut self, list: UnitLister) -> Note {
         let checked = |inventory| self.first.check_parts(&inventory).map(|()| inventory);
         let listed = list(self.first).and_then(|inventory| inventory.map(checked).transpose());
         let (fate, outcome) = match listed {
@@ -209,16 +209,16 @@ impl Lot<'_> {
         Note::new(format!("{}: `{command}` {outcome}", self.first.suite.repo))
     }
 
-    fn work(&self, weights: &Weights) -> Work {
+    fn work(&self, weights: &Weights) -> Workload {
         let runs = self.runs.iter().map(|&at| weights.of_run(at));
         match &self.fate {
-            Fate::Whole => Work::Whole(runs.fold(0, u64::saturating_add)),
-            Fate::Divided(inventory) => Work::Divided(weights.of_units(
+            Fate::Whole => Workload::Whole(runs.fold(0, u64::saturating_add)),
+            Fate::Divided(inventory) => Workload::Divided(weights.of_units(
                 self.runs[0],
                 &self.first.suite.root,
                 &inventory.units,
             )),
-            Fate::WouldBeDivided => Work::Divided(Vec::new()),
+            Fate::WouldBeDivided => Workload::Divided(Vec::new()),
         }
     }
 
@@ -234,15 +234,15 @@ impl Lot<'_> {
 
 /// What the shard `own` runs of `entry`, whose units were dealt to `shards`; each with the run that it is a part of.
 fn own_entries(
-    entry: &Entry,
+    entry: &PlanEntry,
     fate: &Fate,
     shards: &[usize],
     own: usize,
-) -> Vec<(Entry, Option<Job>)> {
+) -> Vec<(PlanEntry, Option<Job>)> {
     let (run, inventory) = match (entry, fate) {
         (_, Fate::WouldBeDivided) => return vec![(entry.clone(), None)],
         _ if !shards.contains(&own) => return Vec::new(),
-        (Entry::Job(run), Fate::Divided(inventory)) => (run, inventory),
+        (PlanEntry::Job(run), Fate::Divided(inventory)) => (run, inventory),
         _ => return vec![(entry.clone(), None)],
     };
     let dealt = inventory.units.iter().zip(shards);
@@ -252,6 +252,6 @@ fn own_entries(
     // All of the units could be selected. Should some of them not be, too much is better than too little.
     let parts = (run.parts(&units, inventory, shards.first() == Some(&own)))
         .unwrap_or_else(|_| vec![(**run).clone()]);
-    let entry = |part| (Entry::Job(Box::new(part)), Some(Job::clone(run)));
+    let entry = |part| (PlanEntry::Job(Box::new(part)), Some(Job::clone(run)));
     parts.into_iter().map(entry).collect()
 }

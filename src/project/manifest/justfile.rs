@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{LONGEST_VALUE, Line, Recipe, UNKNOWN};
+use super::{LONGEST_VALUE, Recipe, RecipeLine, UNKNOWN};
 use crate::base::budget::{self, Budget};
 use crate::base::error::InputError;
 use crate::base::{files, shell};
@@ -116,14 +116,14 @@ impl Justfile {
         Some((recipe, arguments.len() - rest.len()))
     }
 
-    fn lines(&self, body: &str) -> Vec<Line> {
+    fn lines(&self, body: &str) -> Vec<RecipeLine> {
         if let Some(script) = body.strip_prefix("#!") {
             let (interpreter, script) = script.split_once('\n').unwrap_or((script, ""));
             let is_shell = interpreter
                 .split_whitespace()
                 .any(|word| word.ends_with("sh"));
             let script = if is_shell { script } else { UNKNOWN };
-            return vec![Line {
+            return vec![RecipeLine {
                 script: script.to_owned(),
                 ignores_failure: false,
                 options: interpreter.into(),
@@ -135,7 +135,7 @@ impl Justfile {
         let options = Rc::from(options);
         body.lines()
             .map(super::strip_marks)
-            .map(|(script, ignores_failure)| Line {
+            .map(|(script, ignores_failure)| RecipeLine {
                 script: script.to_owned(),
                 ignores_failure,
                 options: Rc::clone(&options),

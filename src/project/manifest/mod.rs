@@ -32,7 +32,7 @@ const LONGEST_VALUE: usize = 1 << 16;
 pub struct Recipe {
     /// Recipes that run first.
     pub needs: Vec<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<RecipeLine>,
     /// Exported variables, as `NAME=value` shell words.
     pub env: Vec<String>,
     /// Where it runs, if not beside its file.
@@ -43,7 +43,7 @@ pub struct Recipe {
 
 /// Text that is handed to one shell.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Line {
+pub struct RecipeLine {
     pub script: String,
     /// Its failure does not fail the recipe.
     pub ignores_failure: bool,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Line, Recipe, UNKNOWN, yaml};
+use super::{Recipe, RecipeLine, UNKNOWN, yaml};
 use crate::base::budget::{self, Budget};
 use crate::base::error::InputError;
 use crate::base::shell;
@@ -86,7 +86,7 @@ impl Taskfile {
             let call = command["task"]
                 .as_str()
                 .map(|name| format!("task {}", shell::quote(name)));
-            Some(Line {
+            Some(RecipeLine {
                 script: fill(
                     &call.or(yaml::scalar(command.get("cmd").unwrap_or(command)))?,
                     &variables,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{LocalRun, Prerequisites, Restriction, StrategyError, cell, env_vars, services};
-use crate::base::markdown::{self, Block, Kind, inline};
+use crate::base::markdown::{self, BlockKind, MarkdownBlock, inline};
 use crate::base::text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,13 +44,13 @@ const LOCAL_RUNS: [(&str, LocalRun); 4] = [
 /// A labelled bullet with the lines that belong to it.
 pub struct Bullet<'a> {
     label: Label,
-    pub head: &'a Block,
+    pub head: &'a MarkdownBlock,
     value: &'a str,
-    rest: Vec<&'a Block>,
+    rest: Vec<&'a MarkdownBlock>,
 }
 
 /// A bullet's own value or one item under it, on one line.
-pub struct Entry {
+pub struct BulletEntry {
     pub line: usize,
     pub text: String,
 }
@@ -94,19 +94,19 @@ fn known_label(title: &str) -> Option<Label> {
         .map(|(label, _)| *label)
 }
 
-pub fn has_label(block: &Block) -> bool {
+pub fn has_label(block: &MarkdownBlock) -> bool {
     label(block).is_some()
 }
 
-fn label(block: &Block) -> Option<(Label, &str)> {
+fn label(block: &MarkdownBlock) -> Option<(Label, &str)> {
     // Prose that starts with a quoted label is about the label.
-    let is_mention = matches!(block.kind, Kind::Line { .. }) && block.text.starts_with('`');
+    let is_mention = matches!(block.kind, BlockKind::Line { .. }) && block.text.starts_with('`');
     let (title, value) = split_label(&block.text);
-    let label = known_label(title).filter(|_| !is_mention && block.kind != Kind::Code)?;
+    let label = known_label(title).filter(|_| !is_mention && block.kind != BlockKind::Code)?;
     Some((label, value))
 }
 
-pub fn bullets(blocks: &[Block]) -> Result<Vec<Bullet<'_>>, StrategyError> {
+pub fn bullets(blocks: &[MarkdownBlock]) -> Result<Vec<Bullet<'_>>, StrategyError> {
     let mut bullets: Vec<Bullet> = Vec::new();
     let mut is_open = false;
     for block in blocks {
@@ -135,12 +135,13 @@ pub fn bullets(blocks: &[Block]) -> Result<Vec<Bullet<'_>>, StrategyError> {
 }
 
 /// Notes are welcome among the bullets, but not a prerequisite in a form that would be passed over.
-fn check_is_no_prerequisite(block: &Block) -> Result<(), StrategyError> {
+fn check_is_no_prerequisite(block: &MarkdownBlock) -> Result<(), StrategyError> {
     let names = LABELS.map(|(_, spellings)| spellings[0]);
-    let is_suspect = match markdown::Row::read(block) {
+    let is_suspect = match markdown::TableRow::read(block) {
         Some(row) => row.cells.iter().any(|cell| known_label(cell).is_some()),
         None => {
-            let is_bullet = matches!(block.kind, Kind::Item { .. }) || block.text.starts_with("**");
+            let is_bullet =
+                matches!(block.kind, BlockKind::Item { .. }) || block.text.starts_with("**");
             is_bullet && resembles_prerequisite(&block.text, names)
         }
     };
@@ -182,21 +183,22 @@ fn resembles_prerequisite(bullet: &str, names: [&str; 5]) -> bool {
 
 impl Bullet<'_> {
     /// Whether `block`, which has no known label, is part of this bullet's value.
-    fn takes(&self, block: &Block) -> bool {
+    fn takes(&self, block: &MarkdownBlock) -> bool {
         let is_bare_label = self.value.is_empty() && !block.text.starts_with("**");
         match (self.head.kind, block.kind) {
-            (_, Kind::Heading { .. }) => false,
-            (_, Kind::Code) => {
+            (_, BlockKind::Heading { .. }) => false,
+            (_, BlockKind::Code) => {
                 (self.value.is_empty() && self.rest.is_empty()) || self.label == Label::HowToStart
             }
-            (Kind::Item { indent: own }, Kind::Item { indent } | Kind::Line { indent, .. })
-                if indent > own + 1 =>
-            {
-                true
+            (
+                BlockKind::Item { indent: own },
+                BlockKind::Item { indent } | BlockKind::Line { indent, .. },
+            ) if indent > own + 1 => true,
+            (BlockKind::Line { .. } | BlockKind::Heading { .. }, BlockKind::Item { .. }) => {
+                self.value.is_empty()
             }
-            (Kind::Line { .. } | Kind::Heading { .. }, Kind::Item { .. }) => self.value.is_empty(),
-            (_, Kind::Item { .. }) => is_bare_label && !block.text.contains(": "),
-            (_, Kind::Line { continues, .. }) => {
+            (_, BlockKind::Item { .. }) => is_bare_label && !block.text.contains(": "),
+            (_, BlockKind::Line { continues, .. }) => {
                 (continues && !block.text.starts_with("**"))
                     || (is_bare_label && self.rest.is_empty())
             }
@@ -204,18 +206,18 @@ impl Bullet<'_> {
     }
 
     /// The value and each item under it. A wrapped line, or an item nested deeper, joins the one above.
-    fn entries(&self) -> Vec<Entry> {
-        let mut entries = vec![Entry {
+    fn entries(&self) -> Vec<BulletEntry> {
+        let mut entries = vec![BulletEntry {
             line: self.head.line,
             text: self.value.to_owned(),
         }];
         let mut item_indent = None;
         for block in &self.rest {
             let joint = match block.kind {
-                Kind::Item { indent } if indent > *item_indent.get_or_insert(indent) + 1 => {
+                BlockKind::Item { indent } if indent > *item_indent.get_or_insert(indent) + 1 => {
                     Some(" — ")
                 }
-                Kind::Line {
+                BlockKind::Line {
                     continues: true, ..
                 } => Some(" "),
                 _ => None,
@@ -224,7 +226,7 @@ impl Bullet<'_> {
                 (Some(joint), Some(above)) if !above.text.is_empty() => {
                     above.text.extend([joint, &block.text])
                 }
-                _ => entries.extend(block.text.lines().map(|text| Entry {
+                _ => entries.extend(block.text.lines().map(|text| BulletEntry {
                     line: block.line,
                     text: text.to_owned(),
                 })),
@@ -272,7 +274,7 @@ pub fn combine(bullets: &[Bullet]) -> Result<Prerequisites, StrategyError> {
     Ok(needs)
 }
 
-impl Entry {
+impl BulletEntry {
     /// An open backtick or bracket would swallow the rest of the list.
     pub fn check_is_balanced(&self) -> Result<(), StrategyError> {
         if inline::is_balanced(&self.text) {

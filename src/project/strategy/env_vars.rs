@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::bullets::Entry;
+use super::bullets::BulletEntry;
 use super::{StrategyError, cell};
 use crate::base::markdown::inline;
 use crate::base::shell::is_name;
@@ -12,7 +12,7 @@ const FILLERS: [&str; 9] = [
     "", "and", "also", "plus", "both", "set", "export", "needs", "requires",
 ];
 
-pub fn read(entries: &[Entry]) -> Result<Vec<String>, StrategyError> {
+pub fn read(entries: &[BulletEntry]) -> Result<Vec<String>, StrategyError> {
     let mut names = Vec::new();
     for entry in entries {
         entry.check_is_balanced()?;

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::markdown::{Document, Kind, Section, inline};
+use crate::base::markdown::{BlockKind, Markdown, Section, inline};
 
 /// Where a repo keeps its strategy.
 pub const PATH: &str = ".claude/skills/test-strategy/SKILL.md";
@@ -53,14 +53,14 @@ pub struct Row {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Prerequisites {
     pub env_vars: Vec<String>,
-    pub services: Vec<Service>,
+    pub services: Vec<NeededService>,
     /// Shown when a service is down; never executed.
     pub how_to_start: Option<String>,
     pub local_run: LocalRun,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Service {
+pub struct NeededService {
     pub name: String,
     pub check: Option<String>,
 }
@@ -126,11 +126,11 @@ pub fn repo_id(root: &Path) -> Result<Option<String>, InputError> {
 
 fn read<T>(
     root: &Path,
-    parse: fn(&Document) -> Result<T, StrategyError>,
+    parse: fn(&Markdown) -> Result<T, StrategyError>,
 ) -> Result<Option<T>, InputError> {
     let file = root.join(PATH);
     files::read_text_strictly(&file)?
-        .map(|text| parse(&Document::parse(&text)))
+        .map(|text| parse(&Markdown::parse(&text)))
         .transpose()
         .map_err(|fault| InputError::new(&file, fault.cause, fault.next_step).at_line(fault.line))
 }
@@ -153,7 +153,7 @@ impl StrategyError {
     }
 }
 
-fn parse(document: &Document) -> Result<StrategyFile, StrategyError> {
+fn parse(document: &Markdown) -> Result<StrategyFile, StrategyError> {
     check_nothing_is_hidden(document)?;
     let Some(&marker) = sections(document, TEST_MAP).first() else {
         return Ok(StrategyFile::Older);
@@ -177,7 +177,7 @@ fn parse(document: &Document) -> Result<StrategyFile, StrategyError> {
 }
 
 /// A forgotten fence must not turn a current strategy into an older one, or drop its last rows.
-fn check_nothing_is_hidden(document: &Document) -> Result<(), StrategyError> {
+fn check_nothing_is_hidden(document: &Markdown) -> Result<(), StrategyError> {
     let Some(unclosed) = &document.unclosed else {
         return Ok(());
     };
@@ -205,7 +205,7 @@ fn check_nothing_is_hidden(document: &Document) -> Result<(), StrategyError> {
 }
 
 /// The sections of this name. They may be deeper than `##` only where Test Locations is too.
-fn sections<'a>(document: &'a Document, name: &str) -> Vec<Section<'a>> {
+fn sections<'a>(document: &'a Markdown, name: &str) -> Vec<Section<'a>> {
     let locations = document.sections().filter(|section| section.is(LOCATIONS));
     let deepest = locations
         .map(|section| section.level)
@@ -219,7 +219,7 @@ fn sections<'a>(document: &'a Document, name: &str) -> Vec<Section<'a>> {
 }
 
 fn only_section<'a>(
-    document: &'a Document,
+    document: &'a Markdown,
     name: &str,
 ) -> Result<Option<Section<'a>>, StrategyError> {
     match sections(document, name)[..] {
@@ -233,9 +233,9 @@ fn only_section<'a>(
     }
 }
 
-fn parse_repo_id(document: &Document) -> Result<Option<String>, StrategyError> {
+fn parse_repo_id(document: &Markdown) -> Result<Option<String>, StrategyError> {
     let first = only_section(document, REPO_ID)?.and_then(|section| section.blocks.first());
-    let Some(block) = first.filter(|block| !matches!(block.kind, Kind::Heading { .. })) else {
+    let Some(block) = first.filter(|block| !matches!(block.kind, BlockKind::Heading { .. })) else {
         return Ok(None);
     };
     let name = match inline::split_remark(&block.text) {

@@ -6,17 +6,17 @@ use std::path::PathBuf;
 use super::bullets::{Bullet, bullets, combine, has_label};
 use super::{LocalRun, PREREQUISITES, Row, StrategyError, cell, sections};
 use crate::base::files;
-use crate::base::markdown::{Block, Document, Kind, inline};
+use crate::base::markdown::{BlockKind, Markdown, MarkdownBlock, inline};
 
 /// The lines under one heading of Run Prerequisites, or before the first.
 struct Subsection<'a> {
-    heading: Option<&'a Block>,
+    heading: Option<&'a MarkdownBlock>,
     locations: Vec<&'a PathBuf>,
-    blocks: &'a [Block],
+    blocks: &'a [MarkdownBlock],
 }
 
 /// Gives each row the prerequisites of its subsection.
-pub fn attach(document: &Document, rows: &mut [Row]) -> Result<(), StrategyError> {
+pub fn attach(document: &Markdown, rows: &mut [Row]) -> Result<(), StrategyError> {
     let locations = Locations::of(rows);
     let subsections: Vec<_> = sections(document, PREREQUISITES)
         .iter()
@@ -53,11 +53,11 @@ pub fn attach(document: &Document, rows: &mut [Row]) -> Result<(), StrategyError
     Ok(())
 }
 
-fn subsections<'a>(blocks: &'a [Block], locations: &'a Locations) -> Vec<Subsection<'a>> {
-    let names_location = |block: &Block| !locations.named_by(&block.text).is_empty();
-    let is_heading = |block: &Block| match block.kind {
-        Kind::Heading { .. } => !has_label(block) || names_location(block),
-        Kind::Line { indent: 0, .. } => block.text.starts_with("**") && names_location(block),
+fn subsections<'a>(blocks: &'a [MarkdownBlock], locations: &'a Locations) -> Vec<Subsection<'a>> {
+    let names_location = |block: &MarkdownBlock| !locations.named_by(&block.text).is_empty();
+    let is_heading = |block: &MarkdownBlock| match block.kind {
+        BlockKind::Heading { .. } => !has_label(block) || names_location(block),
+        BlockKind::Line { indent: 0, .. } => block.text.starts_with("**") && names_location(block),
         _ => false,
     };
     // Bullets under no heading can only be meant for the one location.
@@ -67,7 +67,7 @@ fn subsections<'a>(blocks: &'a [Block], locations: &'a Locations) -> Vec<Subsect
         let heading = blocks.first().filter(|first| is_heading(first));
         if let Some(heading) = heading {
             let level = match heading.kind {
-                Kind::Heading { level } => level,
+                BlockKind::Heading { level } => level,
                 _ => usize::MAX,
             };
             // A deeper heading that names no location carries on the one above.
@@ -117,7 +117,7 @@ impl Subsection<'_> {
 
 /// Catches a subsection that a mistyped heading, or one of the wrong level, has put outside Run Prerequisites.
 fn check_none_is_misplaced(
-    document: &Document,
+    document: &Markdown,
     lacks_subsection: impl Fn(&str) -> bool,
 ) -> Result<(), StrategyError> {
     for section in document

@@ -1,7 +1,7 @@
 //! The services in a `Services` bullet, each with its check command.
 
-use super::bullets::Entry;
-use super::{Service, StrategyError, cell};
+use super::bullets::BulletEntry;
+use super::{NeededService, StrategyError, cell};
 use crate::base::markdown::inline;
 
 /// Words that introduce a check command. After others ("start with …") a code span must not be executed.
@@ -11,7 +11,7 @@ const LEAD_INS: [&str; 6] = ["check", "verif", "probe", "ready", "health", "read
 const PLAIN_PROGRAMS: &str = "true false exit test sleep echo sh bash cat ls ping curl wget nc pgrep psql mysqladmin \
     docker kubectl systemctl make just npm npx node python python3";
 
-pub fn read(entries: &[Entry]) -> Result<Vec<Service>, StrategyError> {
+pub fn read(entries: &[BulletEntry]) -> Result<Vec<NeededService>, StrategyError> {
     let mut services = Vec::new();
     for entry in entries {
         entry.check_is_balanced()?;
@@ -69,7 +69,7 @@ fn descriptions(list: &str) -> Vec<String> {
     found
 }
 
-fn service(text: &str) -> Option<Service> {
+fn service(text: &str) -> Option<NeededService> {
     let (head, remark) = inline::split_remark(text);
     let name = inline::name(
         head.split(',')
@@ -103,7 +103,7 @@ fn service(text: &str) -> Option<Service> {
     } else {
         None
     };
-    is_name.then(|| Service {
+    is_name.then(|| NeededService {
         name,
         check: check.filter(|check| !check.is_empty() && !cell::is_none(check)),
     })

@@ -71,7 +71,7 @@ impl Columns {
     }
 
     /// With a cell too many or too few, the others may be under the wrong titles. Columns for remarks may be left off.
-    fn check_width(&self, row: &markdown::Row) -> Result<(), StrategyError> {
+    fn check_width(&self, row: &markdown::TableRow) -> Result<(), StrategyError> {
         let known = [self.location, self.repo, self.command, self.run_from];
         let next_step = if row
             .cells
@@ -95,7 +95,7 @@ impl Columns {
         Err(StrategyError::new(row.line, cause, next_step))
     }
 
-    fn row(&self, row: &markdown::Row) -> Result<Row, StrategyError> {
+    fn row(&self, row: &markdown::TableRow) -> Result<Row, StrategyError> {
         let unfit = |column| {
             let cause = format!("the `{column}` cell must hold one value");
             StrategyError::new(

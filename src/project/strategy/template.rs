@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Row, StrategyFile, parse};
-use crate::base::markdown::Document;
+use crate::base::markdown::Markdown;
 use crate::base::{files, plugin};
 
 /// The Repo ID for a folder's name. An ID is one word, and a colon would end a token's prefix.
@@ -22,7 +22,7 @@ pub fn render(row: &Row) -> Option<String> {
     encoded.command = row.command.as_deref().map(on_one_plain_line);
     [row, &encoded].into_iter().find_map(|row| {
         let text = text(row);
-        let read = parse(&Document::parse(&files::decode(&text))).ok()?;
+        let read = parse(&Markdown::parse(&files::decode(&text))).ok()?;
         matches!(read, StrategyFile::Current(read) if read.rows == [row.clone()]).then_some(text)
     })
 }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{Document, StrategyFile, cell, parse};
+use super::{Markdown, StrategyFile, cell, parse};
 
 const CLEAN: &str = "## Repo ID\n\n`shop`\n\n## Test Locations\n\n\
     | Location | Repo | Layers | Test files | Full-suite command | Run from |\n\
@@ -64,7 +64,7 @@ proptest! {
             chars.splice(at..at + removed, inserted.chars());
         }
         let text = String::from_iter(chars);
-        if let Err(fault) = parse(&Document::parse(&text)) {
+        if let Err(fault) = parse(&Markdown::parse(&text)) {
             prop_assert!((1..=text.lines().count()).contains(&fault.line));
         }
     }
@@ -72,7 +72,7 @@ proptest! {
     #[test]
     fn any_bullet_is_read_or_faulted_where_it_stands(value in prop::collection::vec(fragment(), 0..12), is_service: bool) {
         let old = if is_service { "`db` — `ping`" } else { "`A_B`, C (d)" };
-        if let Err(fault) = parse(&Document::parse(&CLEAN.replace(old, &value.concat()))) {
+        if let Err(fault) = parse(&Markdown::parse(&CLEAN.replace(old, &value.concat()))) {
             prop_assert!(fault.line >= 15, "{fault:?}");
         }
     }
@@ -81,7 +81,7 @@ proptest! {
     fn a_command_in_backticks_arrives_whole(arguments in r#"[a-z |&;*_$()<>"'#\[\]{}—-]{0,30}"#) {
         let command = format!("run {arguments}x");
         let text = CLEAN.replace("COMMAND", &format!("`{command}`"));
-        let Ok(StrategyFile::Current(strategy)) = parse(&Document::parse(&text)) else {
+        let Ok(StrategyFile::Current(strategy)) = parse(&Markdown::parse(&text)) else {
             panic!("{text}");
         };
         prop_assert_eq!(&strategy.rows[0].command, &Some(command));
@@ -90,7 +90,7 @@ proptest! {
     #[test]
     fn a_bare_command_arrives_whole_or_is_refused(arguments in r#"[a-z |&;*_$()<>"'#\[\]{}—-]{0,30}"#) {
         let command = format!("run {arguments}x");
-        match parse(&Document::parse(&CLEAN.replace("COMMAND", &command))) {
+        match parse(&Markdown::parse(&CLEAN.replace("COMMAND", &command))) {
             Ok(StrategyFile::Current(strategy)) => prop_assert_eq!(&strategy.rows[0].command, &Some(command)),
             other => prop_assert_eq!(other.err().map(|fault| fault.line), Some(9)),
         }

@@ -6,7 +6,7 @@ use super::Answer;
 use crate::base::text;
 use crate::report::columns;
 use crate::usecases::testmap::review::Link;
-use crate::workflows::map::{Checked, Linked, Rejected, Shown, Stamped, TokenList};
+use crate::workflows::map::{Linked, MapCheck, Rejected, Shown, Stamped, TokenList};
 
 impl Answer for TokenList {
     fn json(&self) -> Value {
@@ -31,7 +31,7 @@ impl Answer for TokenList {
     }
 }
 
-impl Answer for Checked {
+impl Answer for MapCheck {
     fn json(&self) -> Value {
         json!({"repo": self.repo, "fresh": self.problems.is_empty(), "problems": self.problems})
     }

@@ -6,7 +6,7 @@ use super::Detail;
 use crate::base::{files, shell};
 use crate::discover::PassedOver;
 use crate::execute::End;
-use crate::plan::{Entry, Job, Plan, joined_command};
+use crate::plan::{Job, Plan, PlanEntry, joined_command};
 use crate::report::tail::{self, Tails};
 use crate::report::text::UNDISCOVERABLE;
 use crate::runners::TestCase;
@@ -16,9 +16,9 @@ use crate::workflows::verdict::{
 };
 
 pub fn planned(plan: &Plan) -> Vec<RunEntry> {
-    let entry = |entries: &[Entry]| match entries.first()? {
-        Entry::Undiscoverable { repo, root } => Some(undiscoverable(repo, root)),
-        _ => of_jobs(&Vec::from_iter(entries.iter().filter_map(Entry::job))),
+    let entry = |entries: &[PlanEntry]| match entries.first()? {
+        PlanEntry::Undiscoverable { repo, root } => Some(undiscoverable(repo, root)),
+        _ => of_jobs(&Vec::from_iter(entries.iter().filter_map(PlanEntry::job))),
     };
     plan.blocks().filter_map(entry).collect()
 }

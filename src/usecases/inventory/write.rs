@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::{
-    ARCHITECTURE, DOMAIN, Inventory, Item, PRODUCT, SKILLS, USE_CASE, domain_rows, use_case_rows,
+    ARCHITECTURE, DOMAIN, Inventory, InventoryItem, PRODUCT, SKILLS, USE_CASE, domain_rows,
+    use_case_rows,
 };
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::markdown::{Document, Kind, Section, Table, inline};
+use crate::base::markdown::{BlockKind, Markdown, Section, Table, inline};
 
 /// The table of one kind of token.
 pub struct Register {
@@ -21,7 +22,7 @@ pub struct Register {
     guide: &'static str,
     /// The token's column comes first.
     columns: &'static [&'static str],
-    read: fn(&Document) -> Vec<Item>,
+    read: fn(&Markdown) -> Vec<InventoryItem>,
 }
 
 pub const REGISTERS: [&Register; 2] = [&USE_CASES, &DOMAINS];
@@ -58,7 +59,7 @@ impl Register {
         }
     }
 
-    pub fn items<'a>(&self, inventory: &'a Inventory) -> impl Iterator<Item = &'a Item> {
+    pub fn items<'a>(&self, inventory: &'a Inventory) -> impl Iterator<Item = &'a InventoryItem> {
         (inventory.items.iter()).filter(|item| item.name.starts_with(self.prefix))
     }
 
@@ -138,8 +139,9 @@ impl Register {
         if places.is_empty() && !self.names_in(text).is_empty() {
             places.push(&document.blocks);
         }
-        let parts = (places.into_iter())
-            .flat_map(|blocks| blocks.split(|block| matches!(block.kind, Kind::Heading { .. })));
+        let parts = (places.into_iter()).flat_map(|blocks| {
+            blocks.split(|block| matches!(block.kind, BlockKind::Heading { .. }))
+        });
         let column = self.columns.first().copied().unwrap_or_default();
         let tables = parts.flat_map(|blocks| Section::untitled(blocks).tables_with(column));
         tables.rev().collect()
@@ -173,7 +175,7 @@ impl Register {
     }
 }
 
-impl Item {
+impl InventoryItem {
     /// The file that defines it, in the repo at `root`.
     pub fn defining_file(&self, root: &Path) -> PathBuf {
         match &self.folder {
@@ -183,8 +185,8 @@ impl Item {
     }
 }
 
-fn document(text: &str) -> Document {
-    Document::parse(&files::decode(text))
+fn document(text: &str) -> Markdown {
+    Markdown::parse(&files::decode(text))
 }
 
 fn line(cells: &[&str]) -> String {

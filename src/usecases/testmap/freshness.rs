@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::doubt::{Doubt, LocationGap, StaleReason};
 use super::drift::{Drift, FileState};
 use super::review::ListedTest;
-use super::schema::{Granularity, MapLocation, Mapping, Status, Test, normalized};
+use super::schema::{Granularity, MapLocation, Mapping, MappingStatus, Test, normalized};
 use super::{Area, TestMap, names, signature};
 use crate::base::error::InputError;
 use crate::base::files;
@@ -240,7 +240,7 @@ impl<'a> Freshness<'a> {
             test,
             mapping,
         } = relationship;
-        if mapping.status == Status::Unresolved {
+        if mapping.status == MappingStatus::Unresolved {
             let reason = mapping.reason.as_deref().unwrap_or_default();
             return Err(Doubt::Unresolved {
                 test: relationship.test_name(),

@@ -29,11 +29,11 @@ pub use area::Area;
 pub use doubt::{Doubt, StaleReason};
 pub use drift::is_left_out;
 pub use freshness::{Freshness, Match};
-pub use schema::{Granularity, Mapping, Source, Status, Test};
+pub use schema::{Granularity, Mapping, MappingSource, MappingStatus, Test};
 pub use test_files::{placement, test_files};
 pub use ties::Tie;
 pub use traces::Traces;
-pub use trees::{Place, Trees};
+pub use trees::{RepoFile, Trees};
 
 use crate::base::error::InputError;
 use crate::base::files;

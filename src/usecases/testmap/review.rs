@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::doubt::{Doubt, StaleReason};
-use super::schema::{Choice, Evidence, Granularity, Source, Status, Test};
+use super::schema::{Granularity, MappingEvidence, MappingSource, MappingStatus, Test, UserChoice};
 use super::{Freshness, TestMap};
 
 /// From the best to the worst.
@@ -40,10 +40,10 @@ pub struct Link {
     #[serde(flatten)]
     pub place: Option<ListedTest>,
     pub state: LinkState,
-    pub source: Source,
+    pub source: MappingSource,
     /// Why it does not run.
     pub reason: Option<String>,
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<MappingEvidence>,
 }
 
 #[derive(Debug, Serialize)]
@@ -102,7 +102,7 @@ impl Freshness<'_> {
             let (state, reason) = match self.judge(relationship) {
                 Ok(found) if found.rechecked => (LinkState::Rechecked, None),
                 Ok(_) => (LinkState::Current, None),
-                Err(doubt) if mapping.status == Status::Unresolved => {
+                Err(doubt) if mapping.status == MappingStatus::Unresolved => {
                     (doubt.state(), mapping.reason.clone())
                 }
                 Err(doubt) => (doubt.state(), Some(doubt.to_string())),
@@ -118,13 +118,13 @@ impl Freshness<'_> {
             }
         });
         let rejected = (self.map.content.decisions.iter())
-            .filter(|decision| decision.token == *spelling && decision.choice == Choice::Reject)
+            .filter(|decision| decision.token == *spelling && decision.choice == UserChoice::Reject)
             .map(|decision| Link {
                 token: token.to_owned(),
                 test: decision.test.clone(),
                 place: self.map.place_of(&decision.test),
                 state: LinkState::Rejected,
-                source: Source::User,
+                source: MappingSource::User,
                 reason: decision.reason.clone(),
                 evidence: Vec::new(),
             });

@@ -17,7 +17,7 @@ pub struct MapContent {
     pub locations: Vec<MapLocation>,
     pub tests: Vec<Test>,
     pub mappings: Vec<Mapping>,
-    pub decisions: Vec<Decision>,
+    pub decisions: Vec<UserDecision>,
     /// By repo ID.
     pub snapshots: BTreeMap<String, MapSnapshot>,
     /// Signatures, by location ID.
@@ -68,37 +68,37 @@ pub enum Granularity {
 pub struct Mapping {
     pub test: String,
     pub token: String,
-    pub status: Status,
-    pub source: Source,
+    pub status: MappingStatus,
+    pub source: MappingSource,
     #[serde(default)]
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<MappingEvidence>,
     /// Why it is unresolved.
     pub reason: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum MappingStatus {
     Mapped,
     Unresolved,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Source {
+pub enum MappingSource {
     Inferred,
     User,
 }
 
 #[derive(Debug, Clone, Deserialize, Serialize)]
-pub struct Evidence {
+pub struct MappingEvidence {
     pub repo: String,
     pub file: String,
     pub symbol: String,
     pub reason: String,
 }
 
-impl std::fmt::Display for Evidence {
+impl std::fmt::Display for MappingEvidence {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             f,
@@ -109,17 +109,17 @@ impl std::fmt::Display for Evidence {
 }
 
 #[derive(Debug, Deserialize)]
-pub struct Decision {
+pub struct UserDecision {
     /// The test may be gone.
     pub test: String,
     pub token: String,
-    pub choice: Choice,
+    pub choice: UserChoice,
     pub reason: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Choice {
+pub enum UserChoice {
     Confirm,
     Reject,
 }
@@ -133,7 +133,7 @@ impl MapContent {
     /// The relationships that no decision rejects.
     pub fn standing(&self) -> impl Iterator<Item = &Mapping> {
         let rejected: HashSet<_> = (self.decisions.iter())
-            .filter(|decision| decision.choice == Choice::Reject)
+            .filter(|decision| decision.choice == UserChoice::Reject)
             .map(|decision| (&decision.test, &decision.token))
             .collect();
         (self.mappings.iter()).filter(move |it| !rejected.contains(&(&it.test, &it.token)))

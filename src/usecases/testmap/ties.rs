@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::schema::Status;
+use super::schema::MappingStatus;
 use super::{Granularity, TestMap, names};
 
 /// One mapping of a test to a token.
@@ -24,7 +24,7 @@ impl TestMap {
             .map(|(file, test)| (&test.id, (file, test)))
             .collect();
         (self.content.standing())
-            .filter(|mapping| mapping.status == Status::Mapped)
+            .filter(|mapping| mapping.status == MappingStatus::Mapped)
             .filter_map(|mapping| {
                 let (file, test) = tests.get(&mapping.test)?;
                 let names = [Some(&test.identity), test.selector.as_ref()].into_iter();

@@ -22,7 +22,7 @@ pub struct Trees<'a> {
 
 /// A file as traces name it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct RepoFile {
     pub repo: String,
     pub path: String,
 }
@@ -53,7 +53,7 @@ impl<'a> Trees<'a> {
     }
 
     /// Where a real path lies, if that is a repo of the map, or one in or beside the product repo.
-    pub fn locate(&self, file: &Path) -> Option<Place> {
+    pub fn locate(&self, file: &Path) -> Option<RepoFile> {
         let id = |dir: &Path| self.ids.iter().filter(|(_, root)| *root == dir).min();
         let root = (file.ancestors()).find(|dir| id(dir).is_some() || git::is_repo(dir))?;
         let repo = match id(root) {
@@ -67,11 +67,11 @@ impl<'a> Trees<'a> {
             None => return None,
         };
         let path = file.strip_prefix(root).ok()?.to_str()?.to_owned();
-        Some(Place { repo, path })
+        Some(RepoFile { repo, path })
     }
 
     /// As [`Trees::locate`], for a file that is part of a project and no installed tool or package.
-    pub fn locate_own(&self, file: &Path) -> Option<Place> {
+    pub fn locate_own(&self, file: &Path) -> Option<RepoFile> {
         let place = self.locate(file)?;
         let is_listed = self.get(&place.repo)?.listing.has(&place.path);
         let is_generated = || {
@@ -124,7 +124,7 @@ impl<'a> Trees<'a> {
     }
 }
 
-impl std::fmt::Display for Place {
+impl std::fmt::Display for RepoFile {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}/{}", self.repo, self.path)
     }

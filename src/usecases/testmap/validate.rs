@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::schema::{Evidence, MapContent, MapLocation, Mapping, Status, Test, normalized};
+use super::schema::{
+    MapContent, MapLocation, Mapping, MappingEvidence, MappingStatus, Test, normalized,
+};
 
 pub const SCHEMA_VERSION: u64 = 1;
 
 /// The field at fault, and what is wrong with it.
 struct BrokenRule(String, String);
 
-type Checked = Result<(), BrokenRule>;
+type RuleResult = Result<(), BrokenRule>;
 
 /// The IDs of one kind that the map defines.
 struct Ids<'a> {
@@ -21,7 +23,7 @@ pub fn check(map: &MapContent) -> Result<(), String> {
     rules(map).map_err(|BrokenRule(field, problem)| format!("`{field}` {problem}"))
 }
 
-fn rules(map: &MapContent) -> Checked {
+fn rules(map: &MapContent) -> RuleResult {
     require(
         map.schema_version == SCHEMA_VERSION,
         "schemaVersion",
@@ -64,7 +66,7 @@ fn rules(map: &MapContent) -> Checked {
     (map.discovery.iter().flatten()).try_for_each(|(id, _)| locations.has("discovery", id))
 }
 
-fn product(map: &MapContent) -> Checked {
+fn product(map: &MapContent) -> RuleResult {
     let id = &map.product_repo;
     let is_rooted =
         (map.repos.iter()).any(|repo| repo.id == *id && normalized(&repo.root).is_empty());
@@ -77,7 +79,7 @@ fn product(map: &MapContent) -> Checked {
     })
 }
 
-fn location(location: &MapLocation, repos: &Ids, tokens: &Ids) -> Checked {
+fn location(location: &MapLocation, repos: &Ids, tokens: &Ids) -> RuleResult {
     repos.has("repo", &location.repo)?;
     require(!location.paths.is_empty(), "paths", || "is empty".into())?;
     each("paths", &location.paths, |path| inside("", path))?;
@@ -87,7 +89,7 @@ fn location(location: &MapLocation, repos: &Ids, tokens: &Ids) -> Checked {
     })
 }
 
-fn test(test: &Test, locations: &Ids) -> Checked {
+fn test(test: &Test, locations: &Ids) -> RuleResult {
     locations.has("location", &test.location)?;
     inside("file", &test.file)?;
     filled("identity", &test.identity)?;
@@ -95,26 +97,32 @@ fn test(test: &Test, locations: &Ids) -> Checked {
 }
 
 /// Checks what a relationship rests on.
-fn support(mapping: &Mapping, repos: &Ids) -> Checked {
+fn support(mapping: &Mapping, repos: &Ids) -> RuleResult {
     match mapping.status {
-        Status::Mapped => require(!mapping.evidence.is_empty(), "evidence", || {
+        MappingStatus::Mapped => require(!mapping.evidence.is_empty(), "evidence", || {
             "is empty, but a mapped relationship needs some".into()
         })?,
-        Status::Unresolved => filled("reason", mapping.reason.as_deref().unwrap_or_default())?,
+        MappingStatus::Unresolved => {
+            filled("reason", mapping.reason.as_deref().unwrap_or_default())?
+        }
     }
-    each("evidence", &mapping.evidence, |evidence: &Evidence| {
-        repos.has("repo", &evidence.repo)?;
-        inside("file", &evidence.file)?;
-        filled("symbol", &evidence.symbol)?;
-        filled("reason", &evidence.reason)
-    })
+    each(
+        "evidence",
+        &mapping.evidence,
+        |evidence: &MappingEvidence| {
+            repos.has("repo", &evidence.repo)?;
+            inside("file", &evidence.file)?;
+            filled("symbol", &evidence.symbol)?;
+            filled("reason", &evidence.reason)
+        },
+    )
 }
 
 fn first_pair<'a>(
     seen: &mut HashSet<(&'a str, &'a str)>,
     test: &'a str,
     token: &'a str,
-) -> Checked {
+) -> RuleResult {
     require(seen.insert((test, token)), "", || {
         format!("repeats the pair of `{test}` and `{token}`")
     })
@@ -136,14 +144,18 @@ impl<'a> Ids<'a> {
         Ok(Self { list, known })
     }
 
-    fn has(&self, field: &str, id: &str) -> Checked {
+    fn has(&self, field: &str, id: &str) -> RuleResult {
         require(self.known.contains(id), field, || {
             format!("names `{id}`, which is not in `{}`", self.list)
         })
     }
 }
 
-fn each<'a, T>(list: &str, items: &'a [T], mut check: impl FnMut(&'a T) -> Checked) -> Checked {
+fn each<'a, T>(
+    list: &str,
+    items: &'a [T],
+    mut check: impl FnMut(&'a T) -> RuleResult,
+) -> RuleResult {
     items.iter().enumerate().try_for_each(|(at, item)| {
         check(item).map_err(|BrokenRule(field, problem)| {
             let dot = if field.is_empty() { "" } else { "." };
@@ -152,21 +164,21 @@ fn each<'a, T>(list: &str, items: &'a [T], mut check: impl FnMut(&'a T) -> Check
     })
 }
 
-fn require(holds: bool, field: &str, problem: impl FnOnce() -> String) -> Checked {
+fn require(holds: bool, field: &str, problem: impl FnOnce() -> String) -> RuleResult {
     if holds {
         return Ok(());
     }
     Err(BrokenRule(field.to_owned(), problem()))
 }
 
-fn filled(field: &str, text: &str) -> Checked {
+fn filled(field: &str, text: &str) -> RuleResult {
     require(!text.trim().is_empty(), field, || "is empty".into())?;
     require(!text.contains('\0'), field, || {
         "holds a NUL character".into()
     })
 }
 
-fn relative(field: &str, path: &str) -> Checked {
+fn relative(field: &str, path: &str) -> RuleResult {
     filled(field, path)?;
     let has_drive =
         matches!(path.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic());
@@ -178,7 +190,7 @@ fn relative(field: &str, path: &str) -> Checked {
     })
 }
 
-fn inside(field: &str, path: &str) -> Checked {
+fn inside(field: &str, path: &str) -> RuleResult {
     relative(field, path)?;
     require(!leaves(path), field, || {
         format!("has the path `{path}`, but `..` could leave its repo")

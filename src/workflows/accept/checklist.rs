@@ -10,7 +10,7 @@ use regex::Regex;
 use super::claims::normalized;
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::markdown::{Block, Document, Kind, Section, inline};
+use crate::base::markdown::{BlockKind, Markdown, MarkdownBlock, Section, inline};
 use crate::base::text::plain_spaces;
 use crate::workflows::verdict::{Criterion, CriterionStatus};
 
@@ -48,7 +48,7 @@ impl Checklist {
         let text = plain_spaces(&files::decode_strictly(path, &bytes)?);
         // After a closing fence, a tab would keep it open.
         let text = Vec::from_iter(text.lines().map(str::trim_end)).join("\n");
-        let document = Document::parse(&text);
+        let document = Markdown::parse(&text);
         if let Some(unclosed) = &document.unclosed
             && unclosed.hidden.lines().any(|line| BOX.is_match(line))
         {
@@ -109,7 +109,7 @@ impl Checklist {
     }
 }
 
-fn items(document: &Document, text: &str) -> Vec<Item> {
+fn items(document: &Markdown, text: &str) -> Vec<Item> {
     let is_about_criteria = |section: &Section| {
         let title = inline::key(section.title);
         HEADINGS.iter().any(|heading| title.contains(heading))
@@ -125,8 +125,8 @@ fn items(document: &Document, text: &str) -> Vec<Item> {
         sections.push(Section::untitled(&document.blocks));
     }
     let lines: Vec<&str> = text.lines().collect();
-    let is_checkbox = |block: &Block| {
-        matches!(block.kind, Kind::Item { .. })
+    let is_checkbox = |block: &MarkdownBlock| {
+        matches!(block.kind, BlockKind::Item { .. })
             && (lines.get(block.line - 1)).is_some_and(|line| BOX.is_match(line))
     };
     let mut items = BTreeMap::new();
@@ -139,14 +139,14 @@ fn items(document: &Document, text: &str) -> Vec<Item> {
 }
 
 impl Item {
-    fn new(block: &Block, following: &[Block]) -> Self {
+    fn new(block: &MarkdownBlock, following: &[MarkdownBlock]) -> Self {
         // The parser takes off the usual boxes, and leaves those such as `[-]`.
         let first = (block.text.strip_prefix('['))
             .and_then(|rest| rest.split_once(']'))
             .filter(|(mark, _)| mark.chars().count() < 2)
             .map_or(&*block.text, |(_, rest)| rest.trim_start());
         let wrapped = following.iter().map_while(|next| match next.kind {
-            Kind::Line { continues, .. } if continues => Some(&*next.text),
+            BlockKind::Line { continues, .. } if continues => Some(&*next.text),
             _ => None,
         });
         let whole = Vec::from_iter([first].into_iter().chain(wrapped)).join(" ");

@@ -1,7 +1,7 @@
 //! Keeps the secrets in a command out of a new strategy.
 
 use crate::base::secrets::looks_secret;
-use crate::base::shell::{self, Item, Node, Word};
+use crate::base::shell::{self, ShellItem, ShellNode, Word};
 use crate::base::words::mentions;
 use crate::model::note::Note;
 use crate::project::strategy::Row;
@@ -40,7 +40,7 @@ struct Secret {
     name: Option<String>,
 }
 
-fn secrets_in(items: &[Item]) -> Vec<Secret> {
+fn secrets_in(items: &[ShellItem]) -> Vec<Secret> {
     let of_variable = |(name, value): &(String, Word), written: String| {
         (!value.expands && !value.text.is_empty() && looks_secret(name, &value.text)).then(|| {
             Secret {
@@ -53,8 +53,8 @@ fn secrets_in(items: &[Item]) -> Vec<Secret> {
     let mut secrets = Vec::new();
     for item in items {
         let simple = match &item.node {
-            Node::Simple(simple) => simple,
-            Node::Subshell(inner) | Node::Group(inner) | Node::Branches(inner) => {
+            ShellNode::Simple(simple) => simple,
+            ShellNode::Subshell(inner) | ShellNode::Group(inner) | ShellNode::Branches(inner) => {
                 secrets.extend(secrets_in(inner));
                 continue;
             }

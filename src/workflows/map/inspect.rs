@@ -9,7 +9,7 @@ use crate::base::error::InputError;
 use crate::base::files;
 use crate::model::note::Note;
 use crate::usecases::Product;
-use crate::usecases::inventory::Item;
+use crate::usecases::inventory::InventoryItem;
 use crate::usecases::testmap::review::{Link, LinkState};
 use crate::usecases::testmap::{self, Doubt, Freshness};
 use crate::workflows::repos;
@@ -27,7 +27,7 @@ pub struct TokenState {
 }
 
 impl TokenState {
-    fn new(token: String, item: &Item, freshness: Option<&Freshness>) -> Self {
+    fn new(token: String, item: &InventoryItem, freshness: Option<&Freshness>) -> Self {
         let (tests, doubts) = match freshness {
             Some(fresh) => (fresh.links(&token), fresh.tests_of(&token).doubts),
             None => (Vec::new(), vec![Doubt::UnknownToken]),
@@ -104,7 +104,7 @@ pub fn show_file(cwd: &Path, typed: &Path) -> Result<Shown, Stop> {
     Ok(Shown::File(typed.to_owned(), links))
 }
 
-pub struct Checked {
+pub struct MapCheck {
     pub repo: String,
     pub problems: Vec<MapProblem>,
 }
@@ -117,7 +117,7 @@ pub struct MapProblem {
     pub tokens: Vec<String>,
 }
 
-pub fn check(cwd: &Path) -> Result<Checked, Stop> {
+pub fn check(cwd: &Path) -> Result<MapCheck, Stop> {
     let product = repos::product(cwd, None)?;
     let problems = if product.root.join(testmap::PATH).symlink_metadata().is_ok() {
         product.review(|_, fresh| problems(&product, fresh))?
@@ -129,7 +129,7 @@ pub fn check(cwd: &Path) -> Result<Checked, Stop> {
         }]
     };
     let repo = product.id;
-    Ok(Checked { repo, problems })
+    Ok(MapCheck { repo, problems })
 }
 
 /// Each doubt once, the worst first.

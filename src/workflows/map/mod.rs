@@ -8,5 +8,5 @@ mod inspect;
 mod subject;
 
 pub use decide::{LinkRequest, Linked, Rejected, Stamped, link, reject, stamp};
-pub use inspect::{Checked, Shown, TokenList, check, list, show_file, show_token};
+pub use inspect::{MapCheck, Shown, TokenList, check, list, show_file, show_token};
 pub use subject::TypedToken;

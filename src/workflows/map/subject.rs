@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::usecases::Product;
-use crate::usecases::inventory::Item;
+use crate::usecases::inventory::InventoryItem;
 use crate::usecases::testmap::edit::Draft;
 use crate::workflows::verdict::{Stop, StopKind};
 
@@ -25,7 +25,7 @@ impl TypedToken {
         &self,
         product: &'a Product,
         advice: &str,
-    ) -> Result<(String, &'a Item), Stop> {
+    ) -> Result<(String, &'a InventoryItem), Stop> {
         let name = product.inventory.find(&self.name);
         let mut tokens = product.tokens();
         tokens

@@ -10,7 +10,7 @@ use crate::base::error::InputError;
 use crate::base::text;
 use crate::execute::Gate;
 use crate::plan::shard::Shard;
-use crate::plan::shard::identity::Identity;
+use crate::plan::shard::identity::ShardIdentity;
 use crate::workflows::verdict::{
     Block, BlockGroup, CallOutcome, RunEntry, Stop, StopKind, read_result,
 };
@@ -34,7 +34,7 @@ struct ShardFile {
 struct Loaded<'a> {
     path: &'a Path,
     shard: Shard,
-    identity: Identity,
+    identity: ShardIdentity,
     record: ShardResult,
 }
 

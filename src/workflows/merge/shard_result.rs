@@ -7,8 +7,8 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use crate::execute::Gate;
 use crate::model::note::Note;
-use crate::plan::shard::identity::Identity;
-use crate::plan::shard::{Layout, ShardEntry};
+use crate::plan::shard::identity::ShardIdentity;
+use crate::plan::shard::{ShardEntry, ShardLayout};
 use crate::workflows::verdict::{CallResult, Report, Sharding};
 
 /// Only the version that wrote a [`ShardResult`] reads it.
@@ -29,7 +29,7 @@ pub struct ShardField {
     /// The version of `regress`, which the merge must have too.
     pub(super) version: String,
     /// What all shards of one call have in common.
-    pub(super) identity: Identity,
+    pub(super) identity: ShardIdentity,
     /// For `regress merge` alone: its shape changes between versions. Null if there is no report.
     #[cfg_attr(
         test,
@@ -40,7 +40,7 @@ pub struct ShardField {
 
 #[derive(Serialize, Deserialize)]
 pub struct ShardResult {
-    pub layout: Layout,
+    pub layout: ShardLayout,
     pub entries: Vec<ShardEntry>,
     #[serde(flatten)]
     pub report: Report,

@@ -16,7 +16,7 @@ use crate::execute::{self, Display, Executor, JobOutcome, Refusal, RunRecord};
 use crate::model::note::Note;
 use crate::model::policy::Policy;
 use crate::plan::shard::Shard;
-use crate::plan::{self, Checks, Job, NotRun, Plan, PlanError, Request, Settings};
+use crate::plan::{self, CheckScope, Job, NotRun, Plan, PlanError, PlanOptions, Request};
 use crate::project::{Project, strategy};
 use crate::source::{Base, RepoState};
 use crate::usecases::testmap::{self, TestMap, Tie};
@@ -39,7 +39,7 @@ pub trait Reporter: Display {
 /// What was given for a call, with the files that options name already read.
 #[derive(Default)]
 pub struct CallOptions {
-    pub settings: Settings,
+    pub settings: PlanOptions,
     pub execution: execute::Options,
     pub shard: Option<Shard>,
     pub baseline: Option<Baseline>,
@@ -139,7 +139,7 @@ impl<'a> Call<'a> {
                 .findings
                 .extend(removed_since_baseline(baseline, &report));
         }
-        let retries_end_to_end = options.settings.checks != Checks::None;
+        let retries_end_to_end = options.settings.checks != CheckScope::None;
         triage::run(&mut report, &executor, baseline, retries_end_to_end);
         self.log_failed |= !executor.finish();
         if options.needs_repo_state && report.failures().next().is_some() {

@@ -4,7 +4,7 @@ use super::Call;
 use crate::base::scratch::Scratch;
 use crate::execute::last_words;
 use crate::model::note::Note;
-use crate::plan::shard::identity::{self, Identity};
+use crate::plan::shard::identity::{self, ShardIdentity};
 use crate::plan::shard::{self, Shard};
 use crate::plan::{Job, Measure, Purpose};
 use crate::runners::{Indivisible, ListedTests};
@@ -32,7 +32,7 @@ impl Call<'_> {
         }
         self.sharding = Some(Sharding {
             shard,
-            identity: Identity {
+            identity: ShardIdentity {
                 commits,
                 changes,
                 plan: share.plan_hash,

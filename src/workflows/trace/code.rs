@@ -13,7 +13,7 @@ use crate::base::glob::Glob;
 use crate::model::target::Placement;
 use crate::plan::Survey;
 use crate::usecases::testmap::role::{self, Role};
-use crate::usecases::testmap::{Place, Traces, names};
+use crate::usecases::testmap::{RepoFile, Traces, names};
 
 /// What follows the words for a function in JavaScript, Python and Go, a method's head, and an assigned function.
 const FUNCTION: &str = r"(?mx)
@@ -28,7 +28,7 @@ static CLASSES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(CLASS).ok(
 pub struct Code {
     product: String,
     /// Without tests and their helpers.
-    sources: BTreeMap<Place, Source>,
+    sources: BTreeMap<RepoFile, Source>,
 }
 
 struct Source {
@@ -39,8 +39,8 @@ struct Source {
 
 impl Code {
     pub fn new<'t>(survey: &Survey, traces: impl Iterator<Item = &'t Traces>) -> Self {
-        let mut found: BTreeMap<Place, BTreeSet<String>> = BTreeMap::new();
-        let place = |repo: &str, path: &str| Place {
+        let mut found: BTreeMap<RepoFile, BTreeSet<String>> = BTreeMap::new();
+        let place = |repo: &str, path: &str| RepoFile {
             repo: repo.to_owned(),
             path: path.to_owned(),
         };
@@ -68,7 +68,7 @@ impl Code {
         found.retain(|place, _| {
             !role::lies_in(Path::new(&place.path), "test tests __tests__ __mocks__")
         });
-        let source = |(place, called): (Place, _)| {
+        let source = |(place, called): (RepoFile, _)| {
             let file: PathBuf = survey.trees.root(&place.repo).join(&place.path);
             let read = move || files::text_or_empty(&file);
             let text = LazyCell::new(Box::new(read) as Box<dyn FnOnce() -> String>);
@@ -80,20 +80,21 @@ impl Code {
         }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Place> {
+    pub fn all(&self) -> impl Iterator<Item = &RepoFile> {
         self.sources.keys()
     }
 
     /// The files that `typed` names: by their path or its end, by a folder, by a pattern, or as a Python module.
-    pub fn files(&self, typed: &str) -> Vec<&Place> {
-        let having =
-            |fits: &dyn Fn(&Place) -> bool| Vec::from_iter(self.all().filter(|place| fits(place)));
+    pub fn files(&self, typed: &str) -> Vec<&RepoFile> {
+        let having = |fits: &dyn Fn(&RepoFile) -> bool| {
+            Vec::from_iter(self.all().filter(|place| fits(place)))
+        };
         if !typed.contains(['/', '.']) {
             return Vec::new();
         }
         let module = format!("{}.py", typed.replace('.', "/"));
         let glob = typed.contains('*').then(|| Glob::new(typed).ok()).flatten();
-        let readings: [&dyn Fn(&Place) -> bool; 4] = [
+        let readings: [&dyn Fn(&RepoFile) -> bool; 4] = [
             &|place| place.repo == self.product && Path::new(&place.path).starts_with(typed),
             &|place| {
                 Path::new(&place.repo)
@@ -113,7 +114,7 @@ impl Code {
     }
 
     /// Whether the function that a trace calls `called`, in `file`, is the documented one.
-    pub fn is_same(&self, documented: &Name, called: &str, file: &Place) -> bool {
+    pub fn is_same(&self, documented: &Name, called: &str, file: &RepoFile) -> bool {
         let called = called
             .ends_with(&documented.own)
             .then(|| Name::parse(called));
@@ -129,7 +130,7 @@ impl Code {
         }
     }
 
-    pub fn defines_function(&self, file: &Place, name: &Name) -> bool {
+    pub fn defines_function(&self, file: &RepoFile, name: &Name) -> bool {
         let mut called = self
             .sources
             .get(file)
@@ -140,16 +141,16 @@ impl Code {
                 || (self.defines(FUNCTIONS.as_ref(), file, name) && self.may_own(name, file)))
     }
 
-    pub fn defines_class(&self, file: &Place, name: &Name) -> bool {
+    pub fn defines_class(&self, file: &RepoFile, name: &Name) -> bool {
         self.defines(CLASSES.as_ref(), file, name)
     }
 
     /// Whether a recheck would find `symbol` in `file`.
-    pub fn holds(&self, file: &Place, symbol: &str) -> bool {
+    pub fn holds(&self, file: &RepoFile, symbol: &str) -> bool {
         names::holds(self.text(file), symbol)
     }
 
-    fn defines(&self, pattern: Option<&Regex>, file: &Place, name: &Name) -> bool {
+    fn defines(&self, pattern: Option<&Regex>, file: &RepoFile, name: &Name) -> bool {
         let text = self.text(file);
         text.contains(&name.own)
             && (pattern
@@ -165,7 +166,7 @@ impl Code {
     }
 
     /// Whether the owner in `name` is this file, its folder, or something in it.
-    fn may_own(&self, name: &Name, file: &Place) -> bool {
+    fn may_own(&self, name: &Name, file: &RepoFile) -> bool {
         name.owner.as_ref().is_none_or(|owner| {
             let plain = |part: &str| part.replace(['-', '_'], "").to_lowercase();
             (file.path.split(['/', '.'])).any(|part| plain(part) == plain(owner))
@@ -173,7 +174,7 @@ impl Code {
         })
     }
 
-    fn text(&self, file: &Place) -> &str {
+    fn text(&self, file: &RepoFile) -> &str {
         self.sources.get(file).map_or("", |source| &source.text)
     }
 }

@@ -4,10 +4,10 @@ use super::Tracing;
 use crate::base::error::InputError;
 use crate::execute::{End, Executor, JobOutcome};
 use crate::model::target::Placement;
-use crate::plan::{Known, NotRunReason, Order, Plan, Shape, Survey};
+use crate::plan::{KnownTest, NotRunReason, Order, Plan, Shape, Survey};
 use crate::runners::{Results, Trace};
 use crate::source::language::Language;
-use crate::usecases::testmap::{Place, Traces};
+use crate::usecases::testmap::{RepoFile, Traces};
 
 pub enum Measured<'a> {
     Unchanged(&'a Traces),
@@ -101,7 +101,7 @@ pub fn all<'a>(
     Ok(parts.into_iter().map(settle).collect())
 }
 
-fn obstacle(test: &Known) -> Option<Gap> {
+fn obstacle(test: &KnownTest) -> Option<Gap> {
     use Language::{Go, JavaScript, Python};
     if test.target.placement != Placement::Separate {
         Some(Gap::NotSeparate)
@@ -121,7 +121,7 @@ fn means_no_tests(status: i32, results: &Results) -> bool {
 }
 
 /// Joins the traces from all of a test's rows.
-fn read(survey: &Survey, test: &Known, outcomes: &[JobOutcome]) -> Result<Traces, Gap> {
+fn read(survey: &Survey, test: &KnownTest, outcomes: &[JobOutcome]) -> Result<Traces, Gap> {
     let mut traces = Traces {
         is_helper: true,
         ..Traces::default()
@@ -170,6 +170,6 @@ fn add(traces: &mut Traces, trace: &Trace, survey: &Survey) {
     }
 }
 
-fn add_file(traces: &mut Traces, Place { repo, path }: Place) {
+fn add_file(traces: &mut Traces, RepoFile { repo, path }: RepoFile) {
     traces.loaded.entry(repo).or_default().insert(path);
 }

@@ -19,9 +19,9 @@ use serde::Serialize;
 use crate::base::error::InputError;
 use crate::base::git::is_repo;
 use crate::execute::Executor;
-use crate::plan::{Settings, Survey};
+use crate::plan::{PlanOptions, Survey};
 use crate::usecases::testmap::edit::{Draft, Store};
-use crate::usecases::testmap::{Status, TestMap};
+use crate::usecases::testmap::{MappingStatus, TestMap};
 use crate::usecases::{Product, documents};
 
 /// How much of a failed run's output is kept.
@@ -29,7 +29,7 @@ pub const LAST_LINES: usize = 15;
 
 pub struct Tracing<'a> {
     pub product: &'a Product,
-    pub settings: &'a Settings,
+    pub settings: &'a PlanOptions,
     /// Current traces are measured again too.
     pub all: bool,
 }
@@ -181,8 +181,8 @@ fn tokens(map: &TestMap, rules: &Rules) -> Vec<TokenSummary> {
         TokenSummary {
             token: token.clone(),
             assessed: !unassessed.contains(token),
-            mapped: count(Status::Mapped),
-            unresolved: count(Status::Unresolved),
+            mapped: count(MappingStatus::Mapped),
+            unresolved: count(MappingStatus::Unresolved),
         }
     };
     rules.tokens().map(summary).collect()

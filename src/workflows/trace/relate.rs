@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::code::Code;
 use super::mention::{self, Name};
 use crate::usecases::documents::{Documented, Passage};
-use crate::usecases::testmap::edit::{Evidence, Inferred};
-use crate::usecases::testmap::{Mapping, Place, Source, Status, Traces};
+use crate::usecases::testmap::edit::{Inferred, MappingEvidence};
+use crate::usecases::testmap::{Mapping, MappingSource, MappingStatus, RepoFile, Traces};
 
 /// Starts the reason of a document's evidence, by which a measured relationship is known again.
 const NAMES: &str = "The document names";
@@ -26,7 +26,7 @@ struct Token<'a> {
 
 /// A piece of code that a document names.
 struct Named<'a> {
-    file: &'a Place,
+    file: &'a RepoFile,
     part: Part,
     document: &'a str,
     span: &'a str,
@@ -96,7 +96,7 @@ impl<'a> Rules<'a> {
                     .evidence
                     .iter()
                     .any(|item| item.reason.starts_with(NAMES));
-                mapping.source == Source::User || !(is_measured || self.is_assessed(token))
+                mapping.source == MappingSource::User || !(is_measured || self.is_assessed(token))
             });
             let relationship = kept
                 .map(|mapping| again(mapping))
@@ -132,12 +132,15 @@ impl<'a> Rules<'a> {
         let is_candidate = exact.is_empty() && token.documented.is_use_case;
         // One call is proof enough, and each further one would be another way to turn stale.
         let &(named, called) = exact.first().or(loose.first())?;
-        let function = self.code.holds(named.file, called).then(|| Evidence {
-            repo: named.file.repo.clone(),
-            file: named.file.path.clone(),
-            symbol: called.to_owned(),
-            reason: "The test calls it.".to_owned(),
-        });
+        let function = self
+            .code
+            .holds(named.file, called)
+            .then(|| MappingEvidence {
+                repo: named.file.repo.clone(),
+                file: named.file.path.clone(),
+                symbol: called.to_owned(),
+                reason: "The test calls it.".to_owned(),
+            });
         let reason = format!("{NAMES} it for {}.", token.documented.name);
         let document = self.in_document(named.document, named.span, reason);
         Some(Inferred {
@@ -165,8 +168,8 @@ impl<'a> Rules<'a> {
             .map(String::as_str)
     }
 
-    fn in_document(&self, document: &str, symbol: &str, reason: String) -> Evidence {
-        Evidence {
+    fn in_document(&self, document: &str, symbol: &str, reason: String) -> MappingEvidence {
+        MappingEvidence {
             repo: self.product.to_owned(),
             file: document.to_owned(),
             symbol: symbol.to_owned(),
@@ -179,13 +182,14 @@ fn again(mapping: &Mapping) -> Inferred {
     Inferred {
         token: mapping.token.clone(),
         evidence: mapping.evidence.clone(),
-        unresolved: (mapping.reason.clone()).filter(|_| mapping.status == Status::Unresolved),
+        unresolved: (mapping.reason.clone())
+            .filter(|_| mapping.status == MappingStatus::Unresolved),
     }
 }
 
 /// The existing code that `token`'s documents name. A file counts only where none of its functions is named.
 fn named<'a>(token: &'a Documented, code: &'a Code) -> Vec<Named<'a>> {
-    let files_of = |spans: &[String]| -> Vec<&Place> {
+    let files_of = |spans: &[String]| -> Vec<&RepoFile> {
         spans
             .iter()
             .flat_map(|span| code.files(mention::path_and_name(span).0))
@@ -233,9 +237,13 @@ fn named<'a>(token: &'a Documented, code: &'a Code) -> Vec<Named<'a>> {
 }
 
 /// What `span` names. A name alone is looked for in each of `nearby` in turn, until some files define it.
-fn parts<'a>(span: &str, nearby: &[Vec<&'a Place>], code: &'a Code) -> Vec<(&'a Place, Part)> {
-    let defining = |files: &[&'a Place], name: &Name| {
-        let part = |&file: &&'a Place| {
+fn parts<'a>(
+    span: &str,
+    nearby: &[Vec<&'a RepoFile>],
+    code: &'a Code,
+) -> Vec<(&'a RepoFile, Part)> {
+    let defining = |files: &[&'a RepoFile], name: &Name| {
+        let part = |&file: &&'a RepoFile| {
             let class = || {
                 code.defines_class(file, name)
                     .then(|| Part::Class(name.own.clone()))

@@ -6,7 +6,7 @@ use crate::execute::{Refusal, RunRecord};
 use crate::model::check_kind::CheckKind;
 use crate::model::target::{Placement, Target};
 use crate::plan::{Job, Purpose, TestType, Tree};
-use crate::select::test_set::{Reason, TestSet};
+use crate::select::test_set::{TestSet, WhySelected};
 use crate::workflows::verdict::{Failure, Verdict};
 
 /// How often a failed test is run again.
@@ -106,7 +106,7 @@ impl Triage<'_, '_> {
             })
         };
         let targets: Option<Vec<Target>> = failures.map(target).collect();
-        let tests = targets.map(|targets| TestSet::of(targets, &Reason::Failed));
+        let tests = targets.map(|targets| TestSet::of(targets, &WhySelected::Failed));
         match tests.map(|tests| self.execute(job.clone().for_tests(tests))) {
             None | Some(Err(Refusal::CannotNarrow)) => (self.execute(job), true),
             Some(record) => (record, false),

@@ -11,7 +11,7 @@ use crate::base::files;
 use crate::execute::{Gate, JobOutcome, RunRecord, explain_ending, lacks_program};
 use crate::model::issue::{Issue, IssueKind};
 use crate::model::policy::Policy;
-use crate::plan::{Entry, Job};
+use crate::plan::{Job, PlanEntry};
 use crate::runners::{Results, TestCase};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -50,8 +50,13 @@ pub enum Caveat {
 
 impl Block {
     /// For the `entry` at this `place` in the plan. `None` if it did not run to an end of its own, or executed no test.
-    pub fn new(place: usize, entry: &Entry, outcome: &JobOutcome, policy: &Policy) -> Option<Self> {
-        if let Entry::Undiscoverable { repo, root } = entry {
+    pub fn new(
+        place: usize,
+        entry: &PlanEntry,
+        outcome: &JobOutcome,
+        policy: &Policy,
+    ) -> Option<Self> {
+        if let PlanEntry::Undiscoverable { repo, root } = entry {
             let issue = Issue::new(IssueKind::Failure, repo, "No test command could be found.");
             let suggestion = "Set `command` in its regress.toml.".to_owned();
             return Some(Self {

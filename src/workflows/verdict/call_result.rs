@@ -4,8 +4,8 @@ use super::{Block, Report, Stop, SubcommandResult, left_out};
 use crate::execute::JobOutcome;
 use crate::model::note::{Level, Note};
 use crate::plan::Plan;
-use crate::plan::shard::identity::Identity;
-use crate::plan::shard::{Layout, Shard, ShardEntry};
+use crate::plan::shard::identity::ShardIdentity;
+use crate::plan::shard::{Shard, ShardEntry, ShardLayout};
 
 #[derive(Debug)]
 pub struct CallResult {
@@ -64,8 +64,8 @@ impl CallResult {
 #[derive(Debug, Clone)]
 pub struct Sharding {
     pub shard: Shard,
-    pub identity: Identity,
-    pub layout: Layout,
+    pub identity: ShardIdentity,
+    pub layout: ShardLayout,
     /// Removed tests were to be looked for, which only the merge can do.
     pub has_baseline: bool,
     pub entries: Vec<ShardEntry>,

@@ -13,7 +13,7 @@ use crate::execute::{End, Gate, JobOutcome, RunRecord};
 use crate::model::issue::IssueKind;
 use crate::model::policy::{FailOn, Policy};
 use crate::model::subject::Subject;
-use crate::plan::{Entry, Job, NotRun, NotRunReason, Plan, Suite};
+use crate::plan::{Job, NotRun, NotRunReason, Plan, PlanEntry, Suite};
 use crate::project::service::Service;
 use crate::runners::{Invocation, Results, Status, TestCase};
 
@@ -87,7 +87,7 @@ fn job(policy: &Policy) -> Job {
 fn exit(call: &[Happened], policy: &Policy) -> Exit {
     let (mut outcomes, mut blocks) = (Vec::new(), Vec::new());
     for (place, happened) in call.iter().enumerate() {
-        let (mut entry, mut outcome) = (Entry::Job(job(policy).into()), JobOutcome::default());
+        let (mut entry, mut outcome) = (PlanEntry::Job(job(policy).into()), JobOutcome::default());
         match happened {
             Happened::Ran(run) => outcome.record = Some(run.record(job(policy))),
             Happened::NotRun(reason) => outcome.not_run.push(NotRun {
@@ -96,7 +96,7 @@ fn exit(call: &[Happened], policy: &Policy) -> Exit {
             }),
             Happened::NoCommand => {
                 let (repo, root) = ("shop".to_owned(), "/nowhere".into());
-                entry = Entry::Undiscoverable { repo, root };
+                entry = PlanEntry::Undiscoverable { repo, root };
             }
         }
         let is_old = matches!(happened, Happened::Ran(run) if run.is_old);

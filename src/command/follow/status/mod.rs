@@ -14,7 +14,7 @@ use std::collections::HashSet;
 
 use self::play::{Play, Plot};
 pub use self::state::ShellOptions;
-use crate::base::shell::Item;
+use crate::base::shell::ShellItem;
 use crate::runners::{OnFailure, Turn};
 
 /// How many commands all the plays of one follow may take. Past that, a failure is taken to be lost.
@@ -27,15 +27,15 @@ const NEAR: usize = 8;
 const FAILURES: [u8; 3] = [1, 2, 101];
 
 pub struct Script<'a> {
-    items: &'a [Item],
+    items: &'a [ShellItem],
     options: ShellOptions,
     /// The commands so far that run tests.
-    tests: HashSet<*const Item>,
+    tests: HashSet<*const ShellItem>,
 }
 
 impl<'a> Script<'a> {
     /// One whose shell starts with `options`.
-    pub fn new(items: &'a [Item], options: ShellOptions) -> Self {
+    pub fn new(items: &'a [ShellItem], options: ShellOptions) -> Self {
         Self {
             items,
             options,
@@ -46,7 +46,7 @@ impl<'a> Script<'a> {
     /// Judges the first of `rest`, which is a simple command that runs tests. The shell has `options` there.
     pub fn judge_tests(
         &mut self,
-        rest: &'a [Item],
+        rest: &'a [ShellItem],
         options: ShellOptions,
         fuel: &Cell<usize>,
     ) -> (OnFailure, Turn) {
@@ -60,7 +60,7 @@ impl<'a> Script<'a> {
     /// As [`Script::judge_tests`], for any other command.
     pub fn judge_other(
         &self,
-        rest: &[Item],
+        rest: &[ShellItem],
         options: ShellOptions,
         fuel: &Cell<usize>,
     ) -> (OnFailure, Turn) {
@@ -84,10 +84,10 @@ impl<'a> Script<'a> {
 
 /// The first is `None` if no play gets to `command`.
 fn judge(
-    items: &[Item],
+    items: &[ShellItem],
     options: ShellOptions,
-    command: &Item,
-    tests: &HashSet<*const Item>,
+    command: &ShellItem,
+    tests: &HashSet<*const ShellItem>,
     fuel: &Cell<usize>,
 ) -> (Option<OnFailure>, Turn) {
     let play = |status, is_lasting| {

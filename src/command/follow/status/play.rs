@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, HashSet};
 
 use super::state::{Jump, PlayState, ShellOptions};
-use crate::base::shell::{self, Clause, Item, Joint, Node, Simple, Word};
+use crate::base::shell::{self, Clause, Joint, ShellItem, ShellNode, Simple, Word};
 use crate::base::words::{lists, mentions};
 
 /// Enough to tell a retry from a plain loop.
@@ -15,12 +15,12 @@ const DEEPEST: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Plot<'a> {
-    pub command: &'a Item,
+    pub command: &'a ShellItem,
     pub status: u8,
     /// Whatever reruns the command's tests has that status too.
     pub is_lasting: bool,
     /// Other commands that run tests. They pass, even as a condition.
-    pub tests: &'a HashSet<*const Item>,
+    pub tests: &'a HashSet<*const ShellItem>,
 }
 
 /// What stands around a command.
@@ -36,7 +36,7 @@ struct Enclosure {
 pub struct Play<'a> {
     plot: Plot<'a>,
     fuel: &'a Cell<usize>,
-    functions: BTreeMap<&'a str, &'a [Item]>,
+    functions: BTreeMap<&'a str, &'a [ShellItem]>,
     pub ends: Vec<PlayState>,
     /// After [`PlayState::has_note`], the script asked something that cannot be told.
     pub may_act_on_note: bool,
@@ -44,7 +44,7 @@ pub struct Play<'a> {
 
 impl<'a> Play<'a> {
     pub fn through(
-        items: &'a [Item],
+        items: &'a [ShellItem],
         options: ShellOptions,
         plot: Plot<'a>,
         fuel: &'a Cell<usize>,
@@ -73,7 +73,12 @@ impl<'a> Play<'a> {
         self.ends.iter().any(|end| end.runs > 0 && end.status == 0)
     }
 
-    fn list(&mut self, items: &'a [Item], start: PlayState, place: Enclosure) -> Vec<PlayState> {
+    fn list(
+        &mut self,
+        items: &'a [ShellItem],
+        start: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let place = Enclosure {
             depth: place.depth + 1,
             ..place
@@ -107,7 +112,7 @@ impl<'a> Play<'a> {
 
     fn statement(
         &mut self,
-        stages: &'a [Item],
+        stages: &'a [ShellItem],
         then: Joint,
         state: PlayState,
         place: Enclosure,
@@ -118,7 +123,7 @@ impl<'a> Play<'a> {
         };
         // `set -e` passes over a `!`, but whoever writes one means it to count.
         let is_negated = stages[0].source.starts_with('!');
-        let is_compound = matches!(stages, [Item { node: Node::Group(_) | Node::Branches(_), source, .. }] if !source.starts_with("[["));
+        let is_compound = matches!(stages, [ShellItem { node: ShellNode::Group(_) | ShellNode::Branches(_), source, .. }] if !source.starts_with("[["));
         for state in &mut states {
             let stops = is_negated || (state.options.stops_on_failure && !is_compound);
             if then == Joint::Background {
@@ -136,7 +141,7 @@ impl<'a> Play<'a> {
 
     fn pipeline(
         &mut self,
-        stages: &'a [Item],
+        stages: &'a [ShellItem],
         state: PlayState,
         place: Enclosure,
     ) -> Vec<PlayState> {
@@ -158,7 +163,12 @@ impl<'a> Play<'a> {
         states
     }
 
-    fn item(&mut self, item: &'a Item, mut state: PlayState, place: Enclosure) -> Vec<PlayState> {
+    fn item(
+        &mut self,
+        item: &'a ShellItem,
+        mut state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let is_it = std::ptr::eq(item, self.plot.command);
         if is_it || are_alike(item, self.plot.command) {
             let has_status = self.plot.is_lasting || (is_it && state.runs == 0);
@@ -173,13 +183,13 @@ impl<'a> Play<'a> {
             _ if self.plot.tests.contains(&std::ptr::from_ref(item)) => {
                 vec![state.with_status(0)]
             }
-            Node::Simple(simple) => self.simple(simple, &item.source, state, place),
-            Node::Subshell(_) if item.source.starts_with("((") => {
+            ShellNode::Simple(simple) => self.simple(simple, &item.source, state, place),
+            ShellNode::Subshell(_) if item.source.starts_with("((") => {
                 let counts = ["++", "+="].iter().any(|sign| item.source.contains(sign));
                 state.has_note |= counts && self.has_failed(&state);
                 self.choose(None, state)
             }
-            Node::Subshell(items) => {
+            ShellNode::Subshell(items) => {
                 let leave = |inner: PlayState| PlayState {
                     flow: Jump::Next,
                     options: state.options,
@@ -191,14 +201,14 @@ impl<'a> Play<'a> {
                     .map(leave)
                     .collect()
             }
-            Node::Group(items) => self.list(items, state, place),
-            Node::Branches(items) => self.compound(items, &item.source, state, place),
+            ShellNode::Group(items) => self.list(items, state, place),
+            ShellNode::Branches(items) => self.compound(items, &item.source, state, place),
         }
     }
 
     fn compound(
         &mut self,
-        items: &'a [Item],
+        items: &'a [ShellItem],
         source: &'a str,
         mut state: PlayState,
         place: Enclosure,
@@ -236,8 +246,8 @@ impl<'a> Play<'a> {
                 let answer = match shell::parse(&source.replacen("[[", "test", 1)).as_deref() {
                     Some(
                         [
-                            Item {
-                                node: Node::Simple(simple),
+                            ShellItem {
+                                node: ShellNode::Simple(simple),
                                 ..
                             },
                         ],
@@ -258,7 +268,12 @@ impl<'a> Play<'a> {
     }
 
     /// `items` are those of an `if` from one of its conditions on.
-    fn branch(&mut self, items: &'a [Item], state: PlayState, place: Enclosure) -> Vec<PlayState> {
+    fn branch(
+        &mut self,
+        items: &'a [ShellItem],
+        state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let (condition, rest) = split_clause(items);
         let (body, rest) = split_clause(rest);
         let asked = self.list(condition, state, place.as_condition());
@@ -277,7 +292,7 @@ impl<'a> Play<'a> {
     fn rounds(
         &mut self,
         keyword: &str,
-        items: &'a [Item],
+        items: &'a [ShellItem],
         state: PlayState,
         place: Enclosure,
     ) -> Vec<PlayState> {
@@ -463,18 +478,18 @@ fn advance(
 }
 
 /// The first clause of `items`, and the rest.
-fn split_clause(items: &[Item]) -> (&[Item], &[Item]) {
+fn split_clause(items: &[ShellItem]) -> (&[ShellItem], &[ShellItem]) {
     let next = items.iter().skip(1).position(|item| item.opens.is_some());
     items.split_at(next.map_or(items.len(), |at| at + 1))
 }
 
 /// Whether one would rerun the tests of the other: they differ only in options, or one asks for the failed tests.
-fn are_alike(one: &Item, other: &Item) -> bool {
+fn are_alike(one: &ShellItem, other: &ShellItem) -> bool {
     let Some((first, second)) = one.simple().zip(other.simple()) else {
         return false;
     };
     let is_operand = |word: &&Word| !word.text.starts_with('-');
-    let reruns = |item: &Item| mentions(&item.source, "lf failed failures retry rerun");
+    let reruns = |item: &ShellItem| mentions(&item.source, "lf failed failures retry rerun");
     !first.words.is_empty()
         && first.words.first() == second.words.first()
         && first.assignments == second.assignments

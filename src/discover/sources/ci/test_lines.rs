@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::base::error::InputError;
-use crate::base::shell::{self, Item, Joint, Node, Word};
+use crate::base::shell::{self, Joint, ShellItem, ShellNode, Word};
 use crate::base::words::{lists, mentions};
 use crate::discover::candidate::OriginRank;
 use crate::discover::ci::{CiScript, local, variables};
@@ -54,12 +54,14 @@ pub fn find(
 }
 
 /// The pipelines of a script, those in groups and branches included.
-fn pipelines(items: &[Item]) -> Vec<&[Item]> {
+fn pipelines(items: &[ShellItem]) -> Vec<&[ShellItem]> {
     let each = items
         .split_inclusive(|item| item.then != Joint::Pipe)
         .flat_map(|pipeline| match &pipeline[0].node {
-            Node::Simple(_) => vec![pipeline],
-            Node::Subshell(inner) | Node::Group(inner) | Node::Branches(inner) => pipelines(inner),
+            ShellNode::Simple(_) => vec![pipeline],
+            ShellNode::Subshell(inner) | ShellNode::Group(inner) | ShellNode::Branches(inner) => {
+                pipelines(inner)
+            }
         });
     each.collect()
 }
@@ -85,11 +87,11 @@ pub fn own_steps(tree: &Step) -> Vec<&Step> {
 fn test_line(
     search: &mut Search,
     file: &Path,
-    pipeline: &[Item],
+    pipeline: &[ShellItem],
     scope: &Scope,
     is_labelled: bool,
 ) -> Result<Option<TestLine>, InputError> {
-    let Some(simple) = pipeline.first().and_then(Item::simple) else {
+    let Some(simple) = pipeline.first().and_then(ShellItem::simple) else {
         return Ok(None);
     };
     let words = local::known_words(&simple.words, scope);
@@ -123,7 +125,8 @@ fn test_line(
     };
     let mut command = command;
     // A later stage may hold the verdict; one that only prints or uploads does not.
-    let only_formats = |stage: &Item| mentions(&stage.source, "tparse gotestfmt junit xcpretty");
+    let only_formats =
+        |stage: &ShellItem| mentions(&stage.source, "tparse gotestfmt junit xcpretty");
     for stage in pipeline[1..].iter().filter(|stage| !only_formats(stage)) {
         let stage_tree = search
             .follower

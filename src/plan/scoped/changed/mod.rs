@@ -15,7 +15,7 @@ use super::{Demand, Scoped, runs};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::model::note::Note;
-use crate::plan::Settings;
+use crate::plan::PlanOptions;
 use crate::project::strategy::{self, Prerequisites, Strategy, StrategyFile};
 use crate::project::{Member, Repo};
 use crate::usecases::testmap::{self, Area, TestMap};
@@ -38,7 +38,7 @@ struct OpenedRepo<'a> {
 
 pub fn plan(
     comparison: &Comparison,
-    settings: &Settings,
+    settings: &PlanOptions,
 ) -> Result<(Scoped, Vec<Fallback>), InputError> {
     let repos = comparison.members.iter().filter_map(Member::repo);
     let products: Vec<_> = repos.map(OpenedRepo::open).collect::<Result<_, _>>()?;
@@ -133,7 +133,7 @@ impl<'a> OpenedRepo<'a> {
     }
 
     /// The caller's map stands in for that of the repo whose ID it has.
-    fn map<'s>(&'s self, settings: &'s Settings) -> Result<&'s TestMap, String> {
+    fn map<'s>(&'s self, settings: &'s PlanOptions) -> Result<&'s TestMap, String> {
         let id = (self.strategy.as_ref()).and_then(|strategy| strategy.repo_id.as_deref());
         let map = match settings.map.as_deref() {
             Some(Err(error)) => return Err(format!("the given map is invalid: {error}")),

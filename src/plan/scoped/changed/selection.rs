@@ -10,13 +10,13 @@ use crate::base::error::InputError;
 use crate::base::{files, text};
 use crate::model::note::Note;
 use crate::model::target::Placement;
-use crate::plan::scoped::survey::{Known, Survey, enclosing};
+use crate::plan::scoped::survey::{KnownTest, Survey, enclosing};
 use crate::plan::scoped::{Demand, Scoped};
 use crate::project::config::{self, Config};
 use crate::select::changed::{self, ChangedTests, FileKind, RepoChange, SelectionCause, TestFacts};
 use crate::source::language::Language;
 use crate::usecases::testmap::role::{self, Role};
-use crate::usecases::testmap::{Place, Status, Traces};
+use crate::usecases::testmap::{MappingStatus, RepoFile, Traces};
 
 const MOST_NAMES: usize = 5;
 
@@ -63,7 +63,7 @@ impl<'a> ProductSelection<'a> {
         self.found.is_changed
     }
 
-    fn tests(&self, indices: impl IntoIterator<Item = &'a usize>) -> Vec<&'a Known<'a>> {
+    fn tests(&self, indices: impl IntoIterator<Item = &'a usize>) -> Vec<&'a KnownTest<'a>> {
         let tests = indices.into_iter().map(|&at| self.survey.tests.get(at));
         tests.flatten().collect()
     }
@@ -85,7 +85,7 @@ impl<'a> ProductSelection<'a> {
                 )));
             }
         }
-        let is_narrowed = |test: &&Known| test.owners.iter().any(|row| !whole.contains(row));
+        let is_narrowed = |test: &&KnownTest| test.owners.iter().any(|row| !whole.contains(row));
         tests.retain(is_narrowed);
         for (cause, indices) in &self.found.by_cause {
             let mut of_cause = self.tests(indices.intersection(&self.to_run));
@@ -111,7 +111,7 @@ impl<'a> ProductSelection<'a> {
         Ok((demands, whole))
     }
 
-    fn why_whole(&self, row: usize, selected: &[&Known]) -> Result<Option<String>, InputError> {
+    fn why_whole(&self, row: usize, selected: &[&KnownTest]) -> Result<Option<String>, InputError> {
         let survey = self.survey;
         let Some(area) = survey.areas.get(row) else {
             return Ok(None);
@@ -124,7 +124,7 @@ impl<'a> ProductSelection<'a> {
             return Ok(Some(text::some_of(reasons, MOST_NAMES)));
         }
         let is_stray =
-            |test: &&&Known| test.owners.is_empty() && Some(&test.place.repo) == repo.as_ref();
+            |test: &&&KnownTest| test.owners.is_empty() && Some(&test.place.repo) == repo.as_ref();
         if let Some(test) = selected.iter().find(is_stray) {
             return Ok(Some(format!(
                 "{} lies under no row of the strategy",
@@ -166,14 +166,14 @@ impl<'a> ProductSelection<'a> {
     }
 }
 
-fn facts<'a>(survey: &Survey<'a>, test: &'a Known<'a>) -> TestFacts<'a> {
+fn facts<'a>(survey: &Survey<'a>, test: &'a KnownTest<'a>) -> TestFacts<'a> {
     let is_built = |(repo, path): (&str, &str)| {
         Language::of(Path::new(path)) == Some(Language::JavaScript)
             && (role::lies_in(Path::new(path), "dist")
                 || (survey.trees.get(repo)).is_some_and(|tree| !tree.listing.has(path)))
     };
     let evidence = test.mappings.iter().flat_map(|mapping| &mapping.evidence);
-    let evidence = evidence.map(|item| Place {
+    let evidence = evidence.map(|item| RepoFile {
         repo: item.repo.clone(),
         path: item.file.clone(),
     });
@@ -224,10 +224,10 @@ fn embeds(traces: &Traces, repo: &str, root: &Path, data: &Path) -> bool {
     })
 }
 
-fn explain(cause: &SelectionCause, tests: &[&Known]) -> Option<Note> {
+fn explain(cause: &SelectionCause, tests: &[&KnownTest]) -> Option<Note> {
     let names: BTreeSet<_> = tests.iter().map(|test| test.place.to_string()).collect();
     let tokens: BTreeSet<_> = (tests.iter().flat_map(|test| &test.mappings))
-        .filter(|mapping| mapping.status == Status::Mapped)
+        .filter(|mapping| mapping.status == MappingStatus::Mapped)
         .map(|mapping| &mapping.token)
         .collect();
     let covered = match tokens.len() {

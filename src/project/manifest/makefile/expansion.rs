@@ -1,6 +1,6 @@
 //! Make's references and functions.
 
-use super::variables::{Variables, find_outside_references};
+use super::variables::{MakeVariables, find_outside_references};
 use crate::base::{budget, shell};
 use crate::project::manifest::{LONGEST_VALUE, UNKNOWN};
 
@@ -9,7 +9,7 @@ const MAX_DEPTH: usize = 32;
 const MAX_REFERENCES: usize = 4096;
 
 /// `text` expanded for a shell. What only a run can tell stays a shell substitution.
-pub fn expand(text: &str, variables: &Variables) -> String {
+pub fn expand(text: &str, variables: &MakeVariables) -> String {
     let mut expansion = Expansion {
         variables,
         locals: Vec::new(),
@@ -20,7 +20,7 @@ pub fn expand(text: &str, variables: &Variables) -> String {
 }
 
 struct Expansion<'a> {
-    variables: &'a Variables,
+    variables: &'a MakeVariables,
     /// The arguments of `call` and the variable of `foreach`, innermost last.
     locals: Vec<(String, String)>,
     depth: usize,

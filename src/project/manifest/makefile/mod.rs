@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use self::read::Reader;
-use self::variables::{Assignment, Variables};
-use super::{Line, Recipe};
+use self::variables::{Assignment, MakeVariables};
+use super::{Recipe, RecipeLine};
 use crate::base::budget;
 use crate::base::error::InputError;
 
@@ -20,7 +20,7 @@ pub const FILE_NAMES: &[&str] = &["GNUmakefile", "makefile", "Makefile"];
 pub struct Makefile {
     /// Where `make` runs.
     dir: PathBuf,
-    variables: Rc<Variables>,
+    variables: Rc<MakeVariables>,
     rules: BTreeMap<String, Rule>,
     /// The names in `rules` that have a `%`.
     patterns: Vec<String>,
@@ -43,7 +43,7 @@ impl Makefile {
         dir: &Path,
         overrides: &[(String, String)],
     ) -> Result<Self, InputError> {
-        let mut reader = Reader::new(dir, Variables::new(dir, overrides));
+        let mut reader = Reader::new(dir, MakeVariables::new(dir, overrides));
         reader.include(file)?;
         let Reader {
             variables,
@@ -84,7 +84,7 @@ impl Makefile {
     }
 
     pub fn default_goal(&self) -> Option<String> {
-        let chosen = Variables::within(&self.variables).value("$(.DEFAULT_GOAL)");
+        let chosen = MakeVariables::within(&self.variables).value("$(.DEFAULT_GOAL)");
         Some(chosen)
             .filter(|goal| !goal.is_empty())
             .or_else(|| self.first_target.clone())
@@ -93,7 +93,7 @@ impl Makefile {
     /// What `make target` does; `None` if no rule makes it.
     pub fn recipe(&self, target: &str) -> Option<Recipe> {
         let (rule, stem) = self.rule(target)?;
-        let mut variables = Variables::within(&self.variables);
+        let mut variables = MakeVariables::within(&self.variables);
         let needs: Vec<String> = (rule.needs.iter())
             .map(|need| need.replacen('%', stem, 1))
             .inspect(|need| variables.budget.spend(budget::cost([need])))
@@ -124,7 +124,7 @@ impl Makefile {
         let options = Rc::from(variables.value("$(SHELL) $(.SHELLFLAGS)"));
         let lines = scripts.iter().map(|script| {
             let (script, ignored) = super::strip_marks(script);
-            Line {
+            RecipeLine {
                 script: script.to_owned(),
                 ignores_failure: ignored || ignores_all,
                 options: Rc::clone(&options),
@@ -215,7 +215,7 @@ mod tests {
             let script = "a\nb".to_owned();
             assert_eq!(
                 lines(body),
-                [Line {
+                [RecipeLine {
                     script,
                     ignores_failure,
                     options: "/bin/sh".into(),

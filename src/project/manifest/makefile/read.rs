@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::Rule;
-use super::variables::{Assignment, Variables, find_outside_references};
+use super::variables::{Assignment, MakeVariables, find_outside_references};
 use crate::base::error::InputError;
 use crate::base::{budget, files};
 
@@ -75,13 +75,13 @@ fn directive(line: &str) -> (&str, &str) {
 pub struct Reader<'a> {
     dir: &'a Path,
     seen: BTreeSet<PathBuf>,
-    pub variables: Variables,
+    pub variables: MakeVariables,
     pub rules: BTreeMap<String, Rule>,
     pub first_target: Option<String>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(dir: &'a Path, variables: Variables) -> Self {
+    pub fn new(dir: &'a Path, variables: MakeVariables) -> Self {
         Self {
             dir,
             seen: BTreeSet::new(),

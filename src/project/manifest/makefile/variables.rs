@@ -57,11 +57,11 @@ impl Assignment {
 }
 
 #[derive(Debug, Default)]
-pub struct Variables {
+pub struct MakeVariables {
     /// Not yet expanded.
     values: BTreeMap<String, String>,
     /// The file's, if these are a target's own.
-    outer: Option<Rc<Variables>>,
+    outer: Option<Rc<MakeVariables>>,
     /// Given on the command line, which beats the file.
     overridden: BTreeSet<String>,
     exported: BTreeSet<String>,
@@ -69,7 +69,7 @@ pub struct Variables {
     pub budget: Budget,
 }
 
-impl Variables {
+impl MakeVariables {
     /// For one target, whose assignments leave `outer` as it is.
     pub fn within(outer: &Rc<Self>) -> Self {
         let variables = Self {

@@ -52,7 +52,7 @@ pub fn environment(dir: &Path) -> String {
         .map_or("py".to_owned(), |factor| format!("py-{factor}"))
 }
 
-fn lines_of<'a>(entries: Vec<ini::Entry<'a>>, key: &str) -> Vec<&'a str> {
+fn lines_of<'a>(entries: Vec<ini::IniEntry<'a>>, key: &str) -> Vec<&'a str> {
     let entry = entries.into_iter().find(|(own, _)| *own == key);
     entry.map(|(_, lines)| lines).unwrap_or_default()
 }

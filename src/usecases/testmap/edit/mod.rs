@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 pub use store::Store;
 
-pub use super::schema::Evidence;
+pub use super::schema::MappingEvidence;
 use super::schema::{MapContent, normalized};
 use super::{Granularity, LIMIT, PATH, TestMap, Traces, signature, test_files, validate};
 use crate::base::error::InputError;
@@ -23,7 +23,7 @@ use crate::model::target::Placement;
 use crate::usecases::Product;
 
 /// A test's ID and a token.
-type Pair = (String, String);
+type TestAndToken = (String, String);
 
 /// A map that is being changed. A new one is valid only after [`Draft::sync`].
 pub struct Draft {
@@ -32,8 +32,8 @@ pub struct Draft {
     /// An object with all but the three lists below.
     outline: Value,
     tests: BTreeMap<String, Value>,
-    mappings: BTreeMap<Pair, Value>,
-    decisions: BTreeMap<Pair, Value>,
+    mappings: BTreeMap<TestAndToken, Value>,
+    decisions: BTreeMap<TestAndToken, Value>,
     /// Test IDs, by repo and file.
     by_file: HashMap<(String, String), Vec<String>>,
     /// The locations to sign: those whose signature held, and those that were stamped since.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Draft, Pair, items, list, string};
+use super::{Draft, TestAndToken, items, list, string};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::usecases::Product;
@@ -69,7 +69,7 @@ impl Draft {
                 *token = new.into();
             }
         });
-        let respell = |entries: &mut BTreeMap<Pair, Value>| {
+        let respell = |entries: &mut BTreeMap<TestAndToken, Value>| {
             let moved: Vec<_> = entries.extract_if(.., |pair, _| pair.1 == old).collect();
             for ((test, _), mut entry) in moved {
                 entry["token"] = new.into();

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::{Draft, Evidence, Pair, is, items};
-use crate::usecases::testmap::schema::{Choice, Source, Status};
+use super::{Draft, MappingEvidence, TestAndToken, is, items};
+use crate::usecases::testmap::schema::{MappingSource, MappingStatus, UserChoice};
 
 /// A relationship that was measured.
 pub struct Inferred {
     /// With its prefix.
     pub token: String,
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<MappingEvidence>,
     /// Why it is only a candidate. `None` makes it `mapped`.
     pub unresolved: Option<String>,
 }
@@ -30,50 +30,51 @@ impl Draft {
         for new in relationships {
             let pair = (test.to_owned(), new.token);
             if !self.is_settled(&pair) {
-                self.relate(pair, Source::Inferred, &new.evidence, new.unresolved);
+                self.relate(pair, MappingSource::Inferred, &new.evidence, new.unresolved);
             }
         }
     }
 
-    fn is_settled(&self, pair: &Pair) -> bool {
+    fn is_settled(&self, pair: &TestAndToken) -> bool {
         match self.mappings.get(pair) {
             Some(mapping) => {
-                is(&mapping["source"], Source::User) || self.decisions.contains_key(pair)
+                is(&mapping["source"], MappingSource::User) || self.decisions.contains_key(pair)
             }
             None => self.is_rejected(pair),
         }
     }
 
-    pub fn is_rejected(&self, pair: &Pair) -> bool {
-        (self.decisions.get(pair)).is_some_and(|decision| is(&decision["choice"], Choice::Reject))
+    pub fn is_rejected(&self, pair: &TestAndToken) -> bool {
+        (self.decisions.get(pair))
+            .is_some_and(|decision| is(&decision["choice"], UserChoice::Reject))
     }
 
     /// Records the user's word that `test` belongs to `token`, whose `document` is in the product repo.
     pub fn confirm(&mut self, test: &str, token: &str, document: &str, reason: Option<&str>) {
         let pair = (test.to_owned(), token.to_owned());
-        let reason = self.decide(&pair, Choice::Confirm, reason, "Linked by the user.");
+        let reason = self.decide(&pair, UserChoice::Confirm, reason, "Linked by the user.");
         let (repo, symbol) = token.rsplit_once(':').unwrap_or_default();
-        let evidence = Evidence {
+        let evidence = MappingEvidence {
             repo: repo.to_owned(),
             file: document.to_owned(),
             symbol: symbol.to_owned(),
             reason,
         };
-        self.relate(pair, Source::User, &[evidence], None);
+        self.relate(pair, MappingSource::User, &[evidence], None);
     }
 
     /// Records the user's word that `test` does not belong to `token`.
     pub fn reject(&mut self, test: &str, token: &str, reason: Option<&str>) {
         let pair = (test.to_owned(), token.to_owned());
-        self.decide(&pair, Choice::Reject, reason, "Rejected by the user.");
+        self.decide(&pair, UserChoice::Reject, reason, "Rejected by the user.");
         self.mappings.remove(&pair);
     }
 
     /// Returns the reason: the given one, else the one that the same choice had, else `default`.
     fn decide(
         &mut self,
-        pair: &Pair,
-        choice: Choice,
+        pair: &TestAndToken,
+        choice: UserChoice,
         given: Option<&str>,
         default: &str,
     ) -> String {
@@ -86,9 +87,15 @@ impl Draft {
         reason
     }
 
-    fn relate(&mut self, pair: Pair, source: Source, evidence: &[Evidence], doubt: Option<String>) {
+    fn relate(
+        &mut self,
+        pair: TestAndToken,
+        source: MappingSource,
+        evidence: &[MappingEvidence],
+        doubt: Option<String>,
+    ) {
         let mapping = self.mappings.entry(pair).or_insert_with_key(entry);
-        let renewed = |new: &Evidence| {
+        let renewed = |new: &MappingEvidence| {
             let is_same = |old: &&Value| {
                 old["repo"] == *new.repo && old["file"] == *new.file && old["symbol"] == *new.symbol
             };
@@ -101,19 +108,19 @@ impl Draft {
         mapping["evidence"] = evidence.iter().map(renewed).collect();
         mapping["source"] = json!(source);
         if let Some(reason) = doubt {
-            mapping["status"] = json!(Status::Unresolved);
+            mapping["status"] = json!(MappingStatus::Unresolved);
             mapping["reason"] = reason.into();
             return;
         }
-        if is(&mapping["status"], Status::Unresolved)
+        if is(&mapping["status"], MappingStatus::Unresolved)
             && let Value::Object(fields) = mapping
         {
             fields.remove("reason");
         }
-        mapping["status"] = json!(Status::Mapped);
+        mapping["status"] = json!(MappingStatus::Mapped);
     }
 }
 
-fn entry((test, token): &Pair) -> Value {
+fn entry((test, token): &TestAndToken) -> Value {
     json!({"test": test, "token": token})
 }

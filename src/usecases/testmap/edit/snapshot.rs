@@ -10,7 +10,7 @@ use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::git::{self, Listing, history};
 use crate::usecases::testmap::drift::is_left_out;
-use crate::usecases::testmap::schema::{Granularity, Status, normalized};
+use crate::usecases::testmap::schema::{Granularity, MappingStatus, normalized};
 use crate::usecases::testmap::{LIMIT, names};
 
 impl Draft {
@@ -104,7 +104,7 @@ impl Draft {
         let text = files::decode(bytes.unwrap_or_default());
         let here = self.tests_in(repo, file);
         let mut mapped = (self.mappings.iter()).filter(|(pair, mapping)| {
-            is(&mapping["status"], Status::Mapped) && !self.is_rejected(pair)
+            is(&mapping["status"], MappingStatus::Mapped) && !self.is_rejected(pair)
         });
         mapped.any(|((id, _), mapping)| {
             let test = (self.tests.get(id))
