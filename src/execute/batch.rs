@@ -179,14 +179,12 @@ impl<'a> JobBatch<'a> {
         let (output, truncated) = capture.finish();
         let code = finished.end.exit_code();
         RunRecord {
-            job: run.clone(),
-            end: finished.end,
             started,
             duration: finished.duration,
             output,
             truncated,
             results: (listeners.collector).map(|collector| Arc::new(collector.close(code))),
-            found_up: Vec::new(),
+            ..RunRecord::unstarted(run, finished.end)
         }
     }
 

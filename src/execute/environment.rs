@@ -17,6 +17,7 @@ pub fn shell(script: &str, dir: &Path, job: &Job) -> CommandInView {
     CommandInView {
         command: with_environment(command, dir, job),
         view: job.view.clone(),
+        connections: job.connections.clone(),
     }
 }
 

@@ -32,6 +32,7 @@ pub use end::{End, signal_name};
 pub use ending::{explain_ending, lacks_program, last_words};
 pub use executor::Executor;
 pub use gate::{Contradiction, Gate};
+pub use isolation::Shared;
 pub use record::RunRecord;
 
 use crate::base::platform::Interrupts;

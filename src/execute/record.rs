@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Deserializer, Serializer};
 
-use super::{End, Gate};
+use super::{End, Gate, Shared};
 use crate::base::secrets;
 use crate::plan::Job;
 use crate::runners::Results;
@@ -29,6 +29,9 @@ pub struct RunRecord {
     /// The services that it needed and that were up already, with whatever code.
     #[serde(skip)]
     pub found_up: Vec<String>,
+    /// For a run at the base: what else it used that today's code may have left its mark on.
+    #[serde(skip)]
+    pub shared: Vec<Shared>,
 }
 
 impl RunRecord {
@@ -43,6 +46,7 @@ impl RunRecord {
             truncated: false,
             results: None,
             found_up: Vec::new(),
+            shared: Vec::new(),
         }
     }
 
@@ -74,6 +78,7 @@ impl RunRecord {
                 .iter()
                 .any(|part| part.results.is_some())
                 .then(|| Arc::new(results)),
+            shared: parts.iter().flat_map(|part| part.shared.clone()).collect(),
             found_up: parts
                 .iter()
                 .flat_map(|part| part.found_up.clone())

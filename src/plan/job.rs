@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Location, Suite, prerequisites};
-use crate::base::platform::View;
+use crate::base::platform::{Connections, OtherServers, View};
 use crate::command::{NarrowRun, ShellCommand};
 use crate::model::subject::Subject;
 use crate::model::target::Target;
@@ -36,6 +36,11 @@ pub struct Job {
     /// The private view of the files that the executor gives it and its services.
     #[serde(skip)]
     pub view: Option<Arc<View>>,
+    /// What the executor watches their connections with, at the base.
+    #[serde(skip)]
+    pub connections: Option<Arc<Connections>>,
+    #[serde(skip)]
+    pub other_servers: OtherServers,
 }
 
 /// The files that a job runs on.

@@ -41,6 +41,8 @@ pub struct Profile {
     pub measuring: &'static str,
     /// Its exit status when it finds no test, if that is one of its own.
     pub no_tests_status: Option<i32>,
+    /// Its exit status when tests fail, if that can be another than 1.
+    pub failure_status: Option<i32>,
     /// Its operands are paths of tests, rather than labels, tasks or projects.
     pub takes_paths: bool,
     pub end_to_end: bool,
@@ -170,6 +172,7 @@ impl Profile {
             idle: "",
             measuring: "",
             no_tests_status: None,
+            failure_status: None,
             takes_paths: true,
             end_to_end: false,
             starts_others: false,

@@ -6,7 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::{env, io, iter, mem, ptr};
+use std::{env, io, mem, ptr};
 
 use libc::{c_char, c_int, c_short};
 use nix::sys::signal::SigSet;
@@ -14,12 +14,14 @@ use rustix::fs::{Access, access};
 use rustix::io::Errno;
 use rustix::process::{Pid, chdir};
 
-use super::View;
+use super::{Connections, View};
 
 /// A command, and the private view of the files in which it runs, if any.
 pub struct CommandInView {
     pub command: Command,
     pub view: Option<Arc<View>>,
+    /// What watches its connections.
+    pub connections: Option<Arc<Connections>>,
 }
 
 pub struct Launch {
@@ -33,7 +35,13 @@ pub struct Launch {
 
 impl Launch {
     /// Of `command` it takes the program, the arguments, the folder and the changes to the variables.
-    pub fn of(CommandInView { command, view }: &CommandInView) -> io::Result<Self> {
+    pub fn of(
+        CommandInView {
+            command,
+            view,
+            connections,
+        }: &CommandInView,
+    ) -> io::Result<Self> {
         let dir = command.get_current_dir().unwrap_or(Path::new("."));
         let changes: HashMap<_, _> = command.get_envs().collect();
         let set =
@@ -43,9 +51,11 @@ impl Launch {
             .chain(set)
             .collect();
         let search_path = variables.iter().find(|(name, _)| name == "PATH");
-        let name = command.get_program();
+        let launcher = Vec::from_iter(connections.iter().flat_map(|it| it.launcher()));
+        let name = launcher.first().map_or(command.get_program(), |it| it);
         let program = locate(name, search_path.map(|(_, value)| &**value), dir)?;
-        let arguments = iter::once(name).chain(command.get_args());
+        let launcher = launcher.iter().map(OsString::as_os_str);
+        let arguments = (launcher.chain([command.get_program()])).chain(command.get_args());
         Ok(Self {
             view: view.clone(),
             program: CString::new(program.into_os_string().into_vec())?,

@@ -13,12 +13,16 @@ mod tree;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod os;
 
+#[cfg_attr(target_os = "macos", path = "macos_connections.rs")]
+mod connections;
+
 #[cfg_attr(not(target_os = "linux"), path = "no_view.rs")]
 mod view;
 
 use std::os::fd::BorrowedFd;
 use std::time::Instant;
 
+pub use connections::Connections;
 pub use folders::{clone_folder, open_files};
 pub use interrupts::Interrupts;
 pub use launch::CommandInView;
@@ -29,6 +33,22 @@ pub use tree::{ProcessEvent, ProcessTree};
 pub use view::View;
 
 pub const SIGKILL: i32 = libc::SIGKILL;
+
+/// Whether a command may reach the servers that it did not start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum OtherServers {
+    #[default]
+    Allowed,
+    Refused,
+}
+
+/// One of those that it has connected to.
+pub enum Reached {
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    Server(String),
+    /// It may have, and the system does not tell.
+    Unseen,
+}
 
 /// A live process, as the system lists it.
 struct Process<'a> {

@@ -50,7 +50,11 @@ impl ProcessTree {
             output: writer.as_fd(),
             line: far_end.as_fd(),
         };
-        let supervisor = Supervisor::start(&Launch::of(command)?, &streams)?;
+        let start = || Supervisor::start(&Launch::of(command)?, &streams);
+        let supervisor = match &command.connections {
+            Some(connections) => connections.watch(start),
+            None => start(),
+        }?;
         // Or the line would stay open after the supervisor's end.
         drop(far_end);
         // A quick command can stop or kill its parent before that has said a word.

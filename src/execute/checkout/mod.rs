@@ -12,7 +12,6 @@ mod member;
 mod mirror;
 mod programs;
 mod python;
-mod servers;
 mod sources;
 
 use std::cell::RefCell;
@@ -172,7 +171,6 @@ impl<'a> Checkout<'a> {
             })
         };
         doubt::service(job)
-            .or_else(|| servers::doubt(job, &copies))
             .or_else(|| programs::doubt(self.folder()))
             .or_else(|| python::foreign_import(self.folder()).map(|repo| doubt::foreign(&repo)))
             .or_else(|| needed.iter().find_map(of_member))

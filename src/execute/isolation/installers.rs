@@ -14,9 +14,11 @@ use crate::source::language::Language::{self, Go, JavaScript, Jvm, Php, Python, 
 
 type Variables = BTreeMap<String, String>;
 
-/// They work through a daemon or with raised rights, and so not within a private view of the files.
-const OUTSIDE_A_VIEW: &str =
-    r"(^|[\s/])(docker|docker-compose|podman|nerdctl|sudo|doas|bazel|bazelisk)(\s|$)";
+/// They work through a daemon, and so not within a private view of the files.
+const USES_A_DAEMON: &str = r"(^|[\s/])(docker|docker-compose|nerdctl|bazel|bazelisk)(\s|$)";
+
+/// They raise their rights, which neither a private view nor a filter of system calls allows.
+const RAISES_RIGHTS: &str = r"(^|[\s/])(podman|sudo|doas)(\s|$)";
 
 /// Installs for the whole machine, which no overlay catches.
 const SYSTEM_INSTALL: &str = r"(^|[\s/])(apt|apt-get|dnf|yum|apk|brew|snap|rustup|rustup (toolchain|component|target))( -\S+)* (install|add|update|upgrade)\b|\bsudo\b.* install\b";
@@ -64,6 +66,7 @@ const INTERPRETERS: [(Language, &str, &str); 4] = [
 pub struct Needs {
     /// It must see the files as every other process does.
     pub system_view: bool,
+    pub(super) raises_rights: bool,
     /// It runs a package manager.
     pub installs: bool,
     /// A step that installs for the whole machine.
@@ -77,8 +80,9 @@ pub struct Needs {
 }
 
 pub fn needs(job: &Job) -> Needs {
-    static PATTERNS: LazyLock<[Option<Regex>; 3]> = LazyLock::new(|| {
-        [OUTSIDE_A_VIEW, SYSTEM_INSTALL, USER_INSTALL].map(|pattern| Regex::new(pattern).ok())
+    static PATTERNS: LazyLock<[Option<Regex>; 4]> = LazyLock::new(|| {
+        [USES_A_DAEMON, RAISES_RIGHTS, SYSTEM_INSTALL, USER_INSTALL]
+            .map(|pattern| Regex::new(pattern).ok())
     });
     let (tree, steps) = (job.command().tree(), job.command().steps());
     let leaves: Vec<&Step> = steps.filter(|step| step.children().is_empty()).collect();
@@ -87,10 +91,11 @@ pub fn needs(job: &Job) -> Needs {
         .filter(|source| !source.starts_with("echo ") && !source.starts_with("printf "))
         .chain(tree.is_none().then_some(&job.command().text))
         .chain(services.iter().map(|service| &service.start));
-    let [outside, system_install, user_install] = PATTERNS.each_ref().map(|pattern| {
-        let pattern = pattern.as_ref()?;
-        sources.clone().find(|it| pattern.is_match(it)).cloned()
-    });
+    let [daemon, raises_rights, system_install, user_install] =
+        PATTERNS.each_ref().map(|pattern| {
+            let pattern = pattern.as_ref()?;
+            sources.clone().find(|it| pattern.is_match(it)).cloned()
+        });
     let language = |step: &&Step| match &step.kind {
         StepKind::Tests(suite) => suite.language.map(Some),
         StepKind::NonTest(NonTestCommand::Provision) | StepKind::Unknown(_) => None,
@@ -106,8 +111,10 @@ pub fn needs(job: &Job) -> Needs {
         let program = step.source.split(' ').next().unwrap_or_default();
         find_program(program, &job.command().env).is_some_and(|path| path.starts_with("/snap"))
     };
+    let raises_rights = raises_rights.is_some() || leaves.iter().any(is_snap);
     Needs {
-        system_view: outside.is_some() || leaves.iter().any(is_snap),
+        system_view: daemon.is_some() || raises_rights,
+        raises_rights,
         installs: (leaves.iter())
             .any(|step| matches!(step.kind, StepKind::NonTest(NonTestCommand::Provision))),
         system_install,

@@ -2,14 +2,16 @@
 //!
 //! [`places`] lists what a run must not change. Each place is covered by an overlay where the system has them, so
 //! that writes never reach it. Any other gets a [`backup`], and is put back afterwards. A run for which neither
-//! will do does not take place.
+//! will do does not take place. What a run at the base still shares with today's code is noted: see [`outside`].
 
 mod backup;
 mod installers;
+mod outside;
 mod places;
 mod reads;
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,15 +19,16 @@ use std::time::SystemTime;
 
 use self::backup::{Backup, Restored};
 pub use self::installers::needs;
+pub use self::outside::Shared;
 use self::places::{Kind, Place};
 use self::reads::ReadWatch;
 use super::collector::ResultCollector;
 use super::{End, RunRecord};
-use crate::base::platform::View;
+use crate::base::platform::{Connections, View};
 use crate::base::scratch::Scratch;
 use crate::command::ShellCommand;
 use crate::model::note::Note;
-use crate::plan::{Job, Measure, Tree};
+use crate::plan::{Job, Measure, SuiteId, Tree};
 use crate::source::RepoState;
 
 /// Why a run does not take place, or counts for nothing.
@@ -60,6 +63,8 @@ pub struct Isolation {
     changed: Vec<PathBuf>,
     /// When the first run started.
     since: SystemTime,
+    /// For each suite, the files outside the repos that were written before it first ran at the base.
+    written_outside: RefCell<HashMap<SuiteId, Vec<PathBuf>>>,
     /// Where `regress` itself writes meanwhile.
     log_dir: Option<PathBuf>,
     /// For the runs in a working tree: those whose reports we must read, and the others.
@@ -81,6 +86,7 @@ impl Isolation {
             plain_suites: Vec::new(),
             changed: repos.iter().flat_map(changed_in).collect(),
             since: SystemTime::now(),
+            written_outside: RefCell::default(),
             log_dir: log_dir.map(crate::base::files::real_path),
             views: Default::default(),
             backups: RefCell::default(),
@@ -121,7 +127,10 @@ impl Isolation {
         let Some(watch) = ReadWatch::start(if sees_today { &self.changed } else { &[] }) else {
             return Some(refused(NoIsolation::ReadsUnseen));
         };
-        let record = execute(isolated);
+        let record = match is_at_base && !is_setup {
+            true => self.noting_shared(isolated, execute),
+            false => execute(isolated),
+        };
         let read = watch.first_read();
         let installed = is_at_base.then(|| self.put_back()).flatten();
         let wrote = installed.filter(|_| is_setup);
@@ -132,6 +141,40 @@ impl Isolation {
             Some(refusal) => Some(refused(refusal)),
             None => record.map(|record| RunRecord { job, ..record }),
         }
+    }
+
+    fn noting_shared(
+        &self,
+        mut job: Job,
+        execute: impl FnOnce(Job) -> Option<RunRecord>,
+    ) -> Option<RunRecord> {
+        let connections = Arc::new(Connections::new(
+            job.other_servers,
+            !needs(&job).raises_rights,
+        ));
+        job.connections = Some(Arc::clone(&connections));
+        let mut written = self.written_outside.borrow_mut();
+        let written = written.entry(job.suite.id.clone()).or_insert_with(|| {
+            let scratch = self.scratch.get().and_then(|it| it.path().parent());
+            let ours = self
+                .working_trees
+                .iter()
+                .cloned()
+                .chain(scratch.map(Path::to_owned));
+            outside::written_files(&job, &Vec::from_iter(ours), self.since)
+        });
+        let watch = ReadWatch::start(written);
+        let mut record = execute(job)?;
+        // Without times of access, any of them may have been read.
+        let read = watch.map_or(written.first().cloned(), ReadWatch::first_read);
+        record.shared.extend(
+            connections
+                .reached()
+                .map(Shared::from)
+                .into_iter()
+                .chain(read.map(Shared::File)),
+        );
+        Some(record)
     }
 
     /// A warning if something could not be put back.

@@ -1,4 +1,4 @@
-//! Whether a run at the base read a changed file of the working tree, where no overlay shows it the old one.
+//! Whether a run at the base read a file that holds today's code, or what that wrote.
 //!
 //! A read moves a file's time of access if that lies before its time of modification, so that is arranged first.
 
@@ -9,7 +9,8 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::base::files;
 
-pub struct ReadWatch(Vec<PathBuf>);
+/// Each file with the time at which it was created, since one that the run makes anew is its own.
+pub struct ReadWatch(Vec<(PathBuf, Option<SystemTime>)>);
 
 impl ReadWatch {
     /// `None` if the file system keeps no times of access.
@@ -28,12 +29,22 @@ impl ReadWatch {
             File::open(file).and_then(|mut it| it.read(&mut [0])).ok()?;
             (was_read(file) && forget_reads(file).is_ok()).then_some(())?;
         }
-        Some(Self(watched))
+        Some(Self(
+            watched
+                .iter()
+                .map(|file| (file.clone(), created(file)))
+                .collect(),
+        ))
     }
 
     pub fn first_read(self) -> Option<PathBuf> {
-        self.0.into_iter().find(|file| was_read(file))
+        let mut files = self.0.into_iter();
+        files.find_map(|(file, at)| (was_read(&file) && created(&file) == at).then_some(file))
     }
+}
+
+fn created(file: &Path) -> Option<SystemTime> {
+    file.metadata().and_then(|found| found.created()).ok()
 }
 
 fn forget_reads(file: &Path) -> io::Result<()> {

@@ -104,7 +104,8 @@ impl Instance {
         let name = format!("service-{}", self.name());
         let file = (options.log_dir.as_ref()).map(|dir| Log::create(dir, entry, &name));
         let journal = Arc::new(Journal::new(options.tail_lines, file));
-        let keeper = Keeper::spawn(self.command(&self.service.start), Arc::clone(&journal))
+        let start = environment::shell(&self.service.start, &self.service.dir, &self.patron);
+        let keeper = Keeper::spawn(start, Arc::clone(&journal))
             .map_err(|error| format!("could not be started: {error}"))?;
         self.keeper = Mutex::new(Some(keeper));
         self.journal = Some(Arc::clone(&journal));
@@ -260,8 +261,12 @@ impl Instance {
         End::ServiceFailed(format!("the service `{}` {fault}", self.name()))
     }
 
+    /// For all but `start`. They are no part of the tests, so their connections are not watched.
     fn command(&self, script: &str) -> CommandInView {
-        environment::shell(script, &self.service.dir, &self.patron)
+        CommandInView {
+            connections: None,
+            ..environment::shell(script, &self.service.dir, &self.patron)
+        }
     }
 
     fn run(&self, script: &str, limit: Option<Duration>, until: Until, log: &mut dyn Sink) -> End {

@@ -2,7 +2,7 @@
 
 mod instance;
 mod keeper;
-pub(super) mod port;
+mod port;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;

@@ -1,5 +1,6 @@
 """Writes the results of one start of a runner, a JSON line each. Nothing here may disturb the run."""
 
+import atexit
 import os
 
 # Bound now, since tests replace such functions.
@@ -11,6 +12,10 @@ hiding = load("regress_hiding")
 
 FOLDER = join(os.path.dirname(HERE), "events")
 ESCAPES = {code: "\\u%04x" % code for code in [*range(32), ord('"'), ord("\\")]}
+
+# Registered before the project's own exit handlers, and so run after them.
+LAST = []
+atexit.register(lambda: [action() for action in LAST])
 
 
 def quietly(function):
@@ -106,6 +111,14 @@ class Report:
 
     def emit(self, event, **fields):
         self.write(event, members(**fields))
+
+    def tally(self, **counts):
+        """After a failure it waits for the exit handlers, since one that ends the process may have a fault to tell."""
+        pid = self.pid
+        if counts["failed"]:
+            LAST.append(lambda: getpid() == pid and self.amend("tally", **counts))
+        else:
+            self.emit("tally", **counts)
 
     @quietly
     def amend(self, event, **fields):

@@ -245,6 +245,7 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         .or(earlier.other_fault.take().filter(|_| !is_whole));
     earlier.focused = earlier.focused.take().or(later.focused.clone());
     earlier.cached |= later.cached;
+    earlier.failure_status = later.failure_status;
     earlier.final_check = earlier.final_check.take().or(later.final_check.clone());
     let account = |it: &Invocation| it.tally.map(|own| (own.beyond(&it.tests), own.odd_status));
     let due = |it: &Invocation| it.tally.map(|tally| tally.tests);

@@ -23,6 +23,9 @@ enum HookEvent {
         what: String,
     },
     Tally(Tally),
+    FailureStatus {
+        code: i32,
+    },
     FinalCheck {
         what: String,
     },
@@ -44,6 +47,7 @@ pub fn read(file: &Path) -> Invocation {
             Ok(HookEvent::Stops) => stops = true,
             Ok(HookEvent::Fault { what }) => invocation.other_fault = Some(what),
             Ok(HookEvent::Tally(tally)) => invocation.tally = Some(tally),
+            Ok(HookEvent::FailureStatus { code }) => invocation.failure_status = Some(code),
             Ok(HookEvent::FinalCheck { what }) => invocation.final_check = Some(what),
             Ok(HookEvent::End) => invocation.finished = is_whole,
             // A runner that was killed leaves half a line.

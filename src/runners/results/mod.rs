@@ -64,6 +64,8 @@ pub struct Invocation {
     pub other_fault: Option<String>,
     /// Without one, no failure of this start is excused.
     pub tally: Option<Tally>,
+    /// The exit status that its failed tests give, where that depends on their number or on a setting.
+    pub failure_status: Option<i32>,
     /// What has its say once the tests are over, where a failed test hides it, such as a `TestMain`.
     pub final_check: Option<String>,
     /// Results of an earlier run were replayed.

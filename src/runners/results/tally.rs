@@ -84,25 +84,24 @@ impl Invocation {
         outcome
     }
 
-    /// Takes note of the whole command's exit `code`, if failed tests do not give it.
+    /// Whether its failed tests give the exit status `code`.
     ///
-    /// A report does not say who wrote it, so only the codes that are common for failed tests pass there.
-    pub(super) fn hold_against(&mut self, code: i32, is_under_make: bool) {
-        let has_error = self.tests.iter().any(|test| test.status == Status::Error);
-        let is_report = self.runner.is_none();
-        let Some(tally) = self.tally.as_mut().filter(|tally| tally.failed > 0) else {
-            return;
+    /// A report does not say who wrote it, so there any code will do that is common for failed tests.
+    pub(super) fn explains(&self, code: i32) -> bool {
+        let Some(runner) = self.runner else {
+            let has_error = self.tests.iter().any(|test| test.status == Status::Error);
+            let count = self.tally.map(|tally| tally.failed.min(255));
+            // Those of CTest, nextest and cargo; PHPUnit's for errors; and Mocha's and Perl's count.
+            return [1, 8, 100, 101].contains(&code)
+                || (code == 2 && has_error)
+                || usize::try_from(code).ok() == count;
         };
-        let is_usual = match code {
-            // CTest, nextest and cargo have codes of their own.
-            0 | 1 | 8 | 100 | 101 => true,
-            // PHPUnit tells errors from failures.
-            2 if is_under_make || has_error => true,
-            // Mocha and Perl exit with the count.
-            _ if usize::try_from(code) == Ok(tally.failed.min(255)) => true,
-            _ => !is_report && code < 128,
-        };
-        tally.odd_status = tally.odd_status.or((!is_usual).then_some(code));
+        [
+            Some(1),
+            runner.profile().failure_status,
+            self.failure_status,
+        ]
+        .contains(&Some(code))
     }
 
     /// What is seen to have gone wrong beside its failed tests. It reads as a sentence without its full stop.

@@ -38,6 +38,7 @@ const PROFILE: Profile = Profile {
     reports_calls_as_one: false,
     own_files: &["nextest.toml"],
     known_as: "nextest",
+    failure_status: Some(100),
     started_by: &["nextest"],
     sharding: "--partition",
     ..cargo::PROFILE

@@ -8,8 +8,9 @@ use super::evidence::{Evidence, Then};
 use super::retry::Retried;
 use super::ruling::{IN_BASELINE, NoPast, PastFacts};
 use super::witness::Witness;
+use crate::base::platform::OtherServers;
 use crate::execute::checkout::{Checkout, doubt};
-use crate::execute::{Refusal, RunRecord};
+use crate::execute::{Refusal, RunRecord, Shared};
 use crate::model::issue::{Issue, IssueKind};
 use crate::plan::{Job, Measure, Purpose, Tree};
 use crate::source::{Base, RepoState};
@@ -46,6 +47,8 @@ pub struct Past<'a> {
     checkout: Option<&'a Checkout<'a>>,
     /// Why nothing can run in the checkout.
     refusal: Option<Refusal>,
+    /// For the next run there.
+    other_servers: OtherServers,
 }
 
 impl Triage<'_, '_> {
@@ -69,6 +72,7 @@ impl Triage<'_, '_> {
                 evidence: Evidence::new(Witness::default().with(Some(record), str::to_owned), None),
                 checkout: Some(self.executor.ok_or(Refusal::CutShort)?.base()?),
                 refusal: None,
+                other_servers: OtherServers::Allowed,
             },
         };
         let old = questions
@@ -79,6 +83,7 @@ impl Triage<'_, '_> {
             self.look_at_base(&mut past, &old, old.len() == questions.len());
         }
         self.look_again(&mut past, &old);
+        self.look_without_servers(&mut past, &old);
         Ok(past)
     }
 
@@ -108,6 +113,7 @@ impl Triage<'_, '_> {
             evidence: Evidence::new(saved.blank().with(Some(record), str::to_owned), Some(saved)),
             checkout: None,
             refusal: None,
+            other_servers: OtherServers::Allowed,
         })
     }
 
@@ -181,17 +187,34 @@ impl Triage<'_, '_> {
         }
     }
 
+    /// A failure that stays when the base can reach only its own servers is not the doing of another.
+    fn look_without_servers(&self, past: &mut Past, questions: &[Question]) {
+        let may_be_a_servers = |(failure, retried): &Question| {
+            let cause = past.evidence.shared_cause(failure, *retried);
+            past.evidence.of(failure, *retried) == Then::FailedAlike
+                && matches!(cause, Some(Shared::Server(_) | Shared::UnseenServer))
+        };
+        let open = Vec::from_iter(questions.iter().copied().filter(may_be_a_servers));
+        if !open.is_empty() {
+            past.other_servers = OtherServers::Refused;
+            self.run_at_base(past, Some(&open));
+        }
+    }
+
     /// Runs the files of `questions`. The whole command runs for `None`, or if it cannot be narrowed.
     fn run_at_base(&self, past: &mut Past, questions: Option<&[Question]>) {
         let Some(checkout) = past.checkout.filter(|_| past.refusal.is_none()) else {
             return;
         };
+        let job = Job {
+            other_servers: past.other_servers,
+            ..at_base(past.job)
+        };
         let (record, is_whole) = match questions {
-            Some(questions) => self.execute_files_of(
-                questions.iter().map(|(failure, _)| *failure),
-                at_base(past.job),
-            ),
-            None => (self.execute(at_base(past.job)), true),
+            Some(questions) => {
+                self.execute_files_of(questions.iter().map(|(failure, _)| *failure), job)
+            }
+            None => (self.execute(job), true),
         };
         if let Err(refusal @ Refusal::NoCheckout(_)) = &record {
             past.refusal = Some(refusal.clone());
@@ -276,7 +299,7 @@ impl Past<'_> {
             there: &self.there,
             then,
             runs: self.evidence.past.len(),
-            doubt: self.doubt(failure, then),
+            doubt: self.doubt((failure, retried), then),
         })
     }
 
@@ -286,7 +309,7 @@ impl Past<'_> {
             .is_some_and(|(checkout, file)| checkout.lacks_as_new(&self.job.suite.root.join(file)))
     }
 
-    fn doubt(&self, failure: &Failure, then: Then) -> Option<String> {
+    fn doubt(&self, (failure, retried): Question, then: Then) -> Option<String> {
         const NEXT_STEP: &str = "Create it with `setup` in regress.toml";
         let misses_something = |message: &str| {
             let message = message.to_lowercase();
@@ -296,6 +319,7 @@ impl Past<'_> {
             let mut jobs = self.evidence.past.iter();
             jobs.find_map(|witness| doubt::found_up(&witness.found_up))
                 .or_else(|| self.checkout?.doubt(self.job))
+                .or_else(|| Some(self.evidence.shared_cause(failure, retried)?.to_string()))
         };
         match then {
             Then::Absent => {

@@ -3,6 +3,7 @@
 use super::retry::Retried;
 use super::signature::{Positions, Signature};
 use super::witness::{Seen, Witness};
+use crate::execute::Shared;
 use crate::workflows::verdict::Failure;
 
 pub struct Evidence {
@@ -66,6 +67,18 @@ impl Evidence {
         };
         let all = (0..self.past.len()).map(|at| self.in_run(at, failure));
         all.min_by_key(closeness).unwrap_or(Then::Absent)
+    }
+
+    /// What may be the cause of `failure` in the past, unless it was also seen in a run that shared nothing with today's code.
+    pub fn shared_cause(&self, failure: &Failure, retried: Retried) -> Option<&Shared> {
+        // A flaky test has passed with the files as today's code left them.
+        let matters = |it: &&Shared| retried != Retried::Flaky || !matches!(it, Shared::File(_));
+        let alike =
+            (0..self.past.len()).filter(|at| self.in_run(*at, failure) == Then::FailedAlike);
+        let causes: Option<Vec<_>> = alike
+            .map(|at| self.past[at].shared.iter().find(matters))
+            .collect();
+        causes?.pop()
     }
 
     fn in_run(&self, at: usize, failure: &Failure) -> Then<'_> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::signature::{Origin, Signature};
 use crate::execute::RunRecord;
-use crate::execute::{Gate, last_words};
+use crate::execute::{Gate, Shared, last_words};
 use crate::plan::{Job, Mode};
 use crate::runners::Status;
 use crate::workflows::verdict::{Failure, RunEntry, Symptom, TestId, TestTitle};
@@ -27,6 +27,7 @@ pub struct Witness {
     gates: Vec<Option<Gate>>,
     /// The services that its runs did not start themselves.
     pub found_up: Vec<String>,
+    pub shared: Vec<Shared>,
     /// For each failed test, the first line of its message.
     headlines: HashMap<Key, String>,
 }
@@ -66,6 +67,7 @@ impl Witness {
         let results = record.results();
         self.gates.push(Some(record.gate()));
         self.found_up.extend_from_slice(&record.found_up);
+        self.shared.extend_from_slice(&record.shared);
         for (test, id) in record.tests_with_ids() {
             if !test.outside_tests {
                 self.statuses.entry(key(&id)).or_default().push(test.status);

@@ -1,5 +1,9 @@
 //! Retries and base runs bring up services of their own.
 
+use std::net::TcpListener;
+use std::os::unix::net::UnixListener;
+use std::thread;
+
 use super::shell_suite::shell_suite;
 use crate::support::Dir;
 
@@ -78,30 +82,78 @@ fn a_service_that_fails_at_the_base_excuses_nothing() {
     repo.triage(&[]).judges("asks", "unknown").ran.exits(1);
 }
 
-#[test]
-fn a_server_that_nothing_lists_makes_the_base_untrusted() {
-    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", server.local_addr().unwrap());
+/// Accepts connections for as long as the tests run, and returns its port.
+fn server() -> u16 {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = server.local_addr().unwrap().port();
+    thread::spawn(move || server.incoming().for_each(drop));
+    port
+}
+
+/// The one test, `asks`, runs `script` and fails with what that prints, here and at the base.
+fn failing_with(script: &str) -> Dir {
     let repo = shell_suite();
-    repo.failing("asks", "asks", "wrong answer")
-        .file(
-            "client.js",
-            format!("fetch(process.env.SHOP_URL ?? '{url}');"),
-        )
+    repo.file("tests/asks.sh", format!("# asks\n{script}\nexit 1\n"))
         .branch_off()
         .file("notes.txt", "");
-    let triage = ["full", "--base=main", "--fail-on=regression"];
-    let doubted = repo.analyse(&triage);
-    doubted
-        .judges("asks", "unknown")
-        .ran
-        .exits(1)
-        .prints_text("the server on port");
-    drop(server);
-    repo.analyse(&triage).judges("asks", "pre-existing");
-    let doubted = repo.analyse_with(&triage, &[("SHOP_URL", "https://preview.example")]);
-    doubted
-        .ran
-        .exits(1)
-        .prints_text("the server that SHOP_URL names");
+    repo
+}
+
+#[track_caller]
+fn is_doubted(repo: &Dir, evidence: &str) {
+    let judged = repo.triage(&[]);
+    judged.judges("asks", "unknown").ran.exits(1);
+    let failure = judged.failure("asks").to_string();
+    assert!(failure.contains(evidence), "{failure}");
+}
+
+#[test]
+fn a_failure_that_needs_a_server_which_nothing_lists_is_not_excused() {
+    let port = server();
+    let asks = format!("bash -c ': </dev/tcp/127.0.0.1/{port}' && echo wrong answer");
+    is_doubted(&failing_with(&asks), &format!("reach 127.0.0.1:{port}"));
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn so_is_one_that_needs_a_database_behind_a_socket_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("db");
+    let server = UnixListener::bind(&path).unwrap();
+    thread::spawn(move || server.incoming().for_each(drop));
+    let connect = format!("from socket import *; socket(AF_UNIX).connect({path:?})");
+    is_doubted(
+        &failing_with(&format!("python3 -c '{connect}' && echo no such column")),
+        "/db, which may run",
+    );
+}
+
+#[test]
+fn a_failure_that_stays_without_the_server_is_old() {
+    let asks = format!(
+        "bash -c ': </dev/tcp/127.0.0.1/{}'; echo 2 is not 3",
+        server()
+    );
+    let judged = failing_with(&asks).triage(&[]);
+    judged.judges("asks", "pre-existing");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_server_that_the_test_starts_is_the_bases_own() {
+    let connect = r#"from socket import *; own = create_server(("127.0.0.1", 0)); create_connection(own.getsockname())"#;
+    let judged = failing_with(&format!("python3 -c '{connect}' && echo wrong answer")).triage(&[]);
+    judged.judges("asks", "pre-existing");
+}
+
+#[test]
+fn what_todays_code_left_outside_the_repo_proves_nothing_at_the_base() {
+    let repo = shell_suite();
+    let asks = "# asks\nsaved=$HOME/$(cut -d'\"' -f2 store.js)\n[ -e \"$saved\" ] || cp answer \"$saved\"\ncat \"$saved\"\ngrep -q yes \"$saved\"\n";
+    repo.file("tests/asks.sh", asks)
+        .file("store.js", "open(\"shop.db\")")
+        .file("answer", "yes")
+        .branch_off()
+        .file("answer", "never");
+    is_doubted(&repo, "shop.db, which today's code wrote");
 }

@@ -76,7 +76,7 @@ function runEnded({ results }) {
   const broken = results.numRuntimeErrorTestSuites;
   const unrunFiles = results.numTotalTestSuites - results.testResults.length;
   const tally = { tests: results.numTotalTests - unchosen + broken + unrunFiles, failed: results.numFailedTests + broken };
-  closeAccount(report, tally, [Number(settings.testFailureExitCode || 1)]);
+  closeAccount(report, tally, Number(settings.testFailureExitCode || 1));
   if (!tally.failed) return;
   // Jest sets its status in a later listener, unless it is to force its exit.
   demandNoStatus(report);

@@ -119,7 +119,7 @@ function observeRunner(runner) {
     // A test that fails twice is listed twice. In parallel mode there is no total.
     const unrun = Math.max(0, runner.total - runner.stats.tests);
     const failed = runner.failures;
-    closeAccount(report, { tests: Math.max(ended, runner.stats.tests) + unrun, failed }, [1, Math.min(failed, 255)]);
+    closeAccount(report, { tests: Math.max(ended, runner.stats.tests) + unrun, failed }, Math.min(failed, 255));
     // Global teardown comes after the last event, and some versions only print what it throws.
     around(console, 'error', (...printed) => printed.some((value) => value && value.stack) && report.fault('an error followed the last test'));
   }));

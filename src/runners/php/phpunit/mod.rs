@@ -32,6 +32,7 @@ const PROFILE: Profile = Profile {
     filters: "--filter --group --exclude-group --testsuite",
     variants: "-c --configuration",
     idle: "--list-tests --list-suites --migrate-configuration",
+    failure_status: Some(2),
     summaries: &["OK ({} test", "No tests executed!"],
     additive: "--testsuite",
     own_files: &SETTINGS,

@@ -42,7 +42,7 @@ class Listener:
         result = run(*args, **kwargs)
         self.files_left -= 1
         if result[0] or not self.files_left:
-            self.report.emit("tally", **self.tally)
+            self.report.tally(**self.tally)
             self.report.emit("end")
         return result
 

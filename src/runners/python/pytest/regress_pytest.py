@@ -216,7 +216,7 @@ class Listener:
         unrun = max(0, session.testscollected - self.tests)
         status = int(session.exitstatus)
         # A plugin fails the run by adding to `testsfailed`, as pytest-cov does.
-        self.report.emit("tally", tests=self.results + unrun, failed=session.testsfailed + self.parents, odd_status=None if status in (0, 1, 5) else status)
+        self.report.tally(tests=self.results + unrun, failed=session.testsfailed + self.parents, odd_status=None if status in (0, 1, 5) else status)
         if error is not None:
             self.report.emit("fault", what="an error followed the last test")
         elif session.testsfailed and has_too_many_warnings(self.config):

@@ -212,7 +212,7 @@ class Listener:
         failed = [test for test, _ in [*result.failures, *result.errors]] + list(result.unexpectedSuccesses)
         # A failed subtest stands for its test.
         names = {(test.test_case if type(test).__name__ == "_SubTest" else test).id() for test in failed}
-        self.report.emit("tally", tests=result.testsRun, failed=len(names))
+        self.report.tally(tests=result.testsRun, failed=len(names))
         self.report.emit("stops" if self.result.shouldStop else "end")
 
     def started(self, test):

@@ -102,14 +102,19 @@ impl Probe {
         let fault = LazyCell::new(|| faults::find(self.output_lines()));
         let may_stop =
             LazyCell::new(|| self.calls.iter().any(|call| FailFast::COMMON.is_set(call)));
+        let is_explained = |code: &i32| {
+            let mut failed = results.invocations.iter().filter(|it| it.has_failure());
+            *code == 0 || (*code == 2 && is_under_make) || failed.any(|it| it.explains(*code))
+        };
+        let odd_status = code.filter(|code| !is_explained(code));
         for invocation in results
             .invocations
             .iter_mut()
             .filter(|invocation| invocation.has_failure())
         {
             invocation.cut_short |= invocation.runner.is_none() && *may_stop;
-            if let Some(code) = code {
-                invocation.hold_against(code, is_under_make);
+            if let Some(tally) = &mut invocation.tally {
+                tally.odd_status = tally.odd_status.or(odd_status);
             }
             if invocation.other_fault.is_none() {
                 invocation.other_fault = fault.map(str::to_owned);

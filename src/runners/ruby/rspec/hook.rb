@@ -47,6 +47,7 @@ module RegressRSpec
     def tally(summary)
       outside = summary.respond_to?(:errors_outside_of_examples_count) ? summary.errors_outside_of_examples_count : 0
       write(event: 'tally', tests: @due, failed: summary.failure_count + outside)
+      write(event: 'failure_status', code: ::RSpec.configuration.failure_exit_code)
     end
 
     def close

@@ -36,6 +36,7 @@ pub(super) const PROFILE: Profile = Profile {
     variants: "--target",
     extras: "--all-features -F --features --include-ignored",
     idle: "--no-run --list",
+    failure_status: Some(101),
     summaries: &["{} passed", "{} failed"],
     reports_calls_as_one: true,
     additive: "-p --package --test",

@@ -180,6 +180,26 @@ fn mochas_global_teardown_is_heard() {
 }
 
 #[test]
+#[ignore = "needs mocha"]
+fn an_exit_listener_that_ends_node_is_not_excused() {
+    let repo = project(mocha);
+    let listener = "for (const code of [1, 3]) if (shop.has(`${code}`)) process.on('exit', () => process.exit(code));\n";
+    let tests = repo.read("test/shop.test.js") + listener;
+    blocks_each(repo.file("test/shop.test.js", tests), &["1", "3"]);
+}
+
+#[test]
+#[ignore = "needs jest"]
+fn a_status_that_jest_is_set_to_give_is_accounted_for() {
+    let repo = project(jest);
+    repo.file(
+        "jest.config.js",
+        "module.exports = { testFailureExitCode: 7 };",
+    );
+    blocks_each(&repo, &["value"]);
+}
+
+#[test]
 #[ignore = "needs bun"]
 fn a_script_that_bun_preloads_has_its_say() {
     let repo = project(bun);

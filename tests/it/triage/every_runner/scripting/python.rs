@@ -128,6 +128,17 @@ def pytest_sessionfinish(session, exitstatus):
 
 #[test]
 #[ignore = "needs pytest"]
+fn an_exit_handler_that_ends_python_is_not_excused() {
+    let handler = "import atexit, os, shop\nif shop.FAULT.isdigit(): atexit.register(os._exit, int(shop.FAULT))\n";
+    for write in [pytest, unittest] {
+        let repo = project(write);
+        let tests = repo.read("test_shop.py") + handler;
+        blocks_each(repo.file("test_shop.py", tests), &["1", "3"]);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn what_else_fails_pytest_is_not_excused() {
     let repo = project(pytest);
     let fixtures = "import warnings, pytest, shop
