@@ -1,10 +1,10 @@
 //! The one error for a file that cannot be used.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// A file that cannot be used: where, why, and what to do about it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {}. {next_step}", self.place(), cause.trim_end_matches('.'))]
 pub struct InputError {
     pub file: PathBuf,
     /// Counted from 1.
@@ -32,25 +32,13 @@ impl InputError {
         )
     }
 
-    pub fn at_line(self, line: usize) -> Self {
-        Self {
-            line: Some(line),
-            ..self
-        }
+    pub fn at_line(mut self, line: usize) -> Self {
+        self.line = Some(line);
+        self
     }
-}
 
-impl fmt::Display for InputError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.file.display())?;
-        if let Some(line) = self.line {
-            write!(f, ":{line}")?;
-        }
-        write!(
-            f,
-            ": {}. {}",
-            self.cause.trim_end_matches('.'),
-            self.next_step
-        )
+    fn place(&self) -> String {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        format!("{}{line}", self.file.display())
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use crate::base::platform;
+use crate::base::{files, platform};
 
 const PRIVATE: u32 = 0o700;
 
@@ -63,18 +63,14 @@ impl Drop for Scratch {
 /// Removes the folders of calls that were killed. With none, it costs one failed system call.
 pub fn sweep() {
     let parent = parent();
-    let Ok(entries) = fs::read_dir(&parent) else {
-        return;
-    };
     if !is_private(&parent).unwrap_or(false) {
         return;
     }
-    for entry in entries.flatten() {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir())
-            && let Ok(lock) = File::open(entry.path())
+    for folder in folders_in(&parent) {
+        if let Ok(lock) = File::open(&folder)
             && lock.try_lock().is_ok()
         {
-            remove(&entry.path());
+            remove(&folder);
         }
     }
     let _ = fs::remove_dir(parent);
@@ -98,9 +94,13 @@ fn remove(folder: &Path) {
     let mut pending = vec![folder.to_owned()];
     while let Some(folder) = pending.pop() {
         let _ = fs::set_permissions(&folder, Permissions::from_mode(PRIVATE));
-        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        pending.extend(folders.map(|entry| entry.path()));
+        pending.extend(folders_in(&folder));
     }
     let _ = fs::remove_dir_all(folder);
+}
+
+/// Without the links to folders.
+fn folders_in(parent: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_folder = |path: &PathBuf| path.is_dir() && !path.is_symlink();
+    files::entries(parent).into_iter().filter(is_folder)
 }

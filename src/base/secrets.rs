@@ -8,6 +8,8 @@ use std::cmp::Reverse;
 use std::env;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
+use itertools::Itertools;
+
 const MASK: &str = "***";
 
 /// A shorter value is too likely to be an ordinary word or number. It is masked only beside its name.
@@ -87,52 +89,36 @@ fn is_secret_name(name: &str) -> bool {
             || is_last(&LAST_WORDS))
 }
 
-/// A secret inside a longer value, and what stands right before and after it there.
-#[derive(Debug, PartialEq)]
-struct Login<'a> {
-    before: &'a str,
-    secret: &'a str,
-    after: &'a str,
-}
+/// What stands right before a secret inside a longer value, the secret, and what stands right after it.
+struct Login<'a>(&'a str, &'a str, &'a str);
 
 /// The passwords in the URLs, connection strings and HTTP headers that `value` holds.
 fn logins(value: &str) -> Vec<Login<'_>> {
     let in_urls = value.split("://").skip(1).filter_map(|rest| {
         let authority = rest.split(['/', ' ']).next()?;
         let (user, _) = authority.rsplit_once('@')?;
-        let (before, secret) = match user.split_once(':') {
-            Some((_, password)) => (":", password),
+        match user.split_once(':') {
+            Some((_, password)) => Some(Login(":", password, "@")),
             // No user has a name this long, but an access token does.
-            None if user.len() >= 20 => ("/", user),
-            None => return None,
-        };
-        Some(Login {
-            before,
-            secret,
-            after: "@",
-        })
+            None => (user.len() >= 20).then_some(Login("/", user, "@")),
+        }
     });
     let in_settings = value.split([';', '&', '?', ' ']).filter_map(|setting| {
         let (key, secret) = setting.split_once('=')?;
         let key = key.trim_start_matches('-');
         let is_secret = key.eq_ignore_ascii_case("pwd") || is_secret_name(key);
-        is_secret.then_some(Login {
-            before: &setting[..setting.len() - secret.len()],
-            secret,
-            after: "",
-        })
+        is_secret.then_some(Login(setting.strip_suffix(secret)?, secret, ""))
     });
-    let words: Vec<&str> = value.split(' ').collect();
-    let in_headers = words.windows(2).filter_map(|pair| {
-        let is_scheme = |scheme: &str| pair[0].eq_ignore_ascii_case(scheme);
-        ((is_scheme("bearer") || is_scheme("basic")) && pair[1].len() >= 16).then_some(Login {
-            before: " ",
-            secret: pair[1],
-            after: "",
-        })
-    });
+    let in_headers = value
+        .split(' ')
+        .tuple_windows()
+        .filter_map(|(scheme, secret)| {
+            let is_scheme = ["bearer", "basic"].contains(&&*scheme.to_ascii_lowercase());
+            (is_scheme && secret.len() >= 16).then_some(Login(" ", secret, ""))
+        });
     let all = in_urls.chain(in_settings).chain(in_headers);
-    all.filter(|login| !login.secret.is_empty()).collect()
+    all.filter(|Login(_, secret, _)| !secret.is_empty())
+        .collect()
 }
 
 /// Texts and what replaces each, the longest first: one secret may hold another.
@@ -146,11 +132,10 @@ impl Masks {
             // Reports are cleaned line by line.
             value.lines().for_each(|line| self.add_bare(line.trim()));
         }
-        for login in logins(value) {
-            let Login { before, after, .. } = login;
-            let whole = format!("{before}{}{after}", login.secret);
-            self.insert(whole, format!("{before}{MASK}{after}"));
-            self.add_bare(login.secret);
+        for Login(before, secret, after) in logins(value) {
+            let [whole, masked] = [secret, MASK].map(|middle| format!("{before}{middle}{after}"));
+            self.insert(whole, masked);
+            self.add_bare(secret);
         }
     }
 

@@ -2,21 +2,15 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
+
 /// The candidate that `typed` was most likely meant to be.
 pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let tolerance = (typed.chars().count() / 3).max(1);
-    candidates
-        .into_iter()
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&typed, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
-        .filter(|(distance, _)| *distance <= tolerance)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
+    let distance = |candidate: &&str| strsim::osa_distance(&typed, &candidate.to_lowercase());
+    let nearest = candidates.into_iter().min_by_key(distance);
+    nearest.filter(|candidate| distance(candidate) <= tolerance)
 }
 
 /// What follows `start`, in any letter case, if anything does.
@@ -36,21 +30,11 @@ pub fn plain_spaces(text: &str) -> String {
     if text.is_ascii() {
         return text.to_owned();
     }
-    text.chars()
-        .filter(|c| {
-            !matches!(
-                c,
-                '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
-            )
-        })
-        .map(|c| {
-            if c.is_whitespace() && !c.is_ascii() {
-                ' '
-            } else {
-                c
-            }
-        })
-        .collect()
+    let is_odd_space = |c: char| c.is_whitespace() && !c.is_ascii();
+    let invisible = [
+        '\u{ad}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}',
+    ];
+    text.replace(invisible, "").replace(is_odd_space, " ")
 }
 
 /// `1 file`, `2 files`.
@@ -61,14 +45,10 @@ pub fn count(number: usize, noun: &str) -> String {
 /// The first `most` of `items` as a list, and how many more there are.
 pub fn some_of(items: impl IntoIterator<Item: std::fmt::Display>, most: usize) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<String> = items
-        .by_ref()
-        .take(most)
-        .map(|item| item.to_string())
-        .collect();
+    let shown = items.by_ref().take(most).join(", ");
     match items.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The options, as typed.
 
 use std::cmp::max_by_key;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,9 +9,11 @@ use std::time::Duration;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
+use itertools::Itertools;
 
 use super::commands::{self, Command, SUBCOMMANDS_WITH_RUN_OPTIONS};
 use crate::base::glob::ReportGlob;
+use crate::base::words::lists;
 use crate::model::issue::IssueKind;
 use crate::model::policy::{FailOn, Policy};
 use crate::plan::CheckScope;
@@ -310,43 +312,27 @@ impl Args {
     /// The options that say where results go and which files they must spare, from a command line that cannot be parsed as a whole.
     pub fn salvaged(arguments: &[OsString]) -> Option<Self> {
         const SWITCHES: [&str; 2] = ["--dry-run", "--github"];
-        const PATHS: [&str; 10] = [
-            "-C",
-            "--json=",
-            "--junit=",
-            "--html=",
-            "--markdown=",
-            "--task-path=",
-            "--map=",
-            "--baseline=",
-            "--plan=",
-            "--state=",
-        ];
-        let mut kept = vec![OsString::from("regress")];
+        const PATHS: &str =
+            "-C --json --junit --html --markdown --task-path --map --baseline --plan --state";
+        let mut kept = vec![OsStr::new("regress")];
         let mut words = arguments.iter().take_while(|&word| word != "--").peekable();
         while let Some(word) = words.next() {
             let text = word.to_string_lossy();
-            if PATHS
-                .iter()
-                .any(|option| option.trim_end_matches('=') == text)
-            {
-                let value = words.next_if(|value| {
-                    value
-                        .as_encoded_bytes()
-                        .first()
-                        .is_some_and(|&first| first != b'-')
-                });
+            let has_path = |(option, path): (&str, &str)| lists(PATHS, option) && !path.is_empty();
+            if lists(PATHS, &text) {
+                let is_value =
+                    |it: &&OsString| !it.is_empty() && !it.as_encoded_bytes().starts_with(b"-");
                 kept.extend(
-                    value
+                    words
+                        .next_if(is_value)
                         .into_iter()
-                        .flat_map(|value| [word.clone(), value.clone()]),
+                        .flat_map(|it| [&**word, it]),
                 );
             } else if SWITCHES.contains(&&*text)
-                || PATHS
-                    .iter()
-                    .any(|option| text.starts_with(option) && text != *option)
+                || text.starts_with("-C")
+                || text.split_once('=').is_some_and(has_path)
             {
-                kept.push(word.clone());
+                kept.push(word);
             }
         }
         Self::try_parse_from(kept).ok()
@@ -355,21 +341,17 @@ impl Args {
 
 /// The format that a command line asks for, even if the rest of it cannot be parsed.
 pub fn format_asked_by(arguments: &[OsString]) -> Format {
-    let mut format = Format::Text;
-    let mut options = arguments
-        .iter()
-        .filter_map(|word| word.to_str())
-        .take_while(|&word| word != "--");
-    while let Some(option) = options.next() {
-        let value = match option {
-            "--format" => options.next(),
-            _ => option.strip_prefix("--format="),
-        };
-        format = value
-            .and_then(|value| Format::from_str(value, false).ok())
-            .unwrap_or(format);
-    }
-    format
+    let words = arguments.iter().filter_map(|word| word.to_str());
+    let pairs = words
+        .take_while(|&word| word != "--")
+        .chain([""])
+        .tuple_windows();
+    let values = pairs.filter_map(|(word, next)| match word {
+        "--format" => Some(next),
+        _ => word.strip_prefix("--format="),
+    });
+    let formats = values.flat_map(|value| Format::from_str(value, false));
+    formats.last().unwrap_or(Format::Text)
 }
 
 /// An unset variable in `--command "$TESTS"` must not become a suite that passes.

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde_json::json;
 
 use super::prompt::{FULL_SUITE, MODE_QUESTION, SCOPED};
 use crate::base::plugin::FOLDER;
@@ -14,66 +14,47 @@ use crate::model::note::Note;
 
 const FILE_NAME: &str = "run-regression-autopilot-log.jsonl";
 
-#[derive(Debug, Clone, Copy)]
-pub enum AutopilotDecision {
-    RepoAmbiguity,
-    ModeChoice,
-    NoCommand,
-}
-
-#[derive(Serialize)]
-struct LogLine {
+/// A point at which a person would have been asked.
+pub struct AutopilotDecision {
     phase: &'static str,
     site: &'static str,
-    kind: &'static str,
-    #[serde(flatten)]
-    question: Option<LoggedQuestion>,
+    /// `None` if the call stops there.
     chosen: Option<&'static str>,
     rationale: &'static str,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct LoggedQuestion {
-    question: &'static str,
-    options: [&'static str; 2],
-    multi_select: bool,
-}
+pub const REPO_AMBIGUITY: AutopilotDecision = AutopilotDecision {
+    phase: "Phase 0",
+    site: "repo-ambiguity",
+    chosen: None,
+    rationale: "Several unrelated repos lie here, and only a person can say which one is meant.",
+};
+pub const MODE_CHOICE: AutopilotDecision = AutopilotDecision {
+    phase: "Phase 0",
+    site: "mode-choice",
+    chosen: Some(FULL_SUITE.label),
+    rationale: "No usable scope was given, and the full suite leaves no test out.",
+};
+pub const NO_COMMAND: AutopilotDecision = AutopilotDecision {
+    phase: "Phase 1",
+    site: "no-command",
+    chosen: None,
+    rationale: "No full-suite command was found, and a guessed one would prove nothing.",
+};
 
 impl AutopilotDecision {
-    fn line(self) -> LogLine {
-        let checkpoint = |phase, site, rationale| LogLine {
-            phase,
-            site,
-            kind: "checkpoint",
-            question: None,
-            chosen: None,
-            rationale,
-        };
-        match self {
-            Self::RepoAmbiguity => checkpoint(
-                "Phase 0",
-                "repo-ambiguity",
-                "Several unrelated repos lie here, and only a person can say which one is meant.",
-            ),
-            Self::NoCommand => checkpoint(
-                "Phase 1",
-                "no-command",
-                "No full-suite command was found, and a guessed one would prove nothing.",
-            ),
-            Self::ModeChoice => LogLine {
-                phase: "Phase 0",
-                site: "mode-choice",
-                kind: "askUserQuestion",
-                question: Some(LoggedQuestion {
-                    question: MODE_QUESTION,
-                    options: [FULL_SUITE.label, SCOPED.label],
-                    multi_select: false,
-                }),
-                chosen: Some(FULL_SUITE.label),
-                rationale: "No usable scope was given, and the full suite leaves no test out.",
-            },
+    fn log_line(&self) -> String {
+        let mut line = json!({"phase": self.phase, "site": self.site, "kind": "checkpoint"});
+        // The mode is the one question that is answered.
+        if self.chosen.is_some() {
+            line["kind"] = json!("askUserQuestion");
+            line["question"] = json!(MODE_QUESTION);
+            line["options"] = json!([FULL_SUITE.label, SCOPED.label]);
+            line["multiSelect"] = json!(false);
         }
+        line["chosen"] = json!(self.chosen);
+        line["rationale"] = json!(self.rationale);
+        format!("{line}\n")
     }
 }
 
@@ -103,12 +84,12 @@ impl Autopilot {
     }
 
     pub fn record(&mut self, decision: AutopilotDecision) {
-        self.decisions.push(decision);
         if let Ok(log) = &mut self.log
-            && let Err(error) = append(log, &decision.line())
+            && let Err(error) = log.write_all(decision.log_line().as_bytes())
         {
             self.log = Err(error);
         }
+        self.decisions.push(decision);
     }
 
     pub fn warning(&self) -> Option<Note> {
@@ -120,24 +101,13 @@ impl Autopilot {
     }
 
     pub fn summary(&self) -> Vec<String> {
-        let mut lines = vec![format!(
-            "Autopilot made {}.",
-            text::count(self.decisions.len(), "decision")
-        )];
-        lines.extend(self.decisions.iter().map(|decision| {
-            let LogLine {
-                site,
-                chosen,
-                rationale,
-                ..
-            } = decision.line();
-            format!("  {site}: {}. {rationale}", chosen.unwrap_or("stopped"))
-        }));
-        let state = if self.log.is_ok() {
-            ""
-        } else {
-            " (not written)"
-        };
+        let count = text::count(self.decisions.len(), "decision");
+        let mut lines = vec![format!("Autopilot made {count}.")];
+        for decision in &self.decisions {
+            let (site, chosen) = (decision.site, decision.chosen.unwrap_or("stopped"));
+            lines.push(format!("  {site}: {chosen}. {}", decision.rationale));
+        }
+        let state = self.log.as_ref().map_or(" (not written)", |_| "");
         lines.push(format!("Autopilot log: {}{state}", self.path.display()));
         lines
     }
@@ -168,8 +138,4 @@ fn reopen(path: &Path) -> io::Result<File> {
         log.write_all(b"\n")?;
     }
     Ok(log)
-}
-
-fn append(log: &mut File, line: &LogLine) -> io::Result<()> {
-    log.write_all((serde_json::to_string(line)? + "\n").as_bytes())
 }

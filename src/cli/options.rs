@@ -38,6 +38,7 @@ impl Args {
             Some(_) => Baseline::read_any,
             None => Baseline::read,
         };
+        let baseline = self.analysis.baseline.as_deref();
         let mut settings = self.settings();
         settings.policy.base = settings.policy.base.or(state.base);
         settings.policy.known = state.known;
@@ -51,12 +52,7 @@ impl Args {
                 log_dir: self.log_dir.clone(),
             },
             shard: self.shard,
-            baseline: self
-                .analysis
-                .baseline
-                .as_deref()
-                .map(read_baseline)
-                .transpose()?,
+            baseline: baseline.map(read_baseline).transpose()?,
             work_plan: work_plan.as_deref().map(WorkPlan::read).transpose()?,
             own_files: self.own_files(work_plan),
             needs_repo_state: self.shows_analysis() || self.format == Format::Json,
@@ -116,17 +112,13 @@ impl Args {
         let of_subcommand = self.subcommand.iter().flat_map(Command::input_files);
         let reports = asked.reports.iter().map(|glob| PathBuf::from(&glob.text));
         let inputs = named.into_iter().flatten().chain(of_subcommand).cloned();
-        let task_file = |dir: &PathBuf| dir.join("verification/test-suite-results.md");
+        let task_file =
+            (asked.task_path.as_ref()).map(|dir| dir.join("verification/test-suite-results.md"));
         ResultFiles {
             json: asked.json.clone(),
             junit: asked.junit.clone(),
             html: asked.html.clone(),
-            markdown: asked
-                .markdown
-                .iter()
-                .cloned()
-                .chain(asked.task_path.iter().map(task_file))
-                .collect(),
+            markdown: asked.markdown.iter().cloned().chain(task_file).collect(),
             github: asked.github,
             fix_tasks: triage.fix_tasks.clone(),
             inputs: inputs.chain(reports).collect(),
@@ -152,13 +144,9 @@ impl Args {
             Some(plugin::FOLDER.into()),
         ];
         let is_log = |file: &Path| file.extension().is_some_and(|kind| kind == "log");
-        OwnFiles::new(
-            self.result_files()
-                .paths()
-                .cloned()
-                .chain(others.into_iter().flatten()),
-        )
-        .with_folder(self.log_dir.as_deref(), is_log)
-        .with_folder(self.triage.fix_tasks.as_deref(), fix_tasks::is_own)
+        let results = self.result_files();
+        OwnFiles::new(results.paths().cloned().chain(others.into_iter().flatten()))
+            .with_folder(self.log_dir.as_deref(), is_log)
+            .with_folder(self.triage.fix_tasks.as_deref(), fix_tasks::is_own)
     }
 }

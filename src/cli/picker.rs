@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::prompt;
 use super::questions::cancelled;
-use crate::plan::{self, ScopeToken, Selection};
-use crate::project::{DefaultRepos, Member, Project, Repo, strategy};
+use crate::plan::{self, ScopeToken};
+use crate::project::{DefaultRepos, Member, Project, Repo, present, strategy};
 use crate::usecases::inventory::{Inventory, InventoryItem};
 use crate::workflows::verdict::{Stop, StopKind};
 
@@ -37,19 +37,14 @@ pub fn pick(project: &Project, cwd: &Path, chosen: Option<&Repo>) -> Result<Vec<
         title if title.is_empty() => format!("{prefix}:{}", item.name),
         title => format!("{prefix}:{} — {title}", item.name),
     };
-    let labels: Vec<_> = items.iter().map(label).collect();
-    let marked = prompt::select_many(TOKEN_QUESTION, &labels).filter(|marked| !marked.is_empty());
+    let marked = prompt::select_many(TOKEN_QUESTION, &items, label);
     let token = |item: &InventoryItem| ScopeToken {
         prefix: repo.name.clone(),
-        selection: if item.is_use_case() {
-            Selection::UseCase(item.name.clone())
-        } else {
-            Selection::Domain(item.name.clone())
-        },
+        name: Some(item.name.clone()),
     };
-    let marked = marked.ok_or_else(cancelled)?.into_iter();
     Ok(marked
-        .filter_map(|index| items.get(index))
+        .ok_or_else(cancelled)?
+        .into_iter()
         .map(token)
         .collect())
 }
@@ -59,12 +54,8 @@ fn pick_member<'a>(
     root: &Path,
     members: &'a [Member],
 ) -> Result<&'a Repo, Stop> {
-    let mut repos: Vec<_> = members.iter().filter_map(Member::repo).collect();
+    let mut repos: Vec<_> = present(members).collect();
     let own = (project.current.as_ref()).filter(|own| own.root == root && !repos.contains(own));
     repos.splice(..0, own);
-    let names: Vec<_> = repos.iter().map(|repo| &repo.name).collect();
-    let chosen = prompt::select(REPO_QUESTION, &names);
-    chosen
-        .and_then(|index| repos.get(index).copied())
-        .ok_or_else(cancelled)
+    prompt::select(REPO_QUESTION, repos, |repo| repo.name.clone()).ok_or_else(cancelled)
 }

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{fmt, thread};
 
+use derive_more::Display;
 use dialoguer::console::Term;
 use dialoguer::theme::Theme;
 use dialoguer::{MultiSelect, Select};
@@ -15,6 +16,8 @@ use crate::report::terminal::console::Console;
 
 const SIGNAL_CHECK: Duration = Duration::from_millis(50);
 
+#[derive(Display)]
+#[display("{label} — {description}")]
 pub struct ModeOption {
     pub label: &'static str,
     pub description: &'static str,
@@ -30,45 +33,32 @@ pub const SCOPED: ModeOption = ModeOption {
     description: "Focus on the flows you're actively touching.",
 };
 
-impl fmt::Display for ModeOption {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} — {}", self.label, self.description)
-    }
-}
-
 pub fn can_ask() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
-/// The index of the chosen item.
-pub fn select(question: &'static str, items: &[impl fmt::Display]) -> Option<usize> {
-    let items = cleaned(items);
-    ask(move || {
-        Select::with_theme(&Plain)
-            .with_prompt(question)
-            .items(&items)
-            .default(0)
-            .interact_opt()
-    })
+/// The chosen one of `items`.
+pub fn select<T>(question: &'static str, items: Vec<T>, label: impl Fn(&T) -> String) -> Option<T> {
+    let labels = Vec::from_iter(items.iter().map(|item| clean::text(&label(item))));
+    let chosen = ask(move || {
+        let select = Select::with_theme(&Plain).with_prompt(question);
+        select.items(&labels).default(0).interact_opt()
+    });
+    items.into_iter().nth(chosen?)
 }
 
-/// The indices of the marked items.
-pub fn select_many(question: &'static str, items: &[impl fmt::Display]) -> Option<Vec<usize>> {
-    let items = cleaned(items);
-    ask(move || {
-        MultiSelect::with_theme(&Plain)
-            .with_prompt(question)
-            .items(&items)
-            .report(false)
-            .interact_opt()
-    })
-}
-
-fn cleaned(items: &[impl fmt::Display]) -> Vec<String> {
-    items
-        .iter()
-        .map(|item| clean::text(&item.to_string()))
-        .collect()
+/// The marked ones of `items`, if there are any.
+pub fn select_many<'a, T>(
+    question: &'static str,
+    items: &'a [T],
+    label: impl Fn(&T) -> String,
+) -> Option<Vec<&'a T>> {
+    let labels = Vec::from_iter(items.iter().map(|item| clean::text(&label(item))));
+    let marked = ask(move || {
+        let select = MultiSelect::with_theme(&Plain).with_prompt(question);
+        select.items(&labels).report(false).interact_opt()
+    })?;
+    (!marked.is_empty()).then(|| marked.iter().filter_map(|&at| items.get(at)).collect())
 }
 
 /// A line that is not blank. The terminal's own editing applies, Ctrl-D included, which dialoguer would ignore.

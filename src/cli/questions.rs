@@ -1,37 +1,25 @@
 //! The three open points of a call: autopilot settles one, a person answers it, or the call stops.
 
-use super::autopilot::{Autopilot, AutopilotDecision};
+use super::autopilot::{self, AutopilotDecision};
 use super::prompt::{self, FULL_SUITE, MODE_QUESTION, SCOPED};
+use super::session::Session;
 use crate::base::shell;
 use crate::execute::Display;
 use crate::model::note::Note;
 use crate::plan::Mode;
 use crate::project::{Project, Repo, config};
-use crate::report::output::Output;
 use crate::workflows::verdict::{Stop, StopKind};
 
 const REPO_QUESTION: &str = "Several unrelated repos are here. Which repo do you mean?";
 
-pub struct Questions<'a> {
-    output: &'a Output,
-    pub autopilot: Option<Autopilot>,
-}
-
-impl<'a> Questions<'a> {
-    pub fn new(output: &'a Output) -> Self {
-        let autopilot = None;
-        Self { output, autopilot }
-    }
-
+impl Session<'_> {
     pub fn choose_repo<'r>(&mut self, repos: &'r [Repo]) -> Result<&'r Repo, Stop> {
         if self.can_ask() {
-            let names: Vec<_> = repos.iter().map(|repo| &repo.name).collect();
-            let chosen = prompt::select(REPO_QUESTION, &names);
-            return chosen
-                .and_then(|index| repos.get(index))
-                .ok_or_else(cancelled);
+            let chosen =
+                prompt::select(REPO_QUESTION, repos.iter().collect(), |it| it.name.clone());
+            return chosen.ok_or_else(cancelled);
         }
-        self.record(AutopilotDecision::RepoAmbiguity);
+        self.record(autopilot::REPO_AMBIGUITY);
         let commands = repos
             .iter()
             .map(|repo| format!("  regress {}", shell::quote(&format!("full:{}", repo.name))));
@@ -40,7 +28,7 @@ impl<'a> Questions<'a> {
 
     pub fn choose_mode(&mut self, project: &Project) -> Result<Mode, Stop> {
         if self.autopilot.is_some() {
-            self.record(AutopilotDecision::ModeChoice);
+            self.record(autopilot::MODE_CHOICE);
             return Ok(Mode::Full);
         }
         let repo = project.current.as_ref().map_or("<repo>", |repo| &repo.name);
@@ -53,11 +41,9 @@ impl<'a> Questions<'a> {
                 format!("    {scoped}"),
             ]));
         }
-        match prompt::select(MODE_QUESTION, &[FULL_SUITE, SCOPED]) {
-            Some(0) => Ok(Mode::Full),
-            Some(_) => Ok(Mode::Scoped),
-            None => Err(cancelled()),
-        }
+        let modes = vec![(Mode::Full, FULL_SUITE), (Mode::Scoped, SCOPED)];
+        let chosen = prompt::select(MODE_QUESTION, modes, |(_, option)| option.to_string());
+        Ok(chosen.ok_or_else(cancelled)?.0)
     }
 
     /// Asks for the command that could not be found; `problem` says so.
@@ -71,7 +57,7 @@ impl<'a> Questions<'a> {
             config::FILE_NAME
         );
         if !self.can_ask() {
-            self.record(AutopilotDecision::NoCommand);
+            self.record(autopilot::NO_COMMAND);
             return Err(Stop::new(StopKind::NoCommand, problem)
                 .with(suggestions)
                 .with([hint]));

@@ -1,27 +1,30 @@
 //! From the arguments to a planned call, with questions where they leave something open.
 
-use std::env;
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::{env, io};
 
 use super::args::Args;
 use super::autopilot::{Autopilot, EarlierLog};
-use super::questions::Questions;
 use super::words::{self, Words};
-use super::{given_map, picker};
-use crate::base::git;
+use super::{picker, prompt};
+use crate::base::error::InputError;
 use crate::base::platform::Interrupts;
+use crate::base::{files, git};
 use crate::execute::Display;
 use crate::model::note::Note;
 use crate::model::subject::Subject;
 use crate::plan::{
     CommandSource, Comparison, GivenCommand, Mode, NotRun, NotRunReason, PlanError, Request,
-    ScopeToken, Selection,
+    ScopeToken,
 };
 use crate::project::{DefaultRepos, Member, Project};
 use crate::report::output::Output;
 use crate::usecases::state::{Autonomy, StateFile};
+use crate::usecases::testmap;
+use crate::usecases::testmap::TestMap;
 use crate::workflows::repos::NO_PROJECT;
 use crate::workflows::run::{Call, CallOptions, Reporter};
 use crate::workflows::verdict::{CallResult, Stop, StopKind};
@@ -29,7 +32,7 @@ use crate::workflows::verdict::{CallResult, Stop, StopKind};
 pub struct Session<'a> {
     args: &'a Args,
     pub output: &'a Output,
-    questions: Questions<'a>,
+    pub(super) autopilot: Option<Autopilot>,
     rejected_arguments: Vec<String>,
 }
 
@@ -45,7 +48,7 @@ impl<'a> Session<'a> {
         let mut session = Session {
             args,
             output: &output,
-            questions: Questions::new(&output),
+            autopilot: None,
             rejected_arguments: Vec::new(),
         };
         let result = output.files.claim().and_then(|()| steps(&mut session));
@@ -53,7 +56,7 @@ impl<'a> Session<'a> {
             rejected_arguments: session.rejected_arguments,
             ..CallResult::stopped(stop)
         });
-        let autopilot = session.questions.autopilot;
+        let autopilot = session.autopilot;
         if let Some(warning) = autopilot.as_ref().and_then(Autopilot::warning) {
             output.note(warning);
         }
@@ -80,7 +83,7 @@ impl<'a> Session<'a> {
             (Words::Tokens(tokens), _) => Request::Tokens(tokens),
             (_, DefaultRepos::Single(repo)) => Request::Repo(repo),
             (_, DefaultRepos::Workspace { members, .. }) => Request::Workspace(members),
-            (_, DefaultRepos::Clones(repos)) => Request::Repo(self.questions.choose_repo(repos)?),
+            (_, DefaultRepos::Clones(repos)) => Request::Repo(self.choose_repo(repos)?),
         };
         let repo = match request {
             Request::Repo(repo) => Some(repo),
@@ -88,10 +91,8 @@ impl<'a> Session<'a> {
         };
         if args.changed {
             let single = Vec::from_iter(repo.cloned().map(Member::Present));
-            let (base, own_files) = (
-                options.settings.policy.base.clone(),
-                options.own_files.clone(),
-            );
+            let base = options.settings.policy.base.clone();
+            let own_files = options.own_files.clone();
             let comparison = Comparison {
                 members: match request {
                     Request::Workspace(members) => members,
@@ -104,9 +105,7 @@ impl<'a> Session<'a> {
             };
             return self.build(&project, Request::Changed(&comparison), options);
         }
-        if matches!(words, Words::Undecided { .. })
-            && self.questions.choose_mode(&project)? == Mode::Scoped
-        {
+        if matches!(words, Words::Undecided { .. }) && self.choose_mode(&project)? == Mode::Scoped {
             let picked = picker::pick(&project, cwd, repo)?;
             return self.build(&project, Request::Tokens(&picked), options);
         }
@@ -120,7 +119,7 @@ impl<'a> Session<'a> {
             Some(_) => EarlierLog::Continued,
             None => EarlierLog::Replaced,
         };
-        self.questions.autopilot = is_on.then(|| Autopilot::start(cwd, earlier));
+        self.autopilot = is_on.then(|| Autopilot::start(cwd, earlier));
     }
 
     fn find_project(
@@ -139,7 +138,7 @@ impl<'a> Session<'a> {
             self.rejected_arguments.clone_from(rejected);
             options.rejected_arguments.clone_from(rejected);
             // A person who is asked says afresh what to run.
-            if self.questions.autopilot.is_some() {
+            if self.autopilot.is_some() {
                 options.unplanned.extend(rejected.iter().map(|word| NotRun {
                     subject: Subject::whole(word),
                     reason: NotRunReason::UnrecognizedArgument,
@@ -156,11 +155,10 @@ impl<'a> Session<'a> {
         request: Request,
         mut options: CallOptions,
     ) -> Result<Call<'a>, Stop> {
-        let is_scoped = |token: &ScopeToken| token.selection != Selection::Full;
         let uses_map = self.args.changed
-            || matches!(request, Request::Tokens(tokens) if tokens.iter().any(is_scoped));
+            || matches!(request, Request::Tokens(tokens) if !tokens.iter().all(ScopeToken::is_full));
         let map = self.args.map.as_deref().filter(|_| uses_map);
-        options.settings.map = map.map(given_map::read).map(Arc::new);
+        options.settings.map = map.map(read_map).map(Arc::new);
         loop {
             let error = match Call::new(project, request, &mut options, self.output) {
                 Ok(call) => return Ok(call),
@@ -174,9 +172,7 @@ impl<'a> Session<'a> {
             };
             self.output.plan_notes(notes);
             options.settings.command = Some(GivenCommand {
-                text: self
-                    .questions
-                    .ask_for_command(&error.to_string(), suggestions)?,
+                text: self.ask_for_command(&error.to_string(), suggestions)?,
                 source: CommandSource::Prompt,
             });
         }
@@ -198,4 +194,22 @@ pub fn enter(args: &Args) -> Result<PathBuf, Stop> {
         let message = format!("Cannot use the current folder: {error}. Change to another one.");
         Stop::new(StopKind::InvalidInput, &message)
     })
+}
+
+/// The test map that `--map` names.
+fn read_map(file: &Path) -> Result<TestMap, InputError> {
+    if file != Path::new("-") {
+        return TestMap::load(file);
+    }
+    let name = Path::new("<stdin>");
+    let error = |cause| InputError::new(name, cause, "Pipe the map in, or give `--map` its file.");
+    if io::stdin().is_terminal() {
+        return Err(error("is a terminal, not a test map"));
+    }
+    let bytes =
+        prompt::unless_interrupted(|| files::read_bounded(io::stdin(), name, testmap::LIMIT));
+    TestMap::parse(
+        name,
+        &bytes.ok_or_else(|| error("was not read to its end"))??,
+    )
 }

@@ -1,10 +1,16 @@
 //! The arguments that say what to run, and help with those that are misspelled.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 
+use itertools::Itertools;
+
 use crate::base::text::{self, after};
-use crate::plan::{ScopeToken, Selection};
+use crate::plan::ScopeToken;
 use crate::project::Project;
+
+/// How the name of a use case and that of a domain start.
+pub const KINDS: [&str; 2] = ["UC-", "domain-"];
 
 const FULL: [&str; 2] = ["full", "full-suite"];
 
@@ -19,22 +25,12 @@ pub enum Words {
 }
 
 pub fn parse(arguments: &[OsString]) -> Words {
-    let words: Vec<_> = arguments
-        .iter()
-        .map(|word| word.to_string_lossy().into_owned())
-        .collect();
+    let words = Vec::from_iter(arguments.iter().map(|word| word.to_string_lossy()));
     if !words.is_empty() && words.iter().all(|word| is_full(word)) {
         return Words::Full;
     }
-    let mut tokens = Vec::new();
-    let mut rejected = Vec::new();
-    for word in words {
-        match token(&word) {
-            Some(token) => tokens.push(token),
-            None if rejected.contains(&word) => {}
-            None => rejected.push(word),
-        }
-    }
+    let read = |word: &Cow<str>| token(word).ok_or_else(|| word.to_string());
+    let (tokens, rejected): (Vec<_>, Vec<_>) = words.iter().unique().map(read).partition_result();
     if tokens.is_empty() || !rejected.is_empty() {
         return Words::Undecided { rejected };
     }
@@ -46,32 +42,24 @@ fn is_full(word: &str) -> bool {
 }
 
 fn token(word: &str) -> Option<ScopeToken> {
-    let (prefix, selection) = match after(word, "full:") {
-        Some(repo) => (repo, Selection::Full),
+    let (prefix, name) = match after(word, "full:") {
+        Some(repo) => (repo, None),
         None => {
-            let (prefix, rest) = word.rsplit_once(':')?;
-            (prefix, selection(rest)?)
+            let (prefix, name) = word.rsplit_once(':').filter(|(_, name)| is_scope(name))?;
+            (prefix, Some(name.to_owned()))
         }
     };
     // Two tokens joined by a comma or inside one pair of quotes leave a colon here.
     (!prefix.is_empty() && !prefix.contains(':')).then(|| ScopeToken {
         prefix: prefix.to_owned(),
-        selection,
+        name,
     })
 }
 
-pub fn selection(word: &str) -> Option<Selection> {
-    let is_name = |name: &str| {
-        name.chars()
-            .all(|c| c.is_alphanumeric() || "-_.".contains(c))
-    };
-    if after(word, "UC-").is_some_and(is_name) {
-        Some(Selection::UseCase(word.to_owned()))
-    } else if after(word, "domain-").is_some_and(is_name) {
-        Some(Selection::Domain(word.to_owned()))
-    } else {
-        None
-    }
+/// Whether `word` is spelled like the name of a use case or domain.
+pub fn is_scope(word: &str) -> bool {
+    let is_allowed = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+    KINDS.iter().any(|kind| after(word, kind).is_some()) && word.chars().all(is_allowed)
 }
 
 /// What to tell the person who typed `word`.
@@ -113,7 +101,7 @@ fn likely_spelling(word: &str, project: Option<&Project>) -> Option<String> {
         _ if is_like_full(prefix) => Some(format!("full:{rest}")),
         _ if rest.is_empty() || is_like_full(rest) => Some(format!("full:{repo}")),
         _ => {
-            let domain = || selection(&format!("domain-{rest}")).map(|_| format!("domain-{rest}"));
+            let domain = || Some(format!("domain-{rest}")).filter(|name| is_scope(name));
             let is_bare_label = ["uc-", "domain-"].contains(&&*rest.to_lowercase());
             let selection = likely_selection(rest)
                 .or_else(domain)
@@ -129,7 +117,7 @@ fn likely_selection(word: &str) -> Option<String> {
     let id = after(word, "uc")
         .unwrap_or(word)
         .trim_start_matches(separators);
-    let spelled = if selection(word).is_some() {
+    let spelled = if is_scope(word) {
         word.to_owned()
     } else if id.starts_with(|c: char| c.is_ascii_digit()) {
         format!("UC-{id}")
@@ -137,5 +125,5 @@ fn likely_selection(word: &str) -> Option<String> {
         let (label, name) = word.split_once(separators)?;
         format!("{}-{name}", text::closest(label, ["domain"])?)
     };
-    selection(&spelled).map(|_| spelled)
+    is_scope(&spelled).then_some(spelled)
 }

@@ -133,7 +133,7 @@ impl<'a> Executor<'a> {
             return start(job, self.options.log_dir.clone()).ok_or(Refusal::CutShort);
         }
         self.isolated_runs.update(|count| count + 1);
-        let folder = format!("{:02}-{}", self.isolated_runs.get(), job.purpose.label());
+        let folder = format!("{:02}-{}", self.isolated_runs.get(), job.purpose);
         let log_dir = self.options.log_dir.as_ref().map(|dir| dir.join(folder));
         let job = Job { place: 0, ..job };
         let record = self.isolation.borrow().run(job, |job| start(job, log_dir));

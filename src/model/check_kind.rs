@@ -1,24 +1,17 @@
 //! The kinds of gate that a repo has, and the names that stand for each.
 
-use std::fmt;
+use derive_more::Display;
+use serde::{Deserialize, Serialize};
 
 use crate::base::words::mentions;
 
 /// What a run checks. `--checks` keeps this order.
 #[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde::Serialize,
-    serde::Deserialize,
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display,
 )]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum CheckKind {
     Format,
     Lint,
@@ -69,11 +62,5 @@ impl CheckKind {
     pub fn of_name(name: &str) -> Option<Self> {
         let named = WORDS.iter().find(|(_, words)| mentions(name, words));
         named.map(|(kind, _)| *kind)
-    }
-}
-
-impl fmt::Display for CheckKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        serde::Serialize::serialize(self, f)
     }
 }

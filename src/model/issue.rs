@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::path::PathBuf;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,8 +35,9 @@ pub struct IssueCounts {
 impl IssueCounts {
     pub fn of(issues: &[impl Borrow<Issue>]) -> Self {
         let count = |severity| {
-            (issues.iter())
-                .filter(|&issue| issue.borrow().severity == severity)
+            issues
+                .iter()
+                .filter(|&it| it.borrow().severity == severity)
                 .count()
         };
         Self {
@@ -46,9 +48,10 @@ impl IssueCounts {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
+#[display(rename_all = "kebab-case")]
 pub enum IssueKind {
     Failure,
     NoTests,
@@ -118,9 +121,10 @@ pub enum IssueSource {
     TestSuite,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum Severity {
     Critical,
     Warning,
@@ -251,25 +255,10 @@ impl Issue {
 
     /// Its location as text; empty if it has none.
     pub fn place(&self) -> String {
-        self.location
-            .as_ref()
-            .map(ToString::to_string)
-            .unwrap_or_default()
+        (self.location.as_ref()).map_or_else(String::new, Position::to_string)
     }
 
     pub fn with(self, severity: Severity) -> Self {
         Self { severity, ..self }
-    }
-}
-
-impl fmt::Display for IssueKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
     }
 }

@@ -1,5 +1,6 @@
 //! What a `Not run:` entry is about.
 
+use std::fmt;
 use std::path::PathBuf;
 
 /// A repo, or one location of its strategy.
@@ -15,5 +16,12 @@ impl Subject {
             repo: repo.to_owned(),
             location: None,
         }
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.repo)?;
+        (self.location.iter()).try_for_each(|location| write!(f, ": {}", location.display()))
     }
 }

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 /// Tests to run: a whole file, or one test or group in it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Target {
     /// Absolute.
     pub file: PathBuf,
@@ -13,24 +15,22 @@ pub struct Target {
 }
 
 impl Target {
+    /// All of a file that holds nothing but tests.
+    pub fn whole(file: PathBuf) -> Self {
+        Self {
+            file,
+            placement: Placement::Separate,
+            test: None,
+        }
+    }
+
     /// What names its one test to a runner. `None` for a whole file.
     pub fn selector(&self) -> Option<&str> {
         self.test.as_ref().map(TestName::selector_or_identity)
     }
 }
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde::Deserialize,
-    serde::Serialize,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Placement {
     #[default]
@@ -40,7 +40,7 @@ pub enum Placement {
     Documentation,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TestName {
     pub identity: String,
     /// What the runner takes to select it, if that is known.

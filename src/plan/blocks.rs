@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{Job, Plan, PlanEntry};
 use crate::base::{files, shell};
 
@@ -35,7 +37,7 @@ impl Job {
         }
     }
 
-    /// Its command on one line, for a shell in [`Run::shown_folder`].
+    /// Its command on one line, for a shell in [`Job::shown_folder`].
     pub fn shown_command(&self) -> String {
         let command = shell::one_line(&self.command().text);
         if !self.suite.shares_block {
@@ -56,5 +58,5 @@ impl Job {
 
 /// The commands of `runs`, which share a block, as one.
 pub fn joined_command<'a>(runs: impl Iterator<Item = &'a Job>) -> String {
-    Vec::from_iter(runs.map(Job::shown_command)).join(" && ")
+    runs.map(Job::shown_command).join(" && ")
 }

@@ -1,22 +1,25 @@
 //! Turns a request into a plan, repo by repo.
 
-use std::collections::HashSet;
 use std::env;
 use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::full::{FullSuite, Resolved};
 use super::scoped::changed::{Comparison, Fallback};
 use super::scoped::{self, Asked};
 use super::{
-    CheckScope, NotRun, NotRunReason, Order, Plan, PlanEntry, PlanOptions, RUNNING_IN, Request,
-    ScopeToken, Selection, Shape, Subject, Unmapped, UnmappedReason,
+    CheckScope, Job, NotRunReason, Order, Plan, PlanEntry, PlanOptions, RUNNING_IN, Request,
+    ScopeToken, Shape, Subject, UnmappedReason,
 };
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::plugin::DEFINE_STRATEGY;
 use crate::model::note::Note;
+use crate::model::policy::Policy;
+use crate::project::config::Config;
 use crate::project::strategy::{self, Restriction, Strategy, StrategyFile};
-use crate::project::{Member, Project, Repo};
+use crate::project::{Member, Project, Repo, present};
 
 /// Why there is no plan.
 #[derive(Debug, thiserror::Error)]
@@ -55,41 +58,25 @@ pub fn build(
     request: Request,
     settings: &PlanOptions,
 ) -> Result<Plan, PlanError> {
-    let shape = match request {
-        Request::Repo(_) => Shape::Single,
-        Request::Workspace(members) => Shape::Workspace {
-            members: members.len(),
-        },
-        Request::Changed(_) => Shape::Tokens {
-            full_requested: false,
-        },
-        Request::Tokens(tokens) => Shape::Tokens {
-            full_requested: tokens
-                .iter()
-                .any(|token| token.selection == Selection::Full),
-        },
+    let full_requested = match request {
+        Request::Repo(_) | Request::Workspace(_) => true,
+        Request::Tokens(tokens) => tokens.iter().any(ScopeToken::is_full),
+        Request::Changed(_) => false,
     };
-    let shape = match (settings.checks, shape) {
-        (CheckScope::None, _) => shape,
-        (
-            _,
-            Shape::Tokens {
-                full_requested: false,
-            },
-        ) => return Err(PlanError::ChecksNeedFullRun),
-        _ => Shape::Tokens {
-            full_requested: true,
-        },
+    let has_checks = settings.checks != CheckScope::None;
+    let shape = match request {
+        _ if has_checks && !full_requested => return Err(PlanError::ChecksNeedFullRun),
+        Request::Repo(_) if !has_checks => Shape::Single,
+        Request::Workspace(all) if !has_checks => Shape::Workspace { members: all.len() },
+        _ => Shape::Tokens { full_requested },
     };
     let mut builder = Builder {
         project,
         settings,
         plan: Plan {
             shape,
-            entries: Vec::new(),
-            unmapped: Vec::new(),
-            order: Order::default(),
             notes: project.notes.iter().map(Note::new).collect(),
+            ..Plan::default()
         },
     };
     match request {
@@ -123,17 +110,11 @@ impl Builder<'_> {
     }
 
     fn add_members(&mut self, members: &[Member]) -> Result<(), PlanError> {
-        let present = members
-            .iter()
-            .filter(|member| matches!(member, Member::Present(_)));
-        self.check_command_has_one_repo(present.count())?;
+        self.check_command_has_one_repo(present(members).count())?;
         for member in members {
-            let repo = match member {
-                Member::Present(repo) => repo,
-                Member::Missing { name } => {
-                    self.add_not_run(name, NotRunReason::RepoNotFound);
-                    continue;
-                }
+            let Some(repo) = member.repo() else {
+                self.add_not_run(member.name(), NotRunReason::RepoNotFound);
+                continue;
             };
             let problem = match self.add_full(repo, None) {
                 Ok(true) => continue,
@@ -162,40 +143,31 @@ impl Builder<'_> {
                 None => lost.push((position, token.to_string())),
             }
         }
-        let is_one_repo = lost.is_empty()
-            && found
-                .windows(2)
-                .all(|pair| pair[0].repo.root == pair[1].repo.root);
-        let (mut full, narrow): (Vec<_>, Vec<_>) =
-            (found.into_iter()).partition(|asked| asked.token.selection == Selection::Full);
-        let mut roots = HashSet::new();
-        full.retain(|asked| roots.insert(asked.repo.root.clone()));
+        let is_one_repo = lost.is_empty() && found.iter().map(|it| &it.repo.root).all_equal();
+        let (full, narrow): (Vec<_>, Vec<_>) = found.into_iter().partition(|it| it.token.is_full());
+        let full = Vec::from_iter(full.iter().unique_by(|asked| &asked.repo.root));
         self.check_command_has_one_repo(full.len())?;
         if let Some(asked) = narrow.first().filter(|_| is_one_repo) {
             require_strategy(&asked.repo)?;
         }
 
         let mut scoped = scoped::plan(&narrow, self.settings)?;
+        for (_, token) in &lost {
+            scoped.leave_out(token, UnmappedReason::RepoNotFound);
+        }
         self.plan.entries = scoped.entries;
         self.plan.notes.extend(scoped.notes);
-        for Asked { position, repo, .. } in &full {
+        for Asked { position, repo, .. } in full {
             let first = self.plan.entries.len();
             let asking = self.project.current.as_ref();
             if !self.add_full(repo, asking.filter(|asking| asking.root != repo.root))? {
                 self.add_not_run(&repo.name, NotRunReason::NoCommand);
             }
             let subjects = self.plan.entries.iter().skip(first).flat_map(subjects);
-            scoped
-                .subjects
-                .extend(subjects.map(|subject| (*position, subject)));
+            (scoped.subjects).extend(subjects.map(|subject| (*position, subject)));
         }
         self.plan.notes.extend(scoped.selections);
-        scoped
-            .unmapped
-            .extend(lost.iter().map(|(_, token)| Unmapped {
-                token: token.clone(),
-                reason: UnmappedReason::RepoNotFound,
-            }));
+
         scoped.tokens.extend(lost);
         self.plan.order = Order::new(scoped.tokens, scoped.subjects);
         self.plan.unmapped = self.plan.order.unmapped(scoped.unmapped.into_iter());
@@ -203,29 +175,24 @@ impl Builder<'_> {
     }
 
     fn add_changed(&mut self, comparison: &Comparison) -> Result<(), PlanError> {
-        let present = comparison.members.iter().filter_map(Member::repo);
-        self.check_command_has_one_repo(present.count())?;
+        self.check_command_has_one_repo(present(comparison.members).count())?;
         let (scoped, fallbacks) = scoped::changed::plan(comparison, self.settings)?;
         self.plan.entries = scoped.entries;
         self.plan.unmapped = scoped.unmapped;
         self.plan.notes.extend(scoped.notes);
-        self.plan.shape = Shape::Tokens {
-            full_requested: !fallbacks.is_empty(),
-        };
+        let full_requested = !fallbacks.is_empty();
+        self.plan.shape = Shape::Tokens { full_requested };
         for Fallback { repo, strategy } in &fallbacks {
-            match strategy
-                .as_ref()
-                .filter(|_| self.settings.command.is_none())
-            {
-                Some(strategy) => self.add_rows(repo, strategy)?,
-                None if self.add_full(repo, None)? => {}
-                None => self.add_not_run(&repo.name, NotRunReason::NoCommand),
+            match strategy {
+                Some(strategy) if self.settings.command.is_none() => {
+                    self.add_rows(repo, strategy)?
+                }
+                _ if self.add_full(repo, None)? => {}
+                _ => self.add_not_run(&repo.name, NotRunReason::NoCommand),
             }
         }
-        for member in comparison.members {
-            if let Member::Missing { name } = member {
-                self.add_not_run(name, NotRunReason::RepoNotFound);
-            }
+        for missing in comparison.members.iter().filter(|it| it.repo().is_none()) {
+            self.add_not_run(missing.name(), NotRunReason::RepoNotFound);
         }
         self.plan.notes.extend(scoped.selections);
         Ok(())
@@ -241,8 +208,11 @@ impl Builder<'_> {
             };
             let mut suite = FullSuite::new(&repo, self.settings, &mut self.plan.notes)?;
             for entry in suite.of_rows(owner, strategy, rows.iter())? {
-                let is_planned = matches!(&entry, PlanEntry::Job(job) if (self.plan.jobs())
-                    .any(|known| known.command().text == job.command().text && known.command().dir == job.command().dir && known.tests.asked().is_empty()));
+                let serves = |known: &Job, job: &Job| {
+                    known.command().is(job.command()) && known.tests.asked().is_empty()
+                };
+                let is_planned =
+                    (entry.job()).is_some_and(|job| self.plan.jobs().any(|it| serves(it, job)));
                 self.plan.entries.extend((!is_planned).then_some(entry));
             }
         }
@@ -275,10 +245,8 @@ impl Builder<'_> {
     }
 
     fn add_not_run(&mut self, repo: &str, reason: NotRunReason) {
-        let subject = Subject::whole(repo);
-        self.plan
-            .entries
-            .push(PlanEntry::NotRun(NotRun { subject, reason }));
+        let entry = PlanEntry::not_run(Subject::whole(repo), reason);
+        self.plan.entries.push(entry);
     }
 
     fn check_command_has_one_repo(&self, full_repos: usize) -> Result<(), PlanError> {
@@ -295,7 +263,7 @@ impl Builder<'_> {
         {
             return Err(PlanError::Nested(job.suite.root.clone()));
         }
-        plan.jobs().for_each(super::Job::remember_secrets);
+        plan.jobs().for_each(Job::remember_secrets);
         let ci_only = NotRunReason::Restricted(Restriction::CiOnly);
         if plan.not_run().any(|entry| entry.reason == ci_only)
             && env::var_os("CI").is_some_and(|value| !value.is_empty())
@@ -305,6 +273,22 @@ impl Builder<'_> {
             ));
         }
         Ok(plan)
+    }
+}
+
+/// The policy of the options, with the kinds of finding that each repo's `allow` adds.
+pub fn resolve_policy(project: &Project, plan: &Plan, settings: &PlanOptions) -> Policy {
+    // A broken file has stopped the call or failed its repo by now.
+    let read = |root| Config::load(root).unwrap_or_default().allow;
+    let (workspace, members) = project.workspace();
+    let repos = present(members).chain(&project.current);
+    let of_repos = repos.map(|repo| (repo.name.clone(), read(&repo.root)));
+    let of_jobs = (plan.jobs()).map(|job| (job.suite.repo.clone(), job.suite.allowed.clone()));
+    let around = project.current.iter().map(|it| &it.root).chain(workspace);
+    Policy {
+        allow_in_repos: of_repos.chain(of_jobs).collect(),
+        allow_elsewhere: around.flat_map(|root| read(root)).collect(),
+        ..settings.policy.clone()
     }
 }
 
@@ -320,11 +304,7 @@ pub fn require_strategy(repo: &Repo) -> Result<(), PlanError> {
 fn subjects(entry: &PlanEntry) -> Vec<Subject> {
     match entry {
         PlanEntry::Job(job) if job.locations.is_empty() => vec![Subject::whole(&job.suite.repo)],
-        PlanEntry::Job(job) => job
-            .locations
-            .iter()
-            .map(|row| row.subject.clone())
-            .collect(),
+        PlanEntry::Job(job) => job.locations.iter().map(|it| it.subject.clone()).collect(),
         PlanEntry::NotRun(not_run) => vec![not_run.subject.clone()],
         PlanEntry::Undiscoverable { .. } => Vec::new(),
     }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    CommandSource, Job, Location, NotRun, NotRunReason, PlanEntry, PlanOptions, Subject, Suite,
-    TestType, prerequisites,
+    CommandSource, Job, Location, NotRunReason, PlanEntry, PlanOptions, Subject, Suite, TestType,
 };
 use crate::base::error::InputError;
 use crate::base::files;
+use crate::base::list::add_new;
 use crate::base::plugin::DEFINE_STRATEGY;
 use crate::command::ShellCommand;
 use crate::discover::{self, ChosenSuite, Discovery, Found, LeftOut, Reason};
@@ -61,10 +61,14 @@ impl<'a> FullSuite<'a> {
             StrategyFile::Missing => {}
         }
         if let Some(asking) = asking
-            && let StrategyFile::Current(strategy) = strategy::load(&asking.root)?
-            && let Some(entries) = self.rows_of_another(asking, &strategy)?
+            && let Some(strategy) = strategy::load(&asking.root)?.current()
         {
-            return Ok(entries);
+            let name = &self.repo.name;
+            let rows = strategy.rows.iter().filter(|row| row.repo == *name);
+            let entries = self.of_rows(asking, &strategy, rows)?;
+            if !entries.is_empty() {
+                return Ok(Resolved::Entries(entries));
+            }
         }
         let dir = self.config.dir.as_deref().unwrap_or(Path::new("."));
         let dir = files::normalize(&self.repo.root.join(dir));
@@ -78,29 +82,14 @@ impl<'a> FullSuite<'a> {
         let Some((own, others)) = strategy.rows.split_first() else {
             return Ok(Resolved::NothingFound(Vec::new()));
         };
-        if !others.is_empty() {
-            let rows = others
-                .iter()
-                .map(|row| format!("{} ({})", row.location.display(), row.repo));
-            self.note_list("a full run covers the strategy's first row. Left out", rows);
-        }
+        let named = |row: &Row| format!("{} ({})", row.location.display(), row.repo);
+        let lead = "a full run covers the strategy's first row. Left out";
+        self.note_list(lead, others.iter().map(named));
         let idle_layers = strategy.layers.iter().filter_map(Layer::as_idle);
         self.note_list("layers not executed", idle_layers);
         let repo = self.repo;
         self.rows(&repo.root, strategy, &[(own, Subject::whole(&repo.name))])
             .map(Resolved::Entries)
-    }
-
-    /// The rows of `owner`'s strategy that lie in this repo, if there are any.
-    fn rows_of_another(
-        &mut self,
-        owner: &Repo,
-        strategy: &Strategy,
-    ) -> Result<Option<Resolved>, InputError> {
-        let name = &self.repo.name;
-        let rows = strategy.rows.iter().filter(|row| row.repo == *name);
-        let entries = self.of_rows(owner, strategy, rows)?;
-        Ok((!entries.is_empty()).then_some(Resolved::Entries(entries)))
     }
 
     /// Plans `rows` of `owner`'s strategy, which lie in this repo.
@@ -141,25 +130,23 @@ impl<'a> FullSuite<'a> {
         let mut entries = Vec::new();
         let mut shared: Option<Job> = None;
         for (row, subject) in rows {
-            let subject = subject.clone();
             let cwd = files::normalize(&strategy_root.join(&row.run_from));
-            let mut location = Location {
-                subject: subject.clone(),
-                prerequisites: row.prerequisites.clone(),
-                services: Vec::new(),
+            let location = Location::new(subject, row, &self.config, strategy_root)?;
+            // In a real call an earlier run may still create the folder.
+            let has_folder = !self.settings.dry_run || cwd.is_dir();
+            let command = match location.admit(
+                row.command.as_ref(),
+                has_folder,
+                &self.config,
+                self.settings,
+            ) {
+                Ok(command) => command,
+                Err(reason) => {
+                    entries.push(PlanEntry::not_run(location.subject, reason));
+                    continue;
+                }
             };
-            location.find_services(&self.config, strategy_root)?;
-            let command =
-                match prerequisites::admit(row, &location, &cwd, &self.config, self.settings) {
-                    Ok(command) => command,
-                    Err(reason) => {
-                        entries.push(PlanEntry::NotRun(NotRun { subject, reason }));
-                        continue;
-                    }
-                };
-            if let Some(text) = prerequisites::unchecked(&location) {
-                self.note(&text);
-            }
+            location.unchecked().iter().for_each(|text| self.note(text));
             let job = shared.get_or_insert_with(|| self.job(command, cwd, CommandSource::Strategy));
             job.locations.push(location);
         }
@@ -179,11 +166,7 @@ impl<'a> FullSuite<'a> {
             unreadable,
             ..
         } = discover::discover(dir)?;
-        self.notes.extend(
-            unreadable
-                .iter()
-                .map(|error| Note::warning(error.to_string())),
-        );
+        (self.notes).extend(unreadable.iter().map(|it| Note::warning(it.to_string())));
         if suites.is_empty() {
             for lost in &passed_over {
                 let candidate = self.describe(&lost.candidate);
@@ -221,8 +204,7 @@ impl<'a> FullSuite<'a> {
     }
 
     pub(super) fn not_run(&self, reason: NotRunReason) -> PlanEntry {
-        let subject = Subject::whole(&self.repo.name);
-        PlanEntry::NotRun(NotRun { subject, reason })
+        PlanEntry::not_run(Subject::whole(&self.repo.name), reason)
     }
 
     pub(super) fn job_of(&mut self, found: Found, source: CommandSource) -> Job {
@@ -232,10 +214,8 @@ impl<'a> FullSuite<'a> {
     }
 
     fn job(&mut self, command: &str, cwd: PathBuf, source: CommandSource) -> Job {
-        self.job_with(
-            ShellCommand::new(command, cwd, self.config.env.clone()),
-            source,
-        )
+        let command = ShellCommand::new(command, cwd, self.config.env.clone());
+        self.job_with(command, source)
     }
 
     fn job_with(&mut self, command: ShellCommand, source: CommandSource) -> Job {
@@ -249,26 +229,15 @@ impl<'a> FullSuite<'a> {
     }
 
     fn describe(&self, found: &Found) -> String {
-        let place = if found.dir == self.repo.root {
-            String::new()
-        } else {
-            format!(
-                " in {}",
-                files::relative(&found.dir, &self.repo.root).display()
-            )
-        };
-        format!(
-            "`{}`{place} ({})",
-            found.command,
-            files::relative(&found.file, &self.repo.root).display()
-        )
+        let [dir, file] = [&found.dir, &found.file].map(|it| files::relative(it, &self.repo.root));
+        let place = (found.dir != self.repo.root).then(|| format!(" in {}", dir.display()));
+        let place = place.unwrap_or_default();
+        format!("`{}`{place} ({})", found.command, file.display())
     }
 
     fn note(&mut self, text: &str) {
         let note = Note::new(format!("{}: {text}", self.repo.name));
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
+        add_new(self.notes, [note]);
     }
 
     pub(super) fn note_list(&mut self, lead: &str, items: impl Iterator<Item = String>) {

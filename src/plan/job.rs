@@ -2,15 +2,20 @@
 
 use std::sync::Arc;
 
-use super::{Location, Suite, prerequisites};
+use derive_more::Display;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::{Location, Suite, location};
 use crate::base::platform::View;
 use crate::command::{NarrowRun, ShellCommand};
 use crate::model::subject::Subject;
 use crate::model::target::Target;
+use crate::project::service::Service;
 use crate::select::test_set::TestSet;
 
 /// Its saved form is enough to report on it, and not to run it again.
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Job {
     pub suite: Suite,
     pub tests: TestSet,
@@ -64,12 +69,15 @@ pub enum Measure {
 }
 
 /// Why a job is run. It is for messages, and decides nothing.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Display)]
+#[display(rename_all = "lowercase")]
 pub enum Purpose {
     #[default]
+    #[display("suite")]
     Gate,
     Retry,
     /// The original command again, after a failed test has passed on its own.
+    #[display("rerun")]
     Confirm,
     /// A stage that a failure kept from running.
     Rest,
@@ -85,16 +93,17 @@ pub enum Purpose {
     Fix,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     #[default]
+    #[display("Full suite")]
     Full,
     Scoped,
 }
 
-#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Narrowed {
     pub command: ShellCommand,
     /// The enclosing module, package or suite that it has to run whole.
@@ -137,10 +146,8 @@ impl Job {
             let tests = self.tests.only(|selected| own.contains(&selected.target));
             self.with_command(tests, run)
         };
-        (
-            narrowing.runs.into_iter().map(job).collect(),
-            narrowing.refused,
-        )
+        let jobs = narrowing.runs.into_iter().map(job).collect();
+        (jobs, narrowing.refused)
     }
 
     /// This job for `tests`, which `run` starts.
@@ -192,10 +199,21 @@ impl Job {
         (refused.is_empty() && job.command().dir == self.command().dir).then_some(job)
     }
 
+    /// The services to bring up for all of it, each once, in order.
+    pub fn all_services(&self) -> Vec<Service> {
+        self.services_for(|_| true)
+    }
+
+    /// Those for just the locations that it will serve.
+    pub fn services_for(&self, is_served: impl Fn(&Subject) -> bool) -> Vec<Service> {
+        let served = self.locations.iter().filter(|it| is_served(&it.subject));
+        let all = (self.suite.services.iter()).chain(served.flat_map(|it| &it.services));
+        all.unique_by(|it| (&it.dir, &it.name)).cloned().collect()
+    }
+
     /// Whether its command starts with this variable set and not empty.
     pub fn has_variable(&self, name: &str) -> bool {
-        prerequisites::is_set(name, &self.command().env)
-            || prerequisites::is_port(name, &self.all_services())
+        location::is_set(name, &self.command().env, &self.all_services())
     }
 
     /// Whether it is run just as a person would run it.
@@ -205,22 +223,5 @@ impl Job {
 
     pub fn reads_results(&self) -> bool {
         self.measure != Measure::Nothing && (self.suite.kind.is_test() || !self.is_plain())
-    }
-}
-
-impl Purpose {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Gate => "suite",
-            Self::Retry => "retry",
-            Self::Confirm => "rerun",
-            Self::Rest => "rest",
-            Self::Base => "base",
-            Self::Checkout => "checkout",
-            Self::Setup => "setup",
-            Self::Trace => "trace",
-            Self::List => "list",
-            Self::Fix => "fix",
-        }
     }
 }

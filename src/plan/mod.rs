@@ -1,44 +1,47 @@
 //! From a request to the jobs that will run, what will not, and why. `--dry-run` prints this value.
 //!
 //! `build` goes through the repos. `full` gives a repo's [`Suite`]s, `checks` adds its other gates, and `scoped` narrows
-//! suites to the tests of tokens or of a change. Each becomes a [`Job`]. `shard` cuts a plan down to one machine's share.
+//! suites to the tests of tokens or of a change. Each becomes a [`Job`], unless its `location` is held back.
+//! `shard` cuts a plan down to one machine's share. Other programs match the words in which these values are displayed.
 
-mod allowed;
 mod blocks;
 mod build;
 mod checks;
 mod full;
 mod job;
+mod location;
 mod order;
-mod prerequisites;
+
 mod request;
 mod scoped;
 mod secrets;
-mod services;
+
 pub mod shard;
 mod suite;
 mod test_type;
-mod wording;
 
 use std::path::PathBuf;
 
-pub use allowed::resolve_policy;
 pub use blocks::joined_command;
-pub use build::{PlanError, build, require_strategy};
+pub use build::{PlanError, build, require_strategy, resolve_policy};
 pub use job::{Job, Measure, Mode, Narrowed, Purpose, Tree};
+pub use location::Location;
 pub use order::Order;
-pub use request::{CheckScope, GivenCommand, PlanOptions, Request, ScopeToken, Selection};
+pub use request::{CheckScope, GivenCommand, PlanOptions, Request, ScopeToken};
 pub use scoped::changed::Comparison;
 pub use scoped::survey::{KnownTest, Survey};
 pub use suite::{CommandSource, Suite, SuiteId};
 pub use test_type::TestType;
 
+use derive_more::Display;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
 use crate::discover::LeftOut;
 use crate::discover::checks::Obstacle;
 use crate::model::note::Note;
 pub use crate::model::subject::Subject;
-use crate::project::service::Service;
-use crate::project::strategy::{Prerequisites, Restriction};
+use crate::project::strategy::Restriction;
 
 /// The roots of the repos whose suites enclose this process, one to a line.
 pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
@@ -56,17 +59,9 @@ pub struct Plan {
 impl Plan {
     /// Its jobs, each knowing its place.
     pub fn numbered_jobs(&self) -> Vec<Job> {
-        let numbered = |(place, entry): (usize, &PlanEntry)| {
-            Some(Job {
-                place,
-                ..entry.job()?.clone()
-            })
-        };
-        self.entries
-            .iter()
-            .enumerate()
-            .filter_map(numbered)
-            .collect()
+        let numbered =
+            |(entry, place): (&PlanEntry, _)| entry.job().cloned().map(|job| Job { place, ..job });
+        self.entries.iter().zip(0..).filter_map(numbered).collect()
     }
 
     /// Has each command followed anew, through the scripts as they are by then.
@@ -93,7 +88,7 @@ impl Plan {
 }
 
 /// Which of the report's three layouts answers the request.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
     #[default]
     Single,
@@ -117,6 +112,10 @@ pub enum PlanEntry {
 }
 
 impl PlanEntry {
+    fn not_run(subject: Subject, reason: NotRunReason) -> Self {
+        Self::NotRun(NotRun { subject, reason })
+    }
+
     pub fn job(&self) -> Option<&Job> {
         match self {
             Self::Job(run) => Some(run),
@@ -125,45 +124,48 @@ impl PlanEntry {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Location {
-    pub subject: Subject,
-    #[serde(skip)]
-    pub prerequisites: Prerequisites,
-    /// Those of its prerequisites that a `regress.toml` defines.
-    pub services: Vec<Service>,
-}
-
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Display)]
+#[display("{subject} — {reason}")]
 pub struct NotRun {
     pub subject: Subject,
     pub reason: NotRunReason,
 }
 
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Display)]
 pub enum NotRunReason {
+    #[display("no tests in repo")]
     NoTests,
     Restricted(Restriction),
+    #[display("env var {_0} unset")]
     EnvVarUnset(String),
+    #[display("{_0} unavailable")]
     ServiceUnavailable(String),
+    #[display("run directory unavailable")]
     RunDirectoryUnavailable,
+    #[display("no full-suite command found")]
     NoCommand,
+    #[display("repo not found")]
     RepoNotFound,
+    #[display("interrupted")]
     Interrupted,
     /// A suite of the repo that no discovered command runs.
+    #[display("{description}")]
     SuiteLeftOut {
         description: String,
         /// It needs a browser stack, a device or services, so the project keeps it apart.
         is_special: bool,
     },
+    #[display("no test executed")]
     NoTestExecuted,
     /// The package or file, and what dropped its tests.
     TestsDropped(String),
     /// The subject is a word that was not understood, and `--autopilot` ran the full suite in its place.
+    #[display("unrecognized")]
     UnrecognizedArgument,
     /// A critical finding, with its kind.
     Finding(String),
     /// A check of `--checks`, and the command to run by hand.
+    #[display("{name} {obstacle}{}", command.iter().map(|it| format!(" (by hand: {it})")).join(""))]
     Check {
         name: String,
         obstacle: Obstacle,
@@ -180,20 +182,29 @@ impl From<&LeftOut> for NotRunReason {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Display)]
+#[display("{token} — {reason}")]
 pub struct Unmapped {
     pub token: String,
     pub reason: UnmappedReason,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
 pub enum UnmappedReason {
+    #[display("repo not found")]
     RepoNotFound,
+    #[display("no test strategy")]
     NoStrategy,
+    #[display("unrecognized repo")]
     UnrecognizedRepo,
+    #[display("unrecognized")]
     Unrecognized,
+    #[display("no tests mapped")]
     NoTestsMapped,
+    #[display("mapping unresolved")]
     MappingUnresolved,
+    #[display("matched files can't be passed to the runner")]
     FilesRefused,
+    #[display("embedded tests cannot be selected")]
     EmbeddedRefused,
 }

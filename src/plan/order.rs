@@ -2,6 +2,8 @@
 
 use std::borrow::Borrow;
 
+use itertools::Itertools;
+
 use super::{NotRun, Subject, Unmapped};
 
 /// Empty for a bare `full`, whose entries are in order already.
@@ -34,9 +36,9 @@ impl Order {
     }
 }
 
-fn by_position<T>(mut items: Vec<(usize, T)>) -> Vec<T> {
-    items.sort_by_key(|(position, _)| *position);
-    items.into_iter().map(|(_, item)| item).collect()
+fn by_position<T>(items: Vec<(usize, T)>) -> Vec<T> {
+    let sorted = items.into_iter().sorted_by_key(|(position, _)| *position);
+    sorted.map(|(_, item)| item).collect()
 }
 
 fn arrange<T: PartialEq, K: PartialEq>(

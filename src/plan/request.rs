@@ -57,15 +57,8 @@ pub struct GivenCommand {
 #[derive(Debug, Clone, PartialEq)]
 pub struct ScopeToken {
     pub prefix: String,
-    pub selection: Selection,
-}
-
-/// What a token selects in its repo. Use cases and domains are whole, as typed: `UC-08`, `domain-billing`.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Selection {
-    Full,
-    UseCase(String),
-    Domain(String),
+    /// A use case or domain, whole and as typed: `UC-08`, `domain-billing`. `None` for the full suite.
+    pub name: Option<String>,
 }
 
 impl ScopeToken {
@@ -76,20 +69,19 @@ impl ScopeToken {
 
     /// What it selects, without the repo.
     pub fn name(&self) -> &str {
-        match &self.selection {
-            Selection::Full => "full",
-            Selection::UseCase(name) | Selection::Domain(name) => name,
-        }
+        self.name.as_deref().unwrap_or("full")
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.name.is_none()
     }
 }
 
 impl fmt::Display for ScopeToken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.selection {
-            Selection::Full => write!(f, "full:{}", self.prefix),
-            Selection::UseCase(name) | Selection::Domain(name) => {
-                write!(f, "{}:{name}", self.prefix)
-            }
+        match &self.name {
+            Some(name) => write!(f, "{}:{name}", self.prefix),
+            None => write!(f, "full:{}", self.prefix),
         }
     }
 }

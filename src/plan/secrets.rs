@@ -1,5 +1,7 @@
 //! The variables that a run gets from the project rather than from our own environment, for masking.
 
+use itertools::Itertools;
+
 use super::Job;
 use crate::base::{files, secrets};
 
@@ -22,12 +24,8 @@ impl Job {
                 .filter(|variable| !variable.value.expands)
                 .for_each(|variable| secrets::remember(&variable.name, &variable.value.text));
         }
-        let mut dirs = vec![&self.suite.root, &self.command().dir];
-        dirs.dedup();
-        for file in dirs
-            .iter()
-            .flat_map(|dir| DOTENV_FILES.map(|name| dir.join(name)))
-        {
+        let dirs = [&self.suite.root, &self.command().dir].into_iter().dedup();
+        for file in dirs.flat_map(|dir| DOTENV_FILES.map(|name| dir.join(name))) {
             let text = files::text_or_empty(&file);
             for (name, value) in text.lines().filter_map(|line| line.split_once('=')) {
                 secrets::remember(name.trim().trim_start_matches("export "), unquoted(value));

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use derive_more::Display;
+use serde::{Deserialize, Serialize};
+
 use super::{PlanOptions, TestType};
 use crate::base::files;
 use crate::base::glob::ReportGlob;
@@ -11,12 +14,13 @@ use crate::command::ShellCommand;
 use crate::discover::PassedOver;
 use crate::model::check_kind::CheckKind;
 use crate::model::issue::IssueKind;
-use crate::project::config::Config;
+use crate::project::config::{self, Config};
 use crate::project::service::Service;
+use crate::project::strategy;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Suite {
     pub id: SuiteId,
     pub repo: String,
@@ -51,7 +55,7 @@ pub struct Suite {
 }
 
 /// One command of a repo, before any narrowing. It is the same in every checkout.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct SuiteId {
     /// Relative to the repo's root.
@@ -60,14 +64,19 @@ pub struct SuiteId {
 }
 
 /// Where a command came from.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, Display)]
 pub enum CommandSource {
+    #[display("--command")]
     CommandOption,
+    #[display("prompt")]
     Prompt,
     #[default]
+    #[display("{}", strategy::PATH)]
     Strategy,
+    #[display("{}", config::FILE_NAME)]
     Config,
     /// Discovery, from this file of the repo.
+    #[display("{}", _0.display())]
     Discovered(PathBuf),
 }
 

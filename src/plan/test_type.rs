@@ -3,14 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use derive_more::Display;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
 use crate::base::files;
 use crate::base::markdown::inline;
 use crate::project::strategy::Strategy;
 use crate::usecases::testmap::{self, TestMap};
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum TestType {
     #[default]
     Unit,
@@ -27,41 +32,25 @@ impl TestType {
             key if key.contains("unit") => Some(Self::Unit),
             _ => None,
         };
-        let first = of_layer(layers.first()?);
-        first.filter(|_| layers.iter().all(|layer| of_layer(layer) == first))
+        layers.iter().map(of_layer).all_equal_value().ok()?
     }
 
     /// The types of files and folders by the strategy of the repo at `root`, and by its map.
     pub(super) fn declared(root: &Path, strategy: &Strategy) -> BTreeMap<PathBuf, Self> {
-        let mut layers: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
         let real = |path: &Path| files::real_path(&root.join(path));
-        for layer in strategy
-            .layers
-            .iter()
-            .filter(|layer| layer.as_idle().is_none())
-        {
-            for location in &layer.locations {
-                layers
-                    .entry(real(location))
-                    .or_default()
-                    .push(layer.name.clone());
-            }
-        }
+        let running = strategy.layers.iter().filter(|it| it.as_idle().is_none());
+        let named = running
+            .flat_map(|layer| (layer.locations.iter()).map(|it| (real(it), layer.name.clone())));
+        let mut layers = named.into_group_map();
         for row in &strategy.rows {
-            layers
-                .entry(real(&row.location))
-                .or_insert_with(|| row.layers.clone());
+            (layers.entry(real(&row.location))).or_insert_with(|| row.layers.clone());
         }
         // A full run does not need the map, so a fault in it is not this call's to report.
         if let Ok(map) = TestMap::load(&root.join(testmap::PATH)) {
-            layers.extend(
-                map.tests(root)
-                    .filter_map(|(file, test)| Some((file, vec![test.layer.clone()?]))),
-            );
+            let tests = map.tests(root);
+            layers.extend(tests.filter_map(|(file, test)| Some((file, vec![test.layer.clone()?]))));
         }
-        layers
-            .into_iter()
-            .filter_map(|(path, layers)| Some((path, Self::of_layers(&layers)?)))
-            .collect()
+        let typed = |(path, layers): (_, Vec<_>)| Some((path, Self::of_layers(&layers)?));
+        layers.into_iter().filter_map(typed).collect()
     }
 }

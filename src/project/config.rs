@@ -1,14 +1,17 @@
 //! `regress.toml`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use itertools::Itertools;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 use super::check::DeclaredCheck;
 use super::path_globs::PathGlobs;
 use super::service::{Service, ServiceNames};
-use super::setting::{Setting, TableKey};
+use super::setting::{Setting, TableKeys};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::glob::ReportGlob;
@@ -17,7 +20,7 @@ use crate::model::issue::IssueKind;
 
 pub const FILE_NAME: &str = "regress.toml";
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub struct Config {
     pub command: Option<String>,
     /// Relative to the file.
@@ -44,87 +47,22 @@ pub struct Config {
     pub workspace_repos: Option<Vec<PathBuf>>,
 }
 
-const KEYS: &[TableKey<Config>] = &[
-    ("command", |config, setting| {
-        config.command = Some(setting.text(r#""npm test""#)?);
-        Ok(())
-    }),
-    ("dir", |config, setting| {
-        config.dir = Some(setting.path(r#""backend""#)?);
-        Ok(())
-    }),
-    ("timeout", |config, setting| {
-        config.timeout = Some(duration(setting)?);
-        Ok(())
-    }),
-    ("scoped_command", |config, setting| {
-        let command = setting.text(r#""./run-tests.sh {files}""#)?;
-        // It would run every test, and be reported as scoped.
-        if !command.contains("{files}") {
-            let cause = "`scoped_command` has no `{files}`".to_owned();
-            return Err(setting.error(cause, "Put `{files}` where the test files go."));
-        }
-        config.scoped_command = Some(command);
-        Ok(())
-    }),
-    ("setup", |config, setting| {
-        config.setup = Some(setting.text(r#""npm ci""#)?);
-        Ok(())
-    }),
-    ("env", |config, setting| {
-        config.env = variables(setting)?;
-        Ok(())
-    }),
-    ("reports", |config, setting| {
-        config.reports = one_or_more(setting, r#"["build/reports/*.xml"]"#, str::parse)?;
-        Ok(())
-    }),
-    ("allow", |config, setting| {
-        let kinds = one_or_more(setting, r#"["cached"]"#, IssueKind::parse_allowable)?;
-        config.allow = kinds.into_iter().collect();
-        Ok(())
-    }),
-    ("results", |config, setting| {
-        let value = setting.scalar("false")?.to_lowercase().parse::<bool>();
-        let cause = "`results` is neither `true` nor `false`";
-        config.without_hooks = !value.map_err(|_| setting.error(cause, "Correct the value."))?;
-        Ok(())
-    }),
-    ("ignore_changes", |config, setting| {
-        let globs = one_or_more(setting, r#"["*.md", "docs/"]"#, str::parse)?;
-        config.ignore_changes = Some(PathGlobs(globs));
-        Ok(())
-    }),
-    ("services", |config, setting| {
-        config.services = ServiceNames::read(setting)?;
-        Ok(())
-    }),
-    ("service", |config, setting| {
-        config.defined_services = Service::read_all(setting)?;
-        Ok(())
-    }),
-    ("check", |config, setting| {
-        config.checks = DeclaredCheck::all(setting)?;
-        Ok(())
-    }),
-    ("workspace", |config, setting| {
-        config.workspace_repos = Some(setting.read(WORKSPACE_KEYS)?);
-        Ok(())
-    }),
+const KEYS: TableKeys = &[
+    ("command", r#""npm test""#),
+    ("dir", r#""backend""#),
+    ("timeout", r#""10m""#),
+    ("scoped_command", r#""./run-tests.sh {files}""#),
+    ("setup", r#""npm ci""#),
+    ("env", r#""value""#),
+    ("reports", r#"["build/reports/*.xml"]"#),
+    ("allow", r#"["cached"]"#),
+    ("results", "false"),
+    ("ignore_changes", r#"["*.md", "docs/"]"#),
+    ("services", r#"["web"]"#),
+    ("service", ""),
+    ("check", ""),
+    ("workspace", ""),
 ];
-
-const WORKSPACE_KEYS: &[TableKey<Vec<PathBuf>>] = &[("repos", |repos, setting| {
-    const EXAMPLE: &str = r#"["shop", "billing"]"#;
-    for entry in setting.list(EXAMPLE)? {
-        let path = entry.path(EXAMPLE)?;
-        if path.is_absolute() {
-            let cause = format!("`{}` is not a relative path", path.display());
-            return Err(entry.error(cause, "Give the way from this file to the repo."));
-        }
-        repos.push(path);
-    }
-    Ok(())
-})];
 
 impl Config {
     /// Reads the file in `root`; the defaults if there is none.
@@ -138,8 +76,8 @@ impl Config {
 
     pub(super) fn parse(file: &Path, text: &str) -> Result<Self, InputError> {
         // TOML allows only ASCII spaces outside strings. A file that is valid as it stands keeps its values exactly.
-        let mut config = Setting::read_file(file, text, KEYS)
-            .or_else(|_| Setting::read_file(file, &plain_spaces(text), KEYS))?;
+        let mut config = Self::parse_exactly(file, text)
+            .or_else(|_| Self::parse_exactly(file, &plain_spaces(text)))?;
         for service in &mut config.defined_services {
             service.dir = file.parent().unwrap_or(file).to_owned();
             service.env.clone_from(&config.env);
@@ -150,37 +88,80 @@ impl Config {
         }
         Ok(config)
     }
+
+    fn parse_exactly(file: &Path, text: &str) -> Result<Self, InputError> {
+        let top = DeTable::parse(text).map_err(|error| files::toml_error(file, text, &error))?;
+        let top = Spanned::new(top.span(), DeValue::Table(top.into_inner()));
+        let table = Setting::top(file, text, &top).table(KEYS)?;
+        let kinds = |setting: &Setting| one_or_more(setting, IssueKind::parse_allowable);
+        Ok(Self {
+            command: table.get("command", Setting::text)?,
+            dir: table.get("dir", Setting::path)?,
+            timeout: table.get("timeout", duration)?,
+            scoped_command: table.get("scoped_command", scoped_command)?,
+            setup: table.get("setup", Setting::text)?,
+            env: table.get_or_default("env", variables)?,
+            reports: table.get_or_default("reports", |it| one_or_more(it, str::parse))?,
+            allow: table.get_or_default("allow", kinds)?,
+            without_hooks: table.get("results", switch)? == Some(false),
+            ignore_changes: table.get("ignore_changes", |it| {
+                one_or_more(it, str::parse).map(PathGlobs)
+            })?,
+            services: table.get_or_default("services", ServiceNames::read)?,
+            defined_services: table.get_or_default("service", Service::read_all)?,
+            checks: table.get_or_default("check", DeclaredCheck::all)?,
+            workspace_repos: table.get("workspace", workspace_repos)?,
+        })
+    }
 }
 
-pub(super) fn duration(setting: &Setting) -> Result<Duration, InputError> {
-    parse_duration(&setting.scalar(r#""10m""#)?).map_err(|cause| {
-        let cause = format!("`{}`: {cause}", setting.key());
-        setting.error(cause, "Correct the value.")
+fn scoped_command(setting: &Setting) -> Result<String, InputError> {
+    // It would run every test, and be reported as scoped.
+    let command = Some(setting.text()?).filter(|command| command.contains("{files}"));
+    let next_step = "Put `{files}` where the test files go.";
+    command.ok_or_else(|| setting.error("`scoped_command` has no `{files}`", next_step))
+}
+
+fn switch(setting: &Setting) -> Result<bool, InputError> {
+    let cause = format!("`{}` is neither `true` nor `false`", setting.key);
+    (setting.scalar()?.to_lowercase().parse())
+        .map_err(|_| setting.error(cause, "Correct the value."))
+}
+
+fn workspace_repos(workspace: &Setting) -> Result<Vec<PathBuf>, InputError> {
+    let relative = |entry: &Setting| match entry.path()? {
+        path if path.is_absolute() => {
+            let cause = format!("`{}` is not a relative path", path.display());
+            Err(entry.error(cause, "Give the way from this file to the repo."))
+        }
+        path => Ok(path),
+    };
+    let table = workspace.table(&[("repos", r#"["shop", "billing"]"#)])?;
+    table.get_or_default("repos", |repos| {
+        repos.list()?.iter().map(relative).collect()
     })
 }
 
+pub(super) fn duration(setting: &Setting) -> Result<Duration, InputError> {
+    setting.parsed(&setting.scalar()?, parse_duration)
+}
+
 /// A list of values, or just one.
-fn one_or_more<T, E: Display>(
+fn one_or_more<T, C: FromIterator<T>>(
     setting: &Setting,
-    example: &str,
-    parse: impl Fn(&str) -> Result<T, E>,
-) -> Result<Vec<T>, InputError> {
-    let key = setting.key();
-    let value = |entry: &Setting| {
-        parse(&entry.text(example)?)
-            .map_err(|cause| entry.error(format!("`{key}`: {cause}"), "Correct the value."))
-    };
-    match setting.list(example) {
-        Ok(entries) => entries.iter().map(value).collect(),
-        Err(_) if setting.is_empty_list() => Ok(Vec::new()),
-        Err(_) => Ok(vec![value(setting)?]),
-    }
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<C, InputError> {
+    let entries = setting.as_list().unwrap_or_else(|| vec![*setting]);
+    entries
+        .iter()
+        .map(|it| it.parsed(&it.text()?, parse))
+        .collect()
 }
 
 fn variables(table: &Setting) -> Result<BTreeMap<String, String>, InputError> {
     let mut variables = BTreeMap::new();
     for setting in table.entries()? {
-        let name = setting.key();
+        let name = setting.key;
         if name.is_empty() || name.contains(['=', '\0']) {
             let cause = format!("{name:?} is not a variable name");
             return Err(setting.error(cause, r#"Write each as `NAME = "value"`."#));
@@ -192,7 +173,7 @@ fn variables(table: &Setting) -> Result<BTreeMap<String, String>, InputError> {
                 "Move the line above `[env]`.",
             ));
         }
-        variables.insert(name.to_owned(), setting.scalar(r#""value""#)?);
+        variables.insert(name.to_owned(), setting.scalar()?);
     }
     Ok(variables)
 }
@@ -202,11 +183,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     // Far enough away to mean "never", near enough to add to a clock.
     const LONGEST: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
     // In lower case, because humantime would take `10M` for ten months.
-    let mut spelled = text
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .to_lowercase();
+    let mut spelled = text.split_whitespace().join(" ").to_lowercase();
     if spelled.chars().all(|c| c.is_ascii_digit() || c == '.') {
         spelled.push('s');
     }

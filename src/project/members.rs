@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::config::{self, Config};
-use super::repo::{self, Repo};
-use super::{DefaultRepos, Member, orientation};
+use super::{DefaultRepos, Member, Repo, folder_name, orientation, present};
 use crate::base::error::InputError;
-use crate::base::files;
+use crate::base::{files, git};
 
 /// The scope seen from `repo`: the workspace that it is a member or the root of, else itself.
 pub fn around(repo: &Repo, notes: &mut Vec<String>) -> Result<DefaultRepos, InputError> {
@@ -15,14 +16,10 @@ pub fn around(repo: &Repo, notes: &mut Vec<String>) -> Result<DefaultRepos, Inpu
         let mut found = Vec::new();
         let members = match stated(dir)? {
             Some(paths) => listed(dir, &paths, &mut found)?,
-            None if steps == 1 => named(dir, || repo::repos_in(dir), &mut found)?,
+            None if steps == 1 => named(dir, || repos_in(dir), &mut found)?,
             None => continue,
         };
-        if members
-            .iter()
-            .filter_map(Member::repo)
-            .any(|member| member.root == repo.root)
-        {
+        if present(&members).any(|member| member.root == repo.root) {
             notes.append(&mut found);
             return Ok(workspace(dir, members));
         }
@@ -42,9 +39,9 @@ pub fn below(
     if let Some(paths) = stated(dir)? {
         return Ok(Some(workspace(dir, listed(dir, &paths, notes)?)));
     }
-    let mut repos = repo::repos_in(dir);
+    let mut repos = repos_in(dir);
     if let Some(enclosing) = enclosing.filter(|_| !repos.is_empty()) {
-        let submodules = repo::submodules(enclosing)?;
+        let submodules = git::listing::declared_submodules(&enclosing.root)?;
         repos.retain(|repo| !submodules.contains(&repo.root));
     }
     if repos.is_empty() {
@@ -66,15 +63,14 @@ fn stated(dir: &Path) -> Result<Option<Vec<PathBuf>>, InputError> {
     if !file.is_file() {
         return Ok(None);
     }
-    let text = files::read_text(&file)?.unwrap_or_default().to_lowercase();
     let opens_workspace = |line: &str| {
         let key = line.trim_start().trim_start_matches(['[', ' ', '"', '\'']);
         key.starts_with("workspace") || key.starts_with("repos")
     };
-    if text.lines().any(opens_workspace) {
-        Ok(Config::load(dir)?.workspace_repos)
-    } else {
-        Ok(None)
+    let text = files::read_text(&file)?.unwrap_or_default().to_lowercase();
+    match Config::load(dir) {
+        Err(_) if !text.lines().any(opens_workspace) => Ok(None),
+        config => Ok(config?.workspace_repos),
     }
 }
 
@@ -84,7 +80,7 @@ fn listed(
     paths: &[PathBuf],
     notes: &mut Vec<String>,
 ) -> Result<Vec<Member>, InputError> {
-    let repos = repo::repos_in(root);
+    let repos = repos_in(root);
     if paths.is_empty() && repos.is_empty() {
         return Err(InputError::new(
             &root.join(config::FILE_NAME),
@@ -95,25 +91,16 @@ fn listed(
     if paths.is_empty() {
         return Ok(repos.into_iter().map(Member::Present).collect());
     }
-    let mut paths: Vec<_> = paths
-        .iter()
-        .map(|path| files::normalize(&root.join(path)))
-        .collect();
-    paths.sort();
-    paths.dedup();
+    let paths = paths.iter().map(|path| files::normalize(&root.join(path)));
     // An empty folder is what a submodule leaves when it is not checked out.
-    let is_filled = |repo: &Repo| {
-        repo.root
-            .read_dir()
-            .is_ok_and(|mut all| all.next().is_some())
-    };
-    let member = |path: &PathBuf| match Repo::at(path).filter(is_filled) {
+    let is_filled = |repo: &Repo| !files::entries(&repo.root).is_empty();
+    let member = |path: PathBuf| match Repo::at(&path).filter(is_filled) {
         Some(repo) => Member::Present(repo),
         None => Member::Missing {
-            name: repo::folder_name(path),
+            name: folder_name(&path),
         },
     };
-    let members: Vec<_> = paths.iter().map(member).collect();
+    let members: Vec<_> = paths.sorted().dedup().map(member).collect();
     notes.extend(left_out(&repos, &members, config::FILE_NAME));
     Ok(members)
 }
@@ -125,11 +112,7 @@ fn named(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Member>, InputError> {
     let candidates = orientation::candidates(root);
-    let repos = if candidates.is_empty() {
-        Vec::new()
-    } else {
-        repos()
-    };
+    let repos = candidates.first().map(|_| repos()).unwrap_or_default();
     if repos.len() < 2 {
         return Ok(Vec::new());
     }
@@ -138,12 +121,9 @@ fn named(
         let names =
             orientation::MentionedNames::read(&files::read_text(&file)?.unwrap_or_default());
         let named: Vec<_> = repos.iter().filter(|repo| names.has(&repo.name)).collect();
-        if named
-            .iter()
-            .any(|repo| named.first().is_some_and(|first| first.root != repo.root))
-        {
+        if !named.iter().map(|repo| &repo.root).all_equal() {
             members.extend(named.into_iter().cloned().map(Member::Present));
-            sources.push(repo::folder_name(&file));
+            sources.push(folder_name(&file));
         }
     }
     if !members.is_empty() {
@@ -153,41 +133,33 @@ fn named(
 }
 
 fn left_out(repos: &[Repo], members: &[Member], source: &str) -> Option<String> {
-    let roots: HashSet<_> = members
+    let is_left_out = |repo: &&Repo| present(members).all(|member| member.root != repo.root);
+    let others = repos
         .iter()
-        .filter_map(Member::repo)
-        .map(|repo| &repo.root)
-        .collect();
-    let others: Vec<_> = repos
-        .iter()
-        .filter(|repo| !roots.contains(&repo.root))
-        .map(|repo| &*repo.name)
-        .collect();
-    (!others.is_empty()).then(|| {
-        format!(
-            "Left out of the workspace, as not named in {source}: {}.",
-            others.join(", ")
-        )
-    })
+        .filter(is_left_out)
+        .map(|it| &it.name)
+        .join(", ");
+    let note = format!("Left out of the workspace, as not named in {source}: {others}.");
+    (!others.is_empty()).then_some(note)
 }
 
 /// Sorts the members by name, and keeps each folder once however many links lead to it.
 fn workspace(root: &Path, mut members: Vec<Member>) -> DefaultRepos {
-    let is_alias = |member: &Member| {
-        member
-            .repo()
-            .is_some_and(|repo| !repo.root.ends_with(&repo.name))
-    };
-    members.sort_by_key(is_alias);
+    let is_alias = |repo: &Repo| !repo.root.ends_with(&repo.name);
+    members.sort_by_key(|member| member.repo().is_some_and(is_alias));
     let mut seen = HashSet::new();
-    members.retain(|member| {
-        member
-            .repo()
-            .is_none_or(|repo| seen.insert(repo.root.clone()))
-    });
+    members.retain(|member| member.repo().is_none_or(|it| seen.insert(it.root.clone())));
     members.sort_by(|a, b| a.name().cmp(b.name()));
     DefaultRepos::Workspace {
         root: root.to_owned(),
         members,
     }
+}
+
+/// The subfolders of `dir` that are repos, sorted by name.
+fn repos_in(dir: &Path) -> Vec<Repo> {
+    let folders = files::entries(dir)
+        .into_iter()
+        .filter(|it| git::is_repo(it));
+    folders.filter_map(|path| Repo::at(&path)).collect()
 }

@@ -1,4 +1,7 @@
 //! Where am I? The project root, the members of a workspace, and the repo that a prefix names.
+//!
+//! `members` finds the repos that belong together, by `regress.toml` or an `orientation` file. `config` is that file, read
+//! through `setting`, with its `check` and `service` tables. `strategy` and `manifest` read the files that define commands.
 
 pub mod check;
 pub mod config;
@@ -6,15 +9,16 @@ pub mod manifest;
 mod members;
 mod orientation;
 mod path_globs;
-mod repo;
+
 pub mod service;
 mod setting;
 pub mod strategy;
 
 use std::path::{Path, PathBuf};
 
-pub use repo::Repo;
+use itertools::Itertools;
 
+use self::strategy::StrategyFile;
 use crate::base::error::InputError;
 use crate::base::git;
 
@@ -50,7 +54,7 @@ pub enum Member {
 }
 
 impl Member {
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         let (Self::Present(Repo { name, .. }) | Self::Missing { name }) = self;
         name
     }
@@ -61,6 +65,11 @@ impl Member {
             Self::Missing { .. } => None,
         }
     }
+}
+
+/// The members that are there.
+pub fn present(members: &[Member]) -> impl Iterator<Item = &Repo> {
+    members.iter().filter_map(Member::repo)
 }
 
 impl Project {
@@ -96,6 +105,14 @@ impl Project {
         }))
     }
 
+    /// The root of its workspace, and the members; none of either outside a workspace.
+    pub fn workspace(&self) -> (Option<&PathBuf>, &[Member]) {
+        match &self.scope {
+            DefaultRepos::Workspace { root, members } => (Some(root), members),
+            DefaultRepos::Single(_) | DefaultRepos::Clones(_) => (None, &[]),
+        }
+    }
+
     /// The repo that a token's prefix names.
     pub fn repo_named(&self, prefix: &str) -> Result<Option<Repo>, InputError> {
         let current = self.current.as_ref();
@@ -105,10 +122,7 @@ impl Project {
         if prefix.is_empty() || prefix == ".." || prefix.contains('/') {
             return Ok(None);
         }
-        let workspace_root = match &self.scope {
-            DefaultRepos::Workspace { root, .. } => Some(root),
-            DefaultRepos::Single(_) | DefaultRepos::Clones(_) => None,
-        };
+        let (workspace_root, _) = self.workspace();
         let folders: Vec<_> = [Some(&self.cwd), workspace_root]
             .into_iter()
             .flatten()
@@ -130,31 +144,54 @@ impl Project {
     }
 
     fn member_named(&self, name: &str) -> Result<Option<&Member>, InputError> {
-        let DefaultRepos::Workspace { root, members } = &self.scope else {
+        let (Some(root), members) = self.workspace() else {
             return Ok(None);
         };
-        let mut namesakes = members.iter().filter(|member| member.name() == name);
-        match (namesakes.next(), namesakes.next()) {
-            (member, None) => Ok(member),
-            _ => Err(InputError::new(
-                &root.join(config::FILE_NAME),
-                format!("several members are named `{name}`"),
-                "Start inside the one you mean, or rename a folder.",
-            )),
-        }
+        let namesakes = members.iter().filter(|member| member.name() == name);
+        namesakes.at_most_one().map_err(|_| {
+            let cause = format!("several members are named `{name}`");
+            let next_step = "Start inside the one you mean, or rename a folder.";
+            InputError::new(&root.join(config::FILE_NAME), cause, next_step)
+        })
     }
 }
 
 /// The repos in which the strategy of the repo at `root` keeps tests.
 pub fn test_repos(root: &Path) -> Vec<Repo> {
-    let Ok(strategy::StrategyFile::Current(strategy)) = strategy::load(root) else {
-        return Vec::new();
-    };
+    let strategy = strategy::load(root).ok().and_then(StrategyFile::current);
     let enclosing = |row: &strategy::Row| {
         let location = root.join(&row.location).canonicalize().ok()?;
         Repo::at(git::top_level(&location)?)
     };
-    strategy.rows.iter().filter_map(enclosing).collect()
+    strategy
+        .iter()
+        .flat_map(|it| &it.rows)
+        .filter_map(enclosing)
+        .collect()
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Repo {
+    /// The name of its folder.
+    pub name: String,
+    /// Absolute, with links resolved.
+    pub root: PathBuf,
+}
+
+impl Repo {
+    /// The folder at `path`, if there is one. A link keeps its own name.
+    fn at(path: &Path) -> Option<Self> {
+        let root = path.canonicalize().ok().filter(|root| root.is_dir())?;
+        Some(Self {
+            name: folder_name(path),
+            root,
+        })
+    }
+}
+
+fn folder_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    name.to_string_lossy().into_owned()
 }
 
 #[cfg(test)]

@@ -5,12 +5,11 @@ use std::str::FromStr;
 
 use crate::base::glob::Glob;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct PathGlobs(pub Vec<PathGlob>);
 
 #[derive(Debug, Clone)]
 pub struct PathGlob {
-    text: String,
     matcher: Glob,
     /// It starts with `!`.
     is_exception: bool,
@@ -37,15 +36,8 @@ impl FromStr for PathGlob {
         let matcher = Glob::new(&format!("{anchor}{pattern}"))
             .map_err(|cause| format!("`{text}` is not a glob: {cause}"))?;
         Ok(Self {
-            text: text.to_owned(),
             matcher,
             is_exception: text.starts_with('!'),
         })
-    }
-}
-
-impl PartialEq for PathGlob {
-    fn eq(&self, other: &Self) -> bool {
-        self.text == other.text
     }
 }

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::config::duration;
-use super::setting::{Setting, TableKey};
+use super::setting::{Setting, TableKeys};
 use crate::base::error::InputError;
 use crate::base::{shell, text};
 
@@ -36,53 +38,46 @@ pub struct Service {
     pub env: BTreeMap<String, String>,
 }
 
-const KEYS: &[TableKey<Service>] = &[
-    ("name", |service, setting| {
-        service.name = setting.text(r#""web""#)?;
-        Ok(())
-    }),
-    ("start", |service, setting| {
-        service.start = setting.text(r#""node server.js""#)?;
-        Ok(())
-    }),
-    ("stop", |service, setting| {
-        service.stop = Some(setting.text(r#""docker compose down""#)?);
-        Ok(())
-    }),
-    ("ready", |service, setting| {
-        service.ready = Some(setting.text(r#""redis-cli ping""#)?);
-        Ok(())
-    }),
-    ("port_env", |service, setting| {
-        let name = setting.text(r#""PORT""#)?;
-        if !shell::is_name(&name) {
-            let cause = format!("`port_env`: `{name}` is not a variable name");
-            return Err(setting.error(cause, r#"Write it like `port_env = "PORT"`."#));
-        }
-        service.port_env = Some(name);
-        Ok(())
-    }),
-    ("prepare", |service, setting| {
-        service.prepare = Some(setting.text(r#""npm run migrate""#)?);
-        Ok(())
-    }),
-    ("timeout", |service, setting| {
-        service.timeout = Some(duration(setting)?);
-        Ok(())
-    }),
+const KEYS: TableKeys = &[
+    ("name", r#""web""#),
+    ("start", r#""node server.js""#),
+    ("stop", r#""docker compose down""#),
+    ("ready", r#""redis-cli ping""#),
+    ("port_env", r#""PORT""#),
+    ("prepare", r#""npm run migrate""#),
+    ("timeout", r#""10m""#),
 ];
+
+fn port_variable(setting: &Setting) -> Result<String, InputError> {
+    let name = setting.text()?;
+    if !shell::is_name(&name) {
+        let cause = format!("`port_env`: `{name}` is not a variable name");
+        return Err(setting.error(cause, r#"Write it like `port_env = "PORT"`."#));
+    }
+    Ok(name)
+}
 
 impl Service {
     /// Reads every `[[service]]` table.
     pub(super) fn read_all(tables: &Setting) -> Result<Vec<Self>, InputError> {
-        let tables = tables.list("").map_err(|_| {
+        let tables = tables.list().map_err(|_| {
             let next_step =
                 "Start each with a line `[[service]]`, and list the needed ones in `services`.";
             tables.error("`service` must be a list of tables", next_step)
         })?;
         let mut services: Vec<Self> = Vec::new();
         for table in tables {
-            let service = table.read(KEYS)?;
+            let given = table.table(KEYS)?;
+            let service = Self {
+                name: given.get_or_default("name", Setting::text)?,
+                start: given.get_or_default("start", Setting::text)?,
+                stop: given.get("stop", Setting::text)?,
+                ready: given.get("ready", Setting::text)?,
+                port_env: given.get("port_env", port_variable)?,
+                prepare: given.get("prepare", Setting::text)?,
+                timeout: given.get("timeout", duration)?,
+                ..Self::default()
+            };
             if let Some((cause, next_step)) = service.flaw(&services) {
                 return Err(table.error(cause, next_step));
             }
@@ -130,13 +125,9 @@ pub struct ServiceNames(Vec<(String, usize)>);
 
 impl ServiceNames {
     pub(super) fn read(setting: &Setting) -> Result<Self, InputError> {
-        const EXAMPLE: &str = r#"["web"]"#;
-        if setting.is_empty_list() {
-            return Ok(Self::default());
-        }
-        let name = |entry: &Setting| Ok((entry.text(EXAMPLE)?, entry.line()));
-        let names: Result<_, _> = setting.list(EXAMPLE)?.iter().map(name).collect();
-        names.map(Self)
+        let entries = setting.as_list().map_or_else(|| setting.list(), Ok)?;
+        let name = |entry: &Setting| Ok((entry.text()?, entry.line()));
+        entries.iter().map(name).try_collect().map(Self)
     }
 
     /// Fails unless each name is among `defined`, and all can serve one run. `file` holds the list.

@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use derive_more::Display;
+use itertools::Itertools;
+
 use crate::usecases::testmap::{RepoFile, Traces};
 
 /// What is known of one test.
@@ -52,23 +55,24 @@ pub struct ChangedTests {
 }
 
 /// Why tests run; it ends with a verb.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
 pub enum SelectionCause {
-    #[error("The change to {0} selects")]
+    #[display("The change to {_0} selects")]
     File(RepoFile),
-    #[error("The change in {0}, which no trace accounts for, selects what loads from there:")]
+    #[display("The change in {_0}, which no trace accounts for, selects what loads from there:")]
     Repo(String),
-    #[error("A stale trace selects")]
+    #[display("A stale trace selects")]
     Stale,
-    #[error("Having no trace selects")]
+    #[display("Having no trace selects")]
     Untraced,
-    #[error("Starting other programs selects")]
+    #[display("Starting other programs selects")]
     Programs,
-    #[error("Loading built files selects")]
+    #[display("Loading built files selects")]
     Built,
 }
 
 pub fn select(tests: &[TestFacts], changes: &[RepoChange]) -> ChangedTests {
+    use SelectionCause::{Built, Programs, Untraced};
     let mut found = ChangedTests::default();
     let mut is_beyond_tests = false;
     for change in changes {
@@ -114,22 +118,14 @@ pub fn select(tests: &[TestFacts], changes: &[RepoChange]) -> ChangedTests {
         found.add_rest(SelectionCause::Repo(repo), loading);
     }
     let starts_programs = |test: &TestFacts| test.traces.is_some_and(|it| it.starts_programs);
-    found.add_rest(
-        SelectionCause::Untraced,
-        indices(tests, |test| test.traces.is_none()),
-    );
-    found.add_rest(SelectionCause::Programs, indices(tests, starts_programs));
-    found.add_rest(
-        SelectionCause::Built,
-        indices(tests, |test| test.loads_built_files),
-    );
+    found.add_rest(Untraced, indices(tests, |test| test.traces.is_none()));
+    found.add_rest(Programs, indices(tests, starts_programs));
+    found.add_rest(Built, indices(tests, |test| test.loads_built_files));
     found
 }
 
 fn indices(tests: &[TestFacts], is_wanted: impl Fn(&TestFacts) -> bool) -> BTreeSet<usize> {
-    (0..tests.len())
-        .filter(|&at| is_wanted(&tests[at]))
-        .collect()
+    tests.iter().positions(is_wanted).collect()
 }
 
 impl TestFacts<'_> {
@@ -166,10 +162,7 @@ impl ChangedTests {
             let mut others = all.iter().map(|&at| &tests[at]);
             test.is_helper() && others.any(|other| !other.is_helper() && other.loads(test.place))
         };
-        all.iter()
-            .copied()
-            .filter(|&at| !is_carried(&tests[at]))
-            .collect()
+        &all - &indices(tests, is_carried)
     }
 }
 

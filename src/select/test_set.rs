@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::list::add_new;
 use crate::model::subject::Subject;
 use crate::model::target::Target;
 
@@ -63,9 +64,8 @@ impl TestSet {
 
     /// Those of its tests that are `wanted`.
     pub fn only(&self, wanted: impl Fn(&Selected) -> bool) -> Self {
-        Self::Some(Vec::from_iter(
-            self.selected().iter().filter(|it| wanted(it)).cloned(),
-        ))
+        let kept = self.selected().iter().filter(|it| wanted(it));
+        Self::Some(kept.cloned().collect())
     }
 }
 
@@ -83,22 +83,15 @@ impl Selected {
     }
 
     /// Takes note that it was asked for once more.
-    pub fn add(&mut self, more: WhySelected) {
-        if let (
-            WhySelected::Asked { tokens, rows },
-            WhySelected::Asked {
-                tokens: more_tokens,
-                rows: more_rows,
-            },
-        ) = (&mut self.reason, more)
+    pub fn add(&mut self, more: &WhySelected) {
+        if let WhySelected::Asked { tokens, rows } = more
+            && let WhySelected::Asked {
+                tokens: own_tokens,
+                rows: own_rows,
+            } = &mut self.reason
         {
-            add_new(tokens, more_tokens);
-            add_new(rows, more_rows);
+            add_new(own_tokens, tokens.clone());
+            add_new(own_rows, rows.clone());
         }
     }
-}
-
-fn add_new<T: PartialEq>(list: &mut Vec<T>, mut items: Vec<T>) {
-    items.retain(|item| !list.contains(item));
-    list.append(&mut items);
 }

@@ -26,15 +26,11 @@ pub struct Passage {
 }
 
 pub fn read(root: &Path, inventory: &Inventory) -> Result<Vec<Documented>, InputError> {
+    let rows =
+        |file, of: fn(&_) -> _| inventory::read(&root.join(file), of).map(|rows| (file, rows));
     let tables = [
-        (
-            PRODUCT,
-            inventory::read(&root.join(PRODUCT), inventory::use_case_rows)?,
-        ),
-        (
-            ARCHITECTURE,
-            inventory::read(&root.join(ARCHITECTURE), inventory::domain_rows)?,
-        ),
+        rows(PRODUCT, inventory::use_case_rows)?,
+        rows(ARCHITECTURE, inventory::domain_rows)?,
     ];
     let of_item = |item: &InventoryItem| {
         let mut token = Documented {

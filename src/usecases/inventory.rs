@@ -2,15 +2,16 @@
 
 mod write;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub use write::{REGISTERS, Register};
 
+use itertools::Itertools;
+
 use crate::base::error::InputError;
-use crate::base::files;
-use crate::base::markdown::{BlockKind, Markdown, MarkdownBlock, Section, Table, inline};
+use crate::base::markdown::{Markdown, MarkdownBlock, Section, Table, inline};
 use crate::base::text::after;
+use crate::base::{files, markdown};
 
 const SKILLS: &str = ".claude/skills";
 pub(super) const PRODUCT: &str = ".claude/rules/product.md";
@@ -46,9 +47,8 @@ impl Inventory {
         if domains.is_empty() {
             domains = read(&root.join(ARCHITECTURE), domain_rows)?;
         }
-        items.append(&mut domains);
-        let mut seen = HashSet::new();
-        items.retain(|item| seen.insert(item.name.clone()));
+        let all = items.into_iter().chain(domains);
+        let items = all.unique_by(|item| item.name.clone()).collect();
         Ok(Self { items })
     }
 
@@ -99,18 +99,10 @@ pub fn is_same(a: &str, b: &str) -> bool {
 }
 
 fn folders(root: &Path) -> Vec<InventoryItem> {
-    let folders = files::entries(&root.join(SKILLS))
-        .into_iter()
-        .filter(|path| path.is_dir());
-    let mut items: Vec<_> = folders.filter_map(folder_item).collect();
+    let folders = files::entries(&root.join(SKILLS)).into_iter();
+    let items = folders.filter(|path| path.is_dir()).filter_map(folder_item);
     // By length first, so that UC-9 comes before UC-10.
-    items.sort_by_cached_key(|item| {
-        (
-            after(&item.name, USE_CASE).map(str::len),
-            item.folder.clone(),
-        )
-    });
-    items
+    Vec::from_iter(items.sorted_by_key(|item| after(&item.name, USE_CASE).map(str::len)))
 }
 
 fn folder_item(folder: PathBuf) -> Option<InventoryItem> {
@@ -168,25 +160,23 @@ fn rows(
     name: fn(&str) -> Option<String>,
 ) -> Vec<InventoryItem> {
     let mut items = Vec::new();
-    for blocks in blocks.split(|block| matches!(block.kind, BlockKind::Heading { .. })) {
-        for table in Section::untitled(blocks).tables_with(column) {
-            let at = table.header.positions(column).next();
-            let titled = title_column(&table, at);
-            let titles = &table.header.cells;
-            items.extend(table.rows.iter().filter_map(|row| {
-                let cell = inline::name(row.cell(at)).replace(inline::is_dash, "-");
-                Some(InventoryItem {
-                    name: name(&cell)?,
-                    title: inline::unwrap(row.cell(titled)).to_owned(),
-                    folder: None,
-                    cells: (titles.iter().enumerate())
-                        .take(row.cells.len())
-                        .filter(|&(column, _)| Some(column) != at)
-                        .map(|(column, title)| (title.clone(), row.cell(Some(column)).to_owned()))
-                        .collect(),
-                })
-            }));
-        }
+    for table in markdown::tables_in(blocks, column) {
+        let at = table.header.positions(column).next();
+        let titled = title_column(&table, at);
+        let titles = &table.header.cells;
+        items.extend(table.rows.iter().filter_map(|row| {
+            let cell = inline::name(row.cell(at)).replace(inline::is_dash, "-");
+            Some(InventoryItem {
+                name: name(&cell)?,
+                title: inline::unwrap(row.cell(titled)).to_owned(),
+                folder: None,
+                cells: (titles.iter().enumerate())
+                    .take(row.cells.len())
+                    .filter(|&(column, _)| Some(column) != at)
+                    .map(|(column, title)| (title.clone(), row.cell(Some(column)).to_owned()))
+                    .collect(),
+            })
+        }));
     }
     items
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::verdict::{Stop, StopKind};
 use crate::base::text;
-use crate::project::{DefaultRepos, Member, Project, Repo};
+use crate::project::{DefaultRepos, Project, Repo, present};
 use crate::usecases::{NoProduct, Product};
 
 pub const NO_PROJECT: &str = "Could not identify the project root. \
@@ -34,10 +34,8 @@ pub fn one(cwd: &Path, prefix: Option<&str>) -> Result<Repo, Stop> {
 /// The repo that `cwd` lies in, or else every repo below it.
 pub fn in_scope(cwd: &Path) -> Result<Vec<Repo>, Stop> {
     let project = project(cwd)?;
-    Ok(match (&project.current, &project.scope) {
-        (Some(repo), DefaultRepos::Workspace { root, .. }) if repo.root != *root => {
-            vec![repo.clone()]
-        }
+    Ok(match (&project.current, project.workspace()) {
+        (Some(repo), (Some(root), _)) if repo.root != *root => vec![repo.clone()],
         _ => all(&project),
     })
 }
@@ -61,9 +59,7 @@ pub fn products(cwd: &Path) -> Result<Vec<Product>, Stop> {
 fn all(project: &Project) -> Vec<Repo> {
     let mut repos: Vec<_> = match &project.scope {
         DefaultRepos::Single(repo) => vec![repo],
-        DefaultRepos::Workspace { members, .. } => {
-            members.iter().filter_map(Member::repo).collect()
-        }
+        DefaultRepos::Workspace { members, .. } => present(members).collect(),
         DefaultRepos::Clones(repos) => repos.iter().collect(),
     };
     repos.retain(|repo| Some(*repo) != project.current.as_ref());

@@ -1,6 +1,7 @@
 //! Bounded reading of the files that people edit, atomic writing, and path arithmetic.
 
 mod paths;
+
 mod program;
 mod read;
 mod syntax;
@@ -13,7 +14,7 @@ pub use read::{
     MIB, TEXT_LIMIT, entries, entries_named, read_bounded, read_bytes, read_text,
     read_text_strictly, text_or_empty,
 };
-pub use syntax::{line_of, parse_json, parse_toml, toml_error, too_deep};
+pub use syntax::{CORRECT, line_of, parse_json, parse_toml, toml_error, too_deep};
 pub use text::{NOT_TEXT, decode, decode_stream, decode_strictly, not_text, starts_with_nul};
 pub use write::{unwritable, write_by_way_of, write_new, write_whole};
 

@@ -1,5 +1,6 @@
 //! Path arithmetic.
 
+use std::iter::zip;
 use std::path::{Component, Path, PathBuf};
 
 /// Removes `.` and resolves `..` without asking the file system. The empty path becomes `.`.
@@ -36,16 +37,12 @@ pub fn typed_path(text: &str) -> PathBuf {
 
 /// The way from the folder `from` to `path`. Both are absolute and normalized.
 pub fn relative(path: &Path, from: &Path) -> PathBuf {
-    let shared = path
-        .components()
-        .zip(from.components())
+    let (to, from) = (path.components(), from.components());
+    let shared = zip(to.clone(), from.clone())
         .take_while(|(a, b)| a == b)
         .count();
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    normalize(
-        &up.chain(path.components().skip(shared))
-            .collect::<PathBuf>(),
-    )
+    let up = from.skip(shared).map(|_| Component::ParentDir);
+    normalize(&PathBuf::from_iter(up.chain(to.skip(shared))))
 }
 
 /// For `serialize_with`: serde itself refuses a path that is not UTF-8.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -49,31 +50,27 @@ pub fn entries_named(dir: &Path, is_wanted: impl Fn(&OsStr) -> bool) -> Vec<Path
 
 /// Reads a regular file of at most `limit` bytes. `None` if it is not there.
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>, InputError> {
+    let unfit = |cause, next_step| Err(InputError::new(path, cause, next_step));
     // Asked before opening, because opening a FIFO waits for a writer.
-    let metadata = match fs::metadata(path) {
-        Ok(metadata) => metadata,
-        Err(error) if is_absent(&error) && path.is_symlink() => {
-            return Err(InputError::new(
-                path,
-                "is a link to a file that does not exist",
-                "Mend or remove the link.",
-            ));
+    match fs::metadata(path) {
+        Err(error) if !matches!(error.kind(), NotFound | NotADirectory) => {
+            Err(unreadable(path, &error))
         }
-        Err(error) if is_absent(&error) => return Ok(None),
-        Err(error) => return Err(unreadable(path, &error)),
-    };
-    if !metadata.is_file() {
-        return Err(InputError::new(
-            path,
+        Err(_) if path.is_symlink() => unfit(
+            "is a link to a file that does not exist",
+            "Mend or remove the link.",
+        ),
+        Err(_) => Ok(None),
+        Ok(found) if !found.is_file() => unfit(
             "is not a regular file",
             "Replace it with one, or remove it.",
-        ));
+        ),
+        Ok(found) if found.len() > limit => Err(too_large(path, limit)),
+        Ok(_) => {
+            let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+            read_bounded(file, path, limit).map(Some)
+        }
     }
-    if metadata.len() > limit {
-        return Err(too_large(path, limit));
-    }
-    let file = File::open(path).map_err(|error| unreadable(path, &error))?;
-    read_bounded(file, path, limit).map(Some)
 }
 
 /// Reads `source`, which messages call `name`, to its end.
@@ -102,12 +99,5 @@ fn too_large(path: &Path, limit: u64) -> InputError {
         path,
         format!("is larger than the limit of {} MiB", limit / MIB),
         "Make it smaller.",
-    )
-}
-
-fn is_absent(error: &io::Error) -> bool {
-    matches!(
-        error.kind(),
-        io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
     )
 }

@@ -10,6 +10,8 @@ use crate::base::error::InputError;
 const JSON_DEPTH: usize = 128;
 const TOML_DEPTH: usize = 80;
 
+pub const CORRECT: &str = "Correct the file and try again.";
+
 pub fn too_deep(path: &Path, levels: usize) -> InputError {
     InputError::new(
         path,
@@ -25,15 +27,9 @@ pub fn parse_json<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Inp
         if message.starts_with("recursion limit") {
             return too_deep(path, JSON_DEPTH).at_line(error.line());
         }
-        let cause = message
-            .rsplit_once(" at line ")
-            .map_or(&*message, |(cause, _)| cause);
-        InputError::new(
-            path,
-            format!("invalid JSON: {cause}"),
-            "Correct the file and try again.",
-        )
-        .at_line(error.line().max(1))
+        let (cause, _) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
+        InputError::new(path, format!("invalid JSON: {cause}"), CORRECT)
+            .at_line(error.line().max(1))
     })
 }
 
@@ -53,16 +49,12 @@ pub fn toml_error(path: &Path, text: &str, error: &toml::de::Error) -> InputErro
     let next_step = if source.contains(['“', '”', '‘', '’']) {
         "Use straight quotes."
     } else {
-        "Correct the file and try again."
+        CORRECT
     };
     InputError::new(path, cause, next_step).at_line(line)
 }
 
 /// The line, counted from 1, that holds the byte at `offset`.
 pub fn line_of(text: &str, offset: usize) -> usize {
-    1 + text
-        .bytes()
-        .take(offset)
-        .filter(|&byte| byte == b'\n')
-        .count()
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()
 }

@@ -79,15 +79,12 @@ impl Lack {
 
 /// The ID of the merge base with `asked`, else that of `HEAD`. Messages call the repo `name`.
 pub fn find(name: &str, root: &Path, asked: Option<&str>) -> Result<String, NoBase> {
-    match (history::commit(root, "HEAD"), asked) {
+    let found = match (history::commit(root, "HEAD"), asked) {
         (Some(head), None) => Ok(head),
-        (head, _) => {
-            merge_base(root, asked.unwrap_or("HEAD"), head.is_some()).map_err(|lack| NoBase {
-                repo: name.to_owned(),
-                lack,
-            })
-        }
-    }
+        (head, _) => merge_base(root, asked.unwrap_or("HEAD"), head.is_some()),
+    };
+    let repo = name.to_owned();
+    found.map_err(|lack| NoBase { repo, lack })
 }
 
 fn merge_base(root: &Path, asked: &str, has_head: bool) -> Result<String, Lack> {
@@ -130,13 +127,8 @@ fn candidates(root: &Path, asked: &str) -> (String, Vec<String>) {
     };
     // No other branch may stand in for a target that was not fetched.
     let branch = target.strip_prefix("refs/heads/").unwrap_or(&target);
-    (
-        format!("origin/{branch}"),
-        vec![
-            format!("refs/remotes/origin/{branch}"),
-            format!("refs/heads/{branch}"),
-        ],
-    )
+    let places = ["refs/remotes/origin", "refs/heads"].map(|place| format!("{place}/{branch}"));
+    (format!("origin/{branch}"), places.into())
 }
 
 fn variable(name: &str) -> Option<String> {

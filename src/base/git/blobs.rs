@@ -1,8 +1,9 @@
 //! Blob IDs by path, for repos in which a string for each would be most of the work.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, MapAccess, Visitor};
+use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 #[derive(Debug, Clone, Default)]
@@ -38,6 +39,13 @@ impl Blobs {
         })
     }
 
+    fn push(&mut self, path: &str, id: &str) {
+        let start = self.text.len();
+        self.text.extend([path, id]);
+        self.entries
+            .push(Offsets(start, start + path.len(), self.text.len()));
+    }
+
     /// Of a path that came twice, the later ID stands.
     fn sorted(mut self) -> Self {
         let text = &self.text;
@@ -66,12 +74,9 @@ impl Offsets {
 impl<'a> FromIterator<(&'a str, &'a str)> for Blobs {
     fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(pairs: I) -> Self {
         let mut blobs = Self::default();
-        for (path, id) in pairs {
-            let start = blobs.text.len();
-            blobs.text.extend([path, id]);
-            let entry = Offsets(start, start + path.len(), blobs.text.len());
-            blobs.entries.push(entry);
-        }
+        pairs
+            .into_iter()
+            .for_each(|(path, id)| blobs.push(path, id));
         blobs.sorted()
     }
 }
@@ -89,40 +94,19 @@ impl<'de> Visitor<'de> for Blobs {
         f.write_str("a map")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        let mut start = 0;
-        while let Some(split) = map.next_key_seed(Append(&mut self.text))? {
-            let end = map.next_value_seed(Append(&mut self.text))?;
-            self.entries.push(Offsets(start, split, end));
-            start = end;
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Blobs, A::Error> {
+        let mut blobs = self;
+        while let Some((JsonText(path), JsonText(id))) = map.next_entry()? {
+            blobs.push(&path, &id);
         }
-        Ok(self.sorted())
+        Ok(blobs.sorted())
     }
 }
 
-/// Reads a string onto the end of another, and gives the new length.
-struct Append<'a>(&'a mut String);
-
-impl<'de> DeserializeSeed<'de> for Append<'_> {
-    type Value = usize;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for Append<'_> {
-    type Value = usize;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<usize, E> {
-        self.0.push_str(text);
-        Ok(self.0.len())
-    }
-}
+/// A string that is copied only if it holds an escape.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct JsonText<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[cfg(test)]
 mod tests {

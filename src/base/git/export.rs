@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{GitError, answer, git, partial, path_of, paths, records};
+use super::{GitError, answer, git, listing, partial, paths};
 
 /// The settings that shape a working tree, or that tests ask git for.
 const KEPT_SETTINGS: &str = r"^(core\.(autocrlf|eol|symlinks)|user\.(name|email)|remote\..*\.url)$";
@@ -36,18 +36,10 @@ pub fn export(root: &Path, commit: &str, copy: &Path) -> Result<Exported, GitErr
     fs::write(copy.join(".git/info/attributes"), "* -filter\n")?;
     answer(writer(copy).args(["checkout-index", "--all", "--force", "--index"]))?;
 
-    let entries = answer(git(copy).args(["ls-files", "-z", "--stage"]))?;
-    let of_mode = |mode: &'static str| {
-        records(&entries).filter_map(move |record| {
-            let (entry, path) = record.split_at(record.iter().position(|&byte| byte == b'\t')?);
-            let id = str::from_utf8(entry).ok()?.strip_prefix(mode)?;
-            Some((path_of(path.get(1..)?), id.strip_suffix(" 0")?.to_owned()))
-        })
-    };
     Ok(Exported {
-        submodules: of_mode("160000 ").collect(),
+        submodules: listing::submodules(copy)?,
         filtered,
-        links: of_mode("120000 ").map(|(path, _)| path).collect(),
+        links: listing::links(copy)?,
     })
 }
 

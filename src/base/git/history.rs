@@ -1,13 +1,15 @@
 //! A repo's commits, and how its working tree differs from one.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::partial::HistoryReader;
 use super::{
-    Filters, Listing, answer, blob_ids, feed, git, hash, link_id, path_of, paths, records,
+    Filters, Listing, answer, blob_ids, entry, feed, git, hash, link_id, listing, path_of, paths,
+    records,
 };
 use crate::base::plugin;
 
@@ -52,9 +54,8 @@ pub fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     let raw = answer(HistoryReader::new(root).git().args(diff)).ok()?;
     let mut changed = BTreeSet::new();
     let (mut touched, mut old_ids) = (Vec::new(), Vec::new());
-    let mut fields = raw.split(|&byte| byte == 0);
-    while let (Some(record), Some(file)) = (fields.next(), fields.next()) {
-        let file = PathBuf::from(OsStr::from_bytes(file));
+    for (record, file) in records(&raw).tuples() {
+        let file = path_of(file);
         let record = String::from_utf8_lossy(record);
         // As the index is never refreshed, git also lists files of which only the time has changed.
         match record.split([':', ' ']).collect::<Vec<_>>()[..] {
@@ -78,12 +79,8 @@ pub fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
 pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Option<Vec<u8>>>> {
     let reader = HistoryReader::new(root);
     let tree = answer(reader.git().args(["ls-tree", "-r", "-z", commit])).ok()?;
-    let blobs: HashMap<&[u8], &[u8]> = (tree.split(|&byte| byte == 0))
-        .filter_map(|record| {
-            let mut fields = record.splitn(2, |&byte| byte == b'\t');
-            let id = fields.next()?.get(6..)?.strip_prefix(b" blob ")?;
-            Some((fields.next()?, id))
-        })
+    let blobs: HashMap<_, _> = (records(&tree).filter_map(entry))
+        .filter_map(|([_, kind, id], path)| (kind == "blob").then_some((path, id.as_bytes())))
         .collect();
     let ids = files
         .iter()
@@ -139,10 +136,8 @@ pub fn content_id(root: &Path, counts: &dyn Fn(&Path) -> bool) -> Option<String>
             content.extend([id, file, "\0"]);
         }
     }
-    let entries = output(root, &["ls-files", "-z", "--stage"])?;
-    let submodules = records(&entries).filter(|entry| entry.starts_with(b"160000 "));
-    for path in submodules.filter_map(|entry| entry.splitn(2, |&byte| byte == b'\t').nth(1)) {
-        content.extend(content_id(&root.join(path_of(path)), &|_| true));
+    for (path, _) in listing::submodules(root).ok()? {
+        content.extend(content_id(&root.join(path), &|_| true));
     }
     hash(root, &["--stdin"], content.as_bytes()).pop()
 }

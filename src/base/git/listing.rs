@@ -3,7 +3,9 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Blobs, GitError, answer, git, is_repo, path_of, paths, records};
+use super::{Blobs, GitError, answer, entry, feed, git, is_repo, path_of, paths, records};
+use crate::base::error::InputError;
+use crate::base::files;
 
 /// The files that are tracked, or untracked and not ignored. A deleted one may be among them.
 ///
@@ -57,8 +59,8 @@ fn record(line: &str) -> Option<(&str, &str)> {
     if tag == "? " {
         return (!rest.ends_with('/')).then_some((rest, ""));
     }
-    let (entry, path) = rest.split_once('\t')?;
-    let (mode, id) = entry.split_at_checked(7)?;
+    let (fields, path) = rest.split_once('\t')?;
+    let (mode, id) = fields.split_at_checked(7)?;
     // The other tags mean modified or in conflict, or that git was told not to look.
     let is_current = tag == "H " && mode.starts_with("100");
     let id = id.strip_suffix(" 0").filter(|_| is_current);
@@ -72,14 +74,40 @@ pub fn tracked(root: &Path, patterns: &[&str]) -> Result<Vec<PathBuf>, GitError>
 
 /// The symbolic links in the index.
 pub fn links(root: &Path) -> Result<Vec<PathBuf>, GitError> {
-    let entries = answer(git(root).args(["ls-files", "-z", "--stage"]))?;
-    let link = |record: &[u8]| {
-        let mut fields = record
-            .strip_prefix(b"120000 ")?
-            .splitn(2, |&byte| byte == b'\t');
-        fields.nth(1).map(path_of)
+    Ok(staged(root, "120000")?
+        .into_iter()
+        .map(|(path, _)| path)
+        .collect())
+}
+
+/// The submodules in the index, each with its commit.
+pub fn submodules(root: &Path) -> Result<Vec<(PathBuf, String)>, GitError> {
+    staged(root, "160000")
+}
+
+/// The folders that the `.gitmodules` of the repo at `root` lists.
+pub fn declared_submodules(root: &Path) -> Result<Vec<PathBuf>, InputError> {
+    let Some(text) = files::read_text(&root.join(".gitmodules"))? else {
+        return Ok(Vec::new());
     };
-    Ok(records(&entries).filter_map(link).collect())
+    let query = ["config", "-z", "-f", "-", "--get-regexp", r"\.path$"];
+    let found = feed(git(root).args(query), text.as_bytes()).map(|it| it.stdout);
+    let values = records(found.as_deref().unwrap_or_default())
+        .filter_map(|it| it.splitn(2, |&byte| byte == b'\n').nth(1));
+    Ok(values
+        .map(|path| files::normalize(&root.join(path_of(path))))
+        .collect())
+}
+
+/// The entries of the index that have this mode, each with its ID.
+fn staged(root: &Path, mode: &str) -> Result<Vec<(PathBuf, String)>, GitError> {
+    let entries = answer(git(root).args(["ls-files", "-z", "--stage"]))?;
+    let of_mode = records(&entries)
+        .filter_map(entry)
+        .filter(|([own, ..], _)| *own == mode);
+    Ok(of_mode
+        .map(|([_, id, _], path)| (path_of(path), id.to_owned()))
+        .collect())
 }
 
 /// What is not tracked, ignored or not. A folder stands for all that is in it.

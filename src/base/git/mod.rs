@@ -1,4 +1,7 @@
 //! Every call of git. None of them writes to the repo, its index included.
+//!
+//! `listing` gives the files of a working tree as `blobs`, `history` its commits and what differs from one, and `base` the
+//! commit to compare with. `export` checks one out elsewhere, and `partial` fetches what a partial clone lacks.
 
 pub mod base;
 mod blobs;
@@ -16,6 +19,8 @@ use std::{fs, thread};
 
 pub use blobs::Blobs;
 pub use listing::Listing;
+
+use itertools::Itertools;
 
 use crate::base::error::InputError;
 
@@ -165,6 +170,15 @@ fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|&byte| byte == 0)
         .filter(|record| !record.is_empty())
+}
+
+/// The three fields and the path in a record of `ls-files --stage` or `ls-tree`.
+fn entry(record: &[u8]) -> Option<([&str; 3], &[u8])> {
+    let (fields, path) = record.splitn(2, |&byte| byte == b'\t').collect_tuple()?;
+    Some((
+        str::from_utf8(fields).ok()?.split(' ').collect_array()?,
+        path,
+    ))
 }
 
 fn path_of(bytes: &[u8]) -> PathBuf {

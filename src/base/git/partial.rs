@@ -40,13 +40,8 @@ impl<'a> HistoryReader<'a> {
 
 /// Whether `root` is a partial clone that cannot get the list of the files of `commit`.
 pub fn lacks_trees(root: &Path, commit: &str) -> bool {
-    is_partial(root)
-        && answer(
-            HistoryReader::new(root)
-                .git()
-                .args(["ls-tree", "-rd", commit]),
-        )
-        .is_err()
+    let list = ["ls-tree", "-rd", commit];
+    is_partial(root) && answer(HistoryReader::new(root).git().args(list)).is_err()
 }
 
 /// Fetches to `store`, which borrows the repo's objects, the files of `commit` that a partial clone lacks.

@@ -19,11 +19,8 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
         }
     }
     let mut next_of_length = HashMap::new();
-    let partners: Vec<_> = runs
-        .iter()
-        .rev()
-        .map(|run| next_of_length.insert(run.len(), run))
-        .collect();
+    let partner = |run: &Range<usize>| next_of_length.insert(run.len(), run.clone());
+    let partners = Vec::from_iter(runs.iter().rev().map(partner));
     let (mut pieces, mut done) = (Vec::new(), 0);
     for (open, close) in runs.iter().zip(partners.into_iter().rev()) {
         if let Some(close) = close.filter(|_| open.start >= done) {

@@ -9,7 +9,7 @@ mod table;
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-pub use table::{Table, TableRow};
+pub use table::{Table, TableRow, tables_in, tables_with};
 
 use crate::base::text::plain_spaces;
 
@@ -106,7 +106,7 @@ impl Markdown {
 }
 
 impl<'a> Section<'a> {
-    /// Any run of blocks, so that its tables can be read.
+    /// Any run of blocks, as if it stood under a heading.
     pub fn untitled(blocks: &'a [MarkdownBlock]) -> Self {
         Self {
             line: 1,

@@ -1,7 +1,7 @@
 //! Tables, found by a column's name. Cells keep their source text, and rows every cell that was typed.
 
 use super::inline::{self, Piece};
-use super::{BlockKind, MarkdownBlock, Section};
+use super::{BlockKind, MarkdownBlock};
 
 /// Each row is held against the header, so the rest of a wider row is one cell, and a longer title is cut.
 const MAX_COLUMNS: usize = 64;
@@ -20,50 +20,55 @@ pub struct TableRow {
     pub cells: Vec<String>,
 }
 
-impl Section<'_> {
-    /// The tables that have this column. Blank lines and prose between rows do not end one.
-    pub fn tables_with(&self, column: &str) -> Vec<Table> {
-        let mut tables: Vec<Table> = Vec::new();
-        let mut is_open = false;
-        let mut rows = self
-            .blocks
-            .iter()
-            .filter_map(|block| Some((block, TableRow::read(block)?)))
-            .peekable();
-        while let Some((block, mut row)) = rows.next() {
-            let is_ruled = rows.next_if(|(_, next)| next.is_delimiter()).is_some();
-            let open = tables.last_mut().filter(|_| is_open);
-            let line_above = open
-                .as_ref()
-                .map(|table| table.rows.last().unwrap_or(&table.header).line);
-            let adjoins = line_above.is_some_and(|above| above + 1 == row.line);
-            match open {
-                _ if row.is_delimiter() || row.cells.iter().all(String::is_empty) => {}
-                None if row.positions(column).next().is_none() => {}
-                Some(table) if !row.repeats(&table.header, column) => {
-                    if is_ruled && !adjoins && row.cells.len() != table.header.cells.len() {
-                        is_open = false;
-                    } else if block.text.starts_with('|')
-                        || block.text.ends_with('|')
-                        || 2 * row.cells.len() > table.header.cells.len()
-                    {
-                        table.rows.push(row);
-                    }
-                }
-                _ => {
-                    is_open = true;
-                    for title in &mut row.cells {
-                        title.truncate(title.floor_char_boundary(LONGEST_TITLE));
-                    }
-                    tables.push(Table {
-                        header: row,
-                        rows: Vec::new(),
-                    });
+/// The tables among `blocks` that have this column. A heading ends one.
+pub fn tables_in(blocks: &[MarkdownBlock], column: &str) -> Vec<Table> {
+    let parts = blocks.split(|block| matches!(block.kind, BlockKind::Heading { .. }));
+    parts
+        .flat_map(|blocks| tables_with(blocks, column))
+        .collect()
+}
+
+/// The tables that have this column. Blank lines and prose between rows do not end one.
+pub fn tables_with(blocks: &[MarkdownBlock], column: &str) -> Vec<Table> {
+    let mut tables: Vec<Table> = Vec::new();
+    let mut is_open = false;
+    let mut rows = blocks
+        .iter()
+        .filter_map(|block| Some((block, TableRow::read(block)?)))
+        .peekable();
+    while let Some((block, mut row)) = rows.next() {
+        let is_ruled = rows.next_if(|(_, next)| next.is_delimiter()).is_some();
+        let open = tables.last_mut().filter(|_| is_open);
+        let line_above = open
+            .as_ref()
+            .map(|table| table.rows.last().unwrap_or(&table.header).line);
+        let adjoins = line_above.is_some_and(|above| above + 1 == row.line);
+        match open {
+            _ if row.is_delimiter() || row.cells.iter().all(String::is_empty) => {}
+            None if row.positions(column).next().is_none() => {}
+            Some(table) if !row.repeats(&table.header, column) => {
+                if is_ruled && !adjoins && row.cells.len() != table.header.cells.len() {
+                    is_open = false;
+                } else if block.text.starts_with('|')
+                    || block.text.ends_with('|')
+                    || 2 * row.cells.len() > table.header.cells.len()
+                {
+                    table.rows.push(row);
                 }
             }
+            _ => {
+                is_open = true;
+                for title in &mut row.cells {
+                    title.truncate(title.floor_char_boundary(LONGEST_TITLE));
+                }
+                tables.push(Table {
+                    header: row,
+                    rows: Vec::new(),
+                });
+            }
         }
-        tables
     }
+    tables
 }
 
 impl TableRow {

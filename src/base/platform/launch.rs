@@ -1,13 +1,14 @@
 //! A command in the form that the system takes, so that it can be started without allocating.
 
 use std::collections::HashMap;
-use std::ffi::{CStr, CString, OsStr, OsString};
+use std::ffi::{CString, OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::{env, io, iter, mem, ptr};
 
+use itertools::Itertools;
 use libc::{c_char, c_int, c_short};
 use nix::sys::signal::SigSet;
 use rustix::fs::{Access, access};
@@ -45,14 +46,14 @@ impl Launch {
         let search_path = variables.iter().find(|(name, _)| name == "PATH");
         let name = command.get_program();
         let program = locate(name, search_path.map(|(_, value)| &**value), dir)?;
+        let assignment =
+            |(name, value): &(OsString, OsString)| [name.as_bytes(), value.as_bytes()].join(&b'=');
         let arguments = iter::once(name).chain(command.get_args());
         Ok(Self {
             view: view.clone(),
             program: CString::new(program.into_os_string().into_vec())?,
-            arguments: Strings::new(arguments.map(|word| [word.as_bytes()]))?,
-            variables: Strings::new(
-                (variables.iter()).map(|(name, value)| [name.as_bytes(), b"=", value.as_bytes()]),
-            )?,
+            arguments: Strings::new(arguments.map(|word| word.as_bytes().to_vec()))?,
+            variables: Strings::new(variables.iter().map(assignment))?,
             dir: CString::new(dir.as_os_str().as_bytes())?,
             attributes: Attributes::new()?,
         })
@@ -96,25 +97,16 @@ fn locate(name: &OsStr, search_path: Option<&OsStr>, dir: &Path) -> io::Result<P
 /// A list of C strings that ends with a null pointer.
 struct Strings {
     pointers: Vec<*mut c_char>,
-    _bytes: Vec<u8>,
+    _strings: Vec<CString>,
 }
 
 impl Strings {
-    /// Each string is given in parts.
-    fn new<'a, const N: usize>(strings: impl Iterator<Item = [&'a [u8]; N]>) -> io::Result<Self> {
-        let (mut bytes, mut starts) = (Vec::new(), Vec::new());
-        for parts in strings {
-            let start = bytes.len();
-            parts.iter().for_each(|part| bytes.extend_from_slice(part));
-            bytes.push(0);
-            CStr::from_bytes_with_nul(&bytes[start..]).map_err(io::Error::other)?;
-            starts.push(start);
-        }
-        let first = bytes.as_mut_ptr();
-        let pointers = starts.iter().map(|&start| first.wrapping_add(start).cast());
+    fn new(strings: impl Iterator<Item = Vec<u8>>) -> io::Result<Self> {
+        let strings: Vec<_> = strings.map(CString::new).try_collect()?;
+        let pointers = strings.iter().map(|string| string.as_ptr().cast_mut());
         Ok(Self {
             pointers: pointers.chain([ptr::null_mut()]).collect(),
-            _bytes: bytes,
+            _strings: strings,
         })
     }
 }

@@ -1,8 +1,10 @@
-//! What is particular to Linux. The supervisor calls it, so nothing here allocates.
+//! What is particular to Linux. The supervisor calls it, so only `clone_folder` and `open_files` may allocate.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nix::sys::signal::{SigSet, Signal};
@@ -107,19 +109,31 @@ fn read_process<'a>(proc: &OwnedFd, id: &str, buffer: &'a mut [u8]) -> Option<Pr
 fn parse_stat(stat: &[u8]) -> Option<Process<'_>> {
     let open = stat.iter().position(|&byte| byte == b'(')?;
     let close = stat.iter().rposition(|&byte| byte == b')')?;
-    let mut fields = str::from_utf8(stat.get(close + 1..)?)
-        .ok()?
-        .split_ascii_whitespace();
+    let text = |part| str::from_utf8(part).ok();
+    let mut fields = text(stat.get(close + 1..)?)?.split_ascii_whitespace();
     Some(Process {
-        id: str::from_utf8(stat.get(..open)?)
-            .ok()?
-            .trim()
-            .parse()
-            .ok()?,
+        id: text(stat.get(..open)?)?.trim().parse().ok()?,
         parent: fields.nth(1)?.parse().ok()?,
         session: fields.nth(1)?.parse().ok()?,
         name: stat.get(open + 1..close)?,
     })
+}
+
+/// Always false: Linux clones only single files, which `fs::copy` does by itself.
+pub fn clone_folder(_from: &Path, _to: &Path) -> bool {
+    false
+}
+
+/// The files that live processes hold open, as far as this user may know.
+pub fn open_files() -> HashSet<PathBuf> {
+    let entries = |folder: PathBuf| {
+        let found = folder.read_dir().into_iter().flatten().flatten();
+        found.map(|entry| entry.path())
+    };
+    entries("/proc".into())
+        .flat_map(|process| entries(process.join("fd")))
+        .filter_map(|descriptor| descriptor.read_link().ok())
+        .collect()
 }
 
 #[cfg(test)]

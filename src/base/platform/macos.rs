@@ -1,6 +1,10 @@
-//! What is particular to macOS. The supervisor calls it, so nothing here allocates.
+//! What is particular to macOS. The supervisor calls it, so only `clone_folder` and `open_files` may allocate.
 
+use std::collections::HashSet;
+use std::ffi::CString;
 use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{mem, ptr};
 
@@ -100,4 +104,26 @@ pub fn for_each_process(mut visit: impl FnMut(Process)) {
             });
         }
     }
+}
+
+/// Makes the new folder `to` a copy of `from` in one step, if the file system can.
+pub fn clone_folder(from: &Path, to: &Path) -> bool {
+    let [Ok(from), Ok(to)] = [from, to].map(|path| CString::new(path.as_os_str().as_bytes()))
+    else {
+        return false;
+    };
+    // SAFETY: both pointers are C strings that outlive the call.
+    unsafe { libc::clonefile(from.as_ptr(), to.as_ptr(), 0) == 0 }
+}
+
+/// The files that live processes hold open, as far as this user may know.
+pub fn open_files() -> HashSet<PathBuf> {
+    let user = super::user_id().to_string();
+    let listed = std::process::Command::new("/usr/sbin/lsof")
+        .args(["-nPw", "-Fn", "-u", &user])
+        .output();
+    let listed = listed.map(|output| output.stdout).unwrap_or_default();
+    (String::from_utf8_lossy(&listed).lines())
+        .filter_map(|line| line.strip_prefix('n').map(PathBuf::from))
+        .collect()
 }

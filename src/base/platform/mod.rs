@@ -1,8 +1,10 @@
 //! Processes and signals on Linux and macOS: the only module with `unsafe` or code for one system.
+//!
+//! A `tree` is a command with all its processes. Its `supervisor` starts it from a `launch`, perhaps in a private `view` of
+//! the files. `interrupts` catches our own signals, and `linux` and `macos` hold what differs between the two.
 
 #![allow(unsafe_code)]
 
-mod folders;
 mod interrupts;
 mod launch;
 mod stdio;
@@ -19,11 +21,10 @@ mod view;
 use std::os::fd::BorrowedFd;
 use std::time::Instant;
 
-pub use folders::{clone_folder, open_files};
 pub use interrupts::Interrupts;
 pub use launch::CommandInView;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-pub use os::SYSTEM_NAME;
+pub use os::{SYSTEM_NAME, clone_folder, open_files};
 pub use stdio::{TerminalModes, write_unbuffered};
 pub use tree::{ProcessEvent, ProcessTree};
 pub use view::View;
@@ -56,8 +57,7 @@ pub fn signal_name(number: i32) -> Option<&'static str> {
 }
 
 pub fn user_id() -> u32 {
-    // SAFETY: the call takes no arguments and cannot fail.
-    unsafe { libc::geteuid() }
+    rustix::process::geteuid().as_raw()
 }
 
 /// Sleeps until one of `sources` can be read, or until `until`, and says which can. It may wake early.

@@ -51,17 +51,9 @@ pub struct Streams<'a> {
 
 impl Supervisor {
     pub fn start(launch: &Launch, streams: &Streams) -> io::Result<Self> {
-        // It inherits this mask and keeps it, so no handler of ours ever runs in it.
-        let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
-        // SAFETY: the child keeps to the rules at the top of this file, and never returns.
-        let forked = unsafe {
-            fork().map(|side| match side {
-                ForkResult::Child => libc::_exit(run(launch, streams)),
-                ForkResult::Parent { child } => child,
-            })
-        };
-        mask.thread_set_mask()?;
-        let id = Pid::from_raw(forked?.as_raw()).ok_or(Errno::CHILD)?;
+        // SAFETY: the child keeps to the rules at the top of this file.
+        let child = unsafe { fork_to(|| run(launch, streams)) }?;
+        let id = Pid::from_raw(child.as_raw()).ok_or(Errno::CHILD)?;
         Ok(Self { id })
     }
 
@@ -75,6 +67,24 @@ impl Supervisor {
         let (_, status) = ended.ok()??;
         status.exit_status()
     }
+}
+
+/// Forks a process that exits with what `life` returns. It blocks every signal, so no handler of ours runs in it.
+///
+/// # Safety
+///
+/// `life` must not allocate, lock or panic.
+pub unsafe fn fork_to(life: impl FnOnce() -> c_int) -> io::Result<nix::unistd::Pid> {
+    let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
+    // SAFETY: the caller answers for `life`, and the child never returns.
+    let forked = unsafe {
+        fork().map(|side| match side {
+            ForkResult::Child => libc::_exit(life()),
+            ForkResult::Parent { child } => child,
+        })
+    };
+    mask.thread_set_mask()?;
+    Ok(forked?)
 }
 
 /// The supervisor's whole life, to its exit code.

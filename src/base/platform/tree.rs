@@ -10,6 +10,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgid};
 
@@ -119,14 +120,13 @@ impl ProcessTree {
     /// beyond its session, and each of these sessions began inside the tree.
     fn signal(&self, signals: &[Signal]) -> Vec<String> {
         let members = self.members();
-        let mut done = BTreeSet::from([self.root()]);
         let groups = members.iter().filter_map(|(id, _)| getpgid(Some(*id)).ok());
-        for group in self.group.into_iter().chain(groups) {
-            if done.insert(group) {
-                for &signal in signals {
-                    let _ = killpg(group, signal);
-                }
-            }
+        let groups = self.group.into_iter().chain(groups).unique();
+        for (group, &signal) in groups
+            .filter(|group| *group != self.root())
+            .cartesian_product(signals)
+        {
+            let _ = killpg(group, signal);
         }
         members.into_iter().map(|(_, name)| name).collect()
     }

@@ -2,26 +2,28 @@
 //!
 //! It is a mount namespace that only our descriptors keep alive, so nothing of it outlives `regress`.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::os::fd::AsRawFd;
+use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::process;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
-use std::{process, ptr};
 
-use libc::c_int;
-use nix::sys::signal::{SigSet, SigmaskHow};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
-use nix::unistd::{ForkResult, Pid, fork};
+use nix::unistd::Pid;
 use rustix::fs::{CWD, FileType, Mode, OFlags, mknodat, open, stat};
 use rustix::io::Errno;
+use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_change};
 use rustix::process::{
     Signal, getegid, geteuid, getpid, kill_process, set_parent_process_death_signal,
 };
+use rustix::thread::{UnshareFlags, move_into_link_name_space, unshare_unsafe};
+
+use super::supervisor::fork_to;
 
 #[derive(Debug)]
 pub struct View {
@@ -115,7 +117,13 @@ impl View {
         let place = CString::new(place.as_os_str().as_bytes())?;
         in_child(|| {
             self.enter()?;
-            mount(c"overlay", &place, 0, &options)
+            mount(
+                c"overlay",
+                &*place,
+                c"overlay",
+                MountFlags::empty(),
+                &*options,
+            )
         })?;
         Ok(amended)
     }
@@ -136,8 +144,7 @@ impl View {
         let root = || stat(c"/").map(|root| (root.st_dev, root.st_ino));
         let before = root()?;
         for namespace in self.user.iter().chain([&self.mounts]) {
-            // SAFETY: the call takes no pointer.
-            check(unsafe { libc::setns(namespace.as_raw_fd(), 0) })?;
+            move_into_link_name_space(namespace.as_fd(), None)?;
         }
         // Entering a namespace leaves a chroot.
         (root()? == before).then_some(()).ok_or(Errno::NOTSUP)
@@ -153,14 +160,18 @@ fn namespaces(needs_user: bool) -> io::Result<(Option<File>, File)> {
         (c"/proc/self/gid_map", &groups),
     ];
     let stopped = in_child(|| {
-        let user = if needs_user { libc::CLONE_NEWUSER } else { 0 };
-        // SAFETY: the call takes no pointer.
-        check(unsafe { libc::unshare(user | libc::CLONE_NEWNS) })?;
+        let mut new = UnshareFlags::NEWNS;
+        new.set(UnshareFlags::NEWUSER, needs_user);
+        // SAFETY: the table of descriptors is not among what is unshared.
+        unsafe { unshare_unsafe(new) }?;
         for (file, text) in maps.iter().filter(|_| needs_user) {
             rustix::io::write(open(*file, OFlags::WRONLY, Mode::empty())?, text.as_bytes())?;
         }
         // Else the overlays would appear outside the view too.
-        mount(c"none", c"/", libc::MS_REC | libc::MS_SLAVE, c"")?;
+        mount_change(
+            c"/",
+            MountPropagationFlags::REC | MountPropagationFlags::DOWNSTREAM,
+        )?;
         set_parent_process_death_signal(Some(Signal::KILL))?;
         kill_process(getpid(), Signal::STOP)
     })?;
@@ -174,16 +185,9 @@ fn namespaces(needs_user: bool) -> io::Result<(Option<File>, File)> {
 
 /// Does `step`, which must not allocate, lock or panic, in a fork. Returns the fork's ID if it has stopped itself.
 fn in_child(step: impl FnOnce() -> Result<(), Errno>) -> io::Result<Option<Pid>> {
-    let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
-    // SAFETY: `step` keeps to the rule above, no handler runs in the child, and it never returns.
-    let forked = unsafe {
-        fork().map(|side| match side {
-            ForkResult::Child => libc::_exit(step().map_or_else(Errno::raw_os_error, |()| 0)),
-            ForkResult::Parent { child } => child,
-        })
-    };
-    mask.thread_set_mask()?;
-    match wait(forked?)? {
+    // SAFETY: `step` keeps to the rule above.
+    let child = unsafe { fork_to(|| step().map_or_else(Errno::raw_os_error, |()| 0)) }?;
+    match wait(child)? {
         WaitStatus::Stopped(child, _) => Ok(Some(child)),
         WaitStatus::Exited(_, 0) => Ok(None),
         WaitStatus::Exited(_, error) => Err(io::Error::from_raw_os_error(error)),
@@ -197,22 +201,6 @@ fn wait(child: Pid) -> nix::Result<WaitStatus> {
             Err(nix::errno::Errno::EINTR) => {}
             ended => return ended,
         }
-    }
-}
-
-fn mount(kind: &CStr, place: &CStr, flags: libc::c_ulong, options: &CStr) -> Result<(), Errno> {
-    let options = match options.is_empty() {
-        true => ptr::null(),
-        false => options.as_ptr().cast(),
-    };
-    // SAFETY: each pointer is null or a C string that outlives the call.
-    check(unsafe { libc::mount(kind.as_ptr(), place.as_ptr(), kind.as_ptr(), flags, options) })
-}
-
-fn check(returned: c_int) -> Result<(), Errno> {
-    match returned {
-        0 => Ok(()),
-        _ => Err(Errno::from_raw_os_error(nix::errno::Errno::last_raw())),
     }
 }
 

@@ -5,6 +5,8 @@ mod word;
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 pub use parse::{Clause, Joint, LONGEST_SCRIPT, ShellItem, ShellNode, Simple, parse};
 pub use word::{Word, is_name};
 
@@ -31,8 +33,7 @@ pub fn cd(folder: &Path) -> String {
 
 /// The words as they were typed, a space between each two.
 pub fn join<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
-    let typed: Vec<&str> = words.into_iter().map(|word| word.raw.as_str()).collect();
-    typed.join(" ")
+    words.into_iter().map(|word| &word.raw).join(" ")
 }
 
 /// Whether `command` starts one program, and expands nothing.
@@ -105,13 +106,9 @@ fn breaks_line(c: char) -> bool {
 }
 
 fn write(items: &[ShellItem]) -> String {
-    let line: String = items
-        .iter()
-        .flat_map(|item| [item.source.as_str(), item.then.text()])
-        .collect();
-    line.strip_suffix(Joint::Sequence.text())
-        .unwrap_or(&line)
-        .to_owned()
+    let typed = |item: &ShellItem| format!("{}{}", item.source, item.then.text());
+    let line: String = items.iter().map(typed).collect();
+    line.strip_suffix("; ").unwrap_or(&line).to_owned()
 }
 
 /// `text` in the notation of `printf %b`.

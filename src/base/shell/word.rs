@@ -44,23 +44,13 @@ impl Word {
             .text
             .split_once('=')
             .filter(|(name, _)| is_name(name))?;
-        let raw = match self
-            .raw
-            .strip_prefix(name)
-            .and_then(|rest| rest.strip_prefix('='))
-        {
-            Some(raw) => raw.to_owned(),
-            // The quotes enclose the name too, as in `env "A=b c"`.
-            None => self.raw.replacen(&format!("{name}="), "", 1),
+        let value = Word {
+            text: text.to_owned(),
+            // The quotes may enclose the name too, as in `env "A=b c"`.
+            raw: self.raw.replacen(&format!("{name}="), "", 1),
+            expands: self.expands,
         };
-        Some((
-            name.to_owned(),
-            Word {
-                text: text.to_owned(),
-                raw,
-                expands: self.expands,
-            },
-        ))
+        Some((name.to_owned(), value))
     }
 }
 

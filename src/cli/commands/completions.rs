@@ -1,48 +1,34 @@
 //! `regress completions`: a shell's completion script, from the definitions of the options.
 
-use std::process::ExitCode;
-
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::Context;
 use crate::cli::args::Args;
-use crate::workflows::verdict::Stop;
 
 /// A scope token and no subcommand, but the word that people type most.
 const FULL: &str = "full";
 
-/// Print the completion script for a shell
-#[derive(Debug, clap::Args)]
-pub struct Completions {
-    /// The shell that will read it
-    shell: Shell,
-}
-
-impl Completions {
-    pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
-        let full = clap::Command::new(FULL).about("Run the whole suite of this repo or workspace");
-        let plain = Args::command();
-        let own: Vec<_> = (plain.get_arguments())
-            .filter(|option| !option.is_global_set())
-            .cloned()
-            .collect();
-        let with_call_options = |call: clap::Command| {
-            let name = call.get_name();
-            let is_added = |option: &&clap::Arg| {
-                (name == FULL || super::borrows(name, option.get_id().as_str()))
-                    && (call.get_arguments()).all(|known| known.get_id() != option.get_id())
-            };
-            let added: Vec<_> = own.iter().filter(is_added).cloned().collect();
-            call.args(added)
+pub fn script(shell: Shell) -> String {
+    let full = clap::Command::new(FULL).about("Run the whole suite of this repo or workspace");
+    let plain = Args::command();
+    let own: Vec<_> = (plain.get_arguments())
+        .filter(|option| !option.is_global_set())
+        .cloned()
+        .collect();
+    let with_call_options = |call: clap::Command| {
+        let name = call.get_name();
+        let is_added = |option: &&clap::Arg| {
+            (name == FULL || super::borrows(name, option.get_id().as_str()))
+                && (call.get_arguments()).all(|known| known.get_id() != option.get_id())
         };
-        let mut command = plain.subcommand(with_call_options(full));
-        for name in super::SUBCOMMANDS_WITH_RUN_OPTIONS {
-            command = command.mut_subcommand(name, with_call_options);
-        }
-        let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut command, "regress", &mut script);
-        context.console.out(&String::from_utf8_lossy(&script));
-        Ok(ExitCode::SUCCESS)
+        let added: Vec<_> = own.iter().filter(is_added).cloned().collect();
+        call.args(added)
+    };
+    let mut command = plain.subcommand(with_call_options(full));
+    for name in super::SUBCOMMANDS_WITH_RUN_OPTIONS {
+        command = command.mut_subcommand(name, with_call_options);
     }
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "regress", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }

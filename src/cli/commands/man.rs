@@ -1,37 +1,26 @@
 //! `regress man`: one man page for the command and its subcommands, from the definitions of the options.
 
 use std::io;
-use std::process::ExitCode;
 
 use clap::CommandFactory;
 use clap_mangen::roff::{Roff, roman};
 
-use super::Context;
 use crate::cli::args::Args;
 use crate::cli::help;
-use crate::workflows::verdict::Stop;
-
-/// Print the man page, in roff
-#[derive(Debug, clap::Args)]
-pub struct Man {}
 
 type RenderSection = fn(&clap_mangen::Man, &mut dyn io::Write) -> io::Result<()>;
 
-impl Man {
-    pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
-        let command = Args::command().disable_help_subcommand(true);
-        let whole = clap_mangen::Man::new(command.clone());
-        let mut page = render(&whole, clap_mangen::Man::render_title);
-        page += &render(&whole, clap_mangen::Man::render_name_section);
-        page += &render(&whole, clap_mangen::Man::render_synopsis_section);
-        page += &verbatim("EXAMPLES", help::EXAMPLES);
-        page += &render(&whole, clap_mangen::Man::render_options_section);
-        page += ".SH COMMANDS\n";
-        page += &subcommands(&command, "regress");
-        page += &verbatim("EXIT STATUS", help::EXIT_CODES);
-        context.console.out(&page);
-        Ok(ExitCode::SUCCESS)
-    }
+pub fn page() -> String {
+    let command = Args::command().disable_help_subcommand(true);
+    let whole = clap_mangen::Man::new(command.clone());
+    let mut page = render(&whole, clap_mangen::Man::render_title);
+    page += &render(&whole, clap_mangen::Man::render_name_section);
+    page += &render(&whole, clap_mangen::Man::render_synopsis_section);
+    page += &verbatim("EXAMPLES", help::EXAMPLES);
+    page += &render(&whole, clap_mangen::Man::render_options_section);
+    page += ".SH COMMANDS\n";
+    page += &subcommands(&command, "regress");
+    page + &verbatim("EXIT STATUS", help::EXIT_CODES)
 }
 
 /// A subsection for each command below `parent`, with only its own options.

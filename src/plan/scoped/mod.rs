@@ -1,4 +1,7 @@
 //! Use cases and domains: from each token to its tests, and from the tests to as few runs as will do.
+//!
+//! `product` finds a token's tests and `changed` those of a change, from a `survey` of all that are known. `rows` turns
+//! tests into demands on the strategy's rows, and `runs` makes jobs of the demands.
 
 pub mod changed;
 mod notes;
@@ -6,16 +9,16 @@ mod product;
 mod rows;
 mod runs;
 pub mod survey;
-mod tracing;
 
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use product::AskedRepo;
 
-use super::{
-    Location, PlanEntry, PlanOptions, ScopeToken, Subject, TestType, Unmapped, UnmappedReason,
-};
+use super::{PlanEntry, PlanOptions, ScopeToken, Subject, TestType, Unmapped, UnmappedReason};
 use crate::base::error::InputError;
+use crate::base::list::add_new;
+use crate::command::ShellCommand;
 use crate::model::note::Note;
 use crate::model::target::Target;
 use crate::project::Repo;
@@ -49,12 +52,14 @@ pub struct Scoped {
 struct Demand {
     position: usize,
     token: String,
-    location: Location,
+    subject: Subject,
     row: Row,
     /// The root of the repo whose strategy has the row.
     owner: PathBuf,
     /// The real path of the row's `Run from`.
     cwd: PathBuf,
+    /// The row's, with the variables that it runs with.
+    command: Option<ShellCommand>,
     targets: Vec<Target>,
     test_types: Vec<(PathBuf, TestType)>,
     /// The linters and type checks in the row's command are to run too.
@@ -63,16 +68,10 @@ struct Demand {
 
 pub fn plan(asked: &[Asked], settings: &PlanOptions) -> Result<Scoped, InputError> {
     let mut scoped = Scoped::default();
-    let mut products: Vec<AskedRepo> = Vec::new();
-    for token in asked {
-        match products
-            .iter_mut()
-            .find(|product| product.repo.root == token.repo.root)
-        {
-            Some(product) => product.asked.push(token),
-            None => products.push(AskedRepo::open(token)?),
-        }
-    }
+    let repos = asked.iter().map(|it| &it.repo).unique_by(|repo| &repo.root);
+    let products: Vec<_> = repos
+        .map(|repo| AskedRepo::open(repo, asked))
+        .try_collect()?;
     let given = settings.map.as_deref();
     let is_claimed = |map: &TestMap| products.iter().any(|product| map.is_of(product.id()));
     let mut demands = Vec::new();
@@ -90,18 +89,12 @@ pub fn plan(asked: &[Asked], settings: &PlanOptions) -> Result<Scoped, InputErro
 }
 
 impl Scoped {
-    fn leave_out(&mut self, token: &str, reason: UnmappedReason) {
+    pub fn leave_out(&mut self, token: &str, reason: UnmappedReason) {
         let token = token.to_owned();
-        Self::add(&mut self.unmapped, Unmapped { token, reason });
+        add_new(&mut self.unmapped, [Unmapped { token, reason }]);
     }
 
     fn note(&mut self, note: Note) {
-        Self::add(&mut self.notes, note);
-    }
-
-    fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
-        if !list.contains(&item) {
-            list.push(item);
-        }
+        add_new(&mut self.notes, [note]);
     }
 }

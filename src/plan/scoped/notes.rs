@@ -3,25 +3,22 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use crate::base::{files, text};
 use crate::model::note::Note;
 use crate::model::target::Target;
 use crate::project::strategy::Layer;
 use crate::usecases::testmap::review::LinkState;
-use crate::usecases::testmap::{Doubt, MappingSource, Match};
+use crate::usecases::testmap::{Doubt, Match};
 
 pub fn selection(token: &str, found: &Match) -> Note {
     let mapping = found.relationship.mapping;
-    let source = match mapping.source {
-        MappingSource::Inferred => "inferred",
-        MappingSource::User => "user",
-    };
     let state = if found.rechecked { ", rechecked" } else { "" };
-    let evidence: Vec<_> = mapping.evidence.iter().map(ToString::to_string).collect();
+    let (source, evidence) = (mapping.source, mapping.evidence.iter().join("; "));
     let test = found.relationship.test_name();
     Note::new(format!(
-        "{token} selects {test} ({source}{state}). Evidence: {}",
-        evidence.join("; ")
+        "{token} selects {test} ({source}{state}). Evidence: {evidence}"
     ))
 }
 
@@ -50,18 +47,14 @@ pub fn unrecognized(token: &str, prefix: &str, closest: Option<&str>) -> Note {
 
 /// Names the planned and deferred layers, but not one that the map has a selected test of.
 pub fn idle_layers(id: &str, layers: &[Layer], selected: &HashSet<&String>) -> Option<Note> {
-    let is_unused = |layer: &&Layer| {
-        !selected
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(&layer.name))
-    };
-    let idle: Vec<_> = layers
+    let is_unused =
+        |layer: &&Layer| !(selected.iter()).any(|it| it.eq_ignore_ascii_case(&layer.name));
+    let idle = layers
         .iter()
         .filter(is_unused)
         .filter_map(Layer::as_idle)
-        .collect();
-    (!idle.is_empty())
-        .then(|| Note::new(format!("{id}: layers not executed: {}.", idle.join(", "))))
+        .join(", ");
+    (!idle.is_empty()).then(|| Note::new(format!("{id}: layers not executed: {idle}.")))
 }
 
 pub fn widening(repo: &str, scope: &str) -> Note {
@@ -72,10 +65,7 @@ pub fn widening(repo: &str, scope: &str) -> Note {
 
 pub fn refusal(repo: &str, command: &str, cwd: &Path, refused: &[Target]) -> Note {
     const MOST_NAMES: usize = 3;
-    let mut names: Vec<_> = (refused.iter())
-        .map(|target| files::relative(&target.file, cwd).display().to_string())
-        .collect();
-    names.dedup();
+    let names = (refused.iter()).map(|it| files::relative(&it.file, cwd).display().to_string());
     let advice = if refused.iter().any(|target| target.test.is_none()) {
         " To pass files to it, set `scoped_command` in regress.toml."
     } else {
@@ -84,7 +74,7 @@ pub fn refusal(repo: &str, command: &str, cwd: &Path, refused: &[Target]) -> Not
     Note::warning(format!(
         "{repo}: the command cannot be narrowed to the selected tests in {}, so they do not run. \
          The broader `{command}` in {} would cover them.{advice}",
-        text::some_of(names, MOST_NAMES),
+        text::some_of(names.dedup(), MOST_NAMES),
         cwd.display()
     ))
 }

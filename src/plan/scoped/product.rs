@@ -25,11 +25,12 @@ pub struct AskedRepo<'a> {
 }
 
 impl<'a> AskedRepo<'a> {
-    pub fn open(first: &'a Asked) -> Result<Self, InputError> {
+    /// Takes those of the `asked` tokens that are of `repo`.
+    pub fn open(repo: &'a Repo, asked: &'a [Asked]) -> Result<Self, InputError> {
         Ok(Self {
-            repo: &first.repo,
-            asked: vec![first],
-            strategy: strategy::load(&first.repo.root)?,
+            repo,
+            asked: Vec::from_iter(asked.iter().filter(|it| it.repo.root == repo.root)),
+            strategy: strategy::load(&repo.root)?,
         })
     }
 
@@ -133,26 +134,16 @@ impl<'a> AskedRepo<'a> {
                 scoped.leave_out(token, UnmappedReason::NoTestsMapped);
             }
             scoped.notes.extend(notes::doubts(token, &answer.doubts));
-            let selections = answer
-                .matches
-                .iter()
-                .map(|found| notes::selection(token, found));
-            scoped.selections.extend(selections);
-            layers.extend(
-                answer
-                    .matches
-                    .iter()
-                    .flat_map(|found| &found.relationship.test.layer),
-            );
-            let tests = answer.matches.iter().map(|found| {
+            let mut tests = Vec::new();
+            for found in &answer.matches {
                 let test = found.relationship.test;
-                (target(test, &found.file), test.layer.as_ref())
-            });
-            demands.extend(rows.demands(*position, token, tests));
+                scoped.selections.push(notes::selection(token, found));
+                layers.extend(&test.layer);
+                tests.push((target(test, &found.file), test.layer.as_ref()));
+            }
+            demands.extend(rows.demands(*position, token, tests.into_iter()));
         }
-        scoped
-            .notes
-            .extend(notes::idle_layers(id, &strategy.layers, &layers));
+        (scoped.notes).extend(notes::idle_layers(id, &strategy.layers, &layers));
         Ok(demands)
     }
 
@@ -164,13 +155,9 @@ impl<'a> AskedRepo<'a> {
     ) -> Result<Vec<(usize, String)>, InputError> {
         let inventory = Inventory::load(&self.repo.root)?;
         let mut tokens: Vec<(usize, String)> = Vec::new();
-        for &&Asked {
-            position,
-            ref token,
-            ..
-        } in &self.asked
-        {
-            let (prefix, typed) = (&token.prefix, token.name());
+        for asked in &self.asked {
+            let (position, prefix, typed) =
+                (asked.position, &asked.token.prefix, asked.token.name());
             if prefix != id {
                 scoped.note(Note::warning(format!(
                     "`{prefix}` has the Repo ID `{id}`, so its tokens are spelled `{id}:…`. \
@@ -181,11 +168,8 @@ impl<'a> AskedRepo<'a> {
             let token = format!("{id}:{}", known.unwrap_or(typed));
             scoped.tokens.push((position, token.clone()));
             if known.is_none() {
-                scoped.note(notes::unrecognized(
-                    &token,
-                    prefix,
-                    inventory.closest(typed),
-                ));
+                let closest = inventory.closest(typed);
+                scoped.note(notes::unrecognized(&token, prefix, closest));
                 scoped.leave_out(&token, UnmappedReason::Unrecognized);
             } else if tokens.iter().all(|(_, earlier)| *earlier != token) {
                 tokens.push((position, token));

@@ -1,62 +1,63 @@
 //! Which of a strategy's rows each test belongs to.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use itertools::Itertools;
 
 use super::Demand;
+use super::survey::enclosing;
 use crate::command::ShellCommand;
 use crate::model::target::{Placement, Target, TestName};
-use crate::plan::{Location, Subject, TestType};
+use crate::plan::{Subject, TestType};
+use crate::project::config::Config;
 use crate::usecases::testmap::{Area, Granularity, Test};
 
-/// A strategy's rows. A row's command is followed only if a test could belong to another row as well.
+/// A strategy's rows, each with its command. That is followed when it is first needed, and goes on to the job.
 pub struct Rows<'a> {
     id: &'a str,
-    root: PathBuf,
-    rows: Vec<(&'a Area, OnceCell<Option<ShellCommand>>)>,
+    root: &'a Path,
+    rows: Vec<(&'a Area, Option<ShellCommand>)>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(id: &'a str, root: &Path, areas: &'a [Area]) -> Self {
-        let rows = areas.iter().map(|area| (area, OnceCell::new())).collect();
-        let root = root.to_owned();
+    pub fn new(id: &'a str, root: &'a Path, areas: &'a [Area]) -> Self {
+        let command = |area: &Area| {
+            // A fault in the file stops the call once the row is wanted.
+            let env = Config::load(enclosing(&area.run_from))
+                .unwrap_or_default()
+                .env;
+            Some(ShellCommand::new(
+                area.row.command.as_ref()?,
+                &area.run_from,
+                env,
+            ))
+        };
+        let rows = areas.iter().map(|area| (area, command(area))).collect();
         Self { id, root, rows }
     }
 
     /// `None` for a row with no command.
     pub fn narrower(&self, row: usize) -> Option<&ShellCommand> {
-        let (area, narrower) = self.rows.get(row)?;
-        let follow = || {
-            Some(ShellCommand::new(
-                area.row.command.as_ref()?,
-                &area.run_from,
-                BTreeMap::new(),
-            ))
-        };
-        narrower.get_or_init(follow).as_ref()
+        self.rows.get(row)?.1.as_ref()
     }
 
     /// One for no test yet.
-    pub(super) fn demand(&self, position: usize, token: &str, area: &Area) -> Demand {
+    pub(super) fn demand(&self, position: usize, token: &str, row: usize) -> Demand {
+        let (area, command) = &self.rows[row];
+        let kind = TestType::of_layers(&area.row.layers);
         Demand {
             position,
             token: token.to_owned(),
-            location: Location {
-                subject: Subject {
-                    repo: self.id.to_owned(),
-                    location: Some(area.row.location.clone()),
-                },
-                prerequisites: area.row.prerequisites.clone(),
-                services: Vec::new(),
+            subject: Subject {
+                repo: self.id.to_owned(),
+                location: Some(area.row.location.clone()),
             },
-            owner: self.root.clone(),
+            command: command.clone(),
+            owner: self.root.to_owned(),
             row: area.row.clone(),
             cwd: area.run_from.clone(),
             targets: Vec::new(),
-            test_types: Vec::from_iter(
-                TestType::of_layers(&area.row.layers).map(|kind| (area.location.clone(), kind)),
-            ),
+            test_types: Vec::from_iter(kind.map(|kind| (area.location.clone(), kind))),
             wants_checks: false,
         }
     }
@@ -68,16 +69,14 @@ impl<'a> Rows<'a> {
         token: &str,
         tests: impl Iterator<Item = (Target, Option<&'t String>)>,
     ) -> Vec<Demand> {
-        let demand = |&(area, _): &(&Area, _)| self.demand(position, token, area);
-        let mut demands: Vec<_> = self.rows.iter().map(demand).collect();
+        let demand = |row| self.demand(position, token, row);
+        let mut demands = Vec::from_iter((0..self.rows.len()).map(demand));
         for (target, layer) in tests {
             let kind = layer.and_then(|layer| TestType::of_layers(std::slice::from_ref(layer)));
             for owner in self.owners(&target) {
                 let demand = &mut demands[owner];
                 demand.targets.push(target.clone());
-                demand
-                    .test_types
-                    .extend(kind.map(|kind| (target.file.clone(), kind)));
+                (demand.test_types).extend(kind.map(|kind| (target.file.clone(), kind)));
             }
         }
         demands.retain(|demand| !demand.targets.is_empty());
@@ -90,16 +89,12 @@ impl<'a> Rows<'a> {
         let mut owners: Vec<_> = areas.filter(|(_, area)| area.holds(&target.file)).collect();
         let mut keep_best = |merit: &dyn Fn(usize, &Area) -> usize| {
             if owners.len() > 1 {
-                let best = owners.iter().map(|&(row, area)| merit(row, area)).max();
-                owners.retain(|&(row, area)| Some(merit(row, area)) == best);
+                owners = (owners.iter().copied()).max_set_by_key(|&(row, area)| merit(row, area));
             }
         };
         keep_best(&|_, area| area.location.as_os_str().len());
-        keep_best(&|row, _| {
-            (self.narrower(row))
-                .is_some_and(|narrower| narrower.has_runner_for(target))
-                .into()
-        });
+        let has_runner = |row| (self.narrower(row)).is_some_and(|it| it.has_runner_for(target));
+        keep_best(&|row, _| has_runner(row).into());
         keep_best(&|_, area| area.has_test_file(&target.file).into());
         owners.into_iter().map(|(row, _)| row).collect()
     }

@@ -1,31 +1,28 @@
 //! Checks each row's prerequisites, merges the rows that share a folder and a command, and narrows that command.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+use std::iter;
 use std::path::PathBuf;
 
-use super::survey::enclosing;
+use super::survey::{KnownTest, Survey, enclosing};
 use super::{Demand, Scoped, notes};
 use crate::base::error::InputError;
+use crate::base::list::add_new;
 use crate::command::{NarrowRun, Narrowing, ShellCommand};
 use crate::model::note::Note;
 use crate::model::target::{Placement, Target};
 use crate::plan::{
-    Job, Location, Mode, Narrowed, NotRun, NotRunReason, PlanEntry, PlanOptions, Suite, TestType,
-    UnmappedReason, prerequisites,
+    Job, Location, Measure, Mode, Narrowed, PlanEntry, PlanOptions, Purpose, Suite, TestType,
+    UnmappedReason,
 };
 use crate::project::config::Config;
 use crate::select::test_set::{Selected, TestSet, WhySelected};
 
-/// A row's command, before it is narrowed.
-#[derive(PartialEq)]
-struct RowCommand {
-    command: String,
-    dir: PathBuf,
-}
-
 /// The demands that one command serves.
+#[derive(Default)]
 struct DemandGroup {
-    origin: RowCommand,
+    /// The rows' command, before it is narrowed.
+    whole: ShellCommand,
     /// The repo that the command runs in, and its settings.
     root: PathBuf,
     config: Config,
@@ -42,44 +39,38 @@ pub fn add(
     settings: &PlanOptions,
     scoped: &mut Scoped,
 ) -> Result<(), InputError> {
-    let mut configs: HashMap<PathBuf, Config> = HashMap::new();
     let mut groups: Vec<DemandGroup> = Vec::new();
-    for mut demand in demands {
-        let subject = demand.location.subject.clone();
-        scoped.subjects.push((demand.position, subject.clone()));
+    for demand in demands {
+        (scoped.subjects).push((demand.position, demand.subject.clone()));
         let root = enclosing(&demand.cwd);
-        let config = match configs.get(root) {
-            Some(config) => config,
-            None => &*configs
-                .entry(root.to_owned())
-                .or_insert(Config::load(root)?),
-        };
-        demand.location.find_services(config, &demand.owner)?;
-        let origin = match origin(&demand, config, settings) {
-            Ok(origin) => origin,
+        let config = Config::load(root)?;
+        let location = Location::new(&demand.subject, &demand.row, &config, &demand.owner)?;
+        // Narrowing reads the folder, so it is of no use if an earlier run creates it.
+        let whole = match location.admit(
+            demand.command.clone(),
+            demand.cwd.is_dir(),
+            &config,
+            settings,
+        ) {
+            Ok(whole) => whole,
             Err(reason) => {
-                scoped
-                    .entries
-                    .push(PlanEntry::NotRun(NotRun { subject, reason }));
+                (scoped.entries).push(PlanEntry::not_run(demand.subject, reason));
                 continue;
             }
         };
-        if let Some(text) = prerequisites::unchecked(&demand.location) {
+        if let Some(text) = location.unchecked() {
             scoped.note(Note::new(format!("{}: {text}", demand.row.repo)));
         }
-        let at = (groups.iter().position(|group| group.origin == origin)).unwrap_or_else(|| {
+        let at = (groups.iter().position(|group| group.whole.is(&whole))).unwrap_or_else(|| {
             groups.push(DemandGroup {
-                origin,
+                whole,
                 root: root.to_owned(),
-                config: config.clone(),
-                rows: Vec::new(),
-                selected: BTreeMap::new(),
-                test_types: BTreeMap::new(),
-                wants_checks: false,
+                config,
+                ..DemandGroup::default()
             });
             groups.len() - 1
         });
-        groups[at].add(demand);
+        groups[at].add(demand, location);
     }
     let mut runs = Vec::new();
     for group in &groups {
@@ -87,28 +78,8 @@ pub fn add(
             add_once(&mut runs, run);
         }
     }
-    scoped
-        .entries
-        .extend(runs.into_iter().map(|run| PlanEntry::Job(Box::new(run))));
+    (scoped.entries).extend(runs.into_iter().map(Box::new).map(PlanEntry::Job));
     Ok(())
-}
-
-/// The command to narrow for `demand`, or why its row does not run.
-fn origin(
-    demand: &Demand,
-    config: &Config,
-    settings: &PlanOptions,
-) -> Result<RowCommand, NotRunReason> {
-    let command =
-        prerequisites::admit(&demand.row, &demand.location, &demand.cwd, config, settings)?;
-    // Narrowing reads the folder, so it is of no use if an earlier run creates it.
-    if !demand.cwd.is_dir() {
-        return Err(NotRunReason::RunDirectoryUnavailable);
-    }
-    Ok(RowCommand {
-        command: command.to_owned(),
-        dir: demand.cwd.clone(),
-    })
 }
 
 /// Rows with different commands can narrow to the same one.
@@ -119,43 +90,36 @@ fn add_once(jobs: &mut Vec<Job>, job: Job) {
     let Some(known) = jobs.iter_mut().find(is_same) else {
         return jobs.push(job);
     };
-    for location in job.locations {
-        Scoped::add(&mut known.locations, location);
-    }
+    add_new(&mut known.locations, job.locations);
     if let (TestSet::Some(known), TestSet::Some(more)) = (&mut known.tests, job.tests) {
-        (known.iter_mut().zip(more)).for_each(|(known, more)| known.add(more.reason));
+        (known.iter_mut().zip(more)).for_each(|(known, more)| known.add(&more.reason));
     }
 }
 
 impl DemandGroup {
-    fn add(&mut self, demand: Demand) {
+    fn add(&mut self, demand: Demand, location: Location) {
         let reason = WhySelected::Asked {
             tokens: vec![demand.token],
-            rows: vec![demand.location.subject.clone()],
+            rows: vec![demand.subject],
         };
         for target in demand.targets {
-            let reason = reason.clone();
-            match self.selected.get_mut(&target) {
-                Some(selected) => selected.add(reason),
-                None => {
-                    _ = self
-                        .selected
-                        .insert(target.clone(), Selected { target, reason })
-                }
-            }
+            let first = |target: &Target| Selected {
+                target: target.clone(),
+                reason: reason.clone(),
+            };
+            self.selected
+                .entry(target)
+                .or_insert_with_key(first)
+                .add(&reason);
         }
         self.test_types.extend(demand.test_types);
         self.wants_checks |= demand.wants_checks;
-        Scoped::add(&mut self.rows, (demand.location, demand.row.repo));
+        add_new(&mut self.rows, [(location, demand.row.repo)]);
     }
 
     fn jobs(&self, settings: &PlanOptions, scoped: &mut Scoped) -> Vec<Job> {
         let targets: Vec<_> = self.selected.keys().cloned().collect();
-        let whole = ShellCommand::new(
-            &self.origin.command,
-            &self.origin.dir,
-            self.config.env.clone(),
-        );
+        let whole = &self.whole;
         let Narrowing { runs, refused } =
             whole.narrow(&targets, self.config.scoped_command.as_deref());
         for selected in self.selected_for(&refused) {
@@ -163,38 +127,25 @@ impl DemandGroup {
                 Placement::Separate => UnmappedReason::FilesRefused,
                 Placement::Embedded | Placement::Documentation => UnmappedReason::EmbeddedRefused,
             };
-            selected
-                .tokens()
-                .iter()
-                .for_each(|token| scoped.leave_out(token, reason));
+            (selected.tokens().iter()).for_each(|token| scoped.leave_out(token, reason));
         }
         if let (Some((_, repo)), [_, ..]) = (self.rows.first(), &refused[..]) {
-            scoped.note(notes::refusal(
-                repo,
-                &self.origin.command,
-                &self.origin.dir,
-                &refused,
-            ));
+            scoped.note(notes::refusal(repo, &whole.text, &whole.dir, &refused));
         }
-        let checks = self.checks(&whole, &runs, settings);
+        let checks = self.checks(&runs, settings);
         runs.into_iter()
-            .filter_map(|narrowed| self.job(&whole, narrowed, settings, scoped))
+            .filter_map(|narrowed| self.job(narrowed, settings, scoped))
             .chain(checks)
             .collect()
     }
 
-    /// The job for the checks in `whole`, as far as they are wanted and `runs` do not make them.
-    fn checks(
-        &self,
-        whole: &ShellCommand,
-        runs: &[NarrowRun],
-        settings: &PlanOptions,
-    ) -> Option<Job> {
+    /// The job for the checks in its command, as far as they are wanted and `runs` do not make them.
+    fn checks(&self, runs: &[NarrowRun], settings: &PlanOptions) -> Option<Job> {
         let (_, repo) = self.rows.first().filter(|_| self.wants_checks)?;
-        let checks = whole.checks_beside(runs).ok()??;
+        let checks = self.whole.checks_beside(runs).ok()??;
         let mut env = checks.secrets;
-        env.extend(whole.env.clone());
-        let (command, _) = ShellCommand::new(checks.command, &whole.dir, env).unattended();
+        env.extend(self.whole.env.clone());
+        let (command, _) = ShellCommand::new(checks.command, &self.whole.dir, env).unattended();
         let suite = Suite {
             kind: checks.kind,
             services: Vec::new(),
@@ -207,13 +158,7 @@ impl DemandGroup {
         })
     }
 
-    fn job(
-        &self,
-        whole: &ShellCommand,
-        run: NarrowRun,
-        settings: &PlanOptions,
-        scoped: &mut Scoped,
-    ) -> Option<Job> {
+    fn job(&self, run: NarrowRun, settings: &PlanOptions, scoped: &mut Scoped) -> Option<Job> {
         let selected: Vec<_> = self.selected_for(&run.targets).cloned().collect();
         let is_served = |(location, _): &&(Location, String)| {
             (selected.iter()).any(|it| it.is_for(std::slice::from_ref(&location.subject)))
@@ -222,7 +167,7 @@ impl DemandGroup {
             self.rows.iter().filter(is_served).cloned().unzip();
         let repo = repos.into_iter().next()?;
         let mut env = run.secrets;
-        env.extend(whole.env.clone());
+        env.extend(self.whole.env.clone());
         let (command, changes) = ShellCommand::new(run.command, run.dir, env).unattended();
         for text in changes {
             scoped.note(Note::new(format!("{repo}: {text}")));
@@ -232,7 +177,13 @@ impl DemandGroup {
         }
         let suite = Suite {
             test_types: self.test_types.clone(),
-            ..Suite::new(&repo, &self.root, whole.clone(), &self.config, settings)
+            ..Suite::new(
+                &repo,
+                &self.root,
+                self.whole.clone(),
+                &self.config,
+                settings,
+            )
         };
         let widened_to = run.widened_to;
         Some(Job {
@@ -251,5 +202,27 @@ impl DemandGroup {
         targets
             .iter()
             .filter_map(|target| self.selected.get(target))
+    }
+}
+
+impl Survey<'_> {
+    /// The entries for `test` alone, in each of its rows. `None` if one of them cannot run it alone.
+    pub fn trace_entries(
+        &self,
+        test: &KnownTest,
+        settings: &PlanOptions,
+    ) -> Result<Option<Vec<PlanEntry>>, InputError> {
+        let mut scoped = Scoped::default();
+        let demands = (self.rows).demands(0, self.id, iter::once((test.target.clone(), None)));
+        add(demands, settings, &mut scoped)?;
+        let mut is_alone = scoped.unmapped.is_empty();
+        for entry in &mut scoped.entries {
+            if let PlanEntry::Job(job) = entry {
+                is_alone &= job.widened_to().is_none();
+                (job.measure, job.purpose) = (Measure::Uses, Purpose::Trace);
+                job.tests = TestSet::of(job.tests.targets(), &WhySelected::Trace);
+            }
+        }
+        Ok(is_alone.then_some(scoped.entries))
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use derive_more::Display;
+
 use super::rows::{Rows, target};
 use crate::base::error::InputError;
 use crate::base::{files, git};
@@ -39,15 +41,15 @@ pub struct KnownTest<'a> {
 }
 
 /// Why the known tests of a row are not all that its command runs.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Display)]
 pub enum UnknownTests {
-    #[error("it has no known test file")]
+    #[display("it has no known test file")]
     All,
-    #[error("no known test file belongs to its step `{0}`")]
+    #[display("no known test file belongs to its step `{_0}`")]
     Suite(String),
-    #[error("{0} has tests inside it that the map does not list")]
+    #[display("{_0} has tests inside it that the map does not list")]
     InSource(RepoFile),
-    #[error("{0} is named like a test, but is not among the row's `Test files`")]
+    #[display("{_0} is named like a test, but is not among the row's `Test files`")]
     File(RepoFile),
 }
 
@@ -83,7 +85,7 @@ impl<'a> Survey<'a> {
         for (repo, path) in testmap::test_files(self.id, root, self.areas) {
             let target = Target {
                 placement: testmap::placement(Path::new(&path)),
-                ..whole(files::real_path(&repo.join(path)))
+                ..Target::whole(files::real_path(&repo.join(path)))
             };
             if !in_map.contains(&target.file) {
                 found.insert(target, Vec::new());
@@ -146,10 +148,7 @@ impl<'a> Survey<'a> {
             .collect();
         let how = serde_json::json!([test.place.path, runs, env]).to_string();
         self.trees.inputs(traces, &how, |repo, path| {
-            let globs = self
-                .configs
-                .get(repo)
-                .and_then(|config| config.ignore_changes.as_ref());
+            let globs = (self.configs.get(repo)).and_then(|it| it.ignore_changes.as_ref());
             globs.is_some_and(|globs| globs.matches(Path::new(path)))
         })
     }
@@ -212,12 +211,13 @@ impl<'a> Survey<'a> {
         let path = (self.areas.get(row)).and_then(|area| file.strip_prefix(&area.location).ok());
         path.is_some_and(|path| !role::lies_in(path, ASIDE))
             && file.is_file()
-            && (self.rows.narrower(row)).is_some_and(|it| it.would_run(&whole(file.to_owned())))
+            && (self.rows.narrower(row))
+                .is_some_and(|it| it.would_run(&Target::whole(file.to_owned())))
     }
 
     fn unlisted_file(&self, row: usize, known: &[&Target]) -> Option<UnknownTests> {
         let area = self.areas.get(row)?;
-        let read = |file: &Path| files::text_or_empty(file);
+        let read = |file: &PathBuf| files::text_or_empty(file);
         let known: BTreeSet<_> = known.iter().map(|target| &target.file).collect();
         let (settings, mut others): (Vec<_>, Vec<_>) = (self.files().into_iter())
             .filter(|file| !known.contains(file))
@@ -228,24 +228,14 @@ impl<'a> Survey<'a> {
         if let Some(file) = others.iter().find(is_stray) {
             return self.trees.locate(file).map(UnknownTests::File);
         }
-        let is_near = |file: &&PathBuf| {
-            area.holds(file)
-                || file
-                    .parent()
-                    .is_some_and(|dir| area.run_from.starts_with(dir))
-        };
-        let mut settings: String = settings
-            .iter()
-            .filter(is_near)
-            .map(|file| read(file))
-            .collect();
+        let is_above = |dir: &Path| area.run_from.starts_with(dir);
+        let is_near = |file: &&PathBuf| area.holds(file) || file.parent().is_some_and(is_above);
+        let mut settings = String::from_iter(settings.iter().filter(is_near).map(read));
         settings.extend(area.row.command.as_deref());
         let mut marks = signs::in_source().filter(|tests| settings.contains(tests.setting));
         let file = marks.find_map(|tests| {
             let is_searched = |file: &Path| tests.in_any_file || Role::of(file) == Role::Source;
-            others
-                .iter()
-                .find(|file| is_searched(file) && read(file).contains(tests.mark))
+            (others.iter()).find(|file| is_searched(file) && read(file).contains(tests.mark))
         })?;
         self.trees.locate(file).map(UnknownTests::InSource)
     }
@@ -254,12 +244,4 @@ impl<'a> Survey<'a> {
 /// The root of the repo that `dir` lies in.
 pub fn enclosing(dir: &Path) -> &Path {
     git::top_level(dir).unwrap_or(dir)
-}
-
-fn whole(file: PathBuf) -> Target {
-    Target {
-        file,
-        placement: Placement::Separate,
-        test: None,
-    }
 }

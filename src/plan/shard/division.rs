@@ -82,13 +82,9 @@ impl Job {
         units: &[&ShardUnit],
         others: &[&Path],
     ) -> Result<Vec<Self>, Indivisible> {
-        let targets = self.tests.asked().iter().map(|selected| &selected.target);
         let files: HashSet<_> = units.iter().map(|unit| &unit.path).collect();
-        let targets: Vec<Target> = targets
-            .filter(|it| files.contains(&it.file))
-            .cloned()
-            .collect();
-        let mut narrowing = self.suite.command.narrow(&targets, None);
+        let tests = self.tests.only(|it| files.contains(&it.target.file));
+        let mut narrowing = self.suite.command.narrow(&tests.targets(), None);
         let is_exact = narrowing.runs.iter().all(|run| run.widened_to.is_none());
         // Rows of one command may have led to several runs, of which this is one.
         if !is_exact || !narrowing.refused.is_empty() || narrowing.runs.len() > 1 {
@@ -99,7 +95,7 @@ impl Job {
             None => narrowing.runs.pop().ok_or(Indivisible::Unnarrowed)?,
         };
         Ok(vec![Self {
-            tests: self.tests.only(|it| files.contains(&it.target.file)),
+            tests,
             ..self.part(narrowed, Vec::new())
         }])
     }
@@ -113,12 +109,7 @@ impl Job {
 
     /// Its results must show a test of each of the `expected` files and folders.
     fn part(&self, run: NarrowRun, expected: Vec<PathBuf>) -> Self {
-        let whole_file = |file| Target {
-            file,
-            placement: Placement::Separate,
-            test: None,
-        };
-        let tests = TestSet::of(expected.into_iter().map(whole_file), &WhySelected::Shard);
+        let tests = TestSet::of(expected.into_iter().map(Target::whole), &WhySelected::Shard);
         let mut part = self.with_command(tests, run);
         (part.mode, part.is_part) = (Mode::Scoped, true);
         part.suite.shares_block = false;

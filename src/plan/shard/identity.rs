@@ -10,7 +10,7 @@ use crate::base::{files, text};
 use crate::plan::{Job, Plan, PlanEntry};
 use crate::runners::ShardUnit;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Identity"))]
 pub struct ShardIdentity {
     /// The commit of every repo that the runs can depend on; null where there is none.

@@ -1,14 +1,20 @@
 //! `--shard`: one machine's share of a plan.
+//!
+//! Jobs are dealt out by their `weights`. Where they are too few, `division` cuts a suite into parts. The `identity` shows
+//! the merge that all shards had the same plan.
 
 mod division;
 pub mod identity;
 mod weights;
 
-use std::fmt;
+use std::iter::zip;
 use std::str::FromStr;
 
+use derive_more::Display;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use self::identity::ShardIdentity;
 pub use self::weights::Timing;
 use self::weights::Weights;
 use super::{Job, NotRun, Order, Plan, PlanEntry, Shape};
@@ -21,7 +27,8 @@ use crate::select::split::{Workload, split};
 const MOST_SHARDS: usize = 10_000;
 
 /// One of `count` parts. `index` is counted from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[display("{index}/{count}")]
 pub struct Shard {
     pub index: usize,
     pub count: usize,
@@ -45,20 +52,16 @@ impl FromStr for Shard {
     }
 }
 
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
-
-/// One shard's plan, and what ties it to the whole.
-pub struct Share {
-    pub plan: Plan,
+/// The place of a call among its shards, which it must remember for `regress merge`.
+#[derive(Debug, Clone)]
+pub struct Sharding {
+    pub shard: Shard,
+    pub identity: ShardIdentity,
     pub layout: ShardLayout,
-    /// One for each entry of `plan`.
+    /// Removed tests were to be looked for, which only the merge can do.
+    pub has_baseline: bool,
+    /// One for each entry of the shard's plan.
     pub entries: Vec<ShardEntry>,
-    pub plan_hash: String,
-    pub split_hash: String,
 }
 
 /// What it takes to put the shards' outcomes back in the places of the whole plan.
@@ -87,9 +90,9 @@ pub type UnitLister<'a> = &'a mut dyn FnMut(&Job) -> Result<Option<ListedTests>,
 
 /// What is dealt out as one, or unit by unit.
 struct Lot<'a> {
-    /// Positions among the plan's runs.
-    runs: Vec<usize>,
     first: &'a Job,
+    /// The places in the plan of that job and of those that go with it.
+    places: Vec<usize>,
     fate: Fate,
 }
 
@@ -100,71 +103,53 @@ enum Fate {
     WouldBeDivided,
 }
 
-/// The part of `whole` that falls to `shard`. What is no run falls to the first shard.
-pub fn share(whole: &Plan, shard: Shard, baseline: &[Timing], list: UnitLister) -> Share {
-    let jobs: Vec<&Job> = whole.jobs().collect();
-    let mut lots = lots(&jobs);
-    let mut notes = Vec::new();
-    if lots.len() < shard.count {
-        let is_suite = |lot: &&mut Lot| lot.runs.len() == 1 && lot.first.suite.kind.is_test();
-        notes.extend(lots.iter_mut().filter(is_suite).map(|lot| lot.divide(list)));
-    }
-    let weights = Weights::new(&jobs, baseline);
-    let work: Vec<Workload> = lots.iter().map(|lot| lot.work(&weights)).collect();
-    let dealt = split(&work, shard.count);
-
-    let (mut entries, mut origins, mut holders) = (Vec::new(), Vec::new(), Vec::new());
-    let mut positions = 0..;
-    for (at, entry) in whole.entries.iter().enumerate() {
-        let position = matches!(entry, PlanEntry::Job(_))
-            .then(|| positions.next())
-            .flatten();
-        let lot = position.and_then(|it| {
-            lots.iter()
-                .zip(&dealt)
-                .find(|(lot, _)| lot.runs.contains(&it))
-        });
-        let (fate, shards) =
-            lot.map_or((&Fate::Whole, &[0][..]), |(lot, dealt)| (&lot.fate, dealt));
-        holders.push(std::collections::BTreeSet::from_iter(shards).len());
-        for (entry, whole) in own_entries(entry, fate, shards, shard.index - 1) {
-            entries.push(entry);
-            origins.push(ShardEntry {
-                origin: at,
-                whole,
-                ..ShardEntry::default()
-            });
-        }
-    }
-    let full_requested = whole.shape
-        != Shape::Tokens {
-            full_requested: false,
+impl Sharding {
+    /// The part of `whole` that falls to its shard, of which it takes note. What is no run falls to the first shard.
+    pub fn share(&mut self, whole: &Plan, baseline: &[Timing], list: UnitLister) -> Plan {
+        let (shard, jobs) = (self.shard, whole.numbered_jobs());
+        let mut lots = lots(&jobs);
+        let mut plan = Plan {
+            order: whole.order.clone(),
+            ..Plan::default()
         };
-    let units: Vec<_> = lots.iter().map(Lot::units_hash).collect();
-    Share {
-        plan: Plan {
-            shape: Shape::Tokens { full_requested },
-            entries,
-            unmapped: Vec::from_iter(whole.unmapped.iter().filter(|_| shard.index == 1).cloned()),
-            order: whole.order.clone(),
-            notes,
-        },
-        layout: ShardLayout {
-            shape: whole.shape,
-            order: whole.order.clone(),
-            holders,
-        },
-        entries: origins,
-        plan_hash: identity::of_plan(whole),
-        split_hash: identity::hash(&(units, dealt)),
+        if lots.len() < shard.count {
+            let is_suite = |lot: &&mut Lot| lot.places.len() == 1 && lot.first.suite.kind.is_test();
+            plan.notes =
+                Vec::from_iter(lots.iter_mut().filter(is_suite).map(|lot| lot.divide(list)));
+        }
+        let weights = Weights::new(&jobs, baseline);
+        let work: Vec<Workload> = lots.iter().map(|lot| lot.work(&weights)).collect();
+        let dealt = split(&work, shard.count);
+        for (origin, entry) in whole.entries.iter().enumerate() {
+            let lot = zip(&lots, &dealt).find(|(lot, _)| lot.places.contains(&origin));
+            let (fate, shards) =
+                lot.map_or((&Fate::Whole, &[0][..]), |(lot, dealt)| (&lot.fate, dealt));
+            self.layout.holders.push(shards.iter().unique().count());
+            for (entry, whole) in own_entries(entry, fate, shards, shard.index - 1) {
+                plan.entries.push(entry);
+                self.entries.push(ShardEntry {
+                    origin,
+                    whole,
+                    ..ShardEntry::default()
+                });
+            }
+        }
+        let full_requested =
+            !matches!(whole.shape, Shape::Tokens { full_requested } if !full_requested);
+        plan.shape = Shape::Tokens { full_requested };
+        plan.unmapped = Vec::from_iter(whole.unmapped.iter().filter(|_| shard.index == 1).cloned());
+        (self.layout.shape, self.layout.order) = (whole.shape, whole.order.clone());
+        self.identity.plan = identity::of_plan(whole);
+        self.identity.split =
+            identity::hash(&(Vec::from_iter(lots.iter().map(Lot::units_hash)), dealt));
+        plan
     }
 }
 
 /// Each run on its own, but end-to-end tests with their repo's build, whose output they may serve.
-fn lots<'a>(jobs: &[&'a Job]) -> Vec<Lot<'a>> {
+fn lots(jobs: &[Job]) -> Vec<Lot<'_>> {
     let has = |job: &Job, kind| {
-        jobs.iter()
-            .any(|it| it.suite.root == job.suite.root && it.suite.kind == kind)
+        (jobs.iter()).any(|it| it.suite.root == job.suite.root && it.suite.kind == kind)
     };
     let is_tied = |job: &Job| {
         matches!(job.suite.kind, CheckKind::Build | CheckKind::E2e)
@@ -172,14 +157,14 @@ fn lots<'a>(jobs: &[&'a Job]) -> Vec<Lot<'a>> {
             && has(job, CheckKind::E2e)
     };
     let mut lots: Vec<Lot> = Vec::new();
-    for (at, &job) in jobs.iter().enumerate() {
+    for job in jobs {
         let is_its_lot = |lot: &&mut Lot| {
             is_tied(job) && is_tied(lot.first) && lot.first.suite.root == job.suite.root
         };
         match lots.iter_mut().find(is_its_lot) {
-            Some(lot) => lot.runs.push(at),
+            Some(lot) => lot.places.push(job.place),
             None => lots.push(Lot {
-                runs: vec![at],
+                places: vec![job.place],
                 first: job,
                 fate: Fate::Whole,
             }),
@@ -210,14 +195,10 @@ impl Lot<'_> {
     }
 
     fn work(&self, weights: &Weights) -> Workload {
-        let runs = self.runs.iter().map(|&at| weights.of_run(at));
+        let runs = self.places.iter().map(|&at| weights.of_run(at));
         match &self.fate {
             Fate::Whole => Workload::Whole(runs.fold(0, u64::saturating_add)),
-            Fate::Divided(inventory) => Workload::Divided(weights.of_units(
-                self.runs[0],
-                &self.first.suite.root,
-                &inventory.units,
-            )),
+            Fate::Divided(listed) => Workload::Divided(weights.of_units(self.first, &listed.units)),
             Fate::WouldBeDivided => Workload::Divided(Vec::new()),
         }
     }

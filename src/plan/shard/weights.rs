@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use crate::base::{files, shell};
 use crate::model::check_kind::CheckKind;
 use crate::plan::Job;
@@ -23,44 +25,44 @@ pub struct Timing {
 }
 
 pub struct Weights<'a> {
-    /// For each run of the plan.
-    timings: Vec<Option<&'a Timing>>,
+    /// By the place of a job in the plan.
+    timings: HashMap<usize, &'a Timing>,
     average: u64,
 }
 
 impl<'a> Weights<'a> {
-    pub fn new(jobs: &[&Job], baseline: &'a [Timing]) -> Self {
+    pub fn new(jobs: &[Job], baseline: &'a [Timing]) -> Self {
         // A repo's name is its folder's, which may differ between machines. One that is alone needs no name.
-        let is_alone = jobs
-            .windows(2)
-            .all(|pair| pair[0].suite.repo == pair[1].suite.repo)
-            && baseline.windows(2).all(|pair| pair[0].repo == pair[1].repo);
-        let timing = |job: &&Job| {
-            let alike = || {
-                (baseline.iter()).filter(|it| {
-                    (is_alone || it.repo == job.suite.repo) && it.kind == job.suite.kind
-                })
-            };
+        let is_alone = jobs.iter().map(|job| &job.suite.repo).all_equal()
+            && baseline.iter().map(|it| &it.repo).all_equal();
+        let timing = |job: &Job| {
+            let is_alike =
+                |it: &&Timing| (is_alone || it.repo == job.suite.repo) && it.kind == job.suite.kind;
             let command = shell::one_line(&job.command().text);
-            (alike().find(|timing| timing.command == command)).or_else(|| alike().next())
+            let found = baseline
+                .iter()
+                .filter(is_alike)
+                .find_or_first(|it| it.command == command);
+            Some((job.place, found?))
         };
-        let timings: Vec<_> = jobs.iter().map(timing).collect();
-        let known = timings.iter().flatten().map(|it| micro(it.milliseconds));
+        let timings: HashMap<_, _> = jobs.iter().filter_map(timing).collect();
+        let known = timings.values().map(|it| micro(it.milliseconds));
         Self {
             average: average(known).unwrap_or(UNKNOWN_RUN),
             timings,
         }
     }
 
-    /// Of the run at this position among the plan's runs.
+    /// Of the job at this place in the plan.
     pub fn of_run(&self, at: usize) -> u64 {
-        self.timings[at].map_or(self.average, |timing| micro(timing.milliseconds))
+        (self.timings.get(&at)).map_or(self.average, |timing| micro(timing.milliseconds))
     }
 
     /// A new unit weighs what the known ones do on average. The run's time outside its tests is spread evenly.
-    pub fn of_units(&self, at: usize, root: &Path, units: &[ShardUnit]) -> Vec<u64> {
+    pub fn of_units(&self, job: &Job, units: &[ShardUnit]) -> Vec<u64> {
+        let (at, root) = (job.place, &job.suite.root);
         let mut measured: HashMap<&Path, u64> = HashMap::new();
-        for (file, &milliseconds) in self.timings[at].iter().flat_map(|timing| &timing.files) {
+        for (file, &milliseconds) in self.timings.get(&at).iter().flat_map(|it| &it.files) {
             for path in [Some(&**file), file.parent()].into_iter().flatten() {
                 let path = Some(path).filter(|path| !path.as_os_str().is_empty());
                 let sum = measured.entry(path.unwrap_or(Path::new("."))).or_default();

@@ -1,4 +1,7 @@
 //! Readers for the files in which projects define their commands. They execute nothing.
+//!
+//! `makefile`, `justfile` and `taskfile` each give a [`Recipe`] for a name. `package`, `tasks` and `python` say how a project's
+//! tools are started. `ini`, `yaml` and the functions here read the notations that several share.
 
 pub mod ini;
 pub mod justfile;
@@ -16,7 +19,7 @@ use serde_json::Value;
 
 use crate::base::budget::{self, Budget};
 use crate::base::error::InputError;
-use crate::base::files;
+use crate::base::{files, git};
 
 /// The manifests that hold named scripts among much else.
 pub const WITH_SCRIPTS: &str = "package.json composer.json deno.json deno.jsonc";
@@ -66,9 +69,7 @@ pub fn nearest(dir: &Path, names: &[&str]) -> Option<PathBuf> {
 
 /// `dir` and its parents, as far as the root of the repo that it is in.
 pub fn folders_up_to_repo(dir: &Path) -> impl Iterator<Item = &Path> {
-    let depth = dir
-        .ancestors()
-        .position(|folder| folder.join(".git").exists());
+    let depth = dir.ancestors().position(git::is_repo);
     dir.ancestors().take(depth.unwrap_or(0) + 1)
 }
 

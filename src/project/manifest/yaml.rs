@@ -51,11 +51,7 @@ fn explain(path: &Path, error: &Error) -> InputError {
             other => past(format!("the YAML parser ({other:?})")),
         },
         _ if error.to_string().contains("recursion limit") => files::too_deep(path, MAX_DEPTH),
-        _ => InputError::new(
-            path,
-            format!("invalid YAML: {error}"),
-            "Correct the file and try again.",
-        ),
+        _ => InputError::new(path, format!("invalid YAML: {error}"), files::CORRECT),
     }
 }
 

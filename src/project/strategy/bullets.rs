@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{LocalRun, Prerequisites, Restriction, StrategyError, cell, env_vars, services};
+use itertools::Itertools;
+
+use super::{LocalRun, Prerequisites, Restriction, cell, env_vars, fault, services};
+use crate::base::error::InputError;
 use crate::base::markdown::{self, BlockKind, MarkdownBlock, inline};
 use crate::base::text;
 
@@ -83,15 +86,8 @@ fn split_label(text: &str) -> (&str, &str) {
 fn known_label(title: &str) -> Option<Label> {
     let key = inline::key(&inline::without_asides(title));
     let key = key.strip_prefix("required").unwrap_or(&key);
-    let is_spelled = |spellings: &[&str]| {
-        spellings
-            .iter()
-            .any(|spelling| inline::key(spelling) == key)
-    };
-    LABELS
-        .iter()
-        .find(|(_, spellings)| is_spelled(spellings))
-        .map(|(label, _)| *label)
+    let is_spelled = |spellings: &[&str]| spellings.iter().any(|it| inline::key(it) == key);
+    (LABELS.iter()).find_map(|(label, spellings)| is_spelled(spellings).then_some(*label))
 }
 
 pub fn has_label(block: &MarkdownBlock) -> bool {
@@ -106,7 +102,7 @@ fn label(block: &MarkdownBlock) -> Option<(Label, &str)> {
     Some((label, value))
 }
 
-pub fn bullets(blocks: &[MarkdownBlock]) -> Result<Vec<Bullet<'_>>, StrategyError> {
+pub fn bullets(blocks: &[MarkdownBlock]) -> Result<Vec<Bullet<'_>>, InputError> {
     let mut bullets: Vec<Bullet> = Vec::new();
     let mut is_open = false;
     for block in blocks {
@@ -135,7 +131,7 @@ pub fn bullets(blocks: &[MarkdownBlock]) -> Result<Vec<Bullet<'_>>, StrategyErro
 }
 
 /// Notes are welcome among the bullets, but not a prerequisite in a form that would be passed over.
-fn check_is_no_prerequisite(block: &MarkdownBlock) -> Result<(), StrategyError> {
+fn check_is_no_prerequisite(block: &MarkdownBlock) -> Result<(), InputError> {
     let names = LABELS.map(|(_, spellings)| spellings[0]);
     let is_suspect = match markdown::TableRow::read(block) {
         Some(row) => row.cells.iter().any(|cell| known_label(cell).is_some()),
@@ -146,7 +142,7 @@ fn check_is_no_prerequisite(block: &MarkdownBlock) -> Result<(), StrategyError> 
         }
     };
     if is_suspect {
-        return Err(StrategyError::new(
+        return Err(fault(
             block.line,
             format!(
                 "{} looks like a prerequisite, but is no bullet with a known label",
@@ -237,22 +233,18 @@ impl Bullet<'_> {
     }
 }
 
-pub fn combine(bullets: &[Bullet]) -> Result<Prerequisites, StrategyError> {
+pub fn combine(bullets: &[Bullet]) -> Result<Prerequisites, InputError> {
     let mut needs = Prerequisites::default();
     let mut seen = BTreeMap::new();
     for bullet in bullets {
         let line = bullet.head.line;
         let mut entries = bullet.entries();
-        let whole = entries
-            .iter()
-            .map(|entry| &*entry.text)
-            .collect::<Vec<_>>()
-            .join("; ");
+        let whole = entries.iter().map(|entry| &entry.text).join("; ");
         match seen.insert(bullet.label, (line, whole.clone())) {
             Some((_, earlier)) if earlier == whole => continue,
             Some((first, _)) if !matches!(bullet.label, Label::Credentials | Label::HowToStart) => {
                 let cause = format!("this location already has such a bullet, on line {first}");
-                return Err(StrategyError::new(
+                return Err(fault(
                     line,
                     cause,
                     "Join the two, or give this one its own `### <Location>`.",
@@ -276,11 +268,11 @@ pub fn combine(bullets: &[Bullet]) -> Result<Prerequisites, StrategyError> {
 
 impl BulletEntry {
     /// An open backtick or bracket would swallow the rest of the list.
-    pub fn check_is_balanced(&self) -> Result<(), StrategyError> {
+    pub fn check_is_balanced(&self) -> Result<(), InputError> {
         if inline::is_balanced(&self.text) {
             return Ok(());
         }
-        Err(StrategyError::new(
+        Err(fault(
             self.line,
             "a backtick or bracket is never closed",
             "Close it.",

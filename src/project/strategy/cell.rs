@@ -1,6 +1,9 @@
 //! The values in cells and bullets: `none`, commands, lists and fixed words.
 
-use super::StrategyError;
+use itertools::Itertools;
+
+use super::fault;
+use crate::base::error::InputError;
 use crate::base::markdown::inline;
 
 /// Whether `text` says that there is nothing: `None.`, `_none_`, `n/a`, a dash, `none (yet)`.
@@ -24,12 +27,12 @@ pub fn is_none(text: &str) -> bool {
 }
 
 /// The command in a cell, whole and unchanged; `None` where the cell says `none`.
-pub fn command(cell: &str, line: usize) -> Result<Option<String>, StrategyError> {
+pub fn command(cell: &str, line: usize) -> Result<Option<String>, InputError> {
     if is_none(cell) {
         return Ok(None);
     }
     let unclear = |cause: &str| {
-        StrategyError::new(
+        fault(
             line,
             format!("the command cell {cause}"),
             "Write the whole command in one pair of backticks (double ones if it holds a backtick), or write `none`.",
@@ -100,14 +103,10 @@ fn is_remark(text: &str) -> bool {
 /// `Unit, E2E` or `unit + e2e`.
 pub fn names(cell: &str) -> Vec<String> {
     let cell = with_line_breaks_as_commas(inline::unwrap(cell));
-    inline::split(&cell, &[',', ';', '+'])
-        .into_iter()
-        .flat_map(|part| {
-            inline::name(part)
-                .split(',')
-                .map(|name| name.trim().to_owned())
-                .collect::<Vec<_>>()
-        })
+    let parts = inline::split(&cell, &[',', ';', '+']).into_iter();
+    let list = parts.map(inline::name).join(",");
+    let names = list.split(',').map(|name| name.trim().to_owned());
+    names
         .filter(|name| !name.is_empty() && !is_none(name))
         .collect()
 }
@@ -123,11 +122,8 @@ pub fn globs(cell: &str) -> Vec<String> {
         let words = inline::split(inline::unwrap(part), &[' ']);
         for word in words.iter().filter(|word| !word.starts_with('(')) {
             if let Some((_, span, _)) = inline::around_code(word) {
-                globs.extend(
-                    inline::split(span, &[','])
-                        .iter()
-                        .map(|glob| glob.trim().to_owned()),
-                );
+                let listed = inline::split(span, &[',']);
+                globs.extend(listed.iter().map(|glob| glob.trim().to_owned()));
             } else if words.len() == 1 || word.trim_end_matches('.').contains(['*', '/', '.']) {
                 globs.push(inline::unescape(inline::unwrap(word)));
             }
@@ -149,7 +145,7 @@ pub fn choice<T: Copy>(
     what: &str,
     choices: &[(&str, T)],
     line: usize,
-) -> Result<T, StrategyError> {
+) -> Result<T, InputError> {
     let words: Vec<_> = text
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
@@ -167,7 +163,7 @@ pub fn choice<T: Copy>(
         } else {
             quoted(text)
         };
-        StrategyError::new(
+        fault(
             line,
             format!("`{what}` is {value}"),
             format!("Start it with one of `{}`.", words.join("`, `")),

@@ -1,9 +1,10 @@
 //! The variable names in an `Env vars` bullet, among remarks and values.
 
-use std::collections::HashSet;
+use itertools::Itertools;
 
 use super::bullets::BulletEntry;
-use super::{StrategyError, cell};
+use super::{cell, fault};
+use crate::base::error::InputError;
 use crate::base::markdown::inline;
 use crate::base::shell::is_name;
 
@@ -12,7 +13,7 @@ const FILLERS: [&str; 9] = [
     "", "and", "also", "plus", "both", "set", "export", "needs", "requires",
 ];
 
-pub fn read(entries: &[BulletEntry]) -> Result<Vec<String>, StrategyError> {
+pub fn read(entries: &[BulletEntry]) -> Result<Vec<String>, InputError> {
     let mut names = Vec::new();
     for entry in entries {
         entry.check_is_balanced()?;
@@ -28,7 +29,7 @@ pub fn read(entries: &[BulletEntry]) -> Result<Vec<String>, StrategyError> {
                 .copied()
                 .chain(words(remark.unwrap_or_default()));
             if is_prose_alone || may_go_on || unread.any(may_be_name) {
-                return Err(StrategyError::new(
+                return Err(fault(
                     entry.line,
                     format!(
                         "cannot tell which variables {} asks for",
@@ -41,9 +42,7 @@ pub fn read(entries: &[BulletEntry]) -> Result<Vec<String>, StrategyError> {
             names.extend(listed);
         }
     }
-    let mut seen = HashSet::new();
-    names.retain(|name| seen.insert(name.clone()));
-    Ok(names)
+    Ok(names.into_iter().unique().collect())
 }
 
 /// The names that `text` starts with, and the words after them.

@@ -1,4 +1,7 @@
 //! The strategy file: where a repo's tests are, how they run, and what they need.
+//!
+//! `tables` reads the rows and layers, `cell` by cell. `prerequisites` finds each row's subsection, whose `bullets` name
+//! `env_vars` and `services`. `template` writes a new file.
 
 mod bullets;
 pub mod cell;
@@ -9,6 +12,9 @@ mod tables;
 pub mod template;
 
 use std::path::{Path, PathBuf};
+
+use derive_more::Display;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::InputError;
 use crate::base::files;
@@ -24,6 +30,15 @@ pub enum StrategyFile {
     /// It has no `## Test Map`, so nothing in it is used.
     Older,
     Current(Strategy),
+}
+
+impl StrategyFile {
+    pub fn current(self) -> Option<Strategy> {
+        match self {
+            Self::Current(strategy) => Some(strategy),
+            Self::Missing | Self::Older => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -73,9 +88,8 @@ pub enum LocalRun {
 }
 
 /// Why a location runs only when `--include` asks for it.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize, Display)]
+#[display(rename_all = "kebab-case")]
 pub enum Restriction {
     CiOnly,
     Slow,
@@ -93,15 +107,13 @@ pub struct Layer {
 impl Layer {
     /// Its name and status, if it is never run.
     pub fn as_idle(&self) -> Option<String> {
-        match self.status {
-            LayerStatus::Configured => None,
-            LayerStatus::Planned => Some(format!("{} (planned)", self.name)),
-            LayerStatus::Deferred => Some(format!("{} (deferred)", self.name)),
-        }
+        let is_idle = self.status != LayerStatus::Configured;
+        is_idle.then(|| format!("{} ({})", self.name, self.status))
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[display(rename_all = "lowercase")]
 pub enum LayerStatus {
     Configured,
     Planned,
@@ -126,40 +138,27 @@ pub fn repo_id(root: &Path) -> Result<Option<String>, InputError> {
 
 fn read<T>(
     root: &Path,
-    parse: fn(&Markdown) -> Result<T, StrategyError>,
+    parse: fn(&Markdown) -> Result<T, InputError>,
 ) -> Result<Option<T>, InputError> {
     let file = root.join(PATH);
     files::read_text_strictly(&file)?
         .map(|text| parse(&Markdown::parse(&text)))
         .transpose()
-        .map_err(|fault| InputError::new(&file, fault.cause, fault.next_step).at_line(fault.line))
+        .map_err(|error| InputError { file, ..error })
 }
 
-/// An [`InputError`] before its file is known.
-#[derive(Debug)]
-pub struct StrategyError {
-    line: usize,
-    cause: String,
-    next_step: String,
+/// An error at this line of the strategy. [`read`] adds the file.
+fn fault(line: usize, cause: impl Into<String>, next_step: impl Into<String>) -> InputError {
+    InputError::new(Path::new(PATH), cause, next_step).at_line(line)
 }
 
-impl StrategyError {
-    fn new(line: usize, cause: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self {
-            line,
-            cause: cause.into(),
-            next_step: next_step.into(),
-        }
-    }
-}
-
-fn parse(document: &Markdown) -> Result<StrategyFile, StrategyError> {
+fn parse(document: &Markdown) -> Result<StrategyFile, InputError> {
     check_nothing_is_hidden(document)?;
     let Some(&marker) = sections(document, TEST_MAP).first() else {
         return Ok(StrategyFile::Older);
     };
     let locations = only_section(document, LOCATIONS)?.ok_or_else(|| {
-        StrategyError::new(
+        fault(
             marker.line,
             "there is a `## Test Map` but no `## Test Locations`",
             "Add that section and its table.",
@@ -177,7 +176,7 @@ fn parse(document: &Markdown) -> Result<StrategyFile, StrategyError> {
 }
 
 /// A forgotten fence must not turn a current strategy into an older one, or drop its last rows.
-fn check_nothing_is_hidden(document: &Markdown) -> Result<(), StrategyError> {
+fn check_nothing_is_hidden(document: &Markdown) -> Result<(), InputError> {
     let Some(unclosed) = &document.unclosed else {
         return Ok(());
     };
@@ -195,7 +194,7 @@ fn check_nothing_is_hidden(document: &Markdown) -> Result<(), StrategyError> {
         .filter(|section| section.level <= 2)
         .last();
     if hides_section || last.is_some_and(|last| last.is(LOCATIONS) || last.is(PREREQUISITES)) {
-        return Err(StrategyError::new(
+        return Err(fault(
             unclosed.line,
             "this code fence or comment is never closed, so it hides the rest of the file",
             "Close it.",
@@ -207,25 +206,16 @@ fn check_nothing_is_hidden(document: &Markdown) -> Result<(), StrategyError> {
 /// The sections of this name. They may be deeper than `##` only where Test Locations is too.
 fn sections<'a>(document: &'a Markdown, name: &str) -> Vec<Section<'a>> {
     let locations = document.sections().filter(|section| section.is(LOCATIONS));
-    let deepest = locations
-        .map(|section| section.level)
-        .min()
-        .unwrap_or(2)
-        .max(2);
-    document
-        .sections()
-        .filter(|section| section.level <= deepest && section.is(name))
-        .collect()
+    let deepest = locations.map(|it| it.level).min().unwrap_or(2).max(2);
+    let is_it = |section: &Section| section.level <= deepest && section.is(name);
+    document.sections().filter(is_it).collect()
 }
 
-fn only_section<'a>(
-    document: &'a Markdown,
-    name: &str,
-) -> Result<Option<Section<'a>>, StrategyError> {
+fn only_section<'a>(document: &'a Markdown, name: &str) -> Result<Option<Section<'a>>, InputError> {
     match sections(document, name)[..] {
         [] => Ok(None),
         [section] => Ok(Some(section)),
-        [first, second, ..] => Err(StrategyError::new(
+        [first, second, ..] => Err(fault(
             second.line,
             format!("`## {name}` is already on line {}", first.line),
             "Keep one of the two sections.",
@@ -233,7 +223,7 @@ fn only_section<'a>(
     }
 }
 
-fn parse_repo_id(document: &Markdown) -> Result<Option<String>, StrategyError> {
+fn parse_repo_id(document: &Markdown) -> Result<Option<String>, InputError> {
     let first = only_section(document, REPO_ID)?.and_then(|section| section.blocks.first());
     let Some(block) = first.filter(|block| !matches!(block.kind, BlockKind::Heading { .. })) else {
         return Ok(None);

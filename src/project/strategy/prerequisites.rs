@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::bullets::{Bullet, bullets, combine, has_label};
-use super::{LocalRun, PREREQUISITES, Row, StrategyError, cell, sections};
+use super::{LocalRun, PREREQUISITES, Row, cell, fault, sections};
+use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::markdown::{BlockKind, Markdown, MarkdownBlock, inline};
 
@@ -16,7 +19,7 @@ struct Subsection<'a> {
 }
 
 /// Gives each row the prerequisites of its subsection.
-pub fn attach(document: &Markdown, rows: &mut [Row]) -> Result<(), StrategyError> {
+pub fn attach(document: &Markdown, rows: &mut [Row]) -> Result<(), InputError> {
     let locations = Locations::of(rows);
     let subsections: Vec<_> = sections(document, PREREQUISITES)
         .iter()
@@ -43,10 +46,10 @@ pub fn attach(document: &Markdown, rows: &mut [Row]) -> Result<(), StrategyError
                 .any(|path| !found.contains_key(path))
         })?;
     }
-    let mut by_location = HashMap::new();
-    for (location, bullets) in &found {
-        by_location.insert(*location, combine(bullets)?);
-    }
+    let combined = found
+        .iter()
+        .map(|(location, bullets)| Ok((*location, combine(bullets)?)));
+    let by_location: HashMap<_, _> = combined.collect::<Result<_, InputError>>()?;
     for row in rows {
         row.prerequisites = by_location.get(&row.location).cloned().unwrap_or_default();
     }
@@ -86,7 +89,7 @@ fn subsections<'a>(blocks: &'a [MarkdownBlock], locations: &'a Locations) -> Vec
 }
 
 impl Subsection<'_> {
-    fn check_has_location(&self) -> Result<(), StrategyError> {
+    fn check_has_location(&self) -> Result<(), InputError> {
         let bullets = bullets(self.blocks)?;
         let Some(first) = bullets.first().filter(|_| self.locations.is_empty()) else {
             return Ok(());
@@ -107,7 +110,7 @@ impl Subsection<'_> {
                 "these prerequisites stand under no location's heading".to_owned(),
             ),
         };
-        Err(StrategyError::new(
+        Err(fault(
             line,
             cause,
             "Head them with `### <Location>`, as Test Locations spells it.",
@@ -119,13 +122,13 @@ impl Subsection<'_> {
 fn check_none_is_misplaced(
     document: &Markdown,
     lacks_subsection: impl Fn(&str) -> bool,
-) -> Result<(), StrategyError> {
+) -> Result<(), InputError> {
     for section in document
         .sections()
         .filter(|section| section.level > 1 && lacks_subsection(section.title))
     {
         if bullets(section.blocks).is_ok_and(|bullets| restricts(&bullets).unwrap_or(true)) {
-            return Err(StrategyError::new(
+            return Err(fault(
                 section.line,
                 "these prerequisites stand outside `## Run Prerequisites`",
                 "Make them a `###` subsection of that section.",
@@ -135,7 +138,7 @@ fn check_none_is_misplaced(
     Ok(())
 }
 
-fn restricts(bullets: &[Bullet]) -> Result<bool, StrategyError> {
+fn restricts(bullets: &[Bullet]) -> Result<bool, InputError> {
     let needs = combine(bullets)?;
     Ok(
         !needs.env_vars.is_empty()
@@ -149,16 +152,8 @@ struct Locations(HashMap<String, Vec<PathBuf>>);
 
 impl Locations {
     fn of(rows: &[Row]) -> Self {
-        let mut all: HashMap<_, Vec<_>> = HashMap::new();
-        for row in rows {
-            let namesakes = all
-                .entry(row.location.to_string_lossy().to_lowercase())
-                .or_default();
-            if !namesakes.contains(&row.location) {
-                namesakes.push(row.location.clone());
-            }
-        }
-        Self(all)
+        let locations = rows.iter().map(|row| row.location.clone()).unique();
+        Self(locations.into_group_map_by(|path| path.to_string_lossy().to_lowercase()))
     }
 
     fn only(&self) -> Vec<&PathBuf> {
@@ -175,24 +170,17 @@ impl Locations {
             (label, Some(path)) if inline::is_label(label, "Location") => path,
             (paths, _) => paths,
         };
-        let mut named = Vec::new();
-        for name in inline::split(heading, &[','])
-            .into_iter()
-            .map(inline::name)
-            .filter(|name| !name.is_empty())
-        {
+        let of_name = |name: String| {
             let path = files::typed_path(&name);
-            let namesakes = self
-                .0
-                .get(&path.to_string_lossy().to_lowercase())
-                .map_or(&[][..], Vec::as_slice);
-            let is_exact = namesakes.contains(&path);
-            named.extend(
-                namesakes
-                    .iter()
-                    .filter(|location| !is_exact || **location == path),
-            );
-        }
-        named
+            let namesakes = self.0.get(&path.to_string_lossy().to_lowercase());
+            let is_exact = namesakes.is_some_and(|all| all.contains(&path));
+            (namesakes.into_iter().flatten())
+                .filter(move |location| !is_exact || **location == path)
+        };
+        let names = inline::split(heading, &[',']).into_iter().map(inline::name);
+        names
+            .filter(|name| !name.is_empty())
+            .flat_map(of_name)
+            .collect()
     }
 }

@@ -1,7 +1,8 @@
 //! The services in a `Services` bullet, each with its check command.
 
 use super::bullets::BulletEntry;
-use super::{NeededService, StrategyError, cell};
+use super::{NeededService, cell, fault};
+use crate::base::error::InputError;
 use crate::base::markdown::inline;
 
 /// Words that introduce a check command. After others ("start with …") a code span must not be executed.
@@ -11,7 +12,7 @@ const LEAD_INS: [&str; 6] = ["check", "verif", "probe", "ready", "health", "read
 const PLAIN_PROGRAMS: &str = "true false exit test sleep echo sh bash cat ls ping curl wget nc pgrep psql mysqladmin \
     docker kubectl systemctl make just npm npx node python python3";
 
-pub fn read(entries: &[BulletEntry]) -> Result<Vec<NeededService>, StrategyError> {
+pub fn read(entries: &[BulletEntry]) -> Result<Vec<NeededService>, InputError> {
     let mut services = Vec::new();
     for entry in entries {
         entry.check_is_balanced()?;
@@ -24,7 +25,7 @@ pub fn read(entries: &[BulletEntry]) -> Result<Vec<NeededService>, StrategyError
                     || inline::split_remark(&text).1.is_some()
             });
             let service = service.ok_or_else(|| {
-                StrategyError::new(
+                fault(
                     entry.line,
                     format!("cannot tell the service and its check command in {}", cell::quoted(&text)),
                     "Write each as `name` — `command`, with `;` between them and remarks in parentheses.",

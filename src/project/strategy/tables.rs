@@ -2,22 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Layer, LayerStatus, Prerequisites, Row, StrategyError, cell};
+use itertools::Itertools;
+
+use super::{Layer, LayerStatus, Prerequisites, Row, cell, fault};
+use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::markdown::{self, Section, Table, inline};
 
 const COLUMNS: &str = "| Location | Repo | Layers | Test files | Full-suite command | Run from |";
 
-pub fn locations(section: Section, repo_id: Option<&str>) -> Result<Vec<Row>, StrategyError> {
+pub fn locations(section: Section, repo_id: Option<&str>) -> Result<Vec<Row>, InputError> {
     let mut rows = Vec::new();
-    for table in section.tables_with("Location") {
+    for table in markdown::tables_with(section.blocks, "Location") {
         let columns = Columns::of(&table)?;
         for source in &table.rows {
             columns.check_width(source)?;
             let row = columns.row(source)?;
             // Another repo's suite in first place would pass for this repo's.
             if rows.is_empty() && row.location.starts_with("..") && Some(&*row.repo) != repo_id {
-                return Err(StrategyError::new(
+                return Err(fault(
                     source.line,
                     "the first row must be this repo itself",
                     "Put its row first; if it has no tests, `| . | <repo> | none | none | none | . |`.",
@@ -27,7 +30,7 @@ pub fn locations(section: Section, repo_id: Option<&str>) -> Result<Vec<Row>, St
         }
     }
     if rows.is_empty() {
-        return Err(StrategyError::new(
+        return Err(fault(
             section.line,
             "`## Test Locations` has no table with a `Location` column and a row",
             format!("Write a row for this repo under `{COLUMNS}`."),
@@ -48,11 +51,11 @@ struct Columns {
 }
 
 impl Columns {
-    fn of(table: &Table) -> Result<Self, StrategyError> {
+    fn of(table: &Table) -> Result<Self, InputError> {
         let required = |name| {
             column(table, name)?.ok_or_else(|| {
                 let cause = format!("the table has no `{name}` column");
-                StrategyError::new(
+                fault(
                     table.header.line,
                     cause,
                     format!("Its columns are `{COLUMNS}`."),
@@ -71,7 +74,7 @@ impl Columns {
     }
 
     /// With a cell too many or too few, the others may be under the wrong titles. Columns for remarks may be left off.
-    fn check_width(&self, row: &markdown::TableRow) -> Result<(), StrategyError> {
+    fn check_width(&self, row: &markdown::TableRow) -> Result<(), InputError> {
         let known = [self.location, self.repo, self.command, self.run_from];
         let next_step = if row
             .cells
@@ -92,13 +95,13 @@ impl Columns {
         };
         let cells = crate::base::text::count(row.cells.len(), "cell");
         let cause = format!("this row has {cells}, but the header has {}", self.width);
-        Err(StrategyError::new(row.line, cause, next_step))
+        Err(fault(row.line, cause, next_step))
     }
 
-    fn row(&self, row: &markdown::TableRow) -> Result<Row, StrategyError> {
+    fn row(&self, row: &markdown::TableRow) -> Result<Row, InputError> {
         let unfit = |column| {
             let cause = format!("the `{column}` cell must hold one value");
-            StrategyError::new(
+            fault(
                 row.line,
                 cause,
                 "Fill it in; paths are relative to the repo's root, which is `.`.",
@@ -130,7 +133,7 @@ impl Columns {
     }
 }
 
-pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, StrategyError> {
+pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, InputError> {
     const STATUSES: [(&str, LayerStatus); 3] = [
         ("configured", LayerStatus::Configured),
         ("planned", LayerStatus::Planned),
@@ -139,7 +142,7 @@ pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, StrategyError> {
     let mut layers = Vec::new();
     for table in sections
         .iter()
-        .flat_map(|section| section.tables_with("Layer"))
+        .flat_map(|section| markdown::tables_with(section.blocks, "Layer"))
     {
         let (name_at, status_at) = (column(&table, "Layer")?, column(&table, "Status")?);
         for row in &table.rows {
@@ -152,11 +155,8 @@ pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, StrategyError> {
                 None => LayerStatus::Configured,
             };
             let globs = cell::globs(row.cell(table.header.positions("Location").next()));
-            let folder = |glob: &String| {
-                glob.split('/')
-                    .take_while(|part| !part.contains('*'))
-                    .collect()
-            };
+            let folder =
+                |glob: &String| (glob.split('/').take_while(|it| !it.contains('*'))).collect();
             layers.push(Layer {
                 name,
                 status,
@@ -167,14 +167,8 @@ pub fn layers(sections: &[Section]) -> Result<Vec<Layer>, StrategyError> {
     Ok(layers)
 }
 
-fn column(table: &Table, name: &str) -> Result<Option<usize>, StrategyError> {
-    let mut positions = table.header.positions(name);
-    match (positions.next(), positions.next()) {
-        (position, None) => Ok(position),
-        _ => Err(StrategyError::new(
-            table.header.line,
-            format!("the table has two `{name}` columns"),
-            "Rename or remove one.",
-        )),
-    }
+fn column(table: &Table, name: &str) -> Result<Option<usize>, InputError> {
+    let cause = format!("the table has two `{name}` columns");
+    (table.header.positions(name).at_most_one())
+        .map_err(|_| fault(table.header.line, cause, "Rename or remove one."))
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{Row, StrategyFile, parse};
 use crate::base::markdown::Markdown;
 use crate::base::{files, plugin};
@@ -112,8 +114,7 @@ fn spans(values: &[String]) -> String {
     if values.is_empty() {
         return "none".to_owned();
     }
-    let spans: Vec<_> = values.iter().map(|value| span(value)).collect();
-    spans.join(", ")
+    values.iter().map(|value| span(value)).join(", ")
 }
 
 /// `text` as a code span in a table's cell.

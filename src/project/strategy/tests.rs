@@ -65,7 +65,7 @@ proptest! {
         }
         let text = String::from_iter(chars);
         if let Err(fault) = parse(&Markdown::parse(&text)) {
-            prop_assert!((1..=text.lines().count()).contains(&fault.line));
+            prop_assert!((1..=text.lines().count()).contains(&fault.line.unwrap()));
         }
     }
 
@@ -73,7 +73,7 @@ proptest! {
     fn any_bullet_is_read_or_faulted_where_it_stands(value in prop::collection::vec(fragment(), 0..12), is_service: bool) {
         let old = if is_service { "`db` — `ping`" } else { "`A_B`, C (d)" };
         if let Err(fault) = parse(&Markdown::parse(&CLEAN.replace(old, &value.concat()))) {
-            prop_assert!(fault.line >= 15, "{fault:?}");
+            prop_assert!(fault.line >= Some(15), "{fault:?}");
         }
     }
 
@@ -92,7 +92,7 @@ proptest! {
         let command = format!("run {arguments}x");
         match parse(&Markdown::parse(&CLEAN.replace("COMMAND", &command))) {
             Ok(StrategyFile::Current(strategy)) => prop_assert_eq!(&strategy.rows[0].command, &Some(command)),
-            other => prop_assert_eq!(other.err().map(|fault| fault.line), Some(9)),
+            other => prop_assert_eq!(other.err().and_then(|fault| fault.line), Some(9)),
         }
     }
 }

@@ -23,7 +23,7 @@ impl Answer for TokenList {
             [
                 it.token.clone(),
                 tests,
-                it.freshness.word(),
+                it.freshness.to_string(),
                 it.title.clone(),
             ]
         });
@@ -43,7 +43,7 @@ impl Answer for MapCheck {
                 [] => problem.message.clone(),
                 tokens => format!("{}: {}", text::some_of(tokens, 3), problem.message),
             };
-            [problem.kind.word(), message]
+            [problem.kind.to_string(), message]
         }));
         lines.push(match problems.len() {
             0 => format!("The test map of {id} is fresh."),
@@ -137,11 +137,11 @@ fn table(links: &[Link], label: fn(&Link) -> String) -> Vec<String> {
         return vec!["  No relationships.".to_owned()];
     }
     let rows = links.iter().flat_map(|link| {
-        let source = format!("{:?}", link.source).to_lowercase();
+        let source = link.source.to_string();
         let evidence = (link.evidence.iter()).map(|item| item.to_string());
         let details = link.reason.clone().into_iter().chain(evidence);
         let details = details.map(|detail| [String::new(), String::new(), format!("  {detail}")]);
-        [[link.state.word(), source, label(link)]]
+        [[link.state.to_string(), source, label(link)]]
             .into_iter()
             .chain(details)
     });

@@ -76,7 +76,7 @@ impl Observer for Live<'_> {
             let text = match job.tree {
                 Tree::Working => text,
                 Tree::Protected | Tree::Base => {
-                    format!("{text} (in the {} run)", job.purpose.label())
+                    format!("{text} (in the {} run)", job.purpose)
                 }
             };
             self.output.note(Note { level, text });

@@ -85,7 +85,7 @@ struct ProgressEvent<'a> {
     activity: String,
     /// Only for a run other than the gate's.
     #[serde(skip_serializing_if = "Option::is_none")]
-    purpose: Option<&'static str>,
+    purpose: Option<String>,
     repo: &'a str,
     command: &'a str,
     run: usize,
@@ -335,8 +335,8 @@ impl Drop for Preparing {
     }
 }
 
-fn further(purpose: Purpose) -> Option<&'static str> {
-    (purpose != Purpose::Gate).then(|| purpose.label())
+fn further(purpose: Purpose) -> Option<String> {
+    (purpose != Purpose::Gate).then(|| purpose.to_string())
 }
 
 fn can_redraw() -> bool {

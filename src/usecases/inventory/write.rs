@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use itertools::Itertools;
 
 use super::{
     ARCHITECTURE, DOMAIN, Inventory, InventoryItem, PRODUCT, SKILLS, USE_CASE, domain_rows,
     use_case_rows,
 };
 use crate::base::error::InputError;
-use crate::base::files;
-use crate::base::markdown::{BlockKind, Markdown, Section, Table, inline};
+use crate::base::markdown::{Markdown, Section, Table, inline};
+use crate::base::{files, markdown};
 
 /// The table of one kind of token.
 pub struct Register {
@@ -122,9 +123,7 @@ impl Register {
 
     fn names_in(&self, text: &str) -> Vec<String> {
         let items = (self.read)(&document(text));
-        let mut names: Vec<_> = items.into_iter().map(|item| item.name).collect();
-        names.sort();
-        names
+        items.into_iter().map(|item| item.name).sorted().collect()
     }
 
     /// The tables that are in the register's section or have tokens already, the last first.
@@ -139,18 +138,16 @@ impl Register {
         if places.is_empty() && !self.names_in(text).is_empty() {
             places.push(&document.blocks);
         }
-        let parts = (places.into_iter()).flat_map(|blocks| {
-            blocks.split(|block| matches!(block.kind, BlockKind::Heading { .. }))
-        });
-        let column = self.columns.first().copied().unwrap_or_default();
-        let tables = parts.flat_map(|blocks| Section::untitled(blocks).tables_with(column));
+
+        let tables = places
+            .iter()
+            .flat_map(|blocks| markdown::tables_in(blocks, self.columns[0]));
         tables.rev().collect()
     }
 
     fn insert(&self, text: &str, table: &Table, name: &str, title: &str) -> String {
-        let column = self.columns.first().copied().unwrap_or_default();
-        let at = table.header.positions(column).next();
-        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        let at = table.header.positions(self.columns[0]).next();
+        let title = title.split_whitespace().join(" ");
         let title = title.replace('|', "\\|");
         let cell = |position| match Some(position) {
             here if here == at => name.strip_prefix(DOMAIN).unwrap_or(name),

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use self::FileState::{Changed, Gone, Unchanged};
 use super::schema::MapSnapshot;
 use crate::base::git::{self, Filters, Listing};
 use crate::base::{files, plugin};
@@ -62,19 +63,12 @@ impl<'a> Drift<'a> {
             if is_as_recorded {
                 return *is_inside;
             }
-            (folder.join(name), FileState::Changed)
+            (folder.join(name), Changed)
         } else {
             let real = files::real_path(&self.root.join(path));
             // A name that is not UTF-8 cannot be looked up, but git has just seen the file.
-            let exists = real.is_file() || path.contains(char::REPLACEMENT_CHARACTER);
-            (
-                real,
-                if exists {
-                    FileState::Changed
-                } else {
-                    FileState::Gone
-                },
-            )
+            let is_gone = !real.is_file() && !path.contains(char::REPLACEMENT_CHARACTER);
+            (real, if is_gone { Gone } else { Changed })
         };
         let is_inside = real.starts_with(&self.root);
         self.files
@@ -126,10 +120,7 @@ impl<'a> Drift<'a> {
             same.iter().for_each(|path| self.mark_unchanged(path));
         }
         for (link, target) in &links {
-            if self
-                .file(target)
-                .is_none_or(|file| file.state == FileState::Unchanged)
-            {
+            if self.file(target).is_none_or(|file| file.state == Unchanged) {
                 self.mark_unchanged(link);
             }
         }
@@ -142,7 +133,7 @@ impl<'a> Drift<'a> {
             let (folder, _) = self.folders.get(folder)?;
             (self.listing.has(path) && self.is_as_recorded(path)).then(|| FollowedFile {
                 real: folder.join(name),
-                state: FileState::Unchanged,
+                state: Unchanged,
             })
         };
         self.files.get(path).cloned().or_else(as_recorded)
@@ -157,7 +148,7 @@ impl<'a> Drift<'a> {
     pub fn changed(&self) -> impl Iterator<Item = (&str, PathBuf, &Path)> {
         (self.files.iter())
             .filter(|(path, file)| {
-                file.state == FileState::Changed && self.snapshot.is_some() && !is_left_out(path)
+                file.state == Changed && self.snapshot.is_some() && !is_left_out(path)
             })
             .map(|(path, file)| (&**path, self.root.join(path), &*file.real))
     }
@@ -165,9 +156,7 @@ impl<'a> Drift<'a> {
     /// The files that only hashing can tell from their snapshot.
     fn unsettled(&self) -> impl Iterator<Item = (&str, &FollowedFile)> {
         (self.files.iter())
-            .filter(|(path, file)| {
-                file.state == FileState::Changed && self.recorded(path).is_some()
-            })
+            .filter(|(path, file)| file.state == Changed && self.recorded(path).is_some())
             .map(|(path, file)| (&**path, file))
     }
 
@@ -184,7 +173,7 @@ impl<'a> Drift<'a> {
 
     fn mark_unchanged(&mut self, path: &str) {
         if let Some(file) = self.files.get_mut(path) {
-            file.state = FileState::Unchanged;
+            file.state = Unchanged;
         }
     }
 }

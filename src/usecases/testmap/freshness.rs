@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::doubt::{Doubt, LocationGap, StaleReason};
 use super::drift::{Drift, FileState};
 use super::review::ListedTest;
 use super::schema::{Granularity, MapLocation, Mapping, MappingStatus, Test, normalized};
 use super::{Area, TestMap, names, signature};
 use crate::base::error::InputError;
-use crate::base::files;
 use crate::base::git::{GitError, Listing};
 use crate::usecases::inventory;
 
@@ -95,10 +96,8 @@ impl<'a> Freshness<'a> {
         let unassessed = (self.map.content.locations.iter())
             .filter(|location| !location.assessed_tokens.contains(token))
             .map(|location| doubt_in(location, LocationGap::NotAssessed));
-        answer
-            .doubts
-            .extend(unassessed.chain(self.doubts.iter().cloned()));
-        answer.doubts.extend(self.unassessed_files(token));
+        let general = unassessed.chain(self.doubts.iter().cloned());
+        (answer.doubts).extend(general.chain(self.unassessed_files(token)));
         answer
     }
 
@@ -117,10 +116,7 @@ impl<'a> Freshness<'a> {
     fn follow_paths(&mut self) -> Result<(), InputError> {
         let (map, content) = (self.map, &self.map.content);
         let mut follow = |repo: &str, path: &str, list: &str, at: usize| {
-            let drift = self
-                .drifts
-                .get_mut(repo)
-                .and_then(|found| found.as_mut().ok());
+            let drift = self.drifts.get_mut(repo).and_then(|it| it.as_mut().ok());
             if drift.is_none_or(|drift| drift.follow(path)) {
                 return Ok(());
             }
@@ -173,26 +169,12 @@ impl<'a> Freshness<'a> {
     }
 
     fn common_doubts(&self, root: &Path) -> Vec<Doubt> {
-        let content = &self.map.content;
-        let (mut doubts, mut folders) = (Vec::new(), Vec::new());
-        for location in &content.locations {
-            doubts.extend(
-                self.gaps(location)
-                    .into_iter()
-                    .map(|gap| doubt_in(location, gap)),
-            );
-            for repo in content.repos.iter().filter(|repo| repo.id == location.repo) {
-                let real = |path| files::real_path(&root.join(&repo.root).join(path));
-                folders.extend(location.paths.iter().map(real));
-            }
-        }
-        for area in self.areas {
-            let doubt = Doubt::Uncovered(area.row.location.clone());
-            if !folders.iter().any(|folder| area.overlaps(folder)) && !doubts.contains(&doubt) {
-                doubts.push(doubt);
-            }
-        }
-        doubts
+        let gaps = (self.map.content.locations.iter())
+            .flat_map(|it| self.gaps(it).into_iter().map(|gap| doubt_in(it, gap)));
+        let uncovered =
+            (self.areas.iter()).filter(|it| self.map.locations_over(root, it).is_empty());
+        let rows = uncovered.map(|area| area.row.location.clone()).unique();
+        gaps.chain(rows.map(Doubt::Uncovered)).collect()
     }
 
     fn gaps(&self, location: &MapLocation) -> Vec<LocationGap> {
@@ -235,11 +217,7 @@ impl<'a> Freshness<'a> {
     }
 
     pub(super) fn judge(&self, relationship: Relationship<'a>) -> Result<Match<'_>, Doubt> {
-        let Relationship {
-            repo,
-            test,
-            mapping,
-        } = relationship;
+        let (repo, test, mapping) = (relationship.repo, relationship.test, relationship.mapping);
         if mapping.status == MappingStatus::Unresolved {
             let reason = mapping.reason.as_deref().unwrap_or_default();
             return Err(Doubt::Unresolved {
@@ -282,24 +260,16 @@ impl<'a> Freshness<'a> {
             return Err(StaleReason::Repo(repo.to_owned()));
         };
         let shown = || format!("{repo}/{path}");
-        let file = drift
-            .file(path)
-            .filter(|file| file.state != FileState::Gone);
+        let file = drift.file(path).filter(|it| it.state != FileState::Gone);
         let file = file.ok_or_else(|| StaleReason::File(shown()))?;
         let changed = file.state == FileState::Changed;
         if let Some(name) = name.filter(|_| changed && !names::is_prose(path)) {
-            let read = || {
-                files::read_bytes(&file.real, super::LIMIT)
-                    .ok()?
-                    .map(files::decode)
-            };
             let mut texts = self.texts.borrow_mut();
-            let text = texts.entry(file.real.clone()).or_insert_with(read);
-            if !names::holds(
-                text.as_ref()
-                    .ok_or_else(|| StaleReason::Unreadable(shown()))?,
-                name,
-            ) {
+            let text = (texts.entry(file.real.clone())).or_insert_with_key(|it| names::text_of(it));
+            let text = text
+                .as_ref()
+                .ok_or_else(|| StaleReason::Unreadable(shown()))?;
+            if !names::holds(text, name) {
                 let (name, file) = (name.to_owned(), shown());
                 return Err(StaleReason::Name { name, file });
             }
@@ -322,13 +292,11 @@ fn drifts<'a>(
 ) -> HashMap<&'a str, Result<Drift<'a>, GitError>> {
     let mut product_listing = Some(product_listing);
     let mut drifts = HashMap::new();
-    for repo in &map.content.repos {
-        let root = files::real_path(&product_root.join(&repo.root));
-        let listing = product_listing.take_if(|_| repo.id == map.product_repo());
+    for (id, root) in map.repo_roots(product_root) {
+        let listing = product_listing.take_if(|_| id == map.product_repo());
         let listing = listing.map_or_else(|| Listing::read(&root), Ok);
-        let snapshot = map.content.snapshots.get(&repo.id);
-        let drift = listing.map(|listing| Drift::new(root, listing, snapshot));
-        drifts.insert(&*repo.id, drift);
+        let snapshot = map.content.snapshots.get(id);
+        drifts.insert(id, listing.map(|it| Drift::new(root, it, snapshot)));
     }
     drifts
 }

@@ -10,7 +10,7 @@ mod drift;
 pub mod edit;
 mod freshness;
 pub mod names;
-mod queries;
+
 pub mod review;
 pub mod role;
 mod schema;
@@ -34,6 +34,8 @@ pub use test_files::{placement, test_files};
 pub use ties::Tie;
 pub use traces::Traces;
 pub use trees::{RepoFile, Trees};
+
+use itertools::Itertools;
 
 use crate::base::error::InputError;
 use crate::base::files;
@@ -93,29 +95,42 @@ impl TestMap {
     }
 
     /// Each test with its file, given the `root` of the product repo.
-    pub fn tests(&self, root: &Path) -> impl Iterator<Item = (PathBuf, &schema::Test)> {
+    pub fn tests(&self, root: &Path) -> impl Iterator<Item = (PathBuf, &Test)> {
         let roots = self.repo_roots(root);
-        let repos: HashMap<&String, &String> = self
-            .content
-            .locations
-            .iter()
-            .map(|location| (&location.id, &location.repo))
-            .collect();
-        self.content.tests.iter().filter_map(move |test| {
-            Some((
-                roots.get(repos.get(&test.location)?)?.join(&test.file),
-                test,
-            ))
-        })
+        let locations = self.content.locations.iter();
+        let repos: HashMap<_, _> = locations.map(|it| (&it.id, &*it.repo)).collect();
+        let file = move |test: &Test| Some(roots.get(repos.get(&test.location)?)?.join(&test.file));
+        (self.content.tests.iter()).filter_map(move |test| Some((file(test)?, test)))
     }
 
     /// The real path of each repo, by its ID.
-    fn repo_roots(&self, root: &Path) -> HashMap<&String, PathBuf> {
-        self.content
-            .repos
-            .iter()
-            .map(|repo| (&repo.id, files::real_path(&root.join(&repo.root))))
+    fn repo_roots(&self, root: &Path) -> HashMap<&str, PathBuf> {
+        (self.content.repos.iter())
+            .map(|repo| (&*repo.id, files::real_path(&root.join(&repo.root))))
             .collect()
+    }
+
+    /// The IDs of the locations that overlap `area`, given the `root` of the product repo.
+    pub fn locations_over(&self, root: &Path, area: &Area) -> Vec<String> {
+        let roots = self.repo_roots(root);
+        let over = self.content.locations.iter().filter(|location| {
+            let root = roots.get(&*location.repo);
+            let mut folders = location.paths.iter().filter_map(|it| Some(root?.join(it)));
+            folders.any(|folder| area.overlaps(&files::real_path(&folder)))
+        });
+        over.map(|location| location.id.clone()).collect()
+    }
+
+    /// The files that the locations in `repo` name as their configuration.
+    pub fn config_files(&self, repo: &str) -> impl Iterator<Item = &String> {
+        (self.content.locations.iter())
+            .filter(move |location| location.repo == repo)
+            .flat_map(|location| &location.config)
+    }
+
+    /// By the ID of its test, each relationship that is not rejected.
+    pub fn standing(&self) -> HashMap<&str, Vec<&Mapping>> {
+        self.content.standing().into_group_map_by(|it| &*it.test)
     }
 
     fn error(&self, cause: String) -> InputError {

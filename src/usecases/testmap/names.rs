@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::base::files;
+
 /// Prose gets reworded, so a name in it proves nothing.
 pub fn is_prose(file: &str) -> bool {
     const EXTENSIONS: [&str; 7] = ["md", "markdown", "mdx", "mdc", "txt", "rst", "adoc"];
@@ -9,6 +11,13 @@ pub fn is_prose(file: &str) -> bool {
     EXTENSIONS
         .iter()
         .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// `None` for a file that cannot be read.
+pub fn text_of(file: &Path) -> Option<String> {
+    files::read_bytes(file, super::LIMIT)
+        .ok()?
+        .map(files::decode)
 }
 
 pub fn holds(text: &str, name: &str) -> bool {

@@ -2,15 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use derive_more::Display;
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::doubt::{Doubt, StaleReason};
 use super::schema::{Granularity, MappingEvidence, MappingSource, MappingStatus, Test, UserChoice};
 use super::{Freshness, TestMap};
+use crate::base::files;
 
 /// From the best to the worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum LinkState {
     Rejected,
     Current,
@@ -22,10 +26,6 @@ pub enum LinkState {
 }
 
 impl LinkState {
-    pub fn word(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
     pub fn runs(self) -> bool {
         matches!(self, Self::Current | Self::Rechecked)
     }
@@ -46,7 +46,8 @@ pub struct Link {
     pub evidence: Vec<MappingEvidence>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Display)]
+#[display("{repo}/{file}{}", name.iter().map(|name| format!(" \"{name}\"")).join(""))]
 pub struct ListedTest {
     pub repo: String,
     pub file: String,
@@ -61,15 +62,6 @@ impl ListedTest {
             file: test.file.clone(),
             name: (test.granularity != Granularity::File).then(|| test.identity.clone()),
         }
-    }
-}
-
-impl std::fmt::Display for ListedTest {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}/{}", self.repo, self.file)?;
-        self.name
-            .iter()
-            .try_for_each(|name| write!(f, " \"{name}\""))
     }
 }
 
@@ -148,9 +140,7 @@ impl TestMap {
 
     /// The real path of `file` in the map's repo `repo`, given the `root` of the product repo.
     pub fn path_of(&self, root: &Path, repo: &str, file: &str) -> Option<PathBuf> {
-        let repo = self.content.repos.iter().find(|known| known.id == repo)?;
-        Some(crate::base::files::real_path(
-            &root.join(&repo.root).join(file),
-        ))
+        let repo = self.repo_roots(root).remove(repo)?;
+        Some(files::real_path(&repo.join(file)))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use crate::base::git::Blobs;
@@ -83,29 +84,21 @@ pub enum MappingStatus {
     Unresolved,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize, Display)]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum MappingSource {
     Inferred,
     User,
 }
 
-#[derive(Debug, Clone, Deserialize, Serialize)]
+#[derive(Debug, Clone, Deserialize, Serialize, Display)]
+#[display("`{symbol}` in {repo}/{file}: {reason}")]
 pub struct MappingEvidence {
     pub repo: String,
     pub file: String,
     pub symbol: String,
     pub reason: String,
-}
-
-impl std::fmt::Display for MappingEvidence {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "`{}` in {}/{}: {}",
-            self.symbol, self.repo, self.file, self.reason
-        )
-    }
 }
 
 #[derive(Debug, Deserialize)]

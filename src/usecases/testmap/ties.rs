@@ -36,7 +36,7 @@ impl TestMap {
                     is_suite: test.granularity == Granularity::RunnerCall,
                     token: mapping.token.clone(),
                     evidence: (mapping.evidence.iter())
-                        .filter_map(|found| Some(roots.get(&found.repo)?.join(&found.file)))
+                        .filter_map(|found| Some(roots.get(&*found.repo)?.join(&found.file)))
                         .collect(),
                 };
                 Some((file.clone(), tie))

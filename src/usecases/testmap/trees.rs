@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use derive_more::Display;
 use sha2::{Digest, Sha256};
 
 use super::tree::HashedTree;
@@ -15,13 +16,14 @@ use crate::source::language::INSTALLED;
 pub struct Trees<'a> {
     map: &'a TestMap,
     product: &'a Path,
-    ids: HashMap<&'a String, PathBuf>,
+    ids: HashMap<&'a str, PathBuf>,
     /// By repo. `None` if git cannot list it.
     open: RefCell<HashMap<String, Option<Rc<HashedTree>>>>,
 }
 
 /// A file as traces name it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[display("{repo}/{path}")]
 pub struct RepoFile {
     pub repo: String,
     pub path: String,
@@ -39,11 +41,8 @@ impl<'a> Trees<'a> {
     }
 
     pub fn root(&self, repo: &str) -> PathBuf {
-        let known = self.ids.iter().find(|(id, _)| **id == repo);
-        known.map_or_else(
-            || files::real_path(&self.product.join(repo)),
-            |(_, root)| root.clone(),
-        )
+        let unknown = || files::real_path(&self.product.join(repo));
+        self.ids.get(repo).cloned().unwrap_or_else(unknown)
     }
 
     pub fn get(&self, repo: &str) -> Option<Rc<HashedTree>> {
@@ -57,7 +56,7 @@ impl<'a> Trees<'a> {
         let id = |dir: &Path| self.ids.iter().filter(|(_, root)| *root == dir).min();
         let root = (file.ancestors()).find(|dir| id(dir).is_some() || git::is_repo(dir))?;
         let repo = match id(root) {
-            Some((id, _)) => (*id).clone(),
+            Some((id, _)) => (*id).to_owned(),
             None if root.starts_with(self.product) => {
                 format!("./{}", files::relative(root, self.product).display())
             }
@@ -75,7 +74,7 @@ impl<'a> Trees<'a> {
         let place = self.locate(file)?;
         let is_listed = self.get(&place.repo)?.listing.has(&place.path);
         let is_generated = || {
-            self.ids.contains_key(&place.repo) && !role::lies_in(Path::new(&place.path), INSTALLED)
+            self.ids.contains_key(&*place.repo) && !role::lies_in(Path::new(&place.path), INSTALLED)
         };
         (is_listed || is_generated()).then_some(place)
     }
@@ -121,11 +120,5 @@ impl<'a> Trees<'a> {
             return BTreeSet::new();
         };
         tree.changed_since(snapshot)
-    }
-}
-
-impl std::fmt::Display for RepoFile {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}/{}", self.repo, self.path)
     }
 }

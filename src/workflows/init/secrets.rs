@@ -1,5 +1,7 @@
 //! Keeps the secrets in a command out of a new strategy.
 
+use itertools::Itertools;
+
 use crate::base::secrets::looks_secret;
 use crate::base::shell::{self, ShellItem, ShellNode, Word};
 use crate::base::words::mentions;
@@ -12,12 +14,7 @@ pub fn leave_out(row: &mut Row, note: &dyn Fn(Note)) {
         return;
     };
     let items = shell::parse(command).unwrap_or_default();
-    for Secret {
-        written,
-        lead,
-        name,
-    } in secrets_in(&items)
-    {
+    for Secret(written, lead, name) in secrets_in(&items) {
         let names = &mut row.prerequisites.env_vars;
         if !command.contains(&written) {
             continue;
@@ -31,24 +28,13 @@ pub fn leave_out(row: &mut Row, note: &dyn Fn(Note)) {
     }
 }
 
-/// A word of a command that holds a secret.
-struct Secret {
-    written: String,
-    /// What stands before the value, such as `API_TOKEN=`.
-    lead: String,
-    /// The variable that it sets.
-    name: Option<String>,
-}
+/// A word that holds a secret: as it is written, what stands before the value (`API_TOKEN=`), and the variable that it sets.
+struct Secret(String, String, Option<String>);
 
 fn secrets_in(items: &[ShellItem]) -> Vec<Secret> {
     let of_variable = |(name, value): &(String, Word), written: String| {
-        (!value.expands && !value.text.is_empty() && looks_secret(name, &value.text)).then(|| {
-            Secret {
-                written,
-                lead: format!("{name}="),
-                name: Some(name.clone()),
-            }
-        })
+        let is_secret = !value.expands && !value.text.is_empty() && looks_secret(name, &value.text);
+        is_secret.then(|| Secret(written, format!("{name}="), Some(name.clone())))
     };
     let mut secrets = Vec::new();
     for item in items {
@@ -62,7 +48,7 @@ fn secrets_in(items: &[ShellItem]) -> Vec<Secret> {
         for set @ (name, value) in &simple.assignments {
             secrets.extend(of_variable(set, format!("{name}={}", value.raw)));
         }
-        for (before, word) in simple.words.iter().zip(simple.words.iter().skip(1)) {
+        for (before, word) in simple.words.iter().tuple_windows() {
             let (option, value) = (word.text.split_once('='))
                 .filter(|(option, _)| option.starts_with('-'))
                 .unwrap_or((&before.text, &word.text));
@@ -72,18 +58,11 @@ fn secrets_in(items: &[ShellItem]) -> Vec<Secret> {
             if let Some(set) = word.assignment() {
                 secrets.extend(of_variable(&set, word.raw.clone()));
             } else if !word.expands && (is_named_so || looks_secret("", &word.text)) {
-                let (written, lead) = if value == word.text {
-                    (
-                        format!("{} {}", before.raw, word.raw),
-                        format!("{} ", before.raw),
-                    )
+                secrets.push(if value == word.text {
+                    let lead = format!("{} ", before.raw);
+                    Secret(format!("{lead}{}", word.raw), lead, None)
                 } else {
-                    (word.raw.clone(), format!("{option}="))
-                };
-                secrets.push(Secret {
-                    written,
-                    lead,
-                    name: None,
+                    Secret(word.raw.clone(), format!("{option}="), None)
                 });
             }
         }

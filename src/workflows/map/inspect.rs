@@ -54,14 +54,11 @@ pub fn list(cwd: &Path, note: &dyn Fn(Note)) -> Result<TokenList, Stop> {
             Vec::from_iter(product.tokens().map(state))
         };
         // The tokens are worth listing even if the map cannot be used.
-        tokens.extend(
-            product
-                .review(|_, fresh| states(Some(fresh)))
-                .unwrap_or_else(|error| {
-                    note(Note::warning(error.to_string()));
-                    states(None)
-                }),
-        );
+        let reviewed = product.review(|_, fresh| states(Some(fresh)));
+        tokens.extend(reviewed.unwrap_or_else(|error| {
+            note(Note::warning(error.to_string()));
+            states(None)
+        }));
     }
     for token in &mut tokens {
         token.tests.retain(|link| link.state.runs());
@@ -152,10 +149,9 @@ fn problems(product: &Product, fresh: &Freshness) -> Vec<MapProblem> {
         }
     }
     if product.inventory.items.is_empty() {
-        fresh
-            .general_doubts()
-            .into_iter()
-            .for_each(|doubt| add(doubt, None));
+        for doubt in fresh.general_doubts() {
+            add(doubt, None);
+        }
     }
     problems.sort_by_key(|problem| std::cmp::Reverse(problem.kind));
     problems

@@ -27,18 +27,14 @@ impl TypedToken {
         advice: &str,
     ) -> Result<(String, &'a InventoryItem), Stop> {
         let name = product.inventory.find(&self.name);
-        let mut tokens = product.tokens();
-        tokens
-            .find(|(_, item)| Some(&*item.name) == name)
-            .ok_or_else(|| {
-                let id = &product.id;
-                let ending = (product.inventory.closest(&self.name))
-                    .map_or(".".to_owned(), |name| {
-                        format!("; did you mean `{id}:{name}`?")
-                    });
-                let problem = format!("`{id}:{}` is not in the inventory{ending}", self.name);
-                Stop::new(StopKind::Usage, &problem).with([advice])
-            })
+        let found = product.tokens().find(|(_, item)| Some(&*item.name) == name);
+        found.ok_or_else(|| {
+            let (id, closest) = (&product.id, product.inventory.closest(&self.name));
+            let ending =
+                closest.map_or(".".into(), |name| format!("; did you mean `{id}:{name}`?"));
+            let problem = format!("`{id}:{}` is not in the inventory{ending}", self.name);
+            Stop::new(StopKind::Usage, &problem).with([advice])
+        })
     }
 }
 

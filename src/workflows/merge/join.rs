@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::files;
+use crate::base::list::add_new;
 use crate::execute::{End, Gate, RunRecord};
 use crate::model::issue::{Issue, IssueKind};
 use crate::plan::{Job, NotRun};
@@ -26,7 +27,7 @@ pub fn join(place: usize, job: Job, parts: Vec<Block>, absent: Option<&[NotRun]>
     let mut records = Vec::new();
     for part in parts {
         records.extend(part.record.map(|record| moved(record, &block.root)));
-        super::add_new(&mut block.missing_env, part.missing_env);
+        add_new(&mut block.missing_env, part.missing_env);
         block.failures.extend(part.failures);
         block.unexplained = block.unexplained.or(part.unexplained);
     }

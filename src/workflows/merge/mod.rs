@@ -19,6 +19,7 @@ use super::verdict::{
     Baseline, Block, Body, CallResult, Report, Stop, StopKind, findings_of_counts,
     removed_since_baseline,
 };
+use crate::base::list::add_new;
 use crate::execute::Gate;
 use crate::model::issue::{Issue, IssueKind};
 use crate::model::note::Note;
@@ -80,16 +81,12 @@ fn merge(shards: Vec<ShardResult>, policy: Policy, baseline: Option<&Baseline>) 
         ..Report::default()
     };
     let mut gathered: BTreeMap<usize, Gathered> = BTreeMap::new();
-    for ShardResult {
-        entries,
-        mut report,
-        ..
-    } in shards
-    {
+    for shard in shards {
+        let (entries, mut report) = (shard.entries, shard.report);
         judge_again(&mut report, &whole.policy, baseline);
-        for block in report.blocks {
-            let place = entries[block.entry].origin;
-            gathered.entry(place).or_default().blocks.push(block);
+        for mut block in report.blocks {
+            block.entry = entries[block.entry].origin;
+            gathered.entry(block.entry).or_default().blocks.push(block);
         }
         for entry in entries {
             let own = gathered.entry(entry.origin).or_default();
@@ -136,13 +133,7 @@ fn judge_again(report: &mut Report, policy: &Policy, baseline: Option<&Baseline>
 
 fn add(report: &mut Report, place: usize, entry: Gathered) {
     match entry.whole {
-        None => {
-            let in_place = |block| Block {
-                entry: place,
-                ..block
-            };
-            report.blocks.extend(entry.blocks.into_iter().map(in_place));
-        }
+        None => report.blocks.extend(entry.blocks),
         Some(mut job) => {
             job.suite.allowed.extend(&report.policy.allow);
             let absent = entry.has_unstarted.then_some(&entry.not_run[..]);
@@ -167,10 +158,4 @@ fn lacking_baseline(repo: &str) -> Issue {
         suggestion: "Give `regress merge` the same --baseline.".to_owned(),
         ..Issue::new(IssueKind::ResultsUnavailable, repo, description)
     }
-}
-
-/// Adds those of `items` that an earlier shard has not brought already.
-fn add_new<T: PartialEq>(list: &mut Vec<T>, mut items: Vec<T>) {
-    items.retain(|item| !list.contains(item));
-    list.append(&mut items);
 }

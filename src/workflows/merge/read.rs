@@ -1,8 +1,10 @@
 //! Reads the shards' results, and makes sure that they are all the shards of one call.
 
 use std::collections::BTreeMap;
+use std::iter::zip;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::shard_result::{ShardField, ShardResult, VERSION};
@@ -90,47 +92,35 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<ShardResult>, Stop> {
 
 /// Whether each entry of the plan is held by as many shards as it was dealt to.
 fn cover_the_plan(records: &[ShardResult]) -> bool {
-    let mut held: BTreeMap<usize, usize> = BTreeMap::new();
-    for record in records {
-        let entries = record.entries.chunk_by(|a, b| a.origin == b.origin);
-        entries.for_each(|parts| *held.entry(parts[0].origin).or_default() += 1);
-    }
+    let origins = records
+        .iter()
+        .flat_map(|it| it.entries.iter().map(|entry| entry.origin).dedup());
+    let held = BTreeMap::from_iter(origins.counts());
     (records.iter()).all(|record| held.values().eq(&record.layout.holders))
 }
 
 fn load(path: &Path) -> Result<Loaded<'_>, InputError> {
     let unfit = |cause: &str, next_step| InputError::new(path, cause, next_step);
     let document: ShardFile = read_result(path, HOW_TO_WRITE)?;
-    match document.outcome {
-        CallOutcome::Interrupted => {
-            return Err(unfit("is of a call that was interrupted", RUN_AGAIN));
-        }
-        CallOutcome::Planned => {
-            return Err(unfit(
-                "is of a dry run",
-                "Run that shard without `--dry-run`.",
-            ));
-        }
-        CallOutcome::Stopped => {
-            let why = document.stop.map(|stop| stop.message).unwrap_or_default();
-            let why = why.lines().next().unwrap_or_default();
-            let cause = format!("is of a call that stopped before its report ({why})");
-            return Err(unfit(&cause, "Mend that, and run the shard again."));
-        }
-        CallOutcome::Passed | CallOutcome::GateFailed | CallOutcome::GateNoResult => {}
-    }
-    let fields =
-        (document.shard).ok_or_else(|| unfit("is not the result of a shard", HOW_TO_WRITE))?;
-    if fields.version != VERSION {
-        let cause = format!(
-            "was written by regress {}, and this is {VERSION}",
-            fields.version
-        );
-        return Err(unfit(
-            &cause,
+    let why = document.stop.map(|stop| stop.message).unwrap_or_default();
+    let why = why.lines().next().unwrap_or_default();
+    let fields = match (document.outcome, document.shard) {
+        (CallOutcome::Interrupted, _) => Err(unfit("is of a call that was interrupted", RUN_AGAIN)),
+        (CallOutcome::Planned, _) => Err(unfit(
+            "is of a dry run",
+            "Run that shard without `--dry-run`.",
+        )),
+        (CallOutcome::Stopped, _) => Err(unfit(
+            &format!("is of a call that stopped before its report ({why})"),
+            "Mend that, and run the shard again.",
+        )),
+        (_, None) => Err(unfit("is not the result of a shard", HOW_TO_WRITE)),
+        (_, Some(ShardField { version, .. })) if version != VERSION => Err(unfit(
+            &format!("was written by regress {version}, and this is {VERSION}"),
             "Use one version for the shards and the merge.",
-        ));
-    }
+        )),
+        (_, Some(fields)) => Ok(fields),
+    }?;
     let damaged = || unfit("holds no usable record of its shard", RUN_AGAIN);
     let record = fields.result().ok_or_else(damaged)?;
     if !is_consistent(document.outcome, &document.runs, &record.report.blocks) {
@@ -161,43 +151,35 @@ fn is_consistent(outcome: CallOutcome, runs: &[RunEntry], blocks: &[Block]) -> b
 impl Loaded<'_> {
     fn agrees_with(&self, other: &Self) -> Result<(), InputError> {
         let (own, theirs, file) = (&self.identity, &other.identity, other.path.display());
-        let mut commits = own.commits.iter().zip(&theirs.commits);
-        let other_commit = commits
-            .find(|(a, b)| a != b)
-            .filter(|_| own.commits.len() == theirs.commits.len());
-        let (cause, next_step) = if self.shard.count != other.shard.count {
-            (
-                format!(
-                    "is shard {}, but {file} is shard {}",
-                    self.shard, other.shard
-                ),
-                "Give every shard the same N.",
-            )
-        } else if let Some((own, theirs)) = other_commit {
+        let unlike = |cause: String, next_step| Err(InputError::new(self.path, cause, next_step));
+        if self.shard.count != other.shard.count {
+            let cause = format!(
+                "is shard {}, but {file} is shard {}",
+                self.shard, other.shard
+            );
+            unlike(cause, "Give every shard the same N.")
+        } else if own.commits.len() == theirs.commits.len()
+            && let Some((own, theirs)) = zip(&own.commits, &theirs.commits).find(|(a, b)| a != b)
+        {
             let (own, theirs) = (short(own), short(theirs));
-            (
-                format!("is from another commit ({own}) than {file} ({theirs})"),
-                "Run every shard on one commit.",
-            )
+            let cause = format!("is from another commit ({own}) than {file} ({theirs})");
+            unlike(cause, "Run every shard on one commit.")
         } else if own.commits == theirs.commits && own.changes != theirs.changes {
-            (
-                format!("is from a tree with other uncommitted changes than {file}"),
-                "Change no tracked file before the shards start.",
-            )
+            let cause = format!("is from a tree with other uncommitted changes than {file}");
+            unlike(cause, "Change no tracked file before the shards start.")
         } else if own.commits != theirs.commits || own.plan != theirs.plan {
-            (
+            unlike(
                 format!("is from another plan than {file}"),
                 "Give every shard the same arguments and variables; `--dry-run` shows its plan.",
             )
         } else if own.split != theirs.split {
-            (
+            unlike(
                 format!("is from another split of the plan than {file}"),
                 "Give every shard the same `--baseline` and test files; its notes say what it split.",
             )
         } else {
-            return Ok(());
-        };
-        Err(InputError::new(self.path, cause, next_step))
+            Ok(())
+        }
     }
 }
 

@@ -8,8 +8,8 @@ use serde_json::value::{RawValue, to_raw_value};
 use crate::execute::Gate;
 use crate::model::note::Note;
 use crate::plan::shard::identity::ShardIdentity;
-use crate::plan::shard::{ShardEntry, ShardLayout};
-use crate::workflows::verdict::{CallResult, Report, Sharding};
+use crate::plan::shard::{ShardEntry, ShardLayout, Sharding};
+use crate::workflows::verdict::{CallResult, Report};
 
 /// Only the version that wrote a [`ShardResult`] reads it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

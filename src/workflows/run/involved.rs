@@ -1,17 +1,16 @@
 //! The repos that the runs of a plan can depend on.
 
-use crate::plan::{Plan, Request};
-use crate::project::{DefaultRepos, Member, Project, Repo, test_repos};
+use itertools::Itertools;
 
-/// A repo may be listed twice. A base is checked out for the whole workspace.
+use crate::plan::{Plan, Request};
+use crate::project::{Project, Repo, present, test_repos};
+
+/// A base is checked out for the whole workspace.
 pub fn repos(project: &Project, request: Request, plan: &Plan, has_base: bool) -> Vec<Repo> {
-    let present = |members: &[Member]| -> Vec<Repo> {
-        members.iter().filter_map(Member::repo).cloned().collect()
-    };
     let mut repos = match request {
         Request::Repo(repo) => vec![repo.clone()],
-        Request::Workspace(members) => present(members),
-        Request::Changed(comparison) => present(comparison.members),
+        Request::Workspace(members) => present(members).cloned().collect(),
+        Request::Changed(comparison) => present(comparison.members).cloned().collect(),
         Request::Tokens(tokens) => tokens
             .iter()
             .filter_map(|token| project.repo_named(&token.prefix).ok()?)
@@ -27,13 +26,8 @@ pub fn repos(project: &Project, request: Request, plan: &Plan, has_base: bool) -
             .any(|tests| plan.jobs().any(|job| job.suite.root == tests.root))
     };
     repos.extend(project.current.iter().filter(is_tested).cloned());
-    if let (true, DefaultRepos::Workspace { members, .. }) = (has_base, &project.scope) {
-        repos.extend(present(members));
-    }
-    let of_rows: Vec<Repo> = repos
-        .iter()
-        .flat_map(|repo| test_repos(&repo.root))
-        .collect();
-    repos.extend(of_rows);
-    repos
+    repos.extend(present(project.workspace().1).filter(|_| has_base).cloned());
+    let of_rows = Vec::from_iter(repos.iter().flat_map(|repo| test_repos(&repo.root)));
+    let all = repos.into_iter().chain(of_rows);
+    all.unique_by(|repo| repo.root.clone()).collect()
 }

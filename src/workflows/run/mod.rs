@@ -1,6 +1,7 @@
 //! A plain call: plan what was asked, run it, and judge the records.
 //!
-//! [`Call`] is also what `accept` and `loop` build on. All that it has to say goes to a [`Reporter`].
+//! [`Call`] is also what `accept` and `loop` build on. All that it has to say goes to a [`Reporter`]. Before it runs, it notes
+//! the state of the `involved` repos, less its `own_files`, and `shard` cuts its plan down to one share.
 
 mod involved;
 mod own_files;
@@ -15,13 +16,13 @@ use crate::base::platform::Interrupts;
 use crate::execute::{self, Display, Executor, JobOutcome, Refusal, RunRecord};
 use crate::model::note::Note;
 use crate::model::policy::Policy;
-use crate::plan::shard::Shard;
+use crate::plan::shard::{Shard, Sharding};
 use crate::plan::{self, CheckScope, Job, NotRun, Plan, PlanError, PlanOptions, Request};
 use crate::project::{Project, strategy};
 use crate::source::{Base, RepoState};
 use crate::usecases::testmap::{self, TestMap, Tie};
 use crate::workflows::verdict::{
-    Baseline, Block, Body, CallResult, Report, SelectionResult, Sharding, pass_warning,
+    Baseline, Block, Body, CallResult, Report, SelectionResult, pass_warning,
     removed_since_baseline,
 };
 
@@ -78,10 +79,8 @@ impl<'a> Call<'a> {
         let mut repos: Vec<RepoState> = Vec::new();
         if options.needs_repo_state && !options.settings.dry_run {
             for repo in involved::repos(project, request, &plan, policy.base.is_some()) {
-                if repos.iter().all(|known| known.root != repo.root) {
-                    let state = RepoState::read(&repo.name, &repo.root, policy.base.as_deref());
-                    repos.push(state.without(|file| options.own_files.holds(file)));
-                }
+                let state = RepoState::read(&repo.name, &repo.root, policy.base.as_deref());
+                repos.push(state.without(|file| options.own_files.holds(file)));
             }
         }
         Ok(Self {
@@ -135,9 +134,8 @@ impl<'a> Call<'a> {
         let baseline = options.baseline.as_ref();
         // A test of the baseline that a shard lacks may be another shard's.
         if let Some(baseline) = baseline.filter(|_| options.shard.is_none()) {
-            report
-                .findings
-                .extend(removed_since_baseline(baseline, &report));
+            let removed = removed_since_baseline(baseline, &report);
+            report.findings.extend(removed);
         }
         let retries_end_to_end = options.settings.checks != CheckScope::None;
         triage::run(&mut report, &executor, baseline, retries_end_to_end);
@@ -214,13 +212,12 @@ impl<'a> Call<'a> {
 
     fn result(&self, body: Body) -> CallResult {
         CallResult {
-            body,
-            subcommand: None,
             sharding: self.sharding.clone(),
             notes: self.reporter.notes(),
             rejected_arguments: self.options.rejected_arguments.clone(),
             signal: Interrupts::signal(),
             file_failed: self.log_failed,
+            ..CallResult::new(body)
         }
     }
 }

@@ -24,13 +24,8 @@ impl OwnFiles {
     pub fn new(paths: impl Iterator<Item = PathBuf>) -> Self {
         let (stdout, stderr) = (io::stdout(), io::stderr());
         let streams = [stdout.as_fd(), stderr.as_fd()]
-            .into_iter()
-            .filter_map(|stream| {
-                File::from(stream.try_clone_to_owned().ok()?)
-                    .metadata()
-                    .ok()
-            })
-            .filter(fs::Metadata::is_file);
+            .map(|it| File::from(it.try_clone_to_owned()?).metadata());
+        let streams = streams.iter().flatten().filter(|it| it.is_file());
         Self {
             paths: paths.filter_map(|path| real(&path)).collect(),
             folders: Vec::new(),

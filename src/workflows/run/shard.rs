@@ -5,12 +5,12 @@ use crate::base::scratch::Scratch;
 use crate::execute::last_words;
 use crate::model::note::Note;
 use crate::plan::shard::identity::{self, ShardIdentity};
-use crate::plan::shard::{self, Shard};
+use crate::plan::shard::{Shard, ShardLayout, Sharding};
 use crate::plan::{Job, Measure, Purpose};
 use crate::runners::{Indivisible, ListedTests};
 use crate::source::RepoState;
 use crate::source::change::Change;
-use crate::workflows::verdict::{Baseline, Sharding};
+use crate::workflows::verdict::Baseline;
 
 impl Call<'_> {
     pub(super) fn keep_share(&mut self, shard: Shard) {
@@ -21,28 +21,26 @@ impl Call<'_> {
         let changes = identity::hash(&Vec::from_iter(repos.iter().map(|it| self.changes_in(it))));
 
         let baseline = self.options.baseline.as_ref();
-        let has_baseline = baseline.is_some_and(Baseline::has_tests);
-        let timings = baseline.map(Baseline::timings).unwrap_or_default();
-        let share = shard::share(whole, shard, &timings, &mut |run| self.units_of(run));
-        self.reporter.plan_notes(&share.plan.notes);
-        if share.plan.jobs().next().is_none() && whole.jobs().next().is_some() {
-            self.reporter.note(Note::new(format!(
-                "Shard {shard} has nothing to run. `regress merge` needs its result all the same."
-            )));
-        }
-        self.sharding = Some(Sharding {
+        let mut sharding = Sharding {
             shard,
             identity: ShardIdentity {
                 commits,
                 changes,
-                plan: share.plan_hash,
-                split: share.split_hash,
+                ..ShardIdentity::default()
             },
-            layout: share.layout,
-            has_baseline,
-            entries: share.entries,
-        });
-        self.plan = share.plan;
+            layout: ShardLayout::default(),
+            has_baseline: baseline.is_some_and(Baseline::has_tests),
+            entries: Vec::new(),
+        };
+        let timings = baseline.map(Baseline::timings).unwrap_or_default();
+        self.plan = sharding.share(whole, &timings, &mut |run| self.units_of(run));
+        self.sharding = Some(sharding);
+        self.reporter.plan_notes(&self.plan.notes);
+        if self.plan.jobs().next().is_none() && whole.jobs().next().is_some() {
+            self.reporter.note(Note::new(format!(
+                "Shard {shard} has nothing to run. `regress merge` needs its result all the same."
+            )));
+        }
     }
 
     /// Untracked files are left out: machines differ in their caches and results.

@@ -4,8 +4,7 @@ use super::{Block, Report, Stop, SubcommandResult, left_out};
 use crate::execute::JobOutcome;
 use crate::model::note::{Level, Note};
 use crate::plan::Plan;
-use crate::plan::shard::identity::ShardIdentity;
-use crate::plan::shard::{Shard, ShardEntry, ShardLayout};
+use crate::plan::shard::Sharding;
 
 #[derive(Debug)]
 pub struct CallResult {
@@ -58,17 +57,6 @@ impl CallResult {
             Body::Stopped(_) | Body::Planned(_) => None,
         }
     }
-}
-
-/// The place of a call among its shards, which it must remember for `regress merge`.
-#[derive(Debug, Clone)]
-pub struct Sharding {
-    pub shard: Shard,
-    pub identity: ShardIdentity,
-    pub layout: ShardLayout,
-    /// Removed tests were to be looked for, which only the merge can do.
-    pub has_baseline: bool,
-    pub entries: Vec<ShardEntry>,
 }
 
 impl Sharding {

@@ -29,7 +29,7 @@ mod tests;
 
 pub use baseline::{Baseline, read_result};
 pub use block::{Block, BlockGroup, Caveat, Explanation};
-pub use call_result::{Body, CallResult, Sharding};
+pub use call_result::{Body, CallResult};
 pub use cluster::Cluster;
 pub use excerpt::{DiffMark, Room, excerpt};
 pub use exit::{CallOutcome, EXCUSE, Exit, Objection};

@@ -41,14 +41,10 @@ impl Comparison<'_> {
             !is_ignored && !testmap::is_left_out(&path.to_string_lossy()) && !(self.is_own)(&file)
         };
         Ok((self.since)(name, root).and_then(|commit| {
-            let change = Change::since(root, &commit)
-                .map_err(|_| format!("git cannot list the changes of {name}."))?;
-            Ok(change
-                .into_iter()
-                .cloned()
-                .chain(more)
-                .filter(counts)
-                .collect())
+            let unknown = |_| format!("git cannot list the changes of {name}.");
+            let change = Change::since(root, &commit).map_err(unknown)?;
+            let files = change.into_iter().cloned().chain(more);
+            Ok(files.filter(counts).collect())
         }))
     }
 }

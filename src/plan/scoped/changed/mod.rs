@@ -8,6 +8,7 @@ mod selection;
 use std::collections::BTreeSet;
 
 pub use comparison::Comparison;
+use itertools::Itertools;
 use selection::ProductSelection;
 
 use super::survey::{Survey, enclosing};
@@ -16,8 +17,8 @@ use crate::base::error::InputError;
 use crate::base::files;
 use crate::model::note::Note;
 use crate::plan::PlanOptions;
-use crate::project::strategy::{self, Prerequisites, Strategy, StrategyFile};
-use crate::project::{Member, Repo};
+use crate::project::strategy::{self, Prerequisites, Strategy};
+use crate::project::{Repo, present};
 use crate::usecases::testmap::{self, Area, TestMap};
 
 /// A repo that runs without narrowing.
@@ -40,8 +41,9 @@ pub fn plan(
     comparison: &Comparison,
     settings: &PlanOptions,
 ) -> Result<(Scoped, Vec<Fallback>), InputError> {
-    let repos = comparison.members.iter().filter_map(Member::repo);
-    let products: Vec<_> = repos.map(OpenedRepo::open).collect::<Result<_, _>>()?;
+    let products: Vec<_> = present(comparison.members)
+        .map(OpenedRepo::open)
+        .try_collect()?;
     let (mut surveys, mut unmapped) = (Vec::new(), Vec::new());
     for product in &products {
         match product.map(settings) {
@@ -61,9 +63,7 @@ pub fn plan(
     for (product, survey) in &surveys {
         selections.push((*product, ProductSelection::of(survey, comparison)?));
     }
-    let mut is_changed = selections
-        .iter()
-        .any(|(_, selection)| selection.is_changed());
+    let mut is_changed = selections.iter().any(|(_, it)| it.is_changed());
     for (product, _) in &unmapped {
         // An unusable map hides what differs from its snapshot.
         let is_hidden = product.has_map || matches!(settings.map.as_deref(), Some(Err(_)));
@@ -110,10 +110,7 @@ impl Fallback {
 
 impl<'a> OpenedRepo<'a> {
     fn open(repo: &'a Repo) -> Result<Self, InputError> {
-        let strategy = match strategy::load(&repo.root)? {
-            StrategyFile::Current(strategy) => Some(strategy),
-            StrategyFile::Older | StrategyFile::Missing => None,
-        };
+        let strategy = strategy::load(&repo.root)?.current();
         let file = repo.root.join(testmap::PATH);
         let has_map = strategy.is_some() && file.symlink_metadata().is_ok();
         let map = if has_map {
@@ -159,16 +156,11 @@ impl<'a> OpenedRepo<'a> {
     }
 
     fn fallback(&self, rows: &BTreeSet<usize>) -> Fallback {
-        let only = |strategy: &Strategy| Strategy {
-            rows: (rows
-                .iter()
-                .filter_map(|&row| strategy.rows.get(row).cloned()))
-            .collect(),
-            ..strategy.clone()
-        };
-        Fallback {
-            repo: self.repo.clone(),
-            strategy: self.strategy.as_ref().map(only),
+        let mut strategy = self.strategy.clone();
+        if let Some(strategy) = &mut strategy {
+            strategy.rows = Vec::from_iter(rows.iter().map(|&row| strategy.rows[row].clone()));
         }
+        let repo = self.repo.clone();
+        Fallback { repo, strategy }
     }
 }

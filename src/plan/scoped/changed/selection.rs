@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use globset::Glob;
+use itertools::Itertools;
 
 use super::Comparison;
 use crate::base::error::InputError;
@@ -99,12 +100,12 @@ impl<'a> ProductSelection<'a> {
         let token = format!("{}:changed", survey.id);
         let mut demands = survey.rows.demands(0, &token, wanted);
         // No trace says what a linter or a type check reads.
-        for (row, area) in survey.areas.iter().enumerate() {
+        for row in 0..survey.areas.len() {
             let checks = (survey.rows.narrower(row)).filter(|_| !whole.contains(&row));
             if checks.is_some_and(|it| matches!(it.checks_beside(&[]), Ok(Some(_)))) {
                 demands.push(Demand {
                     wants_checks: true,
-                    ..survey.rows.demand(0, &token, area)
+                    ..survey.rows.demand(0, &token, row)
                 });
             }
         }
@@ -112,57 +113,44 @@ impl<'a> ProductSelection<'a> {
     }
 
     fn why_whole(&self, row: usize, selected: &[&KnownTest]) -> Result<Option<String>, InputError> {
-        let survey = self.survey;
-        let Some(area) = survey.areas.get(row) else {
-            return Ok(None);
-        };
+        let (survey, area) = (self.survey, &self.survey.areas[row]);
         let repo = survey.trees.locate(&area.location).map(|place| place.repo);
-        if let Some(reasons) = repo
-            .as_ref()
-            .and_then(|repo| self.found.untraceable.get(repo))
-        {
-            return Ok(Some(text::some_of(reasons, MOST_NAMES)));
-        }
         let is_stray =
             |test: &&&KnownTest| test.owners.is_empty() && Some(&test.place.repo) == repo.as_ref();
-        if let Some(test) = selected.iter().find(is_stray) {
-            return Ok(Some(format!(
-                "{} lies under no row of the strategy",
-                test.place
-            )));
-        }
-        let Some(narrower) = survey.rows.narrower(row) else {
+        let location = area.row.location.display();
+        let is_beyond_tests = !self.found.is_within_tests;
+        let unlisted =
+            || (survey.unlisted(row)).or_else(|| survey.unaccounted(row, survey.traces()));
+        let why = if let Some(reasons) = repo.as_ref().and_then(|it| self.found.untraceable.get(it))
+        {
+            text::some_of(reasons, MOST_NAMES)
+        } else if let Some(test) = selected.iter().find(is_stray) {
+            format!("{} lies under no row of the strategy", test.place)
+        } else if let Some(narrower) = survey.rows.narrower(row) {
+            if is_beyond_tests && let Some(unlisted) = unlisted() {
+                format!("the row `{location}` may have unknown tests: {unlisted}")
+            } else if is_beyond_tests && survey.of_row(row).all(|test| test.traces.is_none()) {
+                format!(
+                    "no test of the row `{location}` has a trace. `regress map trace` measures them"
+                )
+            } else if let Err(check) = narrower.checks_beside(&[]) {
+                format!("its check `{check}` cannot be run on its own")
+            } else {
+                let own = selected.iter().filter(|test| test.owners.contains(&row));
+                let targets: Vec<_> = own.map(|test| test.target.clone()).collect();
+                let template = Config::load(enclosing(&area.run_from))?.scoped_command;
+                let refused = narrower.narrow(&targets, template.as_deref()).refused;
+                let file = refused
+                    .first()
+                    .map(|it| files::relative(&it.file, &area.run_from));
+                return Ok(
+                    file.map(|it| format!("its command cannot be narrowed to {}", it.display()))
+                );
+            }
+        } else {
             return Ok(None);
         };
-        let location = area.row.location.display();
-        if !self.found.is_within_tests {
-            if let Some(unlisted) = survey
-                .unlisted(row)
-                .or_else(|| survey.unaccounted(row, survey.traces()))
-            {
-                return Ok(Some(format!(
-                    "the row `{location}` may have unknown tests: {unlisted}"
-                )));
-            }
-            if survey.of_row(row).all(|test| test.traces.is_none()) {
-                return Ok(Some(format!(
-                    "no test of the row `{location}` has a trace. `regress map trace` measures them"
-                )));
-            }
-        }
-        if let Err(check) = narrower.checks_beside(&[]) {
-            return Ok(Some(format!(
-                "its check `{check}` cannot be run on its own"
-            )));
-        }
-        let own = selected.iter().filter(|test| test.owners.contains(&row));
-        let targets: Vec<_> = own.map(|test| test.target.clone()).collect();
-        let template = Config::load(enclosing(&area.run_from))?.scoped_command;
-        let refused = narrower.narrow(&targets, template.as_deref()).refused;
-        Ok(refused.first().map(|target| {
-            let file = files::relative(&target.file, &area.run_from);
-            format!("its command cannot be narrowed to {}", file.display())
-        }))
+        Ok(Some(why))
     }
 }
 
@@ -232,8 +220,8 @@ fn explain(cause: &SelectionCause, tests: &[&KnownTest]) -> Option<Note> {
         .collect();
     let covered = match tokens.len() {
         0 => String::new(),
-        all => format!(" Covered: {}.", text::some_of(tokens, all)),
+        _ => format!(" Covered: {}.", tokens.iter().join(", ")),
     };
-    let list = text::some_of(&names, names.len());
+    let list = names.iter().join(", ");
     (!names.is_empty()).then(|| Note::new(format!("{cause} {list}.{covered}")))
 }

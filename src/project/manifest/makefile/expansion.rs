@@ -1,5 +1,7 @@
 //! Make's references and functions.
 
+use itertools::Itertools;
+
 use super::variables::{MakeVariables, find_outside_references};
 use crate::base::{budget, shell};
 use crate::project::manifest::{LONGEST_VALUE, UNKNOWN};
@@ -129,10 +131,10 @@ impl Expansion<'_> {
             }
             ("foreach", [variable, list, body]) => {
                 let list = Some(self.expand(list)).filter(|list| is_known(list))?;
-                let each = list.split_whitespace().map(|word| {
+                let mut each = list.split_whitespace().map(|word| {
                     self.expand_with(vec![(variable.trim().to_owned(), word.to_owned())], body)
                 });
-                Some(each.collect::<Vec<_>>().join(" "))
+                Some(each.join(" "))
             }
             _ => {
                 let values: Vec<String> = raw.iter().map(|text| self.expand(text)).collect();
@@ -178,10 +180,7 @@ fn shell_output(command: &str) -> String {
 
 fn text_function(name: &str, arguments: &[String]) -> Option<String> {
     let each = |list: &str, change: &dyn Fn(&str) -> Option<String>| {
-        list.split_whitespace()
-            .filter_map(change)
-            .collect::<Vec<_>>()
-            .join(" ")
+        list.split_whitespace().filter_map(change).join(" ")
     };
     let matches = |patterns: &str, word: &str| {
         patterns
@@ -232,10 +231,7 @@ fn substitute(from: &str, to: &str, list: &str) -> String {
     }
     let change =
         |word: &str| stem(from, word).map_or(word.to_owned(), |stem| to.replacen('%', stem, 1));
-    list.split_whitespace()
-        .map(change)
-        .collect::<Vec<_>>()
-        .join(" ")
+    list.split_whitespace().map(change).join(" ")
 }
 
 /// Splits what follows a `$` into the reference's body and the rest.

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::Rule;
 use super::variables::{Assignment, MakeVariables, find_outside_references};
 use crate::base::error::InputError;
@@ -52,11 +54,7 @@ fn numbered_lines(text: &str) -> Vec<(usize, String)> {
 }
 
 fn without_comment(line: &str) -> String {
-    let joined = line
-        .split("\\\n")
-        .map(str::trim)
-        .collect::<Vec<_>>()
-        .join(" ");
+    let joined = line.split("\\\n").map(str::trim).join(" ");
     let comment = joined
         .match_indices('#')
         .find(|(at, _)| !joined[..*at].ends_with('\\'));
@@ -133,11 +131,11 @@ impl<'a> Reader<'a> {
                     .trim_start_matches("override "),
             );
             if word == "define" {
-                let body = lines
+                let mut body = lines
                     .by_ref()
                     .map(|(_, line)| line)
                     .take_while(|line| without_comment(line) != "endef");
-                let body = body.collect::<Vec<_>>().join("\n");
+                let body = body.join("\n");
                 if active {
                     self.variables
                         .set(rest.trim_end_matches([' ', ':', '=', '?', '+']), &body);

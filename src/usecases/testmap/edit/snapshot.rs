@@ -7,11 +7,10 @@ use serde_json::json;
 
 use super::{Draft, is, items, list, string};
 use crate::base::error::InputError;
-use crate::base::files;
 use crate::base::git::{self, Listing, history};
 use crate::usecases::testmap::drift::is_left_out;
+use crate::usecases::testmap::names;
 use crate::usecases::testmap::schema::{Granularity, MappingStatus, normalized};
-use crate::usecases::testmap::{LIMIT, names};
 
 impl Draft {
     /// Records snapshots and signatures. Every location but those with an `incomplete` ID becomes complete, and
@@ -100,8 +99,7 @@ impl Draft {
         if names::is_prose(file) {
             return false;
         }
-        let bytes = files::read_bytes(&root.join(file), LIMIT).ok().flatten();
-        let text = files::decode(bytes.unwrap_or_default());
+        let text = names::text_of(&root.join(file)).unwrap_or_default();
         let here = self.tests_in(repo, file);
         let mut mapped = (self.mappings.iter()).filter(|(pair, mapping)| {
             is(&mapping["status"], MappingStatus::Mapped) && !self.is_rejected(pair)

@@ -1,26 +1,28 @@
 //! `regress map`: the subcommands that keep the test map.
 
-mod trace;
-
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::Context;
+use crate::base::platform::Interrupts;
 use crate::base::text::after;
 use crate::cli::words;
+use crate::execute;
+use crate::execute::Executor;
+use crate::report::answers;
 use crate::workflows::map::{self, LinkRequest, TypedToken};
+use crate::workflows::repos;
+use crate::workflows::trace::{LAST_LINES, Tracing};
 use crate::workflows::verdict::{Exit, Stop};
 
-/// Build, inspect and check the test map
-#[derive(Debug, clap::Args)]
-pub struct Map {
-    #[command(subcommand)]
-    command: MapCommand,
-}
-
 #[derive(Debug, clap::Subcommand)]
-enum MapCommand {
-    Trace(trace::Trace),
+pub enum MapCommand {
+    /// Measure which tests belong to which use case or domain
+    Trace {
+        /// Also trace the tests whose inputs have not changed
+        #[arg(long)]
+        all: bool,
+    },
     /// Say that tests belong to a use case or domain
     Link {
         /// `UC-<id>` or `domain-<name>`, with or without `<repo>:`
@@ -69,12 +71,12 @@ enum MapCommand {
     Stamp,
 }
 
-impl Map {
+impl MapCommand {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
         let cwd = &context.cwd;
-        Ok(match &self.command {
-            MapCommand::Trace(trace) => trace.run(context)?,
-            MapCommand::Link {
+        Ok(match self {
+            Self::Trace { all } => trace(context, *all)?,
+            Self::Link {
                 token,
                 files,
                 test,
@@ -91,24 +93,24 @@ impl Map {
                 };
                 context.answer(&map::link(cwd, &request)?)
             }
-            MapCommand::Reject {
+            Self::Reject {
                 token,
                 files,
                 reason,
             } => context.answer(&map::reject(cwd, token, files, reason.as_deref())?),
-            MapCommand::Show { subject } => {
+            Self::Show { subject } => {
                 let word = subject.to_str().filter(|_| !subject.is_file());
                 context.answer(&match word.and_then(|word| parse_token(word).ok()) {
                     Some(token) => map::show_token(cwd, &token)?,
                     None => map::show_file(cwd, subject)?,
                 })
             }
-            MapCommand::Check => {
+            Self::Check => {
                 let checked = map::check(cwd)?;
                 context.answer(&checked);
                 Exit::failed_if(!checked.problems.is_empty()).into()
             }
-            MapCommand::Stamp => context.answer(&map::stamp(cwd, &context.notes())?),
+            Self::Stamp => context.answer(&map::stamp(cwd, &context.notes())?),
         })
     }
 }
@@ -119,8 +121,8 @@ fn parse_token(word: &str) -> Result<TypedToken, &'static str> {
         None => (None, word),
     };
     let respelled = |kind| Some(format!("{kind}{}", after(name, kind)?));
-    let name = (words::selection(name))
-        .and_then(|_| ["UC-", "domain-"].into_iter().find_map(respelled))
+    let name = (words::KINDS.into_iter().find_map(respelled))
+        .filter(|name| words::is_scope(name))
         .ok_or("expected `UC-<id>` or `domain-<name>`, with or without `<repo>:`")?;
     Ok(TypedToken { prefix, name })
 }
@@ -131,4 +133,28 @@ fn parse_text(text: &str) -> Result<String, &'static str> {
         "" => Err("it is empty"),
         text => Ok(text.to_owned()),
     }
+}
+
+fn trace(context: &Context, all: bool) -> Result<ExitCode, Stop> {
+    let (product, args) = (repos::product(&context.cwd, None)?, context.args);
+    let settings = args.settings();
+    let tracing = Tracing {
+        product: &product,
+        settings: &settings,
+        all,
+    };
+    let options = execute::Options {
+        jobs: args.jobs,
+        tail_lines: LAST_LINES,
+        ..execute::Options::default()
+    };
+    let output = args.output();
+    let summary = tracing.run(&Executor::new(options, &output, &[]))?;
+    answers::show_trace_failures(&summary, context.console);
+    context.answer(&summary);
+    Ok(match Interrupts::signal() {
+        Some(signal) => Exit::Signal(signal).into(),
+        None if summary.has_fault() => Exit::Failed.into(),
+        None => ExitCode::SUCCESS,
+    })
 }
