@@ -1,5 +1,7 @@
 //! A project's own test programs, which only their names give away.
 
+use itertools::Itertools;
+
 use crate::base::words::{lists, mentions};
 use crate::runners::{
     CallSelection, Intent, NonTestCommand, ProgramCall, RunnerCall, Step, StepKind, Via,
@@ -31,23 +33,13 @@ pub(super) fn subject(call: &ProgramCall) -> String {
         .iter()
         .filter(|word| !word.text.starts_with('-') && !word.expands)
         .filter(|word| !is_data_file(&word.text));
-    let named: Vec<&str> = call
-        .words
-        .iter()
-        .take(1)
-        .chain(operands.take(2))
-        .map(|word| word.text.as_str())
-        .collect();
-    named.join(" ")
+    let named = call.words.iter().take(1).chain(operands.take(2));
+    named.map(|word| &word.text).join(" ")
 }
 
 fn is_data_file(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, ending)| {
-        lists(
-            "toml json yaml yml xml ini cfg txt md sql csv log env",
-            ending,
-        )
-    })
+    const ENDINGS: &str = "toml json yaml yml xml ini cfg txt md sql csv log env";
+    (name.rsplit_once('.')).is_some_and(|(_, ending)| lists(ENDINGS, ending))
 }
 
 /// A general tool, whose operands do not say what it is for.
@@ -83,15 +75,12 @@ pub(super) fn own_tests(call: ProgramCall) -> StepKind {
     // With a value, `--ui` names a style of writing tests.
     let mut from_ui = call.arguments().iter().skip_while(|word| *word != "--ui");
     let opens_window = from_ui.next().is_some()
-        && from_ui
-            .next()
-            .is_none_or(|next| !["bdd", "tdd", "qunit", "exports"].contains(&next.text.as_str()));
+        && (from_ui.next()).is_none_or(|next| !lists("bdd tdd qunit exports", &next.text));
     let intent = if call.has("--watch --watchAll")
         || opens_window
         || ["nodemon", "watchexec", "chokidar", "ptw", "entr"].contains(&call.program())
-        || ["cargo watch", "cypress open"]
-            .iter()
-            .any(|command| call.starts_with(command).is_some())
+        || call.starts_with("cargo watch").is_some()
+        || call.starts_with("cypress open").is_some()
     {
         Intent::Watch
     } else if call.has("--update-snapshots --updateSnapshot --snapshot-update --bless") {
@@ -111,16 +100,14 @@ pub(super) fn own_tests(call: ProgramCall) -> StepKind {
 
 /// A shell script that shows no runner is judged like any unknown program, unless it only lints.
 pub fn judge_script_file(call: &ProgramCall, steps: Vec<Step>) -> StepKind {
-    let script = Step::new("", &call.scope, StepKind::Wrapper(Via::ScriptFile, steps));
+    let script = Step::wrapping("", &call.scope, Via::ScriptFile, steps);
     let shows_runner = script.runner_calls().any(|call| call.runner.is_some());
     let only_lints = script.does(NonTestCommand::is_check)
         && !script
             .walk()
             .any(|step| matches!(step.kind, StepKind::Unknown(_) | StepKind::Tests(_)));
-    let is_excluded = script
-        .doing(NonTestCommand::Publish)
-        .or(script.doing(NonTestCommand::Regress))
-        .is_some();
+    let is_excluded =
+        script.does(|it| matches!(it, NonTestCommand::Publish | NonTestCommand::Regress));
     if shows_runner || only_lints || is_excluded {
         script.kind
     } else {

@@ -1,5 +1,6 @@
 //! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
 
+use crate::base::words::lists;
 use crate::runners::ProgramCall;
 use crate::runners::arguments::first_operand;
 
@@ -46,11 +47,8 @@ const COVERAGE_OPTIONS: &str = "-r --reporter -x --exclude -n --include -e --ext
 pub fn strip(mut call: ProgramCall) -> ProgramCall {
     loop {
         if let Some(length) = assignments(&call) {
-            for word in call.words.drain(..length) {
-                word.assignment()
-                    .into_iter()
-                    .for_each(|variable| call.scope.export(variable));
-            }
+            let variables = call.words.drain(..length).flat_map(|it| it.assignment());
+            variables.for_each(|variable| call.scope.export(variable));
         } else if let Some(length) = prefix(&call).filter(|length| *length < call.words.len()) {
             call.scope.launcher.extend(call.words.drain(..length));
         } else {
@@ -61,25 +59,23 @@ pub fn strip(mut call: ProgramCall) -> ProgramCall {
 
 /// The length of a leading `env A=1 B=2`, which does nothing but set variables.
 fn assignments(call: &ProgramCall) -> Option<usize> {
-    let count = call
-        .arguments()
-        .iter()
-        .take_while(|word| word.assignment().is_some())
-        .count();
-    let command = call
-        .arguments()
-        .get(count)
-        .filter(|word| !word.text.starts_with('-'));
-    (["env", "cross-env"].contains(&call.program()) && command.is_some()).then_some(1 + count)
+    let end = after_assignments(call, 1);
+    let has_command = (call.words.get(end)).is_some_and(|word| !word.text.starts_with('-'));
+    (["env", "cross-env"].contains(&call.program()) && has_command).then_some(end)
+}
+
+/// The index of the first word from `start` on that sets no variable.
+fn after_assignments(call: &ProgramCall, start: usize) -> usize {
+    let words = call.words.iter().skip(start);
+    start + words.take_while(|word| word.assignment().is_some()).count()
 }
 
 fn prefix(call: &ProgramCall) -> Option<usize> {
     let after =
         |length: usize, valued| Some(length + first_operand(call.words.get(length..)?, valued)?);
     let installed = |at: &usize| {
-        ["node_modules/", "vendor/"]
-            .iter()
-            .any(|folder| call.words[*at].text.contains(folder))
+        let path = &call.words[*at].text;
+        path.contains("node_modules/") || path.contains("vendor/")
     };
     match call.program() {
         "python" => after(1, "-W -X").filter(|at| {
@@ -88,21 +84,14 @@ fn prefix(call: &ProgramCall) -> Option<usize> {
         "node" => after(1, "-r --require --import --loader").filter(installed),
         "php" => after(1, "-d").filter(installed),
         "timeout" => after(1, "-k -s").map(|duration| duration + 1),
-        "env" => {
-            let start = after(1, "-u --unset")
-                .filter(|at| !call.words[..*at].iter().any(|word| word == "-C"))?;
-            Some(
-                start
-                    + call.words[start..]
-                        .iter()
-                        .take_while(|word| word.assignment().is_some())
-                        .count(),
-            )
-        }
+        "env" => after(1, "-u --unset")
+            .filter(|at| !call.words[..*at].iter().any(|word| word == "-C"))
+            .map(|start| after_assignments(call, start)),
         "c8" | "nyc"
-            if call.arguments().first().is_some_and(|word| {
-                ["report", "check-coverage", "merge", "instrument"].contains(&word.text.as_str())
-            }) =>
+            if lists(
+                "report check-coverage merge instrument",
+                &call.words.get(1)?.text,
+            ) =>
         {
             None
         }

@@ -1,5 +1,7 @@
 //! Makes a command fit to run unattended.
 
+use itertools::{Itertools, chain};
+
 use super::{ShellCommand, promises_tests};
 use crate::base::shell;
 use crate::runners::{
@@ -74,36 +76,26 @@ fn watch_cures(command: &str, watcher: &RunnerCall) -> Vec<String> {
         Some(DisableWatch::Ci) => vec![shell::with_variables(&["CI=true".to_owned()], command)],
         None => Vec::new(),
     };
-    let without_flag: Vec<&str> = command
-        .split(' ')
-        .filter(|word| !matches!(*word, "--watch" | "--watchAll"))
-        .collect();
-    cures.push(without_flag.join(" "));
+    let is_kept = |word: &&str| !matches!(*word, "--watch" | "--watchAll");
+    cures.push(command.split(' ').filter(is_kept).join(" "));
     cures
 }
 
 fn force_cures(command: &str) -> Vec<String> {
-    let with_option = |program: &str, option: &str| {
-        command
-            .strip_prefix(program)
-            .map(|rest| format!("{program}{option} {rest}"))
+    let with = |program, option| {
+        Some(format!(
+            "{program}{option} {}",
+            command.strip_prefix(program)?
+        ))
     };
     let inherited = shell::with_variables(&["MAKEFLAGS=B".to_owned()], command);
-    with_option("make ", "-B")
-        .into_iter()
-        .chain(with_option("task ", "--force"))
-        .chain([inherited])
-        .collect()
+    chain!(with("make ", "-B"), with("task ", "--force"), [inherited]).collect()
 }
 
 fn skippable(tree: &Step) -> Option<&Step> {
     let runs_tests = tree.runs_tests();
-    tree.walk().find(|step| {
-        matches!(
-            step.kind,
-            StepKind::Wrapper(Via::Recipe { skippable: true }, _)
-        ) && (!runs_tests || step.runs_tests())
-    })
+    let is_skippable = |step: &Step| step.via() == Some(Via::Recipe { skippable: true });
+    (tree.walk()).find(|step| is_skippable(step) && (!runs_tests || step.runs_tests()))
 }
 
 /// What hides the status of the tests, or where none are seen, of the last unknown program.
@@ -128,11 +120,8 @@ fn hidden_status(tree: &Step, command: &ShellCommand) -> Option<String> {
 /// In `dropdb test || true`, only an operand speaks of tests.
 fn is_surely_tests(call: &RunnerCall) -> bool {
     let length = 1 + usize::from(call.command.is_interpreter());
-    let named = call
-        .command
-        .words
-        .iter()
-        .filter(|word| !word.text.starts_with('-'));
+    let words = call.command.words.iter();
+    let named = words.filter(|word| !word.text.starts_with('-'));
     call.runner.is_some() || named.take(length).any(|word| promises_tests(&word.text))
 }
 

@@ -62,7 +62,8 @@ impl RepoFiles {
         {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
             let folder = || path.parent().unwrap_or(root).to_owned();
-            let language = Language::of_manifest(&name).filter(|_| !only_lists_tools(path, root));
+            let language =
+                signs::manifest_language(&name).filter(|_| !only_lists_tools(path, root));
             manifests.extend(language.map(|language| (language, folder())));
             if language.is_some() || signs::is_manifest(&name) || lists(OTHER_MANIFESTS, &name) {
                 projects.insert(folder());
@@ -148,7 +149,7 @@ fn only_lists_tools(file: &Path, root: &Path) -> bool {
     };
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let is_manifest = |name: &std::ffi::OsStr| {
-        Language::of_manifest(&name.to_string_lossy()) == Some(Language::Python)
+        signs::manifest_language(&name.to_string_lossy()) == Some(Language::Python)
     };
     let mut above = folder
         .ancestors()

@@ -13,6 +13,11 @@ pub struct Target {
 }
 
 impl Target {
+    /// `targets`, which are sorted, with those of each file together.
+    pub fn by_file<'a, 't>(targets: &'a [&'t Self]) -> impl Iterator<Item = &'a [&'t Self]> {
+        targets.chunk_by(|a, b| a.file == b.file)
+    }
+
     /// What names its one test to a runner. `None` for a whole file.
     pub fn selector(&self) -> Option<&str> {
         self.test.as_ref().map(TestName::selector_or_identity)

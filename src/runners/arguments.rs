@@ -16,6 +16,13 @@ pub enum Argument {
     Separator,
 }
 
+impl Argument {
+    /// Whether it is one of the options `names`.
+    pub fn is_option(&self, names: &str) -> bool {
+        matches!(self, Self::Option { name, .. } if lists(names, name))
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Arguments(Vec<(Argument, Vec<Word>)>);
 
@@ -60,6 +67,12 @@ impl Arguments {
         self.0.iter()
     }
 
+    /// The words of the arguments that are `wanted`.
+    pub fn words_where(&self, wanted: impl Fn(&Argument) -> bool) -> Vec<Word> {
+        let kept = self.iter().filter(|(argument, _)| wanted(argument));
+        kept.flat_map(|(_, words)| words.clone()).collect()
+    }
+
     /// The options among `names` that were given, with their values.
     pub fn options<'a>(
         &'a self,
@@ -86,12 +99,26 @@ impl Arguments {
         self.options(names).filter_map(|(_, value)| value)
     }
 
+    /// The value that counts, which is the last.
+    pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a str> {
+        self.values(names).last()
+    }
+
+    pub fn operand_texts(&self) -> impl Iterator<Item = &str> {
+        self.operands().map(|word| word.text.as_str())
+    }
+
     pub fn operands(&self) -> impl Iterator<Item = &Word> {
         self.0.iter().filter_map(|(argument, _)| match argument {
             Argument::Operand(word) => Some(word),
             _ => None,
         })
     }
+}
+
+/// The words before the [`first_operand`], and the rest.
+pub fn split_options<'a>(words: &'a [Word], valued: &str) -> (&'a [Word], &'a [Word]) {
+    words.split_at(first_operand(words, valued).unwrap_or(words.len()))
 }
 
 /// The index of the first word that is neither an option nor the value of one in `valued`.

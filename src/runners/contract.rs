@@ -20,10 +20,8 @@ pub trait Runner: Sync + std::fmt::Debug {
 
     /// If `call` starts this runner, the number of words that come before its arguments.
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {
-        self.profile()
-            .commands
-            .iter()
-            .find_map(|command| call.starts_with(command))
+        let mut commands = self.profile().commands.iter();
+        commands.find_map(|command| call.starts_with(command))
     }
 
     /// What a call is for, or what it does instead of running tests.
@@ -70,8 +68,9 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// Whether its settings hold `call` to a coverage threshold.
-    fn has_threshold(&self, _suite: &RunnerCall) -> bool {
-        false
+    fn has_threshold(&self, call: &RunnerCall) -> bool {
+        let settings = self.profile().threshold_settings;
+        !settings.is_empty() && settings.iter().all(|setting| setting.is_set(call))
     }
 
     /// Whether `call` could run `target`, whatever paths it is given now.
@@ -100,8 +99,9 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// The call, changed so that it does not stop at the first failure. `None` if it would not, or cannot be told not to.
-    fn going_on(&self, _suite: &RunnerCall) -> Option<Vec<Word>> {
-        None
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        let (setting, go_on) = self.profile().fail_fast.as_ref()?;
+        setting.undone(call, go_on)
     }
 
     /// The call, changed so that the `failed` tests do not run and its [`Invocation::final_check`] has its say.
@@ -110,13 +110,19 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// Arranges for the runner to report its results. That must change neither what runs nor the exit status.
-    fn ask(&self, _probe: &mut Probe) -> io::Result<()> {
-        Ok(())
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        match self.profile().events {
+            "" => Ok(()),
+            _ => (self.profile().install_hooks)(probe),
+        }
     }
 
     /// One invocation for each time that the runner was started.
-    fn read(&self, _probe: &Probe) -> Vec<Invocation> {
-        Vec::new()
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        match self.profile().events {
+            "" => Vec::new(),
+            name => probe.events(name),
+        }
     }
 
     /// Whether `test`, which is in the file of `target`, is one that `target` asks for.
@@ -132,15 +138,12 @@ pub trait Runner: Sync + std::fmt::Debug {
 
     /// How many tests ran, if `line` is a summary of this runner's.
     fn tests_run(&self, line: &str) -> Option<u64> {
-        self.profile()
-            .summaries
-            .iter()
-            .filter_map(|pattern| {
-                // "0 failed" says nothing of how many ran.
-                summary::count(line, pattern)
-                    .filter(|count| *count > 0 || !pattern.starts_with("{} fail"))
-            })
-            .max()
+        // "0 failed" says nothing of how many ran.
+        let count = |pattern: &&str| {
+            summary::count(line, pattern)
+                .filter(|count| *count > 0 || !pattern.starts_with("{} fail"))
+        };
+        self.profile().summaries.iter().filter_map(count).max()
     }
 }
 

@@ -142,12 +142,8 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
             && (commands.split(',')).any(|command| call.starts_with(command).is_some())
     };
     // `cargo +nightly fmt` is `cargo fmt`.
-    if program == "cargo"
-        && call
-            .arguments()
-            .first()
-            .is_some_and(|word| word.text.starts_with('+'))
-    {
+    let first = call.arguments().first().map_or("", |word| &word.text);
+    if program == "cargo" && first.starts_with('+') {
         let mut plain = call.clone();
         plain.words.remove(1);
         return of(&plain);
@@ -172,11 +168,8 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
         .iter()
         .find(|(_, commands)| is_among(commands))
         .map(|(non_test, _)| *non_test);
-    let only_checks_syntax = ["node", "sh", "bash", "php", "ruby"].contains(&program)
-        && call
-            .arguments()
-            .first()
-            .is_some_and(|word| ["--check", "-n", "-l"].contains(&word.text.as_str()));
+    let only_checks_syntax =
+        lists("node sh bash php ruby", program) && lists("--check -n -l", first);
     let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(NonTestCommand::Format))
         .or(only_checks_syntax.then_some(NonTestCommand::Lint));
     let writes = call.has(

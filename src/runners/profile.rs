@@ -1,10 +1,13 @@
 //! What can be said about a runner in a table.
 
+use std::io;
 use std::path::Path;
 
+use super::setting::RunnerSetting;
+use super::stopping::FailFast;
 use super::{CallSelection, Runner, SelectionArgument};
 use crate::runners::arguments::{Argument, Arguments};
-use crate::runners::{NonTestCommand, ProgramCall, RunnerCall, Shim};
+use crate::runners::{NonTestCommand, Probe, ProgramCall, RunnerCall, Shim};
 use crate::source::language::Language;
 
 /// Lists in one string are separated by spaces.
@@ -56,9 +59,17 @@ pub struct Profile {
     pub summaries: &'static [&'static str],
     /// Patterns for lines of its output that tell of a fault beside the tests, each with that fault.
     pub faults: &'static [(&'static str, &'static str)],
+    /// The settings that together hold a call to a coverage threshold.
+    pub threshold_settings: &'static [RunnerSetting],
+    /// What makes it stop at a failure, and the option that overrides that.
+    pub fail_fast: Option<(FailFast, &'static str)>,
     /// The starts of the options that set a coverage threshold.
     pub thresholds: &'static [&'static str],
     pub hooks: &'static [Hook],
+    /// Gets the hooks of its language into a run.
+    pub install_hooks: fn(&mut Probe) -> io::Result<()>,
+    /// The name under which a hook reports its results. Empty if none does.
+    pub events: &'static str,
     pub in_source: &'static [InSource],
     /// The starts of the names of the files that configure it, and nothing else.
     pub own_files: &'static [&'static str],
@@ -72,6 +83,8 @@ pub struct Profile {
     pub started_by: &'static [&'static str],
     /// Beside its language's manifests, these make a folder a project.
     pub manifests: &'static [&'static str],
+    /// These files of its own count as manifests of its language.
+    pub language_manifests: &'static [&'static str],
     /// The files and folders that it writes into a project for its own use.
     pub caches: &'static [&'static str],
     /// Whether a call with no paths runs the tests of a project that is nested in its folder.
@@ -178,8 +191,12 @@ impl Profile {
             must_be_imported: false,
             summaries: &[],
             faults: &[],
+            threshold_settings: &[],
+            fail_fast: None,
             thresholds: &[],
             hooks: &[],
+            install_hooks: |_| Ok(()),
+            events: "",
             in_source: &[],
             own_files: &[],
             section: "",
@@ -187,6 +204,7 @@ impl Profile {
             is_framework: false,
             started_by: &[],
             manifests: &[],
+            language_manifests: &[],
             caches: &[],
             enters: |_, _| true,
             shims: &[],

@@ -43,9 +43,12 @@ pub fn profiles() -> impl Iterator<Item = &'static Profile> {
     RUNNERS.iter().map(|runner| runner.profile())
 }
 
+pub fn profiles_of(language: Language) -> impl Iterator<Item = &'static Profile> {
+    profiles().filter(move |profile| profile.language == language)
+}
+
 pub fn hooks(language: Language) -> impl Iterator<Item = &'static Hook> {
-    let own = profiles().filter(move |profile| profile.language == language);
-    own.flat_map(|profile| profile.hooks)
+    profiles_of(language).flat_map(|profile| profile.hooks)
 }
 
 /// What `call` is, if it starts a known runner.

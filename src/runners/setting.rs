@@ -9,6 +9,7 @@ use crate::project::manifest::keys_and_strings;
 use crate::runners::RunnerCall;
 
 /// Lists are separated by spaces.
+#[derive(Debug)]
 pub struct RunnerSetting {
     pub options: &'static str,
     /// The words that stand for those options in a file or variable.
@@ -37,17 +38,13 @@ impl RunnerSetting {
             text.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
                 .any(|word| !word.is_empty() && lists(self.settings, word))
         };
-        let texts = self
-            .configuration(call)
-            .into_iter()
-            .map(|file| keys_and_strings(&file));
+        let files = self.configuration(call);
+        let variable = self
+            .variable
+            .and_then(|name| call.command.scope.value(name));
+        let texts = files.iter().map(|file| keys_and_strings(file));
         call.command.words.iter().any(|word| self.is_option(word))
-            || texts
-                .chain(
-                    self.variable
-                        .and_then(|name| call.command.scope.value(name)),
-                )
-                .any(mentions)
+            || texts.chain(variable).any(mentions)
     }
 
     /// By its spelling: a table of options with values would read `-failfast` as `-f ailfast`.

@@ -2,7 +2,7 @@
 
 use super::{InSource, Profile, profiles};
 use crate::base::words::lists;
-use crate::source::language::test_files;
+use crate::source::language::{Language, test_files};
 
 fn own_files() -> impl Iterator<Item = &'static str> {
     profiles().flat_map(|profile| profile.own_files).copied()
@@ -56,10 +56,8 @@ pub fn easing_options(line: &str) -> Vec<&str> {
         let words = Vec::from_iter(command.split_whitespace());
         for profile in profiles() {
             let arguments = (profile.commands.iter()).find_map(|name| words_after(&words, name));
-            let options = arguments
-                .into_iter()
-                .flatten()
-                .filter_map(|word| word.split('=').next());
+            let options = arguments.unwrap_or_default().iter();
+            let options = options.filter_map(|word| word.split('=').next());
             found.extend(options.filter(|option| {
                 option.starts_with('-')
                     && (lists(profile.name_filters, option) || lists(profile.update, option))
@@ -87,6 +85,12 @@ pub fn frameworks() -> impl Iterator<Item = &'static Profile> {
 /// Whether a runner writes a file or folder of this name for its own use.
 pub fn is_cache(name: &str) -> bool {
     profiles().any(|profile| profile.caches.contains(&name))
+}
+
+/// The language of the project that a file of this name is a manifest of.
+pub fn manifest_language(name: &str) -> Option<Language> {
+    let owner = || profiles().find(|profile| profile.language_manifests.contains(&name));
+    Language::of_manifest(name).or_else(|| Some(owner()?.language))
 }
 
 pub fn is_manifest(name: &str) -> bool {

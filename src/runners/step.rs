@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::arguments::{Argument, Arguments};
 use super::{CallSelection, Hiding, Intent, NonTestCommand, OnFailure, Runner, Turn};
 use crate::base::shell::{self, Joint, Word};
 use crate::base::words::lists;
+use crate::model::target::Target;
 use crate::source::language::Language;
 
 /// One command, and what it turned out to be.
@@ -235,6 +238,15 @@ impl RunnerCall {
         (self.runner).map_or("", |runner| runner.profile().name_filters)
     }
 
+    pub fn dir(&self) -> &Path {
+        &self.command.scope.dir
+    }
+
+    /// `path` as an argument of this call means it.
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.command.scope.path(path)
+    }
+
     /// The paths that it is pointed at; its folder if there are none.
     pub fn roots(&self) -> Vec<&Path> {
         match &self.selection.paths[..] {
@@ -243,30 +255,25 @@ impl RunnerCall {
         }
     }
 
+    /// The words before the runner's own arguments.
+    pub fn program_words(&self) -> Vec<Word> {
+        self.without(|_| true)
+    }
+
     /// The call's words, less the arguments that are `unwanted`.
     pub fn without(&self, unwanted: impl Fn(&Argument) -> bool) -> Vec<Word> {
-        let own = self
-            .arguments
-            .iter()
-            .map(|(_, words)| words.len())
-            .sum::<usize>();
-        let command = &self.command.words[..self.command.words.len() - own];
-        let kept = self
-            .arguments
-            .iter()
-            .filter(|(argument, _)| !unwanted(argument))
-            .flat_map(|(_, words)| words);
-        command.iter().chain(kept).cloned().collect()
+        let own: usize = self.arguments.iter().map(|(_, words)| words.len()).sum();
+        let mut words = self.command.words[..self.command.words.len() - own].to_vec();
+        words.extend(self.arguments.words_where(|argument| !unwanted(argument)));
+        words
     }
 
     /// The call's words, less the options in `dropped`, and with `added` after the runner's own arguments.
-    pub fn with_options(&self, dropped: &str, added: &[&str]) -> Vec<Word> {
-        let mut words = self.without(
-            |argument| matches!(argument, Argument::Option { name, .. } if lists(dropped, name)),
-        );
+    pub fn with_options(&self, dropped: &str, added: &[impl AsRef<str>]) -> Vec<Word> {
+        let mut words = self.without(|argument| argument.is_option(dropped));
         let passed_on = words.iter().position(|word| word == "--");
         let at = passed_on.unwrap_or(words.len());
-        words.splice(at..at, added.iter().map(|word| Word::literal(word)));
+        words.splice(at..at, Word::literals(added));
         words
     }
 
@@ -278,6 +285,12 @@ impl RunnerCall {
     /// `file` as an argument of this call.
     pub fn path_word(&self, file: &Path) -> Word {
         path_word(file, &self.command.scope.dir)
+    }
+
+    /// The files of `targets`, which are sorted, each once.
+    pub fn file_words(&self, targets: &[&Target]) -> Vec<Word> {
+        let files = targets.iter().map(|target| &target.file).dedup();
+        files.map(|file| self.path_word(file)).collect()
     }
 
     /// Whether it needs a browser or a running application.
@@ -300,6 +313,10 @@ impl Step {
         }
     }
 
+    pub fn wrapping(source: impl Into<String>, scope: &Scope, via: Via, steps: Vec<Self>) -> Self {
+        Self::new(source, scope, StepKind::Wrapper(via, steps))
+    }
+
     /// `steps` in the groups that `|` and `||` tie together.
     pub fn chains(steps: &[Self]) -> impl Iterator<Item = &[Self]> {
         steps.split_inclusive(|step| !matches!(step.then, Joint::Pipe | Joint::Or))
@@ -307,13 +324,24 @@ impl Step {
 
     /// The shell text of `steps`, with the joints between them.
     pub fn text_of(steps: &[Self]) -> String {
-        let mut pieces = Vec::from_iter(
-            steps
-                .iter()
-                .flat_map(|step| [&*step.source, step.then.text()]),
-        );
+        let mut pieces = Vec::from_iter(steps.iter().flat_map(|it| [&*it.source, it.then.text()]));
         pieces.pop();
         pieces.concat()
+    }
+
+    /// `None` unless it is a wrapper.
+    pub fn via(&self) -> Option<Via> {
+        match self.kind {
+            StepKind::Wrapper(via, _) => Some(via),
+            _ => None,
+        }
+    }
+
+    pub fn non_test(&self) -> Option<NonTestCommand> {
+        match self.kind {
+            StepKind::NonTest(non_test) => Some(non_test),
+            _ => None,
+        }
     }
 
     pub fn children(&self) -> &[Step] {
@@ -323,6 +351,12 @@ impl Step {
         }
     }
 
+    /// Its children that come before `child`.
+    pub fn before(&self, child: &Step) -> &[Step] {
+        let mut parts = self.children().split(|step| std::ptr::eq(step, child));
+        parts.next().unwrap_or_default()
+    }
+
     /// This step and all below it, in the order in which they start.
     pub fn walk(&self) -> impl Iterator<Item = &Step> {
         self.walk_where(|_| true)
@@ -330,12 +364,7 @@ impl Step {
 
     /// The steps of [`Step::walk`] that run whenever this one does.
     pub fn certain(&self) -> impl Iterator<Item = &Step> {
-        self.walk_where(|step| {
-            !matches!(
-                step.kind,
-                StepKind::Wrapper(Via::Branches | Via::ScriptFile, _)
-            )
-        })
+        self.walk_where(|step| !matches!(step.via(), Some(Via::Branches | Via::ScriptFile)))
     }
 
     fn walk_where(&self, enter: fn(&Step) -> bool) -> impl Iterator<Item = &Step> {
@@ -353,7 +382,7 @@ impl Step {
 
     /// Those of [`Step::runner_calls`] that stand in no branch or loop.
     pub fn unconditional_calls(&self) -> impl Iterator<Item = &RunnerCall> {
-        self.walk_where(|step| !matches!(step.kind, StepKind::Wrapper(Via::Branches, _)))
+        self.walk_where(|step| step.via() != Some(Via::Branches))
             .filter_map(Self::runner_call)
     }
 
@@ -370,14 +399,16 @@ impl Step {
 
     /// Whether a step below is a command of this sort.
     pub fn does(&self, is_of_sort: impl Fn(NonTestCommand) -> bool) -> bool {
-        self.walk()
-            .any(|step| matches!(step.kind, StepKind::NonTest(non_test) if is_of_sort(non_test)))
+        self.walk().filter_map(Self::non_test).any(is_of_sort)
+    }
+
+    pub fn publishes(&self) -> bool {
+        self.does(|it| it == NonTestCommand::Publish)
     }
 
     /// The first step below that is such a command.
     pub fn doing(&self, non_test: NonTestCommand) -> Option<&Step> {
-        self.walk()
-            .find(|step| matches!(step.kind, StepKind::NonTest(found) if found == non_test))
+        self.walk().find(|step| step.non_test() == Some(non_test))
     }
 }
 
@@ -385,12 +416,7 @@ impl Step {
 pub fn path_word(file: &Path, dir: &Path) -> Word {
     let relative = crate::base::files::relative(file, dir);
     let relative = relative.to_string_lossy();
-    Word::literal(&format!(
-        "{}{relative}",
-        if relative.starts_with(['-', '@', '+', '!']) {
-            "./"
-        } else {
-            ""
-        }
-    ))
+    let is_option_like = relative.starts_with(['-', '@', '+', '!']);
+    let dot = if is_option_like { "./" } else { "" };
+    Word::literal(&format!("{dot}{relative}"))
 }

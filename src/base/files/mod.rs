@@ -7,7 +7,7 @@ mod syntax;
 mod text;
 mod write;
 
-pub use paths::{normalize, real_path, relative, serialize_lossily, typed_path};
+pub use paths::{name_of, normalize, real_path, relative, serialize_lossily, typed_path};
 pub use program::write_program;
 pub use read::{
     MIB, TEXT_LIMIT, entries, entries_named, read_bounded, read_bytes, read_text,

@@ -1,5 +1,6 @@
 //! Path arithmetic.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 /// Removes `.` and resolves `..` without asking the file system. The empty path becomes `.`.
@@ -46,6 +47,11 @@ pub fn relative(path: &Path, from: &Path) -> PathBuf {
         &up.chain(path.components().skip(shared))
             .collect::<PathBuf>(),
     )
+}
+
+/// The last part of `path`; empty if it has none.
+pub fn name_of(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 /// For `serialize_with`: serde itself refuses a path that is not UTF-8.

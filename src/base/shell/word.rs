@@ -19,6 +19,11 @@ impl Word {
         }
     }
 
+    pub fn literals(texts: impl IntoIterator<Item: AsRef<str>>) -> Vec<Self> {
+        let words = texts.into_iter().map(|text| Self::literal(text.as_ref()));
+        words.collect()
+    }
+
     /// The name and default of a word that is just `$NAME`, `${NAME}` or `${NAME:-default}`.
     pub fn variable(&self) -> Option<(&str, Option<&str>)> {
         let body = self.text.strip_prefix('$').filter(|_| self.expands)?;

@@ -81,11 +81,7 @@ impl Follower {
             ..Scope::new(dir)
         };
         let steps = self.script(command, &scope, "", &[])?;
-        Ok(Step::new(
-            command,
-            &scope,
-            StepKind::Wrapper(Via::Sequence, steps),
-        ))
+        Ok(Step::wrapping(command, &scope, Via::Sequence, steps))
     }
 
     /// The file whose commands are being followed.
@@ -197,11 +193,7 @@ impl Follower {
                 }
                 let is_lost = loses_failure(&step);
                 if before == Joint::Or {
-                    step = Step::new(
-                        &item.source,
-                        &scope,
-                        StepKind::Wrapper(Via::Branches, vec![step]),
-                    );
+                    step = Step::wrapping(&item.source, &scope, Via::Branches, vec![step]);
                 }
                 steps.push(Step {
                     hidden_by: is_lost.then(|| shell.what_follows(rest)).flatten(),
@@ -245,11 +237,9 @@ impl Follower {
             ))?;
             words.extend(expanded);
         }
+        let assignments = simple.assignments.iter().cloned();
         let Some((program, arguments)) = words.split_first() else {
-            simple
-                .assignments
-                .iter()
-                .for_each(|assignment| shell.assign(assignment.clone()));
+            assignments.for_each(|pair| shell.assign(pair));
             return Ok(None);
         };
         match program.text.as_str() {
@@ -265,10 +255,7 @@ impl Follower {
                 .for_each(|pair| shell.assign(pair)),
             _ => {
                 let mut scope = shell.scope.clone();
-                simple
-                    .assignments
-                    .iter()
-                    .for_each(|assignment| scope.export(assignment.clone()));
+                assignments.for_each(|pair| scope.export(pair));
                 return self.call(ProgramCall { words, scope }).map(Some);
             }
         }

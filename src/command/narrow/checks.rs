@@ -58,13 +58,8 @@ impl ShellCommand {
                 .filter(|_| !route::is_in_script(above))
                 .ok_or_else(|| shell::one_line(&Step::text_of(steps)))?;
             secrets.extend(run.secrets);
-            commands.push(
-                if chains.len() == 1 || shell::is_plain_command(&run.command) {
-                    run.command
-                } else {
-                    format!("({})", run.command)
-                },
-            );
+            let needs_own_shell = chains.len() > 1 && !shell::is_plain_command(&run.command);
+            commands.push(rebuild::subshell_if(needs_own_shell, &run.command));
         }
         Ok(Some(SideChecks {
             command: commands.join(" && "),
@@ -88,12 +83,9 @@ fn collect<'a>(above: &mut Vec<&'a Step>, chains: &mut Vec<Chain<'a>>) {
             .filter(|_| !steps.last().is_some_and(is_detached));
         let does =
             |is_of_sort: fn(NonTestCommand) -> bool| steps.iter().any(|step| step.does(is_of_sort));
-        let does_more = does(|non_test| {
-            matches!(
-                non_test,
-                NonTestCommand::Publish | NonTestCommand::Provision
-            )
-        }) || !is_before_tests && steps.iter().any(needs_all_tests);
+        let does_more =
+            does(|it| matches!(it, NonTestCommand::Publish | NonTestCommand::Provision))
+                || !is_before_tests && steps.iter().any(needs_all_tests);
         let prepares = does(|non_test| non_test == NonTestCommand::Generate)
             || is_before_tests && steps.iter().flat_map(Step::walk).any(may_prepare);
         if runs_tests || does_more {
@@ -129,11 +121,7 @@ fn check_kind(step: &Step) -> Option<CheckKind> {
 }
 
 fn may_prepare(step: &Step) -> bool {
-    match step.kind {
-        StepKind::NonTest(non_test) => non_test.prepares(),
-        StepKind::Unknown(_) => true,
-        _ => false,
-    }
+    matches!(step.kind, StepKind::Unknown(_)) || step.non_test().is_some_and(|it| it.prepares())
 }
 
 fn needs_all_tests(step: &Step) -> bool {
@@ -160,9 +148,7 @@ fn steps_of(run: &NarrowRun) -> Vec<StepText> {
 
 /// Whether `step`, or each step in it, is among those that are `done`.
 fn is_among(step: &Step, done: &[StepText]) -> bool {
-    let (dir, source) = place(step);
-    let is_same = |(other, text): &StepText| *other == dir && *text == source;
-    let is_in_order = matches!(step.kind, StepKind::Wrapper(Via::Sequence, _));
-    done.iter().any(is_same)
+    let is_in_order = step.via() == Some(Via::Sequence);
+    done.contains(&place(step))
         || is_in_order && step.children().iter().all(|step| is_among(step, done))
 }

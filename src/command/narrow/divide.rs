@@ -86,7 +86,7 @@ impl Divider<'_> {
             if std::ptr::eq(step, own) {
                 is_later = true;
                 is_plain.then_some(()).ok_or_else(|| apart(parent))?;
-            } else if !is_in_order || step.doing(NonTestCommand::Publish).is_some() {
+            } else if !is_in_order || step.publishes() {
                 return Err(apart(step));
             } else if is_later && !rebuild::only_prints(step) {
                 let alone = rebuild::alone(above, step, self.dir);
@@ -102,8 +102,9 @@ impl Divider<'_> {
         self.route.runner.listing(self.route.call, folder)
     }
 
-    fn command(&self, words: &[Word]) -> Option<NarrowRun> {
+    fn command(&self, words: &[Word]) -> Result<NarrowRun, Indivisible> {
         rebuild::command_within(&self.route, self.depth, words, self.dir)
+            .ok_or(Indivisible::Unnarrowed)
     }
 
     /// The command that has the runner list its units in `folder`, which is empty.
@@ -113,9 +114,7 @@ impl Divider<'_> {
             fs::write(folder.join(SCRIPT), script)
                 .map_err(|error| Indivisible::ListingFailed(error.to_string()))?;
         }
-        let mut run = self
-            .command(&listing.words)
-            .ok_or(Indivisible::Unnarrowed)?;
+        let mut run = self.command(&listing.words)?;
         let stdout = shell::quote(&folder.join(STDOUT).to_string_lossy());
         run.command = format!("exec >{stdout}; {}", run.command);
         Ok(run)
@@ -161,7 +160,7 @@ impl Divider<'_> {
         };
         let part = |words: &Vec<Word>| {
             Ok(ShardCall {
-                run: self.command(words).ok_or(Indivisible::Unnarrowed)?,
+                run: self.command(words)?,
                 expected: sure().map(|unit| unit.path.clone()).collect(),
             })
         };
@@ -172,7 +171,7 @@ impl Divider<'_> {
     pub fn leaving_out(&self, files: &[&Path]) -> Option<Result<NarrowRun, Indivisible>> {
         let words = self.route.runner.leaving_out(self.route.call, files)?;
         Some(words.and_then(|words| {
-            let run = self.command(&words);
+            let run = self.command(&words).ok();
             (run.filter(|run| run.command.len() <= super::LONGEST_COMMAND))
                 .ok_or(Indivisible::Unnarrowed)
         }))
@@ -195,13 +194,7 @@ impl Divider<'_> {
             targets.sort_by(|a, b| a.file.as_os_str().cmp(b.file.as_os_str()));
             let calls = self.route.runner.narrow(self.route.call, &targets);
             let exact = calls.into_iter().filter(|call| call.widened_to.is_none());
-            let run = |call: super::NarrowedCall| {
-                Some(NarrowRun {
-                    targets: call.targets,
-                    ..self.command(&call.words)?
-                })
-            };
-            exact.filter_map(run).collect()
+            (exact.filter_map(|call| Some(self.command(&call.words).ok()?.serving(call)))).collect()
         });
         let served: BTreeSet<&Target> = runs.iter().flat_map(|run| &run.targets).collect();
         let is_complete = own.iter().all(|target| served.contains(target));
@@ -215,13 +208,7 @@ impl Divider<'_> {
 
 /// Any other step after the tests may need what all of them leave behind, as a coverage report does.
 fn only_checks_sources(step: &Step) -> bool {
-    step.walk().all(|step| {
-        matches!(
-            step.kind,
-            StepKind::Wrapper(..)
-                | StepKind::NonTest(
-                    NonTestCommand::Format | NonTestCommand::Lint | NonTestCommand::TypeCheck
-                )
-        ) || rebuild::only_prints(step)
-    })
+    use NonTestCommand::{Format, Lint, TypeCheck};
+    let checks = |step: &Step| matches!(step.non_test(), Some(Format | Lint | TypeCheck));
+    (step.walk()).all(|step| step.via().is_some() || checks(step) || rebuild::only_prints(step))
 }

@@ -11,14 +11,17 @@ mod route;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::ptr;
+
+use itertools::Itertools;
 
 use self::route::Route;
 use super::ShellCommand;
 use crate::base::files;
-use crate::base::shell::{self, Word};
+use crate::base::shell::{self};
 use crate::model::target::{Placement, Target};
 use crate::runners::step::path_word;
-use crate::runners::{NarrowedCall, profiles};
+use crate::runners::{NarrowedCall, RunnerCall, profiles};
 
 /// A shell's command line is one argument, and Linux allows 128 KiB for one.
 const LONGEST_COMMAND: usize = 96 * 1024;
@@ -30,7 +33,7 @@ pub struct Narrowing {
     pub refused: Vec<Target>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct NarrowRun {
     /// For `/bin/sh -c`.
     pub command: String,
@@ -40,6 +43,14 @@ pub struct NarrowRun {
     pub targets: Vec<Target>,
     /// The enclosing module, package or suite that runs, where the targets alone cannot.
     pub widened_to: Option<String>,
+}
+
+impl NarrowRun {
+    /// As the command for `call`.
+    fn serving(mut self, call: NarrowedCall) -> Self {
+        (self.targets, self.widened_to) = (call.targets, call.widened_to);
+        self
+    }
 }
 
 impl ShellCommand {
@@ -69,16 +80,9 @@ impl ShellCommand {
     /// The call of a suite that runs none of `targets`, and that every narrowed command therefore loses.
     pub fn suite_without(&self, targets: &[&Target]) -> Option<String> {
         let routes = self.routes();
-        let is_served = |call: &&crate::runners::RunnerCall| {
-            let at = routes
-                .iter()
-                .position(|route| std::ptr::eq(route.call, *call));
-            at.is_some_and(|at| {
-                targets
-                    .iter()
-                    .any(|target| owners(&routes, target).contains(&at))
-            })
-        };
+        let served = Vec::from_iter(targets.iter().flat_map(|target| owners(&routes, target)));
+        let is_served =
+            |call: &&RunnerCall| served.iter().any(|&at| ptr::eq(routes[at].call, *call));
         let lost = self.tree()?.runner_calls().find(|call| !is_served(call));
         lost.map(|call| call.command.text())
     }
@@ -91,9 +95,9 @@ impl ShellCommand {
         let routes = self.routes();
         let mut owned: BTreeMap<usize, Vec<&Target>> = BTreeMap::new();
         for target in &targets {
-            owners(&routes, target)
-                .into_iter()
-                .for_each(|owner| owned.entry(owner).or_default().push(target));
+            for owner in owners(&routes, target) {
+                owned.entry(owner).or_default().push(target);
+            }
         }
         let mut runs = Vec::new();
         for (owner, targets) in owned {
@@ -123,32 +127,16 @@ impl ShellCommand {
     }
 
     fn runs_of(&self, route: &Route, targets: &[&Target]) -> Vec<NarrowRun> {
-        let run = |NarrowedCall {
-                       words,
-                       targets,
-                       widened_to,
-                   }| {
-            let rebuilt = rebuild::command(route, &words, self.real_dir())?;
-            Some(NarrowRun {
-                targets,
-                widened_to,
-                ..rebuilt
-            })
+        let run = |call: NarrowedCall| {
+            Some(rebuild::command(route, &call.words, self.real_dir())?.serving(call))
         };
-        route
-            .runner
-            .narrow(route.call, targets)
-            .into_iter()
-            .filter_map(run)
-            .collect()
+        let calls = route.runner.narrow(route.call, targets);
+        calls.into_iter().filter_map(run).collect()
     }
 
     fn by_template(&self, template: &str, targets: &[&Target]) -> Option<NarrowRun> {
-        let mut words: Vec<Word> = targets
-            .iter()
-            .map(|target| path_word(&target.file, self.real_dir()))
-            .collect();
-        words.dedup();
+        let files = targets.iter().map(|target| &target.file).dedup();
+        let words = Vec::from_iter(files.map(|file| path_word(file, self.real_dir())));
         // Each name is quoted on its own, so quotes around the placeholder would undo that.
         let template = template
             .replace("\"{files}\"", "{files}")
@@ -156,9 +144,8 @@ impl ShellCommand {
         (!targets.is_empty()).then(|| NarrowRun {
             command: template.replace("{files}", &shell::join(&words)),
             dir: self.real_dir().to_owned(),
-            secrets: BTreeMap::new(),
             targets: targets.iter().copied().cloned().collect(),
-            widened_to: None,
+            ..NarrowRun::default()
         })
     }
 }
@@ -169,12 +156,8 @@ fn in_portions(
     runs_of: &dyn Fn(&[&Target]) -> Vec<NarrowRun>,
 ) -> Vec<NarrowRun> {
     let runs = runs_of(targets);
-    let portions = runs
-        .iter()
-        .map(|run| run.command.len())
-        .max()
-        .unwrap_or(0)
-        .div_ceil(LONGEST_COMMAND);
+    let longest = runs.iter().map(|run| run.command.len()).max();
+    let portions = longest.unwrap_or(0).div_ceil(LONGEST_COMMAND);
     if portions <= 1 || targets.len() <= 1 {
         return runs;
     }
@@ -191,13 +174,12 @@ fn owners(routes: &[Route], target: &Target) -> Vec<usize> {
         .collect();
     let mut keep_best = |merit: &dyn Fn(&Route) -> usize| {
         if owners.len() > 1 {
-            let best = owners.iter().map(|&index| merit(&routes[index])).max();
-            owners.retain(|&index| Some(merit(&routes[index])) == best);
+            owners = (owners.drain(..)).max_set_by_key(|&index| merit(&routes[index]));
         }
     };
     keep_best(&|route| usize::from(route.selects(&target.file)));
     keep_best(&|route| {
-        Some(&route.call.command.scope.dir)
+        Some(route.call.dir())
             .filter(|dir| target.file.starts_with(dir))
             .map_or(0, |dir| dir.iter().count())
     });

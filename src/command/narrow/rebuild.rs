@@ -7,11 +7,12 @@ use super::NarrowRun;
 use super::route::Route;
 use crate::base::files;
 use crate::base::shell::{self, Joint, Word};
+use crate::base::text::escaped;
 use crate::command::Follower;
 use crate::project::manifest::UNKNOWN;
 use crate::project::manifest::tasks::TaskRunner;
 use crate::runners::step::Variable;
-use crate::runners::{Hiding, NonTestCommand, Scope, Step, StepKind, Via};
+use crate::runners::{Hiding, NonTestCommand, Scope, Step, Via};
 
 /// The command that starts the runner of `route` as `words`. `None` if a part of it cannot be known.
 pub fn command(route: &Route, words: &[Word], dir: &Path) -> Option<NarrowRun> {
@@ -33,37 +34,28 @@ pub fn command_within(
         )
     });
     // A package of a monorepo is tested in its own folder, unless a task runner starts its script.
-    let package = route
-        .steps
-        .windows(2)
-        .rfind(|pair| matches!(pair[0].kind, StepKind::Wrapper(Via::FanOut, _)));
+    let package = (route.steps.windows(2)).rfind(|pair| pair[0].via() == Some(Via::FanOut));
     let is_by_tool =
         TaskRunner::named_in(&route.steps[depth].source).is_some() && depth + 1 < route.steps.len();
     let dir = package
         .filter(|_| !is_by_tool)
         .map_or(dir, |pair| &pair[1].scope.dir);
-    let mut shell = ScriptWriter::new(dir);
+    let mut shell = ScriptWriter::new(Scope::new(dir));
     for pair in route.steps[..=depth].windows(2) {
-        let earlier = pair[0]
-            .children()
-            .iter()
-            .take_while(|step| !std::ptr::eq(*step, pair[1]))
-            .count();
-        let mut steps = &pair[0].children()[..earlier];
-        if matches!(pair[0].kind, StepKind::Wrapper(Via::FanOut, _)) {
-            steps = &steps[steps
-                .iter()
-                .take_while(|step| step.scope.dir != pair[1].scope.dir)
-                .count()..];
-        }
-        if matches!(pair[0].kind, StepKind::Wrapper(Via::Parallel, _)) {
+        let steps = pair[0].before(pair[1]);
+        match pair[0].via() {
+            Some(Via::FanOut) => {
+                let own = steps
+                    .iter()
+                    .position(|it| it.scope.dir == pair[1].scope.dir);
+                shell.prepare(&steps[own.unwrap_or(steps.len())..], scope);
+            }
             // Of what merely runs beside the tests, only a build can be for their sake.
-            let builds = steps
+            Some(Via::Parallel) => (steps
                 .iter()
-                .filter(|step| step.does(NonTestCommand::prepares));
-            builds.for_each(|step| shell.prepare(std::slice::from_ref(step), scope));
-        } else {
-            shell.prepare(steps, scope);
+                .filter(|step| step.does(NonTestCommand::prepares)))
+            .for_each(|step| shell.prepare(std::slice::from_ref(step), scope)),
+            _ => shell.prepare(steps, scope),
         }
     }
     shell.finish(&text, scope);
@@ -78,19 +70,12 @@ pub fn alone(above: &[&Step], step: &Step, dir: &Path) -> Option<NarrowRun> {
 /// As [`alone`], for `steps` that `|` or `||` tie together.
 pub fn chain(above: &[&Step], steps: &[Step], dir: &Path) -> Option<NarrowRun> {
     let step = steps.first()?;
-    let mut shell = ScriptWriter::new(dir);
+    let mut shell = ScriptWriter::new(Scope::new(dir));
     // Only what they did to the shell itself is gone.
     let path = above.iter().skip(1).copied().chain([step]);
-    for (parent, own) in above.iter().zip(path) {
-        let earlier = parent
-            .children()
-            .iter()
-            .take_while(|other| !std::ptr::eq(*other, own));
-        for state in earlier
-            .filter(|other| matches!(other.kind, StepKind::NonTest(NonTestCommand::ShellState)))
-        {
-            shell.run_in(&state.source, &state.scope, false, &step.scope);
-        }
+    let earlier = (above.iter().zip(path)).flat_map(|(parent, own)| parent.before(own));
+    for state in earlier.filter(|it| it.non_test() == Some(NonTestCommand::ShellState)) {
+        shell.run_in(&state.source, &state.scope, false, &step.scope);
     }
     shell.finish(&Step::text_of(steps), &step.scope);
     shell.into_run(dir).filter(|_| step.scope.dir_is_known)
@@ -113,57 +98,35 @@ fn appended<'a>(
     let is_plain = |c: char| c.is_alphanumeric() || "-_./=@+,:".contains(c);
     let survives_nx = added.iter().all(|word| word.text.chars().all(is_plain));
     let passes_arguments = |step: &&Step| {
-        !matches!(
-            step.kind,
-            StepKind::Wrapper(Via::Recipe { .. } | Via::FanOut, _)
-        ) && (survives_cross_env || !step.source.contains("cross-env"))
+        !matches!(step.via(), Some(Via::Recipe { .. } | Via::FanOut))
+            && (survives_cross_env || !step.source.contains("cross-env"))
             && (survives_nx
                 || TaskRunner::named_in(&step.source).is_none_or(|tool| tool == TaskRunner::Turbo))
-            && (survives_npm || !matches!(step.kind, StepKind::Wrapper(Via::Script, _)))
+            && (survives_npm || step.via() != Some(Via::Script))
     };
-    let first = route
-        .steps
-        .iter()
-        .rposition(|step| !passes_arguments(step))
-        .map_or(0, |depth| depth + 1);
-    route
-        .steps
-        .iter()
-        .enumerate()
-        .skip(first.max(outermost))
-        .find_map(|(depth, step)| {
-            let does_more =
-                step.runner_calls().count() > 1 || step.doing(NonTestCommand::Publish).is_some();
-            let hides_status = step
-                .walk()
-                .skip(1)
-                .any(|inner| inner.hidden_by.is_some() && inner.runs_tests());
-            let separator = ["", " --"]
-                .into_iter()
-                .filter(|_| !does_more && !hides_status)
-                .find(|separator| forwards(step, separator, route))?;
-            let text = format!(
-                "{}{separator} {}",
-                step.source.trim_end(),
-                shell::join(added)
-            );
-            Some((depth, text.trim_end().to_owned(), &step.scope))
-        })
+    let first = (route.steps.iter().rposition(|it| !passes_arguments(it))).map_or(0, |at| at + 1);
+    (first.max(outermost)..route.steps.len()).find_map(|depth| {
+        let step = route.steps[depth];
+        let does_more = step.runner_calls().count() > 1 || step.publishes();
+        let hides_status =
+            (step.walk().skip(1)).any(|it| it.hidden_by.is_some() && it.runs_tests());
+        let separator = ["", " --"]
+            .into_iter()
+            .filter(|_| !does_more && !hides_status)
+            .find(|separator| forwards(step, separator, route))?;
+        let (source, added) = (step.source.trim_end(), shell::join(added));
+        let text = format!("{source}{separator} {added}");
+        Some((depth, text.trim_end().to_owned(), &step.scope))
+    })
 }
 
 /// Whether an option that is appended to `step` after `separator` reaches the runner, and nothing else does.
 fn forwards(step: &Step, separator: &str, route: &Route) -> bool {
     const PROBE: &str = "--regress-probe";
-    let Ok(tree) = Follower::default().follow(
-        &format!("{}{separator} {PROBE}", step.source.trim_end()),
-        &step.scope.dir,
-    ) else {
-        return false;
-    };
-    let arrived = tree
-        .runner_calls()
-        .next()
-        .and_then(|call| call.command.words.split_last());
+    let text = format!("{}{separator} {PROBE}", step.source.trim_end());
+    let tree = Follower::default().follow(&text, &step.scope.dir);
+    let call = tree.iter().flat_map(Step::runner_calls).next();
+    let arrived = call.and_then(|call| call.command.words.split_last());
     arrived.is_some_and(|(last, before)| last == PROBE && before == route.call.command.words)
 }
 
@@ -175,9 +138,9 @@ struct ScriptWriter {
 }
 
 impl ScriptWriter {
-    fn new(dir: &Path) -> Self {
+    fn new(scope: Scope) -> Self {
         Self {
-            scope: Scope::new(dir),
+            scope,
             commands: Vec::new(),
             secrets: BTreeMap::new(),
         }
@@ -193,8 +156,7 @@ impl ScriptWriter {
             command,
             dir: dir.to_owned(),
             secrets: self.secrets,
-            targets: Vec::new(),
-            widened_to: None,
+            ..NarrowRun::default()
         })
     }
 
@@ -207,26 +169,13 @@ impl ScriptWriter {
             if let Some(tests) = unit.iter().find(|step| step.runs_tests()) {
                 // What another suite builds first may be shared, as a make prerequisite is.
                 if matches!(
-                    tests.kind,
-                    StepKind::Wrapper(
-                        Via::Sequence | Via::Parallel | Via::Script | Via::Recipe { .. },
-                        _
-                    )
-                ) {
-                    let inner = tests.children();
-                    self.prepare(
-                        &inner[..inner
-                            .iter()
-                            .rposition(Step::runs_tests)
-                            .map_or(0, |last| last + 1)],
-                        goal,
-                    );
+                    tests.via(),
+                    Some(Via::Sequence | Via::Parallel | Via::Script | Via::Recipe { .. })
+                ) && let Some(last) = tests.children().iter().rposition(Step::runs_tests)
+                {
+                    self.prepare(&tests.children()[..=last], goal);
                 }
-            } else if !unit.iter().all(only_prints)
-                && unit
-                    .iter()
-                    .all(|step| step.doing(NonTestCommand::Publish).is_none())
-            {
+            } else if !unit.iter().all(only_prints) && !unit.iter().any(Step::publishes) {
                 let text = Step::text_of(unit);
                 let is_compound = shell::parse(&text).is_none_or(|items| items.len() > 1);
                 let text = match (last.then, &last.hidden_by) {
@@ -244,56 +193,28 @@ impl ScriptWriter {
     }
 
     fn run_in(&mut self, text: &str, scope: &Scope, needs_own_shell: bool, goal: &Scope) {
-        let is_on_the_way = scope
-            .variables
-            .iter()
-            .all(|variable| goal.variables.contains(variable));
+        let is_on_the_way = scope.variables.iter().all(|it| goal.variables.contains(it));
         if is_on_the_way && scope.dir == goal.dir {
             self.enter(scope);
-            let text = launched(text, scope);
-            self.commands.push(if needs_own_shell {
-                format!("({text})")
-            } else {
-                text
-            });
-            return;
+            let text = subshell_if(needs_own_shell, &launched(text, scope));
+            return self.commands.push(text);
         }
-        let mut inner = Self {
-            scope: self.scope.clone(),
-            commands: Vec::new(),
-            secrets: BTreeMap::new(),
-        };
-        inner.finish(
-            &if needs_own_shell {
-                format!("({text})")
-            } else {
-                text.to_owned()
-            },
-            scope,
-        );
+        let mut inner = Self::new(self.scope.clone());
+        inner.finish(&subshell_if(needs_own_shell, text), scope);
         self.secrets.append(&mut inner.secrets);
-        self.commands.push(match &inner.commands[..] {
-            [only] => only.clone(),
-            several => format!("({})", several.join(" && ")),
-        });
+        let all = subshell_if(inner.commands.len() != 1, &inner.commands.join(" && "));
+        self.commands.push(all);
     }
 
     /// Adds the last command. Variables that only it needs stand in front of it.
     fn finish(&mut self, text: &str, scope: &Scope) {
         let text = launched(text, scope);
-        let mut new = scope
-            .variables
-            .iter()
-            .filter(|variable| !self.scope.variables.contains(variable));
-        if new.all(|variable| variable.exported && !variable.value.expands)
-            && shell::is_plain_command(&text)
-        {
+        let is_set = |it: &Variable| self.scope.variables.contains(it);
+        let can_lead = |it: &Variable| is_set(it) || (it.exported && !it.value.expands);
+        if scope.variables.iter().all(can_lead) && shell::is_plain_command(&text) {
             self.change_dir(&scope.dir);
-            let mut words: Vec<String> = scope
-                .variables
-                .iter()
-                .filter_map(|variable| self.assignment(variable))
-                .collect();
+            let mut words =
+                Vec::from_iter(scope.variables.iter().flat_map(|it| self.assignment(it)));
             words.extend(self.path(scope));
             words.push(text);
             self.commands.push(words.join(" "));
@@ -310,11 +231,8 @@ impl ScriptWriter {
                 if variable.value.expands {
                     self.change_dir(&variable.dir);
                 }
-                self.commands.push(if variable.exported {
-                    format!("export {assignment}")
-                } else {
-                    assignment
-                });
+                let export = if variable.exported { "export " } else { "" };
+                self.commands.push(format!("{export}{assignment}"));
             }
         }
         self.change_dir(&scope.dir);
@@ -344,29 +262,28 @@ impl ScriptWriter {
         }
         // `export` splits an unquoted expansion into words in some shells.
         let is_bare = value.expands && value.raw == value.text;
-        Some(if is_bare {
-            format!("{name}=\"{}\"", value.raw)
-        } else {
-            format!("{name}={}", value.raw)
-        })
+        let quote = if is_bare { "\"" } else { "" };
+        Some(format!("{name}={quote}{}{quote}", value.raw))
     }
 
     /// The `PATH` that a script's runner would have given it, if that adds anything.
     fn path(&mut self, scope: &Scope) -> Option<String> {
-        let new: Vec<&PathBuf> = scope
-            .bins
-            .iter()
-            .filter(|bin| !self.scope.bins.contains(bin) && bin.is_dir())
-            .collect();
-        let entry = |bin: &&PathBuf| {
-            let relative = files::relative(bin, &self.scope.dir)
-                .to_string_lossy()
-                .into_owned();
-            format!("$PWD/{}:", crate::base::text::escaped(&relative, "$`\"\\"))
+        let mut new = scope.bins.clone();
+        new.retain(|bin| !self.scope.bins.contains(bin) && bin.is_dir());
+        let entry = |bin: &PathBuf| {
+            let relative = files::relative(bin, &self.scope.dir);
+            format!("$PWD/{}:", escaped(&relative.to_string_lossy(), "$`\"\\"))
         };
         let entries: String = new.iter().map(entry).collect();
-        self.scope.bins.extend(new.into_iter().cloned());
+        self.scope.bins.extend(new);
         (!entries.is_empty()).then(|| format!("PATH=\"{entries}$PATH\""))
+    }
+}
+
+pub fn subshell_if(is_needed: bool, text: &str) -> String {
+    match is_needed {
+        true => format!("({text})"),
+        false => text.to_owned(),
     }
 }
 
@@ -382,14 +299,8 @@ fn launched(text: &str, scope: &Scope) -> String {
 
 pub fn only_prints(step: &Step) -> bool {
     let prints = |step: &Step| {
-        !step.source.contains('>')
-            && ["echo", "printf", "true", ":"]
-                .contains(&step.source.split(' ').next().unwrap_or_default())
+        let program = step.source.split(' ').next().unwrap_or_default();
+        !step.source.contains('>') && ["echo", "printf", "true", ":"].contains(&program)
     };
-    step.walk().all(|step| {
-        matches!(
-            step.kind,
-            StepKind::Wrapper(Via::Sequence | Via::Branches, _)
-        ) || prints(step)
-    })
+    (step.walk()).all(|it| matches!(it.via(), Some(Via::Sequence | Via::Branches)) || prints(it))
 }

@@ -1,12 +1,13 @@
 //! The stages of a command that a failed test kept from running, or whose own failure it may hide.
 
-use std::collections::HashSet;
 use std::path::Path;
+
+use itertools::Itertools;
 
 use super::route::{Route, is_in_script};
 use super::{NarrowRun, ShellCommand, rebuild};
 use crate::base::shell::Joint;
-use crate::runners::{Invocation, NonTestCommand, Results, Step, StepKind, Via};
+use crate::runners::{Invocation, NonTestCommand, Results, Step, Via};
 
 pub struct Stage {
     pub run: NarrowRun,
@@ -45,22 +46,21 @@ impl ShellCommand {
                     settled.push(step);
                     let alone = rebuild::alone(above, step, self.real_dir())
                         .filter(|_| !is_in_script(above));
-                    let run = alone.ok_or_else(|| {
+                    let stuck = || {
                         format!(
                             "`{}` did not run, and cannot be run on its own",
                             step.source
                         )
-                    })?;
+                    };
                     stages.push(Stage {
-                        run,
+                        run: alone.ok_or_else(stuck)?,
                         is_repeat: false,
                     });
                 }
             }
         }
-        let mut seen = HashSet::new();
-        stages.retain(|Stage { run, .. }| seen.insert((run.command.clone(), run.dir.clone())));
-        Ok(stages)
+        let place = |Stage { run, .. }: &Stage| (run.command.clone(), run.dir.clone());
+        Ok(stages.into_iter().unique_by(place).collect())
     }
 
     /// The run that shows what the failures of one start hide inside their runner, if they hide anything.
@@ -98,10 +98,8 @@ impl ShellCommand {
     }
 
     fn going_on(&self, route: &Route) -> Option<NarrowRun> {
-        let words = route
-            .runner
-            .going_on(route.call)
-            .filter(|words| *words != route.call.command.words)?;
+        let words = route.runner.going_on(route.call);
+        let words = words.filter(|words| *words != route.call.command.words)?;
         rebuild::command(route, &words, self.real_dir())
     }
 }
@@ -117,15 +115,9 @@ fn route_of<'a>(invocation: &Invocation, routes: &'a [Route<'a>]) -> Option<&'a 
 }
 
 fn has_run(route: &Route, invocation: &Invocation, takes: fn(&Route, &Path) -> bool) -> bool {
-    let mut files = invocation
-        .tests
-        .iter()
-        .filter(|test| test.has_failed())
-        .filter_map(|test| test.file.as_deref())
-        .peekable();
-    invocation
-        .runner
-        .is_some_and(|runner| runner.is(route.runner))
+    let failed = invocation.tests.iter().filter(|test| test.has_failed());
+    let mut files = failed.filter_map(|test| test.file.as_deref()).peekable();
+    invocation.runner.is_some_and(|it| it.is(route.runner))
         && (files.peek().is_none() || files.any(|file| takes(route, file)))
 }
 
@@ -147,18 +139,14 @@ fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
                 word == "--keep-going" || word.starts_with("-k") || word.starts_with("-j")
             })
     };
-    let is_unordered = matches!(
-        parent.kind,
-        StepKind::Wrapper(Via::Parallel | Via::FanOut, _)
-    ) || above.iter().any(goes_on);
+    let is_unordered =
+        matches!(parent.via(), Some(Via::Parallel | Via::FanOut)) || above.iter().any(goes_on);
     let mut is_later = false;
     let mut before = Joint::And;
     let doubted = parent.children().iter().filter(|step| {
         // What a pipe or `||` joins to the step before it is part of that step.
-        let is_attached = matches!(
-            std::mem::replace(&mut before, step.then),
-            Joint::Pipe | Joint::Or
-        );
+        let is_attached = matches!(before, Joint::Pipe | Joint::Or);
+        before = step.then;
         if std::ptr::eq(*step, own) {
             is_later = true;
             return false;
@@ -173,14 +161,8 @@ fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
 }
 
 fn can_fail(step: &Step) -> bool {
-    let is_work = |step: &Step| {
-        !matches!(
-            step.kind,
-            StepKind::Wrapper(..)
-                | StepKind::NonTest(
-                    NonTestCommand::Idle | NonTestCommand::Listing | NonTestCommand::ShellState
-                )
-        ) || step.source == "false"
-    };
-    step.doing(NonTestCommand::Publish).is_none() && step.walk().any(is_work)
+    use NonTestCommand::{Idle, Listing, ShellState};
+    let is_idle = |step: &Step| matches!(step.non_test(), Some(Idle | Listing | ShellState));
+    let is_work = |step: &Step| step.source == "false" || (step.via().is_none() && !is_idle(step));
+    !step.publishes() && step.walk().any(is_work)
 }

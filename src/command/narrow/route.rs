@@ -19,17 +19,12 @@ pub struct Route<'a> {
 pub fn all(tree: &Step) -> Vec<Route<'_>> {
     let mut routes = into_scripts(tree);
     routes.retain(|route| !is_in_script(&route.steps));
-    let followed: Vec<&RunnerCall> = routes.iter().map(|route| route.call).collect();
-    let opaque: Vec<&RunnerCall> = tree
-        .runner_calls()
-        .filter(|call| !followed.iter().any(|known| std::ptr::eq(*known, *call)))
-        .collect();
+    let mut opaque = Vec::from_iter(tree.runner_calls());
+    opaque.retain(|call| !routes.iter().any(|route| std::ptr::eq(route.call, *call)));
     for route in &mut routes {
-        route.has_opaque_rival = opaque.iter().any(|rival| {
-            rival
-                .language
-                .is_none_or(|own| Some(own) == route.call.language)
-        });
+        let is_rival =
+            |it: &&RunnerCall| it.language.is_none() || it.language == route.call.language;
+        route.has_opaque_rival = opaque.iter().any(is_rival);
     }
     routes
 }
@@ -43,9 +38,7 @@ pub fn into_scripts(tree: &Step) -> Vec<Route<'_>> {
 
 /// A script file has state of its own, so its lines cannot be run apart from it.
 pub fn is_in_script(steps: &[&Step]) -> bool {
-    steps
-        .iter()
-        .any(|step| matches!(step.kind, StepKind::Wrapper(Via::ScriptFile, _)))
+    steps.iter().any(|step| step.via() == Some(Via::ScriptFile))
 }
 
 fn collect<'a>(step: &'a Step, above: &mut Vec<&'a Step>, routes: &mut Vec<Route<'a>>) {
@@ -89,19 +82,12 @@ impl Route<'_> {
                 Some(ending) != file.extension()
                     && !ending.to_string_lossy().contains(['*', '{', '('])
             });
-            let inside = path
-                .strip_prefix(&self.call.command.scope.dir)
-                .unwrap_or(path);
-            has_other_ending
-                || ["dist", "build", "out", "lib"]
-                    .iter()
-                    .any(|folder| inside.starts_with(folder))
+            let inside = path.strip_prefix(self.call.dir()).unwrap_or(path);
+            let builds = ["dist", "build", "out", "lib"];
+            has_other_ending || builds.iter().any(|folder| inside.starts_with(folder))
         };
-        let is_in_package = self
-            .steps
-            .iter()
-            .any(|step| matches!(step.kind, StepKind::Wrapper(Via::FanOut, _)));
-        let is_outside = !file.starts_with(&self.call.command.scope.dir);
+        let is_in_package = self.steps.iter().any(|it| it.via() == Some(Via::FanOut));
+        let is_outside = !file.starts_with(self.call.dir());
         !(self.has_opaque_rival || paths.iter().any(is_compiled) || (is_in_package && is_outside))
     }
 }

@@ -1,5 +1,7 @@
 //! The scripts of `composer.json`.
 
+use itertools::Itertools;
+
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::yaml;
@@ -10,11 +12,8 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         return Ok(None);
     }
     let parsed = call.parse(1, "");
-    let Some(name) = parsed
-        .operands()
-        .map(|word| word.text.as_str())
-        .find(|word| !["run", "run-script"].contains(word))
-    else {
+    let mut operands = parsed.operand_texts();
+    let Some(name) = operands.find(|word| !["run", "run-script"].contains(word)) else {
         return Ok(None);
     };
     let file = call.scope.path("composer.json");
@@ -29,7 +28,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
             .then(|| StepKind::Missing(format!("the script `{name}`"))));
     }
     // `Class::method` is a PHP callback, and `@name` another script.
-    let commands = lines
+    let mut commands = lines
         .iter()
         .filter(|line| !line.contains("::") || line.contains(' '))
         .map(|line| match line.strip_prefix('@') {
@@ -43,19 +42,14 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
                 }),
             None => (*line).to_owned(),
         });
-    let body = commands.collect::<Vec<_>>().join(" && ");
-    let arguments = call
-        .words
-        .splitn(2, |word| word == "--")
-        .nth(1)
-        .unwrap_or_default();
+    let body = commands.join(" && ");
+    let passed_on = call.words.splitn(2, |word| word == "--").nth(1);
+    let arguments = passed_on.unwrap_or_default();
     let mut scope = call.scope.clone();
     scope.bins.push(scope.path("vendor/bin"));
     let follow_body = |follower: &mut Follower| {
-        Ok(StepKind::Wrapper(
-            Via::Script,
-            super::script_steps(follower, name, &body, arguments, &scope)?,
-        ))
+        let steps = super::script_steps(follower, name, &body, arguments, &scope)?;
+        Ok(StepKind::Wrapper(Via::Script, steps))
     };
     follower.inside(&file, name, follow_body).map(Some)
 }

@@ -10,7 +10,7 @@ use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::folders_up_to_repo;
 use crate::project::manifest::package::{Manager, Package};
-use crate::runners::{Scope, Step, StepKind, Via};
+use crate::runners::{Scope, StepKind, Via};
 
 pub enum Members {
     All,
@@ -52,9 +52,8 @@ pub fn run(
         let folder = crate::base::files::relative(&member.dir, &root);
         let name = member.name.as_str().unwrap_or_default();
         if member.script(script).is_some() && members.include(&[name, &folder.to_string_lossy()]) {
-            let kind = package::run(follower, &member, manager, script, arguments, scope)?;
-            let scope = scope.in_dir(&member.dir);
-            steps.push(Step::new(manager.command(script), &scope, kind));
+            let step = package::step(follower, &member, manager, script, arguments, scope)?;
+            steps.push(step);
         }
     }
     Ok(StepKind::Wrapper(Via::FanOut, steps))

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use crate::base::shell::{self, Word};
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::justfile::{self, Justfile};
 use crate::project::manifest::nearest;
-use crate::runners::arguments::{Arguments, first_operand};
+use crate::runners::arguments::{Arguments, split_options};
 use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
 pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
@@ -14,16 +15,13 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         return Ok(None);
     }
     let valued = "-f --justfile --color";
-    let (options, words) = call
-        .arguments()
-        .split_at(first_operand(call.arguments(), valued).unwrap_or(call.arguments().len()));
+    let (options, words) = split_options(call.arguments(), valued);
     let options = Arguments::parse(options, valued);
     if options.has("-l --list --summary --fmt -n --dry-run --version") {
         return Ok(Some(StepKind::NonTest(NonTestCommand::Idle)));
     }
     let named = options
-        .values("-f --justfile")
-        .last()
+        .value("-f --justfile")
         .map(|file| call.scope.path(file));
     let Some(file) = named.or_else(|| nearest(&call.scope.dir, justfile::FILE_NAMES)) else {
         return Ok(Some(StepKind::Missing("a justfile".to_owned())));
@@ -38,9 +36,8 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     if words.is_empty() {
         words.extend(justfile.default_recipe().map(str::to_owned));
     }
-    Ok(Some(super::in_order(recipes(
-        follower, &justfile, &file, &words, &scope,
-    )?)))
+    let steps = recipes(follower, &justfile, &file, &words, &scope)?;
+    Ok(Some(super::in_order(steps)))
 }
 
 /// `words` are recipes, each followed by the arguments that it takes.
@@ -54,18 +51,11 @@ fn recipes(
     let mut steps = Vec::new();
     while let Some((name, rest)) = words.split_first() {
         let Some((recipe, taken)) = justfile.recipe(name, rest) else {
-            steps.push(Step::new(
-                name,
-                scope,
-                StepKind::Missing(format!("the recipe `{name}` with these arguments")),
-            ));
+            let missing = format!("the recipe `{name}` with these arguments");
+            steps.push(Step::new(name, scope, StepKind::Missing(missing)));
             break;
         };
-        let quoted: Vec<String> = words[..=taken]
-            .iter()
-            .map(|word| crate::base::shell::quote(word))
-            .collect();
-        let source = format!("just {}", quoted.join(" "));
+        let source = format!("just {}", shell::join(&Word::literals(&words[..=taken])));
         let kind = follower.inside(file, &source, |follower| {
             let mut needs = Vec::new();
             for need in &recipe.needs {
@@ -73,18 +63,12 @@ fn recipes(
                     .split_whitespace()
                     .map(|word| word.trim_matches(['"', '\'']).to_owned())
                     .collect();
-                let found = recipes(follower, justfile, file, &words, scope)?;
-                // A recipe of a module is not read; just itself refuses one that is missing.
-                needs.extend(
-                    found
-                        .into_iter()
-                        .filter(|step| !matches!(step.kind, StepKind::Missing(_))),
-                );
+                needs.extend(recipes(follower, justfile, file, &words, scope)?);
             }
-            Ok(StepKind::Wrapper(
-                Via::Recipe { skippable: false },
-                super::recipe_steps(follower, name, &recipe, needs, scope)?,
-            ))
+            // A recipe of a module is not read; just itself refuses one that is missing.
+            needs.retain(|step| !matches!(step.kind, StepKind::Missing(_)));
+            let steps = super::recipe_steps(follower, name, &recipe, needs, scope)?;
+            Ok(StepKind::Wrapper(Via::Recipe { skippable: false }, steps))
         })?;
         steps.push(Step::new(source, scope, kind));
         words = &rest[taken..];

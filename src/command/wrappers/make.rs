@@ -22,13 +22,9 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     let scope = arguments
         .values("-C --directory")
         .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
-    let named = arguments.values("-f --file").last();
-    let Some(file) = first_present(
-        &scope.dir,
-        named
-            .as_ref()
-            .map_or(makefile::FILE_NAMES, std::slice::from_ref),
-    ) else {
+    let named = arguments.value("-f --file");
+    let names = (named.as_ref()).map_or(makefile::FILE_NAMES, std::slice::from_ref);
+    let Some(file) = first_present(&scope.dir, names) else {
         let is_computed = !scope.dir_is_known || call.words.iter().any(|word| word.expands);
         return Ok((!is_computed).then(|| StepKind::Missing("a Makefile".to_owned())));
     };
@@ -36,11 +32,8 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         .operands()
         .partition(|word| word.assignment().is_some());
     // `make test-$shell` is not the default goal.
-    if !goals.is_empty()
-        && goals
-            .iter()
-            .all(|goal| goal.expands && goal.text.starts_with("test"))
-    {
+    let is_computed_test = |goal: &&Word| goal.expands && goal.text.starts_with("test");
+    if !goals.is_empty() && goals.iter().all(is_computed_test) {
         return Ok(None);
     }
     let values: Vec<(String, String)> = overrides
@@ -54,15 +47,8 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     let after_jobs = arguments
         .values("-j")
         .filter(|value| makefile.recipe(value).is_some());
-    let mut goals: Vec<String> = after_jobs
-        .chain(
-            goals
-                .iter()
-                .filter(|goal| !goal.expands)
-                .map(|goal| goal.text.as_str()),
-        )
-        .map(str::to_owned)
-        .collect();
+    let known = goals.iter().filter(|it| !it.expands).map(|it| &*it.text);
+    let mut goals = Vec::from_iter(after_jobs.chain(known).map(str::to_owned));
     if goals.is_empty() {
         goals.extend(makefile.default_goal());
     }
@@ -77,27 +63,21 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
             .trim_end()
             .to_owned(),
         forced: arguments.has("-B --always-make")
-            || scope
-                .variable("MAKEFLAGS")
-                .is_some_and(|flags| flags == "B"),
+            || scope.variable("MAKEFLAGS").is_some_and(|it| it == "B"),
         made: BTreeSet::new(),
     };
     let mut steps = Vec::new();
     for goal in &goals {
         follower.spend(scope.cost())?;
-        let missing = || {
-            Step::new(
-                goal,
-                &scope,
-                StepKind::Missing(format!("the target `{goal}`")),
-            )
-        };
+        let missing = StepKind::Missing(format!("the target `{goal}`"));
         let hidden_by = IGNORING
             .are_among(call.arguments())
             .then_some(Hiding::IgnoredErrors);
         steps.push(Step {
             hidden_by,
-            ..run.target(follower, goal)?.unwrap_or_else(missing)
+            ..run
+                .target(follower, goal)?
+                .unwrap_or_else(|| Step::new(goal, &scope, missing))
         });
     }
     Ok(Some(StepKind::Wrapper(Via::Sequence, steps)))
@@ -132,15 +112,10 @@ impl MakeCall<'_> {
             }
             let skippable = !self.forced && self.makefile.is_shadowed(target);
             // The rule for a file such as `test/a.o` builds it, whatever its name promises.
-            let name = if target.contains(['/', '.']) {
-                ""
-            } else {
-                target
-            };
-            Ok(StepKind::Wrapper(
-                Via::Recipe { skippable },
-                super::recipe_steps(follower, name, &recipe, needs, self.scope)?,
-            ))
+            let is_file = target.contains(['/', '.']);
+            let name = if is_file { "" } else { target };
+            let steps = super::recipe_steps(follower, name, &recipe, needs, self.scope)?;
+            Ok(StepKind::Wrapper(Via::Recipe { skippable }, steps))
         })?;
         Ok(Some(Step::new(source, self.scope, kind)))
     }

@@ -45,12 +45,8 @@ fn script_steps(
     arguments: &[Word],
     scope: &Scope,
 ) -> Followed<Vec<Step>> {
-    let mut steps = follower.script(
-        &format!("{body} {}", shell::join(arguments)),
-        scope,
-        "",
-        &[],
-    )?;
+    let text = format!("{body} {}", shell::join(arguments));
+    let mut steps = follower.script(&text, scope, "", &[])?;
     label::take_name_at_its_word(name, &mut steps);
     Ok(steps)
 }
@@ -64,33 +60,20 @@ fn recipe_steps(
     scope: &Scope,
 ) -> Followed<Vec<Step>> {
     follower.spend(recipe.cost)?;
-    let mut scope = recipe
-        .dir
-        .as_ref()
-        .map_or_else(|| scope.clone(), |dir| scope.in_dir(dir));
-    let assignments = recipe
-        .env
-        .iter()
-        .filter_map(|assignment| shell::parse(assignment))
-        .flatten();
-    for item in assignments {
-        item.simple()
-            .into_iter()
-            .flat_map(|simple| &simple.assignments)
-            .for_each(|pair| scope.export(pair.clone()));
+    let mut scope = scope.in_dir(recipe.dir.clone().unwrap_or_default());
+    for item in recipe.env.iter().flat_map(|it| shell::parse(it)).flatten() {
+        let assignments = item.simple().into_iter().flat_map(|it| &it.assignments);
+        assignments.for_each(|pair| scope.export(pair.clone()));
     }
     for line in &recipe.lines {
         follower.spend(scope.cost())?;
-        let kind = StepKind::Wrapper(
-            Via::Sequence,
-            follower.script(&line.script, &scope, &line.options, &[])?,
-        );
+        let inside = follower.script(&line.script, &scope, &line.options, &[])?;
         let hidden_by = line
             .ignores_failure
             .then(|| Hiding::MarkedLine(line.script.clone()));
         steps.push(Step {
             hidden_by,
-            ..Step::new(&line.script, &scope, kind)
+            ..Step::wrapping(&line.script, &scope, Via::Sequence, inside)
         });
     }
     label::take_name_at_its_word(name, &mut steps);

@@ -11,7 +11,7 @@ use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::folders_up_to_repo;
 use crate::project::manifest::package::{self, Manager, Package};
-use crate::runners::arguments::{Argument, Arguments, first_operand};
+use crate::runners::arguments::{Arguments, split_options};
 use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
 const DIR_OPTIONS: &str = "--prefix -C --dir --cwd";
@@ -88,14 +88,13 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         // The others fall back on an installed program of that name.
         _ => {
             let own = &call.words[..call.words.len() - request.rest.len()];
-            scope.launcher.extend(without_folder(own));
+            // It is started from within the folder that these name.
+            let own = Arguments::parse(own, VALUED).words_where(|it| !it.is_option(DIR_OPTIONS));
+            scope.launcher.extend(own);
+            let words = request.rest.to_vec();
+            let follow = |follower: &mut Follower| follower.call(ProgramCall { words, scope });
             follower
-                .inside(&package.dir, &call.text(), |follower| {
-                    follower.call(ProgramCall {
-                        words: request.rest.to_vec(),
-                        scope,
-                    })
-                })
+                .inside(&package.dir, &call.text(), follow)
                 .map(Some)
         }
     }
@@ -119,9 +118,7 @@ impl<'a> ManagerCall<'a> {
             members: None,
         };
         loop {
-            let (options, rest) = request
-                .rest
-                .split_at(first_operand(request.rest, &valued).unwrap_or(request.rest.len()));
+            let (options, rest) = split_options(request.rest, &valued);
             own.extend_from_slice(options);
             request.rest = rest;
             let Some((word, after)) = rest.split_first() else {
@@ -146,13 +143,8 @@ impl<'a> ManagerCall<'a> {
             request.rest = after;
         }
         if manager == Manager::Npm {
-            own.extend(
-                request
-                    .rest
-                    .iter()
-                    .take_while(|word| *word != "--")
-                    .cloned(),
-            );
+            let before_separator = request.rest.iter().take_while(|word| *word != "--");
+            own.extend(before_separator.cloned());
         }
         request.options = Arguments::parse(&own, &valued);
         request.option_words = own;
@@ -168,16 +160,6 @@ impl<'a> ManagerCall<'a> {
         }
         request
     }
-}
-
-/// A manager's `words` for a start from within the folder that they name.
-fn without_folder(words: &[Word]) -> Vec<Word> {
-    let names_folder = |argument: &Argument| matches!(argument, Argument::Option { name, .. } if lists(DIR_OPTIONS, name));
-    Arguments::parse(words, VALUED)
-        .iter()
-        .filter(|(argument, _)| !names_folder(argument))
-        .flat_map(|(_, words)| words.clone())
-        .collect()
 }
 
 /// The arguments after a script's name that reach the script.
@@ -236,22 +218,31 @@ pub fn run(
                 super::script_steps(follower, &hook, script, &[], &scope)
             }
             Some(_) if runs_hooks => {
-                let kind = run(follower, package, manager, &hook, &[], &scope)?;
-                Ok(vec![Step::new(manager.command(&hook), &scope, kind)])
+                Ok(vec![step(follower, package, manager, &hook, &[], &scope)?])
             }
             _ => Ok(Vec::new()),
         };
         let mut steps = hook(follower, format!("pre{name}"))?;
-        steps.extend(super::script_steps(
-            follower,
-            name,
-            package.script(name).unwrap_or_default(),
-            arguments,
-            &scope,
-        )?);
+        let body = package.script(name).unwrap_or_default();
+        let own = super::script_steps(follower, name, body, arguments, &scope)?;
+        steps.extend(own);
         steps.extend(hook(follower, format!("post{name}"))?);
         Ok(StepKind::Wrapper(Via::Script, steps))
     })
+}
+
+/// [`run`] as a step in the package's folder.
+pub fn step(
+    follower: &mut Follower,
+    package: &Package,
+    manager: Manager,
+    name: &str,
+    arguments: &[Word],
+    scope: &Scope,
+) -> Followed<Step> {
+    let kind = run(follower, package, manager, name, arguments, scope)?;
+    let scope = scope.in_dir(&package.dir);
+    Ok(Step::new(manager.command(name), &scope, kind))
 }
 
 /// Each script of `package` whose name is `wanted`.
@@ -263,16 +254,7 @@ pub fn run_each(
 ) -> Followed<Vec<Step>> {
     follower.spend(budget::cost(package.script_names()))?;
     let manager = package.manager();
-    let step = |name| {
-        Ok(Step::new(
-            manager.command(name),
-            &scope.in_dir(&package.dir),
-            run(follower, package, manager, name, &[], scope)?,
-        ))
-    };
-    package
-        .script_names()
-        .filter(|name| wanted(name))
-        .map(step)
-        .collect()
+    let step = |name| step(follower, package, manager, name, &[], scope);
+    let names = package.script_names().filter(|name| wanted(name));
+    names.map(step).collect()
 }

@@ -29,26 +29,16 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
             steps.extend(follower.script(&task.text, &call.scope, "", &[])?);
             continue;
         }
-        let pattern = shortcut
-            .unwrap_or(&task.text)
-            .split(' ')
-            .next()
-            .unwrap_or_default();
+        let script = shortcut.unwrap_or(&task.text);
+        let pattern = script.split(' ').next().unwrap_or_default();
         let separator = if takes_commands { '/' } else { ':' };
         let wanted = super::matcher(pattern, separator);
         steps.extend(package::run_each(follower, &package, wanted, &call.scope)?);
     }
-    let goes_on = |word: &crate::base::shell::Word| {
-        ["-p", "--parallel", "-c", "--continue-on-error"].contains(&word.text.as_str())
+    let goes_on = call.has("-p --parallel -c --continue-on-error");
+    let via = match takes_commands || call.program() == "run-p" || goes_on {
+        true => Via::Parallel,
+        false => Via::Sequence,
     };
-    let is_parallel =
-        takes_commands || call.program() == "run-p" || call.arguments().iter().any(goes_on);
-    Ok(Some(StepKind::Wrapper(
-        if is_parallel {
-            Via::Parallel
-        } else {
-            Via::Sequence
-        },
-        steps,
-    )))
+    Ok(Some(StepKind::Wrapper(via, steps)))
 }

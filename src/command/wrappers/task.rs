@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use crate::base::shell::{self, Word};
 use crate::command::follow::Followed;
 use crate::command::{Follower, custom};
@@ -30,12 +32,8 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         scope: scope.in_dir(file.parent().unwrap_or(&scope.dir)),
         forced: arguments.has("-f --force"),
     };
-    let own = call
-        .arguments()
-        .iter()
-        .take_while(|word| *word != "--")
-        .count();
-    let own = Arguments::parse(&call.arguments()[..own], VALUED);
+    let own = call.arguments().split(|word| word == "--").next();
+    let own = Arguments::parse(own.unwrap_or_default(), VALUED);
     let mut names: Vec<&str> = own
         .operands()
         .filter(|word| word.assignment().is_none())
@@ -44,10 +42,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     if names.is_empty() {
         names.push("default");
     }
-    let steps = names
-        .into_iter()
-        .map(|name| run.task(follower, name))
-        .collect::<Followed<_>>()?;
+    let steps = (names.iter().map(|name| run.task(follower, name))).try_collect()?;
     Ok(Some(super::in_order(steps)))
 }
 
@@ -64,18 +59,11 @@ impl TaskCall<'_> {
         follower.spend(self.scope.cost())?;
         let kind = match self.taskfile.recipe(name) {
             Some(recipe) => follower.inside(self.file, name, |follower| {
-                let needs = recipe
-                    .needs
-                    .iter()
-                    .map(|need| self.task(follower, need))
-                    .collect::<Followed<_>>()?;
-                let via = Via::Recipe {
-                    skippable: !self.forced && self.taskfile.may_skip(name),
-                };
-                Ok(StepKind::Wrapper(
-                    via,
-                    super::recipe_steps(follower, name, &recipe, needs, &self.scope)?,
-                ))
+                let needs =
+                    (recipe.needs.iter().map(|it| self.task(follower, it))).try_collect()?;
+                let steps = super::recipe_steps(follower, name, &recipe, needs, &self.scope)?;
+                let skippable = !self.forced && self.taskfile.may_skip(name);
+                Ok(StepKind::Wrapper(Via::Recipe { skippable }, steps))
             })?,
             None if self.taskfile.is_included(name) => custom::judge(ProgramCall {
                 words: vec![Word::literal("task"), Word::literal(name)],
@@ -83,10 +71,7 @@ impl TaskCall<'_> {
             }),
             None => StepKind::Missing(format!("the task `{name}`")),
         };
-        Ok(Step::new(
-            format!("task {}", shell::quote(name)),
-            &self.scope,
-            kind,
-        ))
+        let source = format!("task {}", shell::quote(name));
+        Ok(Step::new(source, &self.scope, kind))
     }
 }

@@ -6,12 +6,12 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use itertools::chain;
 use serde_json::Value;
 
 use super::fan_out::{self, Members};
 use super::package;
 use crate::base::shell::{self, Word};
-use crate::base::words::lists;
 use crate::base::{budget, files};
 use crate::command::follow::Followed;
 use crate::command::{Follower, label, promises_tests};
@@ -20,7 +20,7 @@ use crate::project::manifest::package::{FILE_NAME, Manager, Package};
 use crate::project::manifest::tasks::{
     self, Dependency, NX_FILE, Owner, PROJECT_FILE, TURBO_FILES, TaskRunner,
 };
-use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::arguments::Arguments;
 use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
 const TASK_OPTIONS: &str = "-t --target --targets";
@@ -108,7 +108,7 @@ impl<'a> ToolCall<'a> {
 
     /// The packages and the tasks that the call asks for.
     fn wanted(&self) -> (Members, Vec<&str>) {
-        let operands = self.arguments.operands().map(|word| word.text.as_str());
+        let operands = self.arguments.operand_texts();
         if self.call.starts_with("nx run").is_some() {
             let mut targets = operands.take(1).filter_map(|word| word.split_once(':'));
             let (project, task) = targets.next().unwrap_or_default();
@@ -174,12 +174,7 @@ impl<'a> ToolCall<'a> {
         if package.script(task).is_none() {
             return Ok(None);
         }
-        let kind = package::run(follower, package, self.manager, task, self.passed, scope)?;
-        let script = Step::new(
-            self.manager.command(task),
-            &scope.in_dir(&package.dir),
-            kind,
-        );
+        let script = package::step(follower, package, self.manager, task, self.passed, scope)?;
         if self.settings.is_null() || name.is_empty() {
             return Ok(Some(script));
         }
@@ -220,8 +215,7 @@ impl<'a> ToolCall<'a> {
         let mut steps: Vec<Step> = needed.iter().map(non_test).collect();
         let mut words = self.for_package(name, task);
         let through_tool = |words: &[String], steps| {
-            let kind = StepKind::Wrapper(Via::Script, steps);
-            Step::new(self.text(words, self.passed), scope, kind)
+            Step::wrapping(self.text(words, self.passed), scope, Via::Script, steps)
         };
         if self.tool == TaskRunner::Turbo {
             // Arguments would change the hash of every task, and with `--only` the hash leaves out the others.
@@ -251,12 +245,7 @@ impl<'a> ToolCall<'a> {
         }
         let projects = self.projects(follower, &package.dir)?;
         let extending = self.turbo_files(follower, package)?;
-        let files = Vec::from_iter(
-            [&self.settings]
-                .into_iter()
-                .chain(&extending)
-                .map(|it| &**it),
-        );
+        let files = Vec::from_iter(chain([&self.settings], &extending).map(|it| &**it));
         let of = |task: &str| match self.tool {
             TaskRunner::Turbo => tasks::turbo_dependencies(&files, name, task),
             _ => tasks::nx_dependencies(&self.settings, &projects.each_ref(), task),
@@ -266,11 +255,10 @@ impl<'a> ToolCall<'a> {
         let mut at = 0;
         while let Some(next) = found.get(at).cloned() {
             at += 1;
-            let inner = if is_test(&next) {
-                of(&next.task)
-            } else {
-                Vec::new()
-            };
+            if !is_test(&next) {
+                continue;
+            }
+            let inner = of(&next.task);
             follower.spend(budget::cost(inner.iter().map(|it| &it.task)) * at)?;
             for mut dependency in inner {
                 if dependency.owner == Owner::SamePackage {
@@ -338,12 +326,9 @@ impl<'a> ToolCall<'a> {
 
     /// The shell text of the tool with `arguments`, and with `passed` for the task.
     fn text(&self, arguments: &[String], passed: &[Word]) -> String {
-        let kept = (self.arguments.iter())
-            .filter(|(it, _)| matches!(it, Argument::Option { name, .. } if lists(KEPT, name)))
-            .flat_map(|(_, words)| words.iter().cloned());
         let mut words = Vec::from_iter(self.call.words.first().cloned());
-        words.extend(arguments.iter().map(|word| Word::literal(word)));
-        words.extend(kept);
+        words.extend(Word::literals(arguments));
+        words.extend(self.arguments.words_where(|it| it.is_option(KEPT)));
         words.extend((!passed.is_empty()).then(|| Word::literal("--")));
         shell::join(words.iter().chain(passed))
     }

@@ -20,6 +20,7 @@ use crate::base::words::{mentions, name_parts};
 use crate::command::Follower;
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::{UNKNOWN, package, read_json};
+use crate::runners::signs;
 use crate::runners::{NonTestCommand, Step, StepKind, TestFile};
 use crate::source::language::Language;
 
@@ -284,7 +285,7 @@ fn builds_its_dependencies(suite: &Assessed, folder: &Path) -> bool {
     use Language::{DotNet, Elixir, Go, Jvm, Rust};
     let manifests = files::entries(folder).into_iter();
     let mut languages =
-        manifests.filter_map(|path| Language::of_manifest(&path.file_name()?.to_string_lossy()));
+        manifests.filter_map(|path| signs::manifest_language(&path.file_name()?.to_string_lossy()));
     languages.any(|language| {
         matches!(language, Rust | Go | Jvm | DotNet | Elixir)
             && suite.languages().contains(&Some(language))

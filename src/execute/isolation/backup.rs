@@ -271,7 +271,7 @@ fn is_same(then: &Metadata, now: &Metadata) -> bool {
 fn could_be_typed(path: &Path) -> bool {
     let ending = path.extension().unwrap_or_default().to_string_lossy();
     Language::of(path).is_some()
-        || Language::of_manifest(name_of(path)).is_some()
+        || signs::manifest_language(name_of(path)).is_some()
         || name_of(path).starts_with(".env")
         || lists("md rst toml yaml yml css scss sql sh h vue svelte", &ending)
 }

@@ -149,14 +149,21 @@ pub fn keys_and_strings(file: &Path) -> String {
             _ => String::new(),
         }
     }
+    read_settings(file).map_or_else(|| files::text_or_empty(file), |settings| lines(&settings))
+}
+
+/// What a settings file holds. `None` for a program, or a file that does not parse.
+pub fn read_settings(file: &Path) -> Option<Value> {
     let text = || files::text_or_empty(file);
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let parsed = match name.rsplit('.').next().unwrap_or_default() {
+    match file.file_name()?.to_string_lossy().rsplit('.').next()? {
         "toml" => toml::from_str(&text()).ok(),
-        "json" => read_json(file).ok(),
+        "json" | "jsonc" => {
+            let mut text = text();
+            json_strip_comments::strip(&mut text).ok()?;
+            serde_json::from_str(&text).ok()
+        }
         "yaml" | "yml" => yaml::read(file).ok(),
         "ini" | "cfg" | "coveragerc" => serde_json::to_value(ini::entries(text().lines())).ok(),
         _ => None,
-    };
-    parsed.as_ref().map_or_else(text, lines)
+    }
 }

@@ -3,9 +3,7 @@
 use super::{narrow, options, source};
 use crate::base::files;
 use crate::base::shell::Word;
-use crate::base::words::lists;
 use crate::runners::RunnerCall;
-use crate::runners::arguments::Argument;
 use crate::runners::listing::{Indivisible, ListedTests, ListingCall, ShardUnit};
 
 const MARK: &str = "package\t";
@@ -21,9 +19,7 @@ pub fn of(call: &RunnerCall) -> Result<ListingCall, Indivisible> {
     if let Some(word) = call.arguments.operands().find(is_unclear) {
         return Err(Indivisible::Argument(word.text.clone()));
     }
-    let mut words = call.without(
-        |argument| !matches!(argument, Argument::Option { name, .. } if lists(options::BUILD, name)),
-    );
+    let mut words = call.without(|argument| !argument.is_option(options::BUILD));
     words[1] = Word::literal("list");
     words.extend(["-f", TEMPLATE].map(Word::literal));
     words.extend(packages);

@@ -79,9 +79,7 @@ fn is_gotestsum(call: &ProgramCall) -> bool {
 
 /// Where go runs.
 fn folder(call: &RunnerCall) -> PathBuf {
-    call.command
-        .scope
-        .path(call.arguments.values("-C").next().unwrap_or("."))
+    call.path(call.arguments.values("-C").next().unwrap_or("."))
 }
 
 impl Runner for Go {
@@ -111,11 +109,13 @@ impl Runner for Go {
     }
 
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
-        let is_given = |tag: &String| {
+        let given = |word: &'a Word| word.text.split([',', ' ', '=']);
+        let is_given = move |tag: &String| {
             call.command
                 .words
                 .iter()
-                .any(|word| word.text.split([',', ' ', '=']).any(|given| given == tag))
+                .flat_map(given)
+                .any(|it| it == tag)
         };
         Box::new(move |file| {
             call.reaches(file) && source::custom_tags(&file.path).iter().all(is_given)
@@ -124,39 +124,28 @@ impl Runner for Go {
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         // Beside `-bench`, a `-run` is there to keep the tests from running.
-        if arguments
-            .values(options::RUN)
-            .last()
-            .is_some_and(|pattern| {
-                matches!(pattern, "^$" | "NONE" | "-") || arguments.has(spellings!("bench"))
-            })
-        {
+        let runs_none =
+            |pattern| matches!(pattern, "^$" | "NONE" | "-") || arguments.has(spellings!("bench"));
+        if arguments.value(options::RUN).is_some_and(runs_none) {
             return Err(NonTestCommand::Build);
         }
         PROFILE.intent_by_options(arguments)
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
-        let mut packages: Vec<&str> = arguments
-            .operands()
-            .map(|word| word.text.as_str())
-            .collect();
+        let mut packages: Vec<&str> = arguments.operand_texts().collect();
         if packages.is_empty() && !is_gotestsum(call) {
             packages.push(".");
         }
         // An import path or a computed list may be any package.
-        let is_plain = call.scope.dir_is_known
-            && packages
-                .iter()
-                .all(|package| package.starts_with('.') && !package.contains('$'));
-        let files = |package: &&str| {
-            call.scope
-                .in_dir(arguments.values("-C").next().unwrap_or("."))
-                .path(
-                    package
-                        .strip_suffix("...")
-                        .map_or(format!("{package}/*.go"), str::to_owned),
-                )
+        let is_path = |package: &&str| package.starts_with('.') && !package.contains('$');
+        let is_plain = call.scope.dir_is_known && packages.iter().all(is_path);
+        let scope = call
+            .scope
+            .in_dir(arguments.values("-C").next().unwrap_or("."));
+        let files = |package: &&str| match package.strip_suffix("...") {
+            Some(folder) => scope.path(folder),
+            None => scope.path(format!("{package}/*.go")),
         };
         let mut by_options = PROFILE.selection_by_options(call, arguments);
         // Calls are compared by these.
@@ -175,11 +164,9 @@ impl Runner for Go {
     }
 
     fn switches_off(&self, call: &RunnerCall, file: &Path) -> bool {
-        let mut tags = call
-            .arguments
-            .values(options::TAGS)
-            .flat_map(|tags| tags.split([',', ' ']));
-        tags.any(|tag| source::is_built_without(file, tag))
+        let lists = call.arguments.values(options::TAGS);
+        (lists.flat_map(|tags| tags.split([',', ' '])))
+            .any(|tag| source::is_built_without(file, tag))
     }
 
     fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
@@ -218,15 +205,8 @@ impl Runner for Go {
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
-        let holds = |name: &String| {
-            test.name
-                .strip_prefix(name)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        target
-            .test
-            .as_ref()
-            .is_none_or(|wanted| narrow::names_of(wanted).iter().any(holds))
+        let holds = |name: &String| format!("{}/", test.name).starts_with(&format!("{name}/"));
+        (target.test.as_ref()).is_none_or(|wanted| narrow::names_of(wanted).iter().any(holds))
     }
 
     fn tests_run(&self, line: &str) -> Option<u64> {

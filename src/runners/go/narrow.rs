@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::options::{self, spellings};
 use super::source;
 use crate::base::shell::Word;
@@ -27,15 +29,10 @@ struct PackageGroup<'a> {
 }
 
 pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-    let mut by_package: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
-    for target in targets {
-        by_package
-            .entry(target.file.parent().unwrap_or(&target.file))
-            .or_default()
-            .push(target);
-    }
+    let by_package = (targets.iter().copied())
+        .into_group_map_by(|target| target.file.parent().unwrap_or(&target.file));
     let mut groups: Vec<PackageGroup> = Vec::new();
-    for (package, targets) in by_package {
+    for (package, targets) in BTreeMap::from_iter(by_package) {
         let wanted: BTreeSet<String> = targets.iter().flat_map(|target| names(target)).collect();
         let unwanted: BTreeSet<String> = source::tests_of_package(package)
             .into_iter()
@@ -45,23 +42,16 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let reaches = |names: &BTreeSet<String>, others: &BTreeSet<String>| {
             names.iter().any(|name| others.contains(top_level(name)))
         };
-        match groups
-            .iter_mut()
-            .find(|group| !reaches(&group.wanted, &unwanted) && !reaches(&wanted, &group.unwanted))
-        {
-            Some(group) => {
-                group.packages.push(package);
-                group.targets.extend(targets);
-                group.wanted.extend(wanted);
-                group.unwanted.extend(unwanted);
-            }
-            None => groups.push(PackageGroup {
-                packages: vec![package],
-                targets,
-                wanted,
-                unwanted,
-            }),
-        }
+        let fits = |group: &PackageGroup| {
+            !reaches(&group.wanted, &unwanted) && !reaches(&wanted, &group.unwanted)
+        };
+        let at = groups.iter().position(fits).unwrap_or(groups.len());
+        groups.resize_with(groups.len().max(at + 1), PackageGroup::default);
+        let group = &mut groups[at];
+        group.packages.push(package);
+        group.targets.extend(targets);
+        group.wanted.extend(wanted);
+        group.unwanted.extend(unwanted);
     }
     groups
         .iter()
@@ -75,15 +65,11 @@ pub fn passing_over(call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>
         .filter_map(|test| test.file.as_ref()?.parent())
         .collect();
     let has_main = |folder: &&Path| source::tests_behind_main(folder, "").is_some();
-    let packages = Vec::from_iter(
-        folders
-            .into_iter()
-            .filter(has_main)
-            .map(|dir| package(call, dir)),
-    );
+    let with_main = folders.into_iter().filter(has_main);
+    let packages = with_main.map(|dir| package(call, dir)).collect_vec();
     let names = failed.iter().map(|test| top_level(&test.name).to_owned());
     let mut skipped = vec![pattern(&names.collect())];
-    let own = call.arguments.values(options::SKIP).last();
+    let own = call.arguments.value(options::SKIP);
     skipped.extend(own.filter(|own| !own.is_empty()).map(str::to_owned));
     let Parted { front, back, .. } = Parted::of(call, &format!("{} --packages", options::SKIP));
     let skip = ["-skip", &skipped.join("|")].map(Word::literal).to_vec();
@@ -113,19 +99,12 @@ pub fn names_of(test: &TestName) -> Vec<String> {
     let Some(selector) = test.selector.as_ref().filter(names_a_test) else {
         return vec![from_test_name(&test.identity)];
     };
-    let (true, pattern) = selector
-        .split_once("-run")
-        .map_or((selector.starts_with('^'), &**selector), |(_, rest)| {
-            (true, rest)
-        })
-    else {
-        return vec![from_test_name(selector)];
+    let pattern = match selector.split_once("-run") {
+        Some((_, pattern)) => pattern.trim_start_matches(['=', ' ']),
+        None if selector.starts_with('^') => selector,
+        None => return vec![from_test_name(selector)],
     };
-    let pattern = pattern
-        .trim_start_matches(['=', ' '])
-        .split(" .")
-        .next()
-        .unwrap_or_default();
+    let pattern = pattern.split(" .").next().unwrap_or_default();
     pattern
         .replace(['^', '$', '(', ')', '\'', '"', '\\'], "")
         .split('|')
@@ -152,23 +131,14 @@ fn pattern(names: &BTreeSet<String>) -> String {
     let tests = match &tests[..] {
         [] if !subtests.is_empty() => None,
         [only] => Some(anchored(only)),
-        several => Some(format!(
-            "^({})$",
-            several
-                .iter()
-                .map(|name| regex::escape(name))
-                .collect::<Vec<_>>()
-                .join("|")
-        )),
+        several => {
+            let mut escaped = several.iter().map(|name| regex::escape(name));
+            Some(format!("^({})$", escaped.join("|")))
+        }
     };
-    let subtests = subtests
-        .iter()
-        .map(|name| name.split('/').map(anchored).collect::<Vec<_>>().join("/"));
-    tests
-        .into_iter()
-        .chain(subtests)
-        .collect::<Vec<_>>()
-        .join("|")
+    let subtest = |name: &&String| name.split('/').map(anchored).join("/");
+    let subtests = subtests.iter().map(subtest);
+    tests.into_iter().chain(subtests).join("|")
 }
 
 /// A call's words. The packages come before the project's options, since go reads none after an option that it does not know.
@@ -182,17 +152,15 @@ impl Parted {
     /// Without the options in `dropped`.
     pub fn of(call: &RunnerCall, dropped: &str) -> Self {
         let is_gotestsum = super::is_gotestsum(&call.command);
-        let mut front = call.without(|_| true);
+        let mut front = call.program_words();
         let (mut packages, mut back) = (Vec::new(), Vec::new());
         let (mut is_front, mut is_for_tests, mut may_be_value) = (is_gotestsum, false, false);
         for (argument, words) in call.arguments.iter() {
             match argument {
                 _ if is_for_tests => back.extend_from_slice(words),
                 Argument::Separator if is_front => is_front = false,
-                Argument::Option { name, .. } if lists(dropped, name) => {}
-                Argument::Option { name, .. } if is_front || name == "-C" => {
-                    front.extend_from_slice(words)
-                }
+                _ if argument.is_option(dropped) => {}
+                _ if argument.is_option("-C") => front.extend_from_slice(words),
                 Argument::Operand(word)
                     if !may_be_value || word.text.ends_with("...") || word == "." =>
                 {
@@ -200,9 +168,7 @@ impl Parted {
                 }
                 _ if is_front => front.extend_from_slice(words),
                 _ => {
-                    is_for_tests = words
-                        .iter()
-                        .any(|word| ["-args", "--args", "--"].contains(&word.text.as_str()));
+                    is_for_tests = words.iter().any(|it| lists("-args --args --", &it.text));
                     back.extend_from_slice(words);
                 }
             }
@@ -221,12 +187,8 @@ impl Parted {
 pub fn package(call: &RunnerCall, dir: &Path) -> Word {
     let relative = crate::base::files::relative(dir, &super::folder(call));
     let is_dotted = relative.starts_with(".") || relative.starts_with("..");
-    let path = if is_dotted {
-        relative
-    } else {
-        Path::new(".").join(relative)
-    };
-    Word::literal(&path.to_string_lossy())
+    let dot = if is_dotted { "" } else { "./" };
+    Word::literal(&format!("{dot}{}", relative.display()))
 }
 
 fn words(call: &RunnerCall, group: &PackageGroup) -> Vec<Word> {

@@ -19,7 +19,9 @@ use super::options::{self, spellings};
 use super::results::{Action, Decoder, TestEvent, is_framing};
 use super::trace::PackageTrace;
 use super::{Go, source, verbose};
+use crate::base::shell::Word;
 use crate::base::words::lists;
+use crate::runners::arguments::Arguments;
 use crate::runners::{Caches, Probe, Shim, ShimCall};
 
 pub const FOLDER: &str = "go";
@@ -86,34 +88,16 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
     let saved = go()
         .args(["env", "GOFLAGS"])
         .stderr(Stdio::null())
-        .output()?
-        .stdout;
-    let mut flags: Vec<String> = String::from_utf8_lossy(&saved)
-        .split_whitespace()
-        .map(str::to_owned)
-        .collect();
-    flags.extend(
-        arguments
-            .iter()
-            .map(|word| word.to_string_lossy().into_owned())
-            .take_while(|word| word != "-args"),
-    );
-    let has = |names| {
-        let mut given = (flags.iter()).map(|flag| flag.split_once('=').unwrap_or((flag, "")));
-        given
-            .rfind(|(name, _)| lists(names, name))
-            .is_some_and(|(_, value)| value != "false")
-    };
+        .output()?;
+    let mut flags = Word::literals(String::from_utf8_lossy(&saved.stdout).split_whitespace());
+    let own = arguments.iter().take_while(|word| *word != "-args");
+    flags.extend(own.map(|word| Word::literal(&word.to_string_lossy())));
+    let flags = Arguments::parse(&flags, spellings!("tags" "run" "skip"));
+    let has = |names| flags.has(names);
+    let value = |names| flags.value(names).map(str::to_owned);
     // `-C` must stay the first option.
     let (moved_to, first) = leading_folder(&arguments);
     let dir = env::current_dir()?.join(moved_to);
-    let value = |names| {
-        let at = flags
-            .iter()
-            .rposition(|flag| lists(names, flag.split('=').next().unwrap_or(flag)))?;
-        let joined = flags[at].split_once('=').map(|(_, value)| value.to_owned());
-        joined.or(flags.get(at + 1).cloned())
-    };
     let start = GoStart {
         dir: dir.canonicalize().unwrap_or(dir.clone()),
         stops: has(options::FAILFAST),
@@ -222,27 +206,19 @@ impl Printer {
                 .extract_if(.., |_| ends_package)
                 .map(|(_, text)| text)
                 .collect();
-            return unfinished
-                + if event.output == "PASS\n" {
-                    ""
-                } else {
-                    &event.output
-                };
+            let shown = Some(&*event.output).filter(|line| *line != "PASS\n");
+            return unfinished + shown.unwrap_or_default();
         };
         let at = held.iter().rposition(|(name, _)| *name == test);
         match (event.action, at) {
             (Action::Run, _) => held.push((test, String::new())),
             (Action::Output, Some(at)) => {
                 let (line, indent) = (&event.output, "    ".repeat(test.matches('/').count()));
+                let text = &mut held[at].1;
                 if line.trim_start().starts_with("--- FAIL: ") {
-                    held[at]
-                        .1
-                        .insert_str(0, &format!("{indent}{}", line.trim_start()));
+                    text.insert_str(0, &format!("{indent}{}", line.trim_start()));
                 } else if !is_framing(line) {
-                    held[at].1.extend([
-                        if line.starts_with(' ') { &indent } else { "" },
-                        line.as_str(),
-                    ]);
+                    text.extend([if line.starts_with(' ') { &*indent } else { "" }, line]);
                 }
             }
             (Action::Output, None) if !is_framing(&event.output) => return event.output,

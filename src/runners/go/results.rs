@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+use itertools::Itertools;
 use regex::Regex;
 use serde::Deserialize;
 
@@ -13,8 +13,8 @@ use super::narrow::top_level;
 use super::relay::{self, GoStart};
 use super::source;
 use crate::base::files;
-use crate::runners::results::message::append_within;
-use crate::runners::results::{FailureText, Tally};
+use crate::runners::results::message::{append_within, first_filled};
+use crate::runners::results::{FailureText, Tally, duration_of};
 use crate::runners::{DropCause, Dropped, Invocation, Probe, Status, TestCase};
 
 /// The output that is kept of one test.
@@ -57,11 +57,8 @@ impl Decoder {
     /// When a test ends the process with 0, go credits it with the package's `ok` and `pass`. They go back to the package.
     pub fn event(&mut self, line: &[u8]) -> Option<TestEvent> {
         let mut event: TestEvent = serde_json::from_slice(line).ok()?;
-        if event
-            .output
-            .strip_prefix("ok  \t")
-            .is_some_and(|rest| rest.split('\t').next() == Some(&event.package))
-        {
+        let passed = event.output.strip_prefix("ok  \t");
+        if passed.and_then(|rest| rest.split('\t').next()) == Some(&event.package) {
             self.ended.insert(event.package.clone());
         }
         event.test.take_if(|_| self.ended.contains(&event.package));
@@ -86,9 +83,8 @@ pub fn is_framing(line: &str) -> bool {
 pub fn read(probe: &Probe) -> Vec<Invocation> {
     let records = files::entries(&probe.path(relay::FOLDER));
     let read = |record: &PathBuf| {
-        let mut lines = BufReader::new(File::open(record).ok()?)
-            .lines()
-            .map_while(Result::ok);
+        let file = BufReader::new(File::open(record).ok()?);
+        let mut lines = file.lines().map_while(Result::ok);
         let start = serde_json::from_str(&lines.next()?).ok()?;
         Some(invocation(&start, lines))
     };
@@ -162,8 +158,9 @@ pub fn invocation(start: &GoStart, lines: impl Iterator<Item = String>) -> Invoc
             .any(|line| line.starts_with("ok ") && line.contains("\t(cached)"));
         if package.end == Some(Action::Fail) {
             for (test, output) in std::mem::take(&mut package.output) {
-                let message = message(&output)
-                    .unwrap_or_else(|| "the process ended while this test ran".to_owned());
+                let told = message(&output);
+                let message =
+                    first_filled(&[&told, "the process ended while this test ran"]).to_owned();
                 package.tests.push(TestCase {
                     name: test,
                     message,
@@ -173,9 +170,9 @@ pub fn invocation(start: &GoStart, lines: impl Iterator<Item = String>) -> Invoc
             }
         }
         let folder = source::folder_of(&name, &modules);
-        folder
-            .iter()
-            .for_each(|folder| place(&mut package.tests, folder));
+        if let Some(folder) = folder.as_ref().filter(|_| !package.tests.is_empty()) {
+            place(&mut package.tests, folder);
+        }
         if package.failed > 0 && !panicked {
             let has_main = (folder.as_deref())
                 .is_some_and(|folder| source::tests_behind_main(folder, &start.tags).is_some());
@@ -211,13 +208,9 @@ pub fn invocation(start: &GoStart, lines: impl Iterator<Item = String>) -> Invoc
             && !package.tests.iter().any(TestCase::has_failed)
             && !is_repeated
         {
-            let build = package
-                .failed_build
-                .as_ref()
-                .and_then(|build| builds.get(build));
-            package
-                .tests
-                .push(outside_tests(name, build.unwrap_or(&own_output), dir));
+            let build = package.failed_build.as_ref().and_then(|it| builds.get(it));
+            let error = outside_tests(name, build.unwrap_or(&own_output), dir);
+            package.tests.push(error);
             reported_builds.push(package.failed_build);
         }
         invocation.tests.append(&mut package.tests);
@@ -254,12 +247,10 @@ impl Ending {
     /// A teardown may fail only over what a failed test leaves behind, so its words are compared with that test's.
     fn pin_on(&self, tests: &mut [TestCase]) {
         let printed = self.printed.trim();
-        let is_cause = |test: &&mut TestCase| test.has_failed() && !test.name.contains('/');
-        for test in tests
-            .iter_mut()
-            .filter(is_cause)
-            .filter(|_| !printed.is_empty())
-        {
+        let is_cause = |test: &&mut TestCase| {
+            !printed.is_empty() && test.has_failed() && !test.name.contains('/')
+        };
+        for test in tests.iter_mut().filter(is_cause) {
             test.later_failures.push(FailureText {
                 message: format!("after the tests, `TestMain` printed: {printed}"),
                 trace: String::new(),
@@ -275,11 +266,8 @@ fn has_wanted_tests(folder: &Path, start: &GoStart) -> bool {
     };
     let pattern = |text: &str| Regex::new(top_level(text)).ok();
     let run = start.run.as_deref().and_then(pattern);
-    let skip = start
-        .skip
-        .as_deref()
-        .filter(|text| !text.is_empty() && !text.contains('/'))
-        .and_then(pattern);
+    let skips_whole_tests = |text: &&str| !text.is_empty() && !text.contains('/');
+    let skip = (start.skip.as_deref().filter(skips_whole_tests)).and_then(pattern);
     let is_wanted = |name: &str| {
         run.as_ref().is_none_or(|run| run.is_match(name))
             && !skip.as_ref().is_some_and(|skip| skip.is_match(name))
@@ -295,13 +283,7 @@ impl PackageRun {
             Action::Fail => Status::Fail,
             Action::Skip => Status::Skip,
             // Benchmarks have no end.
-            _ if event
-                .test
-                .as_ref()
-                .is_some_and(|test| test.starts_with("Benchmark")) =>
-            {
-                return;
-            }
+            _ if event.test.iter().any(|it| it.starts_with("Benchmark")) => return,
             action => {
                 self.started += usize::from(action == Action::Run);
                 let name = event
@@ -327,31 +309,25 @@ impl PackageRun {
             self.failed += 1;
             // A test and the subtest that fails it have one cause. A subtest's panic is printed with the outermost test.
             let prefix = format!("{name}/");
-            for subtest in self
-                .tests
-                .iter_mut()
-                .filter(|test| test.has_failed() && test.name.starts_with(&prefix))
-            {
+            let is_cause =
+                |test: &&mut TestCase| test.has_failed() && test.name.starts_with(&prefix);
+            for subtest in self.tests.iter_mut().filter(is_cause) {
                 if output.is_empty() {
                     output.clone_from(&subtest.trace);
                 } else if subtest.trace.is_empty() {
-                    (subtest.message, subtest.trace) =
-                        (message(&output).unwrap_or_default(), output.clone());
+                    (subtest.message, subtest.trace) = (message(&output), output.clone());
                 }
             }
         }
-        let duration = event
-            .elapsed
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         // An example's output is its value, however it is indented.
         let message = match name.starts_with("Example") && output.starts_with("got:") {
             true => output.trim().to_owned(),
-            false => message(&output).unwrap_or_default(),
+            false => message(&output),
         };
         self.tests.push(TestCase {
             name,
             status,
-            duration,
+            duration: event.elapsed.and_then(duration_of),
             message,
             trace: output,
             ..TestCase::default()
@@ -363,49 +339,31 @@ impl PackageRun {
 fn located(line: &str) -> Option<(String, u32, &str)> {
     let (stem, rest) = line.trim_start().split_once(".go:")?;
     let (numbers, text) = rest.split_once(' ').unwrap_or((rest, ""));
-    Some((
-        format!("{stem}.go"),
-        numbers.split_once(':')?.0.parse().ok()?,
-        text,
-    ))
+    let number = numbers.split_once(':')?.0.parse().ok()?;
+    Some((format!("{stem}.go"), number, text))
 }
 
 /// A panic's first line, else what was logged through `t`, else the whole output.
-fn message(output: &str) -> Option<String> {
+fn message(output: &str) -> String {
     let panic = output
         .lines()
         .find(|line| line.starts_with("panic: "))
         .map(|line| line.split(" [recovered").next().unwrap_or(line));
-    let logged: Vec<&str> = output
+    let logged = output
         .lines()
         .filter(|line| line.starts_with("    "))
         .map(|line| located(line).map_or(line, |(.., text)| text).trim())
-        .collect();
-    let logged = logged.join("\n");
-    [panic.unwrap_or_default(), logged.trim(), output.trim()]
-        .into_iter()
-        .find(|text| !text.is_empty())
-        .map(str::to_owned)
+        .join("\n");
+    first_filled(&[panic.unwrap_or_default(), logged.trim(), output.trim()]).to_owned()
 }
 
 /// Gives `tests` their declarations, and the bare file names in their output a folder.
 fn place(tests: &mut [TestCase], folder: &Path) {
-    let declared = if tests.is_empty() {
-        Vec::new()
-    } else {
-        source::tests_of_package(folder)
-    };
-    let declared: BTreeMap<&str, &source::Declared> = declared
-        .iter()
-        .rev()
-        .map(|test| (test.name.as_str(), test))
-        .collect();
+    let declared = source::tests_of_package(folder);
+    let declared = declared.iter().into_group_map_by(|test| test.name.as_str());
     for test in tests {
-        if let Some(declared) = declared.get(top_level(&test.name)) {
-            (test.file, test.line) = (
-                Some(declared.file.clone()),
-                u32::try_from(declared.line).ok(),
-            );
+        if let Some([first, ..]) = declared.get(top_level(&test.name)).map(Vec::as_slice) {
+            (test.file, test.line) = (Some(first.file.clone()), first.line.try_into().ok());
         }
         let with_folder = |line: &str| match located(line) {
             Some((file, number, text)) if line.starts_with("    ") => {
@@ -419,29 +377,16 @@ fn place(tests: &mut [TestCase], folder: &Path) {
 
 /// A package that failed with no failing test: it did not build, or its `init` or `TestMain` broke.
 fn outside_tests(name: String, output: &str, dir: &Path) -> TestCase {
-    let mut error = TestCase {
-        name,
-        outside_tests: true,
-        trace: output.to_owned(),
-        ..TestCase::default()
-    };
     let mut lines = output
         .lines()
         .filter(|line| !line.starts_with("# ") && *line != "PASS");
-    match lines
-        .clone()
-        .filter(|line| !line.starts_with('\t'))
-        .find_map(located)
-    {
-        Some((file, line, text)) => {
-            (error.file, error.line) = (Some(files::normalize(&dir.join(file))), Some(line));
-            text.clone_into(&mut error.message);
-        }
-        None => lines
-            .next()
-            .unwrap_or_default()
-            .clone_into(&mut error.message),
+    let mut unindented = lines.clone().filter(|line| !line.starts_with('\t'));
+    let mut error = TestCase::outside(name, lines.next().unwrap_or_default());
+    if let Some((file, line, text)) = unindented.find_map(located) {
+        (error.file, error.line) = (Some(files::normalize(&dir.join(file))), Some(line));
+        text.clone_into(&mut error.message);
     }
+    output.clone_into(&mut error.trace);
     error
 }
 

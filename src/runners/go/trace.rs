@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 use std::{fs, io};
 
-use regex::Regex;
+use regex::regex;
 use serde::Deserialize;
 
 use super::PROFILE;
@@ -20,15 +19,6 @@ use crate::source::language::test_files::is_go_test;
 
 /// The command's own, which give way to ours.
 const COVER_OPTIONS: &str = spellings!("cover" "covermode" "coverpkg" "coverprofile" "o");
-
-/// The start of a top-level declaration, with its receiver's type and its name.
-static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"^(?:func|var)\b\s*(?:\((?:\s*\w+\s+)?\s*\*?\s*(\w+)[^)]*\)\s*)?(\w+)?").ok()
-});
-
-/// A string that may be the path of a data file.
-static LITERAL: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"["`]([\w./-]*[./][\w./-]+)["`]"#).ok());
 
 /// What `go list` says.
 #[derive(Default, Deserialize)]
@@ -53,14 +43,9 @@ struct ListedModule {
 impl ListedPackage {
     /// Whether it comes from a folder rather than from a release.
     fn is_local(&self) -> bool {
-        (self.module.as_ref()).is_some_and(|module| {
-            module
-                .replace
-                .as_deref()
-                .unwrap_or(module)
-                .version
-                .is_empty()
-        })
+        let has_no_version = |module: &ListedModule| module.version.is_empty();
+        (self.module.iter())
+            .any(|module| has_no_version(module.replace.as_deref().unwrap_or(module)))
     }
 
     /// Without the ` [shop.test]` of a package that is built again for its tests.
@@ -105,15 +90,10 @@ impl PackageTrace {
         let [package] = &given.packages[..] else {
             return None;
         };
-        let listed = (go
-            .command()
-            .current_dir(dir)
-            .args(["list", "-deps", "-test", "-json"]))
-        .args(&given.build)
-        .arg(package)
-        .output()
-        .ok()
-        .filter(|output| output.status.success())?;
+        let mut list = go.command();
+        list.args(["list", "-deps", "-test", "-json"]);
+        list.args(&given.build).arg(package).current_dir(dir);
+        let listed = list.output().ok().filter(|it| it.status.success())?;
         let packages = serde_json::Deserializer::from_slice(&listed.stdout).into_iter();
         let mut packages: Vec<ListedPackage> = packages.collect::<Result<_, _>>().ok()?;
         packages.retain(|package| package.is_local() && !package.import_path.ends_with(".test"));
@@ -151,11 +131,8 @@ impl PackageTrace {
     pub fn end(self) -> io::Result<()> {
         let mut events = vec![TraceEvent::Begin];
         events.extend(self.calls()?);
-        events.extend(
-            self.opened()?
-                .into_iter()
-                .map(|file| TraceEvent::Loaded { file }),
-        );
+        let opened = self.opened()?.into_iter();
+        events.extend(opened.map(|file| TraceEvent::Loaded { file }));
         for package in &self.packages {
             let is_tested = files::real_path(&package.dir) == self.dir;
             for file in package.files(is_tested) {
@@ -175,10 +152,8 @@ impl PackageTrace {
     fn calls(&self) -> io::Result<Vec<TraceEvent>> {
         let counts = read_profile(&self.scratch.join("tests"))?;
         Command::new(self.scratch.join("binary"))
-            .args([
-                "-test.run=^$".into(),
-                self.option("-test.coverprofile", "idle"),
-            ])
+            .arg("-test.run=^$")
+            .arg(self.option("-test.coverprofile", "idle"))
             .current_dir(&self.dir)
             .stdin(Stdio::null())
             .output()
@@ -192,7 +167,7 @@ impl PackageTrace {
             }
         }
         let calls = lines.into_iter().flat_map(|(file, lines)| {
-            let declarations = declarations(&text_of(&file));
+            let declarations = declarations(&files::text_or_empty(&file));
             lines.into_iter().filter_map(move |line| {
                 let (_, name) = declarations.range(..=line).next_back()?;
                 let (file, name) = (file.clone(), name.clone());
@@ -230,16 +205,14 @@ impl PackageTrace {
         if file.extension().is_none_or(|extension| extension != "go") {
             return Vec::new();
         }
-        let text = text_of(file);
-        let named = (LITERAL
-            .iter()
-            .flat_map(|pattern| pattern.captures_iter(&text)))
-        .filter_map(|found| Some(self.dir.join(found.get(1)?.as_str())))
-        .map(|file| TraceEvent::Loaded { file });
-        let sets_up = is_go_test(file)
-            && ["func TestMain(", "func init("]
-                .iter()
-                .any(|start| text.contains(start));
+        let text = files::text_or_empty(file);
+        // A string that may be the path of a data file.
+        let named = regex!(r#"["`]([\w./-]*[./][\w./-]+)["`]"#)
+            .captures_iter(&text)
+            .map(|found| self.dir.join(&found[1]))
+            .map(|file| TraceEvent::Loaded { file });
+        let sets_up =
+            is_go_test(file) && (text.contains("func TestMain(") || text.contains("func init("));
         let path = self.dir.join("testdata");
         named
             .chain(sets_up.then_some(TraceEvent::Folder { path }))
@@ -288,10 +261,6 @@ impl Given {
     }
 }
 
-fn text_of(file: &Path) -> String {
-    files::text_or_empty(file)
-}
-
 /// How often each block ran.
 fn read_profile(path: &Path) -> io::Result<BTreeMap<String, u64>> {
     let mut counts = BTreeMap::new();
@@ -306,7 +275,10 @@ fn read_profile(path: &Path) -> io::Result<BTreeMap<String, u64>> {
 /// The names of the top-level functions and variables in `text`, by line.
 fn declarations(text: &str) -> BTreeMap<usize, Option<String>> {
     let declared = |(index, line): (usize, &str)| {
-        let found = DECLARATION.as_ref()?.captures(line)?;
+        // The start of a top-level declaration, with its receiver's type and its name.
+        let declaration =
+            regex!(r"^(?:func|var)\b\s*(?:\((?:\s*\w+\s+)?\s*\*?\s*(\w+)[^)]*\)\s*)?(\w+)?");
+        let found = declaration.captures(line)?;
         let name = found.get(2).map(|name| match found.get(1) {
             Some(owner) => format!("{}.{}", owner.as_str(), name.as_str()),
             None => name.as_str().to_owned(),

@@ -8,10 +8,12 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use ignore::{DirEntry, WalkBuilder};
 use regex::{Captures, Regex};
 
 use super::source;
 use crate::base::files;
+use crate::base::words::lists;
 use crate::source::language::test_files::is_go_test;
 
 const QUESTION: &str = "testing.Verbose()";
@@ -20,23 +22,19 @@ const QUESTION: &str = "testing.Verbose()";
 pub fn overlay(dir: &Path, scratch: &Path) -> Option<OsString> {
     let mut replaced = BTreeMap::new();
     for (_, module) in source::modules(dir) {
-        let walk = ignore::WalkBuilder::new(module)
-            .filter_entry(|entry| {
-                !["vendor", "node_modules", "testdata"]
-                    .iter()
-                    .any(|name| entry.file_name() == *name)
-            })
-            .build();
-        for file in walk
-            .flatten()
-            .map(ignore::DirEntry::into_path)
-            .filter(|file| is_go_test(file))
-        {
+        let is_own = |entry: &DirEntry| {
+            !lists(
+                "vendor node_modules testdata",
+                &files::name_of(entry.path()),
+            )
+        };
+        let walk = WalkBuilder::new(module).filter_entry(is_own).build();
+        let found = walk.flatten().map(DirEntry::into_path);
+        for file in found.filter(|file| is_go_test(file)) {
             if let Some(text) = answered(&files::text_or_empty(&file)) {
                 let copy = scratch.join(replaced.len().to_string());
-                fs::create_dir_all(scratch)
-                    .and_then(|()| fs::write(&copy, text))
-                    .ok()?;
+                fs::create_dir_all(scratch).ok()?;
+                fs::write(&copy, text).ok()?;
                 replaced.insert(file, copy);
             }
         }

@@ -11,8 +11,8 @@ use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::project::manifest::keys_and_strings;
 use crate::runners::arguments::Arguments;
+use crate::runners::results::FailureText;
 use crate::runners::results::junit::Case;
-use crate::runners::results::{FailureText, message};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
     CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
@@ -49,7 +49,7 @@ const STOP: FailFast = FailFast {
 };
 
 fn is_configured(call: &RunnerCall, setting: &str) -> bool {
-    keys_and_strings(&call.command.scope.path("bunfig.toml")).contains(setting)
+    keys_and_strings(&call.path("bunfig.toml")).contains(setting)
 }
 
 fn test_of(case: Case, dir: &Path) -> TestCase {
@@ -66,17 +66,11 @@ fn test_of(case: Case, dir: &Path) -> TestCase {
         test.trace = first.trace;
         test.later_failures.extend(errors);
     }
-    TestCase {
-        name,
-        selector,
-        outside_tests,
-        status: if outside_tests {
-            Status::Error
-        } else {
-            test.status
-        },
-        ..test
+    if outside_tests {
+        test.status = Status::Error;
     }
+    (test.name, test.selector, test.outside_tests) = (name, selector, outside_tests);
+    test
 }
 
 /// Bun gives all of a test's errors as one text, in which a blank line follows each stack.
@@ -90,11 +84,7 @@ fn errors_in(text: &str) -> Vec<FailureText> {
             None => traces.push(part.to_owned()),
         }
     }
-    let failure = |trace: String| FailureText {
-        message: message::without_stack(&trace),
-        trace,
-    };
-    traces.into_iter().map(failure).collect()
+    traces.into_iter().map(FailureText::of_trace).collect()
 }
 
 /// Bun writes no report if it finds no test file, and only its output tells that from a test that ends the process.
@@ -132,59 +122,35 @@ impl Runner for Bun {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let narrowed = |batch: names::Batch| {
-            let mut words = SYNTAX.bare(call, batch.pattern.is_some()).words;
-            words.extend(batch.filter("-t"));
+        javascript::narrow(call, targets, &SYNTAX, names::exactly, |bare, batch| {
             // Any other spelling is a part of a name.
-            let files = javascript::file_words(call, &batch.targets)
-                .into_iter()
-                .map(javascript::dotted);
-            NarrowedCall::exact(words, files, &batch.targets)
-        };
-        names::batches(targets, names::exactly)
-            .into_iter()
-            .map(narrowed)
-            .collect()
+            let files = javascript::dotted_files(call, batch);
+            [bare.words, batch.filter("-t"), files].concat()
+        })
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        let others = names::all_but(
-            failed
-                .iter()
-                .map(|test| names::whole(test.selector_or_name())),
-        );
+        let pattern = |test: &&TestCase| names::whole(test.selector_or_name());
+        let others = names::all_but(failed.iter().map(pattern));
         (!call.arguments.has(PROFILE.name_filters)).then(|| call.with_options("", &["-t", &others]))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        let has_own_report = |call: &RunnerCall| is_configured(call, "junit");
-        if !probe.each_call_of(self, |call| !has_own_report(call)) {
+        if !probe.each_call_of(self, |call| !is_configured(call, "junit")) {
             return Ok(());
         }
         javascript::junit::ask(probe, "bun")
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        let filter = probe
-            .calls_of(self)
-            .flat_map(|call| call.arguments.values(PROFILE.name_filters))
-            .last();
+        let filter = javascript::junit::name_filter(probe, self);
         let mut invocations = javascript::junit::read(probe, "bun", filter, test_of);
         note_empty_runs(probe, &mut invocations);
-        // Bun says nothing when it misses one.
-        if probe
-            .calls_of(self)
-            .any(|call| is_configured(call, "coverageThreshold"))
-        {
-            for invocation in invocations
-                .iter_mut()
-                .filter(|invocation| invocation.has_failure())
-            {
-                invocation.other_fault =
-                    Some("a coverage threshold may have been missed".to_owned());
-            }
-        }
+        let has_threshold = |call| is_configured(call, "coverageThreshold");
         for invocation in invocations.iter_mut().filter(|it| it.has_failure()) {
+            // Bun says nothing when it misses one.
+            invocation.other_fault = (probe.calls_of(self).any(has_threshold))
+                .then(|| "a coverage threshold may have been missed".to_owned());
             invocation.final_check = may_set_status(probe, invocation)
                 .then(|| "the exit status that a hook may set".to_owned());
         }

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crate::base::text::escaped;
+use crate::base::words::lists;
 use crate::runners::{Hook, Probe, Shim, ShimCall, registry};
 use crate::source::language::Language;
 
@@ -32,8 +33,7 @@ pub const ANY_SCRIPT: &str = "";
 /// The programs that start each runner, under the first of them.
 fn programs() -> BTreeMap<&'static str, Vec<&'static str>> {
     let program = |command: &'static str| command.split(' ').next().unwrap_or(command);
-    registry::profiles()
-        .filter(|profile| profile.language == Language::JavaScript)
+    registry::profiles_of(Language::JavaScript)
         .map(|profile| {
             let all = profile.commands.iter().copied().map(program).collect();
             (program(profile.name()), all)
@@ -44,19 +44,11 @@ fn programs() -> BTreeMap<&'static str, Vec<&'static str>> {
 /// The programs of the runners that live in a Node process, and that no hook reads.
 fn unhooked() -> Vec<&'static str> {
     // These hand the tests to a runner that is read, and Bun also starts scripts.
-    const STARTERS: &[&str] = &[
-        "borp",
-        "bun",
-        "ng",
-        "react-scripts",
-        "craco",
-        "react-app-rewired",
-    ];
-    let profiles = registry::profiles()
-        .filter(|profile| profile.language == Language::JavaScript && profile.hooks.is_empty());
+    const STARTERS: &str = "borp bun ng react-scripts craco react-app-rewired";
+    let profiles = registry::profiles_of(Language::JavaScript).filter(|it| it.hooks.is_empty());
     (profiles.flat_map(|profile| profile.commands))
         .filter_map(|command| command.split(' ').next())
-        .filter(|program| !STARTERS.contains(program))
+        .filter(|program| !lists(STARTERS, program))
         .collect()
 }
 
@@ -73,14 +65,10 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         probe.write_hook("javascript", hook)?;
         watchers.extend(hook.main_script.map(|pattern| (pattern, hook.file)));
     }
-    probe.write(
-        "javascript/watchers.json",
-        &serde_json::to_string(&watchers)?,
-    )?;
-    probe.write(
-        "javascript/programs.json",
-        &serde_json::json!({"programs": programs(), "unhooked": unhooked()}).to_string(),
-    )?;
+    let watchers = serde_json::to_string(&watchers)?;
+    probe.write("javascript/watchers.json", &watchers)?;
+    let programs = serde_json::json!({"programs": programs(), "unhooked": unhooked()});
+    probe.write("javascript/programs.json", &programs.to_string())?;
     let option = format!("--require {}", quoted(&probe.path(PRELOAD)));
     probe.prepend("NODE_OPTIONS", &option, " ");
     probe.shim("node");

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::base::files;
 use crate::runners::results::junit::{self, Case};
-use crate::runners::{Invocation, Probe, Shim, ShimCall, Status, TestCase};
+use crate::runners::{Invocation, Probe, Runner, RunnerCall, Shim, ShimCall, Status, TestCase};
 
 pub const SHIM: Shim = Shim {
     programs: &["bun", "deno"],
@@ -58,6 +58,12 @@ fn add_report(mut launch: ShimCall) -> io::Result<u8> {
     launch.exec()
 }
 
+/// The pattern by which the command has `runner` choose tests by name.
+pub fn name_filter<'a>(probe: &'a Probe, runner: &'a dyn Runner) -> Option<&'a str> {
+    let own = |call: &'a RunnerCall| call.arguments.value(call.name_filters());
+    probe.calls_of(runner).filter_map(own).last()
+}
+
 /// One invocation for each report. `convert` gets the folder in which the runner was started.
 ///
 /// A report lists tests that the name `filter` left out as skipped, although the runner's summary does not count them.
@@ -79,19 +85,14 @@ pub fn read(
         let dir = fs::read_to_string(start).unwrap_or_default();
         let dir = Path::new(dir.trim_end_matches('\n'));
         let mut tests = Vec::new();
-        let unlisted = junit::read(&start.with_extension("xml"), |case| {
-            tests.push(convert(case, dir))
-        })
-        .ok();
+        let report = start.with_extension("xml");
+        let unlisted = junit::read(&report, |case| tests.push(convert(case, dir))).ok();
         let finished = unlisted.is_some();
         let focused = super::focus::among(&tests).filter(|_| finished && !has_filter);
         tests.retain(is_counted);
         Invocation {
-            tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
-            tests,
-            finished,
             focused,
-            ..Invocation::default()
+            ..Invocation::of_report(tests, finished, unlisted)
         }
     };
     starts.iter().map(invocation).collect()

@@ -18,16 +18,21 @@ pub mod vitest;
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
+use self::names::Batch;
+use self::syntax::{Bare, Syntax};
 use crate::base::shell::Word;
 use crate::base::words::mentions;
-use crate::model::target::Target;
+use crate::model::target::{Target, TestName};
 use crate::project::manifest::package::Package;
-use crate::runners::{Profile, RunnerCall, signs};
+use crate::runners::{NarrowedCall, Profile, RunnerCall, signs};
 use crate::source::language::Language;
 
 const fn profile(commands: &'static [&'static str]) -> Profile {
     Profile {
         enters: has_no_test_script,
+        install_hooks: hooks::install,
         shims: &[hooks::SHIM, junit::SHIM],
         ..Profile::new(Language::JavaScript, commands)
     }
@@ -59,21 +64,35 @@ fn has_same_runner(call: &RunnerCall, project: &Path) -> bool {
 
 /// The files of `targets`, which are sorted, each once.
 pub fn files<'a>(targets: &[&'a Target]) -> Vec<&'a Path> {
-    let mut files: Vec<&Path> = targets.iter().map(|target| &*target.file).collect();
-    files.dedup();
-    files
+    targets.iter().map(|target| &*target.file).dedup().collect()
 }
 
-pub fn file_words(call: &RunnerCall, targets: &[&Target]) -> Vec<Word> {
-    files(targets)
-        .into_iter()
-        .map(|file| call.path_word(file))
-        .collect()
+/// A call for each batch of `targets`. `select` makes the bare call choose that batch.
+fn narrow(
+    call: &RunnerCall,
+    targets: &[&Target],
+    syntax: &Syntax,
+    pattern: impl Fn(&Target, &TestName) -> String,
+    select: impl Fn(Bare, &Batch) -> Vec<Word>,
+) -> Vec<NarrowedCall> {
+    let narrowed = |batch: &Batch| {
+        let words = select(syntax.bare(call, batch.pattern.is_some()), batch);
+        NarrowedCall::exact(words, [], &batch.targets)
+    };
+    let batches = names::batches(targets, pattern);
+    batches.iter().map(narrowed).collect()
 }
 
-/// `file`, a relative path, with `./` in front.
-pub fn dotted(file: Word) -> Word {
-    Word::literal(&format!("./{}", file.text.trim_start_matches("./")))
+/// The files of `batch`, each with `./` in front.
+fn dotted_files(call: &RunnerCall, batch: &Batch) -> Vec<Word> {
+    let dotted = |file: &Word| format!("./{}", file.text.trim_start_matches("./"));
+    Word::literals(call.file_words(&batch.targets).iter().map(dotted))
+}
+
+/// The pattern of `batch` between slashes, as the value of `option`.
+fn slashed_filter(option: &str, batch: &Batch) -> Vec<Word> {
+    let words = |pattern| Word::literals([option, &format!("/{pattern}/")]);
+    batch.pattern.as_ref().map(words).unwrap_or_default()
 }
 
 /// The scripts under `dir`, other than `files`, that a runner could find. Git may ignore them: runners do not.

@@ -61,7 +61,7 @@ impl Runner for Angular {
     }
 
     fn needs_a_browser(&self, call: &RunnerCall) -> bool {
-        let manifest = keys_and_strings(&call.command.scope.path(package::FILE_NAME));
+        let manifest = keys_and_strings(&call.path(package::FILE_NAME));
         manifest.lines().any(|name| name == "karma")
     }
 

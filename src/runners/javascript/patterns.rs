@@ -2,24 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use regex::Regex;
+use serde_json::Value;
 
 use crate::base::files;
 use crate::base::glob::Glob;
-use crate::project::manifest::{package, read_json};
+use crate::project::manifest::{package, read_settings, yaml};
 use crate::runners::test_file::glob_in;
 use crate::runners::{FileFilter, RunnerCall};
 
 /// Sections whose `include` and `exclude` are not about the tests.
-const OTHER_SECTIONS: &[&str] = &[
-    "coverage",
-    "typecheck",
-    "benchmark",
-    "deps",
-    "optimizeDeps",
-    "plugins",
-    "build",
-];
+const OTHER_SECTIONS: &str = "coverage typecheck benchmark deps optimizeDeps plugins build";
 
 #[derive(Default)]
 pub struct FilePatterns {
@@ -76,18 +70,10 @@ impl FilePatterns {
     }
 
     /// True if there are projects. Each has settings of its own, so only their folders are known.
-    pub fn read_projects(&mut self, source: &SettingsText) -> bool {
-        let is_list = (source.file.file_stem()).is_some_and(|stem| stem == "vitest.workspace");
-        let listed = match source.text.find('[') {
-            Some(start) if is_list => Some(value_at(&source.text[start..])),
-            _ => {
-                (["projects", "workspace"].iter()).find_map(|key| values(&source.text, key).next())
-            }
-        };
-        let Some(listed) = listed else {
+    pub fn read_projects(&mut self, source: &SettingsFile) -> bool {
+        let Some(folders) = source.projects() else {
             return false;
         };
-        let folders = literals(listed).unwrap_or_default();
         let folders = folders.iter().map(|entry| match entry.rsplit_once('/') {
             Some((folder, name)) if name.contains('.') => folder,
             None if entry.contains('.') => ".",
@@ -99,18 +85,24 @@ impl FilePatterns {
     }
 }
 
-/// A runner's options and the text of its settings.
-pub struct SettingsText<'a> {
+/// A runner's options, and its settings file.
+pub struct SettingsFile<'a> {
     call: &'a RunnerCall,
     file: PathBuf,
     pub dir: PathBuf,
-    pub text: String,
+    content: SettingsContent,
 }
 
-impl<'a> SettingsText<'a> {
+enum SettingsContent {
+    Parsed(Value),
+    /// Without its comments and [`OTHER_SECTIONS`].
+    Program(String),
+}
+
+impl<'a> SettingsFile<'a> {
     /// `starts` are the starts of the names of settings files, and `section` is the key in `package.json`.
     pub fn of(call: &'a RunnerCall, section: &str, starts: &[&str]) -> Self {
-        let dir = &call.command.scope.dir;
+        let dir = call.dir();
         let named = call.arguments.values("--config -c").next();
         let usual = |start: &&str| {
             // `jest.config.base.js` is not the file that Jest looks for.
@@ -121,26 +113,45 @@ impl<'a> SettingsText<'a> {
             let found = files::entries_named(dir, |name| is_it(&name.to_string_lossy()));
             found.into_iter().next()
         };
-        let file = (named.map(|name| call.command.scope.path(name)))
+        let file = (named.map(|name| call.path(name)))
             .or_else(|| starts.iter().find_map(usual))
             .unwrap_or_else(|| dir.join(package::FILE_NAME));
-        let mut text = if file.ends_with(package::FILE_NAME) {
-            read_json(&file).unwrap_or_default()[section].to_string()
-        } else {
-            without_comments(&files::text_or_empty(&file))
-        };
-        for section in OTHER_SECTIONS {
-            let found: Vec<String> = values(&text, section).map(str::to_owned).collect();
-            for value in found.iter().filter(|value| value.starts_with(['{', '['])) {
-                text = text.replace(value, "0");
+        let content = match read_settings(&file) {
+            read if file.ends_with(package::FILE_NAME) => {
+                SettingsContent::Parsed(read.unwrap_or_default()[section].clone())
             }
-        }
+            Some(settings) => SettingsContent::Parsed(settings),
+            None => SettingsContent::Program(about_tests(&files::text_or_empty(&file))),
+        };
         Self {
             call,
             dir: file.parent().unwrap_or(dir).to_owned(),
             file,
-            text,
+            content,
         }
+    }
+
+    /// In a program, a mention counts.
+    pub fn is_on(&self, key: &str) -> bool {
+        match &self.content {
+            SettingsContent::Parsed(settings) => settings.get(key).is_some_and(|it| *it != false),
+            SettingsContent::Program(text) => text.contains(key),
+        }
+    }
+
+    /// The entries of its list of projects, if it has one. There are none where some are no strings.
+    fn projects(&self) -> Option<Vec<String>> {
+        const KEYS: [&str; 2] = ["projects", "workspace"];
+        let is_list = self.file.file_stem()? == "vitest.workspace";
+        let listed = match &self.content {
+            SettingsContent::Parsed(list) if is_list => strings_in(list),
+            SettingsContent::Parsed(all) => strings_in(KEYS.iter().find_map(|key| all.get(key))?),
+            SettingsContent::Program(text) => literals(match text.find('[') {
+                Some(start) if is_list => value_at(&text[start..]),
+                _ => KEYS.iter().find_map(|key| values(text, key).next())?,
+            }),
+        };
+        Some(listed.unwrap_or_default())
     }
 
     /// The strings of the option `--key`, else of the setting `key`. There are none where some are computed.
@@ -156,8 +167,17 @@ impl<'a> SettingsText<'a> {
             None if is_list_of_unwanted => quoted(value).map(|(_, text)| text).collect(),
             found => found.unwrap_or_default(),
         };
-        values(&self.text, key).flat_map(read).collect()
+        match &self.content {
+            SettingsContent::Parsed(settings) => strings_in(&settings[key]).unwrap_or_default(),
+            SettingsContent::Program(text) => values(text, key).flat_map(read).collect(),
+        }
     }
+}
+
+/// The strings of `value`, if it is a string or a list of nothing else.
+fn strings_in(value: &Value) -> Option<Vec<String>> {
+    let string = |item: &Value| Some(item.as_str()?.to_owned());
+    yaml::items(value).into_iter().map(string).collect()
 }
 
 pub fn globs(dir: &Path, patterns: impl IntoIterator<Item: AsRef<str>>) -> Vec<Pattern> {
@@ -187,11 +207,17 @@ fn without_extglobs(pattern: &str) -> String {
     plain + rest
 }
 
-fn without_comments(text: &str) -> String {
+fn about_tests(text: &str) -> String {
     let is_comment =
         |line: &&str| (["//", "/*", "* ", "#"].iter()).any(|mark| line.trim().starts_with(mark));
-    let lines: Vec<&str> = text.lines().filter(|line| !is_comment(line)).collect();
-    lines.join("\n")
+    let mut text = text.lines().filter(|line| !is_comment(line)).join("\n");
+    for section in OTHER_SECTIONS.split(' ') {
+        let found: Vec<String> = values(&text, section).map(str::to_owned).collect();
+        for value in found.iter().filter(|value| value.starts_with(['{', '['])) {
+            text = text.replace(value, "0");
+        }
+    }
+    text
 }
 
 /// The text of each value that `key` has in an object.
@@ -245,7 +271,7 @@ fn quoted(value: &str) -> impl Iterator<Item = (&str, String)> {
     })
 }
 
-/// The strings of `value`, if it is a string or a list of nothing else.
+/// As [`strings_in`], for the text of a value in a program.
 fn literals(value: &str) -> Option<Vec<String>> {
     let (written, strings): (Vec<&str>, Vec<String>) = quoted(value).unzip();
     let rest = (written.iter()).fold(value.to_owned(), |rest, one| rest.replacen(one, "", 1));

@@ -46,15 +46,10 @@ fn steps(probe: &Probe) -> impl Iterator<Item = &Step> {
 
 /// The first step that calls a tool which `is_wanted`.
 fn call_of(probe: &Probe, is_wanted: fn(TaskRunner) -> bool) -> Option<&Step> {
-    let mut calls =
-        steps(probe).filter(|step| TaskRunner::named_in(&step.source).is_some_and(is_wanted));
+    let is_call = |step: &&Step| TaskRunner::named_in(&step.source).is_some_and(is_wanted);
     // An outer step may hold the `cd` that leads to it.
-    let first = calls.next()?;
-    let mut inner = first.children().iter();
-    Some(
-        (inner.find(|step| TaskRunner::named_in(&step.source).is_some_and(is_wanted)))
-            .unwrap_or(first),
-    )
+    let first = steps(probe).find(is_call)?;
+    Some(first.children().iter().find(is_call).unwrap_or(first))
 }
 
 /// The names of the package scripts that run tests.
@@ -153,12 +148,12 @@ fn hashes_options(settings: &Value) -> bool {
     let patterns = (lists.chain([&settings["globalEnv"], &settings["global"]["env"]]))
         .filter_map(Value::as_array)
         .flatten();
-    patterns.filter_map(Value::as_str).any(|pattern| {
-        let (start, is_open) = pattern
-            .split_once('*')
-            .map_or((pattern, false), |(start, _)| (start, true));
-        start == "NODE_OPTIONS" || is_open && "NODE_OPTIONS".starts_with(start)
-    })
+    patterns
+        .filter_map(Value::as_str)
+        .any(|pattern| match pattern.split_once('*') {
+            Some((start, _)) => "NODE_OPTIONS".starts_with(start),
+            None => pattern == "NODE_OPTIONS",
+        })
 }
 
 pub fn note_replays(probe: &Probe, results: &mut Results) {
@@ -207,11 +202,8 @@ fn replayed_task<'a>(line: &'a str, before: &'a str) -> Option<&'a str> {
 }
 
 fn counts_replays(line: &str) -> bool {
-    let count = line
-        .trim_start()
-        .strip_prefix("Cached:")
-        .map(str::trim_start);
-    count.is_some_and(|count| count.contains(" cached, ") && !count.starts_with("0 "))
+    let count = line.trim_start().strip_prefix("Cached:");
+    count.is_some_and(|count| count.contains(" cached, ") && !count.trim_start().starts_with("0 "))
 }
 
 #[cfg(test)]

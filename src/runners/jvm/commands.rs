@@ -25,14 +25,11 @@ pub fn with_test_goals(words: &[Word], shipping: &str, testing: &str) -> String 
     let testing = Word::literal(testing);
     let mut kept: Vec<&Word> = Vec::new();
     for word in words {
-        let may_be_value = kept
-            .last()
-            .is_some_and(|last| signs::may_take_value(&last.text));
+        let before = kept.last().map_or("", |last| &last.text);
+        let may_be_value = signs::may_take_value(before);
         if word.text.starts_with('-') {
             kept.push(word);
-        } else if word.text == testing.text
-            || (word == shipping && !kept.last().is_some_and(|last| *last == "-x"))
-        {
+        } else if word.text == testing.text || (word == shipping && before != "-x") {
             if !kept.iter().any(|earlier| earlier.text == testing.text) {
                 kept.push(&testing);
             }

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::{commands, shim};
 use crate::base::files;
 use crate::base::shell::Word;
-use crate::base::words::{mentions, name_parts};
+use crate::base::words::{lists, mentions, name_parts};
 use crate::model::target::{Placement, Target};
+use crate::project::manifest::first_present;
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::results::{Tally, attempts};
 use crate::runners::{
@@ -47,18 +50,13 @@ const BUILD_FILES: [&str; 4] = ["build.gradle", "build.gradle.kts", SETTINGS[0],
 
 /// The tasks that run tests, as they were typed.
 fn test_tasks(arguments: &Arguments) -> impl Iterator<Item = &str> {
-    arguments
-        .operands()
-        .map(|task| task.text.as_str())
-        .filter(|task| {
-            let name = task.rsplit(':').next().unwrap_or(task);
-            let parts = name_parts(name);
-            let is_test = parts
-                .last()
-                .is_some_and(|last| ["test", "tests"].contains(&last.as_str()))
-                && !["compile", "assemble", "clean"].contains(&&*parts[0]);
-            is_test || ["check", "build"].contains(&name)
-        })
+    arguments.operand_texts().filter(|task| {
+        let name = task.rsplit(':').next().unwrap_or(task);
+        let parts = name_parts(name);
+        let is_test = parts.last().is_some_and(|last| lists("test tests", last))
+            && !lists("compile assemble clean", &parts[0]);
+        is_test || lists("check build", name)
+    })
 }
 
 impl Runner for Gradle {
@@ -67,12 +65,7 @@ impl Runner for Gradle {
     }
 
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
-        let manifests = [
-            "build.gradle.kts",
-            "build.gradle",
-            "settings.gradle.kts",
-            "settings.gradle",
-        ];
+        let manifests = [BUILD_FILES[1], BUILD_FILES[0], SETTINGS[1], SETTINGS[0]];
         folder.by_manifest(&manifests, |file| {
             let program = commands::program(folder.root, "gradlew", "gradle");
             // Kotlin Multiplatform keeps its tests in source sets that `test` does not run.
@@ -90,17 +83,12 @@ impl Runner for Gradle {
     }
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
-        let uploads = |task: &str| {
-            name_parts(task).iter().any(|part| {
-                ["publish", "upload", "sonar", "sonarqube", "coveralls"].contains(&part.as_str())
-            })
-        };
-        if arguments.operands().any(|task| uploads(&task.text)) || arguments.has("--scan") {
+        let uploads = |task| mentions(task, "publish upload sonar sonarqube coveralls");
+        let mut excluded = arguments.values("-x --exclude-task");
+        if arguments.operand_texts().any(uploads) || arguments.has("--scan") {
             Err(NonTestCommand::Publish)
         } else if test_tasks(arguments).next().is_none()
-            || arguments
-                .values("-x --exclude-task")
-                .any(|task| ["test", "check"].contains(&task))
+            || excluded.any(|task| lists("test check", task))
         {
             Err(NonTestCommand::Build)
         } else {
@@ -110,13 +98,9 @@ impl Runner for Gradle {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = PROFILE.selection_by_options(call, arguments);
-        if !test_tasks(arguments).any(|task| ["test", "check", "build", "allTests"].contains(&task))
-        {
-            selection.filters.extend(
-                test_tasks(arguments)
-                    .map(str::to_owned)
-                    .map(SelectionArgument::Operand),
-            );
+        if !test_tasks(arguments).any(|task| lists("test check build allTests", task)) {
+            let tasks = test_tasks(arguments).map(str::to_owned);
+            (selection.filters).extend(tasks.map(SelectionArgument::Operand));
         }
         selection
     }
@@ -191,37 +175,33 @@ impl Runner for Gradle {
 /// Whether no task or test is left out after a test has failed. Even `--continue` leaves out the tasks that depend on it.
 fn ends_with_its_tests(call: &RunnerCall) -> bool {
     let dir = start_dir(call);
-    let mut scripts = BUILD_FILES
-        .iter()
-        .filter_map(|name| files::read_text(&dir.join(name)).ok()?);
-    call.arguments
-        .operands()
-        .all(|task| ["clean", "test"].contains(&task.text.as_str()))
+    (call.arguments.operand_texts()).all(|task| lists("clean test", task))
         && (call.arguments.has("--continue") || !settings(&dir).contains("include"))
         && !call.arguments.has("--fail-fast")
-        && !scripts.any(|script| script.contains("failFast") || acts_after_tests(&script))
+        && !scripts(&dir).any(|script| script.contains("failFast") || acts_after_tests(&script))
 }
 
 /// Whether a `doLast` stands in a block or line about tests. A failed task does not get to it.
 fn acts_after_tests(script: &str) -> bool {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut around: Vec<&str> = Vec::new();
-    script
-        .lines()
-        .filter(|line| !line.trim().is_empty())
-        .any(|line| {
-            around.retain(|outer| indent(outer) < indent(line));
-            around.push(line);
-            line.contains("doLast") && around.iter().any(|line| mentions(line, "test"))
-        })
+    let mut lines = script.lines().filter(|line| !line.trim().is_empty());
+    lines.any(|line| {
+        around.retain(|outer| indent(outer) < indent(line));
+        around.push(line);
+        line.contains("doLast") && around.iter().any(|line| mentions(line, "test"))
+    })
 }
 
 /// Whether the build script of the project that wrote `report`, or one above it, sets up a retry plugin.
 fn is_set_to_retry(report: &Path) -> bool {
     let dirs = jvm::module_of(report, "build").ancestors();
-    let mut scripts =
-        dirs.flat_map(|dir| BUILD_FILES.map(|name| files::text_or_empty(&dir.join(name))));
-    scripts.any(|script| script.contains("maxRetries"))
+    (dirs.flat_map(scripts)).any(|script| script.contains("maxRetries"))
+}
+
+/// The texts of the build files in `dir`.
+fn scripts(dir: &Path) -> impl Iterator<Item = String> {
+    (BUILD_FILES.iter()).map(move |name| files::text_or_empty(&dir.join(name)))
 }
 
 /// What the console says about a build.
@@ -284,61 +264,38 @@ impl BuildLog {
 /// Whether `report` lies where the task with this path, such as `:lib:test`, puts its reports.
 fn is_written_by(report: &Path, task: &str) -> bool {
     let mut names = task.rsplit(':');
-    let (task, project) = (
-        names.next().unwrap_or_default(),
-        names.next().unwrap_or_default(),
-    );
+    let task = names.next().unwrap_or_default();
     let dir = jvm::module_of(report, "build");
-    let is_root =
-        || SETTINGS.iter().any(|name| dir.join(name).exists()) || settings(dir).is_empty();
+    let is_root = || first_present(dir, &SETTINGS).is_some() || settings(dir).is_empty();
     report.parent().is_some_and(|folder| folder.ends_with(task))
-        && if project.is_empty() {
-            is_root()
-        } else {
-            dir.ends_with(project)
-        }
+        && (names.next().filter(|project| !project.is_empty()))
+            .map_or_else(is_root, |project| dir.ends_with(project))
 }
 
 /// The text of the settings file that governs `dir`.
 fn settings(dir: &Path) -> String {
-    let mut candidates = dir
+    let file = dir
         .ancestors()
-        .flat_map(|dir| SETTINGS.map(|name| dir.join(name)));
-    candidates
-        .find_map(|file| files::read_text(&file).ok()?)
-        .unwrap_or_default()
+        .find_map(|dir| first_present(dir, &SETTINGS));
+    file.map_or_else(String::new, |file| files::text_or_empty(&file))
 }
 
 fn start_dir(call: &RunnerCall) -> PathBuf {
-    call.command.scope.path(
-        call.arguments
-            .values("-p --project-dir")
-            .last()
-            .unwrap_or("."),
-    )
+    call.path(call.arguments.value("-p --project-dir").unwrap_or("."))
 }
 
 /// The folder of the project that holds `file`, and the task of the call that would run it.
 fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
     let start = start_dir(call);
-    let dirs = || {
-        file.ancestors()
-            .skip(1)
-            .take_while(|dir| dir.starts_with(&start))
-    };
-    let source_set = dirs()
-        .filter(|dir| {
-            dir.parent()
-                .is_some_and(|parent| parent.ends_with("src") && parent != start)
-        })
-        .last();
+    let above = file.ancestors().skip(1);
+    let mut dirs = above.take_while(|dir| dir.starts_with(&start));
+    let is_src = |parent: &Path| parent.ends_with("src") && parent != start;
+    let source_set = (dirs.clone().filter(|dir| dir.parent().is_some_and(is_src))).last();
     let project = match source_set {
         Some(dir) => dir.parent()?.parent()?,
-        None => dirs().find(|dir| BUILD_FILES.iter().any(|name| dir.join(name).exists()))?,
+        None => dirs.find(|dir| first_present(dir, &BUILD_FILES).is_some())?,
     };
-    let source_set = source_set
-        .and_then(Path::file_name)
-        .map_or("test".into(), |name| name.to_string_lossy());
+    let source_set = source_set.map_or("test".into(), files::name_of);
     let names: Vec<&str> = test_tasks(&call.arguments)
         .filter_map(|task| match task.rsplit_once(':') {
             Some((path, name)) => match path.rsplit(':').next()? {
@@ -348,16 +305,11 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
             None => Some(task),
         })
         .collect();
-    let task = if names
-        .iter()
-        .any(|name| *name == source_set || ["check", "build"].contains(name))
-    {
-        &source_set
-    } else {
-        // Android names the tasks for `src/test` after its variants.
-        *names
-            .iter()
-            .find(|name| source_set == "test" && name.starts_with("test"))?
+    // Android names the tasks for `src/test` after its variants.
+    let is_variant = |name: &&str| source_set == "test" && name.starts_with("test");
+    let task = match (names.iter()).any(|name| *name == source_set || lists("check build", name)) {
+        true => &source_set,
+        false => names.into_iter().find(is_variant)?,
     };
     Some((project.to_owned(), task.to_owned()))
 }
@@ -374,59 +326,42 @@ fn narrowed(call: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) 
             !preparing.contains(&word)
                 || (is_below && !word.text.contains(':') && *word != *"clean")
         }
-        Argument::Option { name, .. } => {
-            ["--tests", "--rerun"].contains(&name.as_str())
-                || (is_below && ["-p", "--project-dir"].contains(&name.as_str()))
-        }
         Argument::Separator => true,
+        option => {
+            option.is_option("--tests --rerun")
+                || (is_below && option.is_option("-p --project-dir"))
+        }
     });
     // Only a folder names a project for certain; its path in the build is up to the settings.
     if is_below {
         words.extend([Word::literal("-p"), call.path_word(project)]);
     }
-    let is_parent = SETTINGS.iter().any(|name| project.join(name).exists())
-        && settings(project).contains("include");
-    words.push(Word::literal(&format!(
-        "{}{task}",
-        if is_parent { ":" } else { "" }
-    )));
-    let pattern = |jvm::Selector { class, method, .. }| {
-        method.map_or(class.clone(), |method| format!("{class}.{method}"))
-    };
-    let patterns = targets
-        .iter()
-        .flat_map(|target| jvm::selectors(target))
-        .map(pattern);
-    let filters = patterns.flat_map(|pattern| ["--tests", &pattern].map(Word::literal));
-    NarrowedCall::exact(
-        words,
-        filters.chain([Word::literal(rerun_option(project))]),
-        targets,
-    )
+    let is_parent =
+        first_present(project, &SETTINGS).is_some() && settings(project).contains("include");
+    let root = if is_parent { ":" } else { "" };
+    words.push(Word::literal(&format!("{root}{task}")));
+    for jvm::Selector { class, method, .. } in targets.iter().flat_map(|it| jvm::selectors(it)) {
+        let pattern = method.map_or(class.clone(), |method| format!("{class}.{method}"));
+        words.extend(["--tests", &pattern].map(Word::literal));
+    }
+    NarrowedCall::exact(words, [Word::literal(rerun_option(project))], targets)
 }
 
 /// What keeps a task from being skipped as up to date. `--rerun`, which spares the other tasks, came with 7.6.
 fn rerun_option(project: &Path) -> &'static str {
-    let version = project.ancestors().find_map(|dir| {
-        let wrapper =
-            files::read_text(&dir.join("gradle/wrapper/gradle-wrapper.properties")).ok()??;
-        let mut numbers = wrapper
-            .rsplit_once("/gradle-")?
-            .1
-            .split(['.', '-'])
-            .map(str::parse::<u32>);
-        Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+    let version: Option<(u32, u32)> = project.ancestors().find_map(|dir| {
+        let wrapper = files::text_or_empty(&dir.join("gradle/wrapper/gradle-wrapper.properties"));
+        let numbers = wrapper.rsplit_once("/gradle-")?.1.split(['.', '-']);
+        numbers.map_while(|it| it.parse::<u32>().ok()).next_tuple()
     });
-    if version.is_some_and(|version| version < (7, 6)) {
-        "--rerun-tasks"
-    } else {
-        "--rerun"
+    match version {
+        Some(version) if version < (7, 6) => "--rerun-tasks",
+        _ => "--rerun",
     }
 }
 
 /// Whether `project` has a build file, and belongs to no build but that of `call`.
 fn is_subproject(call: &RunnerCall, project: &Path) -> bool {
-    let has =
-        |folder: &Path, names| crate::project::manifest::first_present(folder, names).is_some();
+    let has = |folder: &Path, names| first_present(folder, names).is_some();
     has(project, &BUILD_FILES[..2]) && !call.way_to(project).any(|folder| has(folder, &SETTINGS))
 }

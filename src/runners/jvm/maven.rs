@@ -3,14 +3,17 @@
 use std::io;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::commands;
 use super::pom::Pom;
 use crate::base::files;
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
-use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::arguments::Arguments;
 use crate::runners::results::Tally;
+use crate::runners::results::message::first_filled;
 use crate::runners::{
     CallSelection, Convention, Conventions, Intent, Invocation, NarrowedCall, NonTestCommand,
     Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, jvm, summary,
@@ -69,11 +72,8 @@ impl Runner for Maven {
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
         folder.by_manifest(&["pom.xml"], |file| {
             let program = commands::program(folder.root, "mvnw", "mvn");
-            let phase = if folder.has_test("IT.java") {
-                "verify"
-            } else {
-                "test"
-            };
+            let has_integration = folder.has_test("IT.java");
+            let phase = if has_integration { "verify" } else { "test" };
             Ok(vec![Convention::usual(format!("{program} {phase}"), file)])
         })
     }
@@ -85,35 +85,22 @@ impl Runner for Maven {
     }
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
-        let uploads = |goal: &str| {
-            ["deploy", "release:", "sonar", "coveralls:"]
-                .iter()
-                .any(|word| goal.contains(word))
-        };
-        if arguments.operands().any(|goal| uploads(&goal.text)) {
-            Err(NonTestCommand::Publish)
-        } else if has_goal(
-            arguments,
-            "test package verify install integration-test surefire:test",
-        ) {
-            PROFILE
-                .intent_by_options(arguments)
-                .or(Err(NonTestCommand::Build))
-        } else {
-            Err(NonTestCommand::Build)
+        const UPLOADS: [&str; 4] = ["deploy", "release:", "sonar", "coveralls:"];
+        const TESTING: &str = "test package verify install integration-test surefire:test";
+        let uploads = |goal: &str| UPLOADS.iter().any(|word| goal.contains(word));
+        match PROFILE.intent_by_options(arguments) {
+            _ if arguments.operand_texts().any(uploads) => Err(NonTestCommand::Publish),
+            Ok(intent) if has_goal(arguments, TESTING) => Ok(intent),
+            _ => Err(NonTestCommand::Build),
         }
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
-        let runs_integration_tests = has_goal(arguments, INTEGRATION_GOALS);
-        CallSelection {
-            skipped_endings: if runs_integration_tests {
-                &[]
-            } else {
-                &["IT.java", "IT.kt", "ITCase.java"]
-            },
-            ..PROFILE.selection_by_options(call, arguments)
+        let mut selection = PROFILE.selection_by_options(call, arguments);
+        if !has_goal(arguments, INTEGRATION_GOALS) {
+            selection.skipped_endings = &["IT.java", "IT.kt", "ITCase.java"];
         }
+        selection
     }
 
     fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
@@ -134,22 +121,15 @@ impl Runner for Maven {
             added.push("-DskipITs".to_owned());
         }
         added.extend(MAY_MATCH_NOTHING.map(str::to_owned));
-        let words = call.without(|argument| matches!(argument, Argument::Option { name, .. } if ["-Dtest", "-Dit.test"].contains(&name.as_str())));
-        vec![NarrowedCall::exact(
-            words,
-            added.iter().map(|word| Word::literal(word)),
-            targets,
-        )]
+        let words = call.without(|argument| argument.is_option("-Dtest -Dit.test"));
+        vec![NarrowedCall::exact(words, Word::literals(added), targets)]
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         if probe.watch(self, REPORTS, &["pom.xml"])? {
             probe.shim("mvn");
             // No shim stands before the wrapper.
-            if probe
-                .calls_of(self)
-                .any(|call| call.command.program() == "mvnw")
-            {
+            if (probe.calls_of(self)).any(|call| call.command.program() == "mvnw") {
                 probe.prepend("MAVEN_OPTS", WHOLE_TRACES, " ");
             }
         }
@@ -192,11 +172,8 @@ impl Runner for Maven {
         }
         // The summary counts a test once for each of its failures.
         let mut invocation = jvm::read_reports(&reports, "target", Tally::new(0, 0));
-        let later: usize = invocation
-            .tests
-            .iter()
-            .map(|test| test.later_failures.len())
-            .sum();
+        let tests = invocation.tests.iter();
+        let later = tests.flat_map(|test| &test.later_failures).count();
         let counted = Tally::new(0, failed.saturating_sub(later as u64));
         if let Some(tally) = &mut invocation.tally {
             tally.failed = tally.failed.max(counted.failed);
@@ -208,11 +185,8 @@ impl Runner for Maven {
         }
         invocation.tests.extend(confirmed.or(error));
         let has_spoken = !reports.is_empty() || (found_none && !counted_some);
-        jvm::known_invocation(
-            invocation,
-            has_spoken,
-            probe.each_call_of(self, ends_with_its_tests),
-        )
+        let ends_with_tests = probe.each_call_of(self, ends_with_its_tests);
+        jvm::known_invocation(invocation, has_spoken, ends_with_tests)
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -230,36 +204,27 @@ fn failures_in_summary(line: &str) -> u64 {
 }
 
 fn other_failed_goal(line: &str) -> Option<String> {
-    let goal = line
-        .strip_prefix("[ERROR] Failed to execute goal ")?
-        .split(' ')
-        .next()?;
+    let rest = line.strip_prefix("[ERROR] Failed to execute goal ")?;
+    let goal = rest.split(' ').next()?;
     (!goal.contains("surefire") && !goal.contains("failsafe"))
         .then(|| format!("the goal `{goal}` failed"))
 }
 
 /// Why the report of a JUnit 5 `test` may lack a failure. A whole stack has the reflective call of the test.
 fn trimmed(test: &TestCase) -> Option<String> {
-    let is_whole = ["reflect.", "at org.junit.", "at java."]
-        .iter()
-        .any(|frame| test.trace.contains(frame));
-    let file = test
-        .file
-        .as_ref()
-        .filter(|_| test.has_failed() && !is_whole)?;
-    files::text_or_empty(file)
-        .contains("org.junit.jupiter")
+    let frames = ["reflect.", "at org.junit.", "at java."];
+    let is_whole = frames.iter().any(|frame| test.trace.contains(frame));
+    let file = test.file.as_ref()?;
+    (test.has_failed() && !is_whole && files::text_or_empty(file).contains("org.junit.jupiter"))
         .then(|| "Surefire's `trimStackTrace` hides what fails after a failed test".to_owned())
 }
 
 /// Whether no module, phase, execution or test is left out after a test has failed.
 fn ends_with_its_tests(call: &RunnerCall) -> bool {
     const STOPS: &str = "skipAfterFailureCount";
-    let dir = &call.command.scope.dir;
+    let dir = call.dir();
     let mut with_parents = dir.ancestors().map_while(Pom::read);
-    call.arguments
-        .operands()
-        .all(|goal| ["clean", "compile", "test", "surefire:test"].contains(&goal.text.as_str()))
+    (call.arguments.operand_texts()).all(|goal| lists("clean compile test surefire:test", goal))
         && !call.arguments.has("-f --file")
         && !call.command.text().contains(STOPS)
         && Pom::read(dir).is_some_and(|pom| !pom.has_modules())
@@ -285,15 +250,7 @@ fn patterns(targets: &[&Target]) -> String {
         None if has_nested_tests => format!("{class},{class}$*"),
         None => class,
     };
-    let patterns: Vec<String> = targets
-        .iter()
-        .flat_map(|target| jvm::selectors(target))
-        .map(pattern)
-        .collect();
+    let selectors = targets.iter().flat_map(|target| jvm::selectors(target));
     // An empty list would select every test.
-    if patterns.is_empty() {
-        "no.such.Test".to_owned()
-    } else {
-        patterns.join(",")
-    }
+    first_filled(&[&selectors.map(pattern).join(","), "no.such.Test"]).to_owned()
 }

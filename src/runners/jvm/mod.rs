@@ -8,12 +8,12 @@ pub mod shim;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
-use walkdir::WalkDir;
+use regex::regex;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::base::files;
+use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::runners::results::junit::{self, Case};
 use crate::runners::results::{Tally, Unlisted};
@@ -41,40 +41,24 @@ pub fn known_invocation(
 pub fn selectors(target: &Target) -> Vec<Selector> {
     let source = SourceFile::read(&target.file);
     let has_nested_tests = source.text.contains("@Nested");
-    let Some((class, method)) =
-        method_of(target).filter(|(_, method)| source.declaration(method).is_some())
-    else {
-        return source
-            .classes
-            .into_iter()
-            .map(|class| Selector {
-                class,
-                method: None,
-                has_nested_tests,
-            })
-            .collect();
-    };
-    let outer = |class: &str| {
-        class
-            .rsplit('.')
-            .next()
-            .and_then(|name| name.split('$').next())
-            .map(str::to_owned)
-    };
-    let nested = class.find('$').map_or("", |at| &class[at..]);
-    let is_named = |own: &String| outer(own) == outer(class);
+    let named = method_of(target).filter(|(_, method)| source.declaration(method).is_some());
+    let (class, method) = named.unzip();
+    let nested = class.and_then(|class| Some(&class[class.find('$')?..]));
+    let is_named = |own: &String| Some(outer_name(own)) == class.map(outer_name);
     let has_named = source.classes.iter().any(is_named);
-    let classes = source
-        .classes
-        .iter()
-        .filter(|own| !has_named || is_named(own));
-    classes
-        .map(|own| Selector {
-            class: format!("{own}{nested}"),
-            method: Some(method.to_owned()),
-            has_nested_tests,
-        })
-        .collect()
+    let selector = |own: &String| Selector {
+        class: format!("{own}{}", nested.unwrap_or_default()),
+        method: method.map(str::to_owned),
+        has_nested_tests,
+    };
+    let classes = (source.classes.iter()).filter(|own| !has_named || is_named(own));
+    classes.map(selector).collect()
+}
+
+/// The `Cart` of `shop.Cart$Item`.
+fn outer_name(class: &str) -> &str {
+    let name = class.rsplit('.').next().unwrap_or(class);
+    name.split('$').next().unwrap_or(name)
 }
 
 pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
@@ -107,45 +91,35 @@ struct SourceFile {
 
 impl SourceFile {
     fn read(file: &Path) -> Self {
-        static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(r"(?m)^(?:package\s+(?<package>[\w.`]+)|(?:[a-z]+ |@\w+(?:\(.*\))? )*(?:class|object) (?<class>\w+))").ok()
-        });
+        let declaration = regex!(
+            r"(?m)^(?:package\s+(?<package>[\w.`]+)|(?:[a-z]+ |@\w+(?:\(.*\))? )*(?:class|object) (?<class>\w+))"
+        );
         let text = files::text_or_empty(file);
         let found = |group| {
-            DECLARATION
-                .iter()
-                .flat_map(|pattern| pattern.captures_iter(&text))
+            (declaration.captures_iter(&text))
                 .filter_map(move |found| Some(found.name(group)?.as_str().replace('`', "")))
         };
         let package: String = found("package").map(|package| package + ".").collect();
-        let mut names: Vec<String> = found("class").collect();
-        if names.is_empty() {
-            names.extend(
+        let mut classes = Vec::from_iter(found("class").map(|name| format!("{package}{name}")));
+        if classes.is_empty() {
+            classes.extend(
                 file.file_stem()
-                    .map(|stem| stem.to_string_lossy().into_owned()),
+                    .map(|it| format!("{package}{}", it.display())),
             );
         }
-        let classes = names
-            .into_iter()
-            .map(|name| format!("{package}{name}"))
-            .collect();
         Self { text, classes }
     }
 
     /// The line that declares `method`.
     fn declaration(&self, method: &str) -> Option<u32> {
-        let mut mentions = self
-            .text
-            .match_indices(method)
-            .map(|(at, _)| at)
-            .filter(|_| !method.is_empty());
+        const KEYWORDS: [&str; 3] = ["void", "fun", "def"];
+        let mut mentions = self.text.match_indices(method).map(|(at, _)| at);
         let at = mentions.find(|&at| {
             let before = self.text[..at].trim_end_matches([' ', '`', '"']);
             let after = self.text[at + method.len()..].trim_start_matches([' ', '`', '"']);
-            after.starts_with('(')
-                && ["void", "fun", "def"]
-                    .iter()
-                    .any(|keyword| before.ends_with(keyword))
+            !method.is_empty()
+                && after.starts_with('(')
+                && KEYWORDS.iter().any(|it| before.ends_with(it))
         })?;
         files::line_of(&self.text, at).try_into().ok()
     }
@@ -161,19 +135,16 @@ struct ModuleSources {
 impl ModuleSources {
     fn new(dir: &Path) -> Self {
         let walk = WalkDir::new(dir).sort_by_file_name().into_iter();
-        let is_output = |entry: &walkdir::DirEntry| {
+        let is_output = |entry: &DirEntry| {
             entry.depth() == 1
-                && ["target", "build", "node_modules", ".git"]
-                    .iter()
-                    .any(|name| entry.file_name() == *name)
+                && lists(
+                    "target build node_modules .git",
+                    &files::name_of(entry.path()),
+                )
         };
-        let files = walk
-            .filter_entry(|entry| !is_output(entry))
-            .flatten()
-            .map(walkdir::DirEntry::into_path);
-        let mut files: Vec<PathBuf> = files
-            .filter(|file| Language::of(file) == Some(Language::Jvm))
-            .collect();
+        let entries = walk.filter_entry(|entry| !is_output(entry)).flatten();
+        let mut files = Vec::from_iter(entries.map(DirEntry::into_path));
+        files.retain(|file| Language::of(file) == Some(Language::Jvm));
         // A class of the module's own comes before its namesake in a module below.
         files.sort_by_key(|file| !file.starts_with(dir.join("src")));
         Self {
@@ -186,18 +157,13 @@ impl ModuleSources {
     fn source_of(&mut self, class: &str) -> Option<(PathBuf, &SourceFile)> {
         let class = class.split('$').next()?;
         if !self.found.contains_key(class) {
-            let name = class.rsplit('.').next()?;
-            let namesakes = self
-                .files
-                .iter()
-                .filter(|file| file.file_stem().is_some_and(|stem| stem == name));
+            let is_namesake =
+                |file: &&PathBuf| file.file_stem() == Some(outer_name(class).as_ref());
+            let namesakes = self.files.iter().filter(is_namesake);
             let mut declares = |file: &&PathBuf| {
-                self.sources
-                    .entry((*file).clone())
-                    .or_insert_with(|| SourceFile::read(file))
-                    .classes
-                    .iter()
-                    .any(|own| own == class)
+                let source = self.sources.entry((*file).clone());
+                let source = source.or_insert_with(|| SourceFile::read(file));
+                source.classes.iter().any(|own| own == class)
             };
             let file = namesakes.chain(&self.files).find(&mut declares).cloned();
             self.found.insert(class.to_owned(), file);
@@ -207,37 +173,21 @@ impl ModuleSources {
     }
 
     fn test(&mut self, mut case: Case, dir: &Path) -> TestCase {
-        let method = case
-            .test
-            .name
-            .split(['(', '[', '{'])
-            .next()
-            .unwrap_or_default()
-            .to_owned();
+        let name = case.test.name.clone();
+        let method = name.split(['(', '[', '{']).next().unwrap_or_default();
         // With display names, only the suite is still named after the class.
         let classes = [Some(&case.class), case.suites.last().map(|call| &call.name)];
-        let class = classes
-            .into_iter()
-            .flatten()
-            .find(|class| self.source_of(class).is_some());
-        if let Some((class, (file, source))) =
-            class.and_then(|class| Some((class, self.source_of(class)?)))
+        let has_source = |class: &&String| self.source_of(class).is_some();
+        if let Some(class) = classes.into_iter().flatten().find(has_source)
+            && let Some((file, source)) = self.source_of(class)
         {
-            case.test.line = source.declaration(&method);
+            case.test.line = source.declaration(method);
             case.test.file = Some(file);
             case.test.selector = Some(format!("{class}#{method}"));
         }
         // A class that could not be set up or torn down is reported as a test without a name of its own.
-        if case.test.has_failed()
-            && [
-                "",
-                &case.class,
-                "classMethod",
-                "initializationError",
-                "executionError",
-            ]
-            .contains(&case.test.name.as_str())
-        {
+        const STAND_INS: [&str; 4] = ["", "classMethod", "initializationError", "executionError"];
+        if case.test.has_failed() && (name == case.class || STAND_INS.contains(&&*name)) {
             (case.test.status, case.test.outside_tests) = (Status::Error, true);
         }
         case.into_test(dir)
@@ -265,24 +215,15 @@ pub fn read_reports(reports: &[PathBuf], output: &str, counted: Tally) -> Invoca
         finished &= read.is_ok();
         unlisted = unlisted.plus(read.unwrap_or_default());
     }
-    Invocation {
-        tally: Some(unlisted.max(counted.beyond(&tests)).tally(&tests)),
-        tests,
-        finished,
-        ..Invocation::default()
-    }
+    let unlisted = unlisted.max(counted.beyond(&tests));
+    Invocation::of_report(tests, finished, Some(unlisted))
 }
 
 /// The task or execution that wrote `report`, unless that is the usual one.
 fn variant_of(report: &Path) -> Option<String> {
     let folder = report.parent()?.file_name()?.to_str()?;
-    let usual = [
-        "test",
-        "test-results",
-        "surefire-reports",
-        "failsafe-reports",
-    ];
-    (!usual.contains(&folder)).then(|| folder.to_owned())
+    let usual = "test test-results surefire-reports failsafe-reports";
+    (!lists(usual, folder)).then(|| folder.to_owned())
 }
 
 /// Whether `report` is that of a sample project which a test has built: one among a module's output or test sources.
@@ -302,27 +243,21 @@ pub fn is_of_a_sample(report: &Path, output: &str, manifests: &[&str]) -> bool {
 }
 
 pub fn module_of<'a>(report: &'a Path, output: &str) -> &'a Path {
-    report
-        .ancestors()
-        .find(|dir| dir.ends_with(output))
-        .and_then(Path::parent)
-        .unwrap_or(report)
+    let output = report.ancestors().find(|dir| dir.ends_with(output));
+    output.and_then(Path::parent).unwrap_or(report)
 }
 
 /// A diagnostic of javac or kotlinc, as Maven or Gradle prints it.
 pub fn compile_error(line: &str) -> Option<TestCase> {
-    static DIAGNOSTIC: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"^(?<mark>\[ERROR\] |e: )?(?:file://)?(?<file>/.+?\.(?:java|kt|scala|groovy)): ?[\[(]?(?<line>[0-9]+)(?:[,:] ?[0-9]+)?[\])]?:? (?<error>error: )?(?<message>.+)").ok()
-    });
-    let found = DIAGNOSTIC.as_ref()?.captures(line)?;
+    let diagnostic = regex!(
+        r"^(?<mark>\[ERROR\] |e: )?(?:file://)?(?<file>/.+?\.(?:java|kt|scala|groovy)): ?[\[(]?(?<line>[0-9]+)(?:[,:] ?[0-9]+)?[\])]?:? (?<error>error: )?(?<message>.+)"
+    );
+    let found = diagnostic.captures(line)?;
     found.name("mark").or(found.name("error"))?;
     Some(TestCase {
-        name: "compilation".to_owned(),
         file: Some(found["file"].into()),
         line: found["line"].parse().ok(),
-        outside_tests: true,
-        message: found["message"].to_owned(),
-        ..TestCase::default()
+        ..TestCase::outside("compilation", &found["message"])
     })
 }
 

@@ -7,6 +7,7 @@ use std::io;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
+use super::maven::WHOLE_TRACES;
 use crate::base::files;
 use crate::runners::{Probe, Shim, ShimCall};
 
@@ -64,37 +65,25 @@ pub fn rerun_gradle_tests(probe: &mut Probe) -> io::Result<()> {
 }
 
 fn run(mut launch: ShimCall) -> io::Result<u8> {
-    let is_main = |word: &OsString| {
-        GRADLE_MAINS
-            .iter()
-            .any(|main| word.to_string_lossy().contains(main))
-    };
-    let is_gradle = match launch.program.as_str() {
-        "java" => launch.arguments.iter().any(is_main),
-        program => program == "gradle",
+    let is_main =
+        |word: &OsString| (GRADLE_MAINS.iter()).any(|it| word.to_string_lossy().contains(it));
+    // Where Gradle's own arguments start. The last of its mains stands after the class path.
+    let gradle = match launch.program.as_str() {
+        "java" => launch.arguments.iter().rposition(is_main).map(|at| at + 1),
+        program => (program == "gradle").then_some(0),
     };
     if launch.program == "java" && launch.real.as_os_str().is_empty() {
         launch.real = launch.path(REAL_HOME).join("bin/java").canonicalize()?;
     }
     let script = launch.path(RERUN_SCRIPT);
-    if is_gradle && script.exists() {
-        // The last of them stands after the class path.
-        let main = launch
-            .arguments
-            .iter()
-            .rposition(is_main)
-            .filter(|_| launch.program == "java");
-        let at = main.map_or(0, |main| main + 1);
-        launch
-            .arguments
-            .splice(at..at, ["--init-script".into(), script.into()]);
+    if let Some(at) = gradle.filter(|_| script.exists()) {
+        let option = ["--init-script".into(), script.into()];
+        launch.arguments.splice(at..at, option);
     }
     if launch.program == "mvn" && launch.is_asked() {
-        launch
-            .arguments
-            .insert(0, super::maven::WHOLE_TRACES.into());
+        launch.arguments.insert(0, WHOLE_TRACES.into());
     }
-    if is_gradle || launch.program == "mvn" {
+    if gradle.is_some() || launch.program == "mvn" {
         launch.leave();
     }
     launch.exec()

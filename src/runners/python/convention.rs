@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::pytest::usage::{self as default, Usage};
 use super::{tox, unittest};
 use crate::base::files;
 use crate::project::manifest::python::{Environment, has_tool};
@@ -11,10 +10,23 @@ use crate::runners::convention::Basis;
 use crate::runners::{Convention, Conventions, ProjectFolder};
 use crate::source::language::Language;
 
+/// The runner for a project that shows no other.
+pub struct DefaultRunner {
+    pub command: &'static str,
+    pub settings_files: &'static [&'static str],
+    /// From a project's root, the text of its manifests, and that of some test files.
+    pub usage: fn(&Path, &str, &[String]) -> Usage,
+}
+
+/// The signs of that runner in a project.
+pub struct Usage {
+    pub is_configured: bool,
+    pub is_used: bool,
+    pub runs_django_tests: bool,
+}
+
+/// These rank after `pyproject.toml` and a runner's own files.
 const MANIFESTS: &[&str] = &[
-    "pyproject.toml",
-    default::MANIFESTS[0],
-    default::MANIFESTS[1],
     "setup.cfg",
     "setup.py",
     "tox.ini",
@@ -33,13 +45,14 @@ const OWN_RUNNERS: &[&str] = &["runtests.py", "run_tests.py"];
 /// How many test files are read to see which framework they are written for.
 const SAMPLE: usize = 20;
 
-pub fn choose(folder: &ProjectFolder) -> Conventions {
+pub fn choose(folder: &ProjectFolder, default: &DefaultRunner) -> Conventions {
     let root = folder.root;
-    let Some(manifest) = first_present(root, MANIFESTS) else {
+    let manifests = [&["pyproject.toml"], default.settings_files, MANIFESTS].concat();
+    let Some(manifest) = first_present(root, &manifests) else {
         return Ok(Vec::new());
     };
     let mut declared = String::new();
-    for path in MANIFESTS.iter().map(|name| root.join(name)) {
+    for path in manifests.iter().map(|name| root.join(name)) {
         let text = files::read_text(&path)?.unwrap_or_default();
         if path.extension().is_some_and(|ending| ending == "toml") {
             files::parse_toml::<toml::Table>(&path, &text)?;
@@ -56,7 +69,7 @@ pub fn choose(folder: &ProjectFolder) -> Conventions {
         is_configured,
         is_used,
         runs_django_tests,
-    } = Usage::of(root, &declared, &sources);
+    } = (default.usage)(root, &declared, &sources);
     // Projects further down have environments and settings of their own.
     let mut all = folder.tests.iter();
     let is_nested = |project: &PathBuf| !root.starts_with(project);
@@ -90,7 +103,7 @@ pub fn choose(folder: &ProjectFolder) -> Conventions {
     {
         (run(&command), manifest)
     } else {
-        (run(default::COMMAND), manifest)
+        (run(default.command), manifest)
     };
     let own = Convention::usual(command, &file);
     // tox knows how a suite is run when neither the project's environment nor a framework's settings say.

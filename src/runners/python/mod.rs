@@ -24,6 +24,7 @@ const fn profile(commands: &'static [&'static str]) -> Profile {
                 .all(|folder| folder.join("__init__.py").exists())
         },
         shims: &[hooks::SHIM],
+        install_hooks: hooks::install,
         ..Profile::new(Language::Python, commands)
     }
 }

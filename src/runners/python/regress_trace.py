@@ -31,10 +31,10 @@ def stack(frame):
         frame = frame.f_back
 
 
-def is_importing(frame):
+def is_importing(frame, test_callers):
     for outer in stack(frame):
         module = str(outer.f_globals.get("__name__"))
-        if module in ("_pytest.runner", "unittest.case", "doctest"):
+        if module in test_callers:
             return False
         if outer.f_code.co_name == "<module>" and module != "__main__" and not outer.f_code.co_filename.startswith("<"):
             return True
@@ -58,6 +58,9 @@ class Measure:
         self.starts_programs = False
         self.is_doubtful = False
         self.is_counting = False
+        # A runner's hook may add to the modules that call tests, and name the variable that is set while one runs.
+        self.test_callers = {"unittest.case", "doctest"}
+        self.test_variable = None
         sys.addaudithook(self.audited)
 
     def audited(self, event, arguments):
@@ -69,7 +72,7 @@ class Measure:
                 self.read(arguments[0])
             elif event in PROGRAMS:
                 # Plugins ask git and uname about the machine.
-                is_testing = "PYTEST_CURRENT_TEST" in os.environ
+                is_testing = self.test_variable is not None and self.test_variable in os.environ
                 self.starts_programs |= is_testing or any(is_own(frame.f_code.co_filename) for frame in stack(sys._getframe()))
         except Exception:
             self.is_doubtful = True
@@ -85,7 +88,7 @@ class Measure:
         if not (code.co_flags & IS_FUNCTION and is_own(code.co_filename)):
             return True
         call = (code.co_filename, name_of(code))
-        if call not in self.called and not is_importing(frame):
+        if call not in self.called and not is_importing(frame, self.test_callers):
             self.called.add(call)
         return call in self.called
 

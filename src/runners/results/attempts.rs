@@ -1,9 +1,12 @@
 //! Failures that are none: those that the command expects, and those that it retries into a pass.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{Invocation, Status, Tally, TestCase};
+use crate::base::glob;
 use crate::base::words::mentions;
 use crate::runners::{OnFailure, RUNNERS, Runner, RunnerCall, Step, StepKind, Turn, Via};
 
@@ -46,7 +49,7 @@ fn collect<'a>(step: &'a Step, around: PossibleStart<'a>, starts: &mut Vec<Possi
             OnFailure::Fails => around.is_expected_to_fail,
         },
         turn: around.turn.max(step.turn.unwrap_or_default()),
-        is_certain: around.is_certain && !matches!(step.kind, StepKind::Wrapper(Via::Branches, _)),
+        is_certain: around.is_certain && step.via() != Some(Via::Branches),
         call: None,
     };
     let call = match &step.kind {
@@ -110,11 +113,8 @@ fn excuse_expected(invocations: &mut [Invocation], starts: &[PossibleStart]) {
     let is_one_each =
         invocations.len() == starts.len() && starts.iter().all(|start| start.turn == Turn::First);
     for (at, invocation) in invocations.iter_mut().enumerate() {
-        let starts = if is_one_each {
-            &starts[at..=at]
-        } else {
-            starts
-        };
+        let own = is_one_each.then(|| &starts[at..=at]);
+        let starts = own.unwrap_or(starts);
         let is_excused =
             |file: Option<&Path>| nearest(starts, file).all(|start| start.is_expected_to_fail);
         let mut has_excused = is_excused(None);
@@ -139,11 +139,7 @@ fn nearest<'a>(
     file: Option<&'a Path>,
 ) -> impl Iterator<Item = &'a PossibleStart<'a>> {
     let closeness = move |start: &PossibleStart| {
-        let roots = start
-            .call?
-            .roots()
-            .into_iter()
-            .map(|root| crate::base::glob::split(root).0);
+        let roots = start.call?.roots().into_iter().map(|it| glob::split(it).0);
         let around = roots.filter(|root| file.is_some_and(|file| file.starts_with(root)));
         around.map(|root| root.components().count()).max()
     };
@@ -189,21 +185,13 @@ fn merge_retries(invocations: Vec<Invocation>, starts: &[PossibleStart]) -> Vec<
 type TestKey<'a> = (Option<&'a Path>, Option<u32>, &'a str, Option<&'a str>);
 
 fn identity(test: &TestCase) -> TestKey<'_> {
-    (
-        test.file.as_deref(),
-        test.line,
-        &test.name,
-        test.variant.as_deref(),
-    )
+    let (file, variant) = (test.file.as_deref(), test.variant.as_deref());
+    (file, test.line, &test.name, variant)
 }
 
 fn identities(invocation: &Invocation, is_wanted: fn(&TestCase) -> bool) -> HashSet<TestKey<'_>> {
-    invocation
-        .tests
-        .iter()
-        .filter(|test| is_wanted(test))
-        .map(identity)
-        .collect()
+    let wanted = invocation.tests.iter().filter(|test| is_wanted(test));
+    wanted.map(identity).collect()
 }
 
 fn has_run(test: &TestCase) -> bool {
@@ -239,10 +227,8 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
     // What the earlier start left out at its failure has run only if the later one began anew.
     earlier.finished = later.finished && (is_whole || (earlier.finished && !earlier.cut_short));
     earlier.cut_short = later.cut_short || (earlier.cut_short && !is_whole);
-    earlier.other_fault = later
-        .other_fault
-        .clone()
-        .or(earlier.other_fault.take().filter(|_| !is_whole));
+    let still_open = earlier.other_fault.take().filter(|_| !is_whole);
+    earlier.other_fault = later.other_fault.clone().or(still_open);
     earlier.focused = earlier.focused.take().or(later.focused.clone());
     earlier.cached |= later.cached;
     earlier.final_check = earlier.final_check.take().or(later.final_check.clone());
@@ -253,10 +239,8 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         false => (account(earlier).zip(account(&later)))
             .map(|(first, second)| (first.0.plus(second.0), first.1.or(second.1))),
     };
-    let mut reruns: HashMap<TestKey, usize> = HashMap::new();
-    for test in later.tests.iter().filter(|test| has_run(test)) {
-        *reruns.entry(identity(test)).or_default() += 1;
-    }
+    let reruns = later.tests.iter().filter(|test| has_run(test));
+    let mut reruns = reruns.map(identity).counts();
     // Of several records with one name, a rerun stands for the failed ones first.
     let mut is_replaced = vec![false; earlier.tests.len()];
     for has_failed in [true, false] {
@@ -272,20 +256,11 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         }
     }
     let known = identities(earlier, |_| true);
-    let is_added = Vec::from_iter(
-        later
-            .tests
-            .iter()
-            .map(|test| has_run(test) || !known.contains(&identity(test))),
-    );
+    let is_added = |test: &TestCase| has_run(test) || !known.contains(&identity(test));
+    let added = later.tests.into_iter().filter(is_added).collect_vec();
     let mut is_replaced = is_replaced.into_iter();
     earlier.tests.retain(|_| is_replaced.next() == Some(false));
-    let added = later
-        .tests
-        .into_iter()
-        .zip(is_added)
-        .filter(|(_, is_added)| *is_added);
-    earlier.tests.extend(added.map(|(test, _)| test));
+    earlier.tests.extend(added);
     earlier.tally = account.map(|(unlisted, odd_status)| Tally {
         odd_status,
         ..unlisted.tally(&earlier.tests)
@@ -296,10 +271,7 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
 ///
 /// Only the caller can know that the runner retries. Namesakes of which one passes before another fails are no attempts.
 pub fn drop_earlier_attempts(tests: &mut Vec<TestCase>) {
-    let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
-    for (at, test) in tests.iter().enumerate() {
-        by_name.entry(identity(test)).or_default().push(at);
-    }
+    let by_name = (0..tests.len()).into_group_map_by(|at| identity(&tests[*at]));
     let mut is_earlier = vec![false; tests.len()];
     for (last, earlier) in by_name.values().filter_map(|all| all.split_last()) {
         if has_run(&tests[*last]) && earlier.iter().all(|at| tests[*at].has_failed()) {

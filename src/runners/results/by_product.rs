@@ -4,6 +4,7 @@ use std::io::BufRead;
 use std::path::Path;
 
 use super::source;
+use crate::base::files;
 use crate::base::words::lists;
 
 /// Pictures, recordings, logs, pages, archives, dumps and coverage.
@@ -32,11 +33,7 @@ pub fn is(file: &Path) -> bool {
     if let Some(root) = root.filter(|_| start.starts_with('<')) {
         return lists(ROOTS, root) || start.to_lowercase().starts_with("<!doctype html");
     }
-    let name = file
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
+    let name = files::name_of(file).to_lowercase();
     let ending = name.rsplit('.').next().unwrap_or_default();
     (name.starts_with('.') || lists(ENDINGS, ending))
         && !REPORT_STARTS.iter().any(|mark| start.starts_with(mark))

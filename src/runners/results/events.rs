@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Invocation, Tally, TestCase};
+use super::{Invocation, Tally, TestCase, duration_of};
 
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -57,8 +57,7 @@ pub fn milliseconds<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Duration>, D::Error> {
     let milliseconds = Option::<f64>::deserialize(deserializer)?;
-    Ok(milliseconds
-        .and_then(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).ok()))
+    Ok(milliseconds.and_then(|milliseconds| duration_of(milliseconds / 1000.0)))
 }
 
 pub fn in_milliseconds<S: Serializer>(

@@ -35,6 +35,13 @@ pub enum ResultGap {
     PartMissing,
 }
 
+impl ResultGap {
+    /// Whether a suite only gave no report, and none was lost.
+    pub fn is_silence(&self) -> bool {
+        matches!(self, Self::Silent(_) | Self::Uncounted)
+    }
+}
+
 /// Report files that an earlier run left behind.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stale {

@@ -1,9 +1,10 @@
 //! The JSON that `jest --json` writes, and Vitest and others after it.
 
 use std::io::{BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::error::Category;
 
@@ -96,14 +97,8 @@ impl File {
         let file = self
             .name
             .map(|name| files::normalize(&dir.join(message::shared(&name))));
-        let tests = self
-            .assertion_results
-            .into_iter()
-            .map(|assertion| TestCase {
-                file: file.clone(),
-                ..assertion.into_test()
-            });
-        let mut tests: Vec<TestCase> = tests.collect();
+        let test = |assertion: AssertionResult| assertion.into_test(file.clone());
+        let mut tests = self.assertion_results.into_iter().map(test).collect_vec();
         let trace = message::plain(&self.message.unwrap_or_default());
         let has_failed = self
             .status
@@ -133,32 +128,23 @@ impl File {
 }
 
 impl AssertionResult {
-    fn into_test(self) -> TestCase {
+    fn into_test(self, file: Option<PathBuf>) -> TestCase {
         let status = match self.status {
             Outcome::Passed => Status::Pass,
             Outcome::Failed => Status::Fail,
             Outcome::NotRun => Status::Skip,
         };
         let name = self.full_name.unwrap_or_else(|| {
-            let titles: Vec<String> = self
-                .ancestor_titles
-                .into_iter()
-                .flatten()
-                .chain(self.title)
-                .collect();
-            titles.join(" ")
+            let groups = self.ancestor_titles.into_iter().flatten();
+            groups.chain(self.title).join(" ")
         });
         let failures = self.failure_messages.filter(|_| status == Status::Fail);
-        let mut failures = failures.into_iter().flatten().map(|text| {
-            let trace = message::plain(&text);
-            FailureText {
-                message: message::without_stack(&trace),
-                trace,
-            }
-        });
+        let traces = failures.iter().flatten().map(|text| message::plain(text));
+        let mut failures = traces.map(FailureText::of_trace);
         let first = failures.next().unwrap_or_default();
         TestCase {
             name: message::plain(&name),
+            file,
             line: self.location.and_then(|location| location.line),
             status,
             duration: self.duration,

@@ -1,5 +1,7 @@
 //! A failure's text, as a report in a common format gives it, made fit to show.
 
+use itertools::Itertools;
+
 /// How much of one failure's text is kept.
 pub const LONGEST_TEXT: usize = 32 * 1024;
 
@@ -36,14 +38,16 @@ pub fn plain(text: &str) -> String {
     text.replace(is_noise, "").trim().to_owned()
 }
 
+/// The first of `texts` that says anything.
+pub fn first_filled<'a>(texts: &[&'a str]) -> &'a str {
+    texts.iter().find(|text| !text.is_empty()).unwrap_or(&"")
+}
+
 /// The lines of `text` before its stack.
 pub fn without_stack(text: &str) -> String {
-    let lines: Vec<&str> = text
-        .trim()
-        .lines()
-        .take_while(|line| !is_frame(line.trim()))
-        .collect();
-    lines.join("\n").trim_end().to_owned()
+    let lines = text.trim().lines();
+    let told = lines.take_while(|line| !is_frame(line.trim())).join("\n");
+    told.trim_end().to_owned()
 }
 
 fn is_frame(line: &str) -> bool {

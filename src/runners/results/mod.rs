@@ -150,15 +150,11 @@ impl Results {
 
     /// Whether a runner stopped at a failure.
     pub fn are_cut_short(&self) -> bool {
-        self.invocations
-            .iter()
-            .any(|invocation| invocation.cut_short)
+        self.invocations.iter().any(|it| it.cut_short)
     }
 
     pub fn are_focused(&self) -> bool {
-        self.invocations
-            .iter()
-            .any(|invocation| invocation.focused.is_some())
+        self.invocations.iter().any(|it| it.focused.is_some())
     }
 
     pub fn has_failure(&self) -> bool {
@@ -173,16 +169,14 @@ impl Results {
     /// Whether a suite that did report has left tests out.
     pub fn has_lost_tests(&self) -> bool {
         self.loss().is_some()
-            || (self.invocations.iter())
-                .any(|invocation| !invocation.finished || invocation.cut_short)
+            || self.are_cut_short()
+            || self.invocations.iter().any(|it| !it.finished)
             || self.tests().any(|test| test.outside_tests)
     }
 
     /// The first gap that is not just a silent suite.
     fn loss(&self) -> Option<&ResultGap> {
-        self.gaps
-            .iter()
-            .find(|gap| !matches!(gap, ResultGap::Silent(_) | ResultGap::Uncounted))
+        self.gaps.iter().find(|gap| !gap.is_silence())
     }
 
     /// What, beside its failed tests, is seen to have failed the run.
@@ -200,21 +194,25 @@ impl Results {
 
     /// Whether tests may be missing from them.
     pub fn is_partial(&self) -> bool {
-        !self.gaps.is_empty()
-            || self
-                .invocations
-                .iter()
-                .any(|invocation| !invocation.finished)
+        !self.gaps.is_empty() || self.invocations.iter().any(|it| !it.finished)
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &TestCase> {
-        self.invocations
-            .iter()
-            .flat_map(|invocation| &invocation.tests)
+        self.invocations.iter().flat_map(|it| &it.tests)
     }
 }
 
 impl Invocation {
+    /// Of a report that lists `tests`. `unlisted` is what it counts beyond them, if it counts at all.
+    pub fn of_report(tests: Vec<TestCase>, finished: bool, unlisted: Option<Unlisted>) -> Self {
+        Self {
+            tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
+            tests,
+            finished,
+            ..Self::default()
+        }
+    }
+
     pub fn has_failure(&self) -> bool {
         self.tests.iter().any(TestCase::has_failed)
     }
@@ -226,7 +224,30 @@ impl Invocation {
     }
 }
 
+/// `None` for a number that is no time.
+pub fn duration_of(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds).ok()
+}
+
+impl FailureText {
+    /// One whose message is what `trace` says before its stack.
+    pub fn of_trace(trace: String) -> Self {
+        let message = message::without_stack(&trace);
+        Self { message, trace }
+    }
+}
+
 impl TestCase {
+    /// An error outside any test, such as that of a file which does not compile.
+    pub fn outside(name: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            message: message.into(),
+            outside_tests: true,
+            ..Self::default()
+        }
+    }
+
     /// Its file, relative to `root`.
     pub fn file_in(&self, root: &Path) -> Option<PathBuf> {
         Some(crate::base::files::relative(self.file.as_ref()?, root))

@@ -1,16 +1,18 @@
 //! The test files that an unquoted `**` was meant to reach. `/bin/sh` reads it as `*`, which is exactly one folder.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
+use serde_json::Value;
 
 use super::{DropCause, Dropped, Results};
 use crate::base::files;
 use crate::base::glob::{self, Glob};
 use crate::base::shell::Word;
 use crate::base::words::mentions;
+use crate::project::manifest::read_settings;
 use crate::runners::RunnerCall;
 use crate::runners::arguments::Argument;
 use crate::source::language::{Language, test_files};
@@ -21,25 +23,14 @@ const SAMPLES: &str = "fixture fixtures testdata samples snapshots";
 pub fn dropped(calls: &[RunnerCall], results: &Results) -> Vec<Dropped> {
     let mut missed = BTreeSet::new();
     for call in calls.iter().filter(|call| call.command.scope.dir_is_known) {
-        let words = call
-            .arguments
-            .operands()
-            .filter(|word| has_bare_stars(word));
-        let mut files =
-            Vec::from_iter(words.flat_map(|word| missed_by(&call.command.scope.path(&word.text))));
-        if !files.is_empty() {
-            let excluded = exclusions(call);
-            files.retain(|file| {
-                !excluded
-                    .iter()
-                    .any(|pattern| excludes(pattern, file, &call.command.scope.dir))
-            });
-            missed.extend(
-                files
-                    .into_iter()
-                    .filter(|file| holds_tests(file, &call.command.scope.dir)),
-            );
-        }
+        let words = call.arguments.operands().filter(|it| has_bare_stars(it));
+        let excluded = LazyCell::new(|| exclusions(call));
+        let is_meant = |file: &PathBuf| {
+            !excluded.iter().any(|it| excludes(it, file, call.dir()))
+                && holds_tests(file, call.dir())
+        };
+        let files = words.flat_map(|word| missed_by(&call.path(&word.text)));
+        missed.extend(files.filter(is_meant));
     }
     if !missed.is_empty() {
         let reported = BTreeSet::from_iter(results.tests().filter_map(|test| test.file.as_deref()));
@@ -103,7 +94,7 @@ fn is_given(file: &Path, call: &RunnerCall, results: &Results) -> bool {
                 true => word.text.replace("**", "*"),
                 false => word.text.clone(),
             };
-            let path = call.command.scope.path(text);
+            let path = call.path(text);
             let (fixed, rest) = glob::split(&path);
             file.strip_prefix(fixed)
                 .is_ok_and(|inside| match rest.is_empty() {
@@ -114,78 +105,73 @@ fn is_given(file: &Path, call: &RunnerCall, results: &Results) -> bool {
 }
 
 fn holds_tests(file: &Path, dir: &Path) -> bool {
-    static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"(?m)^[^/*#\n]*(?:(?:^|[^.\w]|Deno\.|QUnit\.|\bt\.|tap\.|\)\.)(?:it|test|specify|scenario)(?:\.\w+)*\s*[("'`{]|\b(?:def|function) test|@test |require\(.(?:node:test|tape).\)\()"#).ok()
-    });
+    let declaration = regex!(
+        r#"(?m)^[^/*#\n]*(?:(?:^|[^.\w]|Deno\.|QUnit\.|\bt\.|tap\.|\)\.)(?:it|test|specify|scenario)(?:\.\w+)*\s*[("'`{]|\b(?:def|function) test|@test |require\(.(?:node:test|tape).\)\()"#
+    );
     let folders = files::relative(file.parent().unwrap_or(file), dir);
     let text = files::text_or_empty(file);
     let asserts =
         test_files::is_named_as_test(file) && text.lines().any(|line| line.starts_with("assert"));
     Language::of(file).is_some()
         && !mentions(&folders.to_string_lossy(), SAMPLES)
-        && (asserts
-            || DECLARATION
-                .as_ref()
-                .is_some_and(|pattern| pattern.is_match(&text)))
+        && (asserts || declaration.is_match(&text))
 }
 
 /// The patterns that the options and settings of `call` give under a name such as `ignore` or `exclude`.
 fn exclusions(call: &RunnerCall) -> Vec<String> {
-    // A list in brackets, the rest of the line, or a YAML list below it.
-    static SETTING: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"(?i)(?:ignore|exclude|norecursedirs)[\w-]*["']?[ \t]*[:= ][ \t]*(\[[^\]]*\]|.*(?:\n\s*- .*)*)"#).ok()
-    });
+    let is_excluding = |name: &str| mentions(name, "ignore exclude deselect");
     let mut patterns = Vec::new();
     for (argument, _) in call.arguments.iter() {
-        if let Argument::Option {
-            name,
-            value: Some(value),
-        } = argument
-            && mentions(name, "ignore exclude deselect")
+        if let Argument::Option { name, value } = argument
+            && is_excluding(name)
         {
-            patterns.push(value.to_string());
+            patterns.extend(value.clone());
         }
     }
-    let (dir, own_files) = (
-        &call.command.scope.dir,
-        call.runner
-            .map_or(&[][..], |runner| runner.profile().own_files),
-    );
-    let is_own = |name: &str| {
-        own_files
-            .iter()
-            .chain(&["pyproject.toml", "conftest.py", ".rspec"])
-            .any(|start| name.starts_with(start))
-    };
-    let mut settings = files::entries_named(dir, |name| is_own(&name.to_string_lossy()));
-    settings.extend(
-        call.arguments
-            .values("--config -c")
-            .map(|name| dir.join(name)),
-    );
+    let own_files = call.runner.iter().flat_map(|it| it.profile().own_files);
+    let starts = Vec::from_iter(own_files.chain(&["pyproject.toml", "conftest.py", ".rspec"]));
+    let is_own = |name: &str| starts.iter().any(|start| name.starts_with(*start));
+    let mut settings = files::entries_named(call.dir(), |name| is_own(&name.to_string_lossy()));
+    settings.extend(call.arguments.values("--config -c").map(|it| call.path(it)));
     let section = call.runner.and_then(|runner| {
-        let manifest: serde_json::Value =
-            serde_json::from_str(&files::text_or_empty(&dir.join("package.json"))).ok()?;
-        serde_json::to_string_pretty(manifest.get(runner.profile().section)?).ok()
+        read_settings(&call.path("package.json"))?
+            .get(runner.profile().section)
+            .cloned()
     });
-    for text in settings
-        .iter()
-        .map(|file| files::text_or_empty(file))
-        .chain(section)
-    {
-        for found in SETTING
-            .iter()
-            .flat_map(|pattern| pattern.captures_iter(&text))
-        {
-            let words = found[1].split(|c: char| c.is_whitespace() || "\"'`[],".contains(c));
-            patterns.extend(
-                words
-                    .filter(|word| word.contains(char::is_alphabetic))
-                    .map(str::to_owned),
-            );
+    patterns.extend(section.iter().flat_map(|it| excluded_in(it, false)));
+    for file in settings {
+        let is_json = file
+            .extension()
+            .is_some_and(|it| it == "json" || it == "jsonc");
+        match read_settings(&file).filter(|_| is_json) {
+            Some(settings) => patterns.extend(excluded_in(&settings, false)),
+            None => patterns.extend(excluded_by_text(&files::text_or_empty(&file))),
         }
     }
     patterns
+}
+
+/// The strings in `settings` that stand under a key with such a name.
+fn excluded_in(settings: &Value, is_under: bool) -> Vec<String> {
+    let of_entry = |(key, value): (&String, _)| excluded_in(value, mentions(key, "ignore exclude"));
+    match settings {
+        Value::String(pattern) if is_under => vec![pattern.clone()],
+        Value::Array(items) => (items.iter().flat_map(|it| excluded_in(it, is_under))).collect(),
+        Value::Object(entries) => entries.iter().flat_map(of_entry).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The same in a program, or among options: a list in brackets, the rest of the line, or a YAML list below it.
+fn excluded_by_text(text: &str) -> Vec<String> {
+    let setting = regex!(
+        r#"(?i)(?:ignore|exclude|norecursedirs)[\w-]*["']?[ \t]*[:= ][ \t]*(\[[^\]]*\]|.*(?:\n\s*- .*)*)"#
+    );
+    let values = setting.captures_iter(text).map(|it| it.extract::<1>().1[0]);
+    let words =
+        values.flat_map(|it| it.split(|c: char| c.is_whitespace() || "\"'`[],".contains(c)));
+    let patterns = words.filter(|word| word.contains(char::is_alphabetic));
+    patterns.map(str::to_owned).collect()
 }
 
 /// A runner may take `pattern` for a path, a glob or a regular expression.

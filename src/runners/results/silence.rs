@@ -27,11 +27,8 @@ pub fn gaps(tree: &Step, invocations: &[Invocation]) -> Vec<ResultGap> {
 ///
 /// Every other runner hides the probe from its tests itself.
 pub fn drop_nested(tree: &Step, invocations: &mut Vec<Invocation>) {
-    let Some(called) = tree
-        .runner_calls()
-        .map(direct_runner)
-        .collect::<Option<Vec<_>>>()
-    else {
+    let called: Option<Vec<_>> = tree.runner_calls().map(direct_runner).collect();
+    let Some(called) = called else {
         return;
     };
     let is_of = |invocation: &Invocation, runner: &dyn Runner| {

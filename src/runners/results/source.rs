@@ -93,11 +93,7 @@ pub fn lines(mut source: impl BufRead) -> impl Iterator<Item = String> {
         if !line.ends_with(b"\n") {
             source.skip_until(b'\n').ok()?;
         }
-        line.truncate(
-            line.iter()
-                .rposition(|byte| !b"\r\n".contains(byte))
-                .map_or(0, |at| at + 1),
-        );
+        while line.pop_if(|byte| b"\r\n".contains(byte)).is_some() {}
         if line
             .iter()
             .any(|byte| byte.is_ascii_control() && *byte != b'\t')

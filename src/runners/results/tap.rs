@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
+use regex::regex;
 
 use super::message::{self, append};
-use super::{FailureText, Invocation, Status, TestCase, Unlisted};
+use super::{FailureText, Invocation, Status, TestCase, Unlisted, duration_of};
 use crate::base::files;
 use crate::base::words::lists;
 use crate::source::language::Language;
@@ -82,17 +81,13 @@ impl TapDocument {
     }
 
     pub fn into_invocation(self) -> Invocation {
-        let finished = self.is_finished();
-        let unlisted = self.unlisted();
+        let (finished, unlisted) = (self.is_finished(), self.unlisted());
         let is_overrun = self.plan.is_some_and(|plan| self.counted > plan);
         let tests = Vec::from_iter(self.points.into_iter().map(|point| point.test));
         Invocation {
-            finished,
             cut_short: self.has_bailed_out,
             other_fault: is_overrun.then(|| "more tests ran than were planned".to_owned()),
-            tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
-            tests,
-            ..Invocation::default()
+            ..Invocation::of_report(tests, finished, unlisted)
         }
     }
 
@@ -223,14 +218,8 @@ impl TapParser<'_> {
         let document = &mut self.document;
         let is_first = !std::mem::replace(&mut document.has_bailed_out, true);
         if is_first && !document.points.iter().any(|point| point.test.has_failed()) {
-            let test = TestCase {
-                name: "Bail out!".to_owned(),
-                outside_tests: true,
-                message: message::plain(reason),
-                ..TestCase::default()
-            };
             document.points.push(Point {
-                test,
+                test: TestCase::outside("Bail out!", message::plain(reason)),
                 ..Point::default()
             });
         }
@@ -242,19 +231,13 @@ impl TapParser<'_> {
             return;
         };
         let is_test = point.describe(self.dir);
-        let children = self
-            .document
-            .points
-            .get_mut(point.first_child..)
-            .unwrap_or_default();
+        let points = &mut self.document.points;
+        let children = points.get_mut(point.first_child..).unwrap_or_default();
         for child in children.iter_mut() {
             child.indent = point.indent;
             if child.test.name.len() < message::LONGEST_SHARED {
-                child.test.name = format!(
-                    "{} > {}",
-                    message::shared(&point.test.name),
-                    child.test.name
-                );
+                let group = message::shared(&point.test.name);
+                child.test.name = format!("{group} > {}", child.test.name);
             }
             if point.test.status == Status::Skip && child.test.has_failed() {
                 child.test.status = Status::Skip;
@@ -289,22 +272,14 @@ impl TapParser<'_> {
 }
 
 fn plan(text: &str) -> Option<usize> {
-    text.strip_prefix("1..")?
-        .split('#')
-        .next()?
-        .trim_end()
-        .parse()
-        .ok()
+    let count = text.strip_prefix("1..")?.split('#').next()?;
+    count.trim_end().parse().ok()
 }
 
 impl Point {
     fn parse(text: &str, indent: usize) -> Option<Self> {
-        static DIRECTIVE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(
-                r"(?:^|\s)#\s*(?:(?i-u:skip|todo)\S*\s*(?<reason>.*)|time=(?<ms>[0-9.]+)ms)$",
-            )
-            .ok()
-        });
+        let directive =
+            regex!(r"(?:^|\s)#\s*(?:(?i-u:skip|todo)\S*\s*(?<reason>.*)|time=(?<ms>[0-9.]+)ms)$");
         let (status, rest) = match text.strip_prefix("not ") {
             Some(rest) => (Status::Fail, rest),
             None => (Status::Pass, text),
@@ -321,7 +296,7 @@ impl Point {
             status,
             ..TestCase::default()
         };
-        if let Some(directive) = DIRECTIVE.as_ref()?.captures(name) {
+        if let Some(directive) = directive.captures(name) {
             name = &name[..directive.get_match().start()];
             test.duration = directive
                 .name("ms")
@@ -353,12 +328,7 @@ impl Point {
     fn describe(&mut self, dir: &Path) -> bool {
         let yaml = std::mem::take(&mut self.yaml);
         let fields = fields(&yaml);
-        let field = |names: &[&str]| {
-            names
-                .iter()
-                .find_map(|name| fields.get(*name))
-                .map(String::as_str)
-        };
+        let field = |names: &[&str]| names.iter().find_map(|it| Some(&**fields.get(*it)?));
         let test = &mut self.test;
         test.duration = field(&["duration_ms"])
             .and_then(milliseconds)
@@ -410,29 +380,18 @@ impl Point {
 fn fields(yaml: &str) -> BTreeMap<&str, String> {
     let margin = yaml.len() - yaml.trim_start_matches(' ').len();
     let mut fields: Vec<(&str, String)> = Vec::new();
-    for line in yaml
-        .lines()
-        .map(|line| line.get(margin..).unwrap_or_default())
-    {
-        match (
-            line.split_once(':').filter(|_| !line.starts_with(' ')),
-            fields.last_mut(),
-        ) {
+    for line in yaml.lines() {
+        let line = line.get(margin..).unwrap_or_default();
+        let field = line.split_once(':').filter(|_| !line.starts_with(' '));
+        match (field, fields.last_mut()) {
             (Some((key, value)), _) => {
                 let value = value.trim();
                 let unquoted = ['\'', '"']
                     .into_iter()
                     .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
                 let starts_block = matches!(value.trim_end_matches(['-', '+']), "|" | ">");
-                fields.push((
-                    key,
-                    if starts_block {
-                        ""
-                    } else {
-                        unquoted.unwrap_or(value)
-                    }
-                    .to_owned(),
-                ));
+                let text = (!starts_block).then(|| unquoted.unwrap_or(value));
+                fields.push((key, text.unwrap_or_default().to_owned()));
             }
             (None, Some((_, value))) => {
                 value.extend(["\n", line.strip_prefix("  ").unwrap_or(line)])
@@ -448,20 +407,15 @@ fn fields(yaml: &str) -> BTreeMap<&str, String> {
 
 /// A file and line as Node, tape, node-tap, Perl and Bats write them.
 fn place(text: &str) -> Option<(&str, u32)> {
-    static FORMS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-        [
-            r"^(?:.*? \()?(?:file://)?(.+?):([0-9]+)(?::[0-9]+)?\)?$",
-            r"(?s)file(?:Name)?: ([^\n]+).*line(?:Number)?: ([0-9]+)",
-            r"(?:\sat|in test file) (.+?),? line ([0-9]+)",
-        ]
-        .into_iter()
-        .flat_map(Regex::new)
-        .collect()
-    });
-    let (_, [file, line]) = FORMS.iter().find_map(|form| form.captures(text))?.extract();
+    let forms = [
+        regex!(r"^(?:.*? \()?(?:file://)?(.+?):([0-9]+)(?::[0-9]+)?\)?$"),
+        regex!(r"(?s)file(?:Name)?: ([^\n]+).*line(?:Number)?: ([0-9]+)"),
+        regex!(r"(?:\sat|in test file) (.+?),? line ([0-9]+)"),
+    ];
+    let (_, [file, line]) = forms.iter().find_map(|form| form.captures(text))?.extract();
     Some((file, line.parse().ok()?)).filter(|_| Path::new(file).extension().is_some())
 }
 
 fn milliseconds(text: &str) -> Option<Duration> {
-    Duration::try_from_secs_f64(text.parse::<f64>().ok()? / 1000.0).ok()
+    duration_of(text.parse::<f64>().ok()? / 1000.0)
 }

@@ -1,9 +1,10 @@
 //! `cargo nextest`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::{io, mem};
+
+use itertools::Itertools;
 
 use super::cargo;
 use super::cargo::outline::Outline;
@@ -11,10 +12,12 @@ use super::cargo::output::{self, Build};
 use super::cargo::package::{CargoPackage, TargetKind, workspace_root};
 use super::cargo::select::{self, Binary};
 use crate::base::shell::Word;
+use crate::base::text;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Arguments;
-use crate::runners::results::{Tally, Unlisted};
+use crate::runners::results::message::first_filled;
+use crate::runners::results::{Tally, Unlisted, duration_of};
 use crate::runners::{
     CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
     Status, Step, TestCase, summary,
@@ -74,30 +77,18 @@ impl Runner for Nextest {
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let binaries = select::binaries(call, targets);
-        let (mut words, passed_on) = select::command(
-            call,
-            &Vec::from_iter(&binaries),
-            &format!("{FILTERSETS} --partition"),
-        );
-        let mut filterset = any_of(binaries.iter().map(filterset));
+        let choices = format!("{FILTERSETS} --partition");
+        let (mut words, passed_on) = select::command(call, &Vec::from_iter(&binaries), &choices);
+        let mut filterset = binaries.iter().map(filterset).join(" | ");
         // Several filtersets are a union, so the project's own become part of ours.
         if call.arguments.has(FILTERSETS) {
-            filterset = format!(
-                "({filterset}) & ({})",
-                any_of(call.arguments.values(FILTERSETS).map(str::to_owned))
-            );
+            let own = call.arguments.values(FILTERSETS).join(" | ");
+            filterset = format!("({filterset}) & ({own})");
         }
         words.extend(["-E", &filterset].map(Word::literal));
         words.extend((!passed_on.is_empty()).then(|| Word::literal("--")));
-        let served: Vec<&Target> = binaries
-            .iter()
-            .flat_map(|binary| &binary.targets)
-            .copied()
-            .collect();
-        (!served.is_empty())
-            .then(|| NarrowedCall::exact(words, passed_on, &served))
-            .into_iter()
-            .collect()
+        let served = Vec::from_iter(binaries.iter().flat_map(|it| &it.targets).copied());
+        Vec::from_iter((!served.is_empty()).then(|| NarrowedCall::exact(words, passed_on, &served)))
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
@@ -106,7 +97,7 @@ impl Runner for Nextest {
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        output::ask(probe)
+        cargo::Cargo.ask(probe)
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
@@ -134,36 +125,18 @@ impl Runner for Nextest {
     }
 }
 
-fn any_of(sets: impl Iterator<Item = String>) -> String {
-    sets.collect::<Vec<_>>().join(" | ")
-}
-
 fn filterset(binary: &Binary) -> String {
-    let id = format!(
-        "binary_id(={})",
-        binary.built_from.binary_id(&binary.package)
-    );
+    let id = binary.built_from.binary_id(&binary.package);
     let Some(names) = binary.names() else {
-        return id;
+        return format!("binary_id(={id})");
     };
-    let escaped = |name: &String| crate::base::text::escaped(name, r"\),");
+    let named = |name: &String| format!("test(={})", text::escaped(name, r"\),"));
     let inside = |group: &String| format!("test(/^{group}::/)");
-    let wanted = any_of(
-        names
-            .tests
-            .iter()
-            .map(|name| format!("test(={})", escaped(name)))
-            .chain(names.groups.iter().map(inside)),
-    );
-    let except: String = names
-        .except
-        .iter()
-        .map(|group| format!(" & not {}", inside(group)))
-        .collect();
-    format!(
-        "{id} & ({}){except}",
-        if wanted.is_empty() { "none()" } else { &wanted }
-    )
+    let groups = names.groups.iter().map(inside);
+    let wanted = names.tests.iter().map(named).chain(groups).join(" | ");
+    let wanted = first_filled(&[&wanted, "none()"]);
+    let except = (names.except.iter()).map(|group| format!(" & not {}", inside(group)));
+    format!("binary_id(={id}) & ({wanted}){}", except.format(""))
 }
 
 /// Reads the status lines. Until [`Sources::place`], a test's `selector` holds the ID of its binary.
@@ -191,11 +164,8 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
             positions.clear();
             is_running = true;
         } else if output::ends_nextests_build(&line) && !is_running {
-            invocations.push(Invocation {
-                tests: error.take().into_iter().collect(),
-                finished: true,
-                ..Invocation::default()
-            });
+            let tests = Vec::from_iter(error.take());
+            invocations.push(Invocation::of_report(tests, true, None));
         } else if !is_running && error.is_none() {
             error = build.take(&line, folders);
         }
@@ -229,30 +199,22 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
                 || line.starts_with('─')
                 || line.starts_with("error: test run failed")
                 || (!is_running && (line.starts_with("warning: ") || line.starts_with("info: ")));
-            printing = printing.filter(|_| !is_own);
-            test.trace.extend(
-                [line.strip_prefix("    ").unwrap_or(&line), "\n"]
-                    .into_iter()
-                    .filter(|_| !is_own),
-            );
-        }
-    }
-    for test in invocations
-        .iter_mut()
-        .flat_map(|invocation| &mut invocation.tests)
-        .filter(|test| test.has_failed() && !test.outside_tests)
-    {
-        let (word, printed) = (
-            std::mem::take(&mut test.message),
-            std::mem::take(&mut test.trace),
-        );
-        output::explain(test, &printed, folders);
-        if test.status == Status::Error {
-            let message = format!("the test ended with {word}\n{}", test.message);
-            message.trim().clone_into(&mut test.message);
+            match is_own {
+                true => printing = None,
+                false => (test.trace).extend([line.strip_prefix("    ").unwrap_or(&line), "\n"]),
+            }
         }
     }
     for invocation in &mut invocations {
+        let is_failed_test = |test: &&mut TestCase| test.has_failed() && !test.outside_tests;
+        for test in invocation.tests.iter_mut().filter(is_failed_test) {
+            let (word, printed) = (mem::take(&mut test.message), mem::take(&mut test.trace));
+            output::explain(test, &printed, folders);
+            if test.status == Status::Error {
+                let message = format!("the test ended with {word}\n{}", test.message);
+                message.trim().clone_into(&mut test.message);
+            }
+        }
         let is_mute = |test: &TestCase| test.has_failed() && test.message.is_empty();
         if invocation.tests.iter().any(is_mute) {
             invocation.other_fault = Some("nextest does not show why a test failed".to_owned());
@@ -264,10 +226,8 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
 /// Reads `3 tests run: 1 passed (1 slow), 1 failed, 1 timed out, 2 skipped`. Skips are counted apart there.
 fn tally(counts: &str, listed: &[TestCase]) -> Option<Tally> {
     let run = summary::count(counts, "{} tests run").or(summary::count(counts, "{} test run"))?;
-    let own = Tally::new(
-        run,
-        run.saturating_sub(summary::count(counts, "{} passed")?),
-    );
+    let passed = summary::count(counts, "{} passed")?;
+    let own = Tally::new(run, run.saturating_sub(passed));
     let executed = listed.iter().filter(|test| test.was_executed()).count();
     let unlisted = Unlisted {
         tests: own.tests.saturating_sub(executed),
@@ -278,9 +238,7 @@ fn tally(counts: &str, listed: &[TestCase]) -> Option<Tally> {
 
 /// Reads `  TRY 2 FAIL [   0.109s] (2/2) shop::it pays`, and gives what follows the counter too.
 fn status_line(line: &str) -> Option<(String, TestCase)> {
-    let (words, rest) = line
-        .split_once(" [")
-        .filter(|(words, _)| words.len() == 12)?;
+    let (words, rest) = line.split_once(" [").filter(|it| it.0.len() == 12)?;
     let (time, title) = rest.split_once("] ")?;
     let title = title
         .strip_prefix('(')
@@ -302,17 +260,8 @@ fn status_line(line: &str) -> Option<(String, TestCase)> {
         name: name.trim().to_owned(),
         selector: Some(binary.to_owned()),
         status,
-        duration: time
-            .trim()
-            .trim_end_matches('s')
-            .parse()
-            .ok()
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
-        message: if status == Status::Error {
-            word.to_owned()
-        } else {
-            String::new()
-        },
+        duration: (time.trim().trim_end_matches('s').parse().ok()).and_then(duration_of),
+        message: String::from_iter((status == Status::Error).then_some(word)),
         ..TestCase::default()
     };
     Some((title.to_owned(), test))
@@ -323,23 +272,14 @@ struct Sources(BTreeMap<String, (TargetKind, PathBuf, Option<Outline>)>);
 
 impl Sources {
     fn new(folders: &[PathBuf]) -> Self {
-        let roots: BTreeSet<_> = folders
-            .iter()
-            .filter_map(|folder| workspace_root(folder))
-            .collect();
-        let crates = |package: CargoPackage| {
-            package
-                .crates()
-                .into_iter()
-                .map(move |found| (found.binary_id(&package), (found.kind, found.root, None)))
-        };
-        Self(
-            roots
-                .into_iter()
-                .flat_map(CargoPackage::all_under)
-                .flat_map(crates)
-                .collect(),
-        )
+        let roots = folders.iter().filter_map(|folder| workspace_root(folder));
+        let mut crates = BTreeMap::new();
+        for package in roots.sorted().dedup().flat_map(CargoPackage::all_under) {
+            for found in package.crates() {
+                crates.insert(found.binary_id(&package), (found.kind, found.root, None));
+            }
+        }
+        Self(crates)
     }
 
     /// Gives `test` its file and line. False if nextest calls it skipped only because a filter left it out.

@@ -75,7 +75,6 @@ impl Language {
                     "setup.py",
                     "setup.cfg",
                     "requirements.txt",
-                    "pytest.ini",
                     "tox.ini",
                     "manage.py",
                     "Pipfile",

@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashSet};
 
+use itertools::Itertools;
+
 use super::state::{Jump, PlayState, ShellOptions};
 use crate::base::shell::{self, Clause, Joint, ShellItem, ShellNode, Simple, Word};
 use crate::base::words::{lists, mentions};
@@ -86,15 +88,10 @@ impl<'a> Play<'a> {
         let mut states = vec![start];
         let mut before = Joint::Sequence;
         for stages in items.split_inclusive(|item| item.then != Joint::Pipe) {
-            let Some(left) = self
-                .fuel
-                .get()
-                .checked_sub(1)
-                .filter(|_| place.depth < DEEPEST)
-            else {
+            if self.fuel.get() == 0 || place.depth >= DEEPEST {
                 return Vec::new();
-            };
-            self.fuel.set(left);
+            }
+            self.fuel.update(|left| left - 1);
             let then = stages.last().map_or(Joint::Sequence, |last| last.then);
             let place = Enclosure {
                 is_guarded: place.is_guarded || then != Joint::Sequence,
@@ -243,20 +240,10 @@ impl<'a> Play<'a> {
                 taken.chain([state.clone()]).collect()
             }
             "[[" => {
-                let answer = match shell::parse(&source.replacen("[[", "test", 1)).as_deref() {
-                    Some(
-                        [
-                            ShellItem {
-                                node: ShellNode::Simple(simple),
-                                ..
-                            },
-                        ],
-                    ) => state.test(&simple.words[1..]),
-                    _ => {
-                        state.has_note |= self.has_failed(&state);
-                        None
-                    }
-                };
+                let items = shell::parse(&source.replacen("[[", "test", 1)).unwrap_or_default();
+                let question = items.iter().exactly_one().ok().and_then(|it| it.simple());
+                state.has_note |= question.is_none() && self.has_failed(&state);
+                let answer = question.and_then(|simple| state.test(&simple.words[1..]));
                 self.choose(answer, state)
             }
             first => {
@@ -305,17 +292,14 @@ impl<'a> Play<'a> {
             states = advance(states, |before| {
                 let status = before.status;
                 let asked = self.list(condition, before, place.as_condition());
-                let mut states = advance(asked, |state| {
+                let states = advance(asked, |state| {
                     if keyword == "for" || (state.status == 0) == (keyword == "while") {
                         return self.list(body, state, place);
                     }
                     ended.push(state.with_status(status));
                     Vec::new()
                 });
-                states
-                    .iter_mut()
-                    .for_each(|state| state.resume(Jump::Continue));
-                states
+                resumed(states, Jump::Continue)
             });
         }
         // Any other loop goes on until its condition or its body ends it, so its failure is not lost here.
@@ -325,11 +309,7 @@ impl<'a> Play<'a> {
         {
             (state.status, state.flow) = (1, Jump::Exit);
         }
-        states
-            .iter_mut()
-            .for_each(|state| state.resume(Jump::Break));
-        states.extend(ended);
-        states
+        [resumed(states, Jump::Break), ended].concat()
     }
 
     fn simple(
@@ -348,11 +328,7 @@ impl<'a> Play<'a> {
             for (at, value) in values.into_iter().enumerate() {
                 state.store((at + 1).to_string(), value);
             }
-            let mut states = self.list(body, state, place);
-            states
-                .iter_mut()
-                .for_each(|state| state.resume(Jump::Return));
-            return states;
+            return resumed(self.list(body, state, place), Jump::Return);
         }
         let writes = program == "touch"
             || source
@@ -375,13 +351,12 @@ impl<'a> Play<'a> {
                     Some(status) => vec![state.with_status(status)],
                     None => self.choose(None, state),
                 };
-                for state in states.iter_mut().filter(|_| program != "wait") {
-                    state.flow = if program == "exit" {
-                        Jump::Exit
-                    } else {
-                        Jump::Return
-                    };
-                }
+                let jump = match &*program.text {
+                    "exit" => Jump::Exit,
+                    "return" => Jump::Return,
+                    _ => return states,
+                };
+                states.iter_mut().for_each(|state| state.flow = jump);
                 return states;
             }
             "[" | "test" => return self.choose(state.test(arguments), state),
@@ -475,6 +450,14 @@ fn advance(
         }
     }
     after
+}
+
+/// `states`, in which those that were on their way out by `jump` go on.
+fn resumed(mut states: Vec<PlayState>, jump: Jump) -> Vec<PlayState> {
+    for state in states.iter_mut().filter(|state| state.flow == jump) {
+        state.flow = Jump::Next;
+    }
+    states
 }
 
 /// The first clause of `items`, and the rest.

@@ -60,13 +60,6 @@ impl PlayState {
         Self { status, ..self }
     }
 
-    /// Goes on, if it was on its way out by `flow`.
-    pub fn resume(&mut self, flow: Jump) {
-        if self.flow == flow {
-            self.flow = Jump::Next;
-        }
-    }
-
     /// `None` is a value that cannot be told.
     pub fn store(&mut self, name: String, value: Option<String>) {
         match value {

@@ -4,6 +4,8 @@ mod report;
 
 use std::io;
 
+use itertools::{Itertools, chain};
+
 use super::names;
 use super::syntax::Syntax;
 use crate::base::shell::Word;
@@ -36,16 +38,12 @@ const PROFILE: Profile = Profile {
     ..super::profile(&["deno test"])
 };
 
-const SYNTAX: Syntax = Syntax { ..Syntax::PLAIN };
+const SYNTAX: Syntax = Syntax::PLAIN;
 
 /// Deno's own words, and the `--` with what follows it, which are for the tests.
 fn split(words: &[Word]) -> (&[Word], &[Word]) {
-    words.split_at(
-        words
-            .iter()
-            .position(|word| word == "--")
-            .unwrap_or(words.len()),
-    )
+    let end = words.iter().position(|word| word == "--");
+    words.split_at(end.unwrap_or(words.len()))
 }
 
 /// An example is named after its file and its lines: `mod.ts$3-7.ts`, or `mod.ts#3-7.ts` in later versions.
@@ -79,10 +77,7 @@ impl Runner for Deno {
             let has_task = read_json(file)?["tasks"].get("test").is_some();
             let task =
                 has_task.then(|| Convention::usual("deno task test", file).on(Basis::Script));
-            Ok(task
-                .into_iter()
-                .chain([Convention::usual("deno test", file)])
-                .collect())
+            Ok(chain(task, [Convention::usual("deno test", file)]).collect())
         })
     }
 
@@ -114,37 +109,22 @@ impl Runner for Deno {
             command,
             ..call.clone()
         };
-        let narrowed = |batch: names::Batch| {
-            let mut words = SYNTAX.bare(&own, batch.pattern.is_some()).words;
-            words.extend(
-                batch
-                    .pattern
-                    .iter()
-                    .flat_map(|pattern| ["--filter", &format!("/{pattern}/")].map(Word::literal)),
-            );
-            words.extend(javascript::file_words(call, &batch.targets));
-            let mut widened = batch.targets.clone();
-            widened.retain(|target| {
-                target.placement == Placement::Documentation
-                    && target
-                        .test
-                        .as_ref()
-                        .is_some_and(|name| example_lines(name).is_none())
-            });
-            let files: Vec<String> = javascript::file_words(call, &widened)
-                .into_iter()
-                .map(|file| file.text)
-                .collect();
-            NarrowedCall {
-                widened_to: (!files.is_empty())
-                    .then(|| format!("the examples in {}", files.join(", "))),
-                ..NarrowedCall::exact(words, for_tests.to_vec(), &batch.targets)
-            }
+        let mut calls = javascript::narrow(&own, targets, &SYNTAX, pattern, |bare, batch| {
+            let filter = javascript::slashed_filter("--filter", batch);
+            let files = call.file_words(&batch.targets);
+            [bare.words, filter, files, for_tests.to_vec()].concat()
+        });
+        let is_widened = |target: &&Target| {
+            let lacks_lines = |name| example_lines(name).is_none();
+            target.placement == Placement::Documentation
+                && target.test.as_ref().is_some_and(lacks_lines)
         };
-        names::batches(targets, pattern)
-            .into_iter()
-            .map(narrowed)
-            .collect()
+        for narrowed in &mut calls {
+            let files = call.file_words(&narrowed.targets.iter().filter(is_widened).collect_vec());
+            let files = files.iter().map(|file| &file.text).join(", ");
+            narrowed.widened_to = (!files.is_empty()).then(|| format!("the examples in {files}"));
+        }
+        calls
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

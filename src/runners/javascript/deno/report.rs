@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use crate::base::files;
 use crate::model::target::Placement;
 use crate::runners::results::junit::Case;
 use crate::runners::results::{FailureText, message};
-use crate::runners::{Invocation, Probe, Status, TestCase, javascript};
+use crate::runners::{Invocation, Probe, TestCase, javascript};
 
 pub fn read(probe: &Probe) -> Vec<Invocation> {
-    let filter = probe
-        .calls_of(&super::Deno)
-        .flat_map(|call| call.arguments.values("--filter"))
-        .last();
+    let filter = javascript::junit::name_filter(probe, &super::Deno);
     let pattern = filter.and_then(|filter| filter.strip_prefix('/')?.strip_suffix('/'));
     let mut invocations = javascript::junit::read(probe, "deno", pattern, test_of);
     invocations.iter_mut().for_each(fold_steps);
@@ -91,13 +90,10 @@ fn add_step(test: &mut TestCase, step: TestCase) {
     if !step.has_failed() || only_counts_steps(&step.message) {
         return;
     }
-    let name = step
-        .name
-        .strip_prefix(&format!("{} > ", test.name))
-        .unwrap_or(&step.name);
-    let (first, rest) = step
-        .message
-        .split_at(step.message.find('\n').unwrap_or(step.message.len()));
+    let own_name = step.name.strip_prefix(&format!("{} > ", test.name));
+    let name = own_name.unwrap_or(&step.name);
+    let line_end = step.message.find('\n').unwrap_or(step.message.len());
+    let (first, rest) = step.message.split_at(line_end);
     let (message, trace) = (format!("{first} [{name}]{rest}"), step.trace);
     if only_counts_steps(&test.message) {
         (test.message, test.trace) = (message, trace);
@@ -125,18 +121,11 @@ fn load_errors(probe: &Probe) -> Vec<TestCase> {
         else {
             continue;
         };
+        let name = file.trim_start_matches("./");
         errors.push(TestCase {
-            name: file.trim_start_matches("./").to_owned(),
             file: Some(files::normalize(&probe.cwd.join(file))),
-            status: Status::Error,
-            outside_tests: true,
-            message: message.trim_start_matches("error: ").to_owned(),
-            trace: lines
-                .by_ref()
-                .take_while(|line| !line.is_empty())
-                .collect::<Vec<_>>()
-                .join("\n"),
-            ..TestCase::default()
+            trace: lines.by_ref().take_while(|it| !it.is_empty()).join("\n"),
+            ..TestCase::outside(name, message.trim_start_matches("error: "))
         });
     }
     errors

@@ -2,7 +2,6 @@
 
 mod patterns;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::names;
@@ -15,22 +14,19 @@ use crate::runners::results::faults;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, DisableWatch, FileFilter, Hook, Intent, Invocation, NarrowedCall,
-    NonTestCommand, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
+    CallSelection, DisableWatch, FileFilter, Hook, Intent, NarrowedCall, NonTestCommand, Profile,
+    ProgramCall, Runner, RunnerCall, TestCase, javascript,
 };
 
 #[derive(Debug)]
 pub struct Jest {
     profile: Profile,
     watches_by_default: bool,
-    /// The name under which the hook reports it.
-    events: &'static str,
 }
 
 pub const JEST: Jest = Jest {
     profile: PROFILE,
     watches_by_default: false,
-    events: "jest",
 };
 
 pub const REACT_SCRIPTS: Jest = Jest {
@@ -39,11 +35,11 @@ pub const REACT_SCRIPTS: Jest = Jest {
         disable_watch: Some(DisableWatch::Ci),
         faults: &[],
         hooks: &[],
+        events: "react-scripts",
         enters: super::has_no_test_script,
         ..PROFILE
     },
     watches_by_default: true,
-    events: "react-scripts",
 };
 
 const PROFILE: Profile = Profile {
@@ -73,6 +69,9 @@ const PROFILE: Profile = Profile {
         Hook::new("jest-circus.cjs", include_str!("jest-circus.cjs")),
         Hook::new("jest-trace.cjs", include_str!("jest-trace.cjs")).for_trace(),
     ],
+    events: "jest",
+    fail_fast: Some((STOP, "--bail=0")),
+    threshold_settings: &[MEASURING, THRESHOLD],
     own_files: &["jest.config."],
     section: "jest",
     known_as: "jest",
@@ -119,12 +118,8 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     let mut lines = answer.lines().rev();
     let files: Vec<PathBuf> = lines.find_map(|line| serde_json::from_str(line).ok())?;
     let has_tests = !call.arguments.has(PROFILE.name_filters);
-    Some(
-        files
-            .into_iter()
-            .map(|file| ShardUnit::at(file, has_tests))
-            .collect(),
-    )
+    let unit = |file| ShardUnit::at(file, has_tests);
+    Some(files.into_iter().map(unit).collect())
 }
 
 impl Runner for Jest {
@@ -154,34 +149,17 @@ impl Runner for Jest {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let narrowed = |batch: names::Batch| {
-            let mut words = SYNTAX.bare(call, batch.pattern.is_some()).words;
-            words.extend(batch.filter("-t"));
+        javascript::narrow(call, targets, &SYNTAX, names::exactly, |bare, batch| {
             // Without it the files are regular expressions. It also ends an option's list of values.
-            words.push(Word::literal("--runTestsByPath"));
-            NarrowedCall::exact(
-                words,
-                javascript::file_words(call, &batch.targets),
-                &batch.targets,
-            )
-        };
-        names::batches(targets, names::exactly)
-            .into_iter()
-            .map(narrowed)
-            .collect()
-    }
-
-    fn has_threshold(&self, call: &RunnerCall) -> bool {
-        MEASURING.is_set(call) && THRESHOLD.is_set(call)
+            let by_path = Word::literals(["--runTestsByPath"]);
+            let files = call.file_words(&batch.targets);
+            [bare.words, batch.filter("-t"), by_path, files].concat()
+        })
     }
 
     fn listing(&self, call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
         let words = call.with_options("--outputFile", &["--listTests", "--json"]);
         Ok(ListingCall::new(words, listed_files))
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(call, "--bail=0")
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
@@ -191,13 +169,5 @@ impl Runner for Jest {
         let options = ["-t", &others, "--coverageThreshold={}"];
         (!call.arguments.has(PROFILE.name_filters))
             .then(|| call.with_options(THRESHOLD.options, &options))
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        javascript::hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events(self.events)
     }
 }

@@ -4,10 +4,10 @@ use regex::Regex;
 
 use crate::base::files;
 use crate::runners::RunnerCall;
-use crate::runners::javascript::patterns::{FilePatterns, Pattern, SettingsText, globs};
+use crate::runners::javascript::patterns::{FilePatterns, Pattern, SettingsFile, globs};
 
 pub fn read(call: &RunnerCall) -> FilePatterns {
-    let source = SettingsText::of(call, "jest", &["jest.config."]);
+    let source = SettingsFile::of(call, "jest", &["jest.config."]);
     let mut patterns = FilePatterns::default();
     let root = match source.strings("rootDir").first() {
         Some(root) => files::normalize(&source.dir.join(root)),

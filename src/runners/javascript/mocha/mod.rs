@@ -2,11 +2,10 @@
 
 mod patterns;
 
-use std::io;
-use std::path::Path;
-use std::sync::LazyLock;
+use std::path::{Path, PathBuf};
 
-use regex::Regex;
+use regex::regex;
+use serde_json::Value;
 
 use super::names;
 use super::syntax::{Syntax, spells};
@@ -19,8 +18,8 @@ use crate::runners::listing::{self, Indivisible, ListingCall, SCRIPT};
 use crate::runners::results::faults;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, DisableWatch, FileFilter, Hook, Invocation, NarrowedCall, Probe, Profile,
-    ProgramCall, Runner, RunnerCall, javascript,
+    CallSelection, DisableWatch, FileFilter, Hook, NarrowedCall, Profile, ProgramCall, Runner,
+    RunnerCall, javascript,
 };
 
 #[derive(Debug)]
@@ -43,6 +42,8 @@ const PROFILE: Profile = Profile {
             .watching(r"/mocha/(bin/[^/]+|lib/cli/cli\.c?js)$"),
         Hook::new("mocha-trace.cjs", include_str!("mocha-trace.cjs")).for_trace(),
     ],
+    events: "mocha",
+    fail_fast: Some((STOP, "--no-bail")),
     own_files: &[".mocharc.", "mocha.opts"],
     section: "mocha",
     known_as: "mocha",
@@ -88,32 +89,31 @@ const CONFIGURATIONS: &[&str] = &[
     ".mocharc.json",
 ];
 
-/// A `spec` setting, or a way to get one from another file.
-static SPEC: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#"\b(spec|_|extends)["']?\s*[:=]|[{,]\s*spec\s*[,}]|\brequire\(|\bimport\b"#).ok()
-});
-
 /// Whether settings may name files, which Mocha adds to those that it is given.
 fn has_configured_files(call: &RunnerCall) -> bool {
     let scope = &call.command.scope;
-    let nearest = |option, names: &[&str]| match call.arguments.values(option).last() {
+    let nearest = |option, names: &[&str]| match call.arguments.value(option) {
         Some(path) => Some(scope.path(path)),
-        None => scope
-            .dir
-            .ancestors()
-            .find_map(|dir| manifest::first_present(dir, names)),
+        None => (scope.dir.ancestors()).find_map(|dir| manifest::first_present(dir, names)),
     };
-    let text = |path: &Path| files::read_text(path).ok().flatten();
-    let in_package = nearest("--package", &["package.json"])
-        .and_then(|path| manifest::read_json(&path).ok())
-        .and_then(|package| Some(package.get("mocha")?.to_string()));
-    let in_file = nearest("--config", CONFIGURATIONS).and_then(|path| text(&path));
+    // A `spec` setting, or a way to get one from another file.
+    let has_spec = |settings: &Value| {
+        ["spec", "_", "extends"]
+            .iter()
+            .any(|key| settings.get(key).is_some())
+    };
+    let in_program =
+        || regex!(r#"\b(spec|_|extends)["']?\s*[:=]|[{,]\s*spec\s*[,}]|\brequire\(|\bimport\b"#);
+    let in_file = |file: PathBuf| match manifest::read_settings(&file) {
+        Some(settings) => has_spec(&settings),
+        None => in_program().is_match(&files::text_or_empty(&file)),
+    };
+    let package =
+        nearest("--package", &["package.json"]).and_then(|it| manifest::read_json(&it).ok());
     nearest("--opts", &["test/mocha.opts"]).is_some()
         || scope.value("MOCHA_OPTIONS").is_some()
-        || in_package
-            .iter()
-            .chain(&in_file)
-            .any(|text| SPEC.as_ref().is_none_or(|spec| spec.is_match(text)))
+        || package.is_some_and(|package| has_spec(&package["mocha"]))
+        || nearest("--config", CONFIGURATIONS).is_some_and(in_file)
 }
 
 /// A glob for every file but `files`. Mocha's globs have no escape character.
@@ -143,34 +143,24 @@ impl Runner for Mocha {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
-        selection
-            .paths
-            .extend(arguments.values("--spec").map(|path| call.scope.path(path)));
+        let specs = arguments.values("--spec").map(|path| call.scope.path(path));
+        selection.paths.extend(specs);
         selection
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         // Versions differ on whether the word after an unknown option is its value or a path.
-        let paths = SYNTAX
-            .selection(&PROFILE, &call.command, &call.arguments)
-            .paths;
-        let has_doubtful_value = call.arguments.operands().count() > paths.len();
-        let narrowed = |batch: names::Batch| {
-            let bare = SYNTAX.bare(call, batch.pattern.is_some());
-            let mut files = javascript::file_words(call, &batch.targets);
-            let mut words = bare.words;
-            words.extend(batch.filter("-g"));
+        let given = SYNTAX.selection(&PROFILE, &call.command, &call.arguments);
+        let has_doubtful_value = call.arguments.operands().count() > given.paths.len();
+        javascript::narrow(call, targets, &SYNTAX, names::exactly, |bare, batch| {
+            let mut files = call.file_words(&batch.targets);
             if bare.is_open || has_doubtful_value || has_configured_files(call) {
                 // The settings' own spelling of a file is ignored too, or parallel mode would run it twice.
-                files = files.into_iter().map(javascript::dotted).collect();
-                words.extend(["--ignore", &all_but(&files)].map(Word::literal));
+                let dotted = javascript::dotted_files(call, batch);
+                files = [Word::literals(["--ignore", &all_but(&dotted)]), dotted].concat();
             }
-            NarrowedCall::exact(words, files, &batch.targets)
-        };
-        names::batches(targets, names::exactly)
-            .into_iter()
-            .map(narrowed)
-            .collect()
+            [bare.words, batch.filter("-g"), files].concat()
+        })
     }
 
     fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
@@ -178,17 +168,5 @@ impl Runner for Mocha {
         let options = ["--dry-run", "--no-parallel", &reporter];
         let words = call.with_options("-R --reporter -p --parallel", &options);
         Ok(ListingCall::by_script(words, include_str!("list.cjs")))
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(call, "--no-bail")
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        javascript::hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("mocha")
     }
 }

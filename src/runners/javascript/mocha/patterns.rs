@@ -2,18 +2,17 @@
 
 use crate::base::files;
 use crate::runners::RunnerCall;
-use crate::runners::javascript::patterns::{FilePatterns, SettingsText, globs};
+use crate::runners::javascript::patterns::{FilePatterns, SettingsFile, globs};
 
 pub fn read(call: &RunnerCall) -> FilePatterns {
-    let source = SettingsText::of(call, "mocha", &[".mocharc."]);
+    let source = SettingsFile::of(call, "mocha", &[".mocharc."]);
     let mut patterns = FilePatterns::default();
-    let dir = &call.command.scope.dir;
+    let dir = call.dir();
     let unwanted = [source.strings("ignore"), source.strings("exclude")].concat();
     patterns.excluded.extend(globs(dir, unwanted));
     let options = files::text_or_empty(&dir.join("test/mocha.opts"));
-    let is_recursive = call.arguments.has("--recursive")
-        || source.text.contains("recursive")
-        || !options.is_empty();
+    let is_recursive =
+        call.arguments.has("--recursive") || source.is_on("recursive") || !options.is_empty();
     let folders = call.selection.paths.iter();
     let mut folders = folders.filter(|path| path.is_dir()).peekable();
     if call.selection.paths.is_empty() {

@@ -1,6 +1,5 @@
 //! Node's own runner, `node --test`.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::names;
@@ -9,11 +8,11 @@ use super::syntax::Syntax;
 use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::Target;
-use crate::runners::arguments::{Arguments, first_operand};
+use crate::runners::arguments::{Arguments, split_options};
 use crate::runners::listing::{self, Indivisible, ListedTests, ListingCall, SCRIPT, ShardUnit};
 use crate::runners::{
-    CallSelection, FileFilter, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
-    RunnerCall, javascript,
+    CallSelection, FileFilter, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall,
+    javascript,
 };
 
 #[derive(Debug)]
@@ -42,6 +41,7 @@ const PROFILE: Profile = Profile {
         Hook::new("node-failures.cjs", include_str!("node-failures.cjs")),
         Hook::new("node-trace.cjs", include_str!("node-trace.cjs")).for_trace(),
     ],
+    events: "node",
     name_filters: "--test-name-pattern",
     sharding: "--test-shard",
     // With it, the runner takes itself for part of another test run, runs nothing and exits 0.
@@ -99,7 +99,7 @@ impl Runner for NodeTest {
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
         let mut patterns = FilePatterns::default();
         if call.selection.paths.is_empty() {
-            patterns.require(globs(&call.command.scope.dir, [DEFAULT_FILES]));
+            patterns.require(globs(call.dir(), [DEFAULT_FILES]));
         }
         patterns.into_filter(call)
     }
@@ -109,28 +109,19 @@ impl Runner for NodeTest {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let narrowed = |batch: names::Batch, is_script: bool| {
-            let mut words = SYNTAX.bare(call, batch.pattern.is_some()).words;
-            words.retain(|word| !(is_script && word == "--test"));
-            words.extend(batch.filter("--test-name-pattern"));
-            NarrowedCall::exact(
-                words,
-                javascript::file_words(call, &batch.targets),
-                &batch.targets,
-            )
+        let narrowed = |targets: &[&Target], is_script: bool| {
+            javascript::narrow(call, targets, &SYNTAX, names::exactly, |mut bare, batch| {
+                bare.words.retain(|word| !(is_script && word == "--test"));
+                let filter = batch.filter("--test-name-pattern");
+                [bare.words, filter, call.file_words(&batch.targets)].concat()
+            })
         };
         let (odd, plain): (Vec<&Target>, Vec<&Target>) = targets
             .iter()
             .partition(|target| is_misread(call, &target.file));
         // A file that is started as a script runs its tests too.
-        let scripts = odd
-            .chunk_by(|a, b| a.file == b.file)
-            .flat_map(|in_file| names::batches(in_file, names::exactly));
-        names::batches(&plain, names::exactly)
-            .into_iter()
-            .map(|batch| narrowed(batch, false))
-            .chain(scripts.map(|batch| narrowed(batch, true)))
-            .collect()
+        let scripts = Target::by_file(&odd).flat_map(|in_file| narrowed(in_file, true));
+        narrowed(&plain, false).into_iter().chain(scripts).collect()
     }
 
     fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
@@ -140,10 +131,8 @@ impl Runner for NodeTest {
             "--test-isolation --experimental-test-isolation --test-rerun-failures --experimental-config-file",
         )?;
         let mut words = call.command.words.clone();
-        words.insert(
-            1,
-            Word::literal(&listing::naming("--require", folder, SCRIPT)),
-        );
+        let require = listing::naming("--require", folder, SCRIPT);
+        words.insert(1, Word::literal(&require));
         Ok(ListingCall {
             script: Some(include_str!("list.cjs")),
             ..ListingCall::new(words, listed_files)
@@ -152,20 +141,7 @@ impl Runner for NodeTest {
 
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {
         // After a script's name, `--test` is the script's own option.
-        let own =
-            || first_operand(call.arguments(), PROFILE.valued).unwrap_or(call.arguments().len());
-        (["node", "tsx"].contains(&call.program())
-            && call.arguments()[..own()]
-                .iter()
-                .any(|word| word == "--test"))
-        .then_some(1)
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        javascript::hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("node")
+        let mut own = split_options(call.arguments(), PROFILE.valued).0.iter();
+        (["node", "tsx"].contains(&call.program()) && own.any(|word| word == "--test")).then_some(1)
     }
 }

@@ -1,19 +1,20 @@
 //! Playwright Test.
 
-use std::io;
 use std::path::Path;
+
+use itertools::Itertools;
 
 use super::names;
 use super::syntax::Syntax;
 use crate::base::files;
 use crate::base::shell::Word;
-use crate::model::target::Target;
+use crate::model::target::{Target, TestName};
 use crate::runners::arguments::Arguments;
 use crate::runners::listing::{self, Indivisible, ListingCall, SCRIPT};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    TestCase, javascript,
+    CallSelection, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
+    javascript,
 };
 
 #[derive(Debug)]
@@ -34,6 +35,8 @@ const PROFILE: Profile = Profile {
     additive: "--project",
     hooks: &[Hook::new("playwright.cjs", include_str!("playwright.cjs"))
         .watching(r"/(@playwright/test|playwright)/cli\.js$")],
+    events: "playwright",
+    fail_fast: Some((STOP, "--max-failures=0")),
     own_files: &["playwright.config."],
     known_as: "playwright",
     name_filters: "-g --grep",
@@ -51,10 +54,8 @@ const STOP: FailFast = FailFast {
 
 fn syntax_of(arguments: &Arguments) -> Syntax {
     // `--project a b` names two projects, and `--project=a b` a project and a file.
-    let lists_projects = arguments
-        .iter()
-        .flat_map(|(_, words)| words)
-        .any(|word| word == "--project");
+    let is_typed_apart = |(_, words): &(_, Vec<Word>)| words.iter().any(|word| word == "--project");
+    let lists_projects = arguments.iter().any(is_typed_apart);
     Syntax {
         greedy: if lists_projects { "--project" } else { "" },
         takes_value: |name| name == "--only-changed",
@@ -65,33 +66,27 @@ fn syntax_of(arguments: &Arguments) -> Syntax {
 /// Playwright searches the absolute path for a regular expression, in any letter case unless it stands between slashes.
 fn file_patterns(dir: &Path, files: &[&Path]) -> Vec<Word> {
     let lowercase = |path: &Path| path.to_string_lossy().to_lowercase();
-    let others: Vec<String> = javascript::other_scripts(dir, files)
-        .iter()
-        .map(|path| lowercase(path))
-        .collect();
+    let others = javascript::other_scripts(dir, files);
+    let others = others.iter().map(|path| lowercase(path)).collect_vec();
     let endings: std::collections::HashSet<&str> = others
         .iter()
         .flat_map(|path| path.match_indices('/').map(|(at, _)| &path[at..]))
         .collect();
     let pattern = |file: &&Path| {
         let ending = Path::new("/").join(files::relative(file, dir));
-        Word::literal(
-            &if file.starts_with(dir) && !endings.contains(&*lowercase(&ending)) {
-                format!("{}$", names::literal(&ending.to_string_lossy()))
-            } else {
-                format!("/^{}$/", names::literal(&file.to_string_lossy()))
-            },
-        )
+        if file.starts_with(dir) && !endings.contains(&*lowercase(&ending)) {
+            format!("{}$", names::literal(&ending.to_string_lossy()))
+        } else {
+            format!("/^{}$/", names::literal(&file.to_string_lossy()))
+        }
     };
-    files.iter().map(pattern).collect()
+    Word::literals(files.iter().map(pattern))
 }
 
 /// The text that is matched holds the file's name and then each title, with its tags.
 fn title_pattern(selector: &str) -> String {
-    let titles: String = selector
-        .split(" › ")
-        .map(|title| format!(" {}( @\\S+)*", names::literal(title)))
-        .collect();
+    let title = |title| format!(" {}( @\\S+)*", names::literal(title));
+    let titles: String = selector.split(" › ").map(title).collect();
     format!("\\.[cm]?[jt]sx?{titles}$")
 }
 
@@ -105,30 +100,17 @@ impl Runner for Playwright {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let narrowed = |batch: names::Batch| {
-            let bare = syntax_of(&call.arguments).bare(call, batch.pattern.is_some());
-            let mut words = bare.words;
-            let at = if bare.is_open {
-                call.without(|_| true).len()
-            } else {
-                words.len()
+        let pattern = |_: &Target, name: &TestName| title_pattern(name.selector_or_identity());
+        let syntax = syntax_of(&call.arguments);
+        javascript::narrow(call, targets, &syntax, pattern, |bare, batch| {
+            let files = file_patterns(call.dir(), &javascript::files(&batch.targets));
+            let (before, after) = match bare.is_open {
+                true => bare.words.split_at(call.program_words().len()),
+                false => (&bare.words[..], &[][..]),
             };
-            words.splice(
-                at..at,
-                file_patterns(&call.command.scope.dir, &javascript::files(&batch.targets)),
-            );
-            let filter = batch
-                .pattern
-                .iter()
-                .flat_map(|pattern| ["-g", &format!("/{pattern}/")].map(Word::literal));
-            NarrowedCall::exact(words, filter, &batch.targets)
-        };
-        names::batches(targets, |_, name| {
-            title_pattern(name.selector_or_identity())
+            let filter = javascript::slashed_filter("-g", batch);
+            [before, &files, after, &filter].concat()
         })
-        .into_iter()
-        .map(narrowed)
-        .collect()
     }
 
     fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
@@ -142,24 +124,10 @@ impl Runner for Playwright {
         Ok(ListingCall::by_script(words, include_str!("list.cjs")))
     }
 
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(call, "--max-failures=0")
-    }
-
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        let patterns = failed
-            .iter()
-            .map(|test| title_pattern(test.selector_or_name()));
-        let filter = format!("/{}/", Vec::from_iter(patterns).join("|"));
+        let pattern = |test: &&TestCase| title_pattern(test.selector_or_name());
+        let filter = format!("/{}/", failed.iter().map(pattern).join("|"));
         let options = ["--grep-invert", &filter, "--pass-with-no-tests"];
         (!call.arguments.has("--grep-invert")).then(|| call.with_options("", &options))
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        javascript::hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("playwright")
     }
 }

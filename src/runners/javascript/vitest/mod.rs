@@ -4,7 +4,6 @@ mod namesakes;
 mod patterns;
 mod selector;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::names;
@@ -18,8 +17,8 @@ use crate::runners::results::faults;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, DisableWatch, FileFilter, Hook, InSource, Intent, Invocation, NarrowedCall,
-    NonTestCommand, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
+    CallSelection, DisableWatch, FileFilter, Hook, InSource, Intent, NarrowedCall, NonTestCommand,
+    Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -54,6 +53,9 @@ const PROFILE: Profile = Profile {
         mark: "import.meta.vitest",
         in_any_file: false,
     }],
+    events: "vitest",
+    fail_fast: Some((STOP, "--bail=0")),
+    threshold_settings: &[MEASURING, THRESHOLD],
     own_files: &["vitest.config.", "vitest.workspace."],
     section: "vitest",
     known_as: "vitest",
@@ -99,15 +101,7 @@ fn takes_value(name: &str) -> bool {
         Some((_, last)) => !lists(SWITCHES, last) && !name.starts_with("--no-"),
         None => {
             spells(PROFILE.valued, name)
-                || [
-                    "--silent",
-                    "--changed",
-                    "--browser",
-                    "--api",
-                    "--inspect",
-                    "--diff",
-                ]
-                .contains(&name)
+                || lists("--silent --changed --browser --api --inspect --diff", name)
         }
     }
 }
@@ -130,12 +124,8 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     };
     let has_tests = !LENIENCE.is_set(call);
     let listed: Vec<Listed> = serde_json::from_str(answer).ok()?;
-    Some(
-        listed
-            .into_iter()
-            .map(|it| ShardUnit::at(it.file, has_tests))
-            .collect(),
-    )
+    let unit = |listed: Listed| ShardUnit::at(listed.file, has_tests);
+    Some(listed.into_iter().map(unit).collect())
 }
 
 impl Runner for Vitest {
@@ -162,15 +152,11 @@ impl Runner for Vitest {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
-        selection
-            .paths
-            .retain(|path| subcommand(call).is_none_or(|word| *path != call.scope.path(word)));
+        let subcommand = subcommand(call).map(|word| call.scope.path(word));
+        (selection.paths).retain(|path| Some(path) != subcommand.as_ref());
         if selection.paths.is_empty() {
-            selection.paths.extend(
-                arguments
-                    .values("--dir -r --root")
-                    .map(|dir| call.scope.path(dir)),
-            );
+            let roots = arguments.values("--dir -r --root");
+            selection.paths = roots.map(|dir| call.scope.path(dir)).collect();
         }
         selection
     }
@@ -182,35 +168,21 @@ impl Runner for Vitest {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let narrowed = |batch: names::Batch| {
-            let bare = SYNTAX.bare(call, batch.pattern.is_some());
+        javascript::narrow(call, targets, &SYNTAX, selector::pattern, |bare, batch| {
             let mut words = bare.words;
             if bare.is_open {
                 words.retain(|word| word != "--run");
                 words.push(Word::literal("--run"));
             }
-            words.extend(javascript::file_words(call, &batch.targets));
-            words.extend(namesakes::exclusions(
-                call,
-                &javascript::files(&batch.targets),
-            ));
-            NarrowedCall::exact(words, batch.filter("-t"), &batch.targets)
-        };
-        names::batches(targets, selector::pattern)
-            .into_iter()
-            .map(narrowed)
-            .collect()
+            let files = call.file_words(&batch.targets);
+            let others = namesakes::exclusions(call, &javascript::files(&batch.targets));
+            [words, files, others, batch.filter("-t")].concat()
+        })
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
-        target
-            .test
-            .as_ref()
-            .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
-    }
-
-    fn has_threshold(&self, call: &RunnerCall) -> bool {
-        MEASURING.is_set(call) && THRESHOLD.is_set(call)
+        let selects = |name| selector::matches(&selector::pattern(target, name), &test.name);
+        target.test.as_ref().is_none_or(selects)
     }
 
     fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
@@ -220,30 +192,15 @@ impl Runner for Vitest {
         let list = Word::literal("list");
         match subcommand(&call.command) {
             Some("related") => return Err(Indivisible::Argument("related".to_owned())),
-            Some(own) => words
-                .iter_mut()
-                .filter(|word| *word == own)
-                .take(1)
+            Some(own) => (words.iter_mut().filter(|word| *word == own).take(1))
                 .for_each(|word| *word = list.clone()),
             None => words.insert(1, list),
         }
         Ok(ListingCall::new(words, listed_files))
     }
 
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(call, "--bail=0")
-    }
-
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let others = names::all_but(failed.iter().map(|test| test.selector_or_name().to_owned()));
         (!call.arguments.has(PROFILE.name_filters)).then(|| call.with_options("", &["-t", &others]))
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        javascript::hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("vitest")
     }
 }

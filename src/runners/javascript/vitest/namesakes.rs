@@ -1,97 +1,65 @@
 //! Vitest runs each file whose path contains a given one, in any letter case. The others have to be excluded.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use regex::{Regex, RegexBuilder};
 
-use crate::base::files;
 use crate::base::shell::Word;
+use crate::base::{files, text};
 use crate::runners::{RunnerCall, javascript};
 
 /// Options that keep `files` from bringing in any other.
 pub fn exclusions(call: &RunnerCall, files: &[&Path]) -> Vec<Word> {
-    let dir = &*call.command.scope.dir;
+    let dir = call.dir();
     let has_one_root = has_one_root(call);
     // Paths are compared from the root of a Vitest project, which may be any folder above a file.
+    let from =
+        |root: &Path, file: &Path| files::relative(file, root).to_string_lossy().to_lowercase();
     let mut filters: BTreeMap<&Path, Vec<String>> = BTreeMap::new();
     for file in files {
-        let roots = file
-            .ancestors()
-            .skip(1)
-            .filter(|root| !has_one_root && root.starts_with(dir) && *root != dir);
-        for root in roots.chain([dir]) {
-            let filter = files::relative(file, root).to_string_lossy().to_lowercase();
-            filters
-                .entry(root)
-                .or_default()
-                .push(regex::escape(&filter));
+        let is_root = |root: &&Path| !has_one_root && root.starts_with(dir) && *root != dir;
+        for root in file.ancestors().skip(1).filter(is_root).chain([dir]) {
+            let filter = regex::escape(&from(root, file));
+            filters.entry(root).or_default().push(filter);
         }
     }
+    let any_of = |all: Vec<String>| {
+        RegexBuilder::new(&all.join("|"))
+            .size_limit(usize::MAX)
+            .build()
+    };
     let filters: BTreeMap<&Path, Regex> = filters
         .into_iter()
-        .filter_map(|(root, filters)| {
-            Some((
-                root,
-                RegexBuilder::new(&filters.join("|"))
-                    .size_limit(usize::MAX)
-                    .build()
-                    .ok()?,
-            ))
-        })
+        .filter_map(|(root, filters)| Some((root, any_of(filters).ok()?)))
         .collect();
-    let is_namesake = |other: &Path| {
-        other.ancestors().any(|root| {
-            filters.get(root).is_some_and(|filter| {
-                filter.is_match(
-                    &files::relative(other, root)
-                        .to_string_lossy()
-                        .to_lowercase(),
-                )
-            })
-        })
+    let is_namesake = |other: &PathBuf| {
+        let matches = |root| (filters.get(root)).is_some_and(|it| it.is_match(&from(root, other)));
+        other.ancestors().any(matches)
     };
-    let exclusion = |other: &Path| {
-        let path = if has_one_root {
-            files::relative(other, dir)
-        } else {
-            other.to_owned()
-        };
-        Word::literal(&format!(
-            "--exclude={}",
-            crate::base::text::escaped(&path.to_string_lossy(), r"\*?[]{}()!|")
-        ))
+    let exclusion = |mut other: PathBuf| {
+        if has_one_root {
+            other = files::relative(&other, dir);
+        }
+        let glob = text::escaped(&other.to_string_lossy(), r"\*?[]{}()!|");
+        format!("--exclude={glob}")
     };
-    javascript::other_scripts(dir, files)
-        .iter()
-        .filter(|other| is_namesake(other))
-        .map(|other| exclusion(other))
-        .collect()
+    let others = javascript::other_scripts(dir, files).into_iter();
+    Word::literals(others.filter(is_namesake).map(exclusion))
 }
 
 /// Whether Vitest looks for tests from the call's folder, and from there alone.
 fn has_one_root(call: &RunnerCall) -> bool {
-    let scope = &call.command.scope;
-    let by_name = files::entries_named(&scope.dir, |name| {
-        ["vite.", "vitest."]
-            .iter()
-            .any(|start| name.to_string_lossy().starts_with(start))
-    });
-    let mut configurations = by_name.into_iter().chain(
-        call.arguments
-            .values("-c --config")
-            .map(|path| scope.path(path)),
-    );
-    call.arguments
-        .options("--dir -r --root --workspace")
-        .next()
-        .is_none()
-        && !configurations.any(|path| {
-            let text = files::text_or_empty(&path);
-            path.file_stem()
-                .is_some_and(|stem| stem == "vitest.workspace")
-                || ["dir:", "root:", "projects", "workspace"]
-                    .iter()
-                    .any(|setting| text.contains(setting))
-        })
+    let is_own = |name: &str| name.starts_with("vite.") || name.starts_with("vitest.");
+    let mut configurations =
+        files::entries_named(call.dir(), |name| is_own(&name.to_string_lossy()));
+    configurations.extend(call.arguments.values("-c --config").map(|it| call.path(it)));
+    let moves_root = |file: &PathBuf| {
+        let text = files::text_or_empty(file);
+        let settings = ["dir:", "root:", "projects", "workspace"];
+        file.file_stem() == Some("vitest.workspace".as_ref())
+            || settings.iter().any(|setting| text.contains(setting))
+    };
+    let mut given = call.arguments.options("--dir -r --root --workspace");
+    given.next().is_none() && !configurations.iter().any(moves_root)
 }

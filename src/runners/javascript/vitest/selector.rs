@@ -1,20 +1,19 @@
 //! Turns a test's name, as a map or a report has it, into Vitest's name pattern.
 
-use regex::Regex;
+use itertools::Itertools;
+use regex::{Regex, regex};
 
+use super::PROFILE;
 use crate::base::{files, shell};
 use crate::model::target::{Target, TestName};
+use crate::runners::arguments::Arguments;
 use crate::runners::javascript::names;
 
 /// Between titles, Vitest 4 matches a space and Vitest 5 a `>`.
 const JOINT: &str = "( | > )";
 
 pub fn pattern(target: &Target, name: &TestName) -> String {
-    let file = target
-        .file
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy();
+    let file = files::name_of(&target.file);
     let written = value_of_filter(name.selector_or_identity())
         .unwrap_or_else(|| name.selector_or_identity().to_owned());
     if written.starts_with('^') && written.ends_with('$') && Regex::new(&written).is_ok() {
@@ -33,11 +32,7 @@ pub fn pattern(target: &Target, name: &TestName) -> String {
         .unwrap_or_else(|| after_file(&name.identity));
     let groups = group_titles(&source);
     let titles = titles.replace(" › ", " > ");
-    let mut own = titles
-        .split(" > ")
-        .map(names::literal)
-        .collect::<Vec<_>>()
-        .join(JOINT);
+    let mut own = titles.split(" > ").map(names::literal).join(JOINT);
     // Titles may have been joined by plain spaces.
     for group in &groups {
         own = own.replace(&format!("{group} "), &format!("{group}{JOINT}"));
@@ -62,30 +57,16 @@ pub fn matches(pattern: &str, name: &str) -> bool {
 /// The name in a selector that was written as arguments, such as `-t "adds up"`.
 fn value_of_filter(selector: &str) -> Option<String> {
     let items = shell::parse(selector)?;
-    let arguments = crate::runners::arguments::Arguments::parse(
-        &items.first()?.simple()?.words,
-        super::PROFILE.valued,
-    );
-    arguments
-        .values(super::PROFILE.name_filters)
-        .last()
-        .map(str::to_owned)
+    let arguments = Arguments::parse(&items.first()?.simple()?.words, PROFILE.valued);
+    arguments.value(PROFILE.name_filters).map(str::to_owned)
 }
 
 /// Patterns for the titles of the `describe` blocks in `source`.
 fn group_titles(source: &str) -> Vec<String> {
-    let Ok(group) =
-        Regex::new(r#"\b(?:describe|suite)(?:\.\w+)*\(\s*(?:'([^']*)'|"([^"]*)"|`([^`]*)`)"#)
-    else {
-        return Vec::new();
-    };
-    let mut titles: Vec<String> = group
-        .captures_iter(source)
-        .map(|found| names::literal(found.extract::<1>().1[0]))
-        .collect();
-    titles.sort();
-    titles.dedup();
-    titles
+    let group = regex!(r#"\b(?:describe|suite)(?:\.\w+)*\(\s*(?:'([^']*)'|"([^"]*)"|`([^`]*)`)"#);
+    let found = group.captures_iter(source);
+    let titles = found.map(|found| names::literal(found.extract::<1>().1[0]));
+    titles.sorted().dedup().collect()
 }
 
 #[cfg(test)]

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
+use regex::regex;
 use serde::Deserialize;
 
 use crate::base::files;
@@ -37,16 +36,12 @@ pub fn read(stem: &Path) -> Invocation {
     let unlisted = junit::read(&log("junit"), |case| tests.extend(test(case))).ok();
     let finished = unlisted.is_some();
     if finished {
-        let reasons: HashMap<&str, &String> = progress
-            .iter()
-            .map(|test| (test.name.as_str(), &test.message))
+        let reasons: HashMap<_, _> = progress
+            .into_iter()
+            .map(|it| (it.name, it.message))
             .collect();
         for test in tests.iter_mut().filter(|test| test.status == Status::Skip) {
-            test.message = reasons
-                .get(test.name.as_str())
-                .copied()
-                .cloned()
-                .unwrap_or_default();
+            test.message = reasons.get(&test.name).cloned().unwrap_or_default();
         }
     } else {
         tests = progress;
@@ -74,39 +69,30 @@ pub fn read(stem: &Path) -> Invocation {
                 || test.message.contains("because of an error in hook method"))
     };
     let stops = log("stops").exists() || tests.iter().any(is_held_back);
+    let fails_on = |text: String| {
+        format!(
+            "PHPUnit fails on its warning: {}",
+            text.trim_end_matches('.')
+        )
+    };
     Invocation {
-        tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
-        tests,
-        finished,
-        other_fault: (account.warning).map(|text| {
-            format!(
-                "PHPUnit fails on its warning: {}",
-                text.trim_end_matches('.')
-            )
-        }),
+        other_fault: account.warning.map(fails_on),
         final_check: (account.has_last_word)
             .then(|| "what extensions and shutdown functions do after the tests".to_owned()),
-        ..Invocation::default()
+        ..Invocation::of_report(tests, finished, unlisted)
     }
     .stopping(stops)
 }
 
 /// What the start at `stem` was set to fail on beside failed tests, and may have met. Only `output` counts such things.
 pub fn other_fault(stem: &Path, output: impl Iterator<Item = String>) -> Option<String> {
-    const ISSUES: [&str; 6] = [
-        "warning",
-        "risky",
-        "incomplete",
-        "skipped",
-        "deprecation",
-        "notice",
-    ];
+    const ISSUES: &str = "warning risky incomplete skipped deprecation notice";
     let settings = files::read_text(&stem.with_added_extension("strict"))
         .ok()??
         .to_lowercase();
     let is_summary = |line: &String| line.starts_with("Tests: ") && line.contains(", Assertions: ");
     let counts = String::from_iter(output.filter(is_summary)).to_lowercase();
-    let issue = ISSUES.into_iter().find(|issue| {
+    let issue = ISSUES.split(' ').find(|issue| {
         (settings.contains(issue) || settings.contains("all"))
             && (counts.is_empty() || counts.contains(issue))
     })?;
@@ -116,13 +102,8 @@ pub fn other_fault(stem: &Path, output: impl Iterator<Item = String>) -> Option<
 }
 
 /// `None` for the stand-in by which PHPUnit shows a warning.
-fn test(
-    Case {
-        mut test,
-        class,
-        suites,
-    }: Case,
-) -> Option<TestCase> {
+fn test(case: Case) -> Option<TestCase> {
+    let (mut test, class, suites) = (case.test, case.class, case.suites);
     match (class.as_str(), test.name.as_str()) {
         ("", "Warning") => return None,
         // A data provider kept the test from running; the suite around the stand-in is named after that test.
@@ -195,18 +176,13 @@ fn value(line: &str, key: &str) -> Option<String> {
 }
 
 fn fatal(trace: String) -> TestCase {
-    static FIRST: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(?s)^(?:Uncaught )?(.*?) in (/[^\n]*?):([0-9]+)").ok());
-    let parts = FIRST.as_ref().and_then(|first| first.captures(&trace));
+    let parts = regex!(r"(?s)^(?:Uncaught )?(.*?) in (/[^\n]*?):([0-9]+)").captures(&trace);
     let [message, file, line] = parts.map_or([trace.as_str(), "", ""], |parts| parts.extract().1);
     TestCase {
-        name: "PHP fatal error".to_owned(),
         file: (!file.is_empty()).then(|| file.into()),
         line: line.parse().ok(),
-        outside_tests: true,
-        message: message.to_owned(),
         trace: trace.clone(),
-        ..TestCase::default()
+        ..TestCase::outside("PHP fatal error", message)
     }
 }
 

@@ -6,7 +6,10 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
+use itertools::{Itertools, chain};
+
 use crate::base::shell::Word;
+use crate::base::text;
 use crate::model::target::Target;
 use crate::project::manifest::{first_present, read_json};
 use crate::runners::arguments::Argument;
@@ -68,20 +71,15 @@ impl Runner for Phpunit {
             let direct = tests.map_or(runner.to_owned(), |dir| format!("{runner} {dir}"));
             let script = script
                 .map(|name| Convention::usual(format!("composer {name}"), file).on(Basis::Script));
-            Ok(script
-                .into_iter()
-                .chain([Convention::usual(direct, file)])
-                .collect())
+            Ok(chain(script, [Convention::usual(direct, file)]).collect())
         })
     }
 
     /// One call for each file: version 9 ignores a second path.
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let narrowed = |targets: &[&Target]| {
-            let methods: Option<Vec<String>> = targets
-                .iter()
-                .map(|target| method(target).map(pattern))
-                .collect();
+            let of_method = |target: &&Target| method(target).map(pattern);
+            let methods: Option<Vec<String>> = targets.iter().map(of_method).collect();
             let is_replaced =
                 |name: &str| name == "--testsuite" || (name == "--filter" && methods.is_some());
             let words = call.without(|argument| match argument {
@@ -91,48 +89,33 @@ impl Runner for Phpunit {
             let filter = methods.iter().flat_map(|methods| {
                 ["--filter", &format!("/::({})$/", methods.join("|"))].map(Word::literal)
             });
-            let file = targets.first().map(|target| call.path_word(&target.file));
-            NarrowedCall::exact(words, filter.chain(file), targets)
+            NarrowedCall::exact(words, filter.chain(call.file_words(targets)), targets)
         };
-        targets
-            .chunk_by(|a, b| a.file == b.file)
-            .map(narrowed)
-            .collect()
+        Target::by_file(targets).map(narrowed).collect()
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        let names = Vec::from_iter(failed.iter().map(|test| pattern(&test.name)));
-        let filter = format!("--filter=/^(?!({})$)/", names.join("|"));
+        let names = failed.iter().map(|test| pattern(&test.name)).join("|");
+        let filter = format!("--filter=/^(?!({names})$)/");
         (!call.arguments.has("--filter")).then(|| call.with_options("", &[&filter]))
     }
 
     /// `vendor/bin/phpunit` is not found through `PATH`, so PHP itself is told to run the hook.
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let hook = probe.write("php/regress.php", include_str!("hook.php"))?;
-        let quoted = hook
-            .to_string_lossy()
-            .replace('\\', r"\\")
-            .replace('"', "\\\"")
-            .replace('$', r"\$");
-        probe.write(
-            "php/regress.ini",
-            &format!("auto_prepend_file=\"{quoted}\"\n"),
-        )?;
+        let quoted = text::escaped(&hook.to_string_lossy(), "\\\"$");
+        let settings = format!("auto_prepend_file=\"{quoted}\"\n");
+        probe.write("php/regress.ini", &settings)?;
         // An empty entry stands for the folder that PHP reads by default.
         let own = probe.variable("PHP_INI_SCAN_DIR").unwrap_or_default();
-        probe.set(
-            "PHP_INI_SCAN_DIR",
-            format!("{own}:{}", probe.path("php").display()),
-        );
+        let folders = format!("{own}:{}", probe.path("php").display());
+        probe.set("PHP_INI_SCAN_DIR", folders);
         Ok(())
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        let stems: BTreeSet<_> = probe
-            .event_files("phpunit")
-            .iter()
-            .map(|file| file.with_extension(""))
-            .collect();
+        let logs = probe.event_files("phpunit");
+        let stems = BTreeSet::from_iter(logs.iter().map(|file| file.with_extension("")));
         let read = |stem: &PathBuf| {
             let mut invocation = logs::read(stem);
             if invocation.other_fault.is_none() {

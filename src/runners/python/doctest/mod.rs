@@ -1,8 +1,9 @@
 //! Python's `doctest`.
 
-use std::io;
+use itertools::Itertools;
 
-use super::{hooks, names};
+use super::names;
+use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Argument;
@@ -20,6 +21,7 @@ const PROFILE: Profile = Profile {
         "regress_doctest.py",
         include_str!("regress_doctest.py"),
     )],
+    events: "doctest",
     ..super::profile(&["doctest"])
 };
 
@@ -29,12 +31,7 @@ impl Runner for Doctest {
     }
 
     fn takes(&self, _suite: &RunnerCall, target: &Target) -> bool {
-        let has_examples = || {
-            crate::base::files::read_text(&target.file)
-                .ok()
-                .flatten()
-                .is_some_and(|text| text.contains(">>> "))
-        };
+        let has_examples = || files::text_or_empty(&target.file).contains(">>> ");
         names::is_text(&target.file)
             || (Language::of(&target.file) == Some(Language::Python)
                 && (target.placement == Placement::Documentation || has_examples()))
@@ -42,31 +39,20 @@ impl Runner for Doctest {
 
     /// A module is the least that doctest runs.
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let mut paths = Vec::new();
-        let mut wider = Vec::new();
-        for group in targets.chunk_by(|a, b| a.file == b.file) {
-            let path: Word = call.path_word(&group[0].file);
-            let is_part = |target: &&Target| {
-                let name = |test| names::Name::of(test, &target.file, target.placement);
-                let is_named =
-                    (target.test.as_ref()).is_some_and(|test| !name(test).parts.is_empty());
-                is_named && !names::is_text(&target.file)
-            };
-            if group.iter().all(is_part) {
-                wider.push(path.text.clone());
-            }
-            paths.push(path);
-        }
+        let is_part = |target: &&Target| {
+            let name = |test| names::Name::of(test, &target.file, target.placement);
+            let is_named = (target.test.as_ref()).is_some_and(|test| !name(test).parts.is_empty());
+            is_named && !names::is_text(&target.file)
+        };
+        let wider = Target::by_file(targets)
+            .filter(|group| group.iter().all(is_part))
+            .map(|group| call.path_word(&group[0].file).text)
+            .join(", ");
         let words = call.without(|argument| matches!(argument, Argument::Operand(_)));
         vec![NarrowedCall {
-            widened_to: (!wider.is_empty())
-                .then(|| format!("the doctests of {}", wider.join(", "))),
-            ..NarrowedCall::exact(words, paths, targets)
+            widened_to: (!wider.is_empty()).then(|| format!("the doctests of {wider}")),
+            ..NarrowedCall::exact(words, call.file_words(targets), targets)
         }]
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        hooks::install(probe)
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
@@ -76,10 +62,8 @@ impl Runner for Doctest {
             matches!(files[..], [file] if !file.expands && !file.text.contains(['*', '?']))
         };
         let stops = !probe.each_call_of(self, has_one_file);
-        let invocations = probe.events("doctest").into_iter();
-        invocations
-            .map(|invocation| invocation.stopping(stops))
-            .collect()
+        let invocations = probe.events(PROFILE.events).into_iter();
+        invocations.map(|it| it.stopping(stops)).collect()
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

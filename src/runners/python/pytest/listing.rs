@@ -26,7 +26,7 @@ fn read(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
         .find(|tests| tests.len() == count)?;
     let files: BTreeSet<&str> = listed.into_iter().map(|(file, _)| file).collect();
     // Their paths start at pytest's root folder.
-    let root = Configuration::of(&call.command, &call.arguments).root;
+    let root = Configuration::of_call(call).root;
     let unit = |file: &&str| {
         let file = root.join(file);
         file.is_file().then(|| ShardUnit::at(file, true))
@@ -36,24 +36,19 @@ fn read(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
 
 /// A test may depend on what other test files import, as one of a registry does. So `files` are still collected.
 pub fn leaving_out(call: &RunnerCall, files: &[&Path]) -> Result<Vec<Word>, Indivisible> {
-    let root = Configuration::of(&call.command, &call.arguments).root;
+    let root = Configuration::of_call(call).root;
     let option = |file: &&Path| {
         let start_of_ids = file.strip_prefix(&root).ok()?.to_str()?;
         Some(format!("--deselect={start_of_ids}::"))
     };
     let options: Option<Vec<String>> = files.iter().map(option).collect();
-    let options = options.ok_or(Indivisible::Unnarrowed)?;
-    Ok(call.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
+    Ok(call.with_options("", &options.ok_or(Indivisible::Unnarrowed)?))
 }
 
 /// The 3 of `3 tests collected in 0.01s`, or of `3/5 tests collected (2 deselected)`.
 fn collected(line: &str) -> Option<usize> {
     let (number, rest) = line.trim_start_matches(['=', ' ']).split_once(' ')?;
     let is_summary = rest.starts_with("tests collected") || rest.starts_with("test collected");
-    number
-        .split('/')
-        .next()
-        .filter(|_| is_summary)?
-        .parse()
-        .ok()
+    let count = number.split('/').next()?.parse().ok();
+    count.filter(|_| is_summary)
 }

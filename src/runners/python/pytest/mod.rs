@@ -4,10 +4,12 @@ mod listing;
 mod narrow;
 mod plugin;
 mod settings;
-pub mod usage;
+mod usage;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use self::settings::Configuration;
 use super::{hooks, names};
@@ -80,6 +82,8 @@ const PROFILE: Profile = Profile {
         " pytest -",
         "run pytest",
     ],
+    threshold_settings: &[MEASURING, THRESHOLD],
+    language_manifests: &["pytest.ini"],
     caches: &[".pytest_cache"],
     enters: |_, _| true,
     shims: &[Shim {
@@ -117,7 +121,7 @@ impl Runner for Pytest {
 
     /// It is Python's default, so it answers for the other runners too.
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
-        super::convention::choose(folder)
+        super::convention::choose(folder, &usage::AS_DEFAULT)
     }
 
     fn outside_ci(&self, words: &[Word], dir: &Path) -> Option<String> {
@@ -132,24 +136,13 @@ impl Runner for Pytest {
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
-        let path = |word: &Word| {
-            call.scope
-                .path(word.text.split("::").next().unwrap_or_default())
-        };
-        let paths_in = |arguments: &Arguments| -> Vec<_> {
-            split_off_paths(arguments, &call.scope)
-                .1
-                .iter()
-                .filter(|word| !word.expands)
-                .map(path)
-                .collect()
-        };
-        let mut paths = paths_in(arguments);
+        let path = |word: &Word| file_of(word, &call.scope);
         let configuration = Configuration::of(call, arguments);
-        paths.extend(paths_in(&Arguments::parse(
-            &configuration.words("addopts"),
-            PROFILE.valued,
-        )));
+        let added = Arguments::parse(&configuration.words("addopts"), PROFILE.valued);
+        let given = [arguments, &added]
+            .map(|it| split_off_paths(it, &call.scope).1)
+            .concat();
+        let mut paths = Vec::from_iter(given.iter().filter(|word| !word.expands).map(path));
         if paths.is_empty() && configuration.root == call.scope.dir {
             paths.extend(configuration.words("testpaths").iter().map(path));
         }
@@ -177,10 +170,6 @@ impl Runner for Pytest {
         vec![narrow::call(call, targets)]
     }
 
-    fn has_threshold(&self, call: &RunnerCall) -> bool {
-        MEASURING.is_set(call) && THRESHOLD.is_set(call)
-    }
-
     fn listing(&self, call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
         listing::of(call)
     }
@@ -202,45 +191,34 @@ impl Runner for Pytest {
         if configured.iter().any(|options| options.has(STEPWISE)) {
             return None;
         }
-        let options = configured
-            .iter()
-            .chain([&call.arguments])
-            .flat_map(Arguments::iter);
-        let is_limited = options
-            .filter_map(|(argument, _)| match argument {
-                Argument::Option { name, value } if name == "--maxfail" => {
-                    Some(value.as_deref() != Some("0"))
-                }
-                Argument::Option { name, .. }
-                    if name == "--exitfirst" || stopping::has_letter(name, 'x') =>
-                {
-                    Some(true)
-                }
-                _ => None,
-            })
-            .last();
+        let limits = |(argument, _): &(Argument, _)| match argument {
+            Argument::Option { name, value } if name == "--maxfail" => {
+                Some(value.as_deref() != Some("0"))
+            }
+            Argument::Option { name, .. } => {
+                (name == "--exitfirst" || stopping::has_letter(name, 'x')).then_some(true)
+            }
+            _ => None,
+        };
+        let options = configured.iter().chain([&call.arguments]);
+        let is_limited = options.flat_map(Arguments::iter).filter_map(limits).last();
         // The last limit that is given holds.
         (is_limited == Some(true) || call.arguments.has(STEPWISE))
             .then(|| call.with_options(STEPWISE, &["--maxfail=0"]))
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        let mut options = Vec::from_iter(
-            failed
-                .iter()
-                .map(|test| format!("--deselect={}", test.name)),
-        );
-        options.dedup();
+        let deselect = |test: &&TestCase| format!("--deselect={}", test.name);
+        let mut options = failed.iter().map(deselect).dedup().collect_vec();
         let was_tried =
             |option: &String| call.command.words.iter().any(|word| word.text == *option);
         if options.iter().any(was_tried) {
             return None;
         }
-        // The whole run has been held to the threshold, which fewer tests may miss.
-        if call.arguments.has("--cov") || configured_options(call).has("--cov") {
+        if measures_coverage(call) {
             options.push("--cov-fail-under=0".to_owned());
         }
-        Some(call.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
+        Some(call.with_options("", &options))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
@@ -262,6 +240,16 @@ impl Runner for Pytest {
     }
 }
 
+/// The file or folder of an operand, which may be a node ID.
+fn file_of(word: &Word, scope: &Scope) -> PathBuf {
+    scope.path(word.text.split("::").next().unwrap_or_default())
+}
+
+/// Whether `call` measures coverage. A part of the suite cannot reach what is asked of the whole.
+fn measures_coverage(call: &RunnerCall) -> bool {
+    call.arguments.has("--cov") || configured_options(call).has("--cov")
+}
+
 fn options_in_variable(scope: &Scope) -> Arguments {
     let value = scope.value("PYTEST_ADDOPTS").unwrap_or_default();
     Arguments::parse(&settings::split(&value), PROFILE.valued)
@@ -269,15 +257,14 @@ fn options_in_variable(scope: &Scope) -> Arguments {
 
 /// The `addopts` that apply to `call`.
 fn configured_options(call: &RunnerCall) -> Arguments {
-    let overridden = call
-        .arguments
-        .values("-o --override-ini")
-        .filter_map(|value| value.strip_prefix("addopts="))
-        .last();
-    let words = overridden.map_or_else(
-        || Configuration::of(&call.command, &call.arguments).words("addopts"),
-        settings::split,
-    );
+    let overridden = call.arguments.values("-o --override-ini");
+    let words = match overridden
+        .filter_map(|it| it.strip_prefix("addopts="))
+        .last()
+    {
+        Some(value) => settings::split(value),
+        None => Configuration::of_call(call).words("addopts"),
+    };
     Arguments::parse(&words, PROFILE.valued)
 }
 
@@ -285,10 +272,8 @@ fn configured_options(call: &RunnerCall) -> Arguments {
 fn split_off_paths(arguments: &Arguments, scope: &Scope) -> (Vec<Word>, Vec<Word>) {
     let is_code = |path: &Path| Language::of(path) == Some(Language::Python);
     let holds_tests = |word: &Word| {
-        let mut files = walkdir::WalkDir::new(scope.path(&word.text))
-            .max_depth(3)
-            .into_iter()
-            .flatten();
+        let walk = walkdir::WalkDir::new(scope.path(&word.text)).max_depth(3);
+        let mut files = walk.into_iter().flatten();
         word.text.contains("::")
             || is_code(Path::new(&word.text))
             || files.any(|entry| is_code(entry.path()))

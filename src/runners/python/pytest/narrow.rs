@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::settings::Configuration;
-use super::{PROFILE, configured_options, options_in_variable, split_off_paths};
+use super::{PROFILE, configured_options, measures_coverage, options_in_variable, split_off_paths};
 use crate::base::files;
 use crate::base::shell::{self, Word};
 use crate::model::target::{Placement, Target};
@@ -15,21 +17,16 @@ use crate::runners::{NarrowedCall, RunnerCall};
 pub fn call(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
     let scope = &call.command.scope;
     let files: Vec<&Path> = targets.iter().map(|target| &*target.file).collect();
-    let mut words = call.without(|_| true);
-    words.extend(
-        split_off_paths(&call.arguments, scope)
-            .0
-            .into_iter()
-            .filter(|word| word != "--pyargs"),
-    );
+    let (own_options, _) = split_off_paths(&call.arguments, scope);
+    let mut words = call.program_words();
+    words.extend(own_options.into_iter().filter(|word| word != "--pyargs"));
 
-    let configured = configured_options(call);
-    let (options, configured_paths) = split_off_paths(&configured, scope);
+    let (options, configured_paths) = split_off_paths(&configured_options(call), scope);
     if !configured_paths.is_empty() {
         words.extend(["-o", &format!("addopts={}", shell::join(&options))].map(Word::literal));
     }
-    // A few tests cannot reach the coverage that is asked of all. The option also keeps a bare `--cov` from taking a file.
-    if call.arguments.has("--cov") || configured.has("--cov") {
+    // The option also keeps a bare `--cov` from taking a file.
+    if measures_coverage(call) {
         words.push(Word::literal("--cov-fail-under=0"));
     }
 
@@ -62,17 +59,16 @@ pub fn call(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
 
 /// pytest looks for its settings from the paths that it is given. These options give `narrowed` those of `call`.
 fn keeping_configuration(call: &RunnerCall, narrowed: &[Word]) -> Vec<Word> {
-    let program = call.without(|_| true).len();
+    let program = call.program_words().len();
     let arguments = Arguments::parse(&narrowed[program..], PROFILE.valued);
-    let whole = Configuration::of(&call.command, &call.arguments);
+    let whole = Configuration::of_call(call);
     let found = Configuration::of(&call.command, &arguments);
     if (&found.file, &found.root) == (&whole.file, &whole.root) {
         return Vec::new();
     }
     let option = |name: &str, path: &Path| {
-        let path = files::relative(path, &call.command.scope.dir);
-        let path = Some(path.to_string_lossy()).filter(|path| !path.is_empty());
-        Word::literal(&format!("{name}={}", path.as_deref().unwrap_or(".")))
+        let path = files::relative(path, call.dir());
+        Word::literal(&format!("{name}={}", path.display()))
     };
     let mut words = vec![option("--rootdir", &whole.root)];
     match &whole.file {
@@ -90,11 +86,7 @@ fn keeping_configuration(call: &RunnerCall, narrowed: &[Word]) -> Vec<Word> {
 
 /// What follows the file in the node ID of `target`.
 fn node(target: &Target) -> String {
-    let Some(test) = target
-        .test
-        .as_ref()
-        .filter(|_| !names::is_text(&target.file))
-    else {
+    let (Some(test), false) = (&target.test, names::is_text(&target.file)) else {
         return String::new();
     };
     let Name { parts, parameters } = Name::of(test, &target.file, target.placement);
@@ -102,34 +94,21 @@ fn node(target: &Target) -> String {
     // The doctest of a module's own docstring has the module's name.
     let is_module_doctest = test.selector_or_identity().contains("::");
     if target.placement != Placement::Documentation || (parts.is_empty() && !is_module_doctest) {
-        return parts
-            .iter()
-            .map(|part| format!("::{part}"))
-            .chain([parameters])
-            .collect();
+        return parts.iter().map(|part| format!("::{part}")).join("") + &parameters;
     }
     // The module's name depends on the import mode, so one that was written out is kept.
-    let written = test
-        .selector
-        .as_ref()
-        .and_then(|selector| selector.split_once("::"))
-        .map(|(_, name)| name);
-    let derived = [module.clone(), parts].concat().join(".");
-    format!(
-        "::{}",
-        written
-            .filter(|name| name.ends_with(&format!(".{derived}")))
-            .unwrap_or(&derived)
-    )
+    let derived = [module, parts].concat().join(".");
+    match test.selector.as_ref().and_then(|it| it.split_once("::")) {
+        Some((_, written)) if written.ends_with(&format!(".{derived}")) => format!("::{written}"),
+        _ => format!("::{derived}"),
+    }
 }
 
 /// Paths in `PYTEST_ADDOPTS`, which no argument takes back.
 fn paths_in_variable(call: &RunnerCall) -> Vec<String> {
     let scope = &call.command.scope;
-    let paths = split_off_paths(&options_in_variable(scope), scope)
-        .1
-        .into_iter()
-        .map(|word| word.text);
+    let (_, paths) = split_off_paths(&options_in_variable(scope), scope);
+    let paths = paths.into_iter().map(|word| word.text);
     paths.filter(|path| scope.path(path).exists()).collect()
 }
 
@@ -153,10 +132,8 @@ fn by_folder(call: &RunnerCall, detours: &BTreeSet<&Path>, selected: &[&Path]) -
             }
         }
     }
-    let ignores = ignored
-        .iter()
-        .map(|path| Word::literal(&format!("--ignore={}", call.path_word(path).text)));
-    ignores
-        .chain(folders.iter().map(|folder| call.path_word(folder)))
-        .collect()
+    let ignore = |path: &PathBuf| format!("--ignore={}", call.path_word(path).text);
+    let mut words = Word::literals(ignored.iter().map(ignore));
+    words.extend(folders.iter().map(|folder| call.path_word(folder)));
+    words
 }

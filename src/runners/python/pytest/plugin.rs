@@ -6,33 +6,40 @@ use super::Pytest;
 use super::settings::Configuration;
 use crate::base::files;
 use crate::base::shell::{self, Word};
+use crate::base::words::lists;
 use crate::runners::python::hooks;
 use crate::runners::{Probe, RunnerCall};
 
 /// An older pytest looks for plugins before it applies the setting.
 const FIRST_VERSION: (u32, u32) = (8, 4);
 
+/// The files of an installed plugin.
+const PLUGIN: [(&str, &str); 3] = [
+    (
+        "regress-0.dist-info/METADATA",
+        "Metadata-Version: 2.1\nName: regress\nVersion: 0\n",
+    ),
+    (
+        "regress-0.dist-info/entry_points.txt",
+        "[pytest11]\nregress = regress_plugin\n",
+    ),
+    ("regress_plugin.py", include_str!("regress_plugin.py")),
+];
+
 /// The hooks' folder joins the `pythonpath` setting, on which pytest looks for installed plugins. One that it does not find is no error.
 pub fn ask(probe: &mut Probe) -> io::Result<()> {
     let calls: Vec<&RunnerCall> = probe.calls_of(&Pytest).collect();
     let is_isolated = |call: &RunnerCall| {
-        call.command
-            .scope
-            .launcher
-            .iter()
-            .any(|word| ["-I", "-E", "-Im"].contains(&word.text.as_str()))
+        (call.command.scope.launcher.iter()).any(|word| lists("-I -E -Im", &word.text))
     };
-    let configuration_of = |call: &RunnerCall| Configuration::of(&call.command, &call.arguments);
-    let Some(configuration) = calls
-        .iter()
-        .find(|call| hooks::sets_own_path(call) || is_isolated(call))
-        .map(|call| configuration_of(call))
-    else {
+    let needs_it = |call: &&&RunnerCall| hooks::sets_own_path(call) || is_isolated(call);
+    let Some(call) = calls.iter().find(needs_it) else {
         return Ok(());
     };
+    let configuration = Configuration::of_call(call);
     // The option replaces the setting, so that must be known, and the same for every call.
     let is_known = |call: &&RunnerCall| {
-        configuration_of(call) == configuration && !call.arguments.has("--rootdir")
+        Configuration::of_call(call) == configuration && !call.arguments.has("--rootdir")
     };
     let can_load = |call: &&RunnerCall| {
         let autoload = call.command.scope.value("PYTEST_DISABLE_PLUGIN_AUTOLOAD");
@@ -41,33 +48,18 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
             version(call).map_or(configuration.file.is_some(), |it| it >= FIRST_VERSION);
         is_recent && autoload.is_none_or(|value| value.is_empty())
     };
-    if !calls.iter().all(|call| is_known(call) && can_load(call))
-        || configuration
-            .words("addopts")
-            .iter()
-            .any(|word| word.text.contains("pythonpath"))
-    {
+    let is_overridden =
+        (configuration.words("addopts").iter()).any(|word| word.text.contains("pythonpath"));
+    if is_overridden || !calls.iter().all(|call| is_known(call) && can_load(call)) {
         return Ok(());
     }
     let mut path = configuration.words("pythonpath");
     path.push(Word::literal(&probe.path(hooks::FOLDER).to_string_lossy()));
-    let option = format!(
-        "-o {}",
-        shell::quote(&format!("pythonpath={}", shell::join(&path)))
-    );
-    let package = format!("{}/regress-0.dist-info", hooks::FOLDER);
-    probe.write(
-        &format!("{package}/METADATA"),
-        "Metadata-Version: 2.1\nName: regress\nVersion: 0\n",
-    )?;
-    probe.write(
-        &format!("{package}/entry_points.txt"),
-        "[pytest11]\nregress = regress_plugin\n",
-    )?;
-    probe.write(
-        &format!("{}/regress_plugin.py", hooks::FOLDER),
-        include_str!("regress_plugin.py"),
-    )?;
+    let setting = shell::quote(&format!("pythonpath={}", shell::join(&path)));
+    for (name, text) in PLUGIN {
+        probe.write(&format!("{}/{name}", hooks::FOLDER), text)?;
+    }
+    let option = format!("-o {setting}");
     probe.prepend("PYTEST_ADDOPTS", &option, " ");
     Ok(())
 }

@@ -150,6 +150,8 @@ class Listener:
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
         register_unlisted(config.pluginmanager, self)
         if self.report.measure:
+            self.report.measure.test_callers.add("_pytest.runner")
+            self.report.measure.test_variable = "PYTEST_CURRENT_TEST"
             keep_here(config)
 
     def restart(self, execute, *args, **kwargs):

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{options_in_variable, split_off_paths};
+use super::{file_of, options_in_variable, split_off_paths};
+use crate::base::files;
 use crate::base::glob::Glob;
 use crate::base::shell::Word;
-use crate::base::{files, shell};
 use crate::project::manifest::{ini, toml_value};
 use crate::runners::arguments::Arguments;
 use crate::runners::test_file::glob_in;
@@ -32,6 +32,10 @@ pub struct Configuration {
 }
 
 impl Configuration {
+    pub fn of_call(call: &RunnerCall) -> Self {
+        Self::of(&call.command, &call.arguments)
+    }
+
     pub fn of(call: &ProgramCall, arguments: &Arguments) -> Self {
         let scope = &call.scope;
         let given = [&options_in_variable(scope), arguments];
@@ -40,7 +44,7 @@ impl Configuration {
             values.last().map(|value| scope.path(value))
         };
         let folder = |word: Word| {
-            let path = scope.path(word.text.split("::").next().unwrap_or_default());
+            let path = file_of(&word, scope);
             // The shell will turn `tests/*.py` into files of that folder.
             let is_pattern = |path: &&Path| path.to_string_lossy().contains(['*', '?']);
             let fixed = (path.ancestors()).find(|path| path.exists() || !is_pattern(path))?;
@@ -99,28 +103,7 @@ fn common_ancestor(paths: &[PathBuf]) -> Option<&Path> {
 
 /// The words of a setting or variable. pytest reads quotes in them, and expands nothing.
 pub fn split(value: &str) -> Vec<Word> {
-    let mut words: Vec<String> = Vec::new();
-    let (mut quote, mut is_in_word) = (None, false);
-    let mut characters = value.chars();
-    while let Some(c) = characters.next() {
-        if c.is_whitespace() && quote.is_none() {
-            is_in_word = false;
-            continue;
-        }
-        if !std::mem::replace(&mut is_in_word, true) {
-            words.push(String::new());
-        }
-        match (c, quote) {
-            ('\'' | '"', None) => quote = Some(c),
-            (_, Some(open)) if open == c => quote = None,
-            ('\\', None) => words
-                .last_mut()
-                .into_iter()
-                .for_each(|word| word.extend(characters.next())),
-            _ => words.last_mut().into_iter().for_each(|word| word.push(c)),
-        }
-    }
-    words.iter().map(|word| Word::literal(word)).collect()
+    Word::literals(shell_words::split(value).unwrap_or_default())
 }
 
 /// The settings in `dir`, lists joined by spaces; `None` if no file there configures pytest.
@@ -134,21 +117,12 @@ fn read(file: &Path) -> Option<Vec<(String, String)>> {
     let from_toml = |path: &[&str]| {
         let table = toml_value(file, path)?;
         let text = |value: &toml::Value| match value.as_array() {
-            Some(items) => items
-                .iter()
-                .filter_map(toml::Value::as_str)
-                .map(shell::quote)
-                .collect::<Vec<_>>()
-                .join(" "),
+            Some(items) => shell_words::join(items.iter().filter_map(toml::Value::as_str)),
             None => value.as_str().unwrap_or_default().to_owned(),
         };
         let table = table.get("ini_options").unwrap_or(&table).as_table()?;
-        Some(
-            table
-                .iter()
-                .map(|(key, value)| (key.clone(), text(value)))
-                .collect(),
-        )
+        let entries = table.iter().map(|(key, value)| (key.clone(), text(value)));
+        Some(entries.collect())
     };
     match file.file_name()?.to_str()? {
         "pytest.toml" | ".pytest.toml" => from_toml(&["pytest"]),
@@ -161,16 +135,13 @@ fn read(file: &Path) -> Option<Vec<(String, String)>> {
 
 fn ini_section(text: &str, header: &str) -> Option<Vec<(String, String)>> {
     let entries = ini::section(text, header)?.into_iter();
-    Some(
-        entries
-            .map(|(key, lines)| (key.to_owned(), lines.join(" ")))
-            .collect(),
-    )
+    let entries = entries.map(|(key, lines)| (key.to_owned(), lines.join("\n")));
+    Some(entries.collect())
 }
 
 /// The files and folders that pytest is told to pass by.
 pub fn ignored(call: &RunnerCall) -> Glob {
-    let dir = &call.command.scope.dir;
+    let dir = call.dir();
     let mut words = Vec::from_iter(call.command.words.iter().map(|word| word.text.clone()));
     let mut patterns = Vec::new();
     for (key, value) in in_folder(dir).unwrap_or_default() {

@@ -1,18 +1,18 @@
 //! Python's `unittest`, and Django's runner on top of it.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::{Path, PathBuf};
 
-use super::hooks;
+use itertools::Itertools;
+use regex::regex;
+
 use super::names::{self, Name};
 use crate::base::files;
 use crate::base::shell::{self, Word};
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{
-    CallSelection, Hook, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    TestCase, stopping,
+    CallSelection, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase, stopping,
 };
 use crate::source::language::Language;
 
@@ -30,6 +30,7 @@ const PROFILE: Profile = Profile {
         Hook::new("regress_unittest.py", include_str!("regress_unittest.py"))
             .after(&["unittest", "django.test.runner"]),
     ],
+    events: "unittest",
     no_tests_status: Some(5),
     known_as: "unittest",
     name_filters: "-k",
@@ -83,13 +84,13 @@ impl Runner for Unittest {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let dir = &call.command.scope.dir;
+        let dir = call.dir();
         let named_top = DiscoverFolders::of(&call.arguments)
             .and_then(|discovery| discovery.top.or(discovery.start));
         let top = named_top
-            .map(|top| call.command.scope.path(top))
+            .map(|top| call.path(top))
             .filter(|top| top.is_dir())
-            .unwrap_or_else(|| dir.clone());
+            .unwrap_or_else(|| dir.to_owned());
         let by_file: Vec<&[&Target]> = targets.chunk_by(|a, b| a.file == b.file).collect();
         let neighbours = if top == *dir {
             BTreeSet::new()
@@ -115,48 +116,29 @@ impl Runner for Unittest {
             } else if is_whole {
                 by_name.extend_from_slice(group);
             } else {
-                calls.push(NarrowedCall::exact(
-                    filtered(call, &[], &patterns),
-                    [call.path_word(file)],
-                    group,
-                ));
+                let words = filtered(call, &[], &patterns);
+                calls.push(NarrowedCall::exact(words, [call.path_word(file)], group));
             }
         }
         if !by_name.is_empty() {
-            let mut paths: Vec<Word> = by_name
-                .iter()
-                .map(|target| call.path_word(&target.file))
-                .collect();
-            paths.dedup();
-            calls.insert(
-                0,
-                NarrowedCall::exact(filtered(call, &[], &[]), paths, &by_name),
-            );
+            let (words, paths) = (filtered(call, &[], &[]), call.file_words(&by_name));
+            calls.insert(0, NarrowedCall::exact(words, paths, &by_name));
         }
         calls
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        let own = call.without(|_| true);
-        let kept = call
-            .arguments
-            .iter()
-            .flat_map(|(argument, words)| match argument {
-                Argument::Option { name, .. } if name == "-f" || name == "--failfast" => Vec::new(),
+        let mut words = call.program_words();
+        for (argument, typed) in call.arguments.iter() {
+            match argument {
+                _ if argument.is_option("-f --failfast") => {}
                 Argument::Option { name, value: None } if stopping::has_letter(name, 'f') => {
-                    vec![Word::literal(&name.replace('f', ""))]
+                    words.push(Word::literal(&name.replace('f', "")))
                 }
-                _ => words.clone(),
-            });
-        Some(own.into_iter().chain(kept).collect()).filter(|words| *words != call.command.words)
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("unittest")
+                _ => words.extend_from_slice(typed),
+            }
+        }
+        (words != call.command.words).then_some(words)
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -172,19 +154,10 @@ struct DiscoverFolders<'a> {
 
 impl<'a> DiscoverFolders<'a> {
     fn of(arguments: &'a Arguments) -> Option<Self> {
-        let operands: Vec<&str> = arguments
-            .operands()
-            .map(|word| word.text.as_str())
-            .collect();
-        (operands.first() == Some(&"discover")).then(|| Self {
-            start: arguments
-                .values("-s --start-directory")
-                .last()
-                .or(operands.get(1).copied()),
-            top: arguments
-                .values("-t --top-level-directory")
-                .last()
-                .or(operands.get(3).copied()),
+        let operand = |at| arguments.operand_texts().nth(at);
+        (operand(0)? == "discover").then(|| Self {
+            start: arguments.value("-s --start-directory").or(operand(1)),
+            top: arguments.value("-t --top-level-directory").or(operand(3)),
         })
     }
 }
@@ -196,27 +169,17 @@ fn filtered(call: &RunnerCall, subcommand: &[&str], patterns: &[String]) -> Vec<
         Argument::Option { name, value } => value.is_some() && name != "--durations",
         _ => true,
     });
-    let at = call.without(|_| true).len();
-    words.splice(at..at, subcommand.iter().map(|word| Word::literal(word)));
-    words.extend(
-        patterns
-            .iter()
-            .flat_map(|pattern| ["-k", pattern].map(Word::literal)),
-    );
+    let at = call.program_words().len();
+    words.splice(at..at, Word::literals(subcommand));
+    words.extend(Word::literals(patterns.iter().flat_map(|it| ["-k", it])));
     words
 }
 
 /// `-k` matches the whole of `module.Class.test`.
 fn pattern(name: &Name) -> String {
-    let is_class = name
-        .parts
-        .last()
-        .is_none_or(|last| last.starts_with(char::is_uppercase));
-    format!(
-        "*.{}{}",
-        name.parts.join("."),
-        if is_class { ".*" } else { "" }
-    )
+    let is_class = (name.parts.last()).is_none_or(|last| last.starts_with(char::is_uppercase));
+    let methods = if is_class { ".*" } else { "" };
+    format!("*.{}{methods}", name.parts.join("."))
 }
 
 /// Discovery of the one file of `targets`.
@@ -227,52 +190,29 @@ fn discovering(
     mut patterns: Vec<String>,
 ) -> NarrowedCall {
     let file = &targets[0].file;
-    let (folder, name) = (
-        file.parent().unwrap_or(top),
-        file.file_name().unwrap_or_default(),
-    );
+    let (folder, name) = (file.parent().unwrap_or(top), files::name_of(file));
     let top = if folder.starts_with(top) && folder.join("__init__.py").is_file() {
         top
     } else {
         folder
     };
-    let mut below = walkdir::WalkDir::new(folder)
-        .min_depth(2)
-        .into_iter()
-        .flatten();
-    if below.any(|entry| entry.file_name() == name) {
-        let module = files::relative(file, top)
-            .with_extension("")
-            .to_string_lossy()
-            .replace('/', ".");
+    let mut below = walkdir::WalkDir::new(folder).min_depth(2).into_iter();
+    if below.any(|entry| entry.is_ok_and(|entry| entry.file_name() == &*name)) {
+        let module = files::relative(file, top).with_extension("");
+        let module = module.to_string_lossy().replace('/', ".");
         if patterns.is_empty() {
             patterns.push("*.*".to_owned());
         }
         // Without a `*`, a pattern would match anywhere in a name.
-        let anchored = |pattern: &String| {
-            format!(
-                "{module}{}{}",
-                &pattern[1..],
-                if pattern.ends_with('*') { "" } else { "*" }
-            )
-        };
+        let anchored =
+            |pattern: &String| format!("{module}{}*", pattern[1..].trim_end_matches('*'));
         patterns = patterns.iter().map(anchored).collect();
     }
     let mut places = vec![Word::literal("-s"), call.path_word(folder)];
     if top != folder {
         places.extend([Word::literal("-t"), call.path_word(top)]);
     }
-    let escaped: String = name
-        .to_string_lossy()
-        .chars()
-        .map(|c| {
-            if "[*?-".contains(c) {
-                format!("[{c}]")
-            } else {
-                c.to_string()
-            }
-        })
-        .collect();
+    let escaped = regex!(r"[\[*?-]").replace_all(&name, "[$0]");
     places.extend(["-p", &escaped].map(Word::literal));
     NarrowedCall::exact(filtered(call, &["discover"], &patterns), places, targets)
 }
@@ -314,18 +254,9 @@ pub fn discover_command(root: &Path, tests: &[&Path]) -> Option<String> {
             .find(|dir| *dir == root || !dir.join("__init__.py").exists())?;
         is_named_for_it.then(|| files::relative(start, root))
     };
-    let start = start_of(tests.first()?).filter(|first| {
-        tests
-            .iter()
-            .all(|test| start_of(test).as_ref() == Some(first))
-    })?;
-    let option = if start == Path::new(".") {
-        String::new()
-    } else {
-        format!(
-            " -s {}",
-            crate::base::shell::quote(&start.to_string_lossy())
-        )
-    };
-    Some(format!("python -m unittest discover{option}"))
+    let start = tests.iter().map(start_of).all_equal_value().ok()??;
+    Some(match &*start.to_string_lossy() {
+        "." => "python -m unittest discover".to_owned(),
+        start => format!("python -m unittest discover -s {}", shell::quote(start)),
+    })
 }

@@ -26,17 +26,9 @@ pub fn is_label(text: &str) -> bool {
 
 /// Some tools give the message in the attribute, some in the text, and some a part in each.
 fn explanation(attribute: &str, text: &str, kind: &str) -> String {
-    let (stated, told) = (
-        message::without_stack(attribute),
-        message::without_stack(text),
-    );
+    let [stated, told] = [attribute, text].map(message::without_stack);
     if is_label(&stated) {
-        let sources = [&*told, &stated, kind];
-        return sources
-            .into_iter()
-            .find(|it| !it.is_empty())
-            .unwrap_or_default()
-            .to_owned();
+        return message::first_filled(&[&told, &stated, kind]).to_owned();
     }
     let repeats = |line: &&str| {
         let mut own = stated.lines().map(str::trim).filter(|own| !own.is_empty());

@@ -3,7 +3,6 @@
 mod counts;
 mod failure;
 
-use std::borrow::Cow;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,7 +12,7 @@ use quick_xml::events::{BytesStart, Event};
 use self::counts::SuiteCounts;
 use super::source::{self, Flaw};
 use super::xml::{attributes, text_until_end};
-use super::{Status, TestCase, Unlisted, message};
+use super::{Status, TestCase, Unlisted, duration_of, message};
 use crate::base::files;
 
 /// A `<testcase>`, or an error that stands in a suite outside any.
@@ -246,27 +245,17 @@ impl<F: FnMut(Case)> JunitReader<F> {
     }
 
     fn end_case(&mut self) {
-        let Some(Open {
-            mut test,
-            class,
-            is_todo,
-            failures,
-            attempts,
-        }) = self.open.take()
-        else {
+        let Some(open) = self.open.take() else {
             return;
         };
-        self.ledger.list(test.status, failures, attempts);
-        if is_todo {
+        let (mut test, class) = (open.test, open.class);
+        self.ledger.list(test.status, open.failures, open.attempts);
+        if open.is_todo {
             test.status = Status::Skip;
         }
         test.trace.truncate(test.trace.trim_end().len());
         if test.file.is_none() {
-            test.file = self
-                .suites
-                .iter()
-                .rev()
-                .find_map(|suite| suite.file.clone());
+            test.file = self.suites.iter().rev().find_map(|it| it.file.clone());
         }
         self.state.has_cases = true;
         (self.each)(Case {
@@ -325,11 +314,9 @@ impl Open {
                 self.is_todo |= attribute("type") == "todo";
                 if !test.has_failed() {
                     test.status = Status::Skip;
-                    let reason =
-                        Some(attribute("message")).filter(|reason| !reason.trim().is_empty());
-                    test.message = message::without_stack(&message::plain(
-                        &reason.unwrap_or(Cow::Borrowed(text)),
-                    ));
+                    let stated = attribute("message");
+                    let reason = message::first_filled(&[stated.trim(), text]);
+                    test.message = message::without_stack(&message::plain(reason));
                 }
             }
             "system-out" | "system-err" => {
@@ -388,5 +375,5 @@ fn seconds(text: &str) -> Option<Duration> {
         let whole = whole.replace(|c: char| c.is_whitespace() || ".,'".contains(c), "");
         format!("{whole}.{fraction}").parse().ok()
     })?;
-    Duration::try_from_secs_f64(number).ok()
+    duration_of(number)
 }

@@ -6,15 +6,14 @@ use std::path::Path;
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::shell::{self, Word};
-use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Argument;
 use crate::runners::listing::{self, ANSWER, Indivisible, ListedTests, ListingCall, ShardUnit};
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    Convention, Conventions, FileFilter, Invocation, NarrowedCall, Probe, Profile, ProjectFolder,
-    Runner, RunnerCall, TestCase,
+    Convention, Conventions, FileFilter, NarrowedCall, Probe, Profile, ProjectFolder, Runner,
+    RunnerCall, TestCase,
 };
 use crate::source::language::Language;
 
@@ -30,6 +29,9 @@ const PROFILE: Profile = Profile {
     summaries: &["{} example"],
     name_filters: "-e --example -E --example-matches",
     started_by: &["rspec", "RSpec"],
+    events: "rspec",
+    fail_fast: Some((STOP, "--no-fail-fast")),
+    threshold_settings: &[THRESHOLD],
     manifests: &[".rspec"],
     ..super::profile(&["rspec"])
 };
@@ -52,10 +54,7 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     let report: serde_json::Value = serde_json::from_str(answer).ok()?;
     let unit = |example: &serde_json::Value| {
         let (file, _) = example["id"].as_str()?.rsplit_once('[')?;
-        Some(ShardUnit::at(
-            call.command.scope.path(file),
-            example["file_path"] == file,
-        ))
+        Some(ShardUnit::at(call.path(file), example["file_path"] == file))
     };
     report["examples"].as_array()?.iter().map(unit).collect()
 }
@@ -94,7 +93,7 @@ impl Runner for Rspec {
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let words_without = |dropped: &str| {
-            let is_dropped = |argument: &Argument| matches!(argument, Argument::Option { name, .. } if lists(dropped, name) || ["-P", "--pattern"].contains(&name.as_str()));
+            let is_dropped = |it: &Argument| it.is_option(dropped) || it.is_option("-P --pattern");
             let mut words = call.without(|argument| {
                 call.is_path(argument) || *argument == Argument::Separator || is_dropped(argument)
             });
@@ -108,36 +107,24 @@ impl Runner for Rspec {
             .iter()
             .partition(|target| position(target).is_some());
         let operand = |target: &&Target| {
-            Word::literal(&format!(
-                "{}{}",
-                call.path_word(&target.file).text,
-                position(target).unwrap_or_default()
-            ))
+            call.path_word(&target.file).text + position(target).unwrap_or_default()
         };
         let mut calls = Vec::new();
         if !placed.is_empty() {
-            calls.push(NarrowedCall::exact(
-                words_without(""),
-                placed.iter().map(operand),
-                &placed,
-            ));
+            let operands = Word::literals(placed.iter().map(operand));
+            calls.push(NarrowedCall::exact(words_without(""), operands, &placed));
         }
-        for targets in named.chunk_by(|a, b| a.file == b.file) {
+        for targets in Target::by_file(&named) {
             let names = targets.iter().filter_map(|target| target.selector());
             let filters = names
                 .flat_map(|name| ["-E", &format!("^{}$", regex::escape(name))].map(Word::literal));
-            let file = targets.first().map(|target| call.path_word(&target.file));
-            calls.push(NarrowedCall::exact(
-                words_without("-e --example -E --example-matches"),
-                file.into_iter().chain(filters),
-                targets,
-            ));
+            let words = [
+                words_without(PROFILE.name_filters),
+                call.file_words(targets),
+            ];
+            calls.push(NarrowedCall::exact(words.concat(), filters, targets));
         }
         calls
-    }
-
-    fn has_threshold(&self, call: &RunnerCall) -> bool {
-        THRESHOLD.is_set(call)
     }
 
     fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
@@ -145,10 +132,6 @@ impl Runner for Rspec {
         let answer = listing::naming("--out", folder, ANSWER);
         let words = call.with_options("", &["--dry-run", "--format=json", &answer]);
         Ok(ListingCall::new(words, listed_files))
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(call, "--no-fail-fast")
     }
 
     /// Several filters are a union, so there is no way beside one of the project's own.
@@ -162,20 +145,13 @@ impl Runner for Rspec {
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let hook = probe.write("regress_rspec.rb", include_str!("hook.rb"))?;
         let hook = hook.to_string_lossy();
-        probe.prepend(
-            "SPEC_OPTS",
-            &format!("--require {}", shell::quote(&hook)),
-            " ",
-        );
+        let option = format!("--require {}", shell::quote(&hook));
+        probe.prepend("SPEC_OPTS", &option, " ");
         // RUBYOPT has no quoting.
         if !hook.contains(char::is_whitespace) {
             probe.prepend("RUBYOPT", &format!("-r{hook}"), " ");
         }
         Ok(())
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("rspec")
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -202,17 +178,11 @@ fn position(target: &Target) -> Option<&str> {
 }
 
 fn has_pattern(call: &RunnerCall) -> bool {
-    let mut settings = call.arguments.values("-O --options").chain([
-        ".rspec",
-        ".rspec-local",
-        "spec/spec_helper.rb",
-        "spec/rails_helper.rb",
-    ]);
-    call.arguments.has("-P --pattern")
-        || settings.any(|file| {
-            let text = files::text_or_empty(&call.command.scope.path(file));
-            ["--pattern", "-P", ".pattern"]
-                .iter()
-                .any(|setting| text.contains(setting))
-        })
+    const FILES: &str = ".rspec .rspec-local spec/spec_helper.rb spec/rails_helper.rb";
+    let sets_it = |file| {
+        let text = files::text_or_empty(&call.path(file));
+        text.contains("--pattern") || text.contains("-P") || text.contains(".pattern")
+    };
+    let named = call.arguments.values("-O --options");
+    call.arguments.has("-P --pattern") || named.chain(FILES.split(' ')).any(sets_it)
 }

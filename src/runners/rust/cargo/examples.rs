@@ -5,10 +5,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::narrow::Filter;
 use super::outline::Item;
 use super::package::workspace_root;
-use super::select::{Binary, without_crate};
+use super::select::{Binary, bare_path, without_crate};
+use crate::base::files;
+use crate::base::words::lists;
 use crate::model::target::{Target, TestName};
 use crate::runners::TestCase;
 use crate::source::language::Language;
@@ -22,14 +26,8 @@ pub struct ExampleName<'a> {
 
 impl<'a> ExampleName<'a> {
     pub fn parse(text: &'a str) -> Self {
-        let (text, line) = text
-            .rsplit_once("(line ")
-            .map_or((text, None), |(text, rest)| {
-                (
-                    text,
-                    rest.split(')').next().and_then(|line| line.parse().ok()),
-                )
-            });
+        let (text, end) = text.rsplit_once("(line ").unwrap_or((text, ""));
+        let line = end.split(')').next().and_then(|line| line.parse().ok());
         let (file, item) = text
             .split_once(" - ")
             .map_or((None, text), |(file, item)| (Some(file), item));
@@ -55,27 +53,16 @@ fn plain(path: &str) -> String {
 fn wanted(test: &TestName, file: &Path) -> (String, Option<u32>) {
     let read = |text: &str| {
         let name = ExampleName::parse(text.trim_matches(['"', '\'']));
-        let item = plain(
-            name.item
-                .rsplit_once(".rs")
-                .map_or(name.item, |(_, rest)| rest),
-        );
-        let is_noise = |word: &&str| {
-            word.starts_with('-')
-                || crate::base::words::lists(
-                    "cargo test doc doctest docs example for of",
-                    word.trim_matches(['(', ')', ':']),
-                )
-        };
+        const NOISE: &str = "cargo test doc doctest docs example for of";
+        let item = plain(name.item.rsplit(".rs").next().unwrap_or_default());
+        let is_noise =
+            |word: &&str| word.starts_with('-') || lists(NOISE, word.trim_matches(['(', ')', ':']));
         let word = item
             .split_whitespace()
             .rev()
             .find(|word| !is_noise(word) || item.trim() == *word)
             .unwrap_or_default();
-        let path = word
-            .trim_matches(|c: char| !c.is_alphanumeric() && c != '_')
-            .trim_start_matches("crate::");
-        (without_crate(path, file).to_owned(), name.line)
+        (without_crate(bare_path(word), file).to_owned(), name.line)
     };
     let by_selector = test
         .selector
@@ -90,55 +77,25 @@ fn documents(path: &str, item: &str) -> bool {
 }
 
 pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
-    let named = target
-        .test
-        .as_ref()
-        .filter(|_| Language::of(&target.file).is_some());
-    named.is_none_or(|name| {
-        documents(
-            &plain(ExampleName::parse(&test.name).item),
-            &wanted(name, &target.file).0,
-        )
-    })
+    let item = plain(ExampleName::parse(&test.name).item);
+    let is_named = |name| documents(&item, &wanted(name, &target.file).0);
+    Language::of(&target.file).is_none() || target.test.as_ref().is_none_or(is_named)
 }
 
 pub fn filter(binary: &Binary) -> Filter {
     let root = workspace_root(&binary.package.dir).unwrap_or(&binary.package.dir);
-    let shown = |file: &Path| {
-        crate::base::files::relative(file, root)
-            .to_string_lossy()
-            .into_owned()
-    };
-    let file_word = |file: &Path| {
-        shown(file)
-            .rsplit(char::is_whitespace)
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
-    let name = |example: &Item| {
-        format!(
-            "{} - {} (line {})",
-            shown(&example.file),
-            example.path,
-            example.line
-        )
-    };
+    let shown = |file: &Path| files::relative(file, root).display().to_string();
+    let file_word = |file: &Path| shown(file).rsplit(char::is_whitespace).take(1).join("");
+    let name = |it: &Item| format!("{} - {} (line {})", shown(&it.file), it.path, it.line);
     let examples = &binary.outline.examples;
     let mut words = BTreeSet::new();
     let mut chosen = BTreeSet::new();
     let mut wider = BTreeSet::new();
     for target in &binary.targets {
-        let in_file = || {
-            examples
-                .iter()
-                .filter(|example| example.file == target.file)
-        };
+        let in_file = || examples.iter().filter(|it| it.file == target.file);
         if Language::of(&target.file).is_none() {
             // rustdoc names an included file by the path that it was included with.
-            words.insert(file_word(
-                &root.join(target.file.file_name().unwrap_or_default()),
-            ));
+            words.insert(file_word(&root.join(&*files::name_of(&target.file))));
             wider.extend(target.test.as_ref().map(|_| shown(&target.file)));
             continue;
         }
@@ -181,22 +138,8 @@ pub fn filter(binary: &Binary) -> Filter {
             None => wider.extend([shown(&other.file)]),
         }
     }
-    Filter {
-        words: words
-            .into_iter()
-            .chain(
-                skips
-                    .into_iter()
-                    .flat_map(|skip| ["--skip".to_owned(), skip]),
-            )
-            .collect(),
-        widened_to: (!wider.is_empty()).then(|| {
-            format!(
-                "the matching doc tests of {}",
-                Vec::from_iter(wider).join(", ")
-            )
-        }),
-    }
+    let what = || format!("the matching doc tests of {}", wider.iter().join(", "));
+    Filter::skipping(words, skips, (!wider.is_empty()).then(what))
 }
 
 /// The rest of a path may be printed with generic parameters.

@@ -74,10 +74,8 @@ fn read(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     artifacts.sort_by(|a, b| a.target.src_path.cmp(&b.target.src_path));
     let is_library = |artifact: &&Artifact| artifact.target.selector().as_deref() == Some(LIB);
     // `--lib` and `--doc` override the manifests, so these must not set any library apart.
-    let mut local = artifacts
-        .iter()
-        .filter(|it| it.package_id.contains("path+"));
-    if local.any(|artifact| is_library(&artifact) && !artifact.target.test) {
+    let is_apart = |it: &Artifact| it.package_id.contains("path+") && !it.target.test;
+    if artifacts.iter().filter(is_library).any(is_apart) {
         return None;
     }
     let tested = || artifacts.iter().filter(|artifact| artifact.profile.test);

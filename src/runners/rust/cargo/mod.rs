@@ -64,34 +64,32 @@ pub(super) fn selection(
     arguments: &Arguments,
 ) -> CallSelection {
     let mut selection = profile.selection_by_options(call, arguments);
-    selection.filters.extend(
-        arguments
-            .operands()
-            .filter(|word| !word.expands)
-            .map(|word| SelectionArgument::Operand(word.text.clone())),
-    );
-    let named = arguments.values("--manifest-path").last();
+    let names = arguments.operands().filter(|word| !word.expands);
+    let names = names.map(|word| SelectionArgument::Operand(word.text.clone()));
+    selection.filters.extend(names);
+    let named = arguments.value("--manifest-path");
     let manifest = call.scope.path(named.unwrap_or(manifest::FILE_NAME));
-    selection.paths = named
-        .and(manifest.parent())
-        .map(Into::into)
-        .into_iter()
-        .collect();
-    let table = manifest::read(&manifest).unwrap_or_default();
-    let has_default_members = manifest::has_default_members(&table);
+    selection.paths = Vec::from_iter(named.and(manifest.parent()).map(Into::into));
+    let table = manifest::CargoManifest::read(&manifest);
+    let has_default_members = table.has_default_members();
     let whole_workspace = arguments.has("--workspace --all");
     if has_default_members && !whole_workspace {
         selection.filters.push(SelectionArgument::DefaultMembers);
     }
-    selection.stops_at_nested_projects = table.contains_key("package")
+    selection.stops_at_nested_projects = table.package.is_some()
         && named.is_none()
-        && !(table.contains_key("workspace") && (whole_workspace || has_default_members));
+        && !(table.workspace.is_some() && (whole_workspace || has_default_members));
     selection
 }
 
 impl Runner for Cargo {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        probe.shim("cargo");
+        Ok(())
     }
 
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
@@ -127,16 +125,16 @@ impl Runner for Cargo {
         (!call.arguments.has("--no-fail-fast")).then(|| call.with_options("", &["--no-fail-fast"]))
     }
 
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        output::ask(probe)
-    }
-
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
         let folders = output::folders(probe, self);
         if folders.is_empty() {
             return Vec::new();
         }
-        results::read(probe.output_lines(), &folders, output::starts(probe, self))
+        results::read(
+            probe.output_lines(),
+            &folders,
+            output::starts(probe, self).len(),
+        )
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use itertools::chain;
+
 use super::examples;
 use super::outline::is_within;
-use super::package::TargetKind;
+use super::package::{Crate, TargetKind};
 use super::select::{self, Binary, WantedTests};
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
@@ -17,6 +19,19 @@ pub struct Filter {
     pub widened_to: Option<String>,
 }
 
+impl Filter {
+    /// Runs what holds one of `words`, and none of `skips`.
+    pub fn skipping(
+        words: impl IntoIterator<Item = String>,
+        skips: Vec<String>,
+        widened_to: Option<String>,
+    ) -> Self {
+        let skips = skips.into_iter().flat_map(|it| ["--skip".to_owned(), it]);
+        let words = words.into_iter().chain(skips).collect();
+        Self { words, widened_to }
+    }
+}
+
 pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
     let (documentation, code): (Vec<&Target>, Vec<&Target>) = targets
         .iter()
@@ -27,64 +42,37 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let mut whole = Vec::new();
         for binary in of_package {
             match binary.names() {
-                Some(names) => calls.push(narrowed(
-                    call,
-                    &[binary],
-                    crate_options(&[binary]),
-                    filter(binary, &names),
-                )),
+                Some(names) => calls.push(narrowed(call, &[binary], filter(binary, &names))),
                 None => whole.push(binary),
             }
         }
         if !whole.is_empty() {
-            calls.push(narrowed(
-                call,
-                &whole,
-                crate_options(&whole),
-                Filter::default(),
-            ));
+            calls.push(narrowed(call, &whole, Filter::default()));
         }
     }
     for binary in &select::binaries(call, &documentation) {
-        calls.push(narrowed(
-            call,
-            &[binary],
-            vec!["--doc".to_owned()],
-            examples::filter(binary),
-        ));
+        calls.push(narrowed(call, &[binary], examples::filter(binary)));
     }
     calls
 }
 
-fn crate_options(binaries: &[&Binary]) -> Vec<String> {
-    let mut options = Vec::new();
-    for Binary { built_from, .. } in binaries {
-        options.push(format!("--{}", built_from.kind.word()));
-        options.extend((built_from.kind != TargetKind::Lib).then(|| built_from.name.clone()));
-    }
-    options
-}
-
-fn narrowed(
-    call: &RunnerCall,
-    binaries: &[&Binary],
-    options: Vec<String>,
-    filter: Filter,
-) -> NarrowedCall {
+fn narrowed(call: &RunnerCall, binaries: &[&Binary], filter: Filter) -> NarrowedCall {
     let (mut words, mut passed_on) = select::command(call, binaries, "");
-    words.extend(options.iter().map(|option| Word::literal(option)));
+    let targets = Vec::from_iter(binaries.iter().flat_map(|it| &it.targets).copied());
+    if (targets.iter()).any(|it| it.placement == Placement::Documentation) {
+        words.push(Word::literal("--doc"));
+    } else {
+        for Crate { kind, name, .. } in binaries.iter().map(|it| &it.built_from) {
+            words.push(Word::literal(&format!("--{}", kind.word())));
+            words.extend((*kind != TargetKind::Lib).then(|| Word::literal(name)));
+        }
+    }
     // Cargo would stop at the first binary that fails.
-    words.extend(
-        (binaries.len() > 1 && !call.arguments.has("--no-fail-fast"))
-            .then(|| Word::literal("--no-fail-fast")),
-    );
-    passed_on.extend(filter.words.iter().map(|word| Word::literal(word)));
+    if binaries.len() > 1 && !call.arguments.has("--no-fail-fast") {
+        words.push(Word::literal("--no-fail-fast"));
+    }
+    passed_on.extend(Word::literals(filter.words));
     words.extend((!passed_on.is_empty()).then(|| Word::literal("--")));
-    let targets: Vec<&Target> = binaries
-        .iter()
-        .flat_map(|binary| &binary.targets)
-        .copied()
-        .collect();
     NarrowedCall {
         widened_to: filter.widened_to,
         ..NarrowedCall::exact(words, passed_on, &targets)
@@ -96,61 +84,34 @@ fn filter(binary: &Binary, names: &WantedTests) -> Filter {
     if names.groups.is_empty() {
         // With no name at all, everything would run.
         let nothing = names.tests.is_empty().then(|| "::".to_owned());
-        return Filter {
-            words: ["--exact".to_owned()]
-                .into_iter()
-                .chain(names.tests.iter().cloned())
-                .chain(nothing)
-                .collect(),
-            widened_to: None,
-        };
+        let words = chain!(["--exact".to_owned()], names.tests.clone(), nothing);
+        return Filter::skipping(words, Vec::new(), None);
     }
-    let mut words: Vec<String> = names
-        .groups
-        .iter()
-        .map(|group| format!("{group}::"))
-        .chain(names.tests.iter().cloned())
-        .collect();
+    let groups = names.groups.iter().map(|group| format!("{group}::"));
+    let words = Vec::from_iter(groups.chain(names.tests.clone()));
     let lies_in =
         |path: &str, groups: &BTreeSet<String>| groups.iter().any(|group| is_within(path, group));
     let is_wanted = |path: &str| {
         names.tests.contains(path)
             || (lies_in(path, &names.groups) && !lies_in(path, &names.except))
     };
-    let modules = binary
-        .outline
-        .modules
-        .iter()
-        .map(|module| (&module.path, format!("{}::", module.path)));
-    let tests = binary
-        .outline
-        .functions
-        .iter()
-        .filter(|function| function.is_test())
-        .map(|test| (&test.path, test.path.clone()));
+    let modules = (binary.outline.modules.iter()).map(|it| (&it.path, format!("{}::", it.path)));
+    let tests = binary.outline.functions.iter().filter(|it| it.is_test());
+    let tests = tests.map(|test| (&test.path, test.path.clone()));
     let (wanted, others): (Vec<_>, Vec<_>) =
         modules.chain(tests).partition(|(path, _)| is_wanted(path));
-    let mut skips: Vec<&String> = Vec::new();
-    let mut unavoidable = Vec::new();
-    for (_, other) in others
-        .iter()
-        .filter(|(_, other)| words.iter().any(|word| other.contains(word)))
-    {
-        if skips.iter().any(|skip| other.contains(*skip)) {
+    let (mut skips, mut is_widened) = (Vec::new(), false);
+    for (_, other) in others {
+        let is_held = |part: &String| other.contains(part);
+        if !words.iter().any(is_held) || skips.iter().any(is_held) {
             continue;
         }
-        if !wanted.iter().any(|(_, name)| name.contains(other)) {
-            skips.push(other);
-        } else if !other.ends_with("::") {
-            unavoidable.push(other.as_str());
+        match wanted.iter().any(|(_, name)| name.contains(&other)) {
+            true => is_widened |= !other.ends_with("::"),
+            false => skips.push(other),
         }
     }
-    let widened_to = (!unavoidable.is_empty())
-        .then(|| format!("the tests whose names contain {}", words.join(" or ")));
-    words.extend(
-        skips
-            .into_iter()
-            .flat_map(|skip| ["--skip".to_owned(), skip.clone()]),
-    );
-    Filter { words, widened_to }
+    let widened_to =
+        is_widened.then(|| format!("the tests whose names contain {}", words.join(" or ")));
+    Filter::skipping(words, skips, widened_to)
 }

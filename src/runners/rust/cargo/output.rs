@@ -1,36 +1,30 @@
 //! What `cargo test` and nextest share in giving results: where they ran, panics, and compile errors.
 
-use std::io;
 use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
 
 use super::package::workspace_root;
 use super::shim::STARTS;
 use crate::base::files;
 use crate::runners::results::FailureText;
+use crate::runners::results::message::first_filled;
 use crate::runners::{Probe, Runner, TestCase};
 
-pub fn ask(probe: &mut Probe) -> io::Result<()> {
-    probe.shim("cargo");
-    Ok(())
+/// The folder of each start of `runner` that the shim has seen.
+pub fn starts(probe: &Probe, runner: &dyn Runner) -> Vec<PathBuf> {
+    let log = files::text_or_empty(&probe.path(STARTS));
+    let prefix = format!("{} ", runner.profile().name());
+    let own = log.lines().filter_map(|line| line.strip_prefix(&prefix));
+    own.map(PathBuf::from).collect()
 }
 
 /// The folders in which `runner` may have been started.
 pub fn folders(probe: &Probe, runner: &dyn Runner) -> Vec<PathBuf> {
-    let log = files::text_or_empty(&probe.path(STARTS));
-    let prefix = format!("{} ", runner.profile().name());
-    let noted = log
-        .lines()
-        .filter_map(|line| line.strip_prefix(&prefix))
-        .map(PathBuf::from);
-    let seen = probe.calls_of(runner).flat_map(|call| {
-        call.roots()
-            .into_iter()
-            .chain([&*call.command.scope.dir])
-            .map(Path::to_owned)
-    });
-    let mut folders: Vec<PathBuf> = seen.chain(noted).collect();
-    folders.dedup();
-    folders
+    let seen =
+        (probe.calls_of(runner)).flat_map(|call| call.roots().into_iter().chain([call.dir()]));
+    let all = seen.map(Path::to_owned).chain(starts(probe, runner));
+    all.dedup().collect()
 }
 
 /// The file that cargo, started in one of `folders`, calls `name`.
@@ -55,24 +49,12 @@ pub fn explain(test: &mut TestCase, output: &str, folders: &[PathBuf]) {
         .chunk_by(|_, next| !starts_failure(next))
         .map(|lines| Panic::read(lines, folders));
     let first = panics.next().unwrap_or_default();
-    let stated = lines.iter().copied().find(|line| {
-        ["Error: ", "error", "note: test did not panic"]
-            .iter()
-            .any(|start| line.starts_with(start))
-    });
-    test.message = [
-        &first.message,
-        stated.unwrap_or_default(),
-        first.place,
-        output.trim(),
-    ]
-    .into_iter()
-    .find(|text| !text.is_empty())
-    .unwrap_or_default()
-    .to_owned();
+    const STATEMENTS: [&str; 3] = ["Error: ", "error", "note: test did not panic"];
+    let stated = (lines.iter()).find(|line| STATEMENTS.iter().any(|it| line.starts_with(it)));
+    let stated = stated.copied().unwrap_or_default();
+    test.message = first_filled(&[&first.message, stated, first.place, output.trim()]).to_owned();
     // Snapshot libraries print the values that differ, and then panic with few words or none.
-    let printed =
-        Vec::from_iter(printed.iter().copied().filter(|line| !is_framing(line))).join("\n");
+    let printed = printed.iter().filter(|line| !is_framing(line)).join("\n");
     if printed.trim().starts_with(&test.message) {
         printed.trim().clone_into(&mut test.message);
     } else if !printed.trim().is_empty() && !test.message.contains(printed.trim()) {
@@ -80,11 +62,7 @@ pub fn explain(test: &mut TestCase, output: &str, folders: &[PathBuf]) {
     }
     test.trace = first.frame + output;
     let later = panics.map(|panic| FailureText {
-        message: if panic.message.is_empty() {
-            panic.place.to_owned()
-        } else {
-            panic.message
-        },
+        message: first_filled(&[&panic.message, panic.place]).to_owned(),
         trace: panic.frame,
     });
     test.later_failures = later.collect();
@@ -102,28 +80,19 @@ struct Panic<'a> {
 
 impl<'a> Panic<'a> {
     fn read(lines: &[&'a str], folders: &[PathBuf]) -> Self {
-        let place = lines
-            .first()
-            .and_then(|line| panic_place(line))
-            .unwrap_or_default();
+        let place = panic_place(lines.first().unwrap_or(&"")).unwrap_or_default();
         let mut is_in_backtrace = false;
         let message = lines.iter().skip(1).copied().filter(|line| {
             is_in_backtrace =
                 *line == "stack backtrace:" || (is_in_backtrace && line.starts_with(' '));
             // Only the first panic of a process gets the first of these notes.
-            let is_advice = [
-                "note: run with `RUST_BACKTRACE",
-                "note: Some details are omitted",
-            ]
-            .iter()
-            .any(|note| line.starts_with(note));
+            let is_advice = line.starts_with("note: run with `RUST_BACKTRACE")
+                || line.starts_with("note: Some details are omitted");
             !is_in_backtrace && !is_advice && !is_framing(line)
         });
         let frame = place.split_once(':').and_then(|(file, position)| {
-            Some(format!(
-                "at {}:{position}\n",
-                resolve(file, folders)?.display()
-            ))
+            let file = resolve(file, folders)?;
+            Some(format!("at {}:{position}\n", file.display()))
         });
         Self {
             place,
@@ -147,14 +116,6 @@ fn is_framing(line: &str) -> bool {
         || (line.starts_with("test ") && line.contains(" ... "))
 }
 
-/// How often the shim has seen `runner` start.
-pub fn starts(probe: &Probe, runner: &dyn Runner) -> usize {
-    let log = files::text_or_empty(&probe.path(STARTS));
-    log.lines()
-        .filter(|line| line.starts_with(runner.profile().name()))
-        .count()
-}
-
 /// Whether `line` is how nextest says that its build failed.
 pub fn ends_nextests_build(line: &str) -> bool {
     line.starts_with("error: command `") && line.contains("--no-run")
@@ -172,25 +133,16 @@ impl Build {
     /// The first diagnostic, once `line` says that the build has failed.
     pub fn take(&mut self, line: &str, folders: &[PathBuf]) -> Option<TestCase> {
         let after_error = std::mem::take(&mut self.after_error);
-        let verdicts = [
-            "error: could not compile ",
-            "error: failed to run custom build command for ",
-        ];
-        if let Some(rest) = verdicts
-            .iter()
-            .find_map(|verdict| line.strip_prefix(verdict))
-        {
-            let Self {
-                first_error, place, ..
-            } = std::mem::take(self);
-            let mut parts = place.as_deref().unwrap_or_default().split(':');
+        let failed = (line.strip_prefix("error: could not compile "))
+            .or(line.strip_prefix("error: failed to run custom build command for "));
+        if let Some(rest) = failed {
+            let seen = std::mem::take(self);
+            let name = rest.split('`').nth(1).unwrap_or(rest);
+            let mut parts = seen.place.as_deref().unwrap_or_default().split(':');
             return Some(TestCase {
-                name: rest.split('`').nth(1).unwrap_or(rest).to_owned(),
                 file: parts.next().and_then(|file| resolve(file, folders)),
                 line: parts.next().and_then(|line| line.parse().ok()),
-                outside_tests: true,
-                message: first_error.unwrap_or_else(|| line.to_owned()),
-                ..TestCase::default()
+                ..TestCase::outside(name, seen.first_error.as_deref().unwrap_or(line))
             });
         }
         let is_diagnostic = line.starts_with("error[")

@@ -2,15 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use super::manifest;
+use ignore::{DirEntry, WalkBuilder};
+use itertools::{Itertools, chain};
+
+use super::manifest::{self, CargoManifest, TargetTable};
 use crate::base::files;
 use crate::model::target::Placement;
+use crate::project::manifest::first_present;
 
 #[derive(Clone)]
 pub struct CargoPackage {
     pub name: String,
     pub dir: PathBuf,
-    manifest: toml::Table,
+    manifest: CargoManifest,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,35 +54,15 @@ impl TargetKind {
     }
 }
 
-fn manifest(dir: &Path) -> Option<toml::Table> {
-    manifest::read(&dir.join(manifest::FILE_NAME))
-}
-
 /// The folder to which cargo's messages are relative, when it is started in `dir`.
 pub fn workspace_root(dir: &Path) -> Option<&Path> {
-    let nearest = dir
-        .ancestors()
-        .find(|dir| dir.join(manifest::FILE_NAME).is_file())?;
-    let (root, workspace) = match nearest
-        .ancestors()
-        .find_map(|dir| Some((dir, manifest(dir)?.remove("workspace")?)))
-    {
-        Some(found) => found,
-        None => return Some(nearest),
-    };
-    let mut excluded = workspace
-        .get("exclude")
-        .and_then(toml::Value::as_array)
-        .into_iter()
-        .flatten()
-        .filter_map(toml::Value::as_str);
-    Some(
-        if excluded.any(|path| nearest.starts_with(root.join(path))) {
-            nearest
-        } else {
-            root
-        },
-    )
+    let has_manifest = |dir: &&Path| dir.join(manifest::FILE_NAME).is_file();
+    let nearest = dir.ancestors().find(has_manifest)?;
+    let workspace_at = |dir| Some((dir, CargoManifest::in_folder(dir).workspace?));
+    Some(match nearest.ancestors().find_map(workspace_at) {
+        Some((root, workspace)) if !workspace.excludes(root, nearest) => root,
+        _ => nearest,
+    })
 }
 
 impl CargoPackage {
@@ -88,66 +72,56 @@ impl CargoPackage {
     }
 
     fn at(dir: &Path) -> Option<Self> {
-        let manifest = manifest(dir)?;
+        let manifest = CargoManifest::in_folder(dir);
         Some(Self {
-            name: manifest.get("package")?.get("name")?.as_str()?.to_owned(),
+            name: manifest.package.as_ref()?.name.clone(),
             dir: dir.to_owned(),
             manifest,
         })
     }
 
     pub fn all_under(root: &Path) -> Vec<Self> {
-        let entries = ignore::WalkBuilder::new(root)
-            .filter_entry(|entry| {
-                entry.file_name() != "target" && entry.file_name() != "node_modules"
-            })
-            .build();
-        let manifests = entries
-            .flatten()
-            .filter(|entry| entry.file_name() == manifest::FILE_NAME);
-        manifests
-            .filter_map(|entry| Self::at(entry.path().parent()?))
-            .collect()
+        let is_own =
+            |entry: &DirEntry| entry.file_name() != "target" && entry.file_name() != "node_modules";
+        let walk = WalkBuilder::new(root).filter_entry(is_own).build();
+        let manifests = (walk.flatten()).filter(|entry| entry.file_name() == manifest::FILE_NAME);
+        (manifests.filter_map(|entry| Self::at(entry.path().parent()?))).collect()
     }
 
     /// Whether cargo, started in this package's folder, tests it and no other.
     pub fn stands_alone(&self) -> bool {
-        !manifest::has_default_members(&self.manifest)
+        !self.manifest.has_default_members()
     }
 
     /// Whether `found` has `harness = false`.
     pub fn has_own_harness(&self, found: &Crate) -> bool {
-        let is_named = |table: &&toml::Value| {
-            table.get("name").and_then(toml::Value::as_str) == Some(&found.name)
+        let is_it = |table: &&TargetTable| {
+            found.kind == TargetKind::Lib || table.name.as_ref() == Some(&found.name)
         };
-        let declared = self.manifest.get(found.kind.word());
-        let table = declared.and_then(|it| {
-            it.as_array()
-                .map_or(Some(it), |all| all.iter().find(is_named))
-        });
-        table.and_then(|table| table.get("harness")?.as_bool()) == Some(false)
+        (self.declared(found.kind).iter().find(is_it)).is_some_and(|it| it.harness == Some(false))
+    }
+
+    fn declared(&self, kind: TargetKind) -> &[TargetTable] {
+        match kind {
+            TargetKind::Lib => std::slice::from_ref(&self.manifest.lib),
+            TargetKind::Bin => &self.manifest.bin,
+            TargetKind::Test => &self.manifest.test,
+            TargetKind::Example => &self.manifest.example,
+            TargetKind::Bench => &self.manifest.bench,
+        }
     }
 
     /// The name by which code, and the header of the documentation tests, refer to its library.
     pub fn library_name(&self) -> String {
-        let own = self
-            .manifest
-            .get("lib")
-            .and_then(|table| table.get("name")?.as_str());
+        let own = self.manifest.lib.name.as_ref();
         own.unwrap_or(&self.name).replace('-', "_")
     }
 
     /// The library comes first.
     pub fn crates(&self) -> Vec<Crate> {
-        let text = |table: &toml::Value, key: &str| Some(table.get(key)?.as_str()?.to_owned());
-        let path = |table: &toml::Value| {
-            text(table, "path").map(|path| files::normalize(&self.dir.join(path)))
-        };
-        let library = self
-            .manifest
-            .get("lib")
-            .and_then(path)
-            .unwrap_or(self.dir.join("src/lib.rs"));
+        let path =
+            |table: &TargetTable| Some(files::normalize(&self.dir.join(table.path.as_ref()?)));
+        let library = path(&self.manifest.lib).unwrap_or(self.dir.join("src/lib.rs"));
         let mut crates = vec![Crate {
             kind: TargetKind::Lib,
             name: self.name.clone(),
@@ -159,58 +133,24 @@ impl CargoPackage {
             (TargetKind::Example, "examples", "autoexamples"),
             (TargetKind::Bench, "benches", "autobenches"),
         ] {
-            let declared = self
-                .manifest
-                .get(kind.word())
-                .and_then(toml::Value::as_array)
-                .into_iter()
-                .flatten();
-            let mut found: Vec<(String, PathBuf)> = declared
-                .clone()
-                .filter_map(|table| text(table, "name").zip(path(table)))
-                .collect();
-            let is_automatic = self
-                .manifest
-                .get("package")
-                .and_then(|package| package.get(switch))
-                .and_then(toml::Value::as_bool)
-                != Some(false);
-            let is_declared = |name: &str| {
-                declared
-                    .clone()
-                    .any(|table| text(table, "name").as_deref() == Some(name))
-            };
+            let declared = || self.declared(kind).iter();
+            let by_path = declared().filter_map(|table| table.name.clone().zip(path(table)));
+            let is_automatic = !(self.manifest.package.iter())
+                .any(|it| it.settings.get(switch) == Some(&false.into()));
+            let is_declared = |name: &String| declared().any(|it| it.name.as_ref() == Some(name));
             let entries = files::entries(&self.dir.join(folder)).into_iter();
-            let by_convention = entries.filter_map(|entry| {
+            let in_folder = entries.filter_map(|entry| {
                 let name = entry.file_stem()?.to_str()?.to_owned();
-                Some((
-                    name,
-                    if entry.is_dir() {
-                        entry.join("main.rs")
-                    } else {
-                        entry
-                    },
-                ))
+                Some((name, first_present(&entry, &["main.rs"]).unwrap_or(entry)))
             });
             let main = (kind == TargetKind::Bin)
                 .then(|| (self.name.clone(), self.dir.join("src/main.rs")));
-            found.extend(
-                main.into_iter()
-                    .chain(by_convention)
-                    .filter(|(name, _)| is_automatic || is_declared(name)),
-            );
-            for (name, root) in found {
-                if !crates
-                    .iter()
-                    .any(|known| known.kind == kind && known.root == root)
-                {
-                    crates.push(Crate { kind, name, root });
-                }
-            }
+            let by_convention =
+                chain(main, in_folder).filter(|(name, _)| is_automatic || is_declared(name));
+            let found = chain(by_path, by_convention).unique_by(|(_, root)| root.clone());
+            crates.extend(found.map(|(name, root)| Crate { kind, name, root }));
         }
-        crates.retain(|found| {
-            found.root.is_file() && found.root.extension().is_some_and(|ending| ending == "rs")
-        });
+        crates.retain(|it| it.root.is_file() && it.root.extension() == Some("rs".as_ref()));
         crates
     }
 }

@@ -5,11 +5,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::examples;
 use super::outline::Outline;
 use super::output::{self, Build};
 use super::package::{CargoPackage, TargetKind, workspace_root};
 use crate::base::files;
+use crate::base::words::lists;
 use crate::model::target::Placement;
 use crate::runners::results::message::append_within;
 use crate::runners::results::{Tally, Unlisted};
@@ -19,6 +22,7 @@ use crate::runners::{Invocation, Status, TestCase, summary};
 const LONGEST_OUTPUT: usize = 256 * 1024;
 
 /// The binary whose tests are being printed.
+#[derive(Default)]
 struct RunningBinary {
     /// How cargo names it in `--test NAME`; empty for the library.
     name: String,
@@ -96,12 +100,8 @@ fn odd_status(line: &str) -> Option<i32> {
         (line.strip_prefix("  process didn't exit successfully: ")?).rsplit_once("` (")?;
     let (kind, rest) = end.split_once(": ")?;
     let number: i32 = rest.split([',', ')']).next()?.parse().ok()?;
-    Some(if kind == "signal" {
-        number.saturating_add(128)
-    } else {
-        number
-    })
-    .filter(|status| *status != 101)
+    let offset = if kind == "signal" { 128 } else { 0 };
+    Some(number.saturating_add(offset)).filter(|status| *status != 101)
 }
 
 /// What has been read of one start of cargo.
@@ -151,16 +151,17 @@ fn ends_build(line: &str) -> bool {
 }
 
 impl Run {
+    fn is_in_own_harness(&self) -> bool {
+        self.binary.as_ref().is_some_and(|it| it.has_own_harness)
+    }
+
     fn take(&mut self, line: &str, folders: &[PathBuf]) {
-        let is_inside =
-            self.section.is_some() || self.binary.as_ref().is_some_and(|it| it.has_own_harness);
+        let is_inside = self.section.is_some() || self.is_in_own_harness();
         let may_start = (self.section.as_ref()).is_none_or(|open| {
             !open.is_closing && open.nested.is_empty() && !open.has_nested_cargo
         });
-        let may_start = may_start || self.binary.as_ref().is_some_and(|it| it.has_own_harness);
-        if let Some(next) = may_start
-            .then(|| header(line, folders, is_inside))
-            .flatten()
+        if (may_start || self.is_in_own_harness())
+            && let Some(next) = header(line, folders, is_inside)
         {
             self.close(false, folders);
             self.has_own_harness |= next.has_own_harness;
@@ -172,7 +173,7 @@ impl Run {
                 // Since edition 2024, documentation tests come in several sections.
                 (self.binary)
                     .take_if(|it| it.placement != Placement::Documentation && !it.has_own_harness);
-            } else if self.binary.as_ref().is_some_and(|it| it.has_own_harness) {
+            } else if self.is_in_own_harness() {
                 self.take_verdict(line);
             }
         } else if line.contains("     Running ") && is_inside {
@@ -208,12 +209,9 @@ impl Run {
                 return;
             }
             if !self.verdicts.has_cause {
-                self.tests.push(TestCase {
-                    name: target.trim_matches('`').to_owned(),
-                    outside_tests: true,
-                    message: "a test program with a harness of its own failed".to_owned(),
-                    ..TestCase::default()
-                });
+                let message = "a test program with a harness of its own failed";
+                let error = TestCase::outside(target.trim_matches('`'), message);
+                self.tests.push(error);
             }
         }
         self.verdicts.take(line);
@@ -233,10 +231,7 @@ impl Run {
             unlisted.tests = 0;
         }
         self.unlisted = self.unlisted.plus(unlisted);
-        let skips = tests
-            .iter()
-            .filter(|test| test.status == Status::Skip)
-            .count();
+        let skips = tests.iter().filter(|it| it.status == Status::Skip).count();
         if !binary.has_own_harness {
             self.is_aborted |= !is_whole;
             self.is_unknown |=
@@ -272,11 +267,8 @@ impl Run {
 }
 
 fn announcement(line: &str) -> Option<u64> {
-    line.strip_prefix("running ")?
-        .strip_suffix(" tests")
-        .or(line.strip_prefix("running ")?.strip_suffix(" test"))?
-        .parse()
-        .ok()
+    let (count, noun) = line.strip_prefix("running ")?.split_once(' ')?;
+    count.parse().ok().filter(|_| lists("test tests", noun))
 }
 
 /// The binary that `line` introduces. While another `is_running`, that must be one of this project.
@@ -287,10 +279,8 @@ fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<RunningBi
         return (!is_running
             || roots.any(|root| CargoPackage::all_under(root).into_iter().any(is_own)))
         .then(|| RunningBinary {
-            name: String::new(),
             placement: Placement::Documentation,
-            outline: Outline::default(),
-            has_own_harness: false,
+            ..RunningBinary::default()
         });
     }
     let (_, rest) = line.split_once("     Running ")?;
@@ -307,41 +297,33 @@ fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<RunningBi
         None => rest.strip_suffix(')')?.split_once(" (")?,
     };
     let source = source.trim_start_matches("unittests ");
-    let is_built_here = folders
-        .iter()
-        .any(|folder| folder.join(executable).is_file());
+    let is_built_here = folders.iter().any(|it| it.join(executable).is_file());
     let root = crate_root(source, executable, folders);
     if is_running && !(is_built_here && root.is_some()) {
         return None;
     }
-    let package = root.as_deref().and_then(CargoPackage::of);
-    let found = package.as_ref().and_then(|package| {
-        package
-            .crates()
-            .into_iter()
-            .find(|it| Some(&it.root) == root.as_ref())
-    });
-    Some(RunningBinary {
-        placement: found
-            .as_ref()
-            .map_or(Placement::Separate, |found| found.kind.placement()),
-        has_own_harness: package
-            .zip(found.as_ref())
-            .is_some_and(|(package, found)| package.has_own_harness(found)),
-        name: found
-            .filter(|found| found.kind != TargetKind::Lib)
-            .map(|found| found.name)
-            .unwrap_or_default(),
+    let mut binary = RunningBinary {
         outline: root.as_deref().map(Outline::of).unwrap_or_default(),
-    })
+        ..RunningBinary::default()
+    };
+    if let Some(root) = root
+        && let Some(package) = CargoPackage::of(&root)
+        && let Some(found) = package.crates().into_iter().find(|it| it.root == root)
+    {
+        binary.placement = found.kind.placement();
+        binary.has_own_harness = package.has_own_harness(&found);
+        if found.kind != TargetKind::Lib {
+            binary.name = found.name;
+        }
+    }
+    Some(binary)
 }
 
 /// Cargo names `source` within its package and does not name the package; the executable's dependency file tells it.
 fn crate_root(source: &str, executable: &str, folders: &[PathBuf]) -> Option<PathBuf> {
     let by_dependencies = |folder: &PathBuf| {
-        let rules = files::read_text(&folder.join(executable).with_extension("d"))
-            .ok()??
-            .replace("\\ ", "\0");
+        let rules = files::text_or_empty(&folder.join(executable).with_extension("d"));
+        let rules = rules.replace("\\ ", "\0");
         let first = rules.lines().next()?.split(' ').nth(1)?.replace('\0', " ");
         output::resolve(&first, std::slice::from_ref(folder))
             .or_else(|| output::resolve(&first, folders))
@@ -380,10 +362,8 @@ fn is_bare_status(line: &str) -> bool {
 }
 
 fn skip_reason(status: &str) -> String {
-    status
-        .strip_prefix("ignored, ")
-        .unwrap_or_default()
-        .to_owned()
+    let reason = status.strip_prefix("ignored, ");
+    reason.unwrap_or_default().to_owned()
 }
 
 impl BinaryOutput {
@@ -395,11 +375,7 @@ impl BinaryOutput {
                 .iter()
                 .filter_map(|part| summary::count(counts, part))
                 .fold(0, u64::saturating_add);
-            if let Some(at) = self
-                .nested
-                .iter()
-                .rposition(|announced| *announced == counted)
-            {
+            if let Some(at) = self.nested.iter().rposition(|it| *it == counted) {
                 self.nested.remove(at);
                 return false;
             }
@@ -477,24 +453,13 @@ impl BinaryOutput {
         is_whole: bool,
         folders: &[PathBuf],
     ) -> Vec<TestCase> {
-        let is_declared = |name: &str| {
-            binary
-                .outline
-                .functions
-                .iter()
-                .any(|function| function.path == name)
-        };
+        let is_declared = |name: &str| binary.outline.functions.iter().any(|it| it.path == name);
         let missing = self.announced.saturating_sub(self.tests.len() as u64) as usize;
         self.doubtful
             .retain(|(name, ..)| self.tests.iter().all(|(known, ..)| known != name));
-        self.doubtful
-            .sort_by_key(|(name, ..)| (!is_declared(name), name.clone()));
-        self.doubtful.dedup_by(|one, other| one.0 == other.0);
-        self.tests.extend(
-            self.doubtful
-                .drain(..)
-                .take(if is_whole { missing } else { 0 }),
-        );
+        let doubtful = self.doubtful.drain(..).unique_by(|(name, ..)| name.clone());
+        let doubtful = doubtful.sorted_by_key(|(name, ..)| (!is_declared(name), name.clone()));
+        (self.tests).extend(doubtful.take(if is_whole { missing } else { 0 }));
         if self.tests.len() as u64 > self.announced
             && self.tests.iter().any(|(name, ..)| is_declared(name))
         {
@@ -512,13 +477,7 @@ impl BinaryOutput {
                 Some(Status::Skip) => Status::Skip,
                 // No closing list was seen, although a test has failed.
                 Some(Status::Fail) if self.failed.is_none() && self.has_failure => Status::Fail,
-                _ if self
-                    .failed
-                    .as_ref()
-                    .is_some_and(|failed| failed.contains(&name)) =>
-                {
-                    Status::Fail
-                }
+                _ if self.failed.iter().any(|failed| failed.contains(&name)) => Status::Fail,
                 _ => Status::Pass,
             };
             let mut test = TestCase {
@@ -541,11 +500,8 @@ impl BinaryOutput {
                 binary.outline.place(&mut test);
             }
             if status == Status::Fail {
-                output::explain(
-                    &mut test,
-                    self.outputs.get(&name).map_or("", String::as_str),
-                    folders,
-                );
+                let printed = self.outputs.get(&name).map_or("", String::as_str);
+                output::explain(&mut test, printed, folders);
             }
             Some(test)
         };

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use super::outline::{Outline, is_within};
 use super::package::{CargoPackage, Crate, TargetKind, workspace_root};
 use crate::base::shell::Word;
-use crate::base::words::lists;
 use crate::model::target::{Placement, Target, TestName};
 use crate::runners::arguments::Argument;
 use crate::runners::{RunnerCall, TestCase};
@@ -15,6 +14,9 @@ use crate::source::language::Language;
 const PACKAGE_OPTIONS: &str = "-p --package --workspace --all --exclude";
 pub(super) const CRATE_OPTIONS: &str =
     "--lib --bins --bin --tests --test --examples --example --benches --bench --all-targets --doc";
+
+/// The attributes by which a macro makes several tests of one function.
+const CASE_MAKERS: [&str; 3] = ["case", "test_case", "test_matrix"];
 
 /// Targets that run in one test binary.
 pub struct Binary<'a> {
@@ -35,12 +37,8 @@ pub struct WantedTests {
 }
 
 fn folder(call: &RunnerCall) -> PathBuf {
-    let manifest = call.command.scope.path(
-        call.arguments
-            .values("--manifest-path")
-            .last()
-            .unwrap_or("Cargo.toml"),
-    );
+    let named = call.arguments.value("--manifest-path");
+    let manifest = call.path(named.unwrap_or("Cargo.toml"));
     manifest.parent().map(Path::to_owned).unwrap_or(manifest)
 }
 
@@ -49,24 +47,17 @@ pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>
     let mut by_package: BTreeMap<PathBuf, (CargoPackage, Vec<&Target>)> = BTreeMap::new();
     for target in targets {
         if let Some(package) = CargoPackage::of(&target.file) {
-            by_package
-                .entry(package.dir.clone())
-                .or_insert((package, Vec::new()))
-                .1
-                .push(target);
+            let own = by_package.entry(package.dir.clone());
+            own.or_insert((package, Vec::new())).1.push(target);
         }
     }
     let mut binaries = Vec::new();
-    for (package, mut left) in by_package
-        .into_values()
-        .filter(|(package, _)| reaches(call, package))
-    {
+    by_package.retain(|_, (package, _)| reaches(call, package));
+    for (package, mut left) in by_package.into_values() {
         let mut crates = package.crates();
         // A file that is the root of a crate means that crate, even where another has it as a module.
-        crates.sort_by_key(|found| {
-            !left
-                .iter()
-                .any(|target| target.file == found.root && found.kind == TargetKind::Test)
+        crates.sort_by_key(|it| {
+            it.kind != TargetKind::Test || left.iter().all(|target| target.file != it.root)
         });
         for built_from in crates {
             if left.is_empty() {
@@ -77,11 +68,7 @@ pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>
                 let is_documentation = target.placement == Placement::Documentation;
                 let is_included = is_documentation && Language::of(&target.file).is_none();
                 builds(call, &built_from, is_documentation)
-                    && (is_included
-                        || outline
-                            .modules
-                            .iter()
-                            .any(|module| module.file == target.file))
+                    && (is_included || outline.modules.iter().any(|it| it.file == target.file))
             };
             let targets: Vec<&Target> = left.extract_if(.., is_held).collect();
             if !targets.is_empty() {
@@ -105,15 +92,9 @@ pub fn may_build(call: &RunnerCall, target: &Target) -> bool {
     };
     let crates = package.crates();
     let is_root = crates.iter().any(|found| found.root == target.file);
-    let is_near = |found: &Crate| {
-        if is_root {
-            found.root == target.file
-        } else {
-            found
-                .root
-                .parent()
-                .is_some_and(|dir| target.file.starts_with(dir))
-        }
+    let is_near = |found: &Crate| match is_root {
+        true => found.root == target.file,
+        false => (found.root.parent()).is_some_and(|dir| target.file.starts_with(dir)),
     };
     let is_stray = !crates.iter().any(is_near);
     crates.iter().any(|found| {
@@ -164,16 +145,8 @@ pub fn command(
     binaries: &[&Binary],
     also_without: &str,
 ) -> (Vec<Word>, Vec<Word>) {
-    let is_choice = |name: &str| {
-        [PACKAGE_OPTIONS, CRATE_OPTIONS, "--exact", also_without]
-            .iter()
-            .any(|options| lists(options, name))
-    };
-    let mut words = call.without(|argument| match argument {
-        Argument::Option { name, .. } => is_choice(name),
-        Argument::Operand(_) => true,
-        Argument::Separator => false,
-    });
+    let choices = format!("{PACKAGE_OPTIONS} {CRATE_OPTIONS} --exact {also_without}");
+    let mut words = call.without(|it| it.is_option(&choices) || matches!(it, Argument::Operand(_)));
     let passed_on = words
         .iter()
         .position(|word| word == "--")
@@ -183,11 +156,8 @@ pub fn command(
     let mut packages: Vec<&CargoPackage> = binaries.iter().map(|binary| &binary.package).collect();
     packages.dedup_by_key(|package| package.dir.clone());
     if !matches!(packages[..], [only] if only.dir == dir && only.stands_alone()) {
-        words.extend(
-            packages
-                .iter()
-                .flat_map(|package| ["-p", &package.name].map(Word::literal)),
-        );
+        let options = packages.iter().flat_map(|package| ["-p", &package.name]);
+        words.extend(Word::literals(options));
     }
     (words, passed_on)
 }
@@ -214,11 +184,8 @@ impl Binary<'_> {
         }
         let mut names = WantedTests::default();
         let mut add = |path: &str| {
-            let has_cases = |attribute: &String| {
-                ["case", "test_case", "test_matrix"]
-                    .iter()
-                    .any(|name| attribute.starts_with(name))
-            };
+            let has_cases =
+                |attribute: &String| CASE_MAKERS.iter().any(|it| attribute.starts_with(it));
             let function = functions
                 .iter()
                 .find(|function| function.path == path && function.is_test());
@@ -226,12 +193,10 @@ impl Binary<'_> {
                 modules.iter().any(|module| module.path == path),
                 |function| function.attributes.iter().any(has_cases),
             );
-            if is_group {
-                &mut names.groups
-            } else {
-                &mut names.tests
-            }
-            .insert(path.to_owned());
+            match is_group {
+                true => names.groups.insert(path.to_owned()),
+                false => names.tests.insert(path.to_owned()),
+            };
         };
         for target in &self.targets {
             let own = functions
@@ -256,17 +221,8 @@ impl Binary<'_> {
             }
         }
         let groups = names.groups.clone();
-        let is_covered = |path: &String| {
-            groups
-                .iter()
-                .any(|group| group != path && is_within(path, group))
-        };
-        let holds_target = |path: &str| {
-            groups
-                .iter()
-                .chain(&names.tests)
-                .any(|wanted| is_within(wanted, path))
-        };
+        let is_covered = |path: &String| groups.iter().any(|it| it != path && is_within(path, it));
+        let holds_target = |path: &str| groups.union(&names.tests).any(|it| is_within(it, path));
         names.except = modules
             .iter()
             .filter(|module| {
@@ -291,13 +247,7 @@ fn written_name(test: &TestName, file: &Path) -> (String, String) {
             at > 0 && ["-p", "--package", "--test", "--bin", "--features"].contains(&words[at - 1])
         };
         let at = (0..words.len()).rfind(|&at| !words[at].starts_with('-') && !is_value(at))?;
-        Some(
-            words[at]
-                .trim_matches(|c: char| !c.is_alphanumeric() && c != '_')
-                .trim_start_matches("crate::")
-                .to_owned(),
-        )
-        .filter(|path| !path.is_empty())
+        Some(bare_path(words[at]).to_owned()).filter(|path| !path.is_empty())
     };
     let written = test
         .selector
@@ -307,6 +257,12 @@ fn written_name(test: &TestName, file: &Path) -> (String, String) {
         .unwrap_or_else(|| test.identity.replace('-', "_"));
     let short = without_crate(&written, file).to_owned();
     (written, short)
+}
+
+/// The path in `word`, without the marks around it.
+pub fn bare_path(word: &str) -> &str {
+    let path = word.trim_matches(|c: char| !c.is_alphanumeric() && c != '_');
+    path.trim_start_matches("crate::")
 }
 
 pub fn without_crate<'a>(path: &'a str, file: &Path) -> &'a str {

@@ -5,11 +5,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use crate::base::files;
 use crate::base::shell::{self, Word};
-use crate::base::words::lists;
 use crate::model::target::Target;
-use crate::runners::arguments::Argument;
+use crate::project::manifest::first_present;
 use crate::runners::results::{source, tap};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
@@ -49,38 +50,27 @@ impl Runner for Bats {
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let words_without = |dropped: &str| {
-            let mut words = call.without(|argument| {
-                call.is_path(argument)
-                    || matches!(argument, Argument::Option { name, .. } if lists(dropped, name))
-            });
-            words.extend(
-                suite_setup(call, targets)
-                    .into_iter()
-                    .flat_map(|file| [Word::literal("--setup-suite-file"), call.path_word(&file)]),
-            );
+            let mut words = call.without(|it| call.is_path(it) || it.is_option(dropped));
+            if let Some(file) = suite_setup(call, targets) {
+                words.extend([Word::literal("--setup-suite-file"), call.path_word(&file)]);
+            }
             words
         };
         let (whole, named): (Vec<&Target>, Vec<&Target>) =
             targets.iter().partition(|target| target.test.is_none());
         let mut calls = Vec::new();
         if !whole.is_empty() {
-            calls.push(NarrowedCall::exact(
-                words_without(""),
-                whole.iter().map(|target| call.path_word(&target.file)),
-                &whole,
-            ));
+            let files = whole.iter().map(|target| call.path_word(&target.file));
+            calls.push(NarrowedCall::exact(words_without(""), files, &whole));
         }
-        for targets in named.chunk_by(|a, b| a.file == b.file) {
-            let names: Vec<String> = targets
-                .iter()
-                .filter_map(|target| target.selector())
-                .map(escape)
-                .collect();
-            let filter = ["-f", &format!("^({})$", names.join("|"))].map(Word::literal);
-            let file = targets.first().map(|target| call.path_word(&target.file));
+        for targets in Target::by_file(&named) {
+            let names = targets.iter().filter_map(|target| target.selector());
+            let mut words = words_without(PROFILE.name_filters);
+            words
+                .extend(["-f", &format!("^({})$", names.map(escape).join("|"))].map(Word::literal));
             calls.push(NarrowedCall::exact(
-                words_without("-f --filter"),
-                filter.into_iter().chain(file),
+                words,
+                call.file_words(targets),
                 targets,
             ));
         }
@@ -92,10 +82,8 @@ impl Runner for Bats {
         let own = probe
             .variable("BASH_ENV")
             .map(|own| format!("if [ -r {0} ]; then . {0}; fi\n", shell::quote(&own)));
-        let hook = probe.write(
-            "regress-bats.bash",
-            &format!("{}{}", include_str!("hook.bash"), own.unwrap_or_default()),
-        )?;
+        let script = include_str!("hook.bash").to_owned() + &own.unwrap_or_default();
+        let hook = probe.write("regress-bats.bash", &script)?;
         probe.set("BASH_ENV", hook.to_string_lossy());
         Ok(())
     }
@@ -116,13 +104,7 @@ impl Runner for Bats {
 }
 
 fn invocation(log: &Path, dir: &Path, is_focused: bool) -> Option<Invocation> {
-    let lines = |file: &Path| {
-        source::open(file)
-            .ok()
-            .map(source::lines)
-            .into_iter()
-            .flatten()
-    };
+    let lines = |file: &Path| source::open(file).into_iter().flat_map(source::lines);
     let numbered = |line: String| {
         line.split_once(' ')
             .and_then(|(number, file)| Some((number.parse().ok()?, file.into())))
@@ -139,105 +121,67 @@ fn invocation(log: &Path, dir: &Path, is_focused: bool) -> Option<Invocation> {
     let finished = documents.first()?.is_finished();
     let unlisted = documents.first()?.unlisted();
     let points = documents.into_iter().flat_map(|document| document.points);
-    let tests = points.map(
-        |tap::Point {
-             number, mut test, ..
-         }| {
-            let number = number.filter(|_| !HOOKS.contains(&test.name.as_str()));
-            match number.and_then(|number| test_files.get(&number)) {
-                Some(file) => {
-                    let line = |name: &str| declaration(sources.get(file)?, name);
-                    if line(&test.name).is_none() {
-                        take_duration(&mut test);
-                    }
-                    test.line = line(&test.name);
-                    test.file = Some(file.canonicalize().unwrap_or_else(|_| file.clone()));
+    let tests = points.map(|point| {
+        let mut test = point.test;
+        let number = (point.number).filter(|_| !HOOKS.contains(&test.name.as_str()));
+        match number.and_then(|number| test_files.get(&number)) {
+            Some(file) => {
+                let line = |name: &str| declaration(sources.get(file)?, name);
+                if line(&test.name).is_none() {
+                    take_duration(&mut test);
                 }
-                // A hook failed, or a file could not be read.
-                None if test.has_failed() => {
-                    (test.status, test.outside_tests) = (Status::Error, true)
-                }
-                None => {}
+                test.line = line(&test.name);
+                test.file = Some(file.canonicalize().unwrap_or_else(|_| file.clone()));
             }
-            if test.has_failed() {
-                let is_place = |line: &&str| {
-                    line.trim_start().starts_with('(')
-                        || line.contains("in test file ")
-                        || line.contains("from function ")
-                };
-                test.message = test
-                    .trace
-                    .lines()
-                    .skip_while(is_place)
-                    .collect::<Vec<_>>()
-                    .join("\n")
-                    .trim()
-                    .to_owned();
-            }
-            test
-        },
-    );
-    let focus = || {
-        sources
-            .iter()
-            .filter_map(|(file, source)| {
-                Some(format!(
-                    "{}:{}",
-                    file.display(),
-                    files::line_of(source, source.find(FOCUS_TAG)?)
-                ))
-            })
-            .min()
+            // A hook failed, or a file could not be read.
+            None if test.has_failed() => (test.status, test.outside_tests) = (Status::Error, true),
+            None => {}
+        }
+        if test.has_failed() {
+            let is_place = |line: &&str| {
+                line.trim_start().starts_with('(')
+                    || line.contains("in test file ")
+                    || line.contains("from function ")
+            };
+            let told = test.trace.lines().skip_while(is_place).join("\n");
+            told.trim().clone_into(&mut test.message);
+        }
+        test
+    });
+    let focus = |(file, source): (&&PathBuf, &String)| {
+        let line = files::line_of(source, source.find(FOCUS_TAG)?);
+        Some(format!("{}:{line}", file.display()))
     };
-    let tests = Vec::from_iter(tests);
-    Some(Invocation {
-        tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
-        tests,
-        finished,
-        focused: is_focused.then(focus).flatten(),
-        ..Invocation::default()
-    })
+    let mut invocation = Invocation::of_report(tests.collect(), finished, unlisted);
+    if is_focused {
+        invocation.focused = sources.iter().filter_map(focus).min();
+    }
+    Some(invocation)
 }
 
 /// With `--timing` a name ends in ` in 12ms`.
 fn take_duration(test: &mut TestCase) {
-    let timed = test
-        .name
-        .strip_suffix("ms")
-        .and_then(|name| name.rsplit_once(" in "));
-    if let Some((name, Ok(milliseconds))) =
-        timed.map(|(name, number)| (name.to_owned(), number.parse()))
+    if let Some((name, time)) = test.name.rsplit_once(" in ")
+        && let Some(Ok(milliseconds)) = time.strip_suffix("ms").map(str::parse)
     {
-        (test.name, test.duration) = (name, Some(Duration::from_millis(milliseconds)));
+        (test.name, test.duration) = (name.to_owned(), Some(Duration::from_millis(milliseconds)));
     }
 }
 
 fn declaration(source: &str, name: &str) -> Option<u32> {
     let declares = |line: &str| {
-        let title = line.trim_start().strip_prefix("@test").and_then(|rest| {
-            rest.trim_start()
-                .trim_start_matches(['"', '\''])
-                .strip_prefix(name)
-        });
-        title.is_some_and(|rest| {
-            rest.trim_start_matches(['"', '\''])
-                .trim_start()
-                .starts_with('{')
-        })
+        let title = line.trim_start().strip_prefix("@test")?.trim_start();
+        let rest = title.trim_start_matches(['"', '\'']).strip_prefix(name)?;
+        let rest = rest.trim_start_matches(['"', '\'']).trim_start();
+        Some(rest.starts_with('{'))
     };
-    (1..)
-        .zip(source.lines())
-        .find(|(_, line)| declares(line))
-        .map(|(number, _)| number)
+    let mut lines = (1..).zip(source.lines());
+    lines.find_map(|(number, line)| declares(line)?.then_some(number))
 }
 
 /// Bats looks for `setup_suite.bash` beside its operands, so files in a deeper folder would lose it.
 fn suite_setup(call: &RunnerCall, targets: &[&Target]) -> Option<PathBuf> {
-    let file = call
-        .roots()
-        .into_iter()
-        .map(|root| root.join("setup_suite.bash"))
-        .find(|file| file.is_file())?;
+    let file = (call.roots().iter()).find_map(|root| first_present(root, &["setup_suite.bash"]))?;
     let is_found_anyway = targets
         .iter()
         .all(|target| target.file.parent() == file.parent());
