@@ -17,5 +17,6 @@ pub mod secrets;
 #[cfg(test)]
 pub mod seeded;
 pub mod shell;
+pub mod sync;
 pub mod text;
 pub mod words;

@@ -33,13 +33,23 @@ pub(super) fn subject(call: &ProgramCall) -> String {
         .iter()
         .filter(|word| !word.text.starts_with('-') && !word.expands)
         .filter(|word| !is_data_file(&word.text));
-    let named = call.words.iter().take(1).chain(operands.take(2));
-    named.map(|word| &word.text).join(" ")
+    let named: Vec<&str> = call
+        .words
+        .iter()
+        .take(1)
+        .chain(operands.take(2))
+        .map(|word| word.text.as_str())
+        .collect();
+    named.join(" ")
 }
 
 fn is_data_file(name: &str) -> bool {
-    const ENDINGS: &str = "toml json yaml yml xml ini cfg txt md sql csv log env";
-    (name.rsplit_once('.')).is_some_and(|(_, ending)| lists(ENDINGS, ending))
+    name.rsplit_once('.').is_some_and(|(_, ending)| {
+        lists(
+            "toml json yaml yml xml ini cfg txt md sql csv log env",
+            ending,
+        )
+    })
 }
 
 /// A general tool, whose operands do not say what it is for.
@@ -75,7 +85,9 @@ pub(super) fn own_tests(call: ProgramCall) -> StepKind {
     // With a value, `--ui` names a style of writing tests.
     let mut from_ui = call.arguments().iter().skip_while(|word| *word != "--ui");
     let opens_window = from_ui.next().is_some()
-        && (from_ui.next()).is_none_or(|next| !lists("bdd tdd qunit exports", &next.text));
+        && from_ui
+            .next()
+            .is_none_or(|next| !lists("bdd tdd qunit exports", &next.text));
     let intent = if call.has("--watch --watchAll")
         || opens_window
         || ["nodemon", "watchexec", "chokidar", "ptw", "entr"].contains(&call.program())

@@ -18,12 +18,16 @@ pub fn take_name_at_its_word(name: &str, steps: &mut [Step]) {
 }
 
 fn promote(steps: &mut [Step], is_test: fn(&ProgramCall) -> bool) {
-    const CHECKS: &str = "lint build compile clean format fmt types typecheck";
     for step in steps {
         match &mut step.kind {
             StepKind::Unknown(call) if mentions(&subject(call), "lint build compile clean") => {}
             StepKind::Unknown(call) if is_test(call) => step.kind = own_tests(call.clone()),
-            StepKind::Wrapper(_, steps) if !mentions(&step.source, CHECKS) => {
+            StepKind::Wrapper(_, steps)
+                if !mentions(
+                    &step.source,
+                    "lint build compile clean format fmt types typecheck",
+                ) =>
+            {
                 promote(steps, is_test)
             }
             _ => {}

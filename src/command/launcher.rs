@@ -47,8 +47,11 @@ const COVERAGE_OPTIONS: &str = "-r --reporter -x --exclude -n --include -e --ext
 pub fn strip(mut call: ProgramCall) -> ProgramCall {
     loop {
         if let Some(length) = assignments(&call) {
-            let variables = call.words.drain(..length).flat_map(|it| it.assignment());
-            variables.for_each(|variable| call.scope.export(variable));
+            for word in call.words.drain(..length) {
+                word.assignment()
+                    .into_iter()
+                    .for_each(|variable| call.scope.export(variable));
+            }
         } else if let Some(length) = prefix(&call).filter(|length| *length < call.words.len()) {
             call.scope.launcher.extend(call.words.drain(..length));
         } else {
@@ -60,7 +63,10 @@ pub fn strip(mut call: ProgramCall) -> ProgramCall {
 /// The length of a leading `env A=1 B=2`, which does nothing but set variables.
 fn assignments(call: &ProgramCall) -> Option<usize> {
     let end = after_assignments(call, 1);
-    let has_command = (call.words.get(end)).is_some_and(|word| !word.text.starts_with('-'));
+    let has_command = call
+        .words
+        .get(end)
+        .is_some_and(|word| !word.text.starts_with('-'));
     (["env", "cross-env"].contains(&call.program()) && has_command).then_some(end)
 }
 
@@ -74,8 +80,9 @@ fn prefix(call: &ProgramCall) -> Option<usize> {
     let after =
         |length: usize, valued| Some(length + first_operand(call.words.get(length..)?, valued)?);
     let installed = |at: &usize| {
-        let path = &call.words[*at].text;
-        path.contains("node_modules/") || path.contains("vendor/")
+        ["node_modules/", "vendor/"]
+            .iter()
+            .any(|folder| call.words[*at].text.contains(folder))
     };
     match call.program() {
         "python" => after(1, "-W -X").filter(|at| {

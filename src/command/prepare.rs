@@ -95,7 +95,8 @@ fn force_cures(command: &str) -> Vec<String> {
 fn skippable(tree: &Step) -> Option<&Step> {
     let runs_tests = tree.runs_tests();
     let is_skippable = |step: &Step| step.via() == Some(Via::Recipe { skippable: true });
-    (tree.walk()).find(|step| is_skippable(step) && (!runs_tests || step.runs_tests()))
+    tree.walk()
+        .find(|step| is_skippable(step) && (!runs_tests || step.runs_tests()))
 }
 
 /// What hides the status of the tests, or where none are seen, of the last unknown program.
@@ -120,8 +121,11 @@ fn hidden_status(tree: &Step, command: &ShellCommand) -> Option<String> {
 /// In `dropdb test || true`, only an operand speaks of tests.
 fn is_surely_tests(call: &RunnerCall) -> bool {
     let length = 1 + usize::from(call.command.is_interpreter());
-    let words = call.command.words.iter();
-    let named = words.filter(|word| !word.text.starts_with('-'));
+    let named = call
+        .command
+        .words
+        .iter()
+        .filter(|word| !word.text.starts_with('-'));
     call.runner.is_some() || named.take(length).any(|word| promises_tests(&word.text))
 }
 

@@ -9,7 +9,7 @@ use super::capture::Capture;
 use super::collector::ResultCollector;
 use super::log::Log;
 use super::process::{self, Finished, Sink};
-use super::services::{self, Services};
+use super::services::Services;
 use super::{
     End, JobOutcome, Observer, Options, RunRecord, environment, part, prerequisites, schedule,
 };
@@ -18,6 +18,7 @@ use crate::base::shell;
 use crate::model::note::Note;
 use crate::plan::{Job, NotRun, NotRunReason};
 use crate::project::service::Service;
+use crate::runners::{ResultGap, Results};
 
 const MOST_NAMES: usize = 5;
 
@@ -141,7 +142,8 @@ impl<'a> JobBatch<'a> {
         let is_void = record.results.is_none()
             || (!run.is_plain() && matches!(record.end, End::ServiceFailed(_)));
         if is_void && run.reads_results() {
-            record.results = Some(Arc::new(services::void_results()));
+            // A run that lacked a service proves nothing about its tests.
+            record.results = Some(Arc::new(Results::lost(ResultGap::ServiceFailed)));
         }
         record
     }

@@ -83,10 +83,7 @@ impl ResultCollector {
     pub fn close(self, code: Option<i32>) -> Results {
         let mut results = match self.asked {
             Ok((probe, _)) => probe.read(code, || self.command.thorough_tree()),
-            Err(error) => Results {
-                gaps: vec![ResultGap::NoFolder(error.to_string())],
-                ..Results::default()
-            },
+            Err(error) => Results::lost(ResultGap::NoFolder(error.to_string())),
         };
         results.gaps.extend(self.lost);
         results

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::base::{secrets, text};
+use crate::base::{files, secrets, text};
 use crate::execute::{End, RunRecord, signal_name};
 
 /// The statuses that a shell reserves for a program that it could not start.
@@ -53,14 +53,9 @@ fn program_not_found(line: &str) -> Option<&str> {
 }
 
 fn remedy(program: &str, cwd: &Path) -> String {
-    let manifest = crate::base::files::read_text(&cwd.join("package.json"))
-        .ok()
-        .flatten();
+    let manifest = files::text_or_empty(&cwd.join("package.json"));
     let is_package_manager = ["node", "npm", "npx", "pnpm", "yarn", "bun"].contains(&program);
-    if manifest.is_some_and(|manifest| manifest.contains(program))
-        && !is_package_manager
-        && !cwd.join("node_modules").exists()
-    {
+    if manifest.contains(program) && !is_package_manager && !cwd.join("node_modules").exists() {
         return "There is no node_modules folder: install the project's dependencies first."
             .to_owned();
     }

@@ -23,11 +23,7 @@ pub fn check(
         .map(|location| (location.subject.clone(), Some(location)))
         .collect();
     if wanted.is_empty() {
-        let whole_repo = Subject {
-            repo: job.suite.repo.clone(),
-            location: None,
-        };
-        wanted.push((whole_repo, None));
+        wanted.push((Subject::whole(&job.suite.repo), None));
     }
     let mut checker = Checker {
         job,

@@ -2,10 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 
 use super::JobOutcome;
+use crate::base::sync::locked;
 use crate::plan::{Job, Measure};
 
 /// Calls `perform` for up to `most` jobs at once, and `hand_on` for each in order, as early as can be.
@@ -28,11 +29,11 @@ pub fn run(
 
     // A worker that finds only busy folders can leave: each of them has a worker that will come back.
     let work = || {
-        let next = |done| (queue.lock().unwrap_or_else(PoisonError::into_inner)).exchange(done);
+        let next = |done| locked(&queue).exchange(done);
         let mut current = next(None);
         while let Some((index, folder)) = current {
             outcomes[index].get_or_init(|| perform(&jobs[index]));
-            let mut count = handed_on.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut count = locked(&handed_on);
             while let Some(outcome) = outcomes.get(*count).and_then(OnceLock::get) {
                 hand_on(&jobs[*count], outcome);
                 *count += 1;

@@ -1,5 +1,7 @@
 //! Rows of text in aligned columns.
 
+use itertools::Itertools;
+
 use super::clean;
 
 /// Pads every cell but the last of its row to the width of its column.
@@ -15,9 +17,9 @@ pub fn align<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec
     }
     let line = |row: &[String; N]| {
         let cells = row.iter().zip(widths);
-        let line: String = cells
-            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - cell.chars().count())))
-            .collect();
+        let line = cells
+            .map(|(cell, width)| format!("{cell:width$}"))
+            .join("  ");
         line.trim_end().to_owned()
     };
     rows.iter().map(line).collect()

@@ -70,12 +70,9 @@ impl<'a> Digest<'a> {
             digest.status = result.overall().and(report.health());
             digest.clusters = Cluster::all(&report.blocks);
             digest.findings = &report.findings;
-            digest
-                .left_out
-                .extend(report.not_run.iter().map(ToString::to_string));
-            digest
-                .left_out
-                .extend(report.unmapped.iter().map(ToString::to_string));
+            let not_run = report.not_run.iter().map(ToString::to_string);
+            let unmapped = report.unmapped.iter().map(ToString::to_string);
+            digest.left_out = not_run.chain(unmapped).collect();
         }
         let (standing, explanation) = digest.standing_of(result);
         let is_excused_in_vain = standing == Standing::Failed && result.is_excused();

@@ -1,12 +1,11 @@
 //! Failures as tasks in Markdown, each complete enough to be handed to a person or an agent.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::fmt::{self, Formatter};
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use itertools::Itertools;
+use regex::{Captures, regex};
 
 use super::digest::{self, Digest};
 use super::markdown::{code, prose, write_fenced};
@@ -18,16 +17,20 @@ const SUMMARY_BYTES: usize = 120;
 const MOST_TESTS: usize = 50;
 
 /// The ways in which assertions say which value is which. `left` and `right` do not say it.
-static VALUES: LazyLock<[Regex; 5]> = LazyLock::new(|| {
-    [
-        r"(?im)^\s*expected(?: \w+)?: +(?<expected>.+)\n\s*(?:received|actual|got)(?: \w+)?: +(?<actual>.+)",
-        r"(?m)^(?<actual>.+) !==? (?<expected>.+)$",
-        r"expected (?<actual>.+) to (?:be|(?:deeply |strictly )?equal) (?<expected>.+?)(?: //.*)?(?:\n|$)",
-        r"(?:got|=) (?<actual>.+?)[,;] want (?<expected>.+)",
-        r"(?i)expected:? (?<expected>.+?),? (?:but was|but got|got):? (?<actual>.+)",
-    ]
-    .map(|form| Regex::new(form).expect("the pattern is valid"))
-});
+fn values(message: &str) -> Option<Captures<'_>> {
+    let forms = [
+        regex!(
+            r"(?im)^\s*expected(?: \w+)?: +(?<expected>.+)\n\s*(?:received|actual|got)(?: \w+)?: +(?<actual>.+)"
+        ),
+        regex!(r"(?m)^(?<actual>.+) !==? (?<expected>.+)$"),
+        regex!(
+            r"expected (?<actual>.+) to (?:be|(?:deeply |strictly )?equal) (?<expected>.+?)(?: //.*)?(?:\n|$)"
+        ),
+        regex!(r"(?:got|=) (?<actual>.+?)[,;] want (?<expected>.+)"),
+        regex!(r"(?i)expected:? (?<expected>.+?),? (?:but was|but got|got):? (?<actual>.+)"),
+    ];
+    forms.iter().find_map(|form| form.captures(message))
+}
 
 /// Failures with one cause, each with the run that it came from.
 pub struct Task<'a>(Vec<(&'a Job, Cow<'a, Failure>)>);
@@ -35,20 +38,12 @@ pub struct Task<'a>(Vec<(&'a Job, Cow<'a, Failure>)>);
 impl<'a> Task<'a> {
     /// One for each cluster that is not excused, the highest risk first, and one for each run that failed without any.
     pub fn all(digest: &Digest<'a>) -> Vec<Self> {
-        let mut failures: Vec<_> = failures(digest)
+        let clusters = failures(digest)
             .filter(|(_, failure)| !failure.is_excused())
-            .collect();
-        failures.sort_by_key(|(_, failure)| (failure.cluster, failure.risk()));
-        let clusters = failures
-            .chunk_by(|(_, a), (_, b)| a.cluster == b.cluster)
-            .map(|alike| {
-                Self(
-                    alike
-                        .iter()
-                        .map(|&(run, failure)| (run, Cow::Borrowed(failure)))
-                        .collect(),
-                )
-            });
+            .sorted_by_key(|(_, failure)| (failure.cluster, failure.risk()))
+            .map(|(job, failure)| (job, Cow::Borrowed(failure)))
+            .chunk_by(|(_, failure)| failure.cluster);
+        let clusters = clusters.into_iter().map(|(_, alike)| Self(alike.collect()));
         let bare = digest.runs.iter().filter_map(|digest| {
             let record = digest.block.record.as_ref()?;
             let is_bare = digest.block.failures.is_empty() && digest.block.unexplained.is_some();
@@ -108,7 +103,6 @@ impl<'a> Task<'a> {
 
     /// The files of the traces, the innermost first. A test's own file stands in for an empty trace.
     fn files(&self) -> Vec<&Path> {
-        let mut seen = HashSet::new();
         let traced = self.0.iter().flat_map(|(_, failure)| {
             let own = failure
                 .file
@@ -116,7 +110,7 @@ impl<'a> Task<'a> {
                 .filter(|_| failure.frames.is_empty());
             failure.frames.iter().map(|frame| &*frame.file).chain(own)
         });
-        traced.filter(|file| seen.insert(*file)).collect()
+        traced.unique().collect()
     }
 }
 
@@ -150,10 +144,7 @@ fn write_test(f: &mut Formatter, job: &Job, failure: &Failure) -> fmt::Result {
     for (label, place) in digest::places(failure) {
         writeln!(f, "- {label}: {}", code(&place))?;
     }
-    if let Some(found) = VALUES
-        .iter()
-        .find_map(|form| form.captures(&failure.message))
-    {
+    if let Some(found) = values(&failure.message) {
         writeln!(f, "- Expected: {}", code(found["expected"].trim()))?;
         writeln!(f, "- Actual: {}", code(found["actual"].trim()))?;
     }

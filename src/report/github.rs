@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::clean;
 use super::digest::{Digest, Standing, assessment};
 use super::tail::shortened;
@@ -25,7 +27,7 @@ pub fn annotations(digest: &Digest, workspace: Option<&Path>) -> String {
     for cluster in &digest.clusters {
         let failure = cluster.first;
         let verdict = failure.verdict().map(|verdict| verdict.to_string());
-        let labels: Vec<String> = verdict.into_iter().chain(digest.labels(cluster)).collect();
+        let mut labels = verdict.into_iter().chain(digest.labels(cluster));
         let title = format!("{} ({})", failure.name, labels.join(", "));
         let assessed: String = (assessment(failure).iter())
             .map(|(label, value)| format!("{label}: {value}\n"))
@@ -36,20 +38,16 @@ pub fn annotations(digest: &Digest, workspace: Option<&Path>) -> String {
         lines += &command(level, &place(&cluster.issue()), &title, &message);
     }
     for run in &digest.runs {
+        let title = format!("{} failed", run.block.repo);
         // Otherwise a failure that is not excused says why the run counts.
         if let Some(why @ Explanation::Lacking(_)) = &run.block.explanation
             && run.block.failures.iter().all(Failure::is_excused)
         {
-            lines += &command(
-                "error",
-                "",
-                &format!("{} failed", run.block.repo),
-                &why.to_string(),
-            );
+            lines += &command("error", "", &title, &why.to_string());
         }
         if let Some(issue) = &run.block.unexplained {
             let message = format!("{}\n\n{}", issue.description, run.tail);
-            lines += &command("error", "", &format!("{} failed", run.block.repo), &message);
+            lines += &command("error", "", &title, &message);
         }
     }
     for finding in digest.findings {
@@ -84,8 +82,8 @@ fn place(issue: &Issue, digest: &Digest, workspace: Option<&Path>) -> Option<Str
 fn command(level: &str, place: &str, title: &str, message: &str) -> String {
     let title = property(&shortened(title.to_owned(), TITLE_BYTES));
     let message = shortened(message.trim().to_owned(), MESSAGE_BYTES);
-    let lines: Vec<String> = message.lines().map(data).collect();
-    format!("::{level} {place}title={title}::{}\n", lines.join("%0A"))
+    let message = message.lines().map(data).join("%0A");
+    format!("::{level} {place}title={title}::{message}\n")
 }
 
 fn data(line: &str) -> String {

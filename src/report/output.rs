@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::process::ExitCode;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use super::files::ResultFiles;
@@ -14,6 +14,7 @@ use super::terminal::progress::{Progress, ProgressChoice};
 use super::text::TextReport;
 use super::{Format, analysis, dry_run, json, subcommand, summary};
 use crate::base::platform::Interrupts;
+use crate::base::sync::locked;
 use crate::execute::{Display, Observer};
 use crate::model::note::Note;
 use crate::plan::{Job, Plan, Shape};
@@ -189,8 +190,4 @@ impl Reporter for Output {
             self.console.out(&text.next(blocks));
         }
     }
-}
-
-fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
-    value.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,12 +1,14 @@
 //! The line that ends stderr: `211 passed, 2 failed, 1 skipped in 3.1s`.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
+
+use itertools::Itertools;
 
 use crate::base::text;
 use crate::execute::Gate;
 use crate::model::issue::Severity;
 use crate::workflows::verdict::{Block, CallResult, Exit, Metrics, Report, Verdict};
-use std::collections::BTreeSet;
 
 /// `took` is the time of the whole call.
 pub fn render(result: &CallResult, report: &Report, took: Duration) -> String {
@@ -41,8 +43,7 @@ pub fn render(result: &CallResult, report: &Report, took: Duration) -> String {
     let allowed = (report.allowed_findings()).filter(|it| it.severity != Severity::Critical);
     let allowed = BTreeSet::from_iter(allowed.map(|finding| finding.kind));
     if !allowed.is_empty() {
-        let kinds = Vec::from_iter(allowed.iter().map(ToString::to_string));
-        parts.push(format!("allowed: {}", kinds.join(", ")));
+        parts.push(format!("allowed: {}", allowed.iter().join(", ")));
     }
     parts.join("; ")
 }
@@ -68,12 +69,12 @@ fn by_origin(report: &Report) -> Option<String> {
         Verdict::Unknown => "unknown",
     };
     let failures = report.failures();
-    let origins = Vec::from_iter(failures.filter_map(|failure| failure.verdict().map(origin)));
-    let counted = ["new", "old", "flaky", "unknown"]
+    let counts = failures
+        .filter_map(|failure| failure.verdict().map(origin))
+        .counts();
+    let counted = |word| Some(format!("{} {word}", counts.get(word)?));
+    let mut listed = ["new", "old", "flaky", "unknown"]
         .into_iter()
-        .filter_map(|word| {
-            let count = origins.iter().filter(|origin| **origin == word).count();
-            (count > 0).then(|| format!("{count} {word}"))
-        });
-    (!origins.is_empty()).then(|| format!("failures: {}", Vec::from_iter(counted).join(", ")))
+        .filter_map(counted);
+    (!counts.is_empty()).then(|| format!("failures: {}", listed.join(", ")))
 }

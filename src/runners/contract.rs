@@ -20,8 +20,10 @@ pub trait Runner: Sync + std::fmt::Debug {
 
     /// If `call` starts this runner, the number of words that come before its arguments.
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {
-        let mut commands = self.profile().commands.iter();
-        commands.find_map(|command| call.starts_with(command))
+        self.profile()
+            .commands
+            .iter()
+            .find_map(|command| call.starts_with(command))
     }
 
     /// What a call is for, or what it does instead of running tests.
@@ -99,9 +101,8 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// The call, changed so that it does not stop at the first failure. `None` if it would not, or cannot be told not to.
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        let (setting, go_on) = self.profile().fail_fast.as_ref()?;
-        setting.undone(call, go_on)
+    fn going_on(&self, _suite: &RunnerCall) -> Option<Vec<Word>> {
+        None
     }
 
     /// The call, changed so that the `failed` tests do not run and its [`Invocation::final_check`] has its say.
@@ -138,12 +139,15 @@ pub trait Runner: Sync + std::fmt::Debug {
 
     /// How many tests ran, if `line` is a summary of this runner's.
     fn tests_run(&self, line: &str) -> Option<u64> {
-        // "0 failed" says nothing of how many ran.
-        let count = |pattern: &&str| {
-            summary::count(line, pattern)
-                .filter(|count| *count > 0 || !pattern.starts_with("{} fail"))
-        };
-        self.profile().summaries.iter().filter_map(count).max()
+        self.profile()
+            .summaries
+            .iter()
+            .filter_map(|pattern| {
+                // "0 failed" says nothing of how many ran.
+                summary::count(line, pattern)
+                    .filter(|count| *count > 0 || !pattern.starts_with("{} fail"))
+            })
+            .max()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The ways in which a step's failure is kept from failing what contains it.
 
-use std::fmt;
+use derive_more::Display;
 
 use crate::base::shell::Joint;
 
@@ -27,16 +27,20 @@ pub enum Turn {
 }
 
 /// It reads as the piece of shell that does it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Display)]
 pub enum Hiding {
     /// A later command gives the status, as in `|| true`, `| tee` or `; echo`.
+    #[display("{} {_1}", _0.text().trim())]
     Next(Joint, String),
+    #[display("&")]
     Background,
     /// The head of a loop that ends with the status of its last round, of an `if` that only asks, or of a function.
     Compound(String),
     /// A recipe's line that is marked with `-`.
+    #[display("-{_0}")]
     MarkedLine(String),
     /// `make -i`.
+    #[display("make -i")]
     IgnoredErrors,
 }
 
@@ -44,17 +48,5 @@ impl Hiding {
     /// Whether it says outright that the failure does not matter.
     pub fn forgives(&self) -> bool {
         matches!(self, Self::Next(Joint::Or, next) if next == "true" || next == ":")
-    }
-}
-
-impl fmt::Display for Hiding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Next(joint, next) => write!(f, "{} {next}", joint.text().trim()),
-            Self::Background => f.write_str("&"),
-            Self::Compound(head) => f.write_str(head),
-            Self::MarkedLine(line) => write!(f, "-{line}"),
-            Self::IgnoredErrors => f.write_str("make -i"),
-        }
     }
 }

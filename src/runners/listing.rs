@@ -83,7 +83,7 @@ impl ListingCall {
         }
     }
 
-    /// A call whose `script` answers with a [`ListedTests`] in JSON.
+    /// A call whose `script` answers with an [`ListedTests`] in JSON.
     pub fn by_script(words: Vec<Word>, script: &'static str) -> Self {
         Self {
             script: Some(script),

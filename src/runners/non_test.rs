@@ -142,8 +142,12 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
             && (commands.split(',')).any(|command| call.starts_with(command).is_some())
     };
     // `cargo +nightly fmt` is `cargo fmt`.
-    let first = call.arguments().first().map_or("", |word| &word.text);
-    if program == "cargo" && first.starts_with('+') {
+    if program == "cargo"
+        && call
+            .arguments()
+            .first()
+            .is_some_and(|word| word.text.starts_with('+'))
+    {
         let mut plain = call.clone();
         plain.words.remove(1);
         return of(&plain);

@@ -38,13 +38,17 @@ impl RunnerSetting {
             text.split(|c: char| !c.is_alphanumeric() && c != '-' && c != '_')
                 .any(|word| !word.is_empty() && lists(self.settings, word))
         };
-        let files = self.configuration(call);
-        let variable = self
-            .variable
-            .and_then(|name| call.command.scope.value(name));
-        let texts = files.iter().map(|file| keys_and_strings(file));
+        let texts = self
+            .configuration(call)
+            .into_iter()
+            .map(|file| keys_and_strings(&file));
         call.command.words.iter().any(|word| self.is_option(word))
-            || texts.chain(variable).any(mentions)
+            || texts
+                .chain(
+                    self.variable
+                        .and_then(|name| call.command.scope.value(name)),
+                )
+                .any(mentions)
     }
 
     /// By its spelling: a table of options with values would read `-failfast` as `-f ailfast`.

@@ -15,7 +15,7 @@ impl FailFast {
         ..Self::by("-b --bail --fail-fast --failfast --max-failures --stop-on-failure --abort")
     };
 
-    /// The call with `go_on`, which overrides any configuration, in place of the options that stop it.
+    /// The call with `cure`, which overrides any configuration, in place of the options that stop it.
     pub fn undone(&self, call: &RunnerCall, go_on: &str) -> Option<Vec<Word>> {
         if call.command.words.iter().any(|word| word == go_on) || !self.is_set(call) {
             return None;

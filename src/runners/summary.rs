@@ -11,12 +11,18 @@ const LONGEST_SUMMARY: usize = 300;
 /// Whether the summaries in `output` say that no test ran, and none says otherwise.
 pub fn says_no_test_ran(output: &str) -> bool {
     let (mut says_none, mut is_summed_up) = (false, false);
-    let short = output.lines().filter(|line| line.len() <= LONGEST_SUMMARY);
-    for line in short.rev() {
+    for line in output
+        .lines()
+        .rev()
+        .filter(|line| line.len() <= LONGEST_SUMMARY)
+    {
         let line = anstream::adapter::strip_str(line).to_string();
-        let line = line.split_whitespace().join(" ");
-        let counts = RUNNERS.iter().filter_map(|runner| runner.tests_run(&line));
-        match counts.max() {
+        let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+        match RUNNERS
+            .iter()
+            .filter_map(|runner| runner.tests_run(&line))
+            .max()
+        {
             Some(0) => (says_none, is_summed_up) = (true, true),
             Some(_) => return false,
             // A test binary with a harness of its own gives cargo no counts.

@@ -237,9 +237,11 @@ impl Follower {
             ))?;
             words.extend(expanded);
         }
-        let assignments = simple.assignments.iter().cloned();
         let Some((program, arguments)) = words.split_first() else {
-            assignments.for_each(|pair| shell.assign(pair));
+            simple
+                .assignments
+                .iter()
+                .for_each(|assignment| shell.assign(assignment.clone()));
             return Ok(None);
         };
         match program.text.as_str() {

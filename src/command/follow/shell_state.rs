@@ -54,9 +54,12 @@ impl ShellState {
     }
 
     pub fn assign(&mut self, (name, value): (String, Word)) {
-        let is_exported = |old: &Variable| old.name == name && old.exported;
-        let exported =
-            self.scope.inherited(&name).is_some() || self.scope.variables.iter().any(is_exported);
+        let exported = self.scope.inherited(&name).is_some()
+            || self
+                .scope
+                .variables
+                .iter()
+                .any(|old| old.name == name && old.exported);
         self.scope.variables.push(Variable {
             name,
             value,

@@ -83,9 +83,12 @@ fn collect<'a>(above: &mut Vec<&'a Step>, chains: &mut Vec<Chain<'a>>) {
             .filter(|_| !steps.last().is_some_and(is_detached));
         let does =
             |is_of_sort: fn(NonTestCommand) -> bool| steps.iter().any(|step| step.does(is_of_sort));
-        let does_more =
-            does(|it| matches!(it, NonTestCommand::Publish | NonTestCommand::Provision))
-                || !is_before_tests && steps.iter().any(needs_all_tests);
+        let does_more = does(|non_test| {
+            matches!(
+                non_test,
+                NonTestCommand::Publish | NonTestCommand::Provision
+            )
+        }) || !is_before_tests && steps.iter().any(needs_all_tests);
         let prepares = does(|non_test| non_test == NonTestCommand::Generate)
             || is_before_tests && steps.iter().flat_map(Step::walk).any(may_prepare);
         if runs_tests || does_more {

@@ -102,9 +102,8 @@ impl Divider<'_> {
         self.route.runner.listing(self.route.call, folder)
     }
 
-    fn command(&self, words: &[Word]) -> Result<NarrowRun, Indivisible> {
+    fn command(&self, words: &[Word]) -> Option<NarrowRun> {
         rebuild::command_within(&self.route, self.depth, words, self.dir)
-            .ok_or(Indivisible::Unnarrowed)
     }
 
     /// The command that has the runner list its units in `folder`, which is empty.
@@ -171,7 +170,7 @@ impl Divider<'_> {
     pub fn leaving_out(&self, files: &[&Path]) -> Option<Result<NarrowRun, Indivisible>> {
         let words = self.route.runner.leaving_out(self.route.call, files)?;
         Some(words.and_then(|words| {
-            let run = self.command(&words).ok();
+            let run = self.command(&words);
             (run.filter(|run| run.command.len() <= super::LONGEST_COMMAND))
                 .ok_or(Indivisible::Unnarrowed)
         }))
@@ -194,7 +193,9 @@ impl Divider<'_> {
             targets.sort_by(|a, b| a.file.as_os_str().cmp(b.file.as_os_str()));
             let calls = self.route.runner.narrow(self.route.call, &targets);
             let exact = calls.into_iter().filter(|call| call.widened_to.is_none());
-            (exact.filter_map(|call| Some(self.command(&call.words).ok()?.serving(call)))).collect()
+            exact
+                .filter_map(|call| Some(self.command(&call.words).ok()?.serving(call)))
+                .collect()
         });
         let served: BTreeSet<&Target> = runs.iter().flat_map(|run| &run.targets).collect();
         let is_complete = own.iter().all(|target| served.contains(target));
@@ -210,5 +211,6 @@ impl Divider<'_> {
 fn only_checks_sources(step: &Step) -> bool {
     use NonTestCommand::{Format, Lint, TypeCheck};
     let checks = |step: &Step| matches!(step.non_test(), Some(Format | Lint | TypeCheck));
-    (step.walk()).all(|step| step.via().is_some() || checks(step) || rebuild::only_prints(step))
+    step.walk()
+        .all(|step| step.via().is_some() || checks(step) || rebuild::only_prints(step))
 }

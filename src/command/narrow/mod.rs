@@ -156,8 +156,12 @@ fn in_portions(
     runs_of: &dyn Fn(&[&Target]) -> Vec<NarrowRun>,
 ) -> Vec<NarrowRun> {
     let runs = runs_of(targets);
-    let longest = runs.iter().map(|run| run.command.len()).max();
-    let portions = longest.unwrap_or(0).div_ceil(LONGEST_COMMAND);
+    let portions = runs
+        .iter()
+        .map(|run| run.command.len())
+        .max()
+        .unwrap_or(0)
+        .div_ceil(LONGEST_COMMAND);
     if portions <= 1 || targets.len() <= 1 {
         return runs;
     }
@@ -174,7 +178,9 @@ fn owners(routes: &[Route], target: &Target) -> Vec<usize> {
         .collect();
     let mut keep_best = |merit: &dyn Fn(&Route) -> usize| {
         if owners.len() > 1 {
-            owners = (owners.drain(..)).max_set_by_key(|&index| merit(&routes[index]));
+            owners = owners
+                .drain(..)
+                .max_set_by_key(|&index| merit(&routes[index]));
         }
     };
     keep_best(&|route| usize::from(route.selects(&target.file)));

@@ -34,7 +34,10 @@ pub fn command_within(
         )
     });
     // A package of a monorepo is tested in its own folder, unless a task runner starts its script.
-    let package = (route.steps.windows(2)).rfind(|pair| pair[0].via() == Some(Via::FanOut));
+    let package = route
+        .steps
+        .windows(2)
+        .rfind(|pair| pair[0].via() == Some(Via::FanOut));
     let is_by_tool =
         TaskRunner::named_in(&route.steps[depth].source).is_some() && depth + 1 < route.steps.len();
     let dir = package
@@ -51,10 +54,10 @@ pub fn command_within(
                 shell.prepare(&steps[own.unwrap_or(steps.len())..], scope);
             }
             // Of what merely runs beside the tests, only a build can be for their sake.
-            Some(Via::Parallel) => (steps
+            Some(Via::Parallel) => steps
                 .iter()
-                .filter(|step| step.does(NonTestCommand::prepares)))
-            .for_each(|step| shell.prepare(std::slice::from_ref(step), scope)),
+                .filter(|step| step.does(NonTestCommand::prepares))
+                .for_each(|step| shell.prepare(std::slice::from_ref(step), scope)),
             _ => shell.prepare(steps, scope),
         }
     }
@@ -73,7 +76,10 @@ pub fn chain(above: &[&Step], steps: &[Step], dir: &Path) -> Option<NarrowRun> {
     let mut shell = ScriptWriter::new(Scope::new(dir));
     // Only what they did to the shell itself is gone.
     let path = above.iter().skip(1).copied().chain([step]);
-    let earlier = (above.iter().zip(path)).flat_map(|(parent, own)| parent.before(own));
+    let earlier = above
+        .iter()
+        .zip(path)
+        .flat_map(|(parent, own)| parent.before(own));
     for state in earlier.filter(|it| it.non_test() == Some(NonTestCommand::ShellState)) {
         shell.run_in(&state.source, &state.scope, false, &step.scope);
     }
@@ -104,12 +110,18 @@ fn appended<'a>(
                 || TaskRunner::named_in(&step.source).is_none_or(|tool| tool == TaskRunner::Turbo))
             && (survives_npm || step.via() != Some(Via::Script))
     };
-    let first = (route.steps.iter().rposition(|it| !passes_arguments(it))).map_or(0, |at| at + 1);
+    let first = route
+        .steps
+        .iter()
+        .rposition(|it| !passes_arguments(it))
+        .map_or(0, |at| at + 1);
     (first.max(outermost)..route.steps.len()).find_map(|depth| {
         let step = route.steps[depth];
         let does_more = step.runner_calls().count() > 1 || step.publishes();
-        let hides_status =
-            (step.walk().skip(1)).any(|it| it.hidden_by.is_some() && it.runs_tests());
+        let hides_status = step
+            .walk()
+            .skip(1)
+            .any(|it| it.hidden_by.is_some() && it.runs_tests());
         let separator = ["", " --"]
             .into_iter()
             .filter(|_| !does_more && !hides_status)
@@ -123,10 +135,16 @@ fn appended<'a>(
 /// Whether an option that is appended to `step` after `separator` reaches the runner, and nothing else does.
 fn forwards(step: &Step, separator: &str, route: &Route) -> bool {
     const PROBE: &str = "--regress-probe";
-    let text = format!("{}{separator} {PROBE}", step.source.trim_end());
-    let tree = Follower::default().follow(&text, &step.scope.dir);
-    let call = tree.iter().flat_map(Step::runner_calls).next();
-    let arrived = call.and_then(|call| call.command.words.split_last());
+    let Ok(tree) = Follower::default().follow(
+        &format!("{}{separator} {PROBE}", step.source.trim_end()),
+        &step.scope.dir,
+    ) else {
+        return false;
+    };
+    let arrived = tree
+        .runner_calls()
+        .next()
+        .and_then(|call| call.command.words.split_last());
     arrived.is_some_and(|(last, before)| last == PROBE && before == route.call.command.words)
 }
 
@@ -209,12 +227,19 @@ impl ScriptWriter {
     /// Adds the last command. Variables that only it needs stand in front of it.
     fn finish(&mut self, text: &str, scope: &Scope) {
         let text = launched(text, scope);
-        let is_set = |it: &Variable| self.scope.variables.contains(it);
-        let can_lead = |it: &Variable| is_set(it) || (it.exported && !it.value.expands);
-        if scope.variables.iter().all(can_lead) && shell::is_plain_command(&text) {
+        let mut new = scope
+            .variables
+            .iter()
+            .filter(|variable| !self.scope.variables.contains(variable));
+        if new.all(|variable| variable.exported && !variable.value.expands)
+            && shell::is_plain_command(&text)
+        {
             self.change_dir(&scope.dir);
-            let mut words =
-                Vec::from_iter(scope.variables.iter().flat_map(|it| self.assignment(it)));
+            let mut words: Vec<String> = scope
+                .variables
+                .iter()
+                .filter_map(|variable| self.assignment(variable))
+                .collect();
             words.extend(self.path(scope));
             words.push(text);
             self.commands.push(words.join(" "));
@@ -231,8 +256,11 @@ impl ScriptWriter {
                 if variable.value.expands {
                     self.change_dir(&variable.dir);
                 }
-                let export = if variable.exported { "export " } else { "" };
-                self.commands.push(format!("{export}{assignment}"));
+                self.commands.push(if variable.exported {
+                    format!("export {assignment}")
+                } else {
+                    assignment
+                });
             }
         }
         self.change_dir(&scope.dir);
@@ -302,5 +330,6 @@ pub fn only_prints(step: &Step) -> bool {
         let program = step.source.split(' ').next().unwrap_or_default();
         !step.source.contains('>') && ["echo", "printf", "true", ":"].contains(&program)
     };
-    (step.walk()).all(|it| matches!(it.via(), Some(Via::Sequence | Via::Branches)) || prints(it))
+    step.walk()
+        .all(|it| matches!(it.via(), Some(Via::Sequence | Via::Branches)) || prints(it))
 }

@@ -46,14 +46,14 @@ impl ShellCommand {
                     settled.push(step);
                     let alone = rebuild::alone(above, step, self.real_dir())
                         .filter(|_| !is_in_script(above));
-                    let stuck = || {
+                    let run = alone.ok_or_else(|| {
                         format!(
                             "`{}` did not run, and cannot be run on its own",
                             step.source
                         )
-                    };
+                    })?;
                     stages.push(Stage {
-                        run: alone.ok_or_else(stuck)?,
+                        run,
                         is_repeat: false,
                     });
                 }
@@ -98,8 +98,10 @@ impl ShellCommand {
     }
 
     fn going_on(&self, route: &Route) -> Option<NarrowRun> {
-        let words = route.runner.going_on(route.call);
-        let words = words.filter(|words| *words != route.call.command.words)?;
+        let words = route
+            .runner
+            .going_on(route.call)
+            .filter(|words| *words != route.call.command.words)?;
         rebuild::command(route, &words, self.real_dir())
     }
 }
@@ -115,9 +117,15 @@ fn route_of<'a>(invocation: &Invocation, routes: &'a [Route<'a>]) -> Option<&'a 
 }
 
 fn has_run(route: &Route, invocation: &Invocation, takes: fn(&Route, &Path) -> bool) -> bool {
-    let failed = invocation.tests.iter().filter(|test| test.has_failed());
-    let mut files = failed.filter_map(|test| test.file.as_deref()).peekable();
-    invocation.runner.is_some_and(|it| it.is(route.runner))
+    let mut files = invocation
+        .tests
+        .iter()
+        .filter(|test| test.has_failed())
+        .filter_map(|test| test.file.as_deref())
+        .peekable();
+    invocation
+        .runner
+        .is_some_and(|runner| runner.is(route.runner))
         && (files.peek().is_none() || files.any(|file| takes(route, file)))
 }
 

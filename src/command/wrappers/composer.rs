@@ -28,7 +28,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
             .then(|| StepKind::Missing(format!("the script `{name}`"))));
     }
     // `Class::method` is a PHP callback, and `@name` another script.
-    let mut commands = lines
+    let commands = lines
         .iter()
         .filter(|line| !line.contains("::") || line.contains(' '))
         .map(|line| match line.strip_prefix('@') {
@@ -42,14 +42,19 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
                 }),
             None => (*line).to_owned(),
         });
-    let body = commands.join(" && ");
-    let passed_on = call.words.splitn(2, |word| word == "--").nth(1);
-    let arguments = passed_on.unwrap_or_default();
+    let body = commands.collect::<Vec<_>>().join(" && ");
+    let arguments = call
+        .words
+        .splitn(2, |word| word == "--")
+        .nth(1)
+        .unwrap_or_default();
     let mut scope = call.scope.clone();
     scope.bins.push(scope.path("vendor/bin"));
     let follow_body = |follower: &mut Follower| {
-        let steps = super::script_steps(follower, name, &body, arguments, &scope)?;
-        Ok(StepKind::Wrapper(Via::Script, steps))
+        Ok(StepKind::Wrapper(
+            Via::Script,
+            super::script_steps(follower, name, &body, arguments, &scope)?,
+        ))
     };
     follower.inside(&file, name, follow_body).map(Some)
 }

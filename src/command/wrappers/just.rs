@@ -36,8 +36,9 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     if words.is_empty() {
         words.extend(justfile.default_recipe().map(str::to_owned));
     }
-    let steps = recipes(follower, &justfile, &file, &words, &scope)?;
-    Ok(Some(super::in_order(steps)))
+    Ok(Some(super::in_order(recipes(
+        follower, &justfile, &file, &words, &scope,
+    )?)))
 }
 
 /// `words` are recipes, each followed by the arguments that it takes.
@@ -63,12 +64,18 @@ fn recipes(
                     .split_whitespace()
                     .map(|word| word.trim_matches(['"', '\'']).to_owned())
                     .collect();
-                needs.extend(recipes(follower, justfile, file, &words, scope)?);
+                let found = recipes(follower, justfile, file, &words, scope)?;
+                // A recipe of a module is not read; just itself refuses one that is missing.
+                needs.extend(
+                    found
+                        .into_iter()
+                        .filter(|step| !matches!(step.kind, StepKind::Missing(_))),
+                );
             }
-            // A recipe of a module is not read; just itself refuses one that is missing.
-            needs.retain(|step| !matches!(step.kind, StepKind::Missing(_)));
-            let steps = super::recipe_steps(follower, name, &recipe, needs, scope)?;
-            Ok(StepKind::Wrapper(Via::Recipe { skippable: false }, steps))
+            Ok(StepKind::Wrapper(
+                Via::Recipe { skippable: false },
+                super::recipe_steps(follower, name, &recipe, needs, scope)?,
+            ))
         })?;
         steps.push(Step::new(source, scope, kind));
         words = &rest[taken..];

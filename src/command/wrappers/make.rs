@@ -23,7 +23,9 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         .values("-C --directory")
         .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
     let named = arguments.value("-f --file");
-    let names = (named.as_ref()).map_or(makefile::FILE_NAMES, std::slice::from_ref);
+    let names = named
+        .as_ref()
+        .map_or(makefile::FILE_NAMES, std::slice::from_ref);
     let Some(file) = first_present(&scope.dir, names) else {
         let is_computed = !scope.dir_is_known || call.words.iter().any(|word| word.expands);
         return Ok((!is_computed).then(|| StepKind::Missing("a Makefile".to_owned())));
@@ -32,8 +34,11 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         .operands()
         .partition(|word| word.assignment().is_some());
     // `make test-$shell` is not the default goal.
-    let is_computed_test = |goal: &&Word| goal.expands && goal.text.starts_with("test");
-    if !goals.is_empty() && goals.iter().all(is_computed_test) {
+    if !goals.is_empty()
+        && goals
+            .iter()
+            .all(|goal| goal.expands && goal.text.starts_with("test"))
+    {
         return Ok(None);
     }
     let values: Vec<(String, String)> = overrides
@@ -47,8 +52,15 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     let after_jobs = arguments
         .values("-j")
         .filter(|value| makefile.recipe(value).is_some());
-    let known = goals.iter().filter(|it| !it.expands).map(|it| &*it.text);
-    let mut goals = Vec::from_iter(after_jobs.chain(known).map(str::to_owned));
+    let mut goals: Vec<String> = after_jobs
+        .chain(
+            goals
+                .iter()
+                .filter(|goal| !goal.expands)
+                .map(|goal| goal.text.as_str()),
+        )
+        .map(str::to_owned)
+        .collect();
     if goals.is_empty() {
         goals.extend(makefile.default_goal());
     }
@@ -63,7 +75,9 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
             .trim_end()
             .to_owned(),
         forced: arguments.has("-B --always-make")
-            || scope.variable("MAKEFLAGS").is_some_and(|it| it == "B"),
+            || scope
+                .variable("MAKEFLAGS")
+                .is_some_and(|flags| flags == "B"),
         made: BTreeSet::new(),
     };
     let mut steps = Vec::new();
@@ -75,9 +89,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
             .then_some(Hiding::IgnoredErrors);
         steps.push(Step {
             hidden_by,
-            ..run
-                .target(follower, goal)?
-                .unwrap_or_else(|| Step::new(goal, &scope, missing))
+            ..run.target(follower, goal)?.unwrap_or_else(missing)
         });
     }
     Ok(Some(StepKind::Wrapper(Via::Sequence, steps)))
@@ -112,10 +124,15 @@ impl MakeCall<'_> {
             }
             let skippable = !self.forced && self.makefile.is_shadowed(target);
             // The rule for a file such as `test/a.o` builds it, whatever its name promises.
-            let is_file = target.contains(['/', '.']);
-            let name = if is_file { "" } else { target };
-            let steps = super::recipe_steps(follower, name, &recipe, needs, self.scope)?;
-            Ok(StepKind::Wrapper(Via::Recipe { skippable }, steps))
+            let name = if target.contains(['/', '.']) {
+                ""
+            } else {
+                target
+            };
+            Ok(StepKind::Wrapper(
+                Via::Recipe { skippable },
+                super::recipe_steps(follower, name, &recipe, needs, self.scope)?,
+            ))
         })?;
         Ok(Some(Step::new(source, self.scope, kind)))
     }

@@ -45,8 +45,12 @@ fn script_steps(
     arguments: &[Word],
     scope: &Scope,
 ) -> Followed<Vec<Step>> {
-    let text = format!("{body} {}", shell::join(arguments));
-    let mut steps = follower.script(&text, scope, "", &[])?;
+    let mut steps = follower.script(
+        &format!("{body} {}", shell::join(arguments)),
+        scope,
+        "",
+        &[],
+    )?;
     label::take_name_at_its_word(name, &mut steps);
     Ok(steps)
 }

@@ -143,8 +143,13 @@ impl<'a> ManagerCall<'a> {
             request.rest = after;
         }
         if manager == Manager::Npm {
-            let before_separator = request.rest.iter().take_while(|word| *word != "--");
-            own.extend(before_separator.cloned());
+            own.extend(
+                request
+                    .rest
+                    .iter()
+                    .take_while(|word| *word != "--")
+                    .cloned(),
+            );
         }
         request.options = Arguments::parse(&own, &valued);
         request.option_words = own;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::files;
 use crate::base::shell::Word;
 use crate::project::manifest::package::{Manager, Package};
-use crate::project::manifest::{self, folders_up_to_repo, yaml};
+use crate::project::manifest::{self, folders_up_to_repo, npmrc, yaml};
 use crate::runners::Scope;
 
 const IGNORE_SCRIPTS: &str = "ignore-scripts";
@@ -79,13 +79,7 @@ fn from_files(setting: &str, dirs: &[&Path], scope: &Scope) -> Option<bool> {
         let default = || Some(npm_prefix(scope)?.join("etc/npmrc"));
         (variable("globalconfig", scope).map(PathBuf::from)).or_else(default)
     });
-    let value_in = |file: PathBuf| {
-        files::text_or_empty(&file).lines().rev().find_map(|line| {
-            let line = line.split(['#', ';']).next()?;
-            let (name, value) = line.split_once('=').unwrap_or((line, "true"));
-            (name.trim() == setting).then(|| is_on(value))
-        })
-    };
+    let value_in = |file: PathBuf| npmrc::value(&files::text_or_empty(&file), setting).map(is_on);
     let own = dirs.iter().map(|dir| dir.join(".npmrc"));
     own.chain(user).chain(machine.flatten()).find_map(value_in)
 }

@@ -28,8 +28,10 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     }) {
         let arguments = arguments.get(1..).unwrap_or_default();
         let follow_text = |follower: &mut Follower| {
-            let steps = follower.script(&script.text, &call.scope, &flags, arguments)?;
-            Ok(StepKind::Wrapper(Via::Sequence, steps))
+            Ok(StepKind::Wrapper(
+                Via::Sequence,
+                follower.script(&script.text, &call.scope, &flags, arguments)?,
+            ))
         };
         return follower
             .inside(&call.scope.dir, &script.text, follow_text)
@@ -49,12 +51,19 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
             call.scope.dir_is_known && file.extension().is_some_and(|ending| ending == "sh");
         return Ok(is_gone.then(|| StepKind::Missing(format!("`{}`", script.text))));
     };
-    let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
-    let shebang = shebang.unwrap_or_default();
+    let shebang = text
+        .lines()
+        .next()
+        .filter(|line| line.starts_with("#!"))
+        .unwrap_or_default();
     if !through_shell && !shebang.split(['/', ' ']).any(|word| lists(SHELLS, word)) {
         return Ok(None);
     }
-    let options = if through_shell { &flags } else { shebang };
+    let options = if through_shell {
+        flags.as_str()
+    } else {
+        shebang
+    };
     let follow_file = |follower: &mut Follower| {
         if !follower.is_thorough {
             let steps = follower.script(&text, &call.scope, options, arguments)?;

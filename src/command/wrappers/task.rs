@@ -42,7 +42,10 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     if names.is_empty() {
         names.push("default");
     }
-    let steps = (names.iter().map(|name| run.task(follower, name))).try_collect()?;
+    let steps = names
+        .iter()
+        .map(|name| run.task(follower, name))
+        .try_collect()?;
     Ok(Some(super::in_order(steps)))
 }
 
@@ -59,8 +62,11 @@ impl TaskCall<'_> {
         follower.spend(self.scope.cost())?;
         let kind = match self.taskfile.recipe(name) {
             Some(recipe) => follower.inside(self.file, name, |follower| {
-                let needs =
-                    (recipe.needs.iter().map(|it| self.task(follower, it))).try_collect()?;
+                let needs = recipe
+                    .needs
+                    .iter()
+                    .map(|it| self.task(follower, it))
+                    .try_collect()?;
                 let steps = super::recipe_steps(follower, name, &recipe, needs, &self.scope)?;
                 let skippable = !self.forced && self.taskfile.may_skip(name);
                 Ok(StepKind::Wrapper(Via::Recipe { skippable }, steps))
@@ -71,7 +77,10 @@ impl TaskCall<'_> {
             }),
             None => StepKind::Missing(format!("the task `{name}`")),
         };
-        let source = format!("task {}", shell::quote(name));
-        Ok(Step::new(source, &self.scope, kind))
+        Ok(Step::new(
+            format!("task {}", shell::quote(name)),
+            &self.scope,
+            kind,
+        ))
     }
 }

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::keeper::{Journal, Keeper, Pages};
-use super::{Setback, locked, port};
+use super::{Setback, port};
 use crate::base::platform::{CommandInView, Interrupts};
+use crate::base::sync::locked;
 use crate::execute::capture::Capture;
 use crate::execute::log::Log;
 use crate::execute::prerequisites::CHECK_LIMIT;

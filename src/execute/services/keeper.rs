@@ -6,8 +6,8 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::locked;
 use crate::base::platform::CommandInView;
+use crate::base::sync::locked;
 use crate::execute::End;
 use crate::execute::capture::Capture;
 use crate::execute::log::Log;

@@ -7,14 +7,14 @@ pub(super) mod port;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use self::instance::Instance;
 use super::{End, Options, RunRecord};
+use crate::base::sync::locked;
 use crate::model::note::Note;
 use crate::plan::Job;
 use crate::project::service::{Service, port_clash};
-use crate::runners::{ResultGap, Results};
 
 pub struct Services<'a> {
     options: &'a Options,
@@ -170,16 +170,4 @@ impl Lease {
         }
         record.end = end;
     }
-}
-
-/// The results of a run that proves nothing about its tests, since it lacked a service.
-pub fn void_results() -> Results {
-    Results {
-        gaps: vec![ResultGap::ServiceFailed],
-        ..Results::default()
-    }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, TcpListener, TcpStream};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::locked;
+use crate::base::sync::locked;
 
 const CONNECT_LIMIT: Duration = Duration::from_millis(250);
 const ATTEMPTS: usize = 100;

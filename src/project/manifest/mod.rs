@@ -3,6 +3,7 @@
 pub mod ini;
 pub mod justfile;
 pub mod makefile;
+pub mod npmrc;
 pub mod package;
 pub mod python;
 pub mod taskfile;

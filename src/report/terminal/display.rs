@@ -2,14 +2,14 @@
 //!
 //! The cursor rests on an empty line beneath it, where an echoed `^C` disturbs nothing.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::Duration;
 
 use dialoguer::console::{Term, truncate_str};
 
+use crate::base::sync::locked;
 use crate::report::clean;
 
 /// How much of the latest output is kept to find a line in.
@@ -28,7 +28,7 @@ pub fn step_aside<T>(write: impl FnOnce() -> T) -> T {
     if !IN_USE.load(Ordering::Relaxed) {
         return write();
     }
-    let mut drawn = DRAWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut drawn = locked(&DRAWN);
     replace(&mut drawn, &[]);
     write()
 }
@@ -45,73 +45,49 @@ fn replace(drawn: &mut usize, lines: &[String]) {
     }
 }
 
-pub struct LiveDisplay {
-    /// Never held while drawing, which a paused terminal would block.
-    rows: Mutex<BTreeMap<usize, SuiteLine>>,
+/// Shows `lines` in place of those before.
+pub fn draw(lines: impl FnOnce() -> Vec<String>) {
+    let mut drawn = locked(&DRAWN);
+    // A line that wrapped or scrolled away could not be erased.
+    let (height, width) = Term::stderr().size();
+    let mut lines = lines();
+    lines.truncate(usize::from(height).saturating_sub(1));
+    for line in &mut lines {
+        *line = truncate_str(line, usize::from(width).max(2) - 1, "…").into_owned();
+    }
+    replace(&mut drawn, &lines);
 }
 
-struct SuiteLine {
-    label: String,
-    since: Instant,
-    /// The command stands in until there is output.
-    recent: Vec<u8>,
+pub fn open() {
+    IN_USE.store(true, Ordering::Relaxed);
 }
 
-impl LiveDisplay {
-    pub fn new() -> Self {
-        IN_USE.store(true, Ordering::Relaxed);
-        Self {
-            rows: Mutex::default(),
-        }
+/// The end of a suite's output.
+pub struct RecentOutput(Vec<u8>);
+
+impl RecentOutput {
+    /// The `command` stands in until there is output.
+    pub fn new(command: &str) -> Self {
+        Self(format!("{command}\n").into_bytes())
     }
 
-    pub fn add(&self, entry: usize, label: String, command: &str) {
-        let row = SuiteLine {
-            label,
-            since: Instant::now(),
-            recent: format!("{command}\n").into_bytes(),
-        };
-        self.rows().insert(entry, row);
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.0
+            .extend_from_slice(&bytes[bytes.len().saturating_sub(RECENT_BYTES)..]);
+        self.0.drain(..self.0.len().saturating_sub(RECENT_BYTES));
     }
 
-    pub fn output(&self, entry: usize, bytes: &[u8]) {
-        if let Some(SuiteLine { recent, .. }) = self.rows().get_mut(&entry) {
-            recent.extend_from_slice(&bytes[bytes.len().saturating_sub(RECENT_BYTES)..]);
-            recent.drain(..recent.len().saturating_sub(RECENT_BYTES));
-        }
-    }
-
-    pub fn remove(&self, entry: usize) {
-        self.rows().remove(&entry);
-        self.draw();
-    }
-
-    pub fn draw(&self) {
-        let mut drawn = DRAWN.lock().unwrap_or_else(PoisonError::into_inner);
-        // A line that wrapped or scrolled away could not be erased.
-        let (height, width) = Term::stderr().size();
-        let lines: Vec<_> = (self.rows().values())
-            .take(usize::from(height).saturating_sub(1))
-            .map(|row| truncate_str(&row.text(), usize::from(width).max(2) - 1, "…").into_owned())
-            .collect();
-        replace(&mut drawn, &lines);
-    }
-
-    fn rows(&self) -> MutexGuard<'_, BTreeMap<usize, SuiteLine>> {
-        self.rows.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl SuiteLine {
-    fn text(&self) -> String {
-        let elapsed = self.since.elapsed();
+    /// The suite's line of the display.
+    pub fn line(&self, label: &str, elapsed: Duration) -> String {
         let spinner = SPINNER[elapsed.subsec_millis() as usize * SPINNER.len() / 1000];
         let (minutes, seconds) = (elapsed.as_secs() / 60, elapsed.as_secs() % 60);
-        let mut lines = (self.recent.rsplit(|byte| b"\r\n".contains(byte))).map(clean::line);
+        let mut lines = self
+            .0
+            .rsplit(|byte| b"\r\n".contains(byte))
+            .map(clean::line);
         let latest = lines.find(|line| !line.is_empty()).unwrap_or_default();
         let text = format!(
-            "{spinner} {} {minutes}:{seconds:02}  {}",
-            self.label,
+            "{spinner} {label} {minutes}:{seconds:02}  {}",
             latest.trim_start()
         );
         clean::without_gate_label(&text)

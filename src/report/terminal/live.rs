@@ -40,13 +40,13 @@ impl Observer for Live<'_> {
             stream.started(job);
         }
         if let Some(progress) = &self.progress {
-            progress.started(job.place, job);
+            progress.started(job);
         }
     }
 
     fn output(&self, job: &Job, bytes: &[u8]) {
         if let Some(stream) = &self.stream {
-            stream.output(job.place, job, bytes);
+            stream.output(job, bytes);
         } else if let Some(progress) = &self.progress {
             progress.output(job.place, bytes);
         }
@@ -64,10 +64,10 @@ impl Observer for Live<'_> {
 
     fn ended(&self, record: &RunRecord) {
         if let Some(stream) = &self.stream {
-            stream.ended(record.job.place, &record.job);
+            stream.ended(&record.job);
         }
         if let Some(progress) = &self.progress {
-            progress.ended(record.job.place, record);
+            progress.ended(record);
         }
     }
 

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use serde::Serialize;
 
 use super::console::Console;
-use super::display::LiveDisplay;
-use crate::execute::Gate;
-use crate::execute::{End, RunRecord};
+use super::display::{self, RecentOutput};
+use crate::base::sync::locked;
+use crate::base::text;
+use crate::execute::{End, Gate, RunRecord};
 use crate::plan::{Job, Purpose};
 use crate::report::clean;
 
@@ -31,12 +32,14 @@ pub struct Progress {
     view: ProgressStyle,
     /// The plan's entries that are runs.
     runs: Vec<usize>,
+    /// Never held while drawing, which a paused terminal would block.
     running: Mutex<BTreeMap<usize, Running>>,
     clock: Once,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 enum ProgressStyle {
-    Live(LiveDisplay),
+    Live,
     Plain,
     Json,
 }
@@ -48,9 +51,21 @@ struct Running {
     command: String,
     purpose: Purpose,
     since: Instant,
+    recent: RecentOutput,
 }
 
 impl Running {
+    fn new(repo: &str, place: String, command: &str, purpose: Purpose) -> Self {
+        Self {
+            repo: repo.to_owned(),
+            place,
+            command: command.to_owned(),
+            purpose,
+            since: Instant::now(),
+            recent: RecentOutput::new(command),
+        }
+    }
+
     /// What it is, to start a sentence with.
     fn subject(&self) -> String {
         let what = match self.purpose {
@@ -123,13 +138,7 @@ impl Progress {
     ) -> Option<Preparing> {
         let progress = Self::new(choice, console, vec![0])?;
         progress.start_clock();
-        let running = Running {
-            repo: repo.to_owned(),
-            place: repo.to_owned(),
-            command: step.to_owned(),
-            purpose: Purpose::Checkout,
-            since: Instant::now(),
-        };
+        let running = Running::new(repo, repo.to_owned(), step, Purpose::Checkout);
         progress.add(0, running);
         Some(Preparing(progress))
     }
@@ -139,7 +148,7 @@ impl Progress {
         let view = match choice {
             _ if console.quiet => return None,
             ProgressChoice::None => return None,
-            ProgressChoice::Auto if can_redraw() => ProgressStyle::Live(LiveDisplay::new()),
+            ProgressChoice::Auto if can_redraw() => ProgressStyle::Live,
             ProgressChoice::Auto | ProgressChoice::Plain => ProgressStyle::Plain,
             ProgressChoice::Json => ProgressStyle::Json,
         };
@@ -150,7 +159,8 @@ impl Progress {
             running: Mutex::default(),
             clock: Once::new(),
         });
-        if let ProgressStyle::Live(_) = progress.view {
+        if view == ProgressStyle::Live {
+            display::open();
             progress.start_clock();
         }
         Some(progress)
@@ -159,7 +169,7 @@ impl Progress {
     /// Starts the frames or heartbeats. Their thread costs a quick suite a tenth of its time, so it waits for this.
     pub fn start_clock(self: &Arc<Self>) {
         let period = match self.view {
-            ProgressStyle::Live(_) => FRAME,
+            ProgressStyle::Live => FRAME,
             ProgressStyle::Plain | ProgressStyle::Json => HEARTBEAT,
         };
         let weak = Arc::downgrade(self);
@@ -174,7 +184,7 @@ impl Progress {
         });
     }
 
-    pub fn started(&self, entry: usize, job: &Job) {
+    pub fn started(&self, job: &Job) {
         let folder = job.command().dir.strip_prefix(&job.suite.root).ok();
         let place = match folder
             .filter(|_| job.suite.shares_block && job.command().dir != job.suite.root)
@@ -182,43 +192,49 @@ impl Progress {
             Some(folder) => format!("{}/{}", job.suite.repo, folder.display()),
             None => job.suite.repo.clone(),
         };
-        let running = Running {
-            repo: job.suite.repo.clone(),
-            place,
-            command: job.command().text.clone(),
-            purpose: job.purpose,
-            since: Instant::now(),
-        };
-        self.add(entry, running);
+        let running = Running::new(&job.suite.repo, place, &job.command().text, job.purpose);
+        self.add(job.place, running);
     }
 
     fn add(&self, entry: usize, running: Running) {
-        if let ProgressStyle::Live(display) = &self.view {
-            let mut label = format!("{}{}", self.counter(entry), clean::text(&running.place));
-            label.extend(further(running.purpose).map(|purpose| format!(" ({purpose})")));
-            display.add(entry, label, &running.command);
-        }
         let activity = running.opening();
         self.show(
             self.event(ProgressKind::Start, entry, &running, activity),
             entry,
         );
-        self.running().insert(entry, running);
+        locked(&self.running).insert(entry, running);
     }
 
     pub fn output(&self, entry: usize, bytes: &[u8]) {
-        if let ProgressStyle::Live(display) = &self.view {
-            display.output(entry, bytes);
+        if self.view == ProgressStyle::Live
+            && let Some(running) = locked(&self.running).get_mut(&entry)
+        {
+            running.recent.push(bytes);
         }
     }
 
-    pub fn ended(&self, entry: usize, record: &RunRecord) {
-        let Some(running) = self.running().remove(&entry) else {
+    fn remove(&self, entry: usize) -> Option<Running> {
+        let running = locked(&self.running).remove(&entry);
+        if self.view == ProgressStyle::Live {
+            self.draw();
+        }
+        running
+    }
+
+    fn draw(&self) {
+        let line = |(&entry, running): (&usize, &Running)| {
+            let mut label = self.counter(entry) + &clean::text(&running.place);
+            label.extend(further(running.purpose).map(|purpose| format!(" ({purpose})")));
+            running.recent.line(&label, running.since.elapsed())
+        };
+        display::draw(|| locked(&self.running).iter().map(line).collect());
+    }
+
+    pub fn ended(&self, record: &RunRecord) {
+        let entry = record.job.place;
+        let Some(running) = self.remove(entry) else {
             return;
         };
-        if let ProgressStyle::Live(display) = &self.view {
-            display.remove(entry);
-        }
         // What a further run comes to is evidence, and must not be taken for the gate's result.
         let is_gate = running.purpose == Purpose::Gate;
         let (result, verb) = match record.end {
@@ -238,7 +254,7 @@ impl Progress {
         let activity = format!(
             "{} {verb} {}.",
             running.subject(),
-            crate::base::text::duration(record.duration)
+            text::duration(record.duration)
         );
         let event = ProgressEvent {
             result: is_gate.then_some(result),
@@ -249,12 +265,12 @@ impl Progress {
     }
 
     fn tick(&self) {
-        if let ProgressStyle::Live(display) = &self.view {
-            return display.draw();
+        if self.view == ProgressStyle::Live {
+            return self.draw();
         }
         // The lock is held throughout, so that no heartbeat follows its run's end.
-        for (&entry, running) in self.running().iter() {
-            let elapsed = crate::base::text::duration(running.since.elapsed());
+        for (&entry, running) in locked(&self.running).iter() {
+            let elapsed = text::duration(running.since.elapsed());
             let activity = format!("{} is still running after {elapsed}.", running.subject());
             self.show(
                 self.event(ProgressKind::Heartbeat, entry, running, activity),
@@ -285,7 +301,7 @@ impl Progress {
 
     fn show(&self, event: ProgressEvent, entry: usize) {
         match self.view {
-            ProgressStyle::Live(_) => {}
+            ProgressStyle::Live => {}
             ProgressStyle::Plain => {
                 (self.console).say(&format!("{}{}", self.counter(entry), event.activity))
             }
@@ -307,10 +323,6 @@ impl Progress {
             runs => format!("[{}/{runs}] ", self.number(entry)),
         }
     }
-
-    fn running(&self) -> MutexGuard<'_, BTreeMap<usize, Running>> {
-        self.running.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 /// See [`Progress::preparing`].
@@ -319,18 +331,13 @@ pub struct Preparing(Arc<Progress>);
 impl Drop for Preparing {
     fn drop(&mut self) {
         let Self(progress) = self;
-        let Some(running) = progress.running().remove(&0) else {
-            return;
-        };
-        match &progress.view {
-            ProgressStyle::Live(display) => display.remove(0),
-            // The next line shows that it is over.
-            ProgressStyle::Plain => {}
-            ProgressStyle::Json => {
-                let elapsed = crate::base::text::duration(running.since.elapsed());
-                let activity = format!("{} ended after {elapsed}.", running.subject());
-                progress.show(progress.event(ProgressKind::End, 0, &running, activity), 0);
-            }
+        // In the other styles, what comes next shows that it is over.
+        if let Some(running) = progress.remove(0)
+            && progress.view == ProgressStyle::Json
+        {
+            let elapsed = text::duration(running.since.elapsed());
+            let activity = format!("{} ended after {elapsed}.", running.subject());
+            progress.show(progress.event(ProgressKind::End, 0, &running, activity), 0);
         }
     }
 }

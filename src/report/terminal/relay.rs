@@ -1,9 +1,10 @@
 //! A queue before stderr, opened by `--stream`, so that a reader who stalls holds up only one thread.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::base::platform::Interrupts;
+use crate::base::sync::locked;
 
 /// How long a reader that is behind may delay the report or the exit.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -28,13 +29,9 @@ struct Relay {
     limit: Option<Instant>,
 }
 
-fn relay() -> MutexGuard<'static, Relay> {
-    RELAY.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// From now on a thread passes what is offered to `write`.
 pub fn open(write: fn(&str)) {
-    let mut state = relay();
+    let mut state = locked(&RELAY);
     state.limit = Some(Instant::now());
     state.open = state.open
         || std::thread::Builder::new()
@@ -44,10 +41,10 @@ pub fn open(write: fn(&str)) {
 
 fn pump(write: fn(&str)) {
     loop {
-        let woken = CHANGED.wait_while(relay(), |state| state.waiting.is_empty());
+        let woken = CHANGED.wait_while(locked(&RELAY), |state| state.waiting.is_empty());
         let text = std::mem::take(&mut woken.unwrap_or_else(PoisonError::into_inner).waiting);
         write(&text);
-        let mut state = relay();
+        let mut state = locked(&RELAY);
         state.backlog -= text.len();
         state.stalled &= state.backlog > 0;
         CHANGED.notify_all();
@@ -56,7 +53,7 @@ fn pump(write: fn(&str)) {
 
 /// Queues `text`. False if the relay is not open.
 pub fn offer(text: &str) -> bool {
-    let mut state = relay();
+    let mut state = locked(&RELAY);
     if state.open {
         state.waiting.push_str(text);
         state.backlog += text.len();
@@ -67,25 +64,25 @@ pub fn offer(text: &str) -> bool {
 
 /// How many bytes the reader is behind.
 pub fn backlog() -> usize {
-    relay().backlog
+    locked(&RELAY).backlog
 }
 
 /// Lets [`finish`] wait at least until `limit`, or without one.
 pub fn allow_until(limit: Option<Instant>) {
-    let mut state = relay();
+    let mut state = locked(&RELAY);
     state.limit = state.limit.zip(limit).map(|(old, new)| old.max(new));
 }
 
 /// Gives the reader a moment to catch up, so that a terminal shows both streams in order.
 pub fn catch_up() {
-    if !relay().stalled {
+    if !locked(&RELAY).stalled {
         has_caught_up();
     }
 }
 
 /// Waits until the reader has everything, the allowed time is up, or a signal has come.
 pub fn finish() {
-    let limit = relay().limit;
+    let limit = locked(&RELAY).limit;
     while !has_caught_up()
         && Interrupts::signal().is_none()
         && limit.is_none_or(|limit| Instant::now() < limit)
@@ -93,7 +90,7 @@ pub fn finish() {
 }
 
 fn has_caught_up() -> bool {
-    let woken = CHANGED.wait_timeout_while(relay(), PATIENCE, |state| state.backlog > 0);
+    let woken = CHANGED.wait_timeout_while(locked(&RELAY), PATIENCE, |state| state.backlog > 0);
     let (mut state, _) = woken.unwrap_or_else(PoisonError::into_inner);
     state.stalled = state.backlog > 0;
     !state.stalled

@@ -1,11 +1,12 @@
 //! `--stream`: suites' output on stderr as it arrives, in whole, harmless lines.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use super::console::Console;
 use super::relay;
+use crate::base::sync::locked;
 use crate::model::note::Note;
 use crate::plan::Job;
 use crate::report::clean;
@@ -54,9 +55,9 @@ impl Stream {
         relay::allow_until(limit.into_iter().chain(self.deadline).min());
     }
 
-    pub fn output(&self, entry: usize, job: &Job, bytes: &[u8]) {
-        let mut feeds = self.feeds();
-        let feed = feeds.entry(entry).or_default();
+    pub fn output(&self, job: &Job, bytes: &[u8]) {
+        let mut feeds = locked(&self.feeds);
+        let feed = feeds.entry(job.place).or_default();
         if relay::backlog() > FULL {
             feed.dropped += bytes.len();
             return;
@@ -71,8 +72,8 @@ impl Stream {
         relay::backlog() > CONGESTED
     }
 
-    pub fn ended(&self, entry: usize, job: &Job) {
-        let feed = self.feeds().remove(&entry).unwrap_or_default();
+    pub fn ended(&self, job: &Job) {
+        let feed = locked(&self.feeds).remove(&job.place).unwrap_or_default();
         if !feed.lines.partial.is_empty() {
             let mut text = String::new();
             append(&mut text, &self.prefix(job), &feed.lines.partial);
@@ -93,10 +94,6 @@ impl Stream {
         } else {
             PREFIX.to_owned()
         }
-    }
-
-    fn feeds(&self) -> MutexGuard<'_, BTreeMap<usize, Feed>> {
-        self.feeds.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -109,13 +109,11 @@ impl Runner for Go {
     }
 
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
-        let given = |word: &'a Word| word.text.split([',', ' ', '=']);
-        let is_given = move |tag: &String| {
+        let is_given = |tag: &String| {
             call.command
                 .words
                 .iter()
-                .flat_map(given)
-                .any(|it| it == tag)
+                .any(|word| word.text.split([',', ' ', '=']).any(|given| given == tag))
         };
         Box::new(move |file| {
             call.reaches(file) && source::custom_tags(&file.path).iter().all(is_given)
@@ -164,9 +162,11 @@ impl Runner for Go {
     }
 
     fn switches_off(&self, call: &RunnerCall, file: &Path) -> bool {
-        let lists = call.arguments.values(options::TAGS);
-        (lists.flat_map(|tags| tags.split([',', ' '])))
-            .any(|tag| source::is_built_without(file, tag))
+        let mut tags = call
+            .arguments
+            .values(options::TAGS)
+            .flat_map(|tags| tags.split([',', ' ']));
+        tags.any(|tag| source::is_built_without(file, tag))
     }
 
     fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
@@ -205,8 +205,15 @@ impl Runner for Go {
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
-        let holds = |name: &String| format!("{}/", test.name).starts_with(&format!("{name}/"));
-        (target.test.as_ref()).is_none_or(|wanted| narrow::names_of(wanted).iter().any(holds))
+        let holds = |name: &String| {
+            test.name
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        target
+            .test
+            .as_ref()
+            .is_none_or(|wanted| narrow::names_of(wanted).iter().any(holds))
     }
 
     fn tests_run(&self, line: &str) -> Option<u64> {

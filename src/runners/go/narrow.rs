@@ -29,7 +29,9 @@ struct PackageGroup<'a> {
 }
 
 pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-    let by_package = (targets.iter().copied())
+    let by_package = targets
+        .iter()
+        .copied()
         .into_group_map_by(|target| target.file.parent().unwrap_or(&target.file));
     let mut groups: Vec<PackageGroup> = Vec::new();
     for (package, targets) in BTreeMap::from_iter(by_package) {
@@ -187,8 +189,12 @@ impl Parted {
 pub fn package(call: &RunnerCall, dir: &Path) -> Word {
     let relative = crate::base::files::relative(dir, &super::folder(call));
     let is_dotted = relative.starts_with(".") || relative.starts_with("..");
-    let dot = if is_dotted { "" } else { "./" };
-    Word::literal(&format!("{dot}{}", relative.display()))
+    let path = if is_dotted {
+        relative
+    } else {
+        Path::new(".").join(relative)
+    };
+    Word::literal(&path.to_string_lossy())
 }
 
 fn words(call: &RunnerCall, group: &PackageGroup) -> Vec<Word> {

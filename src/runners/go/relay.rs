@@ -214,11 +214,15 @@ impl Printer {
             (Action::Run, _) => held.push((test, String::new())),
             (Action::Output, Some(at)) => {
                 let (line, indent) = (&event.output, "    ".repeat(test.matches('/').count()));
-                let text = &mut held[at].1;
                 if line.trim_start().starts_with("--- FAIL: ") {
-                    text.insert_str(0, &format!("{indent}{}", line.trim_start()));
+                    held[at]
+                        .1
+                        .insert_str(0, &format!("{indent}{}", line.trim_start()));
                 } else if !is_framing(line) {
-                    text.extend([if line.starts_with(' ') { &*indent } else { "" }, line]);
+                    held[at].1.extend([
+                        if line.starts_with(' ') { &indent } else { "" },
+                        line.as_str(),
+                    ]);
                 }
             }
             (Action::Output, None) if !is_framing(&event.output) => return event.output,

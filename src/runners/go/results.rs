@@ -57,8 +57,11 @@ impl Decoder {
     /// When a test ends the process with 0, go credits it with the package's `ok` and `pass`. They go back to the package.
     pub fn event(&mut self, line: &[u8]) -> Option<TestEvent> {
         let mut event: TestEvent = serde_json::from_slice(line).ok()?;
-        let passed = event.output.strip_prefix("ok  \t");
-        if passed.and_then(|rest| rest.split('\t').next()) == Some(&event.package) {
+        if event
+            .output
+            .strip_prefix("ok  \t")
+            .is_some_and(|rest| rest.split('\t').next() == Some(&event.package))
+        {
             self.ended.insert(event.package.clone());
         }
         event.test.take_if(|_| self.ended.contains(&event.package));
@@ -83,8 +86,9 @@ pub fn is_framing(line: &str) -> bool {
 pub fn read(probe: &Probe) -> Vec<Invocation> {
     let records = files::entries(&probe.path(relay::FOLDER));
     let read = |record: &PathBuf| {
-        let file = BufReader::new(File::open(record).ok()?);
-        let mut lines = file.lines().map_while(Result::ok);
+        let mut lines = BufReader::new(File::open(record).ok()?)
+            .lines()
+            .map_while(Result::ok);
         let start = serde_json::from_str(&lines.next()?).ok()?;
         Some(invocation(&start, lines))
     };
@@ -170,9 +174,9 @@ pub fn invocation(start: &GoStart, lines: impl Iterator<Item = String>) -> Invoc
             }
         }
         let folder = source::folder_of(&name, &modules);
-        if let Some(folder) = folder.as_ref().filter(|_| !package.tests.is_empty()) {
-            place(&mut package.tests, folder);
-        }
+        folder
+            .iter()
+            .for_each(|folder| place(&mut package.tests, folder));
         if package.failed > 0 && !panicked {
             let has_main = (folder.as_deref())
                 .is_some_and(|folder| source::tests_behind_main(folder, &start.tags).is_some());
@@ -208,9 +212,13 @@ pub fn invocation(start: &GoStart, lines: impl Iterator<Item = String>) -> Invoc
             && !package.tests.iter().any(TestCase::has_failed)
             && !is_repeated
         {
-            let build = package.failed_build.as_ref().and_then(|it| builds.get(it));
-            let error = outside_tests(name, build.unwrap_or(&own_output), dir);
-            package.tests.push(error);
+            let build = package
+                .failed_build
+                .as_ref()
+                .and_then(|build| builds.get(build));
+            package
+                .tests
+                .push(outside_tests(name, build.unwrap_or(&own_output), dir));
             reported_builds.push(package.failed_build);
         }
         invocation.tests.append(&mut package.tests);
@@ -247,10 +255,12 @@ impl Ending {
     /// A teardown may fail only over what a failed test leaves behind, so its words are compared with that test's.
     fn pin_on(&self, tests: &mut [TestCase]) {
         let printed = self.printed.trim();
-        let is_cause = |test: &&mut TestCase| {
-            !printed.is_empty() && test.has_failed() && !test.name.contains('/')
-        };
-        for test in tests.iter_mut().filter(is_cause) {
+        let is_cause = |test: &&mut TestCase| test.has_failed() && !test.name.contains('/');
+        for test in tests
+            .iter_mut()
+            .filter(is_cause)
+            .filter(|_| !printed.is_empty())
+        {
             test.later_failures.push(FailureText {
                 message: format!("after the tests, `TestMain` printed: {printed}"),
                 trace: String::new(),
@@ -266,8 +276,11 @@ fn has_wanted_tests(folder: &Path, start: &GoStart) -> bool {
     };
     let pattern = |text: &str| Regex::new(top_level(text)).ok();
     let run = start.run.as_deref().and_then(pattern);
-    let skips_whole_tests = |text: &&str| !text.is_empty() && !text.contains('/');
-    let skip = (start.skip.as_deref().filter(skips_whole_tests)).and_then(pattern);
+    let skip = start
+        .skip
+        .as_deref()
+        .filter(|text| !text.is_empty() && !text.contains('/'))
+        .and_then(pattern);
     let is_wanted = |name: &str| {
         run.as_ref().is_none_or(|run| run.is_match(name))
             && !skip.as_ref().is_some_and(|skip| skip.is_match(name))

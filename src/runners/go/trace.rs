@@ -43,9 +43,14 @@ struct ListedModule {
 impl ListedPackage {
     /// Whether it comes from a folder rather than from a release.
     fn is_local(&self) -> bool {
-        let has_no_version = |module: &ListedModule| module.version.is_empty();
-        (self.module.iter())
-            .any(|module| has_no_version(module.replace.as_deref().unwrap_or(module)))
+        (self.module.as_ref()).is_some_and(|module| {
+            module
+                .replace
+                .as_deref()
+                .unwrap_or(module)
+                .version
+                .is_empty()
+        })
     }
 
     /// Without the ` [shop.test]` of a package that is built again for its tests.
@@ -90,10 +95,15 @@ impl PackageTrace {
         let [package] = &given.packages[..] else {
             return None;
         };
-        let mut list = go.command();
-        list.args(["list", "-deps", "-test", "-json"]);
-        list.args(&given.build).arg(package).current_dir(dir);
-        let listed = list.output().ok().filter(|it| it.status.success())?;
+        let listed = (go
+            .command()
+            .current_dir(dir)
+            .args(["list", "-deps", "-test", "-json"]))
+        .args(&given.build)
+        .arg(package)
+        .output()
+        .ok()
+        .filter(|output| output.status.success())?;
         let packages = serde_json::Deserializer::from_slice(&listed.stdout).into_iter();
         let mut packages: Vec<ListedPackage> = packages.collect::<Result<_, _>>().ok()?;
         packages.retain(|package| package.is_local() && !package.import_path.ends_with(".test"));
@@ -131,8 +141,11 @@ impl PackageTrace {
     pub fn end(self) -> io::Result<()> {
         let mut events = vec![TraceEvent::Begin];
         events.extend(self.calls()?);
-        let opened = self.opened()?.into_iter();
-        events.extend(opened.map(|file| TraceEvent::Loaded { file }));
+        events.extend(
+            self.opened()?
+                .into_iter()
+                .map(|file| TraceEvent::Loaded { file }),
+        );
         for package in &self.packages {
             let is_tested = files::real_path(&package.dir) == self.dir;
             for file in package.files(is_tested) {
@@ -152,8 +165,10 @@ impl PackageTrace {
     fn calls(&self) -> io::Result<Vec<TraceEvent>> {
         let counts = read_profile(&self.scratch.join("tests"))?;
         Command::new(self.scratch.join("binary"))
-            .arg("-test.run=^$")
-            .arg(self.option("-test.coverprofile", "idle"))
+            .args([
+                "-test.run=^$".into(),
+                self.option("-test.coverprofile", "idle"),
+            ])
             .current_dir(&self.dir)
             .stdin(Stdio::null())
             .output()
@@ -167,7 +182,7 @@ impl PackageTrace {
             }
         }
         let calls = lines.into_iter().flat_map(|(file, lines)| {
-            let declarations = declarations(&files::text_or_empty(&file));
+            let declarations = declarations(&text_of(&file));
             lines.into_iter().filter_map(move |line| {
                 let (_, name) = declarations.range(..=line).next_back()?;
                 let (file, name) = (file.clone(), name.clone());

@@ -66,11 +66,17 @@ fn test_of(case: Case, dir: &Path) -> TestCase {
         test.trace = first.trace;
         test.later_failures.extend(errors);
     }
-    if outside_tests {
-        test.status = Status::Error;
+    TestCase {
+        name,
+        selector,
+        outside_tests,
+        status: if outside_tests {
+            Status::Error
+        } else {
+            test.status
+        },
+        ..test
     }
-    (test.name, test.selector, test.outside_tests) = (name, selector, outside_tests);
-    test
 }
 
 /// Bun gives all of a test's errors as one text, in which a blank line follows each stack.
@@ -149,7 +155,9 @@ impl Runner for Bun {
         let has_threshold = |call| is_configured(call, "coverageThreshold");
         for invocation in invocations.iter_mut().filter(|it| it.has_failure()) {
             // Bun says nothing when it misses one.
-            invocation.other_fault = (probe.calls_of(self).any(has_threshold))
+            invocation.other_fault = probe
+                .calls_of(self)
+                .any(has_threshold)
                 .then(|| "a coverage threshold may have been missed".to_owned());
             invocation.final_check = may_set_status(probe, invocation)
                 .then(|| "the exit status that a hook may set".to_owned());

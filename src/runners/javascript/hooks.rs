@@ -65,10 +65,14 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         probe.write_hook("javascript", hook)?;
         watchers.extend(hook.main_script.map(|pattern| (pattern, hook.file)));
     }
-    let watchers = serde_json::to_string(&watchers)?;
-    probe.write("javascript/watchers.json", &watchers)?;
-    let programs = serde_json::json!({"programs": programs(), "unhooked": unhooked()});
-    probe.write("javascript/programs.json", &programs.to_string())?;
+    probe.write(
+        "javascript/watchers.json",
+        &serde_json::to_string(&watchers)?,
+    )?;
+    probe.write(
+        "javascript/programs.json",
+        &serde_json::json!({"programs": programs(), "unhooked": unhooked()}).to_string(),
+    )?;
     let option = format!("--require {}", quoted(&probe.path(PRELOAD)));
     probe.prepend("NODE_OPTIONS", &option, " ");
     probe.shim("node");

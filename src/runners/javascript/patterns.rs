@@ -113,7 +113,8 @@ impl<'a> SettingsFile<'a> {
             let found = files::entries_named(dir, |name| is_it(&name.to_string_lossy()));
             found.into_iter().next()
         };
-        let file = (named.map(|name| call.path(name)))
+        let file = named
+            .map(|name| call.path(name))
             .or_else(|| starts.iter().find_map(usual))
             .unwrap_or_else(|| dir.join(package::FILE_NAME));
         let content = match read_settings(&file) {
@@ -207,17 +208,11 @@ fn without_extglobs(pattern: &str) -> String {
     plain + rest
 }
 
-fn about_tests(text: &str) -> String {
+fn without_comments(text: &str) -> String {
     let is_comment =
         |line: &&str| (["//", "/*", "* ", "#"].iter()).any(|mark| line.trim().starts_with(mark));
-    let mut text = text.lines().filter(|line| !is_comment(line)).join("\n");
-    for section in OTHER_SECTIONS.split(' ') {
-        let found: Vec<String> = values(&text, section).map(str::to_owned).collect();
-        for value in found.iter().filter(|value| value.starts_with(['{', '['])) {
-            text = text.replace(value, "0");
-        }
-    }
-    text
+    let lines: Vec<&str> = text.lines().filter(|line| !is_comment(line)).collect();
+    lines.join("\n")
 }
 
 /// The text of each value that `key` has in an object.
@@ -271,7 +266,7 @@ fn quoted(value: &str) -> impl Iterator<Item = (&str, String)> {
     })
 }
 
-/// As [`strings_in`], for the text of a value in a program.
+/// The strings of `value`, if it is a string or a list of nothing else.
 fn literals(value: &str) -> Option<Vec<String>> {
     let (written, strings): (Vec<&str>, Vec<String>) = quoted(value).unzip();
     let rest = (written.iter()).fold(value.to_owned(), |rest, one| rest.replacen(one, "", 1));

@@ -202,8 +202,11 @@ fn replayed_task<'a>(line: &'a str, before: &'a str) -> Option<&'a str> {
 }
 
 fn counts_replays(line: &str) -> bool {
-    let count = line.trim_start().strip_prefix("Cached:");
-    count.is_some_and(|count| count.contains(" cached, ") && !count.trim_start().starts_with("0 "))
+    let count = line
+        .trim_start()
+        .strip_prefix("Cached:")
+        .map(str::trim_start);
+    count.is_some_and(|count| count.contains(" cached, ") && !count.starts_with("0 "))
 }
 
 #[cfg(test)]

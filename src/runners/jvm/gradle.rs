@@ -98,9 +98,13 @@ impl Runner for Gradle {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = PROFILE.selection_by_options(call, arguments);
-        if !test_tasks(arguments).any(|task| lists("test check build allTests", task)) {
-            let tasks = test_tasks(arguments).map(str::to_owned);
-            (selection.filters).extend(tasks.map(SelectionArgument::Operand));
+        if !test_tasks(arguments).any(|task| ["test", "check", "build", "allTests"].contains(&task))
+        {
+            selection.filters.extend(
+                test_tasks(arguments)
+                    .map(str::to_owned)
+                    .map(SelectionArgument::Operand),
+            );
         }
         selection
     }
@@ -175,7 +179,9 @@ impl Runner for Gradle {
 /// Whether no task or test is left out after a test has failed. Even `--continue` leaves out the tasks that depend on it.
 fn ends_with_its_tests(call: &RunnerCall) -> bool {
     let dir = start_dir(call);
-    (call.arguments.operand_texts()).all(|task| lists("clean test", task))
+    call.arguments
+        .operand_texts()
+        .all(|task| lists("clean test", task))
         && (call.arguments.has("--continue") || !settings(&dir).contains("include"))
         && !call.arguments.has("--fail-fast")
         && !scripts(&dir).any(|script| script.contains("failFast") || acts_after_tests(&script))
@@ -185,23 +191,28 @@ fn ends_with_its_tests(call: &RunnerCall) -> bool {
 fn acts_after_tests(script: &str) -> bool {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut around: Vec<&str> = Vec::new();
-    let mut lines = script.lines().filter(|line| !line.trim().is_empty());
-    lines.any(|line| {
-        around.retain(|outer| indent(outer) < indent(line));
-        around.push(line);
-        line.contains("doLast") && around.iter().any(|line| mentions(line, "test"))
-    })
+    script
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .any(|line| {
+            around.retain(|outer| indent(outer) < indent(line));
+            around.push(line);
+            line.contains("doLast") && around.iter().any(|line| mentions(line, "test"))
+        })
 }
 
 /// Whether the build script of the project that wrote `report`, or one above it, sets up a retry plugin.
 fn is_set_to_retry(report: &Path) -> bool {
     let dirs = jvm::module_of(report, "build").ancestors();
-    (dirs.flat_map(scripts)).any(|script| script.contains("maxRetries"))
+    dirs.flat_map(scripts)
+        .any(|script| script.contains("maxRetries"))
 }
 
 /// The texts of the build files in `dir`.
 fn scripts(dir: &Path) -> impl Iterator<Item = String> {
-    (BUILD_FILES.iter()).map(move |name| files::text_or_empty(&dir.join(name)))
+    BUILD_FILES
+        .iter()
+        .map(move |name| files::text_or_empty(&dir.join(name)))
 }
 
 /// What the console says about a build.
@@ -268,7 +279,9 @@ fn is_written_by(report: &Path, task: &str) -> bool {
     let dir = jvm::module_of(report, "build");
     let is_root = || first_present(dir, &SETTINGS).is_some() || settings(dir).is_empty();
     report.parent().is_some_and(|folder| folder.ends_with(task))
-        && (names.next().filter(|project| !project.is_empty()))
+        && names
+            .next()
+            .filter(|project| !project.is_empty())
             .map_or_else(is_root, |project| dir.ends_with(project))
 }
 
@@ -290,7 +303,10 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
     let above = file.ancestors().skip(1);
     let mut dirs = above.take_while(|dir| dir.starts_with(&start));
     let is_src = |parent: &Path| parent.ends_with("src") && parent != start;
-    let source_set = (dirs.clone().filter(|dir| dir.parent().is_some_and(is_src))).last();
+    let source_set = dirs
+        .clone()
+        .filter(|dir| dir.parent().is_some_and(is_src))
+        .last();
     let project = match source_set {
         Some(dir) => dir.parent()?.parent()?,
         None => dirs.find(|dir| first_present(dir, &BUILD_FILES).is_some())?,
@@ -305,11 +321,16 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
             None => Some(task),
         })
         .collect();
-    // Android names the tasks for `src/test` after its variants.
-    let is_variant = |name: &&str| source_set == "test" && name.starts_with("test");
-    let task = match (names.iter()).any(|name| *name == source_set || lists("check build", name)) {
-        true => &source_set,
-        false => names.into_iter().find(is_variant)?,
+    let task = if names
+        .iter()
+        .any(|name| *name == source_set || ["check", "build"].contains(name))
+    {
+        &source_set
+    } else {
+        // Android names the tasks for `src/test` after its variants.
+        *names
+            .iter()
+            .find(|name| source_set == "test" && name.starts_with("test"))?
     };
     Some((project.to_owned(), task.to_owned()))
 }

@@ -72,8 +72,11 @@ impl Runner for Maven {
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
         folder.by_manifest(&["pom.xml"], |file| {
             let program = commands::program(folder.root, "mvnw", "mvn");
-            let has_integration = folder.has_test("IT.java");
-            let phase = if has_integration { "verify" } else { "test" };
+            let phase = if folder.has_test("IT.java") {
+                "verify"
+            } else {
+                "test"
+            };
             Ok(vec![Convention::usual(format!("{program} {phase}"), file)])
         })
     }
@@ -129,7 +132,10 @@ impl Runner for Maven {
         if probe.watch(self, REPORTS, &["pom.xml"])? {
             probe.shim("mvn");
             // No shim stands before the wrapper.
-            if (probe.calls_of(self)).any(|call| call.command.program() == "mvnw") {
+            if probe
+                .calls_of(self)
+                .any(|call| call.command.program() == "mvnw")
+            {
                 probe.prepend("MAVEN_OPTS", WHOLE_TRACES, " ");
             }
         }
@@ -172,8 +178,11 @@ impl Runner for Maven {
         }
         // The summary counts a test once for each of its failures.
         let mut invocation = jvm::read_reports(&reports, "target", Tally::new(0, 0));
-        let tests = invocation.tests.iter();
-        let later = tests.flat_map(|test| &test.later_failures).count();
+        let later: usize = invocation
+            .tests
+            .iter()
+            .map(|test| test.later_failures.len())
+            .sum();
         let counted = Tally::new(0, failed.saturating_sub(later as u64));
         if let Some(tally) = &mut invocation.tally {
             tally.failed = tally.failed.max(counted.failed);
@@ -185,8 +194,11 @@ impl Runner for Maven {
         }
         invocation.tests.extend(confirmed.or(error));
         let has_spoken = !reports.is_empty() || (found_none && !counted_some);
-        let ends_with_tests = probe.each_call_of(self, ends_with_its_tests);
-        jvm::known_invocation(invocation, has_spoken, ends_with_tests)
+        jvm::known_invocation(
+            invocation,
+            has_spoken,
+            probe.each_call_of(self, ends_with_its_tests),
+        )
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -204,18 +216,25 @@ fn failures_in_summary(line: &str) -> u64 {
 }
 
 fn other_failed_goal(line: &str) -> Option<String> {
-    let rest = line.strip_prefix("[ERROR] Failed to execute goal ")?;
-    let goal = rest.split(' ').next()?;
+    let goal = line
+        .strip_prefix("[ERROR] Failed to execute goal ")?
+        .split(' ')
+        .next()?;
     (!goal.contains("surefire") && !goal.contains("failsafe"))
         .then(|| format!("the goal `{goal}` failed"))
 }
 
 /// Why the report of a JUnit 5 `test` may lack a failure. A whole stack has the reflective call of the test.
 fn trimmed(test: &TestCase) -> Option<String> {
-    let frames = ["reflect.", "at org.junit.", "at java."];
-    let is_whole = frames.iter().any(|frame| test.trace.contains(frame));
-    let file = test.file.as_ref()?;
-    (test.has_failed() && !is_whole && files::text_or_empty(file).contains("org.junit.jupiter"))
+    let is_whole = ["reflect.", "at org.junit.", "at java."]
+        .iter()
+        .any(|frame| test.trace.contains(frame));
+    let file = test
+        .file
+        .as_ref()
+        .filter(|_| test.has_failed() && !is_whole)?;
+    files::text_or_empty(file)
+        .contains("org.junit.jupiter")
         .then(|| "Surefire's `trimStackTrace` hides what fails after a failed test".to_owned())
 }
 
@@ -224,7 +243,9 @@ fn ends_with_its_tests(call: &RunnerCall) -> bool {
     const STOPS: &str = "skipAfterFailureCount";
     let dir = call.dir();
     let mut with_parents = dir.ancestors().map_while(Pom::read);
-    (call.arguments.operand_texts()).all(|goal| lists("clean compile test surefire:test", goal))
+    call.arguments
+        .operand_texts()
+        .all(|goal| lists("clean compile test surefire:test", goal))
         && !call.arguments.has("-f --file")
         && !call.command.text().contains(STOPS)
         && Pom::read(dir).is_some_and(|pom| !pom.has_modules())

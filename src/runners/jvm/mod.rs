@@ -51,7 +51,10 @@ pub fn selectors(target: &Target) -> Vec<Selector> {
         method: method.map(str::to_owned),
         has_nested_tests,
     };
-    let classes = (source.classes.iter()).filter(|own| !has_named || is_named(own));
+    let classes = source
+        .classes
+        .iter()
+        .filter(|own| !has_named || is_named(own));
     classes.map(selector).collect()
 }
 
@@ -96,7 +99,8 @@ impl SourceFile {
         );
         let text = files::text_or_empty(file);
         let found = |group| {
-            (declaration.captures_iter(&text))
+            declaration
+                .captures_iter(&text)
                 .filter_map(move |found| Some(found.name(group)?.as_str().replace('`', "")))
         };
         let package: String = found("package").map(|package| package + ".").collect();
@@ -112,14 +116,18 @@ impl SourceFile {
 
     /// The line that declares `method`.
     fn declaration(&self, method: &str) -> Option<u32> {
-        const KEYWORDS: [&str; 3] = ["void", "fun", "def"];
-        let mut mentions = self.text.match_indices(method).map(|(at, _)| at);
+        let mut mentions = self
+            .text
+            .match_indices(method)
+            .map(|(at, _)| at)
+            .filter(|_| !method.is_empty());
         let at = mentions.find(|&at| {
             let before = self.text[..at].trim_end_matches([' ', '`', '"']);
             let after = self.text[at + method.len()..].trim_start_matches([' ', '`', '"']);
-            !method.is_empty()
-                && after.starts_with('(')
-                && KEYWORDS.iter().any(|it| before.ends_with(it))
+            after.starts_with('(')
+                && ["void", "fun", "def"]
+                    .iter()
+                    .any(|keyword| before.ends_with(keyword))
         })?;
         files::line_of(&self.text, at).try_into().ok()
     }
@@ -173,21 +181,37 @@ impl ModuleSources {
     }
 
     fn test(&mut self, mut case: Case, dir: &Path) -> TestCase {
-        let name = case.test.name.clone();
-        let method = name.split(['(', '[', '{']).next().unwrap_or_default();
+        let method = case
+            .test
+            .name
+            .split(['(', '[', '{'])
+            .next()
+            .unwrap_or_default()
+            .to_owned();
         // With display names, only the suite is still named after the class.
         let classes = [Some(&case.class), case.suites.last().map(|call| &call.name)];
-        let has_source = |class: &&String| self.source_of(class).is_some();
-        if let Some(class) = classes.into_iter().flatten().find(has_source)
-            && let Some((file, source)) = self.source_of(class)
+        let class = classes
+            .into_iter()
+            .flatten()
+            .find(|class| self.source_of(class).is_some());
+        if let Some((class, (file, source))) =
+            class.and_then(|class| Some((class, self.source_of(class)?)))
         {
-            case.test.line = source.declaration(method);
+            case.test.line = source.declaration(&method);
             case.test.file = Some(file);
             case.test.selector = Some(format!("{class}#{method}"));
         }
         // A class that could not be set up or torn down is reported as a test without a name of its own.
-        const STAND_INS: [&str; 4] = ["", "classMethod", "initializationError", "executionError"];
-        if case.test.has_failed() && (name == case.class || STAND_INS.contains(&&*name)) {
+        if case.test.has_failed()
+            && [
+                "",
+                &case.class,
+                "classMethod",
+                "initializationError",
+                "executionError",
+            ]
+            .contains(&case.test.name.as_str())
+        {
             (case.test.status, case.test.outside_tests) = (Status::Error, true);
         }
         case.into_test(dir)

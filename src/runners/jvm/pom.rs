@@ -42,7 +42,9 @@ impl Pom {
     }
 
     pub fn has_modules(&self) -> bool {
-        (self.0.iter()).any(|it| it.name == "module" || it.name == "subproject")
+        self.0
+            .iter()
+            .any(|it| it.name == "module" || it.name == "subproject")
     }
 
     /// Whether `word` is part of an element's name or text.
@@ -54,11 +56,12 @@ impl Pom {
 
     /// Whether the phase `test` holds more than Surefire's one default execution.
     pub fn adds_to_test_phase(&self) -> bool {
-        let surefire = self
-            .0
-            .iter()
-            .filter(|it| it.text == "maven-surefire-plugin");
-        let beside_surefire = Vec::from_iter(surefire.map(|it| it.parent));
+        let beside_surefire = Vec::from_iter(
+            self.0
+                .iter()
+                .filter(|it| it.text == "maven-surefire-plugin")
+                .map(|it| it.parent),
+        );
         self.0.iter().any(|it| match &*it.name {
             "phase" => it.text == "test",
             "execution" => it

@@ -65,12 +65,14 @@ pub fn rerun_gradle_tests(probe: &mut Probe) -> io::Result<()> {
 }
 
 fn run(mut launch: ShimCall) -> io::Result<u8> {
-    let is_main =
-        |word: &OsString| (GRADLE_MAINS.iter()).any(|it| word.to_string_lossy().contains(it));
-    // Where Gradle's own arguments start. The last of its mains stands after the class path.
-    let gradle = match launch.program.as_str() {
-        "java" => launch.arguments.iter().rposition(is_main).map(|at| at + 1),
-        program => (program == "gradle").then_some(0),
+    let is_main = |word: &OsString| {
+        GRADLE_MAINS
+            .iter()
+            .any(|main| word.to_string_lossy().contains(main))
+    };
+    let is_gradle = match launch.program.as_str() {
+        "java" => launch.arguments.iter().any(is_main),
+        program => program == "gradle",
     };
     if launch.program == "java" && launch.real.as_os_str().is_empty() {
         launch.real = launch.path(REAL_HOME).join("bin/java").canonicalize()?;

@@ -46,11 +46,13 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
     for hook in SHARED.iter().chain(registry::hooks(Language::Python)) {
         probe.write_hook(FOLDER, hook)?;
     }
-    let mut awaited = BTreeMap::new();
-    for hook in registry::hooks(Language::Python) {
-        let name = hook.file.trim_end_matches(".py");
-        awaited.extend(hook.modules.iter().map(|module| (module, name)));
-    }
+    let awaited: BTreeMap<&str, &str> = registry::hooks(Language::Python)
+        .flat_map(|hook| {
+            hook.modules
+                .iter()
+                .map(|module| (*module, hook.file.trim_end_matches(".py")))
+        })
+        .collect();
     let table = format!("HOOKS = {}", serde_json::to_string(&awaited)?);
     let start = include_str!("regress_start.py").replace("HOOKS = {}", &table);
     probe.write(&format!("{FOLDER}/regress_start.py"), &start)?;
@@ -76,7 +78,13 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
 
 /// Whether the command gives `call` a `PYTHONPATH` that does not extend the inherited one.
 pub fn sets_own_path(call: &RunnerCall) -> bool {
-    const EXTENDING: [&str; 3] = ["$PYTHONPATH", "${PYTHONPATH}", "${PYTHONPATH:+"];
-    let value = call.command.scope.variable("PYTHONPATH");
-    value.is_some_and(|value| !EXTENDING.iter().any(|form| value.text.contains(form)))
+    let extends = |text: &str| {
+        ["$PYTHONPATH", "${PYTHONPATH}", "${PYTHONPATH:+"]
+            .iter()
+            .any(|form| text.contains(form))
+    };
+    call.command
+        .scope
+        .variable("PYTHONPATH")
+        .is_some_and(|value| !extends(&value.text))
 }

@@ -113,8 +113,11 @@ fn excuse_expected(invocations: &mut [Invocation], starts: &[PossibleStart]) {
     let is_one_each =
         invocations.len() == starts.len() && starts.iter().all(|start| start.turn == Turn::First);
     for (at, invocation) in invocations.iter_mut().enumerate() {
-        let own = is_one_each.then(|| &starts[at..=at]);
-        let starts = own.unwrap_or(starts);
+        let starts = if is_one_each {
+            &starts[at..=at]
+        } else {
+            starts
+        };
         let is_excused =
             |file: Option<&Path>| nearest(starts, file).all(|start| start.is_expected_to_fail);
         let mut has_excused = is_excused(None);
@@ -185,13 +188,21 @@ fn merge_retries(invocations: Vec<Invocation>, starts: &[PossibleStart]) -> Vec<
 type TestKey<'a> = (Option<&'a Path>, Option<u32>, &'a str, Option<&'a str>);
 
 fn identity(test: &TestCase) -> TestKey<'_> {
-    let (file, variant) = (test.file.as_deref(), test.variant.as_deref());
-    (file, test.line, &test.name, variant)
+    (
+        test.file.as_deref(),
+        test.line,
+        &test.name,
+        test.variant.as_deref(),
+    )
 }
 
 fn identities(invocation: &Invocation, is_wanted: fn(&TestCase) -> bool) -> HashSet<TestKey<'_>> {
-    let wanted = invocation.tests.iter().filter(|test| is_wanted(test));
-    wanted.map(identity).collect()
+    invocation
+        .tests
+        .iter()
+        .filter(|test| is_wanted(test))
+        .map(identity)
+        .collect()
 }
 
 fn has_run(test: &TestCase) -> bool {
@@ -227,8 +238,10 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
     // What the earlier start left out at its failure has run only if the later one began anew.
     earlier.finished = later.finished && (is_whole || (earlier.finished && !earlier.cut_short));
     earlier.cut_short = later.cut_short || (earlier.cut_short && !is_whole);
-    let still_open = earlier.other_fault.take().filter(|_| !is_whole);
-    earlier.other_fault = later.other_fault.clone().or(still_open);
+    earlier.other_fault = later
+        .other_fault
+        .clone()
+        .or(earlier.other_fault.take().filter(|_| !is_whole));
     earlier.focused = earlier.focused.take().or(later.focused.clone());
     earlier.cached |= later.cached;
     earlier.final_check = earlier.final_check.take().or(later.final_check.clone());

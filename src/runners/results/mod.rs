@@ -138,6 +138,14 @@ impl Results {
         trace: None,
     };
 
+    /// Of a run that `gap` left without any.
+    pub fn lost(gap: ResultGap) -> Self {
+        Self {
+            gaps: vec![gap],
+            ..Self::default()
+        }
+    }
+
     /// Whether every suite of the run reported.
     pub fn are_known(&self) -> bool {
         self.gaps.is_empty() && !self.invocations.is_empty()
@@ -150,11 +158,15 @@ impl Results {
 
     /// Whether a runner stopped at a failure.
     pub fn are_cut_short(&self) -> bool {
-        self.invocations.iter().any(|it| it.cut_short)
+        self.invocations
+            .iter()
+            .any(|invocation| invocation.cut_short)
     }
 
     pub fn are_focused(&self) -> bool {
-        self.invocations.iter().any(|it| it.focused.is_some())
+        self.invocations
+            .iter()
+            .any(|invocation| invocation.focused.is_some())
     }
 
     pub fn has_failure(&self) -> bool {
@@ -169,8 +181,8 @@ impl Results {
     /// Whether a suite that did report has left tests out.
     pub fn has_lost_tests(&self) -> bool {
         self.loss().is_some()
-            || self.are_cut_short()
-            || self.invocations.iter().any(|it| !it.finished)
+            || (self.invocations.iter())
+                .any(|invocation| !invocation.finished || invocation.cut_short)
             || self.tests().any(|test| test.outside_tests)
     }
 
@@ -195,6 +207,11 @@ impl Results {
     /// Whether tests may be missing from them.
     pub fn is_partial(&self) -> bool {
         !self.gaps.is_empty() || self.invocations.iter().any(|it| !it.finished)
+    }
+
+    pub fn tests_with_invocations(&self) -> impl Iterator<Item = (&Invocation, &TestCase)> {
+        let invocations = self.invocations.iter();
+        invocations.flat_map(|start| start.tests.iter().map(move |test| (start, test)))
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &TestCase> {

@@ -155,8 +155,11 @@ fn exclusions(call: &RunnerCall) -> Vec<String> {
 fn excluded_in(settings: &Value, is_under: bool) -> Vec<String> {
     let of_entry = |(key, value): (&String, _)| excluded_in(value, mentions(key, "ignore exclude"));
     match settings {
-        Value::String(pattern) if is_under => vec![pattern.clone()],
-        Value::Array(items) => (items.iter().flat_map(|it| excluded_in(it, is_under))).collect(),
+        Value::String(pattern) if is_under && !pattern.is_empty() => vec![pattern.clone()],
+        Value::Array(items) => items
+            .iter()
+            .flat_map(|it| excluded_in(it, is_under))
+            .collect(),
         Value::Object(entries) => entries.iter().flat_map(of_entry).collect(),
         _ => Vec::new(),
     }

@@ -27,8 +27,11 @@ pub fn gaps(tree: &Step, invocations: &[Invocation]) -> Vec<ResultGap> {
 ///
 /// Every other runner hides the probe from its tests itself.
 pub fn drop_nested(tree: &Step, invocations: &mut Vec<Invocation>) {
-    let called: Option<Vec<_>> = tree.runner_calls().map(direct_runner).collect();
-    let Some(called) = called else {
+    let Some(called) = tree
+        .runner_calls()
+        .map(direct_runner)
+        .collect::<Option<Vec<_>>>()
+    else {
         return;
     };
     let is_of = |invocation: &Invocation, runner: &dyn Runner| {

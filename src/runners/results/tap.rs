@@ -231,13 +231,19 @@ impl TapParser<'_> {
             return;
         };
         let is_test = point.describe(self.dir);
-        let points = &mut self.document.points;
-        let children = points.get_mut(point.first_child..).unwrap_or_default();
+        let children = self
+            .document
+            .points
+            .get_mut(point.first_child..)
+            .unwrap_or_default();
         for child in children.iter_mut() {
             child.indent = point.indent;
             if child.test.name.len() < message::LONGEST_SHARED {
-                let group = message::shared(&point.test.name);
-                child.test.name = format!("{group} > {}", child.test.name);
+                child.test.name = format!(
+                    "{} > {}",
+                    message::shared(&point.test.name),
+                    child.test.name
+                );
             }
             if point.test.status == Status::Skip && child.test.has_failed() {
                 child.test.status = Status::Skip;
@@ -328,7 +334,12 @@ impl Point {
     fn describe(&mut self, dir: &Path) -> bool {
         let yaml = std::mem::take(&mut self.yaml);
         let fields = fields(&yaml);
-        let field = |names: &[&str]| names.iter().find_map(|it| Some(&**fields.get(*it)?));
+        let field = |names: &[&str]| {
+            names
+                .iter()
+                .find_map(|name| fields.get(*name))
+                .map(String::as_str)
+        };
         let test = &mut self.test;
         test.duration = field(&["duration_ms"])
             .and_then(milliseconds)
@@ -380,10 +391,14 @@ impl Point {
 fn fields(yaml: &str) -> BTreeMap<&str, String> {
     let margin = yaml.len() - yaml.trim_start_matches(' ').len();
     let mut fields: Vec<(&str, String)> = Vec::new();
-    for line in yaml.lines() {
-        let line = line.get(margin..).unwrap_or_default();
-        let field = line.split_once(':').filter(|_| !line.starts_with(' '));
-        match (field, fields.last_mut()) {
+    for line in yaml
+        .lines()
+        .map(|line| line.get(margin..).unwrap_or_default())
+    {
+        match (
+            line.split_once(':').filter(|_| !line.starts_with(' ')),
+            fields.last_mut(),
+        ) {
             (Some((key, value)), _) => {
                 let value = value.trim();
                 let unquoted = ['\'', '"']

@@ -77,18 +77,30 @@ impl Runner for Nextest {
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let binaries = select::binaries(call, targets);
-        let choices = format!("{FILTERSETS} --partition");
-        let (mut words, passed_on) = select::command(call, &Vec::from_iter(&binaries), &choices);
-        let mut filterset = binaries.iter().map(filterset).join(" | ");
+        let (mut words, passed_on) = select::command(
+            call,
+            &Vec::from_iter(&binaries),
+            &format!("{FILTERSETS} --partition"),
+        );
+        let mut filterset = any_of(binaries.iter().map(filterset));
         // Several filtersets are a union, so the project's own become part of ours.
         if call.arguments.has(FILTERSETS) {
-            let own = call.arguments.values(FILTERSETS).join(" | ");
-            filterset = format!("({filterset}) & ({own})");
+            filterset = format!(
+                "({filterset}) & ({})",
+                any_of(call.arguments.values(FILTERSETS).map(str::to_owned))
+            );
         }
         words.extend(["-E", &filterset].map(Word::literal));
         words.extend((!passed_on.is_empty()).then(|| Word::literal("--")));
-        let served = Vec::from_iter(binaries.iter().flat_map(|it| &it.targets).copied());
-        Vec::from_iter((!served.is_empty()).then(|| NarrowedCall::exact(words, passed_on, &served)))
+        let served: Vec<&Target> = binaries
+            .iter()
+            .flat_map(|binary| &binary.targets)
+            .copied()
+            .collect();
+        (!served.is_empty())
+            .then(|| NarrowedCall::exact(words, passed_on, &served))
+            .into_iter()
+            .collect()
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
@@ -97,7 +109,7 @@ impl Runner for Nextest {
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        cargo::Cargo.ask(probe)
+        output::ask(probe)
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
@@ -135,7 +147,10 @@ fn filterset(binary: &Binary) -> String {
     let groups = names.groups.iter().map(inside);
     let wanted = names.tests.iter().map(named).chain(groups).join(" | ");
     let wanted = first_filled(&[&wanted, "none()"]);
-    let except = (names.except.iter()).map(|group| format!(" & not {}", inside(group)));
+    let except = names
+        .except
+        .iter()
+        .map(|group| format!(" & not {}", inside(group)));
     format!("binary_id(={id}) & ({wanted}){}", except.format(""))
 }
 
@@ -201,7 +216,9 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
                 || (!is_running && (line.starts_with("warning: ") || line.starts_with("info: ")));
             match is_own {
                 true => printing = None,
-                false => (test.trace).extend([line.strip_prefix("    ").unwrap_or(&line), "\n"]),
+                false => test
+                    .trace
+                    .extend([line.strip_prefix("    ").unwrap_or(&line), "\n"]),
             }
         }
     }
@@ -226,8 +243,10 @@ fn read(lines: impl Iterator<Item = String>, folders: &[PathBuf]) -> Vec<Invocat
 /// Reads `3 tests run: 1 passed (1 slow), 1 failed, 1 timed out, 2 skipped`. Skips are counted apart there.
 fn tally(counts: &str, listed: &[TestCase]) -> Option<Tally> {
     let run = summary::count(counts, "{} tests run").or(summary::count(counts, "{} test run"))?;
-    let passed = summary::count(counts, "{} passed")?;
-    let own = Tally::new(run, run.saturating_sub(passed));
+    let own = Tally::new(
+        run,
+        run.saturating_sub(summary::count(counts, "{} passed")?),
+    );
     let executed = listed.iter().filter(|test| test.was_executed()).count();
     let unlisted = Unlisted {
         tests: own.tests.saturating_sub(executed),
@@ -238,7 +257,9 @@ fn tally(counts: &str, listed: &[TestCase]) -> Option<Tally> {
 
 /// Reads `  TRY 2 FAIL [   0.109s] (2/2) shop::it pays`, and gives what follows the counter too.
 fn status_line(line: &str) -> Option<(String, TestCase)> {
-    let (words, rest) = line.split_once(" [").filter(|it| it.0.len() == 12)?;
+    let (words, rest) = line
+        .split_once(" [")
+        .filter(|(words, _)| words.len() == 12)?;
     let (time, title) = rest.split_once("] ")?;
     let title = title
         .strip_prefix('(')
@@ -260,7 +281,12 @@ fn status_line(line: &str) -> Option<(String, TestCase)> {
         name: name.trim().to_owned(),
         selector: Some(binary.to_owned()),
         status,
-        duration: (time.trim().trim_end_matches('s').parse().ok()).and_then(duration_of),
+        duration: time
+            .trim()
+            .trim_end_matches('s')
+            .parse()
+            .ok()
+            .and_then(duration_of),
         message: String::from_iter((status == Status::Error).then_some(word)),
         ..TestCase::default()
     };

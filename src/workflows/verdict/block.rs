@@ -1,9 +1,9 @@
 //! The parts of a report that have a gate result: each is one run, with what went wrong in it.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::path::PathBuf;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use super::{Failure, Metrics};
@@ -34,9 +34,11 @@ pub struct Block {
 }
 
 /// Whether a failed block's excused failures are all that is wrong with it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Display)]
 pub enum Explanation {
+    #[display("Fully explained: every failure is shown to be old, and none hides another.")]
     Full,
+    #[display("Not fully explained: {}.", _0.trim_end_matches('.'))]
     Lacking(String),
 }
 
@@ -149,19 +151,6 @@ fn unexplained(record: &RunRecord) -> Option<Issue> {
         fixable: lacks_program(record),
         ..Issue::new(IssueKind::Failure, &record.job.suite.repo, description)
     })
-}
-
-impl fmt::Display for Explanation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Full => f.write_str(
-                "Fully explained: every failure is shown to be old, and none hides another.",
-            ),
-            Self::Lacking(reason) => {
-                write!(f, "Not fully explained: {}.", reason.trim_end_matches('.'))
-            }
-        }
-    }
 }
 
 /// The blocks that a report shows as one: the suites of one repo, or else a single block.

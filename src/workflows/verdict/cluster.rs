@@ -1,9 +1,9 @@
 //! Failures with one cause, which are one thing to fix.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use itertools::Itertools;
+use regex::regex;
 
 use super::{Block, Failure, Frame};
 use crate::base::text;
@@ -81,11 +81,8 @@ impl<'a> Cluster<'a> {
 
 /// `message` without quoted text, numbers and addresses.
 fn without_values(message: &str) -> String {
-    static VALUE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#""[^"\n]*"|\B'[^'\n]*'|\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|-?\d+(?:\.\d+)?"#,
-        )
-        .expect("the pattern is valid")
-    });
-    Vec::from_iter(VALUE.replace_all(message, "_").split_whitespace()).join(" ")
+    let value = regex!(
+        r#""[^"\n]*"|\B'[^'\n]*'|\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|-?\d+(?:\.\d+)?"#
+    );
+    value.replace_all(message, "_").split_whitespace().join(" ")
 }

@@ -5,9 +5,9 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use itertools::Itertools;
+use regex::regex;
 
 /// Stands for what is left out, as a line of its own or within one.
 const GAP: &str = "…";
@@ -23,13 +23,6 @@ const MOST_COMPARED: usize = 1 << 20;
 
 /// No line needs to be shorter than this, whatever the budget.
 const SHORT_LINE: usize = 132;
-
-/// A line of a diff, or one that gives a value its role. pytest puts an `E` in front.
-static MARKED: LazyLock<Regex> = LazyLock::new(|| {
-    let labels = "expected|received|actual|got|want|wanted|left|right|assert";
-    let pattern = format!(r"(?i)^(?:E )?\s*(?:(-)(?:[^-]|$)|(\+)(?:[^+]|$)|(?:{labels})\b)");
-    Regex::new(&pattern).expect("the pattern is valid")
-});
 
 #[derive(Debug, Clone, Copy)]
 pub struct Room {
@@ -48,7 +41,11 @@ pub enum DiffMark {
 
 impl DiffMark {
     pub fn of(line: &str) -> Option<Self> {
-        let found = MARKED.captures(line)?;
+        // A line of a diff, or one that gives a value its role. pytest puts an `E` in front.
+        let marked = regex!(
+            r"(?i)^(?:E )?\s*(?:(-)(?:[^-]|$)|(\+)(?:[^+]|$)|(?:expected|received|actual|got|want|wanted|left|right|assert)\b)"
+        );
+        let found = marked.captures(line)?;
         Some(match (found.get(1), found.get(2)) {
             (Some(_), _) => Self::Removed,
             (_, Some(_)) => Self::Added,
@@ -108,8 +105,7 @@ fn gaps(kept: &BTreeSet<usize>, count: usize) -> usize {
 
 /// The indices of `lines`, in the order in which they get room.
 fn by_worth(lines: &[&str]) -> Vec<usize> {
-    let mut copies: HashMap<&str, usize> = HashMap::new();
-    (lines.iter()).for_each(|line| *copies.entry(line.trim()).or_default() += 1);
+    let copies = lines.iter().map(|line| line.trim()).counts();
     let marks: Vec<Option<DiffMark>> = lines.iter().map(|line| DiffMark::of(line)).collect();
     let is_frame = |at: usize| lines[at].trim_start().starts_with("at ");
     let last = (0..lines.len()).rfind(|&at| !is_frame(at));
@@ -133,18 +129,16 @@ fn by_worth(lines: &[&str]) -> Vec<usize> {
         None if copies[lines[at].trim()] == 1 => (Worth::Unique, distance(at)),
         None => (Worth::Repeated, distance(at)),
     };
-    let mut ranked: Vec<_> = (0..lines.len()).map(|at| (rank(at), at)).collect();
-    ranked.sort_unstable();
-    ranked.into_iter().map(|(_, at)| at).collect()
+    (0..lines.len())
+        .sorted_by_cached_key(|&at| rank(at))
+        .collect()
 }
 
 fn count_stretches<'a>(lines: &[&'a str]) -> HashMap<&'a [u8], usize> {
-    let mut counts = HashMap::new();
     let stretches = lines
         .iter()
         .flat_map(|line| line.as_bytes().windows(STRETCH));
-    (stretches.take(MOST_COMPARED)).for_each(|stretch| *counts.entry(stretch).or_default() += 1);
-    counts
+    stretches.take(MOST_COMPARED).counts()
 }
 
 /// The start of `line`, the places that occur nowhere else in its message, and its end: about `limit` bytes in all.

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::frames::{Frame, Frames};
 use super::{Judgement, Relation, Risk, Room, TestId, Verdict, excerpt, naming};
 use crate::base::words::mentions;
@@ -12,6 +14,7 @@ use crate::model::check_kind;
 use crate::model::issue::Position;
 use crate::model::target::Target;
 use crate::plan::{Job, TestType};
+use crate::runners::results::message::first_filled;
 use crate::runners::{Invocation, TestCase};
 
 /// Later failures of a run get its whole command as their rerun: nobody reruns that many one by one.
@@ -71,10 +74,7 @@ impl Failure {
             return Vec::new();
         }
         let mut frames = Frames::new(&job.suite.root, &job.command().dir);
-        let tests = results
-            .invocations
-            .iter()
-            .flat_map(|invocation| invocation.tests.iter().map(move |test| (invocation, test)));
+        let tests = results.tests_with_invocations();
         let failure =
             |(index, ((invocation, test), id)): (usize, ((&Invocation, &TestCase), TestId))| {
                 let symptom = |(message, trace)| Symptom {
@@ -167,11 +167,7 @@ impl Failure {
 
     /// The text that holds its frames.
     pub fn stack(&self) -> &str {
-        if self.trace.is_empty() {
-            &self.message
-        } else {
-            &self.trace
-        }
+        first_filled(&[&self.trace, &self.message])
     }
 
     /// Where it is declared, as far as that is known.
@@ -233,16 +229,13 @@ pub fn misses_dependency(message: &str) -> bool {
 
 /// Why `test` failed, in full.
 pub fn test_message(test: &TestCase) -> String {
-    let messages = (test.failures()).map(|(message, trace)| message_of(message, trace));
-    Vec::from_iter(messages).join("\n\n")
+    test.failures()
+        .map(|(message, trace)| message_of(message, trace))
+        .join("\n\n")
 }
 
 fn message_of(message: &str, trace: &str) -> String {
-    plain(if message.trim().is_empty() {
-        trace
-    } else {
-        message
-    })
+    plain(first_filled(&[message.trim(), trace]))
 }
 
 /// Secrets are masked before anything is cut, or half of one could remain.

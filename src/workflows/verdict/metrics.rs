@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Block;
+use crate::base::text::count;
 use crate::runners::{Results, Status};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -61,22 +62,13 @@ impl Metrics {
 
 impl std::fmt::Display for Metrics {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self {
-            total,
-            passing,
-            failing,
-            errors,
-            skipped,
-            pass_rate,
-        } = *self;
-        let (total, errors) = (
-            crate::base::text::count(total, "test"),
-            crate::base::text::count(errors, "error"),
-        );
+        let (total, errors) = (count(self.total, "test"), count(self.errors, "error"));
+        let (passing, failing, skipped) = (self.passing, self.failing, self.skipped);
         write!(
             f,
             "{total}: {passing} passing, {failing} failing, {errors}, {skipped} skipped"
         )?;
-        pass_rate.map_or(Ok(()), |rate| write!(f, "; pass rate {rate}%"))
+        self.pass_rate
+            .map_or(Ok(()), |rate| write!(f, "; pass rate {rate}%"))
     }
 }

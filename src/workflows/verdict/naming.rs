@@ -1,9 +1,8 @@
 //! Whether a line that a person wrote names a test.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use crate::base::files;
 use crate::source::language::Language;
@@ -22,11 +21,6 @@ const REMARKS: [&str; 8] = ["—", " —", " – ", " - ", " -- ", ": ", " (", "
 
 /// What joins a group to a test in it.
 const JOINTS: [&str; 4] = [">", "›", "::", "/"];
-
-/// A path, perhaps with a line number, and with the `in` that leads to it.
-static PATH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?: in [`*]*)?([\w@./\\-]*\w\.\w+)(?::\d+)*").expect("the pattern is valid")
-});
 
 /// Whether `item` starts with the whole of `name`, or with its file and then the name. Any files in it must include `file`.
 pub fn item_names(item: &str, name: &str, file: Option<&Path>) -> bool {
@@ -94,7 +88,9 @@ fn closing_quote(before: &str) -> Option<&'static str> {
 /// `text` without its files, and those files.
 fn without_files<'a>(text: &'a str, own: Option<&Path>) -> (String, Vec<&'a str>) {
     let (mut rest, mut files, mut done) = (String::new(), Vec::new(), 0);
-    for found in PATH.captures_iter(text) {
+    // A path, perhaps with a line number, and with the `in` that leads to it.
+    let path = regex!(r"(?: in [`*]*)?([\w@./\\-]*\w\.\w+)(?::\d+)*");
+    for found in path.captures_iter(text) {
         let (whole, (_, [typed])) = (found.get_match(), found.extract());
         let path = Path::new(typed);
         let is_file = Language::of(path).is_some()

@@ -1,8 +1,8 @@
 //! All that the runs of a call showed: their blocks, the findings, and what was left out.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use super::{Block, Cluster, Failure, Metrics, Risk, SelectionResult, Verdict, left_out};
@@ -29,19 +29,14 @@ pub struct Report {
     pub policy: Policy,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[display(rename_all = "snake_case")]
 pub enum Health {
     Passed,
     PassedWithIssues,
     Failed,
-}
-
-impl fmt::Display for Health {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 impl Report {

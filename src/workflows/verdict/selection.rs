@@ -1,11 +1,11 @@
 //! Holds a narrowed run against its results: a selection that matches nothing usually exits 0.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
 
 use crate::base::{files, text};
-use crate::execute::Gate;
-use crate::execute::RunRecord;
+use crate::execute::{Gate, RunRecord};
 use crate::model::note::Note;
 use crate::model::target::Target;
 use crate::plan::Job;
@@ -28,49 +28,37 @@ pub struct SelectionResult<'a> {
 impl<'a> SelectionResult<'a> {
     /// Empty where the results cannot tell.
     pub fn of(record: &'a RunRecord) -> Self {
-        let job = &record.job;
-        if !job.tests.asked().is_empty() && record.is_empty_pass() {
+        let (asked, results) = (record.job.tests.asked(), record.results());
+        if !asked.is_empty() && record.is_empty_pass() {
             return Self {
-                missed: job.tests.asked().iter().collect(),
+                missed: asked.iter().collect(),
                 ..Self::default()
             };
         }
-        let Some(results) = record
-            .results
-            .as_deref()
-            .filter(|results| !job.tests.asked().is_empty() && can_tell(results, record))
-        else {
+        if asked.is_empty() || !can_tell(results, record) {
             return Self::default();
-        };
-        let mut by_file: BTreeMap<&Path, Vec<&Target>> = BTreeMap::new();
-        for Selected { target, .. } in job.tests.asked() {
-            by_file.entry(&target.file).or_default().push(target);
         }
+        let by_file = asked
+            .iter()
+            .map(|selected| (&*selected.target.file, &selected.target))
+            .into_group_map();
         let mut served = BTreeSet::new();
         let mut unasked = Vec::new();
-        for invocation in &results.invocations {
-            for test in invocation.tests.iter().filter(|test| test.was_executed()) {
-                let in_file = test
-                    .file
-                    .as_deref()
-                    .and_then(|file| by_file.get(file))
-                    .into_iter()
-                    .flatten();
-                let askers: Vec<&Target> = in_file
-                    .copied()
-                    .filter(|target| {
-                        invocation
-                            .runner
-                            .is_none_or(|runner| runner.belongs_to(test, target))
-                    })
-                    .collect();
-                unasked.extend(askers.is_empty().then_some(test.name.as_str()));
-                served.extend(askers);
-            }
+        for (invocation, test) in results
+            .tests_with_invocations()
+            .filter(|(_, test)| test.was_executed())
+        {
+            let in_file = test.file.as_deref().and_then(|file| by_file.get(file));
+            let mut askers = in_file.cloned().unwrap_or_default();
+            askers.retain(|target| {
+                invocation
+                    .runner
+                    .is_none_or(|runner| runner.belongs_to(test, target))
+            });
+            unasked.extend(askers.is_empty().then_some(test.name.as_str()));
+            served.extend(askers);
         }
-        let (served, missed): (Vec<_>, _) = job
-            .tests
-            .asked()
+        let (served, missed): (Vec<_>, _) = asked
             .iter()
             .partition(|selected| served.contains(&selected.target));
         let (partly_ran, ran) = served.into_iter().partition(|selected| {
@@ -94,32 +82,26 @@ impl<'a> SelectionResult<'a> {
                 format!("`{}` in {file}", test.identity)
             })
         };
+        let names = |list: &[&Selected]| text::some_of(list.iter().map(describe), MOST_NAMES);
         let mut notes = Vec::new();
+        let mut warn = |text: String| notes.push(Note::warning(format!("{repo}: {text}.")));
         if !self.missed.is_empty() {
-            let names = text::some_of(self.missed.iter().map(describe), MOST_NAMES);
-            notes.push(Note::warning(format!(
-                "{repo}: selected, but no test of it was executed: {names}."
-            )));
+            let names = names(&self.missed);
+            warn(format!("selected, but no test of it was executed: {names}"));
         }
         if !self.partly_ran.is_empty() {
-            let names = text::some_of(self.partly_ran.iter().map(describe), MOST_NAMES);
-            notes.push(Note::warning(format!(
-                "{repo}: a test ended the process or a `.only` took over, so not all of this may have run: {names}."
-            )));
+            let names = names(&self.partly_ran);
+            warn(format!(
+                "a test ended the process or a `.only` took over, so not all of this may have run: {names}"
+            ));
         }
         match job.widened_to() {
-            Some(scope) => notes.push(Note::warning(format!(
-                "{repo}: ran all of {scope}, as no less could be selected."
-            ))),
+            Some(scope) => warn(format!("ran all of {scope}, as no less could be selected")),
             None if self.unasked.is_empty() => {}
             None => {
-                let (count, names) = (
-                    text::count(self.unasked.len(), "test"),
-                    text::some_of(&self.unasked, MOST_NAMES),
-                );
-                notes.push(Note::warning(format!(
-                    "{repo}: {count} ran that nothing selected: {names}."
-                )));
+                let count = text::count(self.unasked.len(), "test");
+                let names = text::some_of(&self.unasked, MOST_NAMES);
+                warn(format!("{count} ran that nothing selected: {names}"));
             }
         }
         notes

@@ -1,8 +1,8 @@
 //! What `accept` and `loop` add to the result of a call. The exit code rests on it, and the JSON shows it as it is.
 
-use std::fmt;
 use std::path::PathBuf;
 
+use derive_more::Display;
 use serde::Serialize;
 
 use crate::model::issue::Issue;
@@ -32,9 +32,10 @@ pub struct Criterion {
     pub evidence: Vec<CriterionTest>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[display(rename_all = "lowercase")]
 pub enum CriterionStatus {
     Passed,
     Failed,
@@ -51,12 +52,6 @@ pub struct CriterionTest {
     pub status: Status,
 }
 
-impl fmt::Display for CriterionStatus {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Repair {
@@ -69,14 +64,19 @@ pub struct Repair {
     pub unchecked: Vec<ChangedFile>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Ending"))]
 #[serde(rename_all = "kebab-case")]
 pub enum LoopEnding {
+    #[display("no failure is left to fix")]
     NothingToFix,
+    #[display("still failing, and --rounds allows no more")]
     RoundsUsedUp,
+    #[display("stopped, because the fixer failed")]
     FixerFailed,
+    #[display("stopped, because the fixer changed nothing")]
     NothingChanged,
+    #[display("interrupted")]
     Interrupted,
 }
 
@@ -100,16 +100,4 @@ pub struct ChangedFile {
     pub repo: String,
     /// Relative to the repo's root.
     pub file: String,
-}
-
-impl fmt::Display for LoopEnding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NothingToFix => "no failure is left to fix",
-            Self::RoundsUsedUp => "still failing, and --rounds allows no more",
-            Self::FixerFailed => "stopped, because the fixer failed",
-            Self::NothingChanged => "stopped, because the fixer changed nothing",
-            Self::Interrupted => "interrupted",
-        })
-    }
 }

@@ -149,6 +149,19 @@ fn a_nested_package_runs_unless_the_outer_runner_takes_its_files() {
             "export default {test: {exclude: [...usual, 'web/**']}}",
             false,
         ),
+        (
+            "jest",
+            "jest.config.json",
+            r#"{"globals": {"roots": ["src"]}}"#,
+            true,
+        ),
+        ("jest", "jest.config.json", r#"{"roots" : ["src"]}"#, false),
+        (
+            "mocha",
+            ".mocharc.jsonc",
+            r#"{"spec": ["src/*.js" /* only */]}"#,
+            false,
+        ),
         ("mocha", ".mocharc.yml", "spec: 'src/*.js'", false),
         ("node --test", "x", "", true),
     ] {

@@ -68,8 +68,16 @@ impl<'a> Script<'a> {
             true => judge(self.items, self.options, &rest[0], &self.tests, fuel),
             false => (None, Turn::First),
         };
-        let near = &rest[..rest.len().min(NEAR)];
-        let nearby = || judge(near, options, &rest[0], &self.tests, fuel).0;
+        let nearby = || {
+            judge(
+                &rest[..rest.len().min(NEAR)],
+                options,
+                &rest[0],
+                &self.tests,
+                fuel,
+            )
+            .0
+        };
         (on_failure.or_else(nearby).unwrap_or_default(), turn)
     }
 }

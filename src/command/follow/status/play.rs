@@ -351,12 +351,13 @@ impl<'a> Play<'a> {
                     Some(status) => vec![state.with_status(status)],
                     None => self.choose(None, state),
                 };
-                let jump = match &*program.text {
-                    "exit" => Jump::Exit,
-                    "return" => Jump::Return,
-                    _ => return states,
-                };
-                states.iter_mut().for_each(|state| state.flow = jump);
+                for state in states.iter_mut().filter(|_| program != "wait") {
+                    state.flow = if program == "exit" {
+                        Jump::Exit
+                    } else {
+                        Jump::Return
+                    };
+                }
                 return states;
             }
             "[" | "test" => return self.choose(state.test(arguments), state),

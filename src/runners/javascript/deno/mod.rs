@@ -38,12 +38,16 @@ const PROFILE: Profile = Profile {
     ..super::profile(&["deno test"])
 };
 
-const SYNTAX: Syntax = Syntax::PLAIN;
+const SYNTAX: Syntax = Syntax { ..Syntax::PLAIN };
 
 /// Deno's own words, and the `--` with what follows it, which are for the tests.
 fn split(words: &[Word]) -> (&[Word], &[Word]) {
-    let end = words.iter().position(|word| word == "--");
-    words.split_at(end.unwrap_or(words.len()))
+    words.split_at(
+        words
+            .iter()
+            .position(|word| word == "--")
+            .unwrap_or(words.len()),
+    )
 }
 
 /// An example is named after its file and its lines: `mod.ts$3-7.ts`, or `mod.ts#3-7.ts` in later versions.

@@ -90,10 +90,13 @@ fn add_step(test: &mut TestCase, step: TestCase) {
     if !step.has_failed() || only_counts_steps(&step.message) {
         return;
     }
-    let own_name = step.name.strip_prefix(&format!("{} > ", test.name));
-    let name = own_name.unwrap_or(&step.name);
-    let line_end = step.message.find('\n').unwrap_or(step.message.len());
-    let (first, rest) = step.message.split_at(line_end);
+    let name = step
+        .name
+        .strip_prefix(&format!("{} > ", test.name))
+        .unwrap_or(&step.name);
+    let (first, rest) = step
+        .message
+        .split_at(step.message.find('\n').unwrap_or(step.message.len()));
     let (message, trace) = (format!("{first} [{name}]{rest}"), step.trace);
     if only_counts_steps(&test.message) {
         (test.message, test.trace) = (message, trace);

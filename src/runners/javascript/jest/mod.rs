@@ -35,11 +35,11 @@ pub const REACT_SCRIPTS: Jest = Jest {
         disable_watch: Some(DisableWatch::Ci),
         faults: &[],
         hooks: &[],
-        events: "react-scripts",
         enters: super::has_no_test_script,
         ..PROFILE
     },
     watches_by_default: true,
+    events: "react-scripts",
 };
 
 const PROFILE: Profile = Profile {
@@ -118,8 +118,12 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     let mut lines = answer.lines().rev();
     let files: Vec<PathBuf> = lines.find_map(|line| serde_json::from_str(line).ok())?;
     let has_tests = !call.arguments.has(PROFILE.name_filters);
-    let unit = |file| ShardUnit::at(file, has_tests);
-    Some(files.into_iter().map(unit).collect())
+    Some(
+        files
+            .into_iter()
+            .map(|file| ShardUnit::at(file, has_tests))
+            .collect(),
+    )
 }
 
 impl Runner for Jest {

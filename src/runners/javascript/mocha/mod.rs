@@ -94,7 +94,10 @@ fn has_configured_files(call: &RunnerCall) -> bool {
     let scope = &call.command.scope;
     let nearest = |option, names: &[&str]| match call.arguments.value(option) {
         Some(path) => Some(scope.path(path)),
-        None => (scope.dir.ancestors()).find_map(|dir| manifest::first_present(dir, names)),
+        None => scope
+            .dir
+            .ancestors()
+            .find_map(|dir| manifest::first_present(dir, names)),
     };
     // A `spec` setting, or a way to get one from another file.
     let has_spec = |settings: &Value| {
@@ -143,8 +146,9 @@ impl Runner for Mocha {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
-        let specs = arguments.values("--spec").map(|path| call.scope.path(path));
-        selection.paths.extend(specs);
+        selection
+            .paths
+            .extend(arguments.values("--spec").map(|path| call.scope.path(path)));
         selection
     }
 

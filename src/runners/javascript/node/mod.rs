@@ -131,8 +131,10 @@ impl Runner for NodeTest {
             "--test-isolation --experimental-test-isolation --test-rerun-failures --experimental-config-file",
         )?;
         let mut words = call.command.words.clone();
-        let require = listing::naming("--require", folder, SCRIPT);
-        words.insert(1, Word::literal(&require));
+        words.insert(
+            1,
+            Word::literal(&listing::naming("--require", folder, SCRIPT)),
+        );
         Ok(ListingCall {
             script: Some(include_str!("list.cjs")),
             ..ListingCall::new(words, listed_files)

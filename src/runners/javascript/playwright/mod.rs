@@ -54,8 +54,10 @@ const STOP: FailFast = FailFast {
 
 fn syntax_of(arguments: &Arguments) -> Syntax {
     // `--project a b` names two projects, and `--project=a b` a project and a file.
-    let is_typed_apart = |(_, words): &(_, Vec<Word>)| words.iter().any(|word| word == "--project");
-    let lists_projects = arguments.iter().any(is_typed_apart);
+    let lists_projects = arguments
+        .iter()
+        .flat_map(|(_, words)| words)
+        .any(|word| word == "--project");
     Syntax {
         greedy: if lists_projects { "--project" } else { "" },
         takes_value: |name| name == "--only-changed",

@@ -124,8 +124,12 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     };
     let has_tests = !LENIENCE.is_set(call);
     let listed: Vec<Listed> = serde_json::from_str(answer).ok()?;
-    let unit = |listed: Listed| ShardUnit::at(listed.file, has_tests);
-    Some(listed.into_iter().map(unit).collect())
+    Some(
+        listed
+            .into_iter()
+            .map(|it| ShardUnit::at(it.file, has_tests))
+            .collect(),
+    )
 }
 
 impl Runner for Vitest {
@@ -152,11 +156,15 @@ impl Runner for Vitest {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = SYNTAX.selection(&PROFILE, call, arguments);
-        let subcommand = subcommand(call).map(|word| call.scope.path(word));
-        (selection.paths).retain(|path| Some(path) != subcommand.as_ref());
+        selection
+            .paths
+            .retain(|path| subcommand(call).is_none_or(|word| *path != call.scope.path(word)));
         if selection.paths.is_empty() {
-            let roots = arguments.values("--dir -r --root");
-            selection.paths = roots.map(|dir| call.scope.path(dir)).collect();
+            selection.paths.extend(
+                arguments
+                    .values("--dir -r --root")
+                    .map(|dir| call.scope.path(dir)),
+            );
         }
         selection
     }
@@ -192,7 +200,10 @@ impl Runner for Vitest {
         let list = Word::literal("list");
         match subcommand(&call.command) {
             Some("related") => return Err(Indivisible::Argument("related".to_owned())),
-            Some(own) => (words.iter_mut().filter(|word| *word == own).take(1))
+            Some(own) => words
+                .iter_mut()
+                .filter(|word| *word == own)
+                .take(1)
                 .for_each(|word| *word = list.clone()),
             None => words.insert(1, list),
         }

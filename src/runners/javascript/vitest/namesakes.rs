@@ -34,7 +34,11 @@ pub fn exclusions(call: &RunnerCall, files: &[&Path]) -> Vec<Word> {
         .filter_map(|(root, filters)| Some((root, any_of(filters).ok()?)))
         .collect();
     let is_namesake = |other: &PathBuf| {
-        let matches = |root| (filters.get(root)).is_some_and(|it| it.is_match(&from(root, other)));
+        let matches = |root| {
+            filters
+                .get(root)
+                .is_some_and(|it| it.is_match(&from(root, other)))
+        };
         other.ancestors().any(matches)
     };
     let exclusion = |mut other: PathBuf| {

@@ -92,7 +92,7 @@ pub fn other_fault(stem: &Path, output: impl Iterator<Item = String>) -> Option<
         .to_lowercase();
     let is_summary = |line: &String| line.starts_with("Tests: ") && line.contains(", Assertions: ");
     let counts = String::from_iter(output.filter(is_summary)).to_lowercase();
-    let issue = ISSUES.split(' ').find(|issue| {
+    let issue = ISSUES.into_iter().find(|issue| {
         (settings.contains(issue) || settings.contains("all"))
             && (counts.is_empty() || counts.contains(issue))
     })?;
@@ -102,8 +102,13 @@ pub fn other_fault(stem: &Path, output: impl Iterator<Item = String>) -> Option<
 }
 
 /// `None` for the stand-in by which PHPUnit shows a warning.
-fn test(case: Case) -> Option<TestCase> {
-    let (mut test, class, suites) = (case.test, case.class, case.suites);
+fn test(
+    Case {
+        mut test,
+        class,
+        suites,
+    }: Case,
+) -> Option<TestCase> {
     match (class.as_str(), test.name.as_str()) {
         ("", "Warning") => return None,
         // A data provider kept the test from running; the suite around the stand-in is named after that test.

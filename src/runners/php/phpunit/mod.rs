@@ -78,8 +78,10 @@ impl Runner for Phpunit {
     /// One call for each file: version 9 ignores a second path.
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let narrowed = |targets: &[&Target]| {
-            let of_method = |target: &&Target| method(target).map(pattern);
-            let methods: Option<Vec<String>> = targets.iter().map(of_method).collect();
+            let methods: Option<Vec<String>> = targets
+                .iter()
+                .map(|target| method(target).map(pattern))
+                .collect();
             let is_replaced =
                 |name: &str| name == "--testsuite" || (name == "--filter" && methods.is_some());
             let words = call.without(|argument| match argument {

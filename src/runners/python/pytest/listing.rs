@@ -49,6 +49,10 @@ pub fn leaving_out(call: &RunnerCall, files: &[&Path]) -> Result<Vec<Word>, Indi
 fn collected(line: &str) -> Option<usize> {
     let (number, rest) = line.trim_start_matches(['=', ' ']).split_once(' ')?;
     let is_summary = rest.starts_with("tests collected") || rest.starts_with("test collected");
-    let count = number.split('/').next()?.parse().ok();
-    count.filter(|_| is_summary)
+    number
+        .split('/')
+        .next()
+        .filter(|_| is_summary)?
+        .parse()
+        .ok()
 }

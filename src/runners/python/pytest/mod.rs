@@ -191,17 +191,23 @@ impl Runner for Pytest {
         if configured.iter().any(|options| options.has(STEPWISE)) {
             return None;
         }
-        let limits = |(argument, _): &(Argument, _)| match argument {
-            Argument::Option { name, value } if name == "--maxfail" => {
-                Some(value.as_deref() != Some("0"))
-            }
-            Argument::Option { name, .. } => {
-                (name == "--exitfirst" || stopping::has_letter(name, 'x')).then_some(true)
-            }
-            _ => None,
-        };
-        let options = configured.iter().chain([&call.arguments]);
-        let is_limited = options.flat_map(Arguments::iter).filter_map(limits).last();
+        let options = configured
+            .iter()
+            .chain([&call.arguments])
+            .flat_map(Arguments::iter);
+        let is_limited = options
+            .filter_map(|(argument, _)| match argument {
+                Argument::Option { name, value } if name == "--maxfail" => {
+                    Some(value.as_deref() != Some("0"))
+                }
+                Argument::Option { name, .. }
+                    if name == "--exitfirst" || stopping::has_letter(name, 'x') =>
+                {
+                    Some(true)
+                }
+                _ => None,
+            })
+            .last();
         // The last limit that is given holds.
         (is_limited == Some(true) || call.arguments.has(STEPWISE))
             .then(|| call.with_options(STEPWISE, &["--maxfail=0"]))
@@ -272,8 +278,10 @@ fn configured_options(call: &RunnerCall) -> Arguments {
 fn split_off_paths(arguments: &Arguments, scope: &Scope) -> (Vec<Word>, Vec<Word>) {
     let is_code = |path: &Path| Language::of(path) == Some(Language::Python);
     let holds_tests = |word: &Word| {
-        let walk = walkdir::WalkDir::new(scope.path(&word.text)).max_depth(3);
-        let mut files = walk.into_iter().flatten();
+        let mut files = walkdir::WalkDir::new(scope.path(&word.text))
+            .max_depth(3)
+            .into_iter()
+            .flatten();
         word.text.contains("::")
             || is_code(Path::new(&word.text))
             || files.any(|entry| is_code(entry.path()))

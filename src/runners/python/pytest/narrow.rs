@@ -94,21 +94,34 @@ fn node(target: &Target) -> String {
     // The doctest of a module's own docstring has the module's name.
     let is_module_doctest = test.selector_or_identity().contains("::");
     if target.placement != Placement::Documentation || (parts.is_empty() && !is_module_doctest) {
-        return parts.iter().map(|part| format!("::{part}")).join("") + &parameters;
+        return parts
+            .iter()
+            .map(|part| format!("::{part}"))
+            .chain([parameters])
+            .collect();
     }
     // The module's name depends on the import mode, so one that was written out is kept.
-    let derived = [module, parts].concat().join(".");
-    match test.selector.as_ref().and_then(|it| it.split_once("::")) {
-        Some((_, written)) if written.ends_with(&format!(".{derived}")) => format!("::{written}"),
-        _ => format!("::{derived}"),
-    }
+    let written = test
+        .selector
+        .as_ref()
+        .and_then(|selector| selector.split_once("::"))
+        .map(|(_, name)| name);
+    let derived = [module.clone(), parts].concat().join(".");
+    format!(
+        "::{}",
+        written
+            .filter(|name| name.ends_with(&format!(".{derived}")))
+            .unwrap_or(&derived)
+    )
 }
 
 /// Paths in `PYTEST_ADDOPTS`, which no argument takes back.
 fn paths_in_variable(call: &RunnerCall) -> Vec<String> {
     let scope = &call.command.scope;
-    let (_, paths) = split_off_paths(&options_in_variable(scope), scope);
-    let paths = paths.into_iter().map(|word| word.text);
+    let paths = split_off_paths(&options_in_variable(scope), scope)
+        .1
+        .into_iter()
+        .map(|word| word.text);
     paths.filter(|path| scope.path(path).exists()).collect()
 }
 

@@ -30,7 +30,11 @@ const PLUGIN: [(&str, &str); 3] = [
 pub fn ask(probe: &mut Probe) -> io::Result<()> {
     let calls: Vec<&RunnerCall> = probe.calls_of(&Pytest).collect();
     let is_isolated = |call: &RunnerCall| {
-        (call.command.scope.launcher.iter()).any(|word| lists("-I -E -Im", &word.text))
+        call.command
+            .scope
+            .launcher
+            .iter()
+            .any(|word| lists("-I -E -Im", &word.text))
     };
     let needs_it = |call: &&&RunnerCall| hooks::sets_own_path(call) || is_isolated(call);
     let Some(call) = calls.iter().find(needs_it) else {
@@ -48,8 +52,10 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
             version(call).map_or(configuration.file.is_some(), |it| it >= FIRST_VERSION);
         is_recent && autoload.is_none_or(|value| value.is_empty())
     };
-    let is_overridden =
-        (configuration.words("addopts").iter()).any(|word| word.text.contains("pythonpath"));
+    let is_overridden = configuration
+        .words("addopts")
+        .iter()
+        .any(|word| word.text.contains("pythonpath"));
     if is_overridden || !calls.iter().all(|call| is_known(call) && can_load(call)) {
         return Ok(());
     }

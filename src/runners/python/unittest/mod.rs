@@ -177,9 +177,15 @@ fn filtered(call: &RunnerCall, subcommand: &[&str], patterns: &[String]) -> Vec<
 
 /// `-k` matches the whole of `module.Class.test`.
 fn pattern(name: &Name) -> String {
-    let is_class = (name.parts.last()).is_none_or(|last| last.starts_with(char::is_uppercase));
-    let methods = if is_class { ".*" } else { "" };
-    format!("*.{}{methods}", name.parts.join("."))
+    let is_class = name
+        .parts
+        .last()
+        .is_none_or(|last| last.starts_with(char::is_uppercase));
+    format!(
+        "*.{}{}",
+        name.parts.join("."),
+        if is_class { ".*" } else { "" }
+    )
 }
 
 /// Discovery of the one file of `targets`.
@@ -196,16 +202,26 @@ fn discovering(
     } else {
         folder
     };
-    let mut below = walkdir::WalkDir::new(folder).min_depth(2).into_iter();
-    if below.any(|entry| entry.is_ok_and(|entry| entry.file_name() == &*name)) {
-        let module = files::relative(file, top).with_extension("");
-        let module = module.to_string_lossy().replace('/', ".");
+    let mut below = walkdir::WalkDir::new(folder)
+        .min_depth(2)
+        .into_iter()
+        .flatten();
+    if below.any(|entry| entry.file_name() == name) {
+        let module = files::relative(file, top)
+            .with_extension("")
+            .to_string_lossy()
+            .replace('/', ".");
         if patterns.is_empty() {
             patterns.push("*.*".to_owned());
         }
         // Without a `*`, a pattern would match anywhere in a name.
-        let anchored =
-            |pattern: &String| format!("{module}{}*", pattern[1..].trim_end_matches('*'));
+        let anchored = |pattern: &String| {
+            format!(
+                "{module}{}{}",
+                &pattern[1..],
+                if pattern.ends_with('*') { "" } else { "*" }
+            )
+        };
         patterns = patterns.iter().map(anchored).collect();
     }
     let mut places = vec![Word::literal("-s"), call.path_word(folder)];

@@ -57,10 +57,14 @@ impl SuiteCounts {
     }
 
     pub fn close(&mut self) {
-        let Some(suite) = self.open.pop() else {
+        let Some(OpenSuite {
+            claimed,
+            listed,
+            in_inner_suites,
+        }) = self.open.pop()
+        else {
             return;
         };
-        let (claimed, listed) = (suite.claimed, suite.listed);
         // Some tools count skipped tests and do not list them.
         let known = (listed.tests).saturating_add(claimed.skipped.saturating_sub(listed.skipped));
         let own = Unlisted {
@@ -69,7 +73,7 @@ impl SuiteCounts {
         };
         let sum =
             (self.open.last_mut()).map_or(&mut self.closed, |outer| &mut outer.in_inner_suites);
-        *sum = sum.plus(own.max(suite.in_inner_suites));
+        *sum = sum.plus(own.max(in_inner_suites));
     }
 
     pub fn unlisted(&self) -> Unlisted {

@@ -245,17 +245,27 @@ impl<F: FnMut(Case)> JunitReader<F> {
     }
 
     fn end_case(&mut self) {
-        let Some(open) = self.open.take() else {
+        let Some(Open {
+            mut test,
+            class,
+            is_todo,
+            failures,
+            attempts,
+        }) = self.open.take()
+        else {
             return;
         };
-        let (mut test, class) = (open.test, open.class);
-        self.ledger.list(test.status, open.failures, open.attempts);
-        if open.is_todo {
+        self.ledger.list(test.status, failures, attempts);
+        if is_todo {
             test.status = Status::Skip;
         }
         test.trace.truncate(test.trace.trim_end().len());
         if test.file.is_none() {
-            test.file = self.suites.iter().rev().find_map(|it| it.file.clone());
+            test.file = self
+                .suites
+                .iter()
+                .rev()
+                .find_map(|suite| suite.file.clone());
         }
         self.state.has_cases = true;
         (self.each)(Case {

@@ -145,8 +145,11 @@ impl Runner for Rspec {
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
         let hook = probe.write("regress_rspec.rb", include_str!("hook.rb"))?;
         let hook = hook.to_string_lossy();
-        let option = format!("--require {}", shell::quote(&hook));
-        probe.prepend("SPEC_OPTS", &option, " ");
+        probe.prepend(
+            "SPEC_OPTS",
+            &format!("--require {}", shell::quote(&hook)),
+            " ",
+        );
         // RUBYOPT has no quoting.
         if !hook.contains(char::is_whitespace) {
             probe.prepend("RUBYOPT", &format!("-r{hook}"), " ");

@@ -65,14 +65,19 @@ impl CargoManifest {
 impl WorkspaceTable {
     /// Whether the workspace at `root` leaves out the package in `dir`.
     pub fn excludes(&self, root: &Path, dir: &Path) -> bool {
-        (self.exclude.iter()).any(|folder| dir.starts_with(files::normalize(&root.join(folder))))
+        self.exclude
+            .iter()
+            .any(|folder| dir.starts_with(files::normalize(&root.join(folder))))
     }
 }
 
 pub fn conventions(folder: &ProjectFolder, file: &Path) -> Conventions {
     let manifest: CargoManifest = files::parse_toml(file, &folder.text(file)?)?;
     // A dependency by path is a member even where no list names it.
-    let has_members = (manifest.dependencies.values()).any(|it| it.get("path").is_some());
+    let has_members = manifest
+        .dependencies
+        .values()
+        .any(|it| it.get("path").is_some());
     // Without the option, Cargo tests only the root package or the default members.
     let is_partial = manifest.workspace.iter().any(|workspace| {
         manifest.has_default_members()

@@ -130,11 +130,7 @@ impl Runner for Cargo {
         if folders.is_empty() {
             return Vec::new();
         }
-        results::read(
-            probe.output_lines(),
-            &folders,
-            output::starts(probe, self).len(),
-        )
+        results::read(probe.output_lines(), &folders, output::starts(probe, self))
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

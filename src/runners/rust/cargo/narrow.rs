@@ -59,7 +59,10 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
 fn narrowed(call: &RunnerCall, binaries: &[&Binary], filter: Filter) -> NarrowedCall {
     let (mut words, mut passed_on) = select::command(call, binaries, "");
     let targets = Vec::from_iter(binaries.iter().flat_map(|it| &it.targets).copied());
-    if (targets.iter()).any(|it| it.placement == Placement::Documentation) {
+    if targets
+        .iter()
+        .any(|it| it.placement == Placement::Documentation)
+    {
         words.push(Word::literal("--doc"));
     } else {
         for Crate { kind, name, .. } in binaries.iter().map(|it| &it.built_from) {
@@ -95,7 +98,11 @@ fn filter(binary: &Binary, names: &WantedTests) -> Filter {
         names.tests.contains(path)
             || (lies_in(path, &names.groups) && !lies_in(path, &names.except))
     };
-    let modules = (binary.outline.modules.iter()).map(|it| (&it.path, format!("{}::", it.path)));
+    let modules = binary
+        .outline
+        .modules
+        .iter()
+        .map(|it| (&it.path, format!("{}::", it.path)));
     let tests = binary.outline.functions.iter().filter(|it| it.is_test());
     let tests = tests.map(|test| (&test.path, test.path.clone()));
     let (wanted, others): (Vec<_>, Vec<_>) =

@@ -21,8 +21,9 @@ pub fn starts(probe: &Probe, runner: &dyn Runner) -> Vec<PathBuf> {
 
 /// The folders in which `runner` may have been started.
 pub fn folders(probe: &Probe, runner: &dyn Runner) -> Vec<PathBuf> {
-    let seen =
-        (probe.calls_of(runner)).flat_map(|call| call.roots().into_iter().chain([call.dir()]));
+    let seen = probe
+        .calls_of(runner)
+        .flat_map(|call| call.roots().into_iter().chain([call.dir()]));
     let all = seen.map(Path::to_owned).chain(starts(probe, runner));
     all.dedup().collect()
 }
@@ -50,7 +51,9 @@ pub fn explain(test: &mut TestCase, output: &str, folders: &[PathBuf]) {
         .map(|lines| Panic::read(lines, folders));
     let first = panics.next().unwrap_or_default();
     const STATEMENTS: [&str; 3] = ["Error: ", "error", "note: test did not panic"];
-    let stated = (lines.iter()).find(|line| STATEMENTS.iter().any(|it| line.starts_with(it)));
+    let stated = lines
+        .iter()
+        .find(|line| STATEMENTS.iter().any(|it| line.starts_with(it)));
     let stated = stated.copied().unwrap_or_default();
     test.message = first_filled(&[&first.message, stated, first.place, output.trim()]).to_owned();
     // Snapshot libraries print the values that differ, and then panic with few words or none.
@@ -80,19 +83,28 @@ struct Panic<'a> {
 
 impl<'a> Panic<'a> {
     fn read(lines: &[&'a str], folders: &[PathBuf]) -> Self {
-        let place = panic_place(lines.first().unwrap_or(&"")).unwrap_or_default();
+        let place = lines
+            .first()
+            .and_then(|line| panic_place(line))
+            .unwrap_or_default();
         let mut is_in_backtrace = false;
         let message = lines.iter().skip(1).copied().filter(|line| {
             is_in_backtrace =
                 *line == "stack backtrace:" || (is_in_backtrace && line.starts_with(' '));
             // Only the first panic of a process gets the first of these notes.
-            let is_advice = line.starts_with("note: run with `RUST_BACKTRACE")
-                || line.starts_with("note: Some details are omitted");
+            let is_advice = [
+                "note: run with `RUST_BACKTRACE",
+                "note: Some details are omitted",
+            ]
+            .iter()
+            .any(|note| line.starts_with(note));
             !is_in_backtrace && !is_advice && !is_framing(line)
         });
         let frame = place.split_once(':').and_then(|(file, position)| {
-            let file = resolve(file, folders)?;
-            Some(format!("at {}:{position}\n", file.display()))
+            Some(format!(
+                "at {}:{position}\n",
+                resolve(file, folders)?.display()
+            ))
         });
         Self {
             place,
@@ -133,7 +145,8 @@ impl Build {
     /// The first diagnostic, once `line` says that the build has failed.
     pub fn take(&mut self, line: &str, folders: &[PathBuf]) -> Option<TestCase> {
         let after_error = std::mem::take(&mut self.after_error);
-        let failed = (line.strip_prefix("error: could not compile "))
+        let failed = line
+            .strip_prefix("error: could not compile ")
             .or(line.strip_prefix("error: failed to run custom build command for "));
         if let Some(rest) = failed {
             let seen = std::mem::take(self);

@@ -84,8 +84,12 @@ impl CargoPackage {
         let is_own =
             |entry: &DirEntry| entry.file_name() != "target" && entry.file_name() != "node_modules";
         let walk = WalkBuilder::new(root).filter_entry(is_own).build();
-        let manifests = (walk.flatten()).filter(|entry| entry.file_name() == manifest::FILE_NAME);
-        (manifests.filter_map(|entry| Self::at(entry.path().parent()?))).collect()
+        let manifests = walk
+            .flatten()
+            .filter(|entry| entry.file_name() == manifest::FILE_NAME);
+        manifests
+            .filter_map(|entry| Self::at(entry.path().parent()?))
+            .collect()
     }
 
     /// Whether cargo, started in this package's folder, tests it and no other.
@@ -98,7 +102,10 @@ impl CargoPackage {
         let is_it = |table: &&TargetTable| {
             found.kind == TargetKind::Lib || table.name.as_ref() == Some(&found.name)
         };
-        (self.declared(found.kind).iter().find(is_it)).is_some_and(|it| it.harness == Some(false))
+        self.declared(found.kind)
+            .iter()
+            .find(is_it)
+            .is_some_and(|it| it.harness == Some(false))
     }
 
     fn declared(&self, kind: TargetKind) -> &[TargetTable] {
@@ -135,7 +142,10 @@ impl CargoPackage {
         ] {
             let declared = || self.declared(kind).iter();
             let by_path = declared().filter_map(|table| table.name.clone().zip(path(table)));
-            let is_automatic = !(self.manifest.package.iter())
+            let is_automatic = !self
+                .manifest
+                .package
+                .iter()
                 .any(|it| it.settings.get(switch) == Some(&false.into()));
             let is_declared = |name: &String| declared().any(|it| it.name.as_ref() == Some(name));
             let entries = files::entries(&self.dir.join(folder)).into_iter();

@@ -100,8 +100,12 @@ fn odd_status(line: &str) -> Option<i32> {
         (line.strip_prefix("  process didn't exit successfully: ")?).rsplit_once("` (")?;
     let (kind, rest) = end.split_once(": ")?;
     let number: i32 = rest.split([',', ')']).next()?.parse().ok()?;
-    let offset = if kind == "signal" { 128 } else { 0 };
-    Some(number.saturating_add(offset)).filter(|status| *status != 101)
+    Some(if kind == "signal" {
+        number.saturating_add(128)
+    } else {
+        number
+    })
+    .filter(|status| *status != 101)
 }
 
 /// What has been read of one start of cargo.
@@ -231,7 +235,10 @@ impl Run {
             unlisted.tests = 0;
         }
         self.unlisted = self.unlisted.plus(unlisted);
-        let skips = tests.iter().filter(|it| it.status == Status::Skip).count();
+        let skips = tests
+            .iter()
+            .filter(|test| test.status == Status::Skip)
+            .count();
         if !binary.has_own_harness {
             self.is_aborted |= !is_whole;
             self.is_unknown |=
@@ -267,8 +274,11 @@ impl Run {
 }
 
 fn announcement(line: &str) -> Option<u64> {
-    let (count, noun) = line.strip_prefix("running ")?.split_once(' ')?;
-    count.parse().ok().filter(|_| lists("test tests", noun))
+    line.strip_prefix("running ")?
+        .strip_suffix(" tests")
+        .or(line.strip_prefix("running ")?.strip_suffix(" test"))?
+        .parse()
+        .ok()
 }
 
 /// The binary that `line` introduces. While another `is_running`, that must be one of this project.
@@ -322,8 +332,9 @@ fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<RunningBi
 /// Cargo names `source` within its package and does not name the package; the executable's dependency file tells it.
 fn crate_root(source: &str, executable: &str, folders: &[PathBuf]) -> Option<PathBuf> {
     let by_dependencies = |folder: &PathBuf| {
-        let rules = files::text_or_empty(&folder.join(executable).with_extension("d"));
-        let rules = rules.replace("\\ ", "\0");
+        let rules = files::read_text(&folder.join(executable).with_extension("d"))
+            .ok()??
+            .replace("\\ ", "\0");
         let first = rules.lines().next()?.split(' ').nth(1)?.replace('\0', " ");
         output::resolve(&first, std::slice::from_ref(folder))
             .or_else(|| output::resolve(&first, folders))
@@ -362,8 +373,10 @@ fn is_bare_status(line: &str) -> bool {
 }
 
 fn skip_reason(status: &str) -> String {
-    let reason = status.strip_prefix("ignored, ");
-    reason.unwrap_or_default().to_owned()
+    status
+        .strip_prefix("ignored, ")
+        .unwrap_or_default()
+        .to_owned()
 }
 
 impl BinaryOutput {
@@ -375,7 +388,11 @@ impl BinaryOutput {
                 .iter()
                 .filter_map(|part| summary::count(counts, part))
                 .fold(0, u64::saturating_add);
-            if let Some(at) = self.nested.iter().rposition(|it| *it == counted) {
+            if let Some(at) = self
+                .nested
+                .iter()
+                .rposition(|announced| *announced == counted)
+            {
                 self.nested.remove(at);
                 return false;
             }
@@ -459,7 +476,8 @@ impl BinaryOutput {
             .retain(|(name, ..)| self.tests.iter().all(|(known, ..)| known != name));
         let doubtful = self.doubtful.drain(..).unique_by(|(name, ..)| name.clone());
         let doubtful = doubtful.sorted_by_key(|(name, ..)| (!is_declared(name), name.clone()));
-        (self.tests).extend(doubtful.take(if is_whole { missing } else { 0 }));
+        self.tests
+            .extend(doubtful.take(if is_whole { missing } else { 0 }));
         if self.tests.len() as u64 > self.announced
             && self.tests.iter().any(|(name, ..)| is_declared(name))
         {
@@ -477,7 +495,13 @@ impl BinaryOutput {
                 Some(Status::Skip) => Status::Skip,
                 // No closing list was seen, although a test has failed.
                 Some(Status::Fail) if self.failed.is_none() && self.has_failure => Status::Fail,
-                _ if self.failed.iter().any(|failed| failed.contains(&name)) => Status::Fail,
+                _ if self
+                    .failed
+                    .as_ref()
+                    .is_some_and(|failed| failed.contains(&name)) =>
+                {
+                    Status::Fail
+                }
                 _ => Status::Pass,
             };
             let mut test = TestCase {
@@ -500,8 +524,11 @@ impl BinaryOutput {
                 binary.outline.place(&mut test);
             }
             if status == Status::Fail {
-                let printed = self.outputs.get(&name).map_or("", String::as_str);
-                output::explain(&mut test, printed, folders);
+                output::explain(
+                    &mut test,
+                    self.outputs.get(&name).map_or("", String::as_str),
+                    folders,
+                );
             }
             Some(test)
         };

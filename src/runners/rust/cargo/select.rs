@@ -47,17 +47,24 @@ pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>
     let mut by_package: BTreeMap<PathBuf, (CargoPackage, Vec<&Target>)> = BTreeMap::new();
     for target in targets {
         if let Some(package) = CargoPackage::of(&target.file) {
-            let own = by_package.entry(package.dir.clone());
-            own.or_insert((package, Vec::new())).1.push(target);
+            by_package
+                .entry(package.dir.clone())
+                .or_insert((package, Vec::new()))
+                .1
+                .push(target);
         }
     }
     let mut binaries = Vec::new();
-    by_package.retain(|_, (package, _)| reaches(call, package));
-    for (package, mut left) in by_package.into_values() {
+    for (package, mut left) in by_package
+        .into_values()
+        .filter(|(package, _)| reaches(call, package))
+    {
         let mut crates = package.crates();
         // A file that is the root of a crate means that crate, even where another has it as a module.
-        crates.sort_by_key(|it| {
-            it.kind != TargetKind::Test || left.iter().all(|target| target.file != it.root)
+        crates.sort_by_key(|found| {
+            !left
+                .iter()
+                .any(|target| target.file == found.root && found.kind == TargetKind::Test)
         });
         for built_from in crates {
             if left.is_empty() {
@@ -68,7 +75,11 @@ pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>
                 let is_documentation = target.placement == Placement::Documentation;
                 let is_included = is_documentation && Language::of(&target.file).is_none();
                 builds(call, &built_from, is_documentation)
-                    && (is_included || outline.modules.iter().any(|it| it.file == target.file))
+                    && (is_included
+                        || outline
+                            .modules
+                            .iter()
+                            .any(|module| module.file == target.file))
             };
             let targets: Vec<&Target> = left.extract_if(.., is_held).collect();
             if !targets.is_empty() {
@@ -92,9 +103,15 @@ pub fn may_build(call: &RunnerCall, target: &Target) -> bool {
     };
     let crates = package.crates();
     let is_root = crates.iter().any(|found| found.root == target.file);
-    let is_near = |found: &Crate| match is_root {
-        true => found.root == target.file,
-        false => (found.root.parent()).is_some_and(|dir| target.file.starts_with(dir)),
+    let is_near = |found: &Crate| {
+        if is_root {
+            found.root == target.file
+        } else {
+            found
+                .root
+                .parent()
+                .is_some_and(|dir| target.file.starts_with(dir))
+        }
     };
     let is_stray = !crates.iter().any(is_near);
     crates.iter().any(|found| {
@@ -193,10 +210,12 @@ impl Binary<'_> {
                 modules.iter().any(|module| module.path == path),
                 |function| function.attributes.iter().any(has_cases),
             );
-            match is_group {
-                true => names.groups.insert(path.to_owned()),
-                false => names.tests.insert(path.to_owned()),
-            };
+            if is_group {
+                &mut names.groups
+            } else {
+                &mut names.tests
+            }
+            .insert(path.to_owned());
         };
         for target in &self.targets {
             let own = functions

@@ -54,10 +54,13 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
 
 /// The index of the subcommand.
 fn subcommand(arguments: &[OsString]) -> Option<usize> {
-    let mut words = arguments.iter().map(|it| it.to_string_lossy()).enumerate();
+    let mut words = arguments
+        .iter()
+        .map(|word| word.to_str().unwrap_or_default())
+        .enumerate();
     loop {
         match words.next()? {
-            (_, word) if lists(LEADING_VALUED, &word) => drop(words.next()),
+            (_, word) if lists(LEADING_VALUED, word) => drop(words.next()),
             (_, word) if word.starts_with(['+', '-']) => {}
             (at, _) => return Some(at),
         }
@@ -83,9 +86,15 @@ fn name_each_test(arguments: &mut Vec<OsString>, subcommand: usize, is_set_quiet
     if is_set_quiet {
         arguments.insert(subcommand + 1, "--config=term.quiet=false".into());
     }
-    arguments.retain(|word| !lists("-q --quiet --format=terse", &word.to_string_lossy()));
-    let is_terse = |pair: &[OsString]| pair == ["--format", "terse"];
-    if let Some(at) = arguments.windows(2).position(is_terse) {
+    arguments.retain(|word| {
+        !["-q", "--quiet", "--format=terse"]
+            .iter()
+            .any(|quiet| word == quiet)
+    });
+    if let Some(at) = arguments
+        .windows(2)
+        .position(|pair| pair == ["--format", "terse"])
+    {
         arguments.drain(at..at + 2);
     }
 }

@@ -82,8 +82,10 @@ impl Runner for Bats {
         let own = probe
             .variable("BASH_ENV")
             .map(|own| format!("if [ -r {0} ]; then . {0}; fi\n", shell::quote(&own)));
-        let script = include_str!("hook.bash").to_owned() + &own.unwrap_or_default();
-        let hook = probe.write("regress-bats.bash", &script)?;
+        let hook = probe.write(
+            "regress-bats.bash",
+            &format!("{}{}", include_str!("hook.bash"), own.unwrap_or_default()),
+        )?;
         probe.set("BASH_ENV", hook.to_string_lossy());
         Ok(())
     }
@@ -123,7 +125,9 @@ fn invocation(log: &Path, dir: &Path, is_focused: bool) -> Option<Invocation> {
     let points = documents.into_iter().flat_map(|document| document.points);
     let tests = points.map(|point| {
         let mut test = point.test;
-        let number = (point.number).filter(|_| !HOOKS.contains(&test.name.as_str()));
+        let number = point
+            .number
+            .filter(|_| !HOOKS.contains(&test.name.as_str()));
         match number.and_then(|number| test_files.get(&number)) {
             Some(file) => {
                 let line = |name: &str| declaration(sources.get(file)?, name);
@@ -181,7 +185,10 @@ fn declaration(source: &str, name: &str) -> Option<u32> {
 
 /// Bats looks for `setup_suite.bash` beside its operands, so files in a deeper folder would lose it.
 fn suite_setup(call: &RunnerCall, targets: &[&Target]) -> Option<PathBuf> {
-    let file = (call.roots().iter()).find_map(|root| first_present(root, &["setup_suite.bash"]))?;
+    let file = call
+        .roots()
+        .iter()
+        .find_map(|root| first_present(root, &["setup_suite.bash"]))?;
     let is_found_anyway = targets
         .iter()
         .all(|target| target.file.parent() == file.parent());

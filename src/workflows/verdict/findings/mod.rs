@@ -9,6 +9,8 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use self::removed::{removed_since, removed_since_base, removed_since_baseline};
+use itertools::Itertools;
+
 use super::failure::test_type;
 use super::left_out::NO_TEST_EXECUTED;
 use super::{Block, Metrics};
@@ -68,13 +70,14 @@ pub fn pass_warning(record: &RunRecord) -> Option<Note> {
     if !job.suite.kind.is_test() || results.are_known() || record.gate() == Gate::Fail {
         return None;
     }
-    let is_silence = |gap: &&ResultGap| matches!(gap, ResultGap::Silent(_) | ResultGap::Uncounted);
-    let unread = results.gaps.iter().filter(|gap| !is_silence(gap));
+    let unread = results.gaps.iter().filter(|gap| !gap.is_silence());
     let hidden = job.command().hidden_status().into_iter().map(|piece| {
         format!("`{piece}` hides the exit status, so a failing test would not fail the command")
     });
-    let doubts: Vec<String> = unread.map(ResultGap::to_string).chain(hidden).collect();
-    let doubts = doubts.join(", and ");
+    let doubts = unread
+        .map(ResultGap::to_string)
+        .chain(hidden)
+        .join(", and ");
     let doubts = doubts.trim_end_matches('.');
     (!doubts.is_empty()).then(|| Note::warning(format!("{} passed, but {doubts}.", job.suite.repo)))
 }
@@ -117,9 +120,9 @@ pub fn findings_of_counts(record: &RunRecord) -> Vec<Issue> {
 
 /// Several runners count the tests that such a filter passes over as skipped.
 fn filters_by_name(job: &Job) -> bool {
-    job.command().tree().is_some_and(|tree| {
-        (tree.runner_calls()).any(|suite| suite.arguments.has(suite.name_filters()))
-    })
+    job.command()
+        .runner_calls()
+        .any(|call| call.arguments.has(call.name_filters()))
 }
 
 fn contradictions(record: &RunRecord) -> Vec<Issue> {
@@ -151,20 +154,15 @@ fn replays(record: &RunRecord) -> Vec<Issue> {
 fn instant_tests(record: &RunRecord) -> Vec<Issue> {
     let mut by_file: BTreeMap<&Path, Vec<&TestCase>> = BTreeMap::new();
     let mut is_unit: BTreeMap<&Path, bool> = BTreeMap::new();
-    for invocation in record
-        .results()
-        .invocations
-        .iter()
-        .filter(|invocation| !invocation.cached)
-    {
-        for test in invocation.tests.iter().filter(|test| test.was_executed()) {
-            if let Some(file) = test.file.as_deref()
-                && !*is_unit
-                    .entry(file)
-                    .or_insert_with(|| test_type(&record.job, invocation, test) == TestType::Unit)
-            {
-                by_file.entry(file).or_default().push(test);
-            }
+    for (invocation, test) in record.results().tests_with_invocations() {
+        if !invocation.cached
+            && test.was_executed()
+            && let Some(file) = test.file.as_deref()
+            && !*is_unit
+                .entry(file)
+                .or_insert_with(|| test_type(&record.job, invocation, test) == TestType::Unit)
+        {
+            by_file.entry(file).or_default().push(test);
         }
     }
     let is_instant = |test: &&TestCase| {
@@ -217,7 +215,7 @@ fn unavailable(record: &RunRecord) -> Vec<Issue> {
     let why = match &results.gaps[..] {
         _ if job.suite.without_hooks => "regress.toml has `results = false`".to_owned(),
         [] => "no known runner reported any".to_owned(),
-        gaps => Vec::from_iter(gaps.iter().map(ToString::to_string)).join("; "),
+        gaps => gaps.iter().join("; "),
     };
     let description = format!("Results could not be read: {}.", why.trim_end_matches('.'));
     let issue = record.job.issue(ResultsUnavailable, description);

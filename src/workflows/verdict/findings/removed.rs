@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use crate::base::{files, text};
 use crate::execute::RunRecord;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
@@ -48,14 +50,12 @@ pub fn removed_since(since: &str, then: &RunRecord, now: &RunRecord) -> Vec<Issu
 
 /// The runs of each repo whose results are whole. Missing results say nothing about the project.
 fn comparable(report: &Report) -> impl Iterator<Item = (&str, Vec<&RunRecord>)> {
-    let mut repos: BTreeMap<&str, Vec<&RunRecord>> = BTreeMap::new();
-    for record in report.test_records() {
-        repos
-            .entry(&record.job.suite.repo)
-            .or_default()
-            .push(record);
-    }
-    (repos.into_iter()).filter(|(_, runs)| runs.iter().all(|run| run.results().is_whole()))
+    let repos = report
+        .test_records()
+        .into_group_map_by(|record| &*record.job.suite.repo);
+    BTreeMap::from_iter(repos)
+        .into_iter()
+        .filter(|(_, runs)| runs.iter().all(|run| run.results().is_whole()))
 }
 
 fn executed(record: &RunRecord) -> impl Iterator<Item = TestTitle> {
