@@ -18,5 +18,6 @@ pub mod secrets;
 #[cfg(test)]
 pub mod seeded;
 pub mod shell;
+pub mod sync;
 pub mod text;
 pub mod words;

@@ -70,8 +70,9 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// Whether its settings hold `call` to a coverage threshold.
-    fn has_threshold(&self, _suite: &RunnerCall) -> bool {
-        false
+    fn has_threshold(&self, call: &RunnerCall) -> bool {
+        let settings = self.profile().threshold_settings;
+        !settings.is_empty() && settings.iter().all(|setting| setting.is_set(call))
     }
 
     /// Whether `call` could run `target`, whatever paths it is given now.
@@ -110,13 +111,19 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// Arranges for the runner to report its results. That must change neither what runs nor the exit status.
-    fn ask(&self, _probe: &mut Probe) -> io::Result<()> {
-        Ok(())
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        match self.profile().events {
+            "" => Ok(()),
+            _ => (self.profile().install_hooks)(probe),
+        }
     }
 
     /// One invocation for each time that the runner was started.
-    fn read(&self, _probe: &Probe) -> Vec<Invocation> {
-        Vec::new()
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        match self.profile().events {
+            "" => Vec::new(),
+            name => probe.events(name),
+        }
     }
 
     /// Whether `test`, which is in the file of `target`, is one that `target` asks for.

@@ -1,5 +1,7 @@
 //! Reads the lines in which runners sum up a run.
 
+use itertools::Itertools;
+
 use super::RUNNERS;
 use crate::base::words::mentions;
 

@@ -1,5 +1,6 @@
 //! Path arithmetic.
 
+use std::borrow::Cow;
 use std::iter::zip;
 use std::path::{Component, Path, PathBuf};
 
@@ -43,6 +44,11 @@ pub fn relative(path: &Path, from: &Path) -> PathBuf {
         .count();
     let up = from.skip(shared).map(|_| Component::ParentDir);
     normalize(&PathBuf::from_iter(up.chain(to.skip(shared))))
+}
+
+/// The last part of `path`; empty if it has none.
+pub fn name_of(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 /// For `serialize_with`: serde itself refuses a path that is not UTF-8.

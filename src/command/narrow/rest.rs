@@ -1,12 +1,13 @@
 //! The stages of a command that a failed test kept from running, or whose own failure it may hide.
 
-use std::collections::HashSet;
 use std::path::Path;
+
+use itertools::Itertools;
 
 use super::route::{Route, is_in_script};
 use super::{NarrowRun, ShellCommand, rebuild};
 use crate::base::shell::Joint;
-use crate::runners::{Invocation, NonTestCommand, Results, Step, StepKind, Via};
+use crate::runners::{Invocation, NonTestCommand, Results, Step, Via};
 
 pub struct Stage {
     pub run: NarrowRun,
@@ -58,9 +59,8 @@ impl ShellCommand {
                 }
             }
         }
-        let mut seen = HashSet::new();
-        stages.retain(|Stage { run, .. }| seen.insert((run.command.clone(), run.dir.clone())));
-        Ok(stages)
+        let place = |Stage { run, .. }: &Stage| (run.command.clone(), run.dir.clone());
+        Ok(stages.into_iter().unique_by(place).collect())
     }
 
     /// The run that shows what the failures of one start hide inside their runner, if they hide anything.
@@ -147,18 +147,14 @@ fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
                 word == "--keep-going" || word.starts_with("-k") || word.starts_with("-j")
             })
     };
-    let is_unordered = matches!(
-        parent.kind,
-        StepKind::Wrapper(Via::Parallel | Via::FanOut, _)
-    ) || above.iter().any(goes_on);
+    let is_unordered =
+        matches!(parent.via(), Some(Via::Parallel | Via::FanOut)) || above.iter().any(goes_on);
     let mut is_later = false;
     let mut before = Joint::And;
     let doubted = parent.children().iter().filter(|step| {
         // What a pipe or `||` joins to the step before it is part of that step.
-        let is_attached = matches!(
-            std::mem::replace(&mut before, step.then),
-            Joint::Pipe | Joint::Or
-        );
+        let is_attached = matches!(before, Joint::Pipe | Joint::Or);
+        before = step.then;
         if std::ptr::eq(*step, own) {
             is_later = true;
             return false;
@@ -173,14 +169,8 @@ fn in_doubt<'a>(above: &[&'a Step], own: &'a Step) -> Vec<&'a Step> {
 }
 
 fn can_fail(step: &Step) -> bool {
-    let is_work = |step: &Step| {
-        !matches!(
-            step.kind,
-            StepKind::Wrapper(..)
-                | StepKind::NonTest(
-                    NonTestCommand::Idle | NonTestCommand::Listing | NonTestCommand::ShellState
-                )
-        ) || step.source == "false"
-    };
-    step.doing(NonTestCommand::Publish).is_none() && step.walk().any(is_work)
+    use NonTestCommand::{Idle, Listing, ShellState};
+    let is_idle = |step: &Step| matches!(step.non_test(), Some(Idle | Listing | ShellState));
+    let is_work = |step: &Step| step.source == "false" || (step.via().is_none() && !is_idle(step));
+    !step.publishes() && step.walk().any(is_work)
 }

@@ -1,5 +1,7 @@
 //! The scripts of `composer.json`.
 
+use itertools::Itertools;
+
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::yaml;
@@ -10,11 +12,8 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         return Ok(None);
     }
     let parsed = call.parse(1, "");
-    let Some(name) = parsed
-        .operands()
-        .map(|word| word.text.as_str())
-        .find(|word| !["run", "run-script"].contains(word))
-    else {
+    let mut operands = parsed.operand_texts();
+    let Some(name) = operands.find(|word| !["run", "run-script"].contains(word)) else {
         return Ok(None);
     };
     let file = call.scope.path("composer.json");

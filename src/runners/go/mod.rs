@@ -79,9 +79,7 @@ fn is_gotestsum(call: &ProgramCall) -> bool {
 
 /// Where go runs.
 fn folder(call: &RunnerCall) -> PathBuf {
-    call.command
-        .scope
-        .path(call.arguments.values("-C").next().unwrap_or("."))
+    call.path(call.arguments.values("-C").next().unwrap_or("."))
 }
 
 impl Runner for Go {
@@ -124,39 +122,28 @@ impl Runner for Go {
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         // Beside `-bench`, a `-run` is there to keep the tests from running.
-        if arguments
-            .values(options::RUN)
-            .last()
-            .is_some_and(|pattern| {
-                matches!(pattern, "^$" | "NONE" | "-") || arguments.has(spellings!("bench"))
-            })
-        {
+        let runs_none =
+            |pattern| matches!(pattern, "^$" | "NONE" | "-") || arguments.has(spellings!("bench"));
+        if arguments.value(options::RUN).is_some_and(runs_none) {
             return Err(NonTestCommand::Build);
         }
         PROFILE.intent_by_options(arguments)
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
-        let mut packages: Vec<&str> = arguments
-            .operands()
-            .map(|word| word.text.as_str())
-            .collect();
+        let mut packages: Vec<&str> = arguments.operand_texts().collect();
         if packages.is_empty() && !is_gotestsum(call) {
             packages.push(".");
         }
         // An import path or a computed list may be any package.
-        let is_plain = call.scope.dir_is_known
-            && packages
-                .iter()
-                .all(|package| package.starts_with('.') && !package.contains('$'));
-        let files = |package: &&str| {
-            call.scope
-                .in_dir(arguments.values("-C").next().unwrap_or("."))
-                .path(
-                    package
-                        .strip_suffix("...")
-                        .map_or(format!("{package}/*.go"), str::to_owned),
-                )
+        let is_path = |package: &&str| package.starts_with('.') && !package.contains('$');
+        let is_plain = call.scope.dir_is_known && packages.iter().all(is_path);
+        let scope = call
+            .scope
+            .in_dir(arguments.values("-C").next().unwrap_or("."));
+        let files = |package: &&str| match package.strip_suffix("...") {
+            Some(folder) => scope.path(folder),
+            None => scope.path(format!("{package}/*.go")),
         };
         let mut by_options = PROFILE.selection_by_options(call, arguments);
         // Calls are compared by these.

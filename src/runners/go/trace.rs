@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 use std::{fs, io};
 
-use regex::Regex;
+use regex::regex;
 use serde::Deserialize;
 
 use super::PROFILE;
@@ -20,15 +19,6 @@ use crate::source::language::test_files::is_go_test;
 
 /// The command's own, which give way to ours.
 const COVER_OPTIONS: &str = spellings!("cover" "covermode" "coverpkg" "coverprofile" "o");
-
-/// The start of a top-level declaration, with its receiver's type and its name.
-static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"^(?:func|var)\b\s*(?:\((?:\s*\w+\s+)?\s*\*?\s*(\w+)[^)]*\)\s*)?(\w+)?").ok()
-});
-
-/// A string that may be the path of a data file.
-static LITERAL: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"["`]([\w./-]*[./][\w./-]+)["`]"#).ok());
 
 /// What `go list` says.
 #[derive(Default, Deserialize)]
@@ -230,16 +220,14 @@ impl PackageTrace {
         if file.extension().is_none_or(|extension| extension != "go") {
             return Vec::new();
         }
-        let text = text_of(file);
-        let named = (LITERAL
-            .iter()
-            .flat_map(|pattern| pattern.captures_iter(&text)))
-        .filter_map(|found| Some(self.dir.join(found.get(1)?.as_str())))
-        .map(|file| TraceEvent::Loaded { file });
-        let sets_up = is_go_test(file)
-            && ["func TestMain(", "func init("]
-                .iter()
-                .any(|start| text.contains(start));
+        let text = files::text_or_empty(file);
+        // A string that may be the path of a data file.
+        let named = regex!(r#"["`]([\w./-]*[./][\w./-]+)["`]"#)
+            .captures_iter(&text)
+            .map(|found| self.dir.join(&found[1]))
+            .map(|file| TraceEvent::Loaded { file });
+        let sets_up =
+            is_go_test(file) && (text.contains("func TestMain(") || text.contains("func init("));
         let path = self.dir.join("testdata");
         named
             .chain(sets_up.then_some(TraceEvent::Folder { path }))
@@ -288,10 +276,6 @@ impl Given {
     }
 }
 
-fn text_of(file: &Path) -> String {
-    files::text_or_empty(file)
-}
-
 /// How often each block ran.
 fn read_profile(path: &Path) -> io::Result<BTreeMap<String, u64>> {
     let mut counts = BTreeMap::new();
@@ -306,7 +290,10 @@ fn read_profile(path: &Path) -> io::Result<BTreeMap<String, u64>> {
 /// The names of the top-level functions and variables in `text`, by line.
 fn declarations(text: &str) -> BTreeMap<usize, Option<String>> {
     let declared = |(index, line): (usize, &str)| {
-        let found = DECLARATION.as_ref()?.captures(line)?;
+        // The start of a top-level declaration, with its receiver's type and its name.
+        let declaration =
+            regex!(r"^(?:func|var)\b\s*(?:\((?:\s*\w+\s+)?\s*\*?\s*(\w+)[^)]*\)\s*)?(\w+)?");
+        let found = declaration.captures(line)?;
         let name = found.get(2).map(|name| match found.get(1) {
             Some(owner) => format!("{}.{}", owner.as_str(), name.as_str()),
             None => name.as_str().to_owned(),

@@ -3,14 +3,17 @@
 use std::io;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::commands;
 use super::pom::Pom;
 use crate::base::files;
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
-use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::arguments::Arguments;
 use crate::runners::results::Tally;
+use crate::runners::results::message::first_filled;
 use crate::runners::{
     CallSelection, Convention, Conventions, Intent, Invocation, NarrowedCall, NonTestCommand,
     Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, jvm, summary,
@@ -85,35 +88,22 @@ impl Runner for Maven {
     }
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
-        let uploads = |goal: &str| {
-            ["deploy", "release:", "sonar", "coveralls:"]
-                .iter()
-                .any(|word| goal.contains(word))
-        };
-        if arguments.operands().any(|goal| uploads(&goal.text)) {
-            Err(NonTestCommand::Publish)
-        } else if has_goal(
-            arguments,
-            "test package verify install integration-test surefire:test",
-        ) {
-            PROFILE
-                .intent_by_options(arguments)
-                .or(Err(NonTestCommand::Build))
-        } else {
-            Err(NonTestCommand::Build)
+        const UPLOADS: [&str; 4] = ["deploy", "release:", "sonar", "coveralls:"];
+        const TESTING: &str = "test package verify install integration-test surefire:test";
+        let uploads = |goal: &str| UPLOADS.iter().any(|word| goal.contains(word));
+        match PROFILE.intent_by_options(arguments) {
+            _ if arguments.operand_texts().any(uploads) => Err(NonTestCommand::Publish),
+            Ok(intent) if has_goal(arguments, TESTING) => Ok(intent),
+            _ => Err(NonTestCommand::Build),
         }
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
-        let runs_integration_tests = has_goal(arguments, INTEGRATION_GOALS);
-        CallSelection {
-            skipped_endings: if runs_integration_tests {
-                &[]
-            } else {
-                &["IT.java", "IT.kt", "ITCase.java"]
-            },
-            ..PROFILE.selection_by_options(call, arguments)
+        let mut selection = PROFILE.selection_by_options(call, arguments);
+        if !has_goal(arguments, INTEGRATION_GOALS) {
+            selection.skipped_endings = &["IT.java", "IT.kt", "ITCase.java"];
         }
+        selection
     }
 
     fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
@@ -134,12 +124,8 @@ impl Runner for Maven {
             added.push("-DskipITs".to_owned());
         }
         added.extend(MAY_MATCH_NOTHING.map(str::to_owned));
-        let words = call.without(|argument| matches!(argument, Argument::Option { name, .. } if ["-Dtest", "-Dit.test"].contains(&name.as_str())));
-        vec![NarrowedCall::exact(
-            words,
-            added.iter().map(|word| Word::literal(word)),
-            targets,
-        )]
+        let words = call.without(|argument| argument.is_option("-Dtest -Dit.test"));
+        vec![NarrowedCall::exact(words, Word::literals(added), targets)]
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
@@ -255,11 +241,11 @@ fn trimmed(test: &TestCase) -> Option<String> {
 /// Whether no module, phase, execution or test is left out after a test has failed.
 fn ends_with_its_tests(call: &RunnerCall) -> bool {
     const STOPS: &str = "skipAfterFailureCount";
-    let dir = &call.command.scope.dir;
+    let dir = call.dir();
     let mut with_parents = dir.ancestors().map_while(Pom::read);
     call.arguments
-        .operands()
-        .all(|goal| ["clean", "compile", "test", "surefire:test"].contains(&goal.text.as_str()))
+        .operand_texts()
+        .all(|goal| lists("clean compile test surefire:test", goal))
         && !call.arguments.has("-f --file")
         && !call.command.text().contains(STOPS)
         && Pom::read(dir).is_some_and(|pom| !pom.has_modules())
@@ -285,15 +271,7 @@ fn patterns(targets: &[&Target]) -> String {
         None if has_nested_tests => format!("{class},{class}$*"),
         None => class,
     };
-    let patterns: Vec<String> = targets
-        .iter()
-        .flat_map(|target| jvm::selectors(target))
-        .map(pattern)
-        .collect();
+    let selectors = targets.iter().flat_map(|target| jvm::selectors(target));
     // An empty list would select every test.
-    if patterns.is_empty() {
-        "no.such.Test".to_owned()
-    } else {
-        patterns.join(",")
-    }
+    first_filled(&[&selectors.map(pattern).join(","), "no.such.Test"]).to_owned()
 }

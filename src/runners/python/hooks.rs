@@ -69,8 +69,7 @@ pub fn install(probe: &mut Probe) -> io::Result<()> {
         }
         probe.prepend("PYTHONPATH", &folder, ":");
     }
-    let own = registry::profiles().filter(|profile| profile.language == Language::Python);
-    let shims = own.flat_map(|profile| profile.shims);
+    let shims = registry::profiles_of(Language::Python).flat_map(|profile| profile.shims);
     for program in BTreeSet::from_iter(shims.flat_map(|shim| shim.programs)) {
         probe.shim(program);
     }

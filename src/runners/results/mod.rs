@@ -140,6 +140,14 @@ impl Results {
         trace: None,
     };
 
+    /// Of a run that `gap` left without any.
+    pub fn lost(gap: ResultGap) -> Self {
+        Self {
+            gaps: vec![gap],
+            ..Self::default()
+        }
+    }
+
     /// Whether every suite of the run reported.
     pub fn are_known(&self) -> bool {
         self.gaps.is_empty() && !self.invocations.is_empty()
@@ -182,9 +190,7 @@ impl Results {
 
     /// The first gap that is not just a silent suite.
     fn loss(&self) -> Option<&ResultGap> {
-        self.gaps
-            .iter()
-            .find(|gap| !matches!(gap, ResultGap::Silent(_) | ResultGap::Uncounted))
+        self.gaps.iter().find(|gap| !gap.is_silence())
     }
 
     /// What, beside its failed tests, is seen to have failed the run.
@@ -202,21 +208,30 @@ impl Results {
 
     /// Whether tests may be missing from them.
     pub fn is_partial(&self) -> bool {
-        !self.gaps.is_empty()
-            || self
-                .invocations
-                .iter()
-                .any(|invocation| !invocation.finished)
+        !self.gaps.is_empty() || self.invocations.iter().any(|it| !it.finished)
+    }
+
+    pub fn tests_with_invocations(&self) -> impl Iterator<Item = (&Invocation, &TestCase)> {
+        let invocations = self.invocations.iter();
+        invocations.flat_map(|start| start.tests.iter().map(move |test| (start, test)))
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &TestCase> {
-        self.invocations
-            .iter()
-            .flat_map(|invocation| &invocation.tests)
+        self.invocations.iter().flat_map(|it| &it.tests)
     }
 }
 
 impl Invocation {
+    /// Of a report that lists `tests`. `unlisted` is what it counts beyond them, if it counts at all.
+    pub fn of_report(tests: Vec<TestCase>, finished: bool, unlisted: Option<Unlisted>) -> Self {
+        Self {
+            tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
+            tests,
+            finished,
+            ..Self::default()
+        }
+    }
+
     pub fn has_failure(&self) -> bool {
         self.tests.iter().any(TestCase::has_failed)
     }
@@ -228,7 +243,30 @@ impl Invocation {
     }
 }
 
+/// `None` for a number that is no time.
+pub fn duration_of(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds).ok()
+}
+
+impl FailureText {
+    /// One whose message is what `trace` says before its stack.
+    pub fn of_trace(trace: String) -> Self {
+        let message = message::without_stack(&trace);
+        Self { message, trace }
+    }
+}
+
 impl TestCase {
+    /// An error outside any test, such as that of a file which does not compile.
+    pub fn outside(name: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            message: message.into(),
+            outside_tests: true,
+            ..Self::default()
+        }
+    }
+
     /// Its file, relative to `root`.
     pub fn file_in(&self, root: &Path) -> Option<PathBuf> {
         Some(crate::base::files::relative(self.file.as_ref()?, root))
