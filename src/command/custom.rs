@@ -1,7 +1,5 @@
 //! A project's own test programs, which only their names give away.
 
-use itertools::Itertools;
-
 use crate::base::words::{lists, mentions};
 use crate::runners::{
     CallSelection, Intent, NonTestCommand, ProgramCall, RunnerCall, Step, StepKind, Via,

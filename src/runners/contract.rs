@@ -36,7 +36,7 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// Whether the options of `call` take `file` out, although its paths hold it.
-    fn switches_off(&self, _suite: &RunnerCall, _file: &Path) -> bool {
+    fn switches_off(&self, _call: &RunnerCall, _file: &Path) -> bool {
         false
     }
 
@@ -76,37 +76,38 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// Whether `call` could run `target`, whatever paths it is given now.
-    fn takes(&self, _suite: &RunnerCall, target: &Target) -> bool {
+    fn takes(&self, _call: &RunnerCall, target: &Target) -> bool {
         target.placement == Placement::Separate
             && Language::of(&target.file) == Some(self.profile().language)
     }
 
     /// Calls that run `targets`, which are sorted, and no others. A target that none of them holds is refused.
-    fn narrow(&self, _suite: &RunnerCall, _targets: &[&Target]) -> Vec<NarrowedCall> {
+    fn narrow(&self, _call: &RunnerCall, _targets: &[&Target]) -> Vec<NarrowedCall> {
         Vec::new()
     }
 
     /// How to ask the runner what `call` would run. The call may use files in `folder`.
-    fn listing(&self, _suite: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
+    fn listing(&self, _call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
         Err(Indivisible::Unlisted(self.profile().name()))
     }
 
     /// The call that loads all that `call` does, and runs no test of `files`. `None` where files share no process.
     fn leaving_out(
         &self,
-        _suite: &RunnerCall,
+        _call: &RunnerCall,
         _files: &[&Path],
     ) -> Option<Result<Vec<Word>, Indivisible>> {
         None
     }
 
     /// The call, changed so that it does not stop at the first failure. `None` if it would not, or cannot be told not to.
-    fn going_on(&self, _suite: &RunnerCall) -> Option<Vec<Word>> {
-        None
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        let (stop, undo) = self.profile().fail_fast.as_ref()?;
+        stop.undone(call, undo)
     }
 
     /// The call, changed so that the `failed` tests do not run and its [`Invocation::final_check`] has its say.
-    fn passing_over(&self, _suite: &RunnerCall, _failed: &[&TestCase]) -> Option<Vec<Word>> {
+    fn passing_over(&self, _call: &RunnerCall, _failed: &[&TestCase]) -> Option<Vec<Word>> {
         None
     }
 

@@ -172,6 +172,7 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
         .iter()
         .find(|(_, commands)| is_among(commands))
         .map(|(non_test, _)| *non_test);
+    let first = call.arguments().first().map_or("", |word| &word.text);
     let only_checks_syntax =
         lists("node sh bash php ruby", program) && lists("--check -n -l", first);
     let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(NonTestCommand::Format))

@@ -1,7 +1,5 @@
 //! Reads the lines in which runners sum up a run.
 
-use itertools::Itertools;
-
 use super::RUNNERS;
 use crate::base::words::mentions;
 

@@ -237,11 +237,9 @@ impl Follower {
             ))?;
             words.extend(expanded);
         }
+        let assignments = simple.assignments.iter().cloned();
         let Some((program, arguments)) = words.split_first() else {
-            simple
-                .assignments
-                .iter()
-                .for_each(|assignment| shell.assign(assignment.clone()));
+            assignments.for_each(|pair| shell.assign(pair));
             return Ok(None);
         };
         match program.text.as_str() {

@@ -102,8 +102,9 @@ impl Divider<'_> {
         self.route.runner.listing(self.route.call, folder)
     }
 
-    fn command(&self, words: &[Word]) -> Option<NarrowRun> {
+    fn command(&self, words: &[Word]) -> Result<NarrowRun, Indivisible> {
         rebuild::command_within(&self.route, self.depth, words, self.dir)
+            .ok_or(Indivisible::Unnarrowed)
     }
 
     /// The command that has the runner list its units in `folder`, which is empty.
@@ -170,7 +171,7 @@ impl Divider<'_> {
     pub fn leaving_out(&self, files: &[&Path]) -> Option<Result<NarrowRun, Indivisible>> {
         let words = self.route.runner.leaving_out(self.route.call, files)?;
         Some(words.and_then(|words| {
-            let run = self.command(&words);
+            let run = self.command(&words).ok();
             (run.filter(|run| run.command.len() <= super::LONGEST_COMMAND))
                 .ok_or(Indivisible::Unnarrowed)
         }))

@@ -1,7 +1,5 @@
 //! The scripts of `composer.json`.
 
-use itertools::Itertools;
-
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::yaml;

@@ -84,6 +84,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     for goal in &goals {
         follower.spend(scope.cost())?;
         let missing = StepKind::Missing(format!("the target `{goal}`"));
+        let missing = || Step::new(goal, &scope, missing);
         let hidden_by = IGNORING
             .are_among(call.arguments())
             .then_some(Hiding::IgnoredErrors);

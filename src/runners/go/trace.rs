@@ -182,7 +182,7 @@ impl PackageTrace {
             }
         }
         let calls = lines.into_iter().flat_map(|(file, lines)| {
-            let declarations = declarations(&text_of(&file));
+            let declarations = declarations(&files::text_or_empty(&file));
             lines.into_iter().filter_map(move |line| {
                 let (_, name) = declarations.range(..=line).next_back()?;
                 let (file, name) = (file.clone(), name.clone());

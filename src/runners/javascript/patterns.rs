@@ -208,6 +208,18 @@ fn without_extglobs(pattern: &str) -> String {
     plain + rest
 }
 
+/// The text of a program that holds settings, without its comments and [`OTHER_SECTIONS`].
+fn about_tests(text: &str) -> String {
+    let mut text = without_comments(text);
+    for section in OTHER_SECTIONS.split(' ') {
+        let found = values(&text, section).map(str::to_owned).collect_vec();
+        for value in found.iter().filter(|value| value.starts_with(['{', '['])) {
+            text = text.replace(value, "0");
+        }
+    }
+    text
+}
+
 fn without_comments(text: &str) -> String {
     let is_comment =
         |line: &&str| (["//", "/*", "* ", "#"].iter()).any(|mark| line.trim().starts_with(mark));

@@ -70,9 +70,10 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
             .iter()
             .any(|main| word.to_string_lossy().contains(main))
     };
-    let is_gradle = match launch.program.as_str() {
-        "java" => launch.arguments.iter().any(is_main),
-        program => program == "gradle",
+    // Where Gradle's own arguments start. The last mention of its main class stands after the class path.
+    let gradle = match launch.program.as_str() {
+        "java" => launch.arguments.iter().rposition(is_main).map(|at| at + 1),
+        program => (program == "gradle").then_some(0),
     };
     if launch.program == "java" && launch.real.as_os_str().is_empty() {
         launch.real = launch.path(REAL_HOME).join("bin/java").canonicalize()?;

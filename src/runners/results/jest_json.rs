@@ -128,7 +128,7 @@ impl File {
 }
 
 impl AssertionResult {
-    fn into_test(self) -> TestCase {
+    fn into_test(self, file: Option<PathBuf>) -> TestCase {
         let status = match self.status {
             Outcome::Passed => Status::Pass,
             Outcome::Failed => Status::Fail,

@@ -83,12 +83,12 @@ impl Runner for Nextest {
             &Vec::from_iter(&binaries),
             &format!("{FILTERSETS} --partition"),
         );
-        let mut filterset = any_of(binaries.iter().map(filterset));
+        let mut filterset = binaries.iter().map(filterset).join(" | ");
         // Several filtersets are a union, so the project's own become part of ours.
         if call.arguments.has(FILTERSETS) {
             filterset = format!(
                 "({filterset}) & ({})",
-                any_of(call.arguments.values(FILTERSETS).map(str::to_owned))
+                call.arguments.values(FILTERSETS).format(" | ")
             );
         }
         words.extend(["-E", &filterset].map(Word::literal));
@@ -110,7 +110,7 @@ impl Runner for Nextest {
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        output::ask(probe)
+        cargo::Cargo.ask(probe)
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {

@@ -35,11 +35,11 @@ pub const REACT_SCRIPTS: Jest = Jest {
         disable_watch: Some(DisableWatch::Ci),
         faults: &[],
         hooks: &[],
+        events: "react-scripts",
         enters: super::has_no_test_script,
         ..PROFILE
     },
     watches_by_default: true,
-    events: "react-scripts",
 };
 
 const PROFILE: Profile = Profile {

@@ -92,7 +92,7 @@ pub fn other_fault(stem: &Path, output: impl Iterator<Item = String>) -> Option<
         .to_lowercase();
     let is_summary = |line: &String| line.starts_with("Tests: ") && line.contains(", Assertions: ");
     let counts = String::from_iter(output.filter(is_summary)).to_lowercase();
-    let issue = ISSUES.into_iter().find(|issue| {
+    let issue = ISSUES.split(' ').find(|issue| {
         (settings.contains(issue) || settings.contains("all"))
             && (counts.is_empty() || counts.contains(issue))
     })?;

@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
-
 use super::settings::Configuration;
 use super::{PROFILE, configured_options, measures_coverage, options_in_variable, split_off_paths};
 use crate::base::files;

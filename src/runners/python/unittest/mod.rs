@@ -206,7 +206,7 @@ fn discovering(
         .min_depth(2)
         .into_iter()
         .flatten();
-    if below.any(|entry| entry.file_name() == name) {
+    if below.any(|entry| entry.file_name() == &*name) {
         let module = files::relative(file, top)
             .with_extension("")
             .to_string_lossy()

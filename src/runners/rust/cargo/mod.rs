@@ -131,7 +131,11 @@ impl Runner for Cargo {
         if folders.is_empty() {
             return Vec::new();
         }
-        results::read(probe.output_lines(), &folders, output::starts(probe, self))
+        results::read(
+            probe.output_lines(),
+            &folders,
+            output::starts(probe, self).len(),
+        )
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

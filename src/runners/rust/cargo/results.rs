@@ -12,7 +12,6 @@ use super::outline::Outline;
 use super::output::{self, Build};
 use super::package::{CargoPackage, TargetKind, workspace_root};
 use crate::base::files;
-use crate::base::words::lists;
 use crate::model::target::Placement;
 use crate::runners::results::message::append_within;
 use crate::runners::results::{Tally, Unlisted};
