@@ -2,17 +2,20 @@
 //!
 //! Either can make the base fail just as today's tree does, and so make a regression look old.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use itertools::{Itertools, chain};
+use regex::regex;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::base::files;
 use crate::base::git::listing;
 use crate::base::platform::Reached;
+use crate::base::words::lists;
 use crate::plan::Job;
 use crate::source::language::Language;
 
@@ -30,6 +33,11 @@ const DATA_FOLDERS: [&str; 7] = [
 /// Tools keep downloads and builds in these, or in folders below them. Those are keyed by content, and so are no state.
 const TOOL_FOLDERS: &str = ".cache .config .local Library .bun .cargo .gem .gradle .m2 .npm .nuget .rustup .yarn \
     bazel deno go go-build jest node node_modules pip pnpm site-packages uv yarn __pycache__";
+
+/// The top-level folders in which no project keeps data.
+const SYSTEM_FOLDERS: &str = "bin dev etc lib lib64 proc run sbin sys usr";
+
+const SETTINGS_ENDINGS: &str = "cfg conf ini properties sh toml yaml yml";
 
 /// Of one folder that the project names.
 const MOST_FILES: usize = 10_000;
@@ -60,79 +68,79 @@ impl From<Reached> for Shared {
     }
 }
 
-/// The files outside the folders `ours` that were written `since`, in places that the code or the variables of `job` name.
+/// The files outside the folders `ours` that were written `since`, in places that the project or the variables of `job` name.
 pub fn written_files(job: &Job, ours: &[PathBuf], since: SystemTime) -> Vec<PathBuf> {
-    let inherited = env::vars_os()
-        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    let variables = BTreeMap::from_iter(inherited.chain(job.command().env.clone()));
-    let home = variables
-        .get("HOME")
-        .into_iter()
-        .flat_map(|home| DATA_FOLDERS.map(|it| Path::new(home).join(it)));
-    let temporary = ["/tmp", "/var/tmp"]
-        .into_iter()
-        .chain(variables.get("TMPDIR").map(String::as_str));
-    let folders = BTreeSet::from_iter(home.chain(temporary.map(PathBuf::from)));
-    let entries = Vec::from_iter(folders.iter().flat_map(|it| files::entries(it)));
-    let names = names_in_code(
-        job,
-        &entries.iter().filter_map(|it| it.file_name()).collect(),
-    );
-    let is_named = |entry: &&PathBuf| entry.file_name().is_some_and(|name| names.contains(name));
-    // A variable may name a file anywhere, as `sqlite:////srv/shop.db` does.
-    let given = variables
-        .values()
-        .filter_map(|value| Some(PathBuf::from(&value[value.find('/')?..])));
     let is_apart = |place: &PathBuf| {
         let place = files::real_path(place);
-        !ours
-            .iter()
-            .any(|root| root.starts_with(&place) || place.starts_with(root))
+        let overlaps = |root: &PathBuf| root.starts_with(&place) || place.starts_with(root);
+        !ours.iter().any(overlaps)
     };
-    let is_data = |entry: &DirEntry| {
-        !TOOL_FOLDERS
-            .split_whitespace()
-            .any(|name| entry.file_name() == name)
-    };
+    let is_data = |entry: &DirEntry| !lists(TOOL_FOLDERS, &files::name_of(entry.path()));
     let is_new = |entry: &DirEntry| {
         let modified = entry.path().metadata().and_then(|it| it.modified());
         entry.file_type().is_file() && modified.is_ok_and(|time| time >= since)
     };
-    (entries.iter().filter(is_named).cloned())
-        .chain(given.filter(|it| it.is_file()))
-        .filter(is_apart)
-        .flat_map(|place| {
-            WalkDir::new(place)
-                .into_iter()
-                .filter_entry(is_data)
-                .flatten()
-                .take(MOST_FILES)
-        })
+    let below = |place| {
+        let walk = WalkDir::new(place).into_iter().filter_entry(is_data);
+        walk.flatten().take(MOST_FILES)
+    };
+    (named_places(job).into_iter().filter(is_apart))
+        .flat_map(below)
         .filter(is_new)
         .map(DirEntry::into_path)
         .collect()
 }
 
-/// Those of `names` that the sources, `.env` files or variables of `job` hold as a string or as a part of a path.
-fn names_in_code<'a>(job: &Job, names: &HashSet<&'a OsStr>) -> HashSet<&'a OsStr> {
-    let root = &job.suite.root;
-    let sources = listing::tracked(root, &[])
-        .unwrap_or_default()
-        .into_iter()
-        .filter(|it| Language::of(it).is_some());
-    let settings = files::entries_named(&job.command().dir, |name| {
-        name.to_string_lossy().starts_with(".env")
-    });
-    let texts = sources
-        .map(|it| root.join(it))
-        .chain(settings)
-        .map(|file| files::text_or_empty(&file));
-    let named = |text: String| {
+/// What the project names by a whole path, or by its name in a folder where programs keep data.
+fn named_places(job: &Job) -> BTreeSet<PathBuf> {
+    let inherited = env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+    let variables = BTreeMap::from_iter(inherited.chain(job.command().env.clone()));
+    let home = variables.get("HOME").map(Path::new).into_iter();
+    let temporary = chain(
+        ["/tmp", "/var/tmp"],
+        variables.get("TMPDIR").map(|it| &**it),
+    );
+    let folders = (home.flat_map(|home| DATA_FOLDERS.map(|it| home.join(it))))
+        .chain(temporary.map(PathBuf::from));
+    let entries = Vec::from_iter(folders.unique().flat_map(|it| files::entries(&it)));
+    // The code may add the ending to a name.
+    let by_name = (entries.iter())
+        .flat_map(|it| chain(it.file_name(), it.file_prefix()).map(move |name| (name, it)))
+        .into_group_map();
+
+    // A variable may name a file anywhere, as `sqlite:////srv/shop.db` does.
+    let given = (variables.values()).filter_map(|it| Some(PathBuf::from(&it[it.find('/')?..])));
+    let mut places = BTreeSet::from_iter(given.filter(|it| it.is_file()));
+    for text in texts_of(job) {
         let parts = text.split(['"', '\'', '`', '/', '\n']);
-        Vec::from_iter(parts.filter_map(|part| names.get(OsStr::new(part)).copied()))
+        let named = parts.filter_map(|part| by_name.get(OsStr::new(part)));
+        places.extend(named.flatten().map(|it| it.to_path_buf()));
+        let paths =
+            regex!(r#"(?m)(?:^|["'`= ]|:/{2,3})(/([\w.-]+)(?:/[\w.@-]+)+)"#).captures_iter(&text);
+        let paths = paths.filter(|found| !lists(SYSTEM_FOLDERS, &found[2]));
+        places.extend(paths.map(|found| PathBuf::from(&found[1])));
+    }
+    places
+}
+
+/// The sources and settings of `job`, its variables, and the words of its commands.
+fn texts_of(job: &Job) -> impl Iterator<Item = String> {
+    let (root, command) = (&job.suite.root, job.command());
+    let is_code = |file: &PathBuf| {
+        let ending = file.extension().unwrap_or_default().to_string_lossy();
+        Language::of(file).is_some() || lists(SETTINGS_ENDINGS, &ending)
     };
-    texts
-        .chain(job.command().env.values().cloned())
-        .flat_map(named)
-        .collect()
+    let tracked = listing::tracked(root, &[]).unwrap_or_default().into_iter();
+    let code = tracked.filter(is_code).map(|it| root.join(it));
+    let local = files::entries_named(&command.dir, |it| it.to_string_lossy().starts_with(".env"));
+    let commands = chain(
+        command.steps().map(|step| step.source.clone()),
+        job.all_services().into_iter().map(|it| it.start.clone()),
+    );
+    chain!(
+        code.chain(local).map(|file| files::text_or_empty(&file)),
+        command.env.values().cloned(),
+        commands.map(|text| text.replace([' ', ';'], "\n")),
+    )
 }

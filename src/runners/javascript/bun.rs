@@ -155,10 +155,10 @@ impl Runner for Bun {
         let has_threshold = |call| is_configured(call, "coverageThreshold");
         for invocation in invocations.iter_mut().filter(|it| it.has_failure()) {
             // Bun says nothing when it misses one.
-            invocation.other_fault = probe
-                .calls_of(self)
-                .any(has_threshold)
-                .then(|| "a coverage threshold may have been missed".to_owned());
+            if probe.calls_of(self).any(has_threshold) {
+                invocation.other_fault =
+                    Some("a coverage threshold may have been missed".to_owned());
+            }
             invocation.final_check = may_set_status(probe, invocation)
                 .then(|| "the exit status that a hook may set".to_owned());
         }

@@ -157,3 +157,22 @@ fn what_todays_code_left_outside_the_repo_proves_nothing_at_the_base() {
         .file("answer", "never");
     is_doubted(&repo, "shop.db, which today's code wrote");
 }
+
+#[test]
+fn nor_does_the_data_that_a_service_keeps_between_its_starts() {
+    let repo = shell_suite();
+    let service = r#"services = ['store']
+[[service]]
+name = 'store'
+start = 'test -e "$HOME/kept" || cp answer "$HOME/kept"; cp "$HOME/kept" "$HOME/served"; exec sleep 120'
+ready = 'test -s "$HOME/served"'
+stop = 'rm "$HOME/served"'
+"#;
+    let asks = "# asks\ncat \"$HOME/served\"\ngrep -q yes \"$HOME/served\"\n";
+    repo.file("regress.toml", repo.read("regress.toml") + service)
+        .file("tests/asks.sh", asks)
+        .file("answer", "yes")
+        .branch_off()
+        .file("answer", "never");
+    is_doubted(&repo, "kept, which today's code wrote");
+}
