@@ -85,7 +85,7 @@ pub(super) fn own_tests(call: ProgramCall) -> StepKind {
     let opens_window = from_ui.next().is_some()
         && from_ui
             .next()
-            .is_none_or(|next| !lists("bdd tdd qunit exports", &next.text));
+            .is_none_or(|next| !["bdd", "tdd", "qunit", "exports"].contains(&next.text.as_str()));
     let intent = if call.has("--watch --watchAll")
         || opens_window
         || ["nodemon", "watchexec", "chokidar", "ptw", "entr"].contains(&call.program())

@@ -1,6 +1,5 @@
 //! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
 
-use crate::base::words::lists;
 use crate::runners::ProgramCall;
 use crate::runners::arguments::first_operand;
 
@@ -95,10 +94,8 @@ fn prefix(call: &ProgramCall) -> Option<usize> {
             .filter(|at| !call.words[..*at].iter().any(|word| word == "-C"))
             .map(|start| after_assignments(call, start)),
         "c8" | "nyc"
-            if lists(
-                "report check-coverage merge instrument",
-                &call.words.get(1)?.text,
-            ) =>
+            if ["report", "check-coverage", "merge", "instrument"]
+                .contains(&call.words.get(1)?.text.as_str()) =>
         {
             None
         }

@@ -1,5 +1,6 @@
 //! The shell and the variables that a project's command starts with.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::Path;
 use std::process::Command;
@@ -9,6 +10,8 @@ use crate::base::{git, shell};
 use crate::command::without_no_op_flags;
 use crate::plan::{Job, RUNNING_IN};
 use crate::runners::signs;
+
+pub type Variables = BTreeMap<String, String>;
 
 /// `script` as a command in `dir`, with the variables of `run`.
 pub fn shell(script: &str, dir: &Path, job: &Job) -> CommandInView {

@@ -173,8 +173,8 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
         .find(|(_, commands)| is_among(commands))
         .map(|(non_test, _)| *non_test);
     let first = call.arguments().first().map_or("", |word| &word.text);
-    let only_checks_syntax =
-        lists("node sh bash php ruby", program) && lists("--check -n -l", first);
+    let only_checks_syntax = ["node", "sh", "bash", "php", "ruby"].contains(&program)
+        && ["--check", "-n", "-l"].contains(&first);
     let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(NonTestCommand::Format))
         .or(only_checks_syntax.then_some(NonTestCommand::Lint));
     let writes = call.has(

@@ -6,7 +6,6 @@ use super::fan_out::{self, Members};
 use super::script_hooks;
 use crate::base::budget;
 use crate::base::shell::Word;
-use crate::base::words::lists;
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::folders_up_to_repo;
@@ -204,11 +203,9 @@ pub fn run(
         .chain(scope.bins)
         .collect();
     // Such a prefix only found the program that started this script.
-    if scope
-        .launcher
-        .first()
-        .is_some_and(|word| lists("npx npm pnpm yarn bun bunx corepack", &word.text))
-    {
+    if scope.launcher.first().is_some_and(|word| {
+        ["npx", "npm", "pnpm", "yarn", "bun", "bunx", "corepack"].contains(&word.text.as_str())
+    }) {
         scope.launcher.clear();
     }
     follower.inside(&package.dir.join(package::FILE_NAME), name, |follower| {

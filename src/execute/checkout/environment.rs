@@ -1,15 +1,14 @@
 //! The variables of a run at the base, and the programs that it finds first.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use super::layout::Layout;
 use crate::base::{files, shell};
+use crate::execute::environment::Variables;
 use crate::plan::RUNNING_IN;
-
-pub type Variables = BTreeMap<String, String>;
 
 /// They may point into the working tree, as in CI, but at downloads and not at its code.
 const HOMES: &str = "CARGO_HOME RUSTUP_HOME GOPATH GOROOT GRADLE_USER_HOME JAVA_HOME NVM_DIR PYENV_ROOT \

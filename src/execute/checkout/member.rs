@@ -23,7 +23,7 @@ use crate::source::{Base, RepoState};
 /// A repo of up to this many files is checked out even if nothing is seen to need it.
 const CHEAP: usize = 2000;
 
-pub struct Member {
+pub struct CopiedRepo {
     pub state: RepoState,
     pub copy: PathBuf,
     /// The doubts about its files.
@@ -40,7 +40,7 @@ pub struct Furnished {
     pub doubts: Vec<String>,
 }
 
-impl Member {
+impl CopiedRepo {
     pub fn new(state: &RepoState, copy: PathBuf) -> Self {
         Self {
             state: state.clone(),

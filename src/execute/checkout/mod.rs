@@ -23,7 +23,7 @@ use std::sync::Arc;
 use self::installed::Installed;
 use self::layout::Layout;
 use self::locks::Mismatch;
-use self::member::{Member, unready};
+use self::member::{CopiedRepo, unready};
 use super::{Display, RunRecord};
 use crate::base::platform::View;
 use crate::base::scratch::Scratch;
@@ -45,7 +45,7 @@ pub struct Checkout<'a> {
     managed: RefCell<HashMap<SuiteId, Option<PathBuf>>>,
     scratch: Scratch,
     layout: Layout,
-    members: Vec<Member>,
+    members: Vec<CopiedRepo>,
     /// The roots into which the files above the repos lead, so that every run may need them.
     shared: BTreeSet<PathBuf>,
 }
@@ -72,7 +72,7 @@ impl<'a> Checkout<'a> {
         let above = layout.folders_above();
         let (reused, shared) = layout.watching(|| above.iter().try_for_each(reuse));
         reused.map_err(unready)?;
-        let member = |repo: &RepoState| Member::new(repo, layout.mirrored(&repo.root));
+        let member = |repo: &RepoState| CopiedRepo::new(repo, layout.mirrored(&repo.root));
         Ok(Self {
             members: repos.iter().map(member).collect(),
             view,
@@ -120,7 +120,8 @@ impl<'a> Checkout<'a> {
         // Moving it shows which members its paths lead to, and each member may lead to more.
         own.noting(&self.layout, || self.moved(&job))
             .map_err(unready)?;
-        let is_bare = |member: &&Member| member.is_checked_out() && member.furnished().is_none();
+        let is_bare =
+            |member: &&CopiedRepo| member.is_checked_out() && member.furnished().is_none();
         while let Some(member) = self.needed_by(&job).into_iter().rfind(is_bare) {
             member.furnish(&job, self, execute)?;
         }
@@ -163,7 +164,7 @@ impl<'a> Checkout<'a> {
             return Some(format!("it may need another repo: {reason}"));
         }
         let copies: Vec<PathBuf> = needed.iter().map(|member| member.copy.clone()).collect();
-        let of_member = |member: &&Member| {
+        let of_member = |member: &&CopiedRepo| {
             let furnished = member.furnished()?;
             furnished.doubts.first().cloned().or_else(|| {
                 doubt::ignored_file(&job.suite.root, &furnished.lacking, &copies, &self.layout)
@@ -190,13 +191,13 @@ impl<'a> Checkout<'a> {
     }
 
     /// The innermost member that holds `path`.
-    fn member(&self, path: &Path) -> Option<&Member> {
+    fn member(&self, path: &Path) -> Option<&CopiedRepo> {
         let holders = (self.members.iter()).filter(|member| path.starts_with(&member.state.root));
         holders.max_by_key(|member| member.copy.as_os_str().len())
     }
 
     /// The repo of `run`, and then the members that it leads to, each checked out if it can be.
-    fn needed_by(&self, job: &Job) -> Vec<&Member> {
+    fn needed_by(&self, job: &Job) -> Vec<&CopiedRepo> {
         let services = job.all_services();
         let commands = (services.iter().map(|service| &service.start)).chain([&job.command().text]);
         let text = Vec::from_iter(job.command().env.values().chain(commands).cloned()).join("\n");
@@ -221,7 +222,7 @@ impl<'a> Checkout<'a> {
     /// A mismatch in the dependencies that the suites of `job` use.
     fn mismatch_for(&self, job: &Job) -> Option<&Mismatch> {
         let calls: Vec<&RunnerCall> = job.command().runner_calls().collect();
-        let is_used = |member: &Member, mismatch: &Mismatch| {
+        let is_used = |member: &CopiedRepo, mismatch: &Mismatch| {
             let concerns = |dir: &Path| match member.state.root == job.suite.root {
                 true => mismatch.concerns(dir),
                 false => mismatch.concerns(&member.state.root),

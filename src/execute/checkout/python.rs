@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use super::environment::{Variables, variable};
+use super::environment::variable;
 use super::installed::is_virtual_environment;
 use super::layout::Layout;
 use super::locks::is_aside;
@@ -13,6 +13,7 @@ use crate::base::files::entries;
 use crate::base::git::listing;
 use crate::base::platform::View;
 use crate::command::ShellCommand;
+use crate::execute::environment::Variables;
 use crate::plan::Job;
 
 /// Where the import hook finds its orders.

@@ -11,7 +11,7 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::places::{Kind, Place};
+use super::places::{Place, PlaceKind};
 use crate::base::git::listing;
 use crate::base::platform::{self, Interrupts};
 use crate::base::plugin;
@@ -109,7 +109,7 @@ impl Backup {
 
     pub fn holds(&self, path: &Path) -> bool {
         path == self.place.path
-            || (self.entries.contains_key(path) && self.place.kind != Kind::Output)
+            || (self.entries.contains_key(path) && self.place.kind != PlaceKind::Output)
     }
 
     pub fn put_back(&mut self) -> Restored {
@@ -186,9 +186,9 @@ impl Backup {
         let inner = path.strip_prefix(&self.place.path).unwrap_or(path);
         let is_ignored = |dir: &Path| self.ignored.contains(dir);
         match self.place.kind {
-            Kind::Environment => true,
-            Kind::Linked => !could_be_typed(path),
-            Kind::WorkingTree | Kind::Output => {
+            PlaceKind::Environment => true,
+            PlaceKind::Linked => !could_be_typed(path),
+            PlaceKind::WorkingTree | PlaceKind::Output => {
                 inner.ancestors().skip(1).any(is_ignored)
                     || (is_ignored(inner) && !could_be_typed(path))
                     || inner
@@ -224,7 +224,7 @@ impl Backup {
                     then.is_recent
                         && (now.is_none()
                             || !could_be_typed(path)
-                            || self.place.kind == Kind::Linked)
+                            || self.place.kind == PlaceKind::Linked)
                 }
                 // It goes only if it is empty.
                 None if now.is_some_and(Metadata::is_dir) => true,
@@ -284,7 +284,7 @@ fn is_in_cache(path: &Path) -> bool {
 }
 
 fn ignored(place: &Place) -> HashSet<PathBuf> {
-    let listed = (place.kind == Kind::WorkingTree).then(|| listing::ignored(&place.path));
+    let listed = (place.kind == PlaceKind::WorkingTree).then(|| listing::ignored(&place.path));
     listed.into_iter().flatten().flatten().collect()
 }
 

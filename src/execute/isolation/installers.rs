@@ -1,6 +1,6 @@
 //! What a command is seen to install or to need, and where installers write.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -8,11 +8,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::files;
+use crate::execute::environment::Variables;
 use crate::plan::Job;
 use crate::runners::{NonTestCommand, Step, StepKind};
 use crate::source::language::Language::{self, Go, JavaScript, Jvm, Php, Python, Ruby, Rust};
-
-type Variables = BTreeMap<String, String>;
 
 /// They work through a daemon, and so not within a private view of the files.
 const USES_A_DAEMON: &str = r"(^|[\s/])(docker|docker-compose|nerdctl|bazel|bazelisk)(\s|$)";

@@ -20,7 +20,7 @@ use std::time::SystemTime;
 use self::backup::{Backup, Restored};
 pub use self::installers::needs;
 pub use self::outside::Shared;
-use self::places::{Kind, Place};
+use self::places::{Place, PlaceKind};
 use self::reads::ReadWatch;
 use super::collector::ResultCollector;
 use super::{End, RunRecord};
@@ -200,16 +200,18 @@ impl Isolation {
         let mut places = places::of(job, &needs, &self.working_trees, self.since);
         places.retain(|Place { path, kind }| {
             let may_be_covered = match kind {
-                Kind::Environment => true,
-                Kind::WorkingTree => is_at_base || !has_reports,
-                Kind::Linked => !has_reports,
-                Kind::Output => false,
+                PlaceKind::Environment => true,
+                PlaceKind::WorkingTree => is_at_base || !has_reports,
+                PlaceKind::Linked => !has_reports,
+                PlaceKind::Output => false,
             };
             let covers = |view: &Arc<View>| view.cover(path).is_ok();
             !(may_be_covered && view.as_ref().is_some_and(covers))
         });
-        let is_exposed =
-            view.is_none() || places.iter().any(|place| place.kind == Kind::Environment);
+        let is_exposed = view.is_none()
+            || places
+                .iter()
+                .any(|place| place.kind == PlaceKind::Environment);
         // A retry installs only what the first run did, and that is what a backup holds.
         let is_repeat = self.plain_suites.iter().any(|it| it.is(&job.suite.command));
         let forbidden = (needs.system_install).or(needs.user_install.filter(|_| is_exposed));
@@ -262,7 +264,7 @@ impl Isolation {
             let Restored { changed, lost } = backup.put_back();
             self.lost.borrow_mut().extend(lost);
             let is_bytecode = |path: &PathBuf| path.iter().any(|part| part == "__pycache__");
-            if backup.place.kind == Kind::Environment && !changed.iter().all(is_bytecode) {
+            if backup.place.kind == PlaceKind::Environment && !changed.iter().all(is_bytecode) {
                 installed = Some(backup.place.path.clone());
             }
         }

@@ -45,11 +45,11 @@ const SETTINGS: [&str; 9] = [
 pub struct Place {
     /// With links resolved.
     pub path: PathBuf,
-    pub kind: Kind,
+    pub kind: PlaceKind,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum PlaceKind {
     WorkingTree,
     /// It holds installed packages or programs.
     Environment,
@@ -62,29 +62,29 @@ pub enum Kind {
 /// Outer places come first. None lies in another, unless that is of another kind.
 pub fn of(job: &Job, needs: &Needs, working_trees: &[PathBuf], since: SystemTime) -> Vec<Place> {
     let mut found = Vec::new();
-    let mut add = |kind: Kind, paths: Vec<PathBuf>| {
+    let mut add = |kind: PlaceKind, paths: Vec<PathBuf>| {
         let real = paths.iter().filter_map(|path| path.canonicalize().ok());
         found.extend(real.map(|path| Place { path, kind }));
     };
-    add(Kind::WorkingTree, working_trees.to_vec());
+    add(PlaceKind::WorkingTree, working_trees.to_vec());
     add(
-        Kind::Environment,
+        PlaceKind::Environment,
         installers::environments(needs, &job.command().env),
     );
     let own = Some(&job.suite.root).filter(|root| !working_trees.contains(root));
     for root in working_trees.iter().chain(own) {
         let (dependencies, others) = links(root);
-        add(Kind::Environment, dependencies);
-        add(Kind::Linked, others);
+        add(PlaceKind::Environment, dependencies);
+        add(PlaceKind::Linked, others);
     }
-    add(Kind::Output, outputs(job, needs, since));
+    add(PlaceKind::Output, outputs(job, needs, since));
 
     let shared = shared_folders(job);
     // A checkout lies in there, as does all else of ours.
     let ours = files::real_path(&crate::base::scratch::parent());
     found.retain(|Place { path, kind }| {
         let is_system = ["/dev", "/proc", "/sys", "/run"].map(|dir| path.starts_with(dir));
-        *kind == Kind::WorkingTree
+        *kind == PlaceKind::WorkingTree
             || (access(path, Access::WRITE_OK).is_ok()
                 && !is_system.contains(&true)
                 && !path.starts_with(&ours)

@@ -170,7 +170,9 @@ impl Parted {
                 }
                 _ if is_front => front.extend_from_slice(words),
                 _ => {
-                    is_for_tests = words.iter().any(|it| lists("-args --args --", &it.text));
+                    is_for_tests = words
+                        .iter()
+                        .any(|it| ["-args", "--args", "--"].contains(&it.text.as_str()));
                     back.extend_from_slice(words);
                 }
             }

@@ -13,7 +13,6 @@ use regex::{Captures, Regex};
 
 use super::source;
 use crate::base::files;
-use crate::base::words::lists;
 use crate::source::language::test_files::is_go_test;
 
 const QUESTION: &str = "testing.Verbose()";
@@ -23,10 +22,7 @@ pub fn overlay(dir: &Path, scratch: &Path) -> Option<OsString> {
     let mut replaced = BTreeMap::new();
     for (_, module) in source::modules(dir) {
         let is_own = |entry: &DirEntry| {
-            !lists(
-                "vendor node_modules testdata",
-                &files::name_of(entry.path()),
-            )
+            !["vendor", "node_modules", "testdata"].contains(&&*files::name_of(entry.path()))
         };
         let walk = WalkBuilder::new(module).filter_entry(is_own).build();
         let found = walk.flatten().map(DirEntry::into_path);

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::{commands, shim};
 use crate::base::files;
 use crate::base::shell::Word;
-use crate::base::words::{lists, mentions, name_parts};
+use crate::base::words::{mentions, name_parts};
 use crate::model::target::{Placement, Target};
 use crate::project::manifest::first_present;
 use crate::runners::arguments::{Argument, Arguments};
@@ -53,9 +53,11 @@ fn test_tasks(arguments: &Arguments) -> impl Iterator<Item = &str> {
     arguments.operand_texts().filter(|task| {
         let name = task.rsplit(':').next().unwrap_or(task);
         let parts = name_parts(name);
-        let is_test = parts.last().is_some_and(|last| lists("test tests", last))
-            && !lists("compile assemble clean", &parts[0]);
-        is_test || lists("check build", name)
+        let is_test = parts
+            .last()
+            .is_some_and(|last| ["test", "tests"].contains(&last.as_str()))
+            && !["compile", "assemble", "clean"].contains(&parts[0].as_str());
+        is_test || ["check", "build"].contains(&name)
     })
 }
 
@@ -88,7 +90,7 @@ impl Runner for Gradle {
         if arguments.operand_texts().any(uploads) || arguments.has("--scan") {
             Err(NonTestCommand::Publish)
         } else if test_tasks(arguments).next().is_none()
-            || excluded.any(|task| lists("test check", task))
+            || excluded.any(|task| ["test", "check"].contains(&task))
         {
             Err(NonTestCommand::Build)
         } else {
@@ -181,7 +183,7 @@ fn ends_with_its_tests(call: &RunnerCall) -> bool {
     let dir = start_dir(call);
     call.arguments
         .operand_texts()
-        .all(|task| lists("clean test", task))
+        .all(|task| ["clean", "test"].contains(&task))
         && (call.arguments.has("--continue") || !settings(&dir).contains("include"))
         && !call.arguments.has("--fail-fast")
         && !scripts(&dir).any(|script| script.contains("failFast") || acts_after_tests(&script))

@@ -245,7 +245,7 @@ fn ends_with_its_tests(call: &RunnerCall) -> bool {
     let mut with_parents = dir.ancestors().map_while(Pom::read);
     call.arguments
         .operand_texts()
-        .all(|goal| lists("clean compile test surefire:test", goal))
+        .all(|goal| ["clean", "compile", "test", "surefire:test"].contains(&goal))
         && !call.arguments.has("-f --file")
         && !call.command.text().contains(STOPS)
         && Pom::read(dir).is_some_and(|pom| !pom.has_modules())

@@ -145,10 +145,8 @@ impl ModuleSources {
         let walk = WalkDir::new(dir).sort_by_file_name().into_iter();
         let is_output = |entry: &DirEntry| {
             entry.depth() == 1
-                && lists(
-                    "target build node_modules .git",
-                    &files::name_of(entry.path()),
-                )
+                && ["target", "build", "node_modules", ".git"]
+                    .contains(&&*files::name_of(entry.path()))
         };
         let entries = walk.filter_entry(|entry| !is_output(entry)).flatten();
         let mut files = Vec::from_iter(entries.map(DirEntry::into_path));

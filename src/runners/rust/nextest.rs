@@ -13,7 +13,6 @@ use super::cargo::package::{CargoPackage, TargetKind, workspace_root};
 use super::cargo::select::{self, Binary};
 use crate::base::shell::Word;
 use crate::base::text;
-use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Arguments;
 use crate::runners::results::message::first_filled;
@@ -273,7 +272,9 @@ fn status_line(line: &str) -> Option<(String, TestCase)> {
         "PASS" | "LEAK" | "TMPASS" | "TIMEOUT-PASS" => Status::Pass,
         "SKIP" => Status::Skip,
         "FAIL" | "LEAK-FAIL" | "LKFAIL" | "FAIL+LEAK" | "FL+LK" => Status::Fail,
-        _ if word.starts_with("SIG") || lists("TIMEOUT TMT ABORT ABRT SEGV KILL XFAIL", word) => {
+        _ if word.starts_with("SIG")
+            || ["TIMEOUT", "TMT", "ABORT", "ABRT", "SEGV", "KILL", "XFAIL"].contains(&word) =>
+        {
             Status::Error
         }
         _ => return None,

@@ -53,7 +53,7 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
             let is_marked = stem
                 .rsplit(['.', '_', '-'])
                 .next()
-                .is_some_and(|last| lists("test tests spec cy", last))
+                .is_some_and(|last| ["test", "tests", "spec", "cy"].contains(&last))
                 || stem.starts_with("test-");
             // Declarations and type tests are for the compiler.
             let is_support = stem.ends_with(".d")
@@ -65,7 +65,7 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
             (is_marked && stem.contains('.'))
                 || ((is_marked || in_folder("test tests __tests__ spec")) && !is_support)
         }
-        Language::Python => has_plain_mark(stem) || lists("test tests", stem),
+        Language::Python => has_plain_mark(stem) || ["test", "tests"].contains(&stem),
         Language::Go | Language::Elixir => stem.ends_with("_test"),
         Language::Rust => holds_rust_tests(path),
         Language::Jvm | Language::DotNet => mentions(&folders, "test tests specs"),
@@ -140,15 +140,18 @@ pub fn may_be_test_code(file: &Path) -> bool {
     match Language::of(file) {
         Some(Language::JavaScript) if file.extension().is_some_and(|own| own != "coffee") => {
             let mut parts = stem.split('.').skip(1);
-            parts.any(|part| lists("test tests spec cy e2e test-d e2e-spec", part))
-                || lists("test tests setupTests", stem)
+            parts.any(|part| {
+                ["test", "tests", "spec", "cy", "e2e", "test-d", "e2e-spec"].contains(&part)
+            }) || ["test", "tests", "setupTests"].contains(&stem)
                 || ends_in(stem, "_test -test _spec -spec")
         }
         Some(Language::Python) => {
-            has_plain_mark(stem) || stem.ends_with("_tests") || lists("test tests conftest", stem)
+            has_plain_mark(stem)
+                || stem.ends_with("_tests")
+                || ["test", "tests", "conftest"].contains(&stem)
         }
         Some(Language::Go) => is_go_test(file),
-        Some(Language::Rust) => lists("test tests", stem) || ends_in(stem, "_test _tests"),
+        Some(Language::Rust) => ["test", "tests"].contains(&stem) || ends_in(stem, "_test _tests"),
         Some(Language::Shell) => true,
         _ => has_plain_mark(stem) || ends_in(stem, "Test Tests Spec _spec .test"),
     }

@@ -117,7 +117,7 @@ fn programs(step: &Step) -> Vec<PathBuf> {
                     break;
                 }
             }
-            is_preloaded = lists("-r --require --import --loader --preload", word);
+            is_preloaded = ["-r", "--require", "--import", "--loader", "--preload"].contains(&word);
         }
     }
     files

@@ -19,7 +19,7 @@ mod work_plan;
 use self::base::Question;
 pub use self::relation::Surroundings;
 use self::retry::{Retried, Retries};
-use self::ruling::{Facts, NoPast};
+use self::ruling::{FailureFacts, NoPast};
 pub use self::work_plan::WorkPlan;
 use crate::execute::Gate;
 use crate::execute::{Executor, Refusal, RunRecord};
@@ -146,7 +146,7 @@ impl Triage<'_, '_> {
         }
         let retried = self.retry(&record.job, &block.failures);
         for (failure, retried) in block.failures.iter_mut().zip(retried) {
-            let facts = Facts {
+            let facts = FailureFacts {
                 retried,
                 is_listed: false,
                 past: Err(NoPast::NotAsked),
@@ -172,7 +172,7 @@ impl Triage<'_, '_> {
         };
         let ruling = |question: &Question| {
             let past = past.as_ref().map_err(Clone::clone);
-            let facts = Facts {
+            let facts = FailureFacts {
                 retried: question.1,
                 is_listed: self.is_listed(question.0),
                 past: past.and_then(|past| past.facts(*question)),

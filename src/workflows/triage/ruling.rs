@@ -37,7 +37,7 @@ pub enum NoPast {
 }
 
 /// All that bears on the verdict of one failure.
-pub struct Facts<'a> {
+pub struct FailureFacts<'a> {
     pub retried: Retried,
     /// The state file lists it under Known regressions.
     pub is_listed: bool,
@@ -54,7 +54,7 @@ pub struct PastFacts<'a> {
     pub doubt: Option<String>,
 }
 
-impl Facts<'_> {
+impl FailureFacts<'_> {
     pub fn ruling(&self) -> Judgement {
         match (self.retried, &self.past) {
             (Retried::Flaky, _) => self.of_flaky(),
@@ -193,7 +193,7 @@ mod tests {
             runs: 1,
             doubt: doubt.map(str::to_owned),
         });
-        Facts {
+        FailureFacts {
             retried,
             is_listed,
             past,

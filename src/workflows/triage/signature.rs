@@ -17,19 +17,19 @@ const DURATION: &str = r"\d+(?:\.\d+)? ?(?:[nµum]s|s|secs?|(?:milli)?seconds?)\
 /// One failure, in a form that is the same in every checkout.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Signature {
-    words: Vec<Word>,
+    words: Vec<MessageWord>,
     /// The innermost line of the project's code, then those in the test's own file.
-    places: Vec<Place>,
+    places: Vec<FailurePlace>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-struct Word {
+struct MessageWord {
     text: String,
     is_time: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-struct Place {
+struct FailurePlace {
     file: PathBuf,
     line: u32,
     /// Its code, and how often that stands above it in the test. An edit elsewhere moves the line, and not this.
@@ -56,7 +56,9 @@ impl Signature {
         let frames = symptom.frames.iter().enumerate().filter(is_telling);
         Self {
             words: words(&symptom.message),
-            places: frames.map(|(_, frame)| Place::new(frame, origin)).collect(),
+            places: frames
+                .map(|(_, frame)| FailurePlace::new(frame, origin))
+                .collect(),
         }
     }
 
@@ -84,7 +86,7 @@ impl Signature {
     }
 }
 
-impl Word {
+impl MessageWord {
     fn may_vary_to(&self, other: &Self) -> bool {
         let (own, others) = (self.text.len(), other.text.len());
         let has_digit = |word: &Self| word.text.contains(|c: char| c.is_ascii_digit());
@@ -94,7 +96,7 @@ impl Word {
     }
 }
 
-impl Place {
+impl FailurePlace {
     fn new(frame: &Frame, origin: Origin) -> Self {
         let code = origin.root.and_then(|root| {
             let text = files::read_text(&root.join(&frame.file)).ok()??;
@@ -123,11 +125,11 @@ impl Place {
     }
 }
 
-fn words(message: &str) -> Vec<Word> {
+fn words(message: &str) -> Vec<MessageWord> {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(&format!(r"({MOMENT}|{DURATION})|\d+\.\d+|[\w-]+|\S")).expect("it is valid")
     });
-    let word = |found: Captures| Word {
+    let word = |found: Captures| MessageWord {
         text: found[0].to_owned(),
         is_time: found.get(1).is_some(),
     };

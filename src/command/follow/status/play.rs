@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::state::{Jump, PlayState, ShellOptions};
 use crate::base::shell::{self, Clause, Joint, ShellItem, ShellNode, Simple, Word};
-use crate::base::words::{lists, mentions};
+use crate::base::words::mentions;
 
 /// Enough to tell a retry from a plain loop.
 const ROUNDS: usize = 2;
@@ -380,7 +380,9 @@ impl<'a> Play<'a> {
                 state.has_note |= self.has_failed(&state);
                 (0, Jump::Next)
             }
-            name if place.is_condition || lists("grep command which type hash diff cmp", name) => {
+            name if place.is_condition
+                || ["grep", "command", "which", "type", "hash", "diff", "cmp"].contains(&name) =>
+            {
                 return self.choose(None, state);
             }
             _ => {

@@ -6,7 +6,6 @@ use super::Pytest;
 use super::settings::Configuration;
 use crate::base::files;
 use crate::base::shell::{self, Word};
-use crate::base::words::lists;
 use crate::runners::python::hooks;
 use crate::runners::{Probe, RunnerCall};
 
@@ -34,7 +33,7 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
             .scope
             .launcher
             .iter()
-            .any(|word| lists("-I -E -Im", &word.text))
+            .any(|word| ["-I", "-E", "-Im"].contains(&word.text.as_str()))
     };
     let needs_it = |call: &&&RunnerCall| hooks::sets_own_path(call) || is_isolated(call);
     let Some(call) = calls.iter().find(needs_it) else {

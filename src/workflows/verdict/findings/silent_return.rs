@@ -114,10 +114,8 @@ fn test_sources(record: &RunRecord) -> BTreeSet<PathBuf> {
         .collect();
     let inside = folders.into_iter().flat_map(|folder| {
         let is_code = |entry: &walkdir::DirEntry| {
-            !lists(
-                "node_modules fixtures testdata",
-                &entry.file_name().to_string_lossy(),
-            )
+            !["node_modules", "fixtures", "testdata"]
+                .contains(&&*entry.file_name().to_string_lossy())
         };
         walkdir::WalkDir::new(folder)
             .into_iter()
