@@ -100,7 +100,7 @@ impl Search<'_> {
         };
         for line in self.ci_lines.iter().filter(runs_its_tests) {
             let job = &line.jobs[line.job];
-            if !job.is_routine {
+            if !job.is_routine() {
                 continue;
             }
             let file = &line.found.file;

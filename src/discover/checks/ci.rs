@@ -8,7 +8,7 @@ use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::base::{files, shell};
 use crate::discover::Found;
-use crate::discover::ci::{CiJob, CiScript, SYSTEMS};
+use crate::discover::ci::{CiJob, CiScript, SYSTEMS, Trigger};
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::{UNKNOWN, yaml};
 use crate::runners::{Step, StepKind, Via};
@@ -47,14 +47,23 @@ pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
                 continue;
             }
             let document = yaml::read(&file)?;
-            if !is_called && !(system.on_pull_request)(&document) {
+            if !is_called && !(system.is_for_changes)(&document) {
                 continue;
             }
             seen.insert(file.clone());
             let jobs = system.read_jobs(finder.root, &file, &document)?;
-            for job in jobs.iter().filter(|job| job.is_gate && !ships(&job.name)) {
-                pending.extend(job.calls.iter().map(|file| (file.clone(), true)));
-                for script in job.steps.iter().filter(|script| !script.is_optional) {
+            for job in jobs.iter().filter(|job| {
+                job.trigger == Trigger::PullRequest
+                    && !job.may_fail
+                    && !job.deploys
+                    && !ships(&job.name)
+            }) {
+                pending.extend(job.calls.iter().map(|call| (call.file.clone(), true)));
+                for script in job
+                    .steps
+                    .iter()
+                    .filter(|script| script.trigger == Trigger::PullRequest && !script.may_fail)
+                {
                     checks.extend(of_step(finder, &file, job, script)?);
                 }
             }

@@ -1,14 +1,14 @@
 //! CircleCI.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::{CiJob, CiScript, System, inherit};
+use super::{CiJob, CiScript, System, Trigger, inherit};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
-use crate::discover::obstacle::Os;
+use crate::discover::obstacle::{Obstacle, Os};
 use crate::project::manifest::{UNKNOWN, first_present, yaml};
 
 pub const SYSTEM: System = System {
@@ -18,12 +18,18 @@ pub const SYSTEM: System = System {
             .collect()
     },
     jobs,
-    on_pull_request: |_| true,
+    is_for_changes: |_| true,
 };
 
 fn jobs(_root: &Path, config: &Value, budget: &Budget) -> Result<Vec<CiJob>, InputError> {
-    let gates = config.get("workflows").map(jobs_on_branches);
+    let uses = config.get("workflows").map(uses_in);
     let job = |(name, job): (&String, &Value)| {
+        let (trigger, settings) = match &uses {
+            Some(uses) => {
+                (uses.get(name.as_str()).copied()).unwrap_or((Trigger::Occasion, &Value::Null))
+            }
+            None => (Trigger::PullRequest, &Value::Null),
+        };
         // A step may name one of the file's own commands, which is steps again.
         let steps = yaml::items(&job["steps"]).into_iter().flat_map(|step| {
             let name = step
@@ -36,47 +42,72 @@ fn jobs(_root: &Path, config: &Value, budget: &Budget) -> Result<Vec<CiJob>, Inp
         });
         CiJob {
             name: name.clone(),
-            is_routine: true,
-            is_gate: gates
-                .as_ref()
-                .is_none_or(|gates| gates.contains(name.as_str())),
-            calls: None,
+            trigger,
+            waits_for: (yaml::items(&settings["requires"]).into_iter())
+                .filter_map(yaml::scalar)
+                .collect(),
             needs_services: yaml::items(&job["docker"]).len() > 1,
             steps: steps
                 .take_while(|step| inherit(budget, [*step, &job["environment"]]))
-                .filter_map(|step| script(job, &step["run"]))
+                .filter_map(|step| script(job, &step["run"], settings.get("context").is_some()))
                 .collect(),
+            ..CiJob::default()
         }
     };
-    Ok(yaml::entries(&config["jobs"]).map(job).collect())
+    // An approval has no steps, but other jobs wait for it.
+    let approvals = (uses.iter().flatten())
+        .filter(|(_, (_, settings))| settings["type"] == "approval")
+        .map(|(name, (trigger, _))| CiJob {
+            name: (*name).to_owned(),
+            trigger: *trigger,
+            ..CiJob::default()
+        });
+    Ok(yaml::entries(&config["jobs"])
+        .map(job)
+        .chain(approvals)
+        .collect())
 }
 
-/// The jobs that a workflow starts for any branch, and not by the clock.
-fn jobs_on_branches(workflows: &Value) -> BTreeSet<&str> {
-    let is_for_any_branch = |job: &Value| {
-        let branches = &job["filters"]["branches"];
-        branches.get("only").is_none_or(|only| only == "/.*/") && branches["ignore"] != "/.*/"
-    };
-    yaml::entries(workflows)
-        .filter(|(_, workflow)| workflow.get("triggers").is_none())
-        .flat_map(|(_, workflow)| yaml::items(&workflow["jobs"]))
-        .flat_map(|entry| {
-            let configured = yaml::entries(entry).filter(|(_, job)| is_for_any_branch(job));
-            configured
-                .map(|(name, _)| name.as_str())
-                .chain(entry.as_str())
-        })
-        .collect()
+/// For each job that a workflow starts, its most usual trigger and the settings that go with that.
+fn uses_in(workflows: &Value) -> BTreeMap<&str, (Trigger, &Value)> {
+    let mut uses = BTreeMap::new();
+    for (_, workflow) in yaml::entries(workflows) {
+        for entry in yaml::items(&workflow["jobs"]) {
+            let configured = yaml::entries(entry).map(|(name, settings)| (name.as_str(), settings));
+            for (name, settings) in configured.chain(entry.as_str().zip(Some(&Value::Null))) {
+                let this = (trigger(workflow, settings), settings);
+                let known = uses.entry(name).or_insert(this);
+                *known = std::cmp::min_by_key(*known, this, |(trigger, _)| *trigger);
+            }
+        }
+    }
+    uses
 }
 
-fn script(job: &Value, run: &Value) -> Option<CiScript> {
+fn trigger(workflow: &Value, settings: &Value) -> Trigger {
+    let branches = &settings["filters"]["branches"];
+    if workflow.get("triggers").is_some() || branches["ignore"] == "/.*/" {
+        Trigger::Occasion
+    } else if settings["type"] == "approval" {
+        Trigger::OptIn
+    } else if branches.get("only").is_some_and(|only| only != "/.*/") {
+        Trigger::Push
+    } else {
+        Trigger::PullRequest
+    }
+}
+
+/// A context is how CircleCI hands secrets to a job.
+fn script(job: &Value, run: &Value, has_context: bool) -> Option<CiScript> {
     let text = run.get("command").unwrap_or(run).as_str()?;
     let checkout = job["working_directory"].as_str().unwrap_or("~/project");
     let dir = run["working_directory"].as_str().unwrap_or(".");
+    let system = job.get("macos").and(Os::Mac.obstacle());
     Some(CiScript {
         label: yaml::scalar(&run["name"]),
         written: Some(text.to_owned()),
-        obstacle: job.get("macos").and(Os::Mac.obstacle()),
+        only_inherits_secrets: has_context && system.is_none(),
+        obstacle: system.or(has_context.then_some(Obstacle::Secrets)),
         readings: vec![without_parameters(text)],
         dir: dir
             .strip_prefix(checkout)

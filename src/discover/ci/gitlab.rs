@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{CiJob, CiScript, System, inherit};
+use super::{CiJob, CiScript, System, Trigger, inherit};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions};
-use crate::discover::obstacle::Os;
+use crate::discover::obstacle::{Obstacle, Os};
 use crate::project::manifest::{first_present, yaml};
 
 pub const SYSTEM: System = System {
@@ -18,7 +18,7 @@ pub const SYSTEM: System = System {
             .collect()
     },
     jobs,
-    on_pull_request: |_| true,
+    is_for_changes: |_| true,
 };
 
 const NOT_JOBS: &str =
@@ -26,6 +26,9 @@ const NOT_JOBS: &str =
 
 /// The most templates that one job's `extends` may lead through.
 const MAX_TEMPLATES: usize = 32;
+
+/// GitLab's limit for `!reference` tags that lead to further ones.
+const MAX_REFERENCE_DEPTH: usize = 10;
 
 fn jobs(root: &Path, pipeline: &Value, budget: &Budget) -> Result<Vec<CiJob>, InputError> {
     let mut entries = Map::new();
@@ -69,26 +72,25 @@ fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Opt
     inherit(budget, globals.map(|key| &pipeline[key])).then_some(())?;
     levels.extend([&pipeline["default"], pipeline]);
     let setting = |key: &str| levels.iter().find_map(|level| level.get(key));
-    let lines = setting("before_script")
+    let items = |value| resolved(pipeline, value, budget, 0);
+    let parts = setting("before_script")
         .into_iter()
-        .chain([setting("script")?])
-        .flat_map(yaml::items)
-        .filter_map(Value::as_str);
-    let variables = levels
+        .chain([setting("script")?]);
+    let parts: Vec<&Value> = parts.flat_map(items).collect();
+    let lines: Vec<&str> = parts.iter().filter_map(|part| part.as_str()).collect();
+    let tables = levels
         .iter()
         .rev()
-        .flat_map(|level| yaml::entries(&level["variables"]));
+        .flat_map(|level| items(&level["variables"]));
+    let variables = tables.flat_map(yaml::entries);
+    let variables = variables.filter_map(|(name, value)| Some((name, *items(value).first()?)));
     let mentioned =
         |key, words| setting(key).is_some_and(|value| mentions(&value.to_string(), words));
+    let has_secrets = setting("secrets").or(setting("id_tokens")).is_some();
     let script = CiScript {
-        obstacle: setting("tags").and_then(|tags| Os::named_in(&tags.to_string())?.obstacle()),
-        readings: vec![
-            lines
-                .collect::<Vec<_>>()
-                .join("\n")
-                .replace("${CI_PROJECT_DIR}", ".")
-                .replace("$CI_PROJECT_DIR", "."),
-        ],
+        obstacle: (setting("tags").and_then(|tags| Os::named_in(&tags.to_string())?.obstacle()))
+            .or(has_secrets.then_some(Obstacle::Secrets)),
+        readings: vec![lines.join("\n")],
         dir: ".".to_owned(),
         env: variables
             .filter_map(|(name, value)| {
@@ -100,29 +102,91 @@ fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Opt
             .collect(),
         ..CiScript::default()
     };
-    let only_elsewhere = setting("only").is_some() && !mentioned("only", "merge branches pushes");
+    // What refers to a file that is not in the repo cannot be read.
+    let unread = parts.iter().filter_map(|part| part.get(0)?.as_str());
+    let unread = unread.map(|template| CiScript {
+        obstacle: Some(Obstacle::Action(template.to_owned())),
+        ..CiScript::default()
+    });
+    let by_only = match setting("only") {
+        Some(only) if only.is_object() && only.get("refs").is_none() => Trigger::PullRequest,
+        Some(_) if mentioned("only", "merge branches pushes") => Trigger::PullRequest,
+        Some(_) if mentioned("only", "main master develop") => Trigger::Push,
+        Some(_) => Trigger::Occasion,
+        None if mentioned("except", "merge") => Trigger::Push,
+        None => Trigger::PullRequest,
+    };
+    let when = setting("when").unwrap_or(&Value::Null);
+    let by_rules = setting("rules").map_or(of_when(when), |rules| {
+        let each = items(rules).into_iter().map(|rule| of_rule(rule, when));
+        each.min().unwrap_or_default()
+    });
     Some(CiJob {
-        is_gate: !mentioned("when", "manual never")
-            && !mentioned("allow_failure", "true")
-            && !mentioned("except", "merge")
-            && !only_elsewhere
-            && setting("environment").is_none()
-            && setting("rules").is_none_or(admit_merge_requests),
-        calls: None,
         name: name.to_owned(),
-        is_routine: !mentioned("when", "manual") && !mentioned("only", "tags schedules"),
+        trigger: by_only.max(by_rules),
+        may_fail: mentioned("allow_failure", "true"),
+        deploys: setting("environment").is_some(),
         needs_services: setting("services").is_some(),
-        steps: vec![script],
+        steps: unread.chain([script]).collect(),
+        ..CiJob::default()
     })
 }
 
-/// Whether one of `rules` starts a job for more than tags, schedules or a named branch.
-fn admit_merge_requests(rules: &Value) -> bool {
-    yaml::items(rules).into_iter().any(|rule| {
-        let condition = rule["if"].as_str().unwrap_or_default();
-        let is_elsewhere = !condition.contains("!=")
-            && mentions(condition, "tag schedule default main master web");
-        !["never", "manual"].contains(&rule["when"].as_str().unwrap_or("always"))
-            && (mentions(condition, "merge") || !is_elsewhere)
-    })
+/// The items of `value`, with what each `!reference` stands for in its place. One that leads nowhere stays a list.
+fn resolved<'a>(
+    pipeline: &'a Value,
+    value: &'a Value,
+    budget: &Budget,
+    depth: usize,
+) -> Vec<&'a Value> {
+    let Value::Array(list) = value else {
+        return yaml::items(value);
+    };
+    // The parser drops the tag, so a reference is known by the keys that it names.
+    let target = (list.iter()).try_fold(pipeline, |level, key| level.get(key.as_str()?));
+    let is_template = |name: &str| name.starts_with('.') && !name.contains(['/', ' ']);
+    let names_template = list
+        .first()
+        .and_then(Value::as_str)
+        .is_some_and(is_template);
+    match target.filter(|_| list.len() > 1 || names_template) {
+        Some(target) if depth < MAX_REFERENCE_DEPTH && inherit(budget, [target]) => {
+            resolved(pipeline, target, budget, depth + 1)
+        }
+        Some(_) => Vec::new(),
+        None if list.len() > 1 && names_template => vec![value],
+        None => (list
+            .iter()
+            .flat_map(|item| resolved(pipeline, item, budget, depth)))
+        .collect(),
+    }
+}
+
+fn of_when(when: &Value) -> Trigger {
+    match when.as_str() {
+        Some("manual") => Trigger::OptIn,
+        Some("never" | "on_failure") => Trigger::Occasion,
+        _ => Trigger::PullRequest,
+    }
+}
+
+/// When `rule` starts a job whose own setting is `when`.
+fn of_rule(rule: &Value, when: &Value) -> Trigger {
+    let of_alternative = |condition: &str| {
+        let is_switch = |name: &str| !name.starts_with("CI_") && !name.starts_with("{CI_");
+        match condition {
+            _ if condition.contains("!=") => Trigger::PullRequest,
+            _ if mentions(condition, "labels message title") && !condition.contains("!~") => {
+                Trigger::OptIn
+            }
+            _ if mentions(condition, "merge") => Trigger::PullRequest,
+            _ if mentions(condition, "tag schedule web") => Trigger::Occasion,
+            _ if mentions(condition, "default main master") => Trigger::Push,
+            _ if condition.split('$').skip(1).any(is_switch) => Trigger::OptIn,
+            _ => Trigger::PullRequest,
+        }
+    };
+    let alternatives = rule["if"].as_str().unwrap_or_default().split("||");
+    let by_condition = alternatives.map(of_alternative).min().unwrap_or_default();
+    by_condition.max(of_when(rule.get("when").unwrap_or(when)))
 }

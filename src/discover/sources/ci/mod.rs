@@ -51,7 +51,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[CiJob]>) -> Result<
     for (job_index, job) in jobs.iter().enumerate() {
         let mut parts = Vec::new();
         let mut lines = Vec::new();
-        let is_special = !job.is_routine
+        let is_special = !job.is_routine()
             || job.needs_services
             || mentions(&job.name, SPECIAL_WORDS)
             || mentions(&job.name, "unstable experimental")
@@ -61,7 +61,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[CiJob]>) -> Result<
             let is_labelled =
                 !is_special && promises_tests(script.label.as_ref().unwrap_or(&job.name));
             for (found, standing) in test_lines::find(search, file, script, is_labelled)? {
-                let needs_ci = !job.is_routine || script.obstacle == Some(Obstacle::Secrets);
+                let needs_ci = !job.is_routine() || script.obstacle == Some(Obstacle::Secrets);
                 lines.push(CiLine {
                     found: found.clone(),
                     jobs: Rc::clone(jobs),
