@@ -79,7 +79,7 @@ pub fn judge(call: ProgramCall) -> StepKind {
     }
 }
 
-pub(super) fn own_tests(call: ProgramCall) -> StepKind {
+pub fn own_tests(call: ProgramCall) -> StepKind {
     // With a value, `--ui` names a style of writing tests.
     let mut from_ui = call.arguments().iter().skip_while(|word| *word != "--ui");
     let opens_window = from_ui.next().is_some()

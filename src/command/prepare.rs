@@ -92,6 +92,8 @@ fn force_cures(command: &str) -> Vec<String> {
     with_option("make ", "-B")
         .into_iter()
         .chain(with_option("task ", "--force"))
+        .chain(with_option("mise run ", "--force"))
+        .chain(with_option("mise ", "run --force"))
         .chain([inherited])
         .collect()
 }

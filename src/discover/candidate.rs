@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::hosted::HostTool;
 use super::inventory::RepoFiles;
 use super::reach::{self, ReachedFiles};
-use super::{Found, PassedOver, Search, WhyRejected, credit};
+use super::{Found, PassedOver, Search, WhyRejected, credit, hosted, scaffold};
 use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::base::{files, shell};
@@ -45,6 +46,8 @@ pub struct Assessed {
     /// It runs no linter or other program that could fail beside its suites.
     pub only_tests: bool,
     pub starts_containers: bool,
+    /// The tool in which some of its tests run.
+    pub host: Option<HostTool>,
     credit: OnceCell<BTreeSet<usize>>,
 }
 
@@ -200,6 +203,7 @@ impl Search<'_> {
         standing: OriginRank,
     ) -> Result<Result<Assessed, WhyRejected>, InputError> {
         let mut tree = self.follower.follow(&found.command, &found.dir)?;
+        hosted::reveal(&mut tree);
         if standing == OriginRank::Labelled {
             crate::command::trust_own_programs(&mut tree);
         } else if standing == OriginRank::Named && !tree.runs_tests() {
@@ -209,19 +213,18 @@ impl Search<'_> {
             return Ok(Err(loss));
         }
         let calls: Vec<RunnerCall> = tree.runner_calls().cloned().collect();
-        if standing == OriginRank::Ci
-            && calls
-                .iter()
-                .all(|call| self.inventory.has_nothing_for(call))
-        {
-            return Ok(Err(WhyRejected::NoTests));
+        if (calls.iter()).all(|call| scaffold::has_no_tests(call, self.inventory)) {
+            return Ok(Err(WhyRejected::NoTestFiles));
         }
+        let host = tree.unconditional_calls().find_map(HostTool::of);
         let is_special = standing == OriginRank::Labelled
             || calls.iter().all(RunnerCall::is_end_to_end)
             || (tree.doing(NonTestCommand::Provision).is_some() && standing != OriginRank::Ci);
         Ok(Ok(Assessed {
             found,
+            host,
             standing: if calls.iter().all(is_left_over)
+                || host.is_some()
                 || (is_special && standing != OriginRank::Named)
             {
                 OriginRank::Reserve

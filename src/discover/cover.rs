@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::aside::is_aside;
 use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
+use super::credentials::CredentialedTests;
 use super::left_out::{LeftOut, Reason};
 use super::reach::{covers, same_tool};
 use super::{Found, Search, WhyRejected, credit, needs, rank};
@@ -30,15 +31,15 @@ pub struct Cover<'s, 'a> {
     helpers: Files,
     /// The folders that may have a suite, each before those inside it.
     folders: Vec<PathBuf>,
+    credentialed: CredentialedTests,
 }
 
 impl<'s, 'a> Cover<'s, 'a> {
     pub fn of(search: &'s mut Search<'a>) -> Result<Self, InputError> {
         let mut cover = Self::new(search)?;
         let root = cover.search.root;
-        let candidates = &cover.search.candidates;
-        let at_root = rank::winner(candidates, cover.search.inventory)
-            .filter(|_| candidates.iter().any(|known| known.found.dir == root))
+        let at_root = rank::winner(cover.runnable(), cover.search.inventory)
+            .filter(|_| cover.runnable().any(|known| known.found.dir == root))
             .cloned();
         let is_ordinary = |winner: &Assessed| {
             winner.standing != OriginRank::Reserve
@@ -72,6 +73,7 @@ impl<'s, 'a> Cover<'s, 'a> {
             missed: missed.collect(),
             helpers: Files::new(),
             folders,
+            credentialed: CredentialedTests::of(search),
             search,
             chosen: Vec::new(),
             left_out: Vec::new(),
@@ -79,13 +81,27 @@ impl<'s, 'a> Cover<'s, 'a> {
         })
     }
 
+    /// What keeps `candidate` from running, even as the repo's only suite.
+    fn bar(&self, candidate: &Assessed) -> Option<Reason> {
+        let credit = candidate.credit(self.search.inventory);
+        let needs_secrets = self.credentialed.are_run_by(candidate, credit);
+        (candidate.host.map(Reason::Host)).or(needs_secrets.then_some(Reason::Secrets))
+    }
+
+    fn runnable(&self) -> impl Iterator<Item = &Assessed> {
+        (self.search.candidates.iter()).filter(|known| self.bar(known).is_none())
+    }
+
     /// Where no ordinary suite is left, the special ones are all that the repo has.
     fn last_resort(&self) -> Vec<Assessed> {
         let held_for = |is_wanted: &dyn Fn(&Reason) -> bool| -> Vec<Assessed> {
-            let held = self.held_back.iter().filter(|(_, why)| is_wanted(why));
+            let held = self
+                .held_back
+                .iter()
+                .filter(|(held, why)| is_wanted(why) && self.bar(held).is_none());
             held.map(|(candidate, _)| candidate.clone()).collect()
         };
-        let winner = rank::winner(&self.search.candidates, self.search.inventory);
+        let winner = rank::winner(self.runnable(), self.search.inventory);
         let choices = [
             held_for(&|why| !matches!(why, Reason::Browser | Reason::Device | Reason::Apart)),
             Vec::from_iter(winner.cloned()),
@@ -116,6 +132,10 @@ impl<'s, 'a> Cover<'s, 'a> {
                 && cover.is_ready(candidate)
         }) {
             self.take(next);
+        }
+        // CI's own command names these tests better than a wider one that would take them in.
+        while let Some(next) = self.best(|cover, it| cover.credentialed.is_their_command(it)) {
+            self.hold_back(next);
         }
         while let Some(next) = self.best(|cover, candidate| cover.need(candidate).is_some()) {
             self.hold_back(next);
@@ -197,6 +217,15 @@ impl<'s, 'a> Cover<'s, 'a> {
         !self.gain(candidate).is_empty()
             || self.selects_other_projects(candidate)
             || self.has_unseen_tests(candidate)
+            || self.credentialed.is_their_command(candidate)
+            || self.hosts_unseen_tests(candidate)
+    }
+
+    /// Whether it is the first to run tests in its tool, and nothing shows that a plain command runs them too.
+    fn hosts_unseen_tests(&self, candidate: &Assessed) -> bool {
+        candidate.host.is_some()
+            && candidate.credit(self.search.inventory).is_empty()
+            && (self.held_back.iter()).all(|(held, _)| held.host != candidate.host)
     }
 
     /// Whether it asks a chosen runner for projects, as with `vitest --project api`, that the chosen call does not.
@@ -259,6 +288,9 @@ impl<'s, 'a> Cover<'s, 'a> {
     fn need(&self, candidate: &Assessed) -> Option<Reason> {
         if !self.adds_tests(candidate) {
             return None;
+        }
+        if let Some(reason) = self.bar(candidate) {
+            return Some(reason);
         }
         let is_second_runtime = |call: &RunnerCall| {
             let program = call.command.program();

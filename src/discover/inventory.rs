@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::files;
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind;
-use crate::runners::{RunnerCall, TestFile, signs};
+use crate::runners::{TestFile, signs};
 use crate::source::language::Language;
 use crate::source::language::test_files::{self, is_test};
 
@@ -22,8 +22,7 @@ const ASIDE: &str = "vendor third_party third-party thirdparty external extern d
 /// The manifests of ecosystems that have no runner here.
 const OTHER_MANIFESTS: &str = "Package.swift pubspec.yaml build.sbt project.clj";
 
-const RECIPE_FILES: &str =
-    "Makefile GNUmakefile makefile justfile Justfile Taskfile.yml Taskfile.yaml";
+const RECIPE_FILES: &str = "Makefile GNUmakefile makefile justfile Justfile Taskfile.yml Taskfile.yaml mise.toml pixi.toml";
 
 #[derive(Debug, Default)]
 pub struct RepoFiles {
@@ -33,8 +32,6 @@ pub struct RepoFiles {
     /// Those of them that have a manifest.
     projects: BTreeSet<PathBuf>,
     pub files: Vec<TestFile>,
-    /// The languages that have source files.
-    languages: BTreeSet<Language>,
 }
 
 impl RepoFiles {
@@ -53,7 +50,6 @@ impl RepoFiles {
         let mut manifests = BTreeSet::new();
         let mut folders = BTreeSet::from([root.to_owned()]);
         let mut projects = BTreeSet::new();
-        let mut languages = BTreeSet::new();
         let mut found = Vec::new();
         for entry in walk
             .take(MAX_ENTRIES)
@@ -70,7 +66,6 @@ impl RepoFiles {
             } else if lists(RECIPE_FILES, &name) {
                 folders.insert(folder());
             }
-            languages.extend(Language::of(path));
             let inside = path.strip_prefix(root).unwrap_or(path);
             if let Some(language) = Language::of(path).filter(|_| is_test(path, root)) {
                 let end_to_end = mentions(&inside.to_string_lossy(), check_kind::END_TO_END);
@@ -106,7 +101,6 @@ impl RepoFiles {
             folders,
             projects,
             files: found,
-            languages,
         }
     }
 
@@ -118,16 +112,6 @@ impl RepoFiles {
     pub fn enters(&self, folder: &Path) -> bool {
         let mut way = folder.ancestors().take_while(|dir| *dir != self.root);
         folder.starts_with(&self.root) && way.all(|dir| may_hold_tests(dir, &self.root))
-    }
-
-    /// Whether the suite's language has code and no tests. Only Go and Rust leave no doubt about what a test is.
-    pub fn has_nothing_for(&self, call: &RunnerCall) -> bool {
-        call.language.is_some_and(|language| {
-            matches!(language, Language::Go | Language::Rust)
-                && call.runner.is_some()
-                && self.languages.contains(&language)
-                && self.files.iter().all(|file| file.language != language)
-        })
     }
 
     pub fn under<'a>(

@@ -30,6 +30,10 @@ pub enum Reason {
     Device,
     #[error("needs services")]
     Services,
+    #[error("needs {0}")]
+    Host(super::hosted::HostTool),
+    #[error("needs secrets")]
+    Secrets,
     #[error("needs another runtime")]
     Runtime,
     #[error("needs what only CI has")]

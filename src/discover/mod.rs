@@ -6,14 +6,17 @@ mod candidate;
 pub mod checks;
 mod ci;
 mod cover;
+mod credentials;
 mod credit;
 mod globs;
+mod hosted;
 mod inventory;
 mod left_out;
 mod needs;
 mod obstacle;
 mod rank;
 mod reach;
+mod scaffold;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,6 +32,7 @@ use self::sources::ci::CiLine;
 use crate::base::error::InputError;
 use crate::base::{files, shell};
 use crate::command::Follower;
+use crate::runners::python;
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {
@@ -115,6 +119,8 @@ pub struct PassedOver {
 pub enum WhyRejected {
     #[error("runs no tests")]
     NoTests,
+    #[error("has no test file to run")]
+    NoTestFiles,
     #[error("watches for changes")]
     Watches,
     #[error("updates snapshots")]
@@ -143,8 +149,8 @@ struct Search<'a> {
     candidates: Vec<Assessed>,
     rejected: Vec<PassedOver>,
     unreadable: Vec<InputError>,
-    /// CI runs the tests in a CMake build folder.
-    ci_runs_ctest: bool,
+    /// CI runs the tests in a build folder that it has set up.
+    ci_tests_a_build: bool,
     ci_lines: Vec<CiLine>,
     /// The folders whose candidates are among these.
     searched: BTreeSet<PathBuf>,
@@ -161,6 +167,7 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     } = Cover::of(&mut search)?;
     if chosen.is_empty() {
         return Ok(Discovery {
+            left_out,
             passed_over: search.rejected.clone(),
             suggestions: sources::docs::suggestions(&mut search)?,
             unreadable: search.unreadable,
@@ -170,7 +177,7 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     let mut suites = Vec::new();
     for suite in &chosen {
         suites.push(ChosenSuite {
-            found: search.with_builds(suite, &mut left_out)?,
+            found: search.with_builds(&in_own_environment(suite), &mut left_out)?,
             passed_over: Vec::new(),
         });
     }
@@ -207,6 +214,18 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     })
 }
 
+/// `suite`, changed so that a script or recipe finds the project's tools rather than the machine's.
+fn in_own_environment(suite: &Assessed) -> Assessed {
+    let mut suite = suite.clone();
+    let Found { command, dir, .. } = &mut suite.found;
+    let calls = suite.calls.iter().filter(|it| it.command.scope.dir == *dir);
+    let activated = { calls }.find_map(|call| python::activated(call, command));
+    if let Some(activated) = activated.filter(|_| shell::is_plain_command(command)) {
+        *command = activated;
+    }
+    suite
+}
+
 fn joined(suites: &[ChosenSuite], root: &Path) -> Option<Found> {
     let each = || suites.iter().map(|suite| &suite.found);
     let first = each().next()?;
@@ -229,7 +248,7 @@ impl<'a> Search<'a> {
             candidates: Vec::new(),
             rejected: Vec::new(),
             unreadable: Vec::new(),
-            ci_runs_ctest: false,
+            ci_tests_a_build: false,
             ci_lines: Vec::new(),
             searched: BTreeSet::from([root.to_owned()]),
         };

@@ -42,7 +42,7 @@ impl Search<'_> {
         let dir = &candidate.found.dir;
         let is_reserve = candidate.standing == OriginRank::Reserve;
         let is_from_ci = is_ci_file(self.root, &candidate.found.file);
-        let is_wide = mentions(&name, WIDE) || all_lie_in(&tests, self.root, WIDE);
+        let is_wide = mentions(&name, WIDE) || lie_in_wide_folders(&tests, self.root);
         // It would run if it were the repo's only suite, and another language beside it changes nothing.
         let is_main_suite = dir == self.root
             && !is_wide
@@ -139,12 +139,11 @@ fn is_for_a_device(test: &TestFile) -> bool {
         || test.project.as_deref().is_some_and(is_android)
 }
 
-fn all_lie_in(tests: &[&TestFile], root: &Path, words: &str) -> bool {
+pub fn lie_in_wide_folders(tests: &[&TestFile], root: &Path) -> bool {
     let lies_in = |test: &&TestFile| {
         let inside = files::relative(&test.path, root);
         // `ui` is as often the name of a front end as of a kind of test.
-        (name_parts(&inside.to_string_lossy()).iter())
-            .any(|word| word != "ui" && lists(words, word))
+        (name_parts(&inside.to_string_lossy()).iter()).any(|word| word != "ui" && lists(WIDE, word))
     };
     !tests.is_empty() && tests.iter().all(lies_in)
 }

@@ -184,7 +184,11 @@ impl<'a> FullSuite<'a> {
                 .iter()
                 .map(|error| Note::warning(error.to_string())),
         );
-        if suites.is_empty() {
+        if suites.is_empty()
+            && !left_out
+                .iter()
+                .any(|it| matches!(it.reason, Reason::Host(_)))
+        {
             for lost in &passed_over {
                 let candidate = self.describe(&lost.candidate);
                 self.note(&format!("passed over {candidate}: {}.", lost.reason));

@@ -18,6 +18,7 @@ const PROFILE: Profile = Profile {
         "No test configuration file found",
     ],
     started_by: &["ctest"],
+    needs_build_folder: true,
     ..Profile::new(Language::C, &["ctest"])
 };
 

@@ -40,7 +40,6 @@ pub mod trace;
 pub use contract::{NarrowedCall, Runner};
 pub use convention::{Convention, Conventions, ProjectFolder};
 pub use coverage::has_threshold;
-pub use ctest::Ctest;
 pub use hiding::{Hiding, OnFailure, Turn};
 pub use listing::{Indivisible, ListedTests, ShardUnit};
 pub use non_test::NonTestCommand;

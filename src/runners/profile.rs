@@ -46,6 +46,8 @@ pub struct Profile {
     pub end_to_end: bool,
     /// It leaves the tests to another runner, as tox does.
     pub starts_others: bool,
+    /// It runs in a build folder, which its convention sets up first.
+    pub needs_build_folder: bool,
     /// All its calls in one command are read as one invocation.
     pub reports_calls_as_one: bool,
     /// Text by which a test file shows that it is written for this runner.
@@ -173,6 +175,7 @@ impl Profile {
             takes_paths: true,
             end_to_end: false,
             starts_others: false,
+            needs_build_folder: false,
             reports_calls_as_one: false,
             imports: &[],
             must_be_imported: false,

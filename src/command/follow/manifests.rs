@@ -10,9 +10,11 @@ use serde_json::Value;
 use super::{Followed, Follower};
 use crate::project::manifest::justfile::Justfile;
 use crate::project::manifest::makefile::Makefile;
+use crate::project::manifest::mise::MiseTasks;
 use crate::project::manifest::package::Package;
-use crate::project::manifest::read_json;
+use crate::project::manifest::pixi::PixiWorkspace;
 use crate::project::manifest::taskfile::Taskfile;
+use crate::project::manifest::{nx_projects, read_json};
 
 /// The file, the folder in which `make` runs, and the variables on its command line.
 type MakefileKey = (PathBuf, PathBuf, Vec<(String, String)>);
@@ -24,6 +26,9 @@ pub struct Manifests {
     makefiles: HashMap<MakefileKey, Rc<Makefile>>,
     justfiles: HashMap<PathBuf, Rc<Justfile>>,
     taskfiles: HashMap<PathBuf, Rc<Taskfile>>,
+    mise_tasks: HashMap<PathBuf, Rc<MiseTasks>>,
+    pixi_workspaces: HashMap<PathBuf, Option<Rc<PixiWorkspace>>>,
+    nx_folders: HashMap<PathBuf, Rc<Vec<PathBuf>>>,
     json: HashMap<PathBuf, Rc<Value>>,
 }
 
@@ -81,6 +86,25 @@ impl Follower {
     pub fn taskfile(&mut self, file: &Path) -> Followed<Rc<Taskfile>> {
         cached(&mut self.manifests.taskfiles, file.to_owned(), || {
             Taskfile::read(file).map(Rc::new)
+        })
+    }
+
+    pub fn mise_tasks(&mut self, dir: &Path) -> Followed<Rc<MiseTasks>> {
+        cached(&mut self.manifests.mise_tasks, dir.to_owned(), || {
+            MiseTasks::read(dir).map(Rc::new)
+        })
+    }
+
+    pub fn pixi_workspace(&mut self, dir: &Path) -> Followed<Option<Rc<PixiWorkspace>>> {
+        cached(&mut self.manifests.pixi_workspaces, dir.to_owned(), || {
+            Ok(PixiWorkspace::read(dir)?.map(Rc::new))
+        })
+    }
+
+    /// The folders with a `project.json` in the Nx workspace at `root`.
+    pub fn nx_folders(&mut self, root: &Path) -> Followed<Rc<Vec<PathBuf>>> {
+        cached(&mut self.manifests.nx_folders, root.to_owned(), || {
+            Ok(Rc::new(nx_projects::folders(root)))
         })
     }
 

@@ -6,8 +6,10 @@ mod fan_out;
 mod just;
 mod make;
 mod make_flags;
+mod mise;
 mod package;
 mod parallel;
+mod pixi;
 mod script_hooks;
 mod shell_script;
 mod task;
@@ -32,6 +34,8 @@ pub const ALL: &[Wrapper] = &[
     make::follow,
     just::follow,
     task::follow,
+    mise::follow,
+    pixi::follow,
     composer::follow,
     deno_task::follow,
     shell_script::follow,

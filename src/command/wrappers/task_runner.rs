@@ -15,11 +15,12 @@ use crate::base::words::lists;
 use crate::base::{budget, files};
 use crate::command::follow::Followed;
 use crate::command::{Follower, label, promises_tests};
-use crate::project::manifest::first_present;
+use crate::project::manifest::nx_projects::{NxProject, TargetCommand};
 use crate::project::manifest::package::{FILE_NAME, Manager, Package};
 use crate::project::manifest::tasks::{
     self, Dependency, NX_FILE, Owner, PROJECT_FILE, TURBO_FILES, TaskRunner,
 };
+use crate::project::manifest::{Line, Recipe, first_present, nearest};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
@@ -49,6 +50,8 @@ struct ToolCall<'a> {
 }
 
 pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
+    let spelled_out = spell_out(call);
+    let call = spelled_out.as_ref().unwrap_or(call);
     let commands = ["turbo run", "turbo", "lerna run", "nx run-many", "nx run"];
     let length = (commands.iter()).find_map(|command| call.starts_with(command));
     let Some((tool, length)) = TaskRunner::named(call.program()).zip(length) else {
@@ -78,6 +81,26 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     Ok(Some(StepKind::Wrapper(Via::FanOut, steps)))
 }
 
+/// `nx test api` as `nx run api:test`.
+fn spell_out(call: &ProgramCall) -> Option<ProgramCall> {
+    let [program, task, project, rest @ ..] = &call.words[..] else {
+        return None;
+    };
+    let is_short = call.program() == "nx"
+        && (promises_tests(&task.text) || task == "e2e")
+        && !project.text.starts_with('-');
+    let target = format!("{}:{}", project.text, task.text);
+    let own = [
+        program.clone(),
+        Word::literal("run"),
+        Word::literal(&target),
+    ];
+    is_short.then(|| ProgramCall {
+        words: [&own, rest].concat(),
+        scope: call.scope.clone(),
+    })
+}
+
 impl<'a> ToolCall<'a> {
     fn new(
         follower: &mut Follower,
@@ -88,7 +111,15 @@ impl<'a> ToolCall<'a> {
     ) -> Followed<Self> {
         let end = call.words.iter().position(|word| word == "--");
         let end = end.unwrap_or(call.words.len()).max(length);
-        let (root, packages) = fan_out::workspace(follower, start)?;
+        let (mut root, mut packages) = fan_out::workspace(follower, start)?;
+        if let Some(file) = nearest(&start.dir, &[NX_FILE]).filter(|_| tool == TaskRunner::Nx) {
+            root = file.parent().unwrap_or(&root).to_owned();
+            for dir in follower.nx_folders(&root)?.iter() {
+                if packages.iter().all(|package| package.dir != *dir) {
+                    packages.push(Rc::new(Package::without_scripts(dir)));
+                }
+            }
+        }
         let file = match tool {
             TaskRunner::Turbo => first_present(&root, TURBO_FILES),
             TaskRunner::Lerna if follower.json(&root.join("lerna.json"))?["useNx"] == false => None,
@@ -142,7 +173,9 @@ impl<'a> ToolCall<'a> {
         let given = projects.iter().map(|project| &project["name"]);
         let given = given.filter(|_| self.tool == TaskRunner::Nx);
         let name = given.chain([&package.name]).find_map(Value::as_str);
-        Ok(name.unwrap_or_default().to_owned())
+        let by_folder = package.dir.file_name().and_then(|name| name.to_str());
+        let by_folder = by_folder.filter(|_| !projects[0].is_null());
+        Ok(name.or(by_folder).unwrap_or_default().to_owned())
     }
 
     /// The call as a whole, for a `task` whose commands cannot be seen.
@@ -162,24 +195,42 @@ impl<'a> ToolCall<'a> {
         task: &str,
     ) -> Followed<Option<Step>> {
         let scope = &self.call.scope;
-        let is_command = |target: &Value| {
+        let is_command = |target: &&Value| {
             target.get("command").is_some()
                 || (target.get("executor")).is_some_and(|executor| executor != "nx:run-script")
         };
         let projects = self.projects(follower, &package.dir)?;
-        if (projects.iter()).any(|project| is_command(&project["targets"][task])) {
-            let source = self.text(&self.for_package(name, task), self.passed);
-            return Ok(Some(Step::new(source, scope, self.opaque(task))));
-        }
-        if package.script(task).is_none() {
-            return Ok(None);
-        }
-        let kind = package::run(follower, package, self.manager, task, self.passed, scope)?;
-        let script = Step::new(
-            self.manager.command(task),
-            &scope.in_dir(&package.dir),
-            kind,
-        );
+        let project = NxProject {
+            root: &self.root,
+            dir: &package.dir,
+            name,
+            workspace: &self.settings,
+        };
+        let mut targets = projects.iter().filter_map(|it| it["targets"].get(task));
+        let has_script = package.script(task).is_some();
+        let has_default = !has_script && is_command(&&self.settings["targetDefaults"][task]);
+        let command = match targets.find(|target| has_default || is_command(target)) {
+            Some(target) => match project.declared(task, target) {
+                None => {
+                    let source = self.text(&self.for_package(name, task), self.passed);
+                    return Ok(Some(Step::new(source, scope, self.opaque(task))));
+                }
+                known => known,
+            },
+            None if has_script => None,
+            None => match project.inferred(task) {
+                None => return Ok(None),
+                known => known,
+            },
+        };
+        let script = match command {
+            Some(command) => self.target_step(follower, package, task, command)?,
+            None => Step::new(
+                self.manager.command(task),
+                &scope.in_dir(&package.dir),
+                package::run(follower, package, self.manager, task, self.passed, scope)?,
+            ),
+        };
         if self.settings.is_null() || name.is_empty() {
             return Ok(Some(script));
         }
@@ -200,6 +251,34 @@ impl<'a> ToolCall<'a> {
         };
         let kind = StepKind::Wrapper(Via::Recipe { skippable: false }, steps);
         Ok(Some(Step::new(source, &scope, kind)))
+    }
+
+    /// The `command` of a target that is no package script.
+    fn target_step(
+        &self,
+        follower: &mut Follower,
+        package: &Package,
+        task: &str,
+        command: TargetCommand,
+    ) -> Followed<Step> {
+        let passed = shell::join(self.passed.iter().filter(|_| command.takes_arguments));
+        let script = format!("{} {passed}", command.script).trim_end().to_owned();
+        let recipe = Recipe {
+            lines: vec![Line {
+                script: script.clone(),
+                ..Line::default()
+            }],
+            env: command.env,
+            ..Recipe::default()
+        };
+        let mut scope = self.call.scope.in_dir(&command.dir);
+        scope.launcher.clear();
+        scope.bins.push(self.root.join("node_modules/.bin"));
+        let kind = follower.inside(&package.dir.join(PROJECT_FILE), task, |follower| {
+            let steps = super::recipe_steps(follower, task, &recipe, Vec::new(), &scope)?;
+            Ok(StepKind::Wrapper(Via::Script, steps))
+        })?;
+        Ok(Step::new(script, &scope, kind))
     }
 
     /// The tasks that `task` depends on, and its `script`, in a call of the tool that takes arguments for it.

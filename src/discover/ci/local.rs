@@ -68,8 +68,21 @@ pub fn command(words: &[Word], dir: &Path) -> String {
     {
         return own;
     }
+    if let Some(whole) = for_all_projects(words) {
+        return whole;
+    }
     match words.first().map_or("", |program| &program.text) {
         "python" | "python3" | "coverage" => python::outside_ci(words, dir),
         _ => shell::join(words),
     }
+}
+
+/// `nx affected` tests only what differs from another commit. The suite is the same tasks in all projects.
+fn for_all_projects(words: &[Word]) -> Option<String> {
+    let at = (words.windows(2)).position(|pair| pair[0] == *"nx" && pair[1] == *"affected")?;
+    let tests = words[at..].iter().any(|word| {
+        let mut tasks = word.text.split(['=', ',']);
+        tasks.any(|task| task == "test")
+    });
+    tests.then(|| format!("{} run-many -t test", shell::join(&words[..=at])))
 }

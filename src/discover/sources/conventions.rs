@@ -6,18 +6,23 @@ use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 use crate::project::manifest::{first_present, makefile};
 use crate::runners::convention::Basis;
-use crate::runners::{Convention, Conventions, Ctest, ProjectFolder, RUNNERS, Runner};
+use crate::runners::{Convention, Conventions, ProjectFolder, RUNNERS, Runner};
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
-    for runner in RUNNERS.iter().filter(|runner| !runner.is(&Ctest)) {
-        let conventions = conventions_of(search, *runner)?;
+    // Projects in other languages often have a build for C too, so those come last.
+    let (builds, others): (Vec<&dyn Runner>, Vec<&dyn Runner>) =
+        (RUNNERS.iter()).partition(|runner| runner.profile().needs_build_folder);
+    for runner in others {
+        let conventions = conventions_of(search, runner)?;
         propose_all(search, conventions)?;
     }
     by_test_folder(search)?;
-    // Projects in other languages often have a build for CMake too, so it comes last.
-    let conventions = conventions_of(search, &Ctest)?;
-    // Where CI goes by CTest, a program that a hand-written Makefile runs is not the suite.
-    if search.ci_runs_ctest && !conventions.is_empty() {
+    let mut conventions = Vec::new();
+    for runner in builds {
+        conventions.extend(conventions_of(search, runner)?);
+    }
+    // Where CI goes by such a build, a program that a hand-written Makefile runs is not the suite.
+    if search.ci_tests_a_build && !conventions.is_empty() {
         let makefile = first_present(search.root, makefile::FILE_NAMES);
         for known in &mut search.candidates {
             if known.is_opaque() && Some(&known.found.file) == makefile.as_ref() {

@@ -5,6 +5,8 @@ use crate::base::error::InputError;
 use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 use crate::project::manifest::package::{FILE_NAME, Manager};
+use crate::project::manifest::tasks::NX_FILE;
+use crate::runners::{Step, StepKind, Via};
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let Some(package) = search.follower.package(search.root)? else {
@@ -15,6 +17,20 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     named::propose(search, &file, package.script_names(), |name| {
         manager.command(name)
     })?;
+
+    let nx_file = search.root.join(NX_FILE);
+    if nx_file.is_file() {
+        for task in ["test", "e2e"] {
+            let command = format!("{} nx run-many -t {task}", manager.launcher());
+            let found = Found::new(command, search.root, &nx_file);
+            // A task that no project is seen to have would be trusted by its name.
+            let tree = search.follower.follow(&found.command, &found.dir)?;
+            let is_fan_out = |step: &Step| matches!(step.kind, StepKind::Wrapper(Via::FanOut, _));
+            if tree.walk().any(is_fan_out) {
+                search.propose(found, OriginRank::Convention)?;
+            }
+        }
+    }
 
     // A declared workspace has a root command even without a root script.
     if search

@@ -1,34 +1,36 @@
-//! Makefile targets, just recipes and Task tasks.
+//! Makefile targets, just recipes, and the tasks of Task, mise, pixi and Earthly.
 
 use std::path::{Path, PathBuf};
 
 use super::named;
 use crate::base::error::InputError;
+use crate::base::files;
 use crate::base::shell::quote;
 use crate::command::Follower;
 use crate::discover::Search;
+use crate::discover::hosted::earthly_targets;
 use crate::project::manifest::justfile::{self, Justfile};
 use crate::project::manifest::taskfile::{self, Taskfile};
 use crate::project::manifest::{first_present, makefile};
 
 /// The recipes of one file.
 pub struct Recipes {
-    program: &'static str,
     pub file: PathBuf,
     pub names: Vec<String>,
+    command: Box<dyn Fn(&str) -> String>,
 }
 
 impl Recipes {
     fn new<'a>(program: &'static str, file: &Path, names: impl Iterator<Item = &'a str>) -> Self {
         Self {
-            program,
             file: file.to_owned(),
             names: names.map(str::to_owned).collect(),
+            command: Box::new(move |name| format!("{program} {}", quote(name))),
         }
     }
 
     pub fn command(&self, name: &str) -> String {
-        format!("{} {}", self.program, quote(name))
+        (self.command)(name)
     }
 }
 
@@ -47,6 +49,15 @@ pub fn all(follower: &mut Follower, root: &Path) -> Result<Vec<Recipes>, InputEr
     if let Some(file) = first_present(root, taskfile::FILE_NAMES) {
         all.push(Recipes::new("task", &file, Taskfile::read(&file)?.names()));
     }
+    let mise = follower.mise_tasks(root)?;
+    all.extend((mise.file.iter()).map(|file| Recipes::new("mise run", file, mise.names())));
+    if let Some(pixi) = follower.pixi_workspace(root)? {
+        all.push(Recipes {
+            file: pixi.file.clone(),
+            names: pixi.names().into_iter().map(str::to_owned).collect(),
+            command: Box::new(move |name| pixi.command(name)),
+        });
+    }
     Ok(all)
 }
 
@@ -55,5 +66,9 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         let names = recipes.names.iter().map(String::as_str);
         named::propose(search, &recipes.file, names, |name| recipes.command(name))?;
     }
-    Ok(())
+    let file = search.root.join("Earthfile");
+    let text = files::text_or_empty(&file);
+    named::propose(search, &file, earthly_targets(&text), |name| {
+        format!("earthly {}", quote(&format!("+{name}")))
+    })
 }

@@ -3,7 +3,10 @@
 pub mod ini;
 pub mod justfile;
 pub mod makefile;
+pub mod mise;
+pub mod nx_projects;
 pub mod package;
+pub mod pixi;
 pub mod python;
 pub mod taskfile;
 pub mod tasks;
@@ -126,6 +129,11 @@ pub fn read_json(path: &Path) -> Result<Value, InputError> {
         let _ = json_strip_comments::strip(&mut text);
     }
     files::parse_json(path, &text)
+}
+
+/// A TOML manifest; null if it is not there.
+pub fn read_toml(path: &Path) -> Result<Value, InputError> {
+    files::read_text(path)?.map_or(Ok(Value::Null), |text| files::parse_toml(path, &text))
 }
 
 /// The value that `keys` lead to in a TOML file; `None` also for a file that is missing or broken.

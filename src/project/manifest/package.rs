@@ -38,6 +38,16 @@ impl Manager {
         }
     }
 
+    /// What starts a program that the project has installed.
+    pub fn launcher(self) -> &'static str {
+        match self {
+            Self::Npm => "npx",
+            Self::Pnpm => "pnpm exec",
+            Self::Yarn => "yarn",
+            Self::Bun => "bunx",
+        }
+    }
+
     /// The command that runs `script`.
     pub fn command(self, script: &str) -> String {
         // `bun test` is Bun's own runner, and ignores the script.
@@ -76,6 +86,14 @@ impl Package {
             dir: dir.to_owned(),
             ..package
         }))
+    }
+
+    /// A project that a task runner knows by other files.
+    pub fn without_scripts(dir: &Path) -> Self {
+        Self {
+            dir: dir.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn script(&self, name: &str) -> Option<&str> {

@@ -2,38 +2,81 @@
 
 use std::path::Path;
 
-use super::toml_value;
+use serde_json::Value;
+
+use super::pixi::PixiWorkspace;
+use super::{folders_up_to_repo, read_toml, toml_value, yaml};
+use crate::base::{files, shell};
+
+/// The package by which the environment for tests is known, where a project has several.
+const TEST_PACKAGE: &str = "pytest";
 
 /// How a project's Python tools are started.
 pub enum Environment {
     /// Through a manager: `uv run`.
-    Managed(&'static str),
+    Managed(String),
     /// From a virtual environment in this folder.
-    Virtual(&'static str),
+    Virtual(String),
     Active,
 }
 
 impl Environment {
+    /// A project with no environment of its own uses that of a folder above it.
     pub fn of(dir: &Path) -> Self {
+        let shared = |above: &Path| {
+            let is_workspace =
+                has_tool(above, &["uv", "workspace"]) && above.join("uv.lock").exists();
+            (is_workspace.then(|| Self::uv(dir))).or_else(|| Self::virtual_in(above, dir))
+        };
+        (Self::own(dir).or_else(|| folders_up_to_repo(dir).skip(1).find_map(shared)))
+            .unwrap_or(Self::Active)
+    }
+
+    fn own(dir: &Path) -> Option<Self> {
         let has = |name: &str| dir.join(name).exists();
-        if has("uv.lock") {
-            Self::Managed("uv run")
-        } else if has("poetry.lock") {
-            Self::Managed("poetry run")
-        } else if has("pdm.lock") {
-            Self::Managed("pdm run")
-        } else if let Some(folder) = [".venv", "venv"]
+        let managed = |manager: &str, is_used: bool| is_used.then(|| Self::Managed(manager.into()));
+        let pixi = || Some(PixiWorkspace::read(dir).ok()??.launcher(TEST_PACKAGE));
+        (has("uv.lock").then(|| Self::uv(dir)))
+            .or_else(|| managed("poetry run", has("poetry.lock")))
+            .or_else(|| managed("pdm run", has("pdm.lock")))
+            .or_else(|| Self::virtual_in(dir, dir))
+            .or_else(|| pixi().map(Self::Managed))
+            .or_else(|| managed("poetry run", has_tool(dir, &["poetry"])))
+            .or_else(|| managed("pipenv run", has("Pipfile.lock") || has("Pipfile")))
+    }
+
+    /// The virtual environment in `holder`, as it is reached from `dir`.
+    fn virtual_in(holder: &Path, dir: &Path) -> Option<Self> {
+        let mut folders = [".venv", "venv"].map(|name| holder.join(name)).into_iter();
+        let folder = folders.find(|folder| folder.join("bin/python").exists())?;
+        let way = files::relative(&folder, dir);
+        Some(Self::Virtual(way.display().to_string()))
+    }
+
+    /// uv leaves out extras, and all groups but `dev`, unless it is asked for them.
+    fn uv(dir: &Path) -> Self {
+        let project = read_toml(&dir.join("pyproject.toml")).unwrap_or_default();
+        let (groups, uv) = (&project["dependency-groups"], &project["tool"]["uv"]);
+        let has_it = |list: &Value| requires(list, TEST_PACKAGE);
+        let included = yaml::items(&groups["dev"]).into_iter();
+        let mut included = included.filter_map(|entry| entry["include-group"].as_str());
+        let is_there = !uv["default-groups"].is_null()
+            || included.any(|name| has_it(&groups[name]))
+            || [
+                &project["project"]["dependencies"],
+                &groups["dev"],
+                &uv["dev-dependencies"],
+            ]
             .into_iter()
-            .find(|folder| has(&format!("{folder}/bin/python")))
-        {
-            Self::Virtual(folder)
-        } else if has_tool(dir, &["poetry"]) {
-            Self::Managed("poetry run")
-        } else if has("Pipfile.lock") {
-            Self::Managed("pipenv run")
-        } else {
-            Self::Active
-        }
+            .any(has_it);
+        let option = |option: &str, lists: &Value| {
+            let (name, _) = yaml::entries(lists).find(|(_, list)| has_it(list))?;
+            Some(format!(" {option} {}", shell::quote(name)))
+        };
+        let option = option("--group", groups)
+            .or_else(|| option("--extra", &project["project"]["optional-dependencies"]))
+            .filter(|_| !is_there);
+        Self::Managed(format!("uv run{}", option.unwrap_or_default()))
     }
 
     /// `command`, which starts with `python` or the name of a tool, in this environment.
@@ -48,6 +91,21 @@ impl Environment {
             Self::Active => format!("python3 {arguments}"),
         }
     }
+
+    /// `command`, which starts any program, with this environment's tools first on its `PATH`.
+    pub fn activated(&self, command: &str) -> String {
+        match self {
+            Self::Managed(manager) => format!("{manager} {command}"),
+            Self::Virtual(folder) => format!("PATH=\"$PWD/{folder}/bin:$PATH\" {command}"),
+            Self::Active => command.to_owned(),
+        }
+    }
+}
+
+/// Whether a `list` of requirements names `package`, or one of its plugins.
+pub fn requires(list: &Value, package: &str) -> bool {
+    let mut requirements = yaml::items(list).into_iter().filter_map(Value::as_str);
+    requirements.any(|requirement| requirement.starts_with(package))
 }
 
 /// Whether the `pyproject.toml` in `dir` has the table that `keys` name below `tool`.

@@ -1,9 +1,11 @@
 //! Gradle.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::source_sets::{self, BuildScripts};
 use super::{commands, shim};
 use crate::base::files;
 use crate::base::shell::Word;
@@ -12,9 +14,9 @@ use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::results::{Tally, attempts};
 use crate::runners::{
-    Caches, CallSelection, Convention, Conventions, Criterion, Intent, Invocation, NarrowedCall,
-    NonTestCommand, Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, jvm,
-    summary,
+    Caches, CallSelection, Convention, Conventions, Criterion, FileFilter, Intent, Invocation,
+    NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall,
+    TestCase, jvm, summary,
 };
 use crate::source::language::Language;
 
@@ -46,19 +48,36 @@ const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const BUILD_FILES: [&str; 4] = ["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
 
 /// The tasks that run tests, as they were typed.
-fn test_tasks(arguments: &Arguments) -> impl Iterator<Item = &str> {
-    arguments
-        .operands()
-        .map(|task| task.text.as_str())
-        .filter(|task| {
-            let name = task.rsplit(':').next().unwrap_or(task);
-            let parts = name_parts(name);
-            let is_test = parts
-                .last()
-                .is_some_and(|last| ["test", "tests"].contains(&last.as_str()))
-                && !["compile", "assemble", "clean"].contains(&&*parts[0]);
-            is_test || ["check", "build"].contains(&name)
-        })
+fn test_tasks<'a>(call: &ProgramCall, arguments: &'a Arguments) -> Vec<&'a str> {
+    let runs_tests = |task: &&str| {
+        let (path, name) = task.rsplit_once(':').unwrap_or(("", task));
+        let parts = name_parts(name);
+        let is_test = parts
+            .last()
+            .is_some_and(|last| ["test", "tests"].contains(&last.as_str()))
+            && !["compile", "assemble", "clean"].contains(&&*parts[0]);
+        let project = call.scope.path(format!("./{}", path.replace(':', "/")));
+        is_test
+            || ["check", "build", "connectedCheck"].contains(&name)
+            || BuildScripts::of(&project, &call.scope.dir).declares(name)
+    };
+    let tasks = arguments.operands().map(|task| task.text.as_str());
+    tasks.filter(runs_tests).collect()
+}
+
+/// Whether `task` runs a source set that has the task `own`, or else is among the ordinary tests.
+fn runs_source_set(task: &str, own: Option<&str>, scripts: &BuildScripts) -> bool {
+    let task = task.rsplit(':').next().unwrap_or(task);
+    match own {
+        None => !source_sets::is_for_a_device(task) && !scripts.has_own_sources(task),
+        Some(source_sets::DEVICE_TASK) => source_sets::is_for_a_device(task),
+        Some(own) => {
+            let is_check = ["check", "build"].contains(&task);
+            task == own
+                || scripts.ties(task, own)
+                || (is_check && ["check", "test"].iter().any(|it| scripts.ties(it, own)))
+        }
+    }
 }
 
 impl Runner for Gradle {
@@ -79,7 +98,42 @@ impl Runner for Gradle {
             let mut parts = folder.tests.iter().flat_map(|test| &test.path);
             let is_multiplatform = parts.any(|part| part == "commonTest" || part == "jvmTest");
             let task = if is_multiplatform { "check" } else { "test" };
-            Ok(vec![Convention::usual(format!("{program} {task}"), file)])
+            let sets = (folder.tests.iter()).map(|test| source_sets::of(&test.path, folder.root));
+            let task_of = |set: Option<(&Path, &str)>| {
+                let (project, name) = set?;
+                let own = BuildScripts::of(project, folder.root).own_task(name)?;
+                // A task that is not named as a test is known only in its project.
+                let path = files::relative(project, folder.root);
+                let path = path.to_string_lossy().replace('/', ":");
+                Some(if own.ends_with("Test") || project == folder.root {
+                    own
+                } else {
+                    format!(":{path}:{own}")
+                })
+            };
+            let tasks: BTreeSet<_> = BTreeSet::from_iter(sets).into_iter().map(task_of).collect();
+            let command =
+                |own: Option<String>| format!("{program} {}", own.as_deref().unwrap_or(task));
+            Ok((tasks
+                .into_iter()
+                .map(|own| Convention::usual(command(own), file)))
+            .collect())
+        })
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        let (root, tasks) = (start_dir(call), test_tasks(&call.command, &call.arguments));
+        let known = RefCell::new(BTreeMap::new());
+        Box::new(move |file| {
+            let is_run = |(project, set): (&Path, &str)| {
+                let decide = || {
+                    let scripts = BuildScripts::of(project, &root);
+                    let own = scripts.own_task(set);
+                    (tasks.iter()).any(|task| runs_source_set(task, own.as_deref(), &scripts))
+                };
+                *(known.borrow_mut().entry(project.join(set))).or_insert_with(decide)
+            };
+            call.reaches(file) && source_sets::of(&file.path, &root).is_none_or(is_run)
         })
     }
 
@@ -89,7 +143,7 @@ impl Runner for Gradle {
             .then(|| commands::with_test_goals(words, "build", "check"))
     }
 
-    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
+    fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         let uploads = |task: &str| {
             name_parts(task).iter().any(|part| {
                 ["publish", "upload", "sonar", "sonarqube", "coveralls"].contains(&part.as_str())
@@ -97,7 +151,7 @@ impl Runner for Gradle {
         };
         if arguments.operands().any(|task| uploads(&task.text)) || arguments.has("--scan") {
             Err(NonTestCommand::Publish)
-        } else if test_tasks(arguments).next().is_none()
+        } else if test_tasks(call, arguments).is_empty()
             || arguments
                 .values("-x --exclude-task")
                 .any(|task| ["test", "check"].contains(&task))
@@ -110,13 +164,10 @@ impl Runner for Gradle {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = PROFILE.selection_by_options(call, arguments);
-        if !test_tasks(arguments).any(|task| ["test", "check", "build", "allTests"].contains(&task))
-        {
-            selection.filters.extend(
-                test_tasks(arguments)
-                    .map(str::to_owned)
-                    .map(Criterion::Operand),
-            );
+        let tasks = test_tasks(call, arguments);
+        if !(tasks.iter()).any(|task| ["test", "check", "build", "allTests"].contains(task)) {
+            let tasks = tasks.into_iter().map(str::to_owned);
+            selection.filters.extend(tasks.map(Criterion::Operand));
         }
         selection
     }
@@ -326,20 +377,14 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
             .skip(1)
             .take_while(|dir| dir.starts_with(&start))
     };
-    let source_set = dirs()
-        .filter(|dir| {
-            dir.parent()
-                .is_some_and(|parent| parent.ends_with("src") && parent != start)
-        })
-        .last();
-    let project = match source_set {
-        Some(dir) => dir.parent()?.parent()?,
-        None => dirs().find(|dir| BUILD_FILES.iter().any(|name| dir.join(name).exists()))?,
-    };
-    let source_set = source_set
-        .and_then(Path::file_name)
-        .map_or("test".into(), |name| name.to_string_lossy());
-    let names: Vec<&str> = test_tasks(&call.arguments)
+    let (project, source_set) = source_sets::of(file, &start).or_else(|| {
+        let project = dirs().find(|dir| BUILD_FILES.iter().any(|name| dir.join(name).exists()))?;
+        Some((project, "test"))
+    })?;
+    let own = BuildScripts::of(project, &start).own_task(source_set);
+    let source_set = own.as_deref().unwrap_or(source_set);
+    let names: Vec<&str> = test_tasks(&call.command, &call.arguments)
+        .into_iter()
         .filter_map(|task| match task.rsplit_once(':') {
             Some((path, name)) => match path.rsplit(':').next()? {
                 "" => (project == start).then_some(name),
@@ -348,11 +393,14 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
             None => Some(task),
         })
         .collect();
-    let task = if names
+    // The task for a device takes no `--tests`.
+    let task = if source_set == source_sets::DEVICE_TASK {
+        return None;
+    } else if names
         .iter()
         .any(|name| *name == source_set || ["check", "build"].contains(name))
     {
-        &source_set
+        source_set
     } else {
         // Android names the tasks for `src/test` after its variants.
         *names
@@ -364,10 +412,11 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
 
 fn narrowed(call: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) -> NarrowedCall {
     let is_below = project != start_dir(call);
+    let tasks = test_tasks(&call.command, &call.arguments);
     let preparing: Vec<&Word> = call
         .arguments
         .operands()
-        .take_while(|word| test_tasks(&call.arguments).all(|task| **word != *task))
+        .take_while(|word| !tasks.contains(&word.text.as_str()))
         .collect();
     let mut words = call.without(|argument| match argument {
         Argument::Operand(word) => {

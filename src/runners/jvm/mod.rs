@@ -5,6 +5,7 @@ pub mod gradle;
 pub mod maven;
 mod pom;
 pub mod shim;
+mod source_sets;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::pytest::usage::{self as default, Usage};
 use super::{tox, unittest};
 use crate::base::files;
-use crate::project::manifest::python::{Environment, has_tool};
-use crate::project::manifest::{first_present, folders_up_to_repo};
+use crate::project::manifest::python::Environment;
+use crate::project::manifest::{first_present, pixi};
 use crate::runners::convention::Basis;
 use crate::runners::{Convention, Conventions, ProjectFolder};
 use crate::source::language::Language;
@@ -21,6 +21,7 @@ const MANIFESTS: &[&str] = &[
     "tox.toml",
     "manage.py",
     "Pipfile",
+    pixi::FILE_NAME,
     "requirements.txt",
     "requirements-dev.txt",
     "requirements-test.txt",
@@ -77,7 +78,7 @@ pub fn choose(folder: &ProjectFolder) -> Conventions {
     }
 
     let environment = Environment::of(root);
-    let run = |command: &str| in_environment(&environment, root, command);
+    let run = |command: &str| environment.run(command);
     let (command, file) = if root.join("manage.py").is_file() && !runs_django_tests {
         (run("python manage.py test"), root.join("manage.py"))
     } else if let Some(script) = OWN_RUNNERS
@@ -100,21 +101,6 @@ pub fn choose(folder: &ProjectFolder) -> Conventions {
         Some(tox) => vec![own, tox.on(Basis::SecondChoice)],
         None => vec![own],
     })
-}
-
-/// A project with no environment of its own uses that of a folder above it.
-fn in_environment(own: &Environment, dir: &Path, command: &str) -> String {
-    let shared = folders_up_to_repo(dir).skip(1).find_map(|above| {
-        if has_tool(above, &["uv", "workspace"]) && above.join("uv.lock").exists() {
-            return Some(Environment::of(above).run(command));
-        }
-        let is_there = |folder: &&str| above.join(folder).join("bin/python").exists();
-        let folder = [".venv", "venv"].into_iter().find(is_there)?;
-        let way = files::relative(above, dir);
-        let command = Environment::Virtual(folder).run(command);
-        Some(format!("{}/{command}", way.display()))
-    });
-    (shared.filter(|_| matches!(own, Environment::Active))).unwrap_or_else(|| own.run(command))
 }
 
 fn holds_python(dir: &Path) -> bool {

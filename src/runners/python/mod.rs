@@ -13,7 +13,7 @@ use std::path::Path;
 
 use crate::base::shell::{self, Word};
 use crate::project::manifest::python::Environment;
-use crate::runners::Profile;
+use crate::runners::{Profile, RunnerCall};
 use crate::source::language::Language;
 
 const fn profile(commands: &'static [&'static str]) -> Profile {
@@ -34,4 +34,16 @@ pub fn outside_ci(words: &[Word], dir: &Path) -> String {
         Environment::Active => shell::join(words),
         environment => environment.run(&shell::join(words)),
     }
+}
+
+/// `command` in the project's environment, if it leads to `call`, which would take whatever Python is on the `PATH`.
+pub fn activated(call: &RunnerCall, command: &str) -> Option<String> {
+    let (profile, scope) = (call.runner?.profile(), &call.command.scope);
+    let program = scope.launcher.first().or(call.command.words.first())?;
+    let is_bare = ["python", "python3", "coverage", profile.name()].contains(&&*program.text);
+    let is_up_to_path = profile.language == Language::Python
+        && !profile.starts_others
+        && is_bare
+        && scope.variable("PATH").is_none();
+    is_up_to_path.then(|| Environment::of(&scope.dir).activated(command))
 }

@@ -113,6 +113,31 @@ pub fn defines_tests(file: &Path) -> bool {
         Some(Language::Jvm) => &["Test", "Spec", "Suite"],
         _ => return true,
     };
+    has_a_mark(file, marks)
+}
+
+/// Whether the text of `file`, whatever its name, has what a test looks like.
+pub fn shows_a_test(file: &Path) -> bool {
+    let marks: &[&str] = match Language::of(file) {
+        Some(Language::JavaScript) => &[
+            "it(",
+            "test(",
+            "describe(",
+            "suite(",
+            "Deno.test",
+            "node:test",
+        ],
+        Some(Language::Python) => &["def test", ">>> ", "load_tests"],
+        Some(Language::Jvm) => &["@Test", "junit", "testng", "kotest", "spock"],
+        Some(Language::DotNet) => &["[Fact", "[Theory", "[Test", "Expecto"],
+        Some(Language::Ruby) => &["RSpec.describe", "def test_"],
+        Some(Language::Php) => &["extends TestCase", "it(", "test("],
+        _ => return false,
+    };
+    has_a_mark(file, marks)
+}
+
+fn has_a_mark(file: &Path, marks: &[&str]) -> bool {
     let text = files::text_or_empty(file);
     let is_whole = |(at, mark): (usize, &str)| {
         !mark.ends_with(['(', '.'])

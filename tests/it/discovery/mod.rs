@@ -3,7 +3,10 @@
 mod builds;
 mod ci;
 mod conventions;
+mod environments;
 mod for_real;
+mod gradle;
+mod held_back;
 mod hidden_status;
 mod inputs;
 mod local;
@@ -14,6 +17,7 @@ mod safer;
 mod scripts;
 mod suites;
 mod suites_for_real;
+mod task_managers;
 mod unknown_programs;
 
 use serde_json::Value;

@@ -28,6 +28,12 @@ pub struct CiLine {
     pub need: Option<Reason>,
 }
 
+impl CiLine {
+    pub fn has_secrets(&self) -> bool {
+        self.jobs[self.job].steps[self.step].obstacle == Some(Obstacle::Secrets)
+    }
+}
+
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let has_stronger_source = !search.candidates.is_empty();
     for system in SYSTEMS {
@@ -54,7 +60,6 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[CiJob]>) -> Result<
         let is_special = !job.is_routine()
             || job.needs_services
             || mentions(&job.name, SPECIAL_WORDS)
-            || mentions(&job.name, "unstable experimental")
             || mentions(&file_name, SPECIAL_WORDS);
         let steps = job.steps.iter().enumerate();
         for (step, script) in steps.filter(|(_, script)| script.may_hold_suite()) {

@@ -9,7 +9,7 @@ use crate::base::words::{lists, mentions};
 use crate::discover::candidate::OriginRank;
 use crate::discover::ci::{CiScript, local, variables};
 use crate::discover::sources::named::SPECIAL_WORDS;
-use crate::discover::{Found, Search};
+use crate::discover::{Found, Search, hosted};
 use crate::model::check_kind::CheckKind;
 use crate::runners::{NonTestCommand, RUNNERS, RunnerCall, Scope, Step, StepKind};
 
@@ -28,7 +28,7 @@ pub fn find(
         let text = script.with_env(reading);
         let tree = search.follower.follow_from(file, &text, &dir)?;
         let steps = own_steps(&tree);
-        search.ci_runs_ctest |= steps.iter().copied().any(runs_ctest);
+        search.ci_tests_a_build |= steps.iter().copied().any(tests_a_build);
         // Backwards, so that the first of equal lines stays.
         let by_source: HashMap<&str, &Step> = (steps.into_iter().rev())
             .map(|step| (&*step.source, step))
@@ -94,16 +94,16 @@ fn test_line(
     };
     let words = local::known_words(&simple.words, scope);
     let command = local::command(&words, &scope.dir);
-    let tree = search.follower.follow_from(file, &command, &scope.dir)?;
+    let mut tree = search.follower.follow_from(file, &command, &scope.dir)?;
+    hosted::reveal(&mut tree);
     // What only CI's earlier steps build is not here.
     let is_built = |program: &Word| {
         program.text.starts_with("./")
             && !is_installed(program)
             && !scope.path(&program.text).exists()
     };
-    let needs_build = words
-        .first()
-        .is_some_and(|program| program == "ctest" || is_built(program));
+    let needs_build =
+        words.first().is_some_and(is_built) || tree.children().iter().any(needs_build_folder);
     let is_stale = tree
         .walk()
         .any(|step| matches!(step.kind, StepKind::Missing(_)))
@@ -148,10 +148,14 @@ fn test_line(
     Ok(Some((found, standing)))
 }
 
-/// `ctest`, or `make test` in a folder that has no Makefile until CMake writes one.
-fn runs_ctest(step: &Step) -> bool {
-    step.source.starts_with("ctest")
+/// Also true of `make test` in a folder that has no Makefile until a build writes one.
+fn tests_a_build(step: &Step) -> bool {
+    needs_build_folder(step)
         || (step.source.starts_with("make test") && matches!(step.kind, StepKind::Missing(_)))
+}
+
+fn needs_build_folder(step: &Step) -> bool {
+    matches!(&step.kind, StepKind::Tests(call) if call.runner.is_some_and(|it| it.profile().needs_build_folder))
 }
 
 /// Whether a line runs benchmarks or one test, or names a configuration file that is gone.

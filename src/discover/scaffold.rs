@@ -1,0 +1,43 @@
+//! Tells a runner that has no tests to run, as a project's template leaves it, from a suite.
+
+use std::path::Path;
+
+use super::inventory::RepoFiles;
+use crate::runners::RunnerCall;
+use crate::source::language::{INSTALLED, Language, test_files};
+
+/// With more sources than this, they are not all read, and some may be tests.
+const MAX_SOURCES: usize = 5000;
+
+/// Whether `call` starts a known runner in a folder that has code in its language, and no test.
+pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
+    let dir = &call.command.scope.dir;
+    let Some(language) = call.runner.and(call.language) else {
+        return false;
+    };
+    let is_elsewhere = |path: &std::path::PathBuf| path.is_file() || !path.starts_with(dir);
+    // The tests of a C project are what its build registers.
+    if language == Language::C
+        || !call.command.scope.dir_is_known
+        || call.selection.paths.iter().any(is_elsewhere)
+        || (inventory.under(dir, language)).any(|file| !is_stub(&file.path))
+    {
+        return false;
+    }
+    // The inventory passes by examples and the like, which the runner may well enter.
+    let walk = ignore::WalkBuilder::new(dir)
+        .filter_entry(|entry| !INSTALLED.split(' ').any(|name| entry.file_name() == name))
+        .build();
+    let files = walk.flatten().map(ignore::DirEntry::into_path);
+    let sources = files.filter(|file| Language::of(file) == Some(language));
+    let sources: Vec<_> = sources.take(MAX_SOURCES).collect();
+    let may_hold_tests = |file: &std::path::PathBuf| {
+        (test_files::is_test(file, dir) && !is_stub(file)) || test_files::shows_a_test(file)
+    };
+    (1..MAX_SOURCES).contains(&sources.len()) && !sources.iter().any(may_hold_tests)
+}
+
+/// Django gives each new app a `tests.py` with no test in it.
+fn is_stub(file: &Path) -> bool {
+    file.ends_with("tests.py") && !test_files::shows_a_test(file)
+}
