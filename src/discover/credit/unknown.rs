@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::files;
 use crate::base::words::{has_name, lists, mentions};
 use crate::command::promises_tests;
+use crate::discover::hosted::HostTool;
 use crate::runners::javascript::test_script;
 use crate::runners::{RunnerCall, TestFile, profiles, signs};
 use crate::source::language::Language;
@@ -95,10 +96,14 @@ pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         .collect();
     let spaced = text.replace(", ", " ");
     let starts = profiles().map(|profile| (profile.language, profile.started_by));
+    // What such a tool starts stands among its arguments.
+    let is_hosted = HostTool::of(call).is_some();
+    let named_runners = profiles().filter(|it| is_hosted && mentions(&text, it.known_as));
     let started: Vec<Language> = starts
         .chain(SEARCHES.iter().copied())
         .filter(|(_, signs)| signs.iter().any(|sign| spaced.contains(sign)))
         .map(|(language, _)| language)
+        .chain(named_runners.map(|profile| profile.language))
         .filter(|language| may_start(call, *language, &text))
         .collect();
     let enters_packages = (call.language != Some(Language::JavaScript) && script.is_some())
@@ -153,7 +158,8 @@ fn is_test_task_for(call: &RunnerCall, language: Language) -> bool {
     let words = || call.words.iter().map(|word| word.text.as_str());
     let is_task = words()
         .skip(1)
-        .any(|word| promises_tests(word) && !is_path(word));
+        .any(|word| promises_tests(word) && !is_path(word))
+        || call.starts_with("nix flake check").is_some();
     let is_in_script = !call.scope.bins.is_empty();
     let own = match TOOLS.iter().find(|(tools, _)| lists(tools, call.program())) {
         Some((_, own)) => return *own == Some(language),

@@ -86,7 +86,7 @@ impl BuildScripts {
     pub fn ties(&self, outer: &str, task: &str) -> bool {
         let mut block = "";
         self.0.lines().any(|line| {
-            if line.contains('{') {
+            if line.contains('{') || line.starts_with('}') {
                 block = line;
             }
             (line.contains("dependsOn") || line.contains("finalizedBy"))
