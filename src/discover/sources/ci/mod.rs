@@ -59,6 +59,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[CiJob]>) -> Result<
         let mut lines = Vec::new();
         let is_special = !job.is_routine()
             || job.needs_services
+            || job.is_for_prereleases()
             || mentions(&job.name, SPECIAL_WORDS)
             || mentions(&file_name, SPECIAL_WORDS);
         let steps = job.steps.iter().enumerate();
