@@ -212,8 +212,9 @@ impl Search<'_> {
         if let Some(loss) = objection(&tree, standing) {
             return Ok(Err(loss));
         }
-        let calls: Vec<RunnerCall> = tree.runner_calls().cloned().collect();
-        if (calls.iter()).all(|call| scaffold::has_no_tests(call, self.inventory)) {
+        let mut calls: Vec<RunnerCall> = tree.runner_calls().cloned().collect();
+        calls.retain(|call| !scaffold::has_no_tests(call, self.inventory));
+        if calls.is_empty() {
             return Ok(Err(WhyRejected::NoTestFiles));
         }
         let host = tree.unconditional_calls().find_map(HostTool::of);

@@ -85,7 +85,10 @@ impl<'s, 'a> Cover<'s, 'a> {
     fn bar(&self, candidate: &Assessed) -> Option<Reason> {
         let credit = candidate.credit(self.search.inventory);
         let needs_secrets = self.credentialed.are_run_by(candidate, credit);
-        (candidate.host.map(Reason::Host)).or(needs_secrets.then_some(Reason::Secrets))
+        let is_usual = candidate.standing == OriginRank::Convention;
+        (candidate.host.map(Reason::Host))
+            .or(needs_secrets.then_some(Reason::Secrets))
+            .or_else(|| is_usual.then(|| self.search.need_of_widening(candidate))?)
     }
 
     fn runnable(&self) -> impl Iterator<Item = &Assessed> {
@@ -133,11 +136,11 @@ impl<'s, 'a> Cover<'s, 'a> {
         }) {
             self.take(next);
         }
-        // CI's own command names these tests better than a wider one that would take them in.
-        while let Some(next) = self.best(|cover, it| cover.credentialed.is_their_command(it)) {
-            self.hold_back(next);
-        }
-        while let Some(next) = self.best(|cover, candidate| cover.need(candidate).is_some()) {
+        // A command for just these tests names them better than a wider one that would take them in.
+        while let Some(next) = (self.best(|cover, it| cover.credentialed.is_their_command(it)))
+            .or_else(|| self.best(|cover, it| cover.is_apart(it) && cover.need(it).is_some()))
+            .or_else(|| self.best(|cover, it| cover.need(it).is_some()))
+        {
             self.hold_back(next);
         }
         self.name_the_rest();
@@ -383,7 +386,10 @@ impl<'s, 'a> Cover<'s, 'a> {
                 && known_runners().any(|chosen| chosen.credit(inventory).contains(&index))
         });
         let is_suite = |test: &&TestFile| match project {
-            Some(_) => test_files::is_surely_test(&test.path),
+            Some(_) => {
+                test_files::is_surely_test(&test.path)
+                    || (test.end_to_end && test_files::shows_a_test(&test.path))
+            }
             None => {
                 let folder = test.path.parent().unwrap_or(root);
                 matches!(language, Language::Python | Language::Shell)
@@ -403,13 +409,20 @@ impl<'s, 'a> Cover<'s, 'a> {
             });
         let may_be_run = near.iter().any(|chosen| chosen.is_opaque())
             && !tests.iter().any(|test| is_for_a_known_runner(test));
-        if is_partly_run || may_be_run || (refused.is_none() && !tests.iter().any(is_suite)) {
+        // Otherwise the runner's settings may have been misread.
+        let is_set_apart = needs::need_of_files(&tests, root).is_some()
+            || needs::lie_in_wide_folders(&tests, root)
+            || needs::are_named_as_wide(&tests);
+        if (is_partly_run && !is_set_apart)
+            || may_be_run
+            || (refused.is_none() && !tests.iter().any(is_suite))
+        {
             return None;
         }
         let found = refused.map(|lost| lost.candidate.clone());
         let reason = (needs::need_of_files(&tests, root))
             .or(refused.map(|lost| Reason::Refused(lost.reason.clone())))
-            .or((near.iter().any(|chosen| !chosen.is_opaque())).then_some(Reason::Apart));
+            .or((is_partly_run || near.iter().any(|it| !it.is_opaque())).then_some(Reason::Apart));
         Some((reason.unwrap_or(Reason::NoCommand), found))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::xcode;
 use crate::base::files;
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind;
@@ -20,7 +21,7 @@ const ASIDE: &str = "vendor third_party third-party thirdparty external extern d
     example examples sample samples demo demos playground docs doc website template templates bench benches benchmark benchmarks fuzz";
 
 /// The manifests of ecosystems that have no runner here.
-const OTHER_MANIFESTS: &str = "Package.swift pubspec.yaml build.sbt project.clj";
+const OTHER_MANIFESTS: &str = "Package.swift pubspec.yaml build.sbt project.clj foundry.toml gleam.toml stack.yaml dune-project shard.yml";
 
 const RECIPE_FILES: &str = "Makefile GNUmakefile makefile justfile Justfile Taskfile.yml Taskfile.yaml mise.toml pixi.toml";
 
@@ -32,6 +33,7 @@ pub struct RepoFiles {
     /// Those of them that have a manifest.
     projects: BTreeSet<PathBuf>,
     pub files: Vec<TestFile>,
+    pub xcode_files: Vec<PathBuf>,
 }
 
 impl RepoFiles {
@@ -51,6 +53,7 @@ impl RepoFiles {
         let mut folders = BTreeSet::from([root.to_owned()]);
         let mut projects = BTreeSet::new();
         let mut found = Vec::new();
+        let mut xcode_files = Vec::new();
         for entry in walk
             .take(MAX_ENTRIES)
             .flatten()
@@ -66,8 +69,11 @@ impl RepoFiles {
             } else if lists(RECIPE_FILES, &name) {
                 folders.insert(folder());
             }
+            xcode_files.extend(lists(xcode::FILE_NAMES, &name).then(|| path.to_owned()));
             let inside = path.strip_prefix(root).unwrap_or(path);
-            if let Some(language) = Language::of(path).filter(|_| is_test(path, root)) {
+            if let Some(language) = Language::of(path)
+                .filter(|_| is_test(path, root) && !test_files::is_look_alike(path))
+            {
                 let end_to_end = mentions(&inside.to_string_lossy(), check_kind::END_TO_END);
                 found.push(TestFile {
                     path: path.to_owned(),
@@ -96,7 +102,9 @@ impl RepoFiles {
             },
         );
         found.sort_by(|a, b| a.path.cmp(&b.path));
+        xcode_files.sort();
         Self {
+            xcode_files,
             root: root.to_owned(),
             folders,
             projects,

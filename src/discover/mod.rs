@@ -18,6 +18,7 @@ mod rank;
 mod reach;
 mod scaffold;
 mod sources;
+mod xcode;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -165,6 +166,15 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
         mut left_out,
         ..
     } = Cover::of(&mut search)?;
+    let is_xcode = |suite: &Assessed| {
+        suite
+            .calls
+            .iter()
+            .any(|it| it.command.program() == "xcodebuild")
+    };
+    if !chosen.iter().any(is_xcode) {
+        left_out.extend(xcode::suites(&inventory, root));
+    }
     if chosen.is_empty() {
         return Ok(Discovery {
             left_out,

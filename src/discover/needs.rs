@@ -7,6 +7,7 @@ use super::Search;
 use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
 use super::left_out::Reason;
+use super::reach::same_tool;
 use super::sources::named::SPECIAL_WORDS;
 use crate::base::files;
 use crate::base::words::{lists, mentions, name_parts};
@@ -19,7 +20,15 @@ const WIDE: &str = "integration acceptance smoke functional system ui";
 const MEASURING: &str = "perf performance load stress fuzz mutation";
 
 const BROWSER_NAMES: &str = "e2e browser browsers visual karma wtr";
-const BROWSER_SIGNS: &[&str] = &["puppeteer", "selenium", "playwright", "webdriver", "QUnit."];
+const BROWSER_SIGNS: &[&str] = &[
+    "puppeteer",
+    "selenium",
+    "playwright",
+    "webdriver",
+    "QUnit.",
+    "SystemTestCase",
+    "DuskTestCase",
+];
 
 const SERVICE_NAMES: &str = "docker container containers compose podman";
 const SERVICE_WORDS: &str = "testcontainers docker postgres postgresql psycopg psycopg2 mysql mongodb mongoose pymongo redis amqp kafka boto3";
@@ -42,14 +51,17 @@ impl Search<'_> {
         let dir = &candidate.found.dir;
         let is_reserve = candidate.standing == OriginRank::Reserve;
         let is_from_ci = is_ci_file(self.root, &candidate.found.file);
-        let is_wide = mentions(&name, WIDE) || lie_in_wide_folders(&tests, self.root);
+        // A project's own suite is not set apart by what its one file is called.
+        let is_own_suite = matches!(
+            candidate.standing,
+            OriginRank::Named | OriginRank::Convention
+        );
+        let is_wide = mentions(&name, WIDE)
+            || lie_in_wide_folders(&tests, self.root)
+            || (!is_own_suite && are_named_as_wide(&tests));
+        let may_need_services = is_wide && !self.are_free_in_ci(gain);
         // It would run if it were the repo's only suite, and another language beside it changes nothing.
-        let is_main_suite = dir == self.root
-            && !is_wide
-            && matches!(
-                candidate.standing,
-                OriginRank::Named | OriginRank::Convention
-            );
+        let is_main_suite = dir == self.root && !is_wide && is_own_suite;
         let in_ci = self.need_in_ci(candidate, gain);
         let has_special_name =
             (name_parts(&name).iter()).any(|word| lists(SPECIAL_WORDS, word) && !lists(WIDE, word));
@@ -62,8 +74,8 @@ impl Search<'_> {
         } else if (in_ci == Some(Reason::Services) && !is_main_suite)
             || candidate.starts_containers
             || (is_reserve && mentions(&name, SERVICE_NAMES))
-            || (is_wide && [dir, self.root].iter().any(|dir| has_compose_file(dir)))
-            || (is_wide && texts(&tests).any(|text| uses_a_service(&text)))
+            || (may_need_services && [dir, self.root].iter().any(|dir| has_compose_file(dir)))
+            || (may_need_services && texts(&tests).any(|text| uses_a_service(&text)))
         {
             Some(Reason::Services)
         } else if is_wide && texts(&tests).any(|text| drives_a_browser(&text)) {
@@ -79,6 +91,47 @@ impl Search<'_> {
         } else {
             None
         }
+    }
+
+    /// What the tests need that the ecosystem's command takes in, and a narrower one for the same runner passes by.
+    pub(super) fn need_of_widening(&self, candidate: &Assessed) -> Option<Reason> {
+        let [call] = &candidate.calls[..] else {
+            return None;
+        };
+        let own = candidate.credit(self.inventory);
+        let is_narrower = |other: &&Assessed| {
+            let is_sibling = |it: &RunnerCall| {
+                same_tool(it, call) && it.command.scope.dir == call.command.scope.dir
+            };
+            other.standing <= OriginRank::Convention
+                && other.calls.iter().all(is_sibling)
+                && (1..own.len()).contains(&other.credit(self.inventory).len())
+        };
+        let narrower = self.candidates.iter().filter(is_narrower);
+        let passed_by = narrower.map(|other| own - other.credit(self.inventory));
+        let passed_by = passed_by.reduce(|all, more| &all & &more)?;
+        let tests = Vec::from_iter(passed_by.iter().map(|at| &self.inventory.files[*at]));
+        let needs_services = || {
+            lie_in_wide_folders(&tests, self.root)
+                && !self.are_free_in_ci(&passed_by)
+                && ([&candidate.found.dir, self.root]
+                    .iter()
+                    .any(|dir| has_compose_file(dir))
+                    || texts(&tests).any(|text| uses_a_service(&text)))
+        };
+        need_of_files(&tests, self.root).or_else(|| needs_services().then_some(Reason::Services))
+    }
+
+    /// Whether CI runs the `files` on every change, with no service and no secret.
+    fn are_free_in_ci(&self, files: &BTreeSet<usize>) -> bool {
+        let free = (self.ci_lines.iter()).filter(|line| line.need.is_none() && !line.is_served);
+        let mut free = free.filter_map(|line| self.assessed(&line.found));
+        !files.is_empty()
+            && free.any(|known| {
+                !known.is_opaque()
+                    && !known.has_side_effects
+                    && known.credit(self.inventory).is_superset(files)
+            })
     }
 
     /// What all the CI lines need that run these tests.
@@ -139,13 +192,20 @@ fn is_for_a_device(test: &TestFile) -> bool {
         || test.project.as_deref().is_some_and(is_android)
 }
 
+/// `ui` is as often the name of a front end as of a kind of test.
+fn is_wide_name(name: &Path) -> bool {
+    (name_parts(&name.to_string_lossy()).iter()).any(|word| word != "ui" && lists(WIDE, word))
+}
+
 pub fn lie_in_wide_folders(tests: &[&TestFile], root: &Path) -> bool {
-    let lies_in = |test: &&TestFile| {
-        let inside = files::relative(&test.path, root);
-        // `ui` is as often the name of a front end as of a kind of test.
-        (name_parts(&inside.to_string_lossy()).iter()).any(|word| word != "ui" && lists(WIDE, word))
-    };
-    !tests.is_empty() && tests.iter().all(lies_in)
+    let folder = |test: &TestFile| files::relative(test.path.parent().unwrap_or(root), root);
+    !tests.is_empty() && tests.iter().all(|test| is_wide_name(&folder(test)))
+}
+
+pub fn are_named_as_wide(tests: &[&TestFile]) -> bool {
+    let is_wide =
+        |test: &&TestFile| is_wide_name(test.path.file_name().unwrap_or_default().as_ref());
+    !tests.is_empty() && tests.iter().all(is_wide)
 }
 
 fn texts(tests: &[&TestFile]) -> impl Iterator<Item = String> {

@@ -1,6 +1,6 @@
 //! Tells a runner that has no tests to run, as a project's template leaves it, from a suite.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::inventory::RepoFiles;
 use crate::runners::RunnerCall;
@@ -15,12 +15,12 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let Some(language) = call.runner.and(call.language) else {
         return false;
     };
-    let is_elsewhere = |path: &std::path::PathBuf| path.is_file() || !path.starts_with(dir);
+    let is_elsewhere = |path: &PathBuf| path.is_file() || !path.starts_with(dir);
     // The tests of a C project are what its build registers.
     if language == Language::C
         || !call.command.scope.dir_is_known
         || call.selection.paths.iter().any(is_elsewhere)
-        || (inventory.under(dir, language)).any(|file| !is_stub(&file.path))
+        || inventory.under(dir, language).next().is_some()
     {
         return false;
     }
@@ -31,13 +31,9 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let files = walk.flatten().map(ignore::DirEntry::into_path);
     let sources = files.filter(|file| Language::of(file) == Some(language));
     let sources: Vec<_> = sources.take(MAX_SOURCES).collect();
-    let may_hold_tests = |file: &std::path::PathBuf| {
-        (test_files::is_test(file, dir) && !is_stub(file)) || test_files::shows_a_test(file)
+    let may_hold_tests = |file: &PathBuf| match test_files::is_test(file, dir) {
+        true => !test_files::is_look_alike(file),
+        false => test_files::shows_a_test(file),
     };
     (1..MAX_SOURCES).contains(&sources.len()) && !sources.iter().any(may_hold_tests)
-}
-
-/// Django gives each new app a `tests.py` with no test in it.
-fn is_stub(file: &Path) -> bool {
-    file.ends_with("tests.py") && !test_files::shows_a_test(file)
 }

@@ -187,7 +187,7 @@ impl<'a> FullSuite<'a> {
         if suites.is_empty()
             && !left_out
                 .iter()
-                .any(|it| matches!(it.reason, Reason::Host(_)))
+                .any(|it| it.is_special && it.found.is_some())
         {
             for lost in &passed_over {
                 let candidate = self.describe(&lost.candidate);

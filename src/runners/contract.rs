@@ -41,8 +41,8 @@ pub trait Runner: Sync + std::fmt::Debug {
     }
 
     /// The commands by which a project in `folder` usually runs it, if the project shows that it uses it.
-    fn conventions(&self, _folder: &ProjectFolder) -> Conventions {
-        Ok(Vec::new())
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        super::javascript::convention::unscripted(self.profile(), folder)
     }
 
     /// What a person would type in `dir` for `words`, a line of CI, if that starts this runner and differs.

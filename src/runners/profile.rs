@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::javascript::convention::Unscripted;
 use super::{CallSelection, Criterion, Runner};
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{NonTestCommand, ProgramCall, RunnerCall, Shim};
@@ -72,6 +73,8 @@ pub struct Profile {
     pub is_framework: bool,
     /// Text by which a program of the project's own shows that it starts this runner.
     pub started_by: &'static [&'static str],
+    /// For a runner of JavaScript, how a package runs it without a script.
+    pub unscripted: Option<Unscripted>,
     /// Beside its language's manifests, these make a folder a project.
     pub manifests: &'static [&'static str],
     /// The files and folders that it writes into a project for its own use.
@@ -189,6 +192,7 @@ impl Profile {
             known_as: "",
             is_framework: false,
             started_by: &[],
+            unscripted: None,
             manifests: &[],
             caches: &[],
             enters: |_, _| true,

@@ -94,7 +94,9 @@ impl Search<'_> {
     ) -> Result<Vec<BuildStep>, InputError> {
         let runs_its_tests = |line: &&CiLine| {
             let shares_files = |known: &Assessed| {
-                !(known.credit(self.inventory)).is_disjoint(suite.credit(self.inventory))
+                // A job that runs a few of them is there for something else.
+                let own = suite.credit(self.inventory);
+                own.intersection(known.credit(self.inventory)).count() * 4 > own.len()
             };
             line.found.is_same(&suite.found) || self.assessed(&line.found).is_some_and(shares_files)
         };

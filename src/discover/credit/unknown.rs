@@ -46,7 +46,10 @@ const TOOLS: &[(&str, Option<Language>)] = &[
     ),
     ("sbt", Some(Language::Jvm)),
     ("composer", Some(Language::Php)),
-    ("swift dart flutter lein prove tree-sitter", None),
+    (
+        "swift dart flutter lein prove tree-sitter forge gleam stack cabal dune crystal zig xcodebuild",
+        None,
+    ),
 ];
 
 /// The file of the project's own that `call` starts.

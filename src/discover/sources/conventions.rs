@@ -63,6 +63,11 @@ fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
         ("build.sbt", "src/test", "sbt test"),
         ("project.clj", "test", "lein test"),
         ("pubspec.yaml", "test", "dart test"),
+        ("foundry.toml", "test", "forge test"),
+        ("gleam.toml", "test", "gleam test"),
+        ("stack.yaml", "test", "stack test"),
+        ("dune-project", "test", "dune test"),
+        ("shard.yml", "spec", "crystal spec"),
     ];
     let root = search.root;
     for (manifest, folder, command) in COMMANDS {

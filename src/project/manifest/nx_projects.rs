@@ -80,6 +80,17 @@ pub struct TargetCommand {
     pub takes_arguments: bool,
 }
 
+impl TargetCommand {
+    fn plain(script: String, dir: &Path, takes_arguments: bool) -> Self {
+        Self {
+            script,
+            dir: dir.to_owned(),
+            env: Vec::new(),
+            takes_arguments,
+        }
+    }
+}
+
 /// The folders at or below `root` that have a `project.json`, sorted.
 pub fn folders(root: &Path) -> Vec<PathBuf> {
     let walk = ignore::WalkBuilder::new(root)
@@ -113,9 +124,16 @@ impl NxProject<'_> {
         if let Some((_, runner, key)) = EXECUTORS.iter().find(|it| executor.ends_with(it.0)) {
             let file = option(key).and_then(text).map(|file| self.root.join(file));
             let file = file.filter(|file| file.is_file());
-            let file = file.map(|file| files::relative(&file, self.dir));
+            // Jest's settings say where its project is, so its executor stays in the workspace's root.
+            let dir = if *runner == "jest" && file.is_some() {
+                self.root
+            } else {
+                self.dir
+            };
+            let file = file.map(|file| files::relative(&file, dir));
             let file = file.map(|it| format!(" --config {}", shell::quote(&it.to_string_lossy())));
-            return Some(self.at_home(format!("{runner}{}", file.unwrap_or_default()), false));
+            let script = format!("{runner}{}", file.unwrap_or_default());
+            return Some(TargetCommand::plain(script, dir, false));
         }
         let lines = (target.get("command").or(option("command"))).or(option("commands"))?;
         let lines = yaml::items(lines).into_iter();
@@ -153,16 +171,7 @@ impl NxProject<'_> {
             plugins.iter().any(gives_task) && settings().iter().any(tests)
         };
         let [.., command] = PLUGINS.iter().find(applies)?;
-        Some(self.at_home((*command).to_owned(), true))
-    }
-
-    fn at_home(&self, script: String, takes_arguments: bool) -> TargetCommand {
-        TargetCommand {
-            script,
-            dir: self.dir.to_owned(),
-            env: Vec::new(),
-            takes_arguments,
-        }
+        Some(TargetCommand::plain((*command).to_owned(), self.dir, true))
     }
 
     fn fill(&self, text: &str) -> String {

@@ -30,6 +30,7 @@ const PROFILE: Profile = Profile {
     watch: "--watch --hot",
     update: "-u --update-snapshots",
     imports: &["bun:test"],
+    unscripted: super::convention::built_in("bun test"),
     summaries: &["Ran {} test"],
     name_filters: "-t --test-name-pattern --grep",
     sharding: "--shard",

@@ -1,6 +1,7 @@
 //! What the JavaScript runners share.
 
 pub mod bun;
+pub mod convention;
 pub mod deno;
 mod focus;
 pub mod hooks;

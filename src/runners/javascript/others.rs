@@ -48,8 +48,17 @@ pub const CYPRESS: Profile = Profile {
     filters: "-s --spec",
     end_to_end: true,
     own_files: &["cypress.config."],
+    unscripted: super::convention::installed("cypress", "cypress run"),
     known_as: "cypress",
-    ..super::profile(&["cypress run", "wdio", "nightwatch", "testcafe"])
+    ..super::profile(&[
+        "cypress run",
+        "wdio",
+        "nightwatch",
+        "testcafe",
+        "protractor",
+        "ng e2e",
+        "detox test",
+    ])
 };
 
 #[derive(Debug)]

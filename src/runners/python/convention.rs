@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::pytest::usage::{self as default, Usage};
-use super::{tox, unittest};
-use crate::base::files;
+use super::{own_environments, tox, unittest};
+use crate::base::{files, shell};
 use crate::project::manifest::python::Environment;
 use crate::project::manifest::{first_present, pixi};
 use crate::runners::convention::Basis;
-use crate::runners::{Convention, Conventions, ProjectFolder};
+use crate::runners::{Convention, Conventions, ProjectFolder, TestFile};
 use crate::source::language::Language;
 
 const MANIFESTS: &[&str] = &[
@@ -26,6 +26,9 @@ const MANIFESTS: &[&str] = &[
     "requirements-dev.txt",
     "requirements-test.txt",
     "conftest.py",
+    "hatch.toml",
+    "noxfile.py",
+    "environment.yml",
 ];
 
 /// Scripts that set up what a suite of `unittest` cases needs, such as Django's settings.
@@ -36,7 +39,7 @@ const SAMPLE: usize = 20;
 
 pub fn choose(folder: &ProjectFolder) -> Conventions {
     let root = folder.root;
-    let Some(manifest) = first_present(root, MANIFESTS) else {
+    let Some(manifest) = first_present(root, MANIFESTS).or_else(|| lone_test_folder(folder)) else {
         return Ok(Vec::new());
     };
     let mut declared = String::new();
@@ -94,13 +97,39 @@ pub fn choose(folder: &ProjectFolder) -> Conventions {
         (run(default::COMMAND), manifest)
     };
     let own = Convention::usual(command, &file);
+    if matches!(environment, Environment::Active)
+        && let Some(hosted) = own_environments::convention(root)?
+    {
+        return Ok(vec![hosted]);
+    }
     // tox knows how a suite is run when neither the project's environment nor a framework's settings say.
     let prefers_tox = matches!(environment, Environment::Active) && !is_used;
     Ok(match tox::convention(root, &file) {
         Some(tox) if prefers_tox => vec![tox, own.on(Basis::SecondChoice)],
         Some(tox) => vec![own, tox.on(Basis::SecondChoice)],
-        None => vec![own],
+        None => without_browser_tests(folder, &own)
+            .into_iter()
+            .chain([own])
+            .collect(),
     })
+}
+
+/// The folder `tests` of a repo that has no manifest for them.
+fn lone_test_folder(folder: &ProjectFolder) -> Option<PathBuf> {
+    let tests = folder.root.join("tests");
+    let is_there = |test: &&TestFile| test.project.is_none() && test.path.parent() == Some(&tests);
+    (folder.has(".git") && folder.tests.iter().any(is_there)).then_some(tests)
+}
+
+/// pytest's `own` command, kept from a folder of end-to-end tests.
+fn without_browser_tests(folder: &ProjectFolder, own: &Convention) -> Option<Convention> {
+    let is_named =
+        |dir: &&Path| dir.starts_with(folder.root) && *dir != folder.root && dir.ends_with("e2e");
+    let apart = (folder.tests.iter()).find_map(|test| test.path.ancestors().find(is_named))?;
+    let has_others = folder.tests.iter().any(|it| !it.path.starts_with(apart));
+    let path = shell::quote(&files::relative(apart, folder.root).to_string_lossy());
+    (has_others && own.command.ends_with(default::COMMAND))
+        .then(|| Convention::usual(format!("{} --ignore={path}", own.command), &own.file))
 }
 
 fn holds_python(dir: &Path) -> bool {

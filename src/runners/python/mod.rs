@@ -5,6 +5,7 @@ pub mod django;
 pub mod doctest;
 pub mod hooks;
 pub mod names;
+mod own_environments;
 pub mod pytest;
 pub mod tox;
 pub mod unittest;

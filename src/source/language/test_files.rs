@@ -116,6 +116,31 @@ pub fn defines_tests(file: &Path) -> bool {
     has_a_mark(file, marks)
 }
 
+/// Whether `file`, which [`is_test`], is what a generator leaves in place of a test, or a script to try things by hand.
+pub fn is_look_alike(file: &Path) -> bool {
+    let text = || files::text_or_empty(file);
+    match Language::of(file) {
+        Some(Language::Python) if file.ends_with("tests.py") => {
+            text().contains("# Create your tests here") && !shows_a_test(file)
+        }
+        Some(Language::Python) if !file.iter().any(|part| part == "tests" || part == "test") => {
+            let text = text();
+            text.contains("__main__")
+                && !["assert", "pytest", "unittest"]
+                    .iter()
+                    .any(|it| text.contains(it))
+        }
+        Some(Language::Ruby) if file.to_string_lossy().ends_with("_test.rb") => {
+            let text = text();
+            let starts = |marks: &[&str]| {
+                (text.lines()).any(|line| marks.iter().any(|it| line.trim_start().starts_with(it)))
+            };
+            starts(&["# test \""]) && !starts(&["test ", "def test", "it ", "should", "include "])
+        }
+        _ => false,
+    }
+}
+
 /// Whether the text of `file`, whatever its name, has what a test looks like.
 pub fn shows_a_test(file: &Path) -> bool {
     let marks: &[&str] = match Language::of(file) {

@@ -24,6 +24,8 @@ pub struct CiLine {
     pub jobs: Rc<[CiJob]>,
     pub job: usize,
     pub step: usize,
+    /// Services are up when it starts, and it does not say that its tests are unit tests.
+    pub is_served: bool,
     /// What its job has that a developer's machine may not.
     pub need: Option<Reason>,
 }
@@ -58,17 +60,19 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[CiJob]>) -> Result<
         let mut parts = Vec::new();
         let mut lines = Vec::new();
         let is_special = !job.is_routine()
-            || job.needs_services
             || job.is_for_prereleases()
             || mentions(&job.name, SPECIAL_WORDS)
             || mentions(&file_name, SPECIAL_WORDS);
         let steps = job.steps.iter().enumerate();
         for (step, script) in steps.filter(|(_, script)| script.may_hold_suite()) {
-            let is_labelled =
-                !is_special && promises_tests(script.label.as_ref().unwrap_or(&job.name));
+            let is_labelled = !is_special
+                && !job.needs_services
+                && promises_tests(script.label.as_ref().unwrap_or(&job.name));
             for (found, standing) in test_lines::find(search, file, script, is_labelled)? {
                 let needs_ci = !job.is_routine() || script.obstacle == Some(Obstacle::Secrets);
+                let is_served = has_services(job, step) && !mentions(&found.command, "unit");
                 lines.push(CiLine {
+                    is_served,
                     found: found.clone(),
                     jobs: Rc::clone(jobs),
                     job: job_index,
@@ -77,7 +81,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[CiJob]>) -> Result<
                 });
                 parts.push((
                     found,
-                    if is_special {
+                    if is_special || (is_served && job.needs_services) {
                         OriginRank::Reserve
                     } else {
                         standing
@@ -87,7 +91,7 @@ fn propose_jobs(search: &mut Search, file: &Path, jobs: &Rc<[CiJob]>) -> Result<
         }
         // A job that runs several suites does not say which of them its services are for.
         if let [line] = &mut lines[..]
-            && has_services(job, line.step)
+            && line.is_served
         {
             line.need = Some(Reason::Services);
         }
@@ -102,8 +106,13 @@ fn has_services(job: &CiJob, step: usize) -> bool {
     let mut texts = job.steps[..=step]
         .iter()
         .flat_map(|script| &script.readings);
+    let starts_by_recipe = |line: &str| {
+        (line.starts_with("make ") || line.starts_with("just "))
+            && (line.ends_with(" up") || line.ends_with(" start"))
+    };
     job.needs_services
         || texts.any(|text| {
-            text.contains("compose") && mentions(text, "docker") && mentions(text, "up")
+            (text.contains("compose") && mentions(text, "docker") && mentions(text, "up"))
+                || text.lines().any(starts_by_recipe)
         })
 }

@@ -74,6 +74,7 @@ const PROFILE: Profile = Profile {
         Hook::new("jest-trace.cjs", include_str!("jest-trace.cjs")).for_trace(),
     ],
     own_files: &["jest.config."],
+    unscripted: super::convention::installed("jest", "jest"),
     section: "jest",
     known_as: "jest",
     name_filters: "-t --testNamePattern",

@@ -31,6 +31,7 @@ const PROFILE: Profile = Profile {
     update: "--test-update-snapshots",
     summaries: &["# pass {}", "# fail {}", "ℹ pass {}", "ℹ fail {}"],
     imports: &["node:test"],
+    unscripted: super::convention::built_in("node --test"),
     must_be_imported: true,
     thresholds: &[
         "--test-coverage-lines",

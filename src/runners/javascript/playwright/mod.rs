@@ -35,6 +35,7 @@ const PROFILE: Profile = Profile {
     hooks: &[Hook::new("playwright.cjs", include_str!("playwright.cjs"))
         .watching(r"/(@playwright/test|playwright)/cli\.js$")],
     own_files: &["playwright.config."],
+    unscripted: super::convention::installed("@playwright/test", "playwright test"),
     known_as: "playwright",
     name_filters: "-g --grep",
     sharding: "--shard",

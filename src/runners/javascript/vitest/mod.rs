@@ -55,6 +55,7 @@ const PROFILE: Profile = Profile {
         in_any_file: false,
     }],
     own_files: &["vitest.config.", "vitest.workspace."],
+    unscripted: super::convention::installed("vitest", "vitest run"),
     section: "vitest",
     known_as: "vitest",
     name_filters: "-t --testNamePattern",

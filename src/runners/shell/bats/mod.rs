@@ -13,7 +13,8 @@ use crate::runners::arguments::Argument;
 use crate::runners::results::{source, tap};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    Invocation, NarrowedCall, Probe, Profile, Runner, RunnerCall, Status, TestCase,
+    Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProjectFolder, Runner,
+    RunnerCall, Status, TestCase,
 };
 use crate::source::language::Language;
 
@@ -45,6 +46,17 @@ const FOCUS_TAG: &str = "bats:focus";
 impl Runner for Bats {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    /// Bats has no manifest, so its usual folders show it.
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        let holds_tests = |name: &&str| {
+            let dir = folder.root.join(name);
+            folder.tests.iter().any(|it| it.path.parent() == Some(&dir))
+        };
+        let found = ["test", "tests"].into_iter().filter(holds_tests);
+        let command = |name| Convention::usual(format!("bats {name}"), &folder.root.join(name));
+        Ok(found.map(command).collect())
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {

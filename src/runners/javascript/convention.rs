@@ -1,0 +1,68 @@
+//! The command of a runner that a package uses, and that none of its scripts starts.
+
+use crate::base::files;
+use crate::project::manifest::package::{FILE_NAME, Package};
+use crate::project::manifest::read_json;
+use crate::runners::{Convention, Conventions, Profile, ProjectFolder, TestFile, profiles};
+
+/// How a package shows that it uses a runner.
+#[derive(Debug)]
+pub struct Unscripted {
+    pub command: &'static str,
+    /// The dependency that brings the runner. One that is built into the runtime has none, and tests import it.
+    pub package: Option<&'static str>,
+}
+
+pub const fn installed(package: &'static str, command: &'static str) -> Option<Unscripted> {
+    let package = Some(package);
+    Some(Unscripted { command, package })
+}
+
+pub const fn built_in(command: &'static str) -> Option<Unscripted> {
+    let package = None;
+    Some(Unscripted { command, package })
+}
+
+pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
+    let Some(usage) = &profile.unscripted else {
+        return Ok(Vec::new());
+    };
+    let (Some(package), file) = (Package::read(folder.root)?, folder.root.join(FILE_NAME)) else {
+        return Ok(Vec::new());
+    };
+    let manifest = read_json(&file)?;
+    let mut scripts = package
+        .script_names()
+        .filter_map(|name| package.script(name));
+    let word = usage.command.trim_end_matches(" run");
+    let has_entry_point = package
+        .script("test")
+        .is_some_and(|it| !it.starts_with("echo"));
+    let is_installed = usage.package.is_none_or(|name| {
+        (["dependencies", "devDependencies"].iter()).any(|list| manifest[list].get(name).is_some())
+    });
+    if !is_installed
+        || (has_entry_point && !profile.end_to_end)
+        || scripts.any(|it| it.contains(word))
+    {
+        return Ok(Vec::new());
+    }
+    let is_for_it = |test: &TestFile| {
+        let text = files::text_or_empty(&test.path);
+        let imported = profiles().find(|it| it.imports.iter().any(|mark| text.contains(mark)));
+        imported.map_or(
+            usage.package.is_some() && test.end_to_end == profile.end_to_end,
+            |own| own.name() == profile.name(),
+        )
+    };
+    let mut own =
+        (folder.tests.iter().copied()).filter(|it| it.project.as_deref() == Some(folder.root));
+    let command = match usage.package {
+        Some(_) => format!("{} {}", package.manager().launcher(), usage.command),
+        None => usage.command.to_owned(),
+    };
+    Ok(Vec::from_iter(
+        own.any(is_for_it)
+            .then(|| Convention::usual(command, &file)),
+    ))
+}
