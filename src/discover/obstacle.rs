@@ -25,6 +25,20 @@ pub enum Obstacle {
     EarlierStep,
     #[error("installs, publishes or rewrites files")]
     SideEffects,
+    #[error("would download its tool")]
+    Download,
+    #[error("sets up a database")]
+    Database,
+    #[error("is a benchmark")]
+    Benchmark,
+    #[error("runs in CI only on request")]
+    OptIn,
+    #[error("runs in CI only after a merge")]
+    AfterMerge,
+    #[error("may fail in CI")]
+    MayFail,
+    #[error("is part of a deployment")]
+    Deployment,
     #[error("is not recognized as a check")]
     Unrecognized,
     #[error("is left out by --no-e2e")]

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::base::words::mentions;
 
-/// What a run checks. `--checks` keeps this order.
+/// What a run checks. `--checks` keeps this order, unless a check needs a build.
 #[derive(
     Debug,
     Clone,

@@ -5,7 +5,7 @@ use super::{Checks, Entry, Job, NotRun, NotRunReason, Source};
 use crate::base::error::InputError;
 use crate::base::{files, shell};
 use crate::discover::Found;
-use crate::discover::checks::{Check, Finder, Obstacle};
+use crate::discover::checks::{Check, Finder, Obstacle, Stage};
 use crate::model::check_kind::CheckKind;
 use crate::project::config;
 
@@ -25,7 +25,7 @@ impl FullSuite<'_> {
                     reason: NotRunReason::SuiteLeftOut { .. },
                     ..
                 }) => {}
-                other => planned.push((CheckKind::Test, other)),
+                other => planned.push((CheckKind::Test.into(), other)),
             }
         }
         for declared in self.config.checks.clone() {
@@ -66,8 +66,8 @@ impl FullSuite<'_> {
             .left_out
             .iter()
             .filter(|suite| !finder.speaks_for(suite));
-        planned.extend(left_out.map(|suite| (CheckKind::Test, self.not_run(suite.into()))));
-        planned.sort_by_key(|(kind, _)| *kind);
+        planned.extend(left_out.map(|suite| (CheckKind::Test.into(), self.not_run(suite.into()))));
+        planned.sort_by_key(|(stage, _)| *stage);
         Ok(Resolved::Entries(
             planned.into_iter().map(|(_, entry)| entry).collect(),
         ))
@@ -77,7 +77,7 @@ impl FullSuite<'_> {
         &mut self,
         mut job: Job,
         finder: &mut Finder,
-    ) -> Result<(CheckKind, Entry), InputError> {
+    ) -> Result<(Stage, Entry), InputError> {
         if let Source::Discovered(file) = &job.suite.source {
             let chosen = Found {
                 secrets: job.command().env.clone(),
@@ -104,23 +104,25 @@ impl FullSuite<'_> {
         if self.leaves_out(job.suite.kind) {
             let found = Found::new(&job.command().text, &job.command().dir, &job.suite.root);
             return Ok((
-                job.suite.kind,
+                job.suite.kind.into(),
                 self.held_back("the full suite".to_owned(), Obstacle::NoE2e, &found),
             ));
         }
-        Ok((job.suite.kind, Entry::Job(Box::new(job))))
+        Ok((job.suite.kind.into(), Entry::Job(Box::new(job))))
     }
 
-    fn entry(&mut self, check: Check, source: Source) -> (CheckKind, Entry) {
+    fn entry(&mut self, check: Check, source: Source) -> (Stage, Entry) {
+        let stage = check.stage();
         let Check {
             name,
             kind,
             found,
             obstacle,
+            ..
         } = check;
         let obstacle = (self.leaves_out(kind).then_some(Obstacle::NoE2e)).or(obstacle);
         if let Some(obstacle) = obstacle {
-            return (kind, self.held_back(name, obstacle, &found));
+            return (stage, self.held_back(name, obstacle, &found));
         }
         let mut job = self.job_of(found, source);
         if job.suite.source == Source::Config || !kind.is_test() {
@@ -130,7 +132,7 @@ impl FullSuite<'_> {
         if !kind.is_test() {
             job.suite.reports.clear();
         }
-        (kind, Entry::Job(Box::new(job)))
+        (stage, Entry::Job(Box::new(job)))
     }
 
     fn leaves_out(&self, kind: CheckKind) -> bool {

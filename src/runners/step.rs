@@ -63,6 +63,8 @@ pub enum Via {
     ScriptFile,
     /// The `$(...)` of a command, and then the command.
     Substitution,
+    /// The call of a shell function, and the command that it is given to run. Only `--checks` tells these apart.
+    Function,
 }
 
 /// Where and with what a command runs, beyond what the outermost command was started with.

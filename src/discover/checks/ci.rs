@@ -1,79 +1,123 @@
-//! The checks of the jobs that run on pull requests.
+//! The checks of the jobs that CI runs for a change.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Check, Finder, Obstacle, judge, split};
+use super::order::EarlierSteps;
+use super::{Check, Finder, Obstacle, actions, judge, purpose, split};
 use crate::base::error::InputError;
-use crate::base::words::mentions;
+use crate::base::words::{lists, mentions};
 use crate::base::{files, shell};
-use crate::discover::Found;
-use crate::discover::ci::{CiJob, CiScript, SYSTEMS, Trigger};
+use crate::discover::ci::{CiJob, CiScript, SYSTEMS, System, Trigger, WorkflowCall};
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::{UNKNOWN, yaml};
 use crate::runners::{Step, StepKind, Via};
 
-/// Words in the names of jobs and steps that ship something.
-const SHIPPING: &str = "deploy deployment publish upload autofix";
-
-/// Words in the names of actions that check something, beside those that name a kind.
-const CHECKING_ACTIONS: &str = "check checks checker gosec cspell codespell typos zizmor analyze analysis audit review scan ci commit";
-
-/// Words in the names of actions that only serve a job.
-const SERVING_ACTIONS: &str = "checkout setup install toolchain cache upload download artifact login init autobuild reporter report results push auto";
-
-/// Actions that wrap a command.
-const WRAPPED: &[(&str, &str)] = &[
-    ("golangci-lint-action", "golangci-lint run"),
-    ("ruff-action", "ruff check"),
-    ("psf/black", "black --check ."),
-    ("crate-ci/typos", "typos"),
-    ("cargo-deny-action", "cargo deny check"),
-    ("staticcheck-action", "staticcheck ./..."),
-    ("govulncheck-action", "govulncheck ./..."),
-    ("actions-codespell", "codespell"),
-    ("pre-commit/action", "pre-commit run --all-files"),
-];
+/// Words in the names of files, jobs and steps that ship something.
+const SHIPPING: &str = "deploy deployment publish release upload autofix pages";
 
 pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
     let mut checks = Vec::new();
     for system in SYSTEMS {
-        let mut pending: Vec<(PathBuf, bool)> = ((system.files)(finder.root).into_iter().rev())
-            .map(|file| (file, false))
-            .collect();
-        let mut seen = BTreeSet::new();
-        while let Some((file, is_called)) = pending.pop() {
-            if seen.contains(&file) {
-                continue;
-            }
+        for file in (system.files)(finder.root) {
             let document = yaml::read(&file)?;
-            if !is_called && !(system.is_for_changes)(&document) {
-                continue;
-            }
-            seen.insert(file.clone());
-            let jobs = system.read_jobs(finder.root, &file, &document)?;
-            for job in jobs.iter().filter(|job| {
-                job.trigger == Trigger::PullRequest
-                    && !job.may_fail
-                    && !job.deploys
-                    && !ships(&job.name)
-            }) {
-                pending.extend(job.calls.iter().map(|call| (call.file.clone(), true)));
-                for script in job
-                    .steps
-                    .iter()
-                    .filter(|script| script.trigger == Trigger::PullRequest && !script.may_fail)
-                {
-                    checks.extend(of_step(finder, &file, job, script)?);
-                }
+            if (system.is_for_changes)(&document) {
+                let jobs = system.read_jobs(finder.root, &file, &document)?;
+                let mut reader = FileReader {
+                    finder,
+                    system,
+                    seen: BTreeSet::new(),
+                };
+                checks.extend(reader.of_jobs(&file, &jobs, None)?);
             }
         }
     }
     Ok(checks)
 }
 
+/// Reads one CI file, and those that it calls.
+struct FileReader<'a, 'f> {
+    finder: &'a mut Finder<'f>,
+    system: &'a System,
+    seen: BTreeSet<WorkflowCall>,
+}
+
+impl FileReader<'_, '_> {
+    /// `outer` is what holds back the job that calls `file`.
+    fn of_jobs(
+        &mut self,
+        file: &Path,
+        jobs: &[CiJob],
+        outer: Option<&Obstacle>,
+    ) -> Result<Vec<Check>, InputError> {
+        // Where no job waits for a pull request, those for a push are the gate.
+        let has_pull_requests = jobs.iter().any(|job| job.trigger == Trigger::PullRequest);
+        let gate = if has_pull_requests {
+            Trigger::PullRequest
+        } else {
+            Trigger::Push
+        };
+        let file_name = file.file_stem().unwrap_or_default().to_string_lossy();
+        let mut checks = Vec::new();
+        for job in jobs.iter().filter(|job| job.trigger < Trigger::Occasion) {
+            let only_builds =
+                CheckKind::of_name(&job.name).is_none_or(|kind| kind == CheckKind::Build);
+            let is_shipping = only_builds && (job.deploys || ships(&job.name) || ships(&file_name));
+            let builds_to_ship =
+                only_builds && (mentions(&job.name, SHIPPING) || mentions(&job.name, "push"));
+            if (is_shipping || builds_to_ship) && job.trigger != Trigger::PullRequest {
+                continue;
+            }
+            let measures =
+                only_builds && mentions(&format!("{file_name} {}", job.name), purpose::BENCHMARKS);
+            let obstacle = (outer.cloned())
+                .or(by_condition(job.trigger, job.may_fail, gate))
+                .or(is_shipping.then_some(Obstacle::Deployment))
+                .or(measures.then_some(Obstacle::Benchmark));
+            for call in &job.calls {
+                if self.seen.len() < MAX_CALLS && self.seen.insert(call.clone()) {
+                    let called =
+                        (self.system).read_jobs(self.finder.root, &call.file, &call.read()?)?;
+                    checks.extend(self.of_jobs(&call.file, &called, obstacle.as_ref())?);
+                }
+            }
+            let mut earlier = EarlierSteps::default();
+            for script in job
+                .steps
+                .iter()
+                .filter(|script| script.trigger < Trigger::Occasion)
+            {
+                let obstacle =
+                    (obstacle.clone()).or(by_condition(script.trigger, script.may_fail, gate));
+                for mut check in of_step(self.finder, file, job, script, &mut earlier)? {
+                    // What an unknown program does in a deployment is hardly a check.
+                    if !is_shipping || check.obstacle != Some(Obstacle::Unrecognized) {
+                        check.obstacle = obstacle.clone().or(check.obstacle);
+                        checks.push(check);
+                    }
+                }
+            }
+        }
+        Ok(checks)
+    }
+}
+
+/// GitHub's limit for the workflows that one file calls.
+const MAX_CALLS: usize = 50;
+
+/// What keeps a job or step from being part of the `gate`.
+fn by_condition(trigger: Trigger, may_fail: bool, gate: Trigger) -> Option<Obstacle> {
+    match trigger {
+        Trigger::OptIn => Some(Obstacle::OptIn),
+        _ if trigger > gate => Some(Obstacle::AfterMerge),
+        _ => may_fail.then_some(Obstacle::MayFail),
+    }
+}
+
 fn ships(name: &str) -> bool {
-    mentions(name, SHIPPING) && CheckKind::of_name(name).is_none()
+    mentions(name, SHIPPING)
+        && CheckKind::of_name(name).is_none()
+        && !mentions(name, "ci check checks")
 }
 
 fn of_step(
@@ -81,15 +125,17 @@ fn of_step(
     file: &Path,
     job: &CiJob,
     script: &CiScript,
+    earlier: &mut EarlierSteps,
 ) -> Result<Vec<Check>, InputError> {
     let label = (script.label.as_ref().filter(|label| !label.contains("${{"))).unwrap_or(&job.name);
     let dir = files::normalize(&finder.root.join(&script.dir));
     if let Some(Obstacle::Action(action)) = &script.obstacle {
-        return Ok(Vec::from_iter(of_action(action, label, &dir, file)));
+        earlier.has_built |= action.contains("download-artifact");
+        let dir = if dir.is_dir() { &dir } else { finder.root };
+        return Ok(Vec::from_iter(actions::check(action, label, dir, file)));
     }
-    if ships(label) || (mentions(label, "install setup") && CheckKind::of_name(label).is_none()) {
-        return Ok(Vec::new());
-    }
+    let only_serves =
+        ships(label) || (mentions(label, "install setup") && CheckKind::of_name(label).is_none());
     // The matrix is resolved only where the step cannot do without it.
     let resolved: Vec<&String> = (script.readings.iter())
         .filter(|reading| !reading.contains(UNKNOWN))
@@ -100,33 +146,57 @@ fn of_step(
     };
     let mut checks = Vec::new();
     for reading in readings {
-        let tree = finder
-            .follower
-            .follow_from(file, &script.with_env(reading), &dir)?;
+        let tree = finder.follow_from(file, &script.with_env(reading), &dir)?;
         finder.note_rewriters(&tree);
+        earlier.note_services(&tree);
         let found = split::checks(&tree, label, file);
-        if (found.iter()).any(|check| check.obstacle != Some(Obstacle::Unrecognized)) {
+        if only_serves {
+            checks.extend(
+                found
+                    .into_iter()
+                    .filter(|check| check.obstacle == Some(Obstacle::Database)),
+            );
+        } else if (found.iter()).any(|check| check.obstacle != Some(Obstacle::Unrecognized)) {
             checks.extend(found);
         } else if !mentions(label, judge::ASIDES) {
-            checks.extend(by_label(&tree, script, label, file).map_or(found, |check| vec![check]));
+            let whole = by_label(&tree, script, label, file)
+                .or_else(|| unrecognized(&tree, found.len(), label, file));
+            checks.extend(whole.map_or(found, |check| vec![check]));
+        } else if mentions(label, purpose::BENCHMARKS) {
+            checks.extend(found);
         }
     }
     for check in &mut checks {
+        let tree = finder.follow_from(file, &check.found.command, &check.found.dir)?;
         let has_unknown = check.found.command.contains(UNKNOWN) || script.dir.contains(UNKNOWN);
-        let is_rewrapped = shell::runs_strictly(&check.found.command) && script.obstacle.is_some();
-        if has_unknown || is_rewrapped || matches!(script.obstacle, Some(Obstacle::Shell(_))) {
-            check.found.command = script
-                .written
-                .clone()
-                .unwrap_or(check.found.command.clone());
+        // No linter needs a secret.
+        let is_spared = script.only_inherits_secrets
+            && check.kind < CheckKind::Build
+            && !tree.walk().any(judge::is_unknown_tool);
+        let of_script = script.obstacle.clone().filter(|_| !is_spared);
+        let is_rewrapped = shell::runs_strictly(&check.found.command) && of_script.is_some();
+        if let Some(written) = &script.written
+            && (has_unknown || is_rewrapped || matches!(of_script, Some(Obstacle::Shell(_))))
+        {
+            written.clone_into(&mut check.found.command);
+            check.found.dir.clone_from(&dir);
         }
         if script.dir.contains(UNKNOWN) {
             check.found.dir = finder.root.to_owned();
         }
-        check.obstacle = (script.obstacle.clone())
-            .or(has_unknown.then_some(Obstacle::Expression))
-            .or((job.needs_services && check.kind.is_test()).then_some(Obstacle::Services))
-            .or(check.obstacle.take());
+        let measures = mentions(label, purpose::BENCHMARKS)
+            && CheckKind::of_name(label).is_none_or(CheckKind::is_test);
+        let is_for_other_versions = check.kind.is_test() && job.is_for_prereleases();
+        check.obstacle = (check
+            .obstacle
+            .take_if(|it| matches!(it, Obstacle::Database | Obstacle::Benchmark)))
+        .or(measures.then_some(Obstacle::Benchmark))
+        .or(of_script)
+        .or(has_unknown.then_some(Obstacle::Expression))
+        .or((job.needs_services && check.kind.is_test()).then_some(Obstacle::Services))
+        .or(check.obstacle.take())
+        .or(is_for_other_versions.then_some(Obstacle::EarlierStep));
+        earlier.add(check, &tree);
     }
     Ok(checks)
 }
@@ -134,8 +204,9 @@ fn of_step(
 /// A step that shows no check, but runs a program of the project's own or is named as one.
 fn by_label(tree: &Step, script: &CiScript, label: &str, file: &Path) -> Option<Check> {
     let kind = CheckKind::of_name(label).filter(|_| !judge::says_it_changes(label));
-    let is_named_tool =
-        kind.is_some() && script.label.is_some() && tree.walk().any(judge::is_unknown_tool);
+    let is_named_tool = CheckKind::of_name(label).is_some()
+        && script.label.is_some()
+        && tree.walk().any(judge::is_unknown_tool);
     if !judge::is_safe(tree) || !(is_named_tool || runs_own_program(tree)) {
         return None;
     }
@@ -146,29 +217,25 @@ fn by_label(tree: &Step, script: &CiScript, label: &str, file: &Path) -> Option<
     Some(check)
 }
 
+/// A step as one entry, if it has several `unknown` programs, or judges with nothing but `test`, `grep` and `diff`.
+fn unrecognized(tree: &Step, unknown: usize, label: &str, file: &Path) -> Option<Check> {
+    let is_verdict = |step: &Step| {
+        step.hidden_by.is_none()
+            && matches!(&step.kind, StepKind::Unknown(call) if lists("test [ [[ grep diff cmp", call.program()))
+    };
+    let judges = tree.children().last().is_some_and(is_verdict)
+        || tree.walk().any(|step| step.source == "exit 1");
+    let is_listed = unknown > 1 || (unknown == 0 && judges);
+    let mut check = split::whole(tree, CheckKind::Lint, label, file)
+        .filter(|_| is_listed && judge::is_safe(tree))?;
+    check.obstacle.get_or_insert(Obstacle::Unrecognized);
+    Some(check)
+}
+
 fn runs_own_program(tree: &Step) -> bool {
     let is_own = |step: &Step| {
         matches!(step.kind, StepKind::Wrapper(Via::ScriptFile, _))
             || crate::command::own_programs(step) > 0
     };
     tree.children().iter().any(is_own)
-}
-
-fn of_action(action: &str, label: &str, dir: &Path, file: &Path) -> Option<Check> {
-    let name = action.split('@').next().unwrap_or(action);
-    let command = WRAPPED
-        .iter()
-        .find(|(part, _)| name.contains(part))
-        .map(|(_, command)| *command);
-    let kind = CheckKind::of_name(name).or(CheckKind::of_name(label));
-    let checks = kind.is_some() || mentions(name, CHECKING_ACTIONS);
-    let serves = mentions(name, SERVING_ACTIONS)
-        || mentions(name, SHIPPING)
-        || mentions(name, "codecov coveralls");
-    (command.is_some() || (checks && !serves)).then(|| Check {
-        name: label.to_owned(),
-        kind: kind.unwrap_or(CheckKind::Lint),
-        found: Found::new(command.unwrap_or_default(), dir, file),
-        obstacle: Some(Obstacle::Action(name.to_owned())),
-    })
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Obstacle;
 use super::python::{environment_changes_things, ruff_is_set_to_fix, task_changes_things};
+use super::{Obstacle, doubt, purpose};
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind::CheckKind;
 use crate::runners::{Intent, NonTestCommand, ProgramCall, Step, StepKind, Via};
@@ -12,7 +12,7 @@ use crate::runners::{Intent, NonTestCommand, ProgramCall, Step, StepKind, Via};
 pub const CHANGES: &str = "install installation configure uninstall reinstall bootstrap deploy publish upload push fix autofix write bump update upgrade regenerate codegen";
 
 /// Words in the name of something that never ends, or only stands beside a check.
-pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report reports show print";
+pub const ASIDES: &str = "setup prepare deps dependencies download watch dev serve start clean bench benchmark benchmarks fuzz generate report reports show print wait";
 
 pub fn is_forbidden(non_test: NonTestCommand) -> bool {
     matches!(
@@ -24,14 +24,24 @@ pub fn is_forbidden(non_test: NonTestCommand) -> bool {
     )
 }
 
-/// Whether nothing in `tree` installs, publishes, rewrites files or waits for ever.
 pub fn is_safe(tree: &Step) -> bool {
-    !tree.walk().any(|step| match &step.kind {
+    harm(tree).is_none()
+}
+
+/// What `tree` is seen to do that no check does.
+pub fn harm(tree: &Step) -> Option<Obstacle> {
+    (tree.walk().find_map(purpose::of))
+        .or_else(|| has_side_effects(tree).then_some(Obstacle::SideEffects))
+}
+
+/// Whether something in `tree` installs, publishes, rewrites files or waits for ever.
+fn has_side_effects(tree: &Step) -> bool {
+    tree.walk().any(|step| match &step.kind {
         StepKind::NonTest(NonTestCommand::Build | NonTestCommand::TypeCheck) => {
             has_word(step, "--watch --install --install-types serve")
         }
         StepKind::NonTest(NonTestCommand::Lint) => {
-            environment_changes_things(step) || ruff_is_set_to_fix(step)
+            has_word(step, "fix") || environment_changes_things(step) || ruff_is_set_to_fix(step)
         }
         StepKind::NonTest(non_test) => {
             is_forbidden(*non_test) || *non_test == NonTestCommand::Generate
@@ -77,6 +87,11 @@ pub fn needs(tree: &Step) -> Option<Obstacle> {
             }
             "kubectl" | "helm" if !is_offline => Some(Obstacle::Containers),
             "cross" => Some(Obstacle::Toolchain),
+            "terraform" | "tofu"
+                if has_word(step, "validate") && !step.scope.path(".terraform").is_dir() =>
+            {
+                Some(Obstacle::EarlierStep)
+            }
             _ if is_cross && has_word(step, "cargo") => Some(Obstacle::Toolchain),
             _ => (is_absent && std::ptr::eq(step, tree)).then_some(Obstacle::EarlierStep),
         }
@@ -103,11 +118,46 @@ pub fn is_unknown_tool(step: &Step) -> bool {
 
 /// Whether `step` is an unknown tool that is not seen to set a job up or to answer a question.
 pub fn may_be_a_check(step: &Step) -> bool {
-    const SERVING: &str = "version env config enable info metadata pack";
+    const SERVING: &str =
+        "version env config enable info metadata pack init logs ps up down rm stop";
     let name = name(step);
     is_unknown_tool(step)
         && !(mentions(&name, ASIDES) || mentions(&name, SERVING))
         && !matches!(&step.kind, StepKind::Unknown(call) if call.arguments().len() == 1 && call.has("--version -V -v"))
+}
+
+/// Whether `call` is a general tool that looks at files or text. [`is_safe`] knows the options by which they write.
+pub fn only_reads(call: &ProgramCall) -> bool {
+    const READERS: &str = "test [ [[ grep egrep rg diff cmp comm sed cut uniq wc jq du stat tree file dirname basename realpath readlink \
+        mktemp uname nproc seq expr read command printenv break continue";
+    let starts_reader = || {
+        call.arguments()
+            .iter()
+            .any(|word| lists(READERS, &word.text))
+    };
+    match call.program() {
+        "find" => !call.has("-exec -execdir") || starts_reader(),
+        "xargs" => starts_reader(),
+        "go" => call.has("env version") && !call.has("-w"),
+        program => lists(READERS, program),
+    }
+}
+
+/// Whether the operands of `program` are tasks that the project's build files define.
+pub fn takes_tasks(program: &str) -> bool {
+    lists(
+        "gradle gradlew mvn mvnw rake rails",
+        program.rsplit('/').next().unwrap_or(program),
+    )
+}
+
+/// The words of `step` from its program on.
+pub fn words(step: &Step) -> Vec<&str> {
+    (step
+        .source
+        .split_whitespace()
+        .skip_while(|word| word.contains('=')))
+    .collect()
 }
 
 pub fn has_word(step: &Step, words: &str) -> bool {
@@ -164,7 +214,7 @@ pub fn name(step: &Step) -> String {
     name_in(&step.source)
 }
 
-fn name_in(command: &str) -> String {
+pub fn name_in(command: &str) -> String {
     let words = command
         .split_whitespace()
         .filter(|word| !word.starts_with('-') && !word.contains(['=', '$']));
@@ -201,6 +251,9 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
             if has_word(tree, "twine attw publint size-limit") =>
         {
             [CheckKind::Build].into()
+        }
+        StepKind::NonTest(NonTestCommand::Housekeeping) if has_word(tree, "typecheck") => {
+            [CheckKind::TypeCheck].into()
         }
         StepKind::NonTest(non_test) => non_test.check_kind().into_iter().collect(),
         StepKind::Unknown(call)
@@ -245,7 +298,10 @@ pub fn kinds(tree: &Step) -> BTreeSet<CheckKind> {
 
 fn checks_something(step: &Step) -> Option<CheckKind> {
     let name = name(step);
-    let checks = mentions(&name, "check checks verify validate audit") || has_word(step, "--check");
+    let checks = match &step.kind {
+        StepKind::Unknown(call) => doubt::says_it_checks(call) && !only_reads(call),
+        _ => mentions(&name, "check checks verify validate audit") || has_word(step, "--check"),
+    };
     (checks && !mentions(&name, ASIDES)).then_some(CheckKind::Lint)
 }
 

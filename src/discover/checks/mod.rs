@@ -1,7 +1,13 @@
 //! Finds the gates that a repo has beside its test suite.
 
+mod actions;
 mod ci;
+mod doubt;
+mod functions;
 pub(super) mod judge;
+mod order;
+mod pre_commit;
+mod purpose;
 mod python;
 mod scripts;
 pub(super) mod split;
@@ -27,6 +33,48 @@ pub struct Check {
     /// Its command is empty where none is known.
     pub found: Found,
     pub obstacle: Option<Obstacle>,
+    /// CI runs it after a build whose files it may read.
+    follows_build: bool,
+}
+
+impl Check {
+    fn new(name: &str, kind: CheckKind, found: Found, obstacle: Option<Obstacle>) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            found,
+            obstacle,
+            follows_build: false,
+        }
+    }
+
+    pub fn stage(&self) -> Stage {
+        Stage {
+            kind: if self.follows_build {
+                self.kind.max(CheckKind::Build)
+            } else {
+                self.kind
+            },
+            is_postponed: self.follows_build && self.kind < CheckKind::Build,
+        }
+    }
+}
+
+/// Runs start in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stage {
+    kind: CheckKind,
+    /// It is of an earlier kind, and waits for all of this one.
+    is_postponed: bool,
+}
+
+impl From<CheckKind> for Stage {
+    fn from(kind: CheckKind) -> Self {
+        Self {
+            kind,
+            is_postponed: false,
+        }
+    }
 }
 
 /// The programs that a command comes down to, each with its folder and variables.
@@ -67,6 +115,16 @@ impl<'a> Finder<'a> {
         }
     }
 
+    fn follow(&mut self, command: &str, dir: &Path) -> Result<Step, InputError> {
+        self.follow_from(dir, command, dir)
+    }
+
+    fn follow_from(&mut self, file: &Path, command: &str, dir: &Path) -> Result<Step, InputError> {
+        let mut tree = self.follower.follow_from(file, command, dir)?;
+        functions::resolve(&mut tree, &mut self.follower)?;
+        Ok(tree)
+    }
+
     /// What to run in place of a full-suite command that is a CI step and does more than test,
     /// or that installs or rewrites files on the way. Its other checks go to [`Finder::rest_of_suite`].
     pub fn tests_alone(
@@ -74,21 +132,34 @@ impl<'a> Finder<'a> {
         chosen: &Found,
         losers: &[PassedOver],
     ) -> Result<Option<Check>, InputError> {
-        let tree = self.follower.follow(&chosen.command, &chosen.dir)?;
-        let may_stand = !is_ci_file(self.root, &chosen.file) && !tree.does(judge::is_forbidden);
+        let tree = self.follow(&chosen.command, &chosen.dir)?;
+        let harm = (tree
+            .does(judge::is_forbidden)
+            .then_some(Obstacle::SideEffects))
+        .or_else(|| tree.walk().find_map(purpose::of));
+        let may_stand = !is_ci_file(self.root, &chosen.file) && harm.is_none();
         if may_stand || split::is_one_check(&tree) {
             return Ok(None);
         }
         let mut parts = split::checks(&tree, "", &chosen.file);
+        let mut earlier = order::EarlierSteps::default();
         for part in &mut parts {
+            if !part.kind.is_test() && part.obstacle.is_none() {
+                let tree = self.follow(&part.found.command, &part.found.dir)?;
+                earlier.add(part, &tree);
+            }
             part.found.secrets.extend(chosen.secrets.clone());
         }
-        let mut tests = parts
-            .iter()
-            .filter(|part| part.kind.is_test() && part.obstacle != Some(Obstacle::SideEffects));
+        let mut tests = parts.iter().filter(|part| {
+            part.kind.is_test()
+                && !matches!(
+                    part.obstacle,
+                    Some(Obstacle::SideEffects | Obstacle::Benchmark)
+                )
+        });
         let stand_in = match (tests.next(), tests.next()) {
             (Some(only), None) if only.obstacle.is_none() => Some(only.found.clone()),
-            _ if !tree.does(judge::is_forbidden) => return Ok(None),
+            _ if harm.is_none() => return Ok(None),
             _ => self.plain_loser(losers)?,
         };
         if stand_in.is_none() {
@@ -97,12 +168,14 @@ impl<'a> Finder<'a> {
         }
         self.suite_rest.extend(parts);
         self.note_rewriters(&tree);
-        Ok(Some(Check {
-            name: "the full suite".to_owned(),
-            kind: CheckKind::Test,
-            obstacle: stand_in.is_none().then_some(Obstacle::SideEffects),
-            found: stand_in.unwrap_or_else(|| chosen.clone()),
-        }))
+        let obstacle = harm.filter(|_| stand_in.is_none());
+        let found = stand_in.unwrap_or_else(|| chosen.clone());
+        Ok(Some(Check::new(
+            "the full suite",
+            CheckKind::Test,
+            found,
+            obstacle,
+        )))
     }
 
     /// The best command that only tests, and lost only for being no broader.
@@ -112,7 +185,7 @@ impl<'a> Finder<'a> {
             .filter(|lost| matches!(lost.reason, WhyRejected::NoBroader | WhyRejected::Narrower))
         {
             let Found { command, dir, .. } = &lost.candidate;
-            if split::is_one_check(&self.follower.follow(command, dir)?) {
+            if split::is_one_check(&self.follow(command, dir)?) {
                 return Ok(Some(lost.candidate.clone()));
             }
         }
@@ -128,7 +201,7 @@ impl<'a> Finder<'a> {
 
     /// Counts the full suite as handed out, and gives its kind.
     pub fn take_suite(&mut self, command: &str, dir: &Path) -> CheckKind {
-        let Ok(tree) = self.follower.follow(command, dir) else {
+        let Ok(tree) = self.follow(command, dir) else {
             return CheckKind::Test;
         };
         self.take(&tree);
@@ -155,7 +228,7 @@ impl<'a> Finder<'a> {
         kind: CheckKind,
         found: Found,
     ) -> Result<Option<Check>, InputError> {
-        let tree = self.follower.follow(&found.command, &found.dir)?;
+        let tree = self.follow(&found.command, &found.dir)?;
         let obstacle = tree
             .does(judge::is_forbidden)
             .then_some(Obstacle::SideEffects);
@@ -164,26 +237,47 @@ impl<'a> Finder<'a> {
             .commands
             .contains(&(found.command.clone(), found.dir.clone()));
         self.take(&tree);
-        Ok(is_new.then_some(Check {
-            name,
-            kind,
-            found,
-            obstacle,
-        }))
+        Ok(is_new.then(|| Check::new(&name, kind, found, obstacle)))
     }
 
-    /// The checks of pull-request CI, or where it has none, of scripts and targets.
+    /// The checks of CI, or where it has none, of scripts, targets and pre-commit.
     pub fn discover(&mut self) -> Result<Vec<Check>, InputError> {
+        use Obstacle::{
+            Containers, EarlierStep, Expression, Secrets, Services, Shell, System, Toolchain,
+        };
         let mut proposed = ci::propose(self)?;
-        if proposed.iter().all(|check| {
+        let has_gates = proposed.iter().any(|check| {
             matches!(
                 check.obstacle,
-                Some(Obstacle::Action(_) | Obstacle::Unrecognized | Obstacle::SideEffects)
+                None | Some(
+                    Secrets
+                        | System(_)
+                        | Shell(_)
+                        | Expression
+                        | Services
+                        | Containers
+                        | Toolchain
+                        | EarlierStep
+                )
             )
-        }) {
-            proposed.extend(scripts::propose(self)?);
+        });
+        let has_hooks = self.root.join(pre_commit::FILE_NAME).is_file();
+        let names_hooks =
+            (proposed.iter()).any(|check| mentions(&check.found.command, "commit prek"));
+        if !has_gates {
+            let mut own = scripts::propose(self)?;
+            // A script does not escape what holds it back in CI.
+            own.retain(|check| !proposed.iter().any(|held| held.found.is_same(&check.found)));
+            proposed.extend(own);
         }
-        self.new_among(proposed)
+        if has_hooks && !names_hooks && (!has_gates || pre_commit::has_own_ci(self.root)) {
+            proposed.push(pre_commit::whole(self.root));
+        }
+        let mut checks = Vec::new();
+        for check in proposed {
+            checks.extend(pre_commit::expand(self, check)?);
+        }
+        self.new_among(checks)
     }
 
     /// The checks that [`Finder::tests_alone`] took out of the full suite, and that no other source gave.
@@ -192,7 +286,8 @@ impl<'a> Finder<'a> {
         self.new_among(rest)
     }
 
-    fn new_among(&mut self, proposed: Vec<Check>) -> Result<Vec<Check>, InputError> {
+    fn new_among(&mut self, mut proposed: Vec<Check>) -> Result<Vec<Check>, InputError> {
+        proposed.sort_by_key(|check| check.obstacle.is_some());
         let mut checks: Vec<Check> = Vec::new();
         for check in proposed {
             super::candidate::check_count(checks.len(), &check.found)?;
@@ -201,11 +296,11 @@ impl<'a> Finder<'a> {
                 let entry = (obstacle.clone(), command.clone(), dir.clone());
                 let is_new = !self.held_back.contains(&entry);
                 self.held_back.extend(is_new.then_some(entry));
+                // Another OS may find other faults with the same command.
                 is_new
+                    && (matches!(obstacle, Obstacle::System(_)) || !self.runs_anyway(&check.found))
             } else {
-                let tree = self
-                    .follower
-                    .follow(&check.found.command, &check.found.dir)?;
+                let tree = self.follow(&check.found.command, &check.found.dir)?;
                 let is_repeat = self.repeats(&tree);
                 if !is_repeat {
                     self.take(&tree);
@@ -215,6 +310,11 @@ impl<'a> Finder<'a> {
             checks.extend(is_new.then_some(check));
         }
         Ok(checks)
+    }
+
+    fn runs_anyway(&mut self, found: &Found) -> bool {
+        let tree = self.follow(&found.command, &found.dir);
+        !found.command.is_empty() && tree.is_ok_and(|tree| self.repeats(&tree))
     }
 
     fn take(&mut self, tree: &Step) {
@@ -297,12 +397,21 @@ fn thresholds(tree: &Step) -> BTreeSet<Threshold> {
     calls.map(describe).chain(later).collect()
 }
 
-/// The options under which the same tests can find other faults.
+/// The options under which the same tests can find other faults, and the tasks that check something else.
 fn modes(call: &RunnerCall) -> BTreeSet<&str> {
+    let takes_tasks = judge::takes_tasks(call.command.program());
+    let is_other_task = |word: &str| {
+        takes_tasks
+            && !word.starts_with('-')
+            && mentions(
+                word,
+                "lint detekt assemble spotless ktlint checkstyle rubocop",
+            )
+    };
     let words = call.command.arguments().iter();
     words
         .filter_map(|word| word.text.split('=').next())
-        .filter(|option| runners::signs::is_mode(option))
+        .filter(|word| runners::signs::is_mode(word) || is_other_task(word))
         .collect()
 }
 

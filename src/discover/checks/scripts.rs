@@ -37,11 +37,13 @@ pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
     }
     let mut checks = Vec::new();
     for (name, found) in &named {
-        let tree = finder.follower.follow(&found.command, root)?;
+        let tree = finder.follow(&found.command, root)?;
+        // Nobody asked for a `format` script to be run.
+        if judge::says_it_changes(name) && judge::kinds(&tree).is_empty() {
+            continue;
+        }
         for check in split::checks(&tree, name, &found.file) {
-            let tree = finder
-                .follower
-                .follow(&check.found.command, &check.found.dir)?;
+            let tree = finder.follow(&check.found.command, &check.found.dir)?;
             checks.push((work(&tree), check));
         }
     }

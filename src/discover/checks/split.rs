@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Check, Obstacle, judge};
+use super::{Check, Obstacle, doubt, functions, judge, purpose};
 use crate::base::files;
 use crate::base::shell::{self, Item, Joint, Word};
+use crate::base::words::mentions;
 use crate::discover::Found;
 use crate::discover::ci::{local, variables};
 use crate::model::check_kind::CheckKind;
@@ -25,13 +26,23 @@ pub fn is_one_check(tree: &Step) -> bool {
 /// The checks in `tree`, which is a step called `label` in `file`, or has no label and is the full suite.
 /// An unknown program is listed too, since it can fail.
 pub fn checks(tree: &Step, label: &str, file: &Path) -> Vec<Check> {
-    Splitter { label, file }.list(tree.children())
+    let splitter = Splitter { label, file };
+    if !leans_on_functions(tree.children()) {
+        return splitter.list(tree.children());
+    }
+    let mut whole = splitter.check(tree.children(), &[]);
+    if let Some((whole, harm)) = whole.as_mut().zip(judge::harm(tree)) {
+        whole.obstacle = Some(harm);
+    }
+    Vec::from_iter(whole)
 }
 
 /// All of `tree` as one check of this kind.
 pub fn whole(tree: &Step, kind: CheckKind, label: &str, file: &Path) -> Option<Check> {
     let steps = tree.children();
-    Some(Splitter { label, file }.of_kind(kind, steps, &steps.last()?.scope, &[]))
+    let splitter = Splitter { label, file };
+    let check = splitter.of_kind(kind, steps, &steps.last()?.scope, &[]);
+    Some(splitter.unless_in_doubt(check, steps))
 }
 
 /// One `step` of a script in `file` as a check of this kind.
@@ -46,7 +57,7 @@ struct Splitter<'a> {
 
 impl Splitter<'_> {
     fn list(&self, steps: &[Step]) -> Vec<Check> {
-        let chains: Vec<&[Step]> = Step::chains(steps).collect();
+        let chains: Vec<&[Step]> = chains(steps).collect();
         let is_safe = |chain: &[Step]| chain.iter().all(judge::is_safe);
         let mut checks = Vec::new();
         let mut prepared_from = 0;
@@ -60,8 +71,16 @@ impl Splitter<'_> {
                 [.., last] if last.then == Joint::Background => {}
                 _ if is_forgiven && !chain.iter().any(only_prints) => {}
                 [step] if defines_function(step) => continue,
-                [step] if !is_one_check(step) => checks.extend(self.parts(step, &chains[..at])),
-                _ if !is_safe(chain) => {}
+                _ if chain.iter().any(asks_for_changes)
+                    && kinds(chain).is_empty()
+                    && is_safe(chain) =>
+                {
+                    checks.extend(self.comparison(&chains[at.saturating_sub(1)..next]));
+                }
+                [step] if !is_one_check(step) || self.has_doubtful_part(step) => {
+                    checks.extend(self.parts(step, &chains[..at]));
+                }
+                _ if !is_safe(chain) => checks.extend(self.harmful(chain)),
                 _ if kinds(chain).is_empty() => {
                     checks.extend(self.held_back(chain));
                     continue;
@@ -92,7 +111,10 @@ impl Splitter<'_> {
             step.kind,
             StepKind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _)
         );
-        if has_name && !is_safe && judge::is_no_check(&judge::name(step)) {
+        if has_name
+            && judge::harm(step) == Some(Obstacle::SideEffects)
+            && judge::is_no_check(&judge::name(step))
+        {
             return Vec::new();
         }
         let inner = step.children();
@@ -102,10 +124,9 @@ impl Splitter<'_> {
                 .last()
                 .is_some_and(|last| last.runs_tests() && step.source.ends_with(&last.source));
         let is_knotted = is_own_suite
+            || purpose::of(step).is_some()
             || inner.is_empty()
-            || inner
-                .iter()
-                .any(|step| defines_function(step) && !judge::kinds(step).is_empty())
+            || leans_on_functions(inner)
             || matches!(
                 step.kind,
                 StepKind::Wrapper(Via::Branches | Via::Substitution, _)
@@ -121,19 +142,78 @@ impl Splitter<'_> {
                 Some(Obstacle::EarlierStep | Obstacle::Expression)
             )
         };
-        if !is_knotted && !parts.iter().any(is_tied) {
+        let steps = std::slice::from_ref(step);
+        // A script of which nothing can run is listed as it is typed.
+        let is_lost = has_name && !is_safe && parts.iter().all(|part| part.obstacle.is_some());
+        if !is_knotted && !is_lost && !parts.iter().any(is_tied) {
             return parts;
         }
-        let mut whole = self.check(std::slice::from_ref(step), before);
         if is_safe {
-            return Vec::from_iter(whole);
+            return Vec::from_iter(self.check(steps, before).or_else(|| self.held_back(steps)));
         }
-        parts.retain(|part| !is_tied(part));
-        whole
-            .iter_mut()
-            .for_each(|whole| whole.obstacle = Some(Obstacle::SideEffects));
+        let whole = self.harmful(steps);
+        parts.retain(|part| whole.is_none() || !(is_lost || is_tied(part)));
         parts.extend(whole);
         parts
+    }
+
+    /// Whether `step` runs linters, which do not need each other, and something in it is in doubt.
+    fn has_doubtful_part(&self, step: &Step) -> bool {
+        let kind = judge::kinds(step).last().copied();
+        kind.is_some_and(|kind| kind < CheckKind::Build)
+            && !step.children().is_empty()
+            && self.doubt(std::slice::from_ref(step)).is_some()
+    }
+
+    fn doubt(&self, steps: &[Step]) -> Option<Obstacle> {
+        let is_promised = self.label.is_empty() || doubt::promises_a_check(self.label);
+        steps
+            .iter()
+            .find_map(|step| doubt::about(step, is_promised))
+    }
+
+    fn unless_in_doubt(&self, mut check: Check, steps: &[Step]) -> Check {
+        check.obstacle = check.obstacle.or_else(|| self.doubt(steps));
+        check
+    }
+
+    /// `steps`, which are not safe, as a check that is not run. What only installs or ships is no check.
+    fn harmful(&self, steps: &[Step]) -> Option<Check> {
+        let harm = steps.iter().find_map(judge::harm)?;
+        let rewrites = |step: &Step| {
+            matches!(step.kind, StepKind::NonTest(NonTestCommand::Rewrite))
+                && !judge::has_word(step, "install install-hooks")
+        };
+        let is_named = |step: &Step| {
+            matches!(step.kind, StepKind::Wrapper(..) | StepKind::Unknown(_))
+                && doubt::promises_a_check(&judge::name(step))
+                && !mentions(&judge::name(step), "docker install")
+        };
+        let is_gate = |step: &Step| {
+            asks_for_changes(step)
+                || (!self.label.is_empty() && is_named(step))
+                || (!self.label.is_empty() && step.walk().any(rewrites))
+        };
+        let mut check = self.check(steps, &[]).or_else(|| {
+            let kind = CheckKind::of_name(self.label).filter(|kind| *kind < CheckKind::Build);
+            (harm != Obstacle::SideEffects || steps.iter().any(is_gate))
+                .then(|| self.of_kind(kind.unwrap_or(CheckKind::Lint), steps, &steps[0].scope, &[]))
+        })?;
+        check.obstacle = Some(harm);
+        Some(check)
+    }
+
+    /// The last of `chains` asks git whether files changed. It means nothing without what may change them.
+    fn comparison(&self, chains: &[&[Step]]) -> Option<Check> {
+        let steps = chains.concat();
+        let mut check = self.of_kind(CheckKind::Lint, &steps, &steps.first()?.scope, &[]);
+        check.obstacle = Some(
+            steps
+                .iter()
+                .find_map(judge::harm)
+                .unwrap_or(Obstacle::EarlierStep),
+        );
+        Some(check)
     }
 
     /// A `chain` that shows no check and can fail all the same, as one that is not run.
@@ -148,7 +228,10 @@ impl Splitter<'_> {
             return None;
         };
         let mut check = self.of_kind(CheckKind::Lint, chain, scope, &[]);
-        check.obstacle = Some(obstacle);
+        check.obstacle = check
+            .obstacle
+            .filter(|it| *it == Obstacle::Containers)
+            .or(Some(obstacle));
         if self.label.is_empty() {
             check.name = "a step of the full suite".to_owned();
         }
@@ -159,7 +242,7 @@ impl Splitter<'_> {
     fn check(&self, steps: &[Step], before: &[&[Step]]) -> Option<Check> {
         let main = steps.iter().find(|step| !judge::kinds(step).is_empty())?;
         let kind = judge::kind(&kinds(steps), &judge::name(main), self.label)?;
-        Some(self.of_kind(kind, steps, &main.scope, before))
+        Some(self.unless_in_doubt(self.of_kind(kind, steps, &main.scope, before), steps))
     }
 
     fn of_kind(&self, kind: CheckKind, steps: &[Step], scope: &Scope, before: &[&[Step]]) -> Check {
@@ -202,24 +285,43 @@ impl Splitter<'_> {
         let obstacle = (needs_unknown_variable(&text, scope).then_some(Obstacle::Expression))
             .or_else(|| steps.iter().find_map(judge::needs))
             .or(is_stranded.then_some(Obstacle::EarlierStep));
-        Check {
-            name: if self.label.is_empty() {
-                kind.to_string()
-            } else {
-                self.label.to_owned()
-            },
-            kind,
-            found: Found {
-                secrets,
-                ..Found::new(
-                    shell::with_variables(&shown, &command),
-                    &scope.dir,
-                    self.file,
-                )
-            },
-            obstacle,
-        }
+        let name = if self.label.is_empty() {
+            &kind.to_string()
+        } else {
+            self.label
+        };
+        let found = Found {
+            secrets,
+            ..Found::new(
+                shell::with_variables(&shown, &command),
+                &scope.dir,
+                self.file,
+            )
+        };
+        Check::new(name, kind, found, obstacle)
     }
+}
+
+/// `steps` in the groups that `|` and `||` tie together. The assignment in `lint || failed=1` is no step, and ties nothing.
+fn chains(steps: &[Step]) -> impl Iterator<Item = &[Step]> {
+    steps.chunk_by(|step, next| match step.then {
+        Joint::Or => matches!(&next.kind, StepKind::Wrapper(Via::Branches, inner) if inner.len() == 1 && inner[0].source == next.source),
+        joint => joint == Joint::Pipe,
+    })
+}
+
+/// Whether a check among `steps` stands in a shell function or calls one, so that the script runs whole or not at all.
+fn leans_on_functions(steps: &[Step]) -> bool {
+    let is_tied = |step: &Step| defines_function(step) || functions::is_called_by(step);
+    chains(steps).any(|chain| chain.iter().any(is_tied) && !kinds(chain).is_empty())
+}
+
+/// Whether `step` fails if git sees a changed file.
+fn asks_for_changes(step: &Step) -> bool {
+    step.walk().any(|step| {
+        matches!(step.kind, StepKind::NonTest(NonTestCommand::Compare))
+            && judge::has_word(step, "--exit-code --quiet --porcelain")
+    })
 }
 
 fn kinds(steps: &[Step]) -> BTreeSet<CheckKind> {
@@ -237,9 +339,7 @@ fn only_prints(step: &Step) -> bool {
 
 /// A definition runs nothing, so as a check of its own it would always pass.
 fn defines_function(step: &Step) -> bool {
-    let header = step.source.split('{').next().unwrap_or_default().trim_end();
-    matches!(step.kind, StepKind::Wrapper(Via::Branches, _))
-        && (header.ends_with("()") || header.starts_with("function "))
+    functions::defined_by(step).is_some()
 }
 
 /// Whether the check after `step` may need it.
@@ -284,7 +384,12 @@ fn plain_command(item: &Item, scope: &Scope) -> Option<String> {
         (simple.assignments.iter()).map(|(name, value)| format!("{name}={}", value.raw));
     let mut words = simple.words.clone();
     words.retain(|word| word != "$@");
-    let command = local::command(&local::known_words(&words, scope), &scope.dir);
+    let words = local::known_words(&words, scope);
+    // For a suite, Gradle's tasks are cut down to the tests. Here each of them counts.
+    let command = match words.first() {
+        Some(program) if mentions(&program.text, "gradle gradlew") => shell::join(&words),
+        _ => local::command(&words, &scope.dir),
+    };
     let words: Vec<String> = assignments
         .chain([launcher, command])
         .filter(|word| !word.is_empty())

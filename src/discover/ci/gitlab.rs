@@ -1,10 +1,10 @@
 //! GitLab CI.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::{CiJob, CiScript, System, Trigger, inherit};
+use super::{CiJob, CiScript, System, Trigger, WorkflowCall, inherit, is_for_deployments};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions};
@@ -32,30 +32,29 @@ const MAX_REFERENCE_DEPTH: usize = 10;
 
 fn jobs(root: &Path, pipeline: &Value, budget: &Budget) -> Result<Vec<CiJob>, InputError> {
     let mut entries = Map::new();
-    for include in yaml::items(&pipeline["include"]) {
-        if let Some(path) = include
-            .get("local")
-            .unwrap_or(include)
-            .as_str()
-            .filter(|path| !path.contains("://"))
-        {
-            let included = yaml::read(&root.join(path.trim_start_matches('/')))?;
-            if !inherit(budget, [&included]) {
-                break;
-            }
-            entries.extend(included.as_object().cloned().unwrap_or_default());
+    for file in local_files(root, &pipeline["include"]) {
+        let included = yaml::read(&file)?;
+        if !inherit(budget, [&included]) {
+            break;
         }
+        entries.extend(included.as_object().cloned().unwrap_or_default());
     }
     entries.extend(pipeline.as_object().cloned().unwrap_or_default());
     let pipeline = Value::Object(entries);
     let own = yaml::entries(&pipeline)
         .filter(|(name, _)| !name.starts_with('.') && !lists(NOT_JOBS, name));
     Ok(own
-        .filter_map(|(name, definition)| job(&pipeline, name, definition, budget))
+        .filter_map(|(name, definition)| job(root, &pipeline, name, definition, budget))
         .collect())
 }
 
-fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Option<CiJob> {
+fn job(
+    root: &Path,
+    pipeline: &Value,
+    name: &str,
+    definition: &Value,
+    budget: &Budget,
+) -> Option<CiJob> {
     // The job, then what it extends, then the defaults: the first that has a key counts.
     let mut levels = vec![definition];
     for index in 0..MAX_TEMPLATES {
@@ -75,7 +74,7 @@ fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Opt
     let items = |value| resolved(pipeline, value, budget, 0);
     let parts = setting("before_script")
         .into_iter()
-        .chain([setting("script")?]);
+        .chain([setting("script").or(setting("trigger").and(Some(&Value::Null)))?]);
     let parts: Vec<&Value> = parts.flat_map(items).collect();
     let lines: Vec<&str> = parts.iter().filter_map(|part| part.as_str()).collect();
     let tables = levels
@@ -125,11 +124,27 @@ fn job(pipeline: &Value, name: &str, definition: &Value, budget: &Budget) -> Opt
         name: name.to_owned(),
         trigger: by_only.max(by_rules),
         may_fail: mentioned("allow_failure", "true"),
-        deploys: setting("environment").is_some(),
+        deploys: setting("environment").is_some_and(is_for_deployments),
         needs_services: setting("services").is_some(),
+        calls: setting("trigger").map_or(Vec::new(), |trigger| child_pipelines(root, trigger)),
         steps: unread.chain([script]).collect(),
         ..CiJob::default()
     })
+}
+
+fn child_pipelines(root: &Path, trigger: &Value) -> Vec<WorkflowCall> {
+    let call = |file| WorkflowCall {
+        file,
+        inputs: Default::default(),
+    };
+    local_files(root, &trigger["include"]).map(call).collect()
+}
+
+/// The repo's own files among those that `include` names.
+fn local_files(root: &Path, include: &Value) -> impl Iterator<Item = PathBuf> {
+    let paths =
+        (yaml::items(include).into_iter()).filter_map(|it| it.get("local").unwrap_or(it).as_str());
+    (paths.filter(|path| !path.contains("://"))).map(|path| root.join(path.trim_start_matches('/')))
 }
 
 /// The items of `value`, with what each `!reference` stands for in its place. One that leads nowhere stays a list.

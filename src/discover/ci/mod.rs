@@ -165,10 +165,15 @@ impl System {
         pass_on_triggers(&mut jobs);
         for job in &mut jobs {
             job.steps.iter_mut().for_each(checkout::resolve);
-            pass_on_sign_in(&mut job.steps);
+            pass_on_sign_in(job);
         }
         Ok(jobs)
     }
+}
+
+/// Some projects have an environment only to keep the secrets of their tests.
+fn is_for_deployments(environment: &Value) -> bool {
+    !mentions(&environment.to_string(), "ci test tests testing")
 }
 
 /// A job runs no more often than those that it waits for.
@@ -184,11 +189,12 @@ fn pass_on_triggers(jobs: &mut [CiJob]) {
     }
 }
 
-fn pass_on_sign_in(steps: &mut [CiScript]) {
+fn pass_on_sign_in(CiJob { steps, trigger, .. }: &mut CiJob) {
     let signs_in = |step: &CiScript| {
         step.signs_in || (step.readings.iter().take(1)).any(|text| text.lines().any(is_sign_in))
     };
-    let first = steps.iter().position(signs_in).unwrap_or(steps.len());
+    let first = (steps.iter()).position(|step| step.trigger <= *trigger && signs_in(step));
+    let first = first.unwrap_or(steps.len());
     for step in &mut steps[first..] {
         step.obstacle.get_or_insert(Obstacle::Secrets);
         step.only_inherits_secrets = false;

@@ -28,19 +28,16 @@ pub fn rows(matrix: &Value) -> Vec<MatrixRow> {
         .unwrap_or(0);
     let by_index = (0..longest.min(MAX_VALUES)).map(|index| {
         let pick = |(name, values): &(&String, Vec<&Value>)| {
-            Some((
-                (*name).clone(),
-                yaml::scalar(values.get(index).or(values.first())?)?,
-            ))
+            let value = values.get(index).or(values.first());
+            value.map_or(Vec::new(), |value| named_values(name, value))
         };
-        axes.iter()
-            .filter(|(name, _)| *name != "os")
-            .filter_map(pick)
+        (axes.iter().filter(|(name, _)| *name != "os"))
+            .flat_map(pick)
             .collect()
     });
-    let included = yaml::items(&matrix["include"])
-        .into_iter()
-        .map(|row| yaml::scalars(row).collect());
+    let included = yaml::items(&matrix["include"]).into_iter().map(|row| {
+        (yaml::entries(row).flat_map(|(name, value)| named_values(name, value))).collect()
+    });
     let is_here = |row: &MatrixRow| {
         !row.iter()
             .any(|(_, value)| mentions(value, "windows macos"))
@@ -50,4 +47,11 @@ pub fn rows(matrix: &Value) -> Vec<MatrixRow> {
         .filter(is_here)
         .take(MAX_ROWS)
         .collect()
+}
+
+/// The value of the axis `name`, or if that is a mapping, each of its entries as `name.key`.
+fn named_values(name: &str, value: &Value) -> Vec<(String, String)> {
+    let entries = yaml::scalars(value).map(|(key, value)| (format!("{name}.{key}"), value));
+    let whole = yaml::scalar(value).map(|value| (name.to_owned(), value));
+    entries.chain(whole).collect()
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use self::matrix::MatrixRow;
 use super::checkout::ROOT;
-use super::{CiJob, CiScript, System, Trigger, WorkflowCall, inherit};
+use super::{CiJob, CiScript, System, Trigger, WorkflowCall, inherit, is_for_deployments};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
 use crate::base::words::mentions;
@@ -79,7 +79,7 @@ fn jobs(root: &Path, workflow: &Value, budget: &Budget) -> Result<Vec<CiJob>, In
             name: name.clone(),
             trigger: trigger.max(condition),
             may_fail: job["continue-on-error"] == true,
-            deploys: job.get("environment").is_some(),
+            deploys: job.get("environment").is_some_and(is_for_deployments),
             needs_services: job.get("services").is_some(),
             waits_for: waits_for(job),
             calls: reader.calls(&frame),

@@ -1,5 +1,9 @@
 //! `--checks`, with stand-in tools that log how they were called.
 
+mod harm;
+mod jobs;
+mod pre_commit;
+
 use crate::support::{Dir, Ran, shop};
 
 /// `regress` asks Go for its flags before a run.
@@ -53,6 +57,12 @@ fn steps(shop: &Dir, commands: &[&str]) {
 
 fn declare(shop: &Dir, tables: &str) {
     shop.file("regress.toml", format!("command = 'cargo test'\n{tables}"));
+}
+
+#[track_caller]
+fn lists(ran: &Ran, entry: &str) {
+    let is_listed = |line: &str| line.starts_with("Not run:") && line.contains(entry);
+    assert!(ran.stdout.lines().any(is_listed), "{entry}\n{ran}");
 }
 
 /// Each planned run, as `kind: command`.
