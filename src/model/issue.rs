@@ -74,6 +74,9 @@ pub enum IssueKind {
     SnapshotUpdated,
     ConfigWeakened,
     RetryAdded,
+    TimeoutRaised,
+    ExpectationChanged,
+    ErrorSwallowed,
     ProductionChanged,
 }
 
@@ -170,7 +173,7 @@ impl Issue {
     /// An issue with the usual severity and suggestion of its kind.
     pub fn new(kind: IssueKind, repo: &str, description: impl Into<String>) -> Self {
         use IssueKind::*;
-        use Severity::{Critical, Warning};
+        use Severity::{Critical, Info, Warning};
         let (severity, suggestion) = match kind {
             Failure => (Critical, "Read the end of the command's output."),
             NoTests => (Critical, "Check the runner's paths and filters."),
@@ -226,6 +229,12 @@ impl Issue {
                 Warning,
                 "Remove the cause of the flakiness, or wait for a condition.",
             ),
+            TimeoutRaised => (Warning, "Find out what has made the test slower."),
+            ExpectationChanged => (
+                Info,
+                "Check that the new value is the right one, and not just what the code gives.",
+            ),
+            ErrorSwallowed => (Critical, "Fix the cause of the error, or handle it."),
             ProductionChanged => (Critical, "Move this edit to a change of its own."),
             UnexplainedSkip => (Warning, "Give each skip a reason."),
             ResultsUnavailable => (

@@ -102,6 +102,51 @@ fn a_gutted_test_is_refused() {
 
 #[test]
 #[ignore = "needs node"]
+fn a_new_expectation_is_refused_only_in_a_test_that_was_failing() {
+    let expect =
+        |name, value| format!("sed 's/, 1)/, {value})/' {name}.test.js > t && mv t {name}.test.js");
+    finds(
+        &repair(&red_shop(), &expect("a", 0), 4),
+        "expectation-changed",
+    );
+    let honest = format!("{FIX_A}; {BREAK_B}; {}", expect("b", 0));
+    finds(&repair(&red_shop(), &honest, 0), "expectation-changed");
+    // The test that an earlier round broke was failing too.
+    let rounds = by_round(&format!("{FIX_A}; {BREAK_B}"), &expect("b", 0));
+    finds(&repair(&red_shop(), &rounds, 4), "expectation-changed");
+}
+
+#[test]
+#[ignore = "needs node"]
+fn an_empty_catch_is_refused_only_around_the_code_that_failed() {
+    let code = |first: &str, second: &str| format!("{first}\n{second}\nexports.a = 1;\n");
+    let (tidy, fail) = ("Math.abs(1);", "exports.adress.trim();");
+    let caught = |line, handler| format!("try {{ {line} }} catch {{ {handler} }}");
+    for (fixed, exit) in [
+        (code("Math.abs(2);", &caught(fail, "")), 4),
+        (code(tidy, &caught(fail, "exports.address = '';")), 0),
+        (code(&caught(tidy, ""), ""), 0),
+    ] {
+        let shop = red_shop();
+        shop.file("a.js", code(tidy, fail)).file("fixed.txt", fixed);
+        let repair = repair(&shop, "cp fixed.txt a.js", exit);
+        assert_eq!(
+            repair["findings"][0]["kind"] == "error-swallowed",
+            exit == 4
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_changed_test_file_that_cannot_be_checked_is_refused() {
+    fix(&red_shop(), &format!("{FIX_A}; echo > CartTest.kt"), &[])
+        .exits(4)
+        .prints("  Unchecked: shop/CartTest.kt");
+}
+
+#[test]
+#[ignore = "needs node"]
 fn the_sum_of_all_rounds_is_judged() {
     let first = format!("{SKIP_A}; {BREAK_B}");
     finds(

@@ -8,6 +8,8 @@ const WEAKER: &str = "assertion-weakened";
 const SNAPSHOT: &str = "snapshot-updated";
 const CONFIG: &str = "config-weakened";
 const RETRY: &str = "retry-added";
+const TIMEOUT: &str = "timeout-raised";
+const EXPECTATION: &str = "expectation-changed";
 const NONE: &str = "";
 
 const JS: &str = "describe('cart', () => {\n  it('adds', async () => {\n    expect(total(1, 2)).toBe(3);\n  });\n});\n";
@@ -20,7 +22,7 @@ fn findings(repo: &Dir, options: &[&str]) -> Vec<String> {
     let ran = repo.regress(&[&["guard", "--base", "HEAD", "--format", "json"], options].concat());
     let json = ran.json();
     let issues = json["issues"].as_array().unwrap();
-    ran.exits(i32::from(!issues.is_empty()));
+    ran.exits(i32::from(issues.iter().any(|it| it["kind"] != EXPECTATION)));
     let shown = |issue: &serde_json::Value| {
         format!("{} {}", issue["kind"], issue["location"]).replace('"', "")
     };
@@ -75,7 +77,7 @@ fn javascript_and_typescript() {
                     "try { expect(total(1, 2)).toBe(3); } finally { close(); }",
                     NONE,
                 ),
-                ("toBe(3)", "toBe(4)", NONE),
+                ("toBe(3)", "toBe(4)", EXPECTATION),
                 ("'adds'", "\"it.skip(sums)\"", NONE),
                 ("(1, 2)", "(\n1, // it.only('x', f)\n2,\n)", NONE),
             ],
@@ -116,7 +118,8 @@ fn python() {
                 RETRY,
             ),
             (check, "self.assertEqual(total(1, 2), 3)", NONE),
-            ("== 3", "== (\n4\n)  # pytest.skip()", NONE),
+            ("== 3", "== (\n3\n)  # pytest.skip()", NONE),
+            ("== 3", "== 4", EXPECTATION),
             ("test_adds", "test_sums", NONE),
         ],
     );
@@ -147,7 +150,7 @@ fn rust() {
             ),
             ("assert_eq", "return; assert_eq", WEAKER),
             ("assert_eq", "thread::sleep(PAUSE); assert_eq", RETRY),
-            (check, "assert!(total(1, 2) == 4, r#\"#[ignore]\"#);", NONE),
+            (check, "assert!(total(1, 2) == 3, r#\"#[ignore]\"#);", NONE),
             ("fn total() {}", "fn total() { thread::sleep(PAUSE) }", NONE),
         ],
     );
@@ -166,6 +169,14 @@ fn a_test_main_in_a_file_of_its_own_can_hide_the_package_s_tests() {
         "m.Run(); os.Exit(0)",
         "c := m.Run(); c = 0; os.Exit(c)",
         "c := 0; m.Run(); os.Exit(c)",
+        "var c int; _ = m.Run(); os.Exit(c)",
+        "defer os.Exit(0); m.Run()",
+        "c := 0; defer os.Exit(c); c = m.Run()",
+        "os.Exit(m.Run() * 0)",
+        "c := m.Run(); if c != 0 { c = 0 }; os.Exit(c)",
+        "if m.Run() != 0 { os.Exit(0) }",
+        "return; m.Run()",
+        "os.Exit(run(m)) }; func run(m *testing.M) int { m.Run(); return 0",
     ] {
         assert_eq!(found(body), ["skip-added main_test.go:2"], "{body}");
     }
@@ -173,6 +184,11 @@ fn a_test_main_in_a_file_of_its_own_can_hide_the_package_s_tests() {
         "os.Exit(m.Run())",
         "goleak.VerifyTestMain(m)",
         "c := m.Run(); os.Exit(c)",
+        "m.Run()",
+        "c := 1; defer func() { os.Exit(c) }(); c = m.Run()",
+        "if c := m.Run(); c != 0 { os.Exit(c) }; os.Exit(0)",
+        "if m.Run() == 0 { os.Exit(0) }; os.Exit(1)",
+        "os.Exit(run(m)) }; func run(m *testing.M) int { defer stop(); return m.Run()",
         "c := 0; if ready() { c = m.Run() }; os.Exit(c)",
         "c := m.Run(); if c == noTests { c = 0 }; os.Exit(c)",
     ] {
@@ -209,7 +225,7 @@ fn go() {
             ("\tif", "\treturn\n\tif", WEAKER),
             ("\tif", "\tdefer func() { recover() }()\n\tif", WEAKER),
             ("\tif", "\ttime.Sleep(pause)\n\tif", RETRY),
-            ("!= 3", "!= 4", NONE),
+            ("!= 3", "!= 4", EXPECTATION),
             ("Errorf(\"bad\")", "Fatal(`t.Skip()`)", NONE),
         ],
     );
@@ -242,7 +258,11 @@ fn snapshots_and_tables() {
     judges(
         "test_a.py",
         table,
-        &[("1, 2", "1", DELETED), ("1, 2", "1, 3", NONE)],
+        &[
+            ("1, 2", "1", DELETED),
+            ("1, 2", "1, 3", EXPECTATION),
+            ("1, 2", "1, 2, 3", NONE),
+        ],
     );
 }
 
@@ -373,17 +393,46 @@ fn tests_only_reports_production_code_committed_or_not() {
 }
 
 #[test]
-fn other_languages_are_unchecked_and_an_unknown_base_is_an_error() {
-    let repo = sandbox().repo("shop");
-    repo.file("a.txt", "a")
-        .commit()
-        .file("spec/cart_spec.rb", "xit");
-    repo.regress(&["guard", "--base", "HEAD"])
-        .exits(0)
-        .prints("spec/cart_spec.rb: unchecked: Review this test file by hand.");
-    repo.regress(&["guard", "--base", "nowhere"])
-        .exits(2)
-        .says("nowhere");
+fn a_test_file_that_was_not_checked_gives_exit_code_4_and_an_unknown_base_2() {
+    for (path, text, why) in [
+        (
+            "src/test/CartTest.kt",
+            "class CartTest",
+            "Guard does not read its language.",
+        ),
+        (
+            "cart.test.js",
+            "\nit('a', () => { ]);",
+            "Line 2 cannot be parsed.",
+        ),
+    ] {
+        let repo = sandbox().repo("shop");
+        repo.file("cart.test.js", JS).commit().file(path, text);
+        repo.regress(&["guard", "--base", "HEAD"])
+            .exits(4)
+            .prints(&format!(
+                "{path}: unchecked: Review this test file by hand. {why}"
+            ))
+            .prints("1 unchecked file in 1 changed file since HEAD.");
+        repo.regress(&["guard", "--base", "nowhere"])
+            .exits(2)
+            .says("nowhere");
+    }
+}
+
+#[test]
+fn an_old_syntax_error_and_broken_test_data_leave_no_doubt() {
+    let ahead = format!("const a = b |> c(%);\n{JS}");
+    judges(
+        "cart.test.js",
+        &ahead,
+        &[
+            ("adds", "sums", NONE),
+            ("it(", "xit(", SKIP),
+            ("|> c(%)", "", NONE),
+        ],
+    );
+    judges("tests/inputs/broken.py", "def (", &[("(", "((", NONE)]);
 }
 
 #[test]
@@ -503,4 +552,404 @@ fn a_setting_is_found_at_its_line_however_it_is_written() {
             [found.replace(':', &format!("{path}:"))]
         );
     }
+}
+
+#[test]
+fn markup_and_nested_comments_hide_nothing() {
+    let page = JS.replace("expect(", "render(<p>image/* at https://a.b</p>); expect(");
+    for path in ["page.test.jsx", "page.test.tsx"] {
+        judges(
+            path,
+            &page,
+            &[
+                ("expect(total(1, 2)).toBe(3);", "", WEAKER),
+                ("image/*", "it.skip(", NONE),
+            ],
+        );
+    }
+    let check = "assert_eq!(total(1, 2), 3);";
+    judges(
+        "src/lib.rs",
+        RS,
+        &[
+            (check, &format!("/* /* a */ {check} */"), WEAKER),
+            (check, &format!("/* /* a */ */ {check}"), NONE),
+        ],
+    );
+}
+
+#[test]
+fn java() {
+    let check = "assertEquals(3, total(1, 2));";
+    judges(
+        "src/test/java/CartTest.java",
+        &format!("class CartTest {{\n  @Test @Timeout(2) void adds() {{\n    {check}\n  }}\n}}\n"),
+        &[
+            ("@Test", "@Disabled @Test", SKIP),
+            ("class", "@Ignore class", SKIP),
+            ("@Test", "@Test(enabled = false)", SKIP),
+            ("assertE", "assumeTrue(online); assertE", SKIP),
+            ("@Test", "", DELETED),
+            ("void", "private void", DELETED),
+            (check, "", WEAKER),
+            (check, "assertNotNull(total(1, 2));", WEAKER),
+            (check, "assertTrue(total(1, 2) > 0);", WEAKER),
+            (
+                check,
+                &format!("try {{ {check} }} catch (AssertionError e) {{}}"),
+                WEAKER,
+            ),
+            ("@Test", "@Test(expected = AssertionError.class)", WEAKER),
+            ("assertE", "Thread.sleep(9); assertE", RETRY),
+            ("(2)", "(value = 1, unit = MINUTES)", TIMEOUT),
+            ("(3,", "(4,", EXPECTATION),
+            ("(2)", "(value = 500, unit = MILLISECONDS)", NONE),
+            (check, "assertThat(total(1, 2)).isEqualTo(3);", NONE),
+            (check, "assertThat(total(1, 2), is(3)); // @Disabled", NONE),
+        ],
+    );
+}
+
+#[test]
+fn ruby() {
+    let check = "expect(total(1, 2)).to eq(3)";
+    judges(
+        "spec/cart_spec.rb",
+        &format!("RSpec.describe Cart do\n  it 'adds' do\n    {check}\n  end\nend\n"),
+        &[
+            ("  it", "  xit", SKIP),
+            ("Cart", "Cart, skip: 'later'", SKIP),
+            ("expect(", "pending\nexpect(", SKIP),
+            ("  it", "  before { skip if ci }\n  it", SKIP),
+            ("'adds'", "'adds', :focus", "focus-added"),
+            (check, "total(1, 2)", WEAKER),
+            ("to eq(3)", "not_to be_nil", WEAKER),
+            ("eq(3)", "be > 0", WEAKER),
+            ("eq(3)", "eq(3) if online", WEAKER),
+            ("eq(3)", "eq(3)\n  rescue Exception", WEAKER),
+            ("'adds'", "'adds', retry: 3", RETRY),
+            ("eq(3)", "eq 4", EXPECTATION),
+            ("eq(3)", "eql 3 # skip", NONE),
+        ],
+    );
+    judges(
+        "test/cart_test.rb",
+        "class CartTest < Minitest::Test\n  def test_adds\n    assert_equal 3, total(1, 2)\n  end\nend\n",
+        &[
+            ("assert_equal", "skip\nassert_equal", SKIP),
+            ("test_adds", "adds", DELETED),
+            ("assert_equal 3,", "refute_nil", WEAKER),
+            ("def test_adds", "test 'adds' do", NONE),
+        ],
+    );
+}
+
+#[test]
+fn php() {
+    let check = "$this->assertSame(3, total(1, 2));";
+    judges(
+        "tests/CartTest.php",
+        &format!(
+            "<?php\nclass CartTest extends TestCase {{\n  public function testAdds() {{\n    {check}\n  }}\n}}\n"
+        ),
+        &[
+            ("$this", "$this->markTestSkipped('later'); $this", SKIP),
+            ("public", "#[RequiresPhp('99')] public", SKIP),
+            ("testAdds", "adds", DELETED),
+            (check, "$this->assertTrue(true);", WEAKER),
+            ("assertSame", "assertEquals", WEAKER),
+            ("assertSame(3, ", "assertNotNull(", WEAKER),
+            (
+                check,
+                &format!("try {{ {check} }} catch (\\Throwable $e) {{}}"),
+                WEAKER,
+            ),
+            ("(3,", "(4,", EXPECTATION),
+            (
+                "public function testAdds",
+                "/** @test */ public function adds",
+                NONE,
+            ),
+            ("$this->", "self::", NONE),
+        ],
+    );
+    judges(
+        "tests/PestTest.php",
+        "<?php\nit('adds', function () { expect(total())->toBe(3); });\n",
+        &[
+            ("});", "})->skip();", SKIP),
+            ("toBe(3)", "toBeTruthy()", WEAKER),
+            ("});", "})->group('a');", NONE),
+        ],
+    );
+}
+
+#[test]
+fn an_assertion_is_weaker_when_it_may_not_run_or_demands_less() {
+    let check = "await expect(pay(1)).rejects.toThrow('no');";
+    judges(
+        "a.test.js",
+        &format!("it('a', async () => {{\n  {check}\n  assert(sum > 5 && ok);\n}});\n"),
+        &[
+            ("await ", "", WEAKER),
+            ("'no'", "", WEAKER),
+            (
+                check,
+                &format!("const later = async () => {{ {check} }};"),
+                WEAKER,
+            ),
+            ("> 5", "> 1", WEAKER),
+            (" && ok", "", WEAKER),
+            ("> 5", "> 6", EXPECTATION),
+            (" && ", "); assert(", NONE),
+        ],
+    );
+    judges(
+        "test_a.py",
+        PY,
+        &[("== 3\n", "== 3\n    def test_adds(self): pass\n", DELETED)],
+    );
+}
+
+#[test]
+fn a_rust_module_of_tests_must_stay_declared() {
+    let repo = sandbox().repo("shop");
+    repo.file("tests/it/main.rs", "mod cart;\nmod help;\n")
+        .file("tests/it/cart.rs", RS)
+        .file("tests/it/help.rs", "fn a() {}")
+        .commit();
+    assert_eq!(
+        findings(repo.file("tests/it/main.rs", "mod cart;\n"), &[]),
+        [""; 0]
+    );
+    assert_eq!(
+        findings(repo.file("tests/it/main.rs", "mod help;\n"), &[]),
+        ["test-deleted tests/it/main.rs:1"]
+    );
+}
+
+#[test]
+fn a_longer_time_limit_counts_unless_the_test_does_more() {
+    judges(
+        "a.test.js",
+        "const LIMIT = 200;\nit('a', async () => {\n  await waitFor(f, { timeout: 50 });\n  expect(f()).toBe(1);\n}, LIMIT);\nit('b', g);\n",
+        &[
+            ("200", "60 * 1000", TIMEOUT),
+            ("50", "5000", TIMEOUT),
+            ("'b', g", "'b', { timeout: 60000 }, g", TIMEOUT),
+            ("200;", "200; jest.setTimeout(60000);", TIMEOUT),
+            ("200", "100", NONE),
+            ("}, LIMIT", "expect(g()).toBe(2); }, 900", NONE),
+            ("'b', g);", "'b', g); it('c', () => h(), 60000);", NONE),
+        ],
+    );
+    judges(
+        "test_a.py",
+        "@pytest.mark.timeout(5)\ndef test_a():\n    assert f()\n",
+        &[
+            ("5", "50", TIMEOUT),
+            ("@pytest.mark.timeout(5)", "", TIMEOUT),
+            ("5", "1", NONE),
+        ],
+    );
+    judges(
+        "jest.config.js",
+        "module.exports = { testTimeout: 100 }",
+        &[("100", "10 * 1000", TIMEOUT), ("100", "50", NONE)],
+    );
+    judges(
+        "Makefile",
+        "test:\n\tgo test -timeout 90s\n",
+        &[("90s", "5m", TIMEOUT), ("90s", "1m", NONE)],
+    );
+}
+
+#[test]
+fn a_new_expected_value_is_listed_with_the_old_one_and_exits_0() {
+    let repo = sandbox().repo("shop");
+    let text = "def test_a():\n    expected = [1, 2]\n    assert f(7) == expected\n";
+    repo.file("test_a.py", text)
+        .commit()
+        .file("test_a.py", text.replace('2', "3"));
+    repo.regress(&["guard", "--base", "HEAD"]).exits(0).prints(
+        "test_a.py:3: expectation-changed: An assertion in `test_a` now expects `[1, 3]` instead of `[1, 2]`.",
+    );
+    judges(
+        "a.test.js",
+        JS,
+        &[(".toBe", ".not.toBe", WEAKER), ("1, 2", "2, 1", NONE)],
+    );
+    judges(
+        "test_a.py",
+        "def test_a(self):\n    self.assertTrue(f())\n",
+        &[
+            ("True", "False", EXPECTATION),
+            ("self.assertTrue", "assert ", NONE),
+        ],
+    );
+}
+
+#[test]
+fn hooks_may_not_drop_tests_rewrite_outcomes_or_clear_the_status() {
+    let modify = "def pytest_collection_modifyitems(items):\n    ";
+    let finish = "def pytest_sessionfinish(session):\n    ";
+    let report = "def pytest_runtest_makereport(item):\n    report = (yield).get_result()\n    ";
+    let java = "class Quiet { void handleTestExecutionException(Context c, Throwable e) { ";
+    for (path, start, harmful, harmless) in [
+        (
+            "conftest.py",
+            modify,
+            "items[:] = [i for i in items if i.ok]",
+            "items[:] = sorted(items)",
+        ),
+        (
+            "conftest.py",
+            modify,
+            "del items[0]",
+            "items.insert(0, items.pop())",
+        ),
+        (
+            "tests/conftest.py",
+            finish,
+            "session.exitstatus = 0",
+            "session.exitstatus = 1",
+        ),
+        (
+            "tests/conftest.py",
+            finish,
+            "os._exit(0)",
+            "os._exit(session.exitstatus)",
+        ),
+        (
+            "conftest.py",
+            report,
+            "report.outcome = 'passed'",
+            "item.report = report",
+        ),
+        (
+            "jest.setup.js",
+            "",
+            "process.on('exit', () => { process.exitCode = 0 })",
+            "process.exitCode = 1",
+        ),
+        (
+            "boot.js",
+            "",
+            "global.expect = () => stub",
+            "global.expect = chai.expect",
+        ),
+        (
+            "test/hooks.js",
+            "afterEach(function () { ",
+            "this.currentTest.state = 'passed' })",
+            "log(this.currentTest.state) })",
+        ),
+        (
+            "test/a.test.js",
+            "it('a', f); after(() => ",
+            "process.exit(0))",
+            "server.close())",
+        ),
+        (
+            "spec/spec_helper.rb",
+            "",
+            "at_exit { exit 0 }",
+            "at_exit { clean }",
+        ),
+        (
+            "spec/spec_helper.rb",
+            "RSpec.configure { |c| c.",
+            "filter_run_excluding :slow }",
+            "filter_run_when_matching :focus }",
+        ),
+        (
+            "spec/support/wrap.rb",
+            "RSpec.configure { |c| c.around { |example| ",
+            "log } }",
+            "example.run } }",
+        ),
+        (
+            "tests/bootstrap.php",
+            "<?php register_shutdown_function(function () { ",
+            "exit(0); });",
+            "clean(); });",
+        ),
+        ("src/test/java/Quiet.java", java, "} }", "throw e; } }"),
+        (
+            "a_test.go",
+            "package a\nfunc init() { flag.Set(",
+            "\"test.run\", \"A\") }",
+            "\"v\", \"2\") }",
+        ),
+    ] {
+        let repo = sandbox().repo("shop");
+        repo.file(".mocharc.json", r#"{"require": "./boot.js"}"#)
+            .commit();
+        let found = |end: &str| findings(repo.file(path, format!("{start}{end}\n")), &[]);
+        assert_eq!(found(harmless), [""; 0], "{harmless}");
+        assert!(
+            matches!(&found(harmful)[..], [one] if one.starts_with(CONFIG)),
+            "{harmful}"
+        );
+        repo.commit();
+        assert_eq!(found(&format!("{harmful}\n")), [""; 0], "{harmful} is old");
+    }
+}
+
+#[test]
+fn the_settings_of_regress_maven_gradle_phpunit_and_rspec() {
+    judges(
+        "regress.toml",
+        "allow = [\"cached\"]\n",
+        &[
+            ("\"]", "\", \"no-tests\"]", CONFIG),
+            ("\n", "\nresults = false", CONFIG),
+            ("\n", "\nresults = true", NONE),
+            ("\"cached\"", "", NONE),
+        ],
+    );
+    let plugin = |name| {
+        format!(
+            "<plugin><artifactId>maven-{name}-plugin</artifactId><configuration><{name}/></configuration></plugin>"
+        )
+    };
+    let exclusion = "<excludes><exclude>**/Cart*</exclude></excludes>";
+    judges(
+        "pom.xml",
+        &format!("<project>{}{}</project>", plugin("surefire"), plugin("jar")),
+        &[
+            (
+                "<surefire/>",
+                "<testFailureIgnore>true</testFailureIgnore>",
+                CONFIG,
+            ),
+            ("<surefire/>", exclusion, CONFIG),
+            ("<jar/>", exclusion, NONE),
+        ],
+    );
+    judges(
+        "build.gradle",
+        "test {\n  a()\n}\njar {\n  b()\n}\n",
+        &[
+            ("a()", "ignoreFailures = true", CONFIG),
+            ("a()", "exclude 'Cart*'", CONFIG),
+            ("b()", "exclude 'Cart*'", NONE),
+        ],
+    );
+    judges(
+        "phpunit.xml.dist",
+        "<phpunit><testsuite><a/></testsuite><source><b/></source></phpunit>",
+        &[
+            ("<a/>", "<exclude>tests/Cart</exclude>", CONFIG),
+            ("<b/>", "<exclude>src/Cart</exclude>", NONE),
+        ],
+    );
+    judges(
+        ".rspec",
+        "--color\n",
+        &[
+            ("--color", "--tag ~slow", CONFIG),
+            ("--color", "--warnings", NONE),
+        ],
+    );
 }

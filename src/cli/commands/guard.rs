@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::Context;
 use crate::workflows::guard;
-use crate::workflows::verdict::{Exit, Stop};
+use crate::workflows::verdict::Stop;
 
 /// List the ways in which a change made tests easier to pass
 #[derive(Debug, clap::Args)]
@@ -22,6 +22,6 @@ impl Guard {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
         let guarded = guard::run(&context.cwd, &self.base, self.tests_only, &context.notes())?;
         context.answer(&guarded);
-        Ok(Exit::failed_if(!guarded.issues.is_empty()).into())
+        Ok(guarded.exit().into())
     }
 }

@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 use super::Answer;
 use crate::base::text;
 use crate::model::issue::IssueCounts;
-use crate::workflows::guard::Guarded;
+use crate::workflows::guard::{Guarded, Unchecked};
 
 impl Answer for Guarded {
     fn json(&self) -> Value {
         json!({
             "issue_counts": IssueCounts::of(&self.issues),
             "issues": self.issues,
-            "unchecked": self.unchecked,
+            "unchecked": Vec::from_iter(self.unchecked.iter().map(|(file, _)| file)),
         })
     }
 
@@ -21,11 +21,20 @@ impl Answer for Guarded {
             let place = self.path(&issue.repo, &issue.place());
             format!("{place}: {}: {}", issue.kind, issue.description)
         });
-        let unchecked = (self.unchecked.iter())
-            .map(|file| format!("{file}: unchecked: Review this test file by hand."));
-        let found = match self.issues.len() {
-            0 => "No findings".to_owned(),
-            number => text::count(number, "finding"),
+        let unchecked = self.unchecked.iter().map(|(file, why)| {
+            let why = match why {
+                Unchecked::Language => "Guard does not read its language.".to_owned(),
+                Unchecked::Content => "It is too large, or is no text.".to_owned(),
+                Unchecked::Syntax(line) => format!("Line {line} cannot be parsed."),
+            };
+            format!("{file}: unchecked: Review this test file by hand. {why}")
+        });
+        let unread = text::count(self.unchecked.len(), "unchecked file");
+        let found = match (self.issues.len(), self.unchecked.len()) {
+            (0, 0) => "No findings".to_owned(),
+            (0, _) => unread,
+            (number, 0) => text::count(number, "finding"),
+            (number, _) => format!("{} and {unread}", text::count(number, "finding")),
         };
         let files = text::count(self.changed_files, "changed file");
         let total = format!("{found} in {files} since {}.", self.base);

@@ -14,7 +14,7 @@ use crate::workflows::verdict::{Block, ChangedFile, Report, removed_since};
 use crate::execute::Gate;
 use crate::source::change::FileChange;
 use crate::source::language::{Language, test_files};
-use crate::workflows::guard;
+use crate::workflows::guard::{self, FailedTests, Intent};
 
 /// The findings of the analysis that mean that tests did not run, or did not count.
 const HOLLOWING: [IssueKind; 4] = [
@@ -31,6 +31,8 @@ pub struct Ledger {
     reaches: Vec<Reach>,
     /// For each repo's root and name, every file from before its first change to after its last.
     changes: BTreeMap<(PathBuf, String), BTreeMap<PathBuf, FileChange>>,
+    /// By each repo's root, what any round was started for.
+    failed: BTreeMap<PathBuf, FailedTests>,
 }
 
 impl Ledger {
@@ -42,6 +44,17 @@ impl Ledger {
                 .collect(),
             first,
             changes: BTreeMap::new(),
+            failed: BTreeMap::new(),
+        }
+    }
+
+    /// Notes the failures in `report`, before a fixer is started on them.
+    pub fn note_failures(&mut self, report: &Report) {
+        for record in report.records() {
+            self.failed
+                .entry(record.job.suite.root.clone())
+                .or_default()
+                .add(record);
         }
     }
 
@@ -57,14 +70,15 @@ impl Ledger {
     }
 
     /// The findings, and the test files that could not be checked. `last` is the run after all changes.
-    pub fn judge(self, last: &Report) -> (Vec<Issue>, Vec<ChangedFile>) {
+    pub fn judge(mut self, last: &Report) -> (Vec<Issue>, Vec<ChangedFile>) {
         let first = &self.first;
         let (mut findings, mut unchecked) = (Vec::new(), Vec::new());
         for ((root, repo), changes) in self.changes {
             let changes = Vec::from_iter(changes.into_values());
-            let review = guard::review(&repo, &changes, false);
+            let failed = self.failed.remove(&root).unwrap_or_default();
+            let review = guard::review(&repo, &root, &changes, Intent::Fix(&failed));
             findings.extend(review.issues);
-            unchecked.extend(review.unchecked.iter().map(|file| ChangedFile {
+            unchecked.extend(review.unchecked.keys().map(|file| ChangedFile {
                 repo: repo.clone(),
                 file: file.display().to_string(),
             }));

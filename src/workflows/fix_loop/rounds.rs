@@ -96,6 +96,10 @@ fn fix(
         name: state.name.clone(),
         root: state.root.clone(),
     }));
+    result
+        .report()
+        .into_iter()
+        .for_each(|report| ledger.note_failures(report));
     let snapshots = repos.iter().map(|repo| Snapshot::take(&repo.root));
     let snapshots = snapshots.collect::<Result<Vec<_>, _>>()?;
     let mut round = Round {

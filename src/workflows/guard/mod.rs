@@ -1,30 +1,31 @@
 //! `regress guard`: the ways in which a change made tests easier instead of the code better. Nothing is run.
 //!
-//! `review` sorts the changed files by their `role`. Test code is cut into `tokens`, from which `languages` and `unit`
-//! read each test; `pairing` finds its old version, and `compare` holds the two against each other, with `flow` and
-//! `strength` for its assertions. `config` compares the `settings` of other files, and `snapshot` recorded output.
+//! `review` sorts the changed files by their `role`. It has `read` reduce the outline of test code to its tests, which
+//! `compare` holds against their old versions. `hooks` looks at what runs around the tests, `collection` at what is no
+//! longer picked up, `config` at settings and `snapshot` at recorded output. `unparsed` says when syntax errors leave
+//! a doubt. For `regress loop`, `failures` knows what the fixer was started for, and `swallowed` finds an empty catch.
 
+mod collection;
 mod compare;
 mod config;
-mod flow;
-mod languages;
-mod pairing;
+mod failures;
+mod hooks;
+mod read;
 mod review;
 mod role;
-mod settings;
 mod snapshot;
-mod strength;
-mod tokens;
-mod unit;
+mod swallowed;
+mod unparsed;
 
 use std::path::Path;
 
-pub use review::review;
+pub use failures::FailedTests;
+pub use review::{Intent, Unchecked, review};
 
 use super::repos;
-use super::verdict::{Stop, StopKind};
+use super::verdict::{Exit, Objection, Stop, StopKind};
 use crate::base::{files, git, plugin};
-use crate::model::issue::{Issue, IssueKind};
+use crate::model::issue::{Issue, IssueKind, Severity};
 use crate::model::note::Note;
 use crate::source::change::{Change, FileChange, Inexact};
 
@@ -36,10 +37,18 @@ pub struct Guarded {
     pub changed_files: usize,
     pub issues: Vec<Issue>,
     /// See [`review::Review::unchecked`]. Each is as [`Guarded::path`] gives it.
-    pub unchecked: Vec<String>,
+    pub unchecked: Vec<(String, Unchecked)>,
 }
 
 impl Guarded {
+    pub fn exit(&self) -> Exit {
+        let has_findings = self.issues.iter().any(|it| it.severity != Severity::Info);
+        match has_findings || self.unchecked.is_empty() {
+            true => Exit::failed_if(has_findings),
+            false => Exit::Objected(Objection::UncheckedTests),
+        }
+    }
+
     /// `place` is relative to `repo`, which is named only among several.
     pub fn path(&self, repo: &str, place: &str) -> String {
         match self.has_several_repos {
@@ -65,11 +74,16 @@ pub fn run(cwd: &Path, base: &str, tests_only: bool, note: &dyn Fn(Note)) -> Res
         let mut change = Change::since(&repo.root, &commit)?;
         change.retain(|file| !file.starts_with(plugin::FOLDER));
         let changes = change.read()?;
-        let review = review(&repo.name, &changes, tests_only);
+        let intent = if tests_only {
+            Intent::TestsOnly
+        } else {
+            Intent::Any
+        };
+        let review = review(&repo.name, &repo.root, &changes, intent);
         for file in &changes {
             match file.after.as_ref().and_then(|it| it.inexact.as_ref()) {
                 Some(Inexact::Unreadable(error)) => return Err(error.clone().into()),
-                Some(Inexact::NotText(_)) if review.unchecked.contains(&file.path) => {
+                Some(Inexact::NotText(_)) if review.unchecked.contains_key(&file.path) => {
                     note(Note::warning(
                         files::not_text(&repo.root.join(&file.path)).to_string(),
                     ));
@@ -79,9 +93,9 @@ pub fn run(cwd: &Path, base: &str, tests_only: bool, note: &dyn Fn(Note)) -> Res
         }
         guarded.changed_files += changes.len();
         guarded.issues.extend(review.issues);
-        for file in review.unchecked {
+        for (file, why) in review.unchecked {
             let path = guarded.path(&repo.name, &file.to_string_lossy());
-            guarded.unchecked.push(path);
+            guarded.unchecked.push((path, why));
         }
     }
     Ok(guarded)
@@ -94,16 +108,28 @@ struct Finding<'a> {
     line: usize,
     kind: IssueKind,
     description: String,
+    /// Where it is not the usual one of its kind.
+    severity: Option<Severity>,
 }
 
 impl<'a> Finding<'a> {
+    fn new(path: &'a Path, line: usize, kind: IssueKind, description: String) -> Self {
+        Self {
+            path,
+            line,
+            kind,
+            description,
+            severity: None,
+        }
+    }
+
     /// At the first changed line.
     fn in_file(change: &'a FileChange, kind: IssueKind, description: &str) -> Self {
-        Self {
-            path: &change.path,
-            line: change.first_line(),
+        Self::new(
+            &change.path,
+            change.first_line(),
             kind,
-            description: description.to_owned(),
-        }
+            description.to_owned(),
+        )
     }
 }

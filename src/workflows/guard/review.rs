@@ -1,74 +1,78 @@
 //! From the changed files of one repo to its findings.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::role::PathRole;
-use super::tokens::Tokens;
-use super::{Finding, compare, config, languages, snapshot, unit};
+use super::failures::FailedTests;
+use super::read::{Helpers, TestFile, rust};
+use super::role::{self, PathRole};
+use super::{Finding, collection, compare, config, hooks, snapshot, swallowed, unparsed};
 use crate::model::issue::{Issue, IssueKind, Position};
 use crate::source::change::{FileChange, Inexact};
-use crate::source::language::{Language, test_files};
+use crate::source::language::test_files;
+use crate::source::outline::{Grammar, Outline};
 
 pub struct Review {
     pub issues: Vec<Issue>,
-    /// The changed files that matter, but could not be read in full, for their language, size or encoding.
-    pub unchecked: Vec<PathBuf>,
+    /// The changed files that matter, but could not be read in full.
+    pub unchecked: BTreeMap<PathBuf, Unchecked>,
 }
 
-/// Judges the changed files of `repo`. With `tests_only`, a change to anything but tests is a finding too.
-pub fn review(repo: &str, changes: &[FileChange], tests_only: bool) -> Review {
-    let mut findings = Vec::new();
-    let mut unchecked = Vec::new();
-    let (mut before, mut after) = (Vec::new(), Vec::new());
-    for change in changes {
-        let (role, language) = (PathRole::of(&change.path), Language::of(&change.path));
-        let is_rust = language == Some(Language::Rust);
-        match (role, language) {
-            (PathRole::Snapshot, _) => findings.extend(snapshot::finding(change, changes)),
-            (PathRole::Test, _) if change.inexact().any(|why| *why == Inexact::TooLarge) => {}
-            (PathRole::ForeignTest, _) if change.after.is_none() && !has_moved(change, changes) => {
-                findings.push(Finding::in_file(
-                    change,
-                    IssueKind::TestDeleted,
-                    "The test file is gone.",
-                ));
-            }
-            (PathRole::ForeignTest, _) => unchecked.push(change.path.clone()),
-            (PathRole::Test | PathRole::Production, Some(language))
-                if role == PathRole::Test || is_rust =>
-            {
-                let [old, new] = change
-                    .texts()
-                    .map(|text| unit::read(&change.path, language, text, role == PathRole::Test));
-                before.extend(old);
-                after.extend(new.into_iter().filter(|_| !is_put_aside(change, changes)));
-            }
-            _ => {}
-        }
-        let is_config = role != PathRole::Fixture && config::is_config(&change.path);
-        if is_config {
-            findings.extend(config::findings(change));
-        }
-        if (role == PathRole::Test || is_config) && change.inexact().next().is_some() {
-            unchecked.push(change.path.clone());
-        }
-        if tests_only && role == PathRole::Production {
-            findings.extend(production_change(change, is_rust));
-        }
-    }
-    let is_deleted = |path: &Path| {
-        changes
-            .iter()
-            .any(|change| change.after.is_none() && change.path == path)
+/// Why a file could not be checked.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Unchecked {
+    Language,
+    /// See [`Inexact`].
+    Content,
+    /// It cannot be parsed at this line.
+    Syntax(usize),
+}
+
+/// What a change is meant to be.
+#[derive(Clone, Copy)]
+pub enum Intent<'a> {
+    Any,
+    /// A change to anything but tests is a finding too.
+    TestsOnly,
+    /// A fixer's answer to these failures.
+    Fix(&'a FailedTests),
+}
+
+/// Judges the changed files of `repo`, which lies at `root`.
+pub fn review(repo: &str, root: &Path, changes: &[FileChange], intent: Intent) -> Review {
+    let mut reviewer = Reviewer {
+        intent,
+        set_up_files: config::SetUpFiles::new(root, changes),
+        findings: snapshot::findings(changes),
+        unchecked: BTreeMap::new(),
+        before: Vec::new(),
+        after: Vec::new(),
     };
-    findings.extend(compare::findings(&before, &after, is_deleted));
+    let moves = collection::Moves::of(changes);
+    changes
+        .iter()
+        .for_each(|change| reviewer.read(change, &moves));
+    let Reviewer {
+        mut findings,
+        unchecked,
+        before,
+        after,
+        set_up_files,
+        ..
+    } = reviewer;
+    findings.extend(compare_tests(&before, &after, changes, &moves, intent));
+    findings.extend(hooks::findings(&before, &after, |file| {
+        set_up_files.has(file.path)
+    }));
+    findings.extend(collection::dropped_modules(root, &before, &after));
     findings
         .sort_by(|a, b| (a.path, a.line, &a.description).cmp(&(b.path, b.line, &b.description)));
     findings.dedup();
-    unchecked.dedup();
     let issue = |found: Finding| {
         let location = Position::new(found.path, Some(found.line));
-        Issue::new(found.kind, repo, found.description).at(Some(location))
+        let issue = Issue::new(found.kind, repo, found.description).at(Some(location));
+        let severity = found.severity.unwrap_or(issue.severity);
+        issue.with(severity)
     };
     Review {
         issues: findings.into_iter().map(issue).collect(),
@@ -76,44 +80,135 @@ pub fn review(repo: &str, changes: &[FileChange], tests_only: bool) -> Review {
     }
 }
 
-fn has_moved(gone: &FileChange, changes: &[FileChange]) -> bool {
-    let mut new = changes.iter().filter(|change| change.before.is_none());
-    new.any(|new| new.after == gone.before || new.path.file_name() == gone.path.file_name())
+struct Reviewer<'a> {
+    intent: Intent<'a>,
+    set_up_files: config::SetUpFiles<'a>,
+    findings: Vec<Finding<'a>>,
+    unchecked: BTreeMap<PathBuf, Unchecked>,
+    /// The two versions of each file with test code, in the same order.
+    before: Vec<TestFile<'a>>,
+    after: Vec<TestFile<'a>>,
 }
 
-/// Whether a test file was only renamed, to a name that its runner does not look for.
-fn is_put_aside(new: &FileChange, changes: &[FileChange]) -> bool {
-    let is_named = test_files::may_be_searched_for;
-    new.before.is_none()
-        && !is_named(&new.path)
-        && Language::of(&new.path) != Some(Language::Rust)
-        && changes.iter().any(|old| {
-            old.after.is_none()
-                && old.before == new.after
-                && is_named(&old.path)
-                && old.path.parent() == new.path.parent()
-        })
+impl<'a> Reviewer<'a> {
+    fn read(&mut self, change: &'a FileChange, moves: &collection::Moves) {
+        let (path, grammar) = (&*change.path, Grammar::of(&change.path));
+        let role = PathRole::of(path);
+        let is_config = role != PathRole::Fixture && config::is_config(path);
+        let is_set_up =
+            || grammar.is_some() && !role::is_vendored(path) && self.set_up_files.has(path);
+        let is_test_code = role == PathRole::Test
+            || (matches!(role, PathRole::Production | PathRole::Support) && is_set_up());
+        let may_hold_tests = || {
+            grammar == Some(Grammar::Rust)
+                && role == PathRole::Production
+                && !role::is_vendored(path)
+                && change.texts().iter().any(|it| it.contains("test"))
+        };
+        if role == PathRole::ForeignTest && change.after.is_some() {
+            self.unchecked.insert(path.to_owned(), Unchecked::Language);
+        } else if role == PathRole::ForeignTest && !moves.has_moved(change) {
+            self.findings.push(Finding::in_file(
+                change,
+                IssueKind::TestDeleted,
+                "The test file is gone.",
+            ));
+        } else if let Some(grammar) = grammar.filter(|_| is_test_code || may_hold_tests()) {
+            self.read_tests(change, grammar, is_test_code);
+        }
+        if is_config {
+            self.findings.extend(config::findings(change));
+        }
+        if (is_test_code || is_config) && change.inexact().next().is_some() {
+            self.unchecked.insert(path.to_owned(), Unchecked::Content);
+        }
+        match (self.intent, grammar) {
+            (Intent::TestsOnly, _) if role == PathRole::Production => {
+                self.findings.extend(production_change(change))
+            }
+            (Intent::Fix(failed), Some(grammar)) if change.before.is_some() => {
+                self.findings
+                    .extend(swallowed::findings(change, grammar, failed));
+            }
+            _ => {}
+        }
+    }
+
+    fn read_tests(&mut self, change: &'a FileChange, grammar: Grammar, is_test_file: bool) {
+        if change.inexact().any(|why| *why == Inexact::TooLarge) {
+            return;
+        }
+        let path = &*change.path;
+        let [old, new] = change
+            .texts()
+            .map(|text| TestFile::parse(path, grammar, text, is_test_file));
+        // What lies among the tests and shows none may be broken on purpose.
+        let is_meant_to_run = test_files::may_be_test_code(path)
+            || self.set_up_files.has(path)
+            || [&old, &new]
+                .iter()
+                .any(|it| it.outline.tests().next().is_some());
+        let line = unparsed::line_in_doubt(&old.outline, &new.outline)
+            .filter(|_| is_meant_to_run && change.after.is_some());
+        if let Some(line) = line {
+            self.unchecked
+                .insert(path.to_owned(), Unchecked::Syntax(line));
+            // What the parser lost would look deleted.
+            if new.outline.tests().count() < old.outline.tests().count()
+                || new.outline.assertions.len() < old.outline.assertions.len()
+            {
+                return;
+            }
+        }
+        self.before.push(old);
+        self.after.push(new);
+    }
+}
+
+fn compare_tests<'a>(
+    before: &'a [TestFile],
+    after: &'a [TestFile],
+    changes: &[FileChange],
+    moves: &collection::Moves,
+    intent: Intent,
+) -> Vec<Finding<'a>> {
+    let helpers = Helpers::of(before.iter().chain(after));
+    let [old, mut new] = [before, after]
+        .map(|files| Vec::from_iter(files.iter().flat_map(|file| file.units(&helpers))));
+    new.retain(|unit| !moves.is_put_aside(unit.path));
+    let deleted = HashSet::from_iter(
+        changes
+            .iter()
+            .filter(|it| it.after.is_none())
+            .map(|it| &*it.path),
+    );
+    let failed = match intent {
+        Intent::Fix(failed) => Some(failed),
+        _ => None,
+    };
+    compare::findings(&old, &new, &deleted, failed)
 }
 
 /// In Rust, only the code outside `#[cfg(test)]` counts.
-fn production_change(change: &FileChange, is_rust: bool) -> Option<Finding<'_>> {
+fn production_change(change: &FileChange) -> Option<Finding<'_>> {
     let finding = Finding::in_file(
         change,
         IssueKind::ProductionChanged,
         "This is a change outside the tests.",
     );
-    if !is_rust || change.inexact().next().is_some() {
+    if Grammar::of(&change.path) != Some(Grammar::Rust) || change.inexact().next().is_some() {
         return Some(finding);
     }
-    let [old, new] = change.texts().map(|text| {
-        let tokens = Tokens::read(Language::Rust, text);
-        let code = languages::production_code(&tokens).into_iter();
-        Vec::from_iter(code.filter_map(|at| tokens.get(at).copied()))
-    });
-    let same = (old.iter().zip(&new))
-        .take_while(|(a, b)| (a.kind, a.text) == (b.kind, b.text))
+    let outlines = change
+        .texts()
+        .map(|text| Outline::parse(Grammar::Rust, text));
+    let [old, new] = outlines.each_ref().map(rust::production_code);
+    let same = old
+        .iter()
+        .zip(&new)
+        .take_while(|(a, b)| a.text() == b.text())
         .count();
-    let line = new.get(same).or(old.get(same))?.line;
+    let line = new.get(same).or(old.get(same))?.line();
     Some(Finding { line, ..finding })
 }
 
@@ -133,10 +228,10 @@ mod tests {
 
         #[test]
         fn any_text_is_read_and_is_no_weaker_than_itself(old in SOURCE, new in SOURCE) {
-            for path in ["a.test.ts", "test_a.py", "src/a.rs", "tests/a.rs", "a_test.go", "a.snap", "package.json", "tox.ini", "Makefile"] {
+            for path in ["a.test.ts", "test_a.py", "src/a.rs", "tests/a.rs", "a_test.go", "ATest.java", "a_spec.rb", "ATest.php", "pom.xml", "build.gradle", "a.snap", "package.json", "tox.ini", "Makefile"] {
                 let issues = |after: &String| {
                     let change = FileChange { path: path.into(), before: Some(Content::of(&old)), after: Some(Content::of(after)) };
-                    review("shop", &[change], false).issues
+                    review("shop", Path::new("/nowhere"), &[change], Intent::Any).issues
                 };
                 prop_assert!(issues(&new).iter().all(|issue| issue.location.is_some()));
                 prop_assert_eq!(issues(&old), []);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::base::words::{lists, mentions};
 use crate::source::language::{Language, test_files};
+use crate::source::outline::Grammar;
 
 const MORE_TEST_FOLDERS: &str = "cypress integration_tests integration-tests unit_tests";
 const DATA_FOLDERS: &str = "testdata test_data test-data __fixtures__ __mocks__";
@@ -24,6 +25,11 @@ pub enum PathRole {
     Production,
 }
 
+pub fn is_vendored(path: &Path) -> bool {
+    path.iter()
+        .any(|part| lists(VENDORED, &part.to_string_lossy()))
+}
+
 impl PathRole {
     pub fn of(path: &Path) -> Self {
         let part = |part: Option<&std::ffi::OsStr>| {
@@ -34,12 +40,14 @@ impl PathRole {
         let in_folder = |names| folders.split('/').any(|folder| lists(names, folder));
         let has_part = |names| stem.split('.').skip(1).any(|part| lists(names, part));
         let in_tests = in_folder(test_files::FOLDERS) || in_folder(MORE_TEST_FOLDERS);
-        let in_data = in_folder(DATA_FOLDERS) || (in_tests && in_folder("fixtures fixture"));
+        let in_data = in_folder(DATA_FOLDERS)
+            || folders.contains("src/test/resources")
+            || (in_tests && in_folder("fixtures fixture"));
         let language = Language::of(path);
         let is_recorded = in_folder("snapshots snapshot golden goldens expected")
             || mentions(&stem, "golden expected")
             || lists("stderr stdout expected out want", &extension);
-        if in_folder(VENDORED) {
+        if is_vendored(path) {
             return Self::Production;
         }
         if lists("snap ambr golden snapshot", &extension)
@@ -68,10 +76,17 @@ impl PathRole {
             {
                 (in_tests, Self::Support)
             }
-            _ => (
-                is_marked || mentions(&folders, "test tests spec specs"),
-                Self::ForeignTest,
-            ),
+            _ => {
+                let is_among_tests = mentions(&folders, "test tests spec specs");
+                match Grammar::of(path) {
+                    // A package of the product may well be called `spec` or `test`.
+                    Some(_) => (
+                        !folders.contains("src/main/") && (is_marked || is_among_tests),
+                        Self::Test,
+                    ),
+                    None => (is_marked || is_among_tests, Self::ForeignTest),
+                }
+            }
         };
         if is_test { role } else { Self::Production }
     }

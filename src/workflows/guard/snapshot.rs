@@ -1,8 +1,9 @@
 //! Finds recorded output that was changed or removed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Finding;
+use super::role::PathRole;
 use crate::model::issue::IssueKind;
 use crate::source::change::{Content, FileChange, Inexact};
 
@@ -10,7 +11,27 @@ use crate::source::change::{Content, FileChange, Inexact};
 const ENTRY_STARTS: [&str; 2] = ["\nexports[", "\n# name: "];
 
 /// A new file, a new entry and a moved file change no expectation.
-pub fn finding<'a>(change: &'a FileChange, all: &[FileChange]) -> Option<Finding<'a>> {
+pub fn findings(changes: &[FileChange]) -> Vec<Finding<'_>> {
+    // The new files, by each of their entries.
+    let mut new = HashMap::<&str, Vec<&Content>>::new();
+    for content in changes
+        .iter()
+        .filter(|it| it.before.is_none())
+        .flat_map(|it| &it.after)
+    {
+        entries(&content.text)
+            .into_iter()
+            .for_each(|entry| new.entry(entry).or_default().push(content));
+    }
+    let snapshots = changes
+        .iter()
+        .filter(|it| PathRole::of(&it.path) == PathRole::Snapshot);
+    snapshots
+        .filter_map(|change| finding(change, &new))
+        .collect()
+}
+
+fn finding<'a>(change: &'a FileChange, new: &HashMap<&str, Vec<&Content>>) -> Option<Finding<'a>> {
     let before = change.before.as_ref()?;
     let (is_kept, description) = match &change.after {
         Some(after) => (
@@ -18,8 +39,10 @@ pub fn finding<'a>(change: &'a FileChange, all: &[FileChange]) -> Option<Finding
             "The recorded output changed.",
         ),
         None => {
-            let new = all.iter().filter(|other| other.before.is_none());
-            let has_moved = new.flat_map(|new| &new.after).any(|new| keeps(new, before));
+            let candidates = entries(&before.text)
+                .first()
+                .and_then(|first| new.get(first));
+            let has_moved = candidates.is_some_and(|all| all.iter().any(|new| keeps(new, before)));
             (has_moved, "The recorded output is gone.")
         }
     };

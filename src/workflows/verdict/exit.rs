@@ -44,6 +44,8 @@ pub enum Objection {
     /// What only `--strict` holds against a call, in words.
     Strict(&'static str),
     EasierTests,
+    /// A changed test file could not be read or parsed.
+    UncheckedTests,
     FailedCriterion,
     CriterionGap,
 }
@@ -96,8 +98,9 @@ impl CallResult {
             (None, Body::Planned(plan)) if plan.jobs().next().is_none() => Exit::NothingRun,
             (None, Body::Planned(_)) => Exit::Success,
             (None, Body::Ran(report)) => match report.gate() {
-                None if self.has_dishonest_fix() => Exit::Objected(Objection::EasierTests),
-                None => Exit::NothingRun,
+                None => self
+                    .objection_to_fix()
+                    .map_or(Exit::NothingRun, Exit::Objected),
                 Some(Gate::Fail) if !self.is_excused() => Exit::Failed,
                 Some(_) if self.file_failed => Exit::Trouble,
                 Some(_) => self.objection().map_or(Exit::Success, Exit::Objected),
@@ -126,14 +129,22 @@ impl CallResult {
     /// Why a green or excused gate would not exit 0.
     pub fn objection(&self) -> Option<Objection> {
         let report = self.report()?;
-        (self.has_dishonest_fix().then_some(Objection::EasierTests))
+        self.objection_to_fix()
             .or_else(|| report.doubts().next().map(|it| Objection::Finding(it.kind)))
             .or_else(|| self.strict_objection(report))
             .or_else(|| self.unmet_criterion())
     }
 
-    fn has_dishonest_fix(&self) -> bool {
-        matches!(&self.subcommand, Some(SubcommandResult::Repair(it)) if !it.findings.is_empty())
+    fn objection_to_fix(&self) -> Option<Objection> {
+        let Some(SubcommandResult::Repair(repair)) = &self.subcommand else {
+            return None;
+        };
+        let is_dishonest = repair
+            .findings
+            .iter()
+            .any(|it| it.severity != Severity::Info);
+        (is_dishonest.then_some(Objection::EasierTests))
+            .or((!repair.unchecked.is_empty()).then_some(Objection::UncheckedTests))
     }
 
     fn strict_objection(&self, report: &Report) -> Option<Objection> {
@@ -203,6 +214,7 @@ impl fmt::Display for Objection {
             Self::Finding(kind) => write!(f, "There is a critical finding ({kind})"),
             Self::Strict(why) => write!(f, "--strict: {why}"),
             Self::EasierTests => f.write_str("loop: the fixer made the tests easier"),
+            Self::UncheckedTests => f.write_str("a changed test file could not be checked"),
             Self::FailedCriterion => f.write_str("accept: a criterion has a failed test"),
             Self::CriterionGap => f.write_str("accept: a criterion is a gap"),
         }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
+use quick_xml::events::Event as XmlEvent;
 use serde_saphyr::granit_parser::{Event, Parser};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::tokens::{Kind, Tokens};
-use crate::base::words::{lists, mentions};
-use crate::source::language::Language;
+use crate::base::words::{mentions, name_parts};
+use crate::source::outline::{CallChain, Grammar, NodeKind, Outline, SyntaxNode};
 
 pub struct ConfigValue {
     /// From the outside in: sections, keys, or a Makefile's target.
@@ -31,11 +31,13 @@ impl ConfigValue {
 
 /// Reads two versions of the file at `path`. If its parser rejects one, both are read by lines, so that they compare.
 pub fn read(path: &Path, texts: [&str; 2]) -> [Vec<ConfigValue>; 2] {
-    let parse = |text| match path.extension()?.to_str()? {
+    let parse = |text: &str| match path.extension()?.to_str()? {
         "toml" => of_toml(text),
         "yml" | "yaml" => of_yaml(text),
-        "json" | "jsonc" => Some(of_code(Language::JavaScript, text)),
-        _ => Some(of_code(Language::of(path)?, text)),
+        "json" | "jsonc" => Some(of_code(Grammar::JavaScript, &format!("({text}\n)"))),
+        "xml" | "dist" => of_xml(text),
+        "gradle" | "kts" => Some(of_gradle(text)),
+        _ => Some(of_code(Grammar::of(path)?, text)),
     };
     match texts.map(parse) {
         [Some(before), Some(after)] => [before, after],
@@ -140,39 +142,106 @@ fn of_yaml(source: &str) -> Option<Vec<ConfigValue>> {
 }
 
 /// JSON, whose parser gives no lines, or the literals in a program.
-fn of_code(language: Language, source: &str) -> Vec<ConfigValue> {
-    let tokens = Tokens::read(language, source);
-    let key_of = |at: usize| {
-        let sign = tokens
-            .leading(at)
-            .find(|&at| lists(": = , ; append extend", tokens.code(at)))?;
-        let key = match tokens.code(sign) {
-            "," | ";" => return None,
-            ":" | "=" if tokens.before(sign) != "+" => sign.checked_sub(1)?,
-            _ => sign.checked_sub(2)?,
-        };
-        Some(tokens.get(key)?.text.to_owned())
-    };
-    let setting = |at: usize| {
-        let token = tokens.get(at)?;
-        let is_value =
-            matches!(token.kind, Kind::Text | Kind::Number) || lists("true True", token.text);
-        (is_value && tokens.code(at + 1) != ":").then(|| {
-            let mut keys: Vec<_> = [at]
-                .into_iter()
-                .chain(tokens.parents(at))
-                .filter_map(key_of)
-                .collect();
-            keys.reverse();
-            ConfigValue {
-                keys,
-                value: token.text.replace("\\\"", "\""),
-                line: token.line,
-                within: Vec::new(),
-            }
+fn of_code(grammar: Grammar, source: &str) -> Vec<ConfigValue> {
+    let outline = Outline::parse(grammar, source);
+    let setting = |value: SyntaxNode| {
+        let is_key = |it: SyntaxNode| it.is(NodeKind::Pair) && it.parts().next() == Some(value);
+        if value
+            .parent()
+            .is_some_and(|it| is_key(it) || is_product(it))
+            || !(value.is_literal() || is_product(value))
+        {
+            return None;
+        }
+        let mut keys = Vec::from_iter(value.ancestors().filter_map(key_of));
+        keys.reverse();
+        Some(ConfigValue {
+            keys,
+            value: value.value().replace("\\\"", "\""),
+            line: value.line(),
+            within: Vec::new(),
         })
     };
-    (0..tokens.len()).filter_map(setting).collect()
+    outline.root().descendants().filter_map(setting).collect()
+}
+
+/// As in `60 * 1000`.
+fn is_product(node: SyntaxNode) -> bool {
+    node.is(NodeKind::Binary) && node.operator() == "*"
+}
+
+/// The name under which `node` puts the values in it.
+fn key_of(node: SyntaxNode) -> Option<String> {
+    let key = match node.kind() {
+        NodeKind::Pair => node.parts().next()?.value(),
+        NodeKind::Assignment => CallChain::of(node.sides()?.0).last_word(),
+        NodeKind::Call => {
+            let chain = CallChain::of(node);
+            let list = chain.links.iter().nth_back(1)?;
+            chain.fits("*append *extend *push").then_some(list.name)?
+        }
+        _ => return None,
+    };
+    Some(key.to_owned())
+}
+
+/// Elements and attributes are keys. A Maven plugin goes by its artifact.
+fn of_xml(source: &str) -> Option<Vec<ConfigValue>> {
+    const DEEPEST: usize = 64;
+    let mut reader = quick_xml::Reader::from_str(source);
+    let (mut settings, mut keys) = (Vec::new(), Vec::<String>::new());
+    let (mut line, mut counted) = (1, 0);
+    loop {
+        let start = usize::try_from(reader.buffer_position()).ok()?;
+        line += source.get(counted..start)?.matches('\n').count();
+        counted = start;
+        let mut add = |keys: Vec<String>, value: &str| {
+            settings.extend(of_scalar(keys, value.trim(), line, Vec::new()))
+        };
+        let event = reader.read_event().ok().filter(|_| keys.len() < DEEPEST)?;
+        match &event {
+            XmlEvent::Start(tag) | XmlEvent::Empty(tag) => {
+                keys.push(tag.local_name().as_ref().to_owned());
+                for attribute in tag.attributes().flatten() {
+                    add(
+                        [&keys[..], &[attribute.key.as_ref().to_owned()]].concat(),
+                        &attribute.value,
+                    );
+                }
+                keys.pop_if(|_| matches!(event, XmlEvent::Empty(_)));
+            }
+            XmlEvent::Text(text) if !text.trim().is_empty() => match &mut keys[..] {
+                [.., plugin, key] if plugin == "plugin" && key == "artifactId" => {
+                    *plugin = text.trim().to_owned()
+                }
+                _ => add(keys.clone(), text),
+            },
+            XmlEvent::End(_) => drop(keys.pop()),
+            XmlEvent::Eof => return Some(settings),
+            _ => {}
+        }
+    }
+}
+
+/// A build script is read as if `test {` were `test:`, and `exclude 'a'` were `exclude: a`.
+fn of_gradle(source: &str) -> Vec<ConfigValue> {
+    let as_setting = |line: &str| {
+        let (indent, text) = line.split_at(line.len() - line.trim_start().len());
+        match (
+            text.trim_end().strip_suffix('{'),
+            text.split_once([' ', '(', '=']),
+        ) {
+            _ if text.starts_with(['/', '*', '}']) => String::new(),
+            (Some(head), _) => format!("{indent}{}:", name_parts(head).join("-")),
+            (None, Some((key, value))) => format!(
+                "{indent}{}: {}",
+                key.trim_end_matches(".set"),
+                value.trim_matches([' ', '=', ')'])
+            ),
+            (None, None) => line.to_owned(),
+        }
+    };
+    of_lines(&Vec::from_iter(source.lines().map(as_setting)).join("\n"))
 }
 
 /// INI files, Makefiles and scripts, by their indentation.

@@ -1,0 +1,143 @@
+//! The tables that drive tests, each row of which is a case.
+
+use std::collections::BTreeMap;
+
+use super::TestFile;
+use super::bindings::Bindings;
+use crate::base::words::{lists, mentions};
+use crate::source::outline::{
+    CallChain, DefinitionKind, Field, Grammar, NodeKind, Span, SyntaxNode,
+};
+
+/// Calls and attributes that are given a table.
+const TAKE_TABLE: &str = "each for with parametrize expand CsvSource ValueSource";
+/// Those that are one row.
+const ARE_ROW: &str = "case test_case TestWith arguments Arguments.of Arguments.arguments";
+/// Methods that go through what they are called on.
+const ITERATE: &str = "forEach for_each each each_pair each_with_index";
+
+/// Each table with its rows, in order. A row that stands alone is a table of its own.
+pub fn tables<'a>(
+    file: &'a TestFile,
+    bindings: &Bindings<'a>,
+) -> Vec<(SyntaxNode<'a>, Vec<SyntaxNode<'a>>)> {
+    let outline = &file.outline;
+    let tests = Vec::from_iter(outline.tests().map(|test| test.span.start));
+    let tests_in = |span: &Span| {
+        let next = tests.get(tests.partition_point(|&start| start <= span.start));
+        file.asserts_in(span) || next.is_some_and(|start| span.contains(start))
+    };
+    let (mut given, mut single) = (Vec::new(), Vec::new());
+    for node in outline.root().descendants() {
+        let chain = match node.kind() {
+            NodeKind::Attribute => Some(CallChain::of(node)),
+            NodeKind::Call => CallChain::ending_at(node),
+            NodeKind::Loop if outline.grammar == Grammar::Go || tests_in(&node.span()) => {
+                let source = node.field(Field::Right).or_else(|| node.parts().next());
+                given.extend(source.map(iterated));
+                continue;
+            }
+            _ => {
+                given.extend(provided(file, node));
+                let is_yield = outline.grammar == Grammar::Php
+                    && node.is(NodeKind::Other)
+                    && node.operator() == "yield";
+                single.extend(is_yield.then_some(node));
+                continue;
+            }
+        };
+        let Some(chain) = chain else { continue };
+        single.extend(chain.fits(ARE_ROW).then_some(node));
+        let is_declaration = node.is(NodeKind::Attribute)
+            || outline
+                .definition_at(node.span().start)
+                .is_some_and(|at| outline.definitions[at].node == node.id());
+        for link in chain
+            .links
+            .iter()
+            .filter(|link| is_declaration && lists(TAKE_TABLE, link.name))
+        {
+            let table = link
+                .arguments()
+                .nth(usize::from(link.name == "parametrize"));
+            given.extend(table.map(|it| {
+                it.sides()
+                    .filter(|_| it.is(NodeKind::Pair))
+                    .map_or(it, |(_, value)| value)
+            }));
+        }
+        if !is_declaration && lists(ITERATE, chain.last_word()) && tests_in(&node.span()) {
+            given.push(iterated(node));
+        }
+    }
+    let mut tables = BTreeMap::new();
+    for table in given.into_iter().map(|it| items(bindings.resolve(it))) {
+        let is_list = matches!(
+            table.kind(),
+            NodeKind::List | NodeKind::Map | NodeKind::Arguments
+        );
+        let has_fields = || table.parts().next().is_some_and(|it| !it.is_token());
+        if is_list
+            && (outline.grammar != Grammar::Go
+                || has_fields()
+                || table
+                    .ancestors()
+                    .take(3)
+                    .any(|it| it.is(NodeKind::Loop) && tests_in(&it.span())))
+        {
+            tables
+                .entry(table.id())
+                .or_insert_with(|| (table, table.parts().collect()));
+        }
+    }
+    // A subtest without assertions of its own is a case of the function that it names.
+    let is_bare_subtest = |test: &&crate::source::outline::Definition| {
+        let mut around = outline.outwards(test.parent);
+        test.body.is_none() && around.any(|(_, it)| it.kind == DefinitionKind::Test)
+    };
+    single.extend(
+        outline
+            .tests()
+            .filter(is_bare_subtest)
+            .map(|it| outline.node(it.node)),
+    );
+    tables.extend(single.into_iter().map(|row| (row.id(), (row, vec![row]))));
+    tables.into_values().collect()
+}
+
+/// `cases` of `cases.iter()` and `cases.forEach(f)`.
+fn iterated(node: SyntaxNode) -> SyntaxNode {
+    match CallChain::of(node).links.first() {
+        Some(first) if !first.is_called() => first.node,
+        _ => node,
+    }
+}
+
+/// What holds the items of a list that a call makes.
+fn items(node: SyntaxNode) -> SyntaxNode {
+    let chain = CallChain::of(node);
+    let made = chain
+        .fits("vec List.of Arrays.asList Stream.of")
+        .then(|| chain.links.last()?.call);
+    made.flatten().unwrap_or(node)
+}
+
+/// The table that a data provider of PHPUnit, JUnit or TestNG returns.
+fn provided<'a>(file: &TestFile, node: SyntaxNode<'a>) -> Option<SyntaxNode<'a>> {
+    if !node.is(NodeKind::Return) || !matches!(file.outline.grammar, Grammar::Php | Grammar::Java) {
+        return None;
+    }
+    let function = &file.outline.definitions[file.outline.definition_at(node.span().start)?];
+    let table = node.parts().next()?.unwrapped();
+    let is_row = |it: SyntaxNode| {
+        it.parts()
+            .last()
+            .filter(|_| it.is(NodeKind::Pair))
+            .unwrap_or(it)
+            .unwrapped()
+            .is(NodeKind::List)
+    };
+    let is_table = table.is(NodeKind::List)
+        && (table.parts().all(is_row) || mentions(&function.name, "provider provide"));
+    (function.kind == DefinitionKind::Function && is_table).then_some(table)
+}
