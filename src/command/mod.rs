@@ -7,7 +7,6 @@
 mod custom;
 mod follow;
 mod label;
-mod launcher;
 mod narrow;
 mod prepare;
 mod shell_command;

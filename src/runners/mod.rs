@@ -17,6 +17,7 @@ pub mod go;
 pub mod hiding;
 pub mod javascript;
 pub mod jvm;
+pub mod launcher;
 pub mod listing;
 pub mod non_test;
 pub mod pattern;

@@ -54,6 +54,8 @@ pub enum Via {
     Script,
     /// The same script in several packages.
     FanOut,
+    /// The same step in several environments, until it fails in one.
+    Matrix,
     /// A make target, just recipe or Task task.
     Recipe {
         /// The tool would skip it as up to date.

@@ -12,13 +12,13 @@ use std::sync::Arc;
 use self::manifests::Manifests;
 use self::shell_state::ShellState;
 use self::status::Script;
-use super::{custom, launcher, wrappers};
+use super::{custom, wrappers};
 use crate::base::budget::{self, Budget};
 use crate::base::error::InputError;
 use crate::base::shell::{self, Item, Joint, Node, Simple, Word};
 use crate::runners;
 use crate::runners::{
-    Hiding, NonTestCommand, OnFailure, ProgramCall, Scope, Step, StepKind, Via, non_test,
+    Hiding, NonTestCommand, OnFailure, ProgramCall, Scope, Step, StepKind, Via, launcher, non_test,
 };
 
 /// Bounds for scripts and targets that call each other. What lies beyond is an error.

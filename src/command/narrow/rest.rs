@@ -24,7 +24,7 @@ impl ShellCommand {
             .unwrap_or_default();
         let failed: Vec<(&Invocation, &Route)> = (results.invocations.iter())
             .filter(|invocation| invocation.has_failure())
-            .map(|invocation| Some((invocation, route_of(invocation, &routes)?)))
+            .map(|invocation| Some((invocation, self.route_of(invocation, &routes)?)))
             .collect::<Option<_>>()
             .ok_or_else(unfollowed)?;
 
@@ -63,6 +63,21 @@ impl ShellCommand {
         Ok(stages)
     }
 
+    /// The route that may have given `invocation`.
+    fn route_of<'a>(&self, invocation: &Invocation, routes: &'a [Route<'a>]) -> Option<&'a Route<'a>> {
+        let language = invocation.runner.map(|runner| runner.profile().language);
+        let is_host = |route: &&Route| route.runner.profile().starts_others && route.call.language == language;
+        let Some(host) = routes.iter().find(is_host) else {
+            return direct_route(invocation, routes);
+        };
+        // Nothing tells the runner that a host has started from one that something else has.
+        let mut starters = self.steps().filter(|step| match &step.kind {
+            StepKind::Tests(call) => call.language.is_none() || call.language == language,
+            kind => matches!(kind, StepKind::Unknown(_)),
+        });
+        starters.nth(1).is_none().then_some(host)
+    }
+
     /// The run that shows what the failures of one start hide inside their runner, if they hide anything.
     fn rest_of_runner(
         &self,
@@ -75,7 +90,7 @@ impl ShellCommand {
                 self.going_on(route),
                 format!("`{call}` stops at the first failure"),
             )
-        } else if let Some(check) = &failed.final_check {
+        } else if let Some(check) = failed.final_check.clone().or_else(|| later_work(route)) {
             let tests = Vec::from_iter(failed.tests.iter().filter(|test| test.has_failed()));
             let words = route.runner.passing_over(route.call, &tests);
             let run = words.and_then(|words| rebuild::command(route, &words, self.real_dir()));
@@ -106,8 +121,17 @@ impl ShellCommand {
     }
 }
 
-/// The first route that may have given `invocation`.
-fn route_of<'a>(invocation: &Invocation, routes: &'a [Route<'a>]) -> Option<&'a Route<'a>> {
+/// What the program that starts the runner of `route` may leave undone once that has failed.
+fn later_work(route: &Route) -> Option<String> {
+    let is_matrix = |step: &&Step| matches!(step.kind, StepKind::Wrapper(Via::Matrix, _));
+    match route.runner.profile().starts_others {
+        true => Some(format!("what else `{}` does", route.call.command.text())),
+        false => route.steps.iter().any(is_matrix).then(|| "the other environments of the matrix".to_owned()),
+    }
+}
+
+/// The first route whose own runner may have given `invocation`.
+fn direct_route<'a>(invocation: &Invocation, routes: &'a [Route<'a>]) -> Option<&'a Route<'a>> {
     let by = |takes: fn(&Route, &Path) -> bool| {
         (routes.iter()).find(|route| has_run(route, invocation, takes))
     };

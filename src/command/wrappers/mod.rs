@@ -3,6 +3,7 @@
 mod composer;
 mod deno_task;
 mod fan_out;
+mod hatch;
 mod just;
 mod make;
 mod make_flags;
@@ -37,6 +38,7 @@ pub const ALL: &[Wrapper] = &[
     mise::follow,
     pixi::follow,
     composer::follow,
+    hatch::follow,
     deno_task::follow,
     shell_script::follow,
 ];

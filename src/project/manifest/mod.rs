@@ -1,5 +1,6 @@
 //! Readers for the files in which projects define their commands. They execute nothing.
 
+pub mod hatch;
 pub mod ini;
 pub mod justfile;
 pub mod makefile;
@@ -7,6 +8,7 @@ pub mod mise;
 pub mod nx_projects;
 pub mod package;
 pub mod pixi;
+pub mod placeholders;
 pub mod python;
 pub mod taskfile;
 pub mod tasks;

@@ -3,14 +3,18 @@
 mod convention;
 pub mod django;
 pub mod doctest;
+pub mod hatch;
 pub mod hooks;
+mod hosted;
 pub mod names;
+pub mod nox;
 pub mod pytest;
 pub mod tox;
 pub mod unittest;
 
 use std::path::Path;
 
+use self::pytest::settings::split as split_words;
 use crate::base::shell::{self, Word};
 use crate::project::manifest::python::Environment;
 use crate::runners::{Profile, RunnerCall};

@@ -3,12 +3,13 @@
 mod listing;
 mod narrow;
 mod plugin;
-mod settings;
+pub(super) mod settings;
 pub mod usage;
 
 use std::io;
 use std::path::Path;
 
+pub use self::narrow::by_options;
 use self::settings::Configuration;
 use super::{hooks, names};
 use crate::base::shell::Word;
@@ -107,6 +108,8 @@ const MEASURING: RunnerSetting = RunnerSetting {
     options: "--cov",
     ..THRESHOLD
 };
+
+pub const OPTIONS_VARIABLE: &str = "PYTEST_ADDOPTS";
 
 const STEPWISE: &str = "--sw --stepwise --sw-skip --stepwise-skip --sw-reset --stepwise-reset";
 
@@ -263,7 +266,7 @@ impl Runner for Pytest {
 }
 
 fn options_in_variable(scope: &Scope) -> Arguments {
-    let value = scope.value("PYTEST_ADDOPTS").unwrap_or_default();
+    let value = scope.value(OPTIONS_VARIABLE).unwrap_or_default();
     Arguments::parse(&settings::split(&value), PROFILE.valued)
 }
 

@@ -60,6 +60,38 @@ pub fn call(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
     }
 }
 
+/// The call with options that leave all other files out, for one whose own paths cannot be taken away.
+pub fn by_options(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
+    let is_wanted = |path: &Path| targets.iter().any(|target| target.file.starts_with(path));
+    let option = |name, path: &Path| Word::literal(&format!("{name}={}", call.path_word(path).text));
+    let (mut folders, mut added) = (Vec::new(), Vec::new());
+    for root in call.roots() {
+        match is_wanted(root) {
+            true => folders.push(root.to_owned()),
+            // pytest ignores no path that it is given.
+            false => added.push(option("--deselect", root)),
+        }
+    }
+    while let Some(folder) = folders.pop() {
+        for entry in files::entries_named(&folder, |name| !name.to_string_lossy().starts_with(['.', '_'])) {
+            if is_wanted(&entry) {
+                folders.push(entry);
+            } else if entry.is_dir() || entry.extension().is_some_and(|ending| ending == "py") {
+                added.push(option("--ignore", &entry));
+            }
+        }
+    }
+    if call.arguments.has("--cov") || configured_options(call).has("--cov") {
+        added.push(Word::literal("--cov-fail-under=0"));
+    }
+    let named = targets.iter().filter(|target| target.test.is_some());
+    let wider = BTreeSet::from_iter(named.map(|target| call.path_word(&target.file).text));
+    NarrowedCall {
+        widened_to: (!wider.is_empty()).then(|| Vec::from_iter(wider).join(", ")),
+        ..NarrowedCall::exact(call.command.words.clone(), added, targets)
+    }
+}
+
 /// pytest looks for its settings from the paths that it is given. These options give `narrowed` those of `call`.
 fn keeping_configuration(call: &RunnerCall, narrowed: &[Word]) -> Vec<Word> {
     let program = call.without(|_| true).len();

@@ -1,66 +1,35 @@
-//! tox and nox, which run tests and other things in named environments.
+//! tox, which runs tests and other things in named environments.
 
+mod config;
+mod environments;
+mod factors;
 pub mod settings;
 
+use std::io;
 use std::path::Path;
 
+use self::environments::{CHOOSING, ToxRuns};
+use super::hosted::{self, Guest, pins_version, runs_tests};
+use super::{hooks, pytest};
 use crate::base::shell::{self, Word};
-use crate::base::words::name_parts;
+use crate::model::target::Target;
+use crate::project::manifest::UNKNOWN;
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    CallSelection, Convention, Intent, NonTestCommand, Profile, ProgramCall, Runner, RunnerCall,
-    Step, signs,
+    CallSelection, Convention, Intent, NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    Step, TestCase,
 };
-use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Tox;
 
-#[derive(Debug)]
-pub struct Nox;
-
-const TOX: Profile = Profile {
-    valued: "-e -m -f -c --conf --installpkg",
+const PROFILE: Profile = Profile {
+    valued: "-e -m -f -c --conf --installpkg -x --override --workdir --root --result-json --hashseed",
     idle: "--notest -l -a --listenvs --showconfig --devenv",
-    starts_others: true,
     known_as: "tox",
     caches: &[".tox"],
-    enters: is_named,
-    ..super::profile(&["tox"])
+    ..hosted::profile(&["tox"])
 };
-
-const NOX: Profile = Profile {
-    valued: "-s --session --sessions -e -p --python",
-    idle: "-l --list --install-only",
-    starts_others: true,
-    known_as: "nox",
-    caches: &[".nox"],
-    enters: is_named,
-    ..super::profile(&["nox"])
-};
-
-/// Whether an environment's name, such as `py312-django` or `tests`, stands for a test run.
-fn runs_tests(name: &str) -> bool {
-    let parts = name_parts(name);
-    let is_interpreter = |part: &String| {
-        ["py", "pypy", "python"]
-            .contains(&part.trim_end_matches(|c: char| c.is_ascii_digit() || c == 't'))
-    };
-    let is_test = |part: &String| {
-        is_interpreter(part)
-            || part.starts_with(|c: char| c.is_ascii_digit())
-            || ["test", "tests", "unit", "cov"].contains(&part.as_str())
-            || signs::frameworks().any(|it| it.language == Language::Python && it.known_as == part)
-    };
-    parts.iter().any(is_test)
-        && !parts.iter().any(|part| {
-            ["lint", "mypy", "typing", "docs", "pyright", "style"].contains(&part.as_str())
-        })
-}
-
-fn is_named(call: &RunnerCall, project: &Path) -> bool {
-    call.names(project, &["tox.ini", "noxfile.py"])
-}
 
 /// The call of tox that tests the project in `root`. `manifest` stands for settings with no file of their own.
 pub fn convention(root: &Path, manifest: &Path) -> Option<Convention> {
@@ -81,17 +50,9 @@ fn is_bare(words: &[Word]) -> bool {
             .any(|word| word.text.starts_with("-e") || ["-m", "-f"].contains(&word.text.as_str()))
 }
 
-/// Whether `words` start `program` for one version of something.
-fn pins_version(words: &[Word], program: &str) -> bool {
-    let is_version = |word: &Word| {
-        word.text.contains(|c: char| c.is_ascii_digit()) && !word.text.starts_with("python")
-    };
-    words.iter().any(|word| word == program) && words.iter().any(is_version)
-}
-
 impl Runner for Tox {
     fn profile(&self) -> &Profile {
-        &TOX
+        &PROFILE
     }
 
     fn outside_ci(&self, words: &[Word], dir: &Path) -> Option<String> {
@@ -114,7 +75,7 @@ impl Runner for Tox {
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
         let named: Vec<&str> = arguments
-            .values("-e -m -f")
+            .values(CHOOSING)
             .flat_map(|names| names.split(','))
             .collect();
         if !named.is_empty()
@@ -124,35 +85,45 @@ impl Runner for Tox {
         {
             return Err(NonTestCommand::Lint);
         }
-        TOX.intent_by_options(arguments)
+        PROFILE.intent_by_options(arguments)
     }
 
-    fn selection(&self, _call: &ProgramCall, _arguments: &Arguments) -> CallSelection {
-        CallSelection::default()
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
+        hosted::selection(call, &ToxRuns::of(call, arguments).runs)
+    }
+
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let all = ToxRuns::of(&call.command, &call.arguments);
+        hosted::narrow(call, &all.runs, targets, |guest, targets| {
+            // tox changes the paths in its arguments for a command in another folder.
+            let takes_arguments = guest.is_alone() && guest.later_lines().is_empty() && guest.call.command.scope.dir == call.command.scope.dir;
+            let through_tox = |narrowed: NarrowedCall| {
+                let words = (guest.through_arguments(&narrowed.words).filter(|_| takes_arguments))
+                    .or_else(|| overriding(&all, guest, &narrowed.words))?;
+                Some(NarrowedCall { words, ..narrowed })
+            };
+            guest.narrowed(targets).into_iter().filter_map(through_tox).collect()
+        })
+    }
+
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let all = ToxRuns::of(&call.command, &call.arguments);
+        let section = all.config.base().map(|it| &it.name).or(all.sections.first())?;
+        let passed = format!("{section}.pass_env+={}", pytest::OPTIONS_VARIABLE);
+        hosted::passing_over(call, &all.runs, &call.with_options("", &["-x", &passed]), failed)
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        hooks::install(probe)
     }
 }
 
-impl Runner for Nox {
-    fn profile(&self) -> &Profile {
-        &NOX
-    }
-
-    fn needs_ci(&self, words: &[Word], _tree: &Step) -> bool {
-        pins_version(words, "nox")
-    }
-
-    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
-        // Which sessions a bare `nox` runs is decided by Python code.
-        if !arguments
-            .values("-s --session --sessions -e")
-            .any(runs_tests)
-        {
-            return Err(NonTestCommand::Lint);
-        }
-        NOX.intent_by_options(arguments)
-    }
-
-    fn selection(&self, _call: &ProgramCall, _arguments: &Arguments) -> CallSelection {
-        CallSelection::default()
-    }
+/// The call of tox whose commands are the preparations of `guest`, and then its runner as `words`.
+fn overriding(all: &ToxRuns, guest: &Guest, words: &[Word]) -> Option<Vec<Word>> {
+    let mut runs = all.runs.iter().zip(&all.sections);
+    let (run, section) = runs.find(|(run, _)| std::ptr::eq(*run, guest.run))?;
+    let mut lines = Vec::from_iter(guest.preparations().map(|line| shell::join(&line.words)));
+    lines.push(shell::join(&guest.line_with(words)));
+    let commands = format!("{section}.commands={}", lines.join("\n"));
+    (!commands.contains(UNKNOWN)).then(|| [&run.start[..], &["-x", &commands].map(Word::literal)].concat())
 }

@@ -1,4 +1,4 @@
-//! Python's `unittest`, and Django's runner on top of it.
+//! Python's `unittest`.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -207,7 +207,7 @@ fn filtered(call: &RunnerCall, subcommand: &[&str], patterns: &[String]) -> Vec<
 }
 
 /// `-k` matches the whole of `module.Class.test`.
-fn pattern(name: &Name) -> String {
+pub fn pattern(name: &Name) -> String {
     let is_class = name
         .parts
         .last()

@@ -26,7 +26,6 @@ const PREFIXES: &[(&str, &str)] = &[
     ("pipenv run", ""),
     ("pipx run", "--spec --python"),
     ("pdm run", ""),
-    ("hatch run", ""),
     ("rye run", ""),
     (
         "coverage run",
