@@ -17,6 +17,18 @@ impl Target {
     pub fn selector(&self) -> Option<&str> {
         self.test.as_ref().map(TestName::selector_or_identity)
     }
+
+    /// The sorted `targets`, for a runner whose filter of names holds in all its files:
+    /// one group of all whole files, and one for each file of which some tests are named.
+    pub fn groups<'a>(targets: &[&'a Self]) -> Vec<Vec<&'a Self>> {
+        let by_file = targets.chunk_by(|a, b| a.file == b.file);
+        let (named, whole): (Vec<_>, Vec<_>) =
+            by_file.partition(|all| all.iter().all(|it| it.test.is_some()));
+        let groups = [whole.concat()]
+            .into_iter()
+            .chain(named.into_iter().map(<[_]>::to_vec));
+        groups.filter(|group| !group.is_empty()).collect()
+    }
 }
 
 #[derive(

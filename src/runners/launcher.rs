@@ -84,7 +84,11 @@ fn prefix(call: &ProgramCall) -> Option<usize> {
         "python" => after(1, "-W -X").filter(|at| {
             call.words[at - 1].text.ends_with('m') && call.words[at - 1].text.starts_with('-')
         }),
-        "node" => after(1, "-r --require --import --loader").filter(installed),
+        "node" | "tsx" | "ts-node" | "babel-node" => after(
+            1,
+            "-r --require --import --loader -P --project --tsconfig -x --extensions",
+        )
+        .filter(installed),
         "php" => after(1, "-d").filter(installed),
         "timeout" => after(1, "-k -s").map(|duration| duration + 1),
         "env" => {

@@ -64,9 +64,15 @@ impl ShellCommand {
     }
 
     /// The route that may have given `invocation`.
-    fn route_of<'a>(&self, invocation: &Invocation, routes: &'a [Route<'a>]) -> Option<&'a Route<'a>> {
+    fn route_of<'a>(
+        &self,
+        invocation: &Invocation,
+        routes: &'a [Route<'a>],
+    ) -> Option<&'a Route<'a>> {
         let language = invocation.runner.map(|runner| runner.profile().language);
-        let is_host = |route: &&Route| route.runner.profile().starts_others && route.call.language == language;
+        let is_host = |route: &&Route| {
+            route.runner.profile().starts_others && route.call.language == language
+        };
         let Some(host) = routes.iter().find(is_host) else {
             return direct_route(invocation, routes);
         };
@@ -126,7 +132,11 @@ fn later_work(route: &Route) -> Option<String> {
     let is_matrix = |step: &&Step| matches!(step.kind, StepKind::Wrapper(Via::Matrix, _));
     match route.runner.profile().starts_others {
         true => Some(format!("what else `{}` does", route.call.command.text())),
-        false => route.steps.iter().any(is_matrix).then(|| "the other environments of the matrix".to_owned()),
+        false => route
+            .steps
+            .iter()
+            .any(is_matrix)
+            .then(|| "the other environments of the matrix".to_owned()),
     }
 }
 

@@ -30,7 +30,11 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         Some(lines) => {
             let arguments = Some(shell::join(&words[1..])).filter(|text| !text.is_empty());
             let line = |line: &String| Line {
-                script: environment.fill(line.trim_start_matches("- "), arguments.as_deref(), |name| scope.value(name)),
+                script: environment.fill(
+                    line.trim_start_matches("- "),
+                    arguments.as_deref(),
+                    |name| scope.value(name),
+                ),
                 ignores_failure: line.starts_with("- "),
                 ..Line::default()
             };
@@ -44,10 +48,12 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
             })?
         }
     };
-    Ok(Some(match environment.has_matrix() && !name.contains('.') {
-        true => StepKind::Wrapper(Via::Matrix, vec![Step::new(call.text(), &call.scope, kind)]),
-        false => kind,
-    }))
+    Ok(Some(
+        match environment.has_matrix() && !name.contains('.') {
+            true => StepKind::Wrapper(Via::Matrix, vec![Step::new(call.text(), &call.scope, kind)]),
+            false => kind,
+        },
+    ))
 }
 
 /// The words that would start any program in the same environment, and the command, which is not empty.
@@ -56,7 +62,9 @@ fn split(call: &ProgramCall) -> Option<(Vec<Word>, Vec<Word>)> {
     let is_command = |word: &Word| !word.text.starts_with(['+', '-']);
     let start = match &call.words[at..] {
         [run, rest @ ..] if run == "run" => at + 1 + rest.iter().position(is_command)?,
-        [env, run, rest @ ..] if env == "env" && run == "run" => at + 2 + first_operand(rest, VALUED)?,
+        [env, run, rest @ ..] if env == "env" && run == "run" => {
+            at + 2 + first_operand(rest, VALUED)?
+        }
         _ => return None,
     };
     let (mut launcher, mut words) = (call.words[..start].to_vec(), call.words[start..].to_vec());

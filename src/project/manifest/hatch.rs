@@ -25,7 +25,8 @@ impl HatchEnvironment {
     /// The environment `name` of the project in `dir`. It may be one of a matrix, as `test.py3.13` is.
     pub fn read(dir: &Path, name: &str) -> Self {
         let (own, shared) = (dir.join("hatch.toml"), dir.join("pyproject.toml"));
-        let setting = |key| toml_value(&own, &[key]).or_else(|| toml_value(&shared, &["tool", "hatch", key]));
+        let setting =
+            |key| toml_value(&own, &[key]).or_else(|| toml_value(&shared, &["tool", "hatch", key]));
         let all = setting("envs");
         let mut tables: Vec<Table> = Vec::new();
         let mut name = name.split('.').next().unwrap_or(name).to_owned();
@@ -58,34 +59,60 @@ impl HatchEnvironment {
 
     /// The strings of the setting `key`.
     pub fn list(&self, key: &str) -> Option<Vec<&str>> {
-        (self.tables.iter()).find_map(|table| table.get(key)).map(strings)
+        (self.tables.iter())
+            .find_map(|table| table.get(key))
+            .map(strings)
     }
 
     /// The shell commands of the script `name`, with the scripts that they name written out.
     /// `- ` in front of one says that it may fail.
     pub fn script(&self, name: &str) -> Option<Vec<String>> {
         let mut lines = Vec::new();
-        self.write_out(self.entry("scripts", name).or(self.entry("extra-scripts", name))?, ("", ""), 0, &mut lines);
+        self.write_out(
+            self.entry("scripts", name)
+                .or(self.entry("extra-scripts", name))?,
+            ("", ""),
+            0,
+            &mut lines,
+        );
         Some(lines)
     }
 
-    fn write_out(&self, script: &Value, (mark, rest): (&str, &str), level: usize, lines: &mut Vec<String>) {
+    fn write_out(
+        &self,
+        script: &Value,
+        (mark, rest): (&str, &str),
+        level: usize,
+        lines: &mut Vec<String>,
+    ) {
         for line in strings(script) {
             if lines.len() >= MOST_LINES {
                 return;
             }
-            let (mark, line) = line.strip_prefix("- ").map_or((mark, line), |line| ("- ", line));
+            let (mark, line) = line
+                .strip_prefix("- ")
+                .map_or((mark, line), |line| ("- ", line));
             let (first, arguments) = line.split_once(' ').unwrap_or((line, ""));
             match self.entry("scripts", first) {
                 Some(_) if level >= MOST_LEVELS => lines.push(UNKNOWN.to_owned()),
-                Some(inner) => self.write_out(inner, (mark, &format!(" {arguments}{rest}")), level + 1, lines),
+                Some(inner) => self.write_out(
+                    inner,
+                    (mark, &format!(" {arguments}{rest}")),
+                    level + 1,
+                    lines,
+                ),
                 None => lines.push(format!("{mark}{line}{rest}").trim_end().to_owned()),
             }
         }
     }
 
     /// `line` as Hatch hands it to the shell. `arguments` is shell text, and `None` leaves the line its defaults.
-    pub fn fill(&self, line: &str, arguments: Option<&str>, variable: impl Fn(&str) -> Option<String>) -> String {
+    pub fn fill(
+        &self,
+        line: &str,
+        arguments: Option<&str>,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> String {
         placeholders::fill(line, |placeholder| {
             let (name, rest) = placeholder.split_once(':').unwrap_or((placeholder, ""));
             Some(match name {
@@ -97,7 +124,8 @@ impl HatchEnvironment {
                 "env" => {
                     let (name, default) = rest.split_once(':').unwrap_or((rest, UNKNOWN));
                     let own = self.entry("env-vars", name).and_then(Value::as_str);
-                    (own.map(str::to_owned).or_else(|| variable(name))).unwrap_or(default.to_owned())
+                    (own.map(str::to_owned).or_else(|| variable(name)))
+                        .unwrap_or(default.to_owned())
                 }
                 _ => UNKNOWN.to_owned(),
             })

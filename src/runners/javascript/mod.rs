@@ -4,6 +4,7 @@ pub mod bun;
 pub mod deno;
 mod focus;
 pub mod hooks;
+pub mod jasmine;
 pub mod jest;
 pub mod junit;
 pub mod mocha;

@@ -14,7 +14,7 @@ pub const PLAIN: Profile = Profile {
     own_files: &["ava.config.", "karma.conf."],
     section: "ava",
     known_as: "ava",
-    started_by: &["jasmine", "karma"],
+    started_by: &["karma"],
     enters: |call, project| match call.command.program() {
         "ava" | "tap" => super::has_same_runner(call, project),
         _ => super::has_no_test_script(call, project),
@@ -26,7 +26,6 @@ pub const PLAIN: Profile = Profile {
         "tape",
         "uvu",
         "borp",
-        "jasmine",
         "qunit",
         "lab",
         "poku",

@@ -143,6 +143,16 @@ impl<'a> SettingsText<'a> {
         }
     }
 
+    /// For a runner whose settings are all in `file`.
+    pub fn in_file(call: &'a RunnerCall, file: PathBuf) -> Self {
+        Self {
+            call,
+            dir: call.command.scope.dir.clone(),
+            text: without_comments(&files::text_or_empty(&file)),
+            file,
+        }
+    }
+
     /// The strings of the option `--key`, else of the setting `key`. There are none where some are computed.
     pub fn strings(&self, key: &str) -> Vec<String> {
         let option = format!("--{key}");

@@ -1,9 +1,14 @@
 //! Ruby's runners, and what they share.
 
+pub mod minitest;
+pub mod rails;
 pub mod rake;
 pub mod rspec;
 
-use crate::runners::{Profile, ProjectFolder};
+use std::io;
+use std::path::PathBuf;
+
+use crate::runners::{Probe, Profile, ProjectFolder};
 use crate::source::language::Language;
 
 const MANIFESTS: &[&str] = &["Gemfile", ".rspec", "Rakefile"];
@@ -23,4 +28,18 @@ fn bundled(folder: &ProjectFolder, command: &str) -> String {
         ""
     };
     format!("{bundle}{command}")
+}
+
+/// Has each Ruby of the run load the hook `text` as `name`. Returns its path.
+fn require_hook(probe: &mut Probe, name: &str, text: &str) -> io::Result<PathBuf> {
+    probe.write("regress_report.rb", include_str!("report.rb"))?;
+    let hook = probe.write(name, text)?;
+    // RUBYOPT has no quoting.
+    if let Some(hook) = hook
+        .to_str()
+        .filter(|path| !path.contains(char::is_whitespace))
+    {
+        probe.prepend("RUBYOPT", &format!("-r{hook}"), " ");
+    }
+    Ok(hook)
 }

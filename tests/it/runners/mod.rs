@@ -2,10 +2,15 @@
 
 mod attempts;
 mod bats;
+mod django;
 mod dropped;
+pub mod exunit;
+mod hosted;
 mod invisible;
+pub mod jasmine;
 mod javascript;
 pub mod jvm;
+pub mod minitest;
 mod native;
 mod phpunit;
 mod rspec;

@@ -10,7 +10,8 @@ use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments, first_operand};
 use crate::runners::{
-    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase,
+    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    TestCase,
 };
 
 #[derive(Debug)]
@@ -65,7 +66,11 @@ impl Runner for Django {
             (places.into_iter().chain(modules)).find(|path| path.exists())
         };
         // A label that leads to no file may stand for any.
-        let paths: Option<Vec<PathBuf>> = split_off_labels(arguments).1.into_iter().map(place).collect();
+        let paths: Option<Vec<PathBuf>> = split_off_labels(arguments)
+            .1
+            .into_iter()
+            .map(place)
+            .collect();
         CallSelection {
             paths: paths.unwrap_or_default(),
             ..PROFILE.selection_by_options(call, arguments)
@@ -83,8 +88,11 @@ impl Runner for Django {
             };
             let tests: Option<Vec<Name>> = in_file.iter().map(name).collect();
             if let Some(module) = module_in(&root, file) {
-                let label = |test: &Name| Word::literal(&format!("{module}.{}", test.parts.join(".")));
-                labels.extend(tests.map_or(vec![Word::literal(&module)], |tests| tests.iter().map(label).collect()));
+                let label =
+                    |test: &Name| Word::literal(&format!("{module}.{}", test.parts.join(".")));
+                labels.extend(tests.map_or(vec![Word::literal(&module)], |tests| {
+                    tests.iter().map(label).collect()
+                }));
                 labelled.extend(in_file);
                 continue;
             }
@@ -98,7 +106,10 @@ impl Runner for Django {
         }
         if !labels.is_empty() {
             let mut words = without_labels(call);
-            if words.last().is_some_and(|last| lists(MAYBE_VALUED, &last.text)) {
+            if words
+                .last()
+                .is_some_and(|last| lists(MAYBE_VALUED, &last.text))
+            {
                 words.push(Word::literal("--"));
             }
             calls.insert(0, NarrowedCall::exact(words, labels, &labelled));
@@ -145,8 +156,11 @@ fn module_in(root: &Path, file: &Path) -> Option<String> {
     let parts = Vec::from_iter(path.iter().map(|part| part.to_string_lossy()));
     let is_package = |dir: &Path| dir.join("__init__.py").is_file();
     let is_importable = parts.len() == 1 || is_package(&root.join(path.iter().next()?));
-    (is_importable && !parts.iter().any(|part| part.contains('.') || part.starts_with('-')))
-        .then(|| parts.join(".").trim_end_matches(".__init__").to_owned())
+    (is_importable
+        && !parts
+            .iter()
+            .any(|part| part.contains('.') || part.starts_with('-')))
+    .then(|| parts.join(".").trim_end_matches(".__init__").to_owned())
 }
 
 /// The words that are options or their values, and the labels.
@@ -159,7 +173,8 @@ fn split_off_labels(arguments: &Arguments) -> (Vec<&Word>, Vec<&Word>) {
             Argument::Separator => {}
             _ => options.extend(words),
         }
-        is_value = matches!(argument, Argument::Option { name, value: None } if lists(MAYBE_VALUED, name));
+        is_value =
+            matches!(argument, Argument::Option { name, value: None } if lists(MAYBE_VALUED, name));
     }
     (options, labels)
 }

@@ -9,7 +9,9 @@ use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::project::manifest::hatch::{HatchEnvironment, TEST_ENVIRONMENT};
 use crate::runners::arguments::{Argument, Arguments, first_operand};
-use crate::runners::{CallSelection, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase};
+use crate::runners::{
+    CallSelection, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase,
+};
 
 #[derive(Debug)]
 pub struct HatchTest;
@@ -38,7 +40,11 @@ fn runs(call: &ProgramCall, arguments: &Arguments) -> Vec<HostedRun> {
         match argument {
             Argument::Separator if is_own => is_own = false,
             Argument::Option { name, .. } if is_own && lists(COVERAGE, name) => {}
-            Argument::Option { name, .. } if is_own && (lists(PROFILE.valued, name) || lists(SWITCHES, name)) => start.extend_from_slice(words),
+            Argument::Option { name, .. }
+                if is_own && (lists(PROFILE.valued, name) || lists(SWITCHES, name)) =>
+            {
+                start.extend_from_slice(words)
+            }
             _ => given.extend_from_slice(words),
         }
     }
@@ -53,7 +59,9 @@ fn runs(call: &ProgramCall, arguments: &Arguments) -> Vec<HostedRun> {
     let extra = format!(" {}", shell::join(&words("extra-args", &[])));
     let line = |line: &String| {
         let variable = |name: &str| (name == "HATCH_TEST_ARGS").then(|| extra.clone());
-        let with = |given: &[Word]| split_words(&environment.fill(line, Some(&shell::join(given)), variable));
+        let with = |given: &[Word]| {
+            split_words(&environment.fill(line, Some(&shell::join(given)), variable))
+        };
         HostedLine {
             words: with(&given),
             fixed: line.contains("{args").then(|| with(&[])),
@@ -74,7 +82,9 @@ impl Runner for HatchTest {
     }
 
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {
-        subcommand(call).filter(|at| call.words[*at] == *"test").map(|at| at + 1)
+        subcommand(call)
+            .filter(|at| call.words[*at] == *"test")
+            .map(|at| at + 1)
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
@@ -82,16 +92,24 @@ impl Runner for HatchTest {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        hosted::narrow(call, &runs(&call.command, &call.arguments), targets, |guest, targets| {
-            match guest.is_alone() {
+        hosted::narrow(
+            call,
+            &runs(&call.command, &call.arguments),
+            targets,
+            |guest, targets| match guest.is_alone() {
                 true => guest.narrowed_in_place(targets),
                 false => Vec::new(),
-            }
-        })
+            },
+        )
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        hosted::passing_over(call, &runs(&call.command, &call.arguments), &call.command.words, failed)
+        hosted::passing_over(
+            call,
+            &runs(&call.command, &call.arguments),
+            &call.command.words,
+            failed,
+        )
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -11,14 +11,18 @@ use crate::base::shell::{self, Word};
 use crate::base::words::{lists, mentions, name_parts};
 use crate::model::target::Target;
 use crate::runners::arguments::{Argument, Arguments};
-use crate::source::language::Language;
 use crate::runners::{
- signs,    CallSelection, Hook, NarrowedCall, PathPattern, Profile, ProgramCall, RunnerCall, Scope, Shim,
-    ShimCall, StepKind, TestCase, launcher, recognize,
+    CallSelection, Hook, NarrowedCall, PathPattern, Profile, ProgramCall, RunnerCall, Scope, Shim,
+    ShimCall, StepKind, TestCase, launcher, recognize, signs,
 };
+use crate::source::language::Language;
 
 const HOOKS: &[Hook] = &[
-    Hook::new("regress_host.py", include_str!("regress_host.py")).after(&["tox", "nox", "hatch.cli"]),
+    Hook::new("regress_host.py", include_str!("regress_host.py")).after(&[
+        "tox",
+        "nox",
+        "hatch.cli",
+    ]),
     Hook::new(ISOLATED, include_str!("regress_isolated.py")),
 ];
 
@@ -44,7 +48,8 @@ fn start_with_hooks(mut launch: ShimCall) -> io::Result<u8> {
     let mut first_line = String::new();
     let script = std::fs::File::open(&launch.real)?.take(4096);
     BufReader::new(script).read_line(&mut first_line).ok();
-    let python = (first_line.strip_prefix("#!")).and_then(|line| line.trim_end().strip_suffix(" -E"));
+    let python =
+        (first_line.strip_prefix("#!")).and_then(|line| line.trim_end().strip_suffix(" -E"));
     if let Some(python) = python.filter(|_| launch.is_asked()) {
         let starter = launch.path(hooks::FOLDER).join(ISOLATED);
         let script = std::mem::replace(&mut launch.real, python.into());
@@ -88,7 +93,11 @@ impl HostedRun {
             // A host that started itself would be followed for ever.
             let is_host = SHIM.programs.contains(&call.program());
             match Some(&call).filter(|_| !is_host).and_then(recognize)? {
-                StepKind::Tests(call) => Some(Guest { run: self, index, call: *call }),
+                StepKind::Tests(call) => Some(Guest {
+                    run: self,
+                    index,
+                    call: *call,
+                }),
                 _ => None,
             }
         })
@@ -141,7 +150,9 @@ impl Guest<'_> {
             Some(NarrowedCall { words, ..narrowed })
         };
         let by_options = || {
-            let narrowed = self.is_pytest().then(|| pytest::by_options(&self.call, targets))?;
+            let narrowed = self
+                .is_pytest()
+                .then(|| pytest::by_options(&self.call, targets))?;
             let words = (self.through_arguments(&narrowed.words))
                 .unwrap_or_else(|| self.through_variable(&narrowed.words, &self.run.start));
             Some(vec![NarrowedCall { words, ..narrowed }])
@@ -157,7 +168,9 @@ impl Guest<'_> {
     /// `host`, with a variable that gives pytest the options that `words` add to its call.
     fn through_variable(&self, words: &[Word], host: &[Word]) -> Vec<Word> {
         let own = self.call.command.scope.value(pytest::OPTIONS_VARIABLE);
-        let added = words.iter().filter(|word| !self.call.command.words.contains(word));
+        let added = words
+            .iter()
+            .filter(|word| !self.call.command.words.contains(word));
         let options = Vec::from_iter(own.into_iter().chain([shell::join(added)])).join(" ");
         let (name, value) = (pytest::OPTIONS_VARIABLE, shell::quote(&options));
         let assignment = Word {
@@ -174,13 +187,19 @@ pub fn selection(call: &ProgramCall, runs: &[HostedRun]) -> CallSelection {
     for run in runs {
         let guests = Vec::from_iter(run.guests(&call.scope));
         let may_test = |(index, line): (usize, &HostedLine)| {
-            guests.iter().all(|guest| guest.index != index) && mentions(&shell::join(&line.words), "test tests runtests pytest")
+            guests.iter().all(|guest| guest.index != index)
+                && mentions(&shell::join(&line.words), "test tests runtests pytest")
         };
         let has_no_paths = |guest: &Guest| guest.call.roots() == [&call.scope.dir];
         if run.lines.iter().enumerate().any(may_test) || guests.iter().any(has_no_paths) {
             return CallSelection::default();
         }
-        paths.extend(guests.iter().flat_map(|guest| guest.call.roots()).map(PathBuf::from));
+        paths.extend(
+            guests
+                .iter()
+                .flat_map(|guest| guest.call.roots())
+                .map(PathBuf::from),
+        );
     }
     CallSelection {
         paths,
@@ -211,9 +230,15 @@ pub fn narrow(
 }
 
 /// `host`, a whole call of the host, with the `failed` tests of the pytest in `runs` left out.
-pub fn passing_over(call: &RunnerCall, runs: &[HostedRun], host: &[Word], failed: &[&TestCase]) -> Option<Vec<Word>> {
+pub fn passing_over(
+    call: &RunnerCall,
+    runs: &[HostedRun],
+    host: &[Word],
+    failed: &[&TestCase],
+) -> Option<Vec<Word>> {
     let scope = &call.command.scope;
-    let was_tried = (scope.variable(pytest::OPTIONS_VARIABLE)).is_some_and(|own| own.text.contains("--deselect="));
+    let was_tried = (scope.variable(pytest::OPTIONS_VARIABLE))
+        .is_some_and(|own| own.text.contains("--deselect="));
     let mut guests = runs.iter().flat_map(|run| run.guests(scope));
     let guest = guests.find(Guest::is_pytest).filter(|_| !was_tried)?;
     let words = guest.call.runner?.passing_over(&guest.call, failed)?;
@@ -221,10 +246,15 @@ pub fn passing_over(call: &RunnerCall, runs: &[HostedRun], host: &[Word], failed
 }
 
 /// The words of `call` up to its `--`, less the options in `dropped`; and the words after it.
-pub fn split_arguments<'a>(call: &'a ProgramCall, valued: &str, dropped: &str) -> (Vec<Word>, &'a [Word]) {
+pub fn split_arguments<'a>(
+    call: &'a ProgramCall,
+    valued: &str,
+    dropped: &str,
+) -> (Vec<Word>, &'a [Word]) {
     let end = call.words.iter().position(|word| word == "--");
     let own = Arguments::parse(&call.words[..end.unwrap_or(call.words.len())], valued);
-    let kept = (own.iter()).filter(|(it, _)| !matches!(it, Argument::Option { name, .. } if lists(dropped, name)));
+    let kept = (own.iter())
+        .filter(|(it, _)| !matches!(it, Argument::Option { name, .. } if lists(dropped, name)));
     (
         kept.flat_map(|(_, words)| words).cloned().collect(),
         end.map_or(&[], |end| &call.words[end + 1..]),
@@ -261,4 +291,3 @@ pub fn pins_version(words: &[Word], program: &str) -> bool {
     };
     words.iter().any(|word| word == program) && words.iter().any(is_version)
 }
-

@@ -6,7 +6,9 @@ use super::hooks;
 use super::hosted::{self, pins_version, runs_tests};
 use crate::base::shell::Word;
 use crate::runners::arguments::Arguments;
-use crate::runners::{CallSelection, Intent, NonTestCommand, Probe, Profile, ProgramCall, Runner, Step};
+use crate::runners::{
+    CallSelection, Intent, NonTestCommand, Probe, Profile, ProgramCall, Runner, Step,
+};
 
 #[derive(Debug)]
 pub struct Nox;

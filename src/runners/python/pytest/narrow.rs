@@ -63,7 +63,8 @@ pub fn call(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
 /// The call with options that leave all other files out, for one whose own paths cannot be taken away.
 pub fn by_options(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
     let is_wanted = |path: &Path| targets.iter().any(|target| target.file.starts_with(path));
-    let option = |name, path: &Path| Word::literal(&format!("{name}={}", call.path_word(path).text));
+    let option =
+        |name, path: &Path| Word::literal(&format!("{name}={}", call.path_word(path).text));
     let (mut folders, mut added) = (Vec::new(), Vec::new());
     for root in call.roots() {
         match is_wanted(root) {
@@ -73,7 +74,9 @@ pub fn by_options(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
         }
     }
     while let Some(folder) = folders.pop() {
-        for entry in files::entries_named(&folder, |name| !name.to_string_lossy().starts_with(['.', '_'])) {
+        for entry in files::entries_named(&folder, |name| {
+            !name.to_string_lossy().starts_with(['.', '_'])
+        }) {
             if is_wanted(&entry) {
                 folders.push(entry);
             } else if entry.is_dir() || entry.extension().is_some_and(|ending| ending == "py") {

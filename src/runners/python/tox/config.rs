@@ -34,7 +34,9 @@ impl ToxConfig {
     /// The settings at `place`, which is their file or its folder.
     pub fn read(place: &Path) -> Self {
         let files = match place.is_dir() {
-            true => ["tox.ini", "setup.cfg", "pyproject.toml", "tox.toml"].map(|name| place.join(name)).to_vec(),
+            true => ["tox.ini", "setup.cfg", "pyproject.toml", "tox.toml"]
+                .map(|name| place.join(name))
+                .to_vec(),
             false => vec![place.to_owned()],
         };
         let read = |file: &PathBuf| {
@@ -50,7 +52,9 @@ impl ToxConfig {
     pub fn listed(&self) -> Vec<String> {
         let core = self.sections.iter().find(|it| it.role == SectionRole::Core);
         let lines = core.and_then(|core| core.lines("env_list"));
-        lines.map_or(vec!["py".to_owned()], |lines| factors::expand(&lines.join("\n")))
+        lines.map_or(vec!["py".to_owned()], |lines| {
+            factors::expand(&lines.join("\n"))
+        })
     }
 
     /// Those, and the ones that have a section.
@@ -58,7 +62,9 @@ impl ToxConfig {
         let mut names = self.listed();
         for section in &self.sections {
             if let SectionRole::Environments(own) = &section.role {
-                names.extend(Vec::from_iter(own.iter().filter(|it| !names.contains(it)).cloned()));
+                names.extend(Vec::from_iter(
+                    own.iter().filter(|it| !names.contains(it)).cloned(),
+                ));
             }
         }
         names
@@ -68,7 +74,8 @@ impl ToxConfig {
     pub fn setting(&self, environment: &str, key: &str) -> Option<(&ToxSection, Vec<&str>)> {
         let is_own = |it: &&ToxSection| matches!(&it.role, SectionRole::Environments(names) if names.iter().any(|name| name == environment));
         let own = self.sections.iter().filter(is_own);
-        (own.chain(self.base())).find_map(|section| Some((section, section.applied(key, environment)?)))
+        (own.chain(self.base()))
+            .find_map(|section| Some((section, section.applied(key, environment)?)))
     }
 
     pub fn base(&self) -> Option<&ToxSection> {
@@ -90,7 +97,11 @@ impl ToxSection {
 
     pub fn applied(&self, key: &str, environment: &str) -> Option<Vec<&str>> {
         let lines = self.lines(key)?.iter();
-        Some(lines.filter_map(|line| factors::applied(line, environment)).collect())
+        Some(
+            lines
+                .filter_map(|line| factors::applied(line, environment))
+                .collect(),
+        )
     }
 }
 
@@ -108,7 +119,9 @@ fn sections_of(file: &Path) -> Vec<ToxSection> {
     if let Some(text) = core.get("legacy_tox_ini").and_then(Value::as_str) {
         // The text may be indented as a whole.
         let margin = text.lines().find_map(|line| Some(line.split_once('[')?.0));
-        let lines = text.lines().map(|line| line.strip_prefix(margin.unwrap_or("")).unwrap_or(line));
+        let lines = text
+            .lines()
+            .map(|line| line.strip_prefix(margin.unwrap_or("")).unwrap_or(line));
         return from_ini(&Vec::from_iter(lines).join("\n"));
     }
     let section = |name: &[&str], role, table: &Value| {
@@ -116,13 +129,26 @@ fn sections_of(file: &Path) -> Vec<ToxSection> {
         ToxSection {
             name: [keys, name].concat().join("."),
             role,
-            entries: entries.map(|(key, value)| (key.clone(), lines_of(value))).collect(),
+            entries: entries
+                .map(|(key, value)| (key.clone(), lines_of(value)))
+                .collect(),
         }
     };
     let mut sections = vec![section(&[], SectionRole::Core, &core)];
-    sections.extend((core.get("env_run_base")).map(|it| section(&["env_run_base"], SectionRole::Base, it)));
-    for (name, table) in core.get("env").and_then(Value::as_table).into_iter().flatten() {
-        sections.push(section(&["env", name], SectionRole::Environments(vec![name.clone()]), table));
+    sections.extend(
+        (core.get("env_run_base")).map(|it| section(&["env_run_base"], SectionRole::Base, it)),
+    );
+    for (name, table) in core
+        .get("env")
+        .and_then(Value::as_table)
+        .into_iter()
+        .flatten()
+    {
+        sections.push(section(
+            &["env", name],
+            SectionRole::Environments(vec![name.clone()]),
+            table,
+        ));
     }
     sections
 }
@@ -140,17 +166,27 @@ fn from_ini(text: &str) -> Vec<ToxSection> {
                 (_, Some(names)) => SectionRole::Environments(factors::expand(names)),
                 _ => SectionRole::Other,
             },
-            entries: entries.map(|(key, lines)| (key.to_owned(), whole_lines(&lines))).collect(),
+            entries: entries
+                .map(|(key, lines)| (key.to_owned(), whole_lines(&lines)))
+                .collect(),
         })
     };
-    (lines.chunk_by(|_, next| !next.starts_with('[')).filter_map(section)).collect()
+    (lines
+        .chunk_by(|_, next| !next.starts_with('['))
+        .filter_map(section))
+    .collect()
 }
 
 /// Without comments, and joined where they end in a backslash.
 fn whole_lines(lines: &[&str]) -> Vec<String> {
-    let code = lines.iter().map(|line| line.split(" #").next().unwrap_or(line).trim_end());
+    let code = lines
+        .iter()
+        .map(|line| line.split(" #").next().unwrap_or(line).trim_end());
     let text = Vec::from_iter(code).join("\n").replace("\\\n", " ");
-    text.lines().filter(|line| !line.is_empty()).map(str::to_owned).collect()
+    text.lines()
+        .filter(|line| !line.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 /// A TOML value, as an INI file would have it.
@@ -164,11 +200,18 @@ fn lines_of(value: &Value) -> Vec<String> {
 
 fn command_of(value: &Value) -> String {
     match value {
-        Value::String(text) if text.starts_with("{posargs") || !text.contains([' ', '"', '\'', '\\']) => text.clone(),
+        Value::String(text)
+            if text.starts_with("{posargs") || !text.contains([' ', '"', '\'', '\\']) =>
+        {
+            text.clone()
+        }
         Value::String(text) => shell::quote(text),
         Value::Array(words) => Vec::from_iter(words.iter().map(command_of)).join(" "),
         _ if value.get("replace") == Some(&"posargs".into()) => {
-            format!("{{posargs:{}}}", value.get("default").map(command_of).unwrap_or_default())
+            format!(
+                "{{posargs:{}}}",
+                value.get("default").map(command_of).unwrap_or_default()
+            )
         }
         _ => UNKNOWN.to_owned(),
     }

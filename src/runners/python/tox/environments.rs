@@ -33,16 +33,25 @@ impl ToxRuns {
                 continue;
             };
             let commands = commands.join("\n");
-            let (whole, fixed) = (fill(&commands, given.as_deref()), fill(&commands, Some("\0")));
+            let (whole, fixed) = (
+                fill(&commands, given.as_deref()),
+                fill(&commands, Some("\0")),
+            );
             let line = |(whole, fixed): (&str, &str)| HostedLine {
                 words: split_words(whole),
-                fixed: fixed.contains('\0').then(|| split_words(&fixed.replace('\0', ""))),
+                fixed: fixed
+                    .contains('\0')
+                    .then(|| split_words(&fixed.replace('\0', ""))),
             };
             let lines = Vec::from_iter(whole.lines().zip(fixed.lines()).map(line));
-            let dir = config.setting(&name, "change_dir").map(|(_, lines)| fill(&lines.concat(), None));
+            let dir = config
+                .setting(&name, "change_dir")
+                .map(|(_, lines)| fill(&lines.concat(), None));
             let dir = config.dir.join(dir.unwrap_or_default());
             let mut earlier = runs.iter_mut().zip(&sections);
-            match earlier.find(|(run, own)| run.lines == lines && run.dir == dir && **own == section.name) {
+            match earlier
+                .find(|(run, own)| run.lines == lines && run.dir == dir && **own == section.name)
+            {
                 Some((run, _)) => {
                     let names = run.start.pop().unwrap_or_default().text;
                     run.start.push(Word::literal(&format!("{names},{name}")));
@@ -54,7 +63,11 @@ impl ToxRuns {
                 }
             }
         }
-        Self { config, runs, sections }
+        Self {
+            config,
+            runs,
+            sections,
+        }
     }
 }
 
@@ -66,12 +79,15 @@ fn chosen(call: &ProgramCall, config: &ToxConfig) -> Vec<String> {
     let named = Some(values("-e")).filter(|names| !names.is_empty());
     let (labels, factors) = (factors::expand(&values("-m")), values("-f"));
     let is_chosen = |name: &String| {
-        let own = config.setting(name, "labels").map(|(_, lines)| factors::expand(&lines.join("\n")));
+        let own = config
+            .setting(name, "labels")
+            .map(|(_, lines)| factors::expand(&lines.join("\n")));
         own.iter().flatten().any(|label| labels.contains(label)) || factors::meets(name, &factors)
     };
     // `-f` and `-m` take several words, of which only the first is read here.
     let mut operands = arguments.operands().skip(1);
-    let has_more = operands.any(|word| !["run", "r", "run-parallel", "p", "auto", "all"].contains(&&*word.text));
+    let has_more = operands
+        .any(|word| !["run", "r", "run-parallel", "p", "auto", "all"].contains(&&*word.text));
     match named.or_else(|| call.scope.value("TOXENV")) {
         _ if arguments.has("-m -f") && has_more => Vec::new(),
         _ if arguments.has("-m -f") => config.all().into_iter().filter(is_chosen).collect(),
@@ -83,9 +99,18 @@ fn chosen(call: &ProgramCall, config: &ToxConfig) -> Vec<String> {
 }
 
 /// `text` for the environment `name`, with `given` as its arguments. What only tox knows stays as it is.
-fn fill(text: &str, name: &str, given: Option<&str>, config: &ToxConfig, call: &ProgramCall) -> String {
+fn fill(
+    text: &str,
+    name: &str,
+    given: Option<&str>,
+    config: &ToxConfig,
+    call: &ProgramCall,
+) -> String {
     let filled = placeholders::fill(&text.replace("[]", "{posargs}"), |placeholder| {
-        if let Some((section, key)) = placeholder.strip_prefix('[').and_then(|it| it.split_once(']')) {
+        if let Some((section, key)) = placeholder
+            .strip_prefix('[')
+            .and_then(|it| it.split_once(']'))
+        {
             let lines = config.section(section).and_then(|it| it.applied(key, name));
             return Some(lines.map_or(UNKNOWN.to_owned(), |lines| lines.join("\n")));
         }
@@ -99,11 +124,19 @@ fn fill(text: &str, name: &str, given: Option<&str>, config: &ToxConfig, call: &
             "tty" => rest.split_once(':').unwrap_or_default().1.to_owned(),
             "env" => {
                 let (variable, default) = rest.split_once(':').unwrap_or((rest, ""));
-                let set = config.setting(name, "set_env").into_iter().flat_map(|(_, lines)| lines);
-                let own = set.filter_map(|line| line.split_once('=')).rfind(|(own, _)| own.trim() == variable);
+                let set = config
+                    .setting(name, "set_env")
+                    .into_iter()
+                    .flat_map(|(_, lines)| lines);
+                let own = set
+                    .filter_map(|line| line.split_once('='))
+                    .rfind(|(own, _)| own.trim() == variable);
                 // `A = {env:A:1}` asks the outer environment.
-                let own = own.map(|(_, value)| value.trim().to_owned()).filter(|value| !value.contains("{env:"));
-                own.or_else(|| call.scope.value(variable)).unwrap_or(default.to_owned())
+                let own = own
+                    .map(|(_, value)| value.trim().to_owned())
+                    .filter(|value| !value.contains("{env:"));
+                own.or_else(|| call.scope.value(variable))
+                    .unwrap_or(default.to_owned())
             }
             _ => return None,
         })

@@ -9,10 +9,14 @@ pub fn expand(list: &str) -> Vec<String> {
     let mut rest = list;
     loop {
         let (plain, after) = rest.split_at(rest.find(['{', ',', '\n']).unwrap_or(rest.len()));
-        current.iter_mut().for_each(|name| name.push_str(plain.trim()));
+        current
+            .iter_mut()
+            .for_each(|name| name.push_str(plain.trim()));
         if let Some((group, after)) = after.strip_prefix('{').and_then(|it| it.split_once('}')) {
             let choices = Vec::from_iter(group.split(',').flat_map(choices).take(MOST_NAMES));
-            let longer = current.iter().flat_map(|name| choices.iter().map(move |it| format!("{name}{it}")));
+            let longer = current
+                .iter()
+                .flat_map(|name| choices.iter().map(move |it| format!("{name}{it}")));
             (current, rest) = (longer.take(MOST_NAMES).collect(), after);
             continue;
         }
@@ -28,24 +32,33 @@ pub fn expand(list: &str) -> Vec<String> {
 /// `10-12` is three.
 fn choices(choice: &str) -> Vec<String> {
     let choice = choice.trim();
-    let range = (choice.split_once('-')).and_then(|(from, to)| Some(from.parse::<u8>().ok()?..=to.parse().ok()?));
-    range.map_or(vec![choice.to_owned()], |range| range.map(|it| it.to_string()).collect())
+    let range = (choice.split_once('-'))
+        .and_then(|(from, to)| Some(from.parse::<u8>().ok()?..=to.parse().ok()?));
+    range.map_or(vec![choice.to_owned()], |range| {
+        range.map(|it| it.to_string()).collect()
+    })
 }
 
 /// Whether the environment `name` meets a condition such as `py312-!web,lint`.
 pub fn meets(name: &str, condition: &str) -> bool {
     let has = |factor: &str| name.split('-').any(|own| own == factor);
     let holds = |factor: &str| factor.strip_prefix('!').map_or(has(factor), |it| !has(it));
-    expand(condition).iter().any(|all| all.split('-').all(holds))
+    expand(condition)
+        .iter()
+        .any(|all| all.split('-').all(holds))
 }
 
 /// `line` without its condition, if it applies to the environment `name`.
 pub fn applied<'a>(line: &'a str, name: &str) -> Option<&'a str> {
     let is_condition = |text: &str| {
         let text = text.replace(", ", ",");
-        text.chars().all(|c| c.is_alphanumeric() || "{}.!,-_".contains(c))
+        text.chars()
+            .all(|c| c.is_alphanumeric() || "{}.!,-_".contains(c))
     };
-    match line.split_once(": ").filter(|(start, _)| is_condition(start)) {
+    match line
+        .split_once(": ")
+        .filter(|(start, _)| is_condition(start))
+    {
         Some((condition, rest)) => meets(name, condition).then(|| rest.trim_start()),
         None => Some(line),
     }

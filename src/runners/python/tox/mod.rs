@@ -16,8 +16,8 @@ use crate::model::target::Target;
 use crate::project::manifest::UNKNOWN;
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    CallSelection, Convention, Intent, NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    Step, TestCase,
+    CallSelection, Convention, Intent, NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall,
+    Runner, RunnerCall, Step, TestCase,
 };
 
 #[derive(Debug)]
@@ -96,21 +96,38 @@ impl Runner for Tox {
         let all = ToxRuns::of(&call.command, &call.arguments);
         hosted::narrow(call, &all.runs, targets, |guest, targets| {
             // tox changes the paths in its arguments for a command in another folder.
-            let takes_arguments = guest.is_alone() && guest.later_lines().is_empty() && guest.call.command.scope.dir == call.command.scope.dir;
+            let takes_arguments = guest.is_alone()
+                && guest.later_lines().is_empty()
+                && guest.call.command.scope.dir == call.command.scope.dir;
             let through_tox = |narrowed: NarrowedCall| {
-                let words = (guest.through_arguments(&narrowed.words).filter(|_| takes_arguments))
-                    .or_else(|| overriding(&all, guest, &narrowed.words))?;
+                let words = (guest
+                    .through_arguments(&narrowed.words)
+                    .filter(|_| takes_arguments))
+                .or_else(|| overriding(&all, guest, &narrowed.words))?;
                 Some(NarrowedCall { words, ..narrowed })
             };
-            guest.narrowed(targets).into_iter().filter_map(through_tox).collect()
+            guest
+                .narrowed(targets)
+                .into_iter()
+                .filter_map(through_tox)
+                .collect()
         })
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let all = ToxRuns::of(&call.command, &call.arguments);
-        let section = all.config.base().map(|it| &it.name).or(all.sections.first())?;
+        let section = all
+            .config
+            .base()
+            .map(|it| &it.name)
+            .or(all.sections.first())?;
         let passed = format!("{section}.pass_env+={}", pytest::OPTIONS_VARIABLE);
-        hosted::passing_over(call, &all.runs, &call.with_options("", &["-x", &passed]), failed)
+        hosted::passing_over(
+            call,
+            &all.runs,
+            &call.with_options("", &["-x", &passed]),
+            failed,
+        )
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
@@ -125,5 +142,6 @@ fn overriding(all: &ToxRuns, guest: &Guest, words: &[Word]) -> Option<Vec<Word>>
     let mut lines = Vec::from_iter(guest.preparations().map(|line| shell::join(&line.words)));
     lines.push(shell::join(&guest.line_with(words)));
     let commands = format!("{section}.commands={}", lines.join("\n"));
-    (!commands.contains(UNKNOWN)).then(|| [&run.start[..], &["-x", &commands].map(Word::literal)].concat())
+    (!commands.contains(UNKNOWN))
+        .then(|| [&run.start[..], &["-x", &commands].map(Word::literal)].concat())
 }

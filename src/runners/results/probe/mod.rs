@@ -78,7 +78,7 @@ impl Probe {
         if probe.runners().iter().any(|runner| {
             matches!(
                 runner.profile().language,
-                Language::Php | Language::Ruby | Language::Shell
+                Language::Elixir | Language::Php | Language::Ruby | Language::Shell
             )
         }) {
             probe.write(addition::PLAIN_FILE, &addition::plain(&probe.additions))?;

@@ -55,6 +55,8 @@ table! {
     scripting::unittest,
     scripting::django,
     scripting::doctest,
+    scripting::tox,
+    scripting::hatch,
 }
 
 table! {
@@ -66,6 +68,10 @@ table! {
     others::phpunit_9,
     others::phpunit_11,
     others::rspec,
+    others::minitest,
+    others::rails,
+    others::jasmine,
+    others::exunit,
     others::bats,
     others::junit_xml,
     others::tap,

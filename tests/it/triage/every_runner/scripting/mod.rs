@@ -1,8 +1,10 @@
 //! The projects for JavaScript's and Python's runners, and the faults that only some of them have.
 
+mod hosted;
 mod javascript;
 mod python;
 
+pub use self::hosted::{hatch, tox};
 pub use self::javascript::{bun, deno, jest, mocha, node, node_20, playwright, vitest};
 pub use self::python::{django, doctest, pytest, pytest_with_xdist, unittest};
 use crate::support::{Dir, shop};

@@ -14,7 +14,7 @@ pub struct Rake;
 const PROFILE: Profile = Profile {
     summaries: &["{} runs, "],
     starts_others: true,
-    started_by: &["rake", "minitest"],
+    started_by: &["rake"],
     manifests: &["Rakefile"],
     ..super::profile(&["rake", "rails"])
 };

@@ -1,0 +1,115 @@
+//! `rails test`. A call of `rails` with other tasks is one of Rake.
+
+use std::io;
+
+use super::minitest::{self, Minitest, names};
+use crate::base::shell::Word;
+use crate::base::words::lists;
+use crate::model::target::Target;
+use crate::runners::arguments::Arguments;
+use crate::runners::{
+    CallSelection, FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
+    RunnerCall, TestCase,
+};
+
+#[derive(Debug)]
+pub struct Rails;
+
+const PROFILE: Profile = Profile {
+    commands: &["rails test"],
+    valued: "-n --name -i --include --exclude -s --seed -S --skip -e --environment",
+    filters: "-n --name -i --include --exclude",
+    started_by: &["rails test"],
+    ..minitest::PROFILE
+};
+
+/// The folders of `test` that run only when they are named.
+pub const LEFT_OUT: [&str; 2] = ["test/system", "test/dummy"];
+
+/// The folders whose tests one of Rails' own tasks runs. None stands for all but [`LEFT_OUT`].
+pub fn folders_of(task: &str) -> Option<Vec<String>> {
+    const FOLDERS: &str =
+        "models helpers channels controllers mailers integration jobs mailboxes system";
+    let folders: &[&str] = match task.strip_prefix("test:") {
+        None if task == "test" => &[],
+        Some("all") => return Some(vec!["test".to_owned()]),
+        Some("units") => &["models", "helpers", "unit"],
+        Some("functionals") => &["controllers", "mailers", "functional"],
+        Some(folder) if lists(FOLDERS, folder) => &[folder],
+        _ => return None,
+    };
+    Some(
+        folders
+            .iter()
+            .map(|folder| format!("test/{folder}"))
+            .collect(),
+    )
+}
+
+impl Runner for Rails {
+    fn profile(&self) -> &Profile {
+        &PROFILE
+    }
+
+    fn recognize(&self, call: &ProgramCall) -> Option<usize> {
+        call.starts_with("rails")?;
+        folders_of(&call.arguments().first()?.text)?;
+        let arguments = call.parse(2, PROFILE.valued);
+        let is_path =
+            |word: &Word| word.expands || (word.text.contains('/') && !word.text.contains('='));
+        let has_only_paths = arguments.operands().all(is_path);
+        has_only_paths.then_some(2)
+    }
+
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
+        let mut selection = PROFILE.selection_by_options(call, arguments);
+        let folders = folders_of(&call.words[1].text).into_iter().flatten();
+        selection
+            .paths
+            .extend(folders.map(|folder| call.scope.path(folder)));
+        selection
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        let left_out = LEFT_OUT.map(|folder| call.command.scope.path(folder));
+        Box::new(move |file| {
+            let is_left_out = call.selection.paths.is_empty()
+                && left_out.iter().any(|it| file.path.starts_with(it));
+            call.reaches(file) && file.ends_with("_test.rb") && !is_left_out
+        })
+    }
+
+    fn takes(&self, _call: &RunnerCall, target: &Target) -> bool {
+        minitest::is_test_file(&target.file)
+    }
+
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        minitest::narrow_after(
+            call,
+            &[call.command.words[0].clone(), Word::literal("test")],
+            targets,
+        )
+    }
+
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        Some(call.with_options("-f --fail-fast", &[]))
+    }
+
+    /// Before version 7.1, only the task `test` takes options.
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        (call.command.words[1] == *"test" && !call.arguments.has("--exclude"))
+            .then(|| call.with_options("", &[&names::exclusion(failed)]))
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        Minitest.ask(probe)
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.events("rails")
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        names::belongs_to(test, target)
+    }
+}

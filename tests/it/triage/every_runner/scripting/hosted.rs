@@ -1,0 +1,38 @@
+//! pytest inside tox, nox and Hatch.
+
+use super::{blocks_each, project, pytest};
+use crate::support::Dir;
+
+/// A command after the tests, which fails for the fault `later`.
+const LATER: &str = "grep -qv later fault.txt";
+
+pub fn tox(repo: &Dir) {
+    pytest(repo);
+    let settings = format!(
+        "[tox]\nno_package = true\n[testenv]\npass_env = RAN_LOG\nallowlist_externals = *\nset_env = VIRTUALENV_NO_SEED = 1\ncommands =\n  pytest\n  {LATER}\n"
+    );
+    repo.suite("tox -e py")
+        .file("tox.ini", settings)
+        .file(".gitignore", "__pycache__\n.tox\n");
+}
+
+pub fn hatch(repo: &Dir) {
+    pytest(repo);
+    let settings = format!(
+        "[envs.default]\ntype = 'virtual'\nskip-install = true\ninstaller = 'uv'\nscripts.test = ['pytest', '{LATER}']\n"
+    );
+    repo.suite("hatch run test")
+        .file("hatch.toml", settings)
+        .file(
+            "pyproject.toml",
+            "[project]\nname = 'shop'\nversion = '1'\n",
+        );
+}
+
+#[test]
+#[ignore = "needs tox and hatch"]
+fn a_command_that_the_old_failure_kept_from_running_blocks() {
+    for host in [tox, hatch] {
+        blocks_each(&project(host), &["later"]);
+    }
+}
