@@ -1,3 +1,5 @@
 //! PHP's runners.
 
+mod artisan;
+pub mod pest;
 pub mod phpunit;

@@ -1,6 +1,18 @@
 # Writes the results of one start of a runner for regress, as JSON lines.
 # It requires nothing: a gem that is loaded before Bundler may be the wrong version.
 class RegressReport
+  # A test may leave it.
+  ROOT = Dir.pwd
+
+  def self.path(file)
+    File.expand_path(file, ROOT)
+  end
+
+  # Whether `file` belongs to the project, and to no gem.
+  def self.own?(file)
+    path(file).start_with?("#{ROOT}/") && !path(file).start_with?("#{__dir__}/", *(defined?(Gem) ? Gem.path : []))
+  end
+
   # Calls the block once `is_loaded` holds at the end of a class or module in `file`.
   def self.after(file, is_loaded)
     return unless ENV['REGRESS_EVENTS']
@@ -20,7 +32,6 @@ class RegressReport
     @log = File.open(File.join(ENV.fetch('REGRESS_EVENTS'), name), 'ab')
     @log.sync = true
     @pid = Process.pid
-    @root = Dir.pwd
     withdraw(ENV)
     # Bundler gives these to a process that a test starts outside the bundle.
     withdraw(Bundler::ORIGINAL_ENV) if defined?(Bundler::ORIGINAL_ENV) && !Bundler::ORIGINAL_ENV.frozen?
@@ -37,14 +48,6 @@ class RegressReport
     write(event: 'final_check', what: 'what `at_exit` does after the tests') if own_exit_handler?(files)
   end
 
-  def own?(file)
-    file.start_with?("#{@root}/") && !file.start_with?("#{__dir__}/", *(defined?(Gem) ? Gem.path : []))
-  end
-
-  def path(file)
-    File.expand_path(file, @root)
-  end
-
   def text(value)
     value.to_s.dup.force_encoding('UTF-8').scrub
   end
@@ -52,8 +55,8 @@ class RegressReport
   private
 
   def own_exit_handler?(files)
-    ($LOADED_FEATURES + files.map { |file| path(file) }).any? do |file|
-      own?(file) && File.file?(file) && File.binread(file) =~ /\b(at_exit|after_run)\b|^\s*END\s*\{/
+    ($LOADED_FEATURES + files.map { |file| RegressReport.path(file) }).any? do |file|
+      RegressReport.own?(file) && File.file?(file) && File.binread(file) =~ /\b(at_exit|after_run)\b|^\s*END\s*\{/
     end
   end
 

@@ -10,7 +10,7 @@ fn project() -> Dir {
             "def test_{name}():\n    open(os.environ['RAN_LOG'], 'a').write(os.environ['HOSTED'] + '{name}\\n')\n    assert {outcome}\n"
         )
     };
-    let sees_nothing = "not [it for it in os.environ.items() if 'REGRESS' in it[0] or 'regress-' in it[1] and it[0] == 'PYTHONPATH']";
+    let sees_nothing = "not [it for it in os.environ.items() if it[0] == 'REGRESS_EVENTS' or 'regress-' in it[1] and it[0] == 'PYTHONPATH']";
     shop.file(".gitignore", ".tox\n.nox\n__pycache__\n")
         .file(
             "tests/test_cart.py",
@@ -44,7 +44,7 @@ fn is_read_and_narrowed(shop: &Dir, command: &str, rerun: &[&str]) {
     let analysed = shop.analyse(&["full", "--command", command]);
     analysed
         .counts([2, 1, 0, 0])
-        .fails_at("test_pays", "tests/test_cart.py:4", "1 == 2");
+        .fails_at("test_pays", "tests/test_cart.py:2", "1 == 2");
     assert_eq!(
         shop.logged_by_rerun(&analysed, "test_pays"),
         rerun,

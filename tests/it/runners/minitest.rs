@@ -37,7 +37,7 @@ module Shop
   end
 end\n";
     shop.script("bin/rails", "")
-        .file("bin/rails", "#!/usr/bin/env ruby\nAPP_PATH = File.expand_path('../config/application', __dir__)\nrequire 'rails/commands'\n")
+        .file("bin/rails", "#!/usr/bin/env ruby\nAPP_PATH = File.expand_path('../config/application', __dir__)\nrequire 'pathname'\nrequire 'rails/commands'\n")
         .file("config/application.rb", application)
         .file("config.ru", "")
         .file("Rakefile", "require_relative 'config/application'\nRails.application.load_tasks\n");

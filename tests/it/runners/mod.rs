@@ -12,5 +12,6 @@ mod javascript;
 pub mod jvm;
 pub mod minitest;
 mod native;
+mod pest;
 mod phpunit;
 mod rspec;

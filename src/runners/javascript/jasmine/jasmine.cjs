@@ -1,4 +1,4 @@
-// Jasmine, started by its own program or by a script of the project. It gets one more reporter, which no other displaces.
+// Jasmine, started by its own program or by a script of the project. It gets one more reporter.
 'use strict';
 
 const { readFileSync } = require('fs');
@@ -39,22 +39,31 @@ function observeExecute(prototype) {
   };
 }
 
-// Keeps the file from which each spec was loaded. The `filename` of a result is that of whatever called `it`.
-function trackFiles(runner) {
+// Keeps the file from which each spec was loaded: the `filename` of a result is that of whatever called `it`.
+// `onLoaded` is called once the project's code can no longer clear the reporters.
+function trackFiles(runner, onLoaded) {
   const files = { byId: new Map(), loading: undefined };
   const assign = (node) => {
     if (files.byId.has(node.id)) return;
     files.byId.set(node.id, files.loading);
     (node.children || []).forEach(assign);
   };
-  const next = (file) => {
+  const next = quietly((file) => {
     runner.env.topSuite().children.forEach(assign);
     files.loading = file && path.resolve(file);
-  };
-  if (runner.env) {
-    around(runner, 'loadSpecs', () => around(runner.loader, 'load', next));
-    around(runner.env, 'execute', () => next());
+  });
+  const { loadSpecs } = runner;
+  if (!loadSpecs) {
+    // The workers of a parallel run load them.
+    onLoaded();
+    return files;
   }
+  runner.loadSpecs = function (...args) {
+    quietly(around)(runner.loader, 'load', next);
+    const loaded = quietly(() => (next(), onLoaded()));
+    const loading = loadSpecs.apply(this, args);
+    return loading ? loading.then(loaded) : loaded();
+  };
   return files;
 }
 
@@ -62,11 +71,11 @@ function trackFiles(runner) {
 function listen(runner, filter) {
   const report = claim('jasmine');
   if (!report) return undefined;
-  const files = trackFiles(runner);
   const lineOf = source.locator();
   const titles = new Map();
   const count = { defined: 0, ended: 0, excluded: 0, failed: 0, outside: 0 };
   let hasStarted = false;
+  let hasEnded = false;
 
   const fileOf = ({ id, filename }) => files.byId.get(id) || (/^file:/.test(filename) ? fileURLToPath(filename) : filename);
   const failures = ({ failedExpectations }) => {
@@ -98,6 +107,7 @@ function listen(runner, filter) {
       report.test({ name: spec.fullName, file, line: file && lineOf(file, titlesOf(spec)), status, ms: spec.duration || 0, ...fields });
     }),
     jasmineDone: quietly((run) => {
+      hasEnded = true;
       outside(run);
       if (count.excluded && (!filter || /fit\(\)/.test(run.incompleteReason))) report.focused(runner.specFiles.map(source.focusIn).find(Boolean));
       const settings = (runner.env ? runner.env.configuration() : runner.envConfig_) || {};
@@ -108,13 +118,9 @@ function listen(runner, filter) {
       closeAccount(report, { tests: Math.max(count.ended, count.defined - count.excluded) + count.outside, failed }, [isOld ? 1 : 3]);
     }),
   };
-  const dispatcher = runner.env || runner.reportDispatcher_;
-  const { clearReporters } = dispatcher;
-  dispatcher.clearReporters = function () {
-    clearReporters.call(this);
-    dispatcher.addReporter(reporter);
-  };
-  dispatcher.addReporter(reporter);
+  const files = trackFiles(runner, () => (runner.env || runner.reportDispatcher_).addReporter(reporter));
+  // An earlier reporter may end the process once it has heard of the end.
+  process.on('exit', () => count.defined > 0 && count.ended + count.excluded >= count.defined && !hasEnded && report.end());
 
   return quietly((error) => {
     if (hasStarted) return report.fault('an error followed the last test');

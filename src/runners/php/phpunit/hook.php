@@ -21,10 +21,17 @@ unset($regressOwnFile);
 (static function () {
     $words = $_SERVER['argv'] ?? [''];
     $folder = getenv('REGRESS_EVENTS');
-    if (!$folder || !preg_match('/^phpunit(-[\d.]+)?(\.phar)?$/', basename($words[0] ?? ''))) {
+    if (!$folder || !preg_match('/^(phpunit|paratest|pest)(-[\d.]+)?(\.phar)?$/', basename($words[0] ?? ''), $program)) {
         return;
     }
-    if (preg_grep('/^(-h|--help|--(check-|atleast-)?version|--list-.*|--(generate|migrate)-configuration|--warm-coverage-cache)$/', $words)) {
+    if (preg_grep('/^(-h|--help|--(check-|atleast-)?version|--list-.*|--(generate|migrate)-configuration|--init|--type-coverage|--warm-coverage-cache)$/', $words)) {
+        return;
+    }
+
+    // The workers of a parallel run are heard only through the JUnit log, which gives no account of the rest.
+    $isParallel = $program[1] === 'paratest' || ($program[1] === 'pest' && array_intersect($words, ['-p', '--parallel']));
+    $classes = $program[1] === 'pest' ? @include __DIR__ . '/pest.php' : null;
+    if ($classes === false) {
         return;
     }
 
@@ -62,7 +69,7 @@ unset($regressOwnFile);
     $settings = $isConfigured ? (string) preg_replace('/<!--.*?-->/s', '', (string) @file_get_contents($file)) : '';
 
     // PHPUnit writes one log of each kind, so one that the project asks for is copied instead.
-    $stem = sprintf('%s/phpunit.%.0f.%d', $folder, microtime(true) * 1000, getmypid());
+    $stem = sprintf('%s/%s.%.0f.%d', $folder, $classes ? 'pest' : 'phpunit', microtime(true) * 1000, getmypid());
     $written = $file ? (string) @file_get_contents($file) : '';
     if (preg_grep('/^--stop-on-/', $words) || preg_match('/\bstopOn\w+\s*=\s*["\'](true|1)/', $written)) {
         @touch("$stem.stops");
@@ -72,7 +79,7 @@ unset($regressOwnFile);
         @file_put_contents("$stem.strict", implode(' ', $strict));
     }
     $copies = [];
-    foreach (['junit', 'teamcity'] as $kind) {
+    foreach ($program[1] === 'phpunit' ? ['junit', 'teamcity'] : ['junit'] as $kind) {
         $own = $option("--log-$kind");
         $element = "/<(?:$kind|log(?=[^>]*type=.$kind))\\s[^>]*?(?:outputFile|target)=[\"']([^\"']+)/";
         if ($own === null && preg_match($element, $settings, $found)) {
@@ -129,7 +136,7 @@ unset($regressOwnFile);
 
     $pid = getmypid();
     $started = time();
-    register_shutdown_function(static function () use ($stem, $copies, $pid, $started, $account, $hasLastWord) {
+    register_shutdown_function(static function () use ($stem, $copies, $pid, $started, $account, $hasLastWord, $isParallel, $classes) {
         if (getmypid() !== $pid) {
             return;
         }
@@ -138,7 +145,10 @@ unset($regressOwnFile);
             @file_put_contents("$stem.fatal", "{$error['message']} in {$error['file']}:{$error['line']}");
         }
         try {
-            if (($known = $account()) !== null) {
+            if ($classes) {
+                @file_put_contents("$stem.classes", json_encode($classes(), JSON_PARTIAL_OUTPUT_ON_ERROR));
+            }
+            if (!$isParallel && ($known = $account()) !== null) {
                 $known['has_last_word'] = $hasLastWord();
                 @file_put_contents("$stem.account", json_encode($known, JSON_PARTIAL_OUTPUT_ON_ERROR));
             }

@@ -29,6 +29,11 @@ struct Account {
 
 /// Reads the logs whose paths are `stem` and an ending.
 pub fn read(stem: &Path) -> Invocation {
+    read_with(stem, test)
+}
+
+/// As [`read`], where `test` knows the runner's dialect of JUnit.
+pub fn read_with(stem: &Path, test: impl Fn(Case) -> Option<TestCase>) -> Invocation {
     let log = |kind| stem.with_added_extension(kind);
     let progress = source::open(&log("teamcity"))
         .map(|log| teamcity(source::lines(log)))
@@ -42,11 +47,9 @@ pub fn read(stem: &Path) -> Invocation {
             .map(|test| (test.name.as_str(), &test.message))
             .collect();
         for test in tests.iter_mut().filter(|test| test.status == Status::Skip) {
-            test.message = reasons
-                .get(test.name.as_str())
-                .copied()
-                .cloned()
-                .unwrap_or_default();
+            if let Some(reason) = reasons.get(test.name.as_str()) {
+                test.message.clone_from(reason);
+            }
         }
     } else {
         tests = progress;

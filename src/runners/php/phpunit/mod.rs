@@ -1,19 +1,21 @@
 //! PHPUnit.
 
-mod logs;
+pub(super) mod logs;
 
 use std::collections::BTreeSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::artisan;
 use crate::base::shell::Word;
+use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::project::manifest::{first_present, read_json};
 use crate::runners::arguments::Argument;
 use crate::runners::convention::Basis;
 use crate::runners::{
-    Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProjectFolder, Runner,
-    RunnerCall, TestCase,
+    Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall, ProjectFolder,
+    Runner, RunnerCall, TestCase,
 };
 use crate::source::language::Language;
 
@@ -23,12 +25,12 @@ pub struct Phpunit;
 /// The files that PHPUnit reads unasked, in its own order.
 const SETTINGS: [&str; 3] = ["phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"];
 
-const PROFILE: Profile = Profile {
+pub const PROFILE: Profile = Profile {
     valued: "-c --configuration --bootstrap --filter --group --exclude-group --testsuite --exclude-testsuite --log-junit --log-teamcity \
         --log-events-text --coverage-clover --coverage-html --coverage-xml --coverage-cobertura --coverage-php --coverage-crap4j \
         --coverage-filter --coverage-cache --whitelist --testdox-html --testdox-text --testdox-xml --cache-directory --cache-result-file \
         --include-path --prepend --printer --extensions --test-suffix --covers --uses --columns --repeat --random-order-seed \
-        --default-time-limit -d --order-by",
+        --default-time-limit -d --order-by --min --exactly --processes --test-directory --env --shard",
     filters: "--filter --group --exclude-group --testsuite",
     variants: "-c --configuration",
     idle: "--list-tests --list-suites --migrate-configuration",
@@ -36,18 +38,25 @@ const PROFILE: Profile = Profile {
     additive: "--testsuite",
     own_files: &SETTINGS,
     name_filters: "--filter",
-    started_by: &["phpunit", "PHPUnit", "/pest"],
+    started_by: &["phpunit", "PHPUnit"],
     manifests: &["phpunit.xml", "phpunit.xml.dist"],
     caches: &[".phpunit.cache", ".phpunit.result.cache"],
     enters: |call, project| call.names(project, &SETTINGS),
-    ..Profile::new(Language::Php, &["phpunit", "simple-phpunit"])
+    ..Profile::new(Language::Php, &["phpunit", "simple-phpunit", "paratest"])
 };
 
-const DATA_SET: &str = " with data set ";
+/// A few tests cannot reach a coverage threshold.
+const FOR_WHOLE_RUNS: &str = "--testsuite --shard --coverage --min --exactly";
+
+pub const DATA_SET: &str = " with data set ";
 
 impl Runner for Phpunit {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn recognize(&self, call: &ProgramCall) -> Option<usize> {
+        PROFILE.recognize(call).or_else(|| artisan::recognize(call))
     }
 
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
@@ -82,8 +91,9 @@ impl Runner for Phpunit {
                 .iter()
                 .map(|target| method(target).map(pattern))
                 .collect();
-            let is_replaced =
-                |name: &str| name == "--testsuite" || (name == "--filter" && methods.is_some());
+            let is_replaced = |name: &str| {
+                lists(FOR_WHOLE_RUNS, name) || (name == "--filter" && methods.is_some())
+            };
             let words = call.without(|argument| match argument {
                 Argument::Option { name, .. } => is_replaced(name),
                 other => call.is_path(other) || *other == Argument::Separator,
@@ -108,6 +118,9 @@ impl Runner for Phpunit {
 
     /// `vendor/bin/phpunit` is not found through `PATH`, so PHP itself is told to run the hook.
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        if probe.path("php/regress.php").exists() {
+            return Ok(());
+        }
         let hook = probe.write("php/regress.php", include_str!("hook.php"))?;
         let quoted = hook
             .to_string_lossy()
@@ -128,19 +141,7 @@ impl Runner for Phpunit {
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        let stems: BTreeSet<_> = probe
-            .event_files("phpunit")
-            .iter()
-            .map(|file| file.with_extension(""))
-            .collect();
-        let read = |stem: &PathBuf| {
-            let mut invocation = logs::read(stem);
-            if invocation.other_fault.is_none() {
-                invocation.other_fault = logs::other_fault(stem, probe.output_lines());
-            }
-            invocation
-        };
-        stems.iter().map(read).collect()
+        read_each(probe, self, logs::read)
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -151,9 +152,34 @@ impl Runner for Phpunit {
     }
 }
 
+/// One invocation for each start of `runner`, whose logs `read` takes by their stem.
+pub fn read_each(
+    probe: &Probe,
+    runner: &dyn Runner,
+    read: fn(&Path) -> Invocation,
+) -> Vec<Invocation> {
+    let files = probe.event_files(runner.profile().name());
+    let stems = BTreeSet::from_iter(files.iter().map(|file| file.with_extension("")));
+    let has_threshold = probe
+        .calls_of(runner)
+        .any(|call| call.arguments.has(artisan::THRESHOLDS));
+    let read = |stem: &PathBuf| {
+        let mut invocation = read(stem);
+        if has_threshold && invocation.has_failure() {
+            invocation.other_fault = Some("a coverage threshold went unchecked".to_owned());
+        } else if invocation.other_fault.is_none() {
+            invocation.other_fault = logs::other_fault(stem, probe.output_lines());
+        }
+        invocation
+    };
+    stems.iter().map(read).collect()
+}
+
 /// The method that `target` names, with its data set if it names one. `None` for a whole file or class.
 fn method(target: &Target) -> Option<&str> {
-    let method = without_class(target.selector()?).trim_end_matches("()");
+    let name = without_class(target.selector()?);
+    // In Pest, the brackets may end a sentence.
+    let method = (name.strip_suffix("()").filter(|it| !it.contains(' '))).unwrap_or(name);
     let class = method.rsplit('\\').next()?;
     (target.file.file_stem()? != class).then_some(method)
 }

@@ -60,7 +60,7 @@ module RegressMinitest
       @due = {}
       @ended = @failed = 0
       # After an `exit 0` in a test file, Minitest runs what was loaded before it.
-      @report.write(event: 'aborted') if ending.is_a?(SystemExit) && ending.backtrace.grep(TEST_FILE).any?
+      @report.write(event: 'aborted') if ending.is_a?(SystemExit) && place(ending)
     end
 
     def load_failed(error)
@@ -70,13 +70,15 @@ module RegressMinitest
       outside(error)
     end
 
+    # The file and line of the test file that `error` comes from.
     def place(error)
-      [*error.message.lines.first, *error.backtrace].join("\n").match(TEST_FILE)
+      places = [*error.message.lines.first, *error.backtrace].join("\n").scan(TEST_FILE)
+      places.find { |file, _| RegressReport.own?(file) }
     end
 
     def outside(error)
-      file, line = place(error)&.captures
-      file &&= @report.path(file)
+      file, line = place(error)
+      file &&= RegressReport.path(file)
       @report.write(event: 'test', name: file ? file.sub("#{Dir.pwd}/", '') : 'loading tests', file: file, line: line&.to_i,
                     outside_tests: true, **failure(error))
       @report.write(event: 'end')
@@ -120,9 +122,9 @@ module RegressMinitest
     # An inherited test runs when the file of its class is loaded.
     def location(result, klass)
       file, line = result.source_location
-      is_own = !klass.is_a?(Class) || (klass.instance_method(result.name).owner == klass && @report.own?(@report.path(file)))
+      is_own = !klass.is_a?(Class) || (klass.instance_method(result.name).owner == klass && RegressReport.own?(file))
       file, line = quietly { Object.const_source_location(klass.to_s) } || [file, line] unless is_own
-      file && File.file?(@report.path(file)) ? [@report.path(file), line] : []
+      file && File.file?(RegressReport.path(file)) ? [RegressReport.path(file), line] : []
     end
 
     def failure(error)

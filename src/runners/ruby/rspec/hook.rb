@@ -1,5 +1,6 @@
-# Writes RSpec's results for regress, as JSON lines. It is no formatter, since adding one turns the default one off.
-# It requires nothing: a gem that is loaded before Bundler may be the wrong version.
+# Reports RSpec's results. It is no formatter, since adding one turns the default one off.
+require_relative 'regress_report'
+
 module RegressRSpec
   class << self
     # The first reporter to start is the suite's. Any other belongs to a test.
@@ -39,8 +40,7 @@ module RegressRSpec
     def start(reporter, count)
       @reporter = reporter
       @due = @left = count
-      @root = Dir.pwd
-      log
+      report
       focus(count)
     end
 
@@ -51,29 +51,9 @@ module RegressRSpec
 
     def close
       write(event: 'stops') if @left > 0
-      write(event: 'fault', what: 'a coverage threshold went unchecked') if @failed && coverage_threshold?
+      report.note_hidden_checks(RSpec.configuration.files_to_run) if @failed
       write(event: 'fault', what: "RSpec was ended by #{$!.class}") if @failed && $!
-      write(event: 'final_check', what: 'what `at_exit` does after the examples') if @failed && own_exit_handler?
       write(event: 'end') if @left <= 0 || (@failed && !$!)
-    end
-
-    def own_exit_handler?
-      gems = defined?(Gem) ? Gem.path : []
-      own = $LOADED_FEATURES + RSpec.configuration.files_to_run.map { |file| File.expand_path(file, @root) }
-      own.any? do |file|
-        next if file == __FILE__ || !file.start_with?("#{@root}/") || file.start_with?(*gems)
-
-        File.file?(file) && File.binread(file) =~ /\bat_exit\b|^\s*END\s*\{/
-      end
-    end
-
-    # SimpleCov checks none after a failure.
-    def coverage_threshold?
-      return false unless defined?(SimpleCov)
-
-      %i[minimum_coverage minimum_coverage_by_file maximum_coverage_drop].any? do |name|
-        SimpleCov.respond_to?(name) && SimpleCov.send(name) != {}
-      end
     end
 
     def focus(count)
@@ -99,7 +79,7 @@ module RegressRSpec
       write(event: 'fault', what: 'a `before(:context)` hook kept examples from running') if held_back?(result.exception)
       # A description that the matcher supplies is not known before the example runs.
       id = example.id[/\[[\d:]+\]\z/] if example.metadata[:description_args].empty?
-      write(event: 'test', name: example.full_description, selector: id, file: File.expand_path(file, @root),
+      write(event: 'test', name: example.full_description, selector: id, file: RegressReport.path(file),
             line: line.to_i, ms: (result.run_time.to_f * 1000).round(3), **details)
     end
 
@@ -120,54 +100,16 @@ module RegressRSpec
     end
 
     def message(error)
-      own = text(error.class.name.to_s.start_with?('RSpec') ? error.message : "#{error.class}: #{error.message}").strip
+      own = report.text(error.class.name.to_s.start_with?('RSpec') ? error.message : "#{error.class}: #{error.message}").strip
       error.cause ? "#{own}\nCaused by: #{message(error.cause)}" : own
     end
 
-    # From here on, any runner that starts was started by a test.
-    def log
-      @log ||= begin
-        path = File.join(ENV.fetch('REGRESS_EVENTS'), "rspec.#{Process.clock_gettime(Process::CLOCK_REALTIME, :millisecond)}.#{Process.pid}.jsonl")
-        withdraw(ENV)
-        # Bundler gives these to a process that a test starts outside the bundle.
-        withdraw(Bundler::ORIGINAL_ENV) if defined?(Bundler::ORIGINAL_ENV) && !Bundler::ORIGINAL_ENV.frozen?
-        File.open(path, 'ab').tap { |file| file.sync = true }
-      end
-    end
-
-    # Gives tests the variables that they would have had.
-    def withdraw(variables)
-      File.binread(File.join(__dir__, 'additions')).split("\0", -1).each_slice(4) do |own, text, separator, earlier|
-        [own, "BUNDLER_ORIG_#{own}"].each do |name|
-          next unless earlier && variables[name]
-
-          value = variables[name].b
-          next variables.delete(name) if value == text && earlier.empty?
-          next variables[name] = earlier[1..-1] if value == text
-
-          variables[name] = value.sub(earlier.size > 1 ? text + separator : text, '') unless separator.empty?
-        end
-      end
-    rescue StandardError
-      nil
-    ensure
-      variables.delete('REGRESS_EVENTS')
+    def report
+      @report ||= RegressReport.new('rspec')
     end
 
     def write(fields)
-      log.write("#{json(fields)}\n")
-    end
-
-    def json(value)
-      return "[#{value.map { |item| json(item) }.join(',')}]" if value.is_a?(Array)
-      return "{#{value.compact.map { |key, item| "\"#{key}\":#{json(item)}" }.join(',')}}" if value.is_a?(Hash)
-      return value.to_s unless value.is_a?(String)
-
-      "\"#{text(value).gsub(/["\\\x00-\x1f]/) { |character| format('\\u%04x', character.ord) }}\""
-    end
-
-    def text(value)
-      value.to_s.dup.force_encoding('UTF-8').scrub
+      report.write(fields)
     end
   end
 
@@ -183,16 +125,5 @@ module RegressRSpec
     end
   end
 
-  if !ENV['REGRESS_EVENTS']
-    # A test started this process.
-  elsif defined?(RSpec::Core::Reporter)
-    install
-  else
-    TracePoint.new(:end) do |trace|
-      next unless trace.path.end_with?('rspec/core/reporter.rb') && defined?(RSpec::Core::Reporter)
-
-      trace.disable
-      install
-    end.enable
-  end
+  RegressReport.after('rspec/core/reporter.rb', -> { defined?(RSpec::Core::Reporter) }) { install }
 end

@@ -160,17 +160,13 @@ impl Runner for Rspec {
 
     /// Either variable is enough, so a script may replace one of them.
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        let hook = probe.write("regress_rspec.rb", include_str!("hook.rb"))?;
+        let hook = super::require_hook(probe, "regress_rspec.rb", include_str!("hook.rb"))?;
         let hook = hook.to_string_lossy();
         probe.prepend(
             "SPEC_OPTS",
             &format!("--require {}", shell::quote(&hook)),
             " ",
         );
-        // RUBYOPT has no quoting.
-        if !hook.contains(char::is_whitespace) {
-            probe.prepend("RUBYOPT", &format!("-r{hook}"), " ");
-        }
         Ok(())
     }
 
