@@ -1,16 +1,18 @@
 # Writes the results of one start of a runner for regress, as JSON lines.
 # It requires nothing: a gem that is loaded before Bundler may be the wrong version.
 class RegressReport
-  # A test may leave it.
-  ROOT = Dir.pwd
+  # The folder in which the runner has started. A test may leave it.
+  def self.root
+    @root ||= Dir.pwd
+  end
 
   def self.path(file)
-    File.expand_path(file, ROOT)
+    File.expand_path(file, root)
   end
 
   # Whether `file` belongs to the project, and to no gem.
   def self.own?(file)
-    path(file).start_with?("#{ROOT}/") && !path(file).start_with?("#{__dir__}/", *(defined?(Gem) ? Gem.path : []))
+    path(file).start_with?("#{root}/") && !path(file).start_with?("#{__dir__}/", *(defined?(Gem) ? Gem.path : []))
   end
 
   # Calls the block once `is_loaded` holds at the end of a class or module in `file`.
@@ -32,6 +34,7 @@ class RegressReport
     @log = File.open(File.join(ENV.fetch('REGRESS_EVENTS'), name), 'ab')
     @log.sync = true
     @pid = Process.pid
+    RegressReport.root
     withdraw(ENV)
     # Bundler gives these to a process that a test starts outside the bundle.
     withdraw(Bundler::ORIGINAL_ENV) if defined?(Bundler::ORIGINAL_ENV) && !Bundler::ORIGINAL_ENV.frozen?

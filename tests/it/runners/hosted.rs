@@ -127,3 +127,36 @@ fn hatch_test_is_read_and_narrowed() {
     );
     is_read_and_narrowed(&shop, "hatch test -q", &["in-pays"]);
 }
+
+fn with_nox(shop: &Dir, body: &str) {
+    let file = format!(
+        "import nox\nENV = {{'HOSTED': 'in-', 'PYTHONPATH': 'src'}}\nQUIET = ['-q']
+@nox.session(venv_backend='none', name='check')\ndef own(session):\n    {body}
+@nox.session(venv_backend='none')\ndef lint(session):\n    session.run('sh', '-c', 'echo lint >>$RAN_LOG')\n"
+    );
+    shop.file("noxfile.py", file);
+}
+
+#[test]
+#[ignore = "needs nox"]
+fn nox_is_narrowed_through_its_arguments() {
+    let shop = project();
+    with_nox(
+        &shop,
+        "args = session.posargs or ['tests']\n    session.run('python', '-m', 'pytest', *QUIET, *args, env=ENV)",
+    );
+    is_read_and_narrowed(&shop, "nox -s check", &["in-pays"]);
+}
+
+#[test]
+#[ignore = "needs nox"]
+fn a_session_with_paths_of_its_own_is_narrowed_to_files() {
+    for arguments in ["'tests', *session.posargs", "'tests'"] {
+        let shop = project();
+        with_nox(
+            &shop,
+            &format!("session.run('pytest', {arguments}, env=ENV)"),
+        );
+        is_read_and_narrowed(&shop, "nox -s check", &["in-pays", "in-sums"]);
+    }
+}

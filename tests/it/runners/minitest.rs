@@ -127,3 +127,39 @@ fn false_greens_and_load_errors_are_found() {
         "uninitialized constant",
     );
 }
+
+#[test]
+#[ignore = "needs rake"]
+fn the_test_task_of_rake_runs_after_what_prepares_for_it_and_without_the_checks() {
+    let shop = project();
+    let tasks = "require 'rake/testtask'
+namespace(:check) { Rake::TestTask.new(:unit) { |t| t.libs << 'test'; t.test_files = FileList['test/**/*_test.rb'] } }
+task(:compile) { File.write('built', '') }
+task(:rubocop) { File.write(ENV['RAN_LOG'], 'rubocop', mode: 'a') }
+task default: %i[compile check:unit rubocop]\n";
+    shop.file("Rakefile", tasks).file(".gitignore", "built\n");
+    is_read(&shop, "rake", 5);
+    std::fs::remove_file(shop.path.join("built")).unwrap();
+    runs_only(&shop, "rake", ["[id]", "models/stock"]);
+    assert!(shop.has("built"));
+}
+
+#[test]
+#[ignore = "needs rails"]
+fn the_tasks_of_rails_are_read_and_narrowed() {
+    let shop = project();
+    with_rails(&shop);
+    is_read(&shop, "bin/rails test:prepare test", 4);
+    runs_only(&shop, "rake test:all", ["models/stock", "system/page"]);
+}
+
+#[test]
+#[ignore = "needs ruby"]
+fn the_task_of_minitest_is_narrowed_to_its_own_command() {
+    let shop = project();
+    shop.file(
+        "Rakefile",
+        "require 'minitest/test_task'\nMinitest::TestTask.create\ntask default: :test\n",
+    );
+    runs_only(&shop, "rake", ["[id]", "models/stock"]);
+}

@@ -142,3 +142,22 @@ fn false_greens_and_load_errors_are_found() {
         "uninitialized constant Missing",
     );
 }
+
+#[test]
+#[ignore = "needs rspec"]
+fn behind_rake_it_is_read_and_narrowed() {
+    let shop = mixed();
+    shop.file(
+        "Rakefile",
+        "require 'rspec/core/rake_task'\nRSpec::Core::RakeTask.new\ntask default: :spec\n",
+    )
+    .file(
+        "spec/stock_spec.rb",
+        "RSpec.describe('x') { it('y') { ran 'stock' } }",
+    );
+    let analysed = shop.analyse(&["full", "--command", "rake"]);
+    analysed.counts([2, 3, 0, 2]);
+    assert_eq!(shop.logged_by_rerun(&analysed, "pays (once)"), ["pay"]);
+    let (ran, logged) = shop.run_mapped("rake", &["spec/stock_spec.rb"]);
+    assert_eq!(logged, ["stock"], "{}", ran.exits(0));
+}

@@ -12,8 +12,8 @@ use crate::base::words::{lists, mentions, name_parts};
 use crate::model::target::Target;
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{
-    CallSelection, Hook, NarrowedCall, PathPattern, Profile, ProgramCall, RunnerCall, Scope, Shim,
-    ShimCall, StepKind, TestCase, launcher, recognize, signs,
+    CallSelection, Hook, NarrowedCall, NonTestCommand, PathPattern, Profile, ProgramCall,
+    RunnerCall, Scope, Shim, ShimCall, StepKind, TestCase, launcher, non_test, recognize, signs,
 };
 use crate::source::language::Language;
 
@@ -81,6 +81,21 @@ pub struct Guest<'a> {
 }
 
 impl HostedRun {
+    pub fn has_runner(&self, host: &Scope) -> bool {
+        self.guests(host).next().is_some()
+    }
+
+    /// Whether a line is neither a runner nor a known check.
+    pub fn may_change_files(&self, host: &Scope) -> bool {
+        let is_harmless = |line: &&HostedLine| {
+            let (words, scope) = (line.words.clone(), host.clone());
+            let call = launcher::strip(ProgramCall { words, scope });
+            call.program() == "coverage"
+                || non_test::of(&call).is_some_and(NonTestCommand::is_check)
+        };
+        self.guests(host).count() + self.lines.iter().filter(is_harmless).count() < self.lines.len()
+    }
+
     fn guests(&self, host: &Scope) -> impl Iterator<Item = Guest<'_>> {
         let scope = Scope {
             launcher: Vec::new(),

@@ -1,24 +1,36 @@
 //! nox, whose sessions are Python functions.
 
+mod sessions;
+
 use std::io;
 
 use super::hooks;
-use super::hosted::{self, pins_version, runs_tests};
-use crate::base::shell::Word;
+use super::hosted::{self, Guest, HostedLine, pins_version, runs_tests};
+use crate::base::shell::{self, Word};
+use crate::base::words::mentions;
+use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
+use crate::runners::setting::RunnerSetting;
 use crate::runners::{
-    CallSelection, Intent, NonTestCommand, Probe, Profile, ProgramCall, Runner, Step,
+    CallSelection, Intent, NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall, Runner,
+    RunnerCall, Step, TestCase,
 };
 
 #[derive(Debug)]
 pub struct Nox;
 
 const PROFILE: Profile = Profile {
-    valued: "-s --session --sessions -e -p --python",
+    valued: "-s --session --sessions -e -p --python -f --noxfile -k --keywords -t --tags",
     idle: "-l --list --install-only",
     known_as: "nox",
     caches: &[".nox"],
     ..hosted::profile(&["nox"])
+};
+
+const THRESHOLD: RunnerSetting = RunnerSetting {
+    settings: "fail_under --fail-under",
+    files: ".coveragerc pyproject.toml setup.cfg tox.ini noxfile.py",
+    ..RunnerSetting::by("")
 };
 
 impl Runner for Nox {
@@ -30,19 +42,45 @@ impl Runner for Nox {
         pins_version(words, "nox")
     }
 
-    fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
-        // Which sessions a bare `nox` runs is decided by Python code.
-        if !arguments
-            .values("-s --session --sessions -e")
-            .any(runs_tests)
-        {
-            return Err(NonTestCommand::Lint);
+    fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
+        let (_, named, _) = sessions::split(call);
+        let runs = sessions::runs(call, arguments);
+        let shows_runner = runs.iter().any(|run| run.has_runner(&call.scope));
+        // The sessions of a bare `nox` often include a formatter.
+        let only_checks = || runs.iter().all(|run| !run.may_change_files(&call.scope));
+        match named.iter().any(|name| runs_tests(name)) || (shows_runner && only_checks()) {
+            true => PROFILE.intent_by_options(arguments),
+            false => Err(NonTestCommand::Lint),
         }
-        PROFILE.intent_by_options(arguments)
     }
 
-    fn selection(&self, _call: &ProgramCall, _arguments: &Arguments) -> CallSelection {
-        CallSelection::default()
+    fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
+        hosted::selection(call, &sessions::runs(call, arguments))
+    }
+
+    /// The rest of a session cannot be left out.
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        let misses_threshold = |guest: &Guest| {
+            let is_report =
+                |line: &HostedLine| mentions(&shell::join(&line.words), "coverage cover cov");
+            guest.later_lines().iter().any(is_report) && THRESHOLD.is_set(call)
+        };
+        let runs = sessions::runs(&call.command, &call.arguments);
+        hosted::narrow(call, &runs, targets, |guest, targets| {
+            match guest.is_alone() && !misses_threshold(guest) {
+                true => guest.narrowed_in_place(targets),
+                false => Vec::new(),
+            }
+        })
+    }
+
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        hosted::passing_over(
+            call,
+            &sessions::runs(&call.command, &call.arguments),
+            &call.command.words,
+            failed,
+        )
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -26,10 +26,20 @@ const PROFILE: Profile = Profile {
 /// The folders of `test` that run only when they are named.
 pub const LEFT_OUT: [&str; 2] = ["test/system", "test/dummy"];
 
+/// The folders of `test` that have a task of their own.
+const FOLDERS: &str =
+    "models helpers channels controllers mailers integration jobs mailboxes system";
+
+/// The tasks of which [`folders_of`] knows.
+pub fn tasks() -> impl Iterator<Item = String> {
+    let parts = FOLDERS.split(' ').chain(["all", "units", "functionals"]);
+    parts
+        .map(|part| format!("test:{part}"))
+        .chain(["test".to_owned()])
+}
+
 /// The folders whose tests one of Rails' own tasks runs. None stands for all but [`LEFT_OUT`].
 pub fn folders_of(task: &str) -> Option<Vec<String>> {
-    const FOLDERS: &str =
-        "models helpers channels controllers mailers integration jobs mailboxes system";
     let folders: &[&str] = match task.strip_prefix("test:") {
         None if task == "test" => &[],
         Some("all") => return Some(vec!["test".to_owned()]),

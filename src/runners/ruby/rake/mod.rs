@@ -1,17 +1,25 @@
-//! Rake and `rails test`, which are run whole.
+//! Rake, whose tasks start Minitest or RSpec. `rails` hands it the tasks that are none of its own commands.
 
+mod narrow;
+mod tasks;
+
+use self::tasks::Rakefile;
 use super::rspec;
-use crate::base::words::{lists, name_parts};
+use crate::base::shell::Word;
+use crate::base::words::{lists, mentions, name_parts};
+use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    CallSelection, Convention, Conventions, Criterion, FileFilter, Intent, NonTestCommand, Profile,
-    ProgramCall, ProjectFolder, Runner, RunnerCall,
+    CallSelection, Convention, Conventions, Criterion, FileFilter, Intent, NarrowedCall,
+    NonTestCommand, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase,
 };
 
 #[derive(Debug)]
 pub struct Rake;
 
 const PROFILE: Profile = Profile {
+    valued: "-f --rakefile -I --libdir -r --require -R --rakelibdir",
+    idle: "-T --tasks -n --dry-run -P --prereqs -D --describe",
     summaries: &["{} runs, "],
     starts_others: true,
     started_by: &["rake"],
@@ -43,8 +51,33 @@ impl Runner for Rake {
     }
 
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        let rakefile = Rakefile::of(&call.command, &call.arguments);
+        let order = rakefile.in_order(&named_tasks(&call.arguments));
+        let is_unseen = |name: &&str| {
+            rakefile.is_opaque(name)
+                && mentions(name, "test tests spec specs")
+                && !mentions(name, "prepare setup")
+        };
+        let is_known = !order.iter().any(is_unseen)
+            && order.iter().any(|name| rakefile.tests_of(name).is_some());
+        let order = Vec::from_iter(order.into_iter().map(str::to_owned));
         let is_rails = call.command.program() == "rails";
-        Box::new(move |file| call.reaches(file) && !(is_rails && file.ends_with(rspec::ENDING)))
+        Box::new(move |file| {
+            let mut tasks = order.iter().filter_map(|name| rakefile.tests_of(name));
+            call.reaches(file)
+                && match is_known {
+                    true => tasks.any(|task| task.runs(&file.path)),
+                    false => !(is_rails && file.ends_with(rspec::ENDING)),
+                }
+        })
+    }
+
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        narrow::calls(call, targets)
+    }
+
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        narrow::passing_over(call, failed)
     }
 
     fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
@@ -68,11 +101,29 @@ impl Runner for Rake {
             })
         };
         let is_all = |task: &Vec<String>| *task == ["all", "tests"] || *task == ["all", "specs"];
-        if starts_with("release deploy publish") {
+        let leads_to_tests = || {
+            let rakefile = Rakefile::of(call, arguments);
+            let order = rakefile.in_order(&named_tasks(arguments));
+            // A bare `rails` prints its help.
+            (call.program() == "rake" || !tasks.is_empty())
+                && order.iter().any(|name| rakefile.tests_of(name).is_some())
+        };
+        // As `test:prepare` does.
+        let only_prepares = || {
+            tasks
+                .iter()
+                .all(|task| task.last().is_some_and(|last| last == "prepare"))
+        };
+        if arguments.has(PROFILE.idle) {
+            Err(NonTestCommand::Listing)
+        } else if !tasks.is_empty() && only_prepares() {
+            Err(NonTestCommand::Build)
+        } else if starts_with("release deploy publish") {
             Err(NonTestCommand::Publish)
         } else if starts_with("test spec")
             || tasks.iter().any(is_all)
             || (tasks.is_empty() && default_tests())
+            || leads_to_tests()
         {
             Ok(Intent::Test)
         } else {
@@ -92,5 +143,17 @@ impl Runner for Rake {
                 .collect(),
             ..CallSelection::default()
         }
+    }
+}
+
+fn named_tasks(arguments: &Arguments) -> Vec<&str> {
+    let tasks = arguments
+        .operands()
+        .filter(|word| word.assignment().is_none());
+    let names = Vec::from_iter(tasks.map(|word| word.text.as_str()));
+    if names.is_empty() {
+        vec!["default"]
+    } else {
+        names
     }
 }

@@ -123,9 +123,8 @@ impl Runner for Rspec {
             ));
         }
         for targets in named.chunk_by(|a, b| a.file == b.file) {
-            let names = targets.iter().filter_map(|target| target.selector());
-            let filters = names
-                .flat_map(|name| ["-E", &format!("^{}$", regex::escape(name))].map(Word::literal));
+            let filters = targets.iter().filter_map(|target| filter(target)).flatten();
+            let filters = filters.map(|word| Word::literal(&word));
             let file = targets.first().map(|target| call.path_word(&target.file));
             calls.push(NarrowedCall::exact(
                 words_without("-e --example -E --example-matches"),
@@ -153,8 +152,7 @@ impl Runner for Rspec {
 
     /// Several filters are a union, so there is no way beside one of the project's own.
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        let names = Vec::from_iter(failed.iter().map(|test| regex::escape(&test.name)));
-        let others = format!(r"\A(?!({})\z)", names.join("|"));
+        let others = all_but(failed);
         (!call.arguments.has(PROFILE.name_filters)).then(|| call.with_options("", &["-E", &others]))
     }
 
@@ -177,6 +175,18 @@ impl Runner for Rspec {
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
         position(target).is_some() || target.selector() == Some(test.name.as_str())
     }
+}
+
+/// The option that selects `target`, if it goes by description.
+pub fn filter(target: &Target) -> Option<[String; 2]> {
+    let name = target.selector().filter(|_| position(target).is_none())?;
+    Some(["-E".to_owned(), format!("^{}$", regex::escape(name))])
+}
+
+/// A pattern for the description of any example but `tests`.
+pub fn all_but(tests: &[&TestCase]) -> String {
+    let names = Vec::from_iter(tests.iter().map(|test| regex::escape(&test.name)));
+    format!(r"\A(?!({})\z)", names.join("|"))
 }
 
 /// What follows the file's name to select `target`: nothing, `[1:2]` or `:12`. `None` if it goes by description.

@@ -56,6 +56,7 @@ table! {
     scripting::django,
     scripting::doctest,
     scripting::tox,
+    scripting::nox,
     scripting::hatch,
 }
 
@@ -70,6 +71,7 @@ table! {
     others::rspec,
     others::minitest,
     others::rails,
+    others::rake,
     others::jasmine,
     others::exunit,
     others::bats,

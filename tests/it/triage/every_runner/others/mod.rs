@@ -8,7 +8,7 @@ mod reports;
 
 pub use self::interpreted::{bats, phpunit_9, phpunit_11, rspec};
 pub use self::jvm::{gradle, surefire};
-pub use self::more_interpreted::{exunit, jasmine, minitest, rails};
+pub use self::more_interpreted::{exunit, jasmine, minitest, rails, rake};
 pub use self::native::{cargo, go, nextest};
 pub use self::reports::{jest_json, junit_xml, tap};
 use crate::support::{Dir, shop};

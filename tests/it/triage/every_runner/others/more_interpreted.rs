@@ -29,6 +29,19 @@ pub fn rails(repo: &Dir) {
     with_rails(repo.suite("bin/rails test"));
 }
 
+pub fn rake(repo: &Dir) {
+    minitest(repo);
+    let tasks = "require 'rake/testtask'\nRake::TestTask.new { |t| t.pattern = 'test/*_test.rb' }
+task(:lint) { abort 'untidy' if File.read('fault.txt') == 'lint' }\ntask default: %i[test lint]\n";
+    repo.suite("rake").file("Rakefile", tasks);
+}
+
+#[test]
+#[ignore = "needs rake"]
+fn a_task_that_the_old_failure_kept_from_running_blocks() {
+    also_blocks(rake, &["lint"]);
+}
+
 #[test]
 #[ignore = "needs ruby"]
 fn what_fails_after_minitests_run_blocks() {

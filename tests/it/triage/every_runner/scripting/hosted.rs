@@ -16,6 +16,14 @@ pub fn tox(repo: &Dir) {
         .file(".gitignore", "__pycache__\n.tox\n");
 }
 
+pub fn nox(repo: &Dir) {
+    pytest(repo);
+    let sessions = format!(
+        "import nox\n@nox.session(venv_backend='none')\ndef tests(session):\n    session.run('pytest')\n    session.run('sh', '-c', '{LATER}')\n"
+    );
+    repo.suite("nox -s tests").file("noxfile.py", sessions);
+}
+
 pub fn hatch(repo: &Dir) {
     pytest(repo);
     let settings = format!(
@@ -30,9 +38,9 @@ pub fn hatch(repo: &Dir) {
 }
 
 #[test]
-#[ignore = "needs tox and hatch"]
+#[ignore = "needs tox, nox and hatch"]
 fn a_command_that_the_old_failure_kept_from_running_blocks() {
-    for host in [tox, hatch] {
+    for host in [tox, nox, hatch] {
         blocks_each(&project(host), &["later"]);
     }
 }

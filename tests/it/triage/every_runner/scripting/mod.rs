@@ -4,7 +4,7 @@ mod hosted;
 mod javascript;
 mod python;
 
-pub use self::hosted::{hatch, tox};
+pub use self::hosted::{hatch, nox, tox};
 pub use self::javascript::{bun, deno, jest, mocha, node, node_20, playwright, vitest};
 pub use self::python::{django, doctest, pytest, pytest_with_xdist, unittest};
 use crate::support::{Dir, shop};
