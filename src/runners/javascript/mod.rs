@@ -5,6 +5,7 @@ pub mod convention;
 pub mod deno;
 mod focus;
 pub mod hooks;
+pub mod jasmine;
 pub mod jest;
 pub mod junit;
 pub mod mocha;

@@ -3,8 +3,11 @@
 mod convention;
 pub mod django;
 pub mod doctest;
+pub mod hatch;
 pub mod hooks;
+mod hosted;
 pub mod names;
+pub mod nox;
 mod own_environments;
 pub mod pytest;
 pub mod tox;
@@ -12,6 +15,7 @@ pub mod unittest;
 
 use std::path::Path;
 
+use self::pytest::settings::split as split_words;
 use crate::base::shell::{self, Word};
 use crate::project::manifest::python::Environment;
 use crate::runners::{Profile, RunnerCall};

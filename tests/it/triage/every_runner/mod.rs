@@ -55,6 +55,9 @@ table! {
     scripting::unittest,
     scripting::django,
     scripting::doctest,
+    scripting::tox,
+    scripting::nox,
+    scripting::hatch,
 }
 
 table! {
@@ -66,6 +69,11 @@ table! {
     others::phpunit_9,
     others::phpunit_11,
     others::rspec,
+    others::minitest,
+    others::rails,
+    others::rake,
+    others::jasmine,
+    others::exunit,
     others::bats,
     others::junit_xml,
     others::tap,
