@@ -188,7 +188,7 @@ pub struct AnalysisArgs {
     #[arg(long)]
     pub strict: bool,
 
-    /// Also read the JUnit XML, TAP or Jest-style JSON files that the suite writes
+    /// Also read the JUnit, TRX, NUnit, xUnit, CTRF, TAP or Jest reports that the suite writes
     #[arg(long, value_name = "GLOB")]
     pub reports: Vec<ReportGlob>,
 

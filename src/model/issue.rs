@@ -230,7 +230,7 @@ impl Issue {
             UnexplainedSkip => (Warning, "Give each skip a reason."),
             ResultsUnavailable => (
                 Warning,
-                "Have the suite write JUnit XML, TAP or Jest-style JSON, and name it with --reports.",
+                "Have the suite write a report, such as JUnit XML, TRX, CTRF or TAP, and name it with --reports.",
             ),
         };
         Self {

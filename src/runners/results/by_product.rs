@@ -40,5 +40,6 @@ pub fn is(file: &Path) -> bool {
     let ending = name.rsplit('.').next().unwrap_or_default();
     (name.starts_with('.') || lists(ENDINGS, ending))
         && !REPORT_STARTS.iter().any(|mark| start.starts_with(mark))
-        && !(start.starts_with('{') && start.contains("\"numFailedTests\""))
+        && !(start.starts_with('{')
+            && (start.contains("\"numFailedTests\"") || start.contains("\"CTRF\"")))
 }

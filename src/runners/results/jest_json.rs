@@ -1,13 +1,12 @@
 //! The JSON that `jest --json` writes, and Vitest and others after it.
 
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::error::Category;
 
-use super::source::Flaw;
+use super::source::{self, Flaw};
 use super::{FailureText, Invocation, Status, Tally, TestCase, events, message};
 use crate::base::files;
 
@@ -65,14 +64,7 @@ enum Outcome {
 }
 
 pub fn parse(source: impl Read, dir: &Path) -> Result<Invocation, Flaw> {
-    let report: Report = serde_json::from_reader(BufReader::new(source)).map_err(|error| {
-        match error.classify() {
-            Category::Eof => Flaw::Truncated,
-            Category::Data => Flaw::Foreign,
-            Category::Syntax => Flaw::Malformed(error.to_string()),
-            Category::Io => Flaw::Unreadable(error.to_string()),
-        }
-    })?;
+    let report: Report = source::json(source)?;
     let tests: Vec<TestCase> = report
         .test_results
         .into_iter()

@@ -2,13 +2,16 @@
 
 pub mod attempts;
 mod by_product;
+mod ctrf;
 mod dropped;
+mod elements;
 mod events;
 pub mod faults;
 mod gap;
 mod jest_json;
 pub mod junit;
 pub mod message;
+mod nunit;
 mod overlap;
 mod probe;
 mod reports;
@@ -19,8 +22,10 @@ mod tally;
 pub mod tap;
 #[cfg(test)]
 pub mod tests;
+pub mod trx;
 mod watch;
 mod xml;
+mod xunit;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -215,6 +220,25 @@ impl Results {
 }
 
 impl Invocation {
+    /// A whole report, which by its own count has `total` tests, of which some `failed`. Its `errors` are no tests.
+    fn of_report(
+        mut tests: Vec<TestCase>,
+        [total, failed]: [usize; 2],
+        errors: Vec<TestCase>,
+    ) -> Result<Self, source::Flaw> {
+        if total > 0 && tests.is_empty() && errors.is_empty() {
+            return Err(source::Flaw::Unlisted);
+        }
+        let unlisted = Tally::new(total as u64, failed as u64).beyond(&tests);
+        tests.extend(errors);
+        Ok(Self {
+            tally: Some(unlisted.tally(&tests)),
+            tests,
+            finished: true,
+            ..Self::default()
+        })
+    }
+
     pub fn has_failure(&self) -> bool {
         self.tests.iter().any(TestCase::has_failed)
     }
@@ -227,6 +251,17 @@ impl Invocation {
 }
 
 impl TestCase {
+    /// A `failure` of `what`, which is no test.
+    pub fn error_in(what: &str, failure: FailureText) -> Self {
+        Self {
+            name: message::plain(what),
+            outside_tests: true,
+            message: failure.message,
+            trace: failure.trace,
+            ..Self::default()
+        }
+    }
+
     /// Its file, relative to `root`.
     pub fn file_in(&self, root: &Path) -> Option<PathBuf> {
         Some(crate::base::files::relative(self.file.as_ref()?, root))

@@ -1,22 +1,32 @@
 //! Results in a common format: the report files that a suite writes itself, and TAP in its output.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use super::overlap::Counted;
 use super::source::{self, Flaw};
 use super::watch::FilesBefore;
-use super::{Invocation, ResultGap, Results, Stale, attempts, by_product, jest_json, junit, tap};
+use super::{
+    Invocation, ResultGap, Results, Stale, attempts, by_product, ctrf, elements, jest_json, junit,
+    nunit, tap, trx, xunit,
+};
 use crate::base::files;
 
 /// Where two formats give the same test, the earlier one here says more about it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Format {
     JestJson,
+    Ctrf,
+    Xunit,
     Junit,
+    Nunit,
+    Trx,
     Tap,
 }
+
+/// How many bytes at the start of a report are searched for its format.
+const HEAD: u64 = 16 * 1024;
 
 /// Adds the files that the run in `dir` wrote. Tells whether any of them gave tests that were not known.
 ///
@@ -109,8 +119,17 @@ pub(super) fn parse(
             (None, length) => source.consume(length),
         }
     };
+    let mut head = Vec::new();
+    source.by_ref().take(HEAD).read_to_end(&mut head)?;
+    let source = head.chain(source);
     match first {
-        b'<' => Ok((Format::Junit, vec![parse_junit(source, dir)?])),
+        b'<' => Ok(match elements::root(&head).as_deref() {
+            Some("TestRun") => (Format::Trx, vec![trx::parse(source)?]),
+            Some("test-run" | "test-results") => (Format::Nunit, vec![nunit::parse(source)?]),
+            Some("assemblies" | "assembly") => (Format::Xunit, vec![xunit::parse(source, dir)?]),
+            _ => (Format::Junit, vec![parse_junit(source, dir)?]),
+        }),
+        b'{' if ctrf::starts(&head) => Ok((Format::Ctrf, vec![ctrf::parse(source, dir)?])),
         b'{' => Ok((Format::JestJson, vec![jest_json::parse(source, dir)?])),
         _ => {
             let documents = tap::parse(source::lines(source), dir);

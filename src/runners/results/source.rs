@@ -4,6 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+
 use crate::base::files::{self, MIB};
 
 const REPORT_LIMIT: u64 = 1024 * MIB;
@@ -20,7 +23,7 @@ pub enum Flaw {
     Empty,
     #[error("is cut off before its end")]
     Truncated,
-    #[error("is not a JUnit XML, TAP or Jest-style JSON report")]
+    #[error("is not a JUnit, TRX, NUnit, xUnit, CTRF, TAP or Jest-style report")]
     Foreign,
     #[error("{}; have it written as UTF-8", files::NOT_TEXT)]
     NotText,
@@ -57,6 +60,15 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>, Flaw> {
         return Err(Flaw::NotText);
     }
     Ok(text)
+}
+
+pub fn json<T: DeserializeOwned>(source: impl Read) -> Result<T, Flaw> {
+    serde_json::from_reader(BufReader::new(source)).map_err(|error| match error.classify() {
+        Category::Eof => Flaw::Truncated,
+        Category::Data => Flaw::Foreign,
+        Category::Syntax => Flaw::Malformed(error.to_string()),
+        Category::Io => Flaw::Unreadable(error.to_string()),
+    })
 }
 
 /// Whether the file at `path` holds one of `texts`. A line end is put before its first line.

@@ -13,6 +13,10 @@ const JUNIT: &str = "<?xml version=\"1.0\"?>\n<testsuites><testsuite name=\"s\">
     <testcase name=\"c\"><skipped message=\"later\"/><system-out>é</system-out></testcase></testsuite></testsuites>";
 const TAP: &str = "TAP version 14\n    ok 1 - é\n    not ok 2 - b\n      ---\n      message: 字\n      ...\n    1..2\nnot ok 1 - s\nok 2 # SKIP later\n1..2";
 const JEST: &str = r#"{"testResults":[{"name":"a.js","assertionResults":[{"title":"é 字","status":"failed","failureMessages":["no"]}]}]}"#;
+const TRX: &str = include_str!("../../../tests/fuzz/seeds/reports/vstest.trx").trim_ascii();
+const NUNIT: &str = include_str!("../../../tests/fuzz/seeds/reports/nunit.xml").trim_ascii();
+const XUNIT: &str = include_str!("../../../tests/fuzz/seeds/reports/xunit.xml").trim_ascii();
+const CTRF: &str = include_str!("../../../tests/fuzz/seeds/reports/ctrf.json").trim_ascii();
 
 /// Text made of `pieces` and of characters that readers trip over.
 pub fn soup(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
@@ -32,7 +36,7 @@ fn read(bytes: &[u8], chunk: usize) -> String {
 }
 
 fn samples() -> impl Strategy<Value = &'static str> {
-    prop::sample::select(&[JUNIT, TAP, JEST][..])
+    prop::sample::select(&[JUNIT, TAP, JEST, TRX, NUNIT, XUNIT, CTRF][..])
 }
 
 proptest! {

@@ -2,11 +2,22 @@
 
 use std::borrow::Cow;
 use std::io::BufRead;
+use std::time::Duration;
 
 use quick_xml::events::BytesStart;
 
 use super::message::{CUT, LONGEST_TEXT};
 use super::source::Flaw;
+
+/// A parser that leaves it to its caller to match the ends of elements.
+pub fn reader<R: BufRead>(source: R) -> quick_xml::Reader<R> {
+    let mut xml = quick_xml::Reader::from_reader(source);
+    let config = xml.config_mut();
+    config.allow_dangling_amp = true;
+    config.allow_unmatched_ends = true;
+    config.check_end_names = false;
+    xml
+}
 
 /// The attributes of `tag` that can be made out.
 pub fn attributes<'a>(tag: &'a BytesStart) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
@@ -101,4 +112,15 @@ fn character(reference: &str) -> Option<char> {
         .strip_prefix(['x', 'X'])
         .map_or((number, 10), |digits| (digits, 16));
     char::from_u32(u32::from_str_radix(digits, radix).ok()?)
+}
+
+/// A time in any locale: the last point or comma is the decimal one.
+pub fn seconds(text: &str) -> Option<Duration> {
+    let number = text.parse().ok().or_else(|| {
+        let text = text.trim().trim_end_matches('s');
+        let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((text, "0"));
+        let whole = whole.replace(|c: char| c.is_whitespace() || ".,'".contains(c), "");
+        format!("{whole}.{fraction}").parse().ok()
+    })?;
+    Duration::try_from_secs_f64(number).ok()
 }

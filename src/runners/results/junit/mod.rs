@@ -6,13 +6,12 @@ mod failure;
 use std::borrow::Cow;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use quick_xml::events::{BytesStart, Event};
 
 use self::counts::Ledger;
 use super::source::{self, Flaw};
-use super::xml::{attributes, text_until_end};
+use super::xml::{self, attributes, seconds, text_until_end};
 use super::{Status, TestCase, Unlisted, message};
 use crate::base::files;
 
@@ -61,11 +60,7 @@ pub fn read(path: &Path, each: impl FnMut(Case)) -> Result<Unlisted, Flaw> {
 }
 
 pub fn parse(source: impl BufRead, each: impl FnMut(Case)) -> Result<Unlisted, Flaw> {
-    let mut xml = quick_xml::Reader::from_reader(source);
-    let config = xml.config_mut();
-    config.allow_dangling_amp = true;
-    config.allow_unmatched_ends = true;
-    config.check_end_names = false;
+    let mut xml = xml::reader(source);
     let mut document = Document {
         each,
         suites: Vec::new(),
@@ -378,15 +373,4 @@ fn status(word: &str) -> Option<Status> {
         }
         _ => None,
     }
-}
-
-/// A time in any locale: the last point or comma is the decimal one.
-fn seconds(text: &str) -> Option<Duration> {
-    let number = text.parse().ok().or_else(|| {
-        let text = text.trim().trim_end_matches('s');
-        let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((text, "0"));
-        let whole = whole.replace(|c: char| c.is_whitespace() || ".,'".contains(c), "");
-        format!("{whole}.{fraction}").parse().ok()
-    })?;
-    Duration::try_from_secs_f64(number).ok()
 }
