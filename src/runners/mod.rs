@@ -6,6 +6,7 @@
 //! `results` asks the runners to report and reads what they say. The other files are parts that runners share.
 
 pub mod arguments;
+mod bazel;
 pub mod by_name;
 pub mod contract;
 pub mod convention;
@@ -18,10 +19,12 @@ pub mod hiding;
 pub mod javascript;
 pub mod jvm;
 pub mod listing;
+mod meson;
 pub mod non_test;
 pub mod pattern;
 pub mod php;
 pub mod profile;
+mod program_test;
 pub mod python;
 pub mod registry;
 pub mod results;

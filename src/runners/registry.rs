@@ -1,8 +1,8 @@
 //! The one list of test runners.
 
 use super::{
-    Hook, Profile, ProgramCall, Runner, RunnerCall, StepKind, ctest, dotnet, elixir, go,
-    javascript, jvm, php, python, ruby, rust, shell,
+    Hook, Profile, ProgramCall, Runner, RunnerCall, StepKind, bazel, ctest, dotnet, elixir, go,
+    javascript, jvm, meson, php, python, ruby, rust, shell,
 };
 use crate::source::language::Language;
 
@@ -37,6 +37,8 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &javascript::others::CYPRESS,
     &dotnet::DotNet,
     &ctest::Ctest,
+    &meson::Meson,
+    &bazel::Bazel,
 ];
 
 pub fn profiles() -> impl Iterator<Item = &'static Profile> {

@@ -10,7 +10,7 @@ mod write;
 pub use paths::{normalize, real_path, relative, serialize_lossily, typed_path};
 pub use program::write_program;
 pub use read::{
-    MIB, TEXT_LIMIT, entries, entries_named, read_bounded, read_bytes, read_text,
+    MIB, TEXT_LIMIT, entries, entries_named, modified, read_bounded, read_bytes, read_text,
     read_text_strictly, text_or_empty,
 };
 pub use syntax::{line_of, parse_json, parse_toml, toml_error, too_deep};

@@ -18,6 +18,7 @@ mod reports;
 mod shell_glob;
 mod silence;
 pub mod source;
+mod start;
 mod tally;
 pub mod tap;
 #[cfg(test)]
@@ -35,6 +36,7 @@ use serde::{Deserialize, Serialize};
 pub use self::dropped::{DropCause, Dropped};
 pub use self::gap::{ResultGap, Stale};
 pub use self::probe::{Caches, Probe, Shim, ShimCall, run_as_shim};
+pub use self::start::NotedStart;
 pub use self::tally::{Tally, Unlisted};
 use super::{Runner, Trace};
 use crate::model::target::{Placement, Target, TestName};

@@ -23,7 +23,7 @@ pub fn gaps(tree: &Step, invocations: &[Invocation]) -> Vec<ResultGap> {
     gaps
 }
 
-/// Drops the runners that the tests of an unread runner, such as CTest or a `go` named by path, must have started.
+/// Drops the runners that the tests of an unread runner, such as a `ctest` or a `go` named by path, must have started.
 ///
 /// Every other runner hides the probe from its tests itself.
 pub fn drop_nested(tree: &Step, invocations: &mut Vec<Invocation>) {

@@ -19,12 +19,13 @@ const DEPENDENCY_FOLDERS: &str =
 /// A stack overflow's frames say nothing after the first few hundred.
 const MOST_FRAMES: usize = 400;
 
-/// `File "a b.py", line 3`, `(/a b.js:3:1)`, `at /a b.js:3:1`, and a plain `a.go:3`.
+/// `File "a b.py", line 3`, `(/a b.js:3:1)`, `at /a b.js:3:1`, `in /a b.cs:line 3`, and a plain `a.go:3`.
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r#"File "([^"\n]+)", line (\d+)"#,
         r"\((?:file://)?(/[^\n]+?\.\w+)(?:\?[^:\n]*)?:(\d+)(?::\d+)?\)",
         r"at (?:async )?(?:file://)?(/[^\n]+?\.\w+):(\d+)",
+        r"\) in ([^\n]+?\.\w+):line (\d+)",
         r#"([^\s"'`(),<>:]+\.\w+):(\d+)"#,
     ];
     Regex::new(&forms.join("|")).expect("the pattern is valid")

@@ -1,5 +1,6 @@
 //! Results in common formats: `--reports`, and TAP in a suite's output.
 
+mod dotnet_and_ctrf;
 mod files;
 mod formats;
 

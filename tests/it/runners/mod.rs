@@ -2,10 +2,13 @@
 
 mod attempts;
 mod bats;
+pub mod bazel;
+pub mod dotnet;
 mod dropped;
 mod invisible;
 mod javascript;
 pub mod jvm;
 mod native;
 mod phpunit;
+mod programs;
 mod rspec;

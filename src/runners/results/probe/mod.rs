@@ -188,6 +188,12 @@ impl Probe {
         self.calls_of(runner).next().is_some() && self.calls_of(runner).all(holds)
     }
 
+    /// Whether `runner` is called, or one of its `manifests` is here.
+    pub fn may_start(&self, runner: &dyn Runner, manifests: &[&str]) -> bool {
+        self.calls_of(runner).next().is_some()
+            || manifests.iter().any(|name| self.cwd.join(name).exists())
+    }
+
     /// Notes the state of the reports that `runner` writes unasked, if it is called or one of its `manifests` is here.
     ///
     /// Tells whether that is so.

@@ -14,7 +14,8 @@ use std::{env, fs};
 
 use super::addition::{self, Addition};
 use super::{EVENTS_VARIABLE, Probe};
-use crate::base::{files, shell};
+use crate::base::files;
+use crate::base::shell::{self, Word};
 use crate::runners::profiles;
 
 /// The folder of the shims, in the probe's.
@@ -145,6 +146,12 @@ impl ShimCall {
     /// A path in the probe's folder.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.join(name)
+    }
+
+    /// Its arguments as text, one for each.
+    pub fn words(&self) -> Vec<Word> {
+        let word = |argument: &OsString| Word::literal(&argument.to_string_lossy());
+        self.arguments.iter().map(word).collect()
     }
 
     /// Whether results are wanted of a runner that starts here. They are not if a test starts it.

@@ -1,10 +1,12 @@
 //! The projects for the runners of other languages, and for report files.
 
+mod builds;
 mod interpreted;
 mod jvm;
 mod native;
 mod reports;
 
+pub use self::builds::{bazel, ctest, dotnet, meson};
 pub use self::interpreted::{bats, phpunit_9, phpunit_11, rspec};
 pub use self::jvm::{gradle, surefire};
 pub use self::native::{cargo, go, nextest};

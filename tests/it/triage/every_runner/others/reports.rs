@@ -70,3 +70,17 @@ fn a_report_is_held_against_its_own_counts() {
     also_blocks(tap, &["unlisted", "bail"]);
     also_blocks(jest_json, &["unlisted"]);
 }
+
+#[test]
+fn trx_nunit_xunit_and_ctrf_are_held_against_their_counts() {
+    let counts = r#"total=\"1$(on unlisted 0)\" failed=\"1$(on uncounted 0)\""#;
+    for report in [
+        r#"<TestRun><Results><UnitTestResult testName='old' outcome='Failed'/></Results><ResultSummary><Counters COUNTS/></ResultSummary></TestRun>"#,
+        r#"<test-run COUNTS><test-case name='old' result='Failed'/></test-run>"#,
+        r#"<assembly COUNTS><test name='old' result='Fail'/></assembly>"#,
+        r#"{\"results\": {\"summary\": {\"tests\": 1$(on unlisted 0), \"failed\": 1$(on uncounted 0)}, \"tests\": [{\"name\": \"old\", \"status\": \"failed\"}]}}"#,
+    ] {
+        let body = format!("echo \"{}\" >out/report", report.replace("COUNTS", counts));
+        also_blocks(|repo| reporting(repo, &body), &["unlisted", "uncounted"]);
+    }
+}

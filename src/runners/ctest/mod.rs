@@ -1,25 +1,40 @@
-//! CTest, which is run whole.
+//! CTest.
+
+mod build_tree;
+mod narrow;
+mod results;
+
+use std::io;
 
 use super::arguments::Arguments;
-use super::{CallSelection, Convention, Conventions, Profile, ProgramCall, ProjectFolder, Runner};
-use crate::base::shell;
+use super::stopping::FailFast;
+use super::{
+    CallSelection, Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
+    ProjectFolder, Runner, RunnerCall, TestCase, program_test,
+};
+use crate::base::shell::{self, Word};
+use crate::model::target::Target;
 use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Ctest;
 
 const PROFILE: Profile = Profile {
-    valued: "-R -E -L -LE -C -j --test-dir --preset --timeout --build-config",
-    filters: "-R -E -L -LE",
-    idle: "-N --show-only",
+    valued: "-R -E -L -LE -C -j --test-dir --preset --timeout --build-config --output-junit \
+        --tests-regex --exclude-regex --label-regex --label-exclude",
+    filters: "-R -E -L -LE --tests-regex --exclude-regex --label-regex --label-exclude",
+    idle: "-N --show-only --list-presets --print-labels",
     summaries: &[
         "failed out of {}",
         "No tests were found",
         "No test configuration file found",
     ],
     started_by: &["ctest"],
+    shims: &[results::SHIM],
     ..Profile::new(Language::C, &["ctest"])
 };
+
+const STOP: FailFast = FailFast::by("--stop-on-failure");
 
 impl Runner for Ctest {
     fn profile(&self) -> &Profile {
@@ -55,6 +70,33 @@ impl Runner for Ctest {
             paths: project.map(Into::into).into_iter().collect(),
             ..PROFILE.selection_by_options(call, arguments)
         }
+    }
+
+    fn takes(&self, _: &RunnerCall, target: &Target) -> bool {
+        program_test::takes(target)
+    }
+
+    fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
+        narrow::calls(call, targets)
+    }
+
+    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        STOP.is_set(call).then(|| STOP.without_options(call))
+    }
+
+    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
+        if probe.may_start(self, &["CMakeLists.txt"]) {
+            probe.shim("ctest");
+        }
+        Ok(())
+    }
+
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        probe.stopped_by(&STOP, self, results::read(probe))
+    }
+
+    fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
+        program_test::belongs_to(test, target)
     }
 }
 
