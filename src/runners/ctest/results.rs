@@ -8,7 +8,7 @@ use std::process::Stdio;
 
 use super::{PROFILE, build_tree};
 use crate::base::files;
-use crate::runners::arguments::Arguments;
+use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::program_test::{BROKE_OFF, SourceIndex};
 use crate::runners::results::{NotedStart, Tally, junit};
 use crate::runners::{Invocation, Probe, Shim, ShimCall, Status, TestCase};
@@ -38,9 +38,12 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
             .any(|file| files::text_or_empty(file.as_ref()).contains("outputJUnitFile"));
     if is_asked && runs_tests && !has_rival && can_report(&launch) {
         let start = NotedStart::new(&launch, "ctest")?;
+        // Even a list would write the report.
+        let others = (given.iter())
+            .filter(|(it, _)| !matches!(it, Argument::Option { name, .. } if name == REPORT));
         (launch.command())
             .arg(build_tree::LIST)
-            .args(&launch.arguments)
+            .args(others.flat_map(|(_, words)| words).map(|word| &word.text))
             .stdin(Stdio::null())
             .stdout(File::create(start.folder.join("listing"))?)
             .stderr(Stdio::null())
