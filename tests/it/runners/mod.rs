@@ -2,7 +2,9 @@
 
 mod attempts;
 mod bats;
+pub mod bazel;
 mod django;
+pub mod dotnet;
 mod dropped;
 pub mod exunit;
 mod hosted;
@@ -14,4 +16,5 @@ pub mod minitest;
 mod native;
 mod pest;
 mod phpunit;
+mod programs;
 mod rspec;

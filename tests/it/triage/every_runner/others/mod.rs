@@ -1,11 +1,13 @@
 //! The projects for the runners of other languages, and for report files.
 
+mod builds;
 mod interpreted;
 mod jvm;
 mod more_interpreted;
 mod native;
 mod reports;
 
+pub use self::builds::{bazel, ctest, dotnet, meson};
 pub use self::interpreted::{bats, phpunit_9, phpunit_11, rspec};
 pub use self::jvm::{gradle, surefire};
 pub use self::more_interpreted::{exunit, jasmine, minitest, rails, rake};
