@@ -9,7 +9,7 @@ use super::capture::Capture;
 use super::collector::ResultCollector;
 use super::log::Log;
 use super::process::{self, Finished, Sink};
-use super::services::{self, Services};
+use super::services::Services;
 use super::{
     End, JobOutcome, Observer, Options, RunRecord, environment, part, prerequisites, schedule,
 };
@@ -18,10 +18,11 @@ use crate::base::shell;
 use crate::model::note::Note;
 use crate::plan::{Job, NotRun, NotRunReason};
 use crate::project::service::Service;
+use crate::runners::{ResultGap, Results};
 
 const MOST_NAMES: usize = 5;
 
-pub struct Batch<'a> {
+pub struct JobBatch<'a> {
     jobs: &'a [Job],
     options: &'a Options,
     observer: &'a dyn Observer,
@@ -32,7 +33,7 @@ pub struct Batch<'a> {
     log_failed: AtomicBool,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> JobBatch<'a> {
     pub fn new(jobs: &'a [Job], options: &'a Options, observer: &'a dyn Observer) -> Self {
         Self {
             jobs,
@@ -141,7 +142,8 @@ impl<'a> Batch<'a> {
         let is_void = record.results.is_none()
             || (!run.is_plain() && matches!(record.end, End::ServiceFailed(_)));
         if is_void && run.reads_results() {
-            record.results = Some(Arc::new(services::void_results()));
+            // A run that lacked a service proves nothing about its tests.
+            record.results = Some(Arc::new(Results::lost(ResultGap::ServiceFailed)));
         }
         record
     }
@@ -179,14 +181,12 @@ impl<'a> Batch<'a> {
         let (output, truncated) = capture.finish();
         let code = finished.end.exit_code();
         RunRecord {
-            job: run.clone(),
-            end: finished.end,
             started,
             duration: finished.duration,
             output,
             truncated,
             results: (listeners.collector).map(|collector| Arc::new(collector.close(code))),
-            found_up: Vec::new(),
+            ..RunRecord::unstarted(run, finished.end)
         }
     }
 

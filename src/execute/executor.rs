@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::path::PathBuf;
 
-use super::batch::Batch;
+use super::batch::JobBatch;
 use super::checkout::Checkout;
 use super::isolation::Isolation;
 use super::{Display, JobOutcome, Options, Refusal, RunRecord};
@@ -133,7 +133,7 @@ impl<'a> Executor<'a> {
             return start(job, self.options.log_dir.clone()).ok_or(Refusal::CutShort);
         }
         self.isolated_runs.update(|count| count + 1);
-        let folder = format!("{:02}-{}", self.isolated_runs.get(), job.purpose.label());
+        let folder = format!("{:02}-{}", self.isolated_runs.get(), job.purpose);
         let log_dir = self.options.log_dir.as_ref().map(|dir| dir.join(folder));
         let job = Job { place: 0, ..job };
         let record = self.isolation.borrow().run(job, |job| start(job, log_dir));
@@ -151,7 +151,7 @@ impl<'a> Executor<'a> {
             ..self.options.clone()
         };
         let observer = self.display.watch(jobs, options.deadline);
-        let batch = Batch::new(jobs, &options, &*observer);
+        let batch = JobBatch::new(jobs, &options, &*observer);
         let outcomes = batch.run(on_outcome);
         self.log_failed
             .update(|failed| failed || batch.log_failed());

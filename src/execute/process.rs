@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::End;
 use super::capture::Capture;
 use super::pace::Pace;
-use crate::base::platform::{CommandInView, Event, Interrupts, Tree, wait_readable};
+use crate::base::platform::{CommandInView, Interrupts, ProcessEvent, ProcessTree, wait_readable};
 
 /// The time between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(5);
@@ -96,10 +96,10 @@ pub fn run_until(
 ) -> Finished {
     let started = Instant::now();
     let watch = Interrupts::catch().and_then(|interrupts| {
-        let (tree, pipe) = Tree::spawn(&command)?;
+        let (tree, pipe) = ProcessTree::spawn(&command)?;
         Ok(Watch {
             tree,
-            output: Output {
+            output: OutputPipe {
                 pipe: Some(pipe),
                 capture,
                 sink,
@@ -127,8 +127,8 @@ enum Phase {
 }
 
 struct Watch<'a> {
-    tree: Tree,
-    output: Output<'a>,
+    tree: ProcessTree,
+    output: OutputPipe<'a>,
     interrupts: &'a Interrupts,
     started: Instant,
     limit: Option<Duration>,
@@ -171,8 +171,8 @@ impl Watch<'_> {
             }
             if has_event {
                 match self.tree.next_event() {
-                    Event::Exited { status, leftovers } => self.on_exit(status, leftovers),
-                    Event::Gone {
+                    ProcessEvent::Exited { status, leftovers } => self.on_exit(status, leftovers),
+                    ProcessEvent::Gone {
                         survivors,
                         last_failed,
                     } => break (survivors, last_failed),
@@ -255,14 +255,14 @@ impl Watch<'_> {
     }
 }
 
-struct Output<'a> {
+struct OutputPipe<'a> {
     /// `None` once it has closed.
     pipe: Option<PipeReader>,
     capture: &'a mut Capture,
     sink: &'a mut dyn Sink,
 }
 
-impl Output<'_> {
+impl OutputPipe<'_> {
     /// Passes on one chunk, and returns its length.
     fn read(&mut self) -> usize {
         match self.pipe.as_ref().map(|pipe| self.capture.read_from(pipe)) {

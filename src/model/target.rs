@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 /// Tests to run: a whole file, or one test or group in it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Target {
     /// Absolute.
     pub file: PathBuf,
@@ -13,6 +15,20 @@ pub struct Target {
 }
 
 impl Target {
+    /// All of a file that holds nothing but tests.
+    pub fn whole(file: PathBuf) -> Self {
+        Self {
+            file,
+            placement: Placement::Separate,
+            test: None,
+        }
+    }
+
+    /// `targets`, which are sorted, with those of each file together.
+    pub fn by_file<'a, 't>(targets: &'a [&'t Self]) -> impl Iterator<Item = &'a [&'t Self]> {
+        targets.chunk_by(|a, b| a.file == b.file)
+    }
+
     /// What names its one test to a runner. `None` for a whole file.
     pub fn selector(&self) -> Option<&str> {
         self.test.as_ref().map(TestName::selector_or_identity)
@@ -31,18 +47,7 @@ impl Target {
     }
 }
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde::Deserialize,
-    serde::Serialize,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Placement {
     #[default]
@@ -52,7 +57,7 @@ pub enum Placement {
     Documentation,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TestName {
     pub identity: String,
     /// What the runner takes to select it, if that is known.

@@ -2,17 +2,19 @@
 
 use std::path::Path;
 
-use super::{Entry, Job, Plan};
+use itertools::Itertools;
+
+use super::{Job, Plan, PlanEntry};
 use crate::base::{files, shell};
 
 impl Plan {
     /// Its entries, with those together that share a block.
-    pub fn blocks(&self) -> impl Iterator<Item = &[Entry]> {
-        self.entries.chunk_by(Entry::shares_block_with)
+    pub fn blocks(&self) -> impl Iterator<Item = &[PlanEntry]> {
+        self.entries.chunk_by(PlanEntry::shares_block_with)
     }
 }
 
-impl Entry {
+impl PlanEntry {
     pub fn shares_block_with(&self, other: &Self) -> bool {
         (self.job().zip(other.job())).is_some_and(|(own, other)| own.shares_block_with(other))
     }
@@ -35,7 +37,7 @@ impl Job {
         }
     }
 
-    /// Its command on one line, for a shell in [`Run::shown_folder`].
+    /// Its command on one line, for a shell in [`Job::shown_folder`].
     pub fn shown_command(&self) -> String {
         let command = shell::one_line(&self.command().text);
         if !self.suite.shares_block {
@@ -56,5 +58,5 @@ impl Job {
 
 /// The commands of `runs`, which share a block, as one.
 pub fn joined_command<'a>(runs: impl Iterator<Item = &'a Job>) -> String {
-    Vec::from_iter(runs.map(Job::shown_command)).join(" && ")
+    runs.map(Job::shown_command).join(" && ")
 }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Entry, Job, Location, NotRun, NotRunReason, Settings, Source, Subject, Suite, TestType,
-    prerequisites,
+    CommandSource, Job, Location, NotRunReason, PlanEntry, PlanOptions, Subject, Suite, TestType,
 };
 use crate::base::error::InputError;
 use crate::base::files;
+use crate::base::list::add_new;
 use crate::base::plugin::DEFINE_STRATEGY;
 use crate::command::ShellCommand;
 use crate::discover::{self, ChosenSuite, Discovery, Found, LeftOut, Reason};
@@ -17,7 +17,7 @@ use crate::project::config::Config;
 use crate::project::strategy::{self, Layer, Row, Strategy, StrategyFile};
 
 pub enum Resolved {
-    Entries(Vec<Entry>),
+    Entries(Vec<PlanEntry>),
     /// Holds a sentence for each command that a person might want to use.
     NothingFound(Vec<String>),
 }
@@ -25,7 +25,7 @@ pub enum Resolved {
 pub struct FullSuite<'a> {
     pub(super) repo: &'a Repo,
     pub(super) config: Config,
-    pub(super) settings: &'a Settings,
+    pub(super) settings: &'a PlanOptions,
     notes: &'a mut Vec<Note>,
     /// The discovered suites that are not run.
     pub(super) left_out: Vec<LeftOut>,
@@ -34,7 +34,7 @@ pub struct FullSuite<'a> {
 impl<'a> FullSuite<'a> {
     pub fn new(
         repo: &'a Repo,
-        settings: &'a Settings,
+        settings: &'a PlanOptions,
         notes: &'a mut Vec<Note>,
     ) -> Result<Self, InputError> {
         Ok(Self {
@@ -61,15 +61,19 @@ impl<'a> FullSuite<'a> {
             StrategyFile::Missing => {}
         }
         if let Some(asking) = asking
-            && let StrategyFile::Current(strategy) = strategy::load(&asking.root)?
-            && let Some(entries) = self.rows_of_another(asking, &strategy)?
+            && let Some(strategy) = strategy::load(&asking.root)?.current()
         {
-            return Ok(entries);
+            let name = &self.repo.name;
+            let rows = strategy.rows.iter().filter(|row| row.repo == *name);
+            let entries = self.of_rows(asking, &strategy, rows)?;
+            if !entries.is_empty() {
+                return Ok(Resolved::Entries(entries));
+            }
         }
         let dir = self.config.dir.as_deref().unwrap_or(Path::new("."));
         let dir = files::normalize(&self.repo.root.join(dir));
         match self.config.command.clone() {
-            Some(command) => Ok(only(self.job(&command, dir, Source::Config))),
+            Some(command) => Ok(only(self.job(&command, dir, CommandSource::Config))),
             None => self.discovered(&dir),
         }
     }
@@ -78,29 +82,14 @@ impl<'a> FullSuite<'a> {
         let Some((own, others)) = strategy.rows.split_first() else {
             return Ok(Resolved::NothingFound(Vec::new()));
         };
-        if !others.is_empty() {
-            let rows = others
-                .iter()
-                .map(|row| format!("{} ({})", row.location.display(), row.repo));
-            self.note_list("a full run covers the strategy's first row. Left out", rows);
-        }
+        let named = |row: &Row| format!("{} ({})", row.location.display(), row.repo);
+        let lead = "a full run covers the strategy's first row. Left out";
+        self.note_list(lead, others.iter().map(named));
         let idle_layers = strategy.layers.iter().filter_map(Layer::as_idle);
         self.note_list("layers not executed", idle_layers);
         let repo = self.repo;
         self.rows(&repo.root, strategy, &[(own, Subject::whole(&repo.name))])
             .map(Resolved::Entries)
-    }
-
-    /// The rows of `owner`'s strategy that lie in this repo, if there are any.
-    fn rows_of_another(
-        &mut self,
-        owner: &Repo,
-        strategy: &Strategy,
-    ) -> Result<Option<Resolved>, InputError> {
-        let name = &self.repo.name;
-        let rows = strategy.rows.iter().filter(|row| row.repo == *name);
-        let entries = self.of_rows(owner, strategy, rows)?;
-        Ok((!entries.is_empty()).then_some(Resolved::Entries(entries)))
     }
 
     /// Plans `rows` of `owner`'s strategy, which lie in this repo.
@@ -109,7 +98,7 @@ impl<'a> FullSuite<'a> {
         owner: &Repo,
         strategy: &Strategy,
         rows: impl Iterator<Item = &'r Row>,
-    ) -> Result<Vec<Entry>, InputError> {
+    ) -> Result<Vec<PlanEntry>, InputError> {
         let mut groups: Vec<Vec<(&Row, Subject)>> = Vec::new();
         for row in rows {
             let subject = Subject {
@@ -137,36 +126,34 @@ impl<'a> FullSuite<'a> {
         strategy_root: &Path,
         strategy: &Strategy,
         rows: &[(&Row, Subject)],
-    ) -> Result<Vec<Entry>, InputError> {
+    ) -> Result<Vec<PlanEntry>, InputError> {
         let mut entries = Vec::new();
         let mut shared: Option<Job> = None;
         for (row, subject) in rows {
-            let subject = subject.clone();
             let cwd = files::normalize(&strategy_root.join(&row.run_from));
-            let mut location = Location {
-                subject: subject.clone(),
-                prerequisites: row.prerequisites.clone(),
-                services: Vec::new(),
+            let location = Location::new(subject, row, &self.config, strategy_root)?;
+            // In a real call an earlier run may still create the folder.
+            let has_folder = !self.settings.dry_run || cwd.is_dir();
+            let command = match location.admit(
+                row.command.as_ref(),
+                has_folder,
+                &self.config,
+                self.settings,
+            ) {
+                Ok(command) => command,
+                Err(reason) => {
+                    entries.push(PlanEntry::not_run(location.subject, reason));
+                    continue;
+                }
             };
-            location.find_services(&self.config, strategy_root)?;
-            let command =
-                match prerequisites::admit(row, &location, &cwd, &self.config, self.settings) {
-                    Ok(command) => command,
-                    Err(reason) => {
-                        entries.push(Entry::NotRun(NotRun { subject, reason }));
-                        continue;
-                    }
-                };
-            if let Some(text) = prerequisites::unchecked(&location) {
-                self.note(&text);
-            }
-            let job = shared.get_or_insert_with(|| self.job(command, cwd, Source::Strategy));
+            location.unchecked().iter().for_each(|text| self.note(text));
+            let job = shared.get_or_insert_with(|| self.job(command, cwd, CommandSource::Strategy));
             job.locations.push(location);
         }
         if let Some(job) = &mut shared {
             job.suite.test_types = TestType::declared(strategy_root, strategy);
         }
-        entries.extend(shared.map(|job| Entry::Job(Box::new(job))));
+        entries.extend(shared.map(|job| PlanEntry::Job(Box::new(job))));
         Ok(entries)
     }
 
@@ -179,11 +166,7 @@ impl<'a> FullSuite<'a> {
             unreadable,
             ..
         } = discover::discover(dir)?;
-        self.notes.extend(
-            unreadable
-                .iter()
-                .map(|error| Note::warning(error.to_string())),
-        );
+        (self.notes).extend(unreadable.iter().map(|it| Note::warning(it.to_string())));
         if suites.is_empty()
             && !left_out
                 .iter()
@@ -214,35 +197,32 @@ impl<'a> FullSuite<'a> {
         let mut entries = Vec::new();
         for ChosenSuite { found, passed_over } in suites {
             let file = files::relative(&found.file, &self.repo.root);
-            let mut job = self.job_of(found, Source::Discovered(file));
+            let mut job = self.job_of(found, CommandSource::Discovered(file));
             job.suite.passed_over = passed_over;
             job.suite.shares_block = shares_block;
-            entries.push(Entry::Job(Box::new(job)));
+            entries.push(PlanEntry::Job(Box::new(job)));
         }
         entries.extend(left_out.iter().map(|suite| self.not_run(suite.into())));
         self.left_out = left_out;
         Ok(Resolved::Entries(entries))
     }
 
-    pub(super) fn not_run(&self, reason: NotRunReason) -> Entry {
-        let subject = Subject::whole(&self.repo.name);
-        Entry::NotRun(NotRun { subject, reason })
+    pub(super) fn not_run(&self, reason: NotRunReason) -> PlanEntry {
+        PlanEntry::not_run(Subject::whole(&self.repo.name), reason)
     }
 
-    pub(super) fn job_of(&mut self, found: Found, source: Source) -> Job {
+    pub(super) fn job_of(&mut self, found: Found, source: CommandSource) -> Job {
         let mut env = found.secrets;
         env.extend(self.config.env.clone());
         self.job_with(ShellCommand::new(found.command, found.dir, env), source)
     }
 
-    fn job(&mut self, command: &str, cwd: PathBuf, source: Source) -> Job {
-        self.job_with(
-            ShellCommand::new(command, cwd, self.config.env.clone()),
-            source,
-        )
+    fn job(&mut self, command: &str, cwd: PathBuf, source: CommandSource) -> Job {
+        let command = ShellCommand::new(command, cwd, self.config.env.clone());
+        self.job_with(command, source)
     }
 
-    fn job_with(&mut self, command: ShellCommand, source: Source) -> Job {
+    fn job_with(&mut self, command: ShellCommand, source: CommandSource) -> Job {
         let (command, notes) = command.unattended();
         notes.iter().for_each(|note| self.note(note));
         let Repo { name, root } = self.repo;
@@ -253,26 +233,15 @@ impl<'a> FullSuite<'a> {
     }
 
     fn describe(&self, found: &Found) -> String {
-        let place = if found.dir == self.repo.root {
-            String::new()
-        } else {
-            format!(
-                " in {}",
-                files::relative(&found.dir, &self.repo.root).display()
-            )
-        };
-        format!(
-            "`{}`{place} ({})",
-            found.command,
-            files::relative(&found.file, &self.repo.root).display()
-        )
+        let [dir, file] = [&found.dir, &found.file].map(|it| files::relative(it, &self.repo.root));
+        let place = (found.dir != self.repo.root).then(|| format!(" in {}", dir.display()));
+        let place = place.unwrap_or_default();
+        format!("`{}`{place} ({})", found.command, file.display())
     }
 
     fn note(&mut self, text: &str) {
         let note = Note::new(format!("{}: {text}", self.repo.name));
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
+        add_new(self.notes, [note]);
     }
 
     pub(super) fn note_list(&mut self, lead: &str, items: impl Iterator<Item = String>) {
@@ -284,5 +253,5 @@ impl<'a> FullSuite<'a> {
 }
 
 fn only(job: Job) -> Resolved {
-    Resolved::Entries(vec![Entry::Job(Box::new(job))])
+    Resolved::Entries(vec![PlanEntry::Job(Box::new(job))])
 }

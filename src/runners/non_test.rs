@@ -172,11 +172,9 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
         .iter()
         .find(|(_, commands)| is_among(commands))
         .map(|(non_test, _)| *non_test);
-    let only_checks_syntax = ["node", "sh", "bash", "php", "ruby"].contains(&program)
-        && call
-            .arguments()
-            .first()
-            .is_some_and(|word| ["--check", "-n", "-l"].contains(&word.text.as_str()));
+    let first = call.arguments().first().map_or("", |word| &word.text);
+    let only_checks_syntax =
+        lists("node sh bash php ruby", program) && lists("--check -n -l", first);
     let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(NonTestCommand::Format))
         .or(only_checks_syntax.then_some(NonTestCommand::Lint));
     let writes = call.has(

@@ -1,11 +1,14 @@
 //! What can be said about a runner in a table.
 
+use std::io;
 use std::path::Path;
 
 use super::javascript::convention::Unscripted;
-use super::{CallSelection, Criterion, Runner};
+use super::setting::RunnerSetting;
+use super::stopping::FailFast;
+use super::{CallSelection, Runner, SelectionArgument};
 use crate::runners::arguments::{Argument, Arguments};
-use crate::runners::{NonTestCommand, ProgramCall, RunnerCall, Shim};
+use crate::runners::{NonTestCommand, Probe, ProgramCall, RunnerCall, Shim};
 use crate::source::language::Language;
 
 /// Lists in one string are separated by spaces.
@@ -42,6 +45,8 @@ pub struct Profile {
     pub measuring: &'static str,
     /// Its exit status when it finds no test, if that is one of its own.
     pub no_tests_status: Option<i32>,
+    /// Its exit status when tests fail, if that can be another than 1.
+    pub failure_status: Option<i32>,
     /// Its operands are paths of tests, rather than labels, tasks or projects.
     pub takes_paths: bool,
     pub end_to_end: bool,
@@ -59,9 +64,17 @@ pub struct Profile {
     pub summaries: &'static [&'static str],
     /// Patterns for lines of its output that tell of a fault beside the tests, each with that fault.
     pub faults: &'static [(&'static str, &'static str)],
+    /// The settings that together hold a call to a coverage threshold.
+    pub threshold_settings: &'static [RunnerSetting],
+    /// What makes it stop at a failure, and the option that overrides that.
+    pub fail_fast: Option<(FailFast, &'static str)>,
     /// The starts of the options that set a coverage threshold.
     pub thresholds: &'static [&'static str],
     pub hooks: &'static [Hook],
+    /// Gets the hooks of its language into a run.
+    pub install_hooks: fn(&mut Probe) -> io::Result<()>,
+    /// The name under which a hook reports its results. Empty if none does.
+    pub events: &'static str,
     pub in_source: &'static [InSource],
     /// The starts of the names of the files that configure it, and nothing else.
     pub own_files: &'static [&'static str],
@@ -77,6 +90,8 @@ pub struct Profile {
     pub unscripted: Option<Unscripted>,
     /// Beside its language's manifests, these make a folder a project.
     pub manifests: &'static [&'static str],
+    /// These files of its own count as manifests of its language.
+    pub language_manifests: &'static [&'static str],
     /// The files and folders that it writes into a project for its own use.
     pub caches: &'static [&'static str],
     /// Whether a call with no paths runs the tests of a project that is nested in its folder.
@@ -175,6 +190,7 @@ impl Profile {
             idle: "",
             measuring: "",
             no_tests_status: None,
+            failure_status: None,
             takes_paths: true,
             end_to_end: false,
             starts_others: false,
@@ -184,8 +200,12 @@ impl Profile {
             must_be_imported: false,
             summaries: &[],
             faults: &[],
+            threshold_settings: &[],
+            fail_fast: None,
             thresholds: &[],
             hooks: &[],
+            install_hooks: |_| Ok(()),
+            events: "",
             in_source: &[],
             own_files: &[],
             section: "",
@@ -194,6 +214,7 @@ impl Profile {
             started_by: &[],
             unscripted: None,
             manifests: &[],
+            language_manifests: &[],
             caches: &[],
             enters: |_, _| true,
             shims: &[],
@@ -230,7 +251,7 @@ impl Profile {
         let given = |names| {
             arguments
                 .options(names)
-                .map(|(name, value)| Criterion::Option {
+                .map(|(name, value)| SelectionArgument::Option {
                     name: name.to_owned(),
                     value: value.unwrap_or_default().to_owned(),
                 })

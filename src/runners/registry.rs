@@ -8,7 +8,7 @@ use crate::source::language::Language;
 
 /// The first that recognises a call gets it, and the conventions of an earlier one are proposed first.
 pub const RUNNERS: &[&dyn Runner] = &[
-    &javascript::node::Node,
+    &javascript::node::NodeTest,
     &javascript::jest::JEST,
     &javascript::jest::REACT_SCRIPTS,
     &javascript::vitest::Vitest,
@@ -50,9 +50,12 @@ pub fn profiles() -> impl Iterator<Item = &'static Profile> {
     RUNNERS.iter().map(|runner| runner.profile())
 }
 
+pub fn profiles_of(language: Language) -> impl Iterator<Item = &'static Profile> {
+    profiles().filter(move |profile| profile.language == language)
+}
+
 pub fn hooks(language: Language) -> impl Iterator<Item = &'static Hook> {
-    let own = profiles().filter(move |profile| profile.language == language);
-    own.flat_map(|profile| profile.hooks)
+    profiles_of(language).flat_map(|profile| profile.hooks)
 }
 
 /// What `call` is, if it starts a known runner.

@@ -9,6 +9,7 @@ use crate::project::manifest::keys_and_strings;
 use crate::runners::RunnerCall;
 
 /// Lists are separated by spaces.
+#[derive(Debug)]
 pub struct RunnerSetting {
     pub options: &'static str,
     /// The words that stand for those options in a file or variable.

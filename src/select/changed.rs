@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::usecases::testmap::{Place, Traces};
+use derive_more::Display;
+use itertools::Itertools;
+
+use crate::usecases::testmap::{RepoFile, Traces};
 
 /// What is known of one test.
 #[derive(Debug, Clone)]
 pub struct TestFacts<'a> {
-    pub place: &'a Place,
+    pub place: &'a RepoFile,
     /// Its file holds nothing but tests.
     pub is_separate: bool,
     pub traces: Option<&'a Traces>,
@@ -16,7 +19,7 @@ pub struct TestFacts<'a> {
     /// It loads a compiler's or a bundler's output, whose source is in no trace.
     pub loads_built_files: bool,
     /// The files that the map names as evidence for its relationships.
-    pub evidence: Vec<Place>,
+    pub evidence: Vec<RepoFile>,
 }
 
 /// What a changed file is.
@@ -52,29 +55,30 @@ pub struct ChangedTests {
 }
 
 /// Why tests run; it ends with a verb.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
 pub enum SelectionCause {
-    #[error("The change to {0} selects")]
-    File(Place),
-    #[error("The change in {0}, which no trace accounts for, selects what loads from there:")]
+    #[display("The change to {_0} selects")]
+    File(RepoFile),
+    #[display("The change in {_0}, which no trace accounts for, selects what loads from there:")]
     Repo(String),
-    #[error("A stale trace selects")]
+    #[display("A stale trace selects")]
     Stale,
-    #[error("Having no trace selects")]
+    #[display("Having no trace selects")]
     Untraced,
-    #[error("Starting other programs selects")]
+    #[display("Starting other programs selects")]
     Programs,
-    #[error("Loading built files selects")]
+    #[display("Loading built files selects")]
     Built,
 }
 
 pub fn select(tests: &[TestFacts], changes: &[RepoChange]) -> ChangedTests {
+    use SelectionCause::{Built, Programs, Untraced};
     let mut found = ChangedTests::default();
     let mut is_beyond_tests = false;
     for change in changes {
         let mut untraceable = Vec::from_iter(change.files.as_ref().err().cloned());
         for (path, kind) in change.files.iter().flatten() {
-            let place = Place {
+            let place = RepoFile {
                 repo: change.repo.clone(),
                 path: path.clone(),
             };
@@ -114,26 +118,18 @@ pub fn select(tests: &[TestFacts], changes: &[RepoChange]) -> ChangedTests {
         found.add_rest(SelectionCause::Repo(repo), loading);
     }
     let starts_programs = |test: &TestFacts| test.traces.is_some_and(|it| it.starts_programs);
-    found.add_rest(
-        SelectionCause::Untraced,
-        indices(tests, |test| test.traces.is_none()),
-    );
-    found.add_rest(SelectionCause::Programs, indices(tests, starts_programs));
-    found.add_rest(
-        SelectionCause::Built,
-        indices(tests, |test| test.loads_built_files),
-    );
+    found.add_rest(Untraced, indices(tests, |test| test.traces.is_none()));
+    found.add_rest(Programs, indices(tests, starts_programs));
+    found.add_rest(Built, indices(tests, |test| test.loads_built_files));
     found
 }
 
 fn indices(tests: &[TestFacts], is_wanted: impl Fn(&TestFacts) -> bool) -> BTreeSet<usize> {
-    (0..tests.len())
-        .filter(|&at| is_wanted(&tests[at]))
-        .collect()
+    tests.iter().positions(is_wanted).collect()
 }
 
 impl TestFacts<'_> {
-    fn loads(&self, file: &Place) -> bool {
+    fn loads(&self, file: &RepoFile) -> bool {
         (self.traces).is_some_and(|traces| traces.holds(&file.repo, &file.path))
     }
 
@@ -166,10 +162,7 @@ impl ChangedTests {
             let mut others = all.iter().map(|&at| &tests[at]);
             test.is_helper() && others.any(|other| !other.is_helper() && other.loads(test.place))
         };
-        all.iter()
-            .copied()
-            .filter(|&at| !is_carried(&tests[at]))
-            .collect()
+        &all - &indices(tests, is_carried)
     }
 }
 
@@ -184,11 +177,11 @@ mod tests {
     const PATH: &str = "[a-h]";
 
     /// A test's file, its trace, and whether that is stale.
-    type Known = (Place, Option<Traces>, bool);
+    type KnownTrace = (RepoFile, Option<Traces>, bool);
 
-    fn place(path: &str) -> Place {
+    fn place(path: &str) -> RepoFile {
         let (repo, path) = ("shop".to_owned(), path.to_owned());
-        Place { repo, path }
+        RepoFile { repo, path }
     }
 
     fn traces(loaded: BTreeSet<String>, is_helper: bool) -> Traces {
@@ -199,7 +192,7 @@ mod tests {
         }
     }
 
-    fn facts(known: &[Known]) -> Vec<TestFacts<'_>> {
+    fn facts(known: &[KnownTrace]) -> Vec<TestFacts<'_>> {
         let facts = known.iter().map(|(place, traces, is_stale)| TestFacts {
             place,
             is_separate: true,
@@ -220,7 +213,7 @@ mod tests {
         select(tests, &[change])
     }
 
-    fn any_tests() -> impl Strategy<Value = Vec<Known>> {
+    fn any_tests() -> impl Strategy<Value = Vec<KnownTrace>> {
         let traced = (btree_set(PATH, 0..4), any::<bool>())
             .prop_map(|(files, is_helper)| traces(files, is_helper));
         let place = PATH.prop_map(|path| place(&path));

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::list::add_new;
 use crate::model::subject::Subject;
 use crate::model::target::Target;
 
@@ -15,11 +16,11 @@ pub enum TestSet {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Selected {
     pub target: Target,
-    pub reason: Reason,
+    pub reason: WhySelected,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Reason {
+pub enum WhySelected {
     /// Tokens or a change asked for it, in these rows of a strategy. It must be seen to run.
     Asked {
         tokens: Vec<String>,
@@ -33,7 +34,7 @@ pub enum Reason {
 }
 
 impl TestSet {
-    pub fn of(targets: impl IntoIterator<Item = Target>, reason: &Reason) -> Self {
+    pub fn of(targets: impl IntoIterator<Item = Target>, reason: &WhySelected) -> Self {
         let selected = |target| Selected {
             target,
             reason: reason.clone(),
@@ -56,49 +57,41 @@ impl TestSet {
     /// Its tests, if they were asked for by name: those of a scoped run.
     pub fn asked(&self) -> &[Selected] {
         match self.selected() {
-            asked @ [first, ..] if matches!(first.reason, Reason::Asked { .. }) => asked,
+            asked @ [first, ..] if matches!(first.reason, WhySelected::Asked { .. }) => asked,
             _ => &[],
         }
     }
 
     /// Those of its tests that are `wanted`.
     pub fn only(&self, wanted: impl Fn(&Selected) -> bool) -> Self {
-        Self::Some(Vec::from_iter(
-            self.selected().iter().filter(|it| wanted(it)).cloned(),
-        ))
+        let kept = self.selected().iter().filter(|it| wanted(it));
+        Self::Some(kept.cloned().collect())
     }
 }
 
 impl Selected {
     pub fn tokens(&self) -> &[String] {
         match &self.reason {
-            Reason::Asked { tokens, .. } => tokens,
+            WhySelected::Asked { tokens, .. } => tokens,
             _ => &[],
         }
     }
 
     /// Whether one of `rows` asked for it.
     pub fn is_for(&self, rows: &[Subject]) -> bool {
-        matches!(&self.reason, Reason::Asked { rows: own, .. } if own.iter().any(|row| rows.contains(row)))
+        matches!(&self.reason, WhySelected::Asked { rows: own, .. } if own.iter().any(|row| rows.contains(row)))
     }
 
     /// Takes note that it was asked for once more.
-    pub fn add(&mut self, more: Reason) {
-        if let (
-            Reason::Asked { tokens, rows },
-            Reason::Asked {
-                tokens: more_tokens,
-                rows: more_rows,
-            },
-        ) = (&mut self.reason, more)
+    pub fn add(&mut self, more: &WhySelected) {
+        if let WhySelected::Asked { tokens, rows } = more
+            && let WhySelected::Asked {
+                tokens: own_tokens,
+                rows: own_rows,
+            } = &mut self.reason
         {
-            add_new(tokens, more_tokens);
-            add_new(rows, more_rows);
+            add_new(own_tokens, tokens.clone());
+            add_new(own_rows, rows.clone());
         }
     }
-}
-
-fn add_new<T: PartialEq>(list: &mut Vec<T>, mut items: Vec<T>) {
-    items.retain(|item| !list.contains(item));
-    list.append(&mut items);
 }

@@ -1,19 +1,20 @@
 //! Bounded reading of the files that people edit, atomic writing, and path arithmetic.
 
 mod paths;
+
 mod program;
 mod read;
 mod syntax;
 mod text;
 mod write;
 
-pub use paths::{normalize, real_path, relative, serialize_lossily, typed_path};
+pub use paths::{name_of, normalize, real_path, relative, serialize_lossily, typed_path};
 pub use program::write_program;
 pub use read::{
     MIB, TEXT_LIMIT, entries, entries_named, modified, read_bounded, read_bytes, read_text,
     read_text_strictly, text_or_empty,
 };
-pub use syntax::{line_of, parse_json, parse_toml, toml_error, too_deep};
+pub use syntax::{CORRECT, line_of, parse_json, parse_toml, toml_error, too_deep};
 pub use text::{NOT_TEXT, decode, decode_stream, decode_strictly, not_text, starts_with_nul};
 pub use write::{unwritable, write_by_way_of, write_new, write_whole};
 

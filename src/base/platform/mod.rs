@@ -1,8 +1,10 @@
 //! Processes and signals on Linux and macOS: the only module with `unsafe` or code for one system.
+//!
+//! A `tree` is a command with all its processes. Its `supervisor` starts it from a `launch`, perhaps in a private `view` of
+//! the files. `interrupts` catches our own signals, and `linux` and `macos` hold what differs between the two.
 
 #![allow(unsafe_code)]
 
-mod folders;
 mod interrupts;
 mod launch;
 mod stdio;
@@ -13,22 +15,41 @@ mod tree;
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod os;
 
+#[cfg_attr(target_os = "macos", path = "macos_connections.rs")]
+mod connections;
+
 #[cfg_attr(not(target_os = "linux"), path = "no_view.rs")]
 mod view;
 
 use std::os::fd::BorrowedFd;
 use std::time::Instant;
 
-pub use folders::{clone_folder, open_files};
+pub use connections::Connections;
 pub use interrupts::Interrupts;
 pub use launch::CommandInView;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-pub use os::SYSTEM_NAME;
+pub use os::{SYSTEM_NAME, clone_folder, open_files};
 pub use stdio::{TerminalModes, write_unbuffered};
-pub use tree::{Event, Tree};
+pub use tree::{ProcessEvent, ProcessTree};
 pub use view::View;
 
 pub const SIGKILL: i32 = libc::SIGKILL;
+
+/// Whether a command may reach the servers that it did not start.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum OtherServers {
+    #[default]
+    Allowed,
+    Refused,
+}
+
+/// One of those that it has connected to.
+pub enum Reached {
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    Server(String),
+    /// It may have, and the system does not tell.
+    Unseen,
+}
 
 /// A live process, as the system lists it.
 struct Process<'a> {
@@ -56,8 +77,7 @@ pub fn signal_name(number: i32) -> Option<&'static str> {
 }
 
 pub fn user_id() -> u32 {
-    // SAFETY: the call takes no arguments and cannot fail.
-    unsafe { libc::geteuid() }
+    rustix::process::geteuid().as_raw()
 }
 
 /// Sleeps until one of `sources` can be read, or until `until`, and says which can. It may wake early.

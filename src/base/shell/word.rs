@@ -19,6 +19,11 @@ impl Word {
         }
     }
 
+    pub fn literals(texts: impl IntoIterator<Item: AsRef<str>>) -> Vec<Self> {
+        let words = texts.into_iter().map(|text| Self::literal(text.as_ref()));
+        words.collect()
+    }
+
     /// The name and default of a word that is just `$NAME`, `${NAME}` or `${NAME:-default}`.
     pub fn variable(&self) -> Option<(&str, Option<&str>)> {
         let body = self.text.strip_prefix('$').filter(|_| self.expands)?;
@@ -44,23 +49,13 @@ impl Word {
             .text
             .split_once('=')
             .filter(|(name, _)| is_name(name))?;
-        let raw = match self
-            .raw
-            .strip_prefix(name)
-            .and_then(|rest| rest.strip_prefix('='))
-        {
-            Some(raw) => raw.to_owned(),
-            // The quotes enclose the name too, as in `env "A=b c"`.
-            None => self.raw.replacen(&format!("{name}="), "", 1),
+        let value = Word {
+            text: text.to_owned(),
+            // The quotes may enclose the name too, as in `env "A=b c"`.
+            raw: self.raw.replacen(&format!("{name}="), "", 1),
+            expands: self.expands,
         };
-        Some((
-            name.to_owned(),
-            Word {
-                text: text.to_owned(),
-                raw,
-                expands: self.expands,
-            },
-        ))
+        Some((name.to_owned(), value))
     }
 }
 

@@ -1,37 +1,26 @@
 //! `regress man`: one man page for the command and its subcommands, from the definitions of the options.
 
 use std::io;
-use std::process::ExitCode;
 
 use clap::CommandFactory;
 use clap_mangen::roff::{Roff, roman};
 
-use super::Context;
 use crate::cli::args::Args;
 use crate::cli::help;
-use crate::workflows::verdict::Stop;
 
-/// Print the man page, in roff
-#[derive(Debug, clap::Args)]
-pub struct Man {}
+type RenderSection = fn(&clap_mangen::Man, &mut dyn io::Write) -> io::Result<()>;
 
-type Section = fn(&clap_mangen::Man, &mut dyn io::Write) -> io::Result<()>;
-
-impl Man {
-    pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
-        let command = Args::command().disable_help_subcommand(true);
-        let whole = clap_mangen::Man::new(command.clone());
-        let mut page = render(&whole, clap_mangen::Man::render_title);
-        page += &render(&whole, clap_mangen::Man::render_name_section);
-        page += &render(&whole, clap_mangen::Man::render_synopsis_section);
-        page += &verbatim("EXAMPLES", help::EXAMPLES);
-        page += &render(&whole, clap_mangen::Man::render_options_section);
-        page += ".SH COMMANDS\n";
-        page += &subcommands(&command, "regress");
-        page += &verbatim("EXIT STATUS", help::EXIT_CODES);
-        context.console.out(&page);
-        Ok(ExitCode::SUCCESS)
-    }
+pub fn page() -> String {
+    let command = Args::command().disable_help_subcommand(true);
+    let whole = clap_mangen::Man::new(command.clone());
+    let mut page = render(&whole, clap_mangen::Man::render_title);
+    page += &render(&whole, clap_mangen::Man::render_name_section);
+    page += &render(&whole, clap_mangen::Man::render_synopsis_section);
+    page += &verbatim("EXAMPLES", help::EXAMPLES);
+    page += &render(&whole, clap_mangen::Man::render_options_section);
+    page += ".SH COMMANDS\n";
+    page += &subcommands(&command, "regress");
+    page + &verbatim("EXIT STATUS", help::EXIT_CODES)
 }
 
 /// A subsection for each command below `parent`, with only its own options.
@@ -57,7 +46,7 @@ fn subcommands(parent: &clap::Command, path: &str) -> String {
     parent.get_subcommands().map(describe).collect()
 }
 
-fn render(man: &clap_mangen::Man, section: Section) -> String {
+fn render(man: &clap_mangen::Man, section: RenderSection) -> String {
     let mut roff = Vec::new();
     // Writing to memory does not fail.
     let _ = section(man, &mut roff);

@@ -15,7 +15,7 @@ use self::status::Script;
 use super::{custom, wrappers};
 use crate::base::budget::{self, Budget};
 use crate::base::error::InputError;
-use crate::base::shell::{self, Item, Joint, Node, Simple, Word};
+use crate::base::shell::{self, Joint, ShellItem, ShellNode, Simple, Word};
 use crate::runners;
 use crate::runners::{
     Hiding, NonTestCommand, OnFailure, ProgramCall, Scope, Step, StepKind, Via, launcher, non_test,
@@ -81,11 +81,7 @@ impl Follower {
             ..Scope::new(dir)
         };
         let steps = self.script(command, &scope, "", &[])?;
-        Ok(Step::new(
-            command,
-            &scope,
-            StepKind::Wrapper(Via::Sequence, steps),
-        ))
+        Ok(Step::wrapping(command, &scope, Via::Sequence, steps))
     }
 
     /// The file whose commands are being followed.
@@ -149,7 +145,7 @@ impl Follower {
     /// `items` are all or a part of `script`.
     fn list<'a>(
         &mut self,
-        items: &'a [Item],
+        items: &'a [ShellItem],
         shell: &mut ShellState,
         script: &mut Script<'a>,
     ) -> Followed<Vec<Step>> {
@@ -164,19 +160,19 @@ impl Follower {
             self.spend(size_of::<Step>() + item.source.len() + shell.cost())?;
             let scope = shell.scope.clone();
             let kind = match &item.node {
-                Node::Simple(simple) => {
+                ShellNode::Simple(simple) => {
                     let kind = self.simple(simple, shell)?;
                     self.with_substitutions(item, &scope, kind)?
                 }
-                Node::Subshell(items) => Some(StepKind::Wrapper(
+                ShellNode::Subshell(items) => Some(StepKind::Wrapper(
                     Via::Sequence,
                     self.list(items, &mut shell.clone(), script)?,
                 )),
-                Node::Group(items) => Some(StepKind::Wrapper(
+                ShellNode::Group(items) => Some(StepKind::Wrapper(
                     Via::Sequence,
                     self.list(items, shell, script)?,
                 )),
-                Node::Branches(items) => {
+                ShellNode::Branches(items) => {
                     let mut steps = self.list(items, &mut shell.clone(), script)?;
                     let head = item.source.split([';', '\n']).next().unwrap_or_default();
                     for step in steps.iter_mut().filter(|step| loses_failure(step)) {
@@ -197,11 +193,7 @@ impl Follower {
                 }
                 let is_lost = loses_failure(&step);
                 if before == Joint::Or {
-                    step = Step::new(
-                        &item.source,
-                        &scope,
-                        StepKind::Wrapper(Via::Branches, vec![step]),
-                    );
+                    step = Step::wrapping(&item.source, &scope, Via::Branches, vec![step]);
                 }
                 steps.push(Step {
                     hidden_by: is_lost.then(|| shell.what_follows(rest)).flatten(),
@@ -218,7 +210,7 @@ impl Follower {
     /// `kind` after the steps that the command substitutions of `item` run.
     fn with_substitutions(
         &mut self,
-        item: &Item,
+        item: &ShellItem,
         scope: &Scope,
         kind: Option<StepKind>,
     ) -> Followed<Option<StepKind>> {
@@ -245,11 +237,9 @@ impl Follower {
             ))?;
             words.extend(expanded);
         }
+        let assignments = simple.assignments.iter().cloned();
         let Some((program, arguments)) = words.split_first() else {
-            simple
-                .assignments
-                .iter()
-                .for_each(|assignment| shell.assign(assignment.clone()));
+            assignments.for_each(|pair| shell.assign(pair));
             return Ok(None);
         };
         match program.text.as_str() {
@@ -265,10 +255,7 @@ impl Follower {
                 .for_each(|pair| shell.assign(pair)),
             _ => {
                 let mut scope = shell.scope.clone();
-                simple
-                    .assignments
-                    .iter()
-                    .for_each(|assignment| scope.export(assignment.clone()));
+                assignments.for_each(|pair| scope.export(pair));
                 return self.call(ProgramCall { words, scope }).map(Some);
             }
         }

@@ -22,13 +22,11 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     let scope = arguments
         .values("-C --directory")
         .fold(call.scope.clone(), |scope, dir| scope.in_dir(dir));
-    let named = arguments.values("-f --file").last();
-    let Some(file) = first_present(
-        &scope.dir,
-        named
-            .as_ref()
-            .map_or(makefile::FILE_NAMES, std::slice::from_ref),
-    ) else {
+    let named = arguments.value("-f --file");
+    let names = named
+        .as_ref()
+        .map_or(makefile::FILE_NAMES, std::slice::from_ref);
+    let Some(file) = first_present(&scope.dir, names) else {
         let is_computed = !scope.dir_is_known || call.words.iter().any(|word| word.expands);
         return Ok((!is_computed).then(|| StepKind::Missing("a Makefile".to_owned())));
     };
@@ -85,13 +83,8 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
     let mut steps = Vec::new();
     for goal in &goals {
         follower.spend(scope.cost())?;
-        let missing = || {
-            Step::new(
-                goal,
-                &scope,
-                StepKind::Missing(format!("the target `{goal}`")),
-            )
-        };
+        let missing = StepKind::Missing(format!("the target `{goal}`"));
+        let missing = || Step::new(goal, &scope, missing);
         let hidden_by = IGNORING
             .are_among(call.arguments())
             .then_some(Hiding::IgnoredErrors);

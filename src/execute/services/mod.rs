@@ -2,27 +2,27 @@
 
 mod instance;
 mod keeper;
-pub(super) mod port;
+mod port;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use self::instance::Instance;
 use super::{End, Options, RunRecord};
+use crate::base::sync::locked;
 use crate::model::note::Note;
 use crate::plan::Job;
 use crate::project::service::{Service, port_clash};
-use crate::runners::{ResultGap, Results};
 
 pub struct Services<'a> {
     options: &'a Options,
-    state: Mutex<State>,
+    state: Mutex<ServiceTable>,
 }
 
 #[derive(Default)]
-struct State {
+struct ServiceTable {
     /// In the order in which they were first needed.
     slots: Vec<Arc<Slot>>,
     /// For each entry that has not finished, the folders of its services.
@@ -60,9 +60,9 @@ impl<'a> Services<'a> {
             let services = job.all_services().into_iter();
             (job.place, services.map(|service| service.dir).collect())
         };
-        let state = State {
+        let state = ServiceTable {
             wanted: jobs.iter().map(folders).collect(),
-            ..State::default()
+            ..ServiceTable::default()
         };
         Self {
             options,
@@ -127,7 +127,7 @@ impl<'a> Services<'a> {
         if state.running > 0 {
             return Vec::new();
         }
-        let State { slots, wanted, .. } = &mut *state;
+        let ServiceTable { slots, wanted, .. } = &mut *state;
         let is_idle =
             |slot: &mut Arc<Slot>| !wanted.values().any(|dirs| dirs.contains(&slot.service.dir));
         let idle: Vec<_> = slots.extract_if(.., is_idle).collect();
@@ -170,16 +170,4 @@ impl Lease {
         }
         record.end = end;
     }
-}
-
-/// The results of a run that proves nothing about its tests, since it lacked a service.
-pub fn void_results() -> Results {
-    Results {
-        gaps: vec![ResultGap::ServiceFailed],
-        ..Results::default()
-    }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use derive_more::Display;
+
 use super::rows::{Rows, target};
 use crate::base::error::InputError;
 use crate::base::{files, git};
@@ -11,14 +13,14 @@ use crate::project::config::Config;
 use crate::runners::signs;
 use crate::source::language::{Language, test_files};
 use crate::usecases::testmap::role::{self, Role};
-use crate::usecases::testmap::{self, Area, Mapping, Place, Test, TestMap, Traces, Trees};
+use crate::usecases::testmap::{self, Area, Mapping, RepoFile, Test, TestMap, Traces, Trees};
 
 pub struct Survey<'a> {
     pub id: &'a str,
     pub map: &'a TestMap,
     pub areas: &'a [Area],
     pub trees: Trees<'a>,
-    pub tests: Vec<Known<'a>>,
+    pub tests: Vec<KnownTest<'a>>,
     /// The repos of the strategy's rows.
     pub repos: BTreeSet<String>,
     /// Of those repos.
@@ -27,9 +29,9 @@ pub struct Survey<'a> {
 }
 
 /// A test file, or a test inside another kind of file.
-pub struct Known<'a> {
+pub struct KnownTest<'a> {
     pub target: Target,
-    pub place: Place,
+    pub place: RepoFile,
     /// The indices of its rows.
     pub owners: Vec<usize>,
     /// What the map has for it; nothing for a new file.
@@ -39,16 +41,16 @@ pub struct Known<'a> {
 }
 
 /// Why the known tests of a row are not all that its command runs.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum Unlisted {
-    #[error("it has no known test file")]
+#[derive(Debug, Clone, PartialEq, Display)]
+pub enum UnknownTests {
+    #[display("it has no known test file")]
     All,
-    #[error("no known test file belongs to its step `{0}`")]
+    #[display("no known test file belongs to its step `{_0}`")]
     Suite(String),
-    #[error("{0} has tests inside it that the map does not list")]
-    InSource(Place),
-    #[error("{0} is named like a test, but is not among the row's `Test files`")]
-    File(Place),
+    #[display("{_0} has tests inside it that the map does not list")]
+    InSource(RepoFile),
+    #[display("{_0} is named like a test, but is not among the row's `Test files`")]
+    File(RepoFile),
 }
 
 impl<'a> Survey<'a> {
@@ -73,7 +75,7 @@ impl<'a> Survey<'a> {
         Ok(survey)
     }
 
-    fn known(&self, root: &Path) -> Vec<Known<'a>> {
+    fn known(&self, root: &Path) -> Vec<KnownTest<'a>> {
         let mut found: BTreeMap<Target, Vec<&Test>> = BTreeMap::new();
         for (file, test) in self.map.tests(root) {
             let target = target(test, &files::real_path(&file));
@@ -83,7 +85,7 @@ impl<'a> Survey<'a> {
         for (repo, path) in testmap::test_files(self.id, root, self.areas) {
             let target = Target {
                 placement: testmap::placement(Path::new(&path)),
-                ..whole(files::real_path(&repo.join(path)))
+                ..Target::whole(files::real_path(&repo.join(path)))
             };
             if !in_map.contains(&target.file) {
                 found.insert(target, Vec::new());
@@ -94,7 +96,7 @@ impl<'a> Survey<'a> {
             let owners = self.rows.owners(&target);
             let mappings = listed.iter().filter_map(|test| standing.get(&*test.id));
             let traces = listed.iter().find_map(|test| test.traces.as_ref());
-            target.file.is_file().then_some(Known {
+            target.file.is_file().then_some(KnownTest {
                 place: self.trees.locate(&target.file)?,
                 mappings: mappings.flatten().copied().collect(),
                 traces: traces.filter(|_| target.placement == Placement::Separate),
@@ -108,7 +110,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A pattern such as `tests/**` also matches the data and the settings of tests.
-    fn is_fixture(&self, test: &Known) -> bool {
+    fn is_fixture(&self, test: &KnownTest) -> bool {
         let has_no_runner = |&row: &usize| {
             (self.rows.narrower(row)).is_some_and(|narrower| {
                 narrower.is_followed() && !narrower.has_runner_for(&test.target)
@@ -133,12 +135,12 @@ impl<'a> Survey<'a> {
     }
 
     /// The trace of `test`, unless it is stale.
-    pub fn current(&self, test: &Known<'a>) -> Option<&'a Traces> {
+    pub fn current(&self, test: &KnownTest<'a>) -> Option<&'a Traces> {
         (test.traces).filter(|traces| traces.inputs == self.inputs(test, traces))
     }
 
     /// What `traces.inputs` would be if `test` were traced now.
-    pub fn inputs(&self, test: &Known, traces: &Traces) -> String {
+    pub fn inputs(&self, test: &KnownTest, traces: &Traces) -> String {
         let rows = (test.owners.iter()).filter_map(|&row| self.areas.get(row));
         let env = self.configs.get(&test.place.repo).map(|config| &config.env);
         let runs: Vec<_> = rows
@@ -146,10 +148,7 @@ impl<'a> Survey<'a> {
             .collect();
         let how = serde_json::json!([test.place.path, runs, env]).to_string();
         self.trees.inputs(traces, &how, |repo, path| {
-            let globs = self
-                .configs
-                .get(repo)
-                .and_then(|config| config.ignore_changes.as_ref());
+            let globs = (self.configs.get(repo)).and_then(|it| it.ignore_changes.as_ref());
             globs.is_some_and(|globs| globs.matches(Path::new(path)))
         })
     }
@@ -158,12 +157,12 @@ impl<'a> Survey<'a> {
         self.tests.iter().filter_map(|test| test.traces)
     }
 
-    pub fn of_row(&self, row: usize) -> impl Iterator<Item = &Known<'a>> {
+    pub fn of_row(&self, row: usize) -> impl Iterator<Item = &KnownTest<'a>> {
         (self.tests.iter()).filter(move |test| test.owners.contains(&row))
     }
 
     /// The first sign that the command of `row` runs tests that are not known.
-    pub fn unlisted(&self, row: usize) -> Option<Unlisted> {
+    pub fn unlisted(&self, row: usize) -> Option<UnknownTests> {
         let (area, narrower) = (self.areas.get(row)?, self.rows.narrower(row)?);
         // A command that also reaches a deeper row leaves those tests to that row.
         let targets: Vec<_> = (self.tests.iter())
@@ -171,13 +170,13 @@ impl<'a> Survey<'a> {
             .map(|test| &test.target)
             .collect();
         if targets.is_empty() {
-            return Some(Unlisted::All);
+            return Some(UnknownTests::All);
         }
         let has_template = (self.trees.locate(&area.run_from))
             .and_then(|place| self.configs.get(&place.repo))
             .is_some_and(|config| config.scoped_command.is_some());
         match narrower.suite_without(&targets) {
-            Some(step) if !has_template => Some(Unlisted::Suite(step)),
+            Some(step) if !has_template => Some(UnknownTests::Suite(step)),
             _ => self.unlisted_file(row, &targets),
         }
     }
@@ -187,9 +186,10 @@ impl<'a> Survey<'a> {
         &self,
         row: usize,
         traces: impl Iterator<Item = &'t Traces> + Clone,
-    ) -> Option<Unlisted> {
-        let is_loaded =
-            |place: &Place| (traces.clone()).any(|traces| traces.holds(&place.repo, &place.path));
+    ) -> Option<UnknownTests> {
+        let is_loaded = |place: &RepoFile| {
+            (traces.clone()).any(|traces| traces.holds(&place.repo, &place.path))
+        };
         let known: BTreeSet<_> = self.tests.iter().map(|test| &test.target.file).collect();
         let may_be_test = |file: &PathBuf| {
             matches!(
@@ -202,7 +202,7 @@ impl<'a> Survey<'a> {
         (self.files().into_iter().filter(may_be_test))
             .filter_map(|file| self.trees.locate(&file))
             .find(|place| !is_loaded(place))
-            .map(Unlisted::File)
+            .map(UnknownTests::File)
     }
 
     /// Whether the command of `row` is pointed at `file`, which is no fixture or dependency.
@@ -211,12 +211,13 @@ impl<'a> Survey<'a> {
         let path = (self.areas.get(row)).and_then(|area| file.strip_prefix(&area.location).ok());
         path.is_some_and(|path| !role::lies_in(path, ASIDE))
             && file.is_file()
-            && (self.rows.narrower(row)).is_some_and(|it| it.would_run(&whole(file.to_owned())))
+            && (self.rows.narrower(row))
+                .is_some_and(|it| it.would_run(&Target::whole(file.to_owned())))
     }
 
-    fn unlisted_file(&self, row: usize, known: &[&Target]) -> Option<Unlisted> {
+    fn unlisted_file(&self, row: usize, known: &[&Target]) -> Option<UnknownTests> {
         let area = self.areas.get(row)?;
-        let read = |file: &Path| files::text_or_empty(file);
+        let read = |file: &PathBuf| files::text_or_empty(file);
         let known: BTreeSet<_> = known.iter().map(|target| &target.file).collect();
         let (settings, mut others): (Vec<_>, Vec<_>) = (self.files().into_iter())
             .filter(|file| !known.contains(file))
@@ -225,40 +226,22 @@ impl<'a> Survey<'a> {
         let is_stray =
             |file: &&PathBuf| test_files::is_named_as_test(file) && self.would_run(row, file);
         if let Some(file) = others.iter().find(is_stray) {
-            return self.trees.locate(file).map(Unlisted::File);
+            return self.trees.locate(file).map(UnknownTests::File);
         }
-        let is_near = |file: &&PathBuf| {
-            area.holds(file)
-                || file
-                    .parent()
-                    .is_some_and(|dir| area.run_from.starts_with(dir))
-        };
-        let mut settings: String = settings
-            .iter()
-            .filter(is_near)
-            .map(|file| read(file))
-            .collect();
+        let is_above = |dir: &Path| area.run_from.starts_with(dir);
+        let is_near = |file: &&PathBuf| area.holds(file) || file.parent().is_some_and(is_above);
+        let mut settings = String::from_iter(settings.iter().filter(is_near).map(read));
         settings.extend(area.row.command.as_deref());
         let mut marks = signs::in_source().filter(|tests| settings.contains(tests.setting));
         let file = marks.find_map(|tests| {
             let is_searched = |file: &Path| tests.in_any_file || Role::of(file) == Role::Source;
-            others
-                .iter()
-                .find(|file| is_searched(file) && read(file).contains(tests.mark))
+            (others.iter()).find(|file| is_searched(file) && read(file).contains(tests.mark))
         })?;
-        self.trees.locate(file).map(Unlisted::InSource)
+        self.trees.locate(file).map(UnknownTests::InSource)
     }
 }
 
 /// The root of the repo that `dir` lies in.
 pub fn enclosing(dir: &Path) -> &Path {
     git::top_level(dir).unwrap_or(dir)
-}
-
-fn whole(file: PathBuf) -> Target {
-    Target {
-        file,
-        placement: Placement::Separate,
-        test: None,
-    }
 }

@@ -1,10 +1,14 @@
 //! Readers for the files in which projects define their commands. They execute nothing.
+//!
+//! `makefile`, `justfile` and `taskfile` each give a [`Recipe`] for a name. `package`, `tasks` and `python` say how a project's
+//! tools are started. `ini`, `yaml` and the functions here read the notations that several share.
 
 pub mod hatch;
 pub mod ini;
 pub mod justfile;
 pub mod makefile;
 pub mod mise;
+pub mod npmrc;
 pub mod nx_projects;
 pub mod package;
 pub mod pixi;
@@ -21,7 +25,7 @@ use serde_json::Value;
 
 use crate::base::budget::{self, Budget};
 use crate::base::error::InputError;
-use crate::base::files;
+use crate::base::{files, git};
 
 /// The manifests that hold named scripts among much else.
 pub const WITH_SCRIPTS: &str = "package.json composer.json deno.json deno.jsonc";
@@ -37,7 +41,7 @@ const LONGEST_VALUE: usize = 1 << 16;
 pub struct Recipe {
     /// Recipes that run first.
     pub needs: Vec<String>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<RecipeLine>,
     /// Exported variables, as `NAME=value` shell words.
     pub env: Vec<String>,
     /// Where it runs, if not beside its file.
@@ -48,7 +52,7 @@ pub struct Recipe {
 
 /// Text that is handed to one shell.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Line {
+pub struct RecipeLine {
     pub script: String,
     /// Its failure does not fail the recipe.
     pub ignores_failure: bool,
@@ -71,9 +75,7 @@ pub fn nearest(dir: &Path, names: &[&str]) -> Option<PathBuf> {
 
 /// `dir` and its parents, as far as the root of the repo that it is in.
 pub fn folders_up_to_repo(dir: &Path) -> impl Iterator<Item = &Path> {
-    let depth = dir
-        .ancestors()
-        .position(|folder| folder.join(".git").exists());
+    let depth = dir.ancestors().position(git::is_repo);
     dir.ancestors().take(depth.unwrap_or(0) + 1)
 }
 
@@ -159,14 +161,21 @@ pub fn keys_and_strings(file: &Path) -> String {
             _ => String::new(),
         }
     }
+    read_settings(file).map_or_else(|| files::text_or_empty(file), |settings| lines(&settings))
+}
+
+/// What a settings file holds. `None` for a program, or a file that does not parse.
+pub fn read_settings(file: &Path) -> Option<Value> {
     let text = || files::text_or_empty(file);
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let parsed = match name.rsplit('.').next().unwrap_or_default() {
+    match file.file_name()?.to_string_lossy().rsplit('.').next()? {
         "toml" => toml::from_str(&text()).ok(),
-        "json" => read_json(file).ok(),
+        "json" | "jsonc" => {
+            let mut text = text();
+            json_strip_comments::strip(&mut text).ok()?;
+            serde_json::from_str(&text).ok()
+        }
         "yaml" | "yml" => yaml::read(file).ok(),
         "ini" | "cfg" | "coveragerc" => serde_json::to_value(ini::entries(text().lines())).ok(),
         _ => None,
-    };
-    parsed.as_ref().map_or_else(text, lines)
+    }
 }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{Row, StrategyFile, parse};
-use crate::base::markdown::Document;
+use crate::base::markdown::Markdown;
 use crate::base::{files, plugin};
 
 /// The Repo ID for a folder's name. An ID is one word, and a colon would end a token's prefix.
@@ -22,7 +24,7 @@ pub fn render(row: &Row) -> Option<String> {
     encoded.command = row.command.as_deref().map(on_one_plain_line);
     [row, &encoded].into_iter().find_map(|row| {
         let text = text(row);
-        let read = parse(&Document::parse(&files::decode(&text))).ok()?;
+        let read = parse(&Markdown::parse(&files::decode(&text))).ok()?;
         matches!(read, StrategyFile::Current(read) if read.rows == [row.clone()]).then_some(text)
     })
 }
@@ -112,8 +114,7 @@ fn spans(values: &[String]) -> String {
     if values.is_empty() {
         return "none".to_owned();
     }
-    let spans: Vec<_> = values.iter().map(|value| span(value)).collect();
-    spans.join(", ")
+    values.iter().map(|value| span(value)).join(", ")
 }
 
 /// `text` as a code span in a table's cell.

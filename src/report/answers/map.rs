@@ -6,7 +6,7 @@ use super::Answer;
 use crate::base::text;
 use crate::report::columns;
 use crate::usecases::testmap::review::Link;
-use crate::workflows::map::{Checked, Linked, Rejected, Shown, Stamped, TokenList};
+use crate::workflows::map::{Linked, MapCheck, Rejected, Shown, Stamped, TokenList};
 
 impl Answer for TokenList {
     fn json(&self) -> Value {
@@ -23,7 +23,7 @@ impl Answer for TokenList {
             [
                 it.token.clone(),
                 tests,
-                it.freshness.word(),
+                it.freshness.to_string(),
                 it.title.clone(),
             ]
         });
@@ -31,7 +31,7 @@ impl Answer for TokenList {
     }
 }
 
-impl Answer for Checked {
+impl Answer for MapCheck {
     fn json(&self) -> Value {
         json!({"repo": self.repo, "fresh": self.problems.is_empty(), "problems": self.problems})
     }
@@ -43,7 +43,7 @@ impl Answer for Checked {
                 [] => problem.message.clone(),
                 tokens => format!("{}: {}", text::some_of(tokens, 3), problem.message),
             };
-            [problem.kind.word(), message]
+            [problem.kind.to_string(), message]
         }));
         lines.push(match problems.len() {
             0 => format!("The test map of {id} is fresh."),
@@ -137,11 +137,11 @@ fn table(links: &[Link], label: fn(&Link) -> String) -> Vec<String> {
         return vec!["  No relationships.".to_owned()];
     }
     let rows = links.iter().flat_map(|link| {
-        let source = format!("{:?}", link.source).to_lowercase();
+        let source = link.source.to_string();
         let evidence = (link.evidence.iter()).map(|item| item.to_string());
         let details = link.reason.clone().into_iter().chain(evidence);
         let details = details.map(|detail| [String::new(), String::new(), format!("  {detail}")]);
-        [[link.state.word(), source, label(link)]]
+        [[link.state.to_string(), source, label(link)]]
             .into_iter()
             .chain(details)
     });

@@ -16,10 +16,12 @@ use serde::{Deserialize, Serialize};
 
 use super::narrow::top_level;
 use super::options::{self, spellings};
-use super::results::{Action, Decoder, Event, is_framing};
-use super::trace::Measure;
+use super::results::{Action, Decoder, TestEvent, is_framing};
+use super::trace::PackageTrace;
 use super::{Go, source, verbose};
+use crate::base::shell::Word;
 use crate::base::words::lists;
+use crate::runners::arguments::Arguments;
 use crate::runners::{Caches, Probe, Shim, ShimCall};
 
 pub const FOLDER: &str = "go";
@@ -30,7 +32,7 @@ const UNCACHED: &str = "go-uncached";
 /// The first line of a record: how go was started.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Start {
+pub struct GoStart {
     pub dir: PathBuf,
     /// It was told to stop at a failure.
     pub stops: bool,
@@ -86,35 +88,17 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
     let saved = go()
         .args(["env", "GOFLAGS"])
         .stderr(Stdio::null())
-        .output()?
-        .stdout;
-    let mut flags: Vec<String> = String::from_utf8_lossy(&saved)
-        .split_whitespace()
-        .map(str::to_owned)
-        .collect();
-    flags.extend(
-        arguments
-            .iter()
-            .map(|word| word.to_string_lossy().into_owned())
-            .take_while(|word| word != "-args"),
-    );
-    let has = |names| {
-        let mut given = (flags.iter()).map(|flag| flag.split_once('=').unwrap_or((flag, "")));
-        given
-            .rfind(|(name, _)| lists(names, name))
-            .is_some_and(|(_, value)| value != "false")
-    };
+        .output()?;
+    let mut flags = Word::literals(String::from_utf8_lossy(&saved.stdout).split_whitespace());
+    let own = arguments.iter().take_while(|word| *word != "-args");
+    flags.extend(own.map(|word| Word::literal(&word.to_string_lossy())));
+    let flags = Arguments::parse(&flags, spellings!("tags" "run" "skip"));
+    let has = |names| flags.has(names);
+    let value = |names| flags.value(names).map(str::to_owned);
     // `-C` must stay the first option.
     let (moved_to, first) = leading_folder(&arguments);
     let dir = env::current_dir()?.join(moved_to);
-    let value = |names| {
-        let at = flags
-            .iter()
-            .rposition(|flag| lists(names, flag.split('=').next().unwrap_or(flag)))?;
-        let joined = flags[at].split_once('=').map(|(_, value)| value.to_owned());
-        joined.or(flags.get(at + 1).cloned())
-    };
-    let start = Start {
+    let start = GoStart {
         dir: dir.canonicalize().unwrap_or(dir.clone()),
         stops: has(options::FAILFAST),
         is_short: has(spellings!("short")),
@@ -128,7 +112,7 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
     let status = match record {
         None => go().args(arguments).status()?,
         Some((path, record)) => {
-            let measure = Measure::begin(&launch, records, &dir, &mut arguments, first);
+            let measure = PackageTrace::begin(&launch, records, &dir, &mut arguments, first);
             if !has(spellings!("json")) {
                 arguments.insert(first, "-json".into());
             }
@@ -148,7 +132,7 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
             let has_reported = output.is_some_and(|output| pass_on(output, record, printer));
             let status = child.wait()?;
             // Without its record, the run counts as not traced.
-            measure.map(Measure::end);
+            measure.map(PackageTrace::end);
             // A `go` that ignores `-json` leaves its results unknown, which is not the same as empty.
             if status.success() && !has_reported {
                 std::fs::remove_file(path).ok();
@@ -195,7 +179,7 @@ fn pass_on(output: ChildStdout, mut record: File, mut printer: Option<Printer>) 
     has_reported
 }
 
-fn open_record(records: &Path, start: &Start) -> io::Result<(PathBuf, File)> {
+fn open_record(records: &Path, start: &GoStart) -> io::Result<(PathBuf, File)> {
     let path = records.join(format!("{:020}.{}", now(), std::process::id()));
     let mut record = File::create_new(&path)?;
     writeln!(record, "{}", serde_json::to_string(start)?)?;
@@ -210,7 +194,7 @@ struct Printer {
 }
 
 impl Printer {
-    fn text(&mut self, event: Event) -> String {
+    fn text(&mut self, event: TestEvent) -> String {
         if self.is_verbose {
             return event.output;
         }
@@ -222,12 +206,8 @@ impl Printer {
                 .extract_if(.., |_| ends_package)
                 .map(|(_, text)| text)
                 .collect();
-            return unfinished
-                + if event.output == "PASS\n" {
-                    ""
-                } else {
-                    &event.output
-                };
+            let shown = Some(&*event.output).filter(|line| *line != "PASS\n");
+            return unfinished + shown.unwrap_or_default();
         };
         let at = held.iter().rposition(|(name, _)| *name == test);
         match (event.action, at) {

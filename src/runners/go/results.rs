@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+use itertools::Itertools;
 use regex::Regex;
 use serde::Deserialize;
 
 use super::narrow::top_level;
-use super::relay::{self, Start};
+use super::relay::{self, GoStart};
 use super::source;
 use crate::base::files;
-use crate::runners::results::message::append_within;
-use crate::runners::results::{FailureText, Tally};
+use crate::runners::results::message::{append_within, first_filled};
+use crate::runners::results::{FailureText, Tally, duration_of};
 use crate::runners::{DropCause, Dropped, Invocation, Probe, Status, TestCase};
 
 /// The output that is kept of one test.
@@ -22,7 +22,7 @@ const LONGEST_OUTPUT: usize = 256 * 1024;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub struct Event {
+pub struct TestEvent {
     pub action: Action,
     #[serde(default, alias = "ImportPath")]
     pub package: String,
@@ -55,8 +55,8 @@ pub struct Decoder {
 
 impl Decoder {
     /// When a test ends the process with 0, go credits it with the package's `ok` and `pass`. They go back to the package.
-    pub fn event(&mut self, line: &[u8]) -> Option<Event> {
-        let mut event: Event = serde_json::from_slice(line).ok()?;
+    pub fn event(&mut self, line: &[u8]) -> Option<TestEvent> {
+        let mut event: TestEvent = serde_json::from_slice(line).ok()?;
         if event
             .output
             .strip_prefix("ok  \t")
@@ -96,7 +96,7 @@ pub fn read(probe: &Probe) -> Vec<Invocation> {
 }
 
 #[derive(Default)]
-struct Package {
+struct PackageRun {
     /// The output of the tests that have not ended, and under the empty name the package's own.
     output: BTreeMap<String, String>,
     tests: Vec<TestCase>,
@@ -107,9 +107,9 @@ struct Package {
     failed_build: Option<String>,
 }
 
-pub fn invocation(start: &Start, lines: impl Iterator<Item = String>) -> Invocation {
+pub fn invocation(start: &GoStart, lines: impl Iterator<Item = String>) -> Invocation {
     let dir = &start.dir;
-    let mut packages: BTreeMap<String, Package> = BTreeMap::new();
+    let mut packages: BTreeMap<String, PackageRun> = BTreeMap::new();
     let mut builds: BTreeMap<String, String> = BTreeMap::new();
     let (mut decoder, mut stops) = (Decoder::default(), start.stops);
     for line in lines {
@@ -162,8 +162,9 @@ pub fn invocation(start: &Start, lines: impl Iterator<Item = String>) -> Invocat
             .any(|line| line.starts_with("ok ") && line.contains("\t(cached)"));
         if package.end == Some(Action::Fail) {
             for (test, output) in std::mem::take(&mut package.output) {
-                let message = message(&output)
-                    .unwrap_or_else(|| "the process ended while this test ran".to_owned());
+                let told = message(&output);
+                let message =
+                    first_filled(&[&told, "the process ended while this test ran"]).to_owned();
                 package.tests.push(TestCase {
                     name: test,
                     message,
@@ -269,7 +270,7 @@ impl Ending {
 }
 
 /// Whether the package in `folder` has a `TestMain`, and tests that `start` asks for.
-fn has_wanted_tests(folder: &Path, start: &Start) -> bool {
+fn has_wanted_tests(folder: &Path, start: &GoStart) -> bool {
     let Some((main, tests)) = source::tests_behind_main(folder, &start.tags) else {
         return false;
     };
@@ -288,20 +289,14 @@ fn has_wanted_tests(folder: &Path, start: &Start) -> bool {
         && tests.iter().any(|test| is_wanted(&test.name))
 }
 
-impl Package {
-    fn take(&mut self, event: Event) {
+impl PackageRun {
+    fn take(&mut self, event: TestEvent) {
         let status = match event.action {
             Action::Pass => Status::Pass,
             Action::Fail => Status::Fail,
             Action::Skip => Status::Skip,
             // Benchmarks have no end.
-            _ if event
-                .test
-                .as_ref()
-                .is_some_and(|test| test.starts_with("Benchmark")) =>
-            {
-                return;
-            }
+            _ if event.test.iter().any(|it| it.starts_with("Benchmark")) => return,
             action => {
                 self.started += usize::from(action == Action::Run);
                 let name = event
@@ -327,31 +322,25 @@ impl Package {
             self.failed += 1;
             // A test and the subtest that fails it have one cause. A subtest's panic is printed with the outermost test.
             let prefix = format!("{name}/");
-            for subtest in self
-                .tests
-                .iter_mut()
-                .filter(|test| test.has_failed() && test.name.starts_with(&prefix))
-            {
+            let is_cause =
+                |test: &&mut TestCase| test.has_failed() && test.name.starts_with(&prefix);
+            for subtest in self.tests.iter_mut().filter(is_cause) {
                 if output.is_empty() {
                     output.clone_from(&subtest.trace);
                 } else if subtest.trace.is_empty() {
-                    (subtest.message, subtest.trace) =
-                        (message(&output).unwrap_or_default(), output.clone());
+                    (subtest.message, subtest.trace) = (message(&output), output.clone());
                 }
             }
         }
-        let duration = event
-            .elapsed
-            .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         // An example's output is its value, however it is indented.
         let message = match name.starts_with("Example") && output.starts_with("got:") {
             true => output.trim().to_owned(),
-            false => message(&output).unwrap_or_default(),
+            false => message(&output),
         };
         self.tests.push(TestCase {
             name,
             status,
-            duration,
+            duration: event.elapsed.and_then(duration_of),
             message,
             trace: output,
             ..TestCase::default()
@@ -363,49 +352,31 @@ impl Package {
 fn located(line: &str) -> Option<(String, u32, &str)> {
     let (stem, rest) = line.trim_start().split_once(".go:")?;
     let (numbers, text) = rest.split_once(' ').unwrap_or((rest, ""));
-    Some((
-        format!("{stem}.go"),
-        numbers.split_once(':')?.0.parse().ok()?,
-        text,
-    ))
+    let number = numbers.split_once(':')?.0.parse().ok()?;
+    Some((format!("{stem}.go"), number, text))
 }
 
 /// A panic's first line, else what was logged through `t`, else the whole output.
-fn message(output: &str) -> Option<String> {
+fn message(output: &str) -> String {
     let panic = output
         .lines()
         .find(|line| line.starts_with("panic: "))
         .map(|line| line.split(" [recovered").next().unwrap_or(line));
-    let logged: Vec<&str> = output
+    let logged = output
         .lines()
         .filter(|line| line.starts_with("    "))
         .map(|line| located(line).map_or(line, |(.., text)| text).trim())
-        .collect();
-    let logged = logged.join("\n");
-    [panic.unwrap_or_default(), logged.trim(), output.trim()]
-        .into_iter()
-        .find(|text| !text.is_empty())
-        .map(str::to_owned)
+        .join("\n");
+    first_filled(&[panic.unwrap_or_default(), logged.trim(), output.trim()]).to_owned()
 }
 
 /// Gives `tests` their declarations, and the bare file names in their output a folder.
 fn place(tests: &mut [TestCase], folder: &Path) {
-    let declared = if tests.is_empty() {
-        Vec::new()
-    } else {
-        source::tests_of_package(folder)
-    };
-    let declared: BTreeMap<&str, &source::Declared> = declared
-        .iter()
-        .rev()
-        .map(|test| (test.name.as_str(), test))
-        .collect();
+    let declared = source::tests_of_package(folder);
+    let declared = declared.iter().into_group_map_by(|test| test.name.as_str());
     for test in tests {
-        if let Some(declared) = declared.get(top_level(&test.name)) {
-            (test.file, test.line) = (
-                Some(declared.file.clone()),
-                u32::try_from(declared.line).ok(),
-            );
+        if let Some([first, ..]) = declared.get(top_level(&test.name)).map(Vec::as_slice) {
+            (test.file, test.line) = (Some(first.file.clone()), first.line.try_into().ok());
         }
         let with_folder = |line: &str| match located(line) {
             Some((file, number, text)) if line.starts_with("    ") => {
@@ -419,29 +390,16 @@ fn place(tests: &mut [TestCase], folder: &Path) {
 
 /// A package that failed with no failing test: it did not build, or its `init` or `TestMain` broke.
 fn outside_tests(name: String, output: &str, dir: &Path) -> TestCase {
-    let mut error = TestCase {
-        name,
-        outside_tests: true,
-        trace: output.to_owned(),
-        ..TestCase::default()
-    };
     let mut lines = output
         .lines()
         .filter(|line| !line.starts_with("# ") && *line != "PASS");
-    match lines
-        .clone()
-        .filter(|line| !line.starts_with('\t'))
-        .find_map(located)
-    {
-        Some((file, line, text)) => {
-            (error.file, error.line) = (Some(files::normalize(&dir.join(file))), Some(line));
-            text.clone_into(&mut error.message);
-        }
-        None => lines
-            .next()
-            .unwrap_or_default()
-            .clone_into(&mut error.message),
+    let mut unindented = lines.clone().filter(|line| !line.starts_with('\t'));
+    let mut error = TestCase::outside(name, lines.next().unwrap_or_default());
+    if let Some((file, line, text)) = unindented.find_map(located) {
+        (error.file, error.line) = (Some(files::normalize(&dir.join(file))), Some(line));
+        text.clone_into(&mut error.message);
     }
+    output.clone_into(&mut error.trace);
     error
 }
 
@@ -460,7 +418,7 @@ mod tests {
         ) {
             let line = |(action, test, output, elapsed)| serde_json::json!({"Action": action, "Package": "p", "Test": test, "Output": output, "Elapsed": elapsed}).to_string();
             let count = events.len();
-            let start = Start { dir: "/nowhere".into(), ..Start::default() };
+            let start = GoStart { dir: "/nowhere".into(), ..GoStart::default() };
             prop_assert!(invocation(&start, events.into_iter().map(line)).tests.len() <= count);
         }
     }

@@ -23,7 +23,7 @@ const REPLAYED: &str = "replayed";
 /// What the hooks are told.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Settings {
+struct HookSettings {
     replays_tests: bool,
     test_tasks: BTreeSet<String>,
     test_name: &'static str,
@@ -46,15 +46,10 @@ fn steps(probe: &Probe) -> impl Iterator<Item = &Step> {
 
 /// The first step that calls a tool which `is_wanted`.
 fn call_of(probe: &Probe, is_wanted: fn(TaskRunner) -> bool) -> Option<&Step> {
-    let mut calls =
-        steps(probe).filter(|step| TaskRunner::named_in(&step.source).is_some_and(is_wanted));
+    let is_call = |step: &&Step| TaskRunner::named_in(&step.source).is_some_and(is_wanted);
     // An outer step may hold the `cd` that leads to it.
-    let first = calls.next()?;
-    let mut inner = first.children().iter();
-    Some(
-        (inner.find(|step| TaskRunner::named_in(&step.source).is_some_and(is_wanted)))
-            .unwrap_or(first),
-    )
+    let first = steps(probe).find(is_call)?;
+    Some(first.children().iter().find(is_call).unwrap_or(first))
 }
 
 /// The names of the package scripts that run tests.
@@ -96,7 +91,7 @@ pub fn ask(probe: &mut Probe) -> io::Result<()> {
     }
     let test_tasks = test_tasks(probe);
     let root = turbo_root(turbo_dir.as_ref().unwrap_or(&probe.cwd));
-    let settings = Settings {
+    let settings = HookSettings {
         replays_tests,
         test_name: TEST_NAME,
         turbo: (root.map(|root| turbo(probe, root, &test_tasks))).transpose()?,
@@ -153,12 +148,12 @@ fn hashes_options(settings: &Value) -> bool {
     let patterns = (lists.chain([&settings["globalEnv"], &settings["global"]["env"]]))
         .filter_map(Value::as_array)
         .flatten();
-    patterns.filter_map(Value::as_str).any(|pattern| {
-        let (start, is_open) = pattern
-            .split_once('*')
-            .map_or((pattern, false), |(start, _)| (start, true));
-        start == "NODE_OPTIONS" || is_open && "NODE_OPTIONS".starts_with(start)
-    })
+    patterns
+        .filter_map(Value::as_str)
+        .any(|pattern| match pattern.split_once('*') {
+            Some((start, _)) => "NODE_OPTIONS".starts_with(start),
+            None => pattern == "NODE_OPTIONS",
+        })
 }
 
 pub fn note_replays(probe: &Probe, results: &mut Results) {

@@ -5,18 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::source_sets::{self, BuildScripts};
 use super::{commands, shim};
 use crate::base::files;
 use crate::base::shell::Word;
-use crate::base::words::{mentions, name_parts};
+use crate::base::words::{lists, mentions, name_parts};
 use crate::model::target::{Placement, Target};
+use crate::project::manifest::first_present;
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::results::{Tally, attempts};
 use crate::runners::{
-    Caches, CallSelection, Convention, Conventions, Criterion, FileFilter, Intent, Invocation,
-    NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall,
-    TestCase, jvm, summary,
+    Caches, CallSelection, Convention, Conventions, FileFilter, Intent, Invocation, NarrowedCall,
+    NonTestCommand, Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall,
+    SelectionArgument, TestCase, jvm, summary,
 };
 use crate::source::language::Language;
 
@@ -86,12 +89,7 @@ impl Runner for Gradle {
     }
 
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
-        let manifests = [
-            "build.gradle.kts",
-            "build.gradle",
-            "settings.gradle.kts",
-            "settings.gradle",
-        ];
+        let manifests = [BUILD_FILES[1], BUILD_FILES[0], SETTINGS[1], SETTINGS[0]];
         folder.by_manifest(&manifests, |file| {
             let program = commands::program(folder.root, "gradlew", "gradle");
             // Kotlin Multiplatform keeps its tests in source sets that `test` does not run.
@@ -144,17 +142,12 @@ impl Runner for Gradle {
     }
 
     fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
-        let uploads = |task: &str| {
-            name_parts(task).iter().any(|part| {
-                ["publish", "upload", "sonar", "sonarqube", "coveralls"].contains(&part.as_str())
-            })
-        };
-        if arguments.operands().any(|task| uploads(&task.text)) || arguments.has("--scan") {
+        let uploads = |task| mentions(task, "publish upload sonar sonarqube coveralls");
+        let mut excluded = arguments.values("-x --exclude-task");
+        if arguments.operand_texts().any(uploads) || arguments.has("--scan") {
             Err(NonTestCommand::Publish)
         } else if test_tasks(call, arguments).is_empty()
-            || arguments
-                .values("-x --exclude-task")
-                .any(|task| ["test", "check"].contains(&task))
+            || excluded.any(|task| lists("test check", task))
         {
             Err(NonTestCommand::Build)
         } else {
@@ -167,7 +160,9 @@ impl Runner for Gradle {
         let tasks = test_tasks(call, arguments);
         if !(tasks.iter()).any(|task| ["test", "check", "build", "allTests"].contains(task)) {
             let tasks = tasks.into_iter().map(str::to_owned);
-            selection.filters.extend(tasks.map(Criterion::Operand));
+            selection
+                .filters
+                .extend(tasks.map(SelectionArgument::Operand));
         }
         selection
     }
@@ -203,7 +198,7 @@ impl Runner for Gradle {
         let Some(reports) = probe.watched(self) else {
             return Vec::new();
         };
-        let log = Log::read(probe.output_lines());
+        let log = BuildLog::read(probe.output_lines());
         let is_replayed =
             |report: &PathBuf| log.replayed.iter().any(|task| is_written_by(report, task));
         // Gradle vouches for the old reports of a task that is up to date, and for no others.
@@ -242,15 +237,12 @@ impl Runner for Gradle {
 /// Whether no task or test is left out after a test has failed. Even `--continue` leaves out the tasks that depend on it.
 fn ends_with_its_tests(call: &RunnerCall) -> bool {
     let dir = start_dir(call);
-    let mut scripts = BUILD_FILES
-        .iter()
-        .filter_map(|name| files::read_text(&dir.join(name)).ok()?);
     call.arguments
-        .operands()
-        .all(|task| ["clean", "test"].contains(&task.text.as_str()))
+        .operand_texts()
+        .all(|task| lists("clean test", task))
         && (call.arguments.has("--continue") || !settings(&dir).contains("include"))
         && !call.arguments.has("--fail-fast")
-        && !scripts.any(|script| script.contains("failFast") || acts_after_tests(&script))
+        && !scripts(&dir).any(|script| script.contains("failFast") || acts_after_tests(&script))
 }
 
 /// Whether a `doLast` stands in a block or line about tests. A failed task does not get to it.
@@ -270,14 +262,20 @@ fn acts_after_tests(script: &str) -> bool {
 /// Whether the build script of the project that wrote `report`, or one above it, sets up a retry plugin.
 fn is_set_to_retry(report: &Path) -> bool {
     let dirs = jvm::module_of(report, "build").ancestors();
-    let mut scripts =
-        dirs.flat_map(|dir| BUILD_FILES.map(|name| files::text_or_empty(&dir.join(name))));
-    scripts.any(|script| script.contains("maxRetries"))
+    dirs.flat_map(scripts)
+        .any(|script| script.contains("maxRetries"))
+}
+
+/// The texts of the build files in `dir`.
+fn scripts(dir: &Path) -> impl Iterator<Item = String> {
+    BUILD_FILES
+        .iter()
+        .map(move |name| files::text_or_empty(&dir.join(name)))
 }
 
 /// What the console says about a build.
 #[derive(Default)]
-struct Log {
+struct BuildLog {
     /// The paths of the tasks that were up to date, or came from the build cache.
     replayed: Vec<String>,
     is_building: bool,
@@ -294,7 +292,7 @@ struct Log {
     error: Option<TestCase>,
 }
 
-impl Log {
+impl BuildLog {
     fn read(lines: impl Iterator<Item = String>) -> Self {
         let mut log = Self::default();
         let (mut has_idle_task, mut has_busy_task) = (false, false);
@@ -335,38 +333,26 @@ impl Log {
 /// Whether `report` lies where the task with this path, such as `:lib:test`, puts its reports.
 fn is_written_by(report: &Path, task: &str) -> bool {
     let mut names = task.rsplit(':');
-    let (task, project) = (
-        names.next().unwrap_or_default(),
-        names.next().unwrap_or_default(),
-    );
+    let task = names.next().unwrap_or_default();
     let dir = jvm::module_of(report, "build");
-    let is_root =
-        || SETTINGS.iter().any(|name| dir.join(name).exists()) || settings(dir).is_empty();
+    let is_root = || first_present(dir, &SETTINGS).is_some() || settings(dir).is_empty();
     report.parent().is_some_and(|folder| folder.ends_with(task))
-        && if project.is_empty() {
-            is_root()
-        } else {
-            dir.ends_with(project)
-        }
+        && names
+            .next()
+            .filter(|project| !project.is_empty())
+            .map_or_else(is_root, |project| dir.ends_with(project))
 }
 
 /// The text of the settings file that governs `dir`.
 fn settings(dir: &Path) -> String {
-    let mut candidates = dir
+    let file = dir
         .ancestors()
-        .flat_map(|dir| SETTINGS.map(|name| dir.join(name)));
-    candidates
-        .find_map(|file| files::read_text(&file).ok()?)
-        .unwrap_or_default()
+        .find_map(|dir| first_present(dir, &SETTINGS));
+    file.map_or_else(String::new, |file| files::text_or_empty(&file))
 }
 
 fn start_dir(call: &RunnerCall) -> PathBuf {
-    call.command.scope.path(
-        call.arguments
-            .values("-p --project-dir")
-            .last()
-            .unwrap_or("."),
-    )
+    call.path(call.arguments.value("-p --project-dir").unwrap_or("."))
 }
 
 /// The folder of the project that holds `file`, and the task of the call that would run it.
@@ -423,59 +409,42 @@ fn narrowed(call: &RunnerCall, project: &Path, task: &str, targets: &[&Target]) 
             !preparing.contains(&word)
                 || (is_below && !word.text.contains(':') && *word != *"clean")
         }
-        Argument::Option { name, .. } => {
-            ["--tests", "--rerun"].contains(&name.as_str())
-                || (is_below && ["-p", "--project-dir"].contains(&name.as_str()))
-        }
         Argument::Separator => true,
+        option => {
+            option.is_option("--tests --rerun")
+                || (is_below && option.is_option("-p --project-dir"))
+        }
     });
     // Only a folder names a project for certain; its path in the build is up to the settings.
     if is_below {
         words.extend([Word::literal("-p"), call.path_word(project)]);
     }
-    let is_parent = SETTINGS.iter().any(|name| project.join(name).exists())
-        && settings(project).contains("include");
-    words.push(Word::literal(&format!(
-        "{}{task}",
-        if is_parent { ":" } else { "" }
-    )));
-    let pattern = |jvm::Selector { class, method, .. }| {
-        method.map_or(class.clone(), |method| format!("{class}.{method}"))
-    };
-    let patterns = targets
-        .iter()
-        .flat_map(|target| jvm::selectors(target))
-        .map(pattern);
-    let filters = patterns.flat_map(|pattern| ["--tests", &pattern].map(Word::literal));
-    NarrowedCall::exact(
-        words,
-        filters.chain([Word::literal(rerun_option(project))]),
-        targets,
-    )
+    let is_parent =
+        first_present(project, &SETTINGS).is_some() && settings(project).contains("include");
+    let root = if is_parent { ":" } else { "" };
+    words.push(Word::literal(&format!("{root}{task}")));
+    for jvm::Selector { class, method, .. } in targets.iter().flat_map(|it| jvm::selectors(it)) {
+        let pattern = method.map_or(class.clone(), |method| format!("{class}.{method}"));
+        words.extend(["--tests", &pattern].map(Word::literal));
+    }
+    NarrowedCall::exact(words, [Word::literal(rerun_option(project))], targets)
 }
 
 /// What keeps a task from being skipped as up to date. `--rerun`, which spares the other tasks, came with 7.6.
 fn rerun_option(project: &Path) -> &'static str {
-    let version = project.ancestors().find_map(|dir| {
-        let wrapper =
-            files::read_text(&dir.join("gradle/wrapper/gradle-wrapper.properties")).ok()??;
-        let mut numbers = wrapper
-            .rsplit_once("/gradle-")?
-            .1
-            .split(['.', '-'])
-            .map(str::parse::<u32>);
-        Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+    let version: Option<(u32, u32)> = project.ancestors().find_map(|dir| {
+        let wrapper = files::text_or_empty(&dir.join("gradle/wrapper/gradle-wrapper.properties"));
+        let numbers = wrapper.rsplit_once("/gradle-")?.1.split(['.', '-']);
+        numbers.map_while(|it| it.parse::<u32>().ok()).next_tuple()
     });
-    if version.is_some_and(|version| version < (7, 6)) {
-        "--rerun-tasks"
-    } else {
-        "--rerun"
+    match version {
+        Some(version) if version < (7, 6) => "--rerun-tasks",
+        _ => "--rerun",
     }
 }
 
 /// Whether `project` has a build file, and belongs to no build but that of `call`.
 fn is_subproject(call: &RunnerCall, project: &Path) -> bool {
-    let has =
-        |folder: &Path, names| crate::project::manifest::first_present(folder, names).is_some();
+    let has = |folder: &Path, names| first_present(folder, names).is_some();
     has(project, &BUILD_FILES[..2]) && !call.way_to(project).any(|folder| has(folder, &SETTINGS))
 }

@@ -10,8 +10,8 @@ use super::arguments::{Argument, Arguments};
 use super::program_test::{self, ChosenPrograms, name_of};
 use super::stopping::FailFast;
 use super::{
-    CallSelection, Criterion, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
-    RunnerCall, Shim, TestCase,
+    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
+    SelectionArgument, Shim, TestCase,
 };
 use crate::base::shell::Word;
 use crate::model::target::Target;
@@ -60,7 +60,9 @@ impl Runner for Meson {
         let mut selection = PROFILE.selection_by_options(call, arguments);
         selection.paths.extend(project.map(Into::into));
         let names = arguments.operands().map(|name| name.text.clone());
-        selection.filters.extend(names.map(Criterion::Operand));
+        selection
+            .filters
+            .extend(names.map(SelectionArgument::Operand));
         selection
     }
 

@@ -1,15 +1,18 @@
 //! Failures that are none: those that the command expects, and those that it retries into a pass.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::{Invocation, Status, Tally, TestCase};
+use crate::base::glob;
 use crate::base::words::mentions;
 use crate::runners::{OnFailure, RUNNERS, Runner, RunnerCall, Step, StepKind, Turn, Via};
 
 /// A call that may have started a runner, with what the steps around it say of it.
 #[derive(Clone, Copy)]
-struct Start<'a> {
+struct PossibleStart<'a> {
     /// `None` for an unknown program.
     call: Option<&'a RunnerCall>,
     is_expected_to_fail: bool,
@@ -20,7 +23,7 @@ struct Start<'a> {
 /// Leaves each test of `invocations`, which the command of `tree` gave, with its final status.
 pub fn keep_final_status(tree: &Step, invocations: &mut Vec<Invocation>) {
     let mut starts = Vec::new();
-    let outermost = Start {
+    let outermost = PossibleStart {
         call: None,
         is_expected_to_fail: false,
         turn: Turn::First,
@@ -38,15 +41,15 @@ pub fn keep_final_status(tree: &Step, invocations: &mut Vec<Invocation>) {
     }
 }
 
-fn collect<'a>(step: &'a Step, around: Start<'a>, starts: &mut Vec<Start<'a>>) {
-    let mut start = Start {
+fn collect<'a>(step: &'a Step, around: PossibleStart<'a>, starts: &mut Vec<PossibleStart<'a>>) {
+    let mut start = PossibleStart {
         is_expected_to_fail: match step.on_failure {
             OnFailure::Expected => true,
             OnFailure::Lost => false,
             OnFailure::Fails => around.is_expected_to_fail,
         },
         turn: around.turn.max(step.turn.unwrap_or_default()),
-        is_certain: around.is_certain && !matches!(step.kind, StepKind::Wrapper(Via::Branches, _)),
+        is_certain: around.is_certain && step.via() != Some(Via::Branches),
         call: None,
     };
     let call = match &step.kind {
@@ -80,12 +83,12 @@ fn collect<'a>(step: &'a Step, around: Start<'a>, starts: &mut Vec<Start<'a>>) {
 }
 
 /// The calls of `runner`. If none is seen, the programs that may have started it.
-fn starts_of<'a>(runner: Option<&dyn Runner>, all: &[Start<'a>]) -> Vec<Start<'a>> {
-    let own = |start: &Start| {
+fn starts_of<'a>(runner: Option<&dyn Runner>, all: &[PossibleStart<'a>]) -> Vec<PossibleStart<'a>> {
+    let own = |start: &PossibleStart| {
         let own = start.call?.runner?;
         (!own.profile().starts_others).then_some(own)
     };
-    let kinds: [&dyn Fn(&Start) -> bool; 4] = [
+    let kinds: [&dyn Fn(&PossibleStart) -> bool; 4] = [
         &|start| {
             own(start)
                 .zip(runner)
@@ -103,7 +106,7 @@ fn starts_of<'a>(runner: Option<&dyn Runner>, all: &[Start<'a>]) -> Vec<Start<'a
 }
 
 /// A test that fails where it is meant to has done its job.
-fn excuse_expected(invocations: &mut [Invocation], starts: &[Start]) {
+fn excuse_expected(invocations: &mut [Invocation], starts: &[PossibleStart]) {
     if !starts.iter().any(|start| start.is_expected_to_fail) {
         return;
     }
@@ -134,13 +137,12 @@ fn excuse_expected(invocations: &mut [Invocation], starts: &[Start]) {
 }
 
 /// Those of `starts` whose paths come closest to `file`; all, if none holds it.
-fn nearest<'a>(starts: &'a [Start], file: Option<&'a Path>) -> impl Iterator<Item = &'a Start<'a>> {
-    let closeness = move |start: &Start| {
-        let roots = start
-            .call?
-            .roots()
-            .into_iter()
-            .map(|root| crate::base::glob::split(root).0);
+fn nearest<'a>(
+    starts: &'a [PossibleStart],
+    file: Option<&'a Path>,
+) -> impl Iterator<Item = &'a PossibleStart<'a>> {
+    let closeness = move |start: &PossibleStart| {
+        let roots = start.call?.roots().into_iter().map(|it| glob::split(it).0);
         let around = roots.filter(|root| file.is_some_and(|file| file.starts_with(root)));
         around.map(|root| root.components().count()).max()
     };
@@ -151,7 +153,7 @@ fn nearest<'a>(starts: &'a [Start], file: Option<&'a Path>) -> impl Iterator<Ite
 }
 
 /// `invocations` are those of one runner, oldest first.
-fn merge_retries(invocations: Vec<Invocation>, starts: &[Start]) -> Vec<Invocation> {
+fn merge_retries(invocations: Vec<Invocation>, starts: &[PossibleStart]) -> Vec<Invocation> {
     let with_turn = |turn| starts.iter().filter(move |start| start.turn == turn);
     let most_retries = match with_turn(Turn::Repeated).next() {
         Some(_) => usize::MAX,
@@ -183,9 +185,9 @@ fn merge_retries(invocations: Vec<Invocation>, starts: &[Start]) -> Vec<Invocati
     merged
 }
 
-type Identity<'a> = (Option<&'a Path>, Option<u32>, &'a str, Option<&'a str>);
+type TestKey<'a> = (Option<&'a Path>, Option<u32>, &'a str, Option<&'a str>);
 
-fn identity(test: &TestCase) -> Identity<'_> {
+fn identity(test: &TestCase) -> TestKey<'_> {
     (
         test.file.as_deref(),
         test.line,
@@ -194,7 +196,7 @@ fn identity(test: &TestCase) -> Identity<'_> {
     )
 }
 
-fn identities(invocation: &Invocation, is_wanted: fn(&TestCase) -> bool) -> HashSet<Identity<'_>> {
+fn identities(invocation: &Invocation, is_wanted: fn(&TestCase) -> bool) -> HashSet<TestKey<'_>> {
     invocation
         .tests
         .iter()
@@ -242,6 +244,7 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         .or(earlier.other_fault.take().filter(|_| !is_whole));
     earlier.focused = earlier.focused.take().or(later.focused.clone());
     earlier.cached |= later.cached;
+    earlier.failure_status = later.failure_status;
     earlier.final_check = earlier.final_check.take().or(later.final_check.clone());
     let account = |it: &Invocation| it.tally.map(|own| (own.beyond(&it.tests), own.odd_status));
     let due = |it: &Invocation| it.tally.map(|tally| tally.tests);
@@ -250,10 +253,8 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         false => (account(earlier).zip(account(&later)))
             .map(|(first, second)| (first.0.plus(second.0), first.1.or(second.1))),
     };
-    let mut reruns: HashMap<Identity, usize> = HashMap::new();
-    for test in later.tests.iter().filter(|test| has_run(test)) {
-        *reruns.entry(identity(test)).or_default() += 1;
-    }
+    let reruns = later.tests.iter().filter(|test| has_run(test));
+    let mut reruns = reruns.map(identity).counts();
     // Of several records with one name, a rerun stands for the failed ones first.
     let mut is_replaced = vec![false; earlier.tests.len()];
     for has_failed in [true, false] {
@@ -269,20 +270,11 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
         }
     }
     let known = identities(earlier, |_| true);
-    let is_added = Vec::from_iter(
-        later
-            .tests
-            .iter()
-            .map(|test| has_run(test) || !known.contains(&identity(test))),
-    );
+    let is_added = |test: &TestCase| has_run(test) || !known.contains(&identity(test));
+    let added = later.tests.into_iter().filter(is_added).collect_vec();
     let mut is_replaced = is_replaced.into_iter();
     earlier.tests.retain(|_| is_replaced.next() == Some(false));
-    let added = later
-        .tests
-        .into_iter()
-        .zip(is_added)
-        .filter(|(_, is_added)| *is_added);
-    earlier.tests.extend(added.map(|(test, _)| test));
+    earlier.tests.extend(added);
     earlier.tally = account.map(|(unlisted, odd_status)| Tally {
         odd_status,
         ..unlisted.tally(&earlier.tests)
@@ -293,10 +285,7 @@ fn merge(earlier: &mut Invocation, later: Invocation) {
 ///
 /// Only the caller can know that the runner retries. Namesakes of which one passes before another fails are no attempts.
 pub fn drop_earlier_attempts(tests: &mut Vec<TestCase>) {
-    let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
-    for (at, test) in tests.iter().enumerate() {
-        by_name.entry(identity(test)).or_default().push(at);
-    }
+    let by_name = (0..tests.len()).into_group_map_by(|at| identity(&tests[*at]));
     let mut is_earlier = vec![false; tests.len()];
     for (last, earlier) in by_name.values().filter_map(|all| all.split_last()) {
         if has_run(&tests[*last]) && earlier.iter().all(|at| tests[*at].has_failed()) {

@@ -65,7 +65,7 @@ pub fn starts(head: &[u8]) -> bool {
 pub fn parse(source: impl Read, dir: &Path) -> Result<Invocation, Flaw> {
     let CtrfResults { summary, tests } = source::json::<CtrfReport>(source)?.results;
     let tests = tests.into_iter().map(|test| test.into_test(dir)).collect();
-    Invocation::of_report(tests, [summary.tests, summary.failed], Vec::new())
+    Invocation::of_counted(tests, [summary.tests, summary.failed], Vec::new())
 }
 
 impl CtrfTest {

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Invocation, Tally, TestCase};
+use super::{Invocation, Tally, TestCase, duration_of};
 
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-enum Event {
+enum HookEvent {
     Test(Box<TestCase>),
     Focused {
         at: String,
@@ -23,6 +23,9 @@ enum Event {
         what: String,
     },
     Tally(Tally),
+    FailureStatus {
+        code: i32,
+    },
     FinalCheck {
         what: String,
     },
@@ -39,15 +42,16 @@ pub fn read(file: &Path) -> Invocation {
     let (mut is_whole, mut stops) = (true, false);
     for line in lines {
         match serde_json::from_slice(&line) {
-            Ok(Event::Test(test)) => invocation.tests.push(*test),
-            Ok(Event::Focused { at }) => invocation.focused = Some(at),
-            Ok(Event::Stops) => stops = true,
-            Ok(Event::Fault { what }) => invocation.other_fault = Some(what),
-            Ok(Event::Tally(tally)) => invocation.tally = Some(tally),
-            Ok(Event::FinalCheck { what }) => invocation.final_check = Some(what),
-            Ok(Event::End) => invocation.finished = is_whole,
+            Ok(HookEvent::Test(test)) => invocation.tests.push(*test),
+            Ok(HookEvent::Focused { at }) => invocation.focused = Some(at),
+            Ok(HookEvent::Stops) => stops = true,
+            Ok(HookEvent::Fault { what }) => invocation.other_fault = Some(what),
+            Ok(HookEvent::Tally(tally)) => invocation.tally = Some(tally),
+            Ok(HookEvent::FailureStatus { code }) => invocation.failure_status = Some(code),
+            Ok(HookEvent::FinalCheck { what }) => invocation.final_check = Some(what),
+            Ok(HookEvent::End) => invocation.finished = is_whole,
             // A runner that was killed leaves half a line.
-            Ok(Event::Aborted) | Err(_) => is_whole = false,
+            Ok(HookEvent::Aborted) | Err(_) => is_whole = false,
         }
     }
     invocation.stopping(stops)
@@ -57,8 +61,7 @@ pub fn milliseconds<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Duration>, D::Error> {
     let milliseconds = Option::<f64>::deserialize(deserializer)?;
-    Ok(milliseconds
-        .and_then(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).ok()))
+    Ok(milliseconds.and_then(|milliseconds| duration_of(milliseconds / 1000.0)))
 }
 
 pub fn in_milliseconds<S: Serializer>(

@@ -1,9 +1,10 @@
 //! The JSON that `jest --json` writes, and Vitest and others after it.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::source::{self, Flaw};
@@ -15,7 +16,7 @@ const FILE_ERROR: &str = "● Test suite failed to run";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Report {
+struct JestReport {
     test_results: Vec<File>,
     num_total_tests: Option<u64>,
     num_failed_tests: Option<u64>,
@@ -32,12 +33,12 @@ struct File {
     #[serde(alias = "failureMessage")]
     message: Option<String>,
     #[serde(alias = "testResults")]
-    assertion_results: Vec<Assertion>,
+    assertion_results: Vec<AssertionResult>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Assertion {
+struct AssertionResult {
     full_name: Option<String>,
     title: Option<String>,
     ancestor_titles: Option<Vec<String>>,
@@ -45,11 +46,11 @@ struct Assertion {
     #[serde(default, deserialize_with = "events::milliseconds")]
     duration: Option<Duration>,
     failure_messages: Option<Vec<String>>,
-    location: Option<Location>,
+    location: Option<SourceLine>,
 }
 
 #[derive(Deserialize)]
-struct Location {
+struct SourceLine {
     line: Option<u32>,
 }
 
@@ -64,7 +65,7 @@ enum Outcome {
 }
 
 pub fn parse(source: impl Read, dir: &Path) -> Result<Invocation, Flaw> {
-    let report: Report = source::json(source)?;
+    let report: JestReport = source::json(source)?;
     let tests: Vec<TestCase> = report
         .test_results
         .into_iter()
@@ -88,14 +89,8 @@ impl File {
         let file = self
             .name
             .map(|name| files::normalize(&dir.join(message::shared(&name))));
-        let tests = self
-            .assertion_results
-            .into_iter()
-            .map(|assertion| TestCase {
-                file: file.clone(),
-                ..assertion.into_test()
-            });
-        let mut tests: Vec<TestCase> = tests.collect();
+        let test = |assertion: AssertionResult| assertion.into_test(file.clone());
+        let mut tests = self.assertion_results.into_iter().map(test).collect_vec();
         let trace = message::plain(&self.message.unwrap_or_default());
         let has_failed = self
             .status
@@ -124,33 +119,24 @@ impl File {
     }
 }
 
-impl Assertion {
-    fn into_test(self) -> TestCase {
+impl AssertionResult {
+    fn into_test(self, file: Option<PathBuf>) -> TestCase {
         let status = match self.status {
             Outcome::Passed => Status::Pass,
             Outcome::Failed => Status::Fail,
             Outcome::NotRun => Status::Skip,
         };
         let name = self.full_name.unwrap_or_else(|| {
-            let titles: Vec<String> = self
-                .ancestor_titles
-                .into_iter()
-                .flatten()
-                .chain(self.title)
-                .collect();
-            titles.join(" ")
+            let groups = self.ancestor_titles.into_iter().flatten();
+            groups.chain(self.title).join(" ")
         });
         let failures = self.failure_messages.filter(|_| status == Status::Fail);
-        let mut failures = failures.into_iter().flatten().map(|text| {
-            let trace = message::plain(&text);
-            FailureText {
-                message: message::without_stack(&trace),
-                trace,
-            }
-        });
+        let traces = failures.iter().flatten().map(|text| message::plain(text));
+        let mut failures = traces.map(FailureText::of_trace);
         let first = failures.next().unwrap_or_default();
         TestCase {
             name: message::plain(&name),
+            file,
             line: self.location.and_then(|location| location.line),
             status,
             duration: self.duration,

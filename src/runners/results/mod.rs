@@ -71,6 +71,8 @@ pub struct Invocation {
     pub other_fault: Option<String>,
     /// Without one, no failure of this start is excused.
     pub tally: Option<Tally>,
+    /// The exit status that its failed tests give, where that depends on their number or on a setting.
+    pub failure_status: Option<i32>,
     /// What has its say once the tests are over, where a failed test hides it, such as a `TestMain`.
     pub final_check: Option<String>,
     /// Results of an earlier run were replayed.
@@ -145,6 +147,14 @@ impl Results {
         trace: None,
     };
 
+    /// Of a run that `gap` left without any.
+    pub fn lost(gap: ResultGap) -> Self {
+        Self {
+            gaps: vec![gap],
+            ..Self::default()
+        }
+    }
+
     /// Whether every suite of the run reported.
     pub fn are_known(&self) -> bool {
         self.gaps.is_empty() && !self.invocations.is_empty()
@@ -187,9 +197,7 @@ impl Results {
 
     /// The first gap that is not just a silent suite.
     fn loss(&self) -> Option<&ResultGap> {
-        self.gaps
-            .iter()
-            .find(|gap| !matches!(gap, ResultGap::Silent(_) | ResultGap::Uncounted))
+        self.gaps.iter().find(|gap| !gap.is_silence())
     }
 
     /// What, beside its failed tests, is seen to have failed the run.
@@ -207,23 +215,22 @@ impl Results {
 
     /// Whether tests may be missing from them.
     pub fn is_partial(&self) -> bool {
-        !self.gaps.is_empty()
-            || self
-                .invocations
-                .iter()
-                .any(|invocation| !invocation.finished)
+        !self.gaps.is_empty() || self.invocations.iter().any(|it| !it.finished)
+    }
+
+    pub fn tests_with_invocations(&self) -> impl Iterator<Item = (&Invocation, &TestCase)> {
+        let invocations = self.invocations.iter();
+        invocations.flat_map(|start| start.tests.iter().map(move |test| (start, test)))
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &TestCase> {
-        self.invocations
-            .iter()
-            .flat_map(|invocation| &invocation.tests)
+        self.invocations.iter().flat_map(|it| &it.tests)
     }
 }
 
 impl Invocation {
     /// A whole report, which by its own count has `total` tests, of which some `failed`. Its `errors` are no tests.
-    fn of_report(
+    fn of_counted(
         mut tests: Vec<TestCase>,
         [total, failed]: [usize; 2],
         errors: Vec<TestCase>,
@@ -233,12 +240,17 @@ impl Invocation {
         }
         let unlisted = Tally::new(total as u64, failed as u64).beyond(&tests);
         tests.extend(errors);
-        Ok(Self {
-            tally: Some(unlisted.tally(&tests)),
+        Ok(Self::of_report(tests, true, Some(unlisted)))
+    }
+
+    /// Of a report that lists `tests`. `unlisted` is what it counts beyond them, if it counts at all.
+    pub fn of_report(tests: Vec<TestCase>, finished: bool, unlisted: Option<Unlisted>) -> Self {
+        Self {
+            tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
             tests,
-            finished: true,
+            finished,
             ..Self::default()
-        })
+        }
     }
 
     pub fn has_failure(&self) -> bool {
@@ -252,14 +264,34 @@ impl Invocation {
     }
 }
 
+/// `None` for a number that is no time.
+pub fn duration_of(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds).ok()
+}
+
+impl FailureText {
+    /// One whose message is what `trace` says before its stack.
+    pub fn of_trace(trace: String) -> Self {
+        let message = message::without_stack(&trace);
+        Self { message, trace }
+    }
+}
+
 impl TestCase {
     /// A `failure` of `what`, which is no test.
     pub fn error_in(what: &str, failure: FailureText) -> Self {
         Self {
-            name: message::plain(what),
-            outside_tests: true,
-            message: failure.message,
             trace: failure.trace,
+            ..Self::outside(message::plain(what), failure.message)
+        }
+    }
+
+    /// An error outside any test, such as that of a file which does not compile.
+    pub fn outside(name: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            message: message.into(),
+            outside_tests: true,
             ..Self::default()
         }
     }

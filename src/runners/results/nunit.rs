@@ -27,7 +27,7 @@ pub fn parse(source: impl BufRead) -> Result<Invocation, Flaw> {
             }
         }
     })?;
-    Invocation::of_report(tests, [total, failed], errors)
+    Invocation::of_counted(tests, [total, failed], errors)
 }
 
 fn name(element: &Element) -> String {

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
+use regex::regex;
 
 use super::message::{self, append};
-use super::{FailureText, Invocation, Status, TestCase, Unlisted};
+use super::{FailureText, Invocation, Status, TestCase, Unlisted, duration_of};
 use crate::base::files;
 use crate::base::words::lists;
 use crate::source::language::Language;
 
-/// A text with a [`Document::is_evident`] holds one of these. The `m` ends an escape for colour.
+/// A text with a [`TapDocument::is_evident`] holds one of these. The `m` ends an escape for colour.
 pub const EVIDENCE: &[&str] = &["\n1..", "m1..", "TAP version ", "Bail out!"];
 
 /// Each level of subtests walks over all below it.
@@ -25,7 +24,7 @@ const CIRCUMSTANCES: &str = "duration_ms duration time location at file line col
 
 /// What one program printed, from its version line or plan to its end.
 #[derive(Debug, Default)]
-pub struct Document {
+pub struct TapDocument {
     pub points: Vec<Point>,
     has_version: bool,
     plan: Option<usize>,
@@ -34,7 +33,7 @@ pub struct Document {
     /// The points that count towards the plan: those outside subtests.
     counted: usize,
     /// The groups of subtests that are open, outermost first.
-    groups: Vec<Group>,
+    groups: Vec<Subtests>,
     /// The subtests that were planned, and never came.
     missing_subtests: usize,
     has_bailed_out: bool,
@@ -42,7 +41,7 @@ pub struct Document {
 }
 
 #[derive(Debug, Default)]
-struct Group {
+struct Subtests {
     indent: usize,
     plan: usize,
     counted: usize,
@@ -62,7 +61,7 @@ pub struct Point {
     has_own_error: bool,
 }
 
-impl Document {
+impl TapDocument {
     /// A line that starts with `ok` proves nothing; a plan or a version line does.
     pub fn is_evident(&self) -> bool {
         self.has_version || self.plan.is_some() || self.has_bailed_out
@@ -82,30 +81,26 @@ impl Document {
     }
 
     pub fn into_invocation(self) -> Invocation {
-        let finished = self.is_finished();
-        let unlisted = self.unlisted();
+        let (finished, unlisted) = (self.is_finished(), self.unlisted());
         let is_overrun = self.plan.is_some_and(|plan| self.counted > plan);
         let tests = Vec::from_iter(self.points.into_iter().map(|point| point.test));
         Invocation {
-            finished,
             cut_short: self.has_bailed_out,
             other_fault: is_overrun.then(|| "more tests ran than were planned".to_owned()),
-            tally: unlisted.map(|unlisted| unlisted.tally(&tests)),
-            tests,
-            ..Invocation::default()
+            ..Invocation::of_report(tests, finished, unlisted)
         }
     }
 
     /// The group of a point or plan at `indent`, which ends all that are deeper.
-    fn group_at(&mut self, indent: usize) -> Option<&mut Group> {
+    fn group_at(&mut self, indent: usize) -> Option<&mut Subtests> {
         while let Some(ended) = self.groups.pop_if(|group| group.indent > indent) {
             let missing = ended.plan.saturating_sub(ended.counted);
             self.missing_subtests = self.missing_subtests.saturating_add(missing);
         }
         if indent > self.groups.last().map_or(0, |group| group.indent) {
-            self.groups.push(Group {
+            self.groups.push(Subtests {
                 indent,
-                ..Group::default()
+                ..Subtests::default()
             });
         }
         self.groups.last_mut()
@@ -113,11 +108,11 @@ impl Document {
 }
 
 /// The documents in `lines`. Paths are taken to start at `dir`.
-pub fn parse(lines: impl Iterator<Item = String>, dir: &Path) -> Vec<Document> {
-    let mut parser = Parser {
+pub fn parse(lines: impl Iterator<Item = String>, dir: &Path) -> Vec<TapDocument> {
+    let mut parser = TapParser {
         dir,
         done: Vec::new(),
-        document: Document::default(),
+        document: TapDocument::default(),
         last: None,
         yaml_indent: None,
         heading: String::new(),
@@ -127,17 +122,17 @@ pub fn parse(lines: impl Iterator<Item = String>, dir: &Path) -> Vec<Document> {
     parser.done
 }
 
-struct Parser<'a> {
+struct TapParser<'a> {
     dir: &'a Path,
-    done: Vec<Document>,
-    document: Document,
+    done: Vec<TapDocument>,
+    document: TapDocument,
     /// The point whose diagnostics may still follow.
     last: Option<Point>,
     yaml_indent: Option<usize>,
     heading: String,
 }
 
-impl Parser<'_> {
+impl TapParser<'_> {
     fn line(&mut self, line: &str) {
         let text = line.trim();
         let indent = line.len() - line.trim_start().len();
@@ -223,14 +218,8 @@ impl Parser<'_> {
         let document = &mut self.document;
         let is_first = !std::mem::replace(&mut document.has_bailed_out, true);
         if is_first && !document.points.iter().any(|point| point.test.has_failed()) {
-            let test = TestCase {
-                name: "Bail out!".to_owned(),
-                outside_tests: true,
-                message: message::plain(reason),
-                ..TestCase::default()
-            };
             document.points.push(Point {
-                test,
+                test: TestCase::outside("Bail out!", message::plain(reason)),
                 ..Point::default()
             });
         }
@@ -289,22 +278,14 @@ impl Parser<'_> {
 }
 
 fn plan(text: &str) -> Option<usize> {
-    text.strip_prefix("1..")?
-        .split('#')
-        .next()?
-        .trim_end()
-        .parse()
-        .ok()
+    let count = text.strip_prefix("1..")?.split('#').next()?;
+    count.trim_end().parse().ok()
 }
 
 impl Point {
     fn parse(text: &str, indent: usize) -> Option<Self> {
-        static DIRECTIVE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(
-                r"(?:^|\s)#\s*(?:(?i-u:skip|todo)\S*\s*(?<reason>.*)|time=(?<ms>[0-9.]+)ms)$",
-            )
-            .ok()
-        });
+        let directive =
+            regex!(r"(?:^|\s)#\s*(?:(?i-u:skip|todo)\S*\s*(?<reason>.*)|time=(?<ms>[0-9.]+)ms)$");
         let (status, rest) = match text.strip_prefix("not ") {
             Some(rest) => (Status::Fail, rest),
             None => (Status::Pass, text),
@@ -321,7 +302,7 @@ impl Point {
             status,
             ..TestCase::default()
         };
-        if let Some(directive) = DIRECTIVE.as_ref()?.captures(name) {
+        if let Some(directive) = directive.captures(name) {
             name = &name[..directive.get_match().start()];
             test.duration = directive
                 .name("ms")
@@ -424,15 +405,8 @@ fn fields(yaml: &str) -> BTreeMap<&str, String> {
                     .into_iter()
                     .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
                 let starts_block = matches!(value.trim_end_matches(['-', '+']), "|" | ">");
-                fields.push((
-                    key,
-                    if starts_block {
-                        ""
-                    } else {
-                        unquoted.unwrap_or(value)
-                    }
-                    .to_owned(),
-                ));
+                let text = (!starts_block).then(|| unquoted.unwrap_or(value));
+                fields.push((key, text.unwrap_or_default().to_owned()));
             }
             (None, Some((_, value))) => {
                 value.extend(["\n", line.strip_prefix("  ").unwrap_or(line)])
@@ -448,20 +422,15 @@ fn fields(yaml: &str) -> BTreeMap<&str, String> {
 
 /// A file and line as Node, tape, node-tap, Perl and Bats write them.
 fn place(text: &str) -> Option<(&str, u32)> {
-    static FORMS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-        [
-            r"^(?:.*? \()?(?:file://)?(.+?):([0-9]+)(?::[0-9]+)?\)?$",
-            r"(?s)file(?:Name)?: ([^\n]+).*line(?:Number)?: ([0-9]+)",
-            r"(?:\sat|in test file) (.+?),? line ([0-9]+)",
-        ]
-        .into_iter()
-        .flat_map(Regex::new)
-        .collect()
-    });
-    let (_, [file, line]) = FORMS.iter().find_map(|form| form.captures(text))?.extract();
+    let forms = [
+        regex!(r"^(?:.*? \()?(?:file://)?(.+?):([0-9]+)(?::[0-9]+)?\)?$"),
+        regex!(r"(?s)file(?:Name)?: ([^\n]+).*line(?:Number)?: ([0-9]+)"),
+        regex!(r"(?:\sat|in test file) (.+?),? line ([0-9]+)"),
+    ];
+    let (_, [file, line]) = forms.iter().find_map(|form| form.captures(text))?.extract();
     Some((file, line.parse().ok()?)).filter(|_| Path::new(file).extension().is_some())
 }
 
 fn milliseconds(text: &str) -> Option<Duration> {
-    Duration::try_from_secs_f64(text.parse::<f64>().ok()? / 1000.0).ok()
+    duration_of(text.parse::<f64>().ok()? / 1000.0)
 }

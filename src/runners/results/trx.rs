@@ -112,7 +112,7 @@ impl Document {
             failed.saturating_sub(self.gathering.failed),
         ];
         let errors = errors_of_the_run(&self.summary, &tests);
-        Invocation::of_report(tests, counted, errors)
+        Invocation::of_counted(tests, counted, errors)
     }
 }
 

@@ -29,7 +29,7 @@ pub fn parse(source: impl BufRead, dir: &Path) -> Result<Invocation, Flaw> {
             }
         }
     })?;
-    Invocation::of_report(tests, [total, failed], errors)
+    Invocation::of_counted(tests, [total, failed], errors)
 }
 
 fn test(element: &Element, dir: &Path) -> TestCase {

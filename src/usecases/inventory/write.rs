@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use itertools::Itertools;
 
 use super::{
-    ARCHITECTURE, DOMAIN, Inventory, Item, PRODUCT, SKILLS, USE_CASE, domain_rows, use_case_rows,
+    ARCHITECTURE, DOMAIN, Inventory, InventoryItem, PRODUCT, SKILLS, USE_CASE, domain_rows,
+    use_case_rows,
 };
 use crate::base::error::InputError;
-use crate::base::files;
-use crate::base::markdown::{Document, Kind, Section, Table, inline};
+use crate::base::markdown::{Markdown, Section, Table, inline};
+use crate::base::{files, markdown};
 
 /// The table of one kind of token.
 pub struct Register {
@@ -21,7 +23,7 @@ pub struct Register {
     guide: &'static str,
     /// The token's column comes first.
     columns: &'static [&'static str],
-    read: fn(&Document) -> Vec<Item>,
+    read: fn(&Markdown) -> Vec<InventoryItem>,
 }
 
 pub const REGISTERS: [&Register; 2] = [&USE_CASES, &DOMAINS];
@@ -58,7 +60,7 @@ impl Register {
         }
     }
 
-    pub fn items<'a>(&self, inventory: &'a Inventory) -> impl Iterator<Item = &'a Item> {
+    pub fn items<'a>(&self, inventory: &'a Inventory) -> impl Iterator<Item = &'a InventoryItem> {
         (inventory.items.iter()).filter(|item| item.name.starts_with(self.prefix))
     }
 
@@ -121,9 +123,7 @@ impl Register {
 
     fn names_in(&self, text: &str) -> Vec<String> {
         let items = (self.read)(&document(text));
-        let mut names: Vec<_> = items.into_iter().map(|item| item.name).collect();
-        names.sort();
-        names
+        items.into_iter().map(|item| item.name).sorted().collect()
     }
 
     /// The tables that are in the register's section or have tokens already, the last first.
@@ -138,17 +138,16 @@ impl Register {
         if places.is_empty() && !self.names_in(text).is_empty() {
             places.push(&document.blocks);
         }
-        let parts = (places.into_iter())
-            .flat_map(|blocks| blocks.split(|block| matches!(block.kind, Kind::Heading { .. })));
-        let column = self.columns.first().copied().unwrap_or_default();
-        let tables = parts.flat_map(|blocks| Section::untitled(blocks).tables_with(column));
+
+        let tables = places
+            .iter()
+            .flat_map(|blocks| markdown::tables_in(blocks, self.columns[0]));
         tables.rev().collect()
     }
 
     fn insert(&self, text: &str, table: &Table, name: &str, title: &str) -> String {
-        let column = self.columns.first().copied().unwrap_or_default();
-        let at = table.header.positions(column).next();
-        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        let at = table.header.positions(self.columns[0]).next();
+        let title = title.split_whitespace().join(" ");
         let title = title.replace('|', "\\|");
         let cell = |position| match Some(position) {
             here if here == at => name.strip_prefix(DOMAIN).unwrap_or(name),
@@ -173,7 +172,7 @@ impl Register {
     }
 }
 
-impl Item {
+impl InventoryItem {
     /// The file that defines it, in the repo at `root`.
     pub fn defining_file(&self, root: &Path) -> PathBuf {
         match &self.folder {
@@ -183,8 +182,8 @@ impl Item {
     }
 }
 
-fn document(text: &str) -> Document {
-    Document::parse(&files::decode(text))
+fn document(text: &str) -> Markdown {
+    Markdown::parse(&files::decode(text))
 }
 
 fn line(cells: &[&str]) -> String {

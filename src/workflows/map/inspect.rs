@@ -9,7 +9,7 @@ use crate::base::error::InputError;
 use crate::base::files;
 use crate::model::note::Note;
 use crate::usecases::Product;
-use crate::usecases::inventory::Item;
+use crate::usecases::inventory::InventoryItem;
 use crate::usecases::testmap::review::{Link, LinkState};
 use crate::usecases::testmap::{self, Doubt, Freshness};
 use crate::workflows::repos;
@@ -27,7 +27,7 @@ pub struct TokenState {
 }
 
 impl TokenState {
-    fn new(token: String, item: &Item, freshness: Option<&Freshness>) -> Self {
+    fn new(token: String, item: &InventoryItem, freshness: Option<&Freshness>) -> Self {
         let (tests, doubts) = match freshness {
             Some(fresh) => (fresh.links(&token), fresh.tests_of(&token).doubts),
             None => (Vec::new(), vec![Doubt::UnknownToken]),
@@ -54,14 +54,11 @@ pub fn list(cwd: &Path, note: &dyn Fn(Note)) -> Result<TokenList, Stop> {
             Vec::from_iter(product.tokens().map(state))
         };
         // The tokens are worth listing even if the map cannot be used.
-        tokens.extend(
-            product
-                .review(|_, fresh| states(Some(fresh)))
-                .unwrap_or_else(|error| {
-                    note(Note::warning(error.to_string()));
-                    states(None)
-                }),
-        );
+        let reviewed = product.review(|_, fresh| states(Some(fresh)));
+        tokens.extend(reviewed.unwrap_or_else(|error| {
+            note(Note::warning(error.to_string()));
+            states(None)
+        }));
     }
     for token in &mut tokens {
         token.tests.retain(|link| link.state.runs());
@@ -104,7 +101,7 @@ pub fn show_file(cwd: &Path, typed: &Path) -> Result<Shown, Stop> {
     Ok(Shown::File(typed.to_owned(), links))
 }
 
-pub struct Checked {
+pub struct MapCheck {
     pub repo: String,
     pub problems: Vec<MapProblem>,
 }
@@ -117,7 +114,7 @@ pub struct MapProblem {
     pub tokens: Vec<String>,
 }
 
-pub fn check(cwd: &Path) -> Result<Checked, Stop> {
+pub fn check(cwd: &Path) -> Result<MapCheck, Stop> {
     let product = repos::product(cwd, None)?;
     let problems = if product.root.join(testmap::PATH).symlink_metadata().is_ok() {
         product.review(|_, fresh| problems(&product, fresh))?
@@ -129,7 +126,7 @@ pub fn check(cwd: &Path) -> Result<Checked, Stop> {
         }]
     };
     let repo = product.id;
-    Ok(Checked { repo, problems })
+    Ok(MapCheck { repo, problems })
 }
 
 /// Each doubt once, the worst first.
@@ -152,10 +149,9 @@ fn problems(product: &Product, fresh: &Freshness) -> Vec<MapProblem> {
         }
     }
     if product.inventory.items.is_empty() {
-        fresh
-            .general_doubts()
-            .into_iter()
-            .for_each(|doubt| add(doubt, None));
+        for doubt in fresh.general_doubts() {
+            add(doubt, None);
+        }
     }
     problems.sort_by_key(|problem| std::cmp::Reverse(problem.kind));
     problems

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::usecases::Product;
-use crate::usecases::inventory::Item;
+use crate::usecases::inventory::InventoryItem;
 use crate::usecases::testmap::edit::Draft;
 use crate::workflows::verdict::{Stop, StopKind};
 
@@ -25,20 +25,16 @@ impl TypedToken {
         &self,
         product: &'a Product,
         advice: &str,
-    ) -> Result<(String, &'a Item), Stop> {
+    ) -> Result<(String, &'a InventoryItem), Stop> {
         let name = product.inventory.find(&self.name);
-        let mut tokens = product.tokens();
-        tokens
-            .find(|(_, item)| Some(&*item.name) == name)
-            .ok_or_else(|| {
-                let id = &product.id;
-                let ending = (product.inventory.closest(&self.name))
-                    .map_or(".".to_owned(), |name| {
-                        format!("; did you mean `{id}:{name}`?")
-                    });
-                let problem = format!("`{id}:{}` is not in the inventory{ending}", self.name);
-                Stop::new(StopKind::Usage, &problem).with([advice])
-            })
+        let found = product.tokens().find(|(_, item)| Some(&*item.name) == name);
+        found.ok_or_else(|| {
+            let (id, closest) = (&product.id, product.inventory.closest(&self.name));
+            let ending =
+                closest.map_or(".".into(), |name| format!("; did you mean `{id}:{name}`?"));
+            let problem = format!("`{id}:{}` is not in the inventory{ending}", self.name);
+            Stop::new(StopKind::Usage, &problem).with([advice])
+        })
     }
 }
 

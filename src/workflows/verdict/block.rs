@@ -1,9 +1,9 @@
 //! The parts of a report that have a gate result: each is one run, with what went wrong in it.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::path::PathBuf;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use super::{Failure, Metrics};
@@ -11,7 +11,7 @@ use crate::base::files;
 use crate::execute::{Gate, JobOutcome, RunRecord, explain_ending, lacks_program};
 use crate::model::issue::{Issue, IssueKind};
 use crate::model::policy::Policy;
-use crate::plan::{Entry, Job};
+use crate::plan::{Job, PlanEntry};
 use crate::runners::{Results, TestCase};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -34,9 +34,11 @@ pub struct Block {
 }
 
 /// Whether a failed block's excused failures are all that is wrong with it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Display)]
 pub enum Explanation {
+    #[display("Fully explained: every failure is shown to be old, and none hides another.")]
     Full,
+    #[display("Not fully explained: {}.", _0.trim_end_matches('.'))]
     Lacking(String),
 }
 
@@ -50,8 +52,13 @@ pub enum Caveat {
 
 impl Block {
     /// For the `entry` at this `place` in the plan. `None` if it did not run to an end of its own, or executed no test.
-    pub fn new(place: usize, entry: &Entry, outcome: &JobOutcome, policy: &Policy) -> Option<Self> {
-        if let Entry::Undiscoverable { repo, root } = entry {
+    pub fn new(
+        place: usize,
+        entry: &PlanEntry,
+        outcome: &JobOutcome,
+        policy: &Policy,
+    ) -> Option<Self> {
+        if let PlanEntry::Undiscoverable { repo, root } = entry {
             let issue = Issue::new(IssueKind::Failure, repo, "No test command could be found.");
             let suggestion = "Set `command` in its regress.toml.".to_owned();
             return Some(Self {
@@ -144,19 +151,6 @@ fn unexplained(record: &RunRecord) -> Option<Issue> {
         fixable: lacks_program(record),
         ..Issue::new(IssueKind::Failure, &record.job.suite.repo, description)
     })
-}
-
-impl fmt::Display for Explanation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Full => f.write_str(
-                "Fully explained: every failure is shown to be old, and none hides another.",
-            ),
-            Self::Lacking(reason) => {
-                write!(f, "Not fully explained: {}.", reason.trim_end_matches('.'))
-            }
-        }
-    }
 }
 
 /// The blocks that a report shows as one: the suites of one repo, or else a single block.

@@ -3,8 +3,10 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashSet};
 
-use super::state::{Flow, ShellOptions, State};
-use crate::base::shell::{self, Clause, Item, Joint, Node, Simple, Word};
+use itertools::Itertools;
+
+use super::state::{Jump, PlayState, ShellOptions};
+use crate::base::shell::{self, Clause, Joint, ShellItem, ShellNode, Simple, Word};
 use crate::base::words::{lists, mentions};
 
 /// Enough to tell a retry from a plain loop.
@@ -15,17 +17,17 @@ const DEEPEST: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Plot<'a> {
-    pub command: &'a Item,
+    pub command: &'a ShellItem,
     pub status: u8,
     /// Whatever reruns the command's tests has that status too.
     pub is_lasting: bool,
     /// Other commands that run tests. They pass, even as a condition.
-    pub tests: &'a HashSet<*const Item>,
+    pub tests: &'a HashSet<*const ShellItem>,
 }
 
 /// What stands around a command.
 #[derive(Clone, Copy, Default)]
-struct Surroundings {
+struct Enclosure {
     /// An `if` or a loop asks it.
     is_condition: bool,
     /// `set -e` does not hold for it.
@@ -36,15 +38,15 @@ struct Surroundings {
 pub struct Play<'a> {
     plot: Plot<'a>,
     fuel: &'a Cell<usize>,
-    functions: BTreeMap<&'a str, &'a [Item]>,
-    pub ends: Vec<State>,
-    /// After [`State::has_note`], the script asked something that cannot be told.
+    functions: BTreeMap<&'a str, &'a [ShellItem]>,
+    pub ends: Vec<PlayState>,
+    /// After [`PlayState::has_note`], the script asked something that cannot be told.
     pub may_act_on_note: bool,
 }
 
 impl<'a> Play<'a> {
     pub fn through(
-        items: &'a [Item],
+        items: &'a [ShellItem],
         options: ShellOptions,
         plot: Plot<'a>,
         fuel: &'a Cell<usize>,
@@ -56,11 +58,11 @@ impl<'a> Play<'a> {
             ends: Vec::new(),
             may_act_on_note: false,
         };
-        let start = State {
+        let start = PlayState {
             options,
-            ..State::default()
+            ..PlayState::default()
         };
-        play.ends = play.list(items, start, Surroundings::default());
+        play.ends = play.list(items, start, Enclosure::default());
         play
     }
 
@@ -73,25 +75,25 @@ impl<'a> Play<'a> {
         self.ends.iter().any(|end| end.runs > 0 && end.status == 0)
     }
 
-    fn list(&mut self, items: &'a [Item], start: State, place: Surroundings) -> Vec<State> {
-        let place = Surroundings {
+    fn list(
+        &mut self,
+        items: &'a [ShellItem],
+        start: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
+        let place = Enclosure {
             depth: place.depth + 1,
             ..place
         };
         let mut states = vec![start];
         let mut before = Joint::Sequence;
         for stages in items.split_inclusive(|item| item.then != Joint::Pipe) {
-            let Some(left) = self
-                .fuel
-                .get()
-                .checked_sub(1)
-                .filter(|_| place.depth < DEEPEST)
-            else {
+            if self.fuel.get() == 0 || place.depth >= DEEPEST {
                 return Vec::new();
-            };
-            self.fuel.set(left);
+            }
+            self.fuel.update(|left| left - 1);
             let then = stages.last().map_or(Joint::Sequence, |last| last.then);
-            let place = Surroundings {
+            let place = Enclosure {
                 is_guarded: place.is_guarded || then != Joint::Sequence,
                 ..place
             };
@@ -107,18 +109,18 @@ impl<'a> Play<'a> {
 
     fn statement(
         &mut self,
-        stages: &'a [Item],
+        stages: &'a [ShellItem],
         then: Joint,
-        state: State,
-        place: Surroundings,
-    ) -> Vec<State> {
+        state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let mut states = match stages {
             [only] => self.item(only, state, place),
             _ => self.pipeline(stages, state, place),
         };
         // `set -e` passes over a `!`, but whoever writes one means it to count.
         let is_negated = stages[0].source.starts_with('!');
-        let is_compound = matches!(stages, [Item { node: Node::Group(_) | Node::Branches(_), source, .. }] if !source.starts_with("[["));
+        let is_compound = matches!(stages, [ShellItem { node: ShellNode::Group(_) | ShellNode::Branches(_), source, .. }] if !source.starts_with("[["));
         for state in &mut states {
             let stops = is_negated || (state.options.stops_on_failure && !is_compound);
             if then == Joint::Background {
@@ -126,15 +128,20 @@ impl<'a> Play<'a> {
                 state
                     .variables
                     .insert("!".to_owned(), state.status.to_string());
-                (state.status, state.flow) = (0, Flow::Next);
-            } else if stops && state.status != 0 && !place.is_guarded && state.flow == Flow::Next {
-                state.flow = Flow::Exit;
+                (state.status, state.flow) = (0, Jump::Next);
+            } else if stops && state.status != 0 && !place.is_guarded && state.flow == Jump::Next {
+                state.flow = Jump::Exit;
             }
         }
         states
     }
 
-    fn pipeline(&mut self, stages: &'a [Item], state: State, place: Surroundings) -> Vec<State> {
+    fn pipeline(
+        &mut self,
+        stages: &'a [ShellItem],
+        state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let mut states = vec![state.with_status(0)];
         for (at, stage) in stages.iter().enumerate() {
             states = advance(states, |before| {
@@ -142,7 +149,7 @@ impl<'a> Play<'a> {
                 for state in &mut states {
                     let name = format!("PIPESTATUS[{at}]");
                     state.variables.insert(name, state.status.to_string());
-                    state.flow = Flow::Next;
+                    state.flow = Jump::Next;
                     if before.options.pipes_fail && state.status == 0 {
                         state.status = before.status;
                     }
@@ -153,14 +160,19 @@ impl<'a> Play<'a> {
         states
     }
 
-    fn item(&mut self, item: &'a Item, mut state: State, place: Surroundings) -> Vec<State> {
+    fn item(
+        &mut self,
+        item: &'a ShellItem,
+        mut state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let is_it = std::ptr::eq(item, self.plot.command);
         if is_it || are_alike(item, self.plot.command) {
             let has_status = self.plot.is_lasting || (is_it && state.runs == 0);
             state.runs = (state.runs + u8::from(is_it)).min(2);
             state.alike_runs = (state.alike_runs + 1).min(2);
             if item.source.starts_with("exec ") {
-                state.flow = Flow::Exit;
+                state.flow = Jump::Exit;
             }
             return vec![state.with_status(if has_status { self.plot.status } else { 0 })];
         }
@@ -168,15 +180,15 @@ impl<'a> Play<'a> {
             _ if self.plot.tests.contains(&std::ptr::from_ref(item)) => {
                 vec![state.with_status(0)]
             }
-            Node::Simple(simple) => self.simple(simple, &item.source, state, place),
-            Node::Subshell(_) if item.source.starts_with("((") => {
+            ShellNode::Simple(simple) => self.simple(simple, &item.source, state, place),
+            ShellNode::Subshell(_) if item.source.starts_with("((") => {
                 let counts = ["++", "+="].iter().any(|sign| item.source.contains(sign));
                 state.has_note |= counts && self.has_failed(&state);
                 self.choose(None, state)
             }
-            Node::Subshell(items) => {
-                let leave = |inner: State| State {
-                    flow: Flow::Next,
+            ShellNode::Subshell(items) => {
+                let leave = |inner: PlayState| PlayState {
+                    flow: Jump::Next,
                     options: state.options,
                     variables: state.variables.clone(),
                     ..inner
@@ -186,29 +198,29 @@ impl<'a> Play<'a> {
                     .map(leave)
                     .collect()
             }
-            Node::Group(items) => self.list(items, state, place),
-            Node::Branches(items) => self.compound(items, &item.source, state, place),
+            ShellNode::Group(items) => self.list(items, state, place),
+            ShellNode::Branches(items) => self.compound(items, &item.source, state, place),
         }
     }
 
     fn compound(
         &mut self,
-        items: &'a [Item],
+        items: &'a [ShellItem],
         source: &'a str,
-        mut state: State,
-        place: Surroundings,
-    ) -> Vec<State> {
+        mut state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let mut words = source
             .split([' ', '\t', '\n', '('])
             .filter(|word| !word.is_empty());
         match words.next().unwrap_or_default() {
             "!" => {
-                let place = Surroundings {
+                let place = Enclosure {
                     is_guarded: true,
                     ..place
                 };
                 let mut states = self.list(items, state, place);
-                for state in states.iter_mut().filter(|state| state.flow == Flow::Next) {
+                for state in states.iter_mut().filter(|state| state.flow == Jump::Next) {
                     state.status = u8::from(state.status == 0);
                 }
                 states
@@ -228,20 +240,10 @@ impl<'a> Play<'a> {
                 taken.chain([state.clone()]).collect()
             }
             "[[" => {
-                let answer = match shell::parse(&source.replacen("[[", "test", 1)).as_deref() {
-                    Some(
-                        [
-                            Item {
-                                node: Node::Simple(simple),
-                                ..
-                            },
-                        ],
-                    ) => state.test(&simple.words[1..]),
-                    _ => {
-                        state.has_note |= self.has_failed(&state);
-                        None
-                    }
-                };
+                let items = shell::parse(&source.replacen("[[", "test", 1)).unwrap_or_default();
+                let question = items.iter().exactly_one().ok().and_then(|it| it.simple());
+                state.has_note |= question.is_none() && self.has_failed(&state);
+                let answer = question.and_then(|simple| state.test(&simple.words[1..]));
                 self.choose(answer, state)
             }
             first => {
@@ -253,11 +255,16 @@ impl<'a> Play<'a> {
     }
 
     /// `items` are those of an `if` from one of its conditions on.
-    fn branch(&mut self, items: &'a [Item], state: State, place: Surroundings) -> Vec<State> {
+    fn branch(
+        &mut self,
+        items: &'a [ShellItem],
+        state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let (condition, rest) = split_clause(items);
         let (body, rest) = split_clause(rest);
         let asked = self.list(condition, state, place.as_condition());
-        let deeper = Surroundings {
+        let deeper = Enclosure {
             depth: place.depth + 1,
             ..place
         };
@@ -272,10 +279,10 @@ impl<'a> Play<'a> {
     fn rounds(
         &mut self,
         keyword: &str,
-        items: &'a [Item],
-        state: State,
-        place: Surroundings,
-    ) -> Vec<State> {
+        items: &'a [ShellItem],
+        state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let (condition, body) = match keyword {
             "for" => (&[][..], items),
             _ => split_clause(items),
@@ -285,40 +292,33 @@ impl<'a> Play<'a> {
             states = advance(states, |before| {
                 let status = before.status;
                 let asked = self.list(condition, before, place.as_condition());
-                let mut states = advance(asked, |state| {
+                let states = advance(asked, |state| {
                     if keyword == "for" || (state.status == 0) == (keyword == "while") {
                         return self.list(body, state, place);
                     }
                     ended.push(state.with_status(status));
                     Vec::new()
                 });
-                states
-                    .iter_mut()
-                    .for_each(|state| state.resume(Flow::Continue));
-                states
+                resumed(states, Jump::Continue)
             });
         }
         // Any other loop goes on until its condition or its body ends it, so its failure is not lost here.
         for state in states
             .iter_mut()
-            .filter(|state| keyword != "for" && state.flow == Flow::Next)
+            .filter(|state| keyword != "for" && state.flow == Jump::Next)
         {
-            (state.status, state.flow) = (1, Flow::Exit);
+            (state.status, state.flow) = (1, Jump::Exit);
         }
-        states
-            .iter_mut()
-            .for_each(|state| state.resume(Flow::Break));
-        states.extend(ended);
-        states
+        [resumed(states, Jump::Break), ended].concat()
     }
 
     fn simple(
         &mut self,
         simple: &Simple,
         source: &str,
-        mut state: State,
-        place: Surroundings,
-    ) -> Vec<State> {
+        mut state: PlayState,
+        place: Enclosure,
+    ) -> Vec<PlayState> {
         let Some((program, arguments)) = simple.words.split_first() else {
             self.assign(simple.assignments.iter().cloned(), &mut state);
             return vec![state.with_status(0)];
@@ -328,11 +328,7 @@ impl<'a> Play<'a> {
             for (at, value) in values.into_iter().enumerate() {
                 state.store((at + 1).to_string(), value);
             }
-            let mut states = self.list(body, state, place);
-            states
-                .iter_mut()
-                .for_each(|state| state.resume(Flow::Return));
-            return states;
+            return resumed(self.list(body, state, place), Jump::Return);
         }
         let writes = program == "touch"
             || source
@@ -357,32 +353,32 @@ impl<'a> Play<'a> {
                 };
                 for state in states.iter_mut().filter(|_| program != "wait") {
                     state.flow = if program == "exit" {
-                        Flow::Exit
+                        Jump::Exit
                     } else {
-                        Flow::Return
+                        Jump::Return
                     };
                 }
                 return states;
             }
             "[" | "test" => return self.choose(state.test(arguments), state),
-            "break" => (0, Flow::Break),
-            "continue" => (0, Flow::Continue),
-            "exec" if !arguments.is_empty() => (0, Flow::Exit),
-            "false" => (1, Flow::Next),
-            "true" | ":" | "echo" | "printf" => (0, Flow::Next),
+            "break" => (0, Jump::Break),
+            "continue" => (0, Jump::Continue),
+            "exec" if !arguments.is_empty() => (0, Jump::Exit),
+            "false" => (1, Jump::Next),
+            "true" | ":" | "echo" | "printf" => (0, Jump::Next),
             // Functions of these names come from files that are not read.
-            "die" | "fail" | "abort" | "fatal" => (1, Flow::Exit),
+            "die" | "fail" | "abort" | "fatal" => (1, Jump::Exit),
             "set" => {
                 state.options.set(arguments.iter().map(|word| &*word.text));
-                (0, Flow::Next)
+                (0, Jump::Next)
             }
             "export" | "local" | "readonly" | "declare" => {
                 self.assign(arguments.iter().filter_map(Word::assignment), &mut state);
-                (0, Flow::Next)
+                (0, Jump::Next)
             }
             name if name == "let" || name.contains("+=") => {
                 state.has_note |= self.has_failed(&state);
-                (0, Flow::Next)
+                (0, Jump::Next)
             }
             name if place.is_condition || lists("grep command which type hash diff cmp", name) => {
                 return self.choose(None, state);
@@ -395,17 +391,17 @@ impl<'a> Play<'a> {
                     .filter_map(number);
                 let status =
                     given.find(|status| *status == self.plot.status && self.has_failed(&state));
-                (status.unwrap_or(0), Flow::Next)
+                (status.unwrap_or(0), Jump::Next)
             }
         };
-        vec![State {
+        vec![PlayState {
             status,
             flow,
             ..state
         }]
     }
 
-    fn assign(&self, assignments: impl Iterator<Item = (String, Word)>, state: &mut State) {
+    fn assign(&self, assignments: impl Iterator<Item = (String, Word)>, state: &mut PlayState) {
         for (name, word) in assignments {
             let value = state.value(&word);
             let is_derived =
@@ -415,12 +411,12 @@ impl<'a> Play<'a> {
         }
     }
 
-    fn has_failed(&self, state: &State) -> bool {
+    fn has_failed(&self, state: &PlayState) -> bool {
         self.plot.status != 0 && state.runs > 0
     }
 
     /// The ways on from a question, whose `answer` may be unknown.
-    fn choose(&mut self, answer: Option<bool>, state: State) -> Vec<State> {
+    fn choose(&mut self, answer: Option<bool>, state: PlayState) -> Vec<PlayState> {
         self.may_act_on_note |= answer.is_none() && state.has_note;
         let ways = [true, false]
             .into_iter()
@@ -430,7 +426,7 @@ impl<'a> Play<'a> {
     }
 }
 
-impl Surroundings {
+impl Enclosure {
     fn as_condition(self) -> Self {
         Self {
             is_condition: true,
@@ -441,11 +437,14 @@ impl Surroundings {
 }
 
 /// Takes each of `states` through `step`, unless it is on its way out.
-fn advance(states: Vec<State>, mut step: impl FnMut(State) -> Vec<State>) -> Vec<State> {
+fn advance(
+    states: Vec<PlayState>,
+    mut step: impl FnMut(PlayState) -> Vec<PlayState>,
+) -> Vec<PlayState> {
     let mut after = Vec::new();
     for state in states {
         match state.flow {
-            Flow::Next => step(state)
+            Jump::Next => step(state)
                 .into_iter()
                 .for_each(|state| state.join(&mut after)),
             _ => state.join(&mut after),
@@ -454,19 +453,27 @@ fn advance(states: Vec<State>, mut step: impl FnMut(State) -> Vec<State>) -> Vec
     after
 }
 
+/// `states`, in which those that were on their way out by `jump` go on.
+fn resumed(mut states: Vec<PlayState>, jump: Jump) -> Vec<PlayState> {
+    for state in states.iter_mut().filter(|state| state.flow == jump) {
+        state.flow = Jump::Next;
+    }
+    states
+}
+
 /// The first clause of `items`, and the rest.
-fn split_clause(items: &[Item]) -> (&[Item], &[Item]) {
+fn split_clause(items: &[ShellItem]) -> (&[ShellItem], &[ShellItem]) {
     let next = items.iter().skip(1).position(|item| item.opens.is_some());
     items.split_at(next.map_or(items.len(), |at| at + 1))
 }
 
 /// Whether one would rerun the tests of the other: they differ only in options, or one asks for the failed tests.
-fn are_alike(one: &Item, other: &Item) -> bool {
+fn are_alike(one: &ShellItem, other: &ShellItem) -> bool {
     let Some((first, second)) = one.simple().zip(other.simple()) else {
         return false;
     };
     let is_operand = |word: &&Word| !word.text.starts_with('-');
-    let reruns = |item: &Item| mentions(&item.source, "lf failed failures retry rerun");
+    let reruns = |item: &ShellItem| mentions(&item.source, "lf failed failures retry rerun");
     !first.words.is_empty()
         && first.words.first() == second.words.first()
         && first.assignments == second.assignments

@@ -4,7 +4,6 @@ mod namesakes;
 mod patterns;
 mod selector;
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::names;
@@ -18,8 +17,8 @@ use crate::runners::results::faults;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, DisableWatch, FileFilter, Hook, InSource, Intent, Invocation, NarrowedCall,
-    NonTestCommand, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
+    CallSelection, DisableWatch, FileFilter, Hook, InSource, Intent, NarrowedCall, NonTestCommand,
+    Profile, ProgramCall, Runner, RunnerCall, TestCase, javascript,
 };
 use crate::source::language::Language;
 
@@ -54,6 +53,9 @@ const PROFILE: Profile = Profile {
         mark: "import.meta.vitest",
         in_any_file: false,
     }],
+    events: "vitest",
+    fail_fast: Some((STOP, "--bail=0")),
+    threshold_settings: &[MEASURING, THRESHOLD],
     own_files: &["vitest.config.", "vitest.workspace."],
     unscripted: super::convention::installed("vitest", "vitest run"),
     section: "vitest",
@@ -100,15 +102,7 @@ fn takes_value(name: &str) -> bool {
         Some((_, last)) => !lists(SWITCHES, last) && !name.starts_with("--no-"),
         None => {
             spells(PROFILE.valued, name)
-                || [
-                    "--silent",
-                    "--changed",
-                    "--browser",
-                    "--api",
-                    "--inspect",
-                    "--diff",
-                ]
-                .contains(&name)
+                || lists("--silent --changed --browser --api --inspect --diff", name)
         }
     }
 }
@@ -183,35 +177,21 @@ impl Runner for Vitest {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let narrowed = |batch: names::Batch| {
-            let bare = SYNTAX.bare(call, batch.pattern.is_some());
+        javascript::narrow(call, targets, &SYNTAX, selector::pattern, |bare, batch| {
             let mut words = bare.words;
             if bare.is_open {
                 words.retain(|word| word != "--run");
                 words.push(Word::literal("--run"));
             }
-            words.extend(javascript::file_words(call, &batch.targets));
-            words.extend(namesakes::exclusions(
-                call,
-                &javascript::files(&batch.targets),
-            ));
-            NarrowedCall::exact(words, batch.filter("-t"), &batch.targets)
-        };
-        names::batches(targets, selector::pattern)
-            .into_iter()
-            .map(narrowed)
-            .collect()
+            let files = call.file_words(&batch.targets);
+            let others = namesakes::exclusions(call, &javascript::files(&batch.targets));
+            [words, files, others, batch.filter("-t")].concat()
+        })
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
-        target
-            .test
-            .as_ref()
-            .is_none_or(|name| selector::matches(&selector::pattern(target, name), &test.name))
-    }
-
-    fn has_threshold(&self, call: &RunnerCall) -> bool {
-        MEASURING.is_set(call) && THRESHOLD.is_set(call)
+        let selects = |name| selector::matches(&selector::pattern(target, name), &test.name);
+        target.test.as_ref().is_none_or(selects)
     }
 
     fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {
@@ -231,20 +211,8 @@ impl Runner for Vitest {
         Ok(ListingCall::new(words, listed_files))
     }
 
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(call, "--bail=0")
-    }
-
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         let others = names::all_but(failed.iter().map(|test| test.selector_or_name().to_owned()));
         (!call.arguments.has(PROFILE.name_filters)).then(|| call.with_options("", &["-t", &others]))
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        javascript::hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("vitest")
     }
 }

@@ -6,8 +6,11 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use itertools::{Itertools, chain};
+
 use super::artisan;
 use crate::base::shell::Word;
+use crate::base::text;
 use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::project::manifest::{first_present, read_json};
@@ -34,6 +37,7 @@ pub const PROFILE: Profile = Profile {
     filters: "--filter --group --exclude-group --testsuite",
     variants: "-c --configuration",
     idle: "--list-tests --list-suites --migrate-configuration",
+    failure_status: Some(2),
     summaries: &["OK ({} test", "No tests executed!"],
     additive: "--testsuite",
     own_files: &SETTINGS,
@@ -77,10 +81,7 @@ impl Runner for Phpunit {
             let direct = tests.map_or(runner.to_owned(), |dir| format!("{runner} {dir}"));
             let script = script
                 .map(|name| Convention::usual(format!("composer {name}"), file).on(Basis::Script));
-            Ok(script
-                .into_iter()
-                .chain([Convention::usual(direct, file)])
-                .collect())
+            Ok(chain(script, [Convention::usual(direct, file)]).collect())
         })
     }
 
@@ -101,18 +102,14 @@ impl Runner for Phpunit {
             let filter = methods.iter().flat_map(|methods| {
                 ["--filter", &format!("/::({})$/", methods.join("|"))].map(Word::literal)
             });
-            let file = targets.first().map(|target| call.path_word(&target.file));
-            NarrowedCall::exact(words, filter.chain(file), targets)
+            NarrowedCall::exact(words, filter.chain(call.file_words(targets)), targets)
         };
-        targets
-            .chunk_by(|a, b| a.file == b.file)
-            .map(narrowed)
-            .collect()
+        Target::by_file(targets).map(narrowed).collect()
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        let names = Vec::from_iter(failed.iter().map(|test| pattern(&test.name)));
-        let filter = format!("--filter=/^(?!({})$)/", names.join("|"));
+        let names = failed.iter().map(|test| pattern(&test.name)).join("|");
+        let filter = format!("--filter=/^(?!({names})$)/");
         (!call.arguments.has("--filter")).then(|| call.with_options("", &[&filter]))
     }
 
@@ -122,21 +119,13 @@ impl Runner for Phpunit {
             return Ok(());
         }
         let hook = probe.write("php/regress.php", include_str!("hook.php"))?;
-        let quoted = hook
-            .to_string_lossy()
-            .replace('\\', r"\\")
-            .replace('"', "\\\"")
-            .replace('$', r"\$");
-        probe.write(
-            "php/regress.ini",
-            &format!("auto_prepend_file=\"{quoted}\"\n"),
-        )?;
+        let quoted = text::escaped(&hook.to_string_lossy(), "\\\"$");
+        let settings = format!("auto_prepend_file=\"{quoted}\"\n");
+        probe.write("php/regress.ini", &settings)?;
         // An empty entry stands for the folder that PHP reads by default.
         let own = probe.variable("PHP_INI_SCAN_DIR").unwrap_or_default();
-        probe.set(
-            "PHP_INI_SCAN_DIR",
-            format!("{own}:{}", probe.path("php").display()),
-        );
+        let folders = format!("{own}:{}", probe.path("php").display());
+        probe.set("PHP_INI_SCAN_DIR", folders);
         Ok(())
     }
 

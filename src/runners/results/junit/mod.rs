@@ -3,13 +3,12 @@
 mod counts;
 mod failure;
 
-use std::borrow::Cow;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use quick_xml::events::{BytesStart, Event};
 
-use self::counts::Ledger;
+use self::counts::SuiteCounts;
 use super::source::{self, Flaw};
 use super::xml::{self, attributes, seconds, text_until_end};
 use super::{Status, TestCase, Unlisted, message};
@@ -22,12 +21,12 @@ pub struct Case<'a> {
     pub test: TestCase,
     pub class: String,
     /// The suites around it, outermost first.
-    pub suites: &'a [Group],
+    pub suites: &'a [SuiteTag],
 }
 
 /// A `<testsuite>`.
 #[derive(Debug, Default)]
-pub struct Group {
+pub struct SuiteTag {
     pub name: String,
     file: Option<PathBuf>,
 }
@@ -61,12 +60,12 @@ pub fn read(path: &Path, each: impl FnMut(Case)) -> Result<Unlisted, Flaw> {
 
 pub fn parse(source: impl BufRead, each: impl FnMut(Case)) -> Result<Unlisted, Flaw> {
     let mut xml = xml::reader(source);
-    let mut document = Document {
+    let mut document = JunitReader {
         each,
         suites: Vec::new(),
         open: None,
-        state: State::default(),
-        ledger: Ledger::default(),
+        state: Wholeness::default(),
+        ledger: SuiteCounts::default(),
     };
     let mut buffer = Vec::new();
     loop {
@@ -123,12 +122,12 @@ fn holds_text(element: &str) -> bool {
     )
 }
 
-struct Document<F> {
+struct JunitReader<F> {
     each: F,
-    suites: Vec<Group>,
+    suites: Vec<SuiteTag>,
     open: Option<Open>,
-    state: State,
-    ledger: Ledger,
+    state: Wholeness,
+    ledger: SuiteCounts,
 }
 
 #[derive(Default)]
@@ -143,7 +142,7 @@ struct Open {
 }
 
 #[derive(Default)]
-struct State {
+struct Wholeness {
     /// Whether the first element is one of JUnit's.
     has_own_root: Option<bool>,
     open_roots: usize,
@@ -151,7 +150,7 @@ struct State {
     claims_cases: bool,
 }
 
-impl State {
+impl Wholeness {
     fn verdict(&self, is_inside: bool) -> Result<(), Flaw> {
         match self.has_own_root {
             None if is_inside => Err(Flaw::Truncated),
@@ -163,7 +162,7 @@ impl State {
     }
 }
 
-impl<F: FnMut(Case)> Document<F> {
+impl<F: FnMut(Case)> JunitReader<F> {
     fn start(&mut self, tag: &BytesStart) -> Result<(), Flaw> {
         let element = tag.name().0;
         self.state
@@ -179,7 +178,7 @@ impl<F: FnMut(Case)> Document<F> {
             "testcase" => self.start_case(tag),
             "testsuite" | "testsuites" => {
                 self.end_case();
-                let mut group = Group::default();
+                let mut group = SuiteTag::default();
                 for (key, value) in attributes(tag) {
                     match key {
                         "name" => message::shared(&value).clone_into(&mut group.name),
@@ -320,11 +319,9 @@ impl Open {
                 self.is_todo |= attribute("type") == "todo";
                 if !test.has_failed() {
                     test.status = Status::Skip;
-                    let reason =
-                        Some(attribute("message")).filter(|reason| !reason.trim().is_empty());
-                    test.message = message::without_stack(&message::plain(
-                        &reason.unwrap_or(Cow::Borrowed(text)),
-                    ));
+                    let stated = attribute("message");
+                    let reason = message::first_filled(&[stated.trim(), text]);
+                    test.message = message::without_stack(&message::plain(reason));
                 }
             }
             "system-out" | "system-err" => {

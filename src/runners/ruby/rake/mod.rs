@@ -10,8 +10,8 @@ use crate::base::words::{lists, mentions, name_parts};
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    CallSelection, Convention, Conventions, Criterion, FileFilter, Intent, NarrowedCall,
-    NonTestCommand, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase,
+    CallSelection, Convention, Conventions, FileFilter, Intent, NarrowedCall, NonTestCommand,
+    Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, SelectionArgument, TestCase,
 };
 
 #[derive(Debug)]
@@ -139,7 +139,7 @@ impl Runner for Rake {
         CallSelection {
             filters: slices
                 .filter(|task| !task.ends_with(":all"))
-                .map(Criterion::Operand)
+                .map(SelectionArgument::Operand)
                 .collect(),
             ..CallSelection::default()
         }

@@ -5,10 +5,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::examples;
 use super::outline::Outline;
 use super::output::{self, Build};
-use super::package::{Package, TargetKind, workspace_root};
+use super::package::{CargoPackage, TargetKind, workspace_root};
 use crate::base::files;
 use crate::model::target::Placement;
 use crate::runners::results::message::append_within;
@@ -19,7 +21,8 @@ use crate::runners::{Invocation, Status, TestCase, summary};
 const LONGEST_OUTPUT: usize = 256 * 1024;
 
 /// The binary whose tests are being printed.
-struct Binary {
+#[derive(Default)]
+struct RunningBinary {
     /// How cargo names it in `--test NAME`; empty for the library.
     name: String,
     placement: Placement,
@@ -30,7 +33,7 @@ struct Binary {
 
 /// The lines from `running 3 tests` to `test result:`.
 #[derive(Default)]
-struct Section {
+struct BinaryOutput {
     announced: u64,
     /// By the closing counts.
     ignored: u64,
@@ -108,8 +111,8 @@ fn odd_status(line: &str) -> Option<i32> {
 #[derive(Default)]
 struct Run {
     tests: Vec<TestCase>,
-    binary: Option<Binary>,
-    section: Option<Section>,
+    binary: Option<RunningBinary>,
+    section: Option<BinaryOutput>,
     build: Build,
     errors: Vec<TestCase>,
     verdicts: Verdicts,
@@ -151,16 +154,17 @@ fn ends_build(line: &str) -> bool {
 }
 
 impl Run {
+    fn is_in_own_harness(&self) -> bool {
+        self.binary.as_ref().is_some_and(|it| it.has_own_harness)
+    }
+
     fn take(&mut self, line: &str, folders: &[PathBuf]) {
-        let is_inside =
-            self.section.is_some() || self.binary.as_ref().is_some_and(|it| it.has_own_harness);
+        let is_inside = self.section.is_some() || self.is_in_own_harness();
         let may_start = (self.section.as_ref()).is_none_or(|open| {
             !open.is_closing && open.nested.is_empty() && !open.has_nested_cargo
         });
-        let may_start = may_start || self.binary.as_ref().is_some_and(|it| it.has_own_harness);
-        if let Some(next) = may_start
-            .then(|| header(line, folders, is_inside))
-            .flatten()
+        if (may_start || self.is_in_own_harness())
+            && let Some(next) = header(line, folders, is_inside)
         {
             self.close(false, folders);
             self.has_own_harness |= next.has_own_harness;
@@ -172,7 +176,7 @@ impl Run {
                 // Since edition 2024, documentation tests come in several sections.
                 (self.binary)
                     .take_if(|it| it.placement != Placement::Documentation && !it.has_own_harness);
-            } else if self.binary.as_ref().is_some_and(|it| it.has_own_harness) {
+            } else if self.is_in_own_harness() {
                 self.take_verdict(line);
             }
         } else if line.contains("     Running ") && is_inside {
@@ -182,9 +186,9 @@ impl Run {
             match self.nested_sections.checked_sub(1) {
                 Some(left) => self.nested_sections = left,
                 None => {
-                    self.section = Some(Section {
+                    self.section = Some(BinaryOutput {
                         announced,
-                        ..Section::default()
+                        ..BinaryOutput::default()
                     })
                 }
             }
@@ -208,12 +212,9 @@ impl Run {
                 return;
             }
             if !self.verdicts.has_cause {
-                self.tests.push(TestCase {
-                    name: target.trim_matches('`').to_owned(),
-                    outside_tests: true,
-                    message: "a test program with a harness of its own failed".to_owned(),
-                    ..TestCase::default()
-                });
+                let message = "a test program with a harness of its own failed";
+                let error = TestCase::outside(target.trim_matches('`'), message);
+                self.tests.push(error);
             }
         }
         self.verdicts.take(line);
@@ -280,17 +281,16 @@ fn announcement(line: &str) -> Option<u64> {
 }
 
 /// The binary that `line` introduces. While another `is_running`, that must be one of this project.
-fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<Binary> {
+fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<RunningBinary> {
     if let Some((_, name)) = line.split_once("   Doc-tests ") {
-        let is_own = |package: Package| package.library_name() == name;
+        let is_own = |package: CargoPackage| package.library_name() == name;
         let mut roots = folders.iter().filter_map(|folder| workspace_root(folder));
-        return (!is_running || roots.any(|root| Package::all_under(root).into_iter().any(is_own)))
-            .then(|| Binary {
-                name: String::new(),
-                placement: Placement::Documentation,
-                outline: Outline::default(),
-                has_own_harness: false,
-            });
+        return (!is_running
+            || roots.any(|root| CargoPackage::all_under(root).into_iter().any(is_own)))
+        .then(|| RunningBinary {
+            placement: Placement::Documentation,
+            ..RunningBinary::default()
+        });
     }
     let (_, rest) = line.split_once("     Running ")?;
     // `--verbose` prints the command in place of the source file.
@@ -306,33 +306,26 @@ fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<Binary> {
         None => rest.strip_suffix(')')?.split_once(" (")?,
     };
     let source = source.trim_start_matches("unittests ");
-    let is_built_here = folders
-        .iter()
-        .any(|folder| folder.join(executable).is_file());
+    let is_built_here = folders.iter().any(|it| it.join(executable).is_file());
     let root = crate_root(source, executable, folders);
     if is_running && !(is_built_here && root.is_some()) {
         return None;
     }
-    let package = root.as_deref().and_then(Package::of);
-    let found = package.as_ref().and_then(|package| {
-        package
-            .crates()
-            .into_iter()
-            .find(|it| Some(&it.root) == root.as_ref())
-    });
-    Some(Binary {
-        placement: found
-            .as_ref()
-            .map_or(Placement::Separate, |found| found.kind.placement()),
-        has_own_harness: package
-            .zip(found.as_ref())
-            .is_some_and(|(package, found)| package.has_own_harness(found)),
-        name: found
-            .filter(|found| found.kind != TargetKind::Lib)
-            .map(|found| found.name)
-            .unwrap_or_default(),
+    let mut binary = RunningBinary {
         outline: root.as_deref().map(Outline::of).unwrap_or_default(),
-    })
+        ..RunningBinary::default()
+    };
+    if let Some(root) = root
+        && let Some(package) = CargoPackage::of(&root)
+        && let Some(found) = package.crates().into_iter().find(|it| it.root == root)
+    {
+        binary.placement = found.kind.placement();
+        binary.has_own_harness = package.has_own_harness(&found);
+        if found.kind != TargetKind::Lib {
+            binary.name = found.name;
+        }
+    }
+    Some(binary)
 }
 
 /// Cargo names `source` within its package and does not name the package; the executable's dependency file tells it.
@@ -346,7 +339,7 @@ fn crate_root(source: &str, executable: &str, folders: &[PathBuf]) -> Option<Pat
             .or_else(|| output::resolve(&first, folders))
     };
     let by_package = |folder: &PathBuf| {
-        Some(Package::of(folder)?.dir.join(source))
+        Some(CargoPackage::of(folder)?.dir.join(source))
             .filter(|file| file.is_file() && Path::new(executable).is_relative())
     };
     folders
@@ -385,7 +378,7 @@ fn skip_reason(status: &str) -> String {
         .to_owned()
 }
 
-impl Section {
+impl BinaryOutput {
     /// Whether `line` ends the section.
     fn take(&mut self, line: &str) -> bool {
         self.has_nested_cargo |= ends_build(line);
@@ -470,25 +463,20 @@ impl Section {
         }
     }
 
-    fn into_tests(mut self, binary: &Binary, is_whole: bool, folders: &[PathBuf]) -> Vec<TestCase> {
-        let is_declared = |name: &str| {
-            binary
-                .outline
-                .functions
-                .iter()
-                .any(|function| function.path == name)
-        };
+    fn into_tests(
+        mut self,
+        binary: &RunningBinary,
+        is_whole: bool,
+        folders: &[PathBuf],
+    ) -> Vec<TestCase> {
+        let is_declared = |name: &str| binary.outline.functions.iter().any(|it| it.path == name);
         let missing = self.announced.saturating_sub(self.tests.len() as u64) as usize;
         self.doubtful
             .retain(|(name, ..)| self.tests.iter().all(|(known, ..)| known != name));
-        self.doubtful
-            .sort_by_key(|(name, ..)| (!is_declared(name), name.clone()));
-        self.doubtful.dedup_by(|one, other| one.0 == other.0);
-        self.tests.extend(
-            self.doubtful
-                .drain(..)
-                .take(if is_whole { missing } else { 0 }),
-        );
+        let doubtful = self.doubtful.drain(..).unique_by(|(name, ..)| name.clone());
+        let doubtful = doubtful.sorted_by_key(|(name, ..)| (!is_declared(name), name.clone()));
+        self.tests
+            .extend(doubtful.take(if is_whole { missing } else { 0 }));
         if self.tests.len() as u64 > self.announced
             && self.tests.iter().any(|(name, ..)| is_declared(name))
         {
@@ -523,7 +511,7 @@ impl Section {
                 ..TestCase::default()
             };
             if binary.placement == Placement::Documentation {
-                let name = examples::Name::parse(&name);
+                let name = examples::ExampleName::parse(&name);
                 test.file = name.file.and_then(|file| {
                     resolved
                         .entry(file.to_owned())

@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::outline::{Outline, is_within};
-use super::package::{Crate, Package, TargetKind, workspace_root};
+use super::package::{CargoPackage, Crate, TargetKind, workspace_root};
 use crate::base::shell::Word;
-use crate::base::words::lists;
 use crate::model::target::{Placement, Target, TestName};
 use crate::runners::arguments::Argument;
 use crate::runners::{RunnerCall, TestCase};
@@ -16,9 +15,12 @@ const PACKAGE_OPTIONS: &str = "-p --package --workspace --all --exclude";
 pub(super) const CRATE_OPTIONS: &str =
     "--lib --bins --bin --tests --test --examples --example --benches --bench --all-targets --doc";
 
+/// The attributes by which a macro makes several tests of one function.
+const CASE_MAKERS: [&str; 3] = ["case", "test_case", "test_matrix"];
+
 /// Targets that run in one test binary.
 pub struct Binary<'a> {
-    pub package: Package,
+    pub package: CargoPackage,
     pub built_from: Crate,
     pub outline: Outline,
     pub targets: Vec<&'a Target>,
@@ -26,7 +28,7 @@ pub struct Binary<'a> {
 
 /// Some of a binary's tests.
 #[derive(Default)]
-pub struct Names {
+pub struct WantedTests {
     pub tests: BTreeSet<String>,
     /// Modules, and functions from which a macro makes several tests.
     pub groups: BTreeSet<String>,
@@ -35,20 +37,16 @@ pub struct Names {
 }
 
 fn folder(call: &RunnerCall) -> PathBuf {
-    let manifest = call.command.scope.path(
-        call.arguments
-            .values("--manifest-path")
-            .last()
-            .unwrap_or("Cargo.toml"),
-    );
+    let named = call.arguments.value("--manifest-path");
+    let manifest = call.path(named.unwrap_or("Cargo.toml"));
     manifest.parent().map(Path::to_owned).unwrap_or(manifest)
 }
 
 /// The binaries that hold `targets`, as far as the options of `call` let it build them.
 pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>> {
-    let mut by_package: BTreeMap<PathBuf, (Package, Vec<&Target>)> = BTreeMap::new();
+    let mut by_package: BTreeMap<PathBuf, (CargoPackage, Vec<&Target>)> = BTreeMap::new();
     for target in targets {
-        if let Some(package) = Package::of(&target.file) {
+        if let Some(package) = CargoPackage::of(&target.file) {
             by_package
                 .entry(package.dir.clone())
                 .or_insert((package, Vec::new()))
@@ -99,7 +97,8 @@ pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>
 
 /// Whether `call` builds a crate in whose folder `target` lies. It reads no source, so it is cheap for many targets.
 pub fn may_build(call: &RunnerCall, target: &Target) -> bool {
-    let Some(package) = Package::of(&target.file).filter(|package| reaches(call, package)) else {
+    let Some(package) = CargoPackage::of(&target.file).filter(|package| reaches(call, package))
+    else {
         return false;
     };
     let crates = package.crates();
@@ -130,7 +129,7 @@ fn matches_any(call: &RunnerCall, option: &str, name: &str) -> bool {
     call.arguments.values(option).any(matches)
 }
 
-fn reaches(call: &RunnerCall, package: &Package) -> bool {
+fn reaches(call: &RunnerCall, package: &CargoPackage) -> bool {
     let is_chosen = !call.arguments.has("-p --package")
         || call.arguments.has("--workspace --all")
         || matches_any(call, "-p --package", &package.name);
@@ -163,37 +162,26 @@ pub fn command(
     binaries: &[&Binary],
     also_without: &str,
 ) -> (Vec<Word>, Vec<Word>) {
-    let is_choice = |name: &str| {
-        [PACKAGE_OPTIONS, CRATE_OPTIONS, "--exact", also_without]
-            .iter()
-            .any(|options| lists(options, name))
-    };
-    let mut words = call.without(|argument| match argument {
-        Argument::Option { name, .. } => is_choice(name),
-        Argument::Operand(_) => true,
-        Argument::Separator => false,
-    });
+    let choices = format!("{PACKAGE_OPTIONS} {CRATE_OPTIONS} --exact {also_without}");
+    let mut words = call.without(|it| it.is_option(&choices) || matches!(it, Argument::Operand(_)));
     let passed_on = words
         .iter()
         .position(|word| word == "--")
         .map(|at| words.drain(at..).skip(1).collect())
         .unwrap_or_default();
     let dir = folder(call);
-    let mut packages: Vec<&Package> = binaries.iter().map(|binary| &binary.package).collect();
+    let mut packages: Vec<&CargoPackage> = binaries.iter().map(|binary| &binary.package).collect();
     packages.dedup_by_key(|package| package.dir.clone());
     if !matches!(packages[..], [only] if only.dir == dir && only.stands_alone()) {
-        words.extend(
-            packages
-                .iter()
-                .flat_map(|package| ["-p", &package.name].map(Word::literal)),
-        );
+        let options = packages.iter().flat_map(|package| ["-p", &package.name]);
+        words.extend(Word::literals(options));
     }
     (words, passed_on)
 }
 
 impl Binary<'_> {
     /// `None` if all of its tests are wanted.
-    pub fn names(&self) -> Option<Names> {
+    pub fn names(&self) -> Option<WantedTests> {
         let Outline {
             modules, functions, ..
         } = &self.outline;
@@ -211,13 +199,10 @@ impl Binary<'_> {
         {
             return None;
         }
-        let mut names = Names::default();
+        let mut names = WantedTests::default();
         let mut add = |path: &str| {
-            let has_cases = |attribute: &String| {
-                ["case", "test_case", "test_matrix"]
-                    .iter()
-                    .any(|name| attribute.starts_with(name))
-            };
+            let has_cases =
+                |attribute: &String| CASE_MAKERS.iter().any(|it| attribute.starts_with(it));
             let function = functions
                 .iter()
                 .find(|function| function.path == path && function.is_test());
@@ -255,17 +240,8 @@ impl Binary<'_> {
             }
         }
         let groups = names.groups.clone();
-        let is_covered = |path: &String| {
-            groups
-                .iter()
-                .any(|group| group != path && is_within(path, group))
-        };
-        let holds_target = |path: &str| {
-            groups
-                .iter()
-                .chain(&names.tests)
-                .any(|wanted| is_within(wanted, path))
-        };
+        let is_covered = |path: &String| groups.iter().any(|it| it != path && is_within(path, it));
+        let holds_target = |path: &str| groups.union(&names.tests).any(|it| is_within(it, path));
         names.except = modules
             .iter()
             .filter(|module| {
@@ -290,13 +266,7 @@ fn written_name(test: &TestName, file: &Path) -> (String, String) {
             at > 0 && ["-p", "--package", "--test", "--bin", "--features"].contains(&words[at - 1])
         };
         let at = (0..words.len()).rfind(|&at| !words[at].starts_with('-') && !is_value(at))?;
-        Some(
-            words[at]
-                .trim_matches(|c: char| !c.is_alphanumeric() && c != '_')
-                .trim_start_matches("crate::")
-                .to_owned(),
-        )
-        .filter(|path| !path.is_empty())
+        Some(bare_path(words[at]).to_owned()).filter(|path| !path.is_empty())
     };
     let written = test
         .selector
@@ -308,10 +278,16 @@ fn written_name(test: &TestName, file: &Path) -> (String, String) {
     (written, short)
 }
 
+/// The path in `word`, without the marks around it.
+pub fn bare_path(word: &str) -> &str {
+    let path = word.trim_matches(|c: char| !c.is_alphanumeric() && c != '_');
+    path.trim_start_matches("crate::")
+}
+
 pub fn without_crate<'a>(path: &'a str, file: &Path) -> &'a str {
     let names_origin = |first: &str| {
         file.file_stem().is_some_and(|stem| stem == first)
-            || Package::of(file)
+            || CargoPackage::of(file)
                 .is_some_and(|package| package.name.replace('-', "_") == first.replace('-', "_"))
     };
     path.split_once("::")
