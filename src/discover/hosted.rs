@@ -34,7 +34,7 @@ impl HostTool {
         let in_script = || {
             let script = credit::own_file(call).filter(|_| call.runner.is_none())?;
             let items = shell::parse(&files::text_or_empty(&script))?;
-            let mut lines = items.iter().filter_map(shell::Item::simple);
+            let mut lines = items.iter().filter_map(shell::ShellItem::simple);
             lines.find_map(|line| {
                 Self::testing(&ProgramCall {
                     words: line.words.clone(),
@@ -77,7 +77,7 @@ pub fn reveal(step: &mut Step) {
         {
             let items = shell::parse(&step.source).unwrap_or_default();
             let call = ProgramCall {
-                words: (items.first().and_then(shell::Item::simple))
+                words: (items.first().and_then(shell::ShellItem::simple))
                     .map_or_else(Vec::new, |simple| simple.words.clone()),
                 scope: step.scope.clone(),
             };

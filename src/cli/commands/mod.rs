@@ -17,7 +17,7 @@ use crate::report::output::Output;
 use crate::report::terminal::console::Console;
 use crate::workflows::accept::{self, Checklist};
 use crate::workflows::fix_loop::{self, Fixer};
-use crate::workflows::verdict::{CallResult, Exit, Stop, StopKind};
+use crate::workflows::verdict::{CallResult, Stop, StopKind};
 use crate::workflows::{self, guard, init, merge};
 
 #[derive(Debug, clap::Subcommand)]

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::route::{Route, is_in_script};
 use super::{NarrowRun, ShellCommand, rebuild};
 use crate::base::shell::Joint;
-use crate::runners::{Invocation, NonTestCommand, Results, Step, Via};
+use crate::runners::{Invocation, NonTestCommand, Results, Step, StepKind, Via};
 
 pub struct Stage {
     pub run: NarrowRun,

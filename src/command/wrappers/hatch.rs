@@ -4,7 +4,7 @@ use crate::base::shell::{self, Word};
 use crate::command::Follower;
 use crate::command::follow::Followed;
 use crate::project::manifest::hatch::HatchEnvironment;
-use crate::project::manifest::{Line, Recipe};
+use crate::project::manifest::{Recipe, RecipeLine};
 use crate::runners::arguments::{Arguments, first_operand};
 use crate::runners::python::hatch;
 use crate::runners::{ProgramCall, Step, StepKind, Via};
@@ -29,14 +29,14 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         None => follower.call(ProgramCall { words, scope })?,
         Some(lines) => {
             let arguments = Some(shell::join(&words[1..])).filter(|text| !text.is_empty());
-            let line = |line: &String| Line {
+            let line = |line: &String| RecipeLine {
                 script: environment.fill(
                     line.trim_start_matches("- "),
                     arguments.as_deref(),
                     |name| scope.value(name),
                 ),
                 ignores_failure: line.starts_with("- "),
-                ..Line::default()
+                ..RecipeLine::default()
             };
             let recipe = Recipe {
                 lines: lines.iter().map(line).collect(),

@@ -20,7 +20,7 @@ use crate::project::manifest::package::{FILE_NAME, Manager, Package};
 use crate::project::manifest::tasks::{
     self, Dependency, NX_FILE, Owner, PROJECT_FILE, TURBO_FILES, TaskRunner,
 };
-use crate::project::manifest::{Line, Recipe, first_present, nearest};
+use crate::project::manifest::{Recipe, RecipeLine, first_present, nearest};
 use crate::runners::arguments::Arguments;
 use crate::runners::{NonTestCommand, ProgramCall, Scope, Step, StepKind, Via};
 
@@ -260,9 +260,9 @@ impl<'a> ToolCall<'a> {
         let passed = shell::join(self.passed.iter().filter(|_| command.takes_arguments));
         let script = format!("{} {passed}", command.script).trim_end().to_owned();
         let recipe = Recipe {
-            lines: vec![Line {
+            lines: vec![RecipeLine {
                 script: script.clone(),
-                ..Line::default()
+                ..RecipeLine::default()
             }],
             env: command.env,
             ..Recipe::default()

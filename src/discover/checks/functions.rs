@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::error::InputError;
-use crate::base::shell::{self, Item, Node, Simple, Word};
+use crate::base::shell::{self, ShellItem, ShellNode, Simple, Word};
 use crate::command::Follower;
 use crate::runners::{NonTestCommand, Step, StepKind, Via};
 
@@ -39,7 +39,7 @@ fn mark(
             .try_for_each(|step| mark(step, is_in_function, functions, follower));
     }
     let items = shell::parse(&step.source).unwrap_or_default();
-    let Some(simple) = items.first().and_then(Item::simple) else {
+    let Some(simple) = items.first().and_then(ShellItem::simple) else {
         return Ok(());
     };
     let Some((program, arguments)) = simple.words.split_first() else {
@@ -76,10 +76,10 @@ fn runs_an_argument(simple: &Simple) -> bool {
 }
 
 fn forwarded(definition: &str) -> Forwarded {
-    fn forwards(item: &Item) -> bool {
+    fn forwards(item: &ShellItem) -> bool {
         match &item.node {
-            Node::Simple(simple) => runs_an_argument(simple),
-            Node::Subshell(inner) | Node::Group(inner) | Node::Branches(inner) => {
+            ShellNode::Simple(simple) => runs_an_argument(simple),
+            ShellNode::Subshell(inner) | ShellNode::Group(inner) | ShellNode::Branches(inner) => {
                 inner.iter().any(forwards)
             }
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::CiScript;
 use crate::base::files;
-use crate::base::shell::{self, Item, Node};
+use crate::base::shell::{self, ShellItem, ShellNode};
 use crate::base::words::mentions;
 
 /// Stands for the repo's root until [`resolve`] has run. As an absolute path, it can be joined and entered.
@@ -50,10 +50,10 @@ fn marked(text: &str) -> String {
 }
 
 /// Adds to `moves` the offset in `text` of each command of `items`, with the folder that it starts in.
-fn track(items: &[Item], text: &str, dir: &mut PathBuf, moves: &mut Vec<(usize, PathBuf)>) {
+fn track(items: &[ShellItem], text: &str, dir: &mut PathBuf, moves: &mut Vec<(usize, PathBuf)>) {
     for item in items {
         match &item.node {
-            Node::Simple(simple) => {
+            ShellNode::Simple(simple) => {
                 let from = moves.last().map_or(0, |(at, _)| *at);
                 let head = item.source.split(['\\', '\n']).next().unwrap_or_default();
                 let found = text[from..].match_indices(head.trim_end());
@@ -66,8 +66,8 @@ fn track(items: &[Item], text: &str, dir: &mut PathBuf, moves: &mut Vec<(usize, 
                     *dir = files::normalize(&dir.join(&target.text));
                 }
             }
-            Node::Subshell(inner) => track(inner, text, &mut dir.clone(), moves),
-            Node::Group(inner) | Node::Branches(inner) => track(inner, text, dir, moves),
+            ShellNode::Subshell(inner) => track(inner, text, &mut dir.clone(), moves),
+            ShellNode::Group(inner) | ShellNode::Branches(inner) => track(inner, text, dir, moves),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Line, Recipe, UNKNOWN, read_toml, yaml};
+use super::{Recipe, RecipeLine, UNKNOWN, read_toml, yaml};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
 use crate::base::{files, shell};
@@ -132,7 +132,7 @@ impl MiseTasks {
             *last = format!("{last} {arguments}");
         }
         scripts.extend(calls(&task["depends_post"]).into_iter().map(run));
-        let line = |script| Line {
+        let line = |script| RecipeLine {
             script,
             ignores_failure: false,
             options: "-e".into(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Line, Recipe, UNKNOWN, read_toml, yaml};
+use super::{Recipe, RecipeLine, UNKNOWN, read_toml, yaml};
 use crate::base::budget::Budget;
 use crate::base::error::InputError;
 use crate::base::shell::{self, Word};
@@ -165,9 +165,9 @@ impl PixiWorkspace {
             _ => None,
         };
         let appended = shell::join(arguments.iter().filter(|_| parameters.is_empty()));
-        let line = |script| Line {
+        let line = |script| RecipeLine {
             script: format!("{script} {appended}").trim_end().to_owned(),
-            ..Line::default()
+            ..RecipeLine::default()
         };
         let needs = match task {
             Value::Array(_) => task,

@@ -93,7 +93,7 @@ impl Runner for Mix {
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        Some(call.with_options("--max-failures", &[]))
+        Some(call.without(|it| it.is_option("--max-failures")))
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{own_environments, tox, unittest};
 use crate::base::{files, shell};
-use crate::project::manifest::python::{Environment, has_tool};
-use crate::project::manifest::{first_present, folders_up_to_repo, pixi};
+use crate::project::manifest::python::Environment;
+use crate::project::manifest::{first_present, pixi};
 use crate::runners::convention::Basis;
 use crate::runners::{Convention, Conventions, ProjectFolder, TestFile};
 use crate::source::language::Language;
@@ -121,7 +121,7 @@ pub fn choose(folder: &ProjectFolder, default: &DefaultRunner) -> Conventions {
     Ok(match tox::convention(root, &file) {
         Some(tox) if prefers_tox => vec![tox, own.on(Basis::SecondChoice)],
         Some(tox) => vec![own, tox.on(Basis::SecondChoice)],
-        None => without_browser_tests(folder, &own)
+        None => without_browser_tests(folder, &own, default)
             .into_iter()
             .chain([own])
             .collect(),
@@ -135,14 +135,18 @@ fn lone_test_folder(folder: &ProjectFolder) -> Option<PathBuf> {
     (folder.has(".git") && folder.tests.iter().any(is_there)).then_some(tests)
 }
 
-/// pytest's `own` command, kept from a folder of end-to-end tests.
-fn without_browser_tests(folder: &ProjectFolder, own: &Convention) -> Option<Convention> {
+/// The `own` command, if it starts the `default` runner, kept from a folder of end-to-end tests.
+fn without_browser_tests(
+    folder: &ProjectFolder,
+    own: &Convention,
+    default: &DefaultRunner,
+) -> Option<Convention> {
     let is_named =
         |dir: &&Path| dir.starts_with(folder.root) && *dir != folder.root && dir.ends_with("e2e");
     let apart = (folder.tests.iter()).find_map(|test| test.path.ancestors().find(is_named))?;
     let has_others = folder.tests.iter().any(|it| !it.path.starts_with(apart));
     let path = shell::quote(&files::relative(apart, folder.root).to_string_lossy());
-    (has_others && own.command.ends_with(default::COMMAND))
+    (has_others && own.command.ends_with(default.command))
         .then(|| Convention::usual(format!("{} --ignore={path}", own.command), &own.file))
 }
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::patterns::{FilePatterns, SettingsText};
+use super::patterns::{FilePatterns, SettingsFile};
 use super::{hooks, names};
 use crate::base::shell::Word;
 use crate::base::text::escaped;
@@ -12,7 +12,7 @@ use crate::project::manifest::first_present;
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{
     CallSelection, FileFilter, Hook, Intent, Invocation, NarrowedCall, NonTestCommand, Probe,
-    Profile, ProgramCall, Runner, RunnerCall, javascript,
+    Profile, ProgramCall, Runner, RunnerCall,
 };
 
 #[derive(Debug)]
@@ -105,7 +105,7 @@ impl Runner for Jasmine {
             });
             let filter =
                 (batch.pattern.iter()).map(|pattern| Word::literal(&format!("--filter={pattern}")));
-            let files = javascript::file_words(call, &batch.targets).into_iter();
+            let files = call.file_words(&batch.targets).into_iter();
             // Each is a glob.
             let files = files
                 .map(|file| Word::literal(&escaped(&file.text, r"\*?[]{}()").replace('=', "?")));
@@ -118,7 +118,7 @@ impl Runner for Jasmine {
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        Some(call.with_options("--fail-fast", &[]))
+        Some(call.without(|it| it.is_option("--fail-fast")))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {
@@ -141,7 +141,7 @@ fn configured_files(call: &RunnerCall) -> Option<(String, Vec<String>)> {
         .map(|name| scope.path(name)))
     .or_else(|| first_present(&scope.dir, &SETTINGS))
     .filter(|_| call.selection.paths.is_empty())?;
-    let settings = SettingsText::in_file(call, file);
+    let settings = SettingsFile::in_file(call, file);
     Some((
         settings.strings("spec_dir").concat(),
         settings.strings("spec_files"),

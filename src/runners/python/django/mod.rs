@@ -118,7 +118,7 @@ impl Runner for Django {
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        Some(call.with_options("--failfast", &[]))
+        Some(call.without(|it| it.is_option("--failfast")))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

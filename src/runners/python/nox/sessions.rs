@@ -172,7 +172,8 @@ fn read_lines(
                     };
                     Vec::from_iter(call.arguments().flat_map(|it| reader.words(it, MOST_STEPS)))
                 };
-                let marked = words(&[Word::literal("\0")]);
+                let mark = [Word::literal("\0")];
+                let marked = words(&mark);
                 let fixed = Vec::from_iter(marked.iter().filter(|word| *word != "\0").cloned());
                 lines.push(HostedLine {
                     words: words(given),

@@ -102,7 +102,7 @@ impl Runner for Rails {
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        Some(call.with_options("-f --fail-fast", &[]))
+        Some(call.without(|it| it.is_option("-f --fail-fast")))
     }
 
     /// Before version 7.1, only the task `test` takes options.
