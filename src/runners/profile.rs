@@ -66,7 +66,7 @@ pub struct Profile {
     pub faults: &'static [(&'static str, &'static str)],
     /// The settings that together hold a call to a coverage threshold.
     pub threshold_settings: &'static [RunnerSetting],
-    /// What makes it stop at a failure, and the option that overrides that.
+    /// What makes it stop at a failure, and the option that overrides that, if it has one.
     pub fail_fast: Option<(FailFast, &'static str)>,
     /// The starts of the options that set a coverage threshold.
     pub thresholds: &'static [&'static str],
@@ -94,6 +94,8 @@ pub struct Profile {
     pub language_manifests: &'static [&'static str],
     /// The files and folders that it writes into a project for its own use.
     pub caches: &'static [&'static str],
+    /// Variables that move the folders which it keeps outside the project, one for each checkout.
+    pub checkout_homes: &'static [&'static str],
     /// Whether a call with no paths runs the tests of a project that is nested in its folder.
     pub enters: fn(&RunnerCall, &Path) -> bool,
     pub shims: &'static [Shim],
@@ -216,6 +218,7 @@ impl Profile {
             manifests: &[],
             language_manifests: &[],
             caches: &[],
+            checkout_homes: &[],
             enters: |_, _| true,
             shims: &[],
         }

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::TestCase;
 use crate::base::words::mentions;
@@ -71,11 +70,10 @@ fn is_test_code(file: &Path) -> bool {
 
 /// The tests that macros such as `TEST(Suite, Case)` and `TEST_CASE("name")` declare.
 fn declared(file: &Path) -> HashSet<String> {
-    static MACRO: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"TEST\w*\s*\(\s*(?:(\w+)\s*,\s*(\w+)\s*\)|(?:\w+\s*,\s*)?"([^"\n]+)")"#).ok()
-    });
+    let declaration =
+        regex!(r#"TEST\w*\s*\(\s*(?:(\w+)\s*,\s*(\w+)\s*\)|(?:\w+\s*,\s*)?"([^"\n]+)")"#);
     let text = files::text_or_empty(file);
-    let found = MACRO.iter().flat_map(|it| it.captures_iter(&text));
+    let found = declaration.captures_iter(&text);
     let name = |found: regex::Captures| {
         Vec::from_iter(found.iter().skip(1).flatten().map(|part| part.as_str())).join(".")
     };

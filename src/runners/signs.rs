@@ -49,6 +49,13 @@ pub fn unset() -> impl Iterator<Item = &'static str> {
     profiles().flat_map(|profile| profile.unset).copied()
 }
 
+/// The variables by which a temporary checkout gets folders of its own.
+pub fn checkout_homes() -> impl Iterator<Item = &'static str> {
+    profiles()
+        .flat_map(|profile| profile.checkout_homes)
+        .copied()
+}
+
 /// The options by which a runner in `line` chooses tests by name, or rewrites what they expect.
 pub fn easing_options(line: &str) -> Vec<&str> {
     let mut found = Vec::new();

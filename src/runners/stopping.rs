@@ -15,7 +15,7 @@ impl FailFast {
         ..Self::by("-b --bail --fail-fast --failfast --max-failures --stop-on-failure --abort")
     };
 
-    /// The call with `cure`, which overrides any configuration, in place of the options that stop it.
+    /// The call with `go_on`, which overrides any configuration or is empty, in place of the options that stop it.
     pub fn undone(&self, call: &RunnerCall, go_on: &str) -> Option<Vec<Word>> {
         if call.command.words.iter().any(|word| word == go_on) || !self.is_set(call) {
             return None;
@@ -24,7 +24,8 @@ impl FailFast {
         let passed_on = words
             .iter()
             .position(|word| word == "--" || word == "-args");
-        words.insert(passed_on.unwrap_or(words.len()), Word::literal(go_on));
+        let at = passed_on.unwrap_or(words.len());
+        words.splice(at..at, Word::literals(go_on.split_whitespace()));
         Some(words)
     }
 

@@ -8,6 +8,7 @@ use std::{env, fs, io};
 use super::layout::Layout;
 use crate::base::{files, shell};
 use crate::plan::RUNNING_IN;
+use crate::runners::signs;
 
 pub type Variables = BTreeMap<String, String>;
 
@@ -50,6 +51,9 @@ pub fn moved(own: &Variables, folder: &Path, layout: &Layout) -> io::Result<Vari
         if new != value {
             moved.insert(name, new);
         }
+    }
+    for name in signs::checkout_homes() {
+        moved.insert(name.to_owned(), folder.join(name).display().to_string());
     }
     let (path, bin) = (
         variable("PATH", &moved).unwrap_or_default(),

@@ -30,6 +30,9 @@ const PROFILE: Profile = Profile {
     name_filters: "--test_filter",
     idle: "--nobuild --noanalyze",
     no_tests_status: Some(4),
+    failure_status: Some(3),
+    fail_fast: Some((STOP, "--test_keep_going")),
+    checkout_homes: &[results::OUTPUT_BASE_VARIABLE],
     summaries: &["No test targets were found"],
     takes_paths: false,
     shims: &[results::SHIM],
@@ -42,10 +45,15 @@ const STOP: FailFast = FailFast {
     ..FailFast::by("--notest_keep_going")
 };
 
-/// Where the command stands among the `arguments` of Bazel, if it is one that tests.
-fn test_command(arguments: &[Word]) -> Option<usize> {
+/// Where the command stands among the `arguments` of Bazel.
+fn command_index(arguments: &[Word]) -> Option<usize> {
     let startup_options = "--bazelrc --output_base --output_user_root --host_jvm_args";
     first_operand(arguments, startup_options)
+}
+
+/// The same, if it is one that tests.
+fn test_command(arguments: &[Word]) -> Option<usize> {
+    command_index(arguments)
         .filter(|&at| matches!(arguments[at].text.as_str(), "test" | "coverage"))
 }
 
@@ -72,10 +80,6 @@ impl Runner for Bazel {
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         Vec::from_iter(packages::narrow(call, targets))
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.undone(call, "--test_keep_going")
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -79,7 +79,7 @@ pub fn narrow(call: &RunnerCall, targets: &[&Target]) -> Option<NarrowedCall> {
     if call.arguments.operands().any(|word| word.expands) {
         return None;
     }
-    let workspace = workspace_of(&call.command.scope.dir)?;
+    let workspace = workspace_of(call.dir())?;
     let own = patterns(&call.command, &call.arguments);
     let (mut labels, mut packages) = (BTreeSet::new(), BTreeSet::new());
     let mut served = Vec::new();

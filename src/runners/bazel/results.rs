@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{PROFILE, PROGRAMS, packages, test_command};
+use super::{PROFILE, PROGRAMS, command_index, packages, test_command};
 use crate::base::files;
 use crate::runners::arguments::Arguments;
 use crate::runners::program_test::BROKE_OFF;
-use crate::runners::results::{FailureText, NotedStart, Tally, junit, message, source};
+use crate::runners::results::{NotedStart, Tally, junit, message, source};
 use crate::runners::{Caches, Invocation, Probe, Shim, ShimCall, Status, TestCase};
 
 pub const SHIM: Shim = Shim {
@@ -22,6 +22,9 @@ pub const SHIM: Shim = Shim {
 };
 
 const EVENTS: &str = "--build_event_json_file";
+
+/// Gives the shim an output base for Bazel. Its server ends when that folder is removed.
+pub const OUTPUT_BASE_VARIABLE: &str = "REGRESS_BAZEL_OUTPUT";
 
 /// A file in the probe's folder, whose presence tells the shim to have every test run.
 const RERUN: &str = "bazel-reruns";
@@ -48,7 +51,7 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
             added.push("--nocache_test_results".into());
         }
         let start = NotedStart::new(&launch, "bazel")?;
-        if let Some(own) = given.values(EVENTS).last() {
+        if let Some(own) = given.value(EVENTS) {
             start.adopt(own.as_ref())?;
         } else if !has_rival_in_settings() {
             let mut events = OsString::from(format!("{EVENTS}="));
@@ -60,7 +63,11 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
         let end = end.unwrap_or(words.len());
         launch.arguments.splice(end..end, added);
     }
+    if let Some((at, folder)) = command_index(&words).zip(launch.variable(OUTPUT_BASE_VARIABLE)) {
+        (launch.arguments).insert(at, format!("--output_base={folder}").into());
+    }
     // A server that starts now keeps these variables.
+    launch.unset(OUTPUT_BASE_VARIABLE);
     launch.leave();
     launch.exec()
 }
@@ -157,11 +164,8 @@ impl BuildEvents {
     fn finish(&mut self, ending: &str) {
         self.invocation.finished = true;
         if !matches!(ending, "SUCCESS" | "TESTS_FAILED" | "NO_TESTS_FOUND") {
-            let failure = FailureText {
-                message: self.build_error.take().unwrap_or(ending.to_owned()),
-                trace: String::new(),
-            };
-            (self.invocation.tests).push(TestCase::error_in("build", failure));
+            let cause = self.build_error.take().unwrap_or(ending.to_owned());
+            (self.invocation.tests).push(TestCase::outside("build", cause));
         }
     }
 

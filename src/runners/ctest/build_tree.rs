@@ -84,8 +84,8 @@ pub fn tests(json: &str) -> Option<Vec<ProgramTest>> {
 
 /// The tests that the folder of `call` had when it was last built.
 pub fn last_built(call: &RunnerCall) -> Option<Vec<ProgramTest>> {
-    let given = call.arguments.values("--test-dir").last();
-    let dir = call.command.scope.path(given.unwrap_or("."));
+    let given = call.arguments.value("--test-dir");
+    let dir = call.path(given.unwrap_or("."));
     let cache = dir
         .ancestors()
         .map(|dir| dir.join(CACHE))

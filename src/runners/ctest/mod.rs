@@ -12,7 +12,7 @@ use super::{
     CallSelection, Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
     ProjectFolder, Runner, RunnerCall, TestCase, program_test,
 };
-use crate::base::shell::{self, Word};
+use crate::base::shell;
 use crate::model::target::Target;
 use crate::source::language::Language;
 
@@ -29,6 +29,13 @@ const PROFILE: Profile = Profile {
         "No tests were found",
         "No test configuration file found",
     ],
+    // The report of version 3.25 does not say how a test has failed.
+    faults: &[(
+        r"Test +#[0-9]+: .*\*\*\*(Exception|Timeout)",
+        program_test::BROKE_OFF,
+    )],
+    failure_status: Some(8),
+    fail_fast: Some((STOP, "")),
     started_by: &["ctest"],
     needs_build_folder: true,
     shims: &[results::SHIM],
@@ -79,10 +86,6 @@ impl Runner for Ctest {
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         narrow::calls(call, targets)
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.is_set(call).then(|| STOP.without_options(call))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -29,7 +29,7 @@ fn by_file(call: &RunnerCall, targets: &[&Target]) -> Option<NarrowedCall> {
     let chosen = ChosenPrograms::of(&tests, targets);
     let names = tests.iter().map(|test| test.name.as_str());
     let others = pattern(names.filter(|name| !chosen.names.contains(name)))?;
-    let words = match call.arguments.values(EXCLUDE).last() {
+    let words = match call.arguments.value(EXCLUDE) {
         _ if others.is_empty() => call.command.words.clone(),
         Some(own) => call.with_options(EXCLUDE, &["-E", &format!("{own}|{others}")]),
         None => call.with_options("", &["-E", &others]),

@@ -8,7 +8,7 @@ use std::process::Stdio;
 
 use super::{PROFILE, build_tree};
 use crate::base::files;
-use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::arguments::Arguments;
 use crate::runners::program_test::{BROKE_OFF, SourceIndex};
 use crate::runners::results::{NotedStart, Tally, junit};
 use crate::runners::{Invocation, Probe, Shim, ShimCall, Status, TestCase};
@@ -39,18 +39,17 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
     if is_asked && runs_tests && !has_rival && can_report(&launch) {
         let start = NotedStart::new(&launch, "ctest")?;
         // Even a list would write the report.
-        let others = (given.iter())
-            .filter(|(it, _)| !matches!(it, Argument::Option { name, .. } if name == REPORT));
+        let others = given.words_where(|argument| !argument.is_option(REPORT));
         (launch.command())
             .arg(build_tree::LIST)
-            .args(others.flat_map(|(_, words)| words).map(|word| &word.text))
+            .args(others.iter().map(|word| &word.text))
             .stdin(Stdio::null())
             .stdout(File::create(start.folder.join("listing"))?)
             .stderr(Stdio::null())
             .status()?;
-        match given.values(REPORT).last() {
+        match given.value(REPORT) {
             Some(own) => {
-                let dir = given.values("--test-dir").last().unwrap_or(".");
+                let dir = given.value("--test-dir").unwrap_or(".");
                 start.adopt(&Path::new(dir).join(own))?;
             }
             None => _ = (launch.arguments).splice(..0, [REPORT.into(), start.report_path().into()]),
@@ -86,7 +85,7 @@ fn invocation(start: &NotedStart) -> Option<Invocation> {
     let unlisted = junit::read(&report, |case| {
         let mut test = case.test;
         test.file = by_name.get(&test.name).and_then(|it| index.file_of(it));
-        if let Some(fault) = settle(&mut test) {
+        if let Some(fault) = refine_status(&mut test) {
             invocation.other_fault = Some(fault.to_owned());
         }
         invocation.tests.push(test);
@@ -100,7 +99,7 @@ fn invocation(start: &NotedStart) -> Option<Invocation> {
 }
 
 /// Gives `test` the status that CTest's summary gives it, and tells what its failure may hide.
-fn settle(test: &mut TestCase) -> Option<&'static str> {
+fn refine_status(test: &mut TestCase) -> Option<&'static str> {
     let ending = test.message.lines().next().unwrap_or_default();
     match test.status {
         Status::Skip if ending.is_empty() => test.message = "DISABLED".to_owned(),

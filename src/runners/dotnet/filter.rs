@@ -18,7 +18,7 @@ pub fn narrow(call: &RunnerCall, targets: &[&Target]) -> Option<NarrowedCall> {
         conditions.extend(own);
     }
     let mut filter = Vec::from_iter(conditions).join("|");
-    if let Some(own) = call.arguments.values("--filter").last() {
+    if let Some(own) = call.arguments.value("--filter") {
         filter = format!("({own})&({filter})");
     }
     let has_variable = |(_, words): &(_, Vec<Word>)| {

@@ -38,9 +38,9 @@ impl Runner for DotNet {
     }
 
     fn takes(&self, call: &RunnerCall, target: &Target) -> bool {
-        let operands = call.arguments.operands().map(|word| word.text.as_str());
+        let operands = call.arguments.operand_texts();
         let mut projects = (operands.chain(call.arguments.values("--project")))
-            .filter_map(|name| project_folder(&call.command.scope.path(name)));
+            .filter_map(|name| project_folder(&call.path(name)));
         target.placement == Placement::Separate
             && Language::of(&target.file) == Some(Language::DotNet)
             && projects.all(|folder| target.file.starts_with(folder))

@@ -5,10 +5,9 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::{Duration, UNIX_EPOCH};
 
-use regex::Regex;
+use regex::regex;
 
 use super::source::{DotNetSource, outermost};
 use super::{DotNet, PROFILE};
@@ -181,17 +180,12 @@ impl ClassIndex {
 
 /// A diagnostic as MSBuild prints it: `file(line,column): error CODE: message [project]`.
 fn compile_error(line: &str) -> Option<TestCase> {
-    static DIAGNOSTIC: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"^\s*(/.+?)\(([0-9]+)[0-9,]*\): error ((?:CS|FS|BC)[0-9]+: .+?)(?: \[/.*\])?$")
-            .ok()
-    });
-    let (_, [file, line, message]) = DIAGNOSTIC.as_ref()?.captures(line)?.extract();
+    let diagnostic =
+        regex!(r"^\s*(/.+?)\(([0-9]+)[0-9,]*\): error ((?:CS|FS|BC)[0-9]+: .+?)(?: \[/.*\])?$");
+    let (_, [file, line, message]) = diagnostic.captures(line)?.extract();
     Some(TestCase {
-        name: "compilation".to_owned(),
         file: Some(file.into()),
         line: line.parse().ok(),
-        outside_tests: true,
-        message: message.to_owned(),
-        ..TestCase::default()
+        ..TestCase::outside("compilation", message)
     })
 }

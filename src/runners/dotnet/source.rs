@@ -1,9 +1,8 @@
 //! The classes and methods in a source file of C#, F# or Visual Basic, as far as the starts of its lines tell.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use crate::base::files;
 
@@ -16,12 +15,12 @@ pub struct DotNetSource {
 
 impl DotNetSource {
     pub fn read(file: &Path) -> Self {
-        static DECLARATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(r"(?m)^[ \t]*(?:\[.*\][ \t]*)?(?:[A-Za-z]+ +)*?(?<kind>[Nn]amespace|[Cc]lass|[Mm]odule|record class|record|type) +(?:rec +)?(?<name>``[^`\n]+``|[\w.]+)").ok()
-        });
+        let declaration = regex!(
+            r"(?m)^[ \t]*(?:\[.*\][ \t]*)?(?:[A-Za-z]+ +)*?(?<kind>[Nn]amespace|[Cc]lass|[Mm]odule|record class|record|type) +(?:rec +)?(?<name>``[^`\n]+``|[\w.]+)"
+        );
         let text = files::text_or_empty(file);
         let (mut namespace, mut classes) = (String::new(), Vec::new());
-        for found in DECLARATION.iter().flat_map(|it| it.captures_iter(&text)) {
+        for found in declaration.captures_iter(&text) {
             let name = found["name"].trim_matches('`');
             match found["kind"].eq_ignore_ascii_case("namespace") {
                 true => namespace = format!("{name}."),

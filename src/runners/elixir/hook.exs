@@ -64,8 +64,11 @@ defmodule RegressExUnit do
   end
 
   # An umbrella project runs one suite for each of its applications.
-  defp heard(:suite_started, _, %{phase: :open} = report), do: %{report | phase: :running}
-  defp heard(:suite_started, _, _), do: %{open() | phase: :running}
+  defp heard(:suite_started, [options], report) do
+    report = if match?(%{phase: :open}, report), do: report, else: open()
+    write(%{report | phase: :running}, event: "failure_status", code: options[:exit_status] || 2)
+  end
+
   defp heard(_, _, nil), do: nil
   defp heard(:max_failures_reached, _, report), do: write(report, event: "stops")
 

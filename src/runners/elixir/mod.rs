@@ -4,9 +4,10 @@ use std::io;
 use std::path::Path;
 
 use super::arguments::Argument;
+use super::stopping::FailFast;
 use super::{
-    Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProjectFolder, Runner,
-    RunnerCall, TestCase,
+    Convention, Conventions, NarrowedCall, Probe, Profile, ProjectFolder, Runner, RunnerCall,
+    TestCase,
 };
 use crate::base::shell::Word;
 use crate::base::words::lists;
@@ -23,6 +24,8 @@ const PROFILE: Profile = Profile {
     watch: "--listen-on-stdin",
     idle: "--dry-run",
     summaries: &["{} tests, ", "{} test, ", "There are no tests to run"],
+    events: "mix",
+    fail_fast: Some((FailFast::by("--max-failures"), "")),
     started_by: &["mix test"],
     enters: |call, project| call.names(project, &["mix.exs"]),
     ..Profile::new(
@@ -73,14 +76,11 @@ impl Runner for Mix {
                 other => call.is_path(other),
             });
             words[1] = Word::literal("test");
-            let mut files =
-                Vec::from_iter(targets.iter().map(|target| call.path_word(&target.file)));
-            files.dedup();
             let filters = tags
                 .iter()
                 .flatten()
                 .flat_map(|tag| ["--only", tag].map(Word::literal));
-            NarrowedCall::exact(words, filters.chain(files), targets)
+            NarrowedCall::exact(words, filters.chain(call.file_words(targets)), targets)
         };
         Target::groups(targets)
             .iter()
@@ -90,10 +90,6 @@ impl Runner for Mix {
 
     fn has_threshold(&self, call: &RunnerCall) -> bool {
         call.arguments.has("--cover") || call.command.words[1] != *"test"
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        Some(call.without(|it| it.is_option("--max-failures")))
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
@@ -106,8 +102,7 @@ impl Runner for Mix {
             .arguments
             .values("--exclude")
             .any(|it| it.starts_with("test:"));
-        (!was_tried)
-            .then(|| call.with_options("", &Vec::from_iter(options.iter().map(String::as_str))))
+        (!was_tried).then(|| call.with_options("", &options))
     }
 
     /// Version managers pass a shim by, so the Erlang VM itself is told to load the hook.
@@ -123,10 +118,6 @@ impl Runner for Mix {
             " ",
         );
         Ok(())
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("mix")
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

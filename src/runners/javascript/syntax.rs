@@ -81,17 +81,13 @@ impl Syntax {
             Argument::Option { name, .. } => {
                 !(spells(self.rivals, name) || (by_name && spells(call.name_filters(), name)))
             }
-            // What is not among the paths is a subcommand.
+            // What is not among the paths is a subcommand, or sets a variable.
             Argument::Operand(word) => {
-                !word.expands
-                    && !call
-                        .selection
-                        .paths
-                        .contains(&call.command.scope.path(&word.text))
+                word.assignment().is_some_and(|_| word.expands) || !call.is_path(group.first)
             }
             Argument::Separator => false,
         });
-        let mut words = call.without(|_| true);
+        let mut words = call.program_words();
         words.extend(
             groups
                 .iter()

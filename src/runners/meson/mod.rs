@@ -33,6 +33,7 @@ const PROFILE: Profile = Profile {
     idle: "--list",
     measuring: "--benchmark",
     summaries: &["No tests defined.", "No suitable tests defined."],
+    fail_fast: Some((STOP, "")),
     takes_paths: false,
     shims: &[HIDING_SHIM],
     ..Profile::new(Language::C, &["meson test"])
@@ -73,8 +74,8 @@ impl Runner for Meson {
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let (mut served, whole): (Vec<&Target>, Vec<_>) =
             targets.iter().partition(|it| name_of(it).is_some());
-        let dir = call.arguments.values("-C").last().unwrap_or(".");
-        let folder = BuildFolder::read(&call.command.scope.path(dir));
+        let dir = call.arguments.value("-C").unwrap_or(".");
+        let folder = BuildFolder::read(&call.path(dir));
         let tests = (folder.filter(BuildFolder::is_current))
             .map_or(Vec::new(), |folder| folder.in_suites_of(&call.arguments));
         let chosen = ChosenPrograms::of(&tests, &whole);
@@ -91,12 +92,8 @@ impl Runner for Meson {
         let words = call.without(|argument| matches!(argument, Argument::Operand(_)));
         vec![NarrowedCall {
             widened_to: chosen.widened_to,
-            ..NarrowedCall::exact(words, names.into_iter().map(Word::literal), &served)
+            ..NarrowedCall::exact(words, Word::literals(names), &served)
         }]
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        STOP.is_set(call).then(|| STOP.without_options(call))
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

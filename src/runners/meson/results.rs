@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::build_folder::{BuildFolder, MesonTest};
 use crate::runners::program_test::{BROKE_OFF, SourceIndex};
-use crate::runners::results::{Tally, message, source};
+use crate::runners::results::{Tally, duration_of, message, source};
 use crate::runners::{Invocation, Status, TestCase};
 
 pub const LOGS: &str = "**/meson-logs/*.json";
@@ -38,6 +37,8 @@ fn invocation(log: &Path) -> Option<Invocation> {
     let mut invocation = Invocation {
         finished: tally.is_some(),
         tally,
+        // Older versions exit with the number of failures.
+        failure_status: tally.and_then(|tally| tally.failed.try_into().ok()),
         ..Invocation::default()
     };
     let mut index = SourceIndex::default();
@@ -122,7 +123,7 @@ impl LoggedTest {
         TestCase {
             name: message::plain(&self.name),
             status,
-            duration: (self.duration).and_then(|it| Duration::try_from_secs_f64(it).ok()),
+            duration: self.duration.and_then(duration_of),
             message: message::plain(&said),
             ..TestCase::default()
         }

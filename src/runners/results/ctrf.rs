@@ -2,12 +2,12 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::time::Duration;
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::source::{self, Flaw};
-use super::{Invocation, Status, TestCase, events, message};
+use super::{Invocation, Status, TestCase, duration_of, message};
 use crate::base::files;
 
 #[derive(Deserialize)]
@@ -25,8 +25,8 @@ struct CtrfResults {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct CtrfSummary {
-    tests: usize,
-    failed: usize,
+    tests: Value,
+    failed: Value,
 }
 
 #[derive(Deserialize)]
@@ -34,13 +34,14 @@ struct CtrfSummary {
 struct CtrfTest {
     name: String,
     status: String,
-    #[serde(default, deserialize_with = "events::milliseconds")]
-    duration: Option<Duration>,
+    #[serde(default)]
+    duration: Value,
     suite: Option<SuiteNames>,
     message: Option<String>,
     trace: Option<String>,
     file_path: Option<String>,
-    line: Option<u32>,
+    #[serde(default)]
+    line: Value,
     browser: Option<String>,
 }
 
@@ -63,16 +64,23 @@ pub fn starts(head: &[u8]) -> bool {
 }
 
 pub fn parse(source: impl Read, dir: &Path) -> Result<Invocation, Flaw> {
-    let CtrfResults { summary, tests } = source::json::<CtrfReport>(source)?.results;
+    let report: CtrfReport = source::json_or(source, Flaw::Malformed)?;
+    let CtrfResults { summary, tests } = report.results;
     let tests = tests.into_iter().map(|test| test.into_test(dir)).collect();
-    Invocation::of_counted(tests, [summary.tests, summary.failed], Vec::new())
+    let counts = [summary.tests, summary.failed].map(|it| number(&it).unwrap_or(0.0) as usize);
+    Invocation::of_counted(tests, counts, Vec::new())
+}
+
+/// A script may write 4 as `4.0` or `"4"`.
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.parse().ok())
 }
 
 impl CtrfTest {
     fn into_test(self, dir: &Path) -> TestCase {
         let plain = |text: Option<String>| message::plain(&text.unwrap_or_default());
         let (told, trace) = (plain(self.message), plain(self.trace));
-        let status = match self.status.to_ascii_lowercase().as_str() {
+        let status = match self.status.trim().to_ascii_lowercase().as_str() {
             "passed" => Status::Pass,
             "failed" => Status::Fail,
             "skipped" | "pending" => Status::Skip,
@@ -94,12 +102,15 @@ impl CtrfTest {
             selector: Some(own_name),
             variant: self.browser.filter(|name| !name.is_empty()),
             file: file.map(|path| files::normalize(&dir.join(files::typed_path(&path)))),
-            line: self.line.filter(|line| *line > 0),
+            line: number(&self.line)
+                .map(|line| line as u32)
+                .filter(|line| *line > 0),
             status,
-            duration: self.duration,
+            duration: number(&self.duration).and_then(|it| duration_of(it / 1000.0)),
             message: message::without_stack(if told.is_empty() { &trace } else { &told }),
             trace: if trace.is_empty() { told } else { trace },
             ..TestCase::default()
         }
+        .with_outcome(&self.status)
     }
 }

@@ -296,6 +296,14 @@ impl TestCase {
         }
     }
 
+    /// An error that its report does not explain gets the report's word for it as its message.
+    fn with_outcome(mut self, outcome: &str) -> Self {
+        if self.status == Status::Error && self.message.is_empty() {
+            self.message = format!("its outcome is `{}`", message::plain(outcome));
+        }
+        self
+    }
+
     /// Its file, relative to `root`.
     pub fn file_in(&self, root: &Path) -> Option<PathBuf> {
         Some(crate::base::files::relative(self.file.as_ref()?, root))

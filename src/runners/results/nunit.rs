@@ -57,6 +57,10 @@ fn test(case: &Element) -> TestCase {
         trace: failure.trace,
         ..TestCase::default()
     }
+    .with_outcome(message::first_filled(&[
+        case.attribute("label"),
+        case.attribute("result"),
+    ]))
 }
 
 /// In its set-up or teardown, or because it could not be loaded; not just through the tests in it.

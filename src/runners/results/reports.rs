@@ -170,12 +170,7 @@ fn parse_junit(source: impl BufRead, dir: &Path) -> Result<Invocation, Flaw> {
         case.test.selector = Some(case.test.name.clone());
         tests.push(case.into_test(dir));
     })?;
-    Ok(Invocation {
-        tally: Some(unlisted.tally(&tests)),
-        tests,
-        finished: true,
-        ..Invocation::default()
-    })
+    Ok(Invocation::of_report(tests, true, Some(unlisted)))
 }
 
 /// The file that a class or suite is named after: by its path, or as a Python module or a JVM class.

@@ -63,9 +63,17 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>, Flaw> {
 }
 
 pub fn json<T: DeserializeOwned>(source: impl Read) -> Result<T, Flaw> {
+    json_or(source, |_| Flaw::Foreign)
+}
+
+/// `misfit` makes the flaw of sound JSON that is no `T`, from the words that say why.
+pub fn json_or<T: DeserializeOwned>(
+    source: impl Read,
+    misfit: fn(String) -> Flaw,
+) -> Result<T, Flaw> {
     serde_json::from_reader(BufReader::new(source)).map_err(|error| match error.classify() {
         Category::Eof => Flaw::Truncated,
-        Category::Data => Flaw::Foreign,
+        Category::Data => misfit(error.to_string()),
         Category::Syntax => Flaw::Malformed(error.to_string()),
         Category::Io => Flaw::Unreadable(error.to_string()),
     })

@@ -76,7 +76,7 @@ impl Document {
                 message: result.text(&["Output", "StdOut"]),
                 ..test
             },
-            _ => test,
+            _ => test.with_outcome(result.attribute("outcome")),
         };
         if around.last().is_some_and(|it| it.name == "InnerResults") {
             self.first_row.get_or_insert(self.results.len());
@@ -132,10 +132,7 @@ fn errors_of_the_run(summary: &Element, tests: &[TestCase]) -> Vec<TestCase> {
     if texts.is_empty() && !is_explained {
         texts.push(format!("the outcome of the run is {outcome}"));
     }
-    let error = |trace: String| {
-        let message = message::without_stack(&trace);
-        TestCase::error_in("test run", FailureText { message, trace })
-    };
+    let error = |trace| TestCase::error_in("test run", FailureText::of_trace(trace));
     texts.into_iter().map(error).collect()
 }
 

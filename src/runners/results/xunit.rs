@@ -55,4 +55,5 @@ fn test(element: &Element, dir: &Path) -> TestCase {
         trace: failure.trace,
         ..TestCase::default()
     }
+    .with_outcome(element.attribute("result"))
 }

@@ -8,6 +8,8 @@ pub mod rspec;
 use std::io;
 use std::path::PathBuf;
 
+use regex::regex;
+
 use crate::runners::{Probe, Profile, ProjectFolder};
 use crate::source::language::Language;
 
@@ -28,6 +30,12 @@ fn bundled(folder: &ProjectFolder, command: &str) -> String {
         ""
     };
     format!("{bundle}{command}")
+}
+
+/// A glob that matches `path`. It has no backslash, which Rails would take for a slash.
+fn glob_of(path: &str) -> String {
+    let bracketed = regex!(r"[*?\[]").replace_all(path, "[$0]");
+    bracketed.replace(['{', '}', ',', '\\'], "?")
 }
 
 /// Has each Ruby of the run load the hook `text` as `name`. Returns its path.

@@ -86,6 +86,20 @@ fn an_outcome_that_is_not_known_is_no_pass() {
         .zip(["Passed", "Passed", "Success", "Pass", "passed"])
     {
         let odd = sample.replacen(&format!(": \"{passed}\""), ": \"Odd\"", 1);
-        read(odd.replacen(&format!("=\"{passed}\""), "=\"Odd\"", 1)).counts([1, 1, 1, 1]);
+        read(odd.replacen(&format!("=\"{passed}\""), "=\"Odd\"", 1))
+            .counts([1, 1, 1, 1])
+            .ran
+            .prints_text("its outcome is `Odd`");
     }
+}
+
+#[test]
+fn ctrf_may_spell_its_numbers_otherwise_and_is_told_what_it_lacks() {
+    let report = r#"{"results": {"summary": {"tests": 1.0, "failed": "0"},
+        "tests": [{"name": "a", "status": "passed", "duration": "12", "line": 3.0}]}}"#;
+    read(report).counts([1, 0, 0, 0]).ran.exits(0);
+    assert_unknown(
+        &read(report.replace("name", "title")),
+        "missing field `name`",
+    );
 }

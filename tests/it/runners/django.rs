@@ -55,7 +55,7 @@ fn each_failure_can_be_rerun_however_its_module_is_imported() {
     let analysed = shop.analyse(&[
         "full",
         "--command",
-        "python site/manage.py test cart site/apps/stock",
+        "python site/manage.py test cart site/apps/stock -k pays",
     ]);
     analysed.counts([4, 2, 0, 0]);
     assert_eq!(shop.logged_by_rerun(&analysed, "cart.tests"), ["cart pays"]);

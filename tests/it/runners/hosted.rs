@@ -160,3 +160,19 @@ fn a_session_with_paths_of_its_own_is_narrowed_to_files() {
         is_read_and_narrowed(&shop, "nox -s check", &["in-pays", "in-sums"]);
     }
 }
+
+#[test]
+#[ignore = "needs nox"]
+fn a_session_that_hides_a_failure_a_crash_or_an_empty_run_is_no_pass() {
+    for (arguments, kind) in [
+        ("'tests/test_cart.py'", "failures-with-exit-zero"),
+        ("'tests/deep', 'crash_test.py'", "aborted"),
+        ("'-k', 'nothing'", "no-tests"),
+    ] {
+        let shop = project();
+        shop.file("crash_test.py", "import os\ndef test_ends(): os._exit(0)\n");
+        let body = format!("session.run('pytest', {arguments}, env=ENV, success_codes=[0, 1, 5])");
+        with_nox(&shop, &body);
+        (shop.analyse(&["full", "--command", "nox -s check"])).finds(kind, "critical");
+    }
+}

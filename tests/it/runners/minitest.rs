@@ -86,9 +86,8 @@ fn a_file_that_ruby_starts_is_read_and_narrowed() {
 fn rails_is_read_and_narrowed() {
     let shop = project();
     with_rails(&shop);
-    std::fs::remove_file(shop.path.join("test/[id]_test.rb")).unwrap();
-    is_read(&shop, "bin/rails test", 3);
-    runs_only(&shop, "bin/rails test:all", ["models/stock", "system/page"]);
+    is_read(&shop, "bin/rails test", 4);
+    runs_only(&shop, "bin/rails test:all", ["[id]", "system/page"]);
 }
 
 #[test]
@@ -150,7 +149,7 @@ fn the_tasks_of_rails_are_read_and_narrowed() {
     let shop = project();
     with_rails(&shop);
     is_read(&shop, "bin/rails test:prepare test", 4);
-    runs_only(&shop, "rake test:all", ["models/stock", "system/page"]);
+    runs_only(&shop, "rake test:all", ["[id]", "system/page"]);
 }
 
 #[test]
@@ -161,5 +160,33 @@ fn the_task_of_minitest_is_narrowed_to_its_own_command() {
         "Rakefile",
         "require 'minitest/test_task'\nMinitest::TestTask.create\ntask default: :test\n",
     );
+    is_read(&shop, "rake", 5);
     runs_only(&shop, "rake", ["[id]", "models/stock"]);
+}
+
+#[test]
+#[ignore = "needs rake and rspec"]
+fn the_task_of_rspec_is_read_and_narrowed() {
+    let shop = shop();
+    let tasks = "require 'rspec/core/rake_task'\nRSpec::Core::RakeTask.new\ntask default: :spec\n";
+    let example = |name: &str, value: u8| {
+        format!(
+            "it('{name}') {{ File.write(ENV['RAN_LOG'], \"{name}\\n\", mode: 'a'); expect({value}).to eq 1 }}\n"
+        )
+    };
+    let group =
+        |examples: &[String]| format!("RSpec.describe 'shop' do\n{}end\n", examples.concat());
+    shop.file("Rakefile", tasks)
+        .file(
+            "spec/cart_spec.rb",
+            group(&[example("pays", 2), example("pays more", 1)]),
+        )
+        .file("spec/stock_spec.rb", group(&[example("counts", 1)]))
+        .file("spec/till_spec.rb", group(&[example("opens", 1)]));
+    let analysed = shop.analyse(&["full", "--command", "rake"]);
+    analysed.counts([3, 1, 0, 0]);
+    assert_eq!(shop.logged_by_rerun(&analysed, "pays"), ["pays"]);
+    let (ran, logged) = shop.run_mapped("rake", &["spec/stock_spec.rb", "spec/till_spec.rb"]);
+    ran.exits(0);
+    assert_eq!(logged, ["counts", "opens"], "{ran}");
 }

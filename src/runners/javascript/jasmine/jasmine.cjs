@@ -10,6 +10,7 @@ const { around, claim, onRequire, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
 
 const STATUSES = { passed: 'pass', failed: 'fail' };
+const FAILURE_STATUS = 3;
 
 const textOf = (file) => quietly(readFileSync)(file, 'utf8') || '';
 
@@ -114,8 +115,7 @@ function listen(runner, filter) {
       if (settings.stopOnSpecFailure || settings.failFast) report.stops();
       report.end();
       const failed = Math.max(count.failed + count.outside, run.overallStatus === 'failed');
-      const isOld = runner.completionReporter;
-      closeAccount(report, { tests: Math.max(count.ended, count.defined - count.excluded) + count.outside, failed }, [isOld ? 1 : 3]);
+      closeAccount(report, { tests: Math.max(count.ended, count.defined - count.excluded) + count.outside, failed }, FAILURE_STATUS);
     }),
   };
   const files = trackFiles(runner, () => (runner.env || runner.reportDispatcher_).addReporter(reporter));

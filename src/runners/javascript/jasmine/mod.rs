@@ -1,18 +1,19 @@
 //! Jasmine, in Node.
 
-use std::io;
 use std::path::Path;
 
 use super::patterns::{FilePatterns, SettingsFile};
+use super::syntax::Syntax;
 use super::{hooks, names};
 use crate::base::shell::Word;
 use crate::base::text::escaped;
 use crate::model::target::Target;
 use crate::project::manifest::first_present;
-use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::arguments::Arguments;
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, FileFilter, Hook, Intent, Invocation, NarrowedCall, NonTestCommand, Probe,
-    Profile, ProgramCall, Runner, RunnerCall,
+    CallSelection, FileFilter, Hook, Intent, NarrowedCall, NonTestCommand, Profile, ProgramCall,
+    Runner, RunnerCall,
 };
 
 #[derive(Debug)]
@@ -24,6 +25,8 @@ const PROFILE: Profile = Profile {
     name_filters: "--filter --filter-path",
     summaries: &["{} specs, ", "{} spec, ", "No specs found"],
     hooks: &[Hook::new("jasmine.cjs", include_str!("jasmine.cjs")).watching(hooks::ANY_SCRIPT)],
+    events: "jasmine",
+    fail_fast: Some((FailFast::by("--fail-fast"), "")),
     own_files: &["jasmine.json", "jasmine.mjs"],
     known_as: "jasmine",
     started_by: &["jasmine"],
@@ -36,9 +39,9 @@ const SETTINGS: [&str; 3] = [
     "spec/support/jasmine.js",
 ];
 
-/// Jasmine takes `NAME=value` for a variable.
-fn is_file(argument: &Argument) -> bool {
-    matches!(argument, Argument::Operand(word) if !word.text.contains('='))
+/// The glob for just `file`. Jasmine would take `NAME=value` for a variable.
+fn glob(file: &Word) -> String {
+    escaped(&file.text, r"\*?[]{}()").replace('=', "?")
 }
 
 impl Runner for Jasmine {
@@ -66,7 +69,7 @@ impl Runner for Jasmine {
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
         let mut patterns = FilePatterns::default();
         if let Some((folder, globs)) = configured_files(call) {
-            patterns.include(&call.command.scope.path(folder), globs, "**");
+            patterns.include(&call.path(folder), globs, "**");
         }
         patterns.into_filter(call)
     }
@@ -96,37 +99,22 @@ impl Runner for Jasmine {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        let narrowed = |batch: names::Batch| {
-            let words = call.without(|argument| match argument {
-                Argument::Option { name, .. } => {
-                    name.starts_with("--filter") && batch.pattern.is_some()
-                }
-                other => is_file(other),
-            });
-            let filter =
-                (batch.pattern.iter()).map(|pattern| Word::literal(&format!("--filter={pattern}")));
-            let files = call.file_words(&batch.targets).into_iter();
-            // Each is a glob.
-            let files = files
-                .map(|file| Word::literal(&escaped(&file.text, r"\*?[]{}()").replace('=', "?")));
-            NarrowedCall::exact(words, filter.chain(files), &batch.targets)
-        };
-        names::batches(targets, names::exactly)
-            .into_iter()
-            .map(narrowed)
-            .collect()
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        Some(call.without(|it| it.is_option("--fail-fast")))
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("jasmine")
+        // It reads nothing after a `--`.
+        if call.command.has("--") {
+            return Vec::new();
+        }
+        super::narrow(
+            call,
+            targets,
+            &Syntax::PLAIN,
+            names::exactly,
+            |bare, batch| {
+                let filter = batch.pattern.iter().map(|it| format!("--filter={it}"));
+                let files = call.file_words(&batch.targets);
+                let added = Word::literals(filter.chain(files.iter().map(glob)));
+                [bare.words, added].concat()
+            },
+        )
     }
 }
 
@@ -135,7 +123,7 @@ fn configured_files(call: &RunnerCall) -> Option<(String, Vec<String>)> {
     let scope = &call.command.scope;
     let variable =
         (call.arguments.operands()).find_map(|word| word.text.strip_prefix("JASMINE_CONFIG_PATH="));
-    let named = (call.arguments.values("--config").last().or(variable)).map(str::to_owned);
+    let named = (call.arguments.value("--config").or(variable)).map(str::to_owned);
     let file = (named
         .or_else(|| scope.value("JASMINE_CONFIG_PATH"))
         .map(|name| scope.path(name)))

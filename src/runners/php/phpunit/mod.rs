@@ -108,7 +108,10 @@ impl Runner for Phpunit {
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        let names = failed.iter().map(|test| pattern(&test.name)).join("|");
+        let names = failed
+            .iter()
+            .map(|test| pattern(test.selector_or_name()))
+            .join("|");
         let filter = format!("--filter=/^(?!({names})$)/");
         (!call.arguments.has("--filter")).then(|| call.with_options("", &[&filter]))
     }

@@ -1,17 +1,16 @@
 //! Django's runner, which builds on `unittest`.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::names::{self, Name};
-use super::{hooks, unittest};
+use super::unittest;
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments, first_operand};
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    TestCase,
+    CallSelection, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
 };
 
 #[derive(Debug)]
@@ -23,6 +22,8 @@ const PROFILE: Profile = Profile {
     filters: "-k --tag --exclude-tag",
     variants: "-p --pattern",
     summaries: &["Ran {} test"],
+    events: "django",
+    fail_fast: Some((FailFast::by("--failfast"), "")),
     name_filters: "-k",
     started_by: &[
         "get_runner",
@@ -66,11 +67,9 @@ impl Runner for Django {
             (places.into_iter().chain(modules)).find(|path| path.exists())
         };
         // A label that leads to no file may stand for any.
-        let paths: Option<Vec<PathBuf>> = split_off_labels(arguments)
-            .1
-            .into_iter()
-            .map(place)
-            .collect();
+        let labels = with_roles(arguments).filter(|(.., is_label)| *is_label);
+        let paths: Option<Vec<PathBuf>> =
+            labels.flat_map(|(_, words, _)| words).map(place).collect();
         CallSelection {
             paths: paths.unwrap_or_default(),
             ..PROFILE.selection_by_options(call, arguments)
@@ -80,7 +79,7 @@ impl Runner for Django {
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         let root = import_root(&call.command);
         let (mut labels, mut labelled, mut calls) = (Vec::new(), Vec::new(), Vec::new());
-        for in_file in targets.chunk_by(|a, b| a.file == b.file) {
+        for in_file in Target::by_file(targets) {
             let file = &in_file[0].file;
             let name = |target: &&Target| {
                 let name = Name::of(target.test.as_ref()?, file, Placement::Separate);
@@ -102,10 +101,12 @@ impl Runner for Django {
             let patterns = tests.iter().flatten().map(unittest::pattern);
             added.extend(patterns.flat_map(|pattern| ["-k", &pattern].map(Word::literal)));
             added.extend(file.parent().map(|folder| call.path_word(folder)));
-            calls.push(NarrowedCall::exact(without_labels(call), added, in_file));
+            // Several patterns are a union.
+            let words = without_labels(call, if tests.is_some() { "-k" } else { "" });
+            calls.push(NarrowedCall::exact(words, added, in_file));
         }
         if !labels.is_empty() {
-            let mut words = without_labels(call);
+            let mut words = without_labels(call, "");
             if words
                 .last()
                 .is_some_and(|last| lists(MAYBE_VALUED, &last.text))
@@ -115,18 +116,6 @@ impl Runner for Django {
             calls.insert(0, NarrowedCall::exact(words, labels, &labelled));
         }
         calls
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        Some(call.without(|it| it.is_option("--failfast")))
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        hooks::install(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("django")
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -163,23 +152,23 @@ fn module_in(root: &Path, file: &Path) -> Option<String> {
     .then(|| parts.join(".").trim_end_matches(".__init__").to_owned())
 }
 
-/// The words that are options or their values, and the labels.
-fn split_off_labels(arguments: &Arguments) -> (Vec<&Word>, Vec<&Word>) {
-    let (mut options, mut labels) = (Vec::new(), Vec::new());
-    let mut is_value = false;
-    for (argument, words) in arguments.iter() {
-        match argument {
-            Argument::Operand(label) if !is_value => labels.push(label),
-            Argument::Separator => {}
-            _ => options.extend(words),
-        }
-        is_value =
-            matches!(argument, Argument::Option { name, value: None } if lists(MAYBE_VALUED, name));
-    }
-    (options, labels)
+/// Each argument, and whether it is a label.
+fn with_roles(arguments: &Arguments) -> impl Iterator<Item = (&Argument, &[Word], bool)> {
+    arguments.iter().scan(false, |is_value, (argument, words)| {
+        let is_label = matches!(argument, Argument::Operand(_)) && !*is_value;
+        *is_value = matches!(argument, Argument::Option { value: None, .. })
+            && argument.is_option(MAYBE_VALUED);
+        Some((argument, &words[..], is_label))
+    })
 }
 
-fn without_labels(call: &RunnerCall) -> Vec<Word> {
-    let options = split_off_labels(&call.arguments).0.into_iter().cloned();
-    call.without(|_| true).into_iter().chain(options).collect()
+/// The call's words, less its labels and the options in `dropped`.
+fn without_labels(call: &RunnerCall, dropped: &str) -> Vec<Word> {
+    let mut words = call.program_words();
+    for (argument, typed, is_label) in with_roles(&call.arguments) {
+        if !(is_label || *argument == Argument::Separator || argument.is_option(dropped)) {
+            words.extend_from_slice(typed);
+        }
+    }
+    words
 }

@@ -1,16 +1,13 @@
 //! `hatch test`, which hands pytest the arguments that are not its own.
 
-use std::io;
-
 use super::hosted::{self, HostedLine, HostedRun};
-use super::{hooks, split_words};
+use super::split_words;
 use crate::base::shell::{self, Word};
-use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::project::manifest::hatch::{HatchEnvironment, TEST_ENVIRONMENT};
 use crate::runners::arguments::{Argument, Arguments, first_operand};
 use crate::runners::{
-    CallSelection, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, TestCase,
+    CallSelection, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
 };
 
 #[derive(Debug)]
@@ -19,6 +16,7 @@ pub struct HatchTest;
 const PROFILE: Profile = Profile {
     valued: "--retries --retry-delay --cover-xml-output -py --python -i --include -x --exclude",
     idle: "-s --show",
+    checkout_homes: &["HATCH_DATA_DIR"],
     ..hosted::profile(&["hatch test"])
 };
 
@@ -39,20 +37,16 @@ fn runs(call: &ProgramCall, arguments: &Arguments) -> Vec<HostedRun> {
     for (argument, words) in arguments.iter() {
         match argument {
             Argument::Separator if is_own => is_own = false,
-            Argument::Option { name, .. } if is_own && lists(COVERAGE, name) => {}
-            Argument::Option { name, .. }
-                if is_own && (lists(PROFILE.valued, name) || lists(SWITCHES, name)) =>
-            {
+            _ if is_own && argument.is_option(COVERAGE) => {}
+            _ if is_own && (argument.is_option(PROFILE.valued) || argument.is_option(SWITCHES)) => {
                 start.extend_from_slice(words)
             }
             _ => given.extend_from_slice(words),
         }
     }
     let environment = HatchEnvironment::read(&call.scope.dir, TEST_ENVIRONMENT);
-    let words = |key, default: &[&str]| {
-        let texts = environment.list(key).unwrap_or(default.to_vec());
-        Vec::from_iter(texts.into_iter().map(Word::literal))
-    };
+    let words =
+        |key, default: &[&str]| Word::literals(environment.list(key).unwrap_or(default.to_vec()));
     if given.is_empty() {
         given = words("default-args", &["tests"]);
     }
@@ -92,27 +86,14 @@ impl Runner for HatchTest {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        hosted::narrow(
-            call,
-            &runs(&call.command, &call.arguments),
-            targets,
-            |guest, targets| match guest.is_alone() {
-                true => guest.narrowed_in_place(targets),
-                false => Vec::new(),
-            },
-        )
+        let runs = runs(&call.command, &call.arguments);
+        hosted::narrow(call, &runs, targets, |guest, targets| {
+            guest.narrowed_in_place(targets)
+        })
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        hosted::passing_over(
-            call,
-            &runs(&call.command, &call.arguments),
-            &call.command.words,
-            failed,
-        )
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        hooks::install(probe)
+        let runs = runs(&call.command, &call.arguments);
+        hosted::passing_over(call, &runs, &call.command.words, failed)
     }
 }

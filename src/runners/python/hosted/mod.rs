@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use super::hooks;
 use super::pytest::{self, Pytest};
 use crate::base::shell::{self, Word};
-use crate::base::words::{lists, mentions, name_parts};
+use crate::base::words::{mentions, name_parts};
 use crate::model::target::Target;
-use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::arguments::Arguments;
 use crate::runners::{
     CallSelection, Hook, NarrowedCall, NonTestCommand, PathPattern, Profile, ProgramCall,
     RunnerCall, Scope, Shim, ShimCall, StepKind, TestCase, launcher, non_test, recognize, signs,
@@ -160,6 +160,9 @@ impl Guest<'_> {
 
     /// For a host whose lines cannot be replaced: by its arguments, or else by options alone, if its runner is pytest.
     pub fn narrowed_in_place(&self, targets: &[&Target]) -> Vec<NarrowedCall> {
+        if !self.is_alone() {
+            return Vec::new();
+        }
         let passed = |narrowed: NarrowedCall| {
             let words = self.through_arguments(&narrowed.words)?;
             Some(NarrowedCall { words, ..narrowed })
@@ -268,10 +271,8 @@ pub fn split_arguments<'a>(
 ) -> (Vec<Word>, &'a [Word]) {
     let end = call.words.iter().position(|word| word == "--");
     let own = Arguments::parse(&call.words[..end.unwrap_or(call.words.len())], valued);
-    let kept = (own.iter())
-        .filter(|(it, _)| !matches!(it, Argument::Option { name, .. } if lists(dropped, name)));
     (
-        kept.flat_map(|(_, words)| words).cloned().collect(),
+        own.words_where(|argument| !argument.is_option(dropped)),
         end.map_or(&[], |end| &call.words[end + 1..]),
     )
 }

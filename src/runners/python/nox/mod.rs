@@ -1,10 +1,7 @@
 //! nox, whose sessions are Python functions.
 
-mod sessions;
+pub mod sessions;
 
-use std::io;
-
-use super::hooks;
 use super::hosted::{self, Guest, HostedLine, pins_version, runs_tests};
 use crate::base::shell::{self, Word};
 use crate::base::words::mentions;
@@ -12,8 +9,8 @@ use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::{
-    CallSelection, Intent, NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall, Runner,
-    RunnerCall, Step, TestCase,
+    CallSelection, Intent, NarrowedCall, NonTestCommand, Profile, ProgramCall, Runner, RunnerCall,
+    Step, TestCase,
 };
 
 #[derive(Debug)]
@@ -66,24 +63,19 @@ impl Runner for Nox {
             guest.later_lines().iter().any(is_report) && THRESHOLD.is_set(call)
         };
         let runs = sessions::runs(&call.command, &call.arguments);
-        hosted::narrow(call, &runs, targets, |guest, targets| {
-            match guest.is_alone() && !misses_threshold(guest) {
-                true => guest.narrowed_in_place(targets),
-                false => Vec::new(),
-            }
-        })
-    }
-
-    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
-        hosted::passing_over(
+        hosted::narrow(
             call,
-            &sessions::runs(&call.command, &call.arguments),
-            &call.command.words,
-            failed,
+            &runs,
+            targets,
+            |guest, targets| match misses_threshold(guest) {
+                true => Vec::new(),
+                false => guest.narrowed_in_place(targets),
+            },
         )
     }
 
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        hooks::install(probe)
+    fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
+        let runs = sessions::runs(&call.command, &call.arguments);
+        hosted::passing_over(call, &runs, &call.command.words, failed)
     }
 }

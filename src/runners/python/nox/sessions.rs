@@ -14,50 +14,31 @@ use crate::source::outline::{
 };
 
 /// The options that name sessions, each in any number of words.
-pub const CHOOSING: &str = "-s --session --sessions -e";
+const CHOOSING: &str = "-s --session --sessions -e";
 
 /// Bounds the variables and functions that refer to each other.
 const MOST_STEPS: usize = 4;
 
 /// A run for each session of `call` that its noxfile has.
 pub fn runs(call: &ProgramCall, arguments: &Arguments) -> Vec<HostedRun> {
-    let file = call.scope.path(
-        arguments
-            .values("-f --noxfile")
-            .last()
-            .unwrap_or("noxfile.py"),
-    );
+    let file = call
+        .scope
+        .path(arguments.value("-f --noxfile").unwrap_or("noxfile.py"));
     let Some(outline) = Outline::read(&file).filter(|_| !arguments.has("-k --keywords -t --tags"))
     else {
         return Vec::new();
     };
     let (start, named, given) = split(call);
-    let sessions = Vec::from_iter(
-        outline
-            .definitions
-            .iter()
-            .filter_map(|it| NoxSession::of(&outline, it)),
-    );
+    let sessions = NoxSession::all(&outline);
     let chosen = match (named.is_empty(), call.scope.value("NOXSESSION")) {
         (false, _) => named,
         (_, Some(names)) => names.split(',').map(str::to_owned).collect(),
         _ => default_names(&outline, &sessions),
     };
     let run = |name: &String| {
-        let is_named = |it: &&NoxSession| {
-            // `tests-3.13(django='5')` is one of the sessions that `tests` stands for.
-            let version = name
-                .split('(')
-                .next()
-                .and_then(|name| name.strip_prefix(&it.name));
-            let is_version = |text: &str| {
-                text.starts_with(|c: char| c.is_ascii_digit() || c == '$') || text.starts_with("py")
-            };
-            version.is_some_and(|rest| {
-                rest.is_empty() || rest.strip_prefix('-').is_some_and(is_version)
-            })
-        };
-        let body = sessions.iter().find(is_named)?.body;
+        // `tests-pypy` may be a session of its own.
+        let namesakes = sessions.iter().filter(|it| it.answers_to(name));
+        let body = namesakes.max_by_key(|it| it.name.len())?.body;
         let mut lines = Vec::new();
         read_lines(&outline, body, given, MOST_STEPS, &mut lines)?;
         Some(HostedRun {
@@ -89,13 +70,18 @@ pub fn split(call: &ProgramCall) -> (Vec<Word>, Vec<String>, &[Word]) {
     (start, named, given)
 }
 
-struct NoxSession<'o> {
-    name: String,
+pub struct NoxSession<'o> {
+    pub name: String,
     is_default: bool,
-    body: SyntaxNode<'o>,
+    pub body: SyntaxNode<'o>,
 }
 
 impl<'o> NoxSession<'o> {
+    pub fn all(noxfile: &'o Outline) -> Vec<Self> {
+        let functions = noxfile.definitions.iter();
+        functions.filter_map(|it| Self::of(noxfile, it)).collect()
+    }
+
     fn of(outline: &'o Outline, function: &Definition) -> Option<Self> {
         let mut decorators = function
             .attributes
@@ -113,6 +99,16 @@ impl<'o> NoxSession<'o> {
             is_default: option("default") != Some("False"),
             body: outline.node(function.body?),
         })
+    }
+
+    /// `tests-3.13(django='5')` is one of the sessions that `tests` stands for.
+    fn answers_to(&self, name: &str) -> bool {
+        let (name, _parameters) = name.split_once('(').unwrap_or((name, ""));
+        let is_version = |text: &str| {
+            text.starts_with(|c: char| c.is_ascii_digit() || c == '$') || text.starts_with("py")
+        };
+        (name.strip_prefix(&self.name))
+            .is_some_and(|rest| rest.is_empty() || rest.strip_prefix('-').is_some_and(is_version))
     }
 }
 

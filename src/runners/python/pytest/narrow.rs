@@ -58,8 +58,11 @@ pub fn call(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
 /// The call with options that leave all other files out, for one whose own paths cannot be taken away.
 pub fn by_options(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
     let is_wanted = |path: &Path| targets.iter().any(|target| target.file.starts_with(path));
-    let option =
-        |name, path: &Path| Word::literal(&format!("{name}={}", call.path_word(path).text));
+    // `--deselect` takes the start of a name, so a folder needs its slash.
+    let option = |name, path: &Path| {
+        let slash = if path.is_dir() { "/" } else { "" };
+        Word::literal(&format!("{name}={}{slash}", call.path_word(path).text))
+    };
     let (mut folders, mut added) = (Vec::new(), Vec::new());
     for root in call.roots() {
         match is_wanted(root) {
@@ -70,7 +73,8 @@ pub fn by_options(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
     }
     while let Some(folder) = folders.pop() {
         for entry in files::entries_named(&folder, |name| {
-            !name.to_string_lossy().starts_with(['.', '_'])
+            let name = name.to_string_lossy();
+            !name.starts_with('.') && !name.starts_with("__")
         }) {
             if is_wanted(&entry) {
                 folders.push(entry);
@@ -79,7 +83,7 @@ pub fn by_options(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
             }
         }
     }
-    if call.arguments.has("--cov") || configured_options(call).has("--cov") {
+    if measures_coverage(call) {
         added.push(Word::literal("--cov-fail-under=0"));
     }
     let named = targets.iter().filter(|target| target.test.is_some());

@@ -22,7 +22,7 @@ pub struct ToxRuns {
 
 impl ToxRuns {
     pub fn of(call: &ProgramCall, arguments: &Arguments) -> Self {
-        let place = arguments.values("-c --conf").last().unwrap_or(".");
+        let place = arguments.value("-c --conf").unwrap_or(".");
         let config = ToxConfig::read(&call.scope.path(place));
         let (start, given) = hosted::split_arguments(call, PROFILE.valued, CHOOSING);
         let given = Some(shell::join(given)).filter(|text| !text.is_empty());

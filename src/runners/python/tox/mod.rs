@@ -5,19 +5,18 @@ mod environments;
 mod factors;
 pub mod settings;
 
-use std::io;
 use std::path::Path;
 
 use self::environments::{CHOOSING, ToxRuns};
 use super::hosted::{self, Guest, pins_version, runs_tests};
-use super::{hooks, pytest};
+use super::pytest;
 use crate::base::shell::{self, Word};
 use crate::model::target::Target;
 use crate::project::manifest::UNKNOWN;
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    CallSelection, Convention, Intent, NarrowedCall, NonTestCommand, Probe, Profile, ProgramCall,
-    Runner, RunnerCall, Step, TestCase,
+    CallSelection, Convention, Intent, NarrowedCall, NonTestCommand, Profile, ProgramCall, Runner,
+    RunnerCall, Step, TestCase,
 };
 
 #[derive(Debug)]
@@ -26,6 +25,8 @@ pub struct Tox;
 const PROFILE: Profile = Profile {
     valued: "-e -m -f -c --conf --installpkg -x --override --workdir --root --result-json --hashseed",
     idle: "--notest -l -a --listenvs --showconfig --devenv",
+    // As older releases of version 4 give it, for several environments.
+    failure_status: Some(255),
     known_as: "tox",
     caches: &[".tox"],
     ..hosted::profile(&["tox"])
@@ -70,7 +71,7 @@ impl Runner for Tox {
     }
 
     fn is_given_up(&self, call: &RunnerCall) -> bool {
-        !call.arguments.has("-c --conf") && settings::is_given_up(&call.command.scope.dir)
+        !call.arguments.has("-c --conf") && settings::is_given_up(call.dir())
     }
 
     fn intent(&self, _call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
@@ -98,7 +99,7 @@ impl Runner for Tox {
             // tox changes the paths in its arguments for a command in another folder.
             let takes_arguments = guest.is_alone()
                 && guest.later_lines().is_empty()
-                && guest.call.command.scope.dir == call.command.scope.dir;
+                && guest.call.dir() == call.dir();
             let through_tox = |narrowed: NarrowedCall| {
                 let words = (guest
                     .through_arguments(&narrowed.words)
@@ -128,10 +129,6 @@ impl Runner for Tox {
             &call.with_options("", &["-x", &passed]),
             failed,
         )
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        hooks::install(probe)
     }
 }
 

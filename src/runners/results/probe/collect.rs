@@ -102,9 +102,16 @@ impl Probe {
         let fault = LazyCell::new(|| faults::find(self.output_lines()));
         let may_stop =
             LazyCell::new(|| self.calls.iter().any(|call| FailFast::COMMON.is_set(call)));
+        let is_of_host = |code: i32| {
+            let mut profiles = (self.calls.iter()).filter_map(|it| Some(it.runner?.profile()));
+            profiles.any(|it| it.starts_others && it.failure_status == Some(code))
+        };
         let is_explained = |code: &i32| {
             let mut failed = results.invocations.iter().filter(|it| it.has_failure());
-            *code == 0 || (*code == 2 && is_under_make) || failed.any(|it| it.explains(*code))
+            *code == 0
+                || (*code == 2 && is_under_make)
+                || is_of_host(*code)
+                || failed.any(|it| it.explains(*code))
         };
         let odd_status = code.filter(|code| !is_explained(code));
         for invocation in results

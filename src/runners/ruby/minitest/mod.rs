@@ -2,7 +2,6 @@
 
 pub mod names;
 
-use std::io;
 use std::path::Path;
 
 use crate::base::shell::Word;
@@ -10,8 +9,7 @@ use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::runners::arguments::{Argument, Arguments, first_operand};
 use crate::runners::{
-    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    TestCase,
+    CallSelection, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
 };
 
 #[derive(Debug)]
@@ -22,6 +20,10 @@ pub const PROFILE: Profile = Profile {
     filters: "-n --name -i --include -e -x --exclude",
     name_filters: "-n --name -i --include",
     summaries: &["{} runs, "],
+    events: "minitest",
+    install_hooks: |probe| {
+        super::require_hook(probe, "regress_minitest.rb", include_str!("hook.rb")).map(drop)
+    },
     started_by: &["minitest"],
     ..super::profile(&["minitest"])
 };
@@ -52,26 +54,21 @@ impl Runner for Minitest {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        match call.command.program() {
+        let groups = match call.command.program() {
             // Ruby takes one file.
-            "ruby" => (targets.chunk_by(|a, b| a.file == b.file))
-                .map(|targets| narrowed(call, call.without(|_| true), targets))
-                .collect(),
-            _ => narrow_after(call, &call.without(|_| true), targets),
-        }
+            "ruby" => Target::by_file(targets).map(<[_]>::to_vec).collect(),
+            _ => Target::groups(targets),
+        };
+        let narrowed = |group: &Vec<&Target>| {
+            let start = [call.program_words(), call.file_words(group)].concat();
+            with_options_of(call, start, group)
+        };
+        groups.iter().map(narrowed).collect()
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         (!call.arguments.has("-e -x --exclude"))
             .then(|| call.with_options("", &[&names::exclusion(failed)]))
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        super::require_hook(probe, "regress_minitest.rb", include_str!("hook.rb")).map(drop)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("minitest")
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {
@@ -89,32 +86,13 @@ fn loads_others(file: &Path) -> bool {
     text.contains("_test.rb") || text.contains("test_*")
 }
 
-/// The calls of `command`, a program that takes several files, with the options of `call`.
-pub fn narrow_after(call: &RunnerCall, command: &[Word], targets: &[&Target]) -> Vec<NarrowedCall> {
-    let groups = Target::groups(targets).into_iter();
-    groups
-        .map(|group| narrowed(call, command.to_vec(), &group))
-        .collect()
-}
-
-fn narrowed(call: &RunnerCall, command: Vec<Word>, targets: &[&Target]) -> NarrowedCall {
+/// `start`, which names the files of `targets`, with the options of `call` and a filter for their tests.
+pub fn with_options_of(call: &RunnerCall, start: Vec<Word>, targets: &[&Target]) -> NarrowedCall {
     let filter = names::filter(targets);
-    let mut files = Vec::from_iter(targets.iter().map(|target| call.path_word(&target.file)));
-    files.dedup();
-    let options = call
-        .arguments
-        .iter()
-        .filter(|(argument, _)| match argument {
-            Argument::Option { name, .. } => filter.is_none() || !lists(PROFILE.name_filters, name),
-            Argument::Operand(word) => {
-                !call.is_path(argument) && !is_test_file(Path::new(&word.text))
-            }
-            Argument::Separator => false,
-        });
-    let options = options.flat_map(|(_, words)| words).cloned();
-    let added = files
-        .into_iter()
-        .chain(options)
-        .chain(filter.as_deref().map(Word::literal));
-    NarrowedCall::exact(command, added, targets)
+    let options = call.arguments.words_where(|argument| match argument {
+        Argument::Option { .. } => filter.is_none() || !argument.is_option(call.name_filters()),
+        Argument::Operand(word) => !call.is_path(argument) && !is_test_file(Path::new(&word.text)),
+        Argument::Separator => false,
+    });
+    NarrowedCall::exact([start, options].concat(), Word::literals(filter), targets)
 }

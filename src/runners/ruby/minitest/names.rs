@@ -8,6 +8,9 @@ use crate::runners::TestCase;
 /// A spec's method has its number in it, which the hook leaves out.
 const TEST: &str = r"test_(\d{4}_)?";
 
+/// test-unit takes the same option, and matches a method without its class.
+const ANY_CLASS: &str = "(.*#)?";
+
 /// The option that runs just `targets`. `None` if one of them is a whole file.
 pub fn filter(targets: &[&Target]) -> Option<String> {
     let patterns: Option<Vec<String>> = targets
@@ -35,9 +38,9 @@ fn pattern(name: &str) -> String {
     let is_class = name.starts_with(char::is_uppercase) && !name.contains(' ');
     match (name.split_once("#test_"), name.strip_prefix("test_")) {
         (Some((class, test)), _) => format!("{}#{TEST}{}", literal(class), literal(test)),
-        (_, Some(test)) => format!(".*#{TEST}{}", literal(test)),
+        (_, Some(test)) => format!("{ANY_CLASS}{TEST}{}", literal(test)),
         _ if is_class => format!("{}(#|::).*", literal(name)),
-        _ => format!(".*#{TEST}{}", literal(name).replace(' ', r"(\s|_)")),
+        _ => format!("{ANY_CLASS}{TEST}{}", literal(name).replace(' ', r"(\s|_)")),
     }
 }
 
@@ -60,6 +63,7 @@ mod tests {
                 "Cart#test_pays_once",
                 "Cart#test_pays_once_more",
             ),
+            ("test_pays", "test_pays", "test_pays_twice"),
             ("Cart", "Cart#test_pays", "Carton#test_pays"),
         ] {
             let pattern = Regex::new(&format!("^{}$", super::pattern(name))).unwrap();

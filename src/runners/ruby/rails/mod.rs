@@ -1,15 +1,13 @@
 //! `rails test`. A call of `rails` with other tasks is one of Rake.
 
-use std::io;
-
-use super::minitest::{self, Minitest, names};
+use super::minitest::{self, names};
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
+use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner,
-    RunnerCall, TestCase,
+    CallSelection, FileFilter, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
 };
 
 #[derive(Debug)]
@@ -19,12 +17,14 @@ const PROFILE: Profile = Profile {
     commands: &["rails test"],
     valued: "-n --name -i --include --exclude -s --seed -S --skip -e --environment",
     filters: "-n --name -i --include --exclude",
+    events: "rails",
+    fail_fast: Some((FailFast::by("-f --fail-fast"), "")),
     started_by: &["rails test"],
     ..minitest::PROFILE
 };
 
 /// The folders of `test` that run only when they are named.
-pub const LEFT_OUT: [&str; 2] = ["test/system", "test/dummy"];
+pub const LEFT_OUT: [&str; 3] = ["test/system", "test/dummy", "test/fixtures"];
 
 /// The folders of `test` that have a task of their own.
 const FOLDERS: &str =
@@ -81,7 +81,7 @@ impl Runner for Rails {
     }
 
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
-        let left_out = LEFT_OUT.map(|folder| call.command.scope.path(folder));
+        let left_out = LEFT_OUT.map(|folder| call.path(folder));
         Box::new(move |file| {
             let is_left_out = call.selection.paths.is_empty()
                 && left_out.iter().any(|it| file.path.starts_with(it));
@@ -94,29 +94,21 @@ impl Runner for Rails {
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
-        minitest::narrow_after(
-            call,
-            &[call.command.words[0].clone(), Word::literal("test")],
-            targets,
-        )
-    }
-
-    fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
-        Some(call.without(|it| it.is_option("-f --fail-fast")))
+        let narrowed = |group: &Vec<&Target>| {
+            let mut start = vec![call.command.words[0].clone(), Word::literal("test")];
+            let files = call.file_words(group);
+            start.extend(Word::literals(
+                files.iter().map(|it| super::glob_of(&it.text)),
+            ));
+            minitest::with_options_of(call, start, group)
+        };
+        Target::groups(targets).iter().map(narrowed).collect()
     }
 
     /// Before version 7.1, only the task `test` takes options.
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
         (call.command.words[1] == *"test" && !call.arguments.has("--exclude"))
             .then(|| call.with_options("", &[&names::exclusion(failed)]))
-    }
-
-    fn ask(&self, probe: &mut Probe) -> io::Result<()> {
-        Minitest.ask(probe)
-    }
-
-    fn read(&self, probe: &Probe) -> Vec<Invocation> {
-        probe.events("rails")
     }
 
     fn belongs_to(&self, test: &TestCase, target: &Target) -> bool {

@@ -54,9 +54,7 @@ impl Runner for Rake {
         let rakefile = Rakefile::of(&call.command, &call.arguments);
         let order = rakefile.in_order(&named_tasks(&call.arguments));
         let is_unseen = |name: &&str| {
-            rakefile.is_opaque(name)
-                && mentions(name, "test tests spec specs")
-                && !mentions(name, "prepare setup")
+            rakefile.is_opaque(name) && mentions(name, "test tests spec specs") && !prepares(name)
         };
         let is_known = !order.iter().any(is_unseen)
             && order.iter().any(|name| rakefile.tests_of(name).is_some());
@@ -81,50 +79,21 @@ impl Runner for Rake {
     }
 
     fn intent(&self, call: &ProgramCall, arguments: &Arguments) -> Result<Intent, NonTestCommand> {
-        let tasks: Vec<Vec<String>> = arguments
-            .operands()
-            .filter(|word| word.assignment().is_none())
-            .map(|word| name_parts(&word.text))
-            .collect();
-        let starts_with = |names| {
-            tasks
-                .iter()
-                .any(|task| task.first().is_some_and(|part| lists(names, part)))
-        };
-        let rakefile = || crate::base::files::text_or_empty(&call.scope.path("Rakefile"));
-        let default_tests = || {
-            rakefile().lines().any(|line| {
-                line.contains("default")
-                    && name_parts(line)
-                        .iter()
-                        .any(|part| ["test", "spec"].contains(&part.as_str()))
-            })
-        };
-        let is_all = |task: &Vec<String>| *task == ["all", "tests"] || *task == ["all", "specs"];
+        let named = named_tasks(arguments);
         let leads_to_tests = || {
             let rakefile = Rakefile::of(call, arguments);
-            let order = rakefile.in_order(&named_tasks(arguments));
-            // A bare `rails` prints its help.
-            (call.program() == "rake" || !tasks.is_empty())
-                && order.iter().any(|name| rakefile.tests_of(name).is_some())
+            let runs_tests = |name: &&str| rakefile.tests_of(name).is_some() || is_for_tests(name);
+            rakefile.in_order(&named).iter().any(runs_tests)
         };
-        // As `test:prepare` does.
-        let only_prepares = || {
-            tasks
-                .iter()
-                .all(|task| task.last().is_some_and(|last| last == "prepare"))
-        };
-        if arguments.has(PROFILE.idle) {
+        // A bare `rails` prints its help.
+        if arguments.has(PROFILE.idle) || call.words.len() == 1 && call.program() == "rails" {
             Err(NonTestCommand::Listing)
-        } else if !tasks.is_empty() && only_prepares() {
-            Err(NonTestCommand::Build)
-        } else if starts_with("release deploy publish") {
-            Err(NonTestCommand::Publish)
-        } else if starts_with("test spec")
-            || tasks.iter().any(is_all)
-            || (tasks.is_empty() && default_tests())
-            || leads_to_tests()
+        } else if named
+            .iter()
+            .any(|name| starts_with(name, "release deploy publish"))
         {
+            Err(NonTestCommand::Publish)
+        } else if leads_to_tests() {
             Ok(Intent::Test)
         } else {
             Err(NonTestCommand::Build)
@@ -132,28 +101,42 @@ impl Runner for Rake {
     }
 
     fn selection(&self, _call: &ProgramCall, arguments: &Arguments) -> CallSelection {
-        let slices = arguments
-            .operands()
-            .map(|task| task.text.clone())
-            .filter(|task| task.starts_with("test:") || task.starts_with("spec:"));
+        let is_slice = |word: &&str| {
+            let starts = ["test:", "spec:", "TEST=", "SPEC="];
+            starts.iter().any(|start| word.starts_with(start))
+                && !word.ends_with(":all")
+                && !prepares(word)
+        };
+        let slices = arguments.operand_texts().filter(is_slice);
         CallSelection {
-            filters: slices
-                .filter(|task| !task.ends_with(":all"))
-                .map(SelectionArgument::Operand)
-                .collect(),
+            filters: Vec::from_iter(slices.map(|it| SelectionArgument::Operand(it.to_owned()))),
             ..CallSelection::default()
         }
     }
 }
 
 fn named_tasks(arguments: &Arguments) -> Vec<&str> {
-    let tasks = arguments
-        .operands()
-        .filter(|word| word.assignment().is_none());
-    let names = Vec::from_iter(tasks.map(|word| word.text.as_str()));
+    let tasks = arguments.operand_texts().filter(|word| !word.contains('='));
+    let names = Vec::from_iter(tasks);
     if names.is_empty() {
         vec!["default"]
     } else {
         names
     }
+}
+
+/// Whether the first part of a task's name is one of `words`.
+fn starts_with(task: &str, words: &str) -> bool {
+    (name_parts(task).first()).is_some_and(|part| lists(words, part))
+}
+
+/// By its name alone.
+fn is_for_tests(task: &str) -> bool {
+    (starts_with(task, "test spec") || lists("all_tests all_specs all:tests all:specs", task))
+        && !prepares(task)
+}
+
+/// As `test:prepare` does.
+fn prepares(task: &str) -> bool {
+    mentions(task, "prepare setup")
 }

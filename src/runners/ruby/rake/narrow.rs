@@ -7,7 +7,7 @@ use crate::base::words::mentions;
 use crate::model::target::Target;
 use crate::runners::arguments::Argument;
 use crate::runners::ruby::minitest::names;
-use crate::runners::ruby::rspec;
+use crate::runners::ruby::{glob_of, rspec};
 use crate::runners::{NarrowedCall, RunnerCall, TestCase};
 
 /// Tasks that do nothing for the tests after them.
@@ -22,16 +22,14 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
             continue;
         };
         let own_needs = rakefile.in_order(&[name]);
-        let prepares = |it: &&&str| {
+        let is_needed = |it: &&&str| {
             let runs_tests = rakefile
                 .in_order(&[it])
                 .iter()
                 .any(|need| rakefile.tests_of(need).is_some());
-            rakefile.is_opaque(it)
-                && !runs_tests
-                && (!mentions(it, CHECKS) || mentions(it, "prepare setup"))
+            rakefile.is_opaque(it) && !runs_tests && (!mentions(it, CHECKS) || super::prepares(it))
         };
-        let earlier = Vec::from_iter(order[..at].iter().filter(prepares));
+        let earlier = Vec::from_iter(order[..at].iter().filter(is_needed));
         // Of Rails' own tasks, only `test` takes files.
         let name = if task.library == TaskLibrary::Rails {
             "test"
@@ -43,7 +41,7 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
             .filter(|it| !own_needs.contains(it))
             .map(|it| **it)
             .chain([name]);
-        let mut rake = call.without(|argument| matches!(argument, Argument::Operand(word) if word.assignment().is_none_or(|(name, _)| name == "TEST" || name == "SPEC")));
+        let mut rake = call.without(chooses_tests);
         rake.extend(tasks.map(Word::literal));
         let own = Vec::from_iter(left.extract_if(.., |target| task.runs(&target.file)));
         for group in Target::groups(&own) {
@@ -66,6 +64,14 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
     calls
 }
 
+/// A task, or a variable that names files.
+fn chooses_tests(argument: &Argument) -> bool {
+    let Argument::Operand(word) = argument else {
+        return false;
+    };
+    (word.assignment()).is_none_or(|(name, _)| name == "TEST" || name == "SPEC")
+}
+
 /// The whole call, without the `failed` tests.
 pub fn passing_over(call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {
     let rakefile = Rakefile::of(&call.command, &call.arguments);
@@ -79,14 +85,11 @@ pub fn passing_over(call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>
         TaskLibrary::Rspec => ("SPEC_OPTS", vec!["-E".to_owned(), rspec::all_but(failed)]),
         _ => ("TESTOPTS", vec![names::exclusion(failed)]),
     };
-    let was_tried = (call.arguments.operands()).any(|word| word.text.starts_with(variable));
-    (!was_tried).then(|| {
-        [
-            call.command.words.clone(),
-            vec![options(call, variable, &added)],
-        ]
-        .concat()
-    })
+    let option = added.first()?.split('=').next()?;
+    let was_tried = (call.arguments.operand_texts())
+        .any(|word| word.starts_with(variable) && word.contains(option));
+    let words = [&call.command.words[..], &[options(call, variable, &added)]].concat();
+    (!was_tried).then_some(words)
 }
 
 /// An example without a description cannot be named in a variable, so its file runs.
@@ -108,15 +111,10 @@ fn of_rspec(call: &RunnerCall, rake: Vec<Word>, targets: &[&Target]) -> Narrowed
 
 /// `Minitest::TestTask` takes no files, so this is the command that it would start for them.
 fn of_ruby(call: &RunnerCall, libs: &[String], targets: &[&Target]) -> NarrowedCall {
-    let mut files = Vec::from_iter(
-        targets
-            .iter()
-            .map(|target| call.path_word(&target.file).text),
-    );
-    files.dedup();
+    let files = call.file_words(targets);
     let required = files
         .iter()
-        .map(|file| format!("; require \"./{}\"", escaped(file, "\\\"#")));
+        .map(|file| format!("; require \"./{}\"", escaped(&file.text, "\\\"#")));
     let script = format!(
         "require \"minitest/autorun\"{}",
         String::from_iter(required)
@@ -126,8 +124,7 @@ fn of_ruby(call: &RunnerCall, libs: &[String], targets: &[&Target]) -> NarrowedC
         String::from_iter(libs.iter().map(|it| format!(":{it}")))
     );
     // `bin/rake` loads the bundle itself.
-    let is_binstub =
-        call.command.words[0].text.contains('/') && call.command.scope.path("Gemfile").exists();
+    let is_binstub = call.command.words[0].text.contains('/') && call.path("Gemfile").exists();
     let bundle = ["bundle", "exec"].into_iter().filter(|_| is_binstub);
     let words = bundle
         .chain(["ruby", &path, "-e", &script])
@@ -141,27 +138,16 @@ fn of_ruby(call: &RunnerCall, libs: &[String], targets: &[&Target]) -> NarrowedC
 
 /// One glob for the files of `targets`. Rails takes it for a path only if it starts with a folder.
 fn glob(call: &RunnerCall, targets: &[&Target]) -> String {
-    let mut files = Vec::from_iter(
-        targets
-            .iter()
-            .map(|target| call.path_word(&target.file).text),
-    );
-    files.dedup();
-    let literal = |file: &str| escaped(file, r"\*?[]{},");
-    match &files[..] {
-        [only] if only.contains(['*', '?', '[', '{']) => literal(only),
-        [only] => only.clone(),
-        _ => {
-            let top = files
-                .first()
-                .and_then(|file| file.split_inclusive('/').next());
-            let top = top
-                .filter(|top| files.iter().all(|file| file.starts_with(top)))
-                .unwrap_or_default();
-            let names = Vec::from_iter(files.iter().map(|file| literal(&file[top.len()..])));
-            format!("{}{{{}}}", literal(top), names.join(","))
-        }
-    }
+    let files = call.file_words(targets);
+    let globs = Vec::from_iter(files.iter().map(|file| glob_of(&file.text)));
+    let [first, _, ..] = &globs[..] else {
+        return globs.concat();
+    };
+    let top = first.split_inclusive('/').next();
+    let top = top.filter(|top| globs.iter().all(|glob| glob.starts_with(top)));
+    let top = top.unwrap_or_default();
+    let names = Vec::from_iter(globs.iter().map(|glob| &glob[top.len()..]));
+    format!("{top}{{{}}}", names.join(","))
 }
 
 /// The variable `name`, with `added` after the options that it holds.

@@ -64,10 +64,7 @@ impl TestTask {
 impl Rakefile {
     pub fn of(call: &ProgramCall, arguments: &Arguments) -> Self {
         let dir = &call.scope.dir;
-        let main = arguments
-            .values("-f --rakefile")
-            .last()
-            .unwrap_or("Rakefile");
+        let main = arguments.value("-f --rakefile").unwrap_or("Rakefile");
         let mut rakefile = Self {
             dir: dir.to_owned(),
             ..Self::default()

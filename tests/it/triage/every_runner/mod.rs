@@ -30,6 +30,25 @@ fn excuses_only_the_old_failure(write: fn(&Dir)) {
     }
 }
 
+/// How many files called `name` lie in the home folder once the base of the project that `write` makes has run.
+fn left_in_home(write: fn(&Dir), name: &str) -> usize {
+    let repo = shop();
+    write(&repo);
+    repo.file("fault.txt", "none").branch_off();
+    repo.file("notes.txt", "A harmless change.\n");
+    repo.triage(&["--retry", "0"]).ran.exits(0);
+    let home = repo.dir("../../home").path;
+    let entries = walkdir::WalkDir::new(home).into_iter().flatten();
+    entries.filter(|entry| entry.file_name() == name).count()
+}
+
+#[test]
+#[ignore = "needs hatch and bazel"]
+fn the_base_gets_no_lasting_environment_or_output_base() {
+    assert_eq!(left_in_home(scripting::hatch, "pyvenv.cfg"), 1);
+    assert_eq!(left_in_home(others::bazel, "command.log"), 1);
+}
+
 /// One test for each function that writes a project.
 macro_rules! table {
     ($($module:ident::$runner:ident),* $(,)?) => {$(
@@ -68,6 +87,7 @@ table! {
     others::gradle,
     others::phpunit_9,
     others::phpunit_11,
+    others::pest,
     others::rspec,
     others::minitest,
     others::rails,
@@ -82,4 +102,8 @@ table! {
     others::junit_xml,
     others::tap,
     others::jest_json,
+    others::trx,
+    others::nunit,
+    others::xunit,
+    others::ctrf,
 }

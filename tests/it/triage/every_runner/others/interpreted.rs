@@ -42,6 +42,18 @@ pub fn phpunit_11(repo: &Dir) {
     repo.suite(&runners().join("phpunit11/bin/phpunit").to_string_lossy());
 }
 
+/// Like Pest, the stand-in starts PHPUnit in its own process.
+pub fn pest(repo: &Dir) {
+    phpunit_9(repo);
+    let library = runners().join("phpunit11/usr/share/php");
+    let program = format!(
+        "<?php set_include_path({library:?}); require 'PHPUnit/Autoload.php';
+exit((new PHPUnit\\TextUI\\Application)->run($_SERVER['argv']));"
+    );
+    repo.suite("php vendor/bin/pest")
+        .file("vendor/bin/pest", program);
+}
+
 #[test]
 #[ignore = "needs phpunit"]
 fn what_fails_around_phpunits_tests_blocks() {

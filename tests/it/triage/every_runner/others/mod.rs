@@ -8,11 +8,11 @@ mod native;
 mod reports;
 
 pub use self::builds::{bazel, ctest, dotnet, meson};
-pub use self::interpreted::{bats, phpunit_9, phpunit_11, rspec};
+pub use self::interpreted::{bats, pest, phpunit_9, phpunit_11, rspec};
 pub use self::jvm::{gradle, surefire};
 pub use self::more_interpreted::{exunit, jasmine, minitest, rails, rake};
 pub use self::native::{cargo, go, nextest};
-pub use self::reports::{jest_json, junit_xml, tap};
+pub use self::reports::{ctrf, jest_json, junit_xml, nunit, tap, trx, xunit};
 use crate::support::{Dir, shop};
 
 /// The old failure of the project that `write` makes is excused alone, and not beside any of `faults`.

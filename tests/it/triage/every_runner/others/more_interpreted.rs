@@ -98,3 +98,13 @@ pub fn exunit(repo: &Dir) {
             .file("test/shop_test.exs", ELIXIR_TESTS),
     );
 }
+
+#[test]
+#[ignore = "needs elixir"]
+fn a_status_that_mix_is_set_to_give_is_accounted_for() {
+    let write = |repo: &Dir| {
+        exunit(repo);
+        repo.suite("mix test --exit-status 7");
+    };
+    also_blocks(write, &[]);
+}

@@ -64,6 +64,50 @@ END"#,
     );
 }
 
+pub fn trx(repo: &Dir) {
+    reporting(
+        repo,
+        r#"cat >out/report <<END
+<TestRun><Results><UnitTestResult testName="rows" outcome="Failed"><InnerResults>
+<UnitTestResult testName="old" outcome="Failed"><Output><ErrorInfo><Message>got $got</Message></ErrorInfo></Output></UnitTestResult>
+$(on subtest '<UnitTestResult testName="row 2" outcome="Failed"/>')</InnerResults></UnitTestResult></Results>
+<ResultSummary outcome="Failed"><RunInfos>$(on teardown '<RunInfo outcome="Error"><Text>still open</Text></RunInfo>')</RunInfos></ResultSummary></TestRun>
+END"#,
+    );
+}
+
+pub fn nunit(repo: &Dir) {
+    reporting(
+        repo,
+        r#"cat >out/report <<END
+<test-run><test-suite name="shop" result="Failed" $(on teardown 'site="TearDown"')>
+<test-case name="old" result="Failed"><failure><message>got $got</message></failure></test-case>
+$(on subtest '<test-case name="row 2" result="Failed"/>')</test-suite></test-run>
+END"#,
+    );
+}
+
+pub fn xunit(repo: &Dir) {
+    reporting(
+        repo,
+        r#"cat >out/report <<END
+<assembly><errors>$(on teardown '<error type="test-class-cleanup"/>')</errors>
+<test name="old" result="Fail"><failure><message>got $got</message></failure></test>
+$(on subtest '<test name="row 2" result="Fail"/>')</assembly>
+END"#,
+    );
+}
+
+pub fn ctrf(repo: &Dir) {
+    reporting(
+        repo,
+        r#"cat >out/report <<END
+{"results": {"tests": [{"name": "old", "status": "failed", "message": "got $got"}
+$(on subtest ', {"name": "row 2", "status": "failed"}') $(on teardown ', {"name": "after all", "status": "other", "message": "still open"}')]}}
+END"#,
+    );
+}
+
 #[test]
 fn a_report_is_held_against_its_own_counts() {
     also_blocks(junit_xml, &["uncounted", "unlisted", "suite"]);

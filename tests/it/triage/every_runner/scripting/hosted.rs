@@ -44,3 +44,25 @@ fn a_command_that_the_old_failure_kept_from_running_blocks() {
         blocks_each(&project(host), &["later"]);
     }
 }
+
+/// The script gives the status with which older releases of tox end such a run.
+#[test]
+#[ignore = "needs tox"]
+fn an_old_failure_in_one_environment_excuses_none_in_another() {
+    let repo = project(tox);
+    let settings = repo
+        .read("tox.ini")
+        .replace("set_env = ", "set_env =\n  HERE = {env_name}\n  ");
+    let test = "import os\ndef test_old():\n    if os.environ['HERE'][-1] in {'none': 'a', 'both': 'ab', 'moved': 'b'}[open('fault.txt').read()]: raise OSError\n";
+    repo.script("bin/tox", r#"tox "$@" || exit 255"#)
+        .suite("bin/tox -e tests-a,tests-b")
+        .file(
+            "tox.ini",
+            settings.replace("  pytest\n", "  pytest apart\n"),
+        )
+        .file(
+            "apart/test_where.py",
+            format!("{test}def test_sound(): pass\n"),
+        );
+    blocks_each(&repo, &["both", "moved"]);
+}
