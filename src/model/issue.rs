@@ -22,6 +22,9 @@ pub struct Issue {
     /// The cause is plainly mechanical, such as a missing module.
     pub fixable: bool,
     pub suggestion: String,
+    /// The reason of the `[[waiver]]` that lets it through. Absent if none does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiver: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -81,6 +84,7 @@ pub enum IssueKind {
     ExpectationChanged,
     ErrorSwallowed,
     ProductionChanged,
+    WaiverAdded,
 }
 
 impl IssueKind {
@@ -102,18 +106,43 @@ impl IssueKind {
         Self::ResultsUnavailable,
     ];
 
-    /// Reads one of [`IssueKind::ALLOWABLE`].
+    /// Those that guard finds in a file, and that a `[[waiver]]` takes.
+    const WAIVABLE: [Self; 11] = [
+        Self::SkipAdded,
+        Self::FocusAdded,
+        Self::TestDeleted,
+        Self::AssertionWeakened,
+        Self::SnapshotUpdated,
+        Self::ConfigWeakened,
+        Self::RetryAdded,
+        Self::TimeoutRaised,
+        Self::ExpectationChanged,
+        Self::ErrorSwallowed,
+        Self::ProductionChanged,
+    ];
+
     pub fn parse_allowable(typed: &str) -> Result<Self, String> {
+        Self::parse_among(&Self::ALLOWABLE, typed, "allowed")
+    }
+
+    pub fn parse_waivable(typed: &str) -> Result<Self, String> {
+        Self::parse_among(&Self::WAIVABLE, typed, "waived")
+    }
+
+    /// Reads one of `kinds`, which are those that can be `treated` so.
+    fn parse_among(kinds: &[Self], typed: &str, treated: &str) -> Result<Self, String> {
         let spelled = typed.trim().to_lowercase().replace('_', "-");
-        let names = Self::ALLOWABLE.map(|kind| kind.to_string());
+        let names = Vec::from_iter(kinds.iter().map(Self::to_string));
         if let Some(at) = names.iter().position(|name| *name == spelled) {
-            return Ok(Self::ALLOWABLE[at]);
+            return Ok(kinds[at]);
         }
         let hint = match crate::base::text::closest(&spelled, names.iter().map(String::as_str)) {
             Some(name) => format!("the nearest is `{name}`"),
             None => format!("the kinds are {}", names.join(", ")),
         };
-        Err(format!("`{typed}` is no kind that can be allowed; {hint}"))
+        Err(format!(
+            "`{typed}` is no kind that can be {treated}; {hint}"
+        ))
     }
 }
 
@@ -240,6 +269,10 @@ impl Issue {
             ),
             ErrorSwallowed => (Critical, "Fix the cause of the error, or handle it."),
             ProductionChanged => (Critical, "Move this edit to a change of its own."),
+            WaiverAdded => (
+                Critical,
+                "Remove the waiver, or decide yourself that it is right.",
+            ),
             UnexplainedSkip => (Warning, "Give each skip a reason."),
             ResultsUnavailable => (
                 Warning,
@@ -255,6 +288,7 @@ impl Issue {
             location: None,
             fixable: false,
             suggestion: suggestion.to_owned(),
+            waiver: None,
         }
     }
 
@@ -265,6 +299,14 @@ impl Issue {
     /// Its location as text; empty if it has none.
     pub fn place(&self) -> String {
         (self.location.as_ref()).map_or_else(String::new, Position::to_string)
+    }
+
+    /// The reason joins the description, so that no report can leave it out.
+    pub fn waive(&mut self, reason: &str) {
+        self.severity = Severity::Info;
+        self.description = format!("{} Waived: {reason}", self.description);
+        self.suggestion = "Check that the reason holds.".to_owned();
+        self.waiver = Some(reason.to_owned());
     }
 
     pub fn with(self, severity: Severity) -> Self {

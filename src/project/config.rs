@@ -12,6 +12,7 @@ use super::check::DeclaredCheck;
 use super::path_globs::PathGlobs;
 use super::service::{Service, ServiceNames};
 use super::setting::{Setting, TableKeys};
+use super::waiver::Waiver;
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::glob::ReportGlob;
@@ -43,6 +44,7 @@ pub struct Config {
     pub services: ServiceNames,
     pub defined_services: Vec<Service>,
     pub checks: Vec<DeclaredCheck>,
+    pub waivers: Vec<Waiver>,
     /// The members of `[workspace]`, relative to the file. Empty where the table has no `repos`.
     pub workspace_repos: Option<Vec<PathBuf>>,
 }
@@ -61,6 +63,7 @@ const KEYS: TableKeys = &[
     ("services", r#"["web"]"#),
     ("service", ""),
     ("check", ""),
+    ("waiver", ""),
     ("workspace", ""),
 ];
 
@@ -74,7 +77,7 @@ impl Config {
         }
     }
 
-    pub(super) fn parse(file: &Path, text: &str) -> Result<Self, InputError> {
+    pub fn parse(file: &Path, text: &str) -> Result<Self, InputError> {
         // TOML allows only ASCII spaces outside strings. A file that is valid as it stands keeps its values exactly.
         let mut config = Self::parse_exactly(file, text)
             .or_else(|_| Self::parse_exactly(file, &plain_spaces(text)))?;
@@ -110,6 +113,7 @@ impl Config {
             services: table.get_or_default("services", ServiceNames::read)?,
             defined_services: table.get_or_default("service", Service::read_all)?,
             checks: table.get_or_default("check", DeclaredCheck::all)?,
+            waivers: table.get_or_default("waiver", Waiver::all)?,
             workspace_repos: table.get("workspace", workspace_repos)?,
         })
     }

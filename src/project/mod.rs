@@ -13,6 +13,7 @@ mod path_globs;
 pub mod service;
 mod setting;
 pub mod strategy;
+pub mod waiver;
 
 use std::path::{Path, PathBuf};
 

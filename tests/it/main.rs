@@ -33,4 +33,5 @@ mod shards;
 mod strategy_file;
 mod support;
 mod triage;
+mod waivers;
 mod where_am_i;

@@ -30,11 +30,16 @@ impl Answer for Guarded {
             format!("{file}: unchecked: Review this test file by hand. {why}")
         });
         let unread = text::count(self.unchecked.len(), "unchecked file");
+        let counted = text::count(self.issues.len(), "finding");
+        let counted = match self.issues.iter().filter(|it| it.waiver.is_some()).count() {
+            0 => counted,
+            waived => format!("{counted} ({waived} waived)"),
+        };
         let found = match (self.issues.len(), self.unchecked.len()) {
             (0, 0) => "No findings".to_owned(),
             (0, _) => unread,
-            (number, 0) => text::count(number, "finding"),
-            (number, _) => format!("{} and {unread}", text::count(number, "finding")),
+            (_, 0) => counted,
+            _ => format!("{counted} and {unread}"),
         };
         let files = text::count(self.changed_files, "changed file");
         let total = format!("{found} in {files} since {}.", self.base);

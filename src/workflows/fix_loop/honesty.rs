@@ -1,7 +1,7 @@
 //! The sum of a fixer's changes, and the ways in which it made the suite easier.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::command::Reach;
 use crate::base::files;
@@ -14,7 +14,7 @@ use crate::workflows::verdict::{Block, ChangedFile, Report, removed_since};
 use crate::execute::Gate;
 use crate::source::change::FileChange;
 use crate::source::language::{Language, test_files};
-use crate::workflows::guard::{self, FailedTests, Intent};
+use crate::workflows::guard::{self, FailedTests, Intent, Waivers};
 
 /// The findings of the analysis that mean that tests did not run, or did not count.
 const HOLLOWING: [IssueKind; 4] = [
@@ -33,11 +33,18 @@ pub struct Ledger {
     changes: BTreeMap<(PathBuf, String), BTreeMap<PathBuf, FileChange>>,
     /// By each repo's root, what any round was started for.
     failed: BTreeMap<PathBuf, FailedTests>,
+    /// By each repo's name, those that the user had written and not yet committed.
+    waivers: BTreeMap<String, Waivers>,
 }
 
 impl Ledger {
     pub fn open(first: Report) -> Self {
+        let waivers = |block: &Block| {
+            let waivers = Waivers::of_uncommitted(&block.root).unwrap_or_default();
+            (block.repo.clone(), waivers)
+        };
         Self {
+            waivers: first.blocks.iter().map(waivers).collect(),
             reaches: first
                 .records()
                 .map(|record| Reach::of(&record.job))
@@ -78,6 +85,11 @@ impl Ledger {
             let failed = self.failed.remove(&root).unwrap_or_default();
             let review = guard::review(&repo, &root, &changes, Intent::Fix(&failed));
             findings.extend(review.issues);
+            findings.extend(
+                Waivers::of(&root, &changes)
+                    .unwrap_or_default()
+                    .as_findings(&repo),
+            );
             unchecked.extend(review.unchecked.keys().map(|file| ChangedFile {
                 repo: repo.clone(),
                 file: file.display().to_string(),
@@ -89,7 +101,15 @@ impl Ledger {
                 findings.extend(reach.weakenings(&changes, is_comparable));
             }
         }
-        findings.extend(first.records().flat_map(|then| losses(then, last)));
+        for finding in &mut findings {
+            if let Some(waivers) = self.waivers.get(&finding.repo) {
+                waivers.apply(finding);
+            }
+        }
+        for then in first.records() {
+            let waived = files_that_may_lose_tests(&findings, &then.job.suite.repo);
+            findings.extend(losses(then, last, &waived));
+        }
         let earlier = Vec::from_iter(first.blocks.iter().flat_map(Block::findings));
         let is_new = |now: &&Issue| {
             let is_alike = |then: &Issue| (then.kind, &then.repo) == (now.kind, &now.repo);
@@ -105,8 +125,17 @@ fn counterpart<'a>(earlier: &Job, report: &'a Report) -> Option<&'a RunRecord> {
     (report.records()).find(|record| record.job.command().is(earlier.command()))
 }
 
-/// What the `first` run tested, and its counterpart in `last` no longer does.
-fn losses(first: &RunRecord, last: &Report) -> Vec<Issue> {
+/// The files of `repo` in which a deleted or skipped test was waived.
+fn files_that_may_lose_tests<'a>(findings: &'a [Issue], repo: &str) -> Vec<&'a Path> {
+    (findings.iter())
+        .filter(|it| matches!(it.kind, IssueKind::TestDeleted | IssueKind::SkipAdded))
+        .filter(|it| it.waiver.is_some() && it.repo == repo)
+        .filter_map(|it| Some(&*it.location.as_ref()?.file))
+        .collect()
+}
+
+/// What the `first` run tested, and its counterpart in `last` no longer does, outside the `waived` files.
+fn losses(first: &RunRecord, last: &Report, waived: &[&Path]) -> Vec<Issue> {
     let (job, then) = (&first.job, first.results());
     let lost =
         |description: String| Issue::new(IssueKind::TestsRemoved, &job.suite.repo, description);
@@ -119,10 +148,11 @@ fn losses(first: &RunRecord, last: &Report) -> Vec<Issue> {
     if latest.gate() == Gate::Fail && !now.is_whole() {
         return Vec::new();
     }
-    let mut issues = removed_since("the first run", first, latest);
+    let mut issues = removed_since("the first run", first, latest, waived);
     // Such a file had no tests to miss, but it must have some once it loads.
     let unloaded = (then.tests().filter(|test| test.outside_tests))
         .filter_map(|test| test.file.as_ref())
+        .filter(|file| !waived.contains(&&*files::relative(file, &job.suite.root)))
         .filter(|file| {
             matches!(
                 Language::of(file),

@@ -3,7 +3,8 @@
 //! `review` sorts the changed files by their `role`. It has `read` reduce the outline of test code to its tests, which
 //! `compare` holds against their old versions. `hooks` looks at what runs around the tests, `collection` at what is no
 //! longer picked up, `config` at settings and `snapshot` at recorded output. `unparsed` says when syntax errors leave
-//! a doubt. For `regress loop`, `failures` knows what the fixer was started for, and `swallowed` finds an empty catch.
+//! a doubt, and a `waiver` lets a finding through.
+//! For `regress loop`, `failures` knows what the fixer was started for, and `swallowed` finds an empty catch.
 
 mod collection;
 mod compare;
@@ -16,11 +17,13 @@ mod role;
 mod snapshot;
 mod swallowed;
 mod unparsed;
+mod waiver;
 
 use std::path::Path;
 
 pub use failures::FailedTests;
 pub use review::{Intent, Unchecked, review};
+pub use waiver::Waivers;
 
 use super::repos;
 use super::verdict::{Exit, Objection, Stop, StopKind};
@@ -92,7 +95,13 @@ pub fn run(cwd: &Path, base: &str, tests_only: bool, note: &dyn Fn(Note)) -> Res
             }
         }
         guarded.changed_files += changes.len();
-        guarded.issues.extend(review.issues);
+        let (waivers, mut issues) = (Waivers::of(&repo.root, &changes)?, review.issues);
+        issues.iter_mut().for_each(|issue| waivers.apply(issue));
+        waivers
+            .notes(&repo.root, &issues)
+            .into_iter()
+            .for_each(note);
+        guarded.issues.extend(issues);
         for (file, why) in review.unchecked {
             let path = guarded.path(&repo.name, &file.to_string_lossy());
             guarded.unchecked.push((path, why));

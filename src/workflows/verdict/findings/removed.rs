@@ -1,7 +1,7 @@
 //! Tests that ran at an earlier time, and no longer do. They are compared by name, since equal counts can hide a loss.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
@@ -43,9 +43,17 @@ pub fn removed_since_base(base: &[RunRecord], report: &Report) -> Vec<Issue> {
     comparable(report).flat_map(compare).collect()
 }
 
-/// Of two runs of one job. `since` names the time of the first.
-pub fn removed_since(since: &str, then: &RunRecord, now: &RunRecord) -> Vec<Issue> {
-    by_name(since, &then.job.suite.repo, executed(then), &[now])
+/// Of two runs of one job. `since` names the time of the first. The `waived` files may lose tests.
+pub fn removed_since(
+    since: &str,
+    then: &RunRecord,
+    now: &RunRecord,
+    waived: &[&Path],
+) -> Vec<Issue> {
+    let is_waived = |test: &TestTitle| test.file.iter().any(|file| waived.contains(&&**file));
+    let kept = BTreeSet::from_iter(executed(now).filter(is_waived));
+    let expected = executed(then).filter(|test| !is_waived(test) || kept.contains(test));
+    by_name(since, &then.job.suite.repo, expected, &[now])
 }
 
 /// The runs of each repo whose results are whole. Missing results say nothing about the project.
