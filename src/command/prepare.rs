@@ -17,7 +17,8 @@ impl ShellCommand {
         };
         if let Some(watcher) = tree.runner_calls().find(|call| watches(call)) {
             let runs_once = |tree: &Step| tree.runs_tests() && !tree.runner_calls().any(watches);
-            let is_cured = self.take_first(watch_cures(&self.text, watcher), runs_once);
+            let cures = watch_cures(&self.text, watcher, tree.runner_calls().count() == 1);
+            let is_cured = self.take_first(cures, runs_once);
             let watcher = watcher.command.text();
             notes.push(match is_cured {
                 true => format!("`{watcher}` would watch for changes, so it is made to run once."),
@@ -63,19 +64,24 @@ fn watches(call: &RunnerCall) -> bool {
 }
 
 /// Commands that may run `watcher` once, the least changed first.
-fn watch_cures(command: &str, watcher: &RunnerCall) -> Vec<String> {
+fn watch_cures(command: &str, watcher: &RunnerCall, is_alone: bool) -> Vec<String> {
     let disable_watch = watcher
         .runner
         .and_then(|runner| runner.profile().disable_watch);
+    let in_ci = shell::with_variables(&["CI=true".to_owned()], command);
     let mut cures = match disable_watch {
         // pnpm would pass a `--` on, and npm swallows options without one.
         Some(DisableWatch::Option(option)) => vec![
             format!("{command} {option}"),
             format!("{command} -- {option}"),
         ],
-        Some(DisableWatch::Ci) => vec![shell::with_variables(&["CI=true".to_owned()], command)],
+        Some(DisableWatch::Ci) => vec![in_ci.clone()],
         None => Vec::new(),
     };
+    // The variable gets through any wrapper, and no other runner can refuse it as it can an option.
+    if watcher.intent == Intent::WatchByDefault {
+        cures.insert(if is_alone { cures.len() } else { 0 }, in_ci);
+    }
     let is_kept = |word: &&str| !matches!(*word, "--watch" | "--watchAll");
     cures.push(command.split(' ').filter(is_kept).join(" "));
     cures

@@ -162,6 +162,26 @@ fn a_runner_that_would_watch_runs_once() {
 }
 
 #[test]
+fn an_old_vitest_is_told_to_run_once() {
+    for (version, script, command) in [
+        ("2.1.9", "vitest", "npm test -- --run"),
+        ("2.1.9", "vitest && tsc", "CI=true npm test"),
+        ("2.1.9", "jest && vitest", "CI=true npm test"),
+        ("2.1.9", "vitest run", "npm test"),
+        ("3.0.0", "vitest", "npm test"),
+    ] {
+        let manifest = format!(r#"{{"version": "{version}"}}"#);
+        super::chooses(
+            shop()
+                .file("node_modules/vitest/package.json", manifest)
+                .scripts(&[("test", script)])
+                .suite("npm test"),
+            command,
+        );
+    }
+}
+
+#[test]
 fn ci_is_set_only_where_it_is_the_cure() {
     super::chooses(
         shop().scripts(&[("test", "react-scripts test")]),

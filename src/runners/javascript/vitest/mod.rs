@@ -11,6 +11,7 @@ use super::syntax::{Syntax, spells};
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
+use crate::project::manifest::read_json;
 use crate::runners::arguments::{Arguments, first_operand};
 use crate::runners::listing::{self, ANSWER, Indivisible, ListedTests, ListingCall, ShardUnit};
 use crate::runners::results::faults;
@@ -24,6 +25,8 @@ use crate::source::language::Language;
 
 #[derive(Debug)]
 pub struct Vitest;
+
+const MANIFEST: &str = "node_modules/vitest/package.json";
 
 const SUBCOMMANDS: &str = "run watch dev bench list init related";
 
@@ -112,6 +115,23 @@ fn subcommand(call: &ProgramCall) -> Option<&str> {
     lists(SUBCOMMANDS, &word.text).then_some(&word.text)
 }
 
+/// Before version 3, it watches outside CI even without a terminal.
+fn watches_unasked(call: &ProgramCall, arguments: &Arguments) -> bool {
+    let is_told = call.scope.variable("CI").is_some()
+        || arguments.options("--run --watch --no-watch").count() > 0;
+    let installed_major = || {
+        let mut manifests = (call.scope.dir.ancestors()).map(|dir| dir.join(MANIFEST));
+        let manifest = read_json(&manifests.find(|file| file.is_file())?).ok()?;
+        manifest["version"]
+            .as_str()?
+            .split('.')
+            .next()?
+            .parse()
+            .ok()
+    };
+    !is_told && installed_major().is_some_and(|major: u32| major < 3)
+}
+
 /// Vitest fails a file without tests, unless it is told not to.
 fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     #[derive(serde::Deserialize)]
@@ -151,7 +171,11 @@ impl Runner for Vitest {
             Some("list") => Err(NonTestCommand::Listing),
             Some("bench" | "init") => Err(NonTestCommand::Idle),
             Some("watch" | "dev") if !arguments.has("--run") => Ok(Intent::Watch),
-            _ => PROFILE.intent_by_options(arguments),
+            Some("run") => PROFILE.intent_by_options(arguments),
+            _ => match PROFILE.intent_by_options(arguments)? {
+                Intent::Test if watches_unasked(call, arguments) => Ok(Intent::WatchByDefault),
+                intent => Ok(intent),
+            },
         }
     }
 
