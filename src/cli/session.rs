@@ -139,9 +139,8 @@ impl<'a> Session<'a> {
             options.rejected_arguments.clone_from(rejected);
             // A person who is asked says afresh what to run.
             if self.autopilot.is_some() {
-                options.unplanned.extend(rejected.iter().map(|word| NotRun {
-                    subject: Subject::whole(word),
-                    reason: NotRunReason::UnrecognizedArgument,
+                options.unplanned.extend(rejected.iter().map(|word| {
+                    NotRun::new(Subject::whole(word), NotRunReason::UnrecognizedArgument)
                 }));
             }
         }

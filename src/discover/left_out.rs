@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use super::obstacle::Obstacle;
 use super::{Found, credit, reach};
 use crate::base::{files, shell, text};
 use crate::runners::{RunnerCall, TestFile};
@@ -10,13 +11,13 @@ use crate::runners::{RunnerCall, TestFile};
 #[derive(Debug, Clone)]
 pub struct LeftOut {
     /// What is left out, such as `2 Python test files in api`.
-    subject: String,
+    pub subject: String,
     pub reason: Reason,
     /// It is left out by the project's own choice.
     pub is_special: bool,
     /// The command that would run it.
     pub found: Option<Found>,
-    by_hand: Option<String>,
+    pub by_hand: Option<String>,
     tests: Vec<TestFile>,
     calls: Vec<RunnerCall>,
 }
@@ -48,6 +49,20 @@ pub enum Reason {
     NoCommand,
     #[error("is out of date, and installs or rewrites files")]
     StaleBuild,
+}
+
+impl Reason {
+    /// What it takes to run the suite all the same.
+    pub fn needs(&self) -> String {
+        match self {
+            Self::Apart => "nothing known; the project keeps it apart".to_owned(),
+            Self::SideEffects | Self::StaleBuild => Obstacle::SideEffects.needs(),
+            other => match other.to_string().strip_prefix("needs ") {
+                Some(what) => what.to_owned(),
+                None => "a `command` in regress.toml that runs it".to_owned(),
+            },
+        }
+    }
 }
 
 impl LeftOut {

@@ -41,8 +41,41 @@ pub enum Obstacle {
     Deployment,
     #[error("is not recognized as a check")]
     Unrecognized,
+    #[error("is a CI file that is not read")]
+    UnreadFile,
     #[error("is left out by --no-e2e")]
     NoE2e,
+}
+
+impl Obstacle {
+    /// What it takes to run the check all the same.
+    pub fn needs(&self) -> String {
+        match self {
+            Self::System(system) => return format!("a machine with {system}"),
+            Self::Shell(shell) => return format!("the shell {shell}"),
+            Self::Action(name) => return format!("CI, or the tool behind {name}"),
+            Self::Secrets => "the secrets that CI has",
+            Self::Expression => "the values that CI fills in",
+            Self::Services => "the services that its job starts in CI",
+            Self::Containers => "Docker, or a cluster",
+            Self::Toolchain => "the toolchain that CI installs",
+            Self::EarlierStep => "the steps before it in its job",
+            Self::SideEffects => "your consent: it installs, publishes or rewrites files",
+            Self::Download => "its tool installed in the project, or your consent to a download",
+            Self::Database => "a database that it may change",
+            Self::Benchmark => "time, and an idle machine",
+            Self::OptIn => "your consent: CI runs it only on request",
+            Self::AfterMerge => "your consent: CI runs it only after a merge",
+            Self::MayFail => "nothing, but CI lets it fail",
+            Self::Deployment => "your consent: it is part of a deployment",
+            Self::Unrecognized => {
+                "a look at what it does; a [[check]] in regress.toml then runs it"
+            }
+            Self::UnreadFile => "its steps as [[check]] tables in regress.toml",
+            Self::NoE2e => "a call without --no-e2e",
+        }
+        .to_owned()
+    }
 }
 
 #[derive(

@@ -75,12 +75,11 @@ impl<'a> JobBatch<'a> {
             outcome.record = Some(part::verified(record));
         }
         if (outcome.record.as_ref()).is_none_or(|record| record.end == End::Interrupted) {
-            outcome
-                .not_run
-                .extend(served.into_iter().map(|subject| NotRun {
-                    subject,
-                    reason: NotRunReason::Interrupted,
-                }));
+            outcome.not_run.extend(
+                served
+                    .into_iter()
+                    .map(|subject| job.not_run(subject, NotRunReason::Interrupted)),
+            );
         }
         if self.options.must_stop() && Interrupts::signal().is_none() {
             self.apply_deadline(job, outcome);

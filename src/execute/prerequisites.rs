@@ -7,7 +7,7 @@ use super::capture::Capture;
 use super::process::{self, Discard};
 use super::{End, JobOutcome, Options, environment};
 use crate::model::note::Note;
-use crate::plan::{Job, Location, NotRun, NotRunReason, Subject};
+use crate::plan::{Job, Location, NotRunReason, Subject};
 use crate::select::test_set::Selected;
 
 pub const CHECK_LIMIT: Duration = Duration::from_secs(10);
@@ -34,7 +34,7 @@ pub fn check(
     let mut met = Vec::new();
     for (subject, location) in wanted {
         match checker.obstacle(location) {
-            Some(reason) => outcome.not_run.push(NotRun { subject, reason }),
+            Some(reason) => outcome.not_run.push(job.not_run(subject, reason)),
             None => met.push(subject),
         }
     }
@@ -44,10 +44,7 @@ pub fn check(
         narrowed = job.for_rows(&met);
         // Rows that cannot be parted from the one that is held up share its fate.
         if let (None, Some(held)) = (&narrowed, outcome.not_run.first().cloned()) {
-            let held_too = |subject| NotRun {
-                subject,
-                ..held.clone()
-            };
+            let held_too = |subject| job.not_run(subject, held.reason.clone());
             outcome.not_run.extend(met.drain(..).map(held_too));
         }
     }

@@ -51,7 +51,7 @@ impl FullSuite<'_> {
         }
         let mut discovered = Vec::new();
         if self.config.checks.is_empty() {
-            discovered = finder.discover()?;
+            discovered = finder.discover(&self.left_out)?;
         }
         discovered.extend(finder.rest_of_suite()?);
         for check in discovered {
@@ -88,8 +88,8 @@ impl FullSuite<'_> {
                 )
             };
             if let Some(tests) = finder.tests_alone(&chosen, &job.suite.passed_over)? {
-                if tests.obstacle.is_some() {
-                    return Ok(self.entry(tests, job.suite.source));
+                if let Some(obstacle) = &tests.obstacle {
+                    return Ok((tests.stage(), self.suite_held_back(obstacle, &tests)));
                 }
                 let tests = tests.found;
                 let source =
@@ -138,6 +138,18 @@ impl FullSuite<'_> {
 
     fn leaves_out(&self, kind: CheckKind) -> bool {
         kind == CheckKind::E2e && self.settings.checks == CheckScope::WithoutE2e
+    }
+
+    /// Unlike a check that is not run, it keeps the call from passing.
+    fn suite_held_back(&self, obstacle: &Obstacle, suite: &Check) -> PlanEntry {
+        let command = shell::one_line(suite.found.typed_in(&self.repo.root).trim());
+        self.not_run(NotRunReason::SuiteLeftOut {
+            description: format!("{} {obstacle} (by hand: {command})", suite.name),
+            is_special: false,
+            name: suite.name.clone(),
+            needs: obstacle.needs(),
+            command: Some(command),
+        })
     }
 
     fn held_back(&self, name: String, obstacle: Obstacle, found: &Found) -> PlanEntry {

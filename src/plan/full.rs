@@ -142,7 +142,7 @@ impl<'a> FullSuite<'a> {
             ) {
                 Ok(command) => command,
                 Err(reason) => {
-                    entries.push(PlanEntry::not_run(location.subject, reason));
+                    entries.push(PlanEntry::NotRun(location.not_run(reason)));
                     continue;
                 }
             };

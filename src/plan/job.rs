@@ -6,7 +6,7 @@ use derive_more::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Location, Suite, location};
+use super::{ByHand, Location, NotRun, NotRunReason, Suite, location};
 use crate::base::platform::{Connections, OtherServers, View};
 use crate::command::{NarrowRun, ShellCommand};
 use crate::model::subject::Subject;
@@ -116,6 +116,20 @@ pub struct Narrowed {
 }
 
 impl Job {
+    /// The entry that says why it did not serve `subject`.
+    pub fn not_run(&self, subject: Subject, reason: NotRunReason) -> NotRun {
+        // One entry stands for all runs of a subject that were interrupted.
+        if reason == NotRunReason::Interrupted {
+            return NotRun::new(subject, reason);
+        }
+        if let Some(location) = self.locations.iter().find(|it| it.subject == subject) {
+            return location.not_run(reason);
+        }
+        let mut entry = NotRun::new(subject, reason);
+        entry.by_hand.command = Some(ByHand::typing(&self.suite.id.command, &self.suite.id.dir));
+        entry
+    }
+
     /// All of `suite`, in the working tree.
     pub fn of(suite: Suite) -> Self {
         Self {

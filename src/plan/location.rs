@@ -6,7 +6,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::{NotRunReason, PlanOptions, Subject};
+use super::{ByHand, NotRun, NotRunReason, PlanOptions, Subject};
 use crate::base::error::InputError;
 use crate::project::config::Config;
 use crate::project::service::Service;
@@ -19,6 +19,8 @@ pub struct Location {
     pub prerequisites: Prerequisites,
     /// Those of its prerequisites that a `regress.toml` defines.
     pub services: Vec<Service>,
+    #[serde(skip)]
+    by_hand: ByHand,
 }
 
 impl Location {
@@ -43,7 +45,20 @@ impl Location {
             subject: subject.clone(),
             prerequisites: row.prerequisites.clone(),
             services,
+            by_hand: ByHand {
+                command: (row.command.as_ref())
+                    .map(|command| ByHand::typing(command, &row.run_from)),
+                how_to_start: row.prerequisites.how_to_start.clone(),
+            },
         })
+    }
+
+    pub(super) fn not_run(&self, reason: NotRunReason) -> NotRun {
+        NotRun {
+            subject: self.subject.clone(),
+            reason,
+            by_hand: self.by_hand.clone(),
+        }
     }
 
     /// Its `command`, or the first reason why that cannot run. `config` and the services add variables.

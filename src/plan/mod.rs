@@ -20,7 +20,7 @@ pub mod shard;
 mod suite;
 mod test_type;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use blocks::joined_command;
 pub use build::{PlanError, build, require_strategy, resolve_policy};
@@ -37,6 +37,7 @@ use derive_more::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::base::{files, shell};
 use crate::discover::LeftOut;
 use crate::discover::checks::Obstacle;
 use crate::model::note::Note;
@@ -113,7 +114,7 @@ pub enum PlanEntry {
 
 impl PlanEntry {
     fn not_run(subject: Subject, reason: NotRunReason) -> Self {
-        Self::NotRun(NotRun { subject, reason })
+        Self::NotRun(NotRun::new(subject, reason))
     }
 
     pub fn job(&self) -> Option<&Job> {
@@ -129,6 +130,38 @@ impl PlanEntry {
 pub struct NotRun {
     pub subject: Subject,
     pub reason: NotRunReason,
+    #[serde(default)]
+    pub by_hand: ByHand,
+}
+
+impl NotRun {
+    pub fn new(subject: Subject, reason: NotRunReason) -> Self {
+        Self {
+            subject,
+            reason,
+            by_hand: ByHand::default(),
+        }
+    }
+}
+
+/// How a person would run a location or a suite that was planned.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ByHand {
+    /// To be typed in the repo's root.
+    pub command: Option<String>,
+    /// The strategy's words on starting its services.
+    pub how_to_start: Option<String>,
+}
+
+impl ByHand {
+    /// `command`, which runs in the repo's `folder`.
+    fn typing(command: &str, folder: &Path) -> String {
+        let command = shell::one_line(command);
+        match files::normalize(folder) {
+            root if root == Path::new(".") || root == Path::new("") => command,
+            folder => format!("{} && {command}", shell::cd(&folder)),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Display)]
@@ -154,6 +187,9 @@ pub enum NotRunReason {
         description: String,
         /// It needs a browser stack, a device or services, so the project keeps it apart.
         is_special: bool,
+        name: String,
+        needs: String,
+        command: Option<String>,
     },
     #[display("no test executed")]
     NoTestExecuted,
@@ -178,6 +214,9 @@ impl From<&LeftOut> for NotRunReason {
         Self::SuiteLeftOut {
             description: suite.to_string(),
             is_special: suite.is_special,
+            name: suite.subject.clone(),
+            needs: suite.reason.needs(),
+            command: suite.by_hand.as_deref().map(shell::one_line),
         }
     }
 }

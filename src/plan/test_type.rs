@@ -24,6 +24,15 @@ pub enum TestType {
 }
 
 impl TestType {
+    /// The name of its layer, for readers.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Unit => "Unit",
+            Self::Integration => "Integration",
+            Self::E2e => "End-to-end",
+        }
+    }
+
     /// The one type that all of these layers name.
     pub(super) fn of_layers(layers: &[String]) -> Option<Self> {
         let of_layer = |layer: &String| match &*inline::key(layer) {

@@ -5,10 +5,13 @@ use super::digest::{assessment, labels, places};
 use super::tail::{PREFIX, shortened};
 use crate::base::text;
 use crate::model::issue::Issue;
-use crate::workflows::verdict::{Block, Caveat, Cluster, Report, Room, excerpt};
+use crate::workflows::verdict::{
+    Block, Caveat, Cluster, LayerCounts, Report, Room, RunbookEntry, excerpt,
+};
 
 const MOST_CLUSTERS: usize = 20;
 const MOST_FINDINGS: usize = 20;
+const MOST_RUNBOOK_ENTRIES: usize = 20;
 const MOST_NAMESAKES: usize = 2;
 
 /// Bounds that keep three failures within 4 KiB.
@@ -23,6 +26,7 @@ pub fn render(report: &Report) -> String {
         .map_or("nothing ran".to_owned(), |health| health.to_string());
     let mut sections = vec![vec!["Analysis".to_owned(), format!("Status: {status}")]];
     sections.extend(report.blocks.iter().map(describe_run));
+    sections.extend(LayerCounts::of(report).as_ref().map(describe_layers));
 
     let clusters = Cluster::all(&report.blocks);
     let names_repo = report.blocks.len() > 1;
@@ -41,6 +45,8 @@ pub fn render(report: &Report) -> String {
             .map(describe_finding),
     );
     sections.extend(more(report.findings.len(), MOST_FINDINGS, "more finding"));
+    let runbook = report.runbook();
+    sections.extend((!runbook.is_empty()).then(|| describe_runbook(&runbook)));
 
     let lines = sections
         .iter()
@@ -70,6 +76,9 @@ fn describe_run(block: &Block) -> Vec<String> {
             (Some(Caveat::Unset(names)), _) => format!("  Counts as not run: {names} unset"),
             (Some(Caveat::Partial), Some(metrics)) => format!("  {metrics}; {duration} (partial)"),
             (None, Some(metrics)) => format!("  {metrics}; {duration}"),
+            _ if !block.is_for_tests() => {
+                format!("  A {} check; {duration}", record.job.suite.kind)
+            }
             _ => format!("  Test counts unknown; {duration}"),
         });
     } else {
@@ -83,6 +92,41 @@ fn describe_run(block: &Block) -> Vec<String> {
     );
     let explanation = block.explanation.iter().map(ToString::to_string);
     lines.extend(explanation.map(|text| format!("  {}", shortened(text, EVIDENCE_BYTES))));
+    lines
+}
+
+fn describe_layers(counts: &LayerCounts) -> Vec<String> {
+    let layers = counts
+        .layers
+        .iter()
+        .map(|(layer, metrics)| match metrics.total {
+            0 => format!("  {}: no tests ran", layer.title()),
+            _ => format!("  {}: {metrics}", layer.title()),
+        });
+    let caveat = counts.caveat().map(|caveat| format!("  {caveat}"));
+    ["Layers".to_owned()]
+        .into_iter()
+        .chain(layers)
+        .chain(caveat)
+        .collect()
+}
+
+fn describe_runbook(entries: &[RunbookEntry]) -> Vec<String> {
+    let mut lines = vec!["Runbook".to_owned()];
+    for (entry, number) in entries.iter().zip(1..=MOST_RUNBOOK_ENTRIES) {
+        lines.push(format!("  {number}. {}", entry.title));
+        lines.push(format!("     Needs: {}", entry.needs));
+        lines.extend(
+            entry
+                .command
+                .iter()
+                .map(|command| format!("     Run: {command}")),
+        );
+    }
+    if entries.len() > MOST_RUNBOOK_ENTRIES {
+        let more = entries.len() - MOST_RUNBOOK_ENTRIES;
+        lines.push(format!("  And {more} more; `--markdown` has all."));
+    }
     lines
 }
 

@@ -4,6 +4,7 @@ use super::tail::{self, TailStyle, Tails};
 use crate::base::text;
 use crate::workflows::verdict::{
     Block, BlockGroup, Body, CallOutcome, CallResult, Caveat, Cluster, EXCUSE, Failure, Health,
+    LayerCounts, RunbookEntry,
 };
 
 use crate::model::issue::Issue;
@@ -20,11 +21,13 @@ pub struct Digest<'a> {
     /// The gate is green or excused, and yet the exit code is 4.
     pub is_refused: bool,
     pub runs: Vec<RunDigest<'a>>,
+    pub layer_counts: Option<LayerCounts>,
     pub clusters: Vec<Cluster<'a>>,
     pub findings: &'a [Issue],
     /// What was not run or is unmapped, each with its reason.
     pub left_out: Vec<String>,
     pub warnings: Vec<&'a str>,
+    pub runbook: Vec<RunbookEntry>,
 }
 
 /// The verdict in a word. Only `Passed` may look green.
@@ -55,10 +58,12 @@ impl<'a> Digest<'a> {
             status: None,
             is_refused: false,
             runs: Vec::new(),
+            layer_counts: None,
             clusters: Vec::new(),
             findings: &[],
             left_out: Vec::new(),
             warnings: result.warnings(),
+            runbook: Vec::new(),
         };
         if let Some(report) = result.report() {
             let mut tails = Tails::new(tail_style, report.blocks.len());
@@ -70,6 +75,8 @@ impl<'a> Digest<'a> {
             digest.status = result.overall().and(report.health());
             digest.clusters = Cluster::all(&report.blocks);
             digest.findings = &report.findings;
+            digest.layer_counts = LayerCounts::of(report);
+            digest.runbook = report.runbook();
             let not_run = report.not_run.iter().map(ToString::to_string);
             let unmapped = report.unmapped.iter().map(ToString::to_string);
             digest.left_out = not_run.chain(unmapped).collect();

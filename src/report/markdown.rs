@@ -6,7 +6,7 @@ use super::clean;
 use super::digest::{self, Digest, RunDigest};
 use crate::base::text;
 use crate::model::issue::Issue;
-use crate::workflows::verdict::Cluster;
+use crate::workflows::verdict::{Cluster, LayerCounts, Metrics, RunbookEntry};
 
 const TITLE: &str = "# Test results: ";
 
@@ -68,6 +68,9 @@ impl Display for MarkdownPage<'_> {
                 .iter()
                 .try_for_each(|run| write_metrics(f, run))?;
         }
+        if let Some(counts) = &digest.layer_counts {
+            write_layers(f, counts)?;
+        }
         self.section(f, "Commands", &digest.runs, write_command)?;
         self.section(f, "Failures", &digest.clusters, |f, cluster| {
             self.write_cluster(f, cluster)
@@ -78,7 +81,8 @@ impl Display for MarkdownPage<'_> {
         })?;
         self.section(f, "Warnings", &digest.warnings, |f, warning| {
             writeln!(f, "- {}", prose(warning))
-        })
+        })?;
+        self.section(f, "Runbook", &digest.runbook, write_runbook_entry)
     }
 }
 
@@ -135,16 +139,7 @@ fn write_metrics(f: &mut Formatter, run: &RunDigest) -> fmt::Result {
         .unwrap_or_default();
     write!(f, "| {} | {}{caveat} |", prose(&run.block.repo), run.gate())?;
     match run.block.metrics() {
-        Some(counts) => {
-            let rate = counts
-                .pass_rate
-                .map_or("–".to_owned(), |rate| format!("{rate}%"));
-            write!(
-                f,
-                " {} | {} | {} | {} | {} | {rate} |",
-                counts.total, counts.passing, counts.failing, counts.errors, counts.skipped
-            )
-        }
+        Some(counts) => write_counts(f, &counts),
         None => f.write_str(&" – |".repeat(6)),
     }?;
     writeln!(
@@ -155,6 +150,38 @@ fn write_metrics(f: &mut Formatter, run: &RunDigest) -> fmt::Result {
             .as_ref()
             .map_or("–".to_owned(), |record| text::duration(record.duration))
     )
+}
+
+fn write_counts(f: &mut Formatter, counts: &Metrics) -> fmt::Result {
+    let rate = (counts.pass_rate).map_or("–".to_owned(), |rate| format!("{rate}%"));
+    write!(
+        f,
+        " {} | {} | {} | {} | {} | {rate} |",
+        counts.total, counts.passing, counts.failing, counts.errors, counts.skipped
+    )
+}
+
+fn write_layers(f: &mut Formatter, counts: &LayerCounts) -> fmt::Result {
+    writeln!(f, "\n## Layers\n")?;
+    writeln!(
+        f,
+        "| Layer | Total | Passing | Failing | Errors | Skipped | Pass rate |"
+    )?;
+    writeln!(f, "| --- | --: | --: | --: | --: | --: | --: |")?;
+    for (layer, metrics) in &counts.layers {
+        write!(f, "| {} |", layer.title())?;
+        write_counts(f, metrics)?;
+        writeln!(f)?;
+    }
+    counts
+        .caveat()
+        .map_or(Ok(()), |caveat| writeln!(f, "\n{caveat}"))
+}
+
+fn write_runbook_entry(f: &mut Formatter, entry: &RunbookEntry) -> fmt::Result {
+    writeln!(f, "- {}", prose(&entry.title))?;
+    writeln!(f, "  - Needs: {}", prose(&entry.needs))?;
+    (entry.command.iter()).try_for_each(|command| writeln!(f, "  - Run: {}", code(command)))
 }
 
 fn write_command(f: &mut Formatter, run: &RunDigest) -> fmt::Result {

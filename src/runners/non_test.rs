@@ -152,6 +152,12 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
         plain.words.remove(1);
         return of(&plain);
     }
+    // `go tool staticcheck` starts a tool that `go.mod` names.
+    if call.starts_with("go tool").is_some() && call.words.len() > 2 {
+        let mut tool = call.clone();
+        tool.words.drain(..2);
+        return of(&tool).or(Some(NonTestCommand::Housekeeping));
+    }
     if uploads(call) {
         return Some(NonTestCommand::Publish);
     }
@@ -177,8 +183,9 @@ pub fn of(call: &ProgramCall) -> Option<NonTestCommand> {
         lists("node sh bash php ruby", program) && lists("--check -n -l", first);
     let unlisted = (is_among(CHECK_BY_DEFAULT).then_some(NonTestCommand::Format))
         .or(only_checks_syntax.then_some(NonTestCommand::Lint));
-    let writes = call.has(
-        "--fix --fix-only --fix=true --write --write-changes -w -i --apply --apply-unsafe --autocorrect --autocorrect-all --auto-correct",
+    // shfmt's `-i` sets the indent.
+    let writes = (call.has("-i") && program != "shfmt") || call.has(
+        "--fix --fix-only --fix=true --write --write-changes -w --apply --apply-unsafe --autocorrect --autocorrect-all --auto-correct",
     ) || (is_among("rubocop") && call.has("-a -A -x"))
         || (is_among("golangci-lint fmt") && !call.has("--diff -d"));
     match listed.or(unlisted)? {

@@ -37,7 +37,7 @@ pub fn check(action: &str, label: &str, dir: &Path, file: &Path) -> Option<Check
         (WRAPPED.iter()).find_map(|(part, command)| name.contains(part).then_some(*command));
     let kind = CheckKind::of_name(name).or(CheckKind::of_name(label));
     // Another repo's workflow or template may hold anything.
-    let holds_steps = name.starts_with('.') || name.contains("/.github/workflows/");
+    let holds_steps = name.starts_with('.') || name.ends_with(".yml") || name.ends_with(".yaml");
     let is_named = |part: &String| part.ends_with("lint") || part.ends_with("check");
     let checks = kind.is_some()
         || holds_steps

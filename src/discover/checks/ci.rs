@@ -4,17 +4,32 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::order::EarlierSteps;
-use super::{Check, Finder, Obstacle, actions, judge, purpose, split};
+use super::{Check, Finder, Obstacle, actions, doubt, judge, purpose, split};
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions};
 use crate::base::{files, shell};
+use crate::discover::Found;
 use crate::discover::ci::{CiJob, CiScript, SYSTEMS, System, Trigger, WorkflowCall};
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::{UNKNOWN, yaml};
-use crate::runners::{Step, StepKind, Via};
+use crate::runners::{NonTestCommand, Step, StepKind, Via};
 
 /// Words in the names of files, jobs and steps that ship something.
 const SHIPPING: &str = "deploy deployment publish release upload autofix pages";
+
+/// The files of CI systems whose steps are not read.
+const UNREAD: &[&str] = &[
+    ".travis.yml",
+    "Jenkinsfile",
+    "azure-pipelines.yml",
+    "bitbucket-pipelines.yml",
+    ".drone.yml",
+    ".woodpecker.yml",
+    ".woodpecker",
+    ".buildkite",
+    "appveyor.yml",
+    ".cirrus.yml",
+];
 
 pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
     let mut checks = Vec::new();
@@ -32,6 +47,11 @@ pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
             }
         }
     }
+    let unread = UNREAD.iter().filter(|name| finder.root.join(name).exists());
+    checks.extend(unread.map(|name| {
+        let found = Found::new("", finder.root, &finder.root.join(name));
+        Check::new(name, CheckKind::Lint, found, Some(Obstacle::UnreadFile))
+    }));
     Ok(checks)
 }
 
@@ -65,20 +85,20 @@ impl FileReader<'_, '_> {
             let is_shipping = only_builds && (job.deploys || ships(&job.name) || ships(&file_name));
             let builds_to_ship =
                 only_builds && (mentions(&job.name, SHIPPING) || mentions(&job.name, "push"));
-            if (is_shipping || builds_to_ship) && job.trigger != Trigger::PullRequest {
-                continue;
-            }
+            let is_shipping =
+                is_shipping || (builds_to_ship && job.trigger != Trigger::PullRequest);
             let measures =
                 only_builds && mentions(&format!("{file_name} {}", job.name), purpose::BENCHMARKS);
             let obstacle = (outer.cloned())
                 .or(by_condition(job.trigger, job.may_fail, gate))
-                .or(is_shipping.then_some(Obstacle::Deployment))
                 .or(measures.then_some(Obstacle::Benchmark));
+            let deployment = is_shipping.then_some(Obstacle::Deployment);
             for call in &job.calls {
                 if self.seen.len() < MAX_CALLS && self.seen.insert(call.clone()) {
                     let called =
                         (self.system).read_jobs(self.finder.root, &call.file, &call.read()?)?;
-                    checks.extend(self.of_jobs(&call.file, &called, obstacle.as_ref())?);
+                    let outer = obstacle.as_ref().or(deployment.as_ref());
+                    checks.extend(self.of_jobs(&call.file, &called, outer)?);
                 }
             }
             let mut earlier = EarlierSteps::default();
@@ -90,11 +110,16 @@ impl FileReader<'_, '_> {
                 let obstacle =
                     (obstacle.clone()).or(by_condition(script.trigger, script.may_fail, gate));
                 for mut check in of_step(self.finder, file, job, script, &mut earlier)? {
-                    // What an unknown program does in a deployment is hardly a check.
-                    if !is_shipping || check.obstacle != Some(Obstacle::Unrecognized) {
-                        check.obstacle = obstacle.clone().or(check.obstacle);
-                        checks.push(check);
+                    // What a deployment does beside its tests and plain checks is how it ships.
+                    if is_shipping && check.obstacle.is_some() && !check.kind.is_test() {
+                        continue;
                     }
+                    // Its tests may be aimed at what it has shipped, and its build is made for that.
+                    let deployment = deployment
+                        .clone()
+                        .filter(|_| check.kind >= CheckKind::Build);
+                    check.obstacle = obstacle.clone().or(deployment).or(check.obstacle);
+                    checks.push(check);
                 }
             }
         }
@@ -115,9 +140,7 @@ fn by_condition(trigger: Trigger, may_fail: bool, gate: Trigger) -> Option<Obsta
 }
 
 fn ships(name: &str) -> bool {
-    mentions(name, SHIPPING)
-        && CheckKind::of_name(name).is_none()
-        && !mentions(name, "ci check checks")
+    mentions(name, SHIPPING) && !doubt::promises_a_check(name) && !mentions(name, "ci")
 }
 
 fn of_step(
@@ -135,7 +158,7 @@ fn of_step(
         return Ok(Vec::from_iter(actions::check(action, label, dir, file)));
     }
     let only_serves =
-        ships(label) || (mentions(label, "install setup") && CheckKind::of_name(label).is_none());
+        ships(label) || (mentions(label, "install setup") && !doubt::promises_a_check(label));
     // The matrix is resolved only where the step cannot do without it.
     let resolved: Vec<&String> = (script.readings.iter())
         .filter(|reading| !reading.contains(UNKNOWN))
@@ -151,10 +174,17 @@ fn of_step(
         earlier.note_services(&tree);
         let found = split::checks(&tree, label, file);
         if only_serves {
+            let counts = |check: &Check| match &check.obstacle {
+                Some(obstacle) => *obstacle == Obstacle::Database,
+                None => !ships(label),
+            };
+            checks.extend(found.into_iter().filter(counts));
+        } else if found.is_empty() && tree.walk().any(hides_a_check) {
             checks.extend(
-                found
-                    .into_iter()
-                    .filter(|check| check.obstacle == Some(Obstacle::Database)),
+                split::whole(&tree, CheckKind::Lint, label, file).map(|check| Check {
+                    obstacle: judge::harm(&tree).or(Some(Obstacle::Unrecognized)),
+                    ..check
+                }),
             );
         } else if (found.iter()).any(|check| check.obstacle != Some(Obstacle::Unrecognized)) {
             checks.extend(found);
@@ -168,6 +198,13 @@ fn of_step(
     }
     for check in &mut checks {
         let tree = finder.follow_from(file, &check.found.command, &check.found.dir)?;
+        // `mvn install` has become `mvn verify`.
+        let has_tasks = judge::words(&tree)
+            .first()
+            .is_some_and(|it| judge::takes_tasks(it));
+        if has_tasks && check.obstacle == Some(Obstacle::Unrecognized) && tree.runs_tests() {
+            check.obstacle = judge::harm(&tree).or(doubt::about(&tree, true));
+        }
         let has_unknown = check.found.command.contains(UNKNOWN) || script.dir.contains(UNKNOWN);
         // No linter needs a secret.
         let is_spared = script.only_inherits_secrets
@@ -199,6 +236,24 @@ fn of_step(
         earlier.add(check, &tree);
     }
     Ok(checks)
+}
+
+/// Whether `step` is taken for something else, though it can fail on a change or makes sources for later steps.
+fn hides_a_check(step: &Step) -> bool {
+    let words = judge::words(step);
+    match step.non_test() {
+        Some(NonTestCommand::Publish) => {
+            words.iter().any(|word| judge::takes_tasks(word))
+                && judge::has_word(step, "build check test verify")
+        }
+        Some(NonTestCommand::Idle) => false,
+        _ => {
+            words
+                .iter()
+                .any(|word| *word == "check" || word.starts_with("--check"))
+                || (step.children().is_empty() && mentions(&judge::name(step), "generate codegen"))
+        }
+    }
 }
 
 /// A step that shows no check, but runs a program of the project's own or is named as one.

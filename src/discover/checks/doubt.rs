@@ -1,15 +1,16 @@
 //! Only what is known to be a check is run. This says what speaks against a step that shows no harm.
 
-use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
-use super::{Obstacle, judge, purpose};
+use super::{Obstacle, download, judge, overwriting, own_program, purpose};
 use crate::base::files;
-use crate::base::git::listing;
 use crate::base::words::{lists, mentions, name_parts};
+use crate::discover::ci::SERVICE_CLIENTS;
 use crate::model::check_kind::CheckKind;
-use crate::project::manifest::{folders_up_to_repo, nearest, package, read_json, yaml};
+use crate::project::manifest::{nearest, read_json, yaml};
 use crate::runners::{NonTestCommand, ProgramCall, Step, StepKind, Via};
 
 /// Words by which a name says that something is only looked at.
@@ -35,11 +36,9 @@ const TESTERS: &str = "flutter dart swift zig sbt lein clojure stack cabal dune 
 
 /// Words in the names of the tasks of Gradle, Maven and rake that only check or build, and of those that do more.
 const HARMLESS_TASKS: &str = "check lint detekt checkstyle pmd spotbugs rubocop standard assemble build compile classes jar war package \
-    clean verify validate test spec javadoc dokka jacoco kover precompile";
-const OTHER_TASKS: &str = "install apply format fix correct autocorrect update image docker jib run generate baseline dump";
-
-/// Words in the paths of what builds and tests leave behind.
-const OUTPUT: &str = "dist build out output lib target bin coverage cov tmp temp cache next nuxt generated reports report results tsbuildinfo log logs";
+    clean verify validate test spec javadoc dokka jacoco kover";
+const OTHER_TASKS: &str = "install apply format fix correct autocorrect update image docker jib run generate baseline dump \
+    push publish upload deploy connected";
 
 /// What speaks against running `step`. `is_promised` says that what holds it is named as a check.
 pub fn about(step: &Step, is_promised: bool) -> Option<Obstacle> {
@@ -54,11 +53,13 @@ pub fn about(step: &Step, is_promised: bool) -> Option<Obstacle> {
                 about_task_dependencies(step)
                     .or_else(|| steps.iter().find_map(|step| about(step, is_promised)))
             };
-            return (has_name && downloads_its_tool(step))
+            return (has_name && download::fetches_its_tool(step))
                 .then_some(Obstacle::Download)
                 .or_else(inner);
         }
-        _ if overwrites_a_file(step) => return Some(Obstacle::SideEffects),
+        _ if overwriting::harms_a_file(step) => return Some(Obstacle::SideEffects),
+        _ if download::fetches_its_tool(step) => return Some(Obstacle::Download),
+        StepKind::Tests(call) if call.is_end_to_end() => return about_web_server(step),
         StepKind::Tests(call)
             if call
                 .runner
@@ -67,18 +68,17 @@ pub fn about(step: &Step, is_promised: bool) -> Option<Obstacle> {
             return Some(Obstacle::Toolchain);
         }
         StepKind::Tests(call) if call.runner.is_some() => has_only_harmless_tasks(step),
-        _ if downloads_its_tool(step) => return Some(Obstacle::Download),
         StepKind::Tests(call) => {
-            is_harmless_own_program(&call.command)
+            own_program::is_harmless(&call.command)
                 || lists(TESTERS, call.command.program())
                 || judge::only_reads(&call.command)
         }
         StepKind::Unknown(call) => {
             let name = judge::name_in(&call.text());
             judge::only_reads(call)
-                || if own_file(call).is_some() {
+                || if own_program::file_of(call).is_some() {
                     (is_promised || promises_a_check(&name) || says_it_checks(call))
-                        && is_harmless_own_program(call)
+                        && own_program::is_harmless(call)
                 } else {
                     says_it_checks(call)
                         || (lists(BUILDERS, call.program()) && mentions(&name, "build compile"))
@@ -105,6 +105,7 @@ pub fn says_it_checks(call: &ProgramCall) -> bool {
     // The first mends what it finds unless told not to. Trunk and Lefthook install their linters.
     let does_more = (call.program() == "vue-cli-service" && !call.has("--no-fix"))
         || lists("trunk lefthook", call.program())
+        || lists(SERVICE_CLIENTS, call.program())
         || (lists(TASK_RUNNERS, call.program()) && !call.has("--check"));
     let name = judge::name_in(&call.text());
     let is_named =
@@ -113,41 +114,6 @@ pub fn says_it_checks(call: &ProgramCall) -> bool {
         && (lists(CHECKERS, call.program())
             || name_parts(&name).iter().any(is_named)
             || call.has("--check -check --lint --noEmit --set-exit-if-changed"))
-}
-
-/// The file or folder of the project that `call` runs as a program.
-fn own_file(call: &ProgramCall) -> Option<&str> {
-    let is_started = call.is_interpreter()
-        || lists("tsx ts-node vite-node bun zx", call.program())
-        || ["go run", "deno run"]
-            .iter()
-            .any(|it| call.starts_with(it).is_some());
-    let mut words = call.words.iter().skip(usize::from(is_started));
-    let file = words.find(|word| !word.text.starts_with('-') && *word != "run")?;
-    let is_path = file.text.contains('/')
-        || file.text.ends_with(".py")
-        || (is_started && file.text.contains('.'));
-    let is_installed =
-        mentions(&file.text, "modules vendor venv") || file.text.starts_with(['/', '~', '$']);
-    (is_path && !is_installed && !file.text.contains([' ', '@'])).then_some(&file.text)
-}
-
-/// Whether `call` runs a program of the project's own, in whose name and text nothing is seen to reach beyond a check.
-fn is_harmless_own_program(call: &ProgramCall) -> bool {
-    const STARTING: &str = "exec execa spawn subprocess system popen run call command";
-    const BEYOND: &str = "install publish upload deploy migrate docker curl wget";
-    let starts_something = |line: &str| {
-        let head = line.split(['"', '\'', '`']).next().unwrap_or_default();
-        mentions(head, STARTING) && mentions(line, BEYOND)
-    };
-    own_file(call).is_some_and(|file| {
-        let name = file.rsplit('/').next().unwrap_or(file);
-        let makes_files = mentions(name, "generate sync download fetch") && !says_it_checks(call);
-        !makes_files
-            && !files::text_or_empty(&call.scope.path(file))
-                .lines()
-                .any(starts_something)
-    })
 }
 
 /// Turborepo and Nx first run the tasks that those of `step` depend on.
@@ -207,64 +173,25 @@ fn has_only_harmless_tasks(step: &Step) -> bool {
             task
         }
     });
+    // A profile of Maven binds further goals to the same phases.
+    let mut profiles = words
+        .iter()
+        .filter(|word| word.starts_with("-P") && !word.contains('='));
     names.all(|task| mentions(task, HARMLESS_TASKS) && !mentions(task, OTHER_TASKS))
+        && !profiles.any(|word| mentions(&word[2..], OTHER_TASKS))
 }
 
-/// Whether `step` has a package manager fetch a tool that the project does not depend on.
-fn downloads_its_tool(step: &Step) -> bool {
-    let words = judge::words(step);
-    let mut operands = words.iter().skip(1).filter(|word| !word.starts_with('-'));
-    match words[..] {
-        ["uvx" | "pipx" | "pnpx", ..] | ["pnpm" | "yarn", "dlx", ..] | ["uv", "tool", ..] => true,
-        ["uv", "run", ..] => words.contains(&"--with"),
-        ["go", "run", ..] => operands.any(|word| word.contains('@')),
-        ["npx" | "bunx", ..] if !words.contains(&"--no-install") => operands
-            .next()
-            .is_some_and(|tool| !is_dependency(tool, &step.scope.dir)),
-        _ => false,
-    }
-}
-
-fn is_dependency(tool: &str, dir: &Path) -> bool {
-    let package = match tool {
-        "tsc" => "typescript",
-        "ng" => "@angular/cli",
-        "nuxi" => "nuxt",
-        "svelte-kit" => "@sveltejs/kit",
-        "depcruise" => "dependency-cruiser",
-        _ => tool,
-    };
-    folders_up_to_repo(dir).any(|dir| {
-        let manifest = read_json(&dir.join(package::FILE_NAME)).unwrap_or_default();
-        let lists = ["dependencies", "devDependencies"].map(|list| manifest[list].as_object());
-        let mut names = lists.into_iter().flatten().flat_map(|list| list.keys());
-        dir.join("node_modules/.bin").join(tool).exists()
-            || names.any(|name| name.contains(package))
+/// Playwright first starts the `webServer` of its settings, with a command that we do not follow.
+fn about_web_server(step: &Step) -> Option<Obstacle> {
+    static COMMAND: LazyLock<Regex> =
+        LazyLock::new(|| overwriting::pattern(r#"\bcommand:[^'"`]*['"`](.*)"#));
+    let names = ["ts", "js", "mjs"].map(|ending| format!("playwright.config.{ending}"));
+    let texts = names.map(|name| files::text_or_empty(&step.scope.path(name)));
+    let commands = texts.iter().flat_map(|text| COMMAND.captures_iter(text));
+    let commands = Vec::from_iter(commands.map(|it| it[1].to_owned())).join(";");
+    commands.split(['&', ';']).find_map(|command| {
+        (purpose::sets_up_database(command.trim()).then_some(Obstacle::Database))
+            .or(mentions(command, "docker podman").then_some(Obstacle::Containers))
+            .or(mentions(command, "install").then_some(Obstacle::SideEffects))
     })
-}
-
-/// Whether `step` writes or removes a file that no build makes, as `cp .env.example .env` does.
-fn overwrites_a_file(step: &Step) -> bool {
-    let words = judge::words(step);
-    let operands = Vec::from_iter(words.iter().skip(1).filter(|word| !word.starts_with('-')));
-    let own = match words.first().copied().unwrap_or_default() {
-        "rm" | "rimraf" | "mv" | "tee" => &operands[..],
-        "cp" | "ln" | "install" => &operands[operands.len().saturating_sub(1)..],
-        _ => &[],
-    };
-    let redirected =
-        (words.windows(2)).filter_map(|pair| lists("> >>", pair[0]).then_some(&pair[1]));
-    own.iter().copied().chain(redirected).any(|target| {
-        let target = target.trim_matches(['"', '\'']);
-        let is_scratch = target.starts_with("/dev/") || target.starts_with("/tmp/");
-        let is_users = target.starts_with(['~', '/'])
-            || mentions(target, "env home npmrc")
-            || target.ends_with("node_modules");
-        let is_project_file = step.scope.path(target).is_file() && !mentions(target, OUTPUT);
-        !is_scratch && (is_users || (is_project_file && is_tracked(target, &step.scope.dir)))
-    })
-}
-
-fn is_tracked(file: &str, dir: &Path) -> bool {
-    listing::tracked(dir, &[file]).map_or(true, |files| !files.is_empty())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::python::{environment_changes_things, ruff_is_set_to_fix, task_changes_things};
-use super::{Obstacle, doubt, purpose};
+use super::{Obstacle, doubt, options, purpose};
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind::CheckKind;
 use crate::runners::{Intent, NonTestCommand, ProgramCall, Step, StepKind, Via};
@@ -30,11 +30,22 @@ pub fn is_safe(tree: &Step) -> bool {
 
 /// What `tree` is seen to do that no check does.
 pub fn harm(tree: &Step) -> Option<Obstacle> {
-    (tree.walk().find_map(purpose::of))
-        .or_else(|| has_side_effects(tree).then_some(Obstacle::SideEffects))
+    (tree.walk().find_map(purpose::of)).or_else(|| {
+        (is_told_to_change(tree) || has_side_effects(tree)).then_some(Obstacle::SideEffects)
+    })
 }
 
-/// Whether something in `tree` installs, publishes, rewrites files or waits for ever.
+/// The harm that the commands in `tree` spell out. The suite that `full` would run is held back by no mere name.
+pub fn plain_harm(tree: &Step) -> Option<Obstacle> {
+    (is_told_to_change(tree).then_some(Obstacle::SideEffects))
+        .or_else(|| tree.walk().find_map(purpose::of))
+}
+
+fn is_told_to_change(tree: &Step) -> bool {
+    tree.does(is_forbidden) || tree.walk().any(options::ask_for_more)
+}
+
+/// Whether names or settings show that something in `tree` changes things, or waits for ever.
 fn has_side_effects(tree: &Step) -> bool {
     tree.walk().any(|step| match &step.kind {
         StepKind::NonTest(NonTestCommand::Build | NonTestCommand::TypeCheck) => {
@@ -43,9 +54,7 @@ fn has_side_effects(tree: &Step) -> bool {
         StepKind::NonTest(NonTestCommand::Lint) => {
             has_word(step, "fix") || environment_changes_things(step) || ruff_is_set_to_fix(step)
         }
-        StepKind::NonTest(non_test) => {
-            is_forbidden(*non_test) || *non_test == NonTestCommand::Generate
-        }
+        StepKind::NonTest(non_test) => *non_test == NonTestCommand::Generate,
         StepKind::Tests(call) => {
             matches!(call.intent, Intent::Watch | Intent::UpdateSnapshots)
                 || environment_changes_things(step)
@@ -168,7 +177,9 @@ pub fn has_word(step: &Step, words: &str) -> bool {
 
 pub fn says_it_changes(name: &str) -> bool {
     mentions(name, CHANGES)
-        || (CheckKind::of_name(name) == Some(CheckKind::Format) && !only_checks(name))
+        || ((CheckKind::of_name(name) == Some(CheckKind::Format)
+            || mentions(name, "scalafmt scalafix"))
+            && !only_checks(name))
 }
 
 fn only_checks(text: &str) -> bool {
@@ -203,8 +214,8 @@ fn changes_things(call: &ProgramCall) -> bool {
                 || (mentions(&call.text(), "black isort rustfmt") && !only_checks(&call.text()))
         }
         _ => {
-            call.has("--fix --write --in-place --apply --watch --update -S")
-                || (says_it_changes(&name_in(&call.text())) && !call.has("--check --dry-run --diff"))
+            call.has("--in-place --watch -S")
+                || (says_it_changes(&name_in(&call.text())) && !call.has("--check --dry-run --diff --output=none"))
         }
     }
 }

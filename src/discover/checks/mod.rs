@@ -1,11 +1,19 @@
 //! Finds the gates that a repo has beside its test suite.
+//!
+//! `ci`, `actions`, `scripts` and `pre_commit` propose steps. `split` takes the checks out of each, and `order` ties them
+//! to the steps before. `judge` says what a step is and what harm it shows, with `options`, `purpose` and `python`.
+//! `doubt` holds back what is not known to be harmless, with `download`, `overwriting` and `own_program`.
 
 mod actions;
 mod ci;
 mod doubt;
+mod download;
 mod functions;
 pub(super) mod judge;
+mod options;
 mod order;
+mod overwriting;
+mod own_program;
 mod pre_commit;
 mod purpose;
 mod python;
@@ -18,7 +26,7 @@ use std::slice;
 
 use super::ci::is_ci_file;
 pub use super::obstacle::Obstacle;
-use super::{Found, LeftOut, PassedOver, WhyRejected, reach};
+use super::{Found, LeftOut, PassedOver, Reason, WhyRejected, reach};
 use crate::base::error::InputError;
 use crate::base::shell;
 use crate::base::words::mentions;
@@ -93,6 +101,8 @@ pub struct Finder<'a> {
     /// The same for the checks that cannot run, each with its reason.
     held_back: Vec<(Obstacle, String, PathBuf)>,
     calls: Vec<RunnerCall>,
+    /// Those of the checks that cannot run.
+    held_calls: Vec<RunnerCall>,
     thresholds: BTreeSet<Threshold>,
     /// The other checks of a full suite that was reduced to its tests.
     suite_rest: Vec<Check>,
@@ -109,6 +119,7 @@ impl<'a> Finder<'a> {
             commands: BTreeSet::new(),
             held_back: Vec::new(),
             calls: Vec::new(),
+            held_calls: Vec::new(),
             thresholds: BTreeSet::new(),
             suite_rest: Vec::new(),
             rewriters: BTreeSet::new(),
@@ -133,10 +144,7 @@ impl<'a> Finder<'a> {
         losers: &[PassedOver],
     ) -> Result<Option<Check>, InputError> {
         let tree = self.follow(&chosen.command, &chosen.dir)?;
-        let harm = (tree
-            .does(judge::is_forbidden)
-            .then_some(Obstacle::SideEffects))
-        .or_else(|| tree.walk().find_map(purpose::of));
+        let harm = judge::plain_harm(&tree);
         let may_stand = !is_ci_file(self.root, &chosen.file) && harm.is_none();
         if may_stand || split::is_one_check(&tree) {
             return Ok(None);
@@ -212,13 +220,15 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Whether a check that was handed out runs the tests of `call`, or names them as not run.
+    /// Whether a check that was handed out runs the tests of `suite`, or names them as not run.
     pub fn speaks_for(&self, suite: &LeftOut) -> bool {
         let is_held_back = |found: &Found| {
             let mut held = self.held_back.iter();
             held.any(|(_, command, dir)| *command == found.command && *dir == found.dir)
         };
-        suite.is_run_by(&self.calls) || (suite.is_special && suite.found.iter().any(is_held_back))
+        let is_listed =
+            || suite.found.iter().any(is_held_back) || suite.is_run_by(&self.held_calls);
+        suite.is_run_by(&self.calls) || (suite.is_special && is_listed())
     }
 
     /// A check of `regress.toml`, unless its very command is already handed out.
@@ -241,7 +251,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The checks of CI, or where it has none, of scripts, targets and pre-commit.
-    pub fn discover(&mut self) -> Result<Vec<Check>, InputError> {
+    pub fn discover(&mut self, left_out: &[LeftOut]) -> Result<Vec<Check>, InputError> {
         use Obstacle::{
             Containers, EarlierStep, Expression, Secrets, Services, Shell, System, Toolchain,
         };
@@ -267,7 +277,15 @@ impl<'a> Finder<'a> {
         if !has_gates {
             let mut own = scripts::propose(self)?;
             // A script does not escape what holds it back in CI.
-            own.retain(|check| !proposed.iter().any(|held| held.found.is_same(&check.found)));
+            let held = (proposed.iter()).filter(|held| held.obstacle != Some(Obstacle::Deployment));
+            // Nor does it bring what its suite was left out for, unless that is a browser.
+            let lacking = (left_out.iter())
+                .filter(|it| !matches!(it.reason, Reason::Browser | Reason::Apart));
+            let held = held
+                .map(|held| &held.found)
+                .chain(lacking.flat_map(|suite| &suite.found));
+            let held = Vec::from_iter(held);
+            own.retain(|check| !held.iter().any(|found| found.is_same(&check.found)));
             proposed.extend(own);
         }
         if has_hooks && !names_hooks && (!has_gates || pre_commit::has_own_ci(self.root)) {
@@ -296,6 +314,9 @@ impl<'a> Finder<'a> {
                 let entry = (obstacle.clone(), command.clone(), dir.clone());
                 let is_new = !self.held_back.contains(&entry);
                 self.held_back.extend(is_new.then_some(entry));
+                if let Ok(tree) = self.follow(command, dir) {
+                    self.held_calls.extend(tree.runner_calls().cloned());
+                }
                 // Another OS may find other faults with the same command.
                 is_new
                     && (matches!(obstacle, Obstacle::System(_)) || !self.runs_anyway(&check.found))
@@ -409,9 +430,16 @@ fn modes(call: &RunnerCall) -> BTreeSet<&str> {
             )
     };
     let words = call.command.arguments().iter();
-    words
-        .filter_map(|word| word.text.split('=').next())
-        .filter(|word| runners::signs::is_mode(word) || is_other_task(word))
+    let names = words.filter_map(|word| word.text.split('=').next());
+    // A later phase of Gradle or Maven holds the earlier ones.
+    names
+        .flat_map(|word| match word {
+            "build" if takes_tasks => vec!["check", "assemble"],
+            "verify" | "install" if takes_tasks => vec!["verify", "package"],
+            "check" | "package" if takes_tasks => vec![word],
+            _ if runners::signs::is_mode(word) || is_other_task(word) => vec![word],
+            _ => Vec::new(),
+        })
         .collect()
 }
 

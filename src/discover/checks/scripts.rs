@@ -1,6 +1,6 @@
 //! The checks among a repo's scripts and targets.
 
-use super::{Check, Finder, judge, split, work};
+use super::{Check, Finder, Obstacle, judge, split, work};
 use crate::base::error::InputError;
 use crate::base::words::{mentions, name_parts};
 use crate::discover::Found;
@@ -42,8 +42,12 @@ pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
         if judge::says_it_changes(name) && judge::kinds(&tree).is_empty() {
             continue;
         }
-        for check in split::checks(&tree, name, &found.file) {
+        for mut check in split::checks(&tree, name, &found.file) {
             let tree = finder.follow(&check.found.command, &check.found.dir)?;
+            // With no CI to vouch for it, `test:email` may be a program that sends one.
+            if check.kind == CheckKind::Test && tree.runner_calls().all(|it| it.runner.is_none()) {
+                check.obstacle.get_or_insert(Obstacle::Unrecognized);
+            }
             checks.push((work(&tree), check));
         }
     }

@@ -362,7 +362,8 @@ fn prepares(step: &Step) -> bool {
 /// `item` as a person would type it, if it is a single command that needs no shell of its own.
 fn plain_command(item: &ShellItem, scope: &Scope) -> Option<String> {
     let simple = item.simple().filter(|simple| !simple.words.is_empty())?;
-    let launcher = shell::join(scope.launcher.iter().filter(|word| *word != "exec"));
+    // The shell's own `exec`, and not that of `bundle exec`.
+    let launcher = shell::join(scope.launcher.iter().skip_while(|word| *word == "exec"));
     if simple
         .words
         .iter()

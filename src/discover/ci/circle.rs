@@ -62,8 +62,15 @@ fn jobs(_root: &Path, config: &Value, budget: &Budget) -> Result<Vec<CiJob>, Inp
             trigger: *trigger,
             ..CiJob::default()
         });
+    let of_orbs = (uses.iter().flatten())
+        .filter(|(name, _)| name.contains('/'))
+        .map(|(name, (trigger, _))| CiJob {
+            trigger: *trigger,
+            ..CiJob::from_elsewhere(name, name)
+        });
     Ok(yaml::entries(&config["jobs"])
         .map(job)
+        .chain(of_orbs)
         .chain(approvals)
         .collect())
 }

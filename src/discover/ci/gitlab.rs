@@ -43,8 +43,18 @@ fn jobs(root: &Path, pipeline: &Value, budget: &Budget) -> Result<Vec<CiJob>, In
     let pipeline = Value::Object(entries);
     let own = yaml::entries(&pipeline)
         .filter(|(name, _)| !name.starts_with('.') && !lists(NOT_JOBS, name));
+    let own = own.filter_map(|(name, definition)| job(root, &pipeline, name, definition, budget));
+    let foreign = yaml::items(&pipeline["include"])
+        .into_iter()
+        .filter_map(|include| {
+            let keys = ["template", "component", "remote", "file"];
+            let name = keys
+                .iter()
+                .find_map(|key| yaml::items(&include[key]).first()?.as_str());
+            name.or(include.as_str().filter(|it| it.contains("://")))
+        });
     Ok(own
-        .filter_map(|(name, definition)| job(root, &pipeline, name, definition, budget))
+        .chain(foreign.map(|name| CiJob::from_elsewhere("include", name)))
         .collect())
 }
 

@@ -48,6 +48,19 @@ pub struct CiJob {
 }
 
 impl CiJob {
+    /// One whose steps are those of the template or orb `source`, which is not in the repo.
+    fn from_elsewhere(name: &str, source: &str) -> Self {
+        let script = CiScript {
+            obstacle: Some(Obstacle::Action(source.to_owned())),
+            ..CiScript::default()
+        };
+        Self {
+            name: name.to_owned(),
+            steps: vec![script],
+            ..Self::default()
+        }
+    }
+
     /// Whether it runs for ordinary changes, without being asked.
     pub fn is_routine(&self) -> bool {
         self.trigger <= Trigger::Push
@@ -201,13 +214,17 @@ fn pass_on_sign_in(CiJob { steps, trigger, .. }: &mut CiJob) {
     }
 }
 
+/// Programs that work with an account at some service.
+pub const SERVICE_CLIENTS: &str = "oc az aws gcloud gh vercel netlify firebase heroku fly flyctl eas wrangler supabase vault doppler \
+    infisical wandb huggingface-cli fossa snyk codeql";
+
 fn is_sign_in(line: &str) -> bool {
-    const CLIENTS: &str = "docker podman helm oc az aws gcloud gh npm cargo vercel netlify firebase heroku fly flyctl eas expo \
-        supabase vault doppler infisical wandb huggingface-cli";
+    let is_client =
+        |word| lists(SERVICE_CLIENTS, word) || lists("docker podman helm npm cargo expo", word);
     let words: Vec<&str> = line.split_whitespace().collect();
     words
         .windows(2)
-        .any(|pair| lists(CLIENTS, pair[0]) && lists("login auth configure registry ecr", pair[1]))
+        .any(|pair| is_client(pair[0]) && lists("login auth configure registry ecr", pair[1]))
 }
 
 /// Pays for `values`, which one more job or step inherits, and tells whether the budget allowed it.

@@ -54,7 +54,7 @@ pub fn add(
         ) {
             Ok(whole) => whole,
             Err(reason) => {
-                (scoped.entries).push(PlanEntry::not_run(demand.subject, reason));
+                (scoped.entries).push(PlanEntry::NotRun(location.not_run(reason)));
                 continue;
             }
         };

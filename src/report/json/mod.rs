@@ -169,7 +169,11 @@ fn regressions(report: &Report) -> Regressions<'_> {
 }
 
 impl From<&NotRun> for NotRunEntry {
-    fn from(NotRun { subject, reason }: &NotRun) -> Self {
+    fn from(
+        NotRun {
+            subject, reason, ..
+        }: &NotRun,
+    ) -> Self {
         Self {
             repo: subject.repo.clone(),
             location: subject

@@ -90,6 +90,11 @@ impl Block {
         self.record.as_ref().map(|record| &record.job)
     }
 
+    /// False for a linter, a build or the like, which has no counts to give.
+    pub fn is_for_tests(&self) -> bool {
+        self.job().is_none_or(|job| job.suite.kind.is_test())
+    }
+
     pub fn gate(&self) -> Gate {
         self.record.as_ref().map_or(Gate::Fail, RunRecord::gate)
     }
@@ -114,7 +119,7 @@ impl Block {
     pub fn caveat(&self) -> Option<Caveat> {
         if !self.missing_env.is_empty() {
             Some(Caveat::Unset(self.missing_env.join(", ")))
-        } else if self.metrics().is_none() {
+        } else if self.metrics().is_none() && self.is_for_tests() {
             Some(Caveat::Unknown)
         } else {
             self.is_partial().then_some(Caveat::Partial)

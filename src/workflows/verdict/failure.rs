@@ -256,11 +256,13 @@ fn rerun(whole: &ShellCommand, target: Target, cwd: &Path) -> Option<String> {
 
 /// By the map's or the strategy's layer, else by the runner and the path.
 pub fn test_type(job: &Job, invocation: &Invocation, test: &TestCase) -> TestType {
-    let Some(file) = &test.file else {
-        return TestType::Unit;
-    };
     let by_signs = || {
-        let path = files::relative(file, &job.suite.root);
+        // A test with no file has its package or class in its name.
+        let in_repo = |file: &PathBuf| files::relative(file, &job.suite.root);
+        let path = test
+            .file
+            .as_ref()
+            .map_or_else(|| PathBuf::from(&test.name), in_repo);
         let text = path.to_string_lossy();
         let is_cargo_integration = text.ends_with(".rs")
             && path.iter().any(|part| part == "tests")
@@ -268,6 +270,7 @@ pub fn test_type(job: &Job, invocation: &Invocation, test: &TestCase) -> TestTyp
         if invocation
             .runner
             .is_some_and(|runner| runner.profile().end_to_end)
+            || job.suite.kind == check_kind::CheckKind::E2e
             || mentions(&text, check_kind::END_TO_END)
         {
             TestType::E2e
@@ -280,7 +283,7 @@ pub fn test_type(job: &Job, invocation: &Invocation, test: &TestCase) -> TestTyp
             TestType::Unit
         }
     };
-    file.ancestors()
+    (test.file.iter().flat_map(|file| file.ancestors()))
         .find_map(|path| job.suite.test_types.get(path))
         .copied()
         .unwrap_or_else(by_signs)

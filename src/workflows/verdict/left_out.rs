@@ -24,17 +24,10 @@ impl RunRecord {
         // The repo has other suites, so say which of them is meant.
         let folder = files::relative(&job.command().dir, &job.suite.root);
         let location = Some(folder).filter(|_| job.suite.shares_block);
-        let empty = is_empty.then(|| NotRun {
-            subject: Subject {
-                repo: job.suite.repo.clone(),
-                location,
-            },
-            reason: NotRunReason::NoTestExecuted,
-        });
-        let dropped = dropped.map(|reason| NotRun {
-            subject: Subject::whole(&job.suite.repo),
-            reason,
-        });
+        let repo = job.suite.repo.clone();
+        let empty =
+            is_empty.then(|| job.not_run(Subject { repo, location }, NotRunReason::NoTestExecuted));
+        let dropped = dropped.map(|reason| job.not_run(Subject::whole(&job.suite.repo), reason));
         empty.into_iter().chain(dropped).collect()
     }
 }
@@ -58,6 +51,7 @@ impl NotRun {
             SuiteLeftOut {
                 description,
                 is_special,
+                ..
             } => {
                 let issue = issue(IssueKind::SuiteLeftOut, format!("Not run: {description}."));
                 match is_special {
@@ -80,9 +74,9 @@ impl NotRun {
             .description
             .trim_end_matches('.')
             .replace("; ", ", ");
-        (is_unlisted && finding.severity == Severity::Critical).then(|| Self {
-            subject: Subject::whole(&finding.repo),
-            reason: NotRunReason::Finding(format!("{}: {text}", finding.kind)),
+        (is_unlisted && finding.severity == Severity::Critical).then(|| {
+            let reason = NotRunReason::Finding(format!("{}: {text}", finding.kind));
+            Self::new(Subject::whole(&finding.repo), reason)
         })
     }
 }

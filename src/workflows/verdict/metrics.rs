@@ -21,11 +21,16 @@ pub struct Metrics {
 impl Metrics {
     /// `None` where nothing could be read: unknown is not zero.
     pub fn of(results: &Results) -> Option<Self> {
-        let count = |status| results.tests().filter(|test| test.status == status).count();
+        let counts = Self::count(results.tests().map(|test| test.status));
+        (counts.total > 0 || results.are_known()).then_some(counts)
+    }
+
+    pub(super) fn count(statuses: impl Iterator<Item = Status>) -> Self {
+        let statuses = Vec::from_iter(statuses);
+        let count = |status| statuses.iter().filter(|it| **it == status).count();
         let [passing, failing, errors, skipped] =
             [Status::Pass, Status::Fail, Status::Error, Status::Skip].map(count);
-        let counts = Self::new(passing, failing, errors, skipped);
-        (counts.total > 0 || results.are_known()).then_some(counts)
+        Self::new(passing, failing, errors, skipped)
     }
 
     /// The counts of `blocks` together. `None` if none has any.

@@ -15,11 +15,13 @@ mod failure;
 mod findings;
 mod frames;
 mod judgement;
+mod layer_counts;
 mod left_out;
 mod metrics;
 mod naming;
 mod report;
 mod run_entry;
+mod runbook;
 mod selection;
 mod stop;
 mod subcommand;
@@ -39,10 +41,12 @@ pub use findings::{
 };
 pub use frames::{Frame, Frames};
 pub use judgement::{Judgement, Relation, RelationKind, Risk, Verdict};
+pub use layer_counts::LayerCounts;
 pub use metrics::Metrics;
 pub use naming::{QUOTES, with_longest_name_quoted};
 pub use report::{Health, Report};
 pub use run_entry::{FailureEntry, PassedOverEntry, RunEntry, SuiteEntry, TestEntry};
+pub use runbook::RunbookEntry;
 pub use selection::SelectionResult;
 pub use stop::{Stop, StopKind};
 pub use subcommand::{

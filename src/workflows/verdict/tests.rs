@@ -90,10 +90,9 @@ fn exit(call: &[Happened], policy: &Policy) -> Exit {
         let (mut entry, mut outcome) = (PlanEntry::Job(job(policy).into()), JobOutcome::default());
         match happened {
             Happened::Ran(run) => outcome.record = Some(run.record(job(policy))),
-            Happened::NotRun(reason) => outcome.not_run.push(NotRun {
-                subject: Subject::whole("shop"),
-                reason: reason.clone(),
-            }),
+            Happened::NotRun(reason) => outcome
+                .not_run
+                .push(NotRun::new(Subject::whole("shop"), reason.clone())),
             Happened::NoCommand => {
                 let (repo, root) = ("shop".to_owned(), "/nowhere".into());
                 entry = PlanEntry::Undiscoverable { repo, root };

@@ -28,8 +28,10 @@ pub const SYSTEM: System = System {
 const MAX_ACTION_DEPTH: usize = 10;
 
 fn files(root: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> = crate::base::files::entries(&root.join(".github/workflows"))
+    // Gitea and Forgejo read the same format.
+    let mut files: Vec<PathBuf> = [".github", ".gitea", ".forgejo"]
         .into_iter()
+        .flat_map(|folder| crate::base::files::entries(&root.join(folder).join("workflows")))
         .filter(|path| {
             path.extension()
                 .is_some_and(|ending| ending == "yml" || ending == "yaml")
@@ -53,7 +55,7 @@ fn jobs(root: &Path, workflow: &Value, budget: &Budget) -> Result<Vec<CiJob>, In
     let trigger = trigger::of_workflow(workflow);
     let declared = &workflow["on"]["workflow_call"]["inputs"];
     let mut jobs = Vec::new();
-    for (name, job) in yaml::entries(&workflow["jobs"]).filter(|(_, job)| is_about_this_repo(job)) {
+    for (name, job) in yaml::entries(&workflow["jobs"]) {
         if !inherit(budget, [declared, &workflow["env"]]) {
             break;
         }
@@ -336,6 +338,7 @@ impl JobReader<'_> {
             .filter(|shell| !shell.starts_with("bash") && !shell.starts_with("sh"));
         (system.and_then(Os::obstacle))
             .or(other_shell.map(|shell| Obstacle::Shell(shell.to_owned())))
+            .or(checks_out_another_repo(self.job).then_some(Obstacle::EarlierStep))
             .or(frame.has_secrets.then_some(Obstacle::Secrets))
     }
 }
@@ -373,9 +376,10 @@ fn foreign_action(step: &Value) -> Option<CiScript> {
     })
 }
 
-fn is_about_this_repo(job: &Value) -> bool {
+fn checks_out_another_repo(job: &Value) -> bool {
     let is_foreign = |step: &&Value| {
-        (step["with"]["repository"].as_str()).is_some_and(|repo| !repo.contains("github."))
+        mentions(step["uses"].as_str().unwrap_or_default(), "checkout")
+            && (step["with"]["repository"].as_str()).is_some_and(|repo| !repo.contains("github."))
     };
-    !yaml::items(&job["steps"]).iter().any(is_foreign)
+    yaml::items(&job["steps"]).iter().any(is_foreign)
 }

@@ -1,0 +1,97 @@
+//! The options, subcommands and variables by which a checker, a build or a runner is told to do more than check.
+
+use super::judge;
+use crate::base::words::{lists, mentions};
+use crate::runners::{NonTestCommand, Step, StepKind};
+
+/// Words in the names of such options, for any tool.
+const CHANGING: &str = "fix autofix autocorrect correct reformat write update upgrade accept bless apply alter init install publish \
+    upload push deploy record suppress noqa gen";
+
+/// Words by which the name of an option, or its value, takes that back.
+const DENYING: &str = "no not skip without disable dry false none never off 0";
+
+/// What only some tools take that way. A single letter also counts among others, as in `-lw`.
+const OWN: &[(&str, &str)] = &[
+    (
+        "rubocop standardrb erb_lint erblint haml-lint",
+        "-a -A -x --regenerate-todo",
+    ),
+    ("ktlint", "-F --format"),
+    ("markdownlint", "-f"),
+    ("remark", "-o --output"),
+    ("prettier", "-w"),
+    ("autoflake docformatter", "-i"),
+    ("phpstan psalm", "-b --generate-baseline --set-baseline"),
+    ("biome", "migrate init"),
+    ("swiftlint", "autocorrect"),
+    ("pytest", "--inline-snapshot --force-regen --regen-all"),
+    ("ctest", "-D --dashboard Submit"),
+    ("cmake", "install format"),
+    ("dotnet msbuild", "/t:Publish -t:Publish"),
+    ("go", "-mod=mod"),
+];
+
+/// Whether the program that `step` starts is told to rewrite files, to install or to upload.
+pub fn ask_for_more(step: &Step) -> bool {
+    let is_judged = match &step.kind {
+        StepKind::Tests(_) => true,
+        StepKind::Unknown(call) => !judge::only_reads(call) && judge::needs(step).is_none(),
+        StepKind::NonTest(it) => it.check_kind().is_some() || *it == NonTestCommand::Listing,
+        _ => false,
+    };
+    if !is_judged {
+        return false;
+    }
+    let words = judge::words(step);
+    // Maven's `--update-snapshots` is about dependencies.
+    let is_maven = arguments_of("mvn mvnw", &words).is_some();
+    let is_own = |(programs, signs): &(&str, &str)| {
+        arguments_of(programs, &words).is_some_and(|it| it.iter().any(|word| is_among(word, signs)))
+    };
+    (!is_maven && words.iter().any(|word| is_changing_option(word)))
+        || OWN.iter().any(is_own)
+        || has_changing_variable(step)
+}
+
+/// The `words` after the first that names one of `programs`.
+fn arguments_of<'a>(programs: &str, words: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    let is_named = |word: &&str| lists(programs, word.rsplit('/').next().unwrap_or(word));
+    Some(&words[words.iter().position(is_named)? + 1..])
+}
+
+fn is_among(word: &str, signs: &str) -> bool {
+    let letters = word
+        .strip_prefix('-')
+        .filter(|it| it.len() <= 3 && it.chars().all(char::is_alphabetic));
+    lists(signs, word)
+        || word
+            .split_once('=')
+            .is_some_and(|(name, _)| lists(signs, name))
+        || letters.is_some_and(|it| it.chars().any(|letter| lists(signs, &format!("-{letter}"))))
+}
+
+fn is_changing_option(word: &str) -> bool {
+    let (name, value) = word.split_once('=').unwrap_or((word, ""));
+    // `-Dapp.init=x` and `-p:Name=x` set properties of the project.
+    name.starts_with('-')
+        && !name.contains(['.', ':', '/'])
+        && mentions(name, CHANGING)
+        && !mentions(name, DENYING)
+        && !lists(DENYING, value)
+}
+
+/// Such as `UPDATE_SNAPSHOTS=1`.
+fn has_changing_variable(step: &Step) -> bool {
+    let is_changing = |(name, value): (&str, &str)| {
+        mentions(name, "update bless regenerate overwrite")
+            && !mentions(name, DENYING)
+            && lists("1 true yes all always", value)
+    };
+    let inherited = (step.scope.variables.iter()).map(|it| (&*it.name, &*it.value.text));
+    let own = step
+        .source
+        .split_whitespace()
+        .filter_map(|word| word.split_once('='));
+    inherited.chain(own).any(is_changing)
+}
