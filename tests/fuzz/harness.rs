@@ -149,7 +149,7 @@ fn script(root: &Path) -> bool {
 }
 
 fn ci(root: &Path) -> bool {
-    let checks = Finder::new(root).discover().unwrap_or_default();
+    let checks = Finder::new(root).discover(&[]).unwrap_or_default();
     let is_from_ci = |file: &Path| file.extension().is_some_and(|ending| ending == "yml");
     discover::discover(root).is_ok() && checks.iter().any(|check| is_from_ci(&check.found.file))
 }
