@@ -48,6 +48,23 @@ pub enum Obstacle {
 }
 
 impl Obstacle {
+    /// Whether the step is a check of every change, for which only this machine lacks something.
+    pub fn is_a_lack(&self) -> bool {
+        use Obstacle::*;
+        matches!(
+            self,
+            Secrets
+                | System(_)
+                | Shell(_)
+                | Expression
+                | Services
+                | Containers
+                | Toolchain
+                | EarlierStep
+                | Download
+        )
+    }
+
     /// What it takes to run the check all the same.
     pub fn needs(&self) -> String {
         match self {

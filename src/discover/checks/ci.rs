@@ -80,8 +80,8 @@ impl FileReader<'_, '_> {
         let file_name = file.file_stem().unwrap_or_default().to_string_lossy();
         let mut checks = Vec::new();
         for job in jobs.iter().filter(|job| job.trigger < Trigger::Occasion) {
-            let only_builds =
-                CheckKind::of_name(&job.name).is_none_or(|kind| kind == CheckKind::Build);
+            let only_builds = !doubt::promises_a_check(&job.name)
+                || CheckKind::of_name(&job.name) == Some(CheckKind::Build);
             let is_shipping = only_builds && (job.deploys || ships(&job.name) || ships(&file_name));
             let builds_to_ship =
                 only_builds && (mentions(&job.name, SHIPPING) || mentions(&job.name, "push"));
@@ -111,7 +111,7 @@ impl FileReader<'_, '_> {
                     (obstacle.clone()).or(by_condition(script.trigger, script.may_fail, gate));
                 for mut check in of_step(self.finder, file, job, script, &mut earlier)? {
                     // What a deployment does beside its tests and plain checks is how it ships.
-                    if is_shipping && check.obstacle.is_some() && !check.kind.is_test() {
+                    if is_shipping && !check.kind.is_test() && !self.is_plain(&check)? {
                         continue;
                     }
                     // Its tests may be aimed at what it has shipped, and its build is made for that.
@@ -124,6 +124,12 @@ impl FileReader<'_, '_> {
             }
         }
         Ok(checks)
+    }
+
+    /// Whether `check` can run, and starts only tools that we know.
+    fn is_plain(&mut self, check: &Check) -> Result<bool, InputError> {
+        let tree = self.finder.follow(&check.found.command, &check.found.dir)?;
+        Ok(check.obstacle.is_none() && !tree.walk().any(judge::is_unknown_tool))
     }
 }
 
@@ -182,7 +188,9 @@ fn of_step(
         } else if found.is_empty() && tree.walk().any(hides_a_check) {
             checks.extend(
                 split::whole(&tree, CheckKind::Lint, label, file).map(|check| Check {
-                    obstacle: judge::harm(&tree).or(Some(Obstacle::Unrecognized)),
+                    obstacle: judge::harm(&tree)
+                        .or(tree.walk().any(generates).then_some(Obstacle::SideEffects))
+                        .or(Some(Obstacle::Unrecognized)),
                     ..check
                 }),
             );
@@ -244,16 +252,20 @@ fn hides_a_check(step: &Step) -> bool {
     match step.non_test() {
         Some(NonTestCommand::Publish) => {
             words.iter().any(|word| judge::takes_tasks(word))
-                && judge::has_word(step, "build check test verify")
+                && mentions(&step.source, "build check test verify")
         }
         Some(NonTestCommand::Idle) => false,
         _ => {
             words
                 .iter()
                 .any(|word| *word == "check" || word.starts_with("--check"))
-                || (step.children().is_empty() && mentions(&judge::name(step), "generate codegen"))
+                || generates(step)
         }
     }
+}
+
+fn generates(step: &Step) -> bool {
+    step.children().is_empty() && mentions(&judge::name(step), "generate codegen")
 }
 
 /// A step that shows no check, but runs a program of the project's own or is named as one.

@@ -11,7 +11,7 @@ use crate::base::words::{lists, mentions, name_parts};
 use crate::discover::ci::SERVICE_CLIENTS;
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::{nearest, read_json, yaml};
-use crate::runners::{NonTestCommand, ProgramCall, Step, StepKind, Via};
+use crate::runners::{NonTestCommand, ProgramCall, RunnerCall, Step, StepKind, Via};
 
 /// Words by which a name says that something is only looked at.
 const CHECKING: &str =
@@ -59,7 +59,7 @@ pub fn about(step: &Step, is_promised: bool) -> Option<Obstacle> {
         }
         _ if overwriting::harms_a_file(step) => return Some(Obstacle::SideEffects),
         _ if download::fetches_its_tool(step) => return Some(Obstacle::Download),
-        StepKind::Tests(call) if call.is_end_to_end() => return about_web_server(step),
+        StepKind::Tests(call) if call.is_end_to_end() => return about_server(call),
         StepKind::Tests(call)
             if call
                 .runner
@@ -181,17 +181,27 @@ fn has_only_harmless_tasks(step: &Step) -> bool {
         && !profiles.any(|word| mentions(&word[2..], OTHER_TASKS))
 }
 
-/// Playwright first starts the `webServer` of its settings, with a command that we do not follow.
-fn about_web_server(step: &Step) -> Option<Obstacle> {
+/// Playwright first starts the `webServer` of its settings, with commands that we do not follow.
+fn server_commands(call: &RunnerCall) -> Vec<String> {
     static COMMAND: LazyLock<Regex> =
         LazyLock::new(|| overwriting::pattern(r#"\bcommand:[^'"`]*['"`](.*)"#));
     let names = ["ts", "js", "mjs"].map(|ending| format!("playwright.config.{ending}"));
-    let texts = names.map(|name| files::text_or_empty(&step.scope.path(name)));
+    let texts = names.map(|name| files::text_or_empty(&call.path(name)));
     let commands = texts.iter().flat_map(|text| COMMAND.captures_iter(text));
-    let commands = Vec::from_iter(commands.map(|it| it[1].to_owned())).join(";");
-    commands.split(['&', ';']).find_map(|command| {
-        (purpose::sets_up_database(command.trim()).then_some(Obstacle::Database))
-            .or(mentions(command, "docker podman").then_some(Obstacle::Containers))
-            .or(mentions(command, "install").then_some(Obstacle::SideEffects))
-    })
+    commands.map(|it| it[1].to_owned()).collect()
+}
+
+pub fn starts_its_server(call: &RunnerCall) -> bool {
+    call.is_end_to_end() && !server_commands(call).is_empty()
+}
+
+fn about_server(call: &RunnerCall) -> Option<Obstacle> {
+    server_commands(call)
+        .join(";")
+        .split(['&', ';'])
+        .find_map(|command| {
+            (purpose::sets_up_database(command.trim()).then_some(Obstacle::Database))
+                .or(mentions(command, "docker podman").then_some(Obstacle::Containers))
+                .or(mentions(command, "install").then_some(Obstacle::SideEffects))
+        })
 }

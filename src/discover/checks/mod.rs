@@ -26,7 +26,7 @@ use std::slice;
 
 use super::ci::is_ci_file;
 pub use super::obstacle::Obstacle;
-use super::{Found, LeftOut, PassedOver, Reason, WhyRejected, reach};
+use super::{Found, LeftOut, PassedOver, WhyRejected, reach};
 use crate::base::error::InputError;
 use crate::base::shell;
 use crate::base::words::mentions;
@@ -252,40 +252,19 @@ impl<'a> Finder<'a> {
 
     /// The checks of CI, or where it has none, of scripts, targets and pre-commit.
     pub fn discover(&mut self, left_out: &[LeftOut]) -> Result<Vec<Check>, InputError> {
-        use Obstacle::{
-            Containers, EarlierStep, Expression, Secrets, Services, Shell, System, Toolchain,
-        };
         let mut proposed = ci::propose(self)?;
-        let has_gates = proposed.iter().any(|check| {
-            matches!(
-                check.obstacle,
-                None | Some(
-                    Secrets
-                        | System(_)
-                        | Shell(_)
-                        | Expression
-                        | Services
-                        | Containers
-                        | Toolchain
-                        | EarlierStep
-                )
-            )
-        });
+        let has_gates =
+            (proposed.iter()).any(|it| it.obstacle.as_ref().is_none_or(Obstacle::is_a_lack));
         let has_hooks = self.root.join(pre_commit::FILE_NAME).is_file();
         let names_hooks =
             (proposed.iter()).any(|check| mentions(&check.found.command, "commit prek"));
         if !has_gates {
-            let mut own = scripts::propose(self)?;
+            let mut own = scripts::propose(self, left_out)?;
             // A script does not escape what holds it back in CI.
-            let held = (proposed.iter()).filter(|held| held.obstacle != Some(Obstacle::Deployment));
-            // Nor does it bring what its suite was left out for, unless that is a browser.
-            let lacking = (left_out.iter())
-                .filter(|it| !matches!(it.reason, Reason::Browser | Reason::Apart));
-            let held = held
-                .map(|held| &held.found)
-                .chain(lacking.flat_map(|suite| &suite.found));
-            let held = Vec::from_iter(held);
-            own.retain(|check| !held.iter().any(|found| found.is_same(&check.found)));
+            let held = proposed
+                .iter()
+                .filter(|it| it.obstacle != Some(Obstacle::Deployment));
+            own.retain(|check| !held.clone().any(|held| held.found.is_same(&check.found)));
             proposed.extend(own);
         }
         if has_hooks && !names_hooks && (!has_gates || pre_commit::has_own_ci(self.root)) {

@@ -1,18 +1,18 @@
 //! The checks among a repo's scripts and targets.
 
-use super::{Check, Finder, Obstacle, judge, split, work};
+use super::{Check, Finder, Obstacle, doubt, judge, split, work};
 use crate::base::error::InputError;
 use crate::base::words::{mentions, name_parts};
-use crate::discover::Found;
 use crate::discover::sources::named::is_hook;
 use crate::discover::sources::recipes;
+use crate::discover::{Found, LeftOut, Reason};
 use crate::model::check_kind::CheckKind;
 use crate::project::manifest::package;
 
 /// Words for another way to run a check, which adds nothing to it.
 const VARIANTS: &str = "cov cover coverage debug ui headed open staged changed verbose only docker";
 
-pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
+pub fn propose(finder: &mut Finder, left_out: &[LeftOut]) -> Result<Vec<Check>, InputError> {
     let root = finder.root;
     let mut named = Vec::new();
     if let Some(package) = finder.follower.package(root)? {
@@ -44,6 +44,21 @@ pub fn propose(finder: &mut Finder) -> Result<Vec<Check>, InputError> {
         }
         for mut check in split::checks(&tree, name, &found.file) {
             let tree = finder.follow(&check.found.command, &check.found.dir)?;
+            let calls = Vec::from_iter(tree.runner_calls().cloned());
+            let is_still_lacking = |suite: &LeftOut| match suite.reason {
+                Reason::Apart => false,
+                Reason::Browser => !calls.iter().any(doubt::starts_its_server),
+                _ => true,
+            };
+            // A script does not bring what its suite was left out for.
+            let is_its_suite = |suite: &&LeftOut| {
+                check.kind.is_test()
+                    && (suite.found.iter().any(|it| it.is_same(&check.found))
+                        || suite.is_run_by(&calls))
+            };
+            if left_out.iter().filter(is_its_suite).any(is_still_lacking) {
+                continue;
+            }
             // With no CI to vouch for it, `test:email` may be a program that sends one.
             if check.kind == CheckKind::Test && tree.runner_calls().all(|it| it.runner.is_none()) {
                 check.obstacle.get_or_insert(Obstacle::Unrecognized);

@@ -151,7 +151,8 @@ impl Splitter<'_> {
         if is_safe {
             return Vec::from_iter(self.check(steps, before).or_else(|| self.held_back(steps)));
         }
-        let whole = self.harmful(steps);
+        let has_parts = is_lost && !parts.is_empty();
+        let whole = (self.harmful(steps)).or_else(|| self.held_back(steps).filter(|_| has_parts));
         parts.retain(|part| whole.is_none() || !(is_lost || is_tied(part)));
         parts.extend(whole);
         parts

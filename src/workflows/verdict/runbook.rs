@@ -42,7 +42,7 @@ fn of_not_run(entry: &NotRun) -> Option<RunbookEntry> {
         RepoNotFound => "a checkout of the repo".to_owned(),
         Interrupted => "another call, with time to finish".to_owned(),
         NoTestExecuted => "a test that its command finds and does not skip".to_owned(),
-        TestsDropped(what) => format!("a change to the suite, in which {what}"),
+        TestsDropped(what) => format!("a repair: {what}"),
         UnrecognizedArgument => "a word that `regress --help` lists".to_owned(),
     };
     let (title, command) = match &entry.reason {

@@ -3,6 +3,8 @@
 mod baseline;
 mod failures;
 mod findings;
+mod layers;
+mod runbook;
 mod strict;
 
 use crate::support::{Dir, shop};

@@ -75,9 +75,15 @@ fn no_tool_is_downloaded() {
         "npx prettier --check .",
         "uvx ruff check",
         "go run example.com/lint@latest",
+        "timeout 60 npm exec -- cspell .",
+        "uv run --with=ruff ruff check",
+        "npx --yes jest",
+        "expo lint",
     ];
-    are_held_back(&shop, "would download its tool", &commands);
+    // What is declared and not installed would be fetched as well.
     shop.file("package.json", r#"{"devDependencies": {"prettier": "3"}}"#);
+    are_held_back(&shop, "would download its tool", &commands);
+    shop.script("node_modules/.bin/prettier", "");
     assert_eq!(
         planned(&shop),
         ["format: npx prettier --check .", "test: cargo test"]
@@ -174,4 +180,160 @@ fn a_gate_made_of_general_tools_is_listed() {
         "is not recognized as a check",
         &["grep -q MIT LICENSE"],
     );
+}
+
+const CHANGES: &str = "installs, publishes or rewrites files";
+
+#[test]
+fn any_tool_that_is_told_to_change_things_is_held_back() {
+    let commands = [
+        "biome check --write=true",
+        "ruff check --add-noqa",
+        "rubocop -DA",
+        "ktlint -F",
+        "swiftlint --autocorrect",
+        "go tool golangci-lint run --fix",
+        "cmake --build build --target install",
+        "cypress run --record",
+        "UPDATE_SNAPSHOTS=1 go test ./...",
+        "./gradlew build --scan",
+        "go generate ./...",
+    ];
+    are_held_back(&project(), CHANGES, &commands);
+}
+
+#[test]
+fn an_option_that_is_turned_off_or_means_something_else_holds_nothing_back() {
+    let shop = project();
+    let commands = [
+        "shfmt -i 2 -d .",
+        "golangci-lint run --fix=false",
+        "ruff check --no-fix",
+        "go tool staticcheck ./...",
+        "mvn --update-snapshots verify",
+    ];
+    steps(&shop, &commands);
+    let plan = planned(&shop);
+    for command in commands {
+        assert!(
+            plan.iter().any(|run| run.ends_with(command)),
+            "{command}: {plan:?}"
+        );
+    }
+}
+
+#[test]
+fn no_tracked_file_is_replaced() {
+    let shop = project();
+    shop.file("src/cart.js", "")
+        .file("NOTES.md", "")
+        .file("web/static/app.js", "")
+        .file(
+            "vite.config.js",
+            "export default { build: { outDir: 'web/static' } }",
+        )
+        .scripts(&[
+            ("build", "vite build"),
+            ("build:copy", "go build && cp -r out/* src/"),
+            ("build:notes", "go build -v >NOTES.md"),
+            ("build:clean", "rm -rf out && go build -o out/app"),
+        ])
+        .commit();
+    let commands = [
+        "npm run build",
+        "npm run build:copy",
+        "npm run build:notes",
+        "go build -o ~/bin/shop",
+    ];
+    are_held_back(&shop, CHANGES, &commands);
+    steps(&shop, &["npm run build:clean"]);
+    assert_eq!(
+        planned(&shop),
+        ["build: npm run build:clean", "test: cargo test"]
+    );
+}
+
+#[test]
+fn a_program_of_the_project_is_read_before_it_is_run() {
+    let shop = project();
+    shop.file("src/version.js", "")
+        .file("check_a.py", "subprocess.run([\n  'pip', 'install', 'x'])")
+        .file("check-b.js", "fetch(url, { method: 'POST' });")
+        .file(
+            "check-c.js",
+            "const to = join(root, 'version.js');\nfs.writeFileSync(to, '');",
+        )
+        .file(
+            "check-d.js",
+            "read('version.js');\nfs.writeFileSync('out.json', '');",
+        )
+        .commit();
+    let commands = ["python check_a.py", "node check-b.js", "node check-c.js"];
+    are_held_back(&shop, "is not recognized as a check", &commands);
+    steps(&shop, &["node check-d.js"]);
+    assert_eq!(
+        planned(&shop),
+        ["lint: node check-d.js", "test: cargo test"]
+    );
+}
+
+#[test]
+fn browser_tests_are_judged_with_the_server_that_they_start() {
+    let shop = project();
+    shop.file(
+        "playwright.config.ts",
+        "export default { webServer: { command: 'npm run db:reset && npm start' } }",
+    );
+    are_held_back(&shop, "sets up a database", &["playwright test"]);
+}
+
+#[test]
+fn a_tool_that_is_taken_out_of_a_script_keeps_its_launcher() {
+    let shop = project();
+    shop.file("Makefile", "lint:\n\tbundle install\n\tbundle exec $(MAKE) style\nstyle:\n\tpip install x\n\trubocop\n");
+    steps(&shop, &["make lint"]);
+    assert_eq!(
+        planned(&shop),
+        ["lint: bundle exec rubocop", "test: cargo test"]
+    );
+}
+
+#[test]
+fn a_suite_that_cannot_be_parted_from_its_harm_is_left_out_as_a_suite() {
+    let shop = project();
+    shop.file("regress.toml", "")
+        .scripts(&[("test", "UPDATE_SNAPSHOTS=1 cargo test")]);
+    steps(&shop, &["go test ./..."]);
+    let ran = checks(&shop);
+    lists(
+        ran.exits(4),
+        &format!("the full suite {CHANGES} (by hand: npm test)"),
+    );
+    assert_eq!(shop.logged(), ["go test -count=1 -json ./..."]);
+}
+
+#[test]
+fn without_ci_a_test_script_needs_a_known_runner() {
+    let shop = project();
+    shop.file("mail.js", "")
+        .scripts(&[("test:email", "node mail.js")]);
+    lists(&checks(&shop), "test:email is not recognized as a check");
+}
+
+#[test]
+fn without_ci_browser_tests_run_only_if_they_start_their_server() {
+    let shop = project();
+    shop.file("regress.toml", "")
+        .scripts(&[("test", "cargo test"), ("test:e2e", "playwright test")])
+        .file(
+            "e2e/buy.spec.js",
+            "import { test } from '@playwright/test';",
+        );
+    assert_eq!(planned(&shop), ["test: npm test"]);
+    lists(&checks(&shop), "needs a browser or a running application");
+    shop.file(
+        "playwright.config.js",
+        "export default { webServer: { command: 'npm start' } }",
+    );
+    assert_eq!(planned(&shop), ["test: npm test", "e2e: npm run test:e2e"]);
 }

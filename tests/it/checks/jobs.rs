@@ -196,3 +196,72 @@ fn a_child_pipeline_counts_and_a_test_environment_is_no_deployment() {
         .file("api/ci.yml", "a: {environment: testing, script: [go vet]}");
     assert_eq!(planned(&shop), ["lint: go vet", "test: cargo test"]);
 }
+
+#[test]
+fn a_deployment_on_push_gives_its_linters_and_lists_the_rest() {
+    let shop = project();
+    shop.file(
+        ".github/workflows/deploy.yml",
+        "on: push\njobs: {site: {steps: [{run: eslint .}, {run: go build}, {run: ./ship}, {run: playwright test}]}}",
+    );
+    let ran = checks(&shop);
+    lists(&ran, "site is part of a deployment (by hand: go build)");
+    lists(
+        &ran,
+        "site is part of a deployment (by hand: playwright test)",
+    );
+    assert_eq!(shop.logged(), ["eslint .", "cargo test"]);
+}
+
+#[test]
+fn steps_that_cannot_be_read_are_listed() {
+    let shop = project();
+    shop.file("Jenkinsfile", "")
+        .file(
+            ".gitlab-ci.yml",
+            "include: [{template: Jobs/SAST.gitlab-ci.yml}]",
+        )
+        .file(
+            ".circleci/config.yml",
+            "workflows: {all: {jobs: [node/test]}}",
+        )
+        .file(
+            ".gitea/workflows/ci.yml",
+            "on: push\njobs: {a: {steps: [{run: go vet}]}}",
+        );
+    workflow(
+        &shop,
+        "  other: {steps: [{uses: actions/checkout@v5, with: {repository: a/b}}, {run: eslint .}]}
+  own: {steps: [{run: pip check}]}",
+    );
+    let ran = checks(&shop);
+    for entry in [
+        "Jenkinsfile is a CI file that is not read",
+        "include is the action Jobs/SAST.gitlab-ci.yml",
+        "is the action node/test",
+        "other needs what an earlier step makes (by hand: eslint .)",
+        "(by hand: pip check)",
+    ] {
+        lists(&ran, entry);
+    }
+    assert_eq!(shop.logged(), ["go vet", "cargo test"]);
+}
+
+#[test]
+fn a_check_counts_in_a_step_that_is_named_for_its_setup() {
+    let shop = project();
+    workflow(
+        &shop,
+        "  ci: {steps: [{name: Setup, run: pip install x && go build}]}",
+    );
+    assert_eq!(planned(&shop), ["build: go build", "test: cargo test"]);
+}
+
+#[test]
+fn a_later_phase_of_maven_is_no_repeat_and_installs_nothing() {
+    let shop = project();
+    steps(shop.suite("mvn test"), &["mvn -B install"]);
+    assert_eq!(planned(&shop), ["test: mvn test", "test: mvn -B verify"]);
+    steps(shop.suite("mvn verify"), &["mvn -B package"]);
+    assert_eq!(planned(&shop), ["test: mvn verify"]);
+}

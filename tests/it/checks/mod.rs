@@ -608,6 +608,7 @@ fn the_same_tests_after_an_unknown_program_are_no_repeat() {
 #[test]
 fn the_same_tests_under_another_coverage_threshold_are_no_repeat() {
     let shop = project();
+    shop.script("node_modules/.bin/c8", "");
     let ninety = "pytest --cov=x --cov-fail-under=90";
     for (suite, step, runs) in [
         ("pytest", ninety, 2),
