@@ -151,7 +151,8 @@ impl Splitter<'_> {
         if is_safe {
             return Vec::from_iter(self.check(steps, before).or_else(|| self.held_back(steps)));
         }
-        let whole = self.harmful(steps);
+        let has_parts = is_lost && !parts.is_empty();
+        let whole = (self.harmful(steps)).or_else(|| self.held_back(steps).filter(|_| has_parts));
         parts.retain(|part| whole.is_none() || !(is_lost || is_tied(part)));
         parts.extend(whole);
         parts
@@ -362,7 +363,8 @@ fn prepares(step: &Step) -> bool {
 /// `item` as a person would type it, if it is a single command that needs no shell of its own.
 fn plain_command(item: &ShellItem, scope: &Scope) -> Option<String> {
     let simple = item.simple().filter(|simple| !simple.words.is_empty())?;
-    let launcher = shell::join(scope.launcher.iter().filter(|word| *word != "exec"));
+    // The shell's own `exec`, and not that of `bundle exec`.
+    let launcher = shell::join(scope.launcher.iter().skip_while(|word| *word == "exec"));
     if simple
         .words
         .iter()
