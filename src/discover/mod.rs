@@ -228,9 +228,8 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
 fn in_own_environment(suite: &Assessed) -> Assessed {
     let mut suite = suite.clone();
     let Found { command, dir, .. } = &mut suite.found;
-    let calls = suite.calls.iter().filter(|it| it.command.scope.dir == *dir);
-    let activated = { calls }.find_map(|call| python::activated(call, command));
-    if let Some(activated) = activated.filter(|_| shell::is_plain_command(command)) {
+    let activated = (suite.calls.iter()).find_map(|call| python::activated(call, command, dir));
+    if let Some(activated) = activated {
         *command = activated;
     }
     suite

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::pixi::PixiWorkspace;
 use super::{folders_up_to_repo, read_toml, toml_value, yaml};
+use crate::base::text::escaped;
 use crate::base::{files, shell};
 
 /// The package by which the environment for tests is known, where a project has several.
@@ -92,12 +93,22 @@ impl Environment {
         }
     }
 
-    /// `command`, which starts any program, with this environment's tools first on its `PATH`.
-    pub fn activated(&self, command: &str) -> String {
-        match self {
-            Self::Managed(manager) => format!("{manager} {command}"),
-            Self::Virtual(folder) => format!("PATH=\"$PWD/{folder}/bin:$PATH\" {command}"),
-            Self::Active => command.to_owned(),
+    /// `command`, which starts any program in `dir`, with the tools of the project in `project` first on its `PATH`.
+    pub fn activated(project: &Path, command: &str, dir: &Path) -> Option<String> {
+        let way_to = |path: &Path| files::relative(&files::normalize(path), dir);
+        match Self::of(project) {
+            Self::Virtual(folder) => {
+                let folder = way_to(&project.join(folder)).display().to_string();
+                let path = format!("PATH=\"$PWD/{}/bin:$PATH\"", escaped(&folder, "\\\"$`"));
+                Some(shell::with_variables(&[path], command))
+            }
+            _ if !shell::is_plain_command(command) => None,
+            Self::Managed(manager) if project == dir => Some(format!("{manager} {command}")),
+            Self::Managed(uv) if uv.starts_with("uv ") => {
+                let project = shell::quote(&way_to(project).to_string_lossy());
+                Some(format!("{uv} --project {project} {command}"))
+            }
+            Self::Managed(_) | Self::Active => None,
         }
     }
 }

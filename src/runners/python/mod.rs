@@ -42,8 +42,8 @@ pub fn outside_ci(words: &[Word], dir: &Path) -> String {
     }
 }
 
-/// `command` in the project's environment, if it leads to `call`, which would take whatever Python is on the `PATH`.
-pub fn activated(call: &RunnerCall, command: &str) -> Option<String> {
+/// `command`, which runs in `dir`, in the project's environment, if it leads to `call`, which would take whatever Python is on the `PATH`.
+pub fn activated(call: &RunnerCall, command: &str, dir: &Path) -> Option<String> {
     let (profile, scope) = (call.runner?.profile(), &call.command.scope);
     let program = scope.launcher.first().or(call.command.words.first())?;
     let is_bare = ["python", "python3", "coverage", profile.name()].contains(&&*program.text);
@@ -51,5 +51,5 @@ pub fn activated(call: &RunnerCall, command: &str) -> Option<String> {
         && !profile.starts_others
         && is_bare
         && scope.variable("PATH").is_none();
-    is_up_to_path.then(|| Environment::of(&scope.dir).activated(command))
+    is_up_to_path.then(|| Environment::activated(&scope.dir, command, dir))?
 }

@@ -117,7 +117,7 @@ fn character(reference: &str) -> Option<char> {
 /// A time in any locale: the last point or comma is the decimal one.
 pub fn seconds(text: &str) -> Option<Duration> {
     let number = text.parse().ok().or_else(|| {
-        let text = text.trim().trim_end_matches('s');
+        let text = Some(text.trim().trim_end_matches('s')).filter(|text| !text.is_empty())?;
         let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((text, "0"));
         let whole = whole.replace(|c: char| c.is_whitespace() || ".,'".contains(c), "");
         format!("{whole}.{fraction}").parse().ok()

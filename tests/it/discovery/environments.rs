@@ -49,3 +49,22 @@ fn a_recipe_that_takes_any_python_gets_the_project_s() {
         plans(&repo, &[command], &[]);
     }
 }
+
+#[test]
+fn a_recipe_that_enters_a_folder_gets_the_python_of_that_folder() {
+    for (sign, command) in [
+        ("api/uv.lock", "uv run --project api make test"),
+        (
+            "api/.venv/bin/python",
+            "PATH=\"$PWD/api/.venv/bin:$PATH\" make test",
+        ),
+    ] {
+        let repo = repo(&[
+            ("Makefile", "test:\n\tcd api && python -m pytest\n"),
+            ("api/pyproject.toml", ""),
+            ("api/tests/test_a.py", PY_TEST),
+            (sign, ""),
+        ]);
+        plans(&repo, &[command], &[]);
+    }
+}

@@ -7,7 +7,7 @@ pub fn with_jasmine(shop: &Dir) {
         "global.ran = (name) => require('fs').appendFileSync(process.env.RAN_LOG, `${name}\\n`);";
     shop.file("spec/helpers/log.js", helper).file(
         "spec/support/jasmine.json",
-        r#"{"spec_dir": "spec", "spec_files": ["**/*.spec.js"], "helpers": ["helpers/*.js"], "env": {"random": false}}"#,
+        r#"{"spec_dir": "spec", "spec_files": ["**/*.spec.js"], "helpers": ["helpers/*.js"]}"#,
     );
 }
 
@@ -74,8 +74,11 @@ fn false_greens_and_load_errors_are_found() {
     let analyse = |body: &str| {
         let shop = shop();
         with_jasmine(&shop);
-        shop.file("spec/a.spec.js", body)
-            .analyse(&["full", "--command", "jasmine || true"])
+        shop.file("spec/a.spec.js", body).analyse(&[
+            "full",
+            "--command",
+            "jasmine --random=false || true",
+        ])
     };
     for body in ["", "xit('a', () => {});"] {
         assert_ne!(analyse(body).ran.code, Some(0), "{body}");

@@ -1,5 +1,7 @@
 //! The calls of Rake that run just some files and tests, through the variables that its test tasks read.
 
+use std::path::Path;
+
 use super::tasks::{Rakefile, TaskLibrary};
 use crate::base::shell::{self, Word};
 use crate::base::text::escaped;
@@ -41,7 +43,7 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
             .filter(|it| !own_needs.contains(it))
             .map(|it| **it)
             .chain([name]);
-        let mut rake = call.without(chooses_tests);
+        let mut rake = as_rake(call, call.without(chooses_tests));
         rake.extend(tasks.map(Word::literal));
         let own = Vec::from_iter(left.extract_if(.., |target| task.runs(&target.file)));
         for group in Target::groups(&own) {
@@ -62,6 +64,18 @@ pub fn calls(call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         }
     }
     calls
+}
+
+/// `words` with Rake in place of `rails`, which loses `TESTOPTS`, and takes a first task `test` for its own command.
+fn as_rake(call: &RunnerCall, mut words: Vec<Word>) -> Vec<Word> {
+    if call.command.program() == "rails" {
+        let beside = Path::new(&words[0].text).with_file_name("rake");
+        words[0] = match call.path(&beside).is_file() {
+            true => Word::literal(&beside.to_string_lossy()),
+            false => Word::literal("rake"),
+        };
+    }
+    words
 }
 
 /// A task, or a variable that names files.
@@ -88,7 +102,11 @@ pub fn passing_over(call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>
     let option = added.first()?.split('=').next()?;
     let was_tried = (call.arguments.operand_texts())
         .any(|word| word.starts_with(variable) && word.contains(option));
-    let words = [&call.command.words[..], &[options(call, variable, &added)]].concat();
+    let words = [
+        as_rake(call, call.command.words.clone()),
+        vec![options(call, variable, &added)],
+    ]
+    .concat();
     (!was_tried).then_some(words)
 }
 

@@ -70,7 +70,10 @@ describe('shop', () => {
 ";
 
 pub fn jasmine(repo: &Dir) {
-    with_jasmine(repo.suite("jasmine").file("spec/shop.spec.js", SPECS));
+    with_jasmine(
+        repo.suite("jasmine --random=false")
+            .file("spec/shop.spec.js", SPECS),
+    );
 }
 
 #[test]
