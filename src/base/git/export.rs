@@ -56,7 +56,9 @@ fn borrow_history(root: &Path, commit: &str, copy: &Path) -> Result<(), GitError
             .args(["for-each-ref", "--format=%(objectname) %(refname)"])
             .args(["refs/heads", "refs/remotes", "refs/tags"]),
     )?;
-    fs::write(own.join("packed-refs"), refs)?;
+    // The .NET SDK reads this file in every build, and demands the header that git can do without.
+    let header = b"# pack-refs with: \n";
+    fs::write(own.join("packed-refs"), [&header[..], &refs].concat())?;
     match answer(git(root).args(["symbolic-ref", "-q", "HEAD"])) {
         Ok(branch) => {
             fs::write(own.join("HEAD"), [b"ref: ", &branch[..]].concat())?;
