@@ -1,7 +1,7 @@
 //! A shim gives MSBuild `regress.targets`, which asks each test project for a TRX report.
 
 use std::collections::HashMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -86,8 +86,12 @@ fn invocation(probe: &Probe, start: &NotedStart, own_reports: &[PathBuf]) -> Opt
         text: files::text_or_empty(&file),
         report: file.with_extension("trx"),
     };
-    let is_note = |name: &OsStr| name.to_string_lossy().ends_with(".project");
-    let notes = files::entries_named(&start.folder, is_note).into_iter();
+    let ending_in = |ending: &str| {
+        files::entries_named(&start.folder, |name| {
+            name.to_string_lossy().ends_with(ending)
+        })
+    };
+    let notes = ending_in(".project").into_iter();
     let (asked, others): (Vec<_>, Vec<_>) = notes.map(note).partition(ProjectNote::is_asked);
     let mut joined = JoinedReports::default();
     for note in &asked {
@@ -108,7 +112,9 @@ fn invocation(probe: &Probe, start: &NotedStart, own_reports: &[PathBuf]) -> Opt
     }
     let has_failure = tests.iter().any(TestCase::has_failed);
     let has_threshold = (asked.iter().chain(&others)).any(|it| it.values("threshold").count() > 0);
-    (has_all || has_failure).then(|| Invocation {
+    // A test project that has not been restored is none, and `dotnet test` then passes without a word.
+    let has_no_test_project = asked.len() + others.len() == 0 && !ending_in(".untested").is_empty();
+    (has_all || has_failure || has_no_test_project).then(|| Invocation {
         // Without the notes, nothing says how many projects were due.
         tally: (has_all && asked.len() + others.len() > 0).then(|| joined.unlisted.tally(&tests)),
         final_check: (has_threshold && has_failure).then(|| "Coverlet's threshold".to_owned()),

@@ -79,7 +79,6 @@ defmodule RegressExUnit do
 
   defp heard(:module_finished, [%{state: {:failed, failures}} = module], report) do
     file = Map.get(module, :file)
-    write(report, event: "fault", what: "a `setup_all` has failed")
     write(report, [event: "test", name: inspect(module.name), file: file, outside_tests: true] ++ failure(failures))
     %{report | outside: report.outside + 1}
   end

@@ -16,7 +16,7 @@ enum Unexplained {
     Ending { command: String, ending: String },
     #[error("`{0}` fails with no failed test")]
     NoFailedTest(String),
-    #[error("something does not compile or load")]
+    #[error("something does not compile or load, or fails outside any test")]
     OutsideTests,
     #[error("not every failure is shown to be old")]
     Unexcused,

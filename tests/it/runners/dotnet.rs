@@ -151,3 +151,13 @@ fn the_testing_platform_gets_no_filter_of_vstest() {
         assert!(ran.code != Some(0) && logged.is_empty(), "{ran}");
     }
 }
+
+#[test]
+#[ignore = "needs dotnet"]
+fn a_run_without_a_test_project_is_no_pass() {
+    let shop = mixed();
+    let library = PROJECT.replace("<IsTestProject>true</IsTestProject>", "");
+    shop.file("Shop.csproj", library)
+        .regress(&["full", "--command", "dotnet test --no-build"])
+        .exits(3);
+}

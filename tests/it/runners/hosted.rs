@@ -176,3 +176,23 @@ fn a_session_that_hides_a_failure_a_crash_or_an_empty_run_is_no_pass() {
         (shop.analyse(&["full", "--command", "nox -s check"])).finds(kind, "critical");
     }
 }
+
+#[test]
+#[ignore = "needs tox, nox and hatch"]
+fn a_host_that_never_starts_its_runner_is_no_pass() {
+    let shop = project();
+    with_nox(&shop, "session.skip('no bank')\n    session.run('pytest')");
+    with_tox(&shop, "other: pytest");
+    let hatch = "[envs.unit]\nplatforms = ['windows']\nscripts.test = 'pytest'\nmatrix = [{ bank = ['a', 'b'] }]\n";
+    shop.file("hatch.toml", hatch).file(
+        "pyproject.toml",
+        "[project]\nname = 'shop'\nversion = '1'\n",
+    );
+    for command in ["nox -s check", "tox -e py", "hatch run unit:test"] {
+        shop.regress(&["full", "--command", command]).exits(3);
+    }
+    with_tox(&shop, "true");
+    for command in ["tox -e py", "tox -q -e py"] {
+        shop.regress(&["full", "--command", command]).exits(0);
+    }
+}

@@ -190,3 +190,22 @@ fn the_task_of_rspec_is_read_and_narrowed() {
     ran.exits(0);
     assert_eq!(logged, ["counts", "opens"], "{ran}");
 }
+
+#[test]
+#[ignore = "needs rake"]
+fn a_run_in_which_minitest_never_starts_is_no_pass() {
+    let shop = shop();
+    let tasks =
+        "require 'rake/testtask'\nRake::TestTask.new { |t| t.pattern = 'test/*_spec.rb' }\n";
+    let unrun = "require 'minitest'\nclass A < Minitest::Test\n  def test_a = flunk\nend\n";
+    shop.file("Rakefile", tasks)
+        .file("test/a_test.rb", unrun)
+        .file("test/plain_test.rb", "raise unless 1 + 1 == 2\n");
+    for (command, code) in [
+        ("rake test", 3),
+        ("ruby test/a_test.rb", 3),
+        ("ruby test/plain_test.rb", 0),
+    ] {
+        shop.regress(&["full", "--command", command]).exits(code);
+    }
+}

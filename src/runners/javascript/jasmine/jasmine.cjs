@@ -104,7 +104,6 @@ function listen(runner, filter) {
       const fields = status === 'fail' ? failures(spec) : { message: reason };
       count.ended += 1;
       count.failed += status === 'fail';
-      if (/^Not run because a beforeAll/.test(fields.message)) report.fault('a `beforeAll` kept specs from running');
       report.test({ name: spec.fullName, file, line: file && lineOf(file, titlesOf(spec)), status, ms: spec.duration || 0, ...fields });
     }),
     jasmineDone: quietly((run) => {

@@ -16,6 +16,7 @@ pub struct HatchTest;
 const PROFILE: Profile = Profile {
     valued: "--retries --retry-delay --cover-xml-output -py --python -i --include -x --exclude",
     idle: "-s --show",
+    summaries: &[" incompatible environment"],
     checkout_homes: &["HATCH_DATA_DIR"],
     ..hosted::profile(&["hatch test"])
 };

@@ -51,6 +51,15 @@ impl Runner for Nox {
         }
     }
 
+    /// It exits 0 although it has skipped a session, as it does if the interpreter is missing.
+    fn tests_run(&self, line: &str) -> Option<u64> {
+        let (name, outcome) = line.strip_prefix("nox > Session ")?.split_once(' ')?;
+        match outcome.starts_with("skipped") {
+            true => Some(0),
+            false => runs_tests(name).then_some(1),
+        }
+    }
+
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         hosted::selection(call, &sessions::runs(call, arguments))
     }

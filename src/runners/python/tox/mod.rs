@@ -15,8 +15,8 @@ use crate::model::target::Target;
 use crate::project::manifest::UNKNOWN;
 use crate::runners::arguments::Arguments;
 use crate::runners::{
-    CallSelection, Convention, Intent, NarrowedCall, NonTestCommand, Profile, ProgramCall, Runner,
-    RunnerCall, Step, TestCase,
+    CallSelection, Convention, Intent, Invocation, NarrowedCall, NonTestCommand, Probe, Profile,
+    ProgramCall, Runner, RunnerCall, Step, TestCase, stopping,
 };
 
 #[derive(Debug)]
@@ -113,6 +113,15 @@ impl Runner for Tox {
                 .filter_map(through_tox)
                 .collect()
         })
+    }
+
+    /// An environment without commands passes. Unless it is quiet, tox names each command or gives its time.
+    fn read(&self, probe: &Probe) -> Vec<Invocation> {
+        let is_quiet = |word: &Word| word == "--quiet" || stopping::has_letter(&word.text, 'q');
+        let ran_nothing = probe.each_call_of(self, |call| !call.command.words.iter().any(is_quiet))
+            && probe.output_holds(&["congratulations :)"])
+            && !probe.output_holds(&["commands[", "+cmd["]);
+        Vec::from_iter(ran_nothing.then(|| Invocation::of_report(Vec::new(), true, None)))
     }
 
     fn passing_over(&self, call: &RunnerCall, failed: &[&TestCase]) -> Option<Vec<Word>> {

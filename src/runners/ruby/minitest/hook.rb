@@ -46,6 +46,18 @@ module RegressMinitest
       @is_handed_out = true if reporter.equal?(@reporter)
     end
 
+    # Rake's pattern may match no file, and tests may be defined without `minitest/autorun`. Both exit 0.
+    def note_idle_run
+      return unless ENV['REGRESS_EVENTS'] && ($0.end_with?('/rake_test_loader.rb') || "#{RegressReport.path($0)}:1" =~ TEST_FILE)
+
+      is_idle = if defined?(Minitest::Test)
+                  Minitest::Runnable.runnables.any? { |klass| klass.methods_matching(/\Atest_/).any? }
+                else
+                  [$0, *$LOADED_FEATURES].none? { |file| File.file?(file) && RegressReport.own?(file) }
+                end
+      RegressReport.new('minitest').write(event: 'end') if is_idle
+    end
+
     def quietly
       yield
     rescue StandardError
@@ -175,5 +187,7 @@ module RegressMinitest
     end
   end
 
+  pid = Process.pid
+  at_exit { quietly { note_idle_run } if !$! && Process.pid == pid }
   RegressReport.after('/minitest.rb', -> { defined?(Minitest::CompositeReporter) }) { install }
 end

@@ -79,7 +79,7 @@ pub fn jasmine(repo: &Dir) {
 #[test]
 #[ignore = "needs jasmine"]
 fn specs_that_jasmine_did_not_run_are_not_excused() {
-    is_never_excused(jasmine, "set-up", "kept specs from running");
+    is_never_excused(jasmine, "set-up", "fails outside any test");
 }
 
 const ELIXIR_TESTS: &str = r#"defmodule ShopTest do

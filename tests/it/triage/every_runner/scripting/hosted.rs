@@ -52,10 +52,11 @@ fn an_old_failure_in_one_environment_excuses_none_in_another() {
     let repo = project(tox);
     let settings = repo
         .read("tox.ini")
+        .replace("[tox]", "[tox]\nenv_list = tests-{a,b}")
         .replace("set_env = ", "set_env =\n  HERE = {env_name}\n  ");
     let test = "import os\ndef test_old():\n    if os.environ['HERE'][-1] in {'none': 'a', 'both': 'ab', 'moved': 'b'}[open('fault.txt').read()]: raise OSError\n";
     repo.script("bin/tox", r#"tox "$@" || exit 255"#)
-        .suite("bin/tox -e tests-a,tests-b")
+        .suite("bin/tox")
         .file(
             "tox.ini",
             settings.replace("  pytest\n", "  pytest apart\n"),
