@@ -2,6 +2,7 @@
 //!
 //! To add a race, write a function that sets it up in an empty folder, and list it in [`RACES`].
 
+mod growth;
 mod measure;
 mod planning;
 mod project;
@@ -29,6 +30,10 @@ const RACES: &[Race] = &[
     planning::WORKSPACE,
     reports::JUNIT,
     triage::BASE,
+    growth::ACCEPT,
+    growth::ACCEPT_ONE_FILE,
+    growth::GUARD,
+    growth::GUARD_ONE_FILE,
 ];
 
 fn main() -> io::Result<ExitCode> {

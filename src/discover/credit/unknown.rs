@@ -10,6 +10,7 @@ use crate::discover::hosted::HostTool;
 use crate::runners::javascript::test_script;
 use crate::runners::{RunnerCall, TestFile, profiles, signs};
 use crate::source::language::Language;
+use crate::source::outline::without_comments;
 
 /// A larger file is a compiled program.
 const LONGEST_SCRIPT: u64 = 1 << 20;
@@ -175,14 +176,12 @@ fn is_test_task_for(call: &RunnerCall, language: Language) -> bool {
     is_installed && (is_task || is_in_script) && own.is_none_or(|own| own == language)
 }
 
-/// The code of `script` and of the scripts that it names, without comment lines.
+/// The code of `script` and of the scripts that it names, without comments.
 fn texts(script: &Path, dir: &Path) -> Vec<String> {
     let code = |file: &Path| {
         let bytes = files::read_bytes(file, LONGEST_SCRIPT).ok().flatten();
         let text = bytes.map(files::decode).unwrap_or_default();
-        let is_comment = |line: &&str| ["#", "//", "* "].iter().any(|mark| line.starts_with(mark));
-        let lines = text.lines().map(str::trim).filter(|line| !is_comment(line));
-        lines.collect::<Vec<_>>().join("\n")
+        without_comments(file, &text)
     };
     let own = code(script);
     let is_script = |word: &&str| {

@@ -2,6 +2,7 @@
 //!
 //! Each sentence completes "It fails at the base too, but".
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
@@ -12,6 +13,7 @@ use crate::base::files;
 use crate::base::git::{GitError, listing};
 use crate::plan::{Job, Location};
 use crate::source::language::Language;
+use crate::source::outline::without_comments;
 
 const INFRASTRUCTURE: &str = "postgres postgresql pg postgis mysql mariadb mssql sqlserver oracle sqlite \
     cockroachdb clickhouse redis valkey memcached mongo mongodb cassandra dynamodb couchdb neo4j elasticsearch \
@@ -78,7 +80,11 @@ pub fn ignored_file(
         for file in listing::files_holding(copy, &words)? {
             let text = is_code(&file).then(|| files::read_text(&copy.join(&file)).ok());
             let text = text.flatten().flatten().unwrap_or_default();
-            if let Some(mention) = mentions.iter().find(|mention| mention.is_in(&text)) {
+            let code = LazyCell::new(|| without_comments(&file, &text));
+            if let Some(mention) = mentions
+                .iter()
+                .find(|it| it.is_in(&text) && it.is_in(&code))
+            {
                 return Ok(Some(format!(
                     "the base lacks the ignored {}, which {} names. Create it with `setup` in regress.toml",
                     files::relative(mention.path, root).display(),
@@ -135,13 +141,8 @@ impl<'a> Mention<'a> {
     }
 
     fn is_in(&self, text: &str) -> bool {
-        let is_comment = |line: &str| {
-            ["// ", "/// ", "//! ", "# ", "#!", "* ", "/*"]
-                .iter()
-                .any(|mark| line.trim_start().starts_with(mark))
-        };
         (text.lines().filter(|line| line.contains(self.word)))
-            .any(|line| !is_comment(line) && self.pattern.is_match(line))
+            .any(|line| self.pattern.is_match(line))
     }
 }
 
@@ -183,7 +184,8 @@ mod tests {
             ("result.json", "import result", false),
         ] {
             let mention = Mention::of(Path::new(path)).unwrap();
-            assert_eq!(mention.is_in(line), expected, "{path} in {line}");
+            let code = without_comments(Path::new("a.js"), line);
+            assert_eq!(mention.is_in(&code), expected, "{path} in {line}");
         }
     }
 

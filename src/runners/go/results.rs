@@ -372,7 +372,7 @@ fn message(output: &str) -> String {
 
 /// Gives `tests` their declarations, and the bare file names in their output a folder.
 fn place(tests: &mut [TestCase], folder: &Path) {
-    let declared = source::tests_of_package(folder);
+    let declared = source::places_in_package(folder);
     let declared = declared.iter().into_group_map_by(|test| test.name.as_str());
     for test in tests {
         if let Some([first, ..]) = declared.get(top_level(&test.name)).map(Vec::as_slice) {

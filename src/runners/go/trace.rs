@@ -16,6 +16,7 @@ use crate::base::words::lists;
 use crate::runners::ShimCall;
 use crate::runners::trace::{self, TraceEvent};
 use crate::source::language::test_files::is_go_test;
+use crate::source::outline::{Grammar, Outline};
 
 /// The command's own, which give way to ours.
 const COVER_OPTIONS: &str = spellings!("cover" "covermode" "coverpkg" "coverprofile" "o");
@@ -184,8 +185,7 @@ impl PackageTrace {
         let calls = lines.into_iter().flat_map(|(file, lines)| {
             let declarations = declarations(&files::text_or_empty(&file));
             lines.into_iter().filter_map(move |line| {
-                let (_, name) = declarations.range(..=line).next_back()?;
-                let (file, name) = (file.clone(), name.clone());
+                let (file, name) = (file.clone(), declarations.get(&line).cloned());
                 (name.as_deref() != Some("init")).then_some(TraceEvent::Called { file, name })
             })
         });
@@ -287,18 +287,27 @@ fn read_profile(path: &Path) -> io::Result<BTreeMap<String, u64>> {
     Ok(counts)
 }
 
-/// The names of the top-level functions and variables in `text`, by line.
-fn declarations(text: &str) -> BTreeMap<usize, Option<String>> {
-    let declared = |(index, line): (usize, &str)| {
-        // The start of a top-level declaration, with its receiver's type and its name.
-        let declaration =
-            regex!(r"^(?:func|var)\b\s*(?:\((?:\s*\w+\s+)?\s*\*?\s*(\w+)[^)]*\)\s*)?(\w+)?");
-        let found = declaration.captures(line)?;
-        let name = found.get(2).map(|name| match found.get(1) {
-            Some(owner) => format!("{}.{}", owner.as_str(), name.as_str()),
-            None => name.as_str().to_owned(),
-        });
-        Some((index + 1, name))
-    };
-    text.lines().enumerate().filter_map(declared).collect()
+/// For each line of a top-level function or variable in `text`, its name. A method has its type in front.
+fn declarations(text: &str) -> BTreeMap<usize, String> {
+    let outline = Outline::parse(Grammar::Go, text);
+    let mut names = BTreeMap::new();
+    for definition in outline.definitions.iter().filter(|it| it.parent.is_none()) {
+        let name = outline.qualified_name(definition).join(".");
+        names.extend(
+            outline
+                .lines(&definition.span)
+                .map(|line| (line, name.clone())),
+        );
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_belongs_to_the_declaration_around_it() {
+        let text = "package a\nfunc (c *Cart[T]) Total() {\n\tuse(`\nfunc Sample() {\n`)\n}\nvar (\n\tround = func() {}\n)";
+        let names = super::declarations(text);
+        assert_eq!([&names[&5], &names[&8]], ["Cart.Total", "round"]);
+    }
 }

@@ -6,15 +6,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use ignore::{DirEntry, WalkBuilder};
-use regex::{Captures, Regex};
 
 use super::source;
 use crate::base::files;
 use crate::base::words::lists;
 use crate::source::language::test_files::is_go_test;
+use crate::source::outline::{Grammar, NodeKind, Outline};
 
 const QUESTION: &str = "testing.Verbose()";
 
@@ -49,15 +48,16 @@ pub fn overlay(dir: &Path, scratch: &Path) -> Option<OsString> {
 
 /// `source` with each question answered, if it has any.
 fn answered(source: &str) -> Option<String> {
-    static CALL: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(&format!(r"{}|[\w.]*testing\.Verbose\(\)", source::PROSE)).ok()
-    });
-    let answer = |found: &Captures| match &found[0] {
-        QUESTION => format!("({QUESTION} && false)"),
-        other => other.to_owned(),
-    };
-    let pattern = source.contains(QUESTION).then(|| CALL.as_ref())??;
-    Some(pattern.replace_all(source, answer).into_owned())
+    let outline = source
+        .contains(QUESTION)
+        .then(|| Outline::parse(Grammar::Go, source))?;
+    let mut answered = source.to_owned();
+    for node in outline.root().descendants().rev() {
+        if node.is(NodeKind::Call) && node.text() == QUESTION {
+            answered.replace_range(node.span(), &format!("({QUESTION} && false)"));
+        }
+    }
+    Some(answered)
 }
 
 #[cfg(test)]

@@ -1,40 +1,13 @@
 //! Finds a `.only` in the sources, for the runners whose report just leaves out the tests that it holds back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::regex;
 
 use crate::base::files;
 use crate::runners::TestCase;
-
-struct Patterns {
-    comment_or_string: Regex,
-    focus: Regex,
-    /// Up to the bracket of its arguments.
-    skipped_group: Regex,
-    /// A test that is meant to run, up to the quote of its title.
-    test: Regex,
-}
-
-static PATTERNS: LazyLock<Option<Patterns>> = LazyLock::new(|| {
-    Some(Patterns {
-        comment_or_string: Regex::new(
-            r#"//.*|(?s:/\*.*?\*/)|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?s:\\.|[^`\\])*`"#,
-        )
-        .ok()?,
-        focus: Regex::new(
-            r"\b(?:it|test|describe)(?:\.\w+)*\.only\b|\bDeno\.test\([^(){}]*\{[^{}]*\bonly:\s*true",
-        )
-        .ok()?,
-        skipped_group: Regex::new(r"\b(?:describe\.(?:skip|todo)|xdescribe)\s*\(").ok()?,
-        test: Regex::new(
-            r#"(?m)(?:^|[\s;{])(?:it|test|Deno\.test)(?:\.concurrent|\.serial|\.failing)?(?:\(\s*(?:\{\s*name:\s*)?(["'`] *["'`])?|\.each\b)"#,
-        )
-        .ok()?,
-    })
-});
+use crate::source::outline::{DefinitionKind, Grammar, Mark, MarkKind, Outline};
 
 /// Where a `.only` stands, as `file:line`, in a file that declares more than its part of `tests`.
 pub fn among(tests: &[TestCase]) -> Option<String> {
@@ -44,56 +17,39 @@ pub fn among(tests: &[TestCase]) -> Option<String> {
         names.entry(file).or_default().push(&test.name);
     }
     names.iter().find_map(|(file, names)| {
-        let line = holding_back(&files::text_or_empty(file), names)?;
+        let line = holding_back(Grammar::of(file)?, &files::text_or_empty(file), names)?;
         Some(format!("{}:{line}", file.display()))
     })
 }
 
 /// The line of a `.only` in `text`, if a test is missing from the reported `names`.
-fn holding_back(text: &str, names: &[&str]) -> Option<usize> {
-    let patterns = text.contains("only").then(|| PATTERNS.as_ref())??;
-    let mut code = (patterns.comment_or_string.replace_all(text, blanked)).into_owned();
-    while let Some(group) = patterns.skipped_group.find(&code) {
-        let span = group.start()..group.end() + closing(&code[group.end()..]);
-        code.replace_range(span.clone(), &" ".repeat(span.len()));
+fn holding_back(grammar: Grammar, text: &str, names: &[&str]) -> Option<usize> {
+    let outline =
+        (regex!(r"(?-u)\bonly\b").is_match(text)).then(|| Outline::shared(grammar, text))?;
+    if !outline.errors().is_empty() {
+        // Which tests it has is not known, so any focus may hold one back.
+        let focus =
+            regex!(r"(?-u)\b(?:it|test|describe)(?:\.\w+)*\.only\b|\bonly:\s*true").find(text)?;
+        return Some(files::line_of(text, focus.start()));
     }
-    let focus = patterns.focus.find(&code)?;
-    let title = |test: &Captures| {
-        let quoted = test.get(1)?.range();
-        let title = text.get(quoted.start + 1..quoted.end - 1)?;
-        Some(title).filter(|title| !title.contains(['\\', '$']))
-    };
-    let declared = Vec::from_iter(patterns.test.captures_iter(&code).map(|test| title(&test)));
-    let is_missing = |title: &&str| !names.iter().any(|name| name.ends_with(title));
+    // A test that is expected to fail runs all the same.
+    let skips = |mark: &&Mark| mark.kind.is_skip() && !mark.label.ends_with("failing");
+    let skipped = BTreeSet::from_iter(outline.marks.iter().filter(skips).flat_map(|it| it.owner));
+    let runs = |index| !outline.outwards(index).any(|(at, _)| skipped.contains(&at));
+    let focus = (outline.marks.iter()).find(|it| it.kind == MarkKind::Focus && runs(it.owner))?;
+    let (computed, titled): (Vec<_>, Vec<_>) = (outline.definitions.iter().enumerate())
+        .filter(|(at, it)| it.kind == DefinitionKind::Test && runs(Some(*at)))
+        .map(|(_, test)| test)
+        .partition(|test| test.is_name_computed);
+    let is_missing = |title: &str| !names.iter().any(|name| name.ends_with(title));
     // A test whose title is computed can only be counted.
-    let focused = code.matches("test.only").count() + code.matches("it.only").count();
-    let lacks_computed = declared.contains(&None) && declared.len() + focused > names.len();
-    (declared.iter().flatten().any(is_missing) || lacks_computed)
-        .then(|| files::line_of(text, focus.start()))
-}
-
-/// Where the bracket closes that was opened just before `code`.
-fn closing(code: &str) -> usize {
-    let mut depth = 1;
-    let closes = |c| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        depth == 0
-    };
-    code.find(closes).unwrap_or(code.len())
-}
-
-/// As many blanks as the match has bytes, between its quotes if it is a string.
-fn blanked(found: &Captures) -> String {
-    let text = &found[0];
-    match text.get(..1).filter(|quote| *quote != "/") {
-        Some(quote) => format!("{quote}{}{quote}", " ".repeat(text.len() - 2)),
-        None => " ".repeat(text.len()),
-    }
+    let lacks_computed = !computed.is_empty() && computed.len() + titled.len() > names.len();
+    (titled.iter().any(|test| is_missing(&test.name)) || lacks_computed).then_some(focus.line)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::holding_back;
+    use super::*;
 
     #[test]
     fn a_focus_counts_only_where_a_test_is_missing() {
@@ -108,10 +64,24 @@ mod tests {
                 "test.only('a', f); test.skip('b', f); // test('c', f)",
                 None,
             ),
+            (
+                "show(<p>image/*</p>);\ntest.only('a', f); test('b', f); /* */",
+                Some(2),
+            ),
+            ("test.only('a', f); x(/'/); test('b', f);", Some(1)),
+            ("test('b', f); ((\ntest.only('a', f);", Some(2)),
+            (
+                "describe.skip('s', () => { x(/\\)/); it.only('b', f); }); test('c', f);",
+                None,
+            ),
             ("describe.only('g', () => { it('a', f); });", None),
             ("test('a', () => 'test.only('); if (no) test('b', f);", None),
         ] {
-            assert_eq!(holding_back(text, &["g > a"]), line, "{text}");
+            assert_eq!(
+                holding_back(Grammar::JavaScript, text, &["g > a"]),
+                line,
+                "{text}"
+            );
         }
     }
 }

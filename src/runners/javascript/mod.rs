@@ -14,6 +14,7 @@ pub mod node;
 pub mod others;
 mod patterns;
 pub mod playwright;
+mod program;
 pub mod syntax;
 pub mod task_runners;
 pub mod vitest;

@@ -2,18 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
 use regex::Regex;
 use serde_json::Value;
 
+use super::program::{SettingsProgram, literal, literals};
 use crate::base::files;
 use crate::base::glob::Glob;
 use crate::project::manifest::{package, read_settings, yaml};
 use crate::runners::test_file::glob_in;
 use crate::runners::{FileFilter, RunnerCall};
-
-/// Sections whose `include` and `exclude` are not about the tests.
-const OTHER_SECTIONS: &str = "coverage typecheck benchmark deps optimizeDeps plugins build";
+use crate::source::outline::SyntaxNode;
 
 #[derive(Default)]
 pub struct FilePatterns {
@@ -95,8 +93,7 @@ pub struct SettingsFile<'a> {
 
 enum SettingsContent {
     Parsed(Value),
-    /// Without its comments and [`OTHER_SECTIONS`].
-    Program(String),
+    Program(SettingsProgram),
 }
 
 impl<'a> SettingsFile<'a> {
@@ -122,7 +119,7 @@ impl<'a> SettingsFile<'a> {
                 SettingsContent::Parsed(read.unwrap_or_default()[section].clone())
             }
             Some(settings) => SettingsContent::Parsed(settings),
-            None => SettingsContent::Program(about_tests(&files::text_or_empty(&file))),
+            None => SettingsContent::Program(SettingsProgram::read(&file)),
         };
         Self {
             call,
@@ -138,7 +135,7 @@ impl<'a> SettingsFile<'a> {
             call,
             dir: call.command.scope.dir.clone(),
             content: read_settings(&file).map_or_else(
-                || SettingsContent::Program(about_tests(&files::text_or_empty(&file))),
+                || SettingsContent::Program(SettingsProgram::read(&file)),
                 SettingsContent::Parsed,
             ),
             file,
@@ -149,7 +146,7 @@ impl<'a> SettingsFile<'a> {
     pub fn is_on(&self, key: &str) -> bool {
         match &self.content {
             SettingsContent::Parsed(settings) => settings.get(key).is_some_and(|it| *it != false),
-            SettingsContent::Program(text) => text.contains(key),
+            SettingsContent::Program(program) => program.may_set(key),
         }
     }
 
@@ -160,10 +157,10 @@ impl<'a> SettingsFile<'a> {
         let listed = match &self.content {
             SettingsContent::Parsed(list) if is_list => strings_in(list),
             SettingsContent::Parsed(all) => strings_in(KEYS.iter().find_map(|key| all.get(key))?),
-            SettingsContent::Program(text) => literals(match text.find('[') {
-                Some(start) if is_list => value_at(&text[start..]),
-                _ => KEYS.iter().find_map(|key| values(text, key).next())?,
-            }),
+            SettingsContent::Program(program) if is_list => program.first_list().and_then(literals),
+            SettingsContent::Program(program) => {
+                literals(KEYS.iter().find_map(|key| program.values(key).next())?)
+            }
         };
         Some(listed.unwrap_or_default())
     }
@@ -176,14 +173,14 @@ impl<'a> SettingsFile<'a> {
             return given;
         }
         let is_list_of_unwanted = key.contains("gnore") || key == "exclude";
-        let read = |value| match literals(value) {
+        let read = |value: SyntaxNode| match literals(value) {
             // What is computed there can only leave out more.
-            None if is_list_of_unwanted => quoted(value).map(|(_, text)| text).collect(),
+            None if is_list_of_unwanted => value.tokens().filter_map(literal).collect(),
             found => found.unwrap_or_default(),
         };
         match &self.content {
             SettingsContent::Parsed(settings) => strings_in(&settings[key]).unwrap_or_default(),
-            SettingsContent::Program(text) => values(text, key).flat_map(read).collect(),
+            SettingsContent::Program(program) => program.values(key).flat_map(read).collect(),
         }
     }
 }
@@ -221,100 +218,9 @@ fn without_extglobs(pattern: &str) -> String {
     plain + rest
 }
 
-/// The text of a program that holds settings, without its comments and [`OTHER_SECTIONS`].
-fn about_tests(text: &str) -> String {
-    let mut text = without_comments(text);
-    for section in OTHER_SECTIONS.split(' ') {
-        let found = values(&text, section).map(str::to_owned).collect_vec();
-        for value in found.iter().filter(|value| value.starts_with(['{', '['])) {
-            text = text.replace(value, "0");
-        }
-    }
-    text
-}
-
-fn without_comments(text: &str) -> String {
-    let is_comment =
-        |line: &&str| (["//", "/*", "* ", "#"].iter()).any(|mark| line.trim().starts_with(mark));
-    let lines: Vec<&str> = text.lines().filter(|line| !is_comment(line)).collect();
-    lines.join("\n")
-}
-
-/// The text of each value that `key` has in an object.
-fn values<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
-    text.match_indices(key).filter_map(move |(at, _)| {
-        let is_whole = !text[..at].ends_with(|c: char| c.is_alphanumeric() || "-_/".contains(c));
-        let rest = text[at + key.len()..].trim_start_matches(['"', '\'']);
-        let value = rest.strip_prefix(':').filter(|_| is_whole)?;
-        Some(value_at(value.trim_start()))
-    })
-}
-
-/// The value with which `text` starts: up to the comma, line end or bracket that ends it.
-fn value_at(text: &str) -> &str {
-    let mut depth = 0;
-    let mut quote = None;
-    let mut chars = text.char_indices();
-    while let Some((at, c)) = chars.next() {
-        match (quote, c) {
-            (Some(_), '\\') => drop(chars.next()),
-            (Some(open), _) => quote = Some(open).filter(|_| c != open),
-            (None, '"' | '\'' | '`') => quote = Some(c),
-            (None, '[' | '{' | '(') => depth += 1,
-            (None, ']' | '}' | ')' | ',' | '\n' | ';') if depth == 0 => return &text[..at],
-            (None, ']' | '}' | ')') => depth -= 1,
-            _ => {}
-        }
-    }
-    text
-}
-
-/// Each string in `value`, as it is written and as it reads.
-fn quoted(value: &str) -> impl Iterator<Item = (&str, String)> {
-    let mut rest = value;
-    std::iter::from_fn(move || {
-        rest = &rest[rest.find(['"', '\'', '`'])?..];
-        let mut chars = rest.char_indices();
-        let (_, quote) = chars.next()?;
-        let mut text = String::new();
-        loop {
-            match chars.next()? {
-                (_, '\\') => text.push(chars.next()?.1),
-                (at, c) if c == quote => {
-                    let (written, after) = rest.split_at(at + 1);
-                    rest = after;
-                    return Some((written, text));
-                }
-                (_, c) => text.push(c),
-            }
-        }
-    })
-}
-
-/// The strings of `value`, if it is a string or a list of nothing else.
-fn literals(value: &str) -> Option<Vec<String>> {
-    let (written, strings): (Vec<&str>, Vec<String>) = quoted(value).unzip();
-    let rest = (written.iter()).fold(value.to_owned(), |rest, one| rest.replacen(one, "", 1));
-    let is_literal = rest.chars().all(|c| c.is_whitespace() || "[],".contains(c));
-    (is_literal && !value.contains("${")).then_some(strings)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_literal_values_are_read() {
-        let read = |text| values(text, "roots").next().and_then(literals);
-        assert_eq!(
-            read("{roots: ['a', \"b,]\"], x: 'c'}").unwrap(),
-            ["a", "b,]"]
-        );
-        assert_eq!(read(r#"{"roots":"a\\.b"}"#).unwrap(), [r"a\.b"]);
-        assert_eq!(read("{roots: [...shared, 'a']}"), None);
-        assert_eq!(read("{roots: [`${top}/a`]}"), None);
-        assert_eq!(read("{subroots: ['a']}"), None);
-    }
 
     #[test]
     fn extended_globs_become_plain_ones() {

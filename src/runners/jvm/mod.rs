@@ -5,6 +5,7 @@ pub mod gradle;
 pub mod maven;
 mod pom;
 pub mod shim;
+mod source;
 mod source_sets;
 
 use std::collections::HashMap;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 use regex::regex;
 use walkdir::{DirEntry, WalkDir};
 
+use self::source::JvmSource;
 use crate::base::files;
 use crate::base::words::lists;
 use crate::model::target::Target;
@@ -40,20 +42,20 @@ pub fn known_invocation(
 
 /// What selects `target`. A name that is no method of its file, such as a display name, selects the file.
 pub fn selectors(target: &Target) -> Vec<Selector> {
-    let source = SourceFile::read(&target.file);
+    let source = JvmSource::read(&target.file);
     let has_nested_tests = source.text.contains("@Nested");
     let named = method_of(target).filter(|(_, method)| source.declaration(method).is_some());
     let (class, method) = named.unzip();
     let nested = class.and_then(|class| Some(&class[class.find('$')?..]));
     let is_named = |own: &String| Some(outer_name(own)) == class.map(outer_name);
-    let has_named = source.classes.iter().any(is_named);
+    let has_named = source.classes().iter().any(is_named);
     let selector = |own: &String| Selector {
         class: format!("{own}{}", nested.unwrap_or_default()),
         method: method.map(str::to_owned),
         has_nested_tests,
     };
     let classes = source
-        .classes
+        .classes()
         .iter()
         .filter(|own| !has_named || is_named(own));
     classes.map(selector).collect()
@@ -69,7 +71,7 @@ pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
     let own = test.selector.as_deref().map(split);
     method_of(target).is_none_or(|(_, method)| {
         own.is_some_and(|(_, own)| own == method)
-            || SourceFile::read(&target.file).declaration(method).is_none()
+            || JvmSource::read(&target.file).declaration(method).is_none()
     })
 }
 
@@ -87,57 +89,10 @@ fn split(name: &str) -> (&str, &str) {
         .unwrap_or(("", name))
 }
 
-struct SourceFile {
-    text: String,
-    /// The outermost ones, with their package.
-    classes: Vec<String>,
-}
-
-impl SourceFile {
-    fn read(file: &Path) -> Self {
-        let declaration = regex!(
-            r"(?m)^(?:package\s+(?<package>[\w.`]+)|(?:[a-z]+ |@\w+(?:\(.*\))? )*(?:class|object) (?<class>\w+))"
-        );
-        let text = files::text_or_empty(file);
-        let found = |group| {
-            declaration
-                .captures_iter(&text)
-                .filter_map(move |found| Some(found.name(group)?.as_str().replace('`', "")))
-        };
-        let package: String = found("package").map(|package| package + ".").collect();
-        let mut classes = Vec::from_iter(found("class").map(|name| format!("{package}{name}")));
-        if classes.is_empty() {
-            classes.extend(
-                file.file_stem()
-                    .map(|it| format!("{package}{}", it.display())),
-            );
-        }
-        Self { text, classes }
-    }
-
-    /// The line that declares `method`.
-    fn declaration(&self, method: &str) -> Option<u32> {
-        let mut mentions = self
-            .text
-            .match_indices(method)
-            .map(|(at, _)| at)
-            .filter(|_| !method.is_empty());
-        let at = mentions.find(|&at| {
-            let before = self.text[..at].trim_end_matches([' ', '`', '"']);
-            let after = self.text[at + method.len()..].trim_start_matches([' ', '`', '"']);
-            after.starts_with('(')
-                && ["void", "fun", "def"]
-                    .iter()
-                    .any(|keyword| before.ends_with(keyword))
-        })?;
-        files::line_of(&self.text, at).try_into().ok()
-    }
-}
-
 /// The source files of one module, read when a class is looked for.
 struct ModuleSources {
     files: Vec<PathBuf>,
-    sources: HashMap<PathBuf, SourceFile>,
+    sources: HashMap<PathBuf, JvmSource>,
     found: HashMap<String, Option<PathBuf>>,
 }
 
@@ -163,7 +118,7 @@ impl ModuleSources {
         }
     }
 
-    fn source_of(&mut self, class: &str) -> Option<(PathBuf, &SourceFile)> {
+    fn source_of(&mut self, class: &str) -> Option<(PathBuf, &JvmSource)> {
         let class = class.split('$').next()?;
         if !self.found.contains_key(class) {
             let is_namesake =
@@ -171,8 +126,8 @@ impl ModuleSources {
             let namesakes = self.files.iter().filter(is_namesake);
             let mut declares = |file: &&PathBuf| {
                 let source = self.sources.entry((*file).clone());
-                let source = source.or_insert_with(|| SourceFile::read(file));
-                source.classes.iter().any(|own| own == class)
+                let source = source.or_insert_with(|| JvmSource::read(file));
+                source.declares(class, outer_name(class))
             };
             let file = namesakes.chain(&self.files).find(&mut declares).cloned();
             self.found.insert(class.to_owned(), file);
@@ -299,8 +254,7 @@ mod tests {
         #[test]
         fn no_line_or_name_makes_the_readers_panic(text in soup(&["[ERROR] ", "/A.java", ":", "[1,2] ", "7", " error: ", "#", "(", "void ", "."])) {
             prop_assert!(compile_error(&text).is_none_or(|error| error.outside_tests));
-            let source = SourceFile { text: text.clone(), classes: Vec::new() };
-            prop_assert_ne!(source.declaration(split(&text).1), Some(0));
+            prop_assert!(text.contains(split(&text).1));
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::base::files;
 use crate::model::target::{Placement, Target, TestName};
 use crate::runners::TestCase;
+use crate::source::outline::{DefinitionKind, Outline};
 
 /// The dotted name under which `file` is imported from the folder above its packages.
 pub fn module(file: &Path) -> Vec<String> {
@@ -112,28 +112,18 @@ impl Name {
 
 /// The classes and functions of `file`, each with those that enclose it.
 fn definitions(file: &Path) -> Vec<Vec<String>> {
-    let text = files::text_or_empty(file);
-    let mut open: Vec<(usize, String)> = Vec::new();
-    let mut found = Vec::new();
-    for line in text.lines() {
-        let code = line.trim_start();
-        let Some(rest) = ["class ", "def ", "async def "]
-            .iter()
-            .find_map(|keyword| code.strip_prefix(keyword))
-        else {
-            continue;
-        };
-        let indent = line.len() - code.len();
-        open.retain(|(outer, _)| *outer < indent);
-        open.push((
-            indent,
-            rest.chars()
-                .take_while(|c| c.is_alphanumeric() || *c == '_')
-                .collect(),
-        ));
-        found.push(open.iter().map(|(_, name)| name.clone()).collect());
-    }
-    found
+    let Some(outline) = Outline::read(file) else {
+        return Vec::new();
+    };
+    let named = (outline.definitions.iter()).filter(|it| it.kind != DefinitionKind::Value);
+    let path = |it| {
+        outline
+            .qualified_name(it)
+            .into_iter()
+            .map(str::to_owned)
+            .collect()
+    };
+    named.map(path).collect()
 }
 
 pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
@@ -166,6 +156,22 @@ pub fn is_text(file: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_bare_name_gets_its_class_whatever_the_strings_hold() {
+        let dir = tempfile::tempdir().unwrap();
+        let file = dir.path().join("test_pay.py");
+        let source = "class TestPay:\n    sample = '''\ndef test_full(): pass\n'''\n    def test_full(self): pass\n";
+        std::fs::write(&file, source).unwrap();
+        let name = TestName {
+            identity: "test_full".to_owned(),
+            selector: None,
+        };
+        assert_eq!(
+            Name::of(&name, &file, Placement::Separate).parts,
+            ["TestPay", "test_full"]
+        );
+    }
 
     #[test]
     fn every_usual_spelling_names_the_same_test() {

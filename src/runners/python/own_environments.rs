@@ -4,12 +4,14 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::nox::NoxSession;
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions};
 use crate::base::{files, shell};
 use crate::project::manifest::python::requires;
 use crate::project::manifest::{read_toml, yaml};
 use crate::runners::Convention;
+use crate::source::outline::{Grammar, Outline};
 
 /// The usual names for it, the likeliest first.
 const NAMES: [&str; 7] = [
@@ -72,31 +74,24 @@ fn hatch(root: &Path) -> Result<Option<Convention>, InputError> {
 
 fn nox(root: &Path) -> Option<Convention> {
     let file = root.join("noxfile.py");
-    let text = files::text_or_empty(&file);
+    let text = files::read_text(&file).ok()??;
     let name = everyday_session(&text)?;
     Some(Convention::usual(
-        format!("nox -s {}", shell::quote(name)),
+        format!("nox -s {}", shell::quote(&name)),
         &file,
     ))
 }
 
-fn everyday_session(noxfile: &str) -> Option<&str> {
-    fn session(text: &str) -> Option<(&str, &str)> {
-        let (decorator, function) = text.split_once("\ndef ")?;
-        let (own, body) = function.split_once('(')?;
-        let given = decorator.split_once("name=");
-        let given = given.and_then(|(_, rest)| rest.split(['"', '\'']).nth(1));
-        Some((given.unwrap_or(own), body.split("\ndef ").next()?))
-    }
-    let decorated = noxfile.split("\n@nox.session").skip(1);
-    let decorated = decorated.chain(noxfile.split("\n@session").skip(1));
-    let is_everyday = |(name, body): &(&str, &str)| {
-        mentions(name, "test tests unit pytest")
-            && !mentions(name, SPECIAL)
-            && !body.contains("\"--pre\"")
+fn everyday_session(noxfile: &str) -> Option<String> {
+    let outline = Outline::shared(Grammar::Python, noxfile);
+    let is_everyday = |session: &NoxSession| {
+        mentions(&session.name, "test tests unit pytest")
+            && !mentions(&session.name, SPECIAL)
+            && !session.body.tokens().any(|it| it.value() == "--pre")
     };
-    let names = decorated.filter_map(session).filter(is_everyday);
-    names.map(|(name, _)| name).min_by_key(|name| place(name))
+    let sessions = (outline.definitions.iter()).filter_map(|it| NoxSession::of(&outline, it));
+    let names = sessions.filter(is_everyday).map(|session| session.name);
+    names.min_by_key(|name| place(name))
 }
 
 #[cfg(test)]
@@ -105,8 +100,8 @@ mod tests {
 
     #[test]
     fn a_session_is_known_by_its_function_or_its_given_name() {
-        let noxfile = "import nox\n@nox.session\ndef test_next(s):\n  s.install(\"--pre\", \"a\")\n\
+        let noxfile = "'''\n@nox.session\ndef test(s): pass\n'''\n@nox.session\ndef test_next(s):\n  s.install(\"--pre\", \"a\")\n\
             @nox.session(name=\"unit-tests\")\n@nox.parametrize(\"a\", [1])\ndef check(s):\n  s.run(\"pytest\")\n";
-        assert_eq!(everyday_session(noxfile), Some("unit-tests"));
+        assert_eq!(everyday_session(noxfile).as_deref(), Some("unit-tests"));
     }
 }

@@ -16,6 +16,7 @@ use crate::project::manifest::read_settings;
 use crate::runners::RunnerCall;
 use crate::runners::arguments::Argument;
 use crate::source::language::{Language, test_files};
+use crate::source::outline::{Assertion, Field, NodeKind, Outline, SyntaxNode};
 
 /// The folders whose files only look like tests.
 const SAMPLES: &str = "fixture fixtures testdata samples snapshots";
@@ -105,16 +106,22 @@ fn is_given(file: &Path, call: &RunnerCall, results: &Results) -> bool {
 }
 
 fn holds_tests(file: &Path, dir: &Path) -> bool {
-    let declaration = regex!(
-        r#"(?m)^[^/*#\n]*(?:(?:^|[^.\w]|Deno\.|QUnit\.|\bt\.|tap\.|\)\.)(?:it|test|specify|scenario)(?:\.\w+)*\s*[("'`{]|\b(?:def|function) test|@test |require\(.(?:node:test|tape).\)\()"#
-    );
     let folders = files::relative(file.parent().unwrap_or(file), dir);
-    let text = files::text_or_empty(file);
-    let asserts =
-        test_files::is_named_as_test(file) && text.lines().any(|line| line.starts_with("assert"));
-    Language::of(file).is_some()
-        && !mentions(&folders.to_string_lossy(), SAMPLES)
-        && (asserts || declaration.is_match(&text))
+    if Language::of(file).is_none() || mentions(&folders.to_string_lossy(), SAMPLES) {
+        return false;
+    }
+    let Some(outline) = Outline::read(file).filter(|it| it.errors().is_empty()) else {
+        let declaration = regex!(r#"(?m)^\s*(?:(?:it|test)[ (.]|@test |(?:def|function) test)"#);
+        return test_files::is_named_as_test(file)
+            || declaration.is_match(&files::text_or_empty(file));
+    };
+    let is_at_top = |it: &Assertion| {
+        outline
+            .definition_at(outline.node(it.node).span().start)
+            .is_none()
+    };
+    outline.tests().next().is_some()
+        || (test_files::is_named_as_test(file) && outline.assertions.iter().any(is_at_top))
 }
 
 /// The patterns that the options and settings of `call` give under a name such as `ignore` or `exclude`.
@@ -143,9 +150,13 @@ fn exclusions(call: &RunnerCall) -> Vec<String> {
         let is_json = file
             .extension()
             .is_some_and(|it| it == "json" || it == "jsonc");
-        match read_settings(&file).filter(|_| is_json) {
-            Some(settings) => patterns.extend(excluded_in(&settings, false)),
-            None => patterns.extend(excluded_by_text(&files::text_or_empty(&file))),
+        match (
+            read_settings(&file).filter(|_| is_json),
+            Outline::read(&file),
+        ) {
+            (Some(settings), _) => patterns.extend(excluded_in(&settings, false)),
+            (_, Some(program)) => patterns.extend(excluded_by_program(&program)),
+            _ => patterns.extend(excluded_by_text(&files::text_or_empty(&file))),
         }
     }
     patterns
@@ -165,7 +176,28 @@ fn excluded_in(settings: &Value, is_under: bool) -> Vec<String> {
     }
 }
 
-/// The same in a program, or among options: a list in brackets, the rest of the line, or a YAML list below it.
+/// The same in a program, where the key may also be a variable, or a list that is added to.
+fn excluded_by_program(program: &Outline) -> Vec<String> {
+    let is_excluding = |node: SyntaxNode| {
+        let is_naming = matches!(
+            node.kind(),
+            NodeKind::Pair | NodeKind::Assignment | NodeKind::Call
+        );
+        let name = node.parts().next().filter(|_| is_naming);
+        name.is_some_and(|it| {
+            mentions(
+                it.text(),
+                "ignore ignored ignores exclude excluded excludes",
+            )
+        })
+    };
+    let is_value = |text: &SyntaxNode| text.is(NodeKind::Text) && !text.is_field(Field::Left);
+    let strings = program.root().tokens().filter(is_value);
+    let excluded = strings.filter(|it| !it.value().is_empty() && it.ancestors().any(is_excluding));
+    excluded.map(|it| it.value().to_owned()).collect()
+}
+
+/// The same among other settings or options: a list in brackets, the rest of the line, or a YAML list below it.
 fn excluded_by_text(text: &str) -> Vec<String> {
     let setting = regex!(
         r#"(?i)(?:ignore|exclude|norecursedirs)[\w-]*["']?[ \t]*[:= ][ \t]*(\[[^\]]*\]|.*(?:\n\s*- .*)*)"#

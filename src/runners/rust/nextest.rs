@@ -7,7 +7,7 @@ use std::{io, mem};
 use itertools::Itertools;
 
 use super::cargo;
-use super::cargo::outline::Outline;
+use super::cargo::items::CrateItems;
 use super::cargo::output::{self, Build};
 use super::cargo::package::{CargoPackage, TargetKind, workspace_root};
 use super::cargo::select::{self, Binary};
@@ -98,10 +98,11 @@ impl Runner for Nextest {
             .flat_map(|binary| &binary.targets)
             .copied()
             .collect();
-        (!served.is_empty())
-            .then(|| NarrowedCall::exact(words, passed_on, &served))
-            .into_iter()
-            .collect()
+        let narrowed = NarrowedCall {
+            widened_to: select::widening(binaries.iter()),
+            ..NarrowedCall::exact(words, passed_on, &served)
+        };
+        Vec::from_iter((!served.is_empty()).then_some(narrowed))
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {
@@ -295,7 +296,7 @@ fn status_line(line: &str) -> Option<(String, TestCase)> {
 }
 
 /// The crates of a run by the IDs of their binaries, each read when it is first needed.
-struct Sources(BTreeMap<String, (TargetKind, PathBuf, Option<Outline>)>);
+struct Sources(BTreeMap<String, (TargetKind, PathBuf, Option<CrateItems>)>);
 
 impl Sources {
     fn new(folders: &[PathBuf]) -> Self {
@@ -313,20 +314,16 @@ impl Sources {
     fn place(&mut self, test: &mut TestCase, own_filtersets: &[&str]) -> bool {
         let binary = test.selector.take().unwrap_or_default();
         let mut is_ignored = true;
-        if let Some((kind, root, outline)) = self.0.get_mut(&binary)
-            && let Some(origin) = outline.get_or_insert_with(|| Outline::of(root)).place(test)
+        if let Some((kind, root, items)) = self.0.get_mut(&binary)
+            && let Some(origin) = items
+                .get_or_insert_with(|| CrateItems::of(root))
+                .place(test)
         {
             test.placement = kind.placement();
-            let ignore = origin.attributes.iter().find(|attribute| {
-                attribute.starts_with("ignore")
-                    || (attribute.starts_with("cfg_attr") && attribute.contains("ignore"))
-            });
-            is_ignored = ignore.is_some() || !origin.is_test();
+            let reason = origin.test().map(|function| function.ignored.as_ref());
+            is_ignored = reason.is_none_or(|reason| reason.is_some());
             if test.status == Status::Skip {
-                ignore
-                    .and_then(|attribute| attribute.rsplit('"').nth(1))
-                    .unwrap_or_default()
-                    .clone_into(&mut test.message);
+                test.message = reason.flatten().cloned().unwrap_or_default();
             }
         }
         let names_it = |set: &&str| {

@@ -74,7 +74,7 @@ impl<'t> OutlineReader<'t> {
             is_name_computed: false,
             receiver: receiver.map(|it| it.text().to_owned()),
             parent: self.open.last().copied(),
-            span: start.min(start_of(whole))..whole.span().end,
+            span: start.min(start_of(whole))..end_of(whole),
             name_start: name.span().start,
             line: name.line(),
             node: node.id(),
@@ -279,6 +279,11 @@ fn start_of(node: SyntaxNode) -> usize {
         whole = parent;
     }
     whole.span().start
+}
+
+/// Python's grammar counts the comments after a function's last statement as a part of it.
+fn end_of(node: SyntaxNode) -> usize {
+    node.tokens().next_back().unwrap_or(node).span().end
 }
 
 fn body_of(node: SyntaxNode) -> Option<SyntaxNode> {

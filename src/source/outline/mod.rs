@@ -8,19 +8,23 @@ mod assertions;
 mod chain;
 mod definitions;
 mod languages;
+mod lines;
 mod marks;
 mod parse;
+mod recent;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 pub use assertions::{Assertion, AssertionForm};
 pub use chain::{CallChain, ChainLink, fits};
 pub use definitions::{Definition, DefinitionKind};
 pub use languages::Grammar;
+pub use lines::without_comments;
 pub use marks::{Mark, MarkKind};
 pub use tree::{Field, NodeId, NodeKind, SyntaxNode};
 
@@ -43,8 +47,8 @@ pub struct Outline {
 
 impl Outline {
     /// `None` for a file in another language. One that cannot be read is empty.
-    pub fn read(file: &Path) -> Option<Self> {
-        Grammar::of(file).map(|grammar| Self::parse(grammar, &files::text_or_empty(file)))
+    pub fn read(file: &Path) -> Option<Arc<Self>> {
+        Grammar::of(file).map(|grammar| Self::shared(grammar, &files::text_or_empty(file)))
     }
 
     /// Any text has an outline. What is no valid code is among its [`Outline::errors`].
@@ -75,6 +79,11 @@ impl Outline {
 
     pub fn node(&self, id: NodeId) -> SyntaxNode<'_> {
         self.tree.node(id)
+    }
+
+    /// The outermost of the first nodes that start at or after `offset`.
+    pub fn node_from(&self, offset: usize) -> Option<SyntaxNode<'_>> {
+        self.tree.node_from(offset)
     }
 
     pub fn text(&self, span: &Span) -> &str {

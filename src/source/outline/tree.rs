@@ -137,6 +137,11 @@ impl SyntaxTree {
         SyntaxNode { tree: self, index }
     }
 
+    pub fn node_from(&self, offset: usize) -> Option<SyntaxNode<'_>> {
+        let index = (self.nodes).partition_point(|it| (it.start as usize) < offset);
+        (index < self.nodes.len()).then(|| self.node(NodeId(index as u32)))
+    }
+
     pub fn text(&self, span: &Span) -> &str {
         self.source.get(span.clone()).unwrap_or_default()
     }

@@ -2,6 +2,7 @@
 
 mod checklist;
 mod claims;
+mod comments;
 
 use std::path::Path;
 

@@ -1,12 +1,10 @@
 //! The project's source files, and which of them define a name.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
-
+use super::defined_names::{self, NameKind};
 use super::mention::Name;
 use crate::base::files;
 use crate::base::glob::Glob;
@@ -14,16 +12,6 @@ use crate::model::target::Placement;
 use crate::plan::Survey;
 use crate::usecases::testmap::role::{self, Role};
 use crate::usecases::testmap::{RepoFile, Traces, names};
-
-/// What follows the words for a function in JavaScript, Python and Go, a method's head, and an assigned function.
-const FUNCTION: &str = r"(?mx)
-    \b(?: function[\s*]+ | def\s+ | func\s+(?:\([^)]*\)\s*)? ) ([\w$]+)
-  | ^\s* (?:(?:async|static|public|private|protected|get|set)\s+)* \#?([\w$]+) \([^()]*\) [^;(){}\n]* \{
-  | ([\w$]+) \s*[:=]\s* (?:async\s*)? (?: function\b | lambda\b | (?:\([^()]*\)[^=;\n]*|[\w$]+\s*)=> )";
-const CLASS: &str = r"\bclass\s+([\w$]+)|\btype\s+(\w+)\s+struct\b";
-
-static FUNCTIONS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(FUNCTION).ok());
-static CLASSES: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(CLASS).ok());
 
 pub struct Code {
     product: String,
@@ -33,6 +21,7 @@ pub struct Code {
 
 struct Source {
     text: LazyCell<String, Box<dyn FnOnce() -> String>>,
+    defined: OnceCell<BTreeSet<(NameKind, String)>>,
     /// The functions that any test was seen to call.
     called: BTreeSet<String>,
 }
@@ -72,7 +61,15 @@ impl Code {
             let file: PathBuf = survey.trees.root(&place.repo).join(&place.path);
             let read = move || files::text_or_empty(&file);
             let text = LazyCell::new(Box::new(read) as Box<dyn FnOnce() -> String>);
-            (place, Source { text, called })
+            let defined = OnceCell::new();
+            (
+                place,
+                Source {
+                    text,
+                    defined,
+                    called,
+                },
+            )
         };
         Self {
             product: survey.id.to_owned(),
@@ -138,11 +135,11 @@ impl Code {
             .flat_map(|source| &source.called);
         !self.defines_class(file, name)
             && (called.any(|called| self.is_same(name, called, file))
-                || (self.defines(FUNCTIONS.as_ref(), file, name) && self.may_own(name, file)))
+                || (self.defines(file, name, NameKind::Function) && self.may_own(name, file)))
     }
 
     pub fn defines_class(&self, file: &RepoFile, name: &Name) -> bool {
-        self.defines(CLASSES.as_ref(), file, name)
+        self.defines(file, name, NameKind::Class)
     }
 
     /// Whether a recheck would find `symbol` in `file`.
@@ -150,19 +147,13 @@ impl Code {
         names::holds(self.text(file), symbol)
     }
 
-    fn defines(&self, pattern: Option<&Regex>, file: &RepoFile, name: &Name) -> bool {
-        let text = self.text(file);
-        text.contains(&name.own)
-            && (pattern
-                .into_iter()
-                .flat_map(|pattern| pattern.captures_iter(text)))
-            .any(|found| {
-                found
-                    .iter()
-                    .skip(1)
-                    .flatten()
-                    .any(|own| own.as_str() == name.own)
-            })
+    fn defines(&self, file: &RepoFile, name: &Name, kind: NameKind) -> bool {
+        self.sources.get(file).is_some_and(|source| {
+            let defined = || defined_names::of(Path::new(&file.path), &source.text);
+            // Only a file that has the word is parsed.
+            names::has_word(&source.text, &name.own)
+                && (source.defined.get_or_init(defined)).contains(&(kind, name.own.clone()))
+        })
     }
 
     /// Whether the owner in `name` is this file, its folder, or something in it.

@@ -4,6 +4,7 @@
 //! defined, and `relate` ties a test to the tokens whose code it called or loaded.
 
 mod code;
+mod defined_names;
 mod measure;
 mod mention;
 mod relate;

@@ -128,6 +128,14 @@ fn silent_return() {
         ["warning"]
     );
 
+    for harmless in [
+        "test('logs', () => { if (!process.env.DEBUG) return; });",
+        "test('child', () => { if (!process.env.AGAIN) return; }); const env = \"AGAIN=1\";",
+        "test('sample', () => String(`\nif (!process.env.DB_URL) return;\n`));",
+    ] {
+        full(&node_repo(harmless)).does_not_find("silent-return");
+    }
+
     let skips =
         "test('saves', (t) => {\n  if (!process.env.DB_URL) return t.skip('no database');\n});";
     let repo = node_repo(&format!("{PASSES}{skips}"));

@@ -4,12 +4,11 @@ mod patterns;
 
 use std::path::{Path, PathBuf};
 
-use regex::regex;
 use serde_json::Value;
 
 use super::names;
+use super::program::SettingsProgram;
 use super::syntax::{Syntax, spells};
-use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::project::manifest;
@@ -106,10 +105,10 @@ fn has_configured_files(call: &RunnerCall) -> bool {
             .any(|key| settings.get(key).is_some())
     };
     let in_program =
-        || regex!(r#"\b(spec|_|extends)["']?\s*[:=]|[{,]\s*spec\s*[,}]|\brequire\(|\bimport\b"#);
+        |program: SettingsProgram| program.may_set("spec _ extends") || program.loads_others();
     let in_file = |file: PathBuf| match manifest::read_settings(&file) {
         Some(settings) => has_spec(&settings),
-        None => in_program().is_match(&files::text_or_empty(&file)),
+        None => in_program(SettingsProgram::read(&file)),
     };
     let package =
         nearest("--package", &["package.json"]).and_then(|it| manifest::read_json(&it).ok());

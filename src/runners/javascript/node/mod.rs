@@ -14,6 +14,7 @@ use crate::runners::{
     CallSelection, FileFilter, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall,
     javascript,
 };
+use crate::source::outline::{CallChain, Definition, NodeKind, Outline, SyntaxNode};
 
 #[derive(Debug)]
 pub struct NodeTest;
@@ -75,17 +76,22 @@ fn listed_files(call: &RunnerCall, answer: &str) -> Option<ListedTests> {
     answer.lines().map(unit).collect()
 }
 
-/// Node runs helpers like any other file. A test at the start of a line is surely one, and unless it was compiled, of this file.
+/// Node runs helpers like any other file. A test that stands under no condition is surely one, and unless it was compiled, of this file.
 fn declares_test(file: &Path) -> bool {
     let text = files::text_or_empty(file);
-    let is_test = |line: &str| line.starts_with("test(") || line.starts_with("it(");
-    let is_grouped = text.contains("\ndescribe(");
+    let is_sure = |outline: &Outline, test: &Definition| {
+        let is_plain = |node: SyntaxNode| match node.kind() {
+            NodeKind::Call => CallChain::of(node).label == "describe",
+            NodeKind::Function => node.parent().is_some_and(|it| it.is(NodeKind::Arguments)),
+            kind => matches!(kind, NodeKind::Block | NodeKind::Arguments),
+        };
+        let call = outline.node(test.node);
+        CallChain::of(call).fits("test it") && call.ancestors().all(is_plain)
+    };
     text.contains("node:test")
         && !text.contains("sourceMappingURL")
-        && !text.contains("/*\n")
-        && text.lines().any(|line| {
-            is_test(line) || (is_grouped && line.strip_prefix("  ").is_some_and(is_test))
-        })
+        && Outline::read(file)
+            .is_some_and(|it| it.errors().is_empty() && it.tests().any(|test| is_sure(&it, test)))
 }
 
 /// The files that it takes when it is given none.

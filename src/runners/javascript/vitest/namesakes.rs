@@ -7,6 +7,7 @@ use regex::{Regex, RegexBuilder};
 
 use crate::base::shell::Word;
 use crate::base::{files, text};
+use crate::runners::javascript::program::SettingsProgram;
 use crate::runners::{RunnerCall, javascript};
 
 /// Options that keep `files` from bringing in any other.
@@ -59,10 +60,8 @@ fn has_one_root(call: &RunnerCall) -> bool {
         files::entries_named(call.dir(), |name| is_own(&name.to_string_lossy()));
     configurations.extend(call.arguments.values("-c --config").map(|it| call.path(it)));
     let moves_root = |file: &PathBuf| {
-        let text = files::text_or_empty(file);
-        let settings = ["dir:", "root:", "projects", "workspace"];
         file.file_stem() == Some("vitest.workspace".as_ref())
-            || settings.iter().any(|setting| text.contains(setting))
+            || SettingsProgram::read(file).may_set("dir root projects workspace")
     };
     let mut given = call.arguments.options("--dir -r --root --workspace");
     given.next().is_none() && !configurations.iter().any(moves_root)

@@ -1,13 +1,16 @@
 //! Turns a test's name, as a map or a report has it, into Vitest's name pattern.
 
+use std::path::Path;
+
 use itertools::Itertools;
-use regex::{Regex, regex};
+use regex::Regex;
 
 use super::PROFILE;
 use crate::base::{files, shell};
 use crate::model::target::{Target, TestName};
 use crate::runners::arguments::Arguments;
-use crate::runners::javascript::names;
+use crate::runners::javascript::{names, program};
+use crate::source::outline::{DefinitionKind, Outline};
 
 /// Between titles, Vitest 4 matches a space and Vitest 5 a `>`.
 const JOINT: &str = "( | > )";
@@ -19,7 +22,6 @@ pub fn pattern(target: &Target, name: &TestName) -> String {
     if written.starts_with('^') && written.ends_with('$') && Regex::new(&written).is_ok() {
         return written;
     }
-    let source = files::text_or_empty(&target.file);
     let after_file = |text: &str| {
         text.split_once(&*file)
             .map_or(text, |(_, rest)| {
@@ -30,9 +32,15 @@ pub fn pattern(target: &Target, name: &TestName) -> String {
     let titles = Some(after_file(&written))
         .filter(|titles| !titles.is_empty())
         .unwrap_or_else(|| after_file(&name.identity));
-    let groups = group_titles(&source);
     let titles = titles.replace(" › ", " > ");
     let mut own = titles.split(" > ").map(names::literal).join(JOINT);
+    let Some(groups) = group_titles(&target.file) else {
+        // Any group may stand above it, and it may be one itself.
+        return format!(
+            "^(.*{JOINT})?{}( .*)?$",
+            own.replace(JOINT, " ").replace(' ', JOINT)
+        );
+    };
     // Titles may have been joined by plain spaces.
     for group in &groups {
         own = own.replace(&format!("{group} "), &format!("{group}{JOINT}"));
@@ -61,12 +69,12 @@ fn value_of_filter(selector: &str) -> Option<String> {
     arguments.value(PROFILE.name_filters).map(str::to_owned)
 }
 
-/// Patterns for the titles of the `describe` blocks in `source`.
-fn group_titles(source: &str) -> Vec<String> {
-    let group = regex!(r#"\b(?:describe|suite)(?:\.\w+)*\(\s*(?:'([^']*)'|"([^"]*)"|`([^`]*)`)"#);
-    let found = group.captures_iter(source);
-    let titles = found.map(|found| names::literal(found.extract::<1>().1[0]));
-    titles.sorted().dedup().collect()
+/// Patterns for the titles of the `describe` blocks in `file`. `None` if it cannot all be parsed.
+fn group_titles(file: &Path) -> Option<Vec<String>> {
+    let outline = Outline::read(file).filter(|it| it.errors().is_empty())?;
+    let groups = (outline.definitions.iter()).filter(|it| it.kind == DefinitionKind::Suite);
+    let titles = groups.map(|group| names::literal(&program::unescaped(&group.name)));
+    Some(titles.sorted().dedup().collect())
 }
 
 #[cfg(test)]
@@ -74,6 +82,28 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    /// Whether the test `adds` of a file with this `source` selects the one with the full name `name`.
+    fn selects(source: &str, name: &str) -> bool {
+        let dir = tempfile::tempdir().unwrap();
+        let target = Target::whole(dir.path().join("cart.test.js"));
+        std::fs::write(&target.file, source).unwrap();
+        let adds = TestName {
+            identity: "adds".to_owned(),
+            selector: None,
+        };
+        matches(&pattern(&target, &adds), name)
+    }
+
+    #[test]
+    fn a_title_is_found_under_the_groups_of_its_file() {
+        assert!(selects(
+            r"describe.skipIf(no())('it\'s', () => {});",
+            "it's > adds"
+        ));
+        assert!(!selects("// describe('never', () => {});", "never adds"));
+        assert!(selects("(( describe('cart',", "cart > adds"));
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 64, ..crate::base::seeded::config() })]

@@ -4,6 +4,8 @@ mod sessions;
 
 use std::io;
 
+pub use sessions::NoxSession;
+
 use super::hooks;
 use super::hosted::{self, Guest, HostedLine, pins_version, runs_tests};
 use crate::base::shell::{self, Word};

@@ -89,14 +89,14 @@ pub fn split(call: &ProgramCall) -> (Vec<Word>, Vec<String>, &[Word]) {
     (start, named, given)
 }
 
-struct NoxSession<'o> {
-    name: String,
+pub struct NoxSession<'o> {
+    pub name: String,
     is_default: bool,
-    body: SyntaxNode<'o>,
+    pub body: SyntaxNode<'o>,
 }
 
 impl<'o> NoxSession<'o> {
-    fn of(outline: &'o Outline, function: &Definition) -> Option<Self> {
+    pub fn of(outline: &'o Outline, function: &Definition) -> Option<Self> {
         let mut decorators = function
             .attributes
             .iter()

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use super::fences::{self, DocExample};
 use super::narrow::Filter;
-use super::outline::Item;
 use super::package::workspace_root;
 use super::select::{Binary, bare_path, without_crate};
 use crate::base::files;
@@ -83,11 +83,14 @@ pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
 }
 
 pub fn filter(binary: &Binary) -> Filter {
+    if binary.has_unparsed_target() {
+        return Filter::default();
+    }
     let root = workspace_root(&binary.package.dir).unwrap_or(&binary.package.dir);
     let shown = |file: &Path| files::relative(file, root).display().to_string();
     let file_word = |file: &Path| shown(file).rsplit(char::is_whitespace).take(1).join("");
-    let name = |it: &Item| format!("{} - {} (line {})", shown(&it.file), it.path, it.line);
-    let examples = &binary.outline.examples;
+    let name = |it: &DocExample| format!("{} - {} (line {})", shown(&it.file), it.path, it.line);
+    let examples = &fences::examples(&binary.items);
     let mut words = BTreeSet::new();
     let mut chosen = BTreeSet::new();
     let mut wider = BTreeSet::new();
@@ -104,7 +107,7 @@ pub fn filter(binary: &Binary) -> Filter {
             chosen.extend(in_file().map(name));
             continue;
         };
-        let mut found: Vec<&Item> = in_file()
+        let mut found: Vec<&DocExample> = in_file()
             .filter(|example| documents(&example.path, &item))
             .collect();
         if found.iter().any(|example| example.path == item) {

@@ -1,10 +1,11 @@
 //! `cargo test`.
 
 mod examples;
+mod fences;
+pub mod items;
 mod listing;
 mod manifest;
 mod narrow;
-pub mod outline;
 pub mod output;
 pub mod package;
 mod results;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::chain;
 
 use super::examples;
-use super::outline::is_within;
+use super::items::is_within;
 use super::package::{Crate, TargetKind};
 use super::select::{self, Binary, WantedTests};
 use crate::base::shell::Word;
@@ -77,7 +77,9 @@ fn narrowed(call: &RunnerCall, binaries: &[&Binary], filter: Filter) -> Narrowed
     passed_on.extend(Word::literals(filter.words));
     words.extend((!passed_on.is_empty()).then(|| Word::literal("--")));
     NarrowedCall {
-        widened_to: filter.widened_to,
+        widened_to: filter
+            .widened_to
+            .or(select::widening(binaries.iter().copied())),
         ..NarrowedCall::exact(words, passed_on, &targets)
     }
 }
@@ -99,11 +101,11 @@ fn filter(binary: &Binary, names: &WantedTests) -> Filter {
             || (lies_in(path, &names.groups) && !lies_in(path, &names.except))
     };
     let modules = binary
-        .outline
+        .items
         .modules
         .iter()
         .map(|it| (&it.path, format!("{}::", it.path)));
-    let tests = binary.outline.functions.iter().filter(|it| it.is_test());
+    let tests = binary.items.tests.iter();
     let tests = tests.map(|test| (&test.path, test.path.clone()));
     let (wanted, others): (Vec<_>, Vec<_>) =
         modules.chain(tests).partition(|(path, _)| is_wanted(path));

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::examples;
-use super::outline::Outline;
+use super::items::CrateItems;
 use super::output::{self, Build};
 use super::package::{CargoPackage, TargetKind, workspace_root};
 use crate::base::files;
@@ -26,7 +26,7 @@ struct RunningBinary {
     /// How cargo names it in `--test NAME`; empty for the library.
     name: String,
     placement: Placement,
-    outline: Outline,
+    items: CrateItems,
     /// With `harness = false`, it may print anything.
     has_own_harness: bool,
 }
@@ -312,7 +312,7 @@ fn header(line: &str, folders: &[PathBuf], is_running: bool) -> Option<RunningBi
         return None;
     }
     let mut binary = RunningBinary {
-        outline: root.as_deref().map(Outline::of).unwrap_or_default(),
+        items: root.as_deref().map(CrateItems::of).unwrap_or_default(),
         ..RunningBinary::default()
     };
     if let Some(root) = root
@@ -469,7 +469,7 @@ impl BinaryOutput {
         is_whole: bool,
         folders: &[PathBuf],
     ) -> Vec<TestCase> {
-        let is_declared = |name: &str| binary.outline.functions.iter().any(|it| it.path == name);
+        let is_declared = |name: &str| binary.items.get(name).is_some_and(|it| it.test().is_some());
         let missing = self.announced.saturating_sub(self.tests.len() as u64) as usize;
         self.doubtful
             .retain(|(name, ..)| self.tests.iter().all(|(known, ..)| known != name));
@@ -520,7 +520,7 @@ impl BinaryOutput {
                 });
                 test.line = name.line;
             } else {
-                binary.outline.place(&mut test);
+                binary.items.place(&mut test);
             }
             if status == Status::Fail {
                 output::explain(

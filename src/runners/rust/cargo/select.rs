@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::outline::{Outline, is_within};
+use super::items::{CrateItemKind, CrateItems, is_within};
 use super::package::{CargoPackage, Crate, TargetKind, workspace_root};
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target, TestName};
@@ -15,14 +15,11 @@ const PACKAGE_OPTIONS: &str = "-p --package --workspace --all --exclude";
 pub(super) const CRATE_OPTIONS: &str =
     "--lib --bins --bin --tests --test --examples --example --benches --bench --all-targets --doc";
 
-/// The attributes by which a macro makes several tests of one function.
-const CASE_MAKERS: [&str; 3] = ["case", "test_case", "test_matrix"];
-
 /// Targets that run in one test binary.
 pub struct Binary<'a> {
     pub package: CargoPackage,
     pub built_from: Crate,
-    pub outline: Outline,
+    pub items: CrateItems,
     pub targets: Vec<&'a Target>,
 }
 
@@ -70,13 +67,13 @@ pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>
             if left.is_empty() {
                 break;
             }
-            let outline = Outline::of(&built_from.root);
+            let items = CrateItems::of(&built_from.root);
             let is_held = |target: &mut &Target| {
                 let is_documentation = target.placement == Placement::Documentation;
                 let is_included = is_documentation && Language::of(&target.file).is_none();
                 builds(call, &built_from, is_documentation)
                     && (is_included
-                        || outline
+                        || items
                             .modules
                             .iter()
                             .any(|module| module.file == target.file))
@@ -86,7 +83,7 @@ pub fn binaries<'a>(call: &RunnerCall, targets: &[&'a Target]) -> Vec<Binary<'a>
                 binaries.push(Binary {
                     package: package.clone(),
                     built_from,
-                    outline,
+                    items,
                     targets,
                 });
             }
@@ -179,21 +176,34 @@ pub fn command(
     (words, passed_on)
 }
 
+/// What runs beyond the targets of `binaries`, because a file of theirs could not be parsed.
+pub fn widening<'a>(binaries: impl Iterator<Item = &'a Binary<'a>>) -> Option<String> {
+    let whole = binaries.filter(|binary| binary.has_unparsed_target());
+    let names = Vec::from_iter(whole.map(|binary| &*binary.built_from.name));
+    (!names.is_empty()).then(|| format!("all tests of the crate {}", names.join(", ")))
+}
+
 impl Binary<'_> {
+    /// Whether a test of a target may be missing from `items`, so that no filter is safe.
+    pub fn has_unparsed_target(&self) -> bool {
+        (self.targets.iter()).any(|target| self.items.unparsed.contains(&target.file))
+    }
+
     /// `None` if all of its tests are wanted.
     pub fn names(&self) -> Option<WantedTests> {
-        let Outline {
-            modules, functions, ..
-        } = &self.outline;
+        if self.has_unparsed_target() {
+            return None;
+        }
+        let CrateItems { modules, tests, .. } = &self.items;
         let whole: BTreeSet<&Path> = self
             .targets
             .iter()
             .filter(|target| target.test.is_none())
             .map(|target| &*target.file)
             .collect();
-        let has_tests_elsewhere = functions
-            .iter()
-            .any(|function| function.is_test() && !whole.contains(&*function.file));
+        let has_tests_elsewhere = (tests.iter().map(|test| &test.file))
+            .chain(&self.items.unparsed)
+            .any(|file| !whole.contains(&**file));
         if whole.contains(&*self.built_from.root)
             && (self.built_from.kind == TargetKind::Test || !has_tests_elsewhere)
         {
@@ -201,15 +211,8 @@ impl Binary<'_> {
         }
         let mut names = WantedTests::default();
         let mut add = |path: &str| {
-            let has_cases =
-                |attribute: &String| CASE_MAKERS.iter().any(|it| attribute.starts_with(it));
-            let function = functions
-                .iter()
-                .find(|function| function.path == path && function.is_test());
-            let is_group = function.map_or(
-                modules.iter().any(|module| module.path == path),
-                |function| function.attributes.iter().any(has_cases),
-            );
+            let is_group = (self.items.get(path))
+                .is_some_and(|it| it.test().is_none_or(|test| test.has_cases));
             if is_group {
                 &mut names.groups
             } else {
@@ -218,9 +221,8 @@ impl Binary<'_> {
             .insert(path.to_owned());
         };
         for target in &self.targets {
-            let own = functions
+            let own = tests
                 .iter()
-                .filter(|function| function.is_test())
                 .chain(modules)
                 .filter(|item| item.file == target.file && !item.path.is_empty());
             let Some(test) = &target.test else {
@@ -245,7 +247,9 @@ impl Binary<'_> {
         names.except = modules
             .iter()
             .filter(|module| {
-                module.is_whole_file() && is_covered(&module.path) && !holds_target(&module.path)
+                module.kind == CrateItemKind::File
+                    && is_covered(&module.path)
+                    && !holds_target(&module.path)
             })
             .map(|module| module.path.clone())
             .collect();

@@ -59,7 +59,7 @@ pub const RULES: LanguageRules = LanguageRules {
         (Sign, "optional_chain empty_statement"),
     ],
     dissolved: "program expression_statement",
-    tests: "it test specify xit xtest xspecify fit t.test tap.test Deno.test QUnit.test QUnit.skip QUnit.only QUnit.todo test.it",
+    tests: "it test specify xit xtest xspecify fit tape t.test tap.test Deno.test QUnit.test QUnit.skip QUnit.only QUnit.todo test.it",
     suites: "describe context suite xdescribe xcontext fdescribe test.describe test.suite QUnit.module",
     hooks: "before after beforeEach afterEach beforeAll afterAll setup teardown suiteSetup suiteTeardown \
         test.before test.after test.beforeEach test.afterEach test.beforeAll test.afterAll",

@@ -2,7 +2,6 @@
 
 mod removed;
 mod silent_return;
-mod skipped_checks;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -104,6 +104,23 @@ fn cargo_runs_only_what_is_selected() {
 }
 
 #[test]
+#[ignore = "needs cargo and nextest"]
+fn a_file_that_cannot_be_parsed_runs_with_its_whole_crate() {
+    let shop = shop();
+    package(&shop, "shop", "", "mod a;\nmod b;\n");
+    // The compiler takes this syntax, and the grammar does not.
+    let odd = logs("it", "crate", "a") + "#[cfg(any())] macro new_style() {}\n";
+    shop.file("src/a.rs", odd)
+        .file("src/b.rs", logs("it", "crate", "b"));
+    let [a, b] = ["src/a.rs", "src/b.rs"].map(|file| [(file, json!({"placement": "embedded"}))]);
+    for command in ["cargo test", "cargo nextest run"] {
+        runs_exactly(&shop, command, &a, &["a", "b"])
+            .says("widened to all tests of the crate shop");
+        runs_exactly(&shop, command, &b, &["b"]).never_says("widened");
+    }
+}
+
+#[test]
 #[ignore = "needs nextest"]
 fn nextest_runs_only_what_is_selected() {
     selects_files_modules_and_tests(
