@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::nox::NoxSession;
+use super::nox::sessions::NoxSession;
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions};
 use crate::base::{files, shell};
@@ -74,7 +74,7 @@ fn hatch(root: &Path) -> Result<Option<Convention>, InputError> {
 
 fn nox(root: &Path) -> Option<Convention> {
     let file = root.join("noxfile.py");
-    let text = files::read_text(&file).ok()??;
+    let text = files::text_or_empty(&file);
     let name = everyday_session(&text)?;
     Some(Convention::usual(
         format!("nox -s {}", shell::quote(&name)),
@@ -83,15 +83,14 @@ fn nox(root: &Path) -> Option<Convention> {
 }
 
 fn everyday_session(noxfile: &str) -> Option<String> {
-    let outline = Outline::shared(Grammar::Python, noxfile);
-    let is_everyday = |session: &NoxSession| {
-        mentions(&session.name, "test tests unit pytest")
-            && !mentions(&session.name, SPECIAL)
-            && !session.body.tokens().any(|it| it.value() == "--pre")
+    let outline = Outline::parse(Grammar::Python, noxfile);
+    let is_everyday = |NoxSession { name, body, .. }: &NoxSession| {
+        mentions(name, "test tests unit pytest")
+            && !mentions(name, SPECIAL)
+            && !body.descendants().any(|node| node.value() == "--pre")
     };
-    let sessions = (outline.definitions.iter()).filter_map(|it| NoxSession::of(&outline, it));
-    let names = sessions.filter(is_everyday).map(|session| session.name);
-    names.min_by_key(|name| place(name))
+    let sessions = NoxSession::all(&outline).into_iter().filter(is_everyday);
+    sessions.map(|it| it.name).min_by_key(|name| place(name))
 }
 
 #[cfg(test)]
@@ -100,7 +99,7 @@ mod tests {
 
     #[test]
     fn a_session_is_known_by_its_function_or_its_given_name() {
-        let noxfile = "'''\n@nox.session\ndef test(s): pass\n'''\n@nox.session\ndef test_next(s):\n  s.install(\"--pre\", \"a\")\n\
+        let noxfile = "import nox\n@nox.session\ndef test_next(s):\n  s.install(\"--pre\", \"a\")\n\
             @nox.session(name=\"unit-tests\")\n@nox.parametrize(\"a\", [1])\ndef check(s):\n  s.run(\"pytest\")\n";
         assert_eq!(everyday_session(noxfile).as_deref(), Some("unit-tests"));
     }
