@@ -47,15 +47,13 @@ module RegressMinitest
     end
 
     # Rake's pattern may match no file, and tests may be defined without `minitest/autorun`. Both exit 0.
-    def note_idle_run
-      return unless ENV['REGRESS_EVENTS'] && ($0.end_with?('/rake_test_loader.rb') || "#{RegressReport.path($0)}:1" =~ TEST_FILE)
+    def note_idle_run(arguments)
+      is_loader = $0.end_with?('/rake_test_loader.rb')
+      return unless ENV['REGRESS_EVENTS'] && (is_loader || "/#{$0}:1" =~ TEST_FILE)
 
-      is_idle = if defined?(Minitest::Test)
-                  Minitest::Runnable.runnables.any? { |klass| klass.methods_matching(/\Atest_/).any? }
-                else
-                  [$0, *$LOADED_FEATURES].none? { |file| File.file?(file) && RegressReport.own?(file) }
-                end
-      RegressReport.new('minitest').write(event: 'end') if is_idle
+      has_tests = defined?(Minitest::Test) && Minitest::Runnable.runnables.any? { |klass| klass.methods_matching(/\Atest_/).any? }
+      has_no_file = is_loader && arguments.all? { |word| word.start_with?('-') }
+      RegressReport.new('minitest').write(event: 'end') if has_tests || has_no_file
     end
 
     def quietly
@@ -187,7 +185,7 @@ module RegressMinitest
     end
   end
 
-  pid = Process.pid
-  at_exit { quietly { note_idle_run } if !$! && Process.pid == pid }
+  pid, arguments = Process.pid, ARGV.dup
+  at_exit { quietly { note_idle_run(arguments) } if !$! && Process.pid == pid }
   RegressReport.after('/minitest.rb', -> { defined?(Minitest::CompositeReporter) }) { install }
 end
