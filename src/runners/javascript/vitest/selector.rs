@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::PROFILE;
 use crate::base::{files, shell};
@@ -34,13 +34,7 @@ pub fn pattern(target: &Target, name: &TestName) -> String {
         .unwrap_or_else(|| after_file(&name.identity));
     let titles = titles.replace(" › ", " > ");
     let mut own = titles.split(" > ").map(names::literal).join(JOINT);
-    let Some(groups) = group_titles(&target.file) else {
-        // Any group may stand above it, and it may be one itself.
-        return format!(
-            "^(.*{JOINT})?{}( .*)?$",
-            own.replace(JOINT, " ").replace(' ', JOINT)
-        );
-    };
+    let groups = group_titles(&target.file);
     // Titles may have been joined by plain spaces.
     for group in &groups {
         own = own.replace(&format!("{group} "), &format!("{group}{JOINT}"));
@@ -69,12 +63,23 @@ fn value_of_filter(selector: &str) -> Option<String> {
     arguments.value(PROFILE.name_filters).map(str::to_owned)
 }
 
-/// Patterns for the titles of the `describe` blocks in `file`. `None` if it cannot all be parsed.
-fn group_titles(file: &Path) -> Option<Vec<String>> {
-    let outline = Outline::read(file).filter(|it| it.errors().is_empty())?;
-    let groups = (outline.definitions.iter()).filter(|it| it.kind == DefinitionKind::Suite);
-    let titles = groups.map(|group| names::literal(&program::unescaped(&group.name)));
-    Some(titles.sorted().dedup().collect())
+/// Patterns for the titles of the `describe` blocks in `file`. Where it cannot all be parsed, what looks like one counts too.
+fn group_titles(file: &Path) -> Vec<String> {
+    let outline = Outline::read(file);
+    let definitions = outline.iter().flat_map(|it| &it.definitions);
+    let groups = definitions.filter(|it| it.kind == DefinitionKind::Suite);
+    let mut titles = Vec::from_iter(groups.map(|group| group.name.clone()));
+    if outline.is_none_or(|it| !it.errors().is_empty()) {
+        let group =
+            regex!(r#"\b(?:describe|suite)(?:\.\w+)*\(\s*(?:'([^']*)'|"([^"]*)"|`([^`]*)`)"#);
+        let text = files::text_or_empty(file);
+        titles
+            .extend((group.captures_iter(&text)).map(|found| found.extract::<1>().1[0].to_owned()));
+    }
+    let patterns = titles
+        .iter()
+        .map(|title| names::literal(&program::unescaped(title)));
+    patterns.sorted().dedup().collect()
 }
 
 #[cfg(test)]
@@ -103,6 +108,7 @@ mod tests {
         ));
         assert!(!selects("// describe('never', () => {});", "never adds"));
         assert!(selects("(( describe('cart',", "cart > adds"));
+        assert!(!selects("(( describe('cart',", "never adds"));
     }
 
     proptest! {

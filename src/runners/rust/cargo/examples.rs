@@ -16,6 +16,7 @@ use crate::base::words::lists;
 use crate::model::target::{Target, TestName};
 use crate::runners::TestCase;
 use crate::source::language::Language;
+use crate::source::outline::Outline;
 
 /// The parts of a documentation test's name.
 pub struct ExampleName<'a> {
@@ -83,8 +84,10 @@ pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
 }
 
 pub fn filter(binary: &Binary) -> Filter {
-    if binary.has_unparsed_target() {
-        return Filter::default();
+    let mut outlines = (binary.targets.iter()).filter_map(|target| Outline::read(&target.file));
+    if outlines.any(|outline| !outline.errors().is_empty()) {
+        let all = format!("all doc tests of the crate {}", binary.built_from.name);
+        return Filter::skipping([], Vec::new(), Some(all));
     }
     let root = workspace_root(&binary.package.dir).unwrap_or(&binary.package.dir);
     let shown = |file: &Path| files::relative(file, root).display().to_string();

@@ -185,7 +185,7 @@ pub fn widening<'a>(binaries: impl Iterator<Item = &'a Binary<'a>>) -> Option<St
 
 impl Binary<'_> {
     /// Whether a test of a target may be missing from `items`, so that no filter is safe.
-    pub fn has_unparsed_target(&self) -> bool {
+    fn has_unparsed_target(&self) -> bool {
         (self.targets.iter()).any(|target| self.items.unparsed.contains(&target.file))
     }
 

@@ -187,6 +187,18 @@ mod tests {
             ("js", "if (!process.env.DB) return;"),
             (
                 "js",
+                "const isOn = process.env.DB === 'on'; it('a', () => { if (!isOn) return; });",
+            ),
+            (
+                "js",
+                "const has = !!process.env.DB; it('a', () => { if (!has) return; });",
+            ),
+            (
+                "js",
+                "let url; before(() => { url = process.env.DB; }); it('a', () => { if (!url) return; });",
+            ),
+            (
+                "js",
                 "const url = process.env['DB'];\ntest(() => {\n  if (!url) {\n    console.log('skip(fatal)');\n    return;\n  }\n})",
             ),
             (

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use crate::base::words::lists;
-use crate::source::outline::{CallChain, Field, NodeKind, Outline, Span, SyntaxNode};
+use crate::source::outline::{
+    CallChain, DefinitionKind, Field, NodeKind, Outline, Span, SyntaxNode,
+};
 
 const READERS: &str =
     "*environ.get *getenv os.Getenv os.LookupEnv *env.var *env.var_os Deno.env.get";
 /// The methods whose result is missing if what they are called on is.
-const CONVERSIONS: &str = "ok unwrap_or_default as_deref as_ref to_s strip trim";
+const CONVERSIONS: &str = "ok unwrap_or_default as_deref as_ref to_s strip trim length";
 const IS_MISSING: &str = "is_err is_none is_empty isEmpty isBlank nil? empty? blank?";
 const IS_PRESENT: &str = "is_ok is_some present?";
 
@@ -19,7 +21,7 @@ pub struct VariableReads<'t> {
 }
 
 struct VariableBinding<'t> {
-    /// From the assignment to the end of its function.
+    /// From the assignment to the end of its function. What a hook assigns, the tests below it may use.
     scope: Span,
     /// `None` for any other value, which hides an outer binding.
     variable: Option<&'t str>,
@@ -35,9 +37,13 @@ impl<'t> VariableReads<'t> {
             let Some((first, value)) = assignment.sides() else {
                 continue;
             };
-            let function = assignment.ancestors().find(|it| it.is(NodeKind::Function));
+            let owner = outline.definition_at(assignment.span().start);
+            let is_in_hook =
+                owner.is_some_and(|at| outline.definitions[at].kind == DefinitionKind::Hook);
+            let function =
+                (assignment.ancestors()).find(|it| it.is(NodeKind::Function) && !is_in_hook);
             let scope = assignment.span().end..function.unwrap_or(root).span().end;
-            let variable = reads.value(value);
+            let variable = (reads.deciding(value, false)).or_else(|| reads.compared_in(value));
             // Go assigns to several names at once, and JavaScript and Rust to a pattern.
             let targets =
                 (assignment.parts()).filter(|it| *it == first || it.is_field(Field::Left));
@@ -54,6 +60,13 @@ impl<'t> VariableReads<'t> {
             }
         }
         reads
+    }
+
+    /// The variable of a flag such as `process.env.DB === 'on'`.
+    fn compared_in(&self, node: SyntaxNode<'t>) -> Option<&'t str> {
+        let is_equation = node.is(NodeKind::Binary) && lists("== ===", node.operator());
+        let (value, other) = node.sides().filter(|_| is_equation)?;
+        self.value(value).filter(|_| !is_nothing(other))
     }
 
     /// The variable that `node` is the value of.
@@ -116,6 +129,8 @@ impl<'t> VariableReads<'t> {
         };
         let is_lookup = left.is(NodeKind::Text) && right.text().ends_with("environ");
         match (&*operator, outcome) {
+            // A default, or another way for it to hold.
+            ("||" | "or", false) => self.deciding(right, false).and(self.deciding(left, false)),
             ("||" | "&&" | "or" | "and", _) => self
                 .deciding(left, outcome)
                 .or_else(|| self.deciding(right, outcome)),
