@@ -28,8 +28,10 @@ fn holding_back(grammar: Grammar, text: &str, names: &[&str]) -> Option<usize> {
         (regex!(r"(?-u)\bonly\b").is_match(text)).then(|| Outline::shared(grammar, text))?;
     if !outline.errors().is_empty() {
         // Which tests it has is not known, so any focus may hold one back.
-        let focus =
-            regex!(r"(?-u)\b(?:it|test|describe)(?:\.\w+)*\.only\b|\bDeno\.test\([^(){}]*\{[^{}]*\bonly:\s*true").find(text)?;
+        let focus = regex!(
+            r"\b(?:it|test|describe)(?:\.\w+)*\.only\b|\bDeno\.test\([^(){}]*\{[^{}]*\bonly:\s*true"
+        )
+        .find(text)?;
         return Some(files::line_of(text, focus.start()));
     }
     // A test that is expected to fail runs all the same.
