@@ -92,6 +92,10 @@ impl Document {
     }
 
     fn into_invocation(self) -> Result<Invocation, Flaw> {
+        // Even the report of a run without tests has a summary.
+        if self.results.is_empty() && self.summary.name.is_empty() {
+            return Err(Flaw::Foreign);
+        }
         let name = |(id, mut test): (String, TestCase)| {
             if let Some((class, method)) = self.methods.get(&id) {
                 // MSTest and NUnit name a test without its class.
