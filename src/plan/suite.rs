@@ -50,8 +50,19 @@ pub struct Suite {
     #[serde(skip)]
     pub reports: Vec<ReportGlob>,
     /// What the map and the strategy say of the tests in a file or folder.
-    #[serde(skip)]
+    #[serde(default, serialize_with = "with_lossy_paths")]
     pub test_types: BTreeMap<PathBuf, TestType>,
+}
+
+fn with_lossy_paths<S: serde::Serializer>(
+    types: &BTreeMap<PathBuf, TestType>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    to.collect_map(
+        types
+            .iter()
+            .map(|(path, kind)| (path.to_string_lossy(), kind)),
+    )
 }
 
 /// One command of a repo, before any narrowing. It is the same in every checkout.

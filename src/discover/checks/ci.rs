@@ -258,7 +258,7 @@ fn hides_a_check(step: &Step) -> bool {
         _ => {
             words
                 .iter()
-                .any(|word| *word == "check" || word.starts_with("--check"))
+                .any(|word| ["check", "verify"].contains(word) || word.starts_with("--check"))
                 || generates(step)
         }
     }

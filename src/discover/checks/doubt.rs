@@ -191,8 +191,9 @@ fn server_commands(call: &RunnerCall) -> Vec<String> {
     commands.map(|it| it[1].to_owned()).collect()
 }
 
-pub fn starts_its_server(call: &RunnerCall) -> bool {
-    call.is_end_to_end() && !server_commands(call).is_empty()
+/// Whether `call` drives a browser at an application that something else must have started.
+pub fn lacks_its_server(call: &RunnerCall) -> bool {
+    call.is_end_to_end() && server_commands(call).is_empty()
 }
 
 fn about_server(call: &RunnerCall) -> Option<Obstacle> {

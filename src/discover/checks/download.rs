@@ -24,7 +24,7 @@ pub fn fetches_its_tool(step: &Step) -> bool {
         ["npx" | "bunx", ref rest @ ..]
         | ["npm", "exec", ref rest @ ..]
         | ["bun", "x", ref rest @ ..] => {
-            !rest.contains(&"--no-install")
+            !rest.iter().any(|word| lists("--no --no-install", word))
                 && operand(rest).is_some_and(|it| !is_installed(it, step))
         }
         // Without settings, these install ESLint and write some.

@@ -347,7 +347,8 @@ impl<'a> Finder<'a> {
             self.calls.iter().any(|taken| {
                 let (one, other) = (slice::from_ref(taken), slice::from_ref(call));
                 reach::covers(one, other)
-                    && reach::covers(other, one)
+                    // `mvn verify` holds the tests of `mvn package`, and runs them in the same way.
+                    && (judge::takes_tasks(call.command.program()) || reach::covers(other, one))
                     && switches(&taken.command.scope) == switches(&call.command.scope)
                     && modes(taken).is_superset(&modes(call))
             })

@@ -73,8 +73,9 @@ fn is_among(word: &str, signs: &str) -> bool {
 
 fn is_changing_option(word: &str) -> bool {
     let (name, value) = word.split_once('=').unwrap_or((word, ""));
-    // `-Dapp.init=x` and `-p:Name=x` set properties of the project.
+    // `-DINSTALL_DIR=x` and `-p:Name=x` set properties of the project.
     name.starts_with('-')
+        && !name.starts_with("-D")
         && !name.contains(['.', ':', '/'])
         && mentions(name, CHANGING)
         && !mentions(name, DENYING)

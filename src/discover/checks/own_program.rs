@@ -57,8 +57,7 @@ pub fn is_harmless(call: &ProgramCall) -> bool {
     const BEYOND: &str = "install publish upload deploy push commit migrate docker curl wget fix";
     file_of(call).is_some_and(|file| {
         let name = file.rsplit('/').next().unwrap_or(file);
-        let makes_files =
-            mentions(name, "gen generate sync download fetch") && !says_it_checks(call);
+        let makes_files = mentions(name, "generate sync download fetch") && !says_it_checks(call);
         let text = files::text_or_empty(&call.scope.path(file));
         !makes_files
             && !STARTING.find_iter(&text).any(|it| mentions(it.as_str(), BEYOND))

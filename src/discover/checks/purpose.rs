@@ -40,6 +40,9 @@ pub fn of(step: &Step) -> Option<Obstacle> {
             }
             subcommand(step)
         }
+        StepKind::NonTest(NonTestCommand::Idle) if !judge::has_word(step, "echo printf") => {
+            return has_benchmark_option(step).then_some(Obstacle::Benchmark);
+        }
         // The name speaks for the programs in it that we do not know.
         StepKind::Wrapper(Via::Script | Via::Recipe { .. } | Via::ScriptFile, _)
             if (step.walk()).any(|inner| {

@@ -47,7 +47,7 @@ pub fn propose(finder: &mut Finder, left_out: &[LeftOut]) -> Result<Vec<Check>, 
             let calls = Vec::from_iter(tree.runner_calls().cloned());
             let is_still_lacking = |suite: &LeftOut| match suite.reason {
                 Reason::Apart => false,
-                Reason::Browser => !calls.iter().any(doubt::starts_its_server),
+                Reason::Browser => calls.iter().any(doubt::lacks_its_server),
                 _ => true,
             };
             // A script does not bring what its suite was left out for.

@@ -69,7 +69,15 @@ impl Splitter<'_> {
                 (chain.iter().filter_map(|step| step.hidden_by.as_ref())).any(Hiding::forgives);
             match chain {
                 [.., last] if last.then == Joint::Background => {}
-                _ if is_forgiven && !chain.iter().any(only_prints) => {}
+                _ if is_forgiven && !chain.iter().any(only_prints) => {
+                    let check = self
+                        .check(&chain[..1], &[])
+                        .filter(|_| !self.label.is_empty());
+                    checks.extend(check.map(|check| Check {
+                        obstacle: judge::harm(&chain[0]).or(Some(Obstacle::MayFail)),
+                        ..check
+                    }));
+                }
                 [step] if defines_function(step) => continue,
                 _ if chain.iter().any(asks_for_changes)
                     && kinds(chain).is_empty()

@@ -216,7 +216,7 @@ fn pass_on_sign_in(CiJob { steps, trigger, .. }: &mut CiJob) {
 
 /// Programs that work with an account at some service.
 pub const SERVICE_CLIENTS: &str = "oc az aws gcloud gh vercel netlify firebase heroku fly flyctl eas wrangler supabase vault doppler \
-    infisical wandb huggingface-cli fossa snyk codeql";
+    infisical wandb huggingface-cli fossa snyk codeql ansible-playbook pulumi";
 
 fn is_sign_in(line: &str) -> bool {
     let is_client =

@@ -1,6 +1,7 @@
 //! The counts of unit, integration and end-to-end tests.
 
 use super::{FAILS, PASSES, node_repo};
+use crate::support::STRATEGY;
 
 #[test]
 fn each_layer_has_its_counts_in_the_analysis_and_the_markdown() {
@@ -32,4 +33,20 @@ fn tests_that_cannot_be_counted_are_not_zero_and_a_linter_has_none() {
     repo.suite("true")
         .regress(&["full", "--analyze"])
         .never_says("Layers");
+}
+
+#[test]
+fn the_layer_of_a_strategy_counts_also_after_a_merge() {
+    let repo = node_repo(PASSES);
+    repo.strategy_rows(&[[".", "shop", "node --test", "."]], "");
+    repo.file(
+        STRATEGY,
+        repo.read(STRATEGY).replace("| unit |", "| integration |"),
+    )
+    .commit();
+    let counts = "  Integration: 1 test: 1 passing, 0 failing, 0 errors, 0 skipped; pass rate 100%";
+    repo.regress(&["full", "--analyze"]).prints(counts);
+    repo.regress(&["full", "--shard", "1/1", "--json", "../shard.json"]);
+    repo.regress(&["merge", "../shard.json", "--analyze"])
+        .prints(counts);
 }

@@ -70,6 +70,7 @@ fn a_row_of_the_strategy_gets_its_own_command() {
 #[test]
 fn an_unmapped_token_points_to_the_full_suite_and_a_whole_call_has_no_runbook() {
     let repo = node_repo(PASSES);
+    repo.strategy_rows(&[[".", "shop", "node --test", "."]], "");
     repo.regress(&["shop:UC-1", "--analyze"])
         .prints("     Run: regress full:shop");
     repo.regress(&["full:shop", "--analyze"])

@@ -302,12 +302,19 @@ fn a_tool_that_is_taken_out_of_a_script_keeps_its_launcher() {
 fn a_suite_that_cannot_be_parted_from_its_harm_is_left_out_as_a_suite() {
     let shop = project();
     shop.file("regress.toml", "")
-        .scripts(&[("test", "UPDATE_SNAPSHOTS=1 cargo test")]);
-    steps(&shop, &["go test ./..."]);
-    let ran = checks(&shop);
+        .file("go.mod", "module shop\n")
+        .file(
+            "cart_test.go",
+            "package shop\nfunc TestCart(t *testing.T) {}",
+        )
+        .file(
+            "web/package.json",
+            r#"{"scripts": {"test": "UPDATE_GOLDENS=1 node --test"}}"#,
+        )
+        .node_tests("web/cart.test.js", "test('adds', () => {});");
     lists(
-        ran.exits(4),
-        &format!("the full suite {CHANGES} (by hand: npm test)"),
+        checks(&shop).exits(4),
+        &format!("the full suite {CHANGES} (by hand: cd web && npm test)"),
     );
     assert_eq!(shop.logged(), ["go test -count=1 -json ./..."]);
 }

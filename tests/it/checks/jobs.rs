@@ -144,7 +144,7 @@ fn what_no_pull_request_waits_for_is_listed() {
         "  asked: {if: \"contains(github.event.pull_request.labels.*.name, 'go')\", steps: [{run: go vet}]}
   next: {needs: asked, steps: [{run: go build}]}
   merged: {if: \"github.ref == 'refs/heads/main'\", steps: [{run: cargo build}]}
-  loose: {steps: [{run: eslint ., continue-on-error: true}, {run: cargo test, continue-on-error: true}]}
+  loose: {steps: [{run: eslint ., continue-on-error: true}, {run: cargo test, continue-on-error: true}, {run: mypy || true}]}
   preview: {environment: staging, steps: [{run: tsc}]}",
     );
     shop.file(
@@ -158,6 +158,7 @@ fn what_no_pull_request_waits_for_is_listed() {
         "tagged runs in CI only on request (by hand: ruff check)",
         "merged runs in CI only after a merge (by hand: cargo build)",
         "loose may fail in CI (by hand: eslint .)",
+        "loose may fail in CI (by hand: mypy)",
         "preview is part of a deployment (by hand: tsc)",
     ] {
         lists(&ran, entry);
