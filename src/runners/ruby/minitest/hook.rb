@@ -46,6 +46,16 @@ module RegressMinitest
       @is_handed_out = true if reporter.equal?(@reporter)
     end
 
+    # Rake's pattern may match no file, and tests may be defined without `minitest/autorun`. Both exit 0.
+    def note_idle_run(arguments)
+      is_loader = $0.end_with?('/rake_test_loader.rb')
+      return unless ENV['REGRESS_EVENTS'] && (is_loader || "/#{$0}:1" =~ TEST_FILE)
+
+      has_tests = defined?(Minitest::Test) && Minitest::Runnable.runnables.any? { |klass| klass.methods_matching(/\Atest_/).any? }
+      has_no_file = is_loader && arguments.all? { |word| word.start_with?('-') }
+      RegressReport.new('minitest').write(event: 'end') if has_tests || has_no_file
+    end
+
     def quietly
       yield
     rescue StandardError
@@ -175,5 +185,7 @@ module RegressMinitest
     end
   end
 
+  pid, arguments = Process.pid, ARGV.dup
+  at_exit { quietly { note_idle_run(arguments) } if !$! && Process.pid == pid }
   RegressReport.after('/minitest.rb', -> { defined?(Minitest::CompositeReporter) }) { install }
 end
