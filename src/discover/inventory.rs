@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::xcode;
 use crate::base::files;
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind;
-use crate::runners::{RunnerCall, TestFile, signs};
+use crate::runners::{TestFile, signs};
 use crate::source::language::Language;
 use crate::source::language::test_files::{self, is_test};
 
@@ -20,10 +21,9 @@ const ASIDE: &str = "vendor third_party third-party thirdparty external extern d
     example examples sample samples demo demos playground docs doc website template templates bench benches benchmark benchmarks fuzz";
 
 /// The manifests of ecosystems that have no runner here.
-const OTHER_MANIFESTS: &str = "Package.swift pubspec.yaml build.sbt project.clj";
+const OTHER_MANIFESTS: &str = "Package.swift pubspec.yaml build.sbt project.clj foundry.toml gleam.toml stack.yaml dune-project shard.yml";
 
-const RECIPE_FILES: &str =
-    "Makefile GNUmakefile makefile justfile Justfile Taskfile.yml Taskfile.yaml";
+const RECIPE_FILES: &str = "Makefile GNUmakefile makefile justfile Justfile Taskfile.yml Taskfile.yaml mise.toml pixi.toml";
 
 #[derive(Debug, Default)]
 pub struct RepoFiles {
@@ -33,8 +33,7 @@ pub struct RepoFiles {
     /// Those of them that have a manifest.
     projects: BTreeSet<PathBuf>,
     pub files: Vec<TestFile>,
-    /// The languages that have source files.
-    languages: BTreeSet<Language>,
+    pub xcode_files: Vec<PathBuf>,
 }
 
 impl RepoFiles {
@@ -53,8 +52,8 @@ impl RepoFiles {
         let mut manifests = BTreeSet::new();
         let mut folders = BTreeSet::from([root.to_owned()]);
         let mut projects = BTreeSet::new();
-        let mut languages = BTreeSet::new();
         let mut found = Vec::new();
+        let mut xcode_files = Vec::new();
         for entry in walk
             .take(MAX_ENTRIES)
             .flatten()
@@ -71,9 +70,11 @@ impl RepoFiles {
             } else if lists(RECIPE_FILES, &name) {
                 folders.insert(folder());
             }
-            languages.extend(Language::of(path));
+            xcode_files.extend(lists(xcode::FILE_NAMES, &name).then(|| path.to_owned()));
             let inside = path.strip_prefix(root).unwrap_or(path);
-            if let Some(language) = Language::of(path).filter(|_| is_test(path, root)) {
+            if let Some(language) = Language::of(path)
+                .filter(|_| is_test(path, root) && !test_files::is_look_alike(path))
+            {
                 let end_to_end = mentions(&inside.to_string_lossy(), check_kind::END_TO_END);
                 found.push(TestFile {
                     path: path.to_owned(),
@@ -102,12 +103,13 @@ impl RepoFiles {
             },
         );
         found.sort_by(|a, b| a.path.cmp(&b.path));
+        xcode_files.sort();
         Self {
+            xcode_files,
             root: root.to_owned(),
             folders,
             projects,
             files: found,
-            languages,
         }
     }
 
@@ -119,16 +121,6 @@ impl RepoFiles {
     pub fn enters(&self, folder: &Path) -> bool {
         let mut way = folder.ancestors().take_while(|dir| *dir != self.root);
         folder.starts_with(&self.root) && way.all(|dir| may_hold_tests(dir, &self.root))
-    }
-
-    /// Whether the suite's language has code and no tests. Only Go and Rust leave no doubt about what a test is.
-    pub fn has_nothing_for(&self, call: &RunnerCall) -> bool {
-        call.language.is_some_and(|language| {
-            matches!(language, Language::Go | Language::Rust)
-                && call.runner.is_some()
-                && self.languages.contains(&language)
-                && self.files.iter().all(|file| file.language != language)
-        })
     }
 
     pub fn under<'a>(

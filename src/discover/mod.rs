@@ -6,15 +6,19 @@ mod candidate;
 pub mod checks;
 mod ci;
 mod cover;
+mod credentials;
 mod credit;
 mod globs;
+mod hosted;
 mod inventory;
 mod left_out;
 mod needs;
 mod obstacle;
 mod rank;
 mod reach;
+mod scaffold;
 mod sources;
+mod xcode;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -29,6 +33,7 @@ use self::sources::ci::CiLine;
 use crate::base::error::InputError;
 use crate::base::{files, shell};
 use crate::command::Follower;
+use crate::runners::python;
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {
@@ -115,6 +120,8 @@ pub struct PassedOver {
 pub enum WhyRejected {
     #[error("runs no tests")]
     NoTests,
+    #[error("has no test file to run")]
+    NoTestFiles,
     #[error("watches for changes")]
     Watches,
     #[error("updates snapshots")]
@@ -143,8 +150,8 @@ struct Search<'a> {
     candidates: Vec<Assessed>,
     rejected: Vec<PassedOver>,
     unreadable: Vec<InputError>,
-    /// CI runs the tests in a CMake build folder.
-    ci_runs_ctest: bool,
+    /// CI runs the tests in a build folder that it has set up.
+    ci_tests_a_build: bool,
     ci_lines: Vec<CiLine>,
     /// The folders whose candidates are among these.
     searched: BTreeSet<PathBuf>,
@@ -159,8 +166,18 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
         mut left_out,
         ..
     } = Cover::of(&mut search)?;
+    let is_xcode = |suite: &Assessed| {
+        suite
+            .calls
+            .iter()
+            .any(|it| it.command.program() == "xcodebuild")
+    };
+    if !chosen.iter().any(is_xcode) {
+        left_out.extend(xcode::suites(&inventory, root));
+    }
     if chosen.is_empty() {
         return Ok(Discovery {
+            left_out,
             passed_over: search.rejected.clone(),
             suggestions: sources::docs::suggestions(&mut search)?,
             unreadable: search.unreadable,
@@ -170,7 +187,7 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     let mut suites = Vec::new();
     for suite in &chosen {
         suites.push(ChosenSuite {
-            found: search.with_builds(suite, &mut left_out)?,
+            found: search.with_builds(&in_own_environment(suite), &mut left_out)?,
             passed_over: Vec::new(),
         });
     }
@@ -207,6 +224,17 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     })
 }
 
+/// `suite`, changed so that a script or recipe finds the project's tools rather than the machine's.
+fn in_own_environment(suite: &Assessed) -> Assessed {
+    let mut suite = suite.clone();
+    let Found { command, dir, .. } = &mut suite.found;
+    let activated = (suite.calls.iter()).find_map(|call| python::activated(call, command, dir));
+    if let Some(activated) = activated {
+        *command = activated;
+    }
+    suite
+}
+
 fn joined(suites: &[ChosenSuite], root: &Path) -> Option<Found> {
     let each = || suites.iter().map(|suite| &suite.found);
     let first = each().next()?;
@@ -229,7 +257,7 @@ impl<'a> Search<'a> {
             candidates: Vec::new(),
             rejected: Vec::new(),
             unreadable: Vec::new(),
-            ci_runs_ctest: false,
+            ci_tests_a_build: false,
             ci_lines: Vec::new(),
             searched: BTreeSet::from([root.to_owned()]),
         };

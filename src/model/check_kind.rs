@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::words::mentions;
 
-/// What a run checks. `--checks` keeps this order.
+/// What a run checks. `--checks` keeps this order, unless a check needs a build.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display,
 )]

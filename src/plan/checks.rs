@@ -5,7 +5,7 @@ use super::{CheckScope, CommandSource, Job, NotRun, NotRunReason, PlanEntry};
 use crate::base::error::InputError;
 use crate::base::{files, shell};
 use crate::discover::Found;
-use crate::discover::checks::{Check, Finder, Obstacle};
+use crate::discover::checks::{Check, Finder, Obstacle, Stage};
 use crate::model::check_kind::CheckKind;
 use crate::project::config;
 
@@ -25,7 +25,7 @@ impl FullSuite<'_> {
                     reason: NotRunReason::SuiteLeftOut { .. },
                     ..
                 }) => {}
-                other => planned.push((CheckKind::Test, other)),
+                other => planned.push((CheckKind::Test.into(), other)),
             }
         }
         for declared in self.config.checks.clone() {
@@ -51,7 +51,7 @@ impl FullSuite<'_> {
         }
         let mut discovered = Vec::new();
         if self.config.checks.is_empty() {
-            discovered = finder.discover()?;
+            discovered = finder.discover(&self.left_out)?;
         }
         discovered.extend(finder.rest_of_suite()?);
         for check in discovered {
@@ -66,8 +66,8 @@ impl FullSuite<'_> {
             .left_out
             .iter()
             .filter(|suite| !finder.speaks_for(suite));
-        planned.extend(left_out.map(|suite| (CheckKind::Test, self.not_run(suite.into()))));
-        planned.sort_by_key(|(kind, _)| *kind);
+        planned.extend(left_out.map(|suite| (CheckKind::Test.into(), self.not_run(suite.into()))));
+        planned.sort_by_key(|(stage, _)| *stage);
         Ok(Resolved::Entries(
             planned.into_iter().map(|(_, entry)| entry).collect(),
         ))
@@ -77,7 +77,7 @@ impl FullSuite<'_> {
         &mut self,
         mut job: Job,
         finder: &mut Finder,
-    ) -> Result<(CheckKind, PlanEntry), InputError> {
+    ) -> Result<(Stage, PlanEntry), InputError> {
         if let CommandSource::Discovered(file) = &job.suite.source {
             let chosen = Found {
                 secrets: job.command().env.clone(),
@@ -88,8 +88,8 @@ impl FullSuite<'_> {
                 )
             };
             if let Some(tests) = finder.tests_alone(&chosen, &job.suite.passed_over)? {
-                if tests.obstacle.is_some() {
-                    return Ok(self.entry(tests, job.suite.source));
+                if let Some(obstacle) = &tests.obstacle {
+                    return Ok((tests.stage(), self.suite_held_back(obstacle, &tests)));
                 }
                 let tests = tests.found;
                 let source =
@@ -105,23 +105,25 @@ impl FullSuite<'_> {
         if self.leaves_out(job.suite.kind) {
             let found = Found::new(&job.command().text, &job.command().dir, &job.suite.root);
             return Ok((
-                job.suite.kind,
+                job.suite.kind.into(),
                 self.held_back("the full suite".to_owned(), Obstacle::NoE2e, &found),
             ));
         }
-        Ok((job.suite.kind, PlanEntry::Job(Box::new(job))))
+        Ok((job.suite.kind.into(), PlanEntry::Job(Box::new(job))))
     }
 
-    fn entry(&mut self, check: Check, source: CommandSource) -> (CheckKind, PlanEntry) {
+    fn entry(&mut self, check: Check, source: CommandSource) -> (Stage, PlanEntry) {
+        let stage = check.stage();
         let Check {
             name,
             kind,
             found,
             obstacle,
+            ..
         } = check;
         let obstacle = (self.leaves_out(kind).then_some(Obstacle::NoE2e)).or(obstacle);
         if let Some(obstacle) = obstacle {
-            return (kind, self.held_back(name, obstacle, &found));
+            return (stage, self.held_back(name, obstacle, &found));
         }
         let mut job = self.job_of(found, source);
         if job.suite.source == CommandSource::Config || !kind.is_test() {
@@ -131,11 +133,23 @@ impl FullSuite<'_> {
         if !kind.is_test() {
             job.suite.reports.clear();
         }
-        (kind, PlanEntry::Job(Box::new(job)))
+        (stage, PlanEntry::Job(Box::new(job)))
     }
 
     fn leaves_out(&self, kind: CheckKind) -> bool {
         kind == CheckKind::E2e && self.settings.checks == CheckScope::WithoutE2e
+    }
+
+    /// Unlike a check that is not run, it keeps the call from passing.
+    fn suite_held_back(&self, obstacle: &Obstacle, suite: &Check) -> PlanEntry {
+        let command = shell::one_line(suite.found.typed_in(&self.repo.root).trim());
+        self.not_run(NotRunReason::SuiteLeftOut {
+            description: format!("{} {obstacle} (by hand: {command})", suite.name),
+            is_special: false,
+            name: suite.name.clone(),
+            needs: obstacle.needs(),
+            command: Some(command),
+        })
     }
 
     fn held_back(&self, name: String, obstacle: Obstacle, found: &Found) -> PlanEntry {

@@ -142,7 +142,7 @@ impl<'a> FullSuite<'a> {
             ) {
                 Ok(command) => command,
                 Err(reason) => {
-                    entries.push(PlanEntry::not_run(location.subject, reason));
+                    entries.push(PlanEntry::NotRun(location.not_run(reason)));
                     continue;
                 }
             };
@@ -167,7 +167,11 @@ impl<'a> FullSuite<'a> {
             ..
         } = discover::discover(dir)?;
         (self.notes).extend(unreadable.iter().map(|it| Note::warning(it.to_string())));
-        if suites.is_empty() {
+        if suites.is_empty()
+            && !left_out
+                .iter()
+                .any(|it| it.is_special && it.found.is_some())
+        {
             for lost in &passed_over {
                 let candidate = self.describe(&lost.candidate);
                 self.note(&format!("passed over {candidate}: {}.", lost.reason));

@@ -6,6 +6,7 @@
 //! `results` asks the runners to report and reads what they say. The other files are parts that runners share.
 
 pub mod arguments;
+mod bazel;
 pub mod by_name;
 pub mod contract;
 pub mod convention;
@@ -17,11 +18,14 @@ pub mod go;
 pub mod hiding;
 pub mod javascript;
 pub mod jvm;
+pub mod launcher;
 pub mod listing;
+mod meson;
 pub mod non_test;
 pub mod pattern;
 pub mod php;
 pub mod profile;
+mod program_test;
 pub mod python;
 pub mod registry;
 pub mod results;
@@ -40,7 +44,6 @@ pub mod trace;
 pub use contract::{NarrowedCall, Runner};
 pub use convention::{Convention, Conventions, ProjectFolder};
 pub use coverage::has_threshold;
-pub use ctest::Ctest;
 pub use hiding::{Hiding, OnFailure, Turn};
 pub use listing::{Indivisible, ListedTests, ShardUnit};
 pub use non_test::NonTestCommand;

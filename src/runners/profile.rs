@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use super::javascript::convention::Unscripted;
 use super::setting::RunnerSetting;
 use super::stopping::FailFast;
 use super::{CallSelection, Runner, SelectionArgument};
@@ -51,6 +52,8 @@ pub struct Profile {
     pub end_to_end: bool,
     /// It leaves the tests to another runner, as tox does.
     pub starts_others: bool,
+    /// It runs in a build folder, which its convention sets up first.
+    pub needs_build_folder: bool,
     /// All its calls in one command are read as one invocation.
     pub reports_calls_as_one: bool,
     /// Text by which a test file shows that it is written for this runner.
@@ -63,7 +66,7 @@ pub struct Profile {
     pub faults: &'static [(&'static str, &'static str)],
     /// The settings that together hold a call to a coverage threshold.
     pub threshold_settings: &'static [RunnerSetting],
-    /// What makes it stop at a failure, and the option that overrides that.
+    /// What makes it stop at a failure, and the option that overrides that, if it has one.
     pub fail_fast: Option<(FailFast, &'static str)>,
     /// The starts of the options that set a coverage threshold.
     pub thresholds: &'static [&'static str],
@@ -83,12 +86,16 @@ pub struct Profile {
     pub is_framework: bool,
     /// Text by which a program of the project's own shows that it starts this runner.
     pub started_by: &'static [&'static str],
+    /// For a runner of JavaScript, how a package runs it without a script.
+    pub unscripted: Option<Unscripted>,
     /// Beside its language's manifests, these make a folder a project.
     pub manifests: &'static [&'static str],
     /// These files of its own count as manifests of its language.
     pub language_manifests: &'static [&'static str],
     /// The files and folders that it writes into a project for its own use.
     pub caches: &'static [&'static str],
+    /// Variables that move the folders which it keeps outside the project, one for each checkout.
+    pub checkout_homes: &'static [&'static str],
     /// Whether a call with no paths runs the tests of a project that is nested in its folder.
     pub enters: fn(&RunnerCall, &Path) -> bool,
     pub shims: &'static [Shim],
@@ -189,6 +196,7 @@ impl Profile {
             takes_paths: true,
             end_to_end: false,
             starts_others: false,
+            needs_build_folder: false,
             reports_calls_as_one: false,
             imports: &[],
             must_be_imported: false,
@@ -206,9 +214,11 @@ impl Profile {
             known_as: "",
             is_framework: false,
             started_by: &[],
+            unscripted: None,
             manifests: &[],
             language_manifests: &[],
             caches: &[],
+            checkout_homes: &[],
             enters: |_, _| true,
             shims: &[],
         }

@@ -1,8 +1,8 @@
 //! The one list of test runners.
 
 use super::{
-    Hook, Profile, ProgramCall, Runner, RunnerCall, StepKind, ctest, dotnet, elixir, go,
-    javascript, jvm, php, python, ruby, rust, shell,
+    Hook, Profile, ProgramCall, Runner, RunnerCall, StepKind, bazel, ctest, dotnet, elixir, go,
+    javascript, jvm, meson, php, python, ruby, rust, shell,
 };
 use crate::source::language::Language;
 
@@ -19,7 +19,8 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &python::unittest::Unittest,
     &python::doctest::Doctest,
     &python::tox::Tox,
-    &python::tox::Nox,
+    &python::nox::Nox,
+    &python::hatch::HatchTest,
     &python::django::Django,
     &rust::nextest::Nextest,
     &rust::cargo::Cargo,
@@ -27,16 +28,22 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &jvm::maven::Maven,
     &jvm::gradle::Gradle,
     &ruby::rspec::Rspec,
+    &ruby::minitest::Minitest,
+    &ruby::rails::Rails,
     &ruby::rake::Rake,
+    &php::pest::Pest,
     &php::phpunit::Phpunit,
     &shell::bats::Bats,
     &elixir::Mix,
     &javascript::deno::Deno,
+    &javascript::jasmine::Jasmine,
     &javascript::others::PLAIN,
     &javascript::others::Angular,
     &javascript::others::CYPRESS,
     &dotnet::DotNet,
     &ctest::Ctest,
+    &meson::Meson,
+    &bazel::Bazel,
 ];
 
 pub fn profiles() -> impl Iterator<Item = &'static Profile> {

@@ -57,6 +57,8 @@ pub enum Via {
     Script,
     /// The same script in several packages.
     FanOut,
+    /// The same step in several environments, until it fails in one.
+    Matrix,
     /// A make target, just recipe or Task task.
     Recipe {
         /// The tool would skip it as up to date.
@@ -66,6 +68,8 @@ pub enum Via {
     ScriptFile,
     /// The `$(...)` of a command, and then the command.
     Substitution,
+    /// The call of a shell function, and the command that it is given to run. Only `--checks` tells these apart.
+    Function,
 }
 
 /// Where and with what a command runs, beyond what the outermost command was started with.

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::text;
 use crate::base::error::InputError;
@@ -100,4 +101,9 @@ fn too_large(path: &Path, limit: u64) -> InputError {
         format!("is larger than the limit of {} MiB", limit / MIB),
         "Make it smaller.",
     )
+}
+
+/// When the file at `path` was last written.
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }

@@ -17,7 +17,7 @@ use crate::report::output::Output;
 use crate::report::terminal::console::Console;
 use crate::workflows::accept::{self, Checklist};
 use crate::workflows::fix_loop::{self, Fixer};
-use crate::workflows::verdict::{CallResult, Exit, Stop, StopKind};
+use crate::workflows::verdict::{CallResult, Stop, StopKind};
 use crate::workflows::{self, guard, init, merge};
 
 #[derive(Debug, clap::Subcommand)]
@@ -99,7 +99,7 @@ impl Command {
             Self::Guard { base, tests_only } => {
                 let guarded = guard::run(cwd, base, *tests_only, notes)?;
                 context.answer(&guarded);
-                Exit::failed_if(!guarded.issues.is_empty()).into()
+                guarded.exit().into()
             }
             Self::Accept { plan, tick } => Session::conduct(args, |session| {
                 let checklist = Checklist::read(plan)?;

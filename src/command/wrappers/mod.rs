@@ -3,11 +3,14 @@
 mod composer;
 mod deno_task;
 mod fan_out;
+mod hatch;
 mod just;
 mod make;
 mod make_flags;
+mod mise;
 mod package;
 mod parallel;
+mod pixi;
 mod script_hooks;
 mod shell_script;
 mod task;
@@ -32,7 +35,10 @@ pub const ALL: &[Wrapper] = &[
     make::follow,
     just::follow,
     task::follow,
+    mise::follow,
+    pixi::follow,
     composer::follow,
+    hatch::follow,
     deno_task::follow,
     shell_script::follow,
 ];

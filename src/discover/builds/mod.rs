@@ -95,13 +95,15 @@ impl Search<'_> {
     ) -> Result<Vec<BuildStep>, InputError> {
         let runs_its_tests = |line: &&CiLine| {
             let shares_files = |known: &Assessed| {
-                !(known.credit(self.inventory)).is_disjoint(suite.credit(self.inventory))
+                // A job that runs a few of them is there for something else.
+                let own = suite.credit(self.inventory);
+                own.intersection(known.credit(self.inventory)).count() * 4 > own.len()
             };
             line.found.is_same(&suite.found) || self.assessed(&line.found).is_some_and(shares_files)
         };
         for line in self.ci_lines.iter().filter(runs_its_tests) {
             let job = &line.jobs[line.job];
-            if !job.is_routine {
+            if !job.is_routine() {
                 continue;
             }
             let file = &line.found.file;

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use crate::base::files;
 use crate::base::words::{has_name, lists, mentions};
 use crate::command::promises_tests;
+use crate::discover::hosted::HostTool;
 use crate::runners::javascript::test_script;
 use crate::runners::{RunnerCall, TestFile, profiles, signs};
 use crate::source::language::Language;
+use crate::source::outline::without_comments;
 
 /// A larger file is a compiled program.
 const LONGEST_SCRIPT: u64 = 1 << 20;
@@ -45,7 +47,10 @@ const TOOLS: &[(&str, Option<Language>)] = &[
     ),
     ("sbt", Some(Language::Jvm)),
     ("composer", Some(Language::Php)),
-    ("swift dart flutter lein prove tree-sitter", None),
+    (
+        "swift dart flutter lein prove tree-sitter forge gleam stack cabal dune crystal zig xcodebuild",
+        None,
+    ),
 ];
 
 /// The file of the project's own that `call` starts.
@@ -95,10 +100,14 @@ pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         .collect();
     let spaced = text.replace(", ", " ");
     let starts = profiles().map(|profile| (profile.language, profile.started_by));
+    // What such a tool starts stands among its arguments.
+    let is_hosted = HostTool::of(call).is_some();
+    let named_runners = profiles().filter(|it| is_hosted && mentions(&text, it.known_as));
     let started: Vec<Language> = starts
         .chain(SEARCHES.iter().copied())
         .filter(|(_, signs)| signs.iter().any(|sign| spaced.contains(sign)))
         .map(|(language, _)| language)
+        .chain(named_runners.map(|profile| profile.language))
         .filter(|language| may_start(call, *language, &text))
         .collect();
     let enters_packages = (call.language != Some(Language::JavaScript) && script.is_some())
@@ -153,7 +162,8 @@ fn is_test_task_for(call: &RunnerCall, language: Language) -> bool {
     let words = || call.words.iter().map(|word| word.text.as_str());
     let is_task = words()
         .skip(1)
-        .any(|word| promises_tests(word) && !is_path(word));
+        .any(|word| promises_tests(word) && !is_path(word))
+        || call.starts_with("nix flake check").is_some();
     let is_in_script = !call.scope.bins.is_empty();
     let own = match TOOLS.iter().find(|(tools, _)| lists(tools, call.program())) {
         Some((_, own)) => return *own == Some(language),
@@ -166,14 +176,12 @@ fn is_test_task_for(call: &RunnerCall, language: Language) -> bool {
     is_installed && (is_task || is_in_script) && own.is_none_or(|own| own == language)
 }
 
-/// The code of `script` and of the scripts that it names, without comment lines.
+/// The code of `script` and of the scripts that it names, without comments.
 fn texts(script: &Path, dir: &Path) -> Vec<String> {
     let code = |file: &Path| {
         let bytes = files::read_bytes(file, LONGEST_SCRIPT).ok().flatten();
         let text = bytes.map(files::decode).unwrap_or_default();
-        let is_comment = |line: &&str| ["#", "//", "* "].iter().any(|mark| line.starts_with(mark));
-        let lines = text.lines().map(str::trim).filter(|line| !is_comment(line));
-        lines.collect::<Vec<_>>().join("\n")
+        without_comments(file, &text)
     };
     let own = code(script);
     let is_script = |word: &&str| {

@@ -9,6 +9,7 @@ use super::layout::Layout;
 use crate::base::{files, shell};
 use crate::execute::environment::Variables;
 use crate::plan::RUNNING_IN;
+use crate::runners::signs;
 
 /// They may point into the working tree, as in CI, but at downloads and not at its code.
 const HOMES: &str = "CARGO_HOME RUSTUP_HOME GOPATH GOROOT GRADLE_USER_HOME JAVA_HOME NVM_DIR PYENV_ROOT \
@@ -49,6 +50,9 @@ pub fn moved(own: &Variables, folder: &Path, layout: &Layout) -> io::Result<Vari
         if new != value {
             moved.insert(name, new);
         }
+    }
+    for name in signs::checkout_homes() {
+        moved.insert(name.to_owned(), folder.join(name).display().to_string());
     }
     let (path, bin) = (
         variable("PATH", &moved).unwrap_or_default(),

@@ -3,11 +3,16 @@
 //! `makefile`, `justfile` and `taskfile` each give a [`Recipe`] for a name. `package`, `tasks` and `python` say how a project's
 //! tools are started. `ini`, `yaml` and the functions here read the notations that several share.
 
+pub mod hatch;
 pub mod ini;
 pub mod justfile;
 pub mod makefile;
+pub mod mise;
 pub mod npmrc;
+pub mod nx_projects;
 pub mod package;
+pub mod pixi;
+pub mod placeholders;
 pub mod python;
 pub mod taskfile;
 pub mod tasks;
@@ -128,6 +133,11 @@ pub fn read_json(path: &Path) -> Result<Value, InputError> {
         let _ = json_strip_comments::strip(&mut text);
     }
     files::parse_json(path, &text)
+}
+
+/// A TOML manifest; null if it is not there.
+pub fn read_toml(path: &Path) -> Result<Value, InputError> {
+    files::read_text(path)?.map_or(Ok(Value::Null), |text| files::parse_toml(path, &text))
 }
 
 /// The value that `keys` lead to in a TOML file; `None` also for a file that is missing or broken.

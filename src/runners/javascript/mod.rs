@@ -1,9 +1,11 @@
 //! What the JavaScript runners share.
 
 pub mod bun;
+pub mod convention;
 pub mod deno;
 mod focus;
 pub mod hooks;
+pub mod jasmine;
 pub mod jest;
 pub mod junit;
 pub mod mocha;
@@ -12,6 +14,7 @@ pub mod node;
 pub mod others;
 mod patterns;
 pub mod playwright;
+mod program;
 pub mod syntax;
 pub mod task_runners;
 pub mod vitest;

@@ -14,7 +14,7 @@ pub const PLAIN: Profile = Profile {
     own_files: &["ava.config.", "karma.conf."],
     section: "ava",
     known_as: "ava",
-    started_by: &["jasmine", "karma"],
+    started_by: &["karma"],
     enters: |call, project| match call.command.program() {
         "ava" | "tap" => super::has_same_runner(call, project),
         _ => super::has_no_test_script(call, project),
@@ -26,7 +26,6 @@ pub const PLAIN: Profile = Profile {
         "tape",
         "uvu",
         "borp",
-        "jasmine",
         "qunit",
         "lab",
         "poku",
@@ -48,8 +47,17 @@ pub const CYPRESS: Profile = Profile {
     filters: "-s --spec",
     end_to_end: true,
     own_files: &["cypress.config."],
+    unscripted: super::convention::installed("cypress", "cypress run"),
     known_as: "cypress",
-    ..super::profile(&["cypress run", "wdio", "nightwatch", "testcafe"])
+    ..super::profile(&[
+        "cypress run",
+        "wdio",
+        "nightwatch",
+        "testcafe",
+        "protractor",
+        "ng e2e",
+        "detox test",
+    ])
 };
 
 #[derive(Debug)]

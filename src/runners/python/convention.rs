@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{tox, unittest};
-use crate::base::files;
-use crate::project::manifest::python::{Environment, has_tool};
-use crate::project::manifest::{first_present, folders_up_to_repo};
+use super::{own_environments, tox, unittest};
+use crate::base::{files, shell};
+use crate::project::manifest::python::Environment;
+use crate::project::manifest::{first_present, pixi};
 use crate::runners::convention::Basis;
-use crate::runners::{Convention, Conventions, ProjectFolder};
+use crate::runners::{Convention, Conventions, ProjectFolder, TestFile};
 use crate::source::language::Language;
 
 /// The runner for a project that shows no other.
@@ -33,10 +33,14 @@ const MANIFESTS: &[&str] = &[
     "tox.toml",
     "manage.py",
     "Pipfile",
+    pixi::FILE_NAME,
     "requirements.txt",
     "requirements-dev.txt",
     "requirements-test.txt",
     "conftest.py",
+    "hatch.toml",
+    "noxfile.py",
+    "environment.yml",
 ];
 
 /// Scripts that set up what a suite of `unittest` cases needs, such as Django's settings.
@@ -48,7 +52,8 @@ const SAMPLE: usize = 20;
 pub fn choose(folder: &ProjectFolder, default: &DefaultRunner) -> Conventions {
     let root = folder.root;
     let manifests = [&["pyproject.toml"], default.settings_files, MANIFESTS].concat();
-    let Some(manifest) = first_present(root, &manifests) else {
+    let Some(manifest) = first_present(root, &manifests).or_else(|| lone_test_folder(folder))
+    else {
         return Ok(Vec::new());
     };
     let mut declared = String::new();
@@ -90,7 +95,7 @@ pub fn choose(folder: &ProjectFolder, default: &DefaultRunner) -> Conventions {
     }
 
     let environment = Environment::of(root);
-    let run = |command: &str| in_environment(&environment, root, command);
+    let run = |command: &str| environment.run(command);
     let (command, file) = if root.join("manage.py").is_file() && !runs_django_tests {
         (run("python manage.py test"), root.join("manage.py"))
     } else if let Some(script) = OWN_RUNNERS
@@ -106,28 +111,43 @@ pub fn choose(folder: &ProjectFolder, default: &DefaultRunner) -> Conventions {
         (run(default.command), manifest)
     };
     let own = Convention::usual(command, &file);
+    if matches!(environment, Environment::Active)
+        && let Some(hosted) = own_environments::convention(root)?
+    {
+        return Ok(vec![hosted]);
+    }
     // tox knows how a suite is run when neither the project's environment nor a framework's settings say.
     let prefers_tox = matches!(environment, Environment::Active) && !is_used;
     Ok(match tox::convention(root, &file) {
         Some(tox) if prefers_tox => vec![tox, own.on(Basis::SecondChoice)],
         Some(tox) => vec![own, tox.on(Basis::SecondChoice)],
-        None => vec![own],
+        None => without_browser_tests(folder, &own, default)
+            .into_iter()
+            .chain([own])
+            .collect(),
     })
 }
 
-/// A project with no environment of its own uses that of a folder above it.
-fn in_environment(own: &Environment, dir: &Path, command: &str) -> String {
-    let shared = folders_up_to_repo(dir).skip(1).find_map(|above| {
-        if has_tool(above, &["uv", "workspace"]) && above.join("uv.lock").exists() {
-            return Some(Environment::of(above).run(command));
-        }
-        let is_there = |folder: &&str| above.join(folder).join("bin/python").exists();
-        let folder = [".venv", "venv"].into_iter().find(is_there)?;
-        let way = files::relative(above, dir);
-        let command = Environment::Virtual(folder).run(command);
-        Some(format!("{}/{command}", way.display()))
-    });
-    (shared.filter(|_| matches!(own, Environment::Active))).unwrap_or_else(|| own.run(command))
+/// The folder `tests` of a repo that has no manifest for them.
+fn lone_test_folder(folder: &ProjectFolder) -> Option<PathBuf> {
+    let tests = folder.root.join("tests");
+    let is_there = |test: &&TestFile| test.project.is_none() && test.path.parent() == Some(&tests);
+    (folder.has(".git") && folder.tests.iter().any(is_there)).then_some(tests)
+}
+
+/// The `own` command, if it starts the `default` runner, kept from a folder of end-to-end tests.
+fn without_browser_tests(
+    folder: &ProjectFolder,
+    own: &Convention,
+    default: &DefaultRunner,
+) -> Option<Convention> {
+    let is_named =
+        |dir: &&Path| dir.starts_with(folder.root) && *dir != folder.root && dir.ends_with("e2e");
+    let apart = (folder.tests.iter()).find_map(|test| test.path.ancestors().find(is_named))?;
+    let has_others = folder.tests.iter().any(|it| !it.path.starts_with(apart));
+    let path = shell::quote(&files::relative(apart, folder.root).to_string_lossy());
+    (has_others && own.command.ends_with(default.command))
+        .then(|| Convention::usual(format!("{} --ignore={path}", own.command), &own.file))
 }
 
 fn holds_python(dir: &Path) -> bool {

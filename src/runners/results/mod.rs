@@ -2,25 +2,31 @@
 
 pub mod attempts;
 mod by_product;
+mod ctrf;
 mod dropped;
+mod elements;
 mod events;
 pub mod faults;
 mod gap;
 mod jest_json;
 pub mod junit;
 pub mod message;
+mod nunit;
 mod overlap;
 mod probe;
 mod reports;
 mod shell_glob;
 mod silence;
 pub mod source;
+mod start;
 mod tally;
 pub mod tap;
 #[cfg(test)]
 pub mod tests;
+pub mod trx;
 mod watch;
 mod xml;
+mod xunit;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -30,6 +36,7 @@ use serde::{Deserialize, Serialize};
 pub use self::dropped::{DropCause, Dropped};
 pub use self::gap::{ResultGap, Stale};
 pub use self::probe::{Caches, Probe, Shim, ShimCall, run_as_shim};
+pub use self::start::NotedStart;
 pub use self::tally::{Tally, Unlisted};
 use super::{Runner, Trace};
 use crate::model::target::{Placement, Target, TestName};
@@ -222,6 +229,20 @@ impl Results {
 }
 
 impl Invocation {
+    /// A whole report, which by its own count has `total` tests, of which some `failed`. Its `errors` are no tests.
+    fn of_counted(
+        mut tests: Vec<TestCase>,
+        [total, failed]: [usize; 2],
+        errors: Vec<TestCase>,
+    ) -> Result<Self, source::Flaw> {
+        if total > 0 && tests.is_empty() && errors.is_empty() {
+            return Err(source::Flaw::Unlisted);
+        }
+        let unlisted = Tally::new(total as u64, failed as u64).beyond(&tests);
+        tests.extend(errors);
+        Ok(Self::of_report(tests, true, Some(unlisted)))
+    }
+
     /// Of a report that lists `tests`. `unlisted` is what it counts beyond them, if it counts at all.
     pub fn of_report(tests: Vec<TestCase>, finished: bool, unlisted: Option<Unlisted>) -> Self {
         Self {
@@ -257,6 +278,14 @@ impl FailureText {
 }
 
 impl TestCase {
+    /// A `failure` of `what`, which is no test.
+    pub fn error_in(what: &str, failure: FailureText) -> Self {
+        Self {
+            trace: failure.trace,
+            ..Self::outside(message::plain(what), failure.message)
+        }
+    }
+
     /// An error outside any test, such as that of a file which does not compile.
     pub fn outside(name: impl Into<String>, message: impl Into<String>) -> Self {
         Self {
@@ -265,6 +294,14 @@ impl TestCase {
             outside_tests: true,
             ..Self::default()
         }
+    }
+
+    /// An error that its report does not explain gets the report's word for it as its message.
+    fn with_outcome(mut self, outcome: &str) -> Self {
+        if self.status == Status::Error && self.message.is_empty() {
+            self.message = format!("its outcome is `{}`", message::plain(outcome));
+        }
+        self
     }
 
     /// Its file, relative to `root`.

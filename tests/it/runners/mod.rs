@@ -2,10 +2,19 @@
 
 mod attempts;
 mod bats;
+pub mod bazel;
+mod django;
+pub mod dotnet;
 mod dropped;
+pub mod exunit;
+mod hosted;
 mod invisible;
+pub mod jasmine;
 mod javascript;
 pub mod jvm;
+pub mod minitest;
 mod native;
+mod pest;
 mod phpunit;
+mod programs;
 mod rspec;

@@ -73,6 +73,7 @@ const PROFILE: Profile = Profile {
     fail_fast: Some((STOP, "--bail=0")),
     threshold_settings: &[MEASURING, THRESHOLD],
     own_files: &["jest.config."],
+    unscripted: super::convention::installed("jest", "jest"),
     section: "jest",
     known_as: "jest",
     name_filters: "-t --testNamePattern",

@@ -38,6 +38,7 @@ const PROFILE: Profile = Profile {
     events: "playwright",
     fail_fast: Some((STOP, "--max-failures=0")),
     own_files: &["playwright.config."],
+    unscripted: super::convention::installed("@playwright/test", "playwright test"),
     known_as: "playwright",
     name_filters: "-g --grep",
     sharding: "--shard",

@@ -3,7 +3,7 @@
 mod listing;
 mod narrow;
 mod plugin;
-mod settings;
+pub(super) mod settings;
 mod usage;
 
 use std::io;
@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+pub use self::narrow::by_options;
 use self::settings::Configuration;
 use super::{hooks, names};
 use crate::base::shell::Word;
@@ -111,6 +112,8 @@ const MEASURING: RunnerSetting = RunnerSetting {
     options: "--cov",
     ..THRESHOLD
 };
+
+pub const OPTIONS_VARIABLE: &str = "PYTEST_ADDOPTS";
 
 const STEPWISE: &str = "--sw --stepwise --sw-skip --stepwise-skip --sw-reset --stepwise-reset";
 
@@ -257,7 +260,7 @@ fn measures_coverage(call: &RunnerCall) -> bool {
 }
 
 fn options_in_variable(scope: &Scope) -> Arguments {
-    let value = scope.value("PYTEST_ADDOPTS").unwrap_or_default();
+    let value = scope.value(OPTIONS_VARIABLE).unwrap_or_default();
     Arguments::parse(&settings::split(&value), PROFILE.valued)
 }
 

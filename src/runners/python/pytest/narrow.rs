@@ -55,6 +55,45 @@ pub fn call(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
     }
 }
 
+/// The call with options that leave all other files out, for one whose own paths cannot be taken away.
+pub fn by_options(call: &RunnerCall, targets: &[&Target]) -> NarrowedCall {
+    let is_wanted = |path: &Path| targets.iter().any(|target| target.file.starts_with(path));
+    // `--deselect` takes the start of a name, so a folder needs its slash.
+    let option = |name, path: &Path| {
+        let slash = if path.is_dir() { "/" } else { "" };
+        Word::literal(&format!("{name}={}{slash}", call.path_word(path).text))
+    };
+    let (mut folders, mut added) = (Vec::new(), Vec::new());
+    for root in call.roots() {
+        match is_wanted(root) {
+            true => folders.push(root.to_owned()),
+            // pytest ignores no path that it is given.
+            false => added.push(option("--deselect", root)),
+        }
+    }
+    while let Some(folder) = folders.pop() {
+        for entry in files::entries_named(&folder, |name| {
+            let name = name.to_string_lossy();
+            !name.starts_with('.') && !name.starts_with("__")
+        }) {
+            if is_wanted(&entry) {
+                folders.push(entry);
+            } else if entry.is_dir() || entry.extension().is_some_and(|ending| ending == "py") {
+                added.push(option("--ignore", &entry));
+            }
+        }
+    }
+    if measures_coverage(call) {
+        added.push(Word::literal("--cov-fail-under=0"));
+    }
+    let named = targets.iter().filter(|target| target.test.is_some());
+    let wider = BTreeSet::from_iter(named.map(|target| call.path_word(&target.file).text));
+    NarrowedCall {
+        widened_to: (!wider.is_empty()).then(|| Vec::from_iter(wider).join(", ")),
+        ..NarrowedCall::exact(call.command.words.clone(), added, targets)
+    }
+}
+
 /// pytest looks for its settings from the paths that it is given. These options give `narrowed` those of `call`.
 fn keeping_configuration(call: &RunnerCall, narrowed: &[Word]) -> Vec<Word> {
     let program = call.program_words().len();

@@ -78,7 +78,7 @@ impl Probe {
         if probe.runners().iter().any(|runner| {
             matches!(
                 runner.profile().language,
-                Language::Php | Language::Ruby | Language::Shell
+                Language::Elixir | Language::Php | Language::Ruby | Language::Shell
             )
         }) {
             probe.write(addition::PLAIN_FILE, &addition::plain(&probe.additions))?;
@@ -186,6 +186,12 @@ impl Probe {
     /// Whether `runner` is seen to be called, and `holds` is true of each call.
     pub fn each_call_of(&self, runner: &dyn Runner, holds: impl Fn(&RunnerCall) -> bool) -> bool {
         self.calls_of(runner).next().is_some() && self.calls_of(runner).all(holds)
+    }
+
+    /// Whether `runner` is called, or one of its `manifests` is here.
+    pub fn may_start(&self, runner: &dyn Runner, manifests: &[&str]) -> bool {
+        self.calls_of(runner).next().is_some()
+            || manifests.iter().any(|name| self.cwd.join(name).exists())
     }
 
     /// Notes the state of the reports that `runner` writes unasked, if it is called or one of its `manifests` is here.

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use super::fences::{self, DocExample};
 use super::narrow::Filter;
-use super::outline::Item;
 use super::package::workspace_root;
 use super::select::{Binary, bare_path, without_crate};
 use crate::base::files;
@@ -16,6 +16,7 @@ use crate::base::words::lists;
 use crate::model::target::{Target, TestName};
 use crate::runners::TestCase;
 use crate::source::language::Language;
+use crate::source::outline::Outline;
 
 /// The parts of a documentation test's name.
 pub struct ExampleName<'a> {
@@ -83,11 +84,16 @@ pub fn belongs_to(test: &TestCase, target: &Target) -> bool {
 }
 
 pub fn filter(binary: &Binary) -> Filter {
+    let mut outlines = (binary.targets.iter()).filter_map(|target| Outline::read(&target.file));
+    if outlines.any(|outline| !outline.errors().is_empty()) {
+        let all = format!("all doc tests of the crate {}", binary.built_from.name);
+        return Filter::skipping([], Vec::new(), Some(all));
+    }
     let root = workspace_root(&binary.package.dir).unwrap_or(&binary.package.dir);
     let shown = |file: &Path| files::relative(file, root).display().to_string();
     let file_word = |file: &Path| shown(file).rsplit(char::is_whitespace).take(1).join("");
-    let name = |it: &Item| format!("{} - {} (line {})", shown(&it.file), it.path, it.line);
-    let examples = &binary.outline.examples;
+    let name = |it: &DocExample| format!("{} - {} (line {})", shown(&it.file), it.path, it.line);
+    let examples = &fences::examples(&binary.items);
     let mut words = BTreeSet::new();
     let mut chosen = BTreeSet::new();
     let mut wider = BTreeSet::new();
@@ -104,7 +110,7 @@ pub fn filter(binary: &Binary) -> Filter {
             chosen.extend(in_file().map(name));
             continue;
         };
-        let mut found: Vec<&Item> = in_file()
+        let mut found: Vec<&DocExample> = in_file()
             .filter(|example| documents(&example.path, &item))
             .collect();
         if found.iter().any(|example| example.path == item) {

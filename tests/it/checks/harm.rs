@@ -1,0 +1,346 @@
+//! Steps that are not known to be checks, and those that must stay whole.
+
+use super::{checks, lists, planned, project, steps};
+
+/// Each of `commands`, as a step of CI, is listed with `reason` and not run.
+fn are_held_back(shop: &crate::support::Dir, reason: &str, commands: &[&str]) {
+    steps(shop, commands);
+    let ran = checks(shop);
+    for command in commands {
+        lists(&ran, &format!("ci {reason} (by hand: {command})"));
+    }
+    assert_eq!(shop.logged(), ["cargo test"]);
+}
+
+#[test]
+fn no_benchmark_is_run() {
+    let shop = project();
+    shop.scripts(&[("test:perf", "node speed.js")]);
+    let commands = [
+        "go test -run=NONE -bench=. ./...",
+        "cargo bench",
+        "pytest --benchmark-only",
+        "npm run test:perf",
+        "./gradlew jmh",
+    ];
+    are_held_back(&shop, "is a benchmark", &commands);
+}
+
+#[test]
+fn no_database_is_set_up() {
+    let shop = project();
+    shop.scripts(&[("db:push", "drizzle-kit push")]);
+    let commands = [
+        "npx prisma migrate deploy",
+        "alembic upgrade head",
+        "python manage.py migrate",
+        "bin/rails db:schema:load",
+        "npm run db:push",
+        "./gradlew flywayMigrate",
+    ];
+    are_held_back(&shop, "sets up a database", &commands);
+}
+
+#[test]
+fn a_build_or_a_suite_is_parted_from_its_migration() {
+    let shop = project();
+    shop.file("regress.toml", "").scripts(&[
+        ("build", "prisma migrate deploy && go build"),
+        ("test", "prisma db push && cargo test"),
+    ]);
+    steps(&shop, &["npm run build"]);
+    assert_eq!(planned(&shop), ["build: go build", "test: cargo test"]);
+}
+
+#[test]
+fn only_what_is_known_to_stay_on_this_machine_is_run() {
+    let shop = project();
+    shop.scripts(&[("build", "cloud-builder submit"), ("lint", "node lint.js")])
+        .file("lint.js", "execSync('npm install left-pad');");
+    let commands = [
+        "eas build --platform ios",
+        "terraform test",
+        "npm run build",
+        "node lint.js",
+        "./gradlew spotlessApply",
+        "bundle exec rake cache:warm",
+    ];
+    are_held_back(&shop, "is not recognized as a check", &commands);
+}
+
+#[test]
+fn no_tool_is_downloaded() {
+    let shop = project();
+    let commands = [
+        "npx prettier --check .",
+        "uvx ruff check",
+        "go run example.com/lint@latest",
+        "timeout 60 npm exec -- cspell .",
+        "uv run --with=ruff ruff check",
+        "npx --yes jest",
+        "expo lint",
+    ];
+    // What is declared and not installed would be fetched as well.
+    shop.file("package.json", r#"{"devDependencies": {"prettier": "3"}}"#);
+    are_held_back(&shop, "would download its tool", &commands);
+    shop.script("node_modules/.bin/prettier", "");
+    assert_eq!(
+        planned(&shop),
+        ["format: npx prettier --check .", "test: cargo test"]
+    );
+}
+
+#[test]
+fn what_rewrites_files_is_listed() {
+    let shop = project();
+    shop.scripts(&[("build", "cp .env.example .env && tsc")]);
+    let commands = ["eslint --fix .", "npm audit fix", "npm run build"];
+    are_held_back(&shop, "installs, publishes or rewrites files", &commands);
+    steps(&shop, &["go generate ./... && git diff --exit-code"]);
+    lists(
+        &checks(&shop),
+        "'go generate ./... && git diff --exit-code')",
+    );
+}
+
+#[test]
+fn gradle_keeps_its_tasks() {
+    let shop = project();
+    shop.suite("./gradlew test");
+    steps(&shop, &["./gradlew assembleRelease", "./gradlew test lint"]);
+    assert_eq!(
+        planned(&shop),
+        [
+            "build: ./gradlew assembleRelease",
+            "test: ./gradlew test",
+            "test: ./gradlew test lint"
+        ]
+    );
+}
+
+#[test]
+fn a_call_runs_with_its_function_or_not_at_all() {
+    let shop = project();
+    let script = |last: &str| {
+        format!(
+            "failed=0\nattempt() {{\n  eval \"$1\" || failed=1\n}}\nattempt 'eslint .'\nattempt '{last}'\nexit $failed"
+        )
+    };
+    shop.script("verify", &script("tsc --noEmit"))
+        .file("failing", "eslint");
+    for step in ["./verify", &script("tsc --noEmit")] {
+        steps(&shop, &[step]);
+        checks(&shop).exits(1).prints("Workspace: 2 runs");
+    }
+    assert_eq!(
+        shop.logged()[..3],
+        ["eslint .", "tsc --noEmit", "cargo test"]
+    );
+    steps(&shop, &["./verify"]);
+    shop.script("verify", &script("pip install x"));
+    lists(&checks(&shop), "rewrites files (by hand: ./verify)");
+    assert!(!shop.logged().contains(&"pip install x".to_owned()));
+}
+
+#[test]
+fn checks_that_note_their_failure_in_a_variable_each_count() {
+    let shop = project();
+    steps(
+        &shop,
+        &["eslint . || failed=1\ngo vet || failed=1\nexit $failed"],
+    );
+    assert_eq!(
+        planned(&shop),
+        ["lint: eslint .", "lint: go vet", "test: cargo test"]
+    );
+}
+
+#[test]
+fn a_task_is_judged_with_those_that_it_depends_on() {
+    let shop = project();
+    shop.file(
+        "package.json",
+        r#"{"workspaces": ["web"], "scripts": {"build": "turbo build"}}"#,
+    )
+    .file(
+        "web/package.json",
+        r#"{"name": "web", "scripts": {"build": "tsc"}}"#,
+    )
+    .file(
+        "turbo.json",
+        r#"{"tasks": {"build": {"dependsOn": ["^db:migrate"]}}}"#,
+    );
+    are_held_back(&shop, "sets up a database", &["npm run build"]);
+}
+
+#[test]
+fn a_gate_made_of_general_tools_is_listed() {
+    are_held_back(
+        &project(),
+        "is not recognized as a check",
+        &["grep -q MIT LICENSE"],
+    );
+}
+
+const CHANGES: &str = "installs, publishes or rewrites files";
+
+#[test]
+fn any_tool_that_is_told_to_change_things_is_held_back() {
+    let commands = [
+        "biome check --write=true",
+        "ruff check --add-noqa",
+        "rubocop -DA",
+        "ktlint -F",
+        "swiftlint --autocorrect",
+        "go tool golangci-lint run --fix",
+        "cmake --build build --target install",
+        "cypress run --record",
+        "UPDATE_SNAPSHOTS=1 go test ./...",
+        "./gradlew build --scan",
+        "go generate ./...",
+    ];
+    are_held_back(&project(), CHANGES, &commands);
+}
+
+#[test]
+fn an_option_that_is_turned_off_or_means_something_else_holds_nothing_back() {
+    let shop = project();
+    let commands = [
+        "shfmt -i 2 -d .",
+        "golangci-lint run --fix=false",
+        "ruff check --no-fix",
+        "go tool staticcheck ./...",
+        "mvn --update-snapshots verify",
+    ];
+    steps(&shop, &commands);
+    let plan = planned(&shop);
+    for command in commands {
+        assert!(
+            plan.iter().any(|run| run.ends_with(command)),
+            "{command}: {plan:?}"
+        );
+    }
+}
+
+#[test]
+fn no_tracked_file_is_replaced() {
+    let shop = project();
+    shop.file("src/cart.js", "")
+        .file("NOTES.md", "")
+        .file("web/static/app.js", "")
+        .file(
+            "vite.config.js",
+            "export default { build: { outDir: 'web/static' } }",
+        )
+        .scripts(&[
+            ("build", "vite build"),
+            ("build:copy", "go build && cp -r out/* src/"),
+            ("build:notes", "go build -v >NOTES.md"),
+            ("build:clean", "rm -rf out && go build -o out/app"),
+        ])
+        .commit();
+    let commands = [
+        "npm run build",
+        "npm run build:copy",
+        "npm run build:notes",
+        "go build -o ~/bin/shop",
+    ];
+    are_held_back(&shop, CHANGES, &commands);
+    steps(&shop, &["npm run build:clean"]);
+    assert_eq!(
+        planned(&shop),
+        ["build: npm run build:clean", "test: cargo test"]
+    );
+}
+
+#[test]
+fn a_program_of_the_project_is_read_before_it_is_run() {
+    let shop = project();
+    shop.file("src/version.js", "")
+        .file("check_a.py", "subprocess.run([\n  'pip', 'install', 'x'])")
+        .file("check-b.js", "fetch(url, { method: 'POST' });")
+        .file(
+            "check-c.js",
+            "const to = join(root, 'version.js');\nfs.writeFileSync(to, '');",
+        )
+        .file(
+            "check-d.js",
+            "read('version.js');\nfs.writeFileSync('out.json', '');",
+        )
+        .commit();
+    let commands = ["python check_a.py", "node check-b.js", "node check-c.js"];
+    are_held_back(&shop, "is not recognized as a check", &commands);
+    steps(&shop, &["node check-d.js"]);
+    assert_eq!(
+        planned(&shop),
+        ["lint: node check-d.js", "test: cargo test"]
+    );
+}
+
+#[test]
+fn browser_tests_are_judged_with_the_server_that_they_start() {
+    let shop = project();
+    shop.file(
+        "playwright.config.ts",
+        "export default { webServer: { command: 'npm run db:reset && npm start' } }",
+    );
+    are_held_back(&shop, "sets up a database", &["playwright test"]);
+}
+
+#[test]
+fn a_tool_that_is_taken_out_of_a_script_keeps_its_launcher() {
+    let shop = project();
+    shop.file("Makefile", "lint:\n\tbundle install\n\tbundle exec $(MAKE) style\nstyle:\n\tpip install x\n\trubocop\n");
+    steps(&shop, &["make lint"]);
+    assert_eq!(
+        planned(&shop),
+        ["lint: bundle exec rubocop", "test: cargo test"]
+    );
+}
+
+#[test]
+fn a_suite_that_cannot_be_parted_from_its_harm_is_left_out_as_a_suite() {
+    let shop = project();
+    shop.file("regress.toml", "")
+        .file("go.mod", "module shop\n")
+        .file(
+            "cart_test.go",
+            "package shop\nfunc TestCart(t *testing.T) {}",
+        )
+        .file(
+            "web/package.json",
+            r#"{"scripts": {"test": "UPDATE_GOLDENS=1 node --test"}}"#,
+        )
+        .node_tests("web/cart.test.js", "test('adds', () => {});");
+    lists(
+        checks(&shop).exits(4),
+        &format!("the full suite {CHANGES} (by hand: cd web && npm test)"),
+    );
+    assert_eq!(shop.logged(), ["go test -count=1 -json ./..."]);
+}
+
+#[test]
+fn without_ci_a_test_script_needs_a_known_runner() {
+    let shop = project();
+    shop.file("mail.js", "")
+        .scripts(&[("test:email", "node mail.js")]);
+    lists(&checks(&shop), "test:email is not recognized as a check");
+}
+
+#[test]
+fn without_ci_browser_tests_run_only_if_they_start_their_server() {
+    let shop = project();
+    shop.file("regress.toml", "")
+        .scripts(&[("test", "cargo test"), ("test:e2e", "playwright test")])
+        .file(
+            "e2e/buy.spec.js",
+            "import { test } from '@playwright/test';",
+        );
+    assert_eq!(planned(&shop), ["test: npm test"]);
+    lists(&checks(&shop), "needs a browser or a running application");
+    shop.file(
+        "playwright.config.js",
+        "export default { webServer: { command: 'npm start' } }",
+    );
+    assert_eq!(planned(&shop), ["test: npm test", "e2e: npm run test:e2e"]);
+}
