@@ -240,6 +240,7 @@ fn of_step(
         .or(has_unknown.then_some(Obstacle::Expression))
         .or((job.needs_services && check.kind.is_test()).then_some(Obstacle::Services))
         .or(check.obstacle.take())
+        .or((check.kind.is_test() && script.may_use_own_database()).then_some(Obstacle::Database))
         .or(is_for_other_versions.then_some(Obstacle::EarlierStep));
         earlier.add(check, &tree);
     }

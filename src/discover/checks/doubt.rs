@@ -28,7 +28,7 @@ const TASK_RUNNERS: &str =
 /// Tools whose `build` stays on this machine.
 const BUILDERS: &str = "nest remix react-router vue-cli-service craco react-app-rewired gatsby vitepress vuepress docusaurus storybook \
     rsbuild rspack rslib ncc electron-vite wxt plasmo ember stencil nx bun deno uv poetry hatch pdm flit maturin swift zig dune hugo jekyll \
-    mdbook zola wasm-pack forge hardhat sbt gleam stack cabal bazel meson ninja";
+    mdbook zola forge hardhat sbt gleam stack cabal bazel meson ninja";
 
 /// Tools with no reader of ours whose `test` stays on this machine.
 const TESTERS: &str = "flutter dart swift zig sbt lein clojure stack cabal dune forge hardhat gleam nx ember craco vue-cli-service \
@@ -73,6 +73,7 @@ pub fn about(step: &Step, is_promised: bool) -> Option<Obstacle> {
                 || lists(TESTERS, call.command.program())
                 || judge::only_reads(&call.command)
         }
+        StepKind::Unknown(call) if is_doubtful_alias(call) => false,
         StepKind::Unknown(call) => {
             let name = judge::name_in(&call.text());
             judge::only_reads(call)
@@ -114,6 +115,26 @@ pub fn says_it_checks(call: &ProgramCall) -> bool {
         && (lists(CHECKERS, call.program())
             || name_parts(&name).iter().any(is_named)
             || call.has("--check -check --lint --noEmit --set-exit-if-changed"))
+}
+
+/// Whether `call` starts an alias of `mix.exs` that holds a task which is not named as a check.
+fn is_doubtful_alias(call: &ProgramCall) -> bool {
+    let ("mix", Some(task)) = (call.program(), call.arguments().first()) else {
+        return false;
+    };
+    let settings = files::text_or_empty(&call.scope.path("mix.exs"));
+    let keys = [format!(" {}: ", task.text), format!("\"{}\": ", task.text)];
+    let Some((_, rest)) = keys.iter().find_map(|key| settings.split_once(key)) else {
+        return false;
+    };
+    let is_check = |task: &str| {
+        (promises_a_check(task) || mentions(task, "credo dialyzer"))
+            && !task.starts_with("run ")
+            && !judge::says_it_changes(task)
+            && !purpose::sets_up_database(task)
+    };
+    let list = rest.split(']').next().unwrap_or_default();
+    !list.split('"').skip(1).step_by(2).all(is_check)
 }
 
 /// Turborepo and Nx first run the tasks that those of `step` depend on.

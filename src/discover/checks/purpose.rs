@@ -4,7 +4,7 @@ use super::{Obstacle, judge};
 use crate::base::words::{lists, mentions};
 use crate::runners::{NonTestCommand, Step, StepKind, Via};
 
-pub const BENCHMARKS: &str = "bench benches benchmark benchmarks benchstat perf codspeed hyperfine asv jmh k6 locust artillery lhci lighthouse";
+pub const BENCHMARKS: &str = "bench benches benchmark benchmarks benchstat perf codspeed hyperfine asv jmh k6 locust artillery lhci lighthouse stress soak";
 
 const DATABASE_CLIENTS: &str = "psql mysql mariadb mongosh sqlite3 sqlcmd createdb dropdb createuser pg_restore alembic flyway liquibase \
     dbmate goose diesel sqlx sequelize sequelize-cli knex typeorm";
@@ -96,5 +96,7 @@ pub fn sets_up_database(name: &str) -> bool {
             .split(' ')
             .any(|word| lists("migrate db:test:prepare", word))
         || (mentions(name, DATABASE_TASKS) && !is_check)
+        // Seeds are checked by loading them.
+        || (mentions(name, "seed seeds") && !mentions(name, "test tests"))
         || (mentions(name, "db database drizzle supabase") && mentions(name, CHANGING))
 }

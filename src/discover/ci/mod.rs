@@ -148,6 +148,11 @@ impl CiScript {
         lines.chain([reading.to_owned()]).collect()
     }
 
+    /// Whether its variables point to a database that on a developer's machine may hold their data.
+    pub fn may_use_own_database(&self) -> bool {
+        (self.env.iter()).any(|(name, value)| variables::may_name_own_database(name, value))
+    }
+
     /// Whether a test line of it may do as the full suite. One for macOS or with secrets mostly does.
     pub fn may_hold_suite(&self) -> bool {
         matches!(

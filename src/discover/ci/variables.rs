@@ -14,6 +14,8 @@ const TUNING: &str = "CARGO_INCREMENTAL CARGO_TERM_ CARGO_PROFILE_ CARGO_REGISTR
     TOXENV TOX_PARALLEL BUNDLE_JOBS BUNDLE_RETRY BUNDLE_PATH CROSS_ UV_NO_SYNC UV_SYSTEM_PYTHON UV_CACHE_DIR PYTHONUNBUFFERED DOTNET_NOLOGO DOTNET_SKIP_FIRST_TIME_EXPERIENCE HUSKY \
     DOCKER_BUILDKIT COMPOSE_DOCKER_CLI_BUILD";
 
+const DATABASES: &str = "db database postgres mysql mongo mongodb sqlite";
+
 /// The literal variables of a command: those to show, as shell words, and those that look secret.
 pub fn of(
     assignments: &[(String, Word)],
@@ -29,7 +31,16 @@ pub fn of(
         .chain(assignments.iter().map(|(name, value)| (name, value)))
         .collect();
     let (mut shown, mut secrets) = (Vec::new(), BTreeMap::new());
+    // In CI that file is new. Here it may be the developer's own, which the tests would empty.
+    let has_database_file = all.iter().any(|(name, value)| {
+        may_name_own_database(name, &value.text)
+            && mentions(&value.text, "sqlite sqlite3 db")
+            && !value.text.contains('@')
+    });
     for (name, value) in all {
+        if kind.is_test() && has_database_file && mentions(name, DATABASES) {
+            continue;
+        }
         if is_unknown(value) || value.text.is_empty() || only_tunes(name, &value.text, kind) {
             continue;
         }
@@ -40,6 +51,17 @@ pub fn of(
         }
     }
     (shown, secrets)
+}
+
+/// Whether a variable gives the place of a database that is not seen to be only for tests.
+pub fn may_name_own_database(name: &str, value: &str) -> bool {
+    mentions(name, DATABASES)
+        && (mentions(name, "url uri dsn path file name") || name.ends_with("DATABASE"))
+        && !value.is_empty()
+        && !mentions(
+            &format!("{name} {value}"),
+            "test tests testing testdb memory tmp",
+        )
 }
 
 /// Whether a variable has no say in which tests run, or in what they see.

@@ -344,3 +344,38 @@ fn without_ci_browser_tests_run_only_if_they_start_their_server() {
     );
     assert_eq!(planned(&shop), ["test: npm test", "e2e: npm run test:e2e"]);
 }
+
+#[test]
+fn no_tests_are_aimed_at_a_database_that_may_be_the_developers() {
+    let shop = project();
+    let job = |file: &str| {
+        let env = format!("{{DB_CONNECTION: sqlite, DB_DATABASE: '{file}'}}");
+        super::workflow(
+            &shop,
+            &format!("  ci: {{env: {env}, steps: [{{run: go test ./...}}]}}"),
+        );
+    };
+    job("database/database.sqlite");
+    lists(
+        &checks(&shop),
+        "ci sets up a database (by hand: go test ./...)",
+    );
+    assert_eq!(shop.logged(), ["cargo test"]);
+    job(":memory:");
+    assert_eq!(planned(&shop).len(), 2);
+    job("database/database.sqlite");
+    shop.file("regress.toml", "");
+    assert_eq!(planned(&shop), ["test: go test ./..."]);
+}
+
+#[test]
+fn an_alias_of_mix_is_judged_by_its_tasks() {
+    let shop = project();
+    shop.file(
+        "mix.exs",
+        r#"[ check: ["run priv/fill.exs"], lint: ["format --check-formatted", "credo"]]"#,
+    );
+    are_held_back(&shop, "is not recognized as a check", &["mix check"]);
+    steps(&shop, &["mix lint", "mix check_seeds"]);
+    assert_eq!(planned(&shop), ["lint: mix lint", "test: cargo test"]);
+}
