@@ -26,6 +26,13 @@ static SENDING: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// The import of a client for a database or a cloud, which would work on whatever the developer's settings name.
+static CONNECTING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?im)(?:^\s*(?:import|from)\b|\bfrom |\brequire\b).*\b(?:prisma|db|database|pg|postgres|psycopg2?|mysql2?|sqlite3?|mongoose|mongodb|pymongo|redis|ioredis|knex|drizzle|typeorm|sequelize|sqlalchemy|supabase|firebase|boto3|aws-sdk)\b",
+    )
+});
+
 /// What is written to: the first argument of a call, or the object of `write_text`.
 static WRITTEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -62,6 +69,7 @@ pub fn is_harmless(call: &ProgramCall) -> bool {
         !makes_files
             && !STARTING.find_iter(&text).any(|it| mentions(it.as_str(), BEYOND))
             && !SENDING.is_match(&text)
+            && !CONNECTING.is_match(&text)
             // A generator that is told to check compares instead.
             && (call.has("--check") || !writes_a_tracked_file(&text, call))
     })

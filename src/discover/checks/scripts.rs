@@ -98,7 +98,10 @@ fn may_be_check(name: &str) -> bool {
         Some(_) => true,
         None => mentions(name, "check fmtcheck"),
     };
+    // In a long name, a word such as `type` says what the script is only if it comes first.
+    let parts = name_parts(name);
     is_named
+        && (parts.len() <= 3 || doubt::promises_a_check(&parts[0]))
         && !name.contains(['/', '.'])
         && !mentions(name, judge::ASIDES)
         && !mentions(name, VARIANTS)

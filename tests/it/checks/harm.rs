@@ -379,3 +379,16 @@ fn an_alias_of_mix_is_judged_by_its_tasks() {
     steps(&shop, &["mix lint", "mix check_seeds"]);
     assert_eq!(planned(&shop), ["lint: mix lint", "test: cargo test"]);
 }
+
+#[test]
+fn a_program_that_works_on_data_is_no_check_whatever_its_name() {
+    let shop = project();
+    shop.file("fill.js", "")
+        .file("users.js", "import { PrismaClient } from '@prisma/client';")
+        .scripts(&[
+            ("backfill-first-response-type", "node fill.js"),
+            ("check-users", "node users.js"),
+        ]);
+    assert_eq!(planned(&shop), ["test: cargo test"]);
+    lists(&checks(&shop), "check-users is not recognized as a check");
+}
