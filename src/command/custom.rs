@@ -30,7 +30,8 @@ pub(super) fn subject(call: &ProgramCall) -> String {
         .arguments()
         .iter()
         .filter(|word| !word.text.starts_with('-') && !word.expands)
-        .filter(|word| !is_data_file(&word.text));
+        // An address or a mount says nothing of the program.
+        .filter(|word| !is_data_file(&word.text) && !word.text.contains(":/"));
     let named: Vec<&str> = call
         .words
         .iter()

@@ -1,5 +1,6 @@
 //! Projects inside a repo that are not among its suites: fixtures, examples, templates and docs sites.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::base::files;
@@ -14,8 +15,11 @@ const ASIDE: &str = "fixture fixtures testfixtures testdata example examples sam
 const FILLERS: &str = "app apps project projects site package packages repo repos files code";
 
 /// What suites are called that have a folder of their own in a test folder.
-const SUITE_NAMES: &str =
-    "test tests unit integration e2e api contract acceptance functional system smoke browser";
+const SUITE_NAMES: &str = "test tests unit integration e2e api contract acceptance functional system smoke browser \
+    ui frontend backend playwright cypress selenium visual load performance";
+
+/// Text by which a `package.json` shows a site that is made of documents.
+const DOCS_GENERATORS: &str = "docusaurus vitepress vuepress starlight nextra fumadocs rspress";
 
 /// Whether the project in `folder` is no suite of the repo at `root`, by its name and place.
 pub fn is_aside(folder: &Path, root: &Path) -> bool {
@@ -27,13 +31,31 @@ pub fn is_aside(folder: &Path, root: &Path) -> bool {
         let is_suite = name_parts(&name)
             .iter()
             .all(|word| lists(SUITE_NAMES, word));
-        if is_named_aside(&path, &name) || (is_in_test_folder && !is_suite && !is_dotnet(folder)) {
+        let is_named_aside = is_named_aside(&path, &name) && !is_the_application(&path, root);
+        if is_named_aside || (is_in_test_folder && !is_suite && !is_dotnet(folder)) {
             return true;
         }
         is_in_test_folder |= lists(test_files::FOLDERS, &name)
             || (name_parts(&name).last()).is_some_and(|word| word == "tests");
     }
     false
+}
+
+/// Whether `folder` is a project that has no other around it to show off, whatever its name suggests.
+/// Spring's generator calls every application `demo`.
+pub fn is_the_application(folder: &Path, root: &Path) -> bool {
+    let is_project = |dir: &Path| {
+        let is_manifest = |name: &OsStr| Language::of_manifest(&name.to_string_lossy()).is_some();
+        !files::entries_named(dir, is_manifest).is_empty()
+    };
+    let mut above = (folder.ancestors().skip(1)).take_while(|dir| dir.starts_with(root));
+    (folder.ends_with("demo") || folder.ends_with("website"))
+        && is_project(folder)
+        && !above.any(is_project)
+        && !mentions(
+            &files::text_or_empty(&folder.join("package.json")),
+            DOCS_GENERATORS,
+        )
 }
 
 fn is_named_aside(folder: &Path, name: &str) -> bool {
@@ -53,7 +75,7 @@ fn is_named_aside(folder: &Path, name: &str) -> bool {
 
 /// .NET keeps every suite in a project of its own.
 fn is_dotnet(folder: &Path) -> bool {
-    let is_manifest = |name: &std::ffi::OsStr| {
+    let is_manifest = |name: &OsStr| {
         Language::of_manifest(&name.to_string_lossy()) == Some(Language::DotNet)
     };
     !files::entries_named(folder, is_manifest).is_empty()

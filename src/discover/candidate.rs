@@ -4,14 +4,15 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::ci::is_ci_file;
 use super::hosted::HostTool;
 use super::inventory::RepoFiles;
 use super::reach::{self, ReachedFiles};
-use super::{Found, PassedOver, Search, WhyRejected, credit, hosted, scaffold};
+use super::{Found, PassedOver, Reason, Search, WhyRejected, credit, hosted, scaffold, trial_script};
 use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::base::{files, shell};
-use crate::runners::{CallSelection, Intent, NonTestCommand, RunnerCall, Step, StepKind};
+use crate::runners::{CallSelection, Intent, NonTestCommand, RunnerCall, Step, StepKind, TestFile};
 use crate::source::language::{Language, test_files};
 
 /// Commands are compared in pairs, so there is a limit on them.
@@ -45,7 +46,13 @@ pub struct Assessed {
     pub own_programs: usize,
     /// It runs no linter or other program that could fail beside its suites.
     pub only_tests: bool,
+    /// It checks formatting, style or types too.
+    pub lints: bool,
     pub starts_containers: bool,
+    /// What it needs, if it is a script for trying something by hand.
+    pub trial_need: Option<Reason>,
+    /// The folders that its loops go through, where they are written out.
+    looped: Vec<String>,
     /// The tool in which some of its tests run.
     pub host: Option<HostTool>,
     credit: OnceCell<BTreeSet<usize>>,
@@ -54,7 +61,27 @@ pub struct Assessed {
 impl Assessed {
     /// The files of `inventory` that it may be trusted to run.
     pub fn credit(&self, inventory: &RepoFiles) -> &BTreeSet<usize> {
-        (self.credit).get_or_init(|| credit::of(&self.calls, &inventory.files))
+        self.credit.get_or_init(|| {
+            let (placed, roving): (Vec<RunnerCall>, Vec<RunnerCall>) =
+                (self.calls.iter().cloned()).partition(|call| call.command.scope.dir_is_known);
+            let mut credit = credit::of(&roving, &inventory.files);
+            credit.retain(|at| self.may_loop_over(&inventory.files[*at]));
+            &credit | &credit::of(&placed, &inventory.files)
+        })
+    }
+
+    fn may_loop_over(&self, file: &TestFile) -> bool {
+        let is_named = |folder: &String| match folder.as_str() {
+            "." => file.project.as_ref() == Some(&self.found.dir),
+            _ => (file.path.ancestors()).any(|dir| dir.ends_with(folder.trim_start_matches("./"))),
+        };
+        self.looped.is_empty() || self.looped.iter().any(is_named)
+    }
+
+    /// Whether it is the project's plain `test`, and no wider or narrower script.
+    pub fn is_entry_point(&self) -> bool {
+        let name = self.found.command.rsplit(' ').next().unwrap_or_default();
+        self.standing == OriginRank::Named && ["test", "tests"].contains(&name)
     }
 
     pub fn languages(&self) -> BTreeSet<Option<Language>> {
@@ -221,11 +248,17 @@ impl Search<'_> {
         let is_special = standing == OriginRank::Labelled
             || calls.iter().all(RunnerCall::is_end_to_end)
             || (tree.doing(NonTestCommand::Provision).is_some() && standing != OriginRank::Ci);
+        let is_side_script = matches!(standing, OriginRank::Part | OriginRank::Reserve);
+        let trial_need = is_side_script
+            .then(|| trial_script::need(&calls, &self.inventory.files))
+            .flatten()
+            .filter(|_| !is_ci_file(self.root, &found.file));
         Ok(Ok(Assessed {
             found,
             host,
             standing: if calls.iter().all(is_left_over)
                 || host.is_some()
+                || trial_need.is_some()
                 || (is_special && standing != OriginRank::Named)
             {
                 OriginRank::Reserve
@@ -238,6 +271,9 @@ impl Search<'_> {
                 && !tree
                     .walk()
                     .any(|step| matches!(step.kind, StepKind::Unknown(_))),
+            lints: tree.does(NonTestCommand::is_check),
+            trial_need,
+            looped: looped_words(&tree).unwrap_or_default(),
             starts_containers: tree.certain().any(starts_containers),
             credit: OnceCell::new(),
             has_side_effects: tree.doing(NonTestCommand::Provision).is_some()
@@ -276,6 +312,16 @@ fn trust_test_files(step: &mut Step) {
         StepKind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_test_files),
         _ => {}
     }
+}
+
+/// The words that the loops around tests go through. `None` if some are computed.
+fn looped_words(tree: &Step) -> Option<Vec<String>> {
+    let loops = tree.walk().filter(|step| step.runs_tests());
+    let heads = loops.filter_map(|step| step.source.strip_prefix("for ")?.split_once(" in "));
+    let lists = heads.filter_map(|(_, rest)| rest.split([';', '\n']).next());
+    let is_literal = |word: &str| !word.contains(['$', '*', '`', '"', '\'', '{']);
+    let words = lists.flat_map(str::split_whitespace);
+    (words.map(|word| is_literal(word).then(|| word.to_owned()))).collect()
 }
 
 pub fn starts_containers(step: &Step) -> bool {

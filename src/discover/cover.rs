@@ -11,6 +11,7 @@ use super::left_out::{LeftOut, Reason};
 use super::reach::{covers, same_tool};
 use super::{Found, Search, WhyRejected, credit, needs, rank};
 use crate::base::error::InputError;
+use crate::base::words::mentions;
 use crate::command::promises_tests;
 use crate::project::manifest::{package, read_json};
 use crate::runners::{RunnerCall, TestFile, signs};
@@ -86,8 +87,11 @@ impl<'s, 'a> Cover<'s, 'a> {
         let credit = candidate.credit(self.search.inventory);
         let needs_secrets = self.credentialed.are_run_by(candidate, credit);
         let is_usual = candidate.standing == OriginRank::Convention;
+        let is_in_ci = || (self.search.ci_lines.iter()).any(|it| it.found.is_same(&candidate.found));
         (candidate.host.map(Reason::Host))
             .or(needs_secrets.then_some(Reason::Secrets))
+            .or_else(|| candidate.trial_need.clone().filter(|_| !is_in_ci()))
+            .or_else(|| self.search.need_of_bundle(candidate))
             .or_else(|| is_usual.then(|| self.search.need_of_widening(candidate))?)
     }
 
@@ -131,8 +135,8 @@ impl<'s, 'a> Cover<'s, 'a> {
         }
         // The project's own commands may overlap. That costs time, where leaving one out would cost tests.
         while let Some(next) = self.best(|cover, candidate| {
-            (candidate.standing != OriginRank::Convention || cover.overlaps_only_guesses(candidate))
-                && cover.is_ready(candidate)
+            let is_own = candidate.standing != OriginRank::Convention && !is_a_guess(candidate);
+            (is_own || cover.overlaps_only_guesses(candidate)) && cover.is_ready(candidate)
         }) {
             self.take(next);
         }
@@ -261,7 +265,9 @@ impl<'s, 'a> Cover<'s, 'a> {
         let settled: Vec<RunnerCall> = self.runner_calls().chain(held).cloned().collect();
         let is_first_here = !settled.iter().any(|call| call.command.scope.dir == *dir);
         let is_evident = |call: &RunnerCall| match (call.runner, credit::own_file(call)) {
-            (Some(_), _) if call.selection.paths.is_empty() => call.is_end_to_end(),
+            (Some(runner), _) if call.selection.paths.is_empty() => {
+                call.is_end_to_end() && runner.profile().imports.is_empty()
+            }
             (Some(_), _) => call.selection.paths.iter().all(|path| path.is_file()),
             (None, Some(program)) => {
                 let path = crate::base::files::relative(&program, dir);
@@ -376,27 +382,16 @@ impl<'s, 'a> Cover<'s, 'a> {
         let tests = self.tests(files);
         let is_near = |chosen: &&Assessed| !chosen.reach.possible.is_disjoint(files);
         let near: Vec<&Assessed> = self.chosen.iter().filter(is_near).collect();
-        let mut candidates = self.search.candidates.iter();
+        let mut candidates = self.search.candidates.iter().filter(|it| !is_a_guess(it));
         if let Some(wider) = candidates.find(|known| !known.credit(inventory).is_disjoint(files)) {
-            return Some((Reason::Apart, Some(wider.found.clone())));
+            let reason = needs::need_of_files(&tests, root).unwrap_or(Reason::Apart);
+            return Some((reason, Some(wider.found.clone())));
         }
         let known_runners = || self.chosen.iter().filter(|chosen| !chosen.is_opaque());
         let is_partly_run = (inventory.files.iter().enumerate()).any(|(index, file)| {
             (file.project.as_deref(), file.language) == (project, language)
                 && known_runners().any(|chosen| chosen.credit(inventory).contains(&index))
         });
-        let is_suite = |test: &&TestFile| match project {
-            Some(_) => {
-                test_files::is_surely_test(&test.path)
-                    || (test.end_to_end && test_files::shows_a_test(&test.path))
-            }
-            None => {
-                let folder = test.path.parent().unwrap_or(root);
-                matches!(language, Language::Python | Language::Shell)
-                    && (folder.ends_with("test") || folder.ends_with("tests"))
-                    && !is_aside(folder, root)
-            }
-        };
         let is_refused = |loss: &WhyRejected| {
             matches!(
                 loss,
@@ -409,22 +404,51 @@ impl<'s, 'a> Cover<'s, 'a> {
             });
         let may_be_run = near.iter().any(|chosen| chosen.is_opaque())
             && !tests.iter().any(|test| is_for_a_known_runner(test));
-        // Otherwise the runner's settings may have been misread.
         let is_set_apart = needs::need_of_files(&tests, root).is_some()
             || needs::lie_in_wide_folders(&tests, root)
             || needs::are_named_as_wide(&tests);
-        if (is_partly_run && !is_set_apart)
+        // Beside the tests of a runner, a file that shows none is a helper or a script.
+        let is_passed_by = || tests.iter().any(|it| test_files::shows_a_test(&it.path));
+        if (is_partly_run && !is_set_apart && !is_passed_by())
             || may_be_run
-            || (refused.is_none() && !tests.iter().any(is_suite))
+            || (refused.is_none() && !tests.iter().any(|test| makes_a_suite(test, root)))
         {
             return None;
         }
+        let refused = refused.filter(|_| !is_partly_run);
         let found = refused.map(|lost| lost.candidate.clone());
         let reason = (needs::need_of_files(&tests, root))
             .or(refused.map(|lost| Reason::Refused(lost.reason.clone())))
             .or((is_partly_run || near.iter().any(|it| !it.is_opaque())).then_some(Reason::Apart));
         Some((reason.unwrap_or(Reason::NoCommand), found))
     }
+}
+
+/// Whether `test` is more than a helper or a script that happens to be named so.
+fn makes_a_suite(test: &TestFile, root: &Path) -> bool {
+    let folder = test.path.parent().unwrap_or(root);
+    let inside = crate::base::files::relative(folder, root);
+    let is_in_test_folder = mentions(&inside.to_string_lossy(), test_files::FOLDERS);
+    let is_named = test_files::is_surely_test(&test.path);
+    let shows_one = || test_files::shows_a_test(&test.path);
+    if test.project.is_some() {
+        let is_likely = is_in_test_folder || test.end_to_end || test.language != Language::JavaScript;
+        return is_named || (is_likely && shows_one());
+    }
+    let is_script = matches!(test.language, Language::Python | Language::Shell);
+    let is_suite = match is_script {
+        true => folder.ends_with("test") || folder.ends_with("tests"),
+        false => (is_named || is_in_test_folder) && shows_one(),
+    };
+    let sources = folder.ancestors().find(|dir| *dir == root || dir.ends_with("src"));
+    is_suite && !is_aside(sources.filter(|dir| *dir != root).unwrap_or(folder), root)
+}
+
+/// Whether only its words say what `candidate` runs: it starts no known runner, and no script that could be read.
+fn is_a_guess(candidate: &Assessed) -> bool {
+    candidate.is_opaque()
+        && candidate.standing != OriginRank::Named
+        && (candidate.calls.iter()).all(|call| credit::own_file(call).is_none())
 }
 
 /// Whether `test` cannot be a plain script that an unknown program loads.

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::xcode;
+use super::other_tools::OtherTest;
+use super::{aside, xcode};
 use crate::base::files;
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind;
-use crate::runners::{TestFile, signs};
+use crate::runners::{TestFile, javascript, signs};
 use crate::source::language::Language;
 use crate::source::language::test_files::{self, is_test};
 
@@ -33,6 +34,8 @@ pub struct RepoFiles {
     /// Those of them that have a manifest.
     projects: BTreeSet<PathBuf>,
     pub files: Vec<TestFile>,
+    pub look_alikes: Vec<PathBuf>,
+    pub other_tests: Vec<OtherTest>,
     pub xcode_files: Vec<PathBuf>,
 }
 
@@ -53,6 +56,7 @@ impl RepoFiles {
         let mut folders = BTreeSet::from([root.to_owned()]);
         let mut projects = BTreeSet::new();
         let mut found = Vec::new();
+        let (mut look_alikes, mut other_tests) = (Vec::new(), Vec::new());
         let mut xcode_files = Vec::new();
         for entry in walk
             .take(MAX_ENTRIES)
@@ -71,17 +75,11 @@ impl RepoFiles {
                 folders.insert(folder());
             }
             xcode_files.extend(lists(xcode::FILE_NAMES, &name).then(|| path.to_owned()));
-            let inside = path.strip_prefix(root).unwrap_or(path);
-            if let Some(language) = Language::of(path)
-                .filter(|_| is_test(path, root) && !test_files::is_look_alike(path))
-            {
-                let end_to_end = mentions(&inside.to_string_lossy(), check_kind::END_TO_END);
-                found.push(TestFile {
-                    path: path.to_owned(),
-                    language,
-                    project: None,
-                    end_to_end,
-                });
+            other_tests.extend(OtherTest::of(path, root));
+            match Language::of(path).filter(|_| is_test(path, root)) {
+                Some(_) if test_files::is_look_alike(path) => look_alikes.push(path.to_owned()),
+                Some(language) => found.push(test_file(path, language, root)),
+                None => {}
             }
         }
         for file in &mut found {
@@ -93,6 +91,10 @@ impl RepoFiles {
                 .map(Path::to_owned);
             file.project = folders.find(|dir| manifests.contains(&(file.language, dir.clone())));
         }
+        for file in found.iter_mut().filter(|file| file.project.is_none()) {
+            file.project = home_without_manifest(file, root);
+            folders.extend(file.project.clone());
+        }
         // The sources of an app that lies in a test folder are not tests.
         found.retain(
             |file| match file.project.as_deref().and_then(Path::parent) {
@@ -103,8 +105,12 @@ impl RepoFiles {
             },
         );
         found.sort_by(|a, b| a.path.cmp(&b.path));
+        look_alikes.sort();
+        other_tests.sort_by(|a, b| a.path.cmp(&b.path));
         xcode_files.sort();
         Self {
+            look_alikes,
+            other_tests,
             xcode_files,
             root: root.to_owned(),
             folders,
@@ -134,6 +140,35 @@ impl RepoFiles {
     }
 }
 
+fn test_file(path: &Path, language: Language, root: &Path) -> TestFile {
+    let text = || files::text_or_empty(path);
+    let runner = (language == Language::JavaScript).then(|| javascript::imported_runner(&text()));
+    let runner = runner.flatten();
+    let inside = files::relative(path, root);
+    TestFile {
+        path: path.to_owned(),
+        language,
+        project: None,
+        end_to_end: mentions(&inside.to_string_lossy(), check_kind::END_TO_END)
+            || runner.is_some_and(|runner| runner.end_to_end)
+            || (language == Language::Python && test_files::calls_a_server(&text())),
+        written_for: runner.map(|runner| runner.name()),
+    }
+}
+
+/// The folder from which `file` runs, if it needs nothing that a manifest would declare.
+fn home_without_manifest(file: &TestFile, root: &Path) -> Option<PathBuf> {
+    let needs_none = match file.language {
+        Language::Python => test_files::shows_a_test(&file.path),
+        _ => file.written_for.is_some_and(javascript::is_built_in),
+    };
+    let folders = file.path.ancestors().skip(1);
+    let mut folders = folders.take_while(|folder| *folder != root);
+    let tests = folders.find(|folder| folder.ends_with("test") || folder.ends_with("tests"));
+    let home = tests.unwrap_or(&file.path).parent()?;
+    needs_none.then(|| home.to_owned())
+}
+
 /// Whether `file` is the `requirements.txt` of a test folder or a package, inside a Python project.
 fn only_lists_tools(file: &Path, root: &Path) -> bool {
     let Some(folder) = file.parent().filter(|_| file.ends_with("requirements.txt")) else {
@@ -157,5 +192,5 @@ fn may_hold_tests(dir: &Path, root: &Path) -> bool {
         .strip_prefix(root)
         .is_ok_and(|inside| inside.iter().any(|part| part == "src"));
     let is_aside = lists(NEVER_TESTS, &name) || (!is_source && lists(ASIDE, &name));
-    !is_aside && !dir.join(".git").exists()
+    (!is_aside || aside::is_the_application(dir, root)) && !dir.join(".git").exists()
 }

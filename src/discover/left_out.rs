@@ -77,19 +77,24 @@ impl LeftOut {
         let subject = match &tests[..] {
             [] => "a suite".to_owned(),
             [first, ..] => {
-                let holds_all = |dir: &&Path| tests.iter().all(|test| test.path.starts_with(dir));
-                let folder = first.path.ancestors().skip(1).find(holds_all);
-                let place = folder.filter(|folder| *folder != root);
-                let place =
-                    place.map(|dir| format!(" in {}", files::relative(dir, root).display()));
-                let count = text::count(tests.len(), &format!("{} test file", first.language));
-                format!("the suite of {count}{}", place.unwrap_or_default())
+                let paths = Vec::from_iter(tests.iter().map(|test| test.path.as_path()));
+                Self::subject_of(&paths, &first.language.to_string(), root)
             }
         };
         Self {
             tests,
             ..Self::new(subject, reason, found, root)
         }
+    }
+
+    /// Such as `the suite of 2 Python test files in api`, where `kind` is `Python`.
+    pub(super) fn subject_of(tests: &[&Path], kind: &str, root: &Path) -> String {
+        let holds_all = |dir: &&Path| tests.iter().all(|test| test.starts_with(dir));
+        let folder = (tests.first()).and_then(|first| first.ancestors().skip(1).find(holds_all));
+        let place = folder.filter(|folder| *folder != root);
+        let place = place.map(|dir| format!(" in {}", files::relative(dir, root).display()));
+        let count = text::count(tests.len(), &format!("{kind} test file"));
+        format!("the suite of {count}{}", place.unwrap_or_default())
     }
 
     pub(super) fn with_calls(self, calls: Vec<RunnerCall>) -> Self {

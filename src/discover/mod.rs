@@ -14,10 +14,12 @@ mod inventory;
 mod left_out;
 mod needs;
 mod obstacle;
+mod other_tools;
 mod rank;
 mod reach;
 mod scaffold;
 mod sources;
+mod trial_script;
 mod xcode;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,7 +35,7 @@ use self::sources::ci::CiLine;
 use crate::base::error::InputError;
 use crate::base::{files, shell};
 use crate::command::Follower;
-use crate::runners::python;
+use crate::runners::{jvm, python};
 
 #[derive(Debug, Clone, Default)]
 pub struct Discovery {
@@ -175,6 +177,10 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     if !chosen.iter().any(is_xcode) {
         left_out.extend(xcode::suites(&inventory, root));
     }
+    let named = left_out.iter().flat_map(|suite| &suite.found);
+    let settled = chosen.iter().map(|suite| &suite.found).chain(named);
+    let others = other_tools::suites(&inventory, root, settled);
+    left_out.extend(others);
     if chosen.is_empty() {
         return Ok(Discovery {
             left_out,
@@ -224,7 +230,7 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     })
 }
 
-/// `suite`, changed so that a script or recipe finds the project's tools rather than the machine's.
+/// `suite`, changed so that a script or recipe finds the project's tools rather than the machine's, and can start them.
 fn in_own_environment(suite: &Assessed) -> Assessed {
     let mut suite = suite.clone();
     let Found { command, dir, .. } = &mut suite.found;
@@ -233,6 +239,7 @@ fn in_own_environment(suite: &Assessed) -> Assessed {
     if let Some(activated) = activated.filter(|_| shell::is_plain_command(command)) {
         *command = activated;
     }
+    *command = jvm::commands::startable(command, dir);
     suite
 }
 

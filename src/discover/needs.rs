@@ -3,16 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Search;
+use super::{Search, credit};
 use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
 use super::left_out::Reason;
-use super::reach::same_tool;
+use super::reach::{covers, same_tool};
 use super::sources::named::SPECIAL_WORDS;
 use crate::base::files;
 use crate::base::words::{lists, mentions, name_parts};
 use crate::project::manifest::first_present;
+use crate::runners::jvm::source_sets;
 use crate::runners::{RunnerCall, TestFile};
+use crate::source::language::test_files;
 
 /// Such tests often need more than the repo, but the name alone does not show it.
 const WIDE: &str = "integration acceptance smoke functional system ui";
@@ -106,17 +108,45 @@ impl Search<'_> {
             other.standing <= OriginRank::Convention
                 && other.calls.iter().all(is_sibling)
                 && (1..own.len()).contains(&other.credit(self.inventory).len())
+                && other.credit(self.inventory).is_subset(own)
         };
         let narrower = self.candidates.iter().filter(is_narrower);
         let passed_by = narrower.map(|other| own - other.credit(self.inventory));
         let passed_by = passed_by.reduce(|all, more| &all & &more)?;
-        let tests = Vec::from_iter(passed_by.iter().map(|at| &self.inventory.files[*at]));
+        self.need_of_part(&passed_by, &candidate.found.dir)
+    }
+
+    /// What one of the suites that `candidate` bundles needs, where other commands run the rest without it.
+    pub(super) fn need_of_bundle(&self, candidate: &Assessed) -> Option<Reason> {
+        if candidate.calls.len() < 2 || candidate.is_entry_point() {
+            return None;
+        }
+        let need = |call: &RunnerCall| {
+            let files = credit::of(std::slice::from_ref(call), &self.inventory.files);
+            let browser = needs_a_browser(call).then_some(Reason::Browser);
+            browser.or_else(|| self.need_of_part(&files, call.dir()))
+        };
+        let (special, ordinary): (Vec<_>, Vec<_>) = (candidate.calls.iter())
+            .map(|call| (std::slice::from_ref(call), need(call)))
+            .partition(|(_, need)| need.is_some());
+        let is_plain = |other: &&Assessed| {
+            other.standing < OriginRank::Reserve
+                && !special.iter().any(|(call, _)| covers(&other.calls, call))
+        };
+        let (_, need) = special.first().filter(|_| !ordinary.is_empty())?;
+        let plain = Vec::from_iter(self.candidates.iter().filter(is_plain));
+        let has_own_command = |call| plain.iter().any(|other| covers(&other.calls, call));
+        let can_be_parted = ordinary.iter().all(|(call, _)| has_own_command(call));
+        need.clone().filter(|_| can_be_parted)
+    }
+
+    /// What the test `files` of a project in `dir` need, by their own signs.
+    fn need_of_part(&self, files: &BTreeSet<usize>, dir: &Path) -> Option<Reason> {
+        let tests = Vec::from_iter(files.iter().map(|at| &self.inventory.files[*at]));
         let needs_services = || {
             lie_in_wide_folders(&tests, self.root)
-                && !self.are_free_in_ci(&passed_by)
-                && ([&candidate.found.dir, self.root]
-                    .iter()
-                    .any(|dir| has_compose_file(dir))
+                && !self.are_free_in_ci(files)
+                && ([dir, self.root].into_iter().any(has_compose_file)
                     || texts(&tests).any(|text| uses_a_service(&text)))
         };
         need_of_files(&tests, self.root).or_else(|| needs_services().then_some(Reason::Services))
@@ -187,9 +217,7 @@ pub fn needs_a_browser(call: &RunnerCall) -> bool {
 }
 
 fn is_for_a_device(test: &TestFile) -> bool {
-    let is_android = |project: &Path| project.join("src/main/AndroidManifest.xml").exists();
-    test.path.iter().any(|folder| folder == "androidTest")
-        || test.project.as_deref().is_some_and(is_android)
+    (test.path.iter()).any(|folder| source_sets::holds_device_tests(&folder.to_string_lossy()))
 }
 
 /// `ui` is as often the name of a front end as of a kind of test.
@@ -198,8 +226,17 @@ fn is_wide_name(name: &Path) -> bool {
 }
 
 pub fn lie_in_wide_folders(tests: &[&TestFile], root: &Path) -> bool {
-    let folder = |test: &TestFile| files::relative(test.path.parent().unwrap_or(root), root);
-    !tests.is_empty() && tests.iter().all(|test| is_wide_name(&folder(test)))
+    // A project may be called `booking-system`, so the word counts only alone or among tests.
+    let lies_in_one = |test: &&TestFile| {
+        let mut is_among_tests = false;
+        let folder = files::relative(test.path.parent().unwrap_or(root), root);
+        folder.iter().any(|name| {
+            let words = name_parts(&name.to_string_lossy());
+            is_among_tests |= words.iter().any(|word| lists(test_files::FOLDERS, word));
+            is_wide_name(name.as_ref()) && (is_among_tests || words.len() == 1)
+        })
+    };
+    !tests.is_empty() && tests.iter().all(lies_in_one)
 }
 
 pub fn are_named_as_wide(tests: &[&TestFile]) -> bool {
@@ -220,7 +257,7 @@ fn drives_a_browser(text: &str) -> bool {
     BROWSER_SIGNS.iter().any(|sign| text.contains(sign))
 }
 
-fn uses_a_service(text: &str) -> bool {
+pub fn uses_a_service(text: &str) -> bool {
     // A server that the test starts itself gets its port from the system.
     let has_fixed_port = |host: &&str| {
         let mut rests = text.split(host).skip(1);

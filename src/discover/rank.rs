@@ -42,6 +42,10 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> boo
         .filter(|file| {
             !file.end_to_end && !held.contains(&Some(file.language)) && !held.contains(&None)
         });
+    // Further suites are added later, so none is worth a linter that can fail the run.
+    if challenger.lints && !holder.lints && holder.standing <= OriginRank::Part {
+        return false;
+    }
     // Another language's suite wins by its size alone.
     if elsewhere.count() > holder.reach.possible.len()
         && (challenger.standing == OriginRank::Named || !challenger.languages().contains(&None))
@@ -57,7 +61,7 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> boo
         && challenger.own_programs < holder.own_programs;
     !costs_more
         && !drops_a_program
-        && (runs_the_same_and_more(challenger, holder)
+        && (runs_the_same_and_more(challenger, holder, inventory)
             || adds_a_program(challenger, holder)
             || reaches_more_files(challenger, holder)
             || says_it_at_once(challenger, holder)
@@ -65,18 +69,19 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> boo
             || spares_an_install(challenger, holder, inventory))
 }
 
-/// Whether a plain `test` runs the everyday tests of a `test:all` that also installs or rewrites something.
+/// Whether a plain script runs the everyday tests of a `test:all` that also installs or rewrites something.
 fn spares_an_install(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> bool {
     let mut lost = holder.reach.possible.difference(&challenger.reach.sure);
     holder.has_side_effects
         && !challenger.has_side_effects
-        && challenger.standing == OriginRank::Named
+        && (challenger.standing == OriginRank::Named
+            || (challenger.standing == OriginRank::Part && !holder.is_entry_point()))
         && challenger.found.file == holder.found.file
         && !challenger.reach.sure.is_empty()
         && lost.all(|index| inventory.files[*index].end_to_end)
 }
 
-fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed) -> bool {
+fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> bool {
     if !covers(&challenger.calls, &holder.calls) || covers(&holder.calls, &challenger.calls) {
         return false;
     }
@@ -96,7 +101,8 @@ fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed) -> bool {
     adds_a_suite
         || (!is_overruled && (is_filtered || has_all_features(challenger) || cannot_tell))
         || (challenger.standing <= OriginRank::Part
-            && challenger.reach.sure.len() > holder.reach.possible.len())
+            && challenger.reach.sure.len() > holder.reach.possible.len()
+            && challenger.credit(inventory).len() > holder.credit(inventory).len())
 }
 
 /// Whether one entry point does what another does, and runs a further program of the project's own.

@@ -3,16 +3,22 @@
 use std::path::PathBuf;
 
 use super::inventory::RepoFiles;
+use crate::base::words::lists;
 use crate::runners::RunnerCall;
 use crate::source::language::{INSTALLED, Language, test_files};
 
 /// With more sources than this, they are not all read, and some may be tests.
 const MAX_SOURCES: usize = 5000;
 
+/// These start a runner of JavaScript out of our sight.
+const FRONT_END_TOOLS: &str = "vue-cli-service umi umi-test max";
+
 /// Whether `call` starts a known runner in a folder that has code in its language, and no test.
 pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let dir = &call.command.scope.dir;
-    let Some(language) = call.runner.and(call.language) else {
+    let is_front_end_tool = lists(FRONT_END_TOOLS, call.command.program());
+    let language = call.runner.and(call.language);
+    let Some(language) = language.or(is_front_end_tool.then_some(Language::JavaScript)) else {
         return false;
     };
     let is_elsewhere = |path: &PathBuf| path.is_file() || !path.starts_with(dir);

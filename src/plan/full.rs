@@ -176,6 +176,9 @@ impl<'a> FullSuite<'a> {
                 let candidate = self.describe(&lost.candidate);
                 self.note(&format!("passed over {candidate}: {}.", lost.reason));
             }
+            for suite in &left_out {
+                self.note(&format!("{suite}."));
+            }
             let suggest = |found| format!("It may be {}.", self.describe(found));
             return Ok(Resolved::NothingFound(
                 suggestions.iter().map(suggest).collect(),

@@ -11,6 +11,8 @@ use crate::project::manifest::first_present;
 pub struct ProjectFolder<'a> {
     pub root: &'a Path,
     pub tests: Vec<&'a TestFile>,
+    /// The repo's files that are only named as tests.
+    pub look_alikes: &'a [PathBuf],
 }
 
 pub struct Convention {

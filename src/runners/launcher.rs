@@ -1,7 +1,7 @@
 //! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
 
 use crate::base::words::lists;
-use crate::runners::ProgramCall;
+use crate::runners::{ProgramCall, jvm};
 use crate::runners::arguments::first_operand;
 
 /// Each prefix, and those of its options that take a value.
@@ -92,6 +92,7 @@ fn prefix(call: &ProgramCall) -> Option<usize> {
             "-r --require --import --loader -P --project --tsconfig -x --extensions",
         )
         .filter(installed),
+        "sh" | "bash" => jvm::commands::is_wrapper(&call.words.get(1)?.text).then_some(1),
         "php" => after(1, "-d").filter(installed),
         "timeout" => after(1, "-k -s").map(|duration| duration + 1),
         "env" => after(1, "-u --unset")

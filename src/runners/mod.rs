@@ -49,7 +49,7 @@ pub use listing::{Indivisible, ListedTests, ShardUnit};
 pub use non_test::NonTestCommand;
 pub use pattern::PathPattern;
 pub use profile::{DisableWatch, Hook, InSource, Intent, Profile};
-pub use registry::{RUNNERS, profiles, recognize};
+pub use registry::{RUNNERS, profiles, profiles_of, recognize};
 pub use results::{
     Caches, DropCause, Dropped, Invocation, Probe, ResultGap, Results, Shim, ShimCall, Status,
     TestCase, run_as_shim,

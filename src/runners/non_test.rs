@@ -101,7 +101,7 @@ const COMMANDS: &[(NonTestCommand, &str)] = &[
     (NonTestCommand::Format, "biome format"),
     (
         NonTestCommand::TypeCheck,
-        "tsd,tstyche,flow,vue-tsc,svelte-check,astro check,deno check,mypy,pyright,basedpyright,ty,pyrefly,cargo check,phpstan,psalm,mix dialyzer",
+        "tsd,tstyche,type-coverage,flow,vue-tsc,svelte-check,astro check,deno check,mypy,pyright,basedpyright,ty,pyrefly,cargo check,phpstan,psalm,mix dialyzer",
     ),
     (
         NonTestCommand::Lint,

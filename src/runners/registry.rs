@@ -38,6 +38,7 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &javascript::deno::Deno,
     &javascript::jasmine::Jasmine,
     &javascript::others::PLAIN,
+    &javascript::others::HARDHAT,
     &javascript::others::Angular,
     &javascript::others::CYPRESS,
     &dotnet::DotNet,

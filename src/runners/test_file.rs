@@ -11,9 +11,11 @@ use crate::source::language::Language;
 pub struct TestFile {
     pub path: PathBuf,
     pub language: Language,
-    /// The nearest folder with a manifest for its language.
+    /// The nearest folder with a manifest for its language, or from which it runs without one.
     pub project: Option<PathBuf>,
     pub end_to_end: bool,
+    /// The name of the one runner of JavaScript that it imports.
+    pub written_for: Option<&'static str>,
 }
 
 pub type FileFilter<'a> = Box<dyn Fn(&TestFile) -> bool + 'a>;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::base::shell::{self, Word};
 use crate::base::words::lists;
+use crate::project::manifest::UNKNOWN;
 use crate::runners::{RUNNERS, Scope, python, signs};
 
 /// Options that count on what an earlier step installed, or that only dress up CI's log.
@@ -56,8 +57,9 @@ pub fn is_unknown(word: &Word) -> bool {
             .iter()
             .any(|known| rest.starts_with(known))
     };
-    word.expands
-        && (word.text.split('$').skip(1).any(is_variable) || word.text.contains("circleci"))
+    word.text.contains(UNKNOWN)
+        || (word.expands
+            && (word.text.split('$').skip(1).any(is_variable) || word.text.contains("circleci")))
 }
 
 /// `words` as a command for a developer's machine.

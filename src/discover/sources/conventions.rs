@@ -6,7 +6,8 @@ use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, Search};
 use crate::project::manifest::{first_present, makefile};
 use crate::runners::convention::Basis;
-use crate::runners::{Convention, Conventions, ProjectFolder, RUNNERS, Runner};
+use crate::runners::{Convention, Conventions, ProjectFolder, RUNNERS, Runner, TestFile};
+use crate::source::language::Language;
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     // Projects in other languages often have a build for C too, so those come last.
@@ -17,6 +18,7 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         propose_all(search, conventions)?;
     }
     by_test_folder(search)?;
+    by_script(search)?;
     let mut conventions = Vec::new();
     for runner in builds {
         conventions.extend(conventions_of(search, runner)?);
@@ -39,7 +41,8 @@ fn conventions_of(search: &Search, runner: &dyn Runner) -> Conventions {
         .inventory
         .under(root, runner.profile().language)
         .collect();
-    runner.conventions(&ProjectFolder { root, tests })
+    let look_alikes = &search.inventory.look_alikes;
+    runner.conventions(&ProjectFolder { root, tests, look_alikes })
 }
 
 fn propose_all(search: &mut Search, conventions: Vec<Convention>) -> Result<(), InputError> {
@@ -54,6 +57,18 @@ fn propose_all(search: &mut Search, conventions: Vec<Convention>) -> Result<(), 
             rank,
         )
     })
+}
+
+/// The shell script that starts all that lies in a test folder.
+fn by_script(search: &mut Search) -> Result<(), InputError> {
+    const NAMES: &[&str] = &["run.sh", "run_tests.sh", "run-tests.sh", "run_all.sh", "run-all.sh"];
+    for folder in ["test", "tests"] {
+        if let Some(file) = first_present(&search.root.join(folder), NAMES) {
+            let command = format!("bash {folder}/{}", files::name_of(&file));
+            search.propose(Found::new(command, search.root, &file), OriginRank::Reserve)?;
+        }
+    }
+    Ok(())
 }
 
 /// Ecosystems whose test files are known only by their folder.
@@ -72,7 +87,15 @@ fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
     let root = search.root;
     for (manifest, folder, command) in COMMANDS {
         let manifest = root.join(manifest);
-        if manifest.is_file() && root.join(folder).is_dir() {
+        // The modules of an sbt build each have that folder.
+        let is_in_module = |test: &TestFile| {
+            test.project.is_none() && test.path.ancestors().any(|dir| dir.ends_with(folder))
+        };
+        let has_tests = || {
+            root.join(folder).is_dir()
+                || (search.inventory.under(root, Language::Jvm)).any(is_in_module)
+        };
+        if manifest.is_file() && has_tests() {
             let text = files::read_text(&manifest)?.unwrap_or_default();
             let command = if text.contains("sdk: flutter") {
                 "flutter test"

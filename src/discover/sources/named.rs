@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions, name_parts};
 use crate::discover::candidate::OriginRank;
-use crate::discover::{Found, Search};
+use crate::command::ShellCommand;
+use crate::discover::{Found, PassedOver, Search, WhyRejected};
 use crate::project::manifest::package;
 use crate::runners::{NonTestCommand, Step, StepKind, signs};
 
@@ -52,7 +53,7 @@ pub fn propose<'a>(
         })
         .partition(|name| breadth(name).is_some());
     let (mut parts, unnamed): (Vec<&str>, Vec<&str>) = others.into_iter().partition(|name| {
-        mentions(name, TEST_WORDS) || signs::frameworks().any(|it| mentions(name, it.known_as))
+        mentions(name, TEST_WORDS) || name_parts(name).iter().any(|it| signs::is_runner(it))
     });
     whole.sort_by_key(|name| breadth(name));
     let is_plain = |name: &str| {
@@ -86,6 +87,9 @@ pub fn propose<'a>(
     for (found, standing) in alone.into_iter().chain(reports.into_iter().map(as_part)) {
         search.propose(found, standing)?;
     }
+    if whole.contains(&"test") && !has_command(search) {
+        propose_to_run_once(search, found("test"))?;
+    }
     if has_command(search) {
         return Ok(());
     }
@@ -105,6 +109,17 @@ pub fn propose<'a>(
         }
     }
     Ok(())
+}
+
+/// Proposes `found` with the option that stops it from watching, if that is all that it was rejected for.
+fn propose_to_run_once(search: &mut Search, found: Found) -> Result<(), InputError> {
+    let watches = |lost: &PassedOver| lost.candidate == found && lost.reason == WhyRejected::Watches;
+    if !search.rejected.iter().any(watches) {
+        return Ok(());
+    }
+    let (once, _) = ShellCommand::new(&found.command, &found.dir, Default::default()).unattended();
+    let command = once.text;
+    search.propose(Found { command, ..found }, OriginRank::Named)
 }
 
 /// The place of `name` among the names for the whole suite.

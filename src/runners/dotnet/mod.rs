@@ -2,16 +2,17 @@
 
 mod filter;
 mod results;
+mod solution;
 mod source;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{
-    Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProjectFolder, Runner,
+    Conventions, Invocation, NarrowedCall, Probe, Profile, ProjectFolder, Runner,
     RunnerCall, TestCase,
 };
-use crate::base::{files, shell};
+use crate::base::files;
 use crate::model::target::{Placement, Target};
 use crate::project::manifest::read_json;
 use crate::source::language::Language;
@@ -25,6 +26,7 @@ const PROFILE: Profile = Profile {
     summaries: &["Passed: {}", "No test is available"],
     takes_paths: false,
     started_by: &["dotnet"],
+    enters: solution::is_tested_by,
     shims: &[results::SHIM],
     ..Profile::new(Language::DotNet, &["dotnet test"])
 };
@@ -70,26 +72,7 @@ impl Runner for DotNet {
     }
 
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
-        let entries = files::entries(folder.root);
-        let with_ending = |ending| {
-            entries
-                .iter()
-                .filter(move |path| path.extension().is_some_and(|own| own == ending))
-        };
-        // Solutions, then projects.
-        let mut manifests = ["sln", "slnx", "csproj", "fsproj"]
-            .into_iter()
-            .flat_map(with_ending);
-        let Some(file) = manifests.next().filter(|_| !folder.tests.is_empty()) else {
-            return Ok(Vec::new());
-        };
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        // `dotnet` refuses to choose among several.
-        let command = match manifests.next() {
-            Some(_) => format!("dotnet test {}", shell::quote(&name)),
-            None => "dotnet test".to_owned(),
-        };
-        Ok(vec![Convention::usual(command, file)])
+        Ok(Vec::from_iter(solution::convention(folder)))
     }
 }
 

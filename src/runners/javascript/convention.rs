@@ -1,9 +1,9 @@
 //! The command of a runner that a package uses, and that none of its scripts starts.
 
-use crate::base::files;
 use crate::project::manifest::package::{FILE_NAME, Package};
 use crate::project::manifest::read_json;
-use crate::runners::{Convention, Conventions, Profile, ProjectFolder, TestFile, profiles};
+use crate::runners::{Convention, Conventions, Profile, ProjectFolder, TestFile};
+use crate::source::language::test_files;
 
 /// How a package shows that it uses a runner.
 #[derive(Debug)]
@@ -28,7 +28,13 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
         return Ok(Vec::new());
     };
     let (Some(package), file) = (Package::read(folder.root)?, folder.root.join(FILE_NAME)) else {
-        return Ok(Vec::new());
+        let is_own = |test: &&&TestFile| {
+            test.project.as_deref() == Some(folder.root) && test.written_for == Some(profile.name())
+        };
+        let test = (folder.tests.iter().find(is_own)).filter(|_| usage.package.is_none());
+        return Ok(Vec::from_iter(
+            test.map(|test| Convention::usual(usage.command, &test.path)),
+        ));
     };
     let manifest = read_json(&file)?;
     let mut scripts = package
@@ -37,7 +43,7 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
     let word = usage.command.trim_end_matches(" run");
     let has_entry_point = package
         .script("test")
-        .is_some_and(|it| !it.starts_with("echo"));
+        .is_some_and(|it| !it.starts_with("echo") && !it.starts_with("exit"));
     let is_installed = usage.package.is_none_or(|name| {
         (["dependencies", "devDependencies"].iter()).any(|list| manifest[list].get(name).is_some())
     });
@@ -47,13 +53,13 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
     {
         return Ok(Vec::new());
     }
-    let is_for_it = |test: &TestFile| {
-        let text = files::text_or_empty(&test.path);
-        let imported = profiles().find(|it| it.imports.iter().any(|mark| text.contains(mark)));
-        imported.map_or(
-            usage.package.is_some() && test.end_to_end == profile.end_to_end,
-            |own| own.name() == profile.name(),
-        )
+    let is_for_it = |test: &TestFile| match test.written_for {
+        Some(runner) => runner == profile.name(),
+        None => {
+            usage.package.is_some()
+                && test.end_to_end == profile.end_to_end
+                && test_files::shows_a_test(&test.path)
+        }
     };
     let mut own =
         (folder.tests.iter().copied()).filter(|it| it.project.as_deref() == Some(folder.root));

@@ -24,11 +24,13 @@ use itertools::Itertools;
 
 use self::names::Batch;
 use self::syntax::{Bare, Syntax};
+use crate::base::files;
 use crate::base::shell::Word;
 use crate::base::words::mentions;
 use crate::model::target::{Target, TestName};
+use crate::project::manifest::first_present;
 use crate::project::manifest::package::Package;
-use crate::runners::{NarrowedCall, Profile, RunnerCall, signs};
+use crate::runners::{NarrowedCall, Profile, RunnerCall, profiles_of, signs};
 use crate::source::language::Language;
 
 const fn profile(commands: &'static [&'static str]) -> Profile {
@@ -45,6 +47,39 @@ pub fn test_script(project: &Path) -> Option<String> {
     package.script("test").map(str::to_owned)
 }
 
+/// The runner that the code `text` imports, if there is just one.
+pub fn imported_runner(text: &str) -> Option<&'static Profile> {
+    let is_imported = |it: &&Profile| it.imports.iter().any(|mark| text.contains(mark));
+    let imported = profiles_of(Language::JavaScript).filter(is_imported);
+    imported.unique_by(|it| it.imports).exactly_one().ok()
+}
+
+/// Whether the runner of this `name` comes with its runtime.
+pub fn is_built_in(name: &str) -> bool {
+    let mut named = profiles_of(Language::JavaScript).filter(|it| it.name() == name);
+    named.any(|it| (it.unscripted.as_ref()).is_some_and(|usage| usage.package.is_none()))
+}
+
+/// Whether `project` installs its own dependencies or has its own settings for the runner of `call`,
+/// and the settings of `call` do not take it in as a project.
+fn stands_alone(call: &RunnerCall, project: &Path) -> bool {
+    let own_files = call.runner.map_or(&[][..], |it| it.profile().own_files);
+    let settings = |dir: &Path| {
+        files::entries_named(dir, |name| {
+            let name = name.to_string_lossy();
+            own_files.iter().any(|start| name.starts_with(start))
+        })
+    };
+    let lists_projects = |file: &PathBuf| {
+        let text = format!("{} {}", files::name_of(file), files::text_or_empty(file));
+        mentions(&text, "projects workspace")
+    };
+    test_script(project).is_some()
+        && (first_present(project, Language::JavaScript.locks()).is_some()
+            || !settings(project).is_empty())
+        && !settings(call.dir()).iter().any(lists_projects)
+}
+
 fn has_no_test_script(_call: &RunnerCall, project: &Path) -> bool {
     test_script(project).is_none()
 }
@@ -59,9 +94,9 @@ fn has_same_runner(call: &RunnerCall, project: &Path) -> bool {
     };
     let script = test_script(project).unwrap_or_default();
     let mut programs = script.split_whitespace().filter(|word| !word.contains('/'));
-    call.runner
-        .is_some_and(|own| script.contains(own.profile().name()))
-        || !(script.contains("node --test") || programs.any(is_runner))
+    let is_same = (call.runner).is_some_and(|own| script.contains(own.profile().name()));
+    let names_another = script.contains("node --test") || programs.any(is_runner);
+    (is_same || !names_another) && !stands_alone(call, project)
 }
 
 /// The files of `targets`, which are sorted, each once.

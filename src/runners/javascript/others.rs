@@ -60,6 +60,13 @@ pub const CYPRESS: Profile = Profile {
     ])
 };
 
+pub const HARDHAT: Profile = Profile {
+    valued: "--network --grep --config",
+    filters: "--grep",
+    unscripted: super::convention::installed("hardhat", "hardhat test"),
+    ..super::profile(&["hardhat test"])
+};
+
 #[derive(Debug)]
 pub struct Angular;
 

@@ -42,11 +42,13 @@ impl FilePatterns {
     /// The filter for `call`, whose settings these are.
     pub fn into_filter(mut self, call: &RunnerCall) -> FileFilter<'static> {
         self.shuns_end_to_end &= call.selection.paths.is_empty();
+        let runner = call.runner.map(|runner| runner.profile().name());
         Box::new(move |file| {
             let matches =
                 |patterns: &Vec<Pattern>| patterns.iter().any(|one| one.matches(&file.path));
             self.required.iter().all(matches)
                 && !matches(&self.excluded)
+                && (file.written_for.is_none() || file.written_for == runner)
                 && !(self.shuns_end_to_end && file.end_to_end)
         })
     }

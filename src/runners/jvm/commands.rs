@@ -1,6 +1,9 @@
 //! The command lines that Maven and Gradle have in common.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
+
+use itertools::Itertools;
 
 use crate::base::files;
 use crate::base::shell::{self, Word};
@@ -18,6 +21,23 @@ pub fn program(dir: &Path, wrapper: &str, installed: &str) -> String {
     folder.map_or(installed.to_owned(), |folder| {
         format!("{}/{wrapper}", folder.display())
     })
+}
+
+pub fn is_wrapper(program: &str) -> bool {
+    Path::new(program).ends_with("gradlew") || Path::new(program).ends_with("mvnw")
+}
+
+/// `command`, with a shell before a wrapper that is not executable, as one committed from Windows is not.
+pub fn startable(command: &str, dir: &Path) -> String {
+    let mut is_program = true;
+    let mut words = command.split(' ').map(|word| {
+        let lacks_permission = is_program
+            && is_wrapper(word)
+            && (dir.join(word).metadata()).is_ok_and(|it| it.permissions().mode() & 0o111 == 0);
+        is_program = word == "&&" || (is_program && word.contains('='));
+        format!("{}{word}", if lacks_permission { "sh " } else { "" })
+    });
+    words.join(" ")
 }
 
 /// A build with `testing` in place of the goal `shipping`, and without goals for by-products.

@@ -47,6 +47,7 @@ const PROFILE: Profile = Profile {
 };
 
 const REPORTS: &str = "**/build/test-results/**/TEST-*.xml";
+const MULTIPLATFORM_SETS: &str = "commonTest jvmTest desktopTest jsTest wasmJsTest";
 const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const BUILD_FILES: [&str; 4] = ["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
 
@@ -94,7 +95,7 @@ impl Runner for Gradle {
             let program = commands::program(folder.root, "gradlew", "gradle");
             // Kotlin Multiplatform keeps its tests in source sets that `test` does not run.
             let mut parts = folder.tests.iter().flat_map(|test| &test.path);
-            let is_multiplatform = parts.any(|part| part == "commonTest" || part == "jvmTest");
+            let is_multiplatform = parts.any(|part| lists(MULTIPLATFORM_SETS, &part.to_string_lossy()));
             let task = if is_multiplatform { "check" } else { "test" };
             let sets = (folder.tests.iter()).map(|test| source_sets::of(&test.path, folder.root));
             let task_of = |set: Option<(&Path, &str)>| {

@@ -1,11 +1,11 @@
 //! What Maven and Gradle share: tests are selected and reported by class, and classes are found in source files.
 
-mod commands;
+pub mod commands;
 pub mod gradle;
 pub mod maven;
 mod pom;
 pub mod shim;
-mod source_sets;
+pub mod source_sets;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

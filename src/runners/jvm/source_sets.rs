@@ -71,7 +71,7 @@ impl BuildScripts {
 
     /// The task for `source_set`, if it has one apart from the ordinary tests.
     pub fn own_task(&self, source_set: &str) -> Option<String> {
-        if source_set.starts_with("androidTest") {
+        if holds_device_tests(source_set) {
             return Some(DEVICE_TASK.to_owned());
         } else if source_set == "test" {
             return None;
@@ -109,6 +109,11 @@ pub fn of<'a>(file: &'a Path, root: &Path) -> Option<(&'a Path, &'a str)> {
         .filter(is_set)
         .last()?;
     Some((set.parent()?.parent()?, set.file_name()?.to_str()?))
+}
+
+pub fn holds_device_tests(source_set: &str) -> bool {
+    let starts = ["androidTest", "androidInstrumentedTest", "androidDeviceTest"];
+    starts.iter().any(|start| source_set.starts_with(start))
 }
 
 /// Whether `task` runs tests on a phone or an emulator.

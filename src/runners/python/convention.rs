@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::chain;
+
 use super::{own_environments, tox, unittest};
-use crate::base::{files, shell};
+use crate::base::files;
 use crate::project::manifest::python::Environment;
 use crate::project::manifest::{first_present, pixi};
 use crate::runners::convention::Basis;
-use crate::runners::{Convention, Conventions, ProjectFolder, TestFile};
+use crate::runners::{Convention, Conventions, ProjectFolder};
 use crate::source::language::Language;
 
 /// The runner for a project that shows no other.
@@ -16,6 +18,8 @@ pub struct DefaultRunner {
     pub settings_files: &'static [&'static str],
     /// From a project's root, the text of its manifests, and that of some test files.
     pub usage: fn(&Path, &str, &[String]) -> Usage,
+    /// From its bare command, those that keep to the project's tests.
+    pub aim: fn(&ProjectFolder, Convention) -> Vec<Convention>,
 }
 
 /// The signs of that runner in a project.
@@ -52,7 +56,7 @@ const SAMPLE: usize = 20;
 pub fn choose(folder: &ProjectFolder, default: &DefaultRunner) -> Conventions {
     let root = folder.root;
     let manifests = [&["pyproject.toml"], default.settings_files, MANIFESTS].concat();
-    let Some(manifest) = first_present(root, &manifests).or_else(|| lone_test_folder(folder))
+    let Some(manifest) = first_present(root, &manifests).or_else(|| lone_test(folder))
     else {
         return Ok(Vec::new());
     };
@@ -120,34 +124,21 @@ pub fn choose(folder: &ProjectFolder, default: &DefaultRunner) -> Conventions {
     let prefers_tox = matches!(environment, Environment::Active) && !is_used;
     Ok(match tox::convention(root, &file) {
         Some(tox) if prefers_tox => vec![tox, own.on(Basis::SecondChoice)],
-        Some(tox) => vec![own, tox.on(Basis::SecondChoice)],
-        None => without_browser_tests(folder, &own, default)
-            .into_iter()
-            .chain([own])
-            .collect(),
+        tox => {
+            let own = match own.command.ends_with(default.command) {
+                true => (default.aim)(folder, own),
+                false => vec![own],
+            };
+            chain(own, tox.map(|tox| tox.on(Basis::SecondChoice))).collect()
+        }
     })
 }
 
-/// The folder `tests` of a repo that has no manifest for them.
-fn lone_test_folder(folder: &ProjectFolder) -> Option<PathBuf> {
-    let tests = folder.root.join("tests");
-    let is_there = |test: &&TestFile| test.project.is_none() && test.path.parent() == Some(&tests);
-    (folder.has(".git") && folder.tests.iter().any(is_there)).then_some(tests)
-}
-
-/// The `own` command, if it starts the `default` runner, kept from a folder of end-to-end tests.
-fn without_browser_tests(
-    folder: &ProjectFolder,
-    own: &Convention,
-    default: &DefaultRunner,
-) -> Option<Convention> {
-    let is_named =
-        |dir: &&Path| dir.starts_with(folder.root) && *dir != folder.root && dir.ends_with("e2e");
-    let apart = (folder.tests.iter()).find_map(|test| test.path.ancestors().find(is_named))?;
-    let has_others = folder.tests.iter().any(|it| !it.path.starts_with(apart));
-    let path = shell::quote(&files::relative(apart, folder.root).to_string_lossy());
-    (has_others && own.command.ends_with(default.command))
-        .then(|| Convention::usual(format!("{} --ignore={path}", own.command), &own.file))
+/// The first test of a folder that has no manifest for them.
+fn lone_test(folder: &ProjectFolder) -> Option<PathBuf> {
+    let mut tests = folder.tests.iter();
+    let test = tests.find(|test| test.project.as_deref() == Some(folder.root))?;
+    Some(test.path.clone())
 }
 
 fn holds_python(dir: &Path) -> bool {

@@ -55,6 +55,8 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
                 .next()
                 .is_some_and(|last| lists("test tests spec cy", last))
                 || stem.starts_with("test-");
+            let is_for_a_browser =
+                stem.ends_with(".e2e") || (in_folder("cypress") && in_folder("e2e integration"));
             // Declarations and type tests are for the compiler.
             let is_support = stem.ends_with(".d")
                 || stem.ends_with("test-d")
@@ -63,9 +65,15 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
                     "config setup helper helpers support utils",
                 );
             (is_marked && stem.contains('.'))
-                || ((is_marked || in_folder("test tests __tests__ spec")) && !is_support)
+                || ((is_marked || is_for_a_browser || in_folder("test tests __tests__ spec"))
+                    && !is_support)
         }
-        Language::Python => has_plain_mark(stem) || lists("test tests", stem),
+        Language::Python => {
+            has_plain_mark(stem)
+                || lists("test tests", stem)
+                || stem.starts_with("tests_")
+                || (in_folder("test tests") && stem.ends_with("_tests"))
+        }
         Language::Go | Language::Elixir => stem.ends_with("_test"),
         Language::Rust => holds_rust_tests(path),
         Language::Jvm | Language::DotNet => mentions(&folders, "test tests specs"),
@@ -101,7 +109,7 @@ pub fn defines_tests(file: &Path) -> bool {
             "t.",
             "node:test",
         ],
-        Some(Language::Python) => &["def test", "class Test", "TestCase"],
+        Some(Language::Python) => &["def test", "class Test", "TestCase", "assert "],
         Some(Language::Rust) => &[
             "#[test",
             "::test]",
@@ -125,11 +133,13 @@ pub fn is_look_alike(file: &Path) -> bool {
         }
         Some(Language::Python) if !file.iter().any(|part| part == "tests" || part == "test") => {
             let text = text();
-            text.contains("__main__")
-                && !["assert", "pytest", "unittest"]
-                    .iter()
-                    .any(|it| text.contains(it))
+            let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+            let only_prints = !has(&["assert "])
+                && (has(&["__main__"]) || (has(&["print("]) && !has(&["def test"])));
+            !has(&["pytest", "unittest", "TestCase"]) && (only_prints || calls_a_server(&text))
         }
+        Some(Language::Ruby) if file.ends_with("test_helper.rb") => true,
+        Some(Language::Jvm) => file.iter().any(|part| part == "getcapacitor"),
         Some(Language::Ruby) if file.to_string_lossy().ends_with("_test.rb") => {
             let text = text();
             let starts = |marks: &[&str]| {
@@ -139,6 +149,20 @@ pub fn is_look_alike(file: &Path) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether the code `text` sends requests to an application that somebody else must have started.
+pub fn calls_a_server(text: &str) -> bool {
+    const CLIENTS: &[&str] = &[
+        "requests.", "httpx.", "aiohttp.", "urlopen(", "fetch(", "axios", "curl ",
+    ];
+    const STAND_INS: &str = "mock mocker patch monkeypatch responses respx nock msw transport \
+        subprocess spawn thread listen serve uvicorn";
+    let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    has(CLIENTS)
+        && has(&["//localhost:", "//127.0.0.1:", "BASE_URL", "BACKEND_URL"])
+        && !has(&["TestClient", "test_client", "live_server", "app=app"])
+        && !mentions(&text.replace(".patch(", ""), STAND_INS)
 }
 
 /// Whether the text of `file`, whatever its name, has what a test looks like.
@@ -157,6 +181,14 @@ pub fn shows_a_test(file: &Path) -> bool {
         Some(Language::DotNet) => &["[Fact", "[Theory", "[Test", "Expecto"],
         Some(Language::Ruby) => &["RSpec.describe", "def test_"],
         Some(Language::Php) => &["extends TestCase", "it(", "test("],
+        Some(Language::C) => &[
+            "TEST(",
+            "TEST_F(",
+            "TEST_CASE(",
+            "RUN_TEST(",
+            "BOOST_AUTO_TEST_CASE(",
+            "QTEST_MAIN(",
+        ],
         _ => return false,
     };
     has_a_mark(file, marks)

@@ -12,8 +12,7 @@ use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::results::junit::Case;
-use crate::runners::{
-    Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, Status, TestCase,
+use crate::runners::{FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, Status, TestCase,
 };
 
 #[derive(Debug)]
@@ -49,6 +48,10 @@ struct TestClass {
 impl Runner for Pest {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        super::phpunit::suites::file_filter(call)
     }
 
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {

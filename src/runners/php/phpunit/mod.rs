@@ -1,6 +1,7 @@
 //! PHPUnit.
 
 pub(super) mod logs;
+pub(super) mod suites;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -17,7 +18,7 @@ use crate::project::manifest::{first_present, read_json};
 use crate::runners::arguments::Argument;
 use crate::runners::convention::Basis;
 use crate::runners::{
-    Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall, ProjectFolder,
+    Convention, Conventions, FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall, ProjectFolder,
     Runner, RunnerCall, TestCase,
 };
 use crate::source::language::Language;
@@ -61,6 +62,10 @@ impl Runner for Phpunit {
 
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {
         PROFILE.recognize(call).or_else(|| artisan::recognize(call))
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        suites::file_filter(call)
     }
 
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {

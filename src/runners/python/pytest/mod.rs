@@ -1,5 +1,6 @@
 //! pytest.
 
+mod aim;
 mod listing;
 mod narrow;
 mod plugin;
@@ -133,8 +134,10 @@ impl Runner for Pytest {
 
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
         let ignored = settings::ignored(call);
+        let names = settings::file_names(&Configuration::of_call(call));
         Box::new(move |file| {
-            call.reaches(file) && !file.path.ancestors().any(|path| ignored.is_match(path))
+            let is_collected = call.selection.paths.contains(&file.path) || names.is_match(&file.path);
+            is_collected && call.reaches(file) && !file.path.ancestors().any(|path| ignored.is_match(path))
         })
     }
 

@@ -9,7 +9,7 @@ use crate::base::shell::Word;
 use crate::project::manifest::{ini, toml_value};
 use crate::runners::arguments::Arguments;
 use crate::runners::test_file::glob_in;
-use crate::runners::{ProgramCall, RunnerCall};
+use crate::runners::{ProgramCall, RunnerCall, Scope};
 
 /// The files that may hold settings, in the order in which pytest tries them.
 const FILES: [&str; 7] = [
@@ -77,6 +77,15 @@ impl Configuration {
         }
     }
 
+    /// That of a call with no arguments in `dir`.
+    pub fn of_folder(dir: &Path) -> Self {
+        let call = ProgramCall {
+            words: Vec::new(),
+            scope: Scope::new(dir),
+        };
+        Self::of(&call, &Arguments::default())
+    }
+
     pub fn words(&self, key: &str) -> Vec<Word> {
         self.entries
             .iter()
@@ -137,6 +146,15 @@ fn ini_section(text: &str, header: &str) -> Option<Vec<(String, String)>> {
     let entries = ini::section(text, header)?.into_iter();
     let entries = entries.map(|(key, lines)| (key.to_owned(), lines.join("\n")));
     Some(entries.collect())
+}
+
+/// The files that pytest collects from a folder.
+pub fn file_names(configuration: &Configuration) -> Glob {
+    let mut names = configuration.words("python_files");
+    if names.is_empty() {
+        names = Word::literals(["test_*.py", "*_test.py"]);
+    }
+    Glob::any_of(names.iter().map(|name| format!("**/{}", name.text)))
 }
 
 /// The files and folders that pytest is told to pass by.

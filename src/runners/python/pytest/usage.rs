@@ -9,6 +9,7 @@ pub const AS_DEFAULT: DefaultRunner = DefaultRunner {
     command: "pytest",
     settings_files: &["pytest.ini", "pytest.toml"],
     usage,
+    aim: super::aim::conventions,
 };
 
 fn usage(root: &Path, manifests: &str, sources: &[String]) -> Usage {

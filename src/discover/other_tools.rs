@@ -1,0 +1,133 @@
+//! Tests for tools that are no runner here. Where no chosen command starts the tool, they are named.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use super::aside::is_aside;
+use super::inventory::RepoFiles;
+use super::{Found, LeftOut, Reason, credit};
+use crate::base::files;
+use crate::base::glob::Glob;
+use crate::base::words::has_name;
+use crate::command::Follower;
+
+#[derive(Debug)]
+struct Tool {
+    name: &'static str,
+    files: &'static str,
+    /// Words by which a command shows that it runs them.
+    signs: &'static str,
+    reason: Reason,
+    by_hand: Option<&'static str>,
+}
+
+const fn tool(
+    name: &'static str,
+    files: &'static str,
+    signs: &'static str,
+    reason: Reason,
+    by_hand: Option<&'static str>,
+) -> Tool {
+    Tool {
+        name,
+        files,
+        signs,
+        reason,
+        by_hand,
+    }
+}
+
+#[rustfmt::skip]
+static TOOLS: &[Tool] = &[
+    tool("Swift", "**/*Tests/**/*.swift", "swift xcodebuild tuist fastlane", Reason::Device, Some("xcodebuild test")),
+    tool("Flutter", "**/integration_test/**/*_test.dart", "integration_test", Reason::Device, Some("flutter test integration_test")),
+    tool("Robot", "**/*.robot", "robot pabot", Reason::Browser, Some("robot .")),
+    tool("SQL", "**/supabase/tests/**/*.sql", "supabase pg_prove", Reason::Services, Some("supabase test db")),
+    tool("Terraform", "**/*.tftest.hcl", "terraform tofu", Reason::Services, Some("terraform test")),
+    tool("Pester", "**/*.Tests.ps1", "pwsh powershell", Reason::Runtime, Some("pwsh -c Invoke-Pester")),
+    tool("behave", "**/features/steps/*.py", "behave", Reason::Apart, Some("behave")),
+    tool("Cucumber", "**/features/step_definitions/*.rb", "cucumber", Reason::Apart, Some("bundle exec cucumber")),
+    tool("Behat", "**/features/bootstrap/*Context.php", "behat", Reason::Apart, Some("vendor/bin/behat")),
+    tool("Codeception", "**/*Cest.php", "codecept", Reason::Apart, Some("vendor/bin/codecept run")),
+    tool("shell", "**/{test,tests}/**/{test*,*test,*tests}.sh", "", Reason::Apart, None),
+    tool("Clojure", "**/test/**/*_test.{clj,cljc}", "lein clojure clj bb kaocha", Reason::NoCommand, None),
+    tool("Godot", "{test,tests}/**/*test*.gd", "godot godot4 gut gdunit4", Reason::NoCommand, None),
+    tool("Haskell", "**/test/**/*Spec.hs", "cabal stack", Reason::NoCommand, None),
+    tool("Lua", "**/{spec,test,tests}/**/*_spec.lua", "busted nvim lua luajit luarocks", Reason::NoCommand, None),
+    tool("R", "**/testthat/test*.R", "R Rscript", Reason::NoCommand, None),
+    tool("Solidity", "**/test/**/*.t.sol", "forge hardhat", Reason::NoCommand, None),
+];
+
+static GLOBS: LazyLock<Vec<Glob>> =
+    LazyLock::new(|| TOOLS.iter().map(|it| Glob::any_of(std::iter::once(it.files))).collect());
+
+#[derive(Debug)]
+pub struct OtherTest {
+    pub path: PathBuf,
+    tool: &'static Tool,
+}
+
+impl OtherTest {
+    pub fn of(path: &Path, root: &Path) -> Option<Self> {
+        let inside = path.strip_prefix(root).ok()?;
+        // Flutter's template writes this one.
+        let is_template = inside.ends_with("RunnerTests/RunnerTests.swift");
+        let at = GLOBS.iter().position(|glob| glob.is_match(inside))?;
+        (!is_template).then(|| Self {
+            path: path.to_owned(),
+            tool: &TOOLS[at],
+        })
+    }
+
+    /// Whether `code` names its tool, the file itself or its folder.
+    fn is_run_by(&self, code: &str) -> bool {
+        let folder = self.path.parent().map(files::name_of).unwrap_or_default();
+        let mut signs = self.tool.signs.split_whitespace();
+        signs.any(|sign| has_name(code, sign))
+            || has_name(code, &files::name_of(&self.path))
+            || (self.tool.signs.is_empty() && code.contains(".sh") && has_name(code, &folder))
+    }
+}
+
+/// The suites of other tools that none of the commands `settled` starts.
+pub fn suites<'a>(
+    inventory: &RepoFiles,
+    root: &Path,
+    settled: impl Iterator<Item = &'a Found>,
+) -> Vec<LeftOut> {
+    if inventory.other_tests.is_empty() {
+        return Vec::new();
+    }
+    let code: String = settled.map(code_of).collect();
+    let mut groups: BTreeMap<(&Path, &str), Vec<&OtherTest>> = BTreeMap::new();
+    for test in (inventory.other_tests.iter()).filter(|test| !test.is_run_by(&code)) {
+        let mut folders = test.path.ancestors();
+        let folder = folders.find(|folder| inventory.folders.contains(*folder));
+        let folder = folder.unwrap_or(root);
+        if !is_aside(folder, root) {
+            (groups.entry((folder, test.tool.name)).or_default()).push(test);
+        }
+    }
+    let suite = |((folder, _), tests): ((&Path, &str), Vec<&OtherTest>)| {
+        let OtherTest { path, tool } = tests.first()?;
+        let paths = Vec::from_iter(tests.iter().map(|test| test.path.as_path()));
+        let found = (tool.by_hand).map(|command| Found::new(command, folder, path));
+        let subject = LeftOut::subject_of(&paths, tool.name, root);
+        Some(LeftOut::new(subject, tool.reason.clone(), found.as_ref(), root))
+    };
+    groups.into_iter().filter_map(suite).collect()
+}
+
+/// The text of all that `found` starts, as far as it can be followed.
+fn code_of(found: &Found) -> String {
+    let Ok(tree) = Follower::thorough().follow(&found.command, &found.dir) else {
+        return String::new();
+    };
+    let scripts = tree.runner_calls().filter(|call| call.runner.is_none());
+    let scripts = scripts.filter_map(credit::own_file);
+    let sources = tree.walk().map(|step| step.source.clone());
+    (sources.chain(scripts.map(|file| files::text_or_empty(&file))))
+        .map(|text| text + "\n")
+        .collect()
+}

@@ -1,0 +1,65 @@
+//! Which test projects a solution or a project file leads to.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use crate::base::{files, shell};
+use crate::runners::{Convention, ProjectFolder, RunnerCall};
+
+const SOLUTIONS: [&str; 2] = ["sln", "slnx"];
+const PROJECTS: [&str; 3] = ["csproj", "fsproj", "vbproj"];
+
+/// `dotnet test` for the solution or project that has most of the tests in `folder`.
+pub fn convention(folder: &ProjectFolder) -> Option<Convention> {
+    let manifests = manifests_in(folder.root);
+    let count = |manifest: &&PathBuf| {
+        let projects = folder.tests.iter().filter_map(|it| it.project.as_deref());
+        let projects = projects.counts().into_iter();
+        let held = projects.filter(|(project, _)| holds(manifest, project));
+        held.map(|(_, tests)| tests).sum::<usize>()
+    };
+    let file = (manifests.iter().rev().max_by_key(count)).filter(|file| count(file) > 0)?;
+    // `dotnet` refuses to choose among several.
+    let command = match manifests.len() {
+        1 => "dotnet test".to_owned(),
+        _ => format!("dotnet test {}", shell::quote(&files::name_of(file))),
+    };
+    Some(Convention::usual(command, file))
+}
+
+pub fn is_tested_by(call: &RunnerCall, project: &Path) -> bool {
+    let mut named = (call.arguments.operand_texts()).chain(call.arguments.values("--project --solution"));
+    let given = named.find_map(|name| Some(call.path(name)).filter(|path| path.exists()));
+    let manifests = match given {
+        Some(file) if file.is_file() => vec![file],
+        folder => manifests_in(folder.as_deref().unwrap_or(call.dir())),
+    };
+    manifests.iter().any(|manifest| holds(manifest, project))
+}
+
+/// Solutions, then projects.
+fn manifests_in(folder: &Path) -> Vec<PathBuf> {
+    let mut found = files::entries(folder);
+    found.retain(|file| has_ending(file, &SOLUTIONS) || has_ending(file, &PROJECTS));
+    found.sort_by_key(|file| has_ending(file, &PROJECTS));
+    found
+}
+
+/// Whether `dotnet test` on `manifest` runs the tests of the folder `project`.
+fn holds(manifest: &Path, project: &Path) -> bool {
+    if manifest.parent() == Some(project) {
+        return true;
+    } else if has_ending(manifest, &PROJECTS) {
+        return false;
+    }
+    let text = files::text_or_empty(manifest);
+    // A file that lists no project, such as a traversal project, finds them in another way.
+    let lists_some = PROJECTS.iter().any(|ending| text.contains(&format!(".{ending}")));
+    let is_listed = |file: &PathBuf| has_ending(file, &PROJECTS) && text.contains(&*files::name_of(file));
+    !lists_some || text.contains('*') || manifests_in(project).iter().any(is_listed)
+}
+
+fn has_ending(file: &Path, endings: &[&str]) -> bool {
+    (file.extension()).is_some_and(|own| endings.iter().any(|ending| own == *ending))
+}
