@@ -75,9 +75,8 @@ fn is_named_aside(folder: &Path, name: &str) -> bool {
 
 /// .NET keeps every suite in a project of its own.
 fn is_dotnet(folder: &Path) -> bool {
-    let is_manifest = |name: &OsStr| {
-        Language::of_manifest(&name.to_string_lossy()) == Some(Language::DotNet)
-    };
+    let is_manifest =
+        |name: &OsStr| Language::of_manifest(&name.to_string_lossy()) == Some(Language::DotNet);
     !files::entries_named(folder, is_manifest).is_empty()
 }
 

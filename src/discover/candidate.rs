@@ -8,7 +8,9 @@ use super::ci::is_ci_file;
 use super::hosted::HostTool;
 use super::inventory::RepoFiles;
 use super::reach::{self, ReachedFiles};
-use super::{Found, PassedOver, Reason, Search, WhyRejected, credit, hosted, scaffold, trial_script};
+use super::{
+    Found, PassedOver, Reason, Search, WhyRejected, credit, hosted, scaffold, trial_script,
+};
 use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::base::{files, shell};

@@ -43,11 +43,15 @@ impl<'s, 'a> Cover<'s, 'a> {
             .filter(|_| cover.runnable().any(|known| known.found.dir == root))
             .cloned();
         let is_ordinary = |winner: &Assessed| {
+            let tests = cover.tests(winner.credit(cover.search.inventory));
             winner.standing != OriginRank::Reserve
+                && (winner.standing == OriginRank::Named
+                    || needs::need_of_files(&tests, root).is_none())
                 && !winner.calls.iter().all(needs::needs_a_browser)
         };
         let missed = cover.missed.clone();
-        cover.choose(Vec::from_iter(at_root.clone().filter(is_ordinary)))?;
+        let ordinary = at_root.clone().filter(is_ordinary);
+        cover.choose(Vec::from_iter(ordinary))?;
         if cover.chosen.is_empty() {
             let first = at_root.map_or_else(|| cover.last_resort(), |winner| vec![winner]);
             (cover.missed, cover.left_out, cover.held_back) = (missed, Vec::new(), Vec::new());
@@ -87,7 +91,8 @@ impl<'s, 'a> Cover<'s, 'a> {
         let credit = candidate.credit(self.search.inventory);
         let needs_secrets = self.credentialed.are_run_by(candidate, credit);
         let is_usual = candidate.standing == OriginRank::Convention;
-        let is_in_ci = || (self.search.ci_lines.iter()).any(|it| it.found.is_same(&candidate.found));
+        let is_in_ci =
+            || (self.search.ci_lines.iter()).any(|it| it.found.is_same(&candidate.found));
         (candidate.host.map(Reason::Host))
             .or(needs_secrets.then_some(Reason::Secrets))
             .or_else(|| candidate.trial_need.clone().filter(|_| !is_in_ci()))
@@ -432,7 +437,8 @@ fn makes_a_suite(test: &TestFile, root: &Path) -> bool {
     let is_named = test_files::is_surely_test(&test.path);
     let shows_one = || test_files::shows_a_test(&test.path);
     if test.project.is_some() {
-        let is_likely = is_in_test_folder || test.end_to_end || test.language != Language::JavaScript;
+        let is_likely =
+            is_in_test_folder || test.end_to_end || test.language != Language::JavaScript;
         return is_named || (is_likely && shows_one());
     }
     let is_script = matches!(test.language, Language::Python | Language::Shell);
@@ -440,7 +446,9 @@ fn makes_a_suite(test: &TestFile, root: &Path) -> bool {
         true => folder.ends_with("test") || folder.ends_with("tests"),
         false => (is_named || is_in_test_folder) && shows_one(),
     };
-    let sources = folder.ancestors().find(|dir| *dir == root || dir.ends_with("src"));
+    let sources = folder
+        .ancestors()
+        .find(|dir| *dir == root || dir.ends_with("src"));
     is_suite && !is_aside(sources.filter(|dir| *dir != root).unwrap_or(folder), root)
 }
 

@@ -34,7 +34,9 @@ pub struct RepoFiles {
     /// Those of them that have a manifest.
     projects: BTreeSet<PathBuf>,
     pub files: Vec<TestFile>,
-    pub look_alikes: Vec<PathBuf>,
+    /// Files that only have the name of a test.
+    pub look_alikes: Vec<TestFile>,
+    /// The test files of tools that are no runner here.
     pub other_tests: Vec<OtherTest>,
     pub xcode_files: Vec<PathBuf>,
 }
@@ -77,7 +79,9 @@ impl RepoFiles {
             xcode_files.extend(lists(xcode::FILE_NAMES, &name).then(|| path.to_owned()));
             other_tests.extend(OtherTest::of(path, root));
             match Language::of(path).filter(|_| is_test(path, root)) {
-                Some(_) if test_files::is_look_alike(path) => look_alikes.push(path.to_owned()),
+                Some(language) if test_files::is_look_alike(path) => {
+                    look_alikes.push(test_file(path, language, root))
+                }
                 Some(language) => found.push(test_file(path, language, root)),
                 None => {}
             }
@@ -105,7 +109,7 @@ impl RepoFiles {
             },
         );
         found.sort_by(|a, b| a.path.cmp(&b.path));
-        look_alikes.sort();
+        look_alikes.sort_by(|a, b| a.path.cmp(&b.path));
         other_tests.sort_by(|a, b| a.path.cmp(&b.path));
         xcode_files.sort();
         Self {

@@ -40,6 +40,8 @@ pub enum Reason {
     OnlyCi,
     #[error("is kept apart from the project's everyday tests")]
     Apart,
+    #[error("is for trying things by hand")]
+    ByHand,
     #[error("installs or rewrites files")]
     SideEffects,
     #[error("has a command that {0}")]

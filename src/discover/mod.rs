@@ -181,6 +181,7 @@ pub fn discover(root: &Path) -> Result<Discovery, InputError> {
     let settled = chosen.iter().map(|suite| &suite.found).chain(named);
     let others = other_tools::suites(&inventory, root, settled);
     left_out.extend(others);
+    left_out.extend(trial_script::passed_by(&inventory, root, &chosen));
     if chosen.is_empty() {
         return Ok(Discovery {
             left_out,

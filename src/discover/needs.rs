@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Search, credit};
 use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
 use super::left_out::Reason;
 use super::reach::{covers, same_tool};
 use super::sources::named::SPECIAL_WORDS;
+use super::{Search, credit};
 use crate::base::files;
 use crate::base::words::{lists, mentions, name_parts};
 use crate::project::manifest::first_present;

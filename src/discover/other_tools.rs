@@ -59,8 +59,12 @@ static TOOLS: &[Tool] = &[
     tool("Solidity", "**/test/**/*.t.sol", "forge hardhat", Reason::NoCommand, None),
 ];
 
-static GLOBS: LazyLock<Vec<Glob>> =
-    LazyLock::new(|| TOOLS.iter().map(|it| Glob::any_of(std::iter::once(it.files))).collect());
+static GLOBS: LazyLock<Vec<Glob>> = LazyLock::new(|| {
+    TOOLS
+        .iter()
+        .map(|it| Glob::any_of(std::iter::once(it.files)))
+        .collect()
+});
 
 #[derive(Debug)]
 pub struct OtherTest {
@@ -114,7 +118,12 @@ pub fn suites<'a>(
         let paths = Vec::from_iter(tests.iter().map(|test| test.path.as_path()));
         let found = (tool.by_hand).map(|command| Found::new(command, folder, path));
         let subject = LeftOut::subject_of(&paths, tool.name, root);
-        Some(LeftOut::new(subject, tool.reason.clone(), found.as_ref(), root))
+        Some(LeftOut::new(
+            subject,
+            tool.reason.clone(),
+            found.as_ref(),
+            root,
+        ))
     };
     groups.into_iter().filter_map(suite).collect()
 }

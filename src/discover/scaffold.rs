@@ -1,8 +1,9 @@
 //! Tells a runner that has no tests to run, as a project's template leaves it, from a suite.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::inventory::RepoFiles;
+use crate::base::files;
 use crate::base::words::lists;
 use crate::runners::RunnerCall;
 use crate::source::language::{INSTALLED, Language, test_files};
@@ -26,7 +27,7 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     if language == Language::C
         || !call.command.scope.dir_is_known
         || call.selection.paths.iter().any(is_elsewhere)
-        || inventory.under(dir, language).next().is_some()
+        || (inventory.under(dir, language)).any(|file| may_define_tests(&file.path))
     {
         return false;
     }
@@ -38,8 +39,13 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let sources = files.filter(|file| Language::of(file) == Some(language));
     let sources: Vec<_> = sources.take(MAX_SOURCES).collect();
     let may_hold_tests = |file: &PathBuf| match test_files::is_test(file, dir) {
-        true => !test_files::is_look_alike(file),
+        true => !test_files::is_look_alike(file) && may_define_tests(file),
         false => test_files::shows_a_test(file),
     };
     (1..MAX_SOURCES).contains(&sources.len()) && !sources.iter().any(may_hold_tests)
+}
+
+/// An empty file is a test that is about to be written.
+fn may_define_tests(file: &Path) -> bool {
+    test_files::defines_tests(file) || files::text_or_empty(file).is_empty()
 }

@@ -1,15 +1,36 @@
 //! Tells a script for trying something by hand, such as `scripts/test-email.js`, from a suite.
 
+use std::path::Path;
+
+use super::aside::is_aside;
+use super::candidate::Assessed;
 use super::credit;
-use super::left_out::Reason;
+use super::inventory::RepoFiles;
+use super::left_out::{LeftOut, Reason};
 use super::needs::uses_a_service;
 use crate::base::files;
 use crate::runners::{RunnerCall, TestFile};
-use crate::source::language::test_files;
+use crate::source::language::{Language, test_files};
 
 const ASSERTIONS: &[&str] = &["assert", "expect(", "unittest", "pytest"];
 const FAILURES: &[&str] = &["exit(", "exitCode", "exit ", "throw ", "raise "];
+const REACHING_OUT: &[&str] = &["dotenv", "curl ", "fetch(", "axios", "requests."];
 const PRINTING: &[&str] = &["console.log(", "print("];
+
+/// The Python scripts with functions that are named as tests, where none of the commands `chosen` runs them.
+pub fn passed_by(inventory: &RepoFiles, root: &Path, chosen: &[Assessed]) -> Option<LeftOut> {
+    let scripts = &inventory.look_alikes;
+    let run = Vec::from_iter(chosen.iter().map(|it| credit::of(&it.calls, scripts)));
+    let is_left = |(at, script): &(usize, &TestFile)| {
+        script.language == Language::Python
+            && !run.iter().any(|files| files.contains(at))
+            && test_files::shows_a_test(&script.path)
+            && !(script.path.parent()).is_some_and(|folder| is_aside(folder, root))
+    };
+    let left = scripts.iter().enumerate().filter(is_left);
+    let left = Vec::from_iter(left.map(|(_, script)| script.clone()));
+    (!left.is_empty()).then(|| LeftOut::of_tests(left, Reason::ByHand, None, root))
+}
 
 /// Why `calls` are for running by hand, if each is such a script. `tests` are the repo's test files.
 pub fn need(calls: &[RunnerCall], tests: &[TestFile]) -> Option<Reason> {
@@ -18,6 +39,9 @@ pub fn need(calls: &[RunnerCall], tests: &[TestFile]) -> Option<Reason> {
 }
 
 fn need_of_call(call: &RunnerCall, tests: &[TestFile]) -> Option<Reason> {
+    if ["curl", "wget", "newman"].contains(&call.command.program()) {
+        return Some(Reason::Browser);
+    }
     let script = credit::own_file(call).filter(|_| call.runner.is_none())?;
     let credit = credit::of(std::slice::from_ref(call), tests);
     if credit.iter().any(|at| tests[*at].path != script) {
@@ -29,9 +53,9 @@ fn need_of_call(call: &RunnerCall, tests: &[TestFile]) -> Option<Reason> {
         Some(Reason::Browser)
     } else if has(ASSERTIONS) {
         None
-    } else if uses_a_service(&text) || text.contains("dotenv") {
+    } else if uses_a_service(&text) || has(REACHING_OUT) {
         Some(Reason::Services)
     } else {
-        (has(PRINTING) && !has(FAILURES)).then_some(Reason::Apart)
+        (has(PRINTING) && !has(FAILURES)).then_some(Reason::ByHand)
     }
 }

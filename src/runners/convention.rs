@@ -12,7 +12,7 @@ pub struct ProjectFolder<'a> {
     pub root: &'a Path,
     pub tests: Vec<&'a TestFile>,
     /// The repo's files that are only named as tests.
-    pub look_alikes: &'a [PathBuf],
+    pub look_alikes: &'a [TestFile],
 }
 
 pub struct Convention {

@@ -1,8 +1,8 @@
 //! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
 
 use crate::base::words::lists;
-use crate::runners::{ProgramCall, jvm};
 use crate::runners::arguments::first_operand;
+use crate::runners::{ProgramCall, jvm};
 
 /// Each prefix, and those of its options that take a value.
 const PREFIXES: &[(&str, &str)] = &[

@@ -42,7 +42,11 @@ fn conventions_of(search: &Search, runner: &dyn Runner) -> Conventions {
         .under(root, runner.profile().language)
         .collect();
     let look_alikes = &search.inventory.look_alikes;
-    runner.conventions(&ProjectFolder { root, tests, look_alikes })
+    runner.conventions(&ProjectFolder {
+        root,
+        tests,
+        look_alikes,
+    })
 }
 
 fn propose_all(search: &mut Search, conventions: Vec<Convention>) -> Result<(), InputError> {
@@ -61,7 +65,13 @@ fn propose_all(search: &mut Search, conventions: Vec<Convention>) -> Result<(), 
 
 /// The shell script that starts all that lies in a test folder.
 fn by_script(search: &mut Search) -> Result<(), InputError> {
-    const NAMES: &[&str] = &["run.sh", "run_tests.sh", "run-tests.sh", "run_all.sh", "run-all.sh"];
+    const NAMES: &[&str] = &[
+        "run.sh",
+        "run_tests.sh",
+        "run-tests.sh",
+        "run_all.sh",
+        "run-all.sh",
+    ];
     for folder in ["test", "tests"] {
         if let Some(file) = first_present(&search.root.join(folder), NAMES) {
             let command = format!("bash {folder}/{}", files::name_of(&file));

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::base::error::InputError;
 use crate::base::words::{lists, mentions, name_parts};
-use crate::discover::candidate::OriginRank;
 use crate::command::ShellCommand;
+use crate::discover::candidate::OriginRank;
 use crate::discover::{Found, PassedOver, Search, WhyRejected};
 use crate::project::manifest::package;
 use crate::runners::{NonTestCommand, Step, StepKind, signs};
@@ -113,7 +113,8 @@ pub fn propose<'a>(
 
 /// Proposes `found` with the option that stops it from watching, if that is all that it was rejected for.
 fn propose_to_run_once(search: &mut Search, found: Found) -> Result<(), InputError> {
-    let watches = |lost: &PassedOver| lost.candidate == found && lost.reason == WhyRejected::Watches;
+    let watches =
+        |lost: &PassedOver| lost.candidate == found && lost.reason == WhyRejected::Watches;
     if !search.rejected.iter().any(watches) {
         return Ok(());
     }

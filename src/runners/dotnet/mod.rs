@@ -9,8 +9,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{
-    Conventions, Invocation, NarrowedCall, Probe, Profile, ProjectFolder, Runner,
-    RunnerCall, TestCase,
+    Conventions, Invocation, NarrowedCall, Probe, Profile, ProjectFolder, Runner, RunnerCall,
+    TestCase,
 };
 use crate::base::files;
 use crate::model::target::{Placement, Target};

@@ -29,7 +29,8 @@ pub fn convention(folder: &ProjectFolder) -> Option<Convention> {
 }
 
 pub fn is_tested_by(call: &RunnerCall, project: &Path) -> bool {
-    let mut named = (call.arguments.operand_texts()).chain(call.arguments.values("--project --solution"));
+    let mut named =
+        (call.arguments.operand_texts()).chain(call.arguments.values("--project --solution"));
     let given = named.find_map(|name| Some(call.path(name)).filter(|path| path.exists()));
     let manifests = match given {
         Some(file) if file.is_file() => vec![file],
@@ -55,8 +56,11 @@ fn holds(manifest: &Path, project: &Path) -> bool {
     }
     let text = files::text_or_empty(manifest);
     // A file that lists no project, such as a traversal project, finds them in another way.
-    let lists_some = PROJECTS.iter().any(|ending| text.contains(&format!(".{ending}")));
-    let is_listed = |file: &PathBuf| has_ending(file, &PROJECTS) && text.contains(&*files::name_of(file));
+    let lists_some = PROJECTS
+        .iter()
+        .any(|ending| text.contains(&format!(".{ending}")));
+    let is_listed =
+        |file: &PathBuf| has_ending(file, &PROJECTS) && text.contains(&*files::name_of(file));
     !lists_some || text.contains('*') || manifests_in(project).iter().any(is_listed)
 }
 

@@ -95,7 +95,8 @@ impl Runner for Gradle {
             let program = commands::program(folder.root, "gradlew", "gradle");
             // Kotlin Multiplatform keeps its tests in source sets that `test` does not run.
             let mut parts = folder.tests.iter().flat_map(|test| &test.path);
-            let is_multiplatform = parts.any(|part| lists(MULTIPLATFORM_SETS, &part.to_string_lossy()));
+            let is_multiplatform =
+                parts.any(|part| lists(MULTIPLATFORM_SETS, &part.to_string_lossy()));
             let task = if is_multiplatform { "check" } else { "test" };
             let sets = (folder.tests.iter()).map(|test| source_sets::of(&test.path, folder.root));
             let task_of = |set: Option<(&Path, &str)>| {

@@ -112,7 +112,11 @@ pub fn of<'a>(file: &'a Path, root: &Path) -> Option<(&'a Path, &'a str)> {
 }
 
 pub fn holds_device_tests(source_set: &str) -> bool {
-    let starts = ["androidTest", "androidInstrumentedTest", "androidDeviceTest"];
+    let starts = [
+        "androidTest",
+        "androidInstrumentedTest",
+        "androidDeviceTest",
+    ];
     starts.iter().any(|start| source_set.starts_with(start))
 }
 

@@ -56,8 +56,7 @@ const SAMPLE: usize = 20;
 pub fn choose(folder: &ProjectFolder, default: &DefaultRunner) -> Conventions {
     let root = folder.root;
     let manifests = [&["pyproject.toml"], default.settings_files, MANIFESTS].concat();
-    let Some(manifest) = first_present(root, &manifests).or_else(|| lone_test(folder))
-    else {
+    let Some(manifest) = first_present(root, &manifests).or_else(|| lone_test(folder)) else {
         return Ok(Vec::new());
     };
     let mut declared = String::new();

@@ -124,14 +124,22 @@ pub fn defines_tests(file: &Path) -> bool {
     has_a_mark(file, marks)
 }
 
-/// Whether `file`, which [`is_test`], is what a generator leaves in place of a test, or a script to try things by hand.
+/// Whether `file`, which [`is_test`], only has the name of one: a stub from a generator, a script to try
+/// things by hand, or code of the application.
 pub fn is_look_alike(file: &Path) -> bool {
     let text = || files::text_or_empty(file);
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let is_in_test_folder =
+        (file.iter()).any(|part| lists("test tests Tests", &part.to_string_lossy()));
     match Language::of(file) {
         Some(Language::Python) if file.ends_with("tests.py") => {
-            text().contains("# Create your tests here") && !shows_a_test(file)
+            let is_stub = |line: &str| {
+                line.trim().is_empty() || line.starts_with('#') || line.starts_with("from django")
+            };
+            let text = text();
+            !text.is_empty() && text.lines().all(is_stub)
         }
-        Some(Language::Python) if !file.iter().any(|part| part == "tests" || part == "test") => {
+        Some(Language::Python) if !is_in_test_folder => {
             let text = text();
             let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
             let only_prints = !has(&["assert "])
@@ -139,7 +147,16 @@ pub fn is_look_alike(file: &Path) -> bool {
             !has(&["pytest", "unittest", "TestCase"]) && (only_prints || calls_a_server(&text))
         }
         Some(Language::Ruby) if file.ends_with("test_helper.rb") => true,
-        Some(Language::Jvm) => file.iter().any(|part| part == "getcapacitor"),
+        Some(Language::Jvm) => {
+            let path = file.to_string_lossy();
+            path.contains("/src/main/") || path.contains("/com/getcapacitor/myapp/")
+        }
+        // The code of an application that is about tests: a `LabTest` model, or a page at `/test`.
+        Some(Language::Php) if !is_in_test_folder => {
+            let text = text();
+            !text.is_empty() && !text.contains("TestCase") && !text.contains("function test")
+        }
+        Some(Language::JavaScript) if lists("page route layout", &stem) => !shows_a_test(file),
         Some(Language::Ruby) if file.to_string_lossy().ends_with("_test.rb") => {
             let text = text();
             let starts = |marks: &[&str]| {
@@ -154,7 +171,13 @@ pub fn is_look_alike(file: &Path) -> bool {
 /// Whether the code `text` sends requests to an application that somebody else must have started.
 pub fn calls_a_server(text: &str) -> bool {
     const CLIENTS: &[&str] = &[
-        "requests.", "httpx.", "aiohttp.", "urlopen(", "fetch(", "axios", "curl ",
+        "requests.",
+        "httpx.",
+        "aiohttp.",
+        "urlopen(",
+        "fetch(",
+        "axios",
+        "curl ",
     ];
     const STAND_INS: &str = "mock mocker patch monkeypatch responses respx nock msw transport \
         subprocess spawn thread listen serve uvicorn";

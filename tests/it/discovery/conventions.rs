@@ -93,12 +93,12 @@ const CASES: &[(&[File], File, &str)] = &[
     (
         &[("pom.xml", ""), ("mvnw", "")],
         ("src/test/java/CartIT.java", ""),
-        "./mvnw verify",
+        "sh ./mvnw verify",
     ),
     (
         &[("build.gradle", ""), ("gradlew", "")],
         ("src/test/java/CartTest.java", ""),
-        "./gradlew test",
+        "sh ./gradlew test",
     ),
     (
         &[("build.gradle.kts", "")],
@@ -170,8 +170,8 @@ fn a_manifest_without_tests_gives_nothing() {
 }
 
 #[test]
-fn tests_without_a_manifest_give_nothing() {
-    for (_, test, _) in CASES {
+fn tests_that_need_a_manifest_give_nothing_without_one() {
+    for (_, test, _) in CASES.iter().filter(|(_, test, _)| !test.0.ends_with(".py")) {
         finds_nothing(&repo(&[*test]));
     }
 }

@@ -85,10 +85,14 @@ fn a_plain_command_stands_in_for_docker_nix_or_earthly() {
             "Earthly (by hand: earthly +test)",
         ),
     ] {
-        let repo = repo(&[(file, &text), ("tests/test_a.py", PY_TEST)]);
+        let repo = repo(&[(file, &text)]);
         plans(&repo, &[], &[&format!("needs {named}")]);
         repo.regress(&["full"]).exits(3).says(named);
-        plans(repo.file("pyproject.toml", ""), &["python3 -m pytest"], &[]);
+        plans(
+            repo.file("tests/test_a.py", PY_TEST),
+            &["python3 -m pytest"],
+            &[],
+        );
     }
 }
 

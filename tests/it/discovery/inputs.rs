@@ -74,6 +74,14 @@ fn a_broken_ci_file_stops_the_call_unless_a_stronger_source_has_a_command() {
 }
 
 #[test]
+fn a_broken_workflow_for_deploying_is_only_a_warning() {
+    let deploy = (".github/workflows/deploy.yml", "a:\n  b: [\n");
+    let repo = repo(&[deploy, ("go.mod", ""), ("a_test.go", "")]);
+    chooses(&repo, "go test ./...");
+    repo.regress(&["full", "--dry-run"]).says("deploy.yml:");
+}
+
+#[test]
 fn cycles_are_detected() {
     shop()
         .scripts(&[("test", "npm run a"), ("a", "npm test")])

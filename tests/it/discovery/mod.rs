@@ -1,5 +1,6 @@
 //! Finding the full-suite command, on small invented repos.
 
+mod applications;
 mod builds;
 mod ci;
 mod conventions;
@@ -11,6 +12,7 @@ mod hidden_status;
 mod inputs;
 mod local;
 mod names;
+mod never_silent;
 mod ranking;
 mod recipes;
 mod safer;
@@ -18,6 +20,7 @@ mod scripts;
 mod suites;
 mod suites_for_real;
 mod task_managers;
+mod trial_scripts;
 mod unknown_programs;
 
 use serde_json::Value;
@@ -78,6 +81,8 @@ fn finds_nothing(repo: &Dir) -> crate::support::Ran {
 }
 
 const PY_TEST: &str = "def test_total():\n    assert True\n";
+const JS_TEST: &str = "test('total', () => {});\n";
+const PYTEST: &str = "python3 -m pytest";
 const RUST_TEST: &str = "#[test]\nfn total() {}\n";
 const CRATE: &str = "[package]\nname = \"shop\"\nversion = \"0.1.0\"\n";
 

@@ -69,10 +69,8 @@ fn a_ci_line_that_says_test_and_is_no_suite_is_never_chosen() {
         "cargo run --manifest-path test_app/Cargo.toml",
         "chown me test",
     ] {
-        finds_nothing(&repo(&[
-            (WORKFLOW, &workflow(line)),
-            ("tests/test_a.py", PY_TEST),
-        ]));
+        let repo = repo(&[(WORKFLOW, &workflow(line)), ("tests/test_a.py", PY_TEST)]);
+        super::plans(&repo, &[super::PYTEST], &[]);
     }
 }
 
@@ -108,7 +106,7 @@ fn gradles_build_gives_way_to_check() {
         ("build.gradle", ""),
         (WORKFLOW, &workflow("./gradlew build --info")),
     ];
-    chooses(&repo(&files), "./gradlew check --info");
+    chooses(&repo(&files), "sh ./gradlew check --info");
 }
 
 #[test]

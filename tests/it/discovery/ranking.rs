@@ -82,7 +82,8 @@ fn a_package_json_for_assets_is_passed_by() {
 #[test]
 fn a_docs_site_is_ignored() {
     let repo = repo(&[("website/a.test.js", "")]);
-    repo.dir("website").scripts(&[("test", "jest")]);
+    repo.dir("website")
+        .scripts(&[("test", "jest"), ("start", "docusaurus start")]);
     finds_nothing(&repo).never_says("website");
 }
 

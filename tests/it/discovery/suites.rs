@@ -1,10 +1,7 @@
 //! Which suites make up a repo's full run, and which are left out.
 
-use super::{CRATE, PY_TEST, RUST_TEST, WORKFLOW, plans, repo};
+use super::{CRATE, JS_TEST, PY_TEST, PYTEST, RUST_TEST, WORKFLOW, plans, repo};
 use crate::support::Dir;
-
-const PYTEST: &str = "python3 -m pytest";
-const JS_TEST: &str = "test('total', () => {});\n";
 
 /// Adds a package with one test file and this `test` script.
 fn package<'a>(repo: &'a Dir, folder: &str, script: &str) -> &'a Dir {
@@ -352,9 +349,9 @@ fn the_services_of_a_ci_job_do_not_keep_out_the_root_s_own_suite() {
 }
 
 #[test]
-fn a_test_folder_with_no_manifest_is_named_unless_it_is_a_fixture() {
+fn a_test_folder_with_no_manifest_runs_unless_it_is_a_fixture() {
     let repo = repo(&[("test/broken/tests/test_a.py", PY_TEST)]);
     plans(package(&repo, ".", "jest"), &["npm test"], &[]);
     repo.file("api/tests/test_a.py", PY_TEST);
-    plans(&repo, &["npm test"], &["in api/tests has no known command"]);
+    plans(&repo, &["npm test", &format!("api: {PYTEST}")], &[]);
 }

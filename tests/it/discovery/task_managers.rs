@@ -2,10 +2,8 @@
 
 use serde_json::json;
 
-use super::{PY_TEST, WORKFLOW, chooses, finds_nothing, plans, repo, workflow};
+use super::{JS_TEST, PY_TEST, WORKFLOW, chooses, finds_nothing, plans, repo, workflow};
 use crate::support::{Dir, runners};
-
-const JS_TEST: &str = "test('total', () => {});\n";
 
 #[test]
 fn mise_tasks_are_judged_by_what_they_run() {

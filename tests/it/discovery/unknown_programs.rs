@@ -1,9 +1,7 @@
 //! A program that is no known runner, beside test files that a known one would take.
 
-use super::{PY_TEST, WORKFLOW, plans, repo, workflow};
+use super::{PY_TEST, PYTEST, WORKFLOW, plans, repo, workflow};
 use crate::support::Dir;
-
-const PYTEST: &str = "python3 -m pytest";
 
 fn python_project() -> Dir {
     repo(&[

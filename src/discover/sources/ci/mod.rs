@@ -10,14 +10,13 @@ pub use test_lines::own_steps;
 use super::named::SPECIAL_WORDS;
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::words::{mentions, name_parts};
+use crate::base::words::mentions;
 use crate::command::promises_tests;
 use crate::discover::candidate::OriginRank;
 use crate::discover::ci::{CiJob, SYSTEMS};
 use crate::discover::obstacle::Obstacle;
 use crate::discover::{Found, Reason, Search};
 use crate::project::manifest::yaml;
-use crate::runners::signs;
 
 /// A line of CI that runs tests, and where it stands.
 pub struct CiLine {
@@ -46,7 +45,9 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
                 .and_then(|document| system.read_jobs(search.root, &file, &document))
             {
                 Ok(jobs) => propose_jobs(search, &file, &jobs.into())?,
-                Err(error) if has_stronger_source || !may_run_tests(&file) => search.unreadable.push(error),
+                Err(error) if has_stronger_source || is_for_other_work(&file) => {
+                    search.unreadable.push(error)
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -54,14 +55,10 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
     Ok(())
 }
 
-/// Judges a file that cannot be parsed by its words.
-fn may_run_tests(file: &Path) -> bool {
-    let Ok(Some(text)) = files::read_text(file) else {
-        return true;
-    };
-    let is_sign = |word: &String| promises_tests(word) || signs::is_runner(word);
-    let is_for_other_work = mentions(&files::name_of(file), "deploy release publish lint pages docker cd");
-    !is_for_other_work || name_parts(&text).iter().any(is_sign)
+fn is_for_other_work(file: &Path) -> bool {
+    let name = files::name_of(file);
+    mentions(&name, "deploy release publish lint pages docker cd")
+        && !mentions(&name, "ci test tests")
 }
 
 /// A suite may be split over steps and jobs, so a file's test lines are proposed together.

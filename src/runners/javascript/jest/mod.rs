@@ -145,7 +145,14 @@ impl Runner for Jest {
             || arguments.options(PROFILE.watch).next().is_some();
         match self.profile.intent_by_options(arguments)? {
             // `--watchAll=false` does not take `--watch` back.
-            Intent::Test if arguments.options("--watch").last().is_some_and(|it| it.1.is_none()) => Ok(Intent::Watch),
+            Intent::Test
+                if arguments
+                    .options("--watch")
+                    .last()
+                    .is_some_and(|it| it.1.is_none()) =>
+            {
+                Ok(Intent::Watch)
+            }
             Intent::Test if self.watches_by_default && !is_told => Ok(Intent::WatchByDefault),
             intent => Ok(intent),
         }

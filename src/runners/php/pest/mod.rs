@@ -12,7 +12,9 @@ use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::results::junit::Case;
-use crate::runners::{FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, Status, TestCase,
+use crate::runners::{
+    FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, Status,
+    TestCase,
 };
 
 #[derive(Debug)]

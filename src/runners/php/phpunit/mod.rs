@@ -18,8 +18,8 @@ use crate::project::manifest::{first_present, read_json};
 use crate::runners::arguments::Argument;
 use crate::runners::convention::Basis;
 use crate::runners::{
-    Convention, Conventions, FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall, ProjectFolder,
-    Runner, RunnerCall, TestCase,
+    Convention, Conventions, FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
+    ProjectFolder, Runner, RunnerCall, TestCase,
 };
 use crate::source::language::Language;
 

@@ -13,25 +13,34 @@ use crate::runners::step::path_word;
 use crate::runners::{Convention, ProjectFolder, TestFile};
 use crate::source::language::{Language, test_files};
 
+const MAX_IGNORED: usize = 3;
+
 /// The command for the everyday tests in `folder`, and one for those that need a running application.
 pub fn conventions(folder: &ProjectFolder, bare: Convention) -> Vec<Convention> {
     let root = folder.root;
     let configuration = Configuration::of_folder(root);
     let names = settings::file_names(&configuration);
-    let configured = Vec::from_iter((configuration.words("testpaths").iter()).map(|it| root.join(&it.text)));
+    let configured =
+        Vec::from_iter((configuration.words("testpaths").iter()).map(|it| root.join(&it.text)));
     let is_searched = |path: &&Path| {
         path.starts_with(root)
             && (configured.is_empty() || configured.iter().any(|dir| path.starts_with(dir)))
     };
-    let tests = Vec::from_iter(folder.tests.iter().filter(|it| is_searched(&it.path.as_path())));
+    let tests = Vec::from_iter(
+        folder
+            .tests
+            .iter()
+            .filter(|it| is_searched(&it.path.as_path())),
+    );
     let served: BTreeSet<&Path> = tests.iter().filter_map(|it| served(it, root)).collect();
-    let scripts = folder.look_alikes.iter().map(PathBuf::as_path);
+    let scripts = folder.look_alikes.iter().map(|it| it.path.as_path());
     let projects = tests.iter().filter_map(|test| test.project.as_deref());
     let takes_all = settings::in_folder(root).is_some();
-    let mut unwanted: BTreeSet<&Path> = (scripts.filter(|it| is_searched(it) && names.is_match(it)))
-        .chain(projects.filter(|it| !takes_all && !root.starts_with(it) && stands_alone(it)))
-        .chain(served.iter().copied())
-        .collect();
+    let mut unwanted: BTreeSet<&Path> = (scripts
+        .filter(|it| is_searched(it) && names.is_match(it)))
+    .chain(projects.filter(|it| !takes_all && !root.starts_with(it) && stands_alone(it)))
+    .chain(served.iter().copied())
+    .collect();
     let is_wanted = |path: &&Path| !path.ancestors().any(|it| unwanted.contains(it));
     let wanted = Vec::from_iter(tests.iter().map(|it| it.path.as_path()).filter(is_wanted));
     if wanted.is_empty() {
@@ -43,7 +52,8 @@ pub fn conventions(folder: &ProjectFolder, bare: Convention) -> Vec<Convention> 
     let home = ["tests", "test"].map(|name| root.join(name));
     let home = home.into_iter().find(holds_all);
     let mut words = Vec::new();
-    if !wanted.iter().any(|test| names.is_match(test)) {
+    let is_shorter_to_list = home.is_none() && unwanted.len() > wanted.len().max(MAX_IGNORED);
+    if is_shorter_to_list || !wanted.iter().any(|test| names.is_match(test)) {
         words.extend(wanted.iter().map(|test| word(test)));
         unwanted.clear();
     } else if let Some(home) = home.filter(|home| unwanted.iter().any(|it| !it.starts_with(home))) {
@@ -66,7 +76,8 @@ pub fn conventions(folder: &ProjectFolder, bare: Convention) -> Vec<Convention> 
 /// The folder of end-to-end tests that holds `test`, or the file itself if it calls a running application.
 fn served<'a>(test: &'a TestFile, root: &Path) -> Option<&'a Path> {
     let mut folders = test.path.ancestors().take_while(|dir| *dir != root);
-    let calls_one = || test.end_to_end && test_files::calls_a_server(&files::text_or_empty(&test.path));
+    let calls_one =
+        || test.end_to_end && test_files::calls_a_server(&files::text_or_empty(&test.path));
     (folders.find(|dir| dir.ends_with("e2e"))).or_else(|| calls_one().then_some(&*test.path))
 }
 

@@ -136,8 +136,11 @@ impl Runner for Pytest {
         let ignored = settings::ignored(call);
         let names = settings::file_names(&Configuration::of_call(call));
         Box::new(move |file| {
-            let is_collected = call.selection.paths.contains(&file.path) || names.is_match(&file.path);
-            is_collected && call.reaches(file) && !file.path.ancestors().any(|path| ignored.is_match(path))
+            let is_collected =
+                call.selection.paths.contains(&file.path) || names.is_match(&file.path);
+            is_collected
+                && call.reaches(file)
+                && !file.path.ancestors().any(|path| ignored.is_match(path))
         })
     }
 

@@ -9,6 +9,7 @@ use crate::base::shell::Word;
 use crate::base::words::{lists, mentions, name_parts};
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
+use crate::runners::convention::Basis;
 use crate::runners::{
     CallSelection, Convention, Conventions, FileFilter, Intent, NarrowedCall, NonTestCommand,
     Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, SelectionArgument, TestCase,
@@ -42,6 +43,12 @@ impl Runner for Rake {
             let mut found = Vec::new();
             if has_minitest && folder.has("bin/rails") {
                 found.push(Convention::usual("bin/rails test", file));
+                let system = folder.root.join("test/system");
+                if folder.tests.iter().any(|it| it.path.starts_with(&system)) {
+                    found.push(
+                        Convention::usual("bin/rails test:system", file).on(Basis::SecondChoice),
+                    );
+                }
             }
             if has_task && (has_minitest || !rspec::is_used(folder)?) {
                 found.push(Convention::usual(super::bundled(folder, "rake test"), file));

@@ -1,0 +1,211 @@
+//! What applications have, and libraries seldom do.
+
+use super::{JS_TEST, PY_TEST, PYTEST, WORKFLOW, chooses, finds_nothing, plans, repo, workflow};
+
+const NODE_TEST: &str = "require('node:test')('total', () => {});\n";
+
+#[test]
+fn a_test_script_that_watches_runs_once_if_there_is_no_other() {
+    let repo = repo(&[("a.test.js", JS_TEST)]);
+    let watching = ("test", "jest --watchAll");
+    chooses(repo.scripts(&[watching]), "npm test -- --watchAll=false");
+    let scripts = [watching, ("test:once", "jest")];
+    chooses(repo.scripts(&scripts), "npm run test:once");
+}
+
+#[test]
+fn a_bundle_that_needs_a_browser_or_services_gives_way_to_its_parts() {
+    let web = repo(&[("src/a.test.js", JS_TEST), ("e2e/a.spec.js", JS_TEST)]);
+    web.scripts(&[
+        ("test", "jest src"),
+        ("test:e2e", "playwright test"),
+        ("test:all", "npm test && npm run test:e2e"),
+    ]);
+    plans(&web, &["npm test"], &["(by hand: npm run test:e2e)"]);
+
+    let makefile = "test:\n\tpytest tests/unit\nwide-test:\n\tpytest tests/integration\ntest-all: test wide-test\n";
+    let api = repo(&[
+        ("Makefile", makefile),
+        ("tests/unit/test_a.py", PY_TEST),
+        ("tests/integration/test_b.py", PY_TEST),
+    ]);
+    plans(&api, &["make test-all"], &[]);
+    let served = "needs services (by hand: make wide-test)";
+    plans(api.file("compose.yaml", ""), &["make test"], &[served]);
+}
+
+#[test]
+fn a_target_that_lints_does_not_displace_the_plain_ones() {
+    let makefile =
+        "test:\n\tpytest\nweb-test:\n\tcd web && npm test\nverify: test web-test\n\truff check\n";
+    let repo = repo(&[
+        ("Makefile", makefile),
+        ("tests/test_a.py", PY_TEST),
+        ("web/a.test.js", JS_TEST),
+    ]);
+    repo.dir("web").scripts(&[("test", "jest")]);
+    plans(&repo, &["make test", "make web-test"], &[]);
+}
+
+#[test]
+fn a_module_that_a_loop_passes_by_gets_its_own_command() {
+    let each = "test:\n\tfor d in a b; do (cd apps/$$d && go test ./...) || exit; done\n";
+    let repo = repo(&[("Makefile", each)]);
+    for name in ["a", "b", "c"] {
+        repo.file(&format!("apps/{name}/go.mod"), "")
+            .file(&format!("apps/{name}/a_test.go"), "");
+    }
+    plans(&repo, &["make test", "apps/c: go test ./..."], &[]);
+}
+
+#[test]
+fn a_nested_project_with_its_own_dependencies_runs_in_its_own_folder() {
+    let node = repo(&[("a.test.js", JS_TEST), ("web/a.test.js", JS_TEST)]);
+    node.scripts(&[("test", "jest")]);
+    node.dir("web").scripts(&[("test", "jest")]);
+    node.file("web/package-lock.json", "{}");
+    plans(&node, &["npm test", "web: npm test"], &[]);
+
+    let python = repo(&[
+        ("requirements.txt", ""),
+        ("tests/test_a.py", PY_TEST),
+        ("api/requirements.txt", ""),
+        ("api/tests/test_b.py", PY_TEST),
+    ]);
+    let (outer, inner) = (format!("{PYTEST} tests"), format!("api: {PYTEST}"));
+    plans(&python, &[&outer, &inner], &[]);
+}
+
+#[test]
+fn a_file_that_imports_another_runner_is_left_to_that() {
+    let repo = repo(&[("src/a.test.js", JS_TEST), ("tools/a.test.js", NODE_TEST)]);
+    repo.scripts(&[
+        ("test", "jest"),
+        ("test:tools", "node --test tools/*.test.js"),
+    ]);
+    plans(&repo, &["npm test", "npm run test:tools"], &[]);
+}
+
+#[test]
+fn tests_that_need_no_manifest_run_without_one() {
+    plans(
+        &repo(&[("test/a.test.js", NODE_TEST)]),
+        &["node --test"],
+        &[],
+    );
+    plans(&repo(&[("test/unit/test_a.py", PY_TEST)]), &[PYTEST], &[]);
+    let named = format!("{PYTEST} tests.py");
+    plans(&repo(&[("tests.py", PY_TEST)]), &[&named], &[]);
+    let shell = repo(&[("tests/run.sh", "diff a b")]);
+    plans(&shell, &["bash tests/run.sh"], &[]);
+}
+
+#[test]
+fn a_demo_or_website_that_stands_alone_is_the_application() {
+    let repo = repo(&[
+        ("demo/pom.xml", ""),
+        ("demo/src/test/java/ATest.java", "@Test"),
+        ("website/a.test.js", JS_TEST),
+    ]);
+    repo.dir("website").scripts(&[("test", "jest")]);
+    plans(&repo, &["demo: mvn test", "website: npm test"], &[]);
+    repo.file("go.mod", "").file("a_test.go", "");
+    plans(&repo, &["go test ./..."], &[]);
+}
+
+#[test]
+fn a_project_s_name_does_not_make_its_tests_system_tests() {
+    let repo = repo(&[
+        ("compose.yaml", ""),
+        ("go.mod", ""),
+        ("a_test.go", ""),
+        ("booking-system/pyproject.toml", ""),
+        ("booking-system/tests/test_a.py", PY_TEST),
+    ]);
+    let nested = format!("booking-system: {PYTEST}");
+    plans(&repo, &["go test ./...", &nested], &[]);
+}
+
+#[test]
+fn code_that_only_has_the_name_of_a_test_is_no_suite() {
+    for files in [
+        [
+            ("pom.xml", ""),
+            ("src/main/java/test/Exam.java", "class Exam {}"),
+        ],
+        [
+            ("composer.json", "{}"),
+            ("app/LabTest.php", "class LabTest {}"),
+        ],
+        [("Rakefile", "task :test"), ("test/test_helper.rb", "")],
+        [
+            ("package.json", r#"{"scripts": {"test": "jest"}}"#),
+            ("app/test/page.tsx", "items.map(t => t.name)"),
+        ],
+        [
+            (
+                "package.json",
+                r#"{"scripts": {"test": "vue-cli-service test:unit"}}"#,
+            ),
+            ("src/main.js", "mount()"),
+        ],
+        [
+            ("android/build.gradle", ""),
+            (
+                "android/src/test/java/com/getcapacitor/myapp/ExampleUnitTest.java",
+                "@Test",
+            ),
+        ],
+    ] {
+        finds_nothing(&repo(&files));
+    }
+}
+
+#[test]
+fn a_browser_script_with_no_test_file_is_not_named() {
+    let repo = repo(&[("a.test.js", JS_TEST)]);
+    repo.scripts(&[("test", "jest"), ("test:e2e", "playwright test")]);
+    plans(&repo, &["npm test"], &[]);
+}
+
+#[test]
+fn a_dotnet_project_outside_the_solution_gets_its_own_command() {
+    let repo = repo(&[
+        ("Shop.sln", "Project = \"A.Tests\\A.Tests.csproj\""),
+        ("A.Tests/A.Tests.csproj", ""),
+        ("A.Tests/A.cs", "[Fact]"),
+        ("B.Tests/B.Tests.csproj", ""),
+        ("B.Tests/B.cs", "[Fact]"),
+    ]);
+    plans(&repo, &["dotnet test", "B.Tests: dotnet test"], &[]);
+    repo.file("Shop.sln", "Project = \"Shop\\Shop.csproj\"");
+    plans(
+        &repo,
+        &["A.Tests: dotnet test", "B.Tests: dotnet test"],
+        &[],
+    );
+}
+
+#[test]
+fn the_modules_of_an_sbt_build_are_one_suite() {
+    let repo = repo(&[
+        ("build.sbt", ""),
+        ("core/src/test/scala/CartSpec.scala", "class CartSpec"),
+    ]);
+    plans(&repo, &["sbt test"], &[]);
+    let step = workflow("\"sbt '++ ${{ matrix.scala }}' test\"");
+    plans(repo.file(WORKFLOW, step), &["sbt test"], &[]);
+}
+
+#[test]
+fn a_wrapper_that_is_not_executable_is_started_by_a_shell() {
+    let wrapper = "echo \"$@\" >> \"$RAN_LOG\"";
+    let repo = repo(&[
+        ("build.gradle", ""),
+        ("gradlew", wrapper),
+        ("src/test/java/ATest.java", "@Test"),
+    ]);
+    let (_, log) = repo.logging(|| repo.regress(&["full"]));
+    assert_eq!(log, ["test"]);
+    chooses(repo.script("gradlew", wrapper), "./gradlew test");
+}

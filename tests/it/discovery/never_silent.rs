@@ -1,0 +1,96 @@
+//! Tests that no chosen command runs are named, whatever they are written in.
+
+use super::{JS_TEST, PY_TEST, PYTEST, finds_nothing, plans, repo};
+
+#[test]
+fn tests_that_a_runner_s_settings_pass_by_are_named() {
+    let python = repo(&[
+        ("pytest.ini", "[pytest]\ntestpaths = tests\n"),
+        ("tests/test_a.py", PY_TEST),
+        ("tools/test_b.py", PY_TEST),
+    ]);
+    plans(&python, &[PYTEST], &["in tools is kept apart"]);
+
+    let node = repo(&[("src/a.test.js", JS_TEST), ("server/a.test.js", JS_TEST)]);
+    node.scripts(&[("test", "jest --roots src")]);
+    plans(&node, &["npm test"], &["in server is kept apart"]);
+
+    let settings =
+        "<testsuite name='Unit'><directory suffix='Test.php'>./tests/Unit</directory></testsuite>";
+    let php = repo(&[
+        ("phpunit.xml", settings),
+        ("tests/Unit/ATest.php", ""),
+        (
+            "tests/Browser/BTest.php",
+            "class BTest extends DuskTestCase",
+        ),
+    ]);
+    plans(&php, &["phpunit"], &["in tests/Browser needs a browser"]);
+}
+
+#[test]
+fn rails_s_system_tests_are_named_with_their_command() {
+    let repo = repo(&[
+        ("Gemfile", ""),
+        ("bin/rails", ""),
+        ("test/models/a_test.rb", ""),
+        (
+            "test/system/b_test.rb",
+            "class B < ApplicationSystemTestCase",
+        ),
+    ]);
+    plans(
+        &repo,
+        &["bin/rails test"],
+        &["(by hand: bin/rails test:system)"],
+    );
+}
+
+#[test]
+fn the_tests_of_other_tools_are_named_unless_a_command_starts_the_tool() {
+    for (file, named, line) in [
+        ("features/steps/cart.py", "(by hand: behave)", "behave"),
+        (
+            "app/CartTests/A.swift",
+            "(by hand: xcodebuild test)",
+            "xcodebuild test",
+        ),
+        ("supabase/tests/a.sql", "needs services", "supabase test db"),
+        (
+            "tests/test_cli.sh",
+            "1 shell test file in tests",
+            "sh tests/test_cli.sh",
+        ),
+        ("spec/cart_spec.lua", "has no known command", "busted"),
+    ] {
+        let repo = repo(&[("go.mod", ""), ("a_test.go", ""), (file, "")]);
+        plans(&repo, &["go test ./..."], &[named]);
+        repo.file("Makefile", format!("test:\n\tgo test ./...\n\t{line}\n"));
+        plans(&repo, &["make test"], &[]);
+    }
+}
+
+#[test]
+fn flutter_s_tests_for_a_device_are_named() {
+    let repo = repo(&[
+        ("pubspec.yaml", "sdk: flutter"),
+        ("test/a_test.dart", ""),
+        ("integration_test/b_test.dart", ""),
+        ("ios/RunnerTests/RunnerTests.swift", ""),
+    ]);
+    let named = "(by hand: flutter test integration_test)";
+    plans(&repo, &["flutter test"], &[named]);
+}
+
+#[test]
+fn tests_are_named_also_where_no_command_is_found() {
+    for files in [
+        [
+            ("CMakeLists.txt", ""),
+            ("tests/cart.cpp", "TEST_CASE(\"a\") {}"),
+        ],
+        [("build.xml", ""), ("test/CartTest.java", "@Test")],
+    ] {
+        finds_nothing(&repo(&files)).says("has no known command");
+    }
+}
