@@ -18,7 +18,7 @@ const MAX_ENTRIES: usize = 200_000;
 const NEVER_TESTS: &str = "node_modules bower_components site-packages __pycache__ fixtures __fixtures__ testdata __mocks__";
 
 /// These hold no tests of the project's own, unless they are package names below `src`.
-const ASIDE: &str = "vendor third_party third-party thirdparty external extern deps target dist build _build out obj coverage venv env \
+const ASIDE: &str = "vendor subprojects third_party third-party thirdparty external extern deps target dist build _build out obj coverage venv env \
     example examples sample samples demo demos playground docs doc website template templates bench benches benchmark benchmarks fuzz";
 
 /// The manifests of ecosystems that have no runner here.

@@ -25,7 +25,7 @@ impl ReachedFiles {
                     .files
                     .iter()
                     .enumerate()
-                    .filter(|(_, file)| call.language.is_none_or(|own| own == file.language))
+                    .filter(|(_, file)| call.may_run(file.language))
             };
             let selected: Vec<usize> = in_language()
                 .filter(|(_, file)| {

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use super::TestFile;
 use crate::base::error::InputError;
 use crate::base::files;
+use crate::base::words::lists;
 use crate::project::manifest::first_present;
+
+const DEPENDENCIES: &str = "node_modules subprojects third_party vendor";
 
 /// A project's folder, and its test files in one runner's language.
 pub struct ProjectFolder<'a> {
@@ -65,6 +68,16 @@ impl ProjectFolder<'_> {
 
     pub fn text(&self, name: impl AsRef<Path>) -> Result<String, InputError> {
         Ok(files::read_text(&self.root.join(name))?.unwrap_or_default())
+    }
+
+    /// The text of each file with one of `names`, in it or below, that is not a dependency's.
+    pub fn texts_of(&self, names: &[&str]) -> impl Iterator<Item = String> {
+        let walk = ignore::WalkBuilder::new(self.root)
+            .filter_entry(|it| !lists(DEPENDENCIES, &it.file_name().to_string_lossy()))
+            .build();
+        (walk.flatten())
+            .filter(|entry| names.iter().any(|name| entry.file_name() == *name))
+            .map(|entry| files::text_or_empty(entry.path()))
     }
 
     pub fn has_test(&self, ending: &str) -> bool {

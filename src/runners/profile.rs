@@ -52,6 +52,8 @@ pub struct Profile {
     pub end_to_end: bool,
     /// It leaves the tests to another runner, as tox does.
     pub starts_others: bool,
+    /// It is a build system whose tests may be in another language than `language`.
+    pub runs_any_language: bool,
     /// It runs in a build folder, which its convention sets up first.
     pub needs_build_folder: bool,
     /// All its calls in one command are read as one invocation.
@@ -194,6 +196,7 @@ impl Profile {
             takes_paths: true,
             end_to_end: false,
             starts_others: false,
+            runs_any_language: false,
             needs_build_folder: false,
             reports_calls_as_one: false,
             imports: &[],

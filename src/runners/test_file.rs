@@ -34,6 +34,11 @@ impl TestFile {
 }
 
 impl RunnerCall {
+    pub fn may_run(&self, language: Language) -> bool {
+        self.language.is_none_or(|own| own == language)
+            || (self.runner).is_some_and(|it| it.profile().runs_any_language)
+    }
+
     /// The project of `file`, if that lies below the call's folder.
     pub fn nested_project<'a>(&self, file: &'a TestFile) -> Option<&'a Path> {
         (file.project.as_deref()).filter(|project| !self.command.scope.dir.starts_with(project))

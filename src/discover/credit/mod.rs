@@ -29,7 +29,7 @@ fn of_runner(call: &RunnerCall, runner: &dyn Runner, files: &[TestFile]) -> Vec<
     let patterns: Vec<PathPattern> = call.roots().into_iter().map(PathPattern::new).collect();
     let in_language = || {
         let all = files.iter().enumerate();
-        all.filter(|(_, file)| call.language == Some(file.language))
+        all.filter(|(_, file)| call.may_run(file.language))
     };
     let selected: Vec<(usize, &TestFile)> = in_language()
         .filter(|(_, file)| patterns.iter().any(|pattern| pattern.matches(&file.path)))

@@ -3,16 +3,21 @@
 mod packages;
 mod results;
 
+use std::ffi::OsStr;
 use std::io;
 
+use self::packages::BUILD_FILES;
 use super::arguments::{Arguments, first_operand};
+use super::convention::Basis;
 use super::stopping::FailFast;
 use super::{
-    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    TestCase, program_test,
+    CallSelection, Convention, Conventions, FileFilter, Invocation, NarrowedCall, Probe, Profile,
+    ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, program_test,
 };
+use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
+use crate::project::manifest::{first_present, nearest};
 use crate::source::language::Language;
 
 #[derive(Debug)]
@@ -23,6 +28,9 @@ const PROGRAMS: [&str; 2] = ["bazel", "bazelisk"];
 /// Each marks the root of a workspace.
 const MANIFESTS: [&str; 3] = ["MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel"];
 
+/// How the name of a rule for tests ends, as in `cc_test(`.
+const TEST_RULE: &str = "_test(";
+
 const PROFILE: Profile = Profile {
     valued: "-c --compilation_mode --config -j --jobs --platforms --define --test_filter --test_output --test_arg --test_env \
         --test_tag_filters --test_size_filters --test_timeout_filters --test_lang_filters --build_event_json_file",
@@ -32,6 +40,8 @@ const PROFILE: Profile = Profile {
     no_tests_status: Some(4),
     summaries: &["No test targets were found"],
     takes_paths: false,
+    runs_any_language: true,
+    manifests: &MANIFESTS,
     shims: &[results::SHIM],
     ..Profile::new(Language::C, &["bazel test"])
 };
@@ -57,6 +67,27 @@ impl Runner for Bazel {
     fn recognize(&self, call: &ProgramCall) -> Option<usize> {
         let at = test_command(call.arguments()).filter(|_| PROGRAMS.contains(&call.program()))?;
         Some(at + 2)
+    }
+
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        let has_tests = || (folder.texts_of(&BUILD_FILES)).any(|text| text.contains(TEST_RULE));
+        let manifest = first_present(folder.root, &MANIFESTS).filter(|_| has_tests());
+        // Many projects keep a build for Bazel only for the sake of their users.
+        let is_manifest = |name: &OsStr| Language::of_manifest(&name.to_string_lossy()).is_some();
+        let basis = match files::entries_named(folder.root, is_manifest).is_empty() {
+            true => Basis::Script,
+            false => Basis::SecondChoice,
+        };
+        Ok(Vec::from_iter(manifest.map(|file| {
+            Convention::usual("bazel test //...", &file).on(basis)
+        })))
+    }
+
+    fn file_filter<'a>(&self, _: &'a RunnerCall) -> FileFilter<'a> {
+        Box::new(|file| {
+            let package = nearest(&file.path, &BUILD_FILES);
+            package.is_some_and(|rules| files::text_or_empty(&rules).contains(TEST_RULE))
+        })
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {

@@ -11,7 +11,7 @@ use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{NarrowedCall, ProgramCall, RunnerCall, program_test};
 use crate::source::language::test_files;
 
-const BUILD_FILES: [&str; 2] = ["BUILD.bazel", "BUILD"];
+pub const BUILD_FILES: [&str; 2] = ["BUILD.bazel", "BUILD"];
 
 /// Such as `//cart/...`, `//cart:all` or `:cart_test`.
 struct TargetPattern<'a> {

@@ -10,8 +10,8 @@ use super::arguments::{Argument, Arguments};
 use super::program_test::{self, ChosenPrograms, name_of};
 use super::stopping::FailFast;
 use super::{
-    CallSelection, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall,
-    SelectionArgument, Shim, TestCase,
+    CallSelection, Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
+    ProjectFolder, Runner, RunnerCall, SelectionArgument, Shim, TestCase,
 };
 use crate::base::shell::Word;
 use crate::model::target::Target;
@@ -34,6 +34,8 @@ const PROFILE: Profile = Profile {
     measuring: "--benchmark",
     summaries: &["No tests defined.", "No suitable tests defined."],
     takes_paths: false,
+    needs_build_folder: true,
+    manifests: &[MANIFEST],
     shims: &[HIDING_SHIM],
     ..Profile::new(Language::C, &["meson test"])
 };
@@ -52,6 +54,22 @@ const STOP: FailFast = FailFast::by("-k --maxfail");
 impl Runner for Meson {
     fn profile(&self) -> &Profile {
         &PROFILE
+    }
+
+    fn conventions(&self, folder: &ProjectFolder) -> Conventions {
+        let is_project = folder.text(MANIFEST)?.contains("project(");
+        let declares_tests = |text: String| {
+            let mut lines = text.lines().map(str::trim_start);
+            lines.any(|line| line.starts_with("test(") || line.starts_with("test ("))
+        };
+        if !is_project || !folder.texts_of(&[MANIFEST]).any(declares_tests) {
+            return Ok(Vec::new());
+        }
+        let command = "meson setup build && meson test -C build";
+        Ok(vec![Convention::usual(
+            command,
+            &folder.root.join(MANIFEST),
+        )])
     }
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {

@@ -187,6 +187,16 @@ fn a_dotnet_project_outside_the_solution_gets_its_own_command() {
 }
 
 #[test]
+fn a_dotnet_solution_is_found_in_a_subfolder() {
+    let repo = repo(&[
+        ("server/Shop.sln", "Project = \"Shop.Tests.csproj\""),
+        ("server/tests/Shop.Tests/Shop.Tests.csproj", ""),
+        ("server/tests/Shop.Tests/A.cs", "[Fact]"),
+    ]);
+    plans(&repo, &["server: dotnet test"], &[]);
+}
+
+#[test]
 fn the_modules_of_an_sbt_build_are_one_suite() {
     let repo = repo(&[
         ("build.sbt", ""),

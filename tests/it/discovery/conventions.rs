@@ -1,6 +1,6 @@
 //! Each ecosystem's own command.
 
-use super::{CRATE, PY_TEST, RUST_TEST, chooses, finds_nothing, repo};
+use super::{CRATE, PY_TEST, RUST_TEST, WORKFLOW, chooses, finds_nothing, plans, repo, workflow};
 
 const UNITTEST: &str =
     "import unittest\nclass Cart(unittest.TestCase):\n    def test_total(self): pass\n";
@@ -186,4 +186,36 @@ fn tests_of_dependencies_and_ignored_files_do_not_count() {
         ("testdata/a_test.go", ""),
     ];
     finds_nothing(&repo(&files));
+}
+
+#[test]
+fn meson_is_set_up_where_it_declares_a_test() {
+    let repo = repo(&[
+        ("meson.build", "project('shop', 'c')\nsubdir('checks')"),
+        (
+            "subprojects/zip/meson.build",
+            "project('zip')\ntest('a', a)",
+        ),
+    ]);
+    finds_nothing(&repo);
+    let command = "meson setup build && meson test -C build";
+    chooses(repo.file("checks/meson.build", "test('a', a)"), command);
+    chooses(repo.file(WORKFLOW, workflow("meson test -C out")), command);
+}
+
+#[test]
+fn bazel_runs_every_language_unless_the_project_has_another_build() {
+    let repo = repo(&[("MODULE.bazel", ""), ("cart/BUILD", "py_library()")]);
+    finds_nothing(&repo);
+    repo.file("cart/BUILD", "py_test()\njava_test()")
+        .file("cart/test_a.py", PY_TEST)
+        .file("cart/test/ATest.java", "@Test");
+    plans(&repo, &["bazel test //..."], &[]);
+    let go = super::repo(&[
+        ("MODULE.bazel", ""),
+        ("BUILD", "go_test()"),
+        ("go.mod", ""),
+        ("a_test.go", ""),
+    ]);
+    plans(&go, &["go test ./..."], &[]);
 }

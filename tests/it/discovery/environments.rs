@@ -1,6 +1,6 @@
 //! Python's tests run in the project's own environment.
 
-use super::{PY_TEST, plans, repo};
+use super::{PY_TEST, WORKFLOW, plans, repo};
 use crate::support::Dir;
 
 fn with_tests(files: &[(&str, &str)]) -> Dir {
@@ -48,4 +48,36 @@ fn a_recipe_that_takes_any_python_gets_the_project_s() {
         let repo = with_tests(&[("pyproject.toml", ""), ("Makefile", &makefile), (sign, "")]);
         plans(&repo, &[command], &[]);
     }
+}
+
+#[test]
+fn hatch_s_environment_comes_before_the_machine_s_python() {
+    for (settings, command) in [
+        ("default.scripts]\ntest = 'pytest'", "hatch run test"),
+        ("test.scripts]\nrun = 'pytest'", "hatch run test:run"),
+        ("qa]\ndependencies = ['pytest']", "hatch run qa:pytest"),
+        ("hatch-test]", "hatch test"),
+    ] {
+        let project = format!("[tool.hatch.envs.{settings}");
+        plans(
+            &with_tests(&[("pyproject.toml", &project)]),
+            &[command],
+            &[],
+        );
+    }
+}
+
+#[test]
+fn the_ordinary_session_of_nox_comes_before_one_for_prereleases() {
+    let session =
+        |name| format!("\n@nox.session\ndef {name}(session):\n    session.run('pytest')\n");
+    let noxfile = format!(
+        "import nox{}{}",
+        session("prerelease_tests"),
+        session("unit")
+    );
+    let repo = with_tests(&[("noxfile.py", &noxfile)]);
+    plans(&repo, &["nox -s unit"], &[]);
+    let jobs = "on: push\njobs:\n  a: {steps: [{run: nox -s prerelease_tests}]}\n  b: {steps: [{run: nox -s unit}]}";
+    plans(repo.file(WORKFLOW, jobs), &["nox -s unit"], &[]);
 }
