@@ -58,6 +58,8 @@ pub struct Assessed {
     /// The tool in which some of its tests run.
     pub host: Option<HostTool>,
     credit: OnceCell<BTreeSet<usize>>,
+    /// What the tests of each of `calls` need, once that has been asked.
+    pub call_needs: OnceCell<Vec<Option<Reason>>>,
 }
 
 impl Assessed {
@@ -93,6 +95,13 @@ impl Assessed {
     /// Whether all that it runs is programs of the project's own, whose tests cannot be seen.
     pub fn is_opaque(&self) -> bool {
         self.calls.iter().all(|call| call.runner.is_none())
+    }
+
+    /// Whether only its words say what it runs: it starts no known runner, and no script that could be read.
+    pub fn is_a_guess(&self) -> bool {
+        self.is_opaque()
+            && self.standing != OriginRank::Named
+            && (self.calls.iter()).all(|call| credit::own_file(call).is_none())
     }
 
     /// Whether it runs tests that none of `others` is seen to run. Where the files cannot tell,
@@ -278,6 +287,7 @@ impl Search<'_> {
             looped: looped_words(&tree).unwrap_or_default(),
             starts_containers: tree.certain().any(starts_containers),
             credit: OnceCell::new(),
+            call_needs: OnceCell::new(),
             has_side_effects: tree.doing(NonTestCommand::Provision).is_some()
                 || tree.doing(NonTestCommand::Rewrite).is_some()
                 || calls.iter().any(needs_a_plugin),

@@ -109,6 +109,7 @@ impl Search<'_> {
                 && other.calls.iter().all(is_sibling)
                 && (1..own.len()).contains(&other.credit(self.inventory).len())
                 && other.credit(self.inventory).is_subset(own)
+                && (self.need_of_part(other.credit(self.inventory), &other.found.dir)).is_none()
         };
         let narrower = self.candidates.iter().filter(is_narrower);
         let passed_by = narrower.map(|other| own - other.credit(self.inventory));
@@ -126,9 +127,10 @@ impl Search<'_> {
             let browser = needs_a_browser(call).then_some(Reason::Browser);
             browser.or_else(|| self.need_of_part(&files, call.dir()))
         };
-        let (special, ordinary): (Vec<_>, Vec<_>) = (candidate.calls.iter())
-            .map(|call| (std::slice::from_ref(call), need(call)))
-            .partition(|(_, need)| need.is_some());
+        let needs =
+            (candidate.call_needs).get_or_init(|| candidate.calls.iter().map(need).collect());
+        let (special, ordinary): (Vec<_>, Vec<_>) =
+            (candidate.calls.chunks(1).zip(needs)).partition(|(_, need)| need.is_some());
         let is_plain = |other: &&Assessed| {
             other.standing < OriginRank::Reserve
                 && !special.iter().any(|(call, _)| covers(&other.calls, call))
@@ -137,7 +139,7 @@ impl Search<'_> {
         let plain = Vec::from_iter(self.candidates.iter().filter(is_plain));
         let has_own_command = |call| plain.iter().any(|other| covers(&other.calls, call));
         let can_be_parted = ordinary.iter().all(|(call, _)| has_own_command(call));
-        need.clone().filter(|_| can_be_parted)
+        Option::clone(need).filter(|_| can_be_parted)
     }
 
     /// What the test `files` of a project in `dir` need, by their own signs.

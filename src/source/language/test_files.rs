@@ -152,10 +152,7 @@ pub fn is_look_alike(file: &Path) -> bool {
             path.contains("/src/main/") || path.contains("/com/getcapacitor/myapp/")
         }
         // The code of an application that is about tests: a `LabTest` model, or a page at `/test`.
-        Some(Language::Php) if !is_in_test_folder => {
-            let text = text();
-            !text.is_empty() && !text.contains("TestCase") && !text.contains("function test")
-        }
+        Some(Language::Php) if !is_in_test_folder => !text().is_empty() && !shows_a_test(file),
         Some(Language::JavaScript) if lists("page route layout", &stem) => !shows_a_test(file),
         Some(Language::Ruby) if file.to_string_lossy().ends_with("_test.rb") => {
             let text = text();
@@ -203,7 +200,7 @@ pub fn shows_a_test(file: &Path) -> bool {
         Some(Language::Jvm) => &["@Test", "junit", "testng", "kotest", "spock"],
         Some(Language::DotNet) => &["[Fact", "[Theory", "[Test", "Expecto"],
         Some(Language::Ruby) => &["RSpec.describe", "def test_"],
-        Some(Language::Php) => &["extends TestCase", "it(", "test("],
+        Some(Language::Php) => &["TestCase", "function test", "it(", "test("],
         Some(Language::C) => &[
             "TEST(",
             "TEST_F(",

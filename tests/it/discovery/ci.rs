@@ -174,7 +174,7 @@ fn local_actions_are_followed() {
 #[test]
 fn gitlab_jobs_are_read_with_templates_and_anchors() {
     let pipeline = "variables: {A: 1}\n.setup: &setup\n  before_script: [cd app]\n.base:\n  script: [pip install ., pytest -q]\n\
-        unit:\n  <<: *setup\n  extends: .base\nship:\n  script:\n  - !reference [.base, script]\n  - twine upload x\n";
+        unit:\n  <<: *setup\n  extends: .base\nship:\n  <<: *setup\n  script:\n  - !reference [.base, script]\n  - twine upload x\n";
     let repo = repo(&[(".gitlab-ci.yml", pipeline), ("app/x", "")]);
     let run = &plan(&repo)["runs"][0];
     assert_eq!(

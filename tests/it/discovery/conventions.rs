@@ -81,7 +81,10 @@ const CASES: &[(&[File], File, &str)] = &[
         "python3 manage.py test",
     ),
     (
-        &[("manage.py", ""), ("pytest.ini", "[pytest]\n")],
+        &[
+            ("manage.py", ""),
+            ("pytest.ini", "[pytest]\npython_files = tests.py\n"),
+        ],
         ("cart/tests.py", UNITTEST),
         "python3 -m pytest",
     ),

@@ -87,7 +87,7 @@ fn a_plain_command_stands_in_for_docker_nix_or_earthly() {
     ] {
         let repo = repo(&[(file, &text)]);
         plans(&repo, &[], &[&format!("needs {named}")]);
-        repo.regress(&["full"]).exits(3).says(named);
+        repo.regress(&["full"]).exits(3).prints_text(named);
         plans(
             repo.file("tests/test_a.py", PY_TEST),
             &["python3 -m pytest"],

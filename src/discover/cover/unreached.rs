@@ -1,0 +1,123 @@
+//! Names the test files for which no command could be chosen.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{Cover, Files};
+use crate::base::files;
+use crate::base::words::mentions;
+use crate::discover::aside::is_aside;
+use crate::discover::candidate::Assessed;
+use crate::discover::{Found, Reason, WhyRejected, needs};
+use crate::project::manifest::{package, read_json};
+use crate::runners::{TestFile, signs};
+use crate::source::language::{Language, test_files};
+
+impl Cover<'_, '_> {
+    /// Leaves them out project by project.
+    pub(super) fn name_the_rest(&mut self) {
+        let inventory = self.search.inventory;
+        let mut projects: BTreeMap<_, Files> = BTreeMap::new();
+        for index in self.missed.difference(&self.helpers) {
+            let file = &inventory.files[*index];
+            // With no manifest, each folder stands for itself.
+            let folder = file.project.is_none().then(|| file.path.parent());
+            let key = (&file.project, file.language, folder);
+            projects.entry(key).or_default().insert(*index);
+        }
+        for ((project, language, _), files) in projects {
+            if let Some((reason, found)) = self.why_left(project.as_deref(), language, &files) {
+                let left_out = self.leave_out(&files, reason, found.as_ref());
+                self.left_out.push(left_out);
+            }
+        }
+    }
+
+    /// `None` if the files make no suite, or an unknown program is all that could run them.
+    fn why_left(
+        &self,
+        project: Option<&Path>,
+        language: Language,
+        files: &Files,
+    ) -> Option<(Reason, Option<Found>)> {
+        let (root, inventory) = (self.search.root, self.search.inventory);
+        let tests = self.tests(files);
+        let is_near = |chosen: &&Assessed| !chosen.reach.possible.is_disjoint(files);
+        let near: Vec<&Assessed> = self.chosen.iter().filter(is_near).collect();
+        let mut candidates = self.search.candidates.iter().filter(|it| !it.is_a_guess());
+        if let Some(wider) = candidates.find(|known| !known.credit(inventory).is_disjoint(files)) {
+            let reason = needs::need_of_files(&tests, root).unwrap_or(Reason::Apart);
+            return Some((reason, Some(wider.found.clone())));
+        }
+        let known_runners = || self.chosen.iter().filter(|chosen| !chosen.is_opaque());
+        let is_partly_run = (inventory.files.iter().enumerate()).any(|(index, file)| {
+            (file.project.as_deref(), file.language) == (project, language)
+                && known_runners().any(|chosen| chosen.credit(inventory).contains(&index))
+        });
+        let is_refused = |loss: &WhyRejected| {
+            matches!(
+                loss,
+                WhyRejected::Watches | WhyRejected::UpdatesSnapshots | WhyRejected::Publishes(_)
+            )
+        };
+        let refused =
+            self.search.rejected.iter().find(|lost| {
+                Some(lost.candidate.dir.as_path()) == project && is_refused(&lost.reason)
+            });
+        let may_be_run = near.iter().any(|chosen| chosen.is_opaque())
+            && !tests.iter().any(|test| is_for_a_known_runner(test));
+        let is_set_apart = needs::need_of_files(&tests, root).is_some()
+            || needs::lie_in_wide_folders(&tests, root)
+            || needs::are_named_as_wide(&tests);
+        // Beside the tests of a runner, a file that shows none is a helper or a script.
+        let is_passed_by = || tests.iter().any(|it| test_files::shows_a_test(&it.path));
+        if (is_partly_run && !is_set_apart && !is_passed_by())
+            || may_be_run
+            || (refused.is_none() && !tests.iter().any(|test| makes_a_suite(test, root)))
+        {
+            return None;
+        }
+        let refused = refused.filter(|_| !is_partly_run);
+        let found = refused.map(|lost| lost.candidate.clone());
+        let reason = (needs::need_of_files(&tests, root))
+            .or(refused.map(|lost| Reason::Refused(lost.reason.clone())))
+            .or((is_partly_run || near.iter().any(|it| !it.is_opaque())).then_some(Reason::Apart));
+        Some((reason.unwrap_or(Reason::NoCommand), found))
+    }
+}
+
+/// Whether `test` is more than a helper or a script that happens to be named so.
+fn makes_a_suite(test: &TestFile, root: &Path) -> bool {
+    let folder = test.path.parent().unwrap_or(root);
+    let inside = files::relative(folder, root);
+    let is_in_test_folder = mentions(&inside.to_string_lossy(), test_files::FOLDERS);
+    let is_named = test_files::is_surely_test(&test.path);
+    let shows_one = || test_files::shows_a_test(&test.path);
+    if test.project.is_some() {
+        let is_likely =
+            is_in_test_folder || test.end_to_end || test.language != Language::JavaScript;
+        return is_named || (is_likely && shows_one());
+    }
+    let is_script = matches!(test.language, Language::Python | Language::Shell);
+    let is_suite = match is_script {
+        true => folder.ends_with("test") || folder.ends_with("tests"),
+        false => (is_named || is_in_test_folder) && shows_one(),
+    };
+    let sources = folder
+        .ancestors()
+        .find(|dir| *dir == root || dir.ends_with("src"));
+    is_suite && !is_aside(sources.filter(|dir| *dir != root).unwrap_or(folder), root)
+}
+
+/// Whether `test` cannot be a plain script that an unknown program loads.
+fn is_for_a_known_runner(test: &TestFile) -> bool {
+    let declares = |project: &PathBuf| {
+        let manifest = read_json(&project.join(package::FILE_NAME)).unwrap_or_default();
+        let mut runners = signs::frameworks().filter(|it| it.language == test.language);
+        runners.any(|runner| manifest["devDependencies"].get(runner.known_as).is_some())
+    };
+    test.language == Language::JavaScript
+        && test_files::is_named_as_test(&test.path)
+        && (test.project.as_ref().is_some_and(declares)
+            || files::text_or_empty(&test.path).contains("node:test"))
+}
