@@ -252,6 +252,8 @@ impl Search<'_> {
         }
         let mut calls: Vec<RunnerCall> = tree.runner_calls().cloned().collect();
         calls.retain(|call| !scaffold::has_no_tests(call, self.inventory));
+        calls
+            .retain(|call| standing != OriginRank::Ci || !scaffold::is_stale(call, self.inventory));
         if calls.is_empty() {
             return Ok(Err(WhyRejected::NoTestFiles));
         }
@@ -260,8 +262,8 @@ impl Search<'_> {
             || calls.iter().all(RunnerCall::is_end_to_end)
             || (tree.doing(NonTestCommand::Provision).is_some() && standing != OriginRank::Ci);
         let is_side_script = matches!(standing, OriginRank::Part | OriginRank::Reserve);
-        let trial_need = is_side_script
-            .then(|| trial_script::need(&calls, &self.inventory.files))
+        let trial_need = (is_side_script || standing == OriginRank::Named)
+            .then(|| trial_script::need(&calls, &self.inventory.files, is_side_script))
             .flatten()
             .filter(|_| !is_ci_file(self.root, &found.file));
         Ok(Ok(Assessed {
@@ -269,7 +271,7 @@ impl Search<'_> {
             host,
             standing: if calls.iter().all(is_left_over)
                 || host.is_some()
-                || trial_need.is_some()
+                || (trial_need.is_some() && is_side_script)
                 || (is_special && standing != OriginRank::Named)
             {
                 OriginRank::Reserve

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::obstacle::Obstacle;
 use super::{Found, credit, reach};
 use crate::base::{files, shell, text};
-use crate::runners::{RunnerCall, TestFile};
+use crate::runners::{RunnerCall, TestFile, jvm};
 
 #[derive(Debug, Clone)]
 pub struct LeftOut {
@@ -73,12 +73,20 @@ impl LeftOut {
             reason,
             Reason::SideEffects | Reason::Refused(_) | Reason::NoCommand | Reason::StaleBuild
         );
+        let typed = |found: &Found| {
+            let command = jvm::commands::startable(&found.command, &found.dir);
+            Found {
+                command,
+                ..found.clone()
+            }
+            .typed_in(root)
+        };
         Self {
             subject,
             reason,
             is_special: !is_fault,
             found: found.cloned(),
-            by_hand: found.map(|found| found.typed_in(root)),
+            by_hand: found.map(typed),
             tests: Vec::new(),
             calls: Vec::new(),
         }

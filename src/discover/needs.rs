@@ -14,7 +14,7 @@ use crate::base::words::{lists, mentions, name_parts};
 use crate::project::manifest::first_present;
 use crate::runners::jvm::source_sets;
 use crate::runners::{RunnerCall, TestFile};
-use crate::source::language::test_files;
+use crate::source::language::{Language, test_files};
 
 /// Such tests often need more than the repo, but the name alone does not show it.
 const WIDE: &str = "integration acceptance smoke functional system ui";
@@ -75,6 +75,11 @@ impl Search<'_> {
             Some(reason)
         } else if (in_ci == Some(Reason::Services) && !is_main_suite)
             || candidate.starts_containers
+            || (is_wide
+                && is_reserve
+                && !is_from_ci
+                && candidate.is_opaque()
+                && candidate.has_side_effects)
             || (is_reserve && mentions(&name, SERVICE_NAMES))
             || (may_need_services && [dir, self.root].iter().any(|dir| has_compose_file(dir)))
             || (may_need_services && texts(&tests).any(|text| uses_a_service(&text)))
@@ -95,15 +100,19 @@ impl Search<'_> {
         }
     }
 
-    /// What the tests need that the ecosystem's command takes in, and a narrower one for the same runner passes by.
+    /// What the tests need that the ecosystem's or CI's command takes in, and a narrower one passes by.
     pub(super) fn need_of_widening(&self, candidate: &Assessed) -> Option<Reason> {
+        let is_usual = candidate.standing == OriginRank::Convention;
         let [call] = &candidate.calls[..] else {
             return None;
         };
+        if !is_usual && candidate.standing != OriginRank::Ci {
+            return None;
+        }
         let own = candidate.credit(self.inventory);
         let is_narrower = |other: &&Assessed| {
             let is_sibling = |it: &RunnerCall| {
-                same_tool(it, call) && it.command.scope.dir == call.command.scope.dir
+                (same_tool(it, call) || !is_usual) && it.command.scope.dir == call.command.scope.dir
             };
             other.standing <= OriginRank::Convention
                 && other.calls.iter().all(is_sibling)
@@ -114,7 +123,13 @@ impl Search<'_> {
         let narrower = self.candidates.iter().filter(is_narrower);
         let passed_by = narrower.map(|other| own - other.credit(self.inventory));
         let passed_by = passed_by.reduce(|all, more| &all & &more)?;
-        self.need_of_part(&passed_by, &candidate.found.dir)
+        if is_usual {
+            return self.need_of_part(&passed_by, &candidate.found.dir);
+        }
+        // CI runs them with the others, so their names say nothing.
+        let tests = Vec::from_iter(passed_by.iter().map(|at| &self.inventory.files[*at]));
+        (!tests.is_empty() && texts(&tests).all(|text| drives_a_browser(&text)))
+            .then_some(Reason::Browser)
     }
 
     /// What one of the suites that `candidate` bundles needs, where other commands run the rest without it.
@@ -216,6 +231,28 @@ pub fn needs_a_browser(call: &RunnerCall) -> bool {
         || call
             .runner
             .is_some_and(|runner| runner.needs_a_browser(call))
+        || (call.runner.is_none()
+            && credit::own_file(call).is_some_and(|it| starts_a_driver(&it, call.dir())))
+}
+
+/// Whether `script`, or most of the scripts that it names from `dir`, import what drives a browser.
+fn starts_a_driver(script: &Path, dir: &Path) -> bool {
+    let imports_one = |text: &str| {
+        text.lines().map(str::trim_start).any(|line| {
+            (line.starts_with("import ") || line.starts_with("from ") || line.contains("require("))
+                && drives_a_browser(line)
+        })
+    };
+    let text = files::text_or_empty(script);
+    let strings = text.split(['"', '\'']).map(Path::new);
+    let named = strings
+        .filter(|name| Language::of(name).is_some())
+        .take(SAMPLE);
+    let named = Vec::from_iter(named.map(|name| dir.join(name)).filter(|it| it.is_file()));
+    let drivers = named
+        .iter()
+        .filter(|it| imports_one(&files::text_or_empty(it)));
+    imports_one(&text) || drivers.count() * 2 > named.len()
 }
 
 fn is_for_a_device(test: &TestFile) -> bool {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::credit;
 use super::inventory::RepoFiles;
 use crate::base::files;
 use crate::base::words::lists;
@@ -17,6 +18,10 @@ const FRONT_END_TOOLS: &str = "vue-cli-service umi umi-test max";
 /// Whether `call` starts a known runner in a folder that has code in its language, and no test.
 pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let dir = &call.command.scope.dir;
+    if lists("flutter dart", call.command.program()) && call.command.has("test") {
+        let is_project = dir.join("pubspec.yaml").is_file() && call.command.scope.dir_is_known;
+        return is_project && !dir.join("test").exists() && !dir.join("integration_test").exists();
+    }
     let is_front_end_tool = lists(FRONT_END_TOOLS, call.command.program());
     let language = call.runner.and(call.language);
     let Some(language) = language.or(is_front_end_tool.then_some(Language::JavaScript)) else {
@@ -43,6 +48,18 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
         false => test_files::shows_a_test(file),
     };
     (1..MAX_SOURCES).contains(&sources.len()) && !sources.iter().any(may_hold_tests)
+}
+
+/// Whether `call`, a line of CI, gets to none of the tests that its folder has in its language.
+/// A template wrote it for another runner, or the tests have moved.
+pub fn is_stale(call: &RunnerCall, inventory: &RepoFiles) -> bool {
+    let is_seen_whole =
+        |it: &Language| matches!(it, Language::Python | Language::Ruby | Language::Php);
+    let language = call.runner.and(call.language).filter(is_seen_whole);
+    language.is_some_and(|language| inventory.under(call.dir(), language).next().is_some())
+        && call.command.scope.dir_is_known
+        && !call.selection.paths.iter().any(|path| path.exists())
+        && credit::of(std::slice::from_ref(call), &inventory.files).is_empty()
 }
 
 /// An empty file is a test that is about to be written.

@@ -33,12 +33,15 @@ pub fn passed_by(inventory: &RepoFiles, root: &Path, chosen: &[Assessed]) -> Opt
 }
 
 /// Why `calls` are for running by hand, if each is such a script. `tests` are the repo's test files.
-pub fn need(calls: &[RunnerCall], tests: &[TestFile]) -> Option<Reason> {
-    let each = calls.iter().map(|call| need_of_call(call, tests));
+/// A side script is one that is not named as the whole suite.
+pub fn need(calls: &[RunnerCall], tests: &[TestFile], is_side_script: bool) -> Option<Reason> {
+    let each = calls
+        .iter()
+        .map(|call| need_of_call(call, tests, is_side_script));
     each.collect::<Option<Vec<_>>>()?.pop()
 }
 
-fn need_of_call(call: &RunnerCall, tests: &[TestFile]) -> Option<Reason> {
+fn need_of_call(call: &RunnerCall, tests: &[TestFile], is_side_script: bool) -> Option<Reason> {
     if ["curl", "wget", "newman"].contains(&call.command.program()) {
         return Some(Reason::Browser);
     }
@@ -51,7 +54,7 @@ fn need_of_call(call: &RunnerCall, tests: &[TestFile]) -> Option<Reason> {
     let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
     if test_files::calls_a_server(&text) {
         Some(Reason::Browser)
-    } else if has(ASSERTIONS) {
+    } else if has(ASSERTIONS) || (!is_side_script && has(FAILURES) && !has(&["dotenv"])) {
         None
     } else if uses_a_service(&text) || has(REACHING_OUT) {
         Some(Reason::Services)

@@ -15,7 +15,7 @@ use super::{Found, Search, credit, needs, rank};
 use crate::base::error::InputError;
 use crate::command::promises_tests;
 use crate::runners::{RunnerCall, TestFile};
-use crate::source::language::test_files;
+use crate::source::language::{Language, test_files};
 
 /// Indices into the inventory.
 type Files = BTreeSet<usize>;
@@ -90,14 +90,15 @@ impl<'s, 'a> Cover<'s, 'a> {
     fn bar(&self, candidate: &Assessed) -> Option<Reason> {
         let credit = candidate.credit(self.search.inventory);
         let needs_secrets = self.credentialed.are_run_by(candidate, credit);
-        let is_usual = candidate.standing == OriginRank::Convention;
-        let is_in_ci =
-            || (self.search.ci_lines.iter()).any(|it| it.found.is_same(&candidate.found));
+        let is_believed = || {
+            (candidate.standing == OriginRank::Named && candidate.found.dir == self.search.root)
+                || (self.search.ci_lines.iter()).any(|it| it.found.is_same(&candidate.found))
+        };
         (candidate.host.map(Reason::Host))
             .or(needs_secrets.then_some(Reason::Secrets))
-            .or_else(|| candidate.trial_need.clone().filter(|_| !is_in_ci()))
+            .or_else(|| candidate.trial_need.clone().filter(|_| !is_believed()))
             .or_else(|| self.search.need_of_bundle(candidate))
-            .or_else(|| is_usual.then(|| self.search.need_of_widening(candidate))?)
+            .or_else(|| self.search.need_of_widening(candidate))
     }
 
     fn runnable(&self) -> impl Iterator<Item = &Assessed> {
@@ -128,7 +129,10 @@ impl<'s, 'a> Cover<'s, 'a> {
         self.helpers = self.missed.iter().copied().filter(shows_none).collect();
         for folder in self.folders.clone() {
             if self.may_add_to(&folder) {
-                self.search.look_into(&folder)?;
+                // A broken manifest can hide no tests where there are no test files.
+                let has_tests = files.iter().any(|file| file.path.starts_with(&folder));
+                (self.search.look_into(&folder))
+                    .or_else(|error| if has_tests { Err(error) } else { Ok(()) })?;
             }
             while let Some(next) = self.best(|cover, candidate| {
                 candidate.found.dir == folder
@@ -284,7 +288,12 @@ impl<'s, 'a> Cover<'s, 'a> {
         let is_tested_in_ci = (self.search.ci_lines.iter())
             .any(|line| line.found.is_same(&candidate.found) && line.need.is_none());
         let is_ecosystems_own = candidate.standing == OriginRank::Convention;
-        let is_named_for_it = (is_tested_in_ci || is_ecosystems_own) && is_first_here;
+        // Only a build knows which sources a program in C is made of.
+        let missed = self.missed.iter().map(|index| &inventory.files[*index]);
+        let builds_tests = dir != root && { missed }
+            .any(|it| it.language == Language::C && it.path.starts_with(dir));
+        let is_named_for_it =
+            (is_tested_in_ci || is_ecosystems_own || builds_tests) && is_first_here;
         self.folders.binary_search(dir).is_ok()
             && ((is_named_for_it && candidate.is_opaque())
                 || candidate.calls.iter().all(is_evident))

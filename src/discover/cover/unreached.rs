@@ -82,6 +82,10 @@ impl Cover<'_, '_> {
         let reason = (needs::need_of_files(&tests, root))
             .or(refused.map(|lost| Reason::Refused(lost.reason.clone())))
             .or((is_partly_run || near.iter().any(|it| !it.is_opaque())).then_some(Reason::Apart));
+        // Libraries in C are copied into a repo, tests and all.
+        let may_be_copied =
+            language == Language::C && project != Some(root) && !self.chosen.is_empty();
+        let reason = reason.or(may_be_copied.then_some(Reason::Apart));
         Some((reason.unwrap_or(Reason::NoCommand), found))
     }
 }

@@ -11,6 +11,7 @@ pub use unknown::own_file;
 
 use crate::base::words::{lists, name_parts};
 use crate::runners::{PathPattern, Runner, RunnerCall, TestFile};
+use crate::source::language::Language;
 
 /// Where builds put what they make.
 pub const OUTPUT_FOLDERS: &str = "dist build lib out";
@@ -57,6 +58,11 @@ fn of_runner(call: &RunnerCall, runner: &dyn Runner, files: &[TestFile]) -> Vec<
 
 /// Whether its paths are what a build makes of the test files.
 fn runs_compiled_tests(call: &RunnerCall) -> bool {
+    // A path from its settings that is not there is passed by.
+    let is_given = call.arguments.operands().next().is_some();
+    if is_given && call.language != Some(Language::JavaScript) {
+        return false;
+    }
     call.selection.paths.iter().any(|path| {
         let inside = path.strip_prefix(&call.command.scope.dir).unwrap_or(path);
         let first = inside.iter().next().unwrap_or_default();

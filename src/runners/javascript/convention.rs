@@ -1,7 +1,10 @@
 //! The command of a runner that a package uses, and that none of its scripts starts.
 
+use crate::base::shell;
 use crate::project::manifest::package::{FILE_NAME, Package};
 use crate::project::manifest::read_json;
+use crate::runners::convention::Basis;
+use crate::runners::step::path_word;
 use crate::runners::{Convention, Conventions, Profile, ProjectFolder, TestFile};
 use crate::source::language::test_files;
 
@@ -28,10 +31,8 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
         return Ok(Vec::new());
     };
     let (Some(package), file) = (Package::read(folder.root)?, folder.root.join(FILE_NAME)) else {
-        let is_own = |test: &&&TestFile| {
-            test.project.as_deref() == Some(folder.root) && test.written_for == Some(profile.name())
-        };
-        let test = (folder.tests.iter().find(is_own)).filter(|_| usage.package.is_none());
+        let test = folder.tests.iter().find(|it| imports(it, profile, folder));
+        let test = test.filter(|_| usage.package.is_none());
         return Ok(Vec::from_iter(
             test.map(|test| Convention::usual(usage.command, &test.path)),
         ));
@@ -47,10 +48,10 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
     let is_installed = usage.package.is_none_or(|name| {
         (["dependencies", "devDependencies"].iter()).any(|list| manifest[list].get(name).is_some())
     });
-    if !is_installed
-        || (has_entry_point && !profile.end_to_end)
-        || scripts.any(|it| it.contains(word))
-    {
+    let has_script = scripts.any(|it| it.contains(word));
+    if usage.package.is_none() && has_entry_point && !has_script {
+        return Ok(Vec::from_iter(on_its_files(profile, usage, folder)));
+    } else if !is_installed || has_script || (has_entry_point && !profile.end_to_end) {
         return Ok(Vec::new());
     }
     let is_for_it = |test: &TestFile| match test.written_for {
@@ -71,4 +72,26 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
         own.any(is_for_it)
             .then(|| Convention::usual(command, &file)),
     ))
+}
+
+/// A built-in runner on just the files that import it, where the package's `test` script is for others.
+fn on_its_files(
+    profile: &Profile,
+    usage: &Unscripted,
+    folder: &ProjectFolder,
+) -> Option<Convention> {
+    let own = Vec::from_iter(
+        folder
+            .tests
+            .iter()
+            .filter(|it| imports(it, profile, folder)),
+    );
+    let paths = Vec::from_iter(own.iter().map(|test| path_word(&test.path, folder.root)));
+    let command = format!("{} {}", usage.command, shell::join(&paths));
+    Some(Convention::usual(command, &own.first()?.path).on(Basis::SecondChoice))
+}
+
+/// Whether `test` is of the project in `folder` itself, and imports this runner.
+fn imports(test: &TestFile, profile: &Profile, folder: &ProjectFolder) -> bool {
+    test.project.as_deref() == Some(folder.root) && test.written_for == Some(profile.name())
 }

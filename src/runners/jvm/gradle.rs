@@ -395,6 +395,10 @@ fn task_for(call: &RunnerCall, file: &Path) -> Option<(PathBuf, String)> {
             .iter()
             .find(|name| source_set == "test" && name.starts_with("test"))?
     };
+    let task = match task {
+        "test" => source_sets::unit_test_task(project)?,
+        _ => task,
+    };
     Some((project.to_owned(), task.to_owned()))
 }
 

@@ -111,6 +111,18 @@ pub fn of<'a>(file: &'a Path, root: &Path) -> Option<(&'a Path, &'a str)> {
     Some((set.parent()?.parent()?, set.file_name()?.to_str()?))
 }
 
+/// The task of `project` that takes `--tests` for `src/test`. Android's `test` only gathers one task for each variant,
+/// whose names are not known where it has flavors.
+pub fn unit_test_task(project: &Path) -> Option<&'static str> {
+    let scripts =
+        ["build.gradle", "build.gradle.kts"].map(|it| files::text_or_empty(&project.join(it)));
+    let has = |text: &str| scripts.iter().any(|script| script.contains(text));
+    if !has("\nandroid {") && !project.join("src/main/AndroidManifest.xml").exists() {
+        return Some("test");
+    }
+    (!has("productFlavors")).then_some("testDebugUnitTest")
+}
+
 pub fn holds_device_tests(source_set: &str) -> bool {
     let starts = [
         "androidTest",
@@ -144,6 +156,19 @@ mod tests {
                 "{script}"
             );
             assert_eq!(scripts.own_task("other"), None);
+        }
+    }
+
+    #[test]
+    fn android_s_unit_tests_are_narrowed_in_the_task_of_a_variant() {
+        for (script, task) in [
+            ("plugins { java }", Some("test")),
+            ("plugins {}\nandroid {}", Some("testDebugUnitTest")),
+            ("plugins {}\nandroid { productFlavors {} }", None),
+        ] {
+            let project = tempfile::tempdir().unwrap();
+            std::fs::write(project.path().join("build.gradle"), script).unwrap();
+            assert_eq!(unit_test_task(project.path()), task);
         }
     }
 

@@ -219,3 +219,59 @@ fn a_wrapper_that_is_not_executable_is_started_by_a_shell() {
     assert_eq!(log, ["test"]);
     chooses(repo.script("gradlew", wrapper), "./gradlew test");
 }
+
+#[test]
+fn a_ci_line_that_gets_to_no_test_is_passed_over() {
+    let moved = workflow("python -m unittest discover old/bot");
+    let python = repo(&[
+        ("bot/test_a.py", PY_TEST),
+        ("pytest.ini", ""),
+        (WORKFLOW, &moved),
+    ]);
+    plans(&python, &[PYTEST], &[]);
+    for line in ["bin/rails db:test:prepare test", "rspec"] {
+        let rails = repo(&[
+            ("Gemfile", ""),
+            ("bin/rails", ""),
+            ("test/test_helper.rb", ""),
+            ("spec/a_spec.rb", ""),
+            (WORKFLOW, &workflow(line)),
+        ]);
+        plans(&rails, &["bundle exec rspec"], &[]);
+    }
+    let step = workflow("flutter test");
+    finds_nothing(&repo(&[("pubspec.yaml", ""), (WORKFLOW, &step)]));
+}
+
+#[test]
+fn a_broken_manifest_counts_only_where_there_are_tests() {
+    let repo = repo(&[
+        ("go.mod", ""),
+        ("a_test.go", ""),
+        ("tools/package.json", ""),
+    ]);
+    plans(&repo, &["go test ./..."], &[]);
+    repo.file("tools/a.test.js", JS_TEST);
+    repo.regress(&["full"]).exits(2).says("tools/package.json");
+}
+
+#[test]
+fn the_plain_target_runs_where_a_wider_one_only_adds_linters() {
+    let makefile = "test:\n\tpytest\ntest-all: test\n\truff check\n";
+    chooses(&repo(&[("Makefile", makefile)]), "make test");
+}
+
+#[test]
+fn an_e2e_folder_runs_if_its_tests_start_the_application_themselves() {
+    let repo = repo(&[
+        ("tests/test_a.py", PY_TEST),
+        ("tests/e2e/test_b.py", PY_TEST),
+    ]);
+    let command = format!("{PYTEST} --ignore=tests/e2e");
+    plans(&repo, &[&command], &["in tests/e2e needs a browser"]);
+    repo.file(
+        "tests/e2e/test_b.py",
+        format!("client = TestClient(app)\n{PY_TEST}"),
+    );
+    plans(&repo, &[PYTEST], &[]);
+}

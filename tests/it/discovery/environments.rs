@@ -81,3 +81,22 @@ fn the_ordinary_session_of_nox_comes_before_one_for_prereleases() {
     let jobs = "on: push\njobs:\n  a: {steps: [{run: nox -s prerelease_tests}]}\n  b: {steps: [{run: nox -s unit}]}";
     plans(repo.file(WORKFLOW, jobs), &["nox -s unit"], &[]);
 }
+
+#[test]
+fn a_recipe_that_enters_a_folder_gets_the_python_of_that_folder() {
+    for (sign, command) in [
+        ("api/uv.lock", "uv run --project api make test"),
+        (
+            "api/.venv/bin/python",
+            "PATH=\"$PWD/api/.venv/bin:$PATH\" make test",
+        ),
+    ] {
+        let repo = repo(&[
+            ("Makefile", "test:\n\tcd api && python -m pytest\n"),
+            ("api/pyproject.toml", ""),
+            ("api/tests/test_a.py", PY_TEST),
+            (sign, ""),
+        ]);
+        plans(&repo, &[command], &[]);
+    }
+}

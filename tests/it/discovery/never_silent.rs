@@ -1,6 +1,6 @@
 //! Tests that no chosen command runs are named, whatever they are written in.
 
-use super::{JS_TEST, PY_TEST, PYTEST, finds_nothing, plans, repo};
+use super::{JS_TEST, PY_TEST, PYTEST, WORKFLOW, finds_nothing, plans, repo, workflow};
 
 #[test]
 fn tests_that_a_runner_s_settings_pass_by_are_named() {
@@ -43,6 +43,12 @@ fn rails_s_system_tests_are_named_with_their_command() {
         &repo,
         &["bin/rails test"],
         &["(by hand: bin/rails test:system)"],
+    );
+    repo.file(WORKFLOW, workflow("bin/rails test test:system"));
+    plans(
+        &repo,
+        &["bin/rails test"],
+        &["in test/system needs a browser"],
     );
 }
 
@@ -93,4 +99,19 @@ fn tests_are_named_also_where_no_command_is_found() {
     ] {
         finds_nothing(&repo(&files)).says("has no known command");
     }
+}
+
+#[test]
+fn a_suite_in_c_with_its_own_makefile_is_named_if_it_changes_the_machine() {
+    let repo = repo(&[
+        ("go.mod", ""),
+        ("a_test.go", ""),
+        (
+            "pam/Makefile",
+            "integration-test:\n\tsudo ./main\n\t./main\n",
+        ),
+        ("pam/tests/login.c", ""),
+    ]);
+    let named = "(by hand: cd pam && make integration-test)";
+    plans(&repo, &["go test ./..."], &[named]);
 }

@@ -76,3 +76,25 @@ fn a_tool_that_only_says_test_does_not_repeat_a_suite() {
     ]);
     plans(&repo, &["make test"], &["in tests/e2e needs a browser"]);
 }
+
+#[test]
+fn a_package_s_test_script_is_named_if_it_cannot_fail_or_drives_a_browser() {
+    for (folder, code, reason) in [
+        (
+            "bot",
+            "console.log(settings)",
+            "is for trying things by hand",
+        ),
+        (
+            ".",
+            "const driver = require('puppeteer')",
+            "needs a browser",
+        ),
+    ] {
+        let repo = repo(&[("go.mod", ""), ("a_test.go", "")]);
+        repo.dir(folder)
+            .scripts(&[("test", "node test.js")])
+            .file("test.js", code);
+        plans(&repo, &["go test ./..."], &[reason]);
+    }
+}

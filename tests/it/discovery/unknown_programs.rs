@@ -68,7 +68,7 @@ fn a_node_script_stands_for_the_runner_only_if_it_loads_the_tests() {
     let repo = repo(&[("test/a.test.js", "require('node:test')('a', () => {});")]);
     repo.scripts(&[("test", "node test/all.js")]);
     repo.file("test/all.js", "console.log('12 ms');");
-    plans(&repo, &["npm test"], &["has no known command"]);
+    plans(&repo, &["npm test", "node --test test/a.test.js"], &[]);
     for script in [
         "require('./a.test');",
         "fs.readdirSync(__dirname).map(load);",

@@ -13,6 +13,17 @@ use crate::runners::step::path_word;
 use crate::runners::{Convention, ProjectFolder, TestFile};
 use crate::source::language::{Language, test_files};
 
+/// Signs that a test starts the application itself, whatever its folder is called.
+const IN_PROCESS: &[&str] = &[
+    "TestClient",
+    "test_client",
+    "ASGITransport",
+    "CliRunner",
+    "tmp_path",
+    "mock",
+    "monkeypatch",
+];
+
 const MAX_IGNORED: usize = 3;
 
 /// The command for the everyday tests in `folder`, and one for those that need a running application.
@@ -75,10 +86,15 @@ pub fn conventions(folder: &ProjectFolder, bare: Convention) -> Vec<Convention> 
 
 /// The folder of end-to-end tests that holds `test`, or the file itself if it calls a running application.
 fn served<'a>(test: &'a TestFile, root: &Path) -> Option<&'a Path> {
+    if !test.end_to_end {
+        return None;
+    }
+    let text = files::text_or_empty(&test.path);
+    let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    let is_in_process = has(IN_PROCESS) && !has(&["playwright", "selenium"]);
     let mut folders = test.path.ancestors().take_while(|dir| *dir != root);
-    let calls_one =
-        || test.end_to_end && test_files::calls_a_server(&files::text_or_empty(&test.path));
-    (folders.find(|dir| dir.ends_with("e2e"))).or_else(|| calls_one().then_some(&*test.path))
+    let folder = folders.find(|dir| dir.ends_with("e2e") && !is_in_process);
+    folder.or_else(|| test_files::calls_a_server(&text).then_some(&*test.path))
 }
 
 /// Whether the nested `project` has settings or dependencies that a run from above would lack.

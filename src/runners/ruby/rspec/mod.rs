@@ -71,6 +71,12 @@ impl Runner for Rspec {
         &PROFILE
     }
 
+    /// CI's image may have the gems where any program finds them.
+    fn outside_ci(&self, words: &[Word], dir: &Path) -> Option<String> {
+        (words.first()? == "rspec" && dir.join("Gemfile").is_file())
+            .then(|| format!("bundle exec {}", shell::join(words)))
+    }
+
     fn conventions(&self, folder: &ProjectFolder) -> Conventions {
         folder.by_manifest(super::MANIFESTS, |file| {
             let command = Convention::usual(super::bundled(folder, "rspec"), file);

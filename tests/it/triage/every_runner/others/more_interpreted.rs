@@ -70,7 +70,10 @@ describe('shop', () => {
 ";
 
 pub fn jasmine(repo: &Dir) {
-    with_jasmine(repo.suite("jasmine").file("spec/shop.spec.js", SPECS));
+    with_jasmine(
+        repo.suite("jasmine --random=false")
+            .file("spec/shop.spec.js", SPECS),
+    );
 }
 
 #[test]
@@ -97,4 +100,14 @@ pub fn exunit(repo: &Dir) {
         repo.suite("mix test")
             .file("test/shop_test.exs", ELIXIR_TESTS),
     );
+}
+
+#[test]
+#[ignore = "needs elixir"]
+fn a_status_that_mix_is_set_to_give_is_accounted_for() {
+    let write = |repo: &Dir| {
+        exunit(repo);
+        repo.suite("mix test --exit-status 7");
+    };
+    also_blocks(write, &[]);
 }
