@@ -66,8 +66,7 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> boo
             || reaches_more_files(challenger, holder)
             || says_it_at_once(challenger, holder)
             || is_the_safer_equal(challenger, holder)
-            || spares_an_install(challenger, holder, inventory)
-            || spares_a_linter(challenger, holder))
+            || spares_an_install(challenger, holder, inventory))
 }
 
 /// Whether a plain script runs the everyday tests of a `test:all` that also installs or rewrites something.
@@ -80,16 +79,6 @@ fn spares_an_install(challenger: &Assessed, holder: &Assessed, inventory: &RepoF
         && challenger.found.file == holder.found.file
         && !challenger.reach.sure.is_empty()
         && lost.all(|index| inventory.files[*index].end_to_end)
-}
-
-/// Whether the plain `test` runs all the tests of a `test:all` that also lints.
-fn spares_a_linter(challenger: &Assessed, holder: &Assessed) -> bool {
-    holder.lints
-        && !challenger.lints
-        && challenger.is_entry_point()
-        && challenger.found.file == holder.found.file
-        && challenger.own_programs >= holder.own_programs
-        && covers(&challenger.calls, &holder.calls)
 }
 
 fn runs_the_same_and_more(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> bool {

@@ -28,7 +28,7 @@ pub struct Cover<'s, 'a> {
     held_back: Vec<(Assessed, Reason)>,
     /// The test files that are the repo's own, and that no chosen suite runs.
     missed: Files,
-    /// Those of them in which no test is seen.
+    /// The test files in which no test is seen.
     helpers: Files,
     /// The folders that may have a suite, each before those inside it.
     folders: Vec<PathBuf>,
@@ -126,7 +126,7 @@ impl<'s, 'a> Cover<'s, 'a> {
         first.into_iter().for_each(|winner| self.take(winner));
         let files = &self.search.inventory.files;
         let shows_none = |index: &usize| !test_files::defines_tests(&files[*index].path);
-        self.helpers = self.missed.iter().copied().filter(shows_none).collect();
+        self.helpers = (0..files.len()).filter(shows_none).collect();
         for folder in self.folders.clone() {
             if self.may_add_to(&folder) {
                 // A broken manifest can hide no tests where there are no test files.
@@ -216,10 +216,12 @@ impl<'s, 'a> Cover<'s, 'a> {
         }
     }
 
-    /// Whether `candidate` runs no file that a chosen suite does.
+    /// Whether `candidate` runs no test that a chosen suite does.
     fn is_apart(&self, candidate: &Assessed) -> bool {
         let credit = |known| Assessed::credit(known, self.search.inventory);
-        (self.chosen.iter()).all(|chosen| credit(chosen).is_disjoint(credit(candidate)))
+        let mut shared =
+            (self.chosen.iter()).flat_map(|it| credit(it).intersection(credit(candidate)));
+        shared.all(|file| self.helpers.contains(file))
     }
 
     /// Whether all that it shares with the chosen suites is what an unknown program seems to run.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Cover, Files};
 use crate::base::files;
-use crate::base::words::mentions;
+use crate::base::words::{lists, mentions};
 use crate::discover::aside::is_aside;
 use crate::discover::candidate::Assessed;
 use crate::discover::{Found, Reason, WhyRejected, needs};
@@ -20,8 +20,7 @@ impl Cover<'_, '_> {
         let mut projects: BTreeMap<_, Files> = BTreeMap::new();
         for index in self.missed.difference(&self.helpers) {
             let file = &inventory.files[*index];
-            // With no manifest, each folder stands for itself.
-            let folder = file.project.is_none().then(|| file.path.parent());
+            let folder = file.project.is_none().then(|| home(file, self.search.root));
             let key = (&file.project, file.language, folder);
             projects.entry(key).or_default().insert(*index);
         }
@@ -107,10 +106,15 @@ fn makes_a_suite(test: &TestFile, root: &Path) -> bool {
         true => folder.ends_with("test") || folder.ends_with("tests"),
         false => (is_named || is_in_test_folder) && shows_one(),
     };
-    let sources = folder
-        .ancestors()
-        .find(|dir| *dir == root || dir.ends_with("src"));
-    is_suite && !is_aside(sources.filter(|dir| *dir != root).unwrap_or(folder), root)
+    is_suite && !is_aside(home(test, root), root)
+}
+
+/// For a file with no manifest, the folder that holds its sources or its test folder.
+fn home<'a>(test: &'a TestFile, root: &Path) -> &'a Path {
+    let folders = (test.path.ancestors().skip(1)).take_while(|dir| *dir != root);
+    let holder = |names| (folders.clone()).find(|dir| lists(names, &files::name_of(dir)));
+    let holder = holder("src").or_else(|| holder("test tests spec __tests__"));
+    holder.unwrap_or(&test.path).parent().unwrap_or(&test.path)
 }
 
 /// Whether `test` cannot be a plain script that an unknown program loads.

@@ -18,7 +18,6 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
         propose_all(search, conventions)?;
     }
     by_test_folder(search)?;
-    by_script(search)?;
     let mut conventions = Vec::new();
     for runner in builds {
         conventions.extend(conventions_of(search, runner)?);
@@ -32,7 +31,11 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
             }
         }
     }
-    propose_all(search, conventions)
+    propose_all(search, conventions)?;
+    if search.candidates.is_empty() {
+        by_script(search)?;
+    }
+    Ok(())
 }
 
 fn conventions_of(search: &Search, runner: &dyn Runner) -> Conventions {

@@ -7,6 +7,7 @@ use crate::discover::{Found, Search};
 use crate::project::manifest::package::{FILE_NAME, Manager};
 use crate::project::manifest::tasks::NX_FILE;
 use crate::runners::{Step, StepKind, Via};
+use crate::source::language::Language;
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {
     let Some(package) = search.follower.package(search.root)? else {
@@ -48,10 +49,17 @@ pub fn propose(search: &mut Search) -> Result<(), InputError> {
             Manager::Yarn => "yarn workspaces run test",
             Manager::Bun => "bun run --filter '*' test",
         };
-        search.propose(
+        let proposed = search.propose(
             Found::new(command, search.root, &file),
             OriginRank::Convention,
-        )?;
+        );
+        // A member's broken manifest can hide no tests where there are no test files.
+        if (search.inventory.under(search.root, Language::JavaScript))
+            .next()
+            .is_some()
+        {
+            proposed?;
+        }
     }
     Ok(())
 }

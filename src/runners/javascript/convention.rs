@@ -3,7 +3,6 @@
 use crate::base::shell;
 use crate::project::manifest::package::{FILE_NAME, Package};
 use crate::project::manifest::read_json;
-use crate::runners::convention::Basis;
 use crate::runners::step::path_word;
 use crate::runners::{Convention, Conventions, Profile, ProjectFolder, TestFile};
 use crate::source::language::test_files;
@@ -88,7 +87,7 @@ fn on_its_files(
     );
     let paths = Vec::from_iter(own.iter().map(|test| path_word(&test.path, folder.root)));
     let command = format!("{} {}", usage.command, shell::join(&paths));
-    Some(Convention::usual(command, &own.first()?.path).on(Basis::SecondChoice))
+    Some(Convention::usual(command, &own.first()?.path))
 }
 
 /// Whether `test` is of the project in `folder` itself, and imports this runner.

@@ -251,14 +251,10 @@ fn a_broken_manifest_counts_only_where_there_are_tests() {
         ("tools/package.json", ""),
     ]);
     plans(&repo, &["go test ./..."], &[]);
+    repo.file("package.json", r#"{"workspaces": ["tools"]}"#);
+    plans(&repo, &["go test ./..."], &[]);
     repo.file("tools/a.test.js", JS_TEST);
     repo.regress(&["full"]).exits(2).says("tools/package.json");
-}
-
-#[test]
-fn the_plain_target_runs_where_a_wider_one_only_adds_linters() {
-    let makefile = "test:\n\tpytest\ntest-all: test\n\truff check\n";
-    chooses(&repo(&[("Makefile", makefile)]), "make test");
 }
 
 #[test]

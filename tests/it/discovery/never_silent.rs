@@ -95,7 +95,7 @@ fn tests_are_named_also_where_no_command_is_found() {
             ("CMakeLists.txt", ""),
             ("tests/cart.cpp", "TEST_CASE(\"a\") {}"),
         ],
-        [("build.xml", ""), ("test/CartTest.java", "@Test")],
+        [("build.xml", ""), ("test/cart/CartTest.java", "@Test")],
     ] {
         finds_nothing(&repo(&files)).says("has no known command");
     }
