@@ -1,18 +1,30 @@
 //! Tells a runner that has no tests to run, as a project's template leaves it, from a suite.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::credit;
 use super::inventory::RepoFiles;
+use crate::base::files;
+use crate::base::words::lists;
 use crate::runners::RunnerCall;
 use crate::source::language::{INSTALLED, Language, test_files};
 
 /// With more sources than this, they are not all read, and some may be tests.
 const MAX_SOURCES: usize = 5000;
 
+/// These start a runner of JavaScript out of our sight.
+const FRONT_END_TOOLS: &str = "vue-cli-service umi umi-test max";
+
 /// Whether `call` starts a known runner in a folder that has code in its language, and no test.
 pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let dir = &call.command.scope.dir;
-    let Some(language) = call.runner.and(call.language) else {
+    if lists("flutter dart", call.command.program()) && call.command.has("test") {
+        let is_project = dir.join("pubspec.yaml").is_file() && call.command.scope.dir_is_known;
+        return is_project && !dir.join("test").exists() && !dir.join("integration_test").exists();
+    }
+    let is_front_end_tool = lists(FRONT_END_TOOLS, call.command.program());
+    let language = call.runner.and(call.language);
+    let Some(language) = language.or(is_front_end_tool.then_some(Language::JavaScript)) else {
         return false;
     };
     let is_elsewhere = |path: &PathBuf| path.is_file() || !path.starts_with(dir);
@@ -20,7 +32,7 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     if language == Language::C
         || !call.command.scope.dir_is_known
         || call.selection.paths.iter().any(is_elsewhere)
-        || inventory.under(dir, language).next().is_some()
+        || (inventory.under(dir, language)).any(|file| may_define_tests(&file.path))
     {
         return false;
     }
@@ -32,8 +44,25 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let sources = files.filter(|file| Language::of(file) == Some(language));
     let sources: Vec<_> = sources.take(MAX_SOURCES).collect();
     let may_hold_tests = |file: &PathBuf| match test_files::is_test(file, dir) {
-        true => !test_files::is_look_alike(file),
+        true => !test_files::is_look_alike(file) && may_define_tests(file),
         false => test_files::shows_a_test(file),
     };
     (1..MAX_SOURCES).contains(&sources.len()) && !sources.iter().any(may_hold_tests)
+}
+
+/// Whether `call`, a line of CI, gets to none of the tests that its folder has in its language.
+/// A template wrote it for another runner, or the tests have moved.
+pub fn is_stale(call: &RunnerCall, inventory: &RepoFiles) -> bool {
+    let is_seen_whole =
+        |it: &Language| matches!(it, Language::Python | Language::Ruby | Language::Php);
+    let language = call.runner.and(call.language).filter(is_seen_whole);
+    language.is_some_and(|language| inventory.under(call.dir(), language).next().is_some())
+        && call.command.scope.dir_is_known
+        && !call.selection.paths.iter().any(|path| path.exists())
+        && credit::of(std::slice::from_ref(call), &inventory.files).is_empty()
+}
+
+/// An empty file is a test that is about to be written.
+fn may_define_tests(file: &Path) -> bool {
+    test_files::defines_tests(file) || files::text_or_empty(file).is_empty()
 }

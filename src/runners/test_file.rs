@@ -11,9 +11,11 @@ use crate::source::language::Language;
 pub struct TestFile {
     pub path: PathBuf,
     pub language: Language,
-    /// The nearest folder with a manifest for its language.
+    /// The nearest folder with a manifest for its language, or from which it runs without one.
     pub project: Option<PathBuf>,
     pub end_to_end: bool,
+    /// The name of the one runner of JavaScript that it imports.
+    pub written_for: Option<&'static str>,
 }
 
 pub type FileFilter<'a> = Box<dyn Fn(&TestFile) -> bool + 'a>;
@@ -32,6 +34,11 @@ impl TestFile {
 }
 
 impl RunnerCall {
+    pub fn may_run(&self, language: Language) -> bool {
+        self.language.is_none_or(|own| own == language)
+            || (self.runner).is_some_and(|it| it.profile().runs_any_language)
+    }
+
     /// The project of `file`, if that lies below the call's folder.
     pub fn nested_project<'a>(&self, file: &'a TestFile) -> Option<&'a Path> {
         (file.project.as_deref()).filter(|project| !self.command.scope.dir.starts_with(project))

@@ -1,9 +1,11 @@
 //! The command of a runner that a package uses, and that none of its scripts starts.
 
-use crate::base::files;
+use crate::base::shell;
 use crate::project::manifest::package::{FILE_NAME, Package};
 use crate::project::manifest::read_json;
-use crate::runners::{Convention, Conventions, Profile, ProjectFolder, TestFile, profiles};
+use crate::runners::step::path_word;
+use crate::runners::{Convention, Conventions, Profile, ProjectFolder, TestFile};
+use crate::source::language::test_files;
 
 /// How a package shows that it uses a runner.
 #[derive(Debug)]
@@ -28,7 +30,11 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
         return Ok(Vec::new());
     };
     let (Some(package), file) = (Package::read(folder.root)?, folder.root.join(FILE_NAME)) else {
-        return Ok(Vec::new());
+        let test = folder.tests.iter().find(|it| imports(it, profile, folder));
+        let test = test.filter(|_| usage.package.is_none());
+        return Ok(Vec::from_iter(
+            test.map(|test| Convention::usual(usage.command, &test.path)),
+        ));
     };
     let manifest = read_json(&file)?;
     let mut scripts = package
@@ -37,23 +43,23 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
     let word = usage.command.trim_end_matches(" run");
     let has_entry_point = package
         .script("test")
-        .is_some_and(|it| !it.starts_with("echo"));
+        .is_some_and(|it| !it.starts_with("echo") && !it.starts_with("exit"));
     let is_installed = usage.package.is_none_or(|name| {
         (["dependencies", "devDependencies"].iter()).any(|list| manifest[list].get(name).is_some())
     });
-    if !is_installed
-        || (has_entry_point && !profile.end_to_end)
-        || scripts.any(|it| it.contains(word))
-    {
+    let has_script = scripts.any(|it| it.contains(word));
+    if usage.package.is_none() && has_entry_point && !has_script {
+        return Ok(Vec::from_iter(on_its_files(profile, usage, folder)));
+    } else if !is_installed || has_script || (has_entry_point && !profile.end_to_end) {
         return Ok(Vec::new());
     }
-    let is_for_it = |test: &TestFile| {
-        let text = files::text_or_empty(&test.path);
-        let imported = profiles().find(|it| it.imports.iter().any(|mark| text.contains(mark)));
-        imported.map_or(
-            usage.package.is_some() && test.end_to_end == profile.end_to_end,
-            |own| own.name() == profile.name(),
-        )
+    let is_for_it = |test: &TestFile| match test.written_for {
+        Some(runner) => runner == profile.name(),
+        None => {
+            usage.package.is_some()
+                && test.end_to_end == profile.end_to_end
+                && test_files::shows_a_test(&test.path)
+        }
     };
     let mut own =
         (folder.tests.iter().copied()).filter(|it| it.project.as_deref() == Some(folder.root));
@@ -65,4 +71,26 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
         own.any(is_for_it)
             .then(|| Convention::usual(command, &file)),
     ))
+}
+
+/// A built-in runner on just the files that import it, where the package's `test` script is for others.
+fn on_its_files(
+    profile: &Profile,
+    usage: &Unscripted,
+    folder: &ProjectFolder,
+) -> Option<Convention> {
+    let own = Vec::from_iter(
+        folder
+            .tests
+            .iter()
+            .filter(|it| imports(it, profile, folder)),
+    );
+    let paths = Vec::from_iter(own.iter().map(|test| path_word(&test.path, folder.root)));
+    let command = format!("{} {}", usage.command, shell::join(&paths));
+    Some(Convention::usual(command, &own.first()?.path))
+}
+
+/// Whether `test` is of the project in `folder` itself, and imports this runner.
+fn imports(test: &TestFile, profile: &Profile, folder: &ProjectFolder) -> bool {
+    test.project.as_deref() == Some(folder.root) && test.written_for == Some(profile.name())
 }

@@ -55,6 +55,8 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
                 .next()
                 .is_some_and(|last| ["test", "tests", "spec", "cy"].contains(&last))
                 || stem.starts_with("test-");
+            let is_for_a_browser =
+                stem.ends_with(".e2e") || (in_folder("cypress") && in_folder("e2e integration"));
             // Declarations and type tests are for the compiler.
             let is_support = stem.ends_with(".d")
                 || stem.ends_with("test-d")
@@ -63,9 +65,15 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
                     "config setup helper helpers support utils",
                 );
             (is_marked && stem.contains('.'))
-                || ((is_marked || in_folder("test tests __tests__ spec")) && !is_support)
+                || ((is_marked || is_for_a_browser || in_folder("test tests __tests__ spec"))
+                    && !is_support)
         }
-        Language::Python => has_plain_mark(stem) || ["test", "tests"].contains(&stem),
+        Language::Python => {
+            has_plain_mark(stem)
+                || ["test", "tests"].contains(&stem)
+                || stem.starts_with("tests_")
+                || (in_folder("test tests") && stem.ends_with("_tests"))
+        }
         Language::Go | Language::Elixir => stem.ends_with("_test"),
         Language::Rust => holds_rust_tests(path),
         Language::Jvm | Language::DotNet => mentions(&folders, "test tests specs"),
@@ -101,7 +109,7 @@ pub fn defines_tests(file: &Path) -> bool {
             "t.",
             "node:test",
         ],
-        Some(Language::Python) => &["def test", "class Test", "TestCase"],
+        Some(Language::Python) => &["def test", "class Test", "TestCase", "assert "],
         Some(Language::Rust) => &[
             "#[test",
             "::test]",
@@ -116,20 +124,36 @@ pub fn defines_tests(file: &Path) -> bool {
     has_a_mark(file, marks)
 }
 
-/// Whether `file`, which [`is_test`], is what a generator leaves in place of a test, or a script to try things by hand.
+/// Whether `file`, which [`is_test`], only has the name of one: a stub from a generator, a script to try
+/// things by hand, or code of the application.
 pub fn is_look_alike(file: &Path) -> bool {
     let text = || files::text_or_empty(file);
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let is_in_test_folder =
+        (file.iter()).any(|part| lists("test tests Tests", &part.to_string_lossy()));
     match Language::of(file) {
         Some(Language::Python) if file.ends_with("tests.py") => {
-            text().contains("# Create your tests here") && !shows_a_test(file)
-        }
-        Some(Language::Python) if !file.iter().any(|part| part == "tests" || part == "test") => {
+            let is_stub = |line: &str| {
+                line.trim().is_empty() || line.starts_with('#') || line.starts_with("from django")
+            };
             let text = text();
-            text.contains("__main__")
-                && !["assert", "pytest", "unittest"]
-                    .iter()
-                    .any(|it| text.contains(it))
+            !text.is_empty() && text.lines().all(is_stub)
         }
+        Some(Language::Python) if !is_in_test_folder => {
+            let text = text();
+            let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+            let only_prints = !has(&["assert "])
+                && (has(&["__main__"]) || (has(&["print("]) && !has(&["def test"])));
+            !has(&["pytest", "unittest", "TestCase"]) && (only_prints || calls_a_server(&text))
+        }
+        Some(Language::Ruby) if file.ends_with("test_helper.rb") => true,
+        Some(Language::Jvm) => {
+            let path = file.to_string_lossy();
+            path.contains("/src/main/") || path.contains("/com/getcapacitor/myapp/")
+        }
+        // The code of an application that is about tests: a `LabTest` model, or a page at `/test`.
+        Some(Language::Php) if !is_in_test_folder => !text().is_empty() && !shows_a_test(file),
+        Some(Language::JavaScript) if lists("page route layout", &stem) => !shows_a_test(file),
         Some(Language::Ruby) if file.to_string_lossy().ends_with("_test.rb") => {
             let text = text();
             let starts = |marks: &[&str]| {
@@ -139,6 +163,26 @@ pub fn is_look_alike(file: &Path) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether the code `text` sends requests to an application that somebody else must have started.
+pub fn calls_a_server(text: &str) -> bool {
+    const CLIENTS: &[&str] = &[
+        "requests.",
+        "httpx.",
+        "aiohttp.",
+        "urlopen(",
+        "fetch(",
+        "axios",
+        "curl ",
+    ];
+    const STAND_INS: &str = "mock mocker patch monkeypatch responses respx nock msw transport \
+        subprocess spawn thread listen serve uvicorn";
+    let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    has(CLIENTS)
+        && has(&["//localhost:", "//127.0.0.1:", "BASE_URL", "BACKEND_URL"])
+        && !has(&["TestClient", "test_client", "live_server", "app=app"])
+        && !mentions(&text.replace(".patch(", ""), STAND_INS)
 }
 
 /// Whether the text of `file`, whatever its name, has what a test looks like.
@@ -156,7 +200,15 @@ pub fn shows_a_test(file: &Path) -> bool {
         Some(Language::Jvm) => &["@Test", "junit", "testng", "kotest", "spock"],
         Some(Language::DotNet) => &["[Fact", "[Theory", "[Test", "Expecto"],
         Some(Language::Ruby) => &["RSpec.describe", "def test_"],
-        Some(Language::Php) => &["extends TestCase", "it(", "test("],
+        Some(Language::Php) => &["TestCase", "function test", "it(", "test("],
+        Some(Language::C) => &[
+            "TEST(",
+            "TEST_F(",
+            "TEST_CASE(",
+            "RUN_TEST(",
+            "BOOST_AUTO_TEST_CASE(",
+            "QTEST_MAIN(",
+        ],
         _ => return false,
     };
     has_a_mark(file, marks)

@@ -1,6 +1,8 @@
 //! Chooses the suites that together run a repo's tests, and names the ones that are left.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod unreached;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::aside::is_aside;
@@ -9,11 +11,10 @@ use super::ci::is_ci_file;
 use super::credentials::CredentialedTests;
 use super::left_out::{LeftOut, Reason};
 use super::reach::{covers, same_tool};
-use super::{Found, Search, WhyRejected, credit, needs, rank};
+use super::{Found, Search, credit, needs, rank};
 use crate::base::error::InputError;
 use crate::command::promises_tests;
-use crate::project::manifest::{package, read_json};
-use crate::runners::{RunnerCall, TestFile, signs};
+use crate::runners::{RunnerCall, TestFile};
 use crate::source::language::{Language, test_files};
 
 /// Indices into the inventory.
@@ -27,7 +28,7 @@ pub struct Cover<'s, 'a> {
     held_back: Vec<(Assessed, Reason)>,
     /// The test files that are the repo's own, and that no chosen suite runs.
     missed: Files,
-    /// Those of them in which no test is seen.
+    /// The test files in which no test is seen.
     helpers: Files,
     /// The folders that may have a suite, each before those inside it.
     folders: Vec<PathBuf>,
@@ -42,11 +43,15 @@ impl<'s, 'a> Cover<'s, 'a> {
             .filter(|_| cover.runnable().any(|known| known.found.dir == root))
             .cloned();
         let is_ordinary = |winner: &Assessed| {
+            let tests = cover.tests(winner.credit(cover.search.inventory));
             winner.standing != OriginRank::Reserve
+                && (winner.standing == OriginRank::Named
+                    || needs::need_of_files(&tests, root).is_none())
                 && !winner.calls.iter().all(needs::needs_a_browser)
         };
         let missed = cover.missed.clone();
-        cover.choose(Vec::from_iter(at_root.clone().filter(is_ordinary)))?;
+        let ordinary = at_root.clone().filter(is_ordinary);
+        cover.choose(Vec::from_iter(ordinary))?;
         if cover.chosen.is_empty() {
             let first = at_root.map_or_else(|| cover.last_resort(), |winner| vec![winner]);
             (cover.missed, cover.left_out, cover.held_back) = (missed, Vec::new(), Vec::new());
@@ -85,10 +90,15 @@ impl<'s, 'a> Cover<'s, 'a> {
     fn bar(&self, candidate: &Assessed) -> Option<Reason> {
         let credit = candidate.credit(self.search.inventory);
         let needs_secrets = self.credentialed.are_run_by(candidate, credit);
-        let is_usual = candidate.standing == OriginRank::Convention;
+        let is_believed = || {
+            (candidate.standing == OriginRank::Named && candidate.found.dir == self.search.root)
+                || (self.search.ci_lines.iter()).any(|it| it.found.is_same(&candidate.found))
+        };
         (candidate.host.map(Reason::Host))
             .or(needs_secrets.then_some(Reason::Secrets))
-            .or_else(|| is_usual.then(|| self.search.need_of_widening(candidate))?)
+            .or_else(|| candidate.trial_need.clone().filter(|_| !is_believed()))
+            .or_else(|| self.search.need_of_bundle(candidate))
+            .or_else(|| self.search.need_of_widening(candidate))
     }
 
     fn runnable(&self) -> impl Iterator<Item = &Assessed> {
@@ -116,10 +126,13 @@ impl<'s, 'a> Cover<'s, 'a> {
         first.into_iter().for_each(|winner| self.take(winner));
         let files = &self.search.inventory.files;
         let shows_none = |index: &usize| !test_files::defines_tests(&files[*index].path);
-        self.helpers = self.missed.iter().copied().filter(shows_none).collect();
+        self.helpers = (0..files.len()).filter(shows_none).collect();
         for folder in self.folders.clone() {
             if self.may_add_to(&folder) {
-                self.search.look_into(&folder)?;
+                // A broken manifest can hide no tests where there are no test files.
+                let has_tests = files.iter().any(|file| file.path.starts_with(&folder));
+                (self.search.look_into(&folder))
+                    .or_else(|error| if has_tests { Err(error) } else { Ok(()) })?;
             }
             while let Some(next) = self.best(|cover, candidate| {
                 candidate.found.dir == folder
@@ -131,8 +144,8 @@ impl<'s, 'a> Cover<'s, 'a> {
         }
         // The project's own commands may overlap. That costs time, where leaving one out would cost tests.
         while let Some(next) = self.best(|cover, candidate| {
-            (candidate.standing != OriginRank::Convention || cover.overlaps_only_guesses(candidate))
-                && cover.is_ready(candidate)
+            let is_own = candidate.standing != OriginRank::Convention && !candidate.is_a_guess();
+            (is_own || cover.overlaps_only_guesses(candidate)) && cover.is_ready(candidate)
         }) {
             self.take(next);
         }
@@ -203,10 +216,12 @@ impl<'s, 'a> Cover<'s, 'a> {
         }
     }
 
-    /// Whether `candidate` runs no file that a chosen suite does.
+    /// Whether `candidate` runs no test that a chosen suite does.
     fn is_apart(&self, candidate: &Assessed) -> bool {
         let credit = |known| Assessed::credit(known, self.search.inventory);
-        (self.chosen.iter()).all(|chosen| credit(chosen).is_disjoint(credit(candidate)))
+        let mut shared =
+            (self.chosen.iter()).flat_map(|it| credit(it).intersection(credit(candidate)));
+        shared.all(|file| self.helpers.contains(file))
     }
 
     /// Whether all that it shares with the chosen suites is what an unknown program seems to run.
@@ -261,7 +276,9 @@ impl<'s, 'a> Cover<'s, 'a> {
         let settled: Vec<RunnerCall> = self.runner_calls().chain(held).cloned().collect();
         let is_first_here = !settled.iter().any(|call| call.command.scope.dir == *dir);
         let is_evident = |call: &RunnerCall| match (call.runner, credit::own_file(call)) {
-            (Some(_), _) if call.selection.paths.is_empty() => call.is_end_to_end(),
+            (Some(runner), _) if call.selection.paths.is_empty() => {
+                call.is_end_to_end() && runner.profile().imports.is_empty()
+            }
             (Some(_), _) => call.selection.paths.iter().all(|path| path.is_file()),
             (None, Some(program)) => {
                 let path = crate::base::files::relative(&program, dir);
@@ -273,7 +290,12 @@ impl<'s, 'a> Cover<'s, 'a> {
         let is_tested_in_ci = (self.search.ci_lines.iter())
             .any(|line| line.found.is_same(&candidate.found) && line.need.is_none());
         let is_ecosystems_own = candidate.standing == OriginRank::Convention;
-        let is_named_for_it = (is_tested_in_ci || is_ecosystems_own) && is_first_here;
+        // Only a build knows which sources a program in C is made of.
+        let missed = self.missed.iter().map(|index| &inventory.files[*index]);
+        let builds_tests = dir != root && { missed }
+            .any(|it| it.language == Language::C && it.path.starts_with(dir));
+        let is_named_for_it =
+            (is_tested_in_ci || is_ecosystems_own || builds_tests) && is_first_here;
         self.folders.binary_search(dir).is_ok()
             && ((is_named_for_it && candidate.is_opaque())
                 || candidate.calls.iter().all(is_evident))
@@ -345,97 +367,4 @@ impl<'s, 'a> Cover<'s, 'a> {
         let inventory = self.search.inventory;
         files.iter().map(|at| &inventory.files[*at]).collect()
     }
-
-    /// Names the missed files for which no command could be chosen, project by project.
-    fn name_the_rest(&mut self) {
-        let inventory = self.search.inventory;
-        let mut projects: BTreeMap<_, Files> = BTreeMap::new();
-        for index in self.missed.difference(&self.helpers) {
-            let file = &inventory.files[*index];
-            // With no manifest, each folder stands for itself.
-            let folder = file.project.is_none().then(|| file.path.parent());
-            let key = (&file.project, file.language, folder);
-            projects.entry(key).or_default().insert(*index);
-        }
-        for ((project, language, _), files) in projects {
-            if let Some((reason, found)) = self.why_left(project.as_deref(), language, &files) {
-                let left_out = self.leave_out(&files, reason, found.as_ref());
-                self.left_out.push(left_out);
-            }
-        }
-    }
-
-    /// `None` if the files make no suite, or an unknown program is all that could run them.
-    fn why_left(
-        &self,
-        project: Option<&Path>,
-        language: Language,
-        files: &Files,
-    ) -> Option<(Reason, Option<Found>)> {
-        let (root, inventory) = (self.search.root, self.search.inventory);
-        let tests = self.tests(files);
-        let is_near = |chosen: &&Assessed| !chosen.reach.possible.is_disjoint(files);
-        let near: Vec<&Assessed> = self.chosen.iter().filter(is_near).collect();
-        let mut candidates = self.search.candidates.iter();
-        if let Some(wider) = candidates.find(|known| !known.credit(inventory).is_disjoint(files)) {
-            return Some((Reason::Apart, Some(wider.found.clone())));
-        }
-        let known_runners = || self.chosen.iter().filter(|chosen| !chosen.is_opaque());
-        let is_partly_run = (inventory.files.iter().enumerate()).any(|(index, file)| {
-            (file.project.as_deref(), file.language) == (project, language)
-                && known_runners().any(|chosen| chosen.credit(inventory).contains(&index))
-        });
-        let is_suite = |test: &&TestFile| match project {
-            Some(_) => {
-                test_files::is_surely_test(&test.path)
-                    || (test.end_to_end && test_files::shows_a_test(&test.path))
-            }
-            None => {
-                let folder = test.path.parent().unwrap_or(root);
-                matches!(language, Language::Python | Language::Shell)
-                    && (folder.ends_with("test") || folder.ends_with("tests"))
-                    && !is_aside(folder, root)
-            }
-        };
-        let is_refused = |loss: &WhyRejected| {
-            matches!(
-                loss,
-                WhyRejected::Watches | WhyRejected::UpdatesSnapshots | WhyRejected::Publishes(_)
-            )
-        };
-        let refused =
-            self.search.rejected.iter().find(|lost| {
-                Some(lost.candidate.dir.as_path()) == project && is_refused(&lost.reason)
-            });
-        let may_be_run = near.iter().any(|chosen| chosen.is_opaque())
-            && !tests.iter().any(|test| is_for_a_known_runner(test));
-        // Otherwise the runner's settings may have been misread.
-        let is_set_apart = needs::need_of_files(&tests, root).is_some()
-            || needs::lie_in_wide_folders(&tests, root)
-            || needs::are_named_as_wide(&tests);
-        if (is_partly_run && !is_set_apart)
-            || may_be_run
-            || (refused.is_none() && !tests.iter().any(is_suite))
-        {
-            return None;
-        }
-        let found = refused.map(|lost| lost.candidate.clone());
-        let reason = (needs::need_of_files(&tests, root))
-            .or(refused.map(|lost| Reason::Refused(lost.reason.clone())))
-            .or((is_partly_run || near.iter().any(|it| !it.is_opaque())).then_some(Reason::Apart));
-        Some((reason.unwrap_or(Reason::NoCommand), found))
-    }
-}
-
-/// Whether `test` cannot be a plain script that an unknown program loads.
-fn is_for_a_known_runner(test: &TestFile) -> bool {
-    let declares = |project: &PathBuf| {
-        let manifest = read_json(&project.join(package::FILE_NAME)).unwrap_or_default();
-        let mut runners = signs::frameworks().filter(|it| it.language == test.language);
-        runners.any(|runner| manifest["devDependencies"].get(runner.known_as).is_some())
-    };
-    test.language == Language::JavaScript
-        && test_files::is_named_as_test(&test.path)
-        && (test.project.as_ref().is_some_and(declares)
-            || crate::base::files::text_or_empty(&test.path).contains("node:test"))
 }
