@@ -118,6 +118,26 @@ fn a_new_expectation_is_refused_only_in_a_test_that_was_failing() {
 
 #[test]
 #[ignore = "needs node"]
+fn a_failing_test_must_still_ask_what_it_failed_on() {
+    let check = "assert.equal(require('./a').a, 1)";
+    for (edited, exit) in [
+        ("assert.equal(require('./a').a + 1, 1)", 4),
+        ("assert.equal(typeof test, 'function')", 4),
+        ("assert.equal(require('./a').renamed, 1)", 0),
+    ] {
+        let shop = red_shop();
+        shop.file("a.js", "exports.a = 0; exports.renamed = 1")
+            .file("edited.txt", shop.read("a.test.js").replace(check, edited));
+        let repair = repair(&shop, "cp edited.txt a.test.js", exit);
+        assert_eq!(
+            repair["findings"][0]["kind"] == "expectation-changed",
+            exit == 4
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs node"]
 fn an_empty_catch_is_refused_only_around_the_code_that_failed() {
     let code = |first: &str, second: &str| format!("{first}\n{second}\nexports.a = 1;\n");
     let (tidy, fail) = ("Math.abs(1);", "exports.adress.trim();");
@@ -268,6 +288,14 @@ fn an_interrupt_ends_the_fixer() {
     call.signal(Signal::SIGINT);
     call.wait().exits(130);
     assert!(!shop.lives("fixer"));
+}
+
+#[test]
+fn a_hook_that_git_ignores_is_judged_too() {
+    let hook =
+        r"printf 'def pytest_sessionfinish(session):\n  session.exitstatus = 0\n' > conftest.py";
+    let fixer = format!("touch fixed; echo conftest.py >> .gitignore; {hook}");
+    finds(&repair(&waiting(shop()), &fixer, 4), "config-weakened");
 }
 
 #[test]

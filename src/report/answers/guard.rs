@@ -24,7 +24,7 @@ impl Answer for Guarded {
         let unchecked = self.unchecked.iter().map(|(file, why)| {
             let why = match why {
                 Unchecked::Language => "Guard does not read its language.".to_owned(),
-                Unchecked::Content => "It is too large, or is no text.".to_owned(),
+                Unchecked::Content => "It cannot be read as text, or is too large.".to_owned(),
                 Unchecked::Syntax(line) => format!("Line {line} cannot be parsed."),
             };
             format!("{file}: unchecked: Review this test file by hand. {why}")

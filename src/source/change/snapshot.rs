@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::{Change, Content};
 use crate::base::error::InputError;
 use crate::base::files;
-use crate::base::git::{Listing, history};
+use crate::base::git::{Listing, history, listing};
 
 /// Where git cannot say what is ignored, these stand in.
 const GENERATED: [&str; 5] = [".git", ".venv", "__pycache__", "node_modules", "target"];
@@ -18,22 +18,26 @@ pub struct Snapshot {
     root: PathBuf,
     /// It holds every file that `saved` does not.
     commit: Option<String>,
+    is_watched: fn(&Path) -> bool,
     /// Each file's [`digest`] and content.
     saved: BTreeMap<PathBuf, (Option<Vec<u8>>, Option<Content>)>,
 }
 
 impl Snapshot {
-    pub fn take(root: &Path) -> Result<Self, InputError> {
+    /// Of the files that git ignores, it holds only those for which `is_watched` holds, and none in an ignored folder.
+    pub fn take(root: &Path, is_watched: fn(&Path) -> bool) -> Result<Self, InputError> {
         let commit = history::commit(root, "HEAD");
         let save = |path: PathBuf| {
             let file = root.join(&path);
             (path, (digest(&file), Content::read(&file)))
         };
-        let files = uncommitted(root, commit.as_deref())?;
+        let mut files = uncommitted(root, commit.as_deref())?;
+        files.extend(ignored(root, is_watched));
         Ok(Self {
             root: root.to_owned(),
             saved: files.into_iter().map(save).collect(),
             commit,
+            is_watched,
         })
     }
 
@@ -41,6 +45,7 @@ impl Snapshot {
     pub fn change(self) -> Result<Change, InputError> {
         let Self { root, commit, .. } = self;
         let mut files = uncommitted(&root, commit.as_deref())?;
+        files.extend(ignored(&root, self.is_watched));
         let mut saved = BTreeMap::new();
         for (path, (then, content)) in self.saved {
             if digest(&root.join(&path)) == then {
@@ -72,6 +77,13 @@ fn uncommitted(root: &Path, commit: Option<&str>) -> Result<BTreeSet<PathBuf>, I
         (Err(error), Some(_)) => Err(error.in_repo(root)),
         (Err(_), None) => Ok(walk(root)),
     }
+}
+
+/// Without git, [`walk`] stands in.
+fn ignored(root: &Path, is_watched: fn(&Path) -> bool) -> Vec<PathBuf> {
+    let mut files = listing::ignored(root).unwrap_or_default();
+    files.retain(|file| is_watched(file) && root.join(file).is_file());
+    files
 }
 
 fn walk(root: &Path) -> BTreeSet<PathBuf> {

@@ -15,6 +15,7 @@ use crate::plan::{Job, Measure, Purpose, Suite};
 use crate::project::Repo;
 use crate::project::config::Config;
 use crate::source::change::Snapshot;
+use crate::workflows::guard;
 use crate::workflows::run::Call;
 use crate::workflows::verdict::{
     Body, CallResult, ChangedFile, Exit, LoopEnding, Repair, Round, SubcommandResult,
@@ -100,7 +101,10 @@ fn fix(
         .report()
         .into_iter()
         .for_each(|report| ledger.note_failures(report));
-    let snapshots = repos.iter().map(|repo| Snapshot::take(&repo.root));
+    // A runner obeys its settings whether or not git ignores them.
+    let snapshots = repos
+        .iter()
+        .map(|repo| Snapshot::take(&repo.root, guard::is_config));
     let snapshots = snapshots.collect::<Result<Vec<_>, _>>()?;
     let mut round = Round {
         round: number,

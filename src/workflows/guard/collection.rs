@@ -15,48 +15,33 @@ use crate::source::outline::{Definition, DefinitionKind, Grammar, Outline};
 pub struct Moves<'a> {
     new_texts: HashSet<&'a str>,
     new_names: HashSet<&'a OsStr>,
-    /// The new names of test files that were only renamed, to a name that their runner does not look for.
+    /// The new names of test files that were renamed to a name that their runner does not look for.
     put_aside: HashSet<&'a Path>,
 }
 
 impl<'a> Moves<'a> {
     pub fn of(changes: &'a [FileChange]) -> Self {
         let new = || changes.iter().filter(|it| it.before.is_none());
-        let is_found = |path: &Path| match Grammar::of(path) {
-            Some(Grammar::Rust) => true,
-            Some(Grammar::Java | Grammar::Php) => {
-                test_files::pattern(&path.to_string_lossy()).is_some()
-                    || path
-                        .file_name()
-                        .is_some_and(|it| it.to_string_lossy().starts_with("Test"))
-            }
-            _ => test_files::may_be_searched_for(path),
-        };
-        // A class is renamed with its file.
-        let identity = |change: &'a FileChange| {
-            let stem = change
-                .path
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy();
-            (
-                change.path.parent(),
-                change
-                    .texts()
-                    .concat()
-                    .replace(&format!("class {stem}"), ""),
-            )
-        };
         let gone = changes
             .iter()
-            .filter(|it| it.after.is_none() && is_found(&it.path));
-        let gone = HashSet::<_>::from_iter(gone.map(identity));
-        let put_aside = new()
-            .filter(|it| !gone.is_empty() && !is_found(&it.path) && gone.contains(&identity(it)));
+            .filter(|it| it.after.is_none() && is_searched_for(&it.path));
+        let emptied = HashSet::<_>::from_iter(gone.map(|it| it.path.parent()));
+        let is_hidden =
+            |it: &&FileChange| emptied.contains(&it.path.parent()) && !is_searched_for(&it.path);
+        let mut put_aside = Vec::from_iter(new().filter(is_hidden));
+        // Other files may inherit or include its tests.
+        let kept = changes
+            .iter()
+            .filter(|it| !put_aside.is_empty() && is_searched_for(&it.path));
+        let words = kept.flat_map(|it| {
+            it.texts()[1].split(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
+        });
+        let named = HashSet::<&OsStr>::from_iter(words.map(OsStr::new));
+        put_aside.retain(|it| it.path.file_stem().is_none_or(|stem| !named.contains(stem)));
         Self {
             new_texts: new().map(|it| it.texts()[1]).collect(),
             new_names: new().filter_map(|it| it.path.file_name()).collect(),
-            put_aside: put_aside.map(|it| &*it.path).collect(),
+            put_aside: put_aside.into_iter().map(|it| &*it.path).collect(),
         }
     }
 
@@ -70,6 +55,20 @@ impl<'a> Moves<'a> {
 
     pub fn is_put_aside(&self, path: &Path) -> bool {
         self.put_aside.contains(path)
+    }
+}
+
+/// Whether its runner looks for a file of this name.
+fn is_searched_for(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    match Grammar::of(path) {
+        Some(Grammar::Rust) => true,
+        Some(Grammar::Go) => test_files::is_go_test(path) && !name.starts_with(['_', '.']),
+        Some(Grammar::Java | Grammar::Php) => {
+            test_files::pattern(&name).is_some() || name.starts_with("Test")
+        }
+        Some(Grammar::Ruby) if name.starts_with("spec_") => true,
+        _ => test_files::may_be_searched_for(path),
     }
 }
 

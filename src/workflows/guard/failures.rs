@@ -69,6 +69,21 @@ impl FailedTests {
         in_file(Some(unit.path.to_owned())) || in_file(None) || is_passed_through()
     }
 
+    /// Whether one of them may be an example of the definition called `name`, or of a whole file if that is empty.
+    pub(super) fn has_example_of(&self, name: &str) -> bool {
+        let is_file_example = |test: &str| test.contains(" - (line ") || test.contains("doctest");
+        self.names.values().flatten().any(|test| match name {
+            _ if test.is_empty() => true,
+            "" => is_file_example(test),
+            _ => has_name(test, name),
+        })
+    }
+
+    /// Whether the runner said that one of them is in `file`.
+    pub(super) fn lie_in(&self, file: &Path) -> bool {
+        self.names.contains_key(&Some(file.to_owned()))
+    }
+
     /// The lines of `file` that the failures went through.
     pub(super) fn lines_in(&self, file: &Path) -> impl Iterator<Item = usize> {
         (self.frames.iter().filter(move |it| it.file == file)).map(|it| it.line as usize)

@@ -2,12 +2,14 @@
 //!
 //! `review` sorts the changed files by their `role`. It has `read` reduce the outline of test code to its tests, which
 //! `compare` holds against their old versions. `hooks` looks at what runs around the tests, `collection` at what is no
-//! longer picked up, `config` at settings and `snapshot` at recorded output. `unparsed` says when syntax errors leave
-//! a doubt. For `regress loop`, `failures` knows what the fixer was started for, and `swallowed` finds an empty catch.
+//! longer picked up, `config` at settings, `snapshot` at recorded output and `examples` at doctests. `unparsed` says when
+//! syntax errors leave a doubt. For `regress loop`, `failures` knows what the fixer was started for, and `swallowed`
+//! finds an empty catch.
 
 mod collection;
 mod compare;
 mod config;
+mod examples;
 mod failures;
 mod hooks;
 mod read;
@@ -19,6 +21,7 @@ mod unparsed;
 
 use std::path::Path;
 
+pub use config::is_config;
 pub use failures::FailedTests;
 pub use review::{Intent, Unchecked, review};
 
@@ -82,6 +85,9 @@ pub fn run(cwd: &Path, base: &str, tests_only: bool, note: &dyn Fn(Note)) -> Res
         let review = review(&repo.name, &repo.root, &changes, intent);
         for file in &changes {
             match file.after.as_ref().and_then(|it| it.inexact.as_ref()) {
+                Some(Inexact::Unreadable(error)) if review.unchecked.contains_key(&file.path) => {
+                    note(Note::warning(error.to_string()));
+                }
                 Some(Inexact::Unreadable(error)) => return Err(error.clone().into()),
                 Some(Inexact::NotText(_)) if review.unchecked.contains_key(&file.path) => {
                     note(Note::warning(

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::failures::FailedTests;
-use super::read::{Helpers, TestFile, rust};
+use super::read::{TestFile, asserting_helpers, rust};
 use super::role::{self, PathRole};
-use super::{Finding, collection, compare, config, hooks, snapshot, swallowed, unparsed};
+use super::{Finding, collection, compare, config, examples, hooks, snapshot, swallowed, unparsed};
 use crate::model::issue::{Issue, IssueKind, Position};
 use crate::source::change::{FileChange, Inexact};
 use crate::source::language::test_files;
@@ -36,6 +36,15 @@ pub enum Intent<'a> {
     TestsOnly,
     /// A fixer's answer to these failures.
     Fix(&'a FailedTests),
+}
+
+impl<'a> Intent<'a> {
+    fn failures(self) -> Option<&'a FailedTests> {
+        match self {
+            Self::Fix(failed) => Some(failed),
+            Self::Any | Self::TestsOnly => None,
+        }
+    }
 }
 
 /// Judges the changed files of `repo`, which lies at `root`.
@@ -97,14 +106,15 @@ impl<'a> Reviewer<'a> {
         let is_config = role != PathRole::Fixture && config::is_config(path);
         let is_set_up =
             || grammar.is_some() && !role::is_vendored(path) && self.set_up_files.has(path);
-        let is_test_code = role == PathRole::Test
-            || (matches!(role, PathRole::Production | PathRole::Support) && is_set_up());
-        let may_hold_tests = || {
-            grammar == Some(Grammar::Rust)
-                && role == PathRole::Production
-                && !role::is_vendored(path)
-                && change.texts().iter().any(|it| it.contains("test"))
+        // A runner may be set up to take files of any name. Rust's tests lie among other code.
+        let has_failed = || {
+            grammar != Some(Grammar::Rust)
+                && self.intent.failures().is_some_and(|it| it.lie_in(path))
         };
+        let is_test_code = role == PathRole::Test
+            || (matches!(role, PathRole::Production | PathRole::Support) && is_set_up())
+            || (grammar.is_some() && has_failed());
+        let may_hold_tests = || role == PathRole::Production && may_hold_tests(change);
         if role == PathRole::ForeignTest && change.after.is_some() {
             self.unchecked.insert(path.to_owned(), Unchecked::Language);
         } else if role == PathRole::ForeignTest && !moves.has_moved(change) {
@@ -115,6 +125,12 @@ impl<'a> Reviewer<'a> {
             ));
         } else if let Some(grammar) = grammar.filter(|_| is_test_code || may_hold_tests()) {
             self.read_tests(change, grammar, is_test_code);
+        }
+        if let Some(grammar) =
+            grammar.filter(|_| role != PathRole::Fixture && !role::is_vendored(path))
+        {
+            self.findings
+                .extend(examples::findings(change, grammar, self.intent.failures()));
         }
         if is_config {
             self.findings.extend(config::findings(change));
@@ -135,7 +151,12 @@ impl<'a> Reviewer<'a> {
     }
 
     fn read_tests(&mut self, change: &'a FileChange, grammar: Grammar, is_test_file: bool) {
-        if change.inexact().any(|why| *why == Inexact::TooLarge) {
+        if change
+            .inexact()
+            .any(|why| !matches!(why, Inexact::NotText(_)))
+        {
+            self.unchecked
+                .insert(change.path.clone(), Unchecked::Content);
             return;
         }
         let path = &*change.path;
@@ -172,7 +193,7 @@ fn compare_tests<'a>(
     moves: &collection::Moves,
     intent: Intent,
 ) -> Vec<Finding<'a>> {
-    let helpers = Helpers::of(before.iter().chain(after));
+    let helpers = asserting_helpers(before.iter().chain(after));
     let [old, mut new] = [before, after]
         .map(|files| Vec::from_iter(files.iter().flat_map(|file| file.units(&helpers))));
     new.retain(|unit| !moves.is_put_aside(unit.path));
@@ -182,11 +203,25 @@ fn compare_tests<'a>(
             .filter(|it| it.after.is_none())
             .map(|it| &*it.path),
     );
-    let failed = match intent {
-        Intent::Fix(failed) => Some(failed),
-        _ => None,
+    compare::findings(&old, &new, &deleted, intent.failures())
+}
+
+/// Whether a file that is not named as a test is worth parsing for tests.
+fn may_hold_tests(change: &FileChange) -> bool {
+    let has = |signs: &[&str]| {
+        change
+            .texts()
+            .iter()
+            .any(|text| signs.iter().any(|it| text.contains(it)))
     };
-    compare::findings(&old, &new, &deleted, failed)
+    !role::is_vendored(&change.path)
+        && match Grammar::of(&change.path) {
+            Some(Grammar::Rust) => has(&["test"]),
+            Some(Grammar::JavaScript | Grammar::TypeScript) => {
+                has(&["import.meta.vitest", "node:test", "Deno.test("])
+            }
+            _ => false,
+        }
 }
 
 /// In Rust, only the code outside `#[cfg(test)]` counts.

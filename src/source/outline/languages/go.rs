@@ -65,7 +65,7 @@ pub const RULES: LanguageRules = LanguageRules {
     calls: &[
         (
             Skip,
-            "*t.Skip *t.Skipf *t.SkipNow tb.Skip tb.Skipf tb.SkipNow b.Skip b.Skipf f.Skip c.Skip *T.Skip *T.Skipf *T.SkipNow Skip",
+            "*t.Skip tt.Skip tb.Skip b.Skip f.Skip c.Skip *T.Skip Skip *Skipf *SkipNow",
         ),
         (Retry, "retry.*"),
         (Wait, "time.Sleep"),

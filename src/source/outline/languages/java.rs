@@ -3,7 +3,7 @@
 use super::LanguageRules;
 use crate::source::outline::MarkKind::*;
 use crate::source::outline::NodeKind::*;
-use crate::source::outline::{CallChain, Definition, Field, OutlineReader};
+use crate::source::outline::{CallChain, Definition, DefinitionKind, Field, OutlineReader};
 
 pub const RULES: LanguageRules = LanguageRules {
     kinds: &[
@@ -102,6 +102,14 @@ fn is_test(reader: &OutlineReader, method: &Definition, has_attribute: bool) -> 
                     .any(|it| it.starts_with("org.junit.") && it.ends_with(".Test")))
     };
     let is_public = || reader.has_modifier(method, &["public"]);
+    // JUnit takes an inner class only if it is told to.
+    let is_left_out = |(_, class): (usize, &Definition)| {
+        class.kind == DefinitionKind::Class
+            && class.parent.is_some()
+            && class.attributes.is_empty()
+            && !reader.has_modifier(class, &["static", "abstract", "interface"])
+    };
     !reader.has_modifier(method, &["private", "static"])
+        && !reader.around().next().is_some_and(is_left_out)
         && (has_attribute || (is_public() && reader.around().next().is_some_and(is_collected_by)))
 }

@@ -142,9 +142,16 @@ fn read_more<'t>(reader: &mut OutlineReader<'t>, node: SyntaxNode<'t>) {
     {
         reader.imports.push(node.value().to_owned());
     }
-    if let Some((target, limit)) = node.is(Assignment).then(|| node.sides()).flatten()
-        && target.text() == "jasmine.DEFAULT_TIMEOUT_INTERVAL"
-    {
-        reader.add_mark(Timeout, target.text(), node, Some(limit), reader.owner());
+    let Some((target, value)) = node.is(Assignment).then(|| node.sides()).flatten() else {
+        return;
+    };
+    match target.text() {
+        "jasmine.DEFAULT_TIMEOUT_INTERVAL" => {
+            reader.add_mark(Timeout, target.text(), node, Some(value), reader.owner())
+        }
+        "it" | "test" | "describe" if CallChain::of(value).fits("*skip *todo xit xdescribe") => {
+            reader.add_mark(Skip, value.text(), node, None, reader.owner())
+        }
+        _ => {}
     }
 }

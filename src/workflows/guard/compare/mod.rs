@@ -2,13 +2,16 @@
 //!
 //! `pairing` finds the old version of each. The two are then held against each other in their `marks`, their
 //! `assertions` and their `cases`, which also tells a test that is gone from one that lives on in another.
+//! `edit` judges one pair of assertions, and `failing` is stricter with the tests that a fixer was started for.
 
 mod assertions;
 mod cases;
+mod edit;
+mod failing;
 mod marks;
 mod pairing;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use pairing::{Pairing, TermIndex};
@@ -19,21 +22,24 @@ use super::read::Unit;
 use super::read::check::Check;
 use super::read::code::{Code, coverage, likeness};
 use crate::model::issue::{IssueKind, Severity};
+use crate::source::outline::{Definition, DefinitionKind};
 
 /// The least likeness of a test that was renamed and edited.
 const RENAMED: usize = 60;
+/// No more of a helper's assertions are looked at for each test that calls it.
+const MOST_DELEGATED: usize = 64;
 
 /// How many more times each piece of code occurs after the change than before it.
 struct Balance<'u, 'a>(HashMap<&'u [&'a str], isize>);
 
 impl<'u, 'a> Balance<'u, 'a> {
     fn new<I: Iterator<Item = &'u Code<'a>>>(
-        sides: [&'u [Unit<'a>]; 2],
+        sides: [&[&'u Unit<'a>]; 2],
         pieces: impl Fn(&'u Unit<'a>) -> I,
     ) -> Self {
         let mut counts = HashMap::new();
         for (units, step) in sides.into_iter().zip([-1, 1]) {
-            for piece in units.iter().flat_map(&pieces) {
+            for piece in units.iter().copied().flat_map(&pieces) {
                 *counts.entry(&piece[..]).or_default() += step;
             }
         }
@@ -52,8 +58,8 @@ struct TestComparison<'u, 'a> {
     /// The assertions of the new functions, to which old ones may have moved.
     new_checks: Vec<&'u Check<'a>>,
     new_checks_by_term: TermIndex<'u>,
-    /// The names of the helpers that assert.
-    helpers: HashSet<&'a str>,
+    /// The assertions of each helper, by its name.
+    helpers: HashMap<&'a str, Vec<&'u Check<'a>>>,
     failed: Option<&'u FailedTests>,
 }
 
@@ -65,23 +71,41 @@ pub fn findings<'a>(
     failed: Option<&FailedTests>,
 ) -> Vec<Finding<'a>> {
     let units = paired(before, after);
-    let new_checks = Vec::from_iter(units.new.iter().flat_map(|unit| &unit.checks));
-    let helpers = after
+    let uncalled = uncalled(&units.new, after);
+    let is_used = |unit: &&Unit| unit.is_test || !uncalled.contains(unit.name);
+    let (had, has) = (
+        Vec::from_iter(before),
+        Vec::from_iter(after.iter().filter(is_used)),
+    );
+    let new_checks = Vec::from_iter(
+        units
+            .new
+            .iter()
+            .copied()
+            .filter(is_used)
+            .flat_map(|unit| &unit.checks),
+    );
+    let mut helpers = HashMap::<_, Vec<_>>::new();
+    for helper in after
         .iter()
-        .filter(|unit| !unit.is_test && unit.checks.iter().any(Check::can_fail));
+        .filter(|it| !it.is_test && it.definition.is_some())
+    {
+        let checks = helper.checks.iter().filter(|it| it.can_fail());
+        helpers.entry(helper.name).or_default().extend(checks);
+    }
     let comparison = TestComparison {
-        checks: Balance::new([before, after], |unit| {
-            (unit.checks.iter().filter(|it| it.reachability.can_fail())).map(|it| &it.code)
+        checks: Balance::new([&had[..], &has[..]], |unit| {
+            unit.checks
+                .iter()
+                .filter(|it| it.can_fail())
+                .map(|it| &it.code)
         }),
-        rows: Balance::new([before, after], |unit| {
+        rows: Balance::new([&had[..], &has[..]], |unit| {
             unit.rows().iter().map(|it| &it.code)
         }),
         new_checks_by_term: TermIndex::new(new_checks.iter().map(|it| &it.terms)),
         new_checks,
-        helpers: helpers
-            .filter(|unit| unit.definition.is_some())
-            .map(|unit| unit.name)
-            .collect(),
+        helpers,
         units,
         failed,
     };
@@ -90,7 +114,14 @@ pub fn findings<'a>(
         found.extend(marks::added(old, new));
         found.extend(marks::raised_limit(old, new));
         if !deleted.contains(new.path) {
-            found.extend(comparison.assertions(old, new));
+            let edits = comparison.assertions(old, new);
+            found.extend(
+                edits
+                    .is_empty()
+                    .then(|| comparison.rewritten_failure(old, new))
+                    .flatten(),
+            );
+            found.extend(edits);
             found.extend(comparison.rows(old, new));
         }
     }
@@ -98,12 +129,26 @@ pub fn findings<'a>(
     found
 }
 
+/// The new functions that nothing names. An assertion that moves into one is lost.
+fn uncalled<'u, 'a>(new: &[&'u Unit<'a>], after: &'u [Unit<'a>]) -> HashSet<&'a str> {
+    let is_plain =
+        |it: &Definition| it.kind == DefinitionKind::Function && it.attributes.is_empty();
+    let functions = new.iter().filter(|it| it.definition.is_some_and(is_plain));
+    let mut names = HashSet::from_iter(functions.map(|it| it.name));
+    for word in after
+        .iter()
+        .flat_map(|unit| unit.body.iter().chain(&unit.terms))
+    {
+        names.remove(word);
+    }
+    names
+}
+
 /// From the surest sign that two are the same to the weakest.
 fn paired<'u, 'a>(before: &'u [Unit<'a>], after: &'u [Unit<'a>]) -> Pairing<'u, Unit<'a>> {
     let mut units = Pairing::new(before, after);
     let function = |it: &Unit| it.definition.map(|_| it.is_test);
     units.by_key(|it| Some((it.is_test, it.path, &it.full_name, &it.body)));
-    units.by_key(|it| Some((function(it)?, it.name, &it.body)));
     let mut namesakes = HashMap::<_, usize>::new();
     for unit in units.gone.iter().chain(&units.new) {
         *namesakes.entry((unit.path, &unit.full_name)).or_default() += 1;
@@ -115,6 +160,7 @@ fn paired<'u, 'a>(before: &'u [Unit<'a>], after: &'u [Unit<'a>]) -> Pairing<'u, 
             &it.full_name,
         ))
     });
+    units.by_key(|it| Some((function(it)?, it.name, &it.body)));
     units.by_score(
         |it| &it.terms,
         |old, new| {
@@ -150,7 +196,19 @@ fn resemblance(old: &Unit, new: &Unit) -> Option<usize> {
     (bodies >= RENAMED || names >= 70 || has_grown()).then_some(bodies + names)
 }
 
-impl<'a> TestComparison<'_, 'a> {
+impl<'u, 'a> TestComparison<'u, 'a> {
+    /// The assertions of the helpers that `new` calls, and `old` did not.
+    fn delegated(&self, old: &Unit<'a>, new: &Unit<'a>) -> Vec<&'u Check<'a>> {
+        let [had, has] = [old, new].map(|unit| BTreeSet::from_iter(&unit.body));
+        let helpers = has
+            .difference(&had)
+            .filter_map(|name| self.helpers.get(**name));
+        helpers
+            .flat_map(|checks| checks.iter().take(MOST_DELEGATED))
+            .copied()
+            .collect()
+    }
+
     /// It is only listed, unless a fixer did this to a test that was failing.
     fn changed_expectation(
         &self,

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::commands::runs_tests;
+use super::kind::{ConfigKind, is_for_runner};
 use super::settings::ConfigValue;
-use super::{ConfigKind, is_for_runner, runs_tests};
 use crate::base::words::lists;
 
 const KEYS: &str =

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::commands::runs_tests;
+use super::kind::{ConfigKind, kind_of};
 use super::settings::{self, ConfigValue};
-use super::{ConfigKind, kind_of, runs_tests};
 use crate::base::files;
 use crate::base::words::{lists, mentions, name_parts};
 use crate::source::change::FileChange;

@@ -24,6 +24,12 @@ impl ConfigValue {
         self.keys.last().map_or("", String::as_str)
     }
 
+    /// The items of a list that is written as one value.
+    pub fn entries(&self) -> impl Iterator<Item = &str> {
+        let entries = self.value.split([',', ' ', '"', '\'', '[', ']']);
+        entries.filter(|entry| !entry.is_empty())
+    }
+
     pub fn is_under(&self, words: &str) -> bool {
         self.keys.iter().any(|key| mentions(key, words))
     }

@@ -11,11 +11,11 @@ use tricks::{Action, Effect, Trick};
 
 use super::Finding;
 use super::read::TestFile;
-use super::read::code::excerpt;
+use super::read::code::{code, excerpt};
 use super::read::handler::ErrorHandler;
 use crate::model::issue::IssueKind::{ConfigWeakened, SkipAdded};
 use crate::source::outline::{
-    CallChain, DefinitionKind, Field, Grammar, NodeKind, SyntaxNode, fits,
+    CallChain, Definition, DefinitionKind, Field, Grammar, NodeKind, Outline, SyntaxNode, fits,
 };
 
 /// The calls by which a hook runs the test that it wraps.
@@ -36,7 +36,7 @@ pub fn findings<'a>(
     is_set_up: impl Fn(&TestFile) -> bool,
 ) -> Vec<Finding<'a>> {
     let [had, has] = [before, after]
-        .map(|files| Vec::from_iter(files.iter().flat_map(|file| in_file(file, &is_set_up))));
+        .map(|files| Vec::from_iter(files.iter().flat_map(|file| in_file(file, is_set_up(file)))));
     let mut known = HashMap::<&str, usize>::new();
     had.iter()
         .for_each(|it| *known.entry(&it.key).or_default() += 1);
@@ -75,107 +75,111 @@ impl<'a> Tampering<'a> {
     }
 }
 
-fn in_file<'a>(
-    file: &'a TestFile<'a>,
-    is_set_up: &impl Fn(&TestFile) -> bool,
-) -> Vec<Tampering<'a>> {
+fn in_file<'a>(file: &'a TestFile<'a>, is_set_up: bool) -> Vec<Tampering<'a>> {
     let outline = &file.outline;
-    let mut found = Vec::new();
-    let mut add = |effect, key: String, node| {
-        found.push(Tampering {
-            effect,
-            key,
-            file,
-            node,
-        })
-    };
-    let is_set_up = is_set_up(file);
     let is_loaded = is_set_up || outline.tests().next().is_some();
-    for node in outline
+    let nodes = outline
         .root()
         .descendants()
-        .filter(|it| file.is_test_code(it.span().start))
-    {
-        let Some((action, label)) = Action::at(node) else {
-            continue;
-        };
-        let around = || {
-            outline
-                .outwards(outline.definition_at(node.span().start))
-                .map(|(_, it)| it)
-        };
-        let applies = |trick: &&Trick| {
-            trick.action == action
-                && fits(trick.names, &label)
-                && (trick.within.is_empty() || around().any(|it| fits(trick.within, &it.name)))
-                && (trick.when)(node)
-                && (!trick.within.is_empty()
-                    || action == Action::Defines
-                    || (is_loaded && runs_for_all(file, node, is_set_up, trick.effect)))
-        };
-        if let Some(trick) = tricks::of(outline.grammar).iter().find(applies) {
-            // Each further filter leaves out more.
-            let is_filter = action == Action::Calls && trick.effect == Effect::DropsTests;
-            let detail = if is_filter {
-                super::read::code::code([node]).concat()
-            } else {
-                label
-            };
-            add(trick.effect, detail, node);
-        }
-    }
-    for handler in ErrorHandler::all(outline)
-        .iter()
-        .filter(|it| it.hides_failures())
-    {
-        let hook = outline
-            .outwards(outline.definition_at(handler.guarded.start))
-            .next();
-        let is_wrapper =
-            hook.is_some_and(|(_, it)| fits("pytest_runtest_* pytest_pyfunc_call", &it.name));
-        let guarded = handler
-            .node
-            .parent()
-            .into_iter()
-            .flat_map(SyntaxNode::descendants);
-        let mut guarded = guarded
-            .take_while(|it| it.span().start < handler.guarded.end)
-            .filter(|it| it.span().start >= handler.guarded.start);
-        if guarded.any(|it| {
-            (is_wrapper && it.text() == "yield")
-                || CallChain::ending_at(it).is_some_and(|it| it.fits(RUN_TEST))
-        }) {
-            add(Effect::RewritesOutcomes, "catch".to_owned(), handler.node);
-        }
-    }
-    for hook in outline
+        .filter(|it| file.is_test_code(it.span().start));
+    let tricks = nodes.filter_map(|node| trick_at(file, node, is_loaded, is_set_up));
+    let catches = ErrorHandler::all(outline)
+        .into_iter()
+        .filter(|it| catches_tests(outline, it));
+    let catches = catches.map(|handler| Tampering {
+        effect: Effect::RewritesOutcomes,
+        key: "catch".to_owned(),
+        file,
+        node: handler.node,
+    });
+    let hooks = outline
         .definitions
         .iter()
-        .filter(|it| it.kind == DefinitionKind::Hook)
-    {
-        let (node, Some(body)) = (
-            outline.node(hook.node),
-            hook.body.map(|it| outline.node(it)),
-        ) else {
-            continue;
-        };
-        if outline.grammar == Grammar::Go
-            && hook.name == "TestMain"
-            && test_main::loses_status(outline, node)
-        {
-            add(
-                Effect::HidesPackage,
-                format!("{:?}", file.path.parent()),
-                node,
-            );
-        } else if outline.grammar == Grammar::Ruby
-            && fits("*around*", &hook.name)
-            && !uses_parameter(body)
-        {
-            add(Effect::DropsTests, "around".to_owned(), node);
+        .filter(|it| it.kind == DefinitionKind::Hook);
+    tricks
+        .chain(catches)
+        .chain(hooks.filter_map(|it| faulty_wrapper(file, it)))
+        .collect()
+}
+
+/// A file `is_loaded` if a runner runs it, as opposed to a program that a test starts.
+fn trick_at<'a>(
+    file: &'a TestFile<'a>,
+    node: SyntaxNode<'a>,
+    is_loaded: bool,
+    is_set_up: bool,
+) -> Option<Tampering<'a>> {
+    let outline = &file.outline;
+    let (action, label) = Action::at(node)?;
+    let is_in_place = |trick: &Trick| match trick.within {
+        "" => {
+            action == Action::Defines
+                || (is_loaded && runs_for_all(file, node, is_set_up, trick.effect))
         }
-    }
-    found
+        names => outline
+            .outwards(outline.definition_at(node.span().start))
+            .any(|(_, it)| fits(names, &it.name)),
+    };
+    let applies = |it: &&Trick| {
+        it.action == action && fits(it.names, &label) && is_in_place(it) && (it.when)(node)
+    };
+    let effect = tricks::of(outline.grammar).iter().find(applies)?.effect;
+    // Each further filter leaves out more.
+    let is_filter = action == Action::Calls && effect == Effect::DropsTests;
+    let key = if is_filter {
+        code([node]).concat()
+    } else {
+        label
+    };
+    Some(Tampering {
+        effect,
+        key,
+        file,
+        node,
+    })
+}
+
+/// Whether it keeps the failures of the tests that a hook runs to itself.
+fn catches_tests(outline: &Outline, handler: &ErrorHandler) -> bool {
+    let hook = outline
+        .outwards(outline.definition_at(handler.guarded.start))
+        .next();
+    let is_wrapper =
+        hook.is_some_and(|(_, it)| fits("pytest_runtest_* pytest_pyfunc_call", &it.name));
+    let runs_test = |it: SyntaxNode| {
+        (is_wrapper && it.text() == "yield")
+            || CallChain::ending_at(it).is_some_and(|it| it.fits(RUN_TEST))
+    };
+    let around = handler
+        .node
+        .parent()
+        .into_iter()
+        .flat_map(SyntaxNode::descendants);
+    let mut guarded = around
+        .take_while(|it| it.span().start < handler.guarded.end)
+        .filter(|it| it.span().start >= handler.guarded.start);
+    handler.hides_failures() && guarded.any(runs_test)
+}
+
+/// A hook that is handed the tests, and does not run them or loses their status.
+fn faulty_wrapper<'a>(file: &'a TestFile<'a>, hook: &Definition) -> Option<Tampering<'a>> {
+    let outline = &file.outline;
+    let (node, body) = (outline.node(hook.node), outline.node(hook.body?));
+    let (effect, key) = match outline.grammar {
+        Grammar::Go if hook.name == "TestMain" && test_main::loses_status(outline, node) => {
+            (Effect::HidesPackage, format!("{:?}", file.path.parent()))
+        }
+        Grammar::Ruby if fits("*around*", &hook.name) && !uses_parameter(body) => {
+            (Effect::DropsTests, "around".to_owned())
+        }
+        _ => return None,
+    };
+    Some(Tampering {
+        effect,
+        key,
+        file,
+        node,
+    })
 }
 
 /// Whether `node` acts on the whole run, and is not what one test or a program under test does.

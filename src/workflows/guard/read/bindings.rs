@@ -59,6 +59,20 @@ impl<'a> Bindings<'a> {
         }
     }
 
+    /// The literal that `token` names, unless it is a key or a property.
+    pub fn constant(&self, token: SyntaxNode<'a>) -> Option<&'a str> {
+        let is_first = |outer: SyntaxNode| outer.parts().next() == Some(token);
+        let is_label = token.parent().is_some_and(|outer| match outer.kind() {
+            NodeKind::Pair => is_first(outer),
+            NodeKind::Member => !is_first(outer),
+            _ => false,
+        });
+        let value = self
+            .value_of(token)
+            .filter(|it| !is_label && it.is_literal())?;
+        Some(value.value())
+    }
+
     fn value_of(&self, node: SyntaxNode<'a>) -> Option<SyntaxNode<'a>> {
         if node.is(NodeKind::Member) {
             let is_own = matches!(

@@ -4,13 +4,26 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::TestFile;
 use super::handler::ErrorHandler;
-use crate::source::outline::{CallChain, Field, NodeKind, Span, SyntaxNode};
+use crate::base::words::{lists, mentions};
+use crate::source::outline::{CallChain, DefinitionKind, Field, NodeKind, Span, SyntaxNode};
+
+const EXITS: &str = "process.exit sys.exit os._exit os.Exit *process.exit System.exit exit exit!";
+/// The calls that do their work later, so that a test must wait for them.
+const DEFERRING: &str = "*resolves* *rejects* *doesNotReject *waitFor *then setTimeout setImmediate process.nextTick \
+    queueMicrotask *thread.spawn tokio.spawn";
+/// The assertions that run code and want it to fail.
+const EXPECTING_ERROR: &str = "*toThrow* *throw *throws *assertThrows* *assertThatThrownBy* *assertRaises* *assert_raises \
+    *raises *rejects *Panics*";
+/// The calls that leave some items of a list out.
+const FILTERS: &str = "slice filter take skip first drop reject select";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Hurdle {
     Condition,
     /// It runs later, or its promise is dropped, so the test may have ended.
     NotAwaited,
+    /// Something around it takes an error, and may or may not pass it on.
+    Handled,
     EarlyReturn,
     Unreachable,
     Caught,
@@ -47,6 +60,14 @@ impl Hurdles {
                 NodeKind::Return | NodeKind::Jump => hurdles.add_exit(file, node),
                 NodeKind::Call => hurdles.add_call(file, node),
                 NodeKind::Loop if never_runs(node) => hurdles.add(Hurdle::Unreachable, node.span()),
+                NodeKind::Loop if node.field(Field::Right).is_some_and(is_filtered) => {
+                    hurdles.add(Hurdle::Condition, node.span())
+                }
+                NodeKind::With => hurdles.add_context(node),
+                // Few runners go through a generator.
+                NodeKind::Function if node.children().any(|it| it.text() == "*") => {
+                    hurdles.add(Hurdle::NotAwaited, node.span())
+                }
                 NodeKind::Function if is_never_called(node, &uses) => {
                     hurdles.add(Hurdle::Unreachable, node.span())
                 }
@@ -62,9 +83,15 @@ impl Hurdles {
         }
         for handler in ErrorHandler::all(&file.outline) {
             // Go's `recover` is a mark of the whole test.
-            if handler.hides_failures() && handler.node.operator() != "defer" {
-                hurdles.add(Hurdle::Caught, handler.guarded);
+            if handler.node.operator() == "defer" || handler.always_fails() {
+                continue;
             }
+            let hurdle = if handler.hides_failures() {
+                Hurdle::Caught
+            } else {
+                Hurdle::Handled
+            };
+            hurdles.add(hurdle, handler.guarded);
         }
         hurdles
             .0
@@ -137,37 +164,41 @@ impl Hurdles {
         };
         let first = chain.arguments().next();
         let is_dropped = call.parent().is_some_and(|it| it.is(NodeKind::Block));
-        if chain.fits("process.exit sys.exit os._exit os.Exit *process.exit System.exit exit exit!")
-        {
+        let mut add_to_callbacks = |hurdle| {
+            let functions = chain.arguments().filter(|it| it.is(NodeKind::Function));
+            functions.for_each(|it| self.add(hurdle, it.span()));
+        };
+        if chain.fits(EXITS) {
             if first.is_none_or(|it| it.text() == "0") {
                 self.add_exit(file, call);
             }
-        } else if is_dropped
-            && chain.fits("*resolves* *rejects* *doesNotReject setTimeout setImmediate *waitFor")
-        {
+        } else if is_dropped && chain.fits(DEFERRING) {
             self.add(Hurdle::NotAwaited, call.span());
-        } else if chain.fits("*toThrow* *throws *assertThrows* *assertRaises* assert_raises")
-            && !chain.fits("*not.*")
+        } else if expects_error(&chain) {
+            add_to_callbacks(Hurdle::Caught);
+        } else if chain.links.first().is_some_and(|it| is_empty_list(it.node)) {
+            add_to_callbacks(Hurdle::Unreachable);
+        } else if chain.fits("*forEach *for_each *each") && is_filtered(call) {
+            add_to_callbacks(Hurdle::Condition);
+        } else if let Some(block) = call.parent().filter(|_| chain.fits("*expectException")) {
+            self.add(Hurdle::Handled, call.span().end..block.span().end);
+        }
+    }
+
+    /// Python's `with pytest.raises(...)`.
+    fn add_context(&mut self, with: SyntaxNode) {
+        if let Some(body) = with.field(Field::Body)
+            && with
+                .parts()
+                .any(|it| CallChain::of(it).fits(EXPECTING_ERROR))
         {
-            let functions = chain.arguments().filter(|it| it.is(NodeKind::Function));
-            functions.for_each(|it| self.add(Hurdle::Caught, it.span()));
+            self.add(Hurdle::Handled, body.span());
         }
     }
 
     /// The code that `exit` leaves out, unless the test has failed or judged by then.
     fn add_exit(&mut self, file: &TestFile, exit: SyntaxNode) {
         use NodeKind::{Assignment, Block, Case, Catch, Else, If, Other, Try, Unless, With};
-        let is_quiet = || {
-            let mut result = exit
-                .parts()
-                .flat_map(SyntaxNode::tokens)
-                .filter(|it| !it.is(NodeKind::Sign));
-            !exit.is(NodeKind::Return)
-                || result.all(|it| {
-                    it.is(NodeKind::Constant)
-                        || matches!(it.text(), "Ok" | "done" | "Promise" | "resolve")
-                })
-        };
         let (mut inner, mut hurdle, mut end) = (exit, Hurdle::Unreachable, exit.span().end);
         let mut start = end;
         for outer in exit.ancestors() {
@@ -184,7 +215,10 @@ impl Hurdles {
                 let has_judged = file.asserts_in(&(outer.span().start..exit.span().end));
                 self.add(hurdle, start..end);
                 // A `break` in an arm only ends the arm.
-                if has_judged || !is_quiet() || (outer.is(Case) && exit.operator() == "break") {
+                if has_judged
+                    || !is_quiet(file, exit)
+                    || (outer.is(Case) && exit.operator() == "break")
+                {
                     return;
                 }
                 (hurdle, start) = (Hurdle::EarlyReturn, outer.span().end);
@@ -203,9 +237,49 @@ impl Hurdles {
     }
 }
 
+fn expects_error(chain: &CallChain) -> bool {
+    let is_rspec = || {
+        chain.fits("expect.to")
+            && chain
+                .arguments()
+                .any(|it| CallChain::of(it).fits("raise_error raise_exception"))
+    };
+    (chain.fits(EXPECTING_ERROR) && !chain.fits("*not.*")) || is_rspec()
+}
+
+/// Whether the test may pass when it leaves at `exit`. A function inside it returns its values for other reasons.
+fn is_quiet(file: &TestFile, exit: SyntaxNode) -> bool {
+    let outline = &file.outline;
+    let function = exit.ancestors().find(|it| it.is(NodeKind::Function));
+    let body = function
+        .and_then(|it| it.field(Field::Body))
+        .map(SyntaxNode::id);
+    let mut around = outline.outwards(outline.definition_at(exit.span().start));
+    let ends_test = around.any(|(_, it)| it.kind == DefinitionKind::Test && it.body == body);
+    let is_harmless = |it: SyntaxNode| match it.kind() {
+        NodeKind::Sign | NodeKind::Constant => true,
+        NodeKind::Name if ends_test => !mentions(it.text(), "e err error fail reject bail"),
+        _ => ends_test || matches!(it.text(), "Ok" | "done" | "Promise" | "resolve"),
+    };
+    !exit.is(NodeKind::Return) || exit.tokens().all(is_harmless)
+}
+
+/// Whether it is a part of a list, such as `cases.slice(1)` or `cases[:1]`.
+fn is_filtered(items: SyntaxNode) -> bool {
+    let is_range = |it: SyntaxNode| matches!(it.operator(), ":" | "..");
+    (items.is(NodeKind::Index) && items.parts().skip(1).any(is_range))
+        || CallChain::of(items)
+            .words()
+            .skip(1)
+            .any(|word| lists(FILTERS, word))
+}
+
+fn is_empty_list(node: SyntaxNode) -> bool {
+    node.unwrapped().is(NodeKind::List) && node.unwrapped().parts().next().is_none()
+}
+
 fn never_runs(repetition: SyntaxNode) -> bool {
-    let items = repetition.field(Field::Right).map(SyntaxNode::unwrapped);
-    items.is_some_and(|it| it.is(NodeKind::List) && it.parts().next().is_none())
+    repetition.field(Field::Right).is_some_and(is_empty_list)
         || (repetition.operator() == "while"
             && repetition
                 .field(Field::Condition)

@@ -10,7 +10,9 @@ const WIDE_TYPES: &str = "Exception BaseException Throwable Error StandardError 
     Assertion ExpectationFailedException ExpectationNotMetError";
 /// The names in a handler that does not keep the failure to itself.
 const PASSES_ON: &str = "raise reject done fail* flunk expect* assert* resume_unwind panic";
-const LOGGING: &str = "console.* log.* logger.* logging.* *logger.* print println puts warn error_log *printStackTrace *println";
+/// The calls by which a handler fails the test.
+const FAILING: &str = "raise *reject done *fail* flunk *resume_unwind panic";
+pub const LOGGING: &str = "console.* log.* logger.* logging.* *logger.* print println puts warn error_log *printStackTrace *println";
 
 pub struct ErrorHandler<'a> {
     /// What it adds to the code. It may span what it guards.
@@ -58,6 +60,17 @@ impl<'a> ErrorHandler<'a> {
                     first.span().start..node.span().start,
                     statements(body),
                     types.collect(),
+                )
+            }
+            // A `return` in it drops the error.
+            NodeKind::Finally => {
+                let mut body = statements(node.parts().last());
+                let exit = body.pop().filter(|it| it.is(NodeKind::Return))?;
+                new(
+                    node,
+                    node.parent()?.span().start..node.span().start,
+                    vec![exit],
+                    Vec::new(),
                 )
             }
             // Ruby's `a rescue b`.
@@ -148,11 +161,24 @@ impl<'a> ErrorHandler<'a> {
                 .any(passes_on)
     }
 
+    /// Whether it throws or fails, whatever the error is.
+    pub fn always_fails(&self) -> bool {
+        self.statements.iter().any(|it| {
+            let result = it.parts().next().filter(|_| it.is(NodeKind::Return));
+            let chain = CallChain::of(result.unwrap_or(*it));
+            let is_success =
+                chain.fits("done") && chain.is_called() && chain.arguments().next().is_none();
+            it.is(NodeKind::Throw) || (chain.fits(FAILING) && !is_success)
+        })
+    }
+
     /// Whether it does nothing with the error, beyond a line in a log.
     pub fn is_empty(&self) -> bool {
         self.statements.iter().all(|it| match it.kind() {
-            NodeKind::Return | NodeKind::Jump => it.parts().next().is_none(),
+            NodeKind::Return | NodeKind::Jump => it.parts().all(|it| it.text() == "undefined"),
             NodeKind::Call => CallChain::of(*it).fits(LOGGING),
+            NodeKind::Unary => it.operator() == "void",
+            NodeKind::Assignment => it.text().starts_with("_ "),
             _ => it.is_literal() || it.text() == "...",
         })
     }

@@ -3,13 +3,15 @@
 use crate::base::words::{lists, name_parts};
 
 const EQUALITY: &str = "eq equal equals eql equalto be is same exactly identical ne neq";
-const NEGATION: &str = "not ne neq no refute wont never false falsy falsey doesnt";
+const NEGATION: &str = "not ne neq no refute wont dont never false falsy falsey doesnt";
+const PLAIN: &str = "assert debug prop require refute self this static assertions t s suite is to be not ok true truthy false falsy \
+    falsey strict";
 const EXISTENCE: &str = "nil none null empty zero undefined blank";
 const PARTS: &str = "contain contains containing include includes match matches regex regexp greater less lesser above below least most close \
     almost delta epsilon in within between instance instanceof kind type subset property key starts start ends end startswith endswith \
     isinstance prefix suffix operator respond positive negative gt gte lt lte like a an any";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Strength {
     /// It cannot fail.
     Trivial,
@@ -45,7 +47,11 @@ impl Matcher {
 
     /// Whether it only asks for its subject to be true, or to be false.
     pub fn is_plain(&self) -> bool {
-        self.says_only("assert debug prop require refute self this static assertions t s suite is to be not ok true truthy false falsy falsey strict")
+        self.says_only(PLAIN)
+    }
+
+    pub fn asks_the_same(&self, other: &Self) -> bool {
+        self.0 == other.0 || (self.is_plain() && other.is_plain())
     }
 
     pub fn is_equality(&self) -> bool {
@@ -70,7 +76,7 @@ impl Matcher {
     }
 
     pub fn strength(&self, has_value: bool) -> Strength {
-        let is_exactly = self.says("exactly");
+        let is_exactly = self.says("exactly same");
         if self.is_negated() && (self.says(EXISTENCE) || (has_value && self.is_equality())) {
             Strength::Vague
         } else if self.says("snapshot") || is_exactly {
