@@ -212,6 +212,27 @@ fn code_is_the_same_whatever_the_comments_and_the_layout() {
 }
 
 #[test]
+fn valid_code_that_a_grammar_lacks_is_no_error() {
+    for (grammar, source) in [
+        (JavaScript, "a = <a href='?a=1&b'>Tom & Jerry</a>"),
+        (TypeScript, "const a = await f<typeof import('./a')>();"),
+        (TypeScript, "export type * from './a';"),
+        (TypeScript, "interface A<in out T> { a: T }"),
+        (TypeScript, "it.each<A>`a`('b', f);"),
+        (Python, "type A[T = int] = list[T]"),
+        (Go, "package a\nvar a, b = new(1 + 2), new([]int)\n"),
+        (Rust, "unsafe extern \"C\" { safe fn f(); }"),
+        (Rust, "fn f() { g(&raw); m!(a ~ b); }"),
+        (Java, "class A { void f(String @Nullable ... a) {} }"),
+        (Java, "class A { boolean b = a instanceof C.D(var e); }"),
+    ] {
+        let outline = Outline::parse(grammar, source);
+        assert!(outline.errors().is_empty(), "{source}");
+        assert_eq!(outline.root().text(), source);
+    }
+}
+
+#[test]
 fn broken_and_very_deep_code_has_errors() {
     let deep = format!("a = {}{}", "[".repeat(50_000), "]".repeat(50_000));
     for source in ["it('a', () => {", "a b c", &deep] {

@@ -50,6 +50,13 @@ pub const RULES: LanguageRules = LanguageRules {
         (Jump, "break_statement continue_statement"),
     ],
     dissolved: "source_file expression_statement statement_list expression_list literal_element range_clause",
+    respellings: &[
+        // `new(1)`, and not `new([]int)`
+        (
+            r"new\((?:\[|map\[|chan |struct|func|interface)|\b(new)\(",
+            b'_',
+        ),
+    ],
     tests: "t.Run s.Run suite.Run tt.Run It Specify FIt XIt PIt Entry FEntry XEntry PEntry ginkgo.It",
     suites: "Describe Context When DescribeTable FDescribe FContext FWhen XDescribe XContext XWhen PDescribe PContext PWhen ginkgo.Describe ginkgo.Context",
     hooks: "BeforeEach AfterEach JustBeforeEach BeforeSuite AfterSuite",

@@ -56,6 +56,12 @@ pub const RULES: LanguageRules = LanguageRules {
         (Assert, "assert_statement"),
     ],
     dissolved: "program expression_statement modifiers",
+    respellings: &[
+        // `String @Nullable ... names`
+        (r"(@\w+) ?\.\.\.", b' '),
+        // `case Shape.Square(int side)`
+        (r"(?:instanceof|case) ((?:\w+\.)+)\w+\(", b' '),
+    ],
     test_attributes: "*Test *ParameterizedTest *RepeatedTest *TestFactory *TestTemplate *RetryingTest *RepeatedIfExceptionsTest *Theory *Property *CartesianTest",
     hook_attributes: "*Before* *After*",
     hook_names: "setUp tearDown",

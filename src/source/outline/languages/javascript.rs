@@ -59,6 +59,18 @@ pub const RULES: LanguageRules = LanguageRules {
         (Sign, "optional_chain empty_statement"),
     ],
     dissolved: "program expression_statement",
+    respellings: &[
+        // `<a href="?a&b">`
+        (r"[^&](&)[^&]", b'|'),
+        // `f<typeof import('a')>()`
+        (r#"(?:typeof |<|: )(import\(['"][^'"\n]*['"]\))"#, b'_'),
+        // `export type * from 'a'`
+        (r"export (type) \*", b' '),
+        // `interface A<in T>`
+        (r"[<,] ?((?:in |out )+)[A-Z]", b' '),
+        // A tagged template with type arguments
+        (r"\w(<[^`\n]*>)`", b' '),
+    ],
     tests: "it test specify xit xtest xspecify fit t.test tap.test Deno.test QUnit.test QUnit.skip QUnit.only QUnit.todo test.it",
     suites: "describe context suite xdescribe xcontext fdescribe test.describe test.suite QUnit.module",
     hooks: "before after beforeEach afterEach beforeAll afterAll setup teardown suiteSetup suiteTeardown \

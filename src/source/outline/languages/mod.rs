@@ -75,6 +75,8 @@ pub(super) struct LanguageRules {
     pub kinds: &'static [(NodeKind, &'static str)],
     /// The nodes that only group others, and whose children take their place.
     pub dissolved: &'static str,
+    /// Valid code that the grammar does not know: a regular expression, and the byte that overwrites its first group.
+    pub respellings: &'static [(&'static str, u8)],
 
     /// The calls that declare something.
     pub tests: &'static str,
@@ -115,6 +117,7 @@ impl LanguageRules {
     const NONE: Self = Self {
         kinds: &[],
         dissolved: "",
+        respellings: &[],
         tests: "",
         suites: "",
         hooks: "",

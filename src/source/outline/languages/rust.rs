@@ -58,6 +58,15 @@ pub const RULES: LanguageRules = LanguageRules {
         ),
     ],
     dissolved: "source_file expression_statement attribute",
+    respellings: &[
+        // `unsafe extern "C" { safe fn f(); }`
+        (r#"\b(unsafe) extern "\w+" \{"#, b' '),
+        (r"\b(safe) (?:fn|static)\b", b' '),
+        // A variable called `raw`
+        (r"&(raw)[^ \w]", b'_'),
+        // In what a macro is given
+        (r"(~)", b'!'),
+    ],
     test_attributes: "*test *rstest *test_case *quickcheck *proptest *wasm_bindgen_test *cargo_test *apply",
     is_test,
     words: &[
