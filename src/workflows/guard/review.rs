@@ -252,11 +252,29 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::base::error::InputError;
     use crate::source::change::Content;
 
     const SOURCE: &str = r##"(it|test|\.skip|\.each|expect|assert|def test_a|fn a|func TestA|t\.Fatal|if |try|except|return|#\[test\]|#\[|@|r#|//|/\*|\$\{|- |[-(){}\[\]"'`\/:;,.=!é1]|
 |
   | ){0,40}"##;
+
+    #[test]
+    fn a_test_file_that_cannot_be_opened_is_unchecked_and_not_deleted() {
+        let path = PathBuf::from("test_a.py");
+        let error = InputError::new(&path, "permission denied", "Check it.");
+        let change = FileChange {
+            path: path.clone(),
+            before: Some(Content::of("def test_a(): assert f()")),
+            after: Some(Content {
+                text: String::new(),
+                inexact: Some(Inexact::Unreadable(error)),
+            }),
+        };
+        let review = review("shop", Path::new("/nowhere"), &[change], Intent::Any);
+        assert_eq!(review.issues, []);
+        assert_eq!(review.unchecked, [(path, Unchecked::Content)].into());
+    }
 
     proptest! {
         #![proptest_config(crate::base::seeded::config())]

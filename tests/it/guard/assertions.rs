@@ -60,7 +60,7 @@ fn an_assertion_is_weaker_when_it_may_not_run_or_demands_less() {
     judges(
         "test_a.py",
         PY,
-        &[("== 3\n", "== 3\n    def test_adds(self): pass\n", DELETED)],
+        &[("== 3\n", "== 3\n    def test_adds(self): pass\n", WEAKER)],
     );
 }
 

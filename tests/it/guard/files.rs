@@ -26,7 +26,10 @@ fn tests_only_reports_production_code_committed_or_not() {
     repo.file("src/lib.rs", RS).commit();
     repo.file("src/lib.rs", RS.replace('3', "4"))
         .file("test_a.py", PY);
-    assert_eq!(findings(&repo, &["--tests-only"]), [""; 0]);
+    assert_eq!(
+        findings(&repo, &["--tests-only"]),
+        ["expectation-changed src/lib.rs:6"]
+    );
     repo.file("src/lib.rs", RS.replace("total() {}", "total() { 3 }"));
     assert_eq!(
         findings(&repo, &["--tests-only"]),
@@ -111,7 +114,7 @@ fn a_file_in_an_old_encoding_does_not_pass_unseen() {
     );
     repo.commit().file("c.test.js", b"i\0t\0");
     repo.regress(&["guard", "--base", "HEAD"])
-        .prints("c.test.js: unchecked: Review this test file by hand.")
+        .prints("c.test.js: unchecked: Review this test file by hand. It cannot be read as text, or is too large.")
         .says("c.test.js: is neither UTF-8 nor UTF-16 with a byte-order mark. Save it as UTF-8.");
 }
 

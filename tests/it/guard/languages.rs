@@ -141,6 +141,7 @@ fn go() {
             ),
             ("TestAdds", "testAdds", DELETED),
             ("Errorf", "Logf", WEAKER),
+            ("t.Errorf(\"bad\")", "if strict { t.Fail() }", WEAKER),
             ("!= 3", "< 0", WEAKER),
             ("\tif", "\treturn\n\tif", WEAKER),
             ("\tif", "\tdefer func() { recover() }()\n\tif", WEAKER),

@@ -7,6 +7,7 @@ use super::pairing::Pairing;
 use super::{MOST_DELEGATED, TestComparison};
 use crate::base::text;
 use crate::model::issue::IssueKind::{AssertionWeakened, SnapshotUpdated};
+use crate::source::outline::fits;
 use crate::workflows::guard::Finding;
 use crate::workflows::guard::read::Unit;
 use crate::workflows::guard::read::check::Check;
@@ -118,6 +119,9 @@ impl<'a> TestComparison<'_, 'a> {
             .iter()
             .filter(|it| it.claim.strength == Strength::Exact);
         let compared = HashSet::<_>::from_iter(exact.map(|it| &it.subject));
+        // A step that can no longer fail takes its check along, unlike one whose failure is now only logged.
+        let has_new_steps =
+            !new_terms.is_empty() && !new_terms.iter().any(|it| fits("Log Logf Print*", it));
         let in_rows = new.rows().iter().flat_map(|it| &it.terms);
         let kept = Terms::from_iter(
             gained
@@ -132,7 +136,7 @@ impl<'a> TestComparison<'_, 'a> {
                 has_whole && !check.values.is_empty() && check.values.is_subset(&kept);
             let is_implied =
                 check.claim.strength < Strength::Exact && compared.contains(&check.subject);
-            let is_outdated = check.is_incidental && !new_terms.is_empty();
+            let is_outdated = check.is_incidental && has_new_steps;
             let is_delegated = delegated >= Some(check.claim.strength.min(Strength::Partial));
             !(is_absorbed || is_implied || is_delegated || is_outdated) && !self.has_heir(check)
         });

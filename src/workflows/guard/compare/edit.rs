@@ -48,7 +48,12 @@ impl Check<'_> {
 
 /// `is_split` if several new assertions may share out what `old` demanded.
 pub fn edit(old: &Check, new: &Check, is_split: bool) -> Option<Edit> {
-    let is_same = old.code == new.code;
+    // As from `if got != want { fail }` to `if got != want { if strict { fail } }`.
+    let asked = old.code.strip_suffix(&["!"]).unwrap_or(&old.code);
+    let is_nested = !new.condition.is_empty()
+        && new.condition != old.condition
+        && asked.ends_with(&new.condition);
+    let is_same = old.code == new.code || is_nested;
     let has_same_subject = old.subject == new.subject;
     let is_related = has_same_subject
         || (!old.subject_terms.is_empty() && coverage(&old.subject_terms, &new.terms) >= EDITED);

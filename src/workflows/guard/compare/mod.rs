@@ -26,6 +26,8 @@ use crate::source::outline::{Definition, DefinitionKind};
 
 /// The least likeness of a test that was renamed and edited.
 const RENAMED: usize = 60;
+/// The same, for one that has kept its place.
+const REWRITTEN: usize = 45;
 /// No more of a helper's assertions are looked at for each test that calls it.
 const MOST_DELEGATED: usize = 64;
 
@@ -129,11 +131,15 @@ pub fn findings<'a>(
     found
 }
 
-/// The new functions that nothing names. An assertion that moves into one is lost.
+/// The new functions that nothing names, and the tests that a namesake replaces. An assertion that moves into one is lost.
 fn uncalled<'u, 'a>(new: &[&'u Unit<'a>], after: &'u [Unit<'a>]) -> HashSet<&'a str> {
-    let is_plain =
-        |it: &Definition| it.kind == DefinitionKind::Function && it.attributes.is_empty();
-    let functions = new.iter().filter(|it| it.definition.is_some_and(is_plain));
+    let is_plain = |it: &Definition| {
+        it.kind == DefinitionKind::Test
+            || (it.kind == DefinitionKind::Function && it.attributes.is_empty())
+    };
+    let functions = new
+        .iter()
+        .filter(|it| !it.is_test && it.definition.is_some_and(is_plain));
     let mut names = HashSet::from_iter(functions.map(|it| it.name));
     for word in after
         .iter()
@@ -193,7 +199,8 @@ fn resemblance(old: &Unit, new: &Unit) -> Option<usize> {
         return None;
     }
     let names = (strsim::sorensen_dice(old.name, new.name) * 100.0) as usize;
-    (bodies >= RENAMED || names >= 70 || has_grown()).then_some(bodies + names)
+    let is_in_place = (old.path, old.follows) == (new.path, new.follows) && bodies >= REWRITTEN;
+    (bodies >= RENAMED || is_in_place || names >= 70 || has_grown()).then_some(bodies + names)
 }
 
 impl<'u, 'a> TestComparison<'u, 'a> {

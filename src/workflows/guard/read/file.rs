@@ -144,6 +144,7 @@ impl<'a> TestFile<'a> {
             homes.push(if is_own { units.len() } else { outer });
             if is_own {
                 let mut unit = Unit::new(self, Some(definition));
+                unit.follows = units.last().map_or("", |it| it.name);
                 unit.is_test &=
                     key(definition).is_none_or(|key| last.get(&key) == Some(&definition.node));
                 units.push(unit);

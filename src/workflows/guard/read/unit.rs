@@ -18,6 +18,8 @@ pub struct Unit<'a> {
     pub name: &'a str,
     /// With the suites and classes around it.
     pub full_name: Vec<&'a str>,
+    /// The name of the unit before it.
+    pub follows: &'a str,
     pub line: usize,
     pub is_test: bool,
     pub body: Code<'a>,
@@ -59,6 +61,7 @@ impl<'a> Unit<'a> {
             definition,
             name: definition.map_or("", |it| &it.name),
             full_name: definition.map_or_else(Vec::new, |it| outline.qualified_name(it)),
+            follows: "",
             line: definition.map_or(1, |it| it.line),
             is_test: definition.is_some_and(|it| it.kind == DefinitionKind::Test),
             body: code::code(body),

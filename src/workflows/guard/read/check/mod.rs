@@ -19,7 +19,7 @@ use super::helpers::{AssertingHelpers, StandIns, own_function};
 use super::strength::Strength;
 use crate::base::words::mentions;
 use crate::source::outline::{
-    Assertion, AssertionForm, CallChain, Grammar, NodeId, NodeKind, Outline, SyntaxNode,
+    Assertion, AssertionForm, CallChain, Field, Grammar, NodeId, NodeKind, Outline, SyntaxNode,
 };
 
 /// Names are followed in no more of an expected value than this, as many assertions may share a large one.
@@ -32,6 +32,8 @@ pub struct Check<'a> {
     pub terms: Terms<'a>,
     pub values: Terms<'a>,
     pub reachability: Reachability,
+    /// The condition of the `if` right around it.
+    pub condition: Code<'a>,
     /// It guards a step, as `err != nil` does, or is a helper that is not named as an assertion.
     pub is_incidental: bool,
     pub subject: Code<'a>,
@@ -147,6 +149,7 @@ impl<'r, 'a> CheckReader<'r, 'a> {
         let subject = code::code(claim.subject.iter().copied());
         let is_no_error = matches!(subject[..], [name] if mentions(name, "err error ok"))
             && claim.expected.iter().all(|it| it.is(NodeKind::Constant));
+        let choice = whole.ancestors().take(2).find(|it| it.is(NodeKind::If));
         let mut code = code::code(nodes());
         code.extend(claim.is_negated.then_some("!"));
         Check {
@@ -156,6 +159,7 @@ impl<'r, 'a> CheckReader<'r, 'a> {
             values: code::values(claim.subject.iter().chain(&claim.expected).copied()),
             reachability: self.hurdles.before(whole.span().start),
             is_incidental: is_no_error || (claim.is_negated && claim.matcher.says("error err")),
+            condition: code::code(choice.and_then(|it| it.field(Field::Condition))),
             subject,
             subject_terms: code::terms(setup.into_iter().chain(claim.subject.iter().copied())),
             sources: claim
