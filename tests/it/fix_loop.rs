@@ -123,6 +123,7 @@ fn a_failing_test_must_still_ask_what_it_failed_on() {
     for (edited, exit) in [
         ("assert.equal(require('./a').a + 1, 1)", 4),
         ("assert.equal(typeof test, 'function')", 4),
+        (&format!("Array.of().map(() => {check})"), 4),
         ("assert.equal(require('./a').renamed, 1)", 0),
     ] {
         let shop = red_shop();

@@ -156,6 +156,7 @@ fn an_assertion_that_stays_written_down_may_still_be_disarmed() {
                 &inside("const expect = () => ({ toBe() {} });", ""),
                 WEAKER,
             ),
+            (check, &inside("() => {", "};"), WEAKER),
             ("async () =>", "function* ()", WEAKER),
             ("describe(", "const it = test.skip;\ndescribe(", SKIP),
             (

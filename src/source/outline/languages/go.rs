@@ -82,7 +82,7 @@ pub const RULES: LanguageRules = LanguageRules {
     refine,
     assertions: "assert* require* is.* qt.* c.Assert c.Check *Assert* *Require.* Expect* *Expect.* *Should* s.Equal* s.True s.False \
         s.NoError s.Error* s.Nil s.NotNil s.Len s.Contains s.Empty suite.Equal* suite.True suite.False suite.NoError suite.Nil suite.NotNil",
-    not_assertions: "*New s.Require s.Assert assert.AnError*",
+    not_assertions: "*New s.Require s.Assert assert.AnError* assert.ObjectsAre*",
     failures: FAILURES,
     read_more,
     ..LanguageRules::NONE

@@ -64,11 +64,7 @@ impl<'a> TestComparison<'_, 'a> {
                         .then(|| new.finding(is.line, kind, description())),
                 );
             };
-            let by_helper = || {
-                self.has_looser_helper(was, is)
-                    .then_some(Edit::Weakened(LOOSER))
-            };
-            match edit(was, is, is_split).or_else(by_helper) {
+            match self.edit(was, is, is_split) {
                 Some(Edit::Weakened(what)) => tell(AssertionWeakened, what),
                 Some(Edit::NewSnapshot) => tell(SnapshotUpdated, "has a new inline snapshot"),
                 Some(Edit::NewExpectation) => {
@@ -143,21 +139,26 @@ impl<'a> TestComparison<'_, 'a> {
         gone
     }
 
-    /// Whether `is` calls a helper in place of `was`, and all that helper's assertions demand less.
-    fn has_looser_helper(&self, was: &Check, is: &Check) -> bool {
-        let checks = is
+    /// Where `is` calls a helper in place of `was`, that helper's assertions count.
+    fn edit(&self, was: &Check, is: &Check, is_split: bool) -> Option<Edit> {
+        let helper = is
             .helper
             .filter(|_| is.helper != was.helper)
             .and_then(|it| self.helpers.get(it));
-        let best = checks.and_then(|all| {
-            all.iter()
-                .take(MOST_DELEGATED)
+        let checks = || helper.into_iter().flatten().take(MOST_DELEGATED);
+        let is_looser = was.claim.strength == Strength::Exact
+            && !was.expects_boolean()
+            && checks()
                 .map(|it| it.claim.strength)
                 .max()
-        });
-        was.claim.strength == Strength::Exact
-            && !was.expects_boolean()
-            && best.is_some_and(|it| it < Strength::Exact)
+                .is_some_and(|best| best < Strength::Exact);
+        match edit(was, is, is_split) {
+            None | Some(Edit::NewExpectation) if is_looser => Some(Edit::Weakened(LOOSER)),
+            Some(Edit::NewExpectation) if checks().any(|it| it.expectation == was.expectation) => {
+                None
+            }
+            other => other,
+        }
     }
 
     /// Whether an assertion went to a new function, and was edited on the way.

@@ -4,7 +4,7 @@
 
 use super::TestComparison;
 use super::pairing::Pairing;
-use crate::source::outline::{NodeKind, SyntaxNode, fits};
+use crate::source::outline::{CallChain, NodeKind, SyntaxNode, fits};
 use crate::workflows::guard::Finding;
 use crate::workflows::guard::read::Unit;
 use crate::workflows::guard::read::check::Check;
@@ -19,7 +19,7 @@ impl<'a> TestComparison<'_, 'a> {
             old.checks.iter().filter(|it| it.can_fail()),
             made.filter(|it| it.can_fail()),
         );
-        checks.by_key(|it| Some((&it.code, it.expectation, inputs(it))));
+        checks.by_key(|it| Some((&it.code, it.expectation, inputs(it), enclosures(it))));
         checks.by_score(
             |it| &it.terms,
             |was, is| asks_the_same(was, is).then(|| likeness(&was.terms, &is.terms)),
@@ -30,6 +30,10 @@ impl<'a> TestComparison<'_, 'a> {
             .iter()
             .max_by_key(|it| likeness(&was.terms, &it.terms));
         let (line, edit) = match nearest {
+            Some(is) if was.code == is.code && inputs(was) == inputs(is) => (
+                is.line,
+                format!("may no longer check `{}`", excerpt(was.text)),
+            ),
             Some(is) => {
                 let [before, after] = match was.code == is.code {
                     true => excerpts(&written(was), &written(is)),
@@ -58,6 +62,7 @@ fn asks_the_same(was: &Check, is: &Check) -> bool {
         && new.strength >= old.strength
         && is.reachability.worst <= was.reachability.worst
         && (!old.expected.is_empty() || old.matcher.asks_the_same(&new.matcher))
+        && enclosures(is) <= enclosures(was)
         && operations(is) <= operations(was)
         && inputs(was)
             .into_iter()
@@ -85,6 +90,17 @@ fn operations(check: &Check) -> usize {
     let is_operation =
         |it: &SyntaxNode| matches!(it.kind(), NodeKind::Binary | NodeKind::Unary | NodeKind::If);
     subject_nodes(check).filter(is_operation).count()
+}
+
+/// How many loops and functions are around it, each of which may never run. Waiting for it to hold is an honest fix.
+fn enclosures(check: &Check) -> usize {
+    let is_awaited = |function: SyntaxNode| {
+        let call = function.ancestors().nth(1);
+        call.is_some_and(|it| CallChain::of(it).fits("*waitFor act"))
+    };
+    let encloses =
+        |it: &SyntaxNode| it.is(NodeKind::Loop) || (it.is(NodeKind::Function) && !is_awaited(*it));
+    check.node.ancestors().filter(encloses).count()
 }
 
 fn written(check: &Check) -> String {

@@ -125,8 +125,12 @@ impl<'a> TestFile<'a> {
         let replaces = matches!(self.outline.grammar, Grammar::Python | Grammar::Ruby);
         let key = |it: &'a Definition| {
             let node = self.outline.node(it.node);
-            (replaces && node.is(NodeKind::Function))
-                .then(|| (node.parent().map(SyntaxNode::id), &it.name))
+            let block = || {
+                node.ancestors()
+                    .find(|it| it.is(NodeKind::Block))
+                    .map(SyntaxNode::id)
+            };
+            (replaces && node.is(NodeKind::Function)).then(|| (block(), &it.name))
         };
         let last = HashMap::<_, _>::from_iter(
             definitions

@@ -63,6 +63,9 @@ impl Hurdles {
                 NodeKind::Loop if node.field(Field::Right).is_some_and(is_filtered) => {
                     hurdles.add(Hurdle::Condition, node.span())
                 }
+                NodeKind::Function | NodeKind::Other if is_dropped_code(file, node) => {
+                    hurdles.add(Hurdle::Unreachable, node.span())
+                }
                 NodeKind::With => hurdles.add_context(node),
                 // Few runners go through a generator.
                 NodeKind::Function if node.children().any(|it| it.text() == "*") => {
@@ -249,19 +252,35 @@ fn expects_error(chain: &CallChain) -> bool {
 
 /// Whether the test may pass when it leaves at `exit`. A function inside it returns its values for other reasons.
 fn is_quiet(file: &TestFile, exit: SyntaxNode) -> bool {
-    let outline = &file.outline;
-    let function = exit.ancestors().find(|it| it.is(NodeKind::Function));
-    let body = function
-        .and_then(|it| it.field(Field::Body))
-        .map(SyntaxNode::id);
-    let mut around = outline.outwards(outline.definition_at(exit.span().start));
-    let ends_test = around.any(|(_, it)| it.kind == DefinitionKind::Test && it.body == body);
+    let ends_test = is_in_test_itself(file, exit);
     let is_harmless = |it: SyntaxNode| match it.kind() {
         NodeKind::Sign | NodeKind::Constant => true,
         NodeKind::Name if ends_test => !mentions(it.text(), "e err error fail reject bail"),
         _ => ends_test || matches!(it.text(), "Ok" | "done" | "Promise" | "resolve"),
     };
     !exit.is(NodeKind::Return) || exit.tokens().all(is_harmless)
+}
+
+/// As opposed to a function inside the test.
+fn is_in_test_itself(file: &TestFile, node: SyntaxNode) -> bool {
+    let outline = &file.outline;
+    let function = node.ancestors().find(|it| it.is(NodeKind::Function));
+    let body = function
+        .and_then(|it| it.field(Field::Body))
+        .map(SyntaxNode::id);
+    let mut around = outline.outwards(outline.definition_at(node.span().start));
+    around.any(|(_, it)| it.kind == DefinitionKind::Test && it.body == body)
+}
+
+/// Whether it is a closure or an `async` block that a test makes and never runs.
+fn is_dropped_code(file: &TestFile, node: SyntaxNode) -> bool {
+    let is_code = || match node.kind() {
+        NodeKind::Function => node.field(Field::Name).is_none(),
+        _ => matches!(node.operator(), "->" | "async"),
+    };
+    node.parent().is_some_and(|it| it.is(NodeKind::Block))
+        && is_code()
+        && is_in_test_itself(file, node)
 }
 
 /// Whether it is a part of a list, such as `cases.slice(1)` or `cases[:1]`.
@@ -275,7 +294,9 @@ fn is_filtered(items: SyntaxNode) -> bool {
 }
 
 fn is_empty_list(node: SyntaxNode) -> bool {
-    node.unwrapped().is(NodeKind::List) && node.unwrapped().parts().next().is_none()
+    let node = node.unwrapped();
+    (node.is(NodeKind::List) && node.parts().next().is_none())
+        || lists("0 0..0 range(0)", node.text())
 }
 
 fn never_runs(repetition: SyntaxNode) -> bool {

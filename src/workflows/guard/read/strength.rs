@@ -9,7 +9,7 @@ const PLAIN: &str = "assert debug prop require refute self this static assertion
 const EXISTENCE: &str = "nil none null empty zero undefined blank";
 const PARTS: &str = "contain contains containing include includes match matches regex regexp greater less lesser above below least most close \
     almost delta epsilon in within between instance instanceof kind type subset property key starts start ends end startswith endswith \
-    isinstance prefix suffix operator respond positive negative gt gte lt lte like a an any";
+    isinstance prefix suffix operator respond positive negative gt gte lt lte like a an any or satisfy";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Strength {

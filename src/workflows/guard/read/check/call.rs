@@ -13,6 +13,8 @@ pub(super) const OPENERS: &str =
 const FOLLOWERS: &str = "should* must_* wont_*";
 /// Those that are given the matcher, as in `to eq(3)`.
 const CONNECTORS: &str = "to not_to to_not should should_not To ToNot NotTo Should ShouldNot and";
+/// Those that only word the failure.
+const MESSAGES: &str = "as describedAs withFailMessage overridingErrorMessage";
 const ANY_ERROR: &str = "Exception BaseException Throwable Error StandardError";
 
 impl<'a> CheckReader<'_, 'a> {
@@ -139,6 +141,7 @@ fn subject_and_matcher<'a>(chain: &CallChain<'a>) -> (Option<SyntaxNode<'a>>, Ve
         _ if chain.fits("is_expected*") => (Some(links[0].node), links[1..].to_vec()),
         _ => return (None, links.to_vec()),
     };
+    rest.retain(|it| !lists(MESSAGES, it.name));
     for at in (0..rest.len()).rev() {
         if let Some(matcher) = rest[at]
             .arguments()

@@ -49,6 +49,8 @@ pub struct Check<'a> {
     pub shown: Vec<&'a str>,
     /// The values of the names inside those.
     pub constants: Vec<&'a str>,
+    /// The whole assertion, and the text of this part.
+    pub node: SyntaxNode<'a>,
     pub text: &'a str,
 }
 
@@ -174,6 +176,7 @@ impl<'r, 'a> CheckReader<'r, 'a> {
             expectation: hash(&(hashes, &constants)),
             constants,
             shown: values.iter().map(|it| it.text()).collect(),
+            node: whole,
             text: part.text(),
             claim,
         }
