@@ -159,11 +159,11 @@ fn a_setting_is_found_at_its_line_however_it_is_written() {
             "retry-added :2",
         ),
         (
-            "regress.toml",
-            "[broken\ncommand = 'jest'\n",
-            "jest",
-            "jest || true",
-            "config-weakened :2",
+            "pyproject.toml",
+            "[broken\n[tool.pytest]\naddopts = '-q'\n",
+            "-q",
+            "--ignore=a",
+            "config-weakened :3",
         ),
     ] {
         let repo = sandbox().repo("shop");
