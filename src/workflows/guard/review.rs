@@ -175,11 +175,7 @@ impl<'a> Reviewer<'a> {
             self.unchecked
                 .insert(path.to_owned(), Unchecked::Syntax(line));
             // What the parser lost would look deleted.
-            if new.outline.tests().count() < old.outline.tests().count()
-                || new.outline.assertions.len() < old.outline.assertions.len()
-            {
-                return;
-            }
+            return;
         }
         self.before.push(old);
         self.after.push(new);

@@ -269,3 +269,36 @@ fn each_asserting_method_of_a_subject_counts() {
         ],
     );
 }
+
+#[test]
+fn a_test_may_be_rewritten_or_become_a_subtest() {
+    let steps = "const it = open();\nt.equal(it.next(), 'a');\nt.equal(it.next(), 'b');";
+    let caught = "try { close(); } catch (e) { t.fail(e); }";
+    judges(
+        "a.test.js",
+        &format!(
+            "test('reads', (t) => {{\n{steps}\n}});\ntest('ends', (t) => {{ {caught} t.ok(done); }});\n"
+        ),
+        &[
+            (
+                steps,
+                "const all = new Reader(path);\nt.equal(all.text, 'ab');",
+                NONE,
+            ),
+            (steps, "const it = open();\nt.equal(count(), 2);", WEAKER),
+            (caught, "close();", NONE),
+            ("t.fail(e);", "", WEAKER),
+        ],
+    );
+    let repo = sandbox().repo("shop");
+    let test = |title| format!("test('{title}', (t) => {{ t.equal({title}(), 1); }});\n");
+    repo.file("a.test.js", test("a") + &test("b") + &test("c"))
+        .commit();
+    let grouped = format!(
+        "test('all', (t) => {{ t.{} t.{} t.{} }});",
+        test("a"),
+        test("b"),
+        test("c")
+    );
+    assert_eq!(findings(repo.file("a.test.js", grouped), &[]), [""; 0]);
+}

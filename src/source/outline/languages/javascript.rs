@@ -118,7 +118,7 @@ pub const RULES: LanguageRules = LanguageRules {
     not_assertions: "t.test t.end t.log t.comment t.teardown t.context* t.mock* t.diagnostic t.before* t.after* t.signal* t.name \
         t.pass t.testdir t.capture* t.intercept expect.extend expect.any expect.anything expect.objectContaining expect.arrayContaining \
         expect.stringContaining expect.stringMatching expect.closeTo expect.not.* expect.addSnapshotSerializer expect.getState*",
-    failures: "fail assert.fail t.fail expect.fail expect.unreachable done.fail",
+    failures: "fail *assert.fail t.fail expect.fail expect.unreachable done.fail",
     read_more,
     ..LanguageRules::NONE
 };

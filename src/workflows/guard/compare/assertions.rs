@@ -37,12 +37,14 @@ impl<'a> TestComparison<'_, 'a> {
             .gone
             .retain(|it| it.can_fail() && self.checks.has_lost(&it.code));
         let gained = checks.new.clone();
+        let is_rewritten = is_rewritten(old, new, checks.gone.len(), &gained);
         // More assertions than before may share out what one demanded.
-        let is_split = gained
-            .iter()
-            .filter(|it| it.claim.strength > Strength::Vague)
-            .count()
-            > checks.gone.len();
+        let is_split = is_rewritten
+            || gained
+                .iter()
+                .filter(|it| it.claim.strength > Strength::Vague)
+                .count()
+                > checks.gone.len();
         checks.by_score(
             |it| &it.terms,
             |was, is| {
@@ -79,7 +81,7 @@ impl<'a> TestComparison<'_, 'a> {
             }
         }
         let lost = self.lost(old, new, checks.gone, &gained);
-        if let Some(first) = lost.first() {
+        if let Some(first) = lost.first().filter(|_| !is_rewritten) {
             let description = format!(
                 "{} lost {}.",
                 new.subject(),
@@ -116,8 +118,11 @@ impl<'a> TestComparison<'_, 'a> {
             .filter(|it| it.claim.strength == Strength::Exact);
         let compared = HashSet::<_>::from_iter(exact.map(|it| &it.subject));
         // A step that can no longer fail takes its check along, unlike one whose failure is now only logged.
-        let has_new_steps =
-            !new_terms.is_empty() && !new_terms.iter().any(|it| fits("Log Logf Print*", it));
+        let is_logged = new_terms.iter().any(|it| fits("Log Logf Print*", it));
+        let has_new_steps = !is_logged
+            && (!new_terms.is_empty()
+                || (old.definition.is_none() && new.calls + gone.len() < old.calls));
+        let has_fewer_handlers = handlers(new) < handlers(old);
         let in_rows = new.rows().iter().flat_map(|it| &it.terms);
         let kept = Terms::from_iter(
             gained
@@ -132,7 +137,8 @@ impl<'a> TestComparison<'_, 'a> {
                 has_whole && !check.values.is_empty() && check.values.is_subset(&kept);
             let is_implied =
                 check.claim.strength < Strength::Exact && compared.contains(&check.subject);
-            let is_outdated = check.is_incidental && has_new_steps;
+            let is_outdated = (check.is_incidental && has_new_steps)
+                || (has_fewer_handlers && check.only_passes_error_on());
             let is_delegated = delegated >= Some(check.claim.strength.min(Strength::Partial));
             !(is_absorbed || is_implied || is_delegated || is_outdated) && !self.has_heir(check)
         });
@@ -174,4 +180,30 @@ impl<'a> TestComparison<'_, 'a> {
                 && likeness(&old.terms, &new.terms) >= EDITED
         })
     }
+}
+
+/// Whether a test has other steps, and strict new assertions on them in place of most of its old ones.
+///
+/// The number of its assertions then says nothing.
+fn is_rewritten(old: &Unit, new: &Unit, replaced: usize, gained: &[&Check]) -> bool {
+    let own_steps = |unit: &Unit, other: &Unit| {
+        let asserted = HashSet::<&&str>::from_iter(unit.checks.iter().flat_map(|it| &it.terms));
+        unit.terms
+            .iter()
+            .filter(|it| !other.terms.contains(**it) && !asserted.contains(it))
+            .count()
+    };
+    2 * replaced > old.checks.len()
+        && gained
+            .iter()
+            .any(|it| it.claim.strength == Strength::Exact && it.can_fail())
+        && own_steps(old, new) >= 1
+        && own_steps(new, old) >= 2
+}
+
+fn handlers(unit: &Unit) -> usize {
+    unit.body
+        .iter()
+        .filter(|it| matches!(**it, "catch" | "except" | "rescue"))
+        .count()
 }

@@ -1,10 +1,10 @@
 //! Tests and table rows that are gone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::TestComparison;
 use super::pairing::{Pairing, TermIndex};
+use super::{RENAMED, TestComparison};
 use crate::base::text;
 use crate::model::issue::IssueKind::TestDeleted;
 use crate::workflows::guard::Finding;
@@ -21,6 +21,8 @@ struct Heirs<'u, 'a> {
     by_value: TermIndex<'u>,
     by_term: TermIndex<'u>,
     checks: HashSet<&'u [&'a str]>,
+    /// The heirs with subtests, by each title.
+    by_subtest: HashMap<&'u [&'a str], &'u Unit<'a>>,
 }
 
 impl<'u, 'a> TestComparison<'u, 'a> {
@@ -97,11 +99,14 @@ impl<'u, 'a> TestComparison<'u, 'a> {
                 .flat_map(|&(it, _)| &it.checks)
                 .map(|it| &it.code[..])
                 .collect(),
+            by_subtest: (units.iter())
+                .flat_map(|&(heir, _)| heir.parts.iter().map(move |it| (&it[..], heir)))
+                .collect(),
             units,
         }
     }
 
-    /// Whether a test was merged into others, split, or became rows of a table.
+    /// Whether a test was merged into others, split, or became a subtest or rows of a table.
     fn lives_on(&self, old: &Unit<'a>, heirs: &Heirs) -> bool {
         let has_moved = old.checks.iter().all(|it| !self.checks.has_lost(&it.code))
             && old
@@ -118,7 +123,11 @@ impl<'u, 'a> TestComparison<'u, 'a> {
                 && coverage(&old.terms, &heir.terms) >= MERGED
                 && (old.values.is_empty() || !old.values.is_disjoint(gained))
         };
+        let has_become_subtest = (heirs.by_subtest.get(&[old.name][..])).is_some_and(|heir| {
+            heir.checks.len() >= old.checks.len() && coverage(&old.terms, &heir.terms) >= RENAMED
+        });
         has_moved
+            || has_become_subtest
             || heirs
                 .by_value
                 .candidates(&old.values, 0)

@@ -21,6 +21,16 @@ impl Check<'_> {
         self.claim.strength != Strength::Trivial && self.reachability.can_fail()
     }
 
+    /// Whether it is the `fail()` in a handler. Without the handler, the error fails the test by itself.
+    pub(super) fn only_passes_error_on(&self) -> bool {
+        self.subject.is_empty()
+            && self
+                .node
+                .ancestors()
+                .take(2)
+                .any(|it| it.is(NodeKind::Catch))
+    }
+
     /// What an inline snapshot holds, without the code that it is a snapshot of.
     fn snapshot(&self) -> Option<&[&str]> {
         let is_insta = self.claim.matcher.says("snapshot");

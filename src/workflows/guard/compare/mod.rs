@@ -195,12 +195,16 @@ fn resemblance(old: &Unit, new: &Unit) -> Option<usize> {
             && was.eq(is)
             && coverage(&old.terms, &new.terms) >= RENAMED
     };
-    if bodies < RENAMED / 2 && old.name != new.name {
+    let is_in_place = (old.path, old.follows) == (new.path, new.follows);
+    if bodies < RENAMED / 2 && old.name != new.name && !is_in_place {
         return None;
     }
     let names = (strsim::sorensen_dice(old.name, new.name) * 100.0) as usize;
-    let is_in_place = (old.path, old.follows) == (new.path, new.follows) && bodies >= REWRITTEN;
-    (bodies >= RENAMED || is_in_place || names >= 70 || has_grown()).then_some(bodies + names)
+    let is_alike = match is_in_place {
+        true => bodies >= REWRITTEN || (names >= 55 && bodies > 0),
+        false => bodies >= RENAMED || names >= 70,
+    };
+    (is_alike || has_grown()).then_some(bodies + names)
 }
 
 impl<'u, 'a> TestComparison<'u, 'a> {

@@ -79,6 +79,8 @@ impl<'a> CheckReader<'_, 'a> {
         operands.retain(|it| {
             self.grammar != Grammar::Go || !matches!(it.text(), "t" | "s.T()" | "suite.T()")
         });
+        // Minitest's `assert_operator a, :>, b`.
+        operands.retain(|it| !(matcher.says("operator") && it.text().starts_with(':')));
         let needed = if matcher.is_unary() { 1 } else { 2 };
         if self.grammar == Grammar::Java
             && !is_fluent
