@@ -143,10 +143,10 @@ impl<'t> OutlineReader<'t> {
             let mut entries = arguments.first().filter(|it| it.is(NodeKind::Map))?.parts();
             let is_it = |it: &SyntaxNode| it.parts().next().is_some_and(|name| name.value() == key);
             let entry = entries.find(is_it)?;
-            entry
-                .is(NodeKind::Pair)
-                .then(|| entry.parts().last())
-                .unwrap_or(Some(entry))
+            match entry.kind() {
+                NodeKind::Pair => entry.parts().last(),
+                _ => Some(entry),
+            }
         };
         let function = (arguments.iter().copied().find(is_function)).or_else(|| option("fn"));
         let title = option("name").or(arguments.first().copied().filter(|it| !is_function(it)));
@@ -197,7 +197,7 @@ impl<'t> OutlineReader<'t> {
         if needs_body
             && !has_code
             && calls.next().is_none()
-            && !self.marks.last().is_some_and(|it| it.owner == Some(index))
+            && self.marks.last().is_none_or(|it| it.owner != Some(index))
         {
             self.add_mark(MarkKind::Todo, &chain.label, chain.node, None, Some(index));
         }

@@ -157,6 +157,12 @@ fn an_assertion_that_stays_written_down_may_still_be_disarmed() {
                 WEAKER,
             ),
             (check, &inside("() => {", "};"), WEAKER),
+            (check, &inside("assert.throws(() => {", "});"), WEAKER),
+            (
+                check,
+                &inside("assert.throws(pay, (error) => {", "});"),
+                NONE,
+            ),
             ("async () =>", "function* ()", WEAKER),
             ("describe(", "const it = test.skip;\ndescribe(", SKIP),
             (

@@ -140,7 +140,7 @@ impl<'a> TestComparison<'_, 'a> {
             let is_outdated = (check.is_incidental && has_new_steps)
                 || (has_fewer_handlers && check.only_passes_error_on());
             let is_delegated = delegated >= Some(check.claim.strength.min(Strength::Partial));
-            !(is_absorbed || is_implied || is_delegated || is_outdated) && !self.has_heir(check)
+            !(is_absorbed || is_implied || is_delegated || is_outdated || self.has_heir(check))
         });
         gone
     }

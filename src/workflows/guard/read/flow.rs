@@ -178,7 +178,15 @@ impl Hurdles {
         } else if is_dropped && chain.fits(DEFERRING) {
             self.add(Hurdle::NotAwaited, call.span());
         } else if expects_error(&chain) {
-            add_to_callbacks(Hurdle::Caught);
+            // One that takes a parameter is handed the error, to check it.
+            let runs_code = |it: &SyntaxNode| {
+                let parameters = it.field(Field::Parameters);
+                it.is(NodeKind::Function) && parameters.is_none_or(|it| it.text() == "()")
+            };
+            chain
+                .arguments()
+                .filter(runs_code)
+                .for_each(|it| self.add(Hurdle::Caught, it.span()));
         } else if chain.links.first().is_some_and(|it| is_empty_list(it.node)) {
             add_to_callbacks(Hurdle::Unreachable);
         } else if chain.fits("*forEach *for_each *each") && is_filtered(call) {
