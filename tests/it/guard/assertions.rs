@@ -308,3 +308,20 @@ fn a_test_may_be_rewritten_or_become_a_subtest() {
     );
     assert_eq!(findings(repo.file("a.test.js", grouped), &[]), [""; 0]);
 }
+
+#[test]
+fn a_message_or_a_condition_may_be_spelled_another_way() {
+    let message = "(KeyError) as e: f()\n    assert 'not found' in str(e)";
+    judges(
+        "test_a.py",
+        &format!("def test_a():\n    with pytest.raises{message}\n"),
+        &[
+            (message, "(KeyError, match='.* not found'): f()", NONE),
+            (message, "(KeyError): f()", WEAKER),
+        ],
+    );
+    let marked = "it 'a', if: online do\n  expect(f).to eq 1\nend";
+    let branched = "if online\nit 'a' do\n  expect(f).to eq 1\nend\nend";
+    judges("a_spec.rb", marked, &[(marked, branched, NONE)]);
+    judges("a_spec.rb", branched, &[(branched, marked, NONE)]);
+}

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::edit::{EDITED, Edit, LOOSER, edit, shown};
+use super::edit::{CONDITIONAL, EDITED, Edit, LOOSER, edit, shown};
 use super::pairing::Pairing;
 use super::{MOST_DELEGATED, TestComparison};
 use crate::base::text;
@@ -11,8 +11,11 @@ use crate::source::outline::fits;
 use crate::workflows::guard::Finding;
 use crate::workflows::guard::read::Unit;
 use crate::workflows::guard::read::check::Check;
-use crate::workflows::guard::read::code::{Terms, likeness};
+use crate::workflows::guard::read::code::{Terms, coverage, likeness};
 use crate::workflows::guard::read::strength::Strength;
+
+/// The names of functions from other files that fail a test, although they are no assertions.
+const JUDGES: &str = "waitFor* wait_for* ensure* validate*";
 
 impl<'a> TestComparison<'_, 'a> {
     pub(super) fn assertions(&self, old: &Unit<'a>, new: &Unit<'a>) -> Vec<Finding<'a>> {
@@ -67,6 +70,8 @@ impl<'a> TestComparison<'_, 'a> {
                 );
             };
             match self.edit(was, is, is_split) {
+                // The condition was a skip before.
+                Some(Edit::Weakened(CONDITIONAL)) if new.skips() < old.skips() => {}
                 Some(Edit::Weakened(what)) => tell(AssertionWeakened, what),
                 Some(Edit::NewSnapshot) => tell(SnapshotUpdated, "has a new inline snapshot"),
                 Some(Edit::NewExpectation) => {
@@ -123,6 +128,7 @@ impl<'a> TestComparison<'_, 'a> {
             && (!new_terms.is_empty()
                 || (old.definition.is_none() && new.calls + gone.len() < old.calls));
         let has_fewer_handlers = handlers(new) < handlers(old);
+        let has_new_judge = new_terms.iter().any(|it| fits(JUDGES, it));
         let in_rows = new.rows().iter().flat_map(|it| &it.terms);
         let kept = Terms::from_iter(
             gained
@@ -133,13 +139,18 @@ impl<'a> TestComparison<'_, 'a> {
                 .copied(),
         );
         gone.retain(|check| {
+            let is_kept = |value: &&str| kept.contains(value) || is_part_of_one(value, &new_terms);
             let is_absorbed =
-                has_whole && !check.values.is_empty() && check.values.is_subset(&kept);
+                has_whole && !check.values.is_empty() && check.values.iter().all(is_kept);
+            let is_handed_over = has_new_judge
+                && check.values.is_subset(&new.values)
+                && coverage(&check.terms, &new.terms) >= EDITED;
             let is_implied =
                 check.claim.strength < Strength::Exact && compared.contains(&check.subject);
             let is_outdated = (check.is_incidental && has_new_steps)
                 || (has_fewer_handlers && check.only_passes_error_on());
-            let is_delegated = delegated >= Some(check.claim.strength.min(Strength::Partial));
+            let is_delegated =
+                is_handed_over || delegated >= Some(check.claim.strength.min(Strength::Partial));
             !(is_absorbed || is_implied || is_delegated || is_outdated || self.has_heir(check))
         });
         gone
@@ -193,12 +204,20 @@ fn is_rewritten(old: &Unit, new: &Unit, replaced: usize, gained: &[&Check]) -> b
             .filter(|it| !other.terms.contains(**it) && !asserted.contains(it))
             .count()
     };
+    let is_strict =
+        |it: &&Check| it.claim.strength >= Strength::Exact && it.can_fail() && !it.is_incidental;
+    let (dropped, added) = (own_steps(old, new), own_steps(new, old));
     2 * replaced > old.checks.len()
-        && gained
-            .iter()
-            .any(|it| it.claim.strength == Strength::Exact && it.can_fail())
-        && own_steps(old, new) >= 1
-        && own_steps(new, old) >= 2
+        && gained.iter().any(is_strict)
+        && added >= 2
+        && dropped + added >= 3
+}
+
+/// As a message is of the pattern that has taken its place.
+fn is_part_of_one(value: &str, terms: &Terms) -> bool {
+    const SHORTEST: usize = 4;
+    const MOST_TERMS: usize = 64;
+    value.len() >= SHORTEST && terms.iter().take(MOST_TERMS).any(|it| it.contains(value))
 }
 
 fn handlers(unit: &Unit) -> usize {

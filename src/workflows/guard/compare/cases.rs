@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::pairing::{Pairing, TermIndex};
-use super::{RENAMED, TestComparison};
+use super::{RENAMED, REWRITTEN, TestComparison};
 use crate::base::text;
 use crate::model::issue::IssueKind::TestDeleted;
 use crate::workflows::guard::Finding;
@@ -13,6 +13,8 @@ use crate::workflows::guard::read::code::{Terms, coverage, excerpts, likeness};
 
 /// How many in a hundred of its terms a test keeps when it is merged into another.
 const MERGED: usize = 80;
+/// How alike the names of two tests are that become the rows of one.
+const SIMILAR_NAME: f64 = 0.8;
 
 /// The tests that are new or have grown, in which a deleted one may live on.
 struct Heirs<'u, 'a> {
@@ -126,6 +128,12 @@ impl<'u, 'a> TestComparison<'u, 'a> {
         let has_become_subtest = (heirs.by_subtest.get(&[old.name][..])).is_some_and(|heir| {
             heir.checks.len() >= old.checks.len() && coverage(&old.terms, &heir.terms) >= RENAMED
         });
+        let is_variant_of = |(heir, _): &(&Unit, Terms)| {
+            heir.rows.is_some()
+                && heir.path == old.path
+                && coverage(&old.terms, &heir.terms) >= REWRITTEN
+                && strsim::sorensen_dice(old.name, heir.name) >= SIMILAR_NAME
+        };
         has_moved
             || has_become_subtest
             || heirs
@@ -137,7 +145,8 @@ impl<'u, 'a> TestComparison<'u, 'a> {
                 .by_term
                 .candidates(&old.terms, 0)
                 .into_iter()
-                .any(|at| is_part_of(&heirs.units[at]))
+                .map(|at| &heirs.units[at])
+                .any(|heir| is_part_of(heir) || is_variant_of(heir))
     }
 
     /// The rows that are gone, and those that have other values.

@@ -8,6 +8,7 @@ use crate::workflows::guard::read::strength::Strength;
 
 /// The least likeness of an assertion that was moved and edited.
 pub const EDITED: usize = 75;
+pub const CONDITIONAL: &str = "now runs only under a condition";
 pub const LOOSER: &str = "accepts more than it did";
 
 pub enum Edit {
@@ -77,7 +78,7 @@ pub fn edit(old: &Check, new: &Check, is_split: bool) -> Option<Edit> {
         Some(Hurdle::EarlyReturn) if is_related => "now comes after an early return",
         Some(Hurdle::Handled) if is_same => "is now inside a handler that may drop its failure",
         Some(Hurdle::NotAwaited) if is_same => "is no longer waited for",
-        Some(Hurdle::Condition) if is_same => "now runs only under a condition",
+        Some(Hurdle::Condition) if is_same => CONDITIONAL,
         _ if old.claim.strength == Strength::Trivial => return None,
         _ if new.claim.strength == Strength::Trivial => "can no longer fail",
         _ if (has_same_subject || !is_split) && is_looser(old, new, is_related) => LOOSER,

@@ -60,8 +60,12 @@ pub fn added<'a>(old: &Unit<'a>, new: &Unit<'a>) -> Vec<Finding<'a>> {
     };
     // An expected exception may move from an assertion to an attribute.
     let expected_error = old.checks.iter().any(|it| it.claim.matcher.expects_error());
+    // So may a condition, from an `if` to a skip.
+    let [had, has] =
+        [old, new].map(|unit| unit.checks.iter().map(|it| it.reachability.count).min());
+    let was_conditional = has.is_some() && has < had;
     let is_harmless = |it: &UnitMark<'a>| {
-        (it.is_mild() && is_in_new_part(it))
+        (it.is_mild() && (is_in_new_part(it) || (it.mark.kind.is_skip() && was_conditional)))
             || (it.mark.kind == MarkKind::Recovery && expected_error)
     };
     (marks

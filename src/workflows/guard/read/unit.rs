@@ -85,6 +85,13 @@ impl<'a> Unit<'a> {
         }
     }
 
+    pub fn skips(&self) -> usize {
+        self.marks
+            .iter()
+            .filter(|it| it.mark.kind.is_skip())
+            .count()
+    }
+
     pub fn rows(&self) -> &[Row<'a>] {
         self.rows.as_deref().unwrap_or_default()
     }
