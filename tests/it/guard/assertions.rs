@@ -316,7 +316,11 @@ fn a_message_or_a_condition_may_be_spelled_another_way() {
         "test_a.py",
         &format!("def test_a():\n    with pytest.raises{message}\n"),
         &[
-            (message, "(KeyError, match='.* not found'): f()", NONE),
+            (
+                message,
+                "(KeyError, match='.* not found'): f()",
+                EXPECTATION,
+            ),
             (message, "(KeyError): f()", WEAKER),
         ],
     );

@@ -161,3 +161,12 @@ fn tests_are_read_in_a_file_that_is_not_named_for_them() {
         &[("it(", "it.skip(", SKIP), ("=> 3", "=> sleep(3)", NONE)],
     );
 }
+
+#[test]
+fn a_test_does_not_live_on_in_its_subtests_once_nothing_runs_it() {
+    judges(
+        "a_test.go",
+        "package a\nfunc TestA(t *testing.T) {\n\tt.Run(\"b\", func(t *testing.T) { assert.Equal(t, 3, f()) })\n}\n",
+        &[("TestA", "testA", DELETED), ("TestA", "TestB", NONE)],
+    );
+}

@@ -30,7 +30,9 @@ struct Heirs<'u, 'a> {
 impl<'u, 'a> TestComparison<'u, 'a> {
     pub(super) fn deleted_tests(&self, deleted_files: &HashSet<&Path>) -> Vec<Finding<'a>> {
         let heirs = self.heirs();
-        let is_lost = |old: &&&Unit<'a>| old.is_test && !self.lives_on(old, &heirs);
+        let is_lost = |old: &&&Unit<'a>| {
+            old.is_test && (self.idle.contains(&old.body[..]) || !self.lives_on(old, &heirs))
+        };
         let deleted = Vec::from_iter(self.units.gone.iter().filter(is_lost));
         let describe = |tests: &[&&Unit<'a>]| {
             let first = tests.first()?;

@@ -62,6 +62,8 @@ struct TestComparison<'u, 'a> {
     new_checks_by_term: TermIndex<'u>,
     /// The assertions of each helper, by its name.
     helpers: HashMap<&'a str, Vec<&'u Check<'a>>>,
+    /// The bodies of the new functions that nothing runs.
+    idle: HashSet<&'u [&'a str]>,
     failed: Option<&'u FailedTests>,
 }
 
@@ -108,6 +110,13 @@ pub fn findings<'a>(
         new_checks_by_term: TermIndex::new(new_checks.iter().map(|it| &it.terms)),
         new_checks,
         helpers,
+        idle: (units
+            .new
+            .iter()
+            .copied()
+            .filter(|it| !is_used(it))
+            .map(|it| &it.body[..]))
+        .collect(),
         units,
         failed,
     };
