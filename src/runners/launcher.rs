@@ -1,6 +1,5 @@
 //! Prefixes that start the rest of their command line: `env`, `npx`, `uv run` and the like.
 
-use crate::base::words::lists;
 use crate::runners::arguments::first_operand;
 use crate::runners::{ProgramCall, jvm};
 

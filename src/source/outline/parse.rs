@@ -1,9 +1,12 @@
 //! From text to a [`SyntaxTree`], by way of tree-sitter.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::iter::{once, once_with};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use regex::Regex;
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
 
 use super::languages::{Grammar, LanguageRules};
@@ -18,19 +21,37 @@ const DEEPEST_MACRO: usize = 6;
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 const TIME_LIMIT_PER_BYTE: Duration = Duration::from_micros(10);
 
-/// Takes the first of the grammar's dialects in which `source` is valid, or else the one with the least in error.
+/// Takes the first reading in which `source` is valid, or else the one with the least in error.
+///
+/// Each of the grammar's dialects is tried on the text as it is, and then with what the grammar lacks respelled.
 pub fn parse(grammar: Grammar, source: &str) -> SyntaxTree {
     let deadline = Instant::now() + TIME_LIMIT + TIME_LIMIT_PER_BYTE * source.len() as u32;
     let damage = |tree: &SyntaxTree| tree.errors.iter().map(|it| it.len() + 1).sum::<usize>();
     let mut best: Option<SyntaxTree> = None;
-    for dialect in grammar.dialects() {
-        let tree = TreeBuilder::new(grammar.rules(), source, deadline).build(&dialect);
-        if tree.errors.is_empty() {
-            return tree;
+    let respelled = once_with(|| respelled(grammar.rules(), source)).flatten();
+    for text in once(Cow::Borrowed(source)).chain(respelled.map(Cow::Owned)) {
+        for dialect in grammar.dialects() {
+            let tree = TreeBuilder::new(grammar.rules(), source, deadline).build(&dialect, &text);
+            if tree.errors.is_empty() {
+                return tree;
+            }
+            best = best.filter(|it| damage(it) <= damage(&tree)).or(Some(tree));
         }
-        best = best.filter(|it| damage(it) <= damage(&tree)).or(Some(tree));
     }
     best.unwrap_or_else(|| SyntaxTree::new(source))
+}
+
+/// `source` with each byte in its place, so that a tree of the one fits the other. `None` if nothing would change.
+fn respelled(rules: &LanguageRules, source: &str) -> Option<String> {
+    let mut bytes = source.as_bytes().to_vec();
+    for (pattern, filler) in rules.respellings {
+        for found in Regex::new(pattern).ok()?.captures_iter(source) {
+            if let Some(part) = found.get(1) {
+                bytes[part.range()].fill(*filler);
+            }
+        }
+    }
+    String::from_utf8(bytes).ok().filter(|text| text != source)
 }
 
 /// What becomes of a node of tree-sitter's.
@@ -81,9 +102,10 @@ impl<'s> TreeBuilder<'s> {
         }
     }
 
-    fn build(mut self, dialect: &Language) -> SyntaxTree {
+    /// `text` is the source, perhaps respelled.
+    fn build(mut self, dialect: &Language, text: &str) -> SyntaxTree {
         let is_ready = self.parser.set_language(dialect).is_ok();
-        match is_ready.then(|| self.parse(self.source)).flatten() {
+        match is_ready.then(|| self.parse(text)).flatten() {
             Some(parsed) => {
                 self.add(parsed.walk(), Slot::default(), Embedding::default());
                 // A missing token that the grammar hides has no node.

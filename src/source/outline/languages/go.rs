@@ -50,6 +50,13 @@ pub const RULES: LanguageRules = LanguageRules {
         (Jump, "break_statement continue_statement"),
     ],
     dissolved: "source_file expression_statement statement_list expression_list literal_element range_clause",
+    respellings: &[
+        // `new(1)`, and not `new([]int)`
+        (
+            r"new\((?:\[|map\[|chan |struct|func|interface)|\b(new)\(",
+            b'_',
+        ),
+    ],
     tests: "t.Run s.Run suite.Run tt.Run It Specify FIt XIt PIt Entry FEntry XEntry PEntry ginkgo.It",
     suites: "Describe Context When DescribeTable FDescribe FContext FWhen XDescribe XContext XWhen PDescribe PContext PWhen ginkgo.Describe ginkgo.Context",
     hooks: "BeforeEach AfterEach JustBeforeEach BeforeSuite AfterSuite",
@@ -65,7 +72,7 @@ pub const RULES: LanguageRules = LanguageRules {
     calls: &[
         (
             Skip,
-            "*t.Skip *t.Skipf *t.SkipNow tb.Skip tb.Skipf tb.SkipNow b.Skip b.Skipf f.Skip c.Skip *T.Skip *T.Skipf *T.SkipNow Skip",
+            "*t.Skip tt.Skip tb.Skip b.Skip f.Skip c.Skip *T.Skip Skip *Skipf *SkipNow",
         ),
         (Retry, "retry.*"),
         (Wait, "time.Sleep"),
@@ -75,7 +82,7 @@ pub const RULES: LanguageRules = LanguageRules {
     refine,
     assertions: "assert* require* is.* qt.* c.Assert c.Check *Assert* *Require.* Expect* *Expect.* *Should* s.Equal* s.True s.False \
         s.NoError s.Error* s.Nil s.NotNil s.Len s.Contains s.Empty suite.Equal* suite.True suite.False suite.NoError suite.Nil suite.NotNil",
-    not_assertions: "*New s.Require s.Assert assert.AnError*",
+    not_assertions: "*New s.Require s.Assert assert.AnError* assert.ObjectsAre*",
     failures: FAILURES,
     read_more,
     ..LanguageRules::NONE

@@ -59,6 +59,18 @@ pub const RULES: LanguageRules = LanguageRules {
         (Sign, "optional_chain empty_statement"),
     ],
     dissolved: "program expression_statement",
+    respellings: &[
+        // `<a href="?a&b">`
+        (r"[^&](&)[^&]", b'|'),
+        // `f<typeof import('a')>()`
+        (r#"(?:typeof |<|: )(import\(['"][^'"\n]*['"]\))"#, b'_'),
+        // `export type * from 'a'`
+        (r"export (type) \*", b' '),
+        // `interface A<in T>`
+        (r"[<,] ?((?:in |out )+)[A-Z]", b' '),
+        // A tagged template with type arguments
+        (r"\w(<[^`\n]*>)`", b' '),
+    ],
     tests: "it test specify xit xtest xspecify fit tape t.test tap.test Deno.test QUnit.test QUnit.skip QUnit.only QUnit.todo test.it",
     suites: "describe context suite xdescribe xcontext fdescribe test.describe test.suite QUnit.module",
     hooks: "before after beforeEach afterEach beforeAll afterAll setup teardown suiteSetup suiteTeardown \
@@ -106,7 +118,7 @@ pub const RULES: LanguageRules = LanguageRules {
     not_assertions: "t.test t.end t.log t.comment t.teardown t.context* t.mock* t.diagnostic t.before* t.after* t.signal* t.name \
         t.pass t.testdir t.capture* t.intercept expect.extend expect.any expect.anything expect.objectContaining expect.arrayContaining \
         expect.stringContaining expect.stringMatching expect.closeTo expect.not.* expect.addSnapshotSerializer expect.getState*",
-    failures: "fail assert.fail t.fail expect.fail expect.unreachable done.fail",
+    failures: "fail *assert.fail t.fail expect.fail expect.unreachable done.fail",
     read_more,
     ..LanguageRules::NONE
 };
@@ -142,9 +154,16 @@ fn read_more<'t>(reader: &mut OutlineReader<'t>, node: SyntaxNode<'t>) {
     {
         reader.imports.push(node.value().to_owned());
     }
-    if let Some((target, limit)) = node.is(Assignment).then(|| node.sides()).flatten()
-        && target.text() == "jasmine.DEFAULT_TIMEOUT_INTERVAL"
-    {
-        reader.add_mark(Timeout, target.text(), node, Some(limit), reader.owner());
+    let Some((target, value)) = node.is(Assignment).then(|| node.sides()).flatten() else {
+        return;
+    };
+    match target.text() {
+        "jasmine.DEFAULT_TIMEOUT_INTERVAL" => {
+            reader.add_mark(Timeout, target.text(), node, Some(value), reader.owner())
+        }
+        "it" | "test" | "describe" if CallChain::of(value).fits("*skip *todo xit xdescribe") => {
+            reader.add_mark(Skip, value.text(), node, None, reader.owner())
+        }
+        _ => {}
     }
 }

@@ -46,6 +46,10 @@ pub const RULES: LanguageRules = LanguageRules {
         (Sign, "pass_statement"),
     ],
     dissolved: "module expression_statement decorated_definition with_clause with_item line_continuation",
+    respellings: &[
+        // `class Box[T = int]`
+        (r"\[\w+( = [\w.]+)\]", b' '),
+    ],
     hook_attributes: "*fixture *hookimpl",
     hook_names: "setUp* tearDown* asyncSetUp asyncTearDown setup teardown setup_method setup_class setup_module setup_function \
         teardown_method teardown_class teardown_module teardown_function pytest_* load_tests",

@@ -1,28 +1,21 @@
-//! Assertions that are gone, that demand less, or that expect something else.
+//! Finds each assertion of a test again, and reports those that are gone or were edited.
 
 use std::collections::HashSet;
 
-use super::TestComparison;
+use super::edit::{CONDITIONAL, EDITED, Edit, LOOSER, edit, shown};
 use super::pairing::Pairing;
+use super::{MOST_DELEGATED, TestComparison};
 use crate::base::text;
 use crate::model::issue::IssueKind::{AssertionWeakened, SnapshotUpdated};
-use crate::source::outline::NodeKind;
+use crate::source::outline::fits;
 use crate::workflows::guard::Finding;
 use crate::workflows::guard::read::Unit;
 use crate::workflows::guard::read::check::Check;
-use crate::workflows::guard::read::code::{self, Terms, coverage, excerpts, likeness};
-use crate::workflows::guard::read::flow::Hurdle;
+use crate::workflows::guard::read::code::{Terms, coverage, likeness};
 use crate::workflows::guard::read::strength::Strength;
 
-/// The least likeness of an assertion that was moved and edited.
-const EDITED: usize = 75;
-
-/// What became of an assertion.
-enum Edit {
-    Weakened(&'static str),
-    NewSnapshot,
-    NewExpectation,
-}
+/// The names of functions from other files that fail a test, although they are no assertions.
+const JUDGES: &str = "waitFor* wait_for* ensure* validate*";
 
 impl<'a> TestComparison<'_, 'a> {
     pub(super) fn assertions(&self, old: &Unit<'a>, new: &Unit<'a>) -> Vec<Finding<'a>> {
@@ -37,7 +30,7 @@ impl<'a> TestComparison<'_, 'a> {
             }));
         }
         let mut checks = Pairing::new(&old.checks, &new.checks);
-        checks.by_key(|it| Some((&it.code, it.reachability, it.expectation)));
+        checks.by_key(|it| Some((&it.code, it.reachability, it.expectation, it.claim.strength)));
         if checks.gone.is_empty() {
             return Vec::new();
         }
@@ -47,12 +40,14 @@ impl<'a> TestComparison<'_, 'a> {
             .gone
             .retain(|it| it.can_fail() && self.checks.has_lost(&it.code));
         let gained = checks.new.clone();
+        let is_rewritten = is_rewritten(old, new, checks.gone.len(), &gained);
         // More assertions than before may share out what one demanded.
-        let is_split = gained
-            .iter()
-            .filter(|it| it.claim.strength > Strength::Vague)
-            .count()
-            > checks.gone.len();
+        let is_split = is_rewritten
+            || gained
+                .iter()
+                .filter(|it| it.claim.strength > Strength::Vague)
+                .count()
+                > checks.gone.len();
         checks.by_score(
             |it| &it.terms,
             |was, is| {
@@ -74,7 +69,9 @@ impl<'a> TestComparison<'_, 'a> {
                         .then(|| new.finding(is.line, kind, description())),
                 );
             };
-            match edit(was, is, is_split) {
+            match self.edit(was, is, is_split) {
+                // The condition was a skip before.
+                Some(Edit::Weakened(CONDITIONAL)) if new.skips() < old.skips() => {}
                 Some(Edit::Weakened(what)) => tell(AssertionWeakened, what),
                 Some(Edit::NewSnapshot) => tell(SnapshotUpdated, "has a new inline snapshot"),
                 Some(Edit::NewExpectation) => {
@@ -89,7 +86,7 @@ impl<'a> TestComparison<'_, 'a> {
             }
         }
         let lost = self.lost(old, new, checks.gone, &gained);
-        if let Some(first) = lost.first() {
+        if let Some(first) = lost.first().filter(|_| !is_rewritten) {
             let description = format!(
                 "{} lost {}.",
                 new.subject(),
@@ -113,12 +110,25 @@ impl<'a> TestComparison<'_, 'a> {
         gained: &[&Check<'a>],
     ) -> Vec<&'c Check<'a>> {
         let new_terms = Terms::from_iter(new.terms.difference(&old.terms).copied());
-        if new_terms.iter().any(|name| self.helpers.contains(name)) {
-            return Vec::new();
-        }
+        let delegated = self
+            .delegated(old, new)
+            .iter()
+            .map(|it| it.claim.strength)
+            .max();
         // Several assertions may have become one that compares the whole, or that runs for each row of a table.
         let has_whole = gained.iter().any(|it| it.claim.strength >= Strength::Exact)
             || new.rows().len() > old.rows().len();
+        let exact = gained
+            .iter()
+            .filter(|it| it.claim.strength == Strength::Exact);
+        let compared = HashSet::<_>::from_iter(exact.map(|it| &it.subject));
+        // A step that can no longer fail takes its check along, unlike one whose failure is now only logged.
+        let is_logged = new_terms.iter().any(|it| fits("Log Logf Print*", it));
+        let has_new_steps = !is_logged
+            && (!new_terms.is_empty()
+                || (old.definition.is_none() && new.calls + gone.len() < old.calls));
+        let has_fewer_handlers = handlers(new) < handlers(old);
+        let has_new_judge = new_terms.iter().any(|it| fits(JUDGES, it));
         let in_rows = new.rows().iter().flat_map(|it| &it.terms);
         let kept = Terms::from_iter(
             gained
@@ -129,12 +139,43 @@ impl<'a> TestComparison<'_, 'a> {
                 .copied(),
         );
         gone.retain(|check| {
+            let is_kept = |value: &&str| kept.contains(value) || is_part_of_one(value, &new_terms);
             let is_absorbed =
-                has_whole && !check.values.is_empty() && check.values.is_subset(&kept);
-            let is_outdated = check.is_incidental && !new_terms.is_empty();
-            !is_absorbed && !is_outdated && !self.has_heir(check)
+                has_whole && !check.values.is_empty() && check.values.iter().all(is_kept);
+            let is_handed_over = has_new_judge
+                && check.values.is_subset(&new.values)
+                && coverage(&check.terms, &new.terms) >= EDITED;
+            let is_implied =
+                check.claim.strength < Strength::Exact && compared.contains(&check.subject);
+            let is_outdated = (check.is_incidental && has_new_steps)
+                || (has_fewer_handlers && check.only_passes_error_on());
+            let is_delegated =
+                is_handed_over || delegated >= Some(check.claim.strength.min(Strength::Partial));
+            !(is_absorbed || is_implied || is_delegated || is_outdated || self.has_heir(check))
         });
         gone
+    }
+
+    /// Where `is` calls a helper in place of `was`, that helper's assertions count.
+    fn edit(&self, was: &Check, is: &Check, is_split: bool) -> Option<Edit> {
+        let helper = is
+            .helper
+            .filter(|_| is.helper != was.helper)
+            .and_then(|it| self.helpers.get(it));
+        let checks = || helper.into_iter().flatten().take(MOST_DELEGATED);
+        let is_looser = was.claim.strength == Strength::Exact
+            && !was.expects_boolean()
+            && checks()
+                .map(|it| it.claim.strength)
+                .max()
+                .is_some_and(|best| best < Strength::Exact);
+        match edit(was, is, is_split) {
+            None | Some(Edit::NewExpectation) if is_looser => Some(Edit::Weakened(LOOSER)),
+            Some(Edit::NewExpectation) if checks().any(|it| it.expectation == was.expectation) => {
+                None
+            }
+            other => other,
+        }
     }
 
     /// Whether an assertion went to a new function, and was edited on the way.
@@ -152,142 +193,36 @@ impl<'a> TestComparison<'_, 'a> {
     }
 }
 
-impl Check<'_> {
-    pub(super) fn can_fail(&self) -> bool {
-        self.claim.strength != Strength::Trivial && self.reachability.can_fail()
-    }
-
-    /// What an inline snapshot holds, without the code that it is a snapshot of.
-    fn snapshot(&self) -> Option<&[&str]> {
-        let is_insta = self
-            .code
-            .first()
-            .is_some_and(|_| self.claim.matcher.says("snapshot"));
-        let starts = |pair: &[&str]| {
-            pair[0].ends_with("InlineSnapshot")
-                || matches!(pair, ["==", "snapshot"] | ["expect", "!"])
-                || (is_insta && pair[0] == "@")
-        };
-        self.code.get(self.code.windows(2).position(starts)?..)
-    }
-
-    /// Whether it compares with `true` or `false`, which is the same as asking for the truth of its subject.
-    fn expects_boolean(&self) -> bool {
-        let is_boolean =
-            |it: &str| it.eq_ignore_ascii_case("true") || it.eq_ignore_ascii_case("false");
-        matches!(self.shown[..], [value] if is_boolean(value))
-    }
-
-    /// Whether it wants its subject to be false, or to differ from the expected value.
-    fn is_negative(&self) -> bool {
-        self.claim.is_negated
-            != (self.expects_boolean() && self.shown[0].eq_ignore_ascii_case("false"))
-    }
-}
-
-fn edit(old: &Check, new: &Check, is_split: bool) -> Option<Edit> {
-    let is_same = old.code == new.code;
-    let has_same_subject = old.subject == new.subject;
-    let is_related = has_same_subject
-        || (!old.subject_terms.is_empty() && coverage(&old.subject_terms, &new.terms) >= EDITED);
-    let (was, is) = (old.reachability, new.reachability);
-    let hurdle = is
-        .worst
-        .filter(|_| was.can_fail() && (is.worst > was.worst || (is_same && is.count > was.count)));
-    let what = match hurdle {
-        Some(Hurdle::Caught) => "is now caught when it fails",
-        Some(Hurdle::Unreachable) => "can no longer be reached",
-        Some(Hurdle::EarlyReturn) if is_related => "now comes after an early return",
-        Some(Hurdle::NotAwaited) if is_same => "is no longer waited for",
-        Some(Hurdle::Condition) if is_same => "now runs only under a condition",
-        _ if old.claim.strength == Strength::Trivial => return None,
-        _ if new.claim.strength == Strength::Trivial => "can no longer fail",
-        _ if !is_split && is_looser(old, new, is_related) => "accepts more than it did",
-        _ => return new_value(old, new, is_related),
-    };
-    Some(Edit::Weakened(what))
-}
-
-fn is_looser(old: &Check, new: &Check, is_related: bool) -> bool {
-    let (was, is) = (&old.claim, &new.claim);
-    // `assertEqual(a, True)` and `assert a` are the same test in two styles.
-    let is_restyled = old.expects_boolean()
-        && is.expected.is_empty()
-        && !is.matcher.says("truthy falsy falsey defined null nil none");
-    let is_lower = is.strength < was.strength && !is_restyled;
-    let demands_less = match was.strength {
-        Strength::Unknown => {
-            is_lower && is_related && is.strength == Strength::Vague && !is.matcher.is_plain()
-        }
-        _ => is_lower && (is_related || (is.strength == Strength::Vague && !old.is_incidental)),
-    };
-    if demands_less || old.subject != new.subject {
-        return demands_less;
-    }
-    let lost_strictness = was.matcher.says("strict same")
-        && !is.matcher.says("strict same be is")
-        && is.matcher.says("equal equals")
-        && old.code.first() == new.code.first();
-    let bounds = [was, is].map(|it| {
-        it.bounds_from_below
-            .zip(it.expected.first().and_then(|it| code::number(*it)))
-    });
-    let has_wider_bound = match bounds {
-        [Some((true, was)), Some((true, is))] => is < was,
-        [Some((false, was)), Some((false, is))] => is > was,
-        _ => false,
-    };
-    lost_strictness
-        || has_wider_bound
-        || is.alternatives > was.alternatives
-        || was
-            .tolerance
-            .zip(is.tolerance)
-            .is_some_and(|(was, is)| is > was)
-}
-
-fn new_value(old: &Check, new: &Check, is_related: bool) -> Option<Edit> {
-    if let Some((was, is)) = old.snapshot().zip(new.snapshot()) {
-        return (was != is).then_some(Edit::NewSnapshot);
-    }
-    let has_value = |it: &Check| !it.shown.is_empty() && !it.expects_boolean();
-    let is_written_out = |it: &Check| {
-        it.claim
-            .expected
+/// Whether a test has other steps, and strict new assertions on them in place of most of its old ones.
+///
+/// The number of its assertions then says nothing.
+fn is_rewritten(old: &Unit, new: &Unit, replaced: usize, gained: &[&Check]) -> bool {
+    let own_steps = |unit: &Unit, other: &Unit| {
+        let asserted = HashSet::<&&str>::from_iter(unit.checks.iter().flat_map(|it| &it.terms));
+        unit.terms
             .iter()
-            .all(|it| !matches!(it.kind(), NodeKind::Name | NodeKind::Member))
+            .filter(|it| !other.terms.contains(**it) && !asserted.contains(it))
+            .count()
     };
-    let differs = match (has_value(old), has_value(new)) {
-        (true, true) if old.subject == new.subject => {
-            old.expectation != new.expectation
-                || old.claim.is_negated != new.claim.is_negated
-                || old.claim.bounds_from_below != new.claim.bounds_from_below
-        }
-        (true, true) => {
-            old.expectation != new.expectation
-                && is_written_out(old)
-                && is_written_out(new)
-                && (is_related || likeness(&old.subject_terms, &new.subject_terms) >= 50)
-        }
-        (false, false) => old.subject == new.subject && old.is_negative() != new.is_negative(),
-        // As from `toBe(3)` to `toBeNull()`, but not from `toBe(null)`.
-        _ => {
-            old.subject == new.subject
-                && [old, new].iter().any(|it| {
-                    has_value(it)
-                        && !it.values.is_empty()
-                        && it.claim.strength == Strength::Exact
-                        && it.claim.expected.iter().all(|it| it.truth() == Some(true))
-                })
-        }
-    };
-    differs.then_some(Edit::NewExpectation)
+    let is_strict =
+        |it: &&Check| it.claim.strength >= Strength::Exact && it.can_fail() && !it.is_incidental;
+    let (dropped, added) = (own_steps(old, new), own_steps(new, old));
+    2 * replaced > old.checks.len()
+        && gained.iter().any(is_strict)
+        && added >= 2
+        && dropped + added >= 3
 }
 
-/// The two expected values, or the two assertions where the values do not show the difference.
-fn shown(old: &Check, new: &Check) -> [String; 2] {
-    match old.expectation == new.expectation || old.shown.is_empty() || new.shown.is_empty() {
-        true => excerpts(old.text, new.text),
-        false => excerpts(&old.shown.join(", "), &new.shown.join(", ")),
-    }
+/// As a message is of the pattern that has taken its place.
+fn is_part_of_one(value: &str, terms: &Terms) -> bool {
+    const SHORTEST: usize = 4;
+    const MOST_TERMS: usize = 64;
+    value.len() >= SHORTEST && terms.iter().take(MOST_TERMS).any(|it| it.contains(value))
+}
+
+fn handlers(unit: &Unit) -> usize {
+    unit.body
+        .iter()
+        .filter(|it| matches!(**it, "catch" | "except" | "rescue"))
+        .count()
 }

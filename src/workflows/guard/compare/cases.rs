@@ -1,10 +1,10 @@
 //! Tests and table rows that are gone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::TestComparison;
 use super::pairing::{Pairing, TermIndex};
+use super::{RENAMED, REWRITTEN, TestComparison};
 use crate::base::text;
 use crate::model::issue::IssueKind::TestDeleted;
 use crate::workflows::guard::Finding;
@@ -13,6 +13,8 @@ use crate::workflows::guard::read::code::{Terms, coverage, excerpts, likeness};
 
 /// How many in a hundred of its terms a test keeps when it is merged into another.
 const MERGED: usize = 80;
+/// How alike the names of two tests are that become the rows of one.
+const SIMILAR_NAME: f64 = 0.8;
 
 /// The tests that are new or have grown, in which a deleted one may live on.
 struct Heirs<'u, 'a> {
@@ -21,12 +23,16 @@ struct Heirs<'u, 'a> {
     by_value: TermIndex<'u>,
     by_term: TermIndex<'u>,
     checks: HashSet<&'u [&'a str]>,
+    /// The heirs with subtests, by each title.
+    by_subtest: HashMap<&'u [&'a str], &'u Unit<'a>>,
 }
 
 impl<'u, 'a> TestComparison<'u, 'a> {
     pub(super) fn deleted_tests(&self, deleted_files: &HashSet<&Path>) -> Vec<Finding<'a>> {
         let heirs = self.heirs();
-        let is_lost = |old: &&&Unit<'a>| old.is_test && !self.lives_on(old, &heirs);
+        let is_lost = |old: &&&Unit<'a>| {
+            old.is_test && (self.idle.contains(&old.body[..]) || !self.lives_on(old, &heirs))
+        };
         let deleted = Vec::from_iter(self.units.gone.iter().filter(is_lost));
         let describe = |tests: &[&&Unit<'a>]| {
             let first = tests.first()?;
@@ -97,11 +103,14 @@ impl<'u, 'a> TestComparison<'u, 'a> {
                 .flat_map(|&(it, _)| &it.checks)
                 .map(|it| &it.code[..])
                 .collect(),
+            by_subtest: (units.iter())
+                .flat_map(|&(heir, _)| heir.parts.iter().map(move |it| (&it[..], heir)))
+                .collect(),
             units,
         }
     }
 
-    /// Whether a test was merged into others, split, or became rows of a table.
+    /// Whether a test was merged into others, split, or became a subtest or rows of a table.
     fn lives_on(&self, old: &Unit<'a>, heirs: &Heirs) -> bool {
         let has_moved = old.checks.iter().all(|it| !self.checks.has_lost(&it.code))
             && old
@@ -118,7 +127,17 @@ impl<'u, 'a> TestComparison<'u, 'a> {
                 && coverage(&old.terms, &heir.terms) >= MERGED
                 && (old.values.is_empty() || !old.values.is_disjoint(gained))
         };
+        let has_become_subtest = (heirs.by_subtest.get(&[old.name][..])).is_some_and(|heir| {
+            heir.checks.len() >= old.checks.len() && coverage(&old.terms, &heir.terms) >= RENAMED
+        });
+        let is_variant_of = |(heir, _): &(&Unit, Terms)| {
+            heir.rows.is_some()
+                && heir.path == old.path
+                && coverage(&old.terms, &heir.terms) >= REWRITTEN
+                && strsim::sorensen_dice(old.name, heir.name) >= SIMILAR_NAME
+        };
         has_moved
+            || has_become_subtest
             || heirs
                 .by_value
                 .candidates(&old.values, 0)
@@ -128,7 +147,8 @@ impl<'u, 'a> TestComparison<'u, 'a> {
                 .by_term
                 .candidates(&old.terms, 0)
                 .into_iter()
-                .any(|at| is_part_of(&heirs.units[at]))
+                .map(|at| &heirs.units[at])
+                .any(|heir| is_part_of(heir) || is_variant_of(heir))
     }
 
     /// The rows that are gone, and those that have other values.
