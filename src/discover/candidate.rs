@@ -251,7 +251,12 @@ impl Search<'_> {
             return Ok(Err(loss));
         }
         let mut calls: Vec<RunnerCall> = tree.runner_calls().cloned().collect();
+        let all = calls.len();
         calls.retain(|call| !scaffold::has_no_tests(call, self.inventory));
+        // A runner fails where it finds no test, so a fan-out of our own must not start it there.
+        if standing == OriginRank::Convention && calls.len() < all {
+            return Ok(Err(WhyRejected::NoTestFiles));
+        }
         calls
             .retain(|call| standing != OriginRank::Ci || !scaffold::is_stale(call, self.inventory));
         if calls.is_empty() {

@@ -8,7 +8,7 @@ use super::{aside, xcode};
 use crate::base::files;
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind;
-use crate::runners::{TestFile, javascript, signs};
+use crate::runners::{PathPattern, RunnerCall, TestFile, javascript, signs};
 use crate::source::language::Language;
 use crate::source::language::test_files::{self, is_test};
 
@@ -131,6 +131,21 @@ impl RepoFiles {
     pub fn enters(&self, folder: &Path) -> bool {
         let mut way = folder.ancestors().take_while(|dir| *dir != self.root);
         folder.starts_with(&self.root) && way.all(|dir| may_hold_tests(dir, &self.root))
+    }
+
+    /// Whether `call` is aimed at tests in folders that were not entered: hidden ones, a `website` and the like.
+    pub fn has_passed_by(&self, call: &RunnerCall) -> bool {
+        call.roots().into_iter().all(|path| {
+            let pattern = PathPattern::new(path);
+            let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
+            let inside = folder.strip_prefix(&self.root).unwrap_or(Path::new(""));
+            let is_hidden = (inside.iter()).any(|name| name.as_encoded_bytes().starts_with(b"."));
+            let is_run = |file: &Path| pattern.matches(file) && test_files::is_named_as_test(file);
+            let mut entries = ignore::Walk::new(folder).take(MAX_ENTRIES).flatten();
+            folder.starts_with(&self.root)
+                && (is_hidden || !self.enters(folder))
+                && entries.any(|entry| is_run(entry.path()))
+        })
     }
 
     pub fn under<'a>(

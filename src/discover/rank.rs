@@ -65,6 +65,7 @@ fn beats(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> boo
             || adds_a_program(challenger, holder)
             || reaches_more_files(challenger, holder)
             || says_it_at_once(challenger, holder)
+            || is_seen_to_test(challenger, holder, inventory)
             || is_the_safer_equal(challenger, holder)
             || spares_an_install(challenger, holder, inventory))
 }
@@ -138,6 +139,16 @@ fn reaches_more_files(challenger: &Assessed, holder: &Assessed) -> bool {
     is_clearly_more
         && is_unfiltered
         && (!replaces_whole || (more.is_superset(fewer) && runs_its_tools()))
+}
+
+/// Whether a known runner has the tests, where CI calls a script that is seen to run none of them.
+fn is_seen_to_test(challenger: &Assessed, holder: &Assessed, inventory: &RepoFiles) -> bool {
+    holder.standing == OriginRank::Ci
+        && holder.is_opaque()
+        && holder.credit(inventory).is_empty()
+        && challenger.found.dir == holder.found.dir
+        && !challenger.is_opaque()
+        && !challenger.credit(inventory).is_empty()
 }
 
 /// Whether one command does what CI spreads over several steps.

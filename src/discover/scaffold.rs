@@ -1,12 +1,13 @@
 //! Tells a runner that has no tests to run, as a project's template leaves it, from a suite.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::credit;
 use super::inventory::RepoFiles;
 use crate::base::files;
 use crate::base::words::lists;
-use crate::runners::RunnerCall;
+use crate::runners::{RunnerCall, signs};
 use crate::source::language::{INSTALLED, Language, test_files};
 
 /// With more sources than this, they are not all read, and some may be tests.
@@ -53,13 +54,32 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
 /// Whether `call`, a line of CI, gets to none of the tests that its folder has in its language.
 /// A template wrote it for another runner, or the tests have moved.
 pub fn is_stale(call: &RunnerCall, inventory: &RepoFiles) -> bool {
-    let is_seen_whole =
-        |it: &Language| matches!(it, Language::Python | Language::Ruby | Language::Php);
-    let language = call.runner.and(call.language).filter(is_seen_whole);
-    language.is_some_and(|language| inventory.under(call.dir(), language).next().is_some())
-        && call.command.scope.dir_is_known
-        && !call.selection.paths.iter().any(|path| path.exists())
-        && credit::of(std::slice::from_ref(call), &inventory.files).is_empty()
+    let has_tests = |it: &Language| inventory.under(call.dir(), *it).next().is_some();
+    let language = call.runner.and(call.language).filter(has_tests);
+    call.command.scope.dir_is_known
+        && match language {
+            Some(Language::Python | Language::Ruby | Language::Php) => {
+                !call.selection.paths.iter().any(|path| path.exists())
+                    && credit::of(std::slice::from_ref(call), &inventory.files).is_empty()
+            }
+            Some(built @ (Language::Go | Language::Jvm | Language::Rust)) => {
+                !finds_a_manifest(call, built, inventory)
+            }
+            _ => false,
+        }
+}
+
+/// Whether `call` starts inside a project in `language`, or has a path that may lead to one.
+fn finds_a_manifest(call: &RunnerCall, language: Language, inventory: &RepoFiles) -> bool {
+    let is_manifest = |name: &OsStr| {
+        let name = name.to_string_lossy();
+        Language::of_manifest(&name) == Some(language) || signs::is_manifest(&name)
+    };
+    let mut projects = (call.dir().ancestors()).filter(|dir| inventory.is_project(dir));
+    let words = call.command.arguments().iter();
+    let mut values = words.filter_map(|word| word.text.rsplit('=').next());
+    projects.any(|dir| !files::entries_named(dir, is_manifest).is_empty())
+        || values.any(|value| call.dir().join(value).exists())
 }
 
 /// An empty file is a test that is about to be written.

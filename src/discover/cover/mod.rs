@@ -275,7 +275,9 @@ impl<'s, 'a> Cover<'s, 'a> {
         let held = self.held_back.iter().flat_map(|(held, _)| &held.calls);
         let settled: Vec<RunnerCall> = self.runner_calls().chain(held).cloned().collect();
         let is_first_here = !settled.iter().any(|call| call.command.scope.dir == *dir);
+        let is_own = candidate.standing <= OriginRank::Part;
         let is_evident = |call: &RunnerCall| match (call.runner, credit::own_file(call)) {
+            (Some(_), _) if is_own && inventory.has_passed_by(call) => true,
             (Some(runner), _) if call.selection.paths.is_empty() => {
                 call.is_end_to_end() && runner.profile().imports.is_empty()
             }

@@ -119,6 +119,9 @@ pub fn defines_tests(file: &Path) -> bool {
             "//! assert",
         ],
         Some(Language::Jvm) => &["Test", "Spec", "Suite"],
+        Some(Language::Ruby) if file.iter().any(|folder| folder == "support") => {
+            &["def test", "test \"", "test '", "describe"]
+        }
         _ => return true,
     };
     has_a_mark(file, marks)

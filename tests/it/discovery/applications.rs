@@ -271,3 +271,82 @@ fn an_e2e_folder_runs_if_its_tests_start_the_application_themselves() {
     );
     plans(&repo, &[PYTEST], &[]);
 }
+
+#[test]
+fn a_script_of_the_project_brings_in_tests_from_a_folder_that_does_not_count() {
+    let repo = repo(&[
+        ("tests/test_a.py", PY_TEST),
+        ("tests/test_b.py", PY_TEST),
+        ("pyproject.toml", ""),
+        ("website/test/a.test.js", NODE_TEST),
+    ]);
+    repo.dir("website").scripts(&[("test", "node --test")]);
+    plans(&repo, &[PYTEST], &[]);
+    let root = r#"{"workspaces": ["website"], "scripts": {"test": "npm test -w website"}}"#;
+    plans(repo.file("package.json", root), &[PYTEST, "npm test"], &[]);
+
+    let hidden = super::repo(&[("a.test.js", JS_TEST), (".ci/b.test.js", NODE_TEST)]);
+    hidden.scripts(&[
+        ("test", "jest"),
+        ("test:scripts", "node --test .ci/*.test.js"),
+    ]);
+    plans(&hidden, &["npm test", "npm run test:scripts"], &[]);
+}
+
+#[test]
+fn react_scripts_runs_nothing_outside_src() {
+    let repo = repo(&[
+        ("src/App.test.js", JS_TEST),
+        ("functions/package.json", "{}"),
+        ("functions/a.test.js", NODE_TEST),
+    ]);
+    repo.scripts(&[("test", "react-scripts test")]);
+    plans(&repo, &["CI=true npm test", "functions: node --test"], &[]);
+}
+
+#[test]
+fn a_fan_out_starts_no_runner_in_a_member_without_tests() {
+    let repo = repo(&[
+        ("package.json", r#"{"workspaces": ["api", "web"]}"#),
+        ("api/a.test.js", JS_TEST),
+        ("web/index.js", "export {};\n"),
+    ]);
+    repo.dir("api").scripts(&[("test", "jest")]);
+    repo.dir("web").scripts(&[("test", "jest")]);
+    plans(&repo, &["api: npm test"], &[]);
+    let whole = "npm test --workspaces --if-present";
+    plans(repo.file("web/b.test.js", JS_TEST), &[whole], &[]);
+}
+
+#[test]
+fn a_line_of_ci_that_starts_outside_every_module_is_stale() {
+    let repo = repo(&[("backend/go.mod", ""), ("backend/a_test.go", "")]);
+    repo.file(WORKFLOW, &workflow("go test -v ./..."));
+    plans(&repo, &["backend: go test ./..."], &[]);
+
+    let java = super::repo(&[("api/pom.xml", ""), ("api/src/test/ATest.java", "@Test")]);
+    java.file(WORKFLOW, &workflow("mvn -f api/pom.xml test"));
+    chooses(&java, "mvn -f api/pom.xml test");
+}
+
+#[test]
+fn a_script_of_ci_that_shows_no_tests_gives_way_to_the_runner() {
+    let repo = repo(&[
+        ("go.mod", ""),
+        ("a_test.go", ""),
+        ("ci/wait-for-tests.sh", "\"$WAITER\" /tmp/done\n"),
+    ]);
+    repo.file(WORKFLOW, &workflow("bash ci/wait-for-tests.sh"));
+    plans(&repo, &["go test ./..."], &[]);
+}
+
+#[test]
+fn a_helper_of_rspec_that_is_named_as_a_test_is_no_suite() {
+    let repo = repo(&[
+        ("Gemfile", "gem 'rspec'\n"),
+        ("Rakefile", ""),
+        ("spec/a_spec.rb", "RSpec.describe Cart do\nend\n"),
+        ("spec/support/rack_test.rb", "def app\n  Shop\nend\n"),
+    ]);
+    plans(&repo, &["bundle exec rspec"], &[]);
+}

@@ -36,7 +36,7 @@ pub const REACT_SCRIPTS: Jest = Jest {
         faults: &[],
         hooks: &[],
         events: "react-scripts",
-        enters: super::has_no_test_script,
+        enters: |_, _| true,
         ..PROFILE
     },
     watches_by_default: true,
@@ -134,8 +134,9 @@ impl Runner for Jest {
 
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
         if !self.is(&JEST) {
-            // The settings of a wrapper such as react-scripts are not seen.
-            return Box::new(|file| call.reaches(file));
+            // react-scripts gives Jest settings of its own, with `src` as the only root.
+            let sources = call.dir().join("src");
+            return Box::new(move |file| file.path.starts_with(&sources) && call.reaches(file));
         }
         patterns::read(call).into_filter(call)
     }
