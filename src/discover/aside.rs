@@ -49,7 +49,7 @@ pub fn is_the_application(folder: &Path, root: &Path) -> bool {
         !files::entries_named(dir, is_manifest).is_empty()
     };
     let mut above = (folder.ancestors().skip(1)).take_while(|dir| dir.starts_with(root));
-    (folder.ends_with("demo") || folder.ends_with("website"))
+    lists("demo example sample website", &files::name_of(folder))
         && is_project(folder)
         && !above.any(is_project)
         && !mentions(

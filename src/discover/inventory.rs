@@ -77,8 +77,12 @@ impl RepoFiles {
                 folders.insert(folder());
             }
             xcode_files.extend(lists(xcode::FILE_NAMES, &name).then(|| path.to_owned()));
-            other_tests.extend(OtherTest::of(path, root));
-            match Language::of(path).filter(|_| is_test(path, root)) {
+            let other = OtherTest::of(path, root);
+            // A name with a placeholder is that of a generator's template.
+            let is_ours =
+                !name.contains("{{") && other.as_ref().is_none_or(OtherTest::may_run_alone);
+            other_tests.extend(other);
+            match Language::of(path).filter(|_| is_ours && is_test(path, root)) {
                 Some(language) if test_files::is_look_alike(path) => {
                     look_alikes.push(test_file(path, language, root))
                 }

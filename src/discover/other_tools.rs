@@ -20,6 +20,8 @@ struct Tool {
     signs: &'static str,
     reason: Reason,
     by_hand: Option<&'static str>,
+    /// A file above the tests which shows that they belong to a plug-in, and run only inside its host.
+    plug_in_file: Option<&'static str>,
 }
 
 const fn tool(
@@ -35,7 +37,14 @@ const fn tool(
         signs,
         reason,
         by_hand,
+        plug_in_file: None,
     }
+}
+
+const fn host(name: &'static str, plug_in_file: &'static str, signs: &'static str) -> Tool {
+    let mut host = tool(name, "**/test_*.py", signs, Reason::Services, None);
+    host.plug_in_file = Some(plug_in_file);
+    host
 }
 
 #[rustfmt::skip]
@@ -57,6 +66,8 @@ static TOOLS: &[Tool] = &[
     tool("Lua", "**/{spec,test,tests}/**/*_spec.lua", "busted nvim lua luajit luarocks", Reason::NoCommand, None),
     tool("R", "**/testthat/test*.R", "R Rscript", Reason::NoCommand, None),
     tool("Solidity", "**/test/**/*.t.sol", "forge hardhat", Reason::NoCommand, None),
+    host("Odoo", "__manifest__.py", "odoo odoo-bin"),
+    host("Frappe", "modules.txt", "bench"),
 ];
 
 static GLOBS: LazyLock<Vec<Glob>> = LazyLock::new(|| {
@@ -77,11 +88,18 @@ impl OtherTest {
         let inside = path.strip_prefix(root).ok()?;
         // Flutter's template writes this one.
         let is_template = inside.ends_with("RunnerTests/RunnerTests.swift");
-        let at = GLOBS.iter().position(|glob| glob.is_match(inside))?;
+        let lies_above = |name| (inside.ancestors()).any(|dir| root.join(dir).join(name).is_file());
+        let (tool, _) = (TOOLS.iter().zip(&*GLOBS)).find(|(tool, glob)| {
+            glob.is_match(inside) && tool.plug_in_file.is_none_or(lies_above)
+        })?;
         (!is_template).then(|| Self {
             path: path.to_owned(),
-            tool: &TOOLS[at],
+            tool,
         })
+    }
+
+    pub fn may_run_alone(&self) -> bool {
+        self.tool.plug_in_file.is_none()
     }
 
     /// Whether `code` names its tool, the file itself or its folder.

@@ -77,7 +77,11 @@ fn filled(text: &str, moves: &[(usize, PathBuf)]) -> String {
     for (at, _) in text.match_indices(ROOT) {
         let (_, dir) = &moves[moves.partition_point(|(start, _)| *start <= at) - 1];
         filled.push_str(&text[done..at]);
-        filled.push_str(&way(Path::new(ROOT), dir));
+        // From outside the checkout, the way back is known only to CI.
+        filled.push_str(&match dir.starts_with(ROOT) {
+            true => way(Path::new(ROOT), dir),
+            false => format!("${{{}}}", VARIABLES[0]),
+        });
         done = at + ROOT.len();
     }
     filled + &text[done..]

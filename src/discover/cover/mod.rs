@@ -203,7 +203,14 @@ impl<'s, 'a> Cover<'s, 'a> {
             let is_own = |index: &usize| inventory.files[*index].project.as_ref() == dir;
             return &near.filter(is_own).collect::<Files>() - &self.helpers;
         }
-        let gain = &self.missed & credit;
+        let mut gain = &self.missed & credit;
+        // What runs inside Docker and its like is credited by guess, and so with helpers too.
+        if candidate.host.is_some() {
+            let path = |index: &usize| &inventory.files[*index].path;
+            gain.retain(|at| {
+                test_files::is_surely_test(path(at)) || test_files::shows_a_test(path(at))
+            });
+        }
         // A script that is pointed at some files knows better than we do what they are.
         let names_them = |call: &RunnerCall| !call.selection.paths.is_empty();
         let is_trusted = candidate.standing != OriginRank::Convention

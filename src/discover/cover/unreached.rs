@@ -64,6 +64,7 @@ impl Cover<'_, '_> {
                 Some(lost.candidate.dir.as_path()) == project && is_refused(&lost.reason)
             });
         let may_be_run = near.iter().any(|chosen| chosen.is_opaque())
+            && needs::need_of_files(&tests, root).is_none()
             && !tests.iter().any(|test| is_for_a_known_runner(test));
         let is_set_apart = needs::need_of_files(&tests, root).is_some()
             || needs::lie_in_wide_folders(&tests, root)
@@ -94,8 +95,9 @@ fn makes_a_suite(test: &TestFile, root: &Path) -> bool {
     let folder = test.path.parent().unwrap_or(root);
     let inside = files::relative(folder, root);
     let is_in_test_folder = mentions(&inside.to_string_lossy(), test_files::FOLDERS);
-    let is_named = test_files::is_surely_test(&test.path);
     let shows_one = || test_files::shows_a_test(&test.path);
+    let is_named =
+        test_files::is_surely_test(&test.path) || (test.written_for.is_some() && shows_one());
     if test.project.is_some() {
         let is_likely =
             is_in_test_folder || test.end_to_end || test.language != Language::JavaScript;

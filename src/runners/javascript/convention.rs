@@ -54,7 +54,7 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
         return Ok(Vec::new());
     }
     let is_for_it = |test: &TestFile| match test.written_for {
-        Some(runner) => runner == profile.name(),
+        Some(_) => imports(test, profile, folder),
         None => {
             usage.package.is_some()
                 && test.end_to_end == profile.end_to_end
@@ -90,7 +90,9 @@ fn on_its_files(
     Some(Convention::usual(command, &own.first()?.path))
 }
 
-/// Whether `test` is of the project in `folder` itself, and imports this runner.
+/// Whether `test` is of the project in `folder` itself, and imports this runner for its tests.
 fn imports(test: &TestFile, profile: &Profile, folder: &ProjectFolder) -> bool {
-    test.project.as_deref() == Some(folder.root) && test.written_for == Some(profile.name())
+    test.project.as_deref() == Some(folder.root)
+        && test.written_for == Some(profile.name())
+        && (test_files::is_named_as_test(&test.path) || test_files::shows_a_test(&test.path))
 }

@@ -107,6 +107,7 @@ pub fn defines_tests(file: &Path) -> bool {
             "assert",
             "expect(",
             "t.",
+            "Deno.test",
             "node:test",
         ],
         Some(Language::Python) => &["def test", "class Test", "TestCase", "assert "],
@@ -188,17 +189,16 @@ pub fn calls_a_server(text: &str) -> bool {
         && !mentions(&text.replace(".patch(", ""), STAND_INS)
 }
 
+/// Whether the JavaScript in `file` declares a test. A script may import `node:test` for its mocks alone.
+fn calls_a_runner(file: &Path) -> bool {
+    has_a_mark(file, &["it(", "test(", "describe(", "suite(", "Deno.test"])
+        || (has_a_mark(file, &["node:test"]) && !has_a_mark(file, &["{ mock }", "{mock}"]))
+}
+
 /// Whether the text of `file`, whatever its name, has what a test looks like.
 pub fn shows_a_test(file: &Path) -> bool {
     let marks: &[&str] = match Language::of(file) {
-        Some(Language::JavaScript) => &[
-            "it(",
-            "test(",
-            "describe(",
-            "suite(",
-            "Deno.test",
-            "node:test",
-        ],
+        Some(Language::JavaScript) => return calls_a_runner(file),
         Some(Language::Python) => &["def test", ">>> ", "load_tests"],
         Some(Language::Jvm) => &["@Test", "junit", "testng", "kotest", "spock"],
         Some(Language::DotNet) => &["[Fact", "[Theory", "[Test", "Expecto"],

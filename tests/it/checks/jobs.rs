@@ -80,6 +80,19 @@ fn the_checkout_is_found_from_any_folder() {
 }
 
 #[test]
+fn a_step_that_leaves_the_checkout_gets_no_invented_way_back() {
+    let shop = project();
+    workflow(
+        &shop,
+        "  ci:\n    steps: [{run: cd / && eslint $GITHUB_WORKSPACE/web}]",
+    );
+    checks(&shop)
+        .exits(0)
+        .prints_text("ci has an unresolved expression");
+    assert_eq!(shop.logged(), ["cargo test"]);
+}
+
+#[test]
 fn a_matrix_or_a_caller_may_give_the_folder() {
     let shop = project();
     shop.script("../bin/eslint", "cat name >> \"$RAN_LOG\"")

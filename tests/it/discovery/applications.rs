@@ -350,3 +350,67 @@ fn a_helper_of_rspec_that_is_named_as_a_test_is_no_suite() {
     ]);
     plans(&repo, &["bundle exec rspec"], &[]);
 }
+
+#[test]
+fn an_example_with_no_project_around_it_is_the_application() {
+    let repo = repo(&[("example/go.mod", ""), ("example/a_test.go", "")]);
+    plans(&repo, &["example: go test ./..."], &[]);
+    repo.file("go.mod", "").file("a_test.go", "");
+    plans(&repo, &["go test ./..."], &[]);
+}
+
+#[test]
+fn tests_for_deno_without_a_manifest_are_named() {
+    let repo = repo(&[("functions/a_test.ts", "Deno.test('total', () => {});\n")]);
+    finds_nothing(&repo).says("in functions has no known command");
+}
+
+#[test]
+fn a_script_that_takes_only_mocks_from_node_is_no_suite() {
+    let script = "import { mock } from 'node:test';\nawait prisma.user.deleteMany();\n";
+    finds_nothing(&repo(&[
+        ("package.json", "{}"),
+        ("scripts/test-users.ts", script),
+    ]));
+}
+
+#[test]
+fn the_tests_of_a_plug_in_run_only_in_its_host() {
+    let odoo = repo(&[
+        ("desk/__manifest__.py", "{}"),
+        ("desk/tests/test_a.py", PY_TEST),
+    ]);
+    finds_nothing(&odoo).says("1 Odoo test file in desk/tests needs services");
+    let frappe = repo(&[
+        ("desk/modules.txt", "Desk"),
+        ("desk/api/test_a.py", PY_TEST),
+    ]);
+    finds_nothing(&frappe).says("1 Frappe test file in desk/api needs services");
+}
+
+#[test]
+fn a_script_for_a_browser_is_named_beside_the_scripts_that_run() {
+    let browser = "const { chromium } = require('playwright');\ntest('opens', () => {});\n";
+    let repo = repo(&[
+        ("tests/sums.js", "assert(1);\n"),
+        ("tests/page.js", browser),
+    ]);
+    repo.scripts(&[("test:sums", "node tests/sums.js")]);
+    plans(&repo, &["npm run test:sums"], &["needs a browser"]);
+}
+
+#[test]
+fn helpers_and_templates_make_no_suite_for_docker() {
+    let makefile = "test:\n\tnpm test\ntest-docker:\n\tdocker compose run web npm test\n";
+    let repo = repo(&[
+        ("Makefile", makefile),
+        ("src/a.test.js", JS_TEST),
+        (
+            "src/test/handlers.js",
+            "export const all = (t) => t.get('/');\n",
+        ),
+        ("gen/{{name}}.test.js", JS_TEST),
+    ]);
+    repo.scripts(&[("test", "vitest run src")]);
+    plans(&repo, &["npm test"], &[]);
+}

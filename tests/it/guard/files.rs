@@ -170,3 +170,15 @@ fn a_test_does_not_live_on_in_its_subtests_once_nothing_runs_it() {
         &[("TestA", "testA", DELETED), ("TestA", "TestB", NONE)],
     );
 }
+
+#[test]
+fn a_test_in_a_function_that_nothing_calls_is_gone() {
+    let test = "it('adds', () => {\n  expect(total(1, 2)).toBe(3);\n});\n";
+    let declared = format!("function cartTests() {{\n{test}}}\n");
+    let called = format!("{declared}describe('cart', cartTests);\n");
+    judges(
+        "a.test.js",
+        test,
+        &[(test, &declared, DELETED), (test, &called, NONE)],
+    );
+}

@@ -74,9 +74,18 @@ pub fn findings<'a>(
     deleted: &HashSet<&Path>,
     failed: Option<&FailedTests>,
 ) -> Vec<Finding<'a>> {
-    let units = paired(before, after);
+    let mut units = paired(before, after);
     let uncalled = uncalled(&units.new, after);
-    let is_used = |unit: &&Unit| unit.is_test || !uncalled.contains(unit.name);
+    // A new file may be loaded for the function that it exports, under any name.
+    let old_files = HashSet::<_>::from_iter(before.iter().map(|it| it.path));
+    let is_stranded = |unit: &Unit| {
+        old_files.contains(unit.path) && unit.declared_in.is_some_and(|it| uncalled.contains(it))
+    };
+    let stranded = units.pairs.extract_if(.., |(_, new)| is_stranded(new));
+    units.gone.extend(stranded.map(|(old, _)| old));
+    units.new.retain(|unit| !is_stranded(unit));
+    let is_used =
+        |unit: &&Unit| !is_stranded(unit) && (unit.is_test || !uncalled.contains(unit.name));
     let (had, has) = (
         Vec::from_iter(before),
         Vec::from_iter(after.iter().filter(is_used)),
@@ -152,7 +161,7 @@ fn uncalled<'u, 'a>(new: &[&'u Unit<'a>], after: &'u [Unit<'a>]) -> HashSet<&'a 
     let mut names = HashSet::from_iter(functions.map(|it| it.name));
     for word in after
         .iter()
-        .flat_map(|unit| unit.body.iter().chain(&unit.terms))
+        .flat_map(|unit| unit.body.iter().chain(&unit.terms).chain(&unit.outer_names))
     {
         names.remove(word);
     }

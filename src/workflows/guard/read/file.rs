@@ -106,6 +106,11 @@ impl<'a> TestFile<'a> {
         }
         self.add_marks(&mut units, &homes, &bindings);
         if let Some(outside) = units.first_mut() {
+            let names = outline.root().tokens().filter(|it| it.is(NodeKind::Name));
+            outside.outer_names = (names
+                .filter(|it| home(*it) == Some(0))
+                .map(SyntaxNode::value))
+            .collect();
             outside
                 .terms
                 .extend(outside.checks.iter().flat_map(|it| &it.terms));
@@ -148,6 +153,8 @@ impl<'a> TestFile<'a> {
             homes.push(if is_own { units.len() } else { outer });
             if is_own {
                 let mut unit = Unit::new(self, Some(definition));
+                let around = units[outer].definition.filter(|it| it.kind == Function);
+                unit.declared_in = around.map(|it| &*it.name).filter(|it| !it.is_empty());
                 unit.follows = units.last().map_or("", |it| it.name);
                 unit.is_test &=
                     key(definition).is_none_or(|key| last.get(&key) == Some(&definition.node));

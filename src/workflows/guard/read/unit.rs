@@ -22,6 +22,10 @@ pub struct Unit<'a> {
     pub follows: &'a str,
     pub line: usize,
     pub is_test: bool,
+    /// The plain function that declares this test, and must be called for it to run.
+    pub declared_in: Option<&'a str>,
+    /// Of the file's own unit: the names in the code outside any test or function.
+    pub outer_names: Terms<'a>,
     pub body: Code<'a>,
     pub terms: Terms<'a>,
     pub values: Terms<'a>,
@@ -64,6 +68,8 @@ impl<'a> Unit<'a> {
             follows: "",
             line: definition.map_or(1, |it| it.line),
             is_test: definition.is_some_and(|it| it.kind == DefinitionKind::Test),
+            declared_in: None,
+            outer_names: Terms::new(),
             body: code::code(body),
             terms: code::terms(body),
             values: code::values(body),
