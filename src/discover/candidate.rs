@@ -14,6 +14,7 @@ use super::{
 use crate::base::error::InputError;
 use crate::base::words::mentions;
 use crate::base::{files, shell};
+use crate::project::manifest::package;
 use crate::runners::{CallSelection, Intent, NonTestCommand, RunnerCall, Step, StepKind, TestFile};
 use crate::source::language::{Language, test_files};
 
@@ -271,11 +272,19 @@ impl Search<'_> {
             .then(|| trial_script::need(&calls, &self.inventory.files, is_side_script))
             .flatten()
             .filter(|_| !is_ci_file(self.root, &found.file));
+        let has_side_effects = tree.doing(NonTestCommand::Provision).is_some()
+            || tree.doing(NonTestCommand::Rewrite).is_some()
+            || calls.iter().any(needs_a_plugin);
+        // Among package scripts, `check` is whatever is done before a commit.
+        let is_routine_before_commit = found.file.ends_with(package::FILE_NAME)
+            && found.command.ends_with(" check")
+            && (has_side_effects || calls.iter().any(RunnerCall::is_end_to_end));
         Ok(Ok(Assessed {
             found,
             host,
             standing: if calls.iter().all(is_left_over)
                 || host.is_some()
+                || is_routine_before_commit
                 || (trial_need.is_some() && is_side_script)
                 || (is_special && standing != OriginRank::Named)
             {
@@ -295,9 +304,7 @@ impl Search<'_> {
             starts_containers: tree.certain().any(starts_containers),
             credit: OnceCell::new(),
             call_needs: OnceCell::new(),
-            has_side_effects: tree.doing(NonTestCommand::Provision).is_some()
-                || tree.doing(NonTestCommand::Rewrite).is_some()
-                || calls.iter().any(needs_a_plugin),
+            has_side_effects,
             calls,
         }))
     }

@@ -66,7 +66,7 @@ static TOOLS: &[Tool] = &[
     tool("Lua", "**/{spec,test,tests}/**/*_spec.lua", "busted nvim lua luajit luarocks", Reason::NoCommand, None),
     tool("R", "**/testthat/test*.R", "R Rscript", Reason::NoCommand, None),
     tool("Solidity", "**/test/**/*.t.sol", "forge hardhat", Reason::NoCommand, None),
-    host("Odoo", "__manifest__.py", "odoo odoo-bin"),
+    host("Odoo", "__manifest__.py", "odoo odoo-bin oca_run_tests"),
     host("Frappe", "modules.txt", "bench"),
 ];
 

@@ -9,6 +9,7 @@ use crate::base::files;
 use crate::base::words::lists;
 use crate::runners::{RunnerCall, signs};
 use crate::source::language::{INSTALLED, Language, test_files};
+use crate::source::outline::Outline;
 
 /// With more sources than this, they are not all read, and some may be tests.
 const MAX_SOURCES: usize = 5000;
@@ -46,6 +47,11 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let sources: Vec<_> = sources.take(MAX_SOURCES).collect();
     let may_hold_tests = |file: &PathBuf| match test_files::is_test(file, dir) {
         true => !test_files::is_look_alike(file) && may_define_tests(file),
+        // Prose has such marks too: "2 test(s) failed".
+        false if language == Language::JavaScript => {
+            let declares = || Outline::read(file).is_none_or(|it| it.tests().next().is_some());
+            test_files::shows_a_test(file) && declares()
+        }
         false => test_files::shows_a_test(file),
     };
     (1..MAX_SOURCES).contains(&sources.len()) && !sources.iter().any(may_hold_tests)

@@ -32,6 +32,12 @@ pub fn passed_by(inventory: &RepoFiles, root: &Path, chosen: &[Assessed]) -> Opt
     (!left.is_empty()).then(|| LeftOut::of_tests(left, Reason::ByHand, None, root))
 }
 
+/// Whether `file` is named as a script that tests something, as `test-sums.js` is, and makes assertions.
+pub fn asserts(file: &Path) -> bool {
+    let has_one = |text: String| ASSERTIONS.iter().any(|mark| text.contains(mark));
+    files::name_of(file).starts_with("test-") && has_one(files::text_or_empty(file))
+}
+
 /// Why `calls` are for running by hand, if each is such a script. `tests` are the repo's test files.
 /// A side script is one that is not named as the whole suite.
 pub fn need(calls: &[RunnerCall], tests: &[TestFile], is_side_script: bool) -> Option<Reason> {

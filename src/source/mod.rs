@@ -5,7 +5,6 @@
 
 pub mod change;
 pub mod language;
-#[allow(dead_code, unused_imports)]
 pub mod outline;
 mod repo_state;
 

@@ -8,7 +8,7 @@ use crate::base::files;
 use crate::base::words::{lists, mentions};
 use crate::discover::aside::is_aside;
 use crate::discover::candidate::Assessed;
-use crate::discover::{Found, Reason, WhyRejected, needs};
+use crate::discover::{Found, Reason, WhyRejected, needs, trial_script};
 use crate::project::manifest::{package, read_json};
 use crate::runners::{TestFile, signs};
 use crate::source::language::{Language, test_files};
@@ -71,15 +71,21 @@ impl Cover<'_, '_> {
             || needs::are_named_as_wide(&tests);
         // Beside the tests of a runner, a file that shows none is a helper or a script.
         let is_passed_by = || tests.iter().any(|it| test_files::shows_a_test(&it.path));
-        if (is_partly_run && !is_set_apart && !is_passed_by())
-            || may_be_run
-            || (refused.is_none() && !tests.iter().any(|test| makes_a_suite(test, root)))
-        {
+        if (is_partly_run && !is_set_apart && !is_passed_by()) || may_be_run {
             return None;
         }
-        let refused = refused.filter(|_| !is_partly_run);
+        if !(refused.is_some() && is_passed_by()) && !tests.iter().any(|it| makes_a_suite(it, root))
+        {
+            let is_a_check = |test: &&TestFile| trial_script::asserts(&test.path);
+            return tests
+                .iter()
+                .any(is_a_check)
+                .then_some((Reason::ByHand, None));
+        }
+        let need = needs::need_of_files(&tests, root);
+        let refused = refused.filter(|_| !is_partly_run && need.is_none());
         let found = refused.map(|lost| lost.candidate.clone());
-        let reason = (needs::need_of_files(&tests, root))
+        let reason = need
             .or(refused.map(|lost| Reason::Refused(lost.reason.clone())))
             .or((is_partly_run || near.iter().any(|it| !it.is_opaque())).then_some(Reason::Apart));
         // Libraries in C are copied into a repo, tests and all.

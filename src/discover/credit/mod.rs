@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use unknown::own_file;
 
-use crate::base::words::{lists, name_parts};
+use crate::base::words::{lists, mentions, name_parts};
 use crate::runners::{PathPattern, Runner, RunnerCall, TestFile};
 use crate::source::language::Language;
 
@@ -46,6 +46,7 @@ fn of_runner(call: &RunnerCall, runner: &dyn Runner, files: &[TestFile]) -> Vec<
     let mut entered = BTreeMap::new();
     let is_taken = |&(_, file): &(usize, &TestFile)| {
         is_chosen(file)
+            && !is_switched_off(call, file)
             && call.nested_project(file).is_none_or(|project| {
                 let enters = || (runner.profile().enters)(call, project);
                 enters_all || *entered.entry(project.to_owned()).or_insert_with(enters)
@@ -54,6 +55,17 @@ fn of_runner(call: &RunnerCall, runner: &dyn Runner, files: &[TestFile]) -> Vec<
     (selected.into_iter().filter(is_taken))
         .map(|(index, _)| index)
         .collect()
+}
+
+/// Whether a variable, as in `TEST_TYPE=unit jest`, has the settings choose tests of another layer than `file`.
+fn is_switched_off(call: &RunnerCall, file: &TestFile) -> bool {
+    let inside = file.path.strip_prefix(call.dir()).unwrap_or(&file.path);
+    let other_layer = match mentions(&inside.to_string_lossy(), "integration") {
+        true => "unit",
+        false => "integration",
+    };
+    (call.command.scope.variables.iter())
+        .any(|it| mentions(&it.name, "type suite") && mentions(&it.value.text, other_layer))
 }
 
 /// Whether its paths are what a build makes of the test files.

@@ -104,11 +104,6 @@ impl Outline {
         &self.tree.comments
     }
 
-    /// The comments right above `definition` and among its attributes, with their markers.
-    pub fn comments_above(&self, definition: &Definition) -> &[Span] {
-        self.tree.comments_above(definition)
-    }
-
     pub fn tests(&self) -> impl Iterator<Item = &Definition> {
         (self.definitions.iter()).filter(|it| it.kind == DefinitionKind::Test)
     }

@@ -196,7 +196,7 @@ fn a_definition_spans_its_attributes_and_knows_the_comments_above() {
         assert_eq!(outline.text(&definition.span), whole);
         assert_eq!(outline.definition_at(definition.span.end - 1), Some(0));
         assert_eq!(outline.definition_at(0), None);
-        let comments = outline.comments_above(definition);
+        let comments = outline.tree.comments_above(definition);
         assert_eq!(comments.len(), 1 + usize::from(whole.contains("two")));
     }
 }

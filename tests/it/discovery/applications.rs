@@ -414,3 +414,56 @@ fn helpers_and_templates_make_no_suite_for_docker() {
     repo.scripts(&[("test", "vitest run src")]);
     plans(&repo, &["npm test"], &[]);
 }
+
+#[test]
+fn prose_about_tests_is_no_test() {
+    let page = "export const label = (n) => `${n} test(s) failed`;\n";
+    let repo = repo(&[("src/label.js", page)]);
+    finds_nothing(repo.scripts(&[("test", "vitest run")]));
+    chooses(repo.file("src/checks.js", JS_TEST), "npm test");
+}
+
+#[test]
+fn a_check_script_that_rewrites_gives_way_to_the_tests_in_it() {
+    let root = r#"{"workspaces": ["web"], "scripts": {"check": "npm run check -w web"}}"#;
+    let repo = repo(&[("package.json", root), ("web/a.test.js", JS_TEST)]);
+    repo.dir("web").scripts(&[
+        ("test", "vitest run"),
+        ("check", "prettier --write . && npm test"),
+    ]);
+    plans(&repo, &["npm test --workspaces --if-present"], &[]);
+}
+
+#[test]
+fn a_variable_that_selects_unit_tests_leaves_the_others_to_their_script() {
+    let repo = repo(&[
+        ("compose.yaml", ""),
+        ("src/a.spec.js", JS_TEST),
+        ("integration-tests/b.spec.js", JS_TEST),
+    ]);
+    repo.scripts(&[
+        ("test:unit", "TEST_TYPE=unit jest"),
+        ("test:integration", "TEST_TYPE=integration jest"),
+    ]);
+    let served = "needs services (by hand: npm run test:integration)";
+    plans(&repo, &["npm run test:unit"], &[served]);
+    std::fs::remove_file(repo.path.join("compose.yaml")).unwrap();
+    plans(
+        &repo,
+        &["npm run test:unit", "npm run test:integration"],
+        &[],
+    );
+}
+
+#[test]
+fn scripts_with_assertions_that_no_command_runs_are_named() {
+    let repo = repo(&[("package.json", "{}"), ("js/test-sums.js", "assert(1);\n")]);
+    finds_nothing(&repo).says("in js is for trying things by hand");
+}
+
+#[test]
+fn a_page_about_tests_is_no_suite_of_a_script_that_deploys() {
+    let repo = repo(&[("app/admin-tests.tsx", "export default 1;\n")]);
+    repo.scripts(&[("load-test:deploy", "wrangler deploy")]);
+    finds_nothing(&repo).never_says("test file in app");
+}
