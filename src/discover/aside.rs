@@ -41,6 +41,17 @@ pub fn is_aside(folder: &Path, root: &Path) -> bool {
     false
 }
 
+/// Whether `folder` lies where a repo stows copies and data: below `_archive`, or deep among its assets.
+/// A project may be built from there all the same, so its tests are named and not passed by.
+pub fn is_stowed(folder: &Path, root: &Path) -> bool {
+    let inside = files::relative(folder, root);
+    let names = Vec::from_iter(inside.iter().map(OsStr::to_string_lossy));
+    let is_private = |name: &str| name.starts_with('_') && !mentions(name, "test tests");
+    let above = names.split_last().map_or(&[][..], |(_, above)| above);
+    names.iter().any(|name| is_private(name))
+        || (above.iter().take_while(|name| *name != "src")).any(|it| lists("assets resources", it))
+}
+
 /// Whether `folder` is a project that has no other around it to show off, whatever its name suggests.
 /// Spring's generator calls every application `demo`.
 pub fn is_the_application(folder: &Path, root: &Path) -> bool {

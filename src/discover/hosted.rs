@@ -53,7 +53,8 @@ impl HostTool {
         let commands = operands.chain(arguments.values("--target --exit-code-from"));
         let says_tests = { commands }.flat_map(str::split_whitespace).any(|word| {
             let name = word.rsplit('/').next().unwrap_or(word);
-            promises_tests(name) || signs::is_runner(name) || mentions(name, "rspec phpunit")
+            let is_a_tool = signs::is_runner(name) || mentions(name, "rspec phpunit");
+            !word.contains("://") && (promises_tests(name) || is_a_tool)
         });
         let runs_them = match tool {
             Self::Docker => {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::other_tools::OtherTest;
 use super::{aside, xcode};
 use crate::base::files;
+use crate::base::git::listing;
 use crate::base::words::{lists, mentions};
 use crate::model::check_kind;
 use crate::runners::{PathPattern, RunnerCall, TestFile, javascript, signs};
@@ -43,29 +44,14 @@ pub struct RepoFiles {
 
 impl RepoFiles {
     pub fn of(root: &Path) -> Self {
-        let top = root.to_owned();
-        let walk = ignore::WalkBuilder::new(root)
-            .parents(false)
-            .ignore(false)
-            .git_global(false)
-            .git_exclude(false)
-            .filter_entry(move |entry| {
-                !entry.file_type().is_some_and(|kind| kind.is_dir())
-                    || may_hold_tests(entry.path(), &top)
-            })
-            .build();
         let mut manifests = BTreeSet::new();
         let mut folders = BTreeSet::from([root.to_owned()]);
         let mut projects = BTreeSet::new();
         let mut found = Vec::new();
         let (mut look_alikes, mut other_tests) = (Vec::new(), Vec::new());
         let mut xcode_files = Vec::new();
-        for entry in walk
-            .take(MAX_ENTRIES)
-            .flatten()
-            .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
-        {
-            let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        for path in &own_files(root) {
+            let name = files::name_of(path);
             let folder = || path.parent().unwrap_or(root).to_owned();
             let language =
                 signs::manifest_language(&name).filter(|_| !only_lists_tools(path, root));
@@ -112,10 +98,6 @@ impl RepoFiles {
                 _ => true,
             },
         );
-        found.sort_by(|a, b| a.path.cmp(&b.path));
-        look_alikes.sort_by(|a, b| a.path.cmp(&b.path));
-        other_tests.sort_by(|a, b| a.path.cmp(&b.path));
-        xcode_files.sort();
         Self {
             look_alikes,
             other_tests,
@@ -133,8 +115,7 @@ impl RepoFiles {
 
     /// Whether tests in `folder` would count.
     pub fn enters(&self, folder: &Path) -> bool {
-        let mut way = folder.ancestors().take_while(|dir| *dir != self.root);
-        folder.starts_with(&self.root) && way.all(|dir| may_hold_tests(dir, &self.root))
+        enters(folder, &self.root)
     }
 
     /// Whether `call` is aimed at tests in folders that were not entered: hidden ones, a `website` and the like.
@@ -143,11 +124,10 @@ impl RepoFiles {
             let pattern = PathPattern::new(path);
             let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
             let inside = folder.strip_prefix(&self.root).unwrap_or(Path::new(""));
-            let is_hidden = (inside.iter()).any(|name| name.as_encoded_bytes().starts_with(b"."));
             let is_run = |file: &Path| pattern.matches(file) && test_files::is_named_as_test(file);
             let mut entries = ignore::Walk::new(folder).take(MAX_ENTRIES).flatten();
             folder.starts_with(&self.root)
-                && (is_hidden || !self.enters(folder))
+                && (is_hidden(inside) || !self.enters(folder))
                 && entries.any(|entry| is_run(entry.path()))
         })
     }
@@ -161,6 +141,40 @@ impl RepoFiles {
             .iter()
             .filter(move |file| file.language == language && file.path.starts_with(dir))
     }
+}
+
+/// The files of the repo at `root`, less those in folders that hold no tests of its own.
+fn own_files(root: &Path) -> BTreeSet<PathBuf> {
+    let top = root.to_owned();
+    let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|it| it.is_dir());
+    let walk = ignore::WalkBuilder::new(root)
+        .parents(false)
+        .ignore(false)
+        .git_global(false)
+        .git_exclude(false)
+        .filter_entry(move |entry| !is_folder(entry) || may_hold_tests(entry.path(), &top))
+        .build();
+    let walked = (walk.take(MAX_ENTRIES).flatten()).filter(|entry| !is_folder(entry));
+    let has_rules = root.join(".gitignore").is_file();
+    let tracked = has_rules.then(|| listing::tracked_though_ignored(root).ok());
+    let tracked = tracked.flatten().into_iter().flatten();
+    let tracked = tracked
+        .filter(|file| !is_hidden(file))
+        .map(|it| root.join(it));
+    let is_own =
+        |file: &PathBuf| file.parent().is_some_and(|dir| enters(dir, root)) && file.is_file();
+    (walked.map(ignore::DirEntry::into_path))
+        .chain(tracked.filter(is_own).take(MAX_ENTRIES))
+        .collect()
+}
+
+fn is_hidden(path: &Path) -> bool {
+    (path.iter()).any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn enters(folder: &Path, root: &Path) -> bool {
+    let mut way = folder.ancestors().take_while(|dir| *dir != root);
+    folder.starts_with(root) && way.all(|dir| may_hold_tests(dir, root))
 }
 
 fn test_file(path: &Path, language: Language, root: &Path) -> TestFile {

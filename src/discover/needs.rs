@@ -226,6 +226,13 @@ pub fn need_of_files(tests: &[&TestFile], root: &Path) -> Option<Reason> {
     }
 }
 
+/// Whether `tests` create real infrastructure, with whatever credentials the machine has.
+pub fn deploy_to_a_cloud(tests: &[&TestFile]) -> bool {
+    !tests.is_empty()
+        && tests.iter().all(|test| test.language == Language::Go)
+        && texts(tests).all(|text| text.contains("gruntwork-io/terratest"))
+}
+
 pub fn needs_a_browser(call: &RunnerCall) -> bool {
     ["karma", "web-test-runner", "wtr", "ember", "testem"].contains(&call.command.program())
         || call

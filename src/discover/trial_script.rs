@@ -58,6 +58,10 @@ fn need_of_call(call: &RunnerCall, tests: &[TestFile], is_side_script: bool) -> 
     }
     let text = files::text_or_empty(&script);
     let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    // A handler at the end for a crash checks nothing.
+    let body = text.rsplit_once(".catch(").map_or(&*text, |(body, _)| body);
+    let body = body.replace("exit(0)", "");
+    let can_fail = FAILURES.iter().any(|mark| body.contains(mark));
     if test_files::calls_a_server(&text) {
         Some(Reason::Browser)
     } else if has(ASSERTIONS) || (!is_side_script && has(FAILURES) && !has(&["dotenv"])) {
@@ -65,6 +69,6 @@ fn need_of_call(call: &RunnerCall, tests: &[TestFile], is_side_script: bool) -> 
     } else if uses_a_service(&text) || has(REACHING_OUT) {
         Some(Reason::Services)
     } else {
-        (has(PRINTING) && !has(FAILURES)).then_some(Reason::ByHand)
+        (has(PRINTING) && !can_fail).then_some(Reason::ByHand)
     }
 }

@@ -72,6 +72,16 @@ pub fn tracked(root: &Path, patterns: &[&str]) -> Result<Vec<PathBuf>, GitError>
     paths(git(root).args(["ls-files", "-z", "--"]).args(patterns))
 }
 
+/// The tracked files that a `.gitignore` matches, and that a walk by those rules so passes by.
+pub fn tracked_though_ignored(root: &Path) -> Result<Vec<PathBuf>, GitError> {
+    let kinds = [
+        "--cached",
+        "--ignored",
+        "--exclude-per-directory=.gitignore",
+    ];
+    paths(git(root).args(["ls-files", "-z"]).args(kinds))
+}
+
 /// The symbolic links in the index.
 pub fn links(root: &Path) -> Result<Vec<PathBuf>, GitError> {
     Ok(staged(root, "120000")?

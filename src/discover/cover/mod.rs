@@ -5,7 +5,7 @@ mod unreached;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::aside::is_aside;
+use super::aside::{is_aside, is_stowed};
 use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
 use super::credentials::CredentialedTests;
@@ -89,7 +89,8 @@ impl<'s, 'a> Cover<'s, 'a> {
     /// What keeps `candidate` from running, even as the repo's only suite.
     fn bar(&self, candidate: &Assessed) -> Option<Reason> {
         let credit = candidate.credit(self.search.inventory);
-        let needs_secrets = self.credentialed.are_run_by(candidate, credit);
+        let needs_secrets = self.credentialed.are_run_by(candidate, credit)
+            || needs::deploy_to_a_cloud(&self.tests(credit));
         let is_believed = || {
             (candidate.standing == OriginRank::Named && candidate.found.dir == self.search.root)
                 || (self.search.ci_lines.iter()).any(|it| it.found.is_same(&candidate.found))
@@ -97,6 +98,10 @@ impl<'s, 'a> Cover<'s, 'a> {
         (candidate.host.map(Reason::Host))
             .or(needs_secrets.then_some(Reason::Secrets))
             .or_else(|| candidate.trial_need.clone().filter(|_| !is_believed()))
+            .or_else(|| {
+                let is_stowed = is_stowed(&candidate.found.dir, self.search.root);
+                (is_stowed && !is_believed()).then_some(Reason::Apart)
+            })
             .or_else(|| self.search.need_of_bundle(candidate))
             .or_else(|| self.search.need_of_widening(candidate))
     }

@@ -6,6 +6,7 @@
 mod unknown;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 pub use unknown::own_file;
 
@@ -27,7 +28,12 @@ pub fn of(calls: &[RunnerCall], files: &[TestFile]) -> BTreeSet<usize> {
 
 fn of_runner(call: &RunnerCall, runner: &dyn Runner, files: &[TestFile]) -> Vec<usize> {
     let dir = &call.command.scope.dir;
-    let patterns: Vec<PathPattern> = call.roots().into_iter().map(PathPattern::new).collect();
+    let searched = searched_folders(call);
+    let roots = match searched.is_empty() {
+        true => call.roots(),
+        false => searched.iter().map(PathBuf::as_path).collect(),
+    };
+    let patterns: Vec<PathPattern> = roots.into_iter().map(PathPattern::new).collect();
     let in_language = || {
         let all = files.iter().enumerate();
         all.filter(|(_, file)| call.may_run(file.language))
@@ -55,6 +61,14 @@ fn of_runner(call: &RunnerCall, runner: &dyn Runner, files: &[TestFile]) -> Vec<
     (selected.into_iter().filter(is_taken))
         .map(|(index, _)| index)
         .collect()
+}
+
+/// The folders in which the shell looks for its files, as in `node --test $(find src -name '*.test.js')`.
+fn searched_folders(call: &RunnerCall) -> Vec<PathBuf> {
+    let searches =
+        (call.command.arguments().iter()).filter_map(|it| it.text.strip_prefix("$(find "));
+    let folders = searches.flat_map(|rest| rest.split(' ').take_while(|it| !it.starts_with('-')));
+    folders.map(|it| call.command.scope.path(it)).collect()
 }
 
 /// Whether a variable, as in `TEST_TYPE=unit jest`, has the settings choose tests of another layer than `file`.

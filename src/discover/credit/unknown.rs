@@ -7,6 +7,7 @@ use crate::base::files;
 use crate::base::words::{has_name, lists, mentions};
 use crate::command::promises_tests;
 use crate::discover::hosted::HostTool;
+use crate::model::check_kind::END_TO_END;
 use crate::runners::javascript::test_script;
 use crate::runners::{RunnerCall, TestFile, profiles, signs};
 use crate::source::language::Language;
@@ -123,6 +124,7 @@ pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         if Some(&file.path) == script.as_ref() || named.contains(&file.path) {
             true
         } else if !file.path.starts_with(dir)
+            || (file.end_to_end && !is_named && !mentions(&text, END_TO_END))
             || !(is_named || (named.is_empty() && (enters_packages || !has_own_suite(file))))
         {
             false

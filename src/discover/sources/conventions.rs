@@ -89,6 +89,7 @@ fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
     const COMMANDS: &[(&str, &str, &str)] = &[
         ("Package.swift", "Tests", "swift test"),
         ("build.sbt", "src/test", "sbt test"),
+        ("build.sbt", "test", "sbt test"),
         ("project.clj", "test", "lein test"),
         ("pubspec.yaml", "test", "dart test"),
         ("foundry.toml", "test", "forge test"),

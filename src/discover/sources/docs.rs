@@ -41,7 +41,10 @@ pub fn suggestions(search: &mut Search) -> Result<Vec<Found>, InputError> {
                         && command.contains("test")
                 }
             };
+            // A code block may hold a list or a sentence.
+            let is_prose = command.starts_with(|c: char| c.is_ascii_digit() || "-*".contains(c));
             if is_new
+                && !is_prose
                 && search
                     .assess(found.clone(), OriginRank::Part)
                     .is_ok_and(may_test)

@@ -30,9 +30,9 @@ const DATA_FOLDERS: [&str; 7] = [
     "Library/Application Support",
 ];
 
-/// Tools keep downloads and builds in these, or in folders below them. Those are keyed by content, and so are no state.
+/// Tools keep downloads, builds and their own settings in these, or in folders below them. None of that is the tests' state.
 const TOOL_FOLDERS: &str = ".cache .config .local Library .bun .cargo .gem .gradle .m2 .npm .nuget .rustup .yarn \
-    bazel deno go go-build jest node node_modules pip pnpm site-packages uv yarn __pycache__";
+    bazel composer deno go go-build hatch jest node node_modules pip pnpm pypoetry site-packages uv virtualenv yarn __pycache__";
 
 /// The top-level folders in which no project keeps data.
 const SYSTEM_FOLDERS: &str = "bin dev etc lib lib64 proc run sbin sys usr";

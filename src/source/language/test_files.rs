@@ -200,7 +200,16 @@ pub fn shows_a_test(file: &Path) -> bool {
     let marks: &[&str] = match Language::of(file) {
         Some(Language::JavaScript) => return calls_a_runner(file),
         Some(Language::Python) => &["def test", ">>> ", "load_tests"],
-        Some(Language::Jvm) => &["@Test", "junit", "testng", "kotest", "spock"],
+        Some(Language::Jvm) => &[
+            "@Test",
+            "junit",
+            "testng",
+            "kotest",
+            "spock",
+            "scalatest",
+            "specs2",
+            "munit",
+        ],
         Some(Language::DotNet) => &["[Fact", "[Theory", "[Test", "Expecto"],
         Some(Language::Ruby) => &["RSpec.describe", "def test_"],
         Some(Language::Php) => &["TestCase", "function test", "it(", "test("],

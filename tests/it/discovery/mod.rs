@@ -17,6 +17,7 @@ mod ranking;
 mod recipes;
 mod safer;
 mod scripts;
+mod strays;
 mod suites;
 mod suites_for_real;
 mod task_managers;

@@ -1,0 +1,91 @@
+//! Things that look like a suite and must not run, and suites that are easy to lose beside them.
+
+use super::{JS_TEST, PY_TEST, PYTEST, WORKFLOW, finds_nothing, plans, repo, workflow};
+
+const APART: &str = "is kept apart from the project's everyday tests";
+
+#[test]
+fn tracked_tests_count_whatever_git_is_told_to_ignore() {
+    let repo = repo(&[("go.mod", ""), ("a_test.go", "")]);
+    repo.commit()
+        .file(".gitignore", "/*\n")
+        .file("scratch/go.mod", "")
+        .file("scratch/a_test.go", "");
+    plans(&repo, &["go test ./..."], &[]);
+}
+
+#[test]
+fn a_project_that_is_stowed_away_is_named_and_not_run() {
+    for folder in ["_archive/old", "tools/assets/skill"] {
+        let repo = repo(&[("api/pyproject.toml", ""), ("api/tests/test_a.py", PY_TEST)]);
+        repo.file(&format!("{folder}/test_b.py"), PY_TEST);
+        plans(&repo, &[&format!("api: {PYTEST}")], &[APART]);
+    }
+    let phoenix = repo(&[("assets/a.test.js", JS_TEST)]);
+    phoenix.dir("assets").scripts(&[("test", "jest")]);
+    plans(&phoenix, &["assets: npm test"], &[]);
+}
+
+#[test]
+fn tests_that_deploy_to_a_cloud_never_run() {
+    let terratest = "import \"github.com/gruntwork-io/terratest/modules/terraform\"\n";
+    let repo = repo(&[
+        ("a.test.js", JS_TEST),
+        ("infra/go.mod", ""),
+        ("infra/a_test.go", terratest),
+    ]);
+    repo.scripts(&[("test", "jest")]);
+    plans(&repo, &["npm test"], &["in infra needs secrets"]);
+}
+
+#[test]
+fn a_script_that_fails_only_if_it_crashes_is_for_trying_things() {
+    let script = "post().then(() => { console.log('sent'); process.exit(0); })\n\
+        .catch(() => process.exit(1));\n";
+    let repo = repo(&[
+        ("src/a.test.js", JS_TEST),
+        ("scripts/test-tweet.js", script),
+    ]);
+    repo.scripts(&[
+        ("test", "jest src"),
+        ("test:tweet", "node scripts/test-tweet.js"),
+    ]);
+    plans(&repo, &["npm test"], &["is for trying things by hand"]);
+}
+
+#[test]
+fn an_unknown_program_is_not_trusted_with_end_to_end_tests() {
+    let repo = repo(&[("src/a.spec.js", JS_TEST), ("e2e/b.spec.js", JS_TEST)]);
+    repo.scripts(&[("test", "run-script-os test"), ("test:e2e", "jest e2e")]);
+    plans(&repo, &["npm test"], &["(by hand: npm run test:e2e)"]);
+}
+
+#[test]
+fn a_runner_gets_only_the_files_that_find_looks_for() {
+    let test = "require('node:test')('total', () => {});\n";
+    let repo = repo(&[("engine/a.test.js", test), ("src/b.test.js", test)]);
+    repo.scripts(&[("test", "node --test $(find engine -name '*.test.js')")]);
+    let plan = super::plan(&repo).to_string();
+    assert!(plan.contains("1 JavaScript test file in src"), "{plan}");
+}
+
+#[test]
+fn play_keeps_its_tests_at_the_top() {
+    let spec = "import org.scalatest._\nclass CartSpec\n";
+    let repo = repo(&[("build.sbt", ""), ("test/CartSpec.scala", spec)]);
+    plans(&repo, &["sbt test"], &[]);
+}
+
+#[test]
+fn the_name_of_a_database_makes_no_suite() {
+    let repo = repo(&[("go.mod", ""), ("a_test.go", "")]);
+    let migrate = "docker run migrate -database postgres://db/shop_test up";
+    repo.file(WORKFLOW, &workflow(migrate));
+    plans(&repo, &["go test ./..."], &[]);
+}
+
+#[test]
+fn a_list_in_a_code_block_is_not_suggested() {
+    let readme = "```\n3. Test health check\n- test: adding tests\n```\n";
+    finds_nothing(&repo(&[("README.md", readme)])).never_says("It may be");
+}
