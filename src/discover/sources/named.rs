@@ -59,7 +59,7 @@ pub fn propose<'a>(
     let is_plain = |name: &str| {
         mentions(name, "test tests unit unittest unittests spec") && !mentions(name, COVERAGE_WORDS)
     };
-    parts.sort_by_key(|name| !is_plain(name));
+    parts.sort_by_key(|name| (!is_plain(name), !mentions(name, "unit")));
     let has_plain_part = parts
         .iter()
         .any(|name| is_plain(name) && !mentions(name, SPECIAL_WORDS));

@@ -15,7 +15,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::base::files;
 use crate::base::git::listing;
 use crate::base::platform::Reached;
-use crate::base::words::lists;
+use crate::base::words::{lists, mentions};
 use crate::plan::Job;
 use crate::source::language::Language;
 
@@ -31,7 +31,7 @@ const DATA_FOLDERS: [&str; 7] = [
 ];
 
 /// Tools keep downloads, builds and their own settings in these, or in folders below them. None of that is the tests' state.
-const TOOL_FOLDERS: &str = ".cache .config .local Library .bun .cargo .gem .gradle .m2 .npm .nuget .rustup .yarn \
+const TOOL_FOLDERS: &str = ".cache .config .local Library .bun .cargo .gem .m2 .npm .nuget .rustup .yarn \
     bazel composer deno go go-build hatch jest node node_modules pip pnpm pypoetry site-packages uv virtualenv yarn __pycache__";
 
 /// The top-level folders in which no project keeps data.
@@ -75,7 +75,11 @@ pub fn written_files(job: &Job, ours: &[PathBuf], since: SystemTime) -> Vec<Path
         let overlaps = |root: &PathBuf| root.starts_with(&place) || place.starts_with(root);
         !ours.iter().any(overlaps)
     };
-    let is_data = |entry: &DirEntry| !lists(TOOL_FOLDERS, &files::name_of(entry.path()));
+    let is_data = |entry: &DirEntry| {
+        let name = files::name_of(entry.path());
+        // CI often moves Gradle's home, under a name such as `gradle-cache`.
+        !lists(TOOL_FOLDERS, &name) && !mentions(&name, "gradle")
+    };
     let is_new = |entry: &DirEntry| {
         let modified = entry.path().metadata().and_then(|it| it.modified());
         entry.file_type().is_file() && modified.is_ok_and(|time| time >= since)
