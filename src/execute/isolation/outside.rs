@@ -108,9 +108,10 @@ fn named_places(job: &Job) -> BTreeSet<PathBuf> {
     let folders = (home.flat_map(|home| DATA_FOLDERS.map(|it| home.join(it))))
         .chain(temporary.map(PathBuf::from));
     let entries = Vec::from_iter(folders.unique().flat_map(|it| files::entries(&it)));
-    // The code may add the ending to a name.
+    // The code may add the ending to a name. But `tmp.X7fQ` is any program's, from `mktemp`.
     let by_name = (entries.iter())
         .flat_map(|it| chain(it.file_name(), it.file_prefix()).map(move |name| (name, it)))
+        .filter(|(name, _)| *name != "tmp")
         .into_group_map();
 
     // A variable may name a file anywhere, as `sqlite:////srv/shop.db` does.

@@ -58,7 +58,8 @@ impl Dir {
 
     /// Makes `body` run before the checks. `$run` counts the runs from 1, and `$side` is `old` at the base.
     fn before_checks(&self, body: &str) -> &Self {
-        let count = r#"echo "run as $(id -u)" >> "$RAN_LOG"; run=$(grep -c ^run "$RAN_LOG"); side=$(cat side)"#;
+        let count = r#"echo "run as $(id -u)" >> "$RAN_LOG"; run=1
+            until mkdir "$RAN_LOG-$run" 2>/dev/null; do run=$((run + 1)); done; side=$(cat side)"#;
         self.script("prepare", &format!("set -e; {count}\n{body}"))
             .suite("./prepare && node --test")
             .file("side", "old")
@@ -347,7 +348,7 @@ fn no_hook_runs_that_the_package_manager_skips() {
         ("yarn test", ".npmrc", IGNORES, true),
     ] {
         let repo = node_shop();
-        let logs = |name: &str| format!(r#"touch "$RAN_LOG" && echo {name} >> "$RAN_LOG""#);
+        let logs = |name: &str| format!(r#"touch -m "$RAN_LOG" && echo {name} >> "$RAN_LOG""#);
         repo.suite(command)
             .scripts(&[
                 ("prepretest", &logs("never")),

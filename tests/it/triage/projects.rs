@@ -74,7 +74,7 @@ impl Runner {
             Self::Pytest => (format!("tests/test_{stem}.py"), "import os, rules", PYTHON),
             Self::Go => (
                 format!("{stem}_test.go"),
-                "package shop\nimport (\"os\"; \"strings\"; \"testing\")",
+                "package shop\nimport (\"os\"; \"testing\")",
                 GO,
             ),
             Self::Cargo => (format!("tests/{stem}.rs"), "use std::io::Write;", RUST),
@@ -88,25 +88,26 @@ impl Runner {
     }
 }
 
+// A folder marks a test's first run. Reading the log would share state with the base, and so excuse nothing.
 const JAVASCRIPT: &str = r"test('NAME', () => {
   const fs = require('fs');
   fs.appendFileSync(process.env.RAN_LOG, 'NAME\n');
-  const isFirst = fs.readFileSync(process.env.RAN_LOG, 'utf8').split('flaky').length === 2;
+  const isFirst = fs.mkdirSync(process.env.RAN_LOG + '-NAME', { recursive: true }) !== undefined;
   if (!require('../rules').holds('NAME') || ('NAME' === 'flaky' && isFirst)) throw Error('it does not hold');
 });
 ";
 
 const PYTHON: &str = r"def test_NAME():
     with open(os.environ['RAN_LOG'], 'a') as log: log.write('NAME\n')
-    is_first = open(os.environ['RAN_LOG']).read().count('flaky') == 1
+    is_first = not os.path.exists(os.environ['RAN_LOG'] + '-NAME')
+    os.makedirs(os.environ['RAN_LOG'] + '-NAME', exist_ok=True)
     assert rules.holds('NAME') and not ('NAME' == 'flaky' and is_first)
 ";
 
 const GO: &str = r#"func Test_NAME(t *testing.T) {
     log, _ := os.OpenFile(os.Getenv("RAN_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
     log.WriteString("NAME\n")
-    all, _ := os.ReadFile(os.Getenv("RAN_LOG"))
-    isFirst := strings.Count(string(all), "flaky") == 1
+    isFirst := os.Mkdir(os.Getenv("RAN_LOG")+"-NAME", 0o755) == nil
     if !Holds("NAME") || (t.Name() == "Test_flaky" && isFirst) { t.Fatal("it does not hold") }
 }
 "#;
@@ -115,7 +116,7 @@ const RUST: &str = r#"#[test]
 fn NAME() {
     let log = std::env::var("RAN_LOG").unwrap();
     std::fs::File::options().append(true).create(true).open(&log).unwrap().write_all(b"NAME\n").unwrap();
-    let is_first = std::fs::read_to_string(&log).unwrap().matches("flaky").count() == 1;
+    let is_first = std::fs::create_dir(log + "-NAME").is_ok();
     assert!(shop::holds("NAME") && !("NAME" == "flaky" && is_first));
 }
 "#;

@@ -176,3 +176,19 @@ stop = 'rm "$HOME/served"'
         .file("answer", "never");
     is_doubted(&repo, "kept, which today's code wrote");
 }
+
+#[test]
+#[ignore = "needs node"]
+fn what_another_program_keeps_in_a_folder_from_mktemp_is_not_shared() {
+    let other = tempfile::Builder::new().prefix("tmp.").tempdir().unwrap();
+    // This stands in for the other program. It is no source file, so the project does not name the folder.
+    let folder = other.path().display();
+    let busy = format!("f=\"{folder}\"; echo a >> \"$f/log\"; cat \"$f/log\"");
+    let repo = super::with_old_failure("./busy && node --test");
+    repo.script("busy", &busy)
+        .file("paths.js", "exports.scratch = '/tmp/shop';\n")
+        .commit()
+        .git(&["branch", "-f", "main"]);
+    let analysed = repo.file("rules.js", super::HARMLESS).triage(&[]);
+    analysed.judges("old", "pre-existing").ran.exits(0);
+}
