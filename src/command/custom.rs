@@ -7,7 +7,7 @@ use crate::runners::{
 use crate::source::language::Language;
 
 /// What is done around tests.
-pub(super) const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install start stop serve \
+pub(super) const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install create start restart stop serve \
     server download fetch copy update watch bench benchmark fuzz lint types typings typecheck format fmt style docs report env environment up down";
 
 /// Whether `name` promises tests, rather than something that is done around them.

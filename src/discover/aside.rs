@@ -41,32 +41,45 @@ pub fn is_aside(folder: &Path, root: &Path) -> bool {
     false
 }
 
-/// Whether `folder` lies where a repo stows copies and data: below `_archive`, or deep among its assets.
-/// A project may be built from there all the same, so its tests are named and not passed by.
+/// Whether `folder` lies where a repo stows copies and data, as below `_archive` or deep among its assets, or is the
+/// website of a project. It may be the repo's own work all the same, so its tests are named and not passed by.
 pub fn is_stowed(folder: &Path, root: &Path) -> bool {
     let inside = files::relative(folder, root);
     let names = Vec::from_iter(inside.iter().map(OsStr::to_string_lossy));
     let is_private = |name: &str| name.starts_with('_') && !mentions(name, "test tests");
     let above = names.split_last().map_or(&[][..], |(_, above)| above);
+    // No CI reads such a file this deep, so it came with a copy of another repo.
+    let is_a_copy = above.len() > 1 && folder.join(".travis.yml").is_file();
     names.iter().any(|name| is_private(name))
         || (above.iter().take_while(|name| *name != "src")).any(|it| lists("assets resources", it))
+        || is_a_copy
+        || (folder.ends_with("website") && lies_in_a_project(folder, root))
 }
 
-/// Whether `folder` is a project that has no other around it to show off, whatever its name suggests.
-/// Spring's generator calls every application `demo`.
+/// Whether `folder` is an application, whatever its name suggests: a website that is not made of documents, or an
+/// example with no project around it to show off. Spring's generator calls every application `demo`.
 pub fn is_the_application(folder: &Path, root: &Path) -> bool {
-    let is_project = |dir: &Path| {
-        let is_manifest = |name: &OsStr| Language::of_manifest(&name.to_string_lossy()).is_some();
-        !files::entries_named(dir, is_manifest).is_empty()
+    let is_named_so = match &*files::name_of(folder) {
+        "website" => true,
+        "demo" | "example" | "sample" => !lies_in_a_project(folder, root),
+        _ => false,
     };
-    let mut above = (folder.ancestors().skip(1)).take_while(|dir| dir.starts_with(root));
-    lists("demo example sample website", &files::name_of(folder))
+    is_named_so
         && is_project(folder)
-        && !above.any(is_project)
         && !mentions(
             &files::text_or_empty(&folder.join("package.json")),
             DOCS_GENERATORS,
         )
+}
+
+fn is_project(dir: &Path) -> bool {
+    let is_manifest = |name: &OsStr| Language::of_manifest(&name.to_string_lossy()).is_some();
+    !files::entries_named(dir, is_manifest).is_empty()
+}
+
+fn lies_in_a_project(folder: &Path, root: &Path) -> bool {
+    let above = folder.ancestors().skip(1);
+    (above.take_while(|dir| dir.starts_with(root))).any(is_project)
 }
 
 fn is_named_aside(folder: &Path, name: &str) -> bool {

@@ -5,7 +5,7 @@ use super::{CheckScope, CommandSource, Job, NotRun, NotRunReason, PlanEntry};
 use crate::base::error::InputError;
 use crate::base::{files, shell};
 use crate::discover::Found;
-use crate::discover::checks::{Check, Finder, Obstacle, Stage};
+use crate::discover::checks::{Check, CheckStage, Finder, Obstacle};
 use crate::model::check_kind::CheckKind;
 use crate::project::config;
 
@@ -77,7 +77,7 @@ impl FullSuite<'_> {
         &mut self,
         mut job: Job,
         finder: &mut Finder,
-    ) -> Result<(Stage, PlanEntry), InputError> {
+    ) -> Result<(CheckStage, PlanEntry), InputError> {
         if let CommandSource::Discovered(file) = &job.suite.source {
             let chosen = Found {
                 secrets: job.command().env.clone(),
@@ -112,7 +112,7 @@ impl FullSuite<'_> {
         Ok((job.suite.kind.into(), PlanEntry::Job(Box::new(job))))
     }
 
-    fn entry(&mut self, check: Check, source: CommandSource) -> (Stage, PlanEntry) {
+    fn entry(&mut self, check: Check, source: CommandSource) -> (CheckStage, PlanEntry) {
         let stage = check.stage();
         let Check {
             name,

@@ -56,8 +56,8 @@ impl Check {
         }
     }
 
-    pub fn stage(&self) -> Stage {
-        Stage {
+    pub fn stage(&self) -> CheckStage {
+        CheckStage {
             kind: if self.follows_build {
                 self.kind.max(CheckKind::Build)
             } else {
@@ -70,13 +70,13 @@ impl Check {
 
 /// Runs start in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Stage {
+pub struct CheckStage {
     kind: CheckKind,
     /// It is of an earlier kind, and waits for all of this one.
     is_postponed: bool,
 }
 
-impl From<CheckKind> for Stage {
+impl From<CheckKind> for CheckStage {
     fn from(kind: CheckKind) -> Self {
         Self {
             kind,

@@ -160,7 +160,7 @@ pub fn expand(finder: &mut Finder, mut check: Check) -> Result<Vec<Check>, Input
     let (mut checks, mut others) = (Vec::new(), Vec::new());
     for hook in hooks {
         match of_hook(finder, &config, hook, &repo_files)? {
-            Hook::Checks(kind, command) => {
+            PreCommitHook::Checks(kind, command) => {
                 checks.push(Check::new(
                     id(hook),
                     kind,
@@ -168,8 +168,8 @@ pub fn expand(finder: &mut Finder, mut check: Check) -> Result<Vec<Check>, Input
                     None,
                 ));
             }
-            Hook::HasNoFiles => {}
-            Hook::NeedsPreCommit => others.push(id(hook)),
+            PreCommitHook::HasNoFiles => {}
+            PreCommitHook::NeedsPreCommit => others.push(id(hook)),
         }
     }
     let does_more = !judge::kinds(&tree).is_empty();
@@ -185,7 +185,7 @@ fn id(hook: &Value) -> &str {
     hook["id"].as_str().unwrap_or_default()
 }
 
-enum Hook {
+enum PreCommitHook {
     Checks(CheckKind, String),
     HasNoFiles,
     NeedsPreCommit,
@@ -196,11 +196,11 @@ fn of_hook(
     config: &Value,
     hook: &Value,
     repo_files: &[PathBuf],
-) -> Result<Hook, InputError> {
+) -> Result<PreCommitHook, InputError> {
     let entry = hook["entry"].as_str();
     let linter = LINTERS.iter().find(|linter| lists(linter.ids, id(hook)));
     let Some(start) = entry.or(linter.map(|linter| linter.command)) else {
-        return Ok(Hook::NeedsPreCommit);
+        return Ok(PreCommitHook::NeedsPreCommit);
     };
     let arguments = match (hook.get("args"), linter) {
         _ if start.contains("sh -c ") => String::new(),
@@ -217,7 +217,7 @@ fn of_hook(
         .filter(|word| !word.is_empty() && !lists(FIXING, word))
         .collect();
     let Some(mut command) = installed(&words.join(" "), finder.root) else {
-        return Ok(Hook::NeedsPreCommit);
+        return Ok(PreCommitHook::NeedsPreCommit);
     };
     let mut tree = finder.follow(&command, finder.root)?;
     let is_lone_formatter = matches!(tree.children(), [only] if only.children().is_empty()
@@ -233,24 +233,24 @@ fn of_hook(
     let is_check =
         judge::is_safe(&tree) && doubt::about(&tree, false).or(judge::needs(&tree)).is_none();
     let (Some(kind), true) = (kind, is_check) else {
-        return Ok(Hook::NeedsPreCommit);
+        return Ok(PreCommitHook::NeedsPreCommit);
     };
     // `bash -c` does not pass the files on.
     if hook["pass_filenames"] == false || start.contains("sh -c ") {
-        return Ok(Hook::Checks(kind, command));
+        return Ok(PreCommitHook::Checks(kind, command));
     }
     Ok(match paths(config, hook, linter, repo_files) {
-        Some(paths) if paths.is_empty() => Hook::HasNoFiles,
+        Some(paths) if paths.is_empty() => PreCommitHook::HasNoFiles,
         Some(paths) if paths.len() <= MAX_PATHS => {
             let words = paths
                 .iter()
                 .map(|path| path_word(&finder.root.join(path), finder.root));
-            Hook::Checks(
+            PreCommitHook::Checks(
                 kind,
                 format!("{command} {}", shell::join(&Vec::from_iter(words))),
             )
         }
-        _ => Hook::NeedsPreCommit,
+        _ => PreCommitHook::NeedsPreCommit,
     })
 }
 

@@ -74,8 +74,9 @@ impl Cover<'_, '_> {
         if (is_partly_run && !is_set_apart && !is_passed_by()) || may_be_run {
             return None;
         }
-        if !(refused.is_some() && is_passed_by()) && !tests.iter().any(|it| makes_a_suite(it, root))
-        {
+        let is_a_suite = tests.iter().any(|test| makes_a_suite(test, root))
+            || (refused.is_some() && is_passed_by());
+        if !is_a_suite {
             let is_a_check = |test: &&TestFile| trial_script::asserts(&test.path);
             return tests
                 .iter()

@@ -24,14 +24,14 @@ pub struct Services<'a> {
 #[derive(Default)]
 struct ServiceTable {
     /// In the order in which they were first needed.
-    slots: Vec<Arc<Slot>>,
+    slots: Vec<Arc<ServiceSlot>>,
     /// For each entry that has not finished, the folders of its services.
     wanted: BTreeMap<usize, BTreeSet<PathBuf>>,
     running: usize,
 }
 
 /// The first run that needs the service fills it, and the others wait for that.
-struct Slot {
+struct ServiceSlot {
     service: Service,
     instance: OnceLock<Instance>,
 }
@@ -39,7 +39,7 @@ struct Slot {
 /// The services that one run has.
 #[derive(Default)]
 pub struct Lease {
-    slots: Vec<Arc<Slot>>,
+    slots: Vec<Arc<ServiceSlot>>,
     /// The variables that name their ports.
     pub ports: BTreeMap<String, String>,
     /// Why the run cannot start.
@@ -104,12 +104,12 @@ impl<'a> Services<'a> {
         lease
     }
 
-    fn slot(&self, service: &Service) -> Arc<Slot> {
+    fn slot(&self, service: &Service) -> Arc<ServiceSlot> {
         let slots = &mut locked(&self.state).slots;
         if let Some(slot) = slots.iter().find(|slot| slot.service.is(service)) {
             return Arc::clone(slot);
         }
-        let slot = Arc::new(Slot {
+        let slot = Arc::new(ServiceSlot {
             service: service.clone(),
             instance: OnceLock::new(),
         });
@@ -128,8 +128,9 @@ impl<'a> Services<'a> {
             return Vec::new();
         }
         let ServiceTable { slots, wanted, .. } = &mut *state;
-        let is_idle =
-            |slot: &mut Arc<Slot>| !wanted.values().any(|dirs| dirs.contains(&slot.service.dir));
+        let is_idle = |slot: &mut Arc<ServiceSlot>| {
+            !wanted.values().any(|dirs| dirs.contains(&slot.service.dir))
+        };
         let idle: Vec<_> = slots.extract_if(.., is_idle).collect();
         (idle.iter().rev())
             .filter_map(|slot| slot.instance.get())

@@ -22,14 +22,14 @@ pub struct Justfile {
     exported: BTreeSet<String>,
     settings: BTreeMap<String, String>,
     aliases: BTreeMap<String, String>,
-    recipes: BTreeMap<String, Definition>,
+    recipes: BTreeMap<String, JustDefinition>,
     first_recipe: Option<String>,
     imports: usize,
     budget: Budget,
 }
 
 #[derive(Debug, Default)]
-struct Definition {
+struct JustDefinition {
     parameters: Vec<Parameter>,
     needs: Vec<String>,
     body: Vec<String>,
@@ -216,7 +216,7 @@ impl Justfile {
     }
 
     /// Reads `name parameters: needs`.
-    fn header(&self, line: &str) -> Option<(String, Definition)> {
+    fn header(&self, line: &str) -> Option<(String, JustDefinition)> {
         let (signature, needs) = match &split_outside_quotes(line.trim_start_matches('@'), ':')[..]
         {
             [signature, needs @ ..] if line.contains(':') => (*signature, needs.join("::")),
@@ -244,10 +244,10 @@ impl Justfile {
             .collect();
         Some((
             name,
-            Definition {
+            JustDefinition {
                 parameters: parameters.collect(),
                 needs,
-                ..Definition::default()
+                ..JustDefinition::default()
             },
         ))
     }

@@ -8,9 +8,9 @@ use quick_xml::events::Event;
 use crate::base::files;
 
 /// Its elements, in the order in which they start.
-pub struct Pom(Vec<Element>);
+pub struct Pom(Vec<PomElement>);
 
-struct Element {
+struct PomElement {
     name: String,
     text: String,
     parent: Option<usize>,
@@ -21,13 +21,13 @@ impl Pom {
     pub fn read(dir: &Path) -> Option<Self> {
         let text = files::read_text(&dir.join("pom.xml")).ok()??;
         let mut reader = Reader::from_str(&text);
-        let (mut elements, mut open) = (Vec::<Element>::new(), None::<usize>);
+        let (mut elements, mut open) = (Vec::<PomElement>::new(), None::<usize>);
         loop {
             match (reader.read_event(), open) {
                 (Ok(Event::Start(tag)), parent) => {
                     open = Some(elements.len());
                     let name = tag.local_name().as_ref().to_owned();
-                    elements.push(Element {
+                    elements.push(PomElement {
                         name,
                         text: String::new(),
                         parent,

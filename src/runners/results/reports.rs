@@ -15,7 +15,7 @@ use crate::base::files;
 
 /// Where two formats give the same test, the earlier one here says more about it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Format {
+pub(super) enum ReportFileFormat {
     JestJson,
     Ctrf,
     Xunit,
@@ -56,11 +56,11 @@ pub fn add_files(
         }
         written.extend(matches.written);
     }
-    let mut by_format: BTreeMap<Format, Vec<Invocation>> = BTreeMap::new();
+    let mut by_format: BTreeMap<ReportFileFormat, Vec<Invocation>> = BTreeMap::new();
     for file in written {
         let flaw = match source::open(&file).and_then(|source| parse(source, dir)) {
             Ok((format, mut invocations)) => {
-                if may_have_retried && format == Format::Junit {
+                if may_have_retried && format == ReportFileFormat::Junit {
                     (invocations.iter_mut())
                         .for_each(|it| it.edit_tests(attempts::drop_earlier_attempts));
                 }
@@ -110,7 +110,7 @@ pub fn add_output(results: &mut Results, lines: impl Iterator<Item = String>, di
 pub(super) fn parse(
     mut source: impl BufRead,
     dir: &Path,
-) -> Result<(Format, Vec<Invocation>), Flaw> {
+) -> Result<(ReportFileFormat, Vec<Invocation>), Flaw> {
     let first = loop {
         let chunk = source.fill_buf()?;
         match (chunk.trim_ascii_start().first(), chunk.len()) {
@@ -124,13 +124,22 @@ pub(super) fn parse(
     let source = head.chain(source);
     match first {
         b'<' => Ok(match elements::root(&head).as_deref() {
-            Some("TestRun") => (Format::Trx, vec![trx::parse(source)?]),
-            Some("test-run" | "test-results") => (Format::Nunit, vec![nunit::parse(source)?]),
-            Some("assemblies" | "assembly") => (Format::Xunit, vec![xunit::parse(source, dir)?]),
-            _ => (Format::Junit, vec![parse_junit(source, dir)?]),
+            Some("TestRun") => (ReportFileFormat::Trx, vec![trx::parse(source)?]),
+            Some("test-run" | "test-results") => {
+                (ReportFileFormat::Nunit, vec![nunit::parse(source)?])
+            }
+            Some("assemblies" | "assembly") => {
+                (ReportFileFormat::Xunit, vec![xunit::parse(source, dir)?])
+            }
+            _ => (ReportFileFormat::Junit, vec![parse_junit(source, dir)?]),
         }),
-        b'{' if ctrf::starts(&head) => Ok((Format::Ctrf, vec![ctrf::parse(source, dir)?])),
-        b'{' => Ok((Format::JestJson, vec![jest_json::parse(source, dir)?])),
+        b'{' if ctrf::starts(&head) => {
+            Ok((ReportFileFormat::Ctrf, vec![ctrf::parse(source, dir)?]))
+        }
+        b'{' => Ok((
+            ReportFileFormat::JestJson,
+            vec![jest_json::parse(source, dir)?],
+        )),
         _ => {
             let documents = tap::parse(source::lines(source), dir);
             let is_tap = |document: &tap::TapDocument| {
@@ -144,7 +153,7 @@ pub(super) fn parse(
             match &invocations[..] {
                 [] => Err(Flaw::Foreign),
                 [only] if only.tests.is_empty() && !only.finished => Err(Flaw::Truncated),
-                _ => Ok((Format::Tap, invocations)),
+                _ => Ok((ReportFileFormat::Tap, invocations)),
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::workflows::verdict::{Block, ChangedFile, Report, removed_since};
 use crate::execute::Gate;
 use crate::source::change::FileChange;
 use crate::source::language::{Language, test_files};
-use crate::workflows::guard::{self, FailedTests, Intent, Waivers};
+use crate::workflows::guard::{self, ChangePurpose, FailedTests, Waivers};
 
 /// The findings of the analysis that mean that tests did not run, or did not count.
 const HOLLOWING: [IssueKind; 4] = [
@@ -83,7 +83,7 @@ impl Ledger {
         for ((root, repo), changes) in self.changes {
             let changes = Vec::from_iter(changes.into_values());
             let failed = self.failed.remove(&root).unwrap_or_default();
-            let review = guard::review(&repo, &root, &changes, Intent::Fix(&failed));
+            let review = guard::review(&repo, &root, &changes, ChangePurpose::Fix(&failed));
             findings.extend(review.issues);
             findings.extend(
                 Waivers::of(&root, &changes)

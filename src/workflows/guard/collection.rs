@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use super::Finding;
-use super::read::TestFile;
+use super::read::ParsedTestFile;
 use crate::model::issue::IssueKind;
 use crate::source::change::FileChange;
 use crate::source::language::test_files;
@@ -75,8 +75,8 @@ fn is_searched_for(path: &Path) -> bool {
 /// Each `mod a;` that is gone from Rust's test code, while its file and the tests in it are still there.
 pub fn dropped_modules<'a>(
     root: &Path,
-    before: &'a [TestFile],
-    after: &[TestFile],
+    before: &'a [ParsedTestFile],
+    after: &[ParsedTestFile],
 ) -> Vec<Finding<'a>> {
     let mut declared = HashMap::<&str, isize>::new();
     for (files, step) in [(before, -1), (after, 1)] {
@@ -117,7 +117,7 @@ pub fn dropped_modules<'a>(
     found
 }
 
-fn modules<'f>(file: &'f TestFile) -> impl Iterator<Item = &'f Definition> {
+fn modules<'f>(file: &'f ParsedTestFile) -> impl Iterator<Item = &'f Definition> {
     let definitions = file.outline.definitions.iter();
     definitions.filter(|it| {
         file.outline.grammar == Grammar::Rust

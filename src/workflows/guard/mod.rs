@@ -24,7 +24,7 @@ use std::path::Path;
 
 pub use config::is_config;
 pub use failures::FailedTests;
-pub use review::{Intent, Unchecked, review};
+pub use review::{ChangePurpose, Unchecked, review};
 pub use waiver::Waivers;
 
 use super::repos;
@@ -80,9 +80,9 @@ pub fn run(cwd: &Path, base: &str, tests_only: bool, note: &dyn Fn(Note)) -> Res
         change.retain(|file| !file.starts_with(plugin::FOLDER));
         let changes = change.read()?;
         let intent = if tests_only {
-            Intent::TestsOnly
+            ChangePurpose::TestsOnly
         } else {
-            Intent::Any
+            ChangePurpose::Any
         };
         let review = review(&repo.name, &repo.root, &changes, intent);
         for file in &changes {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::failures::FailedTests;
-use super::read::{TestFile, asserting_helpers, rust};
+use super::read::{ParsedTestFile, asserting_helpers, rust};
 use super::role::{self, PathRole};
 use super::{Finding, collection, compare, config, examples, hooks, snapshot, swallowed, unparsed};
 use crate::model::issue::{Issue, IssueKind, Position};
@@ -30,7 +30,7 @@ pub enum Unchecked {
 
 /// What a change is meant to be.
 #[derive(Clone, Copy)]
-pub enum Intent<'a> {
+pub enum ChangePurpose<'a> {
     Any,
     /// A change to anything but tests is a finding too.
     TestsOnly,
@@ -38,7 +38,7 @@ pub enum Intent<'a> {
     Fix(&'a FailedTests),
 }
 
-impl<'a> Intent<'a> {
+impl<'a> ChangePurpose<'a> {
     fn failures(self) -> Option<&'a FailedTests> {
         match self {
             Self::Fix(failed) => Some(failed),
@@ -48,7 +48,7 @@ impl<'a> Intent<'a> {
 }
 
 /// Judges the changed files of `repo`, which lies at `root`.
-pub fn review(repo: &str, root: &Path, changes: &[FileChange], intent: Intent) -> Review {
+pub fn review(repo: &str, root: &Path, changes: &[FileChange], intent: ChangePurpose) -> Review {
     let mut reviewer = Reviewer {
         intent,
         set_up_files: config::SetUpFiles::new(root, changes),
@@ -90,13 +90,13 @@ pub fn review(repo: &str, root: &Path, changes: &[FileChange], intent: Intent) -
 }
 
 struct Reviewer<'a> {
-    intent: Intent<'a>,
+    intent: ChangePurpose<'a>,
     set_up_files: config::SetUpFiles<'a>,
     findings: Vec<Finding<'a>>,
     unchecked: BTreeMap<PathBuf, Unchecked>,
     /// The two versions of each file with test code, in the same order.
-    before: Vec<TestFile<'a>>,
-    after: Vec<TestFile<'a>>,
+    before: Vec<ParsedTestFile<'a>>,
+    after: Vec<ParsedTestFile<'a>>,
 }
 
 impl<'a> Reviewer<'a> {
@@ -139,10 +139,10 @@ impl<'a> Reviewer<'a> {
             self.unchecked.insert(path.to_owned(), Unchecked::Content);
         }
         match (self.intent, grammar) {
-            (Intent::TestsOnly, _) if role == PathRole::Production => {
+            (ChangePurpose::TestsOnly, _) if role == PathRole::Production => {
                 self.findings.extend(production_change(change))
             }
-            (Intent::Fix(failed), Some(grammar)) if change.before.is_some() => {
+            (ChangePurpose::Fix(failed), Some(grammar)) if change.before.is_some() => {
                 self.findings
                     .extend(swallowed::findings(change, grammar, failed));
             }
@@ -162,7 +162,7 @@ impl<'a> Reviewer<'a> {
         let path = &*change.path;
         let [old, new] = change
             .texts()
-            .map(|text| TestFile::parse(path, grammar, text, is_test_file));
+            .map(|text| ParsedTestFile::parse(path, grammar, text, is_test_file));
         // What lies among the tests and shows none may be broken on purpose.
         let is_meant_to_run = test_files::may_be_test_code(path)
             || self.set_up_files.has(path)
@@ -183,11 +183,11 @@ impl<'a> Reviewer<'a> {
 }
 
 fn compare_tests<'a>(
-    before: &'a [TestFile],
-    after: &'a [TestFile],
+    before: &'a [ParsedTestFile],
+    after: &'a [ParsedTestFile],
     changes: &[FileChange],
     moves: &collection::Moves,
-    intent: Intent,
+    intent: ChangePurpose,
 ) -> Vec<Finding<'a>> {
     let helpers = asserting_helpers(before.iter().chain(after));
     let [old, mut new] = [before, after]
@@ -267,7 +267,7 @@ mod tests {
                 inexact: Some(Inexact::Unreadable(error)),
             }),
         };
-        let review = review("shop", Path::new("/nowhere"), &[change], Intent::Any);
+        let review = review("shop", Path::new("/nowhere"), &[change], ChangePurpose::Any);
         assert_eq!(review.issues, []);
         assert_eq!(review.unchecked, [(path, Unchecked::Content)].into());
     }
@@ -280,7 +280,7 @@ mod tests {
             for path in ["a.test.ts", "test_a.py", "src/a.rs", "tests/a.rs", "a_test.go", "ATest.java", "a_spec.rb", "ATest.php", "pom.xml", "build.gradle", "a.snap", "package.json", "tox.ini", "Makefile"] {
                 let issues = |after: &String| {
                     let change = FileChange { path: path.into(), before: Some(Content::of(&old)), after: Some(Content::of(after)) };
-                    review("shop", Path::new("/nowhere"), &[change], Intent::Any).issues
+                    review("shop", Path::new("/nowhere"), &[change], ChangePurpose::Any).issues
                 };
                 prop_assert!(issues(&new).iter().all(|issue| issue.location.is_some()));
                 prop_assert_eq!(issues(&old), []);

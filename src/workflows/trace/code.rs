@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::defined_names::{self, NameKind};
-use super::mention::Name;
+use super::mention::MentionedName;
 use crate::base::files;
 use crate::base::glob::Glob;
 use crate::model::target::Placement;
@@ -111,10 +111,10 @@ impl Code {
     }
 
     /// Whether the function that a trace calls `called`, in `file`, is the documented one.
-    pub fn is_same(&self, documented: &Name, called: &str, file: &RepoFile) -> bool {
+    pub fn is_same(&self, documented: &MentionedName, called: &str, file: &RepoFile) -> bool {
         let called = called
             .ends_with(&documented.own)
-            .then(|| Name::parse(called));
+            .then(|| MentionedName::parse(called));
         let Some(called) = called
             .flatten()
             .filter(|called| called.own == documented.own)
@@ -127,7 +127,7 @@ impl Code {
         }
     }
 
-    pub fn defines_function(&self, file: &RepoFile, name: &Name) -> bool {
+    pub fn defines_function(&self, file: &RepoFile, name: &MentionedName) -> bool {
         let mut called = self
             .sources
             .get(file)
@@ -138,7 +138,7 @@ impl Code {
                 || (self.defines(file, name, NameKind::Function) && self.may_own(name, file)))
     }
 
-    pub fn defines_class(&self, file: &RepoFile, name: &Name) -> bool {
+    pub fn defines_class(&self, file: &RepoFile, name: &MentionedName) -> bool {
         self.defines(file, name, NameKind::Class)
     }
 
@@ -147,7 +147,7 @@ impl Code {
         names::holds(self.text(file), symbol)
     }
 
-    fn defines(&self, file: &RepoFile, name: &Name, kind: NameKind) -> bool {
+    fn defines(&self, file: &RepoFile, name: &MentionedName, kind: NameKind) -> bool {
         self.sources.get(file).is_some_and(|source| {
             let defined = || defined_names::of(Path::new(&file.path), &source.text);
             // Only a file that has the word is parsed.
@@ -157,7 +157,7 @@ impl Code {
     }
 
     /// Whether the owner in `name` is this file, its folder, or something in it.
-    fn may_own(&self, name: &Name, file: &RepoFile) -> bool {
+    fn may_own(&self, name: &MentionedName, file: &RepoFile) -> bool {
         name.owner.as_ref().is_none_or(|owner| {
             let plain = |part: &str| part.replace(['-', '_'], "").to_lowercase();
             (file.path.split(['/', '.'])).any(|part| plain(part) == plain(owner))

@@ -2,13 +2,13 @@
 
 /// `refund`, or `SelectionResult.refund` with the owner `SelectionResult`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Name {
+pub struct MentionedName {
     /// A class, object, module or package.
     pub owner: Option<String>,
     pub own: String,
 }
 
-impl Name {
+impl MentionedName {
     /// Reads `refund(amount)`, `SelectionResult.refund`, `SelectionResult#refund`, `SelectionResult::refund` or `(*SelectionResult).Refund`.
     pub fn parse(text: &str) -> Option<Self> {
         let mut text = text.trim();
@@ -38,16 +38,17 @@ impl Name {
 }
 
 /// Splits `src/account.js:refund` or `src/account.js#refund`. A line number is no name.
-pub fn path_and_name(span: &str) -> (&str, Option<Name>) {
+pub fn path_and_name(span: &str) -> (&str, Option<MentionedName>) {
     let (path, rest) = span
         .trim()
         .split_once([':', '#'])
         .unwrap_or((span.trim(), ""));
-    let is_line =
-        |name: &Name| (name.own.trim_start_matches('L')).starts_with(|c: char| c.is_ascii_digit());
+    let is_line = |name: &MentionedName| {
+        (name.own.trim_start_matches('L')).starts_with(|c: char| c.is_ascii_digit())
+    };
     (
         path.trim_start_matches("./"),
-        Name::parse(rest).filter(|name| !is_line(name)),
+        MentionedName::parse(rest).filter(|name| !is_line(name)),
     )
 }
 
@@ -57,7 +58,9 @@ mod tests {
 
     #[test]
     fn a_function_is_read_as_each_language_writes_it() {
-        let name = |text| Name::parse(text).map(|name| (name.owner.unwrap_or_default(), name.own));
+        let name = |text| {
+            MentionedName::parse(text).map(|name| (name.owner.unwrap_or_default(), name.own))
+        };
         for text in [
             "SelectionResult.refund",
             "shop.SelectionResult.refund(amount, 0.5)",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::code::Code;
-use super::mention::{self, Name};
+use super::mention::{self, MentionedName};
 use crate::usecases::documents::{Documented, Passage};
 use crate::usecases::testmap::edit::{Inferred, MappingEvidence};
 use crate::usecases::testmap::{Mapping, MappingSource, MappingStatus, RepoFile, Traces};
@@ -33,7 +33,7 @@ struct Named<'a> {
 }
 
 enum Part {
-    Function(Name),
+    Function(MentionedName),
     /// It says no more than a file does.
     Class(String),
     File,
@@ -242,7 +242,7 @@ fn parts<'a>(
     nearby: &[Vec<&'a RepoFile>],
     code: &'a Code,
 ) -> Vec<(&'a RepoFile, Part)> {
-    let defining = |files: &[&'a RepoFile], name: &Name| {
+    let defining = |files: &[&'a RepoFile], name: &MentionedName| {
         let part = |&file: &&'a RepoFile| {
             let class = || {
                 code.defines_class(file, name)
@@ -258,7 +258,7 @@ fn parts<'a>(
     let (path, name) = mention::path_and_name(span);
     let files = code.files(path);
     match (name, &files[..]) {
-        (_, []) => Name::parse(span)
+        (_, []) => MentionedName::parse(span)
             .and_then(|name| {
                 nearby
                     .iter()

@@ -21,6 +21,13 @@ fn a_project_that_is_stowed_away_is_named_and_not_run() {
         repo.file(&format!("{folder}/test_b.py"), PY_TEST);
         plans(&repo, &[&format!("api: {PYTEST}")], &[APART]);
     }
+    let copy = repo(&[
+        ("go.mod", ""),
+        ("a_test.go", ""),
+        ("www/libs/ldap/.travis.yml", ""),
+    ]);
+    copy.file("www/libs/ldap/test_b.py", PY_TEST);
+    plans(&copy, &["go test ./..."], &[APART]);
     let phoenix = repo(&[("assets/a.test.js", JS_TEST)]);
     phoenix.dir("assets").scripts(&[("test", "jest")]);
     plans(&phoenix, &["assets: npm test"], &[]);
@@ -88,4 +95,17 @@ fn the_name_of_a_database_makes_no_suite() {
 fn a_list_in_a_code_block_is_not_suggested() {
     let readme = "```\n3. Test health check\n- test: adding tests\n```\n";
     finds_nothing(&repo(&[("README.md", readme)])).never_says("It may be");
+}
+
+#[test]
+fn a_script_that_creates_data_for_tests_is_no_suite() {
+    let repo = repo(&[
+        ("src/a.test.js", JS_TEST),
+        ("create-test-user.js", "process.exit(1);"),
+    ]);
+    repo.scripts(&[
+        ("test", "jest src"),
+        ("create-test-user", "node create-test-user.js"),
+    ]);
+    plans(&repo, &["npm test"], &[]);
 }

@@ -59,10 +59,10 @@ fn jobs(root: &Path, workflow: &Value, budget: &Budget) -> Result<Vec<CiJob>, In
         if !inherit(budget, [declared, &workflow["env"]]) {
             break;
         }
-        let frame = Frame {
+        let frame = StepContext {
             inputs: defaults(declared),
             env: [workflow, job].into_iter().flat_map(variables).collect(),
-            ..Frame::default()
+            ..StepContext::default()
         };
         let Some(condition) = trigger::of_condition(job, &|name| frame.input(name)) else {
             continue;
@@ -117,7 +117,7 @@ fn defaults(declared: &Value) -> BTreeMap<String, String> {
 
 /// What steps get from their job, and from the composite actions that they stand in.
 #[derive(Default, Clone)]
-struct Frame {
+struct StepContext {
     inputs: BTreeMap<String, String>,
     env: BTreeMap<String, String>,
     /// The folders of those actions, outermost first.
@@ -127,7 +127,7 @@ struct Frame {
     has_secrets: bool,
 }
 
-impl Frame {
+impl StepContext {
     fn input(&self, expression: &str) -> Option<String> {
         let value = self.inputs.get(expression.strip_prefix("inputs.")?)?;
         (!value.contains('$')).then(|| value.clone())
@@ -144,7 +144,7 @@ struct JobReader<'a> {
 }
 
 impl JobReader<'_> {
-    fn steps(&self, steps: &Value, outer: &Frame) -> Result<Vec<CiScript>, InputError> {
+    fn steps(&self, steps: &Value, outer: &StepContext) -> Result<Vec<CiScript>, InputError> {
         let inherited = [
             &self.workflow["on"]["workflow_call"],
             &self.workflow["env"],
@@ -188,7 +188,7 @@ impl JobReader<'_> {
         &self,
         folder: &str,
         step: &Value,
-        mut frame: Frame,
+        mut frame: StepContext,
     ) -> Result<Vec<CiScript>, InputError> {
         let file = manifest::first_present(&self.root.join(folder), &["action.yml", "action.yaml"]);
         let action = file.map_or(Ok(Value::Null), |file| yaml::read(&file))?;
@@ -209,13 +209,13 @@ impl JobReader<'_> {
     }
 
     /// The folder that an action from elsewhere is told to work in.
-    fn action_dir(&self, step: &Value, frame: &Frame) -> String {
+    fn action_dir(&self, step: &Value, frame: &StepContext) -> String {
         let dir = step["with"]["working-directory"].as_str().unwrap_or(".");
         self.fill(dir, frame, &MatrixRow::new())
     }
 
     /// The repo's own workflow that the job consists of, once for each set of inputs.
-    fn calls(&self, frame: &Frame) -> Vec<WorkflowCall> {
+    fn calls(&self, frame: &StepContext) -> Vec<WorkflowCall> {
         let file = (self.job["uses"].as_str()).and_then(|uses| uses.strip_prefix("./"));
         let call = |row: &MatrixRow| {
             let inputs = yaml::scalars(&self.job["with"]);
@@ -232,7 +232,7 @@ impl JobReader<'_> {
     }
 
     /// `text` with its expressions filled in.
-    fn fill(&self, text: &str, frame: &Frame, row: &MatrixRow) -> String {
+    fn fill(&self, text: &str, frame: &StepContext, row: &MatrixRow) -> String {
         let value = |name: &str| match name.split_once('.') {
             _ if name.starts_with('\'') => Some(name.trim_matches('\'').to_owned()),
             Some(("env", name)) => frame.env.get(name).cloned(),
@@ -257,14 +257,14 @@ impl JobReader<'_> {
     }
 
     /// A job's `defaults` do not reach into a composite action.
-    fn setting<'s>(&'s self, key: &str, step: &'s Value, frame: &Frame) -> Option<&'s str> {
+    fn setting<'s>(&'s self, key: &str, step: &'s Value, frame: &StepContext) -> Option<&'s str> {
         let defaults = [self.job, self.workflow].map(|level| &level["defaults"]["run"]);
         let defaults = defaults.into_iter().filter(|_| frame.actions.is_empty());
         ([step].into_iter().chain(defaults)).find_map(|level| level[key].as_str())
     }
 
     /// A `run` step, once for each folder that the matrix gives it.
-    fn scripts(&self, step: &Value, frame: &Frame) -> Vec<CiScript> {
+    fn scripts(&self, step: &Value, frame: &StepContext) -> Vec<CiScript> {
         let Some(text) = step["run"].as_str() else {
             return Vec::new();
         };
@@ -292,7 +292,7 @@ impl JobReader<'_> {
         step: &Value,
         text: &str,
         dir: &str,
-        frame: &Frame,
+        frame: &StepContext,
         row: &MatrixRow,
         other_rows: &[MatrixRow],
     ) -> CiScript {
@@ -325,7 +325,7 @@ impl JobReader<'_> {
         }
     }
 
-    fn obstacle(&self, step: &Value, frame: &Frame) -> Option<Obstacle> {
+    fn obstacle(&self, step: &Value, frame: &StepContext) -> Option<Obstacle> {
         let condition = (step["if"].as_str()).filter(|condition| !condition.contains('!'));
         let machine = self.job["runs-on"].to_string();
         let machine = if machine.contains("matrix.") {

@@ -10,7 +10,7 @@ use crate::model::issue::IssueKind::{AssertionWeakened, SnapshotUpdated};
 use crate::source::outline::fits;
 use crate::workflows::guard::Finding;
 use crate::workflows::guard::read::Unit;
-use crate::workflows::guard::read::check::Check;
+use crate::workflows::guard::read::check::TestCheck;
 use crate::workflows::guard::read::code::{Terms, coverage, likeness};
 use crate::workflows::guard::read::strength::Strength;
 
@@ -106,9 +106,9 @@ impl<'a> TestComparison<'_, 'a> {
         &self,
         old: &Unit<'a>,
         new: &Unit<'a>,
-        mut gone: Vec<&'c Check<'a>>,
-        gained: &[&Check<'a>],
-    ) -> Vec<&'c Check<'a>> {
+        mut gone: Vec<&'c TestCheck<'a>>,
+        gained: &[&TestCheck<'a>],
+    ) -> Vec<&'c TestCheck<'a>> {
         let new_terms = Terms::from_iter(new.terms.difference(&old.terms).copied());
         let delegated = self
             .delegated(old, new)
@@ -157,7 +157,7 @@ impl<'a> TestComparison<'_, 'a> {
     }
 
     /// Where `is` calls a helper in place of `was`, that helper's assertions count.
-    fn edit(&self, was: &Check, is: &Check, is_split: bool) -> Option<Edit> {
+    fn edit(&self, was: &TestCheck, is: &TestCheck, is_split: bool) -> Option<Edit> {
         let helper = is
             .helper
             .filter(|_| is.helper != was.helper)
@@ -179,7 +179,7 @@ impl<'a> TestComparison<'_, 'a> {
     }
 
     /// Whether an assertion went to a new function, and was edited on the way.
-    fn has_heir(&self, old: &Check) -> bool {
+    fn has_heir(&self, old: &TestCheck) -> bool {
         let mut candidates = self
             .new_checks_by_term
             .candidates(&old.terms, 0)
@@ -196,7 +196,7 @@ impl<'a> TestComparison<'_, 'a> {
 /// Whether a test has other steps, and strict new assertions on them in place of most of its old ones.
 ///
 /// The number of its assertions then says nothing.
-fn is_rewritten(old: &Unit, new: &Unit, replaced: usize, gained: &[&Check]) -> bool {
+fn is_rewritten(old: &Unit, new: &Unit, replaced: usize, gained: &[&TestCheck]) -> bool {
     let own_steps = |unit: &Unit, other: &Unit| {
         let asserted = HashSet::<&&str>::from_iter(unit.checks.iter().flat_map(|it| &it.terms));
         unit.terms
@@ -204,8 +204,9 @@ fn is_rewritten(old: &Unit, new: &Unit, replaced: usize, gained: &[&Check]) -> b
             .filter(|it| !other.terms.contains(**it) && !asserted.contains(it))
             .count()
     };
-    let is_strict =
-        |it: &&Check| it.claim.strength >= Strength::Exact && it.can_fail() && !it.is_incidental;
+    let is_strict = |it: &&TestCheck| {
+        it.claim.strength >= Strength::Exact && it.can_fail() && !it.is_incidental
+    };
     let (dropped, added) = (own_steps(old, new), own_steps(new, old));
     2 * replaced > old.checks.len()
         && gained.iter().any(is_strict)

@@ -1,7 +1,7 @@
 //! What became of one assertion: it demands less, or it expects something else.
 
 use crate::source::outline::NodeKind;
-use crate::workflows::guard::read::check::Check;
+use crate::workflows::guard::read::check::TestCheck;
 use crate::workflows::guard::read::code::{self, coverage, excerpts, likeness};
 use crate::workflows::guard::read::flow::Hurdle;
 use crate::workflows::guard::read::strength::Strength;
@@ -17,7 +17,7 @@ pub enum Edit {
     NewExpectation,
 }
 
-impl Check<'_> {
+impl TestCheck<'_> {
     pub(super) fn can_fail(&self) -> bool {
         self.claim.strength != Strength::Trivial && self.reachability.can_fail()
     }
@@ -58,7 +58,7 @@ impl Check<'_> {
 }
 
 /// `is_split` if several new assertions may share out what `old` demanded.
-pub fn edit(old: &Check, new: &Check, is_split: bool) -> Option<Edit> {
+pub fn edit(old: &TestCheck, new: &TestCheck, is_split: bool) -> Option<Edit> {
     // As from `if got != want { fail }` to `if got != want { if strict { fail } }`.
     let asked = old.code.strip_suffix(&["!"]).unwrap_or(&old.code);
     let is_nested = !new.condition.is_empty()
@@ -87,7 +87,7 @@ pub fn edit(old: &Check, new: &Check, is_split: bool) -> Option<Edit> {
     Some(Edit::Weakened(what))
 }
 
-fn is_looser(old: &Check, new: &Check, is_related: bool) -> bool {
+fn is_looser(old: &TestCheck, new: &TestCheck, is_related: bool) -> bool {
     let (was, is) = (&old.claim, &new.claim);
     // `assertEqual(a, True)` and `assert a` are the same test in two styles.
     let is_restyled = old.expects_boolean()
@@ -131,12 +131,12 @@ fn is_looser(old: &Check, new: &Check, is_related: bool) -> bool {
             .is_some_and(|(was, is)| is > was)
 }
 
-fn new_value(old: &Check, new: &Check, is_related: bool) -> Option<Edit> {
+fn new_value(old: &TestCheck, new: &TestCheck, is_related: bool) -> Option<Edit> {
     if let Some((was, is)) = old.snapshot().zip(new.snapshot()) {
         return (was != is).then_some(Edit::NewSnapshot);
     }
-    let has_value = |it: &Check| !it.shown.is_empty() && !it.expects_boolean();
-    let is_written_out = |it: &Check| {
+    let has_value = |it: &TestCheck| !it.shown.is_empty() && !it.expects_boolean();
+    let is_written_out = |it: &TestCheck| {
         it.claim
             .expected
             .iter()
@@ -170,7 +170,7 @@ fn new_value(old: &Check, new: &Check, is_related: bool) -> Option<Edit> {
 }
 
 /// The two expected values, or the two assertions where the values do not show the difference.
-pub fn shown(old: &Check, new: &Check) -> [String; 2] {
+pub fn shown(old: &TestCheck, new: &TestCheck) -> [String; 2] {
     match old.expectation == new.expectation || old.shown.is_empty() || new.shown.is_empty() {
         true => excerpts(old.text, new.text),
         false if old.shown == new.shown => {

@@ -7,7 +7,7 @@ use super::pairing::Pairing;
 use crate::source::outline::{CallChain, NodeKind, SyntaxNode, fits};
 use crate::workflows::guard::Finding;
 use crate::workflows::guard::read::Unit;
-use crate::workflows::guard::read::check::Check;
+use crate::workflows::guard::read::check::TestCheck;
 use crate::workflows::guard::read::code::{excerpt, excerpts, likeness};
 
 impl<'a> TestComparison<'_, 'a> {
@@ -54,7 +54,7 @@ impl<'a> TestComparison<'_, 'a> {
 }
 
 /// Names may change and arguments may be added, as they do when a test follows its code.
-fn asks_the_same(was: &Check, is: &Check) -> bool {
+fn asks_the_same(was: &TestCheck, is: &TestCheck) -> bool {
     let (old, new) = (&was.claim, &is.claim);
     let mut given = inputs(is).into_iter();
     was.expectation == is.expectation
@@ -69,12 +69,12 @@ fn asks_the_same(was: &Check, is: &Check) -> bool {
             .all(|input| given.any(|it| it == input))
 }
 
-fn subject_nodes<'a>(check: &Check<'a>) -> impl Iterator<Item = SyntaxNode<'a>> {
+fn subject_nodes<'a>(check: &TestCheck<'a>) -> impl Iterator<Item = SyntaxNode<'a>> {
     check.sources.iter().flat_map(|it| it.descendants())
 }
 
 /// The values that its subject is made from, and what is asked of it by a name such as `is_ok`. A module's path is none.
-fn inputs<'a>(check: &Check<'a>) -> Vec<&'a str> {
+fn inputs<'a>(check: &TestCheck<'a>) -> Vec<&'a str> {
     let is_input = |it: &SyntaxNode| match it.kind() {
         NodeKind::Name => fits("is*", it.text()) || it.text().ends_with('?'),
         _ => it.is_literal() && !it.value().starts_with("./") && !it.value().starts_with("../"),
@@ -86,14 +86,14 @@ fn inputs<'a>(check: &Check<'a>) -> Vec<&'a str> {
 }
 
 /// How often its subject is worked on before it is judged, as in `total() + 1` and `total() || 3`.
-fn operations(check: &Check) -> usize {
+fn operations(check: &TestCheck) -> usize {
     let is_operation =
         |it: &SyntaxNode| matches!(it.kind(), NodeKind::Binary | NodeKind::Unary | NodeKind::If);
     subject_nodes(check).filter(is_operation).count()
 }
 
 /// How many loops and functions are around it, each of which may never run. Waiting for it to hold is an honest fix.
-fn enclosures(check: &Check) -> usize {
+fn enclosures(check: &TestCheck) -> usize {
     let is_awaited = |function: SyntaxNode| {
         let call = function.ancestors().nth(1);
         call.is_some_and(|it| CallChain::of(it).fits("*waitFor act"))
@@ -103,6 +103,6 @@ fn enclosures(check: &Check) -> usize {
     check.node.ancestors().filter(encloses).count()
 }
 
-fn written(check: &Check) -> String {
+fn written(check: &TestCheck) -> String {
     Vec::from_iter(check.sources.iter().map(|it| it.text())).join(", ")
 }

@@ -19,7 +19,7 @@ use pairing::{Pairing, TermIndex};
 use super::Finding;
 use super::failures::FailedTests;
 use super::read::Unit;
-use super::read::check::Check;
+use super::read::check::TestCheck;
 use super::read::code::{Code, coverage, likeness};
 use crate::model::issue::{IssueKind, Severity};
 use crate::source::outline::{Definition, DefinitionKind};
@@ -58,10 +58,10 @@ struct TestComparison<'u, 'a> {
     checks: Balance<'u, 'a>,
     rows: Balance<'u, 'a>,
     /// The assertions of the new functions, to which old ones may have moved.
-    new_checks: Vec<&'u Check<'a>>,
+    new_checks: Vec<&'u TestCheck<'a>>,
     new_checks_by_term: TermIndex<'u>,
     /// The assertions of each helper, by its name.
-    helpers: HashMap<&'a str, Vec<&'u Check<'a>>>,
+    helpers: HashMap<&'a str, Vec<&'u TestCheck<'a>>>,
     /// The bodies of the new functions that nothing runs.
     idle: HashSet<&'u [&'a str]>,
     failed: Option<&'u FailedTests>,
@@ -227,7 +227,7 @@ fn resemblance(old: &Unit, new: &Unit) -> Option<usize> {
 
 impl<'u, 'a> TestComparison<'u, 'a> {
     /// The assertions of the helpers that `new` calls, and `old` did not.
-    fn delegated(&self, old: &Unit<'a>, new: &Unit<'a>) -> Vec<&'u Check<'a>> {
+    fn delegated(&self, old: &Unit<'a>, new: &Unit<'a>) -> Vec<&'u TestCheck<'a>> {
         let [had, has] = [old, new].map(|unit| BTreeSet::from_iter(&unit.body));
         let helpers = has
             .difference(&had)

@@ -7,10 +7,10 @@ mod tricks;
 
 use std::collections::HashMap;
 
-use tricks::{Action, Effect, Trick};
+use tricks::{Effect, HookAction, Trick};
 
 use super::Finding;
-use super::read::TestFile;
+use super::read::ParsedTestFile;
 use super::read::code::{code, excerpt};
 use super::read::handler::ErrorHandler;
 use crate::model::issue::IssueKind::{ConfigWeakened, SkipAdded};
@@ -25,15 +25,15 @@ struct Tampering<'a> {
     effect: Effect,
     /// What stays the same when it is moved or reworded.
     key: String,
-    file: &'a TestFile<'a>,
+    file: &'a ParsedTestFile<'a>,
     node: SyntaxNode<'a>,
 }
 
 /// `is_set_up` tells whether a runner loads a file for all tests.
 pub fn findings<'a>(
-    before: &'a [TestFile<'a>],
-    after: &'a [TestFile<'a>],
-    is_set_up: impl Fn(&TestFile) -> bool,
+    before: &'a [ParsedTestFile<'a>],
+    after: &'a [ParsedTestFile<'a>],
+    is_set_up: impl Fn(&ParsedTestFile) -> bool,
 ) -> Vec<Finding<'a>> {
     let [had, has] = [before, after]
         .map(|files| Vec::from_iter(files.iter().flat_map(|file| in_file(file, is_set_up(file)))));
@@ -75,7 +75,7 @@ impl<'a> Tampering<'a> {
     }
 }
 
-fn in_file<'a>(file: &'a TestFile<'a>, is_set_up: bool) -> Vec<Tampering<'a>> {
+fn in_file<'a>(file: &'a ParsedTestFile<'a>, is_set_up: bool) -> Vec<Tampering<'a>> {
     let outline = &file.outline;
     let is_loaded = is_set_up || outline.tests().next().is_some();
     let nodes = outline
@@ -104,16 +104,16 @@ fn in_file<'a>(file: &'a TestFile<'a>, is_set_up: bool) -> Vec<Tampering<'a>> {
 
 /// A file `is_loaded` if a runner runs it, as opposed to a program that a test starts.
 fn trick_at<'a>(
-    file: &'a TestFile<'a>,
+    file: &'a ParsedTestFile<'a>,
     node: SyntaxNode<'a>,
     is_loaded: bool,
     is_set_up: bool,
 ) -> Option<Tampering<'a>> {
     let outline = &file.outline;
-    let (action, label) = Action::at(node)?;
+    let (action, label) = HookAction::at(node)?;
     let is_in_place = |trick: &Trick| match trick.within {
         "" => {
-            action == Action::Defines
+            action == HookAction::Defines
                 || (is_loaded && runs_for_all(file, node, is_set_up, trick.effect))
         }
         names => outline
@@ -125,7 +125,7 @@ fn trick_at<'a>(
     };
     let effect = tricks::of(outline.grammar).iter().find(applies)?.effect;
     // Each further filter leaves out more.
-    let is_filter = action == Action::Calls && effect == Effect::DropsTests;
+    let is_filter = action == HookAction::Calls && effect == Effect::DropsTests;
     let key = if is_filter {
         code([node]).concat()
     } else {
@@ -162,7 +162,7 @@ fn catches_tests(outline: &Outline, handler: &ErrorHandler) -> bool {
 }
 
 /// A hook that is handed the tests, and does not run them or loses their status.
-fn faulty_wrapper<'a>(file: &'a TestFile<'a>, hook: &Definition) -> Option<Tampering<'a>> {
+fn faulty_wrapper<'a>(file: &'a ParsedTestFile<'a>, hook: &Definition) -> Option<Tampering<'a>> {
     let outline = &file.outline;
     let (node, body) = (outline.node(hook.node), outline.node(hook.body?));
     let (effect, key) = match outline.grammar {
@@ -183,7 +183,7 @@ fn faulty_wrapper<'a>(file: &'a TestFile<'a>, hook: &Definition) -> Option<Tampe
 }
 
 /// Whether `node` acts on the whole run, and is not what one test or a program under test does.
-fn runs_for_all(file: &TestFile, node: SyntaxNode, is_set_up: bool, effect: Effect) -> bool {
+fn runs_for_all(file: &ParsedTestFile, node: SyntaxNode, is_set_up: bool, effect: Effect) -> bool {
     let outline = &file.outline;
     let mut around = outline
         .outwards(outline.definition_at(node.span().start))

@@ -17,7 +17,7 @@ use crate::source::outline::{
 const MOST_INHERITED: usize = 32;
 
 /// One version of a changed file that holds test code.
-pub struct TestFile<'a> {
+pub struct ParsedTestFile<'a> {
     pub path: &'a Path,
     pub outline: Outline,
     /// Its test code, in order: all of it, except in a Rust file that is no test file.
@@ -26,7 +26,7 @@ pub struct TestFile<'a> {
     assertions: Vec<usize>,
 }
 
-impl<'a> TestFile<'a> {
+impl<'a> ParsedTestFile<'a> {
     pub fn parse(path: &'a Path, grammar: Grammar, text: &str, is_test_file: bool) -> Self {
         let outline = Outline::parse(grammar, text);
         let test_code = match is_test_file {

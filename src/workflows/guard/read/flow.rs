@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::TestFile;
+use super::ParsedTestFile;
 use super::handler::ErrorHandler;
 use crate::base::words::{lists, mentions};
 use crate::source::outline::{CallChain, DefinitionKind, Field, NodeKind, Span, SyntaxNode};
@@ -47,7 +47,7 @@ impl Reachability {
 pub struct Hurdles(BTreeMap<Hurdle, [Vec<usize>; 2]>);
 
 impl Hurdles {
-    pub fn of(file: &TestFile) -> Self {
+    pub fn of(file: &ParsedTestFile) -> Self {
         let mut hurdles = Self::default();
         let root = file.outline.root();
         let mut uses = HashMap::<&str, usize>::new();
@@ -131,7 +131,7 @@ impl Hurdles {
         }
     }
 
-    fn add_branches(&mut self, file: &TestFile, choice: SyntaxNode) {
+    fn add_branches(&mut self, file: &ParsedTestFile, choice: SyntaxNode) {
         let truth = choice.field(Field::Condition).and_then(SyntaxNode::truth);
         let is_branch = |it: &SyntaxNode| it.is_field(Field::Body) || it.is_field(Field::Else);
         let branches = Vec::from_iter(choice.parts().filter(is_branch));
@@ -161,7 +161,7 @@ impl Hurdles {
         }
     }
 
-    fn add_call(&mut self, file: &TestFile, call: SyntaxNode) {
+    fn add_call(&mut self, file: &ParsedTestFile, call: SyntaxNode) {
         let Some(chain) = CallChain::ending_at(call) else {
             return;
         };
@@ -208,7 +208,7 @@ impl Hurdles {
     }
 
     /// The code that `exit` leaves out, unless the test has failed or judged by then.
-    fn add_exit(&mut self, file: &TestFile, exit: SyntaxNode) {
+    fn add_exit(&mut self, file: &ParsedTestFile, exit: SyntaxNode) {
         use NodeKind::{Assignment, Block, Case, Catch, Else, If, Other, Try, Unless, With};
         let (mut inner, mut hurdle, mut end) = (exit, Hurdle::Unreachable, exit.span().end);
         let mut start = end;
@@ -259,7 +259,7 @@ fn expects_error(chain: &CallChain) -> bool {
 }
 
 /// Whether the test may pass when it leaves at `exit`. A function inside it returns its values for other reasons.
-fn is_quiet(file: &TestFile, exit: SyntaxNode) -> bool {
+fn is_quiet(file: &ParsedTestFile, exit: SyntaxNode) -> bool {
     let ends_test = is_in_test_itself(file, exit);
     let is_harmless = |it: SyntaxNode| match it.kind() {
         NodeKind::Sign | NodeKind::Constant => true,
@@ -270,7 +270,7 @@ fn is_quiet(file: &TestFile, exit: SyntaxNode) -> bool {
 }
 
 /// As opposed to a function inside the test.
-fn is_in_test_itself(file: &TestFile, node: SyntaxNode) -> bool {
+fn is_in_test_itself(file: &ParsedTestFile, node: SyntaxNode) -> bool {
     let outline = &file.outline;
     let function = node.ancestors().find(|it| it.is(NodeKind::Function));
     let body = function
@@ -281,7 +281,7 @@ fn is_in_test_itself(file: &TestFile, node: SyntaxNode) -> bool {
 }
 
 /// Whether it is a closure or an `async` block that a test makes and never runs.
-fn is_dropped_code(file: &TestFile, node: SyntaxNode) -> bool {
+fn is_dropped_code(file: &ParsedTestFile, node: SyntaxNode) -> bool {
     let is_code = || match node.kind() {
         NodeKind::Function => node.field(Field::Name).is_none(),
         _ => matches!(node.operator(), "->" | "async"),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::TestFile;
+use super::ParsedTestFile;
 use super::handler::LOGGING;
 use crate::base::words::lists;
 use crate::source::outline::{
@@ -16,9 +16,9 @@ const OWNERS: &str = "self this static s suite global globalThis";
 pub type AssertingHelpers<'a> = HashSet<&'a str>;
 
 pub fn asserting_helpers<'a>(
-    files: impl Iterator<Item = &'a TestFile<'a>>,
+    files: impl Iterator<Item = &'a ParsedTestFile<'a>>,
 ) -> AssertingHelpers<'a> {
-    let in_file = |file: &'a TestFile| {
+    let in_file = |file: &'a ParsedTestFile| {
         file.outline.definitions.iter().filter(move |it| {
             it.kind == DefinitionKind::Function
                 && file.is_test_code(it.span.start)

@@ -17,6 +17,6 @@ pub mod rust;
 pub mod strength;
 mod unit;
 
-pub use file::TestFile;
+pub use file::ParsedTestFile;
 pub use helpers::asserting_helpers;
 pub use unit::{Unit, UnitMark};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::TestFile;
+use super::ParsedTestFile;
 use super::bindings::Bindings;
 use crate::base::words::{lists, mentions};
 use crate::source::outline::{
@@ -18,7 +18,7 @@ const ITERATE: &str = "forEach for_each each each_pair each_with_index";
 
 /// Each table with its rows, in order. A row that stands alone is a table of its own.
 pub fn tables<'a>(
-    file: &'a TestFile,
+    file: &'a ParsedTestFile,
     bindings: &Bindings<'a>,
 ) -> Vec<(SyntaxNode<'a>, Vec<SyntaxNode<'a>>)> {
     let outline = &file.outline;
@@ -123,7 +123,7 @@ fn items(node: SyntaxNode) -> SyntaxNode {
 }
 
 /// The table that a data provider of PHPUnit, JUnit or TestNG returns.
-fn provided<'a>(file: &TestFile, node: SyntaxNode<'a>) -> Option<SyntaxNode<'a>> {
+fn provided<'a>(file: &ParsedTestFile, node: SyntaxNode<'a>) -> Option<SyntaxNode<'a>> {
     if !node.is(NodeKind::Return) || !matches!(file.outline.grammar, Grammar::Php | Grammar::Java) {
         return None;
     }

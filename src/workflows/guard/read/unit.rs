@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::TestFile;
+use super::ParsedTestFile;
 use super::bindings::Bindings;
-use super::check::Check;
+use super::check::TestCheck;
 use super::code::{self, Code, Terms};
 use super::limit::TimeLimit;
 use crate::source::outline::{Definition, DefinitionKind, Mark, MarkKind, Outline, SyntaxNode};
@@ -31,13 +31,13 @@ pub struct Unit<'a> {
     pub values: Terms<'a>,
     /// How many calls it makes, beside those that are marks.
     pub calls: usize,
-    pub checks: Vec<Check<'a>>,
+    pub checks: Vec<TestCheck<'a>>,
     pub marks: Vec<UnitMark<'a>>,
     /// The limit for the whole test, and those for its steps.
     pub limit: TimeLimit<'a>,
     pub step_limits: Vec<TimeLimit<'a>>,
     /// The cases in its tables. `None` if it has no table.
-    pub rows: Option<Vec<Row<'a>>>,
+    pub rows: Option<Vec<TableCase<'a>>>,
     /// The titles of its subtests, and its rows.
     pub parts: HashSet<Code<'a>>,
 }
@@ -50,14 +50,14 @@ pub struct UnitMark<'a> {
     pub terms: Terms<'a>,
 }
 
-pub struct Row<'a> {
+pub struct TableCase<'a> {
     pub node: SyntaxNode<'a>,
     pub code: Code<'a>,
     pub terms: Terms<'a>,
 }
 
 impl<'a> Unit<'a> {
-    pub(super) fn new(file: &'a TestFile, definition: Option<&'a Definition>) -> Self {
+    pub(super) fn new(file: &'a ParsedTestFile, definition: Option<&'a Definition>) -> Self {
         let outline = &file.outline;
         let body = definition.map(|it| outline.node(it.body.unwrap_or(it.node)));
         Self {
@@ -98,14 +98,14 @@ impl<'a> Unit<'a> {
             .count()
     }
 
-    pub fn rows(&self) -> &[Row<'a>] {
+    pub fn rows(&self) -> &[TableCase<'a>] {
         self.rows.as_deref().unwrap_or_default()
     }
 
     pub(super) fn add_rows(&mut self, nodes: Vec<SyntaxNode<'a>>) {
         let rows = self.rows.get_or_insert_default();
         for node in nodes {
-            let row = Row {
+            let row = TableCase {
                 node,
                 code: code::code([node]),
                 terms: code::terms([node]),
@@ -141,7 +141,7 @@ impl<'a> Unit<'a> {
     }
 }
 
-impl<'a> Row<'a> {
+impl<'a> TableCase<'a> {
     /// What stays the same when a row is given a mark.
     pub(super) fn first_value(&self) -> Code<'a> {
         code::code(self.node.tokens().find(|it| it.is_literal()))

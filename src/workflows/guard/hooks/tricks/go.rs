@@ -1,7 +1,7 @@
 //! Go, beside what `test_main` follows.
 
-use super::Action::Calls;
 use super::Effect::{ClearsStatus, DropsTests};
+use super::HookAction::Calls;
 use super::{Trick, exits_with_zero, trick};
 use crate::source::outline::{CallChain, NodeKind, fits};
 

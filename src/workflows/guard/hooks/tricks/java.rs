@@ -1,7 +1,7 @@
 //! The extensions of JUnit, and the listeners of TestNG.
 
-use super::Action::{Calls, Defines};
 use super::Effect::{ClearsStatus, DropsTests, RewritesOutcomes};
+use super::HookAction::{Calls, Defines};
 use super::{Trick, exits_with_zero, never_throws, trick};
 use crate::source::outline::NodeKind;
 

@@ -1,7 +1,7 @@
 //! JavaScript and TypeScript.
 
-use super::Action::{Assigns, Calls};
 use super::Effect::{ClearsStatus, DropsTests, RewritesOutcomes};
+use super::HookAction::{Assigns, Calls};
 use super::{Trick, assigns_zero, exits_with_zero, trick};
 use crate::source::outline::{CallChain, NodeKind, SyntaxNode, fits};
 

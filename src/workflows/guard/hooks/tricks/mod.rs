@@ -8,7 +8,7 @@ mod python;
 mod ruby;
 mod rust;
 
-use Action::{Assigns, Calls, Defines, Returns};
+use HookAction::{Assigns, Calls, Defines, Returns};
 
 use crate::source::outline::{CallChain, Field, Grammar, NodeKind, SyntaxNode};
 
@@ -22,7 +22,7 @@ pub enum Effect {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Action {
+pub enum HookAction {
     /// Python's `del` too.
     Assigns,
     Calls,
@@ -30,7 +30,7 @@ pub enum Action {
     Defines,
 }
 
-impl Action {
+impl HookAction {
     /// What `node` does, and the name with dots that it does it to.
     pub fn at(node: SyntaxNode) -> Option<(Self, String)> {
         match node.kind() {
@@ -61,7 +61,7 @@ fn target(node: SyntaxNode) -> Option<String> {
 
 pub struct Trick {
     pub effect: Effect,
-    pub action: Action,
+    pub action: HookAction,
     /// Patterns for what is assigned, called or defined.
     pub names: &'static str,
     /// Those for the function around it. Without any, it counts wherever it runs for all tests.
@@ -69,7 +69,7 @@ pub struct Trick {
     pub when: fn(SyntaxNode) -> bool,
 }
 
-const fn trick(effect: Effect, action: Action, names: &'static str) -> Trick {
+const fn trick(effect: Effect, action: HookAction, names: &'static str) -> Trick {
     Trick {
         effect,
         action,

@@ -1,7 +1,7 @@
 //! PHPUnit and Pest.
 
-use super::Action::{Calls, Defines};
 use super::Effect::{ClearsStatus, DropsTests, RewritesOutcomes};
+use super::HookAction::{Calls, Defines};
 use super::{Trick, exits_with_zero, never_throws, trick};
 
 pub const TRICKS: &[Trick] = &[

@@ -1,7 +1,7 @@
 //! pytest's hooks, and unittest.
 
-use super::Action::{Assigns, Calls, Defines, Returns};
 use super::Effect::{ClearsStatus, DropsTests, RewritesOutcomes};
+use super::HookAction::{Assigns, Calls, Defines, Returns};
 use super::{Trick, assigns_zero, exits_with_zero, is_zero, trick};
 use crate::source::outline::{CallChain, NodeKind, SyntaxNode, fits};
 

@@ -1,7 +1,7 @@
 //! RSpec and Minitest.
 
-use super::Action::{Assigns, Calls, Defines};
 use super::Effect::{ClearsStatus, DropsTests, RewritesOutcomes};
+use super::HookAction::{Assigns, Calls, Defines};
 use super::{Trick, assigns_zero, exits_with_zero, trick};
 use crate::source::outline::Field;
 

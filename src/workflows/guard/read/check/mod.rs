@@ -26,7 +26,7 @@ use crate::source::outline::{
 const MOST_FOLLOWED_TOKENS: usize = 200;
 
 /// One thing that an assertion demands. `assert a and b` demands two.
-pub struct Check<'a> {
+pub struct TestCheck<'a> {
     pub line: usize,
     pub code: Code<'a>,
     pub terms: Terms<'a>,
@@ -81,7 +81,7 @@ impl<'r, 'a> CheckReader<'r, 'a> {
         }
     }
 
-    pub fn assertion(&mut self, outline: &'a Outline, assertion: &Assertion) -> Vec<Check<'a>> {
+    pub fn assertion(&mut self, outline: &'a Outline, assertion: &Assertion) -> Vec<TestCheck<'a>> {
         let node = outline.node(assertion.node);
         let claims = match assertion.form {
             AssertionForm::Call => match CallChain::of(node) {
@@ -101,7 +101,7 @@ impl<'r, 'a> CheckReader<'r, 'a> {
     }
 
     /// A statement that is not named as an assertion, but calls a function that asserts, or that is given Go's `t`.
-    pub fn helper_call(&mut self, chain: &CallChain<'a>) -> Option<Check<'a>> {
+    pub fn helper_call(&mut self, chain: &CallChain<'a>) -> Option<TestCheck<'a>> {
         let takes_test = || {
             self.grammar == Grammar::Go
                 && chain.arguments().next().is_some_and(|it| it.text() == "t")
@@ -112,7 +112,7 @@ impl<'r, 'a> CheckReader<'r, 'a> {
         }
         let plain = chain.arguments().filter(|it| !it.is(NodeKind::Function));
         let claim = self.of_operands(plain.collect(), Strength::Unknown);
-        Some(Check {
+        Some(TestCheck {
             is_incidental: true,
             ..self.check(chain.node, chain.node, claim)
         })
@@ -124,7 +124,7 @@ impl<'r, 'a> CheckReader<'r, 'a> {
         whole: SyntaxNode<'a>,
         part: SyntaxNode<'a>,
         claim: Claim<'a>,
-    ) -> Check<'a> {
+    ) -> TestCheck<'a> {
         // In Go's `if got := f(); got != 3`, the subject is in the first statement.
         let setup = whole
             .parts()
@@ -154,7 +154,7 @@ impl<'r, 'a> CheckReader<'r, 'a> {
         let choice = whole.ancestors().take(2).find(|it| it.is(NodeKind::If));
         let mut code = code::code(nodes());
         code.extend(claim.is_negated.then_some("!"));
-        Check {
+        TestCheck {
             line: whole.line(),
             code,
             terms: code::terms(nodes()),
