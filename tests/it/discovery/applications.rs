@@ -325,11 +325,11 @@ fn a_fan_out_starts_no_runner_in_a_member_without_tests() {
 #[test]
 fn a_line_of_ci_that_starts_outside_every_module_is_stale() {
     let repo = repo(&[("backend/go.mod", ""), ("backend/a_test.go", "")]);
-    repo.file(WORKFLOW, &workflow("go test -v ./..."));
+    repo.file(WORKFLOW, workflow("go test -v ./..."));
     plans(&repo, &["backend: go test ./..."], &[]);
 
     let java = super::repo(&[("api/pom.xml", ""), ("api/src/test/ATest.java", "@Test")]);
-    java.file(WORKFLOW, &workflow("mvn -f api/pom.xml test"));
+    java.file(WORKFLOW, workflow("mvn -f api/pom.xml test"));
     chooses(&java, "mvn -f api/pom.xml test");
 }
 
@@ -340,7 +340,7 @@ fn a_script_of_ci_that_shows_no_tests_gives_way_to_the_runner() {
         ("a_test.go", ""),
         ("ci/wait-for-tests.sh", "\"$WAITER\" /tmp/done\n"),
     ]);
-    repo.file(WORKFLOW, &workflow("bash ci/wait-for-tests.sh"));
+    repo.file(WORKFLOW, workflow("bash ci/wait-for-tests.sh"));
     plans(&repo, &["go test ./..."], &[]);
 }
 

@@ -87,7 +87,7 @@ fn play_keeps_its_tests_at_the_top() {
 fn the_name_of_a_database_makes_no_suite() {
     let repo = repo(&[("go.mod", ""), ("a_test.go", "")]);
     let migrate = "docker run migrate -database postgres://db/shop_test up";
-    repo.file(WORKFLOW, &workflow(migrate));
+    repo.file(WORKFLOW, workflow(migrate));
     plans(&repo, &["go test ./..."], &[]);
 }
 
