@@ -47,7 +47,10 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
     let is_installed = usage.package.is_none_or(|name| {
         (["dependencies", "devDependencies"].iter()).any(|list| manifest[list].get(name).is_some())
     });
-    let has_script = scripts.any(|it| it.contains(word));
+    // Options may stand between the words, as in `node --import tsx --test`.
+    let has_script = scripts.any(|it| {
+        it.contains(word) || (word.split(' ')).all(|part| it.split(' ').any(|own| own == part))
+    });
     if usage.package.is_none() && has_entry_point && !has_script {
         return Ok(Vec::from_iter(on_its_files(profile, usage, folder)));
     } else if !is_installed || has_script || (has_entry_point && !profile.end_to_end) {

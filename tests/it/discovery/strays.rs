@@ -109,3 +109,11 @@ fn a_script_that_creates_data_for_tests_is_no_suite() {
     ]);
     plans(&repo, &["npm test"], &[]);
 }
+
+#[test]
+fn a_script_that_gives_node_options_is_not_displaced_by_a_bare_node() {
+    let test = "require('node:test')('total', () => {});\n";
+    let repo = repo(&[("src/a.test.ts", test), ("src/old/b.test.ts", test)]);
+    repo.scripts(&[("test", "node --import tsx --test src/*.test.ts")]);
+    plans(&repo, &["npm test"], &["in src/old"]);
+}
