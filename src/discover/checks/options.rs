@@ -25,7 +25,6 @@ const OWN: &[(&str, &str)] = &[
     ("phpstan psalm", "-b --generate-baseline --set-baseline"),
     ("biome", "migrate init"),
     ("swiftlint", "autocorrect"),
-    ("pytest", "--inline-snapshot --force-regen --regen-all"),
     ("ctest", "-D --dashboard Submit"),
     ("cmake", "install format"),
     ("dotnet msbuild", "/t:Publish -t:Publish"),
