@@ -73,8 +73,7 @@ pub fn is_the_application(folder: &Path, root: &Path) -> bool {
 }
 
 fn is_project(dir: &Path) -> bool {
-    let is_manifest = |name: &OsStr| Language::of_manifest(&name.to_string_lossy()).is_some();
-    !files::entries_named(dir, is_manifest).is_empty()
+    Language::of_manifests_in(dir).next().is_some()
 }
 
 fn lies_in_a_project(folder: &Path, root: &Path) -> bool {
@@ -99,9 +98,7 @@ fn is_named_aside(folder: &Path, name: &str) -> bool {
 
 /// .NET keeps every suite in a project of its own.
 fn is_dotnet(folder: &Path) -> bool {
-    let is_manifest =
-        |name: &OsStr| Language::of_manifest(&name.to_string_lossy()) == Some(Language::DotNet);
-    !files::entries_named(folder, is_manifest).is_empty()
+    Language::of_manifests_in(folder).any(|language| language == Language::DotNet)
 }
 
 #[cfg(test)]

@@ -272,6 +272,7 @@ impl Search<'_> {
             .then(|| trial_script::need(&calls, &self.inventory.files, is_side_script))
             .flatten()
             .filter(|_| !is_ci_file(self.root, &found.file));
+        let lints = tree.does(NonTestCommand::is_check);
         let has_side_effects = tree.doing(NonTestCommand::Provision).is_some()
             || tree.doing(NonTestCommand::Rewrite).is_some()
             || calls.iter().any(needs_a_plugin);
@@ -294,11 +295,11 @@ impl Search<'_> {
             },
             reach: ReachedFiles::of(&calls, self.inventory),
             own_programs: crate::command::own_programs(&tree),
-            only_tests: !tree.does(NonTestCommand::is_check)
+            only_tests: !lints
                 && !tree
                     .walk()
                     .any(|step| matches!(step.kind, StepKind::Unknown(_))),
-            lints: tree.does(NonTestCommand::is_check),
+            lints,
             trial_need,
             looped: looped_words(&tree).unwrap_or_default(),
             starts_containers: tree.certain().any(starts_containers),

@@ -118,17 +118,19 @@ impl RepoFiles {
         enters(folder, &self.root)
     }
 
-    /// Whether `call` is aimed at tests in folders that were not entered: hidden ones, a `website` and the like.
+    /// Whether `call` is aimed at tests in folders that were not entered: hidden ones, examples and the like.
     pub fn has_passed_by(&self, call: &RunnerCall) -> bool {
         call.roots().into_iter().all(|path| {
-            let pattern = PathPattern::new(path);
             let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
-            let inside = folder.strip_prefix(&self.root).unwrap_or(Path::new(""));
+            let is_passed_by = (folder.strip_prefix(&self.root))
+                .is_ok_and(|inside| files::is_hidden(inside) || !self.enters(folder));
+            if !is_passed_by {
+                return false;
+            }
+            let pattern = PathPattern::new(path);
             let is_run = |file: &Path| pattern.matches(file) && test_files::is_named_as_test(file);
             let mut entries = ignore::Walk::new(folder).take(MAX_ENTRIES).flatten();
-            folder.starts_with(&self.root)
-                && (is_hidden(inside) || !self.enters(folder))
-                && entries.any(|entry| is_run(entry.path()))
+            entries.any(|entry| is_run(entry.path()))
         })
     }
 
@@ -159,17 +161,13 @@ fn own_files(root: &Path) -> BTreeSet<PathBuf> {
     let tracked = has_rules.then(|| listing::tracked_though_ignored(root).ok());
     let tracked = tracked.flatten().into_iter().flatten();
     let tracked = tracked
-        .filter(|file| !is_hidden(file))
+        .filter(|file| !files::is_hidden(file))
         .map(|it| root.join(it));
     let is_own =
         |file: &PathBuf| file.parent().is_some_and(|dir| enters(dir, root)) && file.is_file();
     (walked.map(ignore::DirEntry::into_path))
         .chain(tracked.filter(is_own).take(MAX_ENTRIES))
         .collect()
-}
-
-fn is_hidden(path: &Path) -> bool {
-    (path.iter()).any(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn enters(folder: &Path, root: &Path) -> bool {

@@ -8,7 +8,9 @@ mod syntax;
 mod text;
 mod write;
 
-pub use paths::{name_of, normalize, real_path, relative, serialize_lossily, typed_path};
+pub use paths::{
+    is_hidden, name_of, normalize, real_path, relative, serialize_lossily, typed_path,
+};
 pub use program::write_program;
 pub use read::{
     MIB, TEXT_LIMIT, entries, entries_named, modified, read_bounded, read_bytes, read_text,

@@ -55,6 +55,11 @@ pub fn name_of(path: &Path) -> Cow<'_, str> {
 pub fn serialize_lossily<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
     to.collect_str(&path.display())
 }
+/// Whether a part of the relative `path` starts with a dot.
+pub fn is_hidden(path: &Path) -> bool {
+    (path.iter()).any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,7 +3,6 @@
 mod packages;
 mod results;
 
-use std::ffi::OsStr;
 use std::io;
 
 use self::packages::BUILD_FILES;
@@ -81,10 +80,9 @@ impl Runner for Bazel {
         let has_tests = || (folder.texts_of(&BUILD_FILES)).any(|text| text.contains(TEST_RULE));
         let manifest = first_present(folder.root, &MANIFESTS).filter(|_| has_tests());
         // Many projects keep a build for Bazel only for the sake of their users.
-        let is_manifest = |name: &OsStr| Language::of_manifest(&name.to_string_lossy()).is_some();
-        let basis = match files::entries_named(folder.root, is_manifest).is_empty() {
-            true => Basis::Script,
-            false => Basis::SecondChoice,
+        let basis = match Language::of_manifests_in(folder.root).next() {
+            None => Basis::Script,
+            Some(_) => Basis::SecondChoice,
         };
         Ok(Vec::from_iter(manifest.map(|file| {
             Convention::usual("bazel test //...", &file).on(basis)

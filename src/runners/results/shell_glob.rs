@@ -57,11 +57,7 @@ fn matches(pattern: &Path) -> Vec<PathBuf> {
     let Ok(glob) = Glob::new(&rest) else {
         return Vec::new();
     };
-    let is_shown = |path: &PathBuf| {
-        !files::relative(path, &fixed)
-            .iter()
-            .any(|name| name.as_encoded_bytes().starts_with(b"."))
-    };
+    let is_shown = |path: &PathBuf| !files::is_hidden(&files::relative(path, &fixed));
     glob.walk(&fixed, usize::MAX)
         .map(|entry| entry.into_path())
         .filter(is_shown)

@@ -5,6 +5,8 @@ pub mod test_files;
 use std::fmt;
 use std::path::Path;
 
+use crate::base::files;
+
 /// Folders that hold no file of the project's own. Lock files speak for what is installed there.
 pub const INSTALLED: &str = "node_modules .yarn site-packages dist-packages __pycache__ .git";
 
@@ -180,6 +182,11 @@ impl Language {
                 .map_or(*known == name, |ending| name.ends_with(ending))
         };
         Self::find(|facts| facts.manifests.iter().any(is_named))
+    }
+
+    /// The language of each manifest in `dir`.
+    pub fn of_manifests_in(dir: &Path) -> impl Iterator<Item = Self> {
+        (files::entries(dir).into_iter()).filter_map(|it| Self::of_manifest(&files::name_of(&it)))
     }
 
     pub fn of_lock(name: &str) -> Option<Self> {
