@@ -40,6 +40,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "words")]
     pub changed: bool,
 
+    /// Also measure what each test uses, so that the next --changed runs fewer
+    #[arg(long)]
+    pub record: bool,
+
     /// Also run the repo's other gates: format check, lint, type check, build and further tests
     #[arg(long)]
     checks: bool,

@@ -73,6 +73,7 @@ impl Args {
             checks: self.checks(),
             reports: self.analysis.reports.clone(),
             map: None,
+            record: self.record,
         }
     }
 

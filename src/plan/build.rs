@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+use super::changed::{self, Comparison};
 use super::full::{FullSuite, Resolved};
-use super::scoped::changed::{Comparison, Fallback};
 use super::scoped::{self, Asked};
 use super::{
     CheckScope, Job, NotRunReason, Order, Plan, PlanEntry, PlanOptions, RUNNING_IN, Request,
@@ -174,27 +174,29 @@ impl Builder<'_> {
         Ok(())
     }
 
+    /// Every row of each strategy, or else each full suite, cut down to what the change reaches.
     fn add_changed(&mut self, comparison: &Comparison) -> Result<(), PlanError> {
         self.check_command_has_one_repo(present(comparison.members).count())?;
-        let (scoped, fallbacks) = scoped::changed::plan(comparison, self.settings)?;
-        self.plan.entries = scoped.entries;
-        self.plan.unmapped = scoped.unmapped;
-        self.plan.notes.extend(scoped.notes);
-        let full_requested = !fallbacks.is_empty();
-        self.plan.shape = Shape::Tokens { full_requested };
-        for Fallback { repo, strategy } in &fallbacks {
-            match strategy {
+        let mut without_strategy = Vec::new();
+        for repo in present(comparison.members) {
+            match strategy::load(&repo.root)?.current() {
                 Some(strategy) if self.settings.command.is_none() => {
-                    self.add_rows(repo, strategy)?
+                    self.add_rows(repo, &strategy)?
                 }
-                _ if self.add_full(repo, None)? => {}
-                _ => self.add_not_run(&repo.name, NotRunReason::NoCommand),
+                _ => without_strategy.push(repo),
+            }
+        }
+        // A repo that only holds another one's tests is served by that one's strategy.
+        without_strategy.retain(|repo| self.plan.jobs().all(|job| job.suite.root != repo.root));
+        for repo in without_strategy {
+            if !self.add_full(repo, None)? {
+                self.add_not_run(&repo.name, NotRunReason::NoCommand);
             }
         }
         for missing in comparison.members.iter().filter(|it| it.repo().is_none()) {
             self.add_not_run(missing.name(), NotRunReason::RepoNotFound);
         }
-        self.plan.notes.extend(scoped.selections);
+        changed::narrow(&mut self.plan, comparison);
         Ok(())
     }
 

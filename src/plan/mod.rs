@@ -6,6 +6,7 @@
 
 mod blocks;
 mod build;
+mod changed;
 mod checks;
 mod full;
 mod job;
@@ -24,11 +25,11 @@ use std::path::{Path, PathBuf};
 
 pub use blocks::joined_command;
 pub use build::{PlanError, build, require_strategy, resolve_policy};
+pub use changed::Comparison;
 pub use job::{Job, Measure, Mode, Narrowed, Purpose, Tree};
 pub use location::Location;
 pub use order::Order;
 pub use request::{CheckScope, GivenCommand, PlanOptions, Request, ScopeToken};
-pub use scoped::changed::Comparison;
 pub use scoped::survey::{KnownTest, Survey};
 pub use suite::{CommandSource, Suite, SuiteId};
 pub use test_type::TestType;

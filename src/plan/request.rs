@@ -36,6 +36,8 @@ pub struct PlanOptions {
     pub policy: Policy,
     pub checks: CheckScope,
     pub reports: Vec<ReportGlob>,
+    /// What each test uses is to be measured and kept.
+    pub record: bool,
 }
 
 /// Which of a repo's other gates join its full run.

@@ -2,6 +2,5 @@
 //!
 //! `changed` picks the tests that a change can reach, and `split` deals work out to shards.
 
-pub mod changed;
 pub mod split;
 pub mod test_set;

@@ -8,7 +8,7 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// A folder may use only those before it.
-const FOLDERS: &str = "base model source project runners command discover usecases select plan execute \
+const FOLDERS: &str = "base model source project runners command discover store usecases select plan execute \
     workflows report cli main";
 
 /// The same holds among the workflows.

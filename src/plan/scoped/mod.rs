@@ -3,7 +3,6 @@
 //! `product` finds a token's tests and `changed` those of a change, from a `survey` of all that are known. `rows` turns
 //! tests into demands on the strategy's rows, and `runs` makes jobs of the demands.
 
-pub mod changed;
 mod notes;
 mod product;
 mod rows;
