@@ -19,6 +19,7 @@ mod report;
 mod runners;
 mod select;
 mod source;
+mod store;
 mod usecases;
 mod workflows;
 

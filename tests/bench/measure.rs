@@ -44,6 +44,10 @@ pub fn sample(words: &[String], dir: &Path) -> io::Result<Sample> {
         .arg(ARGUMENT)
         .args(words)
         .current_dir(dir)
+        .env(
+            "REGRESS_CACHE_DIR",
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench-store"),
+        )
         // Cargo adds folders to it, which every program would search at its start.
         .env_remove("LD_LIBRARY_PATH")
         .output()?;

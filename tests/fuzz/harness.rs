@@ -14,6 +14,7 @@ use crate::project::manifest::makefile::Makefile;
 use crate::project::manifest::taskfile::Taskfile;
 use crate::project::strategy::{self, StrategyFile};
 use crate::runners::{Caches, Probe};
+use crate::store::format;
 use crate::usecases::documents;
 use crate::usecases::inventory::Inventory;
 use crate::usecases::state::StateFile;
@@ -83,6 +84,7 @@ fn reader(name: &str, root: &Path) -> Reader {
         }),
         "reports" => reports(root),
         "output" => output(root),
+        "store" => Box::new(stored::<Vec<String>>),
         _ => panic!("there is no reader named `{name}`"),
     }
 }
@@ -164,6 +166,11 @@ fn plan(root: &Path) -> bool {
     let file = root.join("plan.md");
     let ticked = Checklist::read(&file).and_then(|checklist| checklist.tick(&[]));
     WorkPlan::read(&file).is_ok() && ticked.is_ok()
+}
+
+/// A file of the store. No fuzzer finds a checksum, so the bytes are also read as what follows one.
+fn stored<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> bool {
+    format::decode::<T>("entry", bytes).is_some() || format::decode_body::<T>(bytes).is_some()
 }
 
 fn probe(command: &str, root: &Path) -> Probe {

@@ -25,7 +25,7 @@ pub const STRATEGY: &str = ".claude/skills/test-strategy/SKILL.md";
 
 /// A folder in a temporary sandbox, which lives as long as any of its folders.
 ///
-/// Commands started here get a private `HOME` and `TMPDIR` and inherit no git or CI variables.
+/// Commands started here get a private `HOME`, store and `TMPDIR` and inherit no git or CI variables.
 /// `$RAN_LOG` names a file to which fixture tests append a line, to prove that they ran.
 #[derive(Clone)]
 pub struct Dir {
@@ -196,6 +196,7 @@ impl Dir {
             .envs(toolchain_variables())
             .env("HOME", sandbox.join("home"))
             .env("TMPDIR", sandbox.join("tmp"))
+            .env("REGRESS_CACHE_DIR", sandbox.join("store"))
             .env("RAN_LOG", sandbox.join("ran.log"))
             .env("LANG", "C.UTF-8")
             .env("npm_config_update_notifier", "false")
