@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
@@ -32,13 +33,29 @@ pub struct Args {
     #[command(subcommand)]
     pub subcommand: Option<Command>,
 
-    /// `full`, or any mix of `full:<repo>`, `<repo>:UC-<id>` and `<repo>:domain-<name>`
+    /// `full`, files and folders, or any mix of `full:<repo>`, `<repo>:UC-<id>` and `<repo>:domain-<name>`
     #[arg(value_name = "SCOPE")]
     pub words: Vec<OsString>,
 
     /// Run the tests that the change can reach: what differs from HEAD, or from --base
     #[arg(long, conflicts_with = "words")]
     pub changed: bool,
+
+    /// Run the tests whose name holds TEXT
+    #[arg(short = 'k', value_name = "TEXT", value_parser = NonEmptyStringValueParser::new(), conflicts_with = "shard")]
+    pub name: Option<String>,
+
+    /// Run the tests that failed last time, or that the failure kept from running
+    #[arg(long, conflicts_with_all = ["changed", "shard"])]
+    pub failed: bool,
+
+    /// Stop at the first failure; last failures and the tests nearest to the change go first
+    #[arg(long, conflicts_with = "shard")]
+    pub bail: bool,
+
+    /// Run again on each save; with no scope, as --changed
+    #[arg(long, conflicts_with_all = ["shard", "dry_run"])]
+    pub watch: bool,
 
     /// Also measure what each test uses, so that the next --changed runs fewer
     #[arg(long)]
@@ -244,6 +261,10 @@ impl Args {
         }
         let matches = command.try_get_matches_from_mut(arguments)?;
         let mut args = Self::from_arg_matches(&matches)?;
+        if args.bail && args.triage.fail_on == Some(FailOn::Regression) {
+            let message = "'--bail' cannot be used with '--fail-on regression': an old failure would hide every later test";
+            return Err(command.error(ErrorKind::ArgumentConflict, message));
+        }
         let Some(name) = matches.subcommand_name() else {
             return Ok(args);
         };
@@ -283,6 +304,11 @@ impl Args {
     /// Whether a subcommand such as `accept` makes the call, which is of the full suite by default.
     pub fn runs_full_by_default(&self) -> bool {
         self.subcommand.as_ref().is_some_and(Command::is_call)
+    }
+
+    /// Whether an option says what to do with all suites, so that no scope has to.
+    pub fn implies_scope(&self) -> bool {
+        self.name.is_some() || self.failed || self.bail
     }
 
     pub fn checks(&self) -> CheckScope {

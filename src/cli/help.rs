@@ -6,6 +6,7 @@ pub const EXAMPLES: &str = "  \
   regress full --base main   Say which failures your change caused
   regress full --checks      Also run the lint, type and build gates of your CI
   regress --changed          Run the tests that your change can reach
+  regress --failed           Run what failed last time
   regress shop:UC-08         Run the tests of one use case, in every repo";
 
 pub const EXIT_CODES: &str = "  \

@@ -3,6 +3,7 @@
 //! `args` defines the options, and `options` turns them into the values that other folders take. A `session` asks the
 //! `questions` that the arguments leave open, and hands the workflow's result to the report. `commands` has the subcommands.
 //! `words` reads the scope, `prompt` and `picker` talk to a person, and `autopilot` logs what was decided without one.
+//! `watch` repeats a call.
 
 mod args;
 mod autopilot;
@@ -14,6 +15,7 @@ mod picker;
 mod prompt;
 mod questions;
 pub mod session;
+mod watch;
 mod words;
 
 use std::ffi::OsString;
@@ -35,6 +37,9 @@ pub fn main() -> ExitCode {
     match Args::read(&arguments) {
         Ok(args) => match &args.subcommand {
             Some(command) => run_subcommand(command, &args),
+            None if args.watch => {
+                watch::run(&args, &arguments).unwrap_or_else(|stop| stop_early(stop, &args, false))
+            }
             None => match session::enter(&args) {
                 Ok(cwd) => Session::conduct(&args, |session| Ok(session.plan(&cwd)?.run())),
                 Err(stop) => stop_early(stop, &args, false),

@@ -9,11 +9,12 @@ use super::commands::Command;
 use crate::base::error::InputError;
 use crate::base::plugin;
 use crate::execute;
-use crate::plan::{CommandSource, GivenCommand, PlanOptions};
+use crate::plan::{CommandSource, Focus, GivenCommand, PlanOptions};
 use crate::report::files::{ResultFiles, fix_tasks};
 use crate::report::output::{Output, OutputOptions};
 use crate::report::tail::TailStyle;
 use crate::report::terminal::console::Console;
+use crate::store::Store;
 use crate::usecases::state::StateFile;
 use crate::workflows::run::{CallOptions, OwnFiles};
 use crate::workflows::triage::WorkPlan;
@@ -50,6 +51,7 @@ impl Args {
                 deadline: deadline.and_then(|limit| started.checked_add(limit)),
                 tail_lines: self.tail_style().lines(),
                 log_dir: self.log_dir.clone(),
+                bails: self.bail,
             },
             shard: self.shard,
             baseline: baseline.map(read_baseline).transpose()?,
@@ -74,6 +76,12 @@ impl Args {
             reports: self.analysis.reports.clone(),
             map: None,
             record: self.record,
+            focus: Focus {
+                paths: Vec::new(),
+                name: self.name.clone(),
+                failed: self.failed,
+                bail: self.bail,
+            },
         }
     }
 
@@ -136,13 +144,14 @@ impl Args {
         }
     }
 
-    fn own_files(&self, work_plan: Option<PathBuf>) -> OwnFiles {
+    pub fn own_files(&self, work_plan: Option<PathBuf>) -> OwnFiles {
         let others = [
             self.analysis.baseline.clone(),
             self.triage.state.clone(),
             work_plan,
             env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from),
             Some(plugin::FOLDER.into()),
+            Store::open().map(|store| store.folder().to_owned()),
         ];
         let is_log = |file: &Path| file.extension().is_some_and(|kind| kind == "log");
         let results = self.result_files();

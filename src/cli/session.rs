@@ -20,7 +20,7 @@ use crate::plan::{
     CommandSource, Comparison, GivenCommand, Mode, NotRun, NotRunReason, PlanError, Request,
     ScopeToken,
 };
-use crate::project::{DefaultRepos, Member, Project};
+use crate::project::{DefaultRepos, Member, Project, Repo};
 use crate::report::output::Output;
 use crate::usecases::state::{Autonomy, StateFile};
 use crate::usecases::testmap;
@@ -74,16 +74,28 @@ impl<'a> Session<'a> {
             self.output.note(warning);
         }
         let mut options = args.call_options(state, self.output.started)?;
+        let project = Project::find(cwd, args.command.is_some());
+        let known = project.as_ref().ok().and_then(Option::as_ref);
         let words = match &args.words[..] {
-            [] if args.runs_full_by_default() => Words::Full,
-            typed => words::parse(typed),
+            [] if args.runs_full_by_default() || args.implies_scope() => Words::Full,
+            typed => words::parse(typed, known),
         };
-        let project = self.find_project(cwd, &words, &mut options)?;
+        self.reject(&words, known, &mut options);
+        let project = project?.ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))?;
+        if let Words::Paths(paths) = &words {
+            options.settings.focus.paths.clone_from(paths);
+        }
+        let holds_paths = |repo: &&Repo| matches!(&words, Words::Paths(paths) if paths.iter().all(|it| it.starts_with(&repo.root)));
         let request = match (&words, &project.scope) {
             (Words::Tokens(tokens), _) => Request::Tokens(tokens),
             (_, DefaultRepos::Single(repo)) => Request::Repo(repo),
             (_, DefaultRepos::Workspace { members, .. }) => Request::Workspace(members),
-            (_, DefaultRepos::Clones(repos)) => Request::Repo(self.choose_repo(repos)?),
+            (_, DefaultRepos::Clones(repos)) => {
+                Request::Repo(match repos.iter().find(holds_paths) {
+                    Some(repo) => repo,
+                    None => self.choose_repo(repos)?,
+                })
+            }
         };
         let repo = match request {
             Request::Repo(repo) => Some(repo),
@@ -122,15 +134,9 @@ impl<'a> Session<'a> {
         self.autopilot = is_on.then(|| Autopilot::start(cwd, earlier));
     }
 
-    fn find_project(
-        &mut self,
-        cwd: &Path,
-        words: &Words,
-        options: &mut CallOptions,
-    ) -> Result<Project, Stop> {
-        let project = Project::find(cwd, self.args.command.is_some());
+    /// Warns of the words that are not understood.
+    fn reject(&mut self, words: &Words, known: Option<&Project>, options: &mut CallOptions) {
         if let Words::Undecided { rejected } = words {
-            let known = project.as_ref().ok().and_then(Option::as_ref);
             for word in rejected {
                 self.output
                     .note(Note::warning(words::rejection(word, known)));
@@ -144,7 +150,6 @@ impl<'a> Session<'a> {
                 }));
             }
         }
-        project?.ok_or_else(|| Stop::new(StopKind::NoProject, NO_PROJECT))
     }
 
     /// Asks for a command if none can be found.

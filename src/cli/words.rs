@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use crate::base::text::{self, after};
+use crate::base::{git, shell};
 use crate::plan::ScopeToken;
 use crate::project::Project;
+use crate::source::language::Language;
 
 /// How the name of a use case and that of a domain start.
 pub const KINDS: [&str; 2] = ["UC-", "domain-"];
@@ -18,23 +21,43 @@ const FULL: [&str; 2] = ["full", "full-suite"];
 pub enum Words {
     Full,
     Tokens(Vec<ScopeToken>),
+    /// Files and folders; absolute, with links resolved.
+    Paths(Vec<PathBuf>),
     /// No argument, or at least one that is not understood.
     Undecided {
         rejected: Vec<String>,
     },
 }
 
-pub fn parse(arguments: &[OsString]) -> Words {
+pub fn parse(arguments: &[OsString], project: Option<&Project>) -> Words {
     let words = Vec::from_iter(arguments.iter().map(|word| word.to_string_lossy()));
     if !words.is_empty() && words.iter().all(|word| is_full(word)) {
         return Words::Full;
     }
     let read = |word: &Cow<str>| token(word).ok_or_else(|| word.to_string());
     let (tokens, rejected): (Vec<_>, Vec<_>) = words.iter().unique().map(read).partition_result();
+    if tokens.is_empty() && !rejected.is_empty() && !words.iter().any(|word| is_full(word)) {
+        let read = |word: &OsString| path(word, project).ok_or(word.to_string_lossy().into_owned());
+        let (paths, rejected): (Vec<_>, Vec<_>) =
+            arguments.iter().unique().map(read).partition_result();
+        return match rejected.is_empty() {
+            true => Words::Paths(paths),
+            false => Words::Undecided { rejected },
+        };
+    }
     if tokens.is_empty() || !rejected.is_empty() {
         return Words::Undecided { rejected };
     }
     Words::Tokens(tokens)
+}
+
+/// A repo's bare name is a token that lacks its `full:`. `./shop` is the folder.
+fn path(word: &OsString, project: Option<&Project>) -> Option<PathBuf> {
+    let path = Path::new(word).canonicalize().ok()?;
+    let mut members = project.iter().flat_map(|project| project.workspace().1);
+    let is_repo = members.any(|member| word == member.name())
+        || (git::is_repo(&path) && path.file_name() == Some(word));
+    (!is_repo).then_some(path)
 }
 
 fn is_full(word: &str) -> bool {
@@ -64,6 +87,20 @@ pub fn is_scope(word: &str) -> bool {
 
 /// What to tell the person who typed `word`.
 pub fn rejection(word: &str, project: Option<&Project>) -> String {
+    let (file, test) = word.split_once("::").unwrap_or((word, ""));
+    if Path::new(file).is_file() && !test.is_empty() {
+        let test = test.rsplit("::").next().unwrap_or(test);
+        let [file, test] = [file, test].map(shell::quote);
+        return format!("`{word}` is not recognized. Did you mean `{file} -k {test}`?");
+    }
+    if Language::of(Path::new(word)).is_some() && !word.contains(':') {
+        return match Path::new(word).exists() {
+            true => {
+                format!("`{word}` is not recognized: a path cannot stand beside `full` or a token.")
+            }
+            false => format!("`{word}` is not recognized: there is no such file."),
+        };
+    }
     let problem = format!(
         "`{word}` is not recognized: `full` stands alone, and scope tokens need a `<repo>:` prefix."
     );

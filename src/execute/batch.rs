@@ -11,12 +11,13 @@ use super::log::Log;
 use super::process::{self, Finished, Sink};
 use super::services::Services;
 use super::{
-    End, JobOutcome, Observer, Options, RunRecord, environment, part, prerequisites, schedule,
+    End, Gate, JobOutcome, Observer, Options, RunRecord, environment, no_match, part,
+    prerequisites, schedule,
 };
 use crate::base::platform::Interrupts;
 use crate::base::shell;
 use crate::model::note::Note;
-use crate::plan::{Job, NotRun, NotRunReason};
+use crate::plan::{Job, NotRun, NotRunReason, Subject};
 use crate::project::service::Service;
 use crate::runners::{ResultGap, Results};
 
@@ -31,6 +32,7 @@ pub struct JobBatch<'a> {
     deadline_struck: AtomicBool,
     deadline_explained: AtomicBool,
     log_failed: AtomicBool,
+    has_failed: AtomicBool,
 }
 
 impl<'a> JobBatch<'a> {
@@ -43,6 +45,7 @@ impl<'a> JobBatch<'a> {
             deadline_struck: AtomicBool::new(false),
             deadline_explained: AtomicBool::new(false),
             log_failed: AtomicBool::new(false),
+            has_failed: AtomicBool::new(false),
         }
     }
 
@@ -65,12 +68,18 @@ impl<'a> JobBatch<'a> {
     }
 
     fn attempt(&self, job: &Job, outcome: &mut JobOutcome) {
+        if self.options.bails && self.has_failed.load(Ordering::Relaxed) {
+            let subject = Subject::whole(&job.suite.repo);
+            return (outcome.not_run).push(job.not_run(subject, NotRunReason::Bailed));
+        }
         let (served, narrowed) = prerequisites::check(job, self.options, outcome);
         if !served.is_empty() && !self.options.must_stop() {
             let job = narrowed.as_ref().unwrap_or(job);
             let needed = job.services_for(|subject| served.contains(subject));
             self.observer.started(job);
-            let record = self.start_with(&needed, job, &mut outcome.notes);
+            let record = no_match::pardoned(self.start_with(&needed, job, &mut outcome.notes));
+            let has_failed = record.gate() == Gate::Fail && record.end != End::Interrupted;
+            self.has_failed.fetch_or(has_failed, Ordering::Relaxed);
             self.observer.ended(&record);
             outcome.record = Some(part::verified(record));
         }

@@ -121,8 +121,9 @@ impl RunRecord {
     /// Whether it has a gate result to show. One that tested nothing has none, unless the user allows that of a full run.
     pub fn has_block(&self) -> bool {
         let job = &self.job;
-        let may_be_empty =
-            job.tests.asked().is_empty() && job.suite.allowed.contains(&IssueKind::NoTests);
+        let may_be_empty = job.tests.asked().is_empty()
+            && job.name_filter.is_none()
+            && job.suite.allowed.contains(&IssueKind::NoTests);
         self.end != crate::execute::End::Interrupted && (may_be_empty || !self.is_empty_pass())
     }
 }

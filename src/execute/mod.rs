@@ -15,6 +15,7 @@ mod executor;
 mod gate;
 mod isolation;
 mod log;
+mod no_match;
 mod pace;
 mod part;
 mod prerequisites;
@@ -47,6 +48,8 @@ pub struct Options {
     /// How many of the last lines of each run's output to keep at least.
     pub tail_lines: usize,
     pub log_dir: Option<PathBuf>,
+    /// Once a job of a batch has failed, no other is started.
+    pub bails: bool,
 }
 
 impl Default for Options {
@@ -56,6 +59,7 @@ impl Default for Options {
             deadline: None,
             tail_lines: 0,
             log_dir: None,
+            bails: false,
         }
     }
 }

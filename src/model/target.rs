@@ -24,6 +24,14 @@ impl Target {
         }
     }
 
+    /// All the tests of its kind in its file.
+    pub fn widened(&self) -> Self {
+        Self {
+            placement: self.placement,
+            ..Self::whole(self.file.clone())
+        }
+    }
+
     /// `targets`, which are sorted, with those of each file together.
     pub fn by_file<'a, 't>(targets: &'a [&'t Self]) -> impl Iterator<Item = &'a [&'t Self]> {
         targets.chunk_by(|a, b| a.file == b.file)

@@ -65,7 +65,9 @@ pub fn build(
     };
     let has_checks = settings.checks != CheckScope::None;
     let shape = match request {
-        _ if has_checks && !full_requested => return Err(PlanError::ChecksNeedFullRun),
+        _ if has_checks && (!full_requested || settings.focus.selects()) => {
+            return Err(PlanError::ChecksNeedFullRun);
+        }
         Request::Repo(_) if !has_checks => Shape::Single,
         Request::Workspace(all) if !has_checks => Shape::Workspace { members: all.len() },
         _ => Shape::Tokens { full_requested },
@@ -260,6 +262,7 @@ impl Builder<'_> {
 
     fn finish(self) -> Result<Plan, PlanError> {
         let mut plan = self.plan;
+        self.settings.focus.apply(&mut plan);
         if !self.settings.dry_run
             && let Some(job) = plan.jobs().find(|job| is_being_tested(&job.suite.root))
         {

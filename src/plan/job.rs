@@ -32,6 +32,12 @@ pub struct Job {
     pub locations: Vec<Location>,
     /// It is one shard's part of a planned job.
     pub is_part: bool,
+    /// Its command runs only those of `tests` whose name holds this text.
+    #[serde(skip)]
+    pub name_filter: Option<String>,
+    /// Its runner has been told to stop at the first failure.
+    #[serde(skip)]
+    pub stops_early: bool,
     /// Its command may itself call `regress` for the same repo.
     #[serde(skip)]
     pub may_nest: bool,
@@ -119,7 +125,7 @@ impl Job {
     /// The entry that says why it did not serve `subject`.
     pub fn not_run(&self, subject: Subject, reason: NotRunReason) -> NotRun {
         // One entry stands for all runs of a subject that were interrupted.
-        if reason == NotRunReason::Interrupted {
+        if matches!(reason, NotRunReason::Interrupted | NotRunReason::Bailed) {
             return NotRun::new(subject, reason);
         }
         if let Some(location) = self.locations.iter().find(|it| it.subject == subject) {
@@ -181,6 +187,12 @@ impl Job {
             }),
             ..self.clone()
         }
+    }
+
+    /// This job with `run`, which is its command with further options.
+    pub fn adjusted(&self, mut run: NarrowRun) -> Self {
+        run.widened_to = self.widened_to().cloned();
+        self.with_command(self.tests.clone(), run)
     }
 
     /// The same job once more, on `tree`. Its prerequisites have been met.

@@ -2,16 +2,19 @@
 //!
 //! `build` goes through the repos. `full` gives a repo's [`Suite`]s, `checks` adds its other gates, and `scoped` narrows
 //! suites to the tests of tokens or of a change. Each becomes a [`Job`], unless its `location` is held back.
+//! `focus` applies the daily options, with what is `pending` from earlier runs.
 //! `shard` cuts a plan down to one machine's share. Other programs match the words in which these values are displayed.
 
 mod blocks;
 mod build;
 mod changed;
 mod checks;
+mod focus;
 mod full;
 mod job;
 mod location;
 mod order;
+mod pending;
 
 mod request;
 mod scoped;
@@ -26,9 +29,11 @@ use std::path::{Path, PathBuf};
 pub use blocks::joined_command;
 pub use build::{PlanError, build, require_strategy, resolve_policy};
 pub use changed::Comparison;
+pub use focus::{Focus, head_starts};
 pub use job::{Job, Measure, Mode, Narrowed, Purpose, Tree};
 pub use location::Location;
 pub use order::Order;
+pub use pending::Pending;
 pub use request::{CheckScope, GivenCommand, PlanOptions, Request, ScopeToken};
 pub use scoped::survey::{KnownTest, Survey};
 pub use suite::{CommandSource, Suite, SuiteId};
@@ -182,6 +187,10 @@ pub enum NotRunReason {
     RepoNotFound,
     #[display("interrupted")]
     Interrupted,
+    #[display("stopped at the first failure")]
+    Bailed,
+    #[display("tests cannot be chosen by name")]
+    NoNameFilter,
     /// A suite of the repo that no discovered command runs.
     #[display("{description}")]
     SuiteLeftOut {

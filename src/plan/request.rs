@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{CommandSource, Comparison};
+use super::{CommandSource, Comparison, Focus};
 use crate::base::error::InputError;
 use crate::base::glob::ReportGlob;
 use crate::model::policy::Policy;
@@ -38,6 +38,7 @@ pub struct PlanOptions {
     pub reports: Vec<ReportGlob>,
     /// What each test uses is to be measured and kept.
     pub record: bool,
+    pub focus: Focus,
 }
 
 /// Which of a repo's other gates join its full run.

@@ -106,6 +106,22 @@ pub trait Runner: Sync + std::fmt::Debug {
         stop.undone(call, undo)
     }
 
+    /// The call, changed so that it stops at the first failure.
+    fn bailing(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        self.profile().with_bail(call)
+    }
+
+    /// The call, changed so that only those of its tests run whose name holds `text`.
+    fn by_name(&self, call: &RunnerCall, text: &str) -> Option<Vec<Word>> {
+        self.profile().by_name.as_ref()?.apply(call, text)
+    }
+
+    /// The call, changed so that it measures no coverage.
+    fn unmeasured(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        let (on, off) = self.profile().coverage?;
+        Some(call.with_options(on, &[off]))
+    }
+
     /// The call, changed so that the `failed` tests do not run and its [`Invocation::final_check`] has its say.
     fn passing_over(&self, _call: &RunnerCall, _failed: &[&TestCase]) -> Option<Vec<Word>> {
         None

@@ -21,6 +21,7 @@ pub mod jvm;
 pub mod launcher;
 pub mod listing;
 mod meson;
+pub mod name_filter;
 pub mod non_test;
 pub mod pattern;
 pub mod php;

@@ -4,9 +4,11 @@ use std::io;
 use std::path::Path;
 
 use super::javascript::convention::Unscripted;
+use super::name_filter::NameFilter;
 use super::setting::RunnerSetting;
 use super::stopping::FailFast;
 use super::{CallSelection, Runner, SelectionArgument};
+use crate::base::shell::Word;
 use crate::runners::arguments::{Argument, Arguments};
 use crate::runners::{NonTestCommand, Probe, ProgramCall, RunnerCall, Shim};
 use crate::source::language::Language;
@@ -22,6 +24,8 @@ pub struct Profile {
     pub filters: &'static str,
     /// Options that choose tests by name.
     pub name_filters: &'static str,
+    /// How it is given the text of `-k`.
+    pub by_name: Option<NameFilter>,
     /// Options that choose one machine's share of the tests.
     pub sharding: &'static str,
     /// Those of `filters` of which each further value adds tests.
@@ -70,6 +74,12 @@ pub struct Profile {
     pub threshold_settings: &'static [RunnerSetting],
     /// What makes it stop at a failure, and the option that overrides that, if it has one.
     pub fail_fast: Option<(FailFast, &'static str)>,
+    /// The options that make it stop at the first failure.
+    pub bail: Option<&'static str>,
+    /// Where it has none, the variable that makes its hook stop it.
+    pub bail_variable: Option<&'static str>,
+    /// The options that turn the measuring of coverage on, and the one that turns it off.
+    pub coverage: Option<(&'static str, &'static str)>,
     /// The starts of the options that set a coverage threshold.
     pub thresholds: &'static [&'static str],
     pub hooks: &'static [Hook],
@@ -181,6 +191,7 @@ impl Profile {
             valued: "",
             filters: "",
             name_filters: "",
+            by_name: None,
             sharding: "",
             additive: "",
             variants: "",
@@ -207,6 +218,9 @@ impl Profile {
             faults: &[],
             threshold_settings: &[],
             fail_fast: None,
+            bail: None,
+            bail_variable: None,
+            coverage: None,
             thresholds: &[],
             hooks: &[],
             install_hooks: |_| Ok(()),
@@ -229,6 +243,13 @@ impl Profile {
 
     pub fn name(&self) -> &'static str {
         self.commands.first().copied().unwrap_or_default()
+    }
+
+    pub(super) fn with_bail(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        let added = Vec::from_iter(self.bail?.split_whitespace());
+        let names = Vec::from_iter(added.iter().flat_map(|option| option.split('=').next()));
+        // Some runners refuse an option that is given twice.
+        Some(call.with_options(&names.join(" "), &added))
     }
 
     pub(super) fn intent_by_options(

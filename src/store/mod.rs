@@ -4,14 +4,15 @@
 //! call: what cannot be read is missing, and what cannot be written is forgotten.
 
 pub mod format;
+pub mod outcomes;
 mod pruning;
 
 use std::cmp::Reverse;
-use std::fs::{self, DirBuilder, File, FileTimes};
+use std::fs::{self, DirBuilder, File, FileTimes, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{self, Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use etcetera::BaseStrategy;
 use serde::Serialize;
@@ -28,6 +29,8 @@ const ENTRY: &str = ".regress-entry";
 const DRAFT: &str = ".regress-draft";
 
 const LARGEST_ENTRY: u64 = 256 * MIB;
+
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// A value that can be kept. Postcard does not name fields, so serde must neither skip nor flatten any.
 pub trait Entry: Serialize + DeserializeOwned {
@@ -107,6 +110,24 @@ impl Store {
         pruning::prune(&self.folder, pruning::BOUNDS);
     }
 
+    /// Whether a file stands for the entry, readable or not.
+    pub fn has<T: Entry>(&self, key: &str) -> bool {
+        file_name::<T>(key).is_some_and(|name| self.folder.join(name).symlink_metadata().is_ok())
+    }
+
+    /// Holds other calls back between a read and a write, until it is dropped. One that hangs is not waited for.
+    pub fn lock(&self) -> Option<File> {
+        self.create().ok()?;
+        let folder = File::open(&self.folder).ok()?;
+        let start = Instant::now();
+        while matches!(folder.try_lock(), Err(TryLockError::WouldBlock))
+            && start.elapsed() < LONGEST_WAIT
+        {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        Some(folder)
+    }
+
     pub fn remove<T: Entry>(&self, key: &str) {
         if let Some(name) = file_name::<T>(key) {
             let _ = fs::remove_file(self.folder.join(name));
@@ -127,8 +148,7 @@ impl Store {
         keys.into_iter().map(|(_, key)| key).collect()
     }
 
-    /// There is no `fsync`: a file that a power cut leaves half written fails its checksum.
-    fn replace(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+    fn create(&self) -> io::Result<()> {
         if !self.folder.is_dir() {
             (DirBuilder::new().recursive(true).mode(0o700)).create(&self.folder)?;
             // Some CI systems cache only folders inside the checkout, where this must not count as a change.
@@ -136,6 +156,12 @@ impl Store {
             ignore.write(true).create(true).mode(0o600);
             (ignore.open(self.folder.join(".gitignore"))?).write_all(b"*\n")?;
         }
+        Ok(())
+    }
+
+    /// There is no `fsync`: a file that a power cut leaves half written fails its checksum.
+    fn replace(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.create()?;
         let mut draft = (tempfile::Builder::new().suffix(DRAFT)).tempfile_in(&self.folder)?;
         draft.write_all(bytes)?;
         // The system's own stamp is too coarse to order two writes.

@@ -15,6 +15,7 @@ use crate::project::manifest::taskfile::Taskfile;
 use crate::project::strategy::{self, StrategyFile};
 use crate::runners::{Caches, Probe};
 use crate::store::format;
+use crate::store::outcomes::{History, Unsettled};
 use crate::usecases::documents;
 use crate::usecases::inventory::Inventory;
 use crate::usecases::state::StateFile;
@@ -84,7 +85,7 @@ fn reader(name: &str, root: &Path) -> Reader {
         }),
         "reports" => reports(root),
         "output" => output(root),
-        "store" => Box::new(stored::<Vec<String>>),
+        "store" => Box::new(|bytes| stored::<Unsettled>(bytes) | stored::<History>(bytes)),
         _ => panic!("there is no reader named `{name}`"),
     }
 }

@@ -8,6 +8,7 @@ mod arguments;
 mod autopilot;
 mod checks;
 mod config_file;
+mod daily;
 mod discovery;
 mod fix_loop;
 mod gate;

@@ -83,7 +83,7 @@ pub const SUBCOMMANDS_WITH_RUN_OPTIONS: [&str; 3] = ["accept", "loop", "merge"];
 pub fn borrows(subcommand: &str, option: &str) -> bool {
     match subcommand {
         // They judge the whole suite, of which a shard has only a part.
-        "accept" | "loop" => option != "shard",
+        "accept" | "loop" => !crate::base::words::lists("shard name failed bail watch", option),
         "merge" => crate::base::words::lists(super::args::MERGE_OPTIONS, option),
         _ => false,
     }

@@ -3,6 +3,7 @@
 //! Each runner says how its own command line is narrowed. This module finds the runner that a
 //! test belongs to, and the least changed command that starts it that way.
 
+mod adjust;
 mod checks;
 mod divide;
 mod rebuild;

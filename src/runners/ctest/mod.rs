@@ -36,6 +36,7 @@ const PROFILE: Profile = Profile {
     )],
     failure_status: Some(8),
     fail_fast: Some((STOP, "")),
+    bail: Some("--stop-on-failure"),
     started_by: &["ctest"],
     needs_build_folder: true,
     shims: &[results::SHIM],

@@ -19,6 +19,7 @@ const PROFILE: Profile = Profile {
         --slowest-modules --exit-status --export-coverage --repeat-until-failure --profile-require -n --name-pattern",
     filters: "--only --exclude --failed --stale -n --name-pattern",
     name_filters: "-n --name-pattern",
+    bail: Some("--max-failures=1"),
     sharding: "--partitions",
     extras: "--include",
     watch: "--listen-on-stdin",

@@ -21,6 +21,7 @@ use crate::base::shell;
 use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::{
     CallSelection, Convention, Conventions, FileFilter, Invocation, NonTestCommand, Probe,
     ProgramCall, ProjectFolder, RunnerCall, Step, TestCase,
@@ -49,6 +50,8 @@ const PROFILE: Profile = Profile {
     measuring: spellings!("fuzz"),
     known_as: "gotestsum",
     name_filters: options::RUN,
+    by_name: NameFilter::new("-run", Spelling::Pattern),
+    bail: Some("-failfast"),
     modes: "-race --race",
     started_by: &["go test", "\"go\" \"test\"", "gotestsum", "ginkgo"],
     manifests: &["go.work"],
@@ -75,6 +78,11 @@ const STOP: FailFast = FailFast {
 fn is_gotestsum(call: &ProgramCall) -> bool {
     let mut commands = PROFILE.commands.iter();
     commands.any(|command| command.ends_with("gotestsum") && call.starts_with(command).is_some())
+}
+
+/// Whether an option at the end of `call` is one of `go test`.
+fn ends_in_own_options(call: &RunnerCall) -> bool {
+    !is_gotestsum(&call.command) && !call.command.has("-args --args")
 }
 
 /// Where go runs.
@@ -182,6 +190,14 @@ impl Runner for Go {
 
     fn listing(&self, call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
         listing::of(call)
+    }
+
+    fn bailing(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        ends_in_own_options(call).then(|| PROFILE.with_bail(call))?
+    }
+
+    fn by_name(&self, call: &RunnerCall, text: &str) -> Option<Vec<Word>> {
+        ends_in_own_options(call).then(|| PROFILE.by_name(call, text))?
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {

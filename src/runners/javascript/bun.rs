@@ -11,6 +11,7 @@ use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::project::manifest::keys_and_strings;
 use crate::runners::arguments::Arguments;
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::results::FailureText;
 use crate::runners::results::junit::Case;
 use crate::runners::stopping::FailFast;
@@ -33,6 +34,13 @@ const PROFILE: Profile = Profile {
     unscripted: super::convention::built_in("bun test"),
     summaries: &["Ran {} test"],
     name_filters: "-t --test-name-pattern --grep",
+    by_name: NameFilter::combining(
+        "--test-name-pattern",
+        Spelling::Pattern,
+        "-t --test-name-pattern --grep",
+        "matched 0 tests",
+    ),
+    bail: Some("--bail=1"),
     sharding: "--shard",
     enters: super::has_same_runner,
     ..super::profile(&["bun test"])

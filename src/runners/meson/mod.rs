@@ -34,6 +34,7 @@ const PROFILE: Profile = Profile {
     measuring: "--benchmark",
     summaries: &["No tests defined.", "No suitable tests defined."],
     fail_fast: Some((STOP, "")),
+    bail: Some("--maxfail=1"),
     takes_paths: false,
     needs_build_folder: true,
     manifests: &[MANIFEST],

@@ -43,6 +43,7 @@ const PROFILE: Profile = Profile {
     failure_status: Some(100),
     started_by: &["nextest"],
     sharding: "--partition",
+    bail: Some("--fail-fast"),
     ..cargo::PROFILE
 };
 

@@ -2,8 +2,11 @@
 //!
 //! [`Call`] is also what `accept` and `loop` build on. All that it has to say goes to a [`Reporter`]. Before it runs, it notes
 //! the state of the `involved` repos, less its `own_files`, and `shard` cuts its plan down to one share.
+//! `bail` runs the likeliest failures first, and the store gets the `outcomes`.
 
+mod bail;
 mod involved;
+mod outcomes;
 mod own_files;
 mod shard;
 
@@ -140,6 +143,14 @@ impl<'a> Call<'a> {
         let retries_end_to_end = options.settings.checks != CheckScope::None;
         triage::run(&mut report, &executor, baseline, retries_end_to_end);
         self.log_failed |= !executor.finish();
+        outcomes::keep(&self.plan, &outcomes, &report);
+        if let Some(text) = &options.settings.focus.name
+            && report.blocks.is_empty()
+            && report.not_run.is_empty()
+        {
+            let text = format!("No test that was asked for has `{text}` in its name.");
+            self.reporter.note(Note::warning(text));
+        }
         if options.needs_repo_state && report.failures().next().is_some() {
             Surroundings::new(&self.repos, options.work_plan.as_ref(), self.ties())
                 .relate(&mut report);
@@ -190,9 +201,15 @@ impl<'a> Call<'a> {
             }
         };
         settle(None);
-        executor.run(&self.plan.numbered_jobs(), &|_, outcome| {
-            settle(Some(outcome))
-        });
+        let (jobs, base) = (self.plan.numbered_jobs(), self.policy.base.as_deref());
+        let bails = self.options.settings.focus.bail;
+        match bails
+            .then(|| bail::fail_early(&jobs, base, executor))
+            .flatten()
+        {
+            Some(outcomes) => outcomes.iter().for_each(|outcome| settle(Some(outcome))),
+            None => drop(executor.run(&jobs, &|_, outcome| settle(Some(outcome)))),
+        }
         let (outcomes, blocks, _) = settled.into_inner().unwrap_or_else(PoisonError::into_inner);
         (outcomes, blocks)
     }

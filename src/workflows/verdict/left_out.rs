@@ -16,7 +16,9 @@ impl RunRecord {
     /// What it turned out not to run.
     pub fn not_run(&self) -> Vec<NotRun> {
         let job = &self.job;
-        let is_empty = !job.is_part && !self.has_block() && self.is_empty_pass();
+        // The tests of the other parts, or those of another suite with the name, answer the call.
+        let may_be_empty = job.is_part || job.name_filter.is_some();
+        let is_empty = !may_be_empty && !self.has_block() && self.is_empty_pass();
         let dropped = self.results().dropped.iter().map(|dropped| {
             let path = files::relative(&dropped.path, &job.suite.root);
             NotRunReason::TestsDropped(format!("{} {}", path.display(), dropped.cause))
@@ -38,12 +40,13 @@ impl NotRun {
         use NotRunReason::*;
         let issue = |kind, description: String| Issue::new(kind, &self.subject.repo, description);
         Some(match &self.reason {
-            NoTests | Restricted(_) | Check { .. } | Finding(_) => return None,
+            NoTests | Bailed | Restricted(_) | Check { .. } | Finding(_) => return None,
             EnvVarUnset(_)
             | ServiceUnavailable(_)
             | RunDirectoryUnavailable
             | NoCommand
             | RepoNotFound
+            | NoNameFilter
             | Interrupted => issue(IssueKind::NotRun, format!("Not run: {self}.")),
             UnrecognizedArgument => issue(IssueKind::Unmapped, format!("Not run: {self}.")),
             NoTestExecuted => issue(IssueKind::NoTests, NO_TEST_EXECUTED.to_owned()),

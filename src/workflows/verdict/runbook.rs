@@ -41,6 +41,8 @@ fn of_not_run(entry: &NotRun) -> Option<RunbookEntry> {
         NoCommand => format!("a `command` in {settings}"),
         RepoNotFound => "a checkout of the repo".to_owned(),
         Interrupted => "another call, with time to finish".to_owned(),
+        Bailed => "a call without --bail".to_owned(),
+        NoNameFilter => "a call without -k".to_owned(),
         NoTestExecuted => "a test that its command finds and does not skip".to_owned(),
         TestsDropped(what) => format!("a repair: {what}"),
         UnrecognizedArgument => "a word that `regress --help` lists".to_owned(),

@@ -29,6 +29,10 @@ impl<'a> SelectionResult<'a> {
     /// Empty where the results cannot tell.
     pub fn of(record: &'a RunRecord) -> Self {
         let (asked, results) = (record.job.tests.asked(), record.results());
+        let has_stopped = record.job.stops_early && record.gate() == Gate::Fail;
+        if has_stopped || record.job.name_filter.is_some() {
+            return Self::default();
+        }
         if !asked.is_empty() && record.is_empty_pass() {
             return Self {
                 missed: asked.iter().collect(),

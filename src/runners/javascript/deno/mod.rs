@@ -13,6 +13,7 @@ use crate::model::target::{Placement, Target, TestName};
 use crate::project::manifest::read_json;
 use crate::runners::arguments::Arguments;
 use crate::runners::convention::Basis;
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
     CallSelection, Convention, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
@@ -34,6 +35,8 @@ const PROFILE: Profile = Profile {
     imports: &["Deno.test"],
     summaries: &["{} passed", "{} failed"],
     name_filters: "--filter",
+    by_name: NameFilter::new("--filter", Spelling::Slashed),
+    bail: Some("--fail-fast"),
     enters: super::has_same_runner,
     ..super::profile(&["deno test"])
 };

@@ -10,6 +10,7 @@ use crate::base::text::escaped;
 use crate::model::target::Target;
 use crate::project::manifest::first_present;
 use crate::runners::arguments::Arguments;
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
     CallSelection, FileFilter, Hook, Intent, NarrowedCall, NonTestCommand, Profile, ProgramCall,
@@ -23,6 +24,8 @@ const PROFILE: Profile = Profile {
     filters: "--filter --filter-path",
     variants: "--config",
     name_filters: "--filter --filter-path",
+    by_name: NameFilter::combining("--filter", Spelling::Pattern, "--filter", "No specs found"),
+    bail: Some("--fail-fast"),
     summaries: &["{} specs, ", "{} spec, ", "No specs found"],
     hooks: &[Hook::new("jasmine.cjs", include_str!("jasmine.cjs")).watching(hooks::ANY_SCRIPT)],
     events: "jasmine",

@@ -10,6 +10,7 @@ use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::arguments::Arguments;
 use crate::runners::listing::{Indivisible, ListedTests, ListingCall, ShardUnit};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::results::faults;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
@@ -71,6 +72,17 @@ const PROFILE: Profile = Profile {
     ],
     events: "jest",
     fail_fast: Some((STOP, "--bail=0")),
+    by_name: NameFilter::combining(
+        "--testNamePattern",
+        Spelling::Pattern,
+        "-t --testNamePattern",
+        "",
+    ),
+    bail: Some("--bail=1"),
+    coverage: Some((
+        "--coverage --collectCoverage --collect-coverage",
+        "--coverage=false",
+    )),
     threshold_settings: &[MEASURING, THRESHOLD],
     own_files: &["jest.config."],
     unscripted: super::convention::installed("jest", "jest"),

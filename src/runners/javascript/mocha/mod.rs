@@ -14,6 +14,7 @@ use crate::model::target::Target;
 use crate::project::manifest;
 use crate::runners::arguments::Arguments;
 use crate::runners::listing::{self, Indivisible, ListingCall, SCRIPT};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::results::faults;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
@@ -43,6 +44,8 @@ const PROFILE: Profile = Profile {
     ],
     events: "mocha",
     fail_fast: Some((STOP, "--no-bail")),
+    by_name: NameFilter::combining("--grep", Spelling::Pattern, "-g --grep", ""),
+    bail: Some("--bail"),
     own_files: &[".mocharc.", "mocha.opts"],
     section: "mocha",
     known_as: "mocha",

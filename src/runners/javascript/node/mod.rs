@@ -10,6 +10,7 @@ use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::arguments::{Arguments, split_options};
 use crate::runners::listing::{self, Indivisible, ListedTests, ListingCall, SCRIPT, ShardUnit};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::{
     CallSelection, FileFilter, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall,
     javascript,
@@ -42,9 +43,18 @@ const PROFILE: Profile = Profile {
         Hook::new("node.cjs", include_str!("node.cjs")).watching(javascript::hooks::ANY_SCRIPT),
         Hook::new("node-failures.cjs", include_str!("node-failures.cjs")),
         Hook::new("node-trace.cjs", include_str!("node-trace.cjs")).for_trace(),
+        Hook::new("node-bail.cjs", include_str!("bail.cjs"))
+            .watching(javascript::hooks::ANY_SCRIPT),
     ],
     events: "node",
+    bail_variable: Some("REGRESS_BAIL"),
     name_filters: "--test-name-pattern",
+    by_name: NameFilter::combining(
+        "--test-name-pattern",
+        Spelling::Pattern,
+        "--test-name-pattern",
+        "",
+    ),
     sharding: "--test-shard",
     // With it, the runner takes itself for part of another test run, runs nothing and exits 0.
     unset: &["NODE_TEST_CONTEXT"],
@@ -129,6 +139,18 @@ impl Runner for NodeTest {
         // A file that is started as a script runs its tests too.
         let scripts = Target::by_file(&odd).flat_map(|in_file| narrowed(in_file, true));
         narrowed(&plain, false).into_iter().chain(scripts).collect()
+    }
+
+    /// After a file, an option would be one more file.
+    fn by_name(&self, call: &RunnerCall, text: &str) -> Option<Vec<Word>> {
+        let filter = Word::literals(PROFILE.by_name.as_ref()?.options(call, text)?);
+        let mut words = call.without(|argument| argument.is_option(PROFILE.name_filters));
+        let at = match call.arguments.operands().next() {
+            Some(_) => words.iter().position(|word| word == "--test")? + 1,
+            None => words.len(),
+        };
+        words.splice(at..at, filter);
+        Some(words)
     }
 
     fn listing(&self, call: &RunnerCall, folder: &Path) -> Result<ListingCall, Indivisible> {

@@ -11,6 +11,7 @@ use crate::base::shell::Word;
 use crate::model::target::{Target, TestName};
 use crate::runners::arguments::Arguments;
 use crate::runners::listing::{self, Indivisible, ListingCall, SCRIPT};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
     CallSelection, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
@@ -37,6 +38,8 @@ const PROFILE: Profile = Profile {
         .watching(r"/(@playwright/test|playwright)/cli\.js$")],
     events: "playwright",
     fail_fast: Some((STOP, "--max-failures=0")),
+    by_name: NameFilter::combining("--grep", Spelling::Pattern, "-g --grep", "No tests found"),
+    bail: Some("--max-failures=1"),
     own_files: &["playwright.config."],
     unscripted: super::convention::installed("@playwright/test", "playwright test"),
     known_as: "playwright",

@@ -14,6 +14,7 @@ use crate::model::target::{Placement, Target};
 use crate::project::manifest::read_json;
 use crate::runners::arguments::{Arguments, first_operand};
 use crate::runners::listing::{self, ANSWER, Indivisible, ListedTests, ListingCall, ShardUnit};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::results::faults;
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
@@ -58,6 +59,14 @@ const PROFILE: Profile = Profile {
     }],
     events: "vitest",
     fail_fast: Some((STOP, "--bail=0")),
+    by_name: NameFilter::combining(
+        "--testNamePattern",
+        Spelling::Pattern,
+        "-t --testNamePattern",
+        "",
+    ),
+    bail: Some("--bail=1"),
+    coverage: Some(("--coverage --coverage.enabled", "--coverage.enabled=false")),
     threshold_settings: &[MEASURING, THRESHOLD],
     own_files: &["vitest.config.", "vitest.workspace."],
     unscripted: super::convention::installed("vitest", "vitest run"),

@@ -11,6 +11,7 @@ use super::phpunit::{self, DATA_SET, Phpunit};
 use crate::base::files;
 use crate::base::shell::Word;
 use crate::model::target::Target;
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::results::junit::Case;
 use crate::runners::{
     FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall, Runner, RunnerCall, Status,
@@ -24,6 +25,7 @@ const PROFILE: Profile = Profile {
     commands: &["pest"],
     filters: "--filter --group --exclude-group --testsuite --dirty --retry",
     sharding: "--shard",
+    by_name: NameFilter::combining("--filter", Spelling::Slashed, "", "No tests found."),
     watch: "--watch",
     update: "--update-snapshots",
     idle: "--list-tests --list-suites --migrate-configuration --init --todos --type-coverage --profanity --drift",

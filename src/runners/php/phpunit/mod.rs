@@ -17,6 +17,7 @@ use crate::model::target::Target;
 use crate::project::manifest::{first_present, read_json};
 use crate::runners::arguments::Argument;
 use crate::runners::convention::Basis;
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::{
     Convention, Conventions, FileFilter, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
     ProjectFolder, Runner, RunnerCall, TestCase,
@@ -43,6 +44,8 @@ pub const PROFILE: Profile = Profile {
     additive: "--testsuite",
     own_files: &SETTINGS,
     name_filters: "--filter",
+    by_name: NameFilter::combining("--filter", Spelling::Slashed, "", "No tests executed!"),
+    bail: Some("--stop-on-failure --stop-on-error"),
     started_by: &["phpunit", "PHPUnit"],
     manifests: &["phpunit.xml", "phpunit.xml.dist"],
     caches: &[".phpunit.cache", ".phpunit.result.cache"],

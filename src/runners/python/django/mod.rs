@@ -8,6 +8,7 @@ use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments, first_operand};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
     CallSelection, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
@@ -24,6 +25,8 @@ const PROFILE: Profile = Profile {
     summaries: &["Ran {} test"],
     events: "django",
     fail_fast: Some((FailFast::by("--failfast"), "")),
+    by_name: NameFilter::combining("-k", Spelling::TextOrGlob, "", "Found 0 test(s)"),
+    bail: Some("--failfast"),
     name_filters: "-k",
     started_by: &[
         "get_runner",

@@ -1,6 +1,7 @@
 //! pytest.
 
 mod aim;
+mod keyword;
 mod listing;
 mod narrow;
 mod plugin;
@@ -71,6 +72,7 @@ const PROFILE: Profile = Profile {
     no_tests_status: Some(5),
     known_as: "pytest",
     name_filters: "-k",
+    bail: Some("--maxfail=1"),
     sharding: "--splits --group",
     is_framework: true,
     started_by: &[
@@ -189,6 +191,10 @@ impl Runner for Pytest {
         files: &[&Path],
     ) -> Option<Result<Vec<Word>, Indivisible>> {
         Some(listing::leaving_out(call, files))
+    }
+
+    fn by_name(&self, call: &RunnerCall, text: &str) -> Option<Vec<Word>> {
+        keyword::call(call, text)
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {

@@ -11,6 +11,7 @@ use crate::base::files;
 use crate::base::shell::{self, Word};
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Argument, Arguments};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::{
     CallSelection, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase, stopping,
 };
@@ -34,6 +35,8 @@ const PROFILE: Profile = Profile {
     no_tests_status: Some(5),
     known_as: "unittest",
     name_filters: "-k",
+    by_name: NameFilter::new("-k", Spelling::TextOrGlob),
+    bail: Some("--failfast"),
     started_by: &[
         "-m unittest",
         "\"unittest\"",

@@ -8,6 +8,7 @@ use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::model::target::Target;
 use crate::runners::arguments::{Argument, Arguments, first_operand};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::{
     CallSelection, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
 };
@@ -19,6 +20,12 @@ pub const PROFILE: Profile = Profile {
     valued: "-n --name -i --include -e -x --exclude -s --seed -S --skip",
     filters: "-n --name -i --include -e -x --exclude",
     name_filters: "-n --name -i --include",
+    by_name: NameFilter::combining(
+        "--name",
+        Spelling::Slashed,
+        "-n --name",
+        "Nothing ran for filter",
+    ),
     summaries: &["{} runs, "],
     events: "minitest",
     install_hooks: |probe| {

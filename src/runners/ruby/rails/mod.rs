@@ -19,6 +19,7 @@ const PROFILE: Profile = Profile {
     filters: "-n --name -i --include --exclude",
     events: "rails",
     fail_fast: Some((FailFast::by("-f --fail-fast"), "")),
+    bail: Some("--fail-fast"),
     started_by: &["rails test"],
     ..minitest::PROFILE
 };

@@ -9,6 +9,7 @@ use crate::base::shell::{self, Word};
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::Argument;
 use crate::runners::listing::{self, ANSWER, Indivisible, ListedTests, ListingCall, ShardUnit};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::setting::RunnerSetting;
 use crate::runners::stopping::FailFast;
 use crate::runners::{
@@ -28,6 +29,8 @@ const PROFILE: Profile = Profile {
     idle: "--dry-run --init",
     summaries: &["{} example"],
     name_filters: "-e --example -E --example-matches",
+    by_name: NameFilter::new("--example", Spelling::Text),
+    bail: Some("--fail-fast"),
     started_by: &["rspec", "RSpec"],
     events: "rspec",
     fail_fast: Some((STOP, "--no-fail-fast")),

@@ -20,6 +20,7 @@ use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::runners::arguments::{Arguments, first_operand};
 use crate::runners::listing::{Indivisible, ListingCall};
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::{
     CallSelection, Conventions, Invocation, NarrowedCall, Probe, Profile, ProgramCall,
     ProjectFolder, Runner, RunnerCall, SelectionArgument, TestCase,
@@ -42,6 +43,7 @@ pub(super) const PROFILE: Profile = Profile {
     reports_calls_as_one: true,
     additive: "-p --package --test",
     modes: "--release",
+    by_name: NameFilter::combining("", Spelling::PassedOn, "", "no tests to run"),
     every_extra: "--all-features",
     started_by: &["cargo test", "\"cargo\" \"test\""],
     enters: manifest::is_member,
@@ -121,6 +123,11 @@ impl Runner for Cargo {
 
     fn listing(&self, call: &RunnerCall, _folder: &Path) -> Result<ListingCall, Indivisible> {
         listing::of(call)
+    }
+
+    /// It stops after the first binary that fails.
+    fn bailing(&self, call: &RunnerCall) -> Option<Vec<Word>> {
+        Some(call.without(|argument| argument.is_option("--no-fail-fast")))
     }
 
     fn going_on(&self, call: &RunnerCall) -> Option<Vec<Word>> {

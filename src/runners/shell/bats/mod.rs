@@ -11,6 +11,7 @@ use crate::base::files;
 use crate::base::shell::{self, Word};
 use crate::model::target::Target;
 use crate::project::manifest::first_present;
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::results::{source, tap};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
@@ -30,6 +31,7 @@ const PROFILE: Profile = Profile {
     idle: "-c --count",
     summaries: &["1..{}"],
     name_filters: "-f --filter",
+    by_name: NameFilter::combining("-f", Spelling::Pattern, "", "Found no tests"),
     started_by: &["bats"],
     ..Profile::new(Language::Shell, &["bats"])
 };

@@ -119,9 +119,11 @@ pub fn findings_of_counts(record: &RunRecord) -> Vec<Issue> {
 
 /// Several runners count the tests that such a filter passes over as skipped.
 fn filters_by_name(job: &Job) -> bool {
-    job.command()
-        .runner_calls()
-        .any(|call| call.arguments.has(call.name_filters()))
+    job.name_filter.is_some()
+        || job
+            .command()
+            .runner_calls()
+            .any(|call| call.arguments.has(call.name_filters()))
 }
 
 fn contradictions(record: &RunRecord) -> Vec<Issue> {

@@ -82,7 +82,7 @@ fn asked_again(tests: impl Iterator<Item = TestTitle>, now: &[&RunRecord]) -> Ve
             .tests
             .asked()
             .iter()
-            .filter(|it| it.target.test.is_none());
+            .filter(|it| it.target.test.is_none() && job.name_filter.is_none());
         whole.map(|it| files::relative(&it.target.file, &job.suite.root))
     });
     let (whole_files, is_full) = (
