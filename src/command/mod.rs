@@ -15,6 +15,6 @@ pub mod wrappers;
 pub use custom::{is_utility, own_tests, promises_tests};
 pub use follow::Follower;
 pub use label::{own_programs, trust_own_programs};
-pub use narrow::{NarrowRun, Narrowing};
+pub use narrow::{Cut, NarrowRun, Narrowing};
 pub use shell_command::ShellCommand;
 pub use wrappers::without_no_op_flags;

@@ -41,6 +41,7 @@ pub mod stopping;
 pub mod summary;
 pub mod test_file;
 pub mod trace;
+pub mod workspace;
 
 pub use contract::{NarrowedCall, Runner};
 pub use convention::{Convention, Conventions, ProjectFolder};

@@ -19,6 +19,7 @@ mod layers;
 mod limits;
 mod mapping;
 mod narrowing;
+mod packages;
 mod planning;
 mod prompts;
 mod readme;

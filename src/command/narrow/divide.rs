@@ -209,7 +209,7 @@ impl Divider<'_> {
 }
 
 /// Any other step after the tests may need what all of them leave behind, as a coverage report does.
-fn only_checks_sources(step: &Step) -> bool {
+pub fn only_checks_sources(step: &Step) -> bool {
     use NonTestCommand::{Format, Lint, TypeCheck};
     let checks = |step: &Step| matches!(step.non_test(), Some(Format | Lint | TypeCheck));
     step.walk()

@@ -5,6 +5,7 @@
 
 mod adjust;
 mod checks;
+mod cut;
 mod divide;
 mod rebuild;
 mod rest;
@@ -16,6 +17,7 @@ use std::ptr;
 
 use itertools::Itertools;
 
+pub use self::cut::Cut;
 use self::route::Route;
 use super::ShellCommand;
 use crate::base::files;

@@ -88,7 +88,7 @@ pub fn chain(above: &[&Step], steps: &[Step], dir: &Path) -> Option<NarrowRun> {
 }
 
 /// The outermost step that only needs arguments appended: its depth, the new text, and its scope.
-fn appended<'a>(
+pub fn appended<'a>(
     route: &'a Route,
     outermost: usize,
     words: &[Word],

@@ -3,6 +3,7 @@
 mod composer;
 mod deno_task;
 mod fan_out;
+pub mod fan_out_filter;
 mod hatch;
 mod just;
 mod make;

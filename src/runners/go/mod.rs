@@ -9,6 +9,7 @@ mod results;
 mod source;
 mod trace;
 mod verbose;
+pub mod workspace;
 
 use std::io;
 use std::path::{Path, PathBuf};

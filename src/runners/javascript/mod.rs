@@ -18,6 +18,7 @@ mod program;
 pub mod syntax;
 pub mod task_runners;
 pub mod vitest;
+pub mod workspace;
 
 use std::path::{Path, PathBuf};
 

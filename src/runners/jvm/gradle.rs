@@ -48,8 +48,9 @@ const PROFILE: Profile = Profile {
 
 const REPORTS: &str = "**/build/test-results/**/TEST-*.xml";
 const MULTIPLATFORM_SETS: &str = "commonTest jvmTest desktopTest jsTest wasmJsTest";
-const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
-const BUILD_FILES: [&str; 4] = ["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
+pub(super) const SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
+pub(super) const BUILD_FILES: [&str; 4] =
+    ["build.gradle", "build.gradle.kts", SETTINGS[0], SETTINGS[1]];
 
 /// The tasks that run tests, as they were typed.
 fn test_tasks<'a>(call: &ProgramCall, arguments: &'a Arguments) -> Vec<&'a str> {
@@ -353,7 +354,7 @@ fn settings(dir: &Path) -> String {
     file.map_or_else(String::new, |file| files::text_or_empty(&file))
 }
 
-fn start_dir(call: &RunnerCall) -> PathBuf {
+pub(super) fn start_dir(call: &RunnerCall) -> PathBuf {
     call.path(call.arguments.value("-p --project-dir").unwrap_or("."))
 }
 

@@ -2,7 +2,9 @@
 
 pub mod commands;
 pub mod gradle;
+pub mod gradle_projects;
 pub mod maven;
+pub mod maven_modules;
 mod pom;
 pub mod shim;
 mod source;
@@ -22,6 +24,12 @@ use crate::runners::results::junit::{self, Case};
 use crate::runners::results::{Tally, Unlisted};
 use crate::runners::{Invocation, Status, TestCase};
 use crate::source::language::Language;
+
+/// Whether the source `text` climbs out of the folder in which its tests start.
+fn roams(text: &str) -> bool {
+    regex!(r#"user\.dir|basedir|(File|get|of|Path)\("\.?"\)"#).is_match(text)
+        && regex!(r"getParent|\.parent|resolveSibling").is_match(text)
+}
 
 /// A class with its package, and one of its methods or all.
 pub struct Selector {

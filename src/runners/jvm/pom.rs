@@ -41,6 +41,14 @@ impl Pom {
         }
     }
 
+    /// The text of each element, after the names of the elements from it up to the root.
+    pub fn texts(&self) -> impl Iterator<Item = (Vec<&str>, &str)> {
+        self.0.iter().map(|element| {
+            let way = std::iter::successors(Some(element), |it| Some(&self.0[it.parent?]));
+            (way.map(|it| &*it.name).collect(), &*element.text)
+        })
+    }
+
     pub fn has_modules(&self) -> bool {
         self.0
             .iter()

@@ -25,7 +25,7 @@ use crate::runners::{
 #[derive(Debug)]
 pub struct Nextest;
 
-const FILTERSETS: &str = "-E --filterset --filter-expr";
+pub(super) const FILTERSETS: &str = "-E --filterset --filter-expr";
 
 const PROFILE: Profile = Profile {
     valued: "-p --package --exclude -F --features --target --target-dir --manifest-path -P --profile --cargo-profile --test --bin -j \

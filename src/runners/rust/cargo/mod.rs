@@ -1,6 +1,8 @@
 //! `cargo test`.
 
+mod dependencies;
 mod examples;
+mod features;
 mod fences;
 pub mod items;
 mod listing;
@@ -11,6 +13,7 @@ pub mod package;
 mod results;
 pub mod select;
 pub mod shim;
+pub mod workspace;
 
 use std::io;
 use std::path::Path;

@@ -1,0 +1,181 @@
+//! Cuts a job down to the packages that changed and those that depend on them.
+//!
+//! The runners read the manifests. `owners` says which package a file belongs to, `mentions` finds the paths and names
+//! in a text, `graph` joins all that, and `choice` asks the graph which packages must run.
+
+mod choice;
+mod graph;
+mod mentions;
+mod owners;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+
+use self::choice::Choice;
+use crate::base::files;
+use crate::base::git::Listing;
+use crate::command::Cut;
+use crate::command::wrappers::fan_out_filter;
+use crate::plan::{Job, Mode};
+use crate::project::manifest::tasks::TaskRunner;
+use crate::runners::workspace::{self, Product, Workspace};
+use crate::runners::{RunnerCall, Step, StepKind, javascript};
+use crate::select::test_set::TestSet;
+use crate::source::language::Language;
+
+/// What runs in place of a whole suite.
+pub struct ByPackage {
+    /// Empty if the change reaches no package that the suite tests.
+    pub jobs: Vec<Job>,
+    /// For each package that is in, a sentence on why.
+    pub reasons: Vec<String>,
+}
+
+/// A repo and its change. All paths are absolute.
+struct Repo<'a> {
+    root: PathBuf,
+    /// The files that git sees.
+    listed: BTreeSet<PathBuf>,
+    changed: BTreeSet<PathBuf>,
+    /// The steps that build something before the tests.
+    preparations: Vec<&'a Step>,
+}
+
+/// `changed` holds absolute paths, of deleted files too. `None` if all of `job` must run.
+pub fn narrow(job: &Job, changed: &BTreeSet<PathBuf>) -> Option<ByPackage> {
+    if !job.suite.kind.is_test() || job.narrowed.is_some() || !job.tests.selected().is_empty() {
+        return None;
+    }
+    let command = &job.suite.command;
+    let (steps, preparations) = command.cuttable_steps()?;
+    let root = files::real_path(&job.suite.root);
+    let real = |file: &PathBuf| Some(root.join(file.strip_prefix(&job.suite.root).ok()?));
+    let repo = Repo {
+        listed: (Listing::read(&root)
+            .ok()?
+            .files()
+            .map(|file| root.join(file)))
+        .collect(),
+        changed: changed.iter().map(real).collect::<Option<_>>()?,
+        preparations,
+        root,
+    };
+    let (mut cuts, mut reasons) = (Vec::new(), Vec::new());
+    for step in steps {
+        if let Some((cut, why)) = cut_of(step, &repo) {
+            cuts.push((step, cut));
+            reasons.extend(why);
+        }
+    }
+    // A service may run the code of any package, and no file of the tests need say so.
+    let may_use_a_service = !job.all_services().is_empty();
+    if cuts.is_empty() || may_use_a_service {
+        return None;
+    }
+    let run = command.cut(&cuts)?;
+    let is_gone = run.command.is_empty();
+    let mut part = job.with_command(TestSet::All, run);
+    // As in a shard, it is no fault of the suite if these packages have no test, or skip most.
+    (part.mode, part.is_part) = (Mode::Scoped, true);
+    let has_tests = part.command().runner_calls().count() > 0;
+    if !has_tests {
+        part.suite.reports.clear();
+    }
+    let is_needed = !is_gone
+        && (has_tests || !reasons.is_empty() || command.checks_beside(&[]).ok()?.is_some());
+    Some(ByPackage {
+        jobs: Vec::from_iter(is_needed.then_some(part)),
+        reasons: reasons.into_iter().unique().filter(|_| is_needed).collect(),
+    })
+}
+
+type ExplainedCut<'a> = (Cut<'a>, Vec<String>);
+
+/// `None` if `step` must stay as it is.
+fn cut_of<'a>(step: &'a Step, repo: &Repo) -> Option<ExplainedCut<'a>> {
+    match &step.kind {
+        StepKind::Tests(call) if call.language == Some(Language::JavaScript) => {
+            cut_of_package_call(call, repo)
+        }
+        StepKind::Tests(call) => cut_of_workspace_call(call, repo),
+        _ => cut_of_fan_out(step, repo),
+    }
+}
+
+/// For a runner that takes the packages of a workspace.
+fn cut_of_workspace_call<'a>(call: &RunnerCall, repo: &Repo) -> Option<ExplainedCut<'a>> {
+    let (workspace, tool) = workspace::of(call, &repo.listed)?;
+    let choice = Choice::of(&workspace, Some(&*tool), repo)?;
+    let chosen = choice.packages();
+    let cut = match chosen.is_empty() {
+        true => Cut::Only(Vec::new()),
+        false => Cut::Call(tool.call_for(call, &workspace, &chosen)?),
+    };
+    Some((cut, choice.reasons()))
+}
+
+/// For a runner that is started in one package of a JavaScript workspace.
+fn cut_of_package_call<'a>(call: &RunnerCall, repo: &Repo) -> Option<ExplainedCut<'a>> {
+    let mut workspace = javascript::workspace::read(call.dir(), &repo.listed)?;
+    let own = workspace.around(call.dir())?;
+    if !stays_in(call, &workspace.packages[own].dir) {
+        return None;
+    }
+    mark_tested(&mut workspace, call.dir());
+    let choice = Choice::of(&workspace, None, repo)?;
+    (choice.packages().is_empty()).then(|| (Cut::Only(Vec::new()), Vec::new()))
+}
+
+fn cut_of_fan_out<'a>(step: &'a Step, repo: &Repo) -> Option<ExplainedCut<'a>> {
+    let mut workspace = javascript::workspace::read(&step.scope.dir, &repo.listed)?;
+    for package in &mut workspace.packages {
+        // A task runner also builds those that have no such script.
+        package.is_tested = TaskRunner::named_in(&step.source).is_some();
+        let own = step
+            .children()
+            .iter()
+            .filter(|it| it.scope.dir == package.dir);
+        for child in own {
+            package.is_tested = true;
+            if fan_out_filter::builds(child) {
+                package.product = Product::Library;
+            }
+            // A linter may read its documents too.
+            if child.does(|it| it.is_check()) {
+                package.settings.push_str("./\n");
+            }
+            let is_usual = |call: &RunnerCall| {
+                call.language.is_none_or(|it| it == Language::JavaScript) && !call.is_end_to_end()
+            };
+            // The graph is not that of another language, and does not know what a browser is pointed at.
+            if !child.runner_calls().all(is_usual) {
+                package.settings.push_str(&way_up(&package.dir, &repo.root));
+            }
+        }
+    }
+    let choice = Choice::of(&workspace, None, repo)?;
+    let cut = fan_out_filter::cut(step, &workspace, &choice.in_order())?;
+    Some((cut, choice.reasons()))
+}
+
+/// A line of settings by which the package in `dir` names the whole repo.
+fn way_up(dir: &Path, root: &Path) -> String {
+    format!("{}/\n", files::relative(root, dir).display())
+}
+
+/// Whether nothing in `call` leads out of `dir`. A browser may be pointed at any package.
+fn stays_in(call: &RunnerCall, dir: &Path) -> bool {
+    call.roots().iter().all(|path| path.starts_with(dir))
+        && !call.is_end_to_end()
+        && !(call.command.words.iter()).any(|word| word.expands || word.text.contains(".."))
+}
+
+/// A runner also finds the tests of packages that are nested in its own.
+fn mark_tested(workspace: &mut Workspace, dir: &Path) {
+    let own = workspace.around(dir);
+    for (at, package) in workspace.packages.iter_mut().enumerate() {
+        package.is_tested = Some(at) == own || package.dir.starts_with(dir);
+    }
+}
