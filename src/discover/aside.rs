@@ -1,6 +1,5 @@
 //! Projects inside a repo that are not among its suites: fixtures, examples, templates and docs sites.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::base::files;
@@ -39,21 +38,6 @@ pub fn is_aside(folder: &Path, root: &Path) -> bool {
             || (name_parts(&name).last()).is_some_and(|word| word == "tests");
     }
     false
-}
-
-/// Whether `folder` lies where a repo stows copies and data, as below `_archive` or deep among its assets, or is the
-/// website of a project. It may be the repo's own work all the same, so its tests are named and not passed by.
-pub fn is_stowed(folder: &Path, root: &Path) -> bool {
-    let inside = files::relative(folder, root);
-    let names = Vec::from_iter(inside.iter().map(OsStr::to_string_lossy));
-    let is_private = |name: &str| name.starts_with('_') && !mentions(name, "test tests");
-    let above = names.split_last().map_or(&[][..], |(_, above)| above);
-    // No CI reads such a file this deep, so it came with a copy of another repo.
-    let is_a_copy = above.len() > 1 && folder.join(".travis.yml").is_file();
-    names.iter().any(|name| is_private(name))
-        || (above.iter().take_while(|name| *name != "src")).any(|it| lists("assets resources", it))
-        || is_a_copy
-        || (folder.ends_with("website") && lies_in_a_project(folder, root))
 }
 
 /// Whether `folder` is an application, whatever its name suggests: a website that is not made of documents, or an

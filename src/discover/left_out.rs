@@ -41,6 +41,8 @@ pub enum Reason {
     OnlyCi,
     #[error("is kept apart from the project's everyday tests")]
     Apart,
+    #[error("may be the project's own or a copy")]
+    MayBeCopied,
     #[error("is for trying things by hand")]
     ByHand,
     #[error("installs or rewrites files")]
@@ -71,7 +73,11 @@ impl LeftOut {
     pub(super) fn new(subject: String, reason: Reason, found: Option<&Found>, root: &Path) -> Self {
         let is_fault = matches!(
             reason,
-            Reason::SideEffects | Reason::Refused(_) | Reason::NoCommand | Reason::StaleBuild
+            Reason::SideEffects
+                | Reason::Refused(_)
+                | Reason::NoCommand
+                | Reason::StaleBuild
+                | Reason::MayBeCopied
         );
         let typed = |found: &Found| {
             let command = jvm::commands::startable(&found.command, &found.dir);

@@ -19,6 +19,7 @@ mod rank;
 mod reach;
 mod scaffold;
 mod sources;
+mod stowed;
 mod trial_script;
 mod xcode;
 

@@ -5,13 +5,13 @@ mod unreached;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::aside::{is_aside, is_stowed};
+use super::aside::is_aside;
 use super::candidate::{Assessed, OriginRank};
 use super::ci::is_ci_file;
 use super::credentials::CredentialedTests;
 use super::left_out::{LeftOut, Reason};
 use super::reach::{covers, same_tool};
-use super::{Found, Search, credit, needs, rank};
+use super::{Found, Search, credit, needs, rank, stowed};
 use crate::base::error::InputError;
 use crate::command::promises_tests;
 use crate::runners::{RunnerCall, TestFile};
@@ -99,8 +99,7 @@ impl<'s, 'a> Cover<'s, 'a> {
             .or(needs_secrets.then_some(Reason::Secrets))
             .or_else(|| candidate.trial_need.clone().filter(|_| !is_believed()))
             .or_else(|| {
-                let is_stowed = is_stowed(&candidate.found.dir, self.search.root);
-                (is_stowed && !is_believed()).then_some(Reason::Apart)
+                stowed::reason(&candidate.found.dir, self.search.root).filter(|_| !is_believed())
             })
             .or_else(|| self.search.need_of_bundle(candidate))
             .or_else(|| self.search.need_of_widening(candidate))

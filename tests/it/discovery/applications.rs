@@ -110,11 +110,7 @@ fn a_demo_or_website_that_stands_alone_is_the_application() {
     repo.dir("website").scripts(&[("test", "jest")]);
     plans(&repo, &["demo: mvn test", "website: npm test"], &[]);
     repo.file("go.mod", "").file("a_test.go", "");
-    plans(
-        &repo,
-        &["go test ./..."],
-        &["(by hand: cd website && npm test)"],
-    );
+    plans(&repo, &["go test ./...", "website: npm test"], &[]);
 }
 
 #[test]
@@ -285,7 +281,7 @@ fn a_script_of_the_project_brings_in_tests_from_a_folder_that_does_not_count() {
         ("website/test/a.test.js", NODE_TEST),
     ]);
     repo.dir("website").scripts(&[("test", "node --test")]);
-    plans(&repo, &[PYTEST], &["(by hand: cd website && npm test)"]);
+    plans(&repo, &[PYTEST, "website: npm test"], &[]);
     let root = r#"{"workspaces": ["website"], "scripts": {"test": "npm test -w website"}}"#;
     plans(repo.file("package.json", root), &[PYTEST, "npm test"], &[]);
 

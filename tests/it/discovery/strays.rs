@@ -16,7 +16,7 @@ fn tracked_tests_count_whatever_git_is_told_to_ignore() {
 
 #[test]
 fn a_project_that_is_stowed_away_is_named_and_not_run() {
-    for folder in ["_archive/old", "tools/assets/skill"] {
+    for folder in ["_archive/old", "tools/assets/old/skill"] {
         let repo = repo(&[("api/pyproject.toml", ""), ("api/tests/test_a.py", PY_TEST)]);
         repo.file(&format!("{folder}/test_b.py"), PY_TEST);
         plans(&repo, &[&format!("api: {PYTEST}")], &[APART]);
@@ -116,4 +116,47 @@ fn a_script_that_gives_node_options_is_not_displaced_by_a_bare_node() {
     let repo = repo(&[("src/a.test.ts", test), ("src/old/b.test.ts", test)]);
     repo.scripts(&[("test", "node --import tsx --test src/*.test.ts")]);
     plans(&repo, &["npm test"], &["in src/old"]);
+}
+
+#[test]
+fn a_package_among_the_assets_runs_if_it_is_evidently_the_projects_own() {
+    let with = |folder: &str, sign: &str| {
+        let repo = repo(&[("go.mod", ""), ("a_test.go", ""), (sign, "")]);
+        repo.dir(folder)
+            .scripts(&[("test", "jest")])
+            .file("a.test.js", JS_TEST);
+        repo
+    };
+    let go = "go test ./...";
+    plans(
+        &with("resources/js", "artisan"),
+        &[go, "resources/js: npm test"],
+        &[],
+    );
+    plans(
+        &with("assets/slider", "assets/slider/LICENSE"),
+        &[go],
+        &[APART],
+    );
+    for folder in ["assets/slider", "_tools/sync"] {
+        plans(
+            &with(folder, "README.md"),
+            &[go],
+            &["may be the project's own or a copy"],
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_failing_test_in_a_website_or_a_doubtful_place_is_no_pass() {
+    for (folder, code) in [("website", 1), ("_x/app", 4), ("_archive/app", 0)] {
+        let repo = repo(&[("test/a.test.js", "require('node:test')('a', () => {});")]);
+        repo.scripts(&[("test", "node --test test/a.test.js")]);
+        repo.dir(folder).scripts(&[("test", "node --test")]).file(
+            "b.test.js",
+            "require('node:test')('b', () => { throw 1; });",
+        );
+        repo.regress(&["full"]).exits(code);
+    }
 }

@@ -1,0 +1,79 @@
+//! Projects that lie where a repo stows copies and data: below `_archive`, or deep among its assets.
+//!
+//! Copied code must not run, and the repo's own tests must not be passed by. Where nothing tells which it is, the call
+//! cannot pass.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::Reason;
+use crate::base::files;
+use crate::base::words::{lists, mentions};
+use crate::project::manifest::package::{self, Package};
+use crate::project::manifest::{first_present, read_json};
+
+const ASSET_FOLDERS: &str = "assets resources";
+
+/// The words of a folder for what is given up, generated or someone else's.
+const NOT_IN_USE: &str = "archive archived archives attic old legacy deprecated obsolete unused backup backups bak trash \
+    tmp temp build site deps external externals third upstream reference references bower";
+
+/// What a published project brings along when it is copied.
+const SIGNS_OF_A_COPY: &[&str] = &[
+    "LICENSE",
+    "LICENSE.md",
+    "LICENSE.txt",
+    "COPYING",
+    "bower.json",
+];
+
+/// Phoenix, Laravel and Rails keep an application's own front end among its assets.
+const FRAMEWORK_FILES: &[&str] = &["mix.exs", "artisan", "config.ru"];
+
+/// Why the project in `folder` must not run on the word of its own manifest, if it must not.
+pub fn reason(folder: &Path, root: &Path) -> Option<Reason> {
+    let inside = files::relative(folder, root);
+    let names = Vec::from_iter(inside.iter().map(OsStr::to_string_lossy));
+    let above = names.split_last().map_or(&[][..], |(_, above)| above);
+    // No CI reads such a file this deep, so it came with a copy of another repo.
+    if above.len() > 1 && folder.join(".travis.yml").is_file() {
+        return Some(Reason::Apart);
+    }
+    let is_private = |name: &str| name.starts_with('_') && !mentions(name, "test tests");
+    let outside_sources = above.iter().take_while(|name| *name != "src");
+    let assets = outside_sources
+        .into_iter()
+        .position(|it| lists(ASSET_FOLDERS, it));
+    let private = names.iter().position(|name| is_private(name));
+    let stowed_at = assets.into_iter().chain(private).min()?;
+    let is_a_copy = names[stowed_at..]
+        .iter()
+        .any(|name| mentions(name, NOT_IN_USE));
+    let manifest = read_json(&folder.join(package::FILE_NAME)).unwrap_or_default();
+    let is_front_end = private.is_none()
+        && stowed_at + 2 == names.len()
+        && (manifest["private"] == true || is_in_an_application(folder, root));
+    if is_a_member(folder, root) {
+        None
+    } else if is_a_copy || (assets.is_some() && first_present(folder, SIGNS_OF_A_COPY).is_some()) {
+        Some(Reason::Apart)
+    } else {
+        (!is_front_end).then_some(Reason::MayBeCopied)
+    }
+}
+
+fn around<'a>(folder: &'a Path, root: &'a Path) -> impl Iterator<Item = &'a Path> {
+    (folder.ancestors().skip(1)).take_while(move |dir| dir.starts_with(root))
+}
+
+fn is_in_an_application(folder: &Path, root: &Path) -> bool {
+    around(folder, root).any(|dir| first_present(dir, FRAMEWORK_FILES).is_some())
+}
+
+fn is_a_member(folder: &Path, root: &Path) -> bool {
+    let members = |dir| Package::read(dir).ok()??.member_dirs().ok();
+    around(folder, root)
+        .filter_map(members)
+        .flatten()
+        .any(|dir| dir == folder)
+}
