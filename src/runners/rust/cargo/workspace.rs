@@ -28,6 +28,7 @@ const UNREAD_OPTIONS: &str = "--config -Z --archive-file --workspace-remap --par
 /// With these, cargo refuses packages of which none has that feature or target.
 const DEMANDING_OPTIONS: &str = "-F --features --test --bin --example --bench";
 
+const LOCK_FILE: &str = "Cargo.lock";
 const DEEPEST: usize = 6;
 
 pub fn read(call: &RunnerCall) -> Option<ToolWorkspace> {
@@ -188,7 +189,7 @@ fn local_crate(
 }
 
 fn locked(root: &Path) -> Locked {
-    let packages = crate::project::manifest::toml_value(&root.join("Cargo.lock"), &["package"]);
+    let packages = crate::project::manifest::toml_value(&root.join(LOCK_FILE), &["package"]);
     let mut locked = Locked::new();
     for package in packages.iter().filter_map(Value::as_array).flatten() {
         let name = package.get("name").and_then(Value::as_str);
@@ -242,6 +243,12 @@ impl PackageTool for ByOption {
             true => ("--exclude", &others, ""),
             false => ("-p", chosen, PACKAGE_OPTIONS),
         };
+        let lock = files::text_or_empty(&workspace.root.join(LOCK_FILE));
+        let has_namesake =
+            |it: &WorkspacePackage| lock.matches(&format!("name = \"{}\"", it.name)).count() > 1;
+        if option == "-p" && workspace.among(named).any(has_namesake) {
+            return None;
+        }
         let added = workspace.among(named).flat_map(|it| [option, &it.name]);
         Some(call.with_options(dropped, &added.collect_vec()))
     }
