@@ -75,6 +75,20 @@ pub fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
     Some(changed)
 }
 
+/// The content with this blob ID, if git has stored it.
+pub fn blob(root: &Path, id: &str) -> Option<Vec<u8>> {
+    let is_id = id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let read = || {
+        answer(
+            HistoryReader::new(root)
+                .git()
+                .args(["cat-file", "blob", id]),
+        )
+        .ok()
+    };
+    is_id.then(read).flatten()
+}
+
 /// The content of each of `files` in the commit with this ID: `None` for one that it lacks.
 pub fn contents(root: &Path, commit: &str, files: &[PathBuf]) -> Option<Vec<Option<Vec<u8>>>> {
     let reader = HistoryReader::new(root);

@@ -1,12 +1,12 @@
 //! A new strategy for one repo, written so that it reads back as it was meant.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use super::{Row, StrategyFile, parse};
 use crate::base::markdown::Markdown;
-use crate::base::{files, plugin};
+use crate::base::{files, glob, plugin};
 
 /// The Repo ID for a folder's name. An ID is one word, and a colon would end a token's prefix.
 pub fn id_for(folder: &str) -> String {
@@ -54,6 +54,13 @@ fn text(row: &Row) -> String {
     let layer_rows: String = (row.layers.iter())
         .map(|layer| format!("| {layer} | configured |\n"))
         .collect();
+    let folder = path(&common_folder(&row.test_files));
+    let destinations: String = (row.layers.iter())
+        .map(|layer| format!("| {layer} | `{id}` | {folder} | {globs} |\n"))
+        .collect();
+    let guidance: String = (row.layers.iter())
+        .map(|layer| format!("\n- New or changed behaviour → {layer}\n"))
+        .collect();
     let map = plugin::TEST_MAP;
     format!(
         "\
@@ -91,12 +98,13 @@ description: Where this repo's tests are, how they run, and what they need. Read
 
 ## Where New Tests Go
 
-Put a new test beside those of its kind, under a name that the Test files column matches.
-
+| Layer | Repo | Directory | File naming |
+| --- | --- | --- | --- |
+{destinations}
 ## Coverage Decision Guidance
 
 Test new behaviour at the lowest layer that can show it. Give each fixed bug a test that fails without the fix.
-
+{guidance}
 ## Test Map
 
 `{map}` ties tests to use cases and domains. Keep it with `regress map`, and commit it.
@@ -108,6 +116,17 @@ Test new behaviour at the lowest layer that can show it. Give each fixed bug a t
 3. `regress map link` and `regress map reject` settle what tracing cannot, and `regress map stamp` says that all is there.
 "
     )
+}
+
+/// The folder that holds all that `globs` match.
+fn common_folder(globs: &[String]) -> PathBuf {
+    let folder =
+        |pattern: &String| glob::split(Path::new(pattern).parent().unwrap_or(Path::new(""))).0;
+    let common = globs.iter().map(folder).reduce(|a, b| {
+        let same = a.iter().zip(&b).take_while(|(a, b)| a == b);
+        same.map(|(part, _)| part).collect()
+    });
+    files::normalize(&common.unwrap_or_default())
 }
 
 fn spans(values: &[String]) -> String {

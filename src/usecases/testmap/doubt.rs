@@ -15,6 +15,8 @@ pub enum Doubt {
     Stale { test: String, loss: StaleReason },
     #[display("{_0} lies under no row of the strategy, so it does not run")]
     NoRow(String),
+    #[display("its description in {_0} has changed since the snapshot")]
+    Rewritten(String),
     #[display("the map's location `{location}` {gap}")]
     Location { location: String, gap: LocationGap },
     #[display("no location of the map overlaps the strategy's row `{}`", _0.display())]

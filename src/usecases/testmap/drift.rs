@@ -139,6 +139,11 @@ impl<'a> Drift<'a> {
         self.files.get(path).cloned().or_else(as_recorded)
     }
 
+    /// Whether there is a snapshot, and `path` is in it or would be.
+    pub fn is_known(&self, path: &str) -> bool {
+        self.snapshot.is_some() && (self.listing.has(path) || self.recorded(path).is_some())
+    }
+
     /// The blob ID in the snapshot.
     pub fn recorded(&self, path: &str) -> Option<&'a str> {
         self.snapshot?.files.get(path)

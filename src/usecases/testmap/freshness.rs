@@ -9,11 +9,12 @@ use itertools::Itertools;
 use super::doubt::{Doubt, LocationGap, StaleReason};
 use super::drift::{Drift, FileState};
 use super::review::ListedTest;
+use super::rewritten::{self, Rewritten};
 use super::schema::{Granularity, MapLocation, Mapping, MappingStatus, Test, normalized};
 use super::{Area, TestMap, names, signature};
 use crate::base::error::InputError;
 use crate::base::git::{GitError, Listing};
-use crate::usecases::inventory;
+use crate::usecases::inventory::{self, Inventory};
 
 pub struct Freshness<'a> {
     pub(super) map: &'a TestMap,
@@ -25,6 +26,7 @@ pub struct Freshness<'a> {
     pub(super) doubts: Vec<Doubt>,
     /// The test files that are new or changed, by name and real path.
     changed_tests: Vec<(String, PathBuf)>,
+    rewritten: Rewritten,
     /// Changed files are read once. `None` for one that cannot be.
     texts: RefCell<HashMap<PathBuf, Option<String>>>,
 }
@@ -72,10 +74,17 @@ impl<'a> Freshness<'a> {
             relationships: HashMap::new(),
             doubts: Vec::new(),
             changed_tests: Vec::new(),
+            rewritten: Rewritten::new(),
             texts: RefCell::default(),
         };
         fresh.follow_paths()?;
+        let inventory = Inventory::load(root)?;
+        let documents = (fresh.drifts.get_mut(id).and_then(|it| it.as_mut().ok()))
+            .map(|drift| rewritten::follow(&inventory, root, drift));
         fresh.find_changed_tests();
+        if let (Some(documents), Some(Ok(drift))) = (documents, fresh.drifts.get(id)) {
+            fresh.rewritten = rewritten::among(documents, root, drift);
+        }
         fresh.doubts = fresh.common_doubts(root);
         Ok(fresh)
     }
@@ -93,12 +102,23 @@ impl<'a> Freshness<'a> {
                 Err(doubt) => answer.doubts.push(doubt),
             }
         }
+        let name = token.rsplit(':').next().unwrap_or(token);
+        let own = (self.rewritten.iter()).filter(|(other, _)| inventory::is_same(other, name));
+        (answer.doubts).extend(own.map(|(_, document)| Doubt::Rewritten(document.clone())));
         let unassessed = (self.map.content.locations.iter())
             .filter(|location| !location.assessed_tokens.contains(token))
             .map(|location| doubt_in(location, LocationGap::NotAssessed));
         let general = unassessed.chain(self.doubts.iter().cloned());
         (answer.doubts).extend(general.chain(self.unassessed_files(token)));
         answer
+    }
+
+    /// The files in which a token that the map knows is now described otherwise.
+    pub fn rewritten_documents(&self) -> Vec<String> {
+        let repo = self.map.product_repo();
+        let known = (self.rewritten.iter())
+            .filter(|(name, _)| self.spelling_of(&format!("{repo}:{name}")).is_some());
+        known.map(|(_, document)| document.clone()).collect()
     }
 
     pub(super) fn spelling_of(&self, token: &str) -> Option<&'a String> {

@@ -12,6 +12,7 @@ mod freshness;
 pub mod names;
 
 pub mod review;
+mod rewritten;
 pub mod role;
 mod schema;
 mod signature;

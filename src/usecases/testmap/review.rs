@@ -75,6 +75,7 @@ impl Doubt {
             Self::Stale { .. } => LinkState::Missing,
             Self::Unresolved { .. } | Self::NoRow(_) => LinkState::Unresolved,
             Self::UnknownToken
+            | Self::Rewritten(_)
             | Self::Location { .. }
             | Self::Uncovered(_)
             | Self::Unassessed(_) => LinkState::Unassessed,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::secrets;
 use crate::base::error::InputError;
-use crate::base::files;
 use crate::base::git::Listing;
+use crate::base::{files, shell};
 use crate::discover;
 use crate::model::note::Note;
 use crate::project::Repo;
@@ -29,6 +29,11 @@ pub fn strategy(repo: &Repo, note: &dyn Fn(Note)) -> Result<String, InputError> 
         discover_command(root, &mut row, note)?;
     }
     secrets::leave_out(&mut row, note);
+    // The plugin that shares the format wants the first row to run from the root. A `scoped_command` needs its folder.
+    if row.run_from != row.location && config.scoped_command.is_none() {
+        let folder = std::mem::replace(&mut row.run_from, row.location.clone());
+        row.command = row.command.map(|command| in_folder(&folder, &command));
+    }
     if row.command.is_some() || !row.test_files.is_empty() {
         row.layers.push("Unit".to_owned());
     }
@@ -36,6 +41,15 @@ pub fn strategy(repo: &Repo, note: &dyn Fn(Note)) -> Result<String, InputError> 
         let cause = "the folder or the test files that were found cannot be put in a table";
         InputError::new(&root.join(strategy::PATH), cause, "Write it by hand.")
     })
+}
+
+fn in_folder(folder: &Path, command: &str) -> String {
+    let cd = shell::cd(folder);
+    match shell::is_plain_command(command) {
+        true => format!("{cd} && {command}"),
+        // `&&` would guard only its start, and a comment would swallow a closing bracket.
+        false => format!("{cd} || exit; {command}"),
+    }
 }
 
 fn discover_command(root: &Path, row: &mut Row, note: &dyn Fn(Note)) -> Result<(), InputError> {

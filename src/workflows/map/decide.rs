@@ -46,6 +46,8 @@ pub struct Linked {
 pub fn link(cwd: &Path, request: &LinkRequest) -> Result<Linked, Stop> {
     let typed = request.token;
     let (store, mut product) = locked_product(cwd, typed.prefix.as_deref())?;
+    // Without a map, nothing is recorded yet.
+    let rewritten = (product.review(|_, fresh| fresh.rewritten_documents())).unwrap_or_default();
     let mut added_to = None;
     if let Some(title) = request.title
         && product.inventory.find(&typed.name).is_none()
@@ -75,7 +77,10 @@ pub fn link(cwd: &Path, request: &LinkRequest) -> Result<Linked, Stop> {
                 name: request.test.map(str::to_owned),
             });
         }
-        draft.record(&product.id, &document);
+        // One more test does not say that the others still fit a new description.
+        if !rewritten.contains(&document) {
+            draft.record(&product.id, &document);
+        }
         Ok(())
     })?;
     Ok(Linked {

@@ -218,3 +218,20 @@ fn a_secret_in_the_command_becomes_a_prerequisite() {
         assert!(shop.logged()[0].contains(value));
     }
 }
+
+#[test]
+fn the_strategy_has_what_the_plugin_demands() {
+    let shop = shop();
+    shop.dir("web")
+        .scripts(&[("test", "mocha")])
+        .file("test/cart.js", "it('adds', () => {});");
+    call(&shop, "init").exits(0);
+    let strategy = shop.read(STRATEGY);
+    for piece in [
+        "| `cd web && npm test` | `.` |",
+        "\n| Unit | `shop` | `web",
+        "→ Unit\n",
+    ] {
+        assert!(strategy.contains(piece), "{piece}\n{strategy}");
+    }
+}

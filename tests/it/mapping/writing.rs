@@ -165,3 +165,35 @@ fn a_kill_in_mid_write_leaves_a_whole_map_and_no_lock() {
     call(&shop, "map link UC-01 tests/b.sh").exits(0);
     assert!(!shop.has(".git/regress-draft"));
 }
+
+#[test]
+fn links_are_recorded_as_the_plugin_records_them() {
+    let shop = linked_shop();
+    for (link, target) in [
+        ("file", "tests/a.sh"),
+        ("folder", "tests"),
+        ("broken", "gone"),
+    ] {
+        symlink(target, shop.path.join(link)).unwrap();
+    }
+    call(shop.commit(), "map stamp").exits(0);
+    let files = &map_of(&shop)["snapshots"]["shop"]["files"];
+    assert_eq!(files["file"], files["tests/a.sh"]);
+    assert_eq!(files["folder"], shop.git(&["rev-parse", ":folder"]).trim());
+    assert_eq!(files["broken"], Value::Null);
+    call(&shop, "map check").exits(0);
+}
+
+#[test]
+fn a_rewritten_row_stays_in_doubt_until_the_map_is_stamped() {
+    let shop = linked_shop();
+    call(&shop, "map link UC-02 tests/b.sh --title Parcels").exits(0);
+    call(&shop, "map stamp").exits(0);
+    let table = shop.commit().read(super::PRODUCT);
+    shop.file(super::PRODUCT, table.replace("Parcels", "Letters"));
+    call(&shop, "shop:UC-01").exits(0);
+    call(&shop, "map link UC-02 tests/a.sh").exits(0);
+    call(&shop, "shop:UC-02").says("its description in .claude/rules/product.md has changed");
+    call(&shop, "map stamp").exits(0);
+    call(&shop, "shop:UC-02").exits(0);
+}

@@ -372,3 +372,16 @@ fn a_signature_holds_in_any_order_of_the_lists_and_may_be_absent() {
     shop.map.as_object_mut().unwrap().remove("discovery");
     assert_current(shop.save());
 }
+
+#[test]
+fn a_rewritten_use_case_is_in_doubt_and_the_others_are_not() {
+    let shop = with_named_test();
+    shop.file(".claude/skills/uc-01-place-order/SKILL.md", "Now in parts.");
+    assert_current(&shop);
+    shop.file(
+        ".claude/skills/uc-08-refund-order/SKILL.md",
+        "Now in parts.",
+    )
+    .regress(UC_08)
+    .doubts("its description in .claude/skills/uc-08-refund-order/SKILL.md has changed");
+}

@@ -1,13 +1,14 @@
 //! Recording what the files hold now, and which locations are assessed as of now.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::{Draft, is, items, list, string};
 use crate::base::error::InputError;
-use crate::base::git::{self, Listing, history};
+use crate::base::files;
+use crate::base::git::{self, Filters, Listing, history};
 use crate::usecases::testmap::drift::is_left_out;
 use crate::usecases::testmap::names;
 use crate::usecases::testmap::schema::{Granularity, MappingStatus, normalized};
@@ -120,13 +121,25 @@ fn head(root: &Path) -> String {
     history::commit(root, "HEAD").unwrap_or_else(|| "unborn".to_owned())
 }
 
-/// The IDs of those `paths` that are links or readable files.
+/// The IDs of those `paths` that lead to something, as the plugin that shares the format computes them: of the bytes
+/// as they are, read through links. A link to a folder, or out of the repo, has the ID of its own text.
 fn blob_ids<'a>(root: &Path, mut paths: Vec<&'a str>) -> Vec<(&'a str, String)> {
-    let mut ids: Vec<_> = (paths.extract_if(.., |path| root.join(path).is_symlink()))
+    let is_pointer = |path: &mut &str| {
+        let path = root.join(*path);
+        let leads_off = |real: PathBuf| real.is_dir() || !real.starts_with(files::real_path(root));
+        path.is_symlink() && path.canonicalize().is_ok_and(leads_off)
+    };
+    let mut ids: Vec<_> = (paths.extract_if(.., is_pointer))
         .filter_map(|link| Some((link, git::link_id(root, link)?)))
         .collect();
     paths.retain(|path| root.join(path).is_file());
-    let hashed = paths.iter().zip(history::readable_ids(root, &paths));
-    ids.extend(hashed.filter_map(|(&path, id)| Some((path, id?))));
+    let mut rest = &paths[..];
+    while !rest.is_empty() {
+        let hashed = git::blob_ids(root, rest, Filters::Skipped);
+        // Git stops at a file that it cannot read.
+        let next = hashed.len() + 1;
+        ids.extend(rest.iter().copied().zip(hashed));
+        rest = rest.get(next..).unwrap_or_default();
+    }
     ids
 }
