@@ -2,7 +2,7 @@
 //!
 //! [`Unsettled`] is small and is read for every plan. [`History`] grows with the suite, and so is an entry of its own.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -115,7 +115,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 pub struct History {
     pub files: BTreeMap<PathBuf, BTreeMap<String, LastRun>>,
     /// The files and names of tests that failed and then passed on the same code.
-    pub flaky: BTreeSet<(PathBuf, String)>,
+    pub flaky: BTreeMap<(PathBuf, String), Vec<CleanFlake>>,
 }
 
 impl Entry for History {
@@ -128,7 +128,26 @@ pub struct LastRun {
     pub time: Duration,
 }
 
+/// A flaky failure of code that was all committed.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct CleanFlake {
+    /// The root of each repo, and its commit.
+    pub commits: Vec<(PathBuf, String)>,
+    /// A hash of how it failed.
+    pub failure: String,
+}
+
+/// For each test.
+const MOST_FLAKES: usize = 20;
+
 impl History {
+    pub fn add_flake(&mut self, test: (PathBuf, String), clean: Option<CleanFlake>) {
+        let flakes = self.flaky.entry(test).or_default();
+        flakes.retain(|known| Some(known) != clean.as_ref());
+        flakes.splice(..0, clean);
+        flakes.truncate(MOST_FLAKES);
+    }
+
     pub fn add(&mut self, test: &TestCase) {
         let is_plain = |text: &str| secrets::masked(text) == text;
         let file = (test.file.as_ref()).filter(|file| file.to_str().is_some_and(is_plain));

@@ -143,7 +143,7 @@ impl<'a> Call<'a> {
         let retries_end_to_end = options.settings.checks != CheckScope::None;
         triage::run(&mut report, &executor, baseline, retries_end_to_end);
         self.log_failed |= !executor.finish();
-        outcomes::keep(&self.plan, &outcomes, &report);
+        outcomes::keep(&self.plan, &outcomes, &report, &self.repos);
         if let Some(text) = &options.settings.focus.name
             && report.blocks.is_empty()
             && report.not_run.is_empty()

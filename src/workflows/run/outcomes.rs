@@ -10,13 +10,15 @@ use crate::model::target::Target;
 use crate::plan::{Job, Mode, NotRunReason, Plan};
 use crate::runners::{Invocation, Status, TestCase};
 use crate::select::test_set::TestSet;
+use crate::source::RepoState;
 use crate::source::language::Language;
 use crate::store::Store;
 use crate::store::outcomes::{Cause, History, Unsettled};
-use crate::workflows::verdict::{Report, Verdict};
+use crate::workflows::triage::remember_flake;
+use crate::workflows::verdict::Report;
 
 /// `outcomes` has one for each entry of `plan`.
-pub fn keep(plan: &Plan, outcomes: &[JobOutcome], report: &Report) {
+pub fn keep(plan: &Plan, outcomes: &[JobOutcome], report: &Report, repos: &[RepoState]) {
     let Some(store) = Store::open() else { return };
     let of_jobs = (plan.entries.iter().zip(outcomes))
         .filter_map(|(entry, outcome)| Some((entry.job()?, outcome)))
@@ -42,13 +44,9 @@ pub fn keep(plan: &Plan, outcomes: &[JobOutcome], report: &Report) {
         let blocks = (report.blocks.iter())
             .filter(|block| block.root == suite.root)
             .filter(|block| block.job().is_some_and(|job| job.suite.id == suite.id));
-        let flaky = (blocks.flat_map(|block| &block.failures))
-            .filter(|failure| failure.verdict() == Some(Verdict::Flaky))
-            .filter_map(|failure| {
-                let title = &failure.id.as_ref()?.title;
-                Some((suite.root.join(title.file.as_ref()?), title.name.clone()))
-            });
-        history.flaky.extend(flaky);
+        for failure in blocks.flat_map(|block| &block.failures) {
+            remember_flake(&mut history, suite, failure, repos);
+        }
         if !history.files.is_empty() {
             store.write(&key, &history);
         }
@@ -146,7 +144,7 @@ fn add_times(history: &mut History, record: &RunRecord) {
     if is_whole {
         history.files.clear();
         let files: HashSet<&Path> = results.tests().flat_map(|it| it.file.as_deref()).collect();
-        history.flaky.retain(|(file, _)| files.contains(&**file));
+        history.flaky.retain(|(file, _), _| files.contains(&**file));
     }
     // Several runners report the tests that a filter passes over as skipped.
     let tests = results.tests().filter(|it| is_whole || it.was_executed());

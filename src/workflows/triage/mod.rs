@@ -2,6 +2,7 @@
 //!
 //! `retry` and `base` ask the executor for further runs. `evidence` holds what those saw against the first run, failure by
 //! failure (`signature`), and `ruling` turns that into a verdict. `explain` makes sure that nothing hides behind the excused ones.
+//! `flakes` knows what earlier calls saw.
 //!
 //! The danger is one-sided: calling a regression old or flaky lets a bug through. So wherever the
 //! evidence is incomplete, the verdict is `unknown`.
@@ -9,6 +10,7 @@
 mod base;
 mod evidence;
 mod explain;
+mod flakes;
 mod relation;
 mod retry;
 mod ruling;
@@ -17,6 +19,7 @@ mod witness;
 mod work_plan;
 
 use self::base::Question;
+pub use self::flakes::remember_flake;
 pub use self::relation::Surroundings;
 use self::retry::{Retried, Retries};
 use self::ruling::{FailureFacts, NoPast};
@@ -149,6 +152,7 @@ impl Triage<'_, '_> {
             let facts = FailureFacts {
                 retried,
                 is_listed: false,
+                flaked_at_base: false,
                 past: Err(NoPast::NotAsked),
             };
             failure.judgement = (retried == Retried::Flaky).then(|| facts.ruling());
@@ -160,9 +164,13 @@ impl Triage<'_, '_> {
     fn give_verdicts(&self, record: &RunRecord, failures: &mut [Failure]) {
         let retried = self.retry(&record.job, failures);
         let all = Vec::from_iter(failures.iter().zip(retried));
+        let flaked_at_base = |(failure, retried): &Question| {
+            *retried == Retried::Flaky
+                && flakes::flaked_at_base(&record.job.suite, failure, self.repos)
+        };
         let needs_past = |(failure, retried): &Question| match retried {
             Retried::Unclear => false,
-            Retried::Flaky => !self.is_listed(failure),
+            Retried::Flaky => !self.is_listed(failure) && !flaked_at_base(&(failure, *retried)),
             _ => true,
         };
         let questions = Vec::from_iter(all.iter().copied().filter(needs_past));
@@ -175,6 +183,7 @@ impl Triage<'_, '_> {
             let facts = FailureFacts {
                 retried: question.1,
                 is_listed: self.is_listed(question.0),
+                flaked_at_base: flaked_at_base(question),
                 past: past.and_then(|past| past.facts(*question)),
             };
             facts.ruling()

@@ -41,6 +41,8 @@ pub struct FailureFacts<'a> {
     pub retried: Retried,
     /// The state file lists it under Known regressions.
     pub is_listed: bool,
+    /// An earlier call saw it fail in the same way, and then pass, on the base commit.
+    pub flaked_at_base: bool,
     pub past: Result<PastFacts<'a>, NoPast>,
 }
 
@@ -124,6 +126,9 @@ impl FailureFacts<'_> {
         if self.is_listed {
             return flaky("It is listed under Known regressions.").excused();
         }
+        if self.flaked_at_base {
+            return flaky("An earlier call saw it do the same on the base commit.").excused();
+        }
         let past = match &self.past {
             Ok(past) => past,
             Err(reason) => return blocks(&reason.to_string()),
@@ -196,6 +201,7 @@ mod tests {
         FailureFacts {
             retried,
             is_listed,
+            flaked_at_base: false,
             past,
         }
         .ruling()

@@ -50,6 +50,25 @@ fn it_is_excused_once_the_base_fails_like_that() {
 
 #[test]
 #[ignore = "needs node"]
+fn it_is_excused_if_an_earlier_call_saw_that_flake_on_the_base_commit() {
+    for (is_clean, now, code) in [
+        (true, "too late", 0),
+        (true, "refused", 1),
+        (false, "too late", 1),
+    ] {
+        let repo = shaky(FILE, &format!("1: 'too late', 4: '{now}'"));
+        if !is_clean {
+            repo.file("notes.txt", "");
+        }
+        repo.analyse(&["full", "--retry=1"])
+            .judges("shaky", "flaky");
+        let analysed = repo.file("notes.txt", "").triage(&[]);
+        analysed.judges("shaky", "flaky").ran.exits(code);
+    }
+}
+
+#[test]
+#[ignore = "needs node"]
 fn with_no_base_it_is_excused_only_if_it_is_listed() {
     let repo = shaky(FILE, "1: 'too late', 4: 'too late'");
     let retry = ["full", "--retry=1", "--fail-on=regression"];
