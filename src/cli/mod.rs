@@ -34,6 +34,7 @@ pub fn main() -> ExitCode {
     crate::base::platform::survive_size_limits();
     crate::base::scratch::sweep();
     let arguments: Vec<OsString> = std::env::args_os().collect();
+    watch::prepare_call(&arguments);
     match Args::read(&arguments) {
         Ok(args) => match &args.subcommand {
             Some(command) => run_subcommand(command, &args),

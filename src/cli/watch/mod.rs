@@ -33,6 +33,18 @@ const TICK: Duration = Duration::from_millis(50);
 
 const MOST_NAMES: usize = 3;
 
+/// The name under which each call is started. A variable would reach the tests.
+const CALL_NAME: &str = "regress-watched";
+
+const REPLACING: Signal = Signal::SIGTERM;
+
+/// Prepares this process, if it is one of the calls of a watch.
+pub fn prepare_call(arguments: &[OsString]) {
+    if arguments.first().is_some_and(|name| name == CALL_NAME) {
+        Console::fall_silent_on(REPLACING as i32);
+    }
+}
+
 /// `arguments` are those that `args` were read from.
 pub fn run(args: &Args, arguments: &[OsString]) -> Result<ExitCode, Stop> {
     let failed = |error: io::Error| {
@@ -127,6 +139,7 @@ fn command(args: &Args, arguments: &[OsString]) -> io::Result<Command> {
     let end = arguments.iter().position(|word| word == "--");
     let (options, operands) = arguments.split_at(end.unwrap_or(arguments.len()));
     command
+        .arg0(CALL_NAME)
         .args((!has_scope).then_some("--changed"))
         .args(options.iter().skip(1).filter(|word| *word != "--watch"))
         .args(operands)
@@ -148,7 +161,7 @@ fn end(call: &mut Child, interrupts: &Interrupts) -> Option<i32> {
             sent += 1;
             let signal = Interrupts::signal().and_then(|number| Signal::try_from(number).ok());
             let id = Pid::from_raw(call.id().cast_signed());
-            let _ = kill(id, signal.unwrap_or(Signal::SIGTERM));
+            let _ = kill(id, signal.unwrap_or(REPLACING));
         }
         thread::sleep(TICK / 10);
     }

@@ -1,6 +1,6 @@
 //! The test files that a suite runs, as far as its runners' settings and its earlier runs show.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::base::files;
@@ -43,13 +43,14 @@ pub fn run_by(suite: &Suite, history: &History, files: &[PathBuf]) -> BTreeSet<P
     let (known, others): (Vec<_>, Vec<_>) =
         (files.iter()).partition(|file| history.files.contains_key(*file));
     let mut found = BTreeSet::from_iter(known.into_iter().cloned());
+    let mut projects = Projects::default();
     for call in suite.command.runner_calls() {
         let Some(runner) = call.runner else { continue };
         let filter = runner.file_filter(call);
         let is_run = |path: &&PathBuf| {
             let language = Language::of(path).filter(|language| call.may_run(*language))?;
-            let is_reached = || {
-                let file = test_file(path, language, &suite.root);
+            let mut is_reached = || {
+                let file = test_file(path, language, projects.of(path, language, &suite.root));
                 let enters = |project| (runner.profile().enters)(call, project);
                 filter(&file) && call.nested_project(&file).is_none_or(enters)
             };
@@ -71,11 +72,24 @@ fn declares_tests_for(file: &Path, call: &RunnerCall) -> bool {
     has_settings && test_files::shows_a_test(file)
 }
 
-fn test_file(path: &Path, language: Language, root: &Path) -> TestFile {
+/// The languages of the manifests in each folder that was asked about. One folder may hold thousands of tests.
+#[derive(Default)]
+struct Projects(HashMap<PathBuf, Vec<Language>>);
+
+impl Projects {
+    /// The nearest folder above `file` with a manifest for `language`.
+    fn of<'a>(&mut self, file: &'a Path, language: Language, root: &Path) -> Option<&'a Path> {
+        let mut above = (file.ancestors().skip(1)).take_while(|dir| dir.starts_with(root));
+        above.find(|&dir| {
+            let known = self.0.entry(dir.to_owned());
+            (known.or_insert_with(|| Language::of_manifests_in(dir).collect())).contains(&language)
+        })
+    }
+}
+
+fn test_file(path: &Path, language: Language, project: Option<&Path>) -> TestFile {
     let text = (language == Language::JavaScript).then(|| files::text_or_empty(path));
     let runner = text.and_then(|text| javascript::imported_runner(&text));
-    let mut above = (path.ancestors().skip(1)).take_while(|dir| dir.starts_with(root));
-    let project = above.find(|dir| Language::of_manifests_in(dir).any(|own| own == language));
     TestFile {
         path: path.to_owned(),
         language,

@@ -2,11 +2,12 @@
 
 use std::env;
 use std::io::{self, ErrorKind, IsTerminal};
+use std::sync::OnceLock;
 
 use anstyle::Style;
 
 use super::{display, relay};
-use crate::base::platform;
+use crate::base::platform::{self, Interrupts};
 use crate::model::note::{Level, Note};
 use crate::report::clean;
 use crate::report::palette::{NOTE, Palette, WARNING};
@@ -29,7 +30,19 @@ pub struct Console {
     pub quiet: bool,
 }
 
+/// The signal after which nothing more is written.
+static SILENCED_BY: OnceLock<i32> = OnceLock::new();
+
+fn is_silenced() -> bool {
+    Interrupts::signal().is_some_and(|signal| SILENCED_BY.get() == Some(&signal))
+}
+
 impl Console {
+    /// For a call that `signal` replaces with another, and whose last words would only mislead.
+    pub fn fall_silent_on(signal: i32) {
+        SILENCED_BY.get_or_init(|| signal);
+    }
+
     pub fn new(color: ColorChoice, quiet: bool) -> Self {
         Self {
             stdout: palette(color, &io::stdout()),
@@ -41,6 +54,9 @@ impl Console {
 
     /// Writes `text` to stdout as it is, at once.
     pub fn out(self, text: &str) {
+        if is_silenced() {
+            return;
+        }
         relay::catch_up();
         if let Err(error) =
             display::step_aside(|| platform::write_unbuffered(io::stdout().lock(), text))
@@ -54,7 +70,7 @@ impl Console {
 
     /// Writes `text` to stderr as it is.
     pub fn err(self, text: &str) {
-        if !relay::offer(text) {
+        if !is_silenced() && !relay::offer(text) {
             write_stderr(text);
         }
     }

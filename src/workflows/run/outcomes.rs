@@ -87,9 +87,13 @@ fn settle(unsettled: &mut Unsettled, record: &RunRecord) {
 /// Adds what failed in `record`, and what that kept from running.
 fn unsettle(unsettled: &mut Unsettled, record: &RunRecord) {
     let (job, results) = (&record.job, record.results());
+    // The signal itself fails the tests that are under way.
+    if record.end == End::Interrupted {
+        return;
+    }
     let failed = results.tests().filter(|test| test.has_failed());
     unsettled.add(failed.filter_map(TestCase::target), Cause::Failed);
-    if record.end == End::Interrupted || is_complete(record) {
+    if is_complete(record) {
         return;
     }
     let mut rest = job.tests.targets();
@@ -98,7 +102,8 @@ fn unsettle(unsettled: &mut Unsettled, record: &RunRecord) {
         rest.retain(|target| !passed.contains(target));
     } else {
         // The runner may have refused a name, and would again.
-        unsettled.remove(|target| target.test.is_some() && rest.contains(target));
+        let asked = BTreeSet::from_iter(&rest);
+        unsettled.remove(|target| target.test.is_some() && asked.contains(target));
         rest = rest.iter().map(Target::widened).collect();
     }
     add_unrun(unsettled, job, rest);

@@ -53,7 +53,13 @@ fn a_save_replaces_a_run_and_a_signal_leaves_no_process() {
     shop.await_file("ignored-one").file("src/a.js", "two\n");
     assert!(!shop.await_file("ignored-two").lives("ignored-one"));
     watch.signal(Signal::SIGINT);
-    watch.wait().exits(130);
+    let ran = watch.wait();
+    let reports = ran.exits(130).stdout.matches("Not run: shop — interrupted");
+    assert_eq!(
+        reports.count(),
+        1,
+        "a replaced call prints no report\n{ran}"
+    );
     assert!(!shop.lives("ignored-two"));
 }
 
