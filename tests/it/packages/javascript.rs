@@ -57,7 +57,17 @@ fn each_package_manager_runs_the_packages_that_are_reached() {
 #[ignore = "needs node"]
 fn one_suite_for_each_package() {
     let shop = monorepo(json!({}));
-    runs(&shop, "packages/cart/index.js", "cart label");
+    // With no script that they share, no one command runs them all.
+    for name in NAMES {
+        let file = format!("packages/{name}/package.json");
+        shop.file(
+            &file,
+            shop.read(&file)
+                .replace("\"test\"", &format!("\"test:{name}\"")),
+        );
+    }
+    runs(shop.commit(), "packages/cart/index.js", "cart label")
+        .says("packages/label/index.js names packages/cart/index.js, which changed");
     runs(&shop, "packages/apart/README.md", "");
     runs(&shop, "package.json", "apart cart label money");
     after_edit(&shop, "packages/apart/index.js", "throw 1;")

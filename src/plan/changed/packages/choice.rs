@@ -25,7 +25,7 @@ pub struct Choice<'a> {
 }
 
 impl<'a> Choice<'a> {
-    /// `None` in doubt, and if every tested package must run.
+    /// `None` in doubt.
     pub fn of(
         workspace: &'a Workspace,
         tool: Option<&dyn PackageTool>,
@@ -59,7 +59,13 @@ impl<'a> Choice<'a> {
                 break;
             }
         }
-        (choice.chosen.len() < tested.len()).then_some(choice)
+        (!tested.is_empty()).then_some(choice)
+    }
+
+    /// `None` if it leaves no tested package out.
+    pub fn if_partial(self) -> Option<Self> {
+        let tested = self.workspace.those(|it| it.is_tested);
+        (self.chosen.len() < tested.len()).then_some(self)
     }
 
     pub fn packages(&self) -> PackageSet {

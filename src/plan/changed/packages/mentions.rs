@@ -34,25 +34,26 @@ pub fn of(text: &str, kind: TextKind) -> BTreeSet<Mention> {
         if kind == TextKind::Source && first_quote.is_none() && !line.contains('/') {
             continue;
         }
+        let comment = comment_in(line).filter(|_| kind == TextKind::Source);
         let mut end = 0;
         for piece in line.split_inclusive(|c| !is_part(c)) {
             let (start, word) = (end, piece.trim_end_matches(|c| !is_part(c)));
             end += piece.len();
             let before = &line[..start];
             let is_quoted = before.ends_with(QUOTES);
-            let is_text = is_quoted
-                || kind == TextKind::Other
-                || starts_programs && first_quote.is_some_and(|at| at < start);
+            let counts = match comment {
+                // It may hold a doctest, or a directive with a quoted path.
+                Some(at) if at <= start => before.ends_with(['"', '\'']),
+                _ if is_quoted || kind == TextKind::Other || word.contains('/') => true,
+                _ => starts_programs && first_quote.is_some_and(|at| at < start),
+            };
             // A variable stands for some folder.
             let word = match word.find('/') {
                 Some(at) if before.ends_with('$') => &word[at..],
                 _ => word,
             };
             let near = &before[before.floor_char_boundary(start.saturating_sub(80))..];
-            // Most dots in code are no folder.
-            let is_idle_dot = word == "." && !regex!("(?i)walk|dir|glob").is_match(near);
-            if word.trim_matches('/').is_empty() || is_idle_dot || !(is_text || word.contains('/'))
-            {
+            if !counts || word.trim_matches('/').is_empty() || is_punctuation(word, near) {
                 continue;
             }
             let from_file = regex!(
@@ -66,6 +67,29 @@ pub fn of(text: &str, kind: TextKind) -> BTreeSet<Mention> {
         }
     }
     found
+}
+
+/// Where a comment starts in `line`, unless it instructs a tool.
+fn comment_in(line: &str) -> Option<usize> {
+    let start = regex!(r#"^\s*(//|/\*|\* )|^[^"'`]*\s//"#).find(line)?;
+    let is_directive = line.contains("//go:") || line.contains("#cgo");
+    (!is_directive).then(|| start.end() - 2)
+}
+
+/// Whether `word` is mere dots and slashes, and the text `before` it shows that no folder is opened by it.
+fn is_punctuation(word: &str, before: &str) -> bool {
+    let is_compared = regex!(
+        r#"(?i)((prefix|suffix|contains|starts_?with|ends_?with|includes)\([^()]*|[=!]= *)["']$"#
+    );
+    match word.trim_matches(['.', '/']).is_empty() {
+        true if is_compared.is_match(before) => true,
+        true => {
+            word.matches('.').count() == 1
+                && word != "./"
+                && !regex!("(?i)walk|dir|glob").is_match(before)
+        }
+        false => false,
+    }
 }
 
 /// `text` with `"..", "a"` and `"..").join("a"` written as one path.
@@ -107,5 +131,7 @@ mod tests {
     fn code_is_no_path() {
         assert!(words("let price = &all[..]; // price").is_empty());
         assert!(words(r#"strings.Split(name, ".")"#).is_empty());
+        assert!(words(r#"strings.HasPrefix(name, "../")"#).is_empty());
+        assert!(words("pay() // as in ../price/price.go").is_empty());
     }
 }

@@ -48,6 +48,10 @@ pub fn narrow(job: &Job, changed: &BTreeSet<PathBuf>) -> Option<ByPackage> {
     if !job.suite.kind.is_test() || job.narrowed.is_some() || !job.tests.selected().is_empty() {
         return None;
     }
+    // A service may run the code of any package, and no file of the tests need say so.
+    if !job.all_services().is_empty() {
+        return None;
+    }
     let command = &job.suite.command;
     let (steps, preparations) = command.cuttable_steps()?;
     let root = files::real_path(&job.suite.root);
@@ -65,14 +69,17 @@ pub fn narrow(job: &Job, changed: &BTreeSet<PathBuf>) -> Option<ByPackage> {
     let (mut cuts, mut reasons) = (Vec::new(), Vec::new());
     for step in steps {
         if let Some((cut, why)) = cut_of(step, &repo) {
-            cuts.push((step, cut));
+            cuts.extend(cut.map(|cut| (step, cut)));
             reasons.extend(why);
         }
     }
-    // A service may run the code of any package, and no file of the tests need say so.
-    let may_use_a_service = !job.all_services().is_empty();
-    if cuts.is_empty() || may_use_a_service {
-        return None;
+    if cuts.is_empty() {
+        let whole = Job {
+            mode: Mode::Scoped,
+            ..job.clone()
+        };
+        let jobs = vec![whole];
+        return (!reasons.is_empty()).then_some(ByPackage { jobs, reasons });
     }
     let run = command.cut(&cuts)?;
     let is_gone = run.command.is_empty();
@@ -91,9 +98,10 @@ pub fn narrow(job: &Job, changed: &BTreeSet<PathBuf>) -> Option<ByPackage> {
     })
 }
 
-type ExplainedCut<'a> = (Cut<'a>, Vec<String>);
+/// With no cut, the step tests one package, which is selected.
+type ExplainedCut<'a> = (Option<Cut<'a>>, Vec<String>);
 
-/// `None` if `step` must stay as it is.
+/// `None` if all that `step` tests must run.
 fn cut_of<'a>(step: &'a Step, repo: &Repo) -> Option<ExplainedCut<'a>> {
     match &step.kind {
         StepKind::Tests(call) if call.language == Some(Language::JavaScript) => {
@@ -107,13 +115,13 @@ fn cut_of<'a>(step: &'a Step, repo: &Repo) -> Option<ExplainedCut<'a>> {
 /// For a runner that takes the packages of a workspace.
 fn cut_of_workspace_call<'a>(call: &RunnerCall, repo: &Repo) -> Option<ExplainedCut<'a>> {
     let (workspace, tool) = workspace::of(call, &repo.listed)?;
-    let choice = Choice::of(&workspace, Some(&*tool), repo)?;
+    let choice = Choice::of(&workspace, Some(&*tool), repo)?.if_partial()?;
     let chosen = choice.packages();
     let cut = match chosen.is_empty() {
         true => Cut::Only(Vec::new()),
         false => Cut::Call(tool.call_for(call, &workspace, &chosen)?),
     };
-    Some((cut, choice.reasons()))
+    Some((Some(cut), choice.reasons()))
 }
 
 /// For a runner that is started in one package of a JavaScript workspace.
@@ -125,7 +133,8 @@ fn cut_of_package_call<'a>(call: &RunnerCall, repo: &Repo) -> Option<ExplainedCu
     }
     mark_tested(&mut workspace, call.dir());
     let choice = Choice::of(&workspace, None, repo)?;
-    (choice.packages().is_empty()).then(|| (Cut::Only(Vec::new()), Vec::new()))
+    let cut = (choice.packages().is_empty()).then(|| Cut::Only(Vec::new()));
+    Some((cut, choice.reasons()))
 }
 
 fn cut_of_fan_out<'a>(step: &'a Step, repo: &Repo) -> Option<ExplainedCut<'a>> {
@@ -155,9 +164,9 @@ fn cut_of_fan_out<'a>(step: &'a Step, repo: &Repo) -> Option<ExplainedCut<'a>> {
             }
         }
     }
-    let choice = Choice::of(&workspace, None, repo)?;
+    let choice = Choice::of(&workspace, None, repo)?.if_partial()?;
     let cut = fan_out_filter::cut(step, &workspace, &choice.in_order())?;
-    Some((cut, choice.reasons()))
+    Some((Some(cut), choice.reasons()))
 }
 
 /// A line of settings by which the package in `dir` names the whole repo.
