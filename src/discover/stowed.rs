@@ -18,13 +18,14 @@ const ASSET_FOLDERS: &str = "assets resources";
 const NOT_IN_USE: &str = "archive archived archives attic old legacy deprecated obsolete unused backup backups bak trash \
     tmp temp build site deps external externals third upstream reference references bower";
 
-/// What a published project brings along when it is copied.
+/// What a published project, or an agent's skill, brings along when it is copied.
 const SIGNS_OF_A_COPY: &[&str] = &[
     "LICENSE",
     "LICENSE.md",
     "LICENSE.txt",
     "COPYING",
     "bower.json",
+    "SKILL.md",
 ];
 
 /// Phoenix, Laravel and Rails keep an application's own front end among its assets.
@@ -53,9 +54,13 @@ pub fn reason(folder: &Path, root: &Path) -> Option<Reason> {
     let is_front_end = private.is_none()
         && stowed_at + 2 == names.len()
         && (manifest["private"] == true || is_in_an_application(folder, root));
+    let mut in_assets = folder
+        .ancestors()
+        .take(assets.map_or(0, |at| names.len() - at - 1));
+    let was_published = in_assets.any(|dir| first_present(dir, SIGNS_OF_A_COPY).is_some());
     if is_a_member(folder, root) {
         None
-    } else if is_a_copy || (assets.is_some() && first_present(folder, SIGNS_OF_A_COPY).is_some()) {
+    } else if is_a_copy || was_published {
         Some(Reason::Apart)
     } else {
         (!is_front_end).then_some(Reason::MayBeCopied)

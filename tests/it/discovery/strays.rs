@@ -138,6 +138,11 @@ fn a_package_among_the_assets_runs_if_it_is_evidently_the_projects_own() {
         &[go],
         &[APART],
     );
+    plans(
+        &with("assets/ui/scripts", "assets/ui/SKILL.md"),
+        &[go],
+        &[APART],
+    );
     for folder in ["assets/slider", "_tools/sync"] {
         plans(
             &with(folder, "README.md"),

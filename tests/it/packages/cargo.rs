@@ -60,6 +60,17 @@ fn a_crate_brings_its_dependants_and_a_document_its_readers() {
 }
 
 #[test]
+#[ignore = "needs cargo"]
+fn a_package_script_passes_the_choice_on_to_cargo() {
+    let shop = three_crates();
+    shop.scripts(&[("test", "cargo test --workspace")])
+        .suite("npm test")
+        .commit();
+    runs(&shop, "user/src/lib.rs", "user")
+        .prints_text("npm test -- --exclude apart --exclude base");
+}
+
+#[test]
 #[ignore = "needs cargo-nextest"]
 fn nextest_filters_by_package() {
     let shop = three_crates();

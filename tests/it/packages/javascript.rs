@@ -127,7 +127,12 @@ fn a_task_runner_is_told_the_packages() {
                 json!({"analytics": false, "useDaemonProcess": false}).to_string(),
             )
             .with_node_modules()
+            .file(
+                "packages/bare/package.json",
+                json!({"name": "bare"}).to_string(),
+            )
             .commit();
         runs(&shop, "packages/cart/index.js", "cart label");
+        runs(&shop, "packages/bare/index.js", "").exits(0);
     }
 }
