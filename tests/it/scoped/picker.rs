@@ -23,11 +23,12 @@ fn press(terminal: &Terminal, key: &str, shown: &str) {
 
 #[test]
 fn the_marked_tokens_run() {
-    let shop = mapped_shop();
+    let mut shop = mapped_shop();
     shop.file(
         ".claude/skills/uc-08-refund-order/SKILL.md",
         "---\nname: x\n---\n# UC-08: Give money back\n",
     );
+    shop.stamp();
     let terminal = choose_scoped(&shop);
     terminal
         .shows("shop:UC-01 — place order")

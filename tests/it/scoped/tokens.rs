@@ -53,7 +53,7 @@ fn an_older_strategy_is_unresolved() {
 
 #[test]
 fn a_broken_strategy_or_inventory_stops_the_call() {
-    let shop = mapped_shop();
+    let mut shop = mapped_shop();
     without_folders(&shop, &["domain-billing"]).fifo(ARCHITECTURE);
     shop.regress(&["shop:UC-08"])
         .exits(2)
@@ -166,7 +166,7 @@ fn a_kind_with_no_folder_comes_from_its_table_however_that_is_saved() {
         "shop:domain-billing",
         "shop:domain-audit",
     ];
-    let shop = mapped_shop();
+    let mut shop = mapped_shop();
     without_folders(
         &shop,
         &[
@@ -181,6 +181,7 @@ fn a_kind_with_no_folder_comes_from_its_table_however_that_is_saved() {
         .zip(saved_every_way(domains))
     {
         shop.file(PRODUCT, use_cases).file(ARCHITECTURE, domains);
+        shop.stamp();
         let expected = [
             "shop ~ ./run-files tests/order.sh tests/refund.sh ~ [WORK]/shop",
             "shop:UC-10 ~ no tests mapped",
@@ -201,6 +202,7 @@ fn a_table_is_not_read_for_a_kind_that_has_folders() {
             ARCHITECTURE,
             "## Functional Domains\n\n| Domain | Purpose |\n| - | - |\n| billing | Money |\n",
         );
+    shop.stamp();
     assert_eq!(
         shop.outline(&["shop:UC-20", "shop:domain-billing"]),
         [
