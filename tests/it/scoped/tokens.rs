@@ -53,7 +53,7 @@ fn an_older_strategy_is_unresolved() {
 
 #[test]
 fn a_broken_strategy_or_inventory_stops_the_call() {
-    let mut shop = mapped_shop();
+    let shop = mapped_shop();
     without_folders(&shop, &["domain-billing"]).fifo(ARCHITECTURE);
     shop.regress(&["shop:UC-08"])
         .exits(2)
@@ -195,7 +195,7 @@ fn a_kind_with_no_folder_comes_from_its_table_however_that_is_saved() {
 
 #[test]
 fn a_table_is_not_read_for_a_kind_that_has_folders() {
-    let shop = mapped_shop();
+    let mut shop = mapped_shop();
     without_folders(&shop, &["domain-billing"])
         .file(PRODUCT, "| ID | Name |\n| - | - |\n| UC-20 | Gift |\n")
         .file(
