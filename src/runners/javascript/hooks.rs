@@ -14,15 +14,16 @@ const SHARED: &[Hook] = &[
     Hook::new("ending.cjs", include_str!("hooks/ending.cjs")),
     Hook::new("environment.cjs", include_str!("hooks/environment.cjs")),
     Hook::new("failure.cjs", include_str!("hooks/failure.cjs")),
-    Hook::new("measure.cjs", include_str!("hooks/measure.cjs")).for_trace(),
     Hook::new("nx.cjs", include_str!("hooks/nx.cjs"))
         .watching(r"/(nx/(dist/)?bin/nx|lerna/(dist/)?cli)\.js$"),
     Hook::new("preload.cjs", include_str!("hooks/preload.cjs")),
     Hook::new("report.cjs", include_str!("hooks/report.cjs")),
-    Hook::new("script.cjs", include_str!("hooks/script.cjs")),
+    Hook::new("skipping.cjs", include_str!("hooks/skipping.cjs")).for_trace(),
     Hook::new("source.cjs", include_str!("hooks/source.cjs")),
-    Hook::new("trace.cjs", include_str!("hooks/trace.cjs")).for_trace(),
     Hook::new("turbo.cjs", include_str!("hooks/turbo.cjs")).watching("/turbo/bin/turbo$"),
+    Hook::new("uses.cjs", include_str!("hooks/uses.cjs")).for_trace(),
+    Hook::new("uses-calls.cjs", include_str!("hooks/uses-calls.cjs")).for_trace(),
+    Hook::new("uses-files.cjs", include_str!("hooks/uses-files.cjs")).for_trace(),
 ];
 
 const PRELOAD: &str = "javascript/preload.cjs";

@@ -11,6 +11,8 @@ from time import perf_counter, time
 hiding = load("regress_hiding")
 
 FOLDER = join(os.path.dirname(HERE), "events")
+# The hooks that measure and skip tests are there only for a run that needs them.
+IS_SELECTIVE = isfile(join(HERE, "regress_uses.py"))
 ESCAPES = {code: "\\u%04x" % code for code in [*range(32), ord('"'), ord("\\")]}
 
 # Registered before the project's own exit handlers, and so run after them.
@@ -90,16 +92,11 @@ def begin(runner):
 class Report:
     """Until it is closed, all signs of the hooks are hidden."""
 
-    # Set while a test file is being traced.
-    measure = None
-
     def __init__(self, runner):
         self.pid = getpid()
         self.name = "%s.%020d.%d.jsonl" % (runner, time() * 1e6, self.pid)
         self.descriptor = os.open(join(FOLDER, self.name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         self.reveal = hiding.hide()
-        if self.measure:
-            self.measure.count_calls()
 
     def write(self, event, encoded):
         # A test may fork.
@@ -150,8 +147,6 @@ class Report:
     @quietly
     def close(self):
         if getpid() == self.pid:
-            if self.measure:
-                quietly(self.measure.save)(self.name)
             self.pid = None
             self.reveal()
             close(self.descriptor)

@@ -66,10 +66,14 @@ class AfterImport:
             return None
 
 
+def measure_if_asked():
+    if sys.version_info >= (3, 8) and os.path.isdir(os.path.join(os.path.dirname(HERE), "uses")):
+        load("regress_uses").install()
+
+
 def start():
     # First, so that no results are reported from a base run that imports today's code.
     if os.environ.get("REGRESS_CHECKOUT"):
         load("regress_checkout").install(os.environ["REGRESS_CHECKOUT"])
-    if sys.version_info >= (3, 8) and os.path.isdir(os.path.join(os.path.dirname(HERE), "trace")):
-        load("regress_trace").install()
+    measure_if_asked()
     AfterImport().watch()

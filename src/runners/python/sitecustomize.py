@@ -23,7 +23,7 @@ def leave_path():
 
 leave_path()
 try:
-    if sys.version_info >= (3, 6) and os.environ.get("REGRESS_EVENTS"):
+    if sys.version_info >= (3, 6) and (os.environ.get("REGRESS_EVENTS") or os.environ.get("REGRESS_XDIST_WORKER")):
         start()
 except Exception:
     pass

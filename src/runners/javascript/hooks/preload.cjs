@@ -7,23 +7,26 @@ function preload() {
   if (!require('worker_threads').isMainThread) return;
   Object.defineProperty(process, loaded, { value: true });
 
-  const isTraced = require('fs').existsSync(`${__dirname}/../trace`);
+  // The hooks that measure and skip tests are there only for a run that needs them.
+  const isSelective = require('fs').existsSync(`${__dirname}/uses.cjs`);
+  const workerHook = isSelective && require('./environment.cjs').takeOver('REGRESS_WORKER_HOOK');
+  if (workerHook) return require(`./${workerHook}`).beginInWorker();
   // Each is a pattern for the main script, and a hook. An empty pattern is for the scripts that no other one matches.
   const watchers = require('./watchers.json');
   const general = watchers.filter(([pattern]) => !pattern).map(([, file]) => require(`./${file}`));
-  if (general.some((hook) => hook.watchChild(isTraced))) return;
+  if (general.some((hook) => hook.watchChild(isSelective))) return;
   if (process.env.TURBO_HASH) require('./turbo.cjs').enterTask();
   if (!process.env.REGRESS_EVENTS) return;
 
   const script = mainScript();
   const [, own] = watchers.find(([pattern]) => pattern && new RegExp(pattern).test(script)) || [];
-  if (own) return require(`./${own}`).watch(script, isTraced);
+  if (own) return require(`./${own}`).watch(script, isSelective);
   if (/\/yarn[^/]*$/.test(script)) return keepShimFirst();
-  if (isTraced) require('./trace.cjs').watch(script);
+  if (isSelective) require('./skipping.cjs').divertCoverage(script);
   // The runners that a test starts are no part of the results.
   const isTest = runsOwnTests(script);
   if (isTest) require('./environment.cjs').withdraw();
-  general.forEach((hook) => hook.watch(script, isTraced, isTest));
+  general.forEach((hook) => hook.watch(script, isSelective, isTest));
 }
 
 function mainScript() {

@@ -27,37 +27,39 @@ const startedIn = new Map();
 const hasBailed = () => settings.bail > 0 && failures >= settings.bail;
 const replacing = (exports, name, value) => Object.create(exports, { [name]: { value, enumerable: true } });
 
-function watchChild() {
+function watchChild(isSelective) {
   if (!takeOver('REGRESS_JEST_WORKER')) return false;
+  if (isSelective) require('./jest-uses.cjs').beginInWorker();
   onRequire((request, _parent, exports) => observeCircus(request, exports));
   return true;
 }
 
-function watch(script, isTraced, isTest) {
+function watch(script, isSelective, isTest) {
   if (isTest) return;
   const isIn = (name) => script.includes(`/${name}/`);
   const starter = ['react-scripts', 'jest'].find((name) => programs[name].some(isIn));
-  if (isTraced && (starter || isIn('jest-cli'))) require('./jest-trace.cjs').trace();
   const runner = starter || 'jest';
   const observers = new Map([
-    ['@jest/core', (exports) => replacing(exports, 'runCLI', observedRun(exports, runner))],
+    ['@jest/core', (exports, parent) => replacing(exports, 'runCLI', observedRun(exports, runner, isSelective && parent))],
     ['jest-config', (exports) => report && replacing(exports, 'readConfigs', observedConfigs(exports))],
     ['@jest/test-result', (exports) => report && replacing(exports, 'addResult', observedResults(exports))],
   ]);
   onRequire((request, parent, exports) => {
     if (report && request.endsWith('/jest-runner/build/index.js')) return observeRunner(exports.default || exports);
-    if (observers.has(request)) return /\/(@jest\/core|jest-cli|jest)\/build\//.test(parent.filename) && observers.get(request)(exports);
+    if (observers.has(request)) return /\/(@jest\/core|jest-cli|jest)\/build\//.test(parent.filename) && observers.get(request)(exports, parent);
     return report && observeCircus(request, exports);
   });
 }
 
-const observedRun = (core, runner) => (argv, ...rest) => {
+// `caller` is the module that has required `core`, in a run that measures or skips tests.
+const observedRun = (core, runner, caller) => (argv, ...rest) => {
   const opened = quietly(() => !(argv.listTests || argv.showConfig || argv.clearCache) && claim(runner))();
   if (!opened) return core.runCLI(argv, ...rest);
   report = opened;
   // Jest exits on the spot when it finds no tests and when it bails. A global teardown may do so too.
   process.on('exit', (code) => (isComplete || (code && (!hasStarted || hasBailed()))) && end());
-  const run = core.runCLI(argv, ...rest);
+  const selective = caller && quietly(() => require('./jest-uses.cjs').begin(core, argv, caller))();
+  const run = core.runCLI(selective || argv, ...rest);
   run.then(quietly(runEnded), quietly((error) => report.outside(undefined, explain(error))));
   return run;
 };

@@ -68,7 +68,7 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("jest.cjs", include_str!("jest.cjs")).watching(javascript::hooks::ANY_SCRIPT),
         Hook::new("jest-circus.cjs", include_str!("jest-circus.cjs")),
-        Hook::new("jest-trace.cjs", include_str!("jest-trace.cjs")).for_trace(),
+        Hook::new("jest-uses.cjs", include_str!("jest-uses.cjs")).for_trace(),
     ],
     events: "jest",
     fail_fast: Some((STOP, "--bail=0")),

@@ -18,9 +18,9 @@ function open() {
   report = report || claim('mocha');
 }
 
-function watch(_script, isTraced) {
+function watch(_script, isSelective) {
   withdraw();
-  if (isTraced) require('./mocha-trace.cjs').trace();
+  if (isSelective) require('./mocha-uses.cjs').begin();
   // Before the run starts, Mocha reports a fault only by printing it.
   let fault;
   let foundNoFiles = false;

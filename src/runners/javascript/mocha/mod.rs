@@ -40,7 +40,7 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("mocha.cjs", include_str!("mocha.cjs"))
             .watching(r"/mocha/(bin/[^/]+|lib/cli/cli\.c?js)$"),
-        Hook::new("mocha-trace.cjs", include_str!("mocha-trace.cjs")).for_trace(),
+        Hook::new("mocha-uses.cjs", include_str!("mocha-uses.cjs")).for_trace(),
     ],
     events: "mocha",
     fail_fast: Some((STOP, "--no-bail")),

@@ -42,7 +42,7 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("node.cjs", include_str!("node.cjs")).watching(javascript::hooks::ANY_SCRIPT),
         Hook::new("node-failures.cjs", include_str!("node-failures.cjs")),
-        Hook::new("node-trace.cjs", include_str!("node-trace.cjs")).for_trace(),
+        Hook::new("node-uses.cjs", include_str!("node-uses.cjs")).for_trace(),
         Hook::new("node-bail.cjs", include_str!("bail.cjs"))
             .watching(javascript::hooks::ANY_SCRIPT),
     ],

@@ -23,7 +23,6 @@ const pathOf = (file) => file && (file.startsWith('file:') ? fileURLToPath(file)
 const standsForFile = ({ name, file }) => Boolean(name && file) && path.resolve(name) === pathOf(file);
 const ownOptions = () => [...process.execArgv, ...(process.env.NODE_OPTIONS || '').split(' ')];
 const runsFilesItself = (options) => /isolation[= ]none/.test(options.join(' '));
-const trace = () => require('./node-trace.cjs').trace();
 
 // Calls `listen` with each event of the first test run in this process. In a test, a run of other files is never that.
 function overhear(isTest, listen) {
@@ -42,11 +41,10 @@ function overhear(isTest, listen) {
 }
 
 // Returns whether this process was started by a run that is reported already.
-function watchChild(isTraced) {
+function watchChild(isSelective) {
   const file = takeOver('REGRESS_NODE_REPORT');
   if (!file) return false;
-  watchTestFile(file);
-  if (isTraced) trace();
+  watchTestFile(file, isSelective ? require('./node-uses.cjs').beginInTestFile() : () => {});
   return true;
 }
 
@@ -81,10 +79,11 @@ class Progress {
 }
 
 // In the process that `node --test` starts for one file.
-function watchTestFile(file) {
+function watchTestFile(file, onEvent) {
   const entry = process.argv[1];
   const progress = new Progress();
   overhear(true, (type, data) => {
+    onEvent();
     progress.note(type, data);
     // An event names the file that declares its test, which may be a helper.
     if (type === 'test:pass' || type === 'test:fail') data.regressEntry = entry;
@@ -101,10 +100,10 @@ function watchTestFile(file) {
 }
 
 // In `node --test` itself, in a script that calls `run()`, or in a test file that is run as a script.
-function watch(_script, isTraced, isTest) {
+function watch(_script, isSelective, isTest) {
   const isRunner = process.execArgv.includes('--test');
   const isIsolated = isRunner && !runsFilesItself(ownOptions());
-  if (isTraced && isRunner && !isIsolated) trace();
+  if (isSelective && isIsolated) require('./node-uses.cjs').begin();
   const progress = new Progress();
   let run;
   const start = (startsFiles) => {

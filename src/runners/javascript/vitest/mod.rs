@@ -49,7 +49,7 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("vitest.cjs", include_str!("vitest.cjs"))
             .watching(r"/vitest/(vitest\.mjs|dist/cli\.js)$"),
-        Hook::new("vitest-trace.cjs", include_str!("vitest-trace.cjs")).for_trace(),
+        Hook::new("vitest-uses.cjs", include_str!("vitest-uses.cjs")).for_trace(),
         Hook::new("vitest-worker.cjs", include_str!("vitest-worker.cjs")).for_trace(),
     ],
     in_source: &[InSource {

@@ -19,11 +19,11 @@ let hasEnded = false;
 const settled = new Set();
 const noted = new Set();
 
-function watch(script, isTraced) {
+function watch(script, isSelective) {
   withdraw();
   // These run no test, and may report those of an earlier run.
   if (['list', 'bench', 'init'].includes(process.argv[2]) || process.argv.some((word) => /^--merge-?reports/i.test(word))) return;
-  if (isTraced) onAdopted = quietly(require('./vitest-trace.cjs').trace());
+  if (isSelective) onAdopted = quietly(require('./vitest-uses.cjs').begin());
   const dist = path.join(script.slice(0, script.lastIndexOf('/vitest/')), 'vitest', 'dist');
   const load = (name) => import(pathToFileURL(path.join(dist, name)).href);
   const observe = async () => {

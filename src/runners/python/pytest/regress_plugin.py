@@ -18,6 +18,7 @@ def pytest_load_initial_conftests(early_config):
         with open(os.path.join(HERE, "regress_start.py"), "rb") as file:
             module = {"__name__": "regress_start", "HERE": HERE}
             exec(compile(file.read(), "<regress_start>", "exec"), module)
+        module["measure_if_asked"]()
         module["load"]("regress_pytest").listen_as_plugin(early_config)
     except Exception:
         pass

@@ -17,23 +17,15 @@ LAST_HOOKS = ("pytest_sessionfinish", "pytest_terminal_summary", "pytest_unconfi
 COLOUR = r"\x1b\[[\d;]*m"
 
 
-def keep_here(config):
-    """For a trace: keeps the tests in this process, and pytest's cache and coverage reports out of the project."""
-    options = vars(config.option)
-    if "numprocesses" in options:
-        options.update(numprocesses=0, dist="no", distload=False, tx=[])
-    config._inicache["cache_dir"] = join(os.path.dirname(HERE), "pytest-cache")
-    coverage = config.pluginmanager.getplugin("_cov")
-    if coverage:
-        coverage.options.cov_report.clear()
-        coverage.options.cov_fail_under = 0
-
-
 def hook(config_module):
     hiding.patch(config_module, "_prepareconfig", prepare_and_listen)
 
 
 def prepare_and_listen(prepare, *args, **kwargs):
+    if os.environ.get("REGRESS_XDIST_WORKER"):
+        config = prepare(*args, **kwargs)
+        events.quietly(load("regress_pytest_uses").join_as_worker)(config, register_unlisted)
+        return config
     report = events.begin("pytest")
     if report is None:
         return prepare(*args, **kwargs)
@@ -95,7 +87,7 @@ def failure_of(result):
 def may_set_status(function):
     """A project's hook may do anything. One that is installed is taken at the names in its code."""
     code = function.__code__
-    if function.__module__.partition(".")[0] in ("_pytest", "xdist", "pytest_cov", __name__):
+    if function.__module__.partition(".")[0] in ("_pytest", "xdist", "pytest_cov", __name__, "regress_pytest_uses"):
         return False
     return "-packages" not in code.co_filename or not {"exitstatus", "exit", "_exit", "SystemExit"}.isdisjoint(code.co_names)
 
@@ -149,10 +141,8 @@ class Listener:
         self.config = config
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
         register_unlisted(config.pluginmanager, self)
-        if self.report.measure:
-            self.report.measure.test_callers.add("_pytest.runner")
-            self.report.measure.test_variable = "PYTEST_CURRENT_TEST"
-            keep_here(config)
+        for plugin in load("regress_pytest_uses").plugins(config) if events.IS_SELECTIVE else ():
+            events.quietly(register_unlisted)(config.pluginmanager, plugin)
 
     def restart(self, execute, *args, **kwargs):
         self.report.withdraw()

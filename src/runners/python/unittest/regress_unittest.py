@@ -111,10 +111,11 @@ def run_unheard(run, *args, **kwargs):
 
 def run_heard(report, run, runner, *args, **kwargs):
     listeners = []
+    measuring = quietly(begin_selective_run)(*args) if events.IS_SELECTIVE else None
 
     def make_result(make):
         result = make()
-        listeners.append(report.guard(Listener)(result, report))
+        listeners.append(report.guard(Listener)(result, report, measuring))
         return result
 
     patch = report.guard(hiding.Patch)(runner, "_makeResult", make_result)
@@ -125,7 +126,17 @@ def run_heard(report, run, runner, *args, **kwargs):
     finally:
         if patch:
             patch.undo()
+        if measuring:
+            quietly(measuring.save)()
         report.close()
+
+
+def begin_selective_run(suite):
+    hook = load("regress_unittest_uses")
+    if hook.leave_out(suite, lambda test: describe(test).get("file")):
+        hook.pass_without_tests()
+    # Django's worker processes run their tests unseen.
+    return hook.Measuring() if hook.uses.measure and not hasattr(suite, "subsuites") else None
 
 
 def real_path(file):
@@ -179,7 +190,8 @@ def import_error(text):
 class Listener:
     """A test is one record, as in `Ran 3 tests`, however many of its subtests fail."""
 
-    def __init__(self, result, report):
+    def __init__(self, result, report, measuring):
+        self.measuring = measuring
         self.result = result
         self.report = report
         self.running = {}
@@ -216,9 +228,14 @@ class Listener:
         self.report.emit("stops" if self.result.shouldStop else "end")
 
     def started(self, test):
-        self.running[id(test)] = (describe(test), events.perf_counter())
+        described = describe(test)
+        self.running[id(test)] = (described, events.perf_counter())
+        if self.measuring:
+            self.measuring.started(described.get("file"), described["name"])
 
     def stopped(self, test):
+        if self.measuring:
+            self.measuring.stopped()
         record, start = self.running.pop(id(test), ({}, None))
         # No outcome was given if a test was interrupted.
         if "status" in record:

@@ -1,0 +1,157 @@
+"""Tells the measuring where pytest's files, fixtures and tests begin, and leaves out the tests that need not run."""
+
+import os
+from os.path import realpath
+
+events, hiding, uses = load("regress_events"), load("regress_hiding"), load("regress_uses")
+
+NO_TESTS = 5
+# Set for the workers of xdist, which measure and skip but report nothing.
+WORKER = "REGRESS_XDIST_WORKER"
+
+
+def hooked(**options):
+    def mark(function):
+        function.pytest_impl = options
+        return function
+
+    return mark
+
+
+def path_of(node):
+    return str(getattr(node, "path", None) or node.fspath)
+
+
+def plugins(config):
+    skipping = uses.skipping()
+    return ([Measuring(uses.measure, config)] if uses.measure else []) + ([Skipping(skipping), LeavingUnloaded(skipping)] if skipping else []) + [Workers()]
+
+
+class Measuring:
+    def __init__(self, measure, config):
+        self.measure = measure
+        self.files, self.fixtures = set(), {}
+        config.add_cleanup(events.quietly(lambda: measure.save(self.files)))
+
+    def safely(self, action, *arguments):
+        try:
+            return action(*arguments)
+        except Exception:
+            self.measure.shared.is_opaque = True
+
+    @hooked(hookwrapper=True)
+    def pytest_make_collect_report(self, collector):
+        file = path_of(collector)
+        is_file = file in self.files or (os.path.isfile(file) and type(collector).__name__ != "Package")
+        if is_file:
+            self.files.add(file)
+            earlier = self.measure.enter(self.measure.load_of(file))
+        yield
+        if is_file:
+            self.measure.enter(earlier)
+
+    @hooked(trylast=True)
+    def pytest_collection_finish(self):
+        self.safely(self.measure.state.loading_ended)
+
+    @hooked(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef):
+        name, measure = fixturedef.argname, self.measure
+        if fixturedef.scope == "function":
+            yield
+            return
+        key = (fixturedef.baseid, name)
+        if key not in self.fixtures:
+            self.fixtures[key] = measure.new_scope("fixture")
+        earlier = measure.enter(self.fixtures[key])
+        earlier.including.add(self.fixtures[key])
+        yield
+        measure.enter(earlier)
+        self.safely(measure.state.add_fixture, name, lambda: (getattr(fixturedef, "cached_result", None) or [None])[0])
+
+    @hooked(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item):
+        self.safely(self.measure.begin_test, path_of(item), item.nodeid)
+        self.used = []
+        yield
+        self.safely(self.measure.end_test, self.measure.shared, self.used)
+
+    @hooked(tryfirst=True)
+    def pytest_runtest_call(self):
+        self.safely(self.measure.set_up_ended)
+
+    @hooked(tryfirst=True)
+    def pytest_runtest_teardown(self, item):
+        self.safely(self.add_fixtures, item)
+
+    def add_fixtures(self, item):
+        # The request also knows the fixtures that were asked for while the test ran.
+        definitions = getattr(getattr(item, "_request", None), "_fixture_defs", {})
+        for definition in definitions.values():
+            scope = self.fixtures.get((getattr(definition, "baseid", None), getattr(definition, "argname", None)))
+            if scope:
+                self.measure.current.including.add(scope)
+                self.used.append(definition.argname)
+
+
+class Skipping:
+    def __init__(self, skipping):
+        self.tests = {file: set(names) for file, names in skipping["tests"].items()}
+        self.real = {}
+
+    def real_path(self, path):
+        if path not in self.real:
+            self.real[path] = realpath(path)
+        return self.real[path]
+
+    # A part of the suite cannot reach the coverage that is asked of the whole, and its report would replace the whole's.
+    @hooked(tryfirst=True)
+    def pytest_sessionstart(self, session):
+        coverage = session.config.pluginmanager.getplugin("_cov")
+        if coverage:
+            coverage.options.cov_report.clear()
+            coverage.options.cov_fail_under = 0
+
+    @hooked(trylast=True)
+    def pytest_collection_modifyitems(self, items):
+        items[:] = [item for item in items if item.nodeid not in self.tests.get(self.real_path(path_of(item)), ())]
+
+    @hooked(trylast=True)
+    def pytest_sessionfinish(self, session):
+        if session.exitstatus == NO_TESTS:
+            session.exitstatus = 0
+
+
+class LeavingUnloaded:
+    """pytest 6 refuses this plugin, and then loads every file."""
+
+    def __init__(self, skipping):
+        self.unloaded = set(skipping["unloaded"])
+
+    @hooked(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path):
+        path = str(collection_path)
+        return path in self.unloaded or (os.path.islink(path) and realpath(path) in self.unloaded) or None
+
+
+class Workers:
+    """xdist starts its workers after the hooks' variables are hidden."""
+
+    @hooked(optionalhook=True)
+    def pytest_xdist_setupnodes(self):
+        self.earlier = os.environ.get("PYTHONPATH")
+        os.environ.update({"PYTHONPATH": os.pathsep.join(filter(None, [HERE, self.earlier])), WORKER: "1"})
+
+    @hooked(hookwrapper=True)
+    def pytest_sessionstart(self):
+        yield
+        if os.environ.pop(WORKER, None):
+            hiding.set_variable("PYTHONPATH", self.earlier)
+
+
+def join_as_worker(config, register):
+    del os.environ[WORKER]
+    others = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry != HERE]
+    hiding.set_variable("PYTHONPATH", os.pathsep.join(others) or None)
+    for plugin in plugins(config)[:-1]:
+        events.quietly(register)(config.pluginmanager, plugin)

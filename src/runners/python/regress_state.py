@@ -1,0 +1,207 @@
+"""Finds the earlier tests whose traces a test meets in memory: in a module's or a class's values, or in a shared fixture's."""
+
+import sys
+from collections import deque
+from itertools import islice
+
+# Unlike `id`, it raises no audit event.
+address = object.__hash__
+
+ATOMS = {int, float, bool, str, bytes, type(None)}
+CONTAINERS = (dict, list, set, deque, bytearray)
+# How far a value is looked into.
+DEEPEST, MOST_ITEMS, MOST_OPENED = 3, 64, 12
+# Objects of these libraries hold state that cannot be compared.
+STORES = ("sql", "db", "mongo", "redis", "peewee", "tortoise", "queue", "mock")
+LIBRARIES_WITHOUT_STATE = ("_pytest", "typing_extensions", "hypothesis")
+
+CodeOrModule = (type(sys), type(lambda: 0), type(len), classmethod, staticmethod, property)
+Slot = type(type(lambda: 0).__globals__)
+
+
+def space_of(value):
+    """Reading an attribute in the usual way would wake a lazy object."""
+    try:
+        space = object.__getattribute__(value, "__dict__")
+        return space if type(space) is dict else {}
+    except Exception:
+        return {}
+
+
+def is_bound_to(descriptor, place):
+    """Whether one of this process's own sockets listens at `place`."""
+    import _socket
+
+    try:
+        socket = _socket.socket(fileno=descriptor)
+    except OSError:
+        return False
+    try:
+        own = socket.getsockname()
+        return own == place or (type(own) is tuple and own[1] == place[1])
+    finally:
+        socket.detach()
+
+
+class Value:
+    """A place that outlives a test."""
+
+    __slots__ = ("space", "name", "first", "last", "writer", "is_blind", "is_filled_by_imports")
+
+    def __init__(self, space, name, look, is_blind):
+        self.space, self.name, self.is_blind = space, name, is_blind
+        self.first = self.last = look
+        self.writer = None
+        self.is_filled_by_imports = False
+
+
+class Watched:
+    def __init__(self, is_own):
+        self.is_own = is_own
+        self.by_name, self.known, self.fixtures = {}, set(), {}
+        # The namespaces of the project's modules and classes, each with whether it lies among tests.
+        self.spaces, self.among_tests, self.sizes = [], [], []
+        self.imported = set()
+        # By a function's number, the watched names that it holds.
+        self.names = {}
+        self.own_classes = {}
+
+    def is_own_class(self, kind):
+        key = address(kind)
+        if key not in self.own_classes:
+            file = space_of(sys.modules.get(vars(kind).get("__module__"))).get("__file__")
+            slots = [slot for base in kind.__mro__ for slot in vars(base).values() if type(slot) is Slot]
+            self.own_classes[key] = (kind, slots) if isinstance(file, str) and self.is_own(file) else (kind, None)
+        return self.own_classes[key][1] is not None
+
+    def look(self, value, depth=DEEPEST):
+        """What tells one state of `value` from another. It holds on to no object, so none lives longer for it."""
+        kind = type(value)
+        if kind in ATOMS:
+            return hash(value), kind
+        if issubclass(kind, dict):
+            size, items = dict.__len__(value), list(islice(dict.values(value), MOST_ITEMS))
+        elif issubclass(kind, CONTAINERS):
+            base = next(base for base in CONTAINERS if issubclass(kind, base))
+            size, items = base.__len__(value), list(islice(base.__iter__(value), MOST_ITEMS))
+        elif not issubclass(kind, type) and (self.is_own_class(kind) or kind.__name__ == "SimpleNamespace"):
+            size, items = 0, list(space_of(value).values())
+            for slot in self.own_classes[address(kind)][1] or ():
+                try:
+                    items.append(slot.__get__(value))
+                except AttributeError:
+                    pass
+        else:
+            return address(value)
+        if depth and size <= MOST_OPENED:
+            return size, [self.look(item, depth - 1) for item in items]
+        return size, hash(tuple(map(address, items)))
+
+    def is_blind(self, value, is_among_tests):
+        """Whether `value` is a library's object with state of its own, such as a client or a connection."""
+        kind = type(value)
+        module = str(vars(kind).get("__module__", kind.__name__))
+        file = str(space_of(sys.modules.get(module)).get("__file__"))
+        if self.is_own_class(kind) or module.startswith(LIBRARIES_WITHOUT_STATE):
+            return False
+        return any(word in module for word in STORES) or (is_among_tests and "-packages/" in file)
+
+    def will_import(self, code):
+        self.catch_up()
+        self.imported.add(code.co_filename)
+
+    def catch_up(self):
+        """Takes in the modules whose import has ended."""
+        if not self.imported:
+            return
+        running = set()
+        frame = sys._getframe()
+        while frame:
+            running.add(frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__" and frame.f_code.co_filename)
+            frame = frame.f_back
+        ended, self.imported = self.imported - running, self.imported & running
+        # The newest modules come last.
+        for module in reversed(list(sys.modules.values()) if ended else ()):
+            space = space_of(module)
+            file = space.get("__file__")
+            if type(file) is str and file in ended:
+                ended.remove(file)
+                self.add_space(space, space.get("__name__"), "test" in file.rpartition("/")[2] or "/test" in file[-40:])
+                if not ended:
+                    break
+
+    def add_space(self, space, module, is_among_tests):
+        self.spaces.append(space)
+        self.among_tests.append(is_among_tests)
+        self.sizes.append(len(space))
+        for value in list(space.values()):
+            if issubclass(type(value), type) and vars(value).get("__module__") == module and type(space) is dict:
+                self.add_space(vars(value), module, is_among_tests)
+        self.add_values(space, is_among_tests)
+
+    def add_values(self, space, is_among_tests):
+        """Returns those that are new."""
+        added = []
+        for name, value in list(space.items()):
+            kind, key = type(value), (address(space), name)
+            if key not in self.known and type(name) is str and not name.startswith(("__", "@", "_abc_")) and not issubclass(kind, (type, Slot, *CodeOrModule)):
+                self.known.add(key)
+                added.append(Value(space, name, self.look(value), self.is_blind(value, is_among_tests)))
+                if name not in self.by_name:
+                    self.names.clear()
+                self.by_name.setdefault(name, []).append(added[-1])
+        return added
+
+    def loading_ended(self):
+        """A value that differs from what its own module left was filled by the import of others."""
+        self.catch_up()
+        for values in self.by_name.values():
+            for value in values:
+                look = self.look(value.space.get(value.name))
+                value.is_filled_by_imports = look != value.last
+                value.first = value.last = look
+        self.grown(None)
+
+    def add_fixture(self, name, held):
+        """`held` gives the value for as long as the fixture lasts."""
+        space = FixtureSpace(held)
+        self.fixtures[name] = Value(space, name, self.look(held()), self.is_blind(held(), True))
+
+    def met_by(self, test, codes, fixtures=()):
+        names = set()
+        for number in list(test.ran):
+            if number not in self.names:
+                self.names[number] = [name for name in codes[number].co_names if name in self.by_name]
+            names.update(self.names[number])
+        return [value for name in names for value in self.by_name[name]] + [self.fixtures[name] for name in fixtures if name in self.fixtures]
+
+    def forget_what_is_reset(self, test, codes):
+        for value in self.met_by(test, codes):
+            if value.writer and not value.is_blind and self.look(value.space.get(value.name)) == value.first:
+                value.writer, value.last = None, value.first
+
+    def grown(self, test):
+        """Takes in the values that were added to a module or a class."""
+        sizes = list(map(len, self.spaces))
+        if sizes != self.sizes:
+            for space, is_among_tests, now, before in zip(self.spaces, self.among_tests, sizes, self.sizes):
+                for value in self.add_values(space, is_among_tests) if now != before else ():
+                    value.first, value.writer = None, test
+            self.sizes = sizes
+
+    def link(self, test, codes, fixtures):
+        """Ties `test` to the last one that changed each value that it met."""
+        for value in self.met_by(test, codes, fixtures):
+            writer = value.writer
+            if writer and not (value.is_blind and writer.file != test.file):
+                test.after.add((writer, value.name))
+            test.needs_all_loaded |= value.is_filled_by_imports
+            look = self.look(value.space.get(value.name))
+            if value.is_blind or look != value.last:
+                value.writer, value.last = (test if value.is_blind or look != value.first else None), look
+        self.grown(test)
+
+
+class FixtureSpace:
+    def __init__(self, held):
+        self.get = lambda name: held()
