@@ -42,6 +42,7 @@ pub mod summary;
 pub mod test_file;
 pub mod trace;
 pub mod workspace;
+pub mod uses;
 
 pub use contract::{NarrowedCall, Runner};
 pub use convention::{Convention, Conventions, ProjectFolder};

@@ -6,6 +6,7 @@
 pub mod change;
 pub mod language;
 pub mod outline;
+pub mod parts;
 mod repo_state;
 
 pub use repo_state::{Base, RepoState, Revision};

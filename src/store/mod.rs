@@ -6,6 +6,7 @@
 pub mod format;
 pub mod outcomes;
 mod pruning;
+pub mod uses;
 
 use std::cmp::Reverse;
 use std::fs::{self, DirBuilder, File, FileTimes, TryLockError};

@@ -98,6 +98,8 @@ class Measure:
         # Each function's code, its number by its address, and how often it has started in this scope.
         self.codes, self.numbers, self.counts = [], {}, {}
         self.hot, self.calls = [], set()
+        # The modules that a library has imported, and what each function has touched, directly or not.
+        self.inspected, self.touches = set(), set()
         self.may_be_importing = False
         self.writers, self.ports = {}, set()
         self.observers = {
@@ -180,11 +182,24 @@ class Measure:
     def executes(self, code):
         file = getattr(code, "co_filename", "<")
         if is_own(file) and code.co_name == "<module>":
-            self.current.loaded.add(self.absolute(file))
+            self.note_import(self.absolute(file))
             self.may_be_importing = True
             self.state.will_import(code)
             self.hear_all_again()
             self.add_functions(code)
+
+    def note_import(self, file):
+        self.current.loaded.add(file)
+        frames = (frame for frame in stack(_getframe(3)) if not frame.f_code.co_filename.startswith("<frozen importlib"))
+        importer = next(frames, None)
+        while importer and importer.f_code.co_name == "exec_module":
+            importer = next(frames, None)
+        if importer is None or importer.f_globals.get("__name__") == "runpy":
+            # Its `__main__` block runs too.
+            self.current.read.add(file)
+        elif not is_own(importer.f_code.co_filename):
+            # Whoever imports a module by its name, as a framework does with settings, may look at all that is in it.
+            self.inspected.add(file)
 
     def add_functions(self, code):
         if code.co_flags & IS_FUNCTION and address(code) not in self.numbers:
@@ -269,9 +284,16 @@ class Measure:
         # Outside tests, a library reads code only to report on it.
         if module and (kind != "read" or path.endswith(".py")) and (module.startswith(LOADERS) or (kind == "read" and self.current is self.shared)):
             return
-        scope = self.scope_now()
-        getattr(scope, kind).add(path)
         self.follow_writer(path)
+        # A library may keep what it has read for later tests, as it does templates.
+        scope = self.shared if module and kind != "probed" and path not in self.writers else self.scope_now()
+        if path not in getattr(scope, kind):
+            getattr(scope, kind).add(path)
+            self.note_touch(kind, path)
+
+    def note_touch(self, kind, path):
+        numbers = (self.numbers.get(address(frame.f_code)) for frame in stack(_getframe(2)))
+        self.touches.update((number, kind, path) for number in numbers if number is not None)
 
     def follow_writer(self, path):
         writer, test = self.writers.get(path), self.current
@@ -318,6 +340,7 @@ class Measure:
         is_in_project = self.current is not self.shared or any(is_own(frame.f_code.co_filename) for frame in stack(_getframe()))
         if is_in_project and not (module and module.startswith(ASKING_THE_MACHINE + ("execnet",))):
             self.scope_now().is_opaque = True
+            self.note_touch("anything", "")
 
     # The record
 
@@ -331,9 +354,12 @@ class Measure:
         numbers = {scope: number for number, scope in enumerate(self.scopes)}
         for scope in self.scopes:
             yield scope.line(numbers)
+        for number, kind, path in list(self.touches):
+            yield '{"event":"touch","function":%d,"kind":"%s","path":%s}' % (number, kind, encode(path))
         dependencies = [file for file in files if "-packages/" in file] + [os.path.realpath(sys.executable)]
-        yield '{"event":"process","shares_state":true,"test_files":%s,"dependencies":%s,"modules":%s,"written":%s,"calls":%s}' % (
+        yield '{"event":"process","shares_state":true,"test_files":%s,"inspected":%s,"dependencies":%s,"modules":%s,"written":%s,"calls":%s}' % (
             texts(test_files),
+            texts(self.inspected),
             texts(dependencies),
             texts({name.partition(".")[0] for name in list(sys.modules) if isinstance(name, str)}),
             texts(self.writers),

@@ -26,6 +26,7 @@ pub use definitions::{Definition, DefinitionKind};
 pub use languages::Grammar;
 pub use lines::without_comments;
 pub use marks::{Mark, MarkKind};
+pub use parse::valid_tree;
 pub use tree::{Field, NodeId, NodeKind, SyntaxNode};
 
 use crate::base::files;

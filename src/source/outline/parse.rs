@@ -41,6 +41,19 @@ pub fn parse(grammar: Grammar, source: &str) -> SyntaxTree {
     best.unwrap_or_else(|| SyntaxTree::new(source))
 }
 
+/// tree-sitter's own tree of `source`, if that is valid in some reading.
+pub fn valid_tree(grammar: Grammar, source: &str) -> Option<tree_sitter::Tree> {
+    let mut builder = TreeBuilder::new(grammar.rules(), "", Instant::now() + TIME_LIMIT);
+    let respelled = once_with(|| respelled(grammar.rules(), source)).flatten();
+    let mut texts = once(Cow::Borrowed(source)).chain(respelled.map(Cow::Owned));
+    texts.find_map(|text| {
+        grammar.dialects().iter().find_map(|dialect| {
+            builder.parser.set_language(dialect).ok()?;
+            (builder.parse(&text)).filter(|tree| !tree.root_node().has_error())
+        })
+    })
+}
+
 /// `source` with each byte in its place, so that a tree of the one fits the other. `None` if nothing would change.
 fn respelled(rules: &LanguageRules, source: &str) -> Option<String> {
     let mut bytes = source.as_bytes().to_vec();

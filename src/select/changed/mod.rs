@@ -1,0 +1,194 @@
+//! `--changed`: from a suite's record and what differs from it, to the tests that must run, each with its cause.
+//!
+//! `files` says what a changed file or variable means, and `code` follows a changed part of a source file to all the code
+//! that it can reach. Both name [`Use`]s. Here the tests that have them are found, with those that share state with them.
+
+mod cause;
+mod code;
+mod files;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+use std::rc::Rc;
+
+pub use cause::{Cause, WhyAll};
+pub use files::is_documentation;
+
+use crate::source::parts::CodeParts;
+use crate::store::uses::{Access, ChangedFile, Completeness, KnownFile, Standing, Usage, Use, Uses};
+
+/// How things differ from a record. Paths are relative to the repo's root.
+pub struct Difference<'a> {
+    /// With their states as they are now, and their code as it was.
+    pub files: &'a [KnownFile],
+    pub changed: &'a [ChangedFile],
+    /// The names of the variables that differ.
+    pub variables: &'a [&'a str],
+    pub surroundings_differ: bool,
+    /// The folder that the suite runs in.
+    pub folder: &'a Path,
+    /// Its command builds or installs something before the tests, from files that nothing is seen to read.
+    pub prepares: bool,
+    /// A change to documentation that no test reads means nothing.
+    pub spares_documentation: bool,
+    pub reader: &'a dyn FileReader,
+}
+
+/// The files as they are now.
+pub trait FileReader {
+    fn text(&self, file: &KnownFile) -> String;
+    fn code(&self, file: &KnownFile) -> Option<CodeParts>;
+}
+
+/// A test by the index of its file in the record, and its own in that file.
+pub type TestIndex = (usize, usize);
+
+#[derive(Debug, Default)]
+pub struct Reached {
+    pub tests: BTreeMap<TestIndex, Rc<Cause>>,
+    /// Test files to load although none of their known tests need run.
+    pub to_load: BTreeSet<usize>,
+    /// A test may depend on what loading any test file does.
+    pub loads_all: bool,
+    /// The runner may find tests that the record lacks.
+    pub may_have_new_tests: bool,
+    /// The command must start even if no test is to run, to see that the changed code loads.
+    pub must_start: bool,
+}
+
+impl Reached {
+    pub fn is_nothing(&self) -> bool {
+        self.tests.is_empty() && self.to_load.is_empty() && !self.must_start && !self.may_have_new_tests
+    }
+}
+
+/// The uses that a change has hit, each with the first cause that was found.
+#[derive(Default)]
+struct Hits(HashMap<Use, Rc<Cause>>);
+
+impl Hits {
+    fn add(&mut self, used: Use, cause: impl FnOnce() -> Cause) {
+        self.0.entry(used).or_insert_with(|| Rc::new(cause()));
+    }
+
+    /// The most telling cause among those of `uses`.
+    fn cause_in(&self, uses: &Uses) -> Option<&Rc<Cause>> {
+        match self.0.len() < uses.iter().len() / 4 + 4 {
+            true => (self.0.iter()).filter(|(used, _)| uses.has(**used)).map(|(_, cause)| cause).min(),
+            false => uses.iter().filter_map(|used| self.0.get(&used)).min(),
+        }
+    }
+}
+
+pub fn select(usage: &Usage, difference: &Difference) -> Result<Reached, WhyAll> {
+    if usage.completeness == Completeness::Fault {
+        return Err(WhyAll::Fault);
+    }
+    let mut reach = code::Reach::new(usage, difference);
+    for changed in difference.changed {
+        files::follow_file(&mut reach, changed)?;
+    }
+    for name in difference.variables {
+        files::follow_variable(&mut reach, name)?;
+    }
+    let is_changed = !difference.changed.is_empty() || difference.variables.iter().any(|it| !crate::store::uses::is_volatile(it));
+    if is_changed || difference.surroundings_differ {
+        reach.hits.add(Use::ANYTHING, || Cause::Opaque);
+    }
+    let (hits, edited, mut reached) = reach.finish();
+    if let Some(cause) = hits.cause_in(&usage.shared) {
+        return Err(WhyAll::Shared(Cause::clone(cause)));
+    }
+    reached.may_have_new_tests |= usage.completeness == Completeness::CutShort
+        || (is_changed && usage.completeness == Completeness::UnlistedTests);
+    add_users(&mut reached, usage, &hits);
+    for file in edited {
+        check_loading(&mut reached, usage, &difference.files[file]);
+    }
+    add_linked(&mut reached, usage);
+    let needs_all = |&(file, test): &TestIndex| usage.test_files[file].tests[test].uses.has(Use::ALL_LOADED);
+    reached.loads_all |= reached.may_have_new_tests || reached.tests.keys().any(needs_all);
+    Ok(reached)
+}
+
+fn add_users(reached: &mut Reached, usage: &Usage, hits: &Hits) {
+    let (failed, due) = (Rc::new(Cause::Failed), Rc::new(Cause::Due));
+    for (file_index, file) in usage.test_files.iter().enumerate() {
+        let of_file = hits.cause_in(&file.loading);
+        if file.is_due || of_file.is_some() {
+            // What it loads may decide which tests it has.
+            reached.to_load.insert(file_index);
+            reached.may_have_new_tests |= file.is_due;
+        }
+        for (index, test) in file.tests.iter().enumerate() {
+            let cause = (hits.cause_in(&test.uses).or(of_file)).or(match test.standing {
+                Standing::Passed => None,
+                Standing::Failed => Some(&failed),
+                Standing::Due => Some(&due),
+            });
+            (reached.tests).extend(cause.map(|cause| ((file_index, index), Rc::clone(cause))));
+        }
+    }
+}
+
+/// Code that no test calls can still keep its file from loading, so one run must load each `edited` file.
+fn check_loading(reached: &mut Reached, usage: &Usage, edited: &KnownFile) {
+    let first = Use::path(Access::FirstLoaded, edited.path());
+    let functions = edited.code().unwrap_or_default().functions;
+    let signs = Vec::from_iter(functions.iter().map(|it| Use::function(edited.path(), it.key)).chain([first]));
+    let loads_it = |&(file, test): &TestIndex| {
+        let file = &usage.test_files[file];
+        file.loading.has(first) || signs.iter().any(|sign| file.tests[test].uses.has(*sign))
+    };
+    reached.must_start = true;
+    if usage.shared.has(first) || reached.tests.keys().any(loads_it) {
+        return;
+    }
+    let files = || usage.test_files.iter().enumerate();
+    let time = |at: &usize| usage.test_files[*at].tests.iter().map(|it| u64::from(it.milliseconds)).sum::<u64>();
+    let loaders = files().filter(|(_, file)| file.loading.has(first)).map(|(at, _)| at);
+    let tests = files().flat_map(|(at, file)| (0..file.tests.len()).map(move |test| (at, test)));
+    match loaders.min_by_key(|at| (!reached.to_load.contains(at), time(at))) {
+        Some(loader) => _ = reached.to_load.insert(loader),
+        None => {
+            let quickest = tests.filter(loads_it).min_by_key(|&(file, test)| usage.test_files[file].tests[test].milliseconds);
+            let cause = Rc::new(Cause::ChecksLoading(edited.path().to_owned()));
+            reached.tests.extend(quickest.map(|test| (test, cause)));
+        }
+    }
+}
+
+/// A test that meets the state of a selected one may now fail, and a selected one may fail without the state that it met.
+fn add_linked(reached: &mut Reached, usage: &Usage) {
+    let tests = || {
+        let files = usage.test_files.iter().enumerate();
+        files.flat_map(|(at, file)| (file.tests.iter().enumerate()).map(move |(index, test)| ((at, index), file, test)))
+    };
+    if reached.tests.is_empty() || tests().all(|(_, _, test)| test.after.iter().len() == 0) {
+        return;
+    }
+    let by_id: HashMap<Use, TestIndex> = tests().map(|(index, file, test)| (Use::test(&file.path, &test.name), index)).collect();
+    let (mut earlier, mut later) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for (index, _, test) in tests() {
+        for &before in test.after.iter().filter_map(|id| by_id.get(&id)) {
+            earlier.entry(index).or_default().push(before);
+            later.entry(before).or_default().push(index);
+        }
+    }
+    let causes: [(_, fn(String) -> Cause); 2] = [(later, Cause::Follows), (earlier, Cause::Precedes)];
+    for (links, cause) in causes {
+        let mut open = Vec::from_iter(reached.tests.keys().copied());
+        while let Some(index @ (file, test)) = open.pop() {
+            let file = &usage.test_files[file];
+            let name = Some(&file.tests[test].name).filter(|it| !it.is_empty());
+            for &linked in links.get(&index).into_iter().flatten() {
+                reached.tests.entry(linked).or_insert_with(|| {
+                    open.push(linked);
+                    Rc::new(cause(name.unwrap_or(&file.path).clone()))
+                });
+            }
+        }
+    }
+}

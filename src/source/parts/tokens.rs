@@ -1,0 +1,544 @@
+//! The walk over tree-sitter's nodes that gives each part its fingerprint and its mentions.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use regex::regex;
+use tree_sitter::{Node, TreeCursor};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{CodeParts, FunctionBody, Keeping, Point, StatementKind, Symbol, TopStatement};
+use crate::base::list::add_new;
+use crate::base::words::lists;
+
+/// A file that nests deeper counts as a whole.
+const DEEPEST: usize = 400;
+/// A longer string is prose or data, and names nothing.
+const LONGEST_NAMING_TEXT: usize = 200;
+
+const REFLECTING: &str = "vars dir globals locals eval exec __dict__ getmembers getdoc __annotations__ get_type_hints \
+    import_module __import__ getOwnPropertyNames ownKeys";
+const MUTATING: &str = "append extend insert add update setdefault pop popitem remove discard clear put register \
+    push unshift shift splice set delete";
+const CONSTRUCTORS: &str = "__init__ __post_init__ constructor";
+const SELF: &str = "self this";
+const GLOBALS: &str = "process global globalThis window cls";
+
+/// What a node means to the walk.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Comment,
+    Identifier,
+    Function,
+    Parentheses,
+    Comma,
+    Semicolon,
+    Quote,
+    Text,
+    /// Its layout has a meaning.
+    Verbatim,
+    Assignment,
+    Increment,
+    Call,
+    Branch,
+    Import,
+    Global,
+    Subscript,
+    Other,
+}
+
+fn role_of(kind: &str, is_named: bool) -> Role {
+    match (kind, is_named) {
+        (",", false) => Role::Comma,
+        (";", false) => Role::Semicolon,
+        ("'" | "\"", false) | ("string_start" | "string_end", true) => Role::Quote,
+        ("or" | "||" | "??" | "||=" | "??=", false) => Role::Branch,
+        (_, false) => Role::Other,
+        ("comment" | "html_comment" | "line_continuation", _) => Role::Comment,
+        _ if kind.contains("identifier") && !kind.starts_with("nested") => Role::Identifier,
+        (
+            "function_definition" | "function_declaration" | "function_expression" | "arrow_function"
+            | "generator_function" | "generator_function_declaration" | "method_definition",
+            _,
+        ) => Role::Function,
+        ("parenthesized_expression", _) => Role::Parentheses,
+        ("string_content" | "string_fragment" | "jsx_text", _) => Role::Text,
+        ("template_string" | "interpolation" | "regex", _) => Role::Verbatim,
+        ("assignment" | "assignment_expression", _) => Role::Assignment,
+        ("augmented_assignment" | "augmented_assignment_expression" | "update_expression", _) => {
+            Role::Increment
+        }
+        ("call" | "call_expression" | "new_expression", _) => Role::Call,
+        (
+            "if_statement" | "try_statement" | "conditional_expression" | "ternary_expression",
+            _,
+        ) => Role::Branch,
+        ("import_statement" | "import_from_statement", _) => Role::Import,
+        ("global_statement" | "nonlocal_statement", _) => Role::Global,
+        ("subscript" | "subscript_expression", _) => Role::Subscript,
+        _ => Role::Other,
+    }
+}
+
+/// What has been read of one part.
+#[derive(Clone, Default)]
+pub struct PartTokens<'s> {
+    pub bytes: Vec<u8>,
+    pub mentions: Vec<Symbol>,
+    /// The last word of each callee.
+    pub callees: Vec<&'s str>,
+    pub functions: Vec<u32>,
+    handed_on: Vec<&'s str>,
+    declared_global: Vec<&'s str>,
+    /// The first and the last name of each place that is assigned or mutated.
+    written: Vec<(&'s str, &'s str)>,
+    has_branch: bool,
+    /// It has assigned a place that it had looked at, after a branch.
+    fills_if_missing: bool,
+}
+
+/// What stands before a function and is no part of its node.
+#[derive(Default)]
+pub struct Decoration {
+    pub start: Option<usize>,
+    pub mentions: Vec<Symbol>,
+    pub keeping: Option<Keeping>,
+}
+
+pub struct PartReader<'s> {
+    source: &'s str,
+    is_python: bool,
+    line_starts: Vec<usize>,
+    roles: Vec<Option<Role>>,
+    depth: usize,
+    is_too_deep: bool,
+    /// Where the last token ended.
+    read_to: usize,
+    pub tokens: PartTokens<'s>,
+    /// The classes and functions around what is being read.
+    pub path: Vec<&'s str>,
+    pub class: Option<&'s str>,
+    pub decoration: Decoration,
+    /// By its name here, the name that an import has in its module.
+    pub imported: HashMap<&'s str, &'s str>,
+    /// The names here of whole modules.
+    pub namespaces: HashSet<&'s str>,
+    namesakes: HashMap<String, u32>,
+    modules: Vec<String>,
+    functions: Vec<(FunctionBody, PartTokens<'s>)>,
+    statements: Vec<(TopStatement, PartTokens<'s>)>,
+}
+
+impl<'s> PartReader<'s> {
+    pub fn new(source: &'s str, is_python: bool) -> Self {
+        let line_ends = memchr::memchr_iter(b'\n', source.as_bytes());
+        Self {
+            source,
+            is_python,
+            line_starts: [0].into_iter().chain(line_ends.map(|at| at + 1)).collect(),
+            roles: Vec::new(),
+            depth: 0,
+            is_too_deep: false,
+            read_to: 0,
+            tokens: PartTokens::default(),
+            path: Vec::new(),
+            class: None,
+            decoration: Decoration::default(),
+            imported: HashMap::new(),
+            namespaces: HashSet::new(),
+            namesakes: HashMap::new(),
+            modules: Vec::new(),
+            functions: Vec::new(),
+            statements: Vec::new(),
+        }
+    }
+
+    pub fn text(&self, node: Node) -> &'s str {
+        self.source.get(node.byte_range()).unwrap_or_default()
+    }
+
+    pub fn field_text(&self, node: Node, field: &str) -> Option<&'s str> {
+        Some(self.text(node.child_by_field_name(field)?))
+    }
+
+    /// Runs `read` one level further in, unless that is too deep.
+    pub fn nested(&mut self, read: impl FnOnce(&mut Self)) {
+        self.is_too_deep |= self.depth >= DEEPEST;
+        if !self.is_too_deep {
+            self.depth += 1;
+            read(self);
+            self.depth -= 1;
+        }
+    }
+
+    /// Adds `node` to the part that is being read.
+    pub fn read(&mut self, node: Node) {
+        self.read_to = node.start_byte();
+        self.visit(&mut node.walk(), None);
+    }
+
+    pub fn add_word(&mut self, word: &str) {
+        self.tokens.bytes.extend_from_slice(word.as_bytes());
+        self.tokens.bytes.push(0);
+    }
+
+    /// Takes note that the part imports the module with this name or path.
+    pub fn add_module(&mut self, module: &str) {
+        self.add_word(module);
+        add_new(&mut self.modules, [module.to_owned()]);
+        let words = module.split(['.', '/', '"', '\'', '`', ':', '?']);
+        (self.tokens.mentions).extend(words.filter(|it| !it.is_empty()).map(Symbol::module));
+    }
+
+    /// Ends the statement that is being read. The next one starts as `shared`.
+    pub fn end_statement(&mut self, kind: StatementKind, defines: &[&str], shared: &PartTokens<'s>) {
+        let owner = self.class.unwrap_or_default();
+        self.add_word(owner);
+        let tokens = std::mem::replace(&mut self.tokens, shared.clone());
+        let statement = TopStatement {
+            kind,
+            fingerprint: xxh3_64(&tokens.bytes),
+            defines: defines.iter().map(|&name| name.to_owned()).collect(),
+            mentions: Vec::new().into(),
+            owner: self.class.map(str::to_owned),
+            functions: tokens.functions.clone(),
+            is_cache: kind != StatementKind::Head && tokens.callees.iter().any(|it| is_cache(it)),
+        };
+        self.statements.push((statement, tokens));
+    }
+
+    /// What only the whole file can tell is filled in last.
+    pub fn finish(self) -> Option<CodeParts> {
+        let statements = self.statements.iter().map(|(statement, _)| statement);
+        let of_module = statements.filter(|it| it.owner.is_none());
+        let of_module: HashSet<String> = of_module.flat_map(|it| it.defines.clone()).collect();
+        let mentions = |mut tokens: PartTokens| {
+            for name in tokens.handed_on.iter().filter(|it| of_module.contains(**it)) {
+                let original = self.imported.get(name).unwrap_or(name);
+                tokens.mentions.push(Symbol::whole(original));
+                (tokens.mentions).extend(self.namespaces.contains(name).then_some(Symbol::REFLECTION));
+            }
+            tokens.mentions.into()
+        };
+        let mut parts = CodeParts {
+ imports: xxh3_64(self.modules.join("\n").as_bytes()),
+ ..CodeParts::default()
+};
+        for (mut function, tokens) in self.functions {
+            let lasts = |root: &str| of_module.contains(root) || lists(GLOBALS, root) || tokens.declared_global.contains(&root);
+            for &(root, last) in &tokens.written {
+                if lists(SELF, root) {
+                    function.writes_own_object |= !lists(CONSTRUCTORS, function.own_name());
+                } else if lasts(root) {
+                    let is_module = self.imported.contains_key(root) || lists(GLOBALS, root);
+                    let name = if is_module { last } else { root };
+                    add_new(&mut function.writes, [name.to_owned()]);
+                }
+            }
+            function.mentions = mentions(tokens);
+            parts.functions.push(function);
+        }
+        for (mut statement, tokens) in self.statements {
+            statement.mentions = mentions(tokens);
+            parts.statements.push(statement);
+        }
+        (!self.is_too_deep).then_some(parts)
+    }
+
+    fn role(&mut self, node: Node) -> Role {
+        let id = usize::from(node.kind_id());
+        if self.roles.len() <= id {
+            self.roles.resize(id + 1, None);
+        }
+        *self.roles[id].get_or_insert_with(|| role_of(node.kind(), node.is_named()))
+    }
+
+    fn visit<'t>(&mut self, cursor: &mut TreeCursor<'t>, parent: Option<Node<'t>>) {
+        let node = cursor.node();
+        match self.role(node) {
+            Role::Comment => {
+                let text = self.take(node);
+                if !self.is_python && is_directive(text) {
+                    self.add_word(text);
+                }
+            }
+            Role::Identifier => {
+                let is_followed = matches!(
+                    cursor.field_name(),
+                    Some("function" | "constructor" | "attribute" | "property" | "name" | "key")
+                );
+                let is_object = cursor.field_name() == Some("object") && parent.is_some_and(|it| self.role(it) != Role::Subscript);
+                self.identifier(node, !is_followed && !is_object);
+            }
+            Role::Function => self.nested(|reader| reader.function(node, parent)),
+            Role::Comma => {
+                self.take(node);
+                let rest = self.source.get(node.end_byte()..).unwrap_or_default();
+                let is_after_hole = self.tokens.bytes.ends_with(b",\0") || self.tokens.bytes.ends_with(b"[\0");
+                let is_trailing = rest.trim_start().starts_with([')', ']', '}']) && !is_after_hole;
+                if !is_trailing || parent.is_some_and(|it| self.role(it) == Role::Subscript) {
+                    self.add_word(",");
+                }
+            }
+            Role::Semicolon => {
+                self.take(node);
+                if parent.is_some_and(|it| it.kind() == "for_statement") {
+                    self.add_word(";");
+                }
+            }
+            Role::Quote => {
+                let prefix = self.take(node).trim_end_matches(['"', '\'']);
+                self.add_word(prefix);
+            }
+            Role::Text => self.text_token(node),
+            Role::Parentheses if !self.text(node).contains("?.") => {
+                self.visit_children(cursor, |child| !child.is_named())
+            }
+            role => self.other(cursor, role),
+        }
+    }
+
+    fn other(&mut self, cursor: &mut TreeCursor, role: Role) {
+        let node = cursor.node();
+        match role {
+            Role::Verbatim => self.add_word(self.text(node)),
+            Role::Branch => self.tokens.has_branch = true,
+            Role::Call => self.call(node),
+            Role::Import => self.inner_import(node),
+            Role::Global => {
+                let names = self.text(node).split([' ', ',']).skip(1);
+                self.tokens.declared_global.extend(names);
+            }
+            Role::Assignment | Role::Increment => {
+                let target = (node.child_by_field_name("left")).or(node.child_by_field_name("argument"));
+                let fills = role == Role::Assignment || regex!(r"^[^=]*(\|\||\?\?)=").is_match(self.text(node));
+                self.tokens.has_branch |= fills && role == Role::Increment;
+                target.into_iter().for_each(|it| self.writes(it, fills, role == Role::Increment));
+            }
+            _ => {}
+        }
+        if node.child_count() == 0 {
+            let text = self.take(node);
+            return self.add_word(text);
+        }
+        // Python's indentation shows only in the shape of the tree.
+        self.add_word(node.kind());
+        self.visit_children(cursor, |_| false);
+        self.tokens.bytes.push(1);
+    }
+
+    fn visit_children(&mut self, cursor: &mut TreeCursor, is_layout: fn(Node) -> bool) {
+        let parent = cursor.node();
+        self.nested(|reader| {
+            let mut has_next = cursor.goto_first_child();
+            while has_next {
+                match is_layout(cursor.node()) {
+                    true => _ = reader.take(cursor.node()),
+                    false => reader.visit(cursor, Some(parent)),
+                }
+                has_next = cursor.goto_next_sibling();
+            }
+            cursor.goto_parent();
+        });
+    }
+
+    /// The text of a token. What the grammar has no node for, before it, is added to the part.
+    fn take(&mut self, node: Node) -> &'s str {
+        let gap = self.source.get(self.read_to..node.start_byte());
+        let gap = gap.unwrap_or_default().trim_ascii();
+        if !gap.is_empty() && gap != "\\" {
+            self.add_word(gap);
+        }
+        self.read_to = node.end_byte();
+        self.text(node)
+    }
+
+    fn identifier(&mut self, node: Node, is_handed_on: bool) {
+        let name = self.take(node);
+        self.add_word(name);
+        self.tokens.mentions.push(Symbol::name(name));
+        self.tokens.handed_on.extend(is_handed_on.then_some(name));
+        let after = || self.source.get(node.end_byte()..).unwrap_or_default();
+        let is_of_process = || self.source[..node.start_byte()].ends_with("process.") || self.source[..node.start_byte()].ends_with("meta.");
+        let spells_variable = || regex!(r#"^\s*(\.get|\.pop|\.setdefault)?\s*[\[(]\s*["'][^"']*["']\s*[\]),]|^\??\.[A-Z_]|^\.npm_"#).is_match(after());
+        let special = match name {
+            "__subclasses__" => Symbol::SUBCLASSES,
+            "BaseSettings" | "expandvars" => Symbol::ANY_VARIABLE,
+            "environ" | "getenv" if !spells_variable() => Symbol::ANY_VARIABLE,
+            "env" if is_of_process() && !spells_variable() => Symbol::ANY_VARIABLE,
+            "glob" | "context" if !self.is_python && after().starts_with(['(', '<']) && regex!(r"(meta|require)\.$").is_match(&self.source[self.source.floor_char_boundary(node.start_byte().saturating_sub(8))..node.start_byte()]) => Symbol::ANY_MODULE,
+            "import_module" | "__import__" => Symbol::ANY_MODULE,
+            "__dict__" | "__annotations__" => Symbol::REFLECTION,
+            _ => return,
+        };
+        self.tokens.mentions.push(special);
+    }
+
+    fn text_token(&mut self, node: Node) {
+        let text = self.take(node);
+        match node.kind() == "jsx_text" && text.contains('\n') {
+            true => text.lines().for_each(|line| self.add_word(line.trim_start())),
+            false => self.add_word(text),
+        }
+        let is_name = text.len() <= LONGEST_NAMING_TEXT && (!text.contains(' ') || text.contains('{'));
+        if is_name || text.contains(">>> ") {
+            let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+            (self.tokens.mentions).extend(words.filter(|it| !it.is_empty()).map(Symbol::name));
+        }
+    }
+
+    fn call(&mut self, node: Node) {
+        let callee = (node.child_by_field_name("function")).or(node.child_by_field_name("constructor"));
+        let Some(callee) = callee else { return };
+        let name = last_word(self.text(callee));
+        self.tokens.callees.push(name);
+        let argument = |at| node.child_by_field_name("arguments")?.named_child(at);
+        let is_literal = |at| argument(at).is_some_and(|it| it.kind() == "string" && !self.text(it).contains('{'));
+        let object = callee.child_by_field_name("object");
+        match name {
+            "require" | "import" | "mock" | "requireActual" | "importActual" if !self.is_python => {
+                match argument(0).filter(|_| is_literal(0)) {
+                    Some(module) => self.add_module(self.text(module).trim_matches(['"', '\''])),
+                    None => self.tokens.mentions.push(Symbol::ANY_MODULE),
+                }
+            }
+            "getattr" | "hasattr" if !is_literal(1) => self.tokens.mentions.push(Symbol::REFLECTION),
+            _ if lists(REFLECTING, name) => self.tokens.mentions.push(Symbol::REFLECTION),
+            _ if lists(MUTATING, name) => {
+                let fills = lists("set setdefault put", name);
+                object.into_iter().for_each(|it| self.writes_into(self.text(it), fills, false));
+            }
+            _ => {}
+        }
+    }
+
+    fn inner_import(&mut self, node: Node) {
+        let words = self.text(node).split(|c: char| !c.is_alphanumeric() && c != '_');
+        (self.tokens.mentions).extend(words.filter(|it| !it.is_empty()).map(Symbol::module));
+    }
+
+    fn writes(&mut self, target: Node, fills: bool, reads_too: bool) {
+        let text = self.text(target);
+        // In Python, a plain name is local unless it is declared otherwise.
+        let is_local = self.is_python && self.role(target) == Role::Identifier && !self.tokens.declared_global.contains(&text);
+        if !is_local {
+            self.writes_into(text, fills, reads_too);
+        }
+    }
+
+    fn writes_into(&mut self, place: &'s str, fills: bool, reads_too: bool) {
+        let place = place.split('[').next().unwrap_or_default();
+        let (root, last) = (place.split(['.', '(', '?', '!']).next().unwrap_or_default(), last_word(place));
+        let was_read = reads_too || self.tokens.mentions.contains(&Symbol::name(last));
+        self.tokens.fills_if_missing |= fills && was_read && self.tokens.has_branch && (root != last || self.is_python || !self.declares(root));
+        self.tokens.written.push((root, last));
+    }
+
+    /// Whether the JavaScript function that is being read has a variable of this name.
+    fn declares(&self, name: &str) -> bool {
+        let declared = ["variable_declarator\0", name, "\0"].concat();
+        memchr::memmem::find(&self.tokens.bytes, declared.as_bytes()).is_some()
+    }
+
+    /// Its body becomes a part of its own. The part around it keeps what can be seen of a function without calling it.
+    fn function(&mut self, node: Node, parent: Option<Node>) {
+        let Some(body) = node.child_by_field_name("body") else {
+            return self.add_word(self.text(node));
+        };
+        let decoration = std::mem::take(&mut self.decoration);
+        let own_name = self.name_of(node, parent);
+        let docstring = (body.named_child(0)).filter(|it| self.is_python && super::python::is_docstring(*it));
+        let head = Vec::from_iter(node.children(&mut node.walk()).filter(|it| *it != body));
+        let outer_mentions = self.tokens.mentions.len();
+        for &child in head.iter().chain(&docstring) {
+            match self.is_python || !child.kind().contains("parameters") {
+                true => self.read(child),
+                false => self.add_word(&child.named_child_count().to_string()),
+            }
+        }
+        let mut mentions = [&self.tokens.mentions[outer_mentions..], &decoration.mentions].concat();
+        // Its own name is no use of it.
+        mentions.retain(|it| Some(*it) != own_name.map(Symbol::name));
+        mentions.extend(self.class.map(Symbol::name));
+        let outer = std::mem::take(&mut self.tokens);
+        self.path.extend(own_name);
+        let name = self.path.join(".");
+        let occurrence = self.namesakes.entry(name.clone()).or_default();
+        *occurrence += 1;
+        let key = xxh3_64(format!("{name} {occurrence}").as_bytes()) as u32;
+
+        for &child in head.iter().filter(|it| it.kind().contains("parameters")) {
+            self.read(child);
+        }
+        match docstring {
+            Some(_) => body.children(&mut body.walk()).skip(1).for_each(|it| self.read(it)),
+            None if self.is_python => body.children(&mut body.walk()).for_each(|it| self.read(it)),
+            None => self.read(body),
+        }
+        self.read_to = node.end_byte();
+        own_name.into_iter().for_each(|_| _ = self.path.pop());
+        let mut tokens = std::mem::replace(&mut self.tokens, outer);
+        self.tokens.functions.push(key);
+        self.add_word(&name);
+
+        let is_constructor = own_name.is_some_and(|it| lists(CONSTRUCTORS, it));
+        let keeps = (tokens.fills_if_missing && !is_constructor) || tokens.callees.iter().any(|it| is_cache(it));
+        tokens.mentions.extend(mentions);
+        let brace = usize::from(body.kind() == "statement_block");
+        let function = FunctionBody {
+            name,
+            key,
+            fingerprint: xxh3_64(&std::mem::take(&mut tokens.bytes)),
+            mentions: Vec::new().into(),
+            writes: Vec::new(),
+            writes_own_object: false,
+            keeping: (decoration.keeping).unwrap_or(if keeps { Keeping::Itself } else { Keeping::No }),
+            whole: self.points(decoration.start.unwrap_or(node.start_byte())..node.end_byte()),
+            inside: self.points(body.start_byte() + brace..body.end_byte() - brace),
+        };
+        self.functions.push((function, tokens));
+    }
+
+    /// Its own name, or that which it is given.
+    fn name_of(&self, node: Node, parent: Option<Node>) -> Option<&'s str> {
+        let given = || {
+            let parent = parent.filter(|it| {
+                let value = it.child_by_field_name("value").or(it.child_by_field_name("right"));
+                value == Some(node)
+            })?;
+            let mut fields = ["name", "key", "left", "property"].into_iter();
+            fields.find_map(|field| self.field_text(parent, field))
+        };
+        let name = self.field_text(node, "name").or_else(given).map(last_word);
+        name.filter(|it| !it.is_empty() && *it != "exports")
+    }
+
+    fn points(&self, span: Range<usize>) -> Range<Point> {
+        let point = |offset: usize| {
+            let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
+            let before = self.source.get(self.line_starts[line]..offset).unwrap_or_default();
+            let column = match before.is_ascii() {
+                true => before.len(),
+                false => before.encode_utf16().count(),
+            };
+            (line as u32, column as u32)
+        };
+        point(span.start)..point(span.end)
+    }
+}
+
+/// `total` of `cart.total`. Empty if `text` does not end in a name.
+pub fn last_word(text: &str) -> &str {
+    let mut words = text.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+    words.next().unwrap_or_default()
+}
+
+/// Whether a function or decorator of this name is likely to keep results.
+pub fn is_cache(name: &str) -> bool {
+    regex!(r"(?i)cache|memo[^r]|memo$|^once$|^lazy|singleton|^reify$").is_match(name) && !name.starts_with("use")
+}
+
+/// Whether a compiler or a runner reads this comment.
+fn is_directive(comment: &str) -> bool {
+    ["@jsx", "@ts-", "-environment", "@flow", "<reference", "@vite", "@module-tag"].iter().any(|mark| comment.contains(mark))
+}
