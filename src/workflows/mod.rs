@@ -11,6 +11,7 @@ pub mod guard;
 pub mod init;
 pub mod map;
 pub mod merge;
+mod record;
 pub mod repos;
 pub mod run;
 pub mod trace;

@@ -15,6 +15,7 @@ use super::{Difference, Hits, Reached};
 use crate::source::language::Language;
 use crate::source::parts::{CodeParts, FunctionBody, StatementKind, Symbol, Symbols, TopStatement, module_name};
 use crate::store::uses::{Access, KnownFile, Usage, Use};
+use crate::usecases::testmap::role::Role;
 
 /// A name that a change has reached.
 struct ReachedName {
@@ -118,7 +119,7 @@ impl<'a> Reach<'a> {
             return false;
         }
         self.edited.push(file);
-        if self.usage.shared.has(Use::path(Access::Loaded, path)) || self.is_test_file(file) {
+        if self.usage.shares_state {
             self.follow_new_writes(file, old, new);
         }
         let is_python = Language::of(path) == Some(Language::Python);
@@ -137,7 +138,7 @@ impl<'a> Reach<'a> {
     }
 
     /// Where tests share a process, a function that comes to change a value can spoil it for later tests.
-    fn follow_new_writes(&mut self, file: usize, old: &CodeParts, new: &CodeParts) {
+    pub fn follow_new_writes(&mut self, file: usize, old: &CodeParts, new: &CodeParts) {
         let known: HashSet<_> = (old.functions.iter()).flat_map(|it| it.writes.iter().map(|name| (it.key, name))).collect();
         for function in &new.functions {
             for name in function.writes.iter().filter(|name| !known.contains(&(function.key, *name))) {
@@ -241,7 +242,7 @@ impl<'a> Reach<'a> {
             Effect | Tests | Wildcard => self.hit_loaders(file, passed_on),
             _ => {}
         }
-        if statement.kind == Effect && statement.defines.is_empty() && statement.owner.is_none() {
+        if statement.is_bare_effect() {
             // What a test file does while it is loaded may be felt by every test of its process.
             let cause = || Cause::Loads(path.to_owned());
             self.hits.add(Use::path(Access::Inspected, path), cause);
@@ -361,7 +362,7 @@ impl<'a> Reach<'a> {
         let origins: HashMap<&str, &Origin> = self.searched.iter().map(|(name, origin)| (&**name, origin)).collect();
         for file in self.difference.files.iter().filter(|it| it.is_listed && !it.has_code()) {
             let accesses = [Access::Read, Access::Loaded].map(|access| Use::path(access, file.path()));
-            if !accesses.iter().any(|it| used.contains(it)) || crate::usecases::testmap::role::Role::of(file.path()) == crate::usecases::testmap::role::Role::Configuration {
+            if !accesses.iter().any(|it| used.contains(it)) || Role::of(file.path()) == Role::Configuration {
                 continue;
             }
             let text = self.difference.reader.text(file);

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::cause::{Cause, Origin, WhyAll};
 use super::code::Reach;
 use crate::base::words::lists;
-use crate::source::language::Language;
-use crate::source::parts::{Symbol, module_name};
+use crate::source::language::{Language, test_files};
+use crate::source::parts::{CodeParts, Symbol, TopStatement, module_name};
 use crate::store::uses::{self, Access, ChangedFile, FileContent, KnownFile, Use};
 use crate::usecases::testmap::role::{self, Role};
 
@@ -37,7 +37,7 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
         return Err(WhyAll::Unseen(owned()));
     }
     if file.is_listed && (before == Absent || now == Absent) {
-        follow_new_or_gone(reach, file, before == Absent)?;
+        follow_new_or_gone(reach, changed.index, before == Absent)?;
     }
     let is_typed = reach.usage.checks_types && path.extension().is_some_and(|it| lists("ts tsx mts cts", &it.to_string_lossy()));
     if let (Some(old), Some(new)) = (file.code(), &changed.code) {
@@ -51,7 +51,7 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
     reach.hits.add(Use::path(Access::Loaded, path), || Cause::Loads(owned()));
     let is_used = || [Access::Loaded, Access::Read].iter().any(|access| reach.usage.has(Use::path(*access, path)));
     let is_settings = Role::of(path) == Role::Configuration;
-    let is_for_python = reach.usage.modules.iter().next().is_some();
+    let is_for_python = reach.usage.is_of_python();
     // Python reads nothing unseen but for its settings, which lie in the suite's folder or above it.
     let is_near = path.starts_with(reach.difference.folder) || path.parent().is_some_and(|it| reach.difference.folder.starts_with(it));
     match Language::of(path) {
@@ -69,12 +69,13 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
 }
 
 /// Which module a name leads to depends on which files there are.
-fn follow_new_or_gone(reach: &mut Reach, file: &KnownFile, is_new: bool) -> Result<(), WhyAll> {
+fn follow_new_or_gone(reach: &mut Reach, index: usize, is_new: bool) -> Result<(), WhyAll> {
+    let file = &reach.difference.files[index];
     let path = file.path();
     let origin = Origin::File(path.to_owned());
     let parent = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     reach.hits.add(Use::path(Access::Listed, parent), || Cause::Lists(parent.to_owned()));
-    if is_documentation(path) && reach.usage.modules.iter().next().is_some() {
+    if is_documentation(path) && reach.usage.is_of_python() {
         return Ok(());
     }
     reach.spread_to_all(Symbol::ANY_MODULE, &origin);
@@ -85,6 +86,14 @@ fn follow_new_or_gone(reach: &mut Reach, file: &KnownFile, is_new: bool) -> Resu
     }
     if is_new && Role::of(path) != Role::Configuration && !is_documentation(path) {
         reach.spread_to_importers(Symbol::module(name), &origin);
+    }
+    // A new test file is loaded beside the others, whatever imports it.
+    let may_be_tests = is_new && reach.usage.shares_state && test_files::is_test(path, Path::new(""));
+    if let Some(code) = may_be_tests.then(|| reach.difference.reader.code(file)).flatten() {
+        if code.statements.iter().any(TopStatement::is_bare_effect) {
+            return Err(WhyAll::Unseen(path.to_owned()));
+        }
+        reach.follow_new_writes(index, &CodeParts::default(), &code);
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ pub use cause::{Cause, WhyAll};
 pub use files::is_documentation;
 
 use crate::source::parts::CodeParts;
-use crate::store::uses::{Access, ChangedFile, Completeness, KnownFile, Standing, Usage, Use, Uses};
+use crate::store::uses::{Access, ChangedFile, Completeness, FileContent, KnownFile, Standing, Usage, Use, Uses, is_volatile};
 
 /// How things differ from a record. Paths are relative to the repo's root.
 pub struct Difference<'a> {
@@ -34,6 +34,14 @@ pub struct Difference<'a> {
     /// A change to documentation that no test reads means nothing.
     pub spares_documentation: bool,
     pub reader: &'a dyn FileReader,
+}
+
+impl Difference<'_> {
+    /// Whether a file's content or a variable that counts differs.
+    pub fn has_any(&self) -> bool {
+        let is_file = |it: &ChangedFile| !matches!(it.before, FileContent::Folder(_)) && !self.files[it.index].is_output;
+        self.changed.iter().any(is_file) || !self.variables.iter().all(|name| is_volatile(name))
+    }
 }
 
 /// The files as they are now.
@@ -93,7 +101,7 @@ pub fn select(usage: &Usage, difference: &Difference) -> Result<Reached, WhyAll>
     for name in difference.variables {
         files::follow_variable(&mut reach, name)?;
     }
-    let is_changed = !difference.changed.is_empty() || difference.variables.iter().any(|it| !crate::store::uses::is_volatile(it));
+    let is_changed = difference.has_any();
     if is_changed || difference.surroundings_differ {
         reach.hits.add(Use::ANYTHING, || Cause::Opaque);
     }

@@ -172,26 +172,38 @@ impl CodeParts {
         reader.finish()
     }
 
-    /// The innermost function whose head or body holds `point`.
-    pub fn function_around(&self, point: Point) -> Option<&FunctionBody> {
-        (self.functions.iter()).find(|it| it.whole.contains(&point))
+    /// The index of the innermost function whose head or body holds `point`.
+    pub fn function_around(&self, point: Point) -> Option<usize> {
+        self.first_ending_after(point, |it| it.whole.contains(&point))
     }
 
-    /// The innermost function whose body holds `point`.
-    pub fn body_around(&self, point: Point) -> Option<&FunctionBody> {
-        (self.functions.iter()).find(|it| it.inside.contains(&point))
+    /// That of the innermost one whose body holds it.
+    pub fn body_around(&self, point: Point) -> Option<usize> {
+        self.first_ending_after(point, |it| it.inside.contains(&point))
     }
 
-    /// The function whose head starts on `line`, or else the one that the line lies in.
-    pub fn function_on(&self, line: u32) -> Option<&FunctionBody> {
-        let starting = self.functions.iter().find(|it| it.whole.start.0 == line);
+    /// That of the function whose head starts on `line`, or else of the one that the line lies in.
+    pub fn function_on(&self, line: u32) -> Option<usize> {
+        let starting = self.first_ending_after((line, 0), |it| it.whole.start.0 == line);
         starting.or_else(|| self.function_around((line, 0)))
+    }
+
+    fn first_ending_after(&self, point: Point, fits: impl Fn(&FunctionBody) -> bool) -> Option<usize> {
+        let first = self.functions.partition_point(|it| it.whole.end <= point);
+        Some(first + self.functions[first..].iter().position(fits)?)
     }
 
     /// The mentions of each of its parts.
     pub fn mentions(&self) -> impl Iterator<Item = &Symbols> {
         let of_functions = self.functions.iter().map(|it| &it.mentions);
         of_functions.chain(self.statements.iter().map(|it| &it.mentions))
+    }
+}
+
+impl TopStatement {
+    /// Whether it is there only for what it does.
+    pub fn is_bare_effect(&self) -> bool {
+        self.kind == StatementKind::Effect && self.defines.is_empty() && self.owner.is_none()
     }
 }
 

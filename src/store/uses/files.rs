@@ -195,7 +195,11 @@ impl KnownFile {
 }
 
 /// The files of one repo, as git lists them.
-pub struct RepoFiles(Vec<PathBuf>);
+pub struct RepoFiles {
+    /// Sorted.
+    all: Vec<PathBuf>,
+    pub untracked: Vec<PathBuf>,
+}
 
 impl RepoFiles {
     /// With those of its submodules, and the `unlisted` ones that git may ignore. `None` if git cannot list them.
@@ -212,19 +216,19 @@ impl RepoFiles {
         let mut paths = Vec::new();
         for inner in submodules.into_iter().chain(nested).filter(|it| git::is_repo(it) && it != root) {
             let folder = files::relative(&inner, root);
-            paths.extend(Self::list(&inner, Vec::new())?.0.iter().map(|path| folder.join(path)));
+            paths.extend(Self::list(&inner, Vec::new())?.all.iter().map(|path| folder.join(path)));
         }
-        paths.extend(tracked?.into_iter().chain(untracked).chain(unlisted));
+        paths.extend(tracked?.into_iter().chain(untracked.clone()).chain(unlisted));
         paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-        Some(Self(paths))
+        Some(Self { all: paths, untracked })
     }
 
     /// Adds those that `files` lacks, as absent. Both stay sorted.
     pub fn add_to(&self, files: &mut Vec<KnownFile>) {
         let mut new = Vec::new();
         let mut known = files.iter_mut().peekable();
-        for path in &self.0 {
+        for path in &self.all {
             let bytes = path.as_os_str().as_bytes();
             while known.next_if(|it| it.sort_key() < bytes).is_some() {}
             match known.next_if(|it| it.sort_key() == bytes) {

@@ -43,6 +43,8 @@ pub struct Usage {
     /// The top-level names of the modules that Python imported, any of which a new file could take the place of.
     pub modules: Symbols,
     pub checks_types: bool,
+    /// Its tests meet in one process.
+    pub shares_state: bool,
     pub completeness: Completeness,
     /// The ignored files and other repos, which a test that cannot be seen into may have used.
     pub surroundings: u64,
@@ -165,6 +167,10 @@ impl FromIterator<Use> for Uses {
 }
 
 impl Usage {
+    pub fn is_of_python(&self) -> bool {
+ self.modules.iter().next().is_some()
+ }
+
     pub fn file_index(&self, path: &Path) -> Option<usize> {
         let path = path.to_str()?;
         (self.test_files.binary_search_by(|it| it.path.as_str().cmp(path))).ok()
