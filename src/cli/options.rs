@@ -76,6 +76,7 @@ impl Args {
             reports: self.analysis.reports.clone(),
             map: None,
             record: self.record,
+            is_sharded: self.shard.is_some(),
             focus: Focus {
                 paths: Vec::new(),
                 name: self.name.clone(),

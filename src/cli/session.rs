@@ -159,8 +159,8 @@ impl<'a> Session<'a> {
         request: Request,
         mut options: CallOptions,
     ) -> Result<Call<'a>, Stop> {
-        let uses_map = self.args.changed
-            || matches!(request, Request::Tokens(tokens) if !tokens.iter().all(ScopeToken::is_full));
+        let uses_map =
+            matches!(request, Request::Tokens(tokens) if !tokens.iter().all(ScopeToken::is_full));
         let map = self.args.map.as_deref().filter(|_| uses_map);
         options.settings.map = map.map(read_map).map(Arc::new);
         loop {

@@ -7,8 +7,8 @@ use std::io::{self, Write};
 use crate::base::files::MIB;
 use crate::command::ShellCommand;
 use crate::model::issue::IssueKind;
-use crate::plan::{Job, Measure};
-use crate::runners::{Caches, Probe, ResultGap, Results};
+use crate::plan::{Job, Measure, Purpose};
+use crate::runners::{Caches, Probe, ResultGap, Results, trace, uses};
 
 /// Some runners report only in their output, so it is kept on disk up to this size.
 const OUTPUT_LIMIT: u64 = 1024 * MIB;
@@ -31,15 +31,20 @@ impl ResultCollector {
         let command = job.command().up_to_date();
         let (tree, dir, env) = (command.tree().cloned(), &command.dir, &command.env);
         // A trace is nothing but hooks, and was asked for by name.
-        let probe = match job.suite.without_hooks && job.measure != Measure::Uses {
+        let probe = match job.suite.without_hooks && job.purpose != Purpose::Trace {
             true => Probe::without_hooks(tree, dir, env),
             false => Probe::new(tree, dir, env, caches),
         };
         let asked = probe.and_then(|probe| {
-            let probe = match job.measure {
-                Measure::Uses => probe.with_trace()?,
-                _ => probe,
-            };
+            if job.measure == Measure::Uses {
+                uses::ask(&probe)?;
+            }
+            if job.measure == Measure::Coverage {
+                trace::ask(&probe)?;
+            }
+            if let Some(skipped) = &job.skipped {
+                uses::ask_to_skip(&probe, skipped)?;
+            }
             let output = File::create(probe.output_file())?;
             Ok((
                 probe.with_reports(&job.suite.reports, &job.suite.root),

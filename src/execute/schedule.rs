@@ -78,5 +78,5 @@ impl Queue {
 /// It is resolved, since links give one folder several names. The test files of a trace may share theirs.
 fn folder(job: &Job) -> Option<PathBuf> {
     let dir = &job.command().dir;
-    (job.measure != Measure::Uses).then(|| dir.canonicalize().unwrap_or_else(|_| dir.clone()))
+    (job.measure != Measure::Coverage).then(|| dir.canonicalize().unwrap_or_else(|_| dir.clone()))
 }

@@ -198,7 +198,7 @@ impl Builder<'_> {
         for missing in comparison.members.iter().filter(|it| it.repo().is_none()) {
             self.add_not_run(missing.name(), NotRunReason::RepoNotFound);
         }
-        changed::narrow(&mut self.plan, comparison);
+        changed::narrow(&mut self.plan, comparison, self.settings);
         Ok(())
     }
 
@@ -262,7 +262,12 @@ impl Builder<'_> {
 
     fn finish(self) -> Result<Plan, PlanError> {
         let mut plan = self.plan;
-        self.settings.focus.apply(&mut plan);
+        let settings = self.settings;
+        if settings.record && !(settings.dry_run || settings.is_sharded || settings.focus.selects())
+        {
+            changed::record_all(&mut plan);
+        }
+        settings.focus.apply(&mut plan);
         if !self.settings.dry_run
             && let Some(job) = plan.jobs().find(|job| is_being_tested(&job.suite.root))
         {

@@ -6,12 +6,13 @@ use derive_more::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{ByHand, Location, NotRun, NotRunReason, Suite, location};
+use super::{Basis, ByHand, Location, NotRun, NotRunReason, Suite, location};
 use crate::base::platform::{Connections, OtherServers, View};
 use crate::command::{NarrowRun, ShellCommand};
 use crate::model::subject::Subject;
 use crate::model::target::Target;
 use crate::project::service::Service;
+use crate::runners::uses::Skipped;
 use crate::select::test_set::TestSet;
 
 /// Its saved form is enough to report on it, and not to run it again.
@@ -30,7 +31,7 @@ pub struct Job {
     pub narrowed: Option<Narrowed>,
     /// The strategy rows that it serves. If there are any, one must meet its prerequisites.
     pub locations: Vec<Location>,
-    /// It is one shard's part of a planned job.
+    /// It is a shard's or a change's part of a planned job, and so may hold no test.
     pub is_part: bool,
     /// Its command runs only those of `tests` whose name holds this text.
     #[serde(skip)]
@@ -38,6 +39,12 @@ pub struct Job {
     /// Its runner has been told to stop at the first failure.
     #[serde(skip)]
     pub stops_early: bool,
+    /// The tests that its runners are told to leave out.
+    #[serde(skip)]
+    pub skipped: Option<Arc<Skipped>>,
+    /// It is to leave a record for `--changed`.
+    #[serde(skip)]
+    pub basis: Option<Arc<Basis>>,
     /// Its command may itself call `regress` for the same repo.
     #[serde(skip)]
     pub may_nest: bool,
@@ -75,8 +82,10 @@ pub enum Measure {
     Results,
     /// The same, with a runner that would stop at a failure told to go on.
     EveryResult,
-    /// The results, and what the tests load and call.
+    /// The results, and what each test uses.
     Uses,
+    /// The results, and the functions that a Go package's tests call.
+    Coverage,
 }
 
 /// Why a job is run. It is for messages, and decides nothing.
@@ -201,8 +210,12 @@ impl Job {
             tree,
             purpose,
             locations: Vec::new(),
+            basis: None,
             ..self.clone()
         };
+        if again.measure == Measure::Uses {
+            again.measure = Measure::Results;
+        }
         again.suite.services = self.all_services();
         again
     }
@@ -212,6 +225,8 @@ impl Job {
         Self {
             tests,
             narrowed: None,
+            skipped: None,
+            basis: None,
             ..self
         }
     }
@@ -249,7 +264,7 @@ impl Job {
 
     /// Whether it is run just as a person would run it.
     pub fn is_plain(&self) -> bool {
-        (self.tree, self.measure) == (Tree::Working, Measure::Results)
+        self.tree == Tree::Working && matches!(self.measure, Measure::Results | Measure::Uses)
     }
 
     pub fn reads_results(&self) -> bool {

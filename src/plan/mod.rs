@@ -28,7 +28,7 @@ use std::path::{Path, PathBuf};
 
 pub use blocks::joined_command;
 pub use build::{PlanError, build, require_strategy, resolve_policy};
-pub use changed::Comparison;
+pub use changed::{Basis, Comparison};
 pub use focus::{Focus, head_starts};
 pub use job::{Job, Measure, Mode, Narrowed, Purpose, Tree};
 pub use location::Location;
@@ -49,6 +49,7 @@ use crate::discover::checks::Obstacle;
 use crate::model::note::Note;
 pub use crate::model::subject::Subject;
 use crate::project::strategy::Restriction;
+use crate::select::test_set::TestSet;
 
 /// The roots of the repos whose suites enclose this process, one to a line.
 pub const RUNNING_IN: &str = "REGRESS_RUNNING_IN";
@@ -61,6 +62,8 @@ pub struct Plan {
     pub unmapped: Vec<Unmapped>,
     pub order: Order,
     pub notes: Vec<Note>,
+    /// No test need run for the call to pass, as the change reaches none that has not passed with it.
+    pub is_vouched_for: bool,
 }
 
 impl Plan {
@@ -75,6 +78,11 @@ impl Plan {
     pub fn follow_afresh(&mut self) {
         for entry in &mut self.entries {
             if let PlanEntry::Job(job) = entry {
+                // What was skipped for one change may be reached by the next.
+                if job.skipped.is_some() {
+                    **job = job.clone().for_tests(TestSet::All);
+                    (job.mode, job.is_part, job.measure) = (Mode::Full, false, Measure::Results);
+                }
                 job.suite.command = job.suite.command.afresh();
                 *job.command_mut() = job.command().afresh();
             }
@@ -217,6 +225,21 @@ pub enum NotRunReason {
         obstacle: Obstacle,
         command: Option<String>,
     },
+}
+
+impl NotRunReason {
+    /// Whether the project itself leaves it out of a run.
+    pub fn is_by_choice(&self) -> bool {
+        matches!(
+            self,
+            Self::NoTests
+                | Self::Restricted(_)
+                | Self::SuiteLeftOut {
+                    is_special: true,
+                    ..
+                }
+        )
+    }
 }
 
 impl From<&LeftOut> for NotRunReason {

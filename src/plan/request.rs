@@ -38,6 +38,8 @@ pub struct PlanOptions {
     pub reports: Vec<ReportGlob>,
     /// What each test uses is to be measured and kept.
     pub record: bool,
+    /// Only a share of the plan will run.
+    pub is_sharded: bool,
     pub focus: Focus,
 }
 

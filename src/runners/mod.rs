@@ -51,7 +51,7 @@ pub use hiding::{Hiding, OnFailure, Turn};
 pub use listing::{Indivisible, ListedTests, ShardUnit};
 pub use non_test::NonTestCommand;
 pub use pattern::PathPattern;
-pub use profile::{DisableWatch, Hook, InSource, Intent, Profile};
+pub use profile::{DisableWatch, Hook, InSource, Intent, Profile, Skipping};
 pub use registry::{RUNNERS, profiles, profiles_of, recognize};
 pub use results::{
     Caches, DropCause, Dropped, Invocation, Probe, ResultGap, Results, Shim, ShimCall, Status,

@@ -83,6 +83,7 @@ pub struct Profile {
     /// The starts of the options that set a coverage threshold.
     pub thresholds: &'static [&'static str],
     pub hooks: &'static [Hook],
+    pub skipping: Skipping,
     /// Gets the hooks of its language into a run.
     pub install_hooks: fn(&mut Probe) -> io::Result<()>,
     /// The name under which a hook reports its results. Empty if none does.
@@ -113,6 +114,16 @@ pub struct Profile {
     pub shims: &'static [Shim],
 }
 
+/// How it runs only the tests that its record does not vouch for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Skipping {
+    /// No hook measures what its tests use.
+    Unmeasured,
+    /// The command stays as it is, and a hook takes tests out of what the runner has found.
+    ByHook,
+    ByNamingFiles,
+}
+
 /// A script that reports results from inside the runner's process.
 #[derive(Debug)]
 pub struct Hook {
@@ -122,8 +133,8 @@ pub struct Hook {
     pub main_script: Option<&'static str>,
     /// The Python modules after whose import its `hook` is called.
     pub modules: &'static [&'static str],
-    /// Only a traced run loads it.
-    pub is_for_trace: bool,
+    /// Only a run that measures or skips tests loads it.
+    pub is_selective: bool,
 }
 
 impl Hook {
@@ -133,13 +144,13 @@ impl Hook {
             text,
             main_script: None,
             modules: &[],
-            is_for_trace: false,
+            is_selective: false,
         }
     }
 
-    pub const fn for_trace(self) -> Self {
+    pub const fn selective(self) -> Self {
         Self {
-            is_for_trace: true,
+            is_selective: true,
             ..self
         }
     }
@@ -223,6 +234,7 @@ impl Profile {
             coverage: None,
             thresholds: &[],
             hooks: &[],
+            skipping: Skipping::Unmeasured,
             install_hooks: |_| Ok(()),
             events: "",
             in_source: &[],
@@ -239,6 +251,10 @@ impl Profile {
             enters: |_, _| true,
             shims: &[],
         }
+    }
+
+    pub fn measures_uses(&self) -> bool {
+        self.skipping != Skipping::Unmeasured
     }
 
     pub fn name(&self) -> &'static str {

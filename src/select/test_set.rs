@@ -27,6 +27,8 @@ pub enum WhySelected {
         rows: Vec<Subject>,
     },
     Failed,
+    /// A change can reach it.
+    Change,
     /// It falls to this shard.
     Shard,
     /// What it uses is to be measured.

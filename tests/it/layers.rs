@@ -12,7 +12,8 @@ const FOLDERS: &str = "base model source project runners command discover store 
     workflows report cli main";
 
 /// The same holds among the workflows.
-const WORKFLOWS: &str = "verdict repos guard triage record run accept fix_loop merge map trace init";
+const WORKFLOWS: &str =
+    "verdict repos guard triage record run accept fix_loop merge map trace init";
 
 /// The segment that follows `start` in each path, outside comments.
 fn modules_used(source: &str, start: &str) -> Vec<String> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::project::Member;
 use crate::project::config::Config;
+use crate::project::{Member, present};
 use crate::source::change::Change;
 use crate::usecases::testmap;
 
@@ -16,18 +16,32 @@ pub struct Comparison<'a> {
     pub is_own: &'a dyn Fn(&Path) -> bool,
 }
 
-impl Comparison<'_> {
-    /// The files at `root` that differ from the commit, as absolute paths; or a sentence on why they are not known.
-    pub fn changed_files(&self, name: &str, root: &Path) -> Result<BTreeSet<PathBuf>, String> {
+impl<'a> Comparison<'a> {
+    pub(super) fn roots(&self) -> impl Iterator<Item = PathBuf> {
+        present(self.members).map(|repo| repo.root.clone())
+    }
+
+    /// Tells whether a change to a path, relative to `root`, counts.
+    pub(super) fn filter(&self, root: &Path) -> impl Fn(&Path) -> bool + use<'a> {
         let ignored = Config::load(root).unwrap_or_default().ignore_changes;
-        let counts = |path: &&PathBuf| {
+        let (root, is_own) = (root.to_owned(), self.is_own);
+        move |path| {
             !ignored.as_ref().is_some_and(|globs| globs.matches(path))
                 && !testmap::is_left_out(&path.to_string_lossy())
-                && !(self.is_own)(&root.join(path))
-        };
+                && !is_own(&root.join(path))
+        }
+    }
+
+    /// The files at `root` that differ from the commit, as absolute paths; or a sentence on why they are not known.
+    pub(super) fn changed_files(
+        &self,
+        name: &str,
+        root: &Path,
+    ) -> Result<BTreeSet<PathBuf>, String> {
         let change = Change::since(root, &(self.since)(name, root)?)
             .map_err(|_| format!("git cannot list the changes of {name}."))?;
-        let files = change.into_iter().filter(counts);
+        let counts = self.filter(root);
+        let files = change.into_iter().filter(|path| counts(path));
         Ok(files.map(|path| root.join(path)).collect())
     }
 }

@@ -10,6 +10,7 @@ mod users;
 use std::path::PathBuf;
 
 pub use bail::head_starts;
+pub(super) use test_files::{run_by, targets_in};
 
 use super::{Job, Mode, Plan, PlanEntry, Shape};
 use crate::model::note::Note;
@@ -99,7 +100,7 @@ fn narrowed(job: Job) -> Vec<Job> {
 }
 
 /// A part of a suite cannot reach the coverage that is asked of the whole.
-fn without_threshold(job: Job) -> Job {
+pub(super) fn without_threshold(job: Job) -> Job {
     let is_partial = job.mode == Mode::Scoped && job.command().has_threshold();
     let unmeasured = || (job.command()).adjusted(&|runner, call| runner.unmeasured(call));
     match is_partial.then(unmeasured).flatten() {

@@ -61,8 +61,6 @@ struct Demand {
     command: Option<ShellCommand>,
     targets: Vec<Target>,
     test_types: Vec<(PathBuf, TestType)>,
-    /// The linters and type checks in the row's command are to run too.
-    wants_checks: bool,
 }
 
 pub fn plan(asked: &[Asked], settings: &PlanOptions) -> Result<Scoped, InputError> {

@@ -58,7 +58,6 @@ impl<'a> Rows<'a> {
             cwd: area.run_from.clone(),
             targets: Vec::new(),
             test_types: Vec::from_iter(kind.map(|kind| (area.location.clone(), kind))),
-            wants_checks: false,
         }
     }
 

@@ -30,7 +30,6 @@ struct DemandGroup {
     rows: Vec<(Location, String)>,
     selected: BTreeMap<Target, Selected>,
     test_types: BTreeMap<PathBuf, TestType>,
-    wants_checks: bool,
 }
 
 /// Adds the entries for `demands`, in their order.
@@ -113,7 +112,6 @@ impl DemandGroup {
                 .add(&reason);
         }
         self.test_types.extend(demand.test_types);
-        self.wants_checks |= demand.wants_checks;
         add_new(&mut self.rows, [(location, demand.row.repo)]);
     }
 
@@ -132,30 +130,9 @@ impl DemandGroup {
         if let (Some((_, repo)), [_, ..]) = (self.rows.first(), &refused[..]) {
             scoped.note(notes::refusal(repo, &whole.text, &whole.dir, &refused));
         }
-        let checks = self.checks(&runs, settings);
         runs.into_iter()
             .filter_map(|narrowed| self.job(narrowed, settings, scoped))
-            .chain(checks)
             .collect()
-    }
-
-    /// The job for the checks in its command, as far as they are wanted and `runs` do not make them.
-    fn checks(&self, runs: &[NarrowRun], settings: &PlanOptions) -> Option<Job> {
-        let (_, repo) = self.rows.first().filter(|_| self.wants_checks)?;
-        let checks = self.whole.checks_beside(runs).ok()??;
-        let mut env = checks.secrets;
-        env.extend(self.whole.env.clone());
-        let (command, _) = ShellCommand::new(checks.command, &self.whole.dir, env).unattended();
-        let suite = Suite {
-            kind: checks.kind,
-            services: Vec::new(),
-            reports: Vec::new(),
-            ..Suite::new(repo, &self.root, command, &self.config, settings)
-        };
-        Some(Job {
-            mode: Mode::Scoped,
-            ..Job::of(suite)
-        })
     }
 
     fn job(&self, run: NarrowRun, settings: &PlanOptions, scoped: &mut Scoped) -> Option<Job> {
@@ -219,7 +196,7 @@ impl Survey<'_> {
         for entry in &mut scoped.entries {
             if let PlanEntry::Job(job) = entry {
                 is_alone &= job.widened_to().is_none();
-                (job.measure, job.purpose) = (Measure::Uses, Purpose::Trace);
+                (job.measure, job.purpose) = (Measure::Coverage, Purpose::Trace);
                 job.tests = TestSet::of(job.tests.targets(), &WhySelected::Trace);
             }
         }

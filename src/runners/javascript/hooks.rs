@@ -18,12 +18,12 @@ const SHARED: &[Hook] = &[
         .watching(r"/(nx/(dist/)?bin/nx|lerna/(dist/)?cli)\.js$"),
     Hook::new("preload.cjs", include_str!("hooks/preload.cjs")),
     Hook::new("report.cjs", include_str!("hooks/report.cjs")),
-    Hook::new("skipping.cjs", include_str!("hooks/skipping.cjs")).for_trace(),
+    Hook::new("skipping.cjs", include_str!("hooks/skipping.cjs")).selective(),
     Hook::new("source.cjs", include_str!("hooks/source.cjs")),
     Hook::new("turbo.cjs", include_str!("hooks/turbo.cjs")).watching("/turbo/bin/turbo$"),
-    Hook::new("uses.cjs", include_str!("hooks/uses.cjs")).for_trace(),
-    Hook::new("uses-calls.cjs", include_str!("hooks/uses-calls.cjs")).for_trace(),
-    Hook::new("uses-files.cjs", include_str!("hooks/uses-files.cjs")).for_trace(),
+    Hook::new("uses.cjs", include_str!("hooks/uses.cjs")).selective(),
+    Hook::new("uses-calls.cjs", include_str!("hooks/uses-calls.cjs")).selective(),
+    Hook::new("uses-files.cjs", include_str!("hooks/uses-files.cjs")).selective(),
 ];
 
 const PRELOAD: &str = "javascript/preload.cjs";

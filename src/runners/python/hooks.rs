@@ -15,10 +15,18 @@ const SHARED: &[Hook] = &[
     Hook::new("regress_checkout.py", include_str!("regress_checkout.py")),
     Hook::new("regress_events.py", include_str!("regress_events.py")),
     Hook::new("regress_hiding.py", include_str!("regress_hiding.py")),
-    Hook::new("regress_state.py", include_str!("regress_state.py")).for_trace(),
-    Hook::new("regress_uses.py", include_str!("regress_uses.py")).for_trace(),
-    Hook::new("regress_pytest_uses.py", include_str!("pytest/regress_pytest_uses.py")).for_trace(),
-    Hook::new("regress_unittest_uses.py", include_str!("unittest/regress_unittest_uses.py")).for_trace(),
+    Hook::new("regress_state.py", include_str!("regress_state.py")).selective(),
+    Hook::new("regress_uses.py", include_str!("regress_uses.py")).selective(),
+    Hook::new(
+        "regress_pytest_uses.py",
+        include_str!("pytest/regress_pytest_uses.py"),
+    )
+    .selective(),
+    Hook::new(
+        "regress_unittest_uses.py",
+        include_str!("unittest/regress_unittest_uses.py"),
+    )
+    .selective(),
 ];
 
 /// The folder of the hooks, in the probe's.

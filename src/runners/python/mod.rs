@@ -1,5 +1,6 @@
 //! What Python's runners share: the names of tests, the choice among them, and the hooks that report results.
 
+mod bytecode;
 mod convention;
 pub mod django;
 pub mod doctest;
@@ -12,6 +13,8 @@ mod own_environments;
 pub mod pytest;
 pub mod tox;
 pub mod unittest;
+
+pub use bytecode::remove_outdated_bytecode;
 
 use std::path::Path;
 

@@ -384,12 +384,20 @@ def module_files():
             yield file
 
 
+class Skipping:
+    def __init__(self, unloaded, tests, **_):
+        self.unloaded, self.tests = set(unloaded), {file: set(names) for file, names in tests.items()}
+
+    def holds(self, file, test):
+        return file in self.unloaded or test in self.tests.get(file, ())
+
+
 def skipping():
-    """What need not run: the files that may stay `unloaded`, and the names of `tests` by their file."""
+    """The tests that need not run, if this run is of a part of the suite."""
     try:
         with open(join(os.path.dirname(HERE), "skipped.json"), "rb") as file:
             # It is our own file, of texts, lists and truth values. The project may shadow the `json` module.
-            return eval(file.read(), {"true": True, "false": False})
+            return Skipping(**eval(file.read(), {"true": True, "false": False}))
     except OSError:
         return None
 

@@ -29,6 +29,7 @@ mod xml;
 mod xunit;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -38,6 +39,7 @@ pub use self::gap::{ResultGap, Stale};
 pub use self::probe::{Caches, Probe, Shim, ShimCall, run_as_shim};
 pub use self::start::NotedStart;
 pub use self::tally::{Tally, Unlisted};
+use super::uses::Measurement;
 use super::{Runner, Trace};
 use crate::model::target::{Placement, Target, TestName};
 
@@ -54,6 +56,9 @@ pub struct Results {
     /// What the tests loaded and called, if that was asked for and could be measured.
     #[serde(skip)]
     pub trace: Option<Trace>,
+    /// What each test used, likewise.
+    #[serde(skip)]
+    pub uses: Option<Arc<Measurement>>,
 }
 
 /// What one start of one runner reported, or one report file.
@@ -145,6 +150,7 @@ impl Results {
         stale: Vec::new(),
         dropped: Vec::new(),
         trace: None,
+        uses: None,
     };
 
     /// Of a run that `gap` left without any.

@@ -51,10 +51,8 @@ pub enum TraceEvent {
     Doubt,
 }
 
-/// Turns the measuring on, and keeps what runners leave behind out of the project.
-pub fn ask(probe: &mut Probe) -> io::Result<()> {
-    probe.set("PYTHONDONTWRITEBYTECODE", "1");
-    probe.set("COVERAGE_FILE", probe.path("coverage.py").to_string_lossy());
+/// Turns the measuring on.
+pub fn ask(probe: &Probe) -> io::Result<()> {
     fs::create_dir(probe.path(FOLDER))
 }
 

@@ -40,28 +40,36 @@ impl<'a> CompiledTexts<'a> {
         let text = self.known.entry(key).or_insert_with(|| {
             let source = files::text_or_empty(&function.file);
             match &function.text {
-                Some(name) => CompiledText::new(&files::text_or_empty(&self.folder.join(name)), &source),
+                Some(name) => {
+                    CompiledText::new(&files::text_or_empty(&self.folder.join(name)), &source)
+                }
                 None => CompiledText::new(&source, &source),
             }
         });
-        text.as_ref().map_or(SourcePlace::Unknown, |text| SourcePlace::Points {
-            points: text.points_of(&function.spans),
-            name: function.name.clone(),
-        })
+        text.as_ref()
+            .map_or(SourcePlace::Unknown, |text| SourcePlace::Points {
+                points: text.points_of(&function.spans),
+                name: function.name.clone(),
+            })
     }
 }
 
 impl CompiledText {
     fn new(text: &str, source: &str) -> Option<Self> {
         // Jest before version 30, and Vitest.
-        let wrapper = regex!(r#"^(\(\{"Object\.<anonymous>":function\([^)]*\)\{|'use strict';async \([^)]*\)=>\{\{)"#);
+        let wrapper = regex!(
+            r#"^(\(\{"Object\.<anonymous>":function\([^)]*\)\{|'use strict';async \([^)]*\)=>\{\{)"#
+        );
         let wrapper = wrapper.find(text).map_or(0, |found| found.end());
         let code = &text[wrapper..];
         let lengths = || code.split_inclusive('\n').map(|line| utf16_length(line));
         // Stripping types leaves all else in its place.
         let is_in_place = || {
             let own = code.split("\n\n//# sourceURL=").next().unwrap_or_default();
-            own.lines().map(utf16_length).eq(source.lines().map(utf16_length)) && !own.contains(MAP_MARK)
+            own.lines()
+                .map(utf16_length)
+                .eq(source.lines().map(utf16_length))
+                && !own.contains(MAP_MARK)
         };
         let origins = match code.starts_with(source) || is_in_place() {
             true => None,
@@ -80,7 +88,10 @@ impl CompiledText {
     fn point_at(&self, offset: u32) -> Point {
         let offset = offset.saturating_sub(self.wrapper);
         let line = (self.line_starts.partition_point(|&start| start <= offset)).saturating_sub(1);
-        (line as u32, offset - self.line_starts.get(line).unwrap_or(&0))
+        (
+            line as u32,
+            offset - self.line_starts.get(line).unwrap_or(&0),
+        )
     }
 
     /// Empty for the runner's wrapper, and for what a compiler has added.
@@ -95,8 +106,16 @@ impl CompiledText {
                     let point = self.point_at(offset);
                     origins.partition_point(|(place, _)| *place < point)
                 };
-                let within = |&[start, end]: &[u32; 2]| origins.get(first_from(start)..first_from(end)).unwrap_or_default();
-                spans.iter().flat_map(within).map(|(_, origin)| *origin).collect()
+                let within = |&[start, end]: &[u32; 2]| {
+                    origins
+                        .get(first_from(start)..first_from(end))
+                        .unwrap_or_default()
+                };
+                spans
+                    .iter()
+                    .flat_map(within)
+                    .map(|(_, origin)| *origin)
+                    .collect()
             }
         }
     }
@@ -118,7 +137,8 @@ fn origins(code: &str) -> Option<Vec<(Point, Point)>> {
     }
     let (_, address) = code.rsplit_once(MAP_MARK)?;
     let (_, encoded) = address.lines().next()?.split_once("base64,")?;
-    let map: SourceMap = serde_json::from_slice(&STANDARD_PAD_INDIFFERENT.decode(encoded.trim_end()).ok()?).ok()?;
+    let map: SourceMap =
+        serde_json::from_slice(&STANDARD_PAD_INDIFFERENT.decode(encoded.trim_end()).ok()?).ok()?;
     let mut origins = Vec::new();
     let (mut origin_line, mut origin_column) = (0_i64, 0_i64);
     for (line, segments) in (0..).zip(map.mappings.split(';')) {
@@ -126,7 +146,9 @@ fn origins(code: &str) -> Option<Vec<(Point, Point)>> {
         for segment in segments.split(',').filter(|it| !it.is_empty()) {
             let mut digits = segment.bytes();
             column = column.checked_add(vlq::decode(&mut digits).ok()?)?;
-            if let [Ok(_source), Ok(lines), Ok(columns)] = [(); 3].map(|()| vlq::decode(&mut digits)) {
+            if let [Ok(_source), Ok(lines), Ok(columns)] =
+                [(); 3].map(|()| vlq::decode(&mut digits))
+            {
                 origin_line = origin_line.checked_add(lines)?;
                 origin_column = origin_column.checked_add(columns)?;
                 let origin = (origin_line.try_into().ok()?, origin_column.try_into().ok()?);
@@ -144,8 +166,11 @@ mod tests {
 
     #[test]
     fn a_span_leads_to_the_origins_within_it() {
-        let map = STANDARD_PAD_INDIFFERENT.encode(r#"{"sources":["a.ts"],"mappings":"AAAA,IAEE;AACA"}"#);
-        let text = format!("'use strict';async (a)=>{{{{one two\nthree\n{MAP_MARK}data:application/json;base64,{map}\n}}}}");
+        let map =
+            STANDARD_PAD_INDIFFERENT.encode(r#"{"sources":["a.ts"],"mappings":"AAAA,IAEE;AACA"}"#);
+        let text = format!(
+            "'use strict';async (a)=>{{{{one two\nthree\n{MAP_MARK}data:application/json;base64,{map}\n}}}}"
+        );
         let text = CompiledText::new(&text, "other").unwrap();
         assert_eq!(text.points_of(&[30, 36]), [(2, 2), (3, 2)]);
         assert_eq!(text.points_of(&[13, 36]), []);

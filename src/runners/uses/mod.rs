@@ -21,9 +21,9 @@ const FOLDER: &str = "uses";
 /// The tests that a run leaves out. All others run, so a new test needs no mention.
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Skipped {
-    /// Test files that need not even be loaded.
+    /// Test files of which no test runs, and that need not even be loaded.
     pub unloaded: Vec<PathBuf>,
-    /// By their file. An empty list stands for a file whose tests cannot be told apart.
+    /// In the other files. An empty name stands for all tests of a file.
     pub tests: BTreeMap<PathBuf, Vec<String>>,
     /// The files that are not `unloaded` are only to be loaded.
     pub only_loads: bool,
@@ -156,7 +156,8 @@ impl UseEvent {
         }
         let (kind, _) = line.strip_prefix(r#"{"event":""#)?.split_once('"')?;
         match kind {
-            "function" => serde_json::from_str(line).map(|PlainFunction { file, line }| Self::Function { file, line }),
+            "function" => serde_json::from_str(line)
+                .map(|PlainFunction { file, line }| Self::Function { file, line }),
             "compiled_function" => serde_json::from_str(line).map(Self::CompiledFunction),
             "scope" => serde_json::from_str(line).map(Self::Scope),
             "touch" => serde_json::from_str(line).map(Self::Touch),
@@ -168,11 +169,15 @@ impl UseEvent {
 
 /// Turns the measuring on.
 pub fn ask(probe: &Probe) -> io::Result<()> {
+    probe.write_selective_hooks()?;
     fs::create_dir(probe.path(FOLDER))
 }
 
 pub fn ask_to_skip(probe: &Probe, skipped: &Skipped) -> io::Result<()> {
-    probe.write("skipped.json", &serde_json::to_string(skipped)?).map(drop)
+    probe.write_selective_hooks()?;
+    probe
+        .write("skipped.json", &serde_json::to_string(skipped)?)
+        .map(drop)
 }
 
 /// `None` if nothing was asked, or a process has left a record that cannot be trusted.
@@ -183,7 +188,9 @@ pub fn read(probe: &Probe) -> Option<Measurement> {
         texts: CompiledTexts::new(&folder),
         compiled: HashMap::new(),
     };
-    for file in files::entries_named(&folder, |name| Path::new(name).extension().is_some_and(|it| it == "jsonl")) {
+    for file in files::entries_named(&folder, |name| {
+        Path::new(name).extension().is_some_and(|it| it == "jsonl")
+    }) {
         reader.read_process(&fs::read_to_string(file).ok()?)?;
     }
     Some(reader.measurement)
@@ -209,11 +216,17 @@ impl EventReader<'_> {
                     functions.push(FunctionPlace { file, at });
                 }
                 UseEvent::CompiledFunction(function) => {
-                    indices.push(*self.compiled.entry(function).or_insert_with_key(|function| {
-                        let (file, at) = (function.file.clone(), self.texts.place_of(function));
-                        functions.push(FunctionPlace { file, at });
-                        functions.len() - 1
-                    }));
+                    indices.push(
+                        *self
+                            .compiled
+                            .entry(function)
+                            .or_insert_with_key(|function| {
+                                let (file, at) =
+                                    (function.file.clone(), self.texts.place_of(function));
+                                functions.push(FunctionPlace { file, at });
+                                functions.len() - 1
+                            }),
+                    );
                 }
                 UseEvent::Scope(scope) => process.scopes.push(*scope),
                 UseEvent::Touch(touch) => process.touches.push(touch),
@@ -226,11 +239,15 @@ impl EventReader<'_> {
             }
         }
         let count = process.scopes.len();
-        let links = (process.scopes.iter()).flat_map(|it| it.including.iter().chain(it.after.iter().map(|(at, _)| at)));
+        let links = (process.scopes.iter())
+            .flat_map(|it| it.including.iter().chain(it.after.iter().map(|(at, _)| at)));
         links.copied().all(|at| at < count).then_some(())?;
         let ran = process.scopes.iter_mut().flat_map(|it| &mut it.ran);
         let calls = (process.calls.iter_mut()).flat_map(|(caller, callee)| [caller, callee]);
-        for number in ran.chain(calls).chain(process.touches.iter_mut().map(|it| &mut it.function)) {
+        for number in ran
+            .chain(calls)
+            .chain(process.touches.iter_mut().map(|it| &mut it.function))
+        {
             *number = *indices.get(*number)?;
         }
         self.measurement.processes.push(process);

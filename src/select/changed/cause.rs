@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use derive_more::Display;
 
 /// It completes a sentence that starts with the test.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
 pub enum Cause {
     #[display("calls `{function}` in {}, which changed", file.display())]
     Calls { function: String, file: PathBuf },
@@ -31,7 +31,9 @@ pub enum Cause {
     LiesIn(PathBuf),
     #[display("is the quickest way to see that {} still loads", _0.display())]
     ChecksLoading(PathBuf),
-    #[display("starts a program, calls a server or reads what the command builds, so any change may reach it")]
+    #[display(
+        "starts a program, calls a server or reads what the command builds, so any change may reach it"
+    )]
     Opaque,
     #[display("meets state that {_0} leaves behind")]
     Follows(String),
@@ -44,7 +46,7 @@ pub enum Cause {
 }
 
 /// What a name has passed a change on from.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
 pub enum Origin {
     #[display("the changed `{name}` of {}", file.display())]
     Name { name: String, file: PathBuf },
@@ -77,8 +79,8 @@ pub enum WhyAll {
     Shadows(PathBuf),
     #[display("the variable {_0} changed")]
     Variable(String),
-    #[display("the change reaches every test")]
-    EveryTest,
+    #[display("every test is in, and one {_0}")]
+    EveryTest(Cause),
     #[display("its command cannot be narrowed to the tests that the change reaches")]
     CannotNarrow,
 }

@@ -13,7 +13,9 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::cause::{Cause, Origin};
 use super::{Difference, Hits, Reached};
 use crate::source::language::Language;
-use crate::source::parts::{CodeParts, FunctionBody, StatementKind, Symbol, Symbols, TopStatement, module_name};
+use crate::source::parts::{
+    CodeParts, FunctionBody, StatementKind, Symbol, Symbols, TopStatement, module_name,
+};
 use crate::store::uses::{Access, KnownFile, Usage, Use};
 use crate::usecases::testmap::role::Role;
 
@@ -82,7 +84,10 @@ impl<'a> Reach<'a> {
         let files = self.difference.files.iter().enumerate();
         let holding = files.filter(|(_, file)| file.may_hold(&finder));
         let decoded = |(index, file): (usize, &KnownFile)| {
-            let code = self.decoded.entry(index).or_insert_with(|| Rc::new(file.code().unwrap_or_default()));
+            let code = self
+                .decoded
+                .entry(index)
+                .or_insert_with(|| Rc::new(file.code().unwrap_or_default()));
             (index, Rc::clone(code))
         };
         holding.map(decoded).collect()
@@ -92,13 +97,21 @@ impl<'a> Reach<'a> {
     pub fn is_imported(&mut self, path: &Path) -> bool {
         let symbol = Symbol::module(module_name(path));
         let files = self.code_with(symbol);
-        files.iter().any(|(file, code)| self.path(*file) != path && code.mentions().any(|it| it.has(symbol)))
+        files.iter().any(|(file, code)| {
+            self.path(*file) != path && code.mentions().any(|it| it.has(symbol))
+        })
     }
 
     /// Whether the new Python file at `path` lies outside all packages, and has the name of a module that was imported.
     pub fn may_shadow(&self, path: &Path) -> bool {
-        let top = if path.ends_with("__init__.py") { path.parent() } else { Some(path) };
-        let is_in_package = top.and_then(|it| KnownFile::find(self.difference.files, &it.with_file_name("__init__.py")));
+        let top = if path.ends_with("__init__.py") {
+            path.parent()
+        } else {
+            Some(path)
+        };
+        let is_in_package = top.and_then(|it| {
+            KnownFile::find(self.difference.files, &it.with_file_name("__init__.py"))
+        });
         is_in_package.is_none() && self.usage.modules.has(Symbol::name(module_name(path)))
     }
 
@@ -108,9 +121,15 @@ impl<'a> Reach<'a> {
         let by_key: HashMap<_, _> = new.functions.iter().map(|it| (it.key, it)).collect();
         let mut is_edited = old.functions.len() != new.functions.len();
         for function in &old.functions {
-            if by_key.get(&function.key).is_none_or(|it| it.fingerprint != function.fingerprint) {
+            if by_key
+                .get(&function.key)
+                .is_none_or(|it| it.fingerprint != function.fingerprint)
+            {
                 is_edited = true;
-                let cause = || Cause::Calls { function: shown(function), file: path.to_owned() };
+                let cause = || Cause::Calls {
+                    function: shown(function),
+                    file: path.to_owned(),
+                };
                 self.hits.add(Use::function(path, function.key), cause);
             }
         }
@@ -128,9 +147,17 @@ impl<'a> Reach<'a> {
             self.hit_loaders(file, None);
         }
         for &(statement, is_new) in &changed {
-            let existed = !is_new || old.statements.iter().any(|it| it.defines == statement.defines);
+            let existed = !is_new
+                || old
+                    .statements
+                    .iter()
+                    .any(|it| it.defines == statement.defines);
             self.follow_changed_statement(file, statement, existed);
-            if is_new && is_python && statement.kind == StatementKind::Import && self.brings_effects(statement) {
+            if is_new
+                && is_python
+                && statement.kind == StatementKind::Import
+                && self.brings_effects(statement)
+            {
                 self.hit_loaders(file, None);
             }
         }
@@ -139,10 +166,19 @@ impl<'a> Reach<'a> {
 
     /// Where tests share a process, a function that comes to change a value can spoil it for later tests.
     pub fn follow_new_writes(&mut self, file: usize, old: &CodeParts, new: &CodeParts) {
-        let known: HashSet<_> = (old.functions.iter()).flat_map(|it| it.writes.iter().map(|name| (it.key, name))).collect();
+        let known: HashSet<_> = (old.functions.iter())
+            .flat_map(|it| it.writes.iter().map(|name| (it.key, name)))
+            .collect();
         for function in &new.functions {
-            for name in function.writes.iter().filter(|name| !known.contains(&(function.key, *name))) {
-                let origin = Origin::Name { name: name.clone(), file: self.path(file).to_owned() };
+            for name in function
+                .writes
+                .iter()
+                .filter(|name| !known.contains(&(function.key, *name)))
+            {
+                let origin = Origin::Name {
+                    name: name.clone(),
+                    file: self.path(file).to_owned(),
+                };
                 self.hit_functions(Symbol::name(name), &origin, |_, _| true);
             }
         }
@@ -150,11 +186,25 @@ impl<'a> Reach<'a> {
 
     /// Whether `import` may load a module that no test has loaded, and that does more than define names.
     fn brings_effects(&self, import: &TopStatement) -> bool {
-        let unloaded = self.difference.files.iter().filter(|it| it.is_listed && !it.has_code());
-        let mut named = unloaded.filter(|it| Language::of(it.path()) == Some(Language::Python) && import.mentions.has(Symbol::module(module_name(it.path()))));
+        let unloaded = self
+            .difference
+            .files
+            .iter()
+            .filter(|it| it.is_listed && !it.has_code());
+        let mut named = unloaded.filter(|it| {
+            Language::of(it.path()) == Some(Language::Python)
+                && import.mentions.has(Symbol::module(module_name(it.path())))
+        });
         named.any(|file| {
-            let statements = self.difference.reader.code(file).unwrap_or_default().statements;
-            statements.iter().any(|it| matches!(it.kind, StatementKind::Effect | StatementKind::Subclass))
+            let statements = self
+                .difference
+                .reader
+                .code(file)
+                .unwrap_or_default()
+                .statements;
+            statements
+                .iter()
+                .any(|it| matches!(it.kind, StatementKind::Effect | StatementKind::Subclass))
         })
     }
 
@@ -168,8 +218,14 @@ impl<'a> Reach<'a> {
             return;
         }
         let path = self.path(file);
-        let name = statement.defines.first().map_or(module_name(path), String::as_str);
-        let origin = Origin::Name { name: name.to_owned(), file: path.to_owned() };
+        let name = statement
+            .defines
+            .first()
+            .map_or(module_name(path), String::as_str);
+        let origin = Origin::Name {
+            name: name.to_owned(),
+            file: path.to_owned(),
+        };
         if let Some(test_file) = self.usage.file_index(path) {
             self.reached.may_have_new_tests = true;
             self.reached.to_load.insert(test_file);
@@ -177,7 +233,9 @@ impl<'a> Reach<'a> {
             if statement.kind != Value && statement.kind != Import && !name.starts_with("test") {
                 self.hit_loaders(file, None);
             }
-        } else if matches!(statement.kind, Subclass | Wildcard) || self.is_inspected(file, &mut HashSet::new()) {
+        } else if matches!(statement.kind, Subclass | Wildcard)
+            || self.is_inspected(file, &mut HashSet::new())
+        {
             self.hit_loaders(file, None);
         }
         let must_have_user = match statement.kind {
@@ -186,7 +244,12 @@ impl<'a> Reach<'a> {
             Import => existed && !self.is_test_file(file),
             _ => false,
         };
-        self.reach_statement(file, statement, &origin, Directness::Edited { must_have_user });
+        self.reach_statement(
+            file,
+            statement,
+            &origin,
+            Directness::Edited { must_have_user },
+        );
         if matches!(statement.kind, Head | Override | Value | Import | Effect) {
             self.reach_reflection(file, statement, &origin);
         }
@@ -199,13 +262,20 @@ impl<'a> Reach<'a> {
             return true;
         }
         let module = Symbol::module(module_name(path));
-        let takes_all = |it: &TopStatement| it.kind == StatementKind::Wildcard && it.mentions.has(module);
-        seen.insert(file) && (self.code_with(module).into_iter()).any(|(importer, code)| code.statements.iter().any(takes_all) && self.is_inspected(importer, seen))
+        let takes_all =
+            |it: &TopStatement| it.kind == StatementKind::Wildcard && it.mentions.has(module);
+        seen.insert(file)
+            && (self.code_with(module).into_iter()).any(|(importer, code)| {
+                code.statements.iter().any(takes_all) && self.is_inspected(importer, seen)
+            })
     }
 
     /// Code may reach a name without spelling it, given its class or its module.
     fn reach_reflection(&mut self, file: usize, statement: &TopStatement, origin: &Origin) {
-        let holder = statement.owner.as_deref().unwrap_or(module_name(self.path(file)));
+        let holder = statement
+            .owner
+            .as_deref()
+            .unwrap_or(module_name(self.path(file)));
         let is_python = Language::of(self.path(file)) == Some(Language::Python);
         if self.is_test_file(file) {
             return self.hit_functions(Symbol::REFLECTION, origin, |other, _| other == file);
@@ -217,23 +287,40 @@ impl<'a> Reach<'a> {
         self.spread_to_all(Symbol::SUBCLASSES, origin);
         let (usage, files) = (self.usage, self.difference.files);
         let may_reach = |other: usize, mentions: &Symbols| {
-            other == file || !is_python || mentions.has(Symbol::name(holder)) || usage.file_index(files[other].path()).is_some()
+            other == file
+                || !is_python
+                || mentions.has(Symbol::name(holder))
+                || usage.file_index(files[other].path()).is_some()
         };
         self.spread(Symbol::REFLECTION, origin, may_reach);
     }
 
-    fn reach_statement(&mut self, file: usize, statement: &TopStatement, origin: &Origin, directness: Directness) {
+    fn reach_statement(
+        &mut self,
+        file: usize,
+        statement: &TopStatement,
+        origin: &Origin,
+        directness: Directness,
+    ) {
         use StatementKind::{Effect, Import, Inert, Override, Subclass, Tests, Value, Wildcard};
         let path = self.path(file);
         let passed_on = (directness == Directness::Reached).then_some(origin);
-        self.hits.add(Use::path(Access::SkippedIn, path), || Cause::LiesIn(path.to_owned()));
+        self.hits.add(Use::path(Access::SkippedIn, path), || {
+            Cause::LiesIn(path.to_owned())
+        });
         if self.is_test_file(file) {
             self.reached.to_load.extend(self.usage.file_index(path));
         }
         for &key in &statement.functions {
             let cause = || match passed_on {
-                Some(origin) => Cause::LoadsUserOf { file: path.to_owned(), origin: origin.clone() },
-                None => Cause::Calls { function: statement.defines.concat(), file: path.to_owned() },
+                Some(origin) => Cause::LoadsUserOf {
+                    file: path.to_owned(),
+                    origin: origin.clone(),
+                },
+                None => Cause::Calls {
+                    function: statement.defines.concat(),
+                    file: path.to_owned(),
+                },
             };
             self.hits.add(Use::function(path, key), cause);
         }
@@ -251,23 +338,46 @@ impl<'a> Reach<'a> {
             Directness::Edited { must_have_user } => must_have_user,
             Directness::Reached => matches!(statement.kind, Value | Subclass),
         };
-        let is_index = path.file_stem().is_some_and(|it| it == "__init__" || it == "index");
-        let is_local = (statement.kind == Import && !is_index) || (self.is_test_file(file) && !self.is_imported(path));
-        let is_own_name = |name: &&String| statement.kind != Override || !(name.starts_with("__") || *name == "constructor");
-        let class = statement.owner.iter().filter(|_| statement.kind == Override);
+        let is_index = path
+            .file_stem()
+            .is_some_and(|it| it == "__init__" || it == "index");
+        let is_local = (statement.kind == Import && !is_index)
+            || (self.is_test_file(file) && !self.is_imported(path));
+        let is_own_name = |name: &&String| {
+            statement.kind != Override || !(name.starts_with("__") || *name == "constructor")
+        };
+        let class = statement
+            .owner
+            .iter()
+            .filter(|_| statement.kind == Override);
         for name in statement.defines.iter().filter(is_own_name).chain(class) {
-            if self.seen.insert((name.clone(), (is_local || must_have_user).then_some(file))) {
+            if self
+                .seen
+                .insert((name.clone(), (is_local || must_have_user).then_some(file)))
+            {
                 let (name, origin) = (name.clone(), origin.clone());
-                self.open.push(ReachedName { name, file, is_local, must_have_user, origin });
+                self.open.push(ReachedName {
+                    name,
+                    file,
+                    is_local,
+                    must_have_user,
+                    origin,
+                });
             }
         }
     }
 
     fn follow_name(&mut self, reached: &ReachedName) {
-        let ReachedName { name, file, origin, .. } = reached;
+        let ReachedName {
+            name, file, origin, ..
+        } = reached;
         let (symbol, module) = (Symbol::name(name), module_name(self.path(*file)));
-        let names_module = |mentions: &Symbols| mentions.has(Symbol::module(module)) || mentions.has(Symbol::name(module));
-        let means_it = |other: usize, mentions: &Symbols| !reached.is_local || other == *file || names_module(mentions);
+        let names_module = |mentions: &Symbols| {
+            mentions.has(Symbol::module(module)) || mentions.has(Symbol::name(module))
+        };
+        let means_it = |other: usize, mentions: &Symbols| {
+            !reached.is_local || other == *file || names_module(mentions)
+        };
         let mut has_user = false;
         for (other, code) in self.code_with(symbol) {
             let is_user = |mentions: &Symbols| mentions.has(symbol) && means_it(other, mentions);
@@ -276,7 +386,8 @@ impl<'a> Reach<'a> {
                 self.hit_function(other, function, origin);
             }
             for statement in code.statements.iter().filter(|it| is_user(&it.mentions)) {
-                has_user |= statement.kind == StatementKind::Import && other != *file || !statement.defines.contains(name);
+                has_user |= statement.kind == StatementKind::Import && other != *file
+                    || !statement.defines.contains(name);
                 // A head's own functions mention what it does.
                 if !(other == *file && statement.defines.contains(name)) {
                     self.reach_statement(other, statement, origin, Directness::Reached);
@@ -286,10 +397,18 @@ impl<'a> Reach<'a> {
         if reached.is_local {
             // A wildcard import makes it another file's name too.
             for (other, code) in self.code_with(Symbol::module(module)) {
-                let takes_all = code.statements.iter().any(|it| it.kind == StatementKind::Wildcard && it.mentions.has(Symbol::module(module)));
+                let takes_all = code.statements.iter().any(|it| {
+                    it.kind == StatementKind::Wildcard && it.mentions.has(Symbol::module(module))
+                });
                 if takes_all && self.seen.insert((name.clone(), Some(other))) {
                     let (name, origin) = (name.clone(), origin.clone());
-                    self.open.push(ReachedName { name, file: other, is_local: true, must_have_user: false, origin });
+                    self.open.push(ReachedName {
+                        name,
+                        file: other,
+                        is_local: true,
+                        must_have_user: false,
+                        origin,
+                    });
                 }
             }
         } else {
@@ -302,23 +421,45 @@ impl<'a> Reach<'a> {
 
     fn hit_function(&mut self, file: usize, function: &FunctionBody, origin: &Origin) {
         let path = self.path(file);
-        let cause = || Cause::CallsUserOf { function: shown(function), file: path.to_owned(), origin: origin.clone() };
+        let cause = || Cause::CallsUserOf {
+            function: shown(function),
+            file: path.to_owned(),
+            origin: origin.clone(),
+        };
         self.hits.add(Use::function(path, function.key), cause);
     }
 
-    fn hit_functions(&mut self, symbol: Symbol, origin: &Origin, counts: impl Fn(usize, &Symbols) -> bool) {
+    fn hit_functions(
+        &mut self,
+        symbol: Symbol,
+        origin: &Origin,
+        counts: impl Fn(usize, &Symbols) -> bool,
+    ) {
         for (file, code) in self.code_with(symbol) {
-            for function in code.functions.iter().filter(|it| it.mentions.has(symbol) && counts(file, &it.mentions)) {
+            for function in code
+                .functions
+                .iter()
+                .filter(|it| it.mentions.has(symbol) && counts(file, &it.mentions))
+            {
                 self.hit_function(file, function, origin);
             }
         }
     }
 
     /// Reaches each part that mentions `symbol` and `counts`.
-    fn spread(&mut self, symbol: Symbol, origin: &Origin, counts: impl Fn(usize, &Symbols) -> bool) {
+    fn spread(
+        &mut self,
+        symbol: Symbol,
+        origin: &Origin,
+        counts: impl Fn(usize, &Symbols) -> bool,
+    ) {
         self.hit_functions(symbol, origin, &counts);
         for (file, code) in self.code_with(symbol) {
-            for statement in code.statements.iter().filter(|it| it.mentions.has(symbol) && counts(file, &it.mentions)) {
+            for statement in code
+                .statements
+                .iter()
+                .filter(|it| it.mentions.has(symbol) && counts(file, &it.mentions))
+            {
                 self.reach_statement(file, statement, origin, Directness::Reached);
             }
         }
@@ -342,11 +483,15 @@ impl<'a> Reach<'a> {
 
     fn hit_loaders(&mut self, file: usize, origin: Option<&Origin>) {
         let (path, is_test_file) = (self.path(file), self.is_test_file(file));
-        self.hits.add(Use::path(Access::Loaded, path), || match origin {
-            Some(origin) => Cause::LoadsUserOf { file: path.to_owned(), origin: origin.clone() },
-            None if is_test_file => Cause::LiesIn(path.to_owned()),
-            None => Cause::Loads(path.to_owned()),
-        });
+        self.hits
+            .add(Use::path(Access::Loaded, path), || match origin {
+                Some(origin) => Cause::LoadsUserOf {
+                    file: path.to_owned(),
+                    origin: origin.clone(),
+                },
+                None if is_test_file => Cause::LiesIn(path.to_owned()),
+                None => Cause::Loads(path.to_owned()),
+            });
     }
 
     pub fn search_data_for(&mut self, name: &str, origin: Origin) {
@@ -359,17 +504,34 @@ impl<'a> Reach<'a> {
             return;
         }
         let used: HashSet<Use> = self.usage.all_uses().flat_map(|it| it.iter()).collect();
-        let origins: HashMap<&str, &Origin> = self.searched.iter().map(|(name, origin)| (&**name, origin)).collect();
-        for file in self.difference.files.iter().filter(|it| it.is_listed && !it.has_code()) {
-            let accesses = [Access::Read, Access::Loaded].map(|access| Use::path(access, file.path()));
-            if !accesses.iter().any(|it| used.contains(it)) || Role::of(file.path()) == Role::Configuration {
+        let origins: HashMap<&str, &Origin> = self
+            .searched
+            .iter()
+            .map(|(name, origin)| (&**name, origin))
+            .collect();
+        for file in self
+            .difference
+            .files
+            .iter()
+            .filter(|it| it.is_listed && !it.has_code())
+        {
+            let accesses =
+                [Access::Read, Access::Loaded].map(|access| Use::path(access, file.path()));
+            if !accesses.iter().any(|it| used.contains(it))
+                || Role::of(file.path()) == Role::Configuration
+            {
                 continue;
             }
             let text = self.difference.reader.text(file);
             let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
             if let Some(&origin) = words.find_map(|word| origins.get(word)) {
-                let cause = || Cause::ReadsUserOf { file: file.path().to_owned(), origin: origin.clone() };
-                accesses.into_iter().for_each(|access| self.hits.add(access, cause));
+                let cause = || Cause::ReadsUserOf {
+                    file: file.path().to_owned(),
+                    origin: origin.clone(),
+                };
+                accesses
+                    .into_iter()
+                    .for_each(|access| self.hits.add(access, cause));
             }
         }
     }
@@ -377,22 +539,29 @@ impl<'a> Reach<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Directness {
-    Edited { must_have_user: bool },
+    Edited {
+        must_have_user: bool,
+    },
     /// It mentions a name that the change has reached.
     Reached,
 }
 
 fn shown(function: &FunctionBody) -> String {
-    Some(function.name.clone()).filter(|it| !it.is_empty()).unwrap_or_else(|| "a function without a name".to_owned())
+    Some(function.name.clone())
+        .filter(|it| !it.is_empty())
+        .unwrap_or_else(|| "a function without a name".to_owned())
 }
 
 /// The statements that are gone, moved or new, each with whether it is of the new version.
 fn changed_statements<'c>(old: &'c CodeParts, new: &'c CodeParts) -> Vec<(&'c TopStatement, bool)> {
-    let fingerprints = |code: &CodeParts| Vec::from_iter(code.statements.iter().map(|it| it.fingerprint));
+    let fingerprints =
+        |code: &CodeParts| Vec::from_iter(code.statements.iter().map(|it| it.fingerprint));
     let steps = capture_diff_slices(Algorithm::Myers, &fingerprints(old), &fingerprints(new));
     let differing = steps.iter().filter(|step| step.tag() != DiffTag::Equal);
     let sides = differing.flat_map(|step| {
-        let gone = old.statements[step.old_range()].iter().map(|it| (it, false));
+        let gone = old.statements[step.old_range()]
+            .iter()
+            .map(|it| (it, false));
         gone.chain(new.statements[step.new_range()].iter().map(|it| (it, true)))
     });
     sides.collect()

@@ -16,8 +16,13 @@ const FOLDERS_OF_PROSE: &str = "docs doc .github .claude .vscode .idea .cursor";
 
 /// Whether `path`, relative to its repo, is for people to read. One in a folder of tests may be their data.
 pub fn is_documentation(path: &Path) -> bool {
-    let text = |part: Option<&'_ std::ffi::OsStr>| part.and_then(|it| it.to_str()).unwrap_or_default().to_owned();
-    let is_prose = lists(PROSE, &text(path.extension()).to_lowercase()) || lists(NOTICES, &text(path.file_stem()));
+    let text = |part: Option<&'_ std::ffi::OsStr>| {
+        part.and_then(|it| it.to_str())
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let is_prose = lists(PROSE, &text(path.extension()).to_lowercase())
+        || lists(NOTICES, &text(path.file_stem()));
     let is_among_prose = lists(FOLDERS_OF_PROSE, &text(path.iter().next()));
     Language::of(path).is_none() && !role::is_in_test_folder(path) && (is_prose || is_among_prose)
 }
@@ -27,19 +32,28 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
     let file = &reach.difference.files[changed.index];
     let (path, before, now) = (file.path(), changed.before, file.state.content);
     let owned = || path.to_owned();
-    reach.hits.add(Use::path(Access::Listed, path), || Cause::Lists(owned()));
+    reach
+        .hits
+        .add(Use::path(Access::Listed, path), || Cause::Lists(owned()));
     if matches!((before, now), (Folder(_), Folder(_))) {
         return Ok(());
     }
-    reach.hits.add(Use::path(Access::Read, path), || Cause::Reads(owned()));
-    reach.hits.add(Use::path(Access::Probed, path), || Cause::LooksFor(owned()));
+    reach
+        .hits
+        .add(Use::path(Access::Read, path), || Cause::Reads(owned()));
+    reach
+        .hits
+        .add(Use::path(Access::Probed, path), || Cause::LooksFor(owned()));
     if file.is_listed && (matches!(before, Link(_)) || matches!(now, Link(_))) {
         return Err(WhyAll::Unseen(owned()));
     }
     if file.is_listed && (before == Absent || now == Absent) {
         follow_new_or_gone(reach, changed.index, before == Absent)?;
     }
-    let is_typed = reach.usage.checks_types && path.extension().is_some_and(|it| lists("ts tsx mts cts", &it.to_string_lossy()));
+    let is_typed = reach.usage.checks_types
+        && path
+            .extension()
+            .is_some_and(|it| lists("ts tsx mts cts", &it.to_string_lossy()));
     if let (Some(old), Some(new)) = (file.code(), &changed.code) {
         let is_edited_outside = reach.follow_edit(changed.index, &old, new);
         let is_imported = reach.usage.file_index(path).is_none() || reach.is_imported(path);
@@ -48,20 +62,36 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
             false => Ok(()),
         };
     }
-    reach.hits.add(Use::path(Access::Loaded, path), || Cause::Loads(owned()));
-    let is_used = || [Access::Loaded, Access::Read].iter().any(|access| reach.usage.has(Use::path(*access, path)));
+    reach
+        .hits
+        .add(Use::path(Access::Loaded, path), || Cause::Loads(owned()));
+    let is_used = || {
+        [Access::Loaded, Access::Read]
+            .iter()
+            .any(|access| reach.usage.has(Use::path(*access, path)))
+    };
     let is_settings = Role::of(path) == Role::Configuration;
     let is_for_python = reach.usage.is_of_python();
     // Python reads nothing unseen but for its settings, which lie in the suite's folder or above it.
-    let is_near = path.starts_with(reach.difference.folder) || path.parent().is_some_and(|it| reach.difference.folder.starts_with(it));
+    let is_near = path.starts_with(reach.difference.folder)
+        || path
+            .parent()
+            .is_some_and(|it| reach.difference.folder.starts_with(it));
     match Language::of(path) {
         _ if !file.is_listed || file.is_output => Ok(()),
         _ if is_for_python && !is_near && !reach.difference.prepares => Ok(()),
         _ if is_settings => Err(WhyAll::Settings(owned())),
-        _ if is_typed && (before != Absent || path.to_string_lossy().ends_with(".d.ts")) => Err(WhyAll::Types(owned())),
-        _ if is_used() || (reach.difference.spares_documentation && is_documentation(path)) => Ok(()),
-        Some(Language::Python | Language::JavaScript) if !reach.difference.prepares && !has_installed_copy(reach, path) => {
-            reach.reached.may_have_new_tests |= now != Absent && (Language::of(path) == Some(Language::Python)) == is_for_python;
+        _ if is_typed && (before != Absent || path.to_string_lossy().ends_with(".d.ts")) => {
+            Err(WhyAll::Types(owned()))
+        }
+        _ if is_used() || (reach.difference.spares_documentation && is_documentation(path)) => {
+            Ok(())
+        }
+        Some(Language::Python | Language::JavaScript)
+            if !reach.difference.prepares && !has_installed_copy(reach, path) =>
+        {
+            reach.reached.may_have_new_tests |=
+                now != Absent && (Language::of(path) == Some(Language::Python)) == is_for_python;
             Ok(())
         }
         _ => Err(WhyAll::Unseen(owned())),
@@ -73,8 +103,13 @@ fn follow_new_or_gone(reach: &mut Reach, index: usize, is_new: bool) -> Result<(
     let file = &reach.difference.files[index];
     let path = file.path();
     let origin = Origin::File(path.to_owned());
-    let parent = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    reach.hits.add(Use::path(Access::Listed, parent), || Cause::Lists(parent.to_owned()));
+    let parent = path
+        .parent()
+        .filter(|it| !it.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    reach.hits.add(Use::path(Access::Listed, parent), || {
+        Cause::Lists(parent.to_owned())
+    });
     if is_documentation(path) && reach.usage.is_of_python() {
         return Ok(());
     }
@@ -88,8 +123,12 @@ fn follow_new_or_gone(reach: &mut Reach, index: usize, is_new: bool) -> Result<(
         reach.spread_to_importers(Symbol::module(name), &origin);
     }
     // A new test file is loaded beside the others, whatever imports it.
-    let may_be_tests = is_new && reach.usage.shares_state && test_files::is_test(path, Path::new(""));
-    if let Some(code) = may_be_tests.then(|| reach.difference.reader.code(file)).flatten() {
+    let may_be_tests =
+        is_new && reach.usage.shares_state && test_files::is_test(path, Path::new(""));
+    if let Some(code) = may_be_tests
+        .then(|| reach.difference.reader.code(file))
+        .flatten()
+    {
         if code.statements.iter().any(TopStatement::is_bare_effect) {
             return Err(WhyAll::Unseen(path.to_owned()));
         }
@@ -116,10 +155,22 @@ pub fn follow_variable(reach: &mut Reach, name: &str) -> Result<(), WhyAll> {
     }
     reach.spread_to_all(Symbol::ANY_VARIABLE, &origin);
     // A library may read all variables that start with its name.
-    let prefix = name.split_once('_').map(|(start, _)| start).filter(|it| it.len() > 2);
-    let prefixes = prefix.iter().flat_map(|it| ["\"", "'"].map(|quote| [format!("{quote}{it}{quote}"), format!("{quote}{it}_{quote}")]));
+    let prefix = name
+        .split_once('_')
+        .map(|(start, _)| start)
+        .filter(|it| it.len() > 2);
+    let prefixes = prefix.iter().flat_map(|it| {
+        ["\"", "'"].map(|quote| {
+            [
+                format!("{quote}{it}{quote}"),
+                format!("{quote}{it}_{quote}"),
+            ]
+        })
+    });
     let spellings = Vec::from_iter(prefixes.flatten().chain([name.to_owned()]));
-    let is_unparsed = |file: &&KnownFile| !file.has_code() && (!file.is_listed || Role::of(file.path()) == Role::Configuration);
+    let is_unparsed = |file: &&KnownFile| {
+        !file.has_code() && (!file.is_listed || Role::of(file.path()) == Role::Configuration)
+    };
     for file in reach.difference.files.iter().filter(is_unparsed) {
         let text = reach.difference.reader.text(file);
         if spellings.iter().any(|it| text.contains(it)) {

@@ -17,7 +17,10 @@ pub use cause::{Cause, WhyAll};
 pub use files::is_documentation;
 
 use crate::source::parts::CodeParts;
-use crate::store::uses::{Access, ChangedFile, Completeness, FileContent, KnownFile, Standing, Usage, Use, Uses, is_volatile};
+use crate::store::uses::{
+    Access, ChangedFile, Completeness, FileContent, KnownFile, Standing, Usage, Use, Uses,
+    is_volatile,
+};
 
 /// How things differ from a record. Paths are relative to the repo's root.
 pub struct Difference<'a> {
@@ -39,7 +42,9 @@ pub struct Difference<'a> {
 impl Difference<'_> {
     /// Whether a file's content or a variable that counts differs.
     pub fn has_any(&self) -> bool {
-        let is_file = |it: &ChangedFile| !matches!(it.before, FileContent::Folder(_)) && !self.files[it.index].is_output;
+        let is_file = |it: &ChangedFile| {
+            !matches!(it.before, FileContent::Folder(_)) && !self.files[it.index].is_output
+        };
         self.changed.iter().any(is_file) || !self.variables.iter().all(|name| is_volatile(name))
     }
 }
@@ -68,7 +73,10 @@ pub struct Reached {
 
 impl Reached {
     pub fn is_nothing(&self) -> bool {
-        self.tests.is_empty() && self.to_load.is_empty() && !self.must_start && !self.may_have_new_tests
+        self.tests.is_empty()
+            && self.to_load.is_empty()
+            && !self.must_start
+            && !self.may_have_new_tests
     }
 }
 
@@ -84,7 +92,10 @@ impl Hits {
     /// The most telling cause among those of `uses`.
     fn cause_in(&self, uses: &Uses) -> Option<&Rc<Cause>> {
         match self.0.len() < uses.iter().len() / 4 + 4 {
-            true => (self.0.iter()).filter(|(used, _)| uses.has(**used)).map(|(_, cause)| cause).min(),
+            true => (self.0.iter())
+                .filter(|(used, _)| uses.has(**used))
+                .map(|(_, cause)| cause)
+                .min(),
             false => uses.iter().filter_map(|used| self.0.get(&used)).min(),
         }
     }
@@ -116,7 +127,8 @@ pub fn select(usage: &Usage, difference: &Difference) -> Result<Reached, WhyAll>
         check_loading(&mut reached, usage, &difference.files[file]);
     }
     add_linked(&mut reached, usage);
-    let needs_all = |&(file, test): &TestIndex| usage.test_files[file].tests[test].uses.has(Use::ALL_LOADED);
+    let needs_all =
+        |&(file, test): &TestIndex| usage.test_files[file].tests[test].uses.has(Use::ALL_LOADED);
     reached.loads_all |= reached.may_have_new_tests || reached.tests.keys().any(needs_all);
     Ok(reached)
 }
@@ -145,7 +157,12 @@ fn add_users(reached: &mut Reached, usage: &Usage, hits: &Hits) {
 fn check_loading(reached: &mut Reached, usage: &Usage, edited: &KnownFile) {
     let first = Use::path(Access::FirstLoaded, edited.path());
     let functions = edited.code().unwrap_or_default().functions;
-    let signs = Vec::from_iter(functions.iter().map(|it| Use::function(edited.path(), it.key)).chain([first]));
+    let signs = Vec::from_iter(
+        functions
+            .iter()
+            .map(|it| Use::function(edited.path(), it.key))
+            .chain([first]),
+    );
     let loads_it = |&(file, test): &TestIndex| {
         let file = &usage.test_files[file];
         file.loading.has(first) || signs.iter().any(|sign| file.tests[test].uses.has(*sign))
@@ -155,13 +172,23 @@ fn check_loading(reached: &mut Reached, usage: &Usage, edited: &KnownFile) {
         return;
     }
     let files = || usage.test_files.iter().enumerate();
-    let time = |at: &usize| usage.test_files[*at].tests.iter().map(|it| u64::from(it.milliseconds)).sum::<u64>();
-    let loaders = files().filter(|(_, file)| file.loading.has(first)).map(|(at, _)| at);
+    let time = |at: &usize| {
+        usage.test_files[*at]
+            .tests
+            .iter()
+            .map(|it| u64::from(it.milliseconds))
+            .sum::<u64>()
+    };
+    let loaders = files()
+        .filter(|(_, file)| file.loading.has(first))
+        .map(|(at, _)| at);
     let tests = files().flat_map(|(at, file)| (0..file.tests.len()).map(move |test| (at, test)));
     match loaders.min_by_key(|at| (!reached.to_load.contains(at), time(at))) {
         Some(loader) => _ = reached.to_load.insert(loader),
         None => {
-            let quickest = tests.filter(loads_it).min_by_key(|&(file, test)| usage.test_files[file].tests[test].milliseconds);
+            let quickest = tests
+                .filter(loads_it)
+                .min_by_key(|&(file, test)| usage.test_files[file].tests[test].milliseconds);
             let cause = Rc::new(Cause::ChecksLoading(edited.path().to_owned()));
             reached.tests.extend(quickest.map(|test| (test, cause)));
         }
@@ -172,12 +199,16 @@ fn check_loading(reached: &mut Reached, usage: &Usage, edited: &KnownFile) {
 fn add_linked(reached: &mut Reached, usage: &Usage) {
     let tests = || {
         let files = usage.test_files.iter().enumerate();
-        files.flat_map(|(at, file)| (file.tests.iter().enumerate()).map(move |(index, test)| ((at, index), file, test)))
+        files.flat_map(|(at, file)| {
+            (file.tests.iter().enumerate()).map(move |(index, test)| ((at, index), file, test))
+        })
     };
     if reached.tests.is_empty() || tests().all(|(_, _, test)| test.after.iter().len() == 0) {
         return;
     }
-    let by_id: HashMap<Use, TestIndex> = tests().map(|(index, file, test)| (Use::test(&file.path, &test.name), index)).collect();
+    let by_id: HashMap<Use, TestIndex> = tests()
+        .map(|(index, file, test)| (Use::test(&file.path, &test.name), index))
+        .collect();
     let (mut earlier, mut later) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     for (index, _, test) in tests() {
         for &before in test.after.iter().filter_map(|id| by_id.get(&id)) {
@@ -185,7 +216,8 @@ fn add_linked(reached: &mut Reached, usage: &Usage) {
             later.entry(before).or_default().push(index);
         }
     }
-    let causes: [(_, fn(String) -> Cause); 2] = [(later, Cause::Follows), (earlier, Cause::Precedes)];
+    let causes: [(_, fn(String) -> Cause); 2] =
+        [(later, Cause::Follows), (earlier, Cause::Precedes)];
     for (links, cause) in causes {
         let mut open = Vec::from_iter(reached.tests.keys().copied());
         while let Some(index @ (file, test)) = open.pop() {

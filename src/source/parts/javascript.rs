@@ -43,7 +43,10 @@ fn read_statement(reader: &mut PartReader, node: Node) {
                 end(reader, StatementKind::Effect, &[]);
             }
         }
-        "interface_declaration" | "type_alias_declaration" | "ambient_declaration" | "function_signature" => {
+        "interface_declaration"
+        | "type_alias_declaration"
+        | "ambient_declaration"
+        | "function_signature" => {
             reader.read(node);
             reader.tokens.mentions.clear();
             end(reader, StatementKind::Inert, &[]);
@@ -52,7 +55,10 @@ fn read_statement(reader: &mut PartReader, node: Node) {
         "export_statement" => read_export(reader, node),
         "function_declaration" | "generator_function_declaration" => {
             reader.read(node);
-            reader.tokens.mentions.retain(|it| *it != Symbol::name(name));
+            reader
+                .tokens
+                .mentions
+                .retain(|it| *it != Symbol::name(name));
             end(reader, StatementKind::Head, &[name]);
         }
         "enum_declaration" => whole(reader, StatementKind::Value, &[name]),
@@ -73,9 +79,12 @@ fn read_statement(reader: &mut PartReader, node: Node) {
 
 /// The kind of a statement that has been read, and that gives a name to `value`.
 fn kind_of_value(reader: &PartReader, value: Option<Node>) -> StatementKind {
-    let is_pure = |callee: &&str| lists(PURE_CALLS, callee) || callee.starts_with(char::is_uppercase);
+    let is_pure =
+        |callee: &&str| lists(PURE_CALLS, callee) || callee.starts_with(char::is_uppercase);
     match value.map(|it| it.kind()) {
-        Some("arrow_function" | "function_expression" | "generator_function") => StatementKind::Head,
+        Some("arrow_function" | "function_expression" | "generator_function") => {
+            StatementKind::Head
+        }
         Some("await_expression") => StatementKind::Effect,
         _ if reader.tokens.callees.iter().all(is_pure) => StatementKind::Value,
         _ => StatementKind::Effect,
@@ -90,28 +99,45 @@ fn read_declarator(reader: &mut PartReader, node: Node) {
     reader.read(node);
     let kind = match reader.tokens.callees[..] {
         ["require"] => {
-            reader.namespaces.extend((names == [pattern]).then_some(pattern));
-            reader.imported.extend(names.iter().map(|name| (*name, *name)));
+            reader
+                .namespaces
+                .extend((names == [pattern]).then_some(pattern));
+            reader
+                .imported
+                .extend(names.iter().map(|name| (*name, *name)));
             StatementKind::Import
         }
         _ => kind_of_value(reader, value),
     };
     if names == [pattern] && kind != StatementKind::Import {
-        reader.tokens.mentions.retain(|it| *it != Symbol::name(pattern));
+        reader
+            .tokens
+            .mentions
+            .retain(|it| *it != Symbol::name(pattern));
     }
     end(reader, kind, &names);
 }
 
 /// CommonJS exports are values like any other.
 fn read_expression(reader: &mut PartReader, node: Node) {
-    let assignment = node.named_child(0).filter(|it| it.kind() == "assignment_expression");
-    let target = assignment.and_then(|it| reader.field_text(it, "left")).unwrap_or_default();
+    let assignment = node
+        .named_child(0)
+        .filter(|it| it.kind() == "assignment_expression");
+    let target = assignment
+        .and_then(|it| reader.field_text(it, "left"))
+        .unwrap_or_default();
     let value = assignment.and_then(|it| it.child_by_field_name("right"));
-    let exported = target.trim_start_matches("module.").strip_prefix("exports.");
-    let properties = value.filter(|it| target == "module.exports" && it.kind() == "object").map(named_children);
+    let exported = target
+        .trim_start_matches("module.")
+        .strip_prefix("exports.");
+    let properties = value
+        .filter(|it| target == "module.exports" && it.kind() == "object")
+        .map(named_children);
     if let Some(properties) = properties {
         for property in properties {
-            let key = ["key", "name"].into_iter().find_map(|field| reader.field_text(property, field));
+            let key = ["key", "name"]
+                .into_iter()
+                .find_map(|field| reader.field_text(property, field));
             let name = key.unwrap_or(reader.text(property));
             reader.read(property);
             let kind = match property.kind() {
@@ -124,41 +150,72 @@ fn read_expression(reader: &mut PartReader, node: Node) {
         return;
     }
     reader.read(node);
-    let first_word = reader.text(node).split(['(', '.']).next().unwrap_or_default();
+    let first_word = reader
+        .text(node)
+        .split(['(', '.'])
+        .next()
+        .unwrap_or_default();
     match exported.filter(|name| last_word(name) == *name) {
         Some(name) => {
-            reader.tokens.mentions.retain(|it| *it != Symbol::name(name));
+            reader
+                .tokens
+                .mentions
+                .retain(|it| *it != Symbol::name(name));
             end(reader, kind_of_value(reader, value), &[name])
         }
         None if lists(DECLARING_TESTS, first_word) => end(reader, StatementKind::Tests, &[]),
-        None if reader.text(node).contains("use strict") && reader.tokens.callees.is_empty() => end(reader, StatementKind::Tests, &[]),
+        None if reader.text(node).contains("use strict") && reader.tokens.callees.is_empty() => {
+            end(reader, StatementKind::Tests, &[])
+        }
         None => end(reader, StatementKind::Effect, &[]),
     }
 }
 
 fn read_import(reader: &mut PartReader, node: Node) {
-    let from = reader.field_text(node, "source").unwrap_or_default().trim_matches(['"', '\'']);
-    let clause = named_children(node).into_iter().find(|it| it.kind() == "import_clause");
+    let from = reader
+        .field_text(node, "source")
+        .unwrap_or_default()
+        .trim_matches(['"', '\'']);
+    let clause = named_children(node)
+        .into_iter()
+        .find(|it| it.kind() == "import_clause");
     let is_for_types = reader.text(node).starts_with("import type ");
     let Some(clause) = clause.filter(|_| !is_for_types) else {
         reader.read(node);
         reader.add_module(from);
-        return end(reader, if is_for_types { StatementKind::Inert } else { StatementKind::Effect }, &[]);
+        return end(
+            reader,
+            if is_for_types {
+                StatementKind::Inert
+            } else {
+                StatementKind::Effect
+            },
+            &[],
+        );
     };
-    let attributes = reader.text(node).rsplit(from).next().unwrap_or_default().trim_matches(['"', '\'', ';']);
+    let attributes = reader
+        .text(node)
+        .rsplit(from)
+        .next()
+        .unwrap_or_default()
+        .trim_matches(['"', '\'', ';']);
     for group in named_children(clause) {
         let items = match group.kind() {
             "named_imports" => named_children(group),
             _ => vec![group],
         };
         for item in items {
-            let original = reader.field_text(item, "name").unwrap_or(last_word(reader.text(item)));
+            let original = reader
+                .field_text(item, "name")
+                .unwrap_or(last_word(reader.text(item)));
             let here = reader.field_text(item, "alias").unwrap_or(original);
             reader.read(item);
             reader.add_module(from);
             reader.add_word(attributes);
             reader.imported.insert(here, original);
-            reader.namespaces.extend((item.kind() == "namespace_import").then_some(here));
+            reader
+                .namespaces
+                .extend((item.kind() == "namespace_import").then_some(here));
             end(reader, StatementKind::Import, &[here]);
         }
     }
@@ -166,9 +223,14 @@ fn read_import(reader: &mut PartReader, node: Node) {
 
 fn read_export(reader: &mut PartReader, node: Node) {
     let children = named_children(node);
-    let is_default = node.children(&mut node.walk()).any(|it| it.kind() == "default");
+    let is_default = node
+        .children(&mut node.walk())
+        .any(|it| it.kind() == "default");
     let declaration = node.child_by_field_name("declaration");
-    let from = reader.field_text(node, "source").unwrap_or_default().trim_matches(['"', '\'']);
+    let from = reader
+        .field_text(node, "source")
+        .unwrap_or_default()
+        .trim_matches(['"', '\'']);
     let is_decorated = children.iter().any(|it| it.kind() == "decorator");
     if let Some(declaration) = declaration.filter(|_| !is_decorated) {
         reader.add_word("export");
@@ -182,7 +244,9 @@ fn read_export(reader: &mut PartReader, node: Node) {
         }
     } else if let Some(clause) = children.iter().find(|it| it.kind() == "export_clause") {
         for item in named_children(*clause) {
-            let name = ["alias", "name"].into_iter().find_map(|field| reader.field_text(item, field));
+            let name = ["alias", "name"]
+                .into_iter()
+                .find_map(|field| reader.field_text(item, field));
             reader.read(item);
             reader.add_module(from);
             let kind = match name {
@@ -196,33 +260,65 @@ fn read_export(reader: &mut PartReader, node: Node) {
     } else {
         reader.read(node);
         reader.add_module(from);
-        end(reader, if from.is_empty() { StatementKind::Effect } else { StatementKind::Wildcard }, &[]);
+        end(
+            reader,
+            if from.is_empty() {
+                StatementKind::Effect
+            } else {
+                StatementKind::Wildcard
+            },
+            &[],
+        );
     }
 }
 
 fn read_class(reader: &mut PartReader, node: Node) {
     let name = reader.field_text(node, "name").unwrap_or("default");
-    let Some(body) = node.child_by_field_name("body") else { return };
+    let Some(body) = node.child_by_field_name("body") else {
+        return;
+    };
     let head = Vec::from_iter(node.children(&mut node.walk()).filter(|it| *it != body));
     head.iter().for_each(|part| reader.read(*part));
-    reader.tokens.mentions.retain(|it| *it != Symbol::name(name));
+    reader
+        .tokens
+        .mentions
+        .retain(|it| *it != Symbol::name(name));
     let has = |kind| head.iter().any(|it| it.kind() == kind);
-    end(reader, if has("decorator") { StatementKind::Effect } else { StatementKind::Value }, &[name]);
+    end(
+        reader,
+        if has("decorator") {
+            StatementKind::Effect
+        } else {
+            StatementKind::Value
+        },
+        &[name],
+    );
     let outer = reader.class.replace(name);
     reader.path.push(name);
     let mut is_decorated = false;
     for member in named_children(body) {
         reader.read(member);
-        let own = ["name", "property"].into_iter().find_map(|field| reader.field_text(member, field));
+        let own = ["name", "property"]
+            .into_iter()
+            .find_map(|field| reader.field_text(member, field));
         let own = own.unwrap_or_default();
         is_decorated |= reader.text(member).starts_with('@');
         let kind = match member.kind() {
             "decorator" => continue,
-            _ if is_decorated || last_word(own) != own.trim_start_matches('#') || own.is_empty() => StatementKind::Effect,
-            "method_definition" if has("class_heritage") || lists(SPECIAL_METHODS, own) => StatementKind::Override,
+            _ if is_decorated
+                || last_word(own) != own.trim_start_matches('#')
+                || own.is_empty() =>
+            {
+                StatementKind::Effect
+            }
+            "method_definition" if has("class_heritage") || lists(SPECIAL_METHODS, own) => {
+                StatementKind::Override
+            }
             "method_definition" => StatementKind::Head,
             "method_signature" | "abstract_method_signature" => StatementKind::Inert,
-            _ if reader.text(member).contains("static ") => kind_of_value(reader, member.child_by_field_name("value")),
+            _ if reader.text(member).contains("static ") => {
+                kind_of_value(reader, member.child_by_field_name("value"))
+            }
             // A field is part of each object that the class makes.
             _ => StatementKind::Override,
         };

@@ -162,7 +162,8 @@ impl CodeParts {
 
     /// `None` for another language, and for text that is not all valid code.
     pub fn parse(file: &Path, source: &str) -> Option<Self> {
-        let grammar = Grammar::of(file).filter(|_| Self::can_read(file) && source.len() <= LARGEST)?;
+        let grammar =
+            Grammar::of(file).filter(|_| Self::can_read(file) && source.len() <= LARGEST)?;
         let tree = super::outline::valid_tree(grammar, source)?;
         let mut reader = PartReader::new(source, grammar == Grammar::Python);
         match grammar {
@@ -188,9 +189,22 @@ impl CodeParts {
         starting.or_else(|| self.function_around((line, 0)))
     }
 
-    fn first_ending_after(&self, point: Point, fits: impl Fn(&FunctionBody) -> bool) -> Option<usize> {
+    fn first_ending_after(
+        &self,
+        point: Point,
+        fits: impl Fn(&FunctionBody) -> bool,
+    ) -> Option<usize> {
         let first = self.functions.partition_point(|it| it.whole.end <= point);
         Some(first + self.functions[first..].iter().position(fits)?)
+    }
+
+    /// The names that it imports and never uses.
+    pub fn unused_imports(&self) -> impl Iterator<Item = &String> {
+        let others = self.statements.iter().filter(|it| it.kind != StatementKind::Import);
+        let users = others.map(|it| &it.mentions).chain(self.functions.iter().map(|it| &it.mentions));
+        let imports = self.statements.iter().filter(|it| it.kind == StatementKind::Import);
+        let is_unused = move |name: &&String| !users.clone().any(|it| it.has(Symbol::name(name)));
+        imports.flat_map(|it| &it.defines).filter(is_unused)
     }
 
     /// The mentions of each of its parts.

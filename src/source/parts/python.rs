@@ -40,7 +40,9 @@ pub fn read_module(reader: &mut PartReader, module: Node) {
 
 pub fn is_docstring(statement: Node) -> bool {
     let is_text = |node: Node| matches!(node.kind(), "string" | "concatenated_string");
-    statement.kind() == "expression_statement" && statement.named_child_count() == 1 && statement.named_child(0).is_some_and(is_text)
+    statement.kind() == "expression_statement"
+        && statement.named_child_count() == 1
+        && statement.named_child(0).is_some_and(is_text)
 }
 
 fn read_block<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s>) {
@@ -79,28 +81,53 @@ fn read_statement<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s>
 
 fn is_main_block(reader: &PartReader, node: Node) -> bool {
     let condition = reader.field_text(node, "condition").unwrap_or_default();
-    condition.replace([' ', '\'', '"'], "") == "__name__==__main__" && node.child_by_field_name("alternative").is_none()
+    condition.replace([' ', '\'', '"'], "") == "__name__==__main__"
+        && node.child_by_field_name("alternative").is_none()
 }
 
 /// The kind of a simple statement that has been read, and the names that it defines.
 fn sort<'s>(reader: &PartReader<'s>, node: Node, block: &Block) -> (StatementKind, Vec<&'s str>) {
     let mut targets = Vec::new();
-    let mut assignment = node.named_child(0).filter(|_| node.kind() == "expression_statement");
+    let mut assignment = node
+        .named_child(0)
+        .filter(|_| node.kind() == "expression_statement");
     while let Some(found) = assignment.filter(|it| it.kind().ends_with("assignment")) {
-        targets.extend(reader.field_text(found, "left").unwrap_or_default().split(','));
+        targets.extend(
+            reader
+                .field_text(found, "left")
+                .unwrap_or_default()
+                .split(','),
+        );
         assignment = found.child_by_field_name("right");
     }
     if node.kind() == "type_alias_statement" {
-        targets.extend(reader.field_text(node, "left").and_then(|it| it.split('[').next()));
+        targets.extend(
+            reader
+                .field_text(node, "left")
+                .and_then(|it| it.split('[').next()),
+        );
     }
-    let mut names = Vec::from_iter(targets.iter().map(|it| it.trim_matches(|c: char| c.is_whitespace() || "()*".contains(c))));
+    let mut names = Vec::from_iter(
+        targets
+            .iter()
+            .map(|it| it.trim_matches(|c: char| c.is_whitespace() || "()*".contains(c))),
+    );
     names.retain(|name| !name.is_empty());
-    let is_pure = |callee: &&str| lists(PURE_CALLS, callee) || callee.trim_start_matches('_').starts_with(char::is_uppercase);
+    let is_pure = |callee: &&str| {
+        lists(PURE_CALLS, callee)
+            || callee
+                .trim_start_matches('_')
+                .starts_with(char::is_uppercase)
+    };
     let is_value = !names.is_empty()
         && names.iter().all(|name| last_word(name) == *name)
         && reader.tokens.callees.iter().all(is_pure)
         && block.class != Some(ClassKind::Registered);
-    names.extend(reader.class.filter(|_| block.class == Some(ClassKind::Declarative)));
+    names.extend(
+        reader
+            .class
+            .filter(|_| block.class == Some(ClassKind::Declarative)),
+    );
     match (is_value, &names[..]) {
         // Only a wildcard import reads it.
         (true, ["__all__"]) => (StatementKind::Head, names),
@@ -159,12 +186,22 @@ fn read_definition<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s
     let name = reader.field_text(definition, "name").unwrap_or_default();
     let mut unknown = Vec::new();
     let mut is_for_tests = false;
-    for decorator in node.named_children(&mut node.walk()).filter(|it| it.kind() == "decorator") {
+    for decorator in node
+        .named_children(&mut node.walk())
+        .filter(|it| it.kind() == "decorator")
+    {
         reader.read(decorator);
-        let callee = reader.text(decorator).split(['(', '#']).next().unwrap_or_default().trim_end();
-        let is_mark = callee.contains("mark.") || callee.contains("patch") || callee.contains("skip");
+        let callee = reader
+            .text(decorator)
+            .split(['(', '#'])
+            .next()
+            .unwrap_or_default()
+            .trim_end();
+        let is_mark =
+            callee.contains("mark.") || callee.contains("patch") || callee.contains("skip");
         is_for_tests |= is_mark;
-        unknown.extend(Some(last_word(callee)).filter(|it| !is_mark && !lists(PLAIN_DECORATORS, it)));
+        unknown
+            .extend(Some(last_word(callee)).filter(|it| !is_mark && !lists(PLAIN_DECORATORS, it)));
     }
     if definition.kind() == "class_definition" {
         let is_decorated = node != definition && !is_for_tests;
@@ -175,11 +212,15 @@ fn read_definition<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s
     reader.decoration = Decoration {
         start: Some(node.start_byte()),
         mentions: reader.tokens.mentions.clone(),
-        keeping: (is_cached.then_some(Keeping::Cached)).or((!unknown.is_empty()).then_some(Keeping::Decorated)),
+        keeping: (is_cached.then_some(Keeping::Cached))
+            .or((!unknown.is_empty()).then_some(Keeping::Decorated)),
     };
     reader.read(definition);
     // Its own name is no use of it.
-    reader.tokens.mentions.retain(|it| *it != Symbol::name(name));
+    reader
+        .tokens
+        .mentions
+        .retain(|it| *it != Symbol::name(name));
     let is_special = name.starts_with("__") && name.ends_with("__");
     let kind = match block.class {
         _ if !unknown.is_empty() => StatementKind::Effect,
@@ -190,17 +231,32 @@ fn read_definition<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s
     reader.end_statement(kind, &[name], &block.conditions);
 }
 
-fn read_class<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s>, is_decorated: bool, has_unknown_decorator: bool) {
+fn read_class<'s>(
+    reader: &mut PartReader<'s>,
+    node: Node,
+    block: &Block<'s>,
+    is_decorated: bool,
+    has_unknown_decorator: bool,
+) {
     let name = reader.field_text(node, "name").unwrap_or_default();
     reader.add_word(name);
     let head = ["superclasses", "type_parameters"].map(|field| node.child_by_field_name(field));
-    head.into_iter().flatten().for_each(|part| reader.read(part));
-    let bases = Vec::from_iter(head[0].iter().flat_map(|list| list.named_children(&mut list.walk()).collect::<Vec<_>>()));
+    head.into_iter()
+        .flatten()
+        .for_each(|part| reader.read(part));
+    let bases = Vec::from_iter(
+        head[0]
+            .iter()
+            .flat_map(|list| list.named_children(&mut list.walk()).collect::<Vec<_>>()),
+    );
     let is_plain = |base: &Node| {
         let base = last_word(reader.text(*base).split('[').next().unwrap_or_default());
         lists(PLAIN_BASES, base) || base.ends_with("Error") || base.ends_with("Warning")
     };
-    let class = match (has_unknown_decorator || !bases.iter().all(is_plain), is_decorated || !bases.is_empty()) {
+    let class = match (
+        has_unknown_decorator || !bases.iter().all(is_plain),
+        is_decorated || !bases.is_empty(),
+    ) {
         (true, _) => ClassKind::Registered,
         (false, true) => ClassKind::Declarative,
         (false, false) => ClassKind::Plain,
@@ -214,11 +270,18 @@ fn read_class<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s>, is
     let inner = Block {
         conditions: block.conditions.clone(),
         // A class such as `Meta` speaks for the one around it.
-        class: Some(block.class.filter(|it| *it == ClassKind::Registered).unwrap_or(class)),
+        class: Some(
+            block
+                .class
+                .filter(|it| *it == ClassKind::Registered)
+                .unwrap_or(class),
+        ),
     };
     let outer = reader.class.replace(name);
     reader.path.push(name);
-    (node.child_by_field_name("body")).into_iter().for_each(|body| read_block(reader, body, &inner));
+    (node.child_by_field_name("body"))
+        .into_iter()
+        .for_each(|body| read_block(reader, body, &inner));
     reader.path.pop();
     reader.class = outer;
 }

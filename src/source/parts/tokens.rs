@@ -57,8 +57,13 @@ fn role_of(kind: &str, is_named: bool) -> Role {
         ("comment" | "html_comment" | "line_continuation", _) => Role::Comment,
         _ if kind.contains("identifier") && !kind.starts_with("nested") => Role::Identifier,
         (
-            "function_definition" | "function_declaration" | "function_expression" | "arrow_function"
-            | "generator_function" | "generator_function_declaration" | "method_definition",
+            "function_definition"
+            | "function_declaration"
+            | "function_expression"
+            | "arrow_function"
+            | "generator_function"
+            | "generator_function_declaration"
+            | "method_definition",
             _,
         ) => Role::Function,
         ("parenthesized_expression", _) => Role::Parentheses,
@@ -69,10 +74,9 @@ fn role_of(kind: &str, is_named: bool) -> Role {
             Role::Increment
         }
         ("call" | "call_expression" | "new_expression", _) => Role::Call,
-        (
-            "if_statement" | "try_statement" | "conditional_expression" | "ternary_expression",
-            _,
-        ) => Role::Branch,
+        ("if_statement" | "try_statement" | "conditional_expression" | "ternary_expression", _) => {
+            Role::Branch
+        }
         ("import_statement" | "import_from_statement", _) => Role::Import,
         ("global_statement" | "nonlocal_statement", _) => Role::Global,
         ("subscript" | "subscript_expression", _) => Role::Subscript,
@@ -191,7 +195,12 @@ impl<'s> PartReader<'s> {
     }
 
     /// Ends the statement that is being read. The next one starts as `shared`.
-    pub fn end_statement(&mut self, kind: StatementKind, defines: &[&str], shared: &PartTokens<'s>) {
+    pub fn end_statement(
+        &mut self,
+        kind: StatementKind,
+        defines: &[&str],
+        shared: &PartTokens<'s>,
+    ) {
         let owner = self.class.unwrap_or_default();
         self.add_word(owner);
         let tokens = std::mem::replace(&mut self.tokens, shared.clone());
@@ -213,19 +222,28 @@ impl<'s> PartReader<'s> {
         let of_module = statements.filter(|it| it.owner.is_none());
         let of_module: HashSet<String> = of_module.flat_map(|it| it.defines.clone()).collect();
         let mentions = |mut tokens: PartTokens| {
-            for name in tokens.handed_on.iter().filter(|it| of_module.contains(**it)) {
+            for name in tokens
+                .handed_on
+                .iter()
+                .filter(|it| of_module.contains(**it))
+            {
                 let original = self.imported.get(name).unwrap_or(name);
                 tokens.mentions.push(Symbol::whole(original));
-                (tokens.mentions).extend(self.namespaces.contains(name).then_some(Symbol::REFLECTION));
+                (tokens.mentions)
+                    .extend(self.namespaces.contains(name).then_some(Symbol::REFLECTION));
             }
             tokens.mentions.into()
         };
         let mut parts = CodeParts {
- imports: xxh3_64(self.modules.join("\n").as_bytes()),
- ..CodeParts::default()
-};
+            imports: xxh3_64(self.modules.join("\n").as_bytes()),
+            ..CodeParts::default()
+        };
         for (mut function, tokens) in self.functions {
-            let lasts = |root: &str| of_module.contains(root) || lists(GLOBALS, root) || tokens.declared_global.contains(&root);
+            let lasts = |root: &str| {
+                of_module.contains(root)
+                    || lists(GLOBALS, root)
+                    || tokens.declared_global.contains(&root)
+            };
             for &(root, last) in &tokens.written {
                 if lists(SELF, root) {
                     function.writes_own_object |= !lists(CONSTRUCTORS, function.own_name());
@@ -267,14 +285,16 @@ impl<'s> PartReader<'s> {
                     cursor.field_name(),
                     Some("function" | "constructor" | "attribute" | "property" | "name" | "key")
                 );
-                let is_object = cursor.field_name() == Some("object") && parent.is_some_and(|it| self.role(it) != Role::Subscript);
+                let is_object = cursor.field_name() == Some("object")
+                    && parent.is_some_and(|it| self.role(it) != Role::Subscript);
                 self.identifier(node, !is_followed && !is_object);
             }
             Role::Function => self.nested(|reader| reader.function(node, parent)),
             Role::Comma => {
                 self.take(node);
                 let rest = self.source.get(node.end_byte()..).unwrap_or_default();
-                let is_after_hole = self.tokens.bytes.ends_with(b",\0") || self.tokens.bytes.ends_with(b"[\0");
+                let is_after_hole =
+                    self.tokens.bytes.ends_with(b",\0") || self.tokens.bytes.ends_with(b"[\0");
                 let is_trailing = rest.trim_start().starts_with([')', ']', '}']) && !is_after_hole;
                 if !is_trailing || parent.is_some_and(|it| self.role(it) == Role::Subscript) {
                     self.add_word(",");
@@ -310,10 +330,14 @@ impl<'s> PartReader<'s> {
                 self.tokens.declared_global.extend(names);
             }
             Role::Assignment | Role::Increment => {
-                let target = (node.child_by_field_name("left")).or(node.child_by_field_name("argument"));
-                let fills = role == Role::Assignment || regex!(r"^[^=]*(\|\||\?\?)=").is_match(self.text(node));
+                let target =
+                    (node.child_by_field_name("left")).or(node.child_by_field_name("argument"));
+                let fills = role == Role::Assignment
+                    || regex!(r"^[^=]*(\|\||\?\?)=").is_match(self.text(node));
                 self.tokens.has_branch |= fills && role == Role::Increment;
-                target.into_iter().for_each(|it| self.writes(it, fills, role == Role::Increment));
+                target
+                    .into_iter()
+                    .for_each(|it| self.writes(it, fills, role == Role::Increment));
             }
             _ => {}
         }
@@ -359,14 +383,30 @@ impl<'s> PartReader<'s> {
         self.tokens.mentions.push(Symbol::name(name));
         self.tokens.handed_on.extend(is_handed_on.then_some(name));
         let after = || self.source.get(node.end_byte()..).unwrap_or_default();
-        let is_of_process = || self.source[..node.start_byte()].ends_with("process.") || self.source[..node.start_byte()].ends_with("meta.");
-        let spells_variable = || regex!(r#"^\s*(\.get|\.pop|\.setdefault)?\s*[\[(]\s*["'][^"']*["']\s*[\]),]|^\??\.[A-Z_]|^\.npm_"#).is_match(after());
+        let is_of_process = || {
+            self.source[..node.start_byte()].ends_with("process.")
+                || self.source[..node.start_byte()].ends_with("meta.")
+        };
+        let spells_variable = || {
+            regex!(r#"^\s*(\.get|\.pop|\.setdefault)?\s*[\[(]\s*["'][^"']*["']\s*[\]),]|^\??\.[A-Z_]|^\.npm_"#).is_match(after())
+        };
         let special = match name {
             "__subclasses__" => Symbol::SUBCLASSES,
             "BaseSettings" | "expandvars" => Symbol::ANY_VARIABLE,
             "environ" | "getenv" if !spells_variable() => Symbol::ANY_VARIABLE,
             "env" if is_of_process() && !spells_variable() => Symbol::ANY_VARIABLE,
-            "glob" | "context" if !self.is_python && after().starts_with(['(', '<']) && regex!(r"(meta|require)\.$").is_match(&self.source[self.source.floor_char_boundary(node.start_byte().saturating_sub(8))..node.start_byte()]) => Symbol::ANY_MODULE,
+            "glob" | "context"
+                if !self.is_python
+                    && after().starts_with(['(', '<'])
+                    && regex!(r"(meta|require)\.$").is_match(
+                        &self.source[self
+                            .source
+                            .floor_char_boundary(node.start_byte().saturating_sub(8))
+                            ..node.start_byte()],
+                    ) =>
+            {
+                Symbol::ANY_MODULE
+            }
             "import_module" | "__import__" => Symbol::ANY_MODULE,
             "__dict__" | "__annotations__" => Symbol::REFLECTION,
             _ => return,
@@ -377,10 +417,13 @@ impl<'s> PartReader<'s> {
     fn text_token(&mut self, node: Node) {
         let text = self.take(node);
         match node.kind() == "jsx_text" && text.contains('\n') {
-            true => text.lines().for_each(|line| self.add_word(line.trim_start())),
+            true => text
+                .lines()
+                .for_each(|line| self.add_word(line.trim_start())),
             false => self.add_word(text),
         }
-        let is_name = text.len() <= LONGEST_NAMING_TEXT && (!text.contains(' ') || text.contains('{'));
+        let is_name =
+            text.len() <= LONGEST_NAMING_TEXT && (!text.contains(' ') || text.contains('{'));
         if is_name || text.contains(">>> ") {
             let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
             (self.tokens.mentions).extend(words.filter(|it| !it.is_empty()).map(Symbol::name));
@@ -388,12 +431,15 @@ impl<'s> PartReader<'s> {
     }
 
     fn call(&mut self, node: Node) {
-        let callee = (node.child_by_field_name("function")).or(node.child_by_field_name("constructor"));
+        let callee =
+            (node.child_by_field_name("function")).or(node.child_by_field_name("constructor"));
         let Some(callee) = callee else { return };
         let name = last_word(self.text(callee));
         self.tokens.callees.push(name);
         let argument = |at| node.child_by_field_name("arguments")?.named_child(at);
-        let is_literal = |at| argument(at).is_some_and(|it| it.kind() == "string" && !self.text(it).contains('{'));
+        let is_literal = |at| {
+            argument(at).is_some_and(|it| it.kind() == "string" && !self.text(it).contains('{'))
+        };
         let object = callee.child_by_field_name("object");
         match name {
             "require" | "import" | "mock" | "requireActual" | "importActual" if !self.is_python => {
@@ -402,25 +448,33 @@ impl<'s> PartReader<'s> {
                     None => self.tokens.mentions.push(Symbol::ANY_MODULE),
                 }
             }
-            "getattr" | "hasattr" if !is_literal(1) => self.tokens.mentions.push(Symbol::REFLECTION),
+            "getattr" | "hasattr" if !is_literal(1) => {
+                self.tokens.mentions.push(Symbol::REFLECTION)
+            }
             _ if lists(REFLECTING, name) => self.tokens.mentions.push(Symbol::REFLECTION),
             _ if lists(MUTATING, name) => {
                 let fills = lists("set setdefault put", name);
-                object.into_iter().for_each(|it| self.writes_into(self.text(it), fills, false));
+                object
+                    .into_iter()
+                    .for_each(|it| self.writes_into(self.text(it), fills, false));
             }
             _ => {}
         }
     }
 
     fn inner_import(&mut self, node: Node) {
-        let words = self.text(node).split(|c: char| !c.is_alphanumeric() && c != '_');
+        let words = self
+            .text(node)
+            .split(|c: char| !c.is_alphanumeric() && c != '_');
         (self.tokens.mentions).extend(words.filter(|it| !it.is_empty()).map(Symbol::module));
     }
 
     fn writes(&mut self, target: Node, fills: bool, reads_too: bool) {
         let text = self.text(target);
         // In Python, a plain name is local unless it is declared otherwise.
-        let is_local = self.is_python && self.role(target) == Role::Identifier && !self.tokens.declared_global.contains(&text);
+        let is_local = self.is_python
+            && self.role(target) == Role::Identifier
+            && !self.tokens.declared_global.contains(&text);
         if !is_local {
             self.writes_into(text, fills, reads_too);
         }
@@ -428,9 +482,15 @@ impl<'s> PartReader<'s> {
 
     fn writes_into(&mut self, place: &'s str, fills: bool, reads_too: bool) {
         let place = place.split('[').next().unwrap_or_default();
-        let (root, last) = (place.split(['.', '(', '?', '!']).next().unwrap_or_default(), last_word(place));
+        let (root, last) = (
+            place.split(['.', '(', '?', '!']).next().unwrap_or_default(),
+            last_word(place),
+        );
         let was_read = reads_too || self.tokens.mentions.contains(&Symbol::name(last));
-        self.tokens.fills_if_missing |= fills && was_read && self.tokens.has_branch && (root != last || self.is_python || !self.declares(root));
+        self.tokens.fills_if_missing |= fills
+            && was_read
+            && self.tokens.has_branch
+            && (root != last || self.is_python || !self.declares(root));
         self.tokens.written.push((root, last));
     }
 
@@ -447,7 +507,8 @@ impl<'s> PartReader<'s> {
         };
         let decoration = std::mem::take(&mut self.decoration);
         let own_name = self.name_of(node, parent);
-        let docstring = (body.named_child(0)).filter(|it| self.is_python && super::python::is_docstring(*it));
+        let docstring =
+            (body.named_child(0)).filter(|it| self.is_python && super::python::is_docstring(*it));
         let head = Vec::from_iter(node.children(&mut node.walk()).filter(|it| *it != body));
         let outer_mentions = self.tokens.mentions.len();
         for &child in head.iter().chain(&docstring) {
@@ -456,7 +517,11 @@ impl<'s> PartReader<'s> {
                 false => self.add_word(&child.named_child_count().to_string()),
             }
         }
-        let mut mentions = [&self.tokens.mentions[outer_mentions..], &decoration.mentions].concat();
+        let mut mentions = [
+            &self.tokens.mentions[outer_mentions..],
+            &decoration.mentions,
+        ]
+        .concat();
         // Its own name is no use of it.
         mentions.retain(|it| Some(*it) != own_name.map(Symbol::name));
         mentions.extend(self.class.map(Symbol::name));
@@ -471,7 +536,10 @@ impl<'s> PartReader<'s> {
             self.read(child);
         }
         match docstring {
-            Some(_) => body.children(&mut body.walk()).skip(1).for_each(|it| self.read(it)),
+            Some(_) => body
+                .children(&mut body.walk())
+                .skip(1)
+                .for_each(|it| self.read(it)),
             None if self.is_python => body.children(&mut body.walk()).for_each(|it| self.read(it)),
             None => self.read(body),
         }
@@ -482,7 +550,8 @@ impl<'s> PartReader<'s> {
         self.add_word(&name);
 
         let is_constructor = own_name.is_some_and(|it| lists(CONSTRUCTORS, it));
-        let keeps = (tokens.fills_if_missing && !is_constructor) || tokens.callees.iter().any(|it| is_cache(it));
+        let keeps = (tokens.fills_if_missing && !is_constructor)
+            || tokens.callees.iter().any(|it| is_cache(it));
         tokens.mentions.extend(mentions);
         let brace = usize::from(body.kind() == "statement_block");
         let function = FunctionBody {
@@ -492,7 +561,11 @@ impl<'s> PartReader<'s> {
             mentions: Vec::new().into(),
             writes: Vec::new(),
             writes_own_object: false,
-            keeping: (decoration.keeping).unwrap_or(if keeps { Keeping::Itself } else { Keeping::No }),
+            keeping: (decoration.keeping).unwrap_or(if keeps {
+                Keeping::Itself
+            } else {
+                Keeping::No
+            }),
             whole: self.points(decoration.start.unwrap_or(node.start_byte())..node.end_byte()),
             inside: self.points(body.start_byte() + brace..body.end_byte() - brace),
         };
@@ -503,7 +576,9 @@ impl<'s> PartReader<'s> {
     fn name_of(&self, node: Node, parent: Option<Node>) -> Option<&'s str> {
         let given = || {
             let parent = parent.filter(|it| {
-                let value = it.child_by_field_name("value").or(it.child_by_field_name("right"));
+                let value = it
+                    .child_by_field_name("value")
+                    .or(it.child_by_field_name("right"));
                 value == Some(node)
             })?;
             let mut fields = ["name", "key", "left", "property"].into_iter();
@@ -516,7 +591,10 @@ impl<'s> PartReader<'s> {
     fn points(&self, span: Range<usize>) -> Range<Point> {
         let point = |offset: usize| {
             let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-            let before = self.source.get(self.line_starts[line]..offset).unwrap_or_default();
+            let before = self
+                .source
+                .get(self.line_starts[line]..offset)
+                .unwrap_or_default();
             let column = match before.is_ascii() {
                 true => before.len(),
                 false => before.encode_utf16().count(),
@@ -535,10 +613,21 @@ pub fn last_word(text: &str) -> &str {
 
 /// Whether a function or decorator of this name is likely to keep results.
 pub fn is_cache(name: &str) -> bool {
-    regex!(r"(?i)cache|memo[^r]|memo$|^once$|^lazy|singleton|^reify$").is_match(name) && !name.starts_with("use")
+    regex!(r"(?i)cache|memo[^r]|memo$|^once$|^lazy|singleton|^reify$").is_match(name)
+        && !name.starts_with("use")
 }
 
 /// Whether a compiler or a runner reads this comment.
 fn is_directive(comment: &str) -> bool {
-    ["@jsx", "@ts-", "-environment", "@flow", "<reference", "@vite", "@module-tag"].iter().any(|mark| comment.contains(mark))
+    [
+        "@jsx",
+        "@ts-",
+        "-environment",
+        "@flow",
+        "<reference",
+        "@vite",
+        "@module-tag",
+    ]
+    .iter()
+    .any(|mark| comment.contains(mark))
 }

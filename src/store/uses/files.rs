@@ -85,20 +85,38 @@ impl FileState {
         }
         let is_settled = changed_at(&found) + SETTLING < SystemTime::now();
         let content = content_of(file, &found).unwrap_or(FileContent::Unknown);
-        Self { content, stamp, is_settled }
+        Self {
+            content,
+            stamp,
+            is_settled,
+        }
     }
 
-    pub const UNKNOWN: Self = Self { content: FileContent::Unknown, stamp: 0, is_settled: false };
+    pub const UNKNOWN: Self = Self {
+        content: FileContent::Unknown,
+        stamp: 0,
+        is_settled: false,
+    };
 }
 
 fn stamp_of(found: &Metadata) -> u64 {
-    let times = [found.mtime(), found.mtime_nsec(), found.ctime(), found.ctime_nsec()].map(i64::cast_unsigned);
+    let times = [
+        found.mtime(),
+        found.mtime_nsec(),
+        found.ctime(),
+        found.ctime_nsec(),
+    ]
+    .map(i64::cast_unsigned);
     let fields = [times, [found.size(), found.ino(), 0, 0]].map(|it| it.map(u64::to_le_bytes));
     xxh3_64(fields.as_flattened().as_flattened())
 }
 
 fn changed_at(found: &Metadata) -> SystemTime {
-    UNIX_EPOCH + Duration::new(found.ctime().max(0).cast_unsigned(), found.ctime_nsec() as u32)
+    UNIX_EPOCH
+        + Duration::new(
+            found.ctime().max(0).cast_unsigned(),
+            found.ctime_nsec() as u32,
+        )
 }
 
 fn content_of(file: &Path, found: &Metadata) -> Option<FileContent> {
@@ -130,7 +148,8 @@ fn content_of(file: &Path, found: &Metadata) -> Option<FileContent> {
 /// Whether a file or folder of this name holds what is installed, or a tool's cache.
 pub fn is_passed_over(name: &OsStr) -> bool {
     let name = name.to_str().unwrap_or_default();
-    lists(INSTALLED, name) || (name.starts_with('.') && (name.ends_with("cache") || signs::is_cache(name)))
+    lists(INSTALLED, name)
+        || (name.starts_with('.') && (name.ends_with("cache") || signs::is_cache(name)))
 }
 
 impl KnownFile {
@@ -168,6 +187,10 @@ impl KnownFile {
         postcard::from_bytes(&self.code).ok()
     }
 
+    pub fn has_current_code(&self) -> bool {
+        self.code_of == self.state.content
+    }
+
     pub fn has_code(&self) -> bool {
         !self.code.is_empty()
     }
@@ -179,7 +202,8 @@ impl KnownFile {
 
     pub fn parse(&self, root: &Path) -> Option<CodeParts> {
         let file = root.join(self.path());
-        let is_code = matches!(self.state.content, FileContent::File(_)) && CodeParts::can_read(&file);
+        let is_code =
+            matches!(self.state.content, FileContent::File(_)) && CodeParts::can_read(&file);
         let parts = CodeParts::parse(&file, &files::read_text(&file).ok().filter(|_| is_code)??);
         // It may have been saved again meanwhile.
         parts.filter(|_| self.is_the_same_in(root))
@@ -188,7 +212,9 @@ impl KnownFile {
     /// Makes its code that of its present content.
     pub fn refresh_code(&mut self, root: &Path) {
         if self.code_of != self.state.content {
-            let encoded = self.parse(root).and_then(|parts| postcard::to_stdvec(&parts).ok());
+            let encoded = self
+                .parse(root)
+                .and_then(|parts| postcard::to_stdvec(&parts).ok());
             (self.code, self.code_of) = (encoded.unwrap_or_default().into(), self.state.content);
         }
     }
@@ -206,22 +232,45 @@ impl RepoFiles {
     pub fn list(root: &Path, unlisted: Vec<PathBuf>) -> Option<Self> {
         let (tracked, untracked) = thread::scope(|scope| {
             let untracked = scope.spawn(|| git::history::untracked(root));
-            (git::tracked(root, &[]).ok(), untracked.join().ok().flatten())
+            (
+                git::listing::tracked(root, &[]).ok(),
+                untracked.join().ok().flatten(),
+            )
         });
         let mut untracked = untracked?;
         // A project need not ignore its caches.
         untracked.retain(|path| !path.iter().any(is_passed_over));
-        let submodules = git::declared_submodules(root).unwrap_or_default();
-        let nested = untracked.iter().map(|path| root.join(path)).filter(|it| git::is_repo(it));
+        let submodules = git::listing::declared_submodules(root).unwrap_or_default();
+        let nested = untracked
+            .iter()
+            .map(|path| root.join(path))
+            .filter(|it| git::is_repo(it));
         let mut paths = Vec::new();
-        for inner in submodules.into_iter().chain(nested).filter(|it| git::is_repo(it) && it != root) {
+        for inner in submodules
+            .into_iter()
+            .chain(nested)
+            .filter(|it| git::is_repo(it) && it != root)
+        {
             let folder = files::relative(&inner, root);
-            paths.extend(Self::list(&inner, Vec::new())?.all.iter().map(|path| folder.join(path)));
+            paths.extend(
+                Self::list(&inner, Vec::new())?
+                    .all
+                    .iter()
+                    .map(|path| folder.join(path)),
+            );
         }
-        paths.extend(tracked?.into_iter().chain(untracked.clone()).chain(unlisted));
+        paths.extend(
+            tracked?
+                .into_iter()
+                .chain(untracked.clone())
+                .chain(unlisted),
+        );
         paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-        Some(Self { all: paths, untracked })
+        Some(Self {
+            all: paths,
+            untracked,
+        })
     }
 
     /// Adds those that `files` lacks, as absent. Both stay sorted.
@@ -233,7 +282,10 @@ impl RepoFiles {
             while known.next_if(|it| it.sort_key() < bytes).is_some() {}
             match known.next_if(|it| it.sort_key() == bytes) {
                 Some(file) => file.is_listed = true,
-                None => new.push(KnownFile { is_listed: true, ..KnownFile::new(path) }),
+                None => new.push(KnownFile {
+                    is_listed: true,
+                    ..KnownFile::new(path)
+                }),
             }
         }
         if !new.is_empty() {
@@ -255,24 +307,35 @@ impl ChangedFile {
                 file.push(known.path());
                 let now = FileState::of(&file, &known.state);
                 let before = std::mem::replace(&mut known.state, now);
-                ((before.stamp, before.content) != (now.stamp, now.content)).then_some((index, before))
+                ((before.stamp, before.content) != (now.stamp, now.content))
+                    .then_some((index, before))
             });
             Vec::from_iter(differing)
         };
         thread::scope(|scope| {
             let shares = (0..).step_by(share).zip(files.chunks_mut(share));
             let threads = Vec::from_iter(shares.map(|share| scope.spawn(move || restamp(share))));
-            threads.into_iter().flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            threads
+                .into_iter()
+                .flat_map(|it| {
+                    it.join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .collect()
         })
     }
 
     /// Those of the `restamped` files whose content differs.
     pub fn among(restamped: &[(usize, FileState)], files: &[KnownFile], root: &Path) -> Vec<Self> {
-        let changed = restamped.iter().filter(|(index, before)| before.content != files[*index].state.content);
+        let changed = restamped
+            .iter()
+            .filter(|(index, before)| before.content != files[*index].state.content);
         let describe = |&(index, before): &(usize, FileState)| Self {
             index,
             before: before.content,
-            code: Some(&files[index]).filter(|it| it.has_code()).and_then(|it| it.parse(root)),
+            code: Some(&files[index])
+                .filter(|it| it.has_code())
+                .and_then(|it| it.parse(root)),
         };
         changed.map(describe).collect()
     }
@@ -280,17 +343,39 @@ impl ChangedFile {
 
 /// A hash of the times and sizes of what git ignores at `root`, and of all files in the `others`.
 pub fn surroundings(root: &Path, others: &[PathBuf]) -> u64 {
-    let ignored = git::ignored(root).unwrap_or_default();
-    let starts = ignored.iter().map(|path| root.join(path)).chain(others.iter().cloned());
+    let ignored = git::listing::ignored(root).unwrap_or_default();
+    let starts = ignored
+        .iter()
+        .map(|path| root.join(path))
+        .chain(others.iter().cloned());
     let is_wanted = |entry: &walkdir::DirEntry| {
-        let is_installation = || ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"].iter().any(|mark| entry.path().join(mark).exists());
+        let is_installation = || {
+            ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"]
+                .iter()
+                .any(|mark| entry.path().join(mark).exists())
+        };
         let is_store = entry.file_name() == "records" && entry.path().join(".gitignore").exists();
-        !is_passed_over(entry.file_name()) && !(entry.file_type().is_dir() && (is_store || is_installation()))
+        !is_passed_over(entry.file_name())
+            && !(entry.file_type().is_dir() && (is_store || is_installation()))
     };
-    let entries = starts.flat_map(|start| walkdir::WalkDir::new(start).into_iter().filter_entry(is_wanted).flatten());
-    let found = entries.filter(|it| !it.file_type().is_dir() && !it.path().ancestors().any(|it| it.ends_with("__pycache__")));
-    let stamps = Vec::from_iter(found.filter_map(|it| it.metadata().ok()).map(|it| stamp_of(&it)).take(MOST_SURROUNDING_FILES));
-    let sum = stamps.iter().fold(0_u64, |sum, stamp| sum.wrapping_add(*stamp));
+    let entries = starts.flat_map(|start| {
+        walkdir::WalkDir::new(start)
+            .into_iter()
+            .filter_entry(is_wanted)
+            .flatten()
+    });
+    let found = entries.filter(|it| {
+        !it.file_type().is_dir() && !it.path().ancestors().any(|it| it.ends_with("__pycache__"))
+    });
+    let stamps = Vec::from_iter(
+        found
+            .filter_map(|it| it.path().symlink_metadata().ok())
+            .map(|it| stamp_of(&it))
+            .take(MOST_SURROUNDING_FILES),
+    );
+    let sum = stamps
+        .iter()
+        .fold(0_u64, |sum, stamp| sum.wrapping_add(*stamp));
     match stamps.len() {
         MOST_SURROUNDING_FILES => sum ^ u64::from(std::process::id()),
         _ => sum,

@@ -9,7 +9,9 @@ mod variables;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-pub use files::{ChangedFile, FileContent, FileState, KnownFile, RepoFiles, is_passed_over, surroundings};
+pub use files::{
+    ChangedFile, FileContent, FileState, KnownFile, RepoFiles, is_passed_over, surroundings,
+};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 pub use variables::{Variables, is_read_by_runtimes, is_volatile};
@@ -50,7 +52,7 @@ pub struct Usage {
     pub surroundings: u64,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Completeness {
     #[default]
     Whole,
@@ -70,6 +72,8 @@ pub struct RecordedFile {
     pub loading: Uses,
     /// It failed to load, or may have tests that are not listed.
     pub is_due: bool,
+    /// Loading it does something that the tests of other files may rely on.
+    pub has_effects: bool,
     pub tests: Vec<RecordedTest>,
 }
 
@@ -148,7 +152,10 @@ impl Uses {
     }
 
     pub fn has(&self, used: Use) -> bool {
-        (self.entries().binary_search_by_key(&used.0, |it| u32::from_le_bytes(*it))).is_ok()
+        (self
+            .entries()
+            .binary_search_by_key(&used.0, |it| u32::from_le_bytes(*it)))
+        .is_ok()
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Use> {
@@ -168,18 +175,26 @@ impl FromIterator<Use> for Uses {
 
 impl Usage {
     pub fn is_of_python(&self) -> bool {
- self.modules.iter().next().is_some()
- }
+        self.modules.iter().next().is_some()
+    }
 
     pub fn file_index(&self, path: &Path) -> Option<usize> {
         let path = path.to_str()?;
-        (self.test_files.binary_search_by(|it| it.path.as_str().cmp(path))).ok()
+        (self
+            .test_files
+            .binary_search_by(|it| it.path.as_str().cmp(path)))
+        .ok()
     }
 
     /// The uses of all that is recorded, in any order.
     pub fn all_uses(&self) -> impl Iterator<Item = &Uses> {
         let of_files = self.test_files.iter();
-        let of_files = of_files.flat_map(|file| file.tests.iter().map(|test| &test.uses).chain([&file.loading]));
+        let of_files = of_files.flat_map(|file| {
+            file.tests
+                .iter()
+                .map(|test| &test.uses)
+                .chain([&file.loading])
+        });
         of_files.chain([&self.shared])
     }
 
@@ -219,7 +234,10 @@ impl Store {
             found * 2 > sample.len()
         };
         self.read(&key.text()).or_else(|| {
-            let others = self.keys::<UseRecord>(&key.suite).into_iter().take(MOST_BORROWED);
+            let others = self
+                .keys::<UseRecord>(&key.suite)
+                .into_iter()
+                .take(MOST_BORROWED);
             others.filter_map(|other| self.read(&other)).find(fits)
         })
     }

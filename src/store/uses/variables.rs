@@ -22,23 +22,39 @@ pub struct Variables(BTreeMap<String, u32>);
 impl Variables {
     /// Our own and the `added` ones. The path of the checkout at `root` makes no difference.
     pub fn now(added: &BTreeMap<String, String>, root: &Path) -> Self {
-        let own = std::env::vars_os().map(|(name, value)| [name, value].map(|it| it.to_string_lossy().into_owned()));
-        let all = own.chain(added.iter().map(|(name, value)| [name.clone(), value.clone()]));
+        let own = std::env::vars_os()
+            .map(|(name, value)| [name, value].map(|it| it.to_string_lossy().into_owned()));
+        let all = own.chain(
+            added
+                .iter()
+                .map(|(name, value)| [name.clone(), value.clone()]),
+        );
         let root = root.to_string_lossy();
-        let hashed = |[name, value]: [String; 2]| (name, xxh3_64(value.replace(&*root, "\0").as_bytes()) as u32);
+        let hashed = |[name, value]: [String; 2]| {
+            (name, xxh3_64(value.replace(&*root, "\0").as_bytes()) as u32)
+        };
         Self(all.map(hashed).collect())
     }
 
     /// The names of those that are new, gone, or have another value.
     pub fn differing<'a>(&'a self, other: &'a Self) -> Vec<&'a str> {
         let gone = self.0.keys().filter(|name| !other.0.contains_key(*name));
-        let changed = other.0.iter().filter(|(name, value)| self.0.get(*name) != Some(value));
-        gone.chain(changed.map(|(name, _)| name)).map(String::as_str).collect()
+        let changed = other
+            .0
+            .iter()
+            .filter(|(name, value)| self.0.get(*name) != Some(value));
+        gone.chain(changed.map(|(name, _)| name))
+            .map(String::as_str)
+            .collect()
     }
 }
 
 fn matches(patterns: &str, name: &str) -> bool {
-    let fits = |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start));
+    let fits = |pattern: &str| {
+        pattern
+            .strip_suffix('*')
+            .map_or(pattern == name, |start| name.starts_with(start))
+    };
     patterns.split(' ').any(fits)
 }
 

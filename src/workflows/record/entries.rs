@@ -13,8 +13,11 @@ use crate::execute::{Gate, RunRecord};
 use crate::runners::Status;
 use crate::runners::uses::{Measurement, ProcessUses, ScopeKind, TouchKind, UseScope};
 use crate::source::language::Language;
-use crate::source::parts::{Keeping, StatementKind, Symbol};
-use crate::store::uses::{Access, Completeness, FileContent, KnownFile, RecordedFile, RecordedTest, Standing, Usage, Use, Uses};
+use crate::source::parts::{CodeParts, Keeping, StatementKind, Symbol, module_name};
+use crate::store::uses::{
+    Access, Completeness, FileContent, KnownFile, RecordedFile, RecordedTest, Standing, Usage, Use,
+    Uses,
+};
 
 /// A test by its file's index in the record, and its name where it has its own entry.
 type TestKey = (usize, String);
@@ -41,10 +44,23 @@ struct Outcome {
     milliseconds: f64,
 }
 
-pub fn merged(mut usage: Usage, run: &RunRecord, measurement: &Measurement, files: &RunFiles, code: &RanCode) -> Usage {
-    let root = &run.job.suite.root;
+pub fn merged(
+    mut usage: Usage,
+    run: &RunRecord,
+    measurement: &Measurement,
+    files: &RunFiles,
+    code: &RanCode,
+) -> Usage {
+    let root = &files::real_path(&run.job.suite.root);
     let mut indices = HashMap::new();
-    let mut index_of = |file: &Path| *indices.entry(file.to_owned()).or_insert_with(|| KnownFile::find(&files.files, &files::relative(&files::real_path(file), root)));
+    let mut index_of = |file: &Path| {
+        *indices.entry(file.to_owned()).or_insert_with(|| {
+            KnownFile::find(
+                &files.files,
+                &files::relative(&files::real_path(file), root),
+            )
+        })
+    };
     let (mut outcomes, mut broken) = (BTreeMap::<TestKey, Outcome>::new(), HashSet::new());
     let mut has_unlisted = !run.results().are_known();
     let mut has_fault = run.results().other_fault().is_some() || run.results().are_focused();
@@ -55,55 +71,133 @@ pub fn merged(mut usage: Usage, run: &RunRecord, measurement: &Measurement, file
             continue;
         };
         let path = files.files[file].path();
-        let has_own_entry = measurement.processes.iter().any(|it| !it.modules.is_empty()) && Language::of(path) != Some(Language::JavaScript);
+        let has_own_entry = measurement
+            .processes
+            .iter()
+            .any(|it| !it.modules.is_empty())
+            && Language::of(path) != Some(Language::JavaScript);
         if test.outside_tests {
             broken.extend(test.has_failed().then_some(file));
             continue;
         }
-        let name = if has_own_entry { stored_name(&test.name) } else { String::new() };
+        let name = if has_own_entry {
+            stored_name(&test.name)
+        } else {
+            String::new()
+        };
         let outcome = outcomes.entry((file, name)).or_default();
         outcome.has_failed |= test.has_failed();
         outcome.has_skipped |= test.status == Status::Skip;
         outcome.milliseconds += test.duration.unwrap_or_default().as_secs_f64() * 1000.0;
     }
-    let known = usage.test_files.iter().filter_map(|it| KnownFile::find(&files.files, Path::new(&it.path)));
-    let scopes = measurement.processes.iter().flat_map(|it| &it.scopes).filter(|it| it.kind == ScopeKind::Test);
-    let named = scopes.flat_map(|it| &it.file).chain(measurement.processes.iter().flat_map(|it| &it.test_files));
-    let ran_files: HashSet<usize> = named.filter_map(|it| files.index_of(it)).chain(outcomes.keys().map(|(file, _)| *file)).collect();
+    let known = usage
+        .test_files
+        .iter()
+        .filter_map(|it| KnownFile::find(&files.files, Path::new(&it.path)));
+    let scopes = measurement
+        .processes
+        .iter()
+        .flat_map(|it| &it.scopes)
+        .filter(|it| it.kind == ScopeKind::Test);
+    let named = scopes
+        .flat_map(|it| &it.file)
+        .chain(measurement.processes.iter().flat_map(|it| &it.test_files));
+    let ran_files: HashSet<usize> = named
+        .filter_map(|it| files.index_of(it))
+        .chain(outcomes.keys().map(|(file, _)| *file))
+        .collect();
     let test_files: HashSet<usize> = known.chain(ran_files.iter().copied()).collect();
     // An error in a file that holds no tests, such as a `conftest.py`, is the whole suite's.
-    has_fault |= !broken.is_subset(&test_files) || (run.gate() == Gate::Fail && !run.results().has_failure());
+    has_fault |= !broken.is_subset(&test_files)
+        || (run.gate() == Gate::Fail && !run.results().has_failure());
     let mut measured = Sorter::new(measurement, files, code, &test_files).sort();
 
     // Behind a failure, a later runner of the command may have the same tests.
-    let may_repeat = run.gate() == Gate::Fail && (run.job.command().runner_calls().exactly_one().ok()).is_none_or(|call| call.runner.is_none_or(|it| it.profile().starts_others));
+    let may_repeat = run.gate() == Gate::Fail
+        && (run.job.command().runner_calls().exactly_one().ok())
+            .is_none_or(|call| call.runner.is_none_or(|it| it.profile().starts_others));
     let is_cut_short = run.results().has_lost_tests() || may_repeat;
     let skipped = run.job.skipped.as_deref();
-    let adds_to_earlier = measurement.processes.iter().any(|it| it.shares_state) || skipped.is_some_and(|it| it.only_loads);
-    let joined = |earlier: &Uses, now: Vec<Use>| earlier.iter().filter(|_| adds_to_earlier).chain(now).collect::<Uses>();
+    let asked: HashSet<_> = run
+        .job
+        .tests
+        .targets()
+        .into_iter()
+        .map(|it| it.file)
+        .collect();
+    let adds_to_earlier = measurement.processes.iter().any(|it| it.shares_state)
+        || skipped.is_some_and(|it| it.only_loads);
+    let joined = |earlier: &Uses, now: Vec<Use>| {
+        earlier
+            .iter()
+            .filter(|_| adds_to_earlier)
+            .chain(now)
+            .collect::<Uses>()
+    };
     let path_of = |file: usize| files.files[file].path().to_string_lossy().into_owned();
 
-    let mut recorded: BTreeMap<String, RecordedFile> = usage.test_files.drain(..).map(|it| (it.path.clone(), it)).collect();
+    let modules: HashSet<&str> = code.parts.keys().map(|file| module_name(files.files[*file].path())).collect();
+    // A module that is imported and never used is there for what it does.
+    let has_effects = |parts: &CodeParts| parts.statements.iter().any(|it| it.is_bare_effect()) || parts.unused_imports().any(|name| modules.contains(&**name));
+
+    let mut recorded: BTreeMap<String, RecordedFile> = usage
+        .test_files
+        .drain(..)
+        .map(|it| (it.path.clone(), it))
+        .collect();
     for key in measured.tests.keys().filter(|(_, name)| name.is_empty()) {
         outcomes.entry(key.clone()).or_default();
     }
-    let mut outcomes = outcomes.into_iter().map(|((file, name), outcome)| (file, (name, outcome))).into_group_map();
+    let mut outcomes = outcomes
+        .into_iter()
+        .map(|((file, name), outcome)| (file, (name, outcome)))
+        .into_group_map();
     for &file in &test_files {
-        let entry = recorded.entry(path_of(file)).or_insert_with_key(|path| RecordedFile { path: path.clone(), ..RecordedFile::default() });
-        if let Some(loading) = measured.loading.remove(&file).filter(|_| ran_files.contains(&file) || broken.contains(&file)) {
+        let entry = recorded
+            .entry(path_of(file))
+            .or_insert_with_key(|path| RecordedFile {
+                path: path.clone(),
+                ..RecordedFile::default()
+            });
+        if let Some(loading) = measured
+            .loading
+            .remove(&file)
+            .filter(|_| ran_files.contains(&file) || broken.contains(&file))
+        {
             entry.loading = joined(&entry.loading, loading);
         }
+        entry.has_effects = code
+            .parts
+            .get(&file)
+            .map_or(entry.has_effects, has_effects);
         entry.is_due = broken.contains(&file) || (entry.is_due && is_cut_short);
-        let mut earlier: BTreeMap<String, RecordedTest> = entry.tests.drain(..).map(|it| (it.name.clone(), it)).collect();
+        let mut earlier: BTreeMap<String, RecordedTest> = entry
+            .tests
+            .drain(..)
+            .map(|it| (it.name.clone(), it))
+            .collect();
         for (name, outcome) in outcomes.remove(&file).unwrap_or_default() {
             let before = earlier.remove(&name).unwrap_or_default();
-            let MeasuredTest { mut uses, after } = measured.tests.remove(&(file, name.clone())).unwrap_or_else(|| MeasuredTest {
-                // A whole file that skips itself has no test to measure.
-                uses: Vec::from_iter((!outcome.has_skipped || !measurement.processes.iter().any(|it| it.shares_state)).then_some(Use::ANYTHING)),
-                after: Vec::new(),
-            });
-            uses.extend(outcome.has_skipped.then(|| Use::path(Access::SkippedIn, files.files[file].path())));
-            let is_in_doubt = may_repeat || broken.contains(&file) || (is_cut_short && (name.is_empty() || outcome.has_skipped));
+            let MeasuredTest { mut uses, after } = measured
+                .tests
+                .remove(&(file, name.clone()))
+                .unwrap_or_else(|| MeasuredTest {
+                    // A whole file that skips itself has no test to measure.
+                    uses: Vec::from_iter(
+                        (!outcome.has_skipped
+                            || !measurement.processes.iter().any(|it| it.shares_state))
+                        .then_some(Use::ANYTHING),
+                    ),
+                    after: Vec::new(),
+                });
+            uses.extend(
+                outcome
+                    .has_skipped
+                    .then(|| Use::path(Access::SkippedIn, files.files[file].path())),
+            );
+            let is_in_doubt = may_repeat
+                || broken.contains(&file)
+                || (is_cut_short && (name.is_empty() || outcome.has_skipped));
             let only_loaded = skipped.is_some_and(|it| it.only_loads);
             entry.tests.push(RecordedTest {
                 standing: match (outcome.has_failed, is_in_doubt) {
@@ -112,18 +206,39 @@ pub fn merged(mut usage: Usage, run: &RunRecord, measurement: &Measurement, file
                     (false, false) => Standing::Passed,
                 },
                 uses: joined(&before.uses, uses),
-                after: joined(&before.after, after.iter().map(|(file, name)| Use::test(&path_of(*file), name)).collect()),
-                milliseconds: if only_loaded { before.milliseconds } else { outcome.milliseconds as u32 },
+                after: joined(
+                    &before.after,
+                    after
+                        .iter()
+                        .map(|(file, name)| Use::test(&path_of(*file), name))
+                        .collect(),
+                ),
+                milliseconds: if only_loaded {
+                    before.milliseconds
+                } else {
+                    outcome.milliseconds as u32
+                },
                 name,
             });
         }
         // The runner would have run a test that is due, if there still were one.
-        let is_gone = |test: &RecordedTest| test.standing != Standing::Passed && !is_cut_short && !has_fault && skipped.is_some();
-        entry.tests.extend(earlier.into_values().filter(|it| !is_gone(it)));
+        let is_gone = |test: &RecordedTest| {
+            test.standing != Standing::Passed
+                && !is_cut_short
+                && !has_fault
+                && asked.contains(&root.join(&entry.path))
+        };
+        let left = Vec::from_iter(earlier.into_values().filter(|it| !is_gone(it)));
+        entry.tests.extend(left);
     }
-    let exists = |file: &RecordedFile| KnownFile::find(&files.files, Path::new(&file.path)).is_some_and(|it| files.files[it].state.content != FileContent::Absent);
+    let exists = |file: &RecordedFile| {
+        KnownFile::find(&files.files, Path::new(&file.path))
+            .is_some_and(|it| files.files[it].state.content != FileContent::Absent)
+    };
     let processes = || measurement.processes.iter();
-    let modules = processes().flat_map(|it| &it.modules).map(|name| Symbol::name(name));
+    let modules = processes()
+        .flat_map(|it| &it.modules)
+        .map(|name| Symbol::name(name));
     Usage {
         shared: usage.shared.iter().chain(measured.shared).collect(),
         test_files: recorded.into_values().filter(exists).collect(),
@@ -159,12 +274,30 @@ struct Sorter<'a> {
 }
 
 impl<'a> Sorter<'a> {
-    fn new(measurement: &'a Measurement, files: &'a RunFiles<'a>, code: &'a RanCode, test_files: &'a HashSet<usize>) -> Self {
+    fn new(
+        measurement: &'a Measurement,
+        files: &'a RunFiles<'a>,
+        code: &'a RanCode,
+        test_files: &'a HashSet<usize>,
+    ) -> Self {
         let sharing = || measurement.processes.iter().filter(|it| it.shares_state);
-        let numbers: HashSet<usize> = sharing().flat_map(|it| &it.scopes).flat_map(|it| &it.ran).copied().collect();
-        let ran = numbers.into_iter().flat_map(|number| code.ids(number)).copied().collect();
+        let numbers: HashSet<usize> = sharing()
+            .flat_map(|it| &it.scopes)
+            .flat_map(|it| &it.ran)
+            .copied()
+            .collect();
+        let ran = numbers
+            .into_iter()
+            .flat_map(|number| code.ids(number))
+            .copied()
+            .collect();
         let calls = sharing().flat_map(|it| &it.calls);
-        let calls = calls.flat_map(|&(caller, callee)| code.ids(caller).iter().copied().cartesian_product(code.ids(callee).iter().copied()));
+        let calls = calls.flat_map(|&(caller, callee)| {
+            code.ids(caller)
+                .iter()
+                .copied()
+                .cartesian_product(code.ids(callee).iter().copied())
+        });
         let mut touches: HashMap<FunctionId, Vec<Use>> = HashMap::new();
         for touch in sharing().flat_map(|it| &it.touches) {
             let uses = match touch.kind {
@@ -173,7 +306,9 @@ impl<'a> Sorter<'a> {
                 TouchKind::Probed => Vec::from_iter(files.uses_of(Access::Probed, &touch.path)),
                 TouchKind::Anything => vec![Use::ANYTHING],
             };
-            code.ids(touch.function).iter().for_each(|id| touches.entry(*id).or_default().extend(&uses));
+            code.ids(touch.function)
+                .iter()
+                .for_each(|id| touches.entry(*id).or_default().extend(&uses));
         }
         Self {
             apart: test_files - &code.imported(test_files, files),
@@ -190,10 +325,23 @@ impl<'a> Sorter<'a> {
     fn sort(mut self) -> Measured {
         for process in &self.measurement.processes {
             let files = self.files;
-            let whole = process.dependencies.iter().flat_map(|it| files.uses_of(Access::Read, it));
-            let inspected = process.inspected.iter().filter(|it| files.index_of(it).is_some_and(|it| !self.test_files.contains(&it)));
-            self.measured.shared.extend(whole.chain(inspected.flat_map(|it| files.uses_of(Access::Inspected, it))));
-            for scope in process.scopes.iter().filter(|it| it.kind != ScopeKind::Fixture) {
+            let whole = process
+                .dependencies
+                .iter()
+                .flat_map(|it| files.uses_of(Access::Read, it));
+            let inspected = process.inspected.iter().filter(|it| {
+                files
+                    .index_of(it)
+                    .is_some_and(|it| !self.test_files.contains(&it))
+            });
+            self.measured
+                .shared
+                .extend(whole.chain(inspected.flat_map(|it| files.uses_of(Access::Inspected, it))));
+            for scope in process
+                .scopes
+                .iter()
+                .filter(|it| it.kind != ScopeKind::Fixture)
+            {
                 self.sort_scope(process, scope);
             }
             if process.shares_state && process.modules.is_empty() {
@@ -202,9 +350,15 @@ impl<'a> Sorter<'a> {
         }
         for &file in self.test_files {
             let path = self.files.files[file].path();
-            self.measured.loading.entry(file).or_default().push(Use::path(Access::Loaded, path));
+            self.measured
+                .loading
+                .entry(file)
+                .or_default()
+                .push(Use::path(Access::Loaded, path));
             if self.measurement.processes.iter().any(|it| it.shares_state) {
-                self.measured.shared.push(Use::path(Access::Inspected, path));
+                self.measured
+                    .shared
+                    .push(Use::path(Access::Inspected, path));
             }
         }
         self.measured
@@ -216,7 +370,11 @@ impl<'a> Sorter<'a> {
     }
 
     fn functions_of(&self, scope: &UseScope) -> impl Iterator<Item = FunctionId> {
-        scope.ran.iter().flat_map(|number| self.code.ids(*number)).copied()
+        scope
+            .ran
+            .iter()
+            .flat_map(|number| self.code.ids(*number))
+            .copied()
     }
 
     fn sort_scope(&mut self, process: &ProcessUses, scope: &UseScope) {
@@ -228,17 +386,30 @@ impl<'a> Sorter<'a> {
             uses.extend(part.is_opaque.then_some(Use::ANYTHING));
             uses.extend(part.needs_all_loaded.then_some(Use::ALL_LOADED));
             // In Node nothing shows which function has kept a file's content for later tests.
-            let readers = if process.shares_state && !is_python { &mut self.measured.shared } else { &mut uses };
-            for (access, paths) in [(Access::Read, &part.read), (Access::Listed, &part.listed), (Access::Probed, &part.probed)] {
+            let readers = if process.shares_state && !is_python {
+                &mut self.measured.shared
+            } else {
+                &mut uses
+            };
+            for (access, paths) in [
+                (Access::Read, &part.read),
+                (Access::Listed, &part.listed),
+                (Access::Probed, &part.probed),
+            ] {
                 readers.extend(paths.iter().flat_map(|it| files.uses_of(access, it)));
             }
             for path in &part.loaded {
                 let file = files.index_of(path);
-                let stays = process.shares_state && file.is_some_and(|it| !self.apart.contains(&it));
-                let is_own = !process.shares_state || file == self.key_of(scope).map(|(own, _)| own);
+                let stays =
+                    process.shares_state && file.is_some_and(|it| !self.apart.contains(&it));
+                let is_own =
+                    !process.shares_state || file == self.key_of(scope).map(|(own, _)| own);
                 uses.extend(files.uses_of(Access::FirstLoaded, path));
                 match stays {
-                    true => self.measured.shared.extend(files.uses_of(Access::Loaded, path)),
+                    true => self
+                        .measured
+                        .shared
+                        .extend(files.uses_of(Access::Loaded, path)),
                     false => uses.extend(files.uses_of(Access::Loaded, path).filter(|_| is_own)),
                 }
             }
@@ -277,32 +448,87 @@ impl<'a> Sorter<'a> {
     }
 
     /// What another file's test has left in a memo, this one would compute for itself, and it has the memo's functions.
-    fn earlier_tests(&self, process: &ProcessUses, scope: &UseScope, ran: &HashSet<FunctionId>) -> impl Iterator<Item = TestKey> {
-        let is_memo = |name: &String| (ran.iter().map(|id| self.code.function(*id))).any(|it| it.keeping == Keeping::Itself && it.writes.contains(name));
-        let links = scope.after.iter().map(|(at, name)| (&process.scopes[*at], name));
-        let links = links.filter(move |(earlier, name)| earlier.file == scope.file || !is_memo(name));
+    fn earlier_tests(
+        &self,
+        process: &ProcessUses,
+        scope: &UseScope,
+        ran: &HashSet<FunctionId>,
+    ) -> impl Iterator<Item = TestKey> {
+        let is_memo = |name: &String| {
+            (ran.iter().map(|id| self.code.function(*id)))
+                .any(|it| it.keeping == Keeping::Itself && it.writes.contains(name))
+        };
+        let links = scope
+            .after
+            .iter()
+            .map(|(at, name)| (&process.scopes[*at], name));
+        let links =
+            links.filter(move |(earlier, name)| earlier.file == scope.file || !is_memo(name));
         links.filter_map(|(earlier, _)| self.key_of(earlier))
     }
 
     /// Where values are not watched, the code tells which file has changed what a later one mentions.
     fn link_by_writes(&mut self, process: &ProcessUses) {
         let statements = self.code.parts.values().flat_map(|it| &it.statements);
-        let makers = statements.filter(|it| matches!(it.kind, StatementKind::Value | StatementKind::Effect) && it.owner.is_none());
-        let keepers = self.code.functions().filter(|(_, it)| it.keeping != Keeping::No);
-        let lasting: HashSet<Symbol> = makers.map(|it| &it.mentions).chain(keepers.map(|(_, it)| &it.mentions)).flat_map(|it| it.iter()).collect();
+        let makers = statements.filter(|it| {
+            matches!(it.kind, StatementKind::Value | StatementKind::Effect) && it.owner.is_none()
+        });
+        let keepers = self
+            .code
+            .functions()
+            .filter(|(_, it)| it.keeping != Keeping::No);
+        let lasting: HashSet<Symbol> = makers
+            .map(|it| &it.mentions)
+            .chain(keepers.map(|(_, it)| &it.mentions))
+            .flat_map(|it| it.iter())
+            .collect();
         let mut writers: HashMap<Symbol, TestKey> = HashMap::new();
-        for scope in process.scopes.iter().filter(|it| it.kind == ScopeKind::Test) {
-            let Some(key) = self.key_of(scope) else { continue };
-            let functions = Vec::from_iter(self.functions_of(scope).map(|id| (id.0, self.code.function(id))));
-            let met = functions.iter().flat_map(|(_, it)| it.mentions.iter()).filter_map(|it| writers.get(&it));
+        for scope in process
+            .scopes
+            .iter()
+            .filter(|it| it.kind == ScopeKind::Test)
+        {
+            let Some(key) = self.key_of(scope) else {
+                continue;
+            };
+            let functions = Vec::from_iter(
+                self.functions_of(scope)
+                    .map(|id| (id.0, self.code.function(id))),
+            );
+            let met = functions
+                .iter()
+                .flat_map(|(_, it)| it.mentions.iter())
+                .filter_map(|it| writers.get(&it));
             let after = Vec::from_iter(met.filter(|it| **it != key).unique().cloned());
-            for (file, function) in functions.iter().filter(|(_, it)| it.keeping != Keeping::Itself) {
-                let of_object = function.class().map(Symbol::name).filter(|it| function.writes_own_object && lasting.contains(it));
+            for (file, function) in functions
+                .iter()
+                .filter(|(_, it)| it.keeping != Keeping::Itself)
+            {
+                let of_object = function
+                    .class()
+                    .map(Symbol::name)
+                    .filter(|it| function.writes_own_object && lasting.contains(it));
                 // A test file's own variables are of no use to another.
-                let names = function.writes.iter().filter(|name| !self.apart.contains(file) || !self.code.parts[file].statements.iter().any(|it| it.defines.contains(name)));
-                writers.extend(names.map(|name| Symbol::name(name)).chain(of_object).map(|symbol| (symbol, key.clone())));
+                let names = function.writes.iter().filter(|name| {
+                    !self.apart.contains(file)
+                        || !self.code.parts[file]
+                            .statements
+                            .iter()
+                            .any(|it| it.defines.contains(name))
+                });
+                writers.extend(
+                    names
+                        .map(|name| Symbol::name(name))
+                        .chain(of_object)
+                        .map(|symbol| (symbol, key.clone())),
+                );
             }
-            self.measured.tests.entry(key).or_default().after.extend(after);
+            self.measured
+                .tests
+                .entry(key)
+                .or_default()
+                .after
+                .extend(after);
         }
     }
 }
@@ -312,7 +538,13 @@ fn with_included<'p>(process: &'p ProcessUses, scope: &'p UseScope) -> Vec<&'p U
     let (mut found, mut seen) = (vec![scope], HashSet::new());
     let mut next = 0;
     while let Some(&scope) = found.get(next) {
-        found.extend(scope.including.iter().filter(|at| seen.insert(**at)).map(|at| &process.scopes[*at]));
+        found.extend(
+            scope
+                .including
+                .iter()
+                .filter(|at| seen.insert(**at))
+                .map(|at| &process.scopes[*at]),
+        );
         next += 1;
     }
     found

@@ -22,15 +22,29 @@ pub struct RanCode {
 impl RanCode {
     pub fn read(measurement: &Measurement, files: &mut RunFiles) -> Self {
         let scopes = || measurement.processes.iter().flat_map(|it| &it.scopes);
-        let loaded = scopes().flat_map(|it| &it.loaded).filter_map(|it| files.index_of(it));
+        let loaded = scopes()
+            .flat_map(|it| &it.loaded)
+            .filter_map(|it| files.index_of(it));
         let parts = files.read_code(&loaded.collect());
         let ran: HashSet<usize> = scopes().flat_map(|it| &it.ran).copied().collect();
-        let places = measurement.functions.iter().enumerate().map(|(number, function)| {
-            let file = files.index_of(&function.file).filter(|_| ran.contains(&number));
-            let found = file.and_then(|file| Some((file, positions(parts.get(&file)?, &function.at))));
-            found.map_or(Vec::new(), |(file, positions)| positions.into_iter().map(|at| (file, at)).collect())
-        });
-        Self { places: places.collect(), parts }
+        let places = measurement
+            .functions
+            .iter()
+            .enumerate()
+            .map(|(number, function)| {
+                let file = files
+                    .index_of(&function.file)
+                    .filter(|_| ran.contains(&number));
+                let found =
+                    file.and_then(|file| Some((file, positions(parts.get(&file)?, &function.at))));
+                found.map_or(Vec::new(), |(file, positions)| {
+                    positions.into_iter().map(|at| (file, at)).collect()
+                })
+            });
+        Self {
+            places: places.collect(),
+            parts,
+        }
     }
 
     pub fn ids(&self, number: usize) -> &[FunctionId] {
@@ -43,7 +57,9 @@ impl RanCode {
 
     pub fn functions(&self) -> impl Iterator<Item = (FunctionId, &FunctionBody)> {
         let files = self.parts.iter();
-        files.flat_map(|(&file, parts)| (parts.functions.iter().enumerate()).map(move |(at, it)| ((file, at), it)))
+        files.flat_map(|(&file, parts)| {
+            (parts.functions.iter().enumerate()).map(move |(at, it)| ((file, at), it))
+        })
     }
 
     pub fn use_of(&self, id: FunctionId, files: &RunFiles) -> Use {
@@ -52,10 +68,23 @@ impl RanCode {
 
     /// Those of `candidates` that another loaded file imports.
     pub fn imported(&self, candidates: &HashSet<usize>, files: &RunFiles) -> HashSet<usize> {
-        let symbol = |file: &usize| (Symbol::module(module_name(files.files[*file].path())), *file);
+        let symbol = |file: &usize| {
+            (
+                Symbol::module(module_name(files.files[*file].path())),
+                *file,
+            )
+        };
         let by_symbol = candidates.iter().map(symbol).into_group_map();
-        let mentioned = self.parts.values().flat_map(CodeParts::mentions).flat_map(|it| it.iter());
-        mentioned.filter_map(|it| by_symbol.get(&it)).flatten().copied().collect()
+        let mentioned = self
+            .parts
+            .values()
+            .flat_map(CodeParts::mentions)
+            .flat_map(|it| it.iter());
+        mentioned
+            .filter_map(|it| by_symbol.get(&it))
+            .flatten()
+            .copied()
+            .collect()
     }
 }
 
@@ -65,8 +94,14 @@ fn positions(parts: &CodeParts, at: &SourcePlace) -> Vec<usize> {
         SourcePlace::Unknown => (0..parts.functions.len()).collect(),
         SourcePlace::Points { points, name } => {
             // A compiler leads the code around a function to that function's head, so only a start counts there.
-            let start = points.first().and_then(|point| parts.function_around(*point));
-            let others = points.iter().skip(1).dedup().filter_map(|point| parts.body_around(*point));
+            let start = points
+                .first()
+                .and_then(|point| parts.function_around(*point));
+            let others = points
+                .iter()
+                .skip(1)
+                .dedup()
+                .filter_map(|point| parts.body_around(*point));
             let mut found = Vec::from_iter(start.into_iter().chain(others).dedup().unique());
             let is_named = |at: &usize| !name.is_empty() && parts.functions[*at].own_name() == name;
             if found.is_empty() && !["get", "set"].contains(&name.as_str()) {

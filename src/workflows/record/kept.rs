@@ -31,23 +31,45 @@ enum Owed {
 }
 
 impl<'a> Keepers<'a> {
-    pub fn new(code: &'a RanCode, ran: &HashSet<FunctionId>, calls: HashMap<FunctionId, Vec<FunctionId>>) -> Self {
+    pub fn new(
+        code: &'a RanCode,
+        ran: &HashSet<FunctionId>,
+        calls: HashMap<FunctionId, Vec<FunctionId>>,
+    ) -> Self {
         // A compiled function runs unseen.
-        let callable = code.functions().filter(|(id, it)| ran.contains(id) || it.keeping == Keeping::Decorated);
-        let by_name = callable.map(|(id, it)| (called_by(it), id)).into_group_map();
-        let is_wrapped = |it: &FunctionBody| matches!(it.keeping, Keeping::Cached | Keeping::Decorated);
+        let callable = code
+            .functions()
+            .filter(|(id, it)| ran.contains(id) || it.keeping == Keeping::Decorated);
+        let by_name = callable
+            .map(|(id, it)| (called_by(it), id))
+            .into_group_map();
+        let is_wrapped =
+            |it: &FunctionBody| matches!(it.keeping, Keeping::Cached | Keeping::Decorated);
         let wrapped = code.functions().filter(|(_, it)| is_wrapped(it));
         let mut wrapped = wrapped.map(|(id, it)| (called_by(it), id)).into_group_map();
         for (&file, parts) in &code.parts {
             for statement in &parts.statements {
                 let mut inner = Vec::new();
                 if statement.is_cache {
-                    let own = parts.functions.iter().positions(|it| statement.functions.contains(&it.key));
+                    let own = parts
+                        .functions
+                        .iter()
+                        .positions(|it| statement.functions.contains(&it.key));
                     inner.extend(own.map(|at| (file, at)));
-                    inner.extend(statement.mentions.iter().filter_map(|it| by_name.get(&it)).flatten());
+                    inner.extend(
+                        statement
+                            .mentions
+                            .iter()
+                            .filter_map(|it| by_name.get(&it))
+                            .flatten(),
+                    );
                 } else if statement.functions.is_empty() {
                     // An alias.
-                    let named = statement.mentions.iter().filter_map(|it| wrapped.get(&it)).flatten();
+                    let named = statement
+                        .mentions
+                        .iter()
+                        .filter_map(|it| wrapped.get(&it))
+                        .flatten();
                     inner.extend(named.filter(|id| code.function(**id).keeping == Keeping::Cached));
                 }
                 for name in statement.defines.iter().filter(|_| !inner.is_empty()) {
@@ -56,7 +78,14 @@ impl<'a> Keepers<'a> {
                 }
             }
         }
-        Self { code, by_name, calls, wrapped, triggered: HashMap::new(), below: HashMap::new() }
+        Self {
+            code,
+            by_name,
+            calls,
+            wrapped,
+            triggered: HashMap::new(),
+            below: HashMap::new(),
+        }
     }
 
     /// The functions whose results a test that `ran` these may have been given.
@@ -66,7 +95,9 @@ impl<'a> Keepers<'a> {
             if !self.triggered.contains_key(&id) {
                 self.triggered.insert(id, self.triggered_by(id));
             }
-            let owed = self.triggered[&id].iter().filter(|(keeper, owed)| *owed == Owed::Always || !ran.contains(keeper));
+            let owed = self.triggered[&id]
+                .iter()
+                .filter(|(keeper, owed)| *owed == Owed::Always || !ran.contains(keeper));
             keepers.extend(owed.map(|(keeper, _)| *keeper));
         }
         let mut owed = HashSet::new();
@@ -81,7 +112,11 @@ impl<'a> Keepers<'a> {
 
     fn triggered_by(&self, id: FunctionId) -> Vec<(FunctionId, Owed)> {
         let function = self.code.function(id);
-        let wrapped = function.mentions.iter().filter_map(|it| self.wrapped.get(&it)).flatten();
+        let wrapped = function
+            .mentions
+            .iter()
+            .filter_map(|it| self.wrapped.get(&it))
+            .flatten();
         let owed = |keeper: &FunctionId| match self.code.function(*keeper).keeping {
             Keeping::Decorated => (*keeper, Owed::UnlessItRan),
             _ => (*keeper, Owed::Always),
@@ -89,8 +124,13 @@ impl<'a> Keepers<'a> {
         let mut triggered = Vec::from_iter(wrapped.map(owed));
         triggered.extend((function.keeping == Keeping::Itself).then_some((id, Owed::Always)));
         // Its object or its closure may have been made in an earlier test.
-        let of_class = function.class().and_then(|class| self.by_name.get(&Symbol::name(class)));
-        let makers = of_class.into_iter().flatten().filter(|(file, _)| *file == id.0);
+        let of_class = function
+            .class()
+            .and_then(|class| self.by_name.get(&Symbol::name(class)));
+        let makers = of_class
+            .into_iter()
+            .flatten()
+            .filter(|(file, _)| *file == id.0);
         triggered.extend(makers.map(|maker| (*maker, Owed::UnlessItRan)));
         triggered
     }
@@ -103,13 +143,32 @@ impl<'a> Keepers<'a> {
             // A method's name alone says little, since built-in types have it too. Those calls are among the seen ones.
             let is_meant = |callee: &&FunctionId| {
                 let callee = self.code.function(**callee);
-                self.calls.is_empty() || callee.class().is_none() || callee.class() == function.class() || is_constructor(callee)
-                    || callee.class().is_some_and(|class| function.mentions.has(Symbol::name(class)))
+                self.calls.is_empty()
+                    || callee.class().is_none()
+                    || callee.class() == function.class()
+                    || is_constructor(callee)
+                    || callee
+                        .class()
+                        .is_some_and(|class| function.mentions.has(Symbol::name(class)))
             };
-            let named = function.mentions.iter().filter_map(|it| self.by_name.get(&it)).flatten();
-            let inner = self.code.parts[&id.0].functions.iter().positions(|it| function.inside.contains(&it.whole.start));
-            let callees = named.filter(is_meant).chain(self.calls.get(&id).into_iter().flatten()).copied();
-            open.extend(callees.chain(inner.map(|at| (id.0, at))).filter(|it| found.insert(*it)));
+            let named = function
+                .mentions
+                .iter()
+                .filter_map(|it| self.by_name.get(&it))
+                .flatten();
+            let inner = self.code.parts[&id.0]
+                .functions
+                .iter()
+                .positions(|it| function.inside.contains(&it.whole.start));
+            let callees = named
+                .filter(is_meant)
+                .chain(self.calls.get(&id).into_iter().flatten())
+                .copied();
+            open.extend(
+                callees
+                    .chain(inner.map(|at| (id.0, at)))
+                    .filter(|it| found.insert(*it)),
+            );
         }
         found.into_iter().collect()
     }
@@ -121,6 +180,12 @@ fn is_constructor(function: &FunctionBody) -> bool {
 
 /// The name that code spells in order to have `function` run.
 fn called_by(function: &FunctionBody) -> Symbol {
-    let is_implicit = is_constructor(function) || (function.own_name().starts_with("__") && function.keeping == Keeping::Cached);
-    Symbol::name(function.class().filter(|_| is_implicit).unwrap_or(function.own_name()))
+    let is_implicit = is_constructor(function)
+        || (function.own_name().starts_with("__") && function.keeping == Keeping::Cached);
+    Symbol::name(
+        function
+            .class()
+            .filter(|_| is_implicit)
+            .unwrap_or(function.own_name()),
+    )
 }

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 pub use self::own_files::OwnFiles;
+use super::record;
 use super::triage::{self, Surroundings, WorkPlan};
 use crate::base::platform::Interrupts;
 use crate::execute::{self, Display, Executor, JobOutcome, Refusal, RunRecord};
@@ -128,7 +129,12 @@ impl<'a> Call<'a> {
     pub fn execute(&mut self) -> CallResult {
         let options = &self.options;
         let executor = Executor::new(options.execution.clone(), self.reporter, &self.repos);
+        self.plan.jobs().for_each(record::prepare);
         let (outcomes, blocks) = self.run_jobs(&executor);
+        outcomes
+            .iter()
+            .flat_map(|it| &it.record)
+            .for_each(record::keep);
         if let Some(sharding) = &mut self.sharding {
             sharding.finish(&outcomes, &blocks);
         }

@@ -65,6 +65,7 @@ pub fn all<'a>(
         unmapped: Vec::new(),
         order: Order::default(),
         notes: Vec::new(),
+        is_vouched_for: false,
     };
     // For each test, its part of the plan or why it has none.
     let mut parts = Vec::new();

@@ -95,7 +95,9 @@ impl CallResult {
         match (self.signal, &self.body) {
             (Some(signal), _) => Exit::Signal(signal),
             (None, Body::Stopped(_)) => Exit::Trouble,
-            (None, Body::Planned(plan)) if plan.jobs().next().is_none() => Exit::NothingRun,
+            (None, Body::Planned(plan)) if plan.jobs().next().is_none() && !plan.is_vouched_for => {
+                Exit::NothingRun
+            }
             (None, Body::Planned(_)) => Exit::Success,
             (None, Body::Ran(report)) => match report.gate() {
                 None => self

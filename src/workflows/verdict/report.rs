@@ -27,6 +27,9 @@ pub struct Report {
     /// Empty where no output needs them.
     pub repos: Vec<Revision>,
     pub policy: Policy,
+    /// It passes without a test, as the change reaches none that has not passed with it.
+    #[serde(default)]
+    pub is_vouched_for: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Display)]
@@ -50,6 +53,7 @@ impl Report {
             unmapped: unmapped(plan, outcomes),
             repos: Vec::new(),
             policy,
+            is_vouched_for: plan.is_vouched_for,
         }
     }
 
@@ -76,7 +80,8 @@ impl Report {
     /// `None` when no block failed and none ran tests.
     pub fn gate(&self) -> Option<Gate> {
         let gate = Gate::of_all(self.blocks.iter().map(Block::gate));
-        (gate == Gate::Fail || self.test_records().next().is_some()).then_some(gate)
+        (gate == Gate::Fail || self.is_vouched_for || self.test_records().next().is_some())
+            .then_some(gate)
     }
 
     /// Of the runs that have a block.

@@ -7,7 +7,7 @@ const { quietly } = require('./report.cjs');
 
 const asked = quietly(() => JSON.parse(readFileSync(path.join(__dirname, '..', 'skipped.json'), 'utf8')))();
 const unloaded = new Set(asked && asked.unloaded);
-const skipped = new Set(asked && Object.keys(asked.tests));
+const skipped = new Set(asked && [...unloaded, ...Object.keys(asked.tests)]);
 
 const isAmong = (files) => (file) => Boolean(file) && (files.has(file) || files.has(quietly(realpathSync)(file)));
 

@@ -35,6 +35,7 @@ pub const REACT_SCRIPTS: Jest = Jest {
         commands: &["react-scripts test", "craco test", "react-app-rewired test"],
         disable_watch: Some(DisableWatch::Ci),
         faults: &[],
+        skipping: crate::runners::Skipping::ByHook,
         hooks: &[],
         events: "react-scripts",
         enters: |_, _| true,
@@ -68,7 +69,7 @@ const PROFILE: Profile = Profile {
     hooks: &[
         Hook::new("jest.cjs", include_str!("jest.cjs")).watching(javascript::hooks::ANY_SCRIPT),
         Hook::new("jest-circus.cjs", include_str!("jest-circus.cjs")),
-        Hook::new("jest-uses.cjs", include_str!("jest-uses.cjs")).for_trace(),
+        Hook::new("jest-uses.cjs", include_str!("jest-uses.cjs")).selective(),
     ],
     events: "jest",
     fail_fast: Some((STOP, "--bail=0")),

@@ -37,10 +37,11 @@ const PROFILE: Profile = Profile {
     idle: "--dry-run",
     summaries: &["{} passing", "{} failing"],
     faults: &[(r"^\[mocha\] global teardown failed", faults::TEARDOWN)],
+    skipping: crate::runners::Skipping::ByHook,
     hooks: &[
         Hook::new("mocha.cjs", include_str!("mocha.cjs"))
             .watching(r"/mocha/(bin/[^/]+|lib/cli/cli\.c?js)$"),
-        Hook::new("mocha-uses.cjs", include_str!("mocha-uses.cjs")).for_trace(),
+        Hook::new("mocha-uses.cjs", include_str!("mocha-uses.cjs")).selective(),
     ],
     events: "mocha",
     fail_fast: Some((STOP, "--no-bail")),

@@ -39,10 +39,11 @@ const PROFILE: Profile = Profile {
         "--test-coverage-branches",
         "--test-coverage-functions",
     ],
+    skipping: crate::runners::Skipping::ByNamingFiles,
     hooks: &[
         Hook::new("node.cjs", include_str!("node.cjs")).watching(javascript::hooks::ANY_SCRIPT),
         Hook::new("node-failures.cjs", include_str!("node-failures.cjs")),
-        Hook::new("node-uses.cjs", include_str!("node-uses.cjs")).for_trace(),
+        Hook::new("node-uses.cjs", include_str!("node-uses.cjs")).selective(),
         Hook::new("node-bail.cjs", include_str!("bail.cjs"))
             .watching(javascript::hooks::ANY_SCRIPT),
     ],

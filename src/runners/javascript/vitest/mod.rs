@@ -46,11 +46,12 @@ const PROFILE: Profile = Profile {
     additive: "--project",
     faults: &[("^error during close ", faults::TEARDOWN)],
     thresholds: &["--coverage.thresholds"],
+    skipping: crate::runners::Skipping::ByHook,
     hooks: &[
         Hook::new("vitest.cjs", include_str!("vitest.cjs"))
             .watching(r"/vitest/(vitest\.mjs|dist/cli\.js)$"),
-        Hook::new("vitest-uses.cjs", include_str!("vitest-uses.cjs")).for_trace(),
-        Hook::new("vitest-worker.cjs", include_str!("vitest-worker.cjs")).for_trace(),
+        Hook::new("vitest-uses.cjs", include_str!("vitest-uses.cjs")).selective(),
+        Hook::new("vitest-worker.cjs", include_str!("vitest-worker.cjs")).selective(),
     ],
     in_source: &[InSource {
         setting: "includeSource",

@@ -23,6 +23,7 @@ const PROFILE: Profile = Profile {
     filters: "-k --tag --exclude-tag",
     variants: "-p --pattern",
     summaries: &["Ran {} test"],
+    skipping: crate::runners::Skipping::ByHook,
     events: "django",
     fail_fast: Some((FailFast::by("--failfast"), "")),
     by_name: NameFilter::combining("-k", Spelling::TextOrGlob, "", "Found 0 test(s)"),

@@ -51,6 +51,7 @@ const PROFILE: Profile = Profile {
         (r"\b[0-9]+ snapshots? unused\.", "a snapshot is obsolete"),
         ("Required test coverage of .* not reached", faults::COVERAGE),
     ],
+    skipping: crate::runners::Skipping::ByHook,
     hooks: &[
         Hook::new("regress_pytest.py", include_str!("regress_pytest.py"))
             .after(&["_pytest.config"]),

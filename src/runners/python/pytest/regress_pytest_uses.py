@@ -96,7 +96,7 @@ class Measuring:
 
 class Skipping:
     def __init__(self, skipping):
-        self.tests = {file: set(names) for file, names in skipping["tests"].items()}
+        self.skipping = skipping
         self.real = {}
 
     def real_path(self, path):
@@ -114,7 +114,7 @@ class Skipping:
 
     @hooked(trylast=True)
     def pytest_collection_modifyitems(self, items):
-        items[:] = [item for item in items if item.nodeid not in self.tests.get(self.real_path(path_of(item)), ())]
+        items[:] = [item for item in items if not self.skipping.holds(self.real_path(path_of(item)), item.nodeid)]
 
     @hooked(trylast=True)
     def pytest_sessionfinish(self, session):
@@ -126,7 +126,7 @@ class LeavingUnloaded:
     """pytest 6 refuses this plugin, and then loads every file."""
 
     def __init__(self, skipping):
-        self.unloaded = set(skipping["unloaded"])
+        self.unloaded = skipping.unloaded
 
     @hooked(tryfirst=True)
     def pytest_ignore_collect(self, collection_path):

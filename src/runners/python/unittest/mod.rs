@@ -27,6 +27,7 @@ const PROFILE: Profile = Profile {
     imports: &["unittest.TestCase", "import TestCase"],
     must_be_imported: true,
     summaries: &["Ran {} test"],
+    skipping: crate::runners::Skipping::ByHook,
     hooks: &[
         Hook::new("regress_unittest.py", include_str!("regress_unittest.py"))
             .after(&["unittest", "django.test.runner"]),

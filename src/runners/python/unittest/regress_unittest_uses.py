@@ -10,13 +10,12 @@ def leave_out(suite, file_of):
     skipping = uses.skipping()
     if not skipping:
         return False
-    skipped = {file: set(names) for file, names in skipping["tests"].items()}
 
     def prune(group):
         for inner in getattr(group, "subsuites", ()):
             prune(inner)
         tests = vars(group).get("_tests", [])
-        tests[:] = [test for test in tests if hasattr(test, "_tests") or test.id() not in skipped.get(file_of(test), ())]
+        tests[:] = [test for test in tests if hasattr(test, "_tests") or not skipping.holds(file_of(test), test.id())]
         for inner in tests:
             if hasattr(inner, "_tests"):
                 prune(inner)

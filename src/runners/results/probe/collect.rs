@@ -8,7 +8,7 @@ use crate::runners::results::{
     Invocation, ResultGap, Results, attempts, faults, reports, shell_glob, silence, tap,
 };
 use crate::runners::stopping::FailFast;
-use crate::runners::{RunnerCall, Step, StepKind, Via, trace};
+use crate::runners::{RunnerCall, Step, StepKind, Via, trace, uses};
 use crate::source::language::Language;
 
 impl Probe {
@@ -57,6 +57,7 @@ impl Probe {
         task_runners::note_replays(self, &mut results);
         self.add_doubts(&mut results, code);
         results.trace = trace::read(self, &results);
+        results.uses = uses::read(self).map(Into::into);
         results
     }
 

@@ -19,7 +19,7 @@ use crate::base::glob::ReportGlob;
 use crate::base::scratch::Scratch;
 use crate::runners::javascript::task_runners;
 use crate::runners::stopping::FailFast;
-use crate::runners::{Hook, RUNNERS, Runner, RunnerCall, Step, StepKind, trace};
+use crate::runners::{Hook, RUNNERS, Runner, RunnerCall, Step, StepKind};
 use crate::source::language::Language;
 
 /// The variable that tells a hook the folder for its events.
@@ -40,8 +40,8 @@ pub struct Probe {
     /// The run's own variables, and those that were added to ask.
     pub env: BTreeMap<String, String>,
     additions: Vec<Addition>,
-    /// The names and texts of the hooks that are written only if the run is traced.
-    trace_hooks: Vec<(String, &'static str)>,
+    /// The names and texts of the hooks that are written only if the run measures or skips tests.
+    selective_hooks: Vec<(String, &'static str)>,
     /// Where the shims go.
     shimmed: BTreeSet<PathBuf>,
     pub caches: Caches,
@@ -113,7 +113,7 @@ impl Probe {
             cwd,
             env: env.clone(),
             additions: Vec::new(),
-            trace_hooks: Vec::new(),
+            selective_hooks: Vec::new(),
             shimmed: BTreeSet::new(),
             caches: Caches::Allowed,
             tree,
@@ -135,13 +135,10 @@ impl Probe {
         }
     }
 
-    /// Also measures what the tests load and call.
-    pub fn with_trace(mut self) -> io::Result<Self> {
-        for (name, text) in &self.trace_hooks {
-            self.write(name, text)?;
-        }
-        trace::ask(&mut self)?;
-        Ok(self)
+    /// Adds the hooks that measure and skip tests.
+    pub fn write_selective_hooks(&self) -> io::Result<()> {
+        let mut hooks = self.selective_hooks.iter();
+        hooks.try_for_each(|(name, text)| self.write(name, text).map(drop))
     }
 
     /// The `invocations` of `runner`, cut short if they failed and one of its calls has `stop` set.
@@ -246,8 +243,8 @@ impl Probe {
     /// Writes `hook` into `folder`, if the run can need it.
     pub fn write_hook(&mut self, folder: &str, hook: &Hook) -> io::Result<()> {
         let name = format!("{folder}/{}", hook.file);
-        match hook.is_for_trace {
-            true => self.trace_hooks.push((name, hook.text)),
+        match hook.is_selective {
+            true => self.selective_hooks.push((name, hook.text)),
             false => _ = self.write(&name, hook.text)?,
         }
         Ok(())
