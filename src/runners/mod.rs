@@ -41,8 +41,8 @@ pub mod stopping;
 pub mod summary;
 pub mod test_file;
 pub mod trace;
-pub mod workspace;
 pub mod uses;
+pub mod workspace;
 
 pub use contract::{NarrowedCall, Runner};
 pub use convention::{Convention, Conventions, ProjectFolder};

@@ -2,7 +2,7 @@
 //!
 //! `changed` picks the tests that a change can reach, and `split` deals work out to shards.
 
-pub mod packages;
 pub mod changed;
+pub mod packages;
 pub mod split;
 pub mod test_set;

@@ -237,9 +237,8 @@ impl Planner<'_> {
     ) -> Result<Cut, WhyAll> {
         if refreshed.record.usage.is_some() {
             let is_dry_run = self.settings.dry_run;
-let has_change = &mut || self.has_any_change();
-            let (cut, differs) =
-                recorded::cut(job, basis, refreshed, is_dry_run, has_change)?;
+            let has_change = &mut || self.has_any_change();
+            let (cut, differs) = recorded::cut(job, basis, refreshed, is_dry_run, has_change)?;
             self.differs_from_record |= differs;
             return Ok(cut);
         }

@@ -1,5 +1,6 @@
 """Measures what each test of this process uses: functions, files, folders and other programs. A runner's hook says where tests begin."""
 
+import _posixsubprocess
 import os
 import sys
 
@@ -15,7 +16,7 @@ encode = events.encode
 FOLDER = join(os.path.dirname(HERE), "uses")
 LIBRARY = os.path.dirname(os.__file__) + os.sep
 FOREIGN = (os.path.dirname(HERE), LIBRARY, join(sys.prefix, "bin", ""), "<")
-PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty", "_posixsubprocess.fork_exec")
+PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty")
 # The files that these look at are modules to load, tests to collect, or their own caches.
 LOADERS = ("importlib._boot", "_frozen_importlib", "zipimport", "_pytest", "pluggy", "unittest.loader", "django.test.runner", "xdist", "<nobody>")
 KEEPING_OWN_FILES = ("coverage", "_pytest.cacheprovider")
@@ -118,6 +119,8 @@ class Measure:
         sys.addaudithook(self.audit_hook())
         for name in ("stat", "lstat", "access"):
             setattr(os, name, Observed(getattr(os, name), events.quietly(self.probes)))
+        # `multiprocessing` starts its processes without an audit event.
+        _posixsubprocess.fork_exec = Observed(_posixsubprocess.fork_exec, events.quietly(self.starts_program))
         # What was loaded before now cannot be seen into.
         self.shared.read.update(filter(is_own, module_files()))
 

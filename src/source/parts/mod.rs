@@ -200,9 +200,17 @@ impl CodeParts {
 
     /// The names that it imports and never uses.
     pub fn unused_imports(&self) -> impl Iterator<Item = &String> {
-        let others = self.statements.iter().filter(|it| it.kind != StatementKind::Import);
-        let users = others.map(|it| &it.mentions).chain(self.functions.iter().map(|it| &it.mentions));
-        let imports = self.statements.iter().filter(|it| it.kind == StatementKind::Import);
+        let others = self
+            .statements
+            .iter()
+            .filter(|it| it.kind != StatementKind::Import);
+        let users = others
+            .map(|it| &it.mentions)
+            .chain(self.functions.iter().map(|it| &it.mentions));
+        let imports = self
+            .statements
+            .iter()
+            .filter(|it| it.kind == StatementKind::Import);
         let is_unused = move |name: &&String| !users.clone().any(|it| it.has(Symbol::name(name)));
         imports.flat_map(|it| &it.defines).filter(is_unused)
     }

@@ -136,9 +136,16 @@ pub fn merged(
     };
     let path_of = |file: usize| files.files[file].path().to_string_lossy().into_owned();
 
-    let modules: HashSet<&str> = code.parts.keys().map(|file| module_name(files.files[*file].path())).collect();
+    let modules: HashSet<&str> = code
+        .parts
+        .keys()
+        .map(|file| module_name(files.files[*file].path()))
+        .collect();
     // A module that is imported and never used is there for what it does.
-    let has_effects = |parts: &CodeParts| parts.statements.iter().any(|it| it.is_bare_effect()) || parts.unused_imports().any(|name| modules.contains(&**name));
+    let has_effects = |parts: &CodeParts| {
+        parts.statements.iter().any(|it| it.is_bare_effect())
+            || parts.unused_imports().any(|name| modules.contains(&**name))
+    };
 
     let mut recorded: BTreeMap<String, RecordedFile> = usage
         .test_files
@@ -166,10 +173,7 @@ pub fn merged(
         {
             entry.loading = joined(&entry.loading, loading);
         }
-        entry.has_effects = code
-            .parts
-            .get(&file)
-            .map_or(entry.has_effects, has_effects);
+        entry.has_effects = code.parts.get(&file).map_or(entry.has_effects, has_effects);
         entry.is_due = broken.contains(&file) || (entry.is_due && is_cut_short);
         let mut earlier: BTreeMap<String, RecordedTest> = entry
             .tests
