@@ -19,7 +19,7 @@ use crate::workflows::verdict::{Exit, Stop};
 pub enum MapCommand {
     /// Measure which tests belong to which use case or domain
     Trace {
-        /// Also trace the tests whose inputs have not changed
+        /// Also trace the tests that no change has reached
         #[arg(long)]
         all: bool,
     },

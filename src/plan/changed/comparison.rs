@@ -22,7 +22,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// Tells whether a change to a path, relative to `root`, counts.
-    pub(super) fn filter(&self, root: &Path) -> impl Fn(&Path) -> bool + use<'a> {
+    pub fn filter(&self, root: &Path) -> impl Fn(&Path) -> bool + use<'a> {
         let ignored = Config::load(root).unwrap_or_default().ignore_changes;
         let (root, is_own) = (root.to_owned(), self.is_own);
         move |path| {

@@ -18,6 +18,8 @@ use std::thread;
 pub use basis::Basis;
 pub use comparison::Comparison;
 use itertools::Itertools;
+pub(super) use recorded::Disk;
+pub(super) use unrecorded::reads_documents;
 
 use super::{Job, Measure, Mode, Plan, PlanEntry, PlanOptions, Shape};
 use crate::model::note::Note;

@@ -23,7 +23,7 @@ use crate::store::uses::{Completeness, KnownFile, Standing, Usage, Use, UseRecor
 
 const MOST_NAMES: usize = 3;
 
-struct Disk<'a>(&'a Path);
+pub struct Disk<'a>(pub &'a Path);
 
 impl FileReader for Disk<'_> {
     fn text(&self, file: &KnownFile) -> String {

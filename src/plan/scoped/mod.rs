@@ -1,10 +1,15 @@
 //! Use cases and domains: from each token to its tests, and from the tests to as few runs as will do.
 //!
-//! `product` finds a token's tests and `changed` those of a change, from a `survey` of all that are known. `rows` turns
-//! tests into demands on the strategy's rows, and `runs` makes jobs of the demands.
+//! `product` finds a token's tests in the map. `inferred` finds those that the map lacks, among a `survey` of all that are
+//! known, by what is `recorded` of them; `recording` plans the run that renews that. `rows` turns tests into demands on the
+//! strategy's rows, and `runs` makes jobs of the demands.
 
+mod built_from;
+mod inferred;
 mod notes;
 mod product;
+pub mod recorded;
+pub mod recording;
 mod rows;
 mod runs;
 pub mod survey;
@@ -78,7 +83,7 @@ pub fn plan(asked: &[Asked], settings: &PlanOptions) -> Result<Scoped, InputErro
             Ok(map) => map.is_of(product.id()) || !is_claimed(map),
             Err(_) => true,
         });
-        demands.extend(product.demands(given, &mut scoped)?);
+        demands.extend(product.demands(given, settings, &mut scoped)?);
     }
     demands.sort_by_key(|demand| demand.position);
     runs::add(demands, settings, &mut scoped)?;

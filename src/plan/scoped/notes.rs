@@ -5,6 +5,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
+use super::inferred::{Ground, InferredTest};
 use crate::base::{files, text};
 use crate::model::note::Note;
 use crate::model::target::Target;
@@ -22,14 +23,33 @@ pub fn selection(token: &str, found: &Match) -> Note {
     ))
 }
 
+pub fn inferred(token: &str, test: &InferredTest) -> Note {
+    let InferredTest { place, ground, .. } = test;
+    Note::new(match ground {
+        Ground::Recorded(evidence) => format!(
+            "{token} selects {place} (recorded). Evidence: {}",
+            evidence.iter().join("; ")
+        ),
+        Ground::Names(function) => format!("{token} selects {place}, which names `{function}`."),
+    })
+}
+
 /// A note for each doubt. The first that tracing can settle says so.
 pub fn doubts(token: &str, doubts: &[Doubt]) -> Vec<Note> {
     let curable = (doubts.iter()).position(|doubt| doubt.state() == LinkState::Unassessed);
-    let note = |(at, doubt)| {
-        let advice = if curable == Some(at) {
-            " Assess the tests with `regress map trace`, or by hand and then `regress map stamp`."
-        } else {
-            ""
+    let note = |(at, doubt): (usize, &Doubt)| {
+        let advice = match doubt {
+            Doubt::NamesNoCode => {
+                " Name its functions there and run `regress map trace`, or use `regress map link`."
+            }
+            Doubt::Unrecorded(_) => {
+                " Make a record with `regress full --record`, or a map with `regress map trace`."
+            }
+            Doubt::UnknownTests { .. } => " Add a row for them, or widen its `Test files`.",
+            _ if curable == Some(at) => {
+                " Assess the tests with `regress map trace`, or by hand and then `regress map stamp`."
+            }
+            _ => "",
         };
         Note::new(format!("{token}: {doubt}.{advice}"))
     };

@@ -4,17 +4,21 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::thread;
 
+use itertools::izip;
+
+use super::inferred::{self, InferredTests};
 use super::rows::{Rows, target};
 use super::{Asked, Demand, Scoped, notes};
 use crate::base::error::InputError;
 use crate::base::git::Listing;
 use crate::base::plugin::DEFINE_STRATEGY;
 use crate::model::note::Note;
-use crate::plan::UnmappedReason;
+use crate::plan::{PlanOptions, UnmappedReason};
 use crate::project::Repo;
 use crate::project::strategy::{self, Strategy, StrategyFile};
+use crate::usecases::Product;
 use crate::usecases::inventory::Inventory;
-use crate::usecases::testmap::{self, Area, Freshness, TestMap};
+use crate::usecases::testmap::{self, Area, Freshness, TestMap, TokenTests};
 
 type LoadedMap = Result<TestMap, InputError>;
 
@@ -45,6 +49,7 @@ impl<'a> AskedRepo<'a> {
     pub fn demands(
         &self,
         given: Option<&LoadedMap>,
+        settings: &PlanOptions,
         scoped: &mut Scoped,
     ) -> Result<Vec<Demand>, InputError> {
         let (reason, problem) = match (&self.strategy, self.id()) {
@@ -72,12 +77,13 @@ impl<'a> AskedRepo<'a> {
                 let (listing, map) = thread::scope(|scope| {
                     let listing = scope.spawn(|| Listing::read(root));
                     let load = || own.get_or_init(|| TestMap::load(&root.join(testmap::PATH)));
-                    let map = given.unwrap_or_else(load);
+                    let is_missing = root.join(testmap::PATH).symlink_metadata().is_err();
+                    let map = given.or_else(|| (!is_missing).then(load));
                     (listing.join().unwrap_or_else(|_| Listing::read(root)), map)
                 });
                 match listing {
                     Ok(listing) => {
-                        let demands = self.select(strategy, id, listing, map, scoped);
+                        let demands = self.select(strategy, id, listing, map, settings, scoped);
                         // Freeing a large map would take a tenth of the time.
                         let _ = thread::Builder::new().spawn(move || drop(own));
                         return demands;
@@ -103,19 +109,28 @@ impl<'a> AskedRepo<'a> {
         strategy: &Strategy,
         id: &str,
         listing: Listing,
-        map: &LoadedMap,
+        map: Option<&LoadedMap>,
+        settings: &PlanOptions,
         scoped: &mut Scoped,
     ) -> Result<Vec<Demand>, InputError> {
-        let tokens = self.recognized(id, scoped)?;
+        let root = &*self.repo.root;
+        let inventory = Inventory::load(root)?;
+        let tokens = self.recognized(id, &inventory, scoped);
         if tokens.is_empty() {
             return Ok(Vec::new());
         }
-        let root = &*self.repo.root;
-        let areas = Area::all(root, strategy);
-        let checked = (map.as_ref().map_err(Clone::clone))
-            .and_then(|map| Freshness::check(map, (id, root, listing), &areas));
-        let freshness = match checked {
-            Ok(freshness) => freshness,
+        let product = Product {
+            root: root.to_owned(),
+            id: id.to_owned(),
+            areas: Area::all(root, strategy),
+            inventory,
+        };
+        let checked = map.map(|map| {
+            let map = map.as_ref().map_err(Clone::clone)?;
+            Freshness::check(map, (id, root, listing), &product.areas).map(|it| (map, it))
+        });
+        let checked = match checked.transpose() {
+            Ok(checked) => checked,
             Err(error) => {
                 scoped.note(Note::warning(error.to_string()));
                 for (_, token) in &tokens {
@@ -124,13 +139,25 @@ impl<'a> AskedRepo<'a> {
                 return Ok(Vec::new());
             }
         };
-        let rows = Rows::new(id, &self.repo.root, &areas);
+        let names = Vec::from_iter(tokens.iter().map(|(_, token)| &**token));
+        let (answers, inferred): (Vec<_>, Vec<InferredTests>) = match &checked {
+            Some((map, freshness)) => {
+                let mut answers = Vec::from_iter(names.iter().map(|it| freshness.tests_of(it)));
+                let more = inferred::beside_map(&product, map, &names, &mut answers, settings)?;
+                (answers, more)
+            }
+            None => (
+                names.iter().map(|_| TokenTests::default()).collect(),
+                inferred::without_map(&product, &names, settings)?,
+            ),
+        };
+        let rows = Rows::new(id, root, &product.areas);
         let (mut demands, mut layers) = (Vec::new(), HashSet::new());
-        for (position, token) in &tokens {
-            let answer = freshness.tests_of(token);
+        for ((position, token), mut answer, inferred) in izip!(&tokens, answers, inferred) {
+            answer.doubts.extend(inferred.doubts);
             if !answer.doubts.is_empty() {
                 scoped.leave_out(token, UnmappedReason::MappingUnresolved);
-            } else if answer.matches.is_empty() {
+            } else if answer.matches.is_empty() && inferred.tests.is_empty() {
                 scoped.leave_out(token, UnmappedReason::NoTestsMapped);
             }
             scoped.notes.extend(notes::doubts(token, &answer.doubts));
@@ -140,6 +167,10 @@ impl<'a> AskedRepo<'a> {
                 scoped.selections.push(notes::selection(token, found));
                 layers.extend(&test.layer);
                 tests.push((target(test, &found.file), test.layer.as_ref()));
+            }
+            for test in inferred.tests {
+                scoped.selections.push(notes::inferred(token, &test));
+                tests.push((test.target, None));
             }
             demands.extend(rows.demands(*position, token, tests.into_iter()));
         }
@@ -151,9 +182,9 @@ impl<'a> AskedRepo<'a> {
     fn recognized(
         &self,
         id: &str,
+        inventory: &Inventory,
         scoped: &mut Scoped,
-    ) -> Result<Vec<(usize, String)>, InputError> {
-        let inventory = Inventory::load(&self.repo.root)?;
+    ) -> Vec<(usize, String)> {
         let mut tokens: Vec<(usize, String)> = Vec::new();
         for asked in &self.asked {
             let (position, prefix, typed) =
@@ -175,6 +206,6 @@ impl<'a> AskedRepo<'a> {
                 tokens.push((position, token));
             }
         }
-        Ok(tokens)
+        tokens
     }
 }

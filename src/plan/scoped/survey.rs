@@ -1,10 +1,11 @@
-//! Every test that a strategy and its map know of, with its rows and the state of its trace.
+//! Every test that a strategy and its map know of, with its rows.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use derive_more::Display;
 
+use super::recorded::SuiteRecord;
 use super::rows::{Rows, target};
 use crate::base::error::InputError;
 use crate::base::{files, git};
@@ -12,12 +13,13 @@ use crate::model::target::{Placement, Target};
 use crate::project::config::Config;
 use crate::runners::signs;
 use crate::source::language::{Language, test_files};
+use crate::usecases::relate::Code;
 use crate::usecases::testmap::role::{self, Role};
 use crate::usecases::testmap::{self, Area, Mapping, RepoFile, Test, TestMap, Traces, Trees};
 
 pub struct Survey<'a> {
     pub id: &'a str,
-    pub map: &'a TestMap,
+    pub root: &'a Path,
     pub areas: &'a [Area],
     pub trees: Trees<'a>,
     pub tests: Vec<KnownTest<'a>>,
@@ -37,7 +39,6 @@ pub struct KnownTest<'a> {
     /// What the map has for it; nothing for a new file.
     pub listed: Vec<&'a Test>,
     pub mappings: Vec<&'a Mapping>,
-    pub traces: Option<&'a Traces>,
 }
 
 /// Why the known tests of a row are not all that its command runs.
@@ -66,18 +67,19 @@ impl<'a> Survey<'a> {
             rows: Rows::new(id, root, areas),
             tests: Vec::new(),
             id,
-            map,
+            root,
             areas,
             trees,
             repos,
         };
-        survey.tests = survey.known(root);
+        survey.tests = survey.known(map);
         Ok(survey)
     }
 
-    fn known(&self, root: &Path) -> Vec<KnownTest<'a>> {
+    fn known(&self, map: &'a TestMap) -> Vec<KnownTest<'a>> {
+        let root = self.root;
         let mut found: BTreeMap<Target, Vec<&Test>> = BTreeMap::new();
-        for (file, test) in self.map.tests(root) {
+        for (file, test) in map.tests(root) {
             let target = target(test, &files::real_path(&file));
             found.entry(target).or_default().push(test);
         }
@@ -91,15 +93,13 @@ impl<'a> Survey<'a> {
                 found.insert(target, Vec::new());
             }
         }
-        let standing = self.map.standing();
+        let standing = map.standing();
         let known = |(target, listed): (Target, Vec<&'a Test>)| {
             let owners = self.rows.owners(&target);
             let mappings = listed.iter().filter_map(|test| standing.get(&*test.id));
-            let traces = listed.iter().find_map(|test| test.traces.as_ref());
             target.file.is_file().then_some(KnownTest {
                 place: self.trees.locate(&target.file)?,
                 mappings: mappings.flatten().copied().collect(),
-                traces: traces.filter(|_| target.placement == Placement::Separate),
                 owners,
                 target,
                 listed,
@@ -134,31 +134,25 @@ impl<'a> Survey<'a> {
         files
     }
 
-    /// The trace of `test`, unless it is stale.
-    pub fn current(&self, test: &KnownTest<'a>) -> Option<&'a Traces> {
-        (test.traces).filter(|traces| traces.inputs == self.inputs(test, traces))
+    /// The sources that a document can name.
+    pub fn code<'t>(&'t self, traces: impl Iterator<Item = &'t Traces>) -> Code {
+        let separate = (self.tests.iter()).filter(|it| it.target.placement == Placement::Separate);
+        let test_files = separate.map(|test| &test.place);
+        Code::new(self.id, &self.repos, &self.trees, test_files, traces)
     }
 
-    /// What `traces.inputs` would be if `test` were traced now.
-    pub fn inputs(&self, test: &KnownTest, traces: &Traces) -> String {
+    /// A hash of all that decides a run of `test` alone, which has `loaded` these files.
+    pub fn inputs(&self, test: &KnownTest, loaded: &BTreeSet<RepoFile>) -> String {
         let rows = (test.owners.iter()).filter_map(|&row| self.areas.get(row));
         let env = self.configs.get(&test.place.repo).map(|config| &config.env);
         let runs: Vec<_> = rows
             .map(|area| (&area.row.command, area.row.run_from.to_string_lossy()))
             .collect();
         let how = serde_json::json!([test.place.path, runs, env]).to_string();
-        self.trees.inputs(traces, &how, |repo, path| {
+        self.trees.inputs(loaded, &how, |repo, path| {
             let globs = (self.configs.get(repo)).and_then(|it| it.ignore_changes.as_ref());
             globs.is_some_and(|globs| globs.matches(Path::new(path)))
         })
-    }
-
-    pub fn traces(&self) -> impl Iterator<Item = &'a Traces> + Clone {
-        self.tests.iter().filter_map(|test| test.traces)
-    }
-
-    pub fn of_row(&self, row: usize) -> impl Iterator<Item = &KnownTest<'a>> {
-        (self.tests.iter()).filter(move |test| test.owners.contains(&row))
     }
 
     /// The first sign that the command of `row` runs tests that are not known.
@@ -181,27 +175,21 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// A file that only its folder marks as a test, and that none of `traces` shows to be a helper of other tests.
-    pub fn unaccounted<'t>(
-        &self,
-        row: usize,
-        traces: impl Iterator<Item = &'t Traces> + Clone,
-    ) -> Option<UnknownTests> {
-        let is_loaded = |place: &RepoFile| {
-            (traces.clone()).any(|traces| traces.holds(&place.repo, &place.path))
-        };
+    /// A test file that the `record` of `row` has and no row lists, or a changed file that may have become one.
+    pub fn unaccounted(&self, row: usize, record: &SuiteRecord) -> Option<UnknownTests> {
+        let area = self.areas.get(row)?;
         let known: BTreeSet<_> = self.tests.iter().map(|test| &test.target.file).collect();
         let may_be_test = |file: &PathBuf| {
             matches!(
                 Language::of(file),
                 Some(Language::JavaScript | Language::Python)
-            ) && !known.contains(file)
-                && test_files::is_test(file, enclosing(file))
+            ) && test_files::is_test(file, enclosing(file))
                 && self.would_run(row, file)
         };
-        (self.files().into_iter().filter(may_be_test))
-            .filter_map(|file| self.trees.locate(&file))
-            .find(|place| !is_loaded(place))
+        let unseen = record.unseen_files().filter(may_be_test);
+        (record.test_files().chain(unseen))
+            .filter(|file| area.holds(file) && !known.contains(file) && !record.is_helper(file))
+            .find_map(|file| self.trees.locate(&file))
             .map(UnknownTests::File)
     }
 

@@ -76,7 +76,7 @@ impl Running {
             Purpose::Base => "The comparison with the base of",
             Purpose::Checkout => "The preparation of the base of",
             Purpose::Setup => "The setup of the base checkout of",
-            Purpose::Trace => "The trace of a test file of",
+            Purpose::Trace => "The trace of",
             Purpose::List => "The listing of the tests of",
             Purpose::Fix => "The fixer of",
         };

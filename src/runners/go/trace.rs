@@ -28,7 +28,6 @@ struct ListedPackage {
     import_path: String,
     dir: PathBuf,
     module: Option<ListedModule>,
-    imports: Vec<String>,
     /// Among them the lists of files, such as `GoFiles` and `TestEmbedFiles`.
     #[serde(flatten)]
     fields: BTreeMap<String, serde_json::Value>,
@@ -140,8 +139,7 @@ impl PackageTrace {
 
     /// Writes the record, once go has ended.
     pub fn end(self) -> io::Result<()> {
-        let mut events = vec![TraceEvent::Begin];
-        events.extend(self.calls()?);
+        let mut events = self.calls()?;
         events.extend(
             self.opened()?
                 .into_iter()
@@ -152,9 +150,6 @@ impl PackageTrace {
             for file in package.files(is_tested) {
                 events.extend(self.read_before_tests(&file));
                 events.push(TraceEvent::Loaded { file });
-            }
-            if package.imports.iter().any(|path| path == "os/exec") {
-                events.push(TraceEvent::Program);
             }
         }
         events.push(TraceEvent::Measured);

@@ -1,7 +1,7 @@
-//! What one test file loads and calls, as its own runtime measures it.
+//! What one Go test file loads and calls, as go's own coverage measures it.
 //!
-//! The runners' hooks measure whenever they find [`FOLDER`] in the probe's folder. Each measured
-//! process leaves a file of [`TraceEvent`]s there, one to a line.
+//! The shim measures whenever it finds [`FOLDER`] in the probe's folder, and leaves a file of [`TraceEvent`]s there, one to
+//! a line.
 
 mod paths;
 
@@ -23,9 +23,8 @@ const ANONYMOUS: &str = "<anonymous>";
 pub struct Trace {
     /// Modules, and the data files that the test was seen to read.
     pub loaded: BTreeSet<PathBuf>,
-    /// The functions that ran, as `refund` or `Account.refund`, other than while a module was imported.
+    /// The functions that ran, as `refund` or `Account.refund`, other than during initialisation.
     pub called: BTreeMap<PathBuf, BTreeSet<String>>,
-    pub starts_programs: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -42,13 +41,8 @@ pub enum TraceEvent {
         file: PathBuf,
         name: Option<String>,
     },
-    Program,
-    /// A test file is about to run in this process.
-    Begin,
-    /// All that ran until now has been written. A worker that may be killed says so many times.
+    /// It ends a file that is whole.
     Measured,
-    /// Something went unseen.
-    Doubt,
 }
 
 /// Turns the measuring on.
@@ -68,7 +62,8 @@ pub fn read(probe: &Probe, results: &Results) -> Option<Trace> {
     let mut measured = 0;
     for record in probe.path(FOLDER).read_dir().ok()? {
         let text = fs::read_to_string(record.ok()?.path()).ok()?;
-        measured += usize::from(trace.add_record(&text)?);
+        trace.add_record(&text)?;
+        measured += 1;
     }
     let own = probe.path("").canonicalize().ok()?;
     trace.loaded.retain(|file| !file.starts_with(&own));
@@ -85,9 +80,9 @@ pub fn read(probe: &Probe, results: &Results) -> Option<Trace> {
 }
 
 impl Trace {
-    /// Returns whether the process ran tests, or `None` if its record cannot be trusted.
-    fn add_record(&mut self, text: &str) -> Option<bool> {
-        let (mut ran_tests, mut is_open) = (false, false);
+    /// `None` if the record is not whole.
+    fn add_record(&mut self, text: &str) -> Option<()> {
+        let mut is_whole = false;
         for line in text.lines() {
             match serde_json::from_str(line).ok()? {
                 TraceEvent::Loaded { file } => self.loaded.extend(paths::of_project(&file)),
@@ -99,12 +94,9 @@ impl Trace {
                         self.called.entry(file).or_default().insert(name);
                     }
                 }
-                TraceEvent::Program => self.starts_programs = true,
-                TraceEvent::Begin => (ran_tests, is_open) = (true, true),
-                TraceEvent::Measured => is_open = false,
-                TraceEvent::Doubt => return None,
+                TraceEvent::Measured => is_whole = true,
             }
         }
-        (!is_open).then_some(ran_tests)
+        is_whole.then_some(())
     }
 }

@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 use derive_more::Display;
 
+use crate::base::text;
+
+const MOST_NAMES: usize = 5;
+
 /// Tests and files are named as `<repo>/<path>`.
 #[derive(Debug, Clone, PartialEq, Display)]
 pub enum Doubt {
@@ -23,6 +27,15 @@ pub enum Doubt {
     Uncovered(PathBuf),
     #[display("test files that are not mapped to it are new or changed since the snapshot: {}", _0.join(", "))]
     Unassessed(Vec<String>),
+    #[display("there is no map, and its documents name no existing code")]
+    NamesNoCode,
+    #[display(
+        "there is no map, and no current record of what these test files call: {}",
+        text::some_of(_0, MOST_NAMES)
+    )]
+    Unrecorded(Vec<String>),
+    #[display("the strategy's row `{}` may have unknown tests, as {sign}", row.display())]
+    UnknownTests { row: PathBuf, sign: String },
 }
 
 /// What a stale relationship has lost.

@@ -2,7 +2,7 @@
 //!
 //! `schema`, `validate` and `signature` are its format, and `edit` writes it. `freshness` holds it against today's files,
 //! through `drift`, and gives each token its tests and each `doubt`; `review` lists those for people. `traces` is what
-//! a test was seen to load, and `trees` hashes those files. An `area` is a row of the strategy.
+//! a test was seen to call, and `trees` names and hashes its files. An `area` is a row of the strategy.
 
 mod area;
 mod doubt;
@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 pub use area::Area;
 pub use doubt::{Doubt, StaleReason};
 pub use drift::is_left_out;
-pub use freshness::{Freshness, Match};
+pub use freshness::{Freshness, Match, TokenTests};
 pub use schema::{Granularity, Mapping, MappingSource, MappingStatus, Test};
 pub use test_files::{placement, test_files};
 pub use ties::Tie;
@@ -132,6 +132,13 @@ impl TestMap {
     /// By the ID of its test, each relationship that is not rejected.
     pub fn standing(&self) -> HashMap<&str, Vec<&Mapping>> {
         self.content.standing().into_group_map_by(|it| &*it.test)
+    }
+
+    pub fn is_rejected(&self, test: &str, token: &str) -> bool {
+        let mut decisions = self.content.decisions.iter();
+        decisions.any(|it| {
+            it.choice == schema::UserChoice::Reject && it.test == test && it.token == token
+        })
     }
 
     fn error(&self, cause: String) -> InputError {

@@ -78,6 +78,9 @@ impl Doubt {
             | Self::Rewritten(_)
             | Self::Location { .. }
             | Self::Uncovered(_)
+            | Self::NamesNoCode
+            | Self::Unrecorded(_)
+            | Self::UnknownTests { .. }
             | Self::Unassessed(_) => LinkState::Unassessed,
         }
     }

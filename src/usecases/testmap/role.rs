@@ -41,10 +41,6 @@ impl Role {
     }
 }
 
-pub fn is_markdown(file: &Path) -> bool {
-    has_extension(file, "md markdown")
-}
-
 /// `path` is relative to its repo.
 pub fn is_in_test_folder(path: &Path) -> bool {
     lies_in(path, test_files::FOLDERS) || lies_in(path, DATA_FOLDERS)

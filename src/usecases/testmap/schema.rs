@@ -53,8 +53,6 @@ pub struct Test {
     pub granularity: Granularity,
     pub selector: Option<String>,
     pub layer: Option<String>,
-    #[serde(default, deserialize_with = "super::traces::read_if_ours")]
-    pub traces: Option<super::Traces>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]

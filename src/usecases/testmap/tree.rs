@@ -4,10 +4,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::drift::{Drift, FileState};
 use super::role::{self, Role};
-use super::schema::MapSnapshot;
-use crate::base::git::{self, Listing, history};
+use crate::base::git::{Listing, history};
 use crate::source::language::{INSTALLED, test_files};
 
 pub struct HashedTree {
@@ -51,27 +49,6 @@ impl HashedTree {
         loaded: &'a BTreeSet<String>,
     ) -> impl Iterator<Item = &'a String> {
         (loaded.iter().chain(&self.configuration)).chain(self.neighbours(loaded))
-    }
-
-    /// The files that are new, changed or gone.
-    pub(super) fn changed_since(&self, snapshot: &MapSnapshot) -> BTreeSet<PathBuf> {
-        let mut drift = Drift::new(self.root.clone(), self.listing.clone(), Some(snapshot));
-        let suspects = (snapshot.files.iter())
-            .filter(|&(path, id)| self.listing.indexed(path) != Some(id))
-            .map(|(path, _)| path);
-        let suspects: Vec<_> = suspects.collect();
-        for path in &suspects {
-            drift.follow(path);
-        }
-        drift.compare(|_| true);
-        let is_gone = |path: &&str| {
-            (drift.file(path)).is_some_and(|file| file.state == FileState::Gone)
-                && git::link_id(&self.root, path).as_deref() != drift.recorded(path)
-        };
-        let gone = suspects.into_iter().filter(is_gone).map(PathBuf::from);
-        (drift.changed().map(|(path, ..)| path.into()))
-            .chain(gone)
-            .collect()
     }
 
     /// A new Go file joins its package although nothing imports it.

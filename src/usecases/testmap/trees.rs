@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use derive_more::Display;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::tree::HashedTree;
-use super::{TestMap, Traces, role};
+use super::{TestMap, role};
 use crate::base::{files, git, text};
 use crate::source::language::INSTALLED;
 
@@ -22,7 +24,7 @@ pub struct Trees<'a> {
 }
 
 /// A file as traces name it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize)]
 #[display("{repo}/{path}")]
 pub struct RepoFile {
     pub repo: String,
@@ -79,10 +81,10 @@ impl<'a> Trees<'a> {
         (is_listed || is_generated()).then_some(place)
     }
 
-    /// Hashes `how` a test runs, its loaded files that are not `ignored`, and the configuration of their repos.
+    /// Hashes `how` a test runs, its `loaded` files that are not `ignored`, and the configuration of their repos.
     pub fn inputs(
         &self,
-        traces: &Traces,
+        loaded: &BTreeSet<RepoFile>,
         how: &str,
         ignored: impl Fn(&str, &str) -> bool,
     ) -> String {
@@ -92,11 +94,12 @@ impl<'a> Trees<'a> {
             digest.update([0]);
         };
         add(how);
-        for (repo, loaded) in &traces.loaded {
+        for (repo, loaded) in &loaded.iter().chunk_by(|file| &file.repo) {
+            let loaded = BTreeSet::from_iter(loaded.map(|file| file.path.clone()));
             add(repo);
             let Some(tree) = self.get(repo) else { continue };
             let mut paths: BTreeSet<&str> = tree
-                .inputs(loaded)
+                .inputs(&loaded)
                 .chain(self.map.config_files(repo))
                 .map(String::as_str)
                 .collect();
@@ -111,14 +114,5 @@ impl<'a> Trees<'a> {
             }
         }
         text::hex(&digest.finalize())
-    }
-
-    /// The files that are new, changed or gone since the snapshot of `repo`. None if it has no snapshot.
-    pub fn changed_since_snapshot(&self, repo: &str) -> BTreeSet<PathBuf> {
-        let (Some(snapshot), Some(tree)) = (self.map.content.snapshots.get(repo), self.get(repo))
-        else {
-            return BTreeSet::new();
-        };
-        tree.changed_since(snapshot)
     }
 }

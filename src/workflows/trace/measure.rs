@@ -1,22 +1,26 @@
-//! Which test files to run, and what their runs come to.
+//! Runs the suites whose record is not current, and says what each test file's trace comes to.
 
-use super::Tracing;
+use std::collections::HashMap;
+
+use super::{Tracing, go};
 use crate::base::error::InputError;
-use crate::execute::{End, Executor, JobOutcome};
+use crate::base::scratch::{self, Scratch};
+use crate::execute::{End, Executor, Gate, JobOutcome, RunRecord};
 use crate::model::target::Placement;
-use crate::plan::{KnownTest, NotRunReason, Order, Plan, Shape, Survey};
-use crate::runners::{Results, Trace};
+use crate::plan::{KnownTest, NotRunReason, RecordGap, Recording, RowRecords, SuiteRecord, Survey};
 use crate::source::language::Language;
-use crate::usecases::testmap::{RepoFile, Traces};
+use crate::store::Store;
+use crate::usecases::testmap::Traces;
+use crate::workflows::record;
 
-pub enum Measured<'a> {
-    Unchanged(&'a Traces),
+pub enum Measured {
+    Unchanged(Traces),
     Now(Traces),
     Not(Gap),
 }
 
-/// Why a test has no current trace.
-#[derive(Debug, thiserror::Error)]
+/// Why a test has no current trace. Those that hold bytes have the end of the run's output.
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum Gap {
     #[error("it is not a separate test file")]
     NotSeparate,
@@ -28,9 +32,10 @@ pub enum Gap {
     NotAlone,
     #[error("not run: {0}")]
     NotRun(NotRunReason),
-    /// With the end of its output.
-    #[error("it fails when it runs alone")]
+    #[error("it fails")]
     Failed(Vec<u8>),
+    #[error("its suite stopped early, or failed for something beside its tests")]
+    Unfinished(Vec<u8>),
     #[error("it ran out of time")]
     TimedOut,
     #[error("its runner gave no trace")]
@@ -41,65 +46,72 @@ impl Gap {
     pub fn is_fault(&self) -> bool {
         !matches!(self, Self::NotRun(_))
     }
+
+    pub fn output(&self) -> Option<&Vec<u8>> {
+        match self {
+            Self::Failed(output) | Self::Unfinished(output) => Some(output),
+            _ => None,
+        }
+    }
 }
 
-impl Measured<'_> {
+impl Measured {
     pub fn traces(&self) -> Option<&Traces> {
         match self {
-            Self::Unchanged(traces) => Some(traces),
-            Self::Now(traces) => Some(traces),
+            Self::Unchanged(traces) | Self::Now(traces) => Some(traces),
             Self::Not(_) => None,
         }
     }
 }
 
-/// One for each test of `survey`.
-pub fn all<'a>(
-    survey: &Survey<'a>,
+/// For each row whose suite was due: the output of the run that renewed its record, or why none did.
+type Renewals = HashMap<usize, Result<Vec<u8>, Gap>>;
+
+/// One for each test of `survey`, and the records that they come from.
+pub fn all(
+    survey: &Survey,
     tracing: &Tracing,
     executor: &Executor,
-) -> Result<Vec<Measured<'a>>, InputError> {
-    let mut plan = Plan {
-        shape: Shape::Single,
-        entries: Vec::new(),
-        unmapped: Vec::new(),
-        order: Order::default(),
-        notes: Vec::new(),
-        is_vouched_for: false,
-    };
-    // For each test, its part of the plan or why it has none.
-    let mut parts = Vec::new();
-    for test in &survey.tests {
-        let current = survey.current(test);
-        let first = plan.entries.len();
-        let part = match (current.filter(|_| !tracing.all), obstacle(test)) {
-            (Some(traces), _) => Err(Measured::Unchanged(traces)),
-            (None, Some(gap)) => Err(Measured::Not(gap)),
-            (None, None) => match survey.trace_entries(test, tracing.settings)? {
-                Some(entries) => {
-                    plan.entries.extend(entries);
-                    Ok(first..plan.entries.len())
-                }
-                None => Err(Measured::Not(Gap::NotAlone)),
-            },
-        };
-        parts.push((test, current, part));
-    }
-    let mut ran = executor.run(&plan.numbered_jobs(), &|_, _| {}).into_iter();
-    let outcome = |entry| JobOutcome::without_job(entry).or_else(|| ran.next());
-    let outcomes = Vec::from_iter(plan.entries.iter().filter_map(outcome));
-    let settle = |(test, current, part): (_, Option<_>, Result<std::ops::Range<usize>, _>)| {
-        let outcomes = match part {
-            Ok(range) => outcomes.get(range).unwrap_or_default(),
-            Err(settled) => return settled,
-        };
-        match (read(survey, test, outcomes), current) {
-            (Ok(traces), _) => Measured::Now(traces),
-            (Err(Gap::NotRun(_)), Some(traces)) => Measured::Unchanged(traces),
-            (Err(gap), _) => Measured::Not(gap),
+) -> Result<(Vec<Measured>, RowRecords), InputError> {
+    let mut records = RowRecords::stored(survey, tracing.settings);
+    let was_current = Vec::from_iter(survey.tests.iter().map(|it| records.gap(it).is_none()));
+    let renewals = renew(&mut records, survey, tracing, executor)?;
+    let is_for_go = |test: &KnownTest| obstacle(test).is_none() && !test.can_be_recorded();
+    let of_go = Vec::from_iter(survey.tests.iter().filter(|test| is_for_go(test)));
+    let mut of_go = go::measure(&of_go, survey, tracing, executor)?.into_iter();
+    let measured = |(test, was_current): (&KnownTest, bool)| {
+        if let Some(gap) = obstacle(test) {
+            return Measured::Not(gap);
         }
+        if is_for_go(test) {
+            return of_go.next().unwrap_or(Measured::Not(Gap::Unmeasured));
+        }
+        let own = || test.owners.iter().filter_map(|row| renewals.get(row));
+        let unrenewed = own().find_map(|it| it.as_ref().err());
+        let output = || own().flatten().next().cloned().unwrap_or_default();
+        let gap = match (records.gap(test), unrenewed) {
+            (None, None) if tracing.all || !was_current => {
+                return Measured::Now(records.traces(test));
+            }
+            (None, Some(gap)) if tracing.all && gap.is_fault() => gap.clone(),
+            (None, _) => return Measured::Unchanged(records.traces(test)),
+            (Some(_), Some(gap)) => gap.clone(),
+            (Some(RecordGap::Failed), None) => Gap::Failed(output()),
+            (Some(RecordGap::Unfinished | RecordGap::Outdated), None) => Gap::Unfinished(output()),
+            (Some(RecordGap::Unmeasured), None) => lacks_command(test, survey),
+        };
+        Measured::Not(gap)
     };
-    Ok(parts.into_iter().map(settle).collect())
+    let all = survey.tests.iter().zip(was_current).map(measured).collect();
+    Ok((all, records))
+}
+
+fn lacks_command(test: &KnownTest, survey: &Survey) -> Gap {
+    let mut rows = test.owners.iter().filter_map(|&row| survey.areas.get(row));
+    match rows.any(|area| area.row.command.is_none()) {
+        true => Gap::NotRun(NotRunReason::NoTests),
+        false => Gap::Unmeasured,
+    }
 }
 
 fn obstacle(test: &KnownTest) -> Option<Gap> {
@@ -116,61 +128,77 @@ fn obstacle(test: &KnownTest) -> Option<Gap> {
     }
 }
 
-fn means_no_tests(status: i32, results: &Results) -> bool {
-    let mut runners = results.invocations.iter().filter_map(|it| it.runner);
-    runners.any(|runner| runner.profile().no_tests_status == Some(status))
-}
-
-/// Joins the traces from all of a test's rows.
-fn read(survey: &Survey, test: &KnownTest, outcomes: &[JobOutcome]) -> Result<Traces, Gap> {
-    let mut traces = Traces {
-        is_helper: true,
-        ..Traces::default()
+/// Each run leaves its record in a store of its own first, so a trace does not depend on the user's store.
+fn renew(
+    records: &mut RowRecords,
+    survey: &Survey,
+    tracing: &Tracing,
+    executor: &Executor,
+) -> Result<Renewals, InputError> {
+    let scratch = Scratch::new().map_err(|error| {
+        let cause = format!("cannot take a temporary folder: {error}");
+        InputError::new(&scratch::parent(), cause, "Set TMPDIR to one that can.")
+    })?;
+    let (mut renewals, mut jobs, mut due) = (Renewals::new(), Vec::new(), Vec::new());
+    let mut note = |rows: &[usize], renewal: Result<Vec<u8>, Gap>| {
+        renewals.extend(rows.iter().map(|&row| (row, renewal.clone())));
     };
-    add_file(&mut traces, test.place.clone());
-    outcomes.first().ok_or(Gap::NotAlone)?;
-    for outcome in outcomes {
-        if let Some(not_run) = outcome.not_run.first() {
-            return Err(Gap::NotRun(not_run.reason.clone()));
-        }
-        let record = outcome.record.as_ref().ok_or(Gap::Unmeasured)?;
-        let results = record.results.as_deref();
-        let is_empty = results
-            .is_some_and(|results| results.are_finished() && results.tests().next().is_none());
-        match &record.end {
-            End::Exited(0) => {}
-            End::Exited(status) if is_empty && means_no_tests(*status, record.results()) => {}
-            End::TimedOut(_) => return Err(Gap::TimedOut),
-            _ => return Err(Gap::Failed(record.output.clone())),
-        }
-        traces.is_helper &= is_empty;
-        match results.and_then(|results| results.trace.as_ref()) {
-            Some(trace) => add(&mut traces, trace, survey),
-            None if is_empty => {}
-            None => return Err(Gap::Unmeasured),
-        }
-    }
-    traces.inputs = survey.inputs(test, &traces);
-    Ok(traces)
-}
-
-fn add(traces: &mut Traces, trace: &Trace, survey: &Survey) {
-    traces.starts_programs |= trace.starts_programs;
-    for file in &trace.loaded {
-        let Some(place) = survey.trees.locate_own(file) else {
+    for (place, of) in records.0.iter_mut().enumerate() {
+        let mut tests = survey.tests.iter().filter(|it| it.can_be_recorded());
+        let has_tests = tests.any(|test| test.owners.iter().any(|row| of.rows.contains(row)));
+        let is_current = of.record.as_ref().is_some_and(SuiteRecord::is_current);
+        if !has_tests || (is_current && !tracing.all) {
             continue;
-        };
-        if let Some(names) = trace.called.get(file) {
-            let of_repo = traces.called.entry(place.repo.clone()).or_default();
-            of_repo
-                .entry(place.path.clone())
-                .or_default()
-                .extend(names.iter().cloned());
         }
-        add_file(traces, place);
+        let store = Store::at(&scratch.path().join(place.to_string()));
+        match survey.recording(of, tracing.all, &store, tracing.settings)? {
+            Recording::Job(mut job) => {
+                job.place = place;
+                record::prepare(&job);
+                jobs.push(*job);
+                due.push(of);
+            }
+            Recording::NotRun(reason) => note(&of.rows, Err(Gap::NotRun(reason))),
+            Recording::Impossible => note(&of.rows, Err(Gap::Unmeasured)),
+        }
+    }
+    for (of, outcome) in due.into_iter().zip(executor.run(&jobs, &|_, _| {})) {
+        let renewal = run_of(&outcome).and_then(|run| {
+            of.record = Some(kept(run, survey).ok_or_else(|| unmeasured(run))?);
+            Ok(run.output.clone())
+        });
+        note(&of.rows, renewal);
+    }
+    Ok(renewals)
+}
+
+/// The run, if it came to its end.
+pub fn run_of(outcome: &JobOutcome) -> Result<&RunRecord, Gap> {
+    let not_run = outcome.not_run.first();
+    match (&outcome.record, not_run) {
+        (Some(run), _) if run.end.is_exit() => Ok(run),
+        (Some(run), _) if matches!(run.end, End::TimedOut(_)) => Err(Gap::TimedOut),
+        (_, Some(not_run)) => Err(Gap::NotRun(not_run.reason.clone())),
+        (Some(run), None) => Err(Gap::Unfinished(run.output.clone())),
+        (None, None) => Err(Gap::Unmeasured),
     }
 }
 
-fn add_file(traces: &mut Traces, RepoFile { repo, path }: RepoFile) {
-    traces.loaded.entry(repo).or_default().insert(path);
+/// The record that `run` leaves, which the user's store gets too.
+fn kept(run: &RunRecord, survey: &Survey) -> Option<SuiteRecord> {
+    record::keep(run);
+    let basis = run.job.basis.as_deref()?;
+    let record = basis.stored().filter(|it| it.usage.is_some())?;
+    // Without hooks, no later run could skip by it.
+    if let Some(store) = Store::open().filter(|_| !run.job.suite.without_hooks) {
+        store.keep_use_record(&basis.key, &record);
+    }
+    SuiteRecord::of_run(record, &basis.root, &survey.trees)
+}
+
+fn unmeasured(run: &RunRecord) -> Gap {
+    match run.gate() {
+        Gate::Pass => Gap::Unmeasured,
+        Gate::Fail => Gap::Unfinished(run.output.clone()),
+    }
 }

@@ -1,26 +1,21 @@
-//! `map trace`: measures the test files whose inputs have changed, and derives every relationship anew.
+//! `map trace`: measures the tests that a change has reached, and derives every relationship anew.
 //!
-//! `measure` runs each file alone. `mention` finds the code that a token's documents name, `code` says where that is
-//! defined, and `relate` ties a test to the tokens whose code it called or loaded.
+//! `measure` renews the record of each suite, and has `go` run Go's test files one by one.
 
-mod code;
-mod defined_names;
+mod go;
 mod measure;
-mod mention;
-mod relate;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use code::Code;
-use measure::{Gap, Measured};
-use relate::Rules;
+use measure::Measured;
 use serde::Serialize;
 
 use crate::base::error::InputError;
 use crate::base::git::is_repo;
 use crate::execute::Executor;
 use crate::plan::{PlanOptions, Survey};
+use crate::usecases::relate::Rules;
 use crate::usecases::testmap::edit::{Draft, Store};
 use crate::usecases::testmap::{MappingStatus, TestMap};
 use crate::usecases::{Product, documents};
@@ -78,16 +73,17 @@ impl Tracing<'_> {
         let documents = documents::read(root, &product.inventory)?;
         let map = Store::lock(root)?.update(product, |draft| self.list_tests(draft))?;
         let survey = Survey::new(root, &map, areas)?;
-        let measured = measure::all(&survey, self, executor)?;
-        let code = Code::new(&survey, measured.iter().filter_map(Measured::traces));
+        let (measured, records) = measure::all(&survey, self, executor)?;
+        let code = survey.code(measured.iter().filter_map(Measured::traces));
         let rules = Rules::new(survey.id, &documents, &code);
         Store::lock(root)?.update(product, |draft| {
             let (mut summary, mut incomplete) = record(draft, &survey, &measured, &rules)?;
             for (row, area) in areas.iter().enumerate() {
                 let sure = survey.unlisted(row);
                 let is_fault = sure.is_some();
-                let traces = measured.iter().filter_map(Measured::traces);
-                if let Some(unlisted) = sure.or_else(|| survey.unaccounted(row, traces)) {
+                if let Some(unlisted) =
+                    sure.or_else(|| survey.unaccounted(row, records.of_row(row)?))
+                {
                     incomplete.extend(map.locations_over(root, area));
                     summary.untraced.push(Untraced {
                         subject: format!("{}: {}", survey.id, area.row.location.display()),
@@ -114,11 +110,12 @@ impl Tracing<'_> {
             }
         }
         draft.add_test_files(self.product);
+        draft.drop_traces();
         draft.to_map()
     }
 }
 
-/// Writes each test's trace and relationships. Also returns the locations that stay incomplete.
+/// Writes each test's relationships. Also returns the locations that stay incomplete.
 fn record(
     draft: &mut Draft,
     survey: &Survey,
@@ -134,7 +131,7 @@ fn record(
         let traces = match measured {
             Measured::Unchanged(traces) => {
                 summary.unchanged += 1;
-                *traces
+                traces
             }
             Measured::Now(traces) => {
                 summary.traced += 1;
@@ -142,26 +139,20 @@ fn record(
             }
             Measured::Not(gap) => {
                 incomplete.extend(test.listed.iter().map(|listed| listed.location.clone()));
-                // With no trace, `--changed` always runs it.
-                for id in ids.iter().filter(|_| gap.is_fault()) {
-                    draft.set_traces(id, None);
-                }
+                // The files of one suite share their output.
+                let is_new =
+                    |output: &&Vec<u8>| summary.untraced.iter().all(|it| it.output != **output);
+                let output = gap.output().filter(is_new).cloned();
                 summary.untraced.push(Untraced {
                     subject: test.place.to_string(),
                     reason: gap.to_string(),
                     is_fault: gap.is_fault(),
-                    output: match gap {
-                        Gap::Failed(output) => output.clone(),
-                        _ => Vec::new(),
-                    },
+                    output: output.unwrap_or_default(),
                 });
                 continue;
             }
         };
         for id in ids {
-            if let Measured::Now(traces) = measured {
-                draft.set_traces(id, Some(traces));
-            }
             let earlier = standing.get(id).map_or(&[][..], Vec::as_slice);
             let is_rejected = |token: &str| draft.is_rejected(&(id.to_owned(), token.to_owned()));
             let relationships = rules.relationships(traces, earlier, is_rejected);

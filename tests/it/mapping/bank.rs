@@ -66,6 +66,15 @@ impl Dir {
         self.file(&format!("test/{name}.test.js"), text)
     }
 
+    /// Makes each function of `src/account.js` that has `body` differ, and do the same.
+    pub fn edit_account(&self, body: &str) -> &Self {
+        let text = self.read("src/account.js");
+        self.file(
+            "src/account.js",
+            text.replace(body, &format!("void 0; {body}")),
+        )
+    }
+
     pub fn touch(&self, path: &str) -> &Self {
         self.file(path, self.read(path) + "\n")
     }

@@ -5,6 +5,7 @@ mod changed;
 mod commands;
 mod init;
 mod link;
+mod recorded;
 mod trace;
 mod tracers;
 mod writing;

@@ -29,7 +29,6 @@ fn two_use_cases_that_share_a_module_get_separate_tests() {
     let shop = bank();
     shop.runs_just(&TRACE, &ALL)
         .exits(0)
-        .says("refund.test.js")
         .prints("Traced 3 test files; 0 unchanged.")
         .prints("shop:UC-01: 1 test");
     assert_eq!(
@@ -37,15 +36,7 @@ fn two_use_cases_that_share_a_module_get_separate_tests() {
         format!("?? {MAP}\n")
     );
     let map = shop.saved_map();
-    let traces = &map["tests"][1]["traces"];
-    assert_eq!(
-        traces["loaded"],
-        json!({"shop": ["src/account.js", "test/refund.test.js"]})
-    );
-    assert_eq!(
-        traces["called"]["shop"]["src/account.js"],
-        json!(["Account.refund"])
-    );
+    assert_eq!(map["tests"][1].get("traces"), None);
     let mapping = &map["mappings"][0];
     assert_eq!(mapping["source"], "inferred");
     assert_eq!(mapping["evidence"][0]["symbol"], "Account.refund");
@@ -59,17 +50,75 @@ fn two_use_cases_that_share_a_module_get_separate_tests() {
 
 #[test]
 #[ignore = "needs node"]
-fn only_the_tests_whose_inputs_changed_are_traced_again() {
+fn only_the_tests_that_a_change_reaches_are_traced_again() {
     let shop = traced_bank();
     let before = shop.read(MAP);
     shop.runs_just(&TRACE, &[]).exits(0);
     shop.runs_just(&["map", "trace", "--all", "-j2"], &ALL)
         .exits(0);
     assert_eq!(shop.read(MAP), before);
-    shop.touch("src/account.js")
-        .runs_just(&TRACE, &["refund", "withdraw"]);
+    shop.edit_account("return sum")
+        .runs_just(&TRACE, &["refund"])
+        .prints("Traced 1 test file; 2 unchanged.");
     shop.commit().runs_just(&TRACE, &[]);
     shop.touch("package.json").runs_just(&TRACE, &ALL);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn it_shares_its_record_with_other_runs() {
+    let shop = bank();
+    shop.runs_just(&["full", "--record"], &ALL);
+    shop.runs_just(&TRACE, &[]).prints("shop:UC-01: 1 test");
+    shop.edit_account("return -sum")
+        .runs_just(&TRACE, &["withdraw"]);
+    shop.runs_just(&["--changed"], &[]).exits(0);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn it_needs_no_store() {
+    let shop = bank();
+    for store in ["", "package.json"] {
+        let mut command = shop.command(&TRACE);
+        shop.run(command.env("REGRESS_CACHE_DIR", store))
+            .exits(0)
+            .prints("Traced 3 test files; 0 unchanged.")
+            .prints("shop:UC-01: 1 test");
+    }
+}
+
+#[test]
+#[ignore = "needs node"]
+fn the_traces_of_an_older_map_are_dropped_but_not_those_of_another_tool() {
+    let shop = traced_bank();
+    let mut expected = shop.saved_map();
+    expected["tests"][1]["traces"] = json!({"inputs": "theirs"});
+    shop.edit_map(|map| {
+        *map = expected.clone();
+        map["tests"][0]["traces"] =
+            json!({"loaded": {}, "called": {}, "startsPrograms": false, "inputs": "ab"});
+    });
+    shop.runs_just(&TRACE, &[]).exits(0);
+    assert_eq!(shop.saved_map(), expected);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_test_file_that_no_row_lists_leaves_its_location_incomplete() {
+    let shop = bank();
+    shop.file("test/helper.js", "exports.help = () => {};\n")
+        .node_test("mail", "require('./helper.js').help()")
+        .retrace();
+    assert_eq!(shop.saved_map()["locations"][0]["complete"], true);
+    shop.file(
+        "test/plain.js",
+        "require('node:test')('plain', () => {});\n",
+    )
+    .regress(&TRACE)
+    .exits(0)
+    .prints_text("shop/test/plain.js");
+    assert_eq!(shop.saved_map()["locations"][0]["complete"], false);
 }
 
 #[test]
@@ -153,9 +202,7 @@ fn new_files_are_added_and_gone_ones_dropped_while_decisions_stand() {
     let decisions =
         json!([{"test": test, "token": "shop:UC-01", "choice": "reject", "reason": "No."}]);
     shop.edit_map(|map| map["decisions"] = decisions.clone());
-    shop.touch("test/refund.test.js")
-        .runs_just(&TRACE, &["refund"])
-        .prints("shop:UC-01: 0 tests");
+    shop.runs_just(&TRACE, &[]).prints("shop:UC-01: 0 tests");
     shop.git(&["mv", "-f", "test/refund.test.js", "test/moved.test.js"]);
     shop.runs_just(&TRACE, &["refund"]).exits(0);
     let map = shop.saved_map();
@@ -171,7 +218,7 @@ fn a_failing_test_is_named_and_leaves_its_location_incomplete() {
     shop.node_test("mail", "assert.fail('no stamp')")
         .runs_just(&TRACE, &["mail"])
         .exits(1)
-        .prints("Not traced: shop/test/mail.test.js — it fails when it runs alone");
+        .prints("Not traced: shop/test/mail.test.js — it fails");
     shop.runs_just(&["shop:UC-01"], &["refund"])
         .says("is incomplete");
     shop.node_test("mail", "")
@@ -210,7 +257,7 @@ fn a_row_that_cannot_run_here_waits_for_include() {
 
 #[test]
 #[ignore = "needs node"]
-fn an_interrupt_keeps_what_was_measured() {
+fn an_interrupt_leaves_the_location_incomplete() {
     let shop = bank();
     shop.node_test(
         "withdraw",
@@ -222,13 +269,13 @@ fn an_interrupt_keeps_what_was_measured() {
     call.wait().exits(130);
     assert_eq!(shop.saved_map()["locations"][0]["complete"], false);
     shop.node_test("withdraw", "")
-        .runs_just(&TRACE, &["withdraw"])
+        .runs_just(&TRACE, &ALL)
         .exits(0);
 }
 
 #[test]
 #[ignore = "needs node"]
-fn traced_tests_share_their_service() {
+fn a_trace_starts_the_services() {
     let shop = bank();
     let config = "services = ['web']\n[[service]]\nname = 'web'\nready = 'test -e \"$HOME/up\"'\n\
                   start = 'echo web >> \"$RAN_LOG\"; touch \"$HOME/up\"; exec sleep 120'\n";

@@ -1,8 +1,8 @@
-//! What each runner's trace holds. One shop is written in each language, and traced by each of its runners.
+//! What each runner's trace finds. One shop is written in each language, and traced by each of its runners.
 
 use serde_json::{Value, json};
 
-use crate::support::{Dir, runners, shop};
+use crate::support::{Dir, Ran, runners, shop};
 
 /// Two use cases live in `account`, whose import calls `rate`. Nothing imports `unrelated`.
 #[derive(Clone, Copy)]
@@ -30,7 +30,6 @@ struct Written {
     tests: [String; 3],
     /// What the first two call.
     functions: [&'static str; 2],
-    rates: &'static str,
 }
 
 const ACCOUNT: &str = "function rate() { return 2; }\nconst RATE = rate();\n\
@@ -68,14 +67,13 @@ impl Kit {
         };
         let account = format!("src/account.{extension}");
         let head = format!(
-            "{}\n{}{}{}",
+            "{}\n{}{}",
             self.imports,
             import("refund, Account", &format!("../{account}")),
-            import("readFileSync", "node:fs"),
             import("execSync", "node:child_process"),
         );
         let tests = [
-            ("refund", "refund(1); readFileSync('rates.txt');"),
+            ("refund", "refund(1);"),
             ("withdraw", "new Account().withdraw(1);"),
             ("program", "execSync('true');"),
         ]
@@ -95,13 +93,12 @@ impl Kit {
             json!({ "compilerOptions": options }).to_string(),
         )
         .scripts(&[("test", self.command)])
-        .file(".gitignore", "node_modules\n")
+        .file(".gitignore", "node_modules\ncoverage\n")
         .with_node_modules();
         Written {
             account,
             tests,
             functions: ["refund", "Account.withdraw"],
-            rates: "rates.txt",
         }
     }
 
@@ -117,6 +114,7 @@ fn python(shop: &Dir) -> Written {
     let account = "src/shop/account.py";
     shop.file("src/shop/__init__.py", "")
         .file("src/shop/unrelated.py", "")
+        .file(".gitignore", "__pycache__\n")
         .file("pytest.ini", "[pytest]\npythonpath = src\n")
         .file(
             account,
@@ -124,7 +122,7 @@ fn python(shop: &Dir) -> Written {
              class Account:\n    def withdraw(self, amount):\n        return -amount\n",
         );
     let tests = [
-        ("refund", "refund(1); open('rates.txt').close()"),
+        ("refund", "refund(1)"),
         ("withdraw", "thread = threading.Thread(target=Account().withdraw, args=[1]); thread.start(); thread.join()"),
         ("program", "subprocess.run(['true'])"),
     ]
@@ -138,7 +136,6 @@ fn python(shop: &Dir) -> Written {
         account: account.to_owned(),
         tests,
         functions: ["refund", "Account.withdraw"],
-        rates: "rates.txt",
     }
 }
 
@@ -153,7 +150,7 @@ fn go(shop: &Dir) -> Written {
              func (a *Account) Withdraw(amount int) int { return -amount }\n",
         );
     let tests = [
-        ("Refund", r#""os"; "shop/account""#, r#"account.Refund(1); os.ReadFile("rates" + ".txt")"#),
+        ("Refund", r#""shop/account""#, "account.Refund(1)"),
         ("Withdraw", r#""shop/account""#, "(&account.Account{}).Withdraw(1)"),
         ("Program", r#""os/exec""#, r#"exec.Command("true").Run()"#),
     ]
@@ -167,7 +164,6 @@ fn go(shop: &Dir) -> Written {
         account: account.to_owned(),
         tests,
         functions: ["Refund", "Account.Withdraw"],
-        rates: "test/refund/rates.txt",
     }
 }
 
@@ -175,26 +171,30 @@ fn go(shop: &Dir) -> Written {
 fn trace(shop: &Dir, kit: Kit) -> Value {
     shop.suite(kit.full_suite()).commit();
     shop.regress(&["init"]).exits(0);
+    retrace(shop, kit);
+    assert_eq!(shop.git(&["status", "--porcelain", "--", ":!.claude"]), "");
+    shop.saved_map()
+}
+
+fn retrace(shop: &Dir, kit: Kit) -> Ran {
     let mut command = shop.command(&["map", "trace", "--jobs", "2"]);
     if kit.is_node_20 {
         let path = std::env::var("PATH").unwrap();
         command.env("PATH", format!("{}/node20/bin:{path}", runners().display()));
     }
-    shop.run(&mut command).exits(0);
-    assert_eq!(shop.git(&["status", "--porcelain", "--", ":!.claude"]), "");
-    serde_json::from_str(&shop.read(".claude/testing/test-map.json")).unwrap()
+    let ran = shop.run(&mut command);
+    ran.exits(0);
+    ran
 }
 
-fn traces_of<'a>(map: &'a Value, file: &str) -> &'a Value {
-    let mut tests = map["tests"].as_array().unwrap().iter();
-    &tests.find(|test| test["file"] == file).unwrap()["traces"]
-}
-
-fn has_loaded(traces: &Value, file: &str) -> bool {
-    traces["loaded"]["shop"]
-        .as_array()
-        .unwrap()
-        .contains(&json!(file))
+/// The file of each test of `token`, with the function that it was seen to call.
+fn calls_for(map: &Value, token: &str) -> Vec<(String, String)> {
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let mappings = map["mappings"].as_array().unwrap().iter();
+    mappings
+        .filter(|it| it["token"] == token)
+        .map(|it| (text(&it["test"]), text(&it["evidence"][0]["symbol"])))
+        .collect()
 }
 
 fn separates_two_use_cases_of_one_module(kit: Kit) {
@@ -203,10 +203,9 @@ fn separates_two_use_cases_of_one_module(kit: Kit) {
         account,
         tests,
         functions,
-        rates,
     } = kit.write(&shop);
-    shop.file(rates, "2\n");
-    for (token, function) in ["UC-01", "UC-02"].into_iter().zip(functions) {
+    let documented = functions.into_iter().chain(["rate"]);
+    for (token, function) in ["UC-01", "UC-02", "UC-03"].into_iter().zip(documented) {
         let document =
             format!("# {token}\n\n## Key Functions\n\n- `{function}()` in `{account}`\n");
         shop.file(
@@ -218,15 +217,11 @@ fn separates_two_use_cases_of_one_module(kit: Kit) {
     let map = trace(&shop, kit);
 
     for (index, token) in ["shop:UC-01", "shop:UC-02"].into_iter().enumerate() {
-        let traces = traces_of(&map, &tests[index]);
-        assert_eq!(
-            traces["called"]["shop"][&account],
-            json!([functions[index]])
+        let expected = (
+            format!("shop/{}", tests[index]),
+            functions[index].to_owned(),
         );
-        assert!(has_loaded(traces, &account), "{traces}");
-        assert_eq!(has_loaded(traces, rates), index == 0, "{traces}");
-        assert!(!traces.to_string().contains("unrelated"), "{traces}");
-        assert_eq!(traces["startsPrograms"], false);
+        assert_eq!(calls_for(&map, token), [expected]);
         let planned = shop.regress(&[token, "--dry-run"]);
         let name = |index: usize| ["refund", "withdraw"][index];
         planned
@@ -234,7 +229,14 @@ fn separates_two_use_cases_of_one_module(kit: Kit) {
             .says(name(index))
             .never_says(name(1 - index));
     }
-    assert_eq!(traces_of(&map, &tests[2])["startsPrograms"], true);
+    assert_eq!(calls_for(&map, "shop:UC-03"), []);
+    shop.file(
+        ".claude/skills/uc-03-money/SKILL.md",
+        format!("`{}`", functions[0]),
+    );
+    retrace(&shop, kit)
+        .prints("Traced 0 test files; 3 unchanged.")
+        .prints("shop:UC-03: 1 test");
 }
 
 const NODE: Kit = Kit::new(
@@ -290,12 +292,14 @@ fn a_linked_package_is_followed_through_its_source_map() {
             "test/pay.test.js",
             "require('node:test').it('pays', () => { require('pay/dist/pay').pay(); require('foreign').help(); });\n",
         );
+    shop.file(
+        ".claude/skills/uc-01-pay/SKILL.md",
+        "`pay` in `pay/src/pay.ts`\n",
+    );
     std::os::unix::fs::symlink("../pay", shop.path.join("node_modules/pay")).unwrap();
 
     let map = trace(&shop, NODE);
 
-    let traces = traces_of(&map, "test/pay.test.js");
-    assert_eq!(traces["called"]["shop"]["pay/src/pay.ts"], json!(["pay"]));
-    assert!(has_loaded(traces, "pay/dist/pay.js"), "{traces}");
-    assert!(!traces.to_string().contains("foreign"), "{traces}");
+    let expected = ("shop/test/pay.test.js".to_owned(), "pay".to_owned());
+    assert_eq!(calls_for(&map, "shop:UC-01"), [expected]);
 }

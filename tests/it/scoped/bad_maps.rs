@@ -20,7 +20,7 @@ fn assert_refused(shop: &Product, place: &str) {
 }
 
 #[test]
-fn a_file_that_is_missing_or_no_json() {
+fn a_file_that_is_no_json() {
     let shop = mapped_shop();
     let text = shop.read(MAP);
     for (content, place) in [
@@ -48,7 +48,6 @@ fn a_file_that_is_missing_or_no_json() {
     file.set_len(256 * 1024 * 1024 + 1).unwrap();
     assert_refused(&shop, "larger than the limit of 256 MiB");
     fs::remove_file(shop.path.join(MAP)).unwrap();
-    assert_refused(&shop, "the test map is missing");
     shop.fifo(MAP);
     assert_refused(&shop, "is not a regular file");
 }

@@ -35,7 +35,6 @@ pub const REACT_SCRIPTS: Jest = Jest {
         commands: &["react-scripts test", "craco test", "react-app-rewired test"],
         disable_watch: Some(DisableWatch::Ci),
         faults: &[],
-        skipping: crate::runners::Skipping::ByHook,
         hooks: &[],
         events: "react-scripts",
         enters: |_, _| true,
@@ -55,6 +54,7 @@ const PROFILE: Profile = Profile {
     filters: "-t --testNamePattern --testPathPattern --testPathPatterns --testPathIgnorePatterns --selectProjects --ignoreProjects \
         --shard -o --onlyChanged --changedSince --lastCommit -f --onlyFailures --findRelatedTests",
     variants: "-c --config --testMatch --testRegex --projects --rootDir --roots",
+    skipping: crate::runners::Skipping::ByHook,
     watch: "--watch --watchAll",
     disable_watch: Some(DisableWatch::Option("--watchAll=false")),
     update: "-u --updateSnapshot --update-snapshot",

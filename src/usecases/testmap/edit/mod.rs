@@ -16,7 +16,7 @@ pub use store::Store;
 
 pub use super::schema::MappingEvidence;
 use super::schema::{MapContent, normalized};
-use super::{Granularity, LIMIT, PATH, TestMap, Traces, signature, test_files, validate};
+use super::{Granularity, LIMIT, PATH, TestMap, signature, test_files, validate};
 use crate::base::error::InputError;
 use crate::base::{files, text};
 use crate::model::target::Placement;
@@ -208,12 +208,15 @@ impl Draft {
         self.tests.contains_key(test)
     }
 
-    pub fn set_traces(&mut self, test: &str, traces: Option<&Traces>) {
-        if let Some(Value::Object(test)) = self.tests.get_mut(test) {
-            match traces {
-                Some(traces) => test.insert("traces".to_owned(), json!(traces)),
-                None => test.remove("traces"),
-            };
+    /// Removes the measurements that earlier releases kept here. Another tool may use the field in its own way.
+    pub fn drop_traces(&mut self) {
+        let is_ours = |it: &Value| it["inputs"].is_string() && it["startsPrograms"].is_boolean();
+        for test in self.tests.values_mut() {
+            if is_ours(&test["traces"])
+                && let Value::Object(fields) = test
+            {
+                fields.remove("traces");
+            }
         }
     }
 }

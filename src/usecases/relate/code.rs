@@ -8,10 +8,8 @@ use super::defined_names::{self, NameKind};
 use super::mention::MentionedName;
 use crate::base::files;
 use crate::base::glob::Glob;
-use crate::model::target::Placement;
-use crate::plan::Survey;
 use crate::usecases::testmap::role::{self, Role};
-use crate::usecases::testmap::{RepoFile, Traces, names};
+use crate::usecases::testmap::{RepoFile, Traces, Trees, names};
 
 pub struct Code {
     product: String,
@@ -27,38 +25,37 @@ struct Source {
 }
 
 impl Code {
-    pub fn new<'t>(survey: &Survey, traces: impl Iterator<Item = &'t Traces>) -> Self {
+    /// The sources in `repos`, which are the `product` and those of its strategy's rows.
+    pub fn new<'t>(
+        product: &str,
+        repos: &BTreeSet<String>,
+        trees: &Trees,
+        test_files: impl Iterator<Item = &'t RepoFile>,
+        traces: impl Iterator<Item = &'t Traces>,
+    ) -> Self {
         let mut found: BTreeMap<RepoFile, BTreeSet<String>> = BTreeMap::new();
         let place = |repo: &str, path: &str| RepoFile {
             repo: repo.to_owned(),
             path: path.to_owned(),
         };
-        for repo in &survey.repos {
-            let tree = survey.trees.get(repo);
+        for repo in repos {
+            let tree = trees.get(repo);
             let paths = tree.iter().flat_map(|tree| tree.listing.files());
             let code = paths.filter(|path| Role::of(Path::new(path)) != Role::Data);
             found.extend(code.map(|path| (place(repo, path), BTreeSet::new())));
         }
-        for (repo, files) in traces.flat_map(|traces| &traces.called) {
-            for (path, functions) in files.iter().filter(|_| survey.repos.contains(repo)) {
-                found
-                    .entry(place(repo, path))
-                    .or_default()
-                    .extend(functions.iter().cloned());
-            }
+        let called = traces.flat_map(|traces| &traces.called);
+        for (file, functions) in called.filter(|(file, _)| repos.contains(&file.repo)) {
+            (found.entry(file.clone()).or_default()).extend(functions.iter().cloned());
         }
-        for test in survey
-            .tests
-            .iter()
-            .filter(|test| test.target.placement == Placement::Separate)
-        {
-            found.remove(&test.place);
+        for file in test_files {
+            found.remove(file);
         }
         found.retain(|place, _| {
             !role::lies_in(Path::new(&place.path), "test tests __tests__ __mocks__")
         });
         let source = |(place, called): (RepoFile, _)| {
-            let file: PathBuf = survey.trees.root(&place.repo).join(&place.path);
+            let file: PathBuf = trees.root(&place.repo).join(&place.path);
             let read = move || files::text_or_empty(&file);
             let text = LazyCell::new(Box::new(read) as Box<dyn FnOnce() -> String>);
             let defined = OnceCell::new();
@@ -72,7 +69,7 @@ impl Code {
             )
         };
         Self {
-            product: survey.id.to_owned(),
+            product: product.to_owned(),
             sources: found.into_iter().map(source).collect(),
         }
     }

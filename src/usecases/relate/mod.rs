@@ -1,9 +1,16 @@
 //! From the code that a token's documents name, and the functions that a test called, to relationships.
+//!
+//! `mention` finds the code that the documents name, and `code` says where that is defined.
+
+mod code;
+mod defined_names;
+mod mention;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::code::Code;
-use super::mention::{self, MentionedName};
+pub use code::Code;
+use mention::MentionedName;
+
 use crate::usecases::documents::{Documented, Passage};
 use crate::usecases::testmap::edit::{Inferred, MappingEvidence};
 use crate::usecases::testmap::{Mapping, MappingSource, MappingStatus, RepoFile, Traces};
@@ -64,6 +71,17 @@ impl<'a> Rules<'a> {
         unassessed.map(|token| token.name.clone()).collect()
     }
 
+    /// The own names of the functions that the documents of `token` name, and those of its use cases.
+    pub fn function_names(&self, token: &str) -> BTreeSet<&str> {
+        let own = self.tokens.iter().filter(|it| it.name == token);
+        let all = own.flat_map(|it| self.use_cases_of(it).map(|(it, _)| it).chain([it]));
+        let names = all.flat_map(|it| &it.named).map(|named| match &named.part {
+            Part::Function(name) => Some(&*name.own),
+            Part::Class(_) | Part::File => None,
+        });
+        names.flatten().collect()
+    }
+
     fn is_assessed(&self, token: &Token) -> bool {
         let mut use_cases = self.use_cases_of(token).peekable();
         !token.named.is_empty()
@@ -100,7 +118,8 @@ impl<'a> Rules<'a> {
             });
             let relationship = kept
                 .map(|mapping| again(mapping))
-                .or_else(|| self.direct(token, traces));
+                .or_else(|| self.direct(token, traces))
+                .or_else(|| self.unseen(token, traces));
             found.extend(relationship.map(|relationship| (&*token.name, relationship)));
         }
         for domain in &self.tokens {
@@ -139,7 +158,7 @@ impl<'a> Rules<'a> {
                 repo: named.file.repo.clone(),
                 file: named.file.path.clone(),
                 symbol: called.to_owned(),
-                reason: "The test calls it.".to_owned(),
+                reason: "The test has called it, directly or through a cache.".to_owned(),
             });
         let reason = format!("{NAMES} it for {}.", token.documented.name);
         let document = self.in_document(named.document, named.span, reason);
@@ -155,9 +174,23 @@ impl<'a> Rules<'a> {
         })
     }
 
+    /// A test may have called anything in a file whose functions are not known.
+    fn unseen(&self, token: &Token, traces: &Traces) -> Option<Inferred> {
+        let named = (token.named.iter()).find(|named| traces.unparsed.contains(named.file))?;
+        let reason = format!("{NAMES} it for {}.", token.documented.name);
+        Some(Inferred {
+            token: token.name.clone(),
+            evidence: vec![self.in_document(named.document, named.span, reason)],
+            unresolved: Some(format!(
+                "The test loads {}, whose functions cannot be told apart.",
+                named.file.path
+            )),
+        })
+    }
+
     /// The called function that `named` stands for; if possible, one that the file spells out.
     fn call<'t>(&self, named: &Named, traces: &'t Traces) -> Option<&'t str> {
-        let called = traces.called.get(&named.file.repo)?.get(&named.file.path)?;
+        let called = traces.called.get(named.file)?;
         let meant = called.iter().filter(|called| match &named.part {
             Part::Function(name) => self.code.is_same(name, called, named.file),
             Part::Class(class) => called.split('.').any(|part| part == class),
