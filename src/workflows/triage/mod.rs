@@ -2,7 +2,7 @@
 //!
 //! `retry` and `base` ask the executor for further runs. `evidence` holds what those saw against the first run, failure by
 //! failure (`signature`), and `ruling` turns that into a verdict. `explain` makes sure that nothing hides behind the excused ones.
-//! `flakes` knows what earlier calls saw.
+//! `flakes` knows what earlier calls saw, and `untouched` which tests ran none of the changed code.
 //!
 //! The danger is one-sided: calling a regression old or flaky lets a bug through. So wherever the
 //! evidence is incomplete, the verdict is `unknown`.
@@ -15,14 +15,18 @@ mod relation;
 mod retry;
 mod ruling;
 mod signature;
+mod untouched;
 mod witness;
 mod work_plan;
+
+use std::cell::LazyCell;
 
 use self::base::Question;
 pub use self::flakes::remember_flake;
 pub use self::relation::Surroundings;
 use self::retry::{Retried, Retries};
 use self::ruling::{FailureFacts, NoPast};
+use self::untouched::UntouchedTests;
 pub use self::work_plan::WorkPlan;
 use crate::execute::Gate;
 use crate::execute::{Executor, Refusal, RunRecord};
@@ -153,6 +157,7 @@ impl Triage<'_, '_> {
                 retried,
                 is_listed: false,
                 flaked_at_base: false,
+                is_untouched: false,
                 past: Err(NoPast::NotAsked),
             };
             failure.judgement = (retried == Retried::Flaky).then(|| facts.ruling());
@@ -168,9 +173,15 @@ impl Triage<'_, '_> {
             *retried == Retried::Flaky
                 && flakes::flaked_at_base(&record.job.suite, failure, self.repos)
         };
-        let needs_past = |(failure, retried): &Question| match retried {
+        let untouched = LazyCell::new(|| UntouchedTests::find(&record.job, self.repos));
+        let is_untouched = |(failure, retried): &Question| {
+            *retried == Retried::Flaky && untouched.as_ref().is_some_and(|it| it.has(failure))
+        };
+        let needs_past = |question @ (failure, retried): &Question| match retried {
             Retried::Unclear => false,
-            Retried::Flaky => !self.is_listed(failure) && !flaked_at_base(&(failure, *retried)),
+            Retried::Flaky => {
+                !self.is_listed(failure) && !flaked_at_base(question) && !is_untouched(question)
+            }
             _ => true,
         };
         let questions = Vec::from_iter(all.iter().copied().filter(needs_past));
@@ -184,6 +195,7 @@ impl Triage<'_, '_> {
                 retried: question.1,
                 is_listed: self.is_listed(question.0),
                 flaked_at_base: flaked_at_base(question),
+                is_untouched: is_untouched(question),
                 past: past.and_then(|past| past.facts(*question)),
             };
             facts.ruling()

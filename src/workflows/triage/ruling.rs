@@ -43,6 +43,8 @@ pub struct FailureFacts<'a> {
     pub is_listed: bool,
     /// An earlier call saw it fail in the same way, and then pass, on the base commit.
     pub flaked_at_base: bool,
+    /// The record shows that it used nothing that the change reaches.
+    pub is_untouched: bool,
     pub past: Result<PastFacts<'a>, NoPast>,
 }
 
@@ -129,6 +131,9 @@ impl FailureFacts<'_> {
         if self.flaked_at_base {
             return flaky("An earlier call saw it do the same on the base commit.").excused();
         }
+        if self.is_untouched {
+            return flaky("It ran none of the changed code.").excused();
+        }
         let past = match &self.past {
             Ok(past) => past,
             Err(reason) => return blocks(&reason.to_string()),
@@ -202,6 +207,7 @@ mod tests {
             retried,
             is_listed,
             flaked_at_base: false,
+            is_untouched: false,
             past,
         }
         .ruling()

@@ -92,3 +92,67 @@ fn under_checks_only_end_to_end_tests_are_retried_by_default() {
     repo.regress(&["full", "--checks"]).exits(1);
     assert_eq!(repo.logged().len(), 1);
 }
+
+/// A measured repo on a branch. `shaky` calls `pay`, runs `more`, and fails in the first run after [`break_once`].
+fn measured(more: &str) -> Dir {
+    let repo = shop();
+    let test = format!(
+        "const till = require('../till');
+require('node:test')('shaky', () => {{
+  till.pay(); {more};
+  try {{ require('fs').rmdirSync(process.env.HOME + '/once'); }} catch {{ return; }}
+  throw new Error('too late');
+}});"
+    );
+    let other = "require('node:test')('other', () => require('../till').refund());";
+    let till = "const FEE = 1;\nexports.pay = () => FEE;\nexports.refund = () => 2;\n";
+    repo.suite("node --test")
+        .file(".gitignore", "built.js\n")
+        .file("built.js", "")
+        .file("till.js", till)
+        .file(FILE, test)
+        .file("test/other.test.js", other)
+        .branch_off();
+    repo
+}
+
+fn break_once(repo: &Dir) -> &Dir {
+    let home = repo.command(&[]);
+    let (_, home) = home.get_envs().find(|(name, _)| *name == "HOME").unwrap();
+    std::fs::create_dir(std::path::Path::new(home.unwrap()).join("once")).unwrap();
+    repo
+}
+
+fn edit<'a>(repo: &'a Dir, old: &str, new: &str) -> &'a Dir {
+    repo.file("till.js", repo.read("till.js").replace(old, new))
+}
+
+#[test]
+#[ignore = "needs node"]
+fn it_is_excused_if_it_ran_none_of_the_changed_code() {
+    let repo = measured("");
+    let analysed = break_once(edit(&repo, "=> 2", "=> 3")).triage(&["--record"]);
+    analysed.judges("shaky", "flaky").ran.exits(0);
+    analysed.ran.prints_text("It ran none of the changed code.");
+    // The record is still current.
+    break_once(&repo).triage(&[]).ran.exits(0);
+    break_once(edit(&repo, "=> 3", "=> 4"))
+        .triage(&[])
+        .ran
+        .exits(1);
+}
+
+#[test]
+#[ignore = "needs node"]
+fn it_blocks_if_it_may_have_run_changed_code() {
+    for (more, old, new) in [
+        ("", "=> FEE", "=> +FEE"),
+        ("", "FEE = 1", "FEE = 5"),
+        ("require('child_process').execSync('ls')", "=> 2", "=> 3"),
+        ("require('../built.js')", "=> 2", "=> 3"),
+    ] {
+        let repo = measured(more);
+        let analysed = break_once(edit(&repo, old, new)).triage(&["--record"]);
+        analysed.judges("shaky", "flaky").ran.exits(1);
+    }
+}
