@@ -6,6 +6,7 @@ mod accept;
 mod analysis;
 mod arguments;
 mod autopilot;
+mod changed;
 mod checks;
 mod config_file;
 mod daily;

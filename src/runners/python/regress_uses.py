@@ -183,7 +183,7 @@ class Measure:
             self.arm(code)
 
     def executes(self, code):
-        file = getattr(code, "co_filename", "<")
+        file = getattr(code, "co_filename", None) or "<"
         if is_own(file) and code.co_name == "<module>":
             self.note_import(self.absolute(file))
             self.may_be_importing = True

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::cause::{Cause, Origin, WhyAll};
 use super::code::Reach;
-use crate::base::words::lists;
+use crate::base::words::{has_name, lists};
 use crate::source::language::{Language, test_files};
 use crate::source::parts::{CodeParts, Symbol, TopStatement, module_name};
 use crate::store::uses::{self, Access, ChangedFile, FileContent, KnownFile, Use};
@@ -167,13 +167,13 @@ pub fn follow_variable(reach: &mut Reach, name: &str) -> Result<(), WhyAll> {
             ]
         })
     });
-    let spellings = Vec::from_iter(prefixes.flatten().chain([name.to_owned()]));
+    let prefixes = Vec::from_iter(prefixes.flatten());
     let is_unparsed = |file: &&KnownFile| {
         !file.has_code() && (!file.is_listed || Role::of(file.path()) == Role::Configuration)
     };
     for file in reach.difference.files.iter().filter(is_unparsed) {
         let text = reach.difference.reader.text(file);
-        if spellings.iter().any(|it| text.contains(it)) {
+        if has_name(&text, name) || prefixes.iter().any(|it| text.contains(it)) {
             return Err(WhyAll::Variable(name.to_owned()));
         }
     }

@@ -126,6 +126,11 @@ impl Symbol {
         Self::of(word, 1)
     }
 
+    /// A function that is called by its bare name, or on `self`, a class or a module.
+    pub fn called(name: &str) -> Self {
+        Self::of(name, 3)
+    }
+
     /// A class or module that is handed on whole, so that any of its attributes may be read.
     pub fn whole(name: &str) -> Self {
         Self::of(name, 2)

@@ -43,6 +43,8 @@ enum Role {
     Branch,
     Import,
     Global,
+    Declarator,
+    Return,
     Subscript,
     Other,
 }
@@ -79,6 +81,8 @@ fn role_of(kind: &str, is_named: bool) -> Role {
         }
         ("import_statement" | "import_from_statement", _) => Role::Import,
         ("global_statement" | "nonlocal_statement", _) => Role::Global,
+        ("variable_declarator", _) => Role::Declarator,
+        ("return_statement", _) => Role::Return,
         ("subscript" | "subscript_expression", _) => Role::Subscript,
         _ => Role::Other,
     }
@@ -97,8 +101,11 @@ pub struct PartTokens<'s> {
     /// The first and the last name of each place that is assigned or mutated.
     written: Vec<(&'s str, &'s str)>,
     has_branch: bool,
-    /// It has assigned a place that it had looked at, after a branch.
-    fills_if_missing: bool,
+    /// Those of the places that it assigns after a branch, having looked at them.
+    filled: Vec<(&'s str, &'s str)>,
+    locals: Vec<&'s str>,
+    returns: bool,
+    is_nested: bool,
 }
 
 /// What stands before a function and is no part of its node.
@@ -115,6 +122,7 @@ pub struct PartReader<'s> {
     line_starts: Vec<usize>,
     roles: Vec<Option<Role>>,
     depth: usize,
+    open_functions: usize,
     is_too_deep: bool,
     /// Where the last token ended.
     read_to: usize,
@@ -142,6 +150,7 @@ impl<'s> PartReader<'s> {
             line_starts: [0].into_iter().chain(line_ends.map(|at| at + 1)).collect(),
             roles: Vec::new(),
             depth: 0,
+            open_functions: 0,
             is_too_deep: false,
             read_to: 0,
             tokens: PartTokens::default(),
@@ -244,10 +253,24 @@ impl<'s> PartReader<'s> {
                     || lists(GLOBALS, root)
                     || tokens.declared_global.contains(&root)
             };
+            let is_memo = |&(root, last): &(&str, &str)| match lists(SELF, root) {
+                // A method that answers nothing just changes its object.
+                true => tokens.returns && !lists(CONSTRUCTORS, function.own_name()),
+                false => {
+                    is_cache(root)
+                        || is_cache(last)
+                        || (!tokens.locals.contains(&root) && (lasts(root) || tokens.is_nested))
+                }
+            };
+            let keeps =
+                tokens.filled.iter().any(is_memo) || tokens.callees.iter().any(|it| is_cache(it));
+            if keeps && function.keeping == Keeping::No {
+                function.keeping = Keeping::Itself;
+            }
             for &(root, last) in &tokens.written {
                 if lists(SELF, root) {
                     function.writes_own_object |= !lists(CONSTRUCTORS, function.own_name());
-                } else if lasts(root) {
+                } else if lasts(root) && !tokens.locals.contains(&root) {
                     let is_module = self.imported.contains_key(root) || lists(GLOBALS, root);
                     let name = if is_module { last } else { root };
                     add_new(&mut function.writes, [name.to_owned()]);
@@ -324,6 +347,8 @@ impl<'s> PartReader<'s> {
             Role::Verbatim => self.add_word(self.text(node)),
             Role::Branch => self.tokens.has_branch = true,
             Role::Call => self.call(node),
+            Role::Declarator => self.tokens.locals.extend(self.field_text(node, "name")),
+            Role::Return => self.tokens.returns |= node.named_child_count() > 0,
             Role::Import => self.inner_import(node),
             Role::Global => {
                 let names = self.text(node).split([' ', ',']).skip(1);
@@ -436,19 +461,32 @@ impl<'s> PartReader<'s> {
         let Some(callee) = callee else { return };
         let name = last_word(self.text(callee));
         self.tokens.callees.push(name);
+
         let argument = |at| node.child_by_field_name("arguments")?.named_child(at);
-        let is_literal = |at| {
-            argument(at).is_some_and(|it| it.kind() == "string" && !self.text(it).contains('{'))
-        };
+        let [first, second] = [0, 1].map(|at| {
+            argument(at)
+                .filter(|it| it.kind() == "string")
+                .map(|it| self.text(it))
+                .filter(|it| !it.contains('{'))
+        });
         let object = callee.child_by_field_name("object");
+        let is_known = |it: &str| {
+            lists(SELF, it)
+                || it == "cls"
+                || it.starts_with(char::is_uppercase)
+                || self.imported.contains_key(it)
+        };
+        if object.is_none_or(|it| is_known(self.text(it))) {
+            self.tokens.mentions.push(Symbol::called(name));
+        }
         match name {
             "require" | "import" | "mock" | "requireActual" | "importActual" if !self.is_python => {
-                match argument(0).filter(|_| is_literal(0)) {
-                    Some(module) => self.add_module(self.text(module).trim_matches(['"', '\''])),
+                match first {
+                    Some(module) => self.add_module(module.trim_matches(['"', '\''])),
                     None => self.tokens.mentions.push(Symbol::ANY_MODULE),
                 }
             }
-            "getattr" | "hasattr" if !is_literal(1) => {
+            "getattr" | "hasattr" if second.is_none() => {
                 self.tokens.mentions.push(Symbol::REFLECTION)
             }
             _ if lists(REFLECTING, name) => self.tokens.mentions.push(Symbol::REFLECTION),
@@ -475,8 +513,9 @@ impl<'s> PartReader<'s> {
         let is_local = self.is_python
             && self.role(target) == Role::Identifier
             && !self.tokens.declared_global.contains(&text);
-        if !is_local {
-            self.writes_into(text, fills, reads_too);
+        match is_local {
+            true => self.tokens.locals.push(text),
+            false => self.writes_into(text, fills, reads_too),
         }
     }
 
@@ -487,17 +526,9 @@ impl<'s> PartReader<'s> {
             last_word(place),
         );
         let was_read = reads_too || self.tokens.mentions.contains(&Symbol::name(last));
-        self.tokens.fills_if_missing |= fills
-            && was_read
-            && self.tokens.has_branch
-            && (root != last || self.is_python || !self.declares(root));
+        (self.tokens.filled)
+            .extend((fills && was_read && self.tokens.has_branch).then_some((root, last)));
         self.tokens.written.push((root, last));
-    }
-
-    /// Whether the JavaScript function that is being read has a variable of this name.
-    fn declares(&self, name: &str) -> bool {
-        let declared = ["variable_declarator\0", name, "\0"].concat();
-        memchr::memmem::find(&self.tokens.bytes, declared.as_bytes()).is_some()
     }
 
     /// Its body becomes a part of its own. The part around it keeps what can be seen of a function without calling it.
@@ -526,6 +557,8 @@ impl<'s> PartReader<'s> {
         mentions.retain(|it| Some(*it) != own_name.map(Symbol::name));
         mentions.extend(self.class.map(Symbol::name));
         let outer = std::mem::take(&mut self.tokens);
+        self.tokens.is_nested = self.open_functions > 0;
+        self.open_functions += 1;
         self.path.extend(own_name);
         let name = self.path.join(".");
         let occurrence = self.namesakes.entry(name.clone()).or_default();
@@ -544,14 +577,13 @@ impl<'s> PartReader<'s> {
             None => self.read(body),
         }
         self.read_to = node.end_byte();
+        self.open_functions -= 1;
         own_name.into_iter().for_each(|_| _ = self.path.pop());
         let mut tokens = std::mem::replace(&mut self.tokens, outer);
         self.tokens.functions.push(key);
         self.add_word(&name);
 
-        let is_constructor = own_name.is_some_and(|it| lists(CONSTRUCTORS, it));
-        let keeps = (tokens.fills_if_missing && !is_constructor)
-            || tokens.callees.iter().any(|it| is_cache(it));
+        tokens.returns |= body.kind() != "statement_block" && !self.is_python;
         tokens.mentions.extend(mentions);
         let brace = usize::from(body.kind() == "statement_block");
         let function = FunctionBody {
@@ -561,11 +593,7 @@ impl<'s> PartReader<'s> {
             mentions: Vec::new().into(),
             writes: Vec::new(),
             writes_own_object: false,
-            keeping: (decoration.keeping).unwrap_or(if keeps {
-                Keeping::Itself
-            } else {
-                Keeping::No
-            }),
+            keeping: decoration.keeping.unwrap_or(Keeping::No),
             whole: self.points(decoration.start.unwrap_or(node.start_byte())..node.end_byte()),
             inside: self.points(body.start_byte() + brace..body.end_byte() - brace),
         };

@@ -140,16 +140,8 @@ impl<'a> Keepers<'a> {
         let (mut found, mut open) = (HashSet::from([keeper]), vec![keeper]);
         while let Some(id) = open.pop() {
             let function = self.code.function(id);
-            // A method's name alone says little, since built-in types have it too. Those calls are among the seen ones.
             let is_meant = |callee: &&FunctionId| {
-                let callee = self.code.function(**callee);
-                self.calls.is_empty()
-                    || callee.class().is_none()
-                    || callee.class() == function.class()
-                    || is_constructor(callee)
-                    || callee
-                        .class()
-                        .is_some_and(|class| function.mentions.has(Symbol::name(class)))
+                self.calls.is_empty() || plainly_calls(function, self.code.function(**callee))
             };
             let named = function
                 .mentions
@@ -170,7 +162,27 @@ impl<'a> Keepers<'a> {
                     .filter(|it| found.insert(*it)),
             );
         }
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "KEEPER {} {:?} {}",
+                found.len(),
+                self.code.function(keeper).keeping,
+                self.code.function(keeper).name
+            );
+        }
         found.into_iter().collect()
+    }
+}
+
+/// Where calls are seen, names only add those that an earlier call of the callee has hidden.
+fn plainly_calls(caller: &FunctionBody, callee: &FunctionBody) -> bool {
+    let calls = |name| caller.mentions.has(Symbol::called(name));
+    match callee.class() {
+        None => calls(callee.own_name()),
+        Some(class) if is_constructor(callee) => {
+            calls(class) || (caller.class() == Some(class) && calls("cls"))
+        }
+        Some(class) => calls(callee.own_name()) && caller.mentions.has(Symbol::name(class)),
     }
 }
 

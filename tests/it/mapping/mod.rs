@@ -1,7 +1,6 @@
 //! Building and keeping a test map: `init`, `list` and `map`.
 
 mod bank;
-mod changed;
 mod commands;
 mod init;
 mod link;

@@ -1,0 +1,219 @@
+//! State that outlives a Python test hides calls, and ties tests together.
+
+use super::{CHANGED, PYTEST, project, python_test, python_tests};
+use crate::support::Dir;
+
+/// The first test leaves the state behind and minds no value. The second, in another file, minds it.
+fn catches_behind(source: &str, expression: &str) {
+    let first = python_tests(
+        "import till",
+        &[("first", &format!("till.compute(); {expression}"))],
+    );
+    let second = python_tests(
+        "import till",
+        &[
+            ("second", &format!("assert {expression} == 11")),
+            ("third", "pass"),
+        ],
+    );
+    let source = format!("import functools\ndef compute():\n    return 11\n{source}\n");
+    let shop = project(
+        PYTEST,
+        &[
+            ("till.py", &source),
+            ("test_a.py", &first),
+            ("test_b.py", &second),
+        ],
+    );
+    shop.recorded()
+        .replacing("till.py", "return 11", "return 122");
+    shop.regress(&CHANGED).exits(1).says("test_second");
+}
+
+macro_rules! routes {
+    ($($name:ident: $source:expr => $expression:expr,)+) => {$(
+        #[test]
+        #[ignore = "needs pytest"]
+        fn $name() {
+            catches_behind($source, $expression);
+        }
+    )+};
+}
+
+routes! {
+    a_cache: "@functools.cache\ndef get():\n    return compute()" => "till.get()",
+    a_cache_by_another_name: "fast = functools.lru_cache(compute)\nget = fast" => "till.get()",
+    a_memo: "memo = {}\ndef get():\n    if not memo:\n        memo[0] = compute()\n    return memo[0]" => "till.get()",
+    a_global: "value = None\ndef get():\n    global value\n    value = value or compute()\n    return value" => "till.get()",
+    a_decorator_of_the_projects: "def keep(f):\n    kept = {}\n    def wrapper():\n        if 0 not in kept:\n            kept[0] = f()\n        return kept[0]\n    return wrapper\n@keep\ndef get():\n    return compute()" => "till.get()",
+    a_cached_property: "class Till:\n    @functools.cached_property\n    def total(self):\n        return compute()\nTILL = Till()" => "till.TILL.total",
+    a_singleton: "class Till:\n    one = None\n    def __init__(self):\n        self.total = compute()\n    @classmethod\n    def get(cls):\n        cls.one = cls.one or cls()\n        return cls.one" => "till.Till.get().total",
+    a_default_argument: "def get(seen=[]):\n    if not seen:\n        seen.append(compute())\n    return seen[0]" => "till.get()",
+    a_generator: "def totals():\n    total = compute()\n    while True:\n        yield total\nTOTALS = totals()" => "next(till.TOTALS)",
+    an_import: "TOTAL = compute()" => "till.TOTAL",
+    a_child_process: "import subprocess, sys\ndef get():\n    return int(subprocess.check_output([sys.executable, '-c', 'import till; print(till.compute())']))" => "till.get()",
+    a_pool: "import multiprocessing\ndef get():\n    with multiprocessing.get_context('spawn').Pool(1) as pool:\n        return pool.apply(compute)" => "till.get()",
+    a_file_on_disk: "import os, tempfile\nFILE = tempfile.mkdtemp() + '/kept'\ndef get():\n    if not os.path.exists(FILE):\n        with open(FILE, 'w') as file:\n            file.write(str(compute()))\n    return int(open(FILE).read())" => "till.get()",
+}
+
+const STORE: &str = "class Store:\n    def __init__(self):\n        self.items = []\n    def add(self, item):\n        self.items.append(item)\n    \
+    def last(self):\n        return self.items[-1]\nstore = Store()\ndef other():\n    return 1\n";
+
+fn runs_both_for_an_edit_to_either(shop: &Dir) {
+    shop.recorded()
+        .replacing("till.py", "[-1]", "[0]")
+        .selects(0, "add last")
+        .says("leaves state behind");
+    shop.replacing("till.py", "return 1", "return 2")
+        .selects(0, "other");
+    shop.replacing("till.py", "append(item)", "append(None)")
+        .selects(1, "add last");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn tests_that_meet_in_a_module_run_together() {
+    let first = python_tests(
+        "import till",
+        &[("add", "till.store.add(5)"), ("other", "till.other()")],
+    );
+    let second = python_tests("import till", &[("last", "assert till.store.last() == 5")]);
+    runs_both_for_an_edit_to_either(&project(
+        PYTEST,
+        &[
+            ("till.py", STORE),
+            ("test_a.py", &first),
+            ("test_b.py", &second),
+        ],
+    ));
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn tests_that_meet_in_a_fixture_run_together() {
+    let tests = [
+        "import pytest, till\n@pytest.fixture(scope='module')\ndef shared():\n    return till.Store()\n".to_owned(),
+        python_test("add", "shared", "shared.add(5)"),
+        python_test("other", "", "till.other()"),
+        python_test("last", "shared", "assert shared.last() == 5"),
+    ];
+    runs_both_for_an_edit_to_either(&project(
+        PYTEST,
+        &[("till.py", STORE), ("test_a.py", &tests.concat())],
+    ));
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn tests_that_meet_in_a_database_run_together() {
+    let source = "import sqlite3\ndb = sqlite3.connect(':memory:')\ndb.execute('create table t (n)')\n\
+        def add(item):\n    rows = []\n    rows.append(item)\n    db.execute('insert into t values (?)', rows)\n\
+        def last():\n    return db.execute('select n from t').fetchone()[-1]\ndef other():\n    return 1\n";
+    let tests = python_tests(
+        "import till",
+        &[
+            ("add", "till.add(5)"),
+            ("other", "till.other()"),
+            ("last", "assert till.last() == 5"),
+        ],
+    );
+    runs_both_for_an_edit_to_either(&project(
+        PYTEST,
+        &[("till.py", source), ("test_a.py", &tests)],
+    ));
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_file_that_a_cache_has_read_concerns_the_later_tests() {
+    let source =
+        "import functools\n@functools.cache\ndef rate():\n    return open('rate.txt').read()\n";
+    let tests = python_tests(
+        "import till",
+        &[
+            ("first", "till.rate()"),
+            ("other", "pass"),
+            ("second", "assert till.rate() == '7'"),
+        ],
+    );
+    let shop = project(
+        PYTEST,
+        &[
+            ("till.py", source),
+            ("test_a.py", &tests),
+            ("rate.txt", "7"),
+        ],
+    );
+    shop.recorded()
+        .file("rate.txt", "8")
+        .selects(1, "first second");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_comes_to_spoil_a_value_brings_its_readers() {
+    let tests = python_tests(
+        "import till",
+        &[
+            ("first", "pass"),
+            ("other", "pass"),
+            ("second", "assert till.RATE == 2"),
+        ],
+    );
+    let shop = project(PYTEST, &[("till.py", "RATE = 2\n"), ("test_a.py", &tests)]);
+    shop.recorded()
+        .replacing("test_a.py", "pass", "till.RATE = 3")
+        .selects(1, "first second");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn what_another_test_file_sets_up_is_still_there() {
+    let shop = project(
+        PYTEST,
+        &[
+            (
+                "plugins.py",
+                "ALL = []\ndef register(f):\n    ALL.append(f)\n    return f\ndef count():\n    return len(ALL)\n",
+            ),
+            (
+                "mail.py",
+                "import plugins\n@plugins.register\ndef send():\n    pass\n",
+            ),
+            (
+                "test_a.py",
+                &python_tests(
+                    "import os\nos.environ['SHOP_MODE'] = 'test'",
+                    &[("a", "pass")],
+                ),
+            ),
+            (
+                "test_b.py",
+                &python_tests("from mail import send", &[("b", "send()")]),
+            ),
+            (
+                "test_c.py",
+                &python_tests(
+                    "import plugins",
+                    &[(
+                        "c",
+                        "assert plugins.count() == 1 and os.environ['SHOP_MODE']",
+                    )],
+                ),
+            ),
+        ],
+    );
+    shop.recorded()
+        .replacing("plugins.py", "len(ALL)", "len(ALL) + 0")
+        .selects(0, "c");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn tests_see_no_sign_of_the_measuring() {
+    let body = "import sys; assert not [it for it in os.environ if it.startswith('REGRESS_E')] and sys.gettrace() is None \
+        and os.stat in os.supports_fd and os.stat('.').st_mode and 'regress' not in os.environ.get('PYTHONPATH', '')";
+    for command in [PYTEST, "python -m pytest -n 1"] {
+        project(command, &[("test_a.py", &python_tests("", &[("a", body)]))]).recorded();
+    }
+}
