@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from itertools import islice
+from itertools import count, islice
 
 # Unlike `id`, it raises no audit event.
 address = object.__hash__
@@ -61,10 +61,10 @@ class Watched:
         self.by_name, self.known, self.fixtures = {}, set(), {}
         # The namespaces of the project's modules and classes, each with whether it lies among tests.
         self.spaces, self.among_tests, self.sizes = [], [], []
-        self.imported = set()
         # By a function's number, the watched names that it holds.
         self.names = {}
         self.own_classes = {}
+        self.moves = count()
 
     def is_own_class(self, kind):
         key = address(kind)
@@ -91,6 +91,9 @@ class Watched:
                     items.append(slot.__get__(value))
                 except AttributeError:
                     pass
+        elif hasattr(kind, "__next__") and not hasattr(kind, "fileno"):
+            # An iterator moves on with each use.
+            return next(self.moves)
         else:
             return address(value)
         if depth and size <= MOST_OPENED:
@@ -106,29 +109,9 @@ class Watched:
             return False
         return any(word in module for word in STORES) or (is_among_tests and "-packages/" in file)
 
-    def will_import(self, code):
-        self.catch_up()
-        self.imported.add(code.co_filename)
-
-    def catch_up(self):
-        """Takes in the modules whose import has ended."""
-        if not self.imported:
-            return
-        running = set()
-        frame = sys._getframe()
-        while frame:
-            running.add(frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__" and frame.f_code.co_filename)
-            frame = frame.f_back
-        ended, self.imported = self.imported - running, self.imported & running
-        # The newest modules come last.
-        for module in reversed(list(sys.modules.values()) if ended else ()):
-            space = space_of(module)
-            file = space.get("__file__")
-            if type(file) is str and file in ended:
-                ended.remove(file)
-                self.add_space(space, space.get("__name__"), "test" in file.rpartition("/")[2] or "/test" in file[-40:])
-                if not ended:
-                    break
+    def import_ended(self, space):
+        file = str(space.get("__file__"))
+        self.add_space(space, space.get("__name__"), "test" in file.rpartition("/")[2] or "/test" in file[-40:])
 
     def add_space(self, space, module, is_among_tests):
         self.spaces.append(space)
@@ -154,11 +137,10 @@ class Watched:
 
     def loading_ended(self):
         """A value that differs from what its own module left was filled by the import of others."""
-        self.catch_up()
         for values in self.by_name.values():
             for value in values:
                 look = self.look(value.space.get(value.name))
-                value.is_filled_by_imports = look != value.last
+                value.is_filled_by_imports = look != value.last and look == self.look(value.space.get(value.name))
                 value.first = value.last = look
         self.grown(None)
 

@@ -158,7 +158,10 @@ class Measure:
                 if key not in counts and key in numbers:
                     counts[key] = 1
                     entered(key, frame)
+            elif self.may_be_importing and event == "return" and frame.f_code.co_name == "<module>" and is_own(frame.f_code.co_filename):
+                import_ended(frame.f_globals)
 
+        import_ended = events.quietly(self.state.import_ended)
         if self.tool is None:
             import threading
 
@@ -169,6 +172,7 @@ class Measure:
             monitoring.use_tool_id(self.tool, "regress")
             monitoring.register_callback(self.tool, monitoring.events.PY_START, started)
             monitoring.register_callback(self.tool, monitoring.events.PY_RESUME, started)
+            monitoring.register_callback(self.tool, monitoring.events.PY_RETURN, lambda *_: import_ended(_getframe(1).f_globals))
 
     def arm(self, code):
         if self.tool is not None:
@@ -187,7 +191,8 @@ class Measure:
         if is_own(file) and code.co_name == "<module>":
             self.note_import(self.absolute(file))
             self.may_be_importing = True
-            self.state.will_import(code)
+            if self.tool is not None:
+                self.monitoring.set_local_events(self.tool, code, self.monitoring.events.PY_RETURN)
             self.hear_all_again()
             self.add_functions(code)
 
@@ -259,7 +264,6 @@ class Measure:
         return earlier
 
     def begin_test(self, file, name):
-        self.state.catch_up()
         self.enter(self.new_scope("test", file, name))
 
     def set_up_ended(self):

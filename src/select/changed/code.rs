@@ -549,7 +549,7 @@ enum Directness {
 fn shown(function: &FunctionBody) -> String {
     Some(function.name.clone())
         .filter(|it| !it.is_empty())
-        .unwrap_or_else(|| "a function without a name".to_owned())
+        .unwrap_or_else(|| "<anonymous>".to_owned())
 }
 
 /// The statements that are gone, moved or new, each with whether it is of the new version.

@@ -212,7 +212,10 @@ impl<'s> PartReader<'s> {
     ) {
         let owner = self.class.unwrap_or_default();
         self.add_word(owner);
-        let tokens = std::mem::replace(&mut self.tokens, shared.clone());
+        let mut tokens = std::mem::replace(&mut self.tokens, shared.clone());
+if kind == StatementKind::Import {
+tokens.handed_on.clear();
+}
         let statement = TopStatement {
             kind,
             fingerprint: xxh3_64(&tokens.bytes),
@@ -238,8 +241,8 @@ impl<'s> PartReader<'s> {
             {
                 let original = self.imported.get(name).unwrap_or(name);
                 tokens.mentions.push(Symbol::whole(original));
-                (tokens.mentions)
-                    .extend(self.namespaces.contains(name).then_some(Symbol::REFLECTION));
+                let is_reflected = !self.is_python && self.namespaces.contains(name);
+(tokens.mentions).extend(is_reflected.then_some(Symbol::REFLECTION));
             }
             tokens.mentions.into()
         };
@@ -491,10 +494,11 @@ impl<'s> PartReader<'s> {
             }
             _ if lists(REFLECTING, name) => self.tokens.mentions.push(Symbol::REFLECTION),
             _ if lists(MUTATING, name) => {
-                let fills = lists("set setdefault put", name);
-                object
-                    .into_iter()
-                    .for_each(|it| self.writes_into(self.text(it), fills, false));
+                // `cart.add()` calls a function if `cart` is a module.
+if let Some(place) = object.map(|it| self.text(it)).filter(|it| !self.namespaces.contains(it)) {
+ let fills = lists("set setdefault put", name) || !place.contains('.');
+ self.writes_into(place, fills, false);
+}
             }
             _ => {}
         }
@@ -567,6 +571,11 @@ impl<'s> PartReader<'s> {
 
         for &child in head.iter().filter(|it| it.kind().contains("parameters")) {
             self.read(child);
+ // Python makes a default value once, for all calls.
+ let lasting = regex!(r"(\w+)\s*(?::[^=,]*)?=\s*(?:\[\]|\{\}|(?:set|dict|list)\(\))");
+ let text = Some(self.text(child)).filter(|it| self.is_python && it.contains('='));
+ let names = text.into_iter().flat_map(|it| lasting.captures_iter(it));
+ (self.tokens.declared_global).extend(names.map(|found| found.extract::<1>().1[0]));
         }
         match docstring {
             Some(_) => body

@@ -70,7 +70,7 @@ impl<'a> Keepers<'a> {
                         .iter()
                         .filter_map(|it| wrapped.get(&it))
                         .flatten();
-                    inner.extend(named.filter(|id| code.function(**id).keeping == Keeping::Cached));
+                    inner.extend(named.filter(|id| code.function(**id).keeping != Keeping::Decorated));
                 }
                 for name in statement.defines.iter().filter(|_| !inner.is_empty()) {
                     let known = wrapped.entry(Symbol::name(name)).or_default();

@@ -200,10 +200,7 @@ fn data_programs_and_computed_names_are_followed() {
             .recorded();
         shop.file("rate.txt", "8").selects(1, "program reads");
         shop.file("rate.txt", "7").selects(0, "program reads");
-        shop.replacing(&kit.source(), "{ add, ", "{ RATE, add, ")
-            .regress(&CHANGED)
-            .exits(1)
-            .says("names");
+        shop.replacing(&kit.source(), "{ add, ", "{ RATE, add, ").selects(1, "names program");
     }
 }
 

@@ -152,7 +152,7 @@ fn what_the_command_builds_may_stem_from_any_file() {
         .commit()
         .recorded();
     shop.replacing("sums.js", "n / 2", "n / 3")
-        .selects(1, "built");
+        .selects(1, "add built");
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn bail_leaves_the_tests_that_it_did_not_come_to_due() {
         .replacing("sums.js", "n / 2", "n / 3");
     shop.regress(&["--changed", "--bail"]).exits(1);
     shop.replacing("sums.js", "a - b", "b + a")
-        .selects(1, "add half");
+        .selects(1, "add half other");
 }
 
 #[test]
