@@ -74,8 +74,16 @@ pub struct TopStatement {
     pub owner: Option<String>,
     /// The keys of the functions that stand directly in it.
     pub functions: Vec<u32>,
-    /// It puts a cache around a function.
-    pub is_cache: bool,
+    pub calls: Calls,
+}
+
+/// What a statement calls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Calls {
+    Nothing,
+    /// What puts a cache around a function.
+    Cache,
+    Other,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -177,7 +177,7 @@ fn read_import<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s>) {
         reader.add_word(here);
         (reader.tokens.mentions).extend(from.map(|_| Symbol::name(original)));
         reader.imported.insert(here, last_word(original));
-reader.namespaces.extend(from.is_none().then_some(here));
+        reader.namespaces.extend(from.is_none().then_some(here));
         reader.end_statement(StatementKind::Import, &[here], &block.conditions);
     }
 }

@@ -7,7 +7,7 @@ use regex::regex;
 use tree_sitter::{Node, TreeCursor};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{CodeParts, FunctionBody, Keeping, Point, StatementKind, Symbol, TopStatement};
+use super::{Calls, CodeParts, FunctionBody, Keeping, Point, StatementKind, Symbol, TopStatement};
 use crate::base::list::add_new;
 use crate::base::words::lists;
 
@@ -213,9 +213,9 @@ impl<'s> PartReader<'s> {
         let owner = self.class.unwrap_or_default();
         self.add_word(owner);
         let mut tokens = std::mem::replace(&mut self.tokens, shared.clone());
-if kind == StatementKind::Import {
-tokens.handed_on.clear();
-}
+        if kind == StatementKind::Import {
+            tokens.handed_on.clear();
+        }
         let statement = TopStatement {
             kind,
             fingerprint: xxh3_64(&tokens.bytes),
@@ -223,7 +223,13 @@ tokens.handed_on.clear();
             mentions: Vec::new().into(),
             owner: self.class.map(str::to_owned),
             functions: tokens.functions.clone(),
-            is_cache: kind != StatementKind::Head && tokens.callees.iter().any(|it| is_cache(it)),
+            calls: match &tokens.callees[..] {
+                [] => Calls::Nothing,
+                callees if kind != StatementKind::Head && callees.iter().any(|it| is_cache(it)) => {
+                    Calls::Cache
+                }
+                _ => Calls::Other,
+            },
         };
         self.statements.push((statement, tokens));
     }
@@ -242,7 +248,7 @@ tokens.handed_on.clear();
                 let original = self.imported.get(name).unwrap_or(name);
                 tokens.mentions.push(Symbol::whole(original));
                 let is_reflected = !self.is_python && self.namespaces.contains(name);
-(tokens.mentions).extend(is_reflected.then_some(Symbol::REFLECTION));
+                (tokens.mentions).extend(is_reflected.then_some(Symbol::REFLECTION));
             }
             tokens.mentions.into()
         };
@@ -495,10 +501,13 @@ tokens.handed_on.clear();
             _ if lists(REFLECTING, name) => self.tokens.mentions.push(Symbol::REFLECTION),
             _ if lists(MUTATING, name) => {
                 // `cart.add()` calls a function if `cart` is a module.
-if let Some(place) = object.map(|it| self.text(it)).filter(|it| !self.namespaces.contains(it)) {
- let fills = lists("set setdefault put", name) || !place.contains('.');
- self.writes_into(place, fills, false);
-}
+                if let Some(place) = object
+                    .map(|it| self.text(it))
+                    .filter(|it| !self.namespaces.contains(it))
+                {
+                    let fills = lists("set setdefault put", name) || !place.contains('.');
+                    self.writes_into(place, fills, false);
+                }
             }
             _ => {}
         }
@@ -571,11 +580,11 @@ if let Some(place) = object.map(|it| self.text(it)).filter(|it| !self.namespaces
 
         for &child in head.iter().filter(|it| it.kind().contains("parameters")) {
             self.read(child);
- // Python makes a default value once, for all calls.
- let lasting = regex!(r"(\w+)\s*(?::[^=,]*)?=\s*(?:\[\]|\{\}|(?:set|dict|list)\(\))");
- let text = Some(self.text(child)).filter(|it| self.is_python && it.contains('='));
- let names = text.into_iter().flat_map(|it| lasting.captures_iter(it));
- (self.tokens.declared_global).extend(names.map(|found| found.extract::<1>().1[0]));
+            // Python makes a default value once, for all calls.
+            let lasting = regex!(r"(\w+)\s*(?::[^=,]*)?=\s*(?:\[\]|\{\}|(?:set|dict|list)\(\))");
+            let text = Some(self.text(child)).filter(|it| self.is_python && it.contains('='));
+            let names = text.into_iter().flat_map(|it| lasting.captures_iter(it));
+            (self.tokens.declared_global).extend(names.map(|found| found.extract::<1>().1[0]));
         }
         match docstring {
             Some(_) => body

@@ -285,16 +285,15 @@ impl<'a> Sorter<'a> {
         test_files: &'a HashSet<usize>,
     ) -> Self {
         let sharing = || measurement.processes.iter().filter(|it| it.shares_state);
-        let numbers: HashSet<usize> = sharing()
-            .flat_map(|it| &it.scopes)
-            .flat_map(|it| &it.ran)
-            .copied()
-            .collect();
-        let ran = numbers
-            .into_iter()
-            .flat_map(|number| code.ids(number))
-            .copied()
-            .collect();
+        let ran = |scope: &UseScope| {
+            scope
+                .ran
+                .iter()
+                .flat_map(|number| code.ids(*number))
+                .copied()
+                .collect()
+        };
+        let scopes = sharing().flat_map(|it| &it.scopes).map(ran).collect();
         let calls = sharing().flat_map(|it| &it.calls);
         let calls = calls.flat_map(|&(caller, callee)| {
             code.ids(caller)
@@ -316,7 +315,7 @@ impl<'a> Sorter<'a> {
         }
         Self {
             apart: test_files - &code.imported(test_files, files),
-            keepers: Keepers::new(code, &ran, calls.into_group_map()),
+            keepers: Keepers::new(code, scopes, calls.into_group_map()),
             measured: Measured::default(),
             measurement,
             files,

@@ -7,12 +7,15 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::functions::{FunctionId, RanCode};
-use crate::source::parts::{FunctionBody, Keeping, Symbol};
+use crate::source::parts::{Calls, FunctionBody, Keeping, Symbol};
 
 const CONSTRUCTORS: [&str; 4] = ["__init__", "__new__", "__post_init__", "constructor"];
 
 pub struct Keepers<'a> {
     code: &'a RanCode,
+    scopes: Vec<Vec<FunctionId>>,
+    /// The indices of the scopes that each function ran in.
+    ran_in: HashMap<FunctionId, Vec<usize>>,
     /// The functions that ran, by the names that lead to them. A class's name leads to its constructors.
     by_name: HashMap<Symbol, Vec<FunctionId>>,
     /// Callees by their caller, as far as they were seen. Without any, calls go by names alone.
@@ -27,19 +30,26 @@ pub struct Keepers<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Owed {
     Always,
-    UnlessItRan,
+    /// This function makes all anew when it runs.
+    UnlessRan(FunctionId),
 }
 
 impl<'a> Keepers<'a> {
+    /// `scopes` has the functions that ran in each part of the run.
     pub fn new(
         code: &'a RanCode,
-        ran: &HashSet<FunctionId>,
+        scopes: Vec<Vec<FunctionId>>,
         calls: HashMap<FunctionId, Vec<FunctionId>>,
     ) -> Self {
+        let ran_in = scopes
+            .iter()
+            .enumerate()
+            .flat_map(|(at, ran)| ran.iter().map(move |id| (*id, at)))
+            .into_group_map();
         // A compiled function runs unseen.
         let callable = code
             .functions()
-            .filter(|(id, it)| ran.contains(id) || it.keeping == Keeping::Decorated);
+            .filter(|(id, it)| ran_in.contains_key(id) || it.keeping == Keeping::Decorated);
         let by_name = callable
             .map(|(id, it)| (called_by(it), id))
             .into_group_map();
@@ -50,7 +60,7 @@ impl<'a> Keepers<'a> {
         for (&file, parts) in &code.parts {
             for statement in &parts.statements {
                 let mut inner = Vec::new();
-                if statement.is_cache {
+                if statement.calls == Calls::Cache {
                     let own = parts
                         .functions
                         .iter()
@@ -63,14 +73,16 @@ impl<'a> Keepers<'a> {
                             .filter_map(|it| by_name.get(&it))
                             .flatten(),
                     );
-                } else if statement.functions.is_empty() {
+                } else if statement.calls == Calls::Nothing && statement.functions.is_empty() {
                     // An alias.
                     let named = statement
                         .mentions
                         .iter()
                         .filter_map(|it| wrapped.get(&it))
                         .flatten();
-                    inner.extend(named.filter(|id| code.function(**id).keeping != Keeping::Decorated));
+                    inner.extend(
+                        named.filter(|id| code.function(**id).keeping != Keeping::Decorated),
+                    );
                 }
                 for name in statement.defines.iter().filter(|_| !inner.is_empty()) {
                     let known = wrapped.entry(Symbol::name(name)).or_default();
@@ -80,6 +92,8 @@ impl<'a> Keepers<'a> {
         }
         Self {
             code,
+            scopes,
+            ran_in,
             by_name,
             calls,
             wrapped,
@@ -97,7 +111,7 @@ impl<'a> Keepers<'a> {
             }
             let owed = self.triggered[&id]
                 .iter()
-                .filter(|(keeper, owed)| *owed == Owed::Always || !ran.contains(keeper));
+                .filter(|(_, owed)| !matches!(owed, Owed::UnlessRan(maker) if ran.contains(maker)));
             keepers.extend(owed.map(|(keeper, _)| *keeper));
         }
         let mut owed = HashSet::new();
@@ -118,25 +132,39 @@ impl<'a> Keepers<'a> {
             .filter_map(|it| self.wrapped.get(&it))
             .flatten();
         let owed = |keeper: &FunctionId| match self.code.function(*keeper).keeping {
-            Keeping::Decorated => (*keeper, Owed::UnlessItRan),
+            Keeping::Decorated => (*keeper, Owed::UnlessRan(*keeper)),
             _ => (*keeper, Owed::Always),
         };
         let mut triggered = Vec::from_iter(wrapped.map(owed));
-        triggered.extend((function.keeping == Keeping::Itself).then_some((id, Owed::Always)));
+        let functions = &self.code.parts[&id.0].functions;
+        // A closure's memo lasts only as long as the closure.
+        let around = functions
+            .iter()
+            .position(|it| it.inside.contains(&function.whole.start) && it.key != function.key);
+        let own = around
+            .filter(|_| function.writes.is_empty() && !function.writes_own_object)
+            .map_or(Owed::Always, |at| Owed::UnlessRan((id.0, at)));
+        triggered.extend((function.keeping == Keeping::Itself).then_some((id, own)));
         // Its object or its closure may have been made in an earlier test.
-        let of_class = function
-            .class()
-            .and_then(|class| self.by_name.get(&Symbol::name(class)));
-        let makers = of_class
-            .into_iter()
-            .flatten()
-            .filter(|(file, _)| *file == id.0);
-        triggered.extend(makers.map(|maker| (*maker, Owed::UnlessItRan)));
+        let holder = function.name.rsplit_once('.').map(|(holder, _)| holder);
+        let makes_it = |other: &FunctionBody| {
+            let class = other
+                .name
+                .rsplit_once('.')
+                .filter(|_| is_constructor(other))
+                .map(|(class, _)| class);
+            (class.is_some() && class == holder) || other.inside.contains(&function.whole.start)
+        };
+        let makers = functions.iter().positions(makes_it).map(|at| (id.0, at));
+        triggered.extend(makers.map(|maker| (maker, Owed::UnlessRan(maker))));
         triggered
     }
 
-    /// `keeper`, and all that it may have called.
+    /// `keeper`, and all that it may have called where it ran, or have been given by another keeper.
     fn all_below(&self, keeper: FunctionId) -> Vec<FunctionId> {
+        let scopes = self.ran_in.get(&keeper).into_iter().flatten();
+        let mut beside: HashSet<FunctionId> =
+            scopes.flat_map(|at| &self.scopes[*at]).copied().collect();
         let (mut found, mut open) = (HashSet::from([keeper]), vec![keeper]);
         while let Some(id) = open.pop() {
             let function = self.code.function(id);
@@ -156,19 +184,25 @@ impl<'a> Keepers<'a> {
                 .filter(is_meant)
                 .chain(self.calls.get(&id).into_iter().flatten())
                 .copied();
-            open.extend(
-                callees
-                    .chain(inner.map(|at| (id.0, at)))
-                    .filter(|it| found.insert(*it)),
-            );
-        }
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "KEEPER {} {:?} {}",
-                found.len(),
-                self.code.function(keeper).keeping,
-                self.code.function(keeper).name
-            );
+            for callee in callees.chain(inner.map(|at| (id.0, at))) {
+                let is_keeper = matches!(
+                    self.code.function(callee).keeping,
+                    Keeping::Cached | Keeping::Decorated
+                );
+                if (is_keeper || beside.contains(&callee)) && found.insert(callee) {
+                    open.push(callee);
+                    let scopes = self
+                        .ran_in
+                        .get(&callee)
+                        .filter(|_| is_keeper && !beside.contains(&callee));
+                    beside.extend(
+                        scopes
+                            .into_iter()
+                            .flatten()
+                            .flat_map(|at| &self.scopes[*at]),
+                    );
+                }
+            }
         }
         found.into_iter().collect()
     }

@@ -200,7 +200,8 @@ fn data_programs_and_computed_names_are_followed() {
             .recorded();
         shop.file("rate.txt", "8").selects(1, "program reads");
         shop.file("rate.txt", "7").selects(0, "program reads");
-        shop.replacing(&kit.source(), "{ add, ", "{ RATE, add, ").selects(1, "names program");
+        shop.replacing(&kit.source(), "{ add, ", "{ RATE, add, ")
+            .selects(1, "names program");
     }
 }
 

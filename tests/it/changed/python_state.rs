@@ -28,7 +28,12 @@ fn catches_behind(source: &str, expression: &str) {
     shop.recorded()
         .replacing("till.py", "return 11", "return 122");
     let ran = shop.regress(&CHANGED);
-assert!(ran.exits(1).stdout.contains("FAILED test_b.py::test_second"), "{ran}");
+    assert!(
+        ran.exits(1)
+            .stdout
+            .contains("FAILED test_b.py::test_second"),
+        "{ran}"
+    );
 }
 
 macro_rules! routes {
