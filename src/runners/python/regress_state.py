@@ -8,6 +8,7 @@ from itertools import count, islice
 address = object.__hash__
 
 ATOMS = {int, float, bool, str, bytes, type(None)}
+NONE = (hash(None), type(None))
 CONTAINERS = (dict, list, set, deque, bytearray)
 # How far a value is looked into.
 DEEPEST, MOST_ITEMS, MOST_OPENED = 3, 64, 12
@@ -43,15 +44,22 @@ def is_bound_to(descriptor, place):
         socket.detach()
 
 
+def only_fills(before, now):
+    """Whether an object's attributes differ only where they were None, as they do once a memo is filled."""
+    is_object = lambda look: type(look) is tuple and type(look[1]) is list
+    return is_object(before) and is_object(now) and all(old in (new, NONE) for old, new in zip(before[1], now[1]))
+
+
 class Value:
     """A place that outlives a test."""
 
-    __slots__ = ("space", "name", "first", "last", "writer", "is_blind", "is_filled_by_imports")
+    __slots__ = ("space", "name", "first", "last", "writer", "filler", "is_blind", "is_filled_by_imports")
 
     def __init__(self, space, name, look, is_blind):
         self.space, self.name, self.is_blind = space, name, is_blind
         self.first = self.last = look
-        self.writer = None
+        # The last test that changed it, and the last that only gave empty attributes a value.
+        self.writer = self.filler = None
         self.is_filled_by_imports = False
 
 
@@ -159,8 +167,8 @@ class Watched:
 
     def forget_what_is_reset(self, test, codes):
         for value in self.met_by(test, codes):
-            if value.writer and not value.is_blind and self.look(value.space.get(value.name)) == value.first:
-                value.writer, value.last = None, value.first
+            if (value.writer or value.filler) and not value.is_blind and self.look(value.space.get(value.name)) == value.first:
+                value.writer, value.filler, value.last = None, None, value.first
 
     def grown(self, test):
         """Takes in the values that were added to a module or a class."""
@@ -178,8 +186,13 @@ class Watched:
             if writer and not (value.is_blind and writer.file != test.file):
                 test.after.add((writer, value.name))
             test.needs_all_loaded |= value.is_filled_by_imports
-            look = self.look(value.space.get(value.name))
-            if value.is_blind or look != value.last:
+            held = value.space.get(value.name)
+            look = self.look(held)
+            if value.filler:
+                test.after.add((value.filler, type(held).__name__))
+            if look != value.last and self.is_own_class(type(held)) and only_fills(value.last, look):
+                value.filler, value.last = test, look
+            elif value.is_blind or look != value.last:
                 value.writer, value.last = (test if value.is_blind or look != value.first else None), look
         self.grown(test)
 

@@ -198,7 +198,7 @@ class Measure:
 
     def note_import(self, file):
         self.current.loaded.add(file)
-        frames = (frame for frame in stack(_getframe(3)) if not frame.f_code.co_filename.startswith("<frozen importlib"))
+        frames = (frame for frame in stack(_getframe()) if not frame.f_code.co_filename.startswith(("<frozen importlib", "<regress_")))
         importer = next(frames, None)
         while importer and importer.f_code.co_name == "exec_module":
             importer = next(frames, None)

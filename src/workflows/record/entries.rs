@@ -457,16 +457,22 @@ impl<'a> Sorter<'a> {
         scope: &UseScope,
         ran: &HashSet<FunctionId>,
     ) -> impl Iterator<Item = TestKey> {
-        let is_memo = |name: &String| {
-            (ran.iter().map(|id| self.code.function(*id)))
-                .any(|it| it.keeping == Keeping::Itself && it.writes.contains(name))
+        let is_keeper = |id: &FunctionId| self.code.function(*id).keeping == Keeping::Itself;
+        let fills_value = move |name: &String| {
+            ran.iter()
+                .any(|id| is_keeper(id) && self.code.function(*id).writes.contains(name))
+        };
+        let fills_object = move |earlier: &UseScope, class: &String| {
+            self.functions_of(earlier)
+                .any(|id| is_keeper(&id) && self.code.function(id).class() == Some(class))
         };
         let links = scope
             .after
             .iter()
             .map(|(at, name)| (&process.scopes[*at], name));
-        let links =
-            links.filter(move |(earlier, name)| earlier.file == scope.file || !is_memo(name));
+        let links = links.filter(move |(earlier, name)| {
+            !fills_object(earlier, name) && (earlier.file == scope.file || !fills_value(name))
+        });
         links.filter_map(|(earlier, _)| self.key_of(earlier))
     }
 

@@ -13,13 +13,16 @@ const { projectFile } = require('./uses-files.cjs');
 const { readdirSync, readFileSync, renameSync, existsSync, writeFileSync } = fs;
 const { post } = inspector.Session.prototype;
 
+// While it counts, V8 keeps the counters of every sandbox, and goes through them all at each reading.
+const FILES_PER_START = 100;
+
 class Calls {
   constructor(measure, folder) {
     Object.assign(this, { measure, folder });
     // By file, the text that was last compiled for it.
     this.texts = new Map();
     this.scripts = new Map();
-    this.functions = 0;
+    this.functions = this.files = 0;
     this.urls = new Set();
     this.onCompile = () => {};
     this.observeCompiling();
@@ -37,12 +40,15 @@ class Calls {
     return answer.result;
   }
 
-  count() {
-    if (this.isCounting || this.isOverhearing) return;
+  count(isNewFile) {
+    if (this.isOverhearing) return;
+    const startsAnew = isNewFile && ++this.files % FILES_PER_START === 0;
+    if (this.isCounting && !startsAnew) return;
     this.isCounting = true;
     if (this.coverageFiles) return;
     this.ask('Profiler.enable');
-    this.ask('Profiler.startPreciseCoverage', { callCount: !this.isOnce, detailed: false });
+    if (startsAnew) this.ask('Profiler.stopPreciseCoverage');
+    this.ask('Profiler.startPreciseCoverage', { callCount: true, detailed: false });
   }
 
   // Reading the counters resets them, so whoever else measures coverage must get each reading too.
@@ -112,7 +118,7 @@ class Calls {
       const script = this.scriptOf(scriptId, file, functions[0].ranges[0]);
       functions.forEach(({ functionName: name, ranges: [{ startOffset: start, count }] }, at) => {
         if (!count || (!start && !name)) return;
-        const key = `${start} ${name}`;
+        const key = name.startsWith('<') ? -start : start;
         if (!script.functions.has(key)) {
           script.functions.set(key, this.functions++);
           this.measure.write({ event: 'compiled_function', file, text: script.text, name, spans: ownSpans(functions, at) });

@@ -50,10 +50,11 @@ class Measure {
 
   // Ends the current scope. `kind` is 'load' or 'test' for a test file, or 'shared'.
   enter(kind, file) {
-    this.guarded(() => this.calls.take());
+    // Between two isolated files only the runner runs, and each reading takes milliseconds.
+    if (this.sharesState || this.scope.kind !== 'shared') this.guarded(() => this.calls.take());
     this.guarded(() => this.write({ event: 'scope', ...this.scope }));
     this.scope = new Scope(kind, file && projectFile(file));
-    if (file) this.guarded(() => this.calls.count());
+    if (file) this.guarded(() => this.calls.count(kind === 'load'));
   }
 
   // Ends the current scope, and tells what else the thread has loaded. `isUnseen` picks the modules whose calls were not counted.
