@@ -8,11 +8,11 @@ use itertools::Itertools;
 use super::built_from;
 use super::survey::{KnownTest, Survey};
 use crate::base::files;
-use crate::model::target::Placement;
+use crate::model::target::{Placement, Target};
 use crate::plan::compared::ComparedRecord;
 use crate::plan::{PlanOptions, Suite};
 use crate::select::changed::Cause;
-use crate::source::language::Language;
+use crate::source::language::{Language, test_files};
 use crate::source::parts::FunctionBody;
 use crate::store::uses::{
     Access, Completeness, FileContent, KnownFile, RecordedFile, Standing, Usage, Use, UseRecord,
@@ -53,7 +53,7 @@ pub struct SuiteRecord {
     unparsed: Vec<(Use, RepoFile)>,
     /// By their index in `usage`.
     outdated: BTreeSet<usize>,
-    /// The changed files, if the runner may find new tests in them.
+    /// The changed files in which the runner may find new tests.
     unseen: BTreeSet<PathBuf>,
 }
 
@@ -117,6 +117,17 @@ impl SuiteRecord {
         });
         let changed = compared.changed.iter().map(|it| compared.path_of(it));
         let changed = BTreeSet::from_iter(changed.map(Path::to_owned));
+        let new = (compared.changed.iter()).filter(|it| it.before == FileContent::Absent);
+        let new_tests = new.map(|it| compared.path_of(it)).filter(|path| {
+            matches!(
+                Language::of(path),
+                Some(Language::JavaScript | Language::Python)
+            ) && test_files::is_test(&suite.root.join(path), &suite.root)
+                && suite
+                    .command
+                    .would_run(&Target::whole(suite.root.join(path)))
+        });
+        let mut unseen = BTreeSet::from_iter(new_tests.map(Path::to_owned));
         let test_files = &usage.test_files;
         let (outdated, may_have_new_tests) = match compared.reach() {
             Ok(reached) => {
@@ -132,6 +143,7 @@ impl SuiteRecord {
             }
             Err(_) => ((0..test_files.len()).collect(), true),
         };
+        unseen.extend(changed.into_iter().filter(|_| may_have_new_tests));
         let ComparedRecord {
             basis,
             files,
@@ -140,7 +152,7 @@ impl SuiteRecord {
         } = compared;
         Some(Self {
             outdated,
-            unseen: changed.into_iter().filter(|_| may_have_new_tests).collect(),
+            unseen,
             ..Self::new(basis.root, &files, usage, trees)
         })
     }

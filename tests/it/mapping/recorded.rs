@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::bank::{ALL, REFUND_SKILL, bank, traced_bank};
-use crate::support::Dir;
+use crate::support::{Dir, shop};
 
 const REFUND: [&str; 1] = ["shop:UC-01"];
 const UNRESOLVED: &str = "Unmapped scope (not run): shop:UC-01 — mapping unresolved";
@@ -114,4 +114,29 @@ fn a_current_record_settles_test_files_that_the_map_lacks() {
     shop.node_test("idle", HIDDEN)
         .runs_just(&REFUND, &["refund"])
         .prints(UNRESOLVED);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn tests_that_share_a_process_are_told_apart() {
+    let shop = shop();
+    let till = "def refund():\n    return 1\ndef pay():\n    return 2\n";
+    shop.rows(&["| . | shop | unit | `test_*.py` | `pytest` | . |"])
+        .file(".gitignore", "__pycache__\n")
+        .file("till.py", till)
+        .file(REFUND_SKILL, "`refund`");
+    for name in ["refund", "pay"] {
+        let log = format!("print('{name}', file=open(os.environ['RAN_LOG'], 'a'), flush=True)");
+        let test = format!("import os, till\ndef test():\n    {log}\n    till.{name}()\n");
+        shop.file(&format!("test_{name}.py"), test);
+    }
+    record(shop.commit())
+        .file("till.py", till.replace('1', "3"))
+        .runs_just(&REFUND, &["refund"])
+        .exits(0);
+    shop.file("till.py", till.replace('2', "refund()"))
+        .runs_just(&REFUND, &["refund"])
+        .prints(UNRESOLVED);
+    shop.runs_just(&["map", "trace"], &["pay"])
+        .prints("shop:UC-01: 2 tests");
 }

@@ -156,3 +156,31 @@ fn it_blocks_if_it_may_have_run_changed_code() {
         analysed.judges("shaky", "flaky").ran.exits(1);
     }
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_python_test_is_judged_apart_from_its_file() {
+    let till = "def pay():\n    return 1\ndef refund():\n    return 2\n";
+    let tests = "import os, till
+def test_refund():
+    till.refund()
+def test_shaky():
+    till.pay()
+    try:
+        os.rmdir(os.environ['HOME'] + '/once')
+    except OSError:
+        return
+    assert False
+";
+    for (changed, code) in [('2', 0), ('1', 1)] {
+        let repo = shop();
+        repo.suite("pytest")
+            .file(".gitignore", "__pycache__\n")
+            .file("till.py", till)
+            .file("test_till.py", tests)
+            .branch_off()
+            .file("till.py", till.replace(changed, "30"));
+        let analysed = break_once(&repo).triage(&["--record"]);
+        analysed.judges("test_shaky", "flaky").ran.exits(code);
+    }
+}
