@@ -34,6 +34,29 @@ pub struct Installed {
     pub lacking: Vec<PathBuf>,
 }
 
+/// A text that differs once a package is installed in or removed from the repo at `root`, or the active environment.
+pub fn installed_stamp(root: &Path) -> Option<String> {
+    let installed = Installed::in_repo(root).ok()?;
+    let active = std::env::var_os("VIRTUAL_ENV").map(PathBuf::from);
+    let mut paths = installed.settings;
+    for folder in (installed.dependencies.into_iter().map(|(path, _)| path)).chain(active) {
+        let versions = entries(&folder.join("lib")).into_iter();
+        let holders = versions.map(|it| it.join("site-packages")).chain([folder]);
+        // Runners keep their caches in hidden folders among the packages.
+        let is_cache = |it: &PathBuf| is_cache(it) || (name_of(it).starts_with('.') && it.is_dir());
+        paths.extend(
+            holders
+                .flat_map(|it| entries(&it))
+                .filter(|it| !is_cache(it)),
+        );
+    }
+    let stamp = |path: &PathBuf| {
+        let changed = path.symlink_metadata().and_then(|it| it.modified());
+        format!("{path:?}{:?}", changed.ok())
+    };
+    Some(paths.iter().map(stamp).collect())
+}
+
 impl Installed {
     pub fn in_repo(root: &Path) -> Result<Self, GitError> {
         let mut installed = Self::default();

@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::installed::Installed;
+pub use self::installed::installed_stamp;
 use self::layout::Layout;
 use self::locks::Mismatch;
 use self::member::{CopiedRepo, unready};

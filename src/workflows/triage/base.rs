@@ -7,7 +7,7 @@ use super::Triage;
 use super::evidence::{Evidence, Then};
 use super::retry::Retried;
 use super::ruling::{IN_BASELINE, NoPast, PastFacts};
-use super::witness::Witness;
+use super::witness::{Seen, Witness};
 use crate::base::platform::OtherServers;
 use crate::execute::checkout::{Checkout, doubt};
 use crate::execute::{Refusal, RunRecord, Shared};
@@ -68,7 +68,7 @@ impl Triage<'_, '_> {
             (Base::At(_), _) if self.is_same_tree(run)? => return Err(NoPast::SameTree),
             (Base::At(commit), _) => Past {
                 job: run,
-                there: format!("at the base ({})", commit.get(..7).unwrap_or(commit)),
+                there: at(commit),
                 evidence: Evidence::new(Witness::default().with(Some(record), str::to_owned), None),
                 checkout: Some(self.executor.ok_or(Refusal::CutShort)?.base()?),
                 refusal: None,
@@ -280,6 +280,10 @@ impl Triage<'_, '_> {
     }
 }
 
+pub fn at(commit: &str) -> String {
+    format!("at the base ({})", commit.get(..7).unwrap_or(commit))
+}
+
 /// An old failure at the base must not keep the test in question from running there.
 fn at_base(job: &Job) -> Job {
     Job {
@@ -301,6 +305,18 @@ impl Past<'_> {
             runs: self.evidence.past.len(),
             doubt: self.doubt((failure, retried), then),
         })
+    }
+
+    /// Whether the test passed in every run at the base, none of which shared anything with today's code.
+    pub fn has_lasting_pass(&self, (failure, retried): Question) -> bool {
+        let runs = &self.evidence.past;
+        let is_clean_pass = |run: &Witness| {
+            run.sees(failure) == Seen::Passed && run.shared.is_empty() && run.found_up.is_empty()
+        };
+        retried != Retried::Flaky
+            && self.refusal.is_none()
+            && !runs.is_empty()
+            && runs.iter().all(is_clean_pass)
     }
 
     /// Whether the change added the file of `failure`.

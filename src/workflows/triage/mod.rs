@@ -2,12 +2,13 @@
 //!
 //! `retry` and `base` ask the executor for further runs. `evidence` holds what those saw against the first run, failure by
 //! failure (`signature`), and `ruling` turns that into a verdict. `explain` makes sure that nothing hides behind the excused ones.
-//! `flakes` knows what earlier calls saw, and `untouched` which tests ran none of the changed code.
+//! `flakes` and `base_passes` know what earlier calls saw, and `untouched` which tests ran none of the changed code.
 //!
 //! The danger is one-sided: calling a regression old or flaky lets a bug through. So wherever the
 //! evidence is incomplete, the verdict is `unknown`.
 
 mod base;
+mod base_passes;
 mod evidence;
 mod explain;
 mod flakes;
@@ -22,10 +23,12 @@ mod work_plan;
 use std::cell::LazyCell;
 
 use self::base::Question;
+use self::base_passes::BasePasses;
+use self::evidence::Then;
 pub use self::flakes::remember_flake;
 pub use self::relation::Surroundings;
 use self::retry::{Retried, Retries};
-use self::ruling::{FailureFacts, NoPast};
+use self::ruling::{FailureFacts, NoPast, PastFacts};
 use self::untouched::UntouchedTests;
 pub use self::work_plan::WorkPlan;
 use crate::execute::Gate;
@@ -185,18 +188,42 @@ impl Triage<'_, '_> {
             _ => true,
         };
         let questions = Vec::from_iter(all.iter().copied().filter(needs_past));
-        let past = match questions.is_empty() {
+        let passes = (!questions.is_empty()).then(|| BasePasses::open(&record.job, self.repos));
+        let passes = passes.flatten();
+        let is_steady = |retried| matches!(retried, Retried::NotTried | Retried::FailedAgain);
+        let remembered = passes.as_ref().filter(|passes| {
+            (questions.iter()).all(|(failure, retried)| is_steady(*retried) && passes.has(failure))
+        });
+        let remembered =
+            remembered.map(|it| format!("{} in an earlier call", base::at(&it.commit)));
+        let past = match questions.is_empty() || remembered.is_some() {
             true => Err(NoPast::NotAsked),
             false => self.past(record, &questions),
         };
+        if let (Some(passes), Ok(past)) = (passes, &past) {
+            passes.keep(
+                questions
+                    .iter()
+                    .map(|it| (it.0, past.has_lasting_pass(*it))),
+            );
+        }
         let ruling = |question: &Question| {
-            let past = past.as_ref().map_err(Clone::clone);
+            let past = match (&remembered, &past) {
+                (Some(there), _) if needs_past(question) => Ok(PastFacts {
+                    there,
+                    then: Then::Passed,
+                    runs: 1,
+                    doubt: None,
+                }),
+                (_, Ok(past)) => past.facts(*question),
+                (_, Err(reason)) => Err(reason.clone()),
+            };
             let facts = FailureFacts {
                 retried: question.1,
                 is_listed: self.is_listed(question.0),
                 flaked_at_base: flaked_at_base(question),
                 is_untouched: is_untouched(question),
-                past: past.and_then(|past| past.facts(*question)),
+                past,
             };
             facts.ruling()
         };

@@ -11,6 +11,7 @@ mod formats;
 mod no_mark;
 mod projects;
 mod relation;
+mod remembered;
 mod same_failure;
 mod services;
 mod shell_suite;
