@@ -283,6 +283,15 @@ impl Args {
             let message = "the argument '--changed' cannot be used with '[SCOPE]...'";
             return Err(command.error(ErrorKind::ArgumentConflict, message));
         }
+        if let Some(Command::Verify { staged }) = args.subcommand {
+            if staged && args.triage.base.is_some() {
+                let message =
+                    "'--staged' cannot be used with '--base': it judges the index against HEAD";
+                return Err(command.error(ErrorKind::ArgumentConflict, message));
+            }
+            (args.changed, args.triage.fail_on) = (true, Some(FailOn::Regression));
+            (args.triage.base).get_or_insert_with(|| crate::base::git::base::USUAL.to_owned());
+        }
         // Of a global option on both sides of the subcommand, clap keeps only the later values.
         if let Some(salvaged) = Self::salvaged(arguments) {
             args.directories = max_by_key(args.directories, salvaged.directories, Vec::len);

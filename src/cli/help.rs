@@ -1,6 +1,7 @@
 //! What `--help` and the man page say besides the options.
 
 pub const EXAMPLES: &str = "  \
+  regress verify             Give one verdict on your change
   regress full               Run the whole suite of this repo or workspace
   regress full --dry-run     Show what would run, and why
   regress full --base main   Say which failures your change caused

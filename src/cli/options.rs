@@ -94,6 +94,7 @@ impl Args {
             is_parallel: self.jobs.get() > 1,
             is_dry_run: self.dry_run,
             shows_analysis: self.shows_analysis(),
+            is_verifying: matches!(self.subcommand, Some(Command::Verify { .. })),
         };
         Output::new(
             Console::new(self.color, self.quiet),

@@ -33,10 +33,22 @@ pub struct Session<'a> {
     args: &'a Args,
     pub output: &'a Output,
     pub(super) autopilot: Option<Autopilot>,
+    /// Every test is to run, in spite of `--changed`.
+    pub runs_all: bool,
     rejected_arguments: Vec<String>,
 }
 
 impl<'a> Session<'a> {
+    pub fn new(args: &'a Args, output: &'a Output) -> Self {
+        Self {
+            args,
+            output,
+            autopilot: None,
+            runs_all: false,
+            rejected_arguments: Vec::new(),
+        }
+    }
+
     /// Takes `steps`, then writes and prints what they came to.
     pub fn conduct(
         args: &Args,
@@ -45,12 +57,7 @@ impl<'a> Session<'a> {
         // From here on a signal still gets its result. Should this fail, every run says why.
         let _ = Interrupts::catch();
         let output = args.output();
-        let mut session = Session {
-            args,
-            output: &output,
-            autopilot: None,
-            rejected_arguments: Vec::new(),
-        };
+        let mut session = Session::new(args, &output);
         let result = output.files.claim().and_then(|()| steps(&mut session));
         let result = result.unwrap_or_else(|stop| CallResult {
             rejected_arguments: session.rejected_arguments,
@@ -101,7 +108,7 @@ impl<'a> Session<'a> {
             Request::Repo(repo) => Some(repo),
             _ => None,
         };
-        if args.changed {
+        if args.changed && !self.runs_all {
             let single = Vec::from_iter(repo.cloned().map(Member::Present));
             let base = options.settings.policy.base.clone();
             let own_files = options.own_files.clone();

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::base::files::MIB;
 use crate::command::ShellCommand;
 use crate::model::issue::IssueKind;
 use crate::plan::{Job, Measure, Purpose};
+use crate::runners::lines::{self, WantedFile};
 use crate::runners::{Caches, Probe, ResultGap, Results, trace, uses};
 
 /// Some runners report only in their output, so it is kept on disk up to this size.
@@ -16,6 +19,8 @@ const OUTPUT_LIMIT: u64 = 1024 * MIB;
 pub struct ResultCollector {
     asked: io::Result<(Probe, File)>,
     command: ShellCommand,
+    /// The root of a repo, and the lines in it that are asked about.
+    lines: Option<(PathBuf, Arc<Vec<WantedFile>>)>,
     written: u64,
     /// Why the end of the output was not kept.
     lost: Option<ResultGap>,
@@ -45,6 +50,9 @@ impl ResultCollector {
             if let Some(skipped) = &job.skipped {
                 uses::ask_to_skip(&probe, skipped)?;
             }
+            if let Some(wanted) = &job.lines {
+                lines::ask(&probe, &job.suite.root, wanted)?;
+            }
             let output = File::create(probe.output_file())?;
             Ok((
                 probe.with_reports(&job.suite.reports, &job.suite.root),
@@ -54,6 +62,7 @@ impl ResultCollector {
         Self {
             asked,
             command,
+            lines: (job.lines.clone()).map(|wanted| (job.suite.root.clone(), wanted)),
             written: 0,
             lost: None,
         }
@@ -87,7 +96,13 @@ impl ResultCollector {
     /// `code` is the command's exit code, if it has one.
     pub fn close(self, code: Option<i32>) -> Results {
         let mut results = match self.asked {
-            Ok((probe, _)) => probe.read(code, || self.command.thorough_tree()),
+            Ok((probe, _)) => {
+                let mut results = probe.read(code, || self.command.thorough_tree());
+                if let Some((root, wanted)) = &self.lines {
+                    results.lines = lines::read(&probe, root, wanted, &results);
+                }
+                results
+            }
             Err(error) => Results::lost(ResultGap::NoFolder(error.to_string())),
         };
         results.gaps.extend(self.lost);

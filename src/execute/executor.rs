@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::batch::JobBatch;
 use super::checkout::Checkout;
 use super::isolation::Isolation;
-use super::{Display, JobOutcome, Options, Refusal, RunRecord};
+use super::{Display, JobOutcome, Options, Refusal, RunRecord, staged};
 use crate::base::platform::Interrupts;
 use crate::plan::{Job, Measure, Tree};
 use crate::source::RepoState;
@@ -23,6 +23,8 @@ pub struct Executor<'a> {
     /// How many commands have been started on another tree than the plain working tree.
     isolated_runs: Cell<usize>,
     log_failed: Cell<bool>,
+    /// It runs the jobs for the working tree, in a checkout of the index.
+    staged: Option<Box<Self>>,
 }
 
 impl<'a> Executor<'a> {
@@ -37,6 +39,16 @@ impl<'a> Executor<'a> {
             checkout: OnceCell::new(),
             isolated_runs: Cell::new(0),
             log_failed: Cell::new(false),
+            staged: None,
+        }
+    }
+
+    /// The bases of `stand_ins`, if there are any, take the place of the working trees.
+    pub fn with_staged(self, stand_ins: &'a [RepoState]) -> Self {
+        let inner = || Box::new(Self::new(self.options.clone(), self.display, stand_ins));
+        Self {
+            staged: (!stand_ins.is_empty()).then(inner),
+            ..self
         }
     }
 
@@ -48,7 +60,9 @@ impl<'a> Executor<'a> {
         jobs: &[Job],
         on_outcome: &(dyn Fn(&Job, &JobOutcome) + Sync),
     ) -> Vec<JobOutcome> {
-        let is_ready = |job: &Job| job.tree == Tree::Working && !job.needs_narrowing();
+        let is_ready = |job: &Job| {
+            job.tree == Tree::Working && !job.needs_narrowing() && self.staged.is_none()
+        };
         let mut outcomes = Vec::new();
         for jobs in jobs.chunk_by(|one, next| is_ready(one) && is_ready(next)) {
             match jobs {
@@ -88,11 +102,14 @@ impl<'a> Executor<'a> {
         if let Some(warning) = self.isolation.into_inner().finish() {
             self.display.note(warning);
         }
-        !self.log_failed.get()
+        self.staged.is_none_or(|inner| inner.finish()) && !self.log_failed.get()
     }
 
     /// Checks out the tree of `job`, narrows its command there, and joins the records of the parts.
     fn prepare_and_start(&self, job: &Job) -> Result<RunRecord, Refusal> {
+        if let Some(inner) = self.staged.as_ref().filter(|_| job.tree != Tree::Base) {
+            return staged::run(inner, job);
+        }
         let job = match job.tree {
             Tree::Base => (self
                 .base()?

@@ -2,7 +2,7 @@
 //!
 //! [`Executor::run`] is the way in. It gives a job its tree (`checkout`, `isolation`) and narrows its command. A `batch`
 //! then starts each job with its `services`, as a supervised `process`, while the `collector` gathers its results.
-//! `gate` holds the finished [`RunRecord`] against what was asked.
+//! `gate` holds the finished [`RunRecord`] against what was asked. `staged` puts the index in the working tree's place.
 
 mod batch;
 mod capture;
@@ -23,6 +23,7 @@ mod process;
 mod record;
 mod schedule;
 mod services;
+mod staged;
 
 use std::any::Any;
 use std::num::NonZeroUsize;

@@ -66,6 +66,7 @@ impl RunRecord {
         for part in parts.iter().map(Self::results) {
             results.invocations.extend_from_slice(&part.invocations);
             results.gaps.extend_from_slice(&part.gaps);
+            results.lines.extend_from_slice(&part.lines);
         }
         Some(Self {
             job,

@@ -121,6 +121,10 @@ impl IssueKind {
         Self::ProductionChanged,
     ];
 
+    pub fn is_of_guard(self) -> bool {
+        Self::WAIVABLE.contains(&self)
+    }
+
     pub fn parse_allowable(typed: &str) -> Result<Self, String> {
         Self::parse_among(&Self::ALLOWABLE, typed, "allowed")
     }
@@ -307,6 +311,12 @@ impl Issue {
         self.description = format!("{} Waived: {reason}", self.description);
         self.suggestion = "Check that the reason holds.".to_owned();
         self.waiver = Some(reason.to_owned());
+    }
+
+    /// Whether it keeps a change from being verified. As for guard itself, a warning of guard does.
+    pub fn is_objection(&self) -> bool {
+        self.severity == Severity::Critical
+            || (self.severity == Severity::Warning && self.kind.is_of_guard())
     }
 
     pub fn with(self, severity: Severity) -> Self {

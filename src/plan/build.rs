@@ -64,8 +64,9 @@ pub fn build(
         Request::Changed(_) => false,
     };
     let has_checks = settings.checks != CheckScope::None;
+    let takes_checks = full_requested || matches!(request, Request::Changed(_));
     let shape = match request {
-        _ if has_checks && (!full_requested || settings.focus.selects()) => {
+        _ if has_checks && (!takes_checks || settings.focus.selects()) => {
             return Err(PlanError::ChecksNeedFullRun);
         }
         Request::Repo(_) if !has_checks => Shape::Single,
@@ -182,7 +183,10 @@ impl Builder<'_> {
         let mut without_strategy = Vec::new();
         for repo in present(comparison.members) {
             match strategy::load(&repo.root)?.current() {
-                Some(strategy) if self.settings.command.is_none() => {
+                Some(strategy)
+                    if self.settings.command.is_none()
+                        && self.settings.checks == CheckScope::None =>
+                {
                     self.add_rows(repo, &strategy)?
                 }
                 _ => without_strategy.push(repo),
@@ -198,7 +202,16 @@ impl Builder<'_> {
         for missing in comparison.members.iter().filter(|it| it.repo().is_none()) {
             self.add_not_run(missing.name(), NotRunReason::RepoNotFound);
         }
+        // No record says what a linter or a build reads.
+        let is_check = |entry: &mut PlanEntry| match entry {
+            PlanEntry::Job(job) => !job.suite.kind.is_test(),
+            PlanEntry::NotRun(entry) => matches!(entry.reason, NotRunReason::Check { .. }),
+            PlanEntry::Undiscoverable { .. } => false,
+        };
+        let checks = Vec::from_iter(self.plan.entries.extract_if(.., is_check));
+        self.plan.uncut = Some(self.plan.jobs().cloned().collect());
         changed::narrow(&mut self.plan, comparison, self.settings);
+        self.plan.entries.splice(..0, checks);
         Ok(())
     }
 

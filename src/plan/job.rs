@@ -12,6 +12,7 @@ use crate::command::{NarrowRun, ShellCommand};
 use crate::model::subject::Subject;
 use crate::model::target::Target;
 use crate::project::service::Service;
+use crate::runners::lines::WantedFile;
 use crate::runners::uses::Skipped;
 use crate::select::test_set::TestSet;
 
@@ -42,6 +43,9 @@ pub struct Job {
     /// The tests that its runners are told to leave out.
     #[serde(skip)]
     pub skipped: Option<Arc<Skipped>>,
+    /// The statements of which it is to learn whether they run.
+    #[serde(skip)]
+    pub lines: Option<Arc<Vec<WantedFile>>>,
     /// It is to leave a record for `--changed`.
     #[serde(skip)]
     pub basis: Option<Arc<Basis>>,
@@ -106,6 +110,10 @@ pub enum Purpose {
     Checkout,
     /// Prepares a base checkout.
     Setup,
+    /// Tests that a record vouches for, run to see what they do with the change.
+    Evidence,
+    /// New tests, on the code of the base.
+    Proof,
     Trace,
     /// Asks a runner for its tests, to share them among shards.
     List,
@@ -210,6 +218,7 @@ impl Job {
             tree,
             purpose,
             locations: Vec::new(),
+            lines: None,
             basis: None,
             ..self.clone()
         };

@@ -29,9 +29,9 @@ use std::path::{Path, PathBuf};
 
 pub use blocks::joined_command;
 pub use build::{PlanError, build, require_strategy, resolve_policy};
-pub use changed::{Basis, Comparison};
+pub use changed::{Basis, Comparison, callers, dependents};
 pub use compared::ComparedRecord;
-pub use focus::{Focus, head_starts};
+pub use focus::{Focus, head_starts, run_by, targets_in};
 pub use job::{Job, Measure, Mode, Narrowed, Purpose, Tree};
 pub use location::Location;
 pub use order::Order;
@@ -68,6 +68,8 @@ pub struct Plan {
     pub notes: Vec<Note>,
     /// No test need run for the call to pass, as the change reaches none that has not passed with it.
     pub is_vouched_for: bool,
+    /// The jobs as they were before a change cut them down, if one did.
+    pub uncut: Option<Vec<Job>>,
 }
 
 impl Plan {
@@ -95,6 +97,12 @@ impl Plan {
 
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {
         self.entries.iter().filter_map(PlanEntry::job)
+    }
+
+    /// As [`Plan::jobs`], with all that a change does not reach.
+    pub fn whole_jobs(&self) -> impl Iterator<Item = &Job> {
+        let planned = self.jobs().filter(|_| self.uncut.is_none());
+        self.uncut.iter().flatten().chain(planned)
     }
 
     pub fn not_run(&self) -> impl Iterator<Item = &NotRun> {

@@ -2,9 +2,10 @@
 
 use super::tail::{self, TailStyle, Tails};
 use crate::base::text;
+use crate::source::Revision;
 use crate::workflows::verdict::{
-    Block, BlockGroup, Body, CallOutcome, CallResult, Caveat, Cluster, EXCUSE, Failure, Health,
-    LayerCounts, RunbookEntry,
+    Block, BlockGroup, Body, CallOutcome, CallResult, Caveat, Cluster, EXCUSE, Exit, Failure,
+    Health, LayerCounts, Objection, Proof, RunbookEntry, Untested, Verdict, Verification,
 };
 
 use crate::model::issue::Issue;
@@ -28,6 +29,10 @@ pub struct Digest<'a> {
     pub left_out: Vec<String>,
     pub warnings: Vec<&'a str>,
     pub runbook: Vec<RunbookEntry>,
+    pub proofs: &'a [Proof],
+    /// Only from `verify`, as are the `revisions`.
+    pub verification: Option<&'a Verification>,
+    pub revisions: &'a [Revision],
 }
 
 /// The verdict in a word. Only `Passed` may look green.
@@ -64,6 +69,9 @@ impl<'a> Digest<'a> {
             left_out: Vec::new(),
             warnings: result.warnings(),
             runbook: Vec::new(),
+            proofs: result.proofs().unwrap_or_default(),
+            verification: result.verification(),
+            revisions: &[],
         };
         if let Some(report) = result.report() {
             let mut tails = Tails::new(tail_style, report.blocks.len());
@@ -77,6 +85,7 @@ impl<'a> Digest<'a> {
             digest.findings = &report.findings;
             digest.layer_counts = LayerCounts::of(report);
             digest.runbook = report.runbook();
+            digest.revisions = digest.verification.map_or(&[], |_| &report.repos);
             let not_run = report.not_run.iter().map(ToString::to_string);
             let unmapped = report.unmapped.iter().map(ToString::to_string);
             digest.left_out = not_run.chain(unmapped).collect();
@@ -102,6 +111,10 @@ impl<'a> Digest<'a> {
                     "A signal ended the call before it had a result.",
                 ),
                 (_, Body::Stopped(stop), _) => (Standing::Stopped, &stop.message),
+                _ if result.exit() == Exit::Objected(Objection::FalseGreen) => (
+                    Standing::InDoubt,
+                    "No test failed, but a command exited 0 without running all its tests.",
+                ),
                 (GateFailed, ..) if !result.is_excused() => (Standing::Failed, &damage),
                 (GateFailed, _, None) => (Standing::Excused, &format!("{damage} {EXCUSE}")),
                 (GateFailed, _, Some(why)) => (
@@ -113,6 +126,10 @@ impl<'a> Digest<'a> {
                 (Passed, _, Some(why)) => (
                     Standing::InDoubt,
                     &format!("Every command exited 0, but that is not accepted. {why}."),
+                ),
+                (Passed, ..) if self.runs.is_empty() => (
+                    Standing::Passed,
+                    "The change reaches no test that has not passed with it.",
                 ),
                 (Passed, ..) if self.left_out.is_empty() => {
                     (Standing::Passed, "Every command exited 0.")
@@ -153,6 +170,36 @@ impl<'a> Digest<'a> {
                 self.standing,
                 Standing::NothingRan | Standing::Stopped | Standing::Interrupted
             )
+    }
+
+    pub fn untested(&self) -> &[Untested] {
+        self.verification.map_or(&[], |it| &it.untested)
+    }
+
+    /// The changed files of which `verify` cannot tell whether their lines ran, or their tests were weakened.
+    pub fn unexamined(&self) -> Vec<String> {
+        let Some(found) = self.verification else {
+            return Vec::new();
+        };
+        let unmeasured =
+            (found.unmeasured.iter()).map(|it| format!("{}: not measured: {}", it.file, it.reason));
+        let unchecked = (found.unchecked.iter())
+            .map(|it| format!("{}: guard cannot read this test file", it.file));
+        unchecked.chain(unmeasured).collect()
+    }
+
+    /// `shop on main at 1a2b3c4; 2 regressions`. Only for `verify`.
+    pub fn subject(&self) -> Option<String> {
+        let place = |it: &Revision| {
+            let branch = it.branch.iter().map(|name| format!(" on {name}"));
+            let commit = (it.head.iter()).map(|id| format!(" at {}", id.get(..7).unwrap_or(id)));
+            it.repo.clone() + &String::from_iter(branch.chain(commit))
+        };
+        let places = Vec::from_iter(self.revisions.iter().map(place)).join(", ");
+        let new =
+            (self.clusters.iter()).filter(|it| it.first.verdict() == Some(Verdict::Regression));
+        let count = text::count(new.map(Cluster::size).sum(), "regression");
+        self.verification.map(|_| format!("{places}; {count}"))
     }
 
     pub fn labels(&self, cluster: &Cluster) -> Vec<String> {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::clean;
 use super::digest::{Digest, Standing, assessment};
 use super::tail::shortened;
+use super::{clean, verification};
 use crate::model::issue::{Issue, Position, Severity};
 use crate::workflows::verdict::{Explanation, Failure};
 
@@ -60,23 +60,59 @@ pub fn annotations(digest: &Digest, workspace: Option<&Path>) -> String {
         let message = format!("{}\n{}", finding.description, finding.suggestion);
         lines += &command(level, &place(finding), &title, &message);
     }
+    let at = |repo: &str, file: &str, line: usize| {
+        let position = Position::new(file, Some(line));
+        place_in(repo, &position, digest, workspace)
+    };
+    for untested in digest.untested() {
+        for (first, last) in untested.spans() {
+            let place = format!(
+                "{}endLine={last},",
+                at(&untested.repo, &untested.file, first as usize)
+            );
+            lines += &command(
+                "warning",
+                &place,
+                "untested",
+                "No test ran this changed code.",
+            );
+        }
+    }
+    for proof in digest.proofs {
+        let place = at(&proof.repo, &proof.file, proof.line);
+        lines += &command(
+            "notice",
+            &place,
+            &proof.status.to_string(),
+            &verification::proof(proof),
+        );
+    }
+    for entry in digest.unexamined() {
+        lines += &command("notice", "", "not examined", &entry);
+    }
     lines
 }
 
 /// The `file` and `line` properties, each followed by a comma.
 fn place(issue: &Issue, digest: &Digest, workspace: Option<&Path>) -> Option<String> {
-    let Position { file, line } = issue.location.as_ref()?;
+    Some(place_in(
+        &issue.repo,
+        issue.location.as_ref()?,
+        digest,
+        workspace,
+    ))
+}
+
+fn place_in(repo: &str, position: &Position, digest: &Digest, workspace: Option<&Path>) -> String {
+    let Position { file, line } = position;
     let line = line.map_or(String::new(), |line| format!("line={line},"));
     let in_workspace = || {
-        let run = digest
-            .runs
-            .iter()
-            .find(|run| run.block.repo == issue.repo)?;
+        let run = digest.runs.iter().find(|run| run.block.repo == repo)?;
         let path = crate::base::files::normalize(&run.block.root.join(file));
         Some(path.strip_prefix(workspace?).ok()?.display().to_string())
     };
     let file = in_workspace().unwrap_or_else(|| file.display().to_string());
-    Some(format!("file={},{line}", property(&file)))
+    format!("file={},{line}", property(&file))
 }
 
 fn command(level: &str, place: &str, title: &str, message: &str) -> String {

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::clean;
 use super::digest::{self, Digest, RunDigest};
+use super::{clean, verification};
 use crate::base::text;
 use crate::model::issue::Issue;
 use crate::workflows::verdict::{Cluster, LayerCounts, Metrics, RunbookEntry};
@@ -57,6 +57,9 @@ impl Display for MarkdownPage<'_> {
             Some(status) => writeln!(f, "\n**Status:** `{status}`"),
             None => writeln!(f, "\n**Status:** no result"),
         }?;
+        if let Some(subject) = digest.subject() {
+            writeln!(f, "\n**Change:** {}", prose(&subject))?;
+        }
         if !digest.runs.is_empty() {
             writeln!(
                 f,
@@ -76,6 +79,22 @@ impl Display for MarkdownPage<'_> {
             self.write_cluster(f, cluster)
         })?;
         self.section(f, "Issues", digest.findings, write_finding)?;
+        self.section(f, "Untested lines", digest.untested(), |f, lines| {
+            writeln!(f, "- {}", code(&verification::untested(lines)))
+        })?;
+        self.section(f, "Proofs", digest.proofs, |f, proof| {
+            writeln!(
+                f,
+                "- **{}** {} in {}",
+                proof.status,
+                code(&proof.test_name),
+                code(&proof.file)
+            )?;
+            write_fenced(f, "  ", &proof.output)
+        })?;
+        self.section(f, "Not examined", &digest.unexamined(), |f, entry| {
+            writeln!(f, "- {}", prose(entry))
+        })?;
         self.section(f, "Not run", &digest.left_out, |f, entry| {
             writeln!(f, "- {}", prose(entry))
         })?;

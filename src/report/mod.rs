@@ -14,6 +14,7 @@ mod failures;
 pub mod files;
 pub mod fix_task;
 pub mod github;
+pub mod hook;
 pub mod html;
 pub mod json;
 pub mod junit;
@@ -26,6 +27,7 @@ pub mod summary;
 pub mod tail;
 pub mod terminal;
 pub mod text;
+pub mod verification;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -12,11 +12,11 @@ use super::terminal::live::Live;
 use super::terminal::notes;
 use super::terminal::progress::{Progress, ProgressChoice};
 use super::text::TextReport;
-use super::{Format, analysis, dry_run, json, subcommand, summary};
+use super::{Format, analysis, dry_run, json, subcommand, summary, verification};
 use crate::base::platform::Interrupts;
 use crate::base::sync::locked;
 use crate::execute::{Display, Observer};
-use crate::model::note::Note;
+use crate::model::note::{Level, Note};
 use crate::plan::{Job, Plan, Shape};
 use crate::workflows::run::Reporter;
 use crate::workflows::verdict::{Block, Body, CallResult, EXCUSE, Exit, Objection, Report};
@@ -30,6 +30,8 @@ pub struct OutputOptions {
     pub is_dry_run: bool,
     /// The analysis follows the text report.
     pub shows_analysis: bool,
+    /// The screen of `verify` takes the place of the text report.
+    pub is_verifying: bool,
 }
 
 pub struct Output {
@@ -85,6 +87,7 @@ impl Output {
         }
         let exit = result.exit();
         match exit {
+            _ if self.options.is_verifying => {}
             Exit::Objected(reason) => {
                 let doubt = result.report().and_then(|report| report.doubts().next());
                 let advice = doubt.filter(|_| matches!(reason, Objection::Finding(_)));
@@ -99,6 +102,7 @@ impl Output {
         remarks.iter().for_each(|line| console.say(line));
         if let Body::Ran(report) = &result.body
             && !console.quiet
+            && !self.options.is_verifying
             && self.options.progress != ProgressChoice::Json
         {
             // The runs that `merge` reports took longer than it did.
@@ -125,6 +129,9 @@ impl Output {
     /// Prints what is not printed yet of the text report.
     fn close_report(&self, result: &CallResult, report: &Report) {
         let console = self.console;
+        if let Some(found) = result.verification() {
+            return console.out(&verification::render(result, report, found, console.stdout));
+        }
         let mut text = locked(&self.text).take().unwrap_or_else(|| {
             let mut text = self.start_text(report.shape, report.blocks.len());
             console.out(&text.next(&report.blocks));
@@ -171,6 +178,10 @@ impl Reporter for Output {
     fn plan_notes(&self, planned: &[Note]) {
         match self.options.is_dry_run {
             true => planned.iter().for_each(|note| self.console.note(note)),
+            false if self.options.is_verifying => {
+                let warnings = planned.iter().filter(|it| it.level == Level::Warning);
+                warnings.for_each(|note| self.console.note(note));
+            }
             false => notes::summarise(self.console, planned),
         }
         locked(&self.notes).extend_from_slice(planned);
@@ -181,7 +192,7 @@ impl Reporter for Output {
     }
 
     fn open_report(&self, plan: &Plan) {
-        let is_text = self.options.format == Format::Text;
+        let is_text = self.options.format == Format::Text && !self.options.is_verifying;
         *locked(&self.text) = is_text.then(|| self.start_text(plan.shape, plan.entries.len()));
     }
 

@@ -1,7 +1,10 @@
 //! What `accept` and `loop` add to the text report.
 
-use super::{clean, columns};
+use itertools::Itertools;
+
+use super::{clean, columns, verification};
 use crate::base::text;
+use crate::plan::TestType;
 use crate::runners::Status;
 use crate::workflows::verdict::{
     ChangedFile, Criterion, CriterionStatus, Repair, SubcommandResult,
@@ -12,8 +15,22 @@ const MOST_NAMES: usize = 10;
 pub fn render(subcommand: &SubcommandResult) -> String {
     let mut lines = vec![String::new()];
     match subcommand {
-        SubcommandResult::Acceptance { criteria, .. } => lines.extend(describe_criteria(criteria)),
+        SubcommandResult::Acceptance {
+            criteria, proofs, ..
+        } => {
+            lines.extend(describe_criteria(criteria));
+            lines.extend(proofs.iter().flat_map(|_| by_test_type(criteria)));
+        }
         SubcommandResult::Repair(repair) => lines.extend(describe_repair(repair)),
+        SubcommandResult::Verification(_) => return String::new(),
+    }
+    if let Some(unclaimed @ [_, ..]) = subcommand.unclaimed().as_deref() {
+        lines.push("New tests of no criterion:".to_owned());
+        lines.extend(
+            unclaimed
+                .iter()
+                .map(|it| format!("  {}", verification::proof(it))),
+        );
     }
     lines.extend(ticked(subcommand));
     (lines.iter())
@@ -27,6 +44,7 @@ pub fn ticked(subcommand: &SubcommandResult) -> Option<String> {
         SubcommandResult::Acceptance {
             criteria,
             ticked: Some((count, file)),
+            ..
         } => Some(format!(
             "Updated {count}/{} criteria checkboxes in {}",
             criteria.len(),
@@ -60,7 +78,10 @@ fn describe_criteria(criteria: &[Criterion]) -> Vec<String> {
                 Status::Skip => "skip",
             };
             let place = test.file.as_ref().unwrap_or(&test.repo);
-            format!("    {status}: {} ({place})", test.name)
+            let remarks = test.proof.map(|it| it.to_string()).into_iter();
+            let remarks = remarks.chain(test.asserts_nothing.then(|| "asserts nothing".to_owned()));
+            let remarks = String::from_iter(remarks.map(|it| format!(", {it}")));
+            format!("    {status}{remarks}: {} ({place})", test.name)
         }));
         match tests.len() {
             0 => lines.push("    no test ran for it".to_owned()),
@@ -69,6 +90,27 @@ fn describe_criteria(criteria: &[Criterion]) -> Vec<String> {
         }
     }
     lines
+}
+
+/// The results of the criteria's tests.
+fn by_test_type(criteria: &[Criterion]) -> Vec<String> {
+    let line = |kind: TestType| {
+        let has_kind = |it: &&Criterion| it.evidence.iter().any(|test| test.test_type == kind);
+        let ids = Vec::from_iter(criteria.iter().filter(has_kind).flat_map(|it| &it.id));
+        let tests = criteria
+            .iter()
+            .flat_map(|it| &it.evidence)
+            .filter(|it| it.test_type == kind);
+        let tests = Vec::from_iter(tests.unique_by(|it| (&it.repo, &it.file, &it.name)));
+        let passed = tests.iter().filter(|it| it.status == Status::Pass).count();
+        let (all, ids) = (
+            text::count(tests.len(), "test"),
+            text::some_of(ids, MOST_NAMES),
+        );
+        (!tests.is_empty()).then(|| format!("{}: {passed} of {all} passed ({ids})", kind.title()))
+    };
+    let kinds = [TestType::Unit, TestType::Integration, TestType::E2e];
+    kinds.into_iter().filter_map(line).collect()
 }
 
 fn describe_repair(repair: &Repair) -> Vec<String> {

@@ -19,6 +19,7 @@ pub mod hiding;
 pub mod javascript;
 pub mod jvm;
 pub mod launcher;
+pub mod lines;
 pub mod listing;
 mod meson;
 pub mod name_filter;

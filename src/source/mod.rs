@@ -8,5 +8,6 @@ pub mod language;
 pub mod outline;
 pub mod parts;
 mod repo_state;
+pub mod statements;
 
 pub use repo_state::{Base, RepoState, Revision};

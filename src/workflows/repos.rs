@@ -40,6 +40,11 @@ pub fn in_scope(cwd: &Path) -> Result<Vec<Repo>, Stop> {
     })
 }
 
+/// The repo that `cwd` lies in, and the other members of its workspace.
+pub fn every(cwd: &Path) -> Result<Vec<Repo>, Stop> {
+    Ok(all(&project(cwd)?))
+}
+
 /// [`one`], with its strategy and inventory.
 pub fn product(cwd: &Path, prefix: Option<&str>) -> Result<Product, Stop> {
     Ok(Product::open(one(cwd, prefix)?.root)?)

@@ -3,6 +3,7 @@
 //! To add a race, write a function that sets it up in an empty folder, and list it in [`RACES`].
 
 mod growth;
+mod hook;
 mod measure;
 mod planning;
 mod project;
@@ -30,6 +31,7 @@ const RACES: &[Race] = &[
     planning::WORKSPACE,
     reports::JUNIT,
     triage::BASE,
+    hook::UNCHANGED,
     growth::ACCEPT,
     growth::ACCEPT_ONE_FILE,
     growth::GUARD,

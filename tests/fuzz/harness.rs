@@ -13,7 +13,7 @@ use crate::project::manifest::justfile::Justfile;
 use crate::project::manifest::makefile::Makefile;
 use crate::project::manifest::taskfile::Taskfile;
 use crate::project::strategy::{self, StrategyFile};
-use crate::runners::{Caches, Probe};
+use crate::runners::{Caches, Probe, lines};
 use crate::store::format;
 use crate::store::outcomes::{History, Unsettled};
 use crate::usecases::documents;
@@ -22,6 +22,7 @@ use crate::usecases::state::StateFile;
 use crate::usecases::testmap::edit::Draft;
 use crate::usecases::testmap::{self, TestMap};
 use crate::workflows::accept::Checklist;
+use crate::workflows::hook::{self, Agent, Event};
 use crate::workflows::triage::WorkPlan;
 use crate::workflows::verdict::{Baseline, Frames};
 
@@ -85,6 +86,11 @@ fn reader(name: &str, root: &Path) -> Reader {
         }),
         "reports" => reports(root),
         "output" => output(root),
+        "hook" => Box::new(hook),
+        "lines" => {
+            let root = root.to_owned();
+            Box::new(move |bytes| lines::read_any(&String::from_utf8_lossy(bytes), &root))
+        }
         "store" => Box::new(|bytes| stored::<Unsettled>(bytes) | stored::<History>(bytes)),
         _ => panic!("there is no reader named `{name}`"),
     }
@@ -96,6 +102,13 @@ fn save(file: &Path, bytes: &[u8]) {
         fs::create_dir_all(file.parent().unwrap()).unwrap();
     }
     fs::write(file, bytes).unwrap();
+}
+
+/// An agent's event, or its settings.
+fn hook(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    let undone = |agent| hook::without_hook(agent, &hook::with_hook(agent, &text).ok()?).ok();
+    Event::parse(bytes).is_ok() | undone(Agent::Claude).is_some() | undone(Agent::Cursor).is_some()
 }
 
 fn strategy(root: &Path) -> bool {

@@ -13,7 +13,7 @@ const FOLDERS: &str = "base model source project runners command discover store 
 
 /// The same holds among the workflows.
 const WORKFLOWS: &str =
-    "verdict repos guard triage record run accept fix_loop merge map trace init";
+    "verdict repos guard triage record run verify hook accept fix_loop merge map trace init";
 
 /// The segment that follows `start` in each path, outside comments.
 fn modules_used(source: &str, start: &str) -> Vec<String> {

@@ -36,5 +36,6 @@ mod shards;
 mod strategy_file;
 mod support;
 mod triage;
+mod verify;
 mod waivers;
 mod where_am_i;

@@ -1,10 +1,18 @@
 //! The commit that a change is measured from.
 
+use std::collections::BTreeMap;
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::{history, is_repo, partial};
 use crate::base::shell;
+use crate::base::sync::locked;
+
+/// Asks for the commit given to [`pin`], else for `HEAD` on the target branch, else for `auto`. No ref has such a name.
+pub const USUAL: &str = "the usual base";
+
+static PINNED: Mutex<BTreeMap<PathBuf, String>> = Mutex::new(BTreeMap::new());
 
 /// Where CI systems name the branch that a pull or merge request is aimed at.
 const TARGET_VARIABLES: [&str; 7] = [
@@ -79,12 +87,51 @@ impl Lack {
 
 /// The ID of the merge base with `asked`, else that of `HEAD`. Messages call the repo `name`.
 pub fn find(name: &str, root: &Path, asked: Option<&str>) -> Result<String, NoBase> {
+    if let Some(commit) = locked(&PINNED).get(root).filter(|_| asked == Some(USUAL)) {
+        return Ok(commit.clone());
+    }
     let found = match (history::commit(root, "HEAD"), asked) {
         (Some(head), None) => Ok(head),
+        (Some(head), Some(USUAL)) if is_on_target(root) => Ok(head),
+        (head, Some(USUAL)) => merge_base(root, "auto", head.is_some()),
         (head, _) => merge_base(root, asked.unwrap_or("HEAD"), head.is_some()),
     };
     let repo = name.to_owned();
     found.map_err(|lack| NoBase { repo, lack })
+}
+
+/// Makes the commit with this ID the [`USUAL`] base of the repo at `root`, for the rest of the call.
+pub fn pin(root: &Path, commit: String) {
+    locked(&PINNED).insert(root.to_owned(), commit);
+}
+
+/// Whether the current branch is the one that `auto` finds, or the only one there is.
+fn is_on_target(root: &Path) -> bool {
+    let Some(branch) = history::branch(root) else {
+        return false;
+    };
+    let is_own = |name: &str| {
+        let short = name.strip_prefix("refs/remotes/origin/");
+        short.or(name.strip_prefix("refs/heads/")) == Some(&branch)
+    };
+    let (_, candidates) = candidates(root, "auto");
+    match candidates
+        .iter()
+        .find_map(|it| history::full_name(root, it))
+    {
+        // A pull request from a fork's `main` has a branch of the target's name.
+        Some(target) => {
+            is_own(&target)
+                && !TARGET_VARIABLES
+                    .into_iter()
+                    .any(|it| variable(it).is_some())
+        }
+        None => {
+            candidates == DEFAULT_BRANCHES
+                && history::branches(root).len() == 1
+                && !history::has_remote(root, "origin")
+        }
+    }
 }
 
 fn merge_base(root: &Path, asked: &str, has_head: bool) -> Result<String, Lack> {

@@ -29,6 +29,26 @@ pub fn branch(root: &Path) -> Option<String> {
     name.strip_prefix("refs/heads/").map(str::to_owned)
 }
 
+/// The ref that the full name `name` leads to, if it exists.
+pub fn full_name(root: &Path, name: &str) -> Option<String> {
+    line(
+        root,
+        &[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--symbolic-full-name",
+            name,
+        ],
+    )
+}
+
+/// The full names of the local branches.
+pub fn branches(root: &Path) -> Vec<String> {
+    let names = line(root, &["for-each-ref", "--format=%(refname)", "refs/heads"]);
+    Vec::from_iter(names.unwrap_or_default().lines().map(str::to_owned))
+}
+
 /// `None` where git finds no repo that it can read.
 pub fn is_shallow(root: &Path) -> Option<bool> {
     line(root, &["rev-parse", "--is-shallow-repository"]).map(|answer| answer == "true")

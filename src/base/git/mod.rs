@@ -2,13 +2,16 @@
 //!
 //! `listing` gives the files of a working tree as `blobs`, `history` its commits and what differs from one, and `base` the
 //! commit to compare with. `export` checks one out elsewhere, and `partial` fetches what a partial clone lacks.
+//! `loose` makes commits outside the repo, and `status` is the quickest look at a working tree.
 
 pub mod base;
 mod blobs;
 pub mod export;
 pub mod history;
 pub mod listing;
+pub mod loose;
 mod partial;
+pub mod status;
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
@@ -87,6 +90,15 @@ pub enum Filters {
 
 /// The blob IDs of the content of `files`, read through links. The list ends before a file that git cannot read.
 pub fn blob_ids(root: &Path, files: &[impl AsRef<Path>], filters: Filters) -> Vec<String> {
+    blob_ids_by(git(root), &[], files, filters)
+}
+
+fn blob_ids_by(
+    git: Command,
+    more: &[&str],
+    files: &[impl AsRef<Path>],
+    filters: Filters,
+) -> Vec<String> {
     if files.is_empty() {
         return Vec::new();
     }
@@ -96,17 +108,23 @@ pub fn blob_ids(root: &Path, files: &[impl AsRef<Path>], filters: Filters) -> Ve
     };
     let mut paths = Vec::new();
     for file in files {
-        paths.push(b'"');
-        for &byte in file.as_ref().as_os_str().as_bytes() {
-            match byte {
-                b'\n' => paths.extend(br"\n"),
-                b'"' | b'\\' => paths.extend([b'\\', byte]),
-                _ => paths.push(byte),
-            }
-        }
-        paths.extend(b"\"\n");
+        paths.extend(quoted(file.as_ref()));
+        paths.push(b'\n');
     }
-    hash(root, options, &paths)
+    hash_by(git, &[more, options].concat(), &paths)
+}
+
+fn quoted(path: &Path) -> Vec<u8> {
+    let mut quoted = vec![b'"'];
+    for &byte in path.as_os_str().as_bytes() {
+        match byte {
+            b'\n' => quoted.extend(br"\n"),
+            b'"' | b'\\' => quoted.extend([b'\\', byte]),
+            _ => quoted.push(byte),
+        }
+    }
+    quoted.push(b'"');
+    quoted
 }
 
 /// The blob ID that git gives a symbolic link, which is that of its text. `None` for any other file.
@@ -116,7 +134,11 @@ pub fn link_id(root: &Path, file: impl AsRef<Path>) -> Option<String> {
 }
 
 fn hash(root: &Path, options: &[&str], input: &[u8]) -> Vec<String> {
-    let output = feed(git(root).arg("hash-object").args(options), input);
+    hash_by(git(root), options, input)
+}
+
+fn hash_by(mut git: Command, options: &[&str], input: &[u8]) -> Vec<String> {
+    let output = feed(git.arg("hash-object").args(options), input);
     let ids = output.map(|output| output.stdout).unwrap_or_default();
     let ids = String::from_utf8_lossy(&ids);
     ids.lines().map(str::to_owned).collect()
@@ -140,6 +162,12 @@ fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
     for name in LOCAL_VARIABLES {
         command.env_remove(name);
+    }
+    if let Some(folder) = loose::objects() {
+        command.env(
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+            loose::as_alternate(&folder),
+        );
     }
     command
         .current_dir(root)

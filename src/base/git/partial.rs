@@ -63,9 +63,11 @@ pub fn complete(root: &Path, commit: &str, store: &Path) -> Result<(), GitError>
 pub fn borrow_objects(root: &Path, store: &Path) -> Result<(), GitError> {
     fs::create_dir_all(store.join("info"))?;
     let objects = common_dir(root)?.join("objects");
+    let folders = Vec::from_iter([objects].into_iter().chain(super::loose::objects()));
+    let lines = Vec::from_iter(folders.iter().map(|it| it.as_os_str().as_bytes()));
     Ok(fs::write(
         store.join("info/alternates"),
-        objects.as_os_str().as_bytes(),
+        lines.join(&b'\n'),
     )?)
 }
 

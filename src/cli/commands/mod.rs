@@ -1,8 +1,10 @@
 //! The subcommands: their arguments, and the workflow that each is handed to.
 
 mod completions;
+mod hook;
 mod man;
 mod map;
+mod verify;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -22,6 +24,16 @@ use crate::workflows::{self, guard, init, merge};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    /// Give one verdict on a change: what it broke, what it weakened, and whether its tests test it
+    #[command(after_help = VERIFY_HELP)]
+    Verify {
+        /// Judge the index against HEAD, not the working tree
+        #[arg(long)]
+        staged: bool,
+    },
+    /// Hold a coding agent, or each commit, to `verify`
+    #[command(subcommand)]
+    Hook(hook::HookCommand),
     /// List the ways in which a change made tests easier to pass
     Guard {
         /// Compare the working tree with its merge base with REF; `auto` finds the target branch
@@ -77,17 +89,21 @@ pub enum Command {
 }
 
 /// The subcommands that take options of a plain call.
-pub const SUBCOMMANDS_WITH_RUN_OPTIONS: [&str; 3] = ["accept", "loop", "merge"];
+pub const SUBCOMMANDS_WITH_RUN_OPTIONS: [&str; 4] = ["verify", "accept", "loop", "merge"];
 
 /// Whether `subcommand` takes the option of a plain call that has this ID.
 pub fn borrows(subcommand: &str, option: &str) -> bool {
     match subcommand {
         // They judge the whole suite, of which a shard has only a part.
         "accept" | "loop" => !crate::base::words::lists("shard name failed bail watch", option),
+        "verify" => crate::base::words::lists(verify::OPTIONS, option),
         "merge" => crate::base::words::lists(super::args::MERGE_OPTIONS, option),
         _ => false,
     }
 }
+
+const VERIFY_HELP: &str = "The base is `auto` by default, and HEAD on the target branch itself. \
+    --strict also exits 4 if source changed and no test fails without it, or if a changed line did not run.";
 
 const CALL_HELP: &str = "It takes the scope tokens and options of a plain call too; see `regress --help`. \
     With no token, the full suite runs.";
@@ -96,6 +112,7 @@ impl Command {
     pub fn run(&self, context: &Context) -> Result<ExitCode, Stop> {
         let (args, cwd, notes) = (context.args, &context.cwd, &context.notes());
         Ok(match self {
+            Self::Verify { staged } => Session::conduct(args, |it| verify::run(it, cwd, *staged)),
             Self::Guard { base, tests_only } => {
                 let guarded = guard::run(cwd, base, *tests_only, notes)?;
                 context.answer(&guarded);
@@ -103,12 +120,9 @@ impl Command {
             }
             Self::Accept { plan, tick } => Session::conduct(args, |session| {
                 let checklist = Checklist::read(plan)?;
-                Ok(accept::run(
-                    session.plan(cwd)?,
-                    &checklist,
-                    tick.then_some(plan),
-                ))
+                accept::run(session.plan(cwd)?, &checklist, tick.then_some(plan))
             }),
+            Self::Hook(command) => command.run(context)?,
             Self::Init => context.answer(&init::run(cwd, notes)?),
             Self::List => context.answer(&workflows::map::list(cwd, notes)?),
             Self::Loop { fix, rounds } => Session::conduct(args, |session| {
@@ -152,7 +166,10 @@ impl Command {
 
     /// Whether it runs the suite as a plain call does, and so takes its tokens and options.
     pub fn is_call(&self) -> bool {
-        matches!(self, Self::Accept { .. } | Self::Loop { .. })
+        matches!(
+            self,
+            Self::Verify { .. } | Self::Accept { .. } | Self::Loop { .. }
+        )
     }
 }
 

@@ -5,6 +5,7 @@
 //! gets the `basis` for the next record.
 
 mod basis;
+mod callers;
 mod comparison;
 mod packages;
 mod recorded;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use std::thread;
 
 pub use basis::Basis;
+pub use callers::{callers, dependents};
 pub use comparison::Comparison;
 use itertools::Itertools;
 pub(super) use recorded::Disk;

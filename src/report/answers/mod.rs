@@ -1,6 +1,7 @@
-//! What `guard`, `init`, `list` and `map` print. Their answers are no test runs, so they have a form of their own.
+//! What `guard`, `hook install`, `init`, `list` and `map` print. Their answers are no test runs, so they have a form of their own.
 
 mod guard;
+mod hook;
 mod init;
 mod map;
 mod trace;

@@ -7,11 +7,12 @@ use askama::Template;
 
 use super::digest::{self, Digest, RunDigest, Standing};
 use super::tail::shortened;
+use super::verification;
 use crate::base::text;
 use crate::execute::Gate;
 use crate::model::issue::{Issue, Severity};
 use crate::runners::{Status, TestCase};
-use crate::workflows::verdict::{Cluster, Metrics, Risk};
+use crate::workflows::verdict::{Cluster, Metrics, ProofStatus, Risk};
 
 /// Later clusters start folded.
 const OPEN_CLUSTERS: usize = 5;

@@ -10,8 +10,8 @@ use crate::model::issue::{Issue, IssueCounts};
 use crate::source::Revision;
 use crate::workflows::merge::ShardField;
 use crate::workflows::verdict::{
-    BlockGroup, Body, CallOutcome, CallResult, Criterion, FailureEntry, Health, Repair, Report,
-    RunEntry, Stop, SubcommandResult, Verdict,
+    BlockGroup, Body, CallOutcome, CallResult, ChangedFile, Criterion, FailureEntry, Health, Proof,
+    Repair, Report, RunEntry, Stop, SubcommandResult, Unmeasured, Untested, Verdict,
 };
 
 use crate::plan::{NotRun, Unmapped};
@@ -51,6 +51,21 @@ struct JsonResult<'a> {
     /// Only from `regress loop`.
     #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
     repair: Option<&'a Repair>,
+    /// Only from `regress verify` and `regress accept --base`: one for each new or changed test.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proofs: Option<&'a [Proof]>,
+    /// Only from `regress accept --base`: those of `proofs` whose test is new and belongs to no criterion.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unclaimed_tests: Option<Vec<&'a Proof>>,
+    /// Only from `regress verify`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    untested: Option<&'a [Untested]>,
+    /// Only from `regress verify`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unmeasured: Option<&'a [Unmeasured]>,
+    /// Only from `regress verify`: the changed test files that could not be checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unchecked: Option<&'a [ChangedFile]>,
     /// Only under `--shard`.
     #[serde(skip_serializing_if = "Option::is_none")]
     shard: Option<ShardField>,
@@ -124,8 +139,9 @@ pub fn render(result: &CallResult, tail: TailStyle, detail: Detail) -> String {
     let (criteria, repair) = match &result.subcommand {
         Some(SubcommandResult::Acceptance { criteria, .. }) => (Some(&criteria[..]), None),
         Some(SubcommandResult::Repair(repair)) => (None, Some(repair)),
-        None => (None, None),
+        Some(SubcommandResult::Verification(_)) | None => (None, None),
     };
+    let verification = result.verification();
     let issues = report.issues();
     clean::json(&JsonResult {
         schema_version: SCHEMA_VERSION,
@@ -143,6 +159,14 @@ pub fn render(result: &CallResult, tail: TailStyle, detail: Detail) -> String {
         rejected_arguments: &result.rejected_arguments,
         criteria,
         repair,
+        proofs: result.proofs(),
+        unclaimed_tests: result
+            .subcommand
+            .as_ref()
+            .and_then(SubcommandResult::unclaimed),
+        untested: verification.map(|it| &it.untested[..]),
+        unmeasured: verification.map(|it| &it.unmeasured[..]),
+        unchecked: verification.map(|it| &it.unchecked[..]),
         shard: ShardField::of(result, tail.raw_lines),
         status: report.health(),
         issue_counts: IssueCounts::of(&issues),

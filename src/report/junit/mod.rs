@@ -6,6 +6,7 @@ use std::time::Duration;
 use askama::Template;
 
 use super::digest::{Digest, RunDigest, assessment};
+use super::verification;
 use crate::runners::{Status, TestCase};
 use crate::workflows::verdict::Failure;
 
@@ -145,9 +146,28 @@ impl<'a> SuiteElement<'a> {
             ..CaseElement::default()
         });
         let cases: Vec<CaseElement> = fault.into_iter().chain(left_out).collect();
-        (!cases.is_empty()).then_some(Self {
+        let proofs = digest
+            .proofs
+            .iter()
+            .map(|it| ("proof", verification::proof(it)));
+        let untested = digest
+            .untested()
+            .iter()
+            .map(|it| ("untested", verification::untested(it)));
+        let unexamined = digest.unexamined().into_iter().map(|it| ("unexamined", it));
+        let has_run = |repo: &str| digest.runs.iter().any(|run| run.block.repo == repo);
+        let of_guard =
+            (digest.findings.iter()).filter(|it| it.kind.is_of_guard() && !has_run(&it.repo));
+        let of_guard = of_guard.map(|it| {
+            (
+                "finding",
+                format!("{} ({}): {}", it.kind, it.severity, it.description),
+            )
+        });
+        let properties = Vec::from_iter(proofs.chain(untested).chain(unexamined).chain(of_guard));
+        (!cases.is_empty() || !properties.is_empty()).then_some(Self {
             name: "regress",
-            properties: Vec::new(),
+            properties,
             duration: Duration::ZERO,
             cases,
             output: "",

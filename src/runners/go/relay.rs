@@ -22,6 +22,7 @@ use super::{Go, source, verbose};
 use crate::base::shell::Word;
 use crate::base::words::lists;
 use crate::runners::arguments::Arguments;
+use crate::runners::lines::go::CoverProfile;
 use crate::runners::{Caches, Probe, Shim, ShimCall};
 
 pub const FOLDER: &str = "go";
@@ -113,6 +114,10 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
         None => go().args(arguments).status()?,
         Some((path, record)) => {
             let measure = PackageTrace::begin(&launch, records, &dir, &mut arguments, first);
+            let has_own_cover =
+                has(spellings!("cover" "covermode" "coverpkg" "coverprofile" "overlay"));
+            let cover = CoverProfile::begin(&launch, &start.dir, has_own_cover);
+            arguments.splice(first..first, cover.iter().flat_map(|it| it.options.clone()));
             if !has(spellings!("json")) {
                 arguments.insert(first, "-json".into());
             }
@@ -133,6 +138,7 @@ fn run(mut launch: ShimCall) -> io::Result<u8> {
             let status = child.wait()?;
             // Without its record, the run counts as not traced.
             measure.map(PackageTrace::end);
+            cover.into_iter().for_each(CoverProfile::end);
             // A `go` that ignores `-json` leaves its results unknown, which is not the same as empty.
             if status.success() && !has_reported {
                 std::fs::remove_file(path).ok();

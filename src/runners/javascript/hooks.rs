@@ -14,6 +14,7 @@ const SHARED: &[Hook] = &[
     Hook::new("ending.cjs", include_str!("hooks/ending.cjs")),
     Hook::new("environment.cjs", include_str!("hooks/environment.cjs")),
     Hook::new("failure.cjs", include_str!("hooks/failure.cjs")),
+    Hook::new("lines.cjs", include_str!("hooks/lines.cjs")).selective(),
     Hook::new("nx.cjs", include_str!("hooks/nx.cjs"))
         .watching(r"/(nx/(dist/)?bin/nx|lerna/(dist/)?cli)\.js$"),
     Hook::new("preload.cjs", include_str!("hooks/preload.cjs")),

@@ -15,6 +15,7 @@ const SHARED: &[Hook] = &[
     Hook::new("regress_checkout.py", include_str!("regress_checkout.py")),
     Hook::new("regress_events.py", include_str!("regress_events.py")),
     Hook::new("regress_hiding.py", include_str!("regress_hiding.py")),
+    Hook::new("regress_lines.py", include_str!("regress_lines.py")).selective(),
     Hook::new("regress_state.py", include_str!("regress_state.py")).selective(),
     Hook::new("regress_uses.py", include_str!("regress_uses.py")).selective(),
     Hook::new(

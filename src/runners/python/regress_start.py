@@ -69,6 +69,8 @@ class AfterImport:
 def measure_if_asked():
     if sys.version_info >= (3, 8) and os.path.isdir(os.path.join(os.path.dirname(HERE), "uses")):
         load("regress_uses").install()
+    if sys.version_info >= (3, 10) and os.path.isdir(os.path.join(os.path.dirname(HERE), "lines")):
+        load("regress_lines").install()
 
 
 def start():

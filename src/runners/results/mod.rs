@@ -39,6 +39,7 @@ pub use self::gap::{ResultGap, Stale};
 pub use self::probe::{Caches, Probe, Shim, ShimCall, run_as_shim};
 pub use self::start::NotedStart;
 pub use self::tally::{Tally, Unlisted};
+use super::lines::MeasuredFile;
 use super::uses::Measurement;
 use super::{Runner, Trace};
 use crate::model::target::{Placement, Target, TestName};
@@ -59,6 +60,9 @@ pub struct Results {
     /// What each test used, likewise.
     #[serde(skip)]
     pub uses: Option<Arc<Measurement>>,
+    /// Whether the lines ran that were asked about.
+    #[serde(skip)]
+    pub lines: Vec<MeasuredFile>,
 }
 
 /// What one start of one runner reported, or one report file.
@@ -151,6 +155,7 @@ impl Results {
         dropped: Vec::new(),
         trace: None,
         uses: None,
+        lines: Vec::new(),
     };
 
     /// Of a run that `gap` left without any.

@@ -35,11 +35,11 @@ impl<'a> CompiledTexts<'a> {
         Self { folder, known }
     }
 
-    pub fn place_of(&mut self, function: &CompiledFunction) -> SourcePlace {
-        let key = (function.file.clone(), function.text.clone());
+    fn text(&mut self, file: &Path, name: &Option<String>) -> Option<&CompiledText> {
+        let key = (file.to_owned(), name.clone());
         let text = self.known.entry(key).or_insert_with(|| {
-            let source = files::text_or_empty(&function.file);
-            match &function.text {
+            let source = files::text_or_empty(file);
+            match name {
                 Some(name) => {
                     CompiledText::new(&files::text_or_empty(&self.folder.join(name)), &source)
                 }
@@ -47,6 +47,28 @@ impl<'a> CompiledTexts<'a> {
             }
         });
         text.as_ref()
+    }
+
+    /// Where the code at `point` of `file` lies in the text `name`, if anywhere. `None` if that cannot be led back.
+    pub fn offset_of(
+        &mut self,
+        file: &Path,
+        name: &Option<String>,
+        point: Point,
+    ) -> Option<Option<u32>> {
+        let text = self.text(file, name)?;
+        let place = text.origins.as_ref().map_or(Some(point), |origins| {
+            let on_line = origins
+                .iter()
+                .filter(|(_, it)| it.0 == point.0 && *it >= point);
+            on_line.min_by_key(|(_, it)| *it).map(|(place, _)| *place)
+        });
+        let start = |line: u32| text.line_starts.get(line as usize);
+        Some(place.and_then(|(line, column)| (text.wrapper + start(line)?).checked_add(column)))
+    }
+
+    pub(super) fn place_of(&mut self, function: &CompiledFunction) -> SourcePlace {
+        self.text(&function.file, &function.text)
             .map_or(SourcePlace::Unknown, |text| SourcePlace::Points {
                 points: text.points_of(&function.spans),
                 name: function.name.clone(),

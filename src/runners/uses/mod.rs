@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use super::Probe;
 use crate::base::files;
 use crate::source::parts::Point;
-use compiled::CompiledTexts;
+pub use compiled::CompiledTexts;
 
-const FOLDER: &str = "uses";
+pub const FOLDER: &str = "uses";
 
 /// The tests that a run leaves out. All others run, so a new test needs no mention.
 #[derive(Debug, Clone, Default, Serialize)]

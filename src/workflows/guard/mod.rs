@@ -24,7 +24,9 @@ use std::path::Path;
 
 pub use config::is_config;
 pub use failures::FailedTests;
+pub use read::rust;
 pub use review::{ChangePurpose, Unchecked, review};
+pub use role::{PathRole, is_vendored};
 pub use waiver::Waivers;
 
 use super::repos;

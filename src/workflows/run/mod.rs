@@ -63,7 +63,9 @@ pub struct Call<'a> {
     pub plan: Plan,
     /// Every repo that a job can depend on, as it was before the latest execution.
     pub repos: Vec<RepoState>,
-    policy: Policy,
+    /// The same repos with the index as their base, if that is to be run in place of the working tree.
+    pub staged: Vec<RepoState>,
+    pub policy: Policy,
     sharding: Option<Sharding>,
     log_failed: bool,
 }
@@ -92,6 +94,7 @@ impl<'a> Call<'a> {
             reporter,
             plan,
             repos,
+            staged: Vec::new(),
             policy,
             sharding: None,
             log_failed: false,
@@ -128,7 +131,8 @@ impl<'a> Call<'a> {
     /// Runs the plan, and triages its failures.
     pub fn execute(&mut self) -> CallResult {
         let options = &self.options;
-        let executor = Executor::new(options.execution.clone(), self.reporter, &self.repos);
+        let executor = Executor::new(options.execution.clone(), self.reporter, &self.repos)
+            .with_staged(&self.staged);
         self.plan.jobs().for_each(record::prepare);
         let (outcomes, blocks) = self.run_jobs(&executor);
         outcomes
@@ -149,7 +153,10 @@ impl<'a> Call<'a> {
         let retries_end_to_end = options.settings.checks != CheckScope::None;
         triage::run(&mut report, &executor, baseline, retries_end_to_end);
         self.log_failed |= !executor.finish();
-        outcomes::keep(&self.plan, &outcomes, &report, &self.repos);
+        // The store speaks of the working tree.
+        if self.staged.is_empty() {
+            outcomes::keep(&self.plan, &outcomes, &report, &self.repos);
+        }
         if let Some(text) = &options.settings.focus.name
             && report.blocks.is_empty()
             && report.not_run.is_empty()
@@ -165,6 +172,11 @@ impl<'a> Call<'a> {
         report.repos = Vec::from_iter(self.repos.iter().map(|it| it.revision_after(is_own)));
         report.conclude();
         self.result(Body::Ran(report))
+    }
+
+    /// For further jobs, whose bases are those of `repos`.
+    pub fn executor<'e>(&'e self, repos: &'e [RepoState]) -> Executor<'e> {
+        Executor::new(self.options.execution.clone(), self.reporter, repos)
     }
 
     /// Runs a job that gets no block.

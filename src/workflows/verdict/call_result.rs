@@ -1,6 +1,6 @@
 //! What a call came to. Every output format renders the one [`CallResult`].
 
-use super::{Block, Report, Stop, SubcommandResult, left_out};
+use super::{Block, Proof, Report, Stop, SubcommandResult, Verification, left_out};
 use crate::execute::JobOutcome;
 use crate::model::note::{Level, Note};
 use crate::plan::Plan;
@@ -49,6 +49,22 @@ impl CallResult {
     pub fn warnings(&self) -> Vec<&str> {
         let warnings = self.notes.iter().filter(|it| it.level == Level::Warning);
         warnings.map(|note| &*note.text).collect()
+    }
+
+    /// `None` where they were not asked for.
+    pub fn proofs(&self) -> Option<&[Proof]> {
+        match self.subcommand.as_ref()? {
+            SubcommandResult::Verification(verification) => Some(&verification.proofs),
+            SubcommandResult::Acceptance { proofs, .. } => proofs.as_deref(),
+            SubcommandResult::Repair(_) => None,
+        }
+    }
+
+    pub fn verification(&self) -> Option<&Verification> {
+        match &self.subcommand {
+            Some(SubcommandResult::Verification(verification)) => Some(verification),
+            _ => None,
+        }
     }
 
     pub fn report(&self) -> Option<&Report> {

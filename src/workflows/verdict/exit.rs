@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Block, Body, CallResult, CriterionStatus, Explanation, Report, SubcommandResult};
 use crate::execute::Gate;
-use crate::model::issue::{IssueKind, Severity};
+use crate::model::issue::{Issue, IssueKind, Severity};
 use crate::plan::{NotRun, NotRunReason};
 
 /// Why a call whose gate failed exits 0.
@@ -44,6 +44,10 @@ pub enum Objection {
     /// What only `--strict` holds against a call, in words.
     Strict(&'static str),
     EasierTests,
+    /// `verify`: guard has a finding.
+    WeakenedTests,
+    /// `verify`: no test failed, but not all had their say.
+    FalseGreen,
     /// A changed test file could not be read or parsed.
     UncheckedTests,
     FailedCriterion,
@@ -103,6 +107,9 @@ impl CallResult {
                 None => self
                     .objection_to_fix()
                     .map_or(Exit::NothingRun, Exit::Objected),
+                Some(Gate::Fail) if !self.is_excused() && self.is_false_green(report) => {
+                    Exit::Objected(Objection::FalseGreen)
+                }
                 Some(Gate::Fail) if !self.is_excused() => Exit::Failed,
                 Some(_) if self.file_failed => Exit::Trouble,
                 Some(_) => self.objection().map_or(Exit::Success, Exit::Objected),
@@ -135,9 +142,38 @@ impl CallResult {
             .or_else(|| report.doubts().next().map(|it| Objection::Finding(it.kind)))
             .or_else(|| self.strict_objection(report))
             .or_else(|| self.unmet_criterion())
+            .or_else(|| self.untested_change(report))
+    }
+
+    /// Whether, under `verify`, only runs that exited 0 without a failed test have failed the gate.
+    fn is_false_green(&self, report: &Report) -> bool {
+        let is_green = |block: &Block| {
+            block.explanation == Some(Explanation::Full)
+                || (block.record.iter()).any(|it| it.exited_zero() && !it.results().has_failure())
+        };
+        let mut failed = report.blocks.iter().filter(|it| it.gate() == Gate::Fail);
+        self.verification().is_some()
+            && failed.clone().all(is_green)
+            && failed.any(|it| it.explanation != Some(Explanation::Full))
+    }
+
+    fn untested_change(&self, report: &Report) -> Option<Objection> {
+        let verification = self.verification().filter(|_| report.policy.strict)?;
+        let unproven = verification
+            .lacks_proof()
+            .then_some("no test fails without the change");
+        let unrun = (!verification.untested.is_empty()).then_some("changed lines did not run");
+        unproven.or(unrun).map(Objection::Strict)
     }
 
     fn objection_to_fix(&self) -> Option<Objection> {
+        if let Some((verification, report)) = self.verification().zip(self.report()) {
+            let mut of_guard = report.findings.iter().filter(|it| it.kind.is_of_guard());
+            return (of_guard
+                .any(Issue::is_objection)
+                .then_some(Objection::WeakenedTests))
+            .or((!verification.unchecked.is_empty()).then_some(Objection::UncheckedTests));
+        }
         let Some(SubcommandResult::Repair(repair)) = &self.subcommand else {
             return None;
         };
@@ -216,6 +252,8 @@ impl fmt::Display for Objection {
             Self::Finding(kind) => write!(f, "There is a critical finding ({kind})"),
             Self::Strict(why) => write!(f, "--strict: {why}"),
             Self::EasierTests => f.write_str("loop: the fixer made the tests easier"),
+            Self::WeakenedTests => f.write_str("the change makes tests easier to pass"),
+            Self::FalseGreen => f.write_str("a command exited 0 without running all its tests"),
             Self::UncheckedTests => f.write_str("a changed test file could not be checked"),
             Self::FailedCriterion => f.write_str("accept: a criterion has a failed test"),
             Self::CriterionGap => f.write_str("accept: a criterion is a gap"),

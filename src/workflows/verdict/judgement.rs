@@ -35,6 +35,11 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Whether the failure is shown to have come with the change.
+    pub fn is_new(self) -> bool {
+        matches!(self, Self::Regression | Self::NewTest)
+    }
+
     pub fn because(self, evidence: impl Into<String>) -> Judgement {
         Judgement {
             verdict: self,

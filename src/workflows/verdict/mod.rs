@@ -28,6 +28,7 @@ mod subcommand;
 mod test_id;
 #[cfg(test)]
 mod tests;
+mod verification;
 
 pub use baseline::{Baseline, read_result};
 pub use block::{Block, BlockGroup, Caveat, Explanation};
@@ -35,7 +36,7 @@ pub use call_result::{Body, CallResult};
 pub use cluster::Cluster;
 pub use excerpt::{DiffMark, Room, excerpt};
 pub use exit::{CallOutcome, EXCUSE, Exit, Objection};
-pub use failure::{Failure, Symptom, misses_dependency, test_message};
+pub use failure::{Failure, Symptom, misses_dependency, test_message, test_type};
 pub use findings::{
     findings_of_counts, pass_warning, removed_since, removed_since_base, removed_since_baseline,
 };
@@ -54,3 +55,4 @@ pub use subcommand::{
     SubcommandResult,
 };
 pub use test_id::{TestId, TestTitle};
+pub use verification::{Proof, ProofStatus, Unmeasured, Untested, Verification};

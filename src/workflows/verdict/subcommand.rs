@@ -1,21 +1,49 @@
-//! What `accept` and `loop` add to the result of a call. The exit code rests on it, and the JSON shows it as it is.
+//! What `verify`, `accept` and `loop` add to the result of a call. The exit code rests on it, and the JSON shows it as it is.
 
 use std::path::PathBuf;
 
 use derive_more::Display;
 use serde::Serialize;
 
+use super::{Proof, ProofStatus, Verification};
 use crate::model::issue::Issue;
+use crate::plan::TestType;
 use crate::runners::Status;
 
 #[derive(Debug)]
 pub enum SubcommandResult {
     Acceptance {
         criteria: Vec<Criterion>,
+        /// One for each new or changed test. `None` without a base.
+        proofs: Option<Vec<Proof>>,
         /// How many boxes `--tick` checked, and in which file.
         ticked: Option<(usize, PathBuf)>,
     },
     Repair(Repair),
+    Verification(Verification),
+}
+
+impl SubcommandResult {
+    /// Under `accept --base`: the new tests that belong to no criterion.
+    pub fn unclaimed(&self) -> Option<Vec<&Proof>> {
+        let Self::Acceptance {
+            criteria, proofs, ..
+        } = self
+        else {
+            return None;
+        };
+        let tests = || criteria.iter().flat_map(|it| &it.evidence);
+        let is_unclaimed = |proof: &&Proof| proof.is_new && !tests().any(|test| proof.is_of(test));
+        Some(proofs.as_ref()?.iter().filter(is_unclaimed).collect())
+    }
+}
+
+impl Proof {
+    pub fn is_of(&self, test: &CriterionTest) -> bool {
+        self.repo == test.repo
+            && test.file.iter().all(|it| *it == self.file)
+            && self.cases.contains(&test.name)
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -50,6 +78,16 @@ pub struct CriterionTest {
     /// Relative to the repo's root.
     pub file: Option<String>,
     pub status: Status,
+    pub test_type: TestType,
+    /// Only with `--base`, for a test that is new or changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<ProofStatus>,
+    /// The base has no such test.
+    #[serde(skip)]
+    pub is_new: bool,
+    /// Only with `--base`, and only if true.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub asserts_nothing: bool,
 }
 
 #[derive(Debug, Serialize)]

@@ -6,6 +6,7 @@ const inspector = require('inspector');
 const Module = require('module');
 const path = require('path');
 const vm = require('vm');
+const lines = require('./lines.cjs');
 const { around, quietly } = require('./report.cjs');
 const { projectFile } = require('./uses-files.cjs');
 
@@ -48,7 +49,7 @@ class Calls {
     if (this.coverageFiles) return;
     this.ask('Profiler.enable');
     if (startsAnew) this.ask('Profiler.stopPreciseCoverage');
-    this.ask('Profiler.startPreciseCoverage', { callCount: true, detailed: false });
+    this.ask('Profiler.startPreciseCoverage', { callCount: true, detailed: lines.isAsked });
   }
 
   // Reading the counters resets them, so whoever else measures coverage must get each reading too.
@@ -116,6 +117,7 @@ class Calls {
       if (!file || hasQuery) continue;
       scope.loaded.add(file);
       const script = this.scriptOf(scriptId, file, functions[0].ranges[0]);
+      lines.note(file, script.text, functions);
       functions.forEach(({ functionName: name, ranges: [{ startOffset: start, count }] }, at) => {
         if (!count || (!start && !name)) return;
         const key = name.startsWith('<') ? -start : start;

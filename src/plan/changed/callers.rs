@@ -1,0 +1,44 @@
+//! The tests that can run some changed code, whether or not a record vouches for them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::basis::Basis;
+use super::packages;
+use crate::plan::{Job, Suite};
+use crate::source::parts::Point;
+use crate::store::Store;
+use crate::store::uses::{KnownFile, Use};
+
+/// A test's file, which is absolute, and its name. An empty name stands for all tests of the file.
+pub type Caller = (PathBuf, String);
+
+/// The tests that ran the functions around `places`, whose paths are relative. `None` if no record says.
+pub fn callers(suite: &Suite, places: &[(&Path, Vec<Point>)]) -> Option<Vec<Caller>> {
+    let basis = Basis::new(Store::open()?, suite, &[]);
+    let usage = basis.stored()?.usage?;
+    let mut functions = BTreeSet::new();
+    for (file, points) in places {
+        let code = KnownFile::new(file).parse(&basis.root)?;
+        for point in points {
+            let around = code.functions.iter().find(|it| it.whole.contains(point));
+            functions.extend(around.map(|it| Use::function(file, it.key)));
+        }
+    }
+    let mut found = Vec::new();
+    for (index, file) in usage.test_files.iter().enumerate() {
+        // What all tests use, the first does too.
+        let is_common = |&it: &Use| file.loading.has(it) || (index == 0 && usage.shared.has(it));
+        let loading_calls = functions.iter().any(is_common);
+        let tests = file.tests.iter();
+        let own =
+            tests.filter(|test| loading_calls || functions.iter().any(|&it| test.uses.has(it)));
+        found.extend(own.map(|test| (basis.root.join(&file.path), test.name.clone())));
+    }
+    Some(found)
+}
+
+/// What of `job` depends on the `changed` files, which are absolute, as far as its packages show.
+pub fn dependents(job: &Job, changed: &BTreeSet<PathBuf>) -> Vec<Job> {
+    packages::narrow(job, changed).map_or_else(|| vec![job.clone()], |cut| cut.jobs)
+}

@@ -1,0 +1,122 @@
+//! `regress hook`: holds a coding agent to `verify`.
+//!
+//! `protocol` reads an `agent`'s event and writes the answer. `session` remembers the tree that the agent started from,
+//! and `ruling` decides what a result means for it. `install` adds the hook to an agent's `settings`, by way of
+//! `json_edit`, and `pre_commit` adds it to git's.
+
+mod agent;
+mod install;
+mod json_edit;
+mod pre_commit;
+mod protocol;
+mod ruling;
+mod session;
+mod settings;
+
+use std::time::Duration;
+
+pub use self::agent::{Agent, Host};
+pub use self::install::{Installation, install, uninstall};
+pub use self::protocol::{Event, Moment, Reply};
+pub use self::ruling::Ruling;
+use self::session::{Ending, Session, TreeNote};
+#[cfg(any(test, fuzzing))]
+pub use self::settings::{with_hook, without_hook};
+use super::repos;
+use super::verdict::Stop;
+use crate::base::git::loose::LooseCommits;
+
+/// So many stops in a row may be blocked.
+const MOST_BLOCKS: u32 = 3;
+
+/// What `verify` has found, in words.
+pub struct Judged {
+    pub ruling: Ruling,
+    /// What is wrong, and how to mend it.
+    pub faults: String,
+    /// The verdict, in one line.
+    pub summary: String,
+    /// The waivers and changed expectations.
+    pub concessions: Vec<String>,
+}
+
+/// Runs `verify` within this time.
+pub type Verify<'a> = &'a dyn Fn(&LooseCommits, Duration) -> Result<Judged, Stop>;
+
+pub fn answer(event: &Event, verify: Verify) -> Reply {
+    // An agent may well be started outside any project.
+    let repos = repos::every(&event.cwd).unwrap_or_default();
+    let repos = Vec::from_iter(
+        repos
+            .into_iter()
+            .filter(|it| crate::base::git::is_repo(&it.root)),
+    );
+    if repos.is_empty() || event.moment == Moment::Other {
+        return Reply::Silence;
+    }
+    let mut session = Session::open(&event.session, &repos);
+    let replied = match event.moment {
+        Moment::Start => session.note_start(&repos).map(|()| Reply::Silence),
+        _ => TreeNote::identify(&repos).and_then(|tree| {
+            let limit = || settings::time_limit(event.agent, &repos[0].root);
+            at_stop(event, &mut session, tree, &limit, verify)
+        }),
+    };
+    replied.unwrap_or_else(|stop| match event.moment {
+        Moment::Start => Reply::Tell(format!(
+            "regress cannot note the start of the session. {}",
+            stop.message
+        )),
+        _ => Reply::not_verified(&stop.message),
+    })
+}
+
+fn at_stop(
+    event: &Event,
+    session: &mut Session,
+    tree: String,
+    limit: &dyn Fn() -> Duration,
+    verify: Verify,
+) -> Result<Reply, Stop> {
+    match session.ending_of(&tree) {
+        Some(Ending::Passed) => {
+            session.end_blocks();
+            return Ok(Reply::Silence);
+        }
+        Some(Ending::GivenUp(text)) => return Ok(Reply::Tell(text)),
+        None => {}
+    }
+    let commits = LooseCommits::new()?;
+    session.pin_start(&commits)?;
+    // The suites must be ended and the answer written before the agent gives up on the hook.
+    let judged = verify(&commits, limit().mul_f32(0.85))?;
+    let concessions = judged.concessions.iter().map(|it| format!("\n- {it}"));
+    let concessions = String::from_iter(concessions);
+    let not_verified = |why: &str| {
+        let summary = &judged.summary;
+        protocol::unverified(&format!("{why}{summary}\n{}{concessions}", judged.faults))
+    };
+    Ok(match judged.ruling {
+        Ruling::Pass => {
+            session.end(tree, Ending::Passed);
+            match concessions.is_empty() {
+                true => Reply::Silence,
+                false => Reply::Tell(format!(
+                    "regress: the change is verified, but review these:{concessions}"
+                )),
+            }
+        }
+        Ruling::Undecided => {
+            session.end_blocks();
+            Reply::Tell(not_verified(""))
+        }
+        Ruling::Block => match session.count_block().unwrap_or(event.blocks) {
+            ..MOST_BLOCKS => Reply::Block(judged.faults),
+            _ => {
+                let text = not_verified("The agent has not mended it. ");
+                session.end(tree, Ending::GivenUp(text.clone()));
+                Reply::Tell(text)
+            }
+        },
+    })
+}

@@ -1,0 +1,135 @@
+//! `hook run`, with the events that each agent documents.
+
+use serde_json::json;
+
+use super::*;
+
+#[track_caller]
+fn hand(shop: &Dir, event: &Value) -> Value {
+    let outside = shop.dir("..");
+    outside.file("event.json", event.to_string());
+    let input = std::fs::File::open(outside.path.join("event.json")).unwrap();
+    outside
+        .run(outside.command(&["hook", "run"]).stdin(input))
+        .exits(0)
+        .json()
+}
+
+#[track_caller]
+fn claude(shop: &Dir, name: &str) -> Value {
+    hand(
+        shop,
+        &json!({"hook_event_name": name, "session_id": "s", "cwd": shop.path, "stop_hook_active": false}),
+    )
+}
+
+#[track_caller]
+fn holds(text: &Value, part: &str) {
+    assert!(
+        text.as_str().is_some_and(|it| it.contains(part)),
+        "no `{part}` in {text}"
+    );
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn each_agent_is_blocked_in_its_own_protocol() {
+    let shop = hall();
+    let cwd = &shop.path;
+    let agents = [
+        (
+            json!({"session_id": "claude", "cwd": cwd}),
+            ["SessionStart", "Stop"],
+            "reason",
+            json!("block"),
+        ),
+        (
+            json!({"session_id": "codex", "cwd": cwd, "turn_id": "t"}),
+            ["SessionStart", "Stop"],
+            "reason",
+            json!("block"),
+        ),
+        (
+            json!({"session_id": "gemini", "cwd": cwd}),
+            ["SessionStart", "AfterAgent"],
+            "reason",
+            json!("deny"),
+        ),
+        (
+            json!({"conversation_id": "cursor", "workspace_roots": [cwd]}),
+            ["sessionStart", "stop"],
+            "followup_message",
+            Value::Null,
+        ),
+    ];
+    let send = |event: &Value, name: &str| {
+        let mut event = event.clone();
+        event["hook_event_name"] = name.into();
+        hand(&shop, &event)
+    };
+    for (event, [start, stop], ..) in &agents {
+        assert_eq!(
+            [send(event, start), send(event, stop)],
+            [json!({}), json!({})]
+        );
+    }
+    assert_eq!(shop.logged(), [""; 0]);
+    shop.file("hall.py", BROKEN).commit();
+    for (event, [_, stop], field, decision) in &agents {
+        let answer = send(event, stop);
+        assert_eq!(answer["decision"], *decision);
+        holds(&answer[field], "regression: tests/test_hall.py::test_some");
+        holds(&answer[field], "Rerun: ");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn what_was_uncommitted_at_the_start_is_not_the_agents() {
+    let shop = hall();
+    shop.file("hall.py", BROKEN)
+        .file("tests/test_new.py", "def test_mine():\n    assert 1 == 2\n");
+    claude(&shop, "SessionStart");
+    shop.file("tax.py", "RATE = 1\n");
+    assert_eq!(claude(&shop, "Stop"), json!({}));
+    assert_eq!(shop.logging(|| claude(&shop, "Stop")), (json!({}), vec![]));
+    shop.file("tests/test_new.py", "");
+    // A compaction starts the session again.
+    claude(&shop, "SessionStart");
+    holds(&claude(&shop, "Stop")["reason"], "test-deleted");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_fourth_stop_goes_through_and_the_person_is_told() {
+    let shop = hall();
+    shop.file("hall.py", BROKEN);
+    for _ in 0..3 {
+        assert_eq!(claude(&shop, "Stop")["decision"], "block");
+    }
+    for _ in 0..2 {
+        let answer = claude(&shop, "Stop");
+        assert_eq!(answer["decision"], Value::Null);
+        holds(&answer["systemMessage"], "NOT verified");
+    }
+    shop.file("tests/test_hall.py", TESTS.replace("== 3", "== 10"));
+    holds(
+        &claude(&shop, "Stop")["systemMessage"],
+        "expectation-changed",
+    );
+}
+
+#[test]
+fn a_fault_that_is_not_the_agents_blocks_nothing() {
+    let shop = shop();
+    holds(&hand(&shop, &json!([1]))["systemMessage"], "NOT verified");
+    let settings =
+        json!({"hooks": {"Stop": [{"hooks": [{"command": "regress hook run", "timeout": 2}]}]}});
+    shop.file(".claude/settings.json", settings.to_string());
+    for command in ["sleep 50", "a-program-that-nobody-has"] {
+        shop.suite(command).commit().file("code.c", command);
+        let started = std::time::Instant::now();
+        holds(&claude(&shop, "Stop")["systemMessage"], "NOT verified");
+        assert!(started.elapsed().as_secs() < 30);
+    }
+}

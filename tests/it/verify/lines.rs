@@ -1,0 +1,124 @@
+//! The changed lines that no test ran, in each runner that can tell.
+
+use super::*;
+
+const SCRIPT: &str = "function seats(free, taken) {
+  if (free > 1000) {
+    throw new Error('no such hall');
+  }
+  return Math.max(free - taken, 0);
+}
+function rows() {
+  return 4;
+}
+";
+
+/// `head` gives each test file `test`, `assert` and `seats`.
+#[track_caller]
+fn in_javascript(command: &str, ending: &str, export: &str, head: &str) {
+    let (source, shop) = (format!("hall.{ending}"), shop());
+    let test = |name: &str, check: &str| {
+        format!("{head}\ntest('{name}', () => {{ assert.equal({check}); }});\n")
+    };
+    shop.with_node_modules()
+        .file(".gitignore", "node_modules\ncoverage\n")
+        .scripts(&[("test", command)])
+        .file(
+            &source,
+            format!("function seats(a, b) {{ return a - b; }}\n{export}"),
+        )
+        .file(
+            &format!("test/some.test.{ending}"),
+            test("some", "seats(5, 2), 3"),
+        )
+        .commit();
+    let script = match ending {
+        "ts" => SCRIPT.replace("(free, taken)", "(free: number, taken: number)"),
+        _ => SCRIPT.to_owned(),
+    };
+    shop.file(&source, script + export).file(
+        &format!("test/floor.test.{ending}"),
+        test("floor", "seats(2, 5), 0"),
+    );
+    // The second time, the record vouches for every test.
+    for _ in 0..2 {
+        let result = verified(&shop, &[], 0);
+        assert_eq!(untested(&result), [format!("{source}:[3,8]")], "{command}");
+        assert_eq!(proofs(&result), ["floor=proven"], "{command}");
+    }
+}
+
+const EXPORT: &str = "module.exports = { seats };\n";
+const REQUIRE: &str = "const assert = require('assert'); const { seats } = require('../hall');";
+
+#[test]
+#[ignore = "needs node"]
+fn node() {
+    in_javascript(
+        "node --test",
+        "js",
+        EXPORT,
+        &format!("{REQUIRE} const test = require('node:test');"),
+    );
+}
+
+#[test]
+#[ignore = "needs jest"]
+fn jest_also_beside_its_own_coverage() {
+    in_javascript("jest", "js", EXPORT, REQUIRE);
+    in_javascript("jest --coverage", "js", EXPORT, REQUIRE);
+}
+
+#[test]
+#[ignore = "needs mocha"]
+fn mocha() {
+    in_javascript("mocha --ui tdd", "js", EXPORT, REQUIRE);
+}
+
+#[test]
+#[ignore = "needs vitest"]
+fn vitest_with_typescript() {
+    let head = "import { test, assert } from 'vitest'; import { seats } from '../hall';";
+    in_javascript("vitest run", "ts", "export { seats };\n", head);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn lines_of_tests_that_a_record_spares_are_not_untested() {
+    let shop = hall();
+    let source =
+        "def seats(free, taken):\n    if free > 1000:\n        return 0\n    return free - taken\n";
+    shop.file("hall.py", source)
+        .file("tax.py", "def tax():\n    'Doc.'\n    return 1\n");
+    shop.regress(&["--changed"]).exits(0);
+    assert_eq!(
+        untested(&verified(&shop, &[], 0)),
+        ["hall.py:[3]", "tax.py:[3]"]
+    );
+}
+
+#[test]
+#[ignore = "needs go"]
+fn go_across_packages() {
+    let shop = shop();
+    let test = |name: &str, check: &str| {
+        format!(
+            "package desk\nimport (\"testing\"; \"shop/hall\")\nfunc {name}(t *testing.T) {{\n\tif hall.{check} {{ t.Fatal(\"wrong\") }}\n}}\n"
+        )
+    };
+    shop.file("go.mod", "module shop\n\ngo 1.21\n")
+        .file(
+            "hall/hall.go",
+            "package hall\nfunc Seats(free, taken int) int {\n\treturn free - taken\n}\n",
+        )
+        .file("desk/some_test.go", test("TestSome", "Seats(5, 2) != 3"))
+        .commit();
+    let source = "package hall\nfunc Seats(free, taken int) int {\n\tif free > 1000 {\n\t\tpanic(free)\n\t}\n\treturn max(free-taken, 0)\n}\n";
+    shop.file("hall/hall.go", source)
+        .file("desk/floor_test.go", test("TestFloor", "Seats(2, 5) != 0"));
+    for _ in 0..2 {
+        let result = verified(&shop, &[], 0);
+        assert_eq!(untested(&result), ["hall/hall.go:[4]"]);
+        assert_eq!(proofs(&result), ["TestFloor=proven"]);
+    }
+}
