@@ -24,6 +24,12 @@ fn shows_the_report_of(arguments: &str) {
 }
 
 #[test]
+#[ignore = "needs node"]
+fn a_verdict() {
+    shows_the_report_of("hall verify");
+}
+
+#[test]
 #[ignore = "needs cargo"]
 fn a_full_run() {
     shows_the_report_of("tally full");
