@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::change::RepoChange;
 use super::changed_tests::ChangedTest;
 use crate::execute::{Executor, Refusal, RunRecord};
+use crate::model::issue::{Issue, IssueKind, Position};
 use crate::model::target::Placement;
 use crate::plan::{self, Job, Measure, Mode, Purpose, Suite, Tree};
 use crate::runners::lines::{BlindSpot, MeasuredFile, WantedFile};
@@ -54,6 +55,37 @@ impl Evidence {
         }
         executor.finish();
         evidence
+    }
+
+    /// A changed test that was spared, and has failed in a run of its own, must not leave the call green.
+    pub fn overlooked_failures(&self, changes: &[RepoChange]) -> Vec<Issue> {
+        let mut findings = Vec::new();
+        for SuiteEvidence { job, records, .. } in &self.0 {
+            let Suite { repo, root, .. } = &job.suite;
+            let failed = |purpose| {
+                let own = records.iter().filter(move |it| it.job.purpose == purpose);
+                own.flat_map(|it| it.results().tests())
+                    .filter(|it| it.has_failed())
+            };
+            let own = changes.iter().filter(|it| it.repo.root == *root);
+            for test in own.flat_map(|it| &it.tests) {
+                if let Some(case) = failed(Purpose::Evidence).find(|it| test.has(it, root))
+                    && !failed(Purpose::Gate).any(|it| test.has(it, root))
+                {
+                    let description = format!(
+                        "`{}` was left out, and fails when its file is run.",
+                        case.name
+                    );
+                    findings.push(Issue {
+                        suggestion: "Run `regress full` to see whether it fails among all tests."
+                            .to_owned(),
+                        ..Issue::new(IssueKind::TestsDropped, repo, description)
+                            .at(Some(Position::new(&test.file, Some(test.line))))
+                    });
+                }
+            }
+        }
+        findings
     }
 
     /// What is known of `file` in the repo at `root`, by each run.

@@ -72,12 +72,15 @@ pub fn run(
     if let Body::Ran(report) = &mut result.body {
         report.policy.strict = is_strict;
         report.findings.extend(findings);
-        report.findings.sort_by_key(|finding| finding.severity);
         if questions == Questions::All && result.signal.is_none() {
             let evidence = Evidence::gather(&call, report, &changes);
+            report
+                .findings
+                .extend(evidence.overlooked_failures(&changes));
             verification.proofs = proofs::all(&call, &changes, &evidence, commits);
             (changes.iter()).for_each(|it| untested::add(it, &evidence, &mut verification));
         }
+        report.findings.sort_by_key(|finding| finding.severity);
     }
     result.subcommand = Some(SubcommandResult::Verification(verification));
     Ok(result)
