@@ -4,11 +4,16 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::change::RepoChange;
-use crate::base::git::history;
+use crate::base::files;
 use crate::base::git::loose::TreeFile;
+use crate::base::git::{history, listing};
+use crate::base::words::lists;
 use crate::source::change::FileChange;
 use crate::source::outline::{DefinitionKind, Grammar, Outline, Span};
 use crate::workflows::guard::{self, PathRole};
+
+/// An install writes these for git to ignore. A package cannot be imported without its own, which holds no behaviour.
+const VERSION_FILES: &str = "_version.py version.py __version__.py";
 
 pub fn files(change: &RepoChange) -> io::Result<Vec<TreeFile>> {
     let root = &change.repo.root;
@@ -29,6 +34,11 @@ pub fn files(change: &RepoChange) -> io::Result<Vec<TreeFile>> {
         if let Some(text) = with_new_tests(file) {
             let old = TreeFile::read(root, &file.path)?;
             laid.extend(old.map(|it| it.holding(Some(text.into_bytes()))));
+        }
+    }
+    for path in listing::ignored(root).unwrap_or_default() {
+        if lists(VERSION_FILES, &files::name_of(&path)) {
+            laid.extend(TreeFile::read(root, &path)?);
         }
     }
     Ok(laid)

@@ -59,6 +59,27 @@ def test_later():
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_generated_file_leaves_a_doubt_unless_it_is_the_version() {
+    for (module, status) in [("_version", "proven"), ("tables", "unknown")] {
+        let shop = hall();
+        shop.file(
+            ".gitignore",
+            format!("__pycache__\n.pytest_cache\n{module}.py\n"),
+        )
+        .file(&format!("{module}.py"), "")
+        .file("hall.py", format!("import {module}\n{HALL}"))
+        .commit()
+        .file("hall.py", format!("import {module}\n{MENDED}"))
+        .file("tests/test_new.py", NEW_TEST);
+        assert_eq!(
+            proofs(&verified(&shop, &[], 0)),
+            [format!("test_floor={status}")]
+        );
+    }
+}
+
+#[test]
 #[ignore = "needs cargo"]
 fn rust_tests_inside_a_source_file() {
     let source = |body: &str, tests: &str| {
