@@ -307,11 +307,15 @@ impl Past<'_> {
         })
     }
 
-    /// Whether the test passed in every run at the base, none of which shared anything with today's code.
+    /// Whether the test passed in every run at the base, none of which met a server that it did not start.
     pub fn has_lasting_pass(&self, (failure, retried): Question) -> bool {
         let runs = &self.evidence.past;
+        // A shared file is told by its time of access, so any program on the machine can feign one.
+        let is_file = |it: &Shared| matches!(it, Shared::File(_));
         let is_clean_pass = |run: &Witness| {
-            run.sees(failure) == Seen::Passed && run.shared.is_empty() && run.found_up.is_empty()
+            run.sees(failure) == Seen::Passed
+                && run.shared.iter().all(is_file)
+                && run.found_up.is_empty()
         };
         retried != Retried::Flaky
             && self.refusal.is_none()
