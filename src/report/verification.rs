@@ -8,8 +8,8 @@ use crate::base::text;
 use crate::execute::{Gate, last_words};
 use crate::model::issue::{Issue, Severity};
 use crate::workflows::verdict::{
-    CallResult, Cluster, Exit, Explanation, Failure, Metrics, Proof, ProofStatus, Report,
-    Unmeasured, Untested, Verification,
+    CallResult, Cluster, Exit, Explanation, Failure, Metrics, Objection, Proof, ProofStatus,
+    Report, Unmeasured, Untested, Verification,
 };
 
 /// How many entries a section shows.
@@ -63,6 +63,9 @@ pub fn render(
         if let more @ 1.. = entries.len().saturating_sub(MOST_ENTRIES) {
             screen += &format!("  and {more} more; `--format json` has all\n");
         }
+    }
+    if result.exit() == Exit::Objected(Objection::WeakenedTests) {
+        screen += "If that is meant, give the reason in a `[[waiver]]` of regress.toml, with its `kind` and `file`.\n";
     }
     let (word, style) = match result.exit() {
         Exit::Success => ("Verified", GOOD),

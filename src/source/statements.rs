@@ -11,12 +11,11 @@ use crate::base::words::lists;
 
 const FUNCTIONS: &str = "function_definition function_declaration function_expression method_declaration \
     method_definition generator_function generator_function_declaration arrow_function func_literal";
-const OTHER_STATEMENTS: &str =
-    "lexical_declaration variable_declaration short_var_declaration elif_clause";
+const OTHER_STATEMENTS: &str = "lexical_declaration variable_declaration short_var_declaration elif_clause except_clause case_clause";
 /// Nothing runs for these.
 const IDLE: &str = "global_statement nonlocal_statement empty_statement labeled_statement type_alias_declaration \
     interface_declaration const_declaration type_declaration comment";
-/// What a statement's own text ends at, and the head of a clause is no part of.
+/// A statement's own text ends at the first of these.
 const BODIES: &str = "block statement_block switch_body except_clause finally_clause catch_clause else_clause \
     expression_case type_case default_case communication_case case_clause";
 
@@ -50,11 +49,13 @@ pub fn on_lines(grammar: Grammar, source: &str, lines: &[Range<usize>]) -> Optio
         let kind = node.kind();
         if lists("comment", kind) || is_docstring(node) {
             continue;
-        } else if lists(FUNCTIONS, kind) || lists(BODIES, kind) || lists(IDLE, kind) {
+        } else if lists(FUNCTIONS, kind) || lists(IDLE, kind) {
             owner = None;
         } else if is_in_function && (kind.ends_with("_statement") || lists(OTHER_STATEMENTS, kind))
         {
             owner = Some(node);
+        } else if lists(BODIES, kind) {
+            owner = None;
         }
         let is_word =
             node.child_count() == 0 && node.utf8_text(source.as_bytes()).is_ok_and(has_word);
@@ -116,6 +117,8 @@ mod tests {
         assert_eq!(lines(Grammar::Python, python, 1..11), [6, 7, 10]);
         assert_eq!(lines(Grammar::Python, python, 8..9), [7]);
         assert_eq!(lines(Grammar::Python, python, 7..7), [0; 0]);
+        let handler = "def f():\n    try:\n        g()\n    except E:\n        pass\n";
+        assert_eq!(lines(Grammar::Python, handler, 4..6), [4, 5]);
         let script =
             "let a = 1;\nconst f = (b) =>\n  b + 1;\nfunction g() {\n  if (a)\n    return 1;\n}\n";
         assert_eq!(lines(Grammar::JavaScript, script, 1..8), [3, 5, 6]);
