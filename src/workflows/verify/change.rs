@@ -95,10 +95,11 @@ fn between(root: &Path, old: &str, new: &str) -> Option<Vec<FileChange>> {
     let paths = loose::files_between(root, old, new).ok()?;
     let [before, after] = [old, new].map(|commit| history::contents(root, commit, &paths));
     let versions = paths.into_iter().zip(before?.into_iter().zip(after?));
-    let change = |(path, (before, after)): (_, (Option<Vec<u8>>, Option<Vec<u8>>))| FileChange {
+    let content = |bytes: Option<Vec<u8>>| bytes.map(Content::of);
+    let change = |(path, (before, after))| FileChange {
         path,
-        before: before.map(Content::of),
-        after: after.map(Content::of),
+        before: content(before),
+        after: content(after),
     };
     Some(versions.map(change).collect())
 }
