@@ -2,6 +2,7 @@
 //!
 //! To add a race, write a function that sets it up in an empty folder, and list it in [`RACES`].
 
+mod choosing;
 mod growth;
 mod hook;
 mod measure;
@@ -29,6 +30,8 @@ const RACES: &[Race] = &[
     wrapping::PARALLEL,
     planning::SCOPED,
     planning::WORKSPACE,
+    choosing::CHOOSING,
+    choosing::BAIL,
     reports::JUNIT,
     triage::BASE,
     hook::UNCHANGED,

@@ -39,17 +39,20 @@ pub fn keep_to_one_core() -> io::Result<()> {
     Ok(())
 }
 
+/// Gives `command` a store of the benchmark's own.
+pub fn apart(command: &mut Command) -> &mut Command {
+    let store = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench-store");
+    // Cargo adds folders to the second, which every program would search at its start.
+    command
+        .env("REGRESS_CACHE_DIR", store)
+        .env_remove("LD_LIBRARY_PATH")
+}
+
 pub fn sample(words: &[String], dir: &Path) -> io::Result<Sample> {
-    let output = Command::new(std::env::current_exe()?)
+    let output = apart(&mut Command::new(std::env::current_exe()?))
         .arg(ARGUMENT)
         .args(words)
         .current_dir(dir)
-        .env(
-            "REGRESS_CACHE_DIR",
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench-store"),
-        )
-        // Cargo adds folders to it, which every program would search at its start.
-        .env_remove("LD_LIBRARY_PATH")
         .output()?;
     let figures = String::from_utf8_lossy(&output.stdout);
     let figures: Vec<u64> = figures.split_whitespace().flat_map(str::parse).collect();

@@ -93,7 +93,7 @@ impl Contender {
 
     /// Also warms the caches.
     fn prove(&self) -> io::Result<()> {
-        let output = Command::new(&self.words[0])
+        let output = measure::apart(&mut Command::new(&self.words[0]))
             .args(&self.words[1..])
             .current_dir(&self.dir)
             .stdin(Stdio::null())

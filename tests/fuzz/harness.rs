@@ -14,8 +14,11 @@ use crate::project::manifest::makefile::Makefile;
 use crate::project::manifest::taskfile::Taskfile;
 use crate::project::strategy::{self, StrategyFile};
 use crate::runners::{Caches, Probe, lines};
+use crate::select::changed::{self, Difference, FileReader};
+use crate::source::parts::CodeParts;
 use crate::store::format;
 use crate::store::outcomes::{History, Unsettled};
+use crate::store::uses::{ChangedFile, KnownFile, UseRecord};
 use crate::usecases::documents;
 use crate::usecases::inventory::Inventory;
 use crate::usecases::state::StateFile;
@@ -91,7 +94,9 @@ fn reader(name: &str, root: &Path) -> Reader {
             let root = root.to_owned();
             Box::new(move |bytes| lines::read_any(&String::from_utf8_lossy(bytes), &root))
         }
-        "store" => Box::new(|bytes| stored::<Unsettled>(bytes) | stored::<History>(bytes)),
+        "store" => Box::new(|bytes| {
+            stored::<Unsettled>(bytes) | stored::<History>(bytes) | use_record(bytes)
+        }),
         _ => panic!("there is no reader named `{name}`"),
     }
 }
@@ -185,6 +190,47 @@ fn plan(root: &Path) -> bool {
 /// A file of the store. No fuzzer finds a checksum, so the bytes are also read as what follows one.
 fn stored<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> bool {
     format::decode::<T>("entry", bytes).is_some() || format::decode_body::<T>(bytes).is_some()
+}
+
+/// A record is also asked what a change to each of its files reaches.
+fn use_record(bytes: &[u8]) -> bool {
+    struct Unchanged;
+    impl FileReader for Unchanged {
+        fn text(&self, _: &KnownFile) -> String {
+            String::new()
+        }
+
+        fn code(&self, file: &KnownFile) -> Option<CodeParts> {
+            file.code()
+        }
+    }
+    let Some(UseRecord {
+        files,
+        usage: Some(usage),
+        ..
+    }) = format::decode_body(bytes)
+    else {
+        return stored::<CodeParts>(bytes);
+    };
+    for (index, file) in files.iter().enumerate() {
+        let (before, code) = (file.state.content, Some(CodeParts::default()));
+        let difference = Difference {
+            files: &files,
+            changed: &[ChangedFile {
+                index,
+                before,
+                code,
+            }],
+            variables: &["A"],
+            surroundings_differ: false,
+            folder: Path::new(""),
+            prepares: false,
+            spares_documentation: true,
+            reader: &Unchanged,
+        };
+        let _ = changed::select(&usage, &difference);
+    }
+    true
 }
 
 fn probe(command: &str, root: &Path) -> Probe {
