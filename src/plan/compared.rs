@@ -56,6 +56,7 @@ impl ComparedRecord {
             // They concern only what the record does not show of a test.
             surroundings_differ: false,
             folder: &self.basis.folder,
+            language: self.basis.language,
             prepares: self.basis.prepares,
             spares_documentation: self.spares_documentation,
             reader: &Disk(&self.basis.root),

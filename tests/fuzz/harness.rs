@@ -224,6 +224,7 @@ fn use_record(bytes: &[u8]) -> bool {
             variables: &["A"],
             surroundings_differ: false,
             folder: Path::new(""),
+            language: None,
             prepares: false,
             spares_documentation: true,
             reader: &Unchanged,

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use itertools::Itertools;
+
 use crate::base::files;
 use crate::base::sync::locked;
 use crate::plan::Suite;
 use crate::runners::{NonTestCommand, Step, StepKind};
+use crate::source::language::Language;
 use crate::store::Store;
 use crate::store::uses::{
     ChangedFile, FileContent, KnownFile, RecordKey, RepoFiles, UseRecord, Variables,
@@ -23,6 +26,8 @@ pub struct Basis {
     pub folder: PathBuf,
     /// The roots of the call's other repos.
     pub other_repos: Vec<PathBuf>,
+    /// That of the command's runners, if they all have one.
+    pub language: Option<Language>,
     /// The command builds or installs something before its tests.
     pub prepares: bool,
     record: Mutex<Option<UseRecord>>,
@@ -38,6 +43,7 @@ pub struct Refreshed {
 impl Basis {
     pub fn new(store: Store, suite: &Suite, repos: &[PathBuf]) -> Self {
         let root = files::real_path(&suite.root);
+        let mut languages = suite.command.runner_calls().map(|call| call.language);
         Self {
             store,
             key: RecordKey::new(&root, &suite.id.dir, &suite.id.command),
@@ -52,6 +58,7 @@ impl Basis {
                 .filter(|it| **it != suite.root)
                 .cloned()
                 .collect(),
+            language: languages.all_equal_value().ok().flatten(),
             prepares: prepares(suite),
             record: Mutex::default(),
             root,

@@ -58,6 +58,7 @@ pub fn cut(
         surroundings_differ: usage.has(Use::ANYTHING)
             && usage.surroundings != surroundings(&basis.root, &basis.other_repos),
         folder: &basis.folder,
+        language: basis.language,
         prepares: basis.prepares,
         spares_documentation: !unrecorded::reads_documents(&job.suite),
         reader: &Disk(&basis.root),

@@ -71,7 +71,7 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
             .any(|access| reach.usage.has(Use::path(*access, path)))
     };
     let is_settings = Role::of(path) == Role::Configuration;
-    let is_for_python = reach.usage.is_of_python();
+    let is_for_python = reach.difference.language == Some(Language::Python);
     // Python reads nothing unseen but for its settings, which lie in the suite's folder or above it.
     let is_near = path.starts_with(reach.difference.folder)
         || path
@@ -87,11 +87,11 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
         _ if is_used() || (reach.difference.spares_documentation && is_documentation(path)) => {
             Ok(())
         }
-        Some(Language::Python | Language::JavaScript)
+        Some(language @ (Language::Python | Language::JavaScript))
             if !reach.difference.prepares && !has_installed_copy(reach, path) =>
         {
             reach.reached.may_have_new_tests |=
-                now != Absent && (Language::of(path) == Some(Language::Python)) == is_for_python;
+                now != Absent && reach.difference.language.is_none_or(|it| it == language);
             Ok(())
         }
         _ => Err(WhyAll::Unseen(owned())),
@@ -110,7 +110,7 @@ fn follow_new_or_gone(reach: &mut Reach, index: usize, is_new: bool) -> Result<(
     reach.hits.add(Use::path(Access::Listed, parent), || {
         Cause::Lists(parent.to_owned())
     });
-    if is_documentation(path) && reach.usage.is_of_python() {
+    if is_documentation(path) && reach.difference.language == Some(Language::Python) {
         return Ok(());
     }
     reach.spread_to_all(Symbol::ANY_MODULE, &origin);

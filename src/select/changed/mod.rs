@@ -16,6 +16,7 @@ use std::rc::Rc;
 pub use cause::{Cause, WhyAll};
 pub use files::is_documentation;
 
+use crate::source::language::Language;
 use crate::source::parts::CodeParts;
 use crate::store::uses::{
     Access, ChangedFile, Completeness, FileContent, KnownFile, Standing, Usage, Use, Uses,
@@ -32,6 +33,8 @@ pub struct Difference<'a> {
     pub surroundings_differ: bool,
     /// The folder that the suite runs in.
     pub folder: &'a Path,
+    /// That of its runners, if they all have one.
+    pub language: Option<Language>,
     /// Its command builds or installs something before the tests, from files that nothing is seen to read.
     pub prepares: bool,
     /// A change to documentation that no test reads means nothing.

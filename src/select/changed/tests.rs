@@ -53,6 +53,7 @@ fn reached_by(old: &str, new: &str, ran: &[Vec<usize>]) -> Result<Vec<usize>, Wh
         variables: &[],
         surroundings_differ: false,
         folder: Path::new(""),
+        language: Some(Language::Python),
         prepares: false,
         spares_documentation: true,
         reader: &NoFiles,

@@ -174,10 +174,6 @@ impl FromIterator<Use> for Uses {
 }
 
 impl Usage {
-    pub fn is_of_python(&self) -> bool {
-        self.modules.iter().next().is_some()
-    }
-
     pub fn file_index(&self, path: &Path) -> Option<usize> {
         let path = path.to_str()?;
         (self

@@ -1,6 +1,6 @@
 //! Which test files of Jest, Vitest, Mocha and `node --test` an edit reaches.
 
-use super::{CHANGED, project};
+use super::{CHANGED, PYTEST, project, python_tests};
 use crate::support::{Dir, runners};
 
 /// A runner, and how its files are written.
@@ -269,4 +269,21 @@ fn the_checks_in_a_command_run_with_any_change() {
             .exits(1);
         shop.regress(&CHANGED).exits(1);
     }
+}
+
+#[test]
+#[ignore = "needs Jest and pytest"]
+fn a_command_with_runners_of_two_languages_runs_the_new_tests_of_both() {
+    let shop = JEST.shop();
+    let of_python = |name, body| python_tests("", &[(name, body)]);
+    shop.suite(&format!("{PYTEST} && npm test"))
+        .file("checks/test_old.py", of_python("old", "pass"))
+        .commit();
+    shop.recorded();
+    JEST.test(&shop, "new", "false");
+    shop.selects(1, "new");
+    JEST.test(&shop, "new", "true");
+    shop.selects(0, "new");
+    shop.file("checks/test_late.py", of_python("late", "assert False"))
+        .selects(1, "late");
 }
