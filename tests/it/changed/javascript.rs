@@ -201,7 +201,7 @@ fn data_programs_and_computed_names_are_followed() {
         shop.file("rate.txt", "8").selects(1, "program reads");
         shop.file("rate.txt", "7").selects(0, "program reads");
         shop.replacing(&kit.source(), "{ add, ", "{ RATE, add, ")
-            .selects(1, "names program");
+            .selects(1, "names program taxed");
     }
 }
 
@@ -272,7 +272,7 @@ fn the_checks_in_a_command_run_with_any_change() {
 }
 
 #[test]
-#[ignore = "needs Jest and pytest"]
+#[ignore = "needs jest and pytest"]
 fn a_command_with_runners_of_two_languages_runs_the_new_tests_of_both() {
     let shop = JEST.shop();
     let of_python = |name, body| python_tests("", &[(name, body)]);
@@ -281,9 +281,9 @@ fn a_command_with_runners_of_two_languages_runs_the_new_tests_of_both() {
         .commit();
     shop.recorded();
     JEST.test(&shop, "new", "false");
-    shop.selects(1, "new");
+    shop.selects(1, "add count later new taxed");
     JEST.test(&shop, "new", "true");
-    shop.selects(0, "new");
+    shop.regress(&CHANGED).exits(0);
     shop.file("checks/test_late.py", of_python("late", "assert False"))
         .selects(1, "late");
 }
