@@ -12,7 +12,7 @@ mod recorded;
 mod unrecorded;
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 
@@ -140,12 +140,12 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn change_in(&mut self, root: &PathBuf) -> &Result<BTreeSet<PathBuf>, String> {
+    fn change_in(&mut self, root: &Path) -> &Result<BTreeSet<PathBuf>, String> {
         let read = || {
             self.comparison
                 .changed_files(&crate::base::files::name_of(root), root)
         };
-        self.changes.entry(root.clone()).or_insert_with(read)
+        self.changes.entry(root.to_owned()).or_insert_with(read)
     }
 
     fn has_change_in(&mut self, roots: &[PathBuf]) -> bool {

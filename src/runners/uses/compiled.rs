@@ -84,7 +84,7 @@ impl CompiledText {
         );
         let wrapper = wrapper.find(text).map_or(0, |found| found.end());
         let code = &text[wrapper..];
-        let lengths = || code.split_inclusive('\n').map(|line| utf16_length(line));
+        let lengths = || code.split_inclusive('\n').map(utf16_length);
         // Stripping types leaves all else in its place.
         let is_in_place = || {
             let own = code.split("\n\n//# sourceURL=").next().unwrap_or_default();

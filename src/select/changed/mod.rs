@@ -219,9 +219,8 @@ fn add_linked(reached: &mut Reached, usage: &Usage) {
             later.entry(before).or_default().push(index);
         }
     }
-    let causes: [(_, fn(String) -> Cause); 2] =
-        [(later, Cause::Follows), (earlier, Cause::Precedes)];
-    for (links, cause) in causes {
+    let follows: fn(String) -> Cause = Cause::Follows;
+    for (links, cause) in [(later, follows), (earlier, Cause::Precedes)] {
         let mut open = Vec::from_iter(reached.tests.keys().copied());
         while let Some(index @ (file, test)) = open.pop() {
             let file = &usage.test_files[file];

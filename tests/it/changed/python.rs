@@ -265,6 +265,18 @@ fn settings_dependencies_and_new_modules_run_what_they_can_reach() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_new_conftest_counts_even_if_git_ignores_it() {
+    let tests = python_tests("", &[("a", "pass")]);
+    let shop = project(PYTEST, &[("tests/deep/test_a.py", &tests)]);
+    let spoiler = "def pytest_runtest_call():\n    assert False\n";
+    shop.file(".git/info/exclude", "conftest.py\n").recorded();
+    shop.file("tests/conftest.py", spoiler)
+        .regress(&CHANGED)
+        .exits(1);
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_doctest_is_a_test_like_any_other() {
     let source = "N = 2\ndef half(n):\n    '''\n    >>> half(4), N\n    (2, 2)\n    '''\n    return n // 2\n";
     let tests = python_tests("import sums", &[("zero", "assert sums.half(0) == 0")]);

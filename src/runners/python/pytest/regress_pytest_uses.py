@@ -53,6 +53,17 @@ class Measuring:
     @hooked(trylast=True)
     def pytest_collection_finish(self):
         self.safely(self.measure.state.loading_ended)
+        self.safely(self.add_absent_conftests)
+
+    def add_absent_conftests(self):
+        """pytest would load one above any test file, even one that git ignores."""
+        seen = set()
+        for folder in map(os.path.dirname, self.files):
+            while folder not in seen:
+                seen.add(folder)
+                folder = os.path.dirname(folder)
+        conftests = [os.path.join(folder, "conftest.py") for folder in seen]
+        self.measure.shared.probed.update([it for it in conftests if not os.path.exists(it)])
 
     @hooked(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef):
