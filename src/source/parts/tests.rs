@@ -58,6 +58,7 @@ fn what_only_looks_like_layout_does() {
             "def f():\n    if a:\n        b()\n        c()",
         ),
         ("a.py", "X = (a,)", "X = (a)"),
+        ("a.jsx", "X = <p> Hi\n</p>", "X = <p>Hi\n</p>"),
         ("a.py", "X = a[b,]", "X = a[b]"),
         ("a.py", "X = (a + b) * c", "X = a + b * c"),
         ("a.py", "X = 'a  b'", "X = 'a b'"),

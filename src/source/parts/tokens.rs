@@ -450,11 +450,15 @@ impl<'s> PartReader<'s> {
 
     fn text_token(&mut self, node: Node) {
         let text = self.take(node);
-        match node.kind() == "jsx_text" && text.contains('\n') {
-            true => text
-                .lines()
-                .for_each(|line| self.add_word(line.trim_start())),
-            false => self.add_word(text),
+        match text.split_once('\n').filter(|_| node.kind() == "jsx_text") {
+            // JSX drops the indentation of all lines but the first.
+            Some((first, others)) => {
+                self.add_word(first);
+                for line in others.split('\n') {
+                    self.add_word(line.trim_start_matches([' ', '\t']));
+                }
+            }
+            None => self.add_word(text),
         }
         let is_name =
             text.len() <= LONGEST_NAMING_TEXT && (!text.contains(' ') || text.contains('{'));
