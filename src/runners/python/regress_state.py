@@ -82,11 +82,23 @@ class Watched:
             self.own_classes[key] = (kind, slots) if isinstance(file, str) and self.is_own(file) else (kind, None)
         return self.own_classes[key][1] is not None
 
-    def look(self, value, depth=DEEPEST):
-        """What tells one state of `value` from another. It holds on to no object, so none lives longer for it."""
+    def look(self, value, seen=None, depth=DEEPEST):
+        """What tells one state of `value` from another. It holds on to no object, so none lives longer for it.
+
+        Looks that are taken at one moment share `seen`, since many values lead to the same objects.
+        """
         kind = type(value)
         if kind in ATOMS:
             return hash(value), kind
+        if seen is None:
+            seen = {}
+        key = address(value), depth
+        if key not in seen:
+            seen[key] = self.look_into(value, seen, depth)
+        return seen[key]
+
+    def look_into(self, value, seen, depth):
+        kind = type(value)
         if issubclass(kind, dict):
             size, items = dict.__len__(value), list(islice(dict.values(value), MOST_ITEMS))
         elif issubclass(kind, CONTAINERS):
@@ -105,7 +117,7 @@ class Watched:
         else:
             return address(value)
         if depth and size <= MOST_OPENED:
-            return size, [self.look(item, depth - 1) for item in items]
+            return size, [self.look(item, seen, depth - 1) for item in items]
         return size, hash(tuple(map(address, items)))
 
     def is_blind(self, value, is_among_tests):
@@ -181,13 +193,14 @@ class Watched:
 
     def link(self, test, codes, fixtures):
         """Ties `test` to the last one that changed each value that it met."""
+        seen = {}
         for value in self.met_by(test, codes, fixtures):
             writer = value.writer
             if writer and not (value.is_blind and writer.file != test.file):
                 test.after.add((writer, value.name))
             test.needs_all_loaded |= value.is_filled_by_imports
             held = value.space.get(value.name)
-            look = self.look(held)
+            look = self.look(held, seen)
             if value.filler:
                 test.after.add((value.filler, type(held).__name__))
             if look != value.last and self.is_own_class(type(held)) and only_fills(value.last, look):
