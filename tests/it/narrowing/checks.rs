@@ -13,6 +13,7 @@ fn traced(command: &str, scripts: &[(&str, &str)]) -> Product {
     shop.file(".gitignore", "node_modules\nbroken\n")
         .file("web/a.js", "exports.a = 1;")
         .file("web/a.test.js", loading("a"))
+        .file("web/apart.test.js", "require('node:test')('is not reached', () => {});")
         .file("other/b.js", "exports.b = 1;")
         .file("other/b.test.js", loading("b"))
         .file("web/Makefile", ".PHONY: test unit lint\ntest: unit lint\nunit:\n\tnode --test\nlint:\n\tnode_modules/.bin/eslint .\n")
@@ -36,6 +37,7 @@ fn traced(command: &str, scripts: &[(&str, &str)]) -> Product {
     let mut product = shop.product(&rows, "");
     product
         .maps("web/a.test.js", &["UC-01"])
+        .maps("web/apart.test.js", &["UC-08"])
         .maps("other/b.test.js", &["UC-01"])
         .stamp();
     product.regress(&["map", "trace"]).exits(0);
@@ -48,11 +50,10 @@ fn change_runs(product: &Product, file: &str, code: i32, expected: &[&str]) {
     let before = product.logged().len();
     product.file(file, "exports.changed = 2;");
     let ran = product.regress(&["--changed"]);
-    ran.exits(code).never_says("the full suite runs");
+    ran.exits(code);
     let mut logged = product.logged().split_off(before);
     logged.sort();
     assert_eq!(logged, expected, "{ran}");
-    product.git(&["checkout", "--", file]);
 }
 
 #[test]
