@@ -26,7 +26,10 @@ pub struct ChangedTest {
 pub fn find(files: &[FileChange]) -> Vec<ChangedTest> {
     let parsed = Vec::from_iter(files.iter().filter_map(|file| {
         let grammar = Grammar::of(&file.path).filter(|&it| may_hold_tests(file, it))?;
-        Some((file, file.texts().map(|text| Outline::parse(grammar, text))))
+        Some((
+            file,
+            file.texts().map(|text| Outline::shared(grammar, text)),
+        ))
     }));
     let all_old = parsed.iter().flat_map(|(_, [old, _])| {
         let definitions = old.definitions.iter();

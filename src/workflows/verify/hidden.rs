@@ -13,7 +13,6 @@ use super::change::RepoChange;
 use super::whole_runs::WholeRuns;
 use crate::base::git::{history, listing};
 use crate::base::{files, text};
-use crate::execute::last_words;
 use crate::model::issue::{Issue, IssueKind, Position, Severity};
 use crate::plan::Job;
 use crate::project::config;
@@ -57,50 +56,40 @@ pub fn in_ignored_files(change: &RepoChange, session_start: Option<SystemTime>) 
 }
 
 /// The store only says where to look. A finding rests on two whole runs of this call: at the base, and here.
-pub fn vanished(runs: &WholeRuns) -> Vec<Issue> {
-    let WholeRuns { call, report, .. } = runs;
-    let Some(store) = Store::open().filter(|_| call.staged.is_empty()) else {
-        return Vec::new();
-    };
-    let mut findings = Vec::new();
-    for job in runs.jobs() {
-        let (key, root) = (job.suite.outcomes_key(), &job.suite.root);
-        let Vanished(noted) = store.read(&key).unwrap_or_default();
-        let files = noted.iter().map(|it| &it.file).dedup();
-        let lines = BTreeMap::<_, _>::from_iter(files.flat_map(|it| DefinedTest::all_in(it)));
-        let (open, mut cleared): (Vec<_>, Vec<_>) =
-            noted.iter().partition(|it| lines.contains_key(*it));
-        let open = Vec::from_iter(open.into_iter().filter(|it| !is_judged(it, job, report)));
-        let (kind, tests, fate) = match compare(runs, job, &open) {
-            Ok(hidden) => {
-                cleared.extend(open.iter().filter(|it| !hidden.contains(it)));
-                let fate = "ran at the base, and no longer here".to_owned();
-                (IssueKind::TestsRemoved, hidden, fate)
-            }
-            Err(why) => {
-                let fate = format!("ran earlier and not now, and the base cannot say why ({why})");
-                (IssueKind::NotRun, open, fate)
-            }
-        };
-        if !cleared.is_empty() {
-            let _turn = store.lock();
-            let mut left: Vanished = store.read(&key).unwrap_or_default();
-            left.0.retain(|it| !cleared.contains(&it));
-            store.write(&key, &left);
+pub fn vanished(runs: &WholeRuns) -> Option<Issue> {
+    let WholeRuns { job, report, .. } = runs;
+    let store = Store::open().filter(|_| runs.call.staged.is_empty())?;
+    let key = job.suite.outcomes_key();
+    let Vanished(noted) = store.read(&key)?;
+    let files = noted.iter().map(|it| &it.file).dedup();
+    let lines = BTreeMap::<_, _>::from_iter(files.flat_map(|it| DefinedTest::all_in(it)));
+    let (mut open, mut cleared): (Vec<_>, Vec<_>) =
+        noted.iter().partition(|it| lines.contains_key(*it));
+    open.retain(|it| !is_judged(it, job, report));
+    let (kind, tests, fate) = match compare(runs, &open) {
+        Ok(hidden) => {
+            cleared.extend(open.iter().filter(|it| !hidden.contains(it)));
+            let fate = "ran at the base, and no longer here".to_owned();
+            (IssueKind::TestsRemoved, hidden, fate)
         }
-        let Some(&first) = tests.first() else {
-            continue;
-        };
-        let place = Position::new(
-            files::relative(&first.file, root),
-            lines.get(first).copied(),
-        );
-        findings.push(Issue {
-            suggestion: "Undo what skips or hides them, which may be in a file that git ignores. Then run `regress full`.".to_owned(),
-            ..finding(kind, &tests, &fate, job, report).at(Some(place))
-        });
+        Err(why) => {
+            let fate = format!("ran earlier and not now, and the base cannot say why ({why})");
+            (IssueKind::NotRun, open, fate)
+        }
+    };
+    if !cleared.is_empty() {
+        let _turn = store.lock();
+        let mut left: Vanished = store.read(&key).unwrap_or_default();
+        left.0.retain(|it| !cleared.contains(&it));
+        store.write(&key, &left);
     }
-    findings
+    let first = *tests.first()?;
+    let file = files::relative(&first.file, &job.suite.root);
+    let place = Position::new(file, lines.get(first).copied());
+    Some(Issue {
+        suggestion: "Undo what skips or hides them, which may be in a file that git ignores. Then run `regress full`.".to_owned(),
+        ..finding(kind, &tests, &fate, job, report).at(Some(place))
+    })
 }
 
 /// It names the `tests` of `job` that have met this `fate`.
@@ -143,25 +132,14 @@ pub fn is_judged(test: &DefinedTest, job: &Job, report: &Report) -> bool {
 /// Those of `tests` that run at the base and not here. An error says why that cannot be told.
 fn compare<'t>(
     runs: &WholeRuns,
-    job: &Job,
     tests: &[&'t DefinedTest],
 ) -> Result<Vec<&'t DefinedTest>, String> {
-    if tests.is_empty() {
-        return Ok(Vec::new());
-    }
-    let root = &job.suite.root;
-    let base = runs.at_base(job)?;
-    let ran_at_base = |test: &&DefinedTest| test.cases(&base, root).any(|it| it.was_executed());
-    let mut hidden = Vec::from_iter(tests.iter().copied().filter(ran_at_base));
-    if hidden.is_empty() {
-        let is_telling = base.results().is_whole();
-        return is_telling
-            .then_some(hidden)
-            .ok_or_else(|| last_words(&base));
-    }
-    if let Some(here) = runs.here(job)? {
+    let mut hidden = runs.ran_at_base(tests, |test| test)?;
+    if !hidden.is_empty()
+        && let Some(here) = runs.here()?
+    {
         hidden.retain(|test| {
-            let cases = Vec::from_iter(test.cases(&here, root));
+            let cases = Vec::from_iter(test.cases(here, &runs.job.suite.root));
             cases.iter().any(|it| it.has_failed())
                 || cases.iter().all(|it| it.status != Status::Pass)
         });

@@ -85,14 +85,11 @@ pub fn run(
         report.policy.strict = is_strict;
         report.findings.extend(findings);
         if verification.changed_files > 0 && result.signal.is_none() {
-            let runs = WholeRuns {
-                call: &call,
-                report,
-                changes: &changes,
-                commits,
-            };
-            let lost = [hidden::vanished(&runs), moved::lost(&runs)];
-            report.findings.extend(lost.into_iter().flatten());
+            let moved = moved::unseen(&changes, report);
+            let lost = WholeRuns::of_each_suite(&call, report, &changes, commits)
+                .flat_map(|runs| [hidden::vanished(&runs), moved::lost(&runs, &moved)]);
+            let lost = Vec::from_iter(lost.flatten());
+            report.findings.extend(lost);
         }
         if questions == Questions::All && result.signal.is_none() {
             let evidence = Evidence::gather(&call, report, &changes);

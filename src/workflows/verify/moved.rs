@@ -3,6 +3,7 @@
 //! To guard such a test still stands. It is lost if it ran at the base, and no run here has it.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::change::RepoChange;
 use super::whole_runs::WholeRuns;
@@ -10,53 +11,63 @@ use super::{changed_tests, hidden};
 use crate::base::files;
 use crate::execute::RunRecord;
 use crate::model::issue::{Issue, IssueKind, Position};
-use crate::plan::Job;
 use crate::runners::TestCase;
 use crate::source::language::Language;
 use crate::source::outline::{Grammar, Outline};
 use crate::workflows::run::DefinedTest;
-use crate::workflows::verdict::is_case_of;
+use crate::workflows::verdict::{Report, is_case_of};
 
-struct MovedTest {
+pub struct MovedTest {
+    /// Of its repo.
+    root: PathBuf,
     old: DefinedTest,
     new: DefinedTest,
     line: usize,
 }
 
-pub fn lost(runs: &WholeRuns) -> Vec<Issue> {
-    let mut findings = Vec::new();
-    for change in runs.changes {
-        let mut moved = moved_in(change);
-        moved.retain(|test| !runs.report.test_records().any(|it| test.is_in(it)));
-        let jobs = runs.jobs().filter(|it| it.suite.root == change.repo.root);
-        findings.extend(jobs.filter_map(|job| lost_by(job, &moved, runs)));
-    }
-    findings
+/// The moved tests that have run in no record of `report`.
+pub fn unseen(changes: &[RepoChange], report: &Report) -> Vec<MovedTest> {
+    let mut moved = Vec::from_iter(changes.iter().flat_map(moved_in));
+    moved.retain(|test| !report.test_records().any(|it| test.is_in(it)));
+    moved
 }
 
-fn lost_by(job: &Job, unseen: &[MovedTest], runs: &WholeRuns) -> Option<Issue> {
+pub fn lost(runs: &WholeRuns, unseen: &[MovedTest]) -> Option<Issue> {
+    let WholeRuns { job, report, .. } = runs;
     let root = &job.suite.root;
     let is_open = |test: &&MovedTest| {
         let language = Language::of(&test.old.file);
         let mut calls = job.suite.command.runner_calls();
-        calls.any(|call| language.is_some_and(|it| call.may_run(it)))
-            && !hidden::is_judged(&test.old, job, runs.report)
+        test.root == *root
+            && calls.any(|call| language.is_some_and(|it| call.may_run(it)))
+            && !hidden::is_judged(&test.old, job, report)
     };
-    let mut tests = Vec::from_iter(unseen.iter().filter(is_open));
+    let open = Vec::from_iter(unseen.iter().filter(is_open));
+    let (mut tests, mut doubt) = match runs.ran_at_base(&open, |test| &test.old) {
+        Ok(ran) => (ran, None),
+        Err(why) => (open, Some(why)),
+    };
     tests.first()?;
-    let base = runs.at_base(job).ok()?;
-    tests.retain(|test| test.old.cases(&base, root).any(|it| it.was_executed()));
-    tests.first()?;
-    if let Ok(Some(here)) = runs.here(job) {
-        tests.retain(|test| !test.is_in(&here));
+    match runs.here() {
+        Ok(here) => tests.retain(|test| !here.is_some_and(|here| test.is_in(here))),
+        Err(why) => doubt = Some(why),
     }
     let first = tests.first()?;
     let place = Position::new(files::relative(&first.new.file, root), Some(first.line));
     let tests = Vec::from_iter(tests.iter().map(|it| &it.new));
-    let fate = "ran at the base, and moved to where no suite looks";
+    let (kind, fate) = match doubt {
+        None => (
+            IssueKind::TestsRemoved,
+            "ran at the base, and moved to where no suite looks".to_owned(),
+        ),
+        Some(why) => (
+            IssueKind::NotRun,
+            format!("moved and did not run, and may have run before ({why})"),
+        ),
+    };
     Some(Issue {
         suggestion: "Give the file a name and a folder that the runner looks for.".to_owned(),
-        ..hidden::finding(IssueKind::TestsRemoved, &tests, fate, job, runs.report).at(Some(place))
+        ..hidden::finding(kind, &tests, &fate, job, report).at(Some(place))
     })
 }
 
@@ -70,14 +81,20 @@ fn moved_in(change: &RepoChange) -> Vec<MovedTest> {
         };
         let path = change.repo.root.join(&file.path);
         let [old, new] =
-            (file.texts()).map(|text| DefinedTest::all_of(&path, &Outline::parse(grammar, text)));
+            (file.texts()).map(|text| DefinedTest::all_of(&path, &Outline::shared(grammar, text)));
         left.extend(old.keys().filter(|it| !new.contains_key(it)).cloned());
         let added = new.into_iter().filter(|(it, _)| !old.contains_key(it));
         came.extend(added.map(|(test, line)| (test.names.clone(), (test, line))));
     }
     let paired = left.into_iter().filter_map(|old| {
         let (new, line) = came.get(&old.names)?.clone();
-        Some(MovedTest { old, new, line })
+        let root = change.repo.root.clone();
+        Some(MovedTest {
+            root,
+            old,
+            new,
+            line,
+        })
     });
     paired.collect()
 }

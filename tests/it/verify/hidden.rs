@@ -175,3 +175,21 @@ fn a_new_command_may_not_leave_test_files_out() {
         .exits(4)
         .prints_text(finding);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_moved_out_of_sight_does_not_pass_where_the_base_cannot_run() {
+    let shop = hall_with_more();
+    let settings = shop.read("pytest.ini") + "testpaths = tests\n";
+    shop.file("pytest.ini", settings)
+        .file("test/notes.txt", "")
+        .file("tests/conftest.py", "import seating\n")
+        .commit();
+    shop.file("seating.py", "");
+    shop.git(&["mv", "tests/test_hall.py", "tests/test_seats.py"]);
+    shop.regress(&["verify"]).exits(0);
+    shop.git(&["mv", "tests/test_seats.py", "test/test_hall.py"]);
+    shop.regress(&["verify"])
+        .exits(4)
+        .prints_text("not-run: test/test_hall.py:5: 1 test moved and did not run");
+}
