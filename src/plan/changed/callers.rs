@@ -13,7 +13,7 @@ use crate::store::uses::{KnownFile, Use};
 /// A test's file, which is absolute, and its name. An empty name stands for all tests of the file.
 pub type Caller = (PathBuf, String);
 
-/// The tests that ran the functions around `places`, whose paths are relative. `None` if no record says.
+/// The tests that ran the functions around `places`, or a program that may. Paths are relative. `None` if no record says.
 pub fn callers(suite: &Suite, places: &[(&Path, Vec<Point>)]) -> Option<Vec<Caller>> {
     let basis = Basis::new(Store::open()?, suite, &[]);
     let usage = basis.stored()?.usage?;
@@ -31,8 +31,11 @@ pub fn callers(suite: &Suite, places: &[(&Path, Vec<Point>)]) -> Option<Vec<Call
         let is_common = |&it: &Use| file.loading.has(it) || (index == 0 && usage.shared.has(it));
         let loading_calls = functions.iter().any(is_common);
         let tests = file.tests.iter();
-        let own =
-            tests.filter(|test| loading_calls || functions.iter().any(|&it| test.uses.has(it)));
+        let own = tests.filter(|test| {
+            loading_calls
+                || test.uses.has(Use::ANYTHING)
+                || functions.iter().any(|&it| test.uses.has(it))
+        });
         found.extend(own.map(|test| (basis.root.join(&file.path), test.name.clone())));
     }
     Some(found)

@@ -15,6 +15,11 @@ const SHARED: &[Hook] = &[
     Hook::new("environment.cjs", include_str!("hooks/environment.cjs")),
     Hook::new("failure.cjs", include_str!("hooks/failure.cjs")),
     Hook::new("lines.cjs", include_str!("hooks/lines.cjs")).selective(),
+    Hook::new(
+        "lines-children.cjs",
+        include_str!("hooks/lines-children.cjs"),
+    )
+    .selective(),
     Hook::new("nx.cjs", include_str!("hooks/nx.cjs"))
         .watching(r"/(nx/(dist/)?bin/nx|lerna/(dist/)?cli)\.js$"),
     Hook::new("preload.cjs", include_str!("hooks/preload.cjs")),

@@ -13,6 +13,7 @@ use crate::source::language::Language;
 const SHARED: &[Hook] = &[
     Hook::new("sitecustomize.py", include_str!("sitecustomize.py")),
     Hook::new("regress_checkout.py", include_str!("regress_checkout.py")),
+    Hook::new("regress_children.py", include_str!("regress_children.py")).selective(),
     Hook::new("regress_events.py", include_str!("regress_events.py")),
     Hook::new("regress_hiding.py", include_str!("regress_hiding.py")),
     Hook::new("regress_lines.py", include_str!("regress_lines.py")).selective(),

@@ -122,3 +122,4 @@ def install():
             lines = Lines(eval(file.read(), {}))
         if lines.files:
             lines.start()
+            load("regress_children").install()

@@ -69,6 +69,10 @@ class AfterImport:
 def measure_if_asked():
     if sys.version_info >= (3, 8) and os.path.isdir(os.path.join(os.path.dirname(HERE), "uses")):
         load("regress_uses").install()
+    measure_lines_if_asked()
+
+
+def measure_lines_if_asked():
     if sys.version_info >= (3, 10) and os.path.isdir(os.path.join(os.path.dirname(HERE), "lines")):
         load("regress_lines").install()
 

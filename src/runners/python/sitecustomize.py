@@ -6,11 +6,11 @@ import sys
 HERE = os.path.dirname(os.path.abspath(__file__))
 
 
-def start():
+def start(function):
     with open(os.path.join(HERE, "regress_start.py"), "rb") as file:
         module = {"__name__": "regress_start", "HERE": HERE}
         exec(compile(file.read(), "<regress_start>", "exec"), module)
-    module["start"]()
+    module[function]()
 
 
 def leave_path():
@@ -21,10 +21,22 @@ def leave_path():
     sys.path_importer_cache.pop(HERE, None)
 
 
+def is_started_by_test():
+    """Undoes what `regress_children` did to the variables."""
+    if not os.environ.pop("REGRESS_CHILD", None):
+        return False
+    others = [entry for entry in os.environ.pop("PYTHONPATH").split(os.pathsep) if entry != HERE]
+    if others:
+        os.environ["PYTHONPATH"] = os.pathsep.join(others)
+    return True
+
+
 leave_path()
 try:
-    if sys.version_info >= (3, 6) and (os.environ.get("REGRESS_EVENTS") or os.environ.get("REGRESS_XDIST_WORKER")):
-        start()
+    if is_started_by_test():
+        start("measure_lines_if_asked")
+    elif sys.version_info >= (3, 6) and (os.environ.get("REGRESS_EVENTS") or os.environ.get("REGRESS_XDIST_WORKER")):
+        start("start")
 except Exception:
     pass
 if HERE not in map(os.path.abspath, sys.path):

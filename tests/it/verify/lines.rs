@@ -98,6 +98,74 @@ fn lines_of_tests_that_a_record_spares_are_not_untested() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_python_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
+    for start in [
+        "[sys.executable, 'desk.py']",
+        "'python desk.py', shell=True",
+        "[os.path.abspath('desk.py')], close_fds=False",
+    ] {
+        let shop = hall();
+        let desk = "#!/usr/bin/env python\nimport os\ndef main():\n    if 'HALL' in os.environ:\n        return\n    \
+            print({*os.environ} & {'PYTHONPATH', 'REGRESS_CHILD'})\nmain()\n";
+        let test = format!(
+            "import os, subprocess, sys\ndef test_desk():\n    assert subprocess.check_output({start}) == b'set()\\n'\n"
+        );
+        shop.script("desk.py", "")
+            .file("desk.py", desk)
+            .file("tests/test_desk.py", test);
+        for _ in 0..2 {
+            assert_eq!(
+                untested(&verified(&shop, &[], 0)),
+                ["desk.py:[5]"],
+                "{start}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs node and jest"]
+fn a_node_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
+    let later = "(await require('util').promisify(children.exec)('node desk.js')).stdout";
+    for (command, head, output) in [
+        (
+            "node --test",
+            "const test = require('node:test');",
+            "children.execSync('node desk.js')",
+        ),
+        (
+            "jest",
+            "",
+            "children.spawnSync(process.execPath, ['desk.js']).stdout",
+        ),
+        ("mocha --ui tdd", "", later),
+    ] {
+        let shop = shop();
+        let desk = "function main({ env }) {\n  if (env.HALL) {\n    return;\n  }\n  \
+            console.log(env.NODE_OPTIONS || env.REGRESS_WORKER_HOOK || 'plain');\n}\nmain(process);\n";
+        let test = format!(
+            "const assert = require('assert'), children = require('child_process'); {head}\n\
+             test('desk', async () => assert.equal(String({output}), 'plain\\n'));\n"
+        );
+        shop.with_node_modules()
+            .file(".gitignore", "node_modules\n")
+            .scripts(&[("test", command)])
+            .file("desk.js", "console.log('plain');\n")
+            .file("test/desk.test.js", test)
+            .commit()
+            .file("desk.js", desk);
+        for _ in 0..2 {
+            assert_eq!(
+                untested(&verified(&shop, &[], 0)),
+                ["desk.js:[3]"],
+                "{command}"
+            );
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs go"]
 fn go_across_packages() {
     let shop = shop();

@@ -51,13 +51,15 @@ function restore(env, left = []) {
   return env;
 }
 
+const withWorkerHook = (env, variables) => ({ ...env, ...variables, NODE_OPTIONS: withPreload(env.NODE_OPTIONS) });
+
 // Has each child process that `isWorker` picks load the hooks, and find `variables`. Returns a function that stops that.
 function passOn(isWorker, variables) {
   const { around } = require('./report.cjs');
   return around(require('child_process').ChildProcess.prototype, 'spawn', (options) => {
     const env = Object.fromEntries(options.envPairs.map((pair) => /^([^=]*)=([^]*)$/.exec(pair).slice(1)));
-    if (!isWorker(options.args, env)) return;
-    const asked = variables ? { ...env, ...variables, NODE_OPTIONS: withPreload(env.NODE_OPTIONS) } : restore(env);
+    if (!isWorker(options.args, env, options.cwd)) return;
+    const asked = variables ? withWorkerHook(env, variables) : restore(env);
     options.envPairs = Object.entries(asked).map((pair) => pair.join('='));
   });
 }
@@ -74,4 +76,4 @@ function takeOver(name) {
   return value;
 }
 
-module.exports = { PROBE, SHIMS, passOn, restore, takeOver, withdraw };
+module.exports = { PROBE, SHIMS, passOn, restore, takeOver, withWorkerHook, withdraw };

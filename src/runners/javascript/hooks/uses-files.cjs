@@ -92,6 +92,9 @@ function observePrograms(measure) {
   const children = require('child_process');
   around(children.ChildProcess.prototype, 'spawn', started);
   for (const method of ['spawnSync', 'execSync', 'execFileSync']) keepingProperties(children, method, started);
+  if (require('./lines.cjs').isAsked) {
+    require('./lines-children.cjs').observe((action) => counts(measure) && measure.guarded(action));
+  }
   const threads = require('worker_threads');
   threads.Worker = new Proxy(threads.Worker, { construct: (kind, args, target) => (quietly(started)(), Reflect.construct(kind, args, target)) });
 

@@ -33,12 +33,13 @@ class Measure {
 
   // Runs our own work, whose reads are not the test's. If it fails, the test may have used anything.
   guarded(action) {
-    if (this.isBusy) return;
+    if (this.isBusy) return undefined;
     this.isBusy = true;
     try {
-      action();
+      return action();
     } catch (_) {
       this.scope.is_opaque = true;
+      return undefined;
     } finally {
       this.isBusy = false;
     }
