@@ -129,6 +129,9 @@ class Watched:
             return address(value)
         if depth and size <= MOST_OPENED:
             return size, [self.look(item, seen, depth - 1) for item in items]
+        if len(items) <= MOST_OPENED:
+            # To clear a container by making a new one changes nothing.
+            items = [type(item) if type(item) in CONTAINERS and not item else item for item in items]
         return size, hash(tuple(map(address, items)))
 
     def is_blind(self, value, is_among_tests):

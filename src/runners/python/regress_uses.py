@@ -16,7 +16,6 @@ encode = events.encode
 FOLDER = join(os.path.dirname(HERE), "uses")
 LIBRARY = os.path.dirname(os.__file__) + os.sep
 FOREIGN = (os.path.dirname(HERE), LIBRARY, join(sys.prefix, "bin", ""), "<")
-TEMPORARY, STARTED_IN = join(os.environ.get("TMPDIR") or "/tmp", ""), join(getcwd(), "")
 PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.fork", "os.forkpty")
 # The files that these look at are modules to load, tests to collect, or their own caches.
 LOADERS = ("importlib._boot", "_frozen_importlib", "zipimport", "_pytest", "pluggy", "unittest.loader", "django.test.runner", "xdist", "<nobody>")
@@ -36,10 +35,6 @@ address = object.__hash__
 
 def is_own(file):
     return not file.startswith(FOREIGN) and "/site-packages/" not in file and "/dist-packages/" not in file
-
-
-def is_temporary(file):
-    return file.startswith(TEMPORARY) and not STARTED_IN.startswith(TEMPORARY)
 
 
 def stack(frame):
@@ -170,7 +165,8 @@ class Measure:
         @events.quietly
         def import_ended(space):
             # To watch a module keeps its values alive, and a test may expect one that it made to go.
-            if not is_temporary(str(space.get("__file__"))):
+            source = getattr(space.get("__loader__"), "archive", None) or space.get("__file__")
+            if source not in self.writers:
                 self.state.import_ended(space)
 
         if self.tool is None:

@@ -234,12 +234,38 @@ fn a_fixture_that_a_plugin_imposes_ties_only_the_tests_that_ask_for_it() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_fixture_that_each_test_clears_ties_none() {
+    let source = "class Box:\n    def __init__(self):\n        self.log = Log(self)\n\
+        class Log:\n    def __init__(self, box):\n        self.box, self.seen = box, {}\n\
+        def one():\n    return 11\n";
+    let fixtures = "import pytest, till\n@pytest.fixture(scope='session')\ndef shared():\n    return till.Box()\n\
+        @pytest.fixture\ndef box(shared):\n    shared.log.seen = {}\n    return shared\n";
+    let tests = [
+        fixtures.to_owned(),
+        python_test("first", "box", "pass"),
+        python_test("second", "box", "till.one()"),
+        python_test("third", "box", "pass"),
+    ];
+    project(
+        PYTEST,
+        &[("till.py", source), ("test_a.py", &tests.concat())],
+    )
+    .recorded()
+    .replacing("till.py", "11", "111")
+    .selects(0, "second");
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_module_that_a_test_makes_and_drops_is_not_kept_alive() {
     let body = "(tmp_path / 'made.py').write_text('class Box: pass\\nbox = Box()'); \
         sys.path.append(str(tmp_path)); box = weakref.ref(__import__('made').box); \
         del sys.modules['made']; gc.collect(); assert box() is None";
     let test = "import gc, sys, weakref\n".to_owned() + &python_test("drops", "tmp_path", body);
     project(PYTEST, &[("test_a.py", &test)]).recorded();
+    // A project may lie in the temporary folder itself.
+    let in_temporary = format!("TMPDIR=\"$PWD/..\" {PYTEST}");
+    project(&in_temporary, &[("test_a.py", &test)]).recorded();
 }
 
 #[test]
