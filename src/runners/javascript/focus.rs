@@ -1,7 +1,8 @@
 //! Finds a `.only` in the sources, for the runners whose report just leaves out the tests that it holds back.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use regex::regex;
 
@@ -16,16 +17,34 @@ pub fn among(tests: &[TestCase]) -> Option<String> {
         let file = test.file.as_deref().unwrap_or(Path::new(""));
         names.entry(file).or_default().push(&test.name);
     }
-    names.iter().find_map(|(file, names)| {
-        let line = holding_back(Grammar::of(file)?, &files::text_or_empty(file), names)?;
+    names.iter().find_map(|(&file, names)| {
+        let (grammar, text) = (Grammar::of(file)?, files::text_or_empty(file));
+        let own = holding_back(grammar, &text, names).map(|line| (file.to_owned(), line));
+        let (file, line) = own.or_else(|| in_helper(file, &text, names))?;
         Some(format!("{}:{line}", file.display()))
     })
 }
 
+/// A module that `file` imports, and the line of a `.only` in it, if it has added a test to `names` and another is missing.
+fn in_helper(file: &Path, text: &str, names: &[&str]) -> Option<(PathBuf, usize)> {
+    let imports = regex!(r#"["'](\.\.?/[^"']+)["']"#).captures_iter(text);
+    let mut helpers = imports.filter_map(|it| super::imported_file(file, &it[1]));
+    helpers.find_map(|helper| {
+        let outline = mentioning_focus(Grammar::of(&helper)?, &files::text_or_empty(&helper))?;
+        let (line, own) = (focus_line(&outline)?, Outline::read(file)?);
+        let is_added = |name: &&str| own.tests().all(|test| !name.ends_with(&test.name));
+        let holds_back = lacks_test(&own, names) || lacks_test(&outline, names);
+        (names.iter().any(is_added) && holds_back).then(|| (files::normalize(&helper), line))
+    })
+}
+
+fn mentioning_focus(grammar: Grammar, text: &str) -> Option<Arc<Outline>> {
+    (regex!(r"(?-u)\bonly\b").is_match(text)).then(|| Outline::shared(grammar, text))
+}
+
 /// The line of a `.only` in `text`, if a test is missing from the reported `names`.
 fn holding_back(grammar: Grammar, text: &str, names: &[&str]) -> Option<usize> {
-    let outline =
-        (regex!(r"(?-u)\bonly\b").is_match(text)).then(|| Outline::shared(grammar, text))?;
+    let outline = mentioning_focus(grammar, text)?;
     if !outline.errors().is_empty() {
         // Which tests it has is not known, so any focus may hold one back.
         let focus = regex!(
@@ -34,11 +53,26 @@ fn holding_back(grammar: Grammar, text: &str, names: &[&str]) -> Option<usize> {
         .find(text)?;
         return Some(files::line_of(text, focus.start()));
     }
+    focus_line(&outline).filter(|_| lacks_test(&outline, names))
+}
+
+/// Tells whether the definition with this index is outside all that is skipped.
+fn unskipped(outline: &Outline) -> impl Fn(Option<usize>) -> bool {
     // A test that is expected to fail runs all the same.
     let skips = |mark: &&Mark| mark.kind.is_skip() && !mark.label.ends_with("failing");
     let skipped = BTreeSet::from_iter(outline.marks.iter().filter(skips).flat_map(|it| it.owner));
-    let runs = |index| !outline.outwards(index).any(|(at, _)| skipped.contains(&at));
-    let focus = (outline.marks.iter()).find(|it| it.kind == MarkKind::Focus && runs(it.owner))?;
+    move |index| !outline.outwards(index).any(|(at, _)| skipped.contains(&at))
+}
+
+fn focus_line(outline: &Outline) -> Option<usize> {
+    let runs = unskipped(outline);
+    let focus = (outline.marks.iter()).find(|it| it.kind == MarkKind::Focus && runs(it.owner));
+    focus.map(|it| it.line)
+}
+
+/// Whether a test that should run is missing from the reported `names`.
+fn lacks_test(outline: &Outline, names: &[&str]) -> bool {
+    let runs = unskipped(outline);
     let (computed, titled): (Vec<_>, Vec<_>) = (outline.definitions.iter().enumerate())
         .filter(|(at, it)| it.kind == DefinitionKind::Test && runs(Some(*at)))
         .map(|(_, test)| test)
@@ -46,7 +80,7 @@ fn holding_back(grammar: Grammar, text: &str, names: &[&str]) -> Option<usize> {
     let is_missing = |title: &str| !names.iter().any(|name| name.ends_with(title));
     // A test whose title is computed can only be counted.
     let lacks_computed = !computed.is_empty() && computed.len() + titled.len() > names.len();
-    (titled.iter().any(|test| is_missing(&test.name)) || lacks_computed).then_some(focus.line)
+    titled.iter().any(|test| is_missing(&test.name)) || lacks_computed
 }
 
 #[cfg(test)]

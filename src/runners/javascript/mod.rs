@@ -55,14 +55,27 @@ pub fn imported_runner(file: &Path) -> Option<&'static Profile> {
     let text = files::text_or_empty(file);
     runner_in(&text).or_else(|| {
         let import = regex!(r#"import\s*\{[^}]*\btest\b[^}]*\}\s*from\s*['"](\.[^'"]+)"#);
-        let module = import.captures(&text)?.get(1)?.as_str();
-        let module = module.strip_suffix(".js").unwrap_or(module);
-        let endings = ["", ".ts", ".js", ".mjs", "/index.ts", "/index.js"];
-        let mut helpers = endings
-            .iter()
-            .map(|end| file.with_file_name(format!("{module}{end}")));
-        runner_in(&files::text_or_empty(&helpers.find(|it| it.is_file())?))
+        let helper = imported_file(file, &import.captures(&text)?[1])?;
+        runner_in(&files::text_or_empty(&helper))
     })
+}
+
+/// The file that `file` means by the relative `module`.
+fn imported_file(file: &Path, module: &str) -> Option<PathBuf> {
+    // TypeScript imports `a.ts` as `a.js`.
+    let module = module.strip_suffix(".js").unwrap_or(module);
+    let endings = [
+        "",
+        ".ts",
+        ".tsx",
+        ".js",
+        ".jsx",
+        ".mjs",
+        "/index.ts",
+        "/index.js",
+    ];
+    let paths = endings.map(|ending| file.with_file_name(format!("{module}{ending}")));
+    paths.into_iter().find(|it| it.is_file())
 }
 
 /// The runner that the code `text` imports, if there is just one.

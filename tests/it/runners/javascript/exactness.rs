@@ -64,16 +64,11 @@ fn a_focus_in_a_helper_is_found_out(kit: Kit) {
     analyse(kit, &shop, kit.command).finds("focused", "critical");
 }
 
-for_each!(a_focus_in_an_imported_module_is_found_out: vitest = VITEST);
+for_each!(a_focus_in_an_imported_module_is_found_out: vitest = VITEST, bun = BUN);
 
 fn a_focus_in_an_imported_module_is_found_out(kit: Kit) {
     let shop = kit.project();
-    let helper = |body| {
-        shop.file(
-            "helper.ts",
-            format!("import {{ it }} from 'vitest';\n{body}"),
-        )
-    };
+    let helper = |body| shop.file("helper.ts", kit.source(body));
     let test = |body| {
         let body = format!("import {{ mine }} from '../helper.js';\n{body}");
         shop.file("test/a.test.js", kit.source(&body))
