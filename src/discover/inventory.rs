@@ -210,20 +210,15 @@ fn enters(folder: &Path, root: &Path) -> bool {
 
 fn test_file(path: &Path, language: Language, root: &Path) -> TestFile {
     let text = || files::text_or_empty(path);
-    let runner = (language == Language::JavaScript).then(|| javascript::imported_runner(path));
-    let runner = runner.flatten();
-    let inside = files::relative(path, root);
-    TestFile {
-        path: path.to_owned(),
-        language,
-        project: None,
-        end_to_end: mentions(&inside.to_string_lossy(), check_kind::END_TO_END)
-            || aside::is_for_a_driver(&inside)
-            || runner.is_some_and(|runner| runner.end_to_end)
-            || (language == Language::JavaScript && runner.is_none() && uses_cypress(&text()))
-            || (language == Language::Python && test_files::calls_a_server(&text())),
-        written_for: runner.map(|runner| runner.name()),
-    }
+    let (mut file, inside) = (TestFile::read(path, language), files::relative(path, root));
+    file.end_to_end = file.end_to_end
+        || mentions(&inside.to_string_lossy(), check_kind::END_TO_END)
+        || aside::is_for_a_driver(&inside)
+        || (language == Language::JavaScript
+            && file.written_for.is_none()
+            && uses_cypress(&text()))
+        || (language == Language::Python && test_files::calls_a_server(&text()));
+    file
 }
 
 /// Cypress's tests import nothing, and those for components lie among the sources.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::RunnerCall;
+use super::{RunnerCall, javascript};
 use crate::base::files;
 use crate::base::words::has_name;
 use crate::source::language::Language;
@@ -21,6 +21,21 @@ pub struct TestFile {
 pub type FileFilter<'a> = Box<dyn Fn(&TestFile) -> bool + 'a>;
 
 impl TestFile {
+    /// With what its imports tell of it.
+    pub fn read(path: &Path, language: Language) -> Self {
+        let is_javascript = language == Language::JavaScript;
+        let runner = is_javascript
+            .then(|| javascript::imported_runner(path))
+            .flatten();
+        Self {
+            path: path.to_owned(),
+            language,
+            project: None,
+            end_to_end: runner.is_some_and(|runner| runner.end_to_end),
+            written_for: runner.map(|runner| runner.name()),
+        }
+    }
+
     pub fn ends_with(&self, ending: &str) -> bool {
         self.path.to_string_lossy().ends_with(ending)
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::base::files;
 use crate::project::config::Config;
 use crate::project::{Member, present};
 use crate::source::change::Change;
@@ -34,24 +35,14 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// The files at `root` that differ from the commit, as absolute paths; or a sentence on why they are not known.
-    pub(super) fn changed_files(
-        &self,
-        name: &str,
-        root: &Path,
-    ) -> Result<BTreeSet<PathBuf>, String> {
-        self.changed_since(name, root, &(self.since)(name, root)?)
-    }
-
-    /// The same, for the commit with this ID.
+    /// The files at `root` that differ from the commit with this ID, as absolute paths; or a sentence on why they are not known.
     pub(super) fn changed_since(
         &self,
-        name: &str,
         root: &Path,
         commit: &str,
     ) -> Result<BTreeSet<PathBuf>, String> {
         let change = Change::since(root, commit)
-            .map_err(|_| format!("git cannot list the changes of {name}."))?;
+            .map_err(|_| format!("git cannot list the changes of {}.", files::name_of(root)))?;
         let counts = self.filter(root);
         let files = change.into_iter().filter(|path| counts(path));
         Ok(files.map(|path| root.join(path)).collect())

@@ -7,7 +7,7 @@
 mod basis;
 mod callers;
 mod comparison;
-mod packages;
+pub(super) mod packages;
 mod recorded;
 mod unrecorded;
 
@@ -23,7 +23,8 @@ use itertools::Itertools;
 pub(super) use recorded::Disk;
 pub(super) use unrecorded::reads_documents;
 
-use super::{Job, Measure, Mode, Plan, PlanEntry, PlanOptions, Shape, Suite};
+use super::{Job, Measure, Mode, Plan, PlanEntry, PlanOptions, Shape};
+use crate::base::files;
 use crate::model::note::Note;
 use crate::select::changed::WhyAll;
 use crate::store::Store;
@@ -54,6 +55,7 @@ pub fn narrow(plan: &mut Plan, comparison: &Comparison, settings: &PlanOptions) 
             .chain(plan.jobs().map(|job| job.suite.root.clone()))
             .unique()
             .collect(),
+        bases: HashMap::new(),
         changes: HashMap::new(),
         differs_from_record: false,
         comparison,
@@ -135,24 +137,35 @@ struct Planner<'a> {
     settings: &'a PlanOptions,
     store: Option<Store>,
     repos: Vec<PathBuf>,
-    /// What git says has changed, by the root of each repo. It is asked only where no record decides.
-    changes: HashMap<PathBuf, Result<BTreeSet<PathBuf>, String>>,
+    /// The commit to compare with, by the root of each repo.
+    bases: HashMap<PathBuf, Result<String, String>>,
+    /// What git says has changed, by a repo's root and a commit. It is asked only where no record decides.
+    changes: HashMap<(PathBuf, String), Result<BTreeSet<PathBuf>, String>>,
     differs_from_record: bool,
 }
 
 impl Planner<'_> {
-    fn change_in(&mut self, root: &Path) -> &Result<BTreeSet<PathBuf>, String> {
-        let read = || {
-            self.comparison
-                .changed_files(&crate::base::files::name_of(root), root)
-        };
-        self.changes.entry(root.to_owned()).or_insert_with(read)
+    fn change_in(&mut self, root: &Path) -> Result<&BTreeSet<PathBuf>, String> {
+        let find = || (self.comparison.since)(&files::name_of(root), root);
+        let base = self
+            .bases
+            .entry(root.to_owned())
+            .or_insert_with(find)
+            .clone()?;
+        self.change_since(root, base)
+    }
+
+    fn change_since(&mut self, root: &Path, commit: String) -> Result<&BTreeSet<PathBuf>, String> {
+        let known = self.changes.entry((root.to_owned(), commit));
+        let change =
+            known.or_insert_with_key(|(_, commit)| self.comparison.changed_since(root, commit));
+        change.as_ref().map_err(String::clone)
     }
 
     fn has_change_in(&mut self, roots: &[PathBuf]) -> bool {
         roots
             .iter()
-            .any(|root| !self.change_in(root).as_ref().is_ok_and(BTreeSet::is_empty))
+            .any(|root| !self.change_in(root).is_ok_and(BTreeSet::is_empty))
     }
 
     fn has_any_change(&mut self) -> bool {
@@ -219,8 +232,13 @@ impl Planner<'_> {
                 .cloned(),
         );
         let unknown = |why: String| WhyAll::UnknownChange(why.trim_end_matches('.').to_owned());
-        let mut changed = self.change_in(&job.suite.root).clone().map_err(unknown)?;
-        changed.extend(self.since_whole_run(&job.suite).map_err(unknown)?);
+        let root = &job.suite.root;
+        let mut changed = self.change_in(root).map_err(unknown)?.clone();
+        // No run has seen what was committed since the whole suite last ran here.
+        let last = (self.store.as_ref()).and_then(|store| store.read(&job.suite.outcomes_key()));
+        if let Some(LastWholeRun(commit)) = last {
+            changed.extend(self.change_since(root, commit).map_err(unknown)?.clone());
+        }
         let why = match self.store.is_some() && unrecorded::can_be_measured(&job.suite) {
             true => WhyAll::NoRecord,
             false => WhyAll::Unmeasured,
@@ -229,16 +247,6 @@ impl Planner<'_> {
             return Err(why);
         }
         unrecorded::cut(job, changed, why)
-    }
-
-    /// No run has seen what was committed since the whole suite last ran here.
-    fn since_whole_run(&self, suite: &Suite) -> Result<BTreeSet<PathBuf>, String> {
-        match (self.store.as_ref()).and_then(|store| store.read(&suite.outcomes_key())) {
-            Some(LastWholeRun(commit)) => {
-                (self.comparison).changed_since(&suite.repo, &suite.root, &commit)
-            }
-            None => Ok(BTreeSet::new()),
-        }
     }
 
     fn with_record(

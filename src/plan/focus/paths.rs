@@ -120,6 +120,11 @@ fn serve(
     let mut targets = BTreeMap::new();
     if !wanted.sources.is_empty() {
         let Some(users) = users::users_of(&job, &wanted.sources) else {
+            if wanted.files.is_empty()
+                && let Some(jobs) = users::packages_using(&job, &wanted.sources)
+            {
+                return entries(jobs);
+            }
             let names = text::some_of(wanted.sources.iter().map(|it| shown(it)), MOST_NAMES);
             notes.push(Note::new(format!(
                 "{}: no record says which tests use {names}, so all of `{}` runs.",

@@ -7,7 +7,7 @@ use crate::base::files;
 use crate::base::words::lists;
 use crate::model::target::{Placement, Target};
 use crate::plan::Suite;
-use crate::runners::{RunnerCall, TestFile, javascript};
+use crate::runners::{RunnerCall, TestFile};
 use crate::source::language::{INSTALLED, Language, rustdoc, test_files};
 use crate::store::outcomes::History;
 
@@ -88,14 +88,9 @@ impl Projects {
 }
 
 fn test_file(path: &Path, language: Language, project: Option<&Path>) -> TestFile {
-    let runner = (language == Language::JavaScript).then(|| javascript::imported_runner(path));
-    let runner = runner.flatten();
     TestFile {
-        path: path.to_owned(),
-        language,
         project: project.map(Path::to_owned),
-        end_to_end: runner.is_some_and(|runner| runner.end_to_end),
-        written_for: runner.map(|runner| runner.name()),
+        ..TestFile::read(path, language)
     }
 }
 

@@ -7,6 +7,7 @@ use super::test_files::{code_in, run_by};
 use crate::base::files;
 use crate::base::words::has_name;
 use crate::model::target::{Target, TestName};
+use crate::plan::changed::packages;
 use crate::plan::{Basis, Job};
 use crate::source::parts::{StatementKind, Symbol, module_name};
 use crate::store::Store;
@@ -81,6 +82,16 @@ pub fn users_of(job: &Job, sources: &[PathBuf]) -> Option<Vec<Target>> {
     );
     // A file that only runs while others are loaded, or that nothing is seen to use, may concern any test.
     (!targets.is_empty()).then(|| targets.into_iter().collect())
+}
+
+/// What of `job` tests the packages that hold or use `sources`. `None` if all of it must run.
+pub fn packages_using(job: &Job, sources: &[PathBuf]) -> Option<Vec<Job>> {
+    let files = sources.iter().flat_map(|it| match it.is_dir() {
+        true => code_in(it),
+        false => vec![it.clone()],
+    });
+    let files = Some(BTreeSet::from_iter(files)).filter(|it| !it.is_empty())?;
+    Some(packages::narrow(job, &files)?.jobs)
 }
 
 /// Reading or loading one of the `asked` files, running its functions, or running those that mention its values.

@@ -103,3 +103,13 @@ fn what_was_committed_since_the_last_full_run_counts() {
     ran.exits(1);
     assert_eq!(logged, ["apart", "cart"]);
 }
+
+#[test]
+#[ignore = "needs go"]
+fn a_source_path_runs_the_packages_that_use_it() {
+    let shop = module();
+    shop.commit();
+    let (ran, logged) = shop.logging(|| shop.regress(&["price/code.go"]));
+    ran.exits(0);
+    assert_eq!(logged, ["cart", "price"]);
+}

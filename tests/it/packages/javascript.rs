@@ -136,3 +136,27 @@ fn a_task_runner_is_told_the_packages() {
         runs(&shop, "packages/bare/index.js", "").exits(0);
     }
 }
+
+#[test]
+#[ignore = "needs node"]
+fn a_path_in_shared_settings_means_each_packages_own_file() {
+    let shop = monorepo(json!({"test": "npm test --workspaces"}));
+    shop.file("build.config.base.js", "exports.entry = 'src/main.js';")
+        .file(
+            "packages/money/build.config.js",
+            "require('../../build.config.base');",
+        )
+        .file("packages/apart/src/main.js", "")
+        .commit();
+    runs(&shop, "packages/apart/src/main.js", "apart");
+    shop.file(
+        "build.config.base.js",
+        "exports.entry = 'packages/apart/src/main.js';",
+    )
+    .commit();
+    runs(
+        &shop,
+        "packages/apart/src/main.js",
+        "apart cart label money",
+    );
+}

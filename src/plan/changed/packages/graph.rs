@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Bound;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::Repo;
 use super::mentions::{self, Mention, TextKind};
@@ -11,6 +11,7 @@ use crate::base::files;
 use crate::runners::workspace::Workspace;
 use crate::select::packages::{Graph, Link};
 use crate::source::language::{Language, is_prose};
+use crate::usecases::testmap::role::Role;
 
 /// A larger file is data, or a bundle.
 const LARGEST_FILE: u64 = 4 * files::MIB;
@@ -114,7 +115,8 @@ impl<'a> Reader<'a> {
             .iter()
             .map(|it| (&it.source, &it.scope.dir));
         let texts = steps.chain([(&workspace.shared_settings, &workspace.root)]);
-        let named = texts.flat_map(|(text, dir)| self.targets(text, TextKind::Other, dir, dir));
+        let named = texts
+            .flat_map(|(text, dir)| self.targets(mentions::of(text, TextKind::Other), dir, dir));
         let paths = workspace.shared_paths.iter().cloned().map(Target::Path);
         named.chain(paths).flat_map(|it| self.nodes(it)).collect()
     }
@@ -132,7 +134,7 @@ impl<'a> Reader<'a> {
             own_files = self.files_by_owner.get(user).cloned().unwrap_or_default();
             let declared = package.dependencies.iter().cloned().map(Target::Package);
             links.extend(declared.map(|target| (target, Link::DependsOn)));
-            let named = self.targets(&package.settings, TextKind::Other, user, user);
+            let named = self.targets(mentions::of(&package.settings, TextKind::Other), user, user);
             links.extend(
                 named
                     .into_iter()
@@ -190,18 +192,32 @@ impl<'a> Reader<'a> {
         } else {
             TextKind::Other
         };
-        links.extend(
-            self.targets(&text, kind, file.parent()?, home)
-                .into_iter()
-                .map(names),
-        );
+        let mut mentions = mentions::of(&text, kind);
+        if Role::of(file) == Role::Configuration {
+            mentions.retain(|it| !self.is_each_packages_own(it, file, home));
+        }
+        let targets = self.targets(mentions, file.parent()?, home);
+        links.extend(targets.into_iter().map(names));
         Some(links)
     }
 
-    /// What a `text` in `folder` mentions.
-    fn targets(&self, text: &str, kind: TextKind, folder: &Path, home: &Path) -> Vec<Target> {
+    /// A tool reads a path such as `src/index.ts` in shared `settings` from the folder of the package that it works on.
+    fn is_each_packages_own(&self, mention: &Mention, settings: &Path, home: &Path) -> bool {
+        let path = Path::new(&mention.text);
+        let is_in = |dir: &Path| self.known.contains(&*dir.join(path));
+        let mut packages = self.workspace.packages.iter();
+        path.extension().is_some()
+            && path
+                .components()
+                .all(|it| matches!(it, Component::Normal(_)))
+            && !settings.ancestors().skip(1).chain([home]).any(is_in)
+            && packages.any(|it| is_in(&it.dir))
+    }
+
+    /// What the `mentions` of a text in `folder` stand for.
+    fn targets(&self, mentions: BTreeSet<Mention>, folder: &Path, home: &Path) -> Vec<Target> {
         let mut targets = Vec::new();
-        for mention in mentions::of(text, kind) {
+        for mention in mentions {
             let name = mention.text.rsplit('/').next().unwrap_or_default();
             // Where several packages have a program of that name, each means its own.
             let providers = self.programs.get(name).filter(|it| !it.contains(&home));
