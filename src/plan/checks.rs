@@ -54,6 +54,7 @@ impl FullSuite<'_> {
             discovered = finder.discover(&self.left_out)?;
         }
         discovered.extend(finder.rest_of_suite()?);
+        let has_checks = !(discovered.is_empty() && self.config.checks.is_empty());
         for check in discovered {
             let source = CommandSource::Discovered(files::relative(&check.found.file, root));
             planned.push(self.entry(check, source));
@@ -67,6 +68,11 @@ impl FullSuite<'_> {
             .iter()
             .filter(|suite| !finder.speaks_for(suite));
         planned.extend(left_out.map(|suite| (CheckKind::Test.into(), self.not_run(suite.into()))));
+        if !has_checks {
+            self.note(
+                "--checks found no check beside the tests. `[[check]]` in regress.toml adds one.",
+            );
+        }
         planned.sort_by_key(|(stage, _)| *stage);
         Ok(Resolved::Entries(
             planned.into_iter().map(|(_, entry)| entry).collect(),

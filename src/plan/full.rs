@@ -243,7 +243,7 @@ impl<'a> FullSuite<'a> {
         format!("`{}`{place} ({})", found.command, file.display())
     }
 
-    fn note(&mut self, text: &str) {
+    pub(super) fn note(&mut self, text: &str) {
         let note = Note::new(format!("{}: {text}", self.repo.name));
         add_new(self.notes, [note]);
     }

@@ -812,3 +812,12 @@ fn the_options_of_docker_itself_do_not_hide_a_check_in_a_container() {
     ran.exits(0).never_says("by hand: docker run golang");
     assert_eq!(shop.logged(), ["cargo test"]);
 }
+
+#[test]
+fn it_says_when_it_finds_no_check() {
+    let shop = project();
+    checks(&shop).says("--checks found no check beside the tests");
+    shop.scripts(&[("lint", "eslint .")]);
+    let ran = checks(&shop);
+    assert!(!ran.stderr.contains("found no check"), "{ran}");
+}
