@@ -17,7 +17,7 @@ use crate::runners::{Caches, Probe, lines};
 use crate::select::changed::{self, Difference, FileReader};
 use crate::source::parts::CodeParts;
 use crate::store::format;
-use crate::store::outcomes::{History, Unsettled};
+use crate::store::outcomes::{History, LastWholeRun, Unsettled};
 use crate::store::uses::{ChangedFile, KnownFile, UseRecord};
 use crate::usecases::documents;
 use crate::usecases::inventory::Inventory;
@@ -26,6 +26,7 @@ use crate::usecases::testmap::edit::Draft;
 use crate::usecases::testmap::{self, TestMap};
 use crate::workflows::accept::Checklist;
 use crate::workflows::hook::{self, Agent, Event};
+use crate::workflows::run::Vanished;
 use crate::workflows::triage::WorkPlan;
 use crate::workflows::verdict::{Baseline, Frames};
 
@@ -95,7 +96,11 @@ fn reader(name: &str, root: &Path) -> Reader {
             Box::new(move |bytes| lines::read_any(&String::from_utf8_lossy(bytes), &root))
         }
         "store" => Box::new(|bytes| {
-            stored::<Unsettled>(bytes) | stored::<History>(bytes) | use_record(bytes)
+            stored::<Unsettled>(bytes)
+                | stored::<History>(bytes)
+                | stored::<LastWholeRun>(bytes)
+                | stored::<Vanished>(bytes)
+                | use_record(bytes)
         }),
         _ => panic!("there is no reader named `{name}`"),
     }

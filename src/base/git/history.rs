@@ -1,5 +1,6 @@
 //! A repo's commits, and how its working tree differs from one.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -117,11 +118,11 @@ pub fn tracked_since(root: &Path, commit: &str) -> Option<BTreeSet<PathBuf>> {
 /// The [`listing::unwatched`] files that differ from `commit`. An edit older than it is a person's standing set-up.
 pub fn unwatched_since(root: &Path, commit: &str) -> Vec<PathBuf> {
     let mut paths = listing::unwatched(root).unwrap_or_default();
+    let made = LazyCell::new(|| commit_time(root, commit));
+    paths.retain(|path| files::last_touched(&root.join(path)) >= *made);
     if paths.is_empty() {
         return paths;
     }
-    let made = commit_time(root, commit);
-    paths.retain(|path| files::last_touched(&root.join(path)) >= made);
     let old = blobs_of(&HistoryReader::new(root), commit).unwrap_or_default();
     let ids = readable_ids(root, &paths);
     let compared = paths.into_iter().zip(ids);

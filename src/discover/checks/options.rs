@@ -1,11 +1,11 @@
 //! The options, subcommands and variables by which a checker, a build or a runner is told to do more than check.
 
 use super::judge;
-use crate::base::words::{lists, mentions};
+use crate::base::words::{lists, mentions, name_parts};
 use crate::runners::{NonTestCommand, Step, StepKind};
 
 /// Words in the names of such options, for any tool.
-const CHANGING: &str = "fix autofix autocorrect correct reformat write update upgrade accept bless apply alter init install publish \
+const CHANGING: &str = "fix autofix autoformat autocorrect correct reformat write update upgrade accept bless apply alter init install publish \
     upload push deploy record suppress noqa gen";
 
 /// Words by which the name of an option, or its value, takes that back.
@@ -101,7 +101,7 @@ fn is_changing_option(word: &str) -> bool {
     name.starts_with('-')
         && !name.starts_with("-D")
         && !name.contains(['.', ':', '/'])
-        && (mentions(name, CHANGING) || name.replace(['-', '_'], "") == "autoformat")
+        && (mentions(name, CHANGING) || lists(CHANGING, &name_parts(name).concat()))
         // Deno's `--allow-write` permits, and asks for nothing.
         && !name.starts_with("--allow-")
         && !mentions(name, DENYING)

@@ -4,12 +4,14 @@
 //! go on working meanwhile, so a file that could be theirs is never put back.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use itertools::{EitherOrBoth, Itertools};
 
 use super::places::{Place, PlaceKind};
 use crate::base::git::listing;
@@ -37,7 +39,7 @@ pub struct Backup {
     since: SystemTime,
     /// Where `regress` itself writes.
     spared: Vec<PathBuf>,
-    entries: HashMap<PathBuf, Entry>,
+    entries: BTreeMap<PathBuf, Entry>,
     /// What git ignored then.
     ignored: HashSet<PathBuf>,
 }
@@ -70,7 +72,7 @@ impl Backup {
             place,
             since,
             spared,
-            entries: HashMap::new(),
+            entries: BTreeMap::new(),
         };
         let mut found = Vec::from_iter(backup.look());
         found.sort_by_key(|(_, it)| std::cmp::Reverse((it.ctime(), it.ctime_nsec())));
@@ -114,12 +116,13 @@ impl Backup {
 
     pub fn put_back(&mut self) -> Restored {
         let now = self.look();
-        let differs = |path: &&PathBuf| match (self.entries.get(*path), now.get(*path)) {
-            (Some(then), Some(now)) => !is_same(&then.found, now),
-            _ => true,
-        };
-        let paths = self.entries.keys().chain(now.keys());
-        let paths: BTreeSet<PathBuf> = paths.filter(differs).cloned().collect();
+        let pairs = (self.entries.iter()).merge_join_by(&now, |(a, _), (b, _)| a.cmp(b));
+        let paths = Vec::from_iter(pairs.filter_map(|pair| match pair {
+            EitherOrBoth::Both((_, then), (_, now)) if is_same(&then.found, now) => None,
+            EitherOrBoth::Both((path, _), _)
+            | EitherOrBoth::Left((path, _))
+            | EitherOrBoth::Right((path, _)) => Some(path.clone()),
+        }));
         if !paths.is_empty() {
             self.ignored.extend(ignored(&self.place));
         }
@@ -149,8 +152,8 @@ impl Backup {
     }
 
     /// All that the place holds, but for what others are at work on.
-    fn look(&self) -> HashMap<PathBuf, Metadata> {
-        let mut found = HashMap::new();
+    fn look(&self) -> BTreeMap<PathBuf, Metadata> {
+        let mut found = BTreeMap::new();
         let top = &self.place.path;
         let mut pending = Vec::from_iter(top.symlink_metadata().map(|it| (top.clone(), it)));
         while let Some((path, metadata)) = pending.pop() {

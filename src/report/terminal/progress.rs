@@ -89,7 +89,7 @@ impl Running {
         let Self { place, command, .. } = self;
         match self.purpose {
             Purpose::Gate => format!("Running `{command}` in {place}."),
-            Purpose::Checkout => format!("Preparing the base of {place}: {command}."),
+            Purpose::Checkout => format!("Preparing a checkout of {place}: {command}."),
             _ => format!("{} starts with `{command}`.", self.subject()),
         }
     }

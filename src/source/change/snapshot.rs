@@ -68,8 +68,8 @@ impl Snapshot {
 fn uncommitted(root: &Path, commit: Option<&str>) -> Result<BTreeSet<PathBuf>, InputError> {
     match (Listing::read(root), commit) {
         (Ok(listing), Some(commit)) => {
-            let mut files = Change::since(root, commit)?.files;
-            // These include the files that git was told to assume unchanged.
+            let mut files = Change::of_tracked_since(root, commit)?.files;
+            // These include the untracked files, and those that git was told not to look at.
             files.extend(listing.unindexed().map(Into::into));
             Ok(files)
         }

@@ -29,6 +29,9 @@ pub fn keep(plan: &Plan, outcomes: &[JobOutcome], report: &Report, repos: &[Repo
     for (key, runs) in of_jobs.into_group_map_by(|(job, _)| job.suite.outcomes_key()) {
         let suite = &runs[0].0.suite;
         let records = Vec::from_iter(runs.iter().flat_map(|(_, outcome)| &outcome.record));
+        let is_whole = |it: &&RunRecord| is_whole_suite(&it.job) && is_complete(it);
+        let whole = records.iter().copied().find(is_whole);
+        let whole_at = whole.and_then(|_| git::history::commit(&suite.root, "HEAD"));
         let _turn = store.lock();
 
         let mut unsettled = suite.unsettled(&store).unwrap_or_default();
@@ -39,10 +42,7 @@ pub fn keep(plan: &Plan, outcomes: &[JobOutcome], report: &Report, repos: &[Repo
             add_unrun(&mut unsettled, job, job.tests.targets());
         }
         store.write(&key, &unsettled);
-        let is_whole = |it: &&RunRecord| is_whole_suite(&it.job) && is_complete(it);
-        if records.iter().any(is_whole)
-            && let Some(commit) = git::history::commit(&suite.root, "HEAD")
-        {
+        if let Some(commit) = whole_at {
             store.write(&key, &LastWholeRun(commit));
         }
 

@@ -318,7 +318,7 @@ fn preparing_the_base_shows_as_progress() {
     repo.branch_off().file("rules.js", BREAKS_SOUND);
     let ran = repo.triage(&["--progress", "plain"]).ran;
     for step in ["check out the files", "bring in the dependencies"] {
-        let line = format!("Preparing the base of shop: {step}.");
+        let line = format!("Preparing a checkout of shop: {step}.");
         assert!(ran.stderr.contains(&line), "{ran}");
     }
 }
