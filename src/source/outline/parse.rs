@@ -6,7 +6,6 @@ use std::iter::{once, once_with};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use regex::Regex;
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
 
 use super::languages::{Grammar, LanguageRules};
@@ -58,7 +57,7 @@ pub fn valid_tree(grammar: Grammar, source: &str) -> Option<tree_sitter::Tree> {
 fn respelled(rules: &LanguageRules, source: &str) -> Option<String> {
     let mut bytes = source.as_bytes().to_vec();
     for (pattern, filler) in rules.respellings {
-        for found in Regex::new(pattern).ok()?.captures_iter(source) {
+        for found in pattern().captures_iter(source) {
             if let Some(part) = found.get(1) {
                 bytes[part.range()].fill(*filler);
             }

@@ -1,5 +1,7 @@
 //! Go: the `testing` package, testify and Ginkgo.
 
+use regex::regex;
+
 use super::LanguageRules;
 use crate::source::outline::MarkKind::{self, *};
 use crate::source::outline::NodeKind::*;
@@ -53,7 +55,7 @@ pub const RULES: LanguageRules = LanguageRules {
     respellings: &[
         // `new(1)`, and not `new([]int)`
         (
-            r"new\((?:\[|map\[|chan |struct|func|interface)|\b(new)\(",
+            || regex!(r"new\((?:\[|map\[|chan |struct|func|interface)|\b(new)\("),
             b'_',
         ),
     ],

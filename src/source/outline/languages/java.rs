@@ -1,5 +1,7 @@
 //! Java: JUnit and TestNG, with AssertJ, Hamcrest, Truth and Mockito.
 
+use regex::regex;
+
 use super::LanguageRules;
 use crate::source::outline::MarkKind::*;
 use crate::source::outline::NodeKind::*;
@@ -58,9 +60,9 @@ pub const RULES: LanguageRules = LanguageRules {
     dissolved: "program expression_statement modifiers",
     respellings: &[
         // `String @Nullable ... names`
-        (r"(@\w+) ?\.\.\.", b' '),
+        (|| regex!(r"(@\w+) ?\.\.\."), b' '),
         // `case Shape.Square(int side)`
-        (r"(?:instanceof|case) ((?:\w+\.)+)\w+\(", b' '),
+        (|| regex!(r"(?:instanceof|case) ((?:\w+\.)+)\w+\("), b' '),
     ],
     test_attributes: "*Test *ParameterizedTest *RepeatedTest *TestFactory *TestTemplate *RetryingTest *RepeatedIfExceptionsTest *Theory *Property *CartesianTest",
     hook_attributes: "*Before* *After*",

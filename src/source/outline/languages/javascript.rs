@@ -1,5 +1,7 @@
 //! JavaScript and TypeScript: Jest, Vitest, Mocha, Jasmine, AVA, tap, QUnit, Deno, Bun, Playwright and `node:test`.
 
+use regex::regex;
+
 use super::LanguageRules;
 use crate::source::outline::MarkKind::{self, *};
 use crate::source::outline::NodeKind::*;
@@ -61,15 +63,18 @@ pub const RULES: LanguageRules = LanguageRules {
     dissolved: "program expression_statement",
     respellings: &[
         // `<a href="?a&b">`
-        (r"[^&](&)[^&]", b'|'),
+        (|| regex!(r"[^&](&)[^&]"), b'|'),
         // `f<typeof import('a')>()`
-        (r#"(?:typeof |<|: )(import\(['"][^'"\n]*['"]\))"#, b'_'),
+        (
+            || regex!(r#"(?:typeof |<|: )(import\(['"][^'"\n]*['"]\))"#),
+            b'_',
+        ),
         // `export type * from 'a'`
-        (r"export (type) \*", b' '),
+        (|| regex!(r"export (type) \*"), b' '),
         // `interface A<in T>`
-        (r"[<,] ?((?:in |out )+)[A-Z]", b' '),
+        (|| regex!(r"[<,] ?((?:in |out )+)[A-Z]"), b' '),
         // A tagged template with type arguments
-        (r"\w(<[^`\n]*>)`", b' '),
+        (|| regex!(r"\w(<[^`\n]*>)`"), b' '),
     ],
     tests: "it test specify xit xtest xspecify fit tape t.test tap.test Deno.test QUnit.test QUnit.skip QUnit.only QUnit.todo test.it",
     suites: "describe context suite xdescribe xcontext fdescribe test.describe test.suite QUnit.module",

@@ -69,6 +69,9 @@ impl Grammar {
     }
 }
 
+/// It is compiled when it is first needed.
+type LazyPattern = fn() -> &'static regex::Regex;
+
 /// Each list is one string with spaces. Those of attributes, marks and assertions hold patterns: see [`fits`].
 pub(super) struct LanguageRules {
     /// The grammar's names for each kind of node.
@@ -76,7 +79,7 @@ pub(super) struct LanguageRules {
     /// The nodes that only group others, and whose children take their place.
     pub dissolved: &'static str,
     /// Valid code that the grammar does not know: a regular expression, and the byte that overwrites its first group.
-    pub respellings: &'static [(&'static str, u8)],
+    pub respellings: &'static [(LazyPattern, u8)],
 
     /// The calls that declare something.
     pub tests: &'static str,

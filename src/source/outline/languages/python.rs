@@ -1,5 +1,7 @@
 //! Python: pytest and unittest.
 
+use regex::regex;
+
 use super::LanguageRules;
 use crate::base::words::mentions;
 use crate::source::outline::MarkKind::*;
@@ -48,7 +50,7 @@ pub const RULES: LanguageRules = LanguageRules {
     dissolved: "module expression_statement decorated_definition with_clause with_item line_continuation",
     respellings: &[
         // `class Box[T = int]`
-        (r"\[\w+( = [\w.]+)\]", b' '),
+        (|| regex!(r"\[\w+( = [\w.]+)\]"), b' '),
     ],
     hook_attributes: "*fixture *hookimpl",
     hook_names: "setUp* tearDown* asyncSetUp asyncTearDown setup teardown setup_method setup_class setup_module setup_function \

@@ -1,5 +1,7 @@
 //! Rust. What a macro or an attribute is given is read as code wherever it can be.
 
+use regex::regex;
+
 use super::LanguageRules;
 use crate::source::outline::MarkKind::{self, *};
 use crate::source::outline::NodeKind::*;
@@ -60,12 +62,12 @@ pub const RULES: LanguageRules = LanguageRules {
     dissolved: "source_file expression_statement attribute",
     respellings: &[
         // `unsafe extern "C" { safe fn f(); }`
-        (r#"\b(unsafe) extern "\w+" \{"#, b' '),
-        (r"\b(safe) (?:fn|static)\b", b' '),
+        (|| regex!(r#"\b(unsafe) extern "\w+" \{"#), b' '),
+        (|| regex!(r"\b(safe) (?:fn|static)\b"), b' '),
         // A variable called `raw`
-        (r"&(raw)[^ \w]", b'_'),
+        (|| regex!(r"&(raw)[^ \w]"), b'_'),
         // In what a macro is given
-        (r"(~)", b'!'),
+        (|| regex!(r"(~)"), b'!'),
     ],
     test_attributes: "*test *rstest *test_case *quickcheck *proptest *wasm_bindgen_test *cargo_test *apply",
     is_test,
