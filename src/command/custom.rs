@@ -67,6 +67,11 @@ fn is_test_helper(call: &ProgramCall) -> bool {
     promises_tests(path) && !path.rsplit('/').take(2).any(says_so)
 }
 
+/// Julia has no subcommand for it.
+fn tests_julia_package(call: &ProgramCall) -> bool {
+    call.program() == "julia" && call.text().contains("Pkg.test(")
+}
+
 /// What a program that we do not know appears to be.
 pub fn judge(call: ProgramCall) -> StepKind {
     let subject = subject(&call);
@@ -74,7 +79,7 @@ pub fn judge(call: ProgramCall) -> StepKind {
         StepKind::Unknown(call)
     } else if publishes(&subject) {
         StepKind::NonTest(NonTestCommand::Publish)
-    } else if promises_tests(&subject) && !is_test_helper(&call) {
+    } else if (promises_tests(&subject) && !is_test_helper(&call)) || tests_julia_package(&call) {
         own_tests(call)
     } else {
         StepKind::Unknown(call)

@@ -97,6 +97,11 @@ fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
         ("stack.yaml", "test", "stack test"),
         ("dune-project", "test", "dune test"),
         ("shard.yml", "spec", "crystal spec"),
+        (
+            "Project.toml",
+            "test",
+            "julia --project -e 'using Pkg; Pkg.test()'",
+        ),
     ];
     let root = search.root;
     for (manifest, folder, command) in COMMANDS {

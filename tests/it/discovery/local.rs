@@ -147,6 +147,12 @@ fn some_ecosystems_are_known_by_manifest_and_test_folder() {
         ("Package.swift", "", "Tests/A.swift", "swift test"),
         ("build.sbt", "", "src/test/scala/A.scala", "sbt test"),
         ("project.clj", "", "test/a.clj", "lein test"),
+        (
+            "Project.toml",
+            "",
+            "test/runtests.jl",
+            "julia --project -e 'using Pkg; Pkg.test()'",
+        ),
         ("pubspec.yaml", "", "test/a_test.dart", "dart test"),
         (
             "pubspec.yaml",
