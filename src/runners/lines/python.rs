@@ -22,8 +22,32 @@ pub fn read(answers: &[String], index: usize, file: &WantedFile) -> MeasuredFile
         has_code.then(|| own.any(|line| ran.contains(&line)))
     });
     let is_copied = !is_loaded && !lines_of("copy").is_empty();
-    let displaced = events()
-        .any(|it| it == "lost")
-        .then_some(BlindSpot::OtherTool);
+    // A process that began to measure still tells which files it loads.
+    let may_hide = |answer: &String| {
+        let has = |event: &str| answer.lines().any(|it| it == event);
+        has("lost") && (!has("began") || has(&format!("loaded {index} 0")))
+    };
+    let displaced = answers.iter().any(may_hide).then_some(BlindSpot::OtherTool);
     measured.doubted(displaced.or(is_copied.then_some(BlindSpot::Copy)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_tracer_hides_only_what_its_process_may_have_loaded() {
+        let file = WantedFile {
+            path: "a.py".into(),
+            statements: Vec::new(),
+        };
+        for (answer, blind_spot) in [
+            ("lost", Some(BlindSpot::OtherTool)),
+            ("began\nlost\nloaded 0 0", Some(BlindSpot::OtherTool)),
+            ("began\nlost\nloaded 1 0", None),
+        ] {
+            let answers = ["began\nloaded 0 0", answer].map(str::to_owned);
+            assert_eq!(read(&answers, 0, &file).blind_spot, blind_spot, "{answer}");
+        }
+    }
 }

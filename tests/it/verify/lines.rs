@@ -125,6 +125,26 @@ fn a_python_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_python_that_would_notice_the_hooks_gets_none() {
+    let test = r#"import os, subprocess, sys
+SHOW = "import os; print(os.getenv('REGRESS' + '_CHILD'), repr(os.getenv('PYTHON' + 'PATH')), os.getenv('PUT'))"
+def shown(*start, **options):
+    return subprocess.check_output(*start, text=True, **options).strip()
+def test_children():
+    assert shown([sys.executable, "-I", "-c", SHOW]) == "None None None"
+    assert shown([sys.executable, "-c", SHOW], env={"PYTHONPATH": ""}) == "None '' None"
+    assert shown(f'PYTHONPATH=$PYTHONPATH:src python -c "{SHOW}"', shell=True) == "None ':src' None"
+    os.putenv("PUT", "kept")
+    assert shown([sys.executable, "-c", SHOW]) == "None None kept"
+"#;
+    let shop = hall();
+    shop.file("hall.py", MENDED)
+        .file("tests/test_children.py", test);
+    verified(&shop, &[], 0);
+}
+
+#[test]
 #[ignore = "needs node and jest"]
 fn a_node_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
     let later = "(await require('util').promisify(children.exec)('node desk.js')).stdout";
@@ -137,7 +157,7 @@ fn a_node_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
         (
             "jest",
             "",
-            "children.spawnSync(process.execPath, ['desk.js']).stdout",
+            "children.spawnSync('node', ['desk.js'], { env: Object.create(process.env) }).stdout",
         ),
         ("mocha --ui tdd", "", later),
     ] {

@@ -2,14 +2,14 @@
 'use strict';
 
 const children = require('child_process');
-const { closeSync, existsSync, openSync, readSync, statSync } = require('fs');
+const { closeSync, existsSync, openSync, readSync, realpathSync, statSync } = require('fs');
 const path = require('path');
 const { passOn, withWorkerHook } = require('./environment.cjs');
 const { quietly } = require('./report.cjs');
 
 const HOOK = { REGRESS_WORKER_HOOK: path.basename(__filename) };
-// Enough for `sh -c 'npx tsx shop.ts'`.
-const FIRST_WORDS = 5;
+// The installed programs that run a project's code. Counting would only slow the others down.
+const LOADERS = /\/node_modules\/(tsx|ts-node)\//;
 
 // Whether `word` names Node, or a script for it in one of `folders`.
 const isNode = quietly((word, folders) => {
@@ -22,10 +22,11 @@ const isNode = quietly((word, folders) => {
 });
 
 function startsNode(args, env, cwd = '.') {
-  const words = args.join(' ').split(/["'\s]+/).filter(Boolean);
-  // Its permission model would refuse to load a hook.
-  if (env.REGRESS_WORKER_HOOK || /--(experimental-)?permission/.test([...words, env.NODE_OPTIONS])) return false;
-  return words.slice(0, FIRST_WORDS).some((word) => isNode(word, word.includes('/') ? [String(cwd)] : (env.PATH || '').split(':')));
+  const command = (args[1] === '-c' && args[0].endsWith('sh') ? args.slice(2) : args).join(' ');
+  const program = command.split(/["'\s]+/).find(Boolean);
+  // Node's permission model would refuse a hook, an empty value could not be told from none, and the run may be over.
+  const isBarred = /--(experimental-)?permission|NODE_OPTIONS/.test(`${command} ${env.NODE_OPTIONS}`) || env.NODE_OPTIONS === '' || !existsSync(__filename);
+  return !isBarred && !env.REGRESS_WORKER_HOOK && isNode(program, program.includes('/') ? [String(cwd)] : (env.PATH || '').split(':'));
 }
 
 // `ifByTest` calls its argument if a test is starting the program, and gives what that returns.
@@ -37,7 +38,10 @@ function observe(ifByTest) {
     const { env = process.env, cwd } = args[at] || {};
     const command = args.filter((it) => typeof it === 'string' || Array.isArray(it)).flat();
     if (!isWanted(command, env, cwd)) return undefined;
-    const options = { ...args[at], env: withWorkerHook(env, HOOK) };
+    // Node takes inherited properties too.
+    const variables = {};
+    for (const name in env) variables[name] = env[name];
+    const options = { ...args[at], env: withWorkerHook(variables, HOOK) };
     return [...args.filter((it, index) => index !== at && it != null), options];
   });
   for (const method of ['spawnSync', 'execSync', 'execFileSync']) {
@@ -47,13 +51,18 @@ function observe(ifByTest) {
 
 // In such a Node. Only its counters are wanted, and not what it uses.
 function beginInWorker() {
-  const { Calls } = require('./uses-calls.cjs');
-  const scope = { ran: new Set(), loaded: new Set(), read: new Set() };
-  const calls = new Calls({ scope, guarded: (action) => quietly(action)(), write() {} }, path.join(__dirname, '..', 'uses'));
-  calls.count(false);
-  observe((action) => action());
+  observe(quietly((action) => action()));
   require('module').syncBuiltinESMExports();
-  process.on('exit', quietly(() => calls.take()));
+  const script = quietly(realpathSync)(process.argv[1]) || '';
+  if (script.includes('/node_modules/') && !LOADERS.test(script)) return;
+  class Counters extends require('./uses-calls.cjs').Calls {
+    // It would show in stack traces.
+    observeCompiling() {}
+  }
+  const scope = { ran: new Set(), loaded: new Set(), read: new Set() };
+  const counters = new Counters({ scope, guarded: quietly((action) => action()), write() {} }, path.join(__dirname, '..', 'uses'));
+  counters.count(false);
+  process.on('exit', quietly(() => counters.take()));
 }
 
 module.exports = { beginInWorker, observe };
