@@ -33,7 +33,9 @@ fn in_helper(file: &Path, text: &str, names: &[&str]) -> Option<(PathBuf, usize)
         let outline = mentioning_focus(Grammar::of(&helper)?, &files::text_or_empty(&helper))?;
         let (line, own) = (focus_line(&outline)?, Outline::read(file)?);
         let is_added = |name: &&str| own.tests().all(|test| !name.ends_with(&test.name));
-        let holds_back = lacks_test(&own, names) || lacks_test(&outline, names);
+        // As in `only ? test.only(name, body) : test(name, body)`.
+        let has_choice = outline.tests().filter(|it| it.is_name_computed).count() > 1;
+        let holds_back = !has_choice && (lacks_test(&own, names) || lacks_test(&outline, names));
         (names.iter().any(is_added) && holds_back).then(|| (files::normalize(&helper), line))
     })
 }

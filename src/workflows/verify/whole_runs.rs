@@ -59,7 +59,7 @@ impl<'a> WholeRuns<'a> {
         let root = &self.job.suite.root;
         let has_run = |test: &&T| defined(test).cases(base, root).any(|it| it.was_executed());
         let ran = Vec::from_iter(tests.iter().copied().filter(has_run));
-        if ran.is_empty() && !base.results().is_whole() {
+        if ran.len() < tests.len() && !base.results().is_whole() {
             return Err(last_words(base));
         }
         Ok(ran)

@@ -148,6 +148,12 @@ fn a_path_in_shared_settings_means_each_packages_own_file() {
         )
         .file("packages/apart/src/main.js", "")
         .commit();
+    runs(
+        &shop,
+        "packages/apart/src/main.js",
+        "apart cart label money",
+    );
+    shop.file("packages/money/src/main.js", "").commit();
     runs(&shop, "packages/apart/src/main.js", "apart");
     shop.file(
         "build.config.base.js",

@@ -193,8 +193,8 @@ impl<'a> Reader<'a> {
             TextKind::Other
         };
         let mut mentions = mentions::of(&text, kind);
-        if Role::of(file) == Role::Configuration {
-            mentions.retain(|it| !self.is_each_packages_own(it, file, home));
+        if self.owners.owner(file).is_none() && Role::of(file) == Role::Configuration {
+            mentions.retain(|it| !self.is_each_packages_own(it, file));
         }
         let targets = self.targets(mentions, file.parent()?, home);
         links.extend(targets.into_iter().map(names));
@@ -202,16 +202,16 @@ impl<'a> Reader<'a> {
     }
 
     /// A tool reads a path such as `src/index.ts` in shared `settings` from the folder of the package that it works on.
-    fn is_each_packages_own(&self, mention: &Mention, settings: &Path, home: &Path) -> bool {
+    fn is_each_packages_own(&self, mention: &Mention, settings: &Path) -> bool {
         let path = Path::new(&mention.text);
         let is_in = |dir: &Path| self.known.contains(&*dir.join(path));
-        let mut packages = self.workspace.packages.iter();
+        let holders = self.workspace.packages.iter().filter(|it| is_in(&it.dir));
         path.extension().is_some()
             && path
                 .components()
                 .all(|it| matches!(it, Component::Normal(_)))
-            && !settings.ancestors().skip(1).chain([home]).any(is_in)
-            && packages.any(|it| is_in(&it.dir))
+            && !settings.ancestors().skip(1).any(is_in)
+            && holders.count() > 1
     }
 
     /// What the `mentions` of a text in `folder` stand for.

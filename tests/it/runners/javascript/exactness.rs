@@ -79,6 +79,11 @@ fn a_focus_in_an_imported_module_is_found_out(kit: Kit) {
     helper("export const mine = (title, only) => (only ? it.only : it.skip)(title, () => {});");
     test("mine('later');\nit('passes', () => {});");
     analyse(kit, &shop, kit.command).does_not_find("focused");
+    helper(
+        "export function mine(title, only) { if (only) it.only(title, () => {}); else it(title, () => {}); }",
+    );
+    test("mine('plain');\nif (!mine) it('never', () => {});");
+    analyse(kit, &shop, kit.command).does_not_find("focused");
 }
 
 for_each!(an_expected_failure_passes:
