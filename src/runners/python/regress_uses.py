@@ -43,6 +43,15 @@ def stack(frame):
         frame = frame.f_back
 
 
+def own_stack(frame):
+    """Without the frames of libraries' modules. Each look at a frame's code raises an audit event, which is slow."""
+    while frame:
+        file = frame.f_globals.get("__file__")
+        if type(file) is not str or is_own(file):
+            yield frame
+        frame = frame.f_back
+
+
 def caller():
     """The name of the nearest module on the stack that is no mere helper, or None for one of the project's."""
     for frame in stack(_getframe(2)):
@@ -252,7 +261,7 @@ class Measure:
     def scope_now(self):
         """What a module does while it is imported outlives the test that happens to import it."""
         if self.may_be_importing:
-            for frame in stack(_getframe(1)):
+            for frame in own_stack(_getframe(1)):
                 code = frame.f_code
                 if code.co_name == "<module>" and is_own(code.co_filename) and frame.f_globals.get("__name__") != "__main__":
                     return self.load_of(self.absolute(code.co_filename))
@@ -313,7 +322,7 @@ class Measure:
             self.note_touch(kind, path)
 
     def note_touch(self, kind, path):
-        numbers = (self.numbers.get(address(frame.f_code)) for frame in stack(_getframe(2)))
+        numbers = (self.numbers.get(address(frame.f_code)) for frame in own_stack(_getframe(2)))
         self.touches.update((number, kind, path) for number in numbers if number is not None)
 
     def follow_writer(self, path):
