@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::basis::Basis;
 use super::packages;
+use crate::base::files;
 use crate::plan::{Job, Suite};
-use crate::source::parts::Point;
+use crate::source::parts::{CodeParts, Point};
 use crate::store::Store;
-use crate::store::uses::{KnownFile, Use};
+use crate::store::uses::{Completeness, Use};
 
 /// A test's file, which is absolute, and its name. An empty name stands for all tests of the file.
 pub type Caller = (PathBuf, String);
@@ -16,14 +17,14 @@ pub type Caller = (PathBuf, String);
 /// The tests that ran the functions around `places`, or a program that may. Paths are relative. `None` if no record says.
 pub fn callers(suite: &Suite, places: &[(&Path, Vec<Point>)]) -> Option<Vec<Caller>> {
     let basis = Basis::new(Store::open()?, suite, &[]);
-    let usage = basis.stored()?.usage?;
+    let usage = (basis.stored()?.usage).filter(|it| it.completeness == Completeness::Whole)?;
     let mut functions = BTreeSet::new();
     for (file, points) in places {
-        let code = KnownFile::new(file).parse(&basis.root)?;
-        for point in points {
-            let around = code.functions.iter().find(|it| it.whole.contains(point));
-            functions.extend(around.map(|it| Use::function(file, it.key)));
-        }
+        let source = basis.root.join(file);
+        let code = CodeParts::parse(&source, &files::read_text(&source).ok()??)?;
+        let around =
+            (code.functions.iter()).filter(|it| points.iter().any(|at| it.whole.contains(at)));
+        functions.extend(around.map(|it| Use::function(file, it.key)));
     }
     let mut found = Vec::new();
     for (index, file) in usage.test_files.iter().enumerate() {

@@ -100,14 +100,13 @@ impl Evidence {
     /// The changed statements that have not been seen to run.
     fn open_places<'c>(&self, change: &'c RepoChange) -> Vec<(&'c WantedFile, Vec<Point>)> {
         let of_file = |file: &'c WantedFile| {
-            let seen = self
-                .of_file(&change.repo.root, &file.path)
-                .flat_map(|it| &it.lines);
-            let ran = HashSet::<_>::from_iter(seen.filter(|(_, ran)| **ran).map(|(line, _)| *line));
-            let open = file
-                .statements
-                .iter()
-                .filter(|it| !ran.contains(&it.line()));
+            let seen = Vec::from_iter(self.of_file(&change.repo.root, &file.path));
+            let is_open = |line: u32| {
+                // A run leaves out the lines that have no code.
+                let runs = Vec::from_iter(seen.iter().filter_map(|it| it.lines.get(&line)));
+                seen.is_empty() || (!runs.is_empty() && !runs.contains(&&true))
+            };
+            let open = file.statements.iter().filter(|it| is_open(it.line()));
             (file, Vec::from_iter(open.map(|it| it.start)))
         };
         let all = change.wanted.iter().map(of_file);

@@ -99,6 +99,29 @@ fn lines_of_tests_that_a_record_spares_are_not_untested() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn an_untested_line_makes_no_test_run_that_cannot_reach_it() {
+    let shop = hall();
+    let other =
+        "import os\ndef test_other():\n    open(os.environ['RAN_LOG'], 'a').write('other\\n')\n";
+    shop.file("tests/test_other.py", other).commit();
+    shop.regress(&["full", "--record"]).exits(0);
+    shop.file(
+        "hall.py",
+        HALL.replace(
+            "    return",
+            "    if free > 1000:\n        return 0\n    return",
+        ),
+    );
+    // The second time, the record vouches for every test.
+    for _ in 0..2 {
+        let (result, logged) = shop.logging(|| verified(&shop, &[], 0));
+        assert_eq!(untested(&result), ["hall.py:[3]"]);
+        assert_eq!(logged, ["some"]);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn a_python_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
     for start in [
         "[sys.executable, 'desk.py']",
