@@ -157,7 +157,9 @@ fn recipes(root: &Path) -> bool {
 }
 
 fn script(root: &Path) -> bool {
-    let text = files::read_text(&root.join("test.sh")).unwrap().unwrap();
+    let Ok(Some(text)) = files::read_text(&root.join("test.sh")) else {
+        return false;
+    };
     assert!(!shell::one_line(&text).contains('\n'));
     let (command, _) = ShellCommand::new(&text, root, BTreeMap::new()).unattended();
     command.hidden_status();
