@@ -164,6 +164,8 @@ impl<'a> JobBatch<'a> {
             .and_then(ResultCollector::env)
             .unwrap_or(&run.command().env)
             .clone();
+        let preamble = collector.as_ref().map_or("", ResultCollector::preamble);
+        let script = format!("{preamble}{}", run.command().text);
         let mut listeners = Listeners {
             collector,
             observer: self.observer,
@@ -177,7 +179,7 @@ impl<'a> JobBatch<'a> {
             // The shell would exit 0.
             Some([]) => Finished::unstarted("the command is only a comment".to_owned()),
             _ => {
-                let mut shell = environment::shell(&run.command().text, &run.command().dir, run);
+                let mut shell = environment::shell(&script, &run.command().dir, run);
                 shell.command.envs(&env);
                 process::run(shell, limit, &mut capture, &mut listeners)
             }

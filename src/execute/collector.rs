@@ -73,6 +73,11 @@ impl ResultCollector {
         self.asked.as_ref().ok().map(|(probe, _)| &probe.env)
     }
 
+    /// What the shell is to read before the command.
+    pub fn preamble(&self) -> &str {
+        (self.asked.as_ref()).map_or("", |(probe, _)| &probe.preamble)
+    }
+
     /// Whether results are read from files that the suite writes where it sees fit.
     pub fn watches_files(&self) -> bool {
         (self.asked.as_ref()).is_ok_and(|(probe, _)| probe.watches_files())

@@ -42,7 +42,7 @@ pub fn callers(suite: &Suite, places: &[(&Path, Vec<Point>)]) -> Option<Vec<Call
     Some(found)
 }
 
-/// What of `job` depends on the `changed` files, which are absolute, as far as its packages show.
-pub fn dependents(job: &Job, changed: &BTreeSet<PathBuf>) -> Vec<Job> {
-    packages::narrow(job, changed).map_or_else(|| vec![job.clone()], |cut| cut.jobs)
+/// What of `job` depends on the `changed` files, which are absolute. `None` if its packages do not show that.
+pub fn dependents(job: &Job, changed: &BTreeSet<PathBuf>) -> Option<Vec<Job>> {
+    packages::narrow(job, changed).map(|cut| cut.jobs)
 }

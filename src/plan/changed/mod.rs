@@ -7,7 +7,7 @@
 mod basis;
 mod callers;
 mod comparison;
-pub(super) mod packages;
+mod packages;
 mod recorded;
 mod unrecorded;
 

@@ -7,8 +7,7 @@ use super::test_files::{code_in, run_by};
 use crate::base::files;
 use crate::base::words::has_name;
 use crate::model::target::{Target, TestName};
-use crate::plan::changed::packages;
-use crate::plan::{Basis, Job};
+use crate::plan::{Basis, Job, dependents};
 use crate::source::parts::{StatementKind, Symbol, module_name};
 use crate::store::Store;
 use crate::store::uses::{Access, KnownFile, RecordedTest, Use, Uses};
@@ -91,7 +90,7 @@ pub fn packages_using(job: &Job, sources: &[PathBuf]) -> Option<Vec<Job>> {
         false => vec![it.clone()],
     });
     let files = Some(BTreeSet::from_iter(files)).filter(|it| !it.is_empty())?;
-    Some(packages::narrow(job, &files)?.jobs)
+    dependents(job, &files)
 }
 
 /// Reading or loading one of the `asked` files, running its functions, or running those that mention its values.

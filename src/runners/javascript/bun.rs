@@ -154,7 +154,7 @@ impl Runner for Bun {
         if !probe.each_call_of(self, |call| !is_configured(call, "junit")) {
             return Ok(());
         }
-        javascript::junit::ask(probe, "bun")
+        javascript::junit::ask(probe, self, "bun")
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {

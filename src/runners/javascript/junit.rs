@@ -18,8 +18,17 @@ pub const SHIM: Shim = Shim {
 /// With one of these, no report is written.
 const IDLE: &[&str] = &["-h", "--help", "--no-run", "--watch"];
 
-pub fn ask(probe: &mut Probe, program: &'static str) -> io::Result<()> {
-    probe.shim(program);
+pub fn ask(probe: &mut Probe, runner: &dyn Runner, program: &'static str) -> io::Result<()> {
+    let is_installed = |call: &RunnerCall| {
+        let mut folders = call.dir().ancestors();
+        folders.any(|it| it.join("node_modules/.bin").join(program).is_file())
+    };
+    if probe.calls_of(runner).any(is_installed) {
+        probe.shim_by_alias(program);
+        super::script_shell::keep_shims_first(probe)?;
+    } else {
+        probe.shim(program);
+    }
     fs::create_dir_all(probe.path(program))
 }
 

@@ -15,6 +15,7 @@ pub mod others;
 mod patterns;
 pub mod playwright;
 mod program;
+mod script_shell;
 pub mod syntax;
 pub mod task_runners;
 pub mod vitest;
@@ -40,7 +41,7 @@ const fn profile(commands: &'static [&'static str]) -> Profile {
     Profile {
         enters: has_no_test_script,
         install_hooks: hooks::install,
-        shims: &[hooks::SHIM, junit::SHIM],
+        shims: &[hooks::SHIM, junit::SHIM, script_shell::SHIM],
         ..Profile::new(Language::JavaScript, commands)
     }
 }

@@ -16,6 +16,9 @@ use crate::source::parts::Point;
 /// The answer of a call that must not be measured.
 const DISPLACED: &str = "lost";
 
+/// A line of the answer where tests start a program that is not covered.
+const UNSEEN: &str = "unseen";
+
 pub struct CoverProfile {
     /// For `go test`.
     pub options: [OsString; 2],
@@ -23,6 +26,7 @@ pub struct CoverProfile {
     answer: PathBuf,
     /// Each import path with its folder.
     packages: Vec<(String, String)>,
+    builds_programs: bool,
 }
 
 impl CoverProfile {
@@ -60,6 +64,7 @@ impl CoverProfile {
             profile,
             answer,
             packages,
+            builds_programs: tests_build_programs(dir),
         })
     }
 
@@ -73,7 +78,9 @@ impl CoverProfile {
             let (_, folder) = self.packages.iter().find(|(path, _)| path == package)?;
             Some(format!("{folder}/{rest}"))
         };
-        let _ = fs::write(&self.answer, profile.lines().filter_map(placed).join("\n"));
+        let unseen = self.builds_programs.then(|| UNSEEN.to_owned());
+        let mut lines = profile.lines().filter_map(placed).chain(unseen);
+        let _ = fs::write(&self.answer, lines.join("\n"));
     }
 }
 
@@ -82,6 +89,13 @@ fn asks_for_cover_mode(dir: &Path) -> bool {
     let holding = |root| git::listing::files_holding(root, &["testing.CoverMode()"]).ok();
     let found = git::top_level(dir).and_then(holding);
     found.is_some_and(|files| files.iter().any(|it| !it.starts_with("vendor")))
+}
+
+/// Whether a test below `dir` has the `go` tool make a program.
+fn tests_build_programs(dir: &Path) -> bool {
+    let calls = ["build", "install", "run"].map(|verb| format!(r#""go", "{verb}""#));
+    let holders = git::listing::files_holding(dir, &calls).unwrap_or_default();
+    (holders.iter()).any(|it| it.to_string_lossy().ends_with("_test.go"))
 }
 
 /// `source` is the absolute path of `file`.
@@ -100,7 +114,9 @@ pub(super) fn read(answers: &[String], source: &Path, file: &WantedFile) -> Meas
         (innermost.map(|(_, has_run)| has_run)).or(blocks.is_empty().then_some(false))
     });
     let is_displaced = answers.iter().any(|it| it == DISPLACED);
-    measured.doubted(is_displaced.then_some(BlindSpot::OtherTool))
+    let is_unseen = answers.iter().any(|it| it.ends_with(UNSEEN));
+    let displaced = is_displaced.then_some(BlindSpot::OtherTool);
+    measured.doubted(displaced.or(is_unseen.then_some(BlindSpot::Program)))
 }
 
 /// Reads `3.20,5.2 1 0`: its start, its end, and whether it ran.

@@ -54,6 +54,8 @@ pub enum BlindSpot {
     Copy,
     #[display("the code that ran has no source map")]
     NoSourceMap,
+    #[display("a test starts a program whose lines cannot be seen")]
+    Program,
 }
 
 impl WantedFile {
@@ -119,6 +121,7 @@ pub fn read(
     };
     let (of_python, of_node, of_go) = (answers("python."), answers("node."), answers("go."));
     let mut scripts = javascript::Scripts::new(&of_node);
+    let unseen_node = (!answers("unseen-node.").is_empty()).then_some(BlindSpot::Program);
     let texts = probe.path(uses::FOLDER);
     let read = |(index, file): (usize, &WantedFile)| {
         let language = file.language()?;
@@ -129,7 +132,11 @@ pub fn read(
             _ if own.is_empty() => file.unseen(BlindSpot::Runner),
             Language::Python => python::read(&of_python, index, file),
             Language::Go => go::read(&of_go, &root.join(&file.path), file),
-            _ if own.iter().all(|it| it.measures_uses()) => scripts.read(&texts, root, index, file),
+            _ if own.iter().all(|it| it.measures_uses()) => {
+                let measured = scripts.read(&texts, root, index, file);
+                let blind_spot = measured.blind_spot.or(unseen_node);
+                measured.doubted(blind_spot)
+            }
             _ => file.unseen(BlindSpot::Runner),
         })
     };

@@ -28,7 +28,9 @@ pub fn read(answers: &[String], index: usize, file: &WantedFile) -> MeasuredFile
         has("lost") && (!has("began") || has(&format!("loaded {index} 0")))
     };
     let displaced = answers.iter().any(may_hide).then_some(BlindSpot::OtherTool);
-    measured.doubted(displaced.or(is_copied.then_some(BlindSpot::Copy)))
+    let unseen = (events().any(|it| it == "unseen")).then_some(BlindSpot::Program);
+    let copied = is_copied.then_some(BlindSpot::Copy);
+    measured.doubted(displaced.or(copied).or(unseen))
 }
 
 #[cfg(test)]

@@ -21,8 +21,8 @@ def leave_path():
     sys.path_importer_cache.pop(HERE, None)
 
 
-def is_started_by_test():
-    """Undoes what `regress_children` did to the variables."""
+def take_child_variables():
+    """Undoes what `regress_children` did to the variables, and tells whether it had."""
     if not os.environ.pop("REGRESS_CHILD", None):
         return False
     others = [entry for entry in os.environ.pop("PYTHONPATH").split(os.pathsep) if entry != HERE]
@@ -33,7 +33,7 @@ def is_started_by_test():
 
 leave_path()
 try:
-    if is_started_by_test():
+    if take_child_variables():
         start("measure_lines_if_asked")
     elif sys.version_info >= (3, 6) and (os.environ.get("REGRESS_EVENTS") or os.environ.get("REGRESS_XDIST_WORKER")):
         start("start")

@@ -154,7 +154,8 @@ impl SuiteEvidence {
                 Some(callers) => files.extend(self.unrun(callers)),
                 None => {
                     let changed = places.iter().map(|(file, _)| suite.root.join(file));
-                    jobs = plan::dependents(&self.job, &changed.collect());
+                    let dependents = plan::dependents(&self.job, &changed.collect());
+                    jobs = dependents.unwrap_or_else(|| vec![self.job.clone()]);
                     jobs.retain(|job| job.suite.kind.is_test() && !self.has_run(job));
                 }
             }

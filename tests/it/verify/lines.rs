@@ -125,7 +125,8 @@ fn an_untested_line_makes_no_test_run_that_cannot_reach_it() {
 fn a_python_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
     for start in [
         "[sys.executable, 'desk.py']",
-        "'python desk.py', shell=True",
+        "'cd . && python desk.py', shell=True",
+        "['timeout', '60', 'python', 'desk.py']",
         "[os.path.abspath('desk.py')], close_fds=False",
     ] {
         let shop = hall();
@@ -167,6 +168,60 @@ def test_children():
     verified(&shop, &[], 0);
 }
 
+/// The change to `file` is run only by a program that cannot be measured.
+#[track_caller]
+fn is_unseen(shop: &Dir, file: &str) {
+    let unseen = format!(r#"{file}:"a test starts a program whose lines cannot be seen""#);
+    assert_eq!(untested(&verified(shop, &[], 0)), [unseen]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn lines_that_an_isolated_python_may_have_run_are_not_untested() {
+    let shop = hall();
+    let test = "import subprocess, sys\ndef test_desk():\n    assert subprocess.check_output([sys.executable, '-I', 'desk.py']) == b'1\\n'\n";
+    shop.file("desk.py", "def main():\n    print(1)\nmain()\n")
+        .file("tests/test_desk.py", test);
+    is_unseen(&shop, "desk.py");
+}
+
+#[test]
+#[ignore = "needs node"]
+fn lines_that_a_killed_node_may_have_run_are_not_untested() {
+    let shop = shop();
+    let test = "require('node:test')('desk', (_, done) => {
+      const desk = require('child_process').spawn('node', ['desk.js']);
+      desk.stdout.once('data', () => desk.kill());
+      desk.on('exit', () => done());
+    });";
+    let desk = |text| {
+        format!(
+            "function main() {{\n  console.log({text});\n}}\nmain();\nsetInterval(() => {{}}, 1000);\n"
+        )
+    };
+    shop.scripts(&[("test", "node --test")])
+        .file("test/desk.test.js", test)
+        .file("desk.js", desk(1))
+        .commit()
+        .file("desk.js", desk(2));
+    is_unseen(&shop, "desk.js");
+}
+
+#[test]
+#[ignore = "needs go"]
+fn lines_of_a_go_program_that_a_test_builds_are_not_untested() {
+    let shop = shop();
+    let test = "package main\nimport (\"os/exec\"; \"testing\")\nfunc TestDesk(t *testing.T) {\n\
+        \tif exec.Command(\"go\", \"run\", \".\").Run() != nil { t.Fatal(\"wrong\") }\n}\n";
+    let desk = |text| format!("package main\nfunc main() {{\n\tprintln({text})\n}}\n");
+    shop.file("go.mod", "module shop\n\ngo 1.21\n")
+        .file("desk_test.go", test)
+        .file("desk.go", desk(1))
+        .commit()
+        .file("desk.go", desk(2));
+    is_unseen(&shop, "desk.go");
+}
+
 #[test]
 #[ignore = "needs node and jest"]
 fn a_node_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
@@ -175,7 +230,12 @@ fn a_node_that_a_test_starts_is_measured_and_sees_nothing_of_it() {
         (
             "node --test",
             "const test = require('node:test');",
-            "children.execSync('node desk.js')",
+            "children.execSync('cd . && node desk.js')",
+        ),
+        (
+            "node --test",
+            "const test = require('node:test');",
+            "children.execFileSync('npx', ['--offline', '-c', 'node desk.js'])",
         ),
         (
             "jest",

@@ -138,7 +138,7 @@ impl Runner for Deno {
         if probe.calls_of(self).next().is_none() {
             return Ok(());
         }
-        javascript::junit::ask(probe, "deno")
+        javascript::junit::ask(probe, self, "deno")
     }
 
     fn read(&self, probe: &Probe) -> Vec<Invocation> {

@@ -14,9 +14,9 @@ use self::addition::Addition;
 pub use self::shim::{Shim, ShimCall, run_as_shim};
 use super::watch::{FilesBefore, Matches};
 use super::{Invocation, events, source};
-use crate::base::files;
 use crate::base::glob::ReportGlob;
 use crate::base::scratch::Scratch;
+use crate::base::{files, shell};
 use crate::runners::javascript::task_runners;
 use crate::runners::stopping::FailFast;
 use crate::runners::{Hook, RUNNERS, Runner, RunnerCall, Step, StepKind};
@@ -39,6 +39,8 @@ pub struct Probe {
     pub cwd: PathBuf,
     /// The run's own variables, and those that were added to ask.
     pub env: BTreeMap<String, String>,
+    /// What the shell is to read before the command.
+    pub preamble: String,
     additions: Vec<Addition>,
     /// The names and texts of the hooks that are written only if the run measures or skips tests.
     selective_hooks: Vec<(String, &'static str)>,
@@ -112,6 +114,7 @@ impl Probe {
             folder: Scratch::new()?,
             cwd,
             env: env.clone(),
+            preamble: String::new(),
             additions: Vec::new(),
             selective_hooks: Vec::new(),
             shimmed: BTreeSet::new(),
@@ -254,10 +257,24 @@ impl Probe {
     pub fn shim(&mut self, program: &'static str) -> bool {
         let is_found = self.has_program(program);
         if is_found {
-            self.shim_at(self.path(shim::FOLDER).join(program));
-            self.prepend("PATH", &self.path(shim::FOLDER).to_string_lossy(), ":");
+            self.shim_on_path(program);
         }
         is_found
+    }
+
+    /// The same for a program that the command puts on `PATH` by itself, ahead of the shims.
+    pub fn shim_by_alias(&mut self, program: &'static str) {
+        let shim = self.shim_on_path(program);
+        let word = shell::quote(&shim.to_string_lossy()).to_string();
+        // An alias holds from the next line on.
+        self.preamble += &format!("alias {program}={}\n", shell::quote(&word));
+    }
+
+    fn shim_on_path(&mut self, program: &str) -> PathBuf {
+        let folder = self.path(shim::FOLDER);
+        self.shim_at(folder.join(program));
+        self.prepend("PATH", &folder.to_string_lossy(), ":");
+        folder.join(program)
     }
 
     /// Puts a [`Shim`] at `path`, in the temporary folder, for a program that is not looked for on `PATH`.

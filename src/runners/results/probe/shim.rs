@@ -148,6 +148,11 @@ impl ShimCall {
         self.folder.join(name)
     }
 
+    /// The folder by which the shims are on `PATH`.
+    pub fn shims(&self) -> PathBuf {
+        self.path(FOLDER)
+    }
+
     /// Its arguments as text, one for each.
     pub fn words(&self) -> Vec<Word> {
         let word = |argument: &OsString| Word::literal(&argument.to_string_lossy());

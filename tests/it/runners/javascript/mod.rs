@@ -115,15 +115,6 @@ impl Kit {
             std::env::var("PATH").unwrap()
         )
     }
-
-    /// `npm test`, unless the runner is asked through a program of its own name, which npm's `PATH` would hide.
-    fn usual_command(self) -> &'static str {
-        if self.command == BUN.command {
-            self.command
-        } else {
-            "npm test"
-        }
-    }
 }
 
 fn analyse(kit: Kit, shop: &Dir, command: &str) -> Analysed {

@@ -45,7 +45,7 @@ fn odd_names_run_and_their_namesakes_do_not(kit: Kit) {
         "test/[x]/test/a.test.js",
         "test/x-c.test.js",
     ];
-    let mut shop = product(&kit.project(), kit.usual_command());
+    let mut shop = product(&kit.project(), "npm test");
     // Decoys first: where letter case does not count, `a` replaces `A`.
     for path in decoys.iter().chain(&chosen) {
         kit.logging_file(&shop, path);
@@ -218,7 +218,7 @@ for_each!(a_file_without_tests_is_unresolved: node = NODE, node_20 = NODE_20, mo
     playwright = Kit { command: "playwright test --pass-with-no-tests", ..PLAYWRIGHT });
 
 fn a_file_without_tests_is_unresolved(kit: Kit) {
-    let mut shop = product(&kit.project(), kit.usual_command());
+    let mut shop = product(&kit.project(), "npm test");
     shop.file("test/empty.test.js", "");
     shop.maps("test/empty.test.js", &["UC-08"]).stamp();
     let ran = shop.run(shop.command(&["shop:UC-08"]).env("PATH", kit.path()));

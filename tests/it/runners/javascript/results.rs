@@ -147,6 +147,30 @@ fn a_focused_test_is_found_out(kit: Kit) {
         .exits(1);
 }
 
+#[test]
+#[ignore = "needs bun and the package managers"]
+fn a_bun_that_is_installed_in_the_project_is_read() {
+    let shop = BUN.project();
+    shop.file(
+        "test/a.test.js",
+        BUN.source("it.only('mine', () => {});\nit('fails', () => assert.fail());"),
+    );
+    for command in [
+        "npm test",
+        "pnpm test",
+        "yarn test",
+        "bun run test",
+        "npx bun test",
+    ] {
+        analyse(BUN, &shop, command).finds("focused", "critical");
+    }
+    let without_bun = std::env::var("PATH")
+        .unwrap()
+        .replace("node_modules/.bin", "none");
+    let shop = shop.suite("npm test");
+    (shop.analyse_with(&["full"], &[("PATH", &without_bun)])).finds("focused", "critical");
+}
+
 for_each!(a_retried_test_is_one_test:
     jest = Kit { imports: "jest.retryTimes(1);", ..JEST },
     vitest = Kit { command: "vitest run --retry 1", ..VITEST },
