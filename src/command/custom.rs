@@ -1,10 +1,14 @@
 //! A project's own test programs, which only their names give away.
 
-use crate::base::words::{lists, mentions};
+use std::path::Path;
+
+use regex::regex;
+
+use crate::base::words::{lists, mentions, name_parts};
 use crate::runners::{
     CallSelection, Intent, NonTestCommand, ProgramCall, RunnerCall, Step, StepKind, Via,
 };
-use crate::source::language::Language;
+use crate::source::language::{Language, test_files};
 
 /// What is done around tests.
 pub(super) const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install create start restart stop serve \
@@ -18,8 +22,17 @@ pub fn promises_tests(name: &str) -> bool {
     mentions(name, TESTS) && !mentions(name, AROUND) && !name.contains("test-result")
 }
 
+/// `upload-to-test.sh` does, and neither `test-upload.sh` nor `upload.test.js` does.
 pub(super) fn publishes(name: &str) -> bool {
-    mentions(name, "deploy publish upload") && !promises_tests(name)
+    const VERBS: &str = "deploy publish upload";
+    let starts_with_verb = |word: &str| {
+        let (folder, own) = word.rsplit_once('/').unwrap_or(("", word));
+        name_parts(own).first().is_some_and(|it| lists(VERBS, it))
+            && !mentions(folder, test_files::FOLDERS)
+            && !test_files::is_named_as_test(Path::new(own))
+    };
+    mentions(name, VERBS)
+        && (!promises_tests(name) || name.split(' ').take(2).any(starts_with_verb))
 }
 
 /// The words that say what a call is: its program, and the script or task that it starts.
@@ -67,9 +80,9 @@ fn is_test_helper(call: &ProgramCall) -> bool {
     promises_tests(path) && !path.rsplit('/').take(2).any(says_so)
 }
 
-/// Julia has no subcommand for it.
-fn tests_julia_package(call: &ProgramCall) -> bool {
-    call.program() == "julia" && call.text().contains("Pkg.test(")
+/// Whether it evaluates a call that tests a package, as languages do that have no subcommand for it.
+fn evaluates_tests(call: &ProgramCall) -> bool {
+    call.has("-e") && regex!(r"\b(Pkg\.test|(testthat|devtools)::test\w*)\(").is_match(&call.text())
 }
 
 /// What a program that we do not know appears to be.
@@ -79,7 +92,7 @@ pub fn judge(call: ProgramCall) -> StepKind {
         StepKind::Unknown(call)
     } else if publishes(&subject) {
         StepKind::NonTest(NonTestCommand::Publish)
-    } else if (promises_tests(&subject) && !is_test_helper(&call)) || tests_julia_package(&call) {
+    } else if (promises_tests(&subject) && !is_test_helper(&call)) || evaluates_tests(&call) {
         own_tests(call)
     } else {
         StepKind::Unknown(call)

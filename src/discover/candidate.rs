@@ -298,7 +298,9 @@ impl Search<'_> {
             .flatten()
             .filter(|_| !is_ci_file(self.root, &found.file));
         let lints = tree.does(NonTestCommand::is_check);
-        let has_side_effects = tree.doing(NonTestCommand::Provision).is_some()
+        let installs = calls.iter().any(trial_script::installs);
+        let has_side_effects = installs
+            || tree.doing(NonTestCommand::Provision).is_some()
             || tree.doing(NonTestCommand::Rewrite).is_some()
             || calls.iter().any(needs_a_plugin);
         // Among package scripts, `check` is whatever is done before a commit. So is any that rewrites files.
@@ -306,12 +308,14 @@ impl Search<'_> {
             && (tree.doing(NonTestCommand::Rewrite).is_some()
                 || (found.file.ends_with(package::FILE_NAME)
                     && (has_side_effects || calls.iter().any(RunnerCall::is_end_to_end))));
+        let is_plain_test = found.command.ends_with(" test");
         Ok(Ok(Assessed {
             found,
             host,
             standing: if calls.iter().all(is_left_over)
                 || host.is_some()
                 || is_routine_before_commit
+                || (installs && !is_plain_test)
                 || (trial_need.is_some() && is_side_script)
                 || (is_special && standing != OriginRank::Named)
             {

@@ -74,7 +74,7 @@ static TOOLS: &[Tool] = &[
     tool("MATLAB", "**/{test,tests}/**/test*.m", "matlab octave", Reason::NoCommand, None),
     tool("R", "**/testthat/test*.R", "R Rscript", Reason::NoCommand, None),
     tool("Solidity", "**/test/**/*.t.sol", "forge hardhat", Reason::NoCommand, None),
-    tool(UNKNOWN, "**/{test,tests,spec}/**/{test*,*test,*Test,*tests,*Tests,*_spec,*_SUITE}.{typ,zig,nim,erl,ml,jl,lua,elm,rego,tcl,pl,ps1,hs,rkt,d,pas,f90,move,cairo}",
+    tool(UNKNOWN, "**/{{test,tests,spec}/**/{test*,*test,*Test,*tests,*Tests,*_spec,*_SUITE},*_test}.{typ,zig,nim,erl,ml,jl,lua,elm,rego,tcl,pl,ps1,hs,rkt,d,pas,f90,move,cairo}",
         "tt typst zig nim nimble testament rebar3 dune julia lua nvim busted elm-test opa conftest tclsh prove perl pwsh powershell cabal stack raco dub fpm sui aptos scarb snforge",
         Reason::Apart, None),
     host("Odoo", "__manifest__.py", "odoo odoo-bin oca_run_tests"),

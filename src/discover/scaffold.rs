@@ -30,6 +30,9 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
             !call.command.scope.dir_is_known || call.command.text().contains("-path");
         return !is_elsewhere && nearest(dir, &["Package.swift"]).is_none();
     }
+    if call.command.program() == "fastlane" {
+        return inventory.files.is_empty() && inventory.other_tests.is_empty();
+    }
     let is_front_end_tool = lists(FRONT_END_TOOLS, call.command.program());
     let language = call.runner.and(call.language);
     let Some(language) = language.or(is_front_end_tool.then_some(Language::JavaScript)) else {
@@ -79,6 +82,8 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
             let declares = || Outline::read(file).is_none_or(|it| it.tests().next().is_some());
             test_files::shows_a_test(file) && declares()
         }
+        // A build names the frameworks that it would use.
+        false if language == Language::Jvm => files::text_or_empty(file).contains("@Test"),
         false => test_files::shows_a_test(file),
     };
     (1..MAX_SOURCES).contains(&sources.len()) && !sources.iter().any(may_hold_tests)

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+use regex::regex;
+
 use super::aside::is_aside;
 use super::candidate::Assessed;
 use super::credit;
@@ -9,6 +12,7 @@ use super::inventory::RepoFiles;
 use super::left_out::{LeftOut, Reason};
 use super::needs::uses_a_service;
 use crate::base::files;
+use crate::base::words::mentions;
 use crate::runners::{RunnerCall, TestFile};
 use crate::source::language::{Language, test_files};
 
@@ -16,6 +20,9 @@ const ASSERTIONS: &[&str] = &["assert", "expect(", "unittest", "pytest"];
 const FAILURES: &[&str] = &["exit(", "exitCode", "exit ", "throw ", "raise "];
 const REACHING_OUT: &[&str] = &["dotenv", "curl ", "fetch(", "axios", "requests."];
 const PRINTING: &[&str] = &["console.log(", "print("];
+
+/// How far below its head a handler for a crash ends the script.
+const HANDLER_LINES: usize = 4;
 
 /// The Python scripts with functions that are named as tests, where none of the commands `chosen` runs them.
 pub fn passed_by(inventory: &RepoFiles, root: &Path, chosen: &[Assessed]) -> Option<LeftOut> {
@@ -58,10 +65,6 @@ fn need_of_call(call: &RunnerCall, tests: &[TestFile], is_side_script: bool) -> 
     }
     let text = files::text_or_empty(&script);
     let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
-    // A handler at the end for a crash checks nothing.
-    let body = text.rsplit_once(".catch(").map_or(&*text, |(body, _)| body);
-    let body = body.replace("exit(0)", "");
-    let can_fail = FAILURES.iter().any(|mark| body.contains(mark));
     if test_files::calls_a_server(&text) {
         Some(Reason::Browser)
     } else if has(ASSERTIONS) || (!is_side_script && has(FAILURES) && !has(&["dotenv"])) {
@@ -69,6 +72,24 @@ fn need_of_call(call: &RunnerCall, tests: &[TestFile], is_side_script: bool) -> 
     } else if uses_a_service(&text) || has(REACHING_OUT) {
         Some(Reason::Services)
     } else {
-        (has(PRINTING) && !can_fail).then_some(Reason::ByHand)
+        (has(PRINTING) && !can_fail(&text)).then_some(Reason::ByHand)
     }
+}
+
+/// Whether a script fails of its own accord. One that only passes on a crash checks nothing.
+fn can_fail(text: &str) -> bool {
+    let text = text.replace("exit(0)", "");
+    let lines = Vec::from_iter(text.lines());
+    let is_in_handler = |at: usize| {
+        let before = &lines[at.saturating_sub(HANDLER_LINES)..=at];
+        before.iter().any(|line| mentions(line, "catch except"))
+    };
+    let mut failures = (lines.iter()).positions(|line| FAILURES.iter().any(|it| line.contains(it)));
+    failures.any(|at| !is_in_handler(at) || !lines[at].contains("exit(1)"))
+}
+
+/// Whether `call` starts a script of the project's that installs packages.
+pub fn installs(call: &RunnerCall) -> bool {
+    let start = regex!(r#"\b(exec|execSync|system)\(\s*["'`](npm|pnpm|yarn|pip) (install|ci)\b"#);
+    credit::own_file(call).is_some_and(|script| start.is_match(&files::text_or_empty(&script)))
 }

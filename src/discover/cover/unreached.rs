@@ -173,6 +173,7 @@ impl Cover<'_, '_> {
         let may_be_copied =
             language == Language::C && project != Some(root) && !self.chosen.is_empty();
         let reason = reason.or(may_be_copied.then_some(Reason::Apart));
+        let reason = reason.or_else(|| stowed::reason(project?, root));
         Some((reason.unwrap_or(Reason::NoCommand), found))
     }
 }

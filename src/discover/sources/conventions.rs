@@ -98,6 +98,11 @@ fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
         ("dune-project", "test", "dune test"),
         ("shard.yml", "spec", "crystal spec"),
         (
+            "DESCRIPTION",
+            "tests/testthat",
+            "Rscript -e 'testthat::test_local()'",
+        ),
+        (
             "Project.toml",
             "test",
             "julia --project -e 'using Pkg; Pkg.test()'",

@@ -22,12 +22,12 @@ const WHOLE: &[&str] = &[
     "check",
 ];
 
-const TEST_WORDS: &str = "test tests testonly spec specs unit unittest unittests ci verify validate cov cover coverage e2e integration";
+pub const TEST_WORDS: &str = "test tests testonly spec specs unit unittest unittests ci verify validate cov cover coverage e2e integration";
 
 const COVERAGE_WORDS: &str = "cov cover coverage";
 
 /// Runs for a special purpose, or that need more than the repo.
-pub const SPECIAL_WORDS: &str = "e2e integration acceptance smoke browser browsers visual docker image container debug dev watch update ui live remote prod \
+pub const SPECIAL_WORDS: &str = "e2e integration acceptance smoke browser browsers visual docker image container debug dev watch update ui live remote prod production staging \
     bench benchmark benchmarks perf latency timing load stress fuzz mutate mutation miri nightly wasm cross downstream ecosystem example examples release \
     prerelease prereleases unstable experimental upstream canary beta oldest lowest minimal mindeps";
 

@@ -6,12 +6,14 @@ use super::named;
 use crate::base::error::InputError;
 use crate::base::files;
 use crate::base::shell::quote;
+use crate::base::words::mentions;
 use crate::command::Follower;
 use crate::discover::Search;
 use crate::discover::hosted::earthly_targets;
 use crate::project::manifest::justfile::{self, Justfile};
 use crate::project::manifest::taskfile::{self, Taskfile};
 use crate::project::manifest::{first_present, makefile};
+use crate::runners::signs;
 
 /// The recipes of one file.
 pub struct Recipes {
@@ -37,11 +39,11 @@ impl Recipes {
 pub fn all(follower: &mut Follower, root: &Path) -> Result<Vec<Recipes>, InputError> {
     let mut all = Vec::new();
     if let Some(file) = first_present(root, makefile::FILE_NAMES) {
-        all.push(Recipes::new(
-            "make",
-            &file,
-            follower.makefile(&file, root, &[])?.targets(),
-        ));
+        match follower.makefile(&file, root, &[]) {
+            Ok(makefile) => all.push(Recipes::new("make", &file, makefile.targets())),
+            Err(error) if may_hide_checks(&file) => return Err(error),
+            Err(_) => {}
+        }
     }
     if let Some(file) = first_present(root, justfile::FILE_NAMES) {
         all.push(Recipes::new("just", &file, Justfile::read(&file)?.names()));
@@ -59,6 +61,16 @@ pub fn all(follower: &mut Follower, root: &Path) -> Result<Vec<Recipes>, InputEr
         });
     }
     Ok(all)
+}
+
+/// Whether a Makefile that `make` would refuse may have a target for tests or checks.
+fn may_hide_checks(makefile: &Path) -> bool {
+    let text = files::text_or_empty(makefile);
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
+    text.is_empty()
+        || mentions(&text, named::TEST_WORDS)
+        || mentions(&text, "check lint include")
+        || words.any(signs::is_runner)
 }
 
 pub fn propose(search: &mut Search) -> Result<(), InputError> {

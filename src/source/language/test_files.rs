@@ -72,11 +72,14 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
             has_plain_mark(stem)
                 || ["test", "tests"].contains(&stem)
                 || stem.starts_with("tests_")
-                || (in_folder("test tests") && stem.ends_with("_tests"))
+                || (in_folder("test tests") && stem.ends_with("tests"))
         }
         Language::Go | Language::Elixir => stem.ends_with("_test"),
         Language::Rust => holds_rust_tests(path),
-        Language::Jvm | Language::DotNet => mentions(&folders, "test tests specs"),
+        Language::Jvm | Language::DotNet if mentions(&folders, "test tests specs") => true,
+        // Any project of .NET can hold tests, whatever its folder is called.
+        Language::DotNet => ends_in(stem, "Test Tests") && shows_a_test(path),
+        Language::Jvm => false,
         Language::Ruby => {
             stem.ends_with("_spec")
                 || stem.ends_with("_test")

@@ -324,3 +324,26 @@ fn rspec_looks_only_in_the_spec_folder() {
         &["in cookbooks/volumes/spec"],
     );
 }
+
+#[test]
+fn tests_with_unusual_names_or_places_are_run_or_named() {
+    let project = r#"<Project><PackageReference Include="xunit" /></Project>"#;
+    let shop = repo(&[
+        ("api/setup.py", ""),
+        ("api/tests/carttests.py", "def test_total(): assert 1"),
+        ("kata/Kata.csproj", project),
+        ("kata/ListTest.cs", "class ListTest { [Fact] void A() {} }"),
+        ("native/src/sum_test.zig", "test \"sums\" {}"),
+        ("stats/DESCRIPTION", "Package: stats"),
+        ("stats/tests/testthat/test-mean.R", "test_that('mean', {})"),
+    ]);
+    plans(
+        &shop,
+        &[
+            "api: python3 -m pytest tests/carttests.py",
+            "kata: dotnet test",
+            "stats: Rscript -e 'testthat::test_local()'",
+        ],
+        &["1 .zig test file in native/src"],
+    );
+}

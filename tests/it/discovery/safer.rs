@@ -1,6 +1,6 @@
 //! Of two commands, the one that loses no tests and asks least of the machine.
 
-use super::{CRATE, PY_TEST, RUST_TEST, WORKFLOW, chooses, repo, workflow};
+use super::{CRATE, PY_TEST, RUST_TEST, WORKFLOW, chooses, plans, repo, workflow};
 
 #[test]
 fn each_further_project_of_a_runner_adds_tests() {
@@ -129,4 +129,41 @@ fn tox_gets_a_factor_that_installs_the_framework() {
         "[testenv]\ncommands = pytest\ndependency_groups =\n  test\n  web2: web2\n  web3: web3\n";
     let repo = repo(&[("tox.ini", settings), (WORKFLOW, &workflow("tox"))]);
     chooses(&repo, "tox -e py-web2");
+}
+
+#[test]
+fn an_upload_to_a_test_track_is_no_suite() {
+    let workflow = "on: push\njobs:\n  test:\n    steps:\n      - run: fastlane uploadToInternalTest\n      - run: ./deploy-to-test.sh\n";
+    let shop = repo(&[
+        (".github/workflows/ci.yml", workflow),
+        ("native/sum_test.zig", ""),
+    ]);
+    shop.script("deploy-to-test.sh", "rsync -a . \"$HOST\"");
+    plans(&shop, &[], &["1 .zig test file"]);
+}
+
+#[test]
+fn a_script_for_all_tests_that_installs_loses_to_the_plain_one() {
+    let shop = repo(&[
+        (
+            "all-tests.js",
+            "execSync('npm install'); execSync('npm test');",
+        ),
+        ("cart.test.js", "test('total', () => {});"),
+    ]);
+    shop.scripts(&[("test:all", "node all-tests.js"), ("test", "jest")]);
+    plans(&shop, &["npm test"], &[]);
+}
+
+#[test]
+fn a_broken_makefile_stops_the_call_only_if_it_may_run_tests() {
+    let shop = repo(&[
+        ("Makefile", "serve:\n  node app.js\n"),
+        ("cart.test.js", ""),
+    ]);
+    shop.scripts(&[("test", "jest")]);
+    plans(&shop, &["npm test"], &[]);
+    shop.file("Makefile", "test:\n  node app.js\n");
+    let ran = shop.regress(&["full", "--dry-run"]);
+    ran.exits(2).says("indented with spaces");
 }

@@ -358,3 +358,32 @@ fn karma_s_tests_are_not_blamed_on_the_script_that_watches() {
         &["in test needs a browser", "in app needs a browser"],
     );
 }
+
+#[test]
+fn a_copied_plug_in_without_a_command_is_no_gap() {
+    let shop = repo(&[
+        ("cart.test.js", "test('total', () => {});"),
+        ("public/theme/mask/package.json", "{}"),
+        ("public/theme/mask/.travis.yml", ""),
+        (
+            "public/theme/mask/test/mask.test.js",
+            "test('masks', () => {});",
+        ),
+    ]);
+    shop.scripts(&[("test", "node --test cart.test.js")]);
+    plans(&shop, &["npm test"], &["is kept apart"]);
+}
+
+#[test]
+fn a_build_that_only_names_a_test_framework_has_no_tests() {
+    let workflow = "on: push\njobs:\n  build:\n    steps:\n      - run: gradle check\n      - run: fastlane test\n";
+    let shop = repo(&[
+        (".github/workflows/ci.yml", workflow),
+        (
+            "build.gradle.kts",
+            "testImplementation(\"junit:junit:4.13\")",
+        ),
+        ("src/main/kotlin/App.kt", "class App"),
+    ]);
+    shop.regress(&["full", "--dry-run"]).exits(2);
+}

@@ -98,3 +98,11 @@ fn a_package_s_test_script_is_named_if_it_cannot_fail_or_drives_a_browser() {
         plans(&repo, &["go test ./..."], &[reason]);
     }
 }
+
+#[test]
+fn a_script_that_fails_only_by_a_crash_is_not_run() {
+    let script = "try {\n  console.log(search('tea'));\n} catch (error) {\n  console.error(error);\n  process.exit(1);\n}\n";
+    let shop = repo(&[("scripts/test-search.js", script)]);
+    shop.scripts(&[("test:search", "node scripts/test-search.js")]);
+    plans(&shop, &[], &["is for trying things by hand"]);
+}
