@@ -194,10 +194,12 @@ impl Search<'_> {
                 distinct.insert((&found.command, &found.dir));
                 check_count(distinct.len() - 1, found)?;
                 let part = self.assess(found.clone(), *standing)?.ok();
-                assessed.extend(
-                    part.filter(|part| part.standing != OriginRank::Reserve && !part.lacks_program)
-                        .map(|part| (group, part)),
-                );
+                let is_plain = |part: &Assessed| {
+                    part.standing != OriginRank::Reserve
+                        && !part.lacks_program
+                        && !part.starts_containers
+                };
+                assessed.extend(part.filter(is_plain).map(|part| (group, part)));
             }
         }
         if assessed.iter().any(|(_, part)| !part.is_opaque()) {
@@ -263,7 +265,9 @@ impl Search<'_> {
         if standing == OriginRank::Labelled {
             crate::command::trust_own_programs(&mut tree);
         } else if standing == OriginRank::Named && !tree.runs_tests() {
-            trust_test_files(&mut tree);
+            trust_test_files(&mut tree, test_files::is_named_as_test);
+        } else if standing == OriginRank::Part && !tree.runs_tests() {
+            trust_test_files(&mut tree, trial_script::asserts);
         }
         if let Some(loss) = objection(&tree, standing) {
             return Ok(Err(loss));
@@ -352,8 +356,8 @@ pub(super) fn check_count(known: usize, found: &Found) -> Result<(), InputError>
 }
 
 /// Takes a program that is started on a test file for a suite, whatever else its path says: `node build/a.test.js`.
-fn trust_test_files(step: &mut Step) {
-    let is_test = |word: &shell::Word| test_files::is_named_as_test(Path::new(&word.text));
+fn trust_test_files(step: &mut Step, is_test_file: fn(&Path) -> bool) {
+    let is_test = |word: &shell::Word| is_test_file(&step.scope.path(&word.text));
     match &mut step.kind {
         StepKind::Unknown(call)
             if call.is_interpreter() && call.arguments().iter().any(is_test) =>
@@ -367,7 +371,9 @@ fn trust_test_files(step: &mut Step) {
                 command: call.clone(),
             }));
         }
-        StepKind::Wrapper(_, steps) => steps.iter_mut().for_each(trust_test_files),
+        StepKind::Wrapper(_, steps) => {
+            (steps.iter_mut()).for_each(|it| trust_test_files(it, is_test_file))
+        }
         _ => {}
     }
 }
@@ -384,7 +390,8 @@ fn looped_words(tree: &Step) -> Option<Vec<String>> {
 
 pub fn starts_containers(step: &Step) -> bool {
     let program = step.source.split(' ').next().unwrap_or_default();
-    mentions(program, "docker podman") && mentions(&step.source, "up run exec")
+    (mentions(program, "docker podman") && mentions(&step.source, "up run exec"))
+        || step.source.contains("firebase emulators:exec")
 }
 
 /// Whether `tree` installs or sets something up, and has nothing for a test but the shell's own conditions.

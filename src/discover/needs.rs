@@ -76,7 +76,9 @@ impl Search<'_> {
             Some(Reason::Browser)
         } else if let Some(reason) = need_of_files(&tests, self.root) {
             Some(reason)
-        } else if (in_ci == Some(Reason::Services) && !is_main_suite)
+        } else if (in_ci == Some(Reason::Services)
+            && !is_main_suite
+            && (is_wide || !stand_alone(&tests)))
             || candidate.starts_containers
             || (is_wide
                 && is_reserve
@@ -304,6 +306,21 @@ pub fn are_named_as_wide(tests: &[&TestFile]) -> bool {
     let is_wide =
         |test: &&TestFile| is_wide_name(test.path.file_name().unwrap_or_default().as_ref());
     !tests.is_empty() && tests.iter().all(is_wide)
+}
+
+/// Whether each of `tests` is JavaScript that has mocks, or no sign of a service or of the application as a whole.
+/// The frameworks of other languages connect to a database with no word in the test.
+fn stand_alone(tests: &[&TestFile]) -> bool {
+    const SIGNS: &str = "supertest db database pool prisma knex sequelize typeorm drizzle setup";
+    let has_mocks = |text: &str| text.contains(".mock(") || text.contains("mockModule(");
+    let stands_alone = |test: &&TestFile| {
+        let text = files::text_or_empty(&test.path);
+        let imports = text.lines().filter(|it| mentions(it, "import require"));
+        let imports = imports.collect::<Vec<_>>().join(" ");
+        test.language == Language::JavaScript
+            && (has_mocks(&text) || !(uses_a_service(&imports) || mentions(&imports, SIGNS)))
+    };
+    !tests.is_empty() && tests.iter().all(stands_alone)
 }
 
 fn texts(tests: &[&TestFile]) -> impl Iterator<Item = String> {

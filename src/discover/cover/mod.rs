@@ -230,6 +230,9 @@ impl<'s, 'a> Cover<'s, 'a> {
             return &near.filter(is_own).collect::<Files>() - &self.helpers;
         }
         let mut gain = &self.missed & credit;
+        if candidate.is_a_guess() && candidate.host.is_none() {
+            gain = &gain - &self.claimed();
+        }
         // What runs inside Docker and its like is credited by guess, and so with helpers too.
         if candidate.host.is_some() {
             let path = |index: &usize| &inventory.files[*index].path;
@@ -247,6 +250,16 @@ impl<'s, 'a> Cover<'s, 'a> {
         } else {
             &gain - &self.helpers
         }
+    }
+
+    /// The files that a script of the project's hands to a known runner. No guess can stand for that script.
+    fn claimed(&self) -> Files {
+        let scripts = self.search.candidates.iter();
+        let known = scripts.filter(|it| it.standing <= OriginRank::Part && !it.is_opaque());
+        (known
+            .flat_map(|it| it.credit(self.search.inventory))
+            .copied())
+        .collect()
     }
 
     /// Whether `candidate` runs no test that a chosen suite does.
@@ -377,7 +390,11 @@ impl<'s, 'a> Cover<'s, 'a> {
     fn take(&mut self, candidate: Assessed) {
         let inventory = self.search.inventory;
         let credit = candidate.credit(inventory);
-        self.missed = &(&self.missed - &self.gain(&candidate)) - credit;
+        self.missed = &self.missed - &self.gain(&candidate);
+        self.missed = match candidate.is_a_guess() {
+            true => &self.missed - &(credit - &self.claimed()),
+            false => &self.missed - credit,
+        };
         self.chosen.retain(|earlier| {
             let has_its_tools = (earlier.calls.iter())
                 .all(|held| candidate.calls.iter().any(|call| same_tool(held, call)));

@@ -160,6 +160,10 @@ impl Runner for Gradle {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = PROFILE.selection_by_options(call, arguments);
+        let project = arguments
+            .value("-p --project-dir")
+            .map(|it| call.scope.path(it));
+        (selection.paths).extend(project.filter(|it| *it != call.scope.dir));
         let tasks = test_tasks(call, arguments);
         if !(tasks.iter()).any(|task| ["test", "check", "build", "allTests"].contains(task)) {
             let tasks = tasks.into_iter().map(str::to_owned);

@@ -100,6 +100,9 @@ impl Runner for Maven {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         let mut selection = PROFILE.selection_by_options(call, arguments);
+        let named = arguments.value("-f --file").map(|it| call.scope.path(it));
+        let project = named.and_then(|it| it.ancestors().find(|it| it.is_dir()).map(Into::into));
+        (selection.paths).extend(project.filter(|it| *it != call.scope.dir));
         if !has_goal(arguments, INTEGRATION_GOALS) {
             selection.skipped_endings = &["IT.java", "IT.kt", "ITCase.java"];
         }

@@ -5,6 +5,8 @@
 
 use std::path::Path;
 
+use regex::regex;
+
 use super::Language;
 use crate::base::files;
 use crate::base::words::{lists, mentions};
@@ -164,6 +166,8 @@ pub fn is_look_alike(file: &Path) -> bool {
             path.contains("/src/main/")
                 || path.contains("/com/getcapacitor/myapp/")
                 || is_from_capacitor
+                || regex!(r"(?m)^(@SpringBootTest\s+)(public )?class \w+\s*\{\s*\}")
+                    .is_match(&text())
         }
         Some(Language::DotNet) => {
             !text().is_empty() && !shows_a_test(file) && !is_in_a_dotnet_test_project(file)

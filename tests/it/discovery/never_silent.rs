@@ -347,3 +347,67 @@ fn tests_with_unusual_names_or_places_are_run_or_named() {
         &["1 .zig test file in native/src"],
     );
 }
+
+#[test]
+fn a_build_that_is_pointed_at_another_folder_does_not_stand_for_this_one() {
+    let test = "class CartTest { @Test void total() {} }";
+    for (manifest, line, own) in [
+        ("build.gradle", "gradle -p tool test", "gradle test"),
+        ("pom.xml", "mvn -f tool/pom.xml test", "mvn test"),
+    ] {
+        let workflow = format!("on: push\njobs:\n  test:\n    steps:\n      - run: {line}\n");
+        let shop = repo(&[
+            (".github/workflows/ci.yml", &workflow),
+            ("tool/settings.gradle", "rootProject.name = 'tool'"),
+            (manifest, "<project/>"),
+            (&format!("tool/{manifest}"), "<project/>"),
+            ("src/test/java/CartTest.java", test),
+            ("tool/src/test/java/CartTest.java", test),
+        ]);
+        plans(&shop, &[own, line], &[]);
+    }
+}
+
+#[test]
+fn an_unknown_tool_does_not_stand_for_the_tests_of_a_known_runner() {
+    let shop = repo(&[("server/cart.test.js", JS_TEST), ("rules.mjs", "")]);
+    shop.scripts(&[
+        (
+            "test:rules",
+            "firebase emulators:exec 'node rules.mjs test'",
+        ),
+        ("test:server", "jest server"),
+    ]);
+    plans(&shop, &["npm run test:server"], &["npm run test:rules"]);
+}
+
+#[test]
+fn a_script_with_assertions_is_a_suite_whatever_it_tests() {
+    let shop = repo(&[
+        ("scripts/test-fixtures.mjs", "assert.equal(total(), 1);"),
+        ("scripts/test-install.sh", "./install.sh"),
+    ]);
+    shop.scripts(&[("test:fixtures", "node scripts/test-fixtures.mjs")]);
+    plans(
+        &shop,
+        &["npm run test:fixtures"],
+        &["1 shell test file in scripts"],
+    );
+}
+
+#[test]
+fn tests_that_mock_the_database_do_not_need_the_one_in_ci() {
+    let workflow = "on: push\njobs:\n  test:\n    services: { db: { image: mongo } }\n    steps:\n      - run: cd api && npm test\n";
+    let manifest = r#"{"scripts": {"test": "jest"}}"#;
+    let shop = repo(&[
+        (".github/workflows/ci.yml", workflow),
+        ("api/package.json", manifest),
+        ("web/package.json", manifest),
+        ("web/cart.test.js", JS_TEST),
+    ]);
+    let test = format!("const db = require('./db');\n{JS_TEST}");
+    shop.file("api/user.test.js", &test);
+    plans(&shop, &["web: npm test"], &["needs services"]);
+    shop.file("api/user.test.js", format!("jest.mock('./db');\n{test}"));
+    plans(&shop, &["api: npm test", "web: npm test"], &[]);
+}

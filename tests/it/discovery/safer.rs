@@ -139,7 +139,9 @@ fn an_upload_to_a_test_track_is_no_suite() {
         ("native/sum_test.zig", ""),
     ]);
     shop.script("deploy-to-test.sh", "rsync -a . \"$HOST\"");
-    plans(&shop, &[], &["1 .zig test file"]);
+    shop.regress(&["full", "--dry-run"])
+        .exits(2)
+        .never_says("Command:");
 }
 
 #[test]
