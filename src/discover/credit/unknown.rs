@@ -9,7 +9,7 @@ use crate::command::promises_tests;
 use crate::discover::hosted::HostTool;
 use crate::model::check_kind::END_TO_END;
 use crate::runners::javascript::{is_built_in, test_script};
-use crate::runners::{RunnerCall, TestFile, profiles, signs};
+use crate::runners::{Profile, RunnerCall, TestFile, profiles, signs};
 use crate::source::language::{Language, test_files};
 use crate::source::outline::without_comments;
 
@@ -112,7 +112,13 @@ pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         .filter(|path| files.iter().any(|file| file.path.starts_with(path)))
         .collect();
     let spaced = text.replace(", ", " ");
-    let starts = profiles().map(|profile| (profile.language, profile.started_by));
+    // A script that picks tests by name cannot stand for all of them.
+    let picks_some = |profile: &&Profile| {
+        let mut options = profile.name_filters.split(' ');
+        script.is_some() && options.any(|it| it.len() > 2 && text.contains(&format!(" {it} ")))
+    };
+    let starts = profiles().filter(|it| !picks_some(it));
+    let starts = starts.map(|profile| (profile.language, profile.started_by));
     // What such a tool starts stands among its arguments.
     let is_hosted = HostTool::of(call).is_some();
     let named_runners = profiles().filter(|it| is_hosted && mentions(&text, it.known_as));

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::base::shell;
+use crate::base::{files, shell};
 use crate::project::manifest::package::{FILE_NAME, Package};
 use crate::project::manifest::read_json;
 use crate::runners::step::path_word;
@@ -58,7 +58,12 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
                     .any(|own| own == part || (own, part) == ("tsx", "node"))
             })
     });
-    if usage.package.is_none() && has_entry_point && !has_script {
+    // Node would take a script such as `test-mail.js` for a test.
+    let is_script = |test: &&TestFile| {
+        test.written_for.is_none() && files::name_of(&test.path).starts_with("test-")
+    };
+    let has_rivals = has_entry_point || folder.tests.iter().any(is_script);
+    if usage.package.is_none() && has_rivals && !has_script {
         return Ok(Vec::from_iter(on_its_files(profile, usage, folder)));
     } else if !is_installed || has_script || (has_entry_point && !profile.end_to_end) {
         return Ok(Vec::new());

@@ -1,7 +1,7 @@
 //! Maven.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
@@ -15,8 +15,9 @@ use crate::runners::arguments::Arguments;
 use crate::runners::results::Tally;
 use crate::runners::results::message::first_filled;
 use crate::runners::{
-    CallSelection, Convention, Conventions, Intent, Invocation, NarrowedCall, NonTestCommand,
-    Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, jvm, summary,
+    CallSelection, Convention, Conventions, FileFilter, Intent, Invocation, NarrowedCall,
+    NonTestCommand, Probe, Profile, ProgramCall, ProjectFolder, Runner, RunnerCall, TestCase, jvm,
+    summary,
 };
 use crate::source::language::Language;
 
@@ -107,6 +108,16 @@ impl Runner for Maven {
             selection.skipped_endings = &["IT.java", "IT.kt", "ITCase.java"];
         }
         selection
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        Box::new(|file| {
+            let moves_tests = |project: &PathBuf| {
+                files::text_or_empty(&project.join("pom.xml")).contains("testSourceDirectory")
+            };
+            let is_among_sources = file.path.to_string_lossy().contains("/src/main/");
+            call.reaches(file) && (!is_among_sources || file.project.iter().any(moves_tests))
+        })
     }
 
     fn takes(&self, call: &RunnerCall, target: &Target) -> bool {

@@ -163,7 +163,8 @@ pub fn is_look_alike(file: &Path) -> bool {
             let path = file.to_string_lossy();
             let is_from_capacitor = lists("ExampleUnitTest ExampleInstrumentedTest", &stem)
                 && (file.ancestors()).any(|dir| dir.join("capacitor.settings.gradle").is_file());
-            path.contains("/src/main/")
+            let is_misplaced = regex!("/src/main/tests?/").is_match(&path) && shows_a_test(file);
+            (path.contains("/src/main/") && !is_misplaced)
                 || path.contains("/com/getcapacitor/myapp/")
                 || is_from_capacitor
                 || regex!(r"(?m)^(@SpringBootTest\s+)(public )?class \w+\s*\{\s*\}")
@@ -243,6 +244,7 @@ pub fn shows_a_test(file: &Path) -> bool {
         Some(Language::DotNet) => &[
             "[Fact", "[Theory", "[Test", "<Fact", "<Theory", "<Test", "Expecto",
         ],
+        Some(Language::Go) if is_go_test(file) => &["func Test"],
         Some(Language::Ruby) => &["RSpec.describe", "def test_"],
         Some(Language::Php) => &["TestCase", "function test", "it(", "test("],
         Some(Language::C) => &[

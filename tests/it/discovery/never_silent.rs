@@ -411,3 +411,41 @@ fn tests_that_mock_the_database_do_not_need_the_one_in_ci() {
     shop.file("api/user.test.js", format!("jest.mock('./db');\n{test}"));
     plans(&shop, &["api: npm test", "web: npm test"], &[]);
 }
+
+#[test]
+fn go_tests_behind_a_build_tag_are_named() {
+    let test = |head: &str| format!("{head}\n\npackage shop\nfunc TestA(t *testing.T) {{}}\n");
+    let shop = repo(&[
+        ("go.mod", "module shop\n"),
+        ("cart_test.go", &test("//go:build linux || slow")),
+        ("store/mongo_test.go", &test("//go:build e2e && !windows")),
+    ]);
+    plans(&shop, &["go test ./..."], &["1 Go test file in store"]);
+    shop.file("Makefile", "test:\n\tgo test -tags e2e ./...\n");
+    plans(&shop, &["make test"], &[]);
+}
+
+#[test]
+fn a_script_of_ci_that_picks_tests_by_name_does_not_stand_for_all() {
+    let workflow = "on: push\njobs:\n  test:\n    steps:\n      - run: ./test-ci.sh\n";
+    let shop = repo(&[
+        (".github/workflows/ci.yml", workflow),
+        ("Shop.sln", ""),
+        ("test/Shop.Tests.csproj", "<Project>xunit</Project>"),
+        ("test/CartTests.cs", "[Fact] void Total() {}"),
+    ]);
+    let script = "some=\"${SOME//$'\\n'/}\"\neval dotnet test \"$TESTS\" --filter \"$some\"";
+    shop.script("test-ci.sh", script);
+    super::chooses(&shop, "dotnet test");
+}
+
+#[test]
+fn tests_among_the_sources_of_a_maven_build_are_named() {
+    let test = "class CartTest { @Test void total() {} }";
+    let shop = repo(&[
+        ("pom.xml", "<project/>"),
+        ("src/test/java/CartTest.java", test),
+        ("src/main/tests/TaxTest.java", test),
+    ]);
+    plans(&shop, &["mvn test"], &["1 JVM test file in src/main/tests"]);
+}

@@ -106,3 +106,16 @@ fn a_script_that_fails_only_by_a_crash_is_not_run() {
     shop.scripts(&[("test:search", "node scripts/test-search.js")]);
     plans(&shop, &[], &["is for trying things by hand"]);
 }
+
+#[test]
+fn nodes_own_runner_is_kept_from_such_scripts() {
+    let shop = repo(&[
+        ("package.json", "{}"),
+        ("scripts/test-mail.js", "console.log(await send());"),
+        (
+            "cart.test.js",
+            "import test from 'node:test';\ntest('a', () => {});",
+        ),
+    ]);
+    plans(&shop, &["node --test cart.test.js"], &[]);
+}
