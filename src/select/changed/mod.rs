@@ -119,14 +119,14 @@ pub fn select(usage: &Usage, difference: &Difference) -> Result<Reached, WhyAll>
     if is_changed || difference.surroundings_differ {
         reach.hits.add(Use::ANYTHING, || Cause::Opaque);
     }
-    let (hits, edited, mut reached) = reach.finish();
+    let (hits, unsure, mut reached) = reach.finish();
     if let Some(cause) = hits.cause_in(&usage.shared) {
         return Err(WhyAll::Shared(Cause::clone(cause)));
     }
     reached.may_have_new_tests |= usage.completeness == Completeness::CutShort
         || (is_changed && usage.completeness == Completeness::UnlistedTests);
     add_users(&mut reached, usage, &hits);
-    for file in edited {
+    for file in unsure {
         check_loading(&mut reached, usage, &difference.files[file]);
     }
     add_linked(&mut reached, usage);
@@ -156,14 +156,14 @@ fn add_users(reached: &mut Reached, usage: &Usage, hits: &Hits) {
     }
 }
 
-/// Code that no test calls can still keep its file from loading, so one run must load each `edited` file.
-fn check_loading(reached: &mut Reached, usage: &Usage, edited: &KnownFile) {
-    let first = Use::path(Access::FirstLoaded, edited.path());
-    let functions = edited.code().unwrap_or_default().functions;
+/// Code that no test calls can still keep its file from loading, so one run must load each `unsure` file.
+fn check_loading(reached: &mut Reached, usage: &Usage, unsure: &KnownFile) {
+    let first = Use::path(Access::FirstLoaded, unsure.path());
+    let functions = unsure.code().unwrap_or_default().functions;
     let signs = Vec::from_iter(
         functions
             .iter()
-            .map(|it| Use::function(edited.path(), it.key))
+            .map(|it| Use::function(unsure.path(), it.key))
             .chain([first]),
     );
     let loads_it = |&(file, test): &TestIndex| {
@@ -192,7 +192,7 @@ fn check_loading(reached: &mut Reached, usage: &Usage, edited: &KnownFile) {
             let quickest = tests
                 .filter(loads_it)
                 .min_by_key(|&(file, test)| usage.test_files[file].tests[test].milliseconds);
-            let cause = Rc::new(Cause::ChecksLoading(edited.path().to_owned()));
+            let cause = Rc::new(Cause::ChecksLoading(unsure.path().to_owned()));
             reached.tests.extend(quickest.map(|test| (test, cause)));
         }
     }

@@ -1,5 +1,6 @@
 //! Sorts the statements of a Python module and of its classes.
 
+use regex::regex;
 use tree_sitter::Node;
 
 use super::tokens::{Decoration, PartReader, PartTokens, last_word};
@@ -199,12 +200,7 @@ impl Decorators {
             let callee = reader.text(decorator).split(['(', '#']).next();
             let callee = callee.unwrap_or_default().trim_end();
             match last_word(callee) {
-                _ if ["mark.", "patch", "skip"]
-                    .iter()
-                    .any(|it| callee.contains(it)) =>
-                {
-                    found.has_mark = true
-                }
+                _ if is_mark(callee) => found.has_mark = true,
                 name if lists(PLAIN_DECORATORS, name) => {}
                 name if is_cache(name) => found.has_cache = true,
                 _ => found.has_unknown = true,
@@ -212,6 +208,12 @@ impl Decorators {
         }
         found
     }
+}
+
+/// Whether `decorator` is one of pytest's or unittest's, unlike `router.patch` and `dispatch`.
+fn is_mark(decorator: &str) -> bool {
+    regex!(r"^@((\w+\.)*mark\.\w+|(unittest\.)?((mock\.)?patch(\.\w+)?|skip\w*))$")
+        .is_match(decorator)
 }
 
 /// That of a function inside another. No other code calls it by its name, so an unknown decorator hides no such call.

@@ -164,6 +164,10 @@ impl<'s> PartReader<'s> {
         Some(self.text(node.child_by_field_name(field)?))
     }
 
+    fn after(&self, node: Node) -> &'s str {
+        self.source.get(node.end_byte()..).unwrap_or_default()
+    }
+
     /// Runs `read` one level further in, unless that is too deep.
     pub fn nested(&mut self, read: impl FnOnce(&mut Self)) {
         self.is_too_deep |= self.depth >= DEEPEST;
@@ -288,7 +292,7 @@ impl<'s> PartReader<'s> {
             Role::Function => self.nested(|reader| reader.function(node, parent)),
             Role::Comma => {
                 self.take(node);
-                let rest = self.source.get(node.end_byte()..).unwrap_or_default();
+                let rest = self.after(node);
                 let is_after_hole =
                     self.tokens.bytes.ends_with(b",\0") || self.tokens.bytes.ends_with(b"[\0");
                 let is_trailing = rest.trim_start().starts_with([')', ']', '}']) && !is_after_hole;
@@ -320,7 +324,16 @@ impl<'s> PartReader<'s> {
             Role::Verbatim => self.add_word(self.text(node)),
             Role::Branch => self.tokens.writes.has_branch = true,
             Role::Call => self.call(node),
-            Role::Declarator => (self.tokens.writes.locals).extend(self.field_text(node, "name")),
+            Role::Declarator => {
+                let [name, value] =
+                    ["name", "value"].map(|it| self.field_text(node, it).unwrap_or_default());
+                self.tokens.writes.add_local(name, value)
+            }
+            Role::Subscript
+                if !self.is_python && computes_member(self.text(node), self.after(node)) =>
+            {
+                self.tokens.mentions.push(Symbol::REFLECTION)
+            }
             Role::Return => self.tokens.writes.returns |= node.named_child_count() > 0,
             Role::Import => self.inner_import(node),
             Role::Global => {
@@ -468,6 +481,10 @@ impl<'s> PartReader<'s> {
                 self.tokens.mentions.push(Symbol::REFLECTION)
             }
             _ if lists(REFLECTING, name) => self.tokens.mentions.push(Symbol::REFLECTION),
+            "assign" if object.is_some_and(|it| self.text(it) == "Object") => {
+                let place = argument(0).map_or("", |it| self.text(it));
+                (self.tokens.writes).add(place, Write::Alters, &self.tokens.mentions)
+            }
             _ if is_mutating(name) => {
                 // `cart.add()` calls a function if `cart` is a module.
                 if let Some(place) = object
@@ -494,10 +511,13 @@ impl<'s> PartReader<'s> {
         let Some(target) = target else { return };
         let place = self.text(target);
         let is_name = self.role(target) == Role::Identifier;
+        let value = self.field_text(node, "right").unwrap_or_default();
         let writes = &mut self.tokens.writes;
         // In Python, a plain name is local unless it is declared otherwise.
         match self.is_python && is_name && !writes.declared_global.contains(&place) {
+            true if write != Write::Alters => writes.add_local(place, value),
             true => writes.locals.push(place),
+            false if is_name => writes.add_place(place, write, &self.tokens.mentions),
             false => writes.add(place, write, &self.tokens.mentions),
         }
     }
@@ -627,6 +647,15 @@ impl<'s> PartReader<'s> {
 pub fn last_word(text: &str) -> &str {
     let mut words = text.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
     words.next().unwrap_or_default()
+}
+
+/// Whether a JavaScript `subscript`, before the text `after`, may be any method, as `this["on" + kind]` may.
+fn computes_member(subscript: &str, after: &str) -> bool {
+    let is_put_together =
+        regex!(r#"\[\s*(["'][^"']*["']\s*\+|`\w+\$\{)[^\]]*\]$"#).is_match(subscript);
+    let is_called = after.starts_with('(') || after.starts_with("?.(");
+    let is_own = subscript.starts_with("this[");
+    (is_called && is_own) || (is_put_together && (is_called || is_own))
 }
 
 /// Whether a compiler or a runner reads this comment.

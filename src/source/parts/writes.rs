@@ -62,6 +62,8 @@ struct Place<'s> {
 #[derive(Clone, Default)]
 pub struct Writes<'s> {
     places: Vec<Place<'s>>,
+    /// Each local name that was given another's object, with that place.
+    aliases: Vec<(&'s str, &'s str)>,
     pub declared_global: Vec<&'s str>,
     pub locals: Vec<&'s str>,
     pub has_branch: bool,
@@ -70,8 +72,26 @@ pub struct Writes<'s> {
 }
 
 impl<'s> Writes<'s> {
+    /// Takes note of `name = value`, where `name` is local.
+    pub fn add_local(&mut self, name: &'s str, value: &'s str) {
+        self.locals.push(name);
+        // As in `options = given or DEFAULTS`.
+        let place =
+            regex!(r"(?:^|\s(?:or|else|\|\||\?\?)\s+)([\w$.]+)(?:\[[^:]*\])?$").captures(value);
+        (self.aliases).extend(place.map(|found| (name, found.extract::<1>().1[0])));
+    }
+
     /// `mentions` are those of the function up to here.
     pub fn add(&mut self, place: &'s str, write: Write, mentions: &[Symbol]) {
+        let name = first_word(place);
+        for (_, original) in self.aliases.clone().iter().filter(|(own, _)| *own == name) {
+            self.add_place(original, Write::Alters, mentions);
+        }
+        self.add_place(place, write, mentions);
+    }
+
+    /// The same without regard to aliases, as for a name that is bound anew.
+    pub fn add_place(&mut self, place: &'s str, write: Write, mentions: &[Symbol]) {
         let place = place.split('[').next().unwrap_or_default();
         let last = last_word(place);
         self.has_branch |= write == Write::SetsIfEmpty;
@@ -85,7 +105,7 @@ impl<'s> Writes<'s> {
             Write::Alters => false,
         };
         self.places.push(Place {
-            first: place.split(['.', '(', '?', '!']).next().unwrap_or_default(),
+            first: first_word(place),
             last,
             is_direct: place.matches('.').count() <= 1,
             is_filled,
@@ -132,6 +152,11 @@ impl<'s> Writes<'s> {
         }
         function.keeping = function.keeping.max(keeping);
     }
+}
+
+fn first_word(place: &str) -> &str {
+    let mut words = place.split(['.', '(', '[', '?', '!']);
+    words.next().unwrap_or_default()
 }
 
 pub fn is_self(name: &str, is_python: bool) -> bool {

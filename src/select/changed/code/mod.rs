@@ -2,8 +2,11 @@
 //!
 //! A changed body hits the tests that ran it. A changed statement passes the change on to the names that it defines, and
 //! from there to each function and statement that mentions one. Names are matched by their spelling alone.
+//! `effects` adds what an edit does without any name.
 
-use std::collections::{HashMap, HashSet};
+mod effects;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -36,8 +39,8 @@ pub struct Reach<'a> {
     pub difference: &'a Difference<'a>,
     pub hits: Hits,
     pub reached: Reached,
-    /// The files whose code differs.
-    edited: Vec<usize>,
+    /// The files that may no longer load: their code differs, or uses a changed name while it is loaded.
+    unsure: BTreeSet<usize>,
     decoded: HashMap<usize, Rc<CodeParts>>,
     open: Vec<ReachedName>,
     seen: HashSet<(String, Option<usize>)>,
@@ -53,7 +56,7 @@ impl<'a> Reach<'a> {
             difference,
             hits: Hits::default(),
             reached: Reached::default(),
-            edited: Vec::new(),
+            unsure: BTreeSet::new(),
             decoded: HashMap::new(),
             open: Vec::new(),
             seen: HashSet::new(),
@@ -62,8 +65,8 @@ impl<'a> Reach<'a> {
         }
     }
 
-    /// What is hit once every name has been followed, the edited files, and what is known of the run so far.
-    pub fn finish(mut self) -> (Hits, Vec<usize>, Reached) {
+    /// What is hit once every name has been followed, the files that may no longer load, and what is known of the run so far.
+    pub fn finish(mut self) -> (Hits, BTreeSet<usize>, Reached) {
         while let Some(name) = self.open.pop() {
             if self.hits.cause_in(&self.usage.shared).is_some() {
                 break;
@@ -71,7 +74,7 @@ impl<'a> Reach<'a> {
             self.follow_name(&name);
         }
         self.search_data();
-        (self.hits, self.edited, self.reached)
+        (self.hits, self.unsure, self.reached)
     }
 
     fn path(&self, file: usize) -> &'a Path {
@@ -137,7 +140,7 @@ impl<'a> Reach<'a> {
         if !is_edited && changed.is_empty() {
             return false;
         }
-        self.edited.push(file);
+        self.unsure.insert(file);
         if self.usage.shares_state {
             self.follow_new_writes(file, old, new);
         }
@@ -148,64 +151,19 @@ impl<'a> Reach<'a> {
         }
         for &(statement, is_new) in &changed {
             let existed = !is_new
-                || old
-                    .statements
-                    .iter()
-                    .any(|it| it.defines == statement.defines);
+                || (old.statements.iter())
+                    .any(|it| it.defines == statement.defines && it.owner == statement.owner);
             self.follow_changed_statement(file, statement, existed);
-            if is_new
-                && is_python
-                && statement.kind == StatementKind::Import
-                && self.brings_effects(statement)
-            {
+            let has_effects = match (is_python && statement.kind == StatementKind::Import, is_new) {
+                (true, true) => self.brings_effects(statement),
+                (true, false) => self.loses_effects(file, statement, new),
+                (false, _) => self.registers(statement),
+            };
+            if has_effects {
                 self.hit_loaders(file, None);
             }
         }
         !changed.is_empty()
-    }
-
-    /// Where tests share a process, a function that comes to change a value can spoil it for later tests.
-    pub fn follow_new_writes(&mut self, file: usize, old: &CodeParts, new: &CodeParts) {
-        let known: HashSet<_> = (old.functions.iter())
-            .flat_map(|it| it.writes.iter().map(|name| (it.key, name)))
-            .collect();
-        for function in &new.functions {
-            for name in function
-                .writes
-                .iter()
-                .filter(|name| !known.contains(&(function.key, *name)))
-            {
-                let origin = Origin::Name {
-                    name: name.clone(),
-                    file: self.path(file).to_owned(),
-                };
-                self.hit_functions(Symbol::name(name), &origin, |_, _| true);
-            }
-        }
-    }
-
-    /// Whether `import` may load a module that no test has loaded, and that does more than define names.
-    fn brings_effects(&self, import: &TopStatement) -> bool {
-        let unloaded = self
-            .difference
-            .files
-            .iter()
-            .filter(|it| it.is_listed && !it.has_code());
-        let mut named = unloaded.filter(|it| {
-            Language::of(it.path()) == Some(Language::Python)
-                && import.mentions.has(Symbol::module(module_name(it.path())))
-        });
-        named.any(|file| {
-            let statements = self
-                .difference
-                .reader
-                .code(file)
-                .unwrap_or_default()
-                .statements;
-            statements
-                .iter()
-                .any(|it| matches!(it.kind, StatementKind::Effect | StatementKind::Subclass))
-        })
     }
 
     fn is_test_file(&self, file: usize) -> bool {
@@ -216,6 +174,18 @@ impl<'a> Reach<'a> {
         use StatementKind::{Effect, Head, Import, Inert, Override, Subclass, Value, Wildcard};
         if statement.kind == Inert {
             return;
+        }
+        // The other bases of a subclass may call a new method of a mixin, and so may a runner.
+        if statement.kind == Head && !existed && self.has_subclass(statement.owner.as_deref()) {
+            let kind = Override;
+            return self.follow_changed_statement(
+                file,
+                &TopStatement {
+                    kind,
+                    ..statement.clone()
+                },
+                existed,
+            );
         }
         let path = self.path(file);
         let name = statement
@@ -253,6 +223,14 @@ impl<'a> Reach<'a> {
         if matches!(statement.kind, Head | Override | Value | Import | Effect) {
             self.reach_reflection(file, statement, &origin);
         }
+    }
+
+    fn has_subclass(&mut self, class: Option<&str>) -> bool {
+        class.map(Symbol::name).is_some_and(|class| {
+            let extends =
+                |it: &TopStatement| it.kind == StatementKind::Subclass && it.mentions.has(class);
+            (self.code_with(class).iter()).any(|(_, code)| code.statements.iter().any(extends))
+        })
     }
 
     /// Whether a library may have looked through `file`, or through one that imports all its names.
@@ -329,6 +307,7 @@ impl<'a> Reach<'a> {
             Effect | Tests | Wildcard => self.hit_loaders(file, passed_on),
             _ => {}
         }
+        self.unsure.insert(file);
         if statement.is_bare_effect() {
             // What a test file does while it is loaded may be felt by every test of its process.
             let cause = || Cause::Loads(path.to_owned());
