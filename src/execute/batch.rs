@@ -77,7 +77,16 @@ impl<'a> JobBatch<'a> {
             let job = narrowed.as_ref().unwrap_or(job);
             let needed = job.services_for(|subject| served.contains(subject));
             self.observer.started(job);
-            let record = no_match::pardoned(self.start_with(&needed, job, &mut outcome.notes));
+            let mut record = self.start_with(&needed, job, &mut outcome.notes);
+            // Each further run leaves out less than the one before.
+            while record.end.is_exit()
+                && let Some((wider, why)) = record.job.second_run(record.results())
+            {
+                let text = format!("{}: more of the suite runs, because {why}.", job.suite.repo);
+                outcome.notes.push(Note::new(text));
+                record = self.start_with(&needed, &wider, &mut outcome.notes);
+            }
+            let record = no_match::pardoned(record);
             let has_failed = record.gate() == Gate::Fail && record.end != End::Interrupted;
             self.has_failed.fetch_or(has_failed, Ordering::Relaxed);
             self.observer.ended(&record);

@@ -131,6 +131,11 @@ impl Basis {
         self.building_on(record)
     }
 
+    /// Before the run has ended.
+    pub fn with_record<T>(&self, work: impl FnOnce(&mut UseRecord) -> Option<T>) -> Option<T> {
+        work(locked(&self.record).as_mut()?)
+    }
+
     /// Only the first run of a job gets it.
     pub fn take_record(&self) -> Option<UseRecord> {
         locked(&self.record).take()

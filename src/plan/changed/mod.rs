@@ -2,13 +2,14 @@
 //!
 //! With a record of what the tests use, `recorded` skips each test that it vouches for. Without one, the changed files
 //! alone decide: `unrecorded` knows test files and documentation, and `packages` the graph of a workspace. Whatever runs
-//! gets the `basis` for the next record.
+//! gets the `basis` for the next record, and a `second_run` if it shows that too much was left out.
 
 mod basis;
 mod callers;
 mod comparison;
 mod packages;
 mod recorded;
+mod second_run;
 mod unrecorded;
 
 use std::collections::{BTreeSet, HashMap};

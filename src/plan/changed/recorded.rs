@@ -173,7 +173,8 @@ fn jobs(
         .map(|call| call.runner.map(|it| it.profile().skipping));
     let needs_files_named =
         runners.all(|it| it == Some(Skipping::ByNamingFiles)) && command.is_followed();
-    let mut jobs = if needs_files_named || has_aftermath(job) {
+    skipped.is_in_command = needs_files_named || has_aftermath(job);
+    let mut jobs = if skipped.is_in_command {
         let new = new_test_files(job, usage, unknown)?;
         let only_loads = only_loads && new.is_empty();
         // No test has this name.

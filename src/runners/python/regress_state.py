@@ -242,6 +242,8 @@ class Watched:
                 value.filler, value.last = test, look
             elif value.is_blind or look != value.last:
                 value.writer, value.last = (test if value.is_blind or look != value.first else None), look
+                if value.writer and not value.is_blind:
+                    test.left.add(value.name)
         self.grown(test)
 
 

@@ -27,6 +27,9 @@ pub struct Skipped {
     pub tests: BTreeMap<PathBuf, Vec<String>>,
     /// The files that are not `unloaded` are only to be loaded.
     pub only_loads: bool,
+    /// The command names its files, and would load no others.
+    #[serde(skip)]
+    pub is_in_command: bool,
 }
 
 #[derive(Debug, Default)]
@@ -102,6 +105,8 @@ pub struct UseScope {
     pub including: Vec<usize>,
     /// The earlier tests whose state it met, each with the name of that state.
     pub after: Vec<(usize, String)>,
+    /// The names of the values that it left changed.
+    pub left: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]

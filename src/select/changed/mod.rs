@@ -13,11 +13,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::rc::Rc;
 
+use memchr::memmem::Finder;
+
 pub use cause::{Cause, WhyAll};
 pub use files::is_documentation;
 
 use crate::source::language::Language;
-use crate::source::parts::CodeParts;
+use crate::source::parts::{CodeParts, Symbol};
 use crate::store::uses::{
     Access, ChangedFile, Completeness, FileContent, KnownFile, Standing, Usage, Use, Uses,
     is_volatile,
@@ -130,10 +132,35 @@ pub fn select(usage: &Usage, difference: &Difference) -> Result<Reached, WhyAll>
         check_loading(&mut reached, usage, &difference.files[file]);
     }
     add_linked(&mut reached, usage);
+    reached.loads_all |= reached.may_have_new_tests || needs_all_loaded(&reached, usage);
+    Ok(reached)
+}
+
+/// The tests that run code which names one of `values`, with those that share state with them.
+pub fn readers(usage: &Usage, files: &[KnownFile], values: &BTreeSet<&str>) -> Reached {
+    let mut hits = Hits::default();
+    for &name in values {
+        let symbol = Symbol::name(name);
+        let finder = Finder::new(&symbol.0);
+        for file in files.iter().filter(|it| it.may_hold(&finder)) {
+            let functions = file.code().unwrap_or_default().functions;
+            for function in functions.iter().filter(|it| it.mentions.has(symbol)) {
+                let cause = || Cause::Follows(name.to_owned());
+                hits.add(Use::function(file.path(), function.key), cause);
+            }
+        }
+    }
+    let mut reached = Reached::default();
+    add_users(&mut reached, usage, &hits);
+    add_linked(&mut reached, usage);
+    reached.loads_all = needs_all_loaded(&reached, usage);
+    reached
+}
+
+fn needs_all_loaded(reached: &Reached, usage: &Usage) -> bool {
     let needs_all =
         |&(file, test): &TestIndex| usage.test_files[file].tests[test].uses.has(Use::ALL_LOADED);
-    reached.loads_all |= reached.may_have_new_tests || reached.tests.keys().any(needs_all);
-    Ok(reached)
+    reached.tests.keys().any(needs_all)
 }
 
 fn add_users(reached: &mut Reached, usage: &Usage, hits: &Hits) {

@@ -87,6 +87,8 @@ pub enum Calls {
     Nothing,
     /// What puts a cache around a function.
     Cache,
+    /// A class, by its capital letter.
+    Class,
     Other,
 }
 

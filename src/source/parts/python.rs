@@ -27,7 +27,7 @@ struct Block<'s> {
     class: Option<ClassKind>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum ClassKind {
     Plain,
     /// Its attributes make up what it is, as in a data class or an enum.
@@ -71,7 +71,10 @@ fn read_statement<'s>(reader: &mut PartReader<'s>, node: Node, block: &Block<'s>
         "if_statement" | "try_statement" => return read_branches(reader, node, block),
         _ if is_docstring(node) => {
             reader.read(node);
-            (StatementKind::Head, vec!["__doc__"])
+            let names = ["__doc__"]
+                .into_iter()
+                .chain(declared_classes(reader, block));
+            (StatementKind::Head, names.collect())
         }
         _ => {
             reader.read(node);
@@ -125,11 +128,7 @@ fn sort<'s>(reader: &PartReader<'s>, node: Node, block: &Block) -> (StatementKin
         && names.iter().all(|name| last_word(name) == *name)
         && reader.tokens.callees.iter().all(is_pure)
         && block.class != Some(ClassKind::Registered);
-    names.extend(
-        reader
-            .class
-            .filter(|_| block.class == Some(ClassKind::Declarative)),
-    );
+    names.extend(declared_classes(reader, block));
     match (is_value, &names[..]) {
         // Only a wildcard import reads it.
         (true, ["__all__"]) => (StatementKind::Head, names),
@@ -139,6 +138,14 @@ fn sort<'s>(reader: &PartReader<'s>, node: Node, block: &Block) -> (StatementKin
             names.retain(|name| last_word(name) == *name);
             (StatementKind::Effect, names)
         }
+    }
+}
+
+/// The classes that a statement of `block` makes up: its own, and those around one such as `Config`.
+fn declared_classes<'s>(reader: &PartReader<'s>, block: &Block) -> Vec<&'s str> {
+    match block.class {
+        Some(ClassKind::Declarative) => reader.path.clone(),
+        _ => Vec::new(),
     }
 }
 
@@ -304,12 +311,7 @@ fn read_class<'s>(
     let inner = Block {
         conditions: block.conditions.clone(),
         // A class such as `Meta` speaks for the one around it.
-        class: Some(
-            block
-                .class
-                .filter(|it| *it == ClassKind::Registered)
-                .unwrap_or(class),
-        ),
+        class: block.class.max(Some(class)),
     };
     let outer = reader.class.replace(name);
     reader.path.push(name);

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::path::Path;
 
 use regex::regex;
 use tree_sitter::{Node, TreeCursor};
@@ -220,6 +221,9 @@ impl<'s> PartReader<'s> {
             calls: match &tokens.callees[..] {
                 [] => Calls::Nothing,
                 _ if kind != StatementKind::Head && tokens.calls_cache => Calls::Cache,
+                callees if callees.iter().any(|it| it.starts_with(char::is_uppercase)) => {
+                    Calls::Class
+                }
                 _ => Calls::Other,
             },
         };
@@ -436,8 +440,9 @@ impl<'s> PartReader<'s> {
             }
             None => self.add_word(text),
         }
-        let is_name =
-            text.len() <= LONGEST_NAMING_TEXT && (!text.contains(' ') || text.contains('{'));
+        // A template or a quoted type, such as `Address | None`, has blanks too.
+        let is_code = !text.contains(' ') || text.contains(['{', '[', '|']);
+        let is_name = text.len() <= LONGEST_NAMING_TEXT && is_code;
         if is_name || text.contains(">>> ") {
             let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
             (self.tokens.mentions).extend(words.filter(|it| !it.is_empty()).map(Symbol::name));
@@ -473,7 +478,13 @@ impl<'s> PartReader<'s> {
         match name {
             "require" | "import" | "mock" | "requireActual" | "importActual" if !self.is_python => {
                 match first {
-                    Some(module) => self.add_module(module.trim_matches(['"', '\''])),
+                    Some(module) => {
+                        let module = module.trim_matches(['"', '\'']);
+                        self.add_module(module);
+                        let is_whole = lists("require import", name) && self.is_taken_whole(node);
+                        let whole = Symbol::whole(super::module_name(Path::new(module)));
+                        self.tokens.mentions.extend(is_whole.then_some(whole));
+                    }
                     None => self.tokens.mentions.push(Symbol::ANY_MODULE),
                 }
             }
@@ -497,6 +508,18 @@ impl<'s> PartReader<'s> {
             }
             _ => {}
         }
+    }
+
+    /// Whether the module that `call` loads is handed on, and neither taken apart nor made a namespace of the file.
+    fn is_taken_whole(&self, call: Node) -> bool {
+        let start = self.line_starts[call.start_position().row];
+        let before = self
+            .source
+            .get(start..call.start_byte())
+            .unwrap_or_default();
+        let is_bound =
+            regex!(r"\}\s*=\s*(await\s+)?$|^((const|let|var)\s+\w+\s*=\s*)?$").is_match(before);
+        !is_bound && !self.after(call).trim_start_matches(')').starts_with('.')
     }
 
     fn inner_import(&mut self, node: Node) {

@@ -85,6 +85,8 @@ pub struct RecordedTest {
     pub uses: Uses,
     /// The earlier tests whose state it met, by [`Use::test`].
     pub after: Uses,
+    /// The values that it has left changed, by [`Use::value`].
+    pub left: Uses,
     pub milliseconds: u32,
 }
 
@@ -135,6 +137,10 @@ impl Use {
     /// A function that ran while its test did.
     pub fn function(file: &Path, key: u32) -> Self {
         Self::of(file, u64::from(key) << 8 | 0xff)
+    }
+
+    pub fn value(name: &str) -> Self {
+        Self::of(Path::new(name), 0)
     }
 
     pub fn test(file: &str, name: &str) -> Self {

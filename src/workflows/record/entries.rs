@@ -34,6 +34,7 @@ struct Measured {
 struct MeasuredTest {
     uses: Vec<Use>,
     after: Vec<TestKey>,
+    left: Vec<Use>,
 }
 
 /// What the results say of one entry.
@@ -179,7 +180,11 @@ pub fn merged(
             .collect();
         for (name, outcome) in outcomes.remove(&file).unwrap_or_default() {
             let before = earlier.remove(&name).unwrap_or_default();
-            let MeasuredTest { mut uses, after } = measured
+            let MeasuredTest {
+                mut uses,
+                after,
+                left,
+            } = measured
                 .tests
                 .remove(&(file, name.clone()))
                 .unwrap_or_else(|| MeasuredTest {
@@ -189,7 +194,7 @@ pub fn merged(
                             || !measurement.processes.iter().any(|it| it.shares_state))
                         .then_some(Use::ANYTHING),
                     ),
-                    after: Vec::new(),
+                    ..MeasuredTest::default()
                 });
             uses.extend(
                 outcome
@@ -214,6 +219,7 @@ pub fn merged(
                         .map(|(file, name)| Use::test(&path_of(*file), name))
                         .collect(),
                 ),
+                left: joined(&before.left, left),
                 milliseconds: if only_loaded {
                     before.milliseconds
                 } else {
@@ -456,6 +462,7 @@ impl<'a> Sorter<'a> {
                 let test = self.measured.tests.entry(key).or_default();
                 test.uses.extend(uses);
                 test.after.extend(after);
+                (test.left).extend(scope.left.iter().map(|name| Use::value(name)));
             }
             (ScopeKind::Load, Some((file, _))) if is_own_loading(&file) => {
                 uses.extend(ran.iter().map(|id| code.use_of(*id, files)));

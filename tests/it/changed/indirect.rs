@@ -1,6 +1,6 @@
 //! Edits that break a test which ran none of the edited code.
 
-use super::{PYTEST, project, python_tests};
+use super::{CHANGED, PYTEST, project, python_tests};
 
 const BUS: &str = "HANDLERS = []\ndef on(handler):\n    HANDLERS.append(handler)\n    return handler\n\
     def emit():\n    return [handler() for handler in HANDLERS]\n";
@@ -130,4 +130,141 @@ fn what_imports_decorators_and_constructors_register_counts() {
         .catches("app.py", "# end", "import audit")
         .catches("app.py", "# end", "@dispatcher.on\ndef more():\n    pass")
         .catches("app.py", "# end", "BETA = Flag()");
+}
+
+const STORE: &str = "ITEMS = []\ndef create():\n    ITEMS.append(1)\ndef count():\n    return len(ITEMS)\ndef pay():\n    return 1\n";
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_comes_to_leave_state_brings_in_its_readers() {
+    let tests = |name, body| python_tests("import store", &[(name, body)]);
+    let shop = project(
+        PYTEST,
+        &[
+            ("store.py", STORE),
+            ("test_a.py", &tests("pay", "assert store.pay()")),
+            ("test_b.py", &tests("count", "assert store.count() < 2")),
+            ("test_c.py", &tests("other", "pass")),
+        ],
+    );
+    shop.recorded()
+        .replacing("store.py", "return 1", "create()\n    return 1");
+    let (ran, logged) = shop.logging(|| shop.regress(&CHANGED));
+    ran.exits(0).says("a test now leaves `ITEMS` changed");
+    assert_eq!(logged, ["count", "pay", "pay"]);
+    shop.replacing("store.py", "    create()", "    create(); create()")
+        .selects(1, "count pay");
+}
+
+#[test]
+#[ignore = "needs mocha"]
+fn a_new_call_under_mocha_reaches_the_readers_of_what_it_may_write() {
+    let test =
+        |check| format!("const store = require('../store');\nit('works', () => {{ {check}; }});");
+    let store = "const items = [];\nexports.add = () => items.push(1);\nexports.count = () => items.length;\n";
+    let shop = project(
+        "npx mocha",
+        &[
+            ("store.js", store),
+            ("test/a.js", &test("void 0")),
+            (
+                "test/b.js",
+                &test("require('assert').equal(store.count(), 0)"),
+            ),
+        ],
+    );
+    shop.with_node_modules()
+        .recorded()
+        .catches("test/a.js", "void 0", "store.add()");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn modules_load_in_the_order_of_a_full_run_where_that_matters() {
+    let tests = |module: &str| {
+        let body = format!("assert {module}.count() == 0");
+        python_tests(&format!("import {module}"), &[(module, &body)])
+    };
+    let shop = project(
+        PYTEST,
+        &[
+            ("orders.py", "import users\ndef count():\n    return 0\n"),
+            ("users.py", "def count():\n    return 0\n"),
+            ("test_orders.py", &tests("orders")),
+            ("test_users.py", &tests("users")),
+        ],
+    );
+    let cycle = "from orders import count as orders\ndef count():\n    return orders() * 0";
+    shop.recorded()
+        .catches("users.py", "def count():\n    return 0", cycle);
+    // With `users` first, the same cycle is harmless.
+    shop.git(&["mv", "test_users.py", "test_a.py"]);
+    shop.file(
+        "users.py",
+        "from orders import count as _\ndef count():\n    return 0\n",
+    )
+    .recorded()
+    .replacing("orders.py", "return 0", "return 1 - 1")
+    .selects(0, "orders");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn what_libraries_read_of_models_and_do_to_arguments_counts() {
+    let library = "class BaseModel:\n    @classmethod\n    def rules(cls):\n        return cls.__doc__, getattr(cls, 'Con' + 'fig').extra\n\
+        class App:\n    is_open = True\nclass Guard:\n    def __init__(self, app):\n        app.is_open = False\n";
+    let app = "from library import App, BaseModel, Guard\napp = App()\ndef log(extra):\n    pass\n\
+        class User(BaseModel):\n    'A user.'\n    class Config:\n        extra = 'ignore'\n# end\n";
+    let checks = [
+        ("open", "assert app.is_open"),
+        ("rules", "assert User.rules() == ('A user.', 'ignore')"),
+    ];
+    let tests = python_tests("from main import User, app", &checks);
+    let shop = project(
+        &format!("PYTHONPATH=site-packages {PYTEST}"),
+        &[
+            ("site-packages/library.py", library),
+            ("main.py", app),
+            (
+                "fakes.py",
+                "import pytest\n@pytest.fixture(autouse=True)\ndef fake():\n    1 / 0\n",
+            ),
+            ("test_main.py", &tests),
+        ],
+    );
+    shop.recorded()
+        .catches("main.py", "ignore", "forbid")
+        .catches("main.py", "A user", "One user")
+        .catches("main.py", "# end", "guard = Guard(app)")
+        .catches("test_main.py", "from", "from fakes import fake\nfrom");
+}
+
+#[test]
+#[ignore = "needs jest"]
+fn a_module_must_load_under_each_mock_and_may_be_taken_whole() {
+    let api = "const config = require('./config');\nexports.tries = () => config.tries;\n// end\n";
+    let test =
+        |head: &str, check: &str| format!("{head}\ntest('works', () => expect({check}).toBe(1));");
+    let mock = "jest.mock('./config', () => ({ tries: 1 }));";
+    let locales = "const { all } = require('./locales');";
+    let shop = project(
+        "npx jest",
+        &[
+            ("package.json", "{}"),
+            (
+                "config.js",
+                "module.exports = { tries: 1, http: { wait: 1 } };",
+            ),
+            ("api.js", api),
+            ("en.js", "module.exports = { hello: 1 };"),
+            ("locales.js", "exports.all = { en: require('./en') };"),
+            ("a.test.js", &test("require('./api');", "1")),
+            ("b.test.js", &test(mock, "require('./api').tries()")),
+            ("c.test.js", &test(locales, "Object.keys(all.en).length")),
+        ],
+    );
+    shop.with_node_modules()
+        .recorded()
+        .catches("api.js", "// end", "const WAIT = config.http.wait;")
+        .catches("en.js", "hello: 1", "hello: 1, bye: 2");
 }

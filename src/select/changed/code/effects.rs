@@ -1,13 +1,15 @@
 //! Edits that change lasting state, and so reach code that mentions nothing of what was edited.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::Reach;
-use crate::select::changed::cause::Origin;
+use crate::select::changed::cause::{Cause, Origin};
 use crate::source::language::Language;
 use crate::source::parts::{
     Calls, CodeParts, FunctionBody, StatementKind, Symbol, Symbols, TopStatement, module_name,
 };
+use crate::store::uses::{Access, Use};
 
 impl Reach<'_> {
     /// Where tests share a process, a function that comes to change a value can spoil it for later tests.
@@ -30,11 +32,126 @@ impl Reach<'_> {
         }
     }
 
-    /// Whether `statement` makes an object whose constructor leaves a trace, as in a registry.
-    pub(super) fn registers(&mut self, statement: &TopStatement) -> bool {
-        if statement.kind != StatementKind::Value || statement.calls == Calls::Nothing {
-            return false;
+    /// Node's values are not watched. There, code with a new name in it may come to call any function that writes.
+    pub(super) fn follow_new_calls(&mut self, file: usize, old: &CodeParts, new: &CodeParts) {
+        let known = HashSet::<_>::from_iter(
+            old.functions
+                .iter()
+                .flat_map(|function| (function.mentions.iter()).map(|name| (function.key, name))),
+        );
+        let has_new_name = |it: &FunctionBody| {
+            it.mentions
+                .iter()
+                .any(|name| !known.contains(&(it.key, name)))
+        };
+        if Language::of(self.path(file)) == Some(Language::Python)
+            || !new.functions.iter().any(has_new_name)
+        {
+            return;
         }
+        for (index, other) in self.difference.files.iter().enumerate() {
+            let mut code = other
+                .code()
+                .filter(|_| !self.is_test_file(index))
+                .unwrap_or_default();
+            code.functions.retain(|it| !it.has_memo());
+            self.follow_new_writes(index, &CodeParts::default(), &code);
+        }
+    }
+
+    /// What a `statement` that is new, or else gone, does while `file` is loaded. `now` is that file's code.
+    pub(super) fn follow_effects(
+        &mut self,
+        file: usize,
+        statement: &TopStatement,
+        is_new: bool,
+        now: &CodeParts,
+    ) {
+        let is_python = Language::of(self.path(file)) == Some(Language::Python);
+        let has_effects = match statement.kind {
+            StatementKind::Import if is_python && is_new => {
+                self.follow_load_order(statement);
+                // As a fixture is that every test of the file gets.
+                let is_for_the_runner = self.is_test_file(file)
+                    && now
+                        .unused_imports()
+                        .any(|it| statement.defines.contains(it));
+                is_for_the_runner || self.brings_effects(statement)
+            }
+            StatementKind::Import if is_python => self.loses_effects(file, statement, now),
+            StatementKind::Value if statement.calls == Calls::Class => {
+                self.follow_arguments(file, statement, now);
+                self.registers(statement)
+            }
+            _ => false,
+        };
+        if has_effects {
+            self.hit_loaders(file, None);
+        }
+    }
+
+    /// A new import may close a cycle, or load a module before a test file has prepared for it.
+    fn follow_load_order(&mut self, import: &TopStatement) {
+        let named = self
+            .python_files()
+            .filter(|it| import.mentions.has(self.module(*it)));
+        for module in Vec::from_iter(named) {
+            self.reached.loads_all = true;
+            let first = Use::path(Access::FirstLoaded, self.path(module));
+            let files = self.usage.test_files.iter();
+            for file in files.filter(|it| it.has_effects && it.loading.has(first)) {
+                let path = Path::new(&file.path);
+                (self.hits).add(Use::path(Access::Loaded, path), || {
+                    Cause::Loads(path.to_owned())
+                });
+            }
+        }
+    }
+
+    /// A constructor may change the objects that it is given, as `CSRFProtect(app)` does.
+    fn follow_arguments(&mut self, file: usize, statement: &TopStatement, now: &CodeParts) {
+        let is_constant =
+            |it: &&TopStatement| it.kind == StatementKind::Value && it.calls == Calls::Nothing;
+        let holders = now
+            .statements
+            .iter()
+            .filter(|it| it.kind != StatementKind::Head && !is_constant(it));
+        for name in holders.flat_map(|it| &it.defines) {
+            if statement.mentions.has(Symbol::whole(name)) && !statement.defines.contains(name) {
+                let (name, file) = (name.clone(), self.path(file).to_owned());
+                self.spread_to_all(
+                    Symbol::name(&name),
+                    &Origin::Name {
+                        name: name.clone(),
+                        file,
+                    },
+                );
+            }
+        }
+    }
+
+    /// A JavaScript `file` loads anew for each test file, and may not under the mocks of one.
+    pub(super) fn load_with_mocks(&mut self, file: usize) {
+        if self.usage.shares_state {
+            return;
+        }
+        let loaded = Use::path(Access::Loaded, self.path(file));
+        for (mocker, _) in ["mock", "doMock"]
+            .into_iter()
+            .flat_map(|it| self.code_with(Symbol::name(it)))
+            .collect::<Vec<_>>()
+        {
+            let loads_it = |at: &usize| {
+                let file = &self.usage.test_files[*at];
+                file.loading.has(loaded) || file.tests.iter().any(|it| it.uses.has(loaded))
+            };
+            let mocker = self.usage.file_index(self.path(mocker)).filter(loads_it);
+            self.reached.to_load.extend(mocker);
+        }
+    }
+
+    /// Whether `statement` makes an object whose constructor leaves a trace, as in a registry.
+    fn registers(&mut self, statement: &TopStatement) -> bool {
         statement.mentions.iter().any(|class| {
             let is_constructor = |it: &&FunctionBody| {
                 it.is_constructor() && it.class().map(Symbol::name) == Some(class)
@@ -47,7 +164,7 @@ impl Reach<'_> {
     }
 
     /// Whether a new Python `import` may load a module that no test has loaded, and that does more than define names.
-    pub(super) fn brings_effects(&self, import: &TopStatement) -> bool {
+    fn brings_effects(&self, import: &TopStatement) -> bool {
         let files = self.difference.files;
         let mut unloaded = Vec::from_iter(self.python_files().filter(|it| !files[*it].has_code()));
         let mut open = vec![import.mentions.clone()];
@@ -68,12 +185,7 @@ impl Reach<'_> {
     }
 
     /// Whether a Python `import` that is gone from `file` was the only way to such a module. `now` is what is left.
-    pub(super) fn loses_effects(
-        &mut self,
-        file: usize,
-        import: &TopStatement,
-        now: &CodeParts,
-    ) -> bool {
+    fn loses_effects(&mut self, file: usize, import: &TopStatement, now: &CodeParts) -> bool {
         let files = self.difference.files;
         let is_kept = |module| now.statements.iter().any(|it| it.mentions.has(module));
         let loaded = self.python_files().filter(|it| files[*it].has_code());
@@ -117,8 +229,10 @@ impl Reach<'_> {
 }
 
 fn has_effects(code: &CodeParts) -> bool {
-    let mut kinds = code.statements.iter().map(|it| it.kind);
-    kinds.any(|it| matches!(it, StatementKind::Effect | StatementKind::Subclass))
+    code.statements.iter().any(|it| match it.kind {
+        StatementKind::Effect | StatementKind::Subclass => true,
+        kind => kind == StatementKind::Value && it.calls == Calls::Class,
+    })
 }
 
 /// Whether `function`, or one of its file that it calls, changes a lasting value.

@@ -143,6 +143,7 @@ impl<'a> Reach<'a> {
         self.unsure.insert(file);
         if self.usage.shares_state {
             self.follow_new_writes(file, old, new);
+            self.follow_new_calls(file, old, new);
         }
         let is_python = Language::of(path) == Some(Language::Python);
         // JavaScript's tests are recorded by their file, and do not have the modules that a new import brings.
@@ -154,14 +155,7 @@ impl<'a> Reach<'a> {
                 || (old.statements.iter())
                     .any(|it| it.defines == statement.defines && it.owner == statement.owner);
             self.follow_changed_statement(file, statement, existed);
-            let has_effects = match (is_python && statement.kind == StatementKind::Import, is_new) {
-                (true, true) => self.brings_effects(statement),
-                (true, false) => self.loses_effects(file, statement, new),
-                (false, _) => self.registers(statement),
-            };
-            if has_effects {
-                self.hit_loaders(file, None);
-            }
+            self.follow_effects(file, statement, is_new, new);
         }
         !changed.is_empty()
     }
@@ -259,7 +253,8 @@ impl<'a> Reach<'a> {
             return self.hit_functions(Symbol::REFLECTION, origin, |other, _| other == file);
         }
         // A new function is of interest only to code that looks for functions.
-        if is_python && statement.kind == StatementKind::Value {
+        let is_export = !is_python && statement.owner.is_none();
+        if is_export || (is_python && statement.kind == StatementKind::Value) {
             self.spread_to_all(Symbol::whole(holder), origin);
         }
         self.spread_to_all(Symbol::SUBCLASSES, origin);
@@ -308,6 +303,9 @@ impl<'a> Reach<'a> {
             _ => {}
         }
         self.unsure.insert(file);
+        if statement.kind == Value && statement.mentions.iter().next().is_some() {
+            self.load_with_mocks(file);
+        }
         if statement.is_bare_effect() {
             // What a test file does while it is loaded may be felt by every test of its process.
             let cause = || Cause::Loads(path.to_owned());

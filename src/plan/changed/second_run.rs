@@ -1,0 +1,122 @@
+//! What a partial run shows that its plan could not know, so that it must be repeated with more.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use derive_more::Display;
+use itertools::Itertools;
+
+use crate::base::{files, secrets};
+use crate::plan::Job;
+use crate::runners::Results;
+use crate::runners::uses::{Skipped, UseScope};
+use crate::select::changed::{self, Reached};
+use crate::select::test_set::TestSet;
+use crate::store::uses::{Standing, Usage, Use, UseRecord};
+
+/// It follows "because".
+#[derive(Display)]
+pub enum WhyAgain {
+    #[display("a test now leaves `{_0}` changed, which tests that were left out may read")]
+    State(String),
+    #[display("a file did not load, and may do so after the files that were left out")]
+    Loading,
+}
+
+impl Job {
+    /// The job that must take the place of this one, which has given `results`.
+    pub fn second_run(&self, results: &Results) -> Option<(Self, WhyAgain)> {
+        let (basis, skipped) = (self.basis.as_ref()?, self.skipped.as_ref()?);
+        let (skipped, why) = basis.with_record(|record| {
+            record.usage.as_ref().filter(|it| it.shares_state)?;
+            let (more, why) = further(record, &basis.root, skipped, results)?;
+            Some((
+                take_in(record.usage.as_mut()?, &basis.root, skipped, &more)?,
+                why,
+            ))
+        })?;
+        let job = match skipped.is_in_command {
+            true => Self {
+                tests: TestSet::All,
+                narrowed: None,
+                skipped: None,
+                ..self.clone()
+            },
+            false => Self {
+                skipped: Some(Arc::new(skipped)),
+                ..self.clone()
+            },
+        };
+        Some((job, why))
+    }
+}
+
+fn further(
+    record: &UseRecord,
+    root: &Path,
+    skipped: &Skipped,
+    results: &Results,
+) -> Option<(Reached, WhyAgain)> {
+    let usage = record.usage.as_ref()?;
+    if results
+        .tests()
+        .any(|it| it.outside_tests && it.has_failed())
+        && !skipped.unloaded.is_empty()
+    {
+        let more = Reached {
+            loads_all: true,
+            ..Reached::default()
+        };
+        return Some((more, WhyAgain::Loading));
+    }
+    let processes = results.uses.iter().flat_map(|it| &it.processes);
+    let scopes = processes.flat_map(|it| &it.scopes);
+    let values: BTreeSet<&str> = scopes.flat_map(|it| newly_left(it, usage, root)).collect();
+    let why = WhyAgain::State(values.iter().take(3).join("`, `"));
+    (!values.is_empty()).then(|| (changed::readers(usage, &record.files, &values), why))
+}
+
+/// The values that a test has left changed, and did not when it was recorded.
+fn newly_left<'s>(scope: &'s UseScope, usage: &Usage, root: &Path) -> Vec<&'s str> {
+    let recorded = || {
+        let file = files::relative(&files::real_path(scope.file.as_ref()?), root);
+        let name = secrets::masked(scope.name.as_ref()?);
+        let tests = &usage.test_files[usage.file_index(&file)?].tests;
+        tests.iter().find(|it| it.name == name)
+    };
+    let recorded = (!scope.left.is_empty()).then(recorded).flatten();
+    let is_new = |name: &&str| recorded.is_none_or(|it| !it.left.has(Use::value(name)));
+    scope
+        .left
+        .iter()
+        .map(String::as_str)
+        .filter(is_new)
+        .collect()
+}
+
+/// `skipped` less the tests and files of `more`, which become due. `None` if that takes nothing out.
+fn take_in(usage: &mut Usage, root: &Path, skipped: &Skipped, more: &Reached) -> Option<Skipped> {
+    let (mut left, mut is_wider) = (skipped.clone(), false);
+    for (index, file) in usage.test_files.iter_mut().enumerate() {
+        let path = root.join(&file.path);
+        let wanted = more.tests.range((index, 0)..(index + 1, 0));
+        let wanted = Vec::from_iter(wanted.map(|((_, test), _)| *test));
+        let unloaded = left.unloaded.iter().position(|it| *it == path);
+        if let Some(at) = unloaded.filter(|_| more.loads_all || !wanted.is_empty()) {
+            let names = file.tests.iter().map(|it| it.name.clone());
+            left.tests
+                .insert(left.unloaded.swap_remove(at), names.collect());
+            is_wider |= more.tests.is_empty();
+        }
+        for test in wanted {
+            let test = &mut file.tests[test];
+            let names = left.tests.get_mut(&path);
+            if let Some(names) = names.filter(|it| it.contains(&test.name)) {
+                names.retain(|name| *name != test.name);
+                (test.standing, is_wider) = (Standing::Due, true);
+            }
+        }
+    }
+    is_wider.then_some(left)
+}
