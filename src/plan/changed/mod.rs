@@ -187,16 +187,22 @@ impl Planner<'_> {
             let listing = scope.spawn(|| basis.list_files());
             (basis.stored(), listing.join().ok().flatten())
         });
-        let unrecorded = match stored.is_none().then(|| self.without_record(&job)) {
-            Some(Ok(cut)) if !completes_a_whole_run(&basis.store, &job) => return cut,
-            other => other,
-        };
+        let mut why = None;
+        if stored.is_none() {
+            match self.without_record(&job) {
+                Ok(cut) => return cut,
+                Err(cause) => why = Some(cause),
+            }
+        }
         let Some(mut refreshed) = basis.refresh(stored.unwrap_or_default(), listing, &job.suite)
         else {
             return self.cut_without_store(job);
         };
         refreshed.keep_changes(self.comparison.filter(&job.suite.root));
-        let cut = unrecorded.unwrap_or_else(|| self.with_record(&job, &basis, &mut refreshed));
+        let cut = match why {
+            Some(why) => Err(why),
+            None => self.with_record(&job, &basis, &mut refreshed),
+        };
         let Refreshed { record, .. } = refreshed;
         let (mut cut, basis) = match cut {
             Ok(cut) => (cut, basis.building_on(record)),
@@ -281,12 +287,6 @@ impl Planner<'_> {
         let changed = changed.iter().map(|it| job.suite.root.join(it.path()));
         unrecorded::cut(job, changed.collect(), WhyAll::Unmeasured)
     }
-}
-
-/// Whether all tests have passed with today's files once the chosen ones do, so that a record of those files can be kept.
-/// A suite that can be measured waits for a run that shows what every test uses.
-fn completes_a_whole_run(store: &Store, job: &Job) -> bool {
-    !unrecorded::can_be_measured(&job.suite) && store.has::<LastWholeRun>(&job.suite.outcomes_key())
 }
 
 fn whole(job: Job, why: &WhyAll) -> Cut {

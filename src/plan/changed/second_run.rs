@@ -13,13 +13,19 @@ use crate::runners::Results;
 use crate::runners::uses::{Skipped, UseScope};
 use crate::select::changed::{self, Reached};
 use crate::select::test_set::TestSet;
-use crate::store::uses::{Standing, Usage, Use, UseRecord};
+use crate::store::uses::{RecordedTest, Standing, Usage, Use, UseRecord};
+
+const MOST_NAMES: usize = 3;
 
 /// It follows "because".
 #[derive(Display)]
 pub enum WhyAgain {
     #[display("a test now leaves `{_0}` changed, which tests that were left out may read")]
-    State(String),
+    Values(String),
+    #[display(
+        "a test now uses a database or a library's object, which it may share with the others of its file"
+    )]
+    Store,
     #[display("a file did not load, and may do so after the files that were left out")]
     Loading,
 }
@@ -70,29 +76,47 @@ fn further(
         };
         return Some((more, WhyAgain::Loading));
     }
+    let (mut values, mut test_files) = (BTreeSet::new(), Vec::new());
     let processes = results.uses.iter().flat_map(|it| &it.processes);
-    let scopes = processes.flat_map(|it| &it.scopes);
-    let values: BTreeSet<&str> = scopes.flat_map(|it| newly_left(it, usage, root)).collect();
-    let why = WhyAgain::State(values.iter().take(3).join("`, `"));
-    (!values.is_empty()).then(|| (changed::readers(usage, &record.files, &values), why))
+    for scope in processes.flat_map(|it| &it.scopes) {
+        let file = scope.file.as_ref().filter(|_| !scope.left.is_empty());
+        let Some(file) = file.map(|it| files::relative(&files::real_path(it), root)) else {
+            continue;
+        };
+        for name in newly_left(scope, &file, usage) {
+            // What cannot be compared ties only the tests of one file.
+            match name.is_empty() {
+                true => test_files.push(file.clone()),
+                false => _ = values.insert(name),
+            }
+        }
+    }
+    let readers = || changed::readers(usage, &record.files, &values, &test_files);
+    let why = match values.is_empty() {
+        true => WhyAgain::Store,
+        false => WhyAgain::Values(values.iter().take(MOST_NAMES).join("`, `")),
+    };
+    (values.len() + test_files.len() > 0).then(|| (readers(), why))
 }
 
-/// The values that a test has left changed, and did not when it was recorded.
-fn newly_left<'s>(scope: &'s UseScope, usage: &Usage, root: &Path) -> Vec<&'s str> {
-    let recorded = || {
-        let file = files::relative(&files::real_path(scope.file.as_ref()?), root);
-        let name = secrets::masked(scope.name.as_ref()?);
-        let tests = &usage.test_files[usage.file_index(&file)?].tests;
-        tests.iter().find(|it| it.name == name)
+/// The values that a test of `file` has left changed, and did not when it was recorded.
+fn newly_left<'s>(
+    scope: &'s UseScope,
+    file: &Path,
+    usage: &Usage,
+) -> impl Iterator<Item = &'s str> {
+    let name = secrets::masked(scope.name.as_deref().unwrap_or_default());
+    let tests = usage.file_index(file).map(|at| &usage.test_files[at].tests);
+    let recorded = tests.into_iter().flatten().find(|it| it.name == name);
+    let is_known = move |value: &String| {
+        recorded.is_some_and(|RecordedTest { values, .. }| {
+            // It may only have done what an earlier test does for it in a full run.
+            values.has(Use::left(value))
+                || (values.has(Use::found(value)) && !scope.found.contains(value))
+        })
     };
-    let recorded = (!scope.left.is_empty()).then(recorded).flatten();
-    let is_new = |name: &&str| recorded.is_none_or(|it| !it.left.has(Use::value(name)));
-    scope
-        .left
-        .iter()
-        .map(String::as_str)
-        .filter(is_new)
-        .collect()
+    let left = scope.left.iter().filter(move |it| !is_known(it));
+    left.map(String::as_str)
 }
 
 /// `skipped` less the tests and files of `more`, which become due. `None` if that takes nothing out.

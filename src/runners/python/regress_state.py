@@ -16,6 +16,8 @@ DEEPEST, MOST_ITEMS, MOST_OPENED = 3, 64, 12
 MOST_NAMESAKES = 24
 # Objects of these libraries hold state that cannot be compared.
 STORES = ("sql", "db", "mongo", "redis", "peewee", "tortoise", "queue", "mock")
+# In place of the name of such an object, or of a database.
+UNSEEN = ""
 LIBRARIES_WITHOUT_STATE = ("_pytest", "typing_extensions", "hypothesis")
 
 CodeOrModule = (type(sys), type(lambda: 0), type(len), classmethod, staticmethod, property)
@@ -233,6 +235,8 @@ class Watched:
             writer = value.writer
             if writer and not (value.is_blind and writer.file != test.file):
                 test.after.add((writer, value.name))
+            if (writer or value.filler) and not value.is_blind:
+                test.found.add(value.name)
             test.needs_all_loaded |= value.is_filled_by_imports
             held = value.space.get(value.name)
             look = self.look(held, seen)
@@ -242,8 +246,9 @@ class Watched:
                 value.filler, value.last = test, look
             elif value.is_blind or look != value.last:
                 value.writer, value.last = (test if value.is_blind or look != value.first else None), look
-                if value.writer and not value.is_blind:
-                    test.left.add(value.name)
+            has_ended = held is None and type(value.space) is FixtureSpace
+            if test in (value.writer, value.filler) and not has_ended:
+                test.left.add(UNSEEN if value.is_blind else value.name)
         self.grown(test)
 
 

@@ -72,12 +72,12 @@ class Scope:
         self.is_opaque = self.needs_all_loaded = False
         # The scopes whose uses are its own too, and the earlier tests whose state it met, each with that state's name.
         self.including, self.after = set(), set()
-        # The names of the values that it left changed.
-        self.left = set()
+        # The names of the values that it found changed, and of those that it left so.
+        self.found, self.left = set(), set()
 
     def line(self, numbers):
         fields = events.members(kind=self.kind, file=self.file, name=self.name, is_opaque=self.is_opaque, needs_all_loaded=self.needs_all_loaded)
-        fields += "".join(',"%s":%s' % (key, texts(getattr(self, key))) for key in ("loaded", "read", "listed", "probed", "left") if getattr(self, key))
+        fields += "".join(',"%s":%s' % (key, texts(getattr(self, key))) for key in ("loaded", "read", "listed", "probed", "found", "left") if getattr(self, key))
         after = ",".join("[%d,%s]" % (numbers[scope], encode(name)) for scope, name in self.after)
         return '{"event":"scope"%s,"ran":%s,"including":%s,"after":[%s]}' % (fields, list(self.ran), [numbers[it] for it in self.including], after)
 
@@ -361,6 +361,7 @@ class Measure:
                 del self.writers[self.absolute(path)]
             self.reads(path)
             self.writers[self.absolute(path)] = self.current
+            self.current.left.add(state.UNSEEN)
 
     def connects(self, socket, place):
         # A server in another process may run the project's code too.

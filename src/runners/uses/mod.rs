@@ -105,7 +105,9 @@ pub struct UseScope {
     pub including: Vec<usize>,
     /// The earlier tests whose state it met, each with the name of that state.
     pub after: Vec<(usize, String)>,
-    /// The names of the values that it left changed.
+    /// The names of the values that earlier tests had changed.
+    pub found: Vec<String>,
+    /// Those of the values that it changed itself. An empty one stands for a database or a library's object.
     pub left: Vec<String>,
 }
 

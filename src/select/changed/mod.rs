@@ -10,9 +10,10 @@ mod files;
 mod tests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use itertools::Itertools;
 use memchr::memmem::Finder;
 
 pub use cause::{Cause, WhyAll};
@@ -136,18 +137,40 @@ pub fn select(usage: &Usage, difference: &Difference) -> Result<Reached, WhyAll>
     Ok(reached)
 }
 
-/// The tests that run code which names one of `values`, with those that share state with them.
-pub fn readers(usage: &Usage, files: &[KnownFile], values: &BTreeSet<&str>) -> Reached {
+/// The tests of `test_files` and those that run code which names one of `values`, with those that share state with them.
+pub fn readers(
+    usage: &Usage,
+    files: &[KnownFile],
+    values: &BTreeSet<&str>,
+    test_files: &[PathBuf],
+) -> Reached {
     let mut hits = Hits::default();
+    for file in test_files {
+        hits.add(Use::path(Access::Loaded, file), || {
+            Cause::LiesIn(file.clone())
+        });
+    }
     for &name in values {
         let symbol = Symbol::name(name);
         let finder = Finder::new(&symbol.0);
-        for file in files.iter().filter(|it| it.may_hold(&finder)) {
-            let functions = file.code().unwrap_or_default().functions;
-            for function in functions.iter().filter(|it| it.mentions.has(symbol)) {
-                let cause = || Cause::Follows(name.to_owned());
-                hits.add(Use::function(file.path(), function.key), cause);
-            }
+        let holders = files.iter().filter(|it| it.may_hold(&finder));
+        let functions = holders.flat_map(|file| {
+            let own = file.code().unwrap_or_default().functions.into_iter();
+            own.filter(|it| it.mentions.has(symbol))
+                .map(|it| (file.path(), it))
+        });
+        let functions = Vec::from_iter(functions);
+        // Whoever reads a memo has the functions that fill it.
+        let writers = functions
+            .iter()
+            .filter(|(_, it)| it.writes.iter().any(|it| it == name));
+        if writers.map(|(_, it)| it.has_memo()).all_equal_value() == Ok(true) {
+            continue;
+        }
+        for (file, function) in functions {
+            hits.add(Use::function(file, function.key), || {
+                Cause::Follows(name.to_owned())
+            });
         }
     }
     let mut reached = Reached::default();

@@ -126,6 +126,8 @@ pub struct PartReader<'s> {
     pub imported: HashMap<&'s str, &'s str>,
     /// The names here of whole modules.
     pub namespaces: HashSet<&'s str>,
+    /// By the name that holds it, a module that a call has loaded.
+    loaded: HashMap<&'s str, &'s str>,
     namesakes: HashMap<String, u32>,
     modules: Vec<String>,
     functions: Vec<(FunctionBody, PartTokens<'s>)>,
@@ -150,6 +152,7 @@ impl<'s> PartReader<'s> {
             decoration: Decoration::default(),
             imported: HashMap::new(),
             namespaces: HashSet::new(),
+            loaded: HashMap::new(),
             namesakes: HashMap::new(),
             modules: Vec::new(),
             functions: Vec::new(),
@@ -236,6 +239,8 @@ impl<'s> PartReader<'s> {
         let of_module = statements.filter(|it| it.owner.is_none());
         let of_module: HashSet<String> = of_module.flat_map(|it| it.defines.clone()).collect();
         let mentions = |mut tokens: PartTokens| {
+            let modules = tokens.handed_on.iter().filter_map(|it| self.loaded.get(it));
+            tokens.mentions.extend(modules.map(|it| Symbol::whole(it)));
             for name in tokens
                 .handed_on
                 .iter()
@@ -481,9 +486,9 @@ impl<'s> PartReader<'s> {
                     Some(module) => {
                         let module = module.trim_matches(['"', '\'']);
                         self.add_module(module);
-                        let is_whole = lists("require import", name) && self.is_taken_whole(node);
-                        let whole = Symbol::whole(super::module_name(Path::new(module)));
-                        self.tokens.mentions.extend(is_whole.then_some(whole));
+                        if lists("require import", name) {
+                            self.note_holder(node, super::module_name(Path::new(module)));
+                        }
                     }
                     None => self.tokens.mentions.push(Symbol::ANY_MODULE),
                 }
@@ -510,16 +515,16 @@ impl<'s> PartReader<'s> {
         }
     }
 
-    /// Whether the module that `call` loads is handed on, and neither taken apart nor made a namespace of the file.
-    fn is_taken_whole(&self, call: Node) -> bool {
-        let start = self.line_starts[call.start_position().row];
-        let before = self
-            .source
-            .get(start..call.start_byte())
-            .unwrap_or_default();
-        let is_bound =
-            regex!(r"\}\s*=\s*(await\s+)?$|^((const|let|var)\s+\w+\s*=\s*)?$").is_match(before);
-        !is_bound && !self.after(call).trim_start_matches(')').starts_with('.')
+    /// Takes note of what holds the `module` that `call` loads. It may be handed on whole, at once or by its name.
+    fn note_holder(&mut self, call: Node, module: &'s str) {
+        let mut holders = std::iter::successors(call.parent(), Node::parent);
+        let holder =
+            holders.find(|it| !lists("await_expression parenthesized_expression", it.kind()));
+        match holder.map(|it| (it.kind(), self.field_text(it, "name"))) {
+            Some(("variable_declarator", Some(name))) => _ = self.loaded.insert(name, module),
+            Some(("member_expression" | "expression_statement", _)) => {}
+            _ => self.tokens.mentions.push(Symbol::whole(module)),
+        }
     }
 
     fn inner_import(&mut self, node: Node) {

@@ -85,8 +85,8 @@ pub struct RecordedTest {
     pub uses: Uses,
     /// The earlier tests whose state it met, by [`Use::test`].
     pub after: Uses,
-    /// The values that it has left changed, by [`Use::value`].
-    pub left: Uses,
+    /// The values that it has [`Use::found`] changed, and [`Use::left`] so.
+    pub values: Uses,
     pub milliseconds: u32,
 }
 
@@ -139,8 +139,12 @@ impl Use {
         Self::of(file, u64::from(key) << 8 | 0xff)
     }
 
-    pub fn value(name: &str) -> Self {
-        Self::of(Path::new(name), 0)
+    pub fn found(value: &str) -> Self {
+        Self::of(Path::new(value), 0)
+    }
+
+    pub fn left(value: &str) -> Self {
+        Self::of(Path::new(value), 1)
     }
 
     pub fn test(file: &str, name: &str) -> Self {

@@ -34,7 +34,7 @@ struct Measured {
 struct MeasuredTest {
     uses: Vec<Use>,
     after: Vec<TestKey>,
-    left: Vec<Use>,
+    values: Vec<Use>,
 }
 
 /// What the results say of one entry.
@@ -183,7 +183,7 @@ pub fn merged(
             let MeasuredTest {
                 mut uses,
                 after,
-                left,
+                values,
             } = measured
                 .tests
                 .remove(&(file, name.clone()))
@@ -219,7 +219,7 @@ pub fn merged(
                         .map(|(file, name)| Use::test(&path_of(*file), name))
                         .collect(),
                 ),
-                left: joined(&before.left, left),
+                values: joined(&before.values, values),
                 milliseconds: if only_loaded {
                     before.milliseconds
                 } else {
@@ -462,7 +462,8 @@ impl<'a> Sorter<'a> {
                 let test = self.measured.tests.entry(key).or_default();
                 test.uses.extend(uses);
                 test.after.extend(after);
-                (test.left).extend(scope.left.iter().map(|name| Use::value(name)));
+                (test.values).extend(scope.found.iter().map(|it| Use::found(it)));
+                (test.values).extend(scope.left.iter().map(|it| Use::left(it)));
             }
             (ScopeKind::Load, Some((file, _))) if is_own_loading(&file) => {
                 uses.extend(ran.iter().map(|id| code.use_of(*id, files)));

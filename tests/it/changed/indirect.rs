@@ -157,6 +157,32 @@ fn a_test_that_comes_to_leave_state_brings_in_its_readers() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_new_test_may_spoil_a_database_or_an_empty_attribute() {
+    let head = "import sqlite3\ndb = sqlite3.connect(':memory:')\ndb.execute('create table items (n)')\n\
+        class Session:\n    def __init__(self):\n        self.user = None\nsession = Session()\n# new\n";
+    let checks = [
+        (
+            "empty",
+            "assert not db.execute('select * from items').fetchall()",
+        ),
+        ("guest", "assert not session.user"),
+    ];
+    let shop = project(PYTEST, &[("test_a.py", &python_tests(head, &checks))]);
+    shop.recorded();
+    for body in [
+        "db.execute('insert into items values (1)')",
+        "session.user = 1",
+    ] {
+        shop.catches(
+            "test_a.py",
+            "# new",
+            &format!("def test_new():\n    {body}"),
+        );
+    }
+}
+
+#[test]
 #[ignore = "needs mocha"]
 fn a_new_call_under_mocha_reaches_the_readers_of_what_it_may_write() {
     let test =

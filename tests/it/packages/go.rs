@@ -119,7 +119,7 @@ fn a_source_path_runs_the_packages_that_use_it() {
 fn packages_that_passed_with_a_change_do_not_run_again() {
     let shop = module();
     let changed = || shop.logging(|| _ = shop.regress(&["--changed"]).exits(0)).1;
-    shop.commit().regress(&["full"]).exits(0);
+    shop.commit().regress(&["full", "--record"]).exits(0);
     shop.file("price/code.go", "package price\nconst Tax = 1\n");
     assert_eq!(changed(), ["cart", "price"]);
     assert_eq!(changed(), [""; 0]);

@@ -9,7 +9,7 @@ use crate::source::language::Language;
 use crate::source::parts::{
     Calls, CodeParts, FunctionBody, StatementKind, Symbol, Symbols, TopStatement, module_name,
 };
-use crate::store::uses::{Access, Use};
+use crate::store::uses::{Access, RecordedFile, Use};
 
 impl Reach<'_> {
     /// Where tests share a process, a function that comes to change a value can spoil it for later tests.
@@ -131,22 +131,23 @@ impl Reach<'_> {
     }
 
     /// A JavaScript `file` loads anew for each test file, and may not under the mocks of one.
-    pub(super) fn load_with_mocks(&mut self, file: usize) {
+    pub(super) fn follow_into_mocks(&mut self, file: usize) {
         if self.usage.shares_state {
             return;
         }
-        let loaded = Use::path(Access::Loaded, self.path(file));
-        for (mocker, _) in ["mock", "doMock"]
-            .into_iter()
-            .flat_map(|it| self.code_with(Symbol::name(it)))
-            .collect::<Vec<_>>()
-        {
-            let loads_it = |at: &usize| {
-                let file = &self.usage.test_files[*at];
-                file.loading.has(loaded) || file.tests.iter().any(|it| it.uses.has(loaded))
-            };
-            let mocker = self.usage.file_index(self.path(mocker)).filter(loads_it);
-            self.reached.to_load.extend(mocker);
+        let path = self.path(file);
+        let loaded = Use::path(Access::Loaded, path);
+        let loads_it = |it: &RecordedFile| {
+            it.loading.has(loaded) || it.tests.iter().any(|it| it.uses.has(loaded))
+        };
+        for word in ["mock", "doMock"] {
+            for (mocker, _) in self.code_with(Symbol::name(word)) {
+                let test_file = self.usage.file_index(self.path(mocker));
+                if test_file.is_some_and(|at| loads_it(&self.usage.test_files[at])) {
+                    let cause = || Cause::Loads(path.to_owned());
+                    (self.hits).add(Use::path(Access::Loaded, self.path(mocker)), cause);
+                }
+            }
         }
     }
 

@@ -304,7 +304,7 @@ impl<'a> Reach<'a> {
         }
         self.unsure.insert(file);
         if statement.kind == Value && statement.mentions.iter().next().is_some() {
-            self.load_with_mocks(file);
+            self.follow_into_mocks(file);
         }
         if statement.is_bare_effect() {
             // What a test file does while it is loaded may be felt by every test of its process.
