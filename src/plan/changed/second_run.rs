@@ -23,7 +23,7 @@ pub enum WhyAgain {
     #[display("a test now leaves `{_0}` changed, which tests that were left out may read")]
     Values(String),
     #[display(
-        "a test now uses a database or a library's object, which it may share with the others of its file"
+        "a test now uses a database, a folder or a library's object, which it may share with the others of its file"
     )]
     Store,
     #[display("a file did not load, and may do so after the files that were left out")]

@@ -193,9 +193,14 @@ class Watched:
         self.grown(None)
 
     def add_fixture(self, name, held):
-        """`held` gives the value for as long as the fixture lasts."""
+        """`held` gives the value for as long as the fixture lasts. Returns what to call just before it ends."""
         space = FixtureSpace(held)
-        self.fixtures[name] = Value(space, name, self.look(held()), self.is_blind(held(), True))
+        value = self.fixtures[name] = Value(space, name, self.look(held()), self.is_blind(held(), True))
+
+        def ends():
+            space.ended_unchanged = not value.is_blind and self.look(held()) == value.last
+
+        return ends
 
     def met_by(self, test, codes, fixtures=()):
         ran, named = list(test.ran), self.named
@@ -246,8 +251,7 @@ class Watched:
                 value.filler, value.last = test, look
             elif value.is_blind or look != value.last:
                 value.writer, value.last = (test if value.is_blind or look != value.first else None), look
-            has_ended = held is None and type(value.space) is FixtureSpace
-            if test in (value.writer, value.filler) and not has_ended:
+            if test in (value.writer, value.filler) and not getattr(value.space, "ended_unchanged", False):
                 test.left.add(UNSEEN if value.is_blind else value.name)
         self.grown(test)
 

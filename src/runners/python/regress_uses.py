@@ -294,6 +294,11 @@ class Measure:
     def set_up_ended(self):
         self.state.forget_what_is_reset(self.current, self.codes)
 
+    def note_shared(self, value):
+        """A folder that tests share holds state too."""
+        if hasattr(type(value), "__fspath__") and self.writers.get(os.fspath(value)) is self.current:
+            self.current.left.add(state.UNSEEN)
+
     def end_test(self, following, fixtures=()):
         test = self.enter(following)
         self.state.link(test, self.codes, fixtures)

@@ -183,6 +183,33 @@ fn a_new_test_may_spoil_a_database_or_an_empty_attribute() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_new_test_may_spoil_a_shared_fixture() {
+    for (value, spoil, is_clean) in [
+        ("[]", "shared.append(1)", "not shared"),
+        (
+            "sqlite3.connect('')",
+            "shared.execute('create table t (n)')",
+            "shared.execute('create table t (n)')",
+        ),
+        (
+            "tmp_path_factory.mktemp('d')",
+            "(shared / 'a').write_text('')",
+            "not list(shared.iterdir())",
+        ),
+    ] {
+        let tests = format!(
+            "import pytest, sqlite3\n@pytest.fixture(scope='module')\ndef shared(tmp_path_factory):\n    return {value}\n\
+             def test_other():\n    pass\n# new\ndef test_old(shared):\n    assert {is_clean}\n"
+        );
+        let new = format!("def test_new(shared):\n    {spoil}");
+        project(PYTEST, &[("test_a.py", &tests)])
+            .recorded()
+            .catches("test_a.py", "# new", &new);
+    }
+}
+
+#[test]
 #[ignore = "needs mocha"]
 fn a_new_call_under_mocha_reaches_the_readers_of_what_it_may_write() {
     let test =

@@ -22,6 +22,10 @@ def path_of(node):
     return str(getattr(node, "path", None) or node.fspath)
 
 
+def value_of(fixture):
+    return (getattr(fixture, "cached_result", None) or [None])[0]
+
+
 def is_imposed(fixture, item, fixtures):
     """Whether an installed plugin gives `fixture` to every test, as Faker does, and nothing asks for its value here."""
     name, code = fixture.argname, getattr(fixture.func, "__code__", None)
@@ -90,7 +94,11 @@ class Measuring:
         earlier.including.add(self.fixtures[key])
         yield
         measure.enter(earlier)
-        self.safely(measure.state.add_fixture, name, lambda: (getattr(fixturedef, "cached_result", None) or [None])[0])
+        self.safely(self.watch, fixturedef)
+
+    def watch(self, fixture):
+        ends = self.measure.state.add_fixture(fixture.argname, lambda: value_of(fixture))
+        fixture.addfinalizer(events.quietly(ends))
 
     @hooked(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item):
@@ -116,6 +124,7 @@ class Measuring:
                 self.measure.current.including.add(scope)
                 if not is_imposed(definition, item, definitions.values()):
                     self.used.append(definition.argname)
+                    self.measure.note_shared(value_of(definition))
 
 
 class Skipping:
