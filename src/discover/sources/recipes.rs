@@ -41,8 +41,8 @@ pub fn all(follower: &mut Follower, root: &Path) -> Result<Vec<Recipes>, InputEr
     if let Some(file) = first_present(root, makefile::FILE_NAMES) {
         match follower.makefile(&file, root, &[]) {
             Ok(makefile) => all.push(Recipes::new("make", &file, makefile.targets())),
-            Err(error) if may_hide_checks(&file) => return Err(error),
-            Err(_) => {}
+            Err(error) if error.line.is_some() && !may_hide_checks(&file) => {}
+            Err(error) => return Err(error),
         }
     }
     if let Some(file) = first_present(root, justfile::FILE_NAMES) {
@@ -67,8 +67,7 @@ pub fn all(follower: &mut Follower, root: &Path) -> Result<Vec<Recipes>, InputEr
 fn may_hide_checks(makefile: &Path) -> bool {
     let text = files::text_or_empty(makefile);
     let mut words = text.split(|c: char| !c.is_alphanumeric());
-    text.is_empty()
-        || mentions(&text, named::TEST_WORDS)
+    mentions(&text, named::TEST_WORDS)
         || mentions(&text, "check lint include")
         || words.any(signs::is_runner)
 }

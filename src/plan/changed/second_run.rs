@@ -122,15 +122,14 @@ fn newly_left<'s>(
 /// `skipped` less the tests and files of `more`, which become due. `None` if that takes nothing out.
 fn take_in(usage: &mut Usage, root: &Path, skipped: &Skipped, more: &Reached) -> Option<Skipped> {
     let (mut left, mut is_wider) = (skipped.clone(), false);
+    let mut unloaded = BTreeSet::from_iter(left.unloaded.drain(..));
     for (index, file) in usage.test_files.iter_mut().enumerate() {
         let path = root.join(&file.path);
         let wanted = more.tests.range((index, 0)..(index + 1, 0));
         let wanted = Vec::from_iter(wanted.map(|((_, test), _)| *test));
-        let unloaded = left.unloaded.iter().position(|it| *it == path);
-        if let Some(at) = unloaded.filter(|_| more.loads_all || !wanted.is_empty()) {
+        if (more.loads_all || !wanted.is_empty()) && unloaded.remove(&path) {
             let names = file.tests.iter().map(|it| it.name.clone());
-            left.tests
-                .insert(left.unloaded.swap_remove(at), names.collect());
+            left.tests.insert(path.clone(), names.collect());
             is_wider |= more.tests.is_empty();
         }
         for test in wanted {
@@ -142,5 +141,6 @@ fn take_in(usage: &mut Usage, root: &Path, skipped: &Skipped, more: &Reached) ->
             }
         }
     }
+    left.unloaded.extend(unloaded);
     is_wider.then_some(left)
 }

@@ -1,14 +1,11 @@
 //! Edits that change lasting state, and so reach code that mentions nothing of what was edited.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::Reach;
 use crate::select::changed::cause::{Cause, Origin};
 use crate::source::language::Language;
-use crate::source::parts::{
-    Calls, CodeParts, FunctionBody, StatementKind, Symbol, Symbols, TopStatement, module_name,
-};
+use crate::source::parts::{Calls, CodeParts, FunctionBody, StatementKind, Symbol, TopStatement};
 use crate::store::uses::{Access, RecordedFile, Use};
 
 impl Reach<'_> {
@@ -46,6 +43,7 @@ impl Reach<'_> {
         };
         if Language::of(self.path(file)) == Some(Language::Python)
             || !new.functions.iter().any(has_new_name)
+            || std::mem::replace(&mut self.has_all_writes, true)
         {
             return;
         }
@@ -70,13 +68,7 @@ impl Reach<'_> {
         let is_python = Language::of(self.path(file)) == Some(Language::Python);
         let has_effects = match statement.kind {
             StatementKind::Import if is_python && is_new => {
-                self.follow_load_order(statement);
-                // As a fixture is that every test of the file gets.
-                let is_for_the_runner = self.is_test_file(file)
-                    && now
-                        .unused_imports()
-                        .any(|it| statement.defines.contains(it));
-                is_for_the_runner || self.brings_effects(statement)
+                self.follow_new_import(file, statement, now)
             }
             StatementKind::Import if is_python => self.loses_effects(file, statement, now),
             StatementKind::Value if statement.calls == Calls::Class => {
@@ -90,24 +82,6 @@ impl Reach<'_> {
         }
     }
 
-    /// A new import may close a cycle, or load a module before a test file has prepared for it.
-    fn follow_load_order(&mut self, import: &TopStatement) {
-        let named = self
-            .python_files()
-            .filter(|it| import.mentions.has(self.module(*it)));
-        for module in Vec::from_iter(named) {
-            self.reached.loads_all = true;
-            let first = Use::path(Access::FirstLoaded, self.path(module));
-            let files = self.usage.test_files.iter();
-            for file in files.filter(|it| it.has_effects && it.loading.has(first)) {
-                let path = Path::new(&file.path);
-                (self.hits).add(Use::path(Access::Loaded, path), || {
-                    Cause::Loads(path.to_owned())
-                });
-            }
-        }
-    }
-
     /// A constructor may change the objects that it is given, as `CSRFProtect(app)` does.
     fn follow_arguments(&mut self, file: usize, statement: &TopStatement, now: &CodeParts) {
         let is_constant =
@@ -118,14 +92,11 @@ impl Reach<'_> {
             .filter(|it| it.kind != StatementKind::Head && !is_constant(it));
         for name in holders.flat_map(|it| &it.defines) {
             if statement.mentions.has(Symbol::whole(name)) && !statement.defines.contains(name) {
-                let (name, file) = (name.clone(), self.path(file).to_owned());
-                self.spread_to_all(
-                    Symbol::name(&name),
-                    &Origin::Name {
-                        name: name.clone(),
-                        file,
-                    },
-                );
+                let origin = Origin::Name {
+                    name: name.clone(),
+                    file: self.path(file).to_owned(),
+                };
+                self.spread_to_all(Symbol::name(name), &origin);
             }
         }
     }
@@ -163,77 +134,6 @@ impl Reach<'_> {
             })
         })
     }
-
-    /// Whether a new Python `import` may load a module that no test has loaded, and that does more than define names.
-    fn brings_effects(&self, import: &TopStatement) -> bool {
-        let files = self.difference.files;
-        let mut unloaded = Vec::from_iter(self.python_files().filter(|it| !files[*it].has_code()));
-        let mut open = vec![import.mentions.clone()];
-        while let Some(mentions) = open.pop() {
-            for file in unloaded.extract_if(.., |it| mentions.has(self.module(*it))) {
-                let code = self
-                    .difference
-                    .reader
-                    .code(&files[file])
-                    .unwrap_or_default();
-                if has_effects(&code) {
-                    return true;
-                }
-                open.extend(code.statements.into_iter().map(|it| it.mentions));
-            }
-        }
-        false
-    }
-
-    /// Whether a Python `import` that is gone from `file` was the only way to such a module. `now` is what is left.
-    fn loses_effects(&mut self, file: usize, import: &TopStatement, now: &CodeParts) -> bool {
-        let files = self.difference.files;
-        let is_kept = |module| now.statements.iter().any(|it| it.mentions.has(module));
-        let loaded = self.python_files().filter(|it| files[*it].has_code());
-        let mut loaded =
-            Vec::from_iter(loaded.filter(|it| *it != file && !is_kept(self.module(*it))));
-        let (mut lost, mut open): (_, Vec<Symbols>) = (vec![file], vec![import.mentions.clone()]);
-        while let Some(mentions) = open.pop() {
-            for other in Vec::from_iter(loaded.extract_if(.., |it| mentions.has(self.module(*it))))
-            {
-                let module = self.module(other);
-                let is_imported = self.code_with(module).iter().any(|(importer, code)| {
-                    let mut statements = code.statements.iter();
-                    *importer != other
-                        && !lost.contains(importer)
-                        && statements.any(|it| it.mentions.has(module))
-                });
-                let code = files[other]
-                    .code()
-                    .filter(|_| !is_imported)
-                    .unwrap_or_default();
-                if has_effects(&code) {
-                    return true;
-                }
-                lost.extend((!is_imported).then_some(other));
-                open.extend(code.statements.into_iter().map(|it| it.mentions));
-            }
-        }
-        false
-    }
-
-    fn python_files(&self) -> impl Iterator<Item = usize> {
-        let files = self.difference.files.iter().enumerate();
-        let own = files
-            .filter(|(_, it)| it.is_listed && Language::of(it.path()) == Some(Language::Python));
-        own.map(|(index, _)| index)
-    }
-
-    fn module(&self, file: usize) -> Symbol {
-        Symbol::module(module_name(self.path(file)))
-    }
-}
-
-fn has_effects(code: &CodeParts) -> bool {
-    code.statements.iter().any(|it| match it.kind {
-        StatementKind::Effect | StatementKind::Subclass => true,
-        kind => kind == StatementKind::Value && it.calls == Calls::Class,
-    })
 }
 
 /// Whether `function`, or one of its file that it calls, changes a lasting value.

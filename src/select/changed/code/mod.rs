@@ -2,9 +2,10 @@
 //!
 //! A changed body hits the tests that ran it. A changed statement passes the change on to the names that it defines, and
 //! from there to each function and statement that mentions one. Names are matched by their spelling alone.
-//! `effects` adds what an edit does without any name.
+//! `effects` and `imports` add what an edit does without any name.
 
 mod effects;
+mod imports;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -45,6 +46,8 @@ pub struct Reach<'a> {
     open: Vec<ReachedName>,
     seen: HashSet<(String, Option<usize>)>,
     spread: HashSet<Symbol>,
+    /// The readers of every value that any function writes have been hit.
+    has_all_writes: bool,
     /// The names to look for in templates and other data.
     searched: Vec<(String, Origin)>,
 }
@@ -61,6 +64,7 @@ impl<'a> Reach<'a> {
             open: Vec::new(),
             seen: HashSet::new(),
             spread: HashSet::new(),
+            has_all_writes: false,
             searched: Vec::new(),
         }
     }

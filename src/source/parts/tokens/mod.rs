@@ -1,25 +1,23 @@
 //! The walk over tree-sitter's nodes that gives each part its fingerprint and its mentions.
+//! It hands `calls` and `functions` their nodes.
+
+mod calls;
+mod functions;
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
-use std::path::Path;
 
 use regex::regex;
 use tree_sitter::{Node, TreeCursor};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::writes::{Write, Writes, is_cache, is_mutating, is_self};
-use super::{Calls, CodeParts, FunctionBody, Keeping, Point, StatementKind, Symbol, TopStatement};
+use super::writes::{Write, Writes};
+use super::{Calls, CodeParts, FunctionBody, Keeping, StatementKind, Symbol, TopStatement};
 use crate::base::list::add_new;
-use crate::base::words::lists;
 
 /// A file that nests deeper counts as a whole.
 const DEEPEST: usize = 400;
 /// A longer string is prose or data, and names nothing.
 const LONGEST_NAMING_TEXT: usize = 200;
-
-const REFLECTING: &str = "vars dir globals locals eval exec __dict__ getmembers getdoc __annotations__ get_type_hints \
-    import_module __import__ getOwnPropertyNames ownKeys";
 
 /// What a node means to the walk.
 #[derive(Clone, Copy, PartialEq)]
@@ -454,79 +452,6 @@ impl<'s> PartReader<'s> {
         }
     }
 
-    fn call(&mut self, node: Node) {
-        let callee =
-            (node.child_by_field_name("function")).or(node.child_by_field_name("constructor"));
-        let Some(callee) = callee else { return };
-        let name = last_word(self.text(callee));
-        self.tokens.callees.push(name);
-
-        let argument = |at| node.child_by_field_name("arguments")?.named_child(at);
-        let [first, second] = [0, 1].map(|at| {
-            argument(at)
-                .filter(|it| it.kind() == "string")
-                .map(|it| self.text(it))
-                .filter(|it| !it.contains('{'))
-        });
-        let object = callee.child_by_field_name("object");
-        let is_own = object.is_some_and(|it| is_self(self.text(it), self.is_python));
-        self.tokens.calls_cache |= !is_own && is_cache(name);
-        let is_known = |it: &str| {
-            is_self(it, self.is_python)
-                || it == "cls"
-                || it.starts_with(char::is_uppercase)
-                || self.imported.contains_key(it)
-        };
-        if object.is_none_or(|it| is_known(self.text(it))) {
-            self.tokens.mentions.push(Symbol::called(name));
-        }
-        match name {
-            "require" | "import" | "mock" | "requireActual" | "importActual" if !self.is_python => {
-                match first {
-                    Some(module) => {
-                        let module = module.trim_matches(['"', '\'']);
-                        self.add_module(module);
-                        if lists("require import", name) {
-                            self.note_holder(node, super::module_name(Path::new(module)));
-                        }
-                    }
-                    None => self.tokens.mentions.push(Symbol::ANY_MODULE),
-                }
-            }
-            "getattr" | "hasattr" if second.is_none() => {
-                self.tokens.mentions.push(Symbol::REFLECTION)
-            }
-            _ if lists(REFLECTING, name) => self.tokens.mentions.push(Symbol::REFLECTION),
-            "assign" if object.is_some_and(|it| self.text(it) == "Object") => {
-                let place = argument(0).map_or("", |it| self.text(it));
-                (self.tokens.writes).add(place, Write::Alters, &self.tokens.mentions)
-            }
-            _ if is_mutating(name) => {
-                // `cart.add()` calls a function if `cart` is a module.
-                if let Some(place) = object
-                    .map(|it| self.text(it))
-                    .filter(|it| !self.namespaces.contains(it))
-                {
-                    let write = Write::by_method(name, place);
-                    (self.tokens.writes).add(place, write, &self.tokens.mentions);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Takes note of what holds the `module` that `call` loads. It may be handed on whole, at once or by its name.
-    fn note_holder(&mut self, call: Node, module: &'s str) {
-        let mut holders = std::iter::successors(call.parent(), Node::parent);
-        let holder =
-            holders.find(|it| !lists("await_expression parenthesized_expression", it.kind()));
-        match holder.map(|it| (it.kind(), self.field_text(it, "name"))) {
-            Some(("variable_declarator", Some(name))) => _ = self.loaded.insert(name, module),
-            Some(("member_expression" | "expression_statement", _)) => {}
-            _ => self.tokens.mentions.push(Symbol::whole(module)),
-        }
-    }
-
     fn inner_import(&mut self, node: Node) {
         let words = self
             .text(node)
@@ -548,126 +473,6 @@ impl<'s> PartReader<'s> {
             false if is_name => writes.add_place(place, write, &self.tokens.mentions),
             false => writes.add(place, write, &self.tokens.mentions),
         }
-    }
-
-    /// Its body becomes a part of its own. The part around it keeps what can be seen of a function without calling it.
-    fn function(&mut self, node: Node, parent: Option<Node>) {
-        let Some(body) = node.child_by_field_name("body") else {
-            return self.add_word(self.text(node));
-        };
-        let decoration = match parent.filter(|it| it.kind() == "decorated_definition") {
-            Some(decorated) => super::python::inner_decoration(self, decorated),
-            None => std::mem::take(&mut self.decoration),
-        };
-        let own_name = self.name_of(node, parent);
-        let docstring =
-            (body.named_child(0)).filter(|it| self.is_python && super::python::is_docstring(*it));
-        let head = Vec::from_iter(node.children(&mut node.walk()).filter(|it| *it != body));
-        let outer_mentions = self.tokens.mentions.len();
-        for &child in &head {
-            match self.is_python || !child.kind().contains("parameters") {
-                true => self.read(child),
-                false => self.add_word(&child.named_child_count().to_string()),
-            }
-        }
-        let mut mentions = [
-            &self.tokens.mentions[outer_mentions..],
-            &decoration.mentions,
-        ]
-        .concat();
-        // The examples in it do not run with the function.
-        docstring.into_iter().for_each(|it| self.read(it));
-        // Its own name is no use of it.
-        mentions.retain(|it| Some(*it) != own_name.map(Symbol::name));
-        mentions.extend(self.class.map(Symbol::name));
-        let outer = std::mem::take(&mut self.tokens);
-        self.tokens.writes.is_nested = self.open_functions > 0;
-        self.open_functions += 1;
-        self.path.extend(own_name);
-        let name = self.path.join(".");
-        let occurrence = self.namesakes.entry(name.clone()).or_default();
-        *occurrence += 1;
-        let key = xxh3_64(format!("{name} {occurrence}").as_bytes()) as u32;
-
-        for &child in head.iter().filter(|it| it.kind().contains("parameters")) {
-            self.read(child);
-            // Python makes a default value once, for all calls.
-            let lasting = regex!(r"(\w+)\s*(?::[^=,]*)?=\s*(?:\[\]|\{\}|(?:set|dict|list)\(\))");
-            let text = Some(self.text(child)).filter(|it| self.is_python && it.contains('='));
-            let names = text.into_iter().flat_map(|it| lasting.captures_iter(it));
-            (self.tokens.writes.declared_global)
-                .extend(names.map(|found| found.extract::<1>().1[0]));
-            // A default value may be a name from outside.
-            let plain = Vec::from_iter(
-                child
-                    .named_children(&mut child.walk())
-                    .map(|it| self.text(it)),
-            );
-            let plain = plain.into_iter().filter(|it| !it.contains('='));
-            (self.tokens.writes.locals).extend(plain.filter_map(|it| it.split(':').next()));
-        }
-        match docstring {
-            Some(_) => body
-                .children(&mut body.walk())
-                .skip(1)
-                .for_each(|it| self.read(it)),
-            None if self.is_python => body.children(&mut body.walk()).for_each(|it| self.read(it)),
-            None => self.read(body),
-        }
-        self.read_to = node.end_byte();
-        self.open_functions -= 1;
-        own_name.into_iter().for_each(|_| _ = self.path.pop());
-        let mut tokens = std::mem::replace(&mut self.tokens, outer);
-        self.tokens.functions.push(key);
-        self.add_word(&name);
-
-        tokens.writes.returns |= body.kind() != "statement_block" && !self.is_python;
-        tokens.mentions.extend(mentions);
-        let brace = usize::from(body.kind() == "statement_block");
-        let function = FunctionBody {
-            name,
-            key,
-            fingerprint: xxh3_64(&std::mem::take(&mut tokens.bytes)),
-            mentions: Vec::new().into(),
-            writes: Vec::new(),
-            writes_own_object: false,
-            keeping: decoration.keeping.unwrap_or(Keeping::No),
-            whole: self.points(decoration.start.unwrap_or(node.start_byte())..node.end_byte()),
-            inside: self.points(body.start_byte() + brace..body.end_byte() - brace),
-        };
-        self.functions.push((function, tokens));
-    }
-
-    /// Its own name, or that which it is given.
-    fn name_of(&self, node: Node, parent: Option<Node>) -> Option<&'s str> {
-        let given = || {
-            let parent = parent.filter(|it| {
-                let value = it
-                    .child_by_field_name("value")
-                    .or(it.child_by_field_name("right"));
-                value == Some(node)
-            })?;
-            let mut fields = ["name", "key", "left", "property"].into_iter();
-            fields.find_map(|field| self.field_text(parent, field))
-        };
-        let name = self.field_text(node, "name").or_else(given).map(last_word);
-        name.filter(|it| !it.is_empty() && *it != "exports")
-    }
-
-    fn points(&self, span: Range<usize>) -> Range<Point> {
-        let point = |offset: usize| {
-            let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-            let before = self
-                .source
-                .get(self.line_starts[line]..offset)
-                .unwrap_or_default();
-            let column = match before.is_ascii() {
-                true => before.len(),
-                false => before.encode_utf16().count(),
-            };
-            (line as u32, column as u32)
-        };
-        point(span.start)..point(span.end)
     }
 }
 
