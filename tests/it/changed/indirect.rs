@@ -321,3 +321,39 @@ fn a_module_must_load_under_each_mock_and_may_be_taken_whole() {
         .catches("api.js", "// end", "const WAIT = config.http.wait;")
         .catches("en.js", "hello: 1", "hello: 1, bye: 2");
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_quoted_type_names_its_class() {
+    let models = "import dataclasses, typing\n@dataclasses.dataclass\nclass Address:\n    city: str = ''\n\
+        @dataclasses.dataclass\nclass Order:\n    address: 'Address | None'\ndef blank():\n    return Address()\n";
+    let check = "assert get_type_hints(Order)['address'].__args__[0]()";
+    let head = "from typing import get_type_hints\nfrom models import Order";
+    let tests = python_tests(head, &[("order", check)]);
+    project(PYTEST, &[("models.py", models), ("test_order.py", &tests)])
+        .recorded()
+        .catches("models.py", "    city", "    postcode: str\n    city");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_new_import_may_load_a_module_before_a_test_file_has_prepared_for_it() {
+    let head = "import os\nos.environ['SHOP_DEBUG'] = '1'\nimport config";
+    let shop = project(
+        PYTEST,
+        &[
+            ("config.py", "import os\nDEBUG = os.getenv('SHOP_DEBUG')\n"),
+            ("cart.py", "def total():\n    return 1\n"),
+            (
+                "test_a.py",
+                &python_tests("import cart", &[("total", "assert cart.total()")]),
+            ),
+            (
+                "test_b.py",
+                &python_tests(head, &[("debug", "assert config.DEBUG")]),
+            ),
+        ],
+    );
+    shop.recorded()
+        .catches("cart.py", "def", "import config\ndef");
+}
