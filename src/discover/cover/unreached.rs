@@ -134,17 +134,14 @@ impl Cover<'_, '_> {
             || needs::are_named_as_wide(&tests);
         // Beside the tests of a runner, a file that shows none is a helper or a script.
         let is_passed_by = || tests.iter().any(|it| test_files::shows_a_test(&it.path));
-        if (is_partly_run && !is_set_apart && !is_passed_by()) || may_be_run {
+        let has_a_check = || tests.iter().any(|it| trial_script::asserts(&it.path));
+        if (is_partly_run && !is_set_apart && !is_passed_by() && !has_a_check()) || may_be_run {
             return None;
         }
         let is_a_suite = tests.iter().any(|test| makes_a_suite(test, root))
             || (refused.is_some() && is_passed_by());
         if !is_a_suite {
-            let is_a_check = |test: &&TestFile| trial_script::asserts(&test.path);
-            return tests
-                .iter()
-                .any(is_a_check)
-                .then_some((Reason::ByHand, None));
+            return has_a_check().then_some((Reason::ByHand, None));
         }
         // Karma's settings name its files, and the script that watches is only a second way to start it.
         let is_their_runner = |(held, _): &&(Assessed, Reason)| {

@@ -64,7 +64,14 @@ pub fn unscripted(profile: &Profile, folder: &ProjectFolder) -> Conventions {
     };
     let has_rivals = has_entry_point || folder.tests.iter().any(is_script);
     if usage.package.is_none() && has_rivals && !has_script {
-        return Ok(Vec::from_iter(on_its_files(profile, usage, folder)));
+        let is_own = |test: &&TestFile| {
+            imports(test, profile, folder) || (!has_entry_point && asserts(test, folder))
+        };
+        let own = Vec::from_iter(folder.tests.iter().copied().filter(is_own));
+        let is_used = own.iter().any(|test| imports(test, profile, folder));
+        return Ok(Vec::from_iter(
+            is_used.then(|| on_files(usage, &own, folder)),
+        ));
     } else if !is_installed || has_script || (has_entry_point && !profile.end_to_end) {
         return Ok(Vec::new());
     }
@@ -94,21 +101,21 @@ fn names_test_files(script: &str) -> bool {
     script.split(' ').any(is_one)
 }
 
-/// A built-in runner on just the files that import it, where the package's `test` script is for others.
-fn on_its_files(
-    profile: &Profile,
-    usage: &Unscripted,
-    folder: &ProjectFolder,
-) -> Option<Convention> {
-    let own = Vec::from_iter(
-        folder
-            .tests
-            .iter()
-            .filter(|it| imports(it, profile, folder)),
-    );
-    let paths = Vec::from_iter(own.iter().map(|test| path_word(&test.path, folder.root)));
+/// A built-in runner on just these `tests`, of which there is at least one.
+fn on_files(usage: &Unscripted, tests: &[&TestFile], folder: &ProjectFolder) -> Convention {
+    let paths = Vec::from_iter(tests.iter().map(|test| path_word(&test.path, folder.root)));
     let command = format!("{} {}", usage.command, shell::join(&paths));
-    Some(Convention::usual(command, &own.first()?.path))
+    Convention::usual(command, &tests[0].path)
+}
+
+/// Whether `test` is of the project in `folder` itself, and needs no more than `assert`.
+fn asserts(test: &TestFile, folder: &ProjectFolder) -> bool {
+    let text = files::text_or_empty(&test.path);
+    test.project.as_deref() == Some(folder.root)
+        && test.written_for.is_none()
+        && text.contains("assert")
+        && !test_files::shows_a_test(&test.path)
+        && !test_files::calls_a_server(&text)
 }
 
 /// Whether `test` is of the project in `folder` itself, and imports this runner for its tests.

@@ -118,4 +118,20 @@ fn nodes_own_runner_is_kept_from_such_scripts() {
         ),
     ]);
     plans(&shop, &["node --test cart.test.js"], &[]);
+    shop.file("scripts/test-tide.mjs", "assert.equal(tide(), 2);");
+    plans(
+        &shop,
+        &["node --test cart.test.js scripts/test-tide.mjs"],
+        &[],
+    );
+}
+
+#[test]
+fn a_script_with_assertions_beside_a_suite_is_named() {
+    let shop = repo(&[
+        ("a.test.js", JS_TEST),
+        ("scripts/test-tide.mjs", "assert.equal(tide(), 2);"),
+    ]);
+    shop.scripts(&[("test", "jest")]);
+    plans(&shop, &["npm test"], &["is for trying things by hand"]);
 }
