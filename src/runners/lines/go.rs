@@ -8,16 +8,13 @@ use std::{fs, process};
 
 use itertools::Itertools;
 
-use super::{BlindSpot, FOLDER, MeasuredFile, QUESTION, WantedFile};
+use super::{BlindSpot, FOLDER, MeasuredFile, QUESTION, UNSEEN, WantedFile};
 use crate::base::git;
 use crate::runners::ShimCall;
 use crate::source::parts::Point;
 
 /// The answer of a call that must not be measured.
 const DISPLACED: &str = "lost";
-
-/// A line of the answer where tests start a program that is not covered.
-const UNSEEN: &str = "unseen";
 
 pub struct CoverProfile {
     /// For `go test`.
@@ -26,7 +23,6 @@ pub struct CoverProfile {
     answer: PathBuf,
     /// Each import path with its folder.
     packages: Vec<(String, String)>,
-    builds_programs: bool,
 }
 
 impl CoverProfile {
@@ -55,6 +51,9 @@ impl CoverProfile {
         let pairs = listed.lines().filter_map(|it| it.split_once(' '));
         let packages = Vec::from_iter(pairs.map(|(path, dir)| (path.to_owned(), dir.to_owned())));
         packages.first()?;
+        if tests_build_programs(dir) {
+            fs::write(go.path(FOLDER).join(format!("{UNSEEN}go.")), "").ok()?;
+        }
         let profile = go.path(&format!("go-cover.{}", process::id()));
         let mut option = OsString::from("-coverprofile=");
         option.push(&profile);
@@ -64,7 +63,6 @@ impl CoverProfile {
             profile,
             answer,
             packages,
-            builds_programs: tests_build_programs(dir),
         })
     }
 
@@ -78,9 +76,7 @@ impl CoverProfile {
             let (_, folder) = self.packages.iter().find(|(path, _)| path == package)?;
             Some(format!("{folder}/{rest}"))
         };
-        let unseen = self.builds_programs.then(|| UNSEEN.to_owned());
-        let mut lines = profile.lines().filter_map(placed).chain(unseen);
-        let _ = fs::write(&self.answer, lines.join("\n"));
+        let _ = fs::write(&self.answer, profile.lines().filter_map(placed).join("\n"));
     }
 }
 
@@ -114,9 +110,7 @@ pub(super) fn read(answers: &[String], source: &Path, file: &WantedFile) -> Meas
         (innermost.map(|(_, has_run)| has_run)).or(blocks.is_empty().then_some(false))
     });
     let is_displaced = answers.iter().any(|it| it == DISPLACED);
-    let is_unseen = answers.iter().any(|it| it.ends_with(UNSEEN));
-    let displaced = is_displaced.then_some(BlindSpot::OtherTool);
-    measured.doubted(displaced.or(is_unseen.then_some(BlindSpot::Program)))
+    measured.doubted(is_displaced.then_some(BlindSpot::OtherTool))
 }
 
 /// Reads `3.20,5.2 1 0`: its start, its end, and whether it ran.

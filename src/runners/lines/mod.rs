@@ -20,6 +20,8 @@ use crate::source::statements::Statement;
 
 const QUESTION: &str = "lines.json";
 const FOLDER: &str = "lines";
+/// The start of the name of an empty answer, which tells that a test started a program that could not be measured.
+const UNSEEN: &str = "unseen-";
 
 pub const LANGUAGES: [Language; 3] = [Language::Python, Language::JavaScript, Language::Go];
 
@@ -84,7 +86,9 @@ impl WantedFile {
 }
 
 impl MeasuredFile {
-    fn doubted(self, blind_spot: Option<BlindSpot>) -> Self {
+    /// The first doubt stays.
+    fn doubted(self, doubt: Option<BlindSpot>) -> Self {
+        let blind_spot = self.blind_spot.or(doubt);
         Self { blind_spot, ..self }
     }
 }
@@ -121,7 +125,11 @@ pub fn read(
     };
     let (of_python, of_node, of_go) = (answers("python."), answers("node."), answers("go."));
     let mut scripts = javascript::Scripts::new(&of_node);
-    let unseen_node = (!answers("unseen-node.").is_empty()).then_some(BlindSpot::Program);
+    let [unseen_python, unseen_node, unseen_go] = ["python", "node", "go"].map(|name| {
+        answers(&format!("{UNSEEN}{name}."))
+            .first()
+            .map(|_| BlindSpot::Program)
+    });
     let texts = probe.path(uses::FOLDER);
     let read = |(index, file): (usize, &WantedFile)| {
         let language = file.language()?;
@@ -130,12 +138,10 @@ pub fn read(
         Some(match language {
             _ if own.is_empty() && results.are_known() => return None,
             _ if own.is_empty() => file.unseen(BlindSpot::Runner),
-            Language::Python => python::read(&of_python, index, file),
-            Language::Go => go::read(&of_go, &root.join(&file.path), file),
+            Language::Python => python::read(&of_python, index, file).doubted(unseen_python),
+            Language::Go => go::read(&of_go, &root.join(&file.path), file).doubted(unseen_go),
             _ if own.iter().all(|it| it.measures_uses()) => {
-                let measured = scripts.read(&texts, root, index, file);
-                let blind_spot = measured.blind_spot.or(unseen_node);
-                measured.doubted(blind_spot)
+                scripts.read(&texts, root, index, file).doubted(unseen_node)
             }
             _ => file.unseen(BlindSpot::Runner),
         })

@@ -28,9 +28,8 @@ pub fn read(answers: &[String], index: usize, file: &WantedFile) -> MeasuredFile
         has("lost") && (!has("began") || has(&format!("loaded {index} 0")))
     };
     let displaced = answers.iter().any(may_hide).then_some(BlindSpot::OtherTool);
-    let unseen = (events().any(|it| it == "unseen")).then_some(BlindSpot::Program);
     let copied = is_copied.then_some(BlindSpot::Copy);
-    measured.doubted(displaced.or(copied).or(unseen))
+    measured.doubted(displaced.or(copied))
 }
 
 #[cfg(test)]

@@ -69,7 +69,7 @@ def additions(arguments, folder, variables):
         return None
     # An empty value could not be told from none.
     if earlier == b"" or ignores_path(*python) or any(b"PYTHONPATH" in word for word in arguments):
-        return load("regress_lines").tell("unseen\n")
+        return load("regress_lines").tell("", "unseen-python")
     return {b"PYTHONPATH": HOOKS + b":" + earlier if earlier else HOOKS, b"REGRESS_CHILD": b"1"}
 
 

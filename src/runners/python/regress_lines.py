@@ -9,7 +9,7 @@ from os import open as open_descriptor
 from os.path import abspath, basename, dirname, join, realpath
 from sys import _getframe
 
-ANSWER = join(dirname(HERE), "lines", "python.")
+ANSWERS = join(dirname(HERE), "lines")
 FLAGS = os.O_WRONLY | os.O_CREAT | os.O_APPEND
 # No tool has a claim to these slots of `sys.monitoring`.
 FREE_TOOLS = (3, 4)
@@ -18,10 +18,10 @@ FREE_TOOLS = (3, 4)
 address = object.__hash__
 
 
-def tell(text):
+def tell(text, name="python"):
     """At once, as a process may end without warning."""
     try:
-        descriptor = open_descriptor(ANSWER + str(getpid()), FLAGS)
+        descriptor = open_descriptor(join(ANSWERS, "%s.%d" % (name, getpid())), FLAGS)
         write(descriptor, text.encode())
         close(descriptor)
     except OSError:
