@@ -25,9 +25,13 @@ impl Entry for Unsettled {
     const KIND: &str = "unsettled";
 }
 
-/// The commit at which the whole suite last ran.
+/// The tree on which the whole suite last ran.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct LastWholeRun(pub String);
+pub struct LastWholeRun {
+    pub commit: String,
+    /// The files that differed from it, relative to the repo's root.
+    pub uncommitted: Vec<PathBuf>,
+}
 
 impl Entry for LastWholeRun {
     const KIND: &str = "whole";

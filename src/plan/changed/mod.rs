@@ -235,9 +235,20 @@ impl Planner<'_> {
         let unknown = |why: String| WhyAll::UnknownChange(why.trim_end_matches('.').to_owned());
         let root = &job.suite.root;
         let mut changed = self.change_in(root).map_err(unknown)?.clone();
-        // No run has seen what was committed since the whole suite last ran here.
+        // No run has seen what was committed or taken back since the whole suite last ran here.
         let last = (self.store.as_ref()).and_then(|store| store.read(&job.suite.outcomes_key()));
-        if let Some(LastWholeRun(commit)) = last {
+        if let Some(LastWholeRun {
+            commit,
+            uncommitted,
+        }) = last
+        {
+            let counts = self.comparison.filter(root);
+            changed.extend(
+                uncommitted
+                    .iter()
+                    .filter(|it| counts(it))
+                    .map(|it| root.join(it)),
+            );
             changed.extend(self.change_since(root, commit).map_err(unknown)?.clone());
         }
         let why = match self.store.is_some() && unrecorded::can_be_measured(&job.suite) {

@@ -12,6 +12,7 @@ use crate::plan::{Job, Mode, NotRunReason, Plan};
 use crate::runners::{Invocation, Status, TestCase};
 use crate::select::test_set::TestSet;
 use crate::source::RepoState;
+use crate::source::change::Change;
 use crate::source::language::Language;
 use crate::store::Store;
 use crate::store::outcomes::{Cause, History, LastWholeRun, Unsettled};
@@ -31,7 +32,7 @@ pub fn keep(plan: &Plan, outcomes: &[JobOutcome], report: &Report, repos: &[Repo
         let records = Vec::from_iter(runs.iter().flat_map(|(_, outcome)| &outcome.record));
         let is_whole = |it: &&RunRecord| is_whole_suite(&it.job) && is_complete(it);
         let whole = records.iter().copied().find(is_whole);
-        let whole_at = whole.and_then(|_| git::history::commit(&suite.root, "HEAD"));
+        let whole_at = whole.and_then(|_| tree_at(&suite.root));
         let _turn = store.lock();
 
         let mut unsettled = suite.unsettled(&store).unwrap_or_default();
@@ -42,8 +43,8 @@ pub fn keep(plan: &Plan, outcomes: &[JobOutcome], report: &Report, repos: &[Repo
             add_unrun(&mut unsettled, job, job.tests.targets());
         }
         store.write(&key, &unsettled);
-        if let Some(commit) = whole_at {
-            store.write(&key, &LastWholeRun(commit));
+        if let Some(tree) = whole_at {
+            store.write(&key, &tree);
         }
 
         let mut history = suite.history();
@@ -59,6 +60,15 @@ pub fn keep(plan: &Plan, outcomes: &[JobOutcome], report: &Report, repos: &[Repo
             store.write(&key, &history);
         }
     }
+}
+
+fn tree_at(root: &Path) -> Option<LastWholeRun> {
+    let commit = git::history::commit(root, "HEAD")?;
+    let uncommitted = Vec::from_iter(Change::since(root, &commit).ok()?.into_iter().cloned());
+    Some(LastWholeRun {
+        commit,
+        uncommitted,
+    })
 }
 
 fn has_bailed(outcome: &JobOutcome) -> bool {

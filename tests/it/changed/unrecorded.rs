@@ -28,6 +28,15 @@ fn a_failed_suite_runs_again_with_no_change() {
 }
 
 #[test]
+fn a_full_run_with_an_edit_does_not_vouch_for_the_commit_without_it() {
+    let command = format!("{LOGGING}; grep -q mended a.c");
+    let shop = project(&command, &[("a.c", "broken")]);
+    shop.file("a.c", "mended").regress(&["full"]).exits(0);
+    shop.git(&["stash", "-q"]);
+    shop.selects(1, "all");
+}
+
+#[test]
 fn the_files_of_the_call_itself_are_no_change() {
     let shop = project(LOGGING, &[]);
     shop.file("make-it-work/plan.json", "{}")
