@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::tokens::{PartReader, PartTokens, last_word};
+use super::tokens::{PartReader, PartTokens, is_class, last_word};
 use super::{StatementKind, Symbol};
 use crate::base::words::lists;
 
@@ -79,8 +79,7 @@ fn read_statement(reader: &mut PartReader, node: Node) {
 
 /// The kind of a statement that has been read, and that gives a name to `value`.
 fn kind_of_value(reader: &PartReader, value: Option<Node>) -> StatementKind {
-    let is_pure =
-        |callee: &&str| lists(PURE_CALLS, callee) || callee.starts_with(char::is_uppercase);
+    let is_pure = |callee: &&str| lists(PURE_CALLS, callee) || is_class(callee);
     match value.map(|it| it.kind()) {
         Some("arrow_function" | "function_expression" | "generator_function") => {
             StatementKind::Head

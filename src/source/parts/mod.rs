@@ -87,7 +87,6 @@ pub enum Calls {
     Nothing,
     /// What puts a cache around a function.
     Cache,
-    /// A class, by its capital letter.
     Class,
     Other,
 }

@@ -3,7 +3,7 @@
 use regex::regex;
 use tree_sitter::Node;
 
-use super::tokens::{Decoration, PartReader, PartTokens, last_word};
+use super::tokens::{Decoration, PartReader, PartTokens, is_class, last_word};
 use super::writes::is_cache;
 use super::{Keeping, StatementKind, Symbol};
 use crate::base::words::lists;
@@ -118,12 +118,7 @@ fn sort<'s>(reader: &PartReader<'s>, node: Node, block: &Block) -> (StatementKin
             .map(|it| it.trim_matches(|c: char| c.is_whitespace() || "()*".contains(c))),
     );
     names.retain(|name| !name.is_empty());
-    let is_pure = |callee: &&str| {
-        lists(PURE_CALLS, callee)
-            || callee
-                .trim_start_matches('_')
-                .starts_with(char::is_uppercase)
-    };
+    let is_pure = |callee: &&str| lists(PURE_CALLS, callee) || is_class(callee);
     let is_value = !names.is_empty()
         && names.iter().all(|name| last_word(name) == *name)
         && reader.tokens.callees.iter().all(is_pure)

@@ -63,7 +63,7 @@ impl Reach<'_> {
         false
     }
 
-    /// Whether a `import` that is gone from `file` was the only way to such a module. `now` is what is left.
+    /// Whether an `import` that is gone from `file` was the only way to such a module. `now` is what is left.
     pub(super) fn loses_effects(
         &mut self,
         file: usize,

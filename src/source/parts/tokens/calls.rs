@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tree_sitter::Node;
 
-use super::{PartReader, last_word};
+use super::{PartReader, is_class, last_word};
 use crate::base::words::lists;
 use crate::source::parts::writes::{Write, is_cache, is_mutating, is_self};
 use crate::source::parts::{Symbol, module_name};
@@ -33,7 +33,7 @@ impl<'s> PartReader<'s> {
         let is_known = |it: &str| {
             is_self(it, self.is_python)
                 || it == "cls"
-                || it.starts_with(char::is_uppercase)
+                || is_class(it)
                 || self.imported.contains_key(it)
         };
         if object.is_none_or(|it| is_known(self.text(it))) {

@@ -222,9 +222,7 @@ impl<'s> PartReader<'s> {
             calls: match &tokens.callees[..] {
                 [] => Calls::Nothing,
                 _ if kind != StatementKind::Head && tokens.calls_cache => Calls::Cache,
-                callees if callees.iter().any(|it| it.starts_with(char::is_uppercase)) => {
-                    Calls::Class
-                }
+                callees if callees.iter().any(|it| is_class(it)) => Calls::Class,
                 _ => Calls::Other,
             },
         };
@@ -480,6 +478,11 @@ impl<'s> PartReader<'s> {
 pub fn last_word(text: &str) -> &str {
     let mut words = text.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
     words.next().unwrap_or_default()
+}
+
+/// By its capital letter.
+pub fn is_class(name: &str) -> bool {
+    name.trim_start_matches('_').starts_with(char::is_uppercase)
 }
 
 /// Whether a JavaScript `subscript`, before the text `after`, may be any method, as `this["on" + kind]` may.
