@@ -15,7 +15,7 @@ use super::{
     prerequisites, schedule,
 };
 use crate::base::platform::Interrupts;
-use crate::base::shell;
+use crate::base::{shell, text};
 use crate::model::note::Note;
 use crate::plan::{Job, NotRun, NotRunReason, Subject};
 use crate::project::service::Service;
@@ -84,7 +84,9 @@ impl<'a> JobBatch<'a> {
             {
                 let text = format!("{}: more of the suite runs, because {why}.", job.suite.repo);
                 outcome.notes.push(Note::new(text));
-                record = self.start_with(&needed, &wider, &mut outcome.notes);
+                let again = self.start_with(&needed, &wider, &mut outcome.notes);
+                outcome.notes.extend(recovered(&record, &again));
+                record = again;
             }
             let record = no_match::pardoned(record);
             let has_failed = record.gate() == Gate::Fail && record.end != End::Interrupted;
@@ -218,6 +220,22 @@ impl<'a> JobBatch<'a> {
         (*end != End::Exited(0))
             .then(|| Note::new(format!("{repo}: the whole output is in {path}")))
     }
+}
+
+/// The second run has the say, as it is nearer to a full one. A test that failed only in the first may be flaky.
+fn recovered(first: &RunRecord, second: &RunRecord) -> Option<Note> {
+    let failed = |record| {
+        let tests = RunRecord::results(record).tests();
+        BTreeSet::from_iter(
+            tests
+                .filter(|it| it.has_failed() && !it.outside_tests)
+                .map(|it| &it.name),
+        )
+    };
+    let names = text::some_of(&failed(first) - &failed(second), MOST_NAMES);
+    let repo = &first.job.suite.repo;
+    (!names.is_empty())
+        .then(|| Note::warning(format!("{repo}: {names} failed only in the smaller run.")))
 }
 
 fn process_notes(repo: &str, finished: &Finished) -> Vec<Note> {

@@ -106,7 +106,7 @@ fn a_write_through_another_name_reaches_the_readers() {
 #[ignore = "needs pytest"]
 fn what_imports_decorators_and_constructors_register_counts() {
     let app = "import bus as dispatcher\nfrom mail import SENDER\ndef about():\n    return SENDER\n\
-        class Flag:\n    def __init__(self):\n        dispatcher.HANDLERS.append(int)\n# end\n";
+        class _Flag:\n    def __init__(self):\n        dispatcher.HANDLERS.append(int)\n# end\n";
     let tests = python_tests("import app, bus", &[("emit", "assert bus.emit() == [1]")]);
     let handler =
         |value| format!("from bus import on\nSENDER = 1\n@on\ndef handle():\n    return {value}\n");
@@ -129,10 +129,28 @@ fn what_imports_decorators_and_constructors_register_counts() {
         )
         .catches("app.py", "# end", "import audit")
         .catches("app.py", "# end", "@dispatcher.on\ndef more():\n    pass")
-        .catches("app.py", "# end", "BETA = Flag()");
+        .catches("app.py", "# end", "BETA = _Flag()");
 }
 
 const STORE: &str = "ITEMS = []\ndef create():\n    ITEMS.append(1)\ndef count():\n    return len(ITEMS)\ndef pay():\n    return 1\n";
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_failure_that_the_second_run_does_not_repeat_is_told() {
+    let once = "store.create(); assert open(os.environ['RAN_LOG']).read().count('pay') > 2";
+    let tests = |name, body| python_tests("import store", &[(name, body)]);
+    let shop = project(
+        PYTEST,
+        &[
+            ("store.py", STORE),
+            ("test_a.py", &tests("pay", "pass")),
+            ("test_b.py", &tests("count", "assert store.count() < 2")),
+        ],
+    );
+    shop.recorded().replacing("test_a.py", "pass", once);
+    let ran = shop.regress(&CHANGED);
+    ran.exits(0).says("test_pay failed only in the smaller run");
+}
 
 #[test]
 #[ignore = "needs pytest"]
