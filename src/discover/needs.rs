@@ -308,11 +308,20 @@ pub fn are_named_as_wide(tests: &[&TestFile]) -> bool {
     !tests.is_empty() && tests.iter().all(is_wide)
 }
 
-/// Whether each of `tests` is JavaScript that has mocks, or no sign of a service or of the application as a whole.
+/// Whether each of `tests` is JavaScript that mocks its services, or has no sign of a service or of the application as a whole.
 /// The frameworks of other languages connect to a database with no word in the test.
 fn stand_alone(tests: &[&TestFile]) -> bool {
     const SIGNS: &str = "supertest db database pool prisma knex sequelize typeorm drizzle setup";
-    let has_mocks = |text: &str| text.contains(".mock(") || text.contains("mockModule(");
+    let has_mocks = |text: &str| {
+        let mut mocks = text
+            .lines()
+            .filter(|it| it.contains(".mock(") || it.contains("mockModule("));
+        mocks.any(|it| {
+            uses_a_service(it)
+                || mentions(it, SIGNS)
+                || mentions(it, "model models repository service services")
+        })
+    };
     let stands_alone = |test: &&TestFile| {
         let text = files::text_or_empty(&test.path);
         let imports = text.lines().filter(|it| mentions(it, "import require"));

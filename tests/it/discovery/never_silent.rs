@@ -408,6 +408,8 @@ fn tests_that_mock_the_database_do_not_need_the_one_in_ci() {
     let test = format!("const db = require('./db');\n{JS_TEST}");
     shop.file("api/user.test.js", &test);
     plans(&shop, &["web: npm test"], &["needs services"]);
+    shop.file("api/user.test.js", format!("jest.mock('./clock');\n{test}"));
+    plans(&shop, &["web: npm test"], &["needs services"]);
     shop.file("api/user.test.js", format!("jest.mock('./db');\n{test}"));
     plans(&shop, &["api: npm test", "web: npm test"], &[]);
 }
