@@ -25,7 +25,7 @@ const NOT_OWN: &str = "vendor subprojects third_party third-party thirdparty ext
 const ASIDE: &str = "example examples sample samples demo demos playground docs doc website template templates bench benches benchmark benchmarks fuzz";
 
 /// The manifests of ecosystems that have no runner here.
-const OTHER_MANIFESTS: &str = "Package.swift pubspec.yaml build.sbt project.clj foundry.toml gleam.toml stack.yaml dune-project shard.yml Project.toml DESCRIPTION";
+const OTHER_MANIFESTS: &str = "Package.swift build.sbt project.clj foundry.toml gleam.toml stack.yaml dune-project shard.yml Project.toml DESCRIPTION";
 
 const RECIPE_FILES: &str = "Makefile GNUmakefile makefile justfile Justfile Taskfile.yml Taskfile.yaml mise.toml pixi.toml";
 

@@ -21,9 +21,8 @@ const FRONT_END_TOOLS: &str = "vue-cli-service umi umi-test max backstage-cli";
 /// Whether `call` starts a known runner in a folder that has code in its language, and no test.
 pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     let dir = &call.command.scope.dir;
-    if lists("flutter dart", call.command.program()) && call.command.has("test") {
-        let is_project = dir.join("pubspec.yaml").is_file() && call.command.scope.dir_is_known;
-        return is_project && !dir.join("test").exists() && !dir.join("integration_test").exists();
+    if call.language == Some(Language::Dart) && call.command.scope.dir_is_known {
+        return !dir.join("test").exists() && !call.selection.paths.iter().any(|it| it.exists());
     }
     if call.command.starts_with("swift test").is_some() {
         let is_elsewhere =

@@ -12,6 +12,7 @@ pub mod contract;
 pub mod convention;
 pub mod coverage;
 mod ctest;
+mod dart;
 mod dotnet;
 mod elixir;
 pub mod go;

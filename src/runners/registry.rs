@@ -1,8 +1,8 @@
 //! The one list of test runners.
 
 use super::{
-    Hook, Profile, ProgramCall, Runner, RunnerCall, StepKind, bazel, ctest, dotnet, elixir, go,
-    javascript, jvm, meson, php, python, ruby, rust, shell,
+    Hook, Profile, ProgramCall, Runner, RunnerCall, StepKind, bazel, ctest, dart, dotnet, elixir,
+    go, javascript, jvm, meson, php, python, ruby, rust, shell,
 };
 use crate::source::language::Language;
 
@@ -35,6 +35,8 @@ pub const RUNNERS: &[&dyn Runner] = &[
     &php::phpunit::Phpunit,
     &shell::bats::Bats,
     &elixir::Mix,
+    &dart::DART,
+    &dart::FLUTTER,
     &javascript::deno::Deno,
     &javascript::jasmine::Jasmine,
     &javascript::others::PLAIN,

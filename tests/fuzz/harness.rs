@@ -274,14 +274,14 @@ fn reports(root: &Path) -> Reader {
 /// What a run prints, and what hooks and shims record.
 fn output(root: &Path) -> Reader {
     let probe = probe(
-        "cargo test; cargo nextest run; go test; bats .; jest; meson test; ctest; bazel test; dotnet test",
+        "cargo test; cargo nextest run; go test; bats .; jest; meson test; ctest; bazel test; dotnet test; dart test",
         root,
     );
     Box::new(move |bytes| {
         let go_folder = format!("{}\n", serde_json::json!({"dir": probe.cwd}));
         save(&probe.path("go/1"), &[go_folder.as_bytes(), bytes].concat());
         save(&probe.path("events/jest.1.1.jsonl"), bytes);
-        for runner in ["bazel", "ctest", "dotnet"] {
+        for runner in ["bazel", "ctest", "dart", "dotnet"] {
             for file in ["began", "report", "listing", "a.project", "a.trx"] {
                 save(&probe.path(&format!("{runner}/1/{file}")), bytes);
             }

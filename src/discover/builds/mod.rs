@@ -286,12 +286,12 @@ fn builds_what_it_depends_on(tests: &Step) -> bool {
 
 /// Cargo, Go, Gradle and their like build what the tests need of their own language.
 fn builds_its_dependencies(suite: &Assessed, folder: &Path) -> bool {
-    use Language::{DotNet, Elixir, Go, Jvm, Rust};
+    use Language::{Dart, DotNet, Elixir, Go, Jvm, Rust};
     let manifests = files::entries(folder).into_iter();
     let mut languages =
         manifests.filter_map(|path| signs::manifest_language(&path.file_name()?.to_string_lossy()));
     languages.any(|language| {
-        matches!(language, Rust | Go | Jvm | DotNet | Elixir)
+        matches!(language, Rust | Go | Jvm | DotNet | Elixir | Dart)
             && suite.languages().contains(&Some(language))
     })
 }

@@ -31,7 +31,7 @@ const BUILDERS: &str = "nest remix react-router vue-cli-service craco react-app-
     mdbook zola forge hardhat sbt gleam stack cabal bazel meson ninja";
 
 /// Tools with no reader of ours whose `test` stays on this machine.
-const TESTERS: &str = "flutter dart swift zig sbt lein clojure stack cabal dune forge hardhat gleam nx ember craco vue-cli-service \
+const TESTERS: &str = "swift zig sbt lein clojure stack cabal dune forge hardhat gleam nx ember craco vue-cli-service \
     react-app-rewired vscode-test ava tap tape uvu karma jasmine behave cucumber cucumber-js behat busted artisan cargo wasm-pack";
 
 /// Words in the names of the tasks of Gradle, Maven and rake that only check or build, and of those that do more.

@@ -48,8 +48,9 @@ const TOOLS: &[(&str, Option<Language>)] = &[
     ),
     ("sbt", Some(Language::Jvm)),
     ("composer", Some(Language::Php)),
+    ("dart flutter melos very_good", Some(Language::Dart)),
     (
-        "swift dart flutter lein prove tree-sitter forge gleam stack cabal dune crystal zig xcodebuild",
+        "swift lein prove tree-sitter forge gleam stack cabal dune crystal zig xcodebuild",
         None,
     ),
 ];

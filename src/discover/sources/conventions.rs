@@ -91,7 +91,6 @@ fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
         ("build.sbt", "src/test", "sbt test"),
         ("build.sbt", "test", "sbt test"),
         ("project.clj", "test", "lein test"),
-        ("pubspec.yaml", "test", "dart test"),
         ("foundry.toml", "test", "forge test"),
         ("gleam.toml", "test", "gleam test"),
         ("stack.yaml", "test", "stack test"),
@@ -120,13 +119,10 @@ fn by_test_folder(search: &mut Search) -> Result<(), InputError> {
                 || (search.inventory.under(root, Language::Jvm)).any(is_in_module)
         };
         if manifest.is_file() && has_tests() {
-            let text = files::read_text(&manifest)?.unwrap_or_default();
-            let command = if text.contains("sdk: flutter") {
-                "flutter test"
-            } else {
-                command
-            };
-            search.propose(Found::new(command, root, &manifest), OriginRank::Convention)?;
+            search.propose(
+                Found::new(*command, root, &manifest),
+                OriginRank::Convention,
+            )?;
         }
     }
     Ok(())

@@ -33,6 +33,7 @@ pub enum Language {
     Ruby,
     Php,
     Elixir,
+    Dart,
     C,
     Shell,
 }
@@ -48,7 +49,7 @@ struct Facts {
 }
 
 impl Language {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 12] = [
         Self::JavaScript,
         Self::Python,
         Self::Rust,
@@ -58,6 +59,7 @@ impl Language {
         Self::Ruby,
         Self::Php,
         Self::Elixir,
+        Self::Dart,
         Self::C,
         Self::Shell,
     ];
@@ -149,6 +151,13 @@ impl Language {
                 programs: &[],
                 manifests: &["mix.exs"],
                 locks: &[],
+            },
+            Self::Dart => Facts {
+                name: "Dart",
+                extensions: &["dart"],
+                programs: &[],
+                manifests: &["pubspec.yaml"],
+                locks: &["pubspec.lock"],
             },
             Self::C => Facts {
                 name: "C or C++",

@@ -77,6 +77,7 @@ pub fn is_test(path: &Path, top: &Path) -> bool {
                 || (in_folder("test tests") && stem.ends_with("tests"))
         }
         Language::Go | Language::Elixir => stem.ends_with("_test"),
+        Language::Dart => stem.ends_with("_test") && in_folder("test"),
         Language::Rust => holds_rust_tests(path),
         Language::Jvm | Language::DotNet if mentions(&folders, "test tests specs") => true,
         // Any project of .NET can hold tests, whatever its folder is called.
@@ -245,6 +246,7 @@ pub fn shows_a_test(file: &Path) -> bool {
             "[Fact", "[Theory", "[Test", "<Fact", "<Theory", "<Test", "Expecto",
         ],
         Some(Language::Go) if is_go_test(file) => &["func Test"],
+        Some(Language::Dart) => &["test(", "testWidgets(", "group("],
         Some(Language::Ruby) => &["RSpec.describe", "def test_"],
         Some(Language::Php) => &["TestCase", "function test", "it(", "test("],
         Some(Language::C) => &[

@@ -3,6 +3,7 @@
 mod attempts;
 mod bats;
 pub mod bazel;
+mod dart;
 mod django;
 pub mod dotnet;
 mod dropped;

@@ -33,6 +33,8 @@ pub struct Dir {
     pub path: PathBuf,
 }
 
+const STAND_INS: &str = "stand-ins";
+
 /// An empty folder that is no repo.
 pub fn sandbox() -> Dir {
     let base = std::env::temp_dir().canonicalize().unwrap();
@@ -102,6 +104,12 @@ impl Dir {
     pub fn script(&self, path: &str, body: &str) -> &Self {
         program::write_program(&self.path.join(path), &format!("#!/bin/sh\n{body}\n")).unwrap();
         self
+    }
+
+    /// A script in the place of `program`, first on `PATH`.
+    pub fn stand_in(&self, program: &str, body: &str) -> &Self {
+        let path = self.sandbox.path().join(STAND_INS).join(program);
+        self.script(&path.to_string_lossy(), body)
     }
 
     /// A `regress.toml` that holds just this full-suite command.
@@ -201,6 +209,10 @@ impl Dir {
             .env("LANG", "C.UTF-8")
             .env("npm_config_update_notifier", "false")
             .env("GIT_CONFIG_NOSYSTEM", "1");
+        if sandbox.join(STAND_INS).exists() {
+            let path = std::env::var("PATH").unwrap();
+            command.env("PATH", format!("{}/{STAND_INS}:{path}", sandbox.display()));
+        }
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Test");
             command.env(format!("GIT_{role}_EMAIL"), "test@example.com");
