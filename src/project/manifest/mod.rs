@@ -121,13 +121,13 @@ fn assignment(name: &str, value: &str) -> String {
     }
 }
 
-/// A JSON manifest, in which Deno, Turborepo and Nx allow comments and trailing commas; null if it is not there.
+/// A JSON manifest, in which Angular, Deno, Turborepo and Nx allow comments and trailing commas; null if it is not there.
 pub fn read_json(path: &Path) -> Result<Value, InputError> {
     let Some(mut text) = files::read_text(path)? else {
         return Ok(Value::Null);
     };
     if (path.file_stem().and_then(|stem| stem.to_str()))
-        .is_some_and(|stem| ["deno", "turbo", "nx", "project"].contains(&stem))
+        .is_some_and(|stem| ["angular", "deno", "turbo", "nx", "project"].contains(&stem))
     {
         // What cannot be stripped is left for the parser, whose error has a line.
         let _ = json_strip_comments::strip(&mut text);

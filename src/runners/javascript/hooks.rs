@@ -51,7 +51,7 @@ fn programs() -> BTreeMap<&'static str, Vec<&'static str>> {
 /// The programs of the runners that live in a Node process, and that no hook reads.
 fn unhooked() -> Vec<&'static str> {
     // These hand the tests to a runner that is read, and Bun also starts scripts.
-    const STARTERS: &str = "borp bun ng react-scripts craco react-app-rewired";
+    const STARTERS: &str = "borp bun react-scripts craco react-app-rewired";
     let profiles = registry::profiles_of(Language::JavaScript).filter(|it| it.hooks.is_empty());
     (profiles.flat_map(|profile| profile.commands))
         .filter_map(|command| command.split(' ').next())

@@ -8,6 +8,7 @@ pub mod hooks;
 pub mod jasmine;
 pub mod jest;
 pub mod junit;
+pub mod karma;
 pub mod mocha;
 pub mod names;
 pub mod node;

@@ -13,6 +13,7 @@ mod invisible;
 pub mod jasmine;
 mod javascript;
 pub mod jvm;
+mod karma;
 pub mod minitest;
 mod native;
 mod pest;

@@ -139,6 +139,8 @@ class Report {
   }
 }
 
+const open = (runner) => new Report(path.join(PROBE, 'events', `${runner}.${Date.now()}.${process.pid}.jsonl`));
+
 let isClaimed = false;
 
 // The report of the outermost runner. A runner that one of its tests starts gets none.
@@ -146,7 +148,7 @@ function claim(runner) {
   if (isClaimed) return undefined;
   isClaimed = true;
   withdraw();
-  return new Report(path.join(PROBE, 'events', `${runner}.${Date.now()}.${process.pid}.jsonl`));
+  return open(runner);
 }
 
 // Calls `change` with each CommonJS module as it is required. What it returns, if anything, stands in for the module.
@@ -163,4 +165,4 @@ function onRequire(change) {
 // A narrowed call anchors its name filter. What a project's own filter leaves out counts as its runner counts it.
 const isNarrowing = (pattern) => /^\^.*\$$/.test(pattern);
 
-module.exports = { Report, around, claim, isNarrowing, onRequire, quietly };
+module.exports = { Report, around, claim, isNarrowing, onRequire, open, quietly };

@@ -145,6 +145,9 @@ function declaresMore(file, reported) {
   return calls.some(isMissing) || (hasComputedTitle && declared > reported.length);
 }
 
+// How many of a test's titles the file declares.
+const countDeclared = (file, titles) => declarations(file, titles).filter((found) => found.length).length;
+
 const importsTestLibrary = (file) => TEST_LIBRARY.test(read(file));
 
 // Whether the file is a test without a framework: it makes checks, and is no helper that offers them to others.
@@ -154,4 +157,4 @@ function isCheckingScript(file) {
   return checks && !EXPORT.test(text) && !/['"]node:test['"]/.test(read(file));
 }
 
-module.exports = { asksToSkip, declaresMore, focusIn, focusInHelperOf, importsTestLibrary, isCheckingScript, locator };
+module.exports = { asksToSkip, countDeclared, declaresMore, focusIn, focusInHelperOf, importsTestLibrary, isCheckingScript, locator };

@@ -7,13 +7,15 @@ const { pathToFileURL } = require('url');
 const { closeAccount, isOwnCode } = require('./ending.cjs');
 const { withdraw } = require('./environment.cjs');
 const { explain, failing, lineIn } = require('./failure.cjs');
-const { around, claim, isNarrowing, quietly } = require('./report.cjs');
+const { around, claim, isNarrowing, open, quietly } = require('./report.cjs');
 const source = require('./source.cjs');
 
 const CLASS_IMPORT = /([\w$]+) as Vitest\b[^}]*\} from ['"]([^'"]+)/;
 
 let vitest;
 let report;
+// The runner that starts Vitest in its own process, once for each of its projects.
+let host;
 let onAdopted = () => {};
 let hasEnded = false;
 const settled = new Set();
@@ -24,25 +26,33 @@ function watch(script, isSelective) {
   // These run no test, and may report those of an earlier run.
   if (['list', 'bench', 'init'].includes(process.argv[2]) || process.argv.some((word) => /^--merge-?reports/i.test(word))) return;
   if (isSelective) onAdopted = quietly(require('./vitest-uses.cjs').begin());
-  const dist = path.join(script.slice(0, script.lastIndexOf('/vitest/')), 'vitest', 'dist');
+  setImmediate(() => observe(script).catch(() => {}));
+}
+
+function watchInside(runner) {
+  host = runner;
+  observe(require.resolve('vitest/package.json', { paths: [process.cwd()] })).catch(() => {});
+}
+
+// `file` is any one of Vitest's package.
+async function observe(file) {
+  const dist = path.join(file.slice(0, file.lastIndexOf('/vitest/')), 'vitest', 'dist');
   const load = (name) => import(pathToFileURL(path.join(dist, name)).href);
-  const observe = async () => {
-    // The class is not public, but the public module names the chunk that has it.
-    const [, name, chunk] = CLASS_IMPORT.exec(readFileSync(path.join(dist, 'node.js'), 'utf8')) || [];
-    if (chunk) return around((await load(chunk))[name].prototype, 'report', overhear);
-    // Older versions show their instance only to reporters.
-    for (const Reporter of Object.values((await load('reporters.js')).ReportersMap)) {
-      around(Reporter.prototype, 'onInit', (instance) => {
-        if (!vitest && adopt(instance)) around(instance, 'report', overhear);
-      });
-    }
-  };
-  setImmediate(() => observe().catch(() => {}));
+  // The class is not public, but the public module names the chunk that has it.
+  const [, name, chunk] = CLASS_IMPORT.exec(readFileSync(path.join(dist, 'node.js'), 'utf8')) || [];
+  if (chunk) return around((await load(chunk))[name].prototype, 'report', overhear);
+  // Older versions show their instance only to reporters.
+  for (const Reporter of Object.values((await load('reporters.js')).ReportersMap)) {
+    around(Reporter.prototype, 'onInit', (instance) => {
+      if (!vitest && adopt(instance)) around(instance, 'report', overhear);
+    });
+  }
 }
 
 function adopt(instance) {
-  vitest = instance;
-  report = claim('vitest');
+  [vitest, hasEnded] = [instance, false];
+  [settled, noted].forEach((seen) => seen.clear());
+  report = host ? open(host) : claim('vitest');
   if (!report) return false;
   onAdopted(vitest);
   // Older versions exit on the spot when they find no tests.
@@ -51,7 +61,7 @@ function adopt(instance) {
 }
 
 function overhear(event, updates, steps) {
-  if (!vitest) adopt(this);
+  if (!vitest || (host && hasEnded && this !== vitest && event === 'onInit')) adopt(this);
   if (this !== vitest || !report) return;
   if (event === 'onFinished' || event === 'onTestRunEnd') end();
   if (event !== 'onTaskUpdate') return;
@@ -170,4 +180,4 @@ function fileEnded(file) {
   if (focus) report.focused(focus);
 }
 
-module.exports = { watch };
+module.exports = { watch, watchInside };
