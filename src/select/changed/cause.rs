@@ -54,6 +54,8 @@ pub enum Origin {
     Variable(String),
     #[display("the name of the new or deleted {}", _0.display())]
     File(PathBuf),
+    #[display("types, some of which changed in {}", _0.display())]
+    Types(PathBuf),
 }
 
 /// Why all tests run. It follows "because".

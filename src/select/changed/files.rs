@@ -1,9 +1,9 @@
 //! What a changed file or variable means to a suite.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::cause::{Cause, Origin, WhyAll};
-use super::code::Reach;
+use super::code::{Reach, Sign};
 use crate::base::words::{has_name, lists};
 use crate::source::language::{Language, is_prose, test_files};
 use crate::source::parts::{CodeParts, Symbol, TopStatement, module_name};
@@ -11,6 +11,9 @@ use crate::store::uses::{self, Access, ChangedFile, FileContent, KnownFile, Use}
 use crate::usecases::testmap::role::{self, Role};
 
 const FOLDERS_OF_PROSE: &str = "docs doc .github .claude .vscode .idea .cursor";
+
+/// A new file of these kinds is of no use until another one imports it.
+const IMPORTED: &str = "vue svelte css scss sass less svg png jpg webp";
 
 /// Whether `path`, relative to its repo, is for people to read. One in a folder of tests may be their data.
 pub fn is_documentation(path: &Path) -> bool {
@@ -44,10 +47,8 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
     if file.is_listed && (before == Absent || now == Absent) {
         follow_new_or_gone(reach, changed.index, before == Absent)?;
     }
-    let is_typed = reach.usage.checks_types
-        && path
-            .extension()
-            .is_some_and(|it| lists("ts tsx mts cts", &it.to_string_lossy()));
+    let is_typescript = role::has_extension(path, "ts tsx mts cts");
+    let is_typed = reach.usage.checks_types && is_typescript;
     if let (Some(old), Some(new)) = (file.code(), &changed.code) {
         let is_edited_outside = reach.follow_edit(changed.index, &old, new);
         let is_imported = reach.usage.file_index(path).is_none() || reach.is_imported(path);
@@ -59,6 +60,15 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
     reach
         .hits
         .add(Use::path(Access::Loaded, path), || Cause::Loads(owned()));
+    if is_typescript && before != Absent {
+        reach.search_components_for(Sign::HasTypedProps, &Origin::Types(owned()));
+    }
+    if let Some(test_file) = owner_of_snapshots(path) {
+        (reach.hits).add(Use::path(Access::Loaded, &test_file), || {
+            Cause::Reads(owned())
+        });
+        return Ok(());
+    }
     let is_used = || {
         [Access::Loaded, Access::Read]
             .iter()
@@ -88,8 +98,22 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
                 now != Absent && reach.difference.language.is_none_or(|it| it == language);
             Ok(())
         }
+        None if before == Absent
+            && role::has_extension(path, IMPORTED)
+            && reach.difference.language == Some(Language::JavaScript)
+            && !reach.difference.prepares =>
+        {
+            Ok(())
+        }
         _ => Err(WhyAll::Unseen(owned())),
     }
+}
+
+/// The test file whose snapshots Jest and Vitest keep in `path`.
+fn owner_of_snapshots(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent().filter(|it| it.ends_with("__snapshots__"))?;
+    let owner = folder.with_file_name(path.file_stem()?);
+    (role::has_extension(path, "snap") && Language::of(&owner).is_some()).then_some(owner)
 }
 
 /// Which module a name leads to depends on which files there are.
@@ -108,13 +132,15 @@ fn follow_new_or_gone(reach: &mut Reach, index: usize, is_new: bool) -> Result<(
         return Ok(());
     }
     reach.spread_to_all(Symbol::ANY_MODULE, &origin);
+    reach.search_components_for(Sign::ImportsByPattern, &origin);
     let name = module_name(path);
     let is_python = Language::of(path) == Some(Language::Python);
     if is_new && (role::lies_in(path, "__mocks__") || (is_python && reach.may_shadow(path))) {
         return Err(WhyAll::Shadows(path.to_owned()));
     }
-    if is_new && Role::of(path) != Role::Configuration && !is_documentation(path) {
-        reach.spread_to_importers(Symbol::module(name), &origin);
+    // Python finds out that a module is gone only where it was loaded.
+    if (is_new || !is_python) && Role::of(path) != Role::Configuration && !is_documentation(path) {
+        reach.spread_to_importers(name, &origin);
     }
     // A new test file is loaded beside the others, whatever imports it.
     let may_be_tests =
@@ -134,7 +160,7 @@ fn follow_new_or_gone(reach: &mut Reach, index: usize, is_new: bool) -> Result<(
 /// Whether the tests load a copy of `path` that a launcher may install anew.
 fn has_installed_copy(reach: &Reach, path: &Path) -> bool {
     let parts = Vec::from_iter(path.iter().filter(|it| *it != "src"));
-    let end = std::path::PathBuf::from_iter(&parts[parts.len().saturating_sub(2)..]);
+    let end = PathBuf::from_iter(&parts[parts.len().saturating_sub(2)..]);
     (reach.difference.files.iter()).any(|it| !it.is_listed && it.path().ends_with(&end))
 }
 

@@ -46,6 +46,8 @@ pub struct FunctionBody {
     /// It changes the object whose method it is, and is no constructor.
     pub writes_own_object: bool,
     pub keeping: Keeping,
+    /// Its head does not declare the type of its result.
+    pub infers_result: bool,
     /// With its head and decorators.
     pub whole: Range<Point>,
     pub inside: Range<Point>,

@@ -52,6 +52,6 @@ pub fn lies_in(path: &Path, names: &str) -> bool {
     folders.any(|folder| lists(names, &folder.to_string_lossy().to_lowercase()))
 }
 
-fn has_extension(file: &Path, known: &str) -> bool {
+pub fn has_extension(file: &Path, known: &str) -> bool {
     (file.extension()).is_some_and(|own| lists(known, &own.to_string_lossy().to_lowercase()))
 }

@@ -1,5 +1,6 @@
 //! `regress --changed`: what it skips, and that it exits as the full suite would.
 
+mod bundled;
 mod indirect;
 mod javascript;
 mod python;

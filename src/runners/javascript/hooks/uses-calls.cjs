@@ -16,6 +16,7 @@ const { post } = inspector.Session.prototype;
 
 // While it counts, V8 keeps the counters of every sandbox, and goes through them all at each reading.
 const FILES_PER_START = 100;
+const IMPORT_FROM_PROJECT = /__vite_ssr_(dynamic_)?import__\(["']\/(?!@id|@vite|@react|[^"']*node_modules)/;
 
 class Calls {
   constructor(measure, folder) {
@@ -92,6 +93,8 @@ class Calls {
     const compiled = quietly((text, options) => {
       const name = typeof options === 'string' ? options : options.filename || options.identifier;
       const file = projectFile(name);
+      // A plugin has made this module of what it found in the project, as with routes by file name.
+      if (!file && !name.includes('/node_modules/') && IMPORT_FROM_PROJECT.test(text)) this.measure.scope.is_opaque = true;
       if (!file) return;
       this.onCompile(file);
       // With a query, as in `?raw`, a bundler makes something else of the file.

@@ -40,6 +40,8 @@ function caller(isForCode) {
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   for (const frame of Array.isArray(frames) ? frames : []) {
     const file = frame.getFileName() || '';
+    // Vitest's `toMatchFileSnapshot` may compare with code.
+    if (frame.getFunctionName() === 'readSnapshotFile') return 'project';
     if (TOOLS.test(file) || (isForCode && LOADERS.test(file))) return 'tool';
     if (!file.includes('/node_modules/') && projectFile(file)) return 'project';
   }

@@ -66,9 +66,16 @@ class Measure {
       const dependencies = files.filter((file) => file.includes('/node_modules/')).map(pathOf).filter(Boolean);
       const read = files.filter(isUnseen).map(projectFile).filter(Boolean);
       if (read.length) this.write({ event: 'scope', kind: 'shared', read });
-      const checksTypes = dependencies.some((file) => /\/node_modules\/ts-(jest|node)\//.test(file));
+      const checksTypes = dependencies.some((file) => file.includes('/node_modules/ts-node/')) || this.tsJestChecksTypes();
       this.write({ event: 'process', shares_state: this.sharesState, checks_types: checksTypes, dependencies: [process.execPath, ...dependencies] });
     });
+  }
+
+  // With `isolatedModules`, it only strips them.
+  tsJestChecksTypes() {
+    const file = [...this.told].find((name) => /\/node_modules\/ts-jest\/.*ts-jest-transformer\.js$/.test(name) && require.cache[name]);
+    const settings = file && require.cache[file].exports.TsJestTransformer._cachedConfigSets;
+    return Boolean(file) && !(settings && settings.every(({ configSet }) => configSet.isolatedModules));
   }
 
   // For a runner's own process, in which the project's modules are settings, plugins and global set-up.

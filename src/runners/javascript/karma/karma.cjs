@@ -40,7 +40,7 @@ function reporter(report, chosen, formatError, config) {
   let errors = 0;
   const explain = (error) => {
     const trace = formatError(error.message || error).replace(/^\t+/gm, '    ');
-    return { message: withoutStack(trace), trace };
+    return { message: withoutStack(trace.replace(/\n\s+at <Jasmine>/g, '')), trace };
   };
   const onSpecComplete = (browser, { suite, description, skipped, success, time, log }) => {
     const titles = [...suite, description];

@@ -71,6 +71,8 @@ impl Reach<'_> {
                 self.follow_new_import(file, statement, now)
             }
             StatementKind::Import if is_python => self.loses_effects(file, statement, now),
+            // A test file may have an environment of its own.
+            StatementKind::Value if is_new && !is_python && needs_a_browser(statement) => true,
             StatementKind::Value if statement.calls == Calls::Class => {
                 self.follow_arguments(file, statement, now);
                 self.registers(statement)
@@ -141,4 +143,10 @@ fn writes_at_once(function: &FunctionBody, code: &CodeParts) -> bool {
     let is_called = |it: &&FunctionBody| function.mentions.has(Symbol::called(it.own_name()));
     let mut all = code.functions.iter().filter(is_called).chain([function]);
     all.any(|it| !it.writes.is_empty())
+}
+
+fn needs_a_browser(statement: &TopStatement) -> bool {
+    const GLOBALS: &str = "window self document navigator location history screen localStorage sessionStorage \
+        indexedDB customElements HTMLElement Image Audio DOMParser IntersectionObserver ResizeObserver MutationObserver";
+    (GLOBALS.split(' ')).any(|name| statement.mentions.has(Symbol::name(name)))
 }

@@ -2,10 +2,12 @@
 //!
 //! A changed body hits the tests that ran it. A changed statement passes the change on to the names that it defines, and
 //! from there to each function and statement that mentions one. Names are matched by their spelling alone.
-//! `effects` and `imports` add what an edit does without any name.
+//! `effects`, `imports` and `types` add what an edit does without any name, and `unparsed` the files that have no parts.
 
 mod effects;
 mod imports;
+mod types;
+mod unparsed;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -14,6 +16,7 @@ use std::rc::Rc;
 use memchr::memmem::Finder;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+pub use self::unparsed::Sign;
 use super::cause::{Cause, Origin};
 use super::{Difference, Hits, Reached};
 use crate::source::language::Language;
@@ -21,7 +24,6 @@ use crate::source::parts::{
     CodeParts, FunctionBody, StatementKind, Symbol, Symbols, TopStatement, module_name,
 };
 use crate::store::uses::{Access, KnownFile, Usage, Use};
-use crate::usecases::testmap::role::Role;
 
 /// A name that a change has reached.
 struct ReachedName {
@@ -48,8 +50,7 @@ pub struct Reach<'a> {
     spread: HashSet<Symbol>,
     /// The readers of every value that any function writes have been hit.
     has_all_writes: bool,
-    /// The names to look for in templates and other data.
-    searched: Vec<(String, Origin)>,
+    search: unparsed::Search,
 }
 
 impl<'a> Reach<'a> {
@@ -65,7 +66,7 @@ impl<'a> Reach<'a> {
             seen: HashSet::new(),
             spread: HashSet::new(),
             has_all_writes: false,
-            searched: Vec::new(),
+            search: unparsed::Search::default(),
         }
     }
 
@@ -77,7 +78,7 @@ impl<'a> Reach<'a> {
             }
             self.follow_name(&name);
         }
-        self.search_data();
+        self.search_unparsed();
         (self.hits, self.unsure, self.reached)
     }
 
@@ -138,6 +139,9 @@ impl<'a> Reach<'a> {
                     file: path.to_owned(),
                 };
                 self.hits.add(Use::function(path, function.key), cause);
+                if self.usage.checks_types {
+                    self.follow_result_type(function);
+                }
             }
         }
         let changed = changed_statements(old, new);
@@ -171,7 +175,8 @@ impl<'a> Reach<'a> {
     fn follow_changed_statement(&mut self, file: usize, statement: &TopStatement, existed: bool) {
         use StatementKind::{Effect, Head, Import, Inert, Override, Subclass, Value, Wildcard};
         if statement.kind == Inert {
-            return;
+            let origin = Origin::Types(self.path(file).to_owned());
+            return self.search_components_for(Sign::HasTypedProps, &origin);
         }
         // The other bases of a subclass may call a new method of a mixin, and so may a runner.
         if statement.kind == Head && !existed && self.has_subclass(statement.owner.as_deref()) {
@@ -258,8 +263,11 @@ impl<'a> Reach<'a> {
         }
         // A new function is of interest only to code that looks for functions.
         let is_export = !is_python && statement.owner.is_none();
-        if is_export || (is_python && statement.kind == StatementKind::Value) {
+        if is_export || statement.kind == StatementKind::Value {
             self.spread_to_all(Symbol::whole(holder), origin);
+        }
+        if is_export {
+            self.search_components_for(Sign::ImportsWhole(holder.to_owned()), origin);
         }
         self.spread_to_all(Symbol::SUBCLASSES, origin);
         let (usage, files) = (self.usage, self.difference.files);
@@ -452,11 +460,18 @@ impl<'a> Reach<'a> {
         }
     }
 
-    /// An import that now leads to another file may bring anything.
-    pub fn spread_to_importers(&mut self, module: Symbol, origin: &Origin) {
+    /// An import that now leads to another file, or to none, may bring anything.
+    pub fn spread_to_importers(&mut self, name: &str, origin: &Origin) {
+        let module = Symbol::module(name);
         self.hit_functions(module, origin, |_, _| true);
+        self.search_components_for(Sign::Imports(name.to_owned()), origin);
         for (file, code) in self.code_with(module) {
-            if code.statements.iter().any(|it| it.mentions.has(module)) {
+            // Vite resolves the imports inside functions too, while it compiles a file.
+            let imports_it = match Language::of(self.path(file)) {
+                Some(Language::Python) => code.statements.iter().any(|it| it.mentions.has(module)),
+                _ => code.mentions().any(|it| it.has(module)),
+            };
+            if imports_it {
                 self.hit_loaders(file, Some(origin));
             }
         }
@@ -473,48 +488,6 @@ impl<'a> Reach<'a> {
                 None if is_test_file => Cause::LiesIn(path.to_owned()),
                 None => Cause::Loads(path.to_owned()),
             });
-    }
-
-    pub fn search_data_for(&mut self, name: &str, origin: Origin) {
-        self.searched.push((name.to_owned(), origin));
-    }
-
-    /// A template or a doctest uses names as code does.
-    fn search_data(&mut self) {
-        if self.searched.is_empty() {
-            return;
-        }
-        let used: HashSet<Use> = self.usage.all_uses().flat_map(|it| it.iter()).collect();
-        let origins: HashMap<&str, &Origin> = self
-            .searched
-            .iter()
-            .map(|(name, origin)| (&**name, origin))
-            .collect();
-        for file in self
-            .difference
-            .files
-            .iter()
-            .filter(|it| it.is_listed && !it.has_code())
-        {
-            let accesses =
-                [Access::Read, Access::Loaded].map(|access| Use::path(access, file.path()));
-            if !accesses.iter().any(|it| used.contains(it))
-                || Role::of(file.path()) == Role::Configuration
-            {
-                continue;
-            }
-            let text = self.difference.reader.text(file);
-            let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-            if let Some(&origin) = words.find_map(|word| origins.get(word)) {
-                let cause = || Cause::ReadsUserOf {
-                    file: file.path().to_owned(),
-                    origin: origin.clone(),
-                };
-                accesses
-                    .into_iter()
-                    .for_each(|access| self.hits.add(access, cause));
-            }
-        }
     }
 }
 

@@ -12,6 +12,9 @@ use crate::source::parts::{Symbol, module_name};
 const REFLECTING: &str = "vars dir globals locals eval exec __dict__ getmembers getdoc __annotations__ get_type_hints \
     import_module __import__ getOwnPropertyNames ownKeys";
 
+const NAMING_MODULES: &str =
+    "require import mock doMock unstable_mockModule requireActual importActual";
+
 impl<'s> PartReader<'s> {
     pub(super) fn call(&mut self, node: Node) {
         let callee =
@@ -40,18 +43,16 @@ impl<'s> PartReader<'s> {
             self.tokens.mentions.push(Symbol::called(name));
         }
         match name {
-            "require" | "import" | "mock" | "requireActual" | "importActual" if !self.is_python => {
-                match first {
-                    Some(module) => {
-                        let module = module.trim_matches(['"', '\'']);
-                        self.add_module(module);
-                        if lists("require import", name) {
-                            self.note_holder(node, module_name(Path::new(module)));
-                        }
+            _ if !self.is_python && lists(NAMING_MODULES, name) => match first {
+                Some(module) => {
+                    let module = module.trim_matches(['"', '\'']);
+                    self.add_module(module);
+                    if lists("require import", name) {
+                        self.note_holder(node, module_name(Path::new(module)));
                     }
-                    None => self.tokens.mentions.push(Symbol::ANY_MODULE),
                 }
-            }
+                None => self.tokens.mentions.push(Symbol::ANY_MODULE),
+            },
             "getattr" | "hasattr" if second.is_none() => {
                 self.tokens.mentions.push(Symbol::REFLECTION)
             }

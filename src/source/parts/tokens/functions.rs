@@ -92,6 +92,7 @@ impl<'s> PartReader<'s> {
             writes: Vec::new(),
             writes_own_object: false,
             keeping: decoration.keeping.unwrap_or(Keeping::No),
+            infers_result: node.child_by_field_name("return_type").is_none(),
             whole: self.points(decoration.start.unwrap_or(node.start_byte())..node.end_byte()),
             inside: self.points(body.start_byte() + brace..body.end_byte() - brace),
         };
