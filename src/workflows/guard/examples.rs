@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Finding;
 use super::failures::FailedTests;
 use super::read::code::{excerpt, excerpts};
+use crate::base::words::has_name;
 use crate::model::issue::{IssueKind, Severity};
 use crate::source::change::FileChange;
 use crate::source::outline::{Definition, Grammar, NodeKind, Outline, Span};
@@ -15,11 +16,13 @@ struct ExampleLine<'o> {
     line: usize,
     /// The name of what it documents, or nothing for the file.
     owner: &'o str,
+    /// It is in a Rust example that is only compiled, or not even that.
+    is_idle: bool,
 }
 
 /// A finding for each definition that is still there, and whose examples no longer have one of their lines.
 ///
-/// Examples are edited daily, so it is only listed, unless a fixer did this to one that was failing.
+/// Examples are edited daily, so it is only listed, unless one is switched off or a fixer edits one that was failing.
 pub fn findings<'a>(
     change: &'a FileChange,
     grammar: Grammar,
@@ -50,10 +53,23 @@ pub fn findings<'a>(
             .map(|it| &*it.name)
             .chain([""]),
     );
+    let idle = new.iter().filter(|it| it.is_idle);
+    let idle = HashSet::<_>::from_iter(idle.map(|it| (it.owner, it.text)));
+    let owners = HashSet::<_>::from_iter(new.iter().map(|it| it.owner));
+    // Go runs no example without an output.
+    let is_switched_off = |it: &ExampleLine| match grammar {
+        Grammar::Go => !owners.contains(it.owner),
+        _ => !it.is_idle && idle.contains(&(it.owner, it.text)),
+    };
+    let is_gone = |it: &ExampleLine| !has.contains(&(it.owner, it.text)) || is_switched_off(it);
     let gone = old
         .iter()
-        .filter(|it| !has.contains(&(it.owner, it.text)) && untold.remove(it.owner));
+        .filter(|it| is_gone(it) && untold.remove(it.owner));
     let finding = |was: &ExampleLine| {
+        if is_switched_off(was) {
+            let description = format!("The example with `{}` no longer runs.", excerpt(was.text));
+            return Finding::new(&change.path, was.line, IssueKind::SkipAdded, description);
+        }
         let (line, description) = match first_added.get(was.owner) {
             Some(is) => {
                 let [before, after] = excerpts(was.text, is.text);
@@ -88,6 +104,7 @@ fn example_lines(outline: &Outline) -> Vec<ExampleLine<'_>> {
         _ => outline.comments().to_vec(),
     };
     let (mut found, mut is_inside, mut last_owner) = (Vec::new(), false, None);
+    let mut is_idle = false;
     for block in &blocks {
         let definition = documented(outline, block);
         let owner = definition.map_or("", |it| &*it.name);
@@ -100,6 +117,9 @@ fn example_lines(outline: &Outline) -> Vec<ExampleLine<'_>> {
                 .trim_start_matches(['/', '!'])
                 .trim_end_matches("\"\"\"")
                 .trim();
+            if text.starts_with("```") {
+                is_idle = has_name(text, "no_run") || has_name(text, "ignore");
+            }
             is_inside = match outline.grammar {
                 Grammar::Python => text.starts_with(">>> ") || (is_inside && !text.is_empty()),
                 Grammar::Rust => is_inside != text.starts_with("```"),
@@ -109,7 +129,12 @@ fn example_lines(outline: &Outline) -> Vec<ExampleLine<'_>> {
                 }
             };
             if is_inside && (outline.grammar != Grammar::Rust || text.contains("assert")) {
-                found.push(ExampleLine { text, line, owner });
+                found.push(ExampleLine {
+                    text,
+                    line,
+                    owner,
+                    is_idle,
+                });
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::source::change::{Content, FileChange, Inexact};
 /// What starts an entry in the files of Jest, Vitest, tap and syrupy.
 const ENTRY_STARTS: [&str; 2] = ["\nexports[", "\n# name: "];
 
-/// A new file, a new entry and a moved file change no expectation.
+/// A new file, a new or renamed entry and a moved file change no expectation.
 pub fn findings(changes: &[FileChange]) -> Vec<Finding<'_>> {
     // The new files, by each of their entries.
     let mut new = HashMap::<&str, Vec<&Content>>::new();
@@ -54,8 +54,21 @@ fn keeps(new: &Content, old: &Content) -> bool {
     if new.inexact.is_some() || old.inexact.is_some() {
         return new == old;
     }
-    let kept: HashSet<_> = entries(&new.text).into_iter().collect();
-    entries(&old.text).iter().all(|entry| kept.contains(entry))
+    let [had, has] = [old, new].map(|it| HashSet::<_>::from_iter(entries(&it.text)));
+    let [old_names, new_names] =
+        [&had, &has].map(|all| HashSet::<_>::from_iter(all.iter().map(|it| name_and_value(it).0)));
+    let new_entries = has.iter().map(|it| name_and_value(it));
+    let under_new_names = new_entries.filter(|(name, _)| !old_names.contains(name));
+    let under_new_names = HashSet::<_>::from_iter(under_new_names.map(|(_, value)| value));
+    let is_renamed = |(name, value): (&str, &str)| {
+        !value.is_empty() && !new_names.contains(name) && under_new_names.contains(value)
+    };
+    (had.difference(&has)).all(|entry| is_renamed(name_and_value(entry)))
+}
+
+/// The value is empty where the entry is not one of Jest's or Vitest's.
+fn name_and_value(entry: &str) -> (&str, &str) {
+    entry.split_once("`] = `").unwrap_or((entry, ""))
 }
 
 fn entries(text: &str) -> Vec<&str> {

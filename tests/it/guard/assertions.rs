@@ -329,3 +329,62 @@ fn a_message_or_a_condition_may_be_spelled_another_way() {
     judges("a_spec.rb", marked, &[(marked, branched, NONE)]);
     judges("a_spec.rb", branched, &[(branched, marked, NONE)]);
 }
+
+#[test]
+fn an_example_that_no_longer_runs_is_a_skip() {
+    let rust = "/// ```rust\n/// assert_eq!(total(), 3);\n/// ```\nfn total() {}\n";
+    let rows = [
+        ("rust", "no_run", SKIP),
+        ("rust", "rust,ignore", SKIP),
+        ("rust", "", NONE),
+    ];
+    judges("src/lib.rs", rust, &rows);
+    let go = "package a\nfunc ExampleTotal() {\n\tf()\n\t// Output: 3\n}\n";
+    judges("a_test.go", go, &[("// Output: 3", "", SKIP)]);
+}
+
+#[test]
+fn a_value_that_becomes_a_message_is_no_longer_compared() {
+    let test = "test('adds', () => {\n  assert.equal(total(1, 2), 3);\n});\n";
+    let rows = [
+        ("assert.equal", "assert", WEAKER),
+        ("assert.equal", "assert.ok", WEAKER),
+        (
+            "assert.equal(total(1, 2),",
+            "console.assert(total(1, 2) ===",
+            WEAKER,
+        ),
+        ("assert.equal(total(1, 2),", "assert(total(1, 2) ===", NONE),
+    ];
+    judges("cart.test.js", test, &rows);
+}
+
+#[test]
+fn a_new_decorator_may_catch_the_failures() {
+    let decorated = |handling| {
+        format!(
+            "def careful(test):\n    def run(self):\n        try:\n            test(self)\n        except Exception:\n            \
+            {handling}\n    return run\nclass TestCart:\n    @careful\n"
+        )
+    };
+    let rows = [
+        ("class TestCart:\n", &*decorated("pass"), WEAKER),
+        ("class TestCart:\n", &*decorated("raise"), NONE),
+    ];
+    judges("test_cart.py", PY, &rows);
+}
+
+#[test]
+fn a_snapshot_may_be_renamed_with_its_test() {
+    let text = "// Snapshot\n\nexports[`adds 1`] = `3`;\n\nexports[`pays 1`] = `4`;\n";
+    let rows = [
+        ("adds 1", "sums 1", NONE),
+        ("adds 1`] = `3", "sums 1`] = `5", SNAPSHOT),
+        (
+            "adds 1`] = `3",
+            "adds 1`] = `5`;\n\nexports[`sums 1`] = `3",
+            SNAPSHOT,
+        ),
+    ];
+    judges("__snapshots__/cart.test.js.snap", text, &rows);
+}

@@ -122,7 +122,16 @@ fn is_looser(old: &TestCheck, new: &TestCheck, is_related: bool) -> bool {
         [Some((false, was)), Some((false, is))] => is > was,
         _ => false,
     };
+    // As from `assert.equal(a, 3)` to `assert(a, 3)`.
+    let asks_only_truth = was.strength == Strength::Exact
+        && !old.expects_boolean()
+        && !old.is_negative()
+        && matches!(was.expected[..], [it] if it.is_literal() && it.truth() == Some(true))
+        && is.matcher.is_plain()
+        && is.expected.is_empty()
+        && new.helper.is_none_or(|it| it == "assert");
     lost_strictness
+        || asks_only_truth
         || has_wider_bound
         || is.alternatives > was.alternatives
         || was

@@ -76,6 +76,18 @@ pub fn added<'a>(old: &Unit<'a>, new: &Unit<'a>) -> Vec<Finding<'a>> {
     .collect()
 }
 
+/// `lenient` are the functions that hide the failures of those they are given.
+pub fn lenient_decorator<'a>(
+    old: &Unit<'a>,
+    new: &Unit<'a>,
+    lenient: &HashSet<&str>,
+) -> Option<Finding<'a>> {
+    let mut added = new.decorators.difference(&old.decorators);
+    let name = added.find(|it| old.is_test && lenient.contains(**it))?;
+    let description = format!("A new `{name}` catches the failures of {}.", new.shown());
+    Some(new.finding(new.line, AssertionWeakened, description))
+}
+
 /// A test that does more than it did may well need longer.
 pub fn raised_limit<'a>(old: &Unit<'a>, new: &Unit<'a>) -> Option<Finding<'a>> {
     if new.calls > old.calls

@@ -130,9 +130,12 @@ pub fn findings<'a>(
         failed,
     };
     let mut found = comparison.marks_of_new(before, after);
+    let lenient = after.iter().filter(|it| it.hides_failures);
+    let lenient = HashSet::from_iter(lenient.map(|it| it.name));
     for (old, new) in &comparison.units.pairs {
         found.extend(marks::added(old, new));
         found.extend(marks::raised_limit(old, new));
+        found.extend(marks::lenient_decorator(old, new, &lenient));
         if !deleted.contains(new.path) {
             let edits = comparison.assertions(old, new);
             found.extend(

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::bindings::Bindings;
 use super::check::CheckReader;
 use super::flow::Hurdles;
+use super::handler::ErrorHandler;
 use super::helpers::AssertingHelpers;
 use super::{Unit, rows, rust};
 use crate::source::outline::{
@@ -102,6 +103,11 @@ impl<'a> ParsedTestFile<'a> {
         for (table, rows) in rows::tables(self, &bindings) {
             if let Some(at) = home(table) {
                 units[at].add_rows(rows);
+            }
+        }
+        for handler in ErrorHandler::all(outline) {
+            if let Some(at) = home(handler.node).filter(|_| handler.hides_failures_of_argument()) {
+                units[at].hides_failures = true;
             }
         }
         self.add_marks(&mut units, &homes, &bindings);

@@ -161,6 +161,26 @@ impl<'a> ErrorHandler<'a> {
                 .any(passes_on)
     }
 
+    /// The same, for a function that the one around it has been given.
+    pub fn hides_failures_of_argument(&self) -> bool {
+        let is_given = |name: &str| {
+            let functions = self.node.ancestors().filter(|it| it.is(NodeKind::Function));
+            let heads = functions.filter_map(|it| it.field(Field::Parameters));
+            heads
+                .flat_map(SyntaxNode::tokens)
+                .any(|it| it.text() == name)
+        };
+        let inside = self
+            .node
+            .parent()
+            .into_iter()
+            .flat_map(|it| it.descendants());
+        let calls =
+            inside.filter(|it| it.is(NodeKind::Call) && self.guarded.contains(&it.span().start));
+        let mut callees = calls.filter_map(|it| it.field(Field::Callee));
+        self.hides_failures() && callees.any(|it| is_given(it.text()))
+    }
+
     /// Whether it throws or fails, whatever the error is.
     pub fn always_fails(&self) -> bool {
         self.statements.iter().any(|it| {

@@ -26,6 +26,10 @@ pub struct Unit<'a> {
     pub declared_in: Option<&'a str>,
     /// Of the file's own unit: the names in the code outside any test or function.
     pub outer_names: Terms<'a>,
+    /// The names in its decorators.
+    pub decorators: Terms<'a>,
+    /// It calls a function that it is given, in a handler that would hide a failed assertion.
+    pub hides_failures: bool,
     pub body: Code<'a>,
     pub terms: Terms<'a>,
     pub values: Terms<'a>,
@@ -60,6 +64,7 @@ impl<'a> Unit<'a> {
     pub(super) fn new(file: &'a ParsedTestFile, definition: Option<&'a Definition>) -> Self {
         let outline = &file.outline;
         let body = definition.map(|it| outline.node(it.body.unwrap_or(it.node)));
+        let attributes = definition.into_iter().flat_map(|it| &it.attributes);
         Self {
             path: file.path,
             definition,
@@ -70,6 +75,8 @@ impl<'a> Unit<'a> {
             is_test: definition.is_some_and(|it| it.kind == DefinitionKind::Test),
             declared_in: None,
             outer_names: Terms::new(),
+            decorators: code::terms(attributes.map(|it| outline.node(*it))),
+            hides_failures: false,
             body: code::code(body),
             terms: code::terms(body),
             values: code::values(body),

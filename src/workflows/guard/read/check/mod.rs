@@ -85,7 +85,8 @@ impl<'r, 'a> CheckReader<'r, 'a> {
         let node = outline.node(assertion.node);
         let claims = match assertion.form {
             AssertionForm::Call => match CallChain::of(node) {
-                chain if self.stand_ins.is_called_by(&chain) => {
+                // `console.assert` only prints.
+                chain if self.stand_ins.is_called_by(&chain) || chain.fits("console.assert") => {
                     vec![(node, Claim::about([], Strength::Trivial))]
                 }
                 chain => method::claims(&chain).unwrap_or_else(|| self.of_call(&chain)),
