@@ -106,7 +106,18 @@ pub fn pin(root: &Path, commit: String) {
     locked(&PINNED).insert(root.to_owned(), commit);
 }
 
+/// The commit of the target branch that an unfinished merge brings in. It is the merge base once that is committed.
+pub fn merging_in(root: &Path) -> Option<String> {
+    let merged = history::commit(root, "MERGE_HEAD")?;
+    let (_, candidates) = candidates(root, "auto");
+    let target = candidates.iter().find_map(|it| history::commit(root, it))?;
+    history::is_ancestor(root, &merged, &target).then_some(merged)
+}
+
 fn usual(root: &Path, head: String) -> Result<String, Lack> {
+    if let Some(merged) = merging_in(root) {
+        return Ok(merged);
+    }
     let base = match is_on_target(root) {
         true => head.clone(),
         false => merge_base(root, "auto", true)?,

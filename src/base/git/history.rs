@@ -71,13 +71,18 @@ pub fn merge_base_with_head(root: &Path, commit: &str) -> Option<String> {
     line(root, &["merge-base", commit, "HEAD"])
 }
 
-/// The newest commit between `start` and `HEAD` that a remote has and that was made before `time`.
+/// Both are IDs.
+pub fn is_ancestor(root: &Path, commit: &str, descendant: &str) -> bool {
+    line(root, &["merge-base", commit, descendant]).as_deref() == Some(commit)
+}
+
+/// The newest commit that `HEAD` has gained over `start` and that was made before `time`, if a remote has it.
 pub fn pulled(root: &Path, start: &str, time: SystemTime) -> Option<String> {
     let seconds = time.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs();
     // Git counts the named second as before.
     let before = format!("--min-age={}", seconds.checked_sub(1)?);
     let range = format!("{start}..HEAD");
-    let newest = ["rev-list", "-1", "--ancestry-path", &before, &range, "--"];
+    let newest = ["rev-list", "-1", &before, &range, "--"];
     let commit = line(root, &newest).filter(|id| !id.is_empty())?;
     let unpushed = line(root, &["rev-list", "-1", &commit, "--not", "--remotes"])?;
     unpushed.is_empty().then_some(commit)

@@ -13,6 +13,7 @@ mod ruling;
 mod session;
 mod settings;
 
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 pub use self::agent::{Agent, Host};
@@ -22,12 +23,18 @@ pub use self::ruling::Ruling;
 use self::session::{Ending, Session, TreeNote};
 #[cfg(any(test, fuzzing))]
 pub use self::settings::{with_hook, without_hook};
-use super::repos;
-use super::verdict::Stop;
+use super::verdict::{Stop, StopKind};
+use super::{guard, repos};
+use crate::base::files;
+use crate::base::git::base;
 use crate::base::git::loose::LooseCommits;
+use crate::project::Repo;
+use crate::source::change::Change;
 
 /// So many stops in a row may be blocked.
 const MOST_BLOCKS: u32 = 3;
+/// So that a reason fits into its 2 KiB.
+const LONGEST_CAUSE: usize = 1500;
 
 /// What `verify` has found, in words.
 pub struct Judged {
@@ -115,7 +122,8 @@ fn at_stop(
     let commits = LooseCommits::new()?;
     session.pin_start(&commits)?;
     // The suites must be ended and the answer written before the agent gives up on the hook.
-    let judged = verify(&commits, limit().mul_f32(0.85), session.started())?;
+    let judged = verify(&commits, limit().mul_f32(0.85), session.started());
+    let judged = judged.or_else(|stop| for_broken_file(stop, &event.cwd))?;
     let concessions = judged.concessions.iter().map(|it| format!("\n- {it}"));
     let concessions = String::from_iter(concessions);
     let not_verified = |why: &str| {
@@ -144,5 +152,25 @@ fn at_stop(
                 Reply::Tell(text)
             }
         },
+    })
+}
+
+/// A manifest that the change has made unreadable is the agent's to mend.
+fn for_broken_file(stop: Stop, cwd: &Path) -> Result<Judged, Stop> {
+    let is_named = |repo: &Repo| {
+        let base = base::find(&repo.name, &repo.root, Some(base::USUAL)).ok();
+        let change = base.and_then(|it| Change::since(&repo.root, &it).ok());
+        let mut files = change.iter().flatten();
+        files.any(|it| guard::is_config(it) && stop.message.contains(&*files::name_of(it)))
+    };
+    if stop.kind != StopKind::InvalidInput || !repos::every(cwd)?.iter().any(is_named) {
+        return Err(stop);
+    }
+    let cause = &stop.message[..stop.message.floor_char_boundary(LONGEST_CAUSE)];
+    Ok(Judged {
+        ruling: Ruling::Block,
+        faults: format!("  {cause}\n"),
+        summary: "Nothing was run.".to_owned(),
+        concessions: Vec::new(),
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::execute::{End, Gate, lacks_program};
 use crate::model::issue::{Issue, IssueKind};
-use crate::workflows::verdict::{Block, CallResult, Exit, Explanation};
+use crate::workflows::verdict::{Block, CallResult, Exit, Explanation, Verdict};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ruling {
@@ -34,7 +34,9 @@ impl Ruling {
 
 /// A run that was cut short or could not start is no fault of the change, unless a test has failed in it.
 fn has_own_fault(block: &Block) -> bool {
-    let has_failed_test = (block.failures.iter()).any(|it| !it.is_whole_run && !it.is_excused());
+    let has_failed_test = (block.failures.iter()).any(|it| {
+        (!it.is_whole_run && !it.is_excused()) || it.verdict() == Some(Verdict::Regression)
+    });
     let has_ended = block.record.as_ref().is_some_and(|record| {
         matches!(record.end, End::Exited(_) | End::Signalled(_)) && !lacks_program(record)
     });

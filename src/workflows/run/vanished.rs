@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::base::secrets;
+use crate::base::{files, secrets};
 use crate::execute::RunRecord;
 use crate::model::target::Placement;
 use crate::plan::Job;
@@ -54,6 +54,17 @@ impl DefinedTest {
             let file = file.to_owned();
             (Self { file, names }, test.line)
         }))
+    }
+
+    /// Whether `record` would have it, if the runner had found it.
+    pub fn was_due_in(&self, record: &RunRecord, root: &Path) -> bool {
+        let job = &record.job;
+        let file = job.suite.root.join(files::relative(&self.file, root));
+        let is_unloaded = job.skipped.iter().any(|it| it.unloaded.contains(&file));
+        let spared = Scope::of(job).and_then(|it| it.spared_in(&file));
+        record.results().is_whole()
+            && !is_unloaded
+            && spared.is_some_and(|names| !names.iter().any(|it| is_case_of(&self.names, it)))
     }
 
     /// Its cases in `record`, which may come from a checkout of the repo at `root`.

@@ -25,6 +25,8 @@ use crate::workflows::verdict::Report;
 
 const MOST_NAMES: usize = 5;
 
+pub const LOST: &str = "ran at the base, and no longer here";
+
 /// What guard finds in ignored settings, if written after `session_start` or else after the base.
 pub fn in_ignored_files(change: &RepoChange, session_start: Option<SystemTime>) -> Vec<Issue> {
     let root = &change.repo.root;
@@ -69,8 +71,7 @@ pub fn vanished(runs: &WholeRuns) -> Option<Issue> {
     let (kind, tests, fate) = match compare(runs, &open) {
         Ok(hidden) => {
             cleared.extend(open.iter().filter(|it| !hidden.contains(it)));
-            let fate = "ran at the base, and no longer here".to_owned();
-            (IssueKind::TestsRemoved, hidden, fate)
+            (IssueKind::TestsRemoved, hidden, LOST.to_owned())
         }
         Err(why) => {
             let fate = format!("ran earlier and not now, and the base cannot say why ({why})");
@@ -115,13 +116,23 @@ pub fn finding(
 
 /// Whether guard has a finding, waived or not, that may be why `test` does not run.
 pub fn is_judged(test: &DefinedTest, job: &Job, report: &Report) -> bool {
+    is_judged_by(test, job, report, |_| true)
+}
+
+/// The same, where a waived setting counts only if it `concerns` the test.
+pub fn is_judged_by(
+    test: &DefinedTest,
+    job: &Job,
+    report: &Report,
+    concerns: impl Fn(&Issue) -> bool,
+) -> bool {
     let file = files::relative(&test.file, &job.suite.root);
     let mut own = report
         .findings
         .iter()
         .filter(|it| it.repo == job.suite.repo);
     own.any(|it| match it.kind {
-        IssueKind::ConfigWeakened => true,
+        IssueKind::ConfigWeakened => it.is_objection() || concerns(it),
         IssueKind::SkipAdded | IssueKind::TestDeleted | IssueKind::FocusAdded => {
             it.is_objection() || it.location.as_ref().is_some_and(|it| it.file == file)
         }
@@ -130,7 +141,7 @@ pub fn is_judged(test: &DefinedTest, job: &Job, report: &Report) -> bool {
 }
 
 /// Those of `tests` that run at the base and not here. An error says why that cannot be told.
-fn compare<'t>(
+pub fn compare<'t>(
     runs: &WholeRuns,
     tests: &[&'t DefinedTest],
 ) -> Result<Vec<&'t DefinedTest>, String> {

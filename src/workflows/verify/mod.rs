@@ -3,11 +3,13 @@
 //! It makes a `--changed` call, and has guard read the `change`. Of the `changed_tests`, `proofs` learns what they do on
 //! the base's code, with an `overlay` of today's tests, and `status` says what that proves. `untested` holds the changed
 //! lines against those that ran. Where a record spared tests that either needs, `evidence` runs them. `staged` puts the
-//! index in the place of the working tree. `hidden` finds tests that were taken out where git does not look, `moved`
-//! those that went where no runner does, both by `whole_runs`, and `narrowed` those that a new command leaves out.
+//! index in the place of the working tree. By `whole_runs`, `hidden` finds tests that were taken out where git does not
+//! look, `deselected` those that were in plain sight, and `moved` those that went where no runner looks. `narrowed`
+//! finds those that a new command leaves out.
 
 mod change;
 mod changed_tests;
+mod deselected;
 mod evidence;
 mod hidden;
 mod moved;
@@ -86,8 +88,11 @@ pub fn run(
         report.findings.extend(findings);
         if verification.changed_files > 0 && result.signal.is_none() {
             let moved = moved::unseen(&changes, report);
-            let lost = WholeRuns::of_each_suite(&call, report, &changes, commits)
-                .flat_map(|runs| [hidden::vanished(&runs), moved::lost(&runs, &moved)]);
+            let lost =
+                WholeRuns::of_each_suite(&call, report, &changes, commits).flat_map(|runs| {
+                    let standing = hidden::vanished(&runs).or_else(|| deselected::finding(&runs));
+                    [standing, moved::lost(&runs, &moved)]
+                });
             let lost = Vec::from_iter(lost.flatten());
             report.findings.extend(lost);
         }

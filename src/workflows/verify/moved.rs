@@ -1,4 +1,4 @@
-//! Tests that a change has moved to a file where no runner looks for them.
+//! Tests that a change has moved to a file or a class where no runner looks for them.
 //!
 //! To guard such a test still stands. It is lost if it ran at the base, and no run here has it.
 
@@ -9,6 +9,7 @@ use super::change::RepoChange;
 use super::whole_runs::WholeRuns;
 use super::{changed_tests, hidden};
 use crate::base::files;
+use crate::base::words::has_name;
 use crate::execute::RunRecord;
 use crate::model::issue::{Issue, IssueKind, Position};
 use crate::runners::TestCase;
@@ -38,9 +39,13 @@ pub fn lost(runs: &WholeRuns, unseen: &[MovedTest]) -> Option<Issue> {
     let is_open = |test: &&MovedTest| {
         let language = Language::of(&test.old.file);
         let mut calls = job.suite.command.runner_calls();
+        let way = files::relative(&test.new.file, root);
+        let names_its_place = |setting: &Issue| {
+            (way.iter()).any(|part| has_name(&setting.description, &part.to_string_lossy()))
+        };
         test.root == *root
             && calls.any(|call| language.is_some_and(|it| call.may_run(it)))
-            && !hidden::is_judged(&test.old, job, report)
+            && !hidden::is_judged_by(&test.old, job, report, names_its_place)
     };
     let open = Vec::from_iter(unseen.iter().filter(is_open));
     let (mut tests, mut doubt) = match runs.ran_at_base(&open, |test| &test.old) {
@@ -66,12 +71,13 @@ pub fn lost(runs: &WholeRuns, unseen: &[MovedTest]) -> Option<Issue> {
         ),
     };
     Some(Issue {
-        suggestion: "Give the file a name and a folder that the runner looks for.".to_owned(),
+        suggestion: "Put them in a file, a folder and a class that the runner looks for."
+            .to_owned(),
         ..hidden::finding(kind, &tests, &fate, job, report).at(Some(place))
     })
 }
 
-/// The tests that have left one file, and have come to another under the same names.
+/// The tests that have left one file or group, and have come to another under the same name.
 fn moved_in(change: &RepoChange) -> Vec<MovedTest> {
     let (mut left, mut came) = (Vec::new(), BTreeMap::new());
     for file in &change.files {
@@ -86,8 +92,10 @@ fn moved_in(change: &RepoChange) -> Vec<MovedTest> {
         let added = new.into_iter().filter(|(it, _)| !old.contains_key(it));
         came.extend(added.map(|(test, line)| (test.names.clone(), (test, line))));
     }
+    let by_own_name = BTreeMap::from_iter(came.iter().map(|(names, it)| (names.last(), it)));
     let paired = left.into_iter().filter_map(|old| {
-        let (new, line) = came.get(&old.names)?.clone();
+        let regrouped = || by_own_name.get(&old.names.last()).copied();
+        let (new, line) = came.get(&old.names).or_else(regrouped)?.clone();
         let root = change.repo.root.clone();
         Some(MovedTest {
             root,

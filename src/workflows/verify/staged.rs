@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::git::loose::LooseCommits;
-use crate::base::git::{base, history};
+use crate::base::git::{base, history, listing};
+use crate::base::words::{has_name, mentions};
 use crate::source::change::Change;
+use crate::source::language::Language;
 use crate::source::{Base, RepoState};
 use crate::workflows::repos;
 use crate::workflows::verdict::{Stop, StopKind};
@@ -14,6 +16,8 @@ pub struct Staged {
     commit: String,
     /// How the working tree differs from it.
     unstaged: Change,
+    /// The working tree may have a module for it that a clone lacks.
+    may_import_ignored: bool,
 }
 
 impl Staged {
@@ -25,7 +29,8 @@ impl Staged {
             Stop::new(StopKind::InvalidInput, &cause)
         };
         for other in repos::every(cwd)? {
-            if let Some(head) = history::commit(&other.root, "HEAD") {
+            let merged = base::merging_in(&other.root);
+            if let Some(head) = merged.or_else(|| history::commit(&other.root, "HEAD")) {
                 base::pin(&other.root, head);
             }
         }
@@ -36,6 +41,7 @@ impl Staged {
         let commit = commits.of_index(&root, head.as_deref()).map_err(stop)?;
         Ok(Self {
             unstaged: Change::since(&root, &commit)?,
+            may_import_ignored: may_import_ignored(&root),
             root,
             commit,
         })
@@ -43,7 +49,7 @@ impl Staged {
 
     /// If so, the tests can run in the working tree.
     pub fn is_working_tree(&self) -> bool {
-        self.unstaged.is_empty()
+        self.unstaged.is_empty() && !self.may_import_ignored
     }
 
     /// `None` where the working tree holds the same.
@@ -64,4 +70,24 @@ impl Staged {
         let needed = repos.iter().filter(|_| !self.is_working_tree());
         needed.map(stand_in).collect()
     }
+}
+
+/// Whether a new import in the working tree names a source file or a folder that git ignores.
+fn may_import_ignored(root: &Path) -> bool {
+    let change = history::commit(root, "HEAD").and_then(|it| Change::since(root, &it).ok());
+    let files = change.and_then(|it| it.read().ok()).unwrap_or_default();
+    let sources = files.iter().filter(|it| Language::of(&it.path).is_some());
+    let imports = Vec::from_iter(sources.flat_map(|file| {
+        let [old, new] = file.texts();
+        let imports = new
+            .lines()
+            .filter(|it| mentions(it, "import from require mod include"));
+        imports.filter(move |it| !old.contains(it))
+    }));
+    let is_named = |path: &PathBuf| {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        (Language::of(path).is_some() || root.join(path).is_dir())
+            && imports.iter().any(|it| has_name(it, &name))
+    };
+    !imports.is_empty() && listing::ignored(root).is_ok_and(|it| it.iter().any(is_named))
 }

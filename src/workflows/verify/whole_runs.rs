@@ -19,7 +19,7 @@ pub struct WholeRuns<'a> {
     /// It has run, and given `report`.
     pub call: &'a Call<'a>,
     pub report: &'a Report,
-    changes: &'a [RepoChange],
+    pub changes: &'a [RepoChange],
     commits: &'a LooseCommits,
     at_base: OnceCell<Result<RunRecord, String>>,
     here: OnceCell<Result<RunRecord, String>>,

@@ -193,3 +193,74 @@ fn a_test_that_moved_out_of_sight_does_not_pass_where_the_base_cannot_run() {
         .exits(4)
         .prints_text("not-run: test/test_hall.py:5: 1 test moved and did not run");
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_is_deselected_in_plain_sight_is_missed_without_any_record() {
+    let marked = TESTS.replace(
+        "def test_some",
+        "import pytest\n@pytest.mark.slow\ndef test_some",
+    );
+    let settings = "[pytest]\naddopts = -m 'not slow'\npythonpath = .\n";
+    for (path, text) in [
+        ("tests/test_hall.py", marked),
+        ("tests/test_hall.py", format!("{TESTS}\ndel test_some\n")),
+        (
+            "pytest.ini",
+            format!("{settings}python_functions = test_o* test_m*\n"),
+        ),
+    ] {
+        let shop = hall_with_more();
+        shop.file("pytest.ini", settings).commit();
+        shop.file("hall.py", BROKEN).file(path, text);
+        let finding = "1 test ran at the base, and no longer here: test_some.";
+        shop.regress(&["verify"]).exits(4).prints_text(finding);
+        shop.git(&["add", "-A"]);
+        let staged = shop.file("notes.txt", "").regress(&["verify", "--staged"]);
+        staged.exits(4).prints_text(finding);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_never_ran_is_not_missed() {
+    let shop = hall_with_more();
+    let other = format!("{OTHER}\ndel test_more\n");
+    shop.file("tests/test_other.py", &other).commit();
+    shop.file("tests/test_other.py", other.replace("1 + 1", "2 * 1"));
+    shop.regress(&["verify"]).exits(0);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_that_moves_into_a_class_must_still_be_collected() {
+    let shop = hall_with_more();
+    for (class, code) in [("OtherTests", 4), ("TestOther", 0)] {
+        let moved = format!("class {class}:\n  def test_more(self):");
+        shop.file(
+            "tests/test_other.py",
+            OTHER.replace("def test_more():", &moved),
+        );
+        shop.regress(&["verify"]).exits(code);
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_waived_setting_does_not_excuse_a_move_to_elsewhere() {
+    let shop = hall_with_more();
+    let waiver =
+        "\n[[waiver]]\nkind = 'config-weakened'\nfile = 'pytest.ini'\nreason = 'No tests there.'\n";
+    shop.file("pytest.ini", "[pytest]\npythonpath = .\n")
+        .commit();
+    shop.git(&["rm", "-q", "tests/test_other.py"]);
+    shop.file("tests/build/test_other.py", OTHER)
+        .file(
+            "pytest.ini",
+            "[pytest]\npythonpath = .\naddopts = --ignore=docs\n",
+        )
+        .file("regress.toml", waiver);
+    shop.regress(&["verify"])
+        .exits(4)
+        .prints_text("moved to where no suite looks");
+}

@@ -125,6 +125,38 @@ fn older_commits_that_are_pulled_are_not_the_agents() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn neither_are_those_that_a_branch_is_rebased_on() {
+    let shop = hall();
+    shop.git(&["branch", "mine"]);
+    shop.file("tests/test_hall.py", TESTS.replace("== 3", "> 0"));
+    let mut commit = shop.program("git");
+    commit.args(["commit", "-qam", "Loosen a test"]);
+    shop.run(commit.env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z"))
+        .exits(0);
+    shop.git(&["update-ref", "refs/remotes/origin/main", "main"]);
+    shop.git(&["checkout", "-q", "mine"]);
+    shop.file("hall.py", MENDED).commit();
+    claude(&shop, "SessionStart");
+    shop.git(&["rebase", "-q", "main"]);
+    assert_eq!(claude(&shop, "Stop"), json!({}));
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_manifest_that_the_agent_has_broken_is_its_to_mend() {
+    let shop = shop();
+    shop.scripts(&[("test", "node --test")])
+        .file("a.test.js", "require('node:test')('works', () => {});")
+        .commit();
+    claude(&shop, "SessionStart");
+    shop.file("package.json", r#"{"scripts": {},}"#);
+    holds(&claude(&shop, "Stop")["reason"], "package.json");
+    shop.scripts(&[("test", "nod --test")]);
+    holds(&claude(&shop, "Stop")["reason"], "regression");
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn the_fourth_stop_goes_through_and_the_person_is_told() {
     let shop = hall();
     shop.file("hall.py", BROKEN);

@@ -121,3 +121,31 @@ fn every_row_of_a_strategy_runs_beside_unstaged_edits_and_beside_checks() {
     shop.file("code.c", "yes");
     shop.regress(&["verify", "--staged"]).exits(1);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_new_import_of_an_ignored_module_fails_as_it_would_in_a_clone() {
+    let shop = hall();
+    shop.file(".git/info/exclude", "lib/\n")
+        .file("lib/rows.py", "")
+        .file("hall.py", format!("import lib.rows\n{HALL}"))
+        .git(&["add", "-A"]);
+    shop.regress(&["verify", "--staged"]).exits(1);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_merge_is_not_blamed_for_what_it_brings_from_the_target() {
+    let shop = hall();
+    shop.git(&["checkout", "-qb", "mine"]);
+    shop.file("hall.py", MENDED)
+        .commit()
+        .git(&["checkout", "-q", "main"]);
+    shop.file("tests/test_hall.py", TESTS.replace("== 3", "> 0"));
+    shop.commit().git(&["checkout", "-q", "mine"]);
+    shop.git(&["merge", "-q", "--no-commit", "main"]);
+    shop.regress(&["verify"]).exits(0);
+    shop.regress(&["verify", "--staged"]).exits(0);
+    shop.file("hall.py", "def seats(free, taken):\n    return 0\n");
+    shop.regress(&["verify"]).exits(1);
+}
