@@ -59,6 +59,7 @@ static TOOLS: &[Tool] = &[
     Tool { name: "dbt", files: "**/tests/**/*.sql", signs: "dbt", reason: Reason::Services, by_hand: None, plug_in_file: Some("dbt_project.yml") },
     tool("Terraform", "**/*.tftest.hcl", "terraform tofu", Reason::Services, Some("terraform test")),
     tool("Pester", "**/*.Tests.ps1", "pwsh powershell", Reason::Runtime, Some("pwsh -c Invoke-Pester")),
+    tool("PowerShell", "**/{test-*,*-test,*-tests}.ps1", "", Reason::Runtime, None),
     tool("behave", "**/features/steps/*.py", "behave", Reason::Apart, Some("behave")),
     tool("Cucumber", "**/features/step_definitions/*.rb", "cucumber", Reason::Apart, Some("bundle exec cucumber")),
     tool("Cucumber", "**/features/{step_definitions,steps}/*.{js,mjs,ts}", "cucumber cucumber-js bddgen wdio cypress", Reason::Apart, Some("npx cucumber-js")),

@@ -39,9 +39,10 @@ pub fn passed_by(inventory: &RepoFiles, root: &Path, chosen: &[Assessed]) -> Opt
     (!left.is_empty()).then(|| LeftOut::of_tests(left, Reason::ByHand, None, root))
 }
 
-/// Whether `file` is named as a script that tests something, as `test-sums.js` is, and makes assertions.
+/// Whether `file` is named as a script that tests something, as `test-sums.js` is, and can fail.
 pub fn asserts(file: &Path) -> bool {
-    let has_one = |text: String| ASSERTIONS.iter().any(|mark| text.contains(mark));
+    let has_one =
+        |text: String| ASSERTIONS.iter().any(|mark| text.contains(mark)) || can_fail(&text);
     files::name_of(file).starts_with("test-") && has_one(files::text_or_empty(file))
 }
 

@@ -69,7 +69,7 @@ impl RunnerCall {
         // A runner with no paths is configured to leave another runner's end-to-end tests alone.
         let is_another_runners = file.end_to_end != self.is_end_to_end()
             && selection.paths.is_empty()
-            && self.runner.is_some()
+            && (self.runner).is_some_and(|it| file.written_for != Some(it.profile().name()))
             && file.language == Language::JavaScript;
         let is_beyond = selection.stops_at_nested_projects && self.nested_project(file).is_some();
         let is_off = || {

@@ -126,7 +126,12 @@ impl Cover<'_, '_> {
             self.search.rejected.iter().find(|lost| {
                 Some(lost.candidate.dir.as_path()) == project && is_refused(&lost.reason)
             });
-        let may_be_run = near.iter().any(|chosen| chosen.is_opaque())
+        // A script that is one of them runs itself, and not its neighbours.
+        let is_one_of_them =
+            |call: &RunnerCall| credit::own_file(call).is_some_and(|it| trial_script::asserts(&it));
+        let may_run_others =
+            |it: &&Assessed| it.is_opaque() && !it.calls.iter().all(is_one_of_them);
+        let may_be_run = near.iter().any(may_run_others)
             && needs::need_of_files(&tests, root).is_none()
             && !tests.iter().any(|test| is_for_a_known_runner(test));
         let is_set_apart = needs::need_of_files(&tests, root).is_some()

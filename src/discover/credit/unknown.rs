@@ -78,7 +78,7 @@ pub fn own_file(call: &RunnerCall) -> Option<PathBuf> {
     };
     // An option's value, such as a file to preload, comes before the script.
     let scripts: Vec<PathBuf> = scripts.flat_map(spellings).filter(is_own).collect();
-    let is_preloaded = call.has("-r --require --import --loader");
+    let is_preloaded = call.has("-r --require --import --loader --experimental-loader");
     scripts
         .get(usize::from(is_preloaded && scripts.len() > 1))
         .cloned()
@@ -112,7 +112,8 @@ pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
         .filter(|path| script.is_some() || !is_subcommand(call, path))
         .filter(|path| files.iter().any(|file| file.path.starts_with(path)))
         .collect();
-    let spaced = text.replace(", ", " ");
+    // `globalThis` is no `glob`.
+    let spaced = text.replace(", ", " ").replace("global", "");
     // A script that picks tests by name cannot stand for all of them.
     let picks_some = |profile: &&Profile| {
         let mut options = profile.name_filters.split(' ');

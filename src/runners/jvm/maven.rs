@@ -116,7 +116,9 @@ impl Runner for Maven {
                 files::text_or_empty(&project.join("pom.xml")).contains("testSourceDirectory")
             };
             let is_among_sources = file.path.to_string_lossy().contains("/src/main/");
-            call.reaches(file) && (!is_among_sources || file.project.iter().any(moves_tests))
+            call.reaches(file)
+                && (!is_among_sources || file.project.iter().any(moves_tests))
+                && (!file.ends_with("IT.java") || is_for_failsafe(&file.path))
         })
     }
 

@@ -5,6 +5,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use itertools::Itertools;
+
 use super::change::RepoChange;
 use super::whole_runs::WholeRuns;
 use super::{changed_tests, hidden};
@@ -41,7 +43,8 @@ pub fn lost(runs: &WholeRuns, unseen: &[MovedTest]) -> Option<Issue> {
         let mut calls = job.suite.command.runner_calls();
         let way = files::relative(&test.new.file, root);
         let names_its_place = |setting: &Issue| {
-            (way.iter()).any(|part| has_name(&setting.description, &part.to_string_lossy()))
+            let mut new = way.iter().filter(|it| !test.old.file.iter().contains(it));
+            new.any(|part| has_name(&setting.description, &part.to_string_lossy()))
         };
         test.root == *root
             && calls.any(|call| language.is_some_and(|it| call.may_run(it)))

@@ -451,3 +451,65 @@ fn tests_among_the_sources_of_a_maven_build_are_named() {
     ]);
     plans(&shop, &["mvn test"], &["1 JVM test file in src/main/tests"]);
 }
+
+#[test]
+fn each_of_playwrights_settings_has_its_own_folder() {
+    let spec = "import { test } from '@playwright/test';\ntest('a', () => {});";
+    let shop = repo(&[
+        (
+            "playwright.config.ts",
+            "export default { testDir: './e2e' };",
+        ),
+        ("public.config.ts", "export default { testDir: './open' };"),
+        ("e2e/a.spec.ts", spec),
+        ("open/a.spec.ts", spec),
+    ]);
+    shop.scripts(&[
+        ("test:e2e", "playwright test"),
+        ("test:e2e:public", "playwright test -c public.config.ts"),
+    ]);
+    plans(&shop, &["npm run test:e2e"], &["npm run test:e2e:public"]);
+}
+
+#[test]
+fn integration_tests_that_no_plugin_of_maven_runs_are_named() {
+    let shop = repo(&[
+        ("pom.xml", "<project/>"),
+        ("src/test/java/CartTest.java", "@Test"),
+        ("src/test/java/CartIT.java", "@Test"),
+    ]);
+    plans(&shop, &["mvn verify"], &["1 JVM test file"]);
+    shop.file("pom.xml", "<artifactId>maven-failsafe-plugin</artifactId>");
+    plans(&shop, &["mvn verify"], &[]);
+}
+
+#[test]
+fn a_checking_script_does_not_stand_for_its_neighbours() {
+    let check = "assert.equal(globalThis.sum(), 2);";
+    let shop = repo(&[
+        ("scripts/test-sums.js", check),
+        ("scripts/test-taxes.js", check),
+        ("api-test.ps1", ""),
+    ]);
+    shop.scripts(&[("test", "node scripts/test-sums.js")]);
+    plans(
+        &shop,
+        &["npm test"],
+        &["1 JavaScript test file", "PowerShell"],
+    );
+}
+
+#[test]
+fn end_to_end_tests_for_the_same_runner_are_part_of_its_suite() {
+    let test = format!("import {{ it }} from 'vitest';\n{JS_TEST}");
+    let shop = repo(&[
+        ("tests/unit/a.test.ts", &test),
+        ("tests/unit/b.test.ts", &test),
+        ("tests/e2e/c.test.ts", &test),
+    ]);
+    shop.scripts(&[
+        ("test", "vitest run"),
+        ("test:unit", "vitest run tests/unit"),
+    ]);
+    plans(&shop, &["npm test"], &[]);
+}

@@ -5,6 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::names;
+use super::patterns::SettingsFile;
 use super::syntax::Syntax;
 use crate::base::files;
 use crate::base::shell::Word;
@@ -14,8 +15,8 @@ use crate::runners::listing::{self, Indivisible, ListingCall, SCRIPT};
 use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::runners::stopping::FailFast;
 use crate::runners::{
-    CallSelection, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall, TestCase,
-    javascript,
+    CallSelection, FileFilter, Hook, NarrowedCall, Profile, ProgramCall, Runner, RunnerCall,
+    TestCase, javascript,
 };
 
 #[derive(Debug)]
@@ -103,6 +104,16 @@ impl Runner for Playwright {
 
     fn selection(&self, call: &ProgramCall, arguments: &Arguments) -> CallSelection {
         syntax_of(arguments).selection(&PROFILE, call, arguments)
+    }
+
+    fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
+        let settings = SettingsFile::of(call, "", PROFILE.own_files);
+        let named = settings.strings("testDir").into_iter();
+        let folders = Vec::from_iter(named.map(|it| files::normalize(&settings.dir.join(it))));
+        Box::new(move |file| {
+            (folders.is_empty() || folders.iter().any(|it| file.path.starts_with(it)))
+                && (file.imports(call) || call.reaches(file))
+        })
     }
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
