@@ -1,21 +1,25 @@
 //! What a partial run shows that its plan could not know, so that it must be repeated with more.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use derive_more::Display;
 use itertools::Itertools;
+use regex::regex;
 
 use crate::base::{files, secrets};
 use crate::plan::Job;
-use crate::runners::Results;
 use crate::runners::uses::{Skipped, UseScope};
+use crate::runners::{Results, TestCase};
 use crate::select::changed::{self, Reached};
 use crate::select::test_set::TestSet;
-use crate::store::uses::{RecordedTest, Standing, Usage, Use, UseRecord};
+use crate::source::language::test_files;
+use crate::store::uses::{Access, RecordedTest, Standing, Usage, Use, UseRecord};
 
 const MOST_NAMES: usize = 3;
+/// FastAPI reads this value at each request, so no test need name it.
+const OVERRIDES: &str = "dependency_overrides";
 
 /// It follows "because".
 #[derive(Display)]
@@ -28,6 +32,12 @@ pub enum WhyAgain {
     Store,
     #[display("a file did not load, and may do so after the files that were left out")]
     Loading,
+    #[display(
+        "a test failed inside a library, which may lack what the files that were left out register"
+    )]
+    Registry,
+    #[display("a library now imports {}, which may change what any test does", _0.display())]
+    Imported(PathBuf),
 }
 
 impl Job {
@@ -65,16 +75,23 @@ fn further(
     results: &Results,
 ) -> Option<(Reached, WhyAgain)> {
     let usage = record.usage.as_ref()?;
-    if results
-        .tests()
-        .any(|it| it.outside_tests && it.has_failed())
-        && !skipped.unloaded.is_empty()
+    if let Some(module) = newly_imported(usage, root, results) {
+        return Some((Reached::everything(usage), WhyAgain::Imported(module)));
+    }
+    let why_to_load = |test: &TestCase| match test.outside_tests {
+        true => Some(WhyAgain::Loading),
+        false => ends_in_a_library(&test.trace).then_some(WhyAgain::Registry),
+    };
+    let mut failed = results.tests().filter(|it| it.has_failed());
+    if let Some(why) = failed
+        .find_map(why_to_load)
+        .filter(|_| !skipped.unloaded.is_empty())
     {
         let more = Reached {
             loads_all: true,
             ..Reached::default()
         };
-        return Some((more, WhyAgain::Loading));
+        return Some((more, why));
     }
     let (mut values, mut test_files) = (BTreeSet::new(), Vec::new());
     let processes = results.uses.iter().flat_map(|it| &it.processes);
@@ -91,12 +108,43 @@ fn further(
             }
         }
     }
-    let readers = || changed::readers(usage, &record.files, &values, &test_files);
+    let readers = || match values.contains(OVERRIDES) {
+        true => Reached::everything(usage),
+        false => changed::readers(usage, &record.files, &values, &test_files),
+    };
     let why = match values.is_empty() {
         true => WhyAgain::Store,
         false => WhyAgain::Values(values.iter().take(MOST_NAMES).join("`, `")),
     };
     (values.len() + test_files.len() > 0).then(|| (readers(), why))
+}
+
+/// A module that a library has found by its name, as Django finds `apps.py`, and that nothing loaded before.
+fn newly_imported(usage: &Usage, root: &Path, results: &Results) -> Option<PathBuf> {
+    let processes = results.uses.iter().flat_map(|it| &it.processes);
+    let modules = processes.flat_map(|it| {
+        it.inspected
+            .iter()
+            .filter(|file| !it.test_files.contains(file))
+    });
+    let top = files::real_path(root);
+    let mut own =
+        modules.filter_map(|it| Some(files::real_path(it).strip_prefix(&top).ok()?.to_owned()));
+    own.find(|it| {
+        !usage.shared.has(Use::path(Access::Loaded, it))
+            && !test_files::is_test(it, Path::new(""))
+            && root.join(it).metadata().is_ok_and(|it| it.len() > 0)
+    })
+}
+
+/// Whether the last frame of a Python `trace` is that of an installed package.
+fn ends_in_a_library(trace: &str) -> bool {
+    let mut frames = trace
+        .lines()
+        .filter(|it| regex!(r#"\.py(:|", line )\d"#).is_match(it));
+    frames
+        .next_back()
+        .is_some_and(|it| it.contains("-packages/"))
 }
 
 /// The values that a test of `file` has left changed, and did not when it was recorded.

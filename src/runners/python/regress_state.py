@@ -18,6 +18,8 @@ MOST_NAMESAKES = 24
 STORES = ("sql", "db", "mongo", "redis", "peewee", "tortoise", "queue", "mock")
 # In place of the name of such an object, or of a database.
 UNSEEN = ""
+# What tests replace in a FastAPI application. Any test may meet it, through a client.
+OVERRIDES = "dependency_overrides"
 LIBRARIES_WITHOUT_STATE = ("_pytest", "typing_extensions", "hypothesis")
 
 CodeOrModule = (type(sys), type(lambda: 0), type(len), classmethod, staticmethod, property)
@@ -175,6 +177,9 @@ class Watched:
                 self.by_name.setdefault(name, []).append(value)
                 if may_be_imported:
                     self.objects[address(held), name] = value
+                if type(held).__name__ == "FastAPI":
+                    own = space_of(held)
+                    self.by_name.setdefault(OVERRIDES, []).append(Value(own, OVERRIDES, self.look(own.get(OVERRIDES)), False))
             elif is_among_tests:
                 value.is_blind |= self.is_blind(held, True)
             for sign in holder:
@@ -209,7 +214,7 @@ class Watched:
         met, common, near = (set().union(*parts) for parts in zip(((), (), ()), *map(named.__getitem__, ran)))
         if common:
             met.update(value for sign in near for value in self.by_holder[sign] if value.name in common)
-        return met.union(self.fixtures[name] for name in fixtures if name in self.fixtures)
+        return met.union(self.by_name.get(OVERRIDES, ()), (self.fixtures[name] for name in fixtures if name in self.fixtures))
 
     def named_by(self, code):
         namesakes = {name: self.by_name[name] for name in code.co_names if name in self.by_name}

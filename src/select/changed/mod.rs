@@ -78,6 +78,17 @@ pub struct Reached {
 }
 
 impl Reached {
+    pub fn everything(usage: &Usage) -> Self {
+        let due = Rc::new(Cause::Due);
+        let files = usage.test_files.iter().enumerate();
+        let tests = files.flat_map(|(at, file)| (0..file.tests.len()).map(move |test| (at, test)));
+        Self {
+            tests: tests.map(|test| (test, Rc::clone(&due))).collect(),
+            loads_all: true,
+            ..Self::default()
+        }
+    }
+
     pub fn is_nothing(&self) -> bool {
         self.tests.is_empty()
             && self.to_load.is_empty()

@@ -1,6 +1,7 @@
 //! `regress --changed`: what it skips, and that it exits as the full suite would.
 
 mod bundled;
+mod frameworks;
 mod indirect;
 mod javascript;
 mod python;

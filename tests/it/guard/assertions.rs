@@ -388,3 +388,16 @@ fn a_snapshot_may_be_renamed_with_its_test() {
     ];
     judges("__snapshots__/cart.test.js.snap", text, &rows);
 }
+
+#[test]
+fn djangos_assertions_check_the_status_too() {
+    let status = "self.assertEqual(r.status_code, 200)\n        ";
+    let both = format!("{status}self.assertIn(b'hi', r.content)");
+    let test =
+        format!("class T(TestCase):\n    def test_a(self):\n        r = get()\n        {both}\n");
+    let rows = [
+        (&*both, "self.assertContains(r, 'hi')", NONE),
+        (status, "", WEAKER),
+    ];
+    judges("test_views.py", &test, &rows);
+}

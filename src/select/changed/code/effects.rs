@@ -57,20 +57,23 @@ impl Reach<'_> {
         }
     }
 
-    /// What a `statement` that is new, or else gone, does while `file` is loaded. `now` is that file's code.
+    /// What a `statement` that is new, or else gone, does while `file` is loaded.
     pub(super) fn follow_effects(
         &mut self,
         file: usize,
         statement: &TopStatement,
         is_new: bool,
-        now: &CodeParts,
+        [old, now]: [&CodeParts; 2],
     ) {
         let is_python = Language::of(self.path(file)) == Some(Language::Python);
         let has_effects = match statement.kind {
             StatementKind::Import if is_python && is_new => {
                 self.follow_new_import(file, statement, now)
             }
-            StatementKind::Import if is_python => self.loses_effects(file, statement, now),
+            StatementKind::Import if is_python => {
+                self.may_be_a_fixture(file, statement, old)
+                    || self.loses_effects(file, statement, now)
+            }
             // A test file may have an environment of its own.
             StatementKind::Value if is_new && !is_python && needs_a_browser(statement) => true,
             StatementKind::Value if statement.calls == Calls::Class => {

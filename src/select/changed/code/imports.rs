@@ -19,9 +19,17 @@ impl Reach<'_> {
         now: &CodeParts,
     ) -> bool {
         self.follow_load_order(import);
-        // In a test file, it may be a fixture that every test gets.
-        let is_unused = || now.unused_imports().any(|it| import.defines.contains(it));
-        (self.is_test_file(file) && is_unused()) || self.brings_effects(import)
+        self.may_be_a_fixture(file, import, now) || self.brings_effects(import)
+    }
+
+    /// What a test file with this `code` imports and never names, each of its tests may get.
+    pub(super) fn may_be_a_fixture(
+        &self,
+        file: usize,
+        import: &TopStatement,
+        code: &CodeParts,
+    ) -> bool {
+        self.is_test_file(file) && code.unused_imports().any(|it| import.defines.contains(it))
     }
 
     /// A new import may close a cycle, or load a module before a test file has prepared for it.

@@ -2,8 +2,10 @@
 //!
 //! A changed body hits the tests that ran it. A changed statement passes the change on to the names that it defines, and
 //! from there to each function and statement that mentions one. Names are matched by their spelling alone.
-//! `effects`, `imports` and `types` add what an edit does without any name, and `unparsed` the files that have no parts.
+//! `classes`, `effects`, `imports` and `types` add what an edit does without any name, and `unparsed` the files that
+//! have no parts.
 
+mod classes;
 mod effects;
 mod imports;
 mod types;
@@ -88,7 +90,16 @@ impl<'a> Reach<'a> {
 
     /// The files in which some part may mention `symbol`.
     fn code_with(&mut self, symbol: Symbol) -> Vec<(usize, Rc<CodeParts>)> {
-        let finder = Finder::new(&symbol.0);
+        self.code_holding(&symbol.0)
+    }
+
+    /// Those in which some part may define `name`.
+    fn code_defining(&mut self, name: &str) -> Vec<(usize, Rc<CodeParts>)> {
+        self.code_holding(name.as_bytes())
+    }
+
+    fn code_holding(&mut self, bytes: &[u8]) -> Vec<(usize, Rc<CodeParts>)> {
+        let finder = Finder::new(bytes);
         let files = self.difference.files.iter().enumerate();
         let holding = files.filter(|(_, file)| file.may_hold(&finder));
         let decoded = |(index, file): (usize, &KnownFile)| {
@@ -163,7 +174,7 @@ impl<'a> Reach<'a> {
                 || (old.statements.iter())
                     .any(|it| it.defines == statement.defines && it.owner == statement.owner);
             self.follow_changed_statement(file, statement, existed);
-            self.follow_effects(file, statement, is_new, new);
+            self.follow_effects(file, statement, is_new, [old, new]);
         }
         !changed.is_empty()
     }
@@ -202,12 +213,21 @@ impl<'a> Reach<'a> {
         if let Some(test_file) = self.usage.file_index(path) {
             self.reached.may_have_new_tests = true;
             self.reached.to_load.insert(test_file);
-            // A runner calls `setup_module` and the like by their names.
-            if statement.kind != Value && statement.kind != Import && !name.starts_with("test") {
+            // A runner finds `setup_module`, `pytestmark` and the like by their names.
+            let is_plain = match statement.kind {
+                Import => true,
+                Value => !name.starts_with("pytest"),
+                _ => false,
+            };
+            if !is_plain && !name.starts_with("test") {
                 self.hit_loaders(file, None);
             }
         } else if matches!(statement.kind, Subclass | Wildcard)
             || self.is_inspected(file, &mut HashSet::new())
+            || (statement.kind == Override
+                && !existed
+                && Language::of(path) == Some(Language::Python)
+                && (statement.owner.as_ref()).is_some_and(|it| self.belongs_to_a_library(it)))
         {
             self.hit_loaders(file, None);
         }
@@ -226,14 +246,6 @@ impl<'a> Reach<'a> {
         if matches!(statement.kind, Head | Override | Value | Import | Effect) {
             self.reach_reflection(file, statement, &origin);
         }
-    }
-
-    fn has_subclass(&mut self, class: Option<&str>) -> bool {
-        class.map(Symbol::name).is_some_and(|class| {
-            let extends =
-                |it: &TopStatement| it.kind == StatementKind::Subclass && it.mentions.has(class);
-            (self.code_with(class).iter()).any(|(_, code)| code.statements.iter().any(extends))
-        })
     }
 
     /// Whether a library may have looked through `file`, or through one that imports all its names.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use regex::regex;
 use tree_sitter::Node;
 
 use super::{PartReader, is_class, last_word};
@@ -30,6 +31,13 @@ impl<'s> PartReader<'s> {
                 .map(|it| self.text(it))
                 .filter(|it| !it.contains('{'))
         });
+        // A library may import what a path names, as Flask does for `from_object("config.Test")`.
+        let paths = [first, second]
+            .into_iter()
+            .flatten()
+            .filter(|_| self.is_python);
+        let named = paths.filter_map(|it| regex!(r#"^["']([\w.]+[.:])?(\w+)["']$"#).captures(it));
+        (self.tokens.mentions).extend(named.map(|it| Symbol::whole(&it[2])));
         let object = callee.child_by_field_name("object");
         let is_own = object.is_some_and(|it| is_self(self.text(it), self.is_python));
         self.tokens.calls_cache |= !is_own && is_cache(name);

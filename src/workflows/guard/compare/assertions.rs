@@ -6,6 +6,7 @@ use super::edit::{CONDITIONAL, EDITED, Edit, LOOSER, edit, shown};
 use super::pairing::Pairing;
 use super::{MOST_DELEGATED, TestComparison};
 use crate::base::text;
+use crate::base::words::lists;
 use crate::model::issue::IssueKind::{AssertionWeakened, SnapshotUpdated};
 use crate::source::outline::fits;
 use crate::workflows::guard::Finding;
@@ -16,6 +17,8 @@ use crate::workflows::guard::read::strength::Strength;
 
 /// The names of functions from other files that fail a test, although they are no assertions.
 const JUDGES: &str = "waitFor* wait_for* ensure* validate*";
+/// Django's assertions that check the status of a response too.
+const CHECK_STATUS: &str = "assertContains assertNotContains assertRedirects";
 
 impl<'a> TestComparison<'_, 'a> {
     pub(super) fn assertions(&self, old: &Unit<'a>, new: &Unit<'a>) -> Vec<Finding<'a>> {
@@ -40,6 +43,15 @@ impl<'a> TestComparison<'_, 'a> {
             .gone
             .retain(|it| it.can_fail() && self.checks.has_lost(&it.code));
         let gained = checks.new.clone();
+        if gained
+            .iter()
+            .flat_map(|it| &it.code)
+            .any(|it| lists(CHECK_STATUS, it))
+        {
+            checks
+                .gone
+                .retain(|it| !it.subject.contains(&"status_code"));
+        }
         let is_rewritten = is_rewritten(old, new, checks.gone.len(), &gained);
         // More assertions than before may share out what one demanded.
         let is_split = is_rewritten

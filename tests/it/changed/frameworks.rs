@@ -1,0 +1,145 @@
+//! What Python's frameworks do with a project's code unseen. A small library stands for them.
+
+use super::{CHANGED, PYTEST, project, python_tests};
+use crate::support::Dir;
+
+const LIBRARY: &str = "import importlib, importlib.util
+MODELS = {}
+class Model:
+    def __init_subclass__(cls):
+        MODELS[cls.__name__.lower()] = cls
+    def save(self):
+        return 1
+class FastAPI:
+    def __init__(self):
+        self.dependency_overrides = {}
+def is_guest(app):
+    return not app.dependency_overrides
+def create(name):
+    return MODELS[name]().save()
+def settings(path):
+    module, name = path.split('.')
+    return dict(vars(getattr(importlib.import_module(module), name)))
+def start():
+    if importlib.util.find_spec('apps'):
+        importlib.import_module('apps')
+";
+
+fn application(files: &[(&str, &str)]) -> Dir {
+    let shop = project(&format!("PYTHONPATH=site-packages:. {PYTEST}"), files);
+    shop.file("site-packages/library.py", LIBRARY)
+        .file(".git/info/exclude", "site-packages\n")
+        .file("test_other.py", python_tests("", &[("other", "pass")]))
+        .commit()
+        .recorded();
+    shop
+}
+
+const MODELS: &str = "import library\nclass Line(library.Model):\n    pass\n    # end\n";
+
+fn creating(head: &str) -> String {
+    python_tests(head, &[("create", "assert library.create('line') == 1")])
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_library_may_call_a_new_method_on_a_class_that_no_test_names() {
+    let own = "class Base:\n    pass\nclass Part(Base):\n    pass\n    # end\n";
+    let shop = application(&[
+        ("models/__init__.py", "from .line import Line\n"),
+        ("models/line.py", MODELS),
+        ("parts.py", own),
+        ("test_a.py", &creating("import library, models, parts")),
+    ]);
+    let method = "def save(self):\n        return 0";
+    shop.replacing("parts.py", "# end", method).selects(0, "");
+    shop.catches("models/line.py", "# end", method);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_library_may_find_a_new_module_by_its_name() {
+    let shop = application(&[
+        ("models.py", MODELS),
+        ("conftest.py", "import library\nlibrary.start()\n"),
+        ("test_a.py", &creating("import library, models")),
+    ]);
+    shop.file(
+        "apps.py",
+        "import library\nlibrary.Model.save = lambda self: 0\n",
+    );
+    shop.selects(1, "create other")
+        .says("a library now imports apps.py");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_library_may_read_all_of_a_class_that_a_path_names() {
+    let tests = [
+        ("named", "assert config.Config.LIMIT"),
+        (
+            "read",
+            "assert library.settings('config.Config')['LIM' + 'IT'] == 9",
+        ),
+    ];
+    application(&[
+        ("config.py", "class Config:\n    LIMIT = 9\n"),
+        ("test_a.py", &python_tests("import config, library", &tests)),
+    ])
+    .catches("config.py", "9", "8");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_may_need_the_models_that_another_file_loads() {
+    let check = "assert library.create('line') == till.one()";
+    let shop = application(&[
+        ("models.py", MODELS),
+        ("till.py", "def one():\n    return 1\n"),
+        (
+            "test_a.py",
+            &python_tests("from models import Line", &[("line", "assert Line")]),
+        ),
+        (
+            "test_b.py",
+            &python_tests("import library, till", &[("create", check)]),
+        ),
+    ]);
+    shop.replacing("till.py", "1", "2 - 1")
+        .regress(&CHANGED)
+        .exits(0);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_fixture_may_forget_to_put_a_dependency_back() {
+    let fixtures = "import pytest\nfrom main import app\n@pytest.fixture\ndef user():\n    \
+        app.dependency_overrides[1] = 2\n    yield\n    app.dependency_overrides.clear()\n";
+    let guest = [("guest", "assert library.is_guest(app)")];
+    application(&[
+        ("main.py", "import library\napp = library.FastAPI()\n"),
+        ("conftest.py", fixtures),
+        ("test_a.py", "def test_user(user):\n    pass\n"),
+        (
+            "test_b.py",
+            &python_tests("import library\nfrom main import app", &guest),
+        ),
+    ])
+    .catches("conftest.py", "app.dependency_overrides.clear()", "pass");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytest_finds_fixtures_and_marks_that_no_test_names() {
+    let helpers = "import pytest\nstrict = pytest.mark.filterwarnings('error')\n\
+        @pytest.fixture(autouse=True)\ndef mode(monkeypatch):\n    monkeypatch.setenv('MODE', 'test')\n";
+    let head = "from helpers import mode\nimport helpers, warnings\n# end";
+    let tests = python_tests(head, &[("mode", "warnings.warn(os.environ['MODE'])")]);
+    application(&[
+        ("helpers.py", helpers),
+        ("test_a.py", &tests),
+        ("test_b.py", &tests),
+    ])
+    .catches("test_b.py", "from helpers import mode\n", "")
+    .catches("test_b.py", "# end", "pytestmark = helpers.strict");
+}
