@@ -132,6 +132,7 @@ fn newly_imported(usage: &Usage, root: &Path, results: &Results) -> Option<PathB
         modules.filter_map(|it| Some(files::real_path(it).strip_prefix(&top).ok()?.to_owned()));
     own.find(|it| {
         !usage.shared.has(Use::path(Access::Loaded, it))
+            && usage.file_index(it).is_none()
             && !test_files::is_test(it, Path::new(""))
             && root.join(it).metadata().is_ok_and(|it| it.len() > 0)
     })

@@ -1,9 +1,12 @@
 //! What a changed file or variable means to a suite.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::cause::{Cause, Origin, WhyAll};
 use super::code::{Reach, Sign};
+use crate::base::files;
+use crate::base::glob::Glob;
 use crate::base::words::{has_name, lists};
 use crate::source::language::{Language, is_prose, test_files};
 use crate::source::parts::{CodeParts, Symbol, TopStatement, module_name};
@@ -11,6 +14,12 @@ use crate::store::uses::{self, Access, ChangedFile, FileContent, KnownFile, Use}
 use crate::usecases::testmap::role::{self, Role};
 
 const FOLDERS_OF_PROSE: &str = "docs doc .github .claude .vscode .idea .cursor";
+
+/// The settings of git, editors, linters, images and hosted services, which no runner looks at.
+const OF_OTHER_TOOLS: &str = ".gitignore .gitattributes .git-blame-ignore-revs .mailmap CODEOWNERS .editorconfig \
+    .pre-commit-config.yaml .flake8 .pylintrc {.,}ruff.toml {.,}mypy.ini .eslint* eslint.config.* .prettier* prettier.config.* \
+    .stylelint* biome.json{c,} .markdownlint* .yamllint* Dockerfile Dockerfile.* .dockerignore .gitlab-ci.yml \
+    .readthedocs.y{a,}ml mkdocs.yml {.,}codecov.yml renovate.json";
 
 /// A new file of these kinds is of no use until another one imports it.
 const IMPORTED: &str = "vue svelte css scss sass less svg png jpg webp";
@@ -84,6 +93,7 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
     match Language::of(path) {
         _ if !file.is_listed || file.is_output => Ok(()),
         _ if is_for_python && !is_near && !reach.difference.prepares => Ok(()),
+        _ if is_of_another_tool(path) && !reach.difference.prepares => Ok(()),
         _ if is_settings => Err(WhyAll::Settings(owned())),
         _ if is_typed && (before != Absent || path.to_string_lossy().ends_with(".d.ts")) => {
             Err(WhyAll::Types(owned()))
@@ -107,6 +117,12 @@ pub fn follow_file(reach: &mut Reach, changed: &ChangedFile) -> Result<(), WhyAl
         }
         _ => Err(WhyAll::Unseen(owned())),
     }
+}
+
+/// One in a folder of tests may be their data.
+fn is_of_another_tool(path: &Path) -> bool {
+    static NAMES: LazyLock<Glob> = LazyLock::new(|| Glob::any_of(OF_OTHER_TOOLS.split(' ')));
+    NAMES.is_match(&*files::name_of(path)) && !role::is_in_test_folder(path)
 }
 
 /// The test file whose snapshots Jest and Vitest keep in `path`.

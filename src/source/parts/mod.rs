@@ -102,6 +102,8 @@ pub enum StatementKind {
     /// A method that a base class or the language may call, so its class behaves differently for having it.
     Override,
     Value,
+    /// A value in a Python class with a base. Whether that hands it to anyone depends on whose the base is.
+    Attribute,
     Import,
     /// It imports or exports every name of another module.
     Wildcard,
@@ -120,6 +122,8 @@ pub struct Symbol(pub [u8; 4]);
 impl Symbol {
     /// Code that reaches names without spelling them, as `getattr` and `vars` do.
     pub const REFLECTION: Self = Self(*b"?ref");
+    /// Code that reaches only the names of its own module that way, as `globals` does.
+    pub const GLOBALS: Self = Self(*b"?glo");
     /// Code that asks for all subclasses of a class.
     pub const SUBCLASSES: Self = Self(*b"?sub");
     /// Code that reads variables of the environment without spelling them.

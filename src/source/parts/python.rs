@@ -121,10 +121,16 @@ fn sort<'s>(reader: &PartReader<'s>, node: Node, block: &Block) -> (StatementKin
     let is_pure = |callee: &&str| lists(PURE_CALLS, callee) || is_class(callee);
     let is_value = !names.is_empty()
         && names.iter().all(|name| last_word(name) == *name)
-        && reader.tokens.callees.iter().all(is_pure)
-        && block.class != Some(ClassKind::Registered);
+        && reader.tokens.callees.iter().all(is_pure);
     names.extend(declared_classes(reader, block));
     match (is_value, &names[..]) {
+        // An object may be a field, which tells its class about itself.
+        (true, _) if block.class == Some(ClassKind::Registered) => {
+            match reader.tokens.callees.iter().any(|it| is_class(it)) {
+                true => (StatementKind::Effect, names),
+                false => (StatementKind::Attribute, names),
+            }
+        }
         // Only a wildcard import reads it.
         (true, ["__all__"]) => (StatementKind::Head, names),
         (true, _) => (StatementKind::Value, names),

@@ -140,8 +140,8 @@ fn statements_are_sorted_by_what_they_may_do() {
         ),
         (
             "a.py",
-            "class A(models.Model):\n    n = Field()\n    def save(s): pass",
-            &[Subclass, Effect, Override],
+            "class A(models.Model):\n    n = Field()\n    m = 1\n    def save(s): pass",
+            &[Subclass, Effect, Attribute, Override],
         ),
         (
             "a.py",

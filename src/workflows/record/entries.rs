@@ -316,8 +316,11 @@ impl<'a> Sorter<'a> {
                 .iter()
                 .for_each(|id| touches.entry(*id).or_default().extend(&uses));
         }
+        let mut apart = test_files - &code.imported(test_files, files);
+        // A project may have pytest collect every file.
+        apart.retain(|file| !files.files[*file].path().ends_with("conftest.py"));
         Self {
-            apart: test_files - &code.imported(test_files, files),
+            apart,
             keepers: Keepers::new(code, scopes, calls.into_group_map()),
             measured: Measured::default(),
             measurement,

@@ -17,6 +17,8 @@ def is_guest(app):
     return not app.dependency_overrides
 def create(name):
     return MODELS[name]().save()
+def field(model, name):
+    return getattr(MODELS[model], name)
 def settings(path):
     module, name = path.split('.')
     return dict(vars(getattr(importlib.import_module(module), name)))
@@ -142,4 +144,63 @@ fn pytest_finds_fixtures_and_marks_that_no_test_names() {
     ])
     .catches("test_b.py", "from helpers import mode\n", "")
     .catches("test_b.py", "# end", "pytestmark = helpers.strict");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_attribute_reaches_all_tests_only_if_a_base_may_hand_it_on() {
+    let base = "class Model:\n    def show(self, field):\n        return getattr(self, field)\n\
+        def unused(it):\n    return it.size, Line, Kind\n";
+    let own = "from base import Model\nclass Part(Model):\n    size = 1\n";
+    let line = "from library import Model\nclass Line(Model):\n    size = 1\n";
+    let told =
+        "class Told:\n    def __init_subclass__(cls):\n        library.MODELS['told'] = cls\n";
+    let told = format!("import library\n{told}class Kind(Told):\n    size = 1\n");
+    let head = "import library, line, told, parts\nPART = parts.Part()";
+    let tests = [
+        ("own", "assert PART.show('ezis'[::-1]) == 1"),
+        ("line", "assert library.field('line', 'ezis'[::-1]) == 1"),
+        ("told", "assert library.field('told', 'ezis'[::-1]) == 1"),
+    ];
+    let shop = application(&[
+        ("base.py", base),
+        ("parts.py", own),
+        ("line.py", line),
+        ("told.py", &told),
+        ("test_a.py", &python_tests(head, &tests)),
+    ]);
+    shop.catches("line.py", "= 1", "= 2");
+    shop.catches("told.py", "= 1", "= 2");
+    shop.replacing("parts.py", "= 1", "= 2").selects(1, "own");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn globals_holds_only_the_names_of_its_own_module() {
+    let named = "import rates\nSIZE = 1\ndef find(name):\n    return rates.__name__ and globals()[name.upper()]\ndef size():\n    return SIZE\n";
+    let tests = [
+        ("find", "assert named.find('size') == 1"),
+        ("rate", "assert rates.RATE"),
+    ];
+    let shop = application(&[
+        ("named.py", named),
+        ("rates.py", "RATE = 1\n"),
+        ("test_a.py", &python_tests("import named, rates", &tests)),
+    ]);
+    shop.replacing("rates.py", "1", "2").selects(0, "rate");
+    shop.replacing("named.py", "= 1", "= 2").selects(1, "find");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_conftest_that_is_collected_is_no_new_module() {
+    let shop = application(&[
+        (
+            "pytest.ini",
+            "[pytest]\npython_files = *.py\nnorecursedirs = site-packages\n",
+        ),
+        ("checks/conftest.py", "import pytest\n"),
+        ("checks/a.py", &python_tests("", &[("a", "assert 1")])),
+    ]);
+    (shop.replacing("checks/a.py", "assert 1", "assert 2")).selects(0, "a");
 }

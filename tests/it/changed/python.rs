@@ -373,3 +373,22 @@ fn a_decorated_function_inside_another_is_known_by_its_own_body() {
         .replacing("till.py", "return 7", "return 70")
         .selects(1, "rate");
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_settings_of_other_tools_reach_only_the_tests_that_read_them() {
+    let tests = [
+        ("image", "assert open('Dockerfile').read()"),
+        ("other", "pass"),
+    ];
+    let shop = project(
+        PYTEST,
+        &[
+            ("Dockerfile", "FROM a\n"),
+            ("test_a.py", &python_tests("", &tests)),
+        ],
+    );
+    shop.recorded().file(".flake8", "[flake8]\n").selects(0, "");
+    shop.file("Dockerfile", "").selects(1, "image");
+    shop.file("rates.bin", "1").selects(1, "image other");
+}

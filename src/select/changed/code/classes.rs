@@ -1,11 +1,31 @@
-//! What the project's classes inherit from, and so who may call a new method without naming it.
+//! What the project's Python classes inherit from, and so who may use a member without naming it.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::Reach;
-use crate::source::parts::{StatementKind, Symbol, TopStatement};
+use crate::source::parts::{CodeParts, StatementKind, Symbol, TopStatement, module_name};
 
 impl Reach<'_> {
+    /// `statement`, with the kind that it has once the other files are known.
+    pub(super) fn in_its_class<'s>(
+        &mut self,
+        file: usize,
+        statement: &'s TopStatement,
+    ) -> Cow<'s, TopStatement> {
+        if statement.kind != StatementKind::Attribute {
+            return Cow::Borrowed(statement);
+        }
+        let mut settled = statement.clone();
+        settled.kind = StatementKind::Effect;
+        if !self.is_test_file(file) && self.lineage(file, statement).is_some() {
+            // As in a data class, the attribute may make up what its class is.
+            settled.kind = StatementKind::Value;
+            settled.defines.extend(statement.owner.clone());
+        }
+        Cow::Owned(settled)
+    }
+
     pub(super) fn has_subclass(&mut self, class: Option<&str>) -> bool {
         class.map(Symbol::name).is_some_and(|class| {
             let extends =
@@ -14,34 +34,77 @@ impl Reach<'_> {
         })
     }
 
-    /// Whether `class` has a base or a decorator from outside the project, which may hand its objects to any test.
-    pub(super) fn belongs_to_a_library(&mut self, class: &str) -> bool {
-        let (mut open, mut seen) = (vec![class.to_owned()], HashSet::new());
-        while let Some(name) = open.pop() {
-            if !seen.insert(name.clone()) {
+    /// The names of the class of `member` and of all its bases. `None` if one of those may hand its subclasses to any
+    /// test: it is a library's, is decorated, or is told of them.
+    pub(super) fn lineage(&mut self, file: usize, member: &TopStatement) -> Option<Vec<String>> {
+        let (mut open, mut seen) = (vec![(file, member.owner.clone()?)], HashSet::new());
+        while let Some((file, class)) = open.pop() {
+            if !seen.insert((file, class.clone())) {
                 continue;
             }
-            let mut is_own = false;
-            for (_, code) in self.code_defining(&name) {
-                let is_class = |it: &&TopStatement| {
-                    matches!(it.kind, StatementKind::Subclass | StatementKind::Value)
-                        && it.defines.contains(&name)
-                };
-                for head in code.statements.iter().filter(is_class) {
-                    is_own = true;
-                    let names = code.statements.iter().flat_map(|it| &it.defines);
-                    let bases = names.filter(|it| head.mentions.has(Symbol::name(it)));
-                    open.extend(
-                        bases
-                            .filter(|_| head.kind == StatementKind::Subclass)
-                            .cloned(),
-                    );
+            let code = self.code_of(file);
+            match head_of(&class, &code) {
+                Some(head) => open.extend(bases(head, &code)?.map(|base| (file, base.clone()))),
+                None => {
+                    let sources = self.files_behind_import(&class, &code)?;
+                    open.extend(sources.into_iter().map(|source| (source, class.clone())));
                 }
             }
-            if !is_own {
-                return true;
-            }
         }
-        false
+        Some(seen.into_iter().map(|(_, class)| class).collect())
     }
+
+    /// The project's files from which `importer` may have `class`. `None` if there are none.
+    fn files_behind_import(&mut self, class: &str, importer: &CodeParts) -> Option<Vec<usize>> {
+        let import = (importer.statements.iter())
+            .find(|it| it.kind == StatementKind::Import && it.defines == [class])?;
+        let mut files = self.code_defining(class);
+        files.retain(|(file, code)| {
+            let mut modules = self.path(*file).ancestors().map(module_name);
+            head_of(class, code).is_some()
+                && modules.any(|it| import.mentions.has(Symbol::module(it)))
+        });
+        (!files.is_empty()).then(|| files.into_iter().map(|(file, _)| file).collect())
+    }
+}
+
+/// The statement that begins `class`, if `code` defines it once, at its top.
+fn head_of<'c>(class: &str, code: &'c CodeParts) -> Option<&'c TopStatement> {
+    let mut definitions =
+        (code.statements.iter()).filter(|it| it.owner.is_none() && it.defines == [class]);
+    let only = definitions
+        .next()
+        .filter(|_| definitions.next().is_none())?;
+    let is_class = match only.kind {
+        StatementKind::Subclass => true,
+        // Any other value may be a library's class under a new name.
+        StatementKind::Value => {
+            only.mentions.iter().next().is_none()
+                || (code.statements.iter()).any(|it| it.owner.as_deref() == Some(class))
+        }
+        _ => false,
+    };
+    is_class.then_some(only)
+}
+
+/// The names in `head` that its file defines or imports. `None` if they may not be all that knows of the class.
+fn bases<'c>(
+    head: &'c TopStatement,
+    code: &'c CodeParts,
+) -> Option<impl Iterator<Item = &'c String>> {
+    let is_subclass = head.kind == StatementKind::Subclass;
+    let is_in_doubt = |it: &TopStatement| match it.kind {
+        StatementKind::Wildcard => is_subclass,
+        _ => it.owner.as_ref() == head.defines.first() && it.defines == ["__init_subclass__"],
+    };
+    let at_top = code.statements.iter().filter(|it| it.owner.is_none());
+    let mut named = (at_top.flat_map(|it| &it.defines))
+        .filter(move |it| is_subclass && head.mentions.has(Symbol::name(it)))
+        .peekable();
+    let is_known = !is_subclass || (named.peek().is_some() && !has_metaclass(head));
+    (is_known && !code.statements.iter().any(is_in_doubt)).then_some(named)
+}
+
+fn has_metaclass(head: &TopStatement) -> bool {
+    head.mentions.has(Symbol::name("metaclass"))
 }

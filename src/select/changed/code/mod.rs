@@ -2,12 +2,13 @@
 //!
 //! A changed body hits the tests that ran it. A changed statement passes the change on to the names that it defines, and
 //! from there to each function and statement that mentions one. Names are matched by their spelling alone.
-//! `classes`, `effects`, `imports` and `types` add what an edit does without any name, and `unparsed` the files that
-//! have no parts.
+//! `classes`, `effects`, `imports`, `reflection` and `types` add what an edit does without any name, and `unparsed` the
+//! files that have no parts.
 
 mod classes;
 mod effects;
 mod imports;
+mod reflection;
 mod types;
 mod unparsed;
 
@@ -102,14 +103,12 @@ impl<'a> Reach<'a> {
         let finder = Finder::new(bytes);
         let files = self.difference.files.iter().enumerate();
         let holding = files.filter(|(_, file)| file.may_hold(&finder));
-        let decoded = |(index, file): (usize, &KnownFile)| {
-            let code = self
-                .decoded
-                .entry(index)
-                .or_insert_with(|| Rc::new(file.code().unwrap_or_default()));
-            (index, Rc::clone(code))
-        };
-        holding.map(decoded).collect()
+        holding.map(|(at, _)| (at, self.code_of(at))).collect()
+    }
+
+    fn code_of(&mut self, file: usize) -> Rc<CodeParts> {
+        let decode = || Rc::new(self.difference.files[file].code().unwrap_or_default());
+        Rc::clone(self.decoded.entry(file).or_insert_with(decode))
     }
 
     /// Whether another file imports a module with the name of `path`.
@@ -173,7 +172,8 @@ impl<'a> Reach<'a> {
             let existed = !is_new
                 || (old.statements.iter())
                     .any(|it| it.defines == statement.defines && it.owner == statement.owner);
-            self.follow_changed_statement(file, statement, existed);
+            let settled = self.in_its_class(file, statement);
+            self.follow_changed_statement(file, &settled, existed);
             self.follow_effects(file, statement, is_new, [old, new]);
         }
         !changed.is_empty()
@@ -227,7 +227,7 @@ impl<'a> Reach<'a> {
             || (statement.kind == Override
                 && !existed
                 && Language::of(path) == Some(Language::Python)
-                && (statement.owner.as_ref()).is_some_and(|it| self.belongs_to_a_library(it)))
+                && self.lineage(file, statement).is_none())
         {
             self.hit_loaders(file, None);
         }
@@ -248,50 +248,6 @@ impl<'a> Reach<'a> {
         }
     }
 
-    /// Whether a library may have looked through `file`, or through one that imports all its names.
-    fn is_inspected(&mut self, file: usize, seen: &mut HashSet<usize>) -> bool {
-        let path = self.path(file);
-        if self.usage.shared.has(Use::path(Access::Inspected, path)) {
-            return true;
-        }
-        let module = Symbol::module(module_name(path));
-        let takes_all =
-            |it: &TopStatement| it.kind == StatementKind::Wildcard && it.mentions.has(module);
-        seen.insert(file)
-            && (self.code_with(module).into_iter()).any(|(importer, code)| {
-                code.statements.iter().any(takes_all) && self.is_inspected(importer, seen)
-            })
-    }
-
-    /// Code may reach a name without spelling it, given its class or its module.
-    fn reach_reflection(&mut self, file: usize, statement: &TopStatement, origin: &Origin) {
-        let holder = statement
-            .owner
-            .as_deref()
-            .unwrap_or(module_name(self.path(file)));
-        let is_python = Language::of(self.path(file)) == Some(Language::Python);
-        if self.is_test_file(file) {
-            return self.hit_functions(Symbol::REFLECTION, origin, |other, _| other == file);
-        }
-        // A new function is of interest only to code that looks for functions.
-        let is_export = !is_python && statement.owner.is_none();
-        if is_export || statement.kind == StatementKind::Value {
-            self.spread_to_all(Symbol::whole(holder), origin);
-        }
-        if is_export {
-            self.search_components_for(Sign::ImportsWhole(holder.to_owned()), origin);
-        }
-        self.spread_to_all(Symbol::SUBCLASSES, origin);
-        let (usage, files) = (self.usage, self.difference.files);
-        let may_reach = |other: usize, mentions: &Symbols| {
-            other == file
-                || !is_python
-                || mentions.has(Symbol::name(holder))
-                || usage.file_index(files[other].path()).is_some()
-        };
-        self.spread(Symbol::REFLECTION, origin, may_reach);
-    }
-
     fn reach_statement(
         &mut self,
         file: usize,
@@ -300,7 +256,7 @@ impl<'a> Reach<'a> {
         directness: Directness,
     ) {
         use StatementKind::{Effect, Import, Inert, Override, Subclass, Tests, Value, Wildcard};
-        let path = self.path(file);
+        let (path, statement) = (self.path(file), &*self.in_its_class(file, statement));
         let passed_on = (directness == Directness::Reached).then_some(origin);
         self.hits.add(Use::path(Access::SkippedIn, path), || {
             Cause::LiesIn(path.to_owned())

@@ -10,7 +10,7 @@ use crate::base::words::lists;
 use crate::source::parts::writes::{Write, is_cache, is_mutating, is_self};
 use crate::source::parts::{Symbol, module_name};
 
-const REFLECTING: &str = "vars dir globals locals eval exec __dict__ getmembers getdoc __annotations__ get_type_hints \
+const REFLECTING: &str = "vars dir eval exec __dict__ getmembers getdoc __annotations__ get_type_hints \
     import_module __import__ getOwnPropertyNames ownKeys";
 
 const NAMING_MODULES: &str =
@@ -64,6 +64,7 @@ impl<'s> PartReader<'s> {
             "getattr" | "hasattr" if second.is_none() => {
                 self.tokens.mentions.push(Symbol::REFLECTION)
             }
+            "globals" | "locals" => self.tokens.mentions.push(Symbol::GLOBALS),
             _ if lists(REFLECTING, name) => self.tokens.mentions.push(Symbol::REFLECTION),
             "assign" if object.is_some_and(|it| self.text(it) == "Object") => {
                 let place = argument(0).map_or("", |it| self.text(it));
