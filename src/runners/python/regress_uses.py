@@ -7,7 +7,7 @@ import sys
 # Bound now, since tests replace such functions.
 from os import close, fsdecode, getcwd, getpid, write
 from os import open as open_descriptor
-from os.path import isabs, join, normpath
+from os.path import join, normpath
 from sys import _getframe
 
 events, state = load("regress_events"), load("regress_state")
@@ -29,12 +29,31 @@ FREE_TOOLS = (4, 3)
 # Turning a function's event off and on again costs about as much as hearing it this often.
 HOT = 40
 
+OUR_SPACE = globals()
+
 # Unlike `id`, it raises no audit event.
 address = object.__hash__
 
 
+class Answers(dict):
+    def __missing__(self, question):
+        answer = self[question] = self.ask(question)
+        return answer
+
+
+def remembered(function):
+    """`functools` would be one more module that the project cannot shadow."""
+    answers = Answers()
+    answers.ask = function
+    return answers.__getitem__
+
+
+@remembered
 def is_own(file):
     return not file.startswith(FOREIGN) and "/site-packages/" not in file and "/dist-packages/" not in file
+
+
+normal = remembered(normpath)
 
 
 def stack(frame):
@@ -44,22 +63,35 @@ def stack(frame):
 
 
 def own_stack(frame):
-    """Without the frames of libraries' modules. Each look at a frame's code raises an audit event, which is slow."""
+    """Without the frames of libraries' modules, and ours. Each look at a frame's code raises an audit event, which is slow."""
     while frame:
-        file = frame.f_globals.get("__file__")
-        if type(file) is not str or is_own(file):
+        space = frame.f_globals
+        file = space.get("__file__")
+        if is_own(file) if type(file) is str else space is not OUR_SPACE:
             yield frame
         frame = frame.f_back
 
 
+@remembered
+def is_mere_helper(module_and_file):
+    module, file = module_and_file
+    return not module.startswith(LOADERS + ASKING_THE_MACHINE) and file.startswith((LIBRARY, "<")) and "-packages/" not in file
+
+
 def caller():
     """The name of the nearest module on the stack that is no mere helper, or None for one of the project's."""
-    for frame in stack(_getframe(2)):
-        file, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
-        if is_own(file):
-            return None
-        if module.startswith(LOADERS + ASKING_THE_MACHINE) or not file.startswith((LIBRARY, "<")) or "-packages/" in file:
-            return module
+    frame = _getframe(2)
+    while frame:
+        space = frame.f_globals
+        if space is not OUR_SPACE:
+            file, module = space.get("__file__"), str(space.get("__name__"))
+            if type(file) is not str:
+                file = frame.f_code.co_filename
+            if is_own(file):
+                return None
+            if not is_mere_helper((module, file)):
+                return module
+        frame = frame.f_back
     return "<nobody>"
 
 
@@ -307,12 +339,14 @@ class Measure:
 
     def absolute(self, path):
         path = fsdecode(path)
-        return normpath(path if isabs(path) else join(getcwd(), path))
+        return normal(path if path.startswith("/") else join(getcwd(), path))
 
     def note(self, kind, path):
         if path is None or isinstance(path, int):
             return
         path = self.absolute(path)
+        if kind == "probed" and not self.may_be_importing and path in self.current.probed:
+            return self.follow_writer(path)
         if path.startswith(FOREIGN) and "-packages/" not in path or "/__pycache__/" in path:
             return
         module = caller()

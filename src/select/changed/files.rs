@@ -183,6 +183,7 @@ fn has_installed_copy(reach: &Reach, path: &Path) -> bool {
 pub fn follow_variable(reach: &mut Reach, name: &str) -> Result<(), WhyAll> {
     let origin = Origin::Variable(name.to_owned());
     reach.spread_to_all(Symbol::name(name), &origin);
+    reach.spread_to_definers(name, &origin);
     if uses::is_volatile(name) {
         return Ok(());
     }

@@ -91,8 +91,12 @@ fn is_main_block(reader: &PartReader, node: Node) -> bool {
 }
 
 /// The kind of a simple statement that has been read, and the names that it defines.
-fn sort<'s>(reader: &PartReader<'s>, node: Node, block: &Block) -> (StatementKind, Vec<&'s str>) {
-    let mut targets = Vec::new();
+fn sort<'s>(
+    reader: &mut PartReader<'s>,
+    node: Node,
+    block: &Block,
+) -> (StatementKind, Vec<&'s str>) {
+    let (mut targets, mut reads_target) = (Vec::new(), false);
     let mut assignment = node
         .named_child(0)
         .filter(|_| node.kind() == "expression_statement");
@@ -103,6 +107,7 @@ fn sort<'s>(reader: &PartReader<'s>, node: Node, block: &Block) -> (StatementKin
                 .unwrap_or_default()
                 .split(','),
         );
+        reads_target |= found.kind() != "assignment";
         assignment = found.child_by_field_name("right");
     }
     if node.kind() == "type_alias_statement" {
@@ -118,6 +123,13 @@ fn sort<'s>(reader: &PartReader<'s>, node: Node, block: &Block) -> (StatementKin
             .map(|it| it.trim_matches(|c: char| c.is_whitespace() || "()*".contains(c))),
     );
     names.retain(|name| !name.is_empty());
+    // To give a name a value is no use of another value with that name.
+    for name in names.iter().filter(|_| !reads_target) {
+        let mentions = &mut reader.tokens.mentions;
+        if let Some(at) = mentions.iter().position(|it| *it == Symbol::name(name)) {
+            mentions.remove(at);
+        }
+    }
     let is_pure = |callee: &&str| lists(PURE_CALLS, callee) || is_class(callee);
     let is_value = !names.is_empty()
         && names.iter().all(|name| last_word(name) == *name)

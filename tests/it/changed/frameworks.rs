@@ -3,7 +3,7 @@
 use super::{CHANGED, PYTEST, project, python_tests};
 use crate::support::Dir;
 
-const LIBRARY: &str = "import importlib, importlib.util
+const LIBRARY: &str = "import importlib, importlib.util, os
 MODELS = {}
 class Model:
     def __init_subclass__(cls):
@@ -13,6 +13,9 @@ class Model:
 class FastAPI:
     def __init__(self):
         self.dependency_overrides = {}
+class Variable:
+    def __set_name__(self, owner, name):
+        setattr(owner, name, os.environ.get(name))
 def is_guest(app):
     return not app.dependency_overrides
 def create(name):
@@ -203,4 +206,24 @@ fn a_conftest_that_is_collected_is_no_new_module() {
         ("checks/a.py", &python_tests("", &[("a", "assert 1")])),
     ]);
     (shop.replacing("checks/a.py", "assert 1", "assert 2")).selects(0, "a");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_library_may_fill_a_setting_from_the_variable_of_its_name() {
+    let settings =
+        "import library\nclass Settings(library.Model):\n    SHOP_MODE = library.Variable()\n";
+    let tests = [(
+        "mode",
+        "assert library.field('settings', 'SHOP' + '_MODE') is None",
+    )];
+    let shop = application(&[
+        ("settings.py", settings),
+        (
+            "test_a.py",
+            &python_tests("import library, settings", &tests),
+        ),
+    ]);
+    shop.run(shop.command(&CHANGED).env("SHOP_MODE", "closed"))
+        .exits(1);
 }

@@ -428,6 +428,16 @@ impl<'a> Reach<'a> {
         }
     }
 
+    /// A library may fill a setting from the variable of its name.
+    pub fn spread_to_definers(&mut self, name: &str, origin: &Origin) {
+        for (file, code) in self.code_defining(name) {
+            let statements = code.statements.iter();
+            for statement in statements.filter(|it| it.defines.iter().any(|it| it == name)) {
+                self.reach_statement(file, statement, origin, Directness::Reached);
+            }
+        }
+    }
+
     /// An import that now leads to another file, or to none, may bring anything.
     pub fn spread_to_importers(&mut self, name: &str, origin: &Origin) {
         let module = Symbol::module(name);
