@@ -78,8 +78,12 @@ fn further(
     if let Some(module) = newly_imported(usage, root, results) {
         return Some((Reached::everything(usage), WhyAgain::Imported(module)));
     }
+    let recorded = usage.test_files.iter().flat_map(|it| &it.tests);
+    let failed_before = recorded.filter(|it| it.standing == Standing::Failed);
+    let failed_before = BTreeSet::from_iter(failed_before.map(|it| it.name.as_str()));
     let why_to_load = |test: &TestCase| match test.outside_tests {
         true => Some(WhyAgain::Loading),
+        false if failed_before.contains(test.name.as_str()) => None,
         false => ends_in_a_library(&test.trace).then_some(WhyAgain::Registry),
     };
     let mut failed = results.tests().filter(|it| it.has_failed());

@@ -22,6 +22,10 @@ LOADERS = ("importlib._boot", "_frozen_importlib", "zipimport", "_pytest", "plug
 KEEPING_OWN_FILES = ("coverage", "_pytest.cacheprovider")
 # What these start only tells about the machine.
 ASKING_THE_MACHINE = ("platform", "ctypes.util", "uuid")
+# These read code only to show where something happened.
+SHOWING_CODE = ("traceback", "warnings", "fastapi.routing")
+# These import a module for the one name in it that a test replaces.
+PATCHING = ("unittest.mock", "mock.mock", "_pytest.monkeypatch")
 IS_FUNCTION, IS_RESUMABLE = 0x1, 0x20 | 0x80 | 0x200
 GENERATOR = "<genexpr>"
 # No tool has a claim to these slots of `sys.monitoring`.
@@ -93,6 +97,16 @@ def caller():
                 return module
         frame = frame.f_back
     return "<nobody>"
+
+
+def is_on_behalf_of(modules):
+    """Whether one of these lies between here and the project's code."""
+    for frame in stack(_getframe(1)):
+        if frame.f_globals.get("__name__") in modules:
+            return True
+        if is_own(frame.f_code.co_filename):
+            break
+    return False
 
 
 class Scope:
@@ -255,7 +269,7 @@ class Measure:
         if importer is None or importer.f_globals.get("__name__") == "runpy":
             # Its `__main__` block runs too.
             self.current.read.add(file)
-        elif not is_own(importer.f_code.co_filename):
+        elif not is_own(importer.f_code.co_filename) and not is_on_behalf_of(PATCHING):
             # Whoever imports a module by its name, as a framework does with settings, may look at all that is in it.
             self.inspected.add(file)
 
@@ -354,6 +368,8 @@ class Measure:
             return
         # Outside tests, a library reads code only to report on it.
         if module and (kind != "read" or path.endswith(".py")) and (module.startswith(LOADERS) or (kind == "read" and self.current is self.shared)):
+            return
+        if module and path.endswith(".py") and is_on_behalf_of(SHOWING_CODE):
             return
         self.follow_writer(path)
         # A library may keep what it has read for later tests, as it does templates.

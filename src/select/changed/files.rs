@@ -17,9 +17,9 @@ const FOLDERS_OF_PROSE: &str = "docs doc .github .claude .vscode .idea .cursor";
 
 /// The settings of git, editors, linters, images and hosted services, which no runner looks at.
 const OF_OTHER_TOOLS: &str = ".gitignore .gitattributes .git-blame-ignore-revs .mailmap CODEOWNERS .editorconfig \
-    .pre-commit-config.yaml .flake8 .pylintrc {.,}ruff.toml {.,}mypy.ini .eslint* eslint.config.* .prettier* prettier.config.* \
-    .stylelint* biome.json{c,} .markdownlint* .yamllint* Dockerfile Dockerfile.* .dockerignore .gitlab-ci.yml \
-    .readthedocs.y{a,}ml mkdocs.yml {.,}codecov.yml renovate.json";
+    .pre-commit-config.yaml .flake8 .pylintrc *ruff.toml *mypy.ini .eslint* eslint.config.* .prettier* prettier.config.* \
+    .stylelint* biome.json* .markdownlint* .yamllint* Dockerfile Dockerfile.* .dockerignore .gitlab-ci.yml \
+    .readthedocs.* mkdocs.yml *codecov.yml renovate.json";
 
 /// A new file of these kinds is of no use until another one imports it.
 const IMPORTED: &str = "vue svelte css scss sass less svg png jpg webp";

@@ -122,7 +122,7 @@ pub struct Symbol(pub [u8; 4]);
 impl Symbol {
     /// Code that reaches names without spelling them, as `getattr` and `vars` do.
     pub const REFLECTION: Self = Self(*b"?ref");
-    /// Code that reaches only the names of its own module that way, as `globals` does.
+    /// Code that reaches only the names that its own module defines or imports, as `globals` does.
     pub const GLOBALS: Self = Self(*b"?glo");
     /// Code that asks for all subclasses of a class.
     pub const SUBCLASSES: Self = Self(*b"?sub");

@@ -3,7 +3,7 @@
 use super::{CHANGED, PYTEST, project, python_tests};
 use crate::support::Dir;
 
-const LIBRARY: &str = "import importlib, importlib.util, os
+const LIBRARY: &str = "import importlib, importlib.util, os, traceback
 MODELS = {}
 class Model:
     def __init_subclass__(cls):
@@ -16,6 +16,13 @@ class FastAPI:
 class Variable:
     def __set_name__(self, owner, name):
         setattr(owner, name, os.environ.get(name))
+def log(action):
+    try:
+        action()
+    except Exception:
+        return traceback.format_exc()
+def values(kind):
+    return vars(kind).values()
 def is_guest(app):
     return not app.dependency_overrides
 def create(name):
@@ -226,4 +233,84 @@ fn a_library_may_fill_a_setting_from_the_variable_of_its_name() {
     ]);
     shop.run(shop.command(&CHANGED).env("SHOP_MODE", "closed"))
         .exits(1);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_library_s_class_passes_on_the_members_of_its_mixins_and_bases() {
+    let mixins =
+        "class Sized:\n    size = 1\n    # end\ndef unused(it):\n    return it.size, it.weight\n";
+    let line = "import library\nfrom mixins import Sized\nclass Line(Sized, library.Model):\n    def own(self):\n        pass\n\
+        class BaseModel(library.Model):\n    pass\n\
+        class Box(BaseModel):\n    weight = 1\n    def own(self):\n        pass\n    # end\n";
+    let tests = [
+        (
+            "line",
+            "assert library.create('line') == library.field('line', 'ezis'[::-1])",
+        ),
+        (
+            "box",
+            "assert library.create('box') == library.field('box', 'thgiew'[::-1])",
+        ),
+    ];
+    let shop = application(&[
+        ("mixins.py", mixins),
+        ("line.py", line),
+        ("test_a.py", &python_tests("import library, line", &tests)),
+    ]);
+    for file in ["mixins.py", "line.py"] {
+        shop.catches(file, "= 1", "= 2");
+        shop.catches(file, "# end", "def save(self):\n        return 0");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_class_or_an_import_may_be_found_by_a_computed_name() {
+    let config = "class Base:\n    pass\nclass Test(Base):\n    LIMIT = 1\n";
+    let finding = "import library, schemas\nfrom rates import RATE\n\
+        def setting(name):\n    return library.settings(f'config.{name.title()}')\n\
+        def schema(name):\n    return getattr(schemas, name.title())\n\
+        def rate(name):\n    return globals()[name.upper()]\n\
+        def unused():\n    return Test.LIMIT\n";
+    let tests = [
+        ("setting", "assert 1 in finding.setting('test').values()"),
+        (
+            "schema",
+            "assert 1 in library.values(finding.schema('test'))",
+        ),
+        ("rate", "assert finding.rate('rate') == 1"),
+    ];
+    let shop = application(&[
+        ("config.py", config),
+        ("schemas.py", config),
+        ("rates.py", "RATE = 1\n"),
+        ("finding.py", finding),
+        (
+            "test_a.py",
+            &python_tests("import config, finding, library", &tests),
+        ),
+    ]);
+    for file in ["config.py", "schemas.py", "rates.py"] {
+        shop.catches(file, "= 1", "= 2");
+    }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn to_show_a_module_or_to_patch_it_is_not_to_look_through_it() {
+    let tests = [
+        ("fails", "assert library.log(till.fail)"),
+        ("patch", "with mock.patch('mailer.send'): pass"),
+        ("size", "import mailer; assert mailer.SIZE"),
+    ];
+    let head = "import library, till\nfrom unittest import mock";
+    let shop = application(&[
+        ("till.py", "def fail():\n    raise ValueError(1)\n"),
+        ("mailer.py", "SIZE = 1\ndef send():\n    pass\n"),
+        ("test_a.py", &python_tests(head, &tests)),
+    ]);
+    shop.replacing("till.py", "1", "2").selects(0, "fails");
+    shop.replacing("mailer.py", "1", "2")
+        .selects(0, "patch size");
 }

@@ -388,7 +388,8 @@ fn the_settings_of_other_tools_reach_only_the_tests_that_read_them() {
             ("test_a.py", &python_tests("", &tests)),
         ],
     );
-    shop.recorded().file(".flake8", "[flake8]\n").selects(0, "");
+    shop.recorded().file(".flake8", "[flake8]\n");
+    shop.file("ruff.toml", "").selects(0, "");
     shop.file("Dockerfile", "").selects(1, "image");
     shop.file("rates.bin", "1").selects(1, "image other");
 }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::Reach;
+use crate::base::list::add_new;
+use crate::source::language::Language;
 use crate::source::parts::{CodeParts, StatementKind, Symbol, TopStatement, module_name};
 
 impl Reach<'_> {
@@ -13,17 +15,31 @@ impl Reach<'_> {
         file: usize,
         statement: &'s TopStatement,
     ) -> Cow<'s, TopStatement> {
-        if statement.kind != StatementKind::Attribute {
+        use StatementKind::{Attribute, Effect, Value};
+        let is_python = Language::of(self.path(file)) == Some(Language::Python);
+        let Some(class) = statement.owner.as_ref().filter(|_| is_python) else {
             return Cow::Borrowed(statement);
-        }
-        let mut settled = statement.clone();
-        settled.kind = StatementKind::Effect;
-        if !self.is_test_file(file) && self.lineage(file, statement).is_some() {
-            // As in a data class, the attribute may make up what its class is.
-            settled.kind = StatementKind::Value;
-            settled.defines.extend(statement.owner.clone());
-        }
-        Cow::Owned(settled)
+        };
+        let kind = match statement.kind {
+            Attribute if self.is_test_file(file) => Effect,
+            Attribute => self.lineage(file, class).map_or(Effect, |_| Value),
+            // A base with a harmless name, such as `BaseModel`, may be the project's, and have any base.
+            Value
+                if head_of(class, &self.code_of(file)).is_some()
+                    && self.lineage(file, class).is_none() =>
+            {
+                Effect
+            }
+            _ => return Cow::Borrowed(statement),
+        };
+        // As in a data class, the attribute may make up what its class is.
+        let mut defines = statement.defines.clone();
+        add_new(&mut defines, [class.clone()]);
+        Cow::Owned(TopStatement {
+            kind,
+            defines,
+            ..statement.clone()
+        })
     }
 
     pub(super) fn has_subclass(&mut self, class: Option<&str>) -> bool {
@@ -34,37 +50,42 @@ impl Reach<'_> {
         })
     }
 
-    /// The names of the class of `member` and of all its bases. `None` if one of those may hand its subclasses to any
-    /// test: it is a library's, is decorated, or is told of them.
-    pub(super) fn lineage(&mut self, file: usize, member: &TopStatement) -> Option<Vec<String>> {
-        let (mut open, mut seen) = (vec![(file, member.owner.clone()?)], HashSet::new());
+    /// The names of `class` and of all its bases. `None` if one of those may hand its subclasses to any test: it is a
+    /// library's, is decorated, or is told of them.
+    pub(super) fn lineage(&mut self, file: usize, class: &str) -> Option<Vec<String>> {
+        let (mut open, mut seen) = (vec![(file, class.to_owned())], HashSet::new());
         while let Some((file, class)) = open.pop() {
             if !seen.insert((file, class.clone())) {
                 continue;
             }
             let code = self.code_of(file);
-            match head_of(&class, &code) {
-                Some(head) => open.extend(bases(head, &code)?.map(|base| (file, base.clone()))),
-                None => {
-                    let sources = self.files_behind_import(&class, &code)?;
-                    open.extend(sources.into_iter().map(|source| (source, class.clone())));
+            let head = head_of(&class, &code)?;
+            for base in bases(head, &code)? {
+                let sources = self.files_defining(base, file);
+                // Only a subclass can have a library's base that is not known to be harmless.
+                if sources.is_empty() && head.kind == StatementKind::Subclass {
+                    return None;
                 }
+                open.extend(sources.into_iter().map(|source| (source, base.clone())));
             }
         }
         Some(seen.into_iter().map(|(_, class)| class).collect())
     }
 
-    /// The project's files from which `importer` may have `class`. `None` if there are none.
-    fn files_behind_import(&mut self, class: &str, importer: &CodeParts) -> Option<Vec<usize>> {
-        let import = (importer.statements.iter())
-            .find(|it| it.kind == StatementKind::Import && it.defines == [class])?;
+    /// The project's files that define the `class` which `user` means by that name.
+    fn files_defining(&mut self, class: &str, user: usize) -> Vec<usize> {
+        let code = self.code_of(user);
+        let import = (code.statements.iter())
+            .find(|it| it.kind == StatementKind::Import && it.defines == [class]);
         let mut files = self.code_defining(class);
         files.retain(|(file, code)| {
             let mut modules = self.path(*file).ancestors().map(module_name);
-            head_of(class, code).is_some()
-                && modules.any(|it| import.mentions.has(Symbol::module(it)))
+            let is_meant = import.map_or(*file == user, |import| {
+                modules.any(|it| import.mentions.has(Symbol::module(it)))
+            });
+            is_meant && head_of(class, code).is_some()
         });
-        (!files.is_empty()).then(|| files.into_iter().map(|(file, _)| file).collect())
+        files.into_iter().map(|(file, _)| file).collect()
     }
 }
 
@@ -99,7 +120,7 @@ fn bases<'c>(
     };
     let at_top = code.statements.iter().filter(|it| it.owner.is_none());
     let mut named = (at_top.flat_map(|it| &it.defines))
-        .filter(move |it| is_subclass && head.mentions.has(Symbol::name(it)))
+        .filter(move |it| head.mentions.has(Symbol::name(it)))
         .peekable();
     let is_known = !is_subclass || (named.peek().is_some() && !has_metaclass(head));
     (is_known && !code.statements.iter().any(is_in_doubt)).then_some(named)

@@ -51,6 +51,8 @@ pub struct Reach<'a> {
     open: Vec<ReachedName>,
     seen: HashSet<(String, Option<usize>)>,
     spread: HashSet<Symbol>,
+    /// The files whose `globals()` differ.
+    with_new_globals: HashSet<usize>,
     /// The readers of every value that any function writes have been hit.
     has_all_writes: bool,
     search: unparsed::Search,
@@ -68,6 +70,7 @@ impl<'a> Reach<'a> {
             open: Vec::new(),
             seen: HashSet::new(),
             spread: HashSet::new(),
+            with_new_globals: HashSet::new(),
             has_all_writes: false,
             search: unparsed::Search::default(),
         }
@@ -227,7 +230,7 @@ impl<'a> Reach<'a> {
             || (statement.kind == Override
                 && !existed
                 && Language::of(path) == Some(Language::Python)
-                && self.lineage(file, statement).is_none())
+                && (statement.owner.as_ref()).is_some_and(|it| self.lineage(file, it).is_none()))
         {
             self.hit_loaders(file, None);
         }
@@ -280,9 +283,20 @@ impl<'a> Reach<'a> {
         match statement.kind {
             Inert => return,
             Effect | Tests | Wildcard => self.hit_loaders(file, passed_on),
+            // What a mixin has changed, a library may now find in this class.
+            Subclass
+                if matches!(passed_on, Some(Origin::Name { .. }))
+                    && Language::of(path) == Some(Language::Python)
+                    && self.lineage(file, &statement.defines.concat()).is_none() =>
+            {
+                self.hit_loaders(file, passed_on)
+            }
             _ => {}
         }
         self.unsure.insert(file);
+        if statement.owner.is_none() {
+            self.reach_globals(file, origin);
+        }
         if statement.kind == Value && statement.mentions.iter().next().is_some() {
             self.follow_into_mocks(file);
         }
@@ -353,11 +367,8 @@ impl<'a> Reach<'a> {
         }
         if reached.is_local {
             // A wildcard import makes it another file's name too.
-            for (other, code) in self.code_with(Symbol::module(module)) {
-                let takes_all = code.statements.iter().any(|it| {
-                    it.kind == StatementKind::Wildcard && it.mentions.has(Symbol::module(module))
-                });
-                if takes_all && self.seen.insert((name.clone(), Some(other))) {
+            for other in self.takers_of_all(*file) {
+                if self.seen.insert((name.clone(), Some(other))) {
                     let (name, origin) = (name.clone(), origin.clone());
                     self.open.push(ReachedName {
                         name,

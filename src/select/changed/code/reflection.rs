@@ -15,13 +15,18 @@ impl Reach<'_> {
         if self.usage.shared.has(Use::path(Access::Inspected, path)) {
             return true;
         }
-        let module = Symbol::module(module_name(path));
+        seen.insert(file)
+            && (self.takers_of_all(file).into_iter()).any(|taker| self.is_inspected(taker, seen))
+    }
+
+    /// The files that import all names of `file`.
+    pub(super) fn takers_of_all(&mut self, file: usize) -> Vec<usize> {
+        let module = Symbol::module(module_name(self.path(file)));
         let takes_all =
             |it: &TopStatement| it.kind == StatementKind::Wildcard && it.mentions.has(module);
-        seen.insert(file)
-            && (self.code_with(module).into_iter()).any(|(importer, code)| {
-                code.statements.iter().any(takes_all) && self.is_inspected(importer, seen)
-            })
+        let mut importers = self.code_with(module);
+        importers.retain(|(_, code)| code.statements.iter().any(takes_all));
+        importers.into_iter().map(|(taker, _)| taker).collect()
     }
 
     pub(super) fn reach_reflection(
@@ -34,10 +39,7 @@ impl Reach<'_> {
         let holder = statement.owner.as_deref().unwrap_or(module);
         let is_python = Language::of(self.path(file)) == Some(Language::Python);
         if self.is_test_file(file) {
-            for symbol in [Symbol::REFLECTION, Symbol::GLOBALS] {
-                self.hit_functions(symbol, origin, |other, _| other == file);
-            }
-            return;
+            return self.hit_functions(Symbol::REFLECTION, origin, |other, _| other == file);
         }
         // A new function is of interest only to code that looks for functions.
         let is_export = !is_python && statement.owner.is_none();
@@ -48,11 +50,14 @@ impl Reach<'_> {
             self.search_components_for(Sign::ImportsWhole(holder.to_owned()), origin);
         }
         self.spread_to_all(Symbol::SUBCLASSES, origin);
-        if statement.owner.is_none() {
-            self.reach_globals(file, origin);
+        // A class may be taken from its module by a computed name.
+        if is_python && statement.kind != StatementKind::Head && statement.owner.is_some() {
+            self.spread_to_all(Symbol::whole(module), origin);
         }
         // A base's methods get the objects of its subclasses.
-        let bases = self.lineage(file, statement).unwrap_or_default();
+        let class = statement.owner.as_ref().filter(|_| is_python);
+        let bases = class.and_then(|it| self.lineage(file, it));
+        let bases = bases.unwrap_or_default();
         let holders = bases.iter().map(String::as_str).chain([holder]);
         let holders = Vec::from_iter(holders.map(Symbol::name));
         let (usage, files) = (self.usage, self.difference.files);
@@ -65,14 +70,14 @@ impl Reach<'_> {
         self.spread(Symbol::REFLECTION, origin, may_reach);
     }
 
-    /// `globals()` holds the names of its own file, and those that a wildcard brings from `file`.
-    fn reach_globals(&mut self, file: usize, origin: &Origin) {
-        let mut holders = self.code_with(Symbol::GLOBALS);
-        holders.retain(|(other, code)| {
-            let mut statements = code.statements.iter();
-            *other == file || statements.any(|it| it.kind == StatementKind::Wildcard)
-        });
-        let holds = |other: usize, _: &Symbols| holders.iter().any(|(it, _)| *it == other);
-        self.spread(Symbol::GLOBALS, origin, holds);
+    /// A name at the top of `file` has changed.
+    pub(super) fn reach_globals(&mut self, file: usize, origin: &Origin) {
+        let is_python = Language::of(self.path(file)) == Some(Language::Python);
+        if is_python && self.with_new_globals.insert(file) {
+            self.spread(Symbol::GLOBALS, origin, |other, _| other == file);
+            for taker in self.takers_of_all(file) {
+                self.reach_globals(taker, origin);
+            }
+        }
     }
 }

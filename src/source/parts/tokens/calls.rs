@@ -25,19 +25,16 @@ impl<'s> PartReader<'s> {
         self.tokens.callees.push(name);
 
         let argument = |at| node.child_by_field_name("arguments")?.named_child(at);
-        let [first, second] = [0, 1].map(|at| {
-            argument(at)
-                .filter(|it| it.kind() == "string")
-                .map(|it| self.text(it))
-                .filter(|it| !it.contains('{'))
-        });
-        // A library may import what a path names, as Flask does for `from_object("config.Test")`.
-        let paths = [first, second]
-            .into_iter()
-            .flatten()
-            .filter(|_| self.is_python);
-        let named = paths.filter_map(|it| regex!(r#"^["']([\w.]+[.:])?(\w+)["']$"#).captures(it));
-        (self.tokens.mentions).extend(named.map(|it| Symbol::whole(&it[2])));
+        let texts =
+            [0, 1].map(|at| Some(self.text(argument(at).filter(|it| it.kind() == "string")?)));
+        let [first, second] = texts.map(|text| text.filter(|it| !it.contains('{')));
+        if self.is_python {
+            let named = texts
+                .into_iter()
+                .flatten()
+                .filter_map(|it| named_by_path(it, name));
+            self.tokens.mentions.extend(named.map(Symbol::whole));
+        }
         let object = callee.child_by_field_name("object");
         let is_own = object.is_some_and(|it| is_self(self.text(it), self.is_python));
         self.tokens.calls_cache |= !is_own && is_cache(name);
@@ -95,4 +92,13 @@ impl<'s> PartReader<'s> {
             _ => self.tokens.mentions.push(Symbol::whole(module)),
         }
     }
+}
+
+/// What a library may import for a `text` that `callee` is given: `Test` for `"config.Test"`, and `config` for
+/// `f"config.{name}"`.
+fn named_by_path<'s>(text: &'s str, callee: &str) -> Option<&'s str> {
+    let found = regex!(r#"^f?["']([\w.]+[.:])?(\w+)(["']$|[.:]\w*\{)"#).captures(text)?;
+    let is_path =
+        found.get(1).is_some() || found[3].ends_with('{') || callee.ends_with("from_object");
+    Some(found.get(2).filter(|_| is_path)?.as_str())
 }
