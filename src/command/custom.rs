@@ -12,7 +12,8 @@ use crate::source::language::{Language, test_files};
 
 /// What is done around tests.
 pub(super) const AROUND: &str = "setup prepare pre post build compile gen generate seed fixture fixtures clean cleanup init install create start restart stop serve \
-    server download fetch copy update watch bench benchmark fuzz lint types typings typecheck format fmt style docs report env environment up down";
+    server download fetch copy update watch bench benchmark fuzz lint types typings typecheck format fmt style docs report env environment up down \
+    reset drop wipe purge truncate destroy teardown migrate";
 
 /// Whether `name` promises tests, rather than something that is done around them.
 pub fn promises_tests(name: &str) -> bool {

@@ -18,7 +18,9 @@ use crate::base::words::{lists, mentions};
 use crate::base::{files, shell};
 use crate::command::promises_tests;
 use crate::project::manifest::package;
-use crate::runners::{CallSelection, Intent, NonTestCommand, RunnerCall, Step, StepKind, TestFile};
+use crate::runners::{
+    CallSelection, Intent, NonTestCommand, RunnerCall, Step, StepKind, TestFile, dotnet,
+};
 use crate::source::language::{Language, test_files};
 
 /// Commands are compared in pairs, so there is a limit on them.
@@ -55,7 +57,7 @@ pub struct Assessed {
     /// It checks formatting, style or types too.
     pub lints: bool,
     pub starts_containers: bool,
-    /// It starts PowerShell or a program at a fixed place, and this machine has none.
+    /// It needs PowerShell, Visual Studio or a program at a fixed place, and this machine has none.
     pub lacks_program: bool,
     /// What it needs, if it is a script for trying something by hand.
     pub trial_need: Option<Reason>,
@@ -319,6 +321,7 @@ impl Search<'_> {
             standing: if calls.iter().all(is_left_over)
                 || host.is_some()
                 || is_routine_before_commit
+                || (standing != OriginRank::Named && calls.iter().all(is_a_quick_part))
                 || (installs && !is_plain_test)
                 || (trial_need.is_some() && is_side_script)
                 || (is_special && standing != OriginRank::Named)
@@ -337,7 +340,8 @@ impl Search<'_> {
             trial_need,
             looped: looped_words(&tree).unwrap_or_default(),
             starts_containers: tree.certain().any(starts_containers),
-            lacks_program: tree.certain().any(lacks_program),
+            lacks_program: tree.certain().any(lacks_program)
+                || (calls.iter()).any(|it| dotnet::needs_visual_studio(it, &self.inventory.files)),
             credit: OnceCell::new(),
             call_needs: OnceCell::new(),
             has_side_effects,
@@ -425,6 +429,12 @@ fn needs_a_plugin(call: &RunnerCall) -> bool {
     ["cargo hack", "cargo miri", "cargo tarpaulin", "cross"]
         .iter()
         .any(|tool| call.command.starts_with(tool).is_some())
+}
+
+/// A script such as `fast-test.sh` may name more tests than it runs.
+fn is_a_quick_part(call: &RunnerCall) -> bool {
+    let script = credit::own_file(call).filter(|_| call.runner.is_none());
+    script.is_some_and(|it| mentions(&files::name_of(&it), "fast quick"))
 }
 
 fn is_left_over(call: &RunnerCall) -> bool {

@@ -20,7 +20,7 @@ const NOT_IN_USE: &str = "archive archived archives attic old legacy deprecated 
     tmp temp build site deps external externals third upstream reference references bower";
 
 /// Where code is put by hand that no package manager fetches.
-const LIBRARY_FOLDERS: &str = "lib libs library libraries plugins addons extensions themes includes inc static public wwwroot vendors backup archive";
+const LIBRARY_FOLDERS: &str = "lib libs library libraries plugin plugins addons extensions themes includes inc static public webroot wwwroot vendors backup archive";
 
 /// What a published project, or an agent's skill, brings along when it is copied.
 const SIGNS_OF_A_COPY: &[&str] = &[

@@ -13,7 +13,7 @@ pub mod convention;
 pub mod coverage;
 mod ctest;
 mod dart;
-mod dotnet;
+pub mod dotnet;
 mod elixir;
 pub mod go;
 pub mod hiding;

@@ -1,14 +1,17 @@
 //! Steps that would replace or remove files that git tracks, or that are the user's own.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use itertools::Itertools;
+use regex::{Regex, regex};
 
 use super::judge;
 use crate::base::files;
 use crate::base::git::listing;
 use crate::base::words::{lists, mentions};
 use crate::runners::{NonTestCommand, Step};
+use crate::source::language::Language;
 
 /// The target of a redirection, and the value of `outDir` in a tool's settings.
 static REDIRECTED: LazyLock<Regex> =
@@ -25,7 +28,10 @@ pub fn harms_a_file(step: &Step) -> bool {
     let redirected = REDIRECTED
         .captures_iter(&step.source)
         .map(|it| it[1].to_owned());
-    let mut targets = redirected.chain(operands(step)).chain(build_output(step));
+    let mut targets = redirected
+        .chain(operands(step))
+        .chain(build_output(step))
+        .chain(script_output(step));
     targets.any(|target| {
         let target = target.trim_matches(['"', '\'']);
         let is_scratch = target.starts_with("/dev/") || target.starts_with("/tmp/");
@@ -80,6 +86,23 @@ fn build_output(step: &Step) -> Vec<String> {
         Some(OUT_DIR.captures(&text)?[1].to_owned())
     });
     Vec::from_iter(set.or(default.map(str::to_owned)))
+}
+
+/// The usual folders for output that a build script of the project's own names.
+fn script_output(step: &Step) -> Vec<String> {
+    let is_script = |word: &&str| {
+        Language::of(Path::new(word)).is_some() && mentions(word, "build generate render")
+    };
+    let script = judge::words(step).into_iter().take(2).find(is_script);
+    let code = |word: &str| files::text_or_empty(&step.scope.path(word));
+    let own = script.map(code).unwrap_or_default();
+    // It may leave the work to others.
+    let started = own.split(['"', '\'']).filter(is_script).map(code);
+    let text = Some(started.chain([own.clone()]).join("\n"));
+    let text = text.filter(|it| regex!(r"writeFile|write_text|\.write\(").is_match(it));
+    let folders = regex!(r#"["'`](?:\./)?(_?site|dist|public|docs|out)["'`/]"#);
+    let named = text.iter().flat_map(|it| folders.captures_iter(it));
+    named.map(|it| it[1].to_owned()).unique().collect()
 }
 
 fn is_in_repo(target: &str, step: &Step) -> bool {

@@ -5,6 +5,7 @@ use super::{asking, entries, replace_jobs};
 use crate::model::note::Note;
 use crate::model::target::{Placement, Target, TestName};
 use crate::plan::{Job, Measure, Mode, NotRunReason, Plan, PlanEntry, Subject};
+use crate::runners::jvm;
 use crate::select::test_set::TestSet;
 use crate::source::language::Language;
 use crate::source::outline::Outline;
@@ -85,21 +86,28 @@ fn by_source(job: &Job, text: &str) -> Option<Vec<Job>> {
     (refused.is_empty()).then(|| jobs.into_iter().map(unmeasured).collect())
 }
 
-/// `None` for a language that cannot be parsed.
+/// `None` if its tests cannot be seen in it.
 fn declared_in(whole: &Target) -> Option<Vec<Target>> {
-    let outline = Outline::read(&whole.file)?;
-    let separator = match Language::of(&whole.file)? {
+    let language = Language::of(&whole.file)?;
+    let separator = match language {
         Language::JavaScript | Language::Ruby => " ",
         Language::Jvm => "#",
         Language::Go => "/",
         _ => "::",
     };
-    let target = |test| Target {
+    let names = match Outline::read(&whole.file) {
+        Some(outline) => (outline.tests())
+            .map(|test| outline.qualified_name(test).join(separator))
+            .collect(),
+        None if language == Language::Jvm => jvm::annotated_tests(&whole.file)?,
+        None => return None,
+    };
+    let target = |identity| Target {
         test: Some(TestName {
-            identity: outline.qualified_name(test).join(separator),
+            identity,
             selector: None,
         }),
         ..whole.clone()
     };
-    Some(outline.tests().map(target).collect())
+    Some(names.into_iter().map(target).collect())
 }

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::base::shell;
 use crate::model::target::Target;
+use crate::runners::name_filter::{NameFilter, Spelling};
 use crate::source::language::Language;
 
 #[derive(Debug)]
@@ -23,6 +24,8 @@ const PROFILE: Profile = Profile {
     valued: "-R -E -L -LE -C -j --test-dir --preset --timeout --build-config --output-junit \
         --tests-regex --exclude-regex --label-regex --label-exclude",
     filters: "-R -E -L -LE --tests-regex --exclude-regex --label-regex --label-exclude",
+    name_filters: "-R --tests-regex",
+    by_name: NameFilter::combining("-R", Spelling::Pattern, "", "No tests were found"),
     idle: "-N --show-only --list-presets --print-labels",
     summaries: &[
         "failed out of {}",

@@ -10,6 +10,9 @@ use crate::base::shell::Word;
 use crate::model::target::Target;
 use crate::runners::{NarrowedCall, RunnerCall, TestCase};
 
+/// How far below a solution its project files are looked for.
+const PROJECT_DEPTH: usize = 4;
+
 pub fn narrow(call: &RunnerCall, targets: &[&Target]) -> Option<NarrowedCall> {
     let (mut conditions, mut served) = (BTreeSet::new(), Vec::new());
     for &target in targets.iter().filter(|it| runs_under_vstest(&it.file)) {
@@ -17,16 +20,32 @@ pub fn narrow(call: &RunnerCall, targets: &[&Target]) -> Option<NarrowedCall> {
         served.extend((!own.is_empty()).then_some(target));
         conditions.extend(own);
     }
-    let mut filter = Vec::from_iter(conditions).join("|");
+    let words = filtered(call, Vec::from_iter(conditions).join("|"))?;
+    (!served.is_empty()).then(|| NarrowedCall::exact(words, [], &served))
+}
+
+pub fn by_name(call: &RunnerCall, text: &str) -> Option<Vec<Word>> {
+    let is_project = |name: &OsStr| name.to_string_lossy().ends_with("proj");
+    let below = walkdir::WalkDir::new(call.dir()).max_depth(PROJECT_DEPTH);
+    let mut projects = (below.into_iter().flatten()).filter(|it| is_project(it.file_name()));
+    let is_filtered = projects.all(|it| runs_under_vstest(it.path()));
+    filtered(call, condition('~', text)).filter(|_| is_filtered)
+}
+
+/// `call` for those of its own tests that match `filter`.
+fn filtered(call: &RunnerCall, mut filter: String) -> Option<Vec<Word>> {
     if let Some(own) = call.arguments.value("--filter") {
         filter = format!("({own})&({filter})");
     }
     let has_variable = |(_, words): &(_, Vec<Word>)| {
         words[0].text.starts_with("--filter") && words.iter().any(|word| word.expands)
     };
-    let words = call.with_options("--filter", &["--filter", &filter]);
-    (!served.is_empty() && !call.arguments.iter().any(has_variable))
-        .then(|| NarrowedCall::exact(words, [], &served))
+    (!call.arguments.iter().any(has_variable))
+        .then(|| call.with_options("--filter", &["--filter", &filter]))
+}
+
+fn condition(operator: char, name: &str) -> String {
+    format!("FullyQualifiedName{operator}{}", escaped(name))
 }
 
 /// Under Microsoft.Testing.Platform, each framework has filters of its own, and ignores or refuses this one.
@@ -46,7 +65,6 @@ fn runs_under_vstest(file: &Path) -> bool {
 
 fn conditions_for(target: &Target) -> Vec<String> {
     let source = DotNetSource::read(&target.file);
-    let condition = |operator, name: &str| format!("FullyQualifiedName{operator}{}", escaped(name));
     if source.has_fixture_arguments() {
         return (source.classes.iter().map(|class| condition('~', class))).collect();
     }

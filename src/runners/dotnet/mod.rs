@@ -5,6 +5,8 @@ mod results;
 mod solution;
 mod source;
 
+pub use solution::needs_visual_studio;
+
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -13,6 +15,7 @@ use super::{
     TestCase,
 };
 use crate::base::files;
+use crate::base::shell::Word;
 use crate::model::target::{Placement, Target};
 use crate::project::manifest::read_json;
 use crate::source::language::Language;
@@ -50,6 +53,10 @@ impl Runner for DotNet {
 
     fn narrow(&self, call: &RunnerCall, targets: &[&Target]) -> Vec<NarrowedCall> {
         Vec::from_iter(filter::narrow(call, targets))
+    }
+
+    fn by_name(&self, call: &RunnerCall, text: &str) -> Option<Vec<Word>> {
+        filter::by_name(call, text)
     }
 
     fn ask(&self, probe: &mut Probe) -> io::Result<()> {

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use crate::base::{files, shell};
-use crate::runners::{Convention, ProjectFolder, RunnerCall};
+use crate::runners::{Convention, ProjectFolder, RunnerCall, TestFile};
+use crate::source::language::Language;
 
 const SOLUTIONS: [&str; 2] = ["sln", "slnx"];
 const PROJECTS: [&str; 3] = ["csproj", "fsproj", "vbproj"];
@@ -37,6 +38,20 @@ pub fn is_tested_by(call: &RunnerCall, project: &Path) -> bool {
         folder => manifests_in(folder.as_deref().unwrap_or(call.dir())),
     };
     manifests.iter().any(|manifest| holds(manifest, project))
+}
+
+/// Whether all of the `tests` that `call` is for lie in projects of the old form, which `dotnet` cannot test.
+pub fn needs_visual_studio(call: &RunnerCall, tests: &[TestFile]) -> bool {
+    let is_old = |project: &Path| {
+        let mut texts = manifests_in(project)
+            .into_iter()
+            .map(|it| files::text_or_empty(&it));
+        texts.any(|it| it.contains("<TargetFrameworkVersion>"))
+    };
+    let own = tests.iter().filter(|it| it.language == Language::DotNet);
+    let projects = own.filter_map(|it| it.project.as_deref()).unique();
+    let tested = projects.filter(|it| is_tested_by(call, it));
+    call.command.program() == "dotnet" && tested.map(is_old).all_equal_value() == Ok(true)
 }
 
 /// Solutions, then projects.

@@ -69,6 +69,15 @@ pub fn selectors(target: &Target) -> Vec<Selector> {
     classes.map(selector).collect()
 }
 
+/// The tests of a `file` that is not parsed, as `Class#method`. `None` unless JUnit's annotations show them all.
+pub fn annotated_tests(file: &Path) -> Option<Vec<String>> {
+    let (text, class) = (files::text_or_empty(file), file.file_stem()?.to_str()?);
+    let test = regex!(r"(?m)^\s*@\w*Test\b(?s:.*?)\b(?:fun|def|void) +(?:`([^`]+)`|(\w+)) *\(");
+    let methods = test.captures_iter(&text).map(|found| found.extract().1);
+    let tests = Vec::from_iter(methods.map(|[method]| format!("{class}#{method}")));
+    (!tests.is_empty() && !text.contains("@Nested")).then_some(tests)
+}
+
 /// The `Cart` of `shop.Cart$Item`.
 fn outer_name(class: &str) -> &str {
     let name = class.rsplit('.').next().unwrap_or(class);

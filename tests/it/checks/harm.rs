@@ -228,6 +228,8 @@ fn no_tracked_file_is_replaced() {
     shop.file("src/cart.js", "")
         .file("NOTES.md", "")
         .file("web/static/app.js", "")
+        .file("site/index.html", "")
+        .file("build-pages.js", "fs.writeFileSync('site/index.html', '')")
         .file(
             "vite.config.js",
             "export default { build: { outDir: 'web/static' } }",
@@ -244,6 +246,7 @@ fn no_tracked_file_is_replaced() {
         "npm run build:copy",
         "npm run build:notes",
         "go build -o ~/bin/shop",
+        "node build-pages.js",
     ];
     are_held_back(&shop, CHANGES, &commands);
     steps(&shop, &["npm run build:clean"]);

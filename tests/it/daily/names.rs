@@ -159,3 +159,20 @@ fn a_runner_without_such_a_test_fails_nothing_and_hides_nothing() {
     shop.file("tests/test_tax.py", "import nothing_of_this_name");
     shop.runs("-k (twice)", 1, "pays (twice)");
 }
+
+#[test]
+fn in_kotlin_by_the_annotations() {
+    let shop = project(
+        "gradle test",
+        ["src/test/kotlin/CartTest.kt", "src/test/kotlin/TaxTest.kt"],
+        [
+            "class NAME {\n  fun grounds() {}",
+            "  @Test\n  fun `it TEST`() {}",
+            "}",
+        ],
+    );
+    shop.file("build.gradle", "");
+    let ran = shop.regress(&["-k", "ound", "--dry-run"]);
+    ran.exits(0)
+        .prints("Command: gradle test --tests 'CartTest.it rounds' --rerun");
+}

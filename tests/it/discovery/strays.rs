@@ -387,3 +387,43 @@ fn a_build_that_only_names_a_test_framework_has_no_tests() {
     ]);
     shop.regress(&["full", "--dry-run"]).exits(2);
 }
+
+#[test]
+fn a_script_that_resets_the_data_of_tests_is_no_suite() {
+    let repo = repo(&[("a.test.js", JS_TEST), ("reset-test-data.js", "throw 1")]);
+    repo.scripts(&[
+        ("test", "jest"),
+        ("db:reset:test", "node reset-test-data.js"),
+    ]);
+    plans(&repo, &["npm test"], &[]);
+}
+
+#[test]
+fn a_script_for_the_quick_tests_gives_way_to_a_command_for_all() {
+    let workflow = "on: push\njobs:\n  a:\n    steps:\n      - run: sh scripts/fast-test.sh\n";
+    let script =
+        "[ \"$1\" = --all ] && set ./cart ./slow || set ./cart\nfor it; do $GO go test $it; done\n";
+    let repo = repo(&[
+        ("go.mod", ""),
+        ("cart/a_test.go", ""),
+        ("slow/a_test.go", ""),
+        ("scripts/fast-test.sh", script),
+        (".github/workflows/ci.yml", workflow),
+    ]);
+    plans(&repo, &["go test ./..."], &[]);
+}
+
+#[test]
+fn a_project_that_only_visual_studio_can_test_is_named() {
+    let project = "<Project><TargetFrameworkVersion>v4.6.1</TargetFrameworkVersion></Project>";
+    let repo = repo(&[
+        ("Shop.Tests/Shop.Tests.csproj", project),
+        (
+            "Shop.Tests/CartTests.cs",
+            "class CartTests { [TestMethod] public void Adds() {} }",
+        ),
+        ("go.mod", ""),
+        ("a_test.go", ""),
+    ]);
+    plans(&repo, &["go test ./..."], &["needs another runtime"]);
+}

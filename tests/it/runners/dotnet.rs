@@ -125,6 +125,11 @@ fn results_are_read_and_tests_are_selected_by_file_and_by_name() {
     let (ran, logged) = shop.run_mapped(command, &["tests/CartTests.cs"]);
     ran.exits(0).never_says("nothing selected");
     assert_eq!(logged, ["more", "nested"], "{ran}");
+
+    shop.runs_just(&["-k", "Pays", "--command", command], &["more", "till"])
+        .exits(0);
+    shop.runs_just(&["-k", "a|Pays", "--command", command], &[])
+        .exits(3);
 }
 
 #[test]

@@ -86,6 +86,9 @@ fn ctest_is_read_and_narrowed() {
     let shop = is_read_and_narrowed(CTEST, names, "-R waits");
     (shop.analyse(&["full", "--command", "ctest --test-dir build -R nothing"]))
         .finds("no-tests", "critical");
+    let by_name = |text| ["-k", text, "--command", "ctest --test-dir build"];
+    shop.runs_just(&by_name("dds"), &["adds"]).exits(0);
+    shop.runs_just(&by_name("a.ds"), &[]).exits(3);
     let own_report = "cd build && ctest --output-junit own.xml";
     (shop.analyse(&["full", "--command", own_report])).counts([2, 1, 0, 1]);
     assert!(shop.has("build/own.xml"));
