@@ -1,12 +1,13 @@
 //! Keeps what a run has shown in its suite's record, for the next `--changed`.
 //!
 //! `paths` settles the state of the files that the run used, and `functions` finds the parts of the code that ran. `kept`
-//! adds what a test owes to caches and other state. `entries` then gives each test its entry.
+//! adds what a test owes to caches and other state. `sorting` says whom each use concerns, and `entries` gives each test its entry.
 
 mod entries;
 mod functions;
 mod kept;
 mod paths;
+mod sorting;
 
 use crate::execute::{Gate, RunRecord};
 use crate::plan::{Basis, Job};
