@@ -420,8 +420,10 @@ fn lacks_program(step: &Step) -> bool {
     };
     let is_at_a_fixed_place =
         program.starts_with('/') && !program.contains('$') && step.runs_tests();
-    (lists("powershell powershell.exe pwsh pwsh.exe", program) && !is_installed())
-        || (is_at_a_fixed_place && !Path::new(program).exists())
+    let is_from_windows = lists("powershell pwsh", program)
+        || (program.rsplit_once('.'))
+            .is_some_and(|(name, ending)| !name.contains('/') && lists("exe cmd bat", ending));
+    (is_from_windows && !is_installed()) || (is_at_a_fixed_place && !Path::new(program).exists())
 }
 
 /// Whether it repeats Cargo's tests through a tool that no manifest can declare.

@@ -65,6 +65,7 @@ static TOOLS: &[Tool] = &[
     tool("Cucumber", "**/features/{step_definitions,steps}/*.{js,mjs,ts}", "cucumber cucumber-js bddgen wdio cypress", Reason::Apart, Some("npx cucumber-js")),
     tool("Maestro", "**/.maestro/**/*.{yaml,yml}", "maestro", Reason::Device, Some("maestro test .maestro")),
     tool("Maestro", "**/maestro/flows/**/*.{yaml,yml}", "maestro", Reason::Device, None),
+    Tool { name: "HTML", files: "**/test/**/*{-,_}test.html", signs: "wct polymer", reason: Reason::Browser, by_hand: Some("npx wct"), plug_in_file: Some("wct.conf.json") },
     tool("Behat", "**/features/bootstrap/*Context.php", "behat", Reason::Apart, Some("vendor/bin/behat")),
     tool("Codeception", "**/*Cest.php", "codecept", Reason::Apart, Some("vendor/bin/codecept run")),
     tool("shell", "**/{test,tests}/**/{test*,*test,*tests}.sh", "", Reason::Apart, None),

@@ -1,5 +1,7 @@
 //! Python tools whose settings, and not their command lines, say that they rewrite files.
 
+use regex::regex;
+
 use super::judge::{CHANGES, has_word};
 use crate::base::files;
 use crate::base::words::mentions;
@@ -7,7 +9,7 @@ use crate::project::manifest::toml_value;
 use crate::runners::Step;
 use crate::runners::python::tox::settings as tox;
 
-/// Whether the tox environment or nox session that `step` names is seen to rewrite or publish.
+/// Whether the tox environment or nox session that `step` names is seen to rewrite, publish or install outside itself.
 pub fn environment_changes_things(step: &Step) -> bool {
     if !has_word(step, "tox nox") {
         return false;
@@ -81,6 +83,8 @@ pub fn ruff_is_set_to_fix(step: &Step) -> bool {
 fn rewrites(commands: &str) -> bool {
     let has = |signs: &str| signs.split(' ').any(|sign| commands.contains(sign));
     has("pre-commit pre_commit prek --fix --write upload")
+        || mentions(commands, "sudo apt")
+        || regex!(r"playwright\W+install").is_match(commands)
         || (mentions(commands, "black isort format") && !has("--check --diff"))
 }
 

@@ -127,8 +127,10 @@ impl Cover<'_, '_> {
                 Some(lost.candidate.dir.as_path()) == project && is_refused(&lost.reason)
             });
         // A script that is one of them runs itself, and not its neighbours.
-        let is_one_of_them =
-            |call: &RunnerCall| credit::own_file(call).is_some_and(|it| trial_script::asserts(&it));
+        let is_one_of_them = |call: &RunnerCall| {
+            credit::own_file(call)
+                .is_some_and(|it| credit::is_one_test(&it) || trial_script::asserts(&it))
+        };
         let may_run_others =
             |it: &&Assessed| it.is_opaque() && !it.calls.iter().all(is_one_of_them);
         let may_be_run = near.iter().any(may_run_others)
@@ -218,6 +220,7 @@ fn is_for_a_known_runner(test: &TestFile) -> bool {
     };
     test.language == Language::JavaScript
         && test_files::is_named_as_test(&test.path)
-        && (test.project.as_ref().is_some_and(declares)
+        && (test.written_for.is_some()
+            || test.project.as_ref().is_some_and(declares)
             || files::text_or_empty(&test.path).contains("node:test"))
 }

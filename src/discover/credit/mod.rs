@@ -8,7 +8,7 @@ mod unknown;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub use unknown::own_file;
+pub use unknown::{is_one_test, own_file};
 
 use crate::base::words::{lists, mentions, name_parts};
 use crate::runners::{PathPattern, Runner, RunnerCall, TestFile};

@@ -84,15 +84,17 @@ pub fn own_file(call: &RunnerCall) -> Option<PathBuf> {
         .cloned()
 }
 
+/// Whether `script` is named as a test, and not as something that starts others.
+pub fn is_one_test(script: &Path) -> bool {
+    test_files::is_named_as_test(script)
+        && !mentions(&files::name_of(script), "all index run runner main")
+}
+
 pub fn credit(call: &RunnerCall, files: &[TestFile]) -> Vec<usize> {
     let dir = &call.command.scope.dir;
     let script = own_file(call);
     // A test that lists a folder does so to check it, and not to run the tests in it.
-    let is_a_test = |it: &PathBuf| {
-        test_files::is_named_as_test(it)
-            && !mentions(&files::name_of(it), "all index run runner main")
-    };
-    if script.as_ref().is_some_and(is_a_test) && call.language == Some(Language::JavaScript) {
+    if script.as_deref().is_some_and(is_one_test) && call.language == Some(Language::JavaScript) {
         let is_given = |at: &usize| {
             let mut words = call.command.arguments().iter();
             words.any(|word| call.command.scope.path(&word.text) == files[*at].path)

@@ -89,6 +89,11 @@ impl Runner for Dart {
         })
     }
 
+    /// Tests that use Flutter's engine do not load in plain Dart.
+    fn is_given_up(&self, call: &RunnerCall) -> bool {
+        !self.is_flutter && files::text_or_empty(&call.path(MANIFEST)).contains("flutter_test:")
+    }
+
     fn file_filter<'a>(&self, call: &'a RunnerCall) -> FileFilter<'a> {
         let has_paths = !call.selection.paths.is_empty()
             || (!self.is_flutter && has_setting(call.dir(), "paths"));

@@ -231,19 +231,21 @@ fn a_gate_that_cannot_run_is_still_listed() {
     let shop = project();
     shop.file(
         "tox.ini",
-        "[testenv:precom]\ncommands = pre-commit run -a\n",
+        "[testenv:precom]\ncommands = pre-commit run -a\n[testenv:pages]\ncommands =\n  playwright install --with-deps\n  pytest pages\n",
     );
     workflow(
         &shop,
         "  ci:
     steps:
       - run: tox -e precom
+      - run: tox -e pages
       - uses: securego/gosec@v2
       - uses: obi1kenobi/cargo-semver-checks-action@v2",
     );
     let ran = checks(&shop);
     for reason in [
         "installs, publishes or rewrites files (by hand: tox -e precom)",
+        "installs, publishes or rewrites files (by hand: tox -e pages)",
         "is the action securego/gosec",
         "is the action obi1kenobi/cargo-semver-checks-action",
     ] {

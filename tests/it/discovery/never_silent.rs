@@ -513,3 +513,42 @@ fn end_to_end_tests_for_the_same_runner_are_part_of_its_suite() {
     ]);
     plans(&shop, &["npm test"], &[]);
 }
+
+#[test]
+fn a_script_named_as_one_test_does_not_stand_for_its_neighbours() {
+    let shop = repo(&[
+        ("tests/sums.test.js", "process.exit(sum() === 2 ? 0 : 1);"),
+        ("tests/taxes.test.js", JS_TEST),
+    ]);
+    shop.scripts(&[("test", "node tests/sums.test.js")]);
+    plans(&shop, &["npm test"], &["1 JavaScript test file"]);
+}
+
+#[test]
+fn pages_for_the_web_component_tester_are_named() {
+    let shop = repo(&[
+        ("tests/test_a.py", PY_TEST),
+        ("wct.conf.json", "{}"),
+        ("test/cart-test.html", ""),
+    ]);
+    plans(&shop, &[PYTEST], &["(by hand: npx wct)"]);
+}
+
+#[test]
+fn a_command_that_cannot_load_the_tests_gives_way_to_one_that_can() {
+    let flutter = repo(&[
+        (
+            "pubspec.yaml",
+            "dev_dependencies:\n  flutter_test:\n    sdk: flutter\n",
+        ),
+        ("test/cart_test.dart", "testWidgets('adds', (tester) {});"),
+        ("Makefile", "test:\n\tdart test\n"),
+    ]);
+    plans(&flutter, &["flutter test"], &[]);
+
+    let windows = repo(&[
+        ("tests/test_a.py", PY_TEST),
+        ("Makefile", "test:\n\tpython.exe -m pytest\n"),
+    ]);
+    plans(&windows, &[PYTEST], &[]);
+}
