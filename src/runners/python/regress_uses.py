@@ -28,6 +28,8 @@ SHOWING_CODE = ("traceback", "warnings", "fastapi.routing")
 PATCHING = ("unittest.mock", "mock.mock", "_pytest.monkeypatch")
 IS_FUNCTION, IS_RESUMABLE = 0x1, 0x20 | 0x80 | 0x200
 GENERATOR = "<genexpr>"
+# Python works out a function's type parameters and annotations in these, which stand on its line but do not call it.
+SIGNATURES = ("<generic parameters of", "__annotate__")
 # No tool has a claim to these slots of `sys.monitoring`.
 FREE_TOOLS = (4, 3)
 # Turning a function's event off and on again costs about as much as hearing it this often.
@@ -274,7 +276,7 @@ class Measure:
             self.inspected.add(file)
 
     def add_functions(self, code):
-        if code.co_flags & IS_FUNCTION and address(code) not in self.numbers:
+        if code.co_flags & IS_FUNCTION and not code.co_name.startswith(SIGNATURES) and address(code) not in self.numbers:
             self.numbers[address(code)] = len(self.codes)
             self.codes.append(code)
             self.arm(code)

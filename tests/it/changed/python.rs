@@ -54,6 +54,16 @@ fn pytest_selects_by_function() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn type_parameters_do_not_make_a_function_run_while_it_loads() {
+    let shop = till(PYTEST);
+    shop.replacing("till.py", "add(a, b)", "add[T](a: T, b: T)")
+        .recorded()
+        .replacing("till.py", "a + b", "a - b")
+        .selects(1, "add");
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn the_workers_of_xdist_measure_and_skip_too() {
     let shop = till("python -m pytest -n 2");
     shop.recorded()
