@@ -106,6 +106,20 @@ fn selects_by_function(kit: Kit, shop: &Dir) {
         .selects(1, "taxed");
 }
 
+#[test]
+#[ignore = "needs jest"]
+fn measuring_lets_go_of_the_memory_of_files_that_have_run() {
+    let script = "node --max-old-space-size=400 node_modules/jest/bin/jest.js --runInBand";
+    let kit = Kit { script, ..JEST };
+    let shop = kit.shop();
+    for number in 0..10 {
+        let holds_80_mb = "(till.held = new Array(1e7).fill(0)) && !globalThis.gc";
+        kit.test(&shop, &format!("large{number}"), holds_80_mb);
+    }
+    shop.commit();
+    selects_by_function(kit, &shop);
+}
+
 macro_rules! selected_by {
     ($($name:ident = $kit:expr,)+) => {$(
         #[test]

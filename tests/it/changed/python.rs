@@ -64,6 +64,18 @@ fn type_parameters_do_not_make_a_function_run_while_it_loads() {
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_search_for_installed_packages_does_not_depend_on_other_files() {
+    let search = "import importlib.metadata as m; m.MetadataPathFinder().invalidate_caches(); m.version('pytest')\nimport math";
+    let shop = till(PYTEST);
+    shop.replacing("till.py", "import math", search)
+        .recorded()
+        .file("NOTES.md", "")
+        .replacing("till.py", "a + b", "a - b")
+        .selects(1, "add");
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn the_workers_of_xdist_measure_and_skip_too() {
     let shop = till("python -m pytest -n 2");
     shop.recorded()

@@ -1,6 +1,7 @@
 //! The changed lines that no test ran, in each runner that can tell.
 
 use super::*;
+use crate::support::runners;
 
 const SCRIPT: &str = "function seats(free, taken) {
   if (free > 1000) {
@@ -50,6 +51,16 @@ fn in_javascript(command: &str, ending: &str, export: &str, head: &str) {
 
 const EXPORT: &str = "module.exports = { seats };\n";
 const REQUIRE: &str = "const assert = require('assert'); const { seats } = require('../hall');";
+
+#[test]
+#[ignore = "needs jest"]
+fn jest_also_when_counting_starts_anew_for_each_file() {
+    let head = format!("{REQUIRE} seats.held = new Array(2e7).fill(0);");
+    for node in ["bin/node", "node20/bin/node"].map(|it| runners().join(it)) {
+        let jest = "node_modules/jest/bin/jest.js --runInBand";
+        in_javascript(&format!("{} {jest}", node.display()), "js", EXPORT, &head);
+    }
+}
 
 #[test]
 #[ignore = "needs node"]

@@ -5,6 +5,7 @@ const fs = require('fs');
 const inspector = require('inspector');
 const Module = require('module');
 const path = require('path');
+const v8 = require('v8');
 const vm = require('vm');
 const lines = require('./lines.cjs');
 const { around, quietly } = require('./report.cjs');
@@ -14,8 +15,8 @@ const { projectFile } = require('./uses-files.cjs');
 const { readdirSync, readFileSync, renameSync, existsSync, writeFileSync } = fs;
 const { post } = inspector.Session.prototype;
 
-// While it counts, V8 keeps the counters of every sandbox, and goes through them all at each reading.
-const FILES_PER_START = 100;
+// While it counts, V8 keeps every sandbox alive, and goes through them all at each reading. Past this many bytes, they are let go.
+const MOST_KEPT = 128 << 20;
 const IMPORT_FROM_PROJECT = /__vite_ssr_(dynamic_)?import__\(["']\/(?!@id|@vite|@react|[^"']*node_modules)/;
 
 class Calls {
@@ -24,7 +25,7 @@ class Calls {
     // By file, the text that was last compiled for it.
     this.texts = new Map();
     this.scripts = new Map();
-    this.functions = this.files = 0;
+    this.functions = 0;
     this.urls = new Set();
     this.onCompile = () => {};
     this.observeCompiling();
@@ -42,22 +43,30 @@ class Calls {
     return answer.result;
   }
 
-  count(isNewFile) {
+  count(isNewSandbox) {
     if (this.isOverhearing) return;
-    const startsAnew = isNewFile && ++this.files % FILES_PER_START === 0;
+    const startsAnew = isNewSandbox && this.isCounting && heapSize() > this.heapAtStart + MOST_KEPT;
     if (this.isCounting && !startsAnew) return;
     this.isCounting = true;
     if (this.coverageFiles) return;
     this.ask('Profiler.enable');
-    if (startsAnew) this.ask('Profiler.stopPreciseCoverage');
+    if (startsAnew) this.letGo();
+    this.heapAtStart = heapSize();
     this.ask('Profiler.startPreciseCoverage', { callCount: true, detailed: lines.isAsked });
+  }
+
+  letGo() {
+    this.ask('Profiler.stopPreciseCoverage');
+    // Code that V8 has cached would now count no lines. A debugger empties that cache.
+    if (lines.isAsked && !this.parsed) ['enable', 'disable'].forEach((verb) => this.ask(`Debugger.${verb}`));
+    collectGarbage();
   }
 
   // Reading the counters resets them, so whoever else measures coverage must get each reading too.
   take() {
     if (!this.isCounting || this.isOverhearing) return;
     if (!this.coverageFiles) return this.add(this.ask('Profiler.takePreciseCoverage').result);
-    require('v8').takeCoverage();
+    v8.takeCoverage();
     const isNew = (name) => name.startsWith(`coverage-${process.pid}-`) && !this.coverageFiles.has(name);
     const written = readdirSync(this.coverageFolder).filter(isNew);
     if (!written.length) throw new Error('no coverage was written');
@@ -172,6 +181,17 @@ class Calls {
     if (!process.moduleLoadList.includes('NativeModule internal/modules/esm/module_job')) return [];
     return this.debugging(() => this.parsed.filter((url) => url.startsWith('file:') && !this.texts.has(projectFile(url))));
   }
+}
+
+const heapSize = () => v8.getHeapStatistics().used_heap_size;
+
+// A new start would take hold of all that is still in the heap. The tests get `gc` only if they had it.
+function collectGarbage() {
+  if (globalThis.gc) return globalThis.gc();
+  v8.setFlagsFromString('--expose-gc');
+  const collect = vm.runInNewContext('gc');
+  v8.setFlagsFromString('--no-expose-gc');
+  return collect();
 }
 
 // The starts and ends of a function's text, less that of the functions in it. V8 lists those right after it.

@@ -55,7 +55,7 @@ class Measure {
     if (this.sharesState || this.scope.kind !== 'shared') this.guarded(() => this.calls.take());
     this.guarded(() => this.write({ event: 'scope', ...this.scope }));
     this.scope = new Scope(kind, file && projectFile(file));
-    if (file) this.guarded(() => this.calls.count(kind === 'load'));
+    if (file) this.guarded(() => this.calls.count(kind === 'load' && !this.sharesState));
   }
 
   // Ends the current scope, and tells what else the thread has loaded. `isUnseen` picks the modules whose calls were not counted.
