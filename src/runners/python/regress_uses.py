@@ -26,8 +26,6 @@ ASKING_THE_MACHINE = ("platform", "ctypes.util", "uuid")
 SHOWING_CODE = ("traceback", "warnings", "fastapi.routing")
 # These import a module for the one name in it that a test replaces.
 PATCHING = ("unittest.mock", "mock.mock", "_pytest.monkeypatch")
-# These list the folders of `sys.path` for installed packages, and mind no other entry.
-FINDING_PACKAGES = ("importlib.metadata", "importlib_metadata")
 IS_FUNCTION, IS_RESUMABLE = 0x1, 0x20 | 0x80 | 0x200
 GENERATOR = "<genexpr>"
 # Python works out a function's type parameters and annotations in these, which stand on its line but do not call it.
@@ -406,8 +404,7 @@ class Measure:
             self.writers[path] = self.writers[os.path.dirname(path)] = self.current
 
     def lists(self, path):
-        if _getframe(2).f_globals.get("__name__") not in FINDING_PACKAGES:
-            self.note("listed", "." if path is None else path)
+        self.note("listed", "." if path is None else path)
 
     def probes(self, path):
         self.note("probed", path)

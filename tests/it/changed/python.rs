@@ -64,14 +64,15 @@ fn type_parameters_do_not_make_a_function_run_while_it_loads() {
 
 #[test]
 #[ignore = "needs pytest"]
-fn a_search_for_installed_packages_does_not_depend_on_other_files() {
-    let search = "import importlib.metadata as m; m.MetadataPathFinder().invalidate_caches(); m.version('pytest')\nimport math";
-    let shop = till(PYTEST);
-    shop.replacing("till.py", "import math", search)
+fn an_ignored_package_reaches_the_tests_that_search_for_packages() {
+    let search = "import importlib.metadata as m; m.MetadataPathFinder().invalidate_caches(); assert not m.entry_points(group='shop')";
+    let tests = python_tests("", &[("other", "pass"), ("search", search)]);
+    let shop = project(PYTEST, &[("test_a.py", &tests)]);
+    shop.file(".git/info/exclude", "*.egg-info\n")
         .recorded()
-        .file("NOTES.md", "")
-        .replacing("till.py", "a + b", "a - b")
-        .selects(1, "add");
+        .file("cards.egg-info/PKG-INFO", "Name: cards\n")
+        .file("cards.egg-info/entry_points.txt", "[shop]\na = b:c\n")
+        .selects(1, "search");
 }
 
 #[test]
