@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Raise the first number when the type of any entry changes.
-const HEADER: &[u8] = concat!("regress store 5 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
+const HEADER: &[u8] = concat!("regress store 6 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
 
 type Checksum = [u8; 8];
 

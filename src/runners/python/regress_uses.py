@@ -26,6 +26,8 @@ ASKING_THE_MACHINE = ("platform", "ctypes.util", "uuid")
 SHOWING_CODE = ("traceback", "warnings", "fastapi.routing")
 # These import a module for the one name in it that a test replaces.
 PATCHING = ("unittest.mock", "mock.mock", "_pytest.monkeypatch")
+# These list a folder only for the packages that are installed in it, which a record knows by this name.
+FINDING_PACKAGES, PACKAGES = ("importlib.metadata", "importlib_metadata"), "*-info"
 IS_FUNCTION, IS_RESUMABLE = 0x1, 0x20 | 0x80 | 0x200
 GENERATOR = "<genexpr>"
 # Python works out a function's type parameters and annotations in these, which stand on its line but do not call it.
@@ -404,7 +406,9 @@ class Measure:
             self.writers[path] = self.writers[os.path.dirname(path)] = self.current
 
     def lists(self, path):
-        self.note("listed", "." if path is None else path)
+        if not isinstance(path, int):
+            path = fsdecode(path or ".")
+            self.note("listed", join(path, PACKAGES) if is_on_behalf_of(FINDING_PACKAGES) else path)
 
     def probes(self, path):
         self.note("probed", path)
@@ -441,6 +445,9 @@ class Measure:
         # No event tells of a compiled module.
         self.shared.read.update(file for file in files if not file.endswith(".py") and not file.startswith(LIBRARY))
         self.shared.listed.update(entry for entry in sys.path if str(entry).endswith("-packages"))
+        # A search for packages is cached, often before the first test.
+        folders = (self.absolute(entry) for entry in sys.path if isinstance(entry, str))
+        self.shared.listed.update(filter(is_own, (join(folder, PACKAGES) for folder in folders)))
         numbers = {scope: number for number, scope in enumerate(self.scopes)}
         for scope in self.scopes:
             yield scope.line(numbers)

@@ -26,6 +26,8 @@ const SETTLING: Duration = Duration::from_secs(2);
 const LARGEST_READ_WHOLE: u64 = 16 * MIB;
 /// With more ignored files than this, they count as changed.
 const MOST_SURROUNDING_FILES: usize = 50_000;
+/// As the end of a path, it stands for that folder's `.egg-info` and `.dist-info` entries alone.
+const PYTHON_PACKAGES: &str = "*-info";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct KnownFile {
@@ -76,7 +78,7 @@ pub struct ChangedFile {
 impl FileState {
     /// `earlier` spares the reading if it still holds.
     pub fn of(file: &Path, earlier: &Self) -> Self {
-        let Ok(found) = fs::symlink_metadata(file) else {
+        let Ok(found) = fs::symlink_metadata(folder_of_packages(file).unwrap_or(file)) else {
             return Self::default();
         };
         let stamp = stamp_of(&found);
@@ -119,13 +121,23 @@ fn changed_at(found: &Metadata) -> SystemTime {
         )
 }
 
+fn folder_of_packages(path: &Path) -> Option<&Path> {
+    path.parent().filter(|_| path.ends_with(PYTHON_PACKAGES))
+}
+
+fn listing_of(folder: &Path, counts: fn(&OsStr) -> bool) -> FileContent {
+    let entries = files::entries_named(folder, counts);
+    let names = entries.iter().filter_map(|it| it.file_name());
+    FileContent::Folder(names.fold(0, |hash, name| xxh3_64_with_seed(name.as_bytes(), hash)))
+}
+
 fn content_of(file: &Path, found: &Metadata) -> Option<FileContent> {
-    Some(if found.is_symlink() {
+    Some(if let Some(folder) = folder_of_packages(file) {
+        listing_of(folder, |name| name.as_bytes().ends_with(b"-info"))
+    } else if found.is_symlink() {
         FileContent::Link(xxh3_64(fs::read_link(file).ok()?.as_os_str().as_bytes()))
     } else if found.is_dir() {
-        let entries = files::entries_named(file, |name| !is_passed_over(name));
-        let names = entries.iter().filter_map(|it| it.file_name());
-        FileContent::Folder(names.fold(0, |hash, name| xxh3_64_with_seed(name.as_bytes(), hash)))
+        listing_of(file, |name| !is_passed_over(name))
     } else if !found.is_file() {
         // Reading a pipe or a device would take from it.
         FileContent::File(0)

@@ -64,15 +64,26 @@ fn type_parameters_do_not_make_a_function_run_while_it_loads() {
 
 #[test]
 #[ignore = "needs pytest"]
-fn an_ignored_package_reaches_the_tests_that_search_for_packages() {
-    let search = "import importlib.metadata as m; m.MetadataPathFinder().invalidate_caches(); assert not m.entry_points(group='shop')";
+fn an_ignored_package_reaches_the_tests_although_pytest_has_searched_for_packages_before() {
+    let search = "import importlib.metadata as m; assert not m.entry_points(group='shop')";
     let tests = python_tests("", &[("other", "pass"), ("search", search)]);
     let shop = project(PYTEST, &[("test_a.py", &tests)]);
     shop.file(".git/info/exclude", "*.egg-info\n")
         .recorded()
         .file("cards.egg-info/PKG-INFO", "Name: cards\n")
         .file("cards.egg-info/entry_points.txt", "[shop]\na = b:c\n")
-        .selects(1, "search");
+        .selects(1, "other search");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_search_for_packages_does_not_tie_tests_to_the_other_files_of_a_folder() {
+    let search = "import importlib.metadata as m; m.MetadataPathFinder().invalidate_caches(); m.entry_points()";
+    let tests = python_tests("", &[("search", search)]);
+    project(PYTEST, &[("test_a.py", &tests)])
+        .recorded()
+        .file("test_b.py", &python_tests("", &[("new", "pass")]))
+        .selects(0, "new");
 }
 
 #[test]
