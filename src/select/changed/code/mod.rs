@@ -240,7 +240,7 @@ impl<'a> Reach<'a> {
             Import => existed && !self.is_test_file(file),
             _ => false,
         };
-        self.reach_statement(
+        self.pass_on(
             file,
             statement,
             &origin,
@@ -251,7 +251,14 @@ impl<'a> Reach<'a> {
         }
     }
 
-    fn reach_statement(
+    /// `statement` mentions a name that the change has reached.
+    fn reach_statement(&mut self, file: usize, statement: &TopStatement, origin: &Origin) {
+        let settled = self.in_its_class(file, statement);
+        self.pass_on(file, &settled, origin, Directness::Reached);
+    }
+
+    /// Hits what `statement` does, and opens the names that it defines.
+    fn pass_on(
         &mut self,
         file: usize,
         statement: &TopStatement,
@@ -259,7 +266,7 @@ impl<'a> Reach<'a> {
         directness: Directness,
     ) {
         use StatementKind::{Effect, Import, Inert, Override, Subclass, Tests, Value, Wildcard};
-        let (path, statement) = (self.path(file), &*self.in_its_class(file, statement));
+        let path = self.path(file);
         let passed_on = (directness == Directness::Reached).then_some(origin);
         self.hits.add(Use::path(Access::SkippedIn, path), || {
             Cause::LiesIn(path.to_owned())
@@ -361,7 +368,7 @@ impl<'a> Reach<'a> {
                     || !statement.defines.contains(name);
                 // A head's own functions mention what it does.
                 if !(other == *file && statement.defines.contains(name)) {
-                    self.reach_statement(other, statement, origin, Directness::Reached);
+                    self.reach_statement(other, statement, origin);
                 }
             }
         }
@@ -428,7 +435,7 @@ impl<'a> Reach<'a> {
                 .iter()
                 .filter(|it| it.mentions.has(symbol) && counts(file, &it.mentions))
             {
-                self.reach_statement(file, statement, origin, Directness::Reached);
+                self.reach_statement(file, statement, origin);
             }
         }
     }
@@ -444,7 +451,7 @@ impl<'a> Reach<'a> {
         for (file, code) in self.code_defining(name) {
             let statements = code.statements.iter();
             for statement in statements.filter(|it| it.defines.iter().any(|it| it == name)) {
-                self.reach_statement(file, statement, origin, Directness::Reached);
+                self.reach_statement(file, statement, origin);
             }
         }
     }
@@ -482,10 +489,7 @@ impl<'a> Reach<'a> {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Directness {
-    Edited {
-        must_have_user: bool,
-    },
-    /// It mentions a name that the change has reached.
+    Edited { must_have_user: bool },
     Reached,
 }
 
